@@ -1,0 +1,26 @@
+/* The exact values of the user's own secrets, gathered outside the cage, and the search for them and
+ * for known credential shapes in what an agent sends. */
+#pragma once
+
+#include "engine/policy/policy.h"
+
+typedef struct Vault Vault;
+
+/* From this process's environment, the user's credential files and the repository's .env files. */
+Vault *vault_gather(const Policy *policy, const char *repo);
+
+/* A text that the agent was given in place of a token, and that is therefore no find. */
+void vault_excuse(Vault *vault, const char *placeholder);
+
+typedef struct {
+    const char *rule;  /* an id of event.h's; NULL if nothing was found */
+    const char *what;  /* "a GitHub token", "the value of $NPM_TOKEN": never the value */
+    const char *under; /* the encodings around it, as "base64 in gzip"; or NULL */
+    size_t at;         /* where it, or the outermost encoding, starts */
+} Leak;
+
+/* Looks through gzip, base64 and URL encoding too. What is too large or too deep to look through is
+ * a find. Any number of threads may call it at once. */
+Leak vault_search(const Vault *vault, Arena *arena, Bytes bytes);
+
+void vault_free(Vault *vault);
