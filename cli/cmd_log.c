@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "cli/output.h"
-#include "db/history.h"
+#include "db/agent_log.h"
 #include "engine/base/clock.h"
 #include "engine/base/text.h"
 #include "engine/wording.h"
@@ -118,6 +118,7 @@ static bool print_json(Db *db, const HistoryRow *row)
                       or_null(row->receipt), "sha256", or_null(row->sha256));
         if (text_equal(row->kind, "file"))
             json_object_set_new(json, "path", json_string(row->name));
+        agent_log_add_json(row, json);
         output_json(json);
         return true;
     }

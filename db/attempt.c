@@ -3,38 +3,23 @@
 #include "db/chain.h"
 #include "db/sql.h"
 #include "db/tags.h"
-#include "engine/base/text.h"
-#include "engine/secrets/secrets.h"
-
-#include <string.h>
-
-enum { LONGEST_TEXT = 1024 };
-
-/* Masked first, since half of a credential would not be recognised. */
-static const char *storable(Arena *arena, const char *text)
-{
-    text = secrets_mask_text(arena, text);
-    return strlen(text) <= LONGEST_TEXT
-               ? text
-               : arena_printf(arena, "%s...", text_valid(arena, (Bytes){text, LONGEST_TEXT}));
-}
 
 static bool append(Db *db, const Attempt *attempt, Error *error)
 {
     static const char *const states[] = {"read", "listed", "written", "refused", "failed"};
     AUTO_ARENA Arena arena = {0};
     const char *reason = attempt->reason;
-    Link link = {
-        .kind = "file",
-        .actor = attempt->origin,
-        .subject = attempt->receipt,
-        .name = storable(&arena, attempt->path),
-        .state = states[attempt->state],
-        .note = storable(&arena, arena_printf(&arena, "%s%s%s in %s", reason ? reason : "",
-                                              reason ? "; " : "", attempt->tool, attempt->root))};
+    Link link = {.kind = "file",
+                 .actor = attempt->origin,
+                 .subject = attempt->receipt,
+                 .name = chain_storable(&arena, attempt->path),
+                 .state = states[attempt->state],
+                 .note = chain_storable(
+                     &arena, arena_printf(&arena, "%s%s%s in %s", reason ? reason : "",
+                                          reason ? "; " : "", attempt->tool, attempt->root))};
     int64_t position;
     return chain_append(db, link, &position, error) &&
-           tags_add_attempt(db, position, link.actor, link.name, error);
+           tags_add_attempt(db, position, link.actor, link.name, NULL, error);
 }
 
 bool attempt_record(Db *db, const Attempt *attempt, Error *error)

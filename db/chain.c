@@ -30,6 +30,16 @@ const char *chain_digest(Arena *arena, const Bytes *fields, size_t count)
     return digest_sha256(arena, buf_bytes(&joined));
 }
 
+/* Masked first, since half of a credential would not be recognised. */
+const char *chain_storable(Arena *arena, const char *text)
+{
+    enum { LONGEST_TEXT = 1024 };
+    text = secrets_mask_text(arena, text);
+    return !text || strlen(text) <= LONGEST_TEXT
+               ? text
+               : arena_printf(arena, "%s...", text_valid(arena, (Bytes){text, LONGEST_TEXT}));
+}
+
 /* By account, since $USER can be set to anything. */
 static const char *current_user(Arena *arena)
 {

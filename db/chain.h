@@ -6,7 +6,7 @@
 
 /* What a kind has no use for is NULL or 0. Nothing here can be erased, so it never quotes code. */
 typedef struct {
-    const char *kind;    /* "receipt", "decision", "replay", "release", "erasure", "file" */
+    const char *kind; /* "receipt", "decision", "replay", "release", "erasure", "file", "agent" */
     const char *id, *at; /* made anew where NULL */
     const char *actor;   /* a receipt's origin; where NULL, the current user */
     int64_t subject;     /* the position of the receipt that this is about */
@@ -17,6 +17,9 @@ typedef struct {
     const char *note;
     const char *content; /* chain_digest of the text that is stored beside it */
 } Link;
+
+/* Outside text as a link may hold it: masked, valid, and shortened. NULL gives NULL. */
+const char *chain_storable(Arena *arena, const char *text);
 
 /* Call it inside a writing transaction. */
 bool chain_append(Db *db, Link link, int64_t *position, Error *error);

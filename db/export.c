@@ -1,5 +1,6 @@
 #include "db/export.h"
 
+#include "db/agent_log.h"
 #include "db/chain.h"
 #include "db/sql.h"
 #include "db/store.h"
@@ -21,6 +22,12 @@ static json_t *event_to_json(Arena *arena, const StoredLink *link)
                   link->subject_id, "sha256", field(arena, link, LINK_SHA256));
     if (text_equal(link->fields[LINK_KIND].data, "file"))
         json_object_set_new(json, "path", json_string(field(arena, link, LINK_NAME)));
+    HistoryRow row = {.kind = field(arena, link, LINK_KIND),
+                      .origin = field(arena, link, LINK_ACTOR),
+                      .state = field(arena, link, LINK_STATE),
+                      .name = field(arena, link, LINK_NAME),
+                      .rules = field(arena, link, LINK_RULES)};
+    agent_log_add_json(&row, json);
     return json;
 }
 

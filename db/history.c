@@ -58,6 +58,7 @@ static bool require_filter(Selection *selection, const HistoryFilter *filter, Er
     require_tag(selection, "decision:", filter->decision);
     require_tag(selection, "rule:", filter->rule);
     require_tag(selection, "origin:", filter->origin);
+    require_tag(selection, "branch:", filter->branch);
     require_tag(selection, "name:", filter->name);
     if (search.match)
         require(selection, "rowid", "search WHERE search MATCH", search.match, !search.has_prefix);
@@ -136,7 +137,7 @@ static bool find_span(Selection *selection, const HistoryFilter *filter, Error *
 
 static const char row_sql[] =
     "SELECT c.kind, c.id, c.at, ifnull(c.name, s.name), c.sha256, c.actor, c.state,"
-    " iif(c.kind = 'receipt', c.id, s.id), ifnull(title, c.note), c.rules,"
+    " iif(c.kind = 'receipt', c.id, s.id), iif(c.kind = 'receipt', title, c.note), c.rules,"
     " (SELECT substr(tag, 10) FROM tags"
     "  WHERE tag IN ('decision:approved', 'decision:rejected') AND position = ?1),"
     " (SELECT state FROM chain WHERE position = (SELECT max((SELECT max(position) FROM chain"
@@ -146,7 +147,8 @@ static const char row_sql[] =
     " FROM chain c LEFT JOIN texts t ON t.position = c.position"
     " LEFT JOIN chain s ON s.position = c.subject"
     " WHERE c.position = ?1 AND c.at BETWEEN ?2 AND ?3"
-    " AND CASE c.kind WHEN 'receipt' THEN 1 WHEN 'replay' THEN 0 WHEN 'file' THEN ?6 ELSE ?4 END";
+    " AND CASE c.kind WHEN 'receipt' THEN 1 WHEN 'replay' THEN 0 WHEN 'file' THEN ?6"
+    " WHEN 'agent' THEN ?6 ELSE ?4 END";
 
 static void add_row(Query *query, int64_t position, Arena *arena, HistoryPage *page)
 {

@@ -8,7 +8,8 @@ typedef struct {
     const char *verdict;  /* as verdict_name gives it */
     const char *decision; /* as decision_state_name gives it */
     const char *rule;     /* a rule's id, among the findings that block or hold */
-    const char *origin;
+    const char *origin;   /* AGENT_ORIGIN for every caged agent */
+    const char *branch;   /* of a caged agent */
     const char *name;
     const char *sha256;
     const char *since, *until; /* UTC, inclusive: a time or its start, such as 2026-01-31 */
@@ -25,7 +26,8 @@ typedef struct {
      * `since` and `until`. */
     bool events;
 
-    /* So are an agent's attempts on files, which can meet `origin`, `name`, `since` and `until`. */
+    /* So are an agent's attempts on files, which can meet `origin`, `name`, `since` and `until`,
+     * and a caged agent's events, which can meet `branch`, `rule` and `search` as well. */
     bool files;
 
     int64_t before; /* for the next page, the position of the last row of this one */
@@ -36,7 +38,7 @@ typedef struct {
 /* Its text is masked and untrusted, like a receipt's. What a kind of row lacks is "". */
 typedef struct {
     int64_t position;
-    const char *kind; /* "receipt", "decision", "file" */
+    const char *kind; /* "receipt", "decision", "file", "agent" */
     const char *id, *at, *name, *sha256;
     const char *origin;  /* of a receipt or a file attempt; for an event, the account */
     const char *state;   /* a verdict's name, or what happened, such as "approved" */

@@ -3,6 +3,7 @@
 #include "db/chain.h"
 #include "db/sql.h"
 #include "db/tags.h"
+#include "engine/agent/origin.h"
 #include "engine/base/digest.h"
 #include "engine/base/text.h"
 #include "engine/receipt_json.h"
@@ -33,6 +34,8 @@ static Bytes search_words(Arena *arena, const Receipt *receipt)
 {
     AUTO_BUF Buf words = {0};
     buf_add_text(&words, receipt->name);
+    if (agent_origin_read(arena, receipt->origin, &(AgentName){0}))
+        buf_printf(&words, "\n%s", receipt->origin);
     VEC_EACH (finding, &receipt->findings)
         if (finding->action != ACTION_NOTE)
             buf_printf(&words, "\n%s %s %s", rule_get(finding->rule)->id,

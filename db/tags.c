@@ -1,6 +1,7 @@
 #include "db/tags.h"
 
 #include "db/sql.h"
+#include "engine/agent/origin.h"
 #include "engine/base/buf.h"
 
 #define RECEIPTS_OF_BYTES "SELECT position FROM chain WHERE sha256 = ?1 AND kind = 'receipt'"
@@ -28,6 +29,28 @@ bool tags_add_link(Db *db, int64_t position, const char *at, Error *error)
                    SQL_VALUES(sql_text(at), sql_int(position)), error);
 }
 
+static bool insert(Db *db, Arena *arena, int64_t position, const Strings *tags, Error *error)
+{
+    AUTO_BUF Buf sql = {0};
+    SqlValue *values = arena_alloc(arena, (tags->len + 2) * sizeof *values);
+    values[0] = sql_int(position);
+    for (size_t at = 0; at < tags->len; at++) {
+        buf_printf(&sql, "%s (?%zu, ?1)", at ? "," : "INSERT INTO tags VALUES", at + 2);
+        values[at + 1] = sql_text(tags->items[at]);
+    }
+    return sql_run(db, buf_text(&sql), values, error);
+}
+
+/* All agents share one origin in the filters, and are told apart by their branch. */
+static void add_origin(Arena *arena, Strings *tags, const char *origin)
+{
+    AgentName agent;
+    bool is_agent = agent_origin_read(arena, origin, &agent);
+    VEC_PUSH(arena, tags, arena_printf(arena, "origin:%s", is_agent ? AGENT_ORIGIN : origin));
+    if (is_agent)
+        VEC_PUSH(arena, tags, arena_printf(arena, "branch:%s", agent.branch));
+}
+
 bool tags_add_receipt(Db *db, int64_t position, const Receipt *receipt, const Strings *rules,
                       Error *error)
 {
@@ -36,30 +59,30 @@ bool tags_add_receipt(Db *db, int64_t position, const Receipt *receipt, const St
     if (!receipt->command)
         VEC_PUSH(&arena, &tags, "decision:undecided");
     VEC_PUSH(&arena, &tags, arena_printf(&arena, "verdict:%s", verdict_name(receipt->verdict)));
-    VEC_PUSH(&arena, &tags, arena_printf(&arena, "origin:%s", receipt->origin));
+    add_origin(&arena, &tags, receipt->origin);
     VEC_PUSH(&arena, &tags, arena_printf(&arena, "name:%s", receipt->name));
     VEC_EACH (rule, rules)
         VEC_PUSH(&arena, &tags, arena_printf(&arena, "rule:%s", *rule));
     if (receipt->verdict == VERDICT_HELD)
         VEC_PUSH(&arena, &tags, TAG_QUEUE);
 
-    AUTO_BUF Buf sql = {0};
-    SqlValue *values = arena_alloc(&arena, (tags.len + 2) * sizeof *values);
-    values[0] = sql_int(position);
-    for (size_t at = 0; at < tags.len; at++) {
-        buf_printf(&sql, "%s (?%zu, ?1)", at ? "," : "INSERT INTO tags VALUES", at + 2);
-        values[at + 1] = sql_text(tags.items[at]);
-    }
-    return sql_run(db, buf_text(&sql), values, error) &&
+    return insert(db, &arena, position, &tags, error) &&
            (receipt->verdict == VERDICT_PASSED || receipt->command ||
             leave_queue(db, receipt->sha256, position, error)) &&
            (receipt->verdict != VERDICT_BLOCKED || lapse_approvals(db, receipt->sha256, error));
 }
 
-bool tags_add_attempt(Db *db, int64_t position, const char *origin, const char *name, Error *error)
+bool tags_add_attempt(Db *db, int64_t position, const char *origin, const char *name,
+                      const char *rule, Error *error)
 {
-    return sql_run(db, "INSERT INTO tags VALUES ('origin:' || ?2, ?1), ('name:' || ?3, ?1)",
-                   SQL_VALUES(sql_int(position), sql_text(origin), sql_text(name)), error);
+    AUTO_ARENA Arena arena = {0};
+    Strings tags = {0};
+    add_origin(&arena, &tags, origin);
+    if (name)
+        VEC_PUSH(&arena, &tags, arena_printf(&arena, "name:%s", name));
+    if (rule)
+        VEC_PUSH(&arena, &tags, arena_printf(&arena, "rule:%s", rule));
+    return insert(db, &arena, position, &tags, error);
 }
 
 bool tags_add_decision(Db *db, const char *sha256, DecisionState state, Error *error)

@@ -4,7 +4,7 @@
 
 #include "db/record.h"
 
-#define TAG_DAY "day:" /* every link has one; the other tags are for receipts and file attempts */
+#define TAG_DAY "day:" /* every link has one; the other tags are for receipts and for agents */
 #define TAG_QUEUE "queue"
 
 bool tags_add_link(Db *db, int64_t position, const char *at, Error *error);
@@ -13,7 +13,9 @@ bool tags_add_link(Db *db, int64_t position, const char *at, Error *error);
 bool tags_add_receipt(Db *db, int64_t position, const Receipt *receipt, const Strings *rules,
                       Error *error);
 
-bool tags_add_attempt(Db *db, int64_t position, const char *origin, const char *name, Error *error);
+/* For an agent's event too. `name` and `rule` may be NULL. */
+bool tags_add_attempt(Db *db, int64_t position, const char *origin, const char *name,
+                      const char *rule, Error *error);
 
 /* Marks every receipt of these bytes as Record.decision describes. */
 bool tags_add_decision(Db *db, const char *sha256, DecisionState state, Error *error);

@@ -124,9 +124,10 @@ void redact_receipt(Receipt *receipt, const CageResult *ran)
 
     receipt->source_masked = mask_in_place(&redactor, &receipt->source);
     redact_inputs(&redactor, receipt);
-    const char **texts[] = {&receipt->name,        &receipt->project,     &receipt->origin,
-                            &receipt->policy_name, &receipt->policy_path, &receipt->policy_text,
-                            &receipt->project_file};
+    /* Or a snippet could hide who sent it, by calling a part of the origin its password. */
+    receipt->origin = secrets_mask_text(&receipt->arena, receipt->origin);
+    const char **texts[] = {&receipt->name,        &receipt->project,     &receipt->policy_name,
+                            &receipt->policy_path, &receipt->policy_text, &receipt->project_file};
     for (size_t i = 0; i < ARRAY_LEN(texts); i++)
         clean(&redactor, texts[i]);
     VEC_EACH (step, &receipt->intake)

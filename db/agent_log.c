@@ -1,0 +1,87 @@
+#include "db/agent_log.h"
+
+#include "db/chain.h"
+#include "db/sql.h"
+#include "db/tags.h"
+#include "engine/base/text.h"
+
+#include <string.h>
+
+#define KIND "agent"
+#define REFUSED " refused"
+
+/* The search index is rebuilt from `texts`, so the words are kept there. */
+static bool add_words(Db *db, int64_t position, const char *words, Error *error)
+{
+    const SqlValue *values = SQL_VALUES(sql_int(position), sql_text(words));
+    return sql_run(db, "INSERT INTO texts VALUES (?, '', ?, '{}', x'')", values, error) &&
+           sql_run(db, "INSERT INTO search (rowid, words, source) VALUES (?, ?, x'')", values,
+                   error);
+}
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+static bool append(Db *db, const Workspace *workspace, const AgentEvent *event, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    Link link = {.kind = KIND,
+                 .actor = agent_origin(&arena, workspace),
+                 .name = chain_storable(&arena, event->target),
+                 .state = arena_printf(&arena, "%s%s", or_empty(chain_storable(&arena, event->act)),
+                                       event->refused ? REFUSED : ""),
+                 .rules = chain_storable(&arena, event->rule),
+                 .note = chain_storable(&arena, event->reason)};
+    const char *words =
+        arena_printf(&arena, "%s\n%s\n%s\n%s\n%s", link.actor, link.state, or_empty(link.rules),
+                     or_empty(link.name), or_empty(link.note));
+    int64_t position;
+    return chain_append(db, link, &position, error) && add_words(db, position, words, error) &&
+           tags_add_attempt(db, position, link.actor, link.name, link.rules, error);
+}
+
+bool agent_log_record(Db *db, const Workspace *workspace, const AgentEvent *event, Error *error)
+{
+    /* The agent waits while its supervisor writes, and refusals come in bursts. A link that is not
+     * synced survives a crash as it is, and a power cut once a later one has been synced. */
+    bool quiet = !text_equal(event->act, "push") && !text_equal(event->act, "end");
+    bool ok = (!quiet || sql_script(db, "PRAGMA synchronous = NORMAL", error)) &&
+              sql_begin(db, DB_WRITE, error) &&
+              sql_end(db, append(db, workspace, event, error), error);
+    sqlite3_db_release_memory(db->sqlite);
+    return (!quiet || sql_script(db, "PRAGMA synchronous = FULL", error)) && ok;
+}
+
+static const char *or_null(const char *text)
+{
+    return text && *text ? text : NULL;
+}
+
+bool agent_log_read(Arena *arena, const HistoryRow *row, AgentName *name, AgentEvent *event)
+{
+    if (!text_equal(row->kind, KIND) || !agent_origin_read(arena, or_empty(row->origin), name))
+        return false;
+    const char *state = or_empty(row->state);
+    bool refused = text_ends(state, REFUSED);
+    *event = (AgentEvent){
+        .refused = refused,
+        .rule = or_null(row->rules),
+        .act = arena_copy(arena, state, strlen(state) - (refused ? strlen(REFUSED) : 0)),
+        .target = or_empty(row->name),
+        .reason = or_null(row->title)};
+    return true;
+}
+
+void agent_log_add_json(const HistoryRow *row, json_t *json)
+{
+    AUTO_ARENA Arena arena = {0};
+    AgentName name;
+    AgentEvent event;
+    if (agent_log_read(&arena, row, &name, &event))
+        json_object_update_new(json,
+                               json_pack("{ss, ss, ss, sb, ss?, ss}", "branch", name.branch, "repo",
+                                         name.repo, "act", event.act, "refused", event.refused,
+                                         "rule", event.rule, "target", event.target));
+}
