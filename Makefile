@@ -10,7 +10,8 @@
 # make install     copy the programs and the manual under DESTDIR and PREFIX; `make uninstall`
 #
 # WERROR=1 makes warnings errors. SANITIZE=1 builds under AddressSanitizer and UBSan, into
-# build/sanitize. CC, CFLAGS, CPPFLAGS and LDFLAGS have their usual meanings.
+# build/sanitize. STATIC=0 uses shared libraries, and starts a little slower. CC, CFLAGS, CPPFLAGS
+# and LDFLAGS have their usual meanings.
 
 MAKEFLAGS += --no-print-directory
 PYTHON := /usr/bin/python3
@@ -62,7 +63,10 @@ bench:
 clean:
 	rm -rf build
 
-$(BUILD)/cagecheck: $(BUILD)/cli/main.o $(SANITIZER_OPTIONS) $(LIBRARY) $(BUILD)/link.stamp
+# An update of a linked-in library links the program again.
+$(BUILD)/cagecheck: private LIBS := $(PROGRAM_LIBS)
+$(BUILD)/cagecheck: $(BUILD)/cli/main.o $(SANITIZER_OPTIONS) $(LIBRARY) $(BUILD)/link.stamp \
+		$(filter %.a,$(PROGRAM_LIBS))
 	@echo "LINK $@"
 	@$(LINK)
 

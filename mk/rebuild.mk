@@ -4,7 +4,7 @@
 
 # A stamp holds the text that the last build used, and is rewritten only when that text differs.
 STAMP_compile := $(strip $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS))
-STAMP_link := $(strip $(CC) $(ALL_LDFLAGS) $(LIBS))
+STAMP_link := $(strip $(CC) $(ALL_LDFLAGS) $(PROGRAM_LIBS))
 STAMP_members := $(OBJECTS)
 
 define stamp_rule

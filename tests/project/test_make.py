@@ -44,6 +44,17 @@ def test_a_change_rebuilds_what_it_affects_and_no_more(mini):
     assert compiled(mini.make("-W", "engine/answer.c")) == ["engine/answer.c"]
 
 
+def test_a_library_is_linked_in_unless_shared_ones_are_asked_for(mini):
+    if not mini.run("cc", "-print-file-name=libsqlite3.a").stdout.startswith("/"):
+        pytest.skip("this system has no static SQLite")
+    mini.write("engine/answer.c", '#include "engine/answer.h"\n#include <sqlite3.h>\n'
+               "int answer(void) { return sqlite3_initialize(); }\n")
+    for switches, shared in (([], False), (["STATIC=0"], True)):
+        mini.make(*switches)
+        assert mini.run("build/cagecheck").returncode == 0
+        assert ("libsqlite3" in mini.run("ldd", "build/cagecheck").stdout) == shared
+
+
 def test_a_deleted_source_leaves_the_library(mini):
     spare = mini.write("engine/spare.c", "int spare;\n")
     mini.make()
