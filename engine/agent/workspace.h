@@ -1,5 +1,6 @@
 /* What is kept for one branch of one repository between an agent's runs. The clone and the home are
- * the agent's, and so are hostile: nothing outside the cage runs git in them or follows their links.
+ * the agent's, and so are hostile: nothing outside the cage runs git in them or follows their
+ * links.
  */
 #pragma once
 
@@ -9,7 +10,7 @@
 typedef struct {
     const char *branch;
     const char *repo;     /* the user's repository */
-    const char *upstream; /* where pushes end: the URL of that one's origin, or else itself */
+    const char *upstream; /* its origin's URL without credentials, or else itself */
     const char *default_branch;
     const char *folder; /* holds the next three, and is closed to every agent */
     const char *clone, *home;
@@ -20,5 +21,28 @@ typedef struct {
 /* Finds the workspace, or makes it. `repo` is any folder of the repository. */
 bool workspace_open(Arena *arena, const Policy *policy, const char *repo, const char *branch,
                     Workspace *workspace, Error *error);
+
+/* One that must exist, as workspace_list gives it. */
+bool workspace_find(Arena *arena, const Policy *policy, const char *repo, const char *branch,
+                    Workspace *workspace, Error *error);
+
+typedef VEC(Workspace) Workspaces;
+
+/* Those of that repository, or with NULL of all, by repository and branch. They hold no lock, and
+ * `upstream` is NULL. */
+bool workspace_list(Arena *arena, const Policy *policy, const char *repo, Workspaces *all,
+                    Error *error);
+
+/* The one in that folder, as workspace_list gives it. */
+bool workspace_read(Arena *arena, const char *folder, Workspace *workspace, Error *error);
+
+/* Whether anyone else has it open. */
+bool workspace_is_used(const Workspace *workspace);
+
+/* Keeps everyone else out until it is closed. Fails if it is in use. */
+bool workspace_claim(Workspace *workspace, Error *error);
+
+/* It must have been claimed. */
+bool workspace_remove(const Workspace *workspace, Error *error);
 
 void workspace_close(Workspace *workspace);

@@ -173,6 +173,14 @@ void scratch_remove(Scratch *scratch)
     fd_close(&scratch->fd);
 }
 
+bool scratch_erase(const char *folder)
+{
+    AUTO_CLOSE int top = open(folder, FOLDER_FLAGS);
+    if (top >= 0)
+        remove_run(top, AT_FDCWD, folder);
+    return access(folder, F_OK) < 0 && errno == ENOENT;
+}
+
 typedef struct {
     ScratchVisit *visit;
     void *context;

@@ -23,6 +23,10 @@ bool scratch_make(Arena *arena, const char *script, Bytes source, const Inputs *
                   Scratch *scratch, Error *error);
 void scratch_remove(Scratch *scratch);
 
+/* Removes any folder that a cage has filled, following no link, whatever its depth and modes.
+ * Returns whether it is gone. */
+bool scratch_erase(const char *folder);
+
 /* Calls `visit` for everything under a folder of the scratch, with its path relative to that
  * folder, following no link. Returns false if `visit` does, or if the tree is too deep to walk. */
 typedef bool ScratchVisit(const char *name, const struct stat *info, void *context);

@@ -1,0 +1,9 @@
+/* Fills a new workspace: the supervisor's repository, and the clone before any agent has had it. */
+#pragma once
+
+#include "engine/agent/upstream.h"
+#include "engine/agent/workspace.h"
+
+/* `draft` has its branch and its paths, and its folder is empty. */
+bool seed_workspace(Arena *arena, const Repository *repository, const Upstream *upstream,
+                    const Workspace *draft, Error *error);
