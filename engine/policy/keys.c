@@ -2,6 +2,7 @@
 
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/policy/egress.h"
 #include "engine/policy/expect.h"
 
 #include <inttypes.h>
@@ -22,6 +23,8 @@ const Section policy_sections[] = {
     {"cage", NULL},
     {"secrets", NULL},
     {"review", NULL},
+    {"egress", "What `cagecheck agent start` may reach: nothing else. Every key repeats."},
+    {"agent", NULL},
     {NULL},
 };
 
@@ -46,6 +49,22 @@ const Key policy_keys[] = {
      "More files that hold credentials, as a glob. Repeat it for each.", "**/vault/*.json"},
     {"review", "approve_held", KEY_REVIEW, FIELD(approve_held),
      "review, or never: only PASSED can be approved", "review"},
+    {"egress", "allow", KEY_ALLOWED, FIELD(egress_allow),
+     "HOST[:PORT], *.DOMAIN[:PORT], *, or a list such as @models, @github or @pip", "@anthropic"},
+    {"egress", "deny", KEY_DENIED, FIELD(egress_deny),
+     "A host to refuse, with its subdomains, whatever is allowed", "example.net"},
+    {"egress", "token", KEY_TOKEN, FIELD(egress_tokens),
+     "A variable, and the hosts that get its value. The agent holds a placeholder.",
+     "ACME_TOKEN api.example.com"},
+    {"egress", "github_api", KEY_API, FIELD(github_apis),
+     "Another place where GitHub's API is served, to be judged as GitHub's own is",
+     "git.example.com/api/v3"},
+    {"egress", "trust", KEY_TRUSTED, FIELD(egress_trust),
+     "A PEM file of more authorities to verify servers by", "~/company-ca.pem"},
+    {"agent", "rewrite", KEY_REWRITE, FIELD(agent_rewrite),
+     "never, or allow: an agent may replace commits that it has pushed", "never"},
+    {"agent", "env", KEY_PASSED, FIELD(agent_env),
+     "A variable to pass to an agent, if it is no secret. Repeat it for each.", "NODE_OPTIONS"},
     {NULL},
 };
 
@@ -56,6 +75,7 @@ static const struct {
     [KEY_PROFILE] = {{"strict", "project"}, "strict or project"},
     [KEY_NAMESPACES] = {{"auto", "off", "require"}, "auto, off or require"},
     [KEY_REVIEW] = {{"never", "review"}, "review or never"},
+    [KEY_REWRITE] = {{"never", "allow"}, "never or allow"},
 };
 
 typedef struct {
@@ -142,9 +162,18 @@ static bool set_choice(const Key *key, Policy *policy, const char *value, Error 
         policy->profile = index;
     else if (key->type == KEY_NAMESPACES)
         policy->namespaces = index;
+    else if (key->type == KEY_REWRITE)
+        policy->agent_rewrite = index;
     else
         policy->approve_held = index;
     return true;
+}
+
+static bool add_once(Policy *policy, Strings *list, const char *kept)
+{
+    if (kept && !strings_contain(list, kept))
+        VEC_PUSH(&policy->arena, list, kept);
+    return kept != NULL;
 }
 
 static bool add_path(const Key *key, Policy *policy, Strings *list, const char *value, Error *error)
@@ -163,14 +192,12 @@ static bool add_path(const Key *key, Policy *policy, Strings *list, const char *
             error, "path cannot be \"%s\"; write one glob a line, with *, ?, [...] and **", value);
     if (strchr("~$", path[0])) /* given as ./~, it must not expand when it is read again */
         path = path_join(&policy->arena, "**", path);
-    if (!strings_contain(list, path))
-        VEC_PUSH(&policy->arena, list, path);
-    return true;
+    return add_once(policy, list, path);
 }
 
 bool key_is_list(const Key *key)
 {
-    return key->type == KEY_READABLE || key->type == KEY_GLOB;
+    return key->type >= KEY_READABLE;
 }
 
 bool key_set(const Key *key, Policy *policy, const char *value, Error *error)
@@ -178,8 +205,10 @@ bool key_set(const Key *key, Policy *policy, const char *value, Error *error)
     void *field = (char *)policy + key->offset;
     if (key->type < ARRAY_LEN(choices))
         return set_choice(key, policy, value, error);
-    if (key_is_list(key))
+    if (key->type == KEY_READABLE || key->type == KEY_GLOB)
         return add_path(key, policy, field, value, error);
+    if (key_is_list(key))
+        return add_once(policy, field, egress_parse(key, policy, value, error));
     if (key->type != KEY_ABI)
         return read_amount(key, value, field, error);
     uint64_t abi = 0;
@@ -199,6 +228,8 @@ static const char *spell_scalar(const Key *key, const Policy *policy, Arena *are
         return choices[key->type].words[policy->namespaces];
     case KEY_REVIEW:
         return choices[key->type].words[policy->approve_held];
+    case KEY_REWRITE:
+        return choices[key->type].words[policy->agent_rewrite];
     case KEY_ABI:
         return policy->landlock_abi ? arena_printf(arena, "%d", policy->landlock_abi) : "auto";
     default:

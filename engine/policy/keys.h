@@ -7,12 +7,19 @@ typedef enum {
     KEY_PROFILE,
     KEY_NAMESPACES,
     KEY_REVIEW,
+    KEY_REWRITE,
     KEY_DURATION,
     KEY_SIZE,
     KEY_COUNT,
     KEY_ABI,
-    KEY_READABLE,
+    KEY_READABLE, /* this and all after it are lists */
     KEY_GLOB,
+    KEY_ALLOWED,
+    KEY_DENIED,
+    KEY_TOKEN,
+    KEY_API,
+    KEY_TRUSTED,
+    KEY_PASSED,
 } KeyType;
 
 typedef struct {

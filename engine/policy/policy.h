@@ -40,6 +40,15 @@ typedef struct {
     int landlock_abi;     /* [cage] landlock_abi: the newest to use; 0 for the kernel's own */
     Strings secret_paths; /* [secrets] path, as globs */
     bool approve_held;    /* [review] approve_held = review */
+
+    /* [egress], with hosts as host_spell writes them. engine/agent/hosts.h says what they mean. */
+    Strings egress_allow;  /* HOST[:PORT], *.DOMAIN[:PORT], *[:PORT] or @LIST */
+    Strings egress_deny;   /* HOST */
+    Strings egress_tokens; /* VARIABLE HOST[:PORT]... */
+    Strings github_apis;   /* HOST[:PORT][/PREFIX] */
+    Strings egress_trust;  /* absolute and normal */
+    bool agent_rewrite;    /* [agent] rewrite = allow */
+    Strings agent_env;     /* [agent] env: names, none of them a secret's */
 } Policy;
 
 /* `choice` is the value of --policy, a name or a file; NULL is the default policy, which is the

@@ -1,0 +1,134 @@
+#include "engine/policy/egress.h"
+
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/policy/expect.h"
+#include "engine/policy/host.h"
+#include "engine/policy/host_lists.h"
+#include "engine/secrets/secrets.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+static const char *refuse(const Key *key, const char *value, const char *wanted, Error *error)
+{
+    bool ascii = true;
+    for (const char *byte = value; *byte; byte++)
+        ascii = ascii && isascii(*byte);
+    error_set(error, "%s cannot be \"%s\"; write %s%s", key->name, value, wanted,
+              strstr(value, "://") ? ", and not a URL"
+              : ascii              ? ""
+                                   : ", in ASCII (a host in its xn-- form)");
+    return NULL;
+}
+
+static const char *parse_list(const char *value, Error *error)
+{
+    AUTO_BUF Buf known = {0};
+    if (strcasecmp(value, HOST_LIST_MODELS) == 0)
+        return HOST_LIST_MODELS;
+    for (const HostList *list = host_lists; list->name; list++) {
+        if (strcasecmp(value, list->name) == 0)
+            return list->name;
+        buf_printf(&known, ", %s", list->name);
+    }
+    error_set(error, "unknown list %s; the lists are " HOST_LIST_MODELS "%s", value, known.data);
+    return NULL;
+}
+
+static const char *parse_allowed(const Key *key, Arena *arena, const char *value, Error *error)
+{
+    Host host;
+    if (value[0] == '@')
+        return parse_list(value, error);
+    if (host_read_pattern(arena, value, &host))
+        return host_spell(arena, host);
+    return refuse(key, value, "one HOST[:PORT], *.DOMAIN[:PORT], * or @LIST", error);
+}
+
+static const char *parse_denied(const Key *key, Arena *arena, const char *value, Error *error)
+{
+    Host host;
+    if (host_read(arena, value, &host) && !host.port)
+        return host_spell(arena, host);
+    return refuse(key, value, "one host with no port or wildcard, which covers its subdomains",
+                  error);
+}
+
+static bool is_variable(const char *name)
+{
+    return expect_is_variable(name) && !isdigit((unsigned char)name[0]);
+}
+
+/* A refusal does not quote the value, in case it is the token itself. */
+static const char *parse_token(Arena *arena, const char *value, Error *error)
+{
+    char *rest, *words = arena_strdup(arena, value);
+    const char *variable = strtok_r(words, " \t", &rest);
+    AUTO_BUF Buf hosts = {0};
+    bool good = is_variable(variable) && !secrets_find(arena, bytes_of(value)).len;
+    for (const char *word; good && (word = strtok_r(NULL, " \t", &rest));) {
+        Host host;
+        good = host_read(arena, word, &host);
+        buf_printf(&hosts, " %s", good ? host_spell(arena, host) : "");
+    }
+    if (good && hosts.size)
+        return arena_printf(arena, "%s%s", variable, hosts.data);
+    error_set(error, "token takes a variable's name and the hosts that get its value, with no "
+                     "wildcard or URL, such as: token = ACME_TOKEN api.example.com");
+    return NULL;
+}
+
+static const char *parse_api(const Key *key, Arena *arena, const char *value, Error *error)
+{
+    const char *prefix = value + strcspn(value, "/");
+    Host host;
+    if (strstr(prefix, "//") || prefix[strspn(prefix, "abcdefghijklmnopqrstuvwxyz0123456789/-_")] ||
+        !host_read(arena, arena_copy(arena, value, (size_t)(prefix - value)), &host))
+        return refuse(key, value, "HOST[:PORT][/PREFIX], such as git.example.com/api/v3", error);
+    int size = (int)strlen(prefix) - text_ends(prefix, "/");
+    return arena_printf(arena, "%s%.*s", host_spell(arena, host), size, prefix);
+}
+
+static const char *parse_trusted(const Key *key, Policy *policy, const char *value, Error *error)
+{
+    const char *path = expect_path(policy, &policy->arena, value, error);
+    if (!path || path[0] == '/')
+        return path;
+    error_set(error, "%s cannot be \"%s\"; write a file that begins with / or ~/", key->name,
+              value);
+    return NULL;
+}
+
+static const char *parse_passed(const Key *key, Arena *arena, const char *value, Error *error)
+{
+    if (!is_variable(value))
+        return refuse(key, value, "one variable's name, such as NODE_OPTIONS", error);
+    if (!secrets_is_name(value))
+        return arena_strdup(arena, value);
+    error_set(error,
+              "%s is a secret's name, and an agent never holds one; under [egress], write "
+              "token = %s HOST",
+              value, value);
+    return NULL;
+}
+
+const char *egress_parse(const Key *key, Policy *policy, const char *value, Error *error)
+{
+    Arena *arena = &policy->arena;
+    switch (key->type) {
+    case KEY_ALLOWED:
+        return parse_allowed(key, arena, value, error);
+    case KEY_DENIED:
+        return parse_denied(key, arena, value, error);
+    case KEY_TOKEN:
+        return parse_token(arena, value, error);
+    case KEY_API:
+        return parse_api(key, arena, value, error);
+    case KEY_TRUSTED:
+        return parse_trusted(key, policy, value, error);
+    default:
+        return parse_passed(key, arena, value, error);
+    }
+}
