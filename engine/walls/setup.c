@@ -1,14 +1,13 @@
 #include "engine/walls/setup.h"
 
 #include "engine/base/file.h"
+#include "engine/base/packet.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/capability.h>
 #include <sched.h>
-#include <string.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -55,16 +54,7 @@ bool setup_refused(int result, int answer)
 bool setup_hand_over(int channel, int listener)
 {
     SetupReport report = {-1, 0};
-    struct iovec body = {&report, sizeof report};
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof listener)] = {0};
-    struct msghdr message = {.msg_iov = &body,
-                             .msg_iovlen = 1,
-                             .msg_control = control,
-                             .msg_controllen = sizeof control};
-    struct cmsghdr *header = CMSG_FIRSTHDR(&message);
-    *header = (struct cmsghdr){CMSG_LEN(sizeof listener), SOL_SOCKET, SCM_RIGHTS};
-    memcpy(CMSG_DATA(header), &listener, sizeof listener);
-    bool sent = sendmsg(channel, &message, MSG_NOSIGNAL) == (ssize_t)sizeof report;
+    bool sent = packet_send(channel, (Bytes){(const char *)&report, sizeof report}, listener, 0);
     fd_close(&listener);
     return sent;
 }
@@ -78,14 +68,5 @@ _Noreturn void setup_fail(int channel, int step)
 
 ssize_t setup_receive(int channel, SetupReport *report, int *listener)
 {
-    struct iovec body = {report, sizeof *report};
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof *listener)];
-    struct msghdr message = {.msg_iov = &body,
-                             .msg_iovlen = 1,
-                             .msg_control = control,
-                             .msg_controllen = sizeof control};
-    ssize_t got = TEMP_FAILURE_RETRY(recvmsg(channel, &message, MSG_CMSG_CLOEXEC));
-    if (got > 0 && CMSG_FIRSTHDR(&message))
-        memcpy(listener, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof *listener);
-    return got;
+    return packet_receive(channel, report, sizeof *report, listener);
 }

@@ -1,0 +1,36 @@
+#include "engine/base/packet.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+bool packet_send(int channel, Bytes body, int fd, int flags)
+{
+    struct iovec part = {(void *)body.data, body.size};
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof fd)] = {0};
+    struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1};
+    if (fd >= 0) {
+        message.msg_control = control;
+        message.msg_controllen = sizeof control;
+        struct cmsghdr *header = CMSG_FIRSTHDR(&message);
+        *header = (struct cmsghdr){CMSG_LEN(sizeof fd), SOL_SOCKET, SCM_RIGHTS};
+        memcpy(CMSG_DATA(header), &fd, sizeof fd);
+    }
+    return TEMP_FAILURE_RETRY(sendmsg(channel, &message, flags | MSG_NOSIGNAL)) ==
+           (ssize_t)body.size;
+}
+
+ssize_t packet_receive(int channel, void *body, size_t room, int *fd)
+{
+    struct iovec part = {body, room};
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof *fd)];
+    struct msghdr message = {.msg_iov = &part,
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    ssize_t got = TEMP_FAILURE_RETRY(recvmsg(channel, &message, MSG_CMSG_CLOEXEC));
+    if (got > 0 && CMSG_FIRSTHDR(&message))
+        memcpy(fd, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof *fd);
+    return got;
+}

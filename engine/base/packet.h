@@ -1,0 +1,14 @@
+/* Whole messages between two of our processes, each with a descriptor or none. */
+#pragma once
+
+#include "engine/base/mem.h"
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Sends a copy of `fd` too, unless it is negative. `flags` are send's. Sets errno on failure. */
+bool packet_send(int channel, Bytes body, int fd, int flags);
+
+/* Returns the body's size, cut to `room`, or 0 at the channel's end. `*fd` is set only if one came.
+ */
+ssize_t packet_receive(int channel, void *body, size_t room, int *fd);
