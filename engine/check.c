@@ -15,7 +15,10 @@ static bool open_project(const CheckRequest *request, Project *project, Findings
                          Error *error)
 {
     findings->place = request->project_file;
-    /* A change is judged as its old text was, by itself. */
+    /* A change is judged as its old text was, by itself, but may name its project's files. */
+    AUTO_ERROR Error too_wide = {0};
+    if (request->project && request->existing)
+        findings->top = project_root(findings->arena, request->policy, request->project, &too_wide);
     if (!request->project || request->existing)
         return true;
     if (!project_open(findings->arena, request->policy, &request->inputs, request->project, project,

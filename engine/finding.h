@@ -48,6 +48,7 @@ typedef struct {
     const Policy *policy;
     const Project *project; /* or NULL */
     const char *place;      /* of the source in its project or repository, for __file__; or NULL */
+    const char *top;        /* without `project`: a folder that absolute paths may name; or NULL */
     FindingList list;
     size_t omitted; /* distinct findings past FINDINGS_PER_RULE, counted up to a bound */
     Map seen;

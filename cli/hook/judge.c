@@ -51,6 +51,8 @@ static void stop(Judge *judge, HookOutcome outcome, const char *cause, const cha
 /* The repository that will hold the file, or else where the agent works. */
 static const char *project_of(Judge *judge, const char *path)
 {
+    if (*path != '/')
+        path = arena_printf(judge->arena, "%s/-", judge->folder);
     while (*path == '/' && !text_equal(path = path_folder(judge->arena, path), "/"))
         if (access(path_join(judge->arena, path, ".git"), F_OK) == 0)
             return path;
@@ -210,8 +212,10 @@ bool hook_judge(Effects *effects, const Policy *policy, const char *folder, Hook
                 Error *error)
 {
     Judge judge = {effects, &effects->arena, policy, folder, ruling};
-    if (effects->programs.len <= MOST_PIECES)
-        hook_add_writes(effects, policy);
+    AUTO_ERROR Error too_wide = {0};
+    if (effects->programs.len && effects->programs.len <= MOST_PIECES)
+        hook_add_writes(effects, policy,
+                        project_root(judge.arena, policy, project_of(&judge, "."), &too_wide));
     const char *deed = hook_guard(effects, policy, folder);
     if (deed) {
         stop(&judge, HOOK_REFUSE, arena_printf(judge.arena, "this call would %s", deed),

@@ -7,10 +7,10 @@
 
 #include <string.h>
 
-static FindingList scan_text(Arena *arena, const Policy *policy, Bytes text)
+static FindingList scan_text(Arena *arena, const Policy *policy, const char *top, Bytes text)
 {
     AUTO_ERROR Error unreadable = {0};
-    Findings findings = {arena, policy};
+    Findings findings = {arena, policy, .top = top};
     Source source;
     if (intake_decode(arena, text, &source, &unreadable))
         scan_source(&source, NULL, &findings);
@@ -28,14 +28,15 @@ static Bytes in_its_folder(Arena *arena, const Program *program)
         arena_printf(arena, "__import__('os').chdir(%s)\n%s", quoted, program->text.data));
 }
 
-static void add_writes(Effects *effects, const Policy *policy, const Program *program)
+static void add_writes(Effects *effects, const Policy *policy, const char *top,
+                       const Program *program)
 {
     AUTO_ARENA Arena arena = {0};
-    FindingList list = scan_text(&arena, policy, program->text);
+    FindingList list = scan_text(&arena, policy, top, program->text);
     /* It is refused anyway, with a receipt that says more. */
     if (findings_count(&list, ACTION_BLOCK))
         return;
-    list = scan_text(&arena, policy, in_its_folder(&arena, program));
+    list = scan_text(&arena, policy, NULL, in_its_folder(&arena, program));
     VEC_EACH (finding, &list) {
         const char *path = finding->target;
         if ((finding->rule != RULE_OUTSIDE_WRITE && finding->rule != RULE_POLICY_TAMPER) || !path ||
@@ -47,9 +48,9 @@ static void add_writes(Effects *effects, const Policy *policy, const Program *pr
     }
 }
 
-void hook_add_writes(Effects *effects, const Policy *policy)
+void hook_add_writes(Effects *effects, const Policy *policy, const char *top)
 {
     VEC_EACH (program, &effects->programs)
         if (!program->path)
-            add_writes(effects, policy, program);
+            add_writes(effects, policy, top, program);
 }

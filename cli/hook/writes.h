@@ -4,5 +4,6 @@
 #include "engine/call/effects.h"
 #include "engine/policy/policy.h"
 
-/* Adds, as FILE_UNKNOWN, the files that the scan sees such text write. Scripts are not asked. */
-void hook_add_writes(Effects *effects, const Policy *policy);
+/* Adds, as FILE_UNKNOWN, the files that the scan sees such text write. Scripts are not asked.
+ * `top` is as in Findings. */
+void hook_add_writes(Effects *effects, const Policy *policy, const char *top);

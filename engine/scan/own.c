@@ -248,6 +248,8 @@ static void judge(Scan *scan, const char *path, UseKind use, unsigned kind)
     const char *shown = hole_show(scan, hole_literal(path));
     RuleSet broken = scan->project ? project_judge(scan->project, shown, access, own || anew)
                                    : boundary_judge(scan->policy, shown, access, own || anew);
+    if (scan->top && path_within(shown, scan->top))
+        broken &= ~(RULE_BIT(RULE_OUTSIDE_READ) | RULE_BIT(RULE_OUTSIDE_WRITE));
     effect_report(scan, broken, shown, project_message(scan->project, broken, shown));
     if (broken || access == ACCESS_PROBE || own)
         return;

@@ -57,6 +57,7 @@ void scan_source(const Source *source, const char *file, Findings *findings)
     Scan scan = {.policy = findings->policy,
                  .project = findings->project,
                  .place = findings->place,
+                 .top = findings->top,
                  .file = file};
     start(&scan, source->text);
     report_syntax(&scan);

@@ -125,6 +125,7 @@ struct Scan {
     const Project *project; /* or NULL */
 
     const char *place; /* as in Findings */
+    const char *top;   /* as in Findings */
     const char *file;
     PyTree tree;
 

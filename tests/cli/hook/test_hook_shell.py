@@ -167,3 +167,18 @@ def test_quoting_is_read_as_bash_reads_it(world):
                               check=True).stdout
         done = Agent(world).shell(f"python -c {word}")
         assert judged_source(world, done) == hashlib.sha256(text).hexdigest(), word
+
+
+def test_an_absolute_path_in_the_project_counts_as_a_relative_one(world):
+    Repository(world, {"sub/a.py": FINE})
+    top, agent = world.work, Agent(world, "codex", cwd=str(world.work / "sub"))
+    passes(agent.shell(f"python -c \"open('{top}/out.txt', 'w'); open('{top}/sub/a.py')\""))
+    passes(agent.write("b.py", f"open('{top}/data.csv')\n"))
+    for code, cause in [(f"open('{top}/../outside/x')", "outside_read"),
+                        (f"open('{top}2/x', 'w')", "outside_write"),
+                        (f"open('{top}/.env')", "secret_path_read"),
+                        (f"import os; os.remove('{top}/x')", "destructive_call"),
+                        (f"open('{top}/sub/a.py', 'w')", "the Python in this command writes it")]:
+        refused(agent.shell(f'python -c "{code}"'), cause)
+    refused(Agent(world, cwd=str(world.home)).shell(f"python -c \"open('{world.home}/x')\""),
+            "outside_read")
