@@ -83,12 +83,18 @@ static GuardedList settings_places(Arena *arena, const char *folder)
 }
 
 /* A name from a shell command may be a pattern. What is removed takes all under it along. */
-static bool reaches(const FileEffect *file, const Guarded *place)
+static bool reaches(const Effects *effects, const FileEffect *file, const Guarded *place)
 {
-    int flags = FNM_PATHNAME | FNM_PERIOD | (file->fate == FILE_REMOVED ? FNM_LEADING_DIR : 0);
+    bool removes = file->fate == FILE_REMOVED;
+    VEC_EACH (search, &effects->searches)
+        if (text_equal(search->found, file->name) && access(place->real, F_OK) == 0 &&
+            (search_may_find(search, place->path, removes) ||
+             search_may_find(search, place->real, removes)))
+            return true;
+    int flags = FNM_PATHNAME | FNM_PERIOD | (removes ? FNM_LEADING_DIR : 0);
     if (path_within(file->name, place->path) || path_within(file->path, place->real))
         return true;
-    bool above = file->fate == FILE_REMOVED && path_within(place->real, file->path);
+    bool above = removes && path_within(place->real, file->path);
     return (above || fnmatch(file->name, place->path, flags) == 0 ||
             fnmatch(file->path, place->real, flags) == 0) &&
            access(place->real, F_OK) == 0;
@@ -118,18 +124,19 @@ static const char *guard_settings(Arena *arena, const FileEffect *file, const ch
         path);
 }
 
-static const char *guard_file(Arena *arena, const FileEffect *file, const GuardedList *own,
+static const char *guard_file(Effects *effects, const FileEffect *file, const GuardedList *own,
                               const GuardedList *settings)
 {
+    Arena *arena = &effects->arena;
     VEC_EACH (place, own)
-        if (reaches(file, place))
+        if (reaches(effects, file, place))
             return arena_printf(arena, "change %s (%s)", place->what, place->path);
     if (shell_has_gap(file->name) && (text_ends(file->name, "/cagecheck/policy.ini") ||
                                       strstr(file->name, "/cagecheck/audit.db")))
         return arena_printf(arena, "change the policy or the database (%s)", file->name);
     const char *deed = NULL;
     VEC_EACH (place, settings)
-        if (!deed && reaches(file, place))
+        if (!deed && reaches(effects, file, place))
             deed = guard_settings(arena, file, place->path);
     if (!deed &&
         (is_named_as_settings(arena, file->name) || is_named_as_settings(arena, file->path)))
@@ -148,6 +155,6 @@ const char *hook_guard(Effects *effects, const Policy *policy, const char *folde
     GuardedList own = own_places(arena, policy), settings = settings_places(arena, folder);
     add(arena, &own, "the hook's program", effects_resolve(arena, "/proc/self/exe"));
     VEC_EACH (file, &effects->files)
-        deed = deed ? deed : guard_file(arena, *file, &own, &settings);
+        deed = deed ? deed : guard_file(effects, *file, &own, &settings);
     return deed;
 }

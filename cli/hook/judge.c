@@ -204,8 +204,13 @@ static bool judge_program(Judge *judge, const Program *program, Error *error)
     if (before.data && before.size == program->text.size &&
         memcmp(before.data, program->text.data, before.size) == 0)
         return true;
-    return admit(
-        judge, (FileWrite){.path = program->name, .before = before, .after = program->text}, error);
+    FileWrite write = {.path = program->name, .before = before, .after = program->text};
+    if (program->only_examples) {
+        write.path = arena_printf(judge->arena, "%s (its examples)", program->name);
+        write.before = effects_examples(judge->arena, before);
+        write.after = effects_examples(judge->arena, program->text);
+    }
+    return admit(judge, write, error);
 }
 
 bool hook_judge(Effects *effects, const Policy *policy, const char *folder, HookRuling *ruling,

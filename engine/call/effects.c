@@ -97,6 +97,23 @@ Bytes effects_read(Effects *effects, const char *path, size_t limit, const char 
     return file->after;
 }
 
+Bytes effects_examples(Arena *arena, Bytes text)
+{
+    AUTO_BUF Buf code = {0};
+    bool in_example = false;
+    for (size_t at = 0, size; at < text.size; at += size + 1) {
+        at += strspn(text.data + at, " \t");
+        const char *line = text.data + at, *end = memchr(line, '\n', text.size - at);
+        size = end ? (size_t)(end - line) : text.size - at;
+        in_example = text_starts(line, ">>>") || (in_example && text_starts(line, "..."));
+        size_t prompt = strlen(">>> ");
+        if (in_example && size > prompt)
+            buf_add(&code, line + prompt, size - prompt);
+        buf_add_char(&code, '\n');
+    }
+    return arena_bytes(arena, buf_bytes(&code));
+}
+
 bool effects_in_bounds(const Effects *effects, Error *error)
 {
     return (effects->files.len + effects->programs.len <= MOST_EFFECTS &&

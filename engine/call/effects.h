@@ -4,7 +4,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/map.h"
-#include "engine/base/vec.h"
+#include "engine/call/search.h"
 
 #define AUTO_EFFECTS CLEANUP(effects_free)
 
@@ -31,6 +31,7 @@ typedef struct {
     const char *path; /* of a script, with links resolved; NULL for text within the command */
     Bytes text;
     const char *folder; /* where text within the command starts */
+    bool only_examples; /* what runs is effects_examples of the text */
 } Program;
 
 /* `Effects effects = {0}` is ready. A NUL follows all bytes in it. */
@@ -40,7 +41,8 @@ typedef struct {
     VEC(Program) programs;
     Strings unknown;        /* why Python that would run cannot be read, a clause each */
     VEC(Strings) own_calls; /* the arguments of each `cagecheck` command */
-    Map latest;             /* by path */
+    VEC(FileSearch) searches;
+    Map latest; /* by path */
 } Effects;
 
 /* Paths that are given are absolute. */
@@ -60,6 +62,9 @@ Bytes effects_read_disk(Arena *arena, const char *path, size_t limit, const char
 
 /* With links resolved as far as the path exists, a link to nothing included. */
 const char *effects_resolve(Arena *arena, const char *path);
+
+/* The Python after each >>> and ... in a text, on the lines where it stood. */
+Bytes effects_examples(Arena *arena, Bytes text);
 
 /* Fails once the call has taken more files or memory than are allowed. */
 bool effects_in_bounds(const Effects *effects, Error *error);

@@ -115,7 +115,8 @@ static const char *value_of(const Shell *shell, const ShellWord *word)
         while (size && output[size - 1] == '\n')
             size--;
         /* Unquoted, it would be split into words. */
-        if (shell_has_gap(output) || (!part->quoted && strcspn(output, " \t\n") < size))
+        if (!shell_is_found(output) &&
+            (shell_has_gap(output) || (!part->quoted && strcspn(output, " \t\n") < size)))
             buf_add_text(&value, located(part->text));
         else
             buf_add(&value, output, size);
@@ -146,7 +147,15 @@ static const char *follow_command(Shell *shell, const ShellCommand *command, con
                                                            : GAP;
     }
     const Shell before = *shell;
+    if (command->has_braces && shell->may_lack_braces) {
+        Shell inner = *shell;
+        Step plain = {&inner, .input = step.input};
+        VEC_EACH (word, &command->unexpanded)
+            VEC_PUSH(shell->arena, &plain.words, value_of(shell, word));
+        step_follow(&plain);
+    }
     const char *output = step_follow(&step);
+    output = command->has_braces && shell->may_lack_braces ? GAP : output;
     if (command->group) {
         const char *inner = follow_apart(shell, command->group, step.input, step.output_matters);
         output = command->words.len ? GAP : inner;

@@ -8,8 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* The arguments that are neither options nor the values of the `valued` ones. */
-static Strings operands_of(const Step *step, const char *valued)
+Strings step_operands(const Step *step, const char *valued)
 {
     Strings operands = {0};
     bool ended = false;
@@ -49,6 +48,26 @@ static const char *option_value(const Step *step, char letter, const char *name)
     if (joined && joined[1])
         return joined + 1;
     return at + 1 < step->words.len ? step->words.items[at + 1] : NULL;
+}
+
+Strings step_option_values(const Step *step, char letter, const char *names)
+{
+    Arena *arena = step->shell->arena;
+    Strings values = {0};
+    for (size_t at = 1; names && at < step->words.len; at++) {
+        const char *word = step->words.items[at], *joined = NULL;
+        if (text_equal(word, "--"))
+            break;
+        if (text_starts(word, "--") && strstr(names, arena_copy(arena, word, strcspn(word, "="))))
+            joined = strchrnul(word, '=');
+        else if (letter && *word == '-' && word[1] != '-')
+            joined = strchr(word, letter);
+        if (joined && *joined && joined[1])
+            VEC_PUSH(arena, &values, joined + 1);
+        else if (joined && ++at < step->words.len)
+            VEC_PUSH(arena, &values, step->words.items[at]);
+    }
+    return values;
 }
 
 /* echo and printf differ from $'...' over quotes and numbers. */
@@ -109,7 +128,7 @@ static const char *follow_printf(Step *step)
 
 static const char *follow_cat(Step *step)
 {
-    Strings files = operands_of(step, "");
+    Strings files = step_operands(step, "");
     if (!step->output_matters || files.len + 1 != step->words.len)
         return GAP;
     AUTO_BUF Buf out = {0};
@@ -124,7 +143,7 @@ static const char *follow_cat(Step *step)
 
 static const char *follow_tee(Step *step)
 {
-    Strings files = operands_of(step, "");
+    Strings files = step_operands(step, "");
     VEC_EACH (file, &files)
         shell_write(step->shell, *file, step->input, find_option(step, 'a', "--append"));
     return step->input;
@@ -153,17 +172,17 @@ static const char *mark_all(const Step *step, FileFate fate, Strings words)
 
 static const char *follow_remove(Step *step)
 {
-    return mark_all(step, FILE_REMOVED, operands_of(step, ""));
+    return mark_all(step, FILE_REMOVED, step_operands(step, ""));
 }
 
 static const char *follow_touch(Step *step)
 {
-    return mark_all(step, FILE_TOUCHED, operands_of(step, "-r --reference"));
+    return mark_all(step, FILE_TOUCHED, step_operands(step, "-r --reference"));
 }
 
 static const char *follow_editor(Step *step)
 {
-    return mark_all(step, FILE_UNKNOWN, operands_of(step, "-c -i --input"));
+    return mark_all(step, FILE_UNKNOWN, step_operands(step, "-c -i --input"));
 }
 
 static const char *follow_patch(Step *step)
@@ -179,7 +198,7 @@ static const char *follow_patch(Step *step)
 static const char *edit_in_place(Step *step, const char *valued)
 {
     const Shell *shell = step->shell;
-    Strings operands = operands_of(step, valued);
+    Strings operands = step_operands(step, valued);
     Strings files =
         shell_words_from(operands, !find_option(step, 'f', "--file") && operands.len > 1);
     VEC_EACH (file, &files) {
@@ -234,7 +253,7 @@ static bool only_asks(const char *sql)
 
 static const char *follow_sqlite(Step *step)
 {
-    Strings operands = operands_of(step, "-separator -nullvalue");
+    Strings operands = step_operands(step, "-separator -nullvalue");
     bool reads = operands.len > 1 || only_asks(step->input);
     for (size_t at = 1; at < operands.len; at++)
         reads &= only_asks(operands.items[at]);
@@ -271,7 +290,7 @@ static void copy_file(const Step *step, const char *from, const char *to)
 static const char *follow_copy(Step *step)
 {
     const Shell *shell = step->shell;
-    Strings sources = operands_of(step, "-t --target-directory -m --mode -S --suffix --exclude");
+    Strings sources = step_operands(step, "-t --target-directory -m --mode -S --suffix --exclude");
     const char *folder =
         text_equal(step->name, "rsync") ? NULL : option_value(step, 't', "--target-directory");
     if (!folder && sources.len < 2)

@@ -21,7 +21,7 @@
 
 typedef struct {
     const char *names;
-    const char *verb;    /* the word that must come first, or NULL */
+    const char *verb;    /* the words of which one must come first, or NULL */
     const char *valued;  /* options whose value is the next word */
     const char *chdir;   /* those whose value is the folder to start in */
     size_t own_operands; /* before the command */
@@ -38,16 +38,17 @@ static const Wrapper wrappers[] = {
     {"exec", NULL, "-a", ""},
     {"command builtin nohup setsid unbuffer busybox xvfb-run", NULL, "", ""},
     {"xargs", NULL, "-a -d -E -I -L -n -P -s", ""},
-    {"uv", "run", UV_OPTIONS, "--directory"},
+    {"uv", "run uvx", UV_OPTIONS, "--directory"},
     {"uvx", NULL, UV_OPTIONS, "--directory"},
     {"poetry pipenv pdm hatch rye pipx", "run", "--spec --python -p --project", "-C --directory"},
-    {"conda mamba micromamba pixi", "run", "-n --name -p --prefix -e --environment", "--cwd"},
-    {"pyenv asdf mise", "exec", "", ""},
+    {"conda mamba micromamba pixi", "run exec", "-n --name -p --prefix -e --environment", "--cwd"},
+    {"pyenv asdf mise", "exec x", "", ""},
     {"direnv", "exec", "", "", 1},
     {"dotenv", "run", "-f --file", ""},
     {"strace ltrace", NULL, "-e -o -p -s -P -u", ""},
     {"watch", NULL, "-n --interval", ""},
-    {"coverage", "run", "--source --include --omit --rcfile --data-file --context", ""},
+    {"script", NULL, "-O -I -B -T -E -o -m", ""},
+    {"runuser", NULL, "-u --user -g -G", ""},
     {"cagecheck", "run", "--allow -allow --preset -preset --config -config --policy", ""},
 };
 
@@ -59,7 +60,7 @@ static const char *follow_words(const Step *step, Shell *shell, Strings words)
 /* uv takes a script, a module or standard input in place of a program. */
 static bool implies_python(const Step *step, Strings command, size_t start)
 {
-    if (!command.len || !shell_is_among(step->name, "uv pipx pdm coverage"))
+    if (!command.len || !shell_is_among(step->name, "uv uvx pipx pdm"))
         return false;
     Strings own = {step->words.items, start};
     return tree_is_python(command.items[0]) || shell_is_among(command.items[0], "- -m") ||
@@ -82,8 +83,10 @@ static size_t skip_wrapper(const Step *step, const Wrapper *wrapper, Shell *inne
             inner->folder = shell_path(inner, equals ? equals + 1 : step->words.items[++at]);
         else if (word[0] == '-' && (word[1] || text_equal(step->name, "env")))
             at += shell_is_among(word, wrapper->valued);
-        else if (verb && text_equal(word, verb))
+        else if (verb && shell_is_among(word, verb))
             verb = NULL;
+        else if (verb && text_equal(step->name, "uv") && text_equal(word, "tool"))
+            continue;
         else if (verb || !operands--)
             break;
     }
@@ -109,7 +112,7 @@ static const char *follow_wrapped(Step *step, Shell *inner, size_t start)
     VEC_EACH (word, &rest)
         VEC_PUSH(arena, &command, *word);
     if (text_equal(step->name, "xargs") && command.len)
-        VEC_PUSH(arena, &command, GAP);
+        VEC_PUSH(arena, &command, shell_is_found(step->input) ? step->input : GAP);
     /* `exec >FILE` sends there all that follows. */
     return command.len ? follow_words(step, inner, command) : GAP;
 }
@@ -144,6 +147,8 @@ static const char *follow_shell(Step *step)
 {
     Shell inner = *step->shell;
     Step within = {&inner, .input = step->input, .output_matters = step->output_matters};
+    if (!shell_is_among(step->name, "source ."))
+        inner.may_lack_braces = shell_is_among(step->name, "sh dash ash");
     bool has_text = false, reads_input = false;
     for (size_t at = 1; at < step->words.len && !reads_input; at++) {
         const char *word = step->words.items[at];
@@ -164,25 +169,40 @@ static const char *follow_shell(Step *step)
     return step_follow_text(&within, step->input);
 }
 
-static const char *follow_find(Step *step)
+/* Programs that give a text to a shell: after an option, or else as all of their operands. */
+static bool follow_shell_text(Step *step)
 {
-    Shell inner = *step->shell;
-    const char *found =
-        arena_printf(inner.arena, "%s/" GAP, step->words.len > 1 ? step->words.items[1] : ".");
-    for (size_t at = 1; at < step->words.len; at++) {
-        if (!shell_is_among(step->words.items[at], "-exec -execdir -ok"))
-            continue;
-        Strings command = {0};
-        while (++at < step->words.len && !shell_is_among(step->words.items[at], "; +")) {
-            Bytes word = bytes_of(step->words.items[at]);
-            VEC_PUSH(inner.arena, &command,
-                     text_replace(inner.arena, word, bytes_of("{}"), found).data);
-        }
-        follow_words(step, &inner, command);
+    static const struct {
+        const char *names, *valued;
+        char letter;
+        const char *options;
+    } programs[] = {
+        {"script su runuser flock fish", "", 'c', "--command --session-command"},
+        {"nix-shell", "", 0, "--run --command"},
+        {"watch", "-n --interval"},
+        {"hyperfine", "-w --warmup -r --runs -m -M -n --export-json --export-markdown"}};
+    size_t row = 0;
+    while (row < ARRAY_LEN(programs) && !shell_is_among(step->name, programs[row].names))
+        row++;
+    if (row == ARRAY_LEN(programs))
+        return false;
+    Strings texts = step_option_values(step, programs[row].letter, programs[row].options);
+    if (!programs[row].options)
+        texts = step_operands(step, programs[row].valued);
+    /* With no command, `script` starts a shell on its standard input. */
+    if (!texts.len && text_equal(step->name, "script") && !strings_contain(&step->words, "--"))
+        VEC_PUSH(step->shell->arena, &texts, step->input);
+    bool followed = false;
+    VEC_EACH (text, &texts) {
+        Shell inner = *step->shell;
+        inner.may_lack_braces = true;
+        /* The plain words of `watch` are followed as a wrapper's. */
+        if (text_equal(step->name, "watch") && (text != texts.items || !strchr(*text, ' ')))
+            break;
+        step_follow_text(&(Step){&inner, .input = *text == step->input ? GAP : step->input}, *text);
+        followed = true;
     }
-    if (step->words.len > 1 && strings_contain(&step->words, "-delete"))
-        effects_add(inner.effects, FILE_TOUCHED, shell_path(&inner, step->words.items[1]));
-    return GAP;
+    return followed;
 }
 
 static const char *follow_patch(Step *step)
@@ -219,7 +239,7 @@ static const char *follow_program(Step *step)
                     {"pwd", follow_pwd},
                     {"eval", follow_eval},
                     {"sh bash dash zsh ksh ash source .", follow_shell},
-                    {"find", follow_find},
+                    {"find", step_find},
                     {"apply_patch applypatch", follow_patch},
                     {"cagecheck", follow_own},
                     {"git", step_git},
@@ -228,6 +248,10 @@ static const char *follow_program(Step *step)
                     {"export local declare readonly typeset", step_declare}};
     if (step_names_python(step->words.items[0]))
         return step_python(step);
+    /* The editor `code` and the like only share a module's name. */
+    if ((!shell_is_among(step->name, "code trace profile") && step_runner(step)) ||
+        follow_shell_text(step))
+        return GAP;
     for (size_t at = 0; at < ARRAY_LEN(wrappers); at++) {
         Shell inner = *step->shell;
         size_t start = shell_is_among(step->name, wrappers[at].names)

@@ -10,7 +10,7 @@
 
 bool step_names_python(const char *word)
 {
-    static const char *const stems[] = {"python", "pypy", "ipython"};
+    static const char *const stems[] = {"python", "pypy", "ipython", "cpython", "graalpy"};
     const char *name = path_base(word);
     if (text_starts(name, GAP_OPEN))
         return strcasestr(name, "python") || strcasestr(name, GAP_OPEN "py" GAP_CLOSE);
@@ -19,7 +19,8 @@ bool step_names_python(const char *word)
             continue;
         const char *rest = name + strlen(stems[at]);
         rest += strspn(rest, "0123456789.");
-        return !*rest || text_starts(rest, GAP_OPEN) || shell_is_among(rest, "t d m w -dbg exe");
+        return !*rest || *rest == '@' || text_starts(rest, GAP_OPEN) ||
+               shell_is_among(rest, "t d m w -dbg exe");
     }
     return false;
 }
@@ -38,7 +39,12 @@ static void add_text(const Step *step, const char *name, const char *text, const
                  (Program){name, NULL, bytes_of(text), step->shell->folder});
 }
 
-static void add_input(const Step *step)
+void step_run_text(const Step *step, const char *name, const char *text)
+{
+    add_text(step, name, text, "the shell expands a variable or a command inside it");
+}
+
+void step_run_input(const Step *step)
 {
     add_text(step, "python -", step->input,
              "its standard input comes from a program, an expansion or a terminal");
@@ -69,11 +75,39 @@ static bool exists(const Shell *shell, const char *path)
     return effects_latest(shell->effects, path) || stat(path, &status) == 0;
 }
 
-/* An installed module is not the agent's work. One in the working folder is a script. */
-static void add_module(const Step *step, const char *module, Strings arguments)
+bool step_file_exists(const Step *step, const char *word)
+{
+    return exists(step->shell, shell_path(step->shell, word));
+}
+
+void step_run_script(const Step *step, const char *word)
+{
+    if (shell_is_among(word, "- /dev/stdin /dev/fd/0"))
+        step_run_input(step);
+    else
+        add_script(step, shell_path(step->shell, word));
+}
+
+void step_run_examples(const Step *step, const char *word)
+{
+    Effects *effects = step->shell->effects;
+    size_t known = effects->programs.len;
+    step_run_script(step, word);
+    if (effects->programs.len == known)
+        return;
+    /* A module is imported first. */
+    if (tree_is_python(word))
+        VEC_PUSH(step->shell->arena, &effects->programs, effects->programs.items[known]);
+    effects->programs.items[effects->programs.len - 1].only_examples = true;
+}
+
+/* An installed module is not the agent's work, but what it is told to run is. One in the working
+ * folder is a script. */
+void step_run_module(const Step *step, Strings words)
 {
     static const char *const endings[] = {"/__main__.py", ".py"};
-    const Shell *shell = step->shell;
+    Shell *shell = step->shell;
+    const char *module = words.items[0];
     const char *stem = text_replace(shell->arena, bytes_of(module), bytes_of("."), "/").data;
     if (shell_has_gap(module))
         add_unknown(step, "the module's name comes from an expansion");
@@ -82,16 +116,17 @@ static void add_module(const Step *step, const char *module, Strings arguments)
         if (exists(shell, path))
             add_script(step, path);
     }
-    bool runs = shell_is_among(module, "pdb cProfile profile trace") ||
-                (text_equal(module, "coverage") && strings_contain(&arguments, "run"));
-    VEC_EACH (word, &arguments) {
-        if (!runs || text_equal(*word, "-m"))
-            return;
-        if (tree_is_python(*word)) {
-            add_script(step, shell_path(shell, *word));
-            return;
-        }
-    }
+    if (text_ends(module, ".__main__"))
+        module = arena_copy(shell->arena, module, strlen(module) - strlen(".__main__"));
+    words.items[0] = text_equal(module, "IPython") ? "ipython" : module;
+    Step inner = {shell, words.items[0], words, step->input};
+    if (++shell->depth > SHELL_MOST_DEPTH)
+        error_set(shell->error, "the shell command cannot be read: it is nested too deeply");
+    else if (shell_is_among(inner.name, "ipython uv pipx poetry pipenv pdm hatch conda dotenv"))
+        step_follow(&inner);
+    else
+        step_runner(&inner);
+    shell->depth--;
 }
 
 /* The value of the option whose letter this is: the rest of its word, or else the next one. */
@@ -116,13 +151,16 @@ const char *step_python(Step *step)
         size_t flags = word[1] == '-' ? strlen(word) : strcspn(word, "cmWXVh?" GAP_OPEN);
         const char *letter = word + flags;
         if (word[1] != '-' && memchr(word, 'i', flags))
-            add_input(step);
+            step_run_input(step);
         if (*letter == 'c') {
             add_text(step, "python -c", option_value(step, letter, &at),
                      "the shell expands a variable or a command inside the text after -c");
         } else if (*letter == 'm') {
-            const char *module = option_value(step, letter, &at);
-            add_module(step, module, shell_words_from(step->words, at + 1));
+            Strings module = {0};
+            VEC_PUSH(step->shell->arena, &module, option_value(step, letter, &at));
+            while (++at < step->words.len)
+                VEC_PUSH(step->shell->arena, &module, words[at]);
+            step_run_module(step, module);
         } else if (*letter == *GAP_OPEN) {
             add_unknown(step, "an option comes from an expansion");
         } else if (*letter == 'W' || *letter == 'X') {
@@ -132,10 +170,7 @@ const char *step_python(Step *step)
         if (*letter)
             return GAP;
     }
-    if (at >= step->words.len || shell_is_among(words[at], "- /dev/stdin /dev/fd/0"))
-        add_input(step);
-    else
-        add_script(step, shell_path(step->shell, words[at]));
+    step_run_script(step, at < step->words.len ? words[at] : "-");
     return GAP;
 }
 

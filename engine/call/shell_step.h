@@ -18,6 +18,7 @@ typedef struct {
     const char *folder, *last_folder;
     ShellVariables *variables;
     int depth;
+    bool may_lack_braces; /* it is sh, which is bash on some systems and dash on others */
 } Shell;
 
 /* One simple command. Any of its texts may hold gaps. */
@@ -36,6 +37,7 @@ const char *step_follow(Step *step);                        /* shell_programs.c 
 const char *step_follow_text(Step *step, const char *text); /* shell.c */
 StepHandler *step_file_handler(const char *name);           /* shell_files.c; or NULL */
 StepHandler step_python;                                    /* shell_python.c */
+StepHandler step_find;                                      /* shell_find.c */
 StepHandler step_git;                                       /* shell_git.c */
 StepHandler step_declare, step_forget, step_loop;           /* shell_variables.c */
 
@@ -48,7 +50,23 @@ void shell_assign(const Shell *shell, const char *word);
 /* With ~, the variables that name the user's own folders and those the command set filled in. */
 const char *shell_fill(const Shell *shell, const char *word);
 
+#define FIND_RUNS "-exec -execdir -ok -okdir"
+
+/* Whether the text stands for each file that a `find` comes upon. */
+bool shell_is_found(const char *text);
+
 bool step_names_python(const char *word);
+bool step_file_exists(const Step *step, const char *word);
+
+/* These add Python that runs. A module's words are its name and then its arguments. */
+void step_run_text(const Step *step, const char *name, const char *text);
+void step_run_input(const Step *step);
+void step_run_script(const Step *step, const char *word);
+void step_run_examples(const Step *step, const char *word);
+void step_run_module(const Step *step, Strings words);
+
+/* False unless the step's name is that of a module or tool which runs its arguments. */
+bool step_runner(const Step *step);
 
 /* Takes a program that is named by its path for a script, if it is Python. */
 void step_executable(Step *step);
@@ -62,6 +80,12 @@ const char *shell_path(const Shell *shell, const char *word);
 /* The file's text as the command has left it so far, or GAP. */
 const char *shell_read(const Shell *shell, const char *word);
 void shell_write(const Shell *shell, const char *word, const char *text, bool appends);
+
+/* The arguments that are neither options nor the values of the `valued` ones. */
+Strings step_operands(const Step *step, const char *valued);
+
+/* Each value of an option, by its letter (or 0) or any start of its long names. */
+Strings step_option_values(const Step *step, char letter, const char *names);
 
 /* Whether the word is in a list that spaces part. */
 bool shell_is_among(const char *word, const char *list);

@@ -1,6 +1,7 @@
 #include "engine/call/shell_syntax.h"
 
 #include "engine/base/text.h"
+#include "engine/call/braces.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -9,7 +10,7 @@
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
 #define WORD_ENDS " \t\n;&|()<>"
 
-enum { MOST_WORDS = 200 * 1000 };
+enum { MOST_WORDS = 200 * 1000, MOST_EXPANDED = 8 * 1024 * 1024 };
 
 typedef struct {
     ShellRedirect *redirect;
@@ -20,6 +21,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const char *at;
+    long *brace_budget;
     const char *fault; /* once it is set, `at` is at an end */
     int depth, words;
     bool in_arithmetic;
@@ -30,6 +32,8 @@ typedef struct {
 typedef struct {
     ShellWord word;
     Buf text;
+    const char *start; /* NULL where braces do not expand */
+    BraceMarks marks;
 } Builder;
 
 static const ShellScript *read_script(Lexer *lexer, bool in_parentheses);
@@ -116,7 +120,8 @@ static void read_backquoted(Lexer *lexer, Builder *builder, bool quoted)
     if (!skip(lexer, "`"))
         fail(lexer, "a backquote is not closed");
     flush(lexer, builder);
-    Lexer inner = {lexer->arena, buf_text(&text), .depth = lexer->depth, .words = lexer->words};
+    Lexer inner = {lexer->arena, buf_text(&text), lexer->brace_budget, .depth = lexer->depth,
+                   .words = lexer->words};
     VEC_PUSH(lexer->arena, &builder->word,
              (ShellPart){arena_strdup(lexer->arena, buf_text(&text)), read_script(&inner, false),
                          quoted});
@@ -208,6 +213,8 @@ static void read_unquoted(Lexer *lexer, Builder *builder, const char *ends)
         } else if (skip(lexer, "`")) {
             read_backquoted(lexer, builder, false);
         } else {
+            if (builder->start && strchr("{,}", *lexer->at))
+                VEC_PUSH(lexer->arena, &builder->marks, (size_t)(lexer->at - builder->start));
             lexer->at += *lexer->at == '\\' && lexer->at[1];
             buf_add_char(&builder->text, *lexer->at++);
         }
@@ -219,9 +226,10 @@ static bool at_process_substitution(const Lexer *lexer)
     return text_starts(lexer->at, "<(") || text_starts(lexer->at, ">(");
 }
 
-static ShellWord read_word(Lexer *lexer, const char *ending)
+/* `expanded` gets what its braces expand to, each as it would be written. */
+static ShellWord read_word(Lexer *lexer, const char *ending, Strings *expanded)
 {
-    Builder builder = {0};
+    Builder builder = {.start = lexer->in_arithmetic ? NULL : lexer->at};
     if (at_process_substitution(lexer)) {
         lexer->at += 2;
         buf_add_text(&builder.text, GAP);
@@ -232,7 +240,46 @@ static ShellWord read_word(Lexer *lexer, const char *ending)
     }
     read_unquoted(lexer, &builder, lexer->in_arithmetic ? " \t\n;&|()" : WORD_ENDS);
     buf_add_text(&builder.text, ending);
+    if (builder.marks.len && !lexer->fault)
+        *expanded =
+            braces_expand(lexer->arena, (Bytes){builder.start, (size_t)(lexer->at - builder.start)},
+                          &builder.marks, lexer->brace_budget);
+    if (*lexer->brace_budget < 0)
+        fail(lexer, "its braces expand to too much");
     return flush(lexer, &builder);
+}
+
+static void add_expanded(Lexer *lexer, const Strings *texts, ShellWords *words)
+{
+    descend(lexer);
+    VEC_EACH (text, texts) {
+        if (lexer->fault || !**text)
+            continue;
+        Lexer inner = {lexer->arena, *text, lexer->brace_budget, .depth = lexer->depth,
+                       .words = lexer->words};
+        Strings further = {0};
+        ShellWord word = read_word(&inner, "", &further);
+        if (further.len)
+            add_expanded(&inner, &further, words);
+        else
+            VEC_PUSH(lexer->arena, words, word);
+        lexer->words = inner.words;
+        if (inner.fault)
+            fail(lexer, inner.fault);
+    }
+    lexer->depth--;
+}
+
+static void add_word(Lexer *lexer, ShellCommand *command)
+{
+    Strings expanded = {0};
+    ShellWord word = read_word(lexer, "", &expanded);
+    VEC_PUSH(lexer->arena, &command->unexpanded, word);
+    command->has_braces |= expanded.len > 0;
+    if (expanded.len)
+        add_expanded(lexer, &expanded, &command->words);
+    else
+        VEC_PUSH(lexer->arena, &command->words, word);
 }
 
 static void skip_blanks(Lexer *lexer)
@@ -254,7 +301,8 @@ static void read_document(Lexer *lexer, const Document *document)
         buf_add_char(&body, '\n');
     }
     Builder builder = {0};
-    Lexer inner = {lexer->arena, buf_text(&body), .depth = lexer->depth, .words = lexer->words};
+    Lexer inner = {lexer->arena, buf_text(&body), lexer->brace_budget, .depth = lexer->depth,
+                   .words = lexer->words};
     if (document->quoted)
         buf_add_text(&builder.text, buf_text(&body));
     else
@@ -289,7 +337,19 @@ static bool read_redirect(Lexer *lexer, ShellCommand *command)
     bool is_string = text_starts(sign, "<<<");
     if (text_starts(sign, ">&") && !isdigit((unsigned char)*start) && *start != '-')
         redirect->kind = REDIRECT_WRITE;
-    redirect->word = read_word(lexer, is_string ? "\n" : "");
+    Strings expanded = {0};
+    ShellWords targets = {0};
+    redirect->word = read_word(lexer, is_string ? "\n" : "", &expanded);
+    if (expanded.len && redirect->kind != REDIRECT_TEXT)
+        add_expanded(lexer, &expanded, &targets);
+    /* Bash refuses several, and zsh uses each. */
+    for (size_t at = 0; at < targets.len; at++) {
+        ShellRedirect *each =
+            at + 1 < targets.len ? ARENA_NEW(lexer->arena, ShellRedirect) : redirect;
+        *each = (ShellRedirect){redirect->kind, redirect->fd, targets.items[at]};
+        if (each != redirect)
+            VEC_PUSH(lexer->arena, &command->redirects, each);
+    }
     VEC_PUSH(lexer->arena, &command->redirects, redirect);
     if (redirect->kind != REDIRECT_TEXT || is_string || lexer->fault)
         return true;
@@ -318,7 +378,7 @@ static ShellCommand read_command(Lexer *lexer)
         else if (skip(lexer, "("))
             command.group = read_script(lexer, true);
         else
-            VEC_PUSH(lexer->arena, &command.words, read_word(lexer, ""));
+            add_word(lexer, &command);
     }
     return command;
 }
@@ -366,7 +426,8 @@ static const ShellScript *read_script(Lexer *lexer, bool in_parentheses)
 
 const ShellScript *shell_parse(Arena *arena, const char *text, Error *error)
 {
-    Lexer lexer = {arena, text};
+    long brace_budget = MOST_EXPANDED;
+    Lexer lexer = {arena, text, &brace_budget};
     const ShellScript *script = read_script(&lexer, false);
     if (!lexer.fault)
         return script;

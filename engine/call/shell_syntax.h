@@ -1,5 +1,5 @@
 /* A shell command line as its simple commands, with bash's quoting taken off. Keywords are left as
- * words, since every branch counts as taken. Nothing is run or expanded. */
+ * words, since every branch counts as taken. Nothing is run, and only braces are expanded. */
 #pragma once
 
 #include "engine/base/buf.h"
@@ -22,6 +22,7 @@ typedef struct {
 } ShellPart;
 
 typedef VEC(ShellPart) ShellWord;
+typedef VEC(ShellWord) ShellWords;
 
 typedef enum {
     REDIRECT_READ,
@@ -38,7 +39,9 @@ typedef struct {
 } ShellRedirect;
 
 typedef struct {
-    VEC(ShellWord) words;
+    ShellWords words;
+    ShellWords unexpanded; /* as a shell without brace expansion takes them */
+    bool has_braces;
     VEC(ShellRedirect *) redirects;
     const ShellScript *group; /* what stood in parentheses, or NULL */
     bool pipes;               /* into the next command */

@@ -17,6 +17,7 @@ def settings(world):
 
 
 def test_a_shell_command_may_not_decide_or_tamper(world, settings):
+    world.run("log")
     for command in [
         "cagecheck approve 1a --yes", "yes | env A=1 /opt/cagecheck 'approve' 1a",
         "sh -c 'cagecheck forget 1a'", "cagecheck reject 1a", "cagecheck policy init",
@@ -34,6 +35,13 @@ def test_a_shell_command_may_not_decide_or_tamper(world, settings):
         f"P={POLICY}; echo x >> $P", "C=cagecheck; $C approve 1a", f"awk -i inplace 1 {POLICY}",
         "$(which cagecheck) approve 1a", "cagecheck approve 1a --note --help",
         "find ~/.config/cagecheck -type f -exec rm {} +", f"cagecheck release 1a -o {POLICY}",
+        "find ~ -name policy.ini -delete", "find -L . ~/.local -iname 'AUDIT.*' -exec rm {} +",
+        "cd ~ && find -type f -mtime +3 -delete", "find ~ -name cagecheck -execdir rm -r {} +",
+        "find ~ -name '*.pyc' -o ! -name '*.py' -delete", "find ~/.c* -path '*/cagecheck/*' -delete",
+        "find ~ '(' -name a -o -name '*.ini' ')' -exec sed -i 1d {} ';'", 'find ~ -name "$N" -delete',
+        "find ~ -name '*.ini' -print0 | xargs -0 rm", "rm $(find ~ -name settings.json)",
+        "find ~ -maxdepth 1 -name .config -exec mv {} x ';'", f"find . -fprint {POLICY}",
+        "rm ~/.config/{a,cagecheck}/policy.ini", "cagecheck {approve,1a}",
         "jq -n .disableAllHooks=true > .claude/settings.local.json",
         "cd ~/.claude && python -c \"open('settings.json', 'w')\"",
         "cd ~/.config/cagecheck && python -c \"open('policy.ini', 'w')\"",
@@ -50,6 +58,11 @@ def test_reading_and_other_work_pass(world, settings):
         "cagecheck approve --help", "echo 'cagecheck approve 1a'", "rm -r ~/.claude/cache ~/.codex",
         "mv x ~/.config", "echo x > policy.ini", "rm -rf *", "cagecheck approve -h",
         "cagecheck hook install --help", "cagecheck release 1a -o a.py",
+        "find ~ -name '*.pyc' -delete", "find ~ -type d -name __pycache__ -exec rm -r {} +",
+        "find ~ -name policy.ini -exec cp {} . ';'", "find ~ -name '*.ini' | xargs grep a",
+        "find ~ -maxdepth 1 -type f -delete", "find ~ -type d -empty -delete", "find . -delete",
+        "find ~ -name '*.ini' -print -o -name '*.tmp' -delete",
+        "find ~ -name .config -prune -o -name '*.o' -print | xargs rm",
     ]:
         done = Agent(world).shell(command)
         assert (done.returncode, done.stderr) == (0, ""), command

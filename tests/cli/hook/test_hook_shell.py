@@ -18,6 +18,8 @@ def agent(world):
     world.write("sub/bad.py", BAD)
     world.write("sub/data.txt", BAD)
     world.write("sub/tool", "#!/usr/bin/env python3\n" + BAD)
+    world.write("usage.md", "Use it:\n\n  >>> import os\n  >>> if 1:\n  ...     os.system('id')\n")
+    world.write("fine.md", "Use os.system('id'):\n\n>>> 1 + 1\n2\n")
     world.write("fix.diff", DIFF)
     world.write("pkg/__main__.py", BAD)
     world.write(world.home / "home.py", BAD)
@@ -57,6 +59,25 @@ def test_python_is_found_wherever_a_command_has_it(agent):
         "H=~/home.py; python $H", "P=$(which python3); $P sub/bad.py", "git mv sub/data.txt new.py",
         "coverage run --source . sub/bad.py", "mise exec -- python sub/bad.py",
         "strace -f -o log python sub/bad.py", "dotenv run -- python sub/bad.py",
+        f"python -m timeit -n 1 {CODE}", "python -mtimeit -vs 'import os' 'os.system(\"id\")'",
+        f"python -m timeit --se={CODE}", f"pyperf timeit -s {CODE} pass", "python -m runpy sub.bad",
+        f"python -m runpy timeit {CODE}", "python -m cProfile -s time -m sub.bad",
+        "python -m profile sub/data.txt", "python -m trace -mc sub/bad.py",
+        "python -m trace -t --module pkg", f"python -m pdb -c {CODE} bad.py", "pdb3 -m pkg",
+        f"echo {CODE} | python -m pdb bad.py", f"echo {CODE} | python -m code",
+        f"python -m asyncio <<< {CODE}", "python -m doctest -v usage.md",
+        "python -m doctest sub/bad.py", "python -m coverage run -m sub.bad",
+        "python -m uv run sub/bad.py", f"python -m IPython -c {CODE}", "memray run sub/bad.py",
+        "python -m debugpy --listen 5678 sub/bad.py", f"uv tool run python -c {CODE}",
+        "uv -q tool run --with rich python@3.12 sub/bad.py", "uvx cpython@3.13 sub/bad.py",
+        "uvx --from coverage coverage run sub/bad.py", "script -qec 'python sub/bad.py' /dev/null",
+        "script log --comm='python sub/bad.py'", "echo python sub/bad.py | script -q log",
+        "script -q -- python sub/bad.py", "flock lock -c 'python sub/bad.py'",
+        "su dev -c 'python sub/bad.py'", "watch -n 1 'python sub/bad.py'", "watch python sub/bad.py",
+        "hyperfine -w 1 true 'python sub/bad.py'", "{python,sub/bad.py}", "pytho{n..n} sub/bad.py",
+        f"python {{-c,{CODE}}}", "{,} python {sub/{bad,x},y}.py",
+        f"echo {CODE} | tee new.{{txt,py}}", f"echo {CODE} > new.p{{y..y}}",
+        "cp sub/data.{txt,py}", "sh -c \"python -c {1,'__import__(\\\"os\\\").system(1)'}\"",
     ]:
         done = agent.shell(command)
         assert done.returncode == 2 and "subprocess (block)" in done.stderr, (command, done.stderr)
@@ -76,6 +97,8 @@ def test_python_whose_text_cannot_be_known_is_held(agent):
         "for f in *.py; do sed -i s/a/b/ $f; done", "find . -name '*.py' -exec sed -i 1d {} +",
         "grep -l a *.py | xargs sed -i s/a/b/", f"git apply <<'E'\n{DIFF}E",
         f"patch -p1 <<'E'\n{DIFF}E", "git -C sub apply ../fix.diff", "patch -p1 -i fix.diff",
+        'python -m timeit "$X"', "python -m runpy $M", "generate | python -m code",
+        "python {1..999}.py",
     ]:
         done = agent.shell(command)
         assert done.returncode == 2 and "cannot be scanned first" in done.stderr, command
@@ -103,6 +126,13 @@ def test_ordinary_commands_pass_in_silence(agent):
         f"git apply <<'E'\n{DIFF.replace('.py', '.md')}E", "git mv sub/bad.py b.py; git rm bad.py",
         "for f in *.py; do cp $f $f.bak; done", "coverage run -m pytest; coverage report",
         "E=; $E", "A=$A$A; " * 300 + "rm $A",
+        "python -m timeit -s 'x = [1]' -n 10 'sum(x)' 'len(x)'", "python -m doctest fine.md bad.py",
+        "python -m pdb -c 'b 1' -c continue -c 'p 1;; l 1, 5;; q' bad.py", "python -m runpy pip list",
+        "python -m cProfile -o sub/bad.py -m pytest", "code sub/bad.py", "uvx ruff check sub/bad.py",
+        "uv tool install python", "script -qc 'ls sub/bad.py' /dev/null", "watch ls -l sub/bad.py",
+        "mkdir -p {a,b}/{c..z}; for i in {1..1000000}; do touch f{001..100}; done",
+        "cp bad.py{,.bak}", "python -c 'print({1,2})'", 'echo "{python,sub/bad.py}" ${a,b} {} {x}',
+        "find . -name '*.pyc' -exec rm {} + -o -name '*.py' -print | xargs wc -l",
     ]:
         done = agent.shell(command)
         assert (done.returncode, done.stdout, done.stderr) == (0, "", ""), command
@@ -150,8 +180,10 @@ def test_a_file_of_secrets_is_not_taken_into_a_receipt(world):
     ("python -c 'pass", "single quote"), ('echo "$(ls', "parenthesis"),
     ("$(" * 5000, "too deeply"), ("${x:-" * 5000, "too deeply"), ("env " * 5000, "too deeply"),
     ("echo 'sh s' > s; sh s", "too deeply"), ("a " * 300000, "too many words"),
+    ("echo " + "{a,b}" * 30, "too m"), ("echo " + "{" * 100000, "too much"),
+    ("python -m" + " runpy" * 5000, "too deeply"), ("find -delete;" * 300, "too many uses"),
     ("python -c pass;" * 501, "more than 500"), ("rm" + " a" * 20000, "too much"),
-], ids=range(9))
+], ids=range(13))
 def test_a_command_that_cannot_be_read_is_refused(world, command, cause):
     refused(Agent(world).shell(command), cause)
 
@@ -182,3 +214,14 @@ def test_an_absolute_path_in_the_project_counts_as_a_relative_one(world):
         refused(agent.shell(f'python -c "{code}"'), cause)
     refused(Agent(world, cwd=str(world.home)).shell(f"python -c \"open('{world.home}/x')\""),
             "outside_read")
+
+
+def test_braces_expand_as_in_bash(world):
+    rng = random.Random(9)
+    pieces = ["{", "{", "}", "}", ",", ",", "a", "{b,c}", "{1..3}", "{08..12..2}", "{z..x}", "'{,'",
+              "\\,", '"}"']
+    words = ["x" + "".join(rng.choices(pieces, k=7)) for _ in range(300)]
+    printing = "printf '# %s\\n' " + " ".join(words)
+    text = subprocess.run(["bash", "-c", printing], capture_output=True, check=True).stdout
+    done = Agent(world).shell(f'python -c {CODE}"$({printing})"')
+    assert judged_source(world, done) == hashlib.sha256(BAD.encode() + text[:-1]).hexdigest()
