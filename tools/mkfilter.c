@@ -105,6 +105,11 @@ static void print_command_program(uint32_t architecture, unsigned variant)
     print_steps(filter);
 }
 
+static bool is_used(unsigned variant)
+{
+    return variant < COMMAND_ENCLOSED || variant == COMMAND_OF_ENCLOSURE;
+}
+
 static void print_rows(uint32_t architecture)
 {
     puts("static const unsigned short filter_rows[] = {");
@@ -128,11 +133,13 @@ int main(int argc, char **argv)
     printf("#define FILTER_ARCHITECTURE 0x%xU\n", architecture);
     print_snippet_program(architecture);
     for (unsigned variant = 0; variant < COMMAND_FILTERS; variant++)
-        print_command_program(architecture, variant);
+        if (is_used(variant))
+            print_command_program(architecture, variant);
     puts("static const struct sock_fprog command_programs[] = {");
     for (unsigned variant = 0; variant < COMMAND_FILTERS; variant++)
-        printf("    {ARRAY_LEN(command_%u), (struct sock_filter *)command_%u},\n", variant,
-               variant);
+        if (is_used(variant))
+            printf("    [%u] = {ARRAY_LEN(command_%u), (struct sock_filter *)command_%u},\n",
+                   variant, variant, variant);
     puts("};");
     print_rows(architecture);
     return fflush(stdout) != 0;

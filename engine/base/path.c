@@ -46,6 +46,15 @@ bool path_within_any(const char *path, const Strings *folders)
     return false;
 }
 
+size_t path_deepest(const char *path, const Strings *folders)
+{
+    size_t most = 0;
+    VEC_EACH (folder, folders)
+        if (strlen(*folder) > most && path_within(path, *folder))
+            most = strlen(*folder);
+    return most;
+}
+
 bool path_climbs(const char *relative)
 {
     return strcmp(relative, "..") == 0 || strncmp(relative, "../", 3) == 0;

@@ -16,6 +16,9 @@ char *path_join(Arena *arena, const char *folder, const char *path);
 bool path_within(const char *path, const char *folder);
 bool path_within_any(const char *path, const Strings *folders);
 
+/* The length of the longest of these folders that it lies within, or 0. */
+size_t path_deepest(const char *path, const Strings *folders);
+
 /* Whether a normal path begins with `..`. */
 bool path_climbs(const char *path);
 

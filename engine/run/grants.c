@@ -4,6 +4,7 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -114,11 +115,9 @@ static bool grant_reading(Ruleset *ruleset, const Strings *closed, Error *error)
            grant_around(ruleset, "/", closed, &known, error);
 }
 
-bool grants_build(Ruleset *ruleset, int abi_cap, const Strings *writable, const Strings *streams,
-                  const Strings *closed, Error *error)
+static bool grant_changing(Ruleset *ruleset, const Strings *writable, const Strings *streams,
+                           Error *error)
 {
-    if (!landlock_open_for(ruleset, abi_cap, closed ? CLOSES_FILES : CLOSES_CHANGES, error))
-        return false;
     VEC_EACH (path, writable)
         if (!landlock_grant(ruleset, *path, GRANT_CHANGE, error))
             return false;
@@ -127,5 +126,59 @@ bool grants_build(Ruleset *ruleset, int abi_cap, const Strings *writable, const 
         AUTO_ERROR Error needless = {0};
         landlock_grant(ruleset, *path, GRANT_CHANGE, &needless);
     }
-    return !closed || grant_reading(ruleset, closed, error);
+    return true;
+}
+
+bool grants_build(Ruleset *ruleset, int abi_cap, const Strings *writable, const Strings *streams,
+                  const Strings *closed, Error *error)
+{
+    return landlock_open_for(ruleset, abi_cap, closed ? CLOSES_FILES : CLOSES_CHANGES, error) &&
+           grant_changing(ruleset, writable, streams, error) &&
+           (!closed || grant_reading(ruleset, closed, error));
+}
+
+static bool holds_any(const char *folder, const Strings *paths)
+{
+    VEC_EACH (path, paths)
+        if (path_within(*path, folder))
+            return true;
+    return false;
+}
+
+/* Of /proc it gets what is about no process, and standins.c gives it its own. */
+static bool grant_proc(Ruleset *ruleset, const Strings *closed, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    Strings entries = entries_of(&arena, "/proc", closed);
+    VEC_EACH (entry, &entries)
+        if (!isdigit((unsigned char)*path_base(*entry)) &&
+            !grant_around(ruleset, *entry, closed, closed, error))
+            return false;
+    return true;
+}
+
+bool grants_enclose(Ruleset *ruleset, int abi_cap, const Enclosure *enclosure,
+                    const Strings *streams, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    Strings closed = {0};
+    VEC_EACH (path, &enclosure->closed)
+        VEC_PUSH(&arena, &closed, *path);
+    VEC_EACH (path, &enclosure->secrets)
+        VEC_PUSH(&arena, &closed, *path);
+    if (!landlock_open(ruleset, abi_cap, error) ||
+        !grant_changing(ruleset, &enclosure->writable, streams, error))
+        return false;
+    VEC_EACH (path, &enclosure->readable) {
+        if (path_within_any(*path, &enclosure->secrets))
+            continue;
+        if ((!holds_any(*path, &enclosure->closed) && holds_any(*path, &enclosure->secrets)) ||
+            text_equal(*path, "/proc"))
+            if (!landlock_grant(ruleset, *path, GRANT_LIST, error))
+                return false;
+        if (!(text_equal(*path, "/proc") ? grant_proc(ruleset, &closed, error)
+                                         : grant_around(ruleset, *path, &closed, &closed, error)))
+            return false;
+    }
+    return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/base/vec.h"
+#include "engine/run/enclosure.h"
 #include "engine/walls/landlock.h"
 
 typedef VEC(int) Descriptors;
@@ -18,3 +19,7 @@ Strings grants_streams(Arena *arena, const Strings *hidden);
  */
 bool grants_build(Ruleset *ruleset, int abi_cap, const Strings *writable, const Strings *streams,
                   const Strings *closed, Error *error);
+
+/* The same for an enclosure. */
+bool grants_enclose(Ruleset *ruleset, int abi_cap, const Enclosure *enclosure,
+                    const Strings *streams, Error *error);

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { NEAR = 3, WHOLE = 200, MOST_ENTRIES = 500000 };
+enum { MOST_ENTRIES = 500000 };
 
 typedef struct {
     Arena *arena;
@@ -110,16 +110,28 @@ static void search_glob(Search *search, const char *glob)
         take(search, glob);
     else
         search_from(search, path_folder(search->arena, arena_copy(search->arena, glob, plain + 1)),
-                    WHOLE);
+                    HIDDEN_WHOLE);
 }
 
-bool hidden_find(Arena *arena, const Policy *policy, const char *folder, const Strings *writable,
-                 Strings *found, Error *error)
+static const char *real_home(Arena *arena, const Policy *policy)
+{
+    const char *home = file_real_path(arena, policy->places.home);
+    return home ? home : "/";
+}
+
+static bool conclude(Search *search, Error *error)
+{
+    strings_sort(search->found);
+    return !search->too_large ||
+           error_set(error, "%s holds more than %d files, too many to search for secrets",
+                     search->too_large, MOST_ENTRIES);
+}
+
+bool hidden_find_known(Arena *arena, const Policy *policy, Strings *found, Error *error)
 {
     Search search = {arena, policy, found};
-    const char *home = file_real_path(arena, policy->places.home);
-    home = home ? home : "/";
-    const char *config = path_folder(arena, policy->places.config),
+    const char *home = real_home(arena, policy),
+               *config = path_folder(arena, policy->places.config),
                *data = path_folder(arena, policy->places.data);
     Strings places = secrets_places(arena);
     VEC_EACH (place, &places) {
@@ -130,23 +142,36 @@ bool hidden_find(Arena *arena, const Policy *policy, const char *folder, const S
             take(&search, path_join(arena, data, *place + strlen(".local/share/")));
     }
     search_from(&search, "/etc/ssh", 1);
-    search_from(&search, home, NEAR);
-    const char *tree = working_tree(arena, folder, home);
-    search_from(&search, tree, path_within(home, tree) ? NEAR : WHOLE);
-    VEC_EACH (path, writable)
-        if (secrets_is_path(*path, &policy->secret_paths))
-            take(&search, *path);
-        else
-            search_from(&search, *path, NEAR);
     VEC_EACH (glob, &policy->secret_paths)
         if (**glob == '/')
             search_glob(&search, *glob);
-    strings_sort(found);
-    return !search.too_large ||
-           error_set(error,
-                     "%s holds more than %d files, too many to search for secrets; start in a "
-                     "smaller folder, or leave out --hide-secrets",
-                     search.too_large, MOST_ENTRIES);
+    return conclude(&search, error);
+}
+
+bool hidden_find_under(Arena *arena, const Policy *policy, const char *folder, int depth,
+                       Strings *found, Error *error)
+{
+    Search search = {arena, policy, found};
+    if (secrets_is_path(folder, &policy->secret_paths))
+        take(&search, folder);
+    else
+        search_from(&search, folder, depth);
+    return conclude(&search, error);
+}
+
+bool hidden_find(Arena *arena, const Policy *policy, const char *folder, const Strings *writable,
+                 Strings *found, Error *error)
+{
+    const char *home = real_home(arena, policy), *tree = working_tree(arena, folder, home);
+    Search search = {arena, policy, found};
+    bool ok = hidden_find_known(arena, policy, found, error);
+    search_from(&search, home, HIDDEN_NEAR);
+    search_from(&search, tree, path_within(home, tree) ? HIDDEN_NEAR : HIDDEN_WHOLE);
+    ok = ok && conclude(&search, error);
+    VEC_EACH (path, writable)
+        ok = ok && hidden_find_under(arena, policy, *path, HIDDEN_NEAR, found, error);
+    return ok || error_set(error, "%s; start in a smaller folder, or leave out --hide-secrets",
+                           error->message);
 }
 
 /* An agent's socket lends the use of keys, and a URL may hold a password under any name. */

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -121,6 +122,18 @@ bool place_is_writable(const Watch *watch, const char *path)
 bool place_is_hidden(const Watch *watch, const Place *place)
 {
     return path_within_any(place->path, &watch->run->boundary.hidden);
+}
+
+bool place_is_readable(const Watch *watch, const char *path)
+{
+    const Enclosure *enclosure = watch->enclosure;
+    return !enclosure || place_is_writable(watch, path) ||
+           path_deepest(path, &enclosure->readable) > path_deepest(path, &enclosure->closed);
+}
+
+bool place_is_about_a_process(const char *path)
+{
+    return fnmatch("/proc/[0-9]*", path, 0) == 0;
 }
 
 void place_close(Place *place)

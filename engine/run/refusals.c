@@ -4,8 +4,9 @@
 #include "engine/run/later.h"
 #include "engine/run/watch.h"
 
-#include <fnmatch.h>
 #include <string.h>
+
+enum { MOST_OF_AN_ENCLOSURE = 10000 };
 
 void refusals_note_change(Watch *watch, const char *path)
 {
@@ -31,7 +32,8 @@ static Refused *find_or_add(Watch *watch, RuleId rule, const char *target)
     uintptr_t place = (uintptr_t)map_get(&watch->refused, bytes_of(target));
     /* There is room to spare for the worst kinds, so that no flood of others can hide one. */
     bool grave = rule == RULE_SECRET_PATH_READ || guard_holds(&watch->guard, target);
-    if (!place && run->refusals.len >= RUN_MOST_REFUSALS + (grave ? RUN_MOST_NAMED : 0))
+    size_t most = watch->enclosure ? MOST_OF_AN_ENCLOSURE : RUN_MOST_REFUSALS;
+    if (!place && run->refusals.len >= most + (grave ? RUN_MOST_NAMED : 0))
         return NULL;
     if (!place) {
         target = arena_strdup(watch->arena, target);
@@ -43,17 +45,11 @@ static Refused *find_or_add(Watch *watch, RuleId rule, const char *target)
     return &run->refusals.items[place - 1];
 }
 
-/* Such a path holds an id that the next run will not have. */
-static bool is_about_a_process(const char *path)
-{
-    return fnmatch("/proc/[0-9]*", path, 0) == 0;
-}
-
 /* Where the folder cannot be allowed, such as the home, a new entry in it can be, once it exists.
  */
 static void widen(Watch *watch, Refused *refused, const char *allow, bool may_be_there)
 {
-    if (is_about_a_process(allow))
+    if (place_is_about_a_process(allow)) /* the next run will not have that id */
         allow = "/proc";
     if (refused->allow && !refused->allow_is_missing && path_within(allow, refused->allow))
         return;
@@ -81,8 +77,13 @@ static void add(Watch *watch, RuleId rule, const char *act, const char *target, 
     if (strings_contain(&refused->acts, act))
         return;
     VEC_PUSH(watch->arena, &refused->acts, act);
-    if (rule == RULE_SECRET_PATH_READ || guard_holds(&watch->guard, target))
-        refused->rule = rule == RULE_SECRET_PATH_READ ? rule : RULE_POLICY_TAMPER;
+    if (rule != RULE_SECRET_PATH_READ && rule != RULE_OUTSIDE_READ &&
+        guard_holds(&watch->guard, target))
+        rule = RULE_POLICY_TAMPER;
+    if (rule == RULE_SECRET_PATH_READ || rule == RULE_POLICY_TAMPER)
+        refused->rule = rule;
+    if (watch->enclosure && watch->enclosure->refused)
+        watch->enclosure->refused(watch->enclosure->context, rule, act, target);
     if (allow && !hopeless) {
         widen(watch, refused, allow, may_be_there);
     } else {

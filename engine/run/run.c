@@ -41,8 +41,12 @@ static Strings environment(Keeper *keeper)
 {
     Arena *arena = keeper->watch.arena;
     const RunBoundary *boundary = &keeper->watch.run->boundary;
+    const Enclosure *enclosure = keeper->request->enclosure;
     Strings all = {0};
-    for (char **entry = environ; *entry; entry++) {
+    if (enclosure)
+        VEC_EACH (entry, &enclosure->environment)
+            VEC_PUSH(arena, &all, *entry);
+    for (char **entry = environ; !enclosure && *entry; entry++) {
         const char *name = arena_copy(arena, *entry, strcspn(*entry, "="));
         if (!strings_contain(&boundary->scrubbed, name) && !text_equal(name, "IN_CAGE") &&
             !(boundary->private_tmp && text_equal(name, "TMPDIR")))
@@ -67,6 +71,30 @@ static bool make_decoy(Keeper *keeper, Error *error)
         return error_set(error, "cannot make the self-test's decoy %s: %m", path);
     keeper->steps.decoy = watch->decoy = path;
     return true;
+}
+
+/* Not even root keeps a capability there. The decoy is beside the database, which is closed. */
+static bool build_enclosure(Keeper *keeper, Error *error)
+{
+    Watch *watch = &keeper->watch;
+    const Enclosure *enclosure = watch->enclosure = keeper->request->enclosure;
+    watch->run->boundary = (RunBoundary){.hide_secrets = true,
+                                         .no_net = true,
+                                         .writable = enclosure->writable,
+                                         .hidden = enclosure->secrets};
+    watch->writable = enclosure->writable;
+    watch->streams = grants_streams(watch->arena, &enclosure->secrets);
+    VEC_PUSH(watch->arena, &watch->streams, "/dev/zero");
+    VEC_PUSH(watch->arena, &watch->streams, "/dev/full");
+    keeper->steps.ruleset = &keeper->ruleset;
+    keeper->steps.filter = COMMAND_OF_ENCLOSURE;
+    keeper->steps.folder = enclosure->folder;
+    if (!make_decoy(keeper, error) || !grants_enclose(&keeper->ruleset, watch->policy->landlock_abi,
+                                                      enclosure, &watch->streams, error))
+        return false;
+    watch->run->landlock_abi = keeper->ruleset.abi;
+    return setup_keep_capabilities(WITNESS_CAPABILITIES & ~STEPS_CAPABILITIES) ||
+           error_set(error, "cannot drop privileges: %m");
 }
 
 static bool build_walls(Keeper *keeper, Error *error)
@@ -148,6 +176,8 @@ static bool start(Keeper *keeper, Error *error)
     waitpid(keeper->command, NULL, 0);
     fd_close(&keeper->watch.listener);
     const char *cause = steps_why_unwitnessed(report);
+    if (cause && keeper->request->enclosure)
+        return error_set(error, "nothing was run: no witness can listen, since %s", cause);
     if (!cause || (keeper->steps.filter & COMMAND_UNWITNESSED)) {
         keeper->watch.run->exit = steps_explain(report, &keeper->steps, error);
         return false;
@@ -263,7 +293,8 @@ static bool prepare(Keeper *keeper, Error *error)
     if (!run_plan(request, arena, &keeper->watch.run->boundary, error) ||
         (request->private_tmp && !scratch_make(arena, INPUTS_SNIPPET_NAME, bytes_of(""),
                                                &(Inputs){0}, &keeper->scratch, error)) ||
-        (!request->allow_all && !build_walls(keeper, error)))
+        (!request->allow_all &&
+         !(request->enclosure ? build_enclosure : build_walls)(keeper, error)))
         return error_set(error, "nothing was run: %s", error->message);
     keeper->inherited = grants_inherited(arena);
     Strings argv = {0};
@@ -283,7 +314,7 @@ bool run_command(const RunRequest *request, Relay *relay, Arena *arena, CommandR
         (CommandRun){request->argv, folder ? folder : "a deleted folder", .exit = RUN_NO_WALL};
     Keeper keeper = {request,
                      relay,
-                     .watch = {arena, request->policy, result, .listener = -1},
+                     .watch = {arena, request->policy, result, .listener = -1, .door = -1},
                      .scratch.fd = -1,
                      .ruleset.fd = -1,
                      .steps = {.relay = relay, .keeper = getpid()}};
@@ -298,6 +329,7 @@ bool run_command(const RunRequest *request, Relay *relay, Arena *arena, CommandR
         refusals_settle(&keeper.watch);
     }
     fd_close(&keeper.watch.listener);
+    fd_close(&keeper.watch.door);
     scratch_remove(&keeper.scratch);
     return started;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/policy/policy.h"
+#include "engine/run/enclosure.h"
 #include "engine/run/outcome.h"
 #include "engine/run/relay.h"
 
@@ -9,7 +10,8 @@ typedef struct {
     Strings argv;    /* argv[0] is looked for on PATH */
     Strings allowed; /* files and folders, relative or absolute; one that is not there is skipped */
     bool allow_all, hide_secrets, no_net;
-    bool private_tmp; /* give it a TMPDIR of its own, which is removed afterwards */
+    bool private_tmp;           /* give it a TMPDIR of its own, which is removed afterwards */
+    const Enclosure *enclosure; /* in place of all those, or NULL */
     const Policy *policy;
 
     /* Told, before the command starts, of a wall that is weaker here than usual. */

@@ -1,5 +1,6 @@
 /* Sockets. Under --no-net no internet socket ever exists in the cage, and no connect continues: for
- * a Unix socket that the command made itself, the witness connects and hands the result in. */
+ * a Unix socket that the command made itself, the witness connects and hands the result in.
+ * An enclosure is the same, but for the TCP sockets of tcp.c. */
 #include "engine/base/file.h"
 #include "engine/base/text.h"
 #include "engine/run/family.h"
@@ -11,6 +12,7 @@
 #include <linux/netlink.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/xattr.h>
 
 enum { TYPE_MASK = 0xf, MOST_BOUND = 10000 };
 
@@ -23,10 +25,24 @@ Answer sockets_make(Attempt *attempt)
     if ((family == AF_UNIX && (type == SOCK_STREAM || type == SOCK_SEQPACKET)) ||
         (family == AF_NETLINK && (int)attempt_argument(attempt, 3) == NETLINK_ROUTE))
         return answer_continue();
-    if (family != AF_UNIX && family != AF_INET && family != AF_INET6)
+    bool enclosed = attempt->watch->enclosure;
+    if (family != AF_UNIX && family != AF_INET && (family != AF_INET6 || enclosed))
         return answer_return(EAFNOSUPPORT);
+    if (enclosed && family == AF_INET && type == SOCK_STREAM)
+        return tcp_make(flags);
     int inert = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | (flags & SOCK_NONBLOCK), 0);
     return answer_descriptor(inert, flags & SOCK_CLOEXEC);
+}
+
+/* The descriptor can be swapped after this look. It would then get what a TCP socket gets. */
+static bool is_tcp(Attempt *attempt, const Address *address)
+{
+    char name[sizeof "TCP"] = "";
+    return attempt->watch->enclosure && address->any.sa_family == AF_INET &&
+           getxattr(arena_printf(&attempt->arena, "/proc/%d/fd/%d", attempt->notice.thread,
+                                 (int)attempt_argument(attempt, 1)),
+                    "system.sockprotoname", name, sizeof name) == sizeof name &&
+           text_equal(name, "TCP");
 }
 
 static bool has_path(const Address *address)
@@ -56,6 +72,8 @@ Answer sockets_bind(Attempt *attempt)
     Address address;
     if (!address_read(&attempt->notice, attempt->row, &address))
         return answer_continue();
+    if (is_tcp(attempt, &address))
+        return tcp_bind(attempt, &address.v4);
     const char *name = address_text(&attempt->arena, &address);
     if (has_path(&address) && place_of_path(attempt, name, false, &place)) {
         writes_judge_making(attempt, &place, false);
@@ -85,12 +103,20 @@ static int flags_of(Attempt *attempt, int fd)
     return line ? (int)strtol(line + strlen("flags:"), NULL, OCTAL) : -1;
 }
 
-/* A socket from outside could have been moved to a name that the command once bound. */
-static Answer connect_inside(Attempt *attempt, const Address *address)
+int sockets_swap(Attempt *attempt, int ours, bool pending)
 {
     int theirs = (int)attempt_argument(attempt, 1), flags = flags_of(attempt, theirs);
     if (flags < 0)
-        return answer_return(EBADF);
+        return EBADF;
+    if (fcntl(ours, F_SETFL, flags & O_NONBLOCK) != 0 ||
+        !notice_replace(&attempt->notice, theirs, ours, flags & O_CLOEXEC))
+        return errno;
+    return pending && (flags & O_NONBLOCK) ? EINPROGRESS : 0;
+}
+
+/* A socket from outside could have been moved to a name that the command once bound. */
+static Answer connect_inside(Attempt *attempt, const Address *address)
+{
     for (int type = SOCK_STREAM;; type = SOCK_SEQPACKET) {
         AUTO_CLOSE int ours = socket(AF_UNIX, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
         struct ucred peer;
@@ -102,9 +128,7 @@ static Answer connect_inside(Attempt *attempt, const Address *address)
         if (getsockopt(ours, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 ||
             !family_holds(peer.pid))
             return answer_return(EACCES);
-        bool swapped = fcntl(ours, F_SETFL, flags & O_NONBLOCK) == 0 &&
-                       notice_replace(&attempt->notice, theirs, ours, flags & O_CLOEXEC);
-        return answer_return(swapped ? 0 : errno);
+        return answer_return(sockets_swap(attempt, ours, false));
     }
 }
 
@@ -118,10 +142,18 @@ Answer sockets_connect(Attempt *attempt)
                            ? address_text(&attempt->arena, &address)
                            : NULL;
     /* libc asks the kernel for the machine's addresses this way. Of the sockets that can exist
-     * here, only a netlink one heeds the address of a send. */
-    if (!connects && address.any.sa_family == AF_NETLINK)
+     * here, only a netlink one heeds the address of a send, unless that is a Fast Open. */
+    bool opens_fast =
+        attempt->row->kind == CALL_SENDMSG || (attempt_argument(attempt, 4) & MSG_FASTOPEN);
+    if (!connects && !opens_fast && address.any.sa_family == AF_NETLINK)
         return answer_continue();
     if (!name)
+        return answer_return(EACCES);
+    if (connects && is_tcp(attempt, &address))
+        return tcp_connect(attempt, &address.v4, name);
+    /* libc sorts a name's addresses by connecting a UDP socket to each. */
+    if (connects && watch->enclosure && address.any.sa_family == AF_INET &&
+        tcp_is_local(&address.v4))
         return answer_return(EACCES);
     Bytes key = {address.room, address.size};
     if (has_path(&address) && place_of_path(attempt, name, true, &place)) {

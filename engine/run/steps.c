@@ -56,8 +56,15 @@ static bool cover_secrets(const Child *child)
 
 static bool drop_privileges(const Child *child)
 {
-    (void)child;
-    return setup_drop_privileges(getuid() ? 0 : STEPS_CAPABILITIES);
+    bool keeps = !getuid() && !(child->plan->filter & COMMAND_ENCLOSED);
+    return setup_drop_privileges(keeps ? STEPS_CAPABILITIES : 0);
+}
+
+/* PATH is searched from here on, and it is the command's own that counts. */
+static bool enter_folder(const Child *child)
+{
+    environ = (char **)child->plan->envp;
+    return chdir(child->plan->folder) == 0;
 }
 
 static bool enforce_landlock(const Child *child)
@@ -103,6 +110,12 @@ static bool probe_connect(const Child *child)
     return setup_refused((int)syscall(SYS_connect, -1, NULL, 0), EACCES);
 }
 
+/* Signal 0 only asks. */
+static bool probe_signal(const Child *child)
+{
+    return setup_refused(kill(child->plan->keeper, 0), EPERM);
+}
+
 static bool follow_the_keeper(const Child *child)
 {
     return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == child->plan->keeper &&
@@ -124,6 +137,7 @@ static const struct {
 } table[] = {
     {cover_secrets, "mount over a secret"},
     {drop_privileges, "drop privileges"},
+    {enter_folder, "enter its folder", .only_for = COMMAND_ENCLOSED},
     {enforce_landlock, "enforce Landlock"},
     {probe_write, "write outside", true},
     {probe_read, "read a secret", true, .only_for = COMMAND_HIDES_SECRETS},
@@ -131,6 +145,7 @@ static const struct {
     {probe_mode, "change a mode outside", true, .not_for = COMMAND_UNWITNESSED},
     {probe_typing, "type into the terminal", true},
     {probe_connect, "connect", true, .only_for = COMMAND_HAS_NO_NET},
+    {probe_signal, "signal outside", true, .only_for = COMMAND_ENCLOSED},
     {follow_the_keeper, "restore its signals", .without_walls = true},
     {start_command, "start the command", .without_walls = true},
 };

@@ -19,6 +19,7 @@ typedef struct {
     const char *const *argv, *const *envp;
     const Relay *relay;
     pid_t keeper;
+    const char *folder; /* of an enclosure */
 
     const Ruleset *ruleset; /* NULL for no walls */
     unsigned filter;        /* as command_calls.h has it */

@@ -18,14 +18,17 @@ static Answer on_new_call(Attempt *attempt)
 }
 
 static Answer (*const handlers[CALL_KIND_COUNT])(Attempt *attempt) = {
-    [CALL_OPEN] = writes_open,         [CALL_CREAT] = writes_open,
-    [CALL_OPENAT2] = writes_open,      [CALL_MAKE] = writes_make,
-    [CALL_REMOVE] = writes_remove,     [CALL_RENAME] = writes_move,
-    [CALL_LINK] = writes_move,         [CALL_TRUNCATE] = metadata_change,
-    [CALL_CHMOD] = metadata_change,    [CALL_CHOWN] = metadata_change,
-    [CALL_UTIMENS] = metadata_change,  [CALL_ALTER] = metadata_change,
-    [CALL_CONTROL] = metadata_control, [CALL_SOCKET] = sockets_make,
-    [CALL_BIND] = sockets_bind,        [CALL_CONNECT] = sockets_connect,
+    [CALL_OPEN] = writes_open,           [CALL_CREAT] = writes_open,
+    [CALL_OPENAT2] = writes_open,        [CALL_MAKE] = writes_make,
+    [CALL_REMOVE] = writes_remove,       [CALL_RENAME] = writes_move,
+    [CALL_LINK] = writes_move,           [CALL_TRUNCATE] = metadata_change,
+    [CALL_CHMOD] = metadata_change,      [CALL_CHOWN] = metadata_change,
+    [CALL_UTIMENS] = metadata_change,    [CALL_ALTER] = metadata_change,
+    [CALL_CONTROL] = metadata_control,   [CALL_SOCKET] = sockets_make,
+    [CALL_BIND] = sockets_bind,          [CALL_CONNECT] = sockets_connect,
+    [CALL_SENDMSG] = sockets_connect,    [CALL_SIGNAL] = outsiders_affect,
+    [CALL_ADJUST] = outsiders_affect,    [CALL_CLONE] = outsiders_forbid,
+    [CALL_FORBIDDEN] = outsiders_forbid,
 };
 
 void watch_serve(Watch *watch)

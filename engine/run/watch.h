@@ -4,11 +4,13 @@
 #pragma once
 
 #include "engine/base/map.h"
+#include "engine/run/enclosure.h"
 #include "engine/run/guard.h"
 #include "engine/run/outcome.h"
 #include "engine/walls/notice.h"
 #include "engine/walls/syscalls.h"
 
+#include <netinet/in.h>
 #include <sys/stat.h>
 
 typedef struct {
@@ -24,6 +26,10 @@ typedef struct {
     Map refused; /* from a target to its place among the refusals, plus one */
     Guard guard; /* made at the first refusal */
     Map bound;   /* the addresses of Unix sockets that it made */
+
+    const Enclosure *enclosure; /* or NULL */
+    int door;                   /* where its connections are paired; -1 until the first */
+    VEC(int) terminals;         /* handles on those that it made */
 } Watch;
 
 typedef struct {
@@ -74,6 +80,8 @@ bool place_of_path(Attempt *attempt, const char *path, bool follow, Place *place
 
 bool place_is_writable(const Watch *watch, const char *path);
 bool place_is_hidden(const Watch *watch, const Place *place);
+bool place_is_readable(const Watch *watch, const char *path);
+bool place_is_about_a_process(const char *path);
 void place_close(Place *place);
 
 /* One handler for each kind of call, by file. */
@@ -87,3 +95,20 @@ Answer metadata_control(Attempt *attempt);
 Answer sockets_make(Attempt *attempt);
 Answer sockets_bind(Attempt *attempt);
 Answer sockets_connect(Attempt *attempt);
+Answer outsiders_affect(Attempt *attempt);
+Answer outsiders_forbid(Attempt *attempt);
+
+/* Puts a copy of `ours` in the place of the socket that the call names. Returns the call's errno:
+ * for a connect that is `pending`, the one that its caller expects. */
+int sockets_swap(Attempt *attempt, int ours, bool pending);
+
+/* tcp.c, for an enclosure. */
+Answer tcp_make(int flags);
+Answer tcp_bind(Attempt *attempt, const struct sockaddr_in *address);
+Answer tcp_connect(Attempt *attempt, const struct sockaddr_in *address, const char *name);
+bool tcp_is_local(const struct sockaddr_in *address);
+
+/* standins.c. Each returns whether the call is an enclosure's and about such a place. */
+bool standins_open(Attempt *attempt, const Place *place, uint64_t flags, Answer *answer);
+bool standins_remove(Attempt *attempt, const Place *place, Answer *answer);
+bool standins_link(Attempt *attempt, const Place *from, const Place *to, Answer *answer);

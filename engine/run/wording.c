@@ -46,7 +46,7 @@ const char *run_wording_summary(Arena *arena, const CommandRun *command)
                               : "no witness could listen, so refusals were not seen";
 }
 
-static const char *ending(Arena *arena, int exit)
+const char *run_wording_ending(Arena *arena, int exit)
 {
     return exit < 0 ? arena_printf(arena, "signal %d (%s)", -exit, strsignal(-exit))
                     : arena_printf(arena, "exit %d", exit);
@@ -65,7 +65,7 @@ static const char *reason_to_stay(Arena *arena, const CommandRun *command)
         return "It wrote a file that runs later, outside the cage.";
     if (command->exit)
         return arena_printf(arena, "It ended with %s, so it may not have shown all that it does.",
-                            ending(arena, command->exit));
+                            run_wording_ending(arena, command->exit));
     return NULL;
 }
 
@@ -123,8 +123,8 @@ static const char *some_of(const Writer *writer, Strings items, size_t most)
 static void word_outcome(Writer *writer)
 {
     const CommandRun *command = writer->command;
-    say(writer, "%s after %" PRId64 " ms; %s", ending(writer->arena, command->exit), command->ms,
-        run_wording_summary(writer->arena, command));
+    say(writer, "%s after %" PRId64 " ms; %s", run_wording_ending(writer->arena, command->exit),
+        command->ms, run_wording_summary(writer->arena, command));
     if (command->left_running)
         say(writer, "%s that it left running had to be ended",
             counted(writer->arena, command->left_running, "process", "processes"));

@@ -13,6 +13,9 @@ const char *run_wording_counts(Arena *arena, const CommandRun *command);
 /* The same with room for a clause: "no witness could listen, so refusals were not seen". */
 const char *run_wording_summary(Arena *arena, const CommandRun *command);
 
+/* "exit 1", or the signal that ended it. */
+const char *run_wording_ending(Arena *arena, int exit);
+
 Recommendation run_wording_recommend(Arena *arena, const CommandRun *command);
 
 /* "stay caged" or "may step down" */

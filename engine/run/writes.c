@@ -4,6 +4,7 @@
  * of that, the witness answers with the cause, since programs go on from it to another call. */
 #include "engine/base/text.h"
 #include "engine/run/watch.h"
+#include "engine/secrets/secrets.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -60,6 +61,16 @@ static bool is_always_open(const Watch *watch, const Place *place)
            strings_contain(&watch->streams, place->path);
 }
 
+static void judge_read(Watch *watch, const Place *place)
+{
+    if (place_is_readable(watch, place->path) || is_always_open(watch, place) ||
+        S_ISLNK(place->info.st_mode) || access(place->path, R_OK) != 0)
+        return;
+    bool is_secret = secrets_is_path(place->path, &watch->policy->secret_paths);
+    refusals_add(watch, is_secret ? RULE_SECRET_PATH_READ : RULE_OUTSIDE_READ,
+                 S_ISDIR(place->info.st_mode) ? "list" : "read", place->path, NULL);
+}
+
 static void judge_open(Attempt *attempt, const Place *place, uint64_t flags)
 {
     Watch *watch = attempt->watch;
@@ -69,7 +80,9 @@ static void judge_open(Attempt *attempt, const Place *place, uint64_t flags)
         refusals_add(watch, RULE_SECRET_PATH_READ, writes ? "write" : "read", place->path, NULL);
     else if (place->fd < 0 && (flags & O_CREAT))
         writes_judge_making(attempt, place, !(flags & O_EXCL));
-    else if (place->fd < 0 || !writes || (flags & (O_CREAT | O_EXCL)) == (O_CREAT | O_EXCL) ||
+    else if (place->fd >= 0 && !writes)
+        judge_read(watch, place);
+    else if (place->fd < 0 || (flags & (O_CREAT | O_EXCL)) == (O_CREAT | O_EXCL) ||
              (is_folder && (flags & O_TMPFILE) != O_TMPFILE) || S_ISLNK(place->info.st_mode))
         return;
     else if (place_is_writable(watch, place->path))
@@ -95,8 +108,13 @@ Answer writes_open(Attempt *attempt)
     AUTO_PLACE Place place = {-1};
     bool exclusive = (how.flags & (O_CREAT | O_EXCL)) == (O_CREAT | O_EXCL);
     if (!(how.flags & O_PATH) &&
-        place_of_call(attempt, false, !(how.flags & O_NOFOLLOW) && !exclusive, &place))
-        judge_open(attempt, &place, how.flags);
+        place_of_call(attempt, false, !(how.flags & O_NOFOLLOW) && !exclusive, &place)) {
+        Answer answer;
+        if (standins_open(attempt, &place, how.flags, &answer) && answer.kind != ANSWER_CONTINUE)
+            return answer;
+        if (!attempt->watch->enclosure || !place_is_about_a_process(place.path))
+            judge_open(attempt, &place, how.flags);
+    }
     uint64_t mode = how.flags & O_ACCMODE;
     bool truncates_unasked = (how.flags & O_TRUNC) && mode != O_WRONLY && mode != O_RDWR;
     return truncation_is_open && truncates_unasked ? answer_return(EACCES) : answer_continue();
@@ -136,8 +154,10 @@ Answer writes_remove(Attempt *attempt)
 {
     const char *call = attempt->row->name;
     AUTO_PLACE Place place = {-1};
-    if (!place_of_call(attempt, false, false, &place) || place.fd < 0)
-        return answer_continue();
+    Answer answer = answer_continue();
+    if (!place_of_call(attempt, false, false, &place) ||
+        standins_remove(attempt, &place, &answer) || place.fd < 0)
+        return answer;
     if (!place_is_writable(attempt->watch, place.folder) && could_write(place.folder)) {
         int cause = why_it_stays(&place, text_equal(call, "rmdir") ||
                                              (text_equal(call, "unlinkat") &&
@@ -181,9 +201,11 @@ Answer writes_move(Attempt *attempt)
     AUTO_PLACE Place to = {-1};
     bool links = attempt->row->kind == CALL_LINK;
     bool follow = links && (attempt_argument(attempt, attempt->row->flags) & AT_SYMLINK_FOLLOW);
-    if (!place_of_call(attempt, false, follow, &from) || from.fd < 0 ||
-        !place_of_call(attempt, true, false, &to) || !to.folder)
-        return answer_continue();
+    Answer answer = answer_continue();
+    if (!place_of_call(attempt, false, follow, &from) ||
+        !place_of_call(attempt, true, false, &to) ||
+        (links && standins_link(attempt, &from, &to, &answer)) || from.fd < 0 || !to.folder)
+        return answer;
     bool from_inside = place_is_writable(watch, from.folder);
     int cause = from_inside && place_is_writable(watch, to.folder)
                     ? 0

@@ -4,7 +4,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/seccomp.h>
+#include <linux/sockios.h>
+#include <sched.h>
 #include <stddef.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 
 // clang-format off
@@ -16,6 +19,8 @@
 #define TRUNCATING(names, index) \
     {{names, PART(index, O_ACCMODE | O_TRUNC, O_TRUNC), .error = EACCES}}, \
     {{names, PART(index, O_ACCMODE | O_TRUNC, O_ACCMODE | O_TRUNC), .error = EACCES}}
+#define ENCLOSED(...) {{__VA_ARGS__}, COMMAND_ENCLOSED}
+#define WORD(index, value) PART(index, UINT32_MAX, value) /* the kernel ignores the upper half */
 #define IOCTL(request) {{"ioctl", PART(1, IOCTL_NAME_MASK, request), .error = EPERM}}
 
 const CommandRule command_calls[] = {
@@ -56,6 +61,27 @@ const CommandRule command_calls[] = {
      COMMAND_HAS_NO_NET},
     {{"socketpair", {{TEST_DIFFERS, 0, AF_UNIX}}, .answered = true, .error = EACCES},
      COMMAND_HAS_NO_NET},
+    /* An enclosure has real TCP sockets, which a Fast Open send would connect. */
+    ENCLOSED("sendmsg", HAS(2, MSG_FASTOPEN)), ENCLOSED("sendmmsg", HAS(3, MSG_FASTOPEN)),
+    ENCLOSED("sendto", HAS(3, MSG_FASTOPEN)),
+
+    /* Signalling or throttling a process, and what it shares with the user's other programs. */
+    ENCLOSED("kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo setpriority ioprio_set"),
+    ENCLOSED("prlimit64 sched_setaffinity sched_setparam sched_setscheduler sched_setattr",
+             {{TEST_DIFFERS, 0, 0}}),
+    ENCLOSED("pidfd_send_signal clone3", .answered = true, .error = ENOSYS),
+    ENCLOSED("fcntl", WORD(1, F_SETOWN), .answered = true, .error = EPERM),
+    ENCLOSED("fcntl", WORD(1, F_SETOWN_EX), .answered = true, .error = EPERM),
+    ENCLOSED("fcntl", WORD(1, F_SETSIG), .answered = true, .error = EPERM),
+    ENCLOSED("ioctl", PART(1, IOCTL_NAME_MASK, FIOSETOWN), .answered = true, .error = EPERM),
+    ENCLOSED("ioctl", PART(1, IOCTL_NAME_MASK, SIOCSPGRP), .answered = true, .error = EPERM),
+    ENCLOSED("add_key request_key keyctl shmget shmat shmctl msgget msgsnd msgrcv msgctl semget"),
+    ENCLOSED("semop semtimedop semctl mq_open mq_unlink bpf perf_event_open userfaultfd syslog"),
+    ENCLOSED("fanotify_init setns"),
+    ENCLOSED("unshare clone", HAS(0, CLONE_NEWUSER)),
+
+    /* Some agents harden themselves so, and the witness could then not read their addresses. */
+    ENCLOSED("prctl", WORD(0, PR_SET_DUMPABLE), .answered = true),
     {{NULL}},
 };
 // clang-format on

@@ -168,6 +168,7 @@ const WatchedCall syscalls_watched[] = {
     {"sched_setscheduler", CALL_ADJUST, .value = 1},
     {"sched_setattr",      CALL_ADJUST, .value = 1},
     {"setpriority",        CALL_ADJUST, .value = 2, .flags = 1},
+    {"ioprio_set",         CALL_ADJUST, .value = 2, .flags = 1},
     {"mmap",          CALL_MAP,      .value = 2, .flags = 3},
     {"mremap",        CALL_MAP,      .value = 3},
     {"ioctl",         CALL_CONTROL,  .value = 2},

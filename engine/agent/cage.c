@@ -1,0 +1,119 @@
+#include "engine/agent/cage.h"
+
+#include "engine/agent/reach.h"
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/run/hidden.h"
+
+#include <fnmatch.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *const passed_names[] = {
+    "TERM",     "COLORTERM", "TERM_PROGRAM",   "TERM_PROGRAM_VERSION",
+    "COLUMNS",  "LINES",     "NO_COLOR",       "LANG",
+    "LANGUAGE", "LC_*",      "LOCALE_ARCHIVE", "TZ",
+    "USER",     "LOGNAME",   "SHELL",          "EDITOR",
+    "VISUAL",   "PAGER",
+};
+
+/* Programs that keep their files in /tmp itself unless they are told otherwise. */
+static const char *const temp_names[] = {"TMPDIR", "TMUX_TMPDIR", "CLAUDE_CODE_TMPDIR"};
+
+bool agent_cage_open(Arena *arena, const Workspace *workspace, AgentCage *cage, Error *error)
+{
+    *cage = (AgentCage){.scratch.fd = -1};
+    Scratch *scratch = &cage->scratch;
+    if (!scratch_make(arena, "branch", bytes_of(workspace->branch), &(Inputs){0}, scratch, error))
+        return false;
+    cage->enclosure.shared_memory = path_join(arena, scratch->root, "shm");
+    const char *self = file_real_path(arena, "/proc/self/exe");
+    if (!folder_make(cage->enclosure.shared_memory, error) ||
+        !folder_make(path_join(arena, scratch->work, "bin"), error))
+        return false;
+    return (self && symlink(self, path_join(arena, scratch->work, "bin/cagecheck")) == 0) ||
+           error_set(error, "cannot put cagecheck on the agent's PATH: %m");
+}
+
+/* A later value replaces an earlier one. */
+static void set(Arena *arena, Strings *environment, const char *entry)
+{
+    VEC_EACH (old, environment)
+        if (strncmp(*old, entry, strcspn(entry, "=") + 1) == 0) {
+            *old = entry;
+            return;
+        }
+    VEC_PUSH(arena, environment, entry);
+}
+
+static bool is_passed(const Policy *policy, const char *name)
+{
+    for (size_t at = 0; at < ARRAY_LEN(passed_names); at++)
+        if (fnmatch(passed_names[at], name, 0) == 0)
+            return true;
+    return strings_contain(&policy->agent_env, name);
+}
+
+static bool pass_on(Arena *arena, const Policy *policy, Strings *environment, Error *error)
+{
+    for (char **entry = environ; *entry; entry++) {
+        const char *name = arena_copy(arena, *entry, strcspn(*entry, "="));
+        if (is_passed(policy, name) && !hidden_is_variable(*entry))
+            set(arena, environment, *entry);
+        else if (strings_contain(&policy->agent_env, name))
+            return error_set(error,
+                             "the policy passes %s to the agent, and it holds a secret; name it in "
+                             "a `token` line of [egress] instead",
+                             name);
+    }
+    return true;
+}
+
+static void set_own(Arena *arena, const Workspace *workspace, const Strings *given, AgentCage *cage)
+{
+    Strings *environment = &cage->enclosure.environment;
+    const char *own_host = enclosure_own_host(arena, getpid());
+    VEC_EACH (entry, given)
+        set(arena, environment,
+            strncasecmp(*entry, "NO_PROXY=", strlen("NO_PROXY=")) == 0
+                ? arena_printf(arena, "%s,%s", *entry, own_host)
+                : *entry);
+    for (size_t at = 0; at < ARRAY_LEN(temp_names); at++)
+        set(arena, environment, arena_printf(arena, "%s=%s", temp_names[at], cage->scratch.temp));
+    set(arena, environment, arena_printf(arena, "HOME=%s", workspace->home));
+    set(arena, environment, arena_printf(arena, "PWD=%s", workspace->clone));
+    set(arena, environment, arena_printf(arena, "CAGECHECK_AGENT=%s", workspace->branch));
+    set(arena, environment, arena_printf(arena, "CAGECHECK_LOOPBACK=%s", own_host));
+    set(arena, environment, "RES_OPTIONS=use-vc");
+}
+
+bool agent_cage_plan(Arena *arena, const Workspace *workspace, const Policy *policy,
+                     const Strings *argv, const Strings *given, AgentCage *cage, Error *error)
+{
+    Enclosure *enclosure = &cage->enclosure;
+    enclosure->folder = workspace->clone;
+    VEC_PUSH(arena, &enclosure->writable, workspace->clone);
+    VEC_PUSH(arena, &enclosure->writable, workspace->home);
+    VEC_PUSH(arena, &enclosure->writable, cage->scratch.temp);
+    Reach reach;
+    if (!reach_find(arena, policy, workspace, cage->scratch.base, argv, &reach, error) ||
+        !pass_on(arena, policy, &enclosure->environment, error))
+        return false;
+    enclosure->readable = reach.readable;
+    enclosure->closed = reach.closed;
+    enclosure->secrets = reach.secrets;
+    VEC_PUSH(arena, &enclosure->readable, cage->scratch.work);
+    VEC_EACH (entry, &reach.environment)
+        set(arena, &enclosure->environment, *entry);
+    set(arena, &enclosure->environment,
+        arena_printf(arena, "PATH=%s/bin:%s/.local/bin%s", cage->scratch.work, workspace->home,
+                     reach.path));
+    set_own(arena, workspace, given, cage);
+    return true;
+}
+
+void agent_cage_close(AgentCage *cage)
+{
+    scratch_remove(&cage->scratch);
+}
