@@ -24,3 +24,6 @@ bool egress_hand_over(const Egress *egress, int connection, const char *destinat
 
 /* The next event, in the arena. False if the proxy is gone. */
 bool egress_receive(const Egress *egress, Arena *arena, AgentEvent *event);
+
+/* Ends the proxy, with every connection, and waits for it. Take the events that are left first. */
+void egress_stop(Egress *egress);

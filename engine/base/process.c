@@ -1,9 +1,11 @@
 #include "engine/base/process.h"
 
 #include "engine/base/file.h"
+#include "engine/base/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -65,4 +67,12 @@ bool process_ask(const char *const *argv, Buf *output, size_t limit, Buf *said, 
     ssize_t size = pread(complaints, buf_reserve(said, MOST_SAID), MOST_SAID, 0);
     buf_resize(said, said->size + (size > 0 ? (size_t)size : 0));
     return whole;
+}
+
+const char *process_sibling(Arena *arena, const char *name)
+{
+    char *self = arena_alloc(arena, PATH_MAX + 1);
+    if (readlink("/proc/self/exe", self, PATH_MAX) < 0)
+        return NULL;
+    return path_join(arena, path_folder(arena, self), name);
 }

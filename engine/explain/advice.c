@@ -1,13 +1,12 @@
 #include "engine/explain/advice.h"
 
 #include "engine/base/file.h"
-#include "engine/base/path.h"
+#include "engine/base/process.h"
 #include "engine/base/text.h"
 #include "engine/receipt_json.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
@@ -16,15 +15,6 @@
 #include <unistd.h>
 
 enum { READ_SIZE = 64 * 1024, LINE_LIMIT = 1024 * 1024 };
-
-/* Never from PATH or the working directory, where something else could be handed the key. */
-static const char *find_program(Arena *arena)
-{
-    char *self = arena_alloc(arena, PATH_MAX + 1);
-    if (readlink("/proc/self/exe", self, PATH_MAX) < 0)
-        return NULL;
-    return path_join(arena, path_folder(arena, self), "cagecheck-net");
-}
 
 /* In a group of its own, so that suspending the console does not stall the connection. */
 static int spawn(const char *program, int input, int output, pid_t *pid)
@@ -61,7 +51,7 @@ bool advice_start(Advice *advice, const Service *service, const Question *questi
 {
     AUTO_ARENA Arena arena = {0};
     advice_free(advice);
-    const char *program = find_program(&arena);
+    const char *program = process_sibling(&arena, "cagecheck-net");
     AUTO_CLOSE int request = memfd_create("question", MFD_CLOEXEC);
     int ends[2];
     if (!program || request < 0 || !write_request(request, service, question) ||
