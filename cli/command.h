@@ -66,6 +66,7 @@ typedef struct {
     X(check)                                                                                       \
     X(scan)                                                                                        \
     X(run)                                                                                         \
+    X(agent)                                                                                       \
     X(approve)                                                                                     \
     X(reject)                                                                                      \
     X(show)                                                                                        \

@@ -26,7 +26,7 @@ unit-tests: $(WALL_TOOLS)/leaky $(WALL_TOOLS)/lacking
 
 $(WALL_TOOLS)/leaky: $(WALL_TOOLS)/leaky.o $(BUILD)/cli/main.o $(SANITIZER_OPTIONS) $(LIBRARY)
 	@$(LINK) -Wl,--wrap=walls_start,--wrap=notice_answer,--wrap=target_judge \
-		-Wl,--wrap=grants_build,--wrap=steps_probes,--wrap=landlock_enforce
+		-Wl,--wrap=grants_build,--wrap=grants_enclose,--wrap=steps_probes,--wrap=landlock_enforce
 
 $(WALL_TOOLS)/lacking: $(WALL_TOOLS)/lacking.o
 	@$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $< $$(pkg-config --libs libseccomp)

@@ -137,7 +137,6 @@ static const struct {
 } table[] = {
     {cover_secrets, "mount over a secret"},
     {drop_privileges, "drop privileges"},
-    {enter_folder, "enter its folder", .only_for = COMMAND_ENCLOSED},
     {enforce_landlock, "enforce Landlock"},
     {probe_write, "write outside", true},
     {probe_read, "read a secret", true, .only_for = COMMAND_HIDES_SECRETS},
@@ -147,6 +146,7 @@ static const struct {
     {probe_connect, "connect", true, .only_for = COMMAND_HAS_NO_NET},
     {probe_signal, "signal outside", true, .only_for = COMMAND_ENCLOSED},
     {follow_the_keeper, "restore its signals", .without_walls = true},
+    {enter_folder, "enter its folder", .only_for = COMMAND_ENCLOSED},
     {start_command, "start the command", .without_walls = true},
 };
 

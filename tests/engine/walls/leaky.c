@@ -14,6 +14,7 @@ __typeof__(walls_start) __real_walls_start, __wrap_walls_start;
 __typeof__(notice_answer) __real_notice_answer, __wrap_notice_answer;
 __typeof__(target_judge) __real_target_judge, __wrap_target_judge;
 __typeof__(grants_build) __real_grants_build, __wrap_grants_build;
+__typeof__(grants_enclose) __real_grants_enclose, __wrap_grants_enclose;
 __typeof__(steps_probes) __real_steps_probes, __wrap_steps_probes;
 __typeof__(landlock_enforce) __real_landlock_enforce, __wrap_landlock_enforce;
 
@@ -66,6 +67,14 @@ bool __wrap_grants_build(Ruleset *ruleset, int abi_cap, const Strings *writable,
 {
     started = is_off("from-the-start");
     return __real_grants_build(ruleset, abi_cap, writable, streams, closed, error) &&
+           (!is_off("landlock") || landlock_grant(ruleset, getenv("DECOYS"), GRANT_CHANGE, error));
+}
+
+bool __wrap_grants_enclose(Ruleset *ruleset, int abi_cap, const Enclosure *enclosure,
+                           const Strings *streams, Error *error)
+{
+    started = is_off("from-the-start");
+    return __real_grants_enclose(ruleset, abi_cap, enclosure, streams, error) &&
            (!is_off("landlock") || landlock_grant(ruleset, getenv("DECOYS"), GRANT_CHANGE, error));
 }
 

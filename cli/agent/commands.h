@@ -1,0 +1,6 @@
+/* The subcommands of `cagecheck agent`. operands[0] is the subcommand's word. */
+#pragma once
+
+#include "cli/command.h"
+
+Status agent_start(const Args *args, Error *error);

@@ -1,0 +1,273 @@
+#include "cli/agent/supervisor.h"
+
+#include "db/agent_log.h"
+#include "engine/agent/addresses.h"
+#include "engine/agent/egress.h"
+#include "engine/agent/egress_wire.h"
+#include "engine/base/file.h"
+#include "engine/base/text.h"
+#include "engine/run/family.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MOST_SERVING = 32, MOST_RECORDED = 20000 };
+
+typedef bool Service(int connection, const Workspace *workspace, const Policy *policy,
+                     Error *error);
+
+static const struct {
+    int port;
+    const char *name;
+    Service *serve;
+} services[] = {
+    {0},
+};
+
+typedef struct {
+    const Policy *policy;
+    const Workspace *workspace;
+    int channel, children;
+    Egress egress;
+    Db *db;
+    pid_t serving[MOST_SERVING];
+    uint64_t refusals;
+    Error unrecorded;
+} State;
+
+static void record(State *state, const AgentEvent *event)
+{
+    AUTO_ERROR Error error = {0};
+    if (event->refused && ++state->refusals > MOST_RECORDED)
+        return;
+    if (state->db && db_has_moved(state->db))
+        db_close(&state->db);
+    if (!(state->db || (state->db = db_open(NULL, DB_WRITE, &error))) ||
+        !agent_log_record(state->db, state->workspace, event, &error))
+        error_set(&state->unrecorded, "%s", error.message);
+}
+
+static _Noreturn void serve(State *state, size_t service, int connection)
+{
+    fd_close(&state->channel);
+    fd_close(&state->children);
+    fd_close(&state->egress.channel);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    setsid();
+    Error error = {0};
+    if (!services[service].serve(connection, state->workspace, state->policy, &error) &&
+        error.message)
+        record(state, &(AgentEvent){.act = "failure", services[service].name, error.message});
+    db_close(&state->db);
+    _exit(0);
+}
+
+static bool start_serving(State *state, size_t service, int connection)
+{
+    pid_t *slot = state->serving;
+    while (*slot > 0)
+        if (++slot == state->serving + MOST_SERVING)
+            return false;
+    db_close(&state->db);
+    if ((*slot = fork()) == 0)
+        serve(state, service, connection);
+    return *slot > 0;
+}
+
+static void route(State *state, Arena *arena, int connection, const char *destination)
+{
+    size_t at = 0;
+    while (
+        at < ARRAY_LEN(services) &&
+        !text_equal(destination, arena_printf(arena, AGENT_SERVICES_HOST ":%d", services[at].port)))
+        at++;
+    if (at < ARRAY_LEN(services) ? start_serving(state, at, connection)
+                                 : egress_hand_over(&state->egress, connection, destination))
+        return;
+    /* A reset, so that the program cannot take it for an empty answer. */
+    (void)setsockopt(connection, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0},
+                     sizeof(struct linger));
+    bool is_gone = at == ARRAY_LEN(services) && state->egress.channel < 0;
+    record(state, &(AgentEvent){true, "network_connect", "connect", destination,
+                                is_gone ? "the proxy has ended" : "too many connections at once"});
+}
+
+static const char *or_null(const char *word)
+{
+    return *word ? word : NULL;
+}
+
+/* Returns false once the keeper has no more to say. */
+static bool hear_keeper(State *state)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_CLOSE int connection = -1;
+    Strings words = wire_receive(state->channel, &arena, &connection);
+    if (words.len == REFUSAL_WORDS) {
+        const char *rule = or_null(words.items[REFUSAL_RULE]);
+        record(state,
+               &(AgentEvent){rule, rule, words.items[REFUSAL_ACT], words.items[REFUSAL_TARGET],
+                             or_null(words.items[REFUSAL_REASON])});
+    } else if (words.len && connection >= 0) {
+        route(state, &arena, connection, words.items[0]);
+    }
+    return words.len;
+}
+
+static void hear_proxy(State *state)
+{
+    AUTO_ARENA Arena arena = {0};
+    AgentEvent event;
+    if (egress_receive(&state->egress, &arena, &event)) {
+        record(state, &event);
+        return;
+    }
+    egress_stop(&state->egress);
+    record(state, &(AgentEvent){.act = "failure",
+                                "the proxy",
+                                "it ended, so the network is closed until the next start"});
+}
+
+static void reap(State *state)
+{
+    struct signalfd_siginfo info;
+    while (read(state->children, &info, sizeof info) > 0)
+        continue;
+    for (pid_t child; (child = waitpid(-1, NULL, WNOHANG)) > 0;)
+        for (size_t at = 0; at < MOST_SERVING; at++)
+            if (state->serving[at] == child)
+                state->serving[at] = 0;
+}
+
+/* The proxy is heard first, so that the end of a run follows all that it refused. */
+static void attend(State *state)
+{
+    enum { MOST_IN_A_ROW = 64 };
+    for (int in_a_row = 0;;) {
+        struct pollfd events[] = {
+            {state->egress.channel, POLLIN}, {state->channel, POLLIN}, {state->children, POLLIN}};
+        (void)poll(events, ARRAY_LEN(events), -1);
+        if (events[2].revents)
+            reap(state);
+        if (events[0].revents)
+            hear_proxy(state);
+        if (events[0].revents && ++in_a_row < MOST_IN_A_ROW)
+            continue;
+        in_a_row = 0;
+        if (events[1].revents && !hear_keeper(state))
+            return;
+    }
+}
+
+/* Out of the terminal's reach, holding none of the user's streams, and heir to what its services
+ * leave running. */
+static bool detach(State *state, Error *error)
+{
+    sigset_t child;
+    sigemptyset(&child);
+    sigaddset(&child, SIGCHLD);
+    AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    bool ok = setsid() >= 0 && signal(SIGCHLD, SIG_DFL) != SIG_ERR &&
+              sigprocmask(SIG_SETMASK, &child, NULL) == 0 &&
+              (state->children = signalfd(-1, &child, SFD_CLOEXEC | SFD_NONBLOCK)) >= 0 &&
+              prctl(PR_SET_CHILD_SUBREAPER, 1) == 0 && prctl(PR_SET_NAME, "cage-supervisor") == 0 &&
+              chdir("/") == 0;
+    for (int fd = STDIN_FILENO; ok && fd <= STDERR_FILENO; fd++)
+        ok = dup2(nothing, fd) == fd;
+    return ok || error_set(error, "cannot start the supervisor: %m");
+}
+
+static _Noreturn void supervise(State *state, const char *command, const char *folder)
+{
+    Arena arena = {0};
+    Strings ready = {0};
+    VEC_PUSH(&arena, &ready, WIRE_READY);
+    if (detach(state, &state->unrecorded) &&
+        egress_start(&arena, state->policy, state->workspace, folder, &state->egress, &ready,
+                     &state->unrecorded))
+        record(state, &(AgentEvent){.act = "start", command});
+    if (!state->unrecorded.message && wire_send(state->channel, ready.items, ready.len, -1, 0))
+        attend(state);
+    if (state->refusals > MOST_RECORDED)
+        record(state, &(AgentEvent){.act = "overflow",
+                                    arena_printf(&arena, "%" PRIu64 " more refusals",
+                                                 state->refusals - MOST_RECORDED),
+                                    "they were refused, and not recorded one by one"});
+    family_end();
+    db_close(&state->db);
+    const char *failure = state->unrecorded.message;
+    const char *last[] = {failure ? WIRE_FAILED : WIRE_READY,
+                          failure ? failure : arena_printf(&arena, "%" PRIu64, state->refusals)};
+    wire_send(state->channel, last, ARRAY_LEN(last), -1, 0);
+    _exit(0);
+}
+
+static bool hear_supervisor(const Supervisor *supervisor, Arena *arena, Strings *words,
+                            Error *error)
+{
+    *words = wire_receive(supervisor->channel, arena, NULL);
+    if (words->len && text_equal(words->items[0], WIRE_READY))
+        return true;
+    return error_set(error, "%s", words->len == 2 ? words->items[1] : "the supervisor was ended");
+}
+
+bool supervisor_start(Arena *arena, const Policy *policy, const Workspace *workspace,
+                      const char *command, const char *folder, Supervisor *supervisor,
+                      Strings *environment, Error *error)
+{
+    int ends[2];
+    pid_t pid = -1;
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0 || (pid = fork()) < 0)
+        return error_set(error, "cannot start the supervisor: %m");
+    if (pid == 0) {
+        fd_close(&ends[0]);
+        /* The keeper holds the lock, which is then free by the time that the command returns. */
+        Workspace unlocked = *workspace;
+        workspace_close(&unlocked);
+        supervise(&(State){policy, &unlocked, ends[1], -1, .egress.channel = -1}, command, folder);
+    }
+    fd_close(&ends[1]);
+    supervisor->channel = ends[0];
+    Strings words;
+    if (!hear_supervisor(supervisor, arena, &words, error))
+        return false;
+    for (size_t at = 1; at < words.len; at++)
+        VEC_PUSH(arena, environment, words.items[at]);
+    return true;
+}
+
+bool supervisor_connect(const Supervisor *supervisor, int connection, const char *destination)
+{
+    return wire_send(supervisor->channel, &destination, 1, connection, 0);
+}
+
+void supervisor_record(const Supervisor *supervisor, const AgentEvent *event)
+{
+    const char *words[REFUSAL_WORDS] = {[REFUSAL_RULE] = event->rule,
+                                        [REFUSAL_ACT] = event->act,
+                                        [REFUSAL_TARGET] = event->target,
+                                        [REFUSAL_REASON] = event->reason};
+    wire_send(supervisor->channel, words, REFUSAL_WORDS, -1, 0);
+}
+
+bool supervisor_finish(Supervisor *supervisor, uint64_t *refusals, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    Strings words;
+    shutdown(supervisor->channel, SHUT_WR);
+    bool whole = hear_supervisor(supervisor, &arena, &words, error);
+    fd_close(&supervisor->channel);
+    if (whole)
+        *refusals = strtoull(words.items[words.len - 1], NULL, 10);
+    return whole ||
+           error_set(error, "the agent ran, but its record is not whole: %s", error->message);
+}

@@ -1,0 +1,10 @@
+import pytest
+
+from agents.agent import Agent
+
+
+@pytest.fixture
+def agent(world):
+    made = Agent(world)
+    yield made
+    made.close()
