@@ -1,5 +1,5 @@
-/* The exact values of the user's own secrets, gathered outside the cage, and the search for them and
- * for known credential shapes in what an agent sends. */
+/* The exact values of the user's own secrets, gathered outside the cage, and the search for them
+ * and for known credential shapes in what an agent sends. */
 #pragma once
 
 #include "engine/policy/policy.h"
@@ -19,8 +19,8 @@ typedef struct {
     size_t at;         /* where it, or the outermost encoding, starts */
 } Leak;
 
-/* Looks through gzip, base64 and URL encoding too. What is too large or too deep to look through is
- * a find. Any number of threads may call it at once. */
+/* Looks through gzip, zip, deflate, base64, hex, URL encoding and JSON escapes too, 12 deep. What
+ * is deeper, or unpacks to over 32 MB, is a find. Any number of threads may call it at once. */
 Leak vault_search(const Vault *vault, Arena *arena, Bytes bytes);
 
 void vault_free(Vault *vault);

@@ -1,5 +1,7 @@
 #include "engine/secrets/looks.h"
 
+#include "engine/secrets/secrets.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -148,4 +150,48 @@ bool looks_like_password(Bytes value)
     bool name = memchr(value.data, '_', value.size) || memchr(value.data, '.', value.size);
     return census.digits && !looks_like_sample_password(value) &&
            (census.switches >= (name ? 5 : 3) || (!name && census.upper && census.lower));
+}
+
+static size_t base64_reach(const char *from, ptrdiff_t step, size_t most, const char *signs)
+{
+    size_t size = 0;
+    for (; size < most; size++) {
+        char byte = from[(ptrdiff_t)size * step];
+        if (byte <= 0 || !(isalnum(byte) || strchr(signs, byte)))
+            break;
+    }
+    return size;
+}
+
+bool looks_buried(Bytes bytes, Bytes value)
+{
+    enum { LONG_RUN = 256 };
+    size_t before = (size_t)(value.data - bytes.data), after = bytes.size - before;
+    before = before < LONG_RUN ? before : LONG_RUN;
+    after = after < LONG_RUN ? after : LONG_RUN;
+    for (const char *signs = "+/"; signs; signs = signs[0] == '+' ? "-_" : NULL) {
+        size_t left = before ? base64_reach(value.data - 1, -1, before, signs) : 0;
+        size_t right = base64_reach(value.data, 1, after, signs);
+        Bytes run = {value.data - left, left + right};
+        if (run.size >= LONG_RUN && (right >= value.size || right == LONG_RUN) && looks_random(run))
+            return true;
+    }
+    return false;
+}
+
+bool secrets_is_distinct(Bytes value)
+{
+    enum { LONGER_THAN_A_NAME = 12, LONGER_THAN_A_WORD = 20 };
+    Census census = take_census(value);
+    if (census.distinct < 5 || (looks_like_placeholder(value) && !looks_mixed(value)))
+        return false;
+    if (value.size >= LONGER_THAN_A_WORD || looks_random(value) || looks_like_password(value))
+        return true;
+    return value.size >= LONGER_THAN_A_NAME && !looks_like_sample_password(value) &&
+           (value.size >= SHORTEST_RANDOM || census.switches);
+}
+
+bool secrets_looks_generated(Bytes value)
+{
+    return looks_random(value) && !looks_like_placeholder(value);
 }

@@ -21,3 +21,6 @@ bool looks_like_sample_password(Bytes value);
 
 /* Chosen or generated, and so neither a word of prose nor a variable's name. */
 bool looks_like_password(Bytes value);
+
+/* Whether the value, a part of the bytes, lies within a long run of random base64. */
+bool looks_buried(Bytes bytes, Bytes value);

@@ -189,8 +189,11 @@ static bool glob_matches(const char *glob, const char *path)
 
 bool secrets_is_path(const char *path, const Strings *globs)
 {
-    if (is_listed(path) || has_secret_shape(path))
-        return true;
+    return is_listed(path) || has_secret_shape(path) || secrets_matches(path, globs);
+}
+
+bool secrets_matches(const char *path, const Strings *globs)
+{
     for (size_t i = 0; globs && i < globs->len; i++)
         if (glob_matches(globs->items[i], path))
             return true;

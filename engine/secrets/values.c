@@ -8,10 +8,11 @@
 #include "engine/secrets/pattern.h"
 
 #include <ctype.h>
+#include <pthread.h>
 #include <string.h>
 #include <strings.h>
 
-enum { SLOT_BITS = 12, LONGEST_NAME = 80, MOST_PASSES = 8 };
+enum { SLOT_BITS = 12, LONGEST_NAME = 80, MOST_PASSES = 8, LONGEST_CHANCE_LITERAL = 5 };
 
 typedef enum {
     FORM_TOKEN,    /* the prefix says enough */
@@ -137,6 +138,7 @@ static Pattern option_value = {GAP "([\\w+/-]{16,}+=*+)(?![\\w(.\\[])"};
 /* Bit i of a slot is set if shapes[i] may start with bytes that hash there. */
 static uint64_t slots[1 << SLOT_BITS];
 static bool occupied[1 << SLOT_BITS];
+static uint64_t sure_shapes;
 _Static_assert(ARRAY_LEN(shapes) <= 64, "a slot has one bit a shape");
 
 static size_t slot_of(const char *at)
@@ -146,11 +148,17 @@ static size_t slot_of(const char *at)
     return folded * 0x9e3779b1u >> (32 - SLOT_BITS);
 }
 
+/* Servers hand out web tokens and bearer tokens, and samples and tests are full of passwords. */
+static bool is_sure(const Shape *shape)
+{
+    return shape->form != FORM_ASSIGNED && !text_equal(shape->kind, "password") &&
+           !text_equal(shape->kind, "bearer token") && !text_equal(shape->kind, "JSON web token");
+}
+
 static void fill_slots(void)
 {
-    if (occupied[slot_of(shapes[0].literal)])
-        return;
-    for (size_t i = ARRAY_LEN(shapes); i-- > 0;) {
+    for (size_t i = 0; i < ARRAY_LEN(shapes); i++) {
+        sure_shapes |= (uint64_t)is_sure(&shapes[i]) << i;
         slots[slot_of(shapes[i].literal)] |= (uint64_t)1 << i;
         occupied[slot_of(shapes[i].literal)] = true;
     }
@@ -159,6 +167,7 @@ static void fill_slots(void)
 typedef struct {
     Arena *arena;
     Bytes bytes;
+    bool only_sure;
     SecretList found;
     size_t names_read;  /* no name or value before this is judged again */
     size_t shapes_read; /* nor is any other shape */
@@ -271,6 +280,8 @@ static void try_shape(Search *search, Shape *shape, size_t at)
                !repeats_user(search->bytes.data + at, value);
     if (shape->form == FORM_PASSWORD)
         real = real && looks_like_password(value);
+    if (search->only_sure && strlen(shape->literal) <= LONGEST_CHANCE_LITERAL)
+        real = real && !looks_buried(search->bytes, value);
     if (real)
         add(search, value, shape->kind);
     if (real || (shape->form != FORM_URL && shape->form != FORM_PASSWORD))
@@ -280,7 +291,8 @@ static void try_shape(Search *search, Shape *shape, size_t at)
 static void try_slot(Search *search, size_t at)
 {
     const char *here = search->bytes.data + at;
-    for (uint64_t bits = slots[slot_of(here)]; bits; bits &= bits - 1) {
+    uint64_t wanted = search->only_sure ? sure_shapes : UINT64_MAX;
+    for (uint64_t bits = slots[slot_of(here)] & wanted; bits; bits &= bits - 1) {
         Shape *shape = &shapes[__builtin_ctzll(bits)];
         size_t size = strlen(shape->literal);
         if (size > search->bytes.size - at)
@@ -295,14 +307,25 @@ static void try_slot(Search *search, size_t at)
     }
 }
 
-SecretList secrets_find(Arena *arena, Bytes bytes)
+static SecretList find(Arena *arena, Bytes bytes, bool only_sure)
 {
-    Search search = {.arena = arena, .bytes = bytes};
-    fill_slots();
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    Search search = {.arena = arena, .bytes = bytes, .only_sure = only_sure};
+    pthread_once(&once, fill_slots);
     for (size_t at = 0; at + 3 <= bytes.size; at++)
         if (occupied[slot_of(bytes.data + at)])
             try_slot(&search, at);
     return search.found;
+}
+
+SecretList secrets_find(Arena *arena, Bytes bytes)
+{
+    return find(arena, bytes, false);
+}
+
+SecretList secrets_find_sure(Arena *arena, Bytes bytes)
+{
+    return find(arena, bytes, true);
 }
 
 /* A mask is one identifier, such as MASKED_GITHUB_TOKEN, so it is valid wherever it lands. */

@@ -1,0 +1,38 @@
+/* Decoders for text that nobody has said is encoded. A library's would stop at the first byte out
+ * of place; these take what they can from anywhere. Private to the vault. */
+#pragma once
+
+#include "engine/base/buf.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum { DIGITS_BASE64, DIGITS_HEX } DigitKind;
+
+typedef struct {
+    DigitKind kind;
+    size_t start, end; /* in the text */
+    Buf digits;        /* their values, without the line breaks between them */
+} DigitRun;
+
+/* Moves to the next run after `run->end` that could hold `least` bytes. */
+bool decode_next_run(Bytes text, size_t least, DigitRun *run);
+
+/* What was encoded may begin at any of the run's first digits: this many. */
+size_t decode_alignments(DigitKind kind);
+
+/* Replaces `out` by the run's bytes, without its first `skipped` digits. */
+void decode_run(const DigitRun *run, size_t skipped, Buf *out);
+
+/* Whether the text has an escape that begins with `mark`: a backslash, as in JSON, or a percent. */
+bool decode_has_escape(Bytes text, char mark);
+
+/* Replaces `out` by the text with those escapes undone, until it has `most` bytes. Returns how much
+ * of the text that took. */
+size_t decode_escapes(Bytes text, char mark, size_t most, Buf *out);
+
+typedef enum { PACKED_GZIP, PACKED_ZLIB, PACKED_RAW } Packing;
+
+/* Replaces `out` by as much as the stream yields, whether or not it is whole, and stops soon after
+ * `most` bytes. Returns how many bytes it read. */
+size_t decode_packed(Bytes stream, Packing packing, size_t most, Buf *out);

@@ -1,0 +1,17 @@
+/* Picks the secret values out of a variable or a credential file. Private to the vault. */
+#pragma once
+
+#include "engine/agent/vault/values.h"
+
+typedef struct {
+    Vault *vault;
+    const char *what;     /* as a Leak will name it */
+    bool all_secret;      /* so a value counts whatever its name, if it looks generated */
+    const char *template; /* public text, such as .env.example's: no value in it counts. Or NULL */
+} Source;
+
+/* `secret` says that the whole value is one; otherwise only a credential within it counts. */
+void extract_variable(const Source *source, const char *value, bool secret);
+
+/* JSON, or lines as INI, YAML, TOML, .env, .netrc and .pgpass have them, or one bare token. */
+void extract_file(const Source *source, const char *path, const char *text);

@@ -1,0 +1,21 @@
+/* The set of exact values. Private to the vault. */
+#pragma once
+
+#include "engine/agent/vault.h"
+#include "engine/base/map.h"
+
+enum { SHORTEST_VALUE = 8, VALUE_FILTER_BITS = 18 };
+
+struct Vault {
+    Arena arena;
+    size_t count;
+    Map by_start;                                 /* a value's first bytes, to a chain of values */
+    uint8_t filter[(1 << VALUE_FILTER_BITS) / 8]; /* spares nearly every position that look-up */
+    Strings excused;
+};
+
+/* Keeps a copy, if the value can be told from ordinary text. `what` must outlive the vault. */
+void values_add(Vault *vault, Bytes value, const char *what);
+
+/* The `what` of the first value in the bytes, or NULL. */
+const char *values_find(const Vault *vault, Bytes bytes, size_t *at);
