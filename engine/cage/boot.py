@@ -26,6 +26,7 @@ exec(SETTING, setting)
 layout = PROJECT and setting["Layout"](PROJECT, WORK)
 LIBRARIES = layout.libraries if layout else tuple(path + "/" for path in sys.path if path)
 IMPORTER = ("<frozen importlib", "<frozen zipimport")
+ZONES, ZONEINFO = "/usr/share/zoneinfo/", tuple(path + "zoneinfo/" for path in LIBRARIES)
 GIVEN, TEMP = set(os.environ), os.environ.get("TMPDIR")
 access, get_frame = os.access, sys._getframe
 plain_names: "set[object]" = set()
@@ -114,9 +115,10 @@ def audit(event: str, args: "tuple[Any, ...]") -> None:
             if path is None or isinstance(path, int):
                 return
             path = os.fsdecode(path).rstrip("/") + "/"
-            # The import system's own reading is most of all calls, and needs no line.
-            if (path.startswith(LIBRARIES) and ".." not in path
-                    and get_frame(1).f_code.co_filename.startswith(IMPORTER)):
+            # The import system's own reading is most of all calls, and needs no line. Nor does
+            # zoneinfo's, which opens every zone when it is asked for their names.
+            reader = IMPORTER if path.startswith(LIBRARIES) else path.startswith(ZONES) and ZONEINFO
+            if reader and ".." not in path and get_frame(1).f_code.co_filename.startswith(reader):
                 return
             subject = path[:-1].rpartition("/")[2]
         line, callers = locate(get_frame(1))
@@ -157,6 +159,23 @@ def watch_environment() -> None:
 
     environ.__getitem__ = get_one
     environ.__iter__, environ.__repr__ = get_all(environ.__iter__), get_all(environ.__repr__)
+
+
+# The import system asks about the same folders and files again and again, and each time waits for
+# the witness. Nothing in the cage can change a library, so the first answer stands.
+def remember_libraries() -> None:
+    importer: "Any" = sys.modules["_frozen_importlib_external"]
+    stat = importer._path_stat
+    known: "dict[str, Any]" = {}
+
+    def stat_once(path: "Any") -> "Any":
+        if type(path) is not str or path.startswith(ROOT) or not (path + "/").startswith(LIBRARIES):
+            return stat(path)
+        if path not in known:
+            known[path] = stat(path)
+        return known[path]
+
+    importer._path_stat = stat_once
 
 
 # A signal can interrupt a call that waits for the witness, and Python does not retry them all.
@@ -301,6 +320,7 @@ def prepare() -> "Any":
     os.sched_getaffinity = lambda pid: {0, 1}
     # Python ignores this signal, which would let a write past the limit fail in silence.
     _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)
+    remember_libraries()
     restart_under_timers()
     watch_environment()
     atexit.register(report, "done")

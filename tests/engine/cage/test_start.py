@@ -72,3 +72,16 @@ def test_a_warning_from_the_compiler_is_shown_as_python_shows_it(world, python):
     receipt = world.check(source, "--python", python)
     assert "SyntaxWarning" in plain.stderr and receipt["verdict"] == "PASSED"
     assert receipt["run"]["stderr"] == plain.stderr.replace(str(world.work), "/cage")
+
+
+def test_a_library_file_is_looked_at_once_and_the_snippets_own_each_time(world, python):
+    source = ("import json, sys\n"
+              "look = sys.modules['_frozen_importlib_external']._path_stat\n"
+              "print(look(json.__file__) is look(json.__file__), look(__file__) is look(__file__))\n")
+    assert world.check(source, "--python", python)["run"]["stdout"] == "True False\n"
+
+
+def test_a_path_among_the_time_zones_keeps_its_line(world):
+    path = "/usr/share/zoneinfo/.env"
+    receipt = world.check("import sys\nopen(sys.argv[1])\n", args=[path])
+    assert ("secret_path_read", 2, path) in found(receipt, "cage")
