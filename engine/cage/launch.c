@@ -43,14 +43,6 @@ static const char *const fixed_environment[] = {
     "RAYON_NUM_THREADS=2",
 };
 
-static const char *script_variable(Witness *witness, const char *name, const char *source)
-{
-    Arena *arena = &witness->arena;
-    return arena_printf(
-        arena, "CAGECHECK_%s=%s", name,
-        precompile(arena, witness->request->python, &witness->policy->places, name, source));
-}
-
 static Strings environment(Witness *witness)
 {
     Arena *arena = &witness->arena;
@@ -69,9 +61,10 @@ static Strings environment(Witness *witness)
         VEC_PUSH(arena, &all, arena_printf(arena, "%s=cagecheck-dummy-value", *name));
     /* The boot script takes these out again. */
     const CageRequest *request = witness->request;
-    VEC_PUSH(arena, &all, script_variable(witness, "BOOT", boot_script));
+    const Places *places = &witness->policy->places;
+    precompile(arena, request->python, places, "BOOT", boot_script, &all);
     if (request->project || request->pytest)
-        VEC_PUSH(arena, &all, script_variable(witness, "SETTING", setting_script));
+        precompile(arena, request->python, places, "SETTING", setting_script, &all);
     if (request->project)
         VEC_PUSH(arena, &all, arena_printf(arena, "CAGECHECK_PROJECT=%s", request->project->root));
     if (request->pytest)

@@ -14,11 +14,13 @@
 /* The text travels in one environment variable, and the kernel takes 128 KiB for one. */
 enum { LARGEST = 120 * 1024, NAME_DIGITS = 16 };
 
-#define LOADER "exec(__import__('marshal').loads(bytes.fromhex("
+#define LOADER                                                                                     \
+    "exec(__import__('marshal').loads(bytes.fromhex("                                              \
+    "__import__('os').environ.pop('CAGECHECK_%s_CODE'))))"
 
 static const char compiler[] = "import marshal, sys\n"
                                "code = compile(sys.argv[1], '<string>', 'exec')\n"
-                               "print(\"" LOADER "%r)))\" % marshal.dumps(code).hex())\n";
+                               "sys.stdout.write(marshal.dumps(code).hex())\n";
 
 /* A kept file is this line and then the text. It binds the text to the source and to the program
  * that compiled it, so one that is stale or damaged is made again. */
@@ -32,6 +34,7 @@ static const char *seal(Arena *arena, const struct stat *binary, const char *sou
     crypto_generichash_state state;
     crypto_generichash_init(&state, NULL, 0, sizeof hash);
     crypto_generichash_update(&state, (const unsigned char *)identity, sizeof identity);
+    crypto_generichash_update(&state, (const unsigned char *)compiler, sizeof compiler);
     crypto_generichash_update(&state, (const unsigned char *)source, strlen(source) + 1);
     crypto_generichash_update(&state, (const unsigned char *)text.data, text.size);
     crypto_generichash_final(&state, hash, sizeof hash);
@@ -59,8 +62,8 @@ static const char *make_and_keep(Arena *arena, const Interpreter *python, const 
     AUTO_ERROR Error failure = {0};
     int status = 0;
     if (access(path_folder(arena, path), W_OK) < 0 ||
-        !process_run(argv, &text, LARGEST, &status, &failure) || status != 0 ||
-        !text_starts(buf_text(&text), LOADER))
+        !process_run(argv, &text, LARGEST, &status, &failure) || status != 0 || !text.size ||
+        strspn(text.data, "0123456789abcdef") != text.size)
         return NULL;
     const char *kept =
         arena_printf(arena, "%s%s", seal(arena, binary, source, buf_bytes(&text)), text.data);
@@ -68,16 +71,27 @@ static const char *make_and_keep(Arena *arena, const Interpreter *python, const 
     return arena_strdup(arena, text.data);
 }
 
-const char *precompile(Arena *arena, const Interpreter *python, const Places *places,
-                       const char *name, const char *source)
+static const char *find_code(Arena *arena, const Interpreter *python, const Places *places,
+                             const char *name, const char *source)
 {
     struct stat binary;
     if (stat(python->binary, &binary) < 0)
-        return source;
+        return NULL;
     const char *path = arena_printf(arena, "%s/compiled-%s-%.*s", places->data, name, NAME_DIGITS,
                                     digest_sha256(arena, bytes_of(python->binary)));
     const char *text = read_kept(arena, path, &binary, source);
     if (!text && !python->chosen_by_project)
         text = make_and_keep(arena, python, path, &binary, source);
-    return text ? text : source;
+    return text;
+}
+
+void precompile(Arena *arena, const Interpreter *python, const Places *places, const char *name,
+                const char *source, Strings *environment)
+{
+    const char *code = find_code(arena, python, places, name, source);
+    if (code)
+        VEC_PUSH(arena, environment, arena_printf(arena, "CAGECHECK_%s_CODE=%s", name, code));
+    VEC_PUSH(arena, environment,
+             arena_printf(arena, "CAGECHECK_%s=%s", name,
+                          code ? arena_printf(arena, LOADER, name) : source));
 }

@@ -5,7 +5,8 @@
 #include "engine/cage/interpreter.h"
 #include "engine/places.h"
 
-/* Python text that does what `source` does under this interpreter, in the same globals. It is
- * `source` itself where no compiled form can be had. `name` tells the scripts apart. */
-const char *precompile(Arena *arena, const Interpreter *python, const Places *places,
-                       const char *name, const char *source);
+/* Sets CAGECHECK_`name` to Python text that does what `source` does under this interpreter, in the
+ * same globals. It is `source` itself where no compiled form can be had. Otherwise it takes the
+ * code out of a second variable, since Python is slow to read so long a literal. */
+void precompile(Arena *arena, const Interpreter *python, const Places *places, const char *name,
+                const char *source, Strings *environment);

@@ -27,14 +27,20 @@ def test_the_boot_script_is_compiled_once(world, python):
 
 
 @pytest.mark.parametrize("damage", [lambda text: "", lambda text: text[:len(text) // 2],
-                                    lambda text: text.replace("exec(", "list(")])
+                                    lambda text: text[:-20] + "4e" * 10])
 def test_a_damaged_compiled_script_is_made_again(world, damage):
     world.check("pass")
     (file,) = kept(world)
     whole = file.read_text()
     file.write_text(damage(whole))
     assert still_reports(world) and len(file.read_text()) == len(whole)
-    assert "exec(" in file.read_text()
+    assert file.read_text() != damage(whole)
+
+
+def test_no_variable_of_the_cages_own_is_left_for_the_snippet(world):
+    world.write("repo/a.py", "")
+    source = "import os\nprint([name for name in os.environ if 'CAGECHECK' in name])\n"
+    assert world.check(source, "--observe", "--project", "repo")["run"]["stdout"] == "[]\n"
 
 
 def test_a_check_needs_no_place_for_compiled_scripts(world):
@@ -77,7 +83,7 @@ def test_a_warning_from_the_compiler_is_shown_as_python_shows_it(world, python):
 def test_a_library_file_is_looked_at_once_and_the_snippets_own_each_time(world, python):
     source = ("import json, sys\n"
               "look = sys.modules['_frozen_importlib_external']._path_stat\n"
-              "print(look(json.__file__) is look(json.__file__), look(__file__) is look(__file__))\n")
+              "print(*(look(path) is look(path) for path in (json.__file__, __file__)))\n")
     assert world.check(source, "--python", python)["run"]["stdout"] == "True False\n"
 
 
