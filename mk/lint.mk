@@ -41,4 +41,5 @@ $(BUILD)/%.tidy: %.c $(BUILD)/%.o .clang-tidy
 # System call numbers and the sign of char differ on arm64. This compiles for it, and runs nothing.
 lint-arm64: $(OBJECTS)
 	@aarch64-linux-gnu-gcc $(ALL_CPPFLAGS) -std=gnu11 $(WARNINGS) -Werror -fsyntax-only \
-		$(SOURCES) cli/main.c $(wildcard net/*.c) -idirafter $(shell pkg-config --variable=includedir libcurl)
+		$(SOURCES) cli/main.c $(wildcard net/*.c net/*/*.c) \
+		-idirafter $(shell pkg-config --variable=includedir libcurl)

@@ -2,6 +2,7 @@
 #include "engine/base/text.h"
 #include "engine/version.h"
 #include "net/chat.h"
+#include "net/proxy/proxy.h"
 
 #include <stdio.h>
 
@@ -10,12 +11,13 @@ static const struct {
     int (*run)(void);
 } commands[] = {
     {"chat", "Put the question on standard input to a model", chat_main},
+    {"proxy", "Judge and forward the requests of a caged agent", proxy_main},
 };
 
 static void print_usage(FILE *stream)
 {
     fputs("Usage: cagecheck-net COMMAND\n\n"
-          "The part of CageCheck that uses the network. `cagecheck explain` starts it.\n\n"
+          "The part of CageCheck that uses the network. `cagecheck` starts it.\n\n"
           "Commands:\n",
           stream);
     for (size_t i = 0; i < ARRAY_LEN(commands); i++)

@@ -10,7 +10,7 @@ LAYERS = ("tests/", "cli/", "tui/", "db/", "net/", "engine/", "engine/base/")
 
 # The libraries that only one layer, and its tests, may know.
 OWNERS = {"sqlite3.h": "db/", "curses.h": "tui/", "ncurses.h": "tui/", "term.h": "tui/",
-          "curl.h": "net/"}
+          "curl.h": "net/", "microhttpd.h": "net/", "ssl.h": "net/"}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 

@@ -1,0 +1,139 @@
+#include "net/proxy/connection.h"
+
+#include "engine/agent/addresses.h"
+#include "engine/base/file.h"
+#include "engine/base/text.h"
+#include "net/proxy/judge.h"
+#include "net/proxy/names.h"
+#include "net/proxy/report.h"
+#include "net/proxy/server.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { MOST_CONNECTIONS = 512, THREAD_STACK = 1024 * 1024 };
+
+#define TUNNEL_IS_OPEN "HTTP/1.1 200 Connection established\r\n\r\n"
+#define NOT_HTTP "Only well-formed HTTP/1 and HTTPS can be scanned, and this was neither."
+
+typedef struct {
+    const Proxy *proxy;
+    Arena arena;
+    End agent;
+    Arrival arrival;
+} Connection;
+
+static atomic_int open_connections;
+
+/* For a connection that had no request to answer. A refused host is the first thing to say. */
+static void refuse(Connection *connection, const char *reason)
+{
+    const Arrival *arrival = &connection->arrival;
+    Arena *arena = &connection->arena;
+    const char *target = arrival->tunnel ? arrival->tunnel : host_spell(arena, arrival->address);
+    if (!arrival->tunnel && arrival->server_name)
+        target = arena_printf(arena, "%s:%d", arrival->server_name, arrival->address.port);
+    Host host;
+    Refusal refusal = {0};
+    if ((arrival->tunnel || arrival->server_name) && host_read(arena, target, &host) && host.port)
+        refusal = judge_host(connection->proxy, host);
+    if (!refusal.rule)
+        refusal = (Refusal){.rule = "unscannable", .reason = reason};
+    if (refusal.reason)
+        report_connection(connection->proxy, target, &refusal);
+}
+
+static bool end_tls(Connection *connection)
+{
+    Arrival *arrival = &connection->arrival;
+    End *agent = &connection->agent;
+    agent->tls = authority_serve(&connection->proxy->authority, agent->fd,
+                                 arrival->tunnel ? arrival->tunnel : arrival->address.name);
+    arrival->secure = pump_handshake(agent);
+    /* Nothing follows the handshake that could carry its last ACK, which a client may wait for. */
+    setsockopt(agent->fd, IPPROTO_TCP, TCP_QUICKACK, &(int){1}, sizeof(int));
+    arrival->server_name = SSL_get_servername(agent->tls, TLSEXT_NAMETYPE_host_name);
+    if (!arrival->secure)
+        refuse(connection, "The TLS handshake failed; a program must trust the authority in "
+                           "$SSL_CERT_FILE, and can pin no certificate.");
+    return arrival->secure;
+}
+
+/* True if the agent asks for a tunnel. A connection that it opens and never uses is no attempt,
+ * unless it has named a refused host or is waiting for a server that speaks first. */
+static bool serve_stream(Connection *connection)
+{
+    int first = pump_peek(connection->agent.fd);
+    bool is_tls = first == SSL3_RT_HANDSHAKE;
+    if (!is_tls && (first < 0 || !isalpha(first))) {
+        refuse(connection, first == PUMP_CLOSED ? NULL : NOT_HTTP);
+        return false;
+    }
+    if (is_tls && !end_tls(connection))
+        return false;
+    Served served =
+        server_run(connection->proxy, &connection->arrival, &connection->agent, &connection->arena);
+    if (served.tunnel)
+        connection->arrival.tunnel = served.tunnel;
+    else if (served.malformed || !served.spoke_http)
+        refuse(connection, served.malformed ? NOT_HTTP : NULL);
+    return served.tunnel;
+}
+
+static void close_connection(Connection *connection)
+{
+    SSL_free(connection->agent.tls);
+    fd_close(&connection->agent.fd);
+    arena_free(&connection->arena);
+    free(connection);
+    open_connections--;
+}
+
+/* Every tunnel is granted and leads only back here: few clients show why a CONNECT was refused. */
+static void *serve(void *context)
+{
+    Connection *connection = context;
+    int fd = connection->agent.fd;
+    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    if (connection->arrival.address.port == AGENT_NAMES_PORT) {
+        names_serve(fd);
+    } else if (fcntl(fd, F_SETFL, O_NONBLOCK) == 0) {
+        if (serve_stream(connection) && fd_write_all(fd, bytes_of(TUNNEL_IS_OPEN)))
+            serve_stream(connection);
+        pump_linger(&connection->agent);
+    }
+    close_connection(connection);
+    return NULL;
+}
+
+static bool start_thread(Connection *connection)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, THREAD_STACK);
+    pthread_t thread;
+    bool started = pthread_create(&thread, &attributes, serve, connection) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+void connection_start(const Proxy *proxy, int fd, const char *destination)
+{
+    Connection *connection = mem_alloc(sizeof *connection);
+    *connection = (Connection){proxy, .agent = {fd}};
+    Arrival *arrival = &connection->arrival;
+    bool has_room = ++open_connections <= MOST_CONNECTIONS;
+    if (host_read(&connection->arena, destination, &arrival->address)) {
+        arrival->to_proxy = text_equal(arrival->address.name, AGENT_SERVICES_HOST) &&
+                            arrival->address.port == AGENT_PROXY_PORT;
+        if (has_room && start_thread(connection))
+            return;
+        refuse(connection, "The agent has too many connections open.");
+    }
+    close_connection(connection);
+}

@@ -1,0 +1,117 @@
+#include "net/proxy/judge.h"
+
+#include "net/proxy/github.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum { SEARCHES_AT_ONCE = 4 };
+
+static sem_t searches;
+
+static void open_searches(void)
+{
+    sem_init(&searches, 0, SEARCHES_AT_ONCE);
+}
+
+Leak judge_search(const Proxy *proxy, Arena *arena, Bytes bytes)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_searches);
+    (void)TEMP_FAILURE_RETRY(sem_wait(&searches));
+    Arena unpacked = {0};
+    Leak leak = vault_search(proxy->vault, &unpacked, bytes);
+    leak.what = arena_strdup(arena, leak.what);
+    leak.under = arena_strdup(arena, leak.under);
+    arena_free(&unpacked);
+    sem_post(&searches);
+    return leak;
+}
+
+static bool scan(const Proxy *proxy, Request *request, const char *part, Bytes bytes)
+{
+    Leak leak = bytes.size ? judge_search(proxy, &request->arena, bytes) : (Leak){0};
+    if (!leak.rule)
+        return true;
+    const char *under = leak.under ? arena_printf(&request->arena, " (under %s)", leak.under) : "";
+    return request_refuse(request, leak.rule, "Found in its %s%s: %s. Nothing was sent.", part,
+                          under, leak.what);
+}
+
+static bool scan_headers(const Proxy *proxy, Request *request, const char *part,
+                         const Headers *headers)
+{
+    AUTO_BUF Buf lines = {0};
+    VEC_EACH (header, headers)
+        buf_printf(&lines, "%s: %s\n", header->name, header->value);
+    return scan(proxy, request, part, buf_bytes(&lines));
+}
+
+/* The host is scanned as it was spelled, and as it would be looked up. */
+static bool scan_address(const Proxy *proxy, Request *request)
+{
+    const char *lines =
+        arena_printf(&request->arena, "%s\n%s\n%s\n%s", request->method, request->target,
+                     request->site.host.name, request->spellings ? request->spellings : "");
+    return scan(proxy, request, "address", bytes_of(lines));
+}
+
+Refusal judge_host(const Proxy *proxy, Host host)
+{
+    HostVerdict verdict = hosts_judge(&proxy->hosts, host);
+    if (verdict.standing == HOST_ALLOWED)
+        return (Refusal){0};
+    return (Refusal){403, verdict.standing == HOST_DENIED ? "host_denied" : "host_not_allowed",
+                     verdict.reason};
+}
+
+static bool check_host(const Proxy *proxy, Request *request)
+{
+    request->refusal = judge_host(proxy, request->site.host);
+    if (hosts_judge(&proxy->hosts, request->site.host).registry &&
+        !hosts_registry_takes(request->method, request->target))
+        return request_refuse(request, "host_not_allowed",
+                              "A ready list lets the agent only read this registry; to let it "
+                              "publish, name the host under [egress] allow.");
+    return !request->refusal.status;
+}
+
+bool judge_head(const Proxy *proxy, const Arrival *arrival, Request *request)
+{
+    return request_aim(request, arrival) && scan_address(proxy, request) &&
+           check_host(proxy, request) && request_check_form(request) &&
+           scan_headers(proxy, request, "headers", &request->headers);
+}
+
+/* The search knows a packed stream by its first bytes. Bare deflate has no such mark, though some
+ * servers unpack it. */
+static bool check_coding(Request *request)
+{
+    const char *coding = headers_find(&request->headers, "Content-Encoding");
+    const unsigned char *start = (const unsigned char *)buf_text(&request->body);
+    if (!coding || !request->body.size || strcasecmp(coding, "identity") == 0)
+        return true;
+    bool marked = strcasecmp(coding, "deflate") == 0
+                      ? (start[0] & 0x8f) == 8 && (start[0] << 8 | start[1]) % 31 == 0
+                      : start[0] == 0x1f && start[1] == 0x8b;
+    return marked || request_refuse(request, "unscannable",
+                                    "Its body is not in the Content-Encoding that it names.");
+}
+
+static bool check_forge(const Proxy *proxy, Request *request)
+{
+    HostVerdict verdict = hosts_judge(&proxy->hosts, request->site.host);
+    if (!verdict.github)
+        return true;
+    return request_refuse(request, "forge_refused", "Requests to GitHub cannot be judged.");
+}
+
+bool judge_whole(const Proxy *proxy, Request *request)
+{
+    return check_coding(request) && scan(proxy, request, "body", buf_bytes(&request->body)) &&
+           scan_headers(proxy, request, "trailers", &request->trailers) &&
+           check_forge(proxy, request);
+}

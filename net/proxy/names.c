@@ -1,0 +1,65 @@
+#include "net/proxy/names.h"
+
+#include "engine/agent/addresses.h"
+#include "engine/base/file.h"
+
+#include <arpa/inet.h>
+#include <fcntl.h>
+#include <resolv.h>
+
+enum { TIME_TO_LIVE_S = 3600, POINTER_TO_QUESTION = NS_CMPRSFLGS << 8 | NS_HFIXEDSZ };
+
+static void add_number(Buf *out, size_t number)
+{
+    buf_add(out, &(uint16_t){htons((uint16_t)number)}, NS_INT16SZ);
+}
+
+static bool answer(const unsigned char *query, int size, Buf *out)
+{
+    ns_msg message;
+    ns_rr question;
+    if (ns_initparse(query, size, &message) != 0 ||
+        ns_parserr(&message, ns_s_qd, 0, &question) != 0)
+        return false;
+    bool has_address = ns_rr_type(question) == ns_t_a && ns_rr_class(question) == ns_c_in;
+    HEADER header = {.id = htons(ns_msg_id(message)),
+                     .qr = 1,
+                     .rd = 1,
+                     .ra = 1,
+                     .qdcount = htons(1),
+                     .ancount = htons(has_address)};
+    const unsigned char *name = query + NS_HFIXEDSZ;
+    buf_add(out, &header, NS_HFIXEDSZ);
+    buf_add(out, name, (size_t)dn_skipname(name, query + size) + NS_QFIXEDSZ);
+    if (!has_address)
+        return true;
+    const size_t record[] = {POINTER_TO_QUESTION, ns_t_a, ns_c_in, 0, TIME_TO_LIVE_S, NS_INADDRSZ};
+    for (size_t i = 0; i < ARRAY_LEN(record); i++)
+        add_number(out, record[i]);
+    buf_add(out, &(in_addr_t){inet_addr(AGENT_ANY_NAME_HOST)}, NS_INADDRSZ);
+    return true;
+}
+
+static bool serve_one(int connection)
+{
+    unsigned char query[4096];
+    if (recv(connection, query, NS_INT16SZ, MSG_WAITALL) != NS_INT16SZ)
+        return false;
+    size_t size = ns_get16(query);
+    AUTO_BUF Buf message = {0};
+    if (size < NS_HFIXEDSZ || size > sizeof query ||
+        recv(connection, query, size, MSG_WAITALL) != (ssize_t)size ||
+        !answer(query, (int)size, &message))
+        return false;
+    AUTO_BUF Buf framed = {0};
+    add_number(&framed, message.size);
+    buf_add(&framed, message.data, message.size);
+    return fd_write_all(connection, buf_bytes(&framed));
+}
+
+void names_serve(int connection)
+{
+    if (fcntl(connection, F_SETFL, 0) == 0)
+        while (serve_one(connection)) {
+        }
+}

@@ -1,0 +1,134 @@
+#include "net/proxy/proxy.h"
+
+#include "engine/agent/addresses.h"
+#include "engine/agent/egress_wire.h"
+#include "engine/agent/forge.h"
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "net/proxy/connection.h"
+#include "net/proxy/report.h"
+#include "net/proxy/trust.h"
+#include "net/proxy/upstream.h"
+
+#include <fcntl.h>
+#include <malloc.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { SETUP_LIMIT = 16 * 1024 * 1024, LARGE_BLOCK = 1024 * 1024 };
+
+static const char *const proxy_variables[] = {"HTTP_PROXY", "HTTPS_PROXY", "http_proxy",
+                                              "https_proxy"};
+
+static const char *const authority_variables[] = {
+    "SSL_CERT_FILE",     "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE",   "NODE_EXTRA_CA_CERTS",
+    "GIT_SSL_CAINFO",    "CARGO_HTTP_CAINFO",  "PIP_CERT",         "AWS_CA_BUNDLE",
+    "NIX_SSL_CERT_FILE", "DENO_CERT",          "CONDA_SSL_VERIFY",
+};
+
+static const char *const fixed_variables[] = {"NO_PROXY=localhost,127.0.0.1,::1",
+                                              "no_proxy=localhost,127.0.0.1,::1"};
+
+static void add_variables(Proxy *proxy, const char *certificate, Strings *out)
+{
+    Arena *arena = &proxy->arena;
+    for (size_t i = 0; i < ARRAY_LEN(proxy_variables); i++)
+        VEC_PUSH(arena, out,
+                 arena_printf(arena, "%s=http://" AGENT_SERVICES_HOST ":%d", proxy_variables[i],
+                              AGENT_PROXY_PORT));
+    for (size_t i = 0; i < ARRAY_LEN(authority_variables); i++)
+        VEC_PUSH(arena, out, arena_printf(arena, "%s=%s", authority_variables[i], certificate));
+    for (size_t i = 0; i < ARRAY_LEN(fixed_variables); i++)
+        VEC_PUSH(arena, out, fixed_variables[i]);
+    VEC_EACH (setting, &proxy->hosts.environment)
+        VEC_PUSH(arena, out, *setting);
+    VEC_EACH (token, &proxy->tokens)
+        VEC_PUSH(arena, out,
+                 arena_printf(arena, "%s=%s", token->token->variable, token->placeholder));
+}
+
+/* The end of the channel would not be enough: the supervisor's children may hold it open. */
+static bool attach(void)
+{
+    struct ucred supervisor;
+    return prctl(PR_SET_DUMPABLE, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 &&
+           getsockopt(WIRE_CHANNEL, SOL_SOCKET, SO_PEERCRED, &supervisor,
+                      &(socklen_t){sizeof supervisor}) == 0 &&
+           supervisor.pid == getppid() && fcntl(WIRE_CHANNEL, F_SETFD, FD_CLOEXEC) == 0;
+}
+
+static void prepare_process(void)
+{
+    closefrom(WIRE_CHANNEL + 1);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+    /* Otherwise the allocator keeps what a large body took, once for each of its arenas. */
+    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
+static bool set_up(Proxy *proxy, Strings *variables, Error *error)
+{
+    Arena *arena = &proxy->arena;
+    AUTO_BUF Buf input = {0};
+    Strings setup = {0};
+    if (fd_read_all(STDIN_FILENO, SETUP_LIMIT, &input))
+        setup = wire_split(arena, buf_bytes(&input));
+    if (setup.len != SETUP_WORDS)
+        return error_set(error, "cagecheck-net did not understand its request; install it and "
+                                "cagecheck together");
+    const char *path = setup.items[SETUP_POLICY_PATH];
+    const char *certificate = path_join(arena, setup.items[SETUP_FOLDER], "authority.pem");
+    if (!policy_parse(setup.items[SETUP_POLICY_TEXT], *path ? path : NULL, &proxy->policy, error) ||
+        !hosts_open(arena, &proxy->policy, &proxy->hosts, error) ||
+        !tokens_gather(arena, &proxy->hosts, &proxy->tokens, error) || !upstream_prepare(error) ||
+        !trust_open(&proxy->policy, error) ||
+        !authority_make(&proxy->authority, certificate, error))
+        return false;
+    proxy->forge_repo = forge_repo_of(arena, setup.items[SETUP_UPSTREAM]);
+    proxy->branch = setup.items[SETUP_BRANCH];
+    proxy->vault = vault_gather(&proxy->policy, setup.items[SETUP_REPO]);
+    VEC_EACH (token, &proxy->tokens)
+        vault_excuse(proxy->vault, token->placeholder);
+    add_variables(proxy, certificate, variables);
+    return true;
+}
+
+static bool take_connection(const Proxy *proxy)
+{
+    AUTO_ARENA Arena arena = {0};
+    int connection = -1;
+    Strings words = wire_receive(WIRE_CHANNEL, &arena, &connection);
+    if (words.len && connection >= 0)
+        connection_start(proxy, connection, words.items[0]);
+    return words.len;
+}
+
+int proxy_main(void)
+{
+    if (!attach()) {
+        fputs("cagecheck-net: only `cagecheck agent start` can start the proxy\n", stderr);
+        return 2;
+    }
+    prepare_process();
+    static Proxy proxy;
+    AUTO_ERROR Error error = {0};
+    Strings ready = {0};
+    VEC_PUSH(&proxy.arena, &ready, WIRE_READY);
+    if (!set_up(&proxy, &ready, &error)) {
+        wire_send(WIRE_CHANNEL, (const char *[]){WIRE_FAILED, error.message}, 2, -1, 0);
+        return 2;
+    }
+    report_open();
+    if (wire_send(WIRE_CHANNEL, ready.items, ready.len, -1, 0))
+        while (take_connection(&proxy)) {
+        }
+    /* No exit handler may free what the other threads still use. */
+    _exit(0);
+}

@@ -1,0 +1,125 @@
+#include "net/proxy/pump.h"
+
+#include "engine/base/clock.h"
+
+#include <errno.h>
+#include <openssl/err.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+enum { PIECE = 16 * 1024, LINGER_MS = 5000, WAITS = -1 };
+
+typedef struct {
+    char bytes[PIECE];
+    size_t sent, size;
+    bool ended;  /* its source has no more */
+    bool broken; /* its sink takes no more */
+} Flow;
+
+/* Reads and writes give a count, 0 at the end or on failure, or WAITS after adding to `events`. */
+static ssize_t tls_outcome(SSL *tls, int result, short *events)
+{
+    if (result > 0)
+        return result;
+    int cause = SSL_get_error(tls, result);
+    ERR_clear_error();
+    if (cause != SSL_ERROR_WANT_READ && cause != SSL_ERROR_WANT_WRITE)
+        return 0;
+    *events |= cause == SSL_ERROR_WANT_READ ? POLLIN : POLLOUT;
+    return WAITS;
+}
+
+static ssize_t socket_outcome(ssize_t result, short needed, short *events)
+{
+    if (result >= 0 || (errno != EAGAIN && errno != EINTR))
+        return result > 0 ? result : 0;
+    *events = (short)(*events | needed);
+    return WAITS;
+}
+
+static ssize_t take(const End *end, char *bytes, short *events)
+{
+    return end->tls ? tls_outcome(end->tls, SSL_read(end->tls, bytes, PIECE), events)
+                    : socket_outcome(recv(end->fd, bytes, PIECE, 0), POLLIN, events);
+}
+
+static ssize_t give(const End *end, const char *bytes, size_t size, short *events)
+{
+    return end->tls ? tls_outcome(end->tls, SSL_write(end->tls, bytes, (int)size), events)
+                    : socket_outcome(send(end->fd, bytes, size, MSG_NOSIGNAL), POLLOUT, events);
+}
+
+/* One read or one write. False if it has to wait, or has nothing left to do. */
+static bool advance(Flow *flow, const End *source, short *source_events, const End *sink,
+                    short *sink_events)
+{
+    if (flow->ended || flow->broken)
+        return false;
+    if (flow->sent < flow->size) {
+        ssize_t count = give(sink, flow->bytes + flow->sent, flow->size - flow->sent, sink_events);
+        flow->broken = count == 0;
+        flow->sent += count > 0 ? (size_t)count : 0;
+        return count != WAITS;
+    }
+    ssize_t count = take(source, flow->bytes, source_events);
+    flow->ended = count == 0;
+    flow->sent = 0;
+    flow->size = count > 0 ? (size_t)count : 0;
+    return count != WAITS;
+}
+
+bool pump_run(const End *agent, const End *server)
+{
+    Flow up = {0}, down = {0};
+    bool heard = false;
+    while (!down.ended && !down.broken) {
+        short of_agent = 0, of_server = 0;
+        bool moved = advance(&up, agent, &of_agent, server, &of_server);
+        heard |= up.size > 0;
+        if (moved && up.ended)
+            shutdown(server->fd, SHUT_WR);
+        moved |= advance(&down, server, &of_server, agent, &of_agent);
+        /* An end that has hung up is always ready, so one that nothing waits for is left out. */
+        struct pollfd ends[] = {{of_agent ? agent->fd : -1, of_agent},
+                                {of_server ? server->fd : -1, of_server}};
+        if (!moved && poll(ends, ARRAY_LEN(ends), -1) < 0 && errno != EINTR)
+            break;
+    }
+    return heard;
+}
+
+static bool wait_for(int fd, short events, int64_t deadline_ms)
+{
+    int64_t left = deadline_ms - clock_ms();
+    return left > 0 && poll(&(struct pollfd){fd, events}, 1, (int)left) != 0;
+}
+
+int pump_peek(int fd)
+{
+    unsigned char first;
+    if (!wait_for(fd, POLLIN, clock_ms() + PUMP_PATIENCE_S * 1000))
+        return PUMP_SILENT;
+    return recv(fd, &first, 1, MSG_PEEK) == 1 ? first : PUMP_CLOSED;
+}
+
+bool pump_handshake(const End *agent)
+{
+    for (int64_t deadline_ms = clock_ms() + PUMP_PATIENCE_S * 1000;;) {
+        short events = 0;
+        ssize_t outcome = tls_outcome(agent->tls, SSL_do_handshake(agent->tls), &events);
+        if (outcome != WAITS || !wait_for(agent->fd, events, deadline_ms))
+            return outcome > 0;
+    }
+}
+
+void pump_linger(const End *agent)
+{
+    if (agent->tls)
+        SSL_shutdown(agent->tls);
+    shutdown(agent->fd, SHUT_WR);
+    char dropped[PIECE];
+    int64_t deadline_ms = clock_ms() + LINGER_MS;
+    while (wait_for(agent->fd, POLLIN, deadline_ms) &&
+           recv(agent->fd, dropped, sizeof dropped, 0) > 0) {
+    }
+}

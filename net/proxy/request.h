@@ -1,0 +1,56 @@
+/* A request of the agent's, as it was parsed. */
+#pragma once
+
+#include "engine/base/buf.h"
+#include "engine/base/vec.h"
+#include "net/proxy/site.h"
+
+typedef struct {
+    const char *name, *value;
+} Header;
+
+typedef VEC(Header) Headers;
+
+/* An answer of the proxy's own. It quotes nothing that the agent sent. */
+typedef struct {
+    int status;       /* 0 while nothing is refused */
+    const char *rule; /* NULL for a failure that no rule caused */
+    const char *reason;
+} Refusal;
+
+/* What is known of a connection before its requests. The texts are as the agent spelled them. */
+typedef struct {
+    Host address;            /* that the agent connected to */
+    bool to_proxy;           /* that is the proxy's own address, so each request names its host */
+    const char *tunnel;      /* HOST:PORT of its CONNECT, or NULL */
+    const char *server_name; /* from its TLS handshake, or NULL */
+    bool secure;
+} Arrival;
+
+typedef struct {
+    Arena arena;
+    const char *method;
+    const char *target; /* raw; request_aim leaves only the path and the query */
+    Headers headers, trailers;
+    Buf body;
+    bool has_body;         /* even an empty one */
+    Site site;             /* its host has no name until request_aim finds one */
+    const char *spellings; /* each text that named the host, in its own letter case; or NULL */
+    Refusal refusal;
+} Request;
+
+/* Returns false, for `return request_refuse(...)`. The status is 403, and the first refusal stands.
+ */
+bool request_refuse(Request *request, const char *rule, const char *format, ...) PRINTF_LIKE(3);
+
+/* Works out where it goes. Refuses it if the places that name its host disagree. */
+bool request_aim(Request *request, const Arrival *arrival);
+
+/* Refuses what a server could read in another way than the scan did. */
+bool request_check_form(Request *request);
+
+/* The first header's value of that name, in any letter case; or NULL. */
+const char *headers_find(const Headers *headers, const char *name);
+
+/* Whether it concerns one connection only, or the framing, and so is not passed on either way. */
+bool header_is_local(const char *name);

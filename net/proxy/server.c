@@ -1,0 +1,192 @@
+#include "net/proxy/server.h"
+
+#include "engine/base/file.h"
+#include "engine/base/text.h"
+#include "net/proxy/answer.h"
+#include "net/proxy/judge.h"
+#include "net/proxy/report.h"
+
+#include <stdatomic.h>
+#include <sys/un.h>
+
+enum {
+    MB = 1024 * 1024,
+    BODY_LIMIT_MB = 32,
+    ALL_BODIES_LIMIT_MB = 128,
+    HEAD_MEMORY = 64 * 1024,
+    THREAD_STACK = 1024 * 1024,
+};
+
+/* Only the library's thread touches it while that runs. */
+typedef struct {
+    const Proxy *proxy;
+    const Arrival *arrival;
+    Arena *arena;
+    int socket;
+    Upstream *upstream;
+    Request request;
+    Served served;
+} Server;
+
+static atomic_size_t all_bodies;
+
+static void drop_body(Request *request)
+{
+    all_bodies -= request->body.size;
+    buf_free(&request->body);
+}
+
+static void end_request(Server *server)
+{
+    upstream_finish(server->upstream);
+    drop_body(&server->request);
+    arena_free(&server->request.arena);
+    server->request = (Request){0};
+}
+
+/* This is the only place where the library shows the target as it was sent. */
+static void *on_target(void *context, const char *target, struct MHD_Connection *connection)
+{
+    (void)connection;
+    Server *server = context;
+    end_request(server);
+    server->request.target = arena_strdup(&server->request.arena, target ? target : "");
+    server->served.malformed = true;
+    return NULL;
+}
+
+static void on_completed(void *context, struct MHD_Connection *connection, void **state,
+                         enum MHD_RequestTerminationCode code)
+{
+    (void)connection, (void)state, (void)code;
+    end_request(context);
+}
+
+static enum MHD_Result on_field(void *context, enum MHD_ValueKind kind, const char *name,
+                                const char *value)
+{
+    Request *request = context;
+    VEC_PUSH(&request->arena, kind == MHD_HEADER_KIND ? &request->headers : &request->trailers,
+             (Header){arena_strdup(&request->arena, name),
+                      arena_strdup(&request->arena, value ? value : "")});
+    return MHD_YES;
+}
+
+static enum MHD_Result refuse(Server *server, struct MHD_Connection *connection)
+{
+    if (server->request.refusal.rule)
+        report_request(server->proxy, &server->request);
+    return answer_refusal(connection, &server->request);
+}
+
+static bool refuse_size(Request *request)
+{
+    return request_refuse(request, "unscannable",
+                          "Its body is over %d MB, the most that the proxy holds to scan.",
+                          BODY_LIMIT_MB);
+}
+
+/* The library closes the connection after an answer that comes before the body. So only a request
+ * that has one is refused this early, which spares its upload. */
+static enum MHD_Result take_head(Server *server, struct MHD_Connection *connection,
+                                 const char *method)
+{
+    Request *request = &server->request;
+    const Arrival *arrival = server->arrival;
+    server->served = (Served){.spoke_http = true};
+    if (text_equal(method, "CONNECT") && arrival->to_proxy && !arrival->tunnel &&
+        !arrival->secure) {
+        server->served.tunnel = arena_strdup(server->arena, request->target);
+        return MHD_NO;
+    }
+    request->method = arena_strdup(&request->arena, method);
+    MHD_get_connection_values(connection, MHD_HEADER_KIND, on_field, request);
+    const char *length = headers_find(&request->headers, "Content-Length");
+    request->has_body = length || headers_find(&request->headers, "Transfer-Encoding");
+    if (judge_head(server->proxy, arrival, request) && length &&
+        strtoull(length, NULL, 10) > BODY_LIMIT_MB * MB)
+        refuse_size(request);
+    return request->refusal.status && request->has_body ? refuse(server, connection) : MHD_YES;
+}
+
+/* The library takes no answer in the middle of a body, so the rest of a refused one is dropped. */
+static void take_piece(Request *request, Bytes piece)
+{
+    if (request->refusal.status)
+        return;
+    buf_add(&request->body, piece.data, piece.size);
+    size_t all = all_bodies += piece.size;
+    if (request->body.size > BODY_LIMIT_MB * MB) {
+        refuse_size(request);
+    } else if (all > ALL_BODIES_LIMIT_MB * MB) {
+        request_refuse(request, "unscannable",
+                       "The proxy already holds %d MB of requests; send this one again later.",
+                       ALL_BODIES_LIMIT_MB);
+        request->refusal.status = MHD_HTTP_SERVICE_UNAVAILABLE;
+    }
+    if (request->refusal.status)
+        drop_body(request);
+}
+
+static enum MHD_Result decide(Server *server, struct MHD_Connection *connection)
+{
+    const Proxy *proxy = server->proxy;
+    Request *request = &server->request;
+    MHD_get_connection_values(connection, MHD_FOOTER_KIND, on_field, request);
+    Strings hidden = {0};
+    if (request->refusal.status || !judge_whole(proxy, request) ||
+        !tokens_put_in(&proxy->tokens, request, &hidden))
+        return refuse(server, connection);
+    if (!server->upstream)
+        server->upstream = upstream_new(server->socket);
+    Response response;
+    bool may_be_private = hosts_judge(&proxy->hosts, request->site.host).exact;
+    if (!upstream_send(server->upstream, request, &hidden, may_be_private, &response))
+        return refuse(server, connection);
+    return answer_response(connection, &response, server->upstream);
+}
+
+/* Called with the head, with each piece of the body, and once more at the end. */
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *url,
+                                  const char *method, const char *version, const char *piece,
+                                  size_t *size, void **state)
+{
+    (void)url, (void)version, (void)state;
+    Server *server = context;
+    if (!server->request.method)
+        return take_head(server, connection, method);
+    if (!*size)
+        return decide(server, connection);
+    take_piece(&server->request, (Bytes){piece, *size});
+    *size = 0;
+    return MHD_YES;
+}
+
+/* A daemon for each connection, so that a request may wait for its server in the daemon's thread.
+ */
+Served server_run(const Proxy *proxy, const Arrival *arrival, const End *agent, Arena *arena)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0)
+        return (Served){0};
+    Server server = {proxy, arrival, arena, ends[1]};
+    struct MHD_Daemon *daemon = MHD_start_daemon(
+        MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET | MHD_USE_ITC, 0, NULL, NULL,
+        on_request, &server, MHD_OPTION_URI_LOG_CALLBACK, on_target, &server,
+        MHD_OPTION_NOTIFY_COMPLETED, on_completed, &server, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
+        (size_t)HEAD_MEMORY, MHD_OPTION_THREAD_STACK_SIZE, (size_t)THREAD_STACK, MHD_OPTION_END);
+    bool heard = false;
+    struct sockaddr_un peer = {AF_UNIX};
+    /* The library closes a socket that it was given, even if it fails to take it. */
+    if (!daemon)
+        fd_close(&ends[1]);
+    else if (MHD_add_connection(daemon, ends[1], (struct sockaddr *)&peer, sizeof peer) == MHD_YES)
+        heard = pump_run(agent, &(End){ends[0]});
+    fd_close(&ends[0]);
+    if (daemon)
+        MHD_stop_daemon(daemon);
+    end_request(&server);
+    upstream_free(server.upstream);
+    server.served.malformed |= heard && !server.served.spoke_http;
+    return server.served;
+}

@@ -1,0 +1,138 @@
+#include "net/proxy/tokens.h"
+
+#include "engine/base/digest.h"
+#include "engine/base/text.h"
+
+#include <sodium.h>
+#include <string.h>
+
+#define BLANKS " \t\r\n"
+
+enum { SHORTEST_HIDDEN = 8, BASE64 = sodium_base64_VARIANT_ORIGINAL };
+
+/* Besides Authorization. A server is unlikely to store or show these, unlike any other header. */
+static const char *const key_headers[] = {
+    "X-Api-Key",     "Api-Key",   "Apikey",         "X-Goog-Api-Key",
+    "Private-Token", "Job-Token", "X-Access-Token", "X-Auth-Token",
+};
+
+static char *trimmed(Arena *arena, const char *text)
+{
+    text += strspn(text, BLANKS);
+    size_t size = strlen(text);
+    while (size && strchr(BLANKS, text[size - 1]))
+        size--;
+    return arena_copy(arena, text, size);
+}
+
+bool tokens_gather(Arena *arena, const Hosts *hosts, Tokens *tokens, Error *error)
+{
+    VEC_EACH (token, &hosts->tokens) {
+        const char *set = getenv(token->variable);
+        const char *value = trimmed(arena, set ? set : "");
+        if (strpbrk(value, "\r\n"))
+            return error_set(error, "%s holds a line break; set it to the token alone",
+                             token->variable);
+        if (*value)
+            VEC_PUSH(arena, tokens,
+                     (HeldToken){
+                         token, value,
+                         arena_printf(arena, "cagecheck-placeholder-%s", digest_random_id(arena))});
+    }
+    return true;
+}
+
+/* The real token if the text is a placeholder, and otherwise the text itself. */
+static const char *redeem(const Tokens *tokens, Request *request, const char *text)
+{
+    VEC_EACH (held, tokens) {
+        if (!text_equal(text, held->placeholder))
+            continue;
+        if (!hosts_token_goes(held->token, request->site.host))
+            request_refuse(request, "token_misuse",
+                           "$%s is not for this host; `token` under [egress] names its hosts.",
+                           held->token->variable);
+        else if (!request->site.secure)
+            request_refuse(request, "token_misuse", "$%s is sent only over https.",
+                           held->token->variable);
+        else
+            return held->value;
+    }
+    return text;
+}
+
+static const char *redeem_basic(const Tokens *tokens, Request *request, const char *encoded)
+{
+    size_t size = strlen(encoded);
+    char *user = arena_alloc(&request->arena, size + 1);
+    if (sodium_base642bin((unsigned char *)user, size, encoded, size, NULL, NULL, NULL, BASE64) !=
+        0)
+        return encoded;
+    char *password = user;
+    strsep(&password, ":");
+    if (!password)
+        return encoded;
+    const char *real_user = redeem(tokens, request, user);
+    const char *real_password = redeem(tokens, request, password);
+    if (real_user == user && real_password == password)
+        return encoded;
+    const char *pair = arena_printf(&request->arena, "%s:%s", real_user, real_password);
+    size = sodium_base64_ENCODED_LEN(strlen(pair), BASE64);
+    return sodium_bin2base64(arena_alloc(&request->arena, size), size, (const unsigned char *)pair,
+                             strlen(pair), BASE64);
+}
+
+static bool is_for_authentication(const char *name)
+{
+    for (size_t i = 0; i < ARRAY_LEN(key_headers); i++)
+        if (strcasecmp(name, key_headers[i]) == 0)
+            return true;
+    return strcasecmp(name, "Authorization") == 0;
+}
+
+static void hide(Request *request, Strings *hidden, const char *text)
+{
+    if (strlen(text) >= SHORTEST_HIDDEN && !strings_contain(hidden, text))
+        VEC_PUSH(&request->arena, hidden, text);
+}
+
+/* The value is a credential, alone or after its scheme. */
+static void put_in_header(const Tokens *tokens, Request *request, Header *header, Strings *hidden)
+{
+    const char *value = trimmed(&request->arena, header->value);
+    const char *blank = strrchr(value, ' '), *credential = blank ? blank + 1 : value;
+    const char *real = redeem(tokens, request, credential);
+    if (real == credential && strncasecmp(value, "Basic ", strlen("Basic ")) == 0)
+        real = redeem_basic(tokens, request, credential);
+    if (real == credential)
+        return;
+    header->value = arena_printf(&request->arena, "%.*s%s", (int)(credential - value), value, real);
+    hide(request, hidden, real);
+}
+
+bool tokens_put_in(const Tokens *tokens, Request *request, Strings *hidden)
+{
+    /* A server may show later what it was sent earlier. */
+    VEC_EACH (held, tokens)
+        if (hosts_token_goes(held->token, request->site.host))
+            hide(request, hidden, held->value);
+    VEC_EACH (header, &request->headers)
+        if (is_for_authentication(header->name))
+            put_in_header(tokens, request, header, hidden);
+    return !request->refusal.status;
+}
+
+size_t tokens_hide(const Strings *hidden, char *bytes, size_t size)
+{
+    size_t settled = size;
+    VEC_EACH (text, hidden) {
+        size_t length = strlen(*text);
+        for (char *at = bytes; (at = memmem(at, (size_t)(bytes + size - at), *text, length));
+             at += length)
+            memset(at, '*', length);
+        for (size_t start = size < length ? 0 : size - length + 1; start < settled; start++)
+            if (memcmp(bytes + start, *text, size - start) == 0)
+                settled = start;
+    }
+    return settled;
+}

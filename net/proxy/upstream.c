@@ -1,0 +1,290 @@
+#include "net/proxy/upstream.h"
+
+#include "engine/base/text.h"
+#include "net/proxy/tokens.h"
+#include "net/proxy/trust.h"
+
+#include <curl/curl.h>
+#include <poll.h>
+#include <string.h>
+
+enum {
+    TICK_MS = 250,
+    CONNECT_PATIENCE_S = 30,
+    KEPT_CONNECTIONS = 2,
+    HEAD_LIMIT = 48 * 1024,
+    UNREAD_LIMIT = 32 * 1024 * 1024, /* only a body that libcurl unpacks comes near it */
+};
+
+typedef struct {
+    Request *request;
+    Response response;
+    Strings hidden;
+    struct curl_slist *lines;
+    bool may_be_private, met_private, met_public;
+
+    size_t head_size;
+    bool has_head, done;
+    CURLcode outcome;
+    Buf unread;
+    size_t taken, settled; /* offsets in `unread` */
+} Transfer;
+
+struct Upstream {
+    CURLM *multi;
+    CURL *curl;
+    int watched;
+    Transfer transfer;
+};
+
+bool upstream_prepare(Error *error)
+{
+    const char *tls = curl_global_init(CURL_GLOBAL_DEFAULT)
+                          ? NULL
+                          : curl_version_info(CURLVERSION_NOW)->ssl_version;
+    return (tls && text_starts(tls, "OpenSSL")) ||
+           error_set(error, "it needs a libcurl that is built on OpenSSL");
+}
+
+Upstream *upstream_new(int watched)
+{
+    Upstream *upstream = mem_alloc(sizeof *upstream);
+    *upstream = (Upstream){mem_require(curl_multi_init()), mem_require(curl_easy_init()), watched};
+    curl_multi_setopt(upstream->multi, CURLMOPT_MAXCONNECTS, (long)KEPT_CONNECTIONS);
+    return upstream;
+}
+
+void upstream_finish(Upstream *upstream)
+{
+    if (!upstream)
+        return;
+    curl_multi_remove_handle(upstream->multi, upstream->curl);
+    curl_easy_reset(upstream->curl);
+    curl_slist_free_all(upstream->transfer.lines);
+    buf_free(&upstream->transfer.unread);
+    upstream->transfer = (Transfer){0};
+}
+
+void upstream_free(Upstream *upstream)
+{
+    if (!upstream)
+        return;
+    upstream_finish(upstream);
+    curl_easy_cleanup(upstream->curl);
+    curl_multi_cleanup(upstream->multi);
+    free(upstream);
+}
+
+/* The address is judged at the moment of connecting, so no second lookup can give another. */
+static curl_socket_t on_socket(void *context, curlsocktype purpose, struct curl_sockaddr *address)
+{
+    (void)purpose;
+    Transfer *transfer = context;
+    if (!transfer->may_be_private && site_address_is_private(&address->addr)) {
+        transfer->met_private = true;
+        return CURL_SOCKET_BAD;
+    }
+    transfer->met_public = true;
+    return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+}
+
+static CURLcode on_tls(CURL *curl, void *tls, void *context)
+{
+    (void)curl, (void)context;
+    SSL_CTX_set_mode(tls, SSL_MODE_RELEASE_BUFFERS);
+    return trust_apply(tls) ? CURLE_OK : CURLE_SSL_CACERT_BADFILE;
+}
+
+/* libcurl has parsed the head, and hands it over line by line. An interim one is dropped. */
+static size_t on_header(const char *data, size_t one, size_t size, void *context)
+{
+    (void)one;
+    Upstream *upstream = context;
+    Transfer *transfer = &upstream->transfer;
+    Response *response = &transfer->response;
+    if (transfer->has_head)
+        return size;
+    if ((transfer->head_size += size) > HEAD_LIMIT)
+        return 0;
+    char *line = arena_copy(&transfer->request->arena, data, size), *value = line;
+    tokens_hide(&transfer->hidden, line, size);
+    line[strcspn(line, "\r\n")] = '\0';
+    if (!*line) {
+        curl_easy_getinfo(upstream->curl, CURLINFO_RESPONSE_CODE, &response->status);
+        transfer->has_head = response->status >= 200;
+        response->headers.len = transfer->has_head ? response->headers.len : 0;
+    }
+    strsep(&value, ":");
+    bool unpacked = transfer->hidden.len && strcasecmp(line, "Content-Encoding") == 0;
+    if (unpacked)
+        response->length = -1;
+    else if (value && !header_is_local(line))
+        VEC_PUSH(&transfer->request->arena, &response->headers,
+                 (Header){line, value + strspn(value, " \t")});
+    return size;
+}
+
+static size_t on_body(const char *data, size_t one, size_t size, void *context)
+{
+    (void)one;
+    Transfer *transfer = context;
+    Buf *unread = &transfer->unread;
+    if (unread->size > UNREAD_LIMIT)
+        return 0;
+    buf_add(unread, data, size);
+    transfer->settled += tokens_hide(&transfer->hidden, unread->data + transfer->settled,
+                                     unread->size - transfer->settled);
+    return size;
+}
+
+static void add_line(Transfer *transfer, const char *name, const char *mark, const char *value)
+{
+    const char *line = arena_printf(&transfer->request->arena, "%s%s%s", name, mark, value);
+    transfer->lines = mem_require(curl_slist_append(transfer->lines, line));
+}
+
+/* To libcurl, "Name;" is an empty header, and "Name:" takes out one of its own. */
+static void write_headers(Transfer *transfer)
+{
+    static const char *const unasked[] = {"Accept", "Content-Type"};
+    const Headers *headers = &transfer->request->headers;
+    VEC_EACH (header, headers) {
+        const char *value = header->value + strspn(header->value, " \t");
+        bool replaced = transfer->hidden.len && strcasecmp(header->name, "Accept-Encoding") == 0;
+        if (!header_is_local(header->name) && !replaced)
+            add_line(transfer, header->name, *value ? ": " : ";", value);
+    }
+    for (size_t i = 0; i < ARRAY_LEN(unasked); i++)
+        if (!headers_find(headers, unasked[i]))
+            add_line(transfer, unasked[i], ":", "");
+    add_line(transfer, "Expect", ":", "");
+}
+
+static bool describe_request(CURL *curl, Transfer *transfer)
+{
+    Request *request = transfer->request;
+    write_headers(transfer);
+    if (text_equal(request->method, "HEAD")) {
+        curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
+    } else if (request->has_body) {
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.size);
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, buf_text(&request->body));
+    }
+    /* A token could not be seen in a packed response, so libcurl unpacks one that comes unasked. */
+    if (transfer->hidden.len && curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "identity"))
+        return false;
+    return !curl_easy_setopt(curl, CURLOPT_URL, site_url(&request->arena, &request->site)) &&
+           !curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method) &&
+           !curl_easy_setopt(curl, CURLOPT_REQUEST_TARGET, request->target) &&
+           !curl_easy_setopt(curl, CURLOPT_HTTPHEADER, transfer->lines);
+}
+
+/* By default libcurl follows no redirect, and verifies the certificate and its name. */
+static bool describe_transport(CURL *curl, Upstream *upstream)
+{
+    curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_PATIENCE_S);
+    curl_easy_setopt(curl, CURLOPT_CAINFO, NULL);
+    curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, upstream);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &upstream->transfer);
+    curl_easy_setopt(curl, CURLOPT_OPENSOCKETDATA, &upstream->transfer);
+    return !curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, on_socket) &&
+           !curl_easy_setopt(curl, CURLOPT_SSL_CTX_FUNCTION, on_tls) &&
+           !curl_easy_setopt(curl, CURLOPT_PROXY, "");
+}
+
+static bool has_head(const Transfer *transfer)
+{
+    return transfer->has_head;
+}
+
+static bool has_body(const Transfer *transfer)
+{
+    return transfer->taken < transfer->settled;
+}
+
+static void end_transfer(Transfer *transfer, CURLcode outcome)
+{
+    transfer->done = true;
+    transfer->outcome = outcome;
+    if (outcome == CURLE_OK)
+        transfer->settled = transfer->unread.size;
+}
+
+static void run_until(Upstream *upstream, bool (*enough)(const Transfer *))
+{
+    Transfer *transfer = &upstream->transfer;
+    for (bool first = true; !transfer->done && !enough(transfer); first = false) {
+        int ready = 1, running, queued;
+        bool failed = (!first && curl_multi_poll(upstream->multi, NULL, 0, TICK_MS, &ready)) ||
+                      curl_multi_perform(upstream->multi, &running);
+        const CURLMsg *message = curl_multi_info_read(upstream->multi, &queued);
+        if (message)
+            end_transfer(transfer, message->data.result);
+        else if (failed ||
+                 (!ready && poll(&(struct pollfd){upstream->watched, POLLRDHUP}, 1, 0) > 0))
+            end_transfer(transfer, CURLE_ABORTED_BY_CALLBACK);
+    }
+}
+
+/* libcurl's fixed words, since its detailed ones can quote the server. */
+static bool explain_failure(const Transfer *transfer)
+{
+    Request *request = transfer->request;
+    const char *cause = curl_easy_strerror(transfer->outcome);
+    if (transfer->met_private && !transfer->met_public)
+        return request_refuse(request, "private_address",
+                              "The host has a private or local address; to allow that, name it "
+                              "under [egress] allow with no wildcard.");
+    if (transfer->outcome == CURLE_PEER_FAILED_VERIFICATION)
+        request_refuse(request, "upstream_tls",
+                       "The server's certificate could not be verified, so nothing was sent; "
+                       "`trust` under [egress] adds an authority.");
+    else
+        request_refuse(request, NULL, "No answer came from the server: %s.", cause);
+    request->refusal.status = 502;
+    return false;
+}
+
+bool upstream_send(Upstream *upstream, Request *request, const Strings *hidden, bool may_be_private,
+                   Response *response)
+{
+    Transfer *transfer = &upstream->transfer;
+    *transfer = (Transfer){request, .hidden = *hidden, .may_be_private = may_be_private};
+    if (!describe_request(upstream->curl, transfer) ||
+        !describe_transport(upstream->curl, upstream) ||
+        curl_multi_add_handle(upstream->multi, upstream->curl))
+        end_transfer(transfer, CURLE_FAILED_INIT);
+    run_until(upstream, has_head);
+    if (!transfer->has_head)
+        return explain_failure(transfer);
+    *response = transfer->response;
+    curl_off_t length = -1;
+    curl_easy_getinfo(upstream->curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    response->length = response->length < 0 ? -1 : length;
+    return true;
+}
+
+ssize_t upstream_read(Upstream *upstream, char *out, size_t room)
+{
+    Transfer *transfer = &upstream->transfer;
+    Buf *unread = &transfer->unread;
+    if (transfer->taken && !has_body(transfer)) {
+        memmove(unread->data, unread->data + transfer->taken, unread->size - transfer->taken);
+        buf_resize(unread, unread->size - transfer->taken);
+        transfer->taken = transfer->settled = 0;
+    }
+    run_until(upstream, has_body);
+    if (!has_body(transfer))
+        return transfer->outcome == CURLE_OK ? 0 : -1;
+    size_t size = transfer->settled - transfer->taken;
+    size = size < room ? size : room;
+    memcpy(out, unread->data + transfer->taken, size);
+    transfer->taken += size;
+    return (ssize_t)size;
+}
