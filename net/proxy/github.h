@@ -13,9 +13,10 @@ typedef struct {
 /* As it will be sent on. */
 typedef struct {
     const char *method;
-    const char *target;   /* the raw path and query, from the first slash */
-    Strings header_names; /* in any letter case */
-    Bytes body;           /* out of its chunks, but with any Content-Encoding still on */
+    const char *target;       /* the raw path and query, from the first slash */
+    Strings header_names;     /* in any letter case */
+    Bytes body;               /* out of its chunks, but with any Content-Encoding still on */
+    const char *content_type; /* that header's value, or NULL */
 } GithubRequest;
 
 /* NULL if the request may go. Otherwise one sentence that says why not, for forge_refused. */
