@@ -11,6 +11,9 @@ static const struct {
     Status (*run)(const Args *args, Error *error);
 } subcommands[] = {
     {"start", " repo policy ", agent_start},
+    {"list", " repo policy json ", agent_list},
+    {"diff", " repo policy ", agent_diff},
+    {"remove", " repo policy force ", agent_remove},
 };
 
 static bool check_usage(const Args *args, size_t at, Error *error)

@@ -1,6 +1,8 @@
+#include "cli/agent/git_receive.h"
 #include "cli/command.h"
 #include "cli/help.h"
 #include "cli/output.h"
+#include "engine/base/path.h"
 #include "engine/base/text.h"
 
 #include <fcntl.h>
@@ -73,6 +75,8 @@ int main(int argc, char **argv)
         return STATUS_FAILED;
     survive(SIGPIPE);
     survive(SIGXFSZ);
+    if (text_equal(path_base(argv[0]), GIT_HOOK_NAME))
+        return git_hook_main();
 
     AUTO_ERROR Error error = {0};
     Status status = dispatch(argc, argv, &error);

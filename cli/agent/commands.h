@@ -4,3 +4,6 @@
 #include "cli/command.h"
 
 Status agent_start(const Args *args, Error *error);
+Status agent_list(const Args *args, Error *error);
+Status agent_diff(const Args *args, Error *error);
+Status agent_remove(const Args *args, Error *error);

@@ -1,5 +1,6 @@
 #include "cli/agent/supervisor.h"
 
+#include "cli/agent/git_service.h"
 #include "db/agent_log.h"
 #include "engine/agent/addresses.h"
 #include "engine/agent/egress.h"
@@ -28,7 +29,7 @@ static const struct {
     const char *name;
     Service *serve;
 } services[] = {
-    {0},
+    {AGENT_GIT_PORT, "git", agent_git_serve},
 };
 
 typedef struct {
@@ -202,6 +203,7 @@ static _Noreturn void supervise(State *state, const char *command, const char *f
                                     arena_printf(&arena, "%" PRIu64 " more refusals",
                                                  state->refusals - MOST_RECORDED),
                                     "they were refused, and not recorded one by one"});
+    agent_git_settle(state->workspace);
     family_end();
     db_close(&state->db);
     const char *failure = state->unrecorded.message;

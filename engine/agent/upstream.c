@@ -84,6 +84,8 @@ bool upstream_find(Arena *arena, const Repository *repository, const char *git_d
             git_call_set(arena, &upstream->call, key, value);
         if (!url && text_equal(key, URL_KEY))
             url = value;
+        else if (text_equal(key, URL_KEY) || text_equal(key, "remote." UPSTREAM_REMOTE ".pushurl"))
+            VEC_PUSH(arena, &upstream->also_pushed, value);
     }
     upstream->is_itself = !url;
     if (!url) {
@@ -96,6 +98,17 @@ bool upstream_find(Arena *arena, const Repository *repository, const char *git_d
                       : upstream->path    ? upstream->path
                                           : git_call_scrub(arena, url);
     return true;
+}
+
+Upstream upstream_other(Arena *arena, const Upstream *upstream, size_t which)
+{
+    const char *url = upstream->also_pushed.items[which];
+    Upstream other = {git_call_scrub(arena, url), path_in(arena, upstream->call.folder, url),
+                      .call = {upstream->call.folder, upstream->call.git_dir}};
+    VEC_EACH (item, &upstream->call.settings)
+        VEC_PUSH(arena, &other.call.settings, *item);
+    git_call_set(arena, &other.call, "remote." UPSTREAM_OTHER ".url", url);
+    return other;
 }
 
 static const char *after(const char *text, const char *prefix)
@@ -185,8 +198,8 @@ bool upstream_may_assign(Arena *arena, const Upstream *upstream, const Branches 
     if (known && known->alias_of)
         return error_set(error, "%s is another name for %s in %s", branch, known->alias_of,
                          upstream->shown);
-    return branches_default(branches) ||
-           error_set(error, "%s has no default branch with a commit", upstream->shown);
+    /* A forge makes the first branch that it is given the default one. */
+    return branches->all.len || error_set(error, "%s has no branch yet", upstream->shown);
 }
 
 bool upstream_fetch(Arena *arena, const GitCall *call, const char *where, const char *prefix,

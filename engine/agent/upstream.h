@@ -5,6 +5,7 @@
 #include "engine/agent/git_call.h"
 
 #define UPSTREAM_REMOTE "origin"
+#define UPSTREAM_OTHER "other"
 #define BRANCH_REFS "refs/heads/"
 
 typedef struct {
@@ -22,11 +23,15 @@ typedef struct {
     bool is_itself;           /* the repository has no origin */
     const char *name, *email; /* the user's; or NULL */
     GitCall call;             /* in which UPSTREAM_REMOTE names it */
+    Strings also_pushed;      /* the URLs that a push goes to, besides or in place of the first */
 } Upstream;
 
 /* `git_dir` is the supervisor's bare repository, in which `call` works. */
 bool upstream_find(Arena *arena, const Repository *repository, const char *git_dir,
                    Upstream *upstream, Error *error);
+
+/* One of `also_pushed`, which its `call` names UPSTREAM_OTHER. */
+Upstream upstream_other(Arena *arena, const Upstream *upstream, size_t which);
 
 typedef struct {
     const char *name, *commit;

@@ -1,0 +1,153 @@
+#include "cli/agent/commands.h"
+#include "cli/agent/named.h"
+#include "cli/output.h"
+#include "cli/receipt_text.h"
+#include "engine/agent/branch_python.h"
+#include "engine/agent/objects.h"
+#include "engine/agent/unsaved.h"
+#include "engine/base/text.h"
+#include "engine/secrets/secrets.h"
+
+#include <string.h>
+
+enum { LONGEST_PATCH = 64 * 1024 * 1024, MOST_LISTED = 50, INDENT = 2 };
+
+static void print_list(Arena *arena, const Strings *lines)
+{
+    for (size_t at = 0; at < lines->len && at < MOST_LISTED; at++) {
+        output_pad(INDENT);
+        output_exact("", secrets_mask(arena, bytes_of(lines->items[at])));
+    }
+    if (lines->len > MOST_LISTED) {
+        output_pad(INDENT);
+        output_prose("and %zu more", lines->len - MOST_LISTED);
+    }
+}
+
+static void print_patch(Arena *arena, Bytes patch)
+{
+    Bytes masked = secrets_mask(arena, patch);
+    for (const char *line = masked.data, *end = line + masked.size; line < end;) {
+        const char *stop = memchr(line, '\n', (size_t)(end - line));
+        size_t size = (size_t)((stop ? stop : end) - line);
+        if (*line == '+' || *line == '-' || *line == ' ') {
+            output_text(*line == '+'   ? STYLE_GOOD
+                        : *line == '-' ? STYLE_BAD
+                                       : STYLE_PLAIN,
+                        "%c", *line);
+            output_exact("", (Bytes){line + 1, size - 1});
+        } else {
+            output_exact("", (Bytes){line, size});
+        }
+        line += size + 1;
+    }
+}
+
+static void print_file_findings(BranchPython *python, const Workspace *workspace,
+                                const PythonFile *file)
+{
+    AUTO_ERROR Error fault = {0};
+    CheckRequest request = branch_python_request(python, workspace, file);
+    Receipt receipt;
+    if (file->fault || !check_scan(&request, &receipt, &fault)) {
+        receipt_text_label("Unscanned");
+        output_prose("%s: %s", file->path, file->fault ? file->fault : fault.message);
+        return;
+    }
+    novelty_excuse(&receipt, request.existing, true);
+    if (receipt.verdict != VERDICT_CLEAR) {
+        output_end_line();
+        receipt_text_scan(&receipt);
+    }
+    receipt_free(&receipt);
+}
+
+static bool print_findings(const GitCall *call, const Policy *policy, const Workspace *workspace,
+                           const char *commit, Error *error)
+{
+    BranchPython python = {{policy}};
+    bool read = branch_python_read(call, workspace, NULL, commit, &python, error);
+    VEC_EACH (file, &python.files)
+        print_file_findings(&python, workspace, file);
+    novelty_free(&python.novelty);
+    return read;
+}
+
+/* From the supervisor's repository, where no attribute or setting of the agent's can hide a line.
+ */
+static bool print_pushed(Arena *arena, const Policy *policy, const Workspace *workspace,
+                         const Pushed *pushed, Error *error)
+{
+    GitCall call = {.git_dir = workspace->origin};
+    git_call_set(arena, &call, "core.attributesFile", "/dev/null");
+    git_call_set(arena, &call, "attr.tree", "");
+    AUTO_GIT_ANSWER GitAnswer patch = {0};
+    const char *commit = pushed->commit;
+    const char *base = objects_base(arena, &call, "HEAD", commit, error);
+    Bytes log =
+        base
+            ? git_call_text(arena, &call,
+                            GIT_WORDS("rev-list", "--oneline", "--ignore-missing", commit, "^HEAD"),
+                            error)
+            : (Bytes){0};
+    if (!log.data || !git_call(&call,
+                               GIT_WORDS("diff-tree", "-r", "-M", "--stat=80", "--patch",
+                                         "--ignore-submodules=none", base, commit),
+                               bytes_of(""), LONGEST_PATCH, &patch, error))
+        return error_set(error, "cannot compare %s with %s: %s; fetch the branch, and use git diff",
+                         workspace->branch, workspace->default_branch, error->message);
+    Strings subjects = git_call_split(arena, log, '\n');
+    print_list(arena, &subjects);
+    output_end_line();
+    print_patch(arena, buf_bytes(&patch.out));
+    return print_findings(&call, policy, workspace, commit, error);
+}
+
+static void print_unsaved(Arena *arena, const Policy *policy, const Workspace *workspace)
+{
+    AUTO_ERROR Error fault = {0};
+    Unsaved unsaved;
+    if (!unsaved_find(arena, workspace, policy, &unsaved, &fault)) {
+        output_end_line();
+        output_prose("The clone may hold work that is not shown: %s", fault.message);
+        return;
+    }
+    const char *words = unsaved_words(arena, &unsaved);
+    if (!words)
+        return;
+    output_end_line();
+    output_text(STYLE_WARN, "Not pushed, and so not scanned: ");
+    output_prose("%s", words);
+    print_list(arena, &unsaved.subjects);
+    print_list(arena, &unsaved.changes);
+    AUTO_BUF Buf patch = {0};
+    if (!unsaved_patch(arena, workspace, policy, &unsaved, &patch, &fault))
+        output_prose("Their lines cannot be shown: %s", fault.message);
+    if (patch.size) {
+        output_end_line();
+        print_patch(arena, buf_bytes(&patch));
+    }
+}
+
+static Status show(const Args *args, const Policy *policy, Workspace *workspace, Error *error)
+{
+    Pushed pushed;
+    if (!pushed_find(args->arena, workspace, &pushed, error))
+        return STATUS_FAILED;
+    output_text(STYLE_STRONG, "%s", workspace->branch);
+    if (pushed.ahead)
+        output_text(STYLE_PLAIN, " has pushed %zu %s that %s lacks", pushed.ahead,
+                    pushed.ahead == 1 ? "commit" : "commits", workspace->default_branch);
+    else
+        output_text(STYLE_PLAIN, " has pushed nothing that %s lacks", workspace->default_branch);
+    output_end_line();
+    if (pushed.ahead && !print_pushed(args->arena, policy, workspace, &pushed, error))
+        return STATUS_FAILED;
+    print_unsaved(args->arena, policy, workspace);
+    return STATUS_YES;
+}
+
+Status agent_diff(const Args *args, Error *error)
+{
+    return with_named_workspace(args, show, error);
+}

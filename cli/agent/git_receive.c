@@ -1,0 +1,158 @@
+#include "cli/agent/git_receive.h"
+
+#include "engine/base/clock.h"
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* The hook is a link to a descriptor, so it is this program even after an upgrade or a move. */
+#define PROGRAM_LINK "/proc/self/fd/3"
+
+enum { PROGRAM_FD = 3, JUDGE_FD = 4, FREE_FD = 10 };
+enum { ACCEPT = 'Y', REFUSE = 'N', FLUSH_SIZE = 4 };
+enum {
+    LARGEST_PACK = 256 * 1024 * 1024,
+    LONGEST_QUESTION = 16 * 1024 * 1024,
+    MOST_SENT = LARGEST_PACK + LONGEST_QUESTION,
+    PIECE = 64 * 1024,
+    LONGEST_MS = 60 * 60 * 1000, /* the clone's own pre-push hook runs meanwhile */
+    STALL_SECONDS = 60,
+};
+
+int git_hook_main(void)
+{
+    AUTO_BUF Buf question = {0};
+    AUTO_BUF Buf answer = {0};
+    const char *quarantine = getenv("GIT_QUARANTINE_PATH");
+    quarantine = quarantine ? quarantine : "";
+    buf_add(&question, quarantine, strlen(quarantine) + 1);
+    /* Too long a list is handed on in part, which is refused for having more than one ref. */
+    if ((!fd_read_all(STDIN_FILENO, LONGEST_QUESTION / 2, &question) && errno != EFBIG) ||
+        !fd_write_all(JUDGE_FD, buf_bytes(&question)) || shutdown(JUDGE_FD, SHUT_WR) < 0 ||
+        !fd_read_all(JUDGE_FD, LONGEST_QUESTION, &answer) || !answer.size)
+        return 2;
+    (void)fd_write_all(STDERR_FILENO, (Bytes){answer.data + 1, answer.size - 1});
+    return answer.data[0] != ACCEPT;
+}
+
+void git_become(Arena *arena, const GitCall *call, const char *const *words)
+{
+    const rlim_t most = (rlim_t)4 * 1024 * 1024 * 1024;
+    struct rlimit data;
+    if (getrlimit(RLIMIT_DATA, &data) == 0 && data.rlim_cur > most)
+        (void)setrlimit(RLIMIT_DATA, &(struct rlimit){most, data.rlim_max});
+    execvpe("git", (char *const *)git_call_arguments(arena, call, words).items,
+            (char *const *)git_call_environment(arena, call).items);
+}
+
+static _Noreturn void become_receiver(int input, int output, int judge, const char *git_dir)
+{
+    Arena arena = {0};
+    GitCall call = {0};
+    git_call_set(&arena, &call, "receive.fsckObjects", "true");
+    git_call_set(&arena, &call, "receive.maxInputSize", arena_printf(&arena, "%d", LARGEST_PACK));
+    git_call_set(&arena, &call, "receive.autoGC", "false");
+    git_call_set(&arena, &call, "receive.unpackLimit", "1");
+    int program = fcntl(open("/proc/self/exe", O_PATH | O_CLOEXEC), F_DUPFD_CLOEXEC, FREE_FD);
+    judge = fcntl(judge, F_DUPFD_CLOEXEC, FREE_FD);
+    /* git takes a hook that it cannot run for none at all. */
+    if (dup2(input, STDIN_FILENO) >= 0 && dup2(output, STDOUT_FILENO) >= 0 &&
+        dup2(program, PROGRAM_FD) >= 0 && dup2(judge, JUDGE_FD) >= 0 &&
+        access(path_join(&arena, git_dir, "hooks/" GIT_HOOK_NAME), X_OK) == 0)
+        git_become(&arena, &call, GIT_WORDS("receive-pack", git_dir));
+    _exit(2);
+}
+
+static bool place_hook(const char *git_dir, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    const char *hook = path_join(&arena, git_dir, "hooks/" GIT_HOOK_NAME);
+    return folder_make(path_folder(&arena, hook), error) &&
+           (symlink(PROGRAM_LINK, hook) == 0 || errno == EEXIST ||
+            error_set(error, "cannot make %s: %m", hook));
+}
+
+/* Passes the sender's bytes on until the hook asks or git ends, and counts them. git alone would
+ * take a list of refs of any length, and would not tell us of a pack that it refuses. */
+static size_t pass_on(int connection, int input, int hook)
+{
+    static char piece[PIECE];
+    struct pollfd watched[] = {{hook, POLLIN}, {connection, POLLIN}};
+    size_t sent = 0;
+    (void)setsockopt(input, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){STALL_SECONDS},
+                     sizeof(struct timeval));
+    for (int64_t deadline = clock_ms() + LONGEST_MS, left; (left = deadline - clock_ms()) > 0;) {
+        if (poll(watched, ARRAY_LEN(watched), (int)left) <= 0)
+            continue;
+        ssize_t size = watched[0].revents ? 0 : recv(connection, piece, sizeof piece, 0);
+        sent += size > 0 ? (size_t)size : 0;
+        if (size <= 0 || sent > MOST_SENT || send(input, piece, (size_t)size, MSG_NOSIGNAL) != size)
+            break;
+    }
+    shutdown(input, SHUT_WR);
+    return sent;
+}
+
+static Reception answer_hook(int hook, PushJudge *judge, void *context, Error *error)
+{
+    AUTO_BUF Buf question = {0};
+    AUTO_BUF Buf answer = {0};
+    if (!fd_read_all(hook, LONGEST_QUESTION, &question) ||
+        !memchr(buf_text(&question), '\0', question.size))
+        return RECEPTION_UNFIT;
+    size_t start = strlen(question.data) + 1;
+    buf_add_char(&answer, REFUSE);
+    bool accepted = judge(question.data, (Bytes){question.data + start, question.size - start},
+                          context, &answer, error);
+    answer.data[0] = accepted ? ACCEPT : REFUSE;
+    (void)send(hook, answer.data, answer.size, MSG_NOSIGNAL);
+    return accepted ? RECEPTION_ACCEPTED : RECEPTION_REFUSED;
+}
+
+Reception git_receive(int connection, const char *git_dir, PushJudge *judge, void *context,
+                      Error *error)
+{
+    int input[2] = {-1, -1}, hook[2] = {-1, -1}, status = 0;
+    if (!place_hook(git_dir, error))
+        return RECEPTION_NOT_STARTED;
+    bool ready = signal(SIGPIPE, SIG_IGN) != SIG_ERR &&
+                 socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, input) == 0 &&
+                 socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, hook) == 0;
+    pid_t pid = ready ? fork() : -1;
+    if (pid == 0)
+        become_receiver(input[1], connection, hook[1], git_dir);
+    if (pid < 0)
+        error_set(error, "cannot start git: %m");
+    fd_close(&input[1]);
+    fd_close(&hook[1]);
+    size_t sent = pid > 0 ? pass_on(connection, input[0], hook[0]) : 0;
+    Reception outcome =
+        pid > 0 ? answer_hook(hook[0], judge, context, error) : RECEPTION_NOT_STARTED;
+    fd_close(&input[0]);
+    fd_close(&hook[0]);
+    if (pid > 0)
+        (void)TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+    if (WIFEXITED(status) && WEXITSTATUS(status) == 2 && outcome == RECEPTION_UNFIT)
+        return RECEPTION_NOT_STARTED;
+    return outcome == RECEPTION_UNFIT && sent <= FLUSH_SIZE ? RECEPTION_EMPTY : outcome;
+}
+
+void git_hang_up(int connection)
+{
+    enum { LINGER_MS = 5000 };
+    shutdown(connection, SHUT_WR);
+    for (int64_t deadline = clock_ms() + LINGER_MS, left; (left = deadline - clock_ms()) > 0;)
+        if (poll(&(struct pollfd){connection, POLLIN}, 1, (int)left) > 0 &&
+            recv(connection, NULL, PIECE, MSG_TRUNC) <= 0)
+            return;
+}

@@ -1,0 +1,213 @@
+#include "cli/agent/git_service.h"
+
+#include "cli/agent/git_receive.h"
+#include "cli/agent/push_review.h"
+#include "db/agent_log.h"
+#include "engine/base/clock.h"
+#include "engine/base/file.h"
+#include "engine/base/text.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#define FETCH "git-upload-pack /origin.git"
+#define PUSH "git-receive-pack /origin.git"
+
+enum { LENGTH_DIGITS = 4, LONGEST_REQUEST = 512, PATIENCE_MS = 10000 };
+
+typedef struct {
+    bool is_push;
+    const char *version; /* "version=2", or NULL */
+} Request;
+
+typedef struct {
+    Arena *arena;
+    const Workspace *workspace;
+    const Policy *policy;
+    OriginCopy copy;
+} Service;
+
+/* Takes no byte of what follows, which is git's to read. */
+static bool read_exactly(int connection, char *data, size_t size, int64_t deadline)
+{
+    for (int64_t left; size && (left = deadline - clock_ms()) > 0;) {
+        if (poll(&(struct pollfd){connection, POLLIN}, 1, (int)left) <= 0)
+            continue;
+        ssize_t got = recv(connection, data, size, 0);
+        if (got <= 0)
+            return false;
+        data += got;
+        size -= (size_t)got;
+    }
+    return !size;
+}
+
+/* Its length in hexadecimal; then, each closed by a NUL, the command, the host, and options. */
+static bool read_request(Arena *arena, int connection, Request *request)
+{
+    char digits[LENGTH_DIGITS + 1] = {0}, text[LONGEST_REQUEST];
+    int64_t deadline = clock_ms() + PATIENCE_MS;
+    if (!read_exactly(connection, digits, LENGTH_DIGITS, deadline) ||
+        strspn(digits, "0123456789abcdef") != LENGTH_DIGITS)
+        return false;
+    size_t size = strtoul(digits, NULL, 16) - LENGTH_DIGITS;
+    if (!size || size > sizeof text || !read_exactly(connection, text, size, deadline) ||
+        text[size - 1])
+        return false;
+    Strings fields = git_call_split(arena, (Bytes){text, size}, '\0');
+    *request = (Request){text_equal(fields.items[0], PUSH)};
+    for (size_t at = 1; at < fields.len; at++) {
+        const char *field = fields.items[at];
+        if (text_equal(field, "version=1") || text_equal(field, "version=2"))
+            request->version = field;
+        else if (*field && !(at == 1 && text_starts(field, "host=")))
+            return false;
+    }
+    return request->is_push || text_equal(fields.items[0], FETCH);
+}
+
+/* git shows it as "remote error". */
+static void send_error(int connection, const char *message)
+{
+    AUTO_BUF Buf text = {0};
+    buf_add_text(&text, "ERR cagecheck: ");
+    text_add_visible(&text, bytes_of(message), false);
+    AUTO_FREE char *packet = mem_printf("%04zx%s", text.size + LENGTH_DIGITS, buf_text(&text));
+    (void)send(connection, packet, strlen(packet), MSG_NOSIGNAL);
+}
+
+static bool record(const Workspace *workspace, const AgentEvent *event, Error *error)
+{
+    AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
+    return db && agent_log_record(db, workspace, event, error);
+}
+
+static bool turn_away(int connection, const Workspace *workspace, const AgentEvent *event,
+                      const char *way_out, Error *error)
+{
+    bool recorded = record(workspace, event, error);
+    AUTO_FREE char *message = mem_printf("%s. %s", event->reason, way_out);
+    send_error(connection, message);
+    return recorded;
+}
+
+static int lock_carrying(const Workspace *workspace, int how)
+{
+    int folder = open(workspace->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder >= 0 && flock(folder, how) < 0)
+        fd_close(&folder);
+    return folder;
+}
+
+void agent_git_settle(const Workspace *workspace)
+{
+    enum { LONGEST_MS = 60000, STEP_MS = 20 };
+    for (int waited = 0; waited < LONGEST_MS && access(workspace->folder, F_OK) == 0;
+         waited += STEP_MS) {
+        AUTO_CLOSE int settled = lock_carrying(workspace, LOCK_EX | LOCK_NB);
+        if (settled >= 0)
+            return;
+        (void)poll(NULL, 0, STEP_MS);
+    }
+}
+
+static void add_refusal(Buf *message, const Push *push)
+{
+    const char *rule = push->event.rule;
+    buf_printf(message, rule ? "cagecheck: push refused (%s): " : "cagecheck: push failed%s: ",
+               rule ? rule : "");
+    text_add_visible(message, bytes_of(push->event.reason), false);
+    buf_printf(message, "\ncagecheck: %s\n", push->way_out);
+}
+
+/* With no database to record it in, nothing goes upstream. */
+static bool judge(const char *quarantine, Bytes commands, void *context, Buf *message, Error *error)
+{
+    Service *service = context;
+    const Workspace *workspace = service->workspace;
+    AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
+    AUTO_CLOSE int turn = db ? copy_take_turn(workspace, error) : -1;
+    if (turn < 0) {
+        buf_add_text(message, "cagecheck: push failed: it cannot be recorded, so nothing was "
+                              "pushed. Tell the user.\n");
+        return false;
+    }
+    AUTO_CLOSE int carrying = lock_carrying(workspace, LOCK_SH);
+    Vault *vault = vault_gather(service->policy, workspace->repo);
+    Push push =
+        push_carry(service->arena, &service->copy, service->policy, vault, quarantine, commands);
+    vault_free(vault);
+    (void)agent_log_record(db, workspace, &push.event, error);
+    if (push.event.refused)
+        add_refusal(message, &push);
+    else
+        (void)push_review(db, workspace, service->policy, &push, message, error);
+    return !push.event.refused;
+}
+
+static bool serve_push(int connection, Service *service, Error *error)
+{
+    const Workspace *workspace = service->workspace;
+    Reception outcome = git_receive(connection, workspace->origin, judge, service, error);
+    if (outcome == RECEPTION_NOT_STARTED)
+        send_error(connection, "git cannot be started outside the cage. Tell the user.");
+    if (outcome == RECEPTION_UNFIT)
+        (void)record(
+            workspace,
+            &(AgentEvent){true, "unscannable", "push",
+                          arena_printf(service->arena, BRANCH_REFS "%s", workspace->branch),
+                          "git did not take what was sent: it is malformed, cut short or "
+                          "larger than " LARGEST_PACK_TEXT},
+            error);
+    git_hang_up(connection);
+    if (outcome == RECEPTION_ACCEPTED)
+        copy_tidy(workspace);
+    return !error->message;
+}
+
+static bool serve_fetch(int connection, Service *service, const Request *request, Error *error)
+{
+    Arena *arena = service->arena;
+    GitCall call = {0};
+    if (request->version)
+        VEC_PUSH(arena, &call.variables, arena_printf(arena, "GIT_PROTOCOL=%s", request->version));
+    if (dup2(connection, STDIN_FILENO) >= 0 && dup2(connection, STDOUT_FILENO) >= 0)
+        git_become(
+            arena, &call,
+            GIT_WORDS("upload-pack", "--strict", "--timeout=600", service->workspace->origin));
+    return error_set(error, "cannot start git: %m");
+}
+
+bool agent_git_serve(int connection, const Workspace *workspace, const Policy *policy, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_ERROR Error cause = {0};
+    Service service = {&arena, workspace, policy};
+    Request request;
+    bool recorded;
+    if (fcntl(connection, F_SETFL, 0) < 0 || !read_request(&arena, connection, &request)) {
+        recorded =
+            turn_away(connection, workspace,
+                      &(AgentEvent){true, "push_ref", "connect", "origin",
+                                    "only a fetch from origin or a push to it is served here"},
+                      "Use `git fetch origin` or `git push origin`.", error);
+    } else if (!copy_refresh(&arena, workspace, !request.is_push, &service.copy, &cause)) {
+        Vault *vault = vault_gather(policy, workspace->repo);
+        recorded = turn_away(
+            connection, workspace,
+            &(AgentEvent){true, NULL, request.is_push ? "push" : "fetch", "origin",
+                          push_quote(&arena, vault, cause.message)},
+            "Your commits are still in your clone. Try again later, or tell the user if it lasts.",
+            error);
+        vault_free(vault);
+    } else {
+        return request.is_push ? serve_push(connection, &service, error)
+                               : serve_fetch(connection, &service, &request, error);
+    }
+    git_hang_up(connection);
+    return recorded;
+}

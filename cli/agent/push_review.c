@@ -1,0 +1,70 @@
+#include "cli/agent/push_review.h"
+
+#include "db/admission.h"
+#include "db/agent_log.h"
+#include "engine/agent/branch_python.h"
+#include "engine/base/text.h"
+
+enum { MOST_TOLD = 16 * 1024 };
+
+typedef struct {
+    Db *db;
+    const Workspace *workspace;
+    Buf *message;
+    size_t held, blocked;
+} Review;
+
+static bool note_unread(Review *review, const char *what, const char *why, Error *error)
+{
+    AUTO_FREE char *reason = mem_printf("it was pushed with its Python unscanned: %s", why);
+    if (review->message->size < MOST_TOLD) {
+        AUTO_FREE char *line = mem_printf("cagecheck: %s: %s", what, reason);
+        text_add_visible(review->message, bytes_of(line), false);
+        buf_add_char(review->message, '\n');
+    }
+    return agent_log_record(review->db, review->workspace,
+                            &(AgentEvent){false, "unscanned", "review", what, reason}, error);
+}
+
+static bool review_file(Review *review, BranchPython *python, const PythonFile *file, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_ERROR Error cause = {0};
+    AUTO_ADMISSION Admission admission = {0};
+    CheckRequest request = branch_python_request(python, review->workspace, file);
+    if (file->fault || !admission_judge(&review->db, &request, &admission, &cause))
+        return note_unread(review, file->path, file->fault ? file->fault : cause.message, error);
+    if (admission.passes)
+        return true;
+    if (review->message->size < MOST_TOLD)
+        buf_printf(review->message, "%s\n", admission_report(&arena, &admission));
+    if (admission.gate.state == GATE_REJECTED)
+        return agent_log_record(
+            review->db, review->workspace,
+            &(AgentEvent){.act = "review",
+                          file->path,
+                          "it was pushed although these very bytes stand rejected"},
+            error);
+    ++*(admission.record.receipt.verdict == VERDICT_HELD ? &review->held : &review->blocked);
+    return true;
+}
+
+bool push_review(Db *db, const Workspace *workspace, const Policy *policy, const Push *push,
+                 Buf *message, Error *error)
+{
+    AUTO_ERROR Error cause = {0};
+    Review review = {db, workspace, message};
+    BranchPython python = {{policy}};
+    bool recorded = true;
+    if (!branch_python_read(&push->call, workspace, push->before, push->after, &python, &cause))
+        recorded = note_unread(&review, push->event.target, cause.message, error);
+    VEC_EACH (file, &python.files)
+        recorded &= review_file(&review, &python, file, error);
+    novelty_free(&python.novelty);
+    if (review.held || review.blocked)
+        buf_printf(message,
+                   "cagecheck: pushed. For the reviewer: %zu held in the Queue, and %zu blocked, "
+                   "which cannot be approved.\n",
+                   review.held, review.blocked);
+    return recorded;
+}
