@@ -24,3 +24,26 @@ const char *forge_repo_of(Arena *arena, const char *upstream)
         repo[size - strlen(".git")] = '\0';
     return repo[owner + 1] ? repo : NULL;
 }
+
+/* The policy's API on the upstream's host, else GitHub's own for GitHub, else the policy's first.
+ */
+static const char *api_of(Arena *arena, const Policy *policy, const char *upstream)
+{
+    VEC_EACH (api, &policy->github_apis)
+        if (strcasestr(upstream, arena_copy(arena, *api, strcspn(*api, ":/"))))
+            return *api;
+    bool elsewhere = policy->github_apis.len && !strcasestr(upstream, "github.com");
+    return elsewhere ? policy->github_apis.items[0] : "api.github.com";
+}
+
+void forge_describe(Arena *arena, const Policy *policy, const Workspace *workspace,
+                    Strings *environment)
+{
+    const char *repo = forge_repo_of(arena, workspace->upstream);
+    const char *api = api_of(arena, policy, workspace->upstream);
+    if (repo)
+        VEC_PUSH(arena, environment, arena_printf(arena, "GH_REPO=%s", repo));
+    VEC_PUSH(arena, environment, arena_printf(arena, "GITHUB_API_URL=https://%s", api));
+    VEC_PUSH(arena, environment,
+             arena_printf(arena, "GITHUB_BASE_REF=%s", workspace->default_branch));
+}

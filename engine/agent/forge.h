@@ -1,7 +1,12 @@
 /* Where a workspace's pull requests go. */
 #pragma once
 
-#include "engine/base/arena.h"
+#include "engine/agent/workspace.h"
 
 /* OWNER/NAME, from a remote's URL in any of git's forms. NULL for a path, or any other shape. */
 const char *forge_repo_of(Arena *arena, const char *upstream);
+
+/* Appends NAME=VALUE for what an agent needs to open a pull request: GITHUB_API_URL,
+ * GITHUB_BASE_REF and, where the repository is known, GH_REPO. */
+void forge_describe(Arena *arena, const Policy *policy, const Workspace *workspace,
+                    Strings *environment);

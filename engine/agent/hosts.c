@@ -137,13 +137,14 @@ HostVerdict hosts_judge(const Hosts *hosts, Host host)
     if (verdict.reason)
         return verdict;
     bool named = covers(&hosts->named, host, false);
-    bool registry = covers(&hosts->registries, host, false);
+    bool configured = covers(&hosts->registries, host, false);
+    bool registry = configured || covers(&hosts->downloads, host, false);
     if (!registry && !covers(&hosts->named, host, true) && !covers(&hosts->listed, host, true))
         return (HostVerdict){HOST_UNLISTED, "The policy does not allow this host and port. A "
                                             "person can add it, as allow = HOST[:PORT] under "
                                             "[egress]."};
     verdict =
-        (HostVerdict){HOST_ALLOWED, .exact = named || registry, .registry = registry && !named};
+        (HostVerdict){HOST_ALLOWED, .exact = named || configured, .registry = registry && !named};
     note_github(hosts, host, &verdict);
     return verdict;
 }

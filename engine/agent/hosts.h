@@ -22,7 +22,8 @@ typedef struct {
     VEC(Token) tokens;   /* one for each variable */
     Strings environment; /* NAME=VALUE for the agent, so that its tools use the user's registries */
     HostVec named, listed,
-        registries; /* by the policy itself, a ready list, and the user's tools */
+        registries;    /* by the policy itself, a ready list, and the user's tools */
+    HostVec downloads; /* registries that no setting of the user's names, so never private */
     HostVec denied;
     VEC(GithubApi) apis;
 } Hosts;
