@@ -1,5 +1,6 @@
 #include "engine/agent/cage.h"
 
+#include "engine/agent/forge.h"
 #include "engine/agent/reach.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
@@ -96,6 +97,7 @@ bool agent_cage_plan(Arena *arena, const Workspace *workspace, const Policy *pol
     VEC_PUSH(arena, &enclosure->writable, workspace->clone);
     VEC_PUSH(arena, &enclosure->writable, workspace->home);
     VEC_PUSH(arena, &enclosure->writable, cage->scratch.temp);
+    forge_describe(arena, policy, workspace, &enclosure->environment);
     Reach reach;
     if (!reach_find(arena, policy, workspace, cage->scratch.base, argv, &reach, error) ||
         !pass_on(arena, policy, &enclosure->environment, error))
