@@ -106,7 +106,12 @@ static bool check_forge(const Proxy *proxy, Request *request)
     HostVerdict verdict = hosts_judge(&proxy->hosts, request->site.host);
     if (!verdict.github)
         return true;
-    return request_refuse(request, "forge_refused", "Requests to GitHub cannot be judged.");
+    GithubRequest asked = {request->method, request->target, .body = buf_bytes(&request->body)};
+    VEC_EACH (header, &request->headers)
+        VEC_PUSH(&request->arena, &asked.header_names, header->name);
+    GithubScope scope = {verdict.api_prefix, proxy->forge_repo, proxy->branch};
+    const char *reason = github_refusal(&scope, &asked);
+    return !reason || request_refuse(request, "forge_refused", "%s", reason);
 }
 
 bool judge_whole(const Proxy *proxy, Request *request)

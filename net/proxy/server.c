@@ -115,7 +115,7 @@ static void take_piece(Request *request, Bytes piece)
     if (request->refusal.status)
         return;
     buf_add(&request->body, piece.data, piece.size);
-    size_t all = all_bodies += piece.size;
+    size_t all = atomic_fetch_add(&all_bodies, piece.size) + piece.size;
     if (request->body.size > BODY_LIMIT_MB * MB) {
         refuse_size(request);
     } else if (all > ALL_BODIES_LIMIT_MB * MB) {
