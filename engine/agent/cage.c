@@ -22,12 +22,22 @@ static const char *const passed_names[] = {
 /* Programs that keep their files in /tmp itself unless they are told otherwise. */
 static const char *const temp_names[] = {"TMPDIR", "TMUX_TMPDIR", "CLAUDE_CODE_TMPDIR"};
 
+/* Agents run their commands in a login shell, where /etc/profile may replace PATH. The home is the
+ * agent's, so whatever already has that name stays, and no link is followed. */
+static void seed_profile(Arena *arena, const Workspace *workspace)
+{
+    AUTO_ERROR Error exists = {0};
+    file_create(path_join(arena, workspace->home, ".profile"),
+                bytes_of("PATH=${CAGECHECK_PATH:-$PATH}\n"), 0644, &exists);
+}
+
 bool agent_cage_open(Arena *arena, const Workspace *workspace, AgentCage *cage, Error *error)
 {
     *cage = (AgentCage){.scratch.fd = -1};
     Scratch *scratch = &cage->scratch;
     if (!scratch_make(arena, "branch", bytes_of(workspace->branch), &(Inputs){0}, scratch, error))
         return false;
+    seed_profile(arena, workspace);
     cage->enclosure.shared_memory = path_join(arena, scratch->root, "shm");
     const char *self = file_real_path(arena, "/proc/self/exe");
     if (!folder_make(cage->enclosure.shared_memory, error) ||
@@ -108,9 +118,10 @@ bool agent_cage_plan(Arena *arena, const Workspace *workspace, const Policy *pol
     VEC_PUSH(arena, &enclosure->readable, cage->scratch.work);
     VEC_EACH (entry, &reach.environment)
         set(arena, &enclosure->environment, *entry);
-    set(arena, &enclosure->environment,
-        arena_printf(arena, "PATH=%s/bin:%s/.local/bin%s", cage->scratch.work, workspace->home,
-                     reach.path));
+    const char *path = arena_printf(arena, "CAGECHECK_PATH=%s/bin:%s/.local/bin%s",
+                                    cage->scratch.work, workspace->home, reach.path);
+    set(arena, &enclosure->environment, path);
+    set(arena, &enclosure->environment, path + strlen("CAGECHECK_"));
     set_own(arena, workspace, given, cage);
     return true;
 }

@@ -148,6 +148,7 @@ def test_it_uses_the_tools_in_the_users_home_and_reads_nothing_beside_them(agent
     agent.policy("[cage]\nread = ~/data\n")
     done = agent.run("sh", home / "script.sh", home)
     assert done.stdout == "tool\nown\ntable\n" and done.stderr.count("Permission denied") == 7
+    assert agent.run("bash", "-lc", "tool").stdout == "tool\n"
 
 
 def test_reading_the_whole_home_opens_no_secret_and_no_other_agent(agent):
