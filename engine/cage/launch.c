@@ -110,6 +110,13 @@ static PathState state_of(const char *path, const void *context)
                : PATH_OPEN;
 }
 
+/* A project's environment can name any folder as its library. */
+static bool shows_other_processes(const Witness *witness, const char *path)
+{
+    const char *base = witness->scratch.base;
+    return path_within(path, "/proc") || path_within(path, base) || path_within(base, path);
+}
+
 static bool grant_all(Witness *witness, Ruleset *ruleset, Error *error)
 {
     for (const SystemPath *system = boundary_system_paths; system->path; system++)
@@ -117,11 +124,14 @@ static bool grant_all(Witness *witness, Ruleset *ruleset, Error *error)
                             error))
             return false;
     const Project *project = witness->request->project;
-    VEC_EACH (path, &witness->request->python->readable)
+    VEC_EACH (path, &witness->request->python->readable) {
+        if (shows_other_processes(witness, *path))
+            continue;
         if (project && path_within(*path, project->root)
                 ? !landlock_grant_except(ruleset, *path, state_of, witness, error)
-                : !landlock_grant(ruleset, *path, GRANT_READ, error))
+                : !landlock_grant_real(ruleset, *path, GRANT_READ, error))
             return false;
+    }
     if (project && !landlock_grant_except(ruleset, project->root, state_of, witness, error))
         return false;
     VEC_EACH (path, &witness->policy->readable) {

@@ -6,7 +6,9 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/openat2.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { MOST_MODULES = 2000 };
@@ -74,9 +76,15 @@ void mirror_fill(Witness *witness, const char *folder)
 {
     AUTO_ARENA Arena arena = {0};
     const char *real = has(&witness->filled, folder) ? NULL : original(&arena, witness, folder);
-    DIR *listing = real ? opendir(real) : NULL;
-    if (!listing)
+    /* It was a folder when it was placed, and someone may have put a link there since. */
+    struct open_how how = {.flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC,
+                           .resolve = RESOLVE_NO_SYMLINKS};
+    int fd = real ? (int)syscall(SYS_openat2, AT_FDCWD, real, &how, sizeof how) : -1;
+    DIR *listing = fd >= 0 ? fdopendir(fd) : NULL;
+    if (!listing) {
+        fd_close(&fd);
         return;
+    }
     add(witness, &witness->filled, folder);
     for (const struct dirent *entry; (entry = readdir(listing));)
         if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/landlock.h>
+#include <linux/openat2.h>
 #include <stdint.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -90,9 +91,9 @@ bool landlock_open_for(Ruleset *ruleset, int abi_cap, Closing closing, Error *er
     return true;
 }
 
-static bool add_rule(Ruleset *ruleset, const char *path, int open_flags, Grant grant, Error *error)
+static bool add_rule(Ruleset *ruleset, const char *path, int opened, Grant grant, Error *error)
 {
-    AUTO_CLOSE int fd = open(path, O_PATH | O_CLOEXEC | open_flags);
+    AUTO_CLOSE int fd = opened;
     struct stat info;
     if (fd < 0 || fstat(fd, &info) < 0)
         return true;
@@ -106,12 +107,19 @@ static bool add_rule(Ruleset *ruleset, const char *path, int open_flags, Grant g
 
 bool landlock_grant(Ruleset *ruleset, const char *path, Grant grant, Error *error)
 {
-    return add_rule(ruleset, path, 0, grant, error);
+    return add_rule(ruleset, path, open(path, O_PATH | O_CLOEXEC), grant, error);
 }
 
 bool landlock_grant_itself(Ruleset *ruleset, const char *path, Grant grant, Error *error)
 {
-    return add_rule(ruleset, path, O_NOFOLLOW, grant, error);
+    return add_rule(ruleset, path, open(path, O_PATH | O_CLOEXEC | O_NOFOLLOW), grant, error);
+}
+
+bool landlock_grant_real(Ruleset *ruleset, const char *path, Grant grant, Error *error)
+{
+    struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
+    return add_rule(ruleset, path, (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how),
+                    grant, error);
 }
 
 typedef struct {
@@ -129,7 +137,7 @@ typedef enum { OPEN, SIEVED, FAILED } Sifting;
 static Sifting grant_each(Sieve *sieve, const Strings *paths)
 {
     VEC_EACH (path, paths)
-        if (!add_rule(sieve->ruleset, *path, O_NOFOLLOW, GRANT_READ, sieve->error))
+        if (!landlock_grant_real(sieve->ruleset, *path, GRANT_READ, sieve->error))
             return FAILED;
     return SIEVED;
 }
@@ -178,7 +186,7 @@ bool landlock_grant_except(Ruleset *ruleset, const char *real_path, PathTest *te
             "%s holds more than %d files, too many to search for secrets; name a smaller folder",
             real_path, MOST_ENTRIES);
     return result != FAILED &&
-           landlock_grant(ruleset, real_path, result == OPEN ? GRANT_READ : GRANT_LIST, error);
+           landlock_grant_real(ruleset, real_path, result == OPEN ? GRANT_READ : GRANT_LIST, error);
 }
 
 bool landlock_enforce(int ruleset_fd)

@@ -41,6 +41,9 @@ bool landlock_grant(Ruleset *ruleset, const char *path, Grant grant, Error *erro
 /* The same, but a link is not followed. */
 bool landlock_grant_itself(Ruleset *ruleset, const char *path, Grant grant, Error *error);
 
+/* The same for a path whose links were resolved. If it has one anywhere by now, it is skipped. */
+bool landlock_grant_real(Ruleset *ruleset, const char *path, Grant grant, Error *error);
+
 /* PATH_CLEAR is open with everything under it, which then need not be walked. */
 typedef enum { PATH_CLOSED, PATH_OPEN, PATH_CLEAR } PathState;
 
