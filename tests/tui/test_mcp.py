@@ -7,7 +7,7 @@ def test_history_shows_an_agents_attempts_together(console, world):
         client.fails("read_file", path="../outside/b")
         client.succeeds("read_file", path="a.txt")
     rows = console.press("F4", "a.txt", "path escapes sandbox").splitlines()
-    [at] = [at for at, row in enumerate(rows) if "a.txt" in row]
+    [at] = [at for at, row in enumerate(rows) if "a.txt" in row and "Target" not in row]
     assert " read " in rows[at] and "refused" in rows[at + 1] and "../outside/b" in rows[at + 1]
 
 

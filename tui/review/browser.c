@@ -3,6 +3,7 @@
 #include "engine/base/text.h"
 #include "tui/review/decide.h"
 #include "tui/review/explain.h"
+#include "tui/review/pages.h"
 #include "tui/review/proof.h"
 #include "tui/review/stamp.h"
 #include "tui/views/check/check.h"
@@ -98,13 +99,19 @@ static void draw_receipt(Browser *browser, Rect box)
     review_draw(&browser->review, box, browser->focus == BROWSE_RECEIPT);
 }
 
-static void draw_no_receipt(Browser *browser, Rect box)
+/* It cannot be scrolled, so it takes the rows that it needs. */
+static void draw_no_receipt(Browser *browser, Rect *area)
 {
-    box_draw(box, "Receipt", false);
-    if (browser->failure.text.size)
-        pager_draw_in_box(&browser->failure, box, false);
-    else
-        draw_centred(box_inside(box), 0, ROLE_MUTED, "This row has no receipt.");
+    enum { USUAL = 7, LEFT_FOR_LIST = 5 };
+    AUTO_PAGER Pager event = {0};
+    pages_write_event(feed_selected(&browser->feed), &event);
+    bool failed = browser->failure.text.size;
+    Pager *pager = failed ? &browser->failure : &event;
+    int wanted = int_max(USUAL, pager_rows(pager, box_inside(*area).width)) + FRAME;
+    Rect box = rect_cut_bottom(
+        area, int_min(wanted, int_max(area->height / 2, area->height - LEFT_FOR_LIST)));
+    box_draw(box, failed ? "Receipt" : "Event", false);
+    pager_draw_in_box(pager, box, false);
 }
 
 static Rect draw_side_by_side(Browser *browser, Rect area, int wanted)
@@ -135,7 +142,7 @@ Rect browser_draw_panes(Browser *browser, Rect area, int wanted)
     if (!browser->feed.rows.len || (browser->zoomed && browser->focus == BROWSE_LIST))
         return area;
     if (!browser->review.loaded) {
-        draw_no_receipt(browser, rect_cut_bottom(&area, area.height / 2));
+        draw_no_receipt(browser, &area);
         return area;
     }
     if (browser->zoomed) {

@@ -1,6 +1,7 @@
 #include "tui/review/pages.h"
 
 #include "db/standing.h"
+#include "engine/agent/origin.h"
 #include "engine/base/text.h"
 #include "engine/wording.h"
 #include "tui/review/command_pages.h"
@@ -17,6 +18,25 @@ static void field(Pager *pager, const char *label, const char *value)
     pager_paragraph(pager, LABEL_WIDTH);
     pager_printf(pager, ROLE_MUTED, "%-*s", LABEL_WIDTH, label);
     pager_add(pager, ROLE_TEXT, value);
+}
+
+void pages_write_event(const HistoryRow *row, Pager *pager)
+{
+    AUTO_ARENA Arena arena = {0};
+    AgentName agent;
+    bool is_agents = agent_origin_read(&arena, row->origin, &agent);
+    field(pager, "What", row->state);
+    field(pager, "Rule", row->rules);
+    field(pager, is_agents ? "Branch" : "By", is_agents ? agent.branch : row->origin);
+    field(pager, "Repository", is_agents ? agent.repo : NULL);
+    field(pager, "Time", row->at);
+    /* The agent chooses how long these are, so they cannot push the rest out of sight. */
+    field(pager, "Detail", row->title);
+    field(pager,
+          text_equal(row->state, "start") ? "Command"
+          : text_equal(row->state, "end") ? "Outcome"
+                                          : "Target",
+          row->name);
 }
 
 static void bullet(Pager *pager, Action action, const char *text)

@@ -1,4 +1,5 @@
 /* History: every receipt and decision, to search and to go back to. */
+#include "engine/agent/origin.h"
 #include "engine/base/text.h"
 #include "tui/text/edit.h"
 #include "tui/views/history/history.h"
@@ -37,7 +38,7 @@ static void draw_event(const HistoryRow *row, Pen *pen, Role role)
 {
     DecisionState state = DECISION_NONE;
     decision_state_find(row->state, &state);
-    bool refused = text_equal(row->state, "refused");
+    bool refused = text_ends(row->state, "refused");
     AUTO_FREE char *what =
         mem_printf("%s %s", glyph(refused ? GLYPH_BLOCK : GLYPH_NOTE), row->state);
     list_cell(pen, list_role(role, refused ? ROLE_HELD : decision_role(state)),
@@ -54,11 +55,24 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
     time[strlen("2026-01-31")] = ' ';
     pen_printf(pen, muted, "%s ", time + (roomy ? 0 : strlen("2026-")));
     (row->has_verdict ? draw_verdict : draw_event)(row, pen, role);
+    AgentName agent;
+    bool is_agents = agent_origin_read(&arena, row->origin, &agent);
     if (roomy) {
-        list_cell(pen, muted, ORIGIN_WIDTH, row->has_verdict ? row->origin : "");
+        list_cell(pen, muted, ORIGIN_WIDTH,
+                  is_agents          ? AGENT_ORIGIN
+                  : row->has_verdict ? row->origin
+                                     : "");
         list_cell(pen, role, 18, row->rules);
     }
-    list_path_cell(pen, list_role(role, ROLE_ACCENT), roomy ? 20 : 13, row->name);
+    /* An agent's targets are too long for this cell, so its branch stands there. */
+    list_path_cell(pen, list_role(role, ROLE_ACCENT), roomy ? 20 : 13,
+                   is_agents ? agent.branch : row->name);
+    if (is_agents && !row->has_verdict) {
+        pen_shortened(pen, role, row->name);
+        return;
+    }
+    if (is_agents)
+        pen_shortened(pen, role, arena_printf(&arena, "%s: ", row->name));
     if (row->earlier && !row->decision)
         pen_printf(pen, list_role(role, ROLE_STRONG), "(%s before) ",
                    decision_state_name(row->earlier));

@@ -1,4 +1,5 @@
 /* The Queue: what is HELD and undecided, to review one after another. */
+#include "engine/agent/origin.h"
 #include "engine/base/clock.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
@@ -68,7 +69,8 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
     pen_printf(pen, list_role(role, marked ? ROLE_BLOCKED : ROLE_HELD), "%s ",
                glyph(marked ? GLYPH_BLOCK : GLYPH_HOLD));
     list_cell(pen, list_role(role, ROLE_MUTED), AGE_WIDTH, age(&arena, row->at));
-    list_cell(pen, list_role(role, ROLE_MUTED), ORIGIN_WIDTH, row->origin);
+    list_cell(pen, list_role(role, ROLE_MUTED), ORIGIN_WIDTH,
+              text_starts(row->origin, AGENT_ORIGIN " ") ? AGENT_ORIGIN : row->origin);
     list_cell(pen, list_role(role, ROLE_HELD), roomy ? 32 : 16, row->rules);
     list_path_cell(pen, list_role(role, ROLE_ACCENT), roomy ? 26 : 14, row->name);
     if (*row->project)
