@@ -10,10 +10,9 @@ static const struct {
     const char *name, *options;
     Status (*run)(const Args *args, Error *error);
 } subcommands[] = {
-    {"start", " repo policy ", agent_start},
-    {"list", " repo policy json ", agent_list},
-    {"diff", " repo policy ", agent_diff},
-    {"remove", " repo policy force ", agent_remove},
+    {"start", " repo policy ", agent_start}, {"list", " repo policy json ", agent_list},
+    {"diff", " repo policy ", agent_diff},   {"remove", " repo policy force ", agent_remove},
+    {"log", " repo json ", agent_log},
 };
 
 static bool check_usage(const Args *args, size_t at, Error *error)

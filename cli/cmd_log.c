@@ -142,8 +142,10 @@ static void explain_no_match(Db *db, const HistoryFilter *filter)
     else if (known && filter->origin && !strings_contain(&origins, filter->origin))
         output_message("no receipt matches; the origins so far are: %s",
                        wording_join(&arena, &origins, ", "));
-    else if (known && !filter->files && strings_contain(&origins, "mcp"))
-        output_message("no receipt matches; --files lists agents' attempts on files too");
+    else if (known && !filter->files &&
+             (strings_contain(&origins, "mcp") || strings_contain(&origins, AGENT_ORIGIN)))
+        output_message(
+            "no receipt matches; --files lists agents' attempts on files and events too");
     else
         output_message("no receipt matches");
 }
@@ -184,19 +186,19 @@ const Command cmd_log = {
     .name = "log",
     .summary = "List receipts, newest first",
     .details = "Every filter that is given must hold. Times are in UTC.",
-    .options = OPTIONS(OPTION_JSON,
-                       {"verdict", "VERDICT", "PASSED, HELD, BLOCKED, CAGED, REFUSED or UNCAGED"},
-                       {"search", "TEXT", "words in the name, code, findings or output"},
-                       {"rule", "RULE", "blocked, held or refused under this rule"},
-                       {"decision", "STATE", "approved, rejected or undecided"},
-                       {"origin", "ORIGIN", "where it was checked, such as cli or console"},
-                       {"name", "NAME", "checked under this path or name"},
-                       {"sha256", "HASH", "of exactly these bytes"},
-                       {"from", "DAY", "on or after this day, written as 2026-01-31"},
-                       {"to", "DAY", "on or before this day"},
-                       {"queue", NULL, "HELD and waiting for review, the same bytes once"},
-                       {"decisions", NULL, "list decisions, releases and erasures as rows too"},
-                       {"files", NULL, "list agents' attempts on files as rows too"},
-                       {"limit", "N", "at most N receipts", 'n'}),
+    .options = OPTIONS(
+        OPTION_JSON, {"verdict", "VERDICT", "PASSED, HELD, BLOCKED, CAGED, REFUSED or UNCAGED"},
+        {"search", "TEXT", "words in the name, code, findings or output"},
+        {"rule", "RULE", "blocked, held or refused under this rule"},
+        {"decision", "STATE", "approved, rejected or undecided"},
+        {"origin", "ORIGIN", "where it was checked, such as cli or console"},
+        {"name", "NAME", "checked under this path or name"},
+        {"sha256", "HASH", "of exactly these bytes"},
+        {"from", "DAY", "on or after this day, written as 2026-01-31"},
+        {"to", "DAY", "on or before this day"},
+        {"queue", NULL, "HELD and waiting for review, the same bytes once"},
+        {"decisions", NULL, "list decisions, releases and erasures as rows too"},
+        {"files", NULL, "list agents' attempts on files and caged agents' events too"},
+        {"limit", "N", "at most N receipts", 'n'}),
     .run = run,
 };

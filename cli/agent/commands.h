@@ -7,3 +7,4 @@ Status agent_start(const Args *args, Error *error);
 Status agent_list(const Args *args, Error *error);
 Status agent_diff(const Args *args, Error *error);
 Status agent_remove(const Args *args, Error *error);
+Status agent_log(const Args *args, Error *error);
