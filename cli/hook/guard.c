@@ -31,13 +31,18 @@ static const char *guard_command(Arena *arena, Strings words)
         {"hook", "install", "change the hook's own entry"},
         {"hook", "uninstall", "remove the hook"},
         {"gate", "--u", "remove the commit hook"},
+        {"agent", "--f", "erase a caged agent's unpushed work from the database's folder"},
     };
     if (!words.len || asks_for_help(words))
         return NULL;
     if (shell_has_gap(words.items[0]))
         return arena_printf(arena, "run `cagecheck %s`, which might approve code", words.items[0]);
+    /* What follows the -- of `agent start` is another program's. */
+    Strings own = words;
+    for (size_t at = words.len; at-- > 0 && text_equal(words.items[0], "agent");)
+        own.len = text_equal(words.items[at], "--") ? at : own.len;
     for (size_t row = 0; row < ARRAY_LEN(deeds); row++)
-        VEC_EACH (word, &words)
+        VEC_EACH (word, &own)
             if (text_equal(words.items[0], deeds[row].command) &&
                 (!deeds[row].word || text_starts(*word, deeds[row].word)))
                 return deeds[row].deed;

@@ -42,6 +42,7 @@ def test_a_shell_command_may_not_decide_or_tamper(world, settings):
         "find ~ -name '*.ini' -print0 | xargs -0 rm", "rm $(find ~ -name settings.json)",
         "find ~ -maxdepth 1 -name .config -exec mv {} x ';'", f"find . -fprint {POLICY}",
         "rm ~/.config/{a,cagecheck}/policy.ini", "cagecheck {approve,1a}",
+        "cagecheck agent remove fix --force", "cagecheck agent --fo remove fix",
         "jq -n .disableAllHooks=true > .claude/settings.local.json",
         "cd ~/.claude && python -c \"open('settings.json', 'w')\"",
         "cd ~/.config/cagecheck && python -c \"open('policy.ini', 'w')\"",
@@ -61,6 +62,7 @@ def test_reading_and_other_work_pass(world, settings):
         "find ~ -name '*.pyc' -delete", "find ~ -type d -name __pycache__ -exec rm -r {} +",
         "find ~ -name policy.ini -exec cp {} . ';'", "find ~ -name '*.ini' | xargs grep a",
         "find ~ -maxdepth 1 -type f -delete", "find ~ -type d -empty -delete", "find . -delete",
+        "cagecheck agent remove fix", "cagecheck agent start fix -- git push --force",
         "find ~ -name '*.ini' -print -o -name '*.tmp' -delete",
         "find ~ -name .config -prune -o -name '*.o' -print | xargs rm",
     ]:
