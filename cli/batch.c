@@ -1,5 +1,6 @@
 #include "cli/batch.h"
 
+#include "cli/agent/inside.h"
 #include "cli/batch_inputs.h"
 #include "cli/output.h"
 #include "cli/progress.h"
@@ -289,7 +290,7 @@ static Status run_words(Runner *runner, const Strings *words, size_t workers, Er
 {
     Batch *batch = runner->batch;
     Policy *policy = ARENA_NEW(batch->args->arena, Policy);
-    bool loaded = policy_load(args_value(batch->args, "policy"), policy, error);
+    bool loaded = inside_policy_load(args_value(batch->args, "policy"), policy, error);
     if (loaded) {
         batch->request.policy = policy;
         batch->request.origin = "cli";

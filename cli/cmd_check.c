@@ -1,3 +1,4 @@
+#include "cli/agent/inside.h"
 #include "cli/batch.h"
 #include "db/audit.h"
 #include "engine/cage/interpreter.h"
@@ -32,7 +33,7 @@ static bool prepare(Batch *batch, Error *error)
     VEC_EACH (path, &files)
         if (!inputs_add_file(args->arena, &request->inputs, *path, secrets, error))
             return false;
-    if (batch->count > 1 && !request->project)
+    if (batch->count > 1 && !request->project && !inside_is_caged())
         settle_python(args->arena, request);
     const char *piped = args_value(args, "stdin");
     return !piped || inputs_set_stdin(args->arena, &request->inputs, piped, secrets, error);
@@ -53,7 +54,8 @@ static void close_database(Batch *batch)
 static bool judge(Batch *batch, Error *error)
 {
     AUTO_RECORD Record record = {0};
-    if (!audit_check(*(Db **)batch->state, &batch->request, &record, error))
+    if (!(inside_is_caged() ? inside_check(&batch->request, &record, error)
+                            : audit_check(*(Db **)batch->state, &batch->request, &record, error)))
         return false;
     AUTO_ARENA Arena arena = {0};
     const char *folder = args_value(batch->args, "keep");
@@ -71,7 +73,7 @@ static Status run(const Args *args, Error *error)
                    .state = (void *)&db,
                    .runs_code = true,
                    .prepare = prepare,
-                   .open = open_database,
+                   .open = inside_is_caged() ? NULL : open_database,
                    .close = close_database,
                    .judge = judge};
     return batch_run(&batch, error);

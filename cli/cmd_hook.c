@@ -1,3 +1,4 @@
+#include "cli/agent/inside.h"
 #include "cli/command.h"
 #include "cli/hook/judge.h"
 #include "cli/hook/settings.h"
@@ -57,7 +58,7 @@ static Status judge_call(const Args *args, const HookAgent *named, Error *error)
     CLEANUP(hook_ruling_free) HookRuling ruling = {0};
     CLEANUP(policy_free) Policy policy = {0};
     const char *folder;
-    if (!input || !policy_load(args_value(args, "policy"), &policy, error) ||
+    if (!input || !inside_policy_load(args_value(args, "policy"), &policy, error) ||
         !hook_read_call(input, &effects, &folder, error) ||
         !hook_judge(&effects, &policy, folder, &ruling, error)) {
         error_set(error, "the call is refused, since it could not be checked: %s", error->message);
@@ -100,7 +101,8 @@ const Command cmd_hook = {
     .details = "install and uninstall edit that agent's user settings. The agent then sends each "
                "call on standard input. A new block is refused with exit 2 and the reason. A new "
                "hold goes to the Queue, and asks the user or is refused until it is approved. A "
-               "hook is a guard rail, which a shell can get round; `cagecheck run` is a wall.",
+               "hook is a guard rail, which a shell can get round; for a wall, use `cagecheck "
+               "agent start`.",
     .least = 1,
     .most = 2,
     .options = OPTIONS(OPTION_POLICY),

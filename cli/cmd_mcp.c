@@ -1,3 +1,4 @@
+#include "cli/agent/inside.h"
 #include "cli/command.h"
 #include "cli/mcp/server.h"
 #include "cli/output.h"
@@ -27,15 +28,16 @@ static bool settle(const Args *args, Desk *desk, Error *error)
 
 static Status run(const Args *args, Error *error)
 {
-    Desk desk = {.policy = args_value(args, "policy")};
+    Desk desk = {.origin = "mcp", .policy = args_value(args, "policy")};
     const char *root = args_value(args, "root");
     if (!root_open(args->arena, root ? root : ".", &desk.root, error))
         return STATUS_FAILED;
-    bool ready = settle(args, &desk, error);
+    bool ready = inside_is_caged() || settle(args, &desk, error);
     if (ready && isatty(STDIN_FILENO))
         output_message("waiting for an MCP client's lines; an agent starts this command by itself. "
                        "Ctrl-D ends it");
-    bool served = ready && server_run(&desk, error);
+    bool served =
+        ready && (inside_is_caged() ? inside_mcp(desk.root.path, error) : server_run(&desk, error));
     db_close(&desk.db);
     fd_close(&desk.root.fd);
     return served ? STATUS_YES : STATUS_FAILED;

@@ -1,7 +1,16 @@
+#include "cli/agent/inside.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/receipt_markdown.h"
 #include "cli/receipt_text.h"
+
+static bool load(const char *id, Record *record, Error *error)
+{
+    if (inside_is_caged())
+        return inside_show(id, record, error);
+    AUTO_DB Db *db = db_open(NULL, DB_READ, error);
+    return db && record_load(db, id, record, error);
+}
 
 static Status run(const Args *args, Error *error)
 {
@@ -9,9 +18,8 @@ static Status run(const Args *args, Error *error)
         error_set(error, "give either --json or --markdown, not both");
         return STATUS_FAILED;
     }
-    AUTO_DB Db *db = db_open(NULL, DB_READ, error);
     AUTO_RECORD Record record = {0};
-    if (!db || !record_load(db, args->operands.items[0], &record, error))
+    if (!load(args->operands.items[0], &record, error))
         return STATUS_FAILED;
     if (args_has(args, "json")) {
         output_json(record_to_json(&record));

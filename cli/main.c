@@ -1,4 +1,5 @@
 #include "cli/agent/git_receive.h"
+#include "cli/agent/inside.h"
 #include "cli/command.h"
 #include "cli/help.h"
 #include "cli/output.h"
@@ -66,7 +67,9 @@ static Status dispatch(int argc, char **argv, Error *error)
         error_set(error, "the command comes before its options; see `cagecheck --help`");
         return STATUS_FAILED;
     }
-    return args_has(&args, "help") ? show_help(command->name, error) : command->run(&args, error);
+    if (args_has(&args, "help"))
+        return show_help(command->name, error);
+    return inside_allows(command, &args, error) ? command->run(&args, error) : STATUS_FAILED;
 }
 
 int main(int argc, char **argv)

@@ -108,6 +108,12 @@ static void add_findings(Arena *arena, const Receipt *receipt, Buf *out)
         buf_printf(out, "- and %zu more\n", more);
 }
 
+bool admission_is_held(const Admission *admission)
+{
+    return admission->record.receipt.verdict == VERDICT_HELD &&
+           admission->gate.state != GATE_REJECTED;
+}
+
 const char *admission_next_step(const Admission *admission)
 {
     const Receipt *receipt = &admission->record.receipt;

@@ -40,6 +40,9 @@ bool admission_is_python(const char *path, Bytes bytes);
  * What is blank or is not Python is clear. Python that cannot be decoded is an error. */
 bool admission_of_write(Db **db, const FileWrite *write, Admission *admission, Error *error);
 
+/* Whether what was stopped waits for a person. */
+bool admission_is_held(const Admission *admission);
+
 /* The outcome in lines for a model: each new finding with its safe alternative, the receipt, and
  * what to do next. It names no policy line, which is for a person. Secrets are masked, and what a
  * terminal would obey is spelled out. */

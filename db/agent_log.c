@@ -3,6 +3,7 @@
 #include "db/chain.h"
 #include "db/sql.h"
 #include "db/tags.h"
+#include "engine/agent/confine.h"
 #include "engine/base/text.h"
 
 #include <string.h>
@@ -52,6 +53,14 @@ bool agent_log_record(Db *db, const Workspace *workspace, const AgentEvent *even
               sql_end(db, append(db, workspace, event, error), error);
     sqlite3_db_release_memory(db->sqlite);
     return (!quiet || sql_script(db, "PRAGMA synchronous = FULL", error)) && ok;
+}
+
+/* A read opens its side files, and it is left with no need of temporary ones. */
+bool agent_log_confine(Db *db, const Workspace *workspace, const Policy *policy, Error *error)
+{
+    int64_t head;
+    return sql_script(db, "PRAGMA temp_store = MEMORY", error) && db_head(db, &head, error) &&
+           confine_to_agent(workspace, policy, error);
 }
 
 static const char *or_null(const char *text)

@@ -9,6 +9,9 @@
  * quote a file's content. A receipt joins the agent's log by having agent_origin as its origin. */
 bool agent_log_record(Db *db, const Workspace *workspace, const AgentEvent *event, Error *error);
 
+/* confine_to_agent, after which the database can no longer be opened, but stays usable. */
+bool agent_log_confine(Db *db, const Workspace *workspace, const Policy *policy, Error *error);
+
 /* False for a row of another kind. */
 bool agent_log_read(Arena *arena, const HistoryRow *row, AgentName *name, AgentEvent *event);
 

@@ -94,9 +94,10 @@ static bool is_cagecheck_file(const Policy *policy, const char *path)
     const Places *places = &policy->places;
     size_t stem = strlen(places->database);
     bool database = text_starts(path, places->database) && (!path[stem] || path[stem] == '-');
+    const char *agents = places_in_workspace(path), *rest = agents ? agents : path;
     return database || text_equal(path, policy->path) || path_within(path, places->config) ||
-           path_within(path, places->data) || has_parts(path, ".config/cagecheck") ||
-           has_parts(path, ".local/share/cagecheck");
+           (!agents && path_within(path, places->data)) || has_parts(rest, ".config/cagecheck") ||
+           has_parts(rest, ".local/share/cagecheck");
 }
 
 static bool holds_cagecheck_file(const Policy *policy, const char *folder)

@@ -4,6 +4,7 @@
 
 #include <pwd.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* The XDG specification has a relative value ignored, which also keeps the policy from being taken
@@ -28,6 +29,20 @@ char *places_absolute(Arena *arena, const char *home, const char *path)
         return path_normal(arena, arena_printf(arena, "%s/%s", home, path + 1));
     AUTO_FREE char *here = path[0] == '/' ? NULL : getcwd(NULL, 0);
     return path_normal(arena, path_join(arena, here ? here : "/", path));
+}
+
+const char *places_in_workspace(const char *path)
+{
+    enum { NAME_DIGITS = 20 };
+    for (const char *at = path; (at = strstr(at, "/agents/")); at++) {
+        const char *name = at + strlen("/agents/");
+        if (strspn(name, "0123456789abcdef") != NAME_DIGITS)
+            continue;
+        const char *part = name + NAME_DIGITS;
+        if (path_within(part, "/clone") || path_within(part, "/home"))
+            return part + 1 + strcspn(part + 1, "/");
+    }
+    return NULL;
 }
 
 Places places_find(Arena *arena)

@@ -13,5 +13,9 @@ typedef struct {
 
 Places places_find(Arena *arena);
 
+/* For a path at or under a caged agent's clone or home, the rest of it from there; else NULL. They
+ * lie in the data folder, and are the agent's and not CageCheck's own. */
+const char *places_in_workspace(const char *path);
+
 /* The path as the user means it: from the working directory, with a leading ~ expanded. */
 char *places_absolute(Arena *arena, const char *home, const char *path);

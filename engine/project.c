@@ -66,7 +66,8 @@ bool project_open(Arena *arena, const Policy *policy, const Inputs *inputs, cons
         (Project){project_root(arena, policy, folder, error), INPUTS_SNIPPET_NAME, policy, inputs};
     add_ours(arena, project, policy->path);
     add_ours(arena, project, policy->places.config);
-    add_ours(arena, project, policy->places.data);
+    if (project->root && !places_in_workspace(project->root))
+        add_ours(arena, project, policy->places.data);
     const char *database = file_real_path(arena, policy->places.database);
     static const char *const sides[] = {"", "-wal", "-shm", "-journal"};
     for (size_t i = 0; database && i < ARRAY_LEN(sides); i++)

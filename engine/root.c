@@ -111,7 +111,7 @@ static bool is_open(Arena *arena, const Root *root, const Policy *policy, const 
 {
     static const char *const ask = "Ask the user to make this change.";
     Guard guard = guard_make(arena, policy);
-    if (guard_holds(&guard, path))
+    if (guard_holds(&guard, path) && !places_in_workspace(root->path))
         return refuse(spot, "CageCheck's own file is closed",
                       "Only a person reads or changes the policy and the record.");
     if (secrets_is_path(path, &policy->secret_paths) || is_git_config(path))

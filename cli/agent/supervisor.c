@@ -1,5 +1,6 @@
 #include "cli/agent/supervisor.h"
 
+#include "cli/agent/checks_service.h"
 #include "cli/agent/git_service.h"
 #include "db/agent_log.h"
 #include "engine/agent/addresses.h"
@@ -30,6 +31,7 @@ static const struct {
     Service *serve;
 } services[] = {
     {AGENT_GIT_PORT, "git", agent_git_serve},
+    {AGENT_CHECKS_PORT, "checks", agent_checks_serve},
 };
 
 typedef struct {

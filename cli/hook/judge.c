@@ -1,5 +1,6 @@
 #include "cli/hook/judge.h"
 
+#include "cli/agent/inside.h"
 #include "cli/hook/guard.h"
 #include "cli/hook/writes.h"
 #include "db/admission.h"
@@ -68,9 +69,19 @@ static const char *place_of(Judge *judge, const char *path)
                : NULL;
 }
 
-static bool admit(Judge *judge, FileWrite write, Error *error)
+static bool admit_here(Judge *judge, const FileWrite *write, Stoppage *stoppage, Error *error)
 {
     AUTO_ADMISSION Admission admission = {0};
+    if (!admission_of_write(&judge->db, write, &admission, error))
+        return false;
+    if (!admission.passes)
+        *stoppage = (Stoppage){admission_report(judge->arena, &admission),
+                               admission_next_step(&admission), admission_is_held(&admission)};
+    return true;
+}
+
+static bool admit(Judge *judge, FileWrite write, Error *error)
+{
     if (map_get(&judge->stopped, write.after) && judge->ruling->outcome == HOOK_REFUSE)
         return true;
     write.policy = judge->policy;
@@ -79,16 +90,15 @@ static bool admit(Judge *judge, FileWrite write, Error *error)
     const char *place = place_of(judge, write.path);
     write.path = place ? place : shell_spell(judge->arena, write.path);
     write.is_python = true;
-    if (!admission_of_write(&judge->db, &write, &admission, error))
+    Stoppage stoppage = {0};
+    if (!(inside_is_caged() ? inside_admit(judge->arena, &write, &stoppage, error)
+                            : admit_here(judge, &write, &stoppage, error)))
         return error_set(error, "%s: %s", write.path, error->message);
-    if (admission.passes)
+    if (!stoppage.report)
         return true;
-    bool held =
-        admission.record.receipt.verdict == VERDICT_HELD && admission.gate.state != GATE_REJECTED;
     void **seen = map_put(judge->arena, &judge->stopped, write.after);
-    if (!*seen || !held)
-        rule(judge, held ? HOOK_HOLD : HOOK_REFUSE, admission_report(judge->arena, &admission),
-             admission_next_step(&admission));
+    if (!*seen || !stoppage.held)
+        rule(judge, stoppage.held ? HOOK_HOLD : HOOK_REFUSE, stoppage.report, stoppage.next);
     *seen = judge;
     return true;
 }

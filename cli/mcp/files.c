@@ -49,8 +49,13 @@ bool files_read(const Spot *spot, Buf *content)
 bool files_record(ToolUse *use, AttemptState state, const char *reason, int64_t receipt,
                   Error *error)
 {
-    Attempt attempt = {MCP_ORIGIN, use->tool, use->desk->root.path, given_path(use), state,
-                       reason,     receipt};
+    Attempt attempt = {use->desk->origin,
+                       use->tool,
+                       use->desk->root.path,
+                       given_path(use),
+                       state,
+                       reason,
+                       receipt};
     return attempt_record(use->desk->db, &attempt, error) ||
            error_set(error, "Nothing was done, since it could not be recorded: %s", error->message);
 }

@@ -1,6 +1,7 @@
 /* check_python and get_receipt. */
 #include "cli/mcp/tool.h"
 #include "db/admission.h"
+#include "db/agent_log.h"
 #include "db/audit.h"
 #include "db/release.h"
 #include "db/standing.h"
@@ -139,7 +140,8 @@ static bool find_approved(ToolUse *use, const CheckRequest *request, Record *rec
     return gate_judge(db, request->input, &use->arena, &gate, &unread) &&
            gate.state == GATE_APPROVED && gate.verdict == VERDICT_HELD &&
            record_load(db, gate.receipt, record, &unread) && !record->erased &&
-           text_equal(receipt->origin, MCP_ORIGIN) && !receipt->change_only &&
+           text_equal(receipt->origin, use->desk->origin) && !receipt->change_only &&
+           !receipt->project && !receipt->pytest &&
            text_equal(receipt->policy_text, use->policy->text) &&
            same_inputs(&receipt->inputs, &request->inputs);
 }
@@ -162,11 +164,14 @@ static bool check_or_replay(ToolUse *use, const CheckRequest *request, Error *er
 static bool check_python(ToolUse *use, Error *error)
 {
     CheckRequest request = {.name = "snippet",
-                            .origin = MCP_ORIGIN,
+                            .origin = use->desk->origin,
                             .input = tool_text(use, "code"),
                             .policy = use->policy,
                             .python = use->desk->python};
-    if (!take_inputs(use, &request.inputs, error) || !check_or_replay(use, &request, error))
+    const Desk *desk = use->desk;
+    /* It is a slow tool, so this process is its own. */
+    if ((desk->agent && !agent_log_confine(desk->db, desk->agent, use->policy, error)) ||
+        !take_inputs(use, &request.inputs, error) || !check_or_replay(use, &request, error))
         return error_set(error, "Not checked, so there is no verdict: %s", error->message);
     return true;
 }
@@ -178,8 +183,9 @@ static bool get_receipt(ToolUse *use, Error *error)
     AUTO_RECORD Record record = {0};
     const Receipt *receipt = &record.receipt;
     if (id.size < SHORTEST_ID || !record_load(use->desk->db, id.data, &record, error) ||
-        !text_equal(receipt->origin, MCP_ORIGIN) ||
-        (receipt->project && !text_equal(receipt->project, use->desk->root.path)))
+        !text_equal(receipt->origin, use->desk->origin) ||
+        (!use->desk->agent && receipt->project &&
+         !text_equal(receipt->project, use->desk->root.path)))
         return error_set(error, "No such receipt can be read here. Give the whole id that "
                                 "check_python or write_file returned.");
     describe(use, &record, receipt);

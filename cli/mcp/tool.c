@@ -156,12 +156,13 @@ static bool open_record(Desk *desk, Error *error)
 json_t *tool_call(Desk *desk, const Tool *tool, json_t *arguments)
 {
     AUTO_ERROR Error error = {0};
-    Policy policy;
-    if (!open_record(desk, &error) || !policy_load(desk->policy, &policy, &error)) {
+    Policy policy = {0};
+    if (!open_record(desk, &error) ||
+        (!desk->agent && !policy_load(desk->policy, &policy, &error))) {
         error_set(&error, "Nothing was done, and only the user can mend this: %s", error.message);
         return tool_failure(error.message);
     }
-    ToolUse use = {desk, tool->name, arguments, &policy};
+    ToolUse use = {desk, tool->name, arguments, desk->agent ? desk->agents_policy : &policy};
     json_t *result = tool->run(&use, &error)
                          ? result_of(buf_bytes(&use.text), use.structured, use.is_error)
                          : tool_failure(error.message);

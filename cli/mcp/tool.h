@@ -3,9 +3,8 @@
 #pragma once
 
 #include "db/record.h"
+#include "engine/agent/workspace.h"
 #include "engine/root.h"
-
-#define MCP_ORIGIN "mcp"
 
 /* What the user chose. No request changes it. */
 typedef struct {
@@ -13,7 +12,10 @@ typedef struct {
     bool root_is_too_wide; /* it was not asked for, and holds the whole home */
     const char *policy;    /* the choice; it is read anew for each call */
     const char *python;
-    Db *db; /* NULL until it is needed, and across a fork */
+    const char *origin;          /* of what it records, and of the receipts that it gives */
+    const Workspace *agent;      /* the caged one that it serves, or NULL */
+    const Policy *agents_policy; /* with that, in place of `policy` */
+    Db *db;                      /* NULL until it is needed, and across a fork */
 } Desk;
 
 /* One use of a tool, whose arguments fit its descriptor. */

@@ -96,7 +96,7 @@ static bool write_file(ToolUse *use, Error *error)
 {
     AUTO_SPOT Spot spot;
     AUTO_BUF Buf old = {0};
-    FileWrite write = {use->policy, MCP_ORIGIN, .project = use->desk->root.path,
+    FileWrite write = {use->policy, use->desk->origin, .project = use->desk->root.path,
                        .after = tool_text(use, "content")};
     if (!files_find(use, ROOT_WRITE, &spot) || !take_old(use, &spot, &old, &write))
         return files_give_up(use, &spot, error);

@@ -116,6 +116,9 @@ bool agent_cage_plan(Arena *arena, const Workspace *workspace, const Policy *pol
     enclosure->closed = reach.closed;
     enclosure->secrets = reach.secrets;
     VEC_PUSH(arena, &enclosure->readable, cage->scratch.work);
+    const char *program = file_real_path(arena, "/proc/self/exe");
+    if (program)
+        VEC_PUSH(arena, &enclosure->readable, program);
     VEC_EACH (entry, &reach.environment)
         set(arena, &enclosure->environment, *entry);
     const char *path = arena_printf(arena, "CAGECHECK_PATH=%s/bin:%s/.local/bin%s",

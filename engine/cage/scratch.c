@@ -83,7 +83,7 @@ static void sweep(const char *base)
     closedir(folder);
 }
 
-static const char *make_base(Arena *arena, Error *error)
+const char *scratch_base(Arena *arena, Error *error)
 {
     const char *temp = getenv("TMPDIR");
     temp = temp && temp[0] == '/' ? temp : "/tmp";
@@ -150,7 +150,7 @@ static bool fill(Arena *arena, const Scratch *scratch, Bytes source, const Input
 bool scratch_make(Arena *arena, const char *script, Bytes source, const Inputs *inputs,
                   Scratch *scratch, Error *error)
 {
-    *scratch = (Scratch){.base = make_base(arena, error), .fd = -1};
+    *scratch = (Scratch){.base = scratch_base(arena, error), .fd = -1};
     if (!scratch->base)
         return false;
     sweep(scratch->base);

@@ -23,6 +23,9 @@ bool scratch_make(Arena *arena, const char *script, Bytes source, const Inputs *
                   Scratch *scratch, Error *error);
 void scratch_remove(Scratch *scratch);
 
+/* Makes the folder that holds the scratch of every run, and gives its real path or NULL. */
+const char *scratch_base(Arena *arena, Error *error);
+
 /* Removes any folder that a cage has filled, following no link, whatever its depth and modes.
  * Returns whether it is gone. */
 bool scratch_erase(const char *folder);

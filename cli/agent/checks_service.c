@@ -1,0 +1,239 @@
+#include "cli/agent/checks_service.h"
+
+#include "cli/agent/message.h"
+#include "cli/mcp/server.h"
+#include "db/admission.h"
+#include "db/agent_log.h"
+#include "db/audit.h"
+#include "engine/base/clock.h"
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/intake/intake.h"
+#include "engine/secrets/secrets.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    LARGEST_QUESTION = INTAKE_LIMIT + INPUTS_LIMIT + 4 * 1024 * 1024,
+    TRANSFER_MS = 30000,
+    SPARE_SECONDS = 120, /* beyond the policy's time limit */
+    SHORTEST_ID = 8,
+};
+
+typedef struct {
+    const Workspace *workspace;
+    const Policy *policy;
+    const char *origin, *verb, *name;
+    Arena arena;
+    Message question, answer;
+    Record record; /* which the answer borrows from */
+    Desk desk;     /* it holds the database, and has a root once there is a server to run */
+} Errand;
+
+static bool open_record(Errand *errand, Error *error)
+{
+    return (errand->desk.db = db_open(NULL, DB_WRITE, error)) != NULL;
+}
+
+static bool confine(Errand *errand, Error *error)
+{
+    return open_record(errand, error) &&
+           agent_log_confine(errand->desk.db, errand->workspace, errand->policy, error);
+}
+
+/* The error is what the agent is told. */
+static bool refuse(Errand *errand, RuleId rule, const char *target, const char *reason,
+                   Error *error)
+{
+    AgentEvent event = {true, rule_get(rule)->id, errand->verb, target, reason};
+    return open_record(errand, error) &&
+           agent_log_record(errand->desk.db, errand->workspace, &event, error) &&
+           error_set(error, "%s", reason);
+}
+
+static bool is_place(Arena *arena, const char *path)
+{
+    return path && *path != '/' && text_equal(path, path_normal(arena, path)) &&
+           !path_climbs(path) && !text_equal(path, ".");
+}
+
+/* The agent could swap any folder under its clone for a link, but not the clone itself. */
+static bool serve_check(Errand *errand, Error *error)
+{
+    const Message *question = &errand->question;
+    const char *project = message_get(question, PART_PROJECT).data;
+    CheckRequest request = {.name = errand->name,
+                            .origin = errand->origin,
+                            .input = message_get(question, PART_SOURCE),
+                            .policy = errand->policy,
+                            .project = project,
+                            .project_file = project ? message_get(question, PART_PLACE).data : NULL,
+                            .pytest = message_get(question, PART_PYTEST).data != NULL,
+                            .keep = message_get(question, PART_KEEP).data != NULL,
+                            .observe = message_get(question, PART_OBSERVE).data != NULL,
+                            .as_saved = message_get(question, PART_AS_SAVED).data != NULL};
+    if (project && !text_equal(project, errand->workspace->clone))
+        return refuse(errand, RULE_OUTSIDE_READ, project,
+                      "in an agent's cage, --project takes only the top of the clone", error);
+    if (!request.input.data || (project && !is_place(&errand->arena, request.project_file)))
+        return error_set(error, "the question lacks its code, or a place for it in the clone");
+    if (!message_get_inputs(question, &request.inputs, error) || !confine(errand, error) ||
+        !audit_check(errand->desk.db, &request, &errand->record, error))
+        return false;
+    message_add_record(&errand->answer, &errand->record);
+    return true;
+}
+
+/* One answer covers every receipt that is not the agent's. */
+static bool serve_show(Errand *errand, Error *error)
+{
+    if (!open_record(errand, error))
+        return false;
+    if (strlen(errand->name) < SHORTEST_ID ||
+        !record_load(errand->desk.db, errand->name, &errand->record, error) ||
+        !text_equal(errand->record.receipt.origin, errand->origin))
+        return error_set(error,
+                         "this agent has no such receipt; give at least %d digits of an id "
+                         "that one of its own checks printed",
+                         SHORTEST_ID);
+    message_add_record(&errand->answer, &errand->record);
+    return true;
+}
+
+/* As every receipt has it. */
+static bool serve_policy(Errand *errand, Error *error)
+{
+    (void)error;
+    message_add_text(&errand->answer, PART_SOURCE,
+                     secrets_mask_text(&errand->arena, errand->policy->text));
+    return true;
+}
+
+static FindingList read_existing(Errand *errand)
+{
+    FindingList existing = {0};
+    VEC_EACH (part, &errand->question.parts) {
+        if (part->tag != PART_EXISTING)
+            continue;
+        char *rest = arena_strdup(&errand->arena, part->bytes.data);
+        const char *rule = strsep(&rest, " "), *line = strsep(&rest, " ");
+        Finding finding = {.line = line ? (int)strtol(line, NULL, 10) : 0, .target = rest};
+        if (rule_find(rule, &finding.rule))
+            VEC_PUSH(&errand->arena, &existing, finding);
+    }
+    return existing;
+}
+
+/* The agent says what the file held before, as it could by writing the file itself. */
+static bool serve_admit(Errand *errand, Error *error)
+{
+    FindingList existing = read_existing(errand);
+    FileWrite write = {errand->policy,
+                       errand->origin,
+                       errand->name,
+                       errand->workspace->clone,
+                       .before = message_get(&errand->question, PART_BEFORE),
+                       .after = message_get(&errand->question, PART_SOURCE),
+                       .is_python = true,
+                       .existing = &existing};
+    AUTO_ADMISSION Admission admission = {0};
+    if (!write.after.data)
+        return error_set(error, "the question lacks its code");
+    if (!admission_of_write(&errand->desk.db, &write, &admission, error))
+        return false;
+    if (admission.passes)
+        return true;
+    message_add_text(&errand->answer, PART_REPORT, admission_report(&errand->arena, &admission));
+    message_add_text(&errand->answer, PART_NEXT, admission_next_step(&admission));
+    message_add_flag(&errand->answer, PART_HELD, admission_is_held(&admission));
+    return true;
+}
+
+static bool serve_mcp(Errand *errand, Error *error)
+{
+    Root clone;
+    AUTO_SPOT Spot spot = {.fd = -1};
+    if (!root_open(&errand->arena, errand->workspace->clone, &clone, error))
+        return false;
+    bool found = root_find(&errand->arena, &clone, errand->policy, errand->name, ROOT_READ, &spot);
+    fd_close(&clone.fd);
+    if (!found || !S_ISDIR(spot.info.st_mode))
+        return refuse(errand, RULE_OUTSIDE_READ, errand->name,
+                      "in an agent's cage, the root is the clone or a folder in it; start there, "
+                      "or name it with --root",
+                      error);
+    errand->desk = (Desk){.root = {spot.fd, spot.real, spot.real},
+                          .origin = errand->origin,
+                          .python = "python3",
+                          .agent = errand->workspace,
+                          .agents_policy = errand->policy};
+    spot.fd = -1;
+    return true;
+}
+
+static bool serve_decision(Errand *errand, Error *error)
+{
+    return refuse(errand, RULE_POLICY_TAMPER, errand->name,
+                  "only a person outside the cage can approve, reject or erase a receipt; ask the "
+                  "user to review it in the console's Queue",
+                  error);
+}
+
+static bool answer(Errand *errand, int connection, Error *error)
+{
+    static const struct {
+        const char *verb;
+        bool (*serve)(Errand *errand, Error *error);
+    } verbs[] = {{"check", serve_check},     {"show", serve_show},      {"policy", serve_policy},
+                 {"admit", serve_admit},     {"mcp", serve_mcp},        {"approve", serve_decision},
+                 {"reject", serve_decision}, {"forget", serve_decision}};
+    if (!message_receive(connection, LARGEST_QUESTION, clock_ms() + TRANSFER_MS, &errand->question))
+        return error_set(error, "cannot read the question, which may take %d s and %s: %m",
+                         TRANSFER_MS / 1000, text_size(&errand->arena, LARGEST_QUESTION));
+    Bytes name = message_get(&errand->question, PART_NAME);
+    if (name.size >= PATH_MAX || message_get(&errand->question, PART_PLACE).size >= PATH_MAX)
+        return error_set(error, "the name is longer than a path can be");
+    errand->name = name.data ? name.data : "";
+    errand->verb = message_get(&errand->question, PART_VERB).data;
+    for (size_t at = 0; at < ARRAY_LEN(verbs); at++)
+        if (text_equal(errand->verb, verbs[at].verb))
+            return verbs[at].serve(errand, error);
+    return error_set(error, "the supervisor does not know that question");
+}
+
+/* It lasts as long as its client, and each of its checks has its own limits. */
+static bool run_server(Desk *desk, int connection, Error *error)
+{
+    alarm(0);
+    if (dup2(connection, STDIN_FILENO) < 0 || dup2(connection, STDOUT_FILENO) < 0)
+        return error_set(error, "cannot start the MCP server: %m");
+    close(connection);
+    AUTO_ERROR Error hung_up = {0};
+    (void)server_run(desk, &hung_up);
+    return true;
+}
+
+bool agent_checks_serve(int connection, const Workspace *workspace, const Policy *policy,
+                        Error *error)
+{
+    /* What is in the clone can make a read wait for ever. */
+    alarm((unsigned)(policy->limits.time_ms / 1000) + SPARE_SECONDS);
+    Errand errand = {workspace, policy, .desk.root.fd = -1};
+    errand.question.arena = errand.answer.arena = &errand.arena;
+    errand.origin = agent_origin(&errand.arena, workspace);
+    AUTO_ERROR Error refusal = {0};
+    if (!answer(&errand, connection, &refusal))
+        message_add_text(&errand.answer, PART_ERROR,
+                         secrets_mask_text(&errand.arena, refusal.message));
+    bool sent = message_send(connection, &errand.answer, clock_ms() + TRANSFER_MS);
+    bool ok = !sent || errand.desk.root.fd < 0 || run_server(&errand.desk, connection, error);
+    db_close(&errand.desk.db);
+    fd_close(&errand.desk.root.fd);
+    record_free(&errand.record);
+    arena_free(&errand.arena);
+    return ok;
+}
