@@ -39,10 +39,15 @@ static const char *api_of(Arena *arena, const Policy *policy, const char *upstre
 void forge_describe(Arena *arena, const Policy *policy, const Workspace *workspace,
                     Strings *environment)
 {
+    if (!workspace->upstream)
+        return;
     const char *repo = forge_repo_of(arena, workspace->upstream);
     const char *api = api_of(arena, policy, workspace->upstream);
     if (repo)
         VEC_PUSH(arena, environment, arena_printf(arena, "GH_REPO=%s", repo));
+    if (text_ends(api, "/api/v3"))
+        VEC_PUSH(arena, environment,
+                 arena_printf(arena, "GH_HOST=%.*s", (int)strcspn(api, "/"), api));
     VEC_PUSH(arena, environment, arena_printf(arena, "GITHUB_API_URL=https://%s", api));
     VEC_PUSH(arena, environment,
              arena_printf(arena, "GITHUB_BASE_REF=%s", workspace->default_branch));

@@ -106,7 +106,8 @@ static bool check_forge(const Proxy *proxy, Request *request)
     HostVerdict verdict = hosts_judge(&proxy->hosts, request->site.host);
     if (!verdict.github)
         return true;
-    GithubRequest asked = {request->method, request->target, .body = buf_bytes(&request->body)};
+    GithubRequest asked = {request->method, request->target, .body = buf_bytes(&request->body),
+                           headers_find(&request->headers, "Content-Type")};
     VEC_EACH (header, &request->headers)
         VEC_PUSH(&request->arena, &asked.header_names, header->name);
     GithubScope scope = {verdict.api_prefix, proxy->forge_repo, proxy->branch};
