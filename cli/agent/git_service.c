@@ -194,7 +194,9 @@ bool agent_git_serve(int connection, const Workspace *workspace, const Policy *p
             turn_away(connection, workspace,
                       &(AgentEvent){true, "push_ref", "connect", "origin",
                                     "only a fetch from origin or a push to it is served here"},
-                      "Use `git fetch origin` or `git push origin`.", error);
+                      "Use `git fetch origin` or `git push origin`. A submodule must come from an "
+                      "https URL that the policy allows.",
+                      error);
     } else if (!copy_refresh(&arena, workspace, !request.is_push, &service.copy, &cause)) {
         Vault *vault = vault_gather(policy, workspace->repo);
         recorded = turn_away(

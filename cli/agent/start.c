@@ -94,6 +94,8 @@ static bool open_and_run(Start *start, const char *repo, const char *branch, Err
     Arena *arena = start->arena;
     if (!workspace_open(arena, start->policy, repo, branch, &start->workspace, error))
         return false;
+    VEC_EACH (lack, &start->workspace.lacks)
+        output_message("the agent has a new clone; %s", *lack);
     const char *line = run_wording_line(arena, &(CommandRun){*start->argv});
     bool ok =
         agent_cage_open(arena, &start->workspace, &start->cage, error) &&

@@ -7,6 +7,6 @@
 const char *forge_repo_of(Arena *arena, const char *upstream);
 
 /* Appends NAME=VALUE for what an agent needs to open a pull request: GITHUB_API_URL,
- * GITHUB_BASE_REF and, where the repository is known, GH_REPO. */
+ * GITHUB_BASE_REF and, where they apply, GH_REPO and GH_HOST. Nothing if `upstream` is NULL. */
 void forge_describe(Arena *arena, const Policy *policy, const Workspace *workspace,
                     Strings *environment);

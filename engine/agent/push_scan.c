@@ -159,6 +159,14 @@ static size_t line_at(Bytes bytes, size_t offset)
     return line;
 }
 
+/* The file that it stands for would stay in the clone, and upstream would name what it lacks. */
+static bool is_lfs_pointer(Bytes bytes)
+{
+    enum { LONGEST_POINTER = 1024 };
+    return bytes.size < LONGEST_POINTER &&
+           text_starts(bytes.data, "version https://git-lfs.github.com/spec/v1\n");
+}
+
 static bool search_object(const GitObject *object, Bytes bytes, void *context)
 {
     Scan *scan = context;
@@ -166,6 +174,11 @@ static bool search_object(const GitObject *object, Bytes bytes, void *context)
     AUTO_BUF Buf older = {0};
     Leak leak = vault_search(scan->vault, &arena, bytes);
     bool is_file = text_equal(object->type, "blob");
+    if (is_file && is_lfs_pointer(bytes))
+        return refuse(
+            scan,
+            &(Leak){"unscannable", "a new Git LFS pointer, whose file cannot be scanned or pushed"},
+            place_of(scan, object));
     if (leak.rule && is_file) {
         const Fresh *fresh = map_get(&scan->fresh, bytes_of(object->id));
         read_versions(scan, &fresh->versions, &older);

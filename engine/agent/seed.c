@@ -5,6 +5,8 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 
+#include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #define TRACKING_REFS "refs/remotes/" UPSTREAM_REMOTE "/"
@@ -162,4 +164,22 @@ bool seed_workspace(Arena *arena, const Repository *repository, const Upstream *
            bare_set_head(draft->origin, base, error) && make_clone(arena, draft, start, error) &&
            configure_clone(arena, repository, upstream, draft, error) &&
            folder_make(draft->home, error);
+}
+
+Strings seed_lacks(Arena *arena, const Workspace *draft)
+{
+    enum { LONGEST = 1024 * 1024 };
+    AUTO_BUF Buf attributes = {0};
+    Strings lacks = {0};
+    if (access(path_join(arena, draft->clone, ".gitmodules"), F_OK) == 0)
+        VEC_PUSH(arena, &lacks,
+                 "its submodules start empty, and can be fetched only from https URLs that the "
+                 "policy allows");
+    AUTO_CLOSE int fd =
+        open(path_join(arena, draft->clone, ".gitattributes"), O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd >= 0 && fd_read_all(fd, LONGEST, &attributes) &&
+        strstr(buf_text(&attributes), "filter=lfs"))
+        VEC_PUSH(arena, &lacks,
+                 "its Git LFS files are only pointers, and new ones cannot be pushed");
+    return lacks;
 }

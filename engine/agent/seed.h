@@ -7,3 +7,6 @@
 /* `draft` has its branch and its paths, and its folder is empty. */
 bool seed_workspace(Arena *arena, const Repository *repository, const Upstream *upstream,
                     const Workspace *draft, Error *error);
+
+/* What a new clone is without. It reads the clone, so no agent may have run there yet. */
+Strings seed_lacks(Arena *arena, const Workspace *draft);

@@ -185,11 +185,14 @@ bool upstream_may_assign(Arena *arena, const Upstream *upstream, const Branches 
                          const char *branch, Error *error)
 {
     const char *head = branches->head ? branches->head : unborn_head(arena, upstream);
-    if (head && branch_is_spelled(branch, head))
-        return error_set(error, "%s is the default branch of %s", head, upstream->shown);
     /* A working tree's HEAD is only what the user has checked out today. */
-    bool unsure =
-        !branches->head || (upstream->is_itself && !text_equal(upstream->path, upstream->shown));
+    bool is_tree = upstream->is_itself && !text_equal(upstream->path, upstream->shown);
+    if (head && branch_is_spelled(branch, head))
+        return error_set(error,
+                         is_tree ? "%s is checked out in %s, and so counts as its default branch"
+                                 : "%s is the default branch of %s",
+                         head, upstream->shown);
+    bool unsure = !branches->head || is_tree;
     for (size_t at = 0; unsure && at < ARRAY_LEN(usual_defaults); at++)
         if (branch_is_spelled(branch, usual_defaults[at]))
             return error_set(error, "%s counts as a default branch of %s", usual_defaults[at],

@@ -125,8 +125,8 @@ static bool check_name(Arena *arena, const char *branch, Error *error)
 }
 
 /* Of two that make it at once, one renames its draft and the other finds that. */
-static bool make(Arena *arena, const Repository *repository, Upstream upstream,
-                 const Workspace *wanted, Error *error)
+static bool make(Arena *arena, const Repository *repository, Upstream upstream, Workspace *wanted,
+                 Error *error)
 {
     if (!check_name(arena, wanted->branch, error))
         return false;
@@ -142,6 +142,8 @@ static bool make(Arena *arena, const Repository *repository, Upstream upstream,
     bool made = ((label >= 0 && fd_write_all(label, bytes_of(text))) ||
                  error_set(error, "cannot write in %s: %m", draft.folder)) &&
                 seed_workspace(arena, repository, &upstream, &draft, error);
+    if (made)
+        wanted->lacks = seed_lacks(arena, &draft);
     if (made && rename(draft.folder, wanted->folder) == 0)
         return true;
     if (made && errno != ENOTEMPTY && errno != EEXIST)

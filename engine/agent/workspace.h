@@ -15,6 +15,7 @@ typedef struct {
     const char *folder; /* holds the next three, and is closed to every agent */
     const char *clone, *home;
     const char *origin; /* the supervisor's bare repository */
+    Strings lacks;      /* if this call made it: what the clone is without, in words for the user */
     int lock;           /* held, so that it is not removed while in use */
 } Workspace;
 

@@ -1,5 +1,7 @@
 #include "net/proxy/judge.h"
 
+#include "engine/agent/addresses.h"
+#include "engine/base/text.h"
 #include "net/proxy/github.h"
 
 #include <errno.h>
@@ -61,6 +63,10 @@ static bool scan_address(const Proxy *proxy, Request *request)
 
 Refusal judge_host(const Proxy *proxy, Host host)
 {
+    if (text_equal(host.name, AGENT_SERVICES_HOST))
+        return (Refusal){
+            403, "host_not_allowed",
+            "The clone's origin takes only git's own fetches and pushes, and serves no Git LFS."};
     HostVerdict verdict = hosts_judge(&proxy->hosts, host);
     if (verdict.standing == HOST_ALLOWED)
         return (Refusal){0};

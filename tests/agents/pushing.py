@@ -1,5 +1,6 @@
 """What the tests of an agent's git share."""
 
+import base64
 import json
 import subprocess
 
@@ -64,3 +65,22 @@ def kept(world):
     """Every byte under the data folder."""
     return b"".join(path.read_bytes() for path in world.db.parent.rglob("*")
                     if not path.is_symlink() and path.is_file())
+
+
+def serve_git(agent, server, password):
+    def answer(handler):
+        if handler.headers["Authorization"] != "Basic " + base64.b64encode(
+                b"dev:" + password.encode()).decode():
+            return handler.answer(b"", 401, WWW_Authenticate='Basic realm="git"')
+        path, _, query = handler.path.partition("?")
+        options = agent.world.as_user()
+        options["env"] = {
+            **options["env"], "GIT_PROJECT_ROOT": str(agent.world.root), "GIT_HTTP_EXPORT_ALL": "1",
+            "PATH_INFO": path, "QUERY_STRING": query, "REQUEST_METHOD": handler.command,
+            "REMOTE_USER": "dev", "CONTENT_TYPE": handler.headers.get("Content-Type", "")}
+        head, _, body = subprocess.run(["git", "http-backend"], input=handler.body, check=True,
+                                       capture_output=True, **options).stdout.partition(b"\r\n\r\n")
+        return handler.answer(body, Content_Type=head.decode().rpartition("Content-Type: ")[2])
+
+    for path in ("info/refs", "git-upload-pack", "git-receive-pack"):
+        server.routes["/upstream.git/" + path] = answer

@@ -5,7 +5,7 @@ import json
 import subprocess
 
 from agents.pushing import (OTHER_TOKEN, TOKEN, default, git, inside, kept, program, publish, refs,
-                            upstream)
+                            serve_git, upstream)
 from agents.servers import Server
 
 VALUE = "tide" + "9Lantern/4Quartz" + "77mossy"
@@ -202,25 +202,6 @@ def test_no_hook_or_setting_of_the_agent_or_the_user_runs_outside(agent):
                   ["remove", "work", "--force"]):
         assert world.run("agent", *words).returncode in (0, 1)
     assert not mark.exists()
-
-
-def serve_git(agent, server, password):
-    def answer(handler):
-        if handler.headers["Authorization"] != "Basic " + base64.b64encode(
-                b"dev:" + password.encode()).decode():
-            return handler.answer(b"", 401, WWW_Authenticate='Basic realm="git"')
-        path, _, query = handler.path.partition("?")
-        options = agent.world.as_user()
-        options["env"] = {
-            **options["env"], "GIT_PROJECT_ROOT": str(agent.world.root), "GIT_HTTP_EXPORT_ALL": "1",
-            "PATH_INFO": path, "QUERY_STRING": query, "REQUEST_METHOD": handler.command,
-            "REMOTE_USER": "dev", "CONTENT_TYPE": handler.headers.get("Content-Type", "")}
-        head, _, body = subprocess.run(["git", "http-backend"], input=handler.body, check=True,
-                                       capture_output=True, **options).stdout.partition(b"\r\n\r\n")
-        return handler.answer(body, Content_Type=head.decode().rpartition("Content-Type: ")[2])
-
-    for path in ("info/refs", "git-upload-pack", "git-receive-pack"):
-        server.routes["/upstream.git/" + path] = answer
 
 
 def test_the_users_credentials_are_used_and_never_shown(agent):

@@ -1,0 +1,75 @@
+"""`agent list`, `agent diff` and `agent remove`."""
+
+from pathlib import Path
+
+import pytest
+
+from agents.pushing import TOKEN, default, inside, listed, publish, upstream
+
+
+def test_list_counts_what_is_pushed_and_what_is_not(agent):
+    world = agent.world
+    assert "No agent has a branch yet" in world.run("agent", "list").stdout
+    inside(agent, """echo 1 | save a; git push; echo 2 | save a; echo 3 | save a
+        echo 4 >a; git stash; echo 5 >a; echo new >b""")
+    running = agent.start("sh", "-c", "echo ready; read _", branch="idle")
+    assert running.stdout.readline() == "ready\n"
+    keys = ("branch", "running", "pushed", "unpushed", "stashes", "uncommitted", "error")
+    assert [tuple(row[key] for key in keys) for row in listed(world)] == [
+        ("idle", True, 0, 0, 0, 0, None), ("work", False, 1, 2, 1, 2, None)]
+    said = " ".join(world.run("agent", "list").stdout.split())
+    assert "idle running nothing pushed work stopped 1 commit pushed, 2 unpushed commits" in said
+    assert listed(world, "--repo", agent.upstream) == []
+
+
+def test_diff_shows_the_branch_its_findings_and_the_unpushed_rest(agent):
+    inside(agent, f"""echo '*.py -diff' >.gitattributes; printf '\\033[2Jwiped\\n' >screen
+        echo 'import socket' | save a.py; git push; echo key {TOKEN} | save b; echo more >>README""")
+    publish(agent, {"news": "from the user\n"})
+    inside(agent, "git fetch")
+    done = agent.world.run("agent", "diff", "work")
+    pushed, unpushed = done.stdout.split("Not pushed, and so not scanned")
+    assert done.returncode == 0 and f"has pushed 1 commit that {default(agent)} lacks" in pushed
+    assert "+import socket" in pushed and "network_import" in pushed and "wiped" in pushed
+    assert "+key MASKED_GITHUB_TOKEN" in unpushed and "+more" in unpushed
+    assert "\033" not in done.stdout and "from the user" not in done.stdout
+
+
+@pytest.mark.parametrize("script, named", [
+    ("echo 1 | save a", "1 unpushed commit"),
+    ("git checkout -qb side; echo 1 | save a; git checkout -q work", "1 unpushed commit"),
+    ("git checkout -q --detach; echo 1 | save a", "1 unpushed commit"),
+    ("echo 1 | save a; git update-ref refs/remotes/origin/work HEAD", "1 unpushed commit"),
+    ("echo 1 >README; git stash", "1 stash"),
+    ("git config status.showUntrackedFiles no; echo 1 >a", "1 uncommitted change"),
+    ("git worktree add ~/other", "1 other worktree"),
+    ("echo 1 | save a; rm .git/HEAD", "cannot tell"),
+])
+def test_remove_keeps_unpushed_work_unless_forced(agent, script, named):
+    inside(agent, script)
+    clone = Path(listed(agent.world)[0]["clone"])
+    done = agent.world.run("agent", "remove", "work")
+    assert done.returncode and named in done.stderr and "--force" in done.stderr
+    assert (clone / "README").exists()
+    assert agent.world.run("agent", "remove", "work", "--force").returncode == 0
+    assert not list(clone.parent.parent.iterdir())
+
+
+def test_remove_spares_a_running_agent_what_was_pushed_and_what_links_lead_to(agent):
+    world = agent.world
+    decoy = world.write(world.outside / "decoy", "mine")
+    inside(agent, f"echo 1 | save a; git push; ln -s {world.outside} ~/link; mkdir -m 0 ~/shut")
+    running = agent.start("sh", "-c", "echo ready; read _")
+    assert running.stdout.readline() == "ready\n"
+    done = world.run("agent", "remove", "work", "--force")
+    assert done.returncode == 1 and "is running" in done.stderr
+    running.communicate("\n")
+    assert world.run("agent", "remove", "work").returncode == 0
+    assert listed(world) == [] and decoy.read_text() == "mine"
+    assert upstream(agent, "show", "work:a") == "1" and inside(agent, "cat a") == "1\n"
+
+
+@pytest.mark.parametrize("command", ["diff", "remove"])
+def test_an_unknown_branch_names_the_way_out(agent, command):
+    done = agent.world.run("agent", command, "nothing")
+    assert done.returncode == 2 and "cagecheck agent list" in done.stderr
