@@ -7,7 +7,9 @@
 # make fuzz        install what is missing, and fuzz intake, the parser, the policy and the scan
 # make picture     photograph the console for the README; `make theme-pictures` in every theme
 # make screens     rewrite the screens that the console's tests compare against
-# make install     copy the programs and the manual under DESTDIR and PREFIX; `make uninstall`
+# make install     copy the programs, manual, themes and completions under DESTDIR and PREFIX
+# make uninstall   remove them again
+# make deb         build a Debian package; `make lint-deb` also runs lintian on it
 #
 # WERROR=1 makes warnings errors. SANITIZE=1 builds under AddressSanitizer and UBSan, into
 # build/sanitize. STATIC=0 uses shared libraries, and starts a little slower. CC, CFLAGS, CPPFLAGS
@@ -19,7 +21,7 @@ SETUP := CC='$(CC)' PYTHON='$(PYTHON)' scripts/setup.sh
 
 # These goals need no build package, or install them and then start a second make. Only that
 # second make sees what pkg-config says after the install.
-FRONT_GOALS := run test bench fuzz lint format clean uninstall
+FRONT_GOALS := run test bench fuzz lint deb lint-deb format clean uninstall
 AGAIN_FLAGS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 ifneq ($(filter-out $(FRONT_GOALS),$(or $(MAKECMDGOALS),all)),)
 ifneq ($(shell $(SETUP) check build >&2 && echo ready),ready)

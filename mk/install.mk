@@ -1,22 +1,34 @@
+# `make install` and `make uninstall`, which both follow from the table of places.
+
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
-MANDIR ?= $(PREFIX)/share/man
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
+BASHDIR ?= $(DATADIR)/bash-completion/completions
+ZSHDIR ?= $(DATADIR)/zsh/site-functions
+FISHDIR ?= $(DATADIR)/fish/vendor_completions.d
 
 PROGRAMS += cagecheck
-MAN_PAGES := $(wildcard man/*.[1-9])
-installed_page = "$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $1))/$(notdir $1)"
 
-define install_page
-install -D -m 644 $1 $(call installed_page,$1)
-
+# Calls $1 with the mode, folder and files of each place.
+define each_place
+$(call $1,755,$(BINDIR),$(PROGRAMS:%=$(BUILD)/%))
+$(call $1,644,$(MANDIR)/man1,$(wildcard man/*.1))
+$(call $1,644,$(MANDIR)/man5,$(wildcard man/*.5))
+$(call $1,644,$(DATADIR)/cagecheck/themes,$(wildcard themes/*.ini))
+$(call $1,644,$(BASHDIR),$(wildcard packaging/bash/*))
+$(call $1,644,$(ZSHDIR),$(wildcard packaging/zsh/*))
+$(call $1,644,$(FISHDIR),$(wildcard packaging/fish/*))
 endef
+
+copy_to = $(if $3,install -D -m $1 -t "$(DESTDIR)$2" $3)
+remove_from = $(if $3,rm -f $(foreach file,$(notdir $3),"$(DESTDIR)$2/$(file)"))
 
 .PHONY: install
 
 install: $(BUILD)/cagecheck
-	install -D -m 755 -t "$(DESTDIR)$(BINDIR)" $(PROGRAMS:%=$(BUILD)/%)
-	$(foreach page,$(MAN_PAGES),$(call install_page,$(page)))
+	$(call each_place,copy_to)
 
 uninstall:
-	rm -f $(PROGRAMS:%="$(DESTDIR)$(BINDIR)/%") \
-		$(foreach page,$(MAN_PAGES),$(call installed_page,$(page)))
+	$(call each_place,remove_from)
+	@rmdir "$(DESTDIR)$(DATADIR)/cagecheck/themes" "$(DESTDIR)$(DATADIR)/cagecheck" 2>/dev/null || :
