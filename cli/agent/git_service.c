@@ -137,6 +137,7 @@ static bool judge(const char *quarantine, Bytes commands, void *context, Buf *me
         return false;
     }
     AUTO_CLOSE int carrying = lock_carrying(workspace, LOCK_SH);
+    (void)carrying;
     Vault *vault = vault_gather(service->policy, workspace->repo);
     Push push =
         push_carry(service->arena, &service->copy, service->policy, vault, quarantine, commands);

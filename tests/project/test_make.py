@@ -75,6 +75,8 @@ def test_werror_finds_a_warning_in_what_was_built_without_it(mini):
 def test_install_and_uninstall_honour_prefix_and_destdir(mini):
     mini.write("man/cagecheck.1", "one")
     mini.write("man/cagecheck-policy.5", "five")
+    mini.write("themes/dark.ini", "")
+    mini.write("packaging/zsh/_cagecheck", "")
     stage = mini.root / "a stage"
     places = (f"DESTDIR={stage}", "PREFIX=/opt/x")
 
@@ -84,9 +86,13 @@ def test_install_and_uninstall_honour_prefix_and_destdir(mini):
 
     mini.make("install", *places)
     assert staged() == {"opt/x/bin/cagecheck": 0o755, "opt/x/share/man/man1/cagecheck.1": 0o644,
-                        "opt/x/share/man/man5/cagecheck-policy.5": 0o644}
+                        "opt/x/share/man/man5/cagecheck-policy.5": 0o644,
+                        "opt/x/share/cagecheck/themes/dark.ini": 0o644,
+                        "opt/x/share/zsh/site-functions/_cagecheck": 0o644}
+    mini.write(stage / "opt/x/bin/neighbour", "")
     mini.make("uninstall", *places)
-    assert staged() == {}
+    assert list(staged()) == ["opt/x/bin/neighbour"]
+    assert not (stage / "opt/x/share/cagecheck").exists()
 
 
 def test_a_sanitizer_report_has_an_exit_status_that_is_no_verdict(mini):
