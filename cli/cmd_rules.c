@@ -1,3 +1,4 @@
+#include "cli/agent/inside.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/receipt_text.h"
@@ -65,7 +66,7 @@ static Status run(const Args *args, Error *error)
         chosen |= RULE_BIT(rule);
     }
     Policy policy;
-    if (!policy_load(args_value(args, "policy"), &policy, error))
+    if (!inside_policy_load(args_value(args, "policy"), &policy, error))
         return STATUS_FAILED;
 
     void (*print)(const Rule *, Action) = chosen ? print_whole : print_row;

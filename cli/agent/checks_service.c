@@ -36,7 +36,7 @@ typedef struct {
 
 static bool open_record(Errand *errand, Error *error)
 {
-    return (errand->desk.db = db_open(NULL, DB_WRITE, error)) != NULL;
+    return errand->desk.db || (errand->desk.db = db_open(NULL, DB_WRITE, error)) != NULL;
 }
 
 static bool confine(Errand *errand, Error *error)
@@ -46,10 +46,10 @@ static bool confine(Errand *errand, Error *error)
 }
 
 /* The error is what the agent is told. */
-static bool refuse(Errand *errand, RuleId rule, const char *target, const char *reason,
+static bool refuse(Errand *errand, const Rule *rule, const char *target, const char *reason,
                    Error *error)
 {
-    AgentEvent event = {true, rule_get(rule)->id, errand->verb, target, reason};
+    AgentEvent event = {true, rule ? rule->id : NULL, errand->verb, target, reason};
     return open_record(errand, error) &&
            agent_log_record(errand->desk.db, errand->workspace, &event, error) &&
            error_set(error, "%s", reason);
@@ -77,7 +77,7 @@ static bool serve_check(Errand *errand, Error *error)
                             .observe = message_get(question, PART_OBSERVE).data != NULL,
                             .as_saved = message_get(question, PART_AS_SAVED).data != NULL};
     if (project && !text_equal(project, errand->workspace->clone))
-        return refuse(errand, RULE_OUTSIDE_READ, project,
+        return refuse(errand, rule_get(RULE_OUTSIDE_READ), project,
                       "in an agent's cage, --project takes only the top of the clone", error);
     if (!request.input.data || (project && !is_place(&errand->arena, request.project_file)))
         return error_set(error, "the question lacks its code, or a place for it in the clone");
@@ -96,10 +96,12 @@ static bool serve_show(Errand *errand, Error *error)
     if (strlen(errand->name) < SHORTEST_ID ||
         !record_load(errand->desk.db, errand->name, &errand->record, error) ||
         !text_equal(errand->record.receipt.origin, errand->origin))
-        return error_set(error,
-                         "this agent has no such receipt; give at least %d digits of an id "
-                         "that one of its own checks printed",
-                         SHORTEST_ID);
+        return refuse(errand, NULL, errand->name,
+                      arena_printf(&errand->arena,
+                                   "this agent has no such receipt; give at least %d digits of an "
+                                   "id that one of its own checks printed",
+                                   SHORTEST_ID),
+                      error);
     message_add_record(&errand->answer, &errand->record);
     return true;
 }
@@ -162,7 +164,7 @@ static bool serve_mcp(Errand *errand, Error *error)
     bool found = root_find(&errand->arena, &clone, errand->policy, errand->name, ROOT_READ, &spot);
     fd_close(&clone.fd);
     if (!found || !S_ISDIR(spot.info.st_mode))
-        return refuse(errand, RULE_OUTSIDE_READ, errand->name,
+        return refuse(errand, rule_get(RULE_OUTSIDE_READ), errand->name,
                       "in an agent's cage, the root is the clone or a folder in it; start there, "
                       "or name it with --root",
                       error);
@@ -177,9 +179,28 @@ static bool serve_mcp(Errand *errand, Error *error)
 
 static bool serve_decision(Errand *errand, Error *error)
 {
-    return refuse(errand, RULE_POLICY_TAMPER, errand->name,
+    return refuse(errand, rule_get(RULE_POLICY_TAMPER), errand->name,
                   "only a person outside the cage can approve, reject or erase a receipt; ask the "
                   "user to review it in the console's Queue",
+                  error);
+}
+
+static bool serve_command(Errand *errand, Error *error)
+{
+    return refuse(errand, NULL, errand->name,
+                  "this command does not work in an agent's cage, where the record and the policy "
+                  "are out of reach; check, scan, show, mcp, hook, rules and presets do",
+                  error);
+}
+
+static bool serve_option(Errand *errand, Error *error)
+{
+    return refuse(errand, NULL, errand->name,
+                  text_equal(errand->name, "--python")
+                      ? "--python does not work in an agent's cage, since checks run outside it; "
+                        "`check --project .` uses the clone's own .venv"
+                      : "--policy does not work in an agent's cage: the policy is the one that the "
+                        "user gave `agent start`; leave it out",
                   error);
 }
 
@@ -190,7 +211,7 @@ static bool answer(Errand *errand, int connection, Error *error)
         bool (*serve)(Errand *errand, Error *error);
     } verbs[] = {{"check", serve_check},     {"show", serve_show},      {"policy", serve_policy},
                  {"admit", serve_admit},     {"mcp", serve_mcp},        {"approve", serve_decision},
-                 {"reject", serve_decision}, {"forget", serve_decision}};
+                 {"reject", serve_decision}, {"forget", serve_decision}, {"command", serve_command}, {"option", serve_option}};
     if (!message_receive(connection, LARGEST_QUESTION, clock_ms() + TRANSFER_MS, &errand->question))
         return error_set(error, "cannot read the question, which may take %d s and %s: %m",
                          TRANSFER_MS / 1000, text_size(&errand->arena, LARGEST_QUESTION));

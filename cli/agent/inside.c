@@ -76,6 +76,14 @@ static bool is_among(const char *word, const char *const *words)
     return *words;
 }
 
+/* The supervisor records it, and words the reason. */
+static bool be_refused(Arena *arena, const char *verb, const char *name, Error *error)
+{
+    Message question = question_of(arena, verb, name);
+    (void)ask(&question, &(Message){arena}, error);
+    return false;
+}
+
 bool inside_allows(const Command *command, const Args *args, Error *error)
 {
     static const char *const served[] = {"check", "scan",  "show",    "mcp",
@@ -83,23 +91,18 @@ bool inside_allows(const Command *command, const Args *args, Error *error)
     static const char *const deciding[] = {"approve", "reject", "forget", NULL};
     if (!inside_is_caged())
         return true;
+    Arena *arena = args->arena;
     const char *name = command->name, *first = args->operands.len ? args->operands.items[0] : "";
-    if (is_among(name, deciding)) {
-        Message question = question_of(args->arena, name, first);
-        return ask(&question, &(Message){args->arena}, error);
-    }
+    if (is_among(name, deciding))
+        return be_refused(arena, name, first, error);
     if (!is_among(name, served))
-        return error_set(
-            error,
-            "`cagecheck %s` does not work in an agent's cage, where the record and the "
-            "policy are out of reach; check, scan, show, mcp and hook do",
-            name);
-    if (args_has(args, "policy"))
-        return error_set(error, "--policy does not work in an agent's cage: the policy is the one "
-                                "that the user gave `agent start`; leave it out");
-    return !args_has(args, "python") ||
-           error_set(error, "--python does not work in an agent's cage, since checks run outside "
-                            "it; `check --project .` uses the clone's own .venv");
+        return be_refused(arena, "command",
+                          arena_printf(arena, "cagecheck %s%s%s", name, *first ? " " : "", first),
+                          error);
+    const char *option = args_has(args, "policy")   ? "--policy"
+                         : args_has(args, "python") ? "--python"
+                                                    : NULL;
+    return !option || be_refused(arena, "option", option, error);
 }
 
 bool inside_policy_load(const char *choice, Policy *policy, Error *error)
