@@ -1,6 +1,7 @@
 #include "tui/review/preview.h"
 
 #include "db/history.h"
+#include "engine/agent/origin.h"
 #include "engine/base/diff.h"
 #include "tui/widgets/box.h"
 
@@ -100,6 +101,9 @@ void preview_draw(Preview *preview, const Review *review, Rect box, bool focused
     const Record *record = &review->record;
     const char *dot = glyph(GLYPH_DOT), *caption = standing(&arena, record);
     const char *project = record->receipt.project;
+    AgentName agent;
+    if (agent_origin_read(&arena, record->receipt.origin, &agent))
+        project = arena_printf(&arena, "%s of %s", agent.branch, agent.repo);
     const char *source = verdict_is_command(record->receipt.verdict) ? "Command" : "Source";
     Pen edge = box_draw(box, preview->shows_changes ? "Changes" : source, focused);
     if (preview->summary)

@@ -69,11 +69,16 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
     pen_printf(pen, list_role(role, marked ? ROLE_BLOCKED : ROLE_HELD), "%s ",
                glyph(marked ? GLYPH_BLOCK : GLYPH_HOLD));
     list_cell(pen, list_role(role, ROLE_MUTED), AGE_WIDTH, age(&arena, row->at));
+    AgentName agent;
+    bool is_agents = agent_origin_read(&arena, row->origin, &agent);
     list_cell(pen, list_role(role, ROLE_MUTED), ORIGIN_WIDTH,
-              text_starts(row->origin, AGENT_ORIGIN " ") ? AGENT_ORIGIN : row->origin);
+              is_agents ? AGENT_ORIGIN : row->origin);
     list_cell(pen, list_role(role, ROLE_HELD), roomy ? 32 : 16, row->rules);
     list_path_cell(pen, list_role(role, ROLE_ACCENT), roomy ? 26 : 14, row->name);
-    if (*row->project)
+    if (is_agents)
+        pen_shortened(pen, list_role(role, ROLE_STRONG),
+                      arena_printf(&arena, "on %s  ", agent.branch));
+    else if (*row->project)
         pen_printf(pen, list_role(role, ROLE_STRONG), "in %s  ", path_base(row->project));
     if (row->earlier)
         pen_printf(pen, list_role(role, ROLE_STRONG), "(%s before) ",
