@@ -55,6 +55,15 @@ bool agent_log_record(Db *db, const Workspace *workspace, const AgentEvent *even
     return (!quiet || sql_script(db, "PRAGMA synchronous = FULL", error)) && ok;
 }
 
+bool agent_log_count_refusals(Db *db, const Workspace *workspace, int64_t after, int64_t *count,
+                              Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    return sql_number(
+        db, "SELECT count(*) FROM chain WHERE position > ? AND actor = ? AND state GLOB '*refused'",
+        SQL_VALUES(sql_int(after), sql_text(agent_origin(&arena, workspace))), count, error);
+}
+
 /* A read opens its side files, and it is left with no need of temporary ones. */
 bool agent_log_confine(Db *db, const Workspace *workspace, const Policy *policy, Error *error)
 {

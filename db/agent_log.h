@@ -9,6 +9,10 @@
  * quote a file's content. A receipt joins the agent's log by having agent_origin as its origin. */
 bool agent_log_record(Db *db, const Workspace *workspace, const AgentEvent *event, Error *error);
 
+/* How many refusals were recorded for it after that position, by any process. */
+bool agent_log_count_refusals(Db *db, const Workspace *workspace, int64_t after, int64_t *count,
+                              Error *error);
+
 /* confine_to_agent, after which the database can no longer be opened, but stays usable. */
 bool agent_log_confine(Db *db, const Workspace *workspace, const Policy *policy, Error *error);
 

@@ -209,9 +209,11 @@ static bool answer(Errand *errand, int connection, Error *error)
     static const struct {
         const char *verb;
         bool (*serve)(Errand *errand, Error *error);
-    } verbs[] = {{"check", serve_check},     {"show", serve_show},      {"policy", serve_policy},
-                 {"admit", serve_admit},     {"mcp", serve_mcp},        {"approve", serve_decision},
-                 {"reject", serve_decision}, {"forget", serve_decision}, {"command", serve_command}, {"option", serve_option}};
+    } verbs[] = {{"check", serve_check},     {"show", serve_show},
+                 {"policy", serve_policy},   {"admit", serve_admit},
+                 {"mcp", serve_mcp},         {"approve", serve_decision},
+                 {"reject", serve_decision}, {"forget", serve_decision},
+                 {"command", serve_command}, {"option", serve_option}};
     if (!message_receive(connection, LARGEST_QUESTION, clock_ms() + TRANSFER_MS, &errand->question))
         return error_set(error, "cannot read the question, which may take %d s and %s: %m",
                          TRANSFER_MS / 1000, text_size(&errand->arena, LARGEST_QUESTION));

@@ -41,7 +41,8 @@ typedef struct {
     Egress egress;
     Db *db;
     pid_t serving[MOST_SERVING];
-    uint64_t refusals;
+    int64_t started;   /* the record's head at the start */
+    uint64_t refusals; /* those that this process was told of */
     Error unrecorded;
 } State;
 
@@ -189,6 +190,18 @@ static bool detach(State *state, Error *error)
     return ok || error_set(error, "cannot start the supervisor: %m");
 }
 
+/* Git and checks record their own. */
+static uint64_t count_refusals(State *state)
+{
+    AUTO_ERROR Error unread = {0};
+    int64_t recorded;
+    if (!state->db ||
+        !agent_log_count_refusals(state->db, state->workspace, state->started, &recorded, &unread))
+        return state->refusals;
+    return (uint64_t)recorded +
+           (state->refusals > MOST_RECORDED ? state->refusals - MOST_RECORDED : 0);
+}
+
 static _Noreturn void supervise(State *state, const char *command, const char *folder)
 {
     Arena arena = {0};
@@ -198,7 +211,8 @@ static _Noreturn void supervise(State *state, const char *command, const char *f
         egress_start(&arena, state->policy, state->workspace, folder, &state->egress, &ready,
                      &state->unrecorded))
         record(state, &(AgentEvent){.act = "start", command});
-    if (!state->unrecorded.message && wire_send(state->channel, ready.items, ready.len, -1, 0))
+    if (!state->unrecorded.message && db_head(state->db, &state->started, &state->unrecorded) &&
+        wire_send(state->channel, ready.items, ready.len, -1, 0))
         attend(state);
     if (state->refusals > MOST_RECORDED)
         record(state, &(AgentEvent){.act = "overflow",
@@ -207,10 +221,11 @@ static _Noreturn void supervise(State *state, const char *command, const char *f
                                     "they were refused, and not recorded one by one"});
     agent_git_settle(state->workspace);
     family_end();
+    uint64_t refusals = count_refusals(state);
     db_close(&state->db);
     const char *failure = state->unrecorded.message;
     const char *last[] = {failure ? WIRE_FAILED : WIRE_READY,
-                          failure ? failure : arena_printf(&arena, "%" PRIu64, state->refusals)};
+                          failure ? failure : arena_printf(&arena, "%" PRIu64, refusals)};
     wire_send(state->channel, last, ARRAY_LEN(last), -1, 0);
     _exit(0);
 }

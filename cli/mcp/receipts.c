@@ -176,6 +176,15 @@ static bool check_python(ToolUse *use, Error *error)
     return true;
 }
 
+static bool withhold(ToolUse *use, const char *id, Error *error)
+{
+    const Desk *desk = use->desk;
+    AgentEvent event = {true, NULL, "show", id, "this agent has no such receipt"};
+    return (!desk->agent || agent_log_record(desk->db, desk->agent, &event, error)) &&
+           error_set(error, "No such receipt can be read here. Give the whole id that "
+                            "check_python or write_file returned.");
+}
+
 /* An id is too long to guess, and one answer covers every receipt that is not the agent's. */
 static bool get_receipt(ToolUse *use, Error *error)
 {
@@ -186,8 +195,7 @@ static bool get_receipt(ToolUse *use, Error *error)
         !text_equal(receipt->origin, use->desk->origin) ||
         (!use->desk->agent && receipt->project &&
          !text_equal(receipt->project, use->desk->root.path)))
-        return error_set(error, "No such receipt can be read here. Give the whole id that "
-                                "check_python or write_file returned.");
+        return withhold(use, id.data, error);
     describe(use, &record, receipt);
     return true;
 }

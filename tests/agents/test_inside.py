@@ -2,11 +2,13 @@
 
 import json
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
 from agent import BAD, FINE, HELD
+from agents.servers import Server
 from tui.console import Console
 from world import PYTHON, found
 
@@ -65,7 +67,7 @@ class Inside:
         return [answer["result"] for answer in sorted(answers, key=lambda one: one["id"])][1:]
 
     def end(self):
-        self.process.communicate()
+        return self.process.communicate()[1]
 
 
 @pytest.fixture
@@ -101,17 +103,50 @@ def test_a_check_gives_the_receipt_that_was_recorded(world, inside):
 
 
 def test_the_policy_is_the_one_that_the_agent_was_started_with(agent):
-    agent.policy("profile = project\n")
+    agent.policy("profile = project\n[cage]\nnamespaces = off\n[egress]\nallow = @npm\n"
+                 "allow = api.localhost\ntoken = SERVICE_TOKEN api.localhost\n")
     inside = Inside(agent)
     agent.policy("not a policy")
     inside.write("~/.config/cagecheck/policy.ini", "profile = strict\n")
     assert "HELD" in inside.run("cagecheck scan -", BAD, status=3)
-    assert inside.check("-", BAD, status=3)["verdict"] == "HELD"
+    receipt = inside.check("-", BAD, status=3)
+    assert (receipt["verdict"], receipt["layers"]) == ("HELD", ["landlock", "seccomp"])
     [result] = inside.mcp(("check_python", {"code": BAD}))
     assert result["structuredContent"]["verdict"] == "HELD"
-    for command in ["check --policy ./a.ini -", "scan --policy a -", "check --python ./python -",
-                    "mcp --python ./python", "log", "export", "run true", "agent remove work", ""]:
+    assert json.loads(inside.run("cagecheck rules --json subprocess"))["action"] == "hold"
+
+
+def test_what_does_not_work_inside_says_so_and_is_recorded(agent, inside):
+    refused = {
+        "check --policy ./a.ini -": "--policy", "scan --policy a -": "--policy",
+        "check --python ./python -": "--python", "mcp --python ./python": "--python",
+        "log": "cagecheck log", "export": "cagecheck export", "run true": "cagecheck run true",
+        "release 1a2b -o x": "cagecheck release 1a2b", "policy init": "cagecheck policy init",
+        "agent remove work": "cagecheck agent remove", "": "cagecheck tui"}
+    for command in refused:
         assert "does not work in an agent's cage" in inside.run(f"cagecheck {command}", status=2)
+    assert [target for _, _, target in agent.refusals()] == list(refused.values())
+
+
+@pytest.mark.parametrize("folder", ["home/src/cagecheck/build", "work/build", "home/.local/bin"])
+def test_the_program_is_found_wherever_it_lies(world, agent, folder):
+    place = world.folder(world.root / folder)
+    shutil.copy(world.root / "cagecheck-net", place)
+    world.binary = shutil.copy(world.binary, place)
+    private = world.write(place / "notes.txt", "for the user alone")
+    done = agent.shell(f"sh -lc 'cagecheck check --preset total'; ! cat {private}")
+    assert done.returncode == 0 and done.stdout.startswith("PASSED"), done.stderr
+
+
+def test_a_named_file_is_opened_by_the_agent_itself(world, inside):
+    private = world.write(world.outside / "private.py", "print('for the user alone')")
+    inside.run(f"ln -s {private} link.py; ln -s {world.outside} away")
+    for words in [private, "link.py", "--file link.py -", f"--stdin {private} -",
+                  "--project away -"]:
+        assert "Permission denied" in inside.run(f"cagecheck check {words}", FINE, status=2)
+    assert inside.check("--keep away/kept -", "open('made', 'w').write('x')")["kept"]["files"] == []
+    assert list(world.outside.iterdir()) == [private]
+    assert "user alone" not in world.run("export").stdout
 
 
 def test_the_clone_is_a_project_and_nothing_else_is(world, agent, inside):
@@ -173,6 +208,7 @@ def test_an_agent_gets_no_receipt_but_its_own(world, agent, inside):
         assert "no such receipt" in inside.run(f"cagecheck show {receipt}", status=2)
         [result] = inside.mcp(("get_receipt", {"id": receipt}))
         assert "No such receipt" in text_of(result)
+        assert agent.refusals()[-2:] == [(None, "show", receipt)] * 2
 
 
 def test_mcp_works_under_the_clone(world, agent, inside):
@@ -228,6 +264,34 @@ def test_a_bad_question_gets_a_refusal(world, inside):
 def test_the_variable_alone_makes_no_cage(world):
     world.env["CAGECHECK_AGENT"] = "work"
     assert world.check(FINE)["origin"] == "cli"
+
+
+def test_every_kind_of_refusal_is_counted_and_can_be_read(world, agent):
+    private = world.write(world.outside / "private.txt", "for the user alone")
+    assert agent.shell(f"! cat {private}", branch="fix-login").returncode == 0
+    inside = Inside(agent, "fix-login")
+    with Server() as unlisted:
+        inside.run(f"cat {private}; curl -s --noproxy '' {unlisted.url}/a; git push origin HEAD:x;"
+                   "cagecheck reject 1a2b --yes; true")
+    inside.mcp(("read_file", {"path": "../a"}))
+    inside.check("-", HELD, status=3)
+    assert "5 refusals; see `cagecheck agent log fix-login`" in inside.end()
+
+    rows = map(json.loads, world.run("agent", "log", "fix-login", "--json").stdout.splitlines())
+    refused = [row for row in rows if row["refused"]][1:]
+    assert [row["act"] for row in refused] == ["read", "request", "push", "reject", "file"]
+    text = " ".join(world.run("agent", "log", "fix-login").stdout.split())
+    console = Console(world)
+    try:
+        console.start().press("F3", "on fix-login", "in fix-login of ")
+        console.press("F4", "exit 0")
+        console.keys("Down")
+        for row in reversed(refused):
+            assert row["target"] in text and row["reason"] in text
+            console.press("Down", f"Target     {row['target']}", f"Detail     {row['reason'][:30]}",
+                          "Branch     fix-login", row["rule"] or "")
+    finally:
+        console.close()
 
 
 def test_the_record_of_an_agent(world, agent, inside):
