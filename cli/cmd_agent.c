@@ -1,54 +1,61 @@
 #include "cli/agent/commands.h"
-#include "engine/base/text.h"
 
-#include <string.h>
+// clang-format off
+#define OPTION_REPO {"repo", "DIR", "the repository (default: the one that you are in)", \
+                     .kind = VALUE_FOLDER}
+// clang-format on
+#define ONE_BRANCH .operands = "BRANCH", .least = 1, .most = 1, .kind = VALUE_BRANCH
 
-#define SEE_HELP "; see `cagecheck agent --help`"
-
-/* `options` has each of its options between spaces. */
-static const struct {
-    const char *name, *options;
-    Status (*run)(const Args *args, Error *error);
-} subcommands[] = {
-    {"start", " repo policy ", agent_start}, {"list", " repo policy json ", agent_list},
-    {"diff", " repo policy ", agent_diff},   {"remove", " repo policy force ", agent_remove},
-    {"log", " repo json ", agent_log},
+static const Command subcommands[] = {
+    {
+        .name = "agent start",
+        .summary = "Run an agent in the branch's private clone and home",
+        .details = "Both are kept for its next run. Exits as the command did. For instance: "
+                   "`cagecheck agent start fix-login -- claude`.",
+        ONE_BRANCH,
+        .passes_on = true,
+        .passed_kind = VALUE_COMMAND,
+        .options = OPTIONS(OPTION_REPO, OPTION_POLICY),
+        .run = agent_start,
+    },
+    {
+        .name = "agent list",
+        .summary = "List the branches that have a cage",
+        .options = OPTIONS({"repo", "DIR", "only this repository's", .kind = VALUE_FOLDER},
+                           OPTION_POLICY, OPTION_JSON),
+        .run = agent_list,
+    },
+    {
+        .name = "agent diff",
+        .summary = "Show what a branch changes",
+        ONE_BRANCH,
+        .options = OPTIONS(OPTION_REPO, OPTION_POLICY),
+        .run = agent_diff,
+    },
+    {
+        .name = "agent log",
+        .summary = "Show what agents did and were refused",
+        .operands = "[BRANCH]",
+        .most = 1,
+        .kind = VALUE_BRANCH,
+        .options = OPTIONS(OPTION_REPO, OPTION_JSON),
+        .run = agent_log,
+    },
+    {
+        .name = "agent remove",
+        .summary = "Delete a branch's clone and home",
+        ONE_BRANCH,
+        .options = OPTIONS(OPTION_REPO, OPTION_POLICY,
+                           {"force", NULL, "remove work that was never pushed too"}),
+        .run = agent_remove,
+    },
+    {0},
 };
-
-static bool check_usage(const Args *args, size_t at, Error *error)
-{
-    const char *name = subcommands[at].name;
-    VEC_EACH (given, &args->options)
-        if (!strstr(subcommands[at].options,
-                    arena_printf(args->arena, " %s ", given->option->name)))
-            return error_set(error, "agent %s takes no --%s" SEE_HELP, name, given->option->name);
-    return !args->passed_on.len || subcommands[at].run == agent_start ||
-           error_set(error, "agent %s takes no COMMAND" SEE_HELP, name);
-}
-
-static Status run(const Args *args, Error *error)
-{
-    for (size_t at = 0; at < ARRAY_LEN(subcommands); at++)
-        if (text_equal(args->operands.items[0], subcommands[at].name))
-            return check_usage(args, at, error) ? subcommands[at].run(args, error) : STATUS_FAILED;
-    error_set(error, "agent cannot '%s'" SEE_HELP, args->operands.items[0]);
-    return STATUS_FAILED;
-}
 
 const Command cmd_agent = {
     .name = "agent",
     .summary = "Cage a coding agent on one branch, with no secret in its reach",
-    .operands = "(start | list | diff | log | remove) [BRANCH]",
-    .details = "`start BRANCH -- COMMAND` runs the agent in a private clone and home, which are "
-               "kept for its next run. It can push only that branch, and reach only the hosts in "
-               "the policy's [egress] section. It exits as the command did. `list` shows the "
-               "branches, `diff` what one changes, `log` what its agent did and was refused, and "
-               "`remove` deletes its clone and home.",
-    .least = 1,
-    .most = ANY_NUMBER,
-    .passes_on = true,
-    .options =
-        OPTIONS({"repo", "DIR", "the repository (default: the one that you are in)"}, OPTION_POLICY,
-                OPTION_JSON, {"force", NULL, "remove work that was never pushed too"}),
-    .run = run,
+    .details = "It can push only that branch, and reach only the hosts in the policy's [egress] "
+               "section. See cagecheck-agent(1).",
+    .subcommands = subcommands,
 };

@@ -13,6 +13,7 @@ const Command cmd_approve = {
                "Exits 0 if it was approved and 1 if not.",
     .least = 1,
     .most = 1,
+    .kind = VALUE_RECEIPT,
     .options = OPTIONS({"note", "TEXT", "why it is safe"}, OPTION_YES),
     .run = run,
 };

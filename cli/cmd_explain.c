@@ -193,8 +193,10 @@ const Command cmd_explain = {
                "own explanation. " SERVICE_HOW_TO_SET_UP,
     .least = 1,
     .most = 1,
-    .options = OPTIONS({"model", "NAME", "default: $" SERVICE_MODEL ", or one that is listed"},
-                       {"save", "FILE", "write the suggested code, unchecked, to a new file"},
-                       {"dry-run", NULL, "print what would be sent, and send nothing"}),
+    .kind = VALUE_RECEIPT,
+    .options = OPTIONS(
+        {"model", "NAME", "default: $" SERVICE_MODEL ", or one that is listed"},
+        {"save", "FILE", "write the suggested code, unchecked, to a new file", .kind = VALUE_FILE},
+        {"dry-run", NULL, "print what would be sent, and send nothing"}),
     .run = run,
 };

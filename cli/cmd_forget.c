@@ -55,6 +55,7 @@ const Command cmd_forget = {
                "Their names, hashes, verdicts and decisions stay, and the chain stays whole.",
     .least = 1,
     .most = 1,
+    .kind = VALUE_RECEIPT,
     .options = OPTIONS(OPTION_YES),
     .run = run,
 };

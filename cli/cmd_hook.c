@@ -68,43 +68,47 @@ static Status judge_call(const Args *args, const HookAgent *named, Error *error)
     return answer(&agent, &ruling);
 }
 
-/* A hook whose policy does not load would refuse every call. */
-static bool install(const HookAgent *agent, const char *choice, Error *error)
-{
-    CLEANUP(policy_free) Policy policy = {0};
-    return policy_load(choice, &policy, error) && hook_install(agent, choice, error);
-}
-
 static Status run(const Args *args, Error *error)
 {
-    const char *first = args->operands.items[0];
-    bool installs = text_equal(first, "install"), uninstalls = text_equal(first, "uninstall");
-    if (args->operands.len != 1U + (installs || uninstalls)) {
-        error_set(error, "give AGENT, install AGENT or uninstall AGENT; the agents are claude, "
-                         "codex, gemini and cursor");
-        return STATUS_FAILED;
-    }
-    const HookAgent *agent = hook_agent_find(args->operands.items[args->operands.len - 1], error);
-    if (!agent)
-        return STATUS_FAILED;
-    if (!installs && !uninstalls)
-        return judge_call(args, agent, error);
-    bool done =
-        installs ? install(agent, args_value(args, "policy"), error) : hook_uninstall(agent, error);
+    const HookAgent *agent = hook_agent_find(args->operands.items[0], error);
+    return agent ? judge_call(args, agent, error) : STATUS_FAILED;
+}
+
+/* A hook whose policy does not load would refuse every call. */
+static Status install(const Args *args, Error *error)
+{
+    const HookAgent *agent = hook_agent_find(args->operands.items[0], error);
+    const char *choice = args_value(args, "policy");
+    CLEANUP(policy_free) Policy policy = {0};
+    bool done = agent && policy_load(choice, &policy, error) && hook_install(agent, choice, error);
     return done ? STATUS_YES : STATUS_FAILED;
 }
+
+static Status uninstall(const Args *args, Error *error)
+{
+    const HookAgent *agent = hook_agent_find(args->operands.items[0], error);
+    return agent && hook_uninstall(agent, error) ? STATUS_YES : STATUS_FAILED;
+}
+
+#define ONE_AGENT                                                                                  \
+    .operands = "(claude|codex|gemini|cursor)", .least = 1, .most = 1, .kind = VALUE_AGENT,        \
+    .options = OPTIONS(OPTION_POLICY)
+
+static const Command subcommands[] = {
+    {"hook install", "Add the hook to that agent's user settings", ONE_AGENT, .run = install},
+    {"hook uninstall", "Remove the hook from them, and keep all else", ONE_AGENT, .run = uninstall},
+    {0},
+};
 
 const Command cmd_hook = {
     .name = "hook",
     .summary = "Scan the Python in a coding agent's tool calls, or set that up",
-    .operands = "[install|uninstall] (claude|codex|gemini|cursor)",
-    .details = "install and uninstall edit that agent's user settings. The agent then sends each "
+    .details = "Once it is installed, the agent sends each "
                "call on standard input. A new block is refused with exit 2 and the reason. A new "
                "hold goes to the Queue, and asks the user or is refused until it is approved. A "
                "hook is a guard rail, which a shell can get round; for a wall, use `cagecheck "
                "agent start`.",
-    .least = 1,
-    .most = 2,
-    .options = OPTIONS(OPTION_POLICY),
+    ONE_AGENT,
+    .subcommands = subcommands,
     .run = run,
 };

@@ -49,7 +49,8 @@ const Command cmd_mcp = {
     .details = "It speaks the Model Context Protocol on standard input and output. The tools are "
                "check_python, get_receipt, read_file, list_dir and write_file. None approves code "
                "or changes the policy; what is HELD waits in the console's Queue.",
-    .options = OPTIONS({"root", "DIR", "the folder that file tools stay in (default: this one)"},
+    .options = OPTIONS({"root", "DIR", "the folder that file tools stay in (default: this one)",
+                        .kind = VALUE_FOLDER},
                        OPTION_POLICY, OPTION_PYTHON),
     .run = run,
 };

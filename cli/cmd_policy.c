@@ -7,12 +7,11 @@
 #include <errno.h>
 #include <string.h>
 
-static bool show(Arena *arena, const char *choice, Error *error)
+static Status show(const Args *args, Error *error)
 {
-    (void)arena;
     Policy policy;
-    if (!policy_load(choice, &policy, error))
-        return false;
+    if (!policy_load(args_value(args, "policy"), &policy, error))
+        return STATUS_FAILED;
     AUTO_BUF Buf text = {0};
     buf_add_text(&text, policy.path ? "# From " : "# Built in: there is no policy file");
     text_add_visible(&text, bytes_of(policy.path ? policy.path : ""), false);
@@ -21,56 +20,47 @@ static bool show(Arena *arena, const char *choice, Error *error)
     policy_free(&policy);
     for (const char *line = text.data, *end; (end = strchr(line, '\n')); line = end + 1)
         output_exact("", (Bytes){line, (size_t)(end - line)});
-    return true;
+    return STATUS_YES;
 }
 
-static bool print_path(Arena *arena, const char *choice, Error *error)
+static Status print_path(const Args *args, Error *error)
 {
     (void)error;
-    output_exact("", bytes_of(policy_locate(arena, choice)));
-    return true;
+    output_exact("", bytes_of(policy_locate(args->arena, args_value(args, "policy"))));
+    return STATUS_YES;
 }
 
-static bool init(Arena *arena, const char *choice, Error *error)
+static Status init(const Args *args, Error *error)
 {
-    const char *path = policy_locate(arena, choice);
+    const char *path = policy_locate(args->arena, args_value(args, "policy"));
     AUTO_BUF Buf text = {0};
     policy_write_template(&text);
-    if (!folder_make(path_folder(arena, path), error))
-        return false;
+    if (!folder_make(path_folder(args->arena, path), error))
+        return STATUS_FAILED;
     if (!file_save(path, buf_bytes(&text), 0600, false, error)) {
         if (errno == EEXIST)
             error_set(error, "%s exists and was left as it is; edit it, or move it away", path);
-        return false;
+        return STATUS_FAILED;
     }
-    output_exact("", bytes_of(arena_printf(arena, "Wrote %s", path)));
-    return true;
+    output_exact("", bytes_of(arena_printf(args->arena, "Wrote %s", path)));
+    return STATUS_YES;
 }
 
-static const struct {
-    const char *name;
-    bool (*run)(Arena *arena, const char *choice, Error *error);
-} verbs[] = {{"show", show}, {"path", print_path}, {"init", init}};
-
-static Status run(const Args *args, Error *error)
-{
-    const char *verb = args->operands.len ? args->operands.items[0] : "show";
-    for (size_t i = 0; i < ARRAY_LEN(verbs); i++)
-        if (text_equal(verbs[i].name, verb))
-            return verbs[i].run(args->arena, args_value(args, "policy"), error) ? STATUS_YES
-                                                                                : STATUS_FAILED;
-    error_set(error, "policy takes show, path or init, not '%s'", verb);
-    return STATUS_FAILED;
-}
+static const Command subcommands[] = {
+    {"policy show", "Print every setting in force, as INI", .options = OPTIONS(OPTION_POLICY),
+     .run = show},
+    {"policy path", "Print where the file is or would be", .options = OPTIONS(OPTION_POLICY),
+     .run = print_path},
+    {"policy init", "Write a commented file that means the same as the built-in policy",
+     .details = "It never overwrites one.", .options = OPTIONS(OPTION_POLICY), .run = init},
+    {0},
+};
 
 const Command cmd_policy = {
     .name = "policy",
     .summary = "Show the policy in force, say where its file is, or start one",
-    .operands = "[show|path|init]",
-    .details = "show prints every setting, as INI. path prints where the file is or would be. init "
-               "writes a commented file that means the same as the built-in policy, and never "
-               "overwrites one. See cagecheck-policy(5).",
-    .most = 1,
+    .details = "Alone, it is `policy show`. See cagecheck-policy(5).",
     .options = OPTIONS(OPTION_POLICY),
-    .run = run,
+    .subcommands = subcommands,
+    .run = show,
 };

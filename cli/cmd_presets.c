@@ -52,6 +52,7 @@ const Command cmd_presets = {
     .operands = "[NAME]",
     .details = "Check one with `cagecheck check --preset NAME`.",
     .most = 1,
+    .kind = VALUE_SNIPPET,
     .options = OPTIONS(OPTION_JSON),
     .run = run,
 };

@@ -12,6 +12,7 @@ const Command cmd_reject = {
     .details = "ID may be any unique prefix.",
     .least = 1,
     .most = 1,
+    .kind = VALUE_RECEIPT,
     .options = OPTIONS({"note", "TEXT", "why"}, OPTION_YES),
     .run = run,
 };

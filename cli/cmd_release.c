@@ -42,7 +42,8 @@ const Command cmd_release = {
                "was written, and 1 if these bytes do not stand approved.",
     .least = 1,
     .most = 1,
-    .options = OPTIONS({"output", "FILE", "the file to write", 'o'},
+    .kind = VALUE_RECEIPT,
+    .options = OPTIONS({"output", "FILE", "the file to write", 'o', .kind = VALUE_FILE},
                        {"force", NULL, "replace FILE if it exists", 'f'}),
     .run = run,
 };

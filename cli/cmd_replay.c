@@ -58,7 +58,9 @@ const Command cmd_replay = {
         "records a new receipt and exits 1.",
     .least = 1,
     .most = 1,
-    .options = OPTIONS({"source", "FILE", "the original, where the stored source is masked"},
-                       {"python", "PATH", "another interpreter than the receipt's"}),
+    .kind = VALUE_RECEIPT,
+    .options = OPTIONS(
+        {"source", "FILE", "the original, where the stored source is masked", .kind = VALUE_FILE},
+        {"python", "PATH", "another interpreter than the receipt's", .kind = VALUE_FILE}),
     .run = run,
 };

@@ -49,6 +49,7 @@ const Command cmd_scan = {
                "HELD, 0 CLEAR.",
     .least = 1,
     .most = ANY_NUMBER,
+    .kind = VALUE_FILE,
     .options = OPTIONS(OPTION_JSON, OPTION_SARIF, OPTION_JOBS, OPTION_POLICY,
                        {"since", "REF", "only findings that are new since this git commit"}),
     .run = run,

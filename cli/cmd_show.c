@@ -44,6 +44,7 @@ const Command cmd_show = {
     .details = "ID may be any unique prefix.",
     .least = 1,
     .most = 1,
+    .kind = VALUE_RECEIPT,
     .options = OPTIONS(OPTION_JSON, {"markdown", NULL, "print it for a pull request"},
                        {"source", NULL, "print the code too, with line numbers"}),
     .run = run,

@@ -13,7 +13,7 @@ enum { OPERAND = 1, FIRST_LONG = 256, MOST_TYPOS = 2 };
 #define COMMAND_ROW(name) &cmd_##name,
 const Command *const command_table[] = {COMMANDS(COMMAND_ROW) NULL};
 
-static const Option help_option = {.name = "help", .letter = 'h'};
+static const Option help_option = {"help", NULL, "show this help", 'h'};
 
 /* Whether so many insertions, deletions, changes and swaps turn one word into the other. */
 static bool within_typos(const char *a, const char *b, int typos)
@@ -58,19 +58,47 @@ const Command *command_find(const char *name, Error *error)
     return NULL;
 }
 
+const char *command_word(const Command *command)
+{
+    const char *space = strchr(command->name, ' ');
+    return space ? space + 1 : command->name;
+}
+
+static bool has_option(const Options *options, const char *name)
+{
+    VEC_EACH (option, options)
+        if (text_equal((*option)->name, name))
+            return true;
+    return false;
+}
+
+static void add_options(Arena *arena, Options *options, const Command *command)
+{
+    for (const Option *option = command->options; option && option->name; option++)
+        if (!has_option(options, option->name))
+            VEC_PUSH(arena, options, option);
+}
+
+Options command_options(Arena *arena, const Command *command)
+{
+    Options options = {0};
+    add_options(arena, &options, command);
+    for (const Command *each = command->subcommands; each && each->name; each++)
+        add_options(arena, &options, each);
+    VEC_PUSH(arena, &options, &help_option);
+    return options;
+}
+
 /* A command's options as getopt_long wants them. */
 typedef struct {
-    VEC(const Option *) options;
+    Options options;
     VEC(struct option) longs;
     const char *letters;
 } Grammar;
 
 static Grammar grammar_of(Arena *arena, const Command *command)
 {
-    Grammar grammar = {0};
-    for (const Option *option = command->options; option && option->name; option++)
-        VEC_PUSH(arena, &grammar.options, option);
-    VEC_PUSH(arena, &grammar.options, &help_option);
+    Grammar grammar = {command_options(arena, command)};
 
     /* "-" keeps operands in place, so that they can be told from what follows "--"; "+" stops
      * at the first. */
@@ -91,9 +119,11 @@ static Grammar grammar_of(Arena *arena, const Command *command)
 
 static const Option *option_of(const Grammar *grammar, int code)
 {
-    for (size_t at = 0; at < grammar->options.len; at++)
-        if (code == FIRST_LONG + (int)at || (code && code == grammar->options.items[at]->letter))
-            return grammar->options.items[at];
+    if (code >= FIRST_LONG)
+        return grammar->options.items[code - FIRST_LONG];
+    VEC_EACH (option, &grammar->options)
+        if (code && code == (*option)->letter)
+            return *option;
     return NULL;
 }
 
@@ -145,27 +175,86 @@ static bool read_words(const Command *command, int argc, char **argv, Args *args
             VEC_PUSH(args->arena, &args->options,
                      (GivenOption){option, option->value ? optarg : ""});
     }
-    Strings *rest = command->passes_on ? &args->passed_on : &args->operands;
     for (int at = optind; at < argc; at++)
-        VEC_PUSH(args->arena, rest, argv[at]);
+        VEC_PUSH(args->arena, &args->passed_on, argv[at]);
     return true;
 }
 
-static bool count_operands(const Command *command, const Args *args, Error *error)
+static void choose_subcommand(Args *args)
 {
+    const char *word = args->operands.len ? args->operands.items[0] : NULL;
+    for (const Command *each = args->command->subcommands; word && each && each->name; each++) {
+        if (text_equal(word, command_word(each))) {
+            args->command = each;
+            memmove((void *)args->operands.items, (void *)(args->operands.items + 1),
+                    --args->operands.len * sizeof word);
+            return;
+        }
+    }
+}
+
+bool command_read(const Command *command, int argc, char **argv, Args *args, Error *error)
+{
+    args->command = command;
+    bool read = read_words(command, argc, argv, args, error);
+    choose_subcommand(args);
+    return read;
+}
+
+/* With no operands of its own, a command takes its first for a subcommand. */
+static bool check_subcommand(const Args *args, Error *error)
+{
+    const Command *command = args->command;
+    if (!command->subcommands || command->most || (command->run && !args->operands.len))
+        return true;
+    AUTO_BUF Buf list = {0};
+    for (const Command *each = command->subcommands; each->name; each++)
+        buf_printf(&list, "%s%s",
+                   !list.size     ? ""
+                   : each[1].name ? ", "
+                                  : " or ",
+                   command_word(each));
+    return args->operands.len ? error_set(error, "%s takes %s, not '%s'", command->name,
+                                          buf_text(&list), args->operands.items[0])
+                              : error_set(error, "%s needs %s", command->name, buf_text(&list));
+}
+
+static bool check_options(const Args *args, Error *error)
+{
+    Options own = {0};
+    add_options(args->arena, &own, args->command);
+    VEC_EACH (given, &args->options)
+        if (!has_option(&own, given->option->name))
+            return error_set(error, "%s takes no --%s", args->command->name, given->option->name);
+    return true;
+}
+
+static bool count_operands(Args *args, Error *error)
+{
+    const Command *command = args->command;
+    if (!command->passes_on) {
+        VEC_EACH (word, &args->passed_on)
+            VEC_PUSH(args->arena, &args->operands, *word);
+        args->passed_on = (Strings){0};
+    }
+    if (command->passed_kind == VALUE_COMMAND && !args->passed_on.len)
+        return error_set(error, "%s needs %s, then -- and a COMMAND", command->name,
+                         command->operands);
     if (args->operands.len < command->least)
         return error_set(error, "%s needs %s", command->name, command->operands);
     return args->operands.len <= command->most ||
-           error_set(error, "%s did not expect '%s'", command->name,
-                     args->operands.items[command->most]);
+           error_set(error, "%s did not expect '%s': it takes %s", command->name,
+                     args->operands.items[command->most],
+                     command->most ? command->operands : "only options");
 }
 
 bool command_parse(const Command *command, int argc, char **argv, Args *args, Error *error)
 {
-    if (read_words(command, argc, argv, args, error) &&
-        (args_has(args, "help") || count_operands(command, args, error)))
+    if (command_read(command, argc, argv, args, error) &&
+        (args_has(args, "help") || (check_subcommand(args, error) && check_options(args, error) &&
+                                    count_operands(args, error))))
         return true;
-    return error_set(error, "%s; see `cagecheck %s --help`", error->message, command->name);
+    return error_set(error, "%s; see `cagecheck %s --help`", error->message, args->command->name);
 }
 
 Strings args_values(const Args *args, const char *name)

@@ -1,5 +1,5 @@
 /* A command is a descriptor and one function, in a file of its own, and a row of COMMANDS.
- * Dispatch, parsing and help all follow from the descriptor. */
+ * Dispatch, parsing, help and completion all follow from the descriptor. */
 #pragma once
 
 #include "engine/base/error.h"
@@ -14,20 +14,44 @@ typedef enum {
     STATUS_HELD = 3,
 } Status;
 
+/* What a value or an operand is, and so what a shell offers for it. See cli/offers.c. */
+typedef enum {
+    VALUE_TEXT,
+    VALUE_FILE,
+    VALUE_FOLDER,
+    VALUE_COMMAND, /* with its arguments */
+    VALUE_POLICY,
+    VALUE_THEME,
+    VALUE_SNIPPET,
+    VALUE_RUN_PRESET,
+    VALUE_RULE,
+    VALUE_VERDICT,
+    VALUE_DECISION,
+    VALUE_ORIGIN,
+    VALUE_RECEIPT,
+    VALUE_AGENT,
+    VALUE_BRANCH,
+    VALUE_KIND_COUNT
+} ValueKind;
+
 typedef struct {
     const char *name;  /* without its dashes */
     const char *value; /* what help calls its value; NULL if it takes none */
     const char *help;
     char letter; /* its short form, or 0 */
     bool repeats;
+    ValueKind kind;
 } Option;
 
 // clang-format off
 #define OPTIONS(...) ((const Option[]){__VA_ARGS__, {0}})
 #define OPTION_JSON {"json", NULL, "print one JSON object a line"}
-#define OPTION_POLICY {"policy", "NAME|FILE", "use NAME.ini beside the default policy, or FILE"}
-#define OPTION_PYTHON {"python", "PATH", "the interpreter (default: the active venv, or python3)"}
-#define OPTION_PROJECT {"project", "DIR", "let it read and import the repository DIR"}
+#define OPTION_POLICY {"policy", "NAME|FILE", "use NAME.ini beside the default policy, or FILE", \
+                       .kind = VALUE_POLICY}
+#define OPTION_PYTHON {"python", "PATH", "the interpreter (default: the active venv, or python3)", \
+                       .kind = VALUE_FILE}
+#define OPTION_PROJECT {"project", "DIR", "let it read and import the repository DIR", \
+                        .kind = VALUE_FOLDER}
 // clang-format on
 
 typedef struct {
@@ -35,8 +59,11 @@ typedef struct {
     const char *value; /* "" where it takes none */
 } GivenOption;
 
+typedef struct Command Command;
+
 typedef struct {
-    Arena *arena; /* lasts as long as the command */
+    Arena *arena;           /* lasts as long as the command */
+    const Command *command; /* the subcommand, if the words name one */
     VEC(GivenOption) options;
     Strings operands;
     Strings passed_on; /* what followed --, for a command that passes it on */
@@ -44,21 +71,27 @@ typedef struct {
 
 #define ANY_NUMBER SIZE_MAX
 
-typedef struct {
-    const char *name;
+struct Command {
+    const char *name;     /* a subcommand's is both words, as in "agent start" */
     const char *summary;  /* for the list of commands */
     const char *operands; /* for the usage line, or NULL */
     const char *details;  /* for its own help, or NULL */
     size_t least, most;   /* operands */
+    ValueKind kind;       /* of the operands */
     bool passes_on;
+    ValueKind passed_kind;
     /* Its operands are another command, so the first of them ends the options. Those take one dash
      * or two, and cannot be shortened. */
     bool wraps;
     const Option *options; /* or NULL */
 
-    /* If it sets the error, whatever its status, main shows that. */
+    /* The first operand chooses one, and options may stand on either side of it. Ends with a row
+     * that has no name; or NULL. */
+    const Command *subcommands;
+
+    /* If it sets the error, whatever its status, main shows that. NULL if it needs a subcommand. */
     Status (*run)(const Args *args, Error *error);
-} Command;
+};
 
 /* In the order of the help. */
 #define COMMANDS(X)                                                                                \
@@ -83,7 +116,8 @@ typedef struct {
     X(doctor)                                                                                      \
     X(policy)                                                                                      \
     X(presets)                                                                                     \
-    X(rules)
+    X(rules)                                                                                       \
+    X(complete)
 
 #define COMMAND_DECLARE(name) extern const Command cmd_##name;
 COMMANDS(COMMAND_DECLARE)
@@ -94,8 +128,20 @@ extern const Command *const command_table[];
 /* If there is none, the error suggests the nearest. */
 const Command *command_find(const char *name, Error *error);
 
+/* The last word of its name. */
+const char *command_word(const Command *command);
+
+typedef VEC(const Option *) Options;
+
+/* Its own, those of its subcommands, and --help. */
+Options command_options(Arena *arena, const Command *command);
+
 /* argv[0] is the command's name. Every command takes --help, and then needs no operands. */
 bool command_parse(const Command *command, int argc, char **argv, Args *args, Error *error);
+
+/* The first half of that, for a line that may be unfinished. Nothing is counted, and all that
+ * follows the end of the options is in `passed_on`. */
+bool command_read(const Command *command, int argc, char **argv, Args *args, Error *error);
 
 /* The option's value, or NULL if it was not given; whether it was; every value that it was given.
  */

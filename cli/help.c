@@ -3,13 +3,20 @@
 #include "cli/output.h"
 #include "engine/version.h"
 
-enum { SUMMARY_COLUMN = 12, OPTION_COLUMN = 26 };
+enum { SUMMARY_COLUMN = 13, OPTION_COLUMN = 26 };
 
 static void heading(const char *text)
 {
     output_end_line();
     output_text(STYLE_STRONG, "%s", text);
     output_end_line();
+}
+
+static void summarise(const Command *command)
+{
+    output_text(STYLE_PLAIN, "  %s", command_word(command));
+    output_pad(SUMMARY_COLUMN);
+    output_prose("%s", command->summary);
 }
 
 void help_version(void)
@@ -24,11 +31,8 @@ void help_overview(void)
     output_prose("Scans AI-written Python, runs it in a kernel-enforced cage, stamps it PASSED, "
                  "HELD or BLOCKED, and keeps the receipt. With no command, it opens the console.");
     heading("Commands:");
-    for (const Command *const *command = command_table; *command; command++) {
-        output_text(STYLE_PLAIN, "  %s", (*command)->name);
-        output_pad(SUMMARY_COLUMN);
-        output_prose("%s", (*command)->summary);
-    }
+    for (const Command *const *command = command_table; *command; command++)
+        summarise(*command);
     heading("Exit status:");
     output_prose("  0 PASSED or yes, 1 BLOCKED or no, 3 HELD, 2 it could not do its job");
     output_end_line();
@@ -47,17 +51,32 @@ static void describe(const Option *option)
     output_prose("%s%s", option->help, option->repeats ? " (may be repeated)" : "");
 }
 
+static void usage(const char *label, const Command *command)
+{
+    const char *passed =
+        command->passed_kind == VALUE_COMMAND ? " -- COMMAND [ARG]..." : " [-- ARG...]";
+    output_text(STYLE_PLAIN, "%6s cagecheck %s ", label, command->name);
+    output_prose("[OPTION]...%s%s%s", command->operands ? " " : "",
+                 command->operands ? command->operands : "", command->passes_on ? passed : "");
+}
+
 void help_command(const Command *command)
 {
-    output_text(STYLE_PLAIN, "Usage: cagecheck %s ", command->name);
-    output_prose("[OPTION]...%s%s%s", command->operands ? " " : "",
-                 command->operands ? command->operands : "",
-                 command->passes_on ? " [-- ARG...]" : "");
+    const Command *first = command->subcommands;
+    if (command->run)
+        usage("Usage:", command);
+    for (const Command *each = first; each && each->name; each++)
+        usage(each == first && !command->run ? "Usage:" : "", each);
     output_end_line();
     output_prose("%s.%s%s", command->summary, command->details ? " " : "",
                  command->details ? command->details : "");
+    if (first)
+        heading("Commands:");
+    for (const Command *each = first; each && each->name; each++)
+        summarise(each);
     heading("Options:");
-    for (const Option *option = command->options; option && option->name; option++)
-        describe(option);
-    describe(&(Option){"help", NULL, "show this help", 'h'});
+    AUTO_ARENA Arena arena = {0};
+    Options options = command_options(&arena, command);
+    VEC_EACH (option, &options)
+        describe(*option);
 }

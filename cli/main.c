@@ -67,9 +67,11 @@ static Status dispatch(int argc, char **argv, Error *error)
         error_set(error, "the command comes before its options; see `cagecheck --help`");
         return STATUS_FAILED;
     }
-    if (args_has(&args, "help"))
-        return show_help(command->name, error);
-    return inside_allows(command, &args, error) ? command->run(&args, error) : STATUS_FAILED;
+    if (args_has(&args, "help")) {
+        help_command(args.command);
+        return STATUS_YES;
+    }
+    return inside_allows(command, &args, error) ? args.command->run(&args, error) : STATUS_FAILED;
 }
 
 int main(int argc, char **argv)

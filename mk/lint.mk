@@ -4,7 +4,7 @@ files_named = $(sort $(patsubst ./%,%,$(shell find . \( -path ./build -o -name '
 	-o -name '$1' -print)))
 C_FILES := $(call files_named,*.[ch])
 PYTHON_FILES = $(call files_named,*.py)
-SHELL_FILES = $(call files_named,*.sh) .ci/run
+SHELL_FILES = $(call files_named,*.sh) .ci/run packaging/bash/cagecheck
 LINTERS := lint-format lint-includes lint-shell lint-flake8 lint-mypy lint-tidy
 
 .PHONY: $(LINTERS) lint-arm64

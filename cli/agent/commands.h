@@ -1,4 +1,4 @@
-/* The subcommands of `cagecheck agent`. operands[0] is the subcommand's word. */
+/* The subcommands of `cagecheck agent`. */
 #pragma once
 
 #include "cli/command.h"

@@ -86,8 +86,8 @@ static bool be_refused(Arena *arena, const char *verb, const char *name, Error *
 
 bool inside_allows(const Command *command, const Args *args, Error *error)
 {
-    static const char *const served[] = {"check", "scan",  "show",    "mcp",
-                                         "hook",  "rules", "presets", NULL};
+    static const char *const served[] = {"check", "scan",    "show",     "mcp", "hook",
+                                         "rules", "presets", "complete", NULL};
     static const char *const deciding[] = {"approve", "reject", "forget", NULL};
     if (!inside_is_caged())
         return true;
@@ -96,9 +96,10 @@ bool inside_allows(const Command *command, const Args *args, Error *error)
     if (is_among(name, deciding))
         return be_refused(arena, name, first, error);
     if (!is_among(name, served))
-        return be_refused(arena, "command",
-                          arena_printf(arena, "cagecheck %s%s%s", name, *first ? " " : "", first),
-                          error);
+        return be_refused(
+            arena, "command",
+            arena_printf(arena, "cagecheck %s%s%s", args->command->name, *first ? " " : "", first),
+            error);
     const char *option = args_has(args, "policy")   ? "--policy"
                          : args_has(args, "python") ? "--python"
                                                     : NULL;

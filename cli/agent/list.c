@@ -90,10 +90,6 @@ static void print_all(const Args *args, const Policy *policy, const Workspaces *
 Status agent_list(const Args *args, Error *error)
 {
     Policy policy;
-    if (args->operands.len != 1) {
-        error_set(error, "agent list takes no BRANCH; --repo keeps it to one repository");
-        return STATUS_FAILED;
-    }
     if (!policy_load(args_value(args, "policy"), &policy, error))
         return STATUS_FAILED;
     Workspaces all = {0};

@@ -110,11 +110,7 @@ static void print_row(Listing *listing, Arena *arena, const HistoryRow *row)
 
 Status agent_log(const Args *args, Error *error)
 {
-    if (args->operands.len > 2) {
-        error_set(error, "agent log takes one BRANCH at most");
-        return STATUS_FAILED;
-    }
-    const char *branch = args->operands.len > 1 ? args->operands.items[1] : NULL;
+    const char *branch = args->operands.len ? args->operands.items[0] : NULL;
     branch = branch && text_starts(branch, BRANCH_REFS) ? branch + strlen(BRANCH_REFS) : branch;
     HistoryFilter filter = {.origin = AGENT_ORIGIN,
                             .branch = secrets_mask_text(args->arena, branch),

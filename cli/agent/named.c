@@ -3,17 +3,12 @@
 Status with_named_workspace(const Args *args, WorkspaceUse *use, Error *error)
 {
     Policy policy;
-    if (args->operands.len != 2) {
-        error_set(error, "agent %s takes one BRANCH; `cagecheck agent list` shows them",
-                  args->operands.items[0]);
-        return STATUS_FAILED;
-    }
     if (!policy_load(args_value(args, "policy"), &policy, error))
         return STATUS_FAILED;
     const char *repo = args_value(args, "repo");
     Workspace workspace = {.lock = -1};
     Status status = STATUS_FAILED;
-    if (workspace_find(args->arena, &policy, repo ? repo : ".", args->operands.items[1], &workspace,
+    if (workspace_find(args->arena, &policy, repo ? repo : ".", args->operands.items[0], &workspace,
                        error))
         status = use(args, &policy, &workspace, error);
     workspace_close(&workspace);

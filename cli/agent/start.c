@@ -109,11 +109,6 @@ static bool open_and_run(Start *start, const char *repo, const char *branch, Err
 
 Status agent_start(const Args *args, Error *error)
 {
-    if (args->operands.len != 2 || !args->passed_on.len) {
-        error_set(error, "agent start needs a BRANCH, then -- and a COMMAND; for instance "
-                         "`cagecheck agent start fix-login -- claude`");
-        return STATUS_FAILED;
-    }
     Policy policy;
     if (!policy_load(args_value(args, "policy"), &policy, error))
         return STATUS_FAILED;
@@ -121,7 +116,7 @@ Status agent_start(const Args *args, Error *error)
     close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
     const char *repo = args_value(args, "repo");
     bool ok = open_and_run(&(Start){args->arena, &policy, &args->passed_on}, repo ? repo : ".",
-                           args->operands.items[1], error);
+                           args->operands.items[0], error);
     policy_free(&policy);
     return ok ? STATUS_YES : STATUS_FAILED;
 }

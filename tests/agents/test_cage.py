@@ -265,7 +265,7 @@ def test_the_terminal_works_as_usual(agent):
 
 
 @pytest.mark.parametrize("words, hint", [
-    (["start", "work", "true"], "then -- and a COMMAND"), (["begin"], "cannot 'begin'"),
+    (["start", "work", "true"], "then -- and a COMMAND"), (["begin"], "or remove, not 'begin'"),
     (["start", "work", "--force", "--", "true"], "takes no --force")])
 def test_bad_usage_names_the_way_out(world, words, hint):
     done = world.run("agent", *words)

@@ -122,7 +122,7 @@ def test_what_does_not_work_inside_says_so_and_is_recorded(agent, inside):
         "check --python ./python -": "--python", "mcp --python ./python": "--python",
         "log": "cagecheck log", "export": "cagecheck export", "run true": "cagecheck run true",
         "release 1a2b -o x": "cagecheck release 1a2b", "policy init": "cagecheck policy init",
-        "agent remove work": "cagecheck agent remove", "": "cagecheck tui"}
+        "agent remove work": "cagecheck agent remove work", "": "cagecheck tui"}
     for command in refused:
         assert "does not work in an agent's cage" in inside.run(f"cagecheck {command}", status=2)
     assert [target for _, _, target in agent.refusals()] == list(refused.values())

@@ -6,20 +6,16 @@ import subprocess
 
 import pytest
 
+import usage
 from world import PROJECT
-
-
-def commands(world):
-    listing = world.run("--help").stdout.split("Commands:\n")[1].split("\n\n")[0]
-    return re.findall(r"^  (\w+)", listing, re.M)
 
 
 def test_help_and_version_need_no_database(world):
     assert re.fullmatch(r"cagecheck \d+\.\d+\.\d+\n", world.run("--version").stdout)
-    assert {"tui", "check", "scan", "approve", "reject", "show", "log"} <= set(commands(world))
-    for command in commands(world):
-        done = world.run(command, "--help")
-        assert done.returncode == 0 and done.stdout.startswith(f"Usage: cagecheck {command} ")
+    for words in usage.every_command(world):
+        done = world.run(*words, "--help")
+        assert done.returncode == 0
+        assert done.stdout.startswith(f"Usage: cagecheck {' '.join(words)} ")
         assert max(map(len, done.stdout.splitlines())) <= 80
     assert not world.db.exists()
 
@@ -38,6 +34,11 @@ def test_help_and_version_need_no_database(world):
     (["check", "--preset", "total", "a.py"], "not both"),
     (["check", "--preset", "nothing"], "cagecheck presets"),
     (["scan", "--observe", "-"], "--observe is not an option"),
+    (["agent"], "agent needs start, list, diff, log or remove"),
+    (["agent", "diff"], "agent diff needs BRANCH; see `cagecheck agent diff --help`"),
+    (["agent", "--json", "diff", "x"], "agent diff takes no --json"),
+    (["policy", "edit"], "policy takes show, path or init, not 'edit'"),
+    (["policy", "path", "x"], "policy path did not expect 'x'"),
     (["show"], "show needs ID"),
     (["show", "a", "b"], "did not expect 'b'"),
     (["show", "ffff"], "no receipt"),
@@ -79,7 +80,7 @@ def test_the_rule_reference_is_current(world):
 def test_the_manual_has_every_command_and_option(world):
     manual = (PROJECT / "man/cagecheck.1").read_text().replace("\\-", "-")
     sections = dict(re.findall(r"^\.SS \"?(\w+)(.*?)(?=^\.S[SH])", manual, re.M | re.S))
-    assert set(sections) == set(commands(world))
+    assert set(sections) == set(usage.listed(world))
     for page in PROJECT.glob("man/cagecheck-*.1"):
         own = re.search(r"^\.SH OPTIONS$(.*?)^\.SH", page.read_text(), re.M | re.S)
         if own:
