@@ -18,7 +18,7 @@ deb:
 	@printf 'cagecheck (%s) unstable; urgency=medium\n\n  * CageCheck %s.\n\n -- %s  %s\n' \
 		$(VERSION) $(VERSION) "$$(sed -n 's/^Maintainer: //p' packaging/debian/control)" \
 		"$$(date -uR -d "@$${SOURCE_DATE_EPOCH:-$$(date +%s)}")" >$(DEB_TREE)/debian/changelog
-	@cd $(DEB_TREE) && MAKEFLAGS= DH_QUIET=1 debian/rules binary >/dev/null
+	@cd $(DEB_TREE) && MAKEFLAGS= DEB_RULES_REQUIRES_ROOT=no debian/rules binary >/dev/null
 	@mv $(DEB_BUILD)/$(DEB_FILE) $(BUILD)
 	@echo "$(BUILD)/$(DEB_FILE)"
 
