@@ -61,6 +61,8 @@ const Key policy_keys[] = {
      "git.example.com/api/v3"},
     {"egress", "trust", KEY_TRUSTED, FIELD(egress_trust),
      "A PEM file of more authorities to verify servers by", "~/company-ca.pem"},
+    {"egress", "not_secret", KEY_TRUSTED, FIELD(not_secret),
+     "A file or folder of test keys, which an agent may send and push", "~/shop/tests/keys"},
     {"agent", "rewrite", KEY_REWRITE, FIELD(agent_rewrite),
      "never, or allow: an agent may replace commits that it has pushed", "never"},
     {"agent", "env", KEY_PASSED, FIELD(agent_env),

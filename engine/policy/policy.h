@@ -47,6 +47,7 @@ typedef struct {
     Strings egress_tokens; /* VARIABLE HOST[:PORT]... */
     Strings github_apis;   /* HOST[:PORT][/PREFIX] */
     Strings egress_trust;  /* absolute and normal */
+    Strings not_secret;    /* the same */
     bool agent_rewrite;    /* [agent] rewrite = allow */
     Strings agent_env;     /* [agent] env: names, none of them a secret's */
 } Policy;

@@ -12,6 +12,11 @@
 
 enum { SEARCHES_AT_ONCE = 4 };
 
+/* A model is sent its whole conversation each time, so trying again cannot help. */
+#define WAY_OUT                                                                                    \
+    " If this is a conversation with a model, go back to before that text or start a new one. A "  \
+    "person can name a file of test keys as not_secret under [egress]."
+
 static sem_t searches;
 
 static void open_searches(void)
@@ -39,8 +44,9 @@ static bool scan(const Proxy *proxy, Request *request, const char *part, Bytes b
     if (!leak.rule)
         return true;
     const char *under = leak.under ? arena_printf(&request->arena, " (under %s)", leak.under) : "";
-    return request_refuse(request, leak.rule, "Found in its %s%s: %s. Nothing was sent.", part,
-                          under, leak.what);
+    bool may_recur = text_equal(part, "body") && !text_equal(leak.rule, "unscannable");
+    return request_refuse(request, leak.rule, "Found in its %s%s: %s. Nothing was sent.%s", part,
+                          under, leak.what, may_recur ? WAY_OUT : "");
 }
 
 static bool scan_headers(const Proxy *proxy, Request *request, const char *part,

@@ -66,8 +66,10 @@ static void prepare_process(void)
     closefrom(WIRE_CHANNEL + 1);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
-    /* Otherwise the allocator keeps what a large body took, once for each of its arenas. */
+    /* Otherwise the allocator keeps what a large body took. */
     mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+    /* What one connection's handshake frees then serves the next one's, on any thread. */
+    mallopt(M_ARENA_MAX, 1);
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});

@@ -1,6 +1,7 @@
 #include "net/proxy/pump.h"
 
 #include "engine/base/clock.h"
+#include "engine/base/mem.h"
 
 #include <errno.h>
 #include <openssl/err.h>
@@ -10,7 +11,7 @@
 enum { PIECE = 16 * 1024, LINGER_MS = 5000, WAITS = -1 };
 
 typedef struct {
-    char bytes[PIECE];
+    char *bytes; /* a PIECE while it holds any, so that a waiting connection costs little */
     size_t sent, size;
     bool ended;  /* its source has no more */
     bool broken; /* its sink takes no more */
@@ -61,7 +62,12 @@ static bool advance(Flow *flow, const End *source, short *source_events, const E
         flow->sent += count > 0 ? (size_t)count : 0;
         return count != WAITS;
     }
+    flow->bytes = flow->bytes ? flow->bytes : mem_require(malloc(PIECE));
     ssize_t count = take(source, flow->bytes, source_events);
+    if (count == WAITS) {
+        free(flow->bytes);
+        flow->bytes = NULL;
+    }
     flow->ended = count == 0;
     flow->sent = 0;
     flow->size = count > 0 ? (size_t)count : 0;
@@ -85,6 +91,8 @@ bool pump_run(const End *agent, const End *server)
         if (!moved && poll(ends, ARRAY_LEN(ends), -1) < 0 && errno != EINTR)
             break;
     }
+    free(up.bytes);
+    free(down.bytes);
     return heard;
 }
 

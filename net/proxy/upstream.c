@@ -12,6 +12,7 @@ enum {
     TICK_MS = 250,
     CONNECT_PATIENCE_S = 30,
     KEPT_CONNECTIONS = 2,
+    UPLOAD_PIECE = 16 * 1024, /* one TLS record */
     HEAD_LIMIT = 48 * 1024,
     UNREAD_LIMIT = 32 * 1024 * 1024, /* only a body that libcurl unpacks comes near it */
 };
@@ -186,6 +187,7 @@ static bool describe_transport(CURL *curl, Upstream *upstream)
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_PATIENCE_S);
+    curl_easy_setopt(curl, CURLOPT_UPLOAD_BUFFERSIZE, (long)UPLOAD_PIECE);
     curl_easy_setopt(curl, CURLOPT_CAINFO, NULL);
     curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);

@@ -1,14 +1,11 @@
 """Real clients in the cage, through the proxy, to servers on loopback."""
 
-import os
-import select
-import signal
-from pathlib import Path
+import shutil
 
 import pytest
 
+from agents.pushing import TOKEN, inside, publish, refs
 from agents.servers import Authority, Server
-from tui.console import descendants
 from world import PYTHON
 
 OWN = "plum7-" + "Harbor-Quartz-91xk"
@@ -66,20 +63,41 @@ def test_git_reads_over_https_and_shows_a_refusal(agent, server):
     assert "remote: CageCheck refused this request (host_not_allowed)" in done.stderr
 
 
-@pytest.mark.parametrize("name", ["cagecheck-net", "cage-supervisor"])
-def test_the_network_is_closed_when_either_process_dies(agent, server, name):
-    running = agent.start("sh", "-c", f"""curl -s {server.url}; echo; read line
-        curl -s {server.url} || curl -s --noproxy '' {server.url} || echo closed""")
-    assert running.stdout.readline() == "hello\n"
-    named = {Path(f"/proc/{pid}/comm").read_text().strip(): int(pid)
-             for pid in descendants(running.pid)}
-    proxy = named["cagecheck-net"]
-    assert os.getsid(proxy) == proxy
-    with open(os.pidfd_open(proxy)) as ended:
-        os.kill(named[name], signal.SIGKILL)
-        assert select.select([ended], [], [], 20)[0]
-    assert "hello" not in running.communicate("\n", timeout=30)[0]
-    assert len(server.requests) == 1
+def test_a_conversation_is_refused_until_its_find_is_dropped_or_named(agent, server):
+    publish(agent, {"tests/sample.cfg": f"token = {TOKEN}\n"})
+    script = f"""post() {{ {CLIENTS["curl"]}; echo; }}
+        post {server.url} "read it: $(cat tests/sample.cfg)"
+        post {server.url} "read it: $(cat tests/sample.cfg) and go on"
+        post {server.url} "go on"
+        sed s/token/key/ tests/sample.cfg | save copy.cfg || true; git push 2>&1 || true"""
+    said = inside(agent, script)
+    assert said.count("go back to before that text") == 2 and "(push_secret)" in said
+    assert [request.body for request in server.requests] == [b"go on"]
+    agent.policy(agent.world.policy.read_text() + f"not_secret = {agent.world.work}/tests\n")
+    said = inside(agent, script)
+    assert said.count("hello") == 3 and "refs/heads/work" in refs(agent)
+
+
+@pytest.mark.parametrize("tool, question", [
+    ("npm", "npm view --no-update-notifier pad version"),
+    ("pip", "python3 -m pip index --disable-pip-version-check versions pad")])
+def test_a_tool_reads_the_users_own_registry_and_cannot_publish(agent, tool, question):
+    if tool == "npm" and not shutil.which(tool, path=agent.world.env["PATH"]):
+        pytest.skip("npm is not installed")
+    world = agent.world
+    with Server(name="127.0.0.1") as registry:
+        world.write(world.home / ".npmrc", f"registry={registry.url}/npm/\n")
+        world.write(world.home / ".config/pip/pip.conf",
+                    f"[global]\nindex-url = {registry.url}/simple\n")
+        registry.routes["/npm/pad"] = lambda h: h.answer(
+            b'{"name": "pad", "dist-tags": {"latest": "1.2.3"}, "versions": {"1.2.3": '
+            b'{"name": "pad", "version": "1.2.3"}}}', Content_Type="application/json")
+        registry.routes["/simple/pad/"] = lambda h: h.answer(
+            b'<a href="/pad-1.2.3.tar.gz">pad</a>', Content_Type="text/html")
+        agent.policy(f"[egress]\nallow = @{tool}\n")
+        said = inside(agent, f"{question}; curl -s -X PUT -d x {registry.url}/npm/pad")
+    assert "1.2.3" in said and "only read this registry" in said
+    assert {request.method for request in registry.requests} == {"GET"}
 
 
 def test_the_proxy_must_start_for_the_agent_to(agent):

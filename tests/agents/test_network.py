@@ -55,6 +55,7 @@ def test_the_network_closes_when_its_keeper_dies(agent, name):
         assert running.stdout.readline() == "200\n"
         named = {Path(f"/proc/{pid}/comm").read_text().strip(): pid
                  for pid in descendants(running.pid)}
+        assert os.getsid(named["cagecheck-net"]) == named["cagecheck-net"]
         os.kill(named[name], signal.SIGKILL)
         assert wait_until(lambda: not is_running(named["cagecheck-net"]))
         out, said = running.communicate("go\n\n")

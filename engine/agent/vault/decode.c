@@ -175,11 +175,12 @@ size_t decode_escapes(Bytes text, char mark, size_t most, Buf *out)
     return at;
 }
 
-size_t decode_packed(Bytes stream, Packing packing, size_t most, Buf *out)
+Unpacked decode_packed(Bytes stream, Packing packing, size_t most, Buf *out)
 {
     enum { STEP = 16 * 1024, GZIP_WRAPPER = 16 };
     static const int window_bits[] = {[PACKED_GZIP] = MAX_WBITS + GZIP_WRAPPER,
                                       [PACKED_ZLIB] = MAX_WBITS,
+                                      [PACKED_ZIP] = -MAX_WBITS,
                                       [PACKED_RAW] = -MAX_WBITS};
     z_stream z = {.next_in = (const Bytef *)stream.data,
                   .avail_in = stream.size < UINT_MAX ? (uInt)stream.size : UINT_MAX};
@@ -195,5 +196,5 @@ size_t decode_packed(Bytes stream, Packing packing, size_t most, Buf *out)
     if (status == Z_MEM_ERROR || status == Z_VERSION_ERROR)
         mem_require(NULL);
     inflateEnd(&z);
-    return z.total_in;
+    return (Unpacked){z.total_in, status == Z_STREAM_END};
 }

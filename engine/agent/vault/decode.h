@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define BASE64_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
+
 typedef enum { DIGITS_BASE64, DIGITS_HEX } DigitKind;
 
 typedef struct {
@@ -31,8 +33,13 @@ bool decode_has_escape(Bytes text, char mark);
  * of the text that took. */
 size_t decode_escapes(Bytes text, char mark, size_t most, Buf *out);
 
-typedef enum { PACKED_GZIP, PACKED_ZLIB, PACKED_RAW } Packing;
+typedef enum { PACKED_GZIP, PACKED_ZLIB, PACKED_ZIP, PACKED_RAW } Packing;
+
+typedef struct {
+    size_t read;
+    bool whole; /* it came to a proper end */
+} Unpacked;
 
 /* Replaces `out` by as much as the stream yields, whether or not it is whole, and stops soon after
- * `most` bytes. Returns how many bytes it read. */
-size_t decode_packed(Bytes stream, Packing packing, size_t most, Buf *out);
+ * `most` bytes. */
+Unpacked decode_packed(Bytes stream, Packing packing, size_t most, Buf *out);

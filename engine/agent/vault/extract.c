@@ -4,12 +4,12 @@
 #include "engine/base/text.h"
 #include "engine/secrets/secrets.h"
 
+#include <fnmatch.h>
 #include <jansson.h>
 #include <string.h>
 #include <unistd.h>
 
 #define BLANKS " \t\r\n"
-#define BASE64 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
 
 static void add(const Source *source, Bytes value)
 {
@@ -31,7 +31,7 @@ static void take_key(const Source *source, const char *body, size_t size)
 {
     enum { FULL_LINE = 40 };
     for (size_t at = 0, length; at < size; at += length + 1) {
-        length = strspn(body + at, BASE64);
+        length = strspn(body + at, BASE64_DIGITS);
         if (length >= FULL_LINE && !text_starts(body + at, "b3BlbnNzaC1rZXktdjE"))
             add(source, (Bytes){body + at, length});
         at += body[at + length] == '\\';
@@ -62,7 +62,8 @@ static void take_encoded(const Source *source, const char *value)
     AUTO_ARENA Arena arena = {0};
     AUTO_BUF Buf decoded = {0};
     DigitRun run = {DIGITS_BASE64};
-    if (!value[strspn(value, BASE64)] && decode_next_run(bytes_of(value), SHORTEST_VALUE, &run))
+    if (!value[strspn(value, BASE64_DIGITS)] &&
+        decode_next_run(bytes_of(value), SHORTEST_VALUE, &run))
         decode_run(&run, 0, &decoded);
     buf_free(&run.digits);
     const char *text = buf_text(&decoded), *colon = strchr(text, ':');
@@ -72,24 +73,46 @@ static void take_encoded(const Source *source, const char *value)
     take_recognised(source, text);
 }
 
+/* As in GOOGLE_APPLICATION_CREDENTIALS=service-account.json, which .gitignore names too. */
+static bool is_file_name(const char *value)
+{
+    const char *suffix = strrchr(value, '.');
+    return suffix && !strchr(value, ' ') &&
+           fnmatch(".@(json|pem|key|crt|p8|p12|pfx|jks|keystore|txt|yml|yaml)", suffix,
+                   FNM_EXTMATCH) == 0;
+}
+
 static void take_secret(const Source *source, const char *value)
 {
     /* Of a URL with a user, only the password is secret. A path says where a secret is. */
     const char *scheme = strstr(value, "://");
     bool url =
         scheme && (strchr(scheme, '@') || !secrets_looks_generated(bytes_of(strrchr(value, '/'))));
-    bool path = text_starts(value, "~/") || text_starts(value, "./") ||
-                (value[0] == '/' && (access(value, F_OK) == 0 || value[strspn(value, BASE64)]));
-    if (url || path || text_starts(value, "${") || text_starts(value, "$("))
+    bool path =
+        text_starts(value, "~/") || text_starts(value, "./") || text_starts(value, "../") ||
+        is_file_name(value) ||
+        (value[0] == '/' && (access(value, F_OK) == 0 || value[strspn(value, BASE64_DIGITS)]));
+    bool reference =
+        text_starts(value, "${") || text_starts(value, "$(") ||
+        (value[0] == '$' && !value[1 + strspn(value + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_")]);
+    if (url || path || reference || text_starts(value, "file:"))
         return;
     add(source, bytes_of(value));
     take_encoded(source, value);
 }
 
+bool extract_is_secret(const char *name, const char *value)
+{
+    bool describes = fnmatch("*[_-]@(header|hasher|helper|process|source|store|backend)", name,
+                             FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    return secrets_is_name(name) && (!describes || secrets_looks_generated(bytes_of(value)));
+}
+
 static void take_named(const Source *source, const char *name, const char *value)
 {
     if (strlen(value) >= SHORTEST_VALUE &&
-        (secrets_is_name(name) || (source->all_secret && secrets_looks_generated(bytes_of(value)))))
+        (extract_is_secret(name, value) ||
+         (source->all_secret && secrets_looks_generated(bytes_of(value)))))
         take_secret(source, value);
 }
 
@@ -131,8 +154,8 @@ static void take_line(const Source *source, char *line)
         return;
     }
     *sign = '\0';
-    const char *name = strrchr(line, ':');
-    take_named(source, name ? name : line, bare_value(sign + 1));
+    char *name = strrchr(line, ':');
+    take_named(source, trimmed(name ? name : line), bare_value(sign + 1));
 }
 
 static void take_netrc(const Source *source, char *text)

@@ -10,6 +10,9 @@ typedef struct {
     const char *template; /* public text, such as .env.example's: no value in it counts. Or NULL */
 } Source;
 
+/* Whether the name marks the value as a secret, and not as a setting such as API_KEY_HEADER's. */
+bool extract_is_secret(const char *name, const char *value);
+
 /* `secret` says that the whole value is one; otherwise only a credential within it counts. */
 void extract_variable(const Source *source, const char *value, bool secret);
 

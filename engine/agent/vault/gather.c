@@ -100,7 +100,7 @@ static void take_environment(Gather *gather)
         Source source = {gather->vault,
                          arena_printf(&gather->vault->arena, "the value of $%s", name)};
         extract_variable(&source, sign + 1,
-                         secrets_is_name(name) || is_token(gather->policy, name));
+                         extract_is_secret(name, sign + 1) || is_token(gather->policy, name));
     }
     for (size_t i = 0; i < ARRAY_LEN(file_variables); i++)
         if (getenv(file_variables[i]))
@@ -177,10 +177,28 @@ static void take_policy_paths(Gather *gather)
     }
 }
 
+static void take_public(Gather *gather, const char *path)
+{
+    AUTO_BUF Buf text = {0};
+    if (read_regular(gather, path, &text))
+        buf_printf(&gather->vault->public, "%s\n", buf_text(&text));
+}
+
+/* These have a budget of their own, so that they cannot crowd a secret out. */
+static void take_public_paths(Gather *gather)
+{
+    VEC_EACH (path, &gather->policy->not_secret) {
+        take_public(gather, *path);
+        walk(gather, *path, take_public);
+    }
+    gather->read = 0;
+}
+
 Vault *vault_gather(const Policy *policy, const char *repo)
 {
     Gather gather = {mem_alloc(sizeof(Vault)), policy};
     const Places *places = &policy->places;
+    take_public_paths(&gather);
     take_environment(&gather);
     take_files(&gather, places->home, home_files, ARRAY_LEN(home_files));
     take_files(&gather, path_folder(&gather.arena, places->config), config_files,

@@ -41,6 +41,26 @@ static bool found_under(Search *search, const char *encoding, size_t at)
     return true;
 }
 
+/* A key is compared line by line, since it may come quoted, indented or with line numbers. */
+static bool is_public_key_block(const Vault *vault, Bytes block)
+{
+    enum { MOST_QUOTINGS = 4, SHORT_LINE = 16 };
+    AUTO_ARENA Arena arena = {0};
+    AUTO_BUF Buf plain = {0};
+    for (int round = 0; round < MOST_QUOTINGS; round++) {
+        decode_escapes(block, '\\', SIZE_MAX, &plain);
+        block = arena_bytes(&arena, buf_bytes(&plain));
+    }
+    size_t known = 0;
+    for (size_t at = 0, size; at < block.size; at += size + 1) {
+        size = strspn(block.data + at, BASE64_DIGITS);
+        if (size >= SHORT_LINE && !values_is_public(vault, (Bytes){block.data + at, size}))
+            return false;
+        known += size >= SHORT_LINE;
+    }
+    return known;
+}
+
 static bool is_excused(const Vault *vault, Bytes text, const Secret *secret)
 {
     /* A server's own signed link names its key's id, and the client only follows it. */
@@ -52,7 +72,16 @@ static bool is_excused(const Vault *vault, Bytes text, const Secret *secret)
     VEC_EACH (placeholder, &vault->excused)
         if (memmem(*placeholder, strlen(*placeholder), text.data + secret->start, secret->size))
             return true;
-    return false;
+    Bytes value = {text.data + secret->start, secret->size};
+    return text_equal(secret->kind, "private key") ? is_public_key_block(vault, value)
+                                                   : values_is_public(vault, value);
+}
+
+static bool look_for_values(Search *search, Bytes bytes)
+{
+    size_t at;
+    const char *what = values_find(search->vault, bytes, &at);
+    return what && found(search, "secret_value", what, at);
 }
 
 static bool look_for_shapes(Search *search, Bytes text)
@@ -145,12 +174,17 @@ static bool look_in_stream(Search *search, Bytes bytes, size_t at, Packing packi
     AUTO_BUF Buf unpacked = {0};
     Bytes stream = {bytes.data + at, bytes.size - at};
     search->work += WORK_TO_UNPACK;
-    search->work += decode_packed(stream, packing, MOST_UNPACKED - search->unpacked, &unpacked);
+    Unpacked outcome = decode_packed(stream, packing, MOST_UNPACKED - search->unpacked, &unpacked);
+    search->work += outcome.read;
     if (unpacked.size > MOST_UNPACKED - search->unpacked)
         return found(search, "unscannable", "compressed data that unpacks to more than 32 MB", at);
     search->unpacked += unpacked.size;
     search->most_work += unpacked.size * WORK_A_BYTE;
-    return look(search, buf_bytes(&unpacked)) &&
+    /* Almost anything begins as bare deflate, and yields repeats that decode again without end. */
+    bool is_chance = packing == PACKED_RAW && !outcome.whole;
+    Bytes inner = buf_bytes(&unpacked);
+    return (is_chance ? look_for_values(search, inner) || look_for_shapes(search, inner)
+                      : look(search, inner)) &&
            found_under(search, packing == PACKED_GZIP ? "gzip" : "deflate", at);
 }
 
@@ -182,7 +216,7 @@ static bool look_in_streams(Search *search, Bytes bytes)
         if (look_in_stream(search, bytes, at, PACKED_GZIP))
             return true;
     for (size_t at = 0, data; find_mark(bytes, "PK\x03\x04", &at); at++)
-        if ((data = zip_data(bytes, at)) && look_in_stream(search, bytes, data, PACKED_RAW))
+        if ((data = zip_data(bytes, at)) && look_in_stream(search, bytes, data, PACKED_ZIP))
             return true;
     const unsigned char *start = (const unsigned char *)bytes.data;
     bool zlib = (start[0] & 0x8f) == 8 && (start[0] << 8 | start[1]) % 31 == 0;
@@ -199,10 +233,8 @@ static bool look(Search *search, Bytes bytes)
         return false;
     if (search->depth > DEEPEST)
         return found(search, "unscannable", "more than 12 encodings, one inside another", 0);
-    size_t at;
-    const char *what = values_find(search->vault, bytes, &at);
-    if (what)
-        return found(search, "secret_value", what, at);
+    if (look_for_values(search, bytes))
+        return true;
     search->depth++;
     bool leaks = look_in_stretches(search, bytes) || look_in_streams(search, bytes);
     search->depth--;

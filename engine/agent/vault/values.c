@@ -44,11 +44,18 @@ static void keep(Vault *vault, Bytes bytes, const char *what)
     vault->count++;
 }
 
+bool values_is_public(const Vault *vault, Bytes value)
+{
+    return vault->public.size &&
+           memmem(vault->public.data, vault->public.size, value.data, value.size);
+}
+
 void values_add(Vault *vault, Bytes value, const char *what)
 {
     AUTO_ARENA Arena scratch = {0};
     value.size = value.size < LONGEST_VALUE ? value.size : LONGEST_VALUE;
-    if (value.size < SHORTEST_VALUE || !secrets_is_distinct(value))
+    if (value.size < SHORTEST_VALUE || !secrets_is_distinct(value) ||
+        values_is_public(vault, value))
         return;
     keep(vault, value, what);
     /* A form writes a space as a plus, which the search leaves alone since base64 needs it. */
@@ -77,7 +84,9 @@ void vault_excuse(Vault *vault, const char *placeholder)
 
 void vault_free(Vault *vault)
 {
-    if (vault)
-        arena_free(&vault->arena);
+    if (!vault)
+        return;
+    buf_free(&vault->public);
+    arena_free(&vault->arena);
     free(vault);
 }
