@@ -45,12 +45,13 @@ static const char *find_in_project(Arena *arena, const char *project)
     return NULL;
 }
 
-/* Whether the way to it leads through the project, whose author then chose what it is. */
+/* Whether the way to it leads through the project or a caged agent's folders, whose author then
+ * chose what it is. */
 static bool is_projects(Arena *arena, const char *project, const char *path)
 {
-    for (; project && !text_equal(path, "/"); path = path_folder(arena, path)) {
+    for (; !text_equal(path, "/"); path = path_folder(arena, path)) {
         const char *real = file_real_path(arena, path);
-        if (real && path_within(real, project))
+        if (real && ((project && path_within(real, project)) || places_in_workspace(real)))
             return true;
     }
     return false;
@@ -107,7 +108,7 @@ static bool pass_shim(Arena *arena, Interpreter *found, Error *error)
     if (found->chosen_by_project)
         return error_set(error,
                          "%s is not Python itself, and no program of the project is run outside "
-                         "the cage; name an interpreter with --python",
+                         "the cage, nor any of an agent; name an interpreter with --python",
                          found->path);
     const char *argv[] = {
         found->path, "-I", "-S", "-c", "import sys; sys.stdout.write(sys.executable)", NULL};

@@ -170,14 +170,22 @@ def test_an_environment_opens_nothing_that_the_agent_cannot_read(world, agent, i
     other = Path(Inside(agent, "other").run("echo $TMPDIR").strip()) \
         if folder == "temporary" else world.outside
     private = world.write(other / "private.txt", "for the user alone")
-    inside.run(f"mkdir -p .venv/bin ~/base/bin; ln -s {PYTHON} .venv/bin/python;"
-               f"ln -s {PYTHON} ~/base/bin/python3; ln -s {other} ~/base/lib;"
-               "ln -s /usr/lib ~/base/lib64")
-    inside.run("echo home = ~/base/bin > .venv/pyvenv.cfg")
+    inside.run(f"mkdir -p .venv/bin $TMPDIR/bin; ln -s {PYTHON} .venv/bin/python;"
+               f"ln -s {PYTHON} $TMPDIR/bin/python3; ln -s {other} $TMPDIR/lib;"
+               "ln -s /usr/lib $TMPDIR/lib64")
+    inside.run("echo home = $TMPDIR/bin > .venv/pyvenv.cfg")
     inside.run("sed -i '1i home = /usr/bin' .venv/pyvenv.cfg")
     out = inside.run(f"cagecheck check --json --project . - -- {private}; true",
                      "import sys\nprint('started')\nprint(open(sys.argv[1]).read())\n")
     assert json.loads(out)["run"]["stdout"] == "started\n"
+
+
+def test_an_agents_script_is_not_run_outside_as_an_interpreter(world, inside):
+    mark = world.outside / "ran"
+    inside.run(f"printf '#!/bin/sh\\ntouch {mark}\\n' > python; chmod +x python")
+    script = inside.run("pwd").strip() + "/python"
+    done = world.run("check", "--python", script, "--preset", "total")
+    assert done.returncode == 2 and "of an agent" in done.stderr and not mark.exists()
 
 
 def test_only_a_person_outside_approves_what_is_held(world, agent, inside):
