@@ -38,10 +38,45 @@ static int bind_value(sqlite3_stmt *statement, int at, const SqlValue *value)
     }
 }
 
+/* Compiling a statement takes longer than running it, so finished ones are kept. */
+static sqlite3_stmt *take_kept(Db *db, const char *sql)
+{
+    for (size_t at = 0; at < SQL_KEPT_STATEMENTS; at++) {
+        sqlite3_stmt *statement = db->kept[at];
+        if (statement && strcmp(sqlite3_sql(statement), sql) == 0) {
+            db->kept[at] = NULL;
+            return statement;
+        }
+    }
+    return NULL;
+}
+
+static void keep(Db *db, sqlite3_stmt *statement)
+{
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+    size_t at = 0;
+    while (at < SQL_KEPT_STATEMENTS && db->kept[at])
+        at++;
+    if (at == SQL_KEPT_STATEMENTS)
+        at = db->evictions++ % SQL_KEPT_STATEMENTS;
+    sqlite3_finalize(db->kept[at]);
+    db->kept[at] = statement;
+}
+
+void sql_drop_statements(Db *db)
+{
+    for (size_t at = 0; at < SQL_KEPT_STATEMENTS; at++) {
+        sqlite3_finalize(db->kept[at]);
+        db->kept[at] = NULL;
+    }
+}
+
 Query sql_query(Db *db, const char *sql, const SqlValue *values)
 {
-    Query query = {.db = db};
-    query.status = sqlite3_prepare_v2(db->sqlite, sql, -1, &query.statement, NULL);
+    Query query = {db, take_kept(db, sql)};
+    if (!query.statement)
+        query.status = sqlite3_prepare_v2(db->sqlite, sql, -1, &query.statement, NULL);
     for (int at = 0; query.status == SQLITE_OK && values && values[at].type; at++)
         query.status = bind_value(query.statement, at + 1, &values[at]);
     if (query.status != SQLITE_OK)
@@ -68,7 +103,8 @@ bool sql_finish(Query *query, Error *error)
 {
     bool ok = !sql_failed(query) || error_set(error, "%s", query->error.message);
     error_free(&query->error);
-    sqlite3_finalize(query->statement);
+    if (query->statement)
+        keep(query->db, query->statement);
     query->statement = NULL;
     return ok;
 }
@@ -120,6 +156,11 @@ bool sql_number(Db *db, const char *sql, const SqlValue *values, int64_t *number
 bool sql_script(Db *db, const char *sql, Error *error)
 {
     return sqlite3_exec(db->sqlite, sql, NULL, NULL, NULL) == SQLITE_OK || sql_fail(db, error);
+}
+
+void sql_be_patient(Db *db, bool patient)
+{
+    sqlite3_busy_timeout(db->sqlite, patient ? SQL_PATIENCE_MS : 0);
 }
 
 bool sql_begin(Db *db, DbUse use, Error *error)

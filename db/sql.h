@@ -6,10 +6,14 @@
 
 #include <sqlite3.h>
 
+enum { SQL_KEPT_STATEMENTS = 24, SQL_PATIENCE_MS = 15000 };
+
 struct Db {
     sqlite3 *sqlite;
     char *path;
-    bool committed; /* something was written through this connection */
+    bool committed;                          /* something was written through this connection */
+    sqlite3_stmt *kept[SQL_KEPT_STATEMENTS]; /* compiled and idle, or NULL */
+    size_t evictions;
 };
 
 typedef struct {
@@ -38,6 +42,9 @@ bool sql_next(Query *query);
 bool sql_failed(const Query *query);
 bool sql_finish(Query *query, Error *error);
 
+/* Before the connection is closed. */
+void sql_drop_statements(Db *db);
+
 /* Starts it over, with another number as its first value. */
 void sql_again(Query *query, int64_t number);
 
@@ -51,6 +58,9 @@ Bytes sql_column_bytes(const Query *query, int column, Arena *arena);
 bool sql_run(Db *db, const char *sql, const SqlValue *values, Error *error);
 bool sql_number(Db *db, const char *sql, const SqlValue *values, int64_t *number, Error *error);
 bool sql_script(Db *db, const char *sql, Error *error);
+
+/* Whether to wait for another process's lock, up to SQL_PATIENCE_MS. */
+void sql_be_patient(Db *db, bool patient);
 
 /* A writing transaction waits for its turn at the start. sql_end commits if `ok`, else rolls back,
  * and returns whether it committed. */
