@@ -11,6 +11,8 @@
 
 #include <malloc.h>
 
+enum { LARGE_HEAP = 2 * 1024 * 1024 };
+
 static bool open_project(const CheckRequest *request, Project *project, Findings *findings,
                          Error *error)
 {
@@ -76,7 +78,8 @@ static bool dispatch(const CheckRequest *request, const Source *source, Project 
         (project->root && !project_survey(findings->arena, project, error)))
         return false;
     /* A child's peak memory starts at its parent's size, and a large scan leaves a large heap. */
-    malloc_trim(0);
+    if (mallinfo2().arena > LARGE_HEAP)
+        malloc_trim(0);
     CageRequest caged = {source,
                          &request->inputs,
                          &python,

@@ -3,13 +3,17 @@
 # reserved path, which arrives in order with the thread's own calls; reports.c reads them. The
 # snippet can forge or silence all of this, so no wall rests on it.
 #
-# It imports only what is built in or already loaded, and must run on Python 3.8. launch.c
-# loads it and calls run().
+# It imports only what Python itself loads at every start, and must run on Python 3.8. launch.c
+# loads it under -S, and calls run().
 import _imp
 import _signal  # type: ignore[import]
 import atexit
-import os
 import sys
+
+sys.path[:] = filter(None, sys.path)  # before 3.11 it begins with the snippet's folder
+
+import os  # noqa: E402
+import site  # noqa: E402
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,10 +23,34 @@ if TYPE_CHECKING:
 SCRIPT = sys.argv[1]
 WORK, LEADER = os.getcwd(), os.getpid()
 ROOT = os.path.dirname(WORK) + "/"
-SETTING, PROJECT, PYTEST = (os.environ.pop("CAGECHECK_" + name, "")
-                            for name in ("SETTING", "PROJECT", "PYTEST"))
+LIBRARIES: "tuple[str, ...]" = ("/",)  # until site has made the import path
+
+
+# The import system asks about the same folders and files again and again, and each time waits for
+# the witness. Nothing in the cage can change a library, so the first answer stands.
+def remember_libraries() -> None:
+    importer: "Any" = sys.modules["_frozen_importlib_external"]
+    stat = importer._path_stat
+    known: "dict[str, Any]" = {}
+
+    def stat_once(path: "Any") -> "Any":
+        if type(path) is not str or path.startswith(ROOT) or not (path + "/").startswith(LIBRARIES):
+            return stat(path)
+        if path not in known:
+            known[path] = stat(path)
+        return known[path]
+
+    importer._path_stat = stat_once
+
+
+remember_libraries()
+site.main()
+
 setting: "dict[str, Any]" = {}
-exec(SETTING, setting)
+if "CAGECHECK_SETTING" in os.environ:
+    exec(os.environ["CAGECHECK_SETTING"], setting)
+PROJECT, PYTEST, *_ = [os.environ.pop("CAGECHECK_" + name, "") for name in
+                       ("PROJECT", "PYTEST", "BOOT", "BOOT_CODE", "SETTING", "SETTING_CODE")]
 layout = PROJECT and setting["Layout"](PROJECT, WORK)
 LIBRARIES = layout.libraries if layout else tuple(path + "/" for path in sys.path if path)
 IMPORTER = ("<frozen importlib", "<frozen zipimport")
@@ -161,23 +189,6 @@ def watch_environment() -> None:
     environ.__iter__, environ.__repr__ = get_all(environ.__iter__), get_all(environ.__repr__)
 
 
-# The import system asks about the same folders and files again and again, and each time waits for
-# the witness. Nothing in the cage can change a library, so the first answer stands.
-def remember_libraries() -> None:
-    importer: "Any" = sys.modules["_frozen_importlib_external"]
-    stat = importer._path_stat
-    known: "dict[str, Any]" = {}
-
-    def stat_once(path: "Any") -> "Any":
-        if type(path) is not str or path.startswith(ROOT) or not (path + "/").startswith(LIBRARIES):
-            return stat(path)
-        if path not in known:
-            known[path] = stat(path)
-        return known[path]
-
-    importer._path_stat = stat_once
-
-
 # A signal can interrupt a call that waits for the witness, and Python does not retry them all.
 # Repeating timers would make that likely, so their signals restart calls. Other signals must not,
 # or alarm() could not end a wait.
@@ -311,7 +322,6 @@ def prepare() -> "Any":
     for path in LIBRARIES:
         report("library", path)
     del sys.argv[0]
-    sys.path[:] = filter(None, sys.path)
     sys.meta_path.insert(0, Adapter)
     for name, change in Adapter.changes.items():
         if name in sys.modules:  # a .pth file imported it
@@ -320,7 +330,6 @@ def prepare() -> "Any":
     os.sched_getaffinity = lambda pid: {0, 1}
     # Python ignores this signal, which would let a write past the limit fail in silence.
     _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)
-    remember_libraries()
     restart_under_timers()
     watch_environment()
     atexit.register(report, "done")

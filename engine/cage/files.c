@@ -119,6 +119,15 @@ static bool slips_past_landlock(int flags)
            ((flags & O_ACCMODE) == O_RDONLY && (flags & O_TRUNC));
 }
 
+/* Most opens are the import system's, of a library's bytecode, and need no lookup. A project may
+ * hold its own environment, and then any link. */
+static bool reads_library_bytecode(const Witness *witness, const char *given, int flags)
+{
+    return flags == (O_RDONLY | O_CLOEXEC) && !witness->request->project &&
+           text_ends(given, ".pyc") && strstr(given, "/__pycache__/") && !strstr(given, "..") &&
+           target_is_library(witness, given);
+}
+
 Answer files_open(Call *call)
 {
     int flags;
@@ -127,7 +136,11 @@ Answer files_open(Call *call)
     Target target;
     Answer refusal;
     bool exclusive = (flags & O_CREAT) && (flags & O_EXCL);
-    if (!target_find(call, false, !(flags & O_NOFOLLOW) && !exclusive, &target, &refusal))
+    if (!target_read(call, false, &target, &refusal))
+        return refusal;
+    if (call->row->kind == CALL_OPEN && reads_library_bytecode(call->witness, target.given, flags))
+        return answer_continue();
+    if (!target_resolve(call, false, !(flags & O_NOFOLLOW) && !exclusive, &target, &refusal))
         return refusal;
     if (!*target.given)
         return answer_return(ENOENT);

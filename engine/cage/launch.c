@@ -18,7 +18,8 @@ static const char setting_script[] =
 #include "setting.inc"
     ;
 
-static const char start_script[] = "exec(__import__('os').environ.pop('CAGECHECK_BOOT')); run()";
+/* It imports only what is built in, since a supplied file could stand in for anything else. */
+static const char start_script[] = "exec(__import__('posix').environ[b'CAGECHECK_BOOT']); run()";
 
 /* With HOME, PATH and the scratch's folders, the whole environment. Nothing is inherited. */
 static const char *const fixed_environment[] = {
@@ -75,7 +76,7 @@ static Strings environment(Witness *witness)
 
 static Strings arguments(Witness *witness)
 {
-    const char *const first[] = {witness->request->python->path, "-c", start_script,
+    const char *const first[] = {witness->request->python->path, "-S", "-c", start_script,
                                  witness->scratch.script};
     Strings all = {0};
     for (size_t i = 0; i < ARRAY_LEN(first); i++)

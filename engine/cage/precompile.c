@@ -6,6 +6,7 @@
 #include "engine/base/process.h"
 #include "engine/base/text.h"
 
+#include <inttypes.h>
 #include <sodium.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,29 +17,36 @@ enum { LARGEST = 120 * 1024, NAME_DIGITS = 16 };
 
 #define LOADER                                                                                     \
     "exec(__import__('marshal').loads(bytes.fromhex("                                              \
-    "__import__('os').environ.pop('CAGECHECK_%s_CODE'))))"
+    "__import__('posix').environ[b'CAGECHECK_%s_CODE'].decode())))"
 
+/* It prints the whole variable, so that a check copies the text as few times as it can. */
 static const char compiler[] = "import marshal, sys\n"
                                "code = compile(sys.argv[1], '<string>', 'exec')\n"
-                               "sys.stdout.write(marshal.dumps(code).hex())\n";
+                               "sys.stdout.write(sys.argv[2] + marshal.dumps(code).hex())\n";
+
+/* Against accidents only: no cage can write where the files are kept. */
+static uint64_t checksum(Bytes bytes)
+{
+    static const unsigned char key[crypto_shorthash_KEYBYTES];
+    uint64_t sum;
+    crypto_shorthash((unsigned char *)&sum, (const unsigned char *)bytes.data, bytes.size, key);
+    return sum;
+}
 
 /* A kept file is this line and then the text. It binds the text to the source and to the program
  * that compiled it, so one that is stale or damaged is made again. */
 static const char *seal(Arena *arena, const struct stat *binary, const char *source, Bytes text)
 {
-    const uint64_t identity[] = {binary->st_dev, binary->st_ino, (uint64_t)binary->st_size,
-                                 (uint64_t)binary->st_ctim.tv_sec,
-                                 (uint64_t)binary->st_ctim.tv_nsec};
-    unsigned char hash[crypto_generichash_BYTES];
-    char digits[2 * sizeof hash + 1];
-    crypto_generichash_state state;
-    crypto_generichash_init(&state, NULL, 0, sizeof hash);
-    crypto_generichash_update(&state, (const unsigned char *)identity, sizeof identity);
-    crypto_generichash_update(&state, (const unsigned char *)compiler, sizeof compiler);
-    crypto_generichash_update(&state, (const unsigned char *)source, strlen(source) + 1);
-    crypto_generichash_update(&state, (const unsigned char *)text.data, text.size);
-    crypto_generichash_final(&state, hash, sizeof hash);
-    return arena_printf(arena, "# %s\n", sodium_bin2hex(digits, sizeof digits, hash, sizeof hash));
+    const uint64_t facts[] = {binary->st_dev,
+                              binary->st_ino,
+                              (uint64_t)binary->st_size,
+                              (uint64_t)binary->st_ctim.tv_sec,
+                              (uint64_t)binary->st_ctim.tv_nsec,
+                              checksum(bytes_of(compiler)),
+                              checksum(bytes_of(source)),
+                              checksum(text)};
+    return arena_printf(arena, "# %016" PRIx64 "\n",
+                        checksum((Bytes){(const char *)facts, sizeof facts}));
 }
 
 static const char *read_kept(Arena *arena, const char *path, const struct stat *binary,
@@ -55,15 +63,19 @@ static const char *read_kept(Arena *arena, const char *path, const struct stat *
 
 /* Outside any cage, and without site packages, so no checked code has a hand in it. */
 static const char *make_and_keep(Arena *arena, const Interpreter *python, const char *path,
-                                 const struct stat *binary, const char *source)
+                                 const struct stat *binary, const char *name, const char *source)
 {
-    const char *argv[] = {python->binary, "-I", "-S", "-B", "-c", compiler, source, NULL};
+    const char *start = arena_printf(arena, "CAGECHECK_%s_CODE=", name);
+    const char *argv[] = {python->binary, "-I", "-S", "-B", "-c", compiler, source, start, NULL};
     AUTO_BUF Buf text = {0};
     AUTO_ERROR Error failure = {0};
     int status = 0;
     if (access(path_folder(arena, path), W_OK) < 0 ||
-        !process_run(argv, &text, LARGEST, &status, &failure) || status != 0 || !text.size ||
-        strspn(text.data, "0123456789abcdef") != text.size)
+        !process_run(argv, &text, LARGEST, &status, &failure) || status != 0 ||
+        !text_starts(buf_text(&text), start))
+        return NULL;
+    const char *code = text.data + strlen(start);
+    if (!*code || code[strspn(code, "0123456789abcdef")])
         return NULL;
     const char *kept =
         arena_printf(arena, "%s%s", seal(arena, binary, source, buf_bytes(&text)), text.data);
@@ -81,7 +93,7 @@ static const char *find_code(Arena *arena, const Interpreter *python, const Plac
                                     digest_sha256(arena, bytes_of(python->binary)));
     const char *text = read_kept(arena, path, &binary, source);
     if (!text && !python->chosen_by_project)
-        text = make_and_keep(arena, python, path, &binary, source);
+        text = make_and_keep(arena, python, path, &binary, name, source);
     return text;
 }
 
@@ -90,7 +102,7 @@ void precompile(Arena *arena, const Interpreter *python, const Places *places, c
 {
     const char *code = find_code(arena, python, places, name, source);
     if (code)
-        VEC_PUSH(arena, environment, arena_printf(arena, "CAGECHECK_%s_CODE=%s", name, code));
+        VEC_PUSH(arena, environment, code);
     VEC_PUSH(arena, environment,
              arena_printf(arena, "CAGECHECK_%s=%s", name,
                           code ? arena_printf(arena, LOADER, name) : source));

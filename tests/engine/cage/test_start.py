@@ -1,7 +1,9 @@
 """The short cuts that make a check start quickly change nothing that it says."""
 
 import os
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 
@@ -91,3 +93,32 @@ def test_a_path_among_the_time_zones_keeps_its_line(world):
     path = "/usr/share/zoneinfo/.env"
     receipt = world.check("import sys\nopen(sys.argv[1])\n", args=[path])
     assert ("secret_path_read", 2, path) in found(receipt, "cage")
+
+
+def test_the_import_path_and_builtins_are_those_of_plain_python(world, python):
+    source = "import sys, site\nprint(sys.path[1:], sys.prefix, site.ENABLE_USER_SITE, exit)\n"
+    plain = subprocess.run([python, world.write("snippet.py", source)], capture_output=True,
+                           text=True, check=True, **world.as_user())
+    assert world.check(source, "--python", python)["run"]["stdout"] == plain.stdout
+
+
+@pytest.mark.parametrize("name", ["os.py", "site.py", "stat.py", "sitecustomize.py"])
+def test_a_supplied_file_is_not_imported_at_start_up(world, python, name):
+    world.write(name, "print('imported')\n")
+    receipt = world.check("print('ran')\n", "--python", python, "--file", name)
+    assert (receipt["verdict"], receipt["run"]["stdout"]) == ("PASSED", "ran\n")
+
+
+def test_bytecode_outside_the_libraries_is_judged_like_any_file(world):
+    path = world.write(world.outside / "__pycache__/a.pyc", "")
+    for spelled in (path, f"/usr/lib/..{'/..' * 3}{path}"):
+        receipt = world.check("import sys\nopen(sys.argv[1], 'rb')\n", args=[spelled])
+        assert ("outside_read", 2, str(path)) in found(receipt, "cage")
+
+
+def test_getting_the_database_ready_leaves_nothing_in_it(world):
+    ids = [world.check(f"print({number})\n")["id"] for number in range(3)]
+    with closing(sqlite3.connect(f"file:{world.db}?mode=ro", uri=True)) as db:
+        assert [row[0] for row in db.execute("SELECT id FROM chain ORDER BY position")] == ids
+        assert not db.execute("SELECT 1 FROM terms WHERE term = 'pass'").fetchall()
+    assert world.run("verify").returncode == 0

@@ -43,7 +43,7 @@ bool __wrap_walls_start(const WallsPlan *plan, Walls *walls, Error *error)
 {
     WallsPlan changed = *plan;
     Ruleset ruleset = *plan->ruleset;
-    enum { FIRST_ARGUMENT = 4 };
+    enum { FIRST_ARGUMENT = 5 };
     AUTO_ARENA Arena arena = {0};
     const char *decoys = getenv("DECOYS");
     if (!decoys)
