@@ -96,7 +96,7 @@ static bool print_pushed(Arena *arena, const Policy *policy, const Workspace *wo
                                bytes_of(""), LONGEST_PATCH, &patch, error))
         return error_set(error, "cannot compare %s with %s: %s; fetch the branch, and use git diff",
                          workspace->branch, workspace->default_branch, error->message);
-    Strings subjects = git_call_split(arena, log, '\n');
+    Strings subjects = text_split(arena, log, '\n');
     print_list(arena, &subjects);
     output_end_line();
     print_patch(arena, buf_bytes(&patch.out));

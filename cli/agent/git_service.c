@@ -58,7 +58,7 @@ static bool read_request(Arena *arena, int connection, Request *request)
     if (!size || size > sizeof text || !read_exactly(connection, text, size, deadline) ||
         text[size - 1])
         return false;
-    Strings fields = git_call_split(arena, (Bytes){text, size}, '\0');
+    Strings fields = text_split(arena, (Bytes){text, size}, '\0');
     *request = (Request){text_equal(fields.items[0], PUSH)};
     for (size_t at = 1; at < fields.len; at++) {
         const char *field = fields.items[at];

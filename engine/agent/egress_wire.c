@@ -2,8 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/packet.h"
-
-#include <string.h>
+#include "engine/base/text.h"
 
 void wire_join(Buf *out, const char *const *words, size_t count)
 {
@@ -11,15 +10,6 @@ void wire_join(Buf *out, const char *const *words, size_t count)
         buf_add_text(out, words[i] ? words[i] : "");
         buf_add_char(out, '\0');
     }
-}
-
-Strings wire_split(Arena *arena, Bytes message)
-{
-    Strings words = {0};
-    const char *copy = arena_copy(arena, message.data, message.size);
-    for (size_t at = 0; at < message.size; at += strlen(copy + at) + 1)
-        VEC_PUSH(arena, &words, copy + at);
-    return words;
 }
 
 bool wire_send(int channel, const char *const *words, size_t count, int fd, int flags)
@@ -35,5 +25,5 @@ Strings wire_receive(int channel, Arena *arena, int *fd)
     AUTO_CLOSE int unasked = -1;
     ssize_t size = packet_receive(channel, buf_reserve(&bytes, WIRE_MESSAGE_LIMIT),
                                   WIRE_MESSAGE_LIMIT, fd ? fd : &unasked);
-    return wire_split(arena, (Bytes){bytes.data, size > 0 ? (size_t)size : 0});
+    return text_split(arena, (Bytes){bytes.data, size > 0 ? (size_t)size : 0}, '\0');
 }

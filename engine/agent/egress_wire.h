@@ -28,7 +28,6 @@ enum { REFUSAL_RULE, REFUSAL_ACT, REFUSAL_TARGET, REFUSAL_REASON, REFUSAL_WORDS 
 
 /* NULL is written as an empty word. */
 void wire_join(Buf *out, const char *const *words, size_t count);
-Strings wire_split(Arena *arena, Bytes message);
 
 /* `fd` goes along unless it is negative. `flags` are those of sendmsg. */
 bool wire_send(int channel, const char *const *words, size_t count, int fd, int flags);

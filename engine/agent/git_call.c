@@ -154,7 +154,7 @@ static const char *cause_in(Arena *arena, const GitAnswer *answer)
     if (answer->exit == NOT_STARTED)
         return "git cannot be started; install it";
     AUTO_BUF Buf cause = {0};
-    Strings lines = git_call_split(arena, buf_bytes(&answer->said), '\n');
+    Strings lines = text_split(arena, buf_bytes(&answer->said), '\n');
     VEC_EACH (line, &lines) {
         bool fatal = text_starts(*line, "fatal: ");
         const char *words = fatal ? *line + strlen("fatal: ") : *line;
@@ -212,18 +212,6 @@ Bytes git_call_text(Arena *arena, const GitCall *call, const char *const *words,
     return git_call(call, words, bytes_of(""), GIT_LIST_LIMIT, &answer, error)
                ? arena_bytes(arena, buf_bytes(&answer.out))
                : (Bytes){0};
-}
-
-Strings git_call_split(Arena *arena, Bytes text, char end)
-{
-    Strings pieces = {0};
-    for (size_t at = 0; at < text.size;) {
-        const char *stop = memchr(text.data + at, end, text.size - at);
-        size_t size = stop ? (size_t)(stop - text.data) - at : text.size - at;
-        VEC_PUSH(arena, &pieces, arena_copy(arena, text.data + at, size));
-        at += size + 1;
-    }
-    return pieces;
 }
 
 void git_answer_free(GitAnswer *answer)

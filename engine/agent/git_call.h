@@ -29,9 +29,6 @@ bool git_call(const GitCall *call, const char *const *words, Bytes input, size_t
 /* With no input. The output is in the arena; its data is NULL on failure. */
 Bytes git_call_text(Arena *arena, const GitCall *call, const char *const *words, Error *error);
 
-/* The pieces that `end` closes or separates. */
-Strings git_call_split(Arena *arena, Bytes text, char end);
-
 void git_call_set(Arena *arena, GitCall *call, const char *key, const char *value);
 
 /* Both end with NULL. */

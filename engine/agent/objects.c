@@ -15,7 +15,7 @@ static bool ask(Arena *arena, const GitCall *call, const char *const *words, con
         buf_printf(&input, "%s\n", *line);
     if (!git_call(call, words, buf_bytes(&input), GIT_LIST_LIMIT, &answer, error))
         return false;
-    *pieces = git_call_split(arena, buf_bytes(&answer.out), end);
+    *pieces = text_split(arena, buf_bytes(&answer.out), end);
     return true;
 }
 
@@ -92,7 +92,7 @@ bool objects_changes(Arena *arena, const GitCall *call, const char *const *words
             commit = fields.items[at];
             continue;
         }
-        Strings about = git_call_split(arena, bytes_of(fields.items[at] + 1), ' ');
+        Strings about = text_split(arena, bytes_of(fields.items[at] + 1), ' ');
         at += about.len == 5 && about.items[4][0] == 'R' ? 2 : 1;
         if (about.len != 5 || at >= fields.len)
             return error_set(error, "cannot read git's list of changes");

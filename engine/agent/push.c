@@ -62,7 +62,7 @@ static bool is_no_object(const char *id)
 static bool judge_refs(Judge *judge, Bytes commands)
 {
     Arena *arena = judge->arena;
-    Strings lines = git_call_split(arena, commands, '\n');
+    Strings lines = text_split(arena, commands, '\n');
     VEC_EACH (line, &lines) {
         char *ref = arena_strdup(arena, *line);
         judge->claimed = strsep(&ref, " ");

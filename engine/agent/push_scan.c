@@ -39,7 +39,7 @@ static bool list_commits(Scan *scan, const char *tip, Error *error)
                                GIT_WORDS("rev-list", "--topo-order", "--reverse", "--boundary", tip,
                                          "--not", "--branches"),
                                error);
-    Strings lines = git_call_split(scan->arena, text, '\n');
+    Strings lines = text_split(scan->arena, text, '\n');
     VEC_EACH (line, &lines)
         if (**line == '-')
             VEC_PUSH(scan->arena, &scan->edges, *line + 1);
@@ -55,7 +55,7 @@ static bool list_objects(Scan *scan, const char *tip, Error *error)
     Bytes text = git_call_text(
         scan->arena, scan->call,
         GIT_WORDS("rev-list", "--objects", "--no-object-names", tip, "--not", "--branches"), error);
-    Strings ids = git_call_split(scan->arena, text, '\n');
+    Strings ids = text_split(scan->arena, text, '\n');
     if (ids.len > MOST_OBJECTS)
         return error_set(error, "it has more than %d new objects", MOST_OBJECTS);
     if (!text.data || !objects_find(scan->arena, scan->call, &ids, &scan->objects, error))

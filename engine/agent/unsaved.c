@@ -36,7 +36,7 @@ static bool ask(const Clone *clone, const char *const *words, const Strings *mor
     if (!agent_cage_ask(clone->workspace, clone->policy, argv.items, LONGEST_ANSWER, &out, &exit,
                         error))
         return false;
-    *lines = git_call_split(clone->arena, buf_bytes(&out), '\n');
+    *lines = text_split(clone->arena, buf_bytes(&out), '\n');
     VEC_EACH (line, lines)
         if (text_starts(*line, "warning: ") || text_starts(*line, "error: ") ||
             text_starts(*line, "fatal: "))

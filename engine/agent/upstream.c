@@ -22,7 +22,7 @@ bool repository_find(Arena *arena, const char *folder, Repository *repository, E
                                GIT_WORDS("rev-parse", "--show-object-format", "--git-common-dir",
                                          "--is-inside-work-tree", "--show-cdup"),
                                error);
-    Strings lines = git_call_split(arena, text, '\n');
+    Strings lines = text_split(arena, text, '\n');
     const char *common =
         lines.len >= 3 ? file_real_path(arena, path_join(arena, real, lines.items[1])) : NULL;
     if (!common)
@@ -61,7 +61,7 @@ static bool read_settings(Arena *arena, const Repository *repository, Strings *e
         answer.exit != 1)
         return error_set(error, "cannot read the configuration of %s: %s", repository->top,
                          cause.message);
-    *entries = git_call_split(arena, buf_bytes(&answer.out), '\0');
+    *entries = text_split(arena, buf_bytes(&answer.out), '\0');
     return true;
 }
 
@@ -124,7 +124,7 @@ bool branches_list(Arena *arena, const GitCall *call, const char *where, const c
     Bytes text = git_call_text(
         arena, call,
         GIT_WORDS("ls-remote", "--symref", where, head, arena_printf(arena, "%s*", prefix)), error);
-    Strings lines = git_call_split(arena, text, '\n');
+    Strings lines = text_split(arena, text, '\n');
     *branches = (Branches){0};
     const char *target = NULL;
     VEC_EACH (line, &lines) {

@@ -205,7 +205,7 @@ static const char *read_label(Arena *arena, const char *folder, Workspace *works
     AUTO_BUF Buf text = {0};
     if (!file_read(path_join(arena, folder, "label"), LONGEST, &text, error))
         return NULL;
-    Strings lines = git_call_split(arena, buf_bytes(&text), '\n');
+    Strings lines = text_split(arena, buf_bytes(&text), '\n');
     if (lines.len != 3) {
         error_set(error, "the workspace %s is damaged", folder);
         return NULL;

@@ -126,3 +126,15 @@ const char *text_shell_word(Arena *arena, const char *text)
     return arena_printf(arena, "'%s'",
                         text_replace(arena, bytes_of(text), bytes_of("'"), "'\\''").data);
 }
+
+Strings text_split(Arena *arena, Bytes text, char end)
+{
+    Strings pieces = {0};
+    for (size_t at = 0; at < text.size;) {
+        const char *stop = memchr(text.data + at, end, text.size - at);
+        size_t size = stop ? (size_t)(stop - text.data) - at : text.size - at;
+        VEC_PUSH(arena, &pieces, arena_copy(arena, text.data + at, size));
+        at += size + 1;
+    }
+    return pieces;
+}

@@ -3,6 +3,7 @@
 
 #include "engine/base/arena.h"
 #include "engine/base/buf.h"
+#include "engine/base/vec.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -35,3 +36,6 @@ const char *text_shell_word(Arena *arena, const char *text);
 
 /* "64 KiB", "1 MB": a size as the policy spells it, where 1 MB is 1024 KiB. */
 char *text_size(Arena *arena, uint64_t bytes);
+
+/* The pieces that `end` closes or separates. */
+Strings text_split(Arena *arena, Bytes text, char end);

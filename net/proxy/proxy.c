@@ -5,6 +5,7 @@
 #include "engine/agent/forge.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/base/text.h"
 #include "net/proxy/connection.h"
 #include "net/proxy/report.h"
 #include "net/proxy/trust.h"
@@ -81,7 +82,7 @@ static bool set_up(Proxy *proxy, Strings *variables, Error *error)
     AUTO_BUF Buf input = {0};
     Strings setup = {0};
     if (fd_read_all(STDIN_FILENO, SETUP_LIMIT, &input))
-        setup = wire_split(arena, buf_bytes(&input));
+        setup = text_split(arena, buf_bytes(&input), '\0');
     if (setup.len != SETUP_WORDS)
         return error_set(error, "cagecheck-net did not understand its request; install it and "
                                 "cagecheck together");

@@ -24,7 +24,8 @@ def test_list_counts_what_is_pushed_and_what_is_not(agent):
 
 def test_diff_shows_the_branch_its_findings_and_the_unpushed_rest(agent):
     inside(agent, f"""echo '*.py -diff' >.gitattributes; printf '\\033[2Jwiped\\n' >screen
-        echo 'import socket' | save a.py; git push; echo key {TOKEN} | save b; echo more >>README""")
+        echo 'import socket' | save a.py; git push
+        echo key {TOKEN} | save b; echo more >>README""")
     publish(agent, {"news": "from the user\n"})
     inside(agent, "git fetch")
     done = agent.world.run("agent", "diff", "work")
