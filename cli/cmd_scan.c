@@ -2,6 +2,8 @@
 #include "engine/repo/changes.h"
 #include "engine/repo/tree.h"
 
+#include <malloc.h>
+
 static bool find_changes(Batch *batch, Error *error)
 {
     const Args *args = batch->args;
@@ -29,6 +31,14 @@ static bool judge(Batch *batch, Error *error)
     return ok;
 }
 
+/* Else each file's memory goes back to the kernel, and the next file faults it in again. */
+static void keep_freed_memory(void)
+{
+    enum { KEPT = 32 * 1024 * 1024 };
+    mallopt(M_TRIM_THRESHOLD, KEPT);
+    mallopt(M_MMAP_THRESHOLD, KEPT / 8);
+}
+
 static Status run(const Args *args, Error *error)
 {
     AUTO_CHANGES Changes changes = {0};
@@ -37,6 +47,7 @@ static Status run(const Args *args, Error *error)
                    .all_as_saved = args_has(args, "since"),
                    .prepare = args_has(args, "since") ? find_changes : NULL,
                    .judge = judge};
+    keep_freed_memory();
     return batch_run(&batch, error);
 }
 

@@ -34,16 +34,16 @@ static bool open_project(const CheckRequest *request, Project *project, Findings
     return true;
 }
 
-static bool read_source(Arena *arena, const CheckRequest *request, Source *source, Error *error)
+static bool read_and_scan(const CheckRequest *request, Source *source, Findings *findings,
+                          Error *error)
 {
-    return (request->as_saved ? intake_read_saved : intake_read)(arena, request->name,
-                                                                 request->input, source, error);
-}
-
-static bool scan_all(const CheckRequest *request, const Source *source, Findings *findings,
-                     Error *error)
-{
-    scan_source(source, NULL, findings);
+    AUTO_PARSED PyParsed parsed = {0};
+    const char *name = request->name;
+    if (request->as_saved
+            ? !intake_read_saved(findings->arena, name, request->input, source, error)
+            : !intake_read_parsing(findings->arena, name, request->input, source, &parsed, error))
+        return false;
+    scan_parsed(source, &parsed, findings);
     VEC_EACH (input, &request->inputs.files) {
         if (!text_ends(input->name, ".py") || !input->content.size)
             continue;
@@ -121,7 +121,7 @@ static void conclude(const CheckRequest *request, const Source *source, Findings
         .findings = findings->list,
         .findings_omitted = findings->omitted,
     };
-    redact_receipt(receipt, ran);
+    redact_receipt(receipt, ran, findings->without_secrets);
 }
 
 bool check_run(const CheckRequest *request, Receipt *receipt, Error *error)
@@ -133,8 +133,7 @@ bool check_run(const CheckRequest *request, Receipt *receipt, Error *error)
     CageResult ran;
     Project project = {0};
     bool checked = open_project(request, &project, &findings, error) &&
-                   read_source(arena, request, &source, error) &&
-                   scan_all(request, &source, &findings, error);
+                   read_and_scan(request, &source, &findings, error);
     bool dispatching =
         !request->existing && (request->observe || !findings_count(&findings.list, ACTION_BLOCK));
     if (!checked ||
@@ -159,8 +158,7 @@ bool check_scan(const CheckRequest *request, Receipt *receipt, Error *error)
     Source source;
     Project project = {0};
     if (!open_project(request, &project, &findings, error) ||
-        !read_source(&receipt->arena, request, &source, error) ||
-        !scan_all(request, &source, &findings, error)) {
+        !read_and_scan(request, &source, &findings, error)) {
         receipt_free(receipt);
         return false;
     }

@@ -109,10 +109,13 @@ static void redact_run(const Redactor *redactor, Run *run, const CageResult *ran
         clean(redactor, module);
 }
 
-void redact_receipt(Receipt *receipt, const CageResult *ran)
+void redact_receipt(Receipt *receipt, const CageResult *ran, Bytes without_secrets)
 {
     Redactor redactor = {&receipt->arena};
-    learn(&redactor, receipt->source);
+    bool searched = without_secrets.data && receipt->source.data == without_secrets.data &&
+                    receipt->source.size == without_secrets.size;
+    if (!searched)
+        learn(&redactor, receipt->source);
     learn(&redactor, receipt->inputs.standard_input);
     /* As one line, since it is the word before that marks a password. */
     AUTO_BUF Buf command = {0};
@@ -122,7 +125,7 @@ void redact_receipt(Receipt *receipt, const CageResult *ran)
     VEC_EACH (file, &receipt->inputs.files)
         learn(&redactor, file->content);
 
-    receipt->source_masked = mask_in_place(&redactor, &receipt->source);
+    receipt->source_masked = (!searched || redactor.count) && mask_in_place(&redactor, &receipt->source);
     redact_inputs(&redactor, receipt);
     /* Or a snippet could hide who sent it, by calling a part of the origin its password. */
     receipt->origin = secrets_mask_text(&receipt->arena, receipt->origin);

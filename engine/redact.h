@@ -5,8 +5,9 @@
 #include "engine/cage/cage.h"
 
 /* Masks every text of the receipt, makes it valid UTF-8 and copies it into the receipt's arena.
- * `ran` holds the run's raw output, or is NULL. */
-void redact_receipt(Receipt *receipt, const CageResult *ran);
+ * `ran` holds the run's raw output, or is NULL. `without_secrets` is text in that arena in which
+ * secrets_find has found nothing, and so need not look again; it may be empty. */
+void redact_receipt(Receipt *receipt, const CageResult *ran, Bytes without_secrets);
 
 /* The same for the receipt of a whole command: its words, its paths and its policy. */
 void redact_command(Receipt *receipt);

@@ -2,11 +2,10 @@
 
 #include "engine/base/buf.h"
 
-#include <sanitizer/asan_interface.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 8, SMALLEST_BLOCK = 4096, LARGEST_BLOCK = 64 * 1024 };
+enum { SMALLEST_BLOCK = 4096, LARGEST_BLOCK = 64 * 1024 };
 
 struct ArenaBlock {
     struct ArenaBlock *next;
@@ -23,30 +22,26 @@ static char *add_block(Arena *arena, size_t size)
     return block->data;
 }
 
-void *arena_alloc(Arena *arena, size_t size)
+void *arena_take_slowly(Arena *arena, size_t size)
 {
-    size_t padded = size ? (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1) : ALIGNMENT;
-    char *memory;
-    if (size >= SMALLEST_BLOCK && size > arena->left) {
-        memory = add_block(arena, size);
-    } else {
-        if (padded > arena->left) {
-            arena->left =
-                arena->total < LARGEST_BLOCK ? arena->total + SMALLEST_BLOCK : LARGEST_BLOCK;
-            arena->left &= ~(size_t)(ALIGNMENT - 1);
-            arena->next = add_block(arena, arena->left);
-        }
-        memory = arena->next;
-        arena->next += padded;
-        arena->left -= padded;
+    if (size >= SMALLEST_BLOCK) {
+        char *memory = add_block(arena, size);
+        ASAN_UNPOISON_MEMORY_REGION(memory, size);
+        return memory;
     }
-    ASAN_UNPOISON_MEMORY_REGION(memory, size);
-    return memset(memory, 0, size);
+    size = size ? size : 1;
+    if (size > arena->left) {
+        arena->left = arena->total < LARGEST_BLOCK ? arena->total + SMALLEST_BLOCK : LARGEST_BLOCK;
+        arena->left &= ~(size_t)(ARENA_ALIGNMENT - 1);
+        arena->next = add_block(arena, arena->left);
+    }
+    return arena_take(arena, size);
 }
 
 char *arena_copy(Arena *arena, const void *data, size_t size)
 {
-    char *copy = arena_alloc(arena, mem_sum(size, 1));
+    char *copy = arena_take(arena, mem_sum(size, 1));
+    copy[size] = '\0';
     return size ? memcpy(copy, data, size) : copy;
 }
 

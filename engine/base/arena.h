@@ -3,7 +3,9 @@
 
 #include "engine/base/mem.h"
 
+#include <sanitizer/asan_interface.h>
 #include <stdarg.h>
+#include <string.h>
 
 #define AUTO_ARENA CLEANUP(arena_free)
 #define ARENA_NEW(arena, Type) ((Type *)arena_alloc(arena, sizeof(Type)))
@@ -15,8 +17,30 @@ typedef struct {
     size_t total; /* bytes taken from the heap, for callers that bound their memory */
 } Arena;
 
-/* Zeroed, and aligned for pointers, 64-bit integers and doubles. */
-void *arena_alloc(Arena *arena, size_t size) __attribute__((returns_nonnull));
+enum { ARENA_ALIGNMENT = 8 };
+
+/* Private: arena_take, when the present block has no room to spare. */
+void *arena_take_slowly(Arena *arena, size_t size) __attribute__((returns_nonnull));
+
+/* Not zeroed, and aligned for pointers, 64-bit integers and doubles. */
+static inline __attribute__((returns_nonnull)) void *arena_take(Arena *arena, size_t size)
+{
+    if (__builtin_expect(!size || size > arena->left, 0))
+        return arena_take_slowly(arena, size);
+    /* `left` is a multiple of the alignment, so the padding fits too. */
+    size_t padded = (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    char *memory = arena->next;
+    arena->next += padded;
+    arena->left -= padded;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
+    return memory;
+}
+
+/* The same, zeroed. */
+static inline __attribute__((returns_nonnull)) void *arena_alloc(Arena *arena, size_t size)
+{
+    return memset(arena_take(arena, size), 0, size);
+}
 
 /* Copies `size` bytes and adds a NUL. */
 char *arena_copy(Arena *arena, const void *data, size_t size) __attribute__((returns_nonnull));

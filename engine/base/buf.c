@@ -42,7 +42,10 @@ void buf_add_text(Buf *buf, const char *text)
 
 void buf_add_char(Buf *buf, char byte)
 {
-    buf_add(buf, &byte, 1);
+    if (buf->size + 1 >= buf->capacity)
+        buf_reserve(buf, 1);
+    buf->data[buf->size++] = byte;
+    buf->data[buf->size] = '\0';
 }
 
 void buf_vprintf(Buf *buf, const char *format, va_list args)

@@ -1,19 +1,38 @@
 #include "engine/base/map.h"
 
+#include "engine/base/hash.h"
+
 #include <string.h>
 
-/* FNV-1a from a start that moves with address randomisation, so that a snippet's author cannot
- * prepare names that all collide. */
-static uint64_t hash_of(Bytes key)
+const char hash_anchor;
+
+static uint64_t word_at(const char *at, size_t size)
 {
-    static const char anchor;
-    uint64_t hash = 0xcbf29ce484222325U ^ ((uintptr_t)&anchor >> 12);
-    for (size_t i = 0; i < key.size; i++)
-        hash = (hash ^ (unsigned char)key.data[i]) * 0x100000001b3U;
-    return hash ^ (hash >> 29);
+    uint64_t word = 0;
+    memcpy(&word, at, size);
+    return word;
 }
 
-static MapSlot *find(const Map *map, Bytes key, uint64_t hash)
+/* The last two words may overlap, which the size tells apart. */
+static inline uint64_t hash_of(Bytes key)
+{
+    const char *at = key.data, *end = at + key.size;
+    uint64_t hash = hash_start() * (2 * key.size + 1), first = 0, second = 0;
+    if (key.size >= 8) {
+        for (; end - at > 16; at += 16)
+            hash = hash_add(hash, word_at(at, 8), word_at(at + 8, 8));
+        first = word_at(end - at > 8 ? at : end - 8, 8);
+        second = word_at(end - 8, 8);
+    } else if (key.size >= 4) {
+        first = word_at(at, 4);
+        second = word_at(end - 4, 4);
+    } else if (key.size) {
+        first = word_at(at, 1) | word_at(at + key.size / 2, 1) << 8 | word_at(end - 1, 1) << 16;
+    }
+    return hash_add(hash_add(hash, first, second), 0, 0);
+}
+
+static inline MapSlot *find(const Map *map, Bytes key, uint64_t hash)
 {
     for (size_t at = hash;; at++) {
         MapSlot *slot = &map->slots[at & (map->capacity - 1)];

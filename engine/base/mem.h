@@ -9,6 +9,9 @@
 #define CLEANUP(function) __attribute__((cleanup(function)))
 #define AUTO_FREE CLEANUP(mem_free_at)
 
+/* For the rare part of a hot function, so that the common part saves no registers for it. */
+#define OUT_OF_LINE __attribute__((noinline))
+
 /* Bytes that someone else owns. Where this program makes them, a NUL follows the last one. */
 typedef struct {
     const char *data;

@@ -1,6 +1,7 @@
 /* Bytes to text, as CPython decodes a source file. */
 #include "engine/intake/intake.h"
 
+#include "engine/base/lanes.h"
 #include "engine/base/text.h"
 #include "engine/intake/lines.h"
 
@@ -116,6 +117,8 @@ static size_t utf8_size(Bytes bytes)
 {
     size_t at = 0;
     for (int32_t codepoint = 0; at < bytes.size; at++) {
+        while (bytes.size - at > LANES && LANES_FIRST(lanes_at(bytes.data + at) >= 0x80) == LANES)
+            at += LANES;
         if ((unsigned char)bytes.data[at] < 0x80)
             continue;
         size_t size = text_next(line_skip(bytes, at), &codepoint);

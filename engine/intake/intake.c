@@ -2,7 +2,6 @@
 
 #include "engine/intake/forms.h"
 #include "engine/intake/notebook.h"
-#include "engine/python/parse.h"
 
 /* A form may hold another, as a chat answer holds a notebook. */
 enum { MOST_LAYERS = 6, MOST_STEPS = 24 };
@@ -55,14 +54,25 @@ static bool unwrap(Intake *intake, Bytes *text, Error *error)
     return fences_read(intake, text, error);
 }
 
-/* Code that is too deep for the parser may be valid all the same. */
-static bool may_be_python(Bytes text)
+/* Code that is too deep for the parser may be valid all the same. The tree is kept if so. */
+static bool may_be_python(Bytes text, PyParsed *parsed)
 {
-    AUTO_ARENA Arena arena = {0};
-    return py_is_valid(text) || py_parse(&arena, text).too_deep;
+    const PyTree *tree = &parsed->tree;
+    parsed->tree = py_parse(&parsed->arena, text);
+    if ((!tree->error && !tree->notebook_line) || tree->too_deep)
+        return true;
+    py_parsed_free(parsed);
+    return false;
 }
 
 bool intake_read(Arena *arena, const char *name, Bytes input, Source *source, Error *error)
+{
+    AUTO_PARSED PyParsed parsed = {0};
+    return intake_read_parsing(arena, name, input, source, &parsed, error);
+}
+
+bool intake_read_parsing(Arena *arena, const char *name, Bytes input, Source *source,
+                         PyParsed *parsed, Error *error)
 {
     Intake intake = {.arena = arena};
     Source found;
@@ -74,7 +84,7 @@ bool intake_read(Arena *arena, const char *name, Bytes input, Source *source, Er
         Bytes text = found.text;
         if (!notebook_read(&intake, layer ? NULL : name, &text, error))
             return false;
-        if (text.data == found.text.data && !may_be_python(text) && !unwrap(&intake, &text, error))
+        if (text.data == found.text.data && !may_be_python(found.text, parsed) && !unwrap(&intake, &text, error))
             return false;
         if (text.data == found.text.data)
             break;

@@ -5,6 +5,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/vec.h"
+#include "engine/python/parse.h"
 
 enum { INTAKE_LIMIT = 8 * 1024 * 1024 };
 
@@ -20,6 +21,11 @@ typedef struct {
  * passed on, for the scan to name the line. `name` is only a hint of the format, and may be NULL.
  */
 bool intake_read(Arena *arena, const char *name, Bytes input, Source *source, Error *error);
+
+/* The same, for a caller that scans it next. To tell Python from a paste, intake parses it. Where
+ * that was the very text of `source`, the empty `parsed` is given the tree. */
+bool intake_read_parsing(Arena *arena, const char *name, Bytes input, Source *source,
+                         PyParsed *parsed, Error *error);
 
 /* For a file that stays in a repository, where what intake left out would still be there to run: a
  * notebook gives every line of its code cells, and any other file is only decoded. */

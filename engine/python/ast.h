@@ -172,7 +172,7 @@ typedef enum {
 typedef struct {
     const char *text; /* NFKC-normalised, and ends in NUL */
     uint32_t size;
-    uint32_t id; /* its index in the tree's `names` */
+    uint32_t id; /* its index in the tree's `names.by_id` */
 } PyName;
 
 typedef struct PyNode {

@@ -28,6 +28,13 @@ void lexer_start(Lexer *lexer, Bytes text)
     *lexer = (Lexer){.text = text.data, .at = text.data, .end = text.data + text.size, .line = 1};
 }
 
+Bytes lexer_end_text(Buf *text)
+{
+    buf_add_char(text, '\n');
+    memset(buf_reserve(text, LEXER_PADDING), 0, LEXER_PADDING);
+    return buf_bytes(text);
+}
+
 void lexer_free(Lexer *lexer)
 {
     VEC_FREE(&lexer->tokens);
@@ -83,7 +90,7 @@ static void stray_character(Lexer *lexer)
         lexer_error(lexer, lexer->line, "invalid character U+%04X", code);
 }
 
-static void word(Lexer *lexer)
+static OUT_OF_LINE void word(Lexer *lexer)
 {
     const char *start = lexer->at;
     bool unicode = false;
@@ -124,7 +131,7 @@ static const char *decimal_end(Lexer *lexer, const char *start)
 }
 
 /* A number ends at the first character that cannot extend it, so `1if x else y` is code. */
-static void number(Lexer *lexer)
+static OUT_OF_LINE void number(Lexer *lexer)
 {
     const char *start = lexer->at;
     unsigned base = word_number_base(start);
@@ -219,14 +226,22 @@ static bool take_continuation(Lexer *lexer)
     return true;
 }
 
+/* Takes one byte, and the spaces after it. */
+static void take_blank(Lexer *lexer)
+{
+    size_t spaces;
+    lexer->at++;
+    do
+        lexer->at += spaces = LANES_FIRST(lanes_at(lexer->at) != ' ');
+    while (spaces == LANES);
+}
+
 /* Takes one token, or some of the space between two. */
-static inline void step(Lexer *lexer)
+void lexer_token(Lexer *lexer)
 {
     unsigned char first = (unsigned char)*lexer->at;
     if (first == ' ' || first == '\t' || first == '\f') {
-        do
-            lexer->at++;
-        while (*lexer->at == ' ');
+        take_blank(lexer);
     } else if (word_digit((char)first) < 10 || (first == '.' && word_digit(lexer->at[1]) < 10)) {
         number(lexer);
     } else if (single_operators[first]) {
@@ -237,8 +252,8 @@ static inline void step(Lexer *lexer)
     } else if (first == '"' || first == '\'') {
         lexer_string(lexer, lexer->at, 0);
     } else if (first == '\n') {
-        lexer->at++;
         lexer->line++;
+        take_blank(lexer);
     } else if (first == '#') {
         comment(lexer);
     } else if (!take_continuation(lexer)) {
@@ -246,16 +261,66 @@ static inline void step(Lexer *lexer)
     }
 }
 
-void lexer_token(Lexer *lexer)
+/* What the first byte of a token says to plain_tokens. */
+typedef enum { START_OTHER, START_WORD, START_LONE, START_OPEN, START_CLOSE } Start;
+
+static const uint8_t starts[256] = {
+    ['A' ... 'Z'] = START_WORD, ['_'] = START_WORD,  ['a' ... 'z'] = START_WORD,
+    [','] = START_LONE,         ['.'] = START_LONE,  [':'] = START_LONE,
+    ['='] = START_LONE,         ['('] = START_OPEN,  ['['] = START_OPEN,
+    ['{'] = START_OPEN,         [')'] = START_CLOSE, [']'] = START_CLOSE,
+    ['}'] = START_CLOSE,
+};
+
+/* Every byte that can make a longer token of a START_LONE one, or of an ASCII word. */
+static const bool extends_lone[256] = {['='] = true, ['.'] = true, ['0' ... '9'] = true};
+static const bool extends_word[256] = {['"'] = true, ['\''] = true, [0x80 ... 0xff] = true};
+
+/* Five tokens in six are an ASCII word, a bracket that fits, or one of `,.:=`. This takes a run of
+ * those just as lexer_token would, with its state in registers, and leaves all else to that. */
+static inline void plain_tokens(Lexer *lexer)
 {
-    step(lexer);
+    const char *text = lexer->text, *at = lexer->at;
+    Token *tokens = lexer->tokens.items;
+    size_t count = lexer->tokens.len, room = lexer->tokens.capacity;
+    for (uint32_t line = lexer->line; count < room; count++) {
+        at += *at == ' ';
+        unsigned char first = (unsigned char)*at;
+        Start start = starts[first];
+        Token token = {single_operators[first], 0, line, (uint32_t)(at - text)};
+        size_t size = 1;
+        token.end = token.start + 1;
+        if (start == START_WORD) {
+            size = (size_t)(word_ascii_end(at) - at);
+            if (extends_word[(unsigned char)at[size]])
+                break;
+            token.kind = word_kind((Bytes){at, size});
+            token.end = token.start + (uint32_t)size;
+        } else if (start == START_LONE) {
+            if (extends_lone[(unsigned char)at[1]])
+                break;
+        } else if (start == START_OPEN && lexer->depth < LEXER_MAX_BRACKETS) {
+            lexer->brackets[lexer->depth++] = token;
+        } else if (start == START_CLOSE && lexer->depth &&
+                   lexer->brackets[lexer->depth - 1].kind + 1 == token.kind) {
+            lexer->depth--;
+        } else {
+            break;
+        }
+        tokens[count] = token;
+        at += size;
+    }
+    lexer->at = at;
+    lexer->tokens.len = count;
 }
 
 /* As in CPython, a form feed restarts the count. */
-static Indent leading_space(Lexer *lexer)
+static inline Indent leading_space(Lexer *lexer)
 {
-    Indent indent = {0};
-    for (const char *at = lexer->at;; at++) {
+    size_t spaces = LANES_FIRST(lanes_at(lexer->at) != ' ');
+    spaces += spaces / LANES * LANES_FIRST(lanes_at(lexer->at + spaces) != ' ');
+    Indent indent = {spaces, spaces};
+    for (const char *at = lexer->at + spaces;; at++) {
         if (*at == ' ') {
             indent.wide++;
             indent.narrow++;
@@ -286,13 +351,18 @@ static Indent indentation(Lexer *lexer)
 static void read_line(Lexer *lexer)
 {
     lexer->indent = indentation(lexer);
-    while (lexer->at < lexer->end && !lexer->abandoned && (*lexer->at != '\n' || lexer->depth))
-        step(lexer);
+    while (!lexer->abandoned) {
+        plain_tokens(lexer);
+        if (lexer->at >= lexer->end || (*lexer->at == '\n' && !lexer->depth))
+            break;
+        lexer_token(lexer);
+    }
     if (lexer->at < lexer->end) {
         const char *start = lexer->at;
-        take_rest_of_line(lexer);
-        if (lexer->at > start)
+        if (*start != '\n') {
+            take_rest_of_line(lexer);
             lexer_emit(lexer, T_ERROR, 0, start, lexer->line);
+        }
         lexer->at++;
     } else if (lexer->depth) {
         Token open = lexer->brackets[lexer->depth - 1];

@@ -2,18 +2,20 @@
  * on, whatever the bytes, and notes the first thing in each line that CPython would refuse. */
 #pragma once
 
+#include "engine/base/buf.h"
+#include "engine/base/lanes.h"
 #include "engine/base/vec.h"
 
 #include <stdint.h>
 
-enum { LEXER_MAX_BRACKETS = 200, LEXER_MAX_SOURCE = 1 << 30 };
+enum { LEXER_MAX_BRACKETS = 200, LEXER_MAX_SOURCE = 1 << 30, LEXER_PADDING = 2 * LANES };
 
 // clang-format off
 typedef enum {
     T_NEWLINE, T_ERROR, T_COMMENT, T_NOTEBOOK, T_NAME, T_NUMBER,
     T_STRING, T_FSTRING_START, T_FSTRING_TEXT, T_FSTRING_END,
 
-    /* Keywords, in the order of their bytes */
+    /* Keywords */
     T_FALSE, T_NONE, T_TRUE, T_AND, T_AS, T_ASSERT, T_ASYNC, T_AWAIT, T_BREAK, T_CLASS, T_CONTINUE,
     T_DEF, T_DEL, T_ELIF, T_ELSE, T_EXCEPT, T_FINALLY, T_FOR, T_FROM, T_GLOBAL, T_IF, T_IMPORT,
     T_IN, T_IS, T_LAMBDA, T_NONLOCAL, T_NOT, T_OR, T_PASS, T_RAISE, T_RETURN, T_TRY, T_WHILE,
@@ -54,7 +56,7 @@ typedef struct {
 } Indent;
 
 typedef struct {
-    const char *text, *at, *end; /* the last line ends in \n, and a NUL follows */
+    const char *text, *at, *end; /* the last line ends in \n, and LEXER_PADDING NULs follow */
     uint32_t line;
     bool keep_comments;
 
@@ -72,6 +74,9 @@ typedef struct {
 void lexer_start(Lexer *lexer, Bytes text);
 void lexer_free(Lexer *lexer);
 
+/* Adds such an end, and gives the text. */
+Bytes lexer_end_text(Buf *text);
+
 /* Reads the next logical line that has a token. At the end of the text, there is just a T_NEWLINE
  * and the result is false. */
 bool lexer_next_line(Lexer *lexer);
@@ -84,7 +89,10 @@ void lexer_error(Lexer *lexer, uint32_t line, const char *format, ...) PRINTF_LI
 static inline void lexer_emit(Lexer *lexer, TokenKind kind, unsigned detail, const char *start,
                               uint32_t line)
 {
-    VEC_PUSH(NULL, &lexer->tokens,
-             (Token){kind, detail, line, (uint32_t)(start - lexer->text),
-                     (uint32_t)(lexer->at - lexer->text)});
+    if (__builtin_expect(lexer->tokens.len == lexer->tokens.capacity, 0))
+        lexer->tokens.items =
+            vec_grow(NULL, lexer->tokens.items, &lexer->tokens.capacity, sizeof(Token));
+    lexer->tokens.items[lexer->tokens.len++] =
+        (Token){kind, detail, line, (uint32_t)(start - lexer->text),
+                (uint32_t)(lexer->at - lexer->text)};
 }

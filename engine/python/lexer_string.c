@@ -4,8 +4,6 @@
 
 #include "engine/python/word.h"
 
-#include <string.h>
-
 enum { MAX_FORMAT_NESTING = 2 };
 
 typedef struct {
@@ -37,13 +35,26 @@ static const char *after_backslash(Lexer *lexer, const Literal *literal, const c
     return at + 1;
 }
 
+/* The next backslash, line end, NUL, quote of its kind, or brace of an f-string. */
+static const char *next_stop(const char *at, const Literal *literal)
+{
+    unsigned char quote = (unsigned char)literal->quote;
+    unsigned char open = literal->flags & TOKEN_FORMAT ? '{' : 0, close = open ? '}' : 0;
+    size_t plain;
+    do {
+        Lanes bytes = lanes_at(at);
+        at += plain = LANES_FIRST((bytes == '\\') | (bytes == '\n') | (bytes == 0) |
+                                  (bytes == quote) | (bytes == open) | (bytes == close));
+    } while (plain == LANES);
+    return at;
+}
+
 /* Moves to the closing quote, to an f-string's next brace, or as far as an unclosed string goes. */
 static Stop skip_text(Lexer *lexer, const Literal *literal)
 {
-    const char *stops = literal->flags & TOKEN_FORMAT ? "\\\n\"'{}" : "\\\n\"'";
     bool triple = literal->flags & TOKEN_TRIPLE;
     for (;;) {
-        const char *at = lexer->at + strcspn(lexer->at, stops);
+        const char *at = next_stop(lexer->at, literal);
         lexer->at = at;
         if (at == lexer->end || (*at == '\n' && !triple))
             return STOP_UNCLOSED;

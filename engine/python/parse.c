@@ -87,19 +87,16 @@ bool parser_at_word(const Parser *p, const char *word)
 
 const PyName *parser_intern(Parser *p, Bytes text)
 {
-    PyName *name = map_get(&p->tree.names_by_text, text);
-    if (name)
-        return name;
-    name = ARENA_NEW(p->arena, PyName);
-    *name = (PyName){arena_copy(p->arena, text.data, text.size), (uint32_t)text.size,
-                     (uint32_t)p->tree.names.len};
-    *map_put(p->arena, &p->tree.names_by_text, (Bytes){name->text, name->size}) = name;
-    VEC_PUSH(p->arena, &p->tree.names, name);
-    return name;
+    return py_names_add(p->arena, &p->tree.names, text);
 }
 
-static const PyName *intern_normalised(Parser *p, Bytes text)
+const PyName *parse_unusual_identifier(Parser *p)
 {
+    if (!parser_at(p, T_NAME)) {
+        parser_expected(p, "a name");
+        return parser_intern(p, bytes_of("_"));
+    }
+    Bytes text = parser_text(p, parser_advance(p));
     if (text.size > LONGEST_UNICODE_NAME) {
         parser_fail(p, "the name is too long to read: shorten it");
         return parser_intern(p, bytes_of("_"));
@@ -110,29 +107,10 @@ static const PyName *intern_normalised(Parser *p, Bytes text)
     return parser_intern(p, bytes_of(mem_require(normal)));
 }
 
-const PyName *parse_identifier(Parser *p)
-{
-    if (!parser_at(p, T_NAME)) {
-        parser_expected(p, "a name");
-        return parser_intern(p, bytes_of("_"));
-    }
-    const Token *token = parser_advance(p);
-    Bytes text = parser_text(p, token);
-    return token->detail & TOKEN_UNICODE ? intern_normalised(p, text) : parser_intern(p, text);
-}
-
-PyNode *parse_name(Parser *p, unsigned flags)
-{
-    PyNode *node = node_new(p, PY_NAME, p->token->line);
-    node->flags = flags;
-    node->name = parse_identifier(p);
-    return node;
-}
-
 /* A copy in the form that the lexer wants: every line, the last too, ends in \n alone. */
 static Bytes with_plain_line_ends(Arena *arena, Bytes source)
 {
-    char *text = arena_alloc(arena, source.size + 2);
+    char *text = arena_take(arena, source.size + 1 + LEXER_PADDING);
     size_t size = 0;
     for (size_t at = 0; at < source.size;) {
         const char *start = source.data + at;
@@ -146,6 +124,7 @@ static Bytes with_plain_line_ends(Arena *arena, Bytes source)
     }
     if (!size || text[size - 1] != '\n')
         text[size++] = '\n';
+    memset(text + size, 0, LEXER_PADDING);
     return (Bytes){text, size};
 }
 
@@ -183,9 +162,10 @@ PyTree py_parse(Arena *arena, Bytes source)
     return parse(arena, source, false);
 }
 
-const PyName *py_find_name(const PyTree *tree, const char *text)
+void py_parsed_free(PyParsed *parsed)
 {
-    return map_get(&tree->names_by_text, bytes_of(text));
+    arena_free(&parsed->arena);
+    parsed->tree = (PyTree){0};
 }
 
 bool py_is_valid(Bytes source)

@@ -6,16 +6,13 @@
  * as in CPython, \r\n and a lone \r end one too. */
 #pragma once
 
-#include "engine/base/map.h"
-#include "engine/base/vec.h"
-#include "engine/python/ast.h"
+#include "engine/python/names.h"
 
 #include <stdbool.h>
 
 typedef struct {
     PyNode *root;              /* a PY_BLOCK, never NULL */
-    VEC(const PyName *) names; /* every distinct name, by id */
-    Map names_by_text;
+    PyNames names;
 
     /* The first syntax error, or NULL. It starts in lower case and has no last full stop. The
      * statement is a PY_INVALID, and those around it are still in the tree. */
@@ -30,8 +27,16 @@ typedef struct {
 /* Never fails. The arena owns the tree and all its text. */
 PyTree py_parse(Arena *arena, Bytes source);
 
-/* The tree's name with this text, or NULL if the program never uses it. */
-const PyName *py_find_name(const PyTree *tree, const char *text);
+/* A tree with an arena of its own, so that it can be handed on. `{0}` holds none. */
+typedef struct {
+    Arena arena;
+    PyTree tree;
+} PyParsed;
+
+#define AUTO_PARSED CLEANUP(py_parsed_free)
+
+/* Leaves it holding none. */
+void py_parsed_free(PyParsed *parsed);
 
 /* Whether it has no error and no notebook line. Stops at the first of either. */
 bool py_is_valid(Bytes source);

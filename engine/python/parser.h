@@ -20,8 +20,6 @@ typedef struct {
     size_t previous_indent;
     size_t rereading_left; /* bytes that recovery may still read twice, to stay linear */
     unsigned nesting, block_level;
-    PyNode *spare_nodes;
-    size_t spare_count;
     Buf literal; /* the string being decoded */
     bool literal_unknown;
 } Parser;
@@ -41,8 +39,7 @@ void parser_too_deep(Parser *p);
 void parser_next_line(Parser *p);
 bool parser_at_word(const Parser *p, const char *word);
 const PyName *parser_intern(Parser *p, Bytes text);
-const PyName *parse_identifier(Parser *p);
-PyNode *parse_name(Parser *p, unsigned flags);
+const PyName *parse_unusual_identifier(Parser *p); /* not all ASCII, or missing */
 
 /* block.c */
 PyNode *parse_module(Parser *p);
@@ -131,13 +128,7 @@ static inline Bytes parser_text(const Parser *p, const Token *token)
 
 static inline PyNode *node_new(Parser *p, PyKind kind, uint32_t line)
 {
-    enum { BATCH = 32 };
-    if (!p->spare_count) {
-        p->spare_nodes = arena_alloc(p->arena, BATCH * sizeof(PyNode));
-        p->spare_count = BATCH;
-    }
-    p->spare_count--;
-    PyNode *node = p->spare_nodes++;
+    PyNode *node = ARENA_NEW(p->arena, PyNode);
     node->kind = kind;
     node->line = line;
     return node;
@@ -158,8 +149,8 @@ static inline void node_add(Builder *parent, PyNode *child)
 {
     *parent->tail = child;
     parent->tail = &child->next;
-    if (child->height >= parent->node->height)
-        parent->node->height = child->height + 1;
+    uint32_t height = parent->node->height;
+    parent->node->height = child->height < height ? height : child->height + 1;
 }
 
 /* A node that starts with this child. */
@@ -168,6 +159,21 @@ static inline Builder node_around(Parser *p, PyKind kind, uint32_t line, PyNode 
     Builder parent = node_open(p, kind, line);
     node_add(&parent, child);
     return parent;
+}
+
+static inline const PyName *parse_identifier(Parser *p)
+{
+    if (!parser_at(p, T_NAME) || p->token->detail & TOKEN_UNICODE)
+        return parse_unusual_identifier(p);
+    return py_names_add_padded(p->arena, &p->tree.names, parser_text(p, p->token++));
+}
+
+static inline PyNode *parse_name(Parser *p, unsigned flags)
+{
+    PyNode *node = node_new(p, PY_NAME, p->token->line);
+    node->flags = (uint16_t)flags;
+    node->name = parse_identifier(p);
+    return node;
 }
 
 /* What `rule` reads after the token `introducer`, or PY_EMPTY if that is not next. */

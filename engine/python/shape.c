@@ -20,10 +20,9 @@ PyShapes py_shapes(Arena *arena, Bytes source)
 {
     AUTO_BUF Buf text = {0};
     buf_add(&text, source.data, source.size);
-    buf_add_char(&text, '\n');
     PyShapes shapes = {0};
     Lexer lexer;
-    lexer_start(&lexer, buf_bytes(&text));
+    lexer_start(&lexer, lexer_end_text(&text));
     while (lexer_next_line(&lexer)) {
         AUTO_BUF Buf words = {0};
         const Token *first = lexer.tokens.items, *last = first + lexer.tokens.len - 1;

@@ -45,14 +45,13 @@ PySpans py_spans(Arena *arena, Bytes source)
     size_t size = source.size < LEXER_MAX_SOURCE ? source.size : LEXER_MAX_SOURCE;
     AUTO_BUF Buf text = {0};
     buf_add(&text, source.data, size);
-    buf_add_char(&text, '\n');
     for (size_t i = 0; i < size; i++)
         if (text.data[i] == '\r')
             text.data[i] = '\n';
 
     PySpans spans = {0};
     Lexer lexer;
-    lexer_start(&lexer, buf_bytes(&text));
+    lexer_start(&lexer, lexer_end_text(&text));
     lexer.keep_comments = true;
     while (lexer_next_line(&lexer)) {
         VEC_EACH (token, &lexer.tokens) {

@@ -4,24 +4,46 @@
 
 #include <utf8proc.h>
 
-/* In the order of TokenKind. The empty one stops a search. */
-static const char keywords[][sizeof "continue"] = {
-    "False", "None",     "True",  "and",    "as",   "assert", "async",  "await",    "break",
-    "class", "continue", "def",   "del",    "elif", "else",   "except", "finally",  "for",
-    "from",  "global",   "if",    "import", "in",   "is",     "lambda", "nonlocal", "not",
-    "or",    "pass",     "raise", "return", "try",  "while",  "with",   "yield",    "",
-};
-_Static_assert(ARRAY_LEN(keywords) == T_YIELD - T_FALSE + 2, "one spelling for each keyword");
+/* The compiler warns of two in one slot. */
+#define KEYWORD(first, last, text, kind) [WORD_SLOT(first, last, sizeof(text) - 1)] = {text, kind}
 
-static const uint8_t first_keyword[256] = {
-    ['F'] = T_FALSE, ['N'] = T_NONE,   ['T'] = T_TRUE,     ['a'] = T_AND,     ['b'] = T_BREAK,
-    ['c'] = T_CLASS, ['d'] = T_DEF,    ['e'] = T_ELIF,     ['f'] = T_FINALLY, ['g'] = T_GLOBAL,
-    ['i'] = T_IF,    ['l'] = T_LAMBDA, ['n'] = T_NONLOCAL, ['o'] = T_OR,      ['p'] = T_PASS,
-    ['r'] = T_RAISE, ['t'] = T_TRY,    ['w'] = T_WHILE,    ['y'] = T_YIELD,
+const Keyword word_keywords[WORD_SLOTS] = {
+    KEYWORD('F', 'e', "False", T_FALSE),
+    KEYWORD('N', 'e', "None", T_NONE),
+    KEYWORD('T', 'e', "True", T_TRUE),
+    KEYWORD('a', 'd', "and", T_AND),
+    KEYWORD('a', 's', "as", T_AS),
+    KEYWORD('a', 't', "assert", T_ASSERT),
+    KEYWORD('a', 'c', "async", T_ASYNC),
+    KEYWORD('a', 't', "await", T_AWAIT),
+    KEYWORD('b', 'k', "break", T_BREAK),
+    KEYWORD('c', 's', "class", T_CLASS),
+    KEYWORD('c', 'e', "continue", T_CONTINUE),
+    KEYWORD('d', 'f', "def", T_DEF),
+    KEYWORD('d', 'l', "del", T_DEL),
+    KEYWORD('e', 'f', "elif", T_ELIF),
+    KEYWORD('e', 'e', "else", T_ELSE),
+    KEYWORD('e', 't', "except", T_EXCEPT),
+    KEYWORD('f', 'y', "finally", T_FINALLY),
+    KEYWORD('f', 'r', "for", T_FOR),
+    KEYWORD('f', 'm', "from", T_FROM),
+    KEYWORD('g', 'l', "global", T_GLOBAL),
+    KEYWORD('i', 'f', "if", T_IF),
+    KEYWORD('i', 't', "import", T_IMPORT),
+    KEYWORD('i', 'n', "in", T_IN),
+    KEYWORD('i', 's', "is", T_IS),
+    KEYWORD('l', 'a', "lambda", T_LAMBDA),
+    KEYWORD('n', 'l', "nonlocal", T_NONLOCAL),
+    KEYWORD('n', 't', "not", T_NOT),
+    KEYWORD('o', 'r', "or", T_OR),
+    KEYWORD('p', 's', "pass", T_PASS),
+    KEYWORD('r', 'e', "raise", T_RAISE),
+    KEYWORD('r', 'n', "return", T_RETURN),
+    KEYWORD('t', 'y', "try", T_TRY),
+    KEYWORD('w', 'e', "while", T_WHILE),
+    KEYWORD('w', 'h', "with", T_WITH),
+    KEYWORD('y', 'd', "yield", T_YIELD),
 };
-
-static const bool in_ascii_name[256] = {
-    ['0' ... '9'] = true, ['A' ... 'Z'] = true, ['_'] = true, ['a' ... 'z'] = true};
 
 /* Unicode's Other_ID_Start and Other_ID_Continue. */
 static const struct {
@@ -60,8 +82,7 @@ static bool in_unicode_name(int32_t code, bool first)
 const char *word_end(const char *start, const char *end, bool *unicode)
 {
     for (const char *at = start;;) {
-        while (in_ascii_name[(unsigned char)*at])
-            at++;
+        at = word_ascii_end(at);
         if ((unsigned char)*at < 0x80)
             return at;
         int32_t code;
@@ -71,22 +92,6 @@ const char *word_end(const char *start, const char *end, bool *unicode)
         *unicode = true;
         at += size;
     }
-}
-
-TokenKind word_kind(Bytes word)
-{
-    TokenKind kind = first_keyword[(unsigned char)word.data[0]];
-    if (!kind || word.size >= sizeof keywords[0])
-        return T_NAME;
-    for (; keywords[kind - T_FALSE][0] == word.data[0]; kind++) {
-        const char *keyword = keywords[kind - T_FALSE];
-        size_t same = 1;
-        while (same < word.size && keyword[same] == word.data[same])
-            same++;
-        if (same == word.size && !keyword[same])
-            return kind;
-    }
-    return T_NAME;
 }
 
 bool word_is_string_prefix(Bytes word, unsigned *flags)

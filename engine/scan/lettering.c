@@ -1,5 +1,6 @@
 #include "engine/scan/lettering.h"
 
+#include "engine/base/lanes.h"
 #include "engine/base/text.h"
 #include "engine/secrets/secrets.h"
 
@@ -26,15 +27,24 @@ static void find_secrets(Place place, Findings *findings)
 {
     AUTO_ARENA Arena arena = {0};
     SecretList secrets = secrets_find(&arena, place.text);
+    if (!secrets.len && !place.finding.file)
+        findings->without_secrets = place.text;
     place.finding.rule = RULE_HARDCODED_SECRET;
     VEC_EACH (secret, &secrets)
         findings_add(findings, finding_at(&place, secret->start, secret->kind));
+}
+
+static bool is_all_plain(Lanes bytes)
+{
+    return LANES_FIRST(~(LANES_BETWEEN(bytes, ' ', '~') | (bytes == '\n'))) == LANES;
 }
 
 static void find_hidden_characters(Place place, Findings *findings)
 {
     Bytes text = place.text;
     for (size_t at = 0, size; at < text.size; at += size) {
+        while (text.size - at > LANES && is_all_plain(lanes_at(text.data + at)))
+            at += LANES;
         int32_t codepoint = (unsigned char)text.data[at];
         size = 1;
         if ((codepoint >= ' ' && codepoint <= '~') || codepoint == '\n' || codepoint == '\t' ||

@@ -41,9 +41,11 @@ static void report_syntax(Scan *scan)
                       arena_printf(&scan->arena, "Is not valid Python: %s.", tree->error));
 }
 
-static void start(Scan *scan, Bytes text)
+static void start(Scan *scan, Bytes text, PyParsed *parsed)
 {
-    scan->tree = py_parse(&scan->arena, text);
+    scan->arena = parsed->arena;
+    scan->tree = parsed->tree.root ? parsed->tree : py_parse(&scan->arena, text);
+    *parsed = (PyParsed){0};
     scan->fuel = scan->allowance = LEAST_STEPS + (int64_t)text.size * STEPS_PER_BYTE;
     scan->memory_limit = scan->arena.total + LEAST_MEMORY + text.size * MEMORY_PER_BYTE;
     scan->repeats = 1;
@@ -52,14 +54,14 @@ static void start(Scan *scan, Bytes text)
     attribute_start(scan);
 }
 
-void scan_source(const Source *source, const char *file, Findings *findings)
+static void scan_whole(const Source *source, PyParsed *parsed, const char *file, Findings *findings)
 {
     Scan scan = {.policy = findings->policy,
                  .project = findings->project,
                  .place = findings->place,
                  .top = findings->top,
                  .file = file};
-    start(&scan, source->text);
+    start(&scan, source->text, parsed);
     report_syntax(&scan);
     walk_block(&scan, scan.tree.root);
     do
@@ -70,4 +72,14 @@ void scan_source(const Source *source, const char *file, Findings *findings)
     VEC_FREE(&scan.trail);
     VEC_FREE(&scan.history);
     arena_free(&scan.arena);
+}
+
+void scan_source(const Source *source, const char *file, Findings *findings)
+{
+    scan_whole(source, &(PyParsed){0}, file, findings);
+}
+
+void scan_parsed(const Source *source, PyParsed *parsed, Findings *findings)
+{
+    scan_whole(source, parsed, NULL, findings);
 }

@@ -12,8 +12,8 @@ typedef struct Reader {
 
 void scope_start(Scan *scan)
 {
-    scan->symbols = arena_alloc(&scan->arena, scan->tree.names.len * sizeof(Symbol));
-    VEC_EACH (name, &scan->tree.names)
+    scan->symbols = arena_take(&scan->arena, scan->tree.names.by_id.len * sizeof(Symbol));
+    VEC_EACH (name, &scan->tree.names.by_id)
         scan->symbols[(*name)->id] = (Symbol){{(*name)->text, (*name)->size}, (*name)->id};
     scan->module = scan->frame = scope_new_frame(scan, FRAME_MODULE, NULL);
     scope_share(scan->module);
@@ -26,13 +26,13 @@ Symbol *scope_symbol_of(Scan *scan, Bytes text)
     if (symbol)
         return symbol;
     text = arena_bytes(&scan->arena, text);
-    const PyName *name = py_find_name(&scan->tree, text.data);
+    const PyName *name = py_names_find(&scan->tree.names, bytes_of(text.data));
     if (name) {
         symbol = &scan->symbols[name->id];
     } else {
         symbol = ARENA_NEW(&scan->arena, Symbol);
         symbol->text = text;
-        symbol->id = (uint32_t)(scan->tree.names.len + scan->more_symbols.len);
+        symbol->id = (uint32_t)(scan->tree.names.by_id.len + scan->more_symbols.len);
     }
     *map_put(&scan->arena, &scan->more_symbols, text) = symbol;
     return symbol;
@@ -40,7 +40,7 @@ Symbol *scope_symbol_of(Scan *scan, Bytes text)
 
 Symbol *scope_symbol(Scan *scan, const PyName *name)
 {
-    if (name->id < scan->tree.names.len && scan->tree.names.items[name->id] == name)
+    if (name->id < scan->tree.names.by_id.len && scan->tree.names.by_id.items[name->id] == name)
         return &scan->symbols[name->id];
     return scope_symbol_of(scan, (Bytes){name->text, name->size});
 }

@@ -40,6 +40,21 @@ static Pattern secret_name = {
     "^(?! (?:USE|ENABLE|DISABLE|REQUIRE|SKIP|NO|IS|HAS|SHOW|MIN|MAX|NUM|HASHED) ).*? "
     "(?:(?:" SECRET_WORD ")(?= )" NOT_ABOUT "|(?:" LAST_WORD ") $)"};
 
+/* Each choice in SECRET_WORD and LAST_WORD holds one of these, so no other name needs the pattern,
+ * which is slow to compile and to match. */
+static const char stems[][sizeof "MNEMONIC"] = {
+    "PASS", "SECRET", "CRED",   "MNEMONIC", "SEED",   "KEY", "TOKEN", " PW",     " PAT ",
+    "AUTH", "BEARER", " JWT ", "COOKIE",   " DSN ", "CONN", "WEBHOOK", " URL ", " URI ",
+};
+
+static bool holds_stem(const char *words)
+{
+    for (size_t i = 0; i < ARRAY_LEN(stems); i++)
+        if (strstr(words, stems[i]))
+            return true;
+    return false;
+}
+
 static bool starts_word(const unsigned char *at)
 {
     return isupper(at[0]) && (islower(at[-1]) || (isupper(at[-1]) && islower(at[1])));
@@ -59,6 +74,6 @@ bool secrets_is_name(const char *name)
         if (letter)
             buf_add_char(&words, (char)(*at & ~0x20));
         if (!*at)
-            return pattern_search(&secret_name, words.data);
+            return holds_stem(words.data) && pattern_search(&secret_name, words.data);
     }
 }

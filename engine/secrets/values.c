@@ -12,7 +12,10 @@
 #include <string.h>
 #include <strings.h>
 
-enum { SLOT_BITS = 12, LONGEST_NAME = 80, MOST_PASSES = 8, LONGEST_CHANCE_LITERAL = 5 };
+/* Its low byte is zero, so the product does not depend on the fourth byte of a word. */
+#define SLOT_FACTOR 0x9e377900U
+
+enum { SLOT_BITS = 13, LONGEST_NAME = 80, MOST_PASSES = 8, LONGEST_CHANCE_LITERAL = 5 };
 
 typedef enum {
     FORM_TOKEN,    /* the prefix says enough */
@@ -135,17 +138,21 @@ static Pattern assignment = {"(?:\\\\?['\"]\\]?)?[ \\t]{0,40}+(?|"
 /* What follows an option's name, besides those: --name value. */
 static Pattern option_value = {GAP "([\\w+/-]{16,}+=*+)(?![\\w(.\\[])"};
 
-/* Bit i of a slot is set if shapes[i] may start with bytes that hash there. */
-static uint64_t slots[1 << SLOT_BITS];
-static bool occupied[1 << SLOT_BITS];
-static uint64_t sure_shapes;
-_Static_assert(ARRAY_LEN(shapes) <= 64, "a slot has one bit a shape");
+/* The shapes that may start with bytes that hash to one slot are a chain, in the table's order. A
+ * link is a shape's index plus one, and 0 ends the chain. */
+static uint8_t slots[1 << SLOT_BITS];
+static struct {
+    uint8_t next, size;
+    bool sure;
+} links[ARRAY_LEN(shapes) + 1];
+_Static_assert(ARRAY_LEN(shapes) < UINT8_MAX, "a link is one byte");
 
+/* Of the first three of four bytes, in any letter case. */
 static size_t slot_of(const char *at)
 {
-    const unsigned char *bytes = (const unsigned char *)at;
-    uint32_t folded = (bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16) | 0x202020;
-    return folded * 0x9e3779b1u >> (32 - SLOT_BITS);
+    uint32_t bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return (bytes | 0x202020) * SLOT_FACTOR >> (32 - SLOT_BITS);
 }
 
 /* Servers hand out web tokens and bearer tokens, and samples and tests are full of passwords. */
@@ -157,10 +164,13 @@ static bool is_sure(const Shape *shape)
 
 static void fill_slots(void)
 {
-    for (size_t i = 0; i < ARRAY_LEN(shapes); i++) {
-        sure_shapes |= (uint64_t)is_sure(&shapes[i]) << i;
-        slots[slot_of(shapes[i].literal)] |= (uint64_t)1 << i;
-        occupied[slot_of(shapes[i].literal)] = true;
+    for (uint8_t link = ARRAY_LEN(shapes); link; link--) {
+        const Shape *shape = &shapes[link - 1];
+        uint8_t *slot = &slots[slot_of(shape->literal)];
+        links[link].next = *slot;
+        links[link].size = (uint8_t)strlen(shape->literal);
+        links[link].sure = is_sure(shape);
+        *slot = link;
     }
 }
 
@@ -288,14 +298,14 @@ static void try_shape(Search *search, Shape *shape, size_t at)
         search->shapes_read = end;
 }
 
-static void try_slot(Search *search, size_t at)
+static OUT_OF_LINE void try_slot(Search *search, size_t at, uint8_t link)
 {
     const char *here = search->bytes.data + at;
-    uint64_t wanted = search->only_sure ? sure_shapes : UINT64_MAX;
-    for (uint64_t bits = slots[slot_of(here)] & wanted; bits; bits &= bits - 1) {
-        Shape *shape = &shapes[__builtin_ctzll(bits)];
-        size_t size = strlen(shape->literal);
-        if (size > search->bytes.size - at)
+    for (; link; link = links[link].next) {
+        Shape *shape = &shapes[link - 1];
+        size_t size = links[link].size;
+        if (size > search->bytes.size - at || (search->only_sure && !links[link].sure) ||
+            (here[size - 1] ^ shape->literal[size - 1]) & ~0x20)
             continue;
         if (shape->form != FORM_ASSIGNED) {
             if (at >= search->shapes_read && (shape->form == FORM_PASSWORD ? strncasecmp : strncmp)(
@@ -307,14 +317,28 @@ static void try_slot(Search *search, size_t at)
     }
 }
 
+/* Passes over places whose slot is empty, but not the last few. */
+static size_t next_candidate(Bytes bytes, size_t at)
+{
+    enum { STRIDE = 8 };
+    for (; at + STRIDE + 3 <= bytes.size; at += STRIDE) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < STRIDE; i++)
+            if (slots[slot_of(bytes.data + at + i)])
+                return at + i;
+    }
+    return at;
+}
+
 static SecretList find(Arena *arena, Bytes bytes, bool only_sure)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     Search search = {.arena = arena, .bytes = bytes, .only_sure = only_sure};
     pthread_once(&once, fill_slots);
-    for (size_t at = 0; at + 3 <= bytes.size; at++)
-        if (occupied[slot_of(bytes.data + at)])
-            try_slot(&search, at);
+    for (size_t at = 0; (at = next_candidate(bytes, at)) + 3 <= bytes.size; at++) {
+        char word[4] = {bytes.data[at], bytes.data[at + 1], bytes.data[at + 2]};
+        try_slot(&search, at, slots[slot_of(word)]);
+    }
     return search.found;
 }
 

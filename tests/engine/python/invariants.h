@@ -93,7 +93,7 @@ static inline bool node_is_sound(const PyTree *tree, const PyNode *node, int dep
         children++;
     }
     if (shapes[node->kind].named &&
-        (!node->name || tree->names.items[node->name->id] != node->name))
+        (!node->name || tree->names.by_id.items[node->name->id] != node->name))
         return false;
     return children >= shapes[node->kind].least && children <= shapes[node->kind].most &&
            (node->kind != PY_INVALID || tree->error) &&

@@ -65,9 +65,9 @@ TEST(names_are_normalised_and_interned)
     PyTree tree = parse("ｅｖａｌ, eval, other");
     PyNode *first = tree.root->child->child->child;
     assert_ptr_equal(first->name, first->next->name);
-    assert_ptr_equal(first->name, py_find_name(&tree, "eval"));
-    assert_null(py_find_name(&tree, "absent"));
-    assert_int_equal(tree.names.len, 2);
+    assert_ptr_equal(first->name, py_names_find(&tree.names, bytes_of("eval")));
+    assert_null(py_names_find(&tree.names, bytes_of("absent")));
+    assert_int_equal(tree.names.by_id.len, 2);
 }
 
 TEST(an_import_binds_its_first_part_unless_renamed)
