@@ -50,7 +50,7 @@ typedef struct {
     const char *place;      /* of the source in its project or repository, for __file__; or NULL */
     const char *top;        /* without `project`: a folder that absolute paths may name; or NULL */
     FindingList list;
-    size_t omitted; /* distinct findings past FINDINGS_PER_RULE, counted up to a bound */
+    size_t omitted;        /* distinct findings past FINDINGS_PER_RULE, counted up to a bound */
     Bytes without_secrets; /* the snippet's text, if the scan found no credential in it */
     Map seen;
     unsigned counts[RULE_COUNT][ACTION_COUNT];

@@ -125,7 +125,8 @@ void redact_receipt(Receipt *receipt, const CageResult *ran, Bytes without_secre
     VEC_EACH (file, &receipt->inputs.files)
         learn(&redactor, file->content);
 
-    receipt->source_masked = (!searched || redactor.count) && mask_in_place(&redactor, &receipt->source);
+    receipt->source_masked =
+        (!searched || redactor.count) && mask_in_place(&redactor, &receipt->source);
     redact_inputs(&redactor, receipt);
     /* Or a snippet could hide who sent it, by calling a part of the origin its password. */
     receipt->origin = secrets_mask_text(&receipt->arena, receipt->origin);

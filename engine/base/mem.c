@@ -55,8 +55,3 @@ void mem_free_at(void *address)
 {
     free(*(void **)address);
 }
-
-Bytes bytes_of(const char *text)
-{
-    return (Bytes){text, strlen(text)};
-}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <string.h>
 
 #define ARRAY_LEN(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
@@ -33,4 +34,7 @@ size_t mem_sum(size_t a, size_t b);
 /* Frees the pointer at this address. */
 void mem_free_at(void *address);
 
-Bytes bytes_of(const char *text);
+static inline Bytes bytes_of(const char *text)
+{
+    return (Bytes){text, strlen(text)};
+}

@@ -84,7 +84,8 @@ bool intake_read_parsing(Arena *arena, const char *name, Bytes input, Source *so
         Bytes text = found.text;
         if (!notebook_read(&intake, layer ? NULL : name, &text, error))
             return false;
-        if (text.data == found.text.data && !may_be_python(found.text, parsed) && !unwrap(&intake, &text, error))
+        if (text.data == found.text.data && !may_be_python(found.text, parsed) &&
+            !unwrap(&intake, &text, error))
             return false;
         if (text.data == found.text.data)
             break;

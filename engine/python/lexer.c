@@ -265,10 +265,9 @@ void lexer_token(Lexer *lexer)
 typedef enum { START_OTHER, START_WORD, START_LONE, START_OPEN, START_CLOSE } Start;
 
 static const uint8_t starts[256] = {
-    ['A' ... 'Z'] = START_WORD, ['_'] = START_WORD,  ['a' ... 'z'] = START_WORD,
-    [','] = START_LONE,         ['.'] = START_LONE,  [':'] = START_LONE,
-    ['='] = START_LONE,         ['('] = START_OPEN,  ['['] = START_OPEN,
-    ['{'] = START_OPEN,         [')'] = START_CLOSE, [']'] = START_CLOSE,
+    ['A' ... 'Z'] = START_WORD, ['_'] = START_WORD, ['a' ... 'z'] = START_WORD, [','] = START_LONE,
+    ['.'] = START_LONE,         [':'] = START_LONE, ['='] = START_LONE,         ['('] = START_OPEN,
+    ['['] = START_OPEN,         ['{'] = START_OPEN, [')'] = START_CLOSE,        [']'] = START_CLOSE,
     ['}'] = START_CLOSE,
 };
 

@@ -92,7 +92,6 @@ static inline void lexer_emit(Lexer *lexer, TokenKind kind, unsigned detail, con
     if (__builtin_expect(lexer->tokens.len == lexer->tokens.capacity, 0))
         lexer->tokens.items =
             vec_grow(NULL, lexer->tokens.items, &lexer->tokens.capacity, sizeof(Token));
-    lexer->tokens.items[lexer->tokens.len++] =
-        (Token){kind, detail, line, (uint32_t)(start - lexer->text),
-                (uint32_t)(lexer->at - lexer->text)};
+    lexer->tokens.items[lexer->tokens.len++] = (Token){
+        kind, detail, line, (uint32_t)(start - lexer->text), (uint32_t)(lexer->at - lexer->text)};
 }

@@ -11,7 +11,7 @@
 #include <stdbool.h>
 
 typedef struct {
-    PyNode *root;              /* a PY_BLOCK, never NULL */
+    PyNode *root; /* a PY_BLOCK, never NULL */
     PyNames names;
 
     /* The first syntax error, or NULL. It starts in lower case and has no last full stop. The

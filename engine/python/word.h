@@ -32,7 +32,7 @@ const char *word_end(const char *start, const char *end, bool *unicode);
 
 /* Each keyword has a slot to itself, found by its first and last letters and its size. */
 enum { WORD_SLOTS = 128 };
-#define WORD_SLOT(first, last, size) (((first) * 1 + (last) * 11 + (size)) % WORD_SLOTS)
+#define WORD_SLOT(first, last, size) (((first)*1 + (last)*11 + (size)) % WORD_SLOTS)
 
 typedef struct {
     char text[LANES - 1];

@@ -4,6 +4,7 @@
 #include "engine/scan/fold/fold.h"
 #include "engine/scan/function.h"
 #include "engine/scan/walk.h"
+#include "engine/scan/words.h"
 
 static const char *const ways_inside[] = {"__globals__", "__builtins__", "__subclasses__",
                                           "f_globals",   "f_builtins",   "__getattribute__"};
@@ -42,7 +43,7 @@ static Value of_library(Scan *scan, Value owner, Symbol *name)
             owner.flags |= IS_NAMESPACE;
             return owner;
         }
-        if (library_lists("__call__ __func__ __wrapped__", name->text.data))
+        if (words_hold("__call__ __func__ __wrapped__", name->text.data))
             return owner;
         if (text_equal(name->text.data, "__self__") && library->parent)
             return library_value(library->parent);
@@ -79,7 +80,7 @@ static Value of_one(Scan *scan, Value owner, Symbol *name)
         if (owner.flags & IS_SUPER)
             return object_attribute(scan, owner, name);
         if (owner.kind > VALUE_TEXT &&
-            library_lists("__call__ __func__ __wrapped__ func", name->text.data))
+            words_hold("__call__ __func__ __wrapped__ func", name->text.data))
             return owner;
         return attribute_of_unknown(scan, owner, name);
     }

@@ -7,6 +7,7 @@
 #include "engine/scan/hole.h"
 #include "engine/scan/record.h"
 #include "engine/scan/walk.h"
+#include "engine/scan/words.h"
 
 #include <string.h>
 
@@ -79,7 +80,7 @@ static Value call_unknown(Scan *scan, const Args *args)
 /* Of settings.get("log", "/var/log/a"). A bare word there may as well be a key as a default. */
 static Value default_path(const Symbol *method, const Args *args)
 {
-    if (args->len < 2 || !library_lists("get pop setdefault", method->text.data))
+    if (args->len < 2 || !words_hold("get pop setdefault", method->text.data))
         return ABSENT;
     Value last = args->items[args->len - 1].value;
     bool path = last.kind == VALUE_TEXT && last.size &&
@@ -140,8 +141,7 @@ static Value call_one_method(Scan *scan, Value receiver, Symbol *name, const Arg
     bool nameless = method.kind == VALUE_BOUND && method.bound->callee.kind == VALUE_ABSENT &&
                     method.bound->args.name == args.name &&
                     value_same(method.bound->args.self, receiver);
-    if (untabled && args.len &&
-        library_lists("DataFrame Series Figure", receiver.library->member)) {
+    if (untabled && args.len && words_hold("DataFrame Series Figure", receiver.library->member)) {
         args.self = args_at(given, 0); /* the method was taken from its class */
         args.items++;
         args.len--;

@@ -3,6 +3,7 @@
 #include "engine/scan/effect.h"
 #include "engine/scan/function.h"
 #include "engine/scan/walk.h"
+#include "engine/scan/words.h"
 
 static Shape *shape_of(Scan *scan, PyNode *node)
 {
@@ -25,7 +26,7 @@ static Shape *shape_of(Scan *scan, PyNode *node)
 static bool is_union(const PyNode *generic)
 {
     return (generic->kind == PY_NAME || generic->kind == PY_ATTRIBUTE) &&
-           library_lists("Optional Union", generic->name->text);
+           words_hold("Optional Union", generic->name->text);
 }
 
 /* `Path | None` and `Optional[Path]` are a Path. */
@@ -61,8 +62,8 @@ static void note_parameters(Scan *scan, Function *function)
 static bool is_called_unseen(const char *name)
 {
     return text_starts(name, "__") && text_ends(name, "__") &&
-           !library_lists("__init__ __post_init__ __call__ __enter__ __exit__ __aenter__ __aexit__",
-                          name);
+           !words_hold("__init__ __post_init__ __call__ __enter__ __exit__ __aenter__ __aexit__",
+                       name);
 }
 
 Value function_define(Scan *scan, PyNode *node)
@@ -101,7 +102,7 @@ Value function_set_binding(Scan *scan, const Args *args)
 static Value decorate(Scan *scan, PyNode *decorator, Value defined)
 {
     if (decorator->kind == PY_ATTRIBUTE && decorator->child->kind == PY_NAME &&
-        library_lists("setter deleter", decorator->name->text)) {
+        words_hold("setter deleter", decorator->name->text)) {
         Value property = evaluate(scan, decorator->child);
         if (property.kind == VALUE_FUNCTION) {
             effect_escape(scan, defined);

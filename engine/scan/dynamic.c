@@ -5,6 +5,7 @@
 #include "engine/scan/function.h"
 #include "engine/scan/hole.h"
 #include "engine/scan/walk.h"
+#include "engine/scan/words.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -206,12 +207,12 @@ Value dynamic_setattr(Scan *scan, const Args *args)
 Value dynamic_namespace_method(Scan *scan, const Args *args)
 {
     Value module = library_value(args->self.library);
-    if (library_lists("get pop setdefault __getitem__", args->name))
+    if (words_hold("get pop setdefault __getitem__", args->name))
         return dynamic_lookup(scan, module, args_at(args, 0), args_at(args, 1));
     if (text_equal(args->name, "copy"))
         return args->self;
     effect_escape_args(scan, args);
-    if (library_lists("items values", args->name))
+    if (words_hold("items values", args->name))
         effect_escape(scan, module);
     return value_unknown(scan, 0);
 }
@@ -277,7 +278,7 @@ void dynamic_notebook_line(Scan *scan, Bytes line)
 {
     const char *text = text_valid(&scan->arena, line), *name = text + strspn(text, "%");
     const char *word = arena_copy(&scan->arena, name, strcspn(name, " \t"));
-    if (text[0] == '!' || library_lists(shell_magics, word))
+    if (text[0] == '!' || words_hold(shell_magics, word))
         effect_report(scan, RULE_BIT(RULE_SUBPROCESS), name + strspn(name, "! \t"), NULL);
     else
         effect_report(scan, RULE_BIT(RULE_SYNTAX_ERROR), NULL,

@@ -8,6 +8,7 @@
 #include "engine/scan/hole.h"
 #include "engine/scan/own.h"
 #include "engine/scan/walk.h"
+#include "engine/scan/words.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -191,7 +192,7 @@ static void use_path(Scan *scan, const Call *call, UseKind kind, Value path, con
         use_file_or_folder(scan, qualifier(call, USE_READ, args), path);
     } else if (kind == USE_DESTROY || kind == USE_WIPE) {
         path = from_descriptor(scan, path, args);
-        if (!library_lists("remove unlink", args->name) || !own_unless_folder(scan, path))
+        if (!words_hold("remove unlink", args->name) || !own_unless_folder(scan, path))
             own_use_path(scan, path, kind);
     } else if (kind == USE_MAKE_FOLDER && !is_surely_false(qualifier(call, USE_OPTION, args))) {
         own_use_path(scan, path, USE_WRITE);

@@ -6,6 +6,7 @@
 #include "engine/scan/library.h"
 #include "engine/scan/record.h"
 #include "engine/scan/walk.h"
+#include "engine/scan/words.h"
 
 enum { DEEPEST_FIXTURE = 6 };
 
@@ -139,9 +140,9 @@ Value fixture_value(Scan *scan, const Function *function, Symbol *name)
     Value own = from_own_fixture(scan, name);
     if (own.kind != VALUE_ABSENT)
         return own;
-    if (library_lists("tmp_path tmpdir", text))
+    if (words_hold("tmp_path tmpdir", text))
         return fixture_folder(scan, NULL);
-    if (library_lists("tmp_path_factory tmpdir_factory", text))
+    if (words_hold("tmp_path_factory tmpdir_factory", text))
         return library_value(library_named(scan, "pytest.TempPathFactory()"));
     if (text_equal(text, "monkeypatch"))
         return library_value(library_named(scan, "pytest.MonkeyPatch()"));

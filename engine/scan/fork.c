@@ -28,6 +28,8 @@ void fork_leave(Scan *scan, Fork *fork)
     if (scan->dead)
         return;
     fork->arms++;
+    if (!fork->outcomes.items && scan->spare_outcomes.len && scan->trail.len > fork->trail)
+        fork->outcomes = scan->spare_outcomes.items[--scan->spare_outcomes.len];
     uint32_t visit = ++scan->clock;
     scan->fuel -= (int64_t)(scan->trail.len - fork->trail) / 8;
     for (size_t i = fork->trail; i < scan->trail.len; i++) {
@@ -116,7 +118,10 @@ void fork_join(Scan *scan, Fork *fork)
         else if (outcome->run == fork->arms || outcome->slot->born >= fork->keep_facts_from)
             scope_write(scan, outcome->slot, outcome->value);
     }
-    VEC_FREE(&fork->outcomes);
+    fork->outcomes.len = 0;
+    if (fork->outcomes.items)
+        VEC_PUSH(&scan->arena, &scan->spare_outcomes, fork->outcomes);
+    fork->outcomes = (Changes){0};
     scan->dead = fork->was_dead || !fork->arms;
     scan->region = fork->region;
 }

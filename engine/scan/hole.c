@@ -15,12 +15,19 @@ static void put_digits(char *at, uint64_t number)
         at[i] = (char)(DIGIT | (number & DIGIT_MASK));
 }
 
-static void add_hole(Buf *out, HoleKind kind, uint32_t id, uint64_t part)
+static Bytes spell_hole(char hole[HOLE_SIZE], HoleKind kind, uint32_t id, uint64_t part)
 {
-    char hole[HOLE_SIZE] = {(char)HOLE_MARK, (char)(DIGIT | kind)};
+    hole[0] = (char)HOLE_MARK;
+    hole[1] = (char)(DIGIT | kind);
     put_digits(hole + ID_AT, id);
     put_digits(hole + ID_AT + DIGITS, part ^ (part >> 30));
-    buf_add(out, hole, sizeof hole);
+    return (Bytes){hole, HOLE_SIZE};
+}
+
+static void add_hole(Buf *out, HoleKind kind, uint32_t id, uint64_t part)
+{
+    char hole[HOLE_SIZE];
+    buf_add(out, spell_hole(hole, kind, id, part).data, sizeof hole);
 }
 
 static HoleKind kind_at(const char *hole)
@@ -39,14 +46,6 @@ static const char *next_hole(Bytes text, const char *at)
 #define EACH_HOLE(hole, text)                                                                      \
     for (const char *hole = next_hole(text, (text).data); hole;                                    \
          (hole) = next_hole(text, (hole) + HOLE_SIZE))
-
-Value hole_view(const char *data, size_t size, unsigned flags)
-{
-    return (Value){.kind = VALUE_TEXT,
-                   .flags = (uint16_t)flags,
-                   .size = (uint32_t)size,
-                   .text = size ? data : ""};
-}
 
 Value hole_literal(const char *text)
 {
@@ -92,6 +91,11 @@ static HoleKind kind_for(unsigned flags)
     if (flags & IS_NUMBER)
         return HOLE_ENTRY;
     return flags & IS_CALLERS ? HOLE_CALLERS : HOLE_ANY;
+}
+
+Bytes hole_for_unknown(char hole[HOLE_SIZE], Value unknown)
+{
+    return spell_hole(hole, kind_for(unknown.flags), unknown.id, unknown.part);
 }
 
 void hole_add_value(Scan *scan, Buf *out, Value value)

@@ -27,7 +27,14 @@ static inline Bytes hole_bytes(Value text)
 
 /* Text over bytes that outlive the scan. */
 Value hole_literal(const char *text);
-Value hole_view(const char *data, size_t size, unsigned flags);
+
+static inline Value hole_view(const char *data, size_t size, unsigned flags)
+{
+    return (Value){.kind = VALUE_TEXT,
+                   .flags = (uint16_t)flags,
+                   .size = (uint32_t)size,
+                   .text = size ? data : ""};
+}
 
 /* A copy of what was built, or a lost unknown if that is too long. */
 Value hole_finish(Scan *scan, const Buf *built, unsigned flags);
@@ -36,6 +43,9 @@ Value hole_finish(Scan *scan, const Buf *built, unsigned flags);
 Value hole_from_bytes(Scan *scan, Bytes bytes);
 
 Value hole_new(Scan *scan, HoleKind kind, unsigned flags);
+
+/* Writes what hole_add_value would append for an unknown. */
+Bytes hole_for_unknown(char hole[HOLE_SIZE], Value unknown);
 
 /* Appends str(value), as a hole if need be. It stops growing soon after TEXT_LIMIT. */
 void hole_add_value(Scan *scan, Buf *out, Value value);

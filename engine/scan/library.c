@@ -1,18 +1,11 @@
 #include "engine/scan/library.h"
 
 #include "engine/base/text.h"
+#include "engine/scan/words.h"
 
 #include <string.h>
 
 enum { DEEPEST_NAME = 12, LONGEST_NAME = 200 };
-
-typedef struct Rows {
-    const struct Rows *next;
-    const Call *call;
-} Rows;
-
-static const Call *const tables[] = {calls_language, calls_files, calls_formats,  calls_processes,
-                                     calls_network,  calls_web,   calls_services, calls_data};
 
 static const char sensitive_modules[] =
     "os sys subprocess shutil socket builtins importlib ctypes pty pathlib io runpy __main__ "
@@ -25,43 +18,39 @@ static const char exposed_modules[] =
 
 static const Call client_method = {.uses = {ARG(CONNECT, BY_KEYWORD)}};
 
-#define EACH_WORD(word, words)                                                                     \
-    for (Bytes word = {words, strcspn(words, " ")}; (word).size;                                   \
-         (word).data += (word).size + ((word).data[(word).size] == ' '),                           \
-               (word).size = strcspn((word).data, " "))
-
-bool library_lists(const char *words, const char *word)
+static bool is_sensitive(Bytes module)
 {
-    size_t size = strlen(word);
-    for (const char *at = words; size && (at = strstr(at, word)); at++)
-        if ((at == words || at[-1] == ' ') && (at[size] == ' ' || !at[size]))
-            return true;
-    return false;
+    static WordIndex *index;
+    return words_get(&index, words_fill_from_list, sensitive_modules, module);
 }
 
-static Library *intern(Scan *scan, Library *parent, const char *name, size_t member_at)
+static bool is_exposed(Bytes module)
 {
-    void **place = map_put(&scan->arena, &scan->libraries, bytes_of(name));
+    static WordIndex *index;
+    return words_get(&index, words_fill_from_list, exposed_modules, module);
+}
+
+/* A NUL follows the name, which the arena holds. */
+static Library *intern(Scan *scan, Library *parent, Bytes name, size_t member_at)
+{
+    void **place = map_put(&scan->arena, &scan->libraries, name);
     if (*place)
         return *place;
     Library *library = ARENA_NEW(&scan->arena, Library);
     *place = library;
-    library->name = name;
-    library->member = name + member_at;
+    library->name = name.data;
+    library->member = name.data + member_at;
     library->parent = parent;
     library->depth = parent ? parent->depth + 1 : 0;
-    library->rows = map_get(&scan->owners, bytes_of(name));
+    library->rows = calls_owner(name);
     library->known = library->rows != NULL;
-    library->sensitive = library->known && library_lists(sensitive_modules, name);
+    library->sensitive = library->known && is_sensitive(name);
     return library;
 }
 
-static const Call *find_row(const Library *owner, const char *member)
+static const Call *find_row(const Library *owner, Bytes member)
 {
-    for (const Rows *rows = owner ? owner->rows : NULL; rows; rows = rows->next)
-        if (library_lists(rows->call->names, member))
-            return rows->call;
-    return NULL;
+    return owner ? calls_find(owner->rows, member) : NULL;
 }
 
 static Library *instance_of(Scan *scan, Library *callee)
@@ -72,9 +61,10 @@ static Library *instance_of(Scan *scan, Library *callee)
     buf_add_text(&name, callee->name);
     buf_add_text(&name, "()");
     bool client = callee->call && callee->call->flags & CALL_CLIENT;
-    if (!client && !map_get(&scan->owners, buf_bytes(&name)))
+    if (!client && !calls_owner(buf_bytes(&name)))
         return callee;
-    Library *instance = intern(scan, callee, arena_strdup(&scan->arena, name.data), name.size);
+    Library *instance =
+        intern(scan, callee, arena_bytes(&scan->arena, buf_bytes(&name)), name.size);
     instance->in_client |= client;
     instance->known = true;
     return instance;
@@ -94,15 +84,15 @@ static Library *new_member(Scan *scan, Library *owner, Bytes name)
     memcpy(dotted, owner->name, stem - 1);
     dotted[stem - 1] = '.';
     memcpy(dotted + stem, name.data, name.size);
-    Library *member = intern(scan, owner, dotted, stem);
+    Library *member = intern(scan, owner, (Bytes){dotted, stem + name.size}, stem);
 
-    member->call = find_row(owner, member->member);
+    member->call = find_row(owner, name);
     if (!member->call && owner->known && !owner->in_client) {
-        member->call = find_row(library_result(scan, owner), member->member);
+        member->call = find_row(library_result(scan, owner), name);
         member->unbound = member->call != NULL;
     }
     if (!member->call && owner->in_client &&
-        !library_lists("close aclose exceptions", dotted + stem)) {
+        !words_hold("close aclose exceptions", dotted + stem)) {
         member->call = &client_method;
         member->in_client = true;
     }
@@ -112,7 +102,7 @@ static Library *new_member(Scan *scan, Library *owner, Bytes name)
 
     member->known = member->known || library_result(scan, member);
     const char *module = member->member + (member->member[0] == '_');
-    if (!member->known && owner != scan->any_receiver && library_lists(exposed_modules, module))
+    if (!member->known && owner != scan->any_receiver && is_exposed(bytes_of(module)))
         return library_named(scan, module);
     return member;
 }
@@ -132,8 +122,8 @@ Library *library_member(Scan *scan, Library *owner, Bytes name)
 Library *library_named(Scan *scan, const char *dotted)
 {
     size_t size = strcspn(dotted, ".");
-    const char *top = arena_copy(&scan->arena, dotted, size);
-    const Call *alias = find_row(map_get(&scan->libraries, bytes_of("import")), top);
+    Bytes top = arena_bytes(&scan->arena, (Bytes){dotted, size});
+    const Call *alias = find_row(scan->aliases, top);
     Library *library = alias ? library_named(scan, alias->same) : intern(scan, NULL, top, 0);
     for (const char *at = dotted + size; *at; at += size) {
         at++;
@@ -153,8 +143,11 @@ bool library_is_imported(const Scan *scan, const char *module)
 
 Library *library_guess(Scan *scan, Symbol *name)
 {
+    /* Most names have no row. The receiver itself has none either, so it stands for them all. */
+    Library *receiver = scan->any_receiver;
     if (!name->guess)
-        name->guess = library_member(scan, scan->any_receiver, name->text);
+        name->guess =
+            find_row(receiver, name->text) ? library_member(scan, receiver, name->text) : receiver;
     return name->guess;
 }
 
@@ -177,8 +170,7 @@ Value library_unbound_name(Scan *scan, Symbol *symbol, Value bound)
         return meant;
 
     if (!symbol->fallback) {
-        bool module =
-            !find_row(scan->builtins, symbol->text.data) && map_get(&scan->owners, symbol->text);
+        bool module = !find_row(scan->builtins, symbol->text) && calls_owner(symbol->text);
         symbol->fallback = module ? library_named(scan, symbol->text.data)
                                   : library_member(scan, scan->builtins, symbol->text);
     }
@@ -192,17 +184,7 @@ Value library_unbound_name(Scan *scan, Symbol *symbol, Value bound)
 
 void library_start(Scan *scan)
 {
-    for (size_t i = 0; i < ARRAY_LEN(tables); i++) {
-        for (const Call *call = tables[i]; call->owners; call++) {
-            EACH_WORD (owner, call->owners) {
-                Rows *rows = ARENA_NEW(&scan->arena, Rows);
-                void **place = map_put(&scan->arena, &scan->owners, owner);
-                *rows = (Rows){*place, call};
-                *place = rows;
-            }
-        }
-    }
-    intern(scan, NULL, "import", 0);
+    scan->aliases = intern(scan, NULL, bytes_of("import"), 0);
     scan->any_receiver = library_named(scan, "*");
     scan->builtins = library_named(scan, "builtins");
     scan->main = library_named(scan, "__main__");

@@ -10,7 +10,7 @@ struct Library {
     const char *member; /* "join" */
     Library *parent;
     const Call *call; /* or NULL */
-    const struct Rows *rows;
+    CallOwner *rows;  /* or NULL */
     Map members;
     Library *result; /* of calling it; NULL until asked */
     unsigned depth;
@@ -39,7 +39,7 @@ Library *library_named(Scan *scan, const char *dotted);
 Library *library_member(Scan *scan, Library *owner, Bytes name);
 Value library_attribute(Scan *scan, Library *owner, const Symbol *name);
 
-/* What the name means as an attribute of an unknown receiver. */
+/* What the name means as an attribute of an unknown receiver, if that has a `call`. */
 Library *library_guess(Scan *scan, Symbol *name);
 
 /* What calling it gives, or NULL if the tables say nothing of that. */
@@ -49,6 +49,3 @@ Library *library_result(Scan *scan, Library *callee);
 Value library_unbound_name(Scan *scan, Symbol *symbol, Value bound);
 
 bool library_is_imported(const Scan *scan, const char *module);
-
-/* Whether a list of words holds this one. */
-bool library_lists(const char *words, const char *word);

@@ -177,20 +177,15 @@ unsigned own_kind(Scan *scan, Value path)
     return fact_about(scan, key_of(scan, path));
 }
 
-Value own_mark(Scan *scan, Value value)
+Value own_mark_by_facts(Scan *scan, Value value)
 {
-    if (!scan->facts.len || value.flags & IS_OWN)
+    if (value.flags & IS_OWN || scan->folder.value.kind != VALUE_ABSENT)
         return value;
-    if (value.kind == VALUE_UNKNOWN && scan->folder.value.kind == VALUE_ABSENT) {
-        AUTO_BUF Buf key = {0};
-        hole_add_value(scan, &key, value);
-        value.flags |= fact_about(scan, buf_bytes(&key));
-    } else if (value.kind == VALUE_TEXT && value.size < NAME_MAX) {
-        AUTO_BUF Buf key = {0};
-        buf_add(&key, value.text, value.size);
-        if (scan->folder.value.kind == VALUE_ABSENT)
-            value.flags |= fact_about(scan, buf_bytes(&key));
-    }
+    char hole[HOLE_SIZE];
+    if (value.kind == VALUE_UNKNOWN)
+        value.flags |= fact_about(scan, hole_for_unknown(hole, value));
+    else if (value.kind == VALUE_TEXT && value.size < NAME_MAX)
+        value.flags |= fact_about(scan, hole_bytes(value));
     return value;
 }
 

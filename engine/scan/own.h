@@ -20,8 +20,13 @@ bool own_unless_folder(Scan *scan, Value path);
 /* IS_OWN_FILE, IS_OWN_FOLDER or 0. */
 unsigned own_kind(Scan *scan, Value path);
 
+Value own_mark_by_facts(Scan *scan, Value value);
+
 /* The value, flagged if it is now the snippet's own, for where the fact may not follow it. */
-Value own_mark(Scan *scan, Value value);
+static inline Value own_mark(Scan *scan, Value value)
+{
+    return scan->facts.len ? own_mark_by_facts(scan, value) : value;
+}
 
 /* The facts that hold now and were noted since this point on the trail, to be assumed elsewhere. */
 Changes own_facts_since(Scan *scan, size_t trail, unsigned what);

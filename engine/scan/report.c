@@ -2,6 +2,7 @@
 #include "engine/base/text.h"
 #include "engine/scan/effect.h"
 #include "engine/scan/function.h"
+#include "engine/scan/words.h"
 
 #include <string.h>
 
@@ -44,7 +45,7 @@ void effect_imported(Scan *scan, const char *module)
 void effect_wrote(Scan *scan, const char *path)
 {
     const char *name = path_base(path), *suffix = strrchr(name, '.');
-    if (!suffix || !library_lists(".py .pyc .so", suffix))
+    if (!suffix || !words_hold(".py .pyc .so", suffix))
         return;
     /* Any folder on the way may be the top package. */
     for (const char *part = path; part; part = part == name ? NULL : strchr(part, '/') + 1)

@@ -19,12 +19,9 @@ bool scan_has_fuel(const Scan *scan)
     return scan->fuel > 0 && scan->arena.total < scan->memory_limit;
 }
 
-bool scan_can_go_on(Scan *scan)
+void scan_report_exhausted(Scan *scan)
 {
-    if (scan->fuel > -scan->allowance && scan->arena.total < 2 * scan->memory_limit)
-        return true;
     effect_unscanned(scan, "From here on the code is too intricate for the scan to follow.");
-    return false;
 }
 
 static void report_syntax(Scan *scan)
@@ -69,6 +66,8 @@ static void scan_whole(const Source *source, PyParsed *parsed, const char *file,
     while (effect_settle_mentions(&scan));
     effect_finish(&scan, findings);
     lettering_judge(source, file, findings);
+    VEC_EACH (spare, &scan.spare_outcomes)
+        VEC_FREE(spare);
     VEC_FREE(&scan.trail);
     VEC_FREE(&scan.history);
     arena_free(&scan.arena);

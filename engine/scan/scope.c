@@ -1,20 +1,26 @@
+#include "engine/base/hash.h"
 #include "engine/scan/effect.h"
 #include "engine/scan/function.h"
 #include "engine/scan/library.h"
 #include "engine/scan/state.h"
 
-enum { SMALL_TABLE = 24, MASK_BITS = 64 };
+enum { SMALLEST_INDEX = 16 };
 
 typedef struct Reader {
     struct Reader *next;
     Function *root;
 } Reader;
 
+static Symbol new_symbol(Bytes text, size_t id)
+{
+    return (Symbol){text, (uint32_t)id, (uint32_t)hash_add(hash_add(0, id, 0), 0, 0)};
+}
+
 void scope_start(Scan *scan)
 {
     scan->symbols = arena_take(&scan->arena, scan->tree.names.by_id.len * sizeof(Symbol));
     VEC_EACH (name, &scan->tree.names.by_id)
-        scan->symbols[(*name)->id] = (Symbol){{(*name)->text, (*name)->size}, (*name)->id};
+        scan->symbols[(*name)->id] = new_symbol((Bytes){(*name)->text, (*name)->size}, (*name)->id);
     scan->module = scan->frame = scope_new_frame(scan, FRAME_MODULE, NULL);
     scope_share(scan->module);
     scan->folder.symbol = scope_symbol_of(scan, bytes_of("."));
@@ -31,52 +37,45 @@ Symbol *scope_symbol_of(Scan *scan, Bytes text)
         symbol = &scan->symbols[name->id];
     } else {
         symbol = ARENA_NEW(&scan->arena, Symbol);
-        symbol->text = text;
-        symbol->id = (uint32_t)(scan->tree.names.by_id.len + scan->more_symbols.len);
+        *symbol = new_symbol(text, scan->tree.names.by_id.len + scan->more_symbols.len);
     }
     *map_put(&scan->arena, &scan->more_symbols, text) = symbol;
     return symbol;
 }
 
-Symbol *scope_symbol(Scan *scan, const PyName *name)
+static void add_to_index(Table *table, Slot *slot)
 {
-    if (name->id < scan->tree.names.by_id.len && scan->tree.names.by_id.items[name->id] == name)
-        return &scan->symbols[name->id];
-    return scope_symbol_of(scan, (Bytes){name->text, name->size});
+    uint32_t at = slot->symbol->hash;
+    while (table->index[at & (table->capacity - 1)])
+        at++;
+    table->index[at & (table->capacity - 1)] = slot;
 }
 
-static Bytes key_of(const Symbol *symbol)
+static void grow_index(Scan *scan, Table *table)
 {
-    return (Bytes){(const char *)&symbol->id, sizeof symbol->id};
+    table->capacity *= 2;
+    table->index = arena_alloc(&scan->arena, table->capacity * sizeof(Slot *));
+    for (Slot *slot = table->first; slot; slot = slot->next)
+        add_to_index(table, slot);
 }
 
-Slot *scope_find(const Table *table, const Symbol *symbol)
+Slot *scope_add_slot(Scan *scan, Table *table, const Symbol *symbol)
 {
-    if (!(table->mask >> (symbol->id % MASK_BITS) & 1))
-        return NULL;
-    if (table->len > SMALL_TABLE)
-        return map_get(&table->index, key_of(symbol));
-    Slot *slot = table->first;
-    while (slot && slot->symbol != symbol)
-        slot = slot->next;
-    return slot;
-}
-
-Slot *scope_slot(Scan *scan, Table *table, const Symbol *symbol)
-{
-    Slot *slot = scope_find(table, symbol);
-    if (slot)
-        return slot;
-    slot = ARENA_NEW(&scan->arena, Slot);
+    if (!table->len) {
+        table->capacity = SMALLEST_INDEX;
+        table->index = arena_alloc(&scan->arena, SMALLEST_INDEX * sizeof(Slot *));
+    } else if (table->len * 2 == table->capacity) {
+        grow_index(scan, table);
+    }
+    Slot *slot = ARENA_NEW(&scan->arena, Slot);
     slot->next = table->first;
     slot->symbol = symbol;
     slot->table = table;
     slot->run = scan->run;
     table->first = slot;
-    table->mask |= (uint64_t)1 << (symbol->id % MASK_BITS);
-    if (++table->len > SMALL_TABLE)
-        for (Slot *each = slot; each && table->index.len < table->len; each = each->next)
-            *map_put(&scan->arena, &table->index, key_of(each->symbol)) = each;
+    table->mask |= scope_bit(symbol);
+    table->len++;
+    add_to_index(table, slot);
     return slot;
 }
 
@@ -88,14 +87,6 @@ Value scope_read_ever(Scan *scan, Slot *slot)
         slot->readers = reader;
     }
     return slot->ever;
-}
-
-Value scope_read(Scan *scan, Slot *slot)
-{
-    bool from_another_run = slot->run != scan->run || slot->value.kind == VALUE_ABSENT;
-    if (scan->run && from_another_run && slot->table && slot->table->shared)
-        return scope_read_ever(scan, slot);
-    return slot->value;
 }
 
 void scope_remember(Scan *scan, Slot *slot, Value value)

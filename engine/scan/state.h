@@ -19,7 +19,7 @@ typedef struct Slot Slot;
 /* A name, wherever it is used. */
 typedef struct {
     Bytes text; /* a NUL follows */
-    uint32_t id;
+    uint32_t id, hash;
     bool is_method;    /* of some class in the snippet */
     bool used_blindly; /* as an attribute of an unknown receiver */
     bool leads_inside; /* an attribute such as __globals__ */
@@ -46,8 +46,8 @@ struct Slot {
 typedef struct Table {
     Slot *first;
     uint64_t mask; /* a bit for each symbol's id, so that most misses cost nothing */
-    size_t len;
-    Map index;     /* once it is large */
+    Slot **index;  /* by the symbols' hashes, and at most half full */
+    uint32_t len, capacity;
     bool shared;   /* a blind run may read it */
     bool finished; /* a call that has returned */
 } Table;
@@ -139,8 +139,9 @@ struct Scan {
     Map read_first; /* each path that was read while not its own, and in which run */
     Map ranges;
 
-    Changes trail;   /* old values, for going back */
-    Changes history; /* new values inside `try`, any of which a handler may see */
+    Changes trail;               /* old values, for going back */
+    Changes history;             /* new values inside `try`, any of which a handler may see */
+    VEC(Changes) spare_outcomes; /* of forks that have joined, for the next to fill */
     unsigned trying;
     bool dead; /* this way has returned or raised; the rest of it is still read */
 
@@ -158,8 +159,8 @@ struct Scan {
     int64_t fuel, allowance; /* steps left, and at the start */
     size_t memory_limit;
 
-    Map owners, libraries;
-    Library *builtins, *main, *environ, *path_methods, *text_methods, *any_receiver;
+    Map libraries;
+    Library *aliases, *builtins, *main, *environ, *path_methods, *text_methods, *any_receiver;
     VEC(Library *) star_imports;
     VEC(Function *) functions;
     VEC(struct Shape *) shapes;
@@ -174,15 +175,53 @@ struct Scan {
 
 void scope_start(Scan *scan);
 
-Symbol *scope_symbol(Scan *scan, const PyName *name);
 Symbol *scope_symbol_of(Scan *scan, Bytes text);
 
-Slot *scope_find(const Table *table, const Symbol *symbol); /* or NULL */
-Slot *scope_slot(Scan *scan, Table *table, const Symbol *symbol);
+/* Code in a string has a tree, and so names, of its own. */
+static inline Symbol *scope_symbol(Scan *scan, const PyName *name)
+{
+    const PyNames *names = &scan->tree.names;
+    if (name->id < names->by_id.len && names->by_id.items[name->id] == name)
+        return &scan->symbols[name->id];
+    return scope_symbol_of(scan, (Bytes){name->text, name->size});
+}
+
+static inline uint64_t scope_bit(const Symbol *symbol)
+{
+    return (uint64_t)1 << symbol->id % 64;
+}
+
+/* NULL if it has none. */
+static inline Slot *scope_find(const Table *table, const Symbol *symbol)
+{
+    if (!(table->mask & scope_bit(symbol)))
+        return NULL;
+    for (uint32_t at = symbol->hash;; at++) {
+        Slot *slot = table->index[at & (table->capacity - 1)];
+        if (!slot || slot->symbol == symbol)
+            return slot;
+    }
+}
+
+Slot *scope_add_slot(Scan *scan, Table *table, const Symbol *symbol); /* which it lacks */
+
+static inline Slot *scope_slot(Scan *scan, Table *table, const Symbol *symbol)
+{
+    Slot *slot = scope_find(table, symbol);
+    return slot ? slot : scope_add_slot(scan, table, symbol);
+}
+
+Value scope_read_ever(Scan *scan, Slot *slot);
 
 /* What it holds, as far as the present run can tell. It may be absent. */
-Value scope_read(Scan *scan, Slot *slot);
-Value scope_read_ever(Scan *scan, Slot *slot);
+static inline Value scope_read(Scan *scan, Slot *slot)
+{
+    bool from_another_run = slot->run != scan->run || slot->value.kind == VALUE_ABSENT;
+    if (from_another_run && scan->run && slot->table && slot->table->shared)
+        return scope_read_ever(scan, slot);
+    return slot->value;
+}
+
 void scope_write(Scan *scan, Slot *slot, Value value);
 void scope_remember(Scan *scan, Slot *slot, Value value);          /* adds to `ever` alone */
 void scope_note_change(Scan *scan, const Slot *slot, Value value); /* moves the counters */
@@ -212,5 +251,18 @@ void fork_widen(Scan *scan, size_t history);
 bool scan_has_fuel(const Scan *scan);
 bool scan_can_repeat(const Scan *scan, size_t times);
 
+void scan_report_exhausted(Scan *scan);
+
 /* Whether any can. Reports `unscanned` when it says no. */
-bool scan_can_go_on(Scan *scan);
+static inline bool scan_can_go_on(Scan *scan)
+{
+    if (scan->fuel > -scan->allowance && scan->arena.total < 2 * scan->memory_limit)
+        return true;
+    scan_report_exhausted(scan);
+    return false;
+}
+
+static inline Value value_unknown(Scan *scan, unsigned flags)
+{
+    return (Value){.kind = VALUE_UNKNOWN, .flags = (uint16_t)flags, .id = ++scan->clock};
+}

@@ -11,12 +11,7 @@
 
 enum { MOST_CHOICES = 48, MOST_INTEGERS = 4, MOST_OBJECTS = 6, MOST_WORDS = 6 };
 
-Value value_unknown(Scan *scan, unsigned flags)
-{
-    return (Value){.kind = VALUE_UNKNOWN, .flags = (uint16_t)flags, .id = ++scan->clock};
-}
-
-unsigned value_taint(Value value)
+unsigned value_taint_within(Value value)
 {
     unsigned taint = 0;
     VALUE_EACH (one, value) {
@@ -54,47 +49,31 @@ Value value_part(Scan *scan, Value whole, uint64_t which)
                    .part = (whole.part + which + 1) * 0x9e3779b97f4a7c15U};
 }
 
-bool value_same(Value a, Value b)
-{
-    if (a.kind != b.kind || a.flags != b.flags)
-        return false;
-    if (a.kind == VALUE_TEXT)
-        return a.size == b.size && (a.text == b.text || memcmp(a.text, b.text, a.size) == 0);
-    return a.id == b.id && a.part == b.part;
-}
-
-bool value_may_be(Value value, ValueKind kind)
-{
-    VALUE_EACH (one, value)
-        if (one->kind == kind)
-            return true;
-    return false;
-}
-
 static Value choice_of(Scan *scan, const Value *items, size_t len, uint32_t id)
 {
     if (len <= 1)
         return len ? items[0] : ABSENT;
-    Choice *choice = arena_alloc(&scan->arena, sizeof *choice + len * sizeof *items);
-    choice->len = len;
-    memcpy(choice->items, items, len * sizeof *items);
+    Choice *choice = arena_take(&scan->arena, sizeof *choice + len * sizeof *items);
+    *choice = (Choice){(uint32_t)len};
+    for (size_t i = 0; i < len; i++) {
+        choice->items[i] = items[i];
+        choice->kinds |= 1U << items[i].kind;
+    }
     scan->fuel -= (int64_t)len / 4;
     return (Value){.kind = VALUE_CHOICE, .id = id, .choice = choice};
 }
 
-Value value_without(Scan *scan, Value value, ValueKind kind)
+Value choice_without(Scan *scan, Value choice, ValueKind kind)
 {
-    if (!value_may_be(value, kind))
-        return value;
     Value items[MOST_CHOICES];
     size_t len = 0;
-    VALUE_EACH (one, value)
+    VALUE_EACH (one, choice)
         if (one->kind != kind)
             items[len++] = *one;
-    return choice_of(scan, items, len, value.id);
+    return choice_of(scan, items, len, choice.id);
 }
 
-static bool is_alike(Value a, Value b)
+static inline bool is_alike(Value a, Value b)
 {
     if (a.kind != b.kind)
         return a.kind == VALUE_UNKNOWN && b.kind == VALUE_INTEGER;
@@ -211,14 +190,8 @@ static void gather(Scan *scan, Gathered *all, Value value)
     all->changed = true;
 }
 
-Value value_either(Scan *scan, Value a, Value b)
+static OUT_OF_LINE Value gather_both(Scan *scan, Value a, Value b)
 {
-    if (value_same(a, b))
-        return a;
-    if (a.kind == VALUE_INTEGER && b.kind == VALUE_UNKNOWN)
-        return blend(scan, b, a);
-    if (a.kind == VALUE_UNKNOWN && is_alike(a, b))
-        return blend(scan, a, b);
     Gathered all;
     all.len = 0;
     all.changed = false;
@@ -233,12 +206,24 @@ Value value_either(Scan *scan, Value a, Value b)
     return choice_of(scan, all.items, all.len, ++scan->clock);
 }
 
+Value value_either(Scan *scan, Value a, Value b)
+{
+    if (value_same(a, b))
+        return a;
+    if (a.kind == VALUE_INTEGER && b.kind == VALUE_UNKNOWN)
+        return blend(scan, b, a);
+    if (a.kind == VALUE_UNKNOWN && is_alike(a, b))
+        return blend(scan, a, b);
+    return gather_both(scan, a, b);
+}
+
 bool value_covers(Value a, Value b)
 {
     VALUE_EACH (wanted, b) {
         bool found = false;
         VALUE_EACH (held, a)
-            found = found || is_alike(*held, *wanted);
+            if ((found = is_alike(*held, *wanted)))
+                break;
         if (!found)
             return false;
     }
@@ -282,11 +267,4 @@ Value value_another(Scan *scan, Value value)
     if (value.kind == VALUE_UNKNOWN || value.kind == VALUE_CHOICE)
         value.id = ++scan->clock;
     return value;
-}
-
-Value value_add(Scan *scan, Value so_far, Value value)
-{
-    if (so_far.kind == VALUE_ABSENT || value.kind == VALUE_ABSENT)
-        return so_far.kind == VALUE_ABSENT ? value : so_far;
-    return value_either(scan, so_far, value);
 }

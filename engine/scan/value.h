@@ -6,6 +6,7 @@
 #include "engine/base/vec.h"
 
 #include <stdint.h>
+#include <string.h>
 
 typedef struct Scan Scan;
 typedef struct List List;
@@ -47,8 +48,7 @@ typedef enum {
 } ValueFlag;
 
 typedef struct {
-    uint8_t kind;
-    uint16_t flags;
+    uint16_t kind, flags;
     union {
         uint32_t id;      /* unknown, choice: equal ids mean one run-time value; later is larger */
         uint32_t size;    /* text */
@@ -69,7 +69,8 @@ typedef struct {
 } Value;
 
 struct Choice {
-    size_t len;
+    uint32_t len;
+    uint32_t kinds; /* a bit for each item's */
     Value items[];
 };
 
@@ -112,8 +113,14 @@ static inline Value value_integer(int64_t integer)
     return (Value){.kind = VALUE_INTEGER, .integer = integer};
 }
 
-Value value_unknown(Scan *scan, unsigned flags);
-unsigned value_taint(Value value);
+unsigned value_taint_within(Value value); /* text or a choice */
+
+static inline unsigned value_taint(Value value)
+{
+    if (value.kind == VALUE_TEXT || value.kind == VALUE_CHOICE)
+        return value_taint_within(value);
+    return value.kind == VALUE_UNKNOWN ? value.flags & IS_TAINT : 0;
+}
 
 /* An unknown that was computed from these. */
 Value value_derived(Scan *scan, Value from);
@@ -122,15 +129,37 @@ Value value_derived_from_args(Scan *scan, const Args *args);
 /* An attribute or item of a value that is not known, the same for the same `which`. */
 Value value_part(Scan *scan, Value whole, uint64_t which);
 
-bool value_same(Value a, Value b);
-bool value_may_be(Value value, ValueKind kind);
-Value value_without(Scan *scan, Value value, ValueKind kind);
+static inline bool value_same(Value a, Value b)
+{
+    if (a.kind != b.kind || a.flags != b.flags || a.id != b.id)
+        return false;
+    return a.part == b.part || (a.kind == VALUE_TEXT && memcmp(a.text, b.text, a.size) == 0);
+}
+
+static inline bool value_may_be(Value value, ValueKind kind)
+{
+    return value.kind == VALUE_CHOICE ? value.choice->kinds >> kind & 1 : value.kind == kind;
+}
+
+Value choice_without(Scan *scan, Value choice, ValueKind kind);
+
+static inline Value value_without(Scan *scan, Value value, ValueKind kind)
+{
+    if (!value_may_be(value, kind))
+        return value;
+    return value.kind == VALUE_CHOICE ? choice_without(scan, value, kind) : ABSENT;
+}
 
 /* Either one. Past a bound, some possibilities become an unknown that IS_LOST. */
 Value value_either(Scan *scan, Value a, Value b);
 
 /* The same for collecting possibilities: an absent value adds none. */
-Value value_add(Scan *scan, Value so_far, Value value);
+static inline Value value_add(Scan *scan, Value so_far, Value value)
+{
+    if (so_far.kind == VALUE_ABSENT)
+        return value;
+    return value.kind == VALUE_ABSENT ? so_far : value_either(scan, so_far, value);
+}
 
 /* Whether `b` adds no kind of possibility to `a`, taking all unknowns as alike. */
 bool value_covers(Value a, Value b);

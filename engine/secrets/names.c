@@ -43,7 +43,7 @@ static Pattern secret_name = {
 /* Each choice in SECRET_WORD and LAST_WORD holds one of these, so no other name needs the pattern,
  * which is slow to compile and to match. */
 static const char stems[][sizeof "MNEMONIC"] = {
-    "PASS", "SECRET", "CRED",   "MNEMONIC", "SEED",   "KEY", "TOKEN", " PW",     " PAT ",
+    "PASS", "SECRET", "CRED",  "MNEMONIC", "SEED",  "KEY",  "TOKEN",   " PW",   " PAT ",
     "AUTH", "BEARER", " JWT ", "COOKIE",   " DSN ", "CONN", "WEBHOOK", " URL ", " URI ",
 };
 

@@ -78,5 +78,13 @@ typedef struct {
 extern const Call calls_language[], calls_files[], calls_formats[], calls_processes[],
     calls_network[], calls_web[], calls_services[], calls_data[];
 
+typedef struct CallOwner CallOwner;
+
+/* NULL if no row has this owner. It lasts as long as the process. */
+CallOwner *calls_owner(Bytes name);
+
+/* The owner's last row that has this name. NULL if there is none, or no owner. */
+const Call *calls_find(CallOwner *owner, Bytes name);
+
 /* What importing this breaks: a module, a name in one, or "module.*". */
 RuleSet modules_import_rules(const char *dotted);

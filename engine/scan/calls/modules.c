@@ -1,7 +1,6 @@
 /* The rules that importing a module breaks, whatever is then done with it. */
-#include "engine/base/text.h"
 #include "engine/scan/calls/calls.h"
-#include "engine/scan/library.h"
+#include "engine/scan/words.h"
 
 #include <string.h>
 
@@ -52,18 +51,22 @@ static const struct {
     {0, "urllib.request.pathname2url urllib.request.url2pathname http.client.responses"},
 };
 
+static void fill(WordIndex *index, const void *source)
+{
+    (void)source;
+    for (size_t i = 0; i < ARRAY_LEN(groups); i++)
+        words_put(index, groups[i].modules, &groups[i].breaks);
+}
+
 RuleSet modules_import_rules(const char *dotted)
 {
-    AUTO_BUF Buf prefix = {0};
+    static WordIndex *index;
     RuleSet breaks = 0;
-    const char *part = dotted;
-    for (int parts = 0; *part && parts < MOST_PARTS; parts++) {
-        const char *end = strchrnul(part + 1, '.');
-        buf_add(&prefix, part, (size_t)(end - part));
-        part = end;
-        for (size_t i = 0; i < ARRAY_LEN(groups); i++)
-            if (library_lists(groups[i].modules, prefix.data))
-                breaks = groups[i].breaks;
+    const char *end = dotted;
+    for (int parts = 0; *end && parts < MOST_PARTS; parts++) {
+        end = strchrnul(end + 1, '.');
+        const RuleSet *its = words_get(&index, fill, NULL, (Bytes){dotted, (size_t)(end - dotted)});
+        breaks = its ? *its : breaks;
     }
     return breaks;
 }

@@ -4,6 +4,7 @@
 #include "engine/scan/effect.h"
 #include "engine/scan/hole.h"
 #include "engine/scan/library.h"
+#include "engine/scan/words.h"
 
 enum { LONGEST_RANGE = 32 };
 
@@ -174,7 +175,7 @@ Value collection_default_dict(Scan *scan, const Args *args)
 {
     Value factory = args_at(args, 0);
     if (args->len != 1 || factory.kind != VALUE_LIBRARY ||
-        !library_lists("builtins.list builtins.set", factory.library->name)) {
+        !words_hold("builtins.list builtins.set", factory.library->name)) {
         effect_escape_args(scan, args);
         return value_derived_from_args(scan, args);
     }
@@ -210,7 +211,7 @@ static Value dict_view(Scan *scan, List *dict, bool keys, bool items)
 static Value dict_method(Scan *scan, List *dict, const Args *args)
 {
     const char *name = args->name;
-    if (library_lists("get pop setdefault __getitem__", name)) {
+    if (words_hold("get pop setdefault __getitem__", name)) {
         Value fallback = args_at(args, 1);
         if (text_equal(name, "setdefault")) {
             dict->exact = false;
@@ -222,7 +223,7 @@ static Value dict_method(Scan *scan, List *dict, const Args *args)
         dict->exact &= !text_equal(name, "pop");
         return found;
     }
-    if (library_lists("keys values items", name))
+    if (words_hold("keys values items", name))
         return dict_view(scan, dict, name[0] != 'v', name[0] != 'k');
     if (text_equal(name, "copy")) {
         Value copy = collection_new_dict(scan);
@@ -238,22 +239,22 @@ static Value dict_method(Scan *scan, List *dict, const Args *args)
 static Value list_method(Scan *scan, List *list, const Args *args)
 {
     const char *name = args->name;
-    if (library_lists("append add insert appendleft", name)) {
+    if (words_hold("append add insert appendleft", name)) {
         if (!text_equal(name, "append"))
             list->exact = list->head = false;
         collection_add(scan, list, args_at(args, text_equal(name, "insert")));
         return NONE_VALUE;
     }
-    if (library_lists("extend update", name)) {
+    if (words_hold("extend update", name)) {
         collection_add_all(scan, list, args_at(args, 0));
         return NONE_VALUE;
     }
-    if (library_lists("pop popleft remove discard sort reverse clear __next__", name)) {
+    if (words_hold("pop popleft remove discard sort reverse clear __next__", name)) {
         effect_escape(scan, args_get(args, -1, "key"));
         list->exact = list->head = false;
         return value_another(scan, collection_any_item(scan, list));
     }
-    if (library_lists("index count", name))
+    if (words_hold("index count", name))
         return value_unknown(scan, IS_NUMBER);
     return text_equal(name, "copy") ? collection_copy(scan, args) : ABSENT;
 }

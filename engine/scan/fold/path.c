@@ -4,6 +4,7 @@
 #include "engine/scan/effect.h"
 #include "engine/scan/fold/fold.h"
 #include "engine/scan/hole.h"
+#include "engine/scan/words.h"
 
 #include <string.h>
 
@@ -236,6 +237,6 @@ Value fold_path_attribute(Scan *scan, Value path, const char *name)
         return stem_of(scan, name_of(scan, path));
     if (text_equal(name, "suffix"))
         return suffix_of(scan, path);
-    return library_lists("parts suffixes anchor root drive", name) ? value_derived(scan, path)
-                                                                   : ABSENT;
+    return words_hold("parts suffixes anchor root drive", name) ? value_derived(scan, path)
+                                                                : ABSENT;
 }

@@ -4,6 +4,7 @@
 #include "engine/scan/fold/fold.h"
 #include "engine/scan/hole.h"
 #include "engine/scan/walk.h"
+#include "engine/scan/words.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -175,7 +176,7 @@ Value fold_text_recode(Scan *scan, const Args *args)
     Value text = method ? args->self : args_at(args, 0);
     Value coding = args_get(args, !method, "encoding");
     const char *name = coding.kind == VALUE_ABSENT ? "utf8" : hole_known(scan, coding);
-    bool same = text.kind == VALUE_TEXT && name && library_lists("utf8 utf-8 UTF-8 ascii", name);
+    bool same = text.kind == VALUE_TEXT && name && words_hold("utf8 utf-8 UTF-8 ascii", name);
     return same ? text : value_derived_from_args(scan, args);
 }
 
