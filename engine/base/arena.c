@@ -2,10 +2,12 @@
 
 #include "engine/base/buf.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-enum { SMALLEST_BLOCK = 4096, LARGEST_BLOCK = 64 * 1024 };
+enum { STRETCH = 2048, SMALLEST_BLOCK = 4096, LARGEST_BLOCK = 64 * 1024 };
 
 struct ArenaBlock {
     struct ArenaBlock *next;
@@ -18,29 +20,46 @@ static char *add_block(Arena *arena, size_t size)
     block->next = arena->blocks;
     arena->blocks = block;
     arena->total += size;
-    ASAN_POISON_MEMORY_REGION(block->data, size);
     return block->data;
 }
 
-void *arena_take_slowly(Arena *arena, size_t size)
+static size_t room(const Arena *arena)
 {
-    if (size >= SMALLEST_BLOCK) {
-        char *memory = add_block(arena, size);
-        ASAN_UNPOISON_MEMORY_REGION(memory, size);
-        return memory;
-    }
+    return (uintptr_t)arena->end - (uintptr_t)arena->next;
+}
+
+static bool needs_own_block(const Arena *arena, size_t size)
+{
+    return size >= SMALLEST_BLOCK && size > room(arena);
+}
+
+/* Zeroing a stretch at a time is faster than each object apart, and touches few unused pages. */
+void *arena_alloc_slowly(Arena *arena, size_t size)
+{
+    if (needs_own_block(arena, size))
+        return memset(add_block(arena, size), 0, size);
     size = size ? size : 1;
-    if (size > arena->left) {
-        arena->left = arena->total < LARGEST_BLOCK ? arena->total + SMALLEST_BLOCK : LARGEST_BLOCK;
-        arena->left &= ~(size_t)(ARENA_ALIGNMENT - 1);
-        arena->next = add_block(arena, arena->left);
+    if (size > room(arena)) {
+        size_t block = MIN(arena->total + SMALLEST_BLOCK, LARGEST_BLOCK) / STRETCH * STRETCH;
+        arena->next = arena->ready = add_block(arena, block);
+        arena->end = arena->next + block;
+        ASAN_POISON_MEMORY_REGION(arena->next, block);
     }
-    return arena_take(arena, size);
+    if (arena->ready < arena->next + size) {
+        size_t more = roundup((size_t)(arena->next + size - arena->ready), STRETCH);
+        ASAN_UNPOISON_MEMORY_REGION(arena->ready, more);
+        memset(arena->ready, 0, more);
+        ASAN_POISON_MEMORY_REGION(arena->ready, more);
+        arena->ready += more;
+    }
+    return arena_alloc(arena, size);
 }
 
 char *arena_copy(Arena *arena, const void *data, size_t size)
 {
-    char *copy = arena_take(arena, mem_sum(size, 1));
+    size_t whole = mem_sum(size, 1);
+    char *copy =
+        needs_own_block(arena, whole) ? add_block(arena, whole) : arena_alloc(arena, whole);
     copy[size] = '\0';
     return size ? memcpy(copy, data, size) : copy;
 }

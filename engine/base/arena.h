@@ -5,41 +5,32 @@
 
 #include <sanitizer/asan_interface.h>
 #include <stdarg.h>
-#include <string.h>
+#include <stdint.h>
 
 #define AUTO_ARENA CLEANUP(arena_free)
 #define ARENA_NEW(arena, Type) ((Type *)arena_alloc(arena, sizeof(Type)))
 
 typedef struct {
     struct ArenaBlock *blocks;
-    char *next;
-    size_t left;
+    char *next, *ready,
+        *end;     /* in the present block, all aligned; zeros lie between the first two */
     size_t total; /* bytes taken from the heap, for callers that bound their memory */
 } Arena;
 
 enum { ARENA_ALIGNMENT = 8 };
 
-/* Private: arena_take, when the present block has no room to spare. */
-void *arena_take_slowly(Arena *arena, size_t size) __attribute__((returns_nonnull));
+/* Private: arena_alloc, when too little is ready. */
+void *arena_alloc_slowly(Arena *arena, size_t size) __attribute__((returns_nonnull));
 
-/* Not zeroed, and aligned for pointers, 64-bit integers and doubles. */
-static inline __attribute__((returns_nonnull)) void *arena_take(Arena *arena, size_t size)
-{
-    if (__builtin_expect(!size || size > arena->left, 0))
-        return arena_take_slowly(arena, size);
-    /* `left` is a multiple of the alignment, so the padding fits too. */
-    size_t padded = (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
-    char *memory = arena->next;
-    arena->next += padded;
-    arena->left -= padded;
-    ASAN_UNPOISON_MEMORY_REGION(memory, size);
-    return memory;
-}
-
-/* The same, zeroed. */
+/* Zeroed, and aligned for pointers, 64-bit integers and doubles. */
 static inline __attribute__((returns_nonnull)) void *arena_alloc(Arena *arena, size_t size)
 {
-    return memset(arena_take(arena, size), 0, size);
+    if (__builtin_expect(!size || size > (uintptr_t)arena->ready - (uintptr_t)arena->next, 0))
+        return arena_alloc_slowly(arena, size);
+    char *memory = arena->next;
+    arena->next += (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
+    return memory;
 }
 
 /* Copies `size` bytes and adds a NUL. */

@@ -23,6 +23,14 @@
         (vec)->items[(vec)->len++] = pushed_;                                                      \
     } while (0)
 
+/* Adds an element and gives its address, for the caller to fill. */
+#define VEC_ADD(arena, vec)                                                                        \
+    ((vec)->len == (vec)->capacity                                                                 \
+         ? (void)((vec)->items =                                                                   \
+                      vec_grow(arena, (vec)->items, &(vec)->capacity, sizeof *(vec)->items))       \
+         : (void)0,                                                                                \
+     &(vec)->items[(vec)->len++])
+
 /* `item` points at each element in turn. The vector must not grow meanwhile. */
 #define VEC_EACH(item, vec)                                                                        \
     for (__auto_type item = (vec)->items; item && item < (vec)->items + (vec)->len; item++)

@@ -71,7 +71,7 @@ static OUT_OF_LINE const PyName *add_new(Arena *arena, PyNames *names, Bytes tex
 {
     if (names->by_id.len * 2 >= names->capacity)
         grow(arena, names);
-    PyName *name = arena_take(arena, sizeof *name + (text.size / LANES + 1) * LANES);
+    PyName *name = arena_alloc(arena, sizeof *name + (text.size / LANES + 1) * LANES);
     char *spelling = (char *)(name + 1);
     for (size_t at = 0; at <= text.size; at += LANES) {
         LaneWords part = lanes_within(text.data + at, text.size - at);

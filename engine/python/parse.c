@@ -110,7 +110,7 @@ const PyName *parse_unusual_identifier(Parser *p)
 /* A copy in the form that the lexer wants: every line, the last too, ends in \n alone. */
 static Bytes with_plain_line_ends(Arena *arena, Bytes source)
 {
-    char *text = arena_take(arena, source.size + 1 + LEXER_PADDING);
+    char *text = arena_alloc(arena, source.size + 1 + LEXER_PADDING);
     size_t size = 0;
     for (size_t at = 0; at < source.size;) {
         const char *start = source.data + at;
@@ -124,7 +124,6 @@ static Bytes with_plain_line_ends(Arena *arena, Bytes source)
     }
     if (!size || text[size - 1] != '\n')
         text[size++] = '\n';
-    memset(text + size, 0, LEXER_PADDING);
     return (Bytes){text, size};
 }
 

@@ -38,7 +38,7 @@ void fork_leave(Scan *scan, Fork *fork)
             continue;
         slot->visit = visit;
         Value value = slot->table ? own_mark(scan, slot->value) : slot->value;
-        VEC_PUSH(NULL, &fork->outcomes, (Change){slot, value, 1});
+        changes_add(&fork->outcomes, slot, value, 1);
     }
 }
 

@@ -11,16 +11,19 @@ typedef struct Reader {
     Function *root;
 } Reader;
 
-static Symbol new_symbol(Bytes text, size_t id)
+static void name_symbol(Symbol *symbol, Bytes text, size_t id)
 {
-    return (Symbol){text, (uint32_t)id, (uint32_t)hash_add(hash_add(0, id, 0), 0, 0)};
+    symbol->text = text;
+    symbol->id = (uint32_t)id;
+    symbol->hash = (uint32_t)hash_add(hash_add(0, id, 0), 0, 0);
 }
 
 void scope_start(Scan *scan)
 {
-    scan->symbols = arena_take(&scan->arena, scan->tree.names.by_id.len * sizeof(Symbol));
+    scan->symbols = arena_alloc(&scan->arena, scan->tree.names.by_id.len * sizeof(Symbol));
     VEC_EACH (name, &scan->tree.names.by_id)
-        scan->symbols[(*name)->id] = new_symbol((Bytes){(*name)->text, (*name)->size}, (*name)->id);
+        name_symbol(&scan->symbols[(*name)->id], (Bytes){(*name)->text, (*name)->size},
+                    (*name)->id);
     scan->module = scan->frame = scope_new_frame(scan, FRAME_MODULE, NULL);
     scope_share(scan->module);
     scan->folder.symbol = scope_symbol_of(scan, bytes_of("."));
@@ -37,7 +40,7 @@ Symbol *scope_symbol_of(Scan *scan, Bytes text)
         symbol = &scan->symbols[name->id];
     } else {
         symbol = ARENA_NEW(&scan->arena, Symbol);
-        *symbol = new_symbol(text, scan->tree.names.by_id.len + scan->more_symbols.len);
+        name_symbol(symbol, text, scan->tree.names.by_id.len + scan->more_symbols.len);
     }
     *map_put(&scan->arena, &scan->more_symbols, text) = symbol;
     return symbol;
@@ -114,9 +117,9 @@ void scope_note_change(Scan *scan, const Slot *slot, Value value)
 
 void scope_write(Scan *scan, Slot *slot, Value value)
 {
-    VEC_PUSH(NULL, &scan->trail, (Change){slot, slot->value, slot->run});
+    changes_add(&scan->trail, slot, slot->value, slot->run);
     if (scan->trying)
-        VEC_PUSH(NULL, &scan->history, (Change){slot, value, scan->run});
+        changes_add(&scan->history, slot, value, scan->run);
     slot->value = value;
     slot->run = scan->run;
 }
@@ -138,15 +141,24 @@ void scope_share(Frame *frame)
     }
 }
 
+/* A blind run leaves its trace on a global that another may bind later. */
+static Slot *find_global(Scan *scan, Symbol *symbol)
+{
+    Table *globals = &scan->module->names;
+    if (!symbol->global)
+        symbol->global =
+            scan->root ? scope_slot(scan, globals, symbol) : scope_find(globals, symbol);
+    return symbol->global;
+}
+
 Value scope_load(Scan *scan, Frame *frame, Symbol *symbol)
 {
     Value found = ABSENT;
     for (Frame *at = frame; at; at = at->outer) {
         if (at->kind == FRAME_CLASS && at != frame && frame->kind != FRAME_COMPREHENSION)
             continue;
-        /* A blind run leaves its trace on a global that another may bind later. */
-        Slot *slot = scan->root && at == scan->module ? scope_slot(scan, &at->names, symbol)
-                                                      : scope_find(&at->names, symbol);
+        Slot *slot =
+            at == scan->module ? find_global(scan, symbol) : scope_find(&at->names, symbol);
         if (!slot)
             continue;
         Value value = scope_read(scan, slot->forward ? slot->forward : slot);

@@ -23,6 +23,7 @@ typedef struct {
     bool is_method;    /* of some class in the snippet */
     bool used_blindly; /* as an attribute of an unknown receiver */
     bool leads_inside; /* an attribute such as __globals__ */
+    Slot *global;      /* its slot in the module, once that is known */
     Library *fallback; /* what it means if nothing binds it; NULL until asked */
     Library *guess;    /* what it means as a method of an unknown receiver; likewise */
     Value held;        /* the library values that any attribute of this name was given */
@@ -69,6 +70,15 @@ typedef struct {
 } Change;
 
 typedef VEC(Change) Changes;
+
+/* On the heap. It fills the fields in place, since copying a Change just made stalls the CPU. */
+static inline void changes_add(Changes *changes, Slot *slot, Value value, uint32_t run)
+{
+    Change *change = VEC_ADD(NULL, changes);
+    change->slot = slot;
+    change->value = value;
+    change->run = run;
+}
 
 /* A loop's join adds an unknown to what still grows, since the loop may go on. */
 typedef enum { WIDEN_NOTHING, WIDEN_NUMBERS, WIDEN_ALL } Widening;

@@ -53,8 +53,8 @@ static Value choice_of(Scan *scan, const Value *items, size_t len, uint32_t id)
 {
     if (len <= 1)
         return len ? items[0] : ABSENT;
-    Choice *choice = arena_take(&scan->arena, sizeof *choice + len * sizeof *items);
-    *choice = (Choice){(uint32_t)len};
+    Choice *choice = arena_alloc(&scan->arena, sizeof *choice + len * sizeof *items);
+    choice->len = (uint32_t)len;
     for (size_t i = 0; i < len; i++) {
         choice->items[i] = items[i];
         choice->kinds |= 1U << items[i].kind;
