@@ -209,8 +209,11 @@ void output_json(json_t *json)
     json_decref(json);
     AUTO_BUF Buf line = {0};
     for (Bytes rest = bytes_of(dumped); rest.size;) {
-        int32_t codepoint;
-        size_t length = text_next(rest, &codepoint);
+        int32_t codepoint = ' ';
+        size_t length = 0;
+        while (length < rest.size && rest.data[length] >= ' ' && rest.data[length] <= '~')
+            length++;
+        length = length ? length : text_next(rest, &codepoint);
         unsigned point = (unsigned)codepoint;
         if (!text_is_hidden(codepoint))
             buf_add(&line, rest.data, length);

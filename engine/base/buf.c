@@ -6,14 +6,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-char *buf_reserve(Buf *buf, size_t more)
+static OUT_OF_LINE void grow(Buf *buf, size_t more)
 {
     size_t needed = mem_sum(buf->size + 1, more);
-    if (!buf->data || needed > buf->capacity) {
-        buf->capacity = needed + needed / 2 + 64;
-        buf->data = mem_resize(buf->data, buf->capacity, 1);
-        buf->data[buf->size] = '\0';
-    }
+    buf->capacity = needed + needed / 2 + 128;
+    buf->data = mem_resize(buf->data, buf->capacity, 1);
+    buf->data[buf->size] = '\0';
+}
+
+/* For these bytes and a NUL. */
+static bool has_room(const Buf *buf, size_t more)
+{
+    return buf->data && more < buf->capacity - buf->size;
+}
+
+char *buf_reserve(Buf *buf, size_t more)
+{
+    if (!has_room(buf, more))
+        grow(buf, more);
     return buf->data + buf->size;
 }
 
@@ -26,13 +36,17 @@ void buf_resize(Buf *buf, size_t size)
 
 void buf_add(Buf *buf, const void *data, size_t size)
 {
-    /* The bytes may be the buffer's own, and growing moves those. */
-    size_t offset = (uintptr_t)data - (uintptr_t)buf->data;
-    bool own = offset < buf->size;
-    char *end = buf_reserve(buf, size);
+    if (!has_room(buf, size)) {
+        /* The bytes may be the buffer's own, and growing moves those. */
+        size_t offset = (uintptr_t)data - (uintptr_t)buf->data;
+        grow(buf, size);
+        data = offset < buf->size ? buf->data + offset : data;
+    }
+    char *end = buf->data + buf->size;
+    buf->size += size;
+    end[size] = '\0';
     if (size)
-        memcpy(end, own ? buf->data + offset : data, size);
-    buf_resize(buf, buf->size + size);
+        memcpy(end, data, size);
 }
 
 void buf_add_text(Buf *buf, const char *text)
@@ -42,10 +56,8 @@ void buf_add_text(Buf *buf, const char *text)
 
 void buf_add_char(Buf *buf, char byte)
 {
-    if (buf->size + 1 >= buf->capacity)
-        buf_reserve(buf, 1);
-    buf->data[buf->size++] = byte;
-    buf->data[buf->size] = '\0';
+    *buf_reserve(buf, 1) = byte;
+    buf->data[++buf->size] = '\0';
 }
 
 void buf_vprintf(Buf *buf, const char *format, va_list args)

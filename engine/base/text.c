@@ -22,6 +22,15 @@ bool text_ends(const char *text, const char *suffix)
     return length >= tail && memcmp(text + length - tail, suffix, tail) == 0;
 }
 
+char *text_join(Arena *arena, Bytes first, char between, Bytes second)
+{
+    char *joined = arena_alloc(arena, mem_sum(first.size, second.size) + 2);
+    memcpy(joined, first.data, first.size);
+    joined[first.size] = between;
+    memcpy(joined + first.size + 1, second.data, second.size);
+    return joined;
+}
+
 Bytes text_replace(Arena *arena, Bytes text, Bytes old, const char *replacement)
 {
     AUTO_BUF Buf out = {0};

@@ -12,6 +12,8 @@ bool text_equal(const char *a, const char *b); /* NULL equals only NULL */
 bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
 
+char *text_join(Arena *arena, Bytes first, char between, Bytes second);
+
 /* The text with every `old` replaced: a copy, or the text itself if it holds none. */
 Bytes text_replace(Arena *arena, Bytes text, Bytes old, const char *replacement);
 

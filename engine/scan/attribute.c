@@ -86,11 +86,18 @@ static Value of_one(Scan *scan, Value owner, Symbol *name)
     }
 }
 
-Value attribute_get(Scan *scan, Value owner, Symbol *name)
+static OUT_OF_LINE Value of_any(Scan *scan, Value owner, Symbol *name)
 {
     Value value = ABSENT;
     VALUE_EACH (one, owner)
         value = value_add(scan, value, of_one(scan, *one, name));
+    return value;
+}
+
+Value attribute_get(Scan *scan, Value owner, Symbol *name)
+{
+    Value value =
+        owner.kind == VALUE_CHOICE ? of_any(scan, owner, name) : of_one(scan, owner, name);
     return value.kind == VALUE_ABSENT ? attribute_of_unknown(scan, value_unknown(scan, 0), name)
                                       : value;
 }

@@ -147,12 +147,19 @@ static Value evaluate_yield(Scan *scan, PyNode *node)
     return value_unknown(scan, 0);
 }
 
+static Value evaluate_attribute(Scan *scan, PyNode *node);
+
 /* Before a dot, a name is only the way to something else. */
-static Value evaluate_reference(Scan *scan, PyNode *node)
+static inline Value evaluate_reference(Scan *scan, PyNode *node)
+{
+    if (node->kind == PY_NAME)
+        return scope_load(scan, scan->frame, scope_symbol(scan, node->name));
+    return evaluate_attribute(scan, node);
+}
+
+static OUT_OF_LINE Value evaluate_attribute(Scan *scan, PyNode *node)
 {
     Symbol *name = scope_symbol(scan, node->name);
-    if (node->kind == PY_NAME)
-        return scope_load(scan, scan->frame, name);
     PyNode *inner = node->child;
     scan->depth++;
     scan->fuel--;
@@ -164,7 +171,7 @@ static Value evaluate_reference(Scan *scan, PyNode *node)
     return attribute_get(scan, owner, name);
 }
 
-static Value evaluate_compound(Scan *scan, PyNode *node)
+static OUT_OF_LINE Value evaluate_compound(Scan *scan, PyNode *node)
 {
     switch (node->kind) {
     case PY_SUBSCRIPT:

@@ -96,12 +96,12 @@ static Value widened(Scan *scan, Widening widens, Value value)
 static void join_variable(Scan *scan, Fork *fork, const Change *outcome)
 {
     Value before = scope_read(scan, outcome->slot), value = outcome->value;
-    if (before.kind > VALUE_UNKNOWN || value.kind > VALUE_TEXT) {
+    if (fork->widens && (before.kind > VALUE_UNKNOWN || value.kind > VALUE_TEXT)) {
         bool grew = !value_covers(before, value);
         fork->grew |= grew;
         fork->grew_library |= grew && value_adds_library(before, value);
         fork->grew_notable |= grew && value_is_notable(before);
-        if (grew && fork->widens && before.kind != VALUE_ABSENT)
+        if (grew && before.kind != VALUE_ABSENT)
             value = widened(scan, fork->widens, value);
     }
     if (outcome->run < fork->arms)

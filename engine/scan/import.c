@@ -57,7 +57,8 @@ void walk_import_from(Scan *scan, PyNode *node)
     const char *name = node->name->text;
     Library *module = library_named(scan, name[0] == '.' ? LIBRARY_NAMELESS : name);
     PY_EACH (alias, node) {
-        judge(scan, name, arena_printf(&scan->arena, "%s.%s", name, alias->name->text));
+        judge(scan, name,
+              text_join(&scan->arena, bytes_of(name), '.', bytes_of(alias->name->text)));
         if (alias->child)
             walk_assign(
                 scan, alias->child,

@@ -80,10 +80,7 @@ Library *library_result(Scan *scan, Library *callee)
 static Library *new_member(Scan *scan, Library *owner, Bytes name)
 {
     size_t stem = strlen(owner->name) + 1;
-    char *dotted = arena_alloc(&scan->arena, stem + name.size + 1);
-    memcpy(dotted, owner->name, stem - 1);
-    dotted[stem - 1] = '.';
-    memcpy(dotted + stem, name.data, name.size);
+    char *dotted = text_join(&scan->arena, (Bytes){owner->name, stem - 1}, '.', name);
     Library *member = intern(scan, owner, (Bytes){dotted, stem + name.size}, stem);
 
     member->call = find_row(owner, name);

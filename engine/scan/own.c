@@ -31,7 +31,7 @@ static const char *normal(Scan *scan, Value text)
         return rest;
     if (text_equal(rest, "."))
         return arena_copy(&scan->arena, path, head);
-    return arena_printf(&scan->arena, "%.*s/%s", (int)head, path, rest);
+    return text_join(&scan->arena, (Bytes){path, head}, '/', bytes_of(rest));
 }
 
 /* Absolute, or relative to the folder that the snippet started in; it may hold holes. */

@@ -115,15 +115,6 @@ void scope_note_change(Scan *scan, const Slot *slot, Value value)
     scan->live_epoch += value_is_live(value);
 }
 
-void scope_write(Scan *scan, Slot *slot, Value value)
-{
-    changes_add(&scan->trail, slot, slot->value, slot->run);
-    if (scan->trying)
-        changes_add(&scan->history, slot, value, scan->run);
-    slot->value = value;
-    slot->run = scan->run;
-}
-
 Frame *scope_new_frame(Scan *scan, FrameKind kind, Frame *outer)
 {
     Frame *frame = ARENA_NEW(&scan->arena, Frame);
@@ -151,7 +142,7 @@ static Slot *find_global(Scan *scan, Symbol *symbol)
     return symbol->global;
 }
 
-Value scope_load(Scan *scan, Frame *frame, Symbol *symbol)
+static OUT_OF_LINE Value load_from_any_frame(Scan *scan, Frame *frame, Symbol *symbol)
 {
     Value found = ABSENT;
     for (Frame *at = frame; at; at = at->outer) {
@@ -169,6 +160,16 @@ Value scope_load(Scan *scan, Frame *frame, Symbol *symbol)
             return found;
     }
     return library_unbound_name(scan, symbol, found);
+}
+
+Value scope_load(Scan *scan, Frame *frame, Symbol *symbol)
+{
+    /* Most names are locals that this run has surely bound. */
+    const Slot *slot = scope_find(&frame->names, symbol);
+    if (slot && !slot->forward && slot->run == scan->run &&
+        !value_may_be(slot->value, VALUE_ABSENT))
+        return slot->value;
+    return load_from_any_frame(scan, frame, symbol);
 }
 
 void scope_store(Scan *scan, Frame *frame, const Symbol *symbol, Value value)

@@ -93,7 +93,7 @@ typedef struct {
     const Table *ignored;     /* locals, which end at the join */
     Widening widens;
     bool was_dead;
-    bool grew, grew_library, grew_notable; /* what the join added to values from before the fork */
+    bool grew, grew_library, grew_notable; /* what a join that widens added to earlier values */
 } Fork;
 
 /* The call that is being followed. */
@@ -232,7 +232,15 @@ static inline Value scope_read(Scan *scan, Slot *slot)
     return slot->value;
 }
 
-void scope_write(Scan *scan, Slot *slot, Value value);
+static inline void scope_write(Scan *scan, Slot *slot, Value value)
+{
+    changes_add(&scan->trail, slot, slot->value, slot->run);
+    if (scan->trying)
+        changes_add(&scan->history, slot, value, scan->run);
+    slot->value = value;
+    slot->run = scan->run;
+}
+
 void scope_remember(Scan *scan, Slot *slot, Value value);          /* adds to `ever` alone */
 void scope_note_change(Scan *scan, const Slot *slot, Value value); /* moves the counters */
 

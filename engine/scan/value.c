@@ -55,10 +55,12 @@ static Value choice_of(Scan *scan, const Value *items, size_t len, uint32_t id)
         return len ? items[0] : ABSENT;
     Choice *choice = arena_alloc(&scan->arena, sizeof *choice + len * sizeof *items);
     choice->len = (uint32_t)len;
+    uint32_t kinds = 0;
     for (size_t i = 0; i < len; i++) {
         choice->items[i] = items[i];
-        choice->kinds |= 1U << items[i].kind;
+        kinds |= 1U << items[i].kind;
     }
+    choice->kinds = kinds;
     scan->fuel -= (int64_t)len / 4;
     return (Value){.kind = VALUE_CHOICE, .id = id, .choice = choice};
 }
@@ -88,8 +90,28 @@ static inline bool is_alike(Value a, Value b)
     return a.kind == VALUE_UNKNOWN || value_same(a, b);
 }
 
+/* The index of the first item that is alike, or `len`. The common kinds have a tight loop each. */
+static inline size_t find_alike(const Value *items, size_t len, Value value)
+{
+    size_t at = 0;
+    if (value.kind == VALUE_UNKNOWN) {
+        while (at < len && items[at].kind != VALUE_UNKNOWN)
+            at++;
+    } else if (value.kind == VALUE_TEXT) {
+        while (at < len && !(items[at].size == value.size && is_alike(items[at], value)))
+            at++;
+    } else if (value.kind == VALUE_INTEGER || value.kind == VALUE_BOUND) {
+        while (at < len && !is_alike(items[at], value))
+            at++;
+    } else {
+        while (at < len && !(items[at].part == value.part && is_alike(items[at], value)))
+            at++;
+    }
+    return at;
+}
+
 /* One value that stands for two alike ones. */
-static Value blend(Scan *scan, Value a, Value b)
+static inline Value blend(Scan *scan, Value a, Value b)
 {
     if (a.kind == VALUE_UNKNOWN) {
         unsigned other = b.kind == VALUE_INTEGER ? IS_NUMBER : b.flags;
@@ -114,14 +136,12 @@ typedef struct {
 /* Prose, or a bare word: neither a path that leads anywhere nor a variable's name. */
 static bool is_bland(Value text)
 {
-    bool marked = false;
-    for (size_t i = 0; i < text.size && i < NAME_MAX; i++) {
-        char byte = text.text[i];
-        if (byte == '\n' || (byte == ' ' && !marked))
-            return true;
-        marked |= byte == '/' || byte == '.' || byte == '_' || byte == '~';
-    }
-    return !marked;
+    static const bool decides[256] = {
+        ['\n'] = true, [' '] = true, ['/'] = true, ['.'] = true, ['_'] = true, ['~'] = true};
+    size_t size = text.size < NAME_MAX ? text.size : NAME_MAX, at = 0;
+    while (at < size && !decides[(unsigned char)text.text[at]])
+        at++;
+    return at == size || text.text[at] == ' ' || memchr(text.text + at, '\n', size - at);
 }
 
 /* As a path it stays in its folder, and it names no secret file or variable. */
@@ -170,17 +190,19 @@ static Value fit(Scan *scan, const Gathered *all, size_t of_its_kind, Value valu
 
 static void gather(Scan *scan, Gathered *all, Value value)
 {
-    size_t of_its_kind = 0;
     scan->fuel -= (int64_t)all->len / 8;
-    for (Value *held = all->items; held < all->items + all->len; held++) {
-        if (is_alike(*held, value)) {
-            Value blended = value_same(*held, value) ? value : blend(scan, *held, value);
-            all->changed |= !value_same(*held, blended);
-            *held = blended;
+    Value *held = all->items + find_alike(all->items, all->len, value);
+    if (held < all->items + all->len) {
+        if (value_same(*held, value))
             return;
-        }
-        of_its_kind += held->kind == value.kind;
+        Value blended = blend(scan, *held, value);
+        all->changed |= !value_same(*held, blended);
+        *held = blended;
+        return;
     }
+    size_t of_its_kind = 0;
+    for (size_t i = 0; i < all->len; i++)
+        of_its_kind += all->items[i].kind == value.kind;
     Value fitted = fit(scan, all, of_its_kind, value);
     if (fitted.kind != value.kind) {
         gather(scan, all, fitted);
@@ -193,12 +215,22 @@ static void gather(Scan *scan, Gathered *all, Value value)
 static OUT_OF_LINE Value gather_both(Scan *scan, Value a, Value b)
 {
     Gathered all;
-    all.len = 0;
+    all.len = value_count(a);
     all.changed = false;
-    VALUE_EACH (one, a)
-        all.items[all.len++] = *one;
-    VALUE_EACH (one, b)
-        gather(scan, &all, *one);
+    if (a.kind == VALUE_CHOICE)
+        memcpy(all.items, a.choice->items, all.len * sizeof(Value));
+    else
+        all.items[0] = a;
+    size_t at = 0;
+    VALUE_EACH (one, b) {
+        /* Two choices often begin with the same items. No item of a choice is like one before it,
+         * so gather would find this very one, and change nothing. */
+        if (at < all.len && value_same(all.items[at], *one))
+            scan->fuel -= (int64_t)all.len / 8;
+        else
+            gather(scan, &all, *one);
+        at++;
+    }
     if (!all.changed && a.kind == VALUE_CHOICE) {
         a.id = ++scan->clock;
         return a;
@@ -206,26 +238,39 @@ static OUT_OF_LINE Value gather_both(Scan *scan, Value a, Value b)
     return choice_of(scan, all.items, all.len, ++scan->clock);
 }
 
+static Value choice_of_two(Scan *scan, Value a, Value b)
+{
+    Choice *choice = arena_alloc(&scan->arena, sizeof *choice + 2 * sizeof(Value));
+    choice->len = 2;
+    choice->kinds = 1U << a.kind | 1U << b.kind;
+    choice->items[0] = a;
+    choice->items[1] = b;
+    return (Value){.kind = VALUE_CHOICE, .id = ++scan->clock, .choice = choice};
+}
+
 Value value_either(Scan *scan, Value a, Value b)
 {
     if (value_same(a, b))
         return a;
+    if (a.kind == VALUE_CHOICE || b.kind == VALUE_CHOICE)
+        return gather_both(scan, a, b);
     if (a.kind == VALUE_INTEGER && b.kind == VALUE_UNKNOWN)
         return blend(scan, b, a);
-    if (a.kind == VALUE_UNKNOWN && is_alike(a, b))
-        return blend(scan, a, b);
-    return gather_both(scan, a, b);
+    if (!is_alike(a, b))
+        return choice_of_two(scan, a, b);
+    return a.kind == VALUE_UNKNOWN ? blend(scan, a, b) : gather_both(scan, a, b);
 }
 
 bool value_covers(Value a, Value b)
 {
+    if (a.kind != VALUE_CHOICE && b.kind != VALUE_CHOICE)
+        return is_alike(a, b);
+    const Value *held = a.kind == VALUE_CHOICE ? a.choice->items : &a;
+    size_t len = value_count(a), at = 0;
     VALUE_EACH (wanted, b) {
-        bool found = false;
-        VALUE_EACH (held, a)
-            if ((found = is_alike(*held, *wanted)))
-                break;
-        if (!found)
+        if (!(at < len && value_same(held[at], *wanted)) && find_alike(held, len, *wanted) == len)
             return false;
+        at++;
     }
     return true;
 }
@@ -239,14 +284,20 @@ bool value_adds_library(Value a, Value b)
     return false;
 }
 
+static bool is_one_live(Value one)
+{
+    return one.kind == VALUE_LIBRARY ? one.library->known
+           : one.kind == VALUE_LIST  ? one.list->live
+                                     : one.kind == VALUE_FUNCTION || one.kind == VALUE_BOUND;
+}
+
 bool value_is_live(Value value)
 {
-    VALUE_EACH (one, value) {
-        if (one->kind == VALUE_LIBRARY ? one->library->known
-            : one->kind == VALUE_LIST  ? one->list->live
-                                       : one->kind == VALUE_FUNCTION || one->kind == VALUE_BOUND)
+    if (value.kind != VALUE_CHOICE)
+        return is_one_live(value);
+    VALUE_EACH (one, value)
+        if (is_one_live(*one))
             return true;
-    }
     return false;
 }
 
@@ -254,10 +305,12 @@ bool value_is_notable(Value value)
 {
     if (value.kind < VALUE_TEXT)
         return false;
+    if (value_may_be(value, VALUE_TEXT))
+        return true;
     VALUE_EACH (one, value)
-        if (one->kind == VALUE_TEXT || (one->kind == VALUE_LIST && one->list->notable))
+        if (is_one_live(*one) || (one->kind == VALUE_LIST && one->list->notable))
             return true;
-    return value_is_live(value);
+    return false;
 }
 
 Value value_another(Scan *scan, Value value)

@@ -29,6 +29,10 @@ static void add_literal(Scan *scan, ArgsBuilder *parts, const char *start, const
 
 static const char *find(const char *at, const char *end, const char *any_of)
 {
+    if (at < end && !any_of[1]) {
+        const char *found = memchr(at, *any_of, (size_t)(end - at));
+        return found ? found : end;
+    }
     while (at < end && !(*at && strchr(any_of, *at)))
         at++;
     return at;
