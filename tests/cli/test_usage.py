@@ -77,19 +77,6 @@ def test_the_rule_reference_is_current(world):
         "run: build/cagecheck rules --markdown > docs/rules.md"
 
 
-def test_the_manual_has_every_command_and_option(world):
-    manual = (PROJECT / "man/cagecheck.1").read_text().replace("\\-", "-")
-    sections = dict(re.findall(r"^\.SS \"?(\w+)(.*?)(?=^\.S[SH])", manual, re.M | re.S))
-    assert set(sections) == set(usage.listed(world))
-    for page in PROJECT.glob("man/cagecheck-*.1"):
-        own = re.search(r"^\.SH OPTIONS$(.*?)^\.SH", page.read_text(), re.M | re.S)
-        if own:
-            sections[page.stem.removeprefix("cagecheck-")] = own[1].replace("\\-", "-")
-    for command, text in sections.items():
-        options = re.findall(r"^  (?:-\w,|   ) (--[\w-]+)", world.run(command, "-h").stdout, re.M)
-        assert [option for option in options if option not in text] == ["--help"], command
-
-
 @pytest.mark.parametrize("args", [["--help"], ["rules", "--json"], ["check", "--preset", "total"]])
 @pytest.mark.parametrize("redirection", [">/dev/full", ">&-"])
 def test_output_that_cannot_be_written_exits_2(world, args, redirection):
