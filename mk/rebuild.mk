@@ -1,6 +1,6 @@
 # What makes a file stale besides its source: its headers, changed flags, and a source that is gone.
 
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+-include $(shell find $(BUILD) -type f -name '*.d' 2>/dev/null)
 
 # A stamp holds the text that the last build used, and is rewritten only when that text differs.
 STAMP_compile := $(strip $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS))

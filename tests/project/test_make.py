@@ -95,6 +95,12 @@ def test_install_and_uninstall_honour_prefix_and_destdir(mini):
     assert not (stage / "opt/x/share/cagecheck").exists()
 
 
+def test_an_install_under_the_build_folder_does_not_break_the_next_make(mini):
+    mini.write("packaging/fish/cagecheck.fish", "")
+    mini.make("install", "DESTDIR=build/stage")
+    assert compiled(mini.make()) == []
+
+
 def test_a_sanitizer_report_has_an_exit_status_that_is_no_verdict(mini):
     mini.write("cli/main.c", """
         #include <limits.h>
