@@ -11,7 +11,6 @@
 #include "engine/secrets/secrets.h"
 #include "engine/wording.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <sys/param.h>
 
@@ -267,16 +266,6 @@ static Status judge_all(Runner *runner, size_t workers)
     return runner->tally[VERDICT_HELD] ? STATUS_HELD : STATUS_YES;
 }
 
-static bool count_workers(const Batch *batch, size_t *workers, Error *error)
-{
-    const char *given = args_value(batch->args, "jobs");
-    char *rest = NULL;
-    *workers = given ? strtoul(given, &rest, 10) : SIZE_MAX;
-    if (given && (!isdigit((unsigned char)*given) || *rest || !*workers))
-        return error_set(error, "-j needs a number of files, from 1 up, and not '%s'", given);
-    return true;
-}
-
 /* A run's time limit is wall time, so runs never outnumber the cores. */
 static size_t within_cores(const Batch *batch, size_t workers)
 {
@@ -313,11 +302,11 @@ Status batch_run(Batch *batch, Error *error)
 {
     bool json = args_has(batch->args, "json"), sarif = args_has(batch->args, "sarif");
     Strings words;
-    size_t workers;
+    size_t workers = SIZE_MAX;
     if (json && sarif)
         error_set(error, "give either --json or --sarif, not both");
     if ((json && sarif) || !batch_inputs_choose(batch->args, &words, error) ||
-        !count_workers(batch, &workers, error))
+        !args_number(batch->args, "jobs", 1, &workers, error))
         return STATUS_FAILED;
     Runner runner = {batch, .sarif = sarif ? sarif_log() : NULL, .as_text = !json && !sarif};
     batch->runner = &runner;

@@ -2,21 +2,14 @@
 #include "cli/output.h"
 #include "db/export.h"
 
-#include <string.h>
-
-static bool read_start(const Args *args, int64_t *position, Error *error)
-{
-    const char *word = args_value(args, "after");
-    *position = word ? strtoll(word, NULL, 10) : 0;
-    return !word || (*word && !word[strspn(word, "0123456789")]) ||
-           error_set(error, "--after takes the position of an exported record, not '%s'", word);
-}
+#include <sys/param.h>
 
 static Status run(const Args *args, Error *error)
 {
-    int64_t position;
-    if (!read_start(args, &position, error))
+    size_t after = 0;
+    if (!args_number(args, "after", 0, &after, error))
         return STATUS_FAILED;
+    int64_t position = (int64_t)MIN(after, INT64_MAX);
     AUTO_DB Db *db = db_open(NULL, DB_READ, error);
     if (!db)
         return STATUS_FAILED;

@@ -68,14 +68,6 @@ static bool read_filter(const Args *args, HistoryFilter *filter, Error *error)
     return read_days(args, filter, error) && read_hash(args, filter, error);
 }
 
-static bool read_limit(const Args *args, size_t *limit, Error *error)
-{
-    const char *word = args_value(args, "limit");
-    *limit = word ? strtoul(word, NULL, 10) : SIZE_MAX;
-    return !word || (*limit && !word[strspn(word, "0123456789")]) ||
-           error_set(error, "--limit takes a number from 1 up, not '%s'", word);
-}
-
 static void print_row(Arena *arena, const HistoryRow *row)
 {
     char *time = arena_printf(arena, "%.16s", row->at), *parting = strchr(time, 'T');
@@ -153,8 +145,8 @@ static void explain_no_match(Db *db, const HistoryFilter *filter)
 static Status run(const Args *args, Error *error)
 {
     HistoryFilter filter;
-    size_t left;
-    if (!read_filter(args, &filter, error) || !read_limit(args, &left, error))
+    size_t left = SIZE_MAX;
+    if (!read_filter(args, &filter, error) || !args_number(args, "limit", 1, &left, error))
         return STATUS_FAILED;
     AUTO_DB Db *db = db_open(NULL, DB_READ, error);
     if (!db)

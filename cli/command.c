@@ -276,3 +276,15 @@ bool args_has(const Args *args, const char *name)
 {
     return args_value(args, name) != NULL;
 }
+
+bool args_number(const Args *args, const char *name, size_t least, size_t *number, Error *error)
+{
+    const char *word = args_value(args, name);
+    if (!word)
+        return true;
+    size_t given = strtoul(word, NULL, 10);
+    if (!*word || word[strspn(word, "0123456789")] || given < least)
+        return error_set(error, "--%s takes a number from %zu up, not '%s'", name, least, word);
+    *number = given;
+    return true;
+}

@@ -148,3 +148,6 @@ bool command_read(const Command *command, int argc, char **argv, Args *args, Err
 const char *args_value(const Args *args, const char *name);
 bool args_has(const Args *args, const char *name);
 Strings args_values(const Args *args, const char *name);
+
+/* Leaves `number` as it is if the option was not given. One too large becomes the largest. */
+bool args_number(const Args *args, const char *name, size_t least, size_t *number, Error *error);

@@ -141,7 +141,7 @@ def test_only_a_terminal_gets_a_bar_and_it_is_erased(world, terminal, snippets):
 
 
 @pytest.mark.parametrize("args, says", [
-    *((["-j", bad], "-j needs a number") for bad in ("0", "-1", "two", "2x", "")),
+    *((["-j", bad], "--jobs takes a number") for bad in ("0", "-1", "two", "2x", "")),
     (["--json", "--sarif"], "not both")])
 def test_bad_options_are_refused(world, args, says):
     done = world.run("scan", *args, ".")
