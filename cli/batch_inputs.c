@@ -4,13 +4,13 @@
 #include "cli/output.h"
 #include "cli/sarif.h"
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/intake/intake.h"
 #include "engine/presets.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 bool batch_read(const char *path, Buf *bytes, Error *error)
@@ -126,8 +126,7 @@ BatchInputs batch_inputs_find(const Args *args, const Strings *words, const Stri
         BatchInput input = {*word};
         if (args_has(args, "sarif"))
             input.root = sarif_root(args->arena, *word, &roots);
-        struct stat info;
-        if (stat(*word, &info) == 0 && S_ISDIR(info.st_mode))
+        if (folder_exists(*word))
             add_folder(args->arena, &inputs, input, secret_globs);
         else
             VEC_PUSH(args->arena, &inputs.list, input);

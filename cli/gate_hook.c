@@ -2,6 +2,7 @@
 #include "cli/gate_staged.h"
 #include "cli/output.h"
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/policy/policy.h"

@@ -3,6 +3,7 @@
 #include "cli/hook/agents.h"
 #include "db/history.h"
 #include "engine/agent/workspace.h"
+#include "engine/base/folder.h"
 #include "engine/base/text.h"
 #include "engine/places.h"
 #include "engine/presets.h"
@@ -10,7 +11,6 @@
 #include "engine/wording.h"
 #include "tui/themes/load.h"
 
-#include <dirent.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -39,14 +39,12 @@ static void add_all(Offers *offers, Strings words)
 static void add_policies(Offers *offers)
 {
     Arena *arena = offers->args->arena;
-    DIR *folder = opendir(places_find(arena).config);
-    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+    AUTO_FOLDER DIR *folder = opendir(places_find(arena).config);
+    FOLDER_EACH (entry, folder) {
         const char *name = entry->d_name;
         if (name[0] != '.' && text_ends(name, ".ini"))
             offers_add(offers, arena_copy(arena, name, strlen(name) - strlen(".ini")), NULL);
     }
-    if (folder)
-        closedir(folder);
 }
 
 static void add_themes(Offers *offers)

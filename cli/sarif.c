@@ -2,9 +2,9 @@
 
 #include "engine/base/digest.h"
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/intake/intake.h"
 #include "engine/repo/disk_lines.h"
 #include "engine/repo/git.h"
 #include "engine/secrets/secrets.h"
@@ -24,9 +24,8 @@ static const char *const levels[ACTION_COUNT] = {
 const char *sarif_root(Arena *arena, const char *operand, Strings *known)
 {
     AUTO_ERROR Error none = {0};
-    struct stat info;
-    bool is_folder = stat(operand, &info) == 0 && S_ISDIR(info.st_mode);
-    const char *folder = file_real_path(arena, is_folder ? operand : path_folder(arena, operand));
+    const char *folder =
+        file_real_path(arena, folder_exists(operand) ? operand : path_folder(arena, operand));
     if (!known->len)
         VEC_PUSH(arena, known, git_root(arena, ".", &none));
     if (!folder)

@@ -4,6 +4,7 @@
 #include "db/sql.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/places.h"
 

@@ -1,33 +1,26 @@
 #include "engine/project.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/secrets/secrets.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
 enum { DEEPEST = 200 };
 
-static bool is_folder(const char *path)
-{
-    struct stat info;
-    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
-}
-
 const char *project_root(Arena *arena, const Policy *policy, const char *folder, Error *error)
 {
     const char *root = file_real_path(arena, folder);
-    DIR *listing = root ? opendir(root) : NULL;
+    AUTO_FOLDER DIR *listing = root ? opendir(root) : NULL;
     if (!listing) {
         error_set(error, "cannot open the project %s: %m; name the top folder of the repository",
                   folder);
         return NULL;
     }
-    closedir(listing);
     const char *home = file_real_path(arena, policy->places.home), *fault = NULL;
     if (text_equal(root, "/") || (home && path_within(home, root)))
         fault = "would open your whole home folder";
@@ -118,15 +111,13 @@ typedef bool Visit(Survey *survey, const char *path, unsigned char type);
 /* Returns whether everything under the folder is. */
 static bool walk(Survey *survey, const char *path, Visit *visit, int depth)
 {
-    DIR *folder = depth <= DEEPEST ? opendir(path) : NULL;
+    AUTO_FOLDER DIR *folder = depth <= DEEPEST ? opendir(path) : NULL;
     if (!folder)
         return false;
     AUTO_ARENA Arena arena = {0};
     bool clear = depth < DEEPEST;
     const struct dirent *entry;
-    while (survey->entries <= PROJECT_MOST_FILES && (errno = 0, entry = readdir(folder))) {
-        if (text_equal(entry->d_name, ".") || text_equal(entry->d_name, ".."))
-            continue;
+    while (survey->entries <= PROJECT_MOST_FILES && (entry = folder_next(folder))) {
         survey->entries++;
         const char *child = path_join(&arena, path, entry->d_name);
         unsigned char type = entry->d_type;
@@ -138,7 +129,6 @@ static bool walk(Survey *survey, const char *path, Visit *visit, int depth)
             clear &= walk(survey, child, visit, depth + 1);
     }
     clear &= errno == 0; /* or the listing was cut short */
-    closedir(folder);
     if (clear)
         *map_put(survey->arena, &survey->clear, arena_bytes(survey->arena, bytes_of(path))) =
             survey->project;
@@ -224,7 +214,7 @@ static RuleSet judge_look(const Project *project, const char *path, Access acces
 {
     if (is_secret(project, path))
         return RULE_BIT(RULE_SECRET_PATH_READ);
-    if (access == ACCESS_PROBE || !project_is_closed(project, path) || is_folder(path))
+    if (access == ACCESS_PROBE || !project_is_closed(project, path) || folder_exists(path))
         return 0;
     return RULE_BIT(is_private_to_git(project, path) ? RULE_SECRET_PATH_READ : RULE_OUTSIDE_READ);
 }
@@ -239,7 +229,7 @@ RuleSet project_judge(const Project *project, const char *path, Access access, b
         return boundary_judge(project->policy, path, access, own);
     if (access == ACCESS_PROBE || access == ACCESS_READ)
         return judge_look(project, real, access);
-    if (access == ACCESS_WRITE && is_folder(real)) /* makedirs, or a copy into it */
+    if (access == ACCESS_WRITE && folder_exists(real)) /* makedirs, or a copy into it */
         return judge_look(project, real, ACCESS_PROBE);
     return path_within_any(real, &project->ours)
                ? RULE_BIT(RULE_POLICY_TAMPER)

@@ -1,6 +1,7 @@
 #include "engine/root.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/run/guard.h"
@@ -9,45 +10,24 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <linux/openat2.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
-
-const char *root_fd_path(Arena *arena, int fd)
-{
-    return arena_printf(arena, "/proc/self/fd/%d", fd);
-}
-
-static const char *path_of(Arena *arena, int fd)
-{
-    char text[PATH_MAX];
-    ssize_t size = readlink(root_fd_path(arena, fd), text, sizeof text);
-    return size > 0 && size < PATH_MAX ? arena_copy(arena, text, (size_t)size) : NULL;
-}
 
 bool root_open(Arena *arena, const char *path, Root *root, Error *error)
 {
     *root = (Root){.alias = places_absolute(arena, places_find(arena).home, path)};
     root->fd = open(path[0] == '~' ? root->alias : path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    if (root->fd >= 0 && (root->path = path_of(arena, root->fd)))
+    if (root->fd >= 0 && (root->path = fd_real_path(arena, root->fd)))
         return true;
     fd_close(&root->fd);
     return error_set(error, "cannot use '%s' as the root: %m; name a folder with --root", path);
 }
 
-/* While anything on the machine is renamed, the kernel may ask for `..` to be tried again. */
 static int open_beneath(int folder, const char *path, uint64_t flags, uint64_t resolve)
 {
-    enum { TRIES = 64 };
-    struct open_how how = {.flags = O_PATH | O_CLOEXEC | flags,
-                           .resolve = RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS | resolve};
-    for (int tries = 1;; tries++) {
-        int fd = (int)syscall(SYS_openat2, folder, path, &how, sizeof how);
-        if (fd >= 0 || errno != EAGAIN || tries == TRIES)
-            return fd;
-    }
+    return file_open_resolving(folder, path, O_PATH | flags,
+                               RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS | resolve);
 }
 
 static bool fail(Spot *spot, const char *fault, const char *advice)
@@ -86,11 +66,6 @@ static bool is_git_config(const char *path)
             (strcasestr(path, ".git/") || text_ends(path, "/.config/git/config")));
 }
 
-static bool exists(Arena *arena, const char *folder, const char *name)
-{
-    return access(path_join(arena, folder, name), F_OK) == 0;
-}
-
 /* What a check's interpreter is made of, some of which runs before the walls stand. */
 static bool is_interpreter(Arena *arena, const Root *root, const char *path)
 {
@@ -100,7 +75,7 @@ static bool is_interpreter(Arena *arena, const Root *root, const char *path)
     for (; !text_equal(path, "/"); path = path_folder(arena, path)) {
         const char *base = path_base(path), *folder = path_folder(arena, path);
         if ((text_equal(base, "bin") || text_equal(base, "lib") || text_equal(base, "lib64")) &&
-            (exists(arena, folder, "pyvenv.cfg") || exists(arena, folder, "conda-meta")))
+            (folder_has(folder, "pyvenv.cfg") || folder_has(folder, "conda-meta")))
             return true;
     }
     return false;
@@ -152,7 +127,7 @@ static bool find_new(Arena *arena, const Root *root, const char *path, Spot *spo
         AUTO_CLOSE int folder = open_beneath(root->fd, path_folder(arena, path), O_DIRECTORY, 0);
         if (folder < 0 && errno == ENOENT)
             continue;
-        const char *real = folder < 0 ? NULL : path_of(arena, folder);
+        const char *real = folder < 0 ? NULL : fd_real_path(arena, folder);
         if (!real)
             return fail_by_errno(spot, errno);
         struct stat link;
@@ -167,7 +142,7 @@ static bool find_new(Arena *arena, const Root *root, const char *path, Spot *spo
 static bool find_old(Arena *arena, Spot *spot)
 {
     /* The path of a file that was removed in between has a suffix that no rule would match. */
-    spot->real = path_of(arena, spot->fd);
+    spot->real = fd_real_path(arena, spot->fd);
     struct stat named;
     if (!spot->real || fstat(spot->fd, &spot->info) < 0 || lstat(spot->real, &named) < 0)
         return fail_by_errno(spot, spot->real ? errno : ENAMETOOLONG);
@@ -200,7 +175,7 @@ bool root_find(Arena *arena, const Root *root, const Policy *policy, const char 
 int spot_open(const Spot *spot, int flags)
 {
     AUTO_ARENA Arena arena = {0};
-    return open(root_fd_path(&arena, spot->fd), flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    return open(fd_path(&arena, spot->fd), flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
 }
 
 int root_make_folder(const Root *root, const Spot *spot)

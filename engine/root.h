@@ -43,7 +43,4 @@ int spot_open(const Spot *spot, int flags);
  * none when it was judged. Gives -1 and errno on failure. */
 int root_make_folder(const Root *root, const Spot *spot);
 
-/* A path that leads to this open descriptor. */
-const char *root_fd_path(Arena *arena, int fd);
-
 void spot_close(Spot *spot);

@@ -1,12 +1,12 @@
 #include "tui/leftovers.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/intake/intake.h"
 #include "engine/places.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -43,13 +43,11 @@ bool leftovers_forget(Bytes source, Error *error)
     const char *data = places_find(&arena).data, *folder = path_join(&arena, data, LEFTOVER_DRAFTS);
     bool ok = remove_file(path_join(&arena, data, LEFTOVER_CODE), error) &&
               remove_file(path_join(&arena, data, LEFTOVER_PROMPT), error);
-    DIR *drafts = opendir(folder);
-    for (const struct dirent *entry; ok && drafts && (entry = readdir(drafts));) {
+    AUTO_FOLDER DIR *drafts = opendir(folder);
+    FOLDER_EACH (entry, drafts) {
         const char *path = path_join(&arena, folder, entry->d_name);
-        if (text_ends(path, ".py") && is_draft_of(path, source))
+        if (ok && text_ends(path, ".py") && is_draft_of(path, source))
             ok = remove_file(path, error);
     }
-    if (drafts)
-        closedir(drafts);
     return ok;
 }

@@ -2,8 +2,8 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
-#include "engine/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,6 +4,7 @@
 #include "cli/hook/guard.h"
 #include "cli/hook/writes.h"
 #include "db/admission.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/call/shell.h"
@@ -55,7 +56,7 @@ static const char *project_of(Judge *judge, const char *path)
     if (*path != '/')
         path = arena_printf(judge->arena, "%s/-", judge->folder);
     while (*path == '/' && !text_equal(path = path_folder(judge->arena, path), "/"))
-        if (access(path_join(judge->arena, path, ".git"), F_OK) == 0)
+        if (folder_has(path, ".git"))
             return path;
     return judge->folder;
 }

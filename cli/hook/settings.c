@@ -2,6 +2,7 @@
 
 #include "cli/output.h"
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/call/effects.h"

@@ -1,10 +1,10 @@
 /* read_file and list_dir. Each gives a page, and says in brackets what it left out. */
 #include "cli/mcp/files.h"
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/text.h"
 #include "engine/secrets/secrets.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -113,14 +113,12 @@ static bool read_entries(Arena *arena, Spot *spot, Strings *entries)
 {
     if (!S_ISDIR(spot->info.st_mode))
         return files_fail(spot, "not a folder", "read_file shows a file.");
-    DIR *folder = opendir(root_fd_path(arena, spot->fd));
+    AUTO_FOLDER DIR *folder = opendir(fd_path(arena, spot->fd));
     if (!folder)
         return files_fail(spot, strerror(errno), NULL);
-    for (const struct dirent *entry; entries->len <= MOST_ENTRIES && (entry = readdir(folder));)
-        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
-            VEC_PUSH(arena, entries,
-                     arena_printf(arena, "%s%s", entry->d_name, mark_of(folder, entry)));
-    closedir(folder);
+    for (const struct dirent *entry; entries->len <= MOST_ENTRIES && (entry = folder_next(folder));)
+        VEC_PUSH(arena, entries,
+                 arena_printf(arena, "%s%s", entry->d_name, mark_of(folder, entry)));
     strings_sort(entries);
     return entries->len <= MOST_ENTRIES ||
            files_fail(spot, "folder is too large", "The limit is 100,000 entries.");

@@ -42,7 +42,7 @@ static bool take_old(ToolUse *use, Spot *spot, Buf *old, FileWrite *write)
         return true;
     if (!files_is_regular(spot))
         return false;
-    if (access(root_fd_path(&use->arena, spot->fd), W_OK) < 0)
+    if (access(fd_path(&use->arena, spot->fd), W_OK) < 0)
         return files_fail(spot, strerror(errno), NULL);
     if (!files_read(spot, old))
         return true;
@@ -74,7 +74,7 @@ static bool save(ToolUse *use, Spot *spot, Bytes content, Error *error)
     AUTO_CLOSE int folder = root_make_folder(&use->desk->root, spot);
     if (folder < 0)
         return give_up_by_errno(use, spot, error);
-    const char *path = path_join(arena, root_fd_path(arena, folder), path_base(spot->name));
+    const char *path = path_join(arena, fd_path(arena, folder), path_base(spot->name));
     bool is_new = spot->fd < 0;
     mode_t mode = is_new ? file_usual_mode() : spot->info.st_mode & ACCESSPERMS;
     const char *draft = file_draft(arena, path, content, mode, error);

@@ -3,8 +3,8 @@
 #include "engine/agent/forge.h"
 #include "engine/agent/reach.h"
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
-#include "engine/base/text.h"
 #include "engine/run/hidden.h"
 
 #include <fnmatch.h>

@@ -3,11 +3,11 @@
 #include "engine/agent/seed.h"
 #include "engine/base/digest.h"
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
+#include "engine/base/subtree.h"
 #include "engine/base/text.h"
-#include "engine/cage/scratch.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -97,7 +97,7 @@ static void sweep(Arena *arena, const char *agents)
     VEC_EACH (folder, &all)
         if (text_starts(path_base(*folder), PASSING) && lstat(*folder, &info) == 0 &&
             time(NULL) - info.st_mtime > SETTLED_SECONDS && !is_locked(*folder))
-            (void)scratch_erase(*folder);
+            (void)subtree_erase(*folder);
 }
 
 static const char *passing_folder(Arena *arena, const char *beside)
@@ -148,7 +148,7 @@ static bool make(Arena *arena, const Repository *repository, Upstream upstream, 
         return true;
     if (made && errno != ENOTEMPTY && errno != EEXIST)
         made = error_set(error, "cannot make %s: %m", wanted->folder);
-    (void)scratch_erase(draft.folder);
+    (void)subtree_erase(draft.folder);
     return made;
 }
 
@@ -293,7 +293,7 @@ bool workspace_remove(const Workspace *workspace, Error *error)
     if (rename(workspace->folder, leaving) < 0)
         return error_set(error, "cannot remove %s: %m", workspace->folder);
     sweep(&arena, path_folder(&arena, leaving));
-    return scratch_erase(leaving) ||
+    return subtree_erase(leaving) ||
            error_set(error, "some of %s cannot be removed; remove it yourself", leaving);
 }
 

@@ -5,9 +5,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <linux/openat2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 void fd_close(int *fd)
@@ -42,6 +45,16 @@ bool fd_write_all(int fd, Bytes bytes)
         at += (size_t)wrote;
     }
     return true;
+}
+
+char *fd_path(Arena *arena, int fd)
+{
+    return arena_printf(arena, "/proc/self/fd/%d", fd);
+}
+
+char *fd_real_path(Arena *arena, int fd)
+{
+    return file_read_link(arena, AT_FDCWD, fd_path(arena, fd));
 }
 
 bool file_read(const char *path, size_t limit, Buf *out, Error *error)
@@ -105,30 +118,23 @@ mode_t file_usual_mode(void)
     return DEFFILEMODE & ~mask;
 }
 
-static bool make_or_find_folder(const char *path)
+/* While anything on the machine is renamed, the kernel may ask for `..` to be tried again. */
+int file_open_resolving(int folder, const char *path, uint64_t flags, uint64_t resolve)
 {
-    if (mkdir(path, 0700) == 0)
-        return true;
-    struct stat status;
-    if (errno != EEXIST || stat(path, &status) < 0)
-        return false;
-    errno = ENOTDIR;
-    return S_ISDIR(status.st_mode);
+    enum { TRIES = 64 };
+    struct open_how how = {.flags = flags | O_CLOEXEC, .resolve = resolve};
+    for (int tries = 1;; tries++) {
+        int fd = (int)syscall(SYS_openat2, folder, path, &how, sizeof how);
+        if (fd >= 0 || errno != EAGAIN || tries == TRIES)
+            return fd;
+    }
 }
 
-bool folder_make(const char *path, Error *error)
+char *file_read_link(Arena *arena, int folder, const char *path)
 {
-    if (make_or_find_folder(path))
-        return true;
-    AUTO_ARENA Arena arena = {0};
-    const char *parent = path_folder(&arena, path);
-    if (errno == ENOENT && !text_equal(parent, path)) {
-        if (!folder_make(parent, error))
-            return false;
-        if (make_or_find_folder(path))
-            return true;
-    }
-    return error_set(error, "cannot make the folder %s: %m", path);
+    char text[PATH_MAX];
+    ssize_t size = readlinkat(folder, path, text, sizeof text);
+    return size < 0 ? NULL : arena_copy(arena, text, (size_t)size);
 }
 
 char *file_real_path(Arena *arena, const char *path)

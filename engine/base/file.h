@@ -1,10 +1,11 @@
-/* Whole files, descriptors and folders. On failure errno holds the cause as well as the error. */
+/* Whole files and descriptors. On failure errno holds the cause as well as the error. */
 #pragma once
 
 #include "engine/base/arena.h"
 #include "engine/base/buf.h"
 #include "engine/base/error.h"
 
+#include <stdint.h>
 #include <sys/types.h>
 
 #define AUTO_CLOSE CLEANUP(fd_close)
@@ -15,6 +16,10 @@ void fd_close(int *fd);
 /* Appends everything up to the end. Fails with EFBIG as soon as there is more than `limit`. */
 bool fd_read_all(int fd, size_t limit, Buf *out);
 bool fd_write_all(int fd, Bytes bytes);
+
+/* A path that leads to this open descriptor; and where the kernel says its file is, or NULL. */
+char *fd_path(Arena *arena, int fd);
+char *fd_real_path(Arena *arena, int fd);
 
 bool file_read(const char *path, size_t limit, Buf *out, Error *error);
 
@@ -33,8 +38,11 @@ bool file_publish(const char *draft, const char *path, bool overwrite, Error *er
 /* What the umask leaves of a new file's mode. */
 mode_t file_usual_mode(void);
 
-/* Makes the folder and its missing parents, mode 0700. */
-bool folder_make(const char *path, Error *error);
+/* openat2, with its RESOLVE_ flags. The descriptor closes at exec. */
+int file_open_resolving(int folder, const char *path, uint64_t flags, uint64_t resolve);
+
+/* What the link holds, or NULL. `folder` is as for openat. */
+char *file_read_link(Arena *arena, int folder, const char *path);
 
 /* The absolute path with every link resolved, or NULL if it does not exist. */
 char *file_real_path(Arena *arena, const char *path);

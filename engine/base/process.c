@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -71,8 +70,6 @@ bool process_ask(const char *const *argv, Buf *output, size_t limit, Buf *said, 
 
 const char *process_sibling(Arena *arena, const char *name)
 {
-    char *self = arena_alloc(arena, PATH_MAX + 1);
-    if (readlink("/proc/self/exe", self, PATH_MAX) < 0)
-        return NULL;
-    return path_join(arena, path_folder(arena, self), name);
+    const char *self = file_read_link(arena, AT_FDCWD, "/proc/self/exe");
+    return self ? path_join(arena, path_folder(arena, self), name) : NULL;
 }

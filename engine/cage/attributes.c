@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static Answer result_of(int status)
@@ -40,7 +41,7 @@ static Answer carry_out(Call *call, const Target *target)
         0) /* a descriptor can outlive its file's name, and then nothing is left to change */
         return answer_return(*target->given || errno != ENOENT ? errno : 0);
     /* This link leads to the very file that was opened, and no further. */
-    const char *file = arena_printf(&call->arena, "/proc/self/fd/%d", handle);
+    const char *file = fd_path(&call->arena, handle);
     uint64_t value = call_argument(call, call->row->value);
     struct stat info;
     if (fstat(handle, &info) < 0 || (S_ISLNK(info.st_mode) && call->row->kind == CALL_CHMOD))

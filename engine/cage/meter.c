@@ -1,15 +1,16 @@
 #include "engine/cage/meter.h"
 
-#include "engine/base/file.h"
-#include "engine/base/path.h"
+#include "engine/base/folder.h"
+#include "engine/base/proc.h"
+#include "engine/base/subtree.h"
 #include "engine/base/text.h"
 #include "engine/cage/mirror.h"
 #include "engine/cage/target.h"
 
-#include <dirent.h>
 #include <inttypes.h>
 #include <stddef.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const struct {
@@ -52,16 +53,14 @@ uint64_t meter_largest_request(const Limits *limits)
  * until the next fork, unless one was under way as it was taken. */
 static void take_census(Witness *witness)
 {
-    DIR *all = opendir("/proc");
-    if (!all)
+    AUTO_ARENA Arena arena = {0};
+    Processes all = proc_all(&arena);
+    if (!all.len)
         return;
     witness->census.len = 0;
-    for (const struct dirent *entry; (entry = readdir(all));) {
-        pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (process != witness->walls.leader && witness_holds_process(witness, process))
-            VEC_PUSH(&witness->arena, &witness->census, process);
-    }
-    closedir(all);
+    VEC_EACH (process, &all)
+        if (*process != witness->walls.leader && witness_holds_process(witness, *process))
+            VEC_PUSH(&witness->arena, &witness->census, *process);
     witness->census_is_old = witness->forking != 0;
 }
 
@@ -92,15 +91,11 @@ void meter_note_call(Witness *witness, pid_t thread)
 /* The sum of a line such as "Threads: 3" over a file of each process. */
 static uint64_t sum_of(const Processes *processes, const char *file, const char *label)
 {
-    enum { LARGEST = 1 << 20 };
     uint64_t sum = 0;
     VEC_EACH (process, processes) {
-        AUTO_FREE char *path = mem_printf("/proc/%d/%s", *process, file);
-        AUTO_BUF Buf text = {0};
-        AUTO_ERROR Error gone = {0};
-        const char *line =
-            file_read(path, LARGEST, &text, &gone) ? strstr(buf_text(&text), label) : NULL;
-        sum += line ? strtoull(line + strlen(label), NULL, 10) : 0;
+        AUTO_ARENA Arena arena = {0};
+        const char *number = proc_field(&arena, *process, file, label);
+        sum += number ? strtoull(number, NULL, 10) : 0;
     }
     return sum;
 }
@@ -159,8 +154,8 @@ static void weigh_nameless(Usage *usage, const Processes *processes)
     AUTO_ARENA Arena arena = {0};
     Map seen = {0};
     VEC_EACH (process, processes) {
-        DIR *open_files = opendir(arena_printf(&arena, "/proc/%d/fd", *process));
-        for (const struct dirent *entry; open_files && (entry = readdir(open_files));) {
+        AUTO_FOLDER DIR *open_files = opendir(arena_printf(&arena, "/proc/%d/fd", *process));
+        FOLDER_EACH (entry, open_files) {
             struct stat info;
             if (fstatat(dirfd(open_files), entry->d_name, &info, 0) < 0 || !S_ISREG(info.st_mode) ||
                 info.st_nlink || info.st_ino == usage->witness->input)
@@ -172,8 +167,6 @@ static void weigh_nameless(Usage *usage, const Processes *processes)
                 weigh(usage, (uint64_t)info.st_size);
             *mark = usage;
         }
-        if (open_files)
-            closedir(open_files);
     }
 }
 
@@ -183,7 +176,7 @@ static void check_disk(Witness *witness, const Processes *processes)
     const char *folders[] = {witness->scratch.work, witness->scratch.temp};
     for (size_t i = 0; witness->wrote && i < ARRAY_LEN(folders); i++) {
         usage.folder = folders[i];
-        if (!scratch_walk(usage.folder, weigh_entry, &usage))
+        if (!subtree_walk(usage.folder, weigh_entry, &usage))
             meter_passed(witness, METER_FILES);
     }
     witness->files = usage.files;

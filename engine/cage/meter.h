@@ -3,6 +3,7 @@
  * and disk are polled, so a run can overshoot for a moment, and are checked again at its end. */
 #pragma once
 
+#include "engine/base/proc.h"
 #include "engine/cage/witness.h"
 
 typedef enum {
@@ -29,7 +30,6 @@ void meter_count_file(Witness *witness);
 void meter_poll(Witness *witness);
 void meter_check_disk(Witness *witness);
 
-typedef VEC(pid_t) Processes;
 Processes meter_processes(Arena *arena, Witness *witness);
 
 /* A thread is let through to start a process, which it has done by the time of its next call. */

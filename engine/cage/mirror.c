@@ -1,13 +1,14 @@
 #include "engine/cage/mirror.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -77,19 +78,16 @@ void mirror_fill(Witness *witness, const char *folder)
     AUTO_ARENA Arena arena = {0};
     const char *real = has(&witness->filled, folder) ? NULL : original(&arena, witness, folder);
     /* It was a folder when it was placed, and someone may have put a link there since. */
-    struct open_how how = {.flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC,
-                           .resolve = RESOLVE_NO_SYMLINKS};
-    int fd = real ? (int)syscall(SYS_openat2, AT_FDCWD, real, &how, sizeof how) : -1;
-    DIR *listing = fd >= 0 ? fdopendir(fd) : NULL;
+    int fd = real ? file_open_resolving(AT_FDCWD, real, O_RDONLY | O_DIRECTORY, RESOLVE_NO_SYMLINKS)
+                  : -1;
+    AUTO_FOLDER DIR *listing = fd >= 0 ? fdopendir(fd) : NULL;
     if (!listing) {
         fd_close(&fd);
         return;
     }
     add(witness, &witness->filled, folder);
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
-            mirror_place(witness, path_join(&arena, folder, entry->d_name));
-    closedir(listing);
+    FOLDER_EACH (entry, listing)
+        mirror_place(witness, path_join(&arena, folder, entry->d_name));
 }
 
 void mirror_note_listing(Witness *witness, const char *folder)

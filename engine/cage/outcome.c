@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/base/subtree.h"
 #include "engine/base/text.h"
 #include "engine/cage/meter.h"
 #include "engine/cage/mirror.h"
@@ -10,6 +11,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -176,7 +178,7 @@ static void list_files(Witness *witness, Run *run)
     Arena *arena = witness->findings->arena;
     Listing listing = {witness, run};
     if (witness->wrote)
-        scratch_walk(witness->scratch.work, list_file, &listing);
+        subtree_walk(witness->scratch.work, list_file, &listing);
     VEC_EACH (path, &witness->written) {
         struct stat info;
         if (lstat(*path, &info) < 0 && errno != EACCES)

@@ -2,85 +2,29 @@
 
 #include "engine/base/digest.h"
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
+#include "engine/base/subtree.h"
 #include "engine/base/text.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/syscall.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { DEEPEST = 128, FOLDER_FLAGS = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC };
-
-static const struct dirent *next_entry(DIR *folder)
-{
-    const struct dirent *entry = readdir(folder);
-    while (entry && (text_equal(entry->d_name, ".") || text_equal(entry->d_name, "..")))
-        entry = readdir(folder);
-    return entry;
-}
-
-/* The snippet may have taken our rights to a folder away, to hide or keep what is in it. This
- * takes back the `needed` ones, and gives the mode that it had. */
-static DIR *open_folder(int parent, const char *name, mode_t needed, mode_t *mode)
-{
-    AUTO_CLOSE int handle = openat(parent, name, FOLDER_FLAGS | O_PATH);
-    struct stat info;
-    if (handle < 0 || fstat(handle, &info) < 0)
-        return NULL;
-    AUTO_FREE char *path = mem_printf("/proc/self/fd/%d", handle);
-    *mode = info.st_mode & ALLPERMS;
-    if ((*mode & needed) != needed)
-        (void)chmod(path, *mode | needed);
-    return opendir(path);
-}
-
-/* What lies too deep is moved up to `top`. Returns whether anything was. */
-static bool empty_folder(int top, int parent, const char *name, int depth)
-{
-    mode_t mode;
-    DIR *folder = open_folder(parent, name, S_IRWXU, &mode);
-    if (!folder)
-        return false;
-    bool moved = false;
-    if (depth > DEEPEST) {
-        AUTO_ARENA Arena arena = {0};
-        moved = renameat(parent, name, top, digest_random_id(&arena)) == 0;
-    }
-    for (const struct dirent *entry; depth <= DEEPEST && (entry = next_entry(folder));) {
-        if (unlinkat(dirfd(folder), entry->d_name, 0) == 0 ||
-            unlinkat(dirfd(folder), entry->d_name, AT_REMOVEDIR) == 0)
-            continue;
-        moved |= empty_folder(top, dirfd(folder), entry->d_name, depth + 1);
-        (void)unlinkat(dirfd(folder), entry->d_name, AT_REMOVEDIR);
-    }
-    closedir(folder);
-    return moved;
-}
-
-static void remove_run(int run, int parent, const char *name)
-{
-    while (empty_folder(run, parent, name, 0))
-        continue;
-    (void)unlinkat(parent, name, AT_REMOVEDIR);
-}
+enum { FOLDER_FLAGS = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC };
 
 static void sweep(const char *base)
 {
-    DIR *folder = opendir(base);
-    if (!folder)
-        return;
-    for (const struct dirent *entry; (entry = next_entry(folder));) {
+    AUTO_FOLDER DIR *folder = opendir(base);
+    FOLDER_EACH (entry, folder) {
         AUTO_CLOSE int run = openat(dirfd(folder), entry->d_name, FOLDER_FLAGS);
         if (run >= 0 && flock(run, LOCK_EX | LOCK_NB) == 0)
-            remove_run(run, dirfd(folder), entry->d_name);
+            subtree_erase_at(run, dirfd(folder), entry->d_name);
     }
-    closedir(folder);
 }
 
 const char *scratch_base(Arena *arena, Error *error)
@@ -169,67 +113,14 @@ bool scratch_make(Arena *arena, const char *script, Bytes source, const Inputs *
 void scratch_remove(Scratch *scratch)
 {
     if (scratch->fd >= 0)
-        remove_run(scratch->fd, AT_FDCWD, scratch->root);
+        subtree_erase_at(scratch->fd, AT_FDCWD, scratch->root);
     fd_close(&scratch->fd);
-}
-
-bool scratch_erase(const char *folder)
-{
-    AUTO_CLOSE int top = open(folder, FOLDER_FLAGS);
-    if (top >= 0)
-        remove_run(top, AT_FDCWD, folder);
-    return access(folder, F_OK) < 0 && errno == ENOENT;
-}
-
-typedef struct {
-    ScratchVisit *visit;
-    void *context;
-    Buf name;
-} Walk;
-
-static bool walk_folder(Walk *walk, int parent, const char *name, int depth)
-{
-    if (depth > DEEPEST)
-        return false;
-    const mode_t needed = S_IRUSR | S_IXUSR;
-    mode_t mode;
-    DIR *folder = open_folder(parent, name, needed, &mode);
-    if (!folder)
-        return true;
-    bool going = true;
-    size_t stem = walk->name.size;
-    for (const struct dirent *entry; going && (entry = next_entry(folder));) {
-        struct stat info;
-        if (fstatat(dirfd(folder), entry->d_name, &info, AT_SYMLINK_NOFOLLOW) < 0)
-            continue;
-        buf_add_text(&walk->name, entry->d_name);
-        going = walk->visit(walk->name.data, &info, walk->context);
-        buf_add_char(&walk->name, '/');
-        if (going && S_ISDIR(info.st_mode))
-            going = walk_folder(walk, dirfd(folder), entry->d_name, depth + 1);
-        buf_resize(&walk->name, stem);
-    }
-    /* The snippet may still be running, and must find its folder as it left it. */
-    if ((mode & needed) != needed)
-        (void)fchmod(dirfd(folder), mode);
-    closedir(folder);
-    return going;
-}
-
-bool scratch_walk(const char *folder, ScratchVisit *visit, void *context)
-{
-    Walk walk = {visit, context};
-    bool whole = walk_folder(&walk, AT_FDCWD, folder, 0);
-    buf_free(&walk.name);
-    return whole;
 }
 
 int scratch_open(const Scratch *scratch, const char *path)
 {
-    struct open_how how = {.flags = O_PATH | O_NOFOLLOW | O_CLOEXEC,
-                           .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS};
-    return (int)syscall(SYS_openat2, scratch->fd, path + strlen(scratch->root) + 1, &how,
-                        sizeof how);
+    return file_open_resolving(scratch->fd, path + strlen(scratch->root) + 1, O_PATH | O_NOFOLLOW,
+                               RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS);
 }
 
 bool scratch_read(const Scratch *scratch, const char *path, size_t limit, Buf *content)
@@ -239,9 +130,9 @@ bool scratch_read(const Scratch *scratch, const char *path, size_t limit, Buf *c
     if (handle < 0 || fstat(handle, &info) < 0 || !S_ISREG(info.st_mode) ||
         (size_t)info.st_size > limit)
         return false;
-    AUTO_FREE char *reopened = mem_printf("/proc/self/fd/%d", handle);
+    AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error unreadable = {0};
-    return file_read(reopened, limit, content, &unreadable);
+    return file_read(fd_path(&arena, handle), limit, content, &unreadable);
 }
 
 bool scratch_holds(const Scratch *scratch, const char *path, Bytes bytes)

@@ -5,8 +5,6 @@
 #include "engine/base/buf.h"
 #include "engine/inputs.h"
 
-#include <sys/stat.h>
-
 /* Paths have every link resolved. */
 typedef struct {
     const char *base;   /* holds every run of this user */
@@ -25,15 +23,6 @@ void scratch_remove(Scratch *scratch);
 
 /* Makes the folder that holds the scratch of every run, and gives its real path or NULL. */
 const char *scratch_base(Arena *arena, Error *error);
-
-/* Removes any folder that a cage has filled, following no link, whatever its depth and modes.
- * Returns whether it is gone. */
-bool scratch_erase(const char *folder);
-
-/* Calls `visit` for everything under a folder of the scratch, with its path relative to that
- * folder, following no link. Returns false if `visit` does, or if the tree is too deep to walk. */
-typedef bool ScratchVisit(const char *name, const struct stat *info, void *context);
-bool scratch_walk(const char *folder, ScratchVisit *visit, void *context);
 
 /* An O_PATH descriptor for a path under `root`, or -1 with errno set. The kernel keeps the lookup
  * inside and follows no link, however the snippet races it. */

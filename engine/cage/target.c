@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <linux/openat2.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -26,13 +27,6 @@ bool target_read(Call *call, bool second, Target *target, Answer *refusal)
     }
     *target = (Target){.given = arena_strdup(&call->arena, buf_text(&text))};
     return true;
-}
-
-static char *read_link(Arena *arena, const char *path)
-{
-    char text[PATH_MAX];
-    ssize_t size = readlink(path, text, sizeof text);
-    return size < 0 ? NULL : arena_copy(arena, text, (size_t)size);
 }
 
 /* What /proc shows for a pipe, a socket or a memory file is a label, not a path. */
@@ -64,8 +58,7 @@ static bool has_no_links(const Call *call, const char *given, const char *spelle
     if (given[0] != '/' || strstr(given, "..") || text_starts(spelled, "/proc") ||
         path_within(spelled, call->witness->scratch.base))
         return false;
-    struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
-    AUTO_CLOSE int fd = (int)syscall(SYS_openat2, AT_FDCWD, spelled, &how, sizeof how);
+    AUTO_CLOSE int fd = file_open_resolving(AT_FDCWD, spelled, O_PATH, RESOLVE_NO_SYMLINKS);
     return fd >= 0 || errno == ENOENT;
 }
 
@@ -92,7 +85,7 @@ static char *follow_links(Call *call, const char *folder, const char *path, bool
         mirror_place(call->witness, done.data);
         if ((!rest && !follow) || links == MOST_LINKS)
             continue;
-        const char *text = read_link(&call->arena, done.data);
+        const char *text = file_read_link(&call->arena, AT_FDCWD, done.data);
         if (!text && errno != EINVAL && errno != ENOENT && is_out_of_sight(call, done.data, folder))
             return NULL;
         if (!text || is_label(done.data, text))
@@ -115,7 +108,7 @@ static const char *starting_folder(Call *call, unsigned position)
     const char *link = fd == AT_FDCWD
                            ? arena_printf(&call->arena, "/proc/%d/cwd", call->notice.thread)
                            : arena_printf(&call->arena, "/proc/%d/fd/%d", call->notice.thread, fd);
-    const char *text = read_link(&call->arena, link);
+    const char *text = file_read_link(&call->arena, AT_FDCWD, link);
     return text && is_label(link, text) ? link : text;
 }
 

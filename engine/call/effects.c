@@ -5,10 +5,10 @@
 #include "engine/base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { MOST_LINKS = 40, MOST_EFFECTS = 10000, MOST_MEMORY = 256 * 1024 * 1024 };
 
@@ -18,12 +18,11 @@ static const char *resolve(Arena *arena, const char *path, int *links_left)
     if (real || strlen(path) >= PATH_MAX || !path[strspn(path, "/")])
         return real ? real : path_normal(arena, path);
     const char *folder = resolve(arena, path_folder(arena, path), links_left);
-    char *joined = path_normal(arena, path_join(arena, folder, path_base(path))), target[PATH_MAX];
-    ssize_t size = readlink(joined, target, sizeof target);
-    if (size <= 0 || --*links_left < 0)
+    char *joined = path_normal(arena, path_join(arena, folder, path_base(path)));
+    const char *target = file_read_link(arena, AT_FDCWD, joined);
+    if (!target || --*links_left < 0)
         return joined;
-    return resolve(arena, path_join(arena, folder, arena_copy(arena, target, (size_t)size)),
-                   links_left);
+    return resolve(arena, path_join(arena, folder, target), links_left);
 }
 
 const char *effects_resolve(Arena *arena, const char *path)

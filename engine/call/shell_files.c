@@ -1,4 +1,5 @@
 /* The common commands that print given text or change the files that they name. */
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/call/shell_step.h"
@@ -6,7 +7,6 @@
 #include "engine/repo/tree.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 Strings step_operands(const Step *step, const char *valued)
 {
@@ -265,8 +265,7 @@ static const char *follow_sqlite(Step *step)
 
 static bool is_folder(const char *path)
 {
-    struct stat status;
-    return text_ends(path, "/") || (stat(path, &status) == 0 && S_ISDIR(status.st_mode));
+    return text_ends(path, "/") || folder_exists(path);
 }
 
 static void copy_file(const Step *step, const char *from, const char *to)

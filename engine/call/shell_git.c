@@ -1,10 +1,10 @@
 /* The uses of git that name a folder or change files, and unified diffs. */
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/call/shell_step.h"
 
 #include <string.h>
-#include <unistd.h>
 
 void step_apply_diff(const Step *step, const char *diff)
 {
@@ -35,7 +35,7 @@ static const char *top_folder(const Shell *shell)
 {
     for (const char *folder = shell->folder; !shell_has_gap(folder) && !text_equal(folder, "/");
          folder = path_folder(shell->arena, folder))
-        if (access(path_join(shell->arena, folder, ".git"), F_OK) == 0)
+        if (folder_has(folder, ".git"))
             return arena_printf(shell->arena, "%s\n", folder);
     return GAP;
 }

@@ -1,4 +1,5 @@
 /* The Python that an interpreter's command line runs. */
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/call/shell_step.h"
@@ -54,8 +55,7 @@ static void add_script(const Step *step, const char *path)
 {
     const Shell *shell = step->shell;
     Arena *arena = shell->arena;
-    struct stat status;
-    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+    if (folder_exists(path))
         path = path_join(arena, path, "__main__.py");
     const char *why, *name = path_normal(arena, path);
     Bytes text = effects_read(shell->effects, path, INTAKE_LIMIT, &why);

@@ -1,6 +1,7 @@
 #include "engine/explain/service.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/places.h"

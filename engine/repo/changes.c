@@ -1,6 +1,7 @@
 #include "engine/repo/changes.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/intake/intake.h"
@@ -111,9 +112,7 @@ bool changes_since(const char *path, const char *ref, const Policy *policy, Chan
 {
     *changes = (Changes){{policy}};
     Arena *arena = &changes->novelty.arena;
-    struct stat status;
-    bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-    changes->root = git_root(arena, is_folder ? path : path_folder(arena, path), error);
+    changes->root = git_root(arena, folder_exists(path) ? path : path_folder(arena, path), error);
     if (!changes->root)
         return error_set(error, "nothing to compare with: %s", error->message);
     changes->commit = find_commit(changes, ref, error);

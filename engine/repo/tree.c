@@ -1,6 +1,7 @@
 #include "engine/repo/tree.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/map.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
@@ -10,7 +11,6 @@
 #include "engine/repo/git.h"
 #include "engine/secrets/secrets.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -258,19 +258,16 @@ static void add_file(Walk *walk, const char *path, bool is_link)
 /* Leaves out the plain files that are no Python, which are most. */
 static bool list_folder(Walk *walk, const char *path, Strings *names)
 {
-    DIR *folder = opendir(path);
+    AUTO_FOLDER DIR *folder = opendir(path);
     if (!folder)
         return false;
-    const struct dirent *entry;
-    while (errno = 0, (entry = readdir(folder))) {
+    FOLDER_EACH (entry, folder) {
         const char *name = entry->d_name;
-        if (!text_equal(name, ".") && !text_equal(name, "..") &&
-            (entry->d_type != DT_REG || tree_is_python(name) || text_equal(name, ".git") ||
-             text_equal(name, "pyvenv.cfg")))
+        if (entry->d_type != DT_REG || tree_is_python(name) || text_equal(name, ".git") ||
+            text_equal(name, "pyvenv.cfg"))
             VEC_PUSH(&walk->scratch, names, arena_strdup(&walk->scratch, name));
     }
     int cause = errno;
-    closedir(folder);
     strings_sort(names);
     errno = cause;
     return !cause;

@@ -1,6 +1,7 @@
 #include "engine/run/family.h"
 
 #include "engine/base/file.h"
+#include "engine/base/proc.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -49,11 +50,8 @@ void family_end(void)
 
 static pid_t parent_of(pid_t process)
 {
-    AUTO_ERROR Error gone = {0};
-    AUTO_BUF Buf status = {0};
-    AUTO_FREE char *path = mem_printf("/proc/%d/stat", process);
-    const char *name_end =
-        file_read(path, LONGEST_LIST, &status, &gone) ? strrchr(buf_text(&status), ')') : NULL;
+    AUTO_ARENA Arena arena = {0};
+    const char *name_end = strrchr(proc_read(&arena, process, "stat"), ')');
     return name_end ? (pid_t)strtol(name_end + strlen(") S "), NULL, 10) : 0;
 }
 

@@ -1,6 +1,7 @@
 /* The children of a process that reaps orphans, and so in turn all that descends from it. */
 #pragma once
 
+#include "engine/base/proc.h"
 #include "engine/base/vec.h"
 
 #include <stdbool.h>
@@ -9,8 +10,6 @@
 
 /* Signals each child, and counts them. */
 uint64_t family_signal(int number);
-
-typedef VEC(pid_t) Processes;
 
 /* Signals each child that is not in `told` yet, and adds it. */
 void family_signal_once(int number, Arena *arena, Processes *told);

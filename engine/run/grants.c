@@ -1,11 +1,11 @@
 #include "engine/run/grants.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,14 +15,12 @@
 Descriptors grants_inherited(Arena *arena)
 {
     Descriptors all = {0};
-    DIR *listing = opendir("/proc/self/fd");
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+    AUTO_FOLDER DIR *listing = opendir("/proc/self/fd");
+    FOLDER_EACH (entry, listing) {
         int fd = (int)strtol(entry->d_name, NULL, 10);
-        if (entry->d_name[0] != '.' && !(fcntl(fd, F_GETFD) & FD_CLOEXEC))
+        if (!(fcntl(fd, F_GETFD) & FD_CLOEXEC))
             VEC_PUSH(arena, &all, fd);
     }
-    if (listing)
-        closedir(listing);
     return all;
 }
 
@@ -30,7 +28,7 @@ Descriptors grants_inherited(Arena *arena)
 static const char *name_of(Arena *arena, int fd)
 {
     struct stat info, named;
-    const char *link = arena_printf(arena, "/proc/self/fd/%d", fd);
+    const char *link = fd_path(arena, fd);
     if (fstat(fd, &info) != 0)
         return NULL;
     if (!info.st_nlink)
@@ -62,15 +60,12 @@ Strings grants_streams(Arena *arena, const Strings *hidden)
 static Strings entries_of(Arena *arena, const char *folder, const Strings *known)
 {
     Strings paths = {0};
-    DIR *listing = opendir(folder);
-    for (const struct dirent *entry; listing && (entry = readdir(listing));)
-        if (entry->d_type != DT_LNK && !text_equal(entry->d_name, ".") &&
-            !text_equal(entry->d_name, ".."))
+    AUTO_FOLDER DIR *listing = opendir(folder);
+    FOLDER_EACH (entry, listing)
+        if (entry->d_type != DT_LNK)
             VEC_PUSH(arena, &paths, path_join(arena, folder, entry->d_name));
-    if (listing) {
-        closedir(listing);
+    if (listing)
         return paths;
-    }
     size_t size = strlen(folder);
     VEC_EACH (path, known) {
         if (!path_within(*path, folder) || !(*path)[size])

@@ -1,10 +1,11 @@
 #include "engine/run/guard.h"
 
+#include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 
-#include <dirent.h>
-#include <limits.h>
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -17,12 +18,9 @@ static const char *walk(Arena *arena, Guard *guard, const char *from, const char
     char *rest = arena_strdup(arena, path);
     for (const char *part; (part = strsep(&rest, "/"));) {
         const char *next = path_normal(arena, path_join(arena, here, part));
-        char text[PATH_MAX];
-        ssize_t size = readlink(next, text, sizeof text);
+        const char *link = file_read_link(arena, AT_FDCWD, next);
         VEC_PUSH(arena, &guard->ways, next);
-        here = size > 0 && ++*links <= MOST_LINKS
-                   ? walk(arena, guard, here, arena_copy(arena, text, (size_t)size), links)
-                   : next;
+        here = link && ++*links <= MOST_LINKS ? walk(arena, guard, here, link, links) : next;
     }
     return here;
 }
@@ -48,12 +46,10 @@ Guard guard_make(Arena *arena, const Policy *policy)
     if (policy->path)
         add(arena, &guard, policy->path);
     /* A named policy may be a link into a folder of dotfiles. */
-    DIR *folder = opendir(places->config);
-    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+    AUTO_FOLDER DIR *folder = opendir(places->config);
+    FOLDER_EACH (entry, folder)
         if (text_ends(entry->d_name, ".ini"))
             add(arena, &guard, path_join(arena, places->config, entry->d_name));
-    if (folder)
-        closedir(folder);
     return guard;
 }
 

@@ -1,11 +1,11 @@
 #include "engine/run/hidden.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/secrets/secrets.h"
 
-#include <dirent.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,12 +20,6 @@ typedef struct {
     const char *too_large;
 } Search;
 
-static bool has(const char *folder, const char *name)
-{
-    AUTO_FREE char *path = mem_printf("%s/%s", folder, name);
-    return access(path, F_OK) == 0;
-}
-
 /* A history is often a link to /dev/null, and a virtual environment may be called .env. */
 static void take(Search *search, const char *path)
 {
@@ -36,19 +30,17 @@ static void take(Search *search, const char *path)
     bool is_folder = S_ISDIR(info.st_mode);
     /* An owner can change the mode that closes it. */
     bool in_reach = info.st_uid == geteuid() || access(path, is_folder ? X_OK : R_OK) == 0;
-    if (!in_reach || (is_folder ? has(path, "pyvenv.cfg") : !S_ISREG(info.st_mode)))
+    if (!in_reach || (is_folder ? folder_has(path, "pyvenv.cfg") : !S_ISREG(info.st_mode)))
         return;
     const char *real = file_real_path(&arena, path);
     if (!real || path_within_any(real, search->found))
         return;
     VEC_PUSH(search->arena, search->found, arena_strdup(search->arena, real));
     /* What it holds may be links to keys that are kept elsewhere. */
-    DIR *folder = is_folder ? opendir(path) : NULL;
-    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+    AUTO_FOLDER DIR *folder = is_folder ? opendir(path) : NULL;
+    FOLDER_EACH (entry, folder)
         if (entry->d_type == DT_LNK)
             take(search, path_join(&arena, path, entry->d_name));
-    if (folder)
-        closedir(folder);
 }
 
 /* Installed packages are full of sample keys, and a package manager must be able to remove them. */
@@ -64,10 +56,8 @@ static bool is_worth_entering(const char *name)
 
 static void look_in(Search *search, const char *folder, int depth)
 {
-    DIR *listing = depth > 0 ? opendir(folder) : NULL;
-    for (const struct dirent *entry; listing && !search->too_large && (entry = readdir(listing));) {
-        if (text_equal(entry->d_name, ".") || text_equal(entry->d_name, ".."))
-            continue;
+    AUTO_FOLDER DIR *listing = depth > 0 ? opendir(folder) : NULL;
+    for (const struct dirent *entry; !search->too_large && (entry = folder_next(listing));) {
         AUTO_FREE char *path = mem_printf("%s/%s", folder[1] ? folder : "", entry->d_name);
         struct stat info;
         if (++search->entries > MOST_ENTRIES)
@@ -80,8 +70,6 @@ static void look_in(Search *search, const char *folder, int depth)
                  !text_equal(path, "/sys"))
             look_in(search, path, depth - 1);
     }
-    if (listing)
-        closedir(listing);
 }
 
 static void search_from(Search *search, const char *folder, int depth)
@@ -98,7 +86,7 @@ static void search_from(Search *search, const char *folder, int depth)
 static const char *working_tree(Arena *arena, const char *folder, const char *home)
 {
     for (const char *top = folder; !path_within(home, top); top = path_folder(arena, top))
-        if (has(top, ".git"))
+        if (folder_has(top, ".git"))
             return top;
     return folder;
 }

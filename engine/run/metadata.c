@@ -2,6 +2,7 @@
  * none ever continues: the witness opens the file, asks the kernel where that very file is, and
  * changes it through the same descriptor. A path that is swapped meanwhile gains nothing. */
 #include "engine/base/file.h"
+#include "engine/base/proc.h"
 #include "engine/base/text.h"
 #include "engine/run/watch.h"
 #include "engine/walls/command_calls.h"
@@ -146,17 +147,13 @@ static unsigned file_id(const char *status, const char *label)
  * Returns an errno, or 0. */
 static int change_as_caller(Attempt *attempt, Kind kind, const char *file)
 {
-    enum { LONGEST = 1024 * 1024 };
     if (geteuid())
         return kind.change(attempt, file) < 0 ? errno : 0;
-    AUTO_ERROR Error gone = {0};
-    AUTO_BUF Buf status = {0};
-    if (!file_read(arena_printf(&attempt->arena, "/proc/%d/status", attempt->notice.thread),
-                   LONGEST, &status, &gone) ||
-        !strstr(buf_text(&status), "\nGid:"))
+    const char *status = proc_read(&attempt->arena, attempt->notice.thread, "status");
+    if (!strstr(status, "\nGid:"))
         return EPERM;
-    int group = setfsgid(file_id(buf_text(&status), "\nGid:"));
-    int user = setfsuid(file_id(buf_text(&status), "\nUid:"));
+    int group = setfsgid(file_id(status, "\nGid:"));
+    int user = setfsuid(file_id(status, "\nUid:"));
     int cause = kind.change(attempt, file) < 0 ? errno : 0;
     setfsuid((uid_t)user);
     setfsgid((gid_t)group);
@@ -189,7 +186,7 @@ Answer metadata_change(Attempt *attempt)
         return answer_return(EINTR);
     if (kind.change == set_mode)
         refusals_note_change(attempt->watch, place.path);
-    const char *file = arena_printf(&attempt->arena, "/proc/self/fd/%d", place.fd);
+    const char *file = fd_path(&attempt->arena, place.fd);
     return answer_return(change_as_caller(attempt, kind, file));
 }
 

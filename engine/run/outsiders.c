@@ -1,12 +1,11 @@
 /* Calls of an enclosure that aim at a process. Each is decided by its registers alone. From ABI 6
  * Landlock stands behind the witness for signals. */
+#include "engine/base/proc.h"
 #include "engine/base/text.h"
 #include "engine/run/family.h"
 #include "engine/run/watch.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <sched.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -18,15 +17,11 @@ static int signal_many(Attempt *attempt, pid_t target, int number)
 {
     pid_t caller = attempt->notice.thread, group = target ? -target : getpgid(caller);
     int cause = ESRCH;
-    DIR *listing = opendir("/proc");
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (process > 0 && (target == -1 ? process != caller : getpgid(process) == group) &&
-            family_holds(process))
-            cause = kill(process, number) == 0 ? 0 : errno;
-    }
-    if (listing)
-        closedir(listing);
+    Processes all = proc_all(&attempt->arena);
+    VEC_EACH (process, &all)
+        if ((target == -1 ? *process != caller : getpgid(*process) == group) &&
+            family_holds(*process))
+            cause = kill(*process, number) == 0 ? 0 : errno;
     return cause;
 }
 

@@ -1,6 +1,5 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/base/text.h"
 #include "engine/run/watch.h"
 
 #include <errno.h>
@@ -11,18 +10,6 @@
 #include <unistd.h>
 
 enum { MOST_LINKS = 40 };
-
-static const char *read_link(Arena *arena, int folder, const char *name)
-{
-    char text[PATH_MAX];
-    ssize_t size = readlinkat(folder, name, text, sizeof text);
-    return size < 0 ? NULL : arena_copy(arena, text, (size_t)size);
-}
-
-static const char *path_of(Arena *arena, int fd)
-{
-    return read_link(arena, AT_FDCWD, arena_printf(arena, "/proc/self/fd/%d", fd));
-}
 
 /* To the witness these names would mean the witness. */
 static const char *as_meant(Attempt *attempt, const char *path)
@@ -48,10 +35,10 @@ static void find_folder(Arena *arena, int base, const char *path, bool follow, P
             name[size - 1] = '\0';
         AUTO_CLOSE int fd =
             openat(base, path_folder(arena, name), O_PATH | O_DIRECTORY | O_CLOEXEC);
-        const char *folder = fd >= 0 ? path_of(arena, fd) : NULL;
+        const char *folder = fd >= 0 ? fd_real_path(arena, fd) : NULL;
         if (!folder)
             return;
-        const char *link = follow ? read_link(arena, fd, path_base(name)) : NULL;
+        const char *link = follow ? file_read_link(arena, fd, path_base(name)) : NULL;
         if (!link) {
             place->folder = folder;
             place->path = path_join(arena, folder, path_base(name));
@@ -76,7 +63,7 @@ static bool find(Attempt *attempt, int folder, const char *path, bool follow, Pl
     place->fd = *path ? openat(base, path, O_PATH | O_CLOEXEC | (follow ? 0 : O_NOFOLLOW))
                       : fcntl(base, F_DUPFD_CLOEXEC, 0);
     if (place->fd >= 0 && fstat(place->fd, &place->info) == 0 &&
-        (place->path = path_of(arena, place->fd))) {
+        (place->path = fd_real_path(arena, place->fd))) {
         place->folder = path_folder(arena, place->path);
         return true;
     }
@@ -85,7 +72,7 @@ static bool find(Attempt *attempt, int folder, const char *path, bool follow, Pl
     if (place->cause == ENOENT)
         find_folder(arena, base, path, follow, place);
     if (!place->path) {
-        const char *from = base >= 0 ? path_of(arena, base) : NULL;
+        const char *from = base >= 0 ? fd_real_path(arena, base) : NULL;
         place->path = path_normal(arena, path_join(arena, from ? from : "/", path));
     }
     return true;

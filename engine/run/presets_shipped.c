@@ -1,4 +1,5 @@
 /* The caches of common tools, where each tool's own manual puts them. */
+#include "engine/base/folder.h"
 #include "engine/run/presets.h"
 
 #include "engine/base/file.h"
@@ -74,7 +75,7 @@ static const char *pytest_root(Arena *arena, const char *home)
     const char *here = places_absolute(arena, home, ".");
     for (const char *folder = here; folder[1]; folder = path_folder(arena, folder))
         for (size_t at = 0; at < ARRAY_LEN(marks); at++)
-            if (access(path_join(arena, folder, marks[at]), F_OK) == 0)
+            if (folder_has(folder, marks[at]))
                 return folder;
     return here;
 }

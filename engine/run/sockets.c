@@ -2,6 +2,7 @@
  * a Unix socket that the command made itself, the witness connects and hands the result in.
  * An enclosure is the same, but for the TCP sockets of tcp.c. */
 #include "engine/base/file.h"
+#include "engine/base/proc.h"
 #include "engine/base/text.h"
 #include "engine/run/family.h"
 #include "engine/run/watch.h"
@@ -11,7 +12,6 @@
 #include <fcntl.h>
 #include <linux/netlink.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/xattr.h>
 
 enum { TYPE_MASK = 0xf, MOST_BOUND = 10000 };
@@ -94,13 +94,10 @@ Answer sockets_bind(Attempt *attempt)
 /* The caller's descriptor keeps its flags. */
 static int flags_of(Attempt *attempt, int fd)
 {
-    enum { LONGEST = 4096, OCTAL = 8 };
-    AUTO_ERROR Error unreadable = {0};
-    AUTO_BUF Buf info = {0};
-    file_read(arena_printf(&attempt->arena, "/proc/%d/fdinfo/%d", attempt->notice.thread, fd),
-              LONGEST, &info, &unreadable);
-    const char *line = strstr(buf_text(&info), "flags:");
-    return line ? (int)strtol(line + strlen("flags:"), NULL, OCTAL) : -1;
+    enum { OCTAL = 8 };
+    const char *flags = proc_field(&attempt->arena, attempt->notice.thread,
+                                   arena_printf(&attempt->arena, "fdinfo/%d", fd), "flags:");
+    return flags ? (int)strtol(flags, NULL, OCTAL) : -1;
 }
 
 int sockets_swap(Attempt *attempt, int ours, bool pending)

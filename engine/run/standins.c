@@ -17,7 +17,7 @@ enum { MOST_TERMINALS = 256, HARMLESS_FLAGS = O_ACCMODE | O_NONBLOCK | O_APPEND 
 
 static Answer reopen(Attempt *attempt, int handle, uint64_t flags)
 {
-    const char *path = arena_printf(&attempt->arena, "/proc/self/fd/%d", handle);
+    const char *path = fd_path(&attempt->arena, handle);
     return answer_descriptor(open(path, (int)(flags & HARMLESS_FLAGS) | O_NOCTTY | O_CLOEXEC),
                              flags & O_CLOEXEC);
 }

@@ -2,11 +2,11 @@
  * gets the kernel's own answer. The witness only foresees what Landlock will refuse, and leaves out
  * what would have failed anyway. Where Landlock's refusal would come first and hide the true cause
  * of that, the witness answers with the cause, since programs go on from it to another call. */
+#include "engine/base/folder.h"
 #include "engine/base/text.h"
 #include "engine/run/watch.h"
 #include "engine/secrets/secrets.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
@@ -130,14 +130,8 @@ Answer writes_make(Attempt *attempt)
 
 static bool holds_entries(const char *folder)
 {
-    enum { DOT_AND_DOT_DOT = 2 };
-    DIR *listing = opendir(folder);
-    int count = 0;
-    while (listing && count <= DOT_AND_DOT_DOT && readdir(listing))
-        count++;
-    if (listing)
-        closedir(listing);
-    return count > DOT_AND_DOT_DOT;
+    AUTO_FOLDER DIR *listing = opendir(folder);
+    return folder_next(listing) != NULL;
 }
 
 /* The errno with which removing or replacing it fails even with no cage, or 0. */

@@ -1,11 +1,10 @@
 #include "engine/walls/landlock.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
-#include "engine/base/text.h"
 #include "engine/base/vec.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/landlock.h>
@@ -117,8 +116,7 @@ bool landlock_grant_itself(Ruleset *ruleset, const char *path, Grant grant, Erro
 
 bool landlock_grant_real(Ruleset *ruleset, const char *path, Grant grant, Error *error)
 {
-    struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
-    return add_rule(ruleset, path, (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how),
+    return add_rule(ruleset, path, file_open_resolving(AT_FDCWD, path, O_PATH, RESOLVE_NO_SYMLINKS),
                     grant, error);
 }
 
@@ -150,16 +148,15 @@ static Sifting sift(Sieve *sieve, const char *path, unsigned char type, int dept
         return SIEVED;
     if (state == PATH_CLEAR || (type != DT_DIR && type != DT_UNKNOWN))
         return OPEN;
-    DIR *folder = opendir(path);
+    AUTO_FOLDER DIR *folder = opendir(path);
     if (!folder)
         return errno == ENOTDIR ? OPEN : SIEVED;
 
     AUTO_ARENA Arena arena = {0};
     Strings open_paths = {0};
     Sifting result = OPEN;
-    for (const struct dirent *entry; result != FAILED && (entry = readdir(folder));) {
-        if (text_equal(entry->d_name, ".") || text_equal(entry->d_name, "..") ||
-            entry->d_type == DT_LNK)
+    for (const struct dirent *entry; result != FAILED && (entry = folder_next(folder));) {
+        if (entry->d_type == DT_LNK)
             continue;
         const char *child = path_join(&arena, path, entry->d_name);
         Sifting below =
@@ -169,7 +166,6 @@ static Sifting sift(Sieve *sieve, const char *path, unsigned char type, int dept
         else
             result = below;
     }
-    closedir(folder);
     return result == SIEVED ? grant_each(sieve, &open_paths) : result;
 }
 

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
+#include "engine/base/subtree.h"
 #include "tests/unit.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -19,17 +20,10 @@ static inline int home_enter(void **state)
     return setenv("HOME", folder, 1) || unsetenv("XDG_CONFIG_HOME") || chdir(folder);
 }
 
-static inline int home_remove_entry(const char *path, const struct stat *status, int type,
-                                    struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
 static inline int home_leave(void **state)
 {
     AUTO_FREE char *folder = *state;
-    return chdir("/") || nftw(folder, home_remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    return chdir("/") || !subtree_erase(folder);
 }
 
 static inline void home_write(const char *path, Bytes content)

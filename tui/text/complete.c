@@ -1,18 +1,19 @@
 #include "tui/text/complete.h"
 
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/places.h"
 
-#include <dirent.h>
 #include <string.h>
 #include <sys/stat.h>
 
 static void list_matches(Arena *arena, const char *folder, const char *start, Strings *names)
 {
-    DIR *listing = opendir(folder);
+    AUTO_FOLDER DIR *listing = opendir(folder);
     if (!listing)
         return;
+    /* Not FOLDER_EACH: a typed .. is completed like any other folder. */
     for (const struct dirent *entry; (entry = readdir(listing));) {
         const char *name = entry->d_name;
         if (!text_starts(name, start) || (*name == '.' && !*start))
@@ -21,7 +22,6 @@ static void list_matches(Arena *arena, const char *folder, const char *start, St
         bool is_folder = fstatat(dirfd(listing), name, &status, 0) == 0 && S_ISDIR(status.st_mode);
         VEC_PUSH(arena, names, arena_printf(arena, "%s%s", name, is_folder ? "/" : ""));
     }
-    closedir(listing);
     strings_sort(names);
 }
 

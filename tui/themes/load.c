@@ -1,12 +1,12 @@
 #include "tui/themes/load.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/places.h"
 #include "tui/themes/parse.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -72,14 +72,12 @@ static bool read_text(const char *path, Buf *text, Error *error)
 static Strings users_names(Arena *arena)
 {
     Strings names = {0};
-    DIR *folder = opendir(config_path(arena, "themes"));
-    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+    AUTO_FOLDER DIR *folder = opendir(config_path(arena, "themes"));
+    FOLDER_EACH (entry, folder) {
         const char *name = entry->d_name;
         if (name[0] != '.' && text_ends(name, SUFFIX))
             VEC_PUSH(arena, &names, arena_copy(arena, name, strlen(name) - strlen(SUFFIX)));
     }
-    if (folder)
-        closedir(folder);
     strings_sort(&names);
     return names;
 }

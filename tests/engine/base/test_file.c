@@ -1,4 +1,5 @@
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "tests/engine/base/seeded.h"
 #include "tests/unit.h"

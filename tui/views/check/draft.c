@@ -1,6 +1,7 @@
 #include "tui/views/check/draft.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/intake/intake.h"
 #include "engine/places.h"

@@ -1,5 +1,6 @@
 /* Takes text out of the console: the findings as a prompt, and the code. */
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/redact.h"

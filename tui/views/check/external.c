@@ -3,15 +3,14 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/process.h"
+#include "engine/base/subtree.h"
 #include "engine/intake/intake.h"
 #include "tui/term/terminal.h"
 
-#include <ftw.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 
-enum { NOT_EXECUTABLE = 126, NOT_FOUND = 127, OPEN_FOLDERS = 4 };
+enum { NOT_EXECUTABLE = 126, NOT_FOUND = 127 };
 
 static const char *first_set(const char *name, const char *other_name, const char *usual)
 {
@@ -43,12 +42,6 @@ static bool run_editor(const char *path, Error *error)
                      external_editor());
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
 static bool take_changes(const char *path, Bytes before, ExternalTake *take, void *context,
                          Error *error)
 {
@@ -72,6 +65,6 @@ bool external_edit(const char *name, Bytes text, ExternalTake *take, void *conte
     if (made && !take_changes(path, text, take, context, error))
         return false;
     /* The editor's backups hold the text too, with its secrets. */
-    nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    (void)subtree_erase(folder);
     return ran;
 }

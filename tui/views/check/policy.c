@@ -1,6 +1,7 @@
 /* The way out of a block: a person edits the policy. The console only suggests lines, as comments.
  */
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/intake/intake.h"

@@ -1,0 +1,67 @@
+#include "engine/base/folder.h"
+
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const struct dirent *folder_next(DIR *folder)
+{
+    if (!folder)
+        return NULL;
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(folder);
+        if (!entry || !(text_equal(entry->d_name, ".") || text_equal(entry->d_name, "..")))
+            return entry;
+    }
+}
+
+void folder_close(DIR **folder)
+{
+    int cause = errno;
+    if (*folder)
+        closedir(*folder);
+    *folder = NULL;
+    errno = cause;
+}
+
+bool folder_exists(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool folder_has(const char *folder, const char *name)
+{
+    AUTO_FREE char *path = mem_printf("%s/%s", folder, name);
+    return access(path, F_OK) == 0;
+}
+
+static bool make_or_find_folder(const char *path)
+{
+    if (mkdir(path, 0700) == 0)
+        return true;
+    struct stat status;
+    if (errno != EEXIST || stat(path, &status) < 0)
+        return false;
+    errno = ENOTDIR;
+    return S_ISDIR(status.st_mode);
+}
+
+bool folder_make(const char *path, Error *error)
+{
+    if (make_or_find_folder(path))
+        return true;
+    AUTO_ARENA Arena arena = {0};
+    const char *parent = path_folder(&arena, path);
+    if (errno == ENOENT && !text_equal(parent, path)) {
+        if (!folder_make(parent, error))
+            return false;
+        if (make_or_find_folder(path))
+            return true;
+    }
+    return error_set(error, "cannot make the folder %s: %m", path);
+}

@@ -1,0 +1,23 @@
+/* Reading and making folders. */
+#pragma once
+
+#include "engine/base/error.h"
+
+#include <dirent.h>
+
+#define AUTO_FOLDER CLEANUP(folder_close)
+#define FOLDER_EACH(entry, folder) for (const struct dirent *entry; (entry = folder_next(folder));)
+
+/* The next entry other than . and .., or NULL. A folder that could not be opened is NULL, and has
+ * none. At the end of an open one errno is 0, unless the listing was cut short. */
+const struct dirent *folder_next(DIR *folder);
+
+/* Accepts a NULL folder, and leaves one. errno is kept. */
+void folder_close(DIR **folder);
+
+/* Both follow links. */
+bool folder_exists(const char *path);
+bool folder_has(const char *folder, const char *name);
+
+/* Makes the folder and its missing parents, mode 0700. On failure errno holds the cause too. */
+bool folder_make(const char *path, Error *error);

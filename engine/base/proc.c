@@ -1,0 +1,33 @@
+#include "engine/base/proc.h"
+
+#include "engine/base/file.h"
+#include "engine/base/folder.h"
+
+#include <string.h>
+
+Processes proc_all(Arena *arena)
+{
+    Processes all = {0};
+    AUTO_FOLDER DIR *folder = opendir("/proc");
+    FOLDER_EACH (entry, folder) {
+        pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (process > 0)
+            VEC_PUSH(arena, &all, process);
+    }
+    return all;
+}
+
+const char *proc_read(Arena *arena, pid_t process, const char *entry)
+{
+    enum { LONGEST = 1024 * 1024 };
+    AUTO_ERROR Error gone = {0};
+    AUTO_BUF Buf text = {0};
+    (void)file_read(arena_printf(arena, "/proc/%d/%s", process, entry), LONGEST, &text, &gone);
+    return arena_strdup(arena, buf_text(&text));
+}
+
+const char *proc_field(Arena *arena, pid_t process, const char *entry, const char *label)
+{
+    const char *found = strstr(proc_read(arena, process, entry), label);
+    return found ? found + strlen(label) : NULL;
+}

@@ -1,0 +1,17 @@
+/* What /proc says of other processes. */
+#pragma once
+
+#include "engine/base/vec.h"
+
+#include <sys/types.h>
+
+typedef VEC(pid_t) Processes;
+
+/* Every process that this one can see; none if /proc cannot be read. */
+Processes proc_all(Arena *arena);
+
+/* The text of an entry such as "status", up to about 1 MB; "" if the process is gone. */
+const char *proc_read(Arena *arena, pid_t process, const char *entry);
+
+/* What follows `label` in that text, or NULL. */
+const char *proc_field(Arena *arena, pid_t process, const char *entry, const char *label);
