@@ -7,7 +7,7 @@
 #include "cli/receipt_text.h"
 #include "cli/sarif.h"
 #include "cli/workers.h"
-#include "engine/base/text.h"
+#include "engine/base/cores.h"
 #include "engine/secrets/secrets.h"
 #include "engine/wording.h"
 
@@ -270,7 +270,7 @@ static Status judge_all(Runner *runner, size_t workers)
 static size_t within_cores(const Batch *batch, size_t workers)
 {
     size_t most = batch->count > 1 && (batch->runs_code || !args_has(batch->args, "jobs"))
-                      ? workers_cores()
+                      ? cores_usable()
                       : WORKERS_MOST;
     return MIN(workers, most);
 }

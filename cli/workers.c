@@ -2,19 +2,15 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
-#include "engine/base/path.h"
-#include "engine/base/text.h"
+#include "engine/base/process.h"
 
 #include <errno.h>
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -41,21 +37,21 @@ typedef struct {
     char *failure;
     int code;
     Buf texts[2];
-} Job;
+} Task;
 
 typedef struct {
     const Work *work;
     Worker workers[WORKERS_MOST];
     size_t count;
-    Job *jobs;
+    Task *jobs;
     size_t given, done, taken;
     size_t waiting; /* bytes */
 } Crew;
 
-static _Noreturn void serve(const Work *work, const Worker *worker, int channel, pid_t parent)
+static _Noreturn void serve(const Work *work, const Worker *worker)
 {
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent ||
-        dup2(worker->streams[0], STDOUT_FILENO) < 0 || dup2(worker->streams[1], STDERR_FILENO) < 0)
+    int channel = worker->channel;
+    if (dup2(worker->streams[0], STDOUT_FILENO) < 0 || dup2(worker->streams[1], STDERR_FILENO) < 0)
         _exit(NO_RESULT);
     for (size_t job; TEMP_FAILURE_RETRY(recv(channel, &job, sizeof job, 0)) == sizeof job;) {
         int code = work->work(work->context, job);
@@ -77,18 +73,14 @@ static void forget(Worker *worker)
 
 static bool start(const Work *work, Worker *worker)
 {
-    int ends[2] = {-1, -1};
-    pid_t parent = getpid();
     (void)fflush(stdout);
-    worker->streams[0] = memfd_create("stdout", MFD_CLOEXEC);
-    worker->streams[1] = memfd_create("stderr", MFD_CLOEXEC);
-    bool ready = worker->streams[0] >= 0 && worker->streams[1] >= 0 &&
-                 socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0;
-    worker->channel = ends[0];
-    worker->pid = ready ? fork() : -1;
+    *worker = (Worker){.pid = -1,
+                       .channel = -1,
+                       .streams = {fd_in_memory(bytes_of("")), fd_in_memory(bytes_of(""))}};
+    if (worker->streams[0] >= 0 && worker->streams[1] >= 0)
+        worker->pid = process_fork_joined(SIGKILL, &worker->channel);
     if (worker->pid == 0)
-        serve(work, worker, ends[1], parent);
-    fd_close(&ends[1]);
+        serve(work, worker);
     if (worker->pid < 0)
         forget(worker);
     return worker->pid > 0;
@@ -98,7 +90,7 @@ static bool start(const Work *work, Worker *worker)
 static int reap(Worker *worker)
 {
     int status = 0;
-    (void)TEMP_FAILURE_RETRY(waitpid(worker->pid, &status, 0));
+    process_wait(worker->pid, &status);
     forget(worker);
     return status;
 }
@@ -117,7 +109,7 @@ static void hand_out(Crew *crew)
             (void)send(worker->channel, &worker->job, sizeof worker->job, MSG_NOSIGNAL);
         } else if (at + 1 == crew->count && crew->given == crew->done) {
             crew->jobs[crew->given++] =
-                (Job){.done = true, .failure = mem_printf("cannot start a worker: %m")};
+                (Task){.done = true, .failure = mem_printf("cannot start a worker: %m")};
             crew->done++;
         }
     }
@@ -141,7 +133,7 @@ static char *death_in_words(int status)
 
 static void collect(Crew *crew, Worker *worker)
 {
-    Job *job = &crew->jobs[worker->job];
+    Task *job = &crew->jobs[worker->job];
     bool answered = TEMP_FAILURE_RETRY(recv(worker->channel, &job->code, sizeof job->code, 0)) ==
                     sizeof job->code;
     AUTO_BUF Buf out = {0};
@@ -174,7 +166,7 @@ static void await(Crew *crew)
             collect(crew, &crew->workers[at]);
 }
 
-static void job_free(Job *job)
+static void task_free(Task *job)
 {
     free(job->failure);
     buf_free(&job->texts[0]);
@@ -185,12 +177,12 @@ static bool hand_back(Crew *crew)
 {
     bool going = true;
     while (going && crew->taken < crew->given && crew->jobs[crew->taken].done) {
-        Job *job = &crew->jobs[crew->taken];
+        Task *job = &crew->jobs[crew->taken];
         JobResult result = {job->failure, job->code, buf_bytes(&job->texts[0]),
                             buf_bytes(&job->texts[1])};
         going = crew->work->take(crew->work->context, crew->taken++, &result);
         crew->waiting -= job->texts[0].size;
-        job_free(job);
+        task_free(job);
     }
     return going;
 }
@@ -214,7 +206,7 @@ bool workers_run(const Work *work)
 {
     Crew crew = {.work = work,
                  .count = MIN(work->workers, WORKERS_MOST),
-                 .jobs = mem_alloc((work->jobs + 1) * sizeof(Job))};
+                 .jobs = mem_alloc((work->jobs + 1) * sizeof(Task))};
     /* Under an inherited SIG_IGN, a dead worker's id could pass to a stranger. */
     (void)signal(SIGCHLD, SIG_DFL);
     bool going = true;
@@ -226,42 +218,7 @@ bool workers_run(const Work *work)
     }
     dismiss(&crew);
     for (size_t at = crew.taken; at < crew.given; at++)
-        job_free(&crew.jobs[at]);
+        task_free(&crew.jobs[at]);
     free(crew.jobs);
     return going;
-}
-
-/* cpu.max holds "max PERIOD" or "QUOTA PERIOD". */
-static size_t quota_in(Arena *arena, const char *group)
-{
-    enum { LONGEST = 256 };
-    AUTO_BUF Buf text = {0};
-    AUTO_ERROR Error absent = {0};
-    if (!file_read(arena_printf(arena, "/sys/fs/cgroup%s/cpu.max", group), LONGEST, &text, &absent))
-        return SIZE_MAX;
-    char *rest;
-    size_t quota = strtoul(buf_text(&text), &rest, 10), period = strtoul(rest, NULL, 10);
-    return quota && period ? quota / period : SIZE_MAX;
-}
-
-size_t workers_cores(void)
-{
-    enum { LONGEST = 64 * 1024 };
-    cpu_set_t allowed;
-    size_t cores =
-        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
-    AUTO_ARENA Arena arena = {0};
-    AUTO_BUF Buf groups = {0};
-    AUTO_ERROR Error absent = {0};
-    const char *line = file_read("/proc/self/cgroup", LONGEST, &groups, &absent)
-                           ? strstr(buf_text(&groups), "0::/")
-                           : NULL;
-    const char *group = line ? line + strlen("0::") : "/";
-    for (group = arena_copy(&arena, group, strcspn(group, "\n"));;
-         group = path_folder(&arena, group)) {
-        size_t quota = quota_in(&arena, group);
-        cores = MIN(cores, quota);
-        if (text_equal(group, "/"))
-            return MAX(cores, 1);
-    }
 }

@@ -30,6 +30,3 @@ typedef struct {
 
 /* A worker that dies fails its one job, and is replaced. Returns whether every job was taken. */
 bool workers_run(const Work *work);
-
-/* How many processes can run at full speed: the cores allowed, within a container's CPU quota. */
-size_t workers_cores(void);

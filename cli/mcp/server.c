@@ -4,10 +4,10 @@
 #include "cli/mcp/protocol.h"
 #include "cli/output.h"
 #include "cli/workers.h"
+#include "engine/base/cores.h"
 #include "engine/base/file.h"
 #include "engine/base/job.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -236,7 +236,7 @@ static bool serve(Server *server, Error *error)
 bool server_run(Desk *desk, Error *error)
 {
     /* More checks than cores would slow each other into their time limits. */
-    size_t cores = workers_cores();
+    size_t cores = cores_usable();
     Server server = {desk, .most_running = MIN(cores, MOST_RUNNING)};
     /* Under an inherited SIG_IGN, a dead check's id could pass to a stranger. */
     (void)signal(SIGCHLD, SIG_DFL);

@@ -1,5 +1,6 @@
 #include "engine/base/file.h"
 
+#include "engine/base/clock.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 
@@ -9,6 +10,8 @@
 #include <linux/openat2.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -22,15 +25,51 @@ void fd_close(int *fd)
     errno = cause;
 }
 
+/* Appends what one read gives, and returns as that does. */
+static ssize_t read_piece(int fd, Buf *out)
+{
+    enum { PIECE = 64 * 1024 };
+    ssize_t got = TEMP_FAILURE_RETRY(read(fd, buf_reserve(out, PIECE), PIECE));
+    if (got > 0)
+        buf_resize(out, out->size + (size_t)got);
+    return got;
+}
+
 bool fd_read_all(int fd, size_t limit, Buf *out)
 {
-    enum { CHUNK = 64 * 1024 };
-    for (size_t total = 0; total <= limit;) {
-        ssize_t got = TEMP_FAILURE_RETRY(read(fd, buf_reserve(out, CHUNK), CHUNK));
+    for (size_t start = out->size; out->size - start <= limit;) {
+        ssize_t got = read_piece(fd, out);
         if (got <= 0)
             return got == 0;
-        buf_resize(out, out->size + (size_t)got);
-        total += (size_t)got;
+    }
+    errno = EFBIG;
+    return false;
+}
+
+static bool wait_for_any(struct pollfd *watched, size_t count, int64_t deadline)
+{
+    for (int64_t left; (left = deadline - clock_ms()) > 0;)
+        if (poll(watched, count, (int)MIN(left, INT_MAX)) > 0)
+            return true;
+    errno = ETIMEDOUT;
+    return false;
+}
+
+bool fd_wait(int fd, short events, int64_t deadline)
+{
+    return wait_for_any(&(struct pollfd){fd, events}, 1, deadline);
+}
+
+bool fd_read_by(int fd, int writer, int64_t deadline, size_t limit, Buf *out)
+{
+    /* poll looks in this order, so all that an ended writer wrote is seen with its end. */
+    struct pollfd watched[] = {{writer, POLLIN}, {fd, POLLIN}};
+    for (size_t start = out->size; out->size - start <= limit;) {
+        if (!wait_for_any(watched, ARRAY_LEN(watched), deadline))
+            return false;
+        ssize_t got = watched[1].revents ? read_piece(fd, out) : 0;
+        if (got <= 0)
+            return got == 0;
     }
     errno = EFBIG;
     return false;
@@ -45,6 +84,14 @@ bool fd_write_all(int fd, Bytes bytes)
         at += (size_t)wrote;
     }
     return true;
+}
+
+int fd_in_memory(Bytes bytes)
+{
+    int fd = memfd_create("cagecheck", MFD_CLOEXEC);
+    if (fd >= 0 && (!fd_write_all(fd, bytes) || lseek(fd, 0, SEEK_SET) != 0))
+        fd_close(&fd);
+    return fd;
 }
 
 char *fd_path(Arena *arena, int fd)

@@ -5,6 +5,7 @@
 #include "engine/base/buf.h"
 #include "engine/base/error.h"
 
+#include <poll.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -16,6 +17,15 @@ void fd_close(int *fd);
 /* Appends everything up to the end. Fails with EFBIG as soon as there is more than `limit`. */
 bool fd_read_all(int fd, size_t limit, Buf *out);
 bool fd_write_all(int fd, Bytes bytes);
+
+/* Deadlines are by clock_ms, and passing one fails with ETIMEDOUT. `events` are poll's. */
+bool fd_wait(int fd, short events, int64_t deadline);
+
+/* As fd_read_all. It also ends once `writer`, a pidfd or -1, has ended and nothing waits. */
+bool fd_read_by(int fd, int writer, int64_t deadline, size_t limit, Buf *out);
+
+/* A file with no name that holds these bytes, open at its start; or -1. */
+int fd_in_memory(Bytes bytes);
 
 /* A path that leads to this open descriptor; and where the kernel says its file is, or NULL. */
 char *fd_path(Arena *arena, int fd);

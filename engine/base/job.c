@@ -2,13 +2,12 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
+#include "engine/base/process.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -30,11 +29,10 @@ bool job_fork(Job *job, JobBody *work, void *context, Error *error)
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return error_set(error, "cannot start a process: %m");
-    pid_t parent = getpid(), pid = fork();
+    pid_t pid = process_fork(SIGKILL);
     if (pid == 0) {
         fd_close(&ends[0]);
-        bool bound = prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent;
-        _exit(bound ? work_in_child(work, context, ends[1]) : EXIT_BROKEN);
+        _exit(work_in_child(work, context, ends[1]));
     }
     fd_close(&ends[1]);
     if (pid < 0) {
@@ -60,8 +58,7 @@ static int reap(Job *job)
 {
     int status = W_EXITCODE(EXIT_BROKEN, 0);
     fd_close(&job->fd);
-    while (waitpid(job->pid, &status, 0) < 0 && errno == EINTR)
-        continue;
+    process_wait(job->pid, &status);
     *job = (Job){0};
     return status;
 }

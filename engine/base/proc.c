@@ -22,7 +22,9 @@ const char *proc_read(Arena *arena, pid_t process, const char *entry)
     enum { LONGEST = 1024 * 1024 };
     AUTO_ERROR Error gone = {0};
     AUTO_BUF Buf text = {0};
-    (void)file_read(arena_printf(arena, "/proc/%d/%s", process, entry), LONGEST, &text, &gone);
+    const char *path = process == PROC_SELF ? arena_printf(arena, "/proc/self/%s", entry)
+                                            : arena_printf(arena, "/proc/%d/%s", process, entry);
+    (void)file_read(path, LONGEST, &text, &gone);
     return arena_strdup(arena, buf_text(&text));
 }
 

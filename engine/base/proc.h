@@ -1,4 +1,4 @@
-/* What /proc says of other processes. */
+/* What /proc says of processes. */
 #pragma once
 
 #include "engine/base/vec.h"
@@ -6,6 +6,8 @@
 #include <sys/types.h>
 
 typedef VEC(pid_t) Processes;
+
+enum { PROC_SELF = -1 };
 
 /* Every process that this one can see; none if /proc cannot be read. */
 Processes proc_all(Arena *arena);

@@ -8,43 +8,20 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { READ_SIZE = 64 * 1024, LINE_LIMIT = 1024 * 1024 };
 
-/* In a group of its own, so that suspending the console does not stall the connection. */
-static int spawn(const char *program, int input, int output, pid_t *pid)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
-    const char *argv[] = {program, "chat", NULL};
-    int cause = posix_spawn(pid, program, &actions, &attributes, (char *const *)argv, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return cause;
-}
-
 /* In a file, since writing to a pipe could wait. */
-static bool write_request(int fd, const Service *service, const Question *question)
+static int open_request(const Service *service, const Question *question)
 {
     AUTO_JSON json_t *request = mem_require(json_pack(
         "{ss ss? si ss ss}", "address", service->address, "model", service->model, "patience",
         service->patience, "instructions", question->instructions, "question", question->text));
     AUTO_FREE char *text = mem_require(json_dumps(request, JSON_COMPACT));
-    return fd_write_all(fd, bytes_of(text)) && lseek(fd, 0, SEEK_SET) == 0;
+    return fd_in_memory(bytes_of(text));
 }
 
 bool advice_start(Advice *advice, const Service *service, const Question *question, Error *error)
@@ -52,15 +29,16 @@ bool advice_start(Advice *advice, const Service *service, const Question *questi
     AUTO_ARENA Arena arena = {0};
     advice_free(advice);
     const char *program = process_sibling(&arena, "cagecheck-net");
-    AUTO_CLOSE int request = memfd_create("question", MFD_CLOEXEC);
+    AUTO_CLOSE int request = open_request(service, question);
     int ends[2];
-    if (!program || request < 0 || !write_request(request, service, question) ||
-        pipe2(ends, O_CLOEXEC) != 0)
+    if (!program || request < 0 || pipe2(ends, O_CLOEXEC) != 0)
         return error_set(error, "cannot start cagecheck-net: %m");
-    pid_t pid = 0;
-    errno = fcntl(ends[0], F_SETFL, O_NONBLOCK) ? errno : spawn(program, request, ends[1], &pid);
+    /* Apart, so that suspending the console does not stall the connection. */
+    Launch launch = {(const char *[]){program, "chat", NULL},
+                     LAUNCH_FDS(request, ends[1], LAUNCH_NOTHING), .apart = true};
+    pid_t pid = fcntl(ends[0], F_SETFL, O_NONBLOCK) ? -1 : process_start(&launch);
     fd_close(&ends[1]);
-    if (errno) {
+    if (pid < 0) {
         fd_close(&ends[0]);
         return error_set(error, "cannot start %s: %m; `make install` puts it beside cagecheck",
                          program);
@@ -100,7 +78,7 @@ static int reap(Advice *advice)
 {
     int status = 0;
     fd_close(&advice->fd);
-    TEMP_FAILURE_RETRY(waitpid(advice->pid, &status, 0));
+    process_wait(advice->pid, &status);
     advice->pid = 0;
     return status;
 }

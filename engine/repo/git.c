@@ -32,9 +32,9 @@ bool git_run(const char *folder, const char *const *words, size_t limit, Buf *ou
         VEC_PUSH(&arena, &argv, *word);
     VEC_PUSH(&arena, &argv, NULL);
     AUTO_BUF Buf said = {0};
-    int status;
-    return process_ask(argv.items, out, limit, &said, &status, error) &&
-           (status == 0 ||
+    ProcessTalk talk = {.limit = limit, .out = out, .said = &said};
+    return process_ask((Launch){argv.items}, &talk, error) &&
+           (talk.status == 0 ||
             error_set(error, "git %s: %s", words[0], cause_in(&arena, buf_text(&said))));
 }
 

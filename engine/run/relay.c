@@ -1,6 +1,7 @@
 #include "engine/run/relay.h"
 
 #include "engine/base/file.h"
+#include "engine/base/process.h"
 #include "engine/run/family.h"
 
 #include <errno.h>
@@ -97,7 +98,7 @@ static _Noreturn void stand_in(pid_t keeper, int channel)
             stop_by(last.value, channel);
     }
     int status = 0;
-    (void)TEMP_FAILURE_RETRY(waitpid(keeper, &status, 0));
+    process_wait(keeper, &status);
     if (WIFSIGNALED(status)) {
         family_end();
         end_as(-WTERMSIG(status));
