@@ -60,6 +60,13 @@ static const bool starts_expression[T_COUNT] = {
     [T_MINUS] = true,  [T_STAR] = true,
 };
 
+/* Some of the tokens that no expression goes on with. A name before one is all of its expression.
+ */
+static const bool ends_expression[T_COUNT] = {
+    [T_COMMA] = true, [T_RPAREN] = true, [T_RBRACKET] = true,
+    [T_COLON] = true, [T_ASSIGN] = true, [T_NEWLINE] = true,
+};
+
 PyOp parser_operator(TokenKind kind)
 {
     return infix[kind].op;
@@ -154,6 +161,8 @@ static PyNode *lambda(Parser *p)
 
 PyNode *parse_expression(Parser *p)
 {
+    if (parser_at(p, T_NAME) && ends_expression[p->token[1].kind] && p->nesting < MAX_NESTING)
+        return parse_name(p, 0);
     if (parser_at(p, T_LAMBDA))
         return lambda(p);
     uint32_t line = p->token->line;

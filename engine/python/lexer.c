@@ -275,7 +275,7 @@ static const uint8_t starts[256] = {
 static const bool extends_lone[256] = {['='] = true, ['.'] = true, ['0' ... '9'] = true};
 static const bool extends_word[256] = {['"'] = true, ['\''] = true, [0x80 ... 0xff] = true};
 
-/* Five tokens in six are an ASCII word, a bracket that fits, or one of `,.:=`. This takes a run of
+/* Most tokens are an ASCII word, a bracket that fits, or one of `,.:=`. This takes a run of
  * those just as lexer_token would, with its state in registers, and leaves all else to that. */
 static inline void plain_tokens(Lexer *lexer)
 {

@@ -1,4 +1,4 @@
-/* Nearly half of all tokens are names, and most are short. So a name is hashed and compared sixteen
+/* Names are the commonest tokens, and most are short. So a name is hashed and compared sixteen
  * bytes at a time, and is stored with zeros up to the end of its last sixteen. */
 #include "engine/python/names.h"
 

@@ -33,9 +33,9 @@ static void run_prelude(Scan *scan, const Function *function)
 {
     Value any = {.kind = VALUE_OBJECT, .object = &function->class->any};
     const char *name = function->attribute->text.data;
+    bool is_test = text_starts(name, "test");
     for (size_t i = 0; i < ARRAY_LEN(preludes); i++)
-        if (text_equal(name, preludes[i][1]) ||
-            (text_starts(name, "test") && preludes[i][0][0] != '_'))
+        if (is_test ? preludes[i][0][0] != '_' : text_equal(name, preludes[i][1]))
             object_call_special(scan, any, preludes[i][0], &(Args){0});
 }
 

@@ -11,20 +11,9 @@
 
 #include <string.h>
 
-void call_add(Scan *scan, ArgsBuilder *builder, Argument argument)
+Argument *call_make_room(Scan *scan, ArgsBuilder *builder)
 {
-    Args *args = &builder->args;
-    if (builder->uncounted && !argument.keyword) {
-        args->rest = value_add(scan, args->rest, argument.value);
-        return;
-    }
-    if (!args->items) {
-        args->items = builder->few;
-        builder->capacity = ARRAY_LEN(builder->few);
-    } else if (args->len == builder->capacity) {
-        args->items = vec_grow(&scan->arena, args->items, &builder->capacity, sizeof argument);
-    }
-    args->items[args->len++] = argument;
+    return vec_grow(&scan->arena, builder->args.items, &builder->capacity, sizeof(Argument));
 }
 
 void call_spread(Scan *scan, ArgsBuilder *builder, Value iterable)

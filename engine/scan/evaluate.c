@@ -221,13 +221,13 @@ Value evaluate(Scan *scan, PyNode *node)
 {
     scan->fuel--;
     Value value;
+    if (node->kind == PY_NAME || node->kind == PY_ATTRIBUTE) {
+        value = evaluate_reference(scan, node);
+        return value.kind == VALUE_LIBRARY ? effect_mention(scan, value, node) : value;
+    }
     switch (node->kind) {
     case PY_EMPTY:
         return ABSENT;
-    case PY_NAME:
-    case PY_ATTRIBUTE:
-        value = evaluate_reference(scan, node);
-        return value.kind == VALUE_LIBRARY ? effect_mention(scan, value, node) : value;
     case PY_NONE:
         return NONE_VALUE;
     case PY_TRUE:

@@ -45,9 +45,9 @@ void fork_leave(Scan *scan, Fork *fork)
 void fork_undo(Scan *scan, size_t trail)
 {
     while (scan->trail.len > trail) {
-        Change change = scan->trail.items[--scan->trail.len];
-        change.slot->value = change.value;
-        change.slot->run = change.run;
+        const Change *change = &scan->trail.items[--scan->trail.len];
+        change->slot->value = change->value;
+        change->slot->run = change->run;
     }
 }
 
@@ -139,10 +139,10 @@ void fork_widen(Scan *scan, size_t history)
     scan->trying = 0;
     scan->fuel -= (int64_t)(scan->history.len - history) / 4;
     for (size_t i = history; i < scan->history.len; i++) {
-        Change change = scan->history.items[i];
-        Slot *slot = change.slot;
+        Slot *slot = scan->history.items[i].slot;
+        Value held = scan->history.items[i].value;
         if (slot->symbol && !(slot->table && slot->table->finished && !slot->table->shared))
-            scope_write(scan, slot, value_either(scan, scope_read(scan, slot), change.value));
+            scope_write(scan, slot, value_either(scan, scope_read(scan, slot), held));
     }
     scan->trying = trying;
 }

@@ -68,6 +68,7 @@ static void scan_whole(const Source *source, PyParsed *parsed, const char *file,
     lettering_judge(source, file, findings);
     VEC_EACH (spare, &scan.spare_outcomes)
         VEC_FREE(spare);
+    buf_free(&scan.joining);
     VEC_FREE(&scan.trail);
     VEC_FREE(&scan.history);
     arena_free(&scan.arena);

@@ -172,16 +172,20 @@ Value scope_load(Scan *scan, Frame *frame, Symbol *symbol)
     return load_from_any_frame(scan, frame, symbol);
 }
 
+static OUT_OF_LINE void store_shared(Scan *scan, const Frame *frame, Slot *slot, Value value)
+{
+    if (slot->table != &scan->frame->names || frame->kind == FRAME_MODULE)
+        scope_note_change(scan, slot, value);
+    scope_remember(scan, slot, value);
+}
+
 void scope_store(Scan *scan, Frame *frame, const Symbol *symbol, Value value)
 {
     Slot *slot = scope_slot(scan, &frame->names, symbol);
     if (slot->forward)
         slot = slot->forward;
-    if (slot->table->shared) {
-        if (slot->table != &scan->frame->names || frame->kind == FRAME_MODULE)
-            scope_note_change(scan, slot, value);
-        scope_remember(scan, slot, value);
-    }
+    if (slot->table->shared)
+        store_shared(scan, frame, slot, value);
     scope_write(scan, slot, value);
 }
 

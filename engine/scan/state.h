@@ -31,16 +31,16 @@ typedef struct {
 
 /* A variable, an attribute, or the fact that the snippet owns a path. */
 struct Slot {
-    Slot *next;
     const Symbol *symbol; /* NULL for a fact */
     struct Table *table;
-    Slot *forward;  /* where `global` or `nonlocal` sends it */
-    Value value;    /* on the way now being followed */
-    Value ever;     /* on any way, if its table is shared */
-    uint32_t run;   /* the run that set `value` */
+    Slot *forward; /* where `global` or `nonlocal` sends it */
+    Value value;   /* on the way now being followed */
+    uint32_t run;  /* the run that set `value` */
+    uint32_t visit, index;
     uint32_t born;  /* for a fact, the id of the youngest unknown in its path */
     bool was_there; /* for a fact, the file was read before it was written */
-    uint32_t visit, index;
+    Value ever;     /* on any way, if its table is shared */
+    Slot *next;
     struct Reader *readers;
 };
 
@@ -148,6 +148,7 @@ struct Scan {
     Map facts;
     Map read_first; /* each path that was read while not its own, and in which run */
     Map ranges;
+    Buf joining; /* fold_concatenate's alone, kept to spare it an allocation */
 
     Changes trail;               /* old values, for going back */
     Changes history;             /* new values inside `try`, any of which a handler may see */

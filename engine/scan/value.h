@@ -122,7 +122,7 @@ static inline unsigned value_taint(Value value)
     return value.kind == VALUE_UNKNOWN ? value.flags & IS_TAINT : 0;
 }
 
-/* An unknown that was computed from these. */
+/* An unknown that was computed from these. For one from nothing, state.h has value_unknown. */
 Value value_derived(Scan *scan, Value from);
 Value value_derived_from_args(Scan *scan, const Args *args);
 

@@ -47,7 +47,25 @@ typedef struct {
     Argument few[6];
 } ArgsBuilder;
 
-void call_add(Scan *scan, ArgsBuilder *builder, Argument argument);
+Argument *call_make_room(Scan *scan, ArgsBuilder *builder);
+
+static inline void call_add(Scan *scan, ArgsBuilder *builder, Argument argument)
+{
+    Args *args = &builder->args;
+    if (builder->uncounted && !argument.keyword) {
+        args->rest = value_add(scan, args->rest, argument.value);
+        return;
+    }
+    if (!args->items) {
+        args->items = builder->few;
+        builder->capacity = ARRAY_LEN(builder->few);
+    } else if (args->len == builder->capacity) {
+        args->items = call_make_room(scan, builder);
+    }
+    args->items[args->len].value = argument.value;
+    args->items[args->len++].keyword = argument.keyword;
+}
+
 void call_spread(Scan *scan, ArgsBuilder *builder, Value iterable);
 void call_spread_keywords(Scan *scan, ArgsBuilder *builder, Value mapping);
 

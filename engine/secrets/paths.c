@@ -7,6 +7,7 @@
 #include "engine/secrets/pattern.h"
 
 #include <fnmatch.h>
+#include <limits.h>
 #include <string.h>
 
 // clang-format off
@@ -76,8 +77,8 @@ static const char *const public_folders[] = {
 
 /* Names that take a pattern. It is tried only on a path that holds the needle. */
 static struct {
-    const char *needle;
-    bool anywhere; /* even in a public folder */
+    const char *needle; /* two bytes at least */
+    bool anywhere;      /* even in a public folder */
     Pattern pattern;
 } shapes[] = {
     {"/proc/", true, {"^/proc/(?:[^/]+/task/)?[^/]+/(?:environ|mem)$"}},
@@ -146,10 +147,16 @@ static bool is_public(const char *path)
 
 static bool has_secret_shape(const char *path)
 {
-    for (size_t i = 0; i < ARRAY_LEN(shapes); i++)
-        if (strstr(path, shapes[i].needle) && (shapes[i].anywhere || !is_public(path)) &&
+    bool holds[UCHAR_MAX + 1] = {0};
+    for (const char *at = path; *at; at++)
+        holds[(unsigned char)*at] = true;
+    for (size_t i = 0; i < ARRAY_LEN(shapes); i++) {
+        const char *needle = shapes[i].needle;
+        if (holds[(unsigned char)needle[0]] && holds[(unsigned char)needle[1]] &&
+            strstr(path, needle) && (shapes[i].anywhere || !is_public(path)) &&
             pattern_search(&shapes[i].pattern, path))
             return true;
+    }
     return false;
 }
 

@@ -13,10 +13,10 @@ enum { MOST_PIECES = 256, LAST_CODEPOINT = 0x10ffff };
 
 Value fold_concatenate(Scan *scan, const Args *args)
 {
-    AUTO_BUF Buf out = {0};
+    buf_resize(&scan->joining, 0);
     for (size_t i = 0; i < args->len; i++)
-        hole_add_value(scan, &out, args->items[i].value);
-    return hole_finish(scan, &out, 0);
+        hole_add_value(scan, &scan->joining, args->items[i].value);
+    return hole_finish(scan, &scan->joining, 0);
 }
 
 /* The digits of a number stay unknown: text that is built from numbers is computed, not written. */
