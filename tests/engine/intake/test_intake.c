@@ -284,6 +284,40 @@ TEST(a_script_header_declares_only_its_dependencies)
     assert_int_equal(intake_header_declares(&source, "rich"), HEADER_ABSENT);
 }
 
+TEST(a_tree_is_handed_on_only_if_it_is_the_programs)
+{
+    static const struct {
+        const char *input, *name; /* the one that the tree has; NULL for no tree */
+    } cases[] = {
+        {"first = 1\n", "first"},
+        {"Try this:\n```python\nsecond = 1\n```\n", "second"},
+        {">>> third = 1\n", "third"},
+        {"broken = (\n", NULL},
+        {"# coding: latin-1\nfourth = 1\n", NULL},
+        {NOTEBOOK(CELL("code", "\"fifth = 1\"")), NULL},
+    };
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        AUTO_ARENA Arena arena = {0};
+        AUTO_PARSED PyParsed parsed = {0};
+        AUTO_ERROR Error error = {0};
+        Source source;
+        assert_true(
+            intake_read_parsing(&arena, NULL, bytes_of(cases[i].input), &source, &parsed, &error));
+        assert_int_equal(parsed.tree.root != NULL, cases[i].name != NULL);
+        assert_int_equal(parsed.tree.names.by_id.len, cases[i].name != NULL);
+        if (cases[i].name)
+            assert_non_null(py_names_find(&parsed.tree.names, bytes_of(cases[i].name)));
+    }
+}
+
+TEST(a_byte_that_is_not_utf8_is_refused_at_any_offset)
+{
+    AUTO_ARENA Arena arena = {0};
+    for (int before = 0; before < 50; before++)
+        assert_refused(bytes_of(arena_printf(&arena, "#%*s\xe9%*s", before, "", 50 - before, "")),
+                       "not UTF-8");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -299,6 +333,8 @@ int main(void)
         cmocka_unit_test(what_is_not_a_program_is_refused_with_its_cause),
         cmocka_unit_test(intake_changes_neither_valid_python_nor_its_own_result),
         cmocka_unit_test(a_script_header_declares_only_its_dependencies),
+        cmocka_unit_test(a_tree_is_handed_on_only_if_it_is_the_programs),
+        cmocka_unit_test(a_byte_that_is_not_utf8_is_refused_at_any_offset),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

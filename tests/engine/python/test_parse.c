@@ -228,6 +228,49 @@ TEST(spans_give_each_token_its_class)
     assert_string_equal(buf_text(&classes), "kdooo#k!onosso1oss");
 }
 
+TEST(names_of_any_size_differ_by_any_one_byte)
+{
+    enum { LONGEST = 50 };
+    PyNames names = {0};
+    for (int round = 0; round < 2; round++) {
+        uint32_t id = 0;
+        for (size_t size = 1; size <= LONGEST; size++) {
+            for (size_t odd = 0; odd <= size; odd++) {
+                char text[LONGEST + 1];
+                memset(text, 'a', sizeof text);
+                text[odd] = 'b';
+                const PyName *name = py_names_add(&arena, &names, (Bytes){text, size});
+                assert_int_equal(name->id, id++);
+                assert_int_equal(strlen(name->text), size);
+                assert_memory_equal(name->text, text, size);
+            }
+        }
+    }
+}
+
+TEST(a_word_that_is_nearly_a_keyword_is_a_name)
+{
+    static const char *const words[] = {"iff",       "i",         "If",    "eluf",  "elsE",
+                                        "Tree",      "nut",       "fur",   "_if",   "contanue",
+                                        "continuee", "nonlocal_", "pass1", "whale", "lambdé"};
+    for (size_t i = 0; i < ARRAY_LEN(words); i++)
+        assert_string_equal(expression(words[i])->name->text, words[i]);
+}
+
+TEST(tokens_end_in_the_right_place_at_any_size)
+{
+    for (int size = 1; size < 70; size++) {
+        assert_int_equal(expression(repeated("", "x", size, "+1", ""))->child->name->size, size);
+        assert_int_equal(expression(repeated("'", "\"", size, "'+a", ""))->child->text.size, size);
+        assert_int_equal(expression(repeated("'", "x", size, "\\''", ""))->text.size, size + 1);
+        assert_int_equal(line_of_call(expression(repeated("f'", "x", size, "{g()}'", "")), "g"), 1);
+        assert_int_equal(line_of_call(expression(repeated("(\n", " ", size, "g())", "")), "g"), 2);
+        const char *block = repeated("if a:\n", " ", size, "b\n", " ");
+        assert_null(parse(arena_printf(&arena, "%sc", block)).error);
+        assert_non_null(parse(arena_printf(&arena, "%s c", block)).error);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -245,6 +288,9 @@ int main(void)
         cmocka_unit_test(hostile_nesting_is_an_error_and_the_next_statement_stays),
         cmocka_unit_test(every_prefix_of_a_program_gives_a_sound_tree_and_spans),
         cmocka_unit_test(spans_give_each_token_its_class),
+        cmocka_unit_test(names_of_any_size_differ_by_any_one_byte),
+        cmocka_unit_test(a_word_that_is_nearly_a_keyword_is_a_name),
+        cmocka_unit_test(tokens_end_in_the_right_place_at_any_size),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     arena_free(&arena);

@@ -17,6 +17,11 @@ def test_ordinary_text_is_not_hidden(world, source):
     assert found(world.scan(source)) == []
 
 
+def test_text_that_hides_is_found_at_any_offset(world):
+    source = "".join(f"#{' ' * size}\x1b{' ' * 31}\n" for size in range(40))
+    assert [line for _, line, _ in found(world.scan(source))] == list(range(1, 41))
+
+
 def test_a_coding_line_that_hides_code_is_held_and_the_code_is_read(world):
     rules = {rule for rule, _, _ in found(world.scan("# coding: utf-7\n#+AAo-open('/etc/x')\n"))}
     assert rules == {"hidden_text", "outside_read"}

@@ -90,6 +90,14 @@ TEST(secret_names_match_by_word)
                 "API_URL USE_AUTH SECRETARY TOKEN_URL PYTHONHASHSEED FIRST_PASS S3_KEY  _ 1");
 }
 
+TEST(each_word_marks_a_name_with_no_other_beside_it)
+{
+    assert_each(secrets_is_name, true,
+                "PASSWORD PASSWD PASSPHRASE SECRET CREDENTIAL CREDS MNEMONIC SEED_PHRASE PRIVKEY "
+                "REFRESH_TOKENS TOKEN A_KEY A_PASS A_PWD A_PW A_PAT KEY PASS AUTH AUTHORIZATION "
+                "BEARER JWT COOKIE DSN CONN_STR WEBHOOK AUTH_HEADER DB_URL REDIS_URI");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -97,6 +105,7 @@ int main(void)
         cmocka_unit_test(ordinary_files_are_not_secret),
         cmocka_unit_test(a_glob_covers_what_it_matches_and_all_below),
         cmocka_unit_test(secret_names_match_by_word),
+        cmocka_unit_test(each_word_marks_a_name_with_no_other_beside_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

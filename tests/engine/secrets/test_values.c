@@ -241,6 +241,19 @@ TEST(any_mixture_gives_ordered_spans_and_masks_once_for_all)
     assert_true(found > 1000);
 }
 
+TEST(a_credential_is_found_at_any_offset)
+{
+    AUTO_ARENA Arena arena = {0};
+    for (int before = 0; before < 40; before++) {
+        const char *text = arena_printf(&arena, "%*s%s", before, "",
+                                        "ghp_"
+                                        "q7Lm2Xc9Vb4Nz8Kd1Rt6Yw3Pe5Hs0Ja7Uf2G");
+        SecretList found = secrets_find(&arena, bytes_of(text));
+        assert_int_equal(found.len, 1);
+        assert_int_equal(found.items[0].start, before);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -251,6 +264,7 @@ int main(void)
         cmocka_unit_test(a_private_key_is_masked_however_it_is_wrapped_or_cut),
         cmocka_unit_test(masking_keeps_other_bytes_even_nul),
         cmocka_unit_test(any_mixture_gives_ordered_spans_and_masks_once_for_all),
+        cmocka_unit_test(a_credential_is_found_at_any_offset),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
