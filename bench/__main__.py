@@ -42,6 +42,8 @@ def main() -> int:
         # Beside the binary, since /tmp may be in memory, where a durable receipt costs nothing.
         with tempfile.TemporaryDirectory(prefix="bench-", dir=binary.parent) as folder:
             subject = importlib.import_module(f"{subjects.__name__}.{name}")
+            if not options.subjects and getattr(subject, "ONLY_BY_NAME", False):
+                continue
             try:
                 for figure in subject.measure(Lab(binary, Path(folder))):
                     print(row(figure), flush=True)

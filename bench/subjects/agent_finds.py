@@ -12,6 +12,7 @@ from pathlib import Path
 from bench.lab import MB, PYTHON, Figure, Goal, Lab, WrongResult
 from bench.subjects.agent import git
 
+ONLY_BY_NAME = True  # it takes minutes
 LARGEST, FILES_A_COMMIT = 4 * MB, 500
 
 # Sends each file as it is, as a model's request holds it, and as a diff inside a tool's call. Then

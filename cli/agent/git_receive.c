@@ -47,10 +47,13 @@ int git_hook_main(void)
 
 void git_become(Arena *arena, const GitCall *call, const char *const *words)
 {
+    /* Its hook is this program, which under AddressSanitizer reserves terabytes. */
+#ifndef __SANITIZE_ADDRESS__
     const rlim_t most = (rlim_t)4 * 1024 * 1024 * 1024;
     struct rlimit data;
     if (getrlimit(RLIMIT_DATA, &data) == 0 && data.rlim_cur > most)
         (void)setrlimit(RLIMIT_DATA, &(struct rlimit){most, data.rlim_max});
+#endif
     execvpe("git", (char *const *)git_call_arguments(arena, call, words).items,
             (char *const *)git_call_environment(arena, call).items);
 }

@@ -56,7 +56,7 @@ static bool refuse_ref(Judge *judge, const char *reason)
 
 static bool is_no_object(const char *id)
 {
-    return !id[strspn(id, "0")];
+    return id && !id[strspn(id, "0")];
 }
 
 static bool judge_refs(Judge *judge, Bytes commands)

@@ -43,11 +43,14 @@ static bool ask(Arena *arena, const char *tool, const char *const *argv, Strings
     int status;
     if (!process_run(argv, &answer, LONGEST_ANSWER, &status, error))
         return false;
-    if (WIFEXITED(status) && WEXITSTATUS(status) == NOT_FOUND)
-        return error_set(error, "%s is not on PATH; install it", tool);
     *lines = split(arena, buf_text(&answer), "\n");
-    return (status == 0 && lines->len) ||
-           error_set(error, "%s does not say which registry it uses; see that it works", tool);
+    if (status == 0 && lines->len)
+        return true;
+    if (WIFEXITED(status) && WEXITSTATUS(status) == NOT_FOUND)
+        error_set(error, "%s is not on PATH; install it", tool);
+    else
+        error_set(error, "%s does not say which registry it uses; see that it works", tool);
+    return false;
 }
 
 /* Adds the URL's host, and gives the URL without its user, password and query. */

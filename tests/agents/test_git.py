@@ -7,6 +7,7 @@ import subprocess
 from agents.pushing import (OTHER_TOKEN, TOKEN, default, git, inside, kept, program, publish, refs,
                             serve_git, upstream)
 from agents.servers import Server
+from decoys import wait_until
 
 VALUE = "tide" + "9Lantern/4Quartz" + "77mossy"
 
@@ -154,19 +155,19 @@ def test_new_findings_reach_the_reviewer_once(agent):
 def test_ending_during_a_push_does_not_keep_it_from_the_queue(agent):
     world = agent.world
     landed = world.outside / "landed"
-    subprocess.run(["mkfifo", landed], check=True, **world.as_user())
-    program(world, agent.upstream / "hooks/post-receive", f"echo >{landed}; cat {landed}")
+    program(world, agent.upstream / "hooks/post-receive",
+            f"echo >{landed}; for _ in $(seq 2000); do [ -e {landed} ] || exit; sleep 0.01; done")
     inside(agent, "echo 'import requests' | save held.py")
     process = agent.start("sh", "-c", "git push >/dev/null 2>&1 & read _; echo leaving")
-    landed.read_text()
+    assert wait_until(landed.exists)
     process.stdin.write("\n")
     process.stdin.flush()
     assert process.stdout.readline() == "leaving\n"
     try:
         process.wait(0.3)
     except subprocess.TimeoutExpired:
-        landed.write_text("")
-    process.wait()
+        landed.unlink()
+    process.wait(30)
     assert pushes(agent) == [(None, False)]
     assert "held.py" in world.run("log").stdout
 

@@ -133,7 +133,7 @@ static Escape escape_at(Bytes rest)
     }
     if (rest.data[1] == 'u')
         return unicode_escape(rest);
-    const char *letter = memchr(letters, rest.data[1], strlen(letters));
+    const char *letter = rest.data[1] ? strchr(letters, rest.data[1]) : NULL;
     return letter ? (Escape){2, meanings[letter - letters]} : (Escape){0};
 }
 

@@ -102,9 +102,11 @@ static void take_environment(Gather *gather)
         extract_variable(&source, sign + 1,
                          extract_is_secret(name, sign + 1) || is_token(gather->policy, name));
     }
-    for (size_t i = 0; i < ARRAY_LEN(file_variables); i++)
-        if (getenv(file_variables[i]))
-            take_file(gather, getenv(file_variables[i]), (Source){0});
+    for (size_t i = 0; i < ARRAY_LEN(file_variables); i++) {
+        const char *path = getenv(file_variables[i]);
+        if (path)
+            take_file(gather, path, (Source){0});
+    }
 }
 
 static void take_if_named(Gather *gather, const char *path)
