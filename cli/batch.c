@@ -8,6 +8,7 @@
 #include "cli/sarif.h"
 #include "cli/workers.h"
 #include "engine/base/cores.h"
+#include "engine/base/text.h"
 #include "engine/secrets/secrets.h"
 #include "engine/wording.h"
 
@@ -99,7 +100,7 @@ void batch_show_record(Batch *batch, const Record *record, const Kept *kept)
     } else if (kept && (kept->files.len || kept->skipped.len)) {
         AUTO_ARENA Arena arena = {0};
         Strings sentences = keep_sentences(&arena, kept);
-        output_message("%s: %s", record->receipt.name, wording_join(&arena, &sentences, " "));
+        output_message("%s: %s", record->receipt.name, text_join_all(&arena, &sentences, " "));
     }
 }
 
@@ -204,17 +205,12 @@ static void tick(void *context, size_t done)
     progress_show(&((Runner *)context)->progress, done);
 }
 
-static void add_count(Buf *line, const char *before, size_t count, const char *one,
-                      const char *several)
-{
-    buf_printf(line, "%s%zu %s", before, count, count == 1 ? one : several);
-}
-
 static void show_tally(const Runner *runner)
 {
     const Tree *tree = &runner->inputs.tree;
     AUTO_BUF Buf line = {0};
-    add_count(&line, "", runner->batch->count, "file", "files");
+    AUTO_ARENA Arena arena = {0};
+    buf_add_text(&line, text_counted(&arena, runner->batch->count, "file", "files"));
     const char *before = ": ";
     for (int outcome = NO_VERDICT; outcome >= 0; outcome--) {
         if (!runner->tally[outcome])
@@ -226,11 +222,13 @@ static void show_tally(const Runner *runner)
         before = ", ";
     }
     if (tree->environments)
-        add_count(&line, "; left out ", tree->environments, "virtual environment",
-                  "virtual environments");
+        buf_printf(&line, "; left out %s",
+                   text_counted(&arena, tree->environments, "virtual environment",
+                                "virtual environments"));
     if (tree->folder_links)
-        add_count(&line, tree->environments ? " and " : "; left out ", tree->folder_links,
-                  "link to a folder", "links to folders");
+        buf_printf(
+            &line, "%s%s", tree->environments ? " and " : "; left out ",
+            text_counted(&arena, tree->folder_links, "link to a folder", "links to folders"));
     if (!runner->as_text) {
         output_message("%s", buf_text(&line));
         return;

@@ -72,8 +72,7 @@ static Slot read_line(Strings before, Args *line, Offers *offers)
     Strings argv = {0};
     if (!named)
         VEC_PUSH(line->arena, &argv, cmd_tui.name);
-    VEC_EACH (word, &before)
-        VEC_PUSH(line->arena, &argv, *word);
+    strings_add_all(line->arena, &argv, &before);
     VEC_PUSH(line->arena, &argv, mark);
     VEC_PUSH(line->arena, &argv, NULL);
     if (!command || !command_read(command, (int)argv.len - 1, (char **)argv.items, line, &error))

@@ -60,11 +60,9 @@ static void label(const char *text)
 
 static void print_list(const char *name, const Strings *items)
 {
-    AUTO_BUF Buf line = {0};
-    VEC_EACH (item, items)
-        buf_printf(&line, "%s%s", line.size ? ", " : "", *item);
+    AUTO_ARENA Arena arena = {0};
     label(name);
-    output_prose("%s", line.size ? line.data : "none");
+    output_prose("%s", items->len ? text_join_all(&arena, items, ", ") : "none");
 }
 
 static void print_machine(const Diagnosis *found, const Policy *policy)

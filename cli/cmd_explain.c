@@ -15,12 +15,6 @@
 #define MARGIN "| "
 enum { TEXT_COLUMN = 4 };
 
-static void field(const char *label, const char *prose)
-{
-    receipt_text_label(label);
-    output_prose("%s", prose);
-}
-
 static void print_verdict(Arena *arena, const Receipt *receipt)
 {
     WordedFindings findings = wording_findings(arena, receipt);
@@ -36,11 +30,12 @@ static void print_rules(Arena *arena, const Receipt *receipt)
         output_text(broken->action == ACTION_BLOCK ? STYLE_BAD : STYLE_WARN, "%-10s",
                     action_name(broken->action));
         output_prose("%s%s%s", broken->rule->id, *broken->places ? " at " : "", broken->places);
-        field("  why", broken->rule->explanation);
-        field("  instead", broken->rule->alternative);
+        receipt_text_field("  why", broken->rule->explanation);
+        receipt_text_field("  instead", broken->rule->alternative);
     }
     if (!rules.len)
-        field("", "Nothing blocked or held this code, so there is no rule to explain.");
+        receipt_text_field("",
+                           "Nothing blocked or held this code, so there is no rule to explain.");
     output_end_line();
 }
 
@@ -177,7 +172,8 @@ static Status run(const Args *args, Error *error)
         print_question(&service, &question);
     } else if (!service.address) {
         print_rules(args->arena, receipt);
-        field("No model", "None is set up, so nothing was sent. " SERVICE_HOW_TO_SET_UP);
+        receipt_text_field("No model",
+                           "None is set up, so nothing was sent. " SERVICE_HOW_TO_SET_UP);
     } else if (!ask(args, &service, receipt, &question, error)) {
         return STATUS_FAILED;
     }

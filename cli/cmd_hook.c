@@ -5,6 +5,7 @@
 #include "cli/hook/tools.h"
 #include "cli/output.h"
 #include "engine/base/file.h"
+#include "engine/base/json.h"
 #include "engine/base/text.h"
 #include "engine/receipt_json.h"
 

@@ -93,11 +93,6 @@ static void print_row(Arena *arena, const HistoryRow *row)
             arena_printf(arena, "%s: %s", row->name, *row->rules ? row->rules : row->title));
 }
 
-static const char *or_null(const char *text)
-{
-    return *text ? text : NULL;
-}
-
 /* One receipt that cannot be read does not hide the others. */
 static bool print_json(Db *db, const HistoryRow *row)
 {
@@ -106,8 +101,8 @@ static bool print_json(Db *db, const HistoryRow *row)
     if (!text_equal(row->kind, "receipt")) {
         json_t *json =
             json_pack("{ss, ss, ss, ss, ss?, ss?, ss?}", "kind", row->kind, "state", row->state,
-                      "by", row->origin, "at", row->at, "note", or_null(row->title), "receipt",
-                      or_null(row->receipt), "sha256", or_null(row->sha256));
+                      "by", row->origin, "at", row->at, "note", text_or_null(row->title), "receipt",
+                      text_or_null(row->receipt), "sha256", text_or_null(row->sha256));
         if (text_equal(row->kind, "file"))
             json_object_set_new(json, "path", json_string(row->name));
         agent_log_add_json(row, json);
@@ -133,7 +128,7 @@ static void explain_no_match(Db *db, const HistoryFilter *filter)
         output_message("no receipts yet; try `cagecheck check FILE`");
     else if (known && filter->origin && !strings_contain(&origins, filter->origin))
         output_message("no receipt matches; the origins so far are: %s",
-                       wording_join(&arena, &origins, ", "));
+                       text_join_all(&arena, &origins, ", "));
     else if (known && !filter->files &&
              (strings_contain(&origins, "mcp") || strings_contain(&origins, AGENT_ORIGIN)))
         output_message(

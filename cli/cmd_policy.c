@@ -15,12 +15,11 @@ static Status show(const Args *args, Error *error)
         return STATUS_FAILED;
     AUTO_BUF Buf text = {0};
     buf_add_text(&text, policy.path ? "# From " : "# Built in: there is no policy file");
-    text_add_visible(&text, bytes_of(policy.path ? policy.path : ""), false);
+    text_add_visible(&text, bytes_of(text_or_empty(policy.path)), false);
     buf_add_text(&text, "\n\n");
     policy_write(&policy, &text);
     policy_free(&policy);
-    for (const char *line = text.data, *end; (end = strchr(line, '\n')); line = end + 1)
-        output_exact("", (Bytes){line, (size_t)(end - line)});
+    output_lines(buf_text(&text));
     return STATUS_YES;
 }
 

@@ -2,8 +2,6 @@
 #include "cli/output.h"
 #include "engine/presets.h"
 
-#include <string.h>
-
 enum { LESSON_COLUMN = 18 };
 
 static void print_json(const Preset *preset)
@@ -14,11 +12,7 @@ static void print_json(const Preset *preset)
 
 static void print_source(const Preset *preset)
 {
-    for (const char *line = preset->source; *line; line += *line == '\n') {
-        size_t size = strcspn(line, "\n");
-        output_exact("", (Bytes){line, size});
-        line += size;
-    }
+    output_lines(preset->source);
 }
 
 static void print_lesson(const Preset *preset)

@@ -6,10 +6,8 @@
 
 static void print_findings(const char *label, const Strings *findings)
 {
-    VEC_EACH (finding, findings) {
-        receipt_text_label(label);
-        output_exact("", bytes_of(*finding));
-    }
+    VEC_EACH (finding, findings)
+        receipt_text_exact(label, *finding);
 }
 
 static bool report(Arena *arena, const Receipt *first, const Receipt *second)
@@ -20,10 +18,8 @@ static bool report(Arena *arena, const Receipt *first, const Receipt *second)
     output_prose("%s", comparison.summary);
     print_findings("Gone", &comparison.lost);
     print_findings("New", &comparison.gained);
-    VEC_EACH (change, &comparison.changes) {
-        receipt_text_label("Changed");
-        output_prose("%s", *change);
-    }
+    VEC_EACH (change, &comparison.changes)
+        receipt_text_field("Changed", *change);
     if (!comparison.same) {
         receipt_text_label("Receipt");
         output_prose("cagecheck show %s", second->id);

@@ -18,10 +18,8 @@ static void print_whole(const Rule *rule, Action action)
 {
     receipt_text_label(action_name(action));
     output_prose("%s: %s", rule->id, rule->message);
-    receipt_text_label("  why");
-    output_prose("%s", rule->explanation);
-    receipt_text_label("  instead");
-    output_prose("%s", rule->alternative);
+    receipt_text_field("  why", rule->explanation);
+    receipt_text_field("  instead", rule->alternative);
 }
 
 static void print_json(const Rule *rule, Action action)

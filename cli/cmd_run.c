@@ -29,23 +29,15 @@ static void rows(Arena *arena, const char *label, const Strings *texts, const ch
         row(label, arena_printf(arena, "%s%s", *text, suffix));
 }
 
-static const char *shell_words(Arena *arena, const Strings *words)
-{
-    AUTO_BUF Buf line = {0};
-    VEC_EACH (word, words)
-        buf_printf(&line, "%s%s", line.size ? " " : "", text_shell_word(arena, *word));
-    return arena_strdup(arena, buf_text(&line));
-}
-
 static void list_presets(Arena *arena, const PresetsFile *file)
 {
     VEC_EACH (own, &file->presets) {
-        AUTO_BUF Buf paths = {0};
+        Strings paths = {0};
         VEC_EACH (path, &own->paths)
-            buf_printf(&paths, "%s%s", paths.size ? ", " : "", path->text);
+            VEC_PUSH(arena, &paths, path->text);
         if (own->allow_git)
-            buf_printf(&paths, "%sgit's folder", paths.size ? ", " : "");
-        row(own->name, paths.size ? buf_text(&paths) : "nothing");
+            VEC_PUSH(arena, &paths, "git's folder");
+        row(own->name, paths.len ? text_join_all(arena, &paths, ", ") : "nothing");
     }
     for (const ShippedPreset *shipped = presets_shipped; shipped->name; shipped++)
         if (!presets_own(file, shipped->name))
@@ -78,9 +70,9 @@ static bool dry_run(Arena *arena, const RunRequest *request, const Grants *grant
     RunBoundary boundary = {0};
     if (!run_plan(request, arena, &boundary, error))
         return false;
-    row("Command", shell_words(arena, &request->argv));
+    row("Command", text_shell_line(arena, &request->argv));
     if (grants->presets.len)
-        row("Presets", shell_words(arena, &grants->presets));
+        row("Presets", text_shell_line(arena, &grants->presets));
     if (boundary.allow_all)
         row("Walls", "none");
     else

@@ -57,8 +57,7 @@ static void print_whole(const Verification *result)
     }
     if (!result->head)
         return;
-    receipt_text_label("Head");
-    output_exact("", bytes_of(result->head));
+    receipt_text_exact("Head", result->head);
     receipt_text_label("Limits");
     output_prose(VERIFY_LIMITS " Keep this one, and give it to --head next time.");
 }

@@ -233,8 +233,7 @@ static bool count_operands(Args *args, Error *error)
 {
     const Command *command = args->command;
     if (!command->passes_on) {
-        VEC_EACH (word, &args->passed_on)
-            VEC_PUSH(args->arena, &args->operands, *word);
+        strings_add_all(args->arena, &args->operands, &args->passed_on);
         args->passed_on = (Strings){0};
     }
     if (command->passed_kind == VALUE_COMMAND && !args->passed_on.len)

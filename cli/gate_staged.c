@@ -45,8 +45,7 @@ static void print_text(const Admission *admission)
     }
     receipt_text_scan(receipt);
     if (gate->state == GATE_REJECTED) {
-        receipt_text_label("Decision");
-        output_prose("%s", standing_decision(&arena, &gate->decision));
+        receipt_text_field("Decision", standing_decision(&arena, &gate->decision));
     }
     receipt_text_label("Receipt");
     output_prose("cagecheck show %s --source", wording_short_id(&arena, gate->receipt));

@@ -1,6 +1,7 @@
 #include "cli/help.h"
 
 #include "cli/output.h"
+#include "engine/base/text.h"
 #include "engine/version.h"
 
 enum { SUMMARY_COLUMN = 13, OPTION_COLUMN = 26 };
@@ -46,7 +47,7 @@ static void describe(const Option *option)
         output_text(STYLE_PLAIN, "  -%c, ", option->letter);
     else
         output_text(STYLE_PLAIN, "      ");
-    output_text(STYLE_PLAIN, "--%s %s", option->name, option->value ? option->value : "");
+    output_text(STYLE_PLAIN, "--%s %s", option->name, text_or_empty(option->value));
     output_pad(OPTION_COLUMN);
     output_prose("%s%s", option->help, option->repeats ? " (may be repeated)" : "");
 }

@@ -165,6 +165,15 @@ void output_exact(const char *margin, Bytes text)
     output_end_line();
 }
 
+void output_lines(const char *text)
+{
+    while (*text) {
+        size_t size = strcspn(text, "\n");
+        output_exact("", (Bytes){text, size});
+        text += size + (text[size] == '\n');
+    }
+}
+
 void output_flowing(size_t indent, const char *margin, Bytes text)
 {
     AUTO_BUF Buf visible = {0};

@@ -27,6 +27,9 @@ void output_prose(const char *format, ...) PRINTF_LIKE(1);
  * the rest goes under its start, after `margin`. */
 void output_exact(const char *margin, Bytes text);
 
+/* Each line of the text, as output_exact prints one with no margin. */
+void output_lines(const char *text);
+
 /* Adds a piece of one line, and leaves the line open. If a terminal is too narrow, it is broken
  * between words and goes on at column `indent`, which `margin` stands just before. */
 void output_flowing(size_t indent, const char *margin, Bytes text);

@@ -82,11 +82,7 @@ static void print_block(Arena *arena, const char *title, const char *language,
     line("**%s**%s", title, cut ? " (its start)" : "");
     line("%s", "");
     line("%s%s", fence, language);
-    while (*text) {
-        size_t size = strcspn(text, "\n");
-        output_exact("", (Bytes){text, size});
-        text += size + (text[size] == '\n');
-    }
+    output_lines(text);
     line("%s", fence);
 }
 
@@ -135,7 +131,7 @@ static void print_facts(Arena *arena, const Record *record)
         VEC_EACH (sentence, &coverage)
             line("- Scope: %s", span(arena, *sentence));
         if (receipt->run)
-            line("- Cage: %s; Python %s", wording_join(arena, &receipt->run->layers, ", "),
+            line("- Cage: %s; Python %s", text_join_all(arena, &receipt->run->layers, ", "),
                  span(arena, receipt->run->python_version));
         line("- Policy: %s", span(arena, receipt->policy_name));
         line("- Replay: %s", span(arena, wording_replay(arena, receipt)));
@@ -162,8 +158,8 @@ static void print_command(Arena *arena, const Receipt *receipt)
         bool cut;
         VEC_EACH (each, &part.lines)
             *each = visible(arena, *each, SIZE_MAX, false, &cut);
-        print_block(arena, prose(arena, part.title), "text", wording_join(arena, &part.lines, "\n"),
-                    LONGEST_BLOCK);
+        print_block(arena, prose(arena, part.title), "text",
+                    text_join_all(arena, &part.lines, "\n"), LONGEST_BLOCK);
     }
     line("%s", "");
     line("**Receipt** %s, %s", span(arena, receipt->id), prose(arena, receipt->at));

@@ -20,7 +20,7 @@ void receipt_text_label(const char *label)
     output_pad(VALUE_COLUMN);
 }
 
-static void field(const char *label, const char *prose)
+void receipt_text_field(const char *label, const char *prose)
 {
     if (prose) {
         receipt_text_label(label);
@@ -28,8 +28,7 @@ static void field(const char *label, const char *prose)
     }
 }
 
-/* For what gets copied, and so is never broken between words. */
-static void exact_field(const char *label, const char *text)
+void receipt_text_exact(const char *label, const char *text)
 {
     receipt_text_label(label);
     output_exact("", bytes_of(text));
@@ -38,7 +37,7 @@ static void exact_field(const char *label, const char *text)
 static void fields(const char *label, const Strings *sentences)
 {
     VEC_EACH (sentence, sentences)
-        field(sentence == sentences->items ? label : "", *sentence);
+        receipt_text_field(sentence == sentences->items ? label : "", *sentence);
 }
 
 static void quote(Bytes line)
@@ -57,10 +56,11 @@ static Bytes take_line(const char **rest)
 static void print_policy_line(const Finding *finding)
 {
     if (!finding->policy_line) {
-        field("  policy", "No policy line turns this block into a hold.");
+        receipt_text_field("  policy", "No policy line turns this block into a hold.");
         return;
     }
-    field("  policy", "A person can have this held for review, by adding to the policy:");
+    receipt_text_field("  policy",
+                       "A person can have this held for review, by adding to the policy:");
     for (const char *rest = finding->policy_line; *rest;) {
         output_pad(VALUE_COLUMN + 2);
         output_exact("", take_line(&rest));
@@ -86,10 +86,10 @@ static void print_finding(const WordedFinding *worded, const Finding *previous)
         quote(bytes_of(worded->code));
     }
     if (finding->target)
-        exact_field("  target", finding->target);
-    field("  why", finding->message);
+        receipt_text_exact("  target", finding->target);
+    receipt_text_field("  why", finding->message);
     if (!again)
-        field("  instead", rule->alternative);
+        receipt_text_field("  instead", rule->alternative);
     if (blocks && !(again && text_equal(previous->policy_line, finding->policy_line)))
         print_policy_line(finding);
 }
@@ -102,7 +102,7 @@ static void print_verdict_and_findings(Arena *arena, const Receipt *receipt, Tex
     output_exact("", bytes_of(findings.len ? arena_printf(arena, "%s: %s", receipt->name,
                                                           wording_counts(arena, &findings))
                                            : receipt->name));
-    field("", wording_outcome(arena, receipt));
+    receipt_text_field("", wording_outcome(arena, receipt));
 
     size_t shown =
         length == TEXT_BRIEF && findings.len > BRIEF_FINDINGS ? BRIEF_FINDINGS : findings.len;
@@ -111,11 +111,13 @@ static void print_verdict_and_findings(Arena *arena, const Receipt *receipt, Tex
     if (shown < findings.len || receipt->findings_omitted)
         output_end_line();
     if (shown < findings.len)
-        field("More", arena_printf(arena, "%zu more: cagecheck show %s", findings.len - shown,
-                                   wording_short_id(arena, receipt->id)));
+        receipt_text_field("More",
+                           arena_printf(arena, "%zu more: cagecheck show %s", findings.len - shown,
+                                        wording_short_id(arena, receipt->id)));
     if (receipt->findings_omitted)
-        field("More", arena_printf(arena, "At least %zu more under the same rules were not kept.",
-                                   receipt->findings_omitted));
+        receipt_text_field(
+            "More", arena_printf(arena, "At least %zu more under the same rules were not kept.",
+                                 receipt->findings_omitted));
 }
 
 static void print_stream(Arena *arena, const char *label, const char *text, const Receipt *receipt,
@@ -133,9 +135,9 @@ static void print_stream(Arena *arena, const char *label, const char *text, cons
             receipt_text_label(at ? "" : label);
             quote(line);
         } else if (at == BRIEF_HEAD) {
-            field("", arena_printf(arena, "%zu more lines: cagecheck show %s",
-                                   count - BRIEF_HEAD - BRIEF_TAIL,
-                                   wording_short_id(arena, receipt->id)));
+            receipt_text_field("", arena_printf(arena, "%zu more lines: cagecheck show %s",
+                                                count - BRIEF_HEAD - BRIEF_TAIL,
+                                                wording_short_id(arena, receipt->id)));
         }
     }
 }
@@ -149,21 +151,22 @@ static const char *inputs_in_words(Arena *arena, const Inputs *inputs)
         VEC_PUSH(arena, &parts, "standard input");
     if (inputs->args.len)
         VEC_PUSH(arena, &parts,
-                 arena_printf(arena, "arguments: %s", wording_join(arena, &inputs->args, " ")));
-    return parts.len ? wording_join(arena, &parts, ", ") : NULL;
+                 arena_printf(arena, "arguments: %s", text_join_all(arena, &inputs->args, " ")));
+    return parts.len ? text_join_all(arena, &parts, ", ") : NULL;
 }
 
 static void print_circumstances(Arena *arena, const Receipt *receipt)
 {
     Strings coverage = wording_coverage(arena, receipt);
     fields("Intake", &receipt->intake);
-    field("Inputs", inputs_in_words(arena, &receipt->inputs));
+    receipt_text_field("Inputs", inputs_in_words(arena, &receipt->inputs));
     fields("Scope", &coverage);
-    field("Probes", wording_probes(arena, receipt));
-    field("Cage", wording_cage(arena, receipt));
-    field("Policy", arena_printf(arena, "%s (%s)%s", receipt->policy_name,
-                                 receipt->policy_path ? receipt->policy_path : "built in",
-                                 receipt->observe ? ", with --observe" : ""));
+    receipt_text_field("Probes", wording_probes(arena, receipt));
+    receipt_text_field("Cage", wording_cage(arena, receipt));
+    receipt_text_field("Policy",
+                       arena_printf(arena, "%s (%s)%s", receipt->policy_name,
+                                    receipt->policy_path ? receipt->policy_path : "built in",
+                                    receipt->observe ? ", with --observe" : ""));
 }
 
 static void print_next_step(Arena *arena, const Record *record)
@@ -171,21 +174,25 @@ static void print_next_step(Arena *arena, const Record *record)
     const char *id = wording_short_id(arena, record->receipt.id);
     const Refusal *refusal = decision_refusal(record, NULL);
     if (record->receipt.verdict == VERDICT_BLOCKED) {
-        field("Next", "BLOCKED code cannot be approved. Rewrite it, and check again.");
+        receipt_text_field("Next", "BLOCKED code cannot be approved. Rewrite it, and check again.");
     } else if (refusal) {
-        field("Next", arena_printf(arena, "It cannot be approved: %s.", refusal->reason));
+        receipt_text_field("Next",
+                           arena_printf(arena, "It cannot be approved: %s.", refusal->reason));
     } else if (record->decision.state == DECISION_APPROVED) {
         bool free_to_go = !release_refusal(record);
         if (free_to_go)
-            exact_field("Next", arena_printf(arena, "To use it: cagecheck release %s -o FILE", id));
-        exact_field(free_to_go ? "" : "Next",
-                    arena_printf(arena, "To revoke the approval: cagecheck reject %s", id));
+            receipt_text_exact("Next",
+                               arena_printf(arena, "To use it: cagecheck release %s -o FILE", id));
+        receipt_text_exact(free_to_go ? "" : "Next",
+                           arena_printf(arena, "To revoke the approval: cagecheck reject %s", id));
     } else if (decision_needs_note(record)) {
-        exact_field("Next",
-                    arena_printf(arena, "A person reads it: cagecheck show %s --source", id));
-        exact_field("", arena_printf(arena, "and decides: cagecheck approve %s --note WHY", id));
+        receipt_text_exact(
+            "Next", arena_printf(arena, "A person reads it: cagecheck show %s --source", id));
+        receipt_text_exact("",
+                           arena_printf(arena, "and decides: cagecheck approve %s --note WHY", id));
     } else {
-        exact_field("Next", arena_printf(arena, "A person approves it: cagecheck approve %s", id));
+        receipt_text_exact("Next",
+                           arena_printf(arena, "A person approves it: cagecheck approve %s", id));
     }
 }
 
@@ -196,7 +203,7 @@ static void print_command(const Receipt *receipt, TextLength length)
     output_pad(VALUE_COLUMN);
     output_exact("", receipt->command ? receipt->source : bytes_of(receipt->name));
     if (!receipt->command)
-        field("", "its command, boundary and refusals were erased");
+        receipt_text_field("", "its command, boundary and refusals were erased");
     for (RunPartId id = 0; receipt->command && id < RUN_PART_COUNT; id++) {
         RunPart part =
             run_wording_part(&arena, receipt, id, length == TEXT_BRIEF ? BRIEF_FINDINGS : SIZE_MAX);
@@ -206,11 +213,11 @@ static void print_command(const Receipt *receipt, TextLength length)
             output_end_line();
         }
         VEC_EACH (line, &part.lines)
-            (part.verbatim ? exact_field : field)("", *line);
+            (part.verbatim ? receipt_text_exact : receipt_text_field)("", *line);
     }
     output_end_line();
-    field("Receipt",
-          arena_printf(&arena, "%s at %s, from %s", receipt->id, receipt->at, receipt->origin));
+    receipt_text_field("Receipt", arena_printf(&arena, "%s at %s, from %s", receipt->id,
+                                               receipt->at, receipt->origin));
 }
 
 void receipt_text_record(const Record *record, TextLength length)
@@ -222,8 +229,8 @@ void receipt_text_record(const Record *record, TextLength length)
     AUTO_ARENA Arena arena = {0};
     const Receipt *receipt = &record->receipt;
     if (record->erased) {
-        field(verdict_name(receipt->verdict), receipt->name);
-        field("", "its source, findings and output were erased");
+        receipt_text_field(verdict_name(receipt->verdict), receipt->name);
+        receipt_text_field("", "its source, findings and output were erased");
     } else {
         print_verdict_and_findings(&arena, receipt, length);
     }
@@ -234,20 +241,21 @@ void receipt_text_record(const Record *record, TextLength length)
     output_end_line();
     if (!record->erased)
         print_circumstances(&arena, receipt);
-    field("Receipt",
-          arena_printf(&arena, "%s at %s, from %s", receipt->id, receipt->at, receipt->origin));
-    exact_field("SHA-256", receipt->sha256);
+    receipt_text_field("Receipt", arena_printf(&arena, "%s at %s, from %s", receipt->id,
+                                               receipt->at, receipt->origin));
+    receipt_text_exact("SHA-256", receipt->sha256);
     if (!record->erased)
-        exact_field("Replay", arena_printf(&arena, "%s%s", wording_replay(&arena, receipt),
-                                           receipt->source_masked ? " --source FILE" : ""));
+        receipt_text_exact("Replay", arena_printf(&arena, "%s%s", wording_replay(&arena, receipt),
+                                                  receipt->source_masked ? " --source FILE" : ""));
     const char *block = record->blocked_later ? record->blocked_later : record->blocked_earlier;
     if (block && receipt->verdict != VERDICT_BLOCKED)
-        field("Warning", arena_printf(&arena, "The same bytes were BLOCKED by %s check, %s.",
-                                      record->blocked_later ? "a later" : "an earlier", block));
-    field("Earlier", standing_decision(&arena, &record->earlier));
-    field("Decision", standing_decision(&arena, &record->decision));
-    field("Release", standing_condition(&arena, record));
-    field("Released", standing_release(&arena, record));
+        receipt_text_field("Warning",
+                           arena_printf(&arena, "The same bytes were BLOCKED by %s check, %s.",
+                                        record->blocked_later ? "a later" : "an earlier", block));
+    receipt_text_field("Earlier", standing_decision(&arena, &record->earlier));
+    receipt_text_field("Decision", standing_decision(&arena, &record->decision));
+    receipt_text_field("Release", standing_condition(&arena, record));
+    receipt_text_field("Released", standing_release(&arena, record));
     print_next_step(&arena, record);
 }
 
@@ -272,7 +280,8 @@ void receipt_text_scan(const Receipt *receipt)
 void receipt_text_source(const Receipt *receipt)
 {
     AUTO_ARENA Arena arena = {0};
-    field("Source", receipt->source_masked ? "with its secrets masked" : receipt->name);
+    receipt_text_field("Source",
+                       receipt->source_masked ? "with its secrets masked" : receipt->name);
     const char *rest = wording_source(&arena, receipt->source);
     for (size_t number = 1; *rest; number++) {
         output_text(STYLE_FAINT, "%*zu ", VALUE_COLUMN - 1, number);

@@ -113,13 +113,10 @@ static bool input_is_at_its_name(const Inputs *inputs, const char *name)
     AUTO_BUF Buf saved = {0};
     AUTO_ERROR Error absent = {0};
     struct stat info;
-    VEC_EACH (file, &inputs->files)
-        if (text_equal(file->name, name))
-            return stat(name, &info) == 0 && S_ISREG(info.st_mode) &&
-                   file_read(name, file->content.size, &saved, &absent) &&
-                   saved.size == file->content.size &&
-                   memcmp(buf_text(&saved), file->content.data, saved.size) == 0;
-    return false;
+    const InputFile *file = inputs_find(inputs, name);
+    return file && stat(name, &info) == 0 && S_ISREG(info.st_mode) &&
+           file_read(name, file->content.size, &saved, &absent) &&
+           bytes_equal(buf_bytes(&saved), file->content);
 }
 
 static json_t *result_of(Part *part, const WordedFinding *worded)

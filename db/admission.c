@@ -96,7 +96,7 @@ static void add_findings(Arena *arena, const Receipt *receipt, Buf *out)
         if (worded->place)
             buf_printf(out, ", %s", worded->place);
         buf_add_text(out, finding->target ? ", " : "");
-        text_add_visible(out, bytes_of(finding->target ? finding->target : ""), false);
+        text_add_visible(out, bytes_of(text_or_empty(finding->target)), false);
         buf_add_text(out, ": ");
         text_add_visible(out, bytes_of(finding->message), false);
         if (!(advised & RULE_BIT(finding->rule)))

@@ -20,24 +20,20 @@ static bool add_words(Db *db, int64_t position, const char *words, Error *error)
                    error);
 }
 
-static const char *or_empty(const char *text)
-{
-    return text ? text : "";
-}
-
 static bool append(Db *db, const Workspace *workspace, const AgentEvent *event, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     Link link = {.kind = KIND,
                  .actor = agent_origin(&arena, workspace),
                  .name = chain_storable(&arena, event->target),
-                 .state = arena_printf(&arena, "%s%s", or_empty(chain_storable(&arena, event->act)),
-                                       event->refused ? REFUSED : ""),
+                 .state =
+                     arena_printf(&arena, "%s%s", text_or_empty(chain_storable(&arena, event->act)),
+                                  event->refused ? REFUSED : ""),
                  .rules = chain_storable(&arena, event->rule),
                  .note = chain_storable(&arena, event->reason)};
     const char *words =
-        arena_printf(&arena, "%s\n%s\n%s\n%s\n%s", link.actor, link.state, or_empty(link.rules),
-                     or_empty(link.name), or_empty(link.note));
+        arena_printf(&arena, "%s\n%s\n%s\n%s\n%s", link.actor, link.state,
+                     text_or_empty(link.rules), text_or_empty(link.name), text_or_empty(link.note));
     int64_t position;
     return chain_append(db, link, &position, error) && add_words(db, position, words, error) &&
            tags_add_attempt(db, position, link.actor, link.name, link.rules, error);
@@ -72,23 +68,18 @@ bool agent_log_confine(Db *db, const Workspace *workspace, const Policy *policy,
            confine_to_agent(workspace, policy, error);
 }
 
-static const char *or_null(const char *text)
-{
-    return text && *text ? text : NULL;
-}
-
 bool agent_log_read(Arena *arena, const HistoryRow *row, AgentName *name, AgentEvent *event)
 {
-    if (!text_equal(row->kind, KIND) || !agent_origin_read(arena, or_empty(row->origin), name))
+    if (!text_equal(row->kind, KIND) || !agent_origin_read(arena, text_or_empty(row->origin), name))
         return false;
-    const char *state = or_empty(row->state);
+    const char *state = text_or_empty(row->state);
     bool refused = text_ends(state, REFUSED);
     *event = (AgentEvent){
         .refused = refused,
-        .rule = or_null(row->rules),
+        .rule = text_or_null(row->rules),
         .act = arena_copy(arena, state, strlen(state) - (refused ? strlen(REFUSED) : 0)),
-        .target = or_empty(row->name),
-        .reason = or_null(row->title)};
+        .target = text_or_empty(row->name),
+        .reason = text_or_null(row->title)};
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include "db/chain.h"
 #include "db/sql.h"
 #include "db/tags.h"
+#include "engine/base/text.h"
 
 static bool append(Db *db, const Attempt *attempt, Error *error)
 {
@@ -15,7 +16,7 @@ static bool append(Db *db, const Attempt *attempt, Error *error)
                  .name = chain_storable(&arena, attempt->path),
                  .state = states[attempt->state],
                  .note = chain_storable(
-                     &arena, arena_printf(&arena, "%s%s%s in %s", reason ? reason : "",
+                     &arena, arena_printf(&arena, "%s%s%s in %s", text_or_empty(reason),
                                           reason ? "; " : "", attempt->tool, attempt->root))};
     int64_t position;
     return chain_append(db, link, &position, error) &&

@@ -61,7 +61,7 @@ bool decision_needs_note(const Record *record)
 
 bool decision_is_note(const char *note)
 {
-    for (Bytes rest = bytes_of(note ? note : ""); rest.size;) {
+    for (Bytes rest = bytes_of(text_or_empty(note)); rest.size;) {
         int32_t codepoint;
         size_t length = text_next(rest, &codepoint);
         if (!text_is_hidden(codepoint) && utf8proc_charwidth(codepoint) > 0 &&

@@ -114,9 +114,9 @@ static bool find_match(Selection *selection, int64_t *target)
 static bool find_span(Selection *selection, const HistoryFilter *filter, Error *error)
 {
     Arena *arena = &selection->arena;
-    selection->since = filter->since ? filter->since : "";
+    selection->since = text_or_empty(filter->since);
     /* "~" sorts after whatever can follow the start of a time. */
-    selection->until = arena_printf(arena, "%s~", filter->until ? filter->until : "");
+    selection->until = arena_printf(arena, "%s~", text_or_empty(filter->until));
     selection->first = filter->after + 1;
     selection->last = filter->before ? filter->before - 1 : INT64_MAX;
     if (!filter->since && !filter->until)

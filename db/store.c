@@ -5,6 +5,7 @@
 #include "db/tags.h"
 #include "engine/agent/origin.h"
 #include "engine/base/digest.h"
+#include "engine/base/json.h"
 #include "engine/base/text.h"
 #include "engine/receipt_json.h"
 #include "engine/run/receipt.h"
@@ -50,7 +51,7 @@ static Bytes search_words(Arena *arena, const Receipt *receipt)
 static Bytes details_of(Arena *arena, const Receipt *receipt)
 {
     AUTO_JSON json_t *details = receipt_to_json(receipt);
-    AUTO_FREE char *text = mem_require(json_dumps(details, JSON_COMPACT));
+    AUTO_FREE char *text = json_compact(details);
     return arena_bytes(arena, bytes_of(text));
 }
 
@@ -99,7 +100,7 @@ bool store_write(Db *db, Record *record, Error *error)
         .name = receipt->name,
         .sha256 = receipt->sha256,
         .state = verdict_name(receipt->verdict),
-        .rules = wording_join(&arena, &rules, " "),
+        .rules = text_join_all(&arena, &rules, " "),
         .review = receipt->approve_held ? "review" : "never",
         .content = chain_digest(&arena, texts, TEXT_COUNT),
     };
@@ -124,8 +125,7 @@ static bool read_input(Db *db, Record *record, size_t number, const json_t *desc
                             SQL_VALUES(sql_int(record->position), sql_int((int64_t)number)));
     *content = sql_next(&query) ? sql_column_bytes(&query, 0, arena) : bytes_of("");
     return sql_finish(&query, error) &&
-           (text_equal(digest_sha256(arena, *content),
-                       json_string_value(json_object_get(description, "sha256"))) ||
+           (text_equal(digest_sha256(arena, *content), json_text_at(description, "sha256")) ||
             altered(db, record, record->receipt.id, error));
 }
 

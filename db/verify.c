@@ -176,9 +176,9 @@ bool verify_record(Db *db, const char *earlier_head, Arena *arena, Verification 
     result->head = result->records ? arena_strdup(arena, buf_text(&walk.head)) : NULL;
     buf_free(&walk.head);
     if (!result->fault)
-        result->message = arena_printf(arena, "%" PRId64 " %s", result->records,
-                                       result->records == 1 ? "record, as it was written"
-                                                            : "records, as they were written");
+        result->message =
+            text_counted(arena, (uint64_t)result->records, "record, as it was written",
+                         "records, as they were written");
     return sql_end(db, ok, error);
 }
 

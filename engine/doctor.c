@@ -139,10 +139,8 @@ static void describe_boundary(Arena *arena, const Policy *policy, Diagnosis *dia
     for (size_t i = 0; i < ARRAY_LEN(denied); i++)
         VEC_PUSH(arena, &diagnosis->denied, denied[i]);
     VEC_PUSH(arena, &diagnosis->writable, "/cage");
-    VEC_EACH (path, &diagnosis->python.readable)
-        VEC_PUSH(arena, &diagnosis->readable, *path);
-    VEC_EACH (path, &policy->readable)
-        VEC_PUSH(arena, &diagnosis->readable, *path);
+    strings_add_all(arena, &diagnosis->readable, &diagnosis->python.readable);
+    strings_add_all(arena, &diagnosis->readable, &policy->readable);
     for (const SystemPath *system = boundary_system_paths; system->path; system++) {
         Strings *list = system->writable ? &diagnosis->writable : &diagnosis->readable;
         if (access(system->path, F_OK) == 0 && !strings_contain(list, system->path))

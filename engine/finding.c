@@ -1,6 +1,7 @@
 #include "engine/finding.h"
 
 #include "engine/base/buf.h"
+#include "engine/base/text.h"
 
 #include <string.h>
 #include <strings.h>
@@ -9,11 +10,6 @@ enum { MOST_REMEMBERED = 5000 };
 
 static const char *const verdicts[VERDICT_COUNT] = {"CLEAR", "PASSED",  "HELD",   "BLOCKED",
                                                     "CAGED", "REFUSED", "UNCAGED"};
-
-static const char *or_empty(const char *text)
-{
-    return text ? text : "";
-}
 
 void findings_add(Findings *findings, Finding finding)
 {
@@ -25,7 +21,7 @@ void findings_add(Findings *findings, Finding finding)
 
     AUTO_BUF Buf key = {0};
     buf_printf(&key, "%d %d %d %s%c%s", finding.rule, finding.source, finding.line,
-               or_empty(finding.file), '\0', or_empty(finding.target));
+               text_or_empty(finding.file), '\0', text_or_empty(finding.target));
     if (map_get(&findings->seen, buf_bytes(&key)))
         return;
     *map_put(arena, &findings->seen, arena_bytes(arena, buf_bytes(&key))) = arena;
@@ -57,7 +53,7 @@ static int compare_findings(const void *left, const void *right)
     const Finding *a = left, *b = right;
     if (a->action != b->action)
         return (int)b->action - (int)a->action;
-    int order = strcmp(or_empty(a->file), or_empty(b->file));
+    int order = strcmp(text_or_empty(a->file), text_or_empty(b->file));
     if (order)
         return order;
     if (a->line != b->line) /* a finding with no line comes last */
@@ -66,7 +62,7 @@ static int compare_findings(const void *left, const void *right)
         return (int)a->rule - (int)b->rule;
     if (a->source != b->source)
         return (int)a->source - (int)b->source;
-    return strcmp(or_empty(a->target), or_empty(b->target));
+    return strcmp(text_or_empty(a->target), text_or_empty(b->target));
 }
 
 void findings_sort(FindingList *list)

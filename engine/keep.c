@@ -1,6 +1,7 @@
 #include "engine/keep.h"
 
 #include "engine/base/file.h"
+#include "engine/base/json.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/boundary.h"
@@ -112,7 +113,7 @@ Strings keep_sentences(Arena *arena, const Kept *kept)
                                             : "The run left no file to keep.";
     if (kept->files.len)
         first = arena_printf(arena, "Kept in %s: %s.", kept->folder,
-                             wording_some_of(arena, kept->files));
+                             text_some_of(arena, kept->files, MOST_NAMED));
     VEC_PUSH(arena, &sentences, first);
     for (size_t i = 0; i < kept->skipped.len && i < MOST_NAMED; i++)
         VEC_PUSH(arena, &sentences,
@@ -126,9 +127,7 @@ Strings keep_sentences(Arena *arena, const Kept *kept)
 
 json_t *keep_to_json(const Kept *kept)
 {
-    json_t *files = json_array(), *skipped = json_array();
-    VEC_EACH (name, &kept->files)
-        json_array_append_new(files, json_string(*name));
+    json_t *files = json_from_strings(&kept->files), *skipped = json_array();
     VEC_EACH (file, &kept->skipped)
         json_array_append_new(skipped,
                               json_pack("{ss, ss}", "name", file->name, "reason", file->reason));

@@ -105,7 +105,7 @@ static const char *key_of(Arena *arena, const Version *version, const Finding *f
     buf_printf(&key, "%d %zu %zu ", finding->rule, parts[0].size, parts[1].size);
     for (size_t at = 0; at < ARRAY_LEN(parts); at++)
         buf_add(&key, parts[at].data, parts[at].size);
-    buf_add_text(&key, target ? target : "");
+    buf_add_text(&key, text_or_empty(target));
     return digest_sha256(arena, buf_bytes(&key));
 }
 

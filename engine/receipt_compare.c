@@ -19,7 +19,7 @@ static const char *in_words(Arena *arena, const Finding *finding)
     return arena_printf(arena, "%s %s%s%s%s, seen by %s%s%s", action_name(finding->action),
                         rule_get(finding->rule)->id, line, finding->file ? " of " : "",
                         finding->file ? finding->file : "", finding_source_name(finding->source),
-                        finding->target ? ": " : "", finding->target ? finding->target : "");
+                        finding->target ? ": " : "", text_or_empty(finding->target));
 }
 
 static Strings only_in(Arena *arena, const Receipt *one, const Receipt *other)
@@ -66,8 +66,8 @@ Comparison receipt_compare(Arena *arena, const Receipt *first, const Receipt *se
     if (!was || !is)
         return result;
     note_change(arena, changes, "interpreter", interpreter(arena, was), interpreter(arena, is));
-    note_change(arena, changes, "layers", wording_join(arena, &was->layers, " + "),
-                wording_join(arena, &is->layers, " + "));
+    note_change(arena, changes, "layers", text_join_all(arena, &was->layers, " + "),
+                text_join_all(arena, &is->layers, " + "));
     note_change(arena, changes, "Landlock ABI", arena_printf(arena, "%d", was->landlock_abi),
                 arena_printf(arena, "%d", is->landlock_abi));
     if (!text_equal(was->out, is->out) || !text_equal(was->err, is->err))

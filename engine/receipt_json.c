@@ -1,6 +1,7 @@
 #include "engine/receipt_json.h"
 
 #include "engine/base/digest.h"
+#include "engine/base/json.h"
 #include "engine/base/text.h"
 #include "engine/run/receipt_json.h"
 
@@ -31,14 +32,6 @@ json_t *receipt_limits_to_json(Limits values)
 static void push(json_t *array, json_t *item)
 {
     json_array_append_new(array, mem_require(item));
-}
-
-static json_t *strings_to_json(const Strings *strings)
-{
-    json_t *array = json_array();
-    VEC_EACH (text, strings)
-        push(array, json_string(*text));
-    return array;
 }
 
 json_t *receipt_findings_to_json(const FindingList *findings)
@@ -82,8 +75,8 @@ static json_t *run_to_json(const Run *run)
                      (json_int_t)run->peak_memory, "files", files, "file_sizes", sizes,
                      "never_called", functions, "never_called_lines", lines, "python", run->python,
                      "python_version", run->python_version, "landlock_abi", run->landlock_abi,
-                     "self_test", strings_to_json(&run->self_test), "project_modules",
-                     strings_to_json(&run->project_modules), "tests", tests_to_json(run->tests));
+                     "self_test", json_from_strings(&run->self_test), "project_modules",
+                     json_from_strings(&run->project_modules), "tests", tests_to_json(run->tests));
 }
 
 static json_t *input_to_json(const char *name, Bytes content)
@@ -102,7 +95,7 @@ static json_t *inputs_to_json(const Receipt *receipt)
     return json_pack("{so, so, so, sb}", "files", files, "stdin",
                      inputs->standard_input.data ? input_to_json(NULL, inputs->standard_input)
                                                  : json_null(),
-                     "args", strings_to_json(&inputs->args), "masked", receipt->inputs_masked);
+                     "args", json_from_strings(&inputs->args), "masked", receipt->inputs_masked);
 }
 
 static json_t *policy_to_json(const Receipt *receipt)
@@ -119,9 +112,9 @@ static json_t *common_to_json(const Receipt *receipt)
         receipt->id, "name", receipt->name, "sha256", receipt->sha256, "verdict",
         verdict_name(receipt->verdict), "findings", receipt_findings_to_json(&receipt->findings),
         "findings_omitted", (json_int_t)receipt->findings_omitted, "run", run_to_json(receipt->run),
-        "layers", receipt->run ? strings_to_json(&receipt->run->layers) : json_array(), "at",
+        "layers", receipt->run ? json_from_strings(&receipt->run->layers) : json_array(), "at",
         receipt->at, "origin", receipt->origin, "version", receipt->version, "intake",
-        strings_to_json(&receipt->intake), "source_masked", receipt->source_masked, "inputs",
+        json_from_strings(&receipt->intake), "source_masked", receipt->source_masked, "inputs",
         inputs_to_json(receipt), "observe", receipt->observe, "policy", policy_to_json(receipt),
         "project", receipt->project, "change_only", receipt->change_only, "project_file",
         receipt->project_file, "pytest", receipt->pytest));
@@ -132,7 +125,7 @@ json_t *receipt_to_json(const Receipt *receipt)
     json_t *json = common_to_json(receipt);
     json_object_set_new(json, "command", mem_require(run_receipt_to_json(receipt)));
     if (receipt->command)
-        json_object_set_new(json, "layers", strings_to_json(&receipt->command->layers));
+        json_object_set_new(json, "layers", json_from_strings(&receipt->command->layers));
     return json;
 }
 
@@ -143,110 +136,57 @@ json_t *receipt_scan_to_json(const Receipt *receipt)
                                  receipt_findings_to_json(&receipt->findings)));
 }
 
-/* Reads fields, and remembers the first that is missing or of the wrong type. */
-typedef struct {
-    Arena *arena;
-    const char *fault;
-} Reader;
-
-static void expect(Reader *reader, bool holds, const char *key)
-{
-    if (!holds && !reader->fault)
-        reader->fault = key;
-}
-
-static const char *read_optional(Reader *reader, const json_t *object, const char *key)
-{
-    return arena_strdup(reader->arena, json_string_value(json_object_get(object, key)));
-}
-
-static const char *read_text(Reader *reader, const json_t *object, const char *key)
-{
-    const char *text = read_optional(reader, object, key);
-    expect(reader, text, key);
-    return text ? text : "";
-}
-
-static int64_t read_number(Reader *reader, const json_t *object, const char *key)
-{
-    expect(reader, json_is_integer(json_object_get(object, key)), key);
-    return json_integer_value(json_object_get(object, key));
-}
-
-static bool read_flag(Reader *reader, const json_t *object, const char *key)
-{
-    expect(reader, json_is_boolean(json_object_get(object, key)), key);
-    return json_is_true(json_object_get(object, key));
-}
-
-static const json_t *read_array(Reader *reader, const json_t *object, const char *key)
-{
-    expect(reader, json_is_array(json_object_get(object, key)), key);
-    return json_object_get(object, key);
-}
-
-static Strings read_strings(Reader *reader, const json_t *object, const char *key)
-{
-    Strings strings = {0};
-    const json_t *array = read_array(reader, object, key), *item;
-    size_t at;
-    json_array_foreach (array, at, item) {
-        expect(reader, json_is_string(item), key);
-        VEC_PUSH(reader->arena, &strings, arena_strdup(reader->arena, json_string_value(item)));
-    }
-    return strings;
-}
-
-static Finding read_finding(Reader *reader, const json_t *json)
+static Finding read_finding(JsonReader *reader, const json_t *json)
 {
     Finding finding = {
         .line = (int)json_integer_value(json_object_get(json, "line")),
-        .file = read_optional(reader, json, "file"),
-        .target = read_optional(reader, json, "target"),
-        .message = read_text(reader, json, "message"),
+        .file = json_read_optional(reader, json, "file"),
+        .target = json_read_optional(reader, json, "target"),
+        .message = json_read_text(reader, json, "message"),
         .existing = json_is_true(json_object_get(json, "existing")),
-        .policy_line = read_optional(reader, json, "policy_line"),
+        .policy_line = json_read_optional(reader, json, "policy_line"),
     };
-    if (text_equal(read_text(reader, json, "source"), finding_source_name(SEEN_BY_CAGE)))
+    if (text_equal(json_read_text(reader, json, "source"), finding_source_name(SEEN_BY_CAGE)))
         finding.source = SEEN_BY_CAGE;
-    expect(reader, rule_find(read_text(reader, json, "rule"), &finding.rule), "rule");
-    expect(reader, action_find(read_text(reader, json, "action"), &finding.action), "action");
+    json_expect(reader, rule_find(json_read_text(reader, json, "rule"), &finding.rule), "rule");
+    json_expect(reader, action_find(json_read_text(reader, json, "action"), &finding.action),
+                "action");
     return finding;
 }
 
-static Run *read_run(Reader *reader, const json_t *json, Strings layers)
+static Run *read_run(JsonReader *reader, const json_t *json, Strings layers)
 {
     Run *run = ARENA_NEW(reader->arena, Run);
     *run = (Run){
-        .exit = (int)read_number(reader, json, "exit"),
-        .ended_by_cage = read_flag(reader, json, "ended_by_cage"),
-        .out = read_text(reader, json, "stdout"),
-        .err = read_text(reader, json, "stderr"),
-        .ms = read_number(reader, json, "ms"),
-        .peak_memory = (uint64_t)read_number(reader, json, "peak_memory"),
-        .python = read_text(reader, json, "python"),
-        .python_version = read_text(reader, json, "python_version"),
+        .exit = (int)json_read_number(reader, json, "exit"),
+        .ended_by_cage = json_read_flag(reader, json, "ended_by_cage"),
+        .out = json_read_text(reader, json, "stdout"),
+        .err = json_read_text(reader, json, "stderr"),
+        .ms = json_read_number(reader, json, "ms"),
+        .peak_memory = (uint64_t)json_read_number(reader, json, "peak_memory"),
+        .python = json_read_text(reader, json, "python"),
+        .python_version = json_read_text(reader, json, "python_version"),
         .layers = layers,
-        .landlock_abi = (int)read_number(reader, json, "landlock_abi"),
-        .self_test = read_strings(reader, json, "self_test"),
+        .landlock_abi = (int)json_read_number(reader, json, "landlock_abi"),
+        .self_test = json_read_strings(reader, json, "self_test"),
     };
     if (json_object_get(json, "project_modules"))
-        run->project_modules = read_strings(reader, json, "project_modules");
+        run->project_modules = json_read_strings(reader, json, "project_modules");
     const json_t *tests = json_object_get(json, "tests");
     if (json_is_object(tests)) {
         run->tests = ARENA_NEW(reader->arena, RunTests);
-        *run->tests = (RunTests){(uint64_t)read_number(reader, tests, "passed"),
-                                 (uint64_t)read_number(reader, tests, "failed"),
-                                 (uint64_t)read_number(reader, tests, "skipped")};
+        *run->tests = (RunTests){(uint64_t)json_read_number(reader, tests, "passed"),
+                                 (uint64_t)json_read_number(reader, tests, "failed"),
+                                 (uint64_t)json_read_number(reader, tests, "skipped")};
     }
-    Strings files = read_strings(reader, json, "files");
-    const json_t *sizes = read_array(reader, json, "file_sizes");
+    Strings files = json_read_strings(reader, json, "files");
+    const json_t *sizes = json_read_array(reader, json, "file_sizes");
     for (size_t at = 0; at < files.len; at++)
         VEC_PUSH(
             reader->arena, &run->files,
             (RunFile){files.items[at], (uint64_t)json_integer_value(json_array_get(sizes, at))});
-    Strings names = read_strings(reader, json, "never_called");
-    const json_t *lines = read_array(reader, json, "never_called_lines");
+    Strings names = json_read_strings(reader, json, "never_called");
+    const json_t *lines = json_read_array(reader, json, "never_called_lines");
     for (size_t at = 0; at < names.len; at++)
         VEC_PUSH(
             reader->arena, &run->never_called,
@@ -254,60 +194,60 @@ static Run *read_run(Reader *reader, const json_t *json, Strings layers)
     return run;
 }
 
-static void read_inputs(Reader *reader, const json_t *json, Receipt *receipt)
+static void read_inputs(JsonReader *reader, const json_t *json, Receipt *receipt)
 {
-    const json_t *files = read_array(reader, json, "files"), *file;
+    const json_t *files = json_read_array(reader, json, "files"), *file;
     size_t at;
     json_array_foreach (files, at, file)
         VEC_PUSH(reader->arena, &receipt->inputs.files,
-                 (InputFile){read_text(reader, file, "name"), bytes_of("")});
-    receipt->inputs.args = read_strings(reader, json, "args");
-    receipt->inputs_masked = read_flag(reader, json, "masked");
+                 (InputFile){json_read_text(reader, file, "name"), bytes_of("")});
+    receipt->inputs.args = json_read_strings(reader, json, "args");
+    receipt->inputs_masked = json_read_flag(reader, json, "masked");
 }
 
-static void read_policy(Reader *reader, const json_t *json, Receipt *receipt)
+static void read_policy(JsonReader *reader, const json_t *json, Receipt *receipt)
 {
-    receipt->policy_name = read_text(reader, json, "name");
-    receipt->policy_path = read_optional(reader, json, "path");
-    receipt->policy_text = read_text(reader, json, "text");
-    receipt->approve_held = read_flag(reader, json, "approve_held");
+    receipt->policy_name = json_read_text(reader, json, "name");
+    receipt->policy_path = json_read_optional(reader, json, "path");
+    receipt->policy_text = json_read_text(reader, json, "text");
+    receipt->approve_held = json_read_flag(reader, json, "approve_held");
     for (size_t at = 0; at < ARRAY_LEN(limit_fields); at++)
-        *limit_field(&receipt->limits, at) =
-            (uint64_t)read_number(reader, json_object_get(json, "limits"), limit_fields[at].name);
+        *limit_field(&receipt->limits, at) = (uint64_t)json_read_number(
+            reader, json_object_get(json, "limits"), limit_fields[at].name);
 }
 
 bool receipt_from_json(json_t *json, Receipt *receipt, Error *error)
 {
-    Reader reader = {.arena = &receipt->arena};
-    receipt->id = read_text(&reader, json, "id");
-    receipt->at = read_text(&reader, json, "at");
-    receipt->version = read_text(&reader, json, "version");
-    receipt->origin = read_text(&reader, json, "origin");
-    receipt->name = read_text(&reader, json, "name");
-    receipt->project = read_optional(&reader, json, "project");
-    receipt->project_file = read_optional(&reader, json, "project_file");
+    JsonReader reader = {.arena = &receipt->arena};
+    receipt->id = json_read_text(&reader, json, "id");
+    receipt->at = json_read_text(&reader, json, "at");
+    receipt->version = json_read_text(&reader, json, "version");
+    receipt->origin = json_read_text(&reader, json, "origin");
+    receipt->name = json_read_text(&reader, json, "name");
+    receipt->project = json_read_optional(&reader, json, "project");
+    receipt->project_file = json_read_optional(&reader, json, "project_file");
     receipt->pytest = json_is_true(json_object_get(json, "pytest"));
-    receipt->sha256 = read_text(&reader, json, "sha256");
-    receipt->source_masked = read_flag(&reader, json, "source_masked");
-    receipt->intake = read_strings(&reader, json, "intake");
-    receipt->observe = read_flag(&reader, json, "observe");
+    receipt->sha256 = json_read_text(&reader, json, "sha256");
+    receipt->source_masked = json_read_flag(&reader, json, "source_masked");
+    receipt->intake = json_read_strings(&reader, json, "intake");
+    receipt->observe = json_read_flag(&reader, json, "observe");
     receipt->change_only = json_is_true(json_object_get(json, "change_only"));
     read_inputs(&reader, json_object_get(json, "inputs"), receipt);
     read_policy(&reader, json_object_get(json, "policy"), receipt);
 
-    expect(&reader, verdict_find(read_text(&reader, json, "verdict"), &receipt->verdict),
-           "verdict");
-    const json_t *findings = read_array(&reader, json, "findings"), *finding;
+    json_expect(&reader, verdict_find(json_read_text(&reader, json, "verdict"), &receipt->verdict),
+                "verdict");
+    const json_t *findings = json_read_array(&reader, json, "findings"), *finding;
     size_t at;
     json_array_foreach (findings, at, finding)
         VEC_PUSH(reader.arena, &receipt->findings, read_finding(&reader, finding));
-    receipt->findings_omitted = (size_t)read_number(&reader, json, "findings_omitted");
+    receipt->findings_omitted = (size_t)json_read_number(&reader, json, "findings_omitted");
     const json_t *run = json_object_get(json, "run");
     if (!json_is_null(run))
-        receipt->run = read_run(&reader, run, read_strings(&reader, json, "layers"));
+        receipt->run = read_run(&reader, run, json_read_strings(&reader, json, "layers"));
     if (verdict_is_command(receipt->verdict))
-        expect(&reader, run_receipt_from_json(json_object_get(json, "command"), receipt),
-               "command");
+        json_expect(&reader, run_receipt_from_json(json_object_get(json, "command"), receipt),
+                    "command");
     return !reader.fault || error_set(error,
                                       "its \"%s\" is missing or unknown to this version; a newer "
                                       "CageCheck may read it",

@@ -2,11 +2,8 @@
  * form, so a field may be added but never changed, and reading must not require a new one. */
 #pragma once
 
+#include "engine/base/json.h"
 #include "engine/receipt.h"
-
-#include <jansson.h>
-
-#define AUTO_JSON CLEANUP(json_decrefp)
 
 /* The caller owns the results, which are never NULL. The source is left out, and an input is
  * described by its size and hash. */

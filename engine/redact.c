@@ -13,15 +13,10 @@ typedef struct {
     size_t count;
 } Redactor;
 
-static bool same(Bytes a, Bytes b)
-{
-    return a.size == b.size && (a.data == b.data || memcmp(a.data, b.data, a.size) == 0);
-}
-
 static bool knows(const Redactor *redactor, Bytes value)
 {
     for (size_t i = 0; i < redactor->count; i++)
-        if (same(redactor->known[i], value))
+        if (bytes_equal(redactor->known[i], value))
             return true;
     return false;
 }
@@ -65,7 +60,7 @@ static bool mask_in_place(const Redactor *redactor, Bytes *bytes)
     Bytes before = *bytes;
     if (before.data)
         *bytes = arena_bytes(redactor->arena, mask(redactor, &arena, before));
-    return !same(before, *bytes);
+    return !bytes_equal(before, *bytes);
 }
 
 static bool clean_in_place(const Redactor *redactor, const char **text)
@@ -193,8 +188,8 @@ static bool mask_named_values(Arena *arena, Strings *argv)
         const char *before = argv->items[at - 1];
         bool script = *before == '-' && before[1] != '-' && text_ends(before, "c");
         const char *rest = script && !strchr("'\"", *value) ? strpbrk(value, " \t\n;") : NULL;
-        argv->items[at] =
-            arena_printf(arena, "%.*sMASKED_SECRET%s", (int)(value - word), word, rest ? rest : "");
+        argv->items[at] = arena_printf(arena, "%.*sMASKED_SECRET%s", (int)(value - word), word,
+                                       text_or_empty(rest));
         changed = true;
     }
     return changed;

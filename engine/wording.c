@@ -8,27 +8,6 @@
 
 enum { CODE_LENGTH = 160, TITLE_LENGTH = 60, MOST_NAMED = 12, SHORT_ID = 8 };
 
-const char *wording_join(Arena *arena, const Strings *items, const char *separator)
-{
-    AUTO_BUF Buf out = {0};
-    VEC_EACH (item, items)
-        buf_printf(&out, "%s%s", item == items->items ? "" : separator, *item);
-    return arena_strdup(arena, buf_text(&out));
-}
-
-const char *wording_some_of(Arena *arena, Strings items)
-{
-    size_t more = items.len > MOST_NAMED ? items.len - MOST_NAMED : 0;
-    items.len -= more;
-    const char *named = wording_join(arena, &items, ", ");
-    return more ? arena_printf(arena, "%s and %zu more", named, more) : named;
-}
-
-static const char *counted(Arena *arena, size_t count, const char *noun)
-{
-    return arena_printf(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
-}
-
 const char *wording_source(Arena *arena, Bytes source)
 {
     AUTO_ERROR Error error = {0};
@@ -64,9 +43,9 @@ static const char *code_of(Arena *arena, const Receipt *receipt, const Finding *
 {
     if (!finder->text || !text_equal(finder->file, finding->file)) {
         Bytes source = finding->file ? bytes_of("") : receipt->source;
-        VEC_EACH (file, &receipt->inputs.files)
-            if (text_equal(file->name, finding->file))
-                source = file->content;
+        const InputFile *file = inputs_find(&receipt->inputs, finding->file);
+        if (file)
+            source = file->content;
         *finder = (LineFinder){.file = finding->file, .text = wording_source(arena, source)};
     }
     if (!finder->line || finder->number > finding->line) {
@@ -129,8 +108,8 @@ const char *wording_counts(Arena *arena, const WordedFindings *findings)
     size_t blocks = 0;
     VEC_EACH (each, findings)
         blocks += each->finding->action == ACTION_BLOCK;
-    return arena_printf(arena, "%s, %s", counted(arena, blocks, "block"),
-                        counted(arena, findings->len - blocks, "hold"));
+    return arena_printf(arena, "%s, %s", text_counted(arena, blocks, "block", "blocks"),
+                        text_counted(arena, findings->len - blocks, "hold", "holds"));
 }
 
 /* What a run that did not end well ran into: the limit that ended it, or else a refused call.
@@ -201,7 +180,7 @@ static void add_sentence(Arena *arena, Strings *sentences, const char *start, St
 {
     if (items.len)
         VEC_PUSH(arena, sentences,
-                 arena_printf(arena, "%s: %s.", start, wording_some_of(arena, items)));
+                 arena_printf(arena, "%s: %s.", start, text_some_of(arena, items, MOST_NAMED)));
 }
 
 static const char *note_of(Arena *arena, const Finding *finding)
@@ -245,9 +224,9 @@ Strings wording_coverage(Arena *arena, const Receipt *receipt)
             VEC_PUSH(arena, &functions,
                      arena_printf(arena, "%s (line %d)", function->name, function->line));
         VEC_EACH (file, &receipt->run->files)
-            VEC_PUSH(
-                arena, &files,
-                arena_printf(arena, "%s (%s)", file->name, counted(arena, file->size, "byte")));
+            VEC_PUSH(arena, &files,
+                     arena_printf(arena, "%s (%s)", file->name,
+                                  text_counted(arena, file->size, "byte", "bytes")));
     }
     VEC_EACH (finding, &receipt->findings) {
         if (finding->action != ACTION_NOTE || finding->rule == RULE_HARMLESS_PROBE)
@@ -276,7 +255,7 @@ const char *wording_probes(Arena *arena, const Receipt *receipt)
     if (!count)
         return NULL;
     return arena_printf(arena, "%s by libraries, refused and not counted",
-                        counted(arena, count, "harmless probe"));
+                        text_counted(arena, count, "harmless probe", "harmless probes"));
 }
 
 const char *wording_cage(Arena *arena, const Receipt *receipt)
@@ -284,7 +263,7 @@ const char *wording_cage(Arena *arena, const Receipt *receipt)
     const Run *run = receipt->run;
     if (!run)
         return NULL;
-    return arena_printf(arena, "%s; Python %s (%s)", wording_join(arena, &run->layers, ", "),
+    return arena_printf(arena, "%s; Python %s (%s)", text_join_all(arena, &run->layers, ", "),
                         run->python_version, run->python);
 }
 
@@ -318,5 +297,5 @@ const char *wording_title(Arena *arena, const Receipt *receipt)
             return line_at(arena, line, TITLE_LENGTH);
         first = first ? first : line;
     }
-    return line_at(arena, first ? first : "", TITLE_LENGTH);
+    return line_at(arena, text_or_empty(first), TITLE_LENGTH);
 }

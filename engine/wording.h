@@ -45,9 +45,3 @@ const char *wording_title(Arena *arena, const Receipt *receipt);
 
 /* A program's bytes as valid text, with the lines that findings count. */
 const char *wording_source(Arena *arena, Bytes source);
-
-/* "a, b and 3 more" */
-const char *wording_some_of(Arena *arena, Strings items);
-
-/* "a, b, c" */
-const char *wording_join(Arena *arena, const Strings *items, const char *separator);

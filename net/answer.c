@@ -1,5 +1,6 @@
 #include "net/answer.h"
 
+#include "engine/base/json.h"
 #include "engine/base/text.h"
 #include "engine/explain/service.h"
 #include "net/http.h"
@@ -11,7 +12,6 @@ enum { EVENT_LIMIT = 1024 * 1024, ESCAPE_SIZE = 6, LONGEST_COMPLAINT = 1000 };
 #define BLANKS " \t\r\n"
 #define THINK "<think>"
 #define THINK_END "</think>"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static void drop(Buf *buf, size_t size)
 {
@@ -114,7 +114,7 @@ static bool take_choice(Answer *answer, Bytes bytes, const char *member, Error *
         return error_set(error, "the service reported an error (\"%s\"); try again",
                          strlen(complaint) <= LONGEST_COMPLAINT ? complaint : "...");
     add_text(answer, json_object_get(json_object_get(choice, member), "content"));
-    const char *reason = json_string_value(json_object_get(choice, "finish_reason"));
+    const char *reason = json_text_at(choice, "finish_reason");
     answer->finished |= reason && *reason;
     answer->out_of_room |= text_equal(reason, "length");
     return true;

@@ -1,6 +1,7 @@
 #include "net/chat.h"
 
 #include "engine/base/file.h"
+#include "engine/base/json.h"
 #include "engine/base/text.h"
 #include "engine/explain/service.h"
 #include "net/answer.h"
@@ -21,7 +22,7 @@ static void report(void *context, const char *kind, const char *text)
     AUTO_ARENA Arena arena = {0};
     const char *safe = text_valid(&arena, bytes_of(conceal(&arena, text, http->key)));
     AUTO_JSON json_t *event = mem_require(json_pack("{ss}", kind, safe));
-    AUTO_FREE char *line = mem_require(json_dumps(event, JSON_COMPACT));
+    AUTO_FREE char *line = json_compact(event);
     if (!fd_write_all(STDOUT_FILENO, bytes_of(arena_printf(&arena, "%s\n", line))))
         _exit(2);
 }
@@ -44,7 +45,7 @@ static bool ask(Http *http, const char *model, const char *instructions, const c
         json_pack("{ss sb si s[{ss ss} {ss ss}]}", "model", model, "stream", true, "max_tokens",
                   MOST_TOKENS, "messages", "role", "system", "content", instructions, "role",
                   "user", "content", conceal(&arena, question, http->key)));
-    AUTO_FREE char *body = mem_require(json_dumps(request, JSON_COMPACT));
+    AUTO_FREE char *body = json_compact(request);
     CLEANUP(answer_free) Answer answer = {.emit = report_text, .context = http};
     report(http, "model", model);
     if (!http_request(http, "/chat/completions", body, answer_feed, &answer, error) ||
@@ -70,7 +71,7 @@ static bool chat(Arena *arena, Http *http, Error *error)
                                 "cagecheck from the same build");
     if (!http_open(http, arena_strdup(arena, address), error))
         return false;
-    const char *model = json_string_value(json_object_get(request, "model"));
+    const char *model = json_text_at(request, "model");
     if (!model)
         model = models_choose(arena, http, error);
     return model && ask(http, model, instructions, question, error);

@@ -1,6 +1,7 @@
 #include "net/http.h"
 
 #include "engine/base/clock.h"
+#include "engine/base/json.h"
 #include "engine/base/text.h"
 #include "engine/explain/service.h"
 #include "net/conceal.h"

@@ -4,10 +4,7 @@
 
 #include "engine/base/buf.h"
 #include "engine/base/error.h"
-
-#include <jansson.h>
-
-#define AUTO_JSON CLEANUP(json_decrefp)
+#include "engine/base/json.h"
 
 /* Set the first four, and leave the rest zero. */
 typedef struct {

@@ -1,5 +1,6 @@
 #include "net/models.h"
 
+#include "engine/base/json.h"
 #include "engine/explain/service.h"
 
 #include <string.h>
@@ -48,7 +49,7 @@ const char *models_choose(Arena *arena, Http *http, Error *error)
     const json_t *models = json_object_get(list, "data");
     const char *best = NULL;
     for (size_t i = 0; i < json_array_size(models); i++) {
-        const char *name = json_string_value(json_object_get(json_array_get(models, i), "id"));
+        const char *name = json_text_at(json_array_get(models, i), "id");
         if (name && service_is_model_name(name) &&
             worth_of(name) > (best ? worth_of(best) : UNFIT / 2))
             best = name;

@@ -96,7 +96,7 @@ static bool open_and_run(Start *start, const char *repo, const char *branch, Err
         return false;
     VEC_EACH (lack, &start->workspace.lacks)
         output_message("the agent has a new clone; %s", *lack);
-    const char *line = run_wording_line(arena, &(CommandRun){*start->argv});
+    const char *line = text_shell_line(arena, start->argv);
     bool ok =
         agent_cage_open(arena, &start->workspace, &start->cage, error) &&
         supervisor_start(arena, start->policy, &start->workspace, line, start->cage.scratch.work,

@@ -105,11 +105,6 @@ static void route(State *state, Arena *arena, int connection, const char *destin
                                 is_gone ? "the proxy has ended" : "too many connections at once"});
 }
 
-static const char *or_null(const char *word)
-{
-    return *word ? word : NULL;
-}
-
 /* Returns false once the keeper has no more to say. */
 static bool hear_keeper(State *state)
 {
@@ -117,10 +112,10 @@ static bool hear_keeper(State *state)
     AUTO_CLOSE int connection = -1;
     Strings words = wire_receive(state->channel, &arena, &connection);
     if (words.len == REFUSAL_WORDS) {
-        const char *rule = or_null(words.items[REFUSAL_RULE]);
+        const char *rule = text_or_null(words.items[REFUSAL_RULE]);
         record(state,
                &(AgentEvent){rule, rule, words.items[REFUSAL_ACT], words.items[REFUSAL_TARGET],
-                             or_null(words.items[REFUSAL_REASON])});
+                             text_or_null(words.items[REFUSAL_REASON])});
     } else if (words.len && connection >= 0) {
         route(state, &arena, connection, words.items[0]);
     }

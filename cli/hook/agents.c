@@ -1,5 +1,6 @@
 #include "cli/hook/agents.h"
 
+#include "engine/base/json.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/places.h"
@@ -50,7 +51,7 @@ HookAgent hook_agent_speaking(const HookAgent *named, const json_t *input)
 {
     HookAgent agent = *named;
     if (agent.needs_answer || json_object_get(input, "cursor_version")) {
-        const char *event = json_string_value(json_object_get(input, "hook_event_name"));
+        const char *event = json_text_at(input, "hook_event_name");
         agent.ask = text_equal(event, "beforeShellExecution") ? ask_cursor : NULL;
         agent.needs_answer = true;
     }

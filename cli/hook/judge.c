@@ -212,8 +212,7 @@ static bool judge_program(Judge *judge, const Program *program, Error *error)
     if (path && !tree_is_python(path) && secrets_is_path(path, &judge->policy->secret_paths))
         return error_set(error, "%s holds secrets, and is not read as a script", program->name);
     Bytes before = path ? committed(judge, path) : (Bytes){0};
-    if (before.data && before.size == program->text.size &&
-        memcmp(before.data, program->text.data, before.size) == 0)
+    if (before.data && bytes_equal(before, program->text))
         return true;
     FileWrite write = {.path = program->name, .before = before, .after = program->text};
     if (program->only_examples) {

@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
+#include "engine/base/json.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/call/effects.h"
@@ -15,7 +16,7 @@
 
 static bool is_ours(const json_t *entry)
 {
-    const char *command = json_string_value(json_object_get(entry, "command"));
+    const char *command = json_text_at(entry, "command");
     AUTO_EFFECTS Effects effects = {0};
     AUTO_ERROR Error unreadable = {0};
     if (!command || !strstr(command, "cagecheck"))
@@ -133,7 +134,7 @@ static bool shares_a_command(const json_t *list)
 {
     for (size_t at = 0; at < json_array_size(list); at++) {
         const json_t *item = json_array_get(list, at);
-        if (is_ours(item) ? is_compound(json_string_value(json_object_get(item, "command")))
+        if (is_ours(item) ? is_compound(json_text_at(item, "command"))
                           : shares_a_command(json_object_get(item, "hooks")))
             return true;
     }

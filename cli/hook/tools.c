@@ -1,5 +1,6 @@
 #include "cli/hook/tools.h"
 
+#include "engine/base/json.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/call/edit.h"
@@ -36,7 +37,7 @@ static const char *get_text(const Call *call, const char *key)
 
 static const char *optional(const json_t *fields, const char *key)
 {
-    const char *text = json_string_value(json_object_get(fields, key));
+    const char *text = json_text_at(fields, key);
     return text && *text ? text : NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "cli/hook/writes.h"
 
+#include "engine/base/json.h"
 #include "engine/base/text.h"
 #include "engine/call/shell.h"
 #include "engine/receipt_json.h"

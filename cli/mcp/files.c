@@ -67,5 +67,5 @@ bool files_give_up(ToolUse *use, const Spot *spot, Error *error)
     AUTO_BUF Buf path = {0};
     text_add_visible(&path, bytes_of(given_path(use)), false);
     return error_set(error, "%s: %.4096s%s%s", spot->fault, buf_text(&path),
-                     spot->advice ? "\n" : "", spot->advice ? spot->advice : "");
+                     spot->advice ? "\n" : "", text_or_empty(spot->advice));
 }

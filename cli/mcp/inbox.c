@@ -56,7 +56,7 @@ static void parse(Bytes line, Letter *letter)
 {
     json_error_t fault;
     *letter = (Letter){.size = line.size, .code = RPC_PARSE_ERROR};
-    if (text_starts(line.data, "\xef\xbb\xbf"))
+    if (text_starts(line.data, BYTE_ORDER_MARK))
         line = (Bytes){line.data + 3, line.size - 3};
     allocations = 0;
     json_set_alloc_funcs(counted_malloc, free);

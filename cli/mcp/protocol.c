@@ -128,7 +128,7 @@ static void call_tool(Conversation *conversation, json_t *params, Request *reque
     const Tool *tool = tool_find(name);
     json_t *arguments = json_object_get(params, "arguments");
     if (!tool) {
-        error_set(&error, "there is no tool '%.64s'; tools/list names them", name ? name : "");
+        error_set(&error, "there is no tool '%.64s'; tools/list names them", text_or_empty(name));
         fail(request, RPC_INVALID_PARAMS, error.message, NULL);
     } else if (arguments && !json_is_object(arguments) && !json_is_null(arguments)) {
         fail(request, RPC_INVALID_PARAMS, "arguments must be an object", NULL);

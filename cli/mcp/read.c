@@ -87,7 +87,7 @@ static bool read_file(ToolUse *use, Error *error)
         return files_give_up(use, &spot, error);
     const char *text = buf_text(&content);
     Bytes masked = secrets_mask(&use->arena, buf_bytes(&content));
-    add_lines(use, text_starts(masked.data, "\xef\xbb\xbf") ? bytes_of(masked.data + 3) : masked);
+    add_lines(use, text_starts(masked.data, BYTE_ORDER_MARK) ? bytes_of(masked.data + 3) : masked);
     if (!text_equal(masked.data, text))
         buf_add_text(&use->text, "\n[credentials in this file are masked]");
     if (!text_equal(text_valid(&use->arena, buf_bytes(&content)), text))

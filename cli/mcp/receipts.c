@@ -111,9 +111,7 @@ static bool take_inputs(ToolUse *use, Inputs *inputs, Error *error)
 
 static bool same_bytes(Bytes a, Bytes b)
 {
-    if (!a.data || !b.data)
-        return a.data == b.data;
-    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
+    return !a.data == !b.data && bytes_equal(a, b);
 }
 
 static bool same_inputs(const Inputs *a, const Inputs *b)

@@ -7,6 +7,7 @@
 #include "engine/base/cores.h"
 #include "engine/base/file.h"
 #include "engine/base/job.h"
+#include "engine/base/json.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -127,7 +128,7 @@ static bool work_apart(void *context, Buf *result, Error *error)
     AUTO_JSON json_t *json =
         tool_call(errand->desk, errand->request->tool, errand->request->arguments);
     db_close(&errand->desk->db);
-    AUTO_FREE char *text = mem_require(json_dumps(json, JSON_COMPACT));
+    AUTO_FREE char *text = json_compact(json);
     buf_add_text(result, text);
     return true;
 }

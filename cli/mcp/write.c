@@ -88,7 +88,7 @@ static bool save(ToolUse *use, Spot *spot, Bytes content, Error *error)
         return give_up_by_errno(use, spot, error);
     buf_add_text(&use->text, is_new ? "Made " : "Replaced ");
     text_add_visible(&use->text, secrets_mask(arena, bytes_of(spot->name)), false);
-    buf_printf(&use->text, " (%zu %s).", content.size, content.size == 1 ? "byte" : "bytes");
+    buf_printf(&use->text, " (%s).", text_counted(arena, content.size, "byte", "bytes"));
     return true;
 }
 

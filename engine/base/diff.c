@@ -26,7 +26,7 @@ static Diff split(Arena *arena, Bytes text, DiffKind kind)
 
 static bool equal(const DiffLine *a, const DiffLine *b)
 {
-    return a->text.size == b->text.size && memcmp(a->text.data, b->text.data, a->text.size) == 0;
+    return bytes_equal(a->text, b->text);
 }
 
 /* Whether the best path with this many edits to diagonal k ends by adding a line. */

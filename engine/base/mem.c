@@ -55,3 +55,8 @@ void mem_free_at(void *address)
 {
     free(*(void **)address);
 }
+
+bool bytes_equal(Bytes a, Bytes b)
+{
+    return a.size == b.size && (!a.size || a.data == b.data || memcmp(a.data, b.data, a.size) == 0);
+}

@@ -2,6 +2,7 @@
  * which means "could not be checked", so running out of memory cannot become a verdict. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -38,3 +39,6 @@ static inline Bytes bytes_of(const char *text)
 {
     return (Bytes){text, strlen(text)};
 }
+
+/* By content alone: no bytes at NULL equal no bytes anywhere. */
+bool bytes_equal(Bytes a, Bytes b);

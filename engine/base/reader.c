@@ -13,8 +13,6 @@
 enum { LONGEST_LINE = 8192, LONGEST_SECTION = 40 };
 
 #define BLANKS " \t"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define NO_BREAK_SPACE "\xc2\xa0"
 
 typedef struct {
     Arena arena;

@@ -6,6 +6,16 @@
 
 enum { REPLACEMENT = 0xfffd, NON_JOINER = 0x200c, JOINER = 0x200d };
 
+const char *text_or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+const char *text_or_null(const char *text)
+{
+    return text && *text ? text : NULL;
+}
+
 bool text_equal(const char *a, const char *b)
 {
     return a && b ? strcmp(a, b) == 0 : a == b;
@@ -146,4 +156,33 @@ Strings text_split(Arena *arena, Bytes text, char end)
         at += size + 1;
     }
     return pieces;
+}
+
+const char *text_join_all(Arena *arena, const Strings *items, const char *separator)
+{
+    AUTO_BUF Buf out = {0};
+    VEC_EACH (item, items)
+        buf_printf(&out, "%s%s", item == items->items ? "" : separator, *item);
+    return arena_strdup(arena, buf_text(&out));
+}
+
+const char *text_some_of(Arena *arena, Strings items, size_t most)
+{
+    size_t more = items.len > most ? items.len - most : 0;
+    items.len -= more;
+    const char *named = text_join_all(arena, &items, ", ");
+    return more ? arena_printf(arena, "%s and %zu more", named, more) : named;
+}
+
+const char *text_counted(Arena *arena, uint64_t count, const char *one, const char *many)
+{
+    return arena_printf(arena, "%" PRIu64 " %s", count, count == 1 ? one : many);
+}
+
+const char *text_shell_line(Arena *arena, const Strings *words)
+{
+    Strings quoted = {0};
+    VEC_EACH (word, words)
+        VEC_PUSH(arena, &quoted, text_shell_word(arena, *word));
+    return text_join_all(arena, &quoted, " ");
 }

@@ -1,4 +1,4 @@
-/* Untrusted bytes made into text that is safe to store and to show. */
+/* Comparing, joining and wording text, and making untrusted bytes safe to store and to show. */
 #pragma once
 
 #include "engine/base/arena.h"
@@ -7,6 +7,12 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+const char *text_or_empty(const char *text); /* "" for NULL */
+const char *text_or_null(const char *text);  /* NULL for "" */
 
 bool text_equal(const char *a, const char *b); /* NULL equals only NULL */
 bool text_starts(const char *text, const char *prefix);
@@ -41,3 +47,15 @@ char *text_size(Arena *arena, uint64_t bytes);
 
 /* The pieces that `end` closes or separates. */
 Strings text_split(Arena *arena, Bytes text, char end);
+
+/* "a, b, c" */
+const char *text_join_all(Arena *arena, const Strings *items, const char *separator);
+
+/* "a, b and 3 more", naming up to `most`. */
+const char *text_some_of(Arena *arena, Strings items, size_t most);
+
+/* "1 file", "2 files" */
+const char *text_counted(Arena *arena, uint64_t count, const char *one, const char *many);
+
+/* The words as a shell would take them. */
+const char *text_shell_line(Arena *arena, const Strings *words);

@@ -30,3 +30,15 @@ void strings_sort(Strings *strings)
     if (strings->len)
         qsort(strings->items, strings->len, sizeof *strings->items, compare_strings);
 }
+
+void strings_add_all(Arena *arena, Strings *strings, const Strings *more)
+{
+    VEC_EACH (text, more)
+        VEC_PUSH(arena, strings, *text);
+}
+
+void strings_add_words(Arena *arena, Strings *strings, const char *const *words)
+{
+    for (; *words; words++)
+        VEC_PUSH(arena, strings, *words);
+}

@@ -138,8 +138,8 @@ bool scratch_read(const Scratch *scratch, const char *path, size_t limit, Buf *c
 bool scratch_holds(const Scratch *scratch, const char *path, Bytes bytes)
 {
     AUTO_BUF Buf content = {0};
-    return scratch_read(scratch, path, bytes.size, &content) && content.size == bytes.size &&
-           memcmp(buf_text(&content), bytes.data, bytes.size) == 0;
+    return scratch_read(scratch, path, bytes.size, &content) &&
+           bytes_equal(buf_bytes(&content), bytes);
 }
 
 Bytes scratch_anonymous(Arena *arena, const Scratch *scratch, Bytes text)

@@ -1,5 +1,6 @@
 #include "engine/call/edit.h"
 
+#include "engine/base/json.h"
 #include "engine/base/text.h"
 #include "engine/intake/intake.h"
 #include "engine/receipt_json.h"
@@ -71,7 +72,7 @@ bool edit_replace(Effects *effects, const char *path, const Replacement *replace
 static bool find_cell(const json_t *cells, const char *id, size_t *index)
 {
     for (*index = 0; id && *index < json_array_size(cells); ++*index)
-        if (text_equal(json_string_value(json_object_get(json_array_get(cells, *index), "id")), id))
+        if (text_equal(json_text_at(json_array_get(cells, *index), "id"), id))
             return true;
     if (!id)
         return false;
@@ -116,6 +117,6 @@ void edit_cell(Effects *effects, const char *path, const CellEdit *edit)
         effects_obscure(effects, FILE_MISFIT, path, why);
         return;
     }
-    AUTO_FREE char *after = mem_require(json_dumps(notebook, JSON_COMPACT));
+    AUTO_FREE char *after = json_compact(notebook);
     effects_write(effects, path, bytes_of(after));
 }

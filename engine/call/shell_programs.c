@@ -104,13 +104,12 @@ static const char *follow_wrapped(Step *step, Shell *inner, size_t start)
             VEC_EACH (word, &rest)
                 VEC_PUSH(arena, &all, all.len ? text_shell_word(arena, *word) : *word);
             return step_follow_text(&(Step){inner, .input = step->input},
-                                    wording_join(arena, &all, " "));
+                                    text_join_all(arena, &all, " "));
         }
     }
     if (implies_python(step, rest, start))
         VEC_PUSH(arena, &command, "python");
-    VEC_EACH (word, &rest)
-        VEC_PUSH(arena, &command, *word);
+    strings_add_all(arena, &command, &rest);
     if (text_equal(step->name, "xargs") && command.len)
         VEC_PUSH(arena, &command, shell_is_found(step->input) ? step->input : GAP);
     /* `exec >FILE` sends there all that follows. */
@@ -139,7 +138,7 @@ static const char *follow_pwd(Step *step)
 static const char *follow_eval(Step *step)
 {
     Strings rest = shell_words_from(step->words, 1);
-    return step_follow_text(step, wording_join(step->shell->arena, &rest, " "));
+    return step_follow_text(step, text_join_all(step->shell->arena, &rest, " "));
 }
 
 /* A shell script on disk is not looked into, unless this very command wrote it. */

@@ -146,8 +146,7 @@ static void follow_operands(const Step *step, const Runner *runner, Reading *rea
     if (runner->runs == RUNS_INPUT) {
         step_run_input(step);
     } else if (runner->runs == RUNS_STATEMENTS) {
-        VEC_EACH (word, &operands)
-            VEC_PUSH(step->shell->arena, &reading->code, *word);
+        strings_add_all(step->shell->arena, &reading->code, &operands);
     } else if (runner->runs == RUNS_EXAMPLES) {
         VEC_EACH (word, &operands)
             step_run_examples(step, *word);
@@ -172,6 +171,6 @@ bool step_runner(const Step *step)
     Arena *arena = step->shell->arena;
     if (reading.code.len)
         step_run_text(step, arena_printf(arena, "python -m %s", step->name),
-                      wording_join(arena, &reading.code, "\n"));
+                      text_join_all(arena, &reading.code, "\n"));
     return true;
 }

@@ -49,7 +49,7 @@ const char *shell_fill(const Shell *shell, const char *word)
         const char *value =
             value_of(shell, arena_copy(shell->arena, open + 1, (size_t)(close - open - 1)));
         buf_add(&out, word, (size_t)((value ? open : close + 1) - word));
-        buf_add_text(&out, value ? value : "");
+        buf_add_text(&out, text_or_empty(value));
     }
     return arena_printf(shell->arena, "%s%s", buf_text(&out), word);
 }

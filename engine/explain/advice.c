@@ -1,6 +1,7 @@
 #include "engine/explain/advice.h"
 
 #include "engine/base/file.h"
+#include "engine/base/json.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
 #include "engine/receipt_json.h"
@@ -20,7 +21,7 @@ static int open_request(const Service *service, const Question *question)
     AUTO_JSON json_t *request = mem_require(json_pack(
         "{ss ss? si ss ss}", "address", service->address, "model", service->model, "patience",
         service->patience, "instructions", question->instructions, "question", question->text));
-    AUTO_FREE char *text = mem_require(json_dumps(request, JSON_COMPACT));
+    AUTO_FREE char *text = json_compact(request);
     return fd_in_memory(bytes_of(text));
 }
 

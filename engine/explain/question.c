@@ -141,7 +141,7 @@ static const char *places_of(Arena *arena, const WordedFindings *findings, RuleI
         if (worded->finding->rule == rule && worded->place && places.len <= MOST_PLACES &&
             !strings_contain(&places, worded->place))
             VEC_PUSH(arena, &places, places.len < MOST_PLACES ? worded->place : "and more");
-    return wording_join(arena, &places, ", ");
+    return text_join_all(arena, &places, ", ");
 }
 
 BrokenRules question_rules(Arena *arena, const Receipt *receipt)

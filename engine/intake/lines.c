@@ -1,11 +1,11 @@
 #include "engine/intake/lines.h"
 
+#include "engine/base/text.h"
 #include "engine/python/token.h"
 
 #include <string.h>
 
 #define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_."
-#define NO_BREAK_SPACE "\xc2\xa0"
 
 bool line_next(Bytes *rest, Bytes *line)
 {

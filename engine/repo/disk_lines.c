@@ -1,5 +1,6 @@
 #include "engine/repo/disk_lines.h"
 
+#include "engine/base/json.h"
 #include "engine/base/text.h"
 #include "engine/intake/intake.h"
 #include "engine/receipt_json.h"
@@ -43,7 +44,7 @@ static size_t string_size(const char *start)
 
 static bool holds_code(const json_t *cell)
 {
-    const char *type = json_string_value(json_object_get(cell, "cell_type"));
+    const char *type = json_text_at(cell, "cell_type");
     return cell && !text_equal(type, "markdown") && !text_equal(type, "raw");
 }
 

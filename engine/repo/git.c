@@ -28,8 +28,7 @@ bool git_run(const char *folder, const char *const *words, size_t limit, Buf *ou
     for (size_t at = 0; at < ARRAY_LEN(first); at++)
         VEC_PUSH(&arena, &argv, first[at]);
     VEC_PUSH(&arena, &argv, folder);
-    for (const char *const *word = words; *word; word++)
-        VEC_PUSH(&arena, &argv, *word);
+    strings_add_words(&arena, &argv, words);
     VEC_PUSH(&arena, &argv, NULL);
     AUTO_BUF Buf said = {0};
     ProcessTalk talk = {.limit = limit, .out = out, .said = &said};

@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
+#include "engine/base/json.h"
 #include "engine/base/map.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
@@ -43,7 +44,7 @@ static bool is_space(const char *text, size_t size)
 
 static bool cell_is_blank(const json_t *cell)
 {
-    const char *type = json_string_value(json_object_get(cell, "cell_type"));
+    const char *type = json_text_at(cell, "cell_type");
     const json_t *source = json_object_get(cell, "source");
     if (text_equal(type, "markdown") || text_equal(type, "raw"))
         return true;

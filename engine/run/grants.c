@@ -101,8 +101,7 @@ static bool grant_reading(Ruleset *ruleset, const Strings *closed, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     Strings known = {0};
-    VEC_EACH (path, closed)
-        VEC_PUSH(&arena, &known, *path);
+    strings_add_all(&arena, &known, closed);
     const char *here = file_real_path(&arena, ".");
     if (here)
         VEC_PUSH(&arena, &known, here);
@@ -157,10 +156,8 @@ bool grants_enclose(Ruleset *ruleset, int abi_cap, const Enclosure *enclosure,
 {
     AUTO_ARENA Arena arena = {0};
     Strings closed = {0};
-    VEC_EACH (path, &enclosure->closed)
-        VEC_PUSH(&arena, &closed, *path);
-    VEC_EACH (path, &enclosure->secrets)
-        VEC_PUSH(&arena, &closed, *path);
+    strings_add_all(&arena, &closed, &enclosure->closed);
+    strings_add_all(&arena, &closed, &enclosure->secrets);
     if (!landlock_open(ruleset, abi_cap, error) ||
         !grant_changing(ruleset, &enclosure->writable, streams, error))
         return false;

@@ -102,7 +102,7 @@ static bool read_automatic(Yaml *yaml, Node node, AutoPreset *rule, Error *error
         const char *name;
         if (!doc_text(yaml, *each, "a preset's name", &name, error))
             return false;
-        VEC_PUSH(yaml->arena, &rule->presets, name ? name : "");
+        VEC_PUSH(yaml->arena, &rule->presets, text_or_empty(name));
     }
     if (rule->command || rule->pattern)
         return true;

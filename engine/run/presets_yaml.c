@@ -7,9 +7,6 @@
 
 enum { MOST_DEPTH = 32, MOST_VISITS = 20000, BYTES_PER_VISIT = 64 };
 
-#define NO_BREAK_SPACE "\xc2\xa0"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 /* Names what cannot be seen in an editor. */
 static const char *hint_for(const Yaml *yaml, int number)
 {

@@ -3,6 +3,7 @@
 #include "engine/base/clock.h"
 #include "engine/base/digest.h"
 #include "engine/base/path.h"
+#include "engine/base/text.h"
 #include "engine/redact.h"
 #include "engine/run/wording.h"
 #include "engine/version.h"
@@ -43,7 +44,7 @@ void run_receipt_make(Receipt *receipt, const CommandRun *raw, const Policy *pol
     receipt->version = CAGECHECK_VERSION;
     receipt->origin = "run";
     receipt->name = path_base(command->argv.items[0]);
-    receipt->source = bytes_of(run_wording_line(arena, command));
+    receipt->source = bytes_of(text_shell_line(arena, &command->argv));
     receipt->sha256 = hash_of(arena, &command->argv);
     receipt->verdict = verdict_of(command);
     receipt->recommendation = run_wording_recommend(arena, command);

@@ -1,20 +1,15 @@
 #include "engine/run/receipt_json.h"
 
-static json_t *from_strings(const Strings *strings)
-{
-    json_t *array = json_array();
-    VEC_EACH (text, strings)
-        json_array_append_new(array, mem_require(json_string(*text)));
-    return array;
-}
+#include "engine/base/json.h"
 
 static json_t *from_boundary(const RunBoundary *boundary)
 {
     return json_pack(
         "{sb, sb, sb, sb, so, so, so, so}", "allow_all", boundary->allow_all, "hide_secrets",
         boundary->hide_secrets, "no_net", boundary->no_net, "private_tmp", boundary->private_tmp,
-        "writable", from_strings(&boundary->writable), "skipped", from_strings(&boundary->skipped),
-        "hidden", from_strings(&boundary->hidden), "scrubbed", from_strings(&boundary->scrubbed));
+        "writable", json_from_strings(&boundary->writable), "skipped",
+        json_from_strings(&boundary->skipped), "hidden", json_from_strings(&boundary->hidden),
+        "scrubbed", json_from_strings(&boundary->scrubbed));
 }
 
 static json_t *from_refusals(const CommandRun *command)
@@ -22,11 +17,11 @@ static json_t *from_refusals(const CommandRun *command)
     json_t *array = json_array();
     VEC_EACH (each, &command->refusals)
         json_array_append_new(
-            array, mem_require(
-                       json_pack("{ss, so, ss, sI, ss?, sb, sb}", "rule", rule_get(each->rule)->id,
-                                 "acts", from_strings(&each->acts), "target", each->target, "count",
-                                 (json_int_t)each->count, "allow", each->allow, "allow_is_missing",
-                                 each->allow_is_missing, "runs_later", each->runs_later)));
+            array, mem_require(json_pack(
+                       "{ss, so, ss, sI, ss?, sb, sb}", "rule", rule_get(each->rule)->id, "acts",
+                       json_from_strings(&each->acts), "target", each->target, "count",
+                       (json_int_t)each->count, "allow", each->allow, "allow_is_missing",
+                       each->allow_is_missing, "runs_later", each->runs_later)));
     return array;
 }
 
@@ -37,110 +32,68 @@ json_t *run_receipt_to_json(const Receipt *receipt)
         return json_null();
     return json_pack(
         "{so, ss, so, so, si, so, sb, si, sI, sI, so, sI, so, s{sb, ss}}", "argv",
-        from_strings(&command->argv), "folder", command->folder, "boundary",
-        from_boundary(&command->boundary), "layers", from_strings(&command->layers), "landlock_abi",
-        command->landlock_abi, "self_test", from_strings(&command->self_test), "witnessed",
-        command->witnessed, "exit", command->exit, "ms", (json_int_t)command->ms, "left_running",
-        (json_int_t)command->left_running, "refusals", from_refusals(command), "refusals_omitted",
-        (json_int_t)command->refusals_omitted, "runs_later", from_strings(&command->runs_later),
-        "recommendation", "may_step_down", receipt->recommendation.may_step_down, "reason",
-        receipt->recommendation.reason);
+        json_from_strings(&command->argv), "folder", command->folder, "boundary",
+        from_boundary(&command->boundary), "layers", json_from_strings(&command->layers),
+        "landlock_abi", command->landlock_abi, "self_test", json_from_strings(&command->self_test),
+        "witnessed", command->witnessed, "exit", command->exit, "ms", (json_int_t)command->ms,
+        "left_running", (json_int_t)command->left_running, "refusals", from_refusals(command),
+        "refusals_omitted", (json_int_t)command->refusals_omitted, "runs_later",
+        json_from_strings(&command->runs_later), "recommendation", "may_step_down",
+        receipt->recommendation.may_step_down, "reason", receipt->recommendation.reason);
 }
 
-/* Reads fields, and remembers whether any was missing or of the wrong type. */
-typedef struct {
-    Arena *arena;
-    bool faulty;
-} Fields;
-
-static json_t *field(Fields *fields, const json_t *object, const char *key, json_type type)
-{
-    json_t *value = json_object_get(object, key);
-    fields->faulty |= !value || json_typeof(value) != type;
-    return value;
-}
-
-static const char *text(Fields *fields, const json_t *object, const char *key)
-{
-    const char *value = json_string_value(field(fields, object, key, JSON_STRING));
-    return arena_strdup(fields->arena, value ? value : "");
-}
-
-static int64_t number(Fields *fields, const json_t *object, const char *key)
-{
-    return json_integer_value(field(fields, object, key, JSON_INTEGER));
-}
-
-static bool flag(Fields *fields, const json_t *object, const char *key)
-{
-    fields->faulty |= !json_is_boolean(json_object_get(object, key));
-    return json_is_true(json_object_get(object, key));
-}
-
-static Strings strings(Fields *fields, const json_t *object, const char *key)
-{
-    Strings list = {0};
-    const json_t *array = field(fields, object, key, JSON_ARRAY), *item;
-    size_t at;
-    json_array_foreach (array, at, item) {
-        fields->faulty |= !json_is_string(item);
-        VEC_PUSH(fields->arena, &list, arena_strdup(fields->arena, json_string_value(item)));
-    }
-    return list;
-}
-
-static RunBoundary to_boundary(Fields *fields, const json_t *json)
+static RunBoundary to_boundary(JsonReader *reader, const json_t *json)
 {
     return (RunBoundary){
-        .allow_all = flag(fields, json, "allow_all"),
-        .hide_secrets = flag(fields, json, "hide_secrets"),
-        .no_net = flag(fields, json, "no_net"),
-        .private_tmp = flag(fields, json, "private_tmp"),
-        .writable = strings(fields, json, "writable"),
-        .skipped = strings(fields, json, "skipped"),
-        .hidden = strings(fields, json, "hidden"),
-        .scrubbed = strings(fields, json, "scrubbed"),
+        .allow_all = json_read_flag(reader, json, "allow_all"),
+        .hide_secrets = json_read_flag(reader, json, "hide_secrets"),
+        .no_net = json_read_flag(reader, json, "no_net"),
+        .private_tmp = json_read_flag(reader, json, "private_tmp"),
+        .writable = json_read_strings(reader, json, "writable"),
+        .skipped = json_read_strings(reader, json, "skipped"),
+        .hidden = json_read_strings(reader, json, "hidden"),
+        .scrubbed = json_read_strings(reader, json, "scrubbed"),
     };
 }
 
-static Refused to_refused(Fields *fields, const json_t *json)
+static Refused to_refused(JsonReader *reader, const json_t *json)
 {
     Refused refused = {
-        .acts = strings(fields, json, "acts"),
-        .target = text(fields, json, "target"),
-        .allow = arena_strdup(fields->arena, json_string_value(json_object_get(json, "allow"))),
-        .allow_is_missing = flag(fields, json, "allow_is_missing"),
-        .runs_later = flag(fields, json, "runs_later"),
-        .count = (uint64_t)number(fields, json, "count"),
+        .acts = json_read_strings(reader, json, "acts"),
+        .target = json_read_text(reader, json, "target"),
+        .allow = json_read_optional(reader, json, "allow"),
+        .allow_is_missing = json_read_flag(reader, json, "allow_is_missing"),
+        .runs_later = json_read_flag(reader, json, "runs_later"),
+        .count = (uint64_t)json_read_number(reader, json, "count"),
     };
-    fields->faulty |= !rule_find(text(fields, json, "rule"), &refused.rule);
+    json_expect(reader, rule_find(json_read_text(reader, json, "rule"), &refused.rule), "rule");
     return refused;
 }
 
 bool run_receipt_from_json(json_t *json, Receipt *receipt)
 {
-    Fields fields = {&receipt->arena};
-    CommandRun *command = receipt->command = ARENA_NEW(fields.arena, CommandRun);
+    JsonReader reader = {&receipt->arena};
+    CommandRun *command = receipt->command = ARENA_NEW(reader.arena, CommandRun);
     *command = (CommandRun){
-        .argv = strings(&fields, json, "argv"),
-        .folder = text(&fields, json, "folder"),
-        .boundary = to_boundary(&fields, json_object_get(json, "boundary")),
-        .layers = strings(&fields, json, "layers"),
-        .landlock_abi = (int)number(&fields, json, "landlock_abi"),
-        .self_test = strings(&fields, json, "self_test"),
-        .witnessed = flag(&fields, json, "witnessed"),
-        .exit = (int)number(&fields, json, "exit"),
-        .ms = number(&fields, json, "ms"),
-        .left_running = (uint64_t)number(&fields, json, "left_running"),
-        .refusals_omitted = (uint64_t)number(&fields, json, "refusals_omitted"),
-        .runs_later = strings(&fields, json, "runs_later"),
+        .argv = json_read_strings(&reader, json, "argv"),
+        .folder = json_read_text(&reader, json, "folder"),
+        .boundary = to_boundary(&reader, json_object_get(json, "boundary")),
+        .layers = json_read_strings(&reader, json, "layers"),
+        .landlock_abi = (int)json_read_number(&reader, json, "landlock_abi"),
+        .self_test = json_read_strings(&reader, json, "self_test"),
+        .witnessed = json_read_flag(&reader, json, "witnessed"),
+        .exit = (int)json_read_number(&reader, json, "exit"),
+        .ms = json_read_number(&reader, json, "ms"),
+        .left_running = (uint64_t)json_read_number(&reader, json, "left_running"),
+        .refusals_omitted = (uint64_t)json_read_number(&reader, json, "refusals_omitted"),
+        .runs_later = json_read_strings(&reader, json, "runs_later"),
     };
-    const json_t *refusals = field(&fields, json, "refusals", JSON_ARRAY), *refused;
+    const json_t *refusals = json_read_array(&reader, json, "refusals"), *refused;
     size_t at;
     json_array_foreach (refusals, at, refused)
-        VEC_PUSH(fields.arena, &command->refusals, to_refused(&fields, refused));
+        VEC_PUSH(reader.arena, &command->refusals, to_refused(&reader, refused));
     const json_t *advice = json_object_get(json, "recommendation");
-    receipt->recommendation =
-        (Recommendation){flag(&fields, advice, "may_step_down"), text(&fields, advice, "reason")};
-    return !fields.faulty;
+    receipt->recommendation = (Recommendation){json_read_flag(&reader, advice, "may_step_down"),
+                                               json_read_text(&reader, advice, "reason")};
+    return !reader.fault;
 }

@@ -44,8 +44,7 @@ static Strings environment(Keeper *keeper)
     const Enclosure *enclosure = keeper->request->enclosure;
     Strings all = {0};
     if (enclosure)
-        VEC_EACH (entry, &enclosure->environment)
-            VEC_PUSH(arena, &all, *entry);
+        strings_add_all(arena, &all, &enclosure->environment);
     for (char **entry = environ; !enclosure && *entry; entry++) {
         const char *name = arena_copy(arena, *entry, strcspn(*entry, "="));
         if (!strings_contain(&boundary->scrubbed, name) && !text_equal(name, "IN_CAGE") &&
@@ -103,8 +102,7 @@ static bool build_walls(Keeper *keeper, Error *error)
     const RunBoundary *boundary = &watch->run->boundary;
     if (!make_decoy(keeper, error))
         return false;
-    VEC_EACH (path, &boundary->writable)
-        VEC_PUSH(watch->arena, &watch->writable, *path);
+    strings_add_all(watch->arena, &watch->writable, &boundary->writable);
     if (boundary->private_tmp)
         VEC_PUSH(watch->arena, &watch->writable, keeper->scratch.temp);
     Strings closed = {0};
@@ -298,8 +296,7 @@ static bool prepare(Keeper *keeper, Error *error)
         return error_set(error, "nothing was run: %s", error->message);
     keeper->inherited = grants_inherited(arena);
     Strings argv = {0};
-    VEC_EACH (word, &request->argv)
-        VEC_PUSH(arena, &argv, *word);
+    strings_add_all(arena, &argv, &request->argv);
     VEC_PUSH(arena, &argv, NULL);
     keeper->steps.argv = argv.items;
     keeper->steps.envp = environment(keeper).items;

@@ -8,19 +8,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-static const char *counted(Arena *arena, uint64_t count, const char *one, const char *many)
-{
-    return arena_printf(arena, "%" PRIu64 " %s", count, count == 1 ? one : many);
-}
-
-const char *run_wording_line(Arena *arena, const CommandRun *command)
-{
-    Strings words = {0};
-    VEC_EACH (word, &command->argv)
-        VEC_PUSH(arena, &words, text_shell_word(arena, *word));
-    return wording_join(arena, &words, " ");
-}
-
 static uint64_t calls_refused(const CommandRun *command)
 {
     uint64_t calls = command->refusals_omitted;
@@ -34,7 +21,7 @@ const char *run_wording_counts(Arena *arena, const CommandRun *command)
     if (command->boundary.allow_all)
         return "no walls";
     if (calls_refused(command))
-        return counted(arena, calls_refused(command), "call refused", "calls refused");
+        return text_counted(arena, calls_refused(command), "call refused", "calls refused");
     return command->witnessed ? "nothing refused" : "no witness";
 }
 
@@ -60,7 +47,7 @@ static const char *reason_to_stay(Arena *arena, const CommandRun *command)
         return "No witness could listen, so what the walls refused is not known.";
     if (calls_refused(command))
         return arena_printf(arena, "It was refused %s, which nothing would stop outside the cage.",
-                            counted(arena, calls_refused(command), "call", "calls"));
+                            text_counted(arena, calls_refused(command), "call", "calls"));
     if (command->runs_later.len)
         return "It wrote a file that runs later, outside the cage.";
     if (command->exit)
@@ -112,14 +99,6 @@ static void say_each(Writer *writer, const Strings *items)
         say(writer, "and %zu more", items->len - writer->most);
 }
 
-static const char *some_of(const Writer *writer, Strings items, size_t most)
-{
-    size_t more = items.len > most ? items.len - most : 0;
-    items.len -= more;
-    const char *named = wording_join(writer->arena, &items, ", ");
-    return more ? arena_printf(writer->arena, "%s and %zu more", named, more) : named;
-}
-
 static void word_outcome(Writer *writer)
 {
     const CommandRun *command = writer->command;
@@ -127,7 +106,7 @@ static void word_outcome(Writer *writer)
         command->ms, run_wording_summary(writer->arena, command));
     if (command->left_running)
         say(writer, "%s that it left running had to be ended",
-            counted(writer->arena, command->left_running, "process", "processes"));
+            text_counted(writer->arena, command->left_running, "process", "processes"));
 }
 
 static bool is_grave(const Refused *refused)
@@ -148,13 +127,13 @@ static void word_refused(Writer *writer)
             if (is_grave(each) == grave)
                 VEC_PUSH(
                     arena, &lines,
-                    arena_printf(arena, "%s (%s%s): %s", wording_join(arena, &each->acts, ", "),
-                                 counted(arena, each->count, "time", "times"),
+                    arena_printf(arena, "%s (%s%s): %s", text_join_all(arena, &each->acts, ", "),
+                                 text_counted(arena, each->count, "time", "times"),
                                  each->runs_later ? "; it would run later" : "", each->target));
     say_each(writer, &lines);
     if (command->refusals_omitted)
         say(writer, "and %s on further targets, which were not stored",
-            counted(arena, command->refusals_omitted, "call", "calls"));
+            text_counted(arena, command->refusals_omitted, "call", "calls"));
 }
 
 /* Of equal paths, the first stands for the others. */
@@ -185,11 +164,11 @@ static void word_grant(Writer *writer)
             VEC_PUSH(arena, &missing, word);
     }
     if (flags.len)
-        say(writer, "%s", wording_join(arena, &flags, " "));
+        say(writer, "%s", text_join_all(arena, &flags, " "));
     if (more)
         say(writer, "and %zu more", more);
     if (missing.len)
-        say(writer, "after making: %s", wording_join(arena, &missing, " "));
+        say(writer, "after making: %s", text_join_all(arena, &missing, " "));
 }
 
 static const char *why_no_grant(const Refused *refused)
@@ -224,7 +203,7 @@ static void word_no_grant(Writer *writer)
         VEC_EACH (refused, &writer->command->refusals)
             if (!refused->allow && text_equal(why_no_grant(refused), *reason))
                 VEC_PUSH(writer->arena, &targets, refused->target);
-        say(writer, "%s: %s", *reason, some_of(writer, targets, writer->most));
+        say(writer, "%s: %s", *reason, text_some_of(writer->arena, targets, writer->most));
     }
 }
 
@@ -249,7 +228,7 @@ static void word_recommendation(Writer *writer)
 static void say_labelled(Writer *writer, const char *label, const Strings *items)
 {
     if (items->len)
-        say(writer, "%s: %s", label, some_of(writer, *items, writer->most));
+        say(writer, "%s: %s", label, text_some_of(writer->arena, *items, writer->most));
 }
 
 static void word_boundary(Writer *writer)
@@ -279,7 +258,7 @@ static void word_walls(Writer *writer)
         say(writer, "none, so there was no self-test");
         return;
     }
-    say(writer, "Layers: %s; Landlock ABI %d", wording_join(writer->arena, &command->layers, ", "),
+    say(writer, "Layers: %s; Landlock ABI %d", text_join_all(writer->arena, &command->layers, ", "),
         command->landlock_abi);
     say_labelled(writer, "Self-test, refused before it started", &command->self_test);
     say(writer, "%s",

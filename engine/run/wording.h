@@ -4,9 +4,6 @@
 
 #include "engine/receipt.h"
 
-/* The command as a shell would take it. */
-const char *run_wording_line(Arena *arena, const CommandRun *command);
-
 /* "7 calls refused", "nothing refused", "no witness" or "no walls". */
 const char *run_wording_counts(Arena *arena, const CommandRun *command);
 

@@ -42,7 +42,7 @@ static Record stored(CommandRun run)
 static const char *part(const Record *record, RunPartId id, size_t most)
 {
     Strings lines = run_wording_part(&arena, &record->receipt, id, most).lines;
-    return wording_join(&arena, &lines, "\n");
+    return text_join_all(&arena, &lines, "\n");
 }
 
 static void expect_advice(CommandRun run, Verdict verdict, bool steps_down, const char *reason)

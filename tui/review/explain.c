@@ -1,6 +1,7 @@
 #include "tui/review/explain.h"
 
 #include "engine/base/clock.h"
+#include "engine/base/text.h"
 #include "engine/explain/advice.h"
 #include "tui/views/check/check.h"
 #include "tui/widgets/box.h"
@@ -214,8 +215,8 @@ static void draw_advice(Dialog *dialog, Rect area)
                verdict_name(explain->record.receipt.verdict));
     pen_shortened(&pen, ROLE_TEXT, " This advice may be wrong.");
     const char *model = explain->advice.model;
-    AUTO_FREE char *from =
-        mem_printf("From %s%s%s", explain->service.address, model ? ", " : "", model ? model : "");
+    AUTO_FREE char *from = mem_printf("From %s%s%s", explain->service.address, model ? ", " : "",
+                                      text_or_empty(model));
     pen = pen_at(rect_cut_top(&area, 2), 0);
     pen_shortened(&pen, ROLE_MUTED, from);
 

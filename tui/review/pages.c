@@ -168,7 +168,7 @@ static void write_cage(Arena *arena, const Record *record, Pager *pager)
         field(pager, "Cage", wording_cage(arena, receipt));
         if (run->self_test.len)
             field(pager, "Self-test",
-                  arena_printf(arena, "refused: %s", wording_join(arena, &run->self_test, ", ")));
+                  arena_printf(arena, "refused: %s", text_join_all(arena, &run->self_test, ", ")));
         field(pager, "Used",
               arena_printf(arena, "%" PRId64 " ms, %s of memory", run->ms,
                            rough_size(arena, run->peak_memory)));
@@ -181,7 +181,7 @@ static void write_cage(Arena *arena, const Record *record, Pager *pager)
     field(pager, "Policy",
           arena_printf(arena, "%s (%s)", receipt->policy_name,
                        receipt->policy_path ? receipt->policy_path : "built in"));
-    field(pager, "Intake", wording_join(arena, &receipt->intake, " "));
+    field(pager, "Intake", text_join_all(arena, &receipt->intake, " "));
     field(pager, "Checked", arena_printf(arena, "%s, from %s", receipt->at, receipt->origin));
     field(pager, "Decision", standing_decision(arena, &record->decision));
     field(pager, "Release", standing_condition(arena, record));

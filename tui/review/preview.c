@@ -3,6 +3,7 @@
 #include "db/history.h"
 #include "engine/agent/origin.h"
 #include "engine/base/diff.h"
+#include "engine/base/text.h"
 #include "tui/widgets/box.h"
 
 #include <stdio.h>
@@ -112,7 +113,7 @@ void preview_draw(Preview *preview, const Review *review, Rect box, bool focused
         pen_printf(&edge, ROLE_HELD, "%s secrets masked ", dot);
     pen_shortened(&edge, ROLE_MUTED,
                   arena_printf(&arena, "%s %s%s%s ", dot, record->receipt.name,
-                               project ? " in " : "", project ? project : ""));
+                               project ? " in " : "", text_or_empty(project)));
     if (preview->shows_changes)
         draw_changes(preview, box);
     else if (preview->source.document.text.size)

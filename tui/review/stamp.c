@@ -1,5 +1,6 @@
 #include "tui/review/stamp.h"
 
+#include "engine/base/text.h"
 #include "engine/run/wording.h"
 #include "tui/widgets/box.h"
 
@@ -88,7 +89,7 @@ void stamp_draw(const Review *review, Rect area)
     if (receipt->run && receipt->run->never_called.len) {
         size_t count = receipt->run->never_called.len;
         draw_detail(&area, ROLE_MUTED,
-                    arena_printf(&arena, "%zu function%s not run", count, count == 1 ? "" : "s"));
+                    text_counted(&arena, count, "function not run", "functions not run"));
     }
     draw_decision(&arena, &area, &review->record.decision);
 }

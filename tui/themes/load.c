@@ -15,7 +15,6 @@
 enum { FILE_LIMIT = 64 * 1024 };
 
 #define SUFFIX ".ini"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static const struct {
     const char *name, *text;

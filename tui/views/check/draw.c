@@ -48,7 +48,7 @@ static void draw_options(const CheckView *view, Pen *edge)
     }
     if (!set.len)
         return;
-    const char *text = arena_printf(&arena, " + %s ", wording_join(&arena, &set, ", "));
+    const char *text = arena_printf(&arena, " + %s ", text_join_all(&arena, &set, ", "));
     if (cell_width(bytes_of(text)) > pen_room(edge))
         text = arena_printf(&arena, " + %zu option%s ", set.len, set.len > 1 ? "s" : "");
     pen_shortened(edge, ROLE_ACCENT, text);

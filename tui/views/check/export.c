@@ -55,7 +55,7 @@ static void copy(App *app, const char *what, const char *name, Bytes text)
     const Places *places = &app->policy.places;
     const char *path = path_join(&arena, places->data, name);
     Bytes masked = redact_source(&arena, text);
-    bool exact = masked.size == text.size && memcmp(masked.data, text.data, text.size) == 0;
+    bool exact = bytes_equal(masked, text);
     bool sent = clipboard_send(text);
     bool saved = folder_make(places->data, &error) && file_save(path, masked, 0600, true, &error);
     if (path_within(path, places->home) && !text_equal(places->home, "/"))
@@ -159,6 +159,6 @@ void check_view_save(App *app, void *state)
 {
     const CheckView *view = state;
     Dialog *dialog = prompt_new("Save the code", "Path", "Save", save_as, state);
-    prompt_prepare(dialog, PROMPT_PATH, view->save_path ? view->save_path : "");
+    prompt_prepare(dialog, PROMPT_PATH, text_or_empty(view->save_path));
     app_open_dialog(app, dialog);
 }

@@ -7,7 +7,6 @@
 #include "engine/intake/intake.h"
 #include "tui/term/terminal.h"
 
-#include <string.h>
 #include <sys/wait.h>
 
 enum { NOT_EXECUTABLE = 126, NOT_FOUND = 127 };
@@ -48,8 +47,7 @@ static bool take_changes(const char *path, Bytes before, ExternalTake *take, voi
     AUTO_BUF Buf after = {0};
     if (!file_read(path, INTAKE_LIMIT, &after, error))
         return false;
-    return (after.size == before.size && memcmp(buf_text(&after), before.data, before.size) == 0) ||
-           take(context, buf_bytes(&after), error) ||
+    return bytes_equal(buf_bytes(&after), before) || take(context, buf_bytes(&after), error) ||
            error_set(error, "%s; your edit is in %s", error->message, path);
 }
 

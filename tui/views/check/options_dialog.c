@@ -59,7 +59,7 @@ static void ask(App *app, CheckView *view)
     pager_lines(&dialog->body, 0, ROLE_MUTED,
                 arena_printf(&arena, "Left empty: %s.",
                              options_usual(&arena, selected(view), &app->policy)));
-    buf_add_text(&text, value ? value : "");
+    buf_add_text(&text, text_or_empty(value));
     RunOption asked;
     const Finding *finding = check_view_asks(view, &asked);
     if (finding && asked == RUN_FILES && selected(view) == RUN_FILES) {

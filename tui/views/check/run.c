@@ -65,7 +65,7 @@ static bool check_and_record(App *app, void *state, Buf *reply, Error *error)
         Kept kept = keep_files(&plan.arena, &plan.policy, &record.receipt, plan.keep);
         Strings sentences = keep_sentences(&plan.arena, &kept);
         buf_printf(reply, "%c%.*s", '\0', LONGEST_NOTICE,
-                   wording_join(&plan.arena, &sentences, " "));
+                   text_join_all(&plan.arena, &sentences, " "));
     }
     return true;
 }

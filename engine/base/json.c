@@ -1,0 +1,67 @@
+#include "engine/base/json.h"
+
+const char *json_text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+json_t *json_from_strings(const Strings *strings)
+{
+    json_t *array = mem_require(json_array());
+    VEC_EACH (text, strings)
+        json_array_append_new(array, mem_require(json_string(*text)));
+    return array;
+}
+
+char *json_compact(const json_t *json)
+{
+    return mem_require(json_dumps(json, JSON_COMPACT));
+}
+
+void json_expect(JsonReader *reader, bool holds, const char *key)
+{
+    if (!holds && !reader->fault)
+        reader->fault = key;
+}
+
+const char *json_read_optional(JsonReader *reader, const json_t *object, const char *key)
+{
+    return arena_strdup(reader->arena, json_text_at(object, key));
+}
+
+const char *json_read_text(JsonReader *reader, const json_t *object, const char *key)
+{
+    const char *text = json_read_optional(reader, object, key);
+    json_expect(reader, text, key);
+    return text ? text : "";
+}
+
+int64_t json_read_number(JsonReader *reader, const json_t *object, const char *key)
+{
+    json_expect(reader, json_is_integer(json_object_get(object, key)), key);
+    return json_integer_value(json_object_get(object, key));
+}
+
+bool json_read_flag(JsonReader *reader, const json_t *object, const char *key)
+{
+    json_expect(reader, json_is_boolean(json_object_get(object, key)), key);
+    return json_is_true(json_object_get(object, key));
+}
+
+const json_t *json_read_array(JsonReader *reader, const json_t *object, const char *key)
+{
+    json_expect(reader, json_is_array(json_object_get(object, key)), key);
+    return json_object_get(object, key);
+}
+
+Strings json_read_strings(JsonReader *reader, const json_t *object, const char *key)
+{
+    Strings strings = {0};
+    const json_t *array = json_read_array(reader, object, key), *item;
+    size_t at;
+    json_array_foreach (array, at, item) {
+        json_expect(reader, json_is_string(item), key);
+        VEC_PUSH(reader->arena, &strings, arena_strdup(reader->arena, json_string_value(item)));
+    }
+    return strings;
+}
