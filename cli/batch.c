@@ -9,8 +9,8 @@
 #include "cli/workers.h"
 #include "engine/base/cores.h"
 #include "engine/base/text.h"
+#include "engine/repo/pyfile.h"
 #include "engine/secrets/secrets.h"
-#include "engine/wording.h"
 
 #include <stdio.h>
 #include <sys/param.h>
@@ -128,9 +128,9 @@ static bool judge_bytes(Runner *runner, Bytes bytes, Error *error)
     batch->request.input = bytes;
     /* What a paste would lose is still there to run in a file that stays where it is. */
     batch->request.as_saved = batch->all_as_saved || runner->input->from_folder ||
-                              (runner->sarif && tree_is_python(name));
-    bool may_be_blank = runner->input->from_folder || (!batch->runs_code && tree_is_python(name));
-    if (!may_be_blank || !tree_is_blank(name, bytes))
+                              (runner->sarif && pyfile_is_named(name));
+    bool may_be_blank = runner->input->from_folder || (!batch->runs_code && pyfile_is_named(name));
+    if (!may_be_blank || !pyfile_is_blank(name, bytes))
         return open_batch(runner, error) && batch->judge(batch, error);
     AUTO_ARENA Arena arena = {0};
     batch_show_scan(batch, &(Receipt){.name = secrets_mask_text(&arena, name),

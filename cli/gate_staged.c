@@ -6,7 +6,7 @@
 #include "db/admission.h"
 #include "db/standing.h"
 #include "engine/repo/changes.h"
-#include "engine/repo/tree.h"
+#include "engine/repo/pyfile.h"
 #include "engine/secrets/secrets.h"
 #include "engine/wording.h"
 
@@ -56,12 +56,12 @@ static void print_text(const Admission *admission)
 static bool judge_bytes(Staging *staging, const StagedFile *file, Bytes bytes, Admission *admission,
                         Error *error)
 {
-    if (file->is_link && !tree_is_python(bytes.data))
+    if (file->is_link && !pyfile_is_named(bytes.data))
         return error_set(error,
                          "it is a link to %s, which is not named as Python and so is never "
                          "scanned; rename that file",
                          bytes.data);
-    if (file->is_link || tree_is_blank(file->path, bytes)) {
+    if (file->is_link || pyfile_is_blank(file->path, bytes)) {
         admission->passes = admission->is_clear = true;
         return true;
     }
@@ -85,7 +85,7 @@ static void judge_file(Staging *staging, const StagedFile *file)
     AUTO_ARENA Arena arena = {0};
     bool readable = changes_read_staged(&staging->changes, file, &bytes, &error);
     const char *why = readable && !file->is_link
-                          ? tree_why_left_out(&arena, file->path, buf_bytes(&bytes))
+                          ? pyfile_why_left_out(&arena, file->path, buf_bytes(&bytes))
                           : NULL;
     if (why) {
         output_message("%s", why);

@@ -6,7 +6,7 @@
 #include "engine/base/text.h"
 #include "engine/intake/intake.h"
 #include "engine/novelty.h"
-#include "engine/repo/tree.h"
+#include "engine/repo/pyfile.h"
 #include "engine/wording.h"
 
 #include <string.h>
@@ -32,7 +32,7 @@ bool admission_judge(Db **db, const CheckRequest *request, Admission *admission,
     Receipt *receipt = &admission->record.receipt;
     if (!check_scan(request, receipt, error))
         return false;
-    novelty_excuse(receipt, request->existing, true);
+    receipt_excuse(receipt, request->existing, true);
     admission->passes = admission->is_clear = receipt->verdict == VERDICT_CLEAR;
     if (admission->is_clear)
         return true;
@@ -51,7 +51,7 @@ bool admission_judge(Db **db, const CheckRequest *request, Admission *admission,
 
 bool admission_is_python(const char *path, Bytes bytes)
 {
-    return tree_is_python(path) || tree_is_script(bytes);
+    return pyfile_is_named(path) || pyfile_is_script(bytes);
 }
 
 bool admission_of_write(Db **db, const FileWrite *write, Admission *admission, Error *error)
@@ -59,7 +59,7 @@ bool admission_of_write(Db **db, const FileWrite *write, Admission *admission, E
     AUTO_ARENA Arena arena = {0};
     const char *path = write->path;
     if (!(write->is_python || admission_is_python(path, write->after)) ||
-        tree_is_blank(path, write->after) || tree_why_left_out(&arena, path, write->after)) {
+        pyfile_is_blank(path, write->after) || pyfile_why_left_out(&arena, path, write->after)) {
         *admission = (Admission){.passes = true, .is_clear = true};
         return true;
     }

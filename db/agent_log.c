@@ -41,14 +41,10 @@ static bool append(Db *db, const Workspace *workspace, const AgentEvent *event, 
 
 bool agent_log_record(Db *db, const Workspace *workspace, const AgentEvent *event, Error *error)
 {
-    /* The agent waits while its supervisor writes, and refusals come in bursts. A link that is not
-     * synced survives a crash as it is, and a power cut once a later one has been synced. */
+    /* The agent waits while its supervisor writes, and refusals come in bursts. */
     bool quiet = !text_equal(event->act, "push") && !text_equal(event->act, "end");
-    bool ok = (!quiet || sql_script(db, "PRAGMA synchronous = NORMAL", error)) &&
-              sql_begin(db, DB_WRITE, error) &&
-              sql_end(db, append(db, workspace, event, error), error);
-    sqlite3_db_release_memory(db->sqlite);
-    return (!quiet || sql_script(db, "PRAGMA synchronous = FULL", error)) && ok;
+    bool ok = chain_begin_event(db, quiet, error) && append(db, workspace, event, error);
+    return chain_end_event(db, quiet, ok, error);
 }
 
 bool agent_log_count_refusals(Db *db, const Workspace *workspace, int64_t after, int64_t *count,

@@ -25,12 +25,7 @@ static bool append(Db *db, const Attempt *attempt, Error *error)
 
 bool attempt_record(Db *db, const Attempt *attempt, Error *error)
 {
-    /* Syncing would be most of the time of a read. Such a link survives a crash as it is, and a
-     * power cut once the kernel or the next record has synced it. */
     bool quiet = attempt->state == ATTEMPT_READ || attempt->state == ATTEMPT_LISTED;
-    bool ok = (!quiet || sql_script(db, "PRAGMA synchronous = NORMAL", error)) &&
-              sql_begin(db, DB_WRITE, error) && sql_end(db, append(db, attempt, error), error);
-    /* A server keeps its connection, whose cache would grow with the record. */
-    sqlite3_db_release_memory(db->sqlite);
-    return (!quiet || sql_script(db, "PRAGMA synchronous = FULL", error)) && ok;
+    bool ok = chain_begin_event(db, quiet, error) && append(db, attempt, error);
+    return chain_end_event(db, quiet, ok, error);
 }

@@ -55,10 +55,8 @@ const Refusal *release_refusal(const Record *record)
 static bool is_own_file(Arena *arena, const Db *db, const char *path)
 {
     const char *config = file_real_path(arena, places_find(arena).config);
-    const char *database = file_real_path(arena, db_path(db));
-    return (config && path_within(path, config)) || text_equal(path, database) ||
-           text_equal(path, arena_printf(arena, "%s-wal", text_or_empty(database))) ||
-           text_equal(path, arena_printf(arena, "%s-shm", text_or_empty(database)));
+    Strings database = places_database_files(arena, file_real_path(arena, db_path(db)));
+    return (config && path_within(path, config)) || strings_contain(&database, path);
 }
 
 /* The path with its folder resolved, and the mode that the file is to have. */

@@ -4,7 +4,6 @@
 #include "engine/base/digest.h"
 #include "engine/base/text.h"
 #include "engine/cage/cage.h"
-#include "engine/novelty.h"
 #include "engine/redact.h"
 #include "engine/scan/scan.h"
 #include "engine/version.h"
@@ -144,7 +143,7 @@ bool check_run(const CheckRequest *request, Receipt *receipt, Error *error)
     conclude(request, &source, &findings, dispatching ? &ran : NULL, receipt);
     receipt->change_only = request->existing;
     if (request->existing)
-        novelty_excuse(receipt, request->existing, false);
+        receipt_excuse(receipt, request->existing, false);
     receipt->id = digest_random_id(arena);
     receipt->at = clock_now_text(arena);
     receipt->sha256 = digest_sha256(arena, source.bytes);

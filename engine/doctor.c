@@ -4,7 +4,7 @@
 #include "engine/base/path.h"
 #include "engine/boundary.h"
 #include "engine/cage/cage.h"
-#include "engine/cage/scratch.h"
+#include "engine/scratch.h"
 #include "engine/walls/landlock.h"
 
 #include <arpa/inet.h>

@@ -22,11 +22,6 @@ typedef enum {
     VERDICT_COUNT
 } Verdict;
 
-/* A target is, by rule: a path (absolute, or relative to the working folder); a variable's name;
- * HOST:PORT, HOST or a socket's path; a command line, its words joined by spaces; a module. A part
- * that is known only at run time is written FINDING_UNKNOWN, which no policy line matches. */
-#define FINDING_UNKNOWN "<?>"
-
 typedef struct {
     RuleId rule;
     Action action;

@@ -33,6 +33,3 @@ void novelty_add(Novelty *novelty, const Change *change);
 const FindingList *novelty_existing(Novelty *novelty, const char *name);
 
 void novelty_free(Novelty *novelty);
-
-/* Makes notes of those findings, or drops them, and judges the receipt by the rest. */
-void novelty_excuse(Receipt *receipt, const FindingList *existing, bool drop);

@@ -60,3 +60,12 @@ Places places_find(Arena *arena)
                                             : path_join(arena, places.data, "audit.db");
     return places;
 }
+
+Strings places_database_files(Arena *arena, const char *database)
+{
+    static const char *const endings[] = {"", "-wal", "-shm", "-journal"};
+    Strings files = {0};
+    for (size_t at = 0; database && at < ARRAY_LEN(endings); at++)
+        VEC_PUSH(arena, &files, arena_printf(arena, "%s%s", database, endings[at]));
+    return files;
+}

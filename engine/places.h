@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/base/arena.h"
+#include "engine/base/vec.h"
 
 typedef struct {
     const char *home;
@@ -19,3 +20,6 @@ const char *places_in_workspace(const char *path);
 
 /* The path as the user means it: from the working directory, with a leading ~ expanded. */
 char *places_absolute(Arena *arena, const char *home, const char *path);
+
+/* The database at this path, and each file that SQLite may keep beside it; none for NULL. */
+Strings places_database_files(Arena *arena, const char *database);

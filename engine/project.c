@@ -61,10 +61,8 @@ bool project_open(Arena *arena, const Policy *policy, const Inputs *inputs, cons
     add_ours(arena, project, policy->places.config);
     if (project->root && !places_in_workspace(project->root))
         add_ours(arena, project, policy->places.data);
-    const char *database = file_real_path(arena, policy->places.database);
-    static const char *const sides[] = {"", "-wal", "-shm", "-journal"};
-    for (size_t i = 0; database && i < ARRAY_LEN(sides); i++)
-        VEC_PUSH(arena, &project->ours, arena_printf(arena, "%s%s", database, sides[i]));
+    Strings database = places_database_files(arena, file_real_path(arena, policy->places.database));
+    strings_add_all(arena, &project->ours, &database);
     return project->root != NULL;
 }
 

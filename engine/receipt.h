@@ -2,9 +2,9 @@
  * with secrets masked, and is still untrusted: it may hold escapes and any other character. */
 #pragma once
 
+#include "engine/command_run.h"
 #include "engine/finding.h"
 #include "engine/inputs.h"
-#include "engine/run/outcome.h"
 
 typedef struct {
     const char *name; /* relative to the working folder */
@@ -83,5 +83,9 @@ typedef struct {
     CommandRun *command;
     Recommendation recommendation;
 } Receipt;
+
+/* Makes notes of the findings that a change did not bring in, or drops them, and judges the receipt
+ * by the rest. */
+void receipt_excuse(Receipt *receipt, const FindingList *existing, bool drop);
 
 void receipt_free(Receipt *receipt);

@@ -3,7 +3,7 @@
 #include "engine/base/digest.h"
 #include "engine/base/json.h"
 #include "engine/base/text.h"
-#include "engine/run/receipt_json.h"
+#include "engine/command_json.h"
 
 static const struct {
     const char *name;
@@ -123,7 +123,7 @@ static json_t *common_to_json(const Receipt *receipt)
 json_t *receipt_to_json(const Receipt *receipt)
 {
     json_t *json = common_to_json(receipt);
-    json_object_set_new(json, "command", mem_require(run_receipt_to_json(receipt)));
+    json_object_set_new(json, "command", mem_require(command_json_write(receipt)));
     if (receipt->command)
         json_object_set_new(json, "layers", json_from_strings(&receipt->command->layers));
     return json;
@@ -246,7 +246,7 @@ bool receipt_from_json(json_t *json, Receipt *receipt, Error *error)
     if (!json_is_null(run))
         receipt->run = read_run(&reader, run, json_read_strings(&reader, json, "layers"));
     if (verdict_is_command(receipt->verdict))
-        json_expect(&reader, run_receipt_from_json(json_object_get(json, "command"), receipt),
+        json_expect(&reader, command_json_read(json_object_get(json, "command"), receipt),
                     "command");
     return !reader.fault || error_set(error,
                                       "its \"%s\" is missing or unknown to this version; a newer "

@@ -40,6 +40,11 @@ typedef enum {
     RULE_COUNT
 } RuleId;
 
+/* A target is, by rule: a path (absolute, or relative to the working folder); a variable's name;
+ * HOST:PORT, HOST or a socket's path; a command line, its words joined by spaces; a module. A part
+ * that is known only at run time is written FINDING_UNKNOWN, which no policy line matches. */
+#define FINDING_UNKNOWN "<?>"
+
 typedef uint64_t RuleSet;
 #define RULE_BIT(rule) ((RuleSet)1 << (rule))
 

@@ -54,7 +54,7 @@ static void print_file_findings(BranchPython *python, const Workspace *workspace
         output_prose("%s: %s", file->path, file->fault ? file->fault : fault.message);
         return;
     }
-    novelty_excuse(&receipt, request.existing, true);
+    receipt_excuse(&receipt, request.existing, true);
     if (receipt.verdict != VERDICT_CLEAR) {
         output_end_line();
         receipt_text_scan(&receipt);

@@ -63,15 +63,14 @@ static void add(Arena *arena, GuardedList *list, const char *what, const char *p
 
 static GuardedList own_places(Arena *arena, const Policy *policy)
 {
-    static const char *const endings[] = {"", "-wal", "-shm", "-journal"};
     GuardedList list = {0};
     if (policy->path)
         add(arena, &list, "the policy", policy->path);
     add(arena, &list, "the policy", policy_locate(arena, NULL));
     add(arena, &list, "the policy's folder", policy->places.config);
-    for (size_t at = 0; at < ARRAY_LEN(endings); at++)
-        add(arena, &list, "the database",
-            arena_printf(arena, "%s%s", policy->places.database, endings[at]));
+    Strings database = places_database_files(arena, policy->places.database);
+    VEC_EACH (file, &database)
+        add(arena, &list, "the database", *file);
     add(arena, &list, "the database's folder", policy->places.data);
     return list;
 }

@@ -11,7 +11,7 @@
 #include "engine/intake/intake.h"
 #include "engine/novelty.h"
 #include "engine/repo/git.h"
-#include "engine/repo/tree.h"
+#include "engine/repo/pyfile.h"
 #include "engine/secrets/secrets.h"
 
 #include <string.h>
@@ -106,7 +106,7 @@ static bool admit(Judge *judge, FileWrite write, Error *error)
 
 static bool is_python(const FileEffect *file, Bytes bytes)
 {
-    return tree_is_python(file->name) || admission_is_python(file->path, bytes);
+    return pyfile_is_named(file->name) || admission_is_python(file->path, bytes);
 }
 
 /* Its data is NULL unless the file is Python now. */
@@ -144,7 +144,7 @@ static bool writes_python(const FileEffect *file)
 
 static const char *python_name(const FileEffect *file)
 {
-    return tree_is_python(file->name) || !tree_is_python(file->path) ? file->name : file->path;
+    return pyfile_is_named(file->name) || !pyfile_is_named(file->path) ? file->name : file->path;
 }
 
 /* One call may write a file twice, and the suffix must stay last. */
@@ -209,7 +209,7 @@ static bool judge_program(Judge *judge, const Program *program, Error *error)
     if (path && is_installed(judge, path))
         return true;
     /* It would be stored in the receipt. */
-    if (path && !tree_is_python(path) && secrets_is_path(path, &judge->policy->secret_paths))
+    if (path && !pyfile_is_named(path) && secrets_is_path(path, &judge->policy->secret_paths))
         return error_set(error, "%s holds secrets, and is not read as a script", program->name);
     Bytes before = path ? committed(judge, path) : (Bytes){0};
     if (before.data && bytes_equal(before, program->text))

@@ -4,9 +4,8 @@
 #include "engine/agent/origin.h"
 #include "engine/agent/upstream.h"
 #include "engine/base/path.h"
-#include "engine/base/text.h"
 #include "engine/intake/intake.h"
-#include "engine/repo/tree.h"
+#include "engine/repo/pyfile.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -29,7 +28,7 @@ typedef struct {
 static const char *candidate(const char *path, unsigned mode, const char *id)
 {
     return S_ISREG(mode) &&
-                   (tree_is_python(path) || !strchr(path_base(path), '.') || mode & S_IXUSR)
+                   (pyfile_is_named(path) || !strchr(path_base(path), '.') || mode & S_IXUSR)
                ? id
                : NULL;
 }
@@ -91,7 +90,7 @@ static bool read_blobs(Reading *reading, const GitCall *call, Error *error)
 static Bytes python_in(const Reading *reading, const char *path, const char *id)
 {
     const Bytes *bytes = id ? map_get(&reading->blobs, bytes_of(id)) : NULL;
-    return bytes && (tree_is_python(path) || tree_is_script(*bytes)) ? *bytes : (Bytes){0};
+    return bytes && (pyfile_is_named(path) || pyfile_is_script(*bytes)) ? *bytes : (Bytes){0};
 }
 
 static void add_file(Reading *reading, const Versions *file)
@@ -102,9 +101,9 @@ static void add_file(Reading *reading, const Versions *file)
     novelty_add(&reading->python->novelty,
                 &(Change){path, python_in(reading, path, file->before), after,
                           python_in(reading, path, file->base), path});
-    if (file->after && !after.data && tree_is_python(path))
+    if (file->after && !after.data && pyfile_is_named(path))
         VEC_PUSH(arena, &reading->python->files, (PythonFile){path, .fault = "it is too large"});
-    if (after.data && !tree_is_blank(path, after) && !tree_why_left_out(arena, path, after))
+    if (after.data && !pyfile_is_blank(path, after) && !pyfile_why_left_out(arena, path, after))
         VEC_PUSH(arena, &reading->python->files, (PythonFile){path, after});
 }
 

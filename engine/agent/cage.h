@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/agent/workspace.h"
-#include "engine/cage/scratch.h"
 #include "engine/run/enclosure.h"
+#include "engine/scratch.h"
 
 typedef struct {
     Scratch scratch; /* `work` is for what the agent reads and cannot change */

@@ -2,8 +2,8 @@
 
 #include "engine/agent/reach.h"
 #include "engine/base/path.h"
-#include "engine/cage/scratch.h"
 #include "engine/run/grants.h"
+#include "engine/scratch.h"
 
 #include <glob.h>
 #include <sys/prctl.h>

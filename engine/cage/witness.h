@@ -5,7 +5,7 @@
 
 #include "engine/cage/cage.h"
 #include "engine/cage/functions.h"
-#include "engine/cage/scratch.h"
+#include "engine/scratch.h"
 #include "engine/walls/notice.h"
 #include "engine/walls/syscalls.h"
 #include "engine/walls/walls.h"

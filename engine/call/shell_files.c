@@ -4,7 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/call/shell_step.h"
 #include "engine/intake/intake.h"
-#include "engine/repo/tree.h"
+#include "engine/repo/pyfile.h"
 
 #include <string.h>
 
@@ -276,8 +276,8 @@ static void copy_file(const Step *step, const char *from, const char *to)
         effects_add(effects, FILE_TOUCHED, to);
         return;
     }
-    Bytes bytes = effects_read(effects, from, tree_is_python(to) ? INTAKE_LIMIT : 1 << 20, &why);
-    if (tree_is_python(from) || tree_is_script(bytes))
+    Bytes bytes = effects_read(effects, from, pyfile_is_named(to) ? INTAKE_LIMIT : 1 << 20, &why);
+    if (pyfile_is_named(from) || pyfile_is_script(bytes))
         effects_add(effects, FILE_COPIED, to)->after = bytes;
     else if (bytes.data)
         effects_write(effects, to, bytes);

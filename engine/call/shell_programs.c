@@ -5,10 +5,8 @@
 #include "engine/call/patch.h"
 #include "engine/call/shell_step.h"
 #include "engine/policy/policy.h"
-#include "engine/repo/tree.h"
-#include "engine/wording.h"
+#include "engine/repo/pyfile.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #define UV_OPTIONS                                                                                 \
@@ -63,7 +61,7 @@ static bool implies_python(const Step *step, Strings command, size_t start)
     if (!command.len || !shell_is_among(step->name, "uv uvx pipx pdm"))
         return false;
     Strings own = {step->words.items, start};
-    return tree_is_python(command.items[0]) || shell_is_among(command.items[0], "- -m") ||
+    return pyfile_is_named(command.items[0]) || shell_is_among(command.items[0], "- -m") ||
            strings_contain(&own, "--script") || strings_contain(&own, "-s");
 }
 

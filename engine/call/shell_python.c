@@ -4,7 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/call/shell_step.h"
 #include "engine/intake/intake.h"
-#include "engine/repo/tree.h"
+#include "engine/repo/pyfile.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -96,7 +96,7 @@ void step_run_examples(const Step *step, const char *word)
     if (effects->programs.len == known)
         return;
     /* A module is imported first. */
-    if (tree_is_python(word))
+    if (pyfile_is_named(word))
         VEC_PUSH(step->shell->arena, &effects->programs, effects->programs.items[known]);
     effects->programs.items[effects->programs.len - 1].only_examples = true;
 }
@@ -179,11 +179,11 @@ void step_executable(Step *step)
     enum { QUICK_LIMIT = 1024 * 1024 };
     const char *word = step->words.items[0], *why;
     const char *path = shell_path(step->shell, word);
-    bool named = tree_is_python(word);
+    bool named = pyfile_is_named(word);
     if (!strchr(word, '/'))
         named = named && exists(step->shell, path);
     else if (!named)
-        named = tree_is_script(effects_read(step->shell->effects, path, QUICK_LIMIT, &why));
+        named = pyfile_is_script(effects_read(step->shell->effects, path, QUICK_LIMIT, &why));
     if (named)
         add_script(step, path);
 }

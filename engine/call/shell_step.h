@@ -45,7 +45,6 @@ StepHandler step_declare, step_forget, step_loop;           /* shell_variables.c
 void step_apply_diff(const Step *step, const char *diff);
 
 bool shell_is_assignment(const char *word);
-void shell_assign(const Shell *shell, const char *word);
 
 /* With ~, the variables that name the user's own folders and those the command set filled in. */
 const char *shell_fill(const Shell *shell, const char *word);

@@ -2,7 +2,7 @@
 #include "engine/base/text.h"
 #include "engine/call/shell_step.h"
 #include "engine/places.h"
-#include "engine/repo/tree.h"
+#include "engine/repo/pyfile.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -76,10 +76,10 @@ static void set(const Shell *shell, const char *name, const char *value, bool is
         *slot ? arena_printf(shell->arena, "%s#%zu", name, variables->settings) : name;
     *slot = known ? arena_strdup(shell->arena, value)
                   : arena_printf(shell->arena, GAP_OPEN "%s" GAP_CLOSE "%s", label,
-                                 tree_is_python(value) ? ".py" : "");
+                                 pyfile_is_named(value) ? ".py" : "");
 }
 
-void shell_assign(const Shell *shell, const char *word)
+static void assign(const Shell *shell, const char *word)
 {
     if (!shell_is_assignment(word))
         return;
@@ -93,7 +93,7 @@ void shell_assign(const Shell *shell, const char *word)
 const char *step_declare(Step *step)
 {
     VEC_EACH (word, &step->words)
-        shell_assign(step->shell, *word);
+        assign(step->shell, *word);
     return GAP;
 }
 
@@ -108,7 +108,7 @@ const char *step_loop(Step *step)
 {
     const char *value = GAP;
     VEC_EACH (word, &step->words)
-        value = tree_is_python(*word) ? *word : value;
+        value = pyfile_is_named(*word) ? *word : value;
     if (step->words.len > 1)
         set(step->shell, step->words.items[1], value, false);
     return GAP;

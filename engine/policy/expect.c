@@ -1,9 +1,8 @@
 #include "engine/policy/expect.h"
 
+#include "engine/base/ini_file.h"
 #include "engine/base/path.h"
-#include "engine/base/reader.h"
 #include "engine/base/text.h"
-#include "engine/finding.h"
 
 #include <string.h>
 #include <strings.h>
@@ -108,7 +107,7 @@ bool expect_spell(Buf *out, RuleId rule, const char *kept)
 {
     bool misleads = kinds[rule] == TARGET_PATH && (strchr("~$", kept[0]) || is_action(kept));
     AUTO_FREE char *value = mem_printf("%s%s", misleads ? "./" : "", kept);
-    return reader_spell(out, value);
+    return ini_file_spell(out, value);
 }
 
 static const char *after(const char *text, const char *prefix)

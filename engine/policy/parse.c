@@ -2,8 +2,8 @@
 #include "engine/policy/policy.h"
 
 #include "engine/base/file.h"
+#include "engine/base/ini_file.h"
 #include "engine/base/map.h"
-#include "engine/base/reader.h"
 #include "engine/base/text.h"
 #include "engine/policy/expect.h"
 #include "engine/policy/keys.h"
@@ -20,28 +20,28 @@ static const RuleSet held_by_project =
 typedef struct {
     Policy policy;
     Arena scratch;
-    Map settings; /* "section key" to the Entry that last set it, with the value as it is kept */
+    Map settings; /* "section key" to the IniEntry that last set it, with the value as it is kept */
     VEC(int) readable_lines;
     RuleSet ruled;
 } Parse;
 
 /* Two values for one key are ambiguous. A later [rules] section is the exception: it is how a
  * receipt's line, added at the end of the file, amends an earlier one. */
-static bool set_once(Parse *parse, const Entry *entry, const char *kept, Error *error)
+static bool set_once(Parse *parse, const IniEntry *entry, const char *kept, Error *error)
 {
     const char *name = arena_printf(&parse->scratch, "%s %s", entry->section, entry->key);
     void **slot = map_put(&parse->scratch, &parse->settings, bytes_of(name));
-    const Entry *earlier = *slot;
+    const IniEntry *earlier = *slot;
     if (earlier && !text_equal(earlier->value, kept) &&
         !(text_equal(entry->section, "rules") && earlier->section_line != entry->section_line))
         return error_set(error, "line %d already sets %s to %s; keep one of the two", earlier->line,
                          entry->key, earlier->value);
-    Entry *latest = *slot = ARENA_NEW(&parse->scratch, Entry);
-    *latest = (Entry){.line = entry->line, .section_line = entry->section_line, .value = kept};
+    IniEntry *latest = *slot = ARENA_NEW(&parse->scratch, IniEntry);
+    *latest = (IniEntry){.line = entry->line, .section_line = entry->section_line, .value = kept};
     return true;
 }
 
-static bool check_single(const Entry *entry, Error *error)
+static bool check_single(const IniEntry *entry, Error *error)
 {
     return entry->quoted || !strchr(entry->value, ',') ||
            error_set(error,
@@ -50,7 +50,7 @@ static bool check_single(const Entry *entry, Error *error)
                      entry->key);
 }
 
-static bool set_rule(Parse *parse, RuleId rule, const Entry *entry, Error *error)
+static bool set_rule(Parse *parse, RuleId rule, const IniEntry *entry, Error *error)
 {
     if (rule_get(rule)->action == ACTION_NOTE)
         return error_set(error, "%s is a note and never changes a verdict; remove the line",
@@ -67,7 +67,7 @@ static bool set_rule(Parse *parse, RuleId rule, const Entry *entry, Error *error
     return set_once(parse, entry, action_name(action), error);
 }
 
-static bool add_expected(Policy *policy, RuleId rule, const Entry *entry, Error *error)
+static bool add_expected(Policy *policy, RuleId rule, const IniEntry *entry, Error *error)
 {
     if (!expect_allowed(rule))
         return error_set(error, "%s takes no target under [expect]; remove the line", entry->key);
@@ -79,7 +79,7 @@ static bool add_expected(Policy *policy, RuleId rule, const Entry *entry, Error 
     return kept != NULL;
 }
 
-static bool set_key(Parse *parse, const Key *key, const Entry *entry, Error *error)
+static bool set_key(Parse *parse, const Key *key, const IniEntry *entry, Error *error)
 {
     Policy *policy = &parse->policy;
     if ((key_is_list(key) && !check_single(entry, error)) ||
@@ -102,7 +102,7 @@ static bool check_section(const char *name, Error *error)
     return error_set(error, "unknown section [%s]; the sections are %s", name, known.data);
 }
 
-static bool refuse_key(const Entry *entry, Error *error)
+static bool refuse_key(const IniEntry *entry, Error *error)
 {
     AUTO_BUF Buf known = {0};
     for (const Key *key = policy_keys; key->name; key++) {
@@ -121,7 +121,7 @@ static bool refuse_key(const Entry *entry, Error *error)
     return error_set(error, "unknown key \"%s\"; here a key is one of: %s", entry->key, known.data);
 }
 
-static bool take_entry(void *context, const Entry *entry, Error *error)
+static bool take_entry(void *context, const IniEntry *entry, Error *error)
 {
     Parse *parse = context;
     if (!entry->key)
@@ -177,7 +177,7 @@ bool policy_parse(const char *text, const char *path, Policy *policy, Error *err
         good = key_is_list(key) || key_set(key, draft, key->usual, error);
 
     int line = 0;
-    good = good && reader_run(text, take_entry, &parse, &line, error) &&
+    good = good && ini_file_read(text, take_entry, &parse, &line, error) &&
            check_readable(&parse, &line, error);
     arena_free(&parse.scratch);
     if (!good) {

@@ -62,7 +62,7 @@ bool policy_parse(const char *text, const char *path, Policy *policy, Error *err
 
 void policy_free(Policy *policy);
 
-/* What a finding does. `target` is as finding.h describes, or NULL. */
+/* What a finding does. `target` is as rules.h describes, or NULL. */
 Action policy_action(const Policy *policy, RuleId rule, const char *target);
 
 /* The narrowest addition that would turn this block into a hold, as "[section]\nkey = value"; NULL

@@ -1,7 +1,7 @@
 /* A policy as INI text. */
 #include "engine/policy/policy.h"
 
-#include "engine/base/reader.h"
+#include "engine/base/ini_file.h"
 #include "engine/base/text.h"
 #include "engine/policy/expect.h"
 #include "engine/policy/keys.h"
@@ -52,7 +52,7 @@ static void write_key(const Policy *policy, const Key *key, Buf *out)
     Strings values = key_values(key, policy, &arena);
     VEC_EACH (value, &values) {
         buf_printf(out, "%s = ", key->name);
-        if (!reader_spell(out, *value))
+        if (!ini_file_spell(out, *value))
             text_add_visible(out, bytes_of(*value), false);
         buf_add_char(out, '\n');
     }

@@ -6,7 +6,7 @@
 #include "engine/base/text.h"
 #include "engine/intake/intake.h"
 #include "engine/repo/git.h"
-#include "engine/repo/tree.h"
+#include "engine/repo/pyfile.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -36,7 +36,7 @@ static bool list_entries(Changes *changes, const char *what, Entries *entries, E
             words[word] = strsep(&rest, " ");
         if (!words[4])
             return error_set(error, "cannot read git's list of changes: %s", fields.items[at]);
-        if (*words[4] == 'U' && tree_is_python(fields.items[at + 1]))
+        if (*words[4] == 'U' && pyfile_is_named(fields.items[at + 1]))
             return error_set(error, "%s has a merge conflict; resolve it, and stage it",
                              fields.items[at + 1]);
         VEC_PUSH(arena, entries,
@@ -92,7 +92,7 @@ static bool add_working_tree(Changes *changes, Error *error)
     if (!list_entries(changes, changes->commit, &entries, error))
         return false;
     VEC_EACH (entry, &entries)
-        if (tree_is_python(entry->path))
+        if (pyfile_is_named(entry->path))
             add_working_file(changes, entry->path,
                              S_ISREG(entry->old_mode) ? entry->old_blob : NULL);
     /* A file that git does not know yet matters here only as a place that code has moved to. */
@@ -102,7 +102,7 @@ static bool add_working_tree(Changes *changes, Error *error)
                     error))
         return false;
     VEC_EACH (path, &untracked)
-        if (tree_is_python(*path) && !map_get(&changes->novelty.files, bytes_of(*path)))
+        if (pyfile_is_named(*path) && !map_get(&changes->novelty.files, bytes_of(*path)))
             add_working_file(changes, *path, NULL);
     return true;
 }
@@ -141,7 +141,7 @@ bool changes_keep_new(Changes *changes, const char *path, Bytes bytes, Receipt *
         novelty_add(&changes->novelty,
                     &(Change){name, version_of(changes, old, &before), bytes, .place = name});
     }
-    novelty_excuse(receipt, novelty_existing(&changes->novelty, name), true);
+    receipt_excuse(receipt, novelty_existing(&changes->novelty, name), true);
     return true;
 }
 
@@ -149,7 +149,7 @@ bool changes_keep_new(Changes *changes, const char *path, Bytes bytes, Receipt *
 static bool may_be_judged(const char *path, unsigned mode)
 {
     return S_ISREG(mode) &&
-           (tree_is_python(path) || !strchr(path_base(path), '.') || mode & S_IXUSR);
+           (pyfile_is_named(path) || !strchr(path_base(path), '.') || mode & S_IXUSR);
 }
 
 static void add_staged(Changes *changes, const Entry *entry, const char *merging)
@@ -158,7 +158,7 @@ static void add_staged(Changes *changes, const Entry *entry, const char *merging
     AUTO_BUF Buf before = {0};
     AUTO_BUF Buf after = {0};
     AUTO_BUF Buf merged = {0};
-    bool named = tree_is_python(entry->path);
+    bool named = pyfile_is_named(entry->path);
     bool was = may_be_judged(entry->path, entry->old_mode),
          is = may_be_judged(entry->path, entry->new_mode);
     if ((text_equal(entry->old_blob, entry->new_blob) && was == is) || !(named || was || is))
@@ -171,11 +171,11 @@ static void add_staged(Changes *changes, const Entry *entry, const char *merging
         entry->path};
     Bytes *const versions[] = {&change.before, &change.after, &change.merged};
     for (size_t at = 0; at < ARRAY_LEN(versions); at++)
-        if (!named && !tree_is_script(*versions[at]))
+        if (!named && !pyfile_is_script(*versions[at]))
             *versions[at] = (Bytes){0};
     novelty_add(&changes->novelty, &change);
     /* Of a file past the limit there is still the start, and it is refused when it is read. */
-    if (named ? entry->new_mode != 0 : tree_is_script(buf_bytes(&after)))
+    if (named ? entry->new_mode != 0 : pyfile_is_script(buf_bytes(&after)))
         VEC_PUSH(&changes->novelty.arena, &changes->staged,
                  (StagedFile){entry->path, entry->new_blob, S_ISLNK(entry->new_mode)});
 }

@@ -3,21 +3,8 @@
 
 #include "engine/base/vec.h"
 
-/* Whether a file's name or path says that it is Python or a notebook: .py, .pyw or .ipynb, in
- * either case. */
-bool tree_is_python(const char *name);
-
-/* Whether its first line is a #! line that names Python, `uv run` or `pipx run`. */
-bool tree_is_script(Bytes bytes);
-
-/* Whether these bytes are blank, or a notebook none of whose cells holds code. */
-bool tree_is_blank(const char *name, Bytes bytes);
-
 /* The file's path from the root of its repository, or NULL if it is in none. */
 const char *tree_place(Arena *arena, const char *path);
-
-/* For a notebook in another language, a sentence that says so. Else NULL. */
-const char *tree_why_left_out(Arena *arena, const char *name, Bytes bytes);
 
 typedef struct {
     const char *path;  /* begins with the folder as it was given, unless that is "." */

@@ -35,14 +35,12 @@ static const char *add(Arena *arena, Guard *guard, const char *path)
 
 Guard guard_make(Arena *arena, const Policy *policy)
 {
-    static const char *const side_files[] = {"-wal", "-shm", "-journal"};
     const Places *places = &policy->places;
     Guard guard = {0};
     add(arena, &guard, places->config);
     add(arena, &guard, places->data);
-    const char *database = add(arena, &guard, places->database);
-    for (size_t at = 0; at < ARRAY_LEN(side_files); at++)
-        VEC_PUSH(arena, &guard.own, arena_printf(arena, "%s%s", database, side_files[at]));
+    Strings database = places_database_files(arena, add(arena, &guard, places->database));
+    strings_add_all(arena, &guard.own, &database);
     if (policy->path)
         add(arena, &guard, policy->path);
     /* A named policy may be a link into a folder of dotfiles. */

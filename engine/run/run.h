@@ -1,9 +1,9 @@
 /* Cages any command, so that it reads everything and writes only where it is allowed. */
 #pragma once
 
+#include "engine/command_run.h"
 #include "engine/policy/policy.h"
 #include "engine/run/enclosure.h"
-#include "engine/run/outcome.h"
 #include "engine/run/relay.h"
 
 typedef struct {

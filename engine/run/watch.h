@@ -4,9 +4,9 @@
 #pragma once
 
 #include "engine/base/map.h"
+#include "engine/command_run.h"
 #include "engine/run/enclosure.h"
 #include "engine/run/guard.h"
-#include "engine/run/outcome.h"
 #include "engine/walls/notice.h"
 #include "engine/walls/syscalls.h"
 

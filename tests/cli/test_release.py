@@ -115,6 +115,7 @@ def test_a_link_is_never_written_through(world, target):
     (".", "not an ordinary file"), ("pipe", "not an ordinary file"), ("no/out.py", "folder"),
     ("", "names no file"), ("-", "-o FILE"), ("closed/out.py", "Permission denied"),
     ("../home/.local/share/cagecheck/audit.db", "own"),
+    ("../home/.local/share/cagecheck/audit.db-journal", "own"),
     ("../home/.config/cagecheck/policy.ini", "own")])
 def test_a_place_that_cannot_take_it_records_nothing(world, place, says):
     world.write(world.policy, "")

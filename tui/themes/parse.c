@@ -1,6 +1,6 @@
 #include "tui/themes/parse.h"
 
-#include "engine/base/reader.h"
+#include "engine/base/ini_file.h"
 #include "engine/base/text.h"
 
 typedef struct {
@@ -10,7 +10,7 @@ typedef struct {
 
 /* An unknown name is no fault, since the file may be written for a later release. It is reported
  * all the same, since it may be a slip. */
-static bool skip(Parse *parse, const Entry *entry, const char *kind, const char *name)
+static bool skip(Parse *parse, const IniEntry *entry, const char *kind, const char *name)
 {
     if (!parse->file->skipped)
         parse->file->skipped =
@@ -19,7 +19,7 @@ static bool skip(Parse *parse, const Entry *entry, const char *kind, const char 
     return true;
 }
 
-static bool take_role(ThemeFile *file, Role role, const Entry *entry, Error *error)
+static bool take_role(ThemeFile *file, Role role, const IniEntry *entry, Error *error)
 {
     bool basic = text_equal(entry->section, "basic");
     Style *style = basic ? &file->theme.basic[role] : &file->theme.full[role];
@@ -31,7 +31,7 @@ static bool take_role(ThemeFile *file, Role role, const Entry *entry, Error *err
                             "and white; move this line to [roles]");
 }
 
-static bool take_entry(void *context, const Entry *entry, Error *error)
+static bool take_entry(void *context, const IniEntry *entry, Error *error)
 {
     Parse *parse = context;
     const char *section = entry->section;
@@ -54,7 +54,7 @@ bool theme_file_parse(Arena *arena, const char *text, ThemeFile *file, Error *er
 {
     *file = (ThemeFile){0};
     int line = 0;
-    return reader_run_with_colours(text, take_entry, &(Parse){arena, file}, &line, error) ||
+    return ini_file_read_with_colours(text, take_entry, &(Parse){arena, file}, &line, error) ||
            error_set(error, "line %d: %s", line, error->message);
 }
 

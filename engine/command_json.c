@@ -1,4 +1,4 @@
-#include "engine/run/receipt_json.h"
+#include "engine/command_json.h"
 
 #include "engine/base/json.h"
 
@@ -25,7 +25,7 @@ static json_t *from_refusals(const CommandRun *command)
     return array;
 }
 
-json_t *run_receipt_to_json(const Receipt *receipt)
+json_t *command_json_write(const Receipt *receipt)
 {
     const CommandRun *command = receipt->command;
     if (!command)
@@ -70,7 +70,7 @@ static Refused to_refused(JsonReader *reader, const json_t *json)
     return refused;
 }
 
-bool run_receipt_from_json(json_t *json, Receipt *receipt)
+bool command_json_read(json_t *json, Receipt *receipt)
 {
     JsonReader reader = {&receipt->arena};
     CommandRun *command = receipt->command = ARENA_NEW(reader.arena, CommandRun);

@@ -6,7 +6,7 @@
 #include <jansson.h>
 
 /* Null for a snippet. The caller owns it. */
-json_t *run_receipt_to_json(const Receipt *receipt);
+json_t *command_json_write(const Receipt *receipt);
 
 /* Sets `command` and `recommendation`. False if a field is missing or unknown. */
-bool run_receipt_from_json(json_t *json, Receipt *receipt);
+bool command_json_read(json_t *json, Receipt *receipt);

@@ -1,7 +1,7 @@
 /* Left to itself inih joins an indented line to the one above, splits a long line in two, ignores
  * what follows a section's bracket and never mentions an empty section. So it is fed one trimmed
  * line at a time, and a value is taken from the whole line. */
-#include "engine/base/reader.h"
+#include "engine/base/ini_file.h"
 
 #include "engine/base/arena.h"
 #include "engine/base/text.h"
@@ -18,8 +18,8 @@ typedef struct {
     Arena arena;
     const char *rest;
     char *line; /* the one that inih has, until it reaches the handler */
-    Entry entry;
-    EntryHandler handler;
+    IniEntry entry;
+    IniHandler handler;
     void *context;
     Error *error;
     bool colours;
@@ -124,7 +124,7 @@ static bool starts_comment(const char *at, bool colours)
     return *at == ';' || (*at == '#' && (!colours || strchr(BLANKS, at[1])));
 }
 
-static bool read_value(char *text, bool colours, Entry *entry, Error *error)
+static bool read_value(char *text, bool colours, IniEntry *entry, Error *error)
 {
     char *value = trimmed(text);
     entry->quoted = value[0] == '"' || value[0] == '\'';
@@ -152,7 +152,7 @@ static int take_entry(void *user, const char *section, const char *key, const ch
 {
     (void)cut_value;
     Reader *reader = user;
-    Entry *entry = &reader->entry;
+    IniEntry *entry = &reader->entry;
     char *line = reader->line;
     reader->line = NULL;
     entry->section = lowered(&reader->arena, section);
@@ -176,19 +176,19 @@ static bool run(Reader reader, int *line, Error *error)
     return !reader.failed;
 }
 
-bool reader_run(const char *text, EntryHandler handler, void *context, int *line, Error *error)
+bool ini_file_read(const char *text, IniHandler handler, void *context, int *line, Error *error)
 {
     return run((Reader){.rest = text, .handler = handler, .context = context}, line, error);
 }
 
-bool reader_run_with_colours(const char *text, EntryHandler handler, void *context, int *line,
-                             Error *error)
+bool ini_file_read_with_colours(const char *text, IniHandler handler, void *context, int *line,
+                                Error *error)
 {
     return run((Reader){.rest = text, .handler = handler, .context = context, .colours = true},
                line, error);
 }
 
-bool reader_spell(Buf *out, const char *value)
+bool ini_file_spell(Buf *out, const char *value)
 {
     size_t size = strlen(value);
     if (!size || size > LONGEST_LINE - 2 * LONGEST_SECTION || !is_printable(value))

@@ -1,4 +1,4 @@
-#include "engine/cage/scratch.h"
+#include "engine/scratch.h"
 
 #include "engine/base/digest.h"
 #include "engine/base/file.h"

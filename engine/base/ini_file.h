@@ -11,16 +11,16 @@ typedef struct {
     const char *key;     /* NULL for the section's own line */
     const char *value;   /* without quotes or comment; never empty */
     bool quoted;
-} Entry;
+} IniEntry;
 
-typedef bool (*EntryHandler)(void *context, const Entry *entry, Error *error);
+typedef bool (*IniHandler)(void *context, const IniEntry *entry, Error *error);
 
 /* Hands over each section and setting. On failure `line` is where. */
-bool reader_run(const char *text, EntryHandler handler, void *context, int *line, Error *error);
+bool ini_file_read(const char *text, IniHandler handler, void *context, int *line, Error *error);
 
 /* The same, but in a value a # starts a comment only if a blank follows it: #ff8700 is a colour. */
-bool reader_run_with_colours(const char *text, EntryHandler handler, void *context, int *line,
-                             Error *error);
+bool ini_file_read_with_colours(const char *text, IniHandler handler, void *context, int *line,
+                                Error *error);
 
 /* Appends a value as it must be written to be read back. Fails if no line can hold it. */
-bool reader_spell(Buf *out, const char *value);
+bool ini_file_spell(Buf *out, const char *value);
