@@ -136,8 +136,6 @@ static bool judge(const char *quarantine, Bytes commands, void *context, Buf *me
                               "pushed. Tell the user.\n");
         return false;
     }
-    AUTO_CLOSE int carrying = lock_carrying(workspace, LOCK_SH);
-    (void)carrying;
     Vault *vault = vault_gather(service->policy, workspace->repo);
     Push push =
         push_carry(service->arena, &service->copy, service->policy, vault, quarantine, commands);
@@ -153,6 +151,8 @@ static bool judge(const char *quarantine, Bytes commands, void *context, Buf *me
 static bool serve_push(int connection, Service *service, Error *error)
 {
     const Workspace *workspace = service->workspace;
+    /* git tells the agent of a malformed pack before it is recorded, and the agent may then end. */
+    int carrying = lock_carrying(workspace, LOCK_SH);
     Reception outcome = git_receive(connection, workspace->origin, judge, service, error);
     if (outcome == RECEPTION_NOT_STARTED)
         send_error(connection, "git cannot be started outside the cage. Tell the user.");
@@ -164,6 +164,7 @@ static bool serve_push(int connection, Service *service, Error *error)
                           "git did not take what was sent: it is malformed, cut short or "
                           "larger than " LARGEST_PACK_TEXT},
             error);
+    fd_close(&carrying);
     git_hang_up(connection);
     if (outcome == RECEPTION_ACCEPTED)
         copy_tidy(workspace);

@@ -172,6 +172,15 @@ def test_ending_during_a_push_does_not_keep_it_from_the_queue(agent):
     assert "held.py" in world.run("log").stdout
 
 
+def test_a_push_left_half_done_does_not_hold_the_end_up(agent):
+    process = agent.start("sh", "-c", """
+        printf '#!/bin/sh\\necho waiting >&2; sleep 60' >.git/hooks/pre-push
+        chmod +x .git/hooks/pre-push; git push & read _""")
+    assert process.stderr.readline() == "waiting\n"
+    process.communicate("\n", timeout=20)
+    assert process.returncode == 0 and pushes(agent) == []
+
+
 def test_nothing_but_a_fetch_or_push_of_origin_is_served(agent):
     said = agent.python(f"""
 import socket
