@@ -103,7 +103,7 @@ def test_a_check_gives_the_receipt_that_was_recorded(world, inside):
 
 
 def test_the_policy_is_the_one_that_the_agent_was_started_with(agent):
-    agent.policy("profile = project\n[cage]\nnamespaces = off\n[egress]\nallow = @npm\n"
+    agent.policy("profile = project\n[cage]\nnamespaces = off\n[egress]\nallow = @pip\n"
                  "allow = api.localhost\ntoken = SERVICE_TOKEN api.localhost\n")
     inside = Inside(agent)
     agent.policy("not a policy")
