@@ -2,8 +2,8 @@
 #include "cli/output.h"
 #include "cli/receipt_text.h"
 #include "db/verify.h"
+#include "engine/base/text.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -18,10 +18,7 @@ static bool read_head(const Args *args, const char **head, Error *error)
     if (size != DIGITS || start[size + strspn(start + size, " \t\r\n")])
         return error_set(error, "--head takes the 64 digits that `verify` printed, not '%s'",
                          given);
-    char *lower = arena_copy(args->arena, start, size);
-    for (size_t at = 0; at < size; at++)
-        lower[at] = (char)tolower((unsigned char)lower[at]);
-    *head = lower;
+    *head = text_lower(args->arena, (Bytes){start, size});
     return true;
 }
 

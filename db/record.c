@@ -3,6 +3,7 @@
 #include "db/release.h"
 #include "db/sql.h"
 #include "db/store.h"
+#include "engine/base/text.h"
 #include "engine/wording.h"
 
 #include <string.h>
@@ -12,7 +13,7 @@ static const char *const states[] = {"undecided", "approved", "rejected"};
 
 static bool find_position(Db *db, const char *prefix, int64_t *position, Error *error)
 {
-    if (!*prefix || prefix[strspn(prefix, "0123456789abcdefABCDEF")])
+    if (!text_is_made_of(prefix, "0123456789abcdefABCDEF"))
         return error_set(error, "'%s' is not a receipt's id; `cagecheck log` lists them", prefix);
     /* Ids are hexadecimal, so all that have this prefix sort before prefix + "g". */
     Query query = sql_query(db,

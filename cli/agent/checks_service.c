@@ -12,7 +12,6 @@
 #include "engine/intake/intake.h"
 #include "engine/secrets/secrets.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -220,7 +219,7 @@ static bool answer(Errand *errand, int connection, Error *error)
     Bytes name = message_get(&errand->question, PART_NAME);
     if (name.size >= PATH_MAX || message_get(&errand->question, PART_PLACE).size >= PATH_MAX)
         return error_set(error, "the name is longer than a path can be");
-    errand->name = name.data ? name.data : "";
+    errand->name = text_or_empty(name.data);
     errand->verb = message_get(&errand->question, PART_VERB).data;
     for (size_t at = 0; at < ARRAY_LEN(verbs); at++)
         if (text_equal(errand->verb, verbs[at].verb))

@@ -136,8 +136,9 @@ static Status show(const Args *args, const Policy *policy, Workspace *workspace,
         return STATUS_FAILED;
     output_text(STYLE_STRONG, "%s", workspace->branch);
     if (pushed.ahead)
-        output_text(STYLE_PLAIN, " has pushed %zu %s that %s lacks", pushed.ahead,
-                    pushed.ahead == 1 ? "commit" : "commits", workspace->default_branch);
+        output_text(STYLE_PLAIN, " has pushed %s that %s lacks",
+                    text_counted(args->arena, pushed.ahead, "commit", "commits"),
+                    workspace->default_branch);
     else
         output_text(STYLE_PLAIN, " has pushed nothing that %s lacks", workspace->default_branch);
     output_end_line();

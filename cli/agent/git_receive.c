@@ -4,6 +4,8 @@
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
+#include "engine/base/process.h"
+#include "engine/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,13 +14,12 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* The hook is a link to a descriptor, so it is this program even after an upgrade or a move. */
 #define PROGRAM_LINK "/proc/self/fd/3"
 
-enum { PROGRAM_FD = 3, JUDGE_FD = 4, FREE_FD = 10 };
+enum { PROGRAM_FD = 3, JUDGE_FD = 4 };
 enum { ACCEPT = 'Y', REFUSE = 'N', FLUSH_SIZE = 4 };
 enum {
     LARGEST_PACK = 256 * 1024 * 1024,
@@ -34,7 +35,7 @@ int git_hook_main(void)
     AUTO_BUF Buf question = {0};
     AUTO_BUF Buf answer = {0};
     const char *quarantine = getenv("GIT_QUARANTINE_PATH");
-    quarantine = quarantine ? quarantine : "";
+    quarantine = text_or_empty(quarantine);
     buf_add(&question, quarantine, strlen(quarantine) + 1);
     /* Too long a list is handed on in part, which is refused for having more than one ref. */
     if ((!fd_read_all(STDIN_FILENO, LONGEST_QUESTION / 2, &question) && errno != EFBIG) ||
@@ -45,7 +46,7 @@ int git_hook_main(void)
     return answer.data[0] != ACCEPT;
 }
 
-void git_become(Arena *arena, const GitCall *call, const char *const *words)
+static void bound_memory(void)
 {
     /* Its hook is this program, which under AddressSanitizer reserves terabytes. */
 #ifndef __SANITIZE_ADDRESS__
@@ -54,26 +55,39 @@ void git_become(Arena *arena, const GitCall *call, const char *const *words)
     if (getrlimit(RLIMIT_DATA, &data) == 0 && data.rlim_cur > most)
         (void)setrlimit(RLIMIT_DATA, &(struct rlimit){most, data.rlim_max});
 #endif
-    execvpe("git", (char *const *)git_call_arguments(arena, call, words).items,
-            (char *const *)git_call_environment(arena, call).items);
 }
 
-static _Noreturn void become_receiver(int input, int output, int judge, const char *git_dir)
+void git_serve_fetch(Arena *arena, const GitCall *call, int connection, const char *git_dir)
 {
-    Arena arena = {0};
+    Launch launch = git_call_launch(arena, call,
+                                    GIT_WORDS("upload-pack", "--strict", "--timeout=600", git_dir));
+    bound_memory();
+    process_become(&(Launch){launch.argv, launch.envp, LAUNCH_FDS(connection, connection)});
+}
+
+/* git takes a hook that it cannot run for none at all. */
+static bool before_receiving(const void *hook)
+{
+    bound_memory();
+    return access(hook, X_OK) == 0;
+}
+
+static pid_t start_receiver(int input, int output, int judge, const char *git_dir)
+{
+    AUTO_ARENA Arena arena = {0};
     GitCall call = {0};
     git_call_set(&arena, &call, "receive.fsckObjects", "true");
     git_call_set(&arena, &call, "receive.maxInputSize", arena_printf(&arena, "%d", LARGEST_PACK));
     git_call_set(&arena, &call, "receive.autoGC", "false");
     git_call_set(&arena, &call, "receive.unpackLimit", "1");
-    int program = fcntl(open("/proc/self/exe", O_PATH | O_CLOEXEC), F_DUPFD_CLOEXEC, FREE_FD);
-    judge = fcntl(judge, F_DUPFD_CLOEXEC, FREE_FD);
-    /* git takes a hook that it cannot run for none at all. */
-    if (dup2(input, STDIN_FILENO) >= 0 && dup2(output, STDOUT_FILENO) >= 0 &&
-        dup2(program, PROGRAM_FD) >= 0 && dup2(judge, JUDGE_FD) >= 0 &&
-        access(path_join(&arena, git_dir, "hooks/" GIT_HOOK_NAME), X_OK) == 0)
-        git_become(&arena, &call, GIT_WORDS("receive-pack", git_dir));
-    _exit(2);
+    Launch git = git_call_launch(&arena, &call, GIT_WORDS("receive-pack", git_dir));
+    AUTO_CLOSE int program = open("/proc/self/exe", O_PATH | O_CLOEXEC);
+    Launch launch = {
+        git.argv, git.envp,
+        LAUNCH_FDS(input, output, STDERR_FILENO, [PROGRAM_FD] = program, [JUDGE_FD] = judge),
+        .last_step = before_receiving,
+        .context = path_join(&arena, git_dir, "hooks/" GIT_HOOK_NAME)};
+    return program < 0 ? -1 : process_start(&launch);
 }
 
 static bool place_hook(const char *git_dir, Error *error)
@@ -125,15 +139,13 @@ static Reception answer_hook(int hook, PushJudge *judge, void *context, Error *e
 Reception git_receive(int connection, const char *git_dir, PushJudge *judge, void *context,
                       Error *error)
 {
-    int input[2] = {-1, -1}, hook[2] = {-1, -1}, status = 0;
+    int input[2] = {-1, -1}, hook[2] = {-1, -1};
     if (!place_hook(git_dir, error))
         return RECEPTION_NOT_STARTED;
     bool ready = signal(SIGPIPE, SIG_IGN) != SIG_ERR &&
                  socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, input) == 0 &&
                  socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, hook) == 0;
-    pid_t pid = ready ? fork() : -1;
-    if (pid == 0)
-        become_receiver(input[1], connection, hook[1], git_dir);
+    pid_t pid = ready ? start_receiver(input[1], connection, hook[1], git_dir) : -1;
     if (pid < 0)
         error_set(error, "cannot start git: %m");
     fd_close(&input[1]);
@@ -144,9 +156,7 @@ Reception git_receive(int connection, const char *git_dir, PushJudge *judge, voi
     fd_close(&input[0]);
     fd_close(&hook[0]);
     if (pid > 0)
-        (void)TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
-    if (WIFEXITED(status) && WEXITSTATUS(status) == 2 && outcome == RECEPTION_UNFIT)
-        return RECEPTION_NOT_STARTED;
+        process_wait(pid, NULL);
     return outcome == RECEPTION_UNFIT && sent <= FLUSH_SIZE ? RECEPTION_EMPTY : outcome;
 }
 
@@ -154,8 +164,7 @@ void git_hang_up(int connection)
 {
     enum { LINGER_MS = 5000 };
     shutdown(connection, SHUT_WR);
-    for (int64_t deadline = clock_ms() + LINGER_MS, left; (left = deadline - clock_ms()) > 0;)
-        if (poll(&(struct pollfd){connection, POLLIN}, 1, (int)left) > 0 &&
-            recv(connection, NULL, PIECE, MSG_TRUNC) <= 0)
-            return;
+    int64_t deadline = clock_ms() + LINGER_MS;
+    while (fd_wait(connection, POLLIN, deadline) && recv(connection, NULL, PIECE, MSG_TRUNC) > 0)
+        continue;
 }

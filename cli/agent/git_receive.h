@@ -25,8 +25,8 @@ Reception git_receive(int connection, const char *git_dir, PushJudge *judge, voi
 /* The program's main, where it is started under GIT_HOOK_NAME. */
 int git_hook_main(void);
 
-/* Replaces this process by a git that is to read hostile bytes, in bounded memory. */
-void git_become(Arena *arena, const GitCall *call, const char *const *words);
+/* Replaces this process by a git that serves a fetch in bounded memory. Returns only on failure. */
+void git_serve_fetch(Arena *arena, const GitCall *call, int connection, const char *git_dir);
 
 /* Ends the connection so that the last words arrive: closing it with bytes unread would reset it.
  */

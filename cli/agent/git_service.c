@@ -5,6 +5,7 @@
 #include "db/agent_log.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
+#include "engine/base/packet.h"
 #include "engine/base/text.h"
 
 #include <fcntl.h>
@@ -31,31 +32,16 @@ typedef struct {
     OriginCopy copy;
 } Service;
 
-/* Takes no byte of what follows, which is git's to read. */
-static bool read_exactly(int connection, char *data, size_t size, int64_t deadline)
-{
-    for (int64_t left; size && (left = deadline - clock_ms()) > 0;) {
-        if (poll(&(struct pollfd){connection, POLLIN}, 1, (int)left) <= 0)
-            continue;
-        ssize_t got = recv(connection, data, size, 0);
-        if (got <= 0)
-            return false;
-        data += got;
-        size -= (size_t)got;
-    }
-    return !size;
-}
-
 /* Its length in hexadecimal; then, each closed by a NUL, the command, the host, and options. */
 static bool read_request(Arena *arena, int connection, Request *request)
 {
     char digits[LENGTH_DIGITS + 1] = {0}, text[LONGEST_REQUEST];
     int64_t deadline = clock_ms() + PATIENCE_MS;
-    if (!read_exactly(connection, digits, LENGTH_DIGITS, deadline) ||
+    if (!packet_receive_exactly(connection, digits, LENGTH_DIGITS, deadline) ||
         strspn(digits, "0123456789abcdef") != LENGTH_DIGITS)
         return false;
     size_t size = strtoul(digits, NULL, 16) - LENGTH_DIGITS;
-    if (!size || size > sizeof text || !read_exactly(connection, text, size, deadline) ||
+    if (!size || size > sizeof text || !packet_receive_exactly(connection, text, size, deadline) ||
         text[size - 1])
         return false;
     Strings fields = text_split(arena, (Bytes){text, size}, '\0');
@@ -177,10 +163,7 @@ static bool serve_fetch(int connection, Service *service, const Request *request
     GitCall call = {0};
     if (request->version)
         VEC_PUSH(arena, &call.variables, arena_printf(arena, "GIT_PROTOCOL=%s", request->version));
-    if (dup2(connection, STDIN_FILENO) >= 0 && dup2(connection, STDOUT_FILENO) >= 0)
-        git_become(
-            arena, &call,
-            GIT_WORDS("upload-pack", "--strict", "--timeout=600", service->workspace->origin));
+    git_serve_fetch(arena, &call, connection, service->workspace->origin);
     return error_set(error, "cannot start git: %m");
 }
 

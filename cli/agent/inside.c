@@ -156,7 +156,7 @@ bool inside_admit(Arena *arena, const FileWrite *write, Stoppage *stoppage, Erro
         VEC_EACH (old, write->existing)
             message_add_text(&question, PART_EXISTING,
                              arena_printf(arena, "%s %d%s%s", rule_get(old->rule)->id, old->line,
-                                          old->target ? " " : "", old->target ? old->target : ""));
+                                          old->target ? " " : "", text_or_empty(old->target)));
     if (!ask(&question, &answer, error))
         return false;
     *stoppage =

@@ -52,12 +52,11 @@ static void print_text(Arena *arena, const Row *row, size_t width)
     output_text(row->running ? STYLE_GOOD : STYLE_FAINT, "%s",
                 row->running ? "running" : "stopped");
     output_pad(width + STATE_WIDTH);
-    output_prose(
-        "%s%s%s",
-        ahead ? arena_printf(arena, "%zu %s pushed", ahead, ahead == 1 ? "commit" : "commits")
-        : row->pushed.commit ? "nothing new pushed"
-                             : "nothing pushed",
-        unsaved ? ", " : "", unsaved ? unsaved : "");
+    output_prose("%s%s%s",
+                 ahead ? text_counted(arena, ahead, "commit pushed", "commits pushed")
+                 : row->pushed.commit ? "nothing new pushed"
+                                      : "nothing pushed",
+                 unsaved ? ", " : "", text_or_empty(unsaved));
 }
 
 static void print_all(const Args *args, const Policy *policy, const Workspaces *all)

@@ -81,7 +81,7 @@ static void print_text(Arena *arena, const HistoryRow *row, const AgentEvent *ev
     if (!event->rule && !reason)
         return;
     output_pad(strlen("2026-01-31 09:30:00  "));
-    output_prose("%s%s%s", event->rule ? event->rule : "", event->rule && reason ? ": " : "",
+    output_prose("%s%s%s", text_or_empty(event->rule), event->rule && reason ? ": " : "",
                  reason ? reason : "");
 }
 
@@ -135,7 +135,7 @@ Status agent_log(const Args *args, Error *error)
     if (!listing.last && !args_has(args, "json"))
         output_message(
             "no agent has run%s%s%s; `cagecheck agent start BRANCH -- COMMAND` starts one",
-            branch ? " on " : "", branch ? branch : "",
+            branch ? " on " : "", text_or_empty(branch),
             listing.repos.len ? " in this repository" : "");
     return STATUS_YES;
 }

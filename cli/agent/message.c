@@ -1,13 +1,14 @@
 #include "cli/agent/message.h"
 
-#include "engine/base/clock.h"
+#include "engine/base/file.h"
+#include "engine/base/packet.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <sys/param.h>
 #include <sys/socket.h>
 
-enum { MOST_PARTS = 65536, LONGEST_WAIT_MS = 60000 };
+enum { MOST_PARTS = 65536 };
 
 /* Both ends are one program on one machine, so these are in its own byte order. */
 typedef struct {
@@ -39,36 +40,14 @@ Bytes message_get(const Message *message, PartTag tag)
     return (Bytes){0};
 }
 
-static bool await(int connection, short events, int64_t deadline)
-{
-    for (int64_t left; (left = deadline - clock_ms()) > 0;)
-        if (poll(&(struct pollfd){connection, events}, 1, (int)MIN(left, LONGEST_WAIT_MS)) > 0)
-            return true;
-    errno = ETIMEDOUT;
-    return false;
-}
-
 static bool send_all(int connection, const void *data, size_t size, int flags, int64_t deadline)
 {
     for (size_t done = 0; done < size;) {
         ssize_t sent = send(connection, (const char *)data + done, size - done,
                             flags | MSG_DONTWAIT | MSG_NOSIGNAL);
-        if (sent < 0 && (errno != EAGAIN || !await(connection, POLLOUT, deadline)))
+        if (sent < 0 && (errno != EAGAIN || !fd_wait(connection, POLLOUT, deadline)))
             return false;
         done += (size_t)MAX(sent, 0);
-    }
-    return true;
-}
-
-static bool receive_all(int connection, void *data, size_t size, int64_t deadline)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t got = recv(connection, (char *)data + done, size - done, MSG_DONTWAIT);
-        if (got == 0)
-            errno = EPIPE;
-        if (got <= 0 && (errno != EAGAIN || !await(connection, POLLIN, deadline)))
-            return false;
-        done += (size_t)MAX(got, 0);
     }
     return true;
 }
@@ -86,7 +65,8 @@ bool message_send(int connection, const Message *message, int64_t deadline)
 
 bool message_receive(int connection, size_t limit, int64_t deadline, Message *message)
 {
-    for (Head head; receive_all(connection, &head, sizeof head, deadline); limit -= head.size) {
+    for (Head head; packet_receive_exactly(connection, &head, sizeof head, deadline);
+         limit -= head.size) {
         if (head.tag == PART_END)
             return true;
         if (head.size > limit || message->parts.len == MOST_PARTS) {
@@ -94,7 +74,7 @@ bool message_receive(int connection, size_t limit, int64_t deadline, Message *me
             return false;
         }
         char *data = arena_alloc(message->arena, (size_t)head.size + 1);
-        if (!receive_all(connection, data, head.size, deadline))
+        if (!packet_receive_exactly(connection, data, head.size, deadline))
             return false;
         message_add(message, (PartTag)head.tag, (Bytes){data, head.size});
     }

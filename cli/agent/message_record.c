@@ -1,5 +1,6 @@
 /* Inputs and records as the parts of a message. */
 #include "cli/agent/message.h"
+#include "engine/base/json.h"
 #include "engine/base/text.h"
 
 enum { MOST_FILES = 4096 };
@@ -52,7 +53,7 @@ void message_add_record(Message *message, const Record *record)
                   decision_to_json(&record->decision), decision_to_json(&record->earlier),
                   decision_to_json(&record->standing), record->blocked_later,
                   record->blocked_earlier, released->by, released->at, released->path));
-    AUTO_FREE char *text = mem_require(json_dumps(json, JSON_COMPACT));
+    AUTO_FREE char *text = json_compact(json);
     message_add_text(message, PART_RECORD, arena_strdup(message->arena, text));
     message_add(message, PART_SOURCE, receipt->source);
     message_add(message, PART_STDIN, receipt->inputs.standard_input);
@@ -80,7 +81,7 @@ static Decision decision_of(Arena *arena, const json_t *json)
                          .at = text_of(arena, json_object_get(json, "at")),
                          .note = text_of(arena, json_object_get(json, "note")),
                          .receipt = text_of(arena, json_object_get(json, "receipt"))};
-    const char *state = json_string_value(json_object_get(json, "state"));
+    const char *state = json_text_at(json, "state");
     if (state)
         decision_state_find(state, &decision.state);
     return decision;

@@ -82,8 +82,8 @@ static bool run_caged(Start *start, Error *error)
     if (!supervisor_finish(&start->supervisor, &refusals, &unrecorded))
         output_message("%s", unrecorded.message);
     if (refusals)
-        output_message("%" PRIu64 " %s; see `cagecheck agent log %s`", refusals,
-                       refusals == 1 ? "refusal" : "refusals",
+        output_message("%s; see `cagecheck agent log %s`",
+                       text_counted(start->arena, refusals, "refusal", "refusals"),
                        text_shell_word(start->arena, start->workspace.branch));
     relay_finish(&relay, run.exit);
     return ran;

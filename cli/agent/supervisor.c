@@ -7,6 +7,7 @@
 #include "engine/agent/egress.h"
 #include "engine/agent/egress_wire.h"
 #include "engine/base/file.h"
+#include "engine/base/process.h"
 #include "engine/base/text.h"
 #include "engine/run/family.h"
 
@@ -82,7 +83,7 @@ static bool start_serving(State *state, size_t service, int connection)
         if (++slot == state->serving + MOST_SERVING)
             return false;
     db_close(&state->db);
-    if ((*slot = fork()) == 0)
+    if ((*slot = process_fork(0)) == 0)
         serve(state, service, connection);
     return *slot > 0;
 }
@@ -238,19 +239,17 @@ bool supervisor_start(Arena *arena, const Policy *policy, const Workspace *works
                       const char *command, const char *folder, Supervisor *supervisor,
                       Strings *environment, Error *error)
 {
-    int ends[2];
-    pid_t pid = -1;
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0 || (pid = fork()) < 0)
+    int channel = -1;
+    pid_t pid = process_fork_joined(0, &channel);
+    if (pid < 0)
         return error_set(error, "cannot start the supervisor: %m");
     if (pid == 0) {
-        fd_close(&ends[0]);
         /* The keeper holds the lock, which is then free by the time that the command returns. */
         Workspace unlocked = *workspace;
         workspace_close(&unlocked);
-        supervise(&(State){policy, &unlocked, ends[1], -1, .egress.channel = -1}, command, folder);
+        supervise(&(State){policy, &unlocked, channel, -1, .egress.channel = -1}, command, folder);
     }
-    fd_close(&ends[1]);
-    supervisor->channel = ends[0];
+    supervisor->channel = channel;
     Strings words;
     if (!hear_supervisor(supervisor, arena, &words, error))
         return false;

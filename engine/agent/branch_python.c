@@ -3,12 +3,8 @@
 #include "engine/agent/objects.h"
 #include "engine/agent/origin.h"
 #include "engine/agent/upstream.h"
-#include "engine/base/path.h"
 #include "engine/intake/intake.h"
 #include "engine/repo/pyfile.h"
-
-#include <string.h>
-#include <sys/stat.h>
 
 enum { MOST_READ = 256 * 1024 * 1024 };
 
@@ -24,13 +20,9 @@ typedef struct {
     Map blobs; /* Bytes by id */
 } Reading;
 
-/* A file of another name may say in its first line that it is Python. */
 static const char *candidate(const char *path, unsigned mode, const char *id)
 {
-    return S_ISREG(mode) &&
-                   (pyfile_is_named(path) || !strchr(path_base(path), '.') || mode & S_IXUSR)
-               ? id
-               : NULL;
+    return pyfile_may_be(path, mode) ? id : NULL;
 }
 
 static bool list_files(Reading *reading, const GitCall *call, const char *base, const char *before,

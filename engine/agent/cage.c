@@ -5,6 +5,7 @@
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
+#include "engine/base/process.h"
 #include "engine/run/hidden.h"
 
 #include <fnmatch.h>
@@ -47,17 +48,6 @@ bool agent_cage_open(Arena *arena, const Workspace *workspace, AgentCage *cage, 
            error_set(error, "cannot put cagecheck on the agent's PATH: %m");
 }
 
-/* A later value replaces an earlier one. */
-static void set(Arena *arena, Strings *environment, const char *entry)
-{
-    VEC_EACH (old, environment)
-        if (strncmp(*old, entry, strcspn(entry, "=") + 1) == 0) {
-            *old = entry;
-            return;
-        }
-    VEC_PUSH(arena, environment, entry);
-}
-
 static bool is_passed(const Policy *policy, const char *name)
 {
     for (size_t at = 0; at < ARRAY_LEN(passed_names); at++)
@@ -71,7 +61,7 @@ static bool pass_on(Arena *arena, const Policy *policy, Strings *environment, Er
     for (char **entry = environ; *entry; entry++) {
         const char *name = arena_copy(arena, *entry, strcspn(*entry, "="));
         if (is_passed(policy, name) && !hidden_is_variable(*entry))
-            set(arena, environment, *entry);
+            process_set_variable(arena, environment, *entry);
         else if (strings_contain(&policy->agent_env, name))
             return error_set(error,
                              "the policy passes %s to the agent, and it holds a secret; name it in "
@@ -86,17 +76,20 @@ static void set_own(Arena *arena, const Workspace *workspace, const Strings *giv
     Strings *environment = &cage->enclosure.environment;
     const char *own_host = enclosure_own_host(arena, getpid());
     VEC_EACH (entry, given)
-        set(arena, environment,
-            strncasecmp(*entry, "NO_PROXY=", strlen("NO_PROXY=")) == 0
-                ? arena_printf(arena, "%s,%s", *entry, own_host)
-                : *entry);
+        process_set_variable(arena, environment,
+                             strncasecmp(*entry, "NO_PROXY=", strlen("NO_PROXY=")) == 0
+                                 ? arena_printf(arena, "%s,%s", *entry, own_host)
+                                 : *entry);
     for (size_t at = 0; at < ARRAY_LEN(temp_names); at++)
-        set(arena, environment, arena_printf(arena, "%s=%s", temp_names[at], cage->scratch.temp));
-    set(arena, environment, arena_printf(arena, "HOME=%s", workspace->home));
-    set(arena, environment, arena_printf(arena, "PWD=%s", workspace->clone));
-    set(arena, environment, arena_printf(arena, "CAGECHECK_AGENT=%s", workspace->branch));
-    set(arena, environment, arena_printf(arena, "CAGECHECK_LOOPBACK=%s", own_host));
-    set(arena, environment, "RES_OPTIONS=use-vc");
+        process_set_variable(arena, environment,
+                             arena_printf(arena, "%s=%s", temp_names[at], cage->scratch.temp));
+    process_set_variable(arena, environment, arena_printf(arena, "HOME=%s", workspace->home));
+    process_set_variable(arena, environment, arena_printf(arena, "PWD=%s", workspace->clone));
+    process_set_variable(arena, environment,
+                         arena_printf(arena, "CAGECHECK_AGENT=%s", workspace->branch));
+    process_set_variable(arena, environment,
+                         arena_printf(arena, "CAGECHECK_LOOPBACK=%s", own_host));
+    process_set_variable(arena, environment, "RES_OPTIONS=use-vc");
 }
 
 bool agent_cage_plan(Arena *arena, const Workspace *workspace, const Policy *policy,
@@ -120,11 +113,11 @@ bool agent_cage_plan(Arena *arena, const Workspace *workspace, const Policy *pol
     if (program)
         VEC_PUSH(arena, &enclosure->readable, program);
     VEC_EACH (entry, &reach.environment)
-        set(arena, &enclosure->environment, *entry);
+        process_set_variable(arena, &enclosure->environment, *entry);
     const char *path = arena_printf(arena, "CAGECHECK_PATH=%s/bin:%s/.local/bin%s",
                                     cage->scratch.work, workspace->home, reach.path);
-    set(arena, &enclosure->environment, path);
-    set(arena, &enclosure->environment, path + strlen("CAGECHECK_"));
+    process_set_variable(arena, &enclosure->environment, path);
+    process_set_variable(arena, &enclosure->environment, path + strlen("CAGECHECK_"));
     set_own(arena, workspace, given, cage);
     return true;
 }

@@ -8,11 +8,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
-#include <string.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 60000, PIECE = 65536 };
+enum { PATIENCE_MS = 60000 };
 
 typedef struct {
     const Workspace *workspace;
@@ -39,8 +37,7 @@ static bool run_caged(void *context, Buf *result, Error *error)
               agent_cage_plan(&arena, question->workspace, question->policy, &question->argv,
                               &(Strings){0}, &cage, error);
     if (ok) {
-        VEC_EACH (path, &cage.enclosure.writable)
-            VEC_PUSH(&arena, &cage.enclosure.readable, *path);
+        strings_add_all(&arena, &cage.enclosure.readable, &cage.enclosure.writable);
         cage.enclosure.writable = (Strings){&cage.scratch.temp, 1, 1};
         ok = run_command(&request, &relay, &arena, &run, error);
     }
@@ -52,18 +49,13 @@ static bool run_caged(void *context, Buf *result, Error *error)
 
 static bool collect(int fd, size_t limit, Buf *out, const char *name, Error *error)
 {
-    for (int64_t deadline = clock_ms() + PATIENCE_MS, left; (left = deadline - clock_ms()) > 0;) {
-        if (poll(&(struct pollfd){fd, POLLIN}, 1, (int)left) <= 0)
-            continue;
-        ssize_t got = TEMP_FAILURE_RETRY(read(fd, buf_reserve(out, PIECE), PIECE));
-        if (got <= 0)
-            return got == 0 || error_set(error, "cannot read from %s: %m", name);
-        buf_resize(out, out->size + (size_t)got);
-        if (out->size > limit)
-            return error_set(error, "%s printed more than %zu bytes in the agent's clone", name,
-                             limit);
-    }
-    return error_set(error, "%s took more than a minute in the agent's clone", name);
+    if (fd_read_by(fd, -1, clock_ms() + PATIENCE_MS, limit, out))
+        return true;
+    if (errno == EFBIG)
+        return error_set(error, "%s printed more than %zu bytes in the agent's clone", name, limit);
+    return errno == ETIMEDOUT
+               ? error_set(error, "%s took more than a minute in the agent's clone", name)
+               : error_set(error, "cannot read from %s: %m", name);
 }
 
 bool agent_cage_ask(const Workspace *workspace, const Policy *policy, const char *const *argv,
@@ -75,8 +67,7 @@ bool agent_cage_ask(const Workspace *workspace, const Policy *policy, const char
         return error_set(error, "cannot start a process: %m");
     AUTO_CLOSE int output = ends[0];
     Question question = {workspace, policy, .output = ends[1]};
-    for (const char *const *word = argv; *word; word++)
-        VEC_PUSH(&arena, &question.argv, *word);
+    strings_add_words(&arena, &question.argv, argv);
     Job job = {0};
     AUTO_BUF Buf result = {0};
     bool ok = job_fork(&job, run_caged, &question, error);

@@ -7,7 +7,7 @@
 void wire_join(Buf *out, const char *const *words, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        buf_add_text(out, words[i] ? words[i] : "");
+        buf_add_text(out, text_or_empty(words[i]));
         buf_add_char(out, '\0');
     }
 }

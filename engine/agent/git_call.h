@@ -2,6 +2,7 @@
  * with none of the user's hooks or configuration but what the caller hands in. */
 #pragma once
 
+#include "engine/base/process.h"
 #include "engine/repo/git.h"
 
 typedef struct {
@@ -31,9 +32,8 @@ Bytes git_call_text(Arena *arena, const GitCall *call, const char *const *words,
 
 void git_call_set(Arena *arena, GitCall *call, const char *key, const char *value);
 
-/* Both end with NULL. */
-Strings git_call_arguments(Arena *arena, const GitCall *call, const char *const *words);
-Strings git_call_environment(Arena *arena, const GitCall *call);
+/* Its arguments and environment, for a caller that starts git with streams of its own. */
+Launch git_call_launch(Arena *arena, const GitCall *call, const char *const *words);
 
 /* The text without the user, password and query of each URL in it. */
 const char *git_call_scrub(Arena *arena, const char *text);

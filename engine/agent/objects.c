@@ -77,12 +77,10 @@ bool objects_changes(Arena *arena, const GitCall *call, const char *const *words
                      const Strings *input, TreeChanges *changes, Error *error)
 {
     Strings argv = {0}, fields = {0};
-    const char *const *const parts[] = {
-        GIT_WORDS("diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none"),
-        words};
-    for (size_t at = 0; at < ARRAY_LEN(parts); at++)
-        for (const char *const *word = parts[at]; *word; word++)
-            VEC_PUSH(arena, &argv, *word);
+    strings_add_words(
+        arena, &argv,
+        GIT_WORDS("diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none"));
+    strings_add_words(arena, &argv, words);
     VEC_PUSH(arena, &argv, NULL);
     if (!ask(arena, call, argv.items, input, '\0', &fields, error))
         return false;

@@ -159,9 +159,9 @@ static bool judge_content(Judge *judge)
                       "Nothing was pushed. Take that out of every commit that has it (`git commit "
                       "--amend`, or `git reset --soft` to before it), and push again. A later "
                       "commit that removes it is not enough.");
-    push->event.reason =
-        arena_printf(arena, "%s %.*s, with %zu new %s", judge->rewrites ? "rewritten to" : "now at",
-                     SHORT_ID, push->after, scan.commits, scan.commits == 1 ? "commit" : "commits");
+    push->event.reason = arena_printf(
+        arena, "%s %.*s, with %s", judge->rewrites ? "rewritten to" : "now at", SHORT_ID,
+        push->after, text_counted(arena, scan.commits, "new commit", "new commits"));
     return true;
 }
 

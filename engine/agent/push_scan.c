@@ -132,7 +132,7 @@ static bool refuse(Scan *scan, const Leak *leak, const char *place)
     bool opaque = text_equal(leak->rule, "unscannable");
     scan->result->rule = opaque ? "unscannable" : "push_secret";
     scan->result->reason = arena_printf(scan->arena, "%s holds %s%s%s", place, leak->what,
-                                        leak->under ? ", as " : "", leak->under ? leak->under : "");
+                                        leak->under ? ", as " : "", text_or_empty(leak->under));
     return false;
 }
 

@@ -1,12 +1,12 @@
 #include "engine/agent/reach.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/run/guard.h"
 #include "engine/run/hidden.h"
 
-#include <dirent.h>
 #include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -93,8 +93,7 @@ static bool add_prefix(Finder *finder, const char *bin)
         return true;
     if (text_ends(prefix, "/.local"))
         return add_parts(finder, prefix, "lib");
-    return access(path_join(finder->arena, prefix, ".git"), F_OK) == 0 ||
-           add_parts(finder, prefix, prefix_parts);
+    return folder_has(prefix, ".git") || add_parts(finder, prefix, prefix_parts);
 }
 
 /* A program is often a link into the place where it was installed. */
@@ -110,23 +109,21 @@ static bool add_program(Finder *finder, const char *path)
         return add_tool(
             finder, arena_copy(arena, real, (size_t)(modules - real) + strlen("/node_modules")));
     const char *python = path_join(arena, folder, "python");
-    bool is_venv = access(path_join(arena, folder, "../pyvenv.cfg"), F_OK) == 0;
+    bool is_venv = folder_has(folder, "../pyvenv.cfg");
     return add_prefix(finder, folder) && add_tool(finder, real) &&
            (!is_venv || add_program(finder, python));
 }
 
 static bool add_linked_programs(Finder *finder, const char *folder)
 {
-    bool ok = true;
-    DIR *listing = opendir(folder);
-    for (const struct dirent *entry; ok && listing && (entry = readdir(listing));) {
+    AUTO_FOLDER DIR *listing = opendir(folder);
+    FOLDER_EACH (entry, listing) {
         const char *path = path_join(finder->arena, folder, entry->d_name);
-        if (entry->d_type == DT_LNK && ++finder->links <= MOST_LINKS && access(path, X_OK) == 0)
-            ok = add_program(finder, path);
+        if (entry->d_type == DT_LNK && ++finder->links <= MOST_LINKS && access(path, X_OK) == 0 &&
+            !add_program(finder, path))
+            return false;
     }
-    if (listing)
-        closedir(listing);
-    return ok;
+    return true;
 }
 
 static bool add_path(Finder *finder)
@@ -183,7 +180,7 @@ static void close_path(Finder *finder, const char *path)
         VEC_PUSH(finder->arena, &finder->reach->closed, real);
 }
 
-static bool add_policys(Finder *finder)
+static bool add_policy_reads(Finder *finder)
 {
     Reach *reach = finder->reach;
     VEC_EACH (path, &finder->policy->readable) {
@@ -221,10 +218,9 @@ bool reach_find(Arena *arena, const Policy *policy, const Workspace *workspace, 
     close_path(&finder, finder.home);
     close_path(&finder, workspace->repo);
     VEC_PUSH(arena, &reach->closed, scratch);
-    VEC_EACH (own, &finder.guard.own)
-        VEC_PUSH(arena, &reach->closed, *own);
+    strings_add_all(arena, &reach->closed, &finder.guard.own);
     return hidden_find_known(arena, policy, &reach->secrets, error) &&
            hidden_find_under(arena, policy, "/etc", 2, &reach->secrets, error) &&
-           add_policys(&finder) && add_path(&finder) && add_managers(&finder) &&
+           add_policy_reads(&finder) && add_path(&finder) && add_managers(&finder) &&
            add_command(&finder, argv);
 }

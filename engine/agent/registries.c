@@ -1,5 +1,6 @@
 #include "engine/agent/registries.h"
 
+#include "engine/base/json.h"
 #include "engine/base/path.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
@@ -7,7 +8,6 @@
 
 #include <glob.h>
 #include <ini.h>
-#include <jansson.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -26,15 +26,6 @@ static const char pip_question[] =
     "usual = any(url.rstrip('/') == PyPI.simple_url for url in urls)\n"
     "print(*urls, '\\n', 'https://' + PyPI.file_storage_domain if usual else '')\n";
 
-static Strings split(Arena *arena, const char *text, const char *separators)
-{
-    Strings words = {0};
-    for (char *rest, *word = strtok_r(arena_strdup(arena, text), separators, &rest); word;
-         word = strtok_r(NULL, separators, &rest))
-        VEC_PUSH(arena, &words, word);
-    return words;
-}
-
 /* The tool's own complaint is not repeated: it may quote a password. */
 static bool ask(Arena *arena, const char *tool, const char *const *argv, Strings *lines,
                 Error *error)
@@ -43,7 +34,7 @@ static bool ask(Arena *arena, const char *tool, const char *const *argv, Strings
     int status;
     if (!process_run(argv, &answer, LONGEST_ANSWER, &status, error))
         return false;
-    *lines = split(arena, buf_text(&answer), "\n");
+    *lines = text_words(arena, buf_text(&answer), "\n");
     if (status == 0 && lines->len)
         return true;
     if (WIFEXITED(status) && WEXITSTATUS(status) == NOT_FOUND)
@@ -101,7 +92,7 @@ static bool add_pip(Arena *arena, Hosts *hosts, Error *error)
         return false;
     AUTO_BUF Buf extra = {0};
     for (size_t line = 0; line < lines.len; line++) {
-        Strings urls = split(arena, lines.items[line], " ");
+        Strings urls = text_words(arena, lines.items[line], " ");
         for (size_t i = 0; i < urls.len; i++) {
             const char *url = add_url(arena, urls.items[i], &hosts->registries, error);
             if (!url)
@@ -130,7 +121,7 @@ static bool add_go(Arena *arena, Hosts *hosts, Error *error)
     if (!ask(arena, "go", ASK("go", "env", "GOPROXY", "GOSUMDB"), &lines, error))
         return false;
     AUTO_BUF Buf proxies = {0};
-    Strings entries = split(arena, lines.items[0], ",| ");
+    Strings entries = text_words(arena, lines.items[0], ",| ");
     VEC_EACH (entry, &entries) {
         bool keyword = text_equal(*entry, "direct") || text_equal(*entry, "off");
         const char *url = keyword ? *entry : add_go_url(arena, *entry, hosts, error);
@@ -141,7 +132,7 @@ static bool add_go(Arena *arena, Hosts *hosts, Error *error)
     if (!strstr(buf_text(&proxies), "://"))
         return error_set(error, "GOPROXY names no proxy; set one");
     set(arena, hosts, "GOPROXY", proxies.data);
-    Strings sums = split(arena, lines.len > 1 ? lines.items[1] : "", " ");
+    Strings sums = text_words(arena, lines.len > 1 ? lines.items[1] : "", " ");
     const char *name = sums.len ? sums.items[0] : "off", *url = "";
     const char *place = sums.len > 1 ? sums.items[1] : arena_copy(arena, name, strcspn(name, "+"));
     if (!text_equal(name, "off") && !(url = add_go_url(arena, place, hosts, error)))
@@ -181,8 +172,8 @@ static void add_cargo_folders(Arena *arena, const char *home, const char *only, 
     (void)glob(arena_printf(arena, "%s/registry/index/%s-*/config.json", home, only), 0, NULL,
                &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        json_auto_t *config = json_load_file(found.gl_pathv[i], 0, NULL);
-        const char *downloads = json_string_value(json_object_get(config, "dl"));
+        AUTO_JSON json_t *config = json_load_file(found.gl_pathv[i], 0, NULL);
+        const char *downloads = json_text_at(config, "dl");
         const char *folder = path_base(path_folder(arena, found.gl_pathv[i]));
         int size = (int)(strrchr(folder, '-') - folder);
         if (downloads && add_url(arena, downloads, &hosts->downloads, &passed_over))

@@ -172,7 +172,7 @@ Strings seed_lacks(Arena *arena, const Workspace *draft)
     enum { LONGEST = 1024 * 1024 };
     AUTO_BUF Buf attributes = {0};
     Strings lacks = {0};
-    if (access(path_join(arena, draft->clone, ".gitmodules"), F_OK) == 0)
+    if (folder_has(draft->clone, ".gitmodules"))
         VEC_PUSH(arena, &lacks,
                  "its submodules start empty, and can be fetched only from https URLs that the "
                  "policy allows");

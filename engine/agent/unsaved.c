@@ -21,15 +21,13 @@ static bool ask(const Clone *clone, const char *const *words, const Strings *mor
                 Error *error)
 {
     Strings argv = {0};
-    const char *const *const parts[] = {
-        GIT_WORDS("/bin/sh", "-c", "exec git \"$@\" 2>&1", "sh", "--git-dir=.git", "--work-tree=.",
-                  "--no-optional-locks", "--no-replace-objects", "-c", "core.fsmonitor=false"),
-        words};
-    for (size_t at = 0; at < ARRAY_LEN(parts); at++)
-        for (const char *const *word = parts[at]; *word; word++)
-            VEC_PUSH(clone->arena, &argv, *word);
-    for (size_t at = 0; more && at < more->len; at++)
-        VEC_PUSH(clone->arena, &argv, more->items[at]);
+    strings_add_words(clone->arena, &argv,
+                      GIT_WORDS("/bin/sh", "-c", "exec git \"$@\" 2>&1", "sh", "--git-dir=.git",
+                                "--work-tree=.", "--no-optional-locks", "--no-replace-objects",
+                                "-c", "core.fsmonitor=false"));
+    strings_add_words(clone->arena, &argv, words);
+    if (more)
+        strings_add_all(clone->arena, &argv, more);
     VEC_PUSH(clone->arena, &argv, NULL);
     AUTO_BUF Buf out = {0};
     int exit;
@@ -132,12 +130,12 @@ const char *unsaved_words(Arena *arena, const Unsaved *unsaved)
                  {unsaved->stashes, "stash", "stashes"},
                  {unsaved->files, "uncommitted change", "uncommitted changes"},
                  {unsaved->worktrees, "other worktree", "other worktrees"}};
-    AUTO_BUF Buf words = {0};
+    Strings words = {0};
     for (size_t at = 0; at < ARRAY_LEN(kinds); at++)
         if (kinds[at].count)
-            buf_printf(&words, "%s%zu %s", words.size ? ", " : "", kinds[at].count,
-                       kinds[at].count == 1 ? kinds[at].one : kinds[at].many);
-    return words.size ? arena_strdup(arena, buf_text(&words)) : NULL;
+            VEC_PUSH(arena, &words,
+                     text_counted(arena, kinds[at].count, kinds[at].one, kinds[at].many));
+    return words.len ? text_join_all(arena, &words, ", ") : NULL;
 }
 
 bool pushed_find(Arena *arena, const Workspace *workspace, Pushed *pushed, Error *error)

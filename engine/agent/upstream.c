@@ -105,8 +105,7 @@ Upstream upstream_other(Arena *arena, const Upstream *upstream, size_t which)
     const char *url = upstream->also_pushed.items[which];
     Upstream other = {git_call_scrub(arena, url), path_in(arena, upstream->call.folder, url),
                       .call = {upstream->call.folder, upstream->call.git_dir}};
-    VEC_EACH (item, &upstream->call.settings)
-        VEC_PUSH(arena, &other.call.settings, *item);
+    strings_add_all(arena, &other.call.settings, &upstream->call.settings);
     git_call_set(arena, &other.call, "remote." UPSTREAM_OTHER ".url", url);
     return other;
 }

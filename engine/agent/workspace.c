@@ -79,12 +79,10 @@ static bool is_locked(const char *folder)
 static Strings folders_in(Arena *arena, const char *agents)
 {
     Strings all = {0};
-    DIR *folder = opendir(agents);
-    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+    AUTO_FOLDER DIR *folder = opendir(agents);
+    FOLDER_EACH (entry, folder)
         if (entry->d_name[0] != '.' || text_starts(entry->d_name, PASSING))
             VEC_PUSH(arena, &all, path_join(arena, agents, entry->d_name));
-    if (folder)
-        closedir(folder);
     return all;
 }
 
@@ -216,11 +214,6 @@ static const char *read_label(Arena *arena, const char *folder, Workspace *works
     *workspace = lay_out(arena, folder, repo, lines.items[0]);
     workspace->default_branch = bare_head(arena, workspace->origin, error);
     return workspace->default_branch ? lines.items[1] : NULL;
-}
-
-bool workspace_read(Arena *arena, const char *folder, Workspace *workspace, Error *error)
-{
-    return read_label(arena, folder, workspace, error) != NULL;
 }
 
 static int by_name(const void *left, const void *right)

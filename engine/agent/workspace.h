@@ -34,9 +34,6 @@ typedef VEC(Workspace) Workspaces;
 bool workspace_list(Arena *arena, const Policy *policy, const char *repo, Workspaces *all,
                     Error *error);
 
-/* The one in that folder, as workspace_list gives it. */
-bool workspace_read(Arena *arena, const char *folder, Workspace *workspace, Error *error);
-
 /* Whether anyone else has it open. */
 bool workspace_is_used(const Workspace *workspace);
 

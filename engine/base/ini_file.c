@@ -53,11 +53,7 @@ static char *trimmed(char *text)
 
 static char *lowered(Arena *arena, const char *text)
 {
-    char *copy = trimmed(arena_strdup(arena, text));
-    for (char *at = copy; *at; at++)
-        if (*at >= 'A' && *at <= 'Z')
-            *at |= 0x20;
-    return copy;
+    return trimmed(text_lower(arena, bytes_of(text)));
 }
 
 /* The no-break spaces of a web page are spaces, up to the first quote. */

@@ -1,7 +1,10 @@
 #include "engine/base/packet.h"
 
+#include "engine/base/file.h"
+
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -33,4 +36,17 @@ ssize_t packet_receive(int channel, void *body, size_t room, int *fd)
     if (got > 0 && CMSG_FIRSTHDR(&message))
         memcpy(fd, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof *fd);
     return got;
+}
+
+bool packet_receive_exactly(int connection, void *data, size_t size, int64_t deadline)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t got = recv(connection, (char *)data + done, size - done, MSG_DONTWAIT);
+        if (got == 0)
+            errno = EPIPE;
+        if (got <= 0 && (errno != EAGAIN || !fd_wait(connection, POLLIN, deadline)))
+            return false;
+        done += (size_t)MAX(got, 0);
+    }
+    return true;
 }

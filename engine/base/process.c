@@ -174,3 +174,14 @@ const char *process_sibling(Arena *arena, const char *name)
     const char *self = file_read_link(arena, AT_FDCWD, "/proc/self/exe");
     return self ? path_join(arena, path_folder(arena, self), name) : NULL;
 }
+
+void process_set_variable(Arena *arena, Strings *environment, const char *variable)
+{
+    size_t name = strcspn(variable, "=") + 1;
+    VEC_EACH (old, environment)
+        if (strncmp(*old, variable, name) == 0) {
+            *old = variable;
+            return;
+        }
+    VEC_PUSH(arena, environment, variable);
+}

@@ -5,6 +5,7 @@
 #include "engine/base/arena.h"
 #include "engine/base/buf.h"
 #include "engine/base/error.h"
+#include "engine/base/vec.h"
 
 #include <sys/types.h>
 
@@ -61,3 +62,6 @@ bool process_run(const char *const *argv, Buf *output, size_t limit, int *status
 /* The path of a program in this one's own folder, or NULL. One that is handed secrets is never
  * taken from PATH or the working directory. */
 const char *process_sibling(Arena *arena, const char *name);
+
+/* Adds NAME=VALUE to an environment that has no NULL yet, in place of an earlier value. */
+void process_set_variable(Arena *arena, Strings *environment, const char *variable);

@@ -186,3 +186,35 @@ const char *text_shell_line(Arena *arena, const Strings *words)
         VEC_PUSH(arena, &quoted, text_shell_word(arena, *word));
     return text_join_all(arena, &quoted, " ");
 }
+
+Strings text_words(Arena *arena, const char *text, const char *separators)
+{
+    Strings words = {0};
+    for (char *rest, *word = strtok_r(arena_strdup(arena, text), separators, &rest); word;
+         word = strtok_r(NULL, separators, &rest))
+        VEC_PUSH(arena, &words, word);
+    return words;
+}
+
+bool text_is_among(const char *word, const char *list)
+{
+    size_t size = strlen(word);
+    for (const char *at = list; size && !strchr(word, ' ') && (at = strstr(at, word)); at++)
+        if ((at == list || at[-1] == ' ') && (!at[size] || at[size] == ' '))
+            return true;
+    return false;
+}
+
+bool text_is_made_of(const char *text, const char *bytes)
+{
+    return text[0] && !text[strspn(text, bytes)];
+}
+
+char *text_lower(Arena *arena, Bytes text)
+{
+    char *copy = arena_copy(arena, text.data, text.size);
+    for (char *at = copy; at < copy + text.size; at++)
+        if (*at >= 'A' && *at <= 'Z')
+            *at |= 0x20;
+    return copy;
+}

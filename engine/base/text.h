@@ -59,3 +59,15 @@ const char *text_counted(Arena *arena, uint64_t count, const char *one, const ch
 
 /* The words as a shell would take them. */
 const char *text_shell_line(Arena *arena, const Strings *words);
+
+/* The pieces between any of the `separators`, without the empty ones. */
+Strings text_words(Arena *arena, const char *text, const char *separators);
+
+/* Whether the word is in a list that spaces part. */
+bool text_is_among(const char *word, const char *list);
+
+/* Whether it has one or more of these bytes, and no other. */
+bool text_is_made_of(const char *text, const char *bytes);
+
+/* A copy with its ASCII letters in lower case, whatever the locale. */
+char *text_lower(Arena *arena, Bytes text);

@@ -3,7 +3,6 @@
 #include "engine/base/json.h"
 #include "engine/base/text.h"
 #include "engine/intake/intake.h"
-#include "engine/receipt_json.h"
 
 #include <string.h>
 
@@ -78,7 +77,7 @@ static bool find_cell(const json_t *cells, const char *id, size_t *index)
         return false;
     const char *digits = text_starts(id, "cell-") ? id + strlen("cell-") : id;
     *index = strtoul(digits, NULL, 10);
-    return *digits && !digits[strspn(digits, "0123456789")] && *index < json_array_size(cells);
+    return text_is_made_of(digits, "0123456789") && *index < json_array_size(cells);
 }
 
 static const char *change_cells(json_t *cells, const CellEdit *edit)

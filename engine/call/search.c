@@ -34,7 +34,7 @@ static const char *peek(const Trial *trial)
 
 static bool take(Trial *trial, const char *words)
 {
-    bool there = peek(trial) && shell_is_among(peek(trial), words);
+    bool there = peek(trial) && text_is_among(peek(trial), words);
     trial->at += there;
     return there;
 }
@@ -50,9 +50,9 @@ static unsigned try_valued(Trial *trial, const char *test, const char *value)
     int flags = test[1] == 'i' ? FNM_CASEFOLD : 0;
     if (shell_has_gap(value))
         return EITHER;
-    if (shell_is_among(test, "-name -iname"))
+    if (text_is_among(test, "-name -iname"))
         return surely(fnmatch(value, path_base(trial->shown), flags) == 0);
-    if (shell_is_among(test, "-path -ipath -wholename -iwholename"))
+    if (text_is_among(test, "-path -ipath -wholename -iwholename"))
         return surely(fnmatch(value, trial->shown, flags) == 0);
     if (text_equal(test, "-type") && lstat(trial->path, &info) == 0 && !S_ISLNK(info.st_mode))
         return surely(strchr(value, S_ISDIR(info.st_mode) ? 'd' : 'f'));
@@ -67,18 +67,18 @@ static unsigned try_test(Trial *trial, bool reached)
     trial->acts |= reached && trial->at == trial->search->action;
     const char *test = peek(trial);
     trial->at++;
-    if (shell_is_among(test, FIND_RUNS))
+    if (text_is_among(test, FIND_RUNS))
         while (peek(trial) && !take(trial, "; +"))
             trial->at++;
     const char *value = peek(trial);
-    if (value && (shell_is_among(test, VALUED) || text_starts(test, "-newer"))) {
+    if (value && (text_is_among(test, VALUED) || text_starts(test, "-newer"))) {
         trial->at++;
         return try_valued(trial, test, value);
     }
     /* Nothing that is worth guarding is empty. */
-    if (shell_is_among(test, "-empty -false"))
+    if (text_is_among(test, "-empty -false"))
         return MAY_FAIL;
-    return shell_is_among(test, "-prune -true -print -print0") ? MAY_HOLD : EITHER;
+    return text_is_among(test, "-prune -true -print -print0") ? MAY_HOLD : EITHER;
 }
 
 static unsigned try_any(Trial *trial, bool reached);
@@ -103,7 +103,7 @@ static unsigned try_one(Trial *trial, bool reached)
 static unsigned try_all(Trial *trial, bool reached)
 {
     unsigned value = MAY_HOLD;
-    while (peek(trial) && !shell_is_among(peek(trial), ") -o -or ,")) {
+    while (peek(trial) && !text_is_among(peek(trial), ") -o -or ,")) {
         if (take(trial, "-a -and"))
             continue;
         unsigned next = try_one(trial, reached && (value & MAY_HOLD));

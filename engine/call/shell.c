@@ -24,15 +24,6 @@ bool shell_goes_on(const Shell *shell)
     return !shell->error->message && effects_in_bounds(shell->effects, shell->error);
 }
 
-bool shell_is_among(const char *word, const char *list)
-{
-    size_t size = strlen(word);
-    for (const char *at = list; size && !strchr(word, ' ') && (at = strstr(at, word)); at++)
-        if ((at == list || at[-1] == ' ') && (!at[size] || at[size] == ' '))
-            return true;
-    return false;
-}
-
 Strings shell_words_from(Strings words, size_t start)
 {
     size_t left = start < words.len ? words.len - start : 0;
@@ -55,7 +46,7 @@ const char *shell_read(const Shell *shell, const char *word)
 
 void shell_write(const Shell *shell, const char *word, const char *text, bool appends)
 {
-    if (shell_is_among(word, "/dev/null /dev/stdout /dev/stderr /dev/tty") || !shell_goes_on(shell))
+    if (text_is_among(word, "/dev/null /dev/stdout /dev/stderr /dev/tty") || !shell_goes_on(shell))
         return;
     Effects *effects = shell->effects;
     const char *path = shell_path(shell, word), *why = NULL;

@@ -17,7 +17,7 @@ Strings step_operands(const Step *step, const char *valued)
         if (ended || word[0] != '-' || !word[1])
             VEC_PUSH(step->shell->arena, &operands, word);
         else
-            at += shell_is_among(word, valued);
+            at += text_is_among(word, valued);
         ended |= text_equal(word, "--");
     }
     return operands;
@@ -84,7 +84,7 @@ static const char *follow_echo(Step *step)
     AUTO_BUF Buf out = {0};
     bool ends_line = true, escapes = false;
     size_t at = 1;
-    for (; at < step->words.len && shell_is_among(step->words.items[at], "-n -e -ne -en"); at++) {
+    for (; at < step->words.len && text_is_among(step->words.items[at], "-n -e -ne -en"); at++) {
         ends_line &= !strchr(step->words.items[at], 'n');
         escapes |= strchr(step->words.items[at], 'e') != NULL;
     }
@@ -303,7 +303,7 @@ static const char *follow_copy(Step *step)
         const char *name = path_base(path_normal(shell->arena, from));
         copy_file(step, from, into ? path_join(shell->arena, target, name) : target);
         /* A link is a second way to write to the file. */
-        if (shell_is_among(step->name, "mv ln"))
+        if (text_is_among(step->name, "mv ln"))
             mark(step, text_equal(step->name, "mv") ? FILE_REMOVED : FILE_TOUCHED, *source);
     }
     return GAP;
@@ -330,7 +330,7 @@ StepHandler *step_file_handler(const char *name)
                     {"sqlite3", follow_sqlite},
                     {"cp mv ln install rsync", follow_copy}};
     for (size_t at = 0; at < ARRAY_LEN(programs); at++)
-        if (shell_is_among(name, programs[at].names))
+        if (text_is_among(name, programs[at].names))
             return programs[at].follow;
     return NULL;
 }

@@ -33,9 +33,9 @@ static FileSearch read_search(const Step *step)
     const char *const *words = step->words.items;
     size_t at = 1;
     while (at < step->words.len &&
-           (shell_is_among(words[at], "-H -L -P -D --") || text_starts(words[at], "-O")))
+           (text_is_among(words[at], "-H -L -P -D --") || text_starts(words[at], "-O")))
         at += 1 + text_equal(words[at], "-D");
-    for (; at < step->words.len && *words[at] != '-' && !shell_is_among(words[at], "( !"); at++)
+    for (; at < step->words.len && *words[at] != '-' && !text_is_among(words[at], "( !"); at++)
         add_start(step->shell, &search, words[at]);
     if (!search.starts.len)
         add_start(step->shell, &search, ".");
@@ -67,7 +67,7 @@ static size_t follow_exec(const Step *step, const FileSearch *search, size_t at)
     const Strings *words = &search->expression;
     const char *found = add_search(&inner, *search, at);
     Strings command = {0};
-    while (++at < words->len && !shell_is_among(words->items[at], "; +"))
+    while (++at < words->len && !text_is_among(words->items[at], "; +"))
         VEC_PUSH(inner.arena, &command,
                  text_replace(inner.arena, bytes_of(words->items[at]), bytes_of("{}"), found).data);
     step_follow(&(Step){&inner, NULL, command, step->input});
@@ -86,13 +86,13 @@ const char *step_find(Step *step)
     size_t printing = words->len, prints = 0;
     for (size_t at = 0; at < words->len && shell_goes_on(shell); at++) {
         const char *word = words->items[at];
-        if (shell_is_among(word, FIND_RUNS))
+        if (text_is_among(word, FIND_RUNS))
             at = follow_exec(step, &search, at);
         else if (text_equal(word, "-delete"))
             effects_add(shell->effects, FILE_TOUCHED, add_search(shell, search, at));
-        else if (shell_is_among(word, "-fprint -fprint0 -fprintf -fls") && at + 1 < words->len)
+        else if (text_is_among(word, "-fprint -fprint0 -fprintf -fls") && at + 1 < words->len)
             shell_write(shell, words->items[at + 1], GAP, false);
-        else if (shell_is_among(word, "-print -print0 -printf"))
+        else if (text_is_among(word, "-print -print0 -printf"))
             printing = prints++ ? words->len : at;
     }
     return step->output_matters ? add_search(shell, search, printing) : GAP;

@@ -23,7 +23,7 @@ void step_apply_diff(const Step *step, const char *diff)
 static void follow_apply(const Step *step)
 {
     VEC_EACH (word, &step->words)
-        if (shell_is_among(*word, "--check --stat --numstat --summary") &&
+        if (text_is_among(*word, "--check --stat --numstat --summary") &&
             !strings_contain(&step->words, "--apply"))
             return;
     step_apply_diff(step, step->input);
@@ -48,14 +48,14 @@ const char *step_git(Step *step)
     for (; at + 1 < step->words.len && *words[at] == '-'; at++) {
         if (text_equal(words[at], "-C"))
             inner.folder = path_normal(inner.arena, shell_path(&inner, words[at + 1]));
-        at += shell_is_among(words[at], "-C -c");
+        at += text_is_among(words[at], "-C -c");
     }
     if (at >= step->words.len)
         return GAP;
     Step verb = {&inner, words[at], shell_words_from(step->words, at), step->input};
     if (text_equal(verb.name, "apply"))
         follow_apply(&verb);
-    else if (shell_is_among(verb.name, "mv rm") && !strings_contain(&verb.words, "--cached"))
+    else if (text_is_among(verb.name, "mv rm") && !strings_contain(&verb.words, "--cached"))
         step_file_handler(verb.name)(&verb);
     else if (text_equal(verb.name, "rev-parse") && verb.words.len == 2 &&
              text_equal(words[at + 1], "--show-toplevel"))

@@ -58,10 +58,10 @@ static const char *follow_words(const Step *step, Shell *shell, Strings words)
 /* uv takes a script, a module or standard input in place of a program. */
 static bool implies_python(const Step *step, Strings command, size_t start)
 {
-    if (!command.len || !shell_is_among(step->name, "uv uvx pipx pdm"))
+    if (!command.len || !text_is_among(step->name, "uv uvx pipx pdm"))
         return false;
     Strings own = {step->words.items, start};
-    return pyfile_is_named(command.items[0]) || shell_is_among(command.items[0], "- -m") ||
+    return pyfile_is_named(command.items[0]) || text_is_among(command.items[0], "- -m") ||
            strings_contain(&own, "--script") || strings_contain(&own, "-s");
 }
 
@@ -73,15 +73,15 @@ static size_t skip_wrapper(const Step *step, const Wrapper *wrapper, Shell *inne
     for (; at < step->words.len; at++) {
         const char *word = step->words.items[at], *equals = strchr(word, '=');
         const char *option = arena_copy(inner->arena, word, strcspn(word, "="));
-        if (text_equal(step->name, "command") && shell_is_among(word, "-v -V"))
+        if (text_equal(step->name, "command") && text_is_among(word, "-v -V"))
             return 0;
-        if (shell_is_among(word, "-m -S --split-string") && !verb)
+        if (text_is_among(word, "-m -S --split-string") && !verb)
             break;
-        if (shell_is_among(option, wrapper->chdir) && (equals || at + 1 < step->words.len))
+        if (text_is_among(option, wrapper->chdir) && (equals || at + 1 < step->words.len))
             inner->folder = shell_path(inner, equals ? equals + 1 : step->words.items[++at]);
         else if (word[0] == '-' && (word[1] || text_equal(step->name, "env")))
-            at += shell_is_among(word, wrapper->valued);
-        else if (verb && shell_is_among(word, verb))
+            at += text_is_among(word, wrapper->valued);
+        else if (verb && text_is_among(word, verb))
             verb = NULL;
         else if (verb && text_equal(step->name, "uv") && text_equal(word, "tool"))
             continue;
@@ -95,7 +95,7 @@ static const char *follow_wrapped(Step *step, Shell *inner, size_t start)
 {
     Arena *arena = inner->arena;
     Strings rest = shell_words_from(step->words, start), command = {0};
-    if (rest.len && shell_is_among(rest.items[0], "-S --split-string")) {
+    if (rest.len && text_is_among(rest.items[0], "-S --split-string")) {
         rest = shell_words_from(rest, 1);
         if (text_equal(step->name, "env") && rest.len) {
             Strings all = {0};
@@ -144,8 +144,8 @@ static const char *follow_shell(Step *step)
 {
     Shell inner = *step->shell;
     Step within = {&inner, .input = step->input, .output_matters = step->output_matters};
-    if (!shell_is_among(step->name, "source ."))
-        inner.may_lack_braces = shell_is_among(step->name, "sh dash ash");
+    if (!text_is_among(step->name, "source ."))
+        inner.may_lack_braces = text_is_among(step->name, "sh dash ash");
     bool has_text = false, reads_input = false;
     for (size_t at = 1; at < step->words.len && !reads_input; at++) {
         const char *word = step->words.items[at];
@@ -179,7 +179,7 @@ static bool follow_shell_text(Step *step)
         {"watch", "-n --interval"},
         {"hyperfine", "-w --warmup -r --runs -m -M -n --export-json --export-markdown"}};
     size_t row = 0;
-    while (row < ARRAY_LEN(programs) && !shell_is_among(step->name, programs[row].names))
+    while (row < ARRAY_LEN(programs) && !text_is_among(step->name, programs[row].names))
         row++;
     if (row == ARRAY_LEN(programs))
         return false;
@@ -220,7 +220,7 @@ static const char *follow_own(Step *step)
     Strings words = shell_words_from(step->words, 1);
     VEC_PUSH(shell->arena, &shell->effects->own_calls, words);
     for (size_t at = 1; at < words.len && text_equal(words.items[0], "release"); at++)
-        if (shell_is_among(words.items[at - 1], "-o -fo --output"))
+        if (text_is_among(words.items[at - 1], "-o -fo --output"))
             effects_add(shell->effects, FILE_TOUCHED, shell_path(shell, words.items[at]));
     bool locates = words.len == 2 && text_equal(words.items[0], "policy") &&
                    text_equal(words.items[1], "path");
@@ -246,20 +246,20 @@ static const char *follow_program(Step *step)
     if (step_names_python(step->words.items[0]))
         return step_python(step);
     /* The editor `code` and the like only share a module's name. */
-    if ((!shell_is_among(step->name, "code trace profile") && step_runner(step)) ||
+    if ((!text_is_among(step->name, "code trace profile") && step_runner(step)) ||
         follow_shell_text(step))
         return GAP;
     for (size_t at = 0; at < ARRAY_LEN(wrappers); at++) {
         Shell inner = *step->shell;
-        size_t start = shell_is_among(step->name, wrappers[at].names)
+        size_t start = text_is_among(step->name, wrappers[at].names)
                            ? skip_wrapper(step, &wrappers[at], &inner)
                            : 0;
         if (start)
             return follow_wrapped(
-                step, shell_is_among(step->name, "command builtin") ? step->shell : &inner, start);
+                step, text_is_among(step->name, "command builtin") ? step->shell : &inner, start);
     }
     for (size_t at = 0; at < ARRAY_LEN(programs); at++)
-        if (shell_is_among(step->name, programs[at].names))
+        if (text_is_among(step->name, programs[at].names))
             return programs[at].follow(step);
     StepHandler *handler = step_file_handler(step->name);
     if (handler)
@@ -293,7 +293,7 @@ const char *step_follow(Step *step)
         const char *first = step->words.items[0];
         bool defines = text_equal(first, "function");
         if (!defines && !shell_is_assignment(first) &&
-            !shell_is_among(first, "if then elif else while until do ! { coproc"))
+            !text_is_among(first, "if then elif else while until do ! { coproc"))
             break;
         step->words = shell_words_from(step->words, 1 + defines);
     }

@@ -21,7 +21,7 @@ bool step_names_python(const char *word)
         const char *rest = name + strlen(stems[at]);
         rest += strspn(rest, "0123456789.");
         return !*rest || *rest == '@' || text_starts(rest, GAP_OPEN) ||
-               shell_is_among(rest, "t d m w -dbg exe");
+               text_is_among(rest, "t d m w -dbg exe");
     }
     return false;
 }
@@ -82,7 +82,7 @@ bool step_file_exists(const Step *step, const char *word)
 
 void step_run_script(const Step *step, const char *word)
 {
-    if (shell_is_among(word, "- /dev/stdin /dev/fd/0"))
+    if (text_is_among(word, "- /dev/stdin /dev/fd/0"))
         step_run_input(step);
     else
         add_script(step, shell_path(step->shell, word));
@@ -122,7 +122,7 @@ void step_run_module(const Step *step, Strings words)
     Step inner = {shell, words.items[0], words, step->input};
     if (++shell->depth > SHELL_MOST_DEPTH)
         error_set(shell->error, "the shell command cannot be read: it is nested too deeply");
-    else if (shell_is_among(inner.name, "ipython uv pipx poetry pipenv pdm hatch conda dotenv"))
+    else if (text_is_among(inner.name, "ipython uv pipx poetry pipenv pdm hatch conda dotenv"))
         step_follow(&inner);
     else
         step_runner(&inner);

@@ -48,7 +48,7 @@ static const Runner runners[] = {
 /* A long option may be shortened. */
 static bool names_option(const char *option, const char *list)
 {
-    return shell_is_among(option, list) ||
+    return text_is_among(option, list) ||
            (text_starts(option, "--") && option[2] && strstr(list, option));
 }
 
@@ -61,11 +61,11 @@ static void add_commands(const Step *step, const char *text, Strings *code)
     for (const char *line; (line = strsep(&rest, "\n"));) {
         line += strspn(line, " \t!");
         const char *verb = arena_copy(arena, line, strcspn(line, " ")), *comma = strchr(line, ',');
-        if (shell_is_among(verb, "p pp display debug whatis"))
+        if (text_is_among(verb, "p pp display debug whatis"))
             line += strlen(verb);
-        else if (shell_is_among(verb, "b break tbreak"))
+        else if (text_is_among(verb, "b break tbreak"))
             line = comma ? comma + 1 : "";
-        else if (shell_is_among(verb, "l list u up d down j jump unt until cl clear") &&
+        else if (text_is_among(verb, "l list u up d down j jump unt until cl clear") &&
                  !line[strlen(verb) + strspn(line + strlen(verb), " ,0123456789")])
             continue;
         line += strspn(line, " ");
@@ -121,7 +121,7 @@ static bool read_words(const Step *step, const Runner *runner, Reading *reading)
         } else if (has_verb) {
             VEC_PUSH(step->shell->arena, &reading->operands, word);
             ended = ended || runner->runs != RUNS_EXAMPLES;
-        } else if (!(has_verb = shell_is_among(word, runner->verbs))) {
+        } else if (!(has_verb = text_is_among(word, runner->verbs))) {
             return false;
         }
         rest = shell_words_from(rest, taken);
@@ -159,7 +159,7 @@ static void follow_operands(const Step *step, const Runner *runner, Reading *rea
 bool step_runner(const Step *step)
 {
     const Runner *runner = runners;
-    while (runner < runners + ARRAY_LEN(runners) && !shell_is_among(step->name, runner->names))
+    while (runner < runners + ARRAY_LEN(runners) && !text_is_among(step->name, runner->names))
         runner++;
     Reading reading = {0};
     if (runner == runners + ARRAY_LEN(runners) || !read_words(step, runner, &reading))

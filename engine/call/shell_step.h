@@ -86,7 +86,4 @@ Strings step_operands(const Step *step, const char *valued);
 /* Each value of an option, by its letter (or 0) or any start of its long names. */
 Strings step_option_values(const Step *step, char letter, const char *names);
 
-/* Whether the word is in a list that spaces part. */
-bool shell_is_among(const char *word, const char *list);
-
 Strings shell_words_from(Strings words, size_t start);

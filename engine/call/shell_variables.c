@@ -34,8 +34,8 @@ static const char *value_of(const Shell *shell, const char *name)
         return shell->folder;
     if (text_equal(name, "HOME"))
         return places_find(shell->arena).home;
-    return shell_is_among(name, "XDG_CONFIG_HOME XDG_DATA_HOME CAGECHECK_DB CLAUDE_CONFIG_DIR "
-                                "CLAUDE_PROJECT_DIR CODEX_HOME GEMINI_CLI_HOME")
+    return text_is_among(name, "XDG_CONFIG_HOME XDG_DATA_HOME CAGECHECK_DB CLAUDE_CONFIG_DIR "
+                               "CLAUDE_PROJECT_DIR CODEX_HOME GEMINI_CLI_HOME")
                ? getenv(name)
                : NULL;
 }

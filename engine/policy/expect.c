@@ -20,11 +20,6 @@ static const TargetKind kinds[RULE_COUNT] = {
     [RULE_OUTSIDE_READ] = TARGET_PATH,     [RULE_OUTSIDE_WRITE] = TARGET_PATH,
 };
 
-static bool made_of(const char *text, const char *bytes)
-{
-    return text[0] && !text[strspn(text, bytes)];
-}
-
 bool expect_allowed(RuleId rule)
 {
     return kinds[rule] != TARGET_NONE;
@@ -32,7 +27,7 @@ bool expect_allowed(RuleId rule)
 
 bool expect_is_variable(const char *target)
 {
-    return target && made_of(target, WORD);
+    return target && text_is_made_of(target, WORD);
 }
 
 const char *expect_path(const Policy *policy, Arena *arena, const char *value, Error *error)
@@ -65,8 +60,8 @@ static Bytes host_of(const char *address)
 static bool is_address(const char *text)
 {
     const char *port = port_of(text);
-    return made_of(text, WORD ".-:[]") && host_of(text).size &&
-           (!port || made_of(port + 1, DIGITS));
+    return text_is_made_of(text, WORD ".-:[]") && host_of(text).size &&
+           (!port || text_is_made_of(port + 1, DIGITS));
 }
 
 static bool is_program(const char *text)

@@ -37,8 +37,6 @@ static const char *normal_name(Arena *arena, char *name)
     size_t size = strlen(name);
     if (size && name[size - 1] == '.')
         name[--size] = '\0';
-    for (char *letter = name; *letter; letter++)
-        *letter = (char)(*letter >= 'A' && *letter <= 'Z' ? *letter | 0x20 : *letter);
     const char *label = name;
     for (size_t length;; label += length + 1) {
         length = strspn(label, "abcdefghijklmnopqrstuvwxyz-_" DIGITS);
@@ -78,7 +76,7 @@ bool host_read(Arena *arena, const char *text, Host *host)
         read.name = normal_ipv6(arena, text);
         end = "";
     } else {
-        read.name = normal_name(arena, arena_copy(arena, text, (size_t)(end - text)));
+        read.name = normal_name(arena, text_lower(arena, (Bytes){text, (size_t)(end - text)}));
     }
     if (!read.name || !read_port(end, &read.port))
         return false;

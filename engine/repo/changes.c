@@ -145,13 +145,6 @@ bool changes_keep_new(Changes *changes, const char *path, Bytes bytes, Receipt *
     return true;
 }
 
-/* A file of another name may say in its first line that it is Python. */
-static bool may_be_judged(const char *path, unsigned mode)
-{
-    return S_ISREG(mode) &&
-           (pyfile_is_named(path) || !strchr(path_base(path), '.') || mode & S_IXUSR);
-}
-
 static void add_staged(Changes *changes, const Entry *entry, const char *merging)
 {
     AUTO_ARENA Arena arena = {0};
@@ -159,8 +152,8 @@ static void add_staged(Changes *changes, const Entry *entry, const char *merging
     AUTO_BUF Buf after = {0};
     AUTO_BUF Buf merged = {0};
     bool named = pyfile_is_named(entry->path);
-    bool was = may_be_judged(entry->path, entry->old_mode),
-         is = may_be_judged(entry->path, entry->new_mode);
+    bool was = pyfile_may_be(entry->path, entry->old_mode),
+         is = pyfile_may_be(entry->path, entry->new_mode);
     if ((text_equal(entry->old_blob, entry->new_blob) && was == is) || !(named || was || is))
         return;
     Change change = {

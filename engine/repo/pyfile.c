@@ -7,6 +7,7 @@
 #include "engine/intake/notebook.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 bool pyfile_is_named(const char *name)
 {
@@ -76,4 +77,10 @@ const char *pyfile_why_left_out(Arena *arena, const char *name, Bytes bytes)
     return language ? arena_printf(arena, "%s is left out: it is a notebook in %s, not Python",
                                    name, language)
                     : NULL;
+}
+
+bool pyfile_may_be(const char *path, unsigned mode)
+{
+    return S_ISREG(mode) &&
+           (pyfile_is_named(path) || !strchr(path_base(path), '.') || mode & S_IXUSR);
 }

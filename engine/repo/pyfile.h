@@ -15,3 +15,6 @@ bool pyfile_is_blank(const char *name, Bytes bytes);
 
 /* For a notebook in another language, a sentence that says so. Else NULL. */
 const char *pyfile_why_left_out(Arena *arena, const char *name, Bytes bytes);
+
+/* For an entry of git's, before its bytes are read: another name may have a #! line. */
+bool pyfile_may_be(const char *path, unsigned mode);

@@ -30,23 +30,15 @@ static const char free_names[] = " contents readme git branches commits compare 
 static const char secret_parts[] = " secrets organization-secrets secret-scanning variables "
                                    "organization-variables hooks hook keys gists authorizations ";
 
-static char *in_lower_case(Arena *arena, const char *text, size_t size)
-{
-    char *copy = arena_copy(arena, text, size);
-    for (char *letter = copy; *letter; letter++)
-        *letter = (char)(*letter >= 'A' && *letter <= 'Z' ? *letter | 0x20 : *letter);
-    return copy;
-}
-
 /* In lower case, decoded until that changes nothing. NULL if it hides a NUL or never settles. */
 static char *decoded(Arena *arena, const char *text, size_t size)
 {
-    char *plain = in_lower_case(arena, text, size);
+    char *plain = text_lower(arena, (Bytes){text, size});
     for (int round = 0; round <= MOST_DECODINGS; round++) {
         int length = 0;
         char *next = mem_require(curl_easy_unescape(NULL, plain, 0, &length));
         bool settled = text_equal(next, plain), whole = strlen(next) == (size_t)length;
-        plain = in_lower_case(arena, next, (size_t)length);
+        plain = text_lower(arena, (Bytes){next, (size_t)length});
         curl_free(next);
         if (settled || !whole)
             return whole ? plain : NULL;
@@ -90,10 +82,10 @@ static const char *api_read_refusal(const Strings *parts)
     for (size_t i = 0; parts->len && i < ARRAY_LEN(owners); i++)
         if (text_equal(parts->items[0], owners[i].first))
             start = owners[i].parts;
-    if (start < parts->len && github_is_among(parts->items[start], free_names))
+    if (start < parts->len && text_is_among(parts->items[start], free_names))
         return NULL;
     for (size_t i = start; i < parts->len; i++)
-        if (github_is_among(parts->items[i], secret_parts))
+        if (text_is_among(parts->items[i], secret_parts))
             return GITHUB_SECRETS;
     return NULL;
 }
@@ -115,7 +107,7 @@ static const char *read_refusal(Arena *arena, const GithubScope *scope, Strings 
 /* GitHub reads JSON under any type, but a server may read that body as a form as well. */
 static bool could_be_a_form(const GithubRequest *request)
 {
-    const char *type = request->content_type ? request->content_type : "";
+    const char *type = text_or_empty(request->content_type);
     Bytes body = request->body;
     if (strncasecmp(type, "application/json", strlen("application/json")) == 0 &&
         !strchr(type, ','))
@@ -135,7 +127,7 @@ static bool is_graphql(Arena *arena, const char *prefix, const char *path)
 static const char *post_refusal(Arena *arena, const GithubScope *scope,
                                 const GithubRequest *request)
 {
-    const char *path = in_lower_case(arena, request->target, strlen(request->target));
+    const char *path = text_lower(arena, bytes_of(request->target));
     const char *prefix = scope->api_prefix;
     if (path[strspn(path, "abcdefghijklmnopqrstuvwxyz0123456789/._-")] || strstr(path, "//") ||
         strlen(path) > LONGEST_POST_PATH)

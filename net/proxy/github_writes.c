@@ -1,5 +1,6 @@
 #include "net/proxy/github_writes.h"
 
+#include "engine/base/json.h"
 #include "engine/base/text.h"
 #include "net/proxy/graphql.h"
 
@@ -45,18 +46,12 @@ static const char unreadable_graphql[] =
     "write "
     "each mutation as NAME(input: ...), with every variable given and no fragment around it.";
 
-bool github_is_among(const char *word, const char *list)
-{
-    AUTO_FREE char *spaced = mem_printf(" %s ", word);
-    return !strchr(word, ' ') && strstr(list, spaced);
-}
-
 static bool has_only(json_t *object, const char *fields)
 {
     const char *key;
     json_t *value;
     json_object_foreach (object, key, value)
-        if (!github_is_among(key, fields))
+        if (!text_is_among(key, fields))
             return false;
     return json_is_object(object);
 }
@@ -74,10 +69,9 @@ static const char *write_refusal(const GithubScope *scope, const Write *write, j
 {
     if (!has_only(input, write->fields))
         return "The request has a field that a plain pull request or comment does not need.";
-    if (write->head &&
-        !is_own_branch(scope, json_string_value(json_object_get(input, write->head))))
+    if (write->head && !is_own_branch(scope, json_text_at(input, write->head)))
         return "An agent may open a pull request only from its own branch.";
-    if (write->review && !text_equal(json_string_value(json_object_get(input, "event")), "COMMENT"))
+    if (write->review && !text_equal(json_text_at(input, "event"), "COMMENT"))
         return "An agent's review must have the event COMMENT. Approving is for a person.";
     return NULL;
 }
@@ -101,13 +95,13 @@ const char *github_post_refusal(const GithubScope *scope, const char *path, Byte
     size_t size = (size_t)(rest - 1 - repo);
     if (scope->repo && (strlen(scope->repo) != size || strncasecmp(repo, scope->repo, size) != 0))
         return "An agent may open a pull request or comment only in its own repository.";
-    json_auto_t *input = read_body(body);
+    AUTO_JSON json_t *input = read_body(body);
     return json_is_object(input) ? write_refusal(scope, write, input) : unreadable;
 }
 
 static const char *mutation_refusal(const GithubScope *scope, json_t *mutation)
 {
-    const char *name = json_string_value(json_object_get(mutation, "name"));
+    const char *name = json_text_at(mutation, "name");
     for (size_t i = 0; i < ARRAY_LEN(mutations); i++)
         if (text_equal(name, mutations[i].name))
             return write_refusal(scope, &mutations[i], json_object_get(mutation, "input"));
@@ -118,7 +112,7 @@ static const char *mutation_refusal(const GithubScope *scope, json_t *mutation)
 static const char *operation_refusal(const GithubScope *scope, json_t *operation)
 {
     AUTO_ARENA Arena arena = {0};
-    const char *document = json_string_value(json_object_get(operation, "query"));
+    const char *document = json_text_at(operation, "query");
     json_t *variables = json_object_get(operation, "variables"), *mutation;
     Graphql read;
     if (!document || !has_only(operation, " query variables operationName ") ||
@@ -126,7 +120,7 @@ static const char *operation_refusal(const GithubScope *scope, json_t *operation
         return unreadable_graphql;
     const char *refusal = NULL;
     VEC_EACH (name, &read.names)
-        if (github_is_among(*name, " gist gists gistComments Gist GistComment deployKeys "))
+        if (text_is_among(*name, " gist gists gistComments Gist GistComment deployKeys "))
             refusal = GITHUB_SECRETS;
     size_t index;
     json_array_foreach (read.mutations, index, mutation)
@@ -137,7 +131,7 @@ static const char *operation_refusal(const GithubScope *scope, json_t *operation
 
 const char *github_graphql_refusal(const GithubScope *scope, Bytes body)
 {
-    json_auto_t *json = read_body(body);
+    AUTO_JSON json_t *json = read_body(body);
     if (!json_is_array(json))
         return json ? operation_refusal(scope, json) : unreadable;
     const char *refusal = NULL;

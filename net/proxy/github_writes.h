@@ -12,6 +12,3 @@ const char *github_graphql_refusal(const GithubScope *scope, Bytes body);
     "An agent may only read, open a pull request from its own branch, and comment. Merging, "      \
     "approving and every other change are for a person."
 #define GITHUB_SECRETS "An agent may not read secrets, variables, hooks, keys or gists."
-
-/* Whether the word is one of those in the list, which has a space on both sides of each. */
-bool github_is_among(const char *word, const char *list);

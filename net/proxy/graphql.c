@@ -1,5 +1,6 @@
 #include "net/proxy/graphql.h"
 
+#include "engine/base/json.h"
 #include "engine/base/text.h"
 
 #include <string.h>
@@ -120,7 +121,7 @@ static json_t *read_value(Parser *parser, size_t depth);
 
 static json_t *read_object(Parser *parser, size_t depth)
 {
-    json_auto_t *object = mem_require(json_object());
+    AUTO_JSON json_t *object = mem_require(json_object());
     while (!take(parser, "}")) {
         const char *name = take_name(parser);
         if (!name || !take(parser, ":") || json_object_get(object, name) ||
@@ -185,7 +186,7 @@ static bool read_definition(Parser *parser)
 
 bool graphql_read(Arena *arena, const char *document, json_t *variables, Graphql *read)
 {
-    json_auto_t *mutations = mem_require(json_array());
+    AUTO_JSON json_t *mutations = mem_require(json_array());
     Parser parser = {.variables = variables, .mutations = mutations};
     if (!tokenize(arena, document, &parser.tokens))
         return false;

@@ -63,7 +63,7 @@ static bool scan_address(const Proxy *proxy, Request *request)
 {
     const char *lines =
         arena_printf(&request->arena, "%s\n%s\n%s\n%s", request->method, request->target,
-                     request->site.host.name, request->spellings ? request->spellings : "");
+                     request->site.host.name, text_or_empty(request->spellings));
     return scan(proxy, request, "address", bytes_of(lines));
 }
 

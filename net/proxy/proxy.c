@@ -45,8 +45,7 @@ static void add_variables(Proxy *proxy, const char *certificate, Strings *out)
         VEC_PUSH(arena, out, arena_printf(arena, "%s=%s", authority_variables[i], certificate));
     for (size_t i = 0; i < ARRAY_LEN(fixed_variables); i++)
         VEC_PUSH(arena, out, fixed_variables[i]);
-    VEC_EACH (setting, &proxy->hosts.environment)
-        VEC_PUSH(arena, out, *setting);
+    strings_add_all(arena, out, &proxy->hosts.environment);
     VEC_EACH (token, &proxy->tokens)
         VEC_PUSH(arena, out,
                  arena_printf(arena, "%s=%s", token->token->variable, token->placeholder));

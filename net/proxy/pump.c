@@ -1,6 +1,7 @@
 #include "net/proxy/pump.h"
 
 #include "engine/base/clock.h"
+#include "engine/base/file.h"
 #include "engine/base/mem.h"
 
 #include <errno.h>
@@ -96,16 +97,10 @@ bool pump_run(const End *agent, const End *server)
     return heard;
 }
 
-static bool wait_for(int fd, short events, int64_t deadline_ms)
-{
-    int64_t left = deadline_ms - clock_ms();
-    return left > 0 && poll(&(struct pollfd){fd, events}, 1, (int)left) != 0;
-}
-
 int pump_peek(int fd)
 {
     unsigned char first;
-    if (!wait_for(fd, POLLIN, clock_ms() + PUMP_PATIENCE_S * 1000))
+    if (!fd_wait(fd, POLLIN, clock_ms() + PUMP_PATIENCE_S * 1000))
         return PUMP_SILENT;
     return recv(fd, &first, 1, MSG_PEEK) == 1 ? first : PUMP_CLOSED;
 }
@@ -115,7 +110,7 @@ bool pump_handshake(const End *agent)
     for (int64_t deadline_ms = clock_ms() + PUMP_PATIENCE_S * 1000;;) {
         short events = 0;
         ssize_t outcome = tls_outcome(agent->tls, SSL_do_handshake(agent->tls), &events);
-        if (outcome != WAITS || !wait_for(agent->fd, events, deadline_ms))
+        if (outcome != WAITS || !fd_wait(agent->fd, events, deadline_ms))
             return outcome > 0;
     }
 }
@@ -127,7 +122,7 @@ void pump_linger(const End *agent)
     shutdown(agent->fd, SHUT_WR);
     char dropped[PIECE];
     int64_t deadline_ms = clock_ms() + LINGER_MS;
-    while (wait_for(agent->fd, POLLIN, deadline_ms) &&
+    while (fd_wait(agent->fd, POLLIN, deadline_ms) &&
            recv(agent->fd, dropped, sizeof dropped, 0) > 0) {
     }
 }

@@ -79,7 +79,7 @@ static bool agree(Request *request, const char *text)
     if (!text)
         return true;
     request->spellings =
-        arena_printf(&request->arena, "%s\n%s", text, request->spellings ? request->spellings : "");
+        arena_printf(&request->arena, "%s\n%s", text, text_or_empty(request->spellings));
     if (!host_read(&request->arena, text, &named))
         return request_refuse(request, "unscannable", "Its host is not a name or an address.");
     host->name = host->name ? host->name : named.name;
@@ -109,11 +109,6 @@ bool request_aim(Request *request, const Arrival *arrival)
     return true;
 }
 
-static bool is_word(const char *text, const char *letters)
-{
-    return *text && !text[strspn(text, letters)];
-}
-
 static bool has_control(const char *text)
 {
     for (const unsigned char *at = (const unsigned char *)text; *at; at++)
@@ -124,7 +119,7 @@ static bool has_control(const char *text)
 
 static const char *header_fault(const Headers *headers, const Header *header)
 {
-    if (!is_word(header->name, TOKEN_LETTERS) || has_control(header->value))
+    if (!text_is_made_of(header->name, TOKEN_LETTERS) || has_control(header->value))
         return "A header holds a character that HTTP does not allow there.";
     if (is_among(header->name, single_headers, ARRAY_LEN(single_headers)) &&
         headers_find(headers, header->name) != header->value)
@@ -138,7 +133,7 @@ static const char *form_fault(const Request *request)
     const char *transfer = headers_find(headers, "Transfer-Encoding");
     const char *coding = headers_find(headers, "Content-Encoding");
     const char *upgrade = headers_find(headers, "Upgrade");
-    if (!is_word(request->method, CAPITALS "-") || text_equal(request->method, "CONNECT") ||
+    if (!text_is_made_of(request->method, CAPITALS "-") || text_equal(request->method, "CONNECT") ||
         text_equal(request->method, "TRACE"))
         return "The proxy does not pass this method on.";
     if (*request->target != '/' || has_control(request->target) || strpbrk(request->target, " \t#"))

@@ -50,7 +50,7 @@ static void *on_target(void *context, const char *target, struct MHD_Connection 
     (void)connection;
     Server *server = context;
     end_request(server);
-    server->request.target = arena_strdup(&server->request.arena, target ? target : "");
+    server->request.target = arena_strdup(&server->request.arena, text_or_empty(target));
     server->served.malformed = true;
     return NULL;
 }
@@ -68,7 +68,7 @@ static enum MHD_Result on_field(void *context, enum MHD_ValueKind kind, const ch
     Request *request = context;
     VEC_PUSH(&request->arena, kind == MHD_HEADER_KIND ? &request->headers : &request->trailers,
              (Header){arena_strdup(&request->arena, name),
-                      arena_strdup(&request->arena, value ? value : "")});
+                      arena_strdup(&request->arena, text_or_empty(value))});
     return MHD_YES;
 }
 

@@ -29,7 +29,7 @@ bool tokens_gather(Arena *arena, const Hosts *hosts, Tokens *tokens, Error *erro
 {
     VEC_EACH (token, &hosts->tokens) {
         const char *set = getenv(token->variable);
-        const char *value = trimmed(arena, set ? set : "");
+        const char *value = trimmed(arena, text_or_empty(set));
         if (strpbrk(value, "\r\n"))
             return error_set(error, "%s holds a line break; set it to the token alone",
                              token->variable);

@@ -1,11 +1,11 @@
 /* Where the user's secrets are kept. A file that cannot be read holds nothing to find. */
 #include "engine/agent/vault/extract.h"
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/secrets/secrets.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -41,7 +41,7 @@ static const char *const file_variables[] = {
 };
 
 static const char *const templates[] = {".env.example", ".env.sample", ".env.template", ".env.dist"};
-static const char *const unwalked[] = {".git", "node_modules", "site-packages", "__pycache__", ".", ".."};
+static const char *const unwalked[] = {".git", "node_modules", "site-packages", "__pycache__"};
 // clang-format on
 
 typedef struct {
@@ -147,12 +147,10 @@ static void walk(Gather *gather, const char *top, void (*take)(Gather *, const c
     Strings folders = {0};
     VEC_PUSH(&gather->arena, &folders, top);
     for (size_t next = 0, entries = 0; next < folders.len && entries < MOST_ENTRIES; next++) {
-        DIR *folder = opendir(folders.items[next]);
-        if (!folder)
-            continue;
+        AUTO_FOLDER DIR *folder = opendir(folders.items[next]);
         /* The top is read to its end, however full. */
-        for (struct dirent *entry;
-             (!next || entries < MOST_ENTRIES) && (entry = readdir(folder));) {
+        for (const struct dirent *entry;
+             (!next || entries < MOST_ENTRIES) && (entry = folder_next(folder));) {
             if (is_unwalked(entry->d_name))
                 continue;
             const char *path = path_join(&gather->arena, folders.items[next], entry->d_name);
@@ -162,7 +160,6 @@ static void walk(Gather *gather, const char *top, void (*take)(Gather *, const c
                 take(gather, path);
             entries++;
         }
-        closedir(folder);
     }
 }
 
