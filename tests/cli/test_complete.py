@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import usage
-from agents.agent import Agent
+from caged_agent import Agent
 from tui.console import Console
 from world import PROJECT
 

@@ -10,7 +10,7 @@ import subprocess
 from pathlib import Path
 
 import usage
-from agents.agent import Agent
+from caged_agent import Agent
 from mcp_client import Client
 from world import BUILD, PROJECT
 

@@ -14,7 +14,7 @@ import subprocess
 import pytest
 
 import usage
-from agents.agent import Agent
+from caged_agent import Agent
 from tui.console import Console
 from world import PROJECT, World
 

@@ -1,4 +1,4 @@
-from agent import Agent, passes, refused
+from hook_agent import Agent, passes, refused
 
 
 def test_an_agent_is_refused_then_held_and_goes_on_once_a_person_approves(console, world):

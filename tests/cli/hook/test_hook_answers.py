@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from agent import BAD, EVENTS, FINE, HELD, Agent, passes, receipt_id, refused
+from hook_agent import BAD, EVENTS, FINE, HELD, Agent, passes, receipt_id, refused
 
 
 @pytest.mark.parametrize("name", EVENTS)

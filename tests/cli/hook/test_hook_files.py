@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from agent import BAD, FINE, Agent, judged_source, passes, refused
+from hook_agent import BAD, FINE, Agent, judged_source, passes, refused
 
 
 def sha256(text):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from agent import Agent, passes, refused
+from hook_agent import Agent, passes, refused
 
 POLICY, DB = "~/.config/cagecheck/policy.ini", "~/.local/share/cagecheck/audit.db"
 SETTINGS = "~/.claude/settings.json"

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from agent import BAD, EVENTS, refused
+from hook_agent import BAD, EVENTS, refused
 
 FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json",
          "gemini": ".gemini/settings.json", "cursor": ".cursor/hooks.json"}

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from agent import BAD, FINE, Agent, judged_source, passes, refused
+from hook_agent import BAD, FINE, Agent, judged_source, passes, refused
 from repository import Repository
 
 CODE = shlex.quote(BAD)

@@ -1,6 +1,6 @@
 #include "engine/base/buf.h"
 #include "engine/base/diff.h"
-#include "tests/engine/base/seeded.h"
+#include "tests/engine/seeded.h"
 #include "tests/unit.h"
 
 #include <sys/param.h>
@@ -28,20 +28,19 @@ static size_t edits_between(const char *old, const char *new)
     return edits;
 }
 
-static size_t random_lines(Seeded *random, Buf *text)
+static size_t random_lines(Buf *text)
 {
-    size_t count = seeded_below(random, MOST_LINES + 1);
+    size_t count = seeded_below(MOST_LINES + 1);
     for (size_t at = 0; at < count; at++)
-        buf_printf(text, "%zu\n", seeded_below(random, 3));
+        buf_printf(text, "%zu\n", seeded_below(3));
     return count;
 }
 
 TEST(the_script_is_as_short_as_the_longest_common_subsequence_allows)
 {
-    Seeded random = {{1, 2, 3}};
     for (int round = 0; round < 3000; round++) {
         AUTO_BUF Buf old = {0}, new = {0};
-        size_t n = random_lines(&random, &old), m = random_lines(&random, &new);
+        size_t n = random_lines(&old), m = random_lines(&new);
         size_t common[MOST_LINES + 1][MOST_LINES + 1] = {{0}};
         for (size_t x = 0; x < n; x++)
             for (size_t y = 0; y < m; y++)

@@ -1,7 +1,7 @@
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
-#include "tests/engine/base/seeded.h"
+#include "tests/engine/seeded.h"
 #include "tests/unit.h"
 
 #include <errno.h>
@@ -59,9 +59,8 @@ TEST(saved_bytes_read_back_up_to_the_limit_and_no_further)
 {
     static const size_t sizes[] = {1, 100, 65535, 65536, 65537, 200000};
     static char bytes[200000];
-    Seeded random = {{19, 20, 21}};
     for (size_t i = 0; i < sizeof bytes; i++)
-        bytes[i] = (char)seeded_below(&random, 256);
+        bytes[i] = (char)seeded_below(256);
     for (size_t i = 0; i < ARRAY_LEN(sizes); i++) {
         AUTO_BUF Buf read = {0};
         AUTO_ERROR Error error = {0};

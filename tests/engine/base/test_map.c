@@ -1,5 +1,5 @@
 #include "engine/base/map.h"
-#include "tests/engine/base/seeded.h"
+#include "tests/engine/seeded.h"
 #include "tests/unit.h"
 
 TEST(a_map_agrees_with_an_array_as_it_grows)
@@ -8,18 +8,17 @@ TEST(a_map_agrees_with_an_array_as_it_grows)
     static char values[KEYS];
     static void *model[KEYS];
     AUTO_ARENA Arena arena = {0};
-    Seeded random = {{4, 5, 6}};
     Map map = {0};
     size_t distinct = 0;
     for (int round = 0; round < 20000; round++) {
-        size_t number = seeded_below(&random, KEYS);
+        size_t number = seeded_below(KEYS);
         Bytes key = bytes_of(arena_printf(&arena, "%zu", number));
         assert_ptr_equal(map_get(&map, key), model[number]);
-        if (seeded_below(&random, 2)) {
+        if (seeded_below(2)) {
             void **slot = map_put(&arena, &map, key);
             assert_ptr_equal(*slot, model[number]);
             distinct += !model[number];
-            *slot = model[number] = &values[seeded_below(&random, KEYS)];
+            *slot = model[number] = &values[seeded_below(KEYS)];
         }
         assert_int_equal(map.len, distinct);
     }

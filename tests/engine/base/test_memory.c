@@ -2,7 +2,7 @@
 #include "engine/base/buf.h"
 #include "engine/base/error.h"
 #include "engine/base/vec.h"
-#include "tests/engine/base/seeded.h"
+#include "tests/engine/seeded.h"
 #include "tests/unit.h"
 
 #include <errno.h>
@@ -22,14 +22,12 @@ static bool holds_only(Bytes bytes, char byte)
 TEST(arena_allocations_are_zeroed_aligned_and_apart)
 {
     static const size_t ceilings[] = {1, 9, 200, 200, 5000, 80000};
-    Seeded random = {{7, 8, 9}};
     Arena arena = {0};
     for (int round = 0; round < 5; round++) {
         Bytes made[500];
         size_t asked = 0;
         for (size_t i = 0; i < ARRAY_LEN(made); i++) {
-            size_t size =
-                seeded_below(&random, ceilings[seeded_below(&random, ARRAY_LEN(ceilings))]);
+            size_t size = seeded_below(ceilings[seeded_below(ARRAY_LEN(ceilings))]);
             char *memory = arena_alloc(&arena, size);
             made[i] = (Bytes){memory, size};
             assert_int_equal((uintptr_t)memory % 8, 0);
@@ -98,16 +96,15 @@ TEST(a_size_that_would_wrap_round_exits_with_status_two)
 TEST(a_buffer_agrees_with_an_array_and_ends_in_a_nul)
 {
     static char model[100000];
-    Seeded random = {{10, 11, 12}};
     AUTO_BUF Buf buf = {0};
     assert_string_equal(buf_text(&buf), "");
     for (size_t round = 0, size = 0; round < 1000; round++) {
-        size_t more = seeded_below(&random, 100);
+        size_t more = seeded_below(100);
         memset(model + size, (int)round, more);
         buf_add(&buf, model + size, more);
         size += more;
-        if (seeded_below(&random, 50) == 0) {
-            size = seeded_below(&random, size + 1);
+        if (seeded_below(50) == 0) {
+            size = seeded_below(size + 1);
             buf_resize(&buf, size);
         }
         model[size] = '\0';

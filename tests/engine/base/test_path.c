@@ -1,7 +1,7 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/base/vec.h"
-#include "tests/engine/base/seeded.h"
+#include "tests/engine/seeded.h"
 #include "tests/unit.h"
 
 #include <string.h>
@@ -30,12 +30,11 @@ static const char *normal_by_stack(Arena *arena, const char *path)
 TEST(normal_agrees_with_a_stack_of_parts_and_is_idempotent)
 {
     static const char *const pieces[] = {"/", "/", "/", ".", "..", "../", "a", "bc", " "};
-    Seeded random = {{1, 2, 3}};
     for (int round = 0; round < 20000; round++) {
         AUTO_ARENA Arena arena = {0};
         AUTO_BUF Buf path = {0};
-        for (size_t left = seeded_below(&random, 14); left; left--)
-            buf_add_text(&path, pieces[seeded_below(&random, ARRAY_LEN(pieces))]);
+        for (size_t left = seeded_below(14); left; left--)
+            buf_add_text(&path, pieces[seeded_below(ARRAY_LEN(pieces))]);
         const char *normal = path_normal(&arena, buf_text(&path));
         assert_string_equal(normal, normal_by_stack(&arena, buf_text(&path)));
         assert_string_equal(path_normal(&arena, normal), normal);

@@ -1,6 +1,6 @@
 #include "engine/base/digest.h"
 #include "engine/base/text.h"
-#include "tests/engine/base/seeded.h"
+#include "tests/engine/seeded.h"
 #include "tests/unit.h"
 
 #include <locale.h>
@@ -10,16 +10,16 @@
 #define REPLACED "\xef\xbf\xbd"
 
 /* Whole characters, their fragments, and what terminals obey. */
-static Bytes random_bytes(Arena *arena, Seeded *random)
+static Bytes random_bytes(Arena *arena)
 {
     static const int32_t characters[] = {'a', '\n', 0x1b, 0x9b, 0xe9, 0x202e, 0x4e2d, 0x1f600};
     AUTO_BUF Buf bytes = {0};
-    for (size_t left = seeded_below(random, 12); left; left--) {
-        if (seeded_below(random, 2))
-            buf_add_char(&bytes, (char)seeded_below(random, 256));
+    for (size_t left = seeded_below(12); left; left--) {
+        if (seeded_below(2))
+            buf_add_char(&bytes, (char)seeded_below(256));
         else
-            text_add_codepoint(&bytes, characters[seeded_below(random, ARRAY_LEN(characters))]);
-        if (seeded_below(random, 5) == 0)
+            text_add_codepoint(&bytes, characters[seeded_below(ARRAY_LEN(characters))]);
+        if (seeded_below(5) == 0)
             buf_resize(&bytes, bytes.size - 1);
     }
     return arena_bytes(arena, buf_bytes(&bytes));
@@ -34,10 +34,9 @@ static bool is_utf8(const char *text)
 
 TEST(valid_text_is_utf8_and_changes_nothing_twice)
 {
-    Seeded random = {{13, 14, 15}};
     for (int round = 0; round < 10000; round++) {
         AUTO_ARENA Arena arena = {0};
-        Bytes bytes = random_bytes(&arena, &random);
+        Bytes bytes = random_bytes(&arena);
         const char *valid = text_valid(&arena, bytes);
         assert_true(is_utf8(valid));
         assert_true(strlen(valid) >= bytes.size);
@@ -57,11 +56,10 @@ TEST(valid_text_replaces_nul_surrogates_overlong_forms_and_cut_characters)
 
 TEST(visible_text_holds_nothing_that_a_terminal_obeys)
 {
-    Seeded random = {{16, 17, 18}};
     for (int round = 0; round < 10000; round++) {
         AUTO_ARENA Arena arena = {0};
         AUTO_BUF Buf shown = {0};
-        text_add_visible(&shown, random_bytes(&arena, &random), false);
+        text_add_visible(&shown, random_bytes(&arena), false);
         assert_true(is_utf8(buf_text(&shown)));
         wchar_t wide[200];
         size_t length = mbstowcs(wide, buf_text(&shown), ARRAY_LEN(wide));

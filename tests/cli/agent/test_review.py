@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from agents.pushing import TOKEN, default, inside, listed, publish, upstream
+from cli.agent.pushing import TOKEN, default, inside, listed, publish, upstream
 
 
 def test_list_counts_what_is_pushed_and_what_is_not(agent):

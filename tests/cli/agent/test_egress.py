@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from agents.pushing import TOKEN, inside, publish, refs
-from agents.servers import Authority, Server
+from cli.agent.pushing import TOKEN, inside, publish, refs
+from servers import Authority, Server
 from world import PYTHON
 
 OWN = "plum7-" + "Harbor-Quartz-91xk"

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from agents.pushing import TOKEN, default, git, inside, upstream
-from agents.servers import Authority, Server
+from cli.agent.pushing import TOKEN, default, git, inside, upstream
+from servers import Authority, Server
 from world import PROJECT
 
 RECIPE = re.search(r"```sh\n(.*?)```", (PROJECT / "docs/agent-github.md").read_text(), re.S)[1]

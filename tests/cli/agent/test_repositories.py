@@ -2,9 +2,9 @@
 
 import pytest
 
-from agents.pushing import (HELPERS, default, git, inside, listed, program, publish, refs,
-                            serve_git, upstream)
-from agents.servers import Authority, Server
+from cli.agent.pushing import (HELPERS, default, git, inside, listed, program, publish, refs,
+                               serve_git, upstream)
+from servers import Authority, Server
 
 POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 4\n"
 

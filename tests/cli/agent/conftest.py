@@ -1,6 +1,6 @@
 import pytest
 
-from agents.agent import Agent
+from caged_agent import Agent
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from agents.servers import Authority, Server
 from decoys import is_running, wait_until
+from servers import Authority, Server
 from tui.console import descendants
 from world import PYTHON
 

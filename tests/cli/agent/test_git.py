@@ -4,10 +4,10 @@ import base64
 import json
 import subprocess
 
-from agents.pushing import (OTHER_TOKEN, TOKEN, default, git, inside, kept, program, publish, refs,
-                            serve_git, upstream)
-from agents.servers import Server
+from cli.agent.pushing import (OTHER_TOKEN, TOKEN, default, git, inside, kept, program, publish,
+                               refs, serve_git, upstream)
 from decoys import wait_until
+from servers import Server
 
 VALUE = "tide" + "9Lantern/4Quartz" + "77mossy"
 

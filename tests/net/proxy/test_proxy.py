@@ -20,8 +20,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from agents.bare_proxy import ANY_NAME, BareProxy, reply_of
-from agents.servers import Authority, Server
+from net.proxy.bare_proxy import ANY_NAME, BareProxy, reply_of
+from servers import Authority, Server
 from world import PYTHON, World
 
 SHAPED = "gh" + "p_" + "k3Jd9Qx7Lm2Vb8Zr5Tn1Wc6Hy4Fs0Ga9Pe7U"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from agent import BAD, FINE, HELD
-from agents.servers import Server
+from hook_agent import BAD, FINE, HELD
+from servers import Server
 from tui.console import Console
 from world import PYTHON, found
 
