@@ -7,7 +7,6 @@
 #include "engine/base/file.h"
 #include "engine/base/json.h"
 #include "engine/base/text.h"
-#include "engine/receipt_json.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -6,7 +6,6 @@
 #include "engine/base/text.h"
 
 #include <errno.h>
-#include <string.h>
 
 static Status show(const Args *args, Error *error)
 {

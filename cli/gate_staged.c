@@ -5,6 +5,7 @@
 #include "cli/receipt_text.h"
 #include "db/admission.h"
 #include "db/standing.h"
+#include "engine/base/text.h"
 #include "engine/repo/changes.h"
 #include "engine/repo/pyfile.h"
 #include "engine/secrets/secrets.h"
@@ -114,9 +115,10 @@ static void judge_file(Staging *staging, const StagedFile *file)
 
 static void advise(const char *label, size_t count, const char *advice)
 {
+    AUTO_ARENA Arena arena = {0};
     if (count) {
         receipt_text_label(label);
-        output_prose("%zu %s: %s", count, count == 1 ? "file" : "files", advice);
+        output_prose("%s: %s", text_counted(&arena, count, "file", "files"), advice);
     }
 }
 
@@ -125,13 +127,13 @@ static void print_tally(const Staging *staging, size_t stopped)
     size_t all = staging->changes.staged.len - staging->left_out;
     if (!all)
         return;
+    AUTO_ARENA Arena arena = {0};
+    const char *files = text_counted(&arena, all, "staged Python file", "staged Python files");
     output_text(stopped ? STYLE_BAD : STYLE_GOOD, "%-10s", stopped ? "NO" : "YES");
     if (stopped)
-        output_prose("%zu of %zu staged Python %s may not be committed", stopped, all,
-                     all == 1 ? "file" : "files");
+        output_prose("%zu of %s may not be committed", stopped, files);
     else
-        output_prose("%zu staged Python %s, with nothing new that is not approved", all,
-                     all == 1 ? "file" : "files");
+        output_prose("%s, with nothing new that is not approved", files);
     advise("Held", staging->held,
            "a person runs `cagecheck` and presses F3 for the Queue, or runs `cagecheck approve ID "
            "--note WHY`. Then commit again.");

@@ -5,7 +5,6 @@
 #include "db/tags.h"
 #include "engine/base/text.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 enum { STEPS_PER_SEEK = 16, MOST_ORIGINS = 64, MOST_REPEATS = 1000 };

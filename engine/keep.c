@@ -6,7 +6,6 @@
 #include "engine/base/text.h"
 #include "engine/boundary.h"
 #include "engine/secrets/secrets.h"
-#include "engine/wording.h"
 
 #include <errno.h>
 #include <fcntl.h>

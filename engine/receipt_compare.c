@@ -1,7 +1,6 @@
 #include "engine/receipt_compare.h"
 
 #include "engine/base/text.h"
-#include "engine/wording.h"
 
 static bool holds_finding(const FindingList *list, const Finding *wanted)
 {

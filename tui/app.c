@@ -53,6 +53,14 @@ Db *app_db(App *app, Error *error)
 }
 
 /* A database that cannot be read counts as a change, so that the view tries it and says why. */
+void *app_show(App *app, const View *view)
+{
+    VEC_EACH (open, &app->views)
+        if (open->view == view)
+            app->current = open;
+    return app->current->state;
+}
+
 bool app_refresh(App *app)
 {
     AUTO_ERROR Error error = {0};

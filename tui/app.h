@@ -40,6 +40,9 @@ void app_close(App *app);
 /* Opens it if need be. Starting a job closes it, so do not keep the pointer. */
 Db *app_db(App *app, Error *error);
 
+/* Puts the view on the screen, and returns its state. */
+void *app_show(App *app, const View *view);
+
 /* Brings the counts and the shown view up to date, and says whether the database had changed. */
 bool app_refresh(App *app);
 

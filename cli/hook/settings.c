@@ -8,7 +8,6 @@
 #include "engine/base/text.h"
 #include "engine/call/effects.h"
 #include "engine/call/shell.h"
-#include "engine/receipt_json.h"
 
 #include <string.h>
 #include <sys/stat.h>

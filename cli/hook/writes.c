@@ -3,7 +3,6 @@
 #include "engine/base/json.h"
 #include "engine/base/text.h"
 #include "engine/call/shell.h"
-#include "engine/receipt_json.h"
 #include "engine/scan/scan.h"
 
 #include <string.h>

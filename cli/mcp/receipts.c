@@ -4,7 +4,6 @@
 #include "db/agent_log.h"
 #include "db/audit.h"
 #include "db/release.h"
-#include "db/standing.h"
 #include "engine/base/text.h"
 #include "engine/wording.h"
 

@@ -1,18 +1,11 @@
 #include "engine/agent/git_call.h"
 
-#include "engine/base/clock.h"
-#include "engine/base/file.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 

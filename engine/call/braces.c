@@ -1,7 +1,5 @@
 #include "engine/call/braces.h"
 
-#include "engine/base/text.h"
-
 #include <ctype.h>
 #include <string.h>
 #include <sys/param.h>

@@ -4,7 +4,6 @@
 #include "engine/base/json.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
-#include "engine/receipt_json.h"
 
 #include <errno.h>
 #include <fcntl.h>

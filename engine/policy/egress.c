@@ -1,6 +1,5 @@
 #include "engine/policy/egress.h"
 
-#include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/policy/expect.h"
 #include "engine/policy/host.h"

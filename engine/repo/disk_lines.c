@@ -3,7 +3,6 @@
 #include "engine/base/json.h"
 #include "engine/base/text.h"
 #include "engine/intake/intake.h"
-#include "engine/receipt_json.h"
 
 #include <string.h>
 #include <sys/param.h>

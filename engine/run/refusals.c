@@ -1,10 +1,7 @@
 /* What the witness of a command keeps: each refused target once, and the files that run later. */
 #include "engine/base/path.h"
-#include "engine/base/text.h"
 #include "engine/run/later.h"
 #include "engine/run/watch.h"
-
-#include <string.h>
 
 enum { MOST_OF_AN_ENCLOSURE = 10000 };
 

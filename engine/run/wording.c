@@ -2,7 +2,6 @@
 
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/wording.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -13,7 +13,6 @@
 #include "tui/widgets/task.h"
 
 #include <errno.h>
-#include <inttypes.h>
 
 const Refusal *proof_release_refusal(const Review *review)
 {
@@ -122,8 +121,9 @@ static bool forget(App *app, void *context, Buf *answer, Error *error)
     if (!db || (!record->receipt.command && !leftovers_forget(record->receipt.source, error)) ||
         !forget_source(db, record, &count, error))
         return false;
-    task_say(answer, ROLE_TEXT, "Erased from %zu %s. No copy is left in the database.", count,
-             count == 1 ? "receipt" : "receipts");
+    AUTO_ARENA Arena arena = {0};
+    task_say(answer, ROLE_TEXT, "Erased from %s. No copy is left in the database.",
+             text_counted(&arena, count, "receipt", "receipts"));
     return true;
 }
 

@@ -100,12 +100,9 @@ bool themes_exists(const char *name, Error *error)
     const char *path = theme_path(&arena, name);
     if (built_in_text(name) || is_present(path))
         return true;
-    AUTO_BUF Buf list = {0};
     Strings names = themes_names(&arena);
-    VEC_EACH (each, &names)
-        buf_printf(&list, "%s%s", list.size ? ", " : "", *each);
     return error_set(error, "there is no theme \"%s\": choose from %s, or write %s", name,
-                     buf_text(&list), path);
+                     text_join_all(&arena, &names, ", "), path);
 }
 
 Theme themes_built_in(const char *name)

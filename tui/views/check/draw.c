@@ -50,7 +50,7 @@ static void draw_options(const CheckView *view, Pen *edge)
         return;
     const char *text = arena_printf(&arena, " + %s ", text_join_all(&arena, &set, ", "));
     if (cell_width(bytes_of(text)) > pen_room(edge))
-        text = arena_printf(&arena, " + %zu option%s ", set.len, set.len > 1 ? "s" : "");
+        text = arena_printf(&arena, " + %s ", text_counted(&arena, set.len, "option", "options"));
     pen_shortened(edge, ROLE_ACCENT, text);
 }
 

@@ -15,8 +15,8 @@ static bool find_python(Arena *arena, const App *app, const CheckView *view, con
 {
     AUTO_ERROR Error shown_by_the_next_check = {0};
     const char *home = app->policy.places.home;
-    if (choice && *choice == '~')
-        choice = places_absolute(arena, home, choice);
+    if (choice)
+        choice = options_expanded(arena, choice);
     const char *project = view->options.values[RUN_PROJECT];
     if (project)
         project = file_real_path(arena, places_absolute(arena, home, project));
@@ -126,10 +126,7 @@ void check_view_reopen(App *app, const Record *record, bool check_now)
         app_notify(app, ROLE_ERROR, "this receipt's text was erased, so nothing is left to open");
         return;
     }
-    VEC_EACH (open, &app->views)
-        if (open->view == &check_view)
-            app->current = open;
-    CheckView *view = app->current->state;
+    CheckView *view = app_show(app, &check_view);
     const Receipt *receipt = &record->receipt;
     replace(view, receipt->name, receipt->source, false);
     view->from_store = true;

@@ -11,14 +11,14 @@
 
 #define STORED_STDIN "(the receipt's)"
 
-static const char *expanded(Arena *arena, const char *typed)
+const char *options_expanded(Arena *arena, const char *typed)
 {
     return *typed == '~' ? places_absolute(arena, places_find(arena).home, typed) : typed;
 }
 
 const char *options_ordinary_file(Arena *arena, const char *typed, Error *error)
 {
-    const char *path = expanded(arena, typed);
+    const char *path = options_expanded(arena, typed);
     struct stat status;
     if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
         return path;
@@ -94,7 +94,7 @@ static bool apply_project(Plan *plan, const OptionRow *row, const char *value, E
 {
     (void)row;
     plan->request.project =
-        project_root(&plan->arena, &plan->policy, expanded(&plan->arena, value), error);
+        project_root(&plan->arena, &plan->policy, options_expanded(&plan->arena, value), error);
     plan->request.project_file = plan->options->stored_place;
     return plan->request.project != NULL;
 }
@@ -109,7 +109,7 @@ static bool apply_pytest(Plan *plan, const OptionRow *row, const char *value, Er
 static bool apply_keep(Plan *plan, const OptionRow *row, const char *value, Error *error)
 {
     (void)row;
-    plan->keep = expanded(&plan->arena, value);
+    plan->keep = options_expanded(&plan->arena, value);
     plan->request.keep = true;
     return keep_can_use(plan->keep, error);
 }
@@ -118,7 +118,7 @@ static bool apply_python(Plan *plan, const OptionRow *row, const char *value, Er
 {
     (void)row;
     Interpreter python;
-    plan->request.python = expanded(&plan->arena, value);
+    plan->request.python = options_expanded(&plan->arena, value);
     return interpreter_find_for(&plan->arena, plan->request.python, plan->policy.places.home,
                                 plan->request.project, &python, error);
 }

@@ -88,3 +88,6 @@ void options_free(RunOptions *options);
 
 /* The path with ~ expanded. Refuses a pipe or a device, since reading one could block for good. */
 const char *options_ordinary_file(Arena *arena, const char *typed, Error *error);
+
+/* The path as typed, with a leading ~ expanded. */
+const char *options_expanded(Arena *arena, const char *typed);

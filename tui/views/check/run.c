@@ -5,7 +5,6 @@
 #include "engine/base/text.h"
 #include "engine/intake/intake.h"
 #include "engine/keep.h"
-#include "engine/wording.h"
 #include "tui/views/check/state.h"
 
 #include <string.h>

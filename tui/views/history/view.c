@@ -242,10 +242,7 @@ static void paste(App *app, void *state, Bytes text)
 
 void history_view_show_rule(App *app, RuleId rule)
 {
-    VEC_EACH (open, &app->views)
-        if (open->view == &history_view)
-            app->current = open;
-    HistoryView *view = app->current->state;
+    HistoryView *view = app_show(app, &history_view);
     history_clear(view);
     history_set(view, FIELD_RULE, rule_get(rule)->id);
     history_apply(view);

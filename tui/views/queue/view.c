@@ -142,12 +142,14 @@ static void mark_all(App *app, void *state)
 
 static bool reject_marked(App *app, void *state, const char *note, Error *error)
 {
+    AUTO_ARENA Arena arena = {0};
     QueueView *view = state;
     size_t count;
     Db *db = app_db(app, error);
     if (!db || !decision_reject_queued(db, view->marks.items, view->marks.len, note, &count, error))
         return false;
-    app_notify(app, ROLE_NOTICE, "rejected %zu receipt%s%s", count, count == 1 ? "" : "s",
+    app_notify(app, ROLE_NOTICE, "rejected %s%s",
+               text_counted(&arena, count, "receipt", "receipts"),
                count < view->marks.len ? "; the others had left the queue" : "");
     view->marks.len = 0;
     return true;
@@ -162,11 +164,11 @@ static void rejection_confirmed(App *app, void *state)
 
 static void reject(App *app, void *state)
 {
+    AUTO_ARENA Arena arena = {0};
     Dialog *dialog = confirm_new("Reject what is marked?", "Reject", rejection_confirmed, state);
     size_t count = ((QueueView *)state)->marks.len;
-    pager_printf(&dialog->body, ROLE_TEXT,
-                 "%zu receipt%s will leave the queue, and stay in History.", count,
-                 count == 1 ? "" : "s");
+    pager_printf(&dialog->body, ROLE_TEXT, "%s will leave the queue, and stay in History.",
+                 text_counted(&arena, count, "receipt", "receipts"));
     app_open_dialog(app, dialog);
 }
 
