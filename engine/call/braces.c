@@ -32,7 +32,7 @@ static Strings run_of(Arena *arena, char *text)
         parts[at] = text += 2;
     }
     Strings run = {0};
-    long first = *parts[0], last = parts[1] ? *parts[1] : 0, step;
+    long first = (unsigned char)*parts[0], last = parts[1] ? (unsigned char)*parts[1] : 0, step;
     bool letters = parts[1] && is_letter(parts[0]) && is_letter(parts[1]);
     if (!parts[1] || !read_number(parts[2], &step) ||
         !(letters || (read_number(parts[0], &first) && read_number(parts[1], &last))))
