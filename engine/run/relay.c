@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-typedef enum { SAY_SIGNAL, SAY_STOP, SAY_GO_ON, SAY_EXIT } Saying;
+typedef enum { SAY_SIGNAL, SAY_ALL_TOLD, SAY_STOP, SAY_GO_ON, SAY_EXIT } Saying;
 
 typedef struct {
     Saying kind;
@@ -69,6 +69,8 @@ static void pass_on(int signals, int channel, pid_t keeper)
     struct signalfd_siginfo info;
     while (read(signals, &info, sizeof info) == sizeof info) {
         pid_t sender = (pid_t)info.ssi_pid;
+        if (sender == keeper && info.ssi_code == SI_QUEUE)
+            say(channel, (Message){SAY_ALL_TOLD, info.ssi_int});
         if (info.ssi_signo != SIGCHLD && sender != keeper && sender != getpid())
             say(channel, (Message){SAY_SIGNAL, (int)info.ssi_signo, sender});
     }
@@ -132,22 +134,40 @@ bool relay_start(Relay *relay, Error *error)
 void relay_listen(Relay *relay)
 {
     struct signalfd_siginfo info;
-    while (read(relay->signals, &info, sizeof info) == sizeof info)
-        relay->heard[info.ssi_signo] = (pid_t)info.ssi_pid + 1;
+    while (read(relay->signals, &info, sizeof info) == sizeof info) {
+        relay->heard[info.ssi_signo].sender = (pid_t)info.ssi_pid + 1;
+        relay->heard[info.ssi_signo].untold = true;
+    }
+}
+
+/* The highest signal is read last, so the answer comes after whatever is pending now. */
+static bool ask_front(const Relay *relay, int number)
+{
+    return getppid() == relay->front &&
+           sigqueue(relay->front, SIGRTMAX, (union sigval){number}) == 0;
 }
 
 /* A signal to the whole process group, such as the terminal's, has reached the keeper before the
- * front, and the command too. */
+ * front, and the command too. Two of a kind can merge here and not there, so what was heard stands
+ * until the front has told all that it had. */
 bool relay_forward(Relay *relay, pid_t command)
 {
     Message message;
     ssize_t got;
     while ((got = recv(relay->channel, &message, sizeof message, MSG_DONTWAIT)) == sizeof message) {
         relay_listen(relay);
-        bool to_group = relay->heard[message.value] == message.sender + 1;
-        relay->heard[message.value] = 0;
-        if (command > 0 && !(to_group && getpgid(command) == getpgrp()))
-            kill(command, message.value);
+        Heard *heard = &relay->heard[message.value];
+        bool to_group = heard->sender == message.sender + 1;
+        if (message.kind == SAY_ALL_TOLD) {
+            heard->asked -= heard->asked > 0;
+        } else {
+            heard->untold &= !to_group;
+            heard->asked += to_group && ask_front(relay, message.value);
+            if (command > 0 && !(to_group && getpgid(command) == getpgrp()))
+                kill(command, message.value);
+        }
+        if (!heard->untold && !heard->asked)
+            heard->sender = 0;
     }
     return got < 0 && errno == EAGAIN;
 }

@@ -8,11 +8,18 @@
 #include <signal.h>
 #include <sys/types.h>
 
+/* A signal that reached the keeper too, and so the whole process group. */
 typedef struct {
-    pid_t front;        /* the process that was started */
-    int channel;        /* to it; readable when it passes a signal on, or is gone */
-    int signals;        /* the keeper's own, which are all blocked */
-    pid_t heard[NSIG];  /* who last sent each of them to the keeper too */
+    pid_t sender;   /* plus one; 0 if there is no such signal */
+    bool untold;    /* the front has yet to tell of it */
+    unsigned asked; /* how often the front has yet to answer that it has told all */
+} Heard;
+
+typedef struct {
+    pid_t front; /* the process that was started */
+    int channel; /* to it; readable when it passes a signal on, or is gone */
+    int signals; /* the keeper's own, which are all blocked */
+    Heard heard[NSIG];
     sigset_t mask;      /* as inherited, for the command */
     bool child_ignored; /* so was SIGCHLD */
 } Relay;

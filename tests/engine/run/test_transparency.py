@@ -97,6 +97,26 @@ def test_a_signal_arrives_once(start, send):
     assert (process.stdout.read(), process.wait()) == ("pending\n", 0)
 
 
+def test_signals_to_the_group_that_merge_in_a_slow_witness_are_not_sent_again(start):
+    process = start(PYTHON, "-Sc", "import os; print(os.getppid())" + COUNT)
+    witness = int(process.stdout.readline())
+    assert process.stdout.readline() == "ready\n"
+    os.kill(witness, signal.SIGSTOP)
+    assert wait_until(lambda: state(witness) == "T")
+    for _ in range(3):
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.stdout.readline() == "SIGINT\n"
+        assert wait_until(lambda: state(process.pid) == "S")
+    os.kill(witness, signal.SIGCONT)
+    os.kill(process.pid, signal.SIGWINCH)
+    assert process.stdout.readline() == "SIGWINCH\n"
+    assert wait_until(lambda: state(witness) == state(process.pid) == state(witness) == "S")
+    os.kill(process.pid, signal.SIGINT)
+    assert process.stdout.readline() == "SIGINT\n"
+    os.kill(process.pid, signal.SIGHUP)
+    assert (process.stdout.read(), process.wait()) == ("pending\n", 0)
+
+
 def test_it_stops_and_goes_on_with_the_command(start):
     process = start("sh", "-c", "echo $$; read go; echo x >/dev/null")
     command = int(process.stdout.readline())
