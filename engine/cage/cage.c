@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum { POLL_MS = 10 };
@@ -36,24 +37,35 @@ static bool collect(Witness *witness, Output *output, int stream)
     return false;
 }
 
+/* Returns false once the first process has exited. While Python loads its modules, one call follows
+ * another, and a wait for the next alone is cheaper than a wait for everything. So `in_burst` stays
+ * set until the first output, the first exit or a pause. */
+static bool attend(Witness *witness, Output *output, bool *in_burst, int64_t wait_ms)
+{
+    enum { CALLS, OUT, ERR, ENDED };
+    struct pollfd events[] = {[CALLS] = {witness->walls.listener, POLLIN},
+                              [OUT] = {output->fds[0], POLLIN},
+                              [ERR] = {output->fds[1], POLLIN},
+                              [ENDED] = {witness->walls.ended, POLLIN}};
+    (void)poll(events, *in_burst ? 1 : ARRAY_LEN(events), wait_ms > 0 ? (int)wait_ms : 0);
+    for (int stream = 0; stream < 2; stream++)
+        if (events[OUT + stream].revents)
+            collect(witness, output, stream);
+    bool called = events[CALLS].revents & POLLIN;
+    if (called)
+        witness_serve(witness);
+    *in_burst = called && !witness->exiting && !output->texts[0].size && !output->texts[1].size;
+    return !events[ENDED].revents;
+}
+
 /* Until the first process exits or a limit is passed. */
 static void watch(Witness *witness, Output *output, int64_t start)
 {
     int64_t deadline = start + (int64_t)witness->policy->limits.time_ms,
             next_poll = start + POLL_MS;
+    bool in_burst = false;
     for (int64_t now = start; !witness->over;) {
-        struct pollfd events[] = {{output->fds[0], POLLIN},
-                                  {output->fds[1], POLLIN},
-                                  {witness->walls.listener, POLLIN},
-                                  {witness->walls.ended, POLLIN}};
-        int64_t wait = (next_poll < deadline ? next_poll : deadline) - now;
-        (void)poll(events, ARRAY_LEN(events), wait > 0 ? (int)wait : 0);
-        for (int stream = 0; stream < 2; stream++)
-            if (events[stream].revents)
-                collect(witness, output, stream);
-        if (events[2].revents & POLLIN)
-            witness_serve(witness);
-        if (events[3].revents)
+        if (!attend(witness, output, &in_burst, MIN(next_poll, deadline) - now))
             return;
         now = clock_ms();
         if (now >= deadline) {
@@ -61,6 +73,7 @@ static void watch(Witness *witness, Output *output, int64_t start)
         } else if (now >= next_poll) {
             /* However much there is to measure, most of the time goes to serving calls. */
             meter_poll(witness);
+            in_burst = false;
             next_poll = now + POLL_MS + 4 * (clock_ms() - now);
         }
     }

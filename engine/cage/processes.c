@@ -112,6 +112,7 @@ Answer processes_exec(Call *call)
 
 Answer processes_exit(Call *call)
 {
+    call->witness->exiting = true;
     functions_sample(&call->witness->functions, call->notice.thread);
     return answer_continue();
 }
