@@ -29,7 +29,7 @@ static inline uint64_t hash_of(Bytes key)
     } else if (key.size) {
         first = word_at(at, 1) | word_at(at + key.size / 2, 1) << 8 | word_at(end - 1, 1) << 16;
     }
-    return hash_add(hash_add(hash, first, second), 0, 0);
+    return hash_finish(hash_add(hash, first, second));
 }
 
 static inline MapSlot *find(const Map *map, Bytes key, uint64_t hash)

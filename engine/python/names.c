@@ -21,7 +21,7 @@ static inline uint32_t hash_of(Bytes text)
         LaneWords part = lanes_within(text.data + at, text.size - at);
         hash = hash_add(hash, part[0], part[1]);
     } while ((at += LANES) < text.size);
-    return (uint32_t)(hash * 0x9e3779b97f4a7c15U >> 32);
+    return (uint32_t)hash_finish(hash);
 }
 
 static inline bool is_spelled(const PyName *name, Bytes text)

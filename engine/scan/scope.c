@@ -15,7 +15,7 @@ static void name_symbol(Symbol *symbol, Bytes text, size_t id)
 {
     symbol->text = text;
     symbol->id = (uint32_t)id;
-    symbol->hash = (uint32_t)hash_add(hash_add(0, id, 0), 0, 0);
+    symbol->hash = hash_of_number(id);
 }
 
 void scope_start(Scan *scan)

@@ -1,6 +1,9 @@
+#include "engine/base/hash.h"
 #include "engine/base/map.h"
 #include "tests/engine/seeded.h"
 #include "tests/unit.h"
+
+#include <stdbool.h>
 
 TEST(a_map_agrees_with_an_array_as_it_grows)
 {
@@ -46,12 +49,28 @@ TEST(zeroed_bytes_are_the_empty_key)
     assert_int_equal(map.len, 1);
 }
 
+TEST(hashes_of_a_run_of_numbers_spread_over_a_table)
+{
+    enum { SLOTS = 1 << 12 };
+    for (uint64_t step = 1; step <= 1 << 20; step *= 16) {
+        bool taken[SLOTS] = {0};
+        size_t distinct = 0;
+        for (uint64_t i = 0; i < SLOTS; i++) {
+            uint32_t slot = hash_of_number(i * step) % SLOTS;
+            distinct += !taken[slot];
+            taken[slot] = true;
+        }
+        assert_in_range(distinct, SLOTS / 4, SLOTS); /* chance fills 63% */
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_map_agrees_with_an_array_as_it_grows),
         cmocka_unit_test(keys_differ_by_length_and_by_bytes_after_a_nul),
         cmocka_unit_test(zeroed_bytes_are_the_empty_key),
+        cmocka_unit_test(hashes_of_a_run_of_numbers_spread_over_a_table),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
