@@ -54,9 +54,13 @@ void *map_get(const Map *map, Bytes key)
     return map->len ? find(map, key, hash_of(key))->value : NULL;
 }
 
-static void grow(Arena *arena, Map *map)
+void map_reserve(Arena *arena, Map *map, size_t len)
 {
-    Map larger = {.len = map->len, .capacity = map->capacity ? map->capacity * 2 : 8};
+    Map larger = {.len = map->len, .capacity = map->capacity ? map->capacity : 8};
+    while (len * 4 > larger.capacity * 3)
+        larger.capacity *= 2;
+    if (larger.capacity == map->capacity)
+        return;
     larger.slots = arena_alloc(arena, larger.capacity * sizeof(MapSlot));
     for (size_t i = 0; i < map->capacity; i++)
         if (map->slots[i].key.data)
@@ -68,7 +72,7 @@ void **map_put(Arena *arena, Map *map, Bytes key)
 {
     key = addressed(key);
     if (map->len * 4 >= map->capacity * 3)
-        grow(arena, map);
+        map_reserve(arena, map, map->len + 1);
     uint64_t hash = hash_of(key);
     MapSlot *slot = find(map, key, hash);
     if (!slot->key.data) {

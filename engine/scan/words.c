@@ -27,10 +27,21 @@ bool words_next(const char **words, Bytes *word)
     return word->size;
 }
 
+size_t words_count(const char *words)
+{
+    size_t count = 0;
+    for (Bytes word; words_next(&words, &word);)
+        count++;
+    return count;
+}
+
 void words_put(WordIndex *index, const char *words, const void *value)
 {
-    for (Bytes word; words_next(&words, &word);)
-        *map_put(&index->arena, &index->map, word) = (void *)value;
+    map_reserve(&index->arena, &index->map, index->map.len + words_count(words));
+    for (Bytes word; words_next(&words, &word);) {
+        void **place = map_put(&index->arena, &index->map, word);
+        *place = *place ? *place : (void *)value;
+    }
 }
 
 void words_fill_from_list(WordIndex *index, const void *source)

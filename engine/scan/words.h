@@ -17,7 +17,9 @@ typedef struct {
     Map map;
 } WordIndex;
 
-/* A later value for a word replaces an earlier one. The list must outlive the index. */
+size_t words_count(const char *words);
+
+/* A word keeps its first value. The list must outlive the index. */
 void words_put(WordIndex *index, const char *words, const void *value);
 
 typedef void WordsFill(WordIndex *index, const void *source);

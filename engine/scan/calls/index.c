@@ -5,21 +5,30 @@
 static const Call *const tables[] = {calls_language, calls_files, calls_formats,  calls_processes,
                                      calls_network,  calls_web,   calls_services, calls_data};
 
+typedef struct Row {
+    const struct Row *earlier;
+    const Call *call;
+} Row;
+
 struct CallOwner {
-    VEC(const Call *) rows;
+    const Row *last;
     WordIndex *names;
 };
 
 static void fill_owners(WordIndex *index, const void *source)
 {
+    enum { ABOUT_HOW_MANY = 700 };
     (void)source;
+    map_reserve(&index->arena, &index->map, ABOUT_HOW_MANY);
     for (size_t i = 0; i < ARRAY_LEN(tables); i++) {
         for (const Call *call = tables[i]; call->owners; call++) {
             const char *owners = call->owners;
             for (Bytes name; words_next(&owners, &name);) {
                 void **place = map_put(&index->arena, &index->map, name);
                 CallOwner *owner = *place = *place ? *place : ARENA_NEW(&index->arena, CallOwner);
-                VEC_PUSH(&index->arena, &owner->rows, call);
+                Row *row = ARENA_NEW(&index->arena, Row);
+                *row = (Row){owner->last, call};
+                owner->last = row;
             }
         }
     }
@@ -34,8 +43,12 @@ CallOwner *calls_owner(Bytes name)
 static void fill_names(WordIndex *index, const void *source)
 {
     const CallOwner *owner = source;
-    VEC_EACH (row, &owner->rows)
-        words_put(index, (*row)->names, *row);
+    size_t count = 0;
+    for (const Row *row = owner->last; row; row = row->earlier)
+        count += words_count(row->call->names);
+    map_reserve(&index->arena, &index->map, count);
+    for (const Row *row = owner->last; row; row = row->earlier)
+        words_put(index, row->call->names, row->call);
 }
 
 const Call *calls_find(CallOwner *owner, Bytes name)

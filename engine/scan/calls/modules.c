@@ -54,7 +54,7 @@ static const struct {
 static void fill(WordIndex *index, const void *source)
 {
     (void)source;
-    for (size_t i = 0; i < ARRAY_LEN(groups); i++)
+    for (size_t i = ARRAY_LEN(groups); i--;)
         words_put(index, groups[i].modules, &groups[i].breaks);
 }
 
