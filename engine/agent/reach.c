@@ -33,8 +33,10 @@ static const struct { const char *variable, *usual, *parts; } managers[] = {
 
 /* What lies beside the `bin` of an installed tool. */
 static const char prefix_parts[] =
-    "bin sbin lib lib64 libexec include share pyvenv.cfg conda-meta Cellar opt conf jmods release "
-    "pkg src VERSION go.env";
+    "bin sbin lib lib64 libexec include share pyvenv.cfg conda-meta Cellar opt conf jmods release";
+
+/* These are Go's own library only beside its VERSION. In ~/go they are the user's projects. */
+static const char go_parts[] = "pkg src VERSION go.env";
 
 static const char *const interpreters[] = {"*sh", "python*", "node", "deno", "bun", "perl", "ruby"};
 // clang-format on
@@ -93,7 +95,9 @@ static bool add_prefix(Finder *finder, const char *bin)
         return true;
     if (text_ends(prefix, "/.local"))
         return add_parts(finder, prefix, "lib");
-    return folder_has(prefix, ".git") || add_parts(finder, prefix, prefix_parts);
+    bool is_go = folder_has(prefix, "VERSION") && folder_has(prefix, "pkg/tool");
+    return folder_has(prefix, ".git") || (add_parts(finder, prefix, prefix_parts) &&
+                                          (!is_go || add_parts(finder, prefix, go_parts)));
 }
 
 /* A program is often a link into the place where it was installed. */

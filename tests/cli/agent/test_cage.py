@@ -151,6 +151,17 @@ def test_it_uses_the_tools_in_the_users_home_and_reads_nothing_beside_them(agent
     assert agent.run("bash", "-lc", "tool").stdout == "tool\n"
 
 
+def test_source_beside_a_bin_is_read_only_if_it_is_gos_own(agent):
+    world, home = agent.world, agent.world.home
+    for path in ("sdk/bin/go", "sdk/VERSION", "sdk/pkg/tool/link", "sdk/src/fmt.go", "go/bin/tool",
+                 "go/src/private.go", "go/pkg/mod/private.go"):
+        world.write(home / path, path + "\n")
+    world.env["PATH"] = f"{home}/sdk/bin:{home}/go/bin:/usr/bin:/bin"
+    done = agent.shell(f"cd {home}; cat sdk/src/fmt.go go/bin/tool go/src/private.go "
+                       "go/pkg/mod/private.go")
+    assert done.stdout.split() == ["sdk/src/fmt.go", "go/bin/tool"]
+
+
 def test_reading_the_whole_home_opens_no_secret_and_no_other_agent(agent):
     home = agent.world.home
     other = agent.run("pwd", branch="other").stdout.strip()
