@@ -13,7 +13,7 @@ enum {
     MB = 1024 * 1024,
     BODY_LIMIT_MB = 32,
     ALL_BODIES_LIMIT_MB = 128,
-    HEAD_MEMORY = 64 * 1024,
+    HEAD_MEMORY = 32 * 1024, /* the library maps a larger block apart, and touches all of it */
     THREAD_STACK = 1024 * 1024,
 };
 

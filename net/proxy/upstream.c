@@ -13,7 +13,7 @@ enum {
     CONNECT_PATIENCE_S = 30,
     KEPT_CONNECTIONS = 2,
     UPLOAD_PIECE = 16 * 1024, /* one TLS record */
-    HEAD_LIMIT = 48 * 1024,
+    HEAD_LIMIT = 24 * 1024,   /* it must fit in the memory that server.c gives a connection */
     UNREAD_LIMIT = 32 * 1024 * 1024, /* only a body that libcurl unpacks comes near it */
 };
 

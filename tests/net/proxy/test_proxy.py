@@ -349,6 +349,13 @@ def test_a_head_past_the_limit_is_refused(net):
     assert next_event(net).rule == "unscannable" and len(net.plain.requests) == 1
 
 
+def test_a_response_head_passes_whole_up_to_its_limit(net):
+    net.plain.routes["/wide"] = lambda h: h.answer(X_Wide="a" * int(h.headers["X-Size"]))
+    reply = net.proxy.ask(net.plain.url, path="/wide", X_Size="24000", Cookie="a=" + "b c" * 1000)
+    assert (reply.status, len(reply.headers["X-Wide"]), reply.body) == (200, 24000, b"hello")
+    assert net.proxy.ask(net.plain.url, path="/wide", X_Size="25000").status == 502
+
+
 def test_a_tunnel_to_a_refused_host_is_recorded_though_it_is_never_used(net):
     net.proxy.tunnel("far.invalid:22").close()
     assert next_event(net)[:3] == ("host_not_allowed", "connect", "far.invalid:22")
