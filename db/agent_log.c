@@ -39,21 +39,20 @@ static bool append(Db *db, const Workspace *workspace, const AgentEvent *event, 
            tags_add_attempt(db, position, link.actor, link.name, link.rules, error);
 }
 
-bool agent_log_record(Db *db, const Workspace *workspace, const AgentEvent *event, Error *error)
+bool agent_log_count_refusal(const Workspace *workspace)
 {
-    /* The agent waits while its supervisor writes, and refusals come in bursts. */
-    bool quiet = !text_equal(event->act, "push") && !text_equal(event->act, "end");
-    bool ok = chain_begin_event(db, quiet, error) && append(db, workspace, event, error);
-    return chain_end_event(db, quiet, ok, error);
+    return !workspace->refusals || ++*workspace->refusals <= AGENT_MOST_REFUSALS;
 }
 
-bool agent_log_count_refusals(Db *db, const Workspace *workspace, int64_t after, int64_t *count,
-                              Error *error)
+bool agent_log_record(Db *db, const Workspace *workspace, const AgentEvent *event, Error *error)
 {
-    AUTO_ARENA Arena arena = {0};
-    return sql_number(
-        db, "SELECT count(*) FROM chain WHERE position > ? AND actor = ? AND state GLOB '*refused'",
-        SQL_VALUES(sql_int(after), sql_text(agent_origin(&arena, workspace))), count, error);
+    bool is_push = text_equal(event->act, "push");
+    if (event->refused && !agent_log_count_refusal(workspace) && !is_push)
+        return true;
+    /* The agent waits while its supervisor writes, and refusals come in bursts. */
+    bool quiet = !is_push && !text_equal(event->act, "end");
+    bool ok = chain_begin_event(db, quiet, error) && append(db, workspace, event, error);
+    return chain_end_event(db, quiet, ok, error);
 }
 
 /* A read opens its side files, and it is left with no need of temporary ones. */

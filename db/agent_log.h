@@ -5,13 +5,15 @@
 #include "engine/agent/event.h"
 #include "engine/agent/origin.h"
 
-/* Its text is masked, and shortened if it is long. A link cannot be erased, so the event must not
- * quote a file's content. A receipt joins the agent's log by having agent_origin as its origin. */
-bool agent_log_record(Db *db, const Workspace *workspace, const AgentEvent *event, Error *error);
+enum { AGENT_MOST_REFUSALS = 20000 };
 
-/* How many refusals were recorded for it after that position, by any process. */
-bool agent_log_count_refusals(Db *db, const Workspace *workspace, int64_t after, int64_t *count,
-                              Error *error);
+/* Counts one more refusal of the run. False once there are too many to record. */
+bool agent_log_count_refusal(const Workspace *workspace);
+
+/* Its text is masked, and shortened if it is long. A link cannot be erased, so the event must not
+ * quote a file's content. A receipt joins the agent's log by having agent_origin as its origin.
+ * A refusal is counted here. Past the most, only that of a push is recorded. */
+bool agent_log_record(Db *db, const Workspace *workspace, const AgentEvent *event, Error *error);
 
 /* confine_to_agent, after which the database can no longer be opened, but stays usable. */
 bool agent_log_confine(Db *db, const Workspace *workspace, const Policy *policy, Error *error);

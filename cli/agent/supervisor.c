@@ -15,13 +15,14 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_SERVING = 32, MOST_RECORDED = 20000 };
+enum { MOST_SERVING = 32 };
 
 typedef bool Service(int connection, const Workspace *workspace, const Policy *policy,
                      Error *error);
@@ -42,16 +43,12 @@ typedef struct {
     Egress egress;
     Db *db;
     pid_t serving[MOST_SERVING];
-    int64_t started;   /* the record's head at the start */
-    uint64_t refusals; /* those that this process was told of */
     Error unrecorded;
 } State;
 
 static void record(State *state, const AgentEvent *event)
 {
     AUTO_ERROR Error error = {0};
-    if (event->refused && ++state->refusals > MOST_RECORDED)
-        return;
     if (state->db && db_has_moved(state->db))
         db_close(&state->db);
     if (!(state->db || (state->db = db_open(NULL, DB_WRITE, &error))) ||
@@ -186,18 +183,6 @@ static bool detach(State *state, Error *error)
     return ok || error_set(error, "cannot start the supervisor: %m");
 }
 
-/* Git and checks record their own. */
-static uint64_t count_refusals(State *state)
-{
-    AUTO_ERROR Error unread = {0};
-    int64_t recorded;
-    if (!state->db ||
-        !agent_log_count_refusals(state->db, state->workspace, state->started, &recorded, &unread))
-        return state->refusals;
-    return (uint64_t)recorded +
-           (state->refusals > MOST_RECORDED ? state->refusals - MOST_RECORDED : 0);
-}
-
 static _Noreturn void supervise(State *state, const char *command, const char *folder)
 {
     Arena arena = {0};
@@ -207,17 +192,16 @@ static _Noreturn void supervise(State *state, const char *command, const char *f
         egress_start(&arena, state->policy, state->workspace, folder, &state->egress, &ready,
                      &state->unrecorded))
         record(state, &(AgentEvent){.act = "start", command});
-    if (!state->unrecorded.message && db_head(state->db, &state->started, &state->unrecorded) &&
-        wire_send(state->channel, ready.items, ready.len, -1, 0))
+    if (!state->unrecorded.message && wire_send(state->channel, ready.items, ready.len, -1, 0))
         attend(state);
-    if (state->refusals > MOST_RECORDED)
-        record(state, &(AgentEvent){.act = "overflow",
-                                    arena_printf(&arena, "%" PRIu64 " more refusals",
-                                                 state->refusals - MOST_RECORDED),
-                                    "they were refused, and not recorded one by one"});
     agent_git_settle(state->workspace);
     family_end();
-    uint64_t refusals = count_refusals(state);
+    uint64_t refusals = *state->workspace->refusals;
+    if (refusals > AGENT_MOST_REFUSALS)
+        record(state, &(AgentEvent){.act = "overflow",
+                                    arena_printf(&arena, "%" PRIu64 " more refusals",
+                                                 refusals - AGENT_MOST_REFUSALS),
+                                    "of these, only pushes were recorded one by one"});
     db_close(&state->db);
     const char *failure = state->unrecorded.message;
     const char *last[] = {failure ? WIRE_FAILED : WIRE_READY,
@@ -247,6 +231,9 @@ bool supervisor_start(Arena *arena, const Policy *policy, const Workspace *works
         /* The keeper holds the lock, which is then free by the time that the command returns. */
         Workspace unlocked = *workspace;
         workspace_close(&unlocked);
+        void *shared = mmap(NULL, sizeof *unlocked.refusals, PROT_READ | PROT_WRITE,
+                            MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        unlocked.refusals = mem_require(shared == MAP_FAILED ? NULL : shared);
         supervise(&(State){policy, &unlocked, channel, -1, .egress.channel = -1}, command, folder);
     }
     supervisor->channel = channel;

@@ -1,5 +1,6 @@
 #include "cli/mcp/files.h"
 
+#include "db/agent_log.h"
 #include "engine/base/file.h"
 #include "engine/base/text.h"
 
@@ -49,6 +50,8 @@ bool files_read(const Spot *spot, Buf *content)
 bool files_record(ToolUse *use, AttemptState state, const char *reason, int64_t receipt,
                   Error *error)
 {
+    if (state == ATTEMPT_REFUSED && use->desk->agent && !agent_log_count_refusal(use->desk->agent))
+        return true;
     Attempt attempt = {use->desk->origin,
                        use->tool,
                        use->desk->root.path,

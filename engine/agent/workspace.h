@@ -17,6 +17,7 @@ typedef struct {
     const char *origin; /* the supervisor's bare repository */
     Strings lacks;      /* if this call made it: what the clone is without, in words for the user */
     int lock;           /* held, so that it is not removed while in use */
+    _Atomic uint64_t *refusals; /* of this run, shared by the supervisor's processes; or NULL */
 } Workspace;
 
 /* Finds the workspace, or makes it. `repo` is any folder of the repository. */

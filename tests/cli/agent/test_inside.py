@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from decoys import wait_until
 from hook_agent import BAD, FINE, HELD
 from servers import Server
 from tui.console import Console
@@ -300,6 +301,28 @@ def test_every_kind_of_refusal_is_counted_and_can_be_read(world, agent):
                           "Branch     fix-login", row["rule"] or "")
     finally:
         console.close()
+
+
+FLOOD = """
+import socket
+with socket.create_connection(("198.18.0.2", 3128)) as proxy, proxy.makefile("rb") as answers:
+    for _ in range(200):
+        proxy.sendall(b"HEAD http://far.invalid/ HTTP/1.1\\r\\nHost: far.invalid\\r\\n\\r\\n" * 100)
+        for _ in range(100):
+            while answers.readline().strip(): pass
+"""
+
+
+def test_past_the_most_refusals_only_pushes_are_recorded_and_all_are_counted(world, inside):
+    inside.run(f"{PYTHON} -S", FLOOD)
+    refused = "SELECT state, count(*) FROM chain WHERE state GLOB '*refused' GROUP BY 1"
+    assert wait_until(lambda: world.query(refused) == [("request refused", 20000)])
+    assert "only a person" in inside.run("cagecheck reject 1a2b --yes", status=2)
+    inside.mcp(("read_file", {"path": "../a"}))
+    inside.run("git push origin HEAD:x", status=1)
+    assert "20003 refusals" in inside.end()
+    assert world.query(refused) == [("push refused", 1), ("request refused", 20000)]
+    assert world.query("SELECT name FROM chain WHERE state = 'overflow'") == [("3 more refusals",)]
 
 
 def test_the_record_of_an_agent(world, agent, inside):
