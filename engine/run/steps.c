@@ -1,5 +1,6 @@
 #include "engine/run/steps.h"
 
+#include "engine/base/path.h"
 #include "engine/run/run.h"
 #include "engine/walls/command_calls.h"
 #include "engine/walls/filter.h"
@@ -182,14 +183,20 @@ const char *steps_why_unwitnessed(SetupReport report)
     return NULL;
 }
 
-static int explain_start(const char *name, Error *error)
+static int explain_start(const Steps *steps, Error *error)
 {
+    const char *name = steps->argv[0];
     if (errno != ENOENT && errno != ENOTDIR) {
         error_set(error, "cannot run %s: %m", name);
         return RUN_CANNOT_EXECUTE;
     }
-    if (strchr(name, '/') && access(name, F_OK) == 0)
+    AUTO_ARENA Arena arena = {0};
+    bool is_path = strchr(name, '/');
+    if (is_path && access(steps->folder ? path_join(&arena, steps->folder, name) : name, F_OK) == 0)
         error_set(error, "cannot run %s: the interpreter that it names is not there", name);
+    else if (is_path && steps->folder && *name != '/')
+        error_set(error, "%s is not in the agent's clone; push it, or give its absolute path",
+                  name);
     else
         error_set(error, "%s: command not found", name);
     return RUN_NOT_FOUND;
@@ -199,7 +206,7 @@ int steps_explain(SetupReport report, const Steps *steps, Error *error)
 {
     errno = report.cause;
     if (table[report.step].run == start_command)
-        return explain_start(steps->argv[0], error);
+        return explain_start(steps, error);
     if (table[report.step].run == cover_secrets)
         error_set(error,
                   "nothing was run: %s%s inside an allowed folder, where only a mount namespace "

@@ -105,6 +105,13 @@ def test_it_ends_as_its_command_did(agent):
         ("start", "sh -ec 'cat; echo said >&2; exit 42'"), ("end", "exit 42")]
 
 
+def test_a_relative_command_is_looked_for_in_the_clone(agent):
+    agent.world.write("untracked.sh", "#!/bin/sh\n").chmod(0o755)
+    assert "not in the agent's clone" in agent.run("./untracked.sh").stderr
+    agent.shell("echo '#!/no/such' >own.sh; chmod +x own.sh")
+    assert "the interpreter that it names" in agent.run("./own.sh").stderr
+
+
 def test_its_folders_are_kept_and_closed_to_other_agents(agent):
     first = agent.start("sh", "-c", 'echo one | tee note ~/note >"$TMPDIR/note"; '
                         'echo "$PWD $HOME $TMPDIR $$"; read -r _', "private-prompt", branch="one")
