@@ -1,5 +1,6 @@
 #include "engine/agent/copy.h"
 
+#include "engine/agent/seed.h"
 #include "engine/base/file.h"
 #include "engine/base/text.h"
 
@@ -45,7 +46,8 @@ bool copy_refresh(Arena *arena, const Workspace *workspace, bool tags, OriginCop
     *copy = (OriginCopy){workspace};
     AUTO_CLOSE int turn = copy_take_turn(workspace, error);
     if (turn < 0 || !repository_find(arena, workspace->repo, &repository, error) ||
-        !upstream_find(arena, &repository, workspace->origin, &copy->upstream, error))
+        !upstream_find(arena, &repository, workspace->origin, &copy->upstream, error) ||
+        !seed_safe_folders(arena, &copy->upstream, error))
         return false;
     GitCall quick = copy->upstream.call;
     quick.seconds = ASK_SECONDS;

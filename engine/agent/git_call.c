@@ -36,7 +36,11 @@ static Strings environment_of(Arena *arena, const GitCall *call)
         process_set_variable(arena, &all, fixed[at]);
     if (!call->as_configured) {
         process_set_variable(arena, &all, "GIT_CONFIG_NOSYSTEM=1");
-        process_set_variable(arena, &all, "GIT_CONFIG_GLOBAL=/dev/null");
+        process_set_variable(
+            arena, &all,
+            call->git_dir
+                ? arena_printf(arena, "GIT_CONFIG_GLOBAL=%s/" GIT_CALL_GLOBAL, call->git_dir)
+                : "GIT_CONFIG_GLOBAL=/dev/null");
         process_set_variable(arena, &all,
                              arena_printf(arena, "GIT_CONFIG_COUNT=%zu", call->settings.len / 2));
         for (size_t at = 0; at < call->settings.len; at++)

@@ -5,6 +5,10 @@
 #include "engine/base/process.h"
 #include "engine/repo/git.h"
 
+/* In a `git_dir`, it stands in for the user's global file. Unlike `settings`, it also reaches the
+ * git that serves a repository on this machine. */
+#define GIT_CALL_GLOBAL "global"
+
 typedef struct {
     const char *folder;  /* where it starts; NULL for "/" */
     const char *git_dir; /* or NULL, for git to find it */

@@ -48,6 +48,16 @@ static bool make_origin(Arena *arena, const Repository *repository, const char *
                        0600, error);
 }
 
+bool seed_safe_folders(Arena *arena, const Upstream *upstream, Error *error)
+{
+    const char *path = path_join(arena, upstream->call.git_dir, GIT_CALL_GLOBAL);
+    AUTO_BUF Buf config = {0};
+    VEC_EACH (folder, &upstream->safe_folders)
+        add_quoted(&config, "[safe]\n\tdirectory = ", *folder, "");
+    return (!config.size && access(path, F_OK) != 0) ||
+           file_save(path, buf_bytes(&config), 0600, true, error);
+}
+
 typedef struct {
     const char *where, *prefix;
     Branches branches;
@@ -149,6 +159,7 @@ bool seed_workspace(Arena *arena, const Repository *repository, const Upstream *
 {
     Source source;
     if (!make_origin(arena, repository, draft->origin, error) ||
+        !seed_safe_folders(arena, upstream, error) ||
         !choose_source(arena, repository, upstream, draft->branch, &source, error))
         return false;
     const char *base = branches_default(&source.branches);

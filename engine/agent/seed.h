@@ -8,5 +8,8 @@
 bool seed_workspace(Arena *arena, const Repository *repository, const Upstream *upstream,
                     const Workspace *draft, Error *error);
 
+/* Lets the supervisor's git use the other owners' repositories that the user's own git may. */
+bool seed_safe_folders(Arena *arena, const Upstream *upstream, Error *error);
+
 /* What a new clone is without. It reads the clone, so no agent may have run there yet. */
 Strings seed_lacks(Arena *arena, const Workspace *draft);

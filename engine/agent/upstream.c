@@ -51,7 +51,7 @@ static bool read_settings(Arena *arena, const Repository *repository, Strings *e
 {
     static const char wanted[] =
         "^(credential|http|url|ssh|protocol)\\.|^core\\.(sshcommand|gitproxy|askpass)$|"
-        "^user\\.(name|email)$|^remote\\." UPSTREAM_REMOTE
+        "^user\\.(name|email)$|^safe\\.directory$|^remote\\." UPSTREAM_REMOTE
         "\\.(url|pushurl|proxy|proxyauthmethod|uploadpack|receivepack|vcs)$";
     AUTO_GIT_ANSWER GitAnswer answer = {0};
     AUTO_ERROR Error cause = {0};
@@ -80,6 +80,8 @@ bool upstream_find(Arena *arena, const Repository *repository, const char *git_d
             upstream->name = value;
         else if (text_equal(key, "user.email"))
             upstream->email = value;
+        else if (text_equal(key, "safe.directory"))
+            VEC_PUSH(arena, &upstream->safe_folders, value);
         else
             git_call_set(arena, &upstream->call, key, value);
         if (!url && text_equal(key, URL_KEY))

@@ -24,6 +24,7 @@ typedef struct {
     const char *name, *email; /* the user's; or NULL */
     GitCall call;             /* in which UPSTREAM_REMOTE names it */
     Strings also_pushed;      /* the URLs that a push goes to, besides or in place of the first */
+    Strings safe_folders;     /* the user's safe.directory */
 } Upstream;
 
 /* `git_dir` is the supervisor's bare repository, in which `call` works. */

@@ -1,5 +1,7 @@
 """The kinds of repository, and of branch name, that an agent is started on."""
 
+import os
+
 import pytest
 
 from cli.agent.pushing import (HELPERS, default, git, inside, listed, program, publish, refs,
@@ -31,6 +33,22 @@ def test_a_folder_that_is_no_repository_or_has_no_commit_is_named(agent):
     assert "is in no git repository" in world.run(*words).stderr
     git(world, world.outside, "init")
     assert "commit to one first" in world.run(*words).stderr
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+@pytest.mark.parametrize("own_upstream", [False, True])
+def test_another_owners_repository_works_while_the_user_calls_it_safe(agent, own_upstream):
+    world = agent.world
+    if own_upstream:
+        git(world, world.work, "remote", "remove", "origin")
+    shared = world.work / ".git" if own_upstream else agent.upstream
+    os.chown(shared, 0, 0)
+    shared.chmod(0o777)
+    settings = world.write(world.home / ".gitconfig", "[safe]\ndirectory = *\n")
+    inside(agent, "echo one | save a; git push; git fetch")
+    assert git(world, shared, "show", "work:a") == "one"
+    settings.unlink()
+    assert "dubious ownership" in agent.shell("git fetch").stderr
 
 
 def test_with_no_origin_a_push_makes_a_branch_in_the_users_repository(agent):
