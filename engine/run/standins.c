@@ -1,6 +1,6 @@
 /* What an enclosure needs of /proc, /dev/pts and /dev/shm. Each also holds what belongs to the
  * user's other programs, so Landlock keeps all three closed, and the witness opens the command's
- * own part for it. */
+ * own part for it. It also stands in for the one setting of libc's that must differ. */
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { MOST_TERMINALS = 256, HARMLESS_FLAGS = O_ACCMODE | O_NONBLOCK | O_APPEND };
@@ -80,6 +81,17 @@ static const char *shared_memory(Attempt *attempt, const Place *place)
                : NULL;
 }
 
+/* libc learns that IPv6 is unusable by connecting UDP sockets, none of which works here. It would
+ * then list IPv6 first, and many servers try only the first address. */
+static Answer open_address_order(uint64_t flags)
+{
+    int fd = memfd_create("gai.conf", MFD_CLOEXEC);
+    if (fd >= 0 && !(fd_write_all(fd, bytes_of("precedence ::ffff:0:0/96 100\n")) &&
+                     lseek(fd, 0, SEEK_SET) == 0))
+        fd_close(&fd);
+    return answer_descriptor(fd, flags & O_CLOEXEC);
+}
+
 bool standins_open(Attempt *attempt, const Place *place, uint64_t flags, Answer *answer)
 {
     if (!attempt->watch->enclosure)
@@ -93,6 +105,8 @@ bool standins_open(Attempt *attempt, const Place *place, uint64_t flags, Answer 
         *answer = open_process(attempt, place, flags);
     else if (text_equal(place->path, "/dev/ptmx") || text_equal(place->path, "/dev/pts/ptmx"))
         *answer = make_terminal(attempt, flags);
+    else if (text_equal(place->path, "/etc/gai.conf") && (flags & O_ACCMODE) == O_RDONLY)
+        *answer = open_address_order(flags);
     else if (terminal >= 0)
         *answer = reopen(attempt, terminal, flags);
     else

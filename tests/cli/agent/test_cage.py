@@ -209,6 +209,14 @@ def test_servers_pools_terminals_and_process_groups_work(agent, policy):
     assert (done.stdout, done.stderr) == ("own\n111\n[1, 2]\ntyped\nTrue\n-15 True\n", "")
 
 
+def test_a_server_can_listen_on_the_first_address_that_libc_gives(agent):
+    done = agent.python("""from socket import *
+for host, flags in (None, AI_PASSIVE), (None, 0), ("localhost", 0):
+    family, *_, address = getaddrinfo(host, 0, type=SOCK_STREAM, flags=flags)[0]
+    create_server(address, family=family).close()""")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def test_a_build_and_a_commit_are_refused_nothing(agent):
     done = agent.shell("echo 'int main(void) { return 0; }' >a.c; make -s a; ./a; git add a.c; "
                        "git commit -qm a; git log -1 --format=%an; node -p 6*7")
