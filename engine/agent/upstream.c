@@ -65,6 +65,17 @@ static bool read_settings(Arena *arena, const Repository *repository, Strings *e
     return true;
 }
 
+/* git itself says where a pushInsteadOf leads. */
+static bool find_rewritten(Arena *arena, const Repository *repository, Strings *urls, Error *error)
+{
+    Bytes text =
+        git_call_text(arena, &(GitCall){repository->top, .as_configured = true},
+                      GIT_WORDS("remote", "get-url", "--push", "--all", UPSTREAM_REMOTE), error);
+    *urls = text_split(arena, text, '\n');
+    return text.data ||
+           error_set(error, "cannot tell where %s pushes to: %s", repository->top, error->message);
+}
+
 bool upstream_find(Arena *arena, const Repository *repository, const char *git_dir,
                    Upstream *upstream, Error *error)
 {
@@ -73,6 +84,7 @@ bool upstream_find(Arena *arena, const Repository *repository, const char *git_d
         return false;
     *upstream = (Upstream){.call = {repository->top, git_dir}};
     const char *url = NULL;
+    bool rewrites = false;
     VEC_EACH (entry, &entries) {
         char *rest = arena_strdup(arena, *entry);
         const char *key = strsep(&rest, "\n"), *value = rest ? rest : "true";
@@ -84,11 +96,14 @@ bool upstream_find(Arena *arena, const Repository *repository, const char *git_d
             VEC_PUSH(arena, &upstream->safe_folders, value);
         else
             git_call_set(arena, &upstream->call, key, value);
+        rewrites |= text_ends(key, ".pushinsteadof");
         if (!url && text_equal(key, URL_KEY))
             url = value;
         else if (text_equal(key, URL_KEY) || text_equal(key, "remote." UPSTREAM_REMOTE ".pushurl"))
             VEC_PUSH(arena, &upstream->also_pushed, value);
     }
+    if (url && rewrites && !find_rewritten(arena, repository, &upstream->also_pushed, error))
+        return false;
     upstream->is_itself = !url;
     if (!url) {
         url = repository->common;

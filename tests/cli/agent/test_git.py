@@ -124,9 +124,10 @@ def test_a_branch_that_has_become_the_default_takes_no_push(agent):
     inside(agent, "echo one | save a.txt; git push; echo two | save a.txt")
     fork = agent.world.root / "fork.git"
     upstream(agent, "clone", "--bare", "-b", "work", ".", fork)
-    git(agent.world, agent.world.work, "config", "remote.origin.pushurl", fork)
-    assert "work is the default branch" in inside(agent, "refused")
-    git(agent.world, agent.world.work, "config", "--unset", "remote.origin.pushurl")
+    for key, url in ("remote.origin.pushurl", fork), (f"url.{fork}.pushInsteadOf", agent.upstream):
+        git(agent.world, agent.world.work, "config", key, url)
+        assert "work is the default branch" in inside(agent, "refused")
+        git(agent.world, agent.world.work, "config", "--unset", key)
     upstream(agent, "symbolic-ref", "refs/heads/work", "refs/heads/" + main)
     assert "another name for" in inside(agent, "refused")
     upstream(agent, "update-ref", "--no-deref", "refs/heads/work", main)
