@@ -15,16 +15,23 @@ typedef struct {
     const Policy *policy;
 } Clone;
 
+/* The clone holds only the id of a submodule's commit. `submodule foreach` would fail on a nested
+ * repository that .gitmodules does not name. */
+static const char in_submodules[] =
+    "exec 2>&1; git \"$@\" | sed -zn 's/^160000[^\t]*\t//p' | xargs -0r sh -c '"
+    "for path; do test ! -e \"$path/.git\" || git --git-dir=\"$path/.git\" --no-replace-objects "
+    "rev-list --oneline HEAD --branches --not --remotes --tags -- || exit; done' sh";
+
 /* git only warns of a folder or a ref that it cannot read, so its warnings are read as well. The
  * options undo the settings that would hide work. */
-static bool ask(const Clone *clone, const char *const *words, const Strings *more, Strings *lines,
-                Error *error)
+static bool ask_through(const Clone *clone, const char *script, const char *const *words,
+                        const Strings *more, Strings *lines, Error *error)
 {
     Strings argv = {0};
     strings_add_words(clone->arena, &argv,
-                      GIT_WORDS("/bin/sh", "-c", "exec git \"$@\" 2>&1", "sh", "--git-dir=.git",
-                                "--work-tree=.", "--no-optional-locks", "--no-replace-objects",
-                                "-c", "core.fsmonitor=false"));
+                      GIT_WORDS("/bin/sh", "-c", script, "sh", "--git-dir=.git", "--work-tree=.",
+                                "--no-optional-locks", "--no-replace-objects", "-c",
+                                "core.fsmonitor=false"));
     strings_add_words(clone->arena, &argv, words);
     if (more)
         strings_add_all(clone->arena, &argv, more);
@@ -40,6 +47,12 @@ static bool ask(const Clone *clone, const char *const *words, const Strings *mor
             text_starts(*line, "fatal: "))
             return error_set(error, "git %s: %.*s", words[0], MOST_QUOTED, *line);
     return exit == 0 || error_set(error, "git %s ended with status %d", words[0], exit);
+}
+
+static bool ask(const Clone *clone, const char *const *words, const Strings *more, Strings *lines,
+                Error *error)
+{
+    return ask_through(clone, "exec git \"$@\" 2>&1", words, more, lines, error);
 }
 
 /* The clone's idea of what was pushed counts only where the supervisor's repository has that
@@ -70,7 +83,7 @@ bool unsaved_find(Arena *arena, const Workspace *workspace, const Policy *policy
                   Error *error)
 {
     Clone clone = {arena, workspace, policy};
-    Strings refs = {0}, stashes = {0}, trees = {0};
+    Strings refs = {0}, stashes = {0}, trees = {0}, nested = {0};
     *unsaved = (Unsaved){0};
     if (!ask(&clone, GIT_WORDS("for-each-ref", "--format=%(objectname) %(refname)"), NULL, &refs,
              error) ||
@@ -83,8 +96,11 @@ bool unsaved_find(Arena *arena, const Workspace *workspace, const Policy *policy
              GIT_WORDS("status", "--porcelain", "--untracked-files=normal",
                        "--ignore-submodules=none"),
              NULL, &unsaved->changes, error) ||
-        !ask(&clone, GIT_WORDS("worktree", "list", "--porcelain"), NULL, &trees, error))
+        !ask(&clone, GIT_WORDS("worktree", "list", "--porcelain"), NULL, &trees, error) ||
+        !ask_through(&clone, in_submodules, GIT_WORDS("ls-files", "--stage", "-z"), NULL, &nested,
+                     error))
         return false;
+    strings_add_all(arena, &unsaved->subjects, &nested);
     VEC_EACH (line, &refs)
         if (text_ends(*line, " refs/stash") && !unsaved->stashes) {
             if (!ask(&clone, GIT_WORDS("rev-list", "--walk-reflogs", "refs/stash", "--"), NULL,

@@ -41,6 +41,8 @@ def test_diff_shows_the_branch_its_findings_and_the_unpushed_rest(agent):
     ("git checkout -qb side; echo 1 | save a; git checkout -q work", "1 unpushed commit"),
     ("git checkout -q --detach; echo 1 | save a", "1 unpushed commit"),
     ("echo 1 | save a; git update-ref refs/remotes/origin/work HEAD", "1 unpushed commit"),
+    ("git clone -q . 'a b'; git -C 'a b' -c user.name=A -c user.email=a@example.com commit -qm b "
+     "--allow-empty; echo 1 | save a; git push", "1 unpushed commit"),
     ("echo 1 >README; git stash", "1 stash"),
     ("git config status.showUntrackedFiles no; echo 1 >a", "1 uncommitted change"),
     ("git worktree add ~/other", "1 other worktree"),
