@@ -127,6 +127,7 @@ static const Option *option_of(const Grammar *grammar, int code)
     return NULL;
 }
 
+/* getopt takes a name's first letters too, which a later version's new option would break. */
 static bool spells(const char *word, const Option *option)
 {
     word += strspn(word, "-");
@@ -167,7 +168,7 @@ static bool read_words(const Command *command, int argc, char **argv, Args *args
             VEC_PUSH(args->arena, &args->operands, optarg);
         else if (!option)
             return refuse_option(args->arena, &grammar, option_of(&grammar, optopt), word, error);
-        else if (command->wraps && !spells(word, option))
+        else if ((command->wraps || code >= FIRST_LONG) && !spells(word, option))
             return refuse_option(args->arena, &grammar, NULL, word, error);
         else if (option->value && !option->repeats && args_has(args, option->name))
             return error_set(error, "--%s can be given only once", option->name);

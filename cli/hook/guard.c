@@ -18,7 +18,7 @@ static bool asks_for_help(Strings words)
     return false;
 }
 
-/* An option may be shortened, and may stand before the verb. */
+/* An option may stand before the verb. Its first letter is enough to refuse it. */
 static const char *guard_command(Arena *arena, Strings words)
 {
     static const struct {

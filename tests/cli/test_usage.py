@@ -27,6 +27,8 @@ def test_help_and_version_need_no_database(world):
     (["--policy", "x", "check"], "comes before its options"),
     (["check"], "nothing to check"),
     (["check", "--jsno", "-"], "did you mean --json"),
+    (["check", "--jso", "-"], "did you mean --json"),
+    (["log", "--verd=HELD"], "did you mean --verdict"),
     (["check", "-", "--policy"], "--policy needs a value"),
     (["check", "--json=1", "-"], "--json takes no value"),
     (["check", "--python", "a", "--python", "b", "-"], "only once"),
