@@ -37,7 +37,7 @@ static bool ask_through(const Clone *clone, const char *script, const char *cons
         strings_add_all(clone->arena, &argv, more);
     VEC_PUSH(clone->arena, &argv, NULL);
     AUTO_BUF Buf out = {0};
-    int exit;
+    int exit = -1;
     if (!agent_cage_ask(clone->workspace, clone->policy, argv.items, LONGEST_ANSWER, &out, &exit,
                         error))
         return false;
