@@ -96,6 +96,16 @@ def test_nothing_runs_without_a_witness_or_a_record(agent):
     assert (done.returncode, done.stdout) == (2, "") and str(agent.world.db) in done.stderr
 
 
+def test_it_checks_and_pushes_with_no_namespaces(agent):
+    private = agent.world.write(agent.world.outside / "private", "for the user alone")
+    done = agent.shell(f"cat {private} || echo 'print(1)' | cagecheck check -; "
+                       "git commit -q --allow-empty -m a; git push",
+                       through=lacking(agent.world, unshare=1))
+    assert done.returncode == 0 and done.stdout.startswith("PASSED"), done.stderr
+    assert "landlock, seccomp;" in done.stdout
+    assert (agent.upstream / "refs/heads/work").exists()
+
+
 def test_it_ends_as_its_command_did(agent):
     done = agent.shell("cat; echo said >&2; exit 42", stdin="in")
     assert (done.returncode, done.stdout, done.stderr) == (42, "in", "said\n")
