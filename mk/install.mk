@@ -21,8 +21,12 @@ $(call $1,644,$(ZSHDIR),$(wildcard packaging/zsh/*))
 $(call $1,644,$(FISHDIR),$(wildcard packaging/fish/*))
 endef
 
-copy_to = $(if $3,install -D -m $1 -t "$(DESTDIR)$2" $3)
-remove_from = $(if $3,rm -f $(foreach file,$(notdir $3),"$(DESTDIR)$2/$(file)"))
+# zsh, fish and dash leave the tilde in PREFIX=~/.local as it is.
+from_home = $(if $(filter ~ ~/%,$(firstword $1)),$(HOME)$(subst :~,,:$1),$1)
+placed = "$(call from_home,$(DESTDIR))$(call from_home,$1)"
+
+copy_to = $(if $3,install -D -m $1 -t $(call placed,$2) $3)
+remove_from = $(if $3,rm -f $(foreach file,$(notdir $3),$(call placed,$2/$(file))))
 
 .PHONY: install
 
@@ -31,4 +35,4 @@ install: $(BUILD)/cagecheck
 
 uninstall:
 	$(call each_place,remove_from)
-	@rmdir "$(DESTDIR)$(DATADIR)/cagecheck/themes" "$(DESTDIR)$(DATADIR)/cagecheck" 2>/dev/null || :
+	@rmdir $(call placed,$(DATADIR)/cagecheck/themes) $(call placed,$(DATADIR)/cagecheck) 2>/dev/null || :

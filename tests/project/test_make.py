@@ -95,6 +95,18 @@ def test_install_and_uninstall_honour_prefix_and_destdir(mini):
     assert not (stage / "opt/x/share/cagecheck").exists()
 
 
+@pytest.mark.parametrize("place", ["PREFIX=~/.local", "DESTDIR=~/stage", "BINDIR=~/bin"])
+def test_a_tilde_that_the_shell_left_means_the_home(mini, place):
+    home = mini.root / "a home"
+    mini.env["HOME"] = str(home)
+    mini.write("themes/dark.ini", "")
+    places = (f"PREFIX={home}", place)
+    mini.make("install", *places)
+    assert len(list(home.rglob("bin/cagecheck"))) == 1 and not (mini.root / "~").exists()
+    mini.make("uninstall", *places)
+    assert not list(home.rglob("cagecheck"))
+
+
 def test_an_install_under_the_build_folder_does_not_break_the_next_make(mini):
     mini.write("packaging/fish/cagecheck.fish", "")
     mini.make("install", "DESTDIR=build/stage")
