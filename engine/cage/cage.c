@@ -54,6 +54,8 @@ static bool attend(Witness *witness, Output *output, bool *in_burst, int64_t wai
     bool called = events[CALLS].revents & POLLIN;
     if (called)
         witness_serve(witness);
+    else if (events[CALLS].revents) /* nobody is left to call, and poll would say so without end */
+        fd_close(&witness->walls.listener);
     *in_burst = called && !witness->exiting && !output->texts[0].size && !output->texts[1].size;
     return !events[ENDED].revents;
 }
