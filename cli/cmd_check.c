@@ -42,8 +42,6 @@ static bool prepare(Batch *batch, Error *error)
 static bool open_database(Batch *batch, Error *error)
 {
     Db **db = (Db **)batch->state;
-    if (batch->count == 1)
-        return true;
     *db = db_open(NULL, DB_WRITE, error);
     return *db != NULL;
 }
@@ -53,19 +51,11 @@ static void close_database(Batch *batch)
     db_close((Db **)batch->state);
 }
 
-static bool check(Batch *batch, Record *record, Error *error)
-{
-    Db *db = *(Db **)batch->state;
-    if (inside_is_caged())
-        return inside_check(&batch->request, record, error);
-    return db ? audit_check(db, &batch->request, record, error)
-              : audit_check_once(&batch->request, record, error);
-}
-
 static bool judge(Batch *batch, Error *error)
 {
     AUTO_RECORD Record record = {0};
-    if (!check(batch, &record, error))
+    if (!(inside_is_caged() ? inside_check(&batch->request, &record, error)
+                            : audit_check(*(Db **)batch->state, &batch->request, &record, error)))
         return false;
     AUTO_ARENA Arena arena = {0};
     const char *folder = args_value(batch->args, "keep");

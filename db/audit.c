@@ -1,6 +1,5 @@
 #include "db/audit.h"
 
-#include "db/ahead.h"
 #include "db/chain.h"
 #include "db/decision.h"
 #include "db/sql.h"
@@ -22,12 +21,15 @@ static bool write_replay(Db *db, const Record *replayed, Error *error)
     return chain_append(db, link, &position, error);
 }
 
-/* It takes the receipt over. `db` is NULL, with the cause in `error`, if it could not be opened. */
-static bool record_check(Db *db, Record made, const Record *replayed, Record *record, Error *error)
+static bool check_and_record(Db *db, const CheckRequest *request, const Record *replayed,
+                             Record *record, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
+    Record made = {0};
+    if (!check_run(request, &made.receipt, error))
+        return false;
     bool repeat = replayed && receipt_compare(&arena, &replayed->receipt, &made.receipt).same;
-    if (!db || !sql_begin(db, DB_WRITE, error) ||
+    if (!sql_begin(db, DB_WRITE, error) ||
         !sql_end(db, repeat ? write_replay(db, replayed, error) : store_write(db, &made, error),
                  error)) {
         record_free(&made);
@@ -39,20 +41,7 @@ static bool record_check(Db *db, Record made, const Record *replayed, Record *re
 
 bool audit_check(Db *db, const CheckRequest *request, Record *record, Error *error)
 {
-    Record made = {0};
-    return check_run(request, &made.receipt, error) && record_check(db, made, NULL, record, error);
-}
-
-bool audit_check_once(const CheckRequest *request, Record *record, Error *error)
-{
-    Ahead ahead;
-    Record made = {0};
-    if (!ahead_start(&ahead, request->policy->places.database, error))
-        return false;
-    bool checked = check_run(request, &made.receipt, error);
-    AUTO_ERROR Error unneeded = {0};
-    AUTO_DB Db *db = ahead_finish(&ahead, checked ? error : &unneeded);
-    return checked && record_check(db, made, NULL, record, error);
+    return check_and_record(db, request, NULL, record, error);
 }
 
 static bool replay_source(Arena *arena, const Record *record, const Bytes *original, Bytes *bytes,
@@ -116,9 +105,7 @@ bool audit_replay(Db *db, const Record *record, const Bytes *original, const cha
     policy.name = receipt->policy_name;
     /* A front end may have lengthened a limit for that one run. */
     policy.limits = receipt->limits;
-    Record made = {0};
-    bool ok =
-        check_run(&request, &made.receipt, error) && record_check(db, made, record, again, error);
+    bool ok = check_and_record(db, &request, record, again, error);
     policy_free(&policy);
     return ok;
 }

@@ -9,10 +9,6 @@
  * there is no verdict, and nothing to free. */
 bool audit_check(Db *db, const CheckRequest *request, Record *record, Error *error);
 
-/* The same, for a process that makes one check: the user's database is opened while it runs, and
- * closed again. */
-bool audit_check_once(const CheckRequest *request, Record *record, Error *error);
-
 /* Checks a receipt's source again with its stored inputs and policy. `original` is the source as it
  * was first given, which is needed where the stored one is masked; `python` replaces the receipt's
  * interpreter. Either may be NULL.

@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 enum {
+    PATIENCE_MS = 15000,
     /* The first process to open the database reads its whole write-ahead log, so a long one slows
      * every check. Folding it into the file takes syncs, so that is not done every time. */
     LONGEST_LOG = 384 * 1024,
@@ -92,7 +93,7 @@ static bool identify(Db *db, FileHeader *header, Error *error)
 /* The switch raises a read lock to a write lock, for which SQLite does not wait. */
 static bool switch_to_wal(Db *db, Error *error)
 {
-    for (int64_t deadline = clock_ms() + SQL_PATIENCE_MS;; sqlite3_sleep(2)) {
+    for (int64_t deadline = clock_ms() + PATIENCE_MS;; sqlite3_sleep(2)) {
         int status = sqlite3_exec(db->sqlite, "PRAGMA journal_mode = WAL", NULL, NULL, NULL);
         if (status == SQLITE_OK)
             return true;
@@ -105,7 +106,7 @@ static bool connect_to(Db *db, DbUse use, Error *error)
 {
     if (sqlite3_open_v2(db->path, &db->sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL))
         return sql_fail(db, error);
-    sql_be_patient(db, true);
+    sqlite3_busy_timeout(db->sqlite, PATIENCE_MS);
     sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
 
     /* The layout is made before the switch, so that the main file's header identifies it. */
@@ -139,7 +140,7 @@ static void shorten_log(Db *db)
     if (stat(sqlite3_filename_wal(sqlite3_db_filename(db->sqlite, "main")), &info) != 0 ||
         info.st_size <= LONGEST_LOG)
         return;
-    sql_be_patient(db, false);
+    sqlite3_busy_timeout(db->sqlite, 0);
     sqlite3_wal_checkpoint_v2(db->sqlite, "main", SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
 }
 

@@ -158,11 +158,6 @@ bool sql_script(Db *db, const char *sql, Error *error)
     return sqlite3_exec(db->sqlite, sql, NULL, NULL, NULL) == SQLITE_OK || sql_fail(db, error);
 }
 
-void sql_be_patient(Db *db, bool patient)
-{
-    sqlite3_busy_timeout(db->sqlite, patient ? SQL_PATIENCE_MS : 0);
-}
-
 bool sql_begin(Db *db, DbUse use, Error *error)
 {
     return sql_script(db, use == DB_WRITE ? "BEGIN IMMEDIATE" : "BEGIN", error);

@@ -6,7 +6,7 @@
 
 #include <sqlite3.h>
 
-enum { SQL_KEPT_STATEMENTS = 24, SQL_PATIENCE_MS = 15000 };
+enum { SQL_KEPT_STATEMENTS = 24 };
 
 struct Db {
     sqlite3 *sqlite;
@@ -58,9 +58,6 @@ Bytes sql_column_bytes(const Query *query, int column, Arena *arena);
 bool sql_run(Db *db, const char *sql, const SqlValue *values, Error *error);
 bool sql_number(Db *db, const char *sql, const SqlValue *values, int64_t *number, Error *error);
 bool sql_script(Db *db, const char *sql, Error *error);
-
-/* Whether to wait for another process's lock, up to SQL_PATIENCE_MS. */
-void sql_be_patient(Db *db, bool patient);
 
 /* A writing transaction waits for its turn at the start. sql_end commits if `ok`, else rolls back,
  * and returns whether it committed. */

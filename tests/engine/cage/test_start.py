@@ -1,9 +1,7 @@
 """The short cuts that make a check start quickly change nothing that it says."""
 
 import os
-import sqlite3
 import subprocess
-from contextlib import closing
 
 import pytest
 
@@ -114,11 +112,3 @@ def test_bytecode_outside_the_libraries_is_judged_like_any_file(world):
     for spelled in (path, f"/usr/lib/..{'/..' * 3}{path}"):
         receipt = world.check("import sys\nopen(sys.argv[1], 'rb')\n", args=[spelled])
         assert ("outside_read", 2, str(path)) in found(receipt, "cage")
-
-
-def test_getting_the_database_ready_leaves_nothing_in_it(world):
-    ids = [world.check(f"print({number})\n")["id"] for number in range(3)]
-    with closing(sqlite3.connect(f"file:{world.db}?mode=ro", uri=True)) as db:
-        assert [row[0] for row in db.execute("SELECT id FROM chain ORDER BY position")] == ids
-        assert not db.execute("SELECT 1 FROM terms WHERE term = 'pass'").fetchall()
-    assert world.run("verify").returncode == 0
