@@ -85,7 +85,8 @@ def own_megabytes(pid: int) -> float:
 
 def client(lab: Lab, port: int, *before: str | Path) -> tuple[float, int, float]:
     with subprocess.Popen([*before, PYTHON, "-c", CLIENT, str(port)], cwd=lab.work, env=lab.env,
-                          stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
+                          start_new_session=True) as process:
         assert process.stdout
         lines = [process.stdout.readline() for _ in range(2)]
         if not all(lines):

@@ -1,5 +1,6 @@
 #include "cli/agent/commands.h"
 #include "cli/agent/supervisor.h"
+#include "cli/agent/terminal.h"
 #include "cli/output.h"
 #include "engine/agent/cage.h"
 #include "engine/base/text.h"
@@ -115,8 +116,9 @@ Status agent_start(const Args *args, Error *error)
     /* What the user's shell left open would be a way round the walls. */
     close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
     const char *repo = args_value(args, "repo");
-    bool ok = open_and_run(&(Start){args->arena, &policy, &args->passed_on}, repo ? repo : ".",
-                           args->operands.items[0], error);
+    bool ok =
+        terminal_replace(error) && open_and_run(&(Start){args->arena, &policy, &args->passed_on},
+                                                repo ? repo : ".", args->operands.items[0], error);
     policy_free(&policy);
     return ok ? STATUS_YES : STATUS_FAILED;
 }

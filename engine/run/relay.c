@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/process.h"
+#include "engine/base/signals.h"
 #include "engine/run/family.h"
 
 #include <errno.h>
@@ -25,22 +26,6 @@ static void say(int channel, Message message)
     (void)send(channel, &message, sizeof message, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
-static int open_signals(void)
-{
-    sigset_t all;
-    sigfillset(&all);
-    return signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
-}
-
-static void let_through(int number)
-{
-    sigset_t one;
-    sigemptyset(&one);
-    sigaddset(&one, number);
-    sigprocmask(SIG_UNBLOCK, &one, NULL);
-    sigprocmask(SIG_BLOCK, &one, NULL);
-}
-
 /* The signal is made pending first. If the command has gone on since, either that message is here
  * by now, or the SIGCONT that follows it will cancel the stop. */
 static void stop_by(int number, int channel)
@@ -49,19 +34,7 @@ static void stop_by(int number, int channel)
     kill(getpid(), number);
     if (poll(&(struct pollfd){channel, POLLIN}, 1, 0) > 0)
         kill(getpid(), SIGCONT);
-    let_through(number);
-}
-
-static _Noreturn void end_as(int exit)
-{
-    if (exit >= 0)
-        _exit(exit);
-    /* The command has left its own core dump. */
-    prctl(PR_SET_DUMPABLE, 0);
-    (void)signal(-exit, SIG_DFL);
-    kill(getpid(), -exit);
-    let_through(-exit);
-    _exit(128 - exit);
+    signals_let_through(number);
 }
 
 static void pass_on(int signals, int channel, pid_t keeper)
@@ -82,7 +55,7 @@ static _Noreturn void stand_in(pid_t keeper, int channel)
     dup2(channel, 0);
     close_range(1, ~0U, 0);
     channel = 0;
-    int signals = open_signals();
+    int signals = signals_open();
     Message last = {SAY_GO_ON}, next;
     for (;;) {
         struct pollfd events[] = {{channel, POLLIN}, {signals, POLLIN}};
@@ -103,17 +76,15 @@ static _Noreturn void stand_in(pid_t keeper, int channel)
     process_wait(keeper, &status);
     if (WIFSIGNALED(status)) {
         family_end();
-        end_as(-WTERMSIG(status));
+        signals_end_as(-WTERMSIG(status));
     }
-    end_as(last.kind == SAY_EXIT ? last.value : WEXITSTATUS(status));
+    signals_end_as(last.kind == SAY_EXIT ? last.value : WEXITSTATUS(status));
 }
 
 bool relay_start(Relay *relay, Error *error)
 {
     *relay = (Relay){.front = getpid()};
-    sigset_t all;
-    sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, &relay->mask);
+    relay->mask = signals_block();
     relay->child_ignored = signal(SIGCHLD, SIG_DFL) == SIG_IGN;
     int ends[2];
     pid_t keeper = -1;
@@ -124,7 +95,7 @@ bool relay_start(Relay *relay, Error *error)
         stand_in(keeper, ends[0]);
     fd_close(&ends[0]);
     relay->channel = ends[1];
-    relay->signals = open_signals();
+    relay->signals = signals_open();
     /* Under a name of its own, so that a signal to every `cagecheck` is one to the front alone. */
     return (relay->signals >= 0 && prctl(PR_SET_CHILD_SUBREAPER, 1) == 0 &&
             prctl(PR_SET_NAME, "cage-witness") == 0) ||

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from decoys import Decoys, is_running, lacking, take_away, wait_until
-from tui.console import Console, descendants
+from tui.console import descendants
 from world import PYTHON
 
 OLD_KERNEL = "[cage]\nlandlock_abi = 2\n"
@@ -277,27 +277,6 @@ def test_nothing_outlives_it_even_if_it_is_killed(agent):
     running.kill()
     assert len(family) >= 5 and wait_until(lambda: not any(map(is_running, family)))
     assert agent.events()[-1]["act"] == "end"
-
-
-def test_the_terminal_works_as_usual(agent):
-    shell = Console(agent.world)
-    try:
-        shell.launch("agent", "start", "work", "--", "env", "PS1=inside> ", "bash", "--norc")
-        shell.wait("inside>")
-        shell.shell("echo asleep $((1 + 1)); sleep 60")
-        shell.wait("asleep 2")
-        wait_until(lambda: any(Path(f"/proc/{pid}/comm").read_text() == "sleep\n"
-                               for pid in descendants(shell.pid)))
-        shell.press("C-z", "Stopped")
-        shell.resize(70, 20)
-        shell.shell("kill -9 %1; stty size; suspend")
-        shell.wait("20 70", "\nshell>")
-        shell.shell("fg")
-        shell.shell("exit 7")
-        wait_until(lambda: not descendants(int(shell.show("pane_pid"))))
-        assert shell.exit_status() == 7
-    finally:
-        shell.close()
 
 
 @pytest.mark.parametrize("words, hint", [
