@@ -58,7 +58,7 @@ void subtree_erase_at(int top, int parent, const char *name)
 
 bool subtree_erase(const char *folder)
 {
-    AUTO_CLOSE int top = open(folder, FOLDER_FLAGS);
+    AUTO_CLOSE int top = open(folder, FOLDER_FLAGS | O_PATH);
     if (top >= 0)
         subtree_erase_at(top, AT_FDCWD, folder);
     return access(folder, F_OK) < 0 && errno == ENOENT;
