@@ -126,7 +126,7 @@ static const Rule rules[RULE_COUNT] = {
     [RULE_NEEDS_INPUT] =
         {"needs_input", ACTION_HOLD, "Reads standard input and was given none.",
          "The code got an empty standard input, so what it does with real input was not seen.",
-         "Supply the input with --stdin FILE."},
+         "Supply the input with --stdin FILE, or over MCP as stdin."},
     [RULE_UNSCANNED] = {"unscanned", ACTION_HOLD, "Holds code that the scanner could not read.",
                         "The interpreter accepts code that the scanner does not, or the code is "
                         "past one of the scanner's limits. Only what ran was observed.",
