@@ -58,12 +58,9 @@ def views(command, sources):
 @pytest.fixture(scope="module")
 def compare():
     """Gives (source, our view, CPython's view) for each source."""
-    dump = os.path.relpath(BUILD / "tests/engine/python/dump", PROJECT)
-    sanitize = ["SANITIZE=1"] if BUILD.name == "sanitize" else []
-    subprocess.run(["make", "-s", *sanitize, dump], cwd=PROJECT, check=True)
+    dump = BUILD / "tests/engine/python/dump"
     oracle = [ORACLE, Path(__file__).with_name("oracle.py")]
-    return lambda sources: list(zip(sources, views([PROJECT / dump], sources),
-                                    views(oracle, sources)))
+    return lambda sources: list(zip(sources, views([dump], sources), views(oracle, sources)))
 
 
 def facts(view, source):
