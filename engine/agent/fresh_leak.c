@@ -78,12 +78,17 @@ static Bytes extent_of(const Vault *vault, Bytes text, const Leak *leak)
     return (Bytes){rest.data, size && !is_exact ? word_end(rest, size) : size};
 }
 
+/* Where a find ends cannot be told in these, and its beginning may be another secret's too. */
+static bool has_no_extent(const char *under)
+{
+    return strstr(under, "zip") || strstr(under, "deflate") || strstr(under, "UTF-16");
+}
+
 static bool may_be_old(const Leak *leak, size_t size)
 {
     if (!leak->rule || text_equal(leak->rule, "unscannable") || leak->at >= size)
         return false;
-    return leak->under ? !strstr(leak->under, "zip") && !strstr(leak->under, "deflate")
-                       : text_equal(leak->rule, "secret_value");
+    return leak->under ? !has_no_extent(leak->under) : text_equal(leak->rule, "secret_value");
 }
 
 Leak fresh_leak(const Vault *vault, Arena *arena, Bytes bytes, Bytes older)

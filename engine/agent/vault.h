@@ -19,8 +19,8 @@ typedef struct {
     size_t at;         /* where it, or the outermost encoding, starts */
 } Leak;
 
-/* Looks through gzip, zip, deflate, base64, hex, URL encoding and JSON escapes too, 12 deep. What
- * is deeper, or unpacks to over 32 MB, is a find. Any number of threads may call it at once. */
+/* Looks through gzip, zip, deflate, base64, hex, URL encoding, JSON escapes and UTF-16 too, 12
+ * deep. What is deeper, or unpacks to over 32 MB, is a find. Threads may call it side by side. */
 Leak vault_search(const Vault *vault, Arena *arena, Bytes bytes);
 
 void vault_free(Vault *vault);

@@ -175,6 +175,33 @@ size_t decode_escapes(Bytes text, char mark, size_t most, Buf *out)
     return at;
 }
 
+static bool is_narrow(char byte)
+{
+    return byte && !((unsigned char)byte >> 7);
+}
+
+bool decode_next_wide(Bytes bytes, size_t least, size_t *start, Buf *out)
+{
+    const char *data = bytes.data, *nul;
+    for (size_t at = *start;
+         at + 2 < bytes.size && (nul = memchr(data + at + 1, 0, bytes.size - at - 1)); at++) {
+        *start = at = (size_t)(nul - data) - 1;
+        if (!is_narrow(data[at]))
+            continue;
+        while (at + 2 < bytes.size && !data[at + 1] && is_narrow(data[at + 2]))
+            at += 2;
+        size_t count = (at - *start) / 2 + 1;
+        if (count < least)
+            continue;
+        empty(out, count);
+        for (size_t i = 0; i < count; i++)
+            out->data[i] = data[*start + 2 * i];
+        buf_resize(out, count);
+        return true;
+    }
+    return false;
+}
+
 Unpacked decode_packed(Bytes stream, Packing packing, size_t most, Buf *out)
 {
     enum { STEP = 16 * 1024, GZIP_WRAPPER = 16 };

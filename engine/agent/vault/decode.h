@@ -33,6 +33,10 @@ bool decode_has_escape(Bytes text, char mark);
  * of the text that took. */
 size_t decode_escapes(Bytes text, char mark, size_t most, Buf *out);
 
+/* Moves `start` to the next stretch of at least `least` ASCII characters in UTF-16, of either byte
+ * order, and replaces `out` by them. Each stands two bytes after the last. */
+bool decode_next_wide(Bytes bytes, size_t least, size_t *start, Buf *out);
+
 typedef enum { PACKED_GZIP, PACKED_ZLIB, PACKED_ZIP, PACKED_RAW } Packing;
 
 typedef struct {

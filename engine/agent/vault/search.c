@@ -169,6 +169,17 @@ static bool look_in_stretches(Search *search, Bytes bytes)
     return false;
 }
 
+/* As PowerShell saves a file, and as programs for Windows hold their strings. */
+static bool look_in_wide_text(Search *search, Bytes bytes)
+{
+    AUTO_BUF Buf narrow = {0};
+    for (size_t at = 0; decode_next_wide(bytes, SHORTEST_VALUE, &at, &narrow);
+         at += 2 * narrow.size - 1)
+        if (look(search, buf_bytes(&narrow)))
+            return found_under(search, "UTF-16", at + 2 * search->leak.at);
+    return false;
+}
+
 static bool look_in_stream(Search *search, Bytes bytes, size_t at, Packing packing)
 {
     AUTO_BUF Buf unpacked = {0};
@@ -236,7 +247,8 @@ static bool look(Search *search, Bytes bytes)
     if (look_for_values(search, bytes))
         return true;
     search->depth++;
-    bool leaks = look_in_stretches(search, bytes) || look_in_streams(search, bytes);
+    bool leaks = look_in_stretches(search, bytes) || look_in_wide_text(search, bytes) ||
+                 look_in_streams(search, bytes);
     search->depth--;
     return leaks;
 }

@@ -155,6 +155,24 @@ static Leak expect(const char *rule, const char *text)
     return expect_bytes(rule, bytes_of(TEXT("one\n%s two", text)));
 }
 
+TEST(a_secret_in_utf16_is_found_at_its_place_in_either_byte_order)
+{
+    const char *secrets[] = {word(24), github_token()};
+    GATHER("", TEXT("ACME_TOKEN=%s", secrets[0]));
+    for (size_t round = 0; round < 200; round++) {
+        size_t which = round % 2, order = round / 2 % 2, before = 3 + seeded_below(20);
+        const char *text =
+            TEXT("%s\xe9 %s%s", word(before), secrets[which], round % 3 ? "" : "\r\n");
+        char *wide = arena_alloc(&arena, 2 * strlen(text));
+        for (size_t at = 0; text[at]; at++)
+            wide[2 * at + order] = text[at];
+        Leak leak =
+            expect_bytes(which ? "secret_shape" : "secret_value", (Bytes){wide, 2 * strlen(text)});
+        assert_string_equal(leak.under, "UTF-16");
+        assert_int_equal(leak.at, 2 * (before + 2) + order);
+    }
+}
+
 TEST(a_secret_is_found_under_any_nest_of_encodings)
 {
     const char *secrets[] = {word(24), "p%41ss \"w\\n/rd+9Zk", github_token()};
@@ -380,6 +398,7 @@ TEST(threads_search_at_once)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        IN_HOME(a_secret_in_utf16_is_found_at_its_place_in_either_byte_order),
         IN_HOME(a_secret_is_found_under_any_nest_of_encodings),
         IN_HOME(a_find_says_what_and_where_but_never_the_value),
         IN_HOME(a_zip_member_and_a_cut_stream_are_read),
