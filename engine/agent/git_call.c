@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -79,41 +78,6 @@ void git_call_set(Arena *arena, GitCall *call, const char *key, const char *valu
     VEC_PUSH(arena, &call->settings, value);
 }
 
-const char *git_call_scrub(Arena *arena, const char *text)
-{
-    AUTO_BUF Buf out = {0};
-    for (const char *mark; (mark = strstr(text, "://"));) {
-        buf_add(&out, text, (size_t)(mark - text) + strlen("://"));
-        text = mark + strlen("://");
-        const char *user = memrchr(text, '@', strcspn(text, " \n"));
-        text = user ? user + 1 : text;
-        size_t kept = strcspn(text, "? \n'");
-        buf_add(&out, text, kept);
-        text += kept + strcspn(text + kept, " \n'");
-    }
-    buf_add_text(&out, text);
-    return arena_strdup(arena, buf_text(&out));
-}
-
-/* ssh and hooks state the cause first, and git what followed from it. Advice comes after both. */
-static const char *cause_in(Arena *arena, const GitAnswer *answer)
-{
-    AUTO_BUF Buf cause = {0};
-    Strings lines = text_split(arena, buf_bytes(&answer->said), '\n');
-    VEC_EACH (line, &lines) {
-        bool fatal = text_starts(*line, "fatal: ");
-        const char *words = fatal ? *line + strlen("fatal: ") : *line;
-        size_t size = strlen(words);
-        while (size && strchr(" \r.", words[size - 1]))
-            size--;
-        if (size && !text_starts(words, "hint: "))
-            buf_printf(&cause, "%s%.*s", cause.size ? "; " : "", (int)size, words);
-        if (fatal)
-            break;
-    }
-    return cause.size ? git_call_scrub(arena, buf_text(&cause)) : "git gave no reason";
-}
-
 bool git_call(const GitCall *call, const char *const *words, Bytes input, size_t limit,
               GitAnswer *answer, Error *error)
 {
@@ -127,7 +91,8 @@ bool git_call(const GitCall *call, const char *const *words, Bytes input, size_t
     bool ended = process_ask(launch, &talk, error);
     answer->exit = ended && WIFEXITED(talk.status) ? WEXITSTATUS(talk.status) : -1;
     if (ended)
-        return answer->exit == 0 || error_set(error, "%s", cause_in(&arena, answer));
+        return answer->exit == 0 ||
+               error_set(error, "%s", git_cause(&arena, buf_bytes(&answer->said)));
     if (errno == EFBIG)
         return error_set(error, "git printed more than %zu bytes", limit);
     if (errno == ETIMEDOUT)

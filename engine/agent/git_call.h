@@ -39,7 +39,4 @@ void git_call_set(Arena *arena, GitCall *call, const char *key, const char *valu
 /* Its arguments and environment, for a caller that starts git with streams of its own. */
 Launch git_call_launch(Arena *arena, const GitCall *call, const char *const *words);
 
-/* The text without the user, password and query of each URL in it. */
-const char *git_call_scrub(Arena *arena, const char *text);
-
 void git_answer_free(GitAnswer *answer);

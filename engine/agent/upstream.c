@@ -113,14 +113,14 @@ bool upstream_find(Arena *arena, const Repository *repository, const char *git_d
     upstream->path = path_in(arena, repository->top, url);
     upstream->shown = upstream->is_itself ? repository->top
                       : upstream->path    ? upstream->path
-                                          : git_call_scrub(arena, url);
+                                          : git_scrub(arena, url);
     return true;
 }
 
 Upstream upstream_other(Arena *arena, const Upstream *upstream, size_t which)
 {
     const char *url = upstream->also_pushed.items[which];
-    Upstream other = {git_call_scrub(arena, url), path_in(arena, upstream->call.folder, url),
+    Upstream other = {git_scrub(arena, url), path_in(arena, upstream->call.folder, url),
                       .call = {upstream->call.folder, upstream->call.git_dir}};
     strings_add_all(arena, &other.call.settings, &upstream->call.settings);
     git_call_set(arena, &other.call, "remote." UPSTREAM_OTHER ".url", url);

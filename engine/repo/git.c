@@ -6,12 +6,39 @@
 
 #include <string.h>
 
-/* git states the cause in one line, and may add advice after it. */
-static const char *cause_in(Arena *arena, const char *said)
+const char *git_scrub(Arena *arena, const char *text)
 {
-    const char *fatal = strstr(said, "fatal: ");
-    const char *start = fatal ? fatal + strlen("fatal: ") : said;
-    return *start ? arena_copy(arena, start, strcspn(start, "\n")) : "it gave no reason";
+    AUTO_BUF Buf out = {0};
+    for (const char *mark; (mark = strstr(text, "://"));) {
+        buf_add(&out, text, (size_t)(mark - text) + strlen("://"));
+        text = mark + strlen("://");
+        const char *user = memrchr(text, '@', strcspn(text, " \n"));
+        text = user ? user + 1 : text;
+        size_t kept = strcspn(text, "? \n'");
+        buf_add(&out, text, kept);
+        text += kept + strcspn(text + kept, " \n'");
+    }
+    buf_add_text(&out, text);
+    return arena_strdup(arena, buf_text(&out));
+}
+
+/* ssh and hooks state the cause first, and git what followed from it. Advice comes after both. */
+const char *git_cause(Arena *arena, Bytes said)
+{
+    AUTO_BUF Buf cause = {0};
+    Strings lines = text_split(arena, said, '\n');
+    VEC_EACH (line, &lines) {
+        bool fatal = text_starts(*line, "fatal: ");
+        const char *words = fatal ? *line + strlen("fatal: ") : *line;
+        size_t size = strlen(words);
+        while (size && strchr(" \r.", words[size - 1]))
+            size--;
+        if (size && !text_starts(words, "hint: "))
+            buf_printf(&cause, "%s%.*s", cause.size ? "; " : "", (int)size, words);
+        if (fatal)
+            break;
+    }
+    return cause.size ? git_scrub(arena, buf_text(&cause)) : "git gave no reason";
 }
 
 bool git_run(const char *folder, const char *const *words, size_t limit, Buf *out, Error *error)
@@ -34,7 +61,7 @@ bool git_run(const char *folder, const char *const *words, size_t limit, Buf *ou
     ProcessTalk talk = {.limit = limit, .out = out, .said = &said};
     return process_ask((Launch){argv.items}, &talk, error) &&
            (talk.status == 0 ||
-            error_set(error, "git %s: %s", words[0], cause_in(&arena, buf_text(&said))));
+            error_set(error, "git %s: %s", words[0], git_cause(&arena, buf_bytes(&said))));
 }
 
 bool git_fields(Arena *arena, const char *folder, const char *const *words, Strings *fields,

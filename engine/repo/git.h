@@ -10,6 +10,12 @@
 
 enum { GIT_LIST_LIMIT = 256 * 1024 * 1024 };
 
+/* The text without the user, password and query of each URL in it. */
+const char *git_scrub(Arena *arena, const char *text);
+
+/* Why git failed, in one scrubbed line, from what it wrote to standard error. */
+const char *git_cause(Arena *arena, Bytes said);
+
 /* Runs git in that folder, and collects up to `limit` bytes of its output. Any status but 0 fails,
  * with git's own last words. */
 bool git_run(const char *folder, const char *const *words, size_t limit, Buf *out, Error *error);
