@@ -163,6 +163,13 @@ def test_a_reopened_receipt_brings_its_inputs_and_undo_brings_back_what_was_ther
     console.press("C-u", "mine = 1", "+ time 9s")
 
 
+@pytest.mark.parametrize("source, label", [("from . import calc", "Project"),
+                                           ("import no_such_package", "Interpreter")])
+def test_the_list_opens_on_what_a_failed_import_needs(console, source, label):
+    console.check(source, "HELD")
+    console.press("C-x", f"▸ {label}")
+
+
 def test_a_project_its_tests_and_kept_files_are_options(world, console):
     world.write("calc.py", "N = 3\n")
     world.write(world.policy, "[limits]\ntime = 40s\n")
