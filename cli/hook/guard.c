@@ -1,6 +1,7 @@
 #include "cli/hook/guard.h"
 
 #include "cli/hook/settings.h"
+#include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/call/shell.h"
@@ -58,7 +59,7 @@ typedef VEC(Guarded) GuardedList;
 
 static void add(Arena *arena, GuardedList *list, const char *what, const char *path)
 {
-    VEC_PUSH(arena, list, (Guarded){what, path, effects_resolve(arena, path)});
+    VEC_PUSH(arena, list, (Guarded){what, path, link_resolve(arena, path)});
 }
 
 static GuardedList own_places(Arena *arena, const Policy *policy)
@@ -157,7 +158,7 @@ const char *hook_guard(Effects *effects, const Policy *policy, const char *folde
     if (deed || !effects->files.len)
         return deed;
     GuardedList own = own_places(arena, policy), settings = settings_places(arena, folder);
-    add(arena, &own, "the hook's program", effects_resolve(arena, "/proc/self/exe"));
+    add(arena, &own, "the hook's program", link_resolve(arena, "/proc/self/exe"));
     VEC_EACH (file, &effects->files)
         deed = deed ? deed : guard_file(effects, *file, &own, &settings);
     return deed;

@@ -4,6 +4,7 @@
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/json.h"
+#include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/call/effects.h"
@@ -143,7 +144,7 @@ static bool shares_a_command(const json_t *list)
 static bool settings_read(Arena *arena, const HookAgent *agent, Settings *settings, Error *error)
 {
     const char *why, *name = hook_agent_settings(arena, agent);
-    *settings = (Settings){name, effects_resolve(arena, name),
+    *settings = (Settings){name, link_resolve(arena, name),
                            effects_read_disk(arena, name, SETTINGS_LIMIT, &why)};
     if (why)
         return error_set(error, "cannot read %s: %s", name, why);

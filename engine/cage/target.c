@@ -1,6 +1,7 @@
 #include "engine/cage/target.h"
 
 #include "engine/base/file.h"
+#include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/cage/mirror.h"
@@ -14,7 +15,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40, LONGEST_REPORT = 4 * PATH_MAX };
+enum { LONGEST_REPORT = 4 * PATH_MAX };
 
 bool target_read(Call *call, bool second, Target *target, Answer *refusal)
 {
@@ -34,12 +35,6 @@ static bool is_label(const char *link, const char *text)
 {
     return text_starts(link, "/proc/") &&
            (text_starts(text, "/memfd:") || (text[0] != '/' && strchr(text, ':')));
-}
-
-static void drop_last_part(Buf *path)
-{
-    const char *slash = strrchr(buf_text(path), '/');
-    buf_resize(path, slash ? (size_t)(slash - path->data) : 0);
 }
 
 /* The caller can stand in a folder that the witness cannot reach by name: one too deep, or under
@@ -72,7 +67,7 @@ static char *follow_links(Call *call, const char *folder, const char *path, bool
     int links = 0;
     for (const char *part; (part = strsep(&rest, "/"));) {
         if (text_equal(part, ".."))
-            drop_last_part(&done);
+            link_step_back(&done);
         if (!*part || text_equal(part, ".") || text_equal(part, ".."))
             continue;
         if (text_equal(done.data, "/proc") &&
@@ -95,7 +90,7 @@ static char *follow_links(Call *call, const char *folder, const char *path, bool
         links++;
         rest = rest ? arena_printf(&call->arena, "%s/%s", text, rest)
                     : arena_strdup(&call->arena, text);
-        drop_last_part(&done);
+        link_step_back(&done);
         if (text[0] == '/')
             buf_resize(&done, 0);
     }

@@ -1,6 +1,7 @@
 #include "engine/call/effects.h"
 
 #include "engine/base/file.h"
+#include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 
@@ -10,36 +11,17 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MOST_LINKS = 40, MOST_EFFECTS = 10000, MOST_MEMORY = 256 * 1024 * 1024 };
-
-static const char *resolve(Arena *arena, const char *path, int *links_left)
-{
-    const char *real = file_real_path(arena, path);
-    if (real || strlen(path) >= PATH_MAX || !path[strspn(path, "/")])
-        return real ? real : path_normal(arena, path);
-    const char *folder = resolve(arena, path_folder(arena, path), links_left);
-    char *joined = path_normal(arena, path_join(arena, folder, path_base(path)));
-    const char *target = file_read_link(arena, AT_FDCWD, joined);
-    if (!target || --*links_left < 0)
-        return joined;
-    return resolve(arena, path_join(arena, folder, target), links_left);
-}
-
-const char *effects_resolve(Arena *arena, const char *path)
-{
-    int links_left = MOST_LINKS;
-    return resolve(arena, path, &links_left);
-}
+enum { MOST_EFFECTS = 10000, MOST_MEMORY = 256 * 1024 * 1024 };
 
 FileEffect *effects_add(Effects *effects, FileFate fate, const char *path)
 {
     Arena *arena = &effects->arena;
     FileEffect *file = ARENA_NEW(arena, FileEffect);
-    *file = (FileEffect){fate, path_normal(arena, path), effects_resolve(arena, path)};
+    *file = (FileEffect){fate, path_normal(arena, path), link_resolve(arena, path)};
     /* Removing a link leaves what it leads to. */
     if (fate == FILE_REMOVED && !text_ends(path, "/"))
         file->path =
-            path_normal(arena, path_join(arena, effects_resolve(arena, path_folder(arena, path)),
+            path_normal(arena, path_join(arena, link_resolve(arena, path_folder(arena, path)),
                                          path_base(path)));
     VEC_PUSH(arena, &effects->files, file);
     if (fate == FILE_TOUCHED)
@@ -64,7 +46,7 @@ void effects_obscure(Effects *effects, FileFate fate, const char *path, const ch
 
 FileEffect *effects_latest(Effects *effects, const char *path)
 {
-    return map_get(&effects->latest, bytes_of(effects_resolve(&effects->arena, path)));
+    return map_get(&effects->latest, bytes_of(link_resolve(&effects->arena, path)));
 }
 
 Bytes effects_read_disk(Arena *arena, const char *path, size_t limit, const char **why)

@@ -60,9 +60,6 @@ Bytes effects_read(Effects *effects, const char *path, size_t limit, const char 
 /* The same for the file as it is now. */
 Bytes effects_read_disk(Arena *arena, const char *path, size_t limit, const char **why);
 
-/* With links resolved as far as the path exists, a link to nothing included. */
-const char *effects_resolve(Arena *arena, const char *path);
-
 /* The Python after each >>> and ... in a text, on the lines where it stood. */
 Bytes effects_examples(Arena *arena, Bytes text);
 

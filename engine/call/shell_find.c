@@ -1,4 +1,5 @@
 /* find, whose files are known only as a gap that stands for its search. */
+#include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/call/shell_step.h"
@@ -18,7 +19,7 @@ bool shell_is_found(const char *text)
 static void add_start(const Shell *shell, FileSearch *search, const char *word)
 {
     const char *path = path_normal(shell->arena, shell_path(shell, word));
-    const char *const forms[] = {path, effects_resolve(shell->arena, path)};
+    const char *const forms[] = {path, link_resolve(shell->arena, path)};
     for (size_t at = 0; at < ARRAY_LEN(forms); at++) {
         if (at && text_equal(forms[at], path))
             continue;

@@ -1,5 +1,6 @@
 /* The Python that an interpreter's command line runs. */
 #include "engine/base/folder.h"
+#include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/call/shell_step.h"
@@ -64,7 +65,7 @@ static void add_script(const Step *step, const char *path)
             shell_has_gap(path) ? "only the shell can work out that path" : "it does not exist yet";
     if (text.data)
         VEC_PUSH(arena, &shell->effects->programs,
-                 (Program){name, effects_resolve(arena, path), text});
+                 (Program){name, link_resolve(arena, path), text});
     else
         add_unknown(step, arena_printf(arena, "it is in %s, and %s", name, why));
 }

@@ -1,34 +1,13 @@
 #include "engine/run/guard.h"
 
-#include "engine/base/file.h"
 #include "engine/base/folder.h"
+#include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 
-#include <fcntl.h>
-#include <string.h>
-#include <unistd.h>
-
-enum { MOST_LINKS = 40 };
-
-/* Goes on past what does not exist, since that could be made. */
-static const char *walk(Arena *arena, Guard *guard, const char *from, const char *path, int *links)
-{
-    const char *here = path[0] == '/' ? "/" : from;
-    char *rest = arena_strdup(arena, path);
-    for (const char *part; (part = strsep(&rest, "/"));) {
-        const char *next = path_normal(arena, path_join(arena, here, part));
-        const char *link = file_read_link(arena, AT_FDCWD, next);
-        VEC_PUSH(arena, &guard->ways, next);
-        here = link && ++*links <= MOST_LINKS ? walk(arena, guard, here, link, links) : next;
-    }
-    return here;
-}
-
 static const char *add(Arena *arena, Guard *guard, const char *path)
 {
-    int links = 0;
-    const char *real = walk(arena, guard, "/", path, &links);
+    const char *real = link_resolve_noting(arena, path, &guard->ways);
     VEC_PUSH(arena, &guard->own, real);
     return real;
 }

@@ -1,4 +1,5 @@
 #include "engine/base/file.h"
+#include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/run/watch.h"
 
@@ -8,8 +9,6 @@
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { MOST_LINKS = 40 };
 
 /* To the witness these names would mean the witness. */
 static const char *as_meant(Attempt *attempt, const char *path)

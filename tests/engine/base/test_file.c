@@ -1,5 +1,6 @@
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
+#include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "tests/engine/seeded.h"
 #include "tests/unit.h"
@@ -156,6 +157,30 @@ TEST(the_real_path_resolves_links)
     assert_null(file_real_path(&arena, "absent"));
 }
 
+TEST(links_are_followed_past_what_does_not_exist_and_a_loop_ends)
+{
+    AUTO_ARENA Arena arena = {0};
+    const char *here = file_real_path(&arena, ".");
+    assert_int_equal(mkdir("a", 0700) | mkdir("a/b", 0700) | symlink("a/b", "deep") |
+                         symlink(path_join(&arena, here, "deep/new"), "broken") |
+                         symlink("loop", "loop"),
+                     0);
+    static const char *const cases[][2] = {{"deep/..", "a"},
+                                           {"./deep//x/", "a/b/x"},
+                                           {"broken/x", "a/b/new/x"},
+                                           {"absent/../deep", "a/b"},
+                                           {"loop/x", "loop/x"}};
+    for (size_t at = 0; at < ARRAY_LEN(cases); at++)
+        assert_string_equal(link_resolve(&arena, cases[at][0]),
+                            path_join(&arena, here, cases[at][1]));
+    assert_string_equal(link_resolve(&arena, "/.."), "/");
+
+    Strings ways = {0};
+    link_resolve_noting(&arena, "broken", &ways);
+    assert_true(strings_contain(&ways, path_join(&arena, here, "deep")));
+    assert_string_equal(ways.items[ways.len - 1], path_join(&arena, here, "a/b/new"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +198,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(a_file_or_a_broken_link_is_not_taken_for_a_folder,
                                         enter_folder, leave_folder),
         cmocka_unit_test_setup_teardown(the_real_path_resolves_links, enter_folder, leave_folder),
+        cmocka_unit_test_setup_teardown(links_are_followed_past_what_does_not_exist_and_a_loop_ends,
+                                        enter_folder, leave_folder),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
