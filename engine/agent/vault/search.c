@@ -169,14 +169,28 @@ static bool look_in_stretches(Search *search, Bytes bytes)
     return false;
 }
 
+/* The byte order is not known, so an end with no NUL beside it may be half of another character.
+ * Left on, that would join a shape's word and hide it. */
+static bool look_in_wide_stretch(Search *search, Bytes bytes, size_t at, Bytes narrow)
+{
+    size_t after = at + 2 * narrow.size - 1;
+    bool doubts_first = at && bytes.data[at - 1];
+    bool doubts_last = after < bytes.size && bytes.data[after];
+    if (look(search, narrow) ||
+        (doubts_last && look(search, (Bytes){narrow.data, narrow.size - 1})))
+        return found_under(search, "UTF-16", at + 2 * search->leak.at);
+    return doubts_first && look(search, (Bytes){narrow.data + 1, narrow.size - 1}) &&
+           found_under(search, "UTF-16", at + 2 * (search->leak.at + 1));
+}
+
 /* As PowerShell saves a file, and as programs for Windows hold their strings. */
 static bool look_in_wide_text(Search *search, Bytes bytes)
 {
     AUTO_BUF Buf narrow = {0};
     for (size_t at = 0; decode_next_wide(bytes, SHORTEST_VALUE, &at, &narrow);
          at += 2 * narrow.size - 1)
-        if (look(search, buf_bytes(&narrow)))
-            return found_under(search, "UTF-16", at + 2 * search->leak.at);
+        if (look_in_wide_stretch(search, bytes, at, buf_bytes(&narrow)))
+            return true;
     return false;
 }
 

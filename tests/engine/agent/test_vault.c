@@ -4,6 +4,7 @@
 #include "tests/engine/temporary_home.h"
 
 #include <ctype.h>
+#include <iconv.h>
 #include <pthread.h>
 #include <sodium.h>
 #include <sys/stat.h>
@@ -170,6 +171,41 @@ TEST(a_secret_in_utf16_is_found_at_its_place_in_either_byte_order)
             expect_bytes(which ? "secret_shape" : "secret_value", (Bytes){wide, 2 * strlen(text)});
         assert_string_equal(leak.under, "UTF-16");
         assert_int_equal(leak.at, 2 * (before + 2) + order);
+    }
+}
+
+static Bytes converted(const char *text, const char *charset)
+{
+    size_t left = strlen(text), size = 2 * left, room = size;
+    char *in = (char *)text, *wide = arena_alloc(&arena, size + 1), *out = wide;
+    iconv_t converter = iconv_open(charset, "UTF-8");
+    assert_int_equal(iconv(converter, &in, &left, &out, &room), 0);
+    iconv_close(converter);
+    return (Bytes){wide, size - room};
+}
+
+/* U+724C ends in the byte of "L", and U+4E4B in that of "K". */
+TEST(half_of_a_neighbouring_character_does_not_hide_a_shape_in_utf16)
+{
+    GATHER("", "A=b");
+    const char *key = TEXT("AK%s%s", "IA", "Q7RZ3XK5M2WD6TBN");
+    const char *text = TEXT("\u724c%s\u4e4b", key);
+    expect_bytes("secret_shape", bytes_of(text));
+    assert_int_equal(expect_bytes("secret_shape", converted(text, "UTF-16LE")).at, 2);
+    assert_int_equal(expect_bytes("secret_shape", converted(text, "UTF-16BE")).at, 3);
+    expect_bytes(NULL, converted(TEXT(" L%sK ", key), "UTF-16LE"));
+    expect_bytes(NULL, converted(TEXT(" L%sK ", key), "UTF-16BE"));
+}
+
+TEST(a_value_that_is_not_ascii_is_found_in_utf16)
+{
+    const char *letters[] = {"\u00e4", "\u5bc6", "\U0001f511"};
+    for (size_t at = 0; at < ARRAY_LEN(letters); at++) {
+        const char *value = TEXT("%s%s%s", word(10), letters[at], word(10));
+        GATHER("", TEXT("ACME_PASSWORD=%s", value));
+        expect("secret_value", value);
+        expect_bytes("secret_value", converted(value, "UTF-16LE"));
+        expect_bytes("secret_value", encoded(converted(value, "UTF-16BE"), ZLIB));
     }
 }
 
@@ -399,6 +435,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_HOME(a_secret_in_utf16_is_found_at_its_place_in_either_byte_order),
+        IN_HOME(half_of_a_neighbouring_character_does_not_hide_a_shape_in_utf16),
+        IN_HOME(a_value_that_is_not_ascii_is_found_in_utf16),
         IN_HOME(a_secret_is_found_under_any_nest_of_encodings),
         IN_HOME(a_find_says_what_and_where_but_never_the_value),
         IN_HOME(a_zip_member_and_a_cut_stream_are_read),
