@@ -43,12 +43,6 @@ static Value qualifier(const Call *call, UseKind kind, const Args *args)
     return argument(find_use(call, kind), args);
 }
 
-static bool is_surely_false(Value value)
-{
-    return value.kind == VALUE_ABSENT || value.kind == VALUE_NONE ||
-           (value.kind == VALUE_INTEGER && !value.integer);
-}
-
 /* Making a file that must not exist yet proves what making a folder does. */
 static UseKind use_for_one_mode(Value mode)
 {
@@ -60,7 +54,7 @@ static UseKind use_for_one_mode(Value mode)
         return mode.integer & (O_ACCMODE | O_CREAT) ? USE_WRITE : USE_READ;
     }
     if (mode.kind != VALUE_TEXT || hole_first(hole_bytes(mode)) != HOLE_NONE)
-        return is_surely_false(mode) ? USE_READ : USE_WRITE;
+        return value_is_surely_false(mode) ? USE_READ : USE_WRITE;
     UseKind use = USE_READ;
     for (size_t i = 0; i < mode.size && i < HOLE_SIZE && !strchr(":|", mode.text[i]); i++) {
         if (mode.text[i] == 'x')
@@ -126,7 +120,7 @@ static Value from_descriptor(Scan *scan, Value path, const Args *args)
     Args named = {args->items, args->len};
     Value folder =
         value_add(scan, args_get(&named, -1, "dir_fd"), args_get(&named, -1, "src_dir_fd"));
-    if (is_surely_false(folder))
+    if (value_is_surely_false(folder))
         return path;
     return args_fold(scan, fold_path_join, &(Args){(Argument[]){{folder}, {path}}, 2});
 }
@@ -194,7 +188,8 @@ static void use_path(Scan *scan, const Call *call, UseKind kind, Value path, con
         path = from_descriptor(scan, path, args);
         if (!words_hold("remove unlink", args->name) || !own_unless_folder(scan, path))
             own_use_path(scan, path, kind);
-    } else if (kind == USE_MAKE_FOLDER && !is_surely_false(qualifier(call, USE_OPTION, args))) {
+    } else if (kind == USE_MAKE_FOLDER &&
+               !value_is_surely_false(qualifier(call, USE_OPTION, args))) {
         own_use_path(scan, path, USE_WRITE);
     } else {
         own_use_path(scan, kind == USE_CREATE ? without_urls(scan, path, kind) : path, kind);
@@ -204,18 +199,19 @@ static void use_path(Scan *scan, const Call *call, UseKind kind, Value path, con
 static void use_address(Scan *scan, const Call *call, const Use *use, const Args *args)
 {
     Value address = argument(use, args);
-    if (call->flags & CALL_OPTIONAL && (is_surely_false(address) || address.kind == VALUE_INTEGER))
+    if (call->flags & CALL_OPTIONAL &&
+        (value_is_surely_false(address) || address.kind == VALUE_INTEGER))
         return;
     /* A socket that is handed over was judged where it connected. */
-    if (use->kind == USE_CONNECT && use->position >= 0 && is_surely_false(address) &&
-        !is_surely_false(args_get(args, -1, "sock")))
+    if (use->kind == USE_CONNECT && use->position >= 0 && value_is_surely_false(address) &&
+        !value_is_surely_false(args_get(args, -1, "sock")))
         return;
     RuleId rule = use->kind == USE_LISTEN ? RULE_NETWORK_LISTEN : RULE_NETWORK_CONNECT;
     VALUE_EACH (one, address) {
         Value local = target_local_path(*one);
         if (local.kind != VALUE_ABSENT)
             own_use_path(scan, local, USE_READ);
-        else if (address.kind != VALUE_CHOICE || !is_surely_false(*one))
+        else if (address.kind != VALUE_CHOICE || !value_is_surely_false(*one))
             target_address(scan, rule, *one, qualifier(call, USE_PORT, args));
     }
 }
@@ -259,7 +255,7 @@ static void use_callback(Scan *scan, const Call *call, const Use *use, const Arg
         passed.args.rest = args->rest;
     }
     Value callback = argument(use, args);
-    if (!is_surely_false(callback))
+    if (!value_is_surely_false(callback))
         call_value(scan, callback, &passed.args);
 }
 
@@ -280,7 +276,7 @@ static void apply(Scan *scan, const Call *call, const Use *use, const Args *args
         VALUE_EACH (one, value) {
             if (one->kind == VALUE_FUNCTION || one->kind == VALUE_BOUND)
                 call_value(scan, *one, &(Args){0});
-            else if (!is_surely_false(*one))
+            else if (!value_is_surely_false(*one))
                 dynamic_run(scan, *one, scope_new_frame(scan, FRAME_FUNCTION, scan->frame));
         }
     } else if (use->kind == USE_CALLBACK) {

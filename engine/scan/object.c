@@ -150,7 +150,8 @@ static Value from_outside(Scan *scan, const Class *class, const Symbol *name)
         Library *member = text_equal(name->text.data, "__init__")
                               ? *base
                               : library_member(scan, instance ? instance : *base, name->text);
-        if (member->call && !member->call->fold && instance != scan->text_methods)
+        const Call *row = member->call;
+        if (row && (!row->fold || row->flags & CALL_INHERITED) && instance != scan->text_methods)
             found = value_add(scan, found, library_value(member));
     }
     return found;

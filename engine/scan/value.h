@@ -136,6 +136,12 @@ static inline bool value_same(Value a, Value b)
     return a.part == b.part || (a.kind == VALUE_TEXT && memcmp(a.text, b.text, a.size) == 0);
 }
 
+static inline bool value_is_surely_false(Value value)
+{
+    return value.kind == VALUE_ABSENT || value.kind == VALUE_NONE ||
+           (value.kind == VALUE_INTEGER && !value.integer);
+}
+
 static inline bool value_may_be(Value value, ValueKind kind)
 {
     return value.kind == VALUE_CHOICE ? value.choice->kinds >> kind & 1 : value.kind == kind;

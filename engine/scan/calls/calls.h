@@ -47,11 +47,12 @@ typedef struct {
 } Use;
 
 typedef enum {
-    CALL_PURE = 1 << 0,     /* its fold is given each combination of possible arguments in turn */
-    CALL_HARMLESS = 1 << 1, /* it does not call, change or look into its arguments */
-    CALL_CONSTANT = 1 << 2, /* not a call: the fold gives the attribute's value */
-    CALL_CLIENT = 1 << 3,   /* it makes a client, any method of which connects */
-    CALL_OPTIONAL = 1 << 4, /* with no address given, it does not connect or listen */
+    CALL_PURE = 1 << 0,      /* its fold is given each combination of possible arguments in turn */
+    CALL_HARMLESS = 1 << 1,  /* it does not call, change or look into its arguments */
+    CALL_CONSTANT = 1 << 2,  /* not a call: the fold gives the attribute's value */
+    CALL_CLIENT = 1 << 3,    /* it makes a client, any method of which connects */
+    CALL_OPTIONAL = 1 << 4,  /* with no address given, it does not connect or listen */
+    CALL_INHERITED = 1 << 5, /* it has a fold, and holds for a subclass all the same */
 } CallFlag;
 
 typedef struct {

@@ -138,7 +138,8 @@ const Call calls_data[] = {
 
     /* Downloads */
     {"*", "from_pretrained", .fold = model_by_name},
-    {"sentence_transformers", "SentenceTransformer CrossEncoder", .fold = model_by_name},
+    {"sentence_transformers", "SentenceTransformer CrossEncoder", .fold = model_by_name,
+     .flags = CALL_INHERITED},
     {"transformers", "pipeline", DOWNLOADS},
     {"datasets", "load_dataset", DOWNLOADS},
     {"nltk spacy.cli yfinance", "download", DOWNLOADS},
@@ -155,7 +156,8 @@ const Call calls_data[] = {
     {"torchvision.datasets",
      "MNIST FashionMNIST EMNIST CIFAR10 CIFAR100 SVHN CelebA ImageFolder",
      {ARG(READ, 0, "root")},
-     .fold = downloads_if_asked},
+     .fold = downloads_if_asked,
+     .flags = CALL_INHERITED},
     {"keras.datasets.mnist keras.datasets.fashion_mnist keras.datasets.cifar10 "
      "keras.datasets.cifar100 keras.datasets.imdb keras.datasets.reuters",
      "load_data", DOWNLOADS},

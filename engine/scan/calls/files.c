@@ -7,7 +7,11 @@
 
 const Call calls_files[] = {
     {"builtins io", "open", {ARG(OPEN, 0, "file"), ARG(MODE, 1, "mode")}, PURE(fold_opened)},
-    {"io", "FileIO", {ARG(OPEN, 0, "file"), ARG(MODE, 1, "mode")}, PURE(fold_opened)},
+    {"io",
+     "FileIO",
+     {ARG(OPEN, 0, "file"), ARG(MODE, 1, "mode")},
+     .fold = fold_opened,
+     .flags = CALL_PURE | CALL_INHERITED},
     {"io", "open_code", {ARG(READ, 0, "path")}, PURE(fold_opened)},
     {"codecs", "open", {ARG(OPEN, 0, "filename"), ARG(MODE, 1, "mode")}, PURE(fold_opened)},
     {"aiofiles anyio trio",

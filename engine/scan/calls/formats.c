@@ -152,7 +152,11 @@ const Call calls_formats[] = {
     {"mimetypes.MimeTypes()", "read", {ARG(READ, 0, "filename")}},
 
     /* Text */
-    {"fileinput", "input FileInput", {ARG(READ, 0, "files")}, .fold = rewritten_in_place},
+    {"fileinput",
+     "input FileInput",
+     {ARG(READ, 0, "files")},
+     .fold = rewritten_in_place,
+     .flags = CALL_INHERITED},
     {"fileinput", "hook_compressed", {ARG(OPEN, 0, "filename"), ARG(MODE, 1, "mode")}},
     {"linecache", "getline getlines updatecache", {ARG(READ, 0, "filename")}},
     {"filecmp", "cmp", {ARG(READ, 0, "f1"), ARG(READ, 1, "f2")}},

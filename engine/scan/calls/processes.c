@@ -15,6 +15,7 @@
     "concurrent.futures.ProcessPoolExecutor()"
 #define LOOP "asyncio.AbstractEventLoop()"
 #define OWN_BLOCK "multiprocessing.shared_memory.own_block"
+#define CLEARING_BUILDER "venv.clearing_builder"
 #define RUNS(program)                                                                              \
     {                                                                                              \
         ARG(COMMAND, BY_KEYWORD, NULL, program)                                                    \
@@ -66,6 +67,29 @@ static Value own_block_name(Scan *scan, const Args *args)
     return hole_new(scan, HOLE_OWN_TEMP, 0);
 }
 
+/* Judges a venv's options, and tells whether they empty its folder. `with_pip` is the fifth
+ * argument of both the function and the class. */
+static bool venv_clears(Scan *scan, const Args *args, int clear_at)
+{
+    if (!value_is_surely_false(args_get(args, BY_KEYWORD, "upgrade_deps")) ||
+        !value_is_surely_false(args_get(args, 4, "with_pip")))
+        target_command(scan, hole_literal("pip"));
+    return !value_is_surely_false(args_get(args, clear_at, "clear"));
+}
+
+static Value venv_create(Scan *scan, const Args *args)
+{
+    if (venv_clears(scan, args, 2))
+        own_use_path(scan, args_get(args, 0, "env_dir"), USE_WIPE);
+    return ABSENT;
+}
+
+static Value venv_builder(Scan *scan, const Args *args)
+{
+    return venv_clears(scan, args, 1) ? library_value(library_named(scan, CLEARING_BUILDER))
+                                      : ABSENT;
+}
+
 const Call calls_processes[] = {
     /* os */
     {"os", "system", {ARG(COMMAND, 0, "command")}},
@@ -102,8 +126,14 @@ const Call calls_processes[] = {
     {"imaplib", "IMAP4_stream", {ARG(COMMAND, 0, "command")}},
     {"webbrowser webbrowser.get()", "open open_new open_new_tab", BREAKS(SUBPROCESS)},
     {"webbrowser", "GenericBrowser BackgroundBrowser", .gives = "webbrowser.get()"},
-    {"venv", "create", {ARG(WRITE, 0, "env_dir")}},
-    {"venv.EnvBuilder()", "create", {ARG(WRITE, 0, "env_dir")}},
+    {"venv", "create", {ARG(WRITE, 0, "env_dir")}, .fold = venv_create},
+    {"venv", "EnvBuilder", .fold = venv_builder, .flags = CALL_INHERITED},
+    {"venv", "main", RUNS("pip")},
+    {"venv.EnvBuilder()", "create ensure_directories", {ARG(WRITE, 0, "env_dir")}},
+    {"venv.EnvBuilder()", "clear_directory", {ARG(WIPE, 0, "path")}},
+    {CLEARING_BUILDER, "create ensure_directories", {ARG(WIPE, 0, "env_dir")}},
+    {CLEARING_BUILDER, "clear_directory", {ARG(WIPE, 0, "path")}},
+    {"virtualenv", "cli_run", RUNS("virtualenv")},
     {"ensurepip", "bootstrap", RUNS("pip")},
     {"pip pip._internal pip._internal.main pip._internal.cli.main", "main", RUNS("pip")},
 
@@ -122,7 +152,8 @@ const Call calls_processes[] = {
     {"multiprocessing", "current_process", .gives = "multiprocessing.process.BaseProcess()"},
     {"multiprocessing.process.BaseProcess() subprocess.Popen() psutil.own_process", "pid",
      .fold = fold_own_pid, .flags = CALL_CONSTANT},
-    {"multiprocessing.shared_memory", "SharedMemory ShareableList", .fold = shared_block},
+    {"multiprocessing.shared_memory", "SharedMemory ShareableList", .fold = shared_block,
+     .flags = CALL_INHERITED},
     {OWN_BLOCK, "name", .fold = own_block_name, .flags = CALL_CONSTANT},
     {OWN_BLOCK, "shm", .same = OWN_BLOCK},
     {OWN_BLOCK, "unlink", .flags = CALL_HARMLESS},
@@ -191,6 +222,11 @@ const Call calls_processes[] = {
     {"pytesseract", "image_to_string image_to_data image_to_boxes image_to_osd", RUNS("tesseract")},
     {"pdfkit", "from_url from_file from_string", RUNS("wkhtmltopdf")},
     {"pdf2image", "convert_from_path convert_from_bytes", RUNS("pdftoppm")},
+    {"pypandoc", "convert_file convert_text", RUNS("pandoc")},
+    {"graphviz graphviz.Graph() graphviz.Digraph() graphviz.Source()", "render pipe view",
+     RUNS("dot")},
+    {"matplotlib.animation", "FFMpegWriter FFMpegFileWriter", RUNS("ffmpeg")},
+    {"matplotlib.animation", "ImageMagickWriter ImageMagickFileWriter", RUNS("convert")},
     {"pyperclip", "copy paste", BREAKS(SUBPROCESS)},
     {"selenium.webdriver undetected_chromedriver", "Chrome Firefox Edge Safari",
      BREAKS(SUBPROCESS)},
