@@ -46,6 +46,16 @@ static Value configure_logging(Scan *scan, const Args *args)
     return NONE_VALUE;
 }
 
+static Value compiled_by_workers(Scan *scan, const Args *args)
+{
+    Value workers = args_get(args, 8, "workers");
+    if (workers.kind != VALUE_ABSENT && !(workers.kind == VALUE_INTEGER && workers.integer == 1))
+        call_value(scan,
+                   library_value(library_named(scan, "concurrent.futures.ProcessPoolExecutor")),
+                   &(Args){0});
+    return ABSENT;
+}
+
 static Value setting_or_fallback(Scan *scan, const Args *args)
 {
     return value_add(scan, value_derived_from_args(scan, args), args_get(args, -1, "fallback"));
@@ -162,7 +172,7 @@ const Call calls_formats[] = {
     {"filecmp", "cmp", {ARG(READ, 0, "f1"), ARG(READ, 1, "f2")}},
     {"filecmp", "cmpfiles dircmp", {ARG(READ, 0, "a"), ARG(READ, 1, "b")}},
 
-    /* XML. The SAX parser alone takes a URL. */
+    /* XML. Only SAX and the DOM builder take a URL. */
     {"xml.etree defusedxml", "cElementTree", .same = ELEMENT_TREE},
     {"defusedxml", "ElementTree", .same = ELEMENT_TREE},
     {"defusedxml", "minidom", .same = "xml.dom.minidom"},
@@ -177,6 +187,8 @@ const Call calls_formats[] = {
     {DOCUMENT, "unlink", .flags = CALL_HARMLESS},
     {"xml.dom.pulldom", "parse", {ARG(READ, 0, "stream_or_string")}},
     {"xml.sax xml.sax.make_parser()", "parse", {ARG(FETCH, 0, "source")}},
+    {"xml.sax.saxutils", "prepare_input_source", {ARG(FETCH, 0, "source")}},
+    {"xml.dom.xmlbuilder.DOMBuilder()", "parseURI", {ARG(CONNECT, 0, "uri")}},
 
     /* Sound and pictures */
     {"wave aifc sunau", "open", {ARG(OPEN, 0, "f"), ARG(MODE, 1, "mode")}},
@@ -189,7 +201,7 @@ const Call calls_formats[] = {
     {"tokenize", "open", {ARG(READ, 0, "filename")}},
     {"tabnanny", "check", {ARG(READ, 0, "file")}},
     {"py_compile", "compile", {ARG(READ, 0, "file"), ARG(CREATE, 1, "cfile")}},
-    {"compileall", "compile_dir", {ARG(WRITE, 0, "dir")}},
+    {"compileall", "compile_dir", {ARG(WRITE, 0, "dir")}, .fold = compiled_by_workers},
     {"compileall", "compile_file", {ARG(WRITE, 0, "fullname")}},
     {"modulefinder.ModuleFinder()", "run_script load_file", {ARG(READ, 0, "pathname")}},
     {"pydoc", "importfile", {ARG(READ, 0, "path")}, BREAKS(DYNAMIC_CODE)},
@@ -200,6 +212,9 @@ const Call calls_formats[] = {
     {"tracemalloc.Snapshot", "load", {ARG(READ, 0, "filename")}},
     {"tracemalloc", "take_snapshot", .gives = "tracemalloc.Snapshot()"},
     {"tracemalloc.Snapshot()", "dump", {ARG(CREATE, 0, "filename")}},
+    {"setuptools.archive_util",
+     "unpack_archive unpack_zipfile unpack_tarfile",
+     {ARG(READ, 0, "filename"), ARG(WRITE, 1, "extract_dir")}},
     {"distutils.dir_util", "remove_tree", {ARG(WIPE, 0, "directory")}},
     {"distutils.dir_util", "mkpath", {ARG(WRITE, 0, "name")}},
     {"distutils.dir_util", "copy_tree", {ARG(READ, 0, "src"), ARG(WRITE, 1, "dst")}},
