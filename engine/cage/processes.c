@@ -76,15 +76,20 @@ static const char *command_line(Call *call, const char *program, const Strings *
     return arena_strdup(&call->arena, line.data);
 }
 
+static bool is_program(const Witness *witness, pid_t child)
+{
+    VEC_EACH (program, &witness->programs)
+        if (*program == child)
+            return true;
+    return false;
+}
+
 /* A child that tries to exec is that program and not a worker, and speaks for whoever forked it. */
 static void claim_child(Call *call)
 {
     Witness *witness = call->witness;
     pid_t child = call->notice.thread;
-    VEC_EACH (program, &witness->programs)
-        if (*program == child)
-            return;
-    if (child == witness->walls.leader || !witness->workers.len ||
+    if (is_program(witness, child) || child == witness->walls.leader || !witness->workers.len ||
         witness->programs.len == WITNESS_PROCESSES)
         return;
     VEC_PUSH(&witness->arena, &witness->programs, child);
@@ -112,7 +117,7 @@ Answer processes_exec(Call *call)
 
 Answer processes_exit(Call *call)
 {
-    call->witness->exiting = true;
+    call->witness->exiting |= !is_program(call->witness, call->notice.thread);
     functions_sample(&call->witness->functions, call->notice.thread);
     return answer_continue();
 }

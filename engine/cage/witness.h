@@ -57,7 +57,7 @@ typedef struct {
 
     bool started; /* the interpreter's own start-up is over */
     bool compiled;
-    bool exiting; /* some process has begun to exit */
+    bool exiting; /* a process has begun to exit, other than a program that was refused */
     bool refused; /* the cage stopped something, so an exception may follow from that */
     bool over;    /* a limit was passed: end the run */
     const char *version;
