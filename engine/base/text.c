@@ -1,5 +1,6 @@
 #include "engine/base/text.h"
 
+#include <iconv.h>
 #include <inttypes.h>
 #include <string.h>
 #include <utf8proc.h>
@@ -69,6 +70,20 @@ void text_add_codepoint(Buf *out, int32_t codepoint)
 {
     uint8_t encoded[4];
     buf_add(out, encoded, (size_t)utf8proc_encode_char(codepoint, encoded));
+}
+
+size_t text_convert(Buf *out, const char *out_coding, Bytes bytes, const char *coding)
+{
+    iconv_t converter = iconv_open(out_coding, coding);
+    if ((intptr_t)converter == -1)
+        return SIZE_MAX;
+    size_t left = bytes.size, room = bytes.size * 4;
+    char *from = (char *)bytes.data, *start = buf_reserve(out, room), *to = start;
+    iconv(converter, &from, &left, &to, &room);
+    iconv(converter, NULL, NULL, &to, &room); /* some codings hold back the last letter */
+    iconv_close(converter);
+    buf_resize(out, out->size + (size_t)(to - start));
+    return bytes.size - left;
 }
 
 char *text_valid(Arena *arena, Bytes bytes)

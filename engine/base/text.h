@@ -28,6 +28,10 @@ Bytes text_replace(Arena *arena, Bytes text, Bytes old, const char *replacement)
 size_t text_next(Bytes bytes, int32_t *codepoint);
 void text_add_codepoint(Buf *out, int32_t codepoint);
 
+/* Appends the bytes in another coding, up to the first that is invalid. Gives how many were
+ * converted, or SIZE_MAX if iconv does not know a coding. */
+size_t text_convert(Buf *out, const char *out_coding, Bytes bytes, const char *coding);
+
 /* A copy that is a valid UTF-8 C string: NUL and bytes that are not UTF-8 become U+FFFD. */
 char *text_valid(Arena *arena, Bytes bytes);
 

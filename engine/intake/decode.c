@@ -5,7 +5,6 @@
 #include "engine/base/text.h"
 #include "engine/intake/lines.h"
 
-#include <iconv.h>
 #include <string.h>
 
 #define CODING_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
@@ -137,26 +136,11 @@ static size_t line_at(Bytes bytes, size_t offset)
     return line;
 }
 
-/* Gives how many bytes were converted, or SIZE_MAX if iconv does not know the coding. */
-static size_t convert(const char *coding, Bytes bytes, Buf *out)
-{
-    iconv_t converter = iconv_open("UTF-8", coding);
-    if ((intptr_t)converter == -1)
-        return SIZE_MAX;
-    char *from = (char *)bytes.data, *start = buf_reserve(out, bytes.size * 4), *to = start;
-    size_t left = bytes.size, room = bytes.size * 4;
-    iconv(converter, &from, &left, &to, &room);
-    iconv(converter, NULL, NULL, &to, &room); /* some codings hold back the last letter */
-    iconv_close(converter);
-    buf_resize(out, (size_t)(to - start));
-    return bytes.size - left;
-}
-
 static bool decode_declared(Arena *arena, Coding coding, Source *source, Error *error)
 {
     AUTO_BUF Buf out = {0};
     Bytes raw = source->text;
-    size_t converted = convert(coding.iconv_name, raw, &out);
+    size_t converted = text_convert(&out, "UTF-8", raw, coding.iconv_name);
     source->coding_hides = !coding.plain || converted == SIZE_MAX;
     if (converted == raw.size && !memchr(buf_text(&out), '\0', out.size)) {
         source->text = with_newlines(arena, arena_bytes(arena, buf_bytes(&out)));

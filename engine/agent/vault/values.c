@@ -44,31 +44,13 @@ static void keep(Vault *vault, Bytes bytes, const char *what)
     vault->count++;
 }
 
-static void add_unit(Buf *wide, int32_t unit, bool high_first)
+/* The search reads only the ASCII in UTF-16, so a value with other characters is kept that way.
+ * ASCII alone doubles in size. */
+static void keep_wide(Vault *vault, Bytes value, const char *what, const char *coding)
 {
-    buf_add_char(wide, (char)(high_first ? unit >> 8 : unit));
-    buf_add_char(wide, (char)(high_first ? unit : unit >> 8));
-}
-
-/* The search reads only the ASCII in UTF-16, so a value with other characters is kept that way. */
-static void keep_wide(Vault *vault, Bytes value, const char *what, bool high_first)
-{
-    enum { FIRST_PAIRED = 0x10000, HIGH_HALF = 0xd800, LOW_HALF = 0xdc00, HALF = 1024 };
     AUTO_BUF Buf wide = {0};
-    bool is_ascii = true;
-    for (size_t at = 0, size; at < value.size; at += size) {
-        int32_t character;
-        size = text_next((Bytes){value.data + at, value.size - at}, &character);
-        if (character < 0)
-            return;
-        is_ascii &= size == 1;
-        if (character >= FIRST_PAIRED) {
-            add_unit(&wide, HIGH_HALF + (character - FIRST_PAIRED) / HALF, high_first);
-            character = LOW_HALF + character % HALF;
-        }
-        add_unit(&wide, character, high_first);
-    }
-    if (!is_ascii && wide.size >= SHORTEST_VALUE)
+    size_t converted = text_convert(&wide, coding, value, "UTF-8");
+    if (converted == value.size && wide.size != 2 * value.size && wide.size >= SHORTEST_VALUE)
         keep(vault, buf_bytes(&wide), what);
 }
 
@@ -88,8 +70,8 @@ void values_add(Vault *vault, Bytes value, const char *what)
     keep(vault, value, what);
     /* A form writes a space as a plus, which the search leaves alone since base64 needs it. */
     keep(vault, text_replace(&scratch, value, bytes_of(" "), "+"), what);
-    keep_wide(vault, value, what, false);
-    keep_wide(vault, value, what, true);
+    keep_wide(vault, value, what, "UTF-16LE");
+    keep_wide(vault, value, what, "UTF-16BE");
 }
 
 const char *values_find(const Vault *vault, Bytes bytes, size_t *at)

@@ -50,9 +50,7 @@ static Value compiled_by_workers(Scan *scan, const Args *args)
 {
     Value workers = args_get(args, 8, "workers");
     if (workers.kind != VALUE_ABSENT && !(workers.kind == VALUE_INTEGER && workers.integer == 1))
-        call_value(scan,
-                   library_value(library_named(scan, "concurrent.futures.ProcessPoolExecutor")),
-                   &(Args){0});
+        effect_report(scan, RULE_BIT(RULE_WORKER_PROCESSES), "compileall.compile_dir", NULL);
     return ABSENT;
 }
 

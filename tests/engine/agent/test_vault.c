@@ -4,7 +4,6 @@
 #include "tests/engine/temporary_home.h"
 
 #include <ctype.h>
-#include <iconv.h>
 #include <pthread.h>
 #include <sodium.h>
 #include <sys/stat.h>
@@ -176,12 +175,9 @@ TEST(a_secret_in_utf16_is_found_at_its_place_in_either_byte_order)
 
 static Bytes converted(const char *text, const char *charset)
 {
-    size_t left = strlen(text), size = 2 * left, room = size;
-    char *in = (char *)text, *wide = arena_alloc(&arena, size + 1), *out = wide;
-    iconv_t converter = iconv_open(charset, "UTF-8");
-    assert_int_equal(iconv(converter, &in, &left, &out, &room), 0);
-    iconv_close(converter);
-    return (Bytes){wide, size - room};
+    AUTO_BUF Buf wide = {0};
+    assert_int_equal(text_convert(&wide, charset, bytes_of(text), "UTF-8"), strlen(text));
+    return arena_bytes(&arena, buf_bytes(&wide));
 }
 
 /* U+724C ends in the byte of "L", and U+4E4B in that of "K". */
