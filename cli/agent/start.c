@@ -57,8 +57,8 @@ static void record_end(Start *start, const CommandRun *run, const char *failure)
     const char *outcome = run_wording_ending(arena, run->exit);
     const char *detail =
         failure ? failure
-                : arena_printf(arena, "after %" PRId64 " s, at Landlock ABI %d; %s", run->ms / 1000,
-                               run->landlock_abi, run_wording_counts(arena, run));
+                : arena_printf(arena, "after %" PRId64 " s; at the walls (Landlock ABI %d), %s",
+                               run->ms / 1000, run->landlock_abi, run_wording_counts(arena, run));
     supervisor_record(&start->supervisor, &(AgentEvent){.act = "end", outcome, detail});
 }
 
