@@ -1,13 +1,10 @@
-/* Left to itself inih joins an indented line to the one above, splits a long line in two, ignores
- * what follows a section's bracket and never mentions an empty section. So it is fed one trimmed
- * line at a time, and a value is taken from the whole line. */
+/* inih would join an indented line to the one above, split a long line in two and ignore what
+ * follows a section's bracket, each of which can weaken a policy in silence. */
 #include "engine/base/ini_file.h"
 
 #include "engine/base/arena.h"
 #include "engine/base/text.h"
 
-#include <ini.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { LONGEST_LINE = 8192, LONGEST_SECTION = 40 };
@@ -17,13 +14,8 @@ enum { LONGEST_LINE = 8192, LONGEST_SECTION = 40 };
 typedef struct {
     Arena arena;
     const char *rest;
-    char *line; /* the one that inih has, until it reaches the handler */
     IniEntry entry;
-    IniHandler handler;
-    void *context;
-    Error *error;
     bool colours;
-    bool failed;
 } Reader;
 
 static bool is_printable(const char *text)
@@ -74,47 +66,6 @@ static char *next_line(Reader *reader)
     return trimmed(arena_strdup(&reader->arena, buf_text(&line)));
 }
 
-static bool check_line(const char *line, Error *error)
-{
-    if (strlen(line) > LONGEST_LINE)
-        return error_set(error, "the line is longer than %d bytes; shorten it", LONGEST_LINE);
-    if (!is_printable(line))
-        return error_set(error, "the line holds an invisible character or bytes that are not "
-                                "UTF-8; type it again");
-    if (line[0] != '[')
-        return true;
-    const char *close = strchr(line, ']');
-    if (!close || close - line > LONGEST_SECTION || !is_blank_or_comment(close + 1))
-        return error_set(error, "a section is a name in brackets on a line of its own, as [rules]");
-    return true;
-}
-
-static char *feed_line(char *out, int room, void *stream)
-{
-    Reader *reader = stream;
-    if (reader->failed)
-        return NULL;
-    if (reader->line && reader->line[0] == '[') {
-        snprintf(out, (size_t)room, "=\n"); /* makes inih report the section */
-        return out;
-    }
-    if (reader->line) {
-        reader->failed = !error_set(reader->error, "this is not a setting; write key = value, or "
-                                                   "begin a comment with #");
-        return NULL;
-    }
-    while (*reader->rest) {
-        char *line = next_line(reader);
-        if (is_blank_or_comment(line))
-            continue;
-        reader->failed = !check_line(line, reader->error);
-        reader->line = line;
-        snprintf(out, (size_t)room, "%.*s\n", room - 3, line);
-        return reader->failed ? NULL : out;
-    }
-    return NULL;
-}
-
 static bool starts_comment(const char *at, bool colours)
 {
     return *at == ';' || (*at == '#' && (!colours || strchr(BLANKS, at[1])));
@@ -144,44 +95,59 @@ static bool read_value(char *text, bool colours, IniEntry *entry, Error *error)
            error_set(error, "%s has no value; give it one, or remove the line", entry->key);
 }
 
-static int take_entry(void *user, const char *section, const char *key, const char *cut_value)
+static bool read_section(Reader *reader, char *line, Error *error)
 {
-    (void)cut_value;
-    Reader *reader = user;
-    IniEntry *entry = &reader->entry;
-    char *line = reader->line;
-    reader->line = NULL;
-    entry->section = lowered(&reader->arena, section);
-    entry->key = line[0] == '[' ? NULL : lowered(&reader->arena, key);
-    if (!entry->key)
-        entry->section_line = entry->line;
-    char *separator = line + strcspn(line, "=:");
-    reader->failed = (entry->key && !read_value(separator + (*separator != '\0'), reader->colours,
-                                                entry, reader->error)) ||
-                     !reader->handler(reader->context, entry, reader->error);
-    return !reader->failed;
+    char *close = strchr(line, ']');
+    if (!close || close - line > LONGEST_SECTION || !is_blank_or_comment(close + 1))
+        return error_set(error, "a section is a name in brackets on a line of its own, as [rules]");
+    *close = '\0';
+    reader->entry.section = lowered(&reader->arena, line + 1);
+    reader->entry.section_line = reader->entry.line;
+    reader->entry.key = NULL;
+    return true;
 }
 
-static bool run(Reader reader, int *line, Error *error)
+static bool read_line(Reader *reader, char *line, Error *error)
 {
-    reader.error = error;
-    if (ini_parse_stream(feed_line, &reader, take_entry, &reader) != 0 && !reader.failed)
-        reader.failed = !error_set(error, "this is not INI; write key = value");
+    if (strlen(line) > LONGEST_LINE)
+        return error_set(error, "the line is longer than %d bytes; shorten it", LONGEST_LINE);
+    if (!is_printable(line))
+        return error_set(error, "the line holds an invisible character or bytes that are not "
+                                "UTF-8; type it again");
+    if (line[0] == '[')
+        return read_section(reader, line, error);
+    char *separator = line + strcspn(line, "=:;");
+    if (*separator != '=' && *separator != ':')
+        return error_set(error,
+                         "this is not a setting; write key = value, or begin a comment with #");
+    *separator = '\0';
+    reader->entry.key = lowered(&reader->arena, line);
+    return read_value(separator + 1, reader->colours, &reader->entry, error);
+}
+
+static bool run(Reader reader, IniHandler handler, void *context, int *line, Error *error)
+{
+    bool good = true;
+    reader.entry.section = "";
+    while (good && *reader.rest) {
+        char *text = next_line(&reader);
+        good = is_blank_or_comment(text) ||
+               (read_line(&reader, text, error) && handler(context, &reader.entry, error));
+    }
     *line = reader.entry.line;
     arena_free(&reader.arena);
-    return !reader.failed;
+    return good;
 }
 
 bool ini_file_read(const char *text, IniHandler handler, void *context, int *line, Error *error)
 {
-    return run((Reader){.rest = text, .handler = handler, .context = context}, line, error);
+    return run((Reader){.rest = text}, handler, context, line, error);
 }
 
 bool ini_file_read_with_colours(const char *text, IniHandler handler, void *context, int *line,
                                 Error *error)
 {
-    return run((Reader){.rest = text, .handler = handler, .context = context, .colours = true},
-               line, error);
+    return run((Reader){.rest = text, .colours = true}, handler, context, line, error);
 }
 
 bool ini_file_spell(Buf *out, const char *value)

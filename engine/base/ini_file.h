@@ -1,4 +1,4 @@
-/* The INI syntax of policies and themes, through inih. */
+/* The INI syntax of policies and themes. */
 #pragma once
 
 #include "engine/base/buf.h"
