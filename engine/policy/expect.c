@@ -9,7 +9,8 @@
 
 #define DIGITS "0123456789"
 #define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
-#define SHELL_OPERATORS ";&|<>()`$\n\r"
+/* A parenthesis starts nothing by itself: within a command it is a syntax error. */
+#define SHELL_OPERATORS ";&|<>`$\n\r"
 
 typedef enum { TARGET_NONE, TARGET_PROGRAM, TARGET_HOST, TARGET_VARIABLE, TARGET_PATH } TargetKind;
 
@@ -67,7 +68,7 @@ static bool is_address(const char *text)
 static bool is_program(const char *text)
 {
     size_t first = strspn(text, WORD "./+-@");
-    return first && (!text[first] || text[first] == ' ') && !strpbrk(text, SHELL_OPERATORS "*");
+    return first && (!text[first] || text[first] == ' ') && !strpbrk(text, SHELL_OPERATORS "()*");
 }
 
 static bool is_action(const char *value)
@@ -148,12 +149,45 @@ static bool begins_with_words(const char *command, const char *words)
     return rest != command && (!*rest || *rest == ' ');
 }
 
-/* A target does not say whether a shell will read it, so any operator could start a program. */
+size_t policy_plain_command(const char *line)
+{
+    char quote = 0;
+    const char *at = line;
+    for (; *at; at++) {
+        if (*at == '\\' && quote != '\'' && at[1] && at[1] != '\n')
+            at++;
+        else if (quote ? *at == quote : *at == '\'' || *at == '"')
+            quote = (char)(quote ? 0 : *at);
+        else if (quote != '\'' && strchr(quote ? "`$" : SHELL_OPERATORS, *at))
+            break;
+        else if (!quote && *at == '#' && strpbrk(at, "\n\r")) /* a comment's quotes are none */
+            return (size_t)(strpbrk(at, "\n\r") - line);
+    }
+    return (size_t)(at - line);
+}
+
+const char *policy_command_line(Arena *arena, const Strings *words)
+{
+    const char *plain = text_join_all(arena, words, " ");
+    if (!strpbrk(plain, SHELL_OPERATORS) || strstr(plain, FINDING_UNKNOWN))
+        return plain;
+    Strings spelled = {0};
+    bool script = false;
+    VEC_EACH (word, words) {
+        bool quote = !script && strpbrk(*word, SHELL_OPERATORS "'\"\\#");
+        VEC_PUSH(arena, &spelled, quote ? text_shell_word(arena, *word) : *word);
+        script |= **word == '-' && (*word)[1] != '-' && text_ends(*word, "c") &&
+                  text_ends(words->items[0], "sh");
+    }
+    return text_join_all(arena, &spelled, " ");
+}
+
+/* A target is read as a shell would, where an operator outside quotes could start a program. */
 static bool program_matches(const char *kept, const char *line)
 {
     AUTO_ARENA Arena arena = {0};
     const char *command = real_command(line);
-    return !strpbrk(line, SHELL_OPERATORS) &&
+    return !line[policy_plain_command(line)] &&
            (begins_with_words(command, without_system_folder(kept)) ||
             begins_with_words(as_plain_python(&arena, command), kept));
 }

@@ -69,6 +69,13 @@ Action policy_action(const Policy *policy, RuleId rule, const char *target);
  * if no policy can. */
 const char *policy_relief(const Policy *policy, Arena *arena, RuleId rule, const char *target);
 
+/* The target for a program that is started with these words and no shell. A word is quoted where
+ * a shell would find an operator in it, unless it is a shell's own script. */
+const char *policy_command_line(Arena *arena, const Strings *words);
+
+/* How much of such a target comes before the first operator that a shell would obey. */
+size_t policy_plain_command(const char *line);
+
 /* One key of [limits], read and spelled as in the file. Setting it changes `limits` and not `text`.
  */
 bool policy_set_limit(Policy *policy, const char *name, const char *value, Error *error);

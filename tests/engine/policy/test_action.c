@@ -49,6 +49,12 @@ TEST(an_expected_target_holds_itself_and_nothing_wider)
          {"git", "git log -3", "/usr/bin/git log", "/bin/sh -c git log", "sh -c -- git"},
          {"gitk", "./git", "/bin/../tmp/git", "git; make", "git log | less", "git $(make)",
           "git `make`", "git\nmake", "git log <?>", "A=1 git", "sh -c make git"}},
+        {RULE_SUBPROCESS,
+         "git",
+         {"git branch --format=%(refname:short)", "git log '--format=%h|%an <%ae> $x'",
+          "git commit -m \"a; b\"", "git grep a\\|b"},
+         {"git log \"$(make)\"", "git log \"`make`\"", "git 'a'; make", "git \\'; make #'",
+          "git #'\nmake #'", "git \"'\"; make \"'\"", "git <(make)", "git() (make)", "(git)"}},
         {RULE_SUBPROCESS, "git log", {"git log -3"}, {"git", "git logs", "git push"}},
         {RULE_SUBPROCESS, "sh", {"sh build.sh"}, {"sh -c make"}},
         {RULE_NETWORK_CONNECT,
@@ -138,12 +144,29 @@ TEST(relief_added_to_a_policy_holds_that_block_and_lowers_no_other_rule)
     }
 }
 
+TEST(an_operator_in_a_programs_word_is_quoted_but_not_in_a_shells_script)
+{
+    static const char *const cases[][5] = {
+        {"git log it's (a)", "git", "log", "it's (a)"},
+        {"git 'it'\\''s' '%h|%s'", "git", "it's", "%h|%s"},
+        {"/bin/bash -lc git; make", "/bin/bash", "-lc", "git; make"},
+        {"'git; make'", "git; make"},
+    };
+    AUTO_ARENA Arena arena = {0};
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        Strings words = {0};
+        strings_add_words(&arena, &words, cases[i] + 1);
+        assert_string_equal(policy_command_line(&arena, &words), cases[i][0]);
+    }
+}
+
 int main(void)
 {
     setenv("HOME", "/home/dev", 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_project_profile_holds_named_variables_and_never_all_secrets),
         cmocka_unit_test(an_expected_target_holds_itself_and_nothing_wider),
+        cmocka_unit_test(an_operator_in_a_programs_word_is_quoted_but_not_in_a_shells_script),
         cmocka_unit_test(relief_names_the_target_where_a_line_can),
         cmocka_unit_test(relief_added_to_a_policy_holds_that_block_and_lowers_no_other_rule),
     };
