@@ -5,8 +5,8 @@
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/git/git.h"
 #include "engine/policy/policy.h"
-#include "engine/repo/git.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -25,7 +25,7 @@ ENGINE = (
     "project",
     "boundary inputs",
     "policy intake",
-    "secrets python places rules presets version",
+    "git secrets python places rules presets version",
     "base",
 )
 ENGINE_ROWS = {module: row for row, modules in enumerate(ENGINE) for module in modules.split()}

@@ -3,9 +3,9 @@
 #include "cli/output.h"
 #include "cli/receipt_text.h"
 #include "engine/agent/branch_python.h"
-#include "engine/agent/objects.h"
 #include "engine/agent/unsaved.h"
 #include "engine/base/text.h"
+#include "engine/git/objects.h"
 #include "engine/secrets/secrets.h"
 
 #include <string.h>

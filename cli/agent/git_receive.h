@@ -2,7 +2,7 @@
  * this very program, which only carries the question to the process that started git. */
 #pragma once
 
-#include "engine/agent/git_call.h"
+#include "engine/git/git.h"
 
 #define GIT_HOOK_NAME "pre-receive"
 #define LARGEST_PACK_TEXT "256 MB"

@@ -8,9 +8,9 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/call/shell.h"
+#include "engine/git/git.h"
 #include "engine/intake/intake.h"
 #include "engine/novelty.h"
-#include "engine/repo/git.h"
 #include "engine/repo/pyfile.h"
 #include "engine/secrets/secrets.h"
 
@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 /* Some agents go on when a hook takes too long. */
-enum { MOST_PIECES = 500 };
+enum { MOST_PIECES = 500, GIT_SECONDS = 5 };
 
 typedef struct {
     Effects *effects;
@@ -181,16 +181,19 @@ static bool judge_files(Judge *judge, Error *error)
     return true;
 }
 
-/* What a script had when it was last committed is not new. */
-static Bytes committed(Judge *judge, const char *path)
+/* What a script had when it was last committed is not new. One that git does not know has no such
+ * bytes. */
+static bool read_committed(Judge *judge, const char *path, Bytes *bytes, Error *error)
 {
-    AUTO_BUF Buf bytes = {0};
-    AUTO_ERROR Error uncommitted = {0};
+    AUTO_GIT_ANSWER GitAnswer answer = {0};
+    AUTO_ERROR Error cause = {0};
+    GitCall call = {path_folder(judge->arena, path), .as_user = true, .seconds = GIT_SECONDS};
     const char *name = arena_printf(judge->arena, "HEAD:./%s", path_base(path));
-    return git_run(path_folder(judge->arena, path), GIT_WORDS("cat-file", "blob", name),
-                   INTAKE_LIMIT, &bytes, &uncommitted)
-               ? arena_bytes(judge->arena, buf_bytes(&bytes))
-               : (Bytes){0};
+    if (git_call(&call, GIT_WORDS("cat-file", "blob", name), bytes_of(""), INTAKE_LIMIT, &answer,
+                 &cause))
+        *bytes = arena_bytes(judge->arena, buf_bytes(&answer.out));
+    return !answer.timed_out || error_set(error, "%s about %s; see what holds it up, and try again",
+                                          cause.message, path);
 }
 
 static bool is_installed(Judge *judge, const char *path)
@@ -211,7 +214,9 @@ static bool judge_program(Judge *judge, const Program *program, Error *error)
     /* It would be stored in the receipt. */
     if (path && !pyfile_is_named(path) && secrets_is_path(path, &judge->policy->secret_paths))
         return error_set(error, "%s holds secrets, and is not read as a script", program->name);
-    Bytes before = path ? committed(judge, path) : (Bytes){0};
+    Bytes before = {0};
+    if (path && !read_committed(judge, path, &before, error))
+        return false;
     if (before.data && bytes_equal(before, program->text))
         return true;
     FileWrite write = {.path = program->name, .before = before, .after = program->text};

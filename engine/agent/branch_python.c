@@ -1,8 +1,8 @@
 #include "engine/agent/branch_python.h"
 
-#include "engine/agent/objects.h"
 #include "engine/agent/origin.h"
 #include "engine/agent/upstream.h"
+#include "engine/git/objects.h"
 #include "engine/intake/intake.h"
 #include "engine/repo/pyfile.h"
 

@@ -1,9 +1,9 @@
 /* The Python that a commit of an agent's branch changes, and which of its findings are old. */
 #pragma once
 
-#include "engine/agent/git_call.h"
 #include "engine/agent/workspace.h"
 #include "engine/check.h"
+#include "engine/git/git.h"
 #include "engine/novelty.h"
 
 typedef struct {

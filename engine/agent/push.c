@@ -1,8 +1,8 @@
 #include "engine/agent/push.h"
 
-#include "engine/agent/objects.h"
 #include "engine/agent/push_scan.h"
 #include "engine/base/text.h"
+#include "engine/git/objects.h"
 
 #include <string.h>
 

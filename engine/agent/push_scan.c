@@ -1,9 +1,9 @@
 #include "engine/agent/push_scan.h"
 
 #include "engine/agent/fresh_leak.h"
-#include "engine/agent/objects.h"
 #include "engine/base/map.h"
 #include "engine/base/text.h"
+#include "engine/git/objects.h"
 
 #include <string.h>
 

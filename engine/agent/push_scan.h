@@ -1,8 +1,8 @@
 /* Looks for secrets in all that a push would add to upstream. */
 #pragma once
 
-#include "engine/agent/git_call.h"
 #include "engine/agent/vault.h"
+#include "engine/git/git.h"
 
 typedef struct {
     size_t commits;     /* that upstream's branches lack */

@@ -2,8 +2,8 @@
 
 #include "engine/agent/cage.h"
 #include "engine/agent/copy.h"
-#include "engine/agent/objects.h"
 #include "engine/base/text.h"
+#include "engine/git/objects.h"
 
 #include <string.h>
 

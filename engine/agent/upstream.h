@@ -2,7 +2,7 @@
  * read from the user's configuration each time and is kept nowhere. */
 #pragma once
 
-#include "engine/agent/git_call.h"
+#include "engine/git/git.h"
 
 #define UPSTREAM_REMOTE "origin"
 #define UPSTREAM_OTHER "other"

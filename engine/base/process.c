@@ -116,8 +116,8 @@ static bool hear(pid_t pid, int output, const ProcessTalk *talk)
         return fd_read_all(output, talk->limit, talk->out);
     AUTO_CLOSE int writer = (int)syscall(SYS_pidfd_open, pid, 0);
     int64_t deadline = clock_ms() + (int64_t)talk->seconds * 1000;
-    return writer >= 0 && fd_read_by(output, writer, deadline, talk->limit, talk->out) &&
-           fd_wait(writer, POLLIN, deadline);
+    return fd_read_by(output, writer, deadline, talk->limit, talk->out) &&
+           (writer < 0 || fd_wait(writer, POLLIN, deadline));
 }
 
 static void take_complaints(int complaints, Buf *said)

@@ -4,8 +4,8 @@
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/git/git.h"
 #include "engine/intake/intake.h"
-#include "engine/repo/git.h"
 #include "engine/repo/pyfile.h"
 
 #include <string.h>
@@ -48,7 +48,12 @@ static bool list_entries(Changes *changes, const char *what, Entries *entries, E
 
 static bool read_blob(const Changes *changes, const char *name, Buf *bytes, Error *error)
 {
-    return git_run(changes->root, GIT_WORDS("cat-file", "blob", name), INTAKE_LIMIT, bytes, error);
+    GitAnswer answer = {0};
+    bool whole = git_call(&GIT_AS_USER(changes->root), GIT_WORDS("cat-file", "blob", name),
+                          bytes_of(""), INTAKE_LIMIT, &answer, error);
+    *bytes = answer.out;
+    buf_free(&answer.said);
+    return whole;
 }
 
 /* A version that cannot be read excuses nothing. */

@@ -5,9 +5,9 @@
 #include "engine/base/map.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/git/git.h"
 #include "engine/intake/intake.h"
 #include "engine/intake/notebook.h"
-#include "engine/repo/git.h"
 #include "engine/repo/pyfile.h"
 #include "engine/secrets/secrets.h"
 
@@ -48,22 +48,11 @@ static void mark(Walk *walk, Map *map, Bytes key)
     *map_put(&walk->scratch, map, key) = map;
 }
 
-static const char *nearest_git(Walk *walk, const char *real)
-{
-    for (; !exists(walk, real, ".git"); real = path_folder(&walk->scratch, real))
-        if (text_equal(real, "/"))
-            return NULL;
-    return real;
-}
-
 const char *tree_place(Arena *arena, const char *path)
 {
-    Walk walk = {0};
     const char *real = file_real_path(arena, path);
-    const char *root = real ? nearest_git(&walk, path_folder(arena, real)) : NULL;
-    const char *place = root && root[1] ? real + strlen(root) + 1 : NULL;
-    arena_free(&walk.scratch);
-    return place;
+    const char *root = real ? git_nearest_root(arena, path_folder(arena, real)) : NULL;
+    return root && root[1] ? real + strlen(root) + 1 : NULL;
 }
 
 /* git is asked at the root, since it cannot list from deep inside an ignored folder. */
@@ -73,7 +62,7 @@ static void find_repository(Walk *walk, Place *place)
     AUTO_ERROR Error error = {0};
     const char *real = file_real_path(arena, place->path);
     place->repository = NULL;
-    if (!real || !nearest_git(walk, real))
+    if (!real || !git_nearest_root(arena, real))
         return;
     const char *root = git_root(arena, real, &error);
     Strings ignored = {0};

@@ -3,7 +3,7 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/repo/git.h"
+#include "engine/git/git.h"
 
 #include <limits.h>
 #include <pcre2.h>

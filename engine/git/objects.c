@@ -1,4 +1,4 @@
-#include "engine/agent/objects.h"
+#include "engine/git/objects.h"
 
 #include "engine/base/text.h"
 
@@ -26,11 +26,12 @@ bool objects_find(Arena *arena, const GitCall *call, const Strings *names, GitOb
     if (names->len && !ask(arena, call, GIT_WORDS("cat-file", "--batch-check", "--buffer"), names,
                            '\n', &lines, error))
         return false;
-    VEC_EACH (line, &lines) {
-        char *rest = arena_strdup(arena, *line);
+    for (size_t at = 0; at < lines.len && at < names->len; at++) {
+        char *rest = arena_strdup(arena, lines.items[at]);
         const char *id = strsep(&rest, " "), *type = strsep(&rest, " ");
-        if (rest && !text_ends(*line, " missing"))
-            VEC_PUSH(arena, objects, (GitObject){id, type, strtoull(rest, NULL, 10)});
+        if (rest && !text_ends(lines.items[at], " missing"))
+            VEC_PUSH(arena, objects,
+                     (GitObject){id, type, strtoull(rest, NULL, 10), names->items[at]});
     }
     return true;
 }

@@ -1,12 +1,50 @@
-#include "engine/agent/git_call.h"
+#include "engine/git/git.h"
 
-#include "engine/base/process.h"
+#include "engine/base/file.h"
+#include "engine/base/path.h"
 #include "engine/base/text.h"
 
 #include <errno.h>
 #include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+const char *git_scrub(Arena *arena, const char *text)
+{
+    AUTO_BUF Buf out = {0};
+    for (const char *mark; (mark = strstr(text, "://"));) {
+        buf_add(&out, text, (size_t)(mark - text) + strlen("://"));
+        text = mark + strlen("://");
+        const char *user = memrchr(text, '@', strcspn(text, " \n"));
+        text = user ? user + 1 : text;
+        size_t kept = strcspn(text, "? \n'");
+        buf_add(&out, text, kept);
+        text += kept + strcspn(text + kept, " \n'");
+    }
+    buf_add_text(&out, text);
+    return arena_strdup(arena, buf_text(&out));
+}
+
+/* ssh and hooks state the cause first, and git what followed from it. Advice comes after both. */
+const char *git_cause(Arena *arena, Bytes said)
+{
+    AUTO_BUF Buf cause = {0};
+    Strings lines = text_split(arena, said, '\n');
+    VEC_EACH (line, &lines) {
+        bool fatal = text_starts(*line, "fatal: ");
+        const char *words = fatal ? *line + strlen("fatal: ") : *line;
+        size_t size = strlen(words);
+        while (size && strchr(" \r.", words[size - 1]))
+            size--;
+        if (size && !text_starts(words, "hint: "))
+            buf_printf(&cause, "%s%.*s", cause.size ? "; " : "", (int)size, words);
+        if (fatal)
+            break;
+    }
+    return cause.size ? git_scrub(arena, buf_text(&cause)) : "git gave no reason";
+}
 
 /* Of git's own variables, only those that say how a server is reached. */
 static bool is_inherited(const GitCall *call, const char *variable)
@@ -17,7 +55,7 @@ static bool is_inherited(const GitCall *call, const char *variable)
     for (size_t at = 0; at < ARRAY_LEN(kept); at++)
         if (text_starts(variable, kept[at]))
             return true;
-    return !text_starts(variable, "GIT_") ||
+    return !text_starts(variable, "GIT_") || call->as_user ||
            (call->as_configured &&
             (text_starts(variable, "GIT_CONFIG_") || text_starts(variable, "GIT_CEILING_")));
 }
@@ -31,9 +69,9 @@ static Strings environment_of(Arena *arena, const GitCall *call)
     for (char **variable = environ; *variable; variable++)
         if (is_inherited(call, *variable))
             VEC_PUSH(arena, &all, *variable);
-    for (size_t at = 0; at < ARRAY_LEN(fixed); at++)
+    for (size_t at = 0; !call->as_user && at < ARRAY_LEN(fixed); at++)
         process_set_variable(arena, &all, fixed[at]);
-    if (!call->as_configured) {
+    if (!call->as_configured && !call->as_user) {
         process_set_variable(arena, &all, "GIT_CONFIG_NOSYSTEM=1");
         process_set_variable(
             arena, &all,
@@ -58,6 +96,12 @@ static Strings arguments_of(Arena *arena, const GitCall *call, const char *const
 {
     Strings argv = {0};
     VEC_PUSH(arena, &argv, "git");
+    if (call->as_user || call->as_configured)
+        strings_add_words(arena, &argv, GIT_WORDS("-c", "core.fsmonitor=false"));
+    if (call->as_user)
+        strings_add_words(
+            arena, &argv,
+            GIT_WORDS("--no-optional-locks", "--literal-pathspecs", "--no-replace-objects"));
     VEC_PUSH(arena, &argv, "-C");
     VEC_PUSH(arena, &argv, call->folder ? call->folder : "/");
     if (call->git_dir)
@@ -90,15 +134,18 @@ bool git_call(const GitCall *call, const char *const *words, Bytes input, size_t
                         &answer->out, &answer->said};
     bool ended = process_ask(launch, &talk, error);
     answer->exit = ended && WIFEXITED(talk.status) ? WEXITSTATUS(talk.status) : -1;
+    answer->timed_out = !ended && errno == ETIMEDOUT;
     if (ended)
         return answer->exit == 0 ||
-               error_set(error, "%s", git_cause(&arena, buf_bytes(&answer->said)));
+               error_set(error, "%s%s",
+                         call->as_user ? arena_printf(&arena, "git %s: ", words[0]) : "",
+                         git_cause(&arena, buf_bytes(&answer->said)));
     if (errno == EFBIG)
         return error_set(error, "git printed more than %zu bytes", limit);
-    if (errno == ETIMEDOUT)
+    if (answer->timed_out)
         return error_set(error, "git gave no answer in %d seconds", talk.seconds);
     if (errno == ENOENT || errno == EACCES)
-        return error_set(error, "git cannot be started; install it");
+        return error_set(error, "cannot start git: %m; install it");
     return false;
 }
 
@@ -114,4 +161,40 @@ void git_answer_free(GitAnswer *answer)
 {
     buf_free(&answer->out);
     buf_free(&answer->said);
+}
+
+bool git_fields(Arena *arena, const char *folder, const char *const *words, Strings *fields,
+                Error *error)
+{
+    Bytes all = git_call_text(arena, &GIT_AS_USER(folder), words, error);
+    for (size_t at = 0; at < all.size; at += strlen(all.data + at) + 1)
+        VEC_PUSH(arena, fields, all.data + at);
+    return all.data != NULL;
+}
+
+const char *git_line(Arena *arena, const char *folder, const char *const *words, Error *error)
+{
+    Bytes line = git_call_text(arena, &GIT_AS_USER(folder), words, error);
+    return line.data ? arena_copy(arena, line.data, line.size - text_ends(line.data, "\n")) : NULL;
+}
+
+const char *git_root(Arena *arena, const char *folder, Error *error)
+{
+    const char *top = git_line(arena, folder, GIT_WORDS("rev-parse", "--show-toplevel"), error);
+    const char *real = top ? file_real_path(arena, top) : NULL;
+    if (!real) {
+        const char *place = file_real_path(arena, folder);
+        error_set(error, "%s is in no git repository that can be read (%s)", place ? place : folder,
+                  top ? "it has no working tree" : error->message);
+    }
+    return real;
+}
+
+const char *git_nearest_root(Arena *arena, const char *folder)
+{
+    struct stat info;
+    for (; lstat(path_join(arena, folder, ".git"), &info) < 0; folder = path_folder(arena, folder))
+        if (text_equal(folder, "/"))
+            return NULL;
+    return folder;
 }

@@ -1,12 +1,13 @@
-/* Reads many objects of the supervisor's repository with few processes. */
+/* Reads many objects of a repository with few processes. */
 #pragma once
 
-#include "engine/agent/git_call.h"
+#include "engine/git/git.h"
 
 typedef struct {
     const char *id;
     const char *type; /* "blob", "tree", "commit" or "tag" */
     size_t size;
+    const char *name; /* as it was asked for */
 } GitObject;
 
 typedef VEC(GitObject) GitObjects;
