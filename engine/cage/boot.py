@@ -56,6 +56,7 @@ LIBRARIES = layout.libraries if layout else tuple(path + "/" for path in sys.pat
 IMPORTER = ("<frozen importlib", "<frozen zipimport")
 ZONES, ZONEINFO = "/usr/share/zoneinfo/", tuple(path + "zoneinfo/" for path in LIBRARIES)
 GIVEN, TEMP = set(os.environ), os.environ.get("TMPDIR")
+ALLOW_AWAIT, IS_COROUTINE = 0x2000, 0x80
 access, get_frame = os.access, sys._getframe
 plain_names: "set[object]" = set()
 functions: "list[CodeType]" = []
@@ -339,12 +340,15 @@ def prepare() -> "Any":
 def execute(code: "CodeType", source: bytes, main: "Any") -> None:
     # Before the import path leads anywhere else, so that it is the installed one.
     pytest = PYTEST and __import__("pytest")
+    asyncio = code.co_flags & IS_COROUTINE and __import__("asyncio")
     if layout:
         main.__package__ = layout.enter(SCRIPT, source) or None
     else:
         sys.path.insert(0, WORK)
     if not pytest:
-        exec(code, main.__dict__)
+        running = eval(code, main.__dict__)
+        if asyncio:
+            asyncio.run(running)
         return
     watch_functions(code)
     sys.exit(setting["run_tests"](pytest, SCRIPT, WORK, report, report_failure,
@@ -369,7 +373,8 @@ def compile_script(source: bytes) -> "Any":
     finally:
         compiling = False
         del filters[0]
-    return compile(source, SCRIPT, "exec", dont_inherit=True)
+    awaits = source.endswith(b"\n# cagecheck: top-level await\n")  # as a notebook's cells may
+    return compile(source, SCRIPT, "exec", ALLOW_AWAIT if awaits else 0, dont_inherit=True)
 
 
 def run() -> None:

@@ -11,7 +11,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { POLL_MS = 10 };
+enum { POLL_MS = 10, PATIENCE = 20, PATIENCE_MS = 60000 };
 
 typedef struct {
     int fds[2];
@@ -60,25 +60,25 @@ static bool attend(Witness *witness, Output *output, bool *in_burst, int64_t wai
     return !events[ENDED].revents;
 }
 
-/* Until the first process exits or a limit is passed. */
-static void watch(Witness *witness, Output *output, int64_t start)
+/* Until the first process exits or a limit is passed. Returns false if the machine gave the run too
+ * little time to do either. */
+static bool watch(Witness *witness, Output *output)
 {
-    int64_t deadline = start + (int64_t)witness->policy->limits.time_ms,
-            next_poll = start + POLL_MS;
-    bool in_burst = false;
-    for (int64_t now = start; !witness->over;) {
-        if (!attend(witness, output, &in_burst, MIN(next_poll, deadline) - now))
-            return;
+    witness->stopwatch = stopwatch_start();
+    int64_t now = clock_ms(), next_poll = now + POLL_MS;
+    int64_t starved = now + MAX(PATIENCE * (int64_t)witness->policy->limits.time_ms, PATIENCE_MS);
+    for (bool in_burst = false; !witness->over && now < starved;) {
+        if (!attend(witness, output, &in_burst, next_poll - now))
+            return true;
         now = clock_ms();
-        if (now >= deadline) {
-            meter_passed(witness, METER_TIME);
-        } else if (now >= next_poll) {
+        if (now >= next_poll) {
             /* However much there is to measure, most of the time goes to serving calls. */
             meter_poll(witness);
             in_burst = false;
             next_poll = now + POLL_MS + 4 * (clock_ms() - now);
         }
     }
+    return witness->over;
 }
 
 static WallsEnd finish(Witness *witness, Output *output)
@@ -98,7 +98,7 @@ static bool run_in_scratch(Witness *witness, Output *output, CageResult *result,
     if (!launch_snippet(witness, output->fds, &result->run, error))
         return false;
     int64_t start = clock_ms();
-    watch(witness, output, start);
+    bool had_time = watch(witness, output);
     result->run.ms = clock_ms() - start;
     WallsEnd end = finish(witness, output);
 
@@ -108,6 +108,10 @@ static bool run_in_scratch(Witness *witness, Output *output, CageResult *result,
                                     arena_bytes(arena, buf_bytes(&output->texts[0])));
     result->err = scratch_anonymous(arena, &witness->scratch,
                                     arena_bytes(arena, buf_bytes(&output->texts[1])));
+    if (!had_time && !findings_count(&witness->findings->list, ACTION_BLOCK))
+        return error_set(error, "the machine is too busy to run the code, so there is no verdict; "
+                                "check it again when there is less load");
+    witness->over |= !had_time;
     if (!witness->started && !witness->over)
         return error_set(error,
                          "%s did not start in the cage (%s); if its files lie in an unusual place, "

@@ -202,6 +202,9 @@ void meter_poll(Witness *witness)
 {
     AUTO_ARENA Arena arena = {0};
     Processes processes = meter_processes(&arena, witness);
+    if (stopwatch_read(&witness->stopwatch, &processes, witness->walls.listener) >=
+        (int64_t)witness->policy->limits.time_ms)
+        meter_passed(witness, METER_TIME);
     /* Forked workers share pages. Sharing them out is slow, so it is done only when it matters. */
     uint64_t limit_kib = witness->policy->limits.memory / 1024;
     if (sum_of(&processes, "status", "\nVmRSS:") > limit_kib &&

@@ -5,6 +5,7 @@
 
 #include "engine/cage/cage.h"
 #include "engine/cage/functions.h"
+#include "engine/cage/stopwatch.h"
 #include "engine/scratch.h"
 #include "engine/walls/notice.h"
 #include "engine/walls/syscalls.h"
@@ -78,6 +79,7 @@ typedef struct {
     RunTests tests;
     uint64_t collected; /* the tests that pytest set out to run */
 
+    Stopwatch stopwatch;
     bool forked, wrote;
     uint64_t processes, threads, files; /* upper bounds, counted anew when they pass a limit */
     VEC(int) workers;                   /* the line of each child that has not tried to exec */

@@ -1,5 +1,8 @@
 """Each snippet ends by itself, in case the cage does not end it."""
 
+import os
+import subprocess
+
 import pytest
 
 from world import found
@@ -94,6 +97,39 @@ def test_the_deadline_ends_the_run_and_keeps_its_output(world):
     receipt = world.check("import time\ndef wait():\n    time.sleep(20)\nprint('before')\nwait()\n")
     assert limits(receipt) == [("time_limit", "1500 ms")]
     assert (receipt["run"]["stdout"], receipt["run"]["never_called"]) == ("before\n", [])
+
+
+@pytest.fixture
+def crowded_core():
+    """For `through=`: a core that four busy loops share."""
+    pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    loops = [subprocess.Popen([*pin, "timeout", "50", "sh", "-c", "while :; do :; done"],
+                              start_new_session=True) for _ in range(4)]
+    yield pin
+    for loop in loops:
+        loop.terminate()
+        loop.wait()
+
+
+WORK = "import sys, time\nwhile time.process_time() < {}: pass\n"
+
+
+@pytest.mark.parametrize("source, rules", [
+    (WORK.format(0.3) + "open(sys.argv[1])\n", ["outside_read"]),
+    ("import time\nfor _ in range(80): time.sleep(0.02)\n", ["time_limit"]),
+], ids=["waiting does not count", "sleeping does"])
+def test_load_changes_no_verdict(world, crowded_core, source, rules):
+    world.write(world.policy, "[limits]\ntime = 900ms\n")
+    receipt = world.check(source, args=[world.outside], through=crowded_core)
+    assert [rule for rule, _ in limits(receipt)] == rules and receipt["run"]["ms"] >= 900
+
+
+def test_work_counts_in_workers_that_come_and_go(world):
+    world.write(world.policy, "[limits]\ntime = 500ms\n")
+    receipt = world.check("import multiprocessing\nfor _ in range(400):\n"
+                          "    p = multiprocessing.Process(target=sum, args=(range(10**6),))\n"
+                          "    p.start(); p.join()\n")
+    assert limits(receipt) == [("time_limit", "500 ms")]
 
 
 def test_a_large_input_is_not_the_snippets_writing(world):
