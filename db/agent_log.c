@@ -25,12 +25,11 @@ static bool append(Db *db, const Workspace *workspace, const AgentEvent *event, 
     AUTO_ARENA Arena arena = {0};
     Link link = {.kind = KIND,
                  .actor = agent_origin(&arena, workspace),
-                 .name = chain_storable(&arena, event->target),
-                 .state =
-                     arena_printf(&arena, "%s%s", text_or_empty(chain_storable(&arena, event->act)),
-                                  event->refused ? REFUSED : ""),
-                 .rules = chain_storable(&arena, event->rule),
-                 .note = chain_storable(&arena, event->reason)};
+                 .name = event->target,
+                 .state = arena_printf(&arena, "%s%s", text_or_empty(event->act),
+                                       event->refused ? REFUSED : ""),
+                 .rules = event->rule,
+                 .note = event->reason};
     const char *words =
         arena_printf(&arena, "%s\n%s\n%s\n%s\n%s", link.actor, link.state,
                      text_or_empty(link.rules), text_or_empty(link.name), text_or_empty(link.note));
@@ -44,22 +43,53 @@ bool agent_log_count_refusal(const Workspace *workspace)
     return !workspace->refusals || ++*workspace->refusals <= AGENT_MOST_REFUSALS;
 }
 
-bool agent_log_record(Db *db, const Workspace *workspace, const AgentEvent *event, Error *error)
+void agent_log_add(AgentBacklog *backlog, const Workspace *workspace, const AgentEvent *event)
 {
-    bool is_push = text_equal(event->act, "push");
-    if (event->refused && !agent_log_count_refusal(workspace) && !is_push)
-        return true;
-    /* The agent waits while its supervisor writes, and refusals come in bursts. */
-    bool quiet = !is_push && !text_equal(event->act, "end");
-    bool ok = chain_begin_event(db, quiet, error) && append(db, workspace, event, error);
-    return chain_end_event(db, quiet, ok, error);
+    if (event->refused && !agent_log_count_refusal(workspace) && !text_equal(event->act, "push"))
+        return;
+    Arena *arena = &backlog->arena;
+    VEC_PUSH(arena, &backlog->events,
+             (AgentEvent){event->refused, chain_storable(arena, event->rule),
+                          chain_storable(arena, event->act), chain_storable(arena, event->target),
+                          chain_storable(arena, event->reason)});
 }
 
-/* A read opens its side files, and it is left with no need of temporary ones. */
+static bool append_all(Db *db, const Workspace *workspace, const AgentBacklog *backlog,
+                       Error *error)
+{
+    VEC_EACH (event, &backlog->events)
+        if (!append(db, workspace, event, error))
+            return false;
+    return true;
+}
+
+bool agent_log_write(Db *db, const Workspace *workspace, const AgentBacklog *backlog, Error *error)
+{
+    bool ok =
+        !backlog->events.len || (sql_begin(db, DB_WRITE, error) &&
+                                 sql_end(db, append_all(db, workspace, backlog, error), error));
+    /* A supervisor keeps its connection, whose cache would grow with the record. */
+    sqlite3_db_release_memory(db->sqlite);
+    return ok;
+}
+
+void agent_log_clear(AgentBacklog *backlog)
+{
+    arena_free(&backlog->arena);
+    *backlog = (AgentBacklog){0};
+}
+
+bool agent_log_record(Db *db, const Workspace *workspace, const AgentEvent *event, Error *error)
+{
+    CLEANUP(agent_log_clear) AgentBacklog one = {0};
+    agent_log_add(&one, workspace, event);
+    return agent_log_write(db, workspace, &one, error);
+}
+
+/* It is left with no need of temporary files. */
 bool agent_log_confine(Db *db, const Workspace *workspace, const Policy *policy, Error *error)
 {
-    int64_t head;
-    return sql_script(db, "PRAGMA temp_store = MEMORY", error) && db_head(db, &head, error) &&
+    return sql_script(db, "PRAGMA temp_store = MEMORY", error) && db_hold_journal(db, error) &&
            confine_to_agent(workspace, policy, error);
 }
 

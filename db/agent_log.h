@@ -15,6 +15,16 @@ bool agent_log_count_refusal(const Workspace *workspace);
  * A refusal is counted here. Past the most, only that of a push is recorded. */
 bool agent_log_record(Db *db, const Workspace *workspace, const AgentEvent *event, Error *error);
 
+/* The same in two steps, so that a burst of events waits for the disk once. */
+typedef struct {
+    Arena arena;
+    VEC(AgentEvent) events;
+} AgentBacklog;
+
+void agent_log_add(AgentBacklog *backlog, const Workspace *workspace, const AgentEvent *event);
+bool agent_log_write(Db *db, const Workspace *workspace, const AgentBacklog *backlog, Error *error);
+void agent_log_clear(AgentBacklog *backlog);
+
 /* confine_to_agent, after which the database can no longer be opened, but stays usable. */
 bool agent_log_confine(Db *db, const Workspace *workspace, const Policy *policy, Error *error);
 

@@ -25,7 +25,8 @@ static bool append(Db *db, const Attempt *attempt, Error *error)
 
 bool attempt_record(Db *db, const Attempt *attempt, Error *error)
 {
-    bool quiet = attempt->state == ATTEMPT_READ || attempt->state == ATTEMPT_LISTED;
-    bool ok = chain_begin_event(db, quiet, error) && append(db, attempt, error);
-    return chain_end_event(db, quiet, ok, error);
+    bool ok = sql_begin(db, DB_WRITE, error) && sql_end(db, append(db, attempt, error), error);
+    /* A server keeps its connection, whose cache would grow with the record. */
+    sqlite3_db_release_memory(db->sqlite);
+    return ok;
 }

@@ -16,11 +16,7 @@ bool audit_run(Db *db, const RunRequest *request, Relay *relay, Record *record, 
         return false;
     }
     run_receipt_make(&record->receipt, &result, request->policy);
-    /* Nobody is shown this one, and syncing it would take longer than a short command. It survives
-     * a crash as it is, and a power cut once the kernel or the next record has synced it. */
-    bool quiet = record->receipt.verdict == VERDICT_CAGED && !result.runs_later.len;
-    if ((!quiet || sql_script(db, "PRAGMA synchronous = NORMAL", error)) &&
-        sql_begin(db, DB_WRITE, error) && sql_end(db, store_write(db, record, error), error))
+    if (sql_begin(db, DB_WRITE, error) && sql_end(db, store_write(db, record, error), error))
         return true;
     record->position = 0;
     return error_set(error, "the command ran, but could not be recorded: %s", error->message);

@@ -138,17 +138,3 @@ bool chain_follows(const StoredLink *link, int64_t position, Bytes previous)
     hashed[1 + LINK_POSITION] = position_value(&arena, position).bytes;
     return text_equal(chain_digest(&arena, hashed, ARRAY_LEN(hashed)), link->hash);
 }
-
-bool chain_begin_event(Db *db, bool quiet, Error *error)
-{
-    return (!quiet || sql_script(db, "PRAGMA synchronous = NORMAL", error)) &&
-           sql_begin(db, DB_WRITE, error);
-}
-
-bool chain_end_event(Db *db, bool quiet, bool ok, Error *error)
-{
-    ok = sql_end(db, ok, error);
-    /* A server keeps its connection, whose cache would grow with the record. */
-    sqlite3_db_release_memory(db->sqlite);
-    return (!quiet || sql_script(db, "PRAGMA synchronous = FULL", error)) && ok;
-}

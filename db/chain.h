@@ -18,6 +18,9 @@ typedef struct {
     const char *content; /* chain_digest of the text that is stored beside it */
 } Link;
 
+/* SQL for the note of the link that has this name in a query. */
+#define CHAIN_NOTE(link) link ".note"
+
 /* Outside text as a link may hold it: masked, valid, and shortened. NULL gives NULL. */
 const char *chain_storable(Arena *arena, const char *text);
 
@@ -60,9 +63,3 @@ bool chain_read_next(Db *db, int64_t after, Arena *arena, const StoredLink **lin
 
 /* Whether its hash is that of its fields, were it at this position and after this hash. */
 bool chain_follows(const StoredLink *link, int64_t position, Bytes previous);
-
-/* The writing transaction of an agent's event; chain_end_event follows whatever the first returns.
- * Syncing would be most of its time, so a `quiet` one is not synced. It survives a crash as it is,
- * and a power cut once the kernel or a later record has synced it. */
-bool chain_begin_event(Db *db, bool quiet, Error *error);
-bool chain_end_event(Db *db, bool quiet, bool ok, Error *error);

@@ -6,6 +6,7 @@
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
+#include "engine/base/text.h"
 #include "engine/places.h"
 
 #include <endian.h>
@@ -13,15 +14,11 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    PATIENCE_MS = 15000,
-    /* The first process to open the database reads its whole write-ahead log, so a long one slows
-     * every check. Folding it into the file takes syncs, so that is not done every time. */
-    LONGEST_LOG = 384 * 1024,
-};
+enum { PATIENCE_MS = 15000, LONGEST_PAUSE_MS = 8 };
 
 /* The start of an SQLite file. Numbers are big-endian. */
 typedef struct {
@@ -40,14 +37,13 @@ static bool unwritable(const char *path, Error *error)
                      path);
 }
 
-/* Opening a read-only database for writing would leave read-only side files behind. */
 static bool require_writable(Arena *arena, const char *path, Error *error)
 {
-    const char *paths[] = {path_folder(arena, path), path, arena_printf(arena, "%s-wal", path),
-                           arena_printf(arena, "%s-shm", path)};
-    for (size_t at = 0; at < ARRAY_LEN(paths); at++)
-        if (access(paths[at], W_OK) != 0 && errno != ENOENT)
-            return unwritable(paths[at], error);
+    Strings paths = places_database_files(arena, path);
+    VEC_PUSH(arena, &paths, path_folder(arena, path));
+    VEC_EACH (each, &paths)
+        if (access(*each, W_OK) != 0 && errno != ENOENT)
+            return unwritable(*each, error);
     return true;
 }
 
@@ -68,8 +64,8 @@ static bool make_file(Arena *arena, const char *path, Error *error)
     return fd >= 0 || errno == EEXIST || unwritable(path, error);
 }
 
-/* Looks before SQLite does, which would recover another program's journal, and would not notice an
- * overwritten header while the log holds a copy. `header` stays zero for an empty file. */
+/* Looks before SQLite does, which would recover another program's journal. `header` stays zero for
+ * an empty file. */
 static bool identify(Db *db, FileHeader *header, Error *error)
 {
     sqlite3_file *file = NULL;
@@ -90,31 +86,54 @@ static bool identify(Db *db, FileHeader *header, Error *error)
     return schema_accepts(db, be32toh(header->user_version), error);
 }
 
-/* The switch raises a read lock to a write lock, for which SQLite does not wait. */
-static bool switch_to_wal(Db *db, Error *error)
+/* SQLite's own pauses grow, so that under steady writing the longest waiter has the least chance.
+ */
+static int wait_for_turn(void *context, int tries)
 {
-    for (int64_t deadline = clock_ms() + PATIENCE_MS;; sqlite3_sleep(2)) {
-        int status = sqlite3_exec(db->sqlite, "PRAGMA journal_mode = WAL", NULL, NULL, NULL);
-        if (status == SQLITE_OK)
-            return true;
-        if (status != SQLITE_BUSY || clock_ms() > deadline)
-            return sql_fail(db, error);
-    }
+    Db *db = context;
+    if (tries == 0)
+        db->waits_until = clock_ms() + PATIENCE_MS;
+    unsigned char chance;
+    sqlite3_randomness(sizeof chance, &chance);
+    sqlite3_sleep(1 + chance % MIN(tries + 1, LONGEST_PAUSE_MS));
+    return clock_ms() < db->waits_until;
 }
 
-static bool connect_to(Db *db, DbUse use, Error *error)
+/* Folds a write-ahead log into the file, which works only while nobody else has it open. Under an
+ * exclusive lock that takes no shared memory, which a network file system may lack. */
+static void leave_wal(const Db *db)
+{
+    sqlite3 *alone = NULL;
+    if (sqlite3_open_v2(db->path, &alone, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK &&
+        sqlite3_exec(alone, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = DELETE", NULL,
+                     NULL, NULL) == SQLITE_OK) {
+        AUTO_FREE char *index = mem_printf("%s-shm", sqlite3_db_filename(alone, "main"));
+        (void)unlink(index);
+    }
+    sqlite3_close(alone);
+}
+
+/* With a rollback journal a commit is in the file itself. The journal is emptied and not removed,
+ * for db_hold_journal. Where another program keeps the file in WAL mode, each commit is copied in.
+ * No page goes to the file before its commit, unless the change is larger than any one record. */
+static bool choose_journal(Db *db, Error *error)
+{
+    (void)sqlite3_exec(db->sqlite, "PRAGMA journal_mode = TRUNCATE", NULL, NULL, NULL);
+    return sql_script(db, "PRAGMA wal_autocheckpoint = 1; PRAGMA cache_spill = -65536", error);
+}
+
+static bool connect_to(Db *db, Error *error)
 {
     if (sqlite3_open_v2(db->path, &db->sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL))
         return sql_fail(db, error);
-    sqlite3_busy_timeout(db->sqlite, PATIENCE_MS);
-    sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-
-    /* The layout is made before the switch, so that the main file's header identifies it. */
+    sqlite3_busy_handler(db->sqlite, wait_for_turn, db);
     FileHeader header = {0};
-    return identify(db, &header, error) && sql_script(db, "PRAGMA synchronous = FULL", error) &&
-           schema_prepare(db, error) &&
-           (header.write_version == 2 || (use == DB_READ && header.write_version) ||
-            switch_to_wal(db, error));
+    if (!identify(db, &header, error))
+        return false;
+    if (header.write_version == 2)
+        leave_wal(db);
+    return sql_script(db, "PRAGMA synchronous = FULL", error) && choose_journal(db, error) &&
+           schema_prepare(db, error);
 }
 
 Db *db_open(const char *path, DbUse use, Error *error)
@@ -127,29 +146,41 @@ Db *db_open(const char *path, DbUse use, Error *error)
         return NULL;
     Db *db = mem_alloc(sizeof *db);
     db->path = mem_strdup(path);
-    if (!connect_to(db, use, error))
+    if (!connect_to(db, error))
         db_close(&db);
     return db;
 }
 
-/* Nothing is lost if this fails or another process is in the way: the log is part of the database,
- * and the next writer tries again. */
-static void shorten_log(Db *db)
+/* SQLite opens the journal anew for each commit, and this stands in for its open(). */
+static struct {
+    char *path;
+    int fd;
+} held_journal;
+
+static int open_or_reuse(const char *path, int flags, int mode)
 {
     struct stat info;
-    if (stat(sqlite3_filename_wal(sqlite3_db_filename(db->sqlite, "main")), &info) != 0 ||
-        info.st_size <= LONGEST_LOG)
-        return;
-    sqlite3_busy_timeout(db->sqlite, 0);
-    sqlite3_wal_checkpoint_v2(db->sqlite, "main", SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    bool held = text_equal(path, held_journal.path) && fstat(held_journal.fd, &info) == 0 &&
+                info.st_nlink > 0;
+    return held ? fcntl(held_journal.fd, F_DUPFD_CLOEXEC, 0) : open(path, flags, mode);
+}
+
+bool db_hold_journal(Db *db, Error *error)
+{
+    const char *path = sqlite3_filename_journal(sqlite3_db_filename(db->sqlite, "main"));
+    held_journal.fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    if (held_journal.fd < 0)
+        return unwritable(path, error);
+    held_journal.path = mem_strdup(path);
+    sqlite3_vfs *files = sqlite3_vfs_find(NULL);
+    return files->xSetSystemCall(files, "open", (sqlite3_syscall_ptr)open_or_reuse) == SQLITE_OK ||
+           error_set(error, "this build of SQLite cannot record a confined check");
 }
 
 void db_close(Db **db)
 {
     if (!*db)
         return;
-    if ((*db)->committed)
-        shorten_log(*db);
     sql_drop_statements(*db);
     sqlite3_close((*db)->sqlite);
     free((*db)->path);

@@ -1,5 +1,6 @@
 /* The audit database: one SQLite file that many processes may use at once. A file that is corrupt,
- * another program's or from a newer CageCheck is refused and left as it is.
+ * another program's or from a newer CageCheck is refused and left as it is. A commit is synced, and
+ * stands in that file alone. A reader holds writers up, so no transaction waits for anything.
  *
  * SQLite's locks do not survive fork. A process that forks a child to use the database closes its
  * own Db first, and each of the two then opens one. */
@@ -21,6 +22,9 @@ Db *db_open(const char *path, DbUse use, Error *error);
 
 /* Accepts a NULL Db, and leaves one. */
 void db_close(Db **db);
+
+/* For a process that is about to lose the right to open files, and will still write. Once only. */
+bool db_hold_journal(Db *db, Error *error);
 
 const char *db_path(const Db *db);
 

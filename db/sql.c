@@ -160,22 +160,32 @@ bool sql_script(Db *db, const char *sql, Error *error)
 
 bool sql_begin(Db *db, DbUse use, Error *error)
 {
-    return sql_script(db, use == DB_WRITE ? "BEGIN IMMEDIATE" : "BEGIN", error);
+    if (!sql_script(db, use == DB_WRITE ? "BEGIN EXCLUSIVE" : "BEGIN", error))
+        return false;
+    sigset_t deferred;
+    (use == DB_WRITE ? sigfillset : sigemptyset)(&deferred);
+    sigaddset(&deferred, SIGTSTP);
+    sigprocmask(SIG_BLOCK, &deferred, &db->mask_before);
+    return true;
 }
 
 bool sql_end(Db *db, bool ok, Error *error)
 {
     bool writing = sqlite3_txn_state(db->sqlite, NULL) == SQLITE_TXN_WRITE;
-    if (ok && sql_script(db, "COMMIT", error)) {
-        db->committed |= writing;
-        /* For watch.h: only now can another process read what was written. */
-        if (writing)
-            utimensat(AT_FDCWD, db->path, NULL, 0);
-        return true;
-    }
+    ok = ok && sql_script(db, "COMMIT", error);
     /* This fails, harmlessly, where SQLite has rolled back by itself. */
-    sqlite3_exec(db->sqlite, "ROLLBACK", NULL, NULL, NULL);
-    return false;
+    if (!ok)
+        sqlite3_exec(db->sqlite, "ROLLBACK", NULL, NULL, NULL);
+    /* For watch.h: only now can another process read what was written. */
+    if (ok && writing)
+        utimensat(AT_FDCWD, db->path, NULL, 0);
+    sigprocmask(SIG_SETMASK, &db->mask_before, NULL);
+    return ok;
+}
+
+bool sql_read_anew(Db *db, Error *error)
+{
+    return sql_end(db, true, error) && sql_begin(db, DB_READ, error);
 }
 
 bool sql_damaged(const Db *db, const char *fault, Error *error)

@@ -4,6 +4,7 @@
 #include "db/db.h"
 #include "engine/base/arena.h"
 
+#include <signal.h>
 #include <sqlite3.h>
 
 enum { SQL_KEPT_STATEMENTS = 24 };
@@ -11,7 +12,8 @@ enum { SQL_KEPT_STATEMENTS = 24 };
 struct Db {
     sqlite3 *sqlite;
     char *path;
-    bool committed;                          /* something was written through this connection */
+    int64_t waits_until;  /* by clock_ms, for the lock that it is waiting for */
+    sigset_t mask_before; /* the signals that were blocked before this transaction */
     sqlite3_stmt *kept[SQL_KEPT_STATEMENTS]; /* compiled and idle, or NULL */
     size_t evictions;
 };
@@ -60,9 +62,13 @@ bool sql_number(Db *db, const char *sql, const SqlValue *values, int64_t *number
 bool sql_script(Db *db, const char *sql, Error *error);
 
 /* A writing transaction waits for its turn at the start. sql_end commits if `ok`, else rolls back,
- * and returns whether it committed. */
+ * and returns whether it committed. In between, no signal stops the process with the lock held,
+ * and none but SIGKILL ends a writer with the file half written. */
 bool sql_begin(Db *db, DbUse use, Error *error);
 bool sql_end(Db *db, bool ok, Error *error);
+
+/* Inside a long reading transaction: lets writers in, and sees what they wrote from here on. */
+bool sql_read_anew(Db *db, Error *error);
 
 /* Words the connection's last failure, or a fault found in what it holds. Both return false. */
 bool sql_fail(Db *db, Error *error);

@@ -103,13 +103,21 @@ static bool check_link(Walk *walk, const StoredLink *link, Error *error)
     return true;
 }
 
+/* Links never change, so the walk can let waiting writers in between two of them. */
+static bool give_way(Db *db, int64_t records, Error *error)
+{
+    enum { LINKS_AT_ONCE = 64 };
+    return records % LINKS_AT_ONCE || sql_read_anew(db, error);
+}
+
 static bool walk_chain(Walk *walk, const char *earlier_head, Error *error)
 {
     Verification *result = walk->result;
     for (int64_t after = INT64_MIN;; after = result->records) {
         AUTO_ARENA Arena arena = {0};
         const StoredLink *link;
-        if (!chain_read_next(walk->db, after, &arena, &link, error) ||
+        if (!give_way(walk->db, result->records, error) ||
+            !chain_read_next(walk->db, after, &arena, &link, error) ||
             (link && !check_link(walk, link, error)))
             return false;
         if (!link || result->fault)

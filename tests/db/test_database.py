@@ -4,6 +4,8 @@ import hashlib
 import json
 import os
 import random
+import re
+import signal
 import sqlite3
 import subprocess
 import time
@@ -11,8 +13,17 @@ from contextlib import closing
 
 import pytest
 
+from world import PYTHON
+
 # Blocked by the scan, so that these tests spend their time in the database.
 QUICK = ("check", "--json", "--preset", "ssh-key")
+HOLD_OPEN = """import sqlite3, sys
+db = sqlite3.connect(sys.argv[1])
+mode, = db.execute("PRAGMA journal_mode = " + sys.argv[2]).fetchone()
+db.execute("SELECT * FROM chain").fetchall()
+print(mode, flush=True)
+sys.stdin.read()
+"""
 
 
 def digest(fields):
@@ -38,6 +49,11 @@ def start(world, *args):
     return subprocess.Popen([world.binary, *args], stdout=subprocess.PIPE, **world.as_user())
 
 
+def traced(world, *options):
+    """strace, on the database file. LeakSanitizer cannot work under it."""
+    return ["strace", "-qq", "-E", "ASAN_OPTIONS=detect_leaks=0", "-P", world.db, *options]
+
+
 def change(world, sql):
     with closing(sqlite3.connect(world.db)) as db:
         db.executescript(sql)
@@ -49,15 +65,13 @@ def assert_no_verdict(done, says):
 
 
 @pytest.mark.parametrize("exists_empty", [False, True])
-def test_it_is_made_private_and_in_wal_mode(world, exists_empty):
+def test_it_is_made_private(world, exists_empty):
     if exists_empty:
         world.write(world.db, "").chmod(0o644)
     assert world.run(*QUICK, through=["sh", "-c", 'umask 0; exec "$@"', "sh"]).returncode == 1
     assert exists_empty or world.db.parent.stat().st_mode & 0o777 == 0o700
     assert {path.name: path.stat().st_mode & 0o777 for path in world.db.parent.iterdir()} == {
-        "audit.db": 0o600, "audit.db-wal": 0o600, "audit.db-shm": 0o600}
-    assert world.query("PRAGMA journal_mode") == [("wal",)]
-    assert world.query("PRAGMA user_version") == [(1,)]
+        "audit.db": 0o600, "audit.db-journal": 0o600}
 
 
 def test_the_environment_names_another_file(world):
@@ -118,15 +132,63 @@ def test_every_verdict_that_was_printed_survives_200_kills(world):
     assert len(printed) > 100 and silent
 
 
-def test_the_log_does_not_grow_without_end(world):
-    for _ in range(30):
-        world.run(*QUICK)
-    assert world.db.with_name("audit.db-wal").stat().st_size < 512 * 1024
-    assert len(recorded(world)) == 30
+def copy_alone(world):
+    """Turns to a copy of the one file, as a backup has it."""
+    world.db = world.write(world.db.parent / "copy/audit.db", world.db.read_bytes())
+    world.env["CAGECHECK_DB"] = str(world.db)
 
 
-def test_a_log_left_by_a_deleted_database_is_not_taken_up(world):
+def approve_and_revoke(world):
+    id = world.check("print(1)\n")["id"]
+    assert [world.run(act, "-y", id).returncode for act in ("approve", "reject")] == [0, 0]
+
+
+def gate(world):
+    return json.loads(world.run("gate", "--json", "-", stdin="print(1)\n").stdout)["state"]
+
+
+@pytest.mark.parametrize("journal", ["delete", "wal"])
+def test_the_file_alone_holds_every_record_while_another_program_has_it_open(world, journal):
+    world.run("log")
+    # A process of its own, since reading the file here would drop this one's locks.
+    with subprocess.Popen([PYTHON, "-c", HOLD_OPEN, world.db, journal], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE, **world.as_user()) as other:
+        assert other.stdout.readline().decode().strip() == journal
+        approve_and_revoke(world)
+        assert world.run("run", "true").returncode == 0
+        copy_alone(world)
+    assert gate(world) == "rejected" and len(recorded(world)) == 2
+
+
+def test_it_needs_no_shared_memory_as_on_a_network_file_system(world):
+    world.run("log")
+    change(world, "PRAGMA journal_mode = WAL")
+    world.folder(world.db.with_name("audit.db-shm"))
+    approve_and_revoke(world)
+    assert gate(world) == "rejected" and world.query("PRAGMA journal_mode") == [("delete",)]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_in_the_middle_of_a_commit_leaves_the_file_alone_whole(world, ending):
+    first = json.loads(world.run(*QUICK).stdout)["id"]
+    done = world.run(*QUICK, through=traced(world, f"--inject=pwrite64:signal={ending}:when=2"))
+    assert done.returncode == -ending, done.stderr
+    copy_alone(world)
+    assert first in recorded(world) and world.run("verify").returncode == 0
+
+
+@pytest.mark.parametrize("command", [QUICK, ("run", "true")])
+def test_the_file_is_synced_after_its_last_write(world, command):
+    world.run("log")
+    done = world.run(*command, through=traced(world, "--trace=pwrite64,fdatasync,fsync"))
+    calls = re.findall(r"(pwrite64|sync)\(", done.stderr)
+    assert calls[-2:] == ["pwrite64", "sync"]
+
+
+def test_a_journal_left_by_a_deleted_database_is_not_taken_up(world):
     world.run(*QUICK)
+    world.run(*QUICK, through=traced(world, "--inject=pwrite64:signal=KILL"))
+    assert world.db.with_name("audit.db-journal").stat().st_size
     world.db.unlink()
     receipt = json.loads(world.run(*QUICK).stdout)
     assert recorded(world) == {receipt["id"]}
@@ -137,12 +199,10 @@ def overwrite(world):
 
 
 def cut_short(world):
-    change(world, "PRAGMA wal_checkpoint")
     os.truncate(world.db, 6000)
 
 
 def scramble(world):
-    change(world, "PRAGMA wal_checkpoint")
     whole = world.db.read_bytes()
     world.db.write_bytes(whole[:4096] + b"\xaa" * (len(whole) - 4096))
 
@@ -197,7 +257,7 @@ def test_a_place_that_cannot_hold_a_database_gives_no_verdict(world, place, says
 def test_a_write_that_the_kernel_cuts_off_gives_no_verdict_and_loses_nothing(world, earlier):
     kept = {json.loads(world.run(*QUICK).stdout)["id"] for _ in range(earlier)}
     refused = 0
-    for limit in range(0, 160_000, 9_000):
+    for limit in range(0, 120_000, 6_000):
         done = world.run(*QUICK, through=["prlimit", f"--fsize={limit}"])
         if done.returncode == 1:
             kept.add(json.loads(done.stdout)["id"])
