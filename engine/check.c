@@ -127,7 +127,8 @@ bool check_run(const CheckRequest *request, Receipt *receipt, Error *error)
 {
     *receipt = (Receipt){0};
     Arena *arena = &receipt->arena;
-    Findings findings = {arena, request->policy};
+    Findings findings = {arena, request->policy, .inputs = &request->inputs,
+                         .will_run = !request->existing};
     Source source;
     CageResult ran;
     Project project = {0};

@@ -36,6 +36,12 @@ typedef struct {
 
 typedef VEC(Finding) FindingList;
 
+/* What the scan cannot judge and a run can. It is a finding unless its line's calls are made. */
+typedef struct {
+    Finding finding;
+    bool ran;
+} Doubt;
+
 /* Collects findings under a policy. Set `arena`, `policy` and any `project` and `place`, and
  * leave the rest zero. */
 typedef struct {
@@ -44,6 +50,9 @@ typedef struct {
     const Project *project; /* or NULL */
     const char *place;      /* of the source in its project or repository, for __file__; or NULL */
     const char *top;        /* without `project`: a folder that absolute paths may name; or NULL */
+    const Inputs *inputs;   /* what a run is given; needed with `will_run` */
+    bool will_run;          /* so the scan may leave `doubts`, which the cage settles */
+    VEC(Doubt) doubts;
     FindingList list;
     size_t omitted;        /* distinct findings past FINDINGS_PER_RULE, counted up to a bound */
     Bytes without_secrets; /* the snippet's text, if the scan found no credential in it */
