@@ -180,7 +180,7 @@ def test_a_signal_in_the_middle_of_a_commit_leaves_the_file_alone_whole(world, e
 @pytest.mark.parametrize("command", [QUICK, ("run", "true")])
 def test_the_file_is_synced_after_its_last_write(world, command):
     world.run("log")
-    done = world.run(*command, through=traced(world, "--trace=pwrite64,fdatasync,fsync"))
+    done = world.run(*command, through=traced(world, "-f", "--detach-on=execve", "-qqq"))
     calls = re.findall(r"(pwrite64|sync)\(", done.stderr)
     assert calls[-2:] == ["pwrite64", "sync"]
 
