@@ -1,5 +1,6 @@
 #include "cli/agent/inside.h"
 #include "cli/batch.h"
+#include "cli/output.h"
 #include "db/audit.h"
 #include "engine/cage/interpreter.h"
 
@@ -63,6 +64,10 @@ static bool judge(Batch *batch, Error *error)
     if (folder)
         kept = keep_files(&arena, batch->request.policy, &record.receipt, folder);
     batch_show_record(batch, &record, folder ? &kept : NULL);
+    if (kept.failure)
+        output_message("%s: cannot keep all its files in %s: %s; make room or name another folder, "
+                       "and check it again",
+                       record.receipt.name, kept.folder, kept.failure);
     return true;
 }
 
@@ -86,7 +91,7 @@ const Command cmd_check = {
     .details = "The input may be a program, a chat answer, a transcript, a notebook or a folder. "
                "What follows "
                "-- is given to the code as its arguments. Exits by the worst result: 2 not "
-               "checked, 1 BLOCKED, 3 HELD, 0 PASSED.",
+               "checked or not kept, 1 BLOCKED, 3 HELD, 0 PASSED.",
     .most = ANY_NUMBER,
     .kind = VALUE_FILE,
     .passes_on = true,

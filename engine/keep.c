@@ -41,20 +41,24 @@ static int open_parent(int top, char *path)
     return folder;
 }
 
-/* Returns why not, or NULL. */
-static const char *copy_out(Arena *arena, int top, const MadeFile *file)
+static const char *fail(Kept *kept)
+{
+    return kept->failure = strerror(errno);
+}
+
+/* Returns why not, or NULL. What stands in the way is the user's, and so is no failure. */
+static const char *copy_out(Arena *arena, int top, const MadeFile *file, Kept *kept)
 {
     AUTO_CLOSE int folder = open_parent(top, arena_strdup(arena, file->name));
     if (folder < 0)
-        return errno == ENOTDIR ? "a link or a file stands where its folder would be"
-                                : strerror(errno);
+        return errno == ENOTDIR ? "a link or a file stands where its folder would be" : fail(kept);
     const char *name = path_base(file->name);
-    AUTO_CLOSE int fd = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+    int fd = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
     if (fd < 0)
-        return errno == EEXIST ? "that name is there already" : strerror(errno);
-    if (fd_write_all(fd, file->content))
+        return errno == EEXIST ? "that name is there already" : fail(kept);
+    if (fd_write_and_close(fd, file->content))
         return NULL;
-    const char *reason = strerror(errno);
+    const char *reason = fail(kept);
     (void)unlinkat(folder, name, 0);
     return reason;
 }
@@ -88,14 +92,14 @@ Kept keep_files(Arena *arena, const Policy *policy, const Receipt *receipt, cons
         return kept;
     AUTO_CLOSE int top = open_top(arena, folder);
     const char *real = top < 0 ? NULL : file_real_path(arena, folder);
-    const char *unusable = real ? NULL : strerror(errno);
+    const char *unusable = real ? NULL : fail(&kept);
     VEC_EACH (file, &receipt->run->made) {
         const char *name = secrets_mask_text(arena, file->name);
         const char *reason = real ? file->fault : unusable;
         if (!reason)
             reason = objection(policy, path_join(arena, real, file->name));
         if (!reason)
-            reason = copy_out(arena, top, file);
+            reason = copy_out(arena, top, file, &kept);
         if (reason)
             VEC_PUSH(arena, &kept.skipped, (Skipped){name, reason});
         else

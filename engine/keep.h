@@ -15,6 +15,8 @@ typedef struct {
     bool refused; /* the verdict is BLOCKED */
     Strings files;
     VEC(Skipped) skipped;
+    const char
+        *failure; /* why the system would not take one of those, as on a full disk; or NULL */
 } Kept;
 
 /* Whether files could be put in this folder, which need not exist yet. */

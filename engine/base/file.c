@@ -86,6 +86,14 @@ bool fd_write_all(int fd, Bytes bytes)
     return true;
 }
 
+bool fd_write_and_close(int fd, Bytes bytes)
+{
+    if (fd_write_all(fd, bytes))
+        return close(fd) == 0;
+    fd_close(&fd);
+    return false;
+}
+
 int fd_in_memory(Bytes bytes)
 {
     int fd = memfd_create("cagecheck", MFD_CLOEXEC);
@@ -126,10 +134,10 @@ static bool abandon(const char *draft, const char *path, Error *error)
 
 bool file_create(const char *path, Bytes bytes, mode_t mode, Error *error)
 {
-    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (fd < 0)
         return error_set(error, "cannot write %s: %m", path);
-    return fd_write_all(fd, bytes) || abandon(path, path, error);
+    return fd_write_and_close(fd, bytes) || abandon(path, path, error);
 }
 
 const char *file_draft(Arena *arena, const char *path, Bytes bytes, mode_t mode, Error *error)

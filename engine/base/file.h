@@ -18,6 +18,9 @@ void fd_close(int *fd);
 bool fd_read_all(int fd, size_t limit, Buf *out);
 bool fd_write_all(int fd, Bytes bytes);
 
+/* Also closes it, which is when a network file system says that it is full. */
+bool fd_write_and_close(int fd, Bytes bytes);
+
 /* Deadlines are by clock_ms, and passing one fails with ETIMEDOUT. `events` are poll's. */
 bool fd_wait(int fd, short events, int64_t deadline);
 
