@@ -74,14 +74,17 @@ static bool pass_output(TerminalRelay *relay)
     if (!relay->wants_keys && tcgetattr(relay->master, &modes) == 0)
         relay->wants_keys = !(modes.c_lflag & ICANON) || !(modes.c_lflag & ECHO);
     take_keyboard(relay);
-    (void)fd_write_all(relay->users, (Bytes){piece, (size_t)got});
+    AUTO_BUF Buf safe = {0};
+    escapes_filter_output(&relay->output_filter, (Bytes){piece, (size_t)got}, &safe);
+    (void)fd_write_all(relay->users, buf_bytes(&safe));
     return true;
 }
 
 static void pass_keys(TerminalRelay *relay)
 {
     ssize_t got = relay->waiting ? 0 : read(relay->users, relay->keys, sizeof relay->keys);
-    relay->waiting += got > 0 ? (size_t)got : 0;
+    if (got > 0)
+        relay->waiting = escapes_filter_keys(&relay->key_filter, relay->keys, (size_t)got);
     ssize_t wrote = write(relay->master, relay->keys, relay->waiting);
     if (wrote <= 0)
         return;

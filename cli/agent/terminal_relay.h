@@ -2,6 +2,8 @@
  * only while it is the job in the foreground. */
 #pragma once
 
+#include "cli/agent/escapes.h"
+
 #include <stdbool.h>
 #include <sys/types.h>
 #include <termios.h>
@@ -16,6 +18,8 @@ typedef struct {
     struct termios usual; /* the user's modes, while it is raw */
     char keys[1024];
     size_t waiting; /* keys that the agent's terminal has no room for yet */
+    OutputFilter output_filter;
+    KeyFilter key_filter;
 } TerminalRelay;
 
 /* Gives the agent's terminal the size and modes of the user's. */

@@ -31,6 +31,21 @@ print('given', input())
 print('pressed', os.read(keys, 1))
 """
 
+# The terminal answers the last question in any case, and in order.
+ASKS_FOR_CLIPBOARD = r"""
+import os, time, tty
+tty.setraw(0)
+print('ready', flush=True)
+os.read(0, 1)
+for piece in %r, b'2;c;?\a', b'\033[c':
+    os.write(1, piece)
+    time.sleep(0.05)
+heard = b''
+while b'\033[?' not in heard:
+    heard += os.read(0, 100)
+print('heard', heard, flush=True)
+"""
+
 PASTED = """
 import os, time, tty
 tty.setcbreak(0)
@@ -125,6 +140,39 @@ def test_piped_output_is_untouched_and_prints_in_line(shell):
     shell.wait("one\ntwo\n")
     shell.shell("")
     assert has_ended(shell) and (shell.world.work / "out").read_bytes() == b"one\ntwo\n"
+
+
+@pytest.mark.parametrize("start, after", [
+    (b"\033]5", ""), (b"\033]5", "| cat"), (b"\033]52;c;b3du\a\033]5", "")])
+def test_the_clipboard_is_neither_read_nor_set(shell, start, after):
+    python(shell, ASKS_FOR_CLIPBOARD % start, after=after)
+    shell.wait("ready")
+    shell.tmux("set", "-s", "set-clipboard", "on", ";", "set-buffer", "private")
+    screen = shell.press("g", "heard b").replace("\n", "")
+    assert "cHJpdmF0ZQ" not in screen and ("]52;" in screen) == bool(after)
+    assert '"own"' not in shell.tmux("list-buffers")
+
+
+def test_a_full_screen_program_draws_as_it_does_outside(shell):
+    python(shell, """
+import curses
+def draw(screen):
+    curses.init_pair(1, curses.COLOR_RED, curses.COLOR_BLUE)
+    screen.box()
+    screen.addstr(3, 5, 'caf\u00e9 \u201cdrawn\u201d', curses.color_pair(1) | curses.A_BOLD)
+    screen.addstr(4, 5, 'up %s' % (screen.getch() == curses.KEY_UP))
+    screen.getch()
+curses.wrapper(draw)
+""")
+    shell.wait("caf\u00e9 \u201cdrawn\u201d")
+    shell.press("Up", "up True")
+    inside = shell.screen(colours=True)
+    shell.press("q", "shell>")
+    assert has_ended(shell)
+    shell.shell(f"{PYTHON} -S script.py")
+    shell.wait("drawn")
+    shell.press("Up", "up True")
+    assert shell.screen(colours=True) == inside
 
 
 def test_a_long_paste_and_the_last_output_arrive_whole(shell):
