@@ -20,7 +20,7 @@ static void report(void *context, const char *kind, const char *text)
 {
     const Http *http = context;
     AUTO_ARENA Arena arena = {0};
-    const char *safe = text_valid(&arena, bytes_of(conceal(&arena, text, http->key)));
+    const char *safe = text_valid(&arena, bytes_of(conceal(&arena, text, &http->keys)));
     AUTO_JSON json_t *event = mem_require(json_pack("{ss}", kind, safe));
     AUTO_FREE char *line = json_compact(event);
     if (!fd_write_all(STDOUT_FILENO, bytes_of(arena_printf(&arena, "%s\n", line))))
@@ -44,7 +44,7 @@ static bool ask(Http *http, const char *model, const char *instructions, const c
     AUTO_JSON json_t *request = mem_require(
         json_pack("{ss sb si s[{ss ss} {ss ss}]}", "model", model, "stream", true, "max_tokens",
                   MOST_TOKENS, "messages", "role", "system", "content", instructions, "role",
-                  "user", "content", conceal(&arena, question, http->key)));
+                  "user", "content", conceal(&arena, question, &http->keys)));
     AUTO_FREE char *body = json_compact(request);
     CLEANUP(answer_free) Answer answer = {.emit = report_text, .context = http};
     report(http, "model", model);
@@ -58,7 +58,7 @@ static bool ask(Http *http, const char *model, const char *instructions, const c
 static bool chat(Arena *arena, Http *http, Error *error)
 {
     AUTO_BUF Buf input = {0};
-    if (!service_key(arena, &http->key, error))
+    if (!service_keys(arena, &http->keys, error))
         return false;
     if (!fd_read_all(STDIN_FILENO, REQUEST_LIMIT, &input))
         return error_set(error, "cannot read the question: %m");

@@ -1,14 +1,13 @@
 #include "net/conceal.h"
 
 #include "engine/base/buf.h"
-#include "engine/explain/service.h"
 
 #include <string.h>
 #include <sys/param.h>
 
 enum { TELLING_PART = 16 };
 
-const char *conceal(Arena *arena, const char *text, const char *key)
+static const char *conceal_one(Arena *arena, const char *text, const char *key)
 {
     size_t key_size = key ? strlen(key) : 0, size = strlen(text);
     if (key_size < SERVICE_SHORTEST_SECRET)
@@ -25,4 +24,11 @@ const char *conceal(Arena *arena, const char *text, const char *key)
             buf_add_char(&out, text[at]);
     }
     return arena_strdup(arena, buf_text(&out));
+}
+
+const char *conceal(Arena *arena, const char *text, const ServiceKeys *keys)
+{
+    for (ServiceKind kind = 0; kind < SERVICE_KINDS; kind++)
+        text = conceal_one(arena, text, keys->of[kind]);
+    return text;
 }

@@ -3,7 +3,6 @@
 #include "engine/base/clock.h"
 #include "engine/base/json.h"
 #include "engine/base/text.h"
-#include "engine/explain/service.h"
 #include "net/conceal.h"
 
 #include <arpa/inet.h>
@@ -65,7 +64,7 @@ static bool judge_address(Http *http, Error *error)
     if (plain && http->key && !http->loopback)
         return error_set(error,
                          "nothing was sent: plain http would show the key to the network; use an "
-                         "https address in place of %s, or unset " SERVICE_KEY,
+                         "https address in place of %s, or unset " SERVICE_OTHER_KEY,
                          http->address);
     return true;
 }
@@ -73,6 +72,7 @@ static bool judge_address(Http *http, Error *error)
 bool http_open(Http *http, const char *address, Error *error)
 {
     http->address = address;
+    http->key = http->keys.of[service_kind(address)];
     if (!judge_address(http, error))
         return false;
     http->curl = curl_easy_init();
@@ -178,17 +178,18 @@ static const char *quote_refusal(Arena *arena, const Exchange *exchange)
     AUTO_JSON json_t *body = json_loads(buf_text(exchange->refusal), 0, NULL);
     const char *words = http_error_words(body);
     return words ? arena_printf(arena, " (\"%.*s\")", QUOTE_LIMIT,
-                                conceal(arena, words, exchange->http->key))
+                                conceal(arena, words, &exchange->http->keys))
                  : "";
 }
 
-static const char *way_out(const Exchange *exchange)
+static const char *way_out(Arena *arena, const Exchange *exchange)
 {
     long status = exchange->status;
     if (status / 100 == 3)
         return "no redirect is followed, so set " SERVICE_ADDRESS " to the final address";
     if (status == 401 || status == 403)
-        return exchange->http->key ? "check the key in " SERVICE_KEY : "put a key in " SERVICE_KEY;
+        return arena_printf(arena, "%s key in %s", exchange->http->key ? "check the" : "put its",
+                            service_key_variable(service_kind(exchange->http->address)));
     if (status == 429)
         return "it is limiting requests, so try again later";
     if (status >= 500)
@@ -203,7 +204,8 @@ static bool refused(const Exchange *exchange, int tries, curl_off_t asked_pause)
     if (asked_pause > LONGEST_PAUSE_S)
         more = arena_printf(&arena, " and asks for a pause of %lld s", (long long)asked_pause);
     return error_set(exchange->error, "%s answered %ld%s%s; %s", exchange->http->address,
-                     exchange->status, quote_refusal(&arena, exchange), more, way_out(exchange));
+                     exchange->status, quote_refusal(&arena, exchange), more,
+                     way_out(&arena, exchange));
 }
 
 static bool broke(const Exchange *exchange, CURLcode code)

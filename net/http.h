@@ -5,15 +5,17 @@
 #include "engine/base/buf.h"
 #include "engine/base/error.h"
 #include "engine/base/json.h"
+#include "engine/explain/service.h"
 
 /* Set the first four, and leave the rest zero. */
 typedef struct {
-    const char *key; /* or NULL */
-    int patience;    /* seconds of silence that end a request; ten times that end it anyway */
+    ServiceKeys keys;
+    int patience; /* seconds of silence that end a request; ten times that end it anyway */
     void (*waiting)(void *context, const char *why); /* called before each pause for a retry */
     void *context;
 
     const char *address;
+    const char *key; /* the one that belongs to the address, or NULL */
     bool loopback;
     void *curl;
 } Http;

@@ -93,7 +93,7 @@ class Model:
     def serve(self, world):
         """The key is only ever set together with this address."""
         shutil.copy(BUILD / "cagecheck-net", world.root)
-        world.env.update(VULTR_INFERENCE_BASE_URL=self.address, VULTR_INFERENCE_API_KEY=KEY)
+        world.env.update(VULTR_INFERENCE_BASE_URL=self.address, CAGECHECK_MODEL_API_KEY=KEY)
         return self
 
     @property

@@ -12,7 +12,7 @@
 
 enum { USUAL_PATIENCE = 60, LONGEST_NAME = 200, LONGEST_KEY = 8192, AGREED_LIMIT = 1024 * 1024 };
 
-#define DEFAULT_ADDRESS "https://api.vultrinference.com/v1"
+#define VULTR_SITE "https://api.vultrinference.com"
 #define BLANKS " \t\r\n"
 
 /* Without the blanks, carriage return and quotes that an environment file leaves. NULL if empty. */
@@ -43,31 +43,56 @@ bool service_is_model_name(const char *name)
     return is_one_word(name, LONGEST_NAME);
 }
 
-bool service_key(Arena *arena, const char **key, Error *error)
+const char *service_key_variable(ServiceKind kind)
 {
-    const char *value = setting(arena, SERVICE_KEY);
-    if (value && !is_one_word(value, LONGEST_KEY))
-        return error_set(error, SERVICE_KEY " holds a space, a line break or another character "
-                                            "that no key has; set it to the key alone");
-    *key = value;
+    return kind == SERVICE_VULTR ? SERVICE_VULTR_KEY : SERVICE_OTHER_KEY;
+}
+
+bool service_keys(Arena *arena, ServiceKeys *keys, Error *error)
+{
+    for (ServiceKind kind = 0; kind < SERVICE_KINDS; kind++) {
+        const char *value = setting(arena, service_key_variable(kind));
+        if (value && !is_one_word(value, LONGEST_KEY))
+            return error_set(error,
+                             "%s holds a space, a line break or another character that no key "
+                             "has; set it to the key alone",
+                             service_key_variable(kind));
+        keys->of[kind] = value;
+    }
     return true;
 }
 
-static bool holds_key(const char *text, const char *key)
+/* By plain spellings alone, which no parser of URLs can take for another host. */
+ServiceKind service_kind(const char *address)
 {
-    return key && strlen(key) >= SERVICE_SHORTEST_SECRET && strstr(text, key);
+    AUTO_ARENA Arena arena = {0};
+    const char *plain = text_lower(&arena, bytes_of(address));
+    return path_within(plain, VULTR_SITE) || path_within(plain, VULTR_SITE ":443") ? SERVICE_VULTR
+                                                                                   : SERVICE_OTHER;
+}
+
+static bool holds_key(const char *text, const ServiceKeys *keys)
+{
+    for (ServiceKind kind = 0; kind < SERVICE_KINDS; kind++) {
+        const char *key = keys->of[kind];
+        if (key && strlen(key) >= SERVICE_SHORTEST_SECRET && strstr(text, key))
+            return true;
+    }
+    return false;
 }
 
 /* A wrong address is never quoted: it may hold a password, or be the key in the wrong variable. */
-static bool read_address(char *address, const char *key, Error *error)
+static bool read_address(char *address, const ServiceKeys *keys, Error *error)
 {
     if (!(text_starts(address, "https://") || text_starts(address, "http://")) ||
         !is_one_word(address, LONGEST_NAME))
         return error_set(error, SERVICE_ADDRESS " is not an address; it starts with https:// or "
                                                 "http://, as in http://localhost:11434/v1");
-    if (strpbrk(address, "@?#\\") || holds_key(address, key))
-        return error_set(error, SERVICE_ADDRESS " may hold only a host, a port and a path; a key "
-                                                "goes in " SERVICE_KEY);
+    if (strpbrk(address, "@?#\\") || holds_key(address, keys))
+        return error_set(error,
+                         SERVICE_ADDRESS " may hold only a host, a port and a path; a key "
+                                         "goes in %s",
+                         service_key_variable(service_kind(address)));
     while (text_ends(address, "/"))
         address[strlen(address) - 1] = '\0';
     if (text_ends(address, "/chat/completions"))
@@ -88,18 +113,18 @@ static bool read_patience(const char *text, int *patience, Error *error)
 
 bool service_find(Arena *arena, const char *model, Service *service, Error *error)
 {
-    const char *key = NULL;
+    ServiceKeys keys = {0};
     char *address = setting(arena, SERVICE_ADDRESS);
     Service found = {address, model ? model : setting(arena, SERVICE_MODEL)};
-    if (!service_key(arena, &key, error) || (address && !read_address(address, key, error)) ||
+    if (!service_keys(arena, &keys, error) || (address && !read_address(address, &keys, error)) ||
         !read_patience(setting(arena, SERVICE_PATIENCE), &found.patience, error))
         return false;
-    if (found.model && (!service_is_model_name(found.model) || holds_key(found.model, key)))
+    if (found.model && (!service_is_model_name(found.model) || holds_key(found.model, &keys)))
         return error_set(error,
                          "%s is not a model's name, which is one word as the service lists it",
                          model ? "the value of --model" : SERVICE_MODEL);
-    if (!address && key)
-        found.address = DEFAULT_ADDRESS;
+    if (!address && keys.of[SERVICE_VULTR])
+        found.address = VULTR_SITE "/v1";
     *service = found;
     return true;
 }

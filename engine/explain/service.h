@@ -4,15 +4,17 @@
 #include "engine/base/arena.h"
 #include "engine/base/error.h"
 
-#define SERVICE_KEY "VULTR_INFERENCE_API_KEY"
+#define SERVICE_VULTR_KEY "VULTR_INFERENCE_API_KEY"
+#define SERVICE_OTHER_KEY "CAGECHECK_MODEL_API_KEY"
 #define SERVICE_ADDRESS "VULTR_INFERENCE_BASE_URL"
 #define SERVICE_MODEL "VULTR_INFERENCE_MODEL"
 #define SERVICE_PATIENCE "CAGECHECK_MODEL_TIMEOUT"
 
 #define SERVICE_HOW_TO_SET_UP                                                                      \
-    "For a model's advice, put a Vultr Serverless Inference key in " SERVICE_KEY                   \
+    "For a model's advice, put a Vultr Serverless Inference key in " SERVICE_VULTR_KEY             \
     ". For another OpenAI-compatible service, set " SERVICE_ADDRESS                                \
-    " to its address. A local one, such as http://localhost:11434/v1, needs no key."
+    " to its address, and " SERVICE_OTHER_KEY                                                      \
+    " to its key. A local one, such as http://localhost:11434/v1, needs no key."
 
 enum {
     SERVICE_MOST_PATIENCE = 3600,
@@ -30,8 +32,18 @@ typedef struct {
 /* `model` is the user's choice for this once, or NULL. */
 bool service_find(Arena *arena, const char *model, Service *service, Error *error);
 
-/* Printable ASCII without spaces, or NULL if none is set. */
-bool service_key(Arena *arena, const char **key, Error *error);
+typedef enum { SERVICE_VULTR, SERVICE_OTHER, SERVICE_KINDS } ServiceKind;
+
+/* Each is printable ASCII without spaces, or NULL if it is not set. */
+typedef struct {
+    const char *of[SERVICE_KINDS];
+} ServiceKeys;
+
+bool service_keys(Arena *arena, ServiceKeys *keys, Error *error);
+
+/* Whose key this address may be sent. Vultr's goes only to Vultr's own host, over https. */
+ServiceKind service_kind(const char *address);
+const char *service_key_variable(ServiceKind kind);
 
 bool service_is_model_name(const char *name);
 

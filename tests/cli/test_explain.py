@@ -90,13 +90,25 @@ def test_long_code_is_sent_as_an_excerpt_round_its_findings(world, model, explai
 
 
 def test_a_local_service_needs_no_key(world, model, explain):
-    del world.env["VULTR_INFERENCE_API_KEY"]
+    del world.env["CAGECHECK_MODEL_API_KEY"]
     assert explain().advice == "Some advice."
     assert not any("Authorization" in request.headers for request in model.requests)
 
 
+@pytest.mark.parametrize("own", ["", "its-own-key"])
+def test_vultrs_key_goes_to_no_other_service(world, model, explain, own):
+    world.env.update(VULTR_INFERENCE_API_KEY=KEY, CAGECHECK_MODEL_API_KEY=own)
+    model.script = [says("Some advice."), refuses(401, {})]
+    assert explain(receipt=world.check("import socket")["id"]).advice == "Some advice."
+    assert "key in CAGECHECK_MODEL_API_KEY" in explain(status=2).stderr
+    world.run("explain", world.check(f"import socket\nv = '{KEY}'")["id"])
+    assert len(model.chats) == 3 and not any(KEY in r.body for r in model.requests)
+    assert {r.headers["Authorization"] for r in model.requests} == {
+        f"Bearer {own}" if own else None}
+
+
 def test_settings_are_read_as_an_environment_file_leaves_them(world, model, explain):
-    world.env.update(VULTR_INFERENCE_API_KEY=f'"{KEY}"\r',
+    world.env.update(CAGECHECK_MODEL_API_KEY=f'"{KEY}"\r',
                      VULTR_INFERENCE_BASE_URL=f" {model.address}/chat/completions/\n")
     explain()
     assert model.requests[-1].path == "/v1/chat/completions"
@@ -105,10 +117,11 @@ def test_settings_are_read_as_an_environment_file_leaves_them(world, model, expl
 
 @pytest.mark.parametrize("name, value", [
     ("VULTR_INFERENCE_API_KEY", KEY + "\r\nX-More: 1"),
+    ("CAGECHECK_MODEL_API_KEY", KEY + "\r\nX-More: 1"),
     ("VULTR_INFERENCE_BASE_URL", "127.0.0.1:{port}/v1"),
     ("VULTR_INFERENCE_BASE_URL", "http://me:" + KEY + "@127.0.0.1:{port}/v1"),
     ("VULTR_INFERENCE_MODEL", KEY), ("CAGECHECK_MODEL_TIMEOUT", "soon")],
-    ids=["key", "scheme", "password", "model", "timeout"])
+    ids=["vultr", "key", "scheme", "password", "model", "timeout"])
 def test_a_wrong_setting_is_named_and_not_quoted(world, model, explain, name, value):
     world.env[name] = value.format(port=model.port)
     assert name in explain(status=2).stderr
