@@ -17,6 +17,7 @@ void intake_step(Intake *intake, const char *format, ...) PRINTF_LIKE(2);
 /* Says so if text that is being left out holds a line that looks like code. */
 void intake_note_left_out(Intake *intake, Bytes text);
 
+bool notebook_is_likely(const char *name, Bytes text);
 bool notebook_read(Intake *intake, const char *name, Bytes *text, Error *error);
 
 bool fences_is_opening(Bytes line);

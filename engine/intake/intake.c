@@ -76,7 +76,7 @@ bool intake_read_parsing(Arena *arena, const char *name, Bytes input, Source *so
 {
     Intake intake = {.arena = arena};
     Source found;
-    if (!intake_decode(arena, input, &found, error))
+    if (!notebook_decode(arena, name, input, &found, error))
         return false;
     /* Only a program has a coding line, and mended text would no longer be in that coding. A
      * notebook's cells are no paste, and are not unwrapped. */
@@ -108,7 +108,8 @@ bool intake_read_saved(Arena *arena, const char *name, Bytes input, Source *sour
 {
     Intake intake = {.arena = arena};
     Source found;
-    if (!intake_decode(arena, input, &found, error))
+    if (notebook_is_named(name) ? !notebook_decode(arena, name, input, &found, error)
+                                : !intake_decode(arena, input, &found, error))
         return false;
     Bytes text = found.text;
     if (notebook_is_named(name) && !notebook_read(&intake, name, &text, error))

@@ -7,7 +7,8 @@
 #include "engine/base/vec.h"
 #include "engine/python/parse.h"
 
-enum { INTAKE_LIMIT = 8 * 1024 * 1024 };
+/* Of a program or a paste; and of a file, which may be a notebook with large outputs. */
+enum { INTAKE_LIMIT = 8 * 1024 * 1024, INTAKE_FILE_LIMIT = 100 * 1024 * 1024 };
 
 typedef struct {
     Bytes bytes;        /* the program */

@@ -28,6 +28,21 @@ Bytes line_skip(Bytes line, size_t count)
     return (Bytes){line.data + count, line.size - count};
 }
 
+Bytes line_before(Bytes whole, Bytes rest)
+{
+    return (Bytes){whole.data, (size_t)(rest.data - whole.data)};
+}
+
+bool line_is(Bytes line, const char *text)
+{
+    return bytes_equal(line, bytes_of(text));
+}
+
+bool line_has(Bytes line, const char *part)
+{
+    return memmem(line.data, line.size, part, strlen(part)) != NULL;
+}
+
 bool line_starts(Bytes line, const char *prefix)
 {
     size_t size = strlen(prefix);
@@ -72,11 +87,6 @@ Bytes line_trimmed(Bytes line)
     return line;
 }
 
-static bool has(Bytes line, const char *text)
-{
-    return memmem(line.data, line.size, text, strlen(text)) != NULL;
-}
-
 bool line_is_code(Bytes line)
 {
     line = line_trimmed(line);
@@ -89,9 +99,10 @@ bool line_is_code(Bytes line)
     if (line_take(&line, "from "))
         return line_take_any(&line, NAME_BYTES) && line_starts(line, " import ");
     if (line_starts(line, "for "))
-        return has(line, " in ") && line_ends(line, ":");
+        return line_has(line, " in ") && line_ends(line, ":");
     if (line_starts(line, "with ") || line_starts(line, "if ") || line_starts(line, "while "))
-        return line_ends(line, ":") && (has(line, "(") || has(line, "=") || has(line, "True"));
+        return line_ends(line, ":") &&
+               (line_has(line, "(") || line_has(line, "=") || line_has(line, "True"));
     if (!line.size || strchr("0123456789.", line.data[0]) || !line_take_any(&line, NAME_BYTES))
         return false;
     if (line_starts(line, "("))
@@ -125,13 +136,13 @@ static bool is_sentence(Bytes before)
     before = line_unindented(before);
     if (line_ends(before, "`"))
         return true;
-    return before.size && before.data[0] >= 'A' && before.data[0] <= 'Z' && has(before, " ") &&
-           !has(before, "=") && !has(before, "(") && !has(before, "[");
+    return before.size && before.data[0] >= 'A' && before.data[0] <= 'Z' && line_has(before, " ") &&
+           !line_has(before, "=") && !line_has(before, "(") && !line_has(before, "[");
 }
 
 bool lines_end_in_string(Bytes text)
 {
-    if (!has(text, "\"\"\"") && !has(text, "'''"))
+    if (!line_has(text, "\"\"\"") && !line_has(text, "'''"))
         return false;
     AUTO_ARENA Arena arena = {0};
     AUTO_BUF Buf probe = {0};

@@ -4,11 +4,19 @@
 #include "engine/base/buf.h"
 #include "engine/base/vec.h"
 
+#define DIGITS "0123456789"
+
 /* Takes the first line off `rest`, without its newline. False when nothing is left. */
 bool line_next(Bytes *rest, Bytes *line);
 
 void line_add(Buf *out, Bytes line);
 Bytes line_skip(Bytes line, size_t count);
+
+/* What was taken off `whole` to leave `rest`. */
+Bytes line_before(Bytes whole, Bytes rest);
+
+bool line_is(Bytes line, const char *text);
+bool line_has(Bytes line, const char *part);
 bool line_starts(Bytes line, const char *prefix);
 bool line_ends(Bytes line, const char *suffix);
 

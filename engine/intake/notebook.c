@@ -1,25 +1,27 @@
 /* The code cells of a Jupyter notebook. */
 #include "engine/intake/notebook.h"
 
+#include "engine/base/json.h"
 #include "engine/base/text.h"
 #include "engine/intake/forms.h"
-#include "engine/intake/intake.h"
 #include "engine/python/parse.h"
 
-#include <jansson.h>
 #include <string.h>
 
-enum { LOAD_FLAGS = JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL };
+/* engine/cage/boot.py compiles a program that ends so as IPython does. */
+#define AWAITS_LINE "\n# cagecheck: top-level await\n"
+
+static json_t *load(Bytes text, json_error_t *cause)
+{
+    AUTO_ARENA Arena scratch = {0};
+    text = notebook_slim(&scratch, text);
+    return json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, cause);
+}
 
 bool notebook_is_named(const char *name)
 {
     const char *suffix = name ? strrchr(name, '.') : NULL;
     return suffix && strcasecmp(suffix, ".ipynb") == 0;
-}
-
-static const char *text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
 }
 
 /* Jupyter picks the kernel by its name, whatever the other labels say. So one label that says
@@ -28,9 +30,9 @@ static const char *other_language(const json_t *notebook)
 {
     const json_t *metadata = json_object_get(notebook, "metadata");
     const json_t *kernel = json_object_get(metadata, "kernelspec");
-    const char *const labels[] = {text_at(kernel, "language"),
-                                  text_at(json_object_get(metadata, "language_info"), "name"),
-                                  text_at(kernel, "name")};
+    const char *const labels[] = {json_text_at(kernel, "language"),
+                                  json_text_at(json_object_get(metadata, "language_info"), "name"),
+                                  json_text_at(kernel, "name")};
     for (size_t i = 0; i < ARRAY_LEN(labels); i++)
         if (labels[i] && strcasestr(labels[i], "python"))
             return NULL;
@@ -43,9 +45,9 @@ const char *notebook_other_language(Arena *arena, const char *name, Bytes input)
     AUTO_ARENA Arena scratch = {0};
     AUTO_ERROR Error undecoded = {0};
     Source source;
-    if (!notebook_is_named(name) || !intake_decode(&scratch, input, &source, &undecoded))
+    if (!notebook_is_named(name) || !notebook_decode(&scratch, name, input, &source, &undecoded))
         return NULL;
-    json_t *notebook = json_loadb(source.text.data, source.text.size, LOAD_FLAGS, NULL);
+    json_t *notebook = load(source.text, NULL);
     const char *language = other_language(notebook);
     language = language ? arena_printf(arena, "%.40s", language) : NULL;
     json_decref(notebook);
@@ -89,6 +91,27 @@ static bool add_cell(Intake *intake, const json_t *cell, size_t number, Buf *out
     return true;
 }
 
+static bool awaits(const PyNode *node)
+{
+    if (node->kind == PY_FUNCTION || node->kind == PY_LAMBDA)
+        return false;
+    PY_EACH (child, node)
+        if (awaits(child))
+            return true;
+    return node->kind == PY_AWAIT || (node->flags & PY_ASYNC);
+}
+
+static void allow_await(Intake *intake, Buf *program)
+{
+    AUTO_ARENA Arena scratch = {0};
+    Bytes text = buf_bytes(program);
+    if ((!line_has(text, "await") && !line_has(text, "async")) ||
+        !awaits(py_parse(&scratch, text).root))
+        return;
+    buf_add_text(program, AWAITS_LINE);
+    intake_step(intake, "Marked it to run in an event loop, since a cell awaits at its top level.");
+}
+
 static bool join_cells(Intake *intake, const json_t *notebook, Bytes *text, Error *error)
 {
     const json_t *cells = json_object_get(notebook, "cells");
@@ -99,7 +122,7 @@ static bool join_cells(Intake *intake, const json_t *notebook, Bytes *text, Erro
     size_t code_cells = 0, total = json_array_size(cells);
     for (size_t i = 0; i < total; i++) {
         const json_t *cell = json_array_get(cells, i);
-        const char *type = text_at(cell, "cell_type");
+        const char *type = json_text_at(cell, "cell_type");
         if (text_equal(type, "markdown") || text_equal(type, "raw"))
             continue;
         if (!add_cell(intake, cell, i + 1, &out, error))
@@ -107,13 +130,9 @@ static bool join_cells(Intake *intake, const json_t *notebook, Bytes *text, Erro
         code_cells++;
     }
     intake_step(intake, "Took the notebook's code cells, in order: %zu of %zu.", code_cells, total);
+    allow_await(intake, &out);
     *text = arena_bytes(intake->arena, buf_bytes(&out));
     return true;
-}
-
-static bool holds(Bytes text, const char *part)
-{
-    return memmem(text.data, text.size, part, strlen(part)) != NULL;
 }
 
 static bool is_content(Bytes line)
@@ -127,17 +146,36 @@ static bool is_program(Bytes text)
 {
     AUTO_ARENA Arena arena = {0};
     return py_is_valid(text) &&
-           (!holds(text, "\"cells\"") || py_parse(&arena, text).root->child->next);
+           (!line_has(text, "\"cells\"") || py_parse(&arena, text).root->child->next);
+}
+
+bool notebook_is_likely(const char *name, Bytes text)
+{
+    line_take(&text, BYTE_ORDER_MARK);
+    Bytes start = lines_find(text, is_content);
+    return start.size && line_starts(line_unindented(start), "{") &&
+           (notebook_is_named(name) || line_has(start, "\"cell_type\""));
+}
+
+bool notebook_decode(Arena *arena, const char *name, Bytes input, Source *source, Error *error)
+{
+    AUTO_ARENA Arena scratch = {0};
+    if (input.size > INTAKE_LIMIT && input.size <= INTAKE_FILE_LIMIT &&
+        notebook_is_likely(name, input)) {
+        Bytes slim = notebook_slim(&scratch, input), json = slim;
+        line_take(&json, BYTE_ORDER_MARK);
+        AUTO_JSON json_t *notebook = slim.size <= INTAKE_LIMIT ? load(json, NULL) : NULL;
+        input = notebook ? slim : input;
+    }
+    return intake_decode(arena, input, source, error);
 }
 
 bool notebook_read(Intake *intake, const char *name, Bytes *text, Error *error)
 {
-    Bytes start = lines_find(*text, is_content);
-    if (!start.data || !line_starts(line_unindented(start), "{") ||
-        !(notebook_is_named(name) || holds(start, "\"cell_type\"")))
+    if (!notebook_is_likely(name, *text))
         return true;
     json_error_t cause;
-    json_t *notebook = json_loadb(text->data, text->size, LOAD_FLAGS, &cause);
+    json_t *notebook = load(*text, &cause);
     if (!notebook)
         return is_program(*text) && json_error_code(&cause) != json_error_duplicate_key
                    ? true

@@ -154,10 +154,35 @@ TEST(a_notebook_gives_its_code_cells_with_their_shell_lines)
     assert_programs(cases, ARRAY_LEN(cases));
 }
 
+TEST(a_notebook_may_hold_what_pythons_json_writes)
+{
+    static const char *const cases[][3] = {
+        {NOTEBOOK(CELL("code", "\"f()\", \"n\": [NaN, -Infinity, 1e999]")), "f()\n", "1 of 1"},
+        {NOTEBOOK(CELL("code", "\"f()\", \"outputs\": [{\"a\": [\"]\\\"\\ud83d\", NaN]}]")),
+         "f()\n", "1 of 1"},
+        {NOTEBOOK(CELL("code", "\"f('\\ud83d\\ude00\\udc00\\\\ud800 NaN 12')\"")),
+         "f('\xf0\x9f\x98\x80\xef\xbf\xbd\\ud800 NaN 12')\n", "1 of 1"},
+        {NOTEBOOK(CELL("code", "\"[a async for a in b]\"")),
+         "[a async for a in b]\n\n# cagecheck: top-level await\n", "event loop"},
+        {NOTEBOOK(CELL("code", "\"async def f(): await g()\"")), "async def f(): await g()\n",
+         "1 of 1"},
+    };
+    assert_programs(cases, ARRAY_LEN(cases));
+}
+
+TEST(outputs_do_not_count_towards_a_notebooks_size)
+{
+    AUTO_ARENA Arena arena = {0};
+    const char *large = arena_printf(
+        &arena, NOTEBOOK(CELL("code", "\"f()\", \"outputs\": [\"%*s\"]")), INTAKE_LIMIT, "");
+    assert_string_equal(read_text(&arena, large).bytes.data, "f()\n");
+    assert_refused(bytes_of(arena_printf(&arena, "%s\ng()\n", large)), "8 MB");
+}
+
 TEST(a_damaged_notebook_is_not_taken_for_a_python_dictionary)
 {
     assert_refused(bytes_of(NOTEBOOK(CELL("code", "\"f()\"") ",")), "damaged");
-    assert_refused(bytes_of(NOTEBOOK(CELL("code", "\"f()\", \"n\": NaN"))), "damaged");
+    assert_refused(bytes_of(NOTEBOOK(CELL("code", "\"f()\", \"outputs\": [g()]"))), "damaged");
     assert_refused(bytes_of("# saved\n" NOTEBOOK(CELL("code", "\"f()\""))), "damaged");
     AUTO_ARENA Arena arena = {0};
     const char *program = NOTEBOOK(CELL("code", "\"f()\"")) "\ng()\n";
@@ -328,6 +353,8 @@ int main(void)
         cmocka_unit_test(a_transcript_gives_what_was_typed),
         cmocka_unit_test(a_fragment_loses_its_margin_and_odd_spaces_but_not_its_strings),
         cmocka_unit_test(a_notebook_gives_its_code_cells_with_their_shell_lines),
+        cmocka_unit_test(a_notebook_may_hold_what_pythons_json_writes),
+        cmocka_unit_test(outputs_do_not_count_towards_a_notebooks_size),
         cmocka_unit_test(a_damaged_notebook_is_not_taken_for_a_python_dictionary),
         cmocka_unit_test(a_coding_line_is_read_as_python_reads_it),
         cmocka_unit_test(what_is_not_a_program_is_refused_with_its_cause),
