@@ -1,7 +1,10 @@
 #include "cli/receipt_markdown.h"
 
 #include "cli/output.h"
+#include "cli/receipt_facts.h"
+#include "db/decision.h"
 #include "db/release.h"
+#include "db/standing.h"
 #include "engine/base/text.h"
 #include "engine/run/wording.h"
 #include "engine/wording.h"
@@ -113,37 +116,57 @@ static void print_findings(Arena *arena, const Receipt *receipt)
         print_finding(arena, &findings.items[at]);
     if (findings.len > MOST_FINDINGS)
         line("- %zu more: `cagecheck show %s`", findings.len - MOST_FINDINGS, receipt->id);
+    if (receipt->findings_omitted)
+        line("- At least %zu more under the same rules were not kept.", receipt->findings_omitted);
+}
+
+static void print_fact(Arena *arena, const char *label, const char *untrusted)
+{
+    if (untrusted)
+        line("- %s: %s", label, span(arena, untrusted));
+}
+
+static void print_circumstances(Arena *arena, const Receipt *receipt)
+{
+    Facts facts = receipt_facts(arena, receipt);
+    VEC_EACH (fact, &facts)
+        print_fact(arena, fact->label, fact->text);
+    print_fact(arena, "Replay", receipt_facts_replay(arena, receipt));
+}
+
+static void print_decision(Arena *arena, const char *label, const Decision *decision)
+{
+    if (decision->state != DECISION_NONE)
+        line("- %s: **%s** by %s at %s%s%s", label, decision_state_name(decision->state),
+             span(arena, decision->by), prose(arena, decision->at), decision->note ? ": " : "",
+             decision->note ? span(arena, decision->note) : "");
+}
+
+static void print_origin(Arena *arena, const Receipt *receipt)
+{
+    line("%s", "");
+    line("**Receipt** %s, %s, from %s", span(arena, receipt->id), prose(arena, receipt->at),
+         span(arena, receipt->origin));
 }
 
 static void print_facts(Arena *arena, const Record *record)
 {
     const Receipt *receipt = &record->receipt;
-    const Decision *decision = &record->standing;
-    const Refusal *refusal = release_refusal(record);
+    const Refusal *refusal = release_refusal(record), *barred = decision_refusal(record, NULL);
+    print_origin(arena, receipt);
     line("%s", "");
-    line("**Receipt** %s, %s", span(arena, receipt->id), prose(arena, receipt->at));
-    line("%s", "");
-    line("- SHA-256: %s", span(arena, receipt->sha256));
-    if (!record->erased) {
-        Strings coverage = wording_coverage(arena, receipt);
-        VEC_EACH (step, &receipt->intake)
-            line("- Intake: %s", span(arena, *step));
-        VEC_EACH (sentence, &coverage)
-            line("- Scope: %s", span(arena, *sentence));
-        if (receipt->run)
-            line("- Cage: %s; Python %s", text_join_all(arena, &receipt->run->layers, ", "),
-                 span(arena, receipt->run->python_version));
-        line("- Policy: %s", span(arena, receipt->policy_name));
-        line("- Replay: %s", span(arena, wording_replay(arena, receipt)));
-    }
-    if (decision->state == DECISION_NONE)
-        line("- Decision: none");
-    else
-        line("- Decision: **%s** by %s at %s%s%s", decision_state_name(decision->state),
-             span(arena, decision->by), prose(arena, decision->at), decision->note ? ": " : "",
-             decision->note ? span(arena, decision->note) : "");
+    print_fact(arena, "SHA-256", receipt->sha256);
+    if (!record->erased)
+        print_circumstances(arena, receipt);
+    print_decision(arena, "Earlier", &record->earlier);
+    print_decision(arena, "Decision", &record->decision);
+    if (record->decision.state == DECISION_NONE)
+        line("- Decision: none%s", record->earlier.state == DECISION_NONE ? "" : " since");
     line("- Release: only if " RELEASE_CONDITION ". %s%s.", refusal ? "**Not met**: " : "**Met**",
-         refusal ? refusal->reason : "");
+         refusal ? prose(arena, refusal->reason) : "");
+    print_fact(arena, "Released", standing_release(arena, record));
+    if (barred)
+        line("- It cannot be approved: %s.", prose(arena, barred->reason));
 }
 
 static void print_command(Arena *arena, const Receipt *receipt)
@@ -161,8 +184,7 @@ static void print_command(Arena *arena, const Receipt *receipt)
         print_block(arena, prose(arena, part.title), "text",
                     text_join_all(arena, &part.lines, "\n"), LONGEST_BLOCK);
     }
-    line("%s", "");
-    line("**Receipt** %s, %s", span(arena, receipt->id), prose(arena, receipt->at));
+    print_origin(arena, receipt);
 }
 
 void receipt_markdown(const Record *record, bool with_source)
@@ -175,13 +197,18 @@ void receipt_markdown(const Record *record, bool with_source)
         print_command(&arena, receipt);
         return;
     }
+    const char *warning = receipt_facts_warning(&arena, record);
+    if (warning) {
+        line("**Warning**: %s", prose(&arena, warning));
+        line("%s", "");
+    }
     if (record->erased)
         line("Its source, findings and output were erased.");
     else
         print_findings(&arena, receipt);
     if (with_source && !record->erased)
-        print_block(&arena, "Source", "python", wording_source(&arena, receipt->source),
-                    LONGEST_SOURCE);
+        print_block(&arena, receipt->source_masked ? "Source, with its secrets masked" : "Source",
+                    "python", wording_source(&arena, receipt->source), LONGEST_SOURCE);
     if (receipt->run) {
         print_block(&arena, "Output", "text", receipt->run->out, LONGEST_BLOCK);
         print_block(&arena, "Standard error", "text", receipt->run->err, LONGEST_BLOCK);

@@ -1,6 +1,7 @@
 """`show --markdown`, as GitHub's own parser reads it."""
 
 import random
+import re
 import subprocess
 from xml.etree import ElementTree
 
@@ -56,3 +57,43 @@ def test_the_largest_receipt_fits_a_comment(world):
     id = world.check(source, "--observe")["id"]
     text = world.run("show", id, "--markdown", "--source").stdout
     assert 30000 < len(text) < 65536 and "(its start)" in text and "80 more" in text
+
+
+def markdown(world, id):
+    return " ".join("".join(text for _, text in parse(
+        world.run("show", id, "--markdown").stdout)).split())
+
+
+def test_it_warns_of_another_check_that_blocked_the_same_bytes(world):
+    source = "import os\nos.system('git status')\n"
+    lenient = world.write("lenient.ini", "[expect]\nsubprocess = git\n")
+    before = world.check(source, "--policy", lenient)["id"]
+    assert "Warning" not in markdown(world, before)
+    blocked = world.check(source)["id"]
+    after = world.check(source, "--policy", lenient)["id"]
+    assert f"BLOCKED by an earlier check, {blocked}" in markdown(world, after)
+    assert f"BLOCKED by a later check, {blocked}" in markdown(world, before)
+    assert "It cannot be approved" in markdown(world, before)
+    world.run("forget", after, "-y")
+    assert f"BLOCKED by an earlier check, {blocked}" in markdown(world, after)
+
+
+def test_it_counts_the_findings_that_were_not_kept(world):
+    receipt = world.check("import os\n" + "".join(f"os.system('a{n}')\n" for n in range(130)))
+    assert receipt["findings_omitted"] == 30
+    assert "80 more" in markdown(world, receipt["id"])
+    assert "At least 30 more" in markdown(world, receipt["id"])
+
+
+def test_it_has_every_line_of_the_text_receipt(world):
+    source = "```python\ndef unused(): pass\nprint(1)\n```\n"
+    flags = "--observe", "--file", world.write("in.txt", "x")
+    world.run("reject", world.check(source, *flags)["id"], "-y", "--note", "too soon")
+    id = world.check(source, *flags, args=["--fast"])["id"]
+    world.run("approve", id, "-y")
+    world.run("release", id, "-o", "out.py")
+    labels = set(re.findall(r"^([A-Z][a-z]+) ", world.run("show", id).stdout, re.M)) - {"Next"}
+    assert {"Intake", "Inputs", "Scope", "Earlier", "Decision", "Released"} <= labels
+    text = markdown(world, id)
+    for said in (*labels, "in.txt", "--fast", "with --observe", "too soon", "from cli", "out.py"):
+        assert said in text
