@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/call/shell.h"
-#include "engine/call/shell_syntax.h"
+#include "engine/shell/shell_syntax.h"
 
 typedef struct {
     const char *command; /* all of it, as it was written */

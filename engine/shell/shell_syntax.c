@@ -1,7 +1,7 @@
-#include "engine/call/shell_syntax.h"
+#include "engine/shell/shell_syntax.h"
 
 #include "engine/base/text.h"
-#include "engine/call/braces.h"
+#include "engine/shell/braces.h"
 
 #include <ctype.h>
 #include <string.h>

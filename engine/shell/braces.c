@@ -1,4 +1,4 @@
-#include "engine/call/braces.h"
+#include "engine/shell/braces.h"
 
 #include <ctype.h>
 #include <string.h>
