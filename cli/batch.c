@@ -15,8 +15,8 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-/* An input's outcome is a Verdict, or this. */
-enum { NO_VERDICT = VERDICT_COUNT };
+/* An input's outcome is a Verdict, or NO_VERDICT. NOT_KEPT is added where its files were lost. */
+enum { NO_VERDICT = VERDICT_COUNT, NOT_KEPT = 0x100 };
 
 typedef struct Runner {
     Batch *batch;
@@ -29,7 +29,7 @@ typedef struct Runner {
     bool in_worker, opened;
 
     size_t tally[NO_VERDICT + 1];
-    bool printed;
+    bool printed, not_kept;
     Progress progress;
 } Runner;
 
@@ -88,6 +88,8 @@ void batch_show_scan(Batch *batch, const Receipt *receipt)
 void batch_show_record(Batch *batch, const Record *record, const Kept *kept)
 {
     bool shown = take_verdict(batch, &record->receipt);
+    if (kept && kept->failure)
+        batch->runner->outcome |= NOT_KEPT;
     if (shown && batch->runner->as_text) {
         receipt_text_record(record, TEXT_BRIEF);
         if (kept)
@@ -178,6 +180,12 @@ static bool pass_on(Runner *runner, Bytes out)
     return true;
 }
 
+static void count_outcome(Runner *runner, int outcome)
+{
+    runner->tally[outcome & ~NOT_KEPT]++;
+    runner->not_kept |= outcome & NOT_KEPT;
+}
+
 /* Each result is out as soon as those before it are. main reports a write that failed. */
 static bool take(void *context, size_t job, const JobResult *result)
 {
@@ -188,7 +196,7 @@ static bool take(void *context, size_t job, const JobResult *result)
     bool whole = !result->failure && pass_on(runner, result->out);
     bool written = output_flush(&unwritten);
     (void)fwrite(result->err.data, 1, result->err.size, stderr);
-    runner->tally[whole ? result->code : NO_VERDICT]++;
+    count_outcome(runner, whole ? result->code : NO_VERDICT);
     if (!whole) {
         AUTO_ERROR Error error = {0};
         const BatchInput *input = &runner->inputs.list.items[job];
@@ -244,7 +252,7 @@ static Status judge_all(Runner *runner, size_t workers)
 {
     size_t count = runner->batch->count;
     if (count == 1 && !runner->inputs.has_folder) {
-        runner->tally[judge_input(runner, 0)]++;
+        count_outcome(runner, judge_input(runner, 0));
     } else {
         close_batch(runner);
         /* Workers print to files, so they must inherit what output knows of the terminal. */
@@ -257,7 +265,7 @@ static Status judge_all(Runner *runner, size_t workers)
             return STATUS_FAILED;
         show_tally(runner);
     }
-    if (runner->tally[NO_VERDICT])
+    if (runner->tally[NO_VERDICT] || runner->not_kept)
         return STATUS_FAILED;
     if (runner->tally[VERDICT_BLOCKED])
         return STATUS_NO;

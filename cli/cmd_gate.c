@@ -34,6 +34,11 @@ static const char *reason_of(Arena *arena, const Gate *gate)
     const char *id = wording_short_id(arena, gate->receipt);
     if (gate->state == GATE_BLOCKED)
         return arena_printf(arena, "BLOCKED, and cannot be approved: cagecheck show %s", id);
+    if (gate->lapse)
+        return arena_printf(
+            arena,
+            "its approval has lapsed: %s; it needs a new check with --project, and a new approval",
+            gate->lapse);
     if (gate->change_only)
         return "only a change to it was approved; use `cagecheck check` on the whole file";
     if (gate->state == GATE_UNDECIDED)
@@ -65,7 +70,7 @@ static Status judge_file(const Args *args, Db *db, const char *path)
     AUTO_BUF Buf bytes = {0};
     Gate gate;
     if (!batch_read(path, &bytes, &error) ||
-        !gate_judge(db, buf_bytes(&bytes), &arena, &gate, &error)) {
+        !gate_judge_file(db, path, buf_bytes(&bytes), &arena, &gate, &error)) {
         output_message("%s", error.message);
         batch_json_error(args, path, &error);
         return STATUS_FAILED;

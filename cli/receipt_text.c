@@ -252,6 +252,14 @@ void receipt_text_record(const Record *record, TextLength length)
         receipt_text_field("Warning",
                            arena_printf(&arena, "The same bytes were BLOCKED by %s check, %s.",
                                         record->blocked_later ? "a later" : "an earlier", block));
+    if (record->changed_module)
+        receipt_text_field("Warning",
+                           arena_printf(&arena, "The module %s has changed since this check.",
+                                        record->changed_module));
+    else if (record->lapse)
+        receipt_text_field(
+            "Warning",
+            arena_printf(&arena, "An approval of these bytes has lapsed: %s.", record->lapse));
     receipt_text_field("Earlier", standing_decision(&arena, &record->earlier));
     receipt_text_field("Decision", standing_decision(&arena, &record->decision));
     receipt_text_field("Release", standing_condition(&arena, record));

@@ -2,6 +2,7 @@
 
 #include "db/chain.h"
 #include "db/history.h"
+#include "db/project_approval.h"
 #include "db/sql.h"
 #include "db/store.h"
 #include "db/tags.h"
@@ -48,6 +49,8 @@ const Refusal *decision_refusal(const Record *record, const Policy *policy)
         return &not_run;
     if (record->erased)
         return &erased;
+    if (record->changed_module)
+        return project_approval_refusal();
     if (receipt->verdict == VERDICT_HELD &&
         (!receipt->approve_held || (policy && !policy->approve_held)))
         return &never;

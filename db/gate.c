@@ -1,5 +1,6 @@
 #include "db/gate.h"
 
+#include "db/project_approval.h"
 #include "db/release.h"
 #include "db/sql.h"
 #include "db/store.h"
@@ -49,8 +50,22 @@ bool gate_judge(Db *db, Bytes bytes, Arena *arena, Gate *gate, Error *error)
                        receipt->id,
                        receipt->verdict,
                        newest.standing,
-                       newest.standing.state == DECISION_APPROVED && release_is_partial(&newest)};
+                       newest.standing.state == DECISION_APPROVED && release_is_partial(&newest),
+                       newest.lapse};
     return ok;
+}
+
+bool gate_judge_file(Db *db, const char *path, Bytes bytes, Arena *arena, Gate *gate, Error *error)
+{
+    if (!gate_judge(db, bytes, arena, gate, error) ||
+        (gate->state == GATE_APPROVED &&
+         !project_approval_at(db, &gate->decision, path, arena, &gate->lapse, error)))
+        return false;
+    if (gate->lapse && gate->state == GATE_APPROVED) {
+        gate->state = GATE_UNDECIDED;
+        gate->decision = (Decision){0};
+    }
+    return true;
 }
 
 const char *gate_state_name(GateState state)

@@ -43,6 +43,10 @@ typedef struct {
     /* The ids of the newest BLOCKED receipts of the same bytes after and before this one, or NULL.
      * The first forbids approval; the second deserves a warning. */
     const char *blocked_later, *blocked_earlier;
+
+    /* By project_approval.h; or NULL. A module that is no longer as this check saw it, which
+     * forbids approval, and why the newest approval of these bytes does not stand. */
+    const char *changed_module, *lapse;
 } Record;
 
 /* `id` may be any unique prefix. On failure there is nothing to free. */

@@ -1,6 +1,7 @@
 #include "db/release.h"
 
 #include "db/chain.h"
+#include "db/project_approval.h"
 #include "db/sql.h"
 #include "db/store.h"
 #include "engine/base/digest.h"
@@ -47,6 +48,8 @@ const Refusal *release_refusal(const Record *record)
         return &masked;
     if (record->standing.state == DECISION_REJECTED)
         return &rejected;
+    if (record->changed_module)
+        return project_approval_refusal();
     if (release_is_partial(record))
         return &partial;
     return record->standing.state == DECISION_APPROVED ? NULL : &undecided;

@@ -1,6 +1,7 @@
 #include "db/store.h"
 
 #include "db/chain.h"
+#include "db/project_approval.h"
 #include "db/sql.h"
 #include "db/tags.h"
 #include "engine/agent/origin.h"
@@ -262,5 +263,5 @@ bool store_read_standing(Db *db, Record *record, Error *error)
     record->released = (Release){release.by, release.at, release.note};
     record->blocked_later = blocks[true];
     record->blocked_earlier = blocks[false];
-    return true;
+    return project_approval_review(db, record, error);
 }

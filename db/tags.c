@@ -61,6 +61,8 @@ bool tags_add_receipt(Db *db, int64_t position, const Receipt *receipt, const St
     VEC_PUSH(&arena, &tags, arena_printf(&arena, "verdict:%s", verdict_name(receipt->verdict)));
     add_origin(&arena, &tags, receipt->origin);
     VEC_PUSH(&arena, &tags, arena_printf(&arena, "name:%s", receipt->name));
+    if (receipt->modules.files.len)
+        VEC_PUSH(&arena, &tags, TAG_MODULES);
     VEC_EACH (rule, rules)
         VEC_PUSH(&arena, &tags, arena_printf(&arena, "rule:%s", *rule));
     if (receipt->verdict == VERDICT_HELD)

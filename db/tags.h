@@ -6,6 +6,7 @@
 
 #define TAG_DAY "day:" /* every link has one; the other tags are for receipts and for agents */
 #define TAG_QUEUE "queue"
+#define TAG_MODULES "modules" /* it listed some; this outlasts its erasure */
 
 bool tags_add_link(Db *db, int64_t position, const char *at, Error *error);
 

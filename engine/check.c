@@ -4,6 +4,7 @@
 #include "engine/base/digest.h"
 #include "engine/base/text.h"
 #include "engine/cage/cage.h"
+#include "engine/modules/modules.h"
 #include "engine/redact.h"
 #include "engine/scan/scan.h"
 #include "engine/version.h"
@@ -24,6 +25,8 @@ static bool open_project(const CheckRequest *request, Project *project, Findings
         return true;
     if (!project_open(findings->arena, request->policy, &request->inputs, request->project, project,
                       error))
+        return false;
+    if (!project_survey(findings->arena, project, error))
         return false;
     project->file = request->project_file
                         ? request->project_file
@@ -73,8 +76,7 @@ static bool dispatch(const CheckRequest *request, const Source *source, Project 
 {
     Interpreter python;
     if (!interpreter_find_for(findings->arena, request->python, request->policy->places.home,
-                              project->root, &python, error) ||
-        (project->root && !project_survey(findings->arena, project, error)))
+                              project->root, &python, error))
         return false;
     /* A child's peak memory starts at its parent's size, and a large scan leaves a large heap. */
     if (mallinfo2().arena > LARGE_HEAP)
@@ -134,14 +136,21 @@ bool check_run(const CheckRequest *request, Receipt *receipt, Error *error)
     Project project = {0};
     bool checked = open_project(request, &project, &findings, error) &&
                    read_and_scan(request, &source, &findings, error);
+    ProjectModules modules = {0};
+    AUTO_MODULE_SEARCH ModuleSearch *search =
+        findings.project ? modules_search_new(&findings, &modules) : NULL;
+    checked = checked && (!search || modules_scan(search, &source, request->pytest, error));
     bool dispatching =
         !request->existing && (request->observe || !findings_count(&findings.list, ACTION_BLOCK));
     if (!checked ||
-        (dispatching && !dispatch(request, &source, &project, &findings, &ran, error))) {
+        (dispatching && !dispatch(request, &source, &project, &findings, &ran, error)) ||
+        (dispatching && search &&
+         !modules_scan_imported(search, &ran.run.project_modules, error))) {
         receipt_free(receipt);
         return false;
     }
     conclude(request, &source, &findings, dispatching ? &ran : NULL, receipt);
+    receipt->modules = modules;
     receipt->change_only = request->existing;
     if (request->existing)
         receipt_excuse(receipt, request->existing, false);

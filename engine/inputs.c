@@ -6,6 +6,10 @@
 #include "engine/secrets/secrets.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+enum { NS_PER_SECOND = 1000 * 1000 * 1000 };
 
 static bool read_input(Arena *arena, const Inputs *inputs, const char *path,
                        const Strings *secret_globs, Bytes *content, Error *error)
@@ -61,12 +65,35 @@ bool inputs_add_bytes(Arena *arena, Inputs *inputs, const char *name, Bytes cont
     return add(arena, inputs, name, added, error);
 }
 
+/* The first moment of 1970, which reproducible builds give their files, must not read as none. */
+static int64_t time_of(const char *path)
+{
+    struct stat info;
+    int64_t ns;
+    if (stat(path, &info) < 0 || !S_ISREG(info.st_mode) ||
+        __builtin_mul_overflow(info.st_mtim.tv_sec, NS_PER_SECOND, &ns) ||
+        __builtin_add_overflow(ns, info.st_mtim.tv_nsec, &ns))
+        return 0;
+    return ns ? ns : 1;
+}
+
+bool inputs_restore_time(const InputFile *file, const char *path, Error *error)
+{
+    struct timespec time = {file->modified_ns / NS_PER_SECOND, file->modified_ns % NS_PER_SECOND};
+    if (time.tv_nsec < 0)
+        time = (struct timespec){time.tv_sec - 1, time.tv_nsec + NS_PER_SECOND};
+    return !file->modified_ns ||
+           utimensat(AT_FDCWD, path, (struct timespec[]){time, time}, 0) == 0 ||
+           error_set(error, "cannot give the input %s its time: %m", file->name);
+}
+
 bool inputs_add_file(Arena *arena, Inputs *inputs, const char *path, const Strings *secret_globs,
                      Error *error)
 {
     InputFile added = {.name = path_normal(arena, path)};
     if (added.name[0] == '/' || path_climbs(added.name))
         added.name = path_base(added.name);
+    added.modified_ns = time_of(path);
     return read_input(arena, inputs, path, secret_globs, &added.content, error) &&
            add(arena, inputs, path, added, error);
 }
@@ -84,7 +111,8 @@ Inputs inputs_copy(Arena *arena, const Inputs *inputs)
         copy.standard_input = arena_bytes(arena, inputs->standard_input);
     VEC_EACH (file, &inputs->files)
         VEC_PUSH(arena, &copy.files,
-                 (InputFile){arena_strdup(arena, file->name), arena_bytes(arena, file->content)});
+                 (InputFile){arena_strdup(arena, file->name), arena_bytes(arena, file->content),
+                             file->modified_ns});
     VEC_EACH (argument, &inputs->args)
         VEC_PUSH(arena, &copy.args, arena_strdup(arena, *argument));
     return copy;

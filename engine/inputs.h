@@ -12,6 +12,7 @@ enum { INPUTS_LIMIT = 32 * 1024 * 1024 }; /* for all files and standard input to
 typedef struct {
     const char *name; /* a normal relative path, under the working folder */
     Bytes content;
+    int64_t modified_ns; /* since 1970; 0 for a file that has no time of its own */
 } InputFile;
 
 typedef struct {
@@ -30,6 +31,9 @@ bool inputs_set_stdin(Arena *arena, Inputs *inputs, const char *path, const Stri
 
 /* Adds a file that is on no disk. The content is not copied. */
 bool inputs_add_bytes(Arena *arena, Inputs *inputs, const char *name, Bytes content, Error *error);
+
+/* Gives its copy at `path` the time that it had. */
+bool inputs_restore_time(const InputFile *file, const char *path, Error *error);
 
 Inputs inputs_copy(Arena *arena, const Inputs *inputs);
 

@@ -3,16 +3,18 @@
 #include "engine/base/diff.h"
 #include "engine/base/digest.h"
 #include "engine/base/text.h"
-#include "engine/check.h"
 #include "engine/intake/intake.h"
 #include "engine/python/shape.h"
 #include "engine/python/token.h"
+#include "engine/redact.h"
+#include "engine/scan/scan.h"
 
 #include <string.h>
 
 typedef struct {
-    Finding finding; /* its rule, line and target */
+    Finding finding; /* its rule, line, target and message */
     const char *key;
+    bool moved;     /* it is unmatched in its file, and left another */
     bool untouched; /* its line is in the old version too */
 } Mark;
 
@@ -117,26 +119,27 @@ static Version scan_version(Novelty *novelty, Arena *scratch, const Change *chan
     Arena *arena = &novelty->arena;
     Version version = {bytes_of("")};
     Source source;
-    Receipt receipt;
-    if (!input.data || !intake_read_saved(scratch, name, input, &source, &unreadable) ||
-        !check_scan(&(CheckRequest){.name = name,
-                                    .input = input,
-                                    .policy = novelty->policy,
-                                    .project_file = change->place,
-                                    .as_saved = true},
-                    &receipt, &unreadable))
+    if (!input.data || !intake_read_saved(scratch, name, input, &source, &unreadable))
         return version;
+    Findings findings = {scratch, novelty->policy, novelty->project, change->place};
+    scan_source(&source, NULL, &findings);
+    findings_sort(&findings.list);
+    /* Targets are compared with a receipt's, which are masked. */
+    Receipt receipt = {.origin = "", .source = source.bytes, .findings = findings.list};
+    if (findings.list.len)
+        redact_receipt(&receipt, NULL, findings.without_secrets);
     version.text = source.text;
     if (receipt.findings.len)
         version.shapes = py_shapes(scratch, source.text);
     VEC_EACH (finding, &receipt.findings) {
         Finding kept = {finding->rule, .line = finding->line,
-                        .target = arena_strdup(arena, finding->target)};
+                        .target = arena_strdup(arena, finding->target),
+                        .message = arena_strdup(arena, finding->message)};
         VEC_PUSH(scratch, &version.marks, (Mark){kept, key_of(arena, &version, finding, NULL)});
     }
     /* Past the bound on findings a new one could pass unseen, so the whole text has to match. */
-    if (receipt.findings_omitted) {
-        Finding too_many = {RULE_UNSCANNED};
+    if (findings.omitted) {
+        Finding too_many = {RULE_UNSCANNED, .message = RECEIPT_TOO_MANY};
         VEC_PUSH(scratch, &version.marks,
                  (Mark){too_many, key_of(arena, &version, &too_many, NULL)});
     }
@@ -255,12 +258,27 @@ const FindingList *novelty_existing(Novelty *novelty, const char *name)
 {
     if (!novelty->settled)
         VEC_EACH (file, &novelty->in_order)
-            VEC_EACH (mark, &(*file)->unmatched)
-                if (take(&novelty->left, mark->key))
+            VEC_EACH (mark, &(*file)->unmatched) {
+                mark->moved = take(&novelty->left, mark->key);
+                if (mark->moved)
                     VEC_PUSH(&novelty->arena, &(*file)->existing, mark->finding);
+            }
     novelty->settled = true;
     const struct ChangedFile *file = map_get(&novelty->files, bytes_of(name));
     return file ? &file->existing : NULL;
+}
+
+void novelty_report(Novelty *novelty, const char *name, Findings *findings)
+{
+    if (!novelty_existing(novelty, name))
+        return;
+    const struct ChangedFile *file = map_get(&novelty->files, bytes_of(name));
+    VEC_EACH (mark, &file->unmatched) {
+        Finding finding = mark->finding;
+        finding.file = name;
+        if (!mark->moved)
+            findings_add(findings, finding);
+    }
 }
 
 void novelty_free(Novelty *novelty)

@@ -7,9 +7,10 @@
 
 #define AUTO_NOVELTY CLEANUP(novelty_free)
 
-/* Set `policy`, and leave the rest zero. */
+/* Set `policy` and any `project`, and leave the rest zero. */
 typedef struct {
     const Policy *policy;
+    const Project *project; /* in which the files would run; or NULL */
     Arena arena;
     Map files;
     VEC(struct ChangedFile *) in_order;
@@ -31,5 +32,8 @@ void novelty_add(Novelty *novelty, const Change *change);
 /* The findings of the file's new version that are not new, for CheckRequest.existing; NULL if it
  * was never added. Add first all the files between which code may have moved. */
 const FindingList *novelty_existing(Novelty *novelty, const char *name);
+
+/* Adds its other findings to a collector, as those of that file. */
+void novelty_report(Novelty *novelty, const char *name, Findings *findings);
 
 void novelty_free(Novelty *novelty);

@@ -101,22 +101,33 @@ typedef struct {
     Strings aliases;
     Map clear;
     VEC(struct stat) shared; /* secret files that have more than one name */
+    Error *error;
 } Survey;
 
 /* Returns whether the entry is known to be open. */
 typedef bool Visit(Survey *survey, const char *path, unsigned char type);
 
+/* What is not listed stays closed, but a secret there could have another name outside. */
+static void note_failure(Survey *survey, const char *path)
+{
+    if (!folder_is_unreachable(errno))
+        error_set(survey->error, "cannot search %s for secrets: %m; nothing was run, so try again",
+                  path);
+}
+
 /* Returns whether everything under the folder is. */
 static bool walk(Survey *survey, const char *path, Visit *visit, int depth)
 {
     AUTO_FOLDER DIR *folder = depth <= DEEPEST ? opendir(path) : NULL;
+    if (!folder && depth <= DEEPEST)
+        note_failure(survey, path);
     if (!folder)
         return false;
     AUTO_ARENA Arena arena = {0};
     bool clear = depth < DEEPEST;
-    const struct dirent *entry;
-    while (survey->entries <= PROJECT_MOST_FILES && (entry = folder_next(folder))) {
-        survey->entries++;
+    FOLDER_EACH (entry, folder) {
+        if (++survey->entries > PROJECT_MOST_FILES || survey->error->message)
+            return false;
         const char *child = path_join(&arena, path, entry->d_name);
         unsigned char type = entry->d_type;
         struct stat info;
@@ -126,7 +137,10 @@ static bool walk(Survey *survey, const char *path, Visit *visit, int depth)
         if (type == DT_DIR && !is_private_to_git(survey->project, child))
             clear &= walk(survey, child, visit, depth + 1);
     }
-    clear &= errno == 0; /* or the listing was cut short */
+    if (errno) {
+        note_failure(survey, path);
+        return false;
+    }
     if (clear)
         *map_put(survey->arena, &survey->clear, arena_bytes(survey->arena, bytes_of(path))) =
             survey->project;
@@ -136,7 +150,9 @@ static bool walk(Survey *survey, const char *path, Visit *visit, int depth)
 static void note_shared(Survey *survey, const char *path)
 {
     struct stat info;
-    if (stat(path, &info) == 0 && S_ISREG(info.st_mode) && info.st_nlink > 1)
+    if (stat(path, &info) < 0)
+        note_failure(survey, path);
+    else if (S_ISREG(info.st_mode) && info.st_nlink > 1)
         VEC_PUSH(survey->arena, &survey->shared, info);
 }
 
@@ -150,6 +166,8 @@ static bool find_links(Survey *survey, const char *path, unsigned char type)
         note_shared(survey, path);
     AUTO_ARENA Arena arena = {0};
     const char *real = type == DT_LNK ? file_real_path(&arena, path) : NULL;
+    if (!real && type == DT_LNK)
+        note_failure(survey, path);
     if (!real)
         return !closed;
     if (is_secret(project, path) && path_within(real, project->root)) {
@@ -178,12 +196,14 @@ static bool find_other_names(Survey *survey, const char *path, unsigned char typ
 
 bool project_survey(Arena *arena, Project *project, Error *error)
 {
-    Survey survey = {arena, project};
+    Survey survey = {arena, project, .error = error};
     walk(&survey, project->root, find_links, 0);
     if (survey.shared.len && survey.entries <= PROJECT_MOST_FILES) {
         survey.entries = 0;
         walk(&survey, project->root, find_other_names, 0);
     }
+    if (error->message)
+        return false;
     AUTO_ARENA Arena folders = {0};
     VEC_EACH (alias, &survey.aliases)
         for (const char *path = *alias; !text_equal(path, "/"); path = path_folder(&folders, path))

@@ -22,8 +22,7 @@ void receipt_excuse(Receipt *receipt, const FindingList *existing, bool drop)
     FindingList all = receipt->findings;
     if (receipt->findings_omitted)
         VEC_PUSH(&receipt->arena, &all,
-                 (Finding){RULE_UNSCANNED, ACTION_HOLD,
-                           .message = "It has too many findings to tell which of them are new."});
+                 (Finding){RULE_UNSCANNED, ACTION_HOLD, .message = RECEIPT_TOO_MANY});
     receipt->findings = (FindingList){0};
     receipt->findings_omitted = 0;
     VEC_EACH (finding, &all) {

@@ -24,6 +24,18 @@ typedef struct {
 } MadeFile;
 
 typedef struct {
+    const char *name;   /* from the project's top */
+    const char *sha256; /* NULL if it was not read */
+    bool scanned;       /* since it was not as committed */
+} ProjectModule;
+
+/* What the code can import from its project, by any line and at any depth. */
+typedef struct {
+    VEC(ProjectModule) files;
+    Strings sought; /* paths with no suffix, at which a new module would be imported too */
+} ProjectModules;
+
+typedef struct {
     uint64_t passed, failed, skipped;
 } RunTests;
 
@@ -35,7 +47,7 @@ typedef struct {
     uint64_t peak_memory;
     VEC(RunFile) files;            /* made or changed in the working folder, by name */
     VEC(RunFunction) never_called; /* by line */
-    Strings project_modules;       /* imported from the project, and so run without a scan */
+    Strings project_modules;       /* imported from the project in this run */
     RunTests *tests;    /* pytest's counts. Without pytest, zeros if it has tests and none ran */
     VEC(MadeFile) made; /* only where the request asked; never stored */
 
@@ -59,6 +71,7 @@ typedef struct {
     const char *name;
     const char *project;      /* the folder or repository that the code belongs to, or NULL */
     const char *project_file; /* where it stood in that, or NULL */
+    ProjectModules modules;
 
     const char *sha256; /* of the bytes after intake, before masking; NULL for a scan alone */
     Bytes source;       /* those bytes, masked; intake_decode makes them text */
@@ -83,6 +96,8 @@ typedef struct {
     CommandRun *command;
     Recommendation recommendation;
 } Receipt;
+
+#define RECEIPT_TOO_MANY "It has too many findings to tell which of them are new."
 
 /* Makes notes of the findings that a change did not bring in, or drops them, and judges the receipt
  * by the rest. */

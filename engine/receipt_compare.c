@@ -59,6 +59,11 @@ Comparison receipt_compare(Arena *arena, const Receipt *first, const Receipt *se
     note_change(arena, changes, "CageCheck", first->version, second->version);
     if (first->inputs_masked)
         VEC_PUSH(arena, changes, "inputs: the secrets in them are masked now");
+    VEC_EACH (was, &first->modules.files)
+        VEC_EACH (is, &second->modules.files)
+            if (was->sha256 && text_equal(was->name, is->name) &&
+                !text_equal(was->sha256, is->sha256))
+                VEC_PUSH(arena, changes, arena_printf(arena, "module: %s was rewritten", is->name));
     if (first->project && !result.same)
         VEC_PUSH(arena, changes, "project: it was read as it is now, which may not be as it was");
     const Run *was = first->run, *is = second->run;

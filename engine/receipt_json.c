@@ -90,12 +90,25 @@ static json_t *inputs_to_json(const Receipt *receipt)
 {
     const Inputs *inputs = &receipt->inputs;
     json_t *files = json_array();
-    VEC_EACH (file, &inputs->files)
-        push(files, input_to_json(file->name, file->content));
+    VEC_EACH (file, &inputs->files) {
+        json_t *json = input_to_json(file->name, file->content);
+        json_object_set_new(json, "modified_ns",
+                            file->modified_ns ? json_integer(file->modified_ns) : json_null());
+        push(files, json);
+    }
     return json_pack("{so, so, so, sb}", "files", files, "stdin",
                      inputs->standard_input.data ? input_to_json(NULL, inputs->standard_input)
                                                  : json_null(),
                      "args", json_from_strings(&inputs->args), "masked", receipt->inputs_masked);
+}
+
+static json_t *modules_to_json(const ProjectModules *modules)
+{
+    json_t *files = json_array();
+    VEC_EACH (module, &modules->files)
+        push(files, json_pack("{ss, ss?, sb}", "name", module->name, "sha256", module->sha256,
+                              "scanned", module->scanned));
+    return json_pack("{so, so}", "files", files, "sought", json_from_strings(&modules->sought));
 }
 
 static json_t *policy_to_json(const Receipt *receipt)
@@ -123,6 +136,7 @@ static json_t *common_to_json(const Receipt *receipt)
 json_t *receipt_to_json(const Receipt *receipt)
 {
     json_t *json = common_to_json(receipt);
+    json_object_set_new(json, "modules", mem_require(modules_to_json(&receipt->modules)));
     json_object_set_new(json, "command", mem_require(command_json_write(receipt)));
     if (receipt->command)
         json_object_set_new(json, "layers", json_from_strings(&receipt->command->layers));
@@ -131,9 +145,10 @@ json_t *receipt_to_json(const Receipt *receipt)
 
 json_t *receipt_scan_to_json(const Receipt *receipt)
 {
-    return mem_require(json_pack("{ss, ss, so}", "name", receipt->name, "verdict",
+    return mem_require(json_pack("{ss, ss, so, sI}", "name", receipt->name, "verdict",
                                  verdict_name(receipt->verdict), "findings",
-                                 receipt_findings_to_json(&receipt->findings)));
+                                 receipt_findings_to_json(&receipt->findings), "findings_omitted",
+                                 (json_int_t)receipt->findings_omitted));
 }
 
 static Finding read_finding(JsonReader *reader, const json_t *json)
@@ -200,9 +215,29 @@ static void read_inputs(JsonReader *reader, const json_t *json, Receipt *receipt
     size_t at;
     json_array_foreach (files, at, file)
         VEC_PUSH(reader->arena, &receipt->inputs.files,
-                 (InputFile){json_read_text(reader, file, "name"), bytes_of("")});
+                 (InputFile){json_read_text(reader, file, "name"), bytes_of(""),
+                             json_integer_value(json_object_get(file, "modified_ns"))});
     receipt->inputs.args = json_read_strings(reader, json, "args");
     receipt->inputs_masked = json_read_flag(reader, json, "masked");
+}
+
+/* Where a receipt lists none, those that its run imported are known by name alone. */
+static void read_modules(JsonReader *reader, const json_t *json, Receipt *receipt)
+{
+    ProjectModules *modules = &receipt->modules;
+    if (!json && receipt->run)
+        VEC_EACH (name, &receipt->run->project_modules)
+            VEC_PUSH(reader->arena, &modules->files, (ProjectModule){*name});
+    if (!json)
+        return;
+    const json_t *files = json_read_array(reader, json, "files"), *file;
+    size_t at;
+    json_array_foreach (files, at, file)
+        VEC_PUSH(reader->arena, &modules->files,
+                 (ProjectModule){json_read_text(reader, file, "name"),
+                                 json_read_optional(reader, file, "sha256"),
+                                 json_read_flag(reader, file, "scanned")});
+    modules->sought = json_read_strings(reader, json, "sought");
 }
 
 static void read_policy(JsonReader *reader, const json_t *json, Receipt *receipt)
@@ -245,6 +280,7 @@ bool receipt_from_json(json_t *json, Receipt *receipt, Error *error)
     const json_t *run = json_object_get(json, "run");
     if (!json_is_null(run))
         receipt->run = read_run(&reader, run, json_read_strings(&reader, json, "layers"));
+    read_modules(&reader, json_object_get(json, "modules"), receipt);
     if (verdict_is_command(receipt->verdict))
         json_expect(&reader, command_json_read(json_object_get(json, "command"), receipt),
                     "command");

@@ -8,7 +8,7 @@
 /* The caller owns the results, which are never NULL. The source is left out, and an input is
  * described by its size and hash. */
 json_t *receipt_to_json(const Receipt *receipt);
-json_t *receipt_scan_to_json(const Receipt *receipt); /* name, verdict and findings */
+json_t *receipt_scan_to_json(const Receipt *receipt); /* name, verdict, findings and their count */
 json_t *receipt_findings_to_json(const FindingList *findings);
 json_t *receipt_limits_to_json(Limits values);
 

@@ -85,7 +85,8 @@ static bool fill(Arena *arena, const Scratch *scratch, Bytes source, const Input
             return error_set(error, "the input %s is the code being checked; leave it out",
                              input->name);
         if (!folder_make(path_folder(arena, path), error) ||
-            !file_create(path, input->content, 0644, error))
+            !file_create(path, input->content, 0644, error) ||
+            !inputs_restore_time(input, path, error))
             return false;
     }
     return true;

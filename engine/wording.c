@@ -208,12 +208,14 @@ static void add_setting(Arena *arena, Strings *sentences, const Receipt *receipt
     if (!receipt->project_file || receipt->change_only)
         return;
     VEC_PUSH(arena, sentences,
-             arena_printf(arena,
-                          "Checked as %s in the project %s, whose other files were not scanned.",
-                          receipt->project_file, receipt->project));
-    if (receipt->run)
-        add_sentence(arena, sentences, "Imported from the project, so only watched in the cage",
-                     receipt->run->project_modules);
+             arena_printf(arena, "Checked as %s in the project %s.", receipt->project_file,
+                          receipt->project));
+    Strings scanned = {0}, others = {0};
+    VEC_EACH (module, &receipt->modules.files)
+        VEC_PUSH(arena, module->scanned ? &scanned : &others, module->name);
+    add_sentence(arena, sentences, "Modules that it can import, scanned for what is not committed",
+                 scanned);
+    add_sentence(arena, sentences, "Modules that it can import, only watched in the cage", others);
 }
 
 Strings wording_coverage(Arena *arena, const Receipt *receipt)

@@ -19,6 +19,12 @@ const struct dirent *folder_next(DIR *folder)
     }
 }
 
+bool folder_is_unreachable(int cause)
+{
+    return cause == ENOENT || cause == ENOTDIR || cause == EACCES || cause == ELOOP ||
+           cause == ENAMETOOLONG;
+}
+
 void folder_close(DIR **folder)
 {
     int cause = errno;

@@ -12,6 +12,10 @@
  * none. At the end of an open one errno is 0, unless the listing was cut short. */
 const struct dirent *folder_next(DIR *folder);
 
+/* Whether this errno, from opening a folder, means that nobody with our rights could list one
+ * there. After any other, such as a lack of descriptors, its contents are unknown. */
+bool folder_is_unreachable(int cause);
+
 /* Accepts a NULL folder, and leaves one. errno is kept. */
 void folder_close(DIR **folder);
 

@@ -78,13 +78,15 @@ static bool walk_folder(Walk *walk, int parent, const char *name, int depth)
     mode_t mode;
     AUTO_FOLDER DIR *folder = open_folder(parent, name, needed, &mode);
     if (!folder)
-        return true;
+        return folder_is_unreachable(errno);
     bool going = true;
     size_t stem = walk->name.size;
     for (const struct dirent *entry; going && (entry = folder_next(folder));) {
         struct stat info;
-        if (fstatat(dirfd(folder), entry->d_name, &info, AT_SYMLINK_NOFOLLOW) < 0)
+        if (fstatat(dirfd(folder), entry->d_name, &info, AT_SYMLINK_NOFOLLOW) < 0) {
+            going = folder_is_unreachable(errno);
             continue;
+        }
         buf_add_text(&walk->name, entry->d_name);
         going = walk->visit(walk->name.data, &info, walk->context);
         buf_add_char(&walk->name, '/');
@@ -92,6 +94,7 @@ static bool walk_folder(Walk *walk, int parent, const char *name, int depth)
             going = walk_folder(walk, dirfd(folder), entry->d_name, depth + 1);
         buf_resize(&walk->name, stem);
     }
+    going = going && (!errno || folder_is_unreachable(errno));
     /* Its maker may still be running, and must find its folder as it left it. */
     if ((mode & needed) != needed)
         (void)fchmod(dirfd(folder), mode);

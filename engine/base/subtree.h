@@ -12,6 +12,6 @@ bool subtree_erase(const char *folder);
 void subtree_erase_at(int top, int parent, const char *name);
 
 /* Calls `visit` for everything under the folder, with its path from there. Returns false if `visit`
- * does, or if the tree is too deep to walk. */
+ * does, if the tree is too deep to walk, or if a part of it that is there cannot be listed. */
 typedef bool SubtreeVisit(const char *name, const struct stat *info, void *context);
 bool subtree_walk(const char *folder, SubtreeVisit *visit, void *context);

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 
 import pytest
 
@@ -31,7 +32,8 @@ def test_inputs_reach_the_code_and_the_run_is_described(world):
         "exit": 0, "stdout": "file typed ['--json', '-']\n", "stderr": "", "files": ["out.txt"],
         "file_sizes": [3], "never_called": ["spare"], "never_called_lines": [2]}.items()
     assert receipt["inputs"]["files"] == [
-        {"name": "data/in.txt", "size": 4, "sha256": hashlib.sha256(b"file").hexdigest()}]
+        {"name": "data/in.txt", "size": 4, "sha256": hashlib.sha256(b"file").hexdigest(),
+         "modified_ns": (world.work / "data/in.txt").stat().st_mtime_ns}]
 
 
 @pytest.mark.parametrize("verdict", ["PASSED", "HELD", "BLOCKED"])
@@ -42,8 +44,9 @@ def test_show_and_log_print_what_check_printed(world, snippets, verdict):
     assert world.run("log", "--json").stdout == printed
 
 
-def test_a_scan_prints_three_fields_and_records_nothing(world, snippets):
-    assert world.scan(snippets["PASSED"]) == {"name": "stdin", "verdict": "CLEAR", "findings": []}
+def test_a_scan_prints_four_fields_and_records_nothing(world, snippets):
+    assert world.scan(snippets["PASSED"]) == {"name": "stdin", "verdict": "CLEAR", "findings": [],
+                                              "findings_omitted": 0}
     assert not world.db.exists()
 
 
@@ -110,3 +113,14 @@ def test_json_escapes_all_that_a_terminal_would_obey(world):
     printed = world.run("check", "--json", "-", stdin=f"print({hidden!a}, 'é')\n").stdout
     assert json.loads(printed)["run"]["stdout"] == f"{hidden} é\n"
     assert not set(hidden) & set(printed) and "é" in printed
+
+
+@pytest.mark.parametrize("time_ns", [1_500_000_000_123_456_789, -1_500_000_000])
+def test_an_input_keeps_its_time_in_a_replay_too(world, time_ns):
+    data = world.write("data/old.log", "x")
+    os.utime(data, ns=(time_ns, time_ns))
+    receipt = world.check(f"import os\nassert os.stat('data/old.log').st_mtime_ns == {time_ns}",
+                          "--file", "data/old.log")
+    assert (receipt["verdict"], receipt["run"]["files"]) == ("PASSED", [])
+    data.unlink()
+    assert world.run("replay", receipt["id"]).returncode == 0

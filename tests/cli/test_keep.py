@@ -67,3 +67,31 @@ def test_an_unusable_folder_is_refused_before_the_run(world, folder):
     (world.work / "loop").symlink_to("loop")
     done = world.run("check", "--keep", folder, "-", stdin="pass")
     assert done.returncode == 2 and "folder" in done.stderr and not world.db.exists()
+
+
+LARGE = "open('large', 'w').write('x' * 500_000)\nopen('small', 'w').write('x')\n"
+
+
+@pytest.mark.parametrize("words", [["a.py"], ["--json", "a.py"], ["--sarif", "a.py"], ["."]])
+def test_a_file_that_a_full_disk_will_not_take_is_a_failure(world, words):
+    disk = world.folder(world.root / "disk")
+    world.write("a.py", LARGE)
+    world.write("b.py", "import socket\n")
+    # The mount belongs to this one shell, and goes when it does.
+    script = """mount -t tmpfs -o size=64k none "$0" || exit 77
+                "$@"; status=$?; echo "holds:" $(ls "$0") >&2; exit $status"""
+    done = world.run("check", "--keep", disk, *words,
+                     through=["unshare", "-rm", "sh", "-c", script, disk])
+    if done.returncode == 77 or done.stderr.startswith("unshare:"):
+        pytest.skip("this machine allows no private mount")
+    assert done.returncode == 2 and "No space left on device; make room" in done.stderr
+    assert "holds: small\n" in done.stderr and "not checked" not in done.stdout
+
+
+def test_a_folder_that_refuses_a_file_is_a_failure_and_the_verdict_is_still_given(world):
+    world.folder(world.work / "out/locked").chmod(0o500)
+    done = world.run("check", "--json", "--keep", "out", "-",
+                     stdin="import os\nos.mkdir('locked')\nopen('locked/a', 'w')\n")
+    receipt = json.loads(done.stdout)
+    assert (done.returncode, receipt["verdict"]) == (2, "PASSED")
+    assert receipt["kept"]["skipped"] == [{"name": "locked/a", "reason": "Permission denied"}]

@@ -180,7 +180,8 @@ def test_only_source_is_imported_unheld(world, repo):
     run = world.check(source, "--project", repo)["run"]
     assert (run["stdout"], run["project_modules"]) == ("2\n", ["flat.py"])
     shutil.copy(cache_from_source(repo / "flat.py"), repo / "bare.pyc")
-    assert found(world.check("import bare", "--project", repo)) == [("dynamic_code", 1, "bare.pyc")]
+    receipt = world.check("import bare", "--project", repo)
+    assert found(receipt, "scan") == found(receipt, "cage") == [("dynamic_code", 1, "bare.pyc")]
 
 
 def test_a_link_that_leads_out_opens_nothing(world, repo):
@@ -211,16 +212,15 @@ def test_cagechecks_own_files_stay_closed_inside_a_project(world, repo):
 def test_a_module_of_the_project_gets_no_librarys_allowance(world, repo, line, rule):
     world.write(repo / "src/platform.py",
                 f"import os, subprocess\ntry:\n    {line}\nexcept OSError:\n    pass\n")
-    receipt = world.check("\nimport platform\n", "--project", repo)
-    counted = [f for f in receipt["findings"] if f["action"] != "note"]
+    receipt = world.check("\nimport platform\n", "--project", repo, "--observe")
+    counted = [f for f in receipt["findings"] if f["action"] != "note" and f["source"] == "cage"]
     assert {(f["rule"], f["file"], f["line"]) for f in counted} == {(rule, "src/platform.py", 3)}
     assert "from its line 2" in counted[0]["message"]
 
 
-def test_the_receipt_says_what_was_not_scanned(world, repo):
+def test_the_receipt_says_what_was_scanned(world, repo):
     said = " ".join(world.run("check", "--project", repo, "-", stdin="import flat").stdout.split())
-    assert "whose other files were not scanned" in said
-    assert "only watched in the cage: flat.py." in said
+    assert "scanned for what is not committed: flat.py." in said
 
 
 def test_the_checked_bytes_stand_for_the_file_when_the_project_imports_it(world, repo):
