@@ -1,50 +1,78 @@
 #include "engine/redact.h"
 
 #include "engine/base/text.h"
+#include "engine/intake/intake.h"
 #include "engine/secrets/secrets.h"
 
 #include <string.h>
 
-enum { MOST_KNOWN = 64, SHORTEST_KNOWN = 8 };
-
 typedef struct {
     Arena *arena;
-    Bytes known[MOST_KNOWN];
-    size_t count;
+    SecretsKnown *known;
 } Redactor;
 
-static bool knows(const Redactor *redactor, Bytes value)
+/* Under some codings the bytes' strings and comments are not those that Python reads. Then the
+ * decoded text is kept, as the UTF-8 that it is. */
+static Bytes mask_source(Arena *arena, Bytes bytes, SecretsKnown *known)
 {
-    for (size_t i = 0; i < redactor->count; i++)
-        if (bytes_equal(redactor->known[i], value))
-            return true;
-    return false;
+    AUTO_ERROR Error error = {0};
+    Source source;
+    if (!intake_decode(arena, bytes, &source, &error) || !source.coding)
+        return secrets_mask_python(arena, bytes, known);
+    Bytes text = secrets_mask_python(arena, source.text, known);
+    if (bytes_equal(text, source.text))
+        return bytes;
+    const char *word = strstr(text.data, "coding"),
+               *name = word ? strstr(word, source.coding) : NULL;
+    return !name ? text
+                 : bytes_of(arena_printf(arena, "%.*sutf-8%s", (int)(name - text.data), text.data,
+                                         name + strlen(source.coding)));
 }
 
-static void learn(Redactor *redactor, Bytes bytes)
+static void learn_source(SecretsKnown *known, Bytes bytes)
 {
     AUTO_ARENA Arena arena = {0};
-    SecretList secrets = bytes.size ? secrets_find(&arena, bytes) : (SecretList){0};
-    VEC_EACH (secret, &secrets) {
-        Bytes value = {bytes.data + secret->start, secret->size};
-        if (redactor->count < MOST_KNOWN && value.size >= SHORTEST_KNOWN &&
-            !memchr(value.data, '\n', value.size) && !knows(redactor, value))
-            redactor->known[redactor->count++] = value;
-    }
+    AUTO_ERROR Error error = {0};
+    Source source;
+    secrets_learn_python(known,
+                         intake_decode(&arena, bytes, &source, &error) ? source.text : bytes);
 }
 
-static Bytes mask(const Redactor *redactor, Arena *arena, Bytes bytes)
+static bool is_python(const InputFile *file)
 {
-    bytes = secrets_mask(arena, bytes);
-    for (size_t i = 0; i < redactor->count; i++)
-        bytes = text_replace(arena, bytes, redactor->known[i], "MASKED_SECRET");
-    return bytes;
+    return text_ends(file->name, ".py");
+}
+
+/* A value that is the very program, file, host or module of a finding is what the code does. So is
+ * one that holds an operator which a shell would obey. */
+static void spare_targets(SecretsKnown *known, const FindingList *findings)
+{
+    AUTO_ARENA Arena arena = {0};
+    VEC_EACH (finding, findings) {
+        const char *target = text_or_empty(finding->target);
+        bool command = finding->rule == RULE_SUBPROCESS;
+        size_t plain = command ? policy_plain_command(target) : SIZE_MAX;
+        SecretList copies = secrets_find_copies(&arena, bytes_of(target), known);
+        VEC_EACH (copy, &copies) {
+            Bytes value = {target + copy->start, copy->size};
+            size_t before = copy->start;
+            while (before && target[before - 1] == ' ')
+                before--;
+            bool first =
+                !before || (command && before > plain && strchr(";&|(`\n", target[before - 1]));
+            bool acts =
+                (first && strchr(command ? " ;&|)`" : ":", value.data[value.size])) ||
+                (plain >= copy->start && plain < copy->start + copy->size && target[plain] != '$');
+            if (acts && !secrets_looks_generated(value) && !secrets_find_sure(&arena, value).len)
+                secrets_spare(known, value);
+        }
+    }
 }
 
 static const char *clean_bytes(const Redactor *redactor, Bytes bytes)
 {
     AUTO_ARENA Arena arena = {0};
-    return text_valid(redactor->arena, mask(redactor, &arena, bytes));
+    return text_valid(redactor->arena, secrets_mask_known(&arena, bytes, redactor->known));
 }
 
 static void clean(const Redactor *redactor, const char **text)
@@ -54,12 +82,14 @@ static void clean(const Redactor *redactor, const char **text)
 }
 
 /* Returns whether that changed them. */
-static bool mask_in_place(const Redactor *redactor, Bytes *bytes)
+static bool mask_in_place(const Redactor *redactor, Bytes *bytes, bool python)
 {
     AUTO_ARENA Arena arena = {0};
     Bytes before = *bytes;
     if (before.data)
-        *bytes = arena_bytes(redactor->arena, mask(redactor, &arena, before));
+        *bytes = arena_bytes(redactor->arena,
+                             python ? mask_source(&arena, before, redactor->known)
+                                    : secrets_mask_known(&arena, before, redactor->known));
     return !bytes_equal(before, *bytes);
 }
 
@@ -74,11 +104,11 @@ static void redact_inputs(const Redactor *redactor, Receipt *receipt)
 {
     Inputs given = receipt->inputs, *kept = &receipt->inputs;
     *kept = (Inputs){.standard_input = given.standard_input};
-    bool changed = mask_in_place(redactor, &kept->standard_input);
+    bool changed = mask_in_place(redactor, &kept->standard_input, false);
     VEC_EACH (file, &given.files) {
         InputFile copy = *file;
         changed |= clean_in_place(redactor, &copy.name);
-        changed |= mask_in_place(redactor, &copy.content);
+        changed |= mask_in_place(redactor, &copy.content, is_python(file));
         VEC_PUSH(redactor->arena, &kept->files, copy);
     }
     VEC_EACH (argument, &given.args) {
@@ -106,22 +136,25 @@ static void redact_run(const Redactor *redactor, Run *run, const CageResult *ran
 
 void redact_receipt(Receipt *receipt, const CageResult *ran, Bytes without_secrets)
 {
-    Redactor redactor = {&receipt->arena};
+    AUTO_KNOWN SecretsKnown known = {0};
+    Redactor redactor = {&receipt->arena, &known};
     bool searched = without_secrets.data && receipt->source.data == without_secrets.data &&
                     receipt->source.size == without_secrets.size;
     if (!searched)
-        learn(&redactor, receipt->source);
-    learn(&redactor, receipt->inputs.standard_input);
+        learn_source(&known, receipt->source);
+    secrets_learn(&known, receipt->inputs.standard_input);
     /* As one line, since it is the word before that marks a password. */
     AUTO_BUF Buf command = {0};
     VEC_EACH (argument, &receipt->inputs.args)
-        buf_printf(&command, "%s ", *argument);
-    learn(&redactor, buf_bytes(&command));
+        buf_add(&command, *argument, strlen(*argument) + 1);
+    secrets_learn(&known, buf_bytes(&command));
     VEC_EACH (file, &receipt->inputs.files)
-        learn(&redactor, file->content);
+        (is_python(file) && file->content.size ? learn_source : secrets_learn)(&known,
+                                                                               file->content);
+    spare_targets(&known, &receipt->findings);
 
     receipt->source_masked =
-        (!searched || redactor.count) && mask_in_place(&redactor, &receipt->source);
+        (!searched || known.values.len) && mask_in_place(&redactor, &receipt->source, true);
     redact_inputs(&redactor, receipt);
     /* Or a snippet could hide who sent it, by calling a part of the origin its password. */
     receipt->origin = secrets_mask_text(&receipt->arena, receipt->origin);
@@ -143,68 +176,24 @@ void redact_receipt(Receipt *receipt, const CageResult *ran, Bytes without_secre
     }
 }
 
-/* The list may be the caller's own, so it is copied. Returns whether masking changed it. */
-static bool clean_all(const Redactor *redactor, Strings *texts)
+/* The list may be the caller's own, so it is copied. */
+static void clean_all(const Redactor *redactor, Strings *texts)
 {
     Strings given = *texts;
-    bool changed = false;
     *texts = (Strings){0};
-    VEC_EACH (text, &given) {
-        const char *copy = *text;
-        changed |= clean_in_place(redactor, &copy);
-        VEC_PUSH(redactor->arena, texts, copy);
-    }
-    return changed;
-}
-
-/* The first test spares ordinary commands the compiling of a pattern. */
-static bool names_secret(Bytes name)
-{
-    AUTO_FREE char *text = mem_require(strndup(name.data, name.size));
-    return (strcasestr(text, "pass") || strcasestr(text, "token") || strcasestr(text, "secret") ||
-            strcasestr(text, "key")) &&
-           !strpbrk(text, " /") && secrets_is_name(text);
-}
-
-/* Where a word's secret starts, in NAME=VALUE or after --NAME; else NULL. The shell has parted the
- * words, so the name is enough, however short or plain the value is. */
-static const char *secret_in(const char *before, const char *word)
-{
-    if (text_starts(before, "--") && !strchr(before, '=') && *word != '-' &&
-        names_secret(bytes_of(before)))
-        return word;
-    const char *equals = strchr(word, '=');
-    return equals && names_secret((Bytes){word, (size_t)(equals - word)}) ? equals + 1 : NULL;
-}
-
-static bool mask_named_values(Arena *arena, Strings *argv)
-{
-    bool changed = false;
-    for (size_t at = 1; at < argv->len; at++) {
-        const char *word = argv->items[at], *value = secret_in(argv->items[at - 1], word);
-        if (!value || !*value || strchr("/~", *value))
-            continue;
-        /* The rest of a shell's script is no part of the value. */
-        const char *before = argv->items[at - 1];
-        bool script = *before == '-' && before[1] != '-' && text_ends(before, "c");
-        const char *rest = script && !strchr("'\"", *value) ? strpbrk(value, " \t\n;") : NULL;
-        argv->items[at] = arena_printf(arena, "%.*sMASKED_SECRET%s", (int)(value - word), word,
-                                       text_or_empty(rest));
-        changed = true;
-    }
-    return changed;
+    VEC_EACH (text, &given)
+        VEC_PUSH(redactor->arena, texts, clean_bytes(redactor, bytes_of(*text)));
 }
 
 void redact_command(Receipt *receipt)
 {
-    Redactor redactor = {&receipt->arena};
+    AUTO_KNOWN SecretsKnown known = {0};
+    Redactor redactor = {&receipt->arena, &known};
     CommandRun *command = receipt->command;
-    AUTO_BUF Buf line = {0};
-    VEC_EACH (word, &command->argv)
-        buf_printf(&line, "%s ", *word);
-    learn(&redactor, buf_bytes(&line));
-    receipt->source_masked = clean_all(&redactor, &command->argv);
-    receipt->source_masked |= mask_named_values(&receipt->arena, &command->argv);
+    Strings given = command->argv;
+    command->argv = secrets_mask_words(&receipt->arena, &given, &known);
+    for (size_t i = 0; i < given.len; i++)
+        receipt->source_masked |= !text_equal(given.items[i], command->argv.items[i]);
 
     RunBoundary *boundary = &command->boundary;
     Strings *lists[] = {&boundary->writable, &boundary->skipped, &boundary->hidden,
@@ -223,7 +212,7 @@ void redact_command(Receipt *receipt)
 
 Bytes redact_source(Arena *arena, Bytes source)
 {
-    Redactor redactor = {arena};
-    learn(&redactor, source);
-    return mask(&redactor, arena, source);
+    AUTO_KNOWN SecretsKnown known = {0};
+    learn_source(&known, source);
+    return mask_source(arena, source, &known);
 }

@@ -26,7 +26,8 @@ ENGINE = (
     "project",
     "boundary inputs",
     "policy intake",
-    "git secrets python places rules presets version",
+    "secrets",
+    "git python places rules presets version",
     "base",
 )
 ENGINE_ROWS = {module: row for row, modules in enumerate(ENGINE) for module in modules.split()}

@@ -1,8 +1,11 @@
 #include "cli/mcp/files.h"
 
+#include "db/admission.h"
 #include "db/agent_log.h"
 #include "engine/base/file.h"
 #include "engine/base/text.h"
+#include "engine/redact.h"
+#include "engine/secrets/secrets.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -45,6 +48,12 @@ bool files_read(const Spot *spot, Buf *content)
     errno = EFBIG;
     AUTO_CLOSE int fd = spot->info.st_size > FILES_LIMIT ? -1 : spot_open(spot, O_RDONLY);
     return fd >= 0 && fd_read_all(fd, FILES_LIMIT, content);
+}
+
+Bytes files_masked(Arena *arena, const Spot *spot, Bytes content)
+{
+    return admission_is_python(spot->name, content) ? redact_source(arena, content)
+                                                    : secrets_mask(arena, content);
 }
 
 bool files_record(ToolUse *use, AttemptState state, const char *reason, int64_t receipt,

@@ -14,6 +14,9 @@ enum { FILES_LIMIT = 8 * 1024 * 1024 };
 /* Fails with errno, which is EFBIG past the limit. */
 bool files_read(const Spot *spot, Buf *content);
 
+/* The content as read_file shows it. */
+Bytes files_masked(Arena *arena, const Spot *spot, Bytes content);
+
 /* These leave the cause of a failure in the spot. The last always fails. */
 bool files_find(ToolUse *use, RootUse purpose, Spot *spot);
 bool files_is_regular(Spot *spot);

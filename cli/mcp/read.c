@@ -86,7 +86,7 @@ static bool read_file(ToolUse *use, Error *error)
         !read_text(&spot, &content))
         return files_give_up(use, &spot, error);
     const char *text = buf_text(&content);
-    Bytes masked = secrets_mask(&use->arena, buf_bytes(&content));
+    Bytes masked = files_masked(&use->arena, &spot, buf_bytes(&content));
     add_lines(use, text_starts(masked.data, BYTE_ORDER_MARK) ? bytes_of(masked.data + 3) : masked);
     if (!text_equal(masked.data, text))
         buf_add_text(&use->text, "\n[credentials in this file are masked]");

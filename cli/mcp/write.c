@@ -15,7 +15,7 @@
 static bool keeps_credentials(Arena *arena, Bytes before, Bytes after, Spot *spot)
 {
     Map written = {0};
-    Diff masking = diff_lines(arena, before, secrets_mask(arena, before));
+    Diff masking = diff_lines(arena, before, files_masked(arena, spot, before));
     VEC_EACH (line, &masking)
         if (line->kind == DIFF_ADDED && strcspn(line->text.data, "\r\n"))
             *map_put(arena, &written, (Bytes){line->text.data, strcspn(line->text.data, "\r\n")}) =

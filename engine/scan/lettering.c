@@ -23,15 +23,16 @@ static Finding finding_at(Place *place, size_t offset, const char *target)
     return finding;
 }
 
-static void find_secrets(Place place, Findings *findings)
+static void find_secrets(Place place, const PyTree *tree, Findings *findings)
 {
     AUTO_ARENA Arena arena = {0};
-    SecretList secrets = secrets_find(&arena, place.text);
+    SecretList secrets = secrets_find_in_python(&arena, place.text, tree);
     if (!secrets.len && !place.finding.file)
         findings->without_secrets = place.text;
     place.finding.rule = RULE_HARDCODED_SECRET;
     VEC_EACH (secret, &secrets)
-        findings_add(findings, finding_at(&place, secret->start, secret->kind));
+        if (secret->part != SECRET_KEY_LINE)
+            findings_add(findings, finding_at(&place, secret->start, secret->kind));
 }
 
 static bool is_all_plain(Lanes bytes)
@@ -74,10 +75,10 @@ static void find_lone_return(Place place, Findings *findings)
     }
 }
 
-void lettering_judge(const Source *source, const char *file, Findings *findings)
+void lettering_judge(const Source *source, const PyTree *tree, const char *file, Findings *findings)
 {
     Finding first = {RULE_HIDDEN_TEXT, .source = SEEN_BY_SCAN, .line = 1, .file = file};
-    find_secrets((Place){source->text, 0, first}, findings);
+    find_secrets((Place){source->text, 0, first}, tree, findings);
     find_hidden_characters((Place){source->text, 0, first}, findings);
     find_lone_return((Place){source->bytes, 0, first}, findings);
     first.target = source->coding;

@@ -3,4 +3,5 @@
 
 #include "engine/scan/scan.h"
 
-void lettering_judge(const Source *source, const char *file, Findings *findings);
+void lettering_judge(const Source *source, const PyTree *tree, const char *file,
+                     Findings *findings);

@@ -65,7 +65,7 @@ static void scan_whole(const Source *source, PyParsed *parsed, const char *file,
         blind_run_all(&scan);
     while (effect_settle_mentions(&scan));
     effect_finish(&scan, findings);
-    lettering_judge(source, file, findings);
+    lettering_judge(source, &scan.tree, file, findings);
     VEC_EACH (spare, &scan.spare_outcomes)
         VEC_FREE(spare);
     buf_free(&scan.joining);

@@ -67,14 +67,11 @@ size_t key_block_size(Bytes rest)
     return size && short_runs == 1 && tail == rest.size ? tail : size;
 }
 
-void key_block_mask(Buf *out, Bytes body, const char *mask)
+Bytes key_block_line(Bytes body, size_t *at)
 {
-    size_t at = 0, kept = 0;
-    for (Bytes run; (run = next_run(body, &at, body.size)).size;) {
-        if (!is_material(run) && at < body.size)
-            continue;
-        buf_add(out, body.data + kept, at - run.size - kept);
-        buf_add_text(out, mask);
-        kept = at;
-    }
+    Bytes run;
+    do
+        run = next_run(body, at, body.size);
+    while (run.size && !is_material(run) && *at < body.size);
+    return run;
 }

@@ -2,10 +2,10 @@
  * engine/secrets. */
 #pragma once
 
-#include "engine/base/buf.h"
+#include "engine/base/mem.h"
 
 /* How many of the bytes after a BEGIN line reach to the end of the key's material; 0 if none. */
 size_t key_block_size(Bytes rest);
 
-/* Appends such a body with `mask` for each line of material. Quotes and line ends stay. */
-void key_block_mask(Buf *out, Bytes body, const char *mask);
+/* The next line of material in such a body from `at`, which moves on; empty at the end. */
+Bytes key_block_line(Bytes body, size_t *at);

@@ -136,12 +136,25 @@ bool looks_like_sample_password(Bytes value)
 {
     static const char *const words[] = {"pass", "pwd",   "secret", "token",    "key", "admin",
                                         "root", "guest", "test",   "postgres", "bar", NULL};
-    if (value.size < 6 || strchr("$%<[*", value.data[0]) || memchr(value.data, '{', value.size))
+    bool variable =
+        value.size > 1 && value.data[0] == '$' && !islower((unsigned char)value.data[1]);
+    if (value.size < 6 || variable || strchr("%<[*", value.data[0]) ||
+        memchr(value.data, '{', value.size))
         return true;
-    while (value.size && strchr("1234", value.data[value.size - 1]))
+    const char *ending = has_word(value, "pass") || has_word(value, "secret") ? "1234!" : "1234";
+    while (value.size && strchr(ending, value.data[value.size - 1]))
         value.size--;
     Census census = take_census(value);
     return census.digits == 0 && census.switches <= 2 && has_any_word(value, words);
+}
+
+bool looks_like_word(Bytes value)
+{
+    enum { LONGER_THAN_A_NAME = 20 };
+    for (size_t i = 0; i < value.size; i++)
+        if (value.data[i] >= 0 && !isalpha(value.data[i]) && !strchr("_.", value.data[i]))
+            return false;
+    return value.size < LONGER_THAN_A_NAME && take_census(value).switches < 2;
 }
 
 bool looks_like_password(Bytes value)

@@ -19,6 +19,9 @@ bool looks_like_digest(Bytes value);
 /* "password", "my_secret", "admin123", "{password}". */
 bool looks_like_sample_password(Bytes value);
 
+/* "wrong", "shutil.rmtree": what stands in much ordinary text. */
+bool looks_like_word(Bytes value);
+
 /* Chosen or generated, and so neither a word of prose nor a variable's name. */
 bool looks_like_password(Bytes value);
 

@@ -2,6 +2,7 @@
 #include "engine/secrets/secrets.h"
 
 #include "engine/base/buf.h"
+#include "engine/secrets/hint.h"
 #include "engine/secrets/pattern.h"
 
 #include <ctype.h>
@@ -16,7 +17,7 @@ enum { LONGEST_NAME = 256 };
     "EXPIR[A-Z]*|LIFETIME|AGE|SECONDS|MINUTES|HOURS|DAYS|TYPE|NAMES?|FILE|PATH|DIR|URL|URI|"       \
     "ENDPOINT|HOST|PORT|REGION|PREFIX|SUFFIX|FIELD|COLUMN|FORMAT|PATTERN|REGEX|ALGORITHM|METHOD|"  \
     "MODE|POLICY|PROMPT|BACKEND|PROVIDER|ENABLED|DISABLED|REQUIRED|HASH|DIGEST|FINGERPRINT|"       \
-    "CHARS|CHARSET|ALPHABET|SEPARATOR|INDEX|VERSION|ADDRESS|ARN) )"
+    "CHARS|CHARSET|ALPHABET|SEPARATOR|INDEX|VERSION|ADDRESS(?:ES)?|ADDR|MINT|CONTRACT|ARN) )"
 
 #define SECRET_WORD                                                                                \
     "[A-Z]*(?:PASSWORDS?|PASSWD|PASSPHRASE|SECRETS?)|CREDENTIALS?|CREDS|MNEMONIC|SEED PHRASE|"     \
@@ -27,7 +28,7 @@ enum { LONGEST_NAME = 256 };
     "(?<=[A-Z] )(?<! SORT | PRIMARY | FOREIGN | PARTITION | RANGE | CACHE | PUBLIC | PUB |"        \
     " PUBLISHABLE | ROUTING | OBJECT | INDEX | LOOKUP | GROUP | JOIN | UNIQUE | IDEMPOTENCY |"     \
     " DICT | ROW | SHARD | HOT | SHORTCUT | QUIT | EXIT | CONFIG | PROJECT | ISSUE | FILE | GPG |" \
-    " ID | BY | S )KEY(?! IDS? )"
+    " SITE | VERIFY | VERIFYING | ID | BY | S )KEY(?! IDS? )"
 
 /* Words that mean a secret only at the end. */
 #define LAST_WORD                                                                                  \
@@ -39,6 +40,10 @@ enum { LONGEST_NAME = 256 };
 static Pattern secret_name = {
     "^(?! (?:USE|ENABLE|DISABLE|REQUIRE|SKIP|NO|IS|HAS|SHOW|MIN|MAX|NUM|HASHED) ).*? "
     "(?:(?:" SECRET_WORD ")(?= )" NOT_ABOUT "|(?:" LAST_WORD ") $)"};
+
+static Pattern password_name = {
+    "(?:PASSWORDS?|PASSWD|PASSPHRASE|PASSCODE|MNEMONIC|SEED PHRASE| PASS| PWD| PW)"
+    "(?: (?:PROD|DEV|DEFAULT|ADMIN|DB|STR|BYTES|PLAIN|TEXT|VALUE|INPUT|ENTRY|CONFIRM))? $"};
 
 /* Each choice in SECRET_WORD and LAST_WORD holds one of these, so no other name needs the pattern,
  * which is slow to compile and to match. */
@@ -60,20 +65,75 @@ static bool starts_word(const unsigned char *at)
     return isupper(at[0]) && (islower(at[-1]) || (isupper(at[-1]) && islower(at[1])));
 }
 
+static void spell_words(Buf *words, Bytes name)
+{
+    char copy[LONGEST_NAME + 2] = " ";
+    size_t size = name.size < LONGEST_NAME ? name.size : LONGEST_NAME;
+    memcpy(copy + 1, name.data + name.size - size, size);
+    buf_add_char(words, ' ');
+    for (const unsigned char *at = (const unsigned char *)copy + 1;; at++) {
+        bool letter = *at < 0x80 && isalpha(*at);
+        if (words->data[words->size - 1] != ' ' && (!letter || starts_word(at)))
+            buf_add_char(words, ' ');
+        if (letter)
+            buf_add_char(words, (char)(*at & ~0x20));
+        if (!*at)
+            return;
+    }
+}
+
 bool secrets_is_name(const char *name)
 {
-    size_t size = strlen(name);
-    const unsigned char *start =
-        (const unsigned char *)name + (size > LONGEST_NAME ? size - LONGEST_NAME : 0);
     AUTO_BUF Buf words = {0};
-    buf_add_char(&words, ' ');
-    for (const unsigned char *at = start;; at++) {
-        bool letter = *at < 0x80 && isalpha(*at);
-        if (words.data[words.size - 1] != ' ' && (!letter || starts_word(at)))
-            buf_add_char(&words, ' ');
-        if (letter)
-            buf_add_char(&words, (char)(*at & ~0x20));
-        if (!*at)
-            return holds_stem(words.data) && pattern_search(&secret_name, words.data);
+    spell_words(&words, bytes_of(name));
+    return holds_stem(words.data) && pattern_search(&secret_name, words.data);
+}
+
+/* Whether one of the choices is among the words, or with `last` ends them. */
+static bool has_word(const Buf *words, const char *choices, bool last)
+{
+    for (size_t size; *choices; choices += size + (choices[size] != '\0')) {
+        size = strcspn(choices, "|");
+        for (const char *at = words->data; at[1]; at = strchr(at + 1, ' '))
+            if (at[1] == *choices && strncmp(at + 1, choices, size) == 0 && at[size + 1] == ' ' &&
+                !(last && at[size + 2]))
+                return true;
     }
+    return false;
+}
+
+bool hint_has_word(Bytes name, const char *words)
+{
+    AUTO_BUF Buf spelled = {0};
+    spell_words(&spelled, name);
+    return has_word(&spelled, words, false);
+}
+
+Hint hint_of_name(Bytes name)
+{
+    AUTO_BUF Buf words = {0};
+    spell_words(&words, name);
+    if (has_word(&words, "APPID|APP ID", true))
+        return HINT_KEY;
+    if (has_word(&words, "USERS|ACCOUNTS|LOGINS|LOGIN|ADMINS|USERS DB|USER DB", true))
+        return HINT_NEAR;
+    if (!holds_stem(words.data) || strncmp(words.data, " MASKED ", strlen(" MASKED ")) == 0)
+        return HINT_NONE;
+    bool secret = pattern_search(&secret_name, words.data);
+    if (has_word(
+            &words,
+            "WEAK|STRONG|COMMON|BAD|WRONG|INVALID|SAMPLE|EXAMPLE|FAKE|DUMMY|MOCK|TEST PASSWORDS",
+            false))
+        return secret ? HINT_VAGUE : HINT_NONE;
+    if (pattern_search(&password_name, words.data) &&
+        (secret || has_word(&words, "PWD|PW|PASSCODE", true)))
+        return HINT_PASSWORD;
+    if (!secret)
+        return HINT_NONE;
+    if (has_word(&words,
+                 "SECRET|SECRET KEY|API KEY|APIKEY|ACCESS KEY|API TOKEN|AUTH TOKEN|ACCESS TOKEN",
+                 true))
+        return HINT_SECRET;
+    return strcmp(words.data, " KEY ") == 0 || strcmp(words.data, " TOKEN ") == 0 ? HINT_VAGUE
+                                                                                  : HINT_KEY;
 }

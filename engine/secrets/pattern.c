@@ -63,6 +63,12 @@ PatternResult pattern_match_at(Pattern *pattern, Bytes bytes, size_t at, Bytes *
     return match(pattern, bytes, at, PCRE2_ANCHORED, found);
 }
 
+bool pattern_finds(Pattern *pattern, Bytes bytes)
+{
+    Bytes found;
+    return match(pattern, bytes, 0, 0, &found) == PATTERN_FOUND;
+}
+
 bool pattern_search(Pattern *pattern, const char *text)
 {
     Bytes found;

@@ -1,11 +1,15 @@
-/* Finds and masks credentials. One pass looks up each three bytes in a table of the literals that
+/* Finds credentials in any text. One pass looks up each three bytes in a table of the literals that
  * a credential or its name starts with; a pattern is compiled and tried only where one stands. */
 #include "engine/secrets/secrets.h"
 
 #include "engine/base/text.h"
+#include "engine/secrets/code.h"
+#include "engine/secrets/hint.h"
 #include "engine/secrets/key_block.h"
 #include "engine/secrets/looks.h"
 #include "engine/secrets/pattern.h"
+#include "engine/secrets/spans.h"
+#include "engine/secrets/words.h"
 
 #include <ctype.h>
 #include <pthread.h>
@@ -15,13 +19,13 @@
 /* Its low byte is zero, so the product does not depend on the fourth byte of a word. */
 #define SLOT_FACTOR 0x9e377900U
 
-enum { SLOT_BITS = 13, LONGEST_NAME = 80, MOST_PASSES = 8, LONGEST_CHANCE_LITERAL = 5 };
+enum { SLOT_BITS = 13, LONGEST_NAME = 80, LONGEST_PASSWORD = 4096, LONGEST_CHANCE_LITERAL = 5 };
 
 typedef enum {
     FORM_TOKEN,    /* the prefix says enough */
     FORM_MIXED,    /* ordinary names have such a prefix too */
     FORM_URL,      /* the password of user:password@host */
-    FORM_PASSWORD, /* its place in a command line or a connection string marks it */
+    FORM_PASSWORD, /* its place in a command marks it; the pattern ends where it starts */
     FORM_KEY,      /* a BEGIN line */
     FORM_ASSIGNED, /* the literal is part of a name, in any letter case */
 } Form;
@@ -39,11 +43,21 @@ typedef struct {
 #define START "(?:(?<!" URLSAFE ")|(?<=\\\\[nrt]|%[0-9A-F]{2}))"
 #define WORD_START "(?:(?<!" ALNUM ")|(?<=\\\\[nrt]|%[0-9A-F]{2}))"
 #define AWS_KEY "A[KS]IA[A-Z0-9]{16}(?![A-Z0-9])"
-/* Between two words of a command, as a line or as a list. */
-#define GAP "(?: {1,8}+['\"]?|['\"], ?['\"])"
-#define PASSWORD "(?![-/~])([^\\s'\"\\\\;&,()]{8,128}+)(?![^\\s'\"\\\\;&])"
+/* Between two words of a command: as a line, as a list, or parted by NULs. */
+#define GAP "(?:\\x00| {1,8}+['\"]?|['\"],\\s{0,40}+['\"])"
+#define EDGE "[\\x00 '\"]"
+#define ATTACHED "(?:=?['\"]?(?![\\x00\\s,\\]]))"
+#define VALUE "(?:" GAP "|" ATTACHED ")"
+#define USER "[\\w.@\\\\-]{1,64}+"
+#define WORD "[^\\x00\\s'\",]{1,200}+"
+/* A program, and what stands before its password anywhere later in the same command. */
+#define LATER(name) "(?:(?!" name EDGE ")[^\\n;&|]|(?<=[,\\\\])\\n){0,200}?" EDGE
+#define NAMED(name) WORD_START name "[\\w.-]{0,16}+(?=" EDGE ")"
+// clang-format off
+#define PROGRAM(name, marker) {name, "password", FORM_PASSWORD, {NAMED(name) LATER(name) marker}}
+// clang-format on
 
-static const char private_key[] = "private key", assigned[] = "secret";
+static const char private_key[] = "private key", assigned[] = "secret", password[] = "password";
 
 static Shape shapes[] = {
     {"ghp_", "GitHub token", FORM_TOKEN, {"ghp_" ALNUM "{30,}+"}},
@@ -105,18 +119,50 @@ static Shape shapes[] = {
      "password",
      FORM_MIXED,
      {"uthorization[]'\" :=,]{1,8}+(?:Basic|[Tt]oken) ([\\w+/-]{16,}+=*+)"}},
-    {"--pass",
+    {"sig=", "signature", FORM_MIXED, {"(?<=[?&])sig=([\\w%+/-]{24,}+)"}},
+    {"login",
      "password",
      FORM_PASSWORD,
-     {"--pass(?:word|wd|phrase)?(?:=['\"]?|" GAP ")" PASSWORD}},
-    {"password=", "password", FORM_PASSWORD, {"(?i)password=(?![\\w.]++\\[)" PASSWORD}},
-    {"pwd=", "password", FORM_PASSWORD, {"(?i)pwd=(?![\\w.]++\\[)" PASSWORD}},
-    {"sshpass", "password", FORM_PASSWORD, {"sshpass" GAP "-p" GAP "?" PASSWORD}},
-    {"mysql", "password", FORM_PASSWORD, {"mysql(?:(?!mysql).){0,200}?[ '\"]-p['\"]?" PASSWORD}},
-    {"curl",
+     {"(?<=" EDGE ")login(?=" EDGE ")" LATER("login") "-p" VALUE}},
+    PROGRAM("sshpass", "-p" VALUE),
+    PROGRAM("mongo", "-p" VALUE "(?![\\d.]++:\\d)"),
+    PROGRAM("cqlsh", "-p" VALUE),
+    PROGRAM("twine", "-p" VALUE),
+    PROGRAM("mysql", "-p" ATTACHED),
+    PROGRAM("mariadb", "-p" ATTACHED),
+    {"7z ", "password", FORM_PASSWORD, {"7z[^\\n;&|]{1,100}?" EDGE "-p" ATTACHED}},
+    PROGRAM("unrar", "-p" ATTACHED),
+    PROGRAM("redis-", "-a" GAP),
+    PROGRAM("valkey-", "-a" GAP),
+    PROGRAM("sqlcmd", "-P" VALUE),
+    PROGRAM("mosquitto_", "-P" GAP),
+    PROGRAM("ipmitool", "-P" GAP),
+    PROGRAM("zip", "-P" GAP),
+    PROGRAM("unzip", "-P" GAP),
+    PROGRAM("ldap", "-w" GAP),
+    PROGRAM("openssl", "(?:-k" GAP "|pass:)"),
+    PROGRAM("keytool", "-(?:src|dest)?(?:store|key)pass" GAP),
+    PROGRAM("curl", "(?:-[a-zA-Z]{0,4}[uU]|--user|--proxy-user)" VALUE USER ":"),
+    PROGRAM("http", "(?:-a|--auth)" GAP USER ":"),
+    PROGRAM("lftp", "-u" GAP USER ","),
+    PROGRAM("smbclient", "(?:-U|--user)" VALUE USER "%"),
+    PROGRAM("sqlplus", "\\w{1,64}+/"),
+    PROGRAM("htpasswd", "-[a-zA-Z]{0,4}b[a-zA-Z]{0,4}" GAP WORD GAP WORD GAP),
+    PROGRAM("rabbitmqctl", "(?:add_user|change_password)" GAP WORD GAP),
+    PROGRAM("nmcli", "(?:password|wifi-sec\\.psk)" GAP),
+    PROGRAM("config",
+            "set" GAP
+            "[\\w./:-]{0,80}?(?:password|secret|secret_access_key|[tT]oken|requirepass)" GAP),
+    {"echo ",
      "password",
      FORM_PASSWORD,
-     {"curl(?:(?!curl).){0,200}?[ '\"](?:-u|--user)" GAP "[\\w.@-]{1,64}+:" PASSWORD}},
+     {"echo (?:-n )?+['\"]?+(?:" USER ":(?=[^|\\n]{1,130}+\\| ?(?:sudo )?chpasswd)|"
+      "(?=[^|\\n]{1,130}+\\|(?: ?sudo -k?S|[^|\\n]{1,200}?--password-stdin)))"}},
+    {"identified ",
+     "password",
+     FORM_PASSWORD,
+     {"(?i)identified (?:with \\w{1,40} )?by \\\\?['\"]"}},
+    {"password ", "password", FORM_PASSWORD, {"(?i)(?<=with |encrypted |login )password \\\\?'"}},
     {"-BEGIN ", private_key, FORM_KEY, {"-BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}"}},
     {"key", assigned, FORM_ASSIGNED},
     {"token", assigned, FORM_ASSIGNED},
@@ -125,18 +171,25 @@ static Shape shapes[] = {
     {"pwd", assigned, FORM_ASSIGNED},
     {"auth", assigned, FORM_ASSIGNED},
     {"cred", assigned, FORM_ASSIGNED},
+    {"_pw", assigned, FORM_ASSIGNED},
+    {"appid", assigned, FORM_ASSIGNED},
+    {"app_id", assigned, FORM_ASSIGNED},
 };
 
-/* What follows a name: name = "value", "name": "value", name: str = "value", ("NAME", "value"),
- * and the bare NAME=value or name: value of a listing. */
-static Pattern assignment = {"(?:\\\\?['\"]\\]?)?[ \\t]{0,40}+(?|"
-                             "(?:: ?[\\w\\[\\]]{1,20} ?=|:=|==?|:|(?<=[A-Z]{3}['\"]),)[ "
-                             "\\t]{0,40}+(?:\\(\\s{0,40}+)?[bru]?\\\\?"
-                             "['\"]([^\\s'\"\\\\{}]{16,}+)\\\\?['\"]|"
-                             "(?:= ?|: )([\\w+/-]{16,}+=*+)(?![\\w(.\\[]))"};
+/* What follows a name: name = "value", "name": "value", name: str = "value", ("NAME", "value"). */
+static Pattern quoted_value = {"(?:\\\\?['\"]\\]?)?[ \\t]{0,40}+"
+                               "(?:: ?[\\w\\[\\] |]{1,20}=|:=|==?|=>|:|is|(?<=[A-Z]{3}['\"]),)"
+                               "[ \\t]{0,40}+(?:\\(\\s{0,40}+)?[bru]?\\\\?"
+                               "['\"`]([^\\s'\"\\\\{}`\\x00]{6,}+)\\\\?['\"`]"};
 
-/* What follows an option's name, besides those: --name value. */
-static Pattern option_value = {GAP "([\\w+/-]{16,}+=*+)(?![\\w(.\\[])"};
+/* NAME=value or name: value in a listing, <name>value</name>, "the name is value", --name value. */
+#define BARE "([^\\s'\"\\\\;&|,<>()\\[\\]{}`\\x00]{6,}+)(?![(\\[])"
+static Pattern bare_value = {
+    "(?:[ \\t]{0,40}+(?:= ?|: {1,8}+)| is:? |>(?=[^<\\s]{6,200}+</))" BARE};
+static Pattern option_value = {GAP BARE};
+
+/* Without quotes, a name or an expression is as likely as a password. */
+static Pattern unlike_code = {"^(?:[\\w+/-]{16,}+=*+$|(?=.*\\d)(?:[[:alnum:]-]++$|.*[!@#$?]))"};
 
 /* The shapes that may start with bytes that hash to one slot are a chain, in the table's order. A
  * link is a shape's index plus one, and 0 ends the chain. */
@@ -177,8 +230,9 @@ static void fill_slots(void)
 typedef struct {
     Arena *arena;
     Bytes bytes;
-    bool only_sure;
+    bool only_sure, words;
     SecretList found;
+    SecretList placed;  /* which may lie past others that are yet to be found */
     size_t names_read;  /* no name or value before this is judged again */
     size_t shapes_read; /* nor is any other shape */
 } Search;
@@ -194,7 +248,9 @@ static void add(Search *search, Bytes value, const char *kind)
     size_t end = end_of(search, value), start = end - value.size;
     Secret *last = search->found.len ? &search->found.items[search->found.len - 1] : NULL;
     if (!last || start >= last->start + last->size) {
-        VEC_PUSH(search->arena, &search->found, (Secret){start, value.size, kind});
+        VEC_PUSH(search->arena, &search->found,
+                 (Secret){start, value.size, kind,
+                          kind == private_key ? SECRET_KEY_START : SECRET_WHOLE});
         return;
     }
     if (end > last->start + last->size)
@@ -223,16 +279,37 @@ static bool is_name_byte(char byte)
 }
 
 /* Spares nearly every use of the word "key" a call into PCRE2, and most programs its compiling. */
-static bool long_word_follows(Bytes bytes, size_t at)
+static bool value_may_follow(Bytes bytes, size_t at)
 {
-    enum { REACH = 128, LONG_WORD = 16 };
+    enum { REACH = 128, SHORT_WORD = 6, LONG_WORD = 16 };
     size_t run = 0, lines = 0;
-    for (size_t i = at; i < bytes.size && i < at + REACH && run < LONG_WORD; i++) {
-        run = (unsigned char)bytes.data[i] > ' ' ? run + 1 : 0;
-        if (bytes.data[i] == '\n' && (lines++ || !memchr(bytes.data + at, '(', i - at)))
+    bool marked = false;
+    for (size_t i = at; i < bytes.size && i < at + REACH; i++) {
+        char byte = bytes.data[i];
+        run = (unsigned char)byte > ' ' ? run + 1 : 0;
+        marked = run && (marked || (byte >= '0' && byte <= '9') || byte == '!' || byte == '@');
+        if (run >= (marked ? SHORT_WORD : LONG_WORD))
+            return true;
+        if (byte == '\n' && (lines++ || !memchr(bytes.data + at, '(', i - at)))
             return false;
     }
-    return run == LONG_WORD;
+    return false;
+}
+
+static bool match_bare(Search *search, Bytes name, Bytes *value)
+{
+    size_t at = end_of(search, name);
+    if (!match(search, &bare_value, at, value) &&
+        !(name.data[0] == '-' && match(search, &option_value, at, value)))
+        return false;
+    value->size -= value->data[value->size - 1] == '.';
+    size_t end = end_of(search, *value);
+    bool argument = end < search->bytes.size &&
+                    (search->bytes.data[end] == ',' || search->bytes.data[end] == ')');
+    if (argument && !looks_random(*value) && !memchr(value->data, '!', value->size))
+        return false;
+    return pattern_finds(&unlike_code, *value) ||
+           (looks_like_password(*value) && !memchr(value->data, '=', value->size));
 }
 
 static void try_assignment(Search *search, size_t at)
@@ -244,28 +321,54 @@ static void try_assignment(Search *search, size_t at)
     while (end < bytes.size && is_name_byte(bytes.data[end]))
         end++;
     search->names_read = end;
-    if (end == bytes.size || !strchr("'\"\\ \t=:", bytes.data[end]) ||
-        !long_word_follows(bytes, end))
+    if (end == bytes.size || !strchr("'\"\\ \t=:>", bytes.data[end]) ||
+        !value_may_follow(bytes, end))
         return;
-    if (!match(search, &assignment, end, &value) &&
-        !(bytes.data[start] == '-' && match(search, &option_value, end, &value)))
+    Bytes name = {bytes.data + start, end - start};
+    if (!match(search, &quoted_value, end, &value) && !match_bare(search, name, &value))
         return;
-    if (!looks_random(value) || looks_like_placeholder(value))
-        return;
-    AUTO_FREE char *name = mem_require(strndup(bytes.data + start, end - start));
-    /* A bare "key" or "token" is as often a checksum's name. */
-    bool vague = strcasecmp(name, "key") == 0 || strcasecmp(name, "token") == 0;
-    if (secrets_is_name(name) && !(vague && looks_like_digest(value))) {
-        add(search, value, assigned);
+    Hint hint = hint_of_name(name);
+    bool in_query = start && (bytes.data[start - 1] == '?' || bytes.data[start - 1] == '&');
+    if (in_query && hint >= HINT_VAGUE && hint < HINT_SECRET)
+        hint = HINT_SECRET;
+    if (hint_fits(hint, name, value) && !code_is_at(bytes, value)) {
+        add(search, value, hint == HINT_PASSWORD ? password : assigned);
         search->names_read = end_of(search, value);
     }
 }
 
-static bool repeats_user(const char *url, Bytes password)
+/* The word that starts here, or the rest of it. */
+static Bytes word_at(const Search *search, size_t at, size_t marker)
+{
+    const char *data = search->bytes.data, *start = memrchr(data + marker, '\0', at - marker);
+    bool whole = search->words && start && !memchr(start, ' ', (size_t)(data + at - start));
+    char quote[] = {data[at - 1], 0};
+    const char *stops = whole                    ? ""
+                        : !strchr("'\"", *quote) ? " \t\r\n'\"\\;&|,<>()`"
+                        : search->words          ? quote
+                                                 : " \t\r\n'\"\\";
+    size_t end = at;
+    while (end < search->bytes.size && end - at < LONGEST_PASSWORD && !strchr(stops, data[end]))
+        end++;
+    return (Bytes){data + at, end - at};
+}
+
+static void try_password(Search *search, size_t marker, size_t at)
+{
+    Bytes value = word_at(search, at, marker);
+    bool whole = search->words && at + value.size < search->bytes.size && !value.data[value.size] &&
+                 memchr(search->bytes.data + marker, '\0', at - marker);
+    if (value.size &&
+        (search->words
+             ? value.data[0] != '-' && (whole || !strchr("$`", value.data[0]))
+             : hint_fits(HINT_PASSWORD, bytes_of(""), value) && !code_is_at(search->bytes, value)))
+        VEC_PUSH(search->arena, &search->placed, (Secret){at, value.size, password});
+}
+
+static bool repeats_user(const char *url, Bytes value)
 {
     const char *user = url + strlen("://");
-    return user + password.size + 1 == password.data &&
-           memcmp(user, password.data, password.size) == 0;
+    return user + value.size + 1 == value.data && memcmp(user, value.data, value.size) == 0;
 }
 
 static void try_shape(Search *search, Shape *shape, size_t at)
@@ -274,6 +377,10 @@ static void try_shape(Search *search, Shape *shape, size_t at)
     if (!match(search, &shape->pattern, at, &value))
         return;
     size_t end = end_of(search, value);
+    if (shape->form == FORM_PASSWORD) {
+        try_password(search, at, end);
+        return;
+    }
     if (shape->form == FORM_KEY) {
         value = (Bytes){search->bytes.data + end, search->bytes.size - end};
         value.size = key_block_size(value);
@@ -286,15 +393,14 @@ static void try_shape(Search *search, Shape *shape, size_t at)
     if (shape->form == FORM_MIXED)
         real = real && looks_mixed(value);
     if (shape->form == FORM_URL)
-        real = real && !looks_like_sample_password(value) &&
-               !repeats_user(search->bytes.data + at, value);
-    if (shape->form == FORM_PASSWORD)
-        real = real && looks_like_password(value);
+        real = real && !code_is_at(search->bytes, value) && value.data[0] != '$' &&
+               (search->words || (!looks_like_sample_password(value) &&
+                                  !repeats_user(search->bytes.data + at, value)));
     if (search->only_sure && strlen(shape->literal) <= LONGEST_CHANCE_LITERAL)
         real = real && !looks_buried(search->bytes, value);
     if (real)
         add(search, value, shape->kind);
-    if (real || (shape->form != FORM_URL && shape->form != FORM_PASSWORD))
+    if (real || shape->form != FORM_URL)
         search->shapes_read = end;
 }
 
@@ -308,8 +414,10 @@ static OUT_OF_LINE void try_slot(Search *search, size_t at, uint8_t link)
             (here[size - 1] ^ shape->literal[size - 1]) & ~0x20)
             continue;
         if (shape->form != FORM_ASSIGNED) {
-            if (at >= search->shapes_read && (shape->form == FORM_PASSWORD ? strncasecmp : strncmp)(
-                                                 here, shape->literal, size) == 0)
+            /* A command's pattern looks at the letters' case itself, and at a NUL for a space. */
+            bool command = shape->form == FORM_PASSWORD;
+            if (at >= search->shapes_read &&
+                (command ? strncasecmp : strncmp)(here, shape->literal, size - command) == 0)
                 try_shape(search, shape, at);
         } else if (at >= search->names_read && strncasecmp(here, shape->literal, size) == 0) {
             try_assignment(search, at);
@@ -330,63 +438,29 @@ static size_t next_candidate(Bytes bytes, size_t at)
     return at;
 }
 
-static SecretList find(Arena *arena, Bytes bytes, bool only_sure)
+static SecretList find(Search search)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    Search search = {.arena = arena, .bytes = bytes, .only_sure = only_sure};
+    Bytes bytes = search.bytes;
     pthread_once(&once, fill_slots);
     for (size_t at = 0; (at = next_candidate(bytes, at)) + 3 <= bytes.size; at++) {
         char word[4] = {bytes.data[at], bytes.data[at + 1], bytes.data[at + 2]};
         try_slot(&search, at, slots[slot_of(word)]);
     }
-    return search.found;
+    return spans_merge(search.arena, search.found, search.placed);
 }
 
 SecretList secrets_find(Arena *arena, Bytes bytes)
 {
-    return find(arena, bytes, false);
+    return find((Search){arena, bytes});
 }
 
 SecretList secrets_find_sure(Arena *arena, Bytes bytes)
 {
-    return find(arena, bytes, true);
+    return find((Search){arena, bytes, .only_sure = true});
 }
 
-/* A mask is one identifier, such as MASKED_GITHUB_TOKEN, so it is valid wherever it lands. */
-static Bytes mask_found(Arena *arena, Bytes bytes, const SecretList *found)
+SecretList words_find_placed(Arena *arena, Bytes words)
 {
-    AUTO_BUF Buf out = {0};
-    size_t kept = 0;
-    VEC_EACH (secret, found) {
-        buf_add(&out, bytes.data + kept, secret->start - kept);
-        kept = secret->start + secret->size;
-        if (secret->kind == private_key) {
-            key_block_mask(&out, (Bytes){bytes.data + secret->start, secret->size}, "MASKED_KEY");
-            continue;
-        }
-        buf_add_text(&out, "MASKED_");
-        for (const char *letter = secret->kind; *letter; letter++)
-            buf_add_char(&out, (char)(*letter == ' ' ? '_' : *letter & ~0x20));
-    }
-    buf_add(&out, bytes.data + kept, bytes.size - kept);
-    return arena_bytes(arena, buf_bytes(&out));
-}
-
-Bytes secrets_mask(Arena *arena, Bytes bytes)
-{
-    AUTO_ARENA Arena scratch = {0};
-    /* Masking one credential can lay bare the start of the next. */
-    for (int pass = 0; pass < MOST_PASSES; pass++) {
-        SecretList found = secrets_find(&scratch, bytes);
-        if (!found.len)
-            break;
-        bytes = mask_found(&scratch, bytes, &found);
-    }
-    return arena_bytes(arena, bytes);
-}
-
-const char *secrets_mask_text(Arena *arena, const char *text)
-{
-    AUTO_ARENA Arena scratch = {0};
-    return text ? text_valid(arena, secrets_mask(&scratch, bytes_of(text))) : NULL;
+    return find((Search){arena, words, .words = true});
 }
