@@ -2,6 +2,7 @@
 
 #include "cli/output.h"
 #include "cli/receipt_text.h"
+#include "engine/base/text.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -13,8 +14,9 @@ bool ask_about(const Record *record, Error *error)
 {
     if (!isatty(STDIN_FILENO))
         return error_set(error, "there is no terminal to confirm at; add --yes if you mean it");
-    /* What was typed or pasted before the receipt was shown is no answer to it. */
-    tcflush(STDIN_FILENO, TCIFLUSH);
+    if (!isatty(STDOUT_FILENO) || !isatty(STDERR_FILENO))
+        return error_set(error, "the output is redirected, so you would not see what is asked; "
+                                "leave that out, or add --yes if you mean it");
     receipt_text_record(record, TEXT_BRIEF);
     output_end_line();
     /* main reports a write that failed. */
@@ -24,7 +26,11 @@ bool ask_about(const Record *record, Error *error)
 
 const char *ask_line(Arena *arena, const char *question)
 {
-    fprintf(stderr, "%s ", question);
+    AUTO_BUF Buf shown = {0};
+    text_add_visible(&shown, bytes_of(question), false);
+    /* What was typed or pasted before the question was shown is no answer to it. */
+    tcflush(STDIN_FILENO, TCIFLUSH);
+    fprintf(stderr, "%s ", buf_text(&shown));
     AUTO_FREE char *line = NULL;
     size_t capacity = 0;
     if (getline(&line, &capacity, stdin) < 0) {

@@ -172,7 +172,9 @@ static Status run(const Args *args, Error *error)
 const Command cmd_log = {
     .name = "log",
     .summary = "List receipts, newest first",
-    .details = "Every filter that is given must hold. Times are in UTC.",
+    .details =
+        "Every filter that is given must hold. Times are in UTC. With --decision approved or "
+        "rejected, --from and --to go by the day of that decision.",
     .options = OPTIONS(
         OPTION_JSON,
         {"verdict", "VERDICT", "PASSED, HELD, BLOCKED, CAGED, REFUSED or UNCAGED",

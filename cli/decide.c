@@ -2,6 +2,7 @@
 
 #include "cli/output.h"
 #include "db/decision.h"
+#include "engine/wording.h"
 
 static Status confirm(Arena *arena, const Record *record, bool approving, const char **note,
                       Error *error)
@@ -15,32 +16,59 @@ static Status confirm(Arena *arena, const Record *record, bool approving, const 
             return STATUS_NO;
         }
     }
-    if (ask_yes(arena, approving ? "Approve it?" : "Reject it?"))
+    bool revokes = !approving && record->standing.state == DECISION_APPROVED;
+    if (ask_yes(arena,
+                arena_printf(arena, "%s %s (receipt %s)%s?", approving ? "Approve" : "Reject",
+                             record->receipt.name, wording_short_id(arena, record->receipt.id),
+                             revokes ? ", and revoke its approval" : "")))
         return STATUS_YES;
     error_set(error, "nothing was decided");
     return STATUS_NO;
 }
 
-static Status decide(const Args *args, Db *db, Record *record, DecisionState state,
-                     const Policy *policy, Error *error)
+/* Only a hold needs it: a broken policy must not stand in the way of revoking an approval. */
+static bool read_policy(const Record *record, DecisionState state, Policy *policy, Error *error)
 {
-    bool approving = state == DECISION_APPROVED;
+    policy_free(policy);
+    return state != DECISION_APPROVED || record->receipt.verdict != VERDICT_HELD ||
+           policy_load(NULL, policy, error);
+}
+
+static Status not_decided(const Record *record, DecisionState state, DecideResult result,
+                          const char *advice, Error *error)
+{
+    error_set(error, "%s was not %s: %s%s", record->receipt.id, decision_state_name(state),
+              error->message, advice);
+    return result == DECIDE_REFUSED ? STATUS_NO : STATUS_FAILED;
+}
+
+static Status decide(const Args *args, Db *db, Record *record, DecisionState state, Error *error)
+{
+    bool approving = state == DECISION_APPROVED, asks = !args_has(args, "yes");
     const char *note = args_value(args, "note");
+    CLEANUP(policy_free) Policy policy = {0};
+    if (!read_policy(record, state, &policy, error))
+        return STATUS_FAILED;
     /* Nobody is asked to confirm what will be refused. */
-    if (!args_has(args, "yes") &&
-        !(approving ? decision_refusal(record, policy) : decision_command_refusal(record))) {
+    DecideResult result = decision_is_snippet(record, error) ? DECIDE_RECORDED : DECIDE_REFUSED;
+    if (approving)
+        result = decision_try_approval(db, record, &policy, error);
+    if (result != DECIDE_RECORDED)
+        return not_decided(record, state, result, "", error);
+    if (asks) {
         Status answer = confirm(args->arena, record, approving, &note, error);
         if (answer != STATUS_YES)
             return answer;
+        if (!read_policy(record, state, &policy, error))
+            return STATUS_FAILED;
+    }
+    result = (asks ? decision_answer : decision_make)(db, record, state, note, &policy, error);
+    if (result != DECIDE_RECORDED) {
+        bool lacks_note = approving && decision_needs_note(record) && !decision_is_note(note);
+        return not_decided(record, state, result, lacks_note ? "; give one with --note" : "",
+                           error);
     }
     const Receipt *receipt = &record->receipt;
-    DecideResult result = decision_make(db, record, state, note, policy, error);
-    if (result != DECIDE_RECORDED) {
-        bool lacks_note = result == DECIDE_REFUSED && !decision_refusal(record, policy);
-        error_set(error, "%s was not %s: %s%s", receipt->id, decision_state_name(state),
-                  error->message, lacks_note ? "; give one with --note" : "");
-        return result == DECIDE_REFUSED ? STATUS_NO : STATUS_FAILED;
-    }
     output_text(STYLE_PLAIN, "%s %s (%s, %s)", approving ? "Approved" : "Rejected", receipt->id,
                 verdict_name(receipt->verdict), receipt->name);
     output_end_line();
@@ -53,13 +81,5 @@ Status decide_run(const Args *args, DecisionState state, Error *error)
     AUTO_RECORD Record record = {0};
     if (!db || !record_load(db, args->operands.items[0], &record, error))
         return STATUS_FAILED;
-    /* A broken policy must not stand in the way of revoking an approval. */
-    if (state != DECISION_APPROVED || record.receipt.verdict != VERDICT_HELD)
-        return decide(args, db, &record, state, NULL, error);
-    Policy policy;
-    if (!policy_load(NULL, &policy, error))
-        return STATUS_FAILED;
-    Status status = decide(args, db, &record, state, &policy, error);
-    policy_free(&policy);
-    return status;
+    return decide(args, db, &record, state, error);
 }

@@ -1,5 +1,6 @@
 #include "db/history.h"
 
+#include "db/chain.h"
 #include "db/search.h"
 #include "db/sql.h"
 #include "db/tags.h"
@@ -24,6 +25,8 @@ typedef struct {
     VEC(Cursor) cursors;
     bool rising;
     const char *since, *until;
+    const char
+        *dated_by; /* the state of the decision whose time counts, or NULL for the row's own */
     int64_t first, last;
 } Selection;
 
@@ -120,6 +123,9 @@ static bool find_span(Selection *selection, const HistoryFilter *filter, Error *
     selection->last = filter->before ? filter->before - 1 : INT64_MAX;
     if (!filter->since && !filter->until)
         return true;
+    DecisionState state;
+    if (filter->decision && decision_state_find(filter->decision, &state) && state != DECISION_NONE)
+        selection->dated_by = filter->decision;
     Query query =
         sql_query(selection->db,
                   WITH_TAGS "SELECT min((SELECT min(position) FROM tags WHERE tag = walk.tag)),"
@@ -128,24 +134,30 @@ static bool find_span(Selection *selection, const HistoryFilter *filter, Error *
                   SQL_VALUES(sql_text(arena_printf(arena, TAG_DAY "%.10s", selection->since)),
                              sql_text(arena_printf(arena, TAG_DAY "%s", selection->until))));
     if (sql_next(&query)) {
-        selection->first = MAX(selection->first, sql_column_int(&query, 0));
+        /* A check comes before its decision, by any length of time. */
+        if (!selection->dated_by)
+            selection->first = MAX(selection->first, sql_column_int(&query, 0));
         selection->last = MIN(selection->last, sql_column_int(&query, 1));
     }
     return sql_finish(&query, error);
 }
 
+#define NOTE CHAIN_NOTE("c")
+
 static const char row_sql[] =
-    "SELECT c.kind, c.id, c.at, ifnull(c.name, s.name), c.sha256, c.actor, c.state,"
-    " iif(c.kind = 'receipt', c.id, s.id), iif(c.kind = 'receipt', title, c.note), c.rules,"
+    "SELECT c.kind, c.id, d.at, ifnull(c.name, s.name), c.sha256, c.actor, c.state,"
+    " iif(c.kind = 'receipt', c.id, s.id), iif(c.kind = 'receipt', title, " NOTE "), c.rules,"
     " (SELECT substr(tag, 10) FROM tags"
     "  WHERE tag IN ('decision:approved', 'decision:rejected') AND position = ?1),"
     " (SELECT state FROM chain WHERE position = (SELECT max((SELECT max(position) FROM chain"
     "  WHERE sha256 = c.sha256 AND state = column1 AND position < ?1))"
     "  FROM (VALUES ('approved'), ('rejected')))),"
     " iif(?5, json_extract(details, '$.project'), NULL)"
-    " FROM chain c LEFT JOIN texts t ON t.position = c.position"
+    " FROM chain c CROSS JOIN chain d ON d.position = iif(?7 IS NULL, ?1,"
+    "  (SELECT max(position) FROM chain WHERE sha256 = c.sha256 AND state = ?7))"
+    " LEFT JOIN texts t ON t.position = c.position"
     " LEFT JOIN chain s ON s.position = c.subject"
-    " WHERE c.position = ?1 AND c.at BETWEEN ?2 AND ?3"
+    " WHERE c.position = ?1 AND d.at BETWEEN ?2 AND ?3"
     " AND CASE c.kind WHEN 'receipt' THEN 1 WHEN 'replay' THEN 0 WHEN 'file' THEN ?6"
     " WHEN 'agent' THEN ?6 ELSE ?4 END";
 
@@ -172,10 +184,11 @@ static void add_row(Query *query, int64_t position, Arena *arena, HistoryPage *p
 static bool list_rows(Selection *selection, const HistoryFilter *filter, size_t limit, Arena *arena,
                       HistoryPage *page, Error *error)
 {
-    Query rows = sql_query(selection->db, row_sql,
-                           SQL_VALUES(sql_int(0), sql_text(selection->since),
-                                      sql_text(selection->until), sql_int(filter->events),
-                                      sql_int(filter->queue), sql_int(filter->files)));
+    Query rows =
+        sql_query(selection->db, row_sql,
+                  SQL_VALUES(sql_int(0), sql_text(selection->since), sql_text(selection->until),
+                             sql_int(filter->events), sql_int(filter->queue),
+                             sql_int(filter->files), sql_text(selection->dated_by)));
     int64_t position = selection->rising ? selection->first : selection->last;
     for (size_t start = page->len;
          page->len - start < limit && !sql_failed(&rows) && find_match(selection, &position);
@@ -207,13 +220,12 @@ bool history_queue_size(Db *db, size_t *size, Error *error)
     return ok;
 }
 
-bool history_is_queued(Db *db, int64_t position, bool *queued, Error *error)
+bool history_find_queued(Db *db, const char *sha256, int64_t *position, Error *error)
 {
-    int64_t found;
-    bool ok = sql_number(db, "SELECT 1 FROM tags WHERE tag = '" TAG_QUEUE "' AND position = ?",
-                         SQL_VALUES(sql_int(position)), &found, error);
-    *queued = found;
-    return ok;
+    return sql_number(db,
+                      "SELECT position FROM tags WHERE tag = '" TAG_QUEUE "' AND position ="
+                      " (SELECT max(position) FROM chain WHERE sha256 = ? AND state = 'HELD')",
+                      SQL_VALUES(sql_text(sha256)), position, error);
 }
 
 bool history_origins(Db *db, Arena *arena, Strings *origins, Error *error)

@@ -12,14 +12,17 @@ typedef struct {
     const char *branch;   /* of a caged agent */
     const char *name;
     const char *sha256;
-    const char *since, *until; /* UTC, inclusive: a time or its start, such as 2026-01-31 */
+
+    /* UTC, inclusive: a time or its start, such as 2026-01-31. Where `decision` asks for approved
+     * or rejected, these and the rows' `at` are the time of that decision. */
+    const char *since, *until;
 
     /* Words that must all be in the name, source, findings or output. One of three letters or more
      * may be the start of a word. It is plain text, with no operators. */
     const char *search;
 
-    /* Only what waits for review: HELD, undecided, and the newest check of its bytes to be held or
-     * blocked. */
+    /* Only what waits for review: HELD, with no decision standing on its bytes, and their newest
+     * check to be held or blocked. */
     bool queue;
 
     /* Decisions and other events are rows too. Of the conditions, they can meet only `sha256`,
@@ -59,7 +62,9 @@ bool history_list(Db *db, const HistoryFilter *filter, size_t limit, Arena *aren
                   HistoryPage *page, Error *error);
 
 bool history_queue_size(Db *db, size_t *size, Error *error);
-bool history_is_queued(Db *db, int64_t position, bool *queued, Error *error);
+
+/* The position of the receipt under which these bytes wait in the queue, or 0. */
+bool history_find_queued(Db *db, const char *sha256, int64_t *position, Error *error);
 
 /* Appends every origin that a receipt has, in order. */
 bool history_origins(Db *db, Arena *arena, Strings *origins, Error *error);

@@ -1,6 +1,7 @@
 #include "db/standing.h"
 
 #include "db/release.h"
+#include "engine/base/text.h"
 
 const char *standing_decision(Arena *arena, const Decision *decision)
 {
@@ -9,6 +10,13 @@ const char *standing_decision(Arena *arena, const Decision *decision)
     return arena_printf(arena, "%s by %s at %s%s%s", decision_state_name(decision->state),
                         decision->by, decision->at, decision->note ? ": " : "",
                         decision->note ? decision->note : "");
+}
+
+const char *standing_key(Arena *arena, const Record *record)
+{
+    return arena_printf(arena, "%s %d\n%s\n%s", record->receipt.id, record->standing.state,
+                        text_or_empty(standing_decision(arena, &record->decision)),
+                        text_or_empty(standing_decision(arena, &record->earlier)));
 }
 
 const char *standing_condition(Arena *arena, const Record *record)

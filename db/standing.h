@@ -7,6 +7,9 @@
 /* "approved by dev at 2026-01-31T09:30:00Z: NOTE" */
 const char *standing_decision(Arena *arena, const Decision *decision);
 
+/* Names the receipt and what stands decided about it: two records with equal keys say the same. */
+const char *standing_key(Arena *arena, const Record *record);
+
 /* The release condition, and whether it is met. */
 const char *standing_condition(Arena *arena, const Record *record);
 

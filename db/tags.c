@@ -1,6 +1,7 @@
 #include "db/tags.h"
 
 #include "db/sql.h"
+#include "db/store.h"
 #include "engine/agent/origin.h"
 #include "engine/base/buf.h"
 
@@ -51,6 +52,19 @@ static void add_origin(Arena *arena, Strings *tags, const char *origin)
         VEC_PUSH(arena, tags, arena_printf(arena, "branch:%s", agent.branch));
 }
 
+/* A decision on the bytes stands for a new check of them too, so nothing is left to wait for. */
+static bool add_queue(Db *db, Arena *arena, Strings *tags, int64_t position, const Receipt *receipt,
+                      Error *error)
+{
+    AUTO_RECORD Record record = {*receipt, position};
+    record.receipt.arena = (Arena){0};
+    if (!store_read_standing(db, &record, error))
+        return false;
+    if (record.standing.state == DECISION_NONE)
+        VEC_PUSH(arena, tags, TAG_QUEUE);
+    return true;
+}
+
 bool tags_add_receipt(Db *db, int64_t position, const Receipt *receipt, const Strings *rules,
                       Error *error)
 {
@@ -65,8 +79,8 @@ bool tags_add_receipt(Db *db, int64_t position, const Receipt *receipt, const St
         VEC_PUSH(&arena, &tags, TAG_MODULES);
     VEC_EACH (rule, rules)
         VEC_PUSH(&arena, &tags, arena_printf(&arena, "rule:%s", *rule));
-    if (receipt->verdict == VERDICT_HELD)
-        VEC_PUSH(&arena, &tags, TAG_QUEUE);
+    if (receipt->verdict == VERDICT_HELD && !add_queue(db, &arena, &tags, position, receipt, error))
+        return false;
 
     return insert(db, &arena, position, &tags, error) &&
            (receipt->verdict == VERDICT_PASSED || receipt->command ||

@@ -3,12 +3,11 @@
 static const ActionRow rows[ACT_COUNT] = {
     [ACT_CANCEL] = {GROUP_REVIEW, {K_ESCAPE, K_CTRL('C'), 'x'}, "Cancel the check", "Cancel", 9},
     [ACT_CHECK] = {GROUP_REVIEW, {K_F(5), 'c'}, "Scan the code and run it in the cage", "Check", 9},
-    [ACT_APPROVE] = {GROUP_REVIEW, {K_F(6), 'a'}, "Approve the checked code", "Approve", 9},
-    [ACT_APPROVE_WITH_REASON] =
-        {GROUP_REVIEW, {K_CTRL('Y'), 'A'}, "Approve HELD with a stock reason", "Stock reason", 4},
-    [ACT_REVOKE] = {GROUP_REVIEW, {K_F(7), 'r'}, "Revoke its approval", "Revoke", 8},
-    [ACT_REJECT] = {GROUP_REVIEW, {K_F(7), 'r'}, "Reject it, or revoke an approval", "Reject", 8},
-    [ACT_REJECT_WITH_REASON] = {GROUP_REVIEW, {K_F(8), 'R'}, "Reject it with a reason"},
+    [ACT_APPROVE] =
+        {GROUP_REVIEW, {K_F(6)}, "Approve the checked code", "Approve", 9, .decides = true},
+    [ACT_REVOKE] = {GROUP_REVIEW, {K_F(7)}, "Revoke its approval", "Revoke", 8, .decides = true},
+    [ACT_REJECT] = {GROUP_REVIEW, {K_F(7)}, "Reject it", "Reject", 8, .decides = true},
+    [ACT_REJECT_WITH_REASON] = {GROUP_REVIEW, {K_F(8)}, "Reject it with a reason", .decides = true},
     [ACT_EXPLAIN] =
         {GROUP_REVIEW, {K_SHIFT_F1, 'm'}, "Ask a model to explain the receipt", "Explain", 3},
     [ACT_RELEASE] =

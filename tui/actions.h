@@ -8,7 +8,6 @@ typedef enum {
     ACT_CANCEL,
     ACT_CHECK,
     ACT_APPROVE,
-    ACT_APPROVE_WITH_REASON,
     ACT_REVOKE,
     ACT_REJECT,
     ACT_REJECT_WITH_REASON,
@@ -99,6 +98,10 @@ typedef struct {
     const char *label; /* for the footer; NULL to stay out of it */
     int priority;      /* a narrow footer drops the lowest first */
     bool in_dialogs;   /* its keys other than letters work while a dialog is open */
+
+    /* It counts only if pressed after its receipt was drawn. It has no key that typing could hit.
+     */
+    bool decides;
 } ActionRow;
 
 const ActionRow *actions_row(Act act);

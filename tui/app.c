@@ -1,9 +1,12 @@
 #include "tui/app.h"
 
 #include "db/history.h"
+#include "db/standing.h"
 #include "db/watch.h"
 #include "engine/base/file.h"
 #include "engine/cage/interpreter.h"
+
+#include <inttypes.h>
 
 static const View *const views[] = {&check_view, &queue_view, &history_view, &rules_view};
 
@@ -83,6 +86,18 @@ bool app_refresh(App *app)
         app->refreshed = current;
     }
     return head != before;
+}
+
+const char *app_scene(const App *app, Arena *arena)
+{
+    const OpenView *current = app->current;
+    if (app->too_small)
+        return "";
+    if (app->dialog)
+        return arena_printf(arena, "%" PRIu64, app->dialog->serial);
+    const Record *subject = current->view->subject ? current->view->subject(current->state) : NULL;
+    return arena_printf(arena, "%s %s", current->view->name,
+                        subject ? standing_key(arena, subject) : "");
 }
 
 bool app_reload_policy(App *app, Error *error)

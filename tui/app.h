@@ -46,6 +46,9 @@ void *app_show(App *app, const View *view);
 /* Brings the counts and the shown view up to date, and says whether the database had changed. */
 bool app_refresh(App *app);
 
+/* Names the question or the receipt that a key would decide on. It changes when that does. */
+const char *app_scene(const App *app, Arena *arena);
+
 /* Reads the policy again, as a person may have edited it. On failure the old one stays. */
 bool app_reload_policy(App *app, Error *error);
 

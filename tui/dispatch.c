@@ -85,19 +85,29 @@ bool dispatch_offers(App *app, Act act, const Refusal **refusal)
     return true;
 }
 
-static bool run_action(App *app, Key key)
+static void refuse_early(App *app, const char *what)
 {
+    app_notify(app, ROLE_ERROR, "that key came before this %s was drawn, so it did nothing", what);
+}
+
+static bool run_action(App *app, const InputEvent *event)
+{
+    AUTO_ERROR Error shown_on_approval = {0};
     for (Act act = 0; act < ACT_COUNT; act++) {
         const Refusal *refusal;
-        if (!actions_has_key(act, key))
+        if (!actions_has_key(act, event->key))
             continue;
         if (!app->dialog && view_shown_by(app, act)) {
             app->current = view_shown_by(app, act);
             return true;
         }
+        if (act == ACT_APPROVE)
+            app_reload_policy(app, &shown_on_approval);
         if (!dispatch_offers(app, act, &refusal))
             continue;
-        if (refusal)
+        if (event->early && actions_row(act)->decides)
+            refuse_early(app, "receipt");
+        else if (refusal)
             app_notify(app, ROLE_ERROR, "%s", refusal->reason);
         else
             find_handler(app, act, true)->run(app, app->current->state);
@@ -110,6 +120,10 @@ static bool run_action(App *app, Key key)
 static void give_to_dialog(App *app, const InputEvent *event)
 {
     Dialog *dialog = app->dialog;
+    if (dialog->decides && event->early && event->key != K_ESCAPE) {
+        refuse_early(app, "question");
+        return;
+    }
     app->dialog = NULL;
     DialogOutcome outcome = DIALOG_CLOSES;
     if (event->kind == INPUT_PASTE)
@@ -134,11 +148,11 @@ static void on_key(App *app, const InputEvent *event)
     if (app->too_small && (!leaves || (keys_is_printable(key) && dispatch_is_typing(app))))
         return;
     if (app->dialog) {
-        if (keys_is_printable(key) || !run_action(app, key))
+        if (keys_is_printable(key) || !run_action(app, event))
             give_to_dialog(app, event);
     } else if (dispatch_is_typing(app) && (keys_is_printable(key) || key == K_ENTER)) {
         current->view->type(current->state, key);
-    } else if (!run_action(app, key) && actions_find_for_widget(key, &act)) {
+    } else if (!run_action(app, event) && actions_find_for_widget(key, &act)) {
         current->view->move(current->state, act);
     }
 }
@@ -161,7 +175,8 @@ static void on_paste(App *app, const InputEvent *event)
 void dispatch_event(App *app, const InputEvent *event)
 {
     AUTO_ARENA Arena arena = {0};
-    pager_free(&app->notice);
+    if (!actions_has_key(ACT_REPAINT, event->key) || keys_is_printable(event->key))
+        pager_free(&app->notice);
     if (event->kind == INPUT_KEY)
         on_key(app, event);
     else if (event->kind == INPUT_PASTE)

@@ -31,6 +31,7 @@ Dialog *help_new(const App *app)
     dialog->hints[1] = (DialogHint){"Esc", "Close"};
     Pager *body = &dialog->body;
     pager_add(body, ROLE_MUTED, "Letters are commands outside the editor. Tab leaves it.");
+    pager_lines(body, 0, ROLE_MUTED, "No letter decides. Alt-6 to Alt-8 stand for F6 to F8.");
     const ActionRow *previous = NULL;
     for (Act act = 0; act < ACT_COUNT; act++) {
         const ActionRow *row = actions_row(act);

@@ -131,8 +131,9 @@ static void draw_notice(Pager *notice, Rect area)
 static void draw_console(App *app, Rect area)
 {
     draw_header(app, rect_cut_top(&area, 1));
-    draw_footer(app, rect_cut_bottom(&area, 1));
+    Rect footer = rect_cut_bottom(&area, 1);
     app->current->view->draw(app, app->current->state, area);
+    draw_footer(app, footer);
     draw_notice(&app->notice, area);
     if (app->dialog)
         dialog_draw(app->dialog, area);
@@ -146,5 +147,4 @@ void screen_draw(App *app)
         draw_too_small(app, screen);
     else
         draw_console(app, screen);
-    draw_end();
 }

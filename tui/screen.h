@@ -1,4 +1,5 @@
-/* Draws one whole frame: the header, the current view, the notice, the dialog and the footer. */
+/* Draws one whole frame: the header, the current view, the notice, the dialog and the footer.
+ * The terminal gets it with draw_end. */
 #pragma once
 
 #include "tui/app.h"

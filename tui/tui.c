@@ -1,6 +1,7 @@
 #include "tui/tui.h"
 
 #include "engine/base/clock.h"
+#include "engine/base/text.h"
 #include "tui/dispatch.h"
 #include "tui/screen.h"
 #include "tui/term/terminal.h"
@@ -9,6 +10,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -26,6 +28,8 @@ typedef struct {
     Input *input;
     struct pollfd *polled; /* from FIRST_VIEW on, one for each view */
     bool changed;          /* since the last frame */
+    Buf *drawn;            /* the app_scene of that frame */
+    bool early;            /* input is waiting that came before the scene was drawn */
 } Loop;
 
 static int sooner(int a_ms, int b_ms)
@@ -74,20 +78,56 @@ static void read_keyboard(Loop *loop)
         loop->app->quitting = true;
 }
 
+static bool keyboard_is_silent(void)
+{
+    return poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, 0) == 0;
+}
+
+static bool input_waits(const Loop *loop)
+{
+    return input_wait_ms(loop->input, 0) >= 0 || !keyboard_is_silent();
+}
+
+static long times_asleep(void)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
+}
+
+/* The keyboard is looked at just before the frame goes out: any later, a prompt answer to it could
+ * pass for early. Only if the terminal kept the frame waiting does that look come too soon. */
+static void draw(Loop *loop)
+{
+    AUTO_ARENA Arena arena = {0};
+    screen_draw(loop->app);
+    const char *scene = app_scene(loop->app, &arena);
+    long slept = times_asleep();
+    bool typed = input_waits(loop);
+    draw_end();
+    typed = typed || (times_asleep() != slept && input_waits(loop));
+    loop->early = typed && (loop->early || !text_equal(scene, buf_text(loop->drawn)));
+    buf_resize(loop->drawn, 0);
+    buf_add_text(loop->drawn, scene);
+}
+
 /* `now` is when the keyboard was last seen silent. Were it read later, time that this process
  * spent busy or waiting for a processor would pass for a pause, and cut a paste in two. */
 static void dispatch_input(Loop *loop)
 {
     int64_t now = clock_ms();
-    struct pollfd keyboard = {STDIN_FILENO, POLLIN};
-    if (poll(&keyboard, 1, 0) != 0)
+    if (!keyboard_is_silent())
         return;
     InputEvent event;
     while (!loop->app->quitting && input_next(loop->input, now, &event)) {
+        AUTO_ARENA Arena arena = {0};
         app_refresh(loop->app);
+        event.early =
+            loop->early || !text_equal(app_scene(loop->app, &arena), buf_text(loop->drawn));
         dispatch_event(loop->app, &event);
         loop->changed = true;
     }
+    loop->early &= input_wait_ms(loop->input, now) >= 0;
 }
 
 static void wake_views(Loop *loop)
@@ -106,19 +146,22 @@ static void wake_views(Loop *loop)
 static bool run_loop(App *app, Error *error)
 {
     CLEANUP(input_free) Input input = {0};
+    AUTO_BUF Buf drawn = {0};
     size_t polled_size = (FIRST_VIEW + app->views.len) * sizeof(struct pollfd);
-    Loop loop = {app, &input, arena_alloc(&app->arena, polled_size), .changed = true};
+    Loop loop = {app, &input, arena_alloc(&app->arena, polled_size), .changed = true,
+                 .drawn = &drawn};
     while (!app->quitting) {
         if (loop.changed || loop.polled[DATABASE].revents || !app->watching)
             loop.changed |= app_refresh(app);
         if (loop.changed)
-            screen_draw(app);
+            draw(&loop);
         loop.changed = false;
         if (!sleep_until_needed(&loop))
             return error_set(error, "cannot wait for the terminal: %m");
         if (loop.polled[SIGNALS].revents) {
             /* A suspension flushes the keyboard, so poll again before reading it. */
             app->quitting = terminal_take_signals() == TERMINAL_ENDING;
+            buf_resize(&drawn, 0);
             loop.changed = true;
             continue;
         }

@@ -48,6 +48,9 @@ typedef struct {
      * open. `entered` says that another view was shown before. */
     void (*refresh)(App *app, void *state, bool entered);
 
+    /* The receipt that a decision would be about, or NULL. */
+    const Record *(*subject)(void *state);
+
     /* Asked before every sleep, shown or not. `wake` says whether the screen needs drawing. */
     Wait (*wait)(void *state);
     bool (*wake)(App *app, void *state);

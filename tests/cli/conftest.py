@@ -19,7 +19,10 @@ def snippets():
 
 @pytest.fixture
 def terminal(world):
-    """Runs `cagecheck ARGS` on a terminal, typing each answer when its question shows."""
+    """Runs `cagecheck ARGS` on a terminal, typing each answer when its question shows.
+
+    An answer may be a function, which is called then and gives the text.
+    """
 
     def run(*args, answers=(), columns=80):
         ours, theirs = os.openpty()
@@ -33,7 +36,8 @@ def terminal(world):
                 while select.select([ours], [], [], 30)[0]:
                     shown += os.read(ours, 4096)
                     if waiting and shown.endswith(waiting[0][0].encode()):
-                        os.write(ours, waiting.pop(0)[1].encode())
+                        answer = waiting.pop(0)[1]
+                        os.write(ours, (answer() if callable(answer) else answer).encode())
             status = process.wait(10)
         finally:
             process.kill()

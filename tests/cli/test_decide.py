@@ -57,6 +57,66 @@ def test_a_terminal_shows_the_receipt_and_asks(world, snippets, terminal):
     assert status == 0 and decision(world, receipt)["note"] == "unused import"
 
 
+def after(deed, answer="y\n"):
+    """Answers the question only once the deed is done."""
+    return [("[y/N] ", lambda: (deed(), answer)[1])]
+
+
+@pytest.mark.parametrize("asked, other, stands", [
+    ("approve", "reject", "rejected"), ("reject", "approve", "approved")])
+def test_an_answer_does_not_override_a_decision_made_while_it_was_asked(
+        world, snippets, terminal, asked, other, stands):
+    receipt = world.check(snippets["HELD"])
+    status, shown = terminal(asked, receipt["id"], "--note", "mine", answers=after(
+        lambda: world.run(other, world.check(snippets["HELD"])["id"], "-y", "--note", "theirs")))
+    assert status == 1 and f"stdin (receipt {receipt['id'][:8]})?" in shown and "theirs" in shown
+    assert decision(world, receipt)["state"] == stands
+
+
+def test_an_answer_holds_through_a_retry_but_not_a_stricter_policy(world, snippets, terminal):
+    asking = ("approve", world.check(snippets["HELD"])["id"], "--note", "fine")
+    status, shown = terminal(*asking, answers=after(
+        lambda: world.write(world.policy, "[rules]\nnetwork_import = block\n")))
+    assert status == 1 and "now blocks" in shown
+    world.policy.unlink()
+    assert terminal(*asking, answers=after(lambda: world.check(snippets["HELD"])))[0] == 0
+
+
+def test_what_was_typed_before_a_question_does_not_answer_it(world, snippets, terminal):
+    receipt = world.check(snippets["HELD"])
+    status, _ = terminal("approve", receipt["id"],
+                         answers=[("safe? ", "pasted\ny\n"), ("[y/N] ", "n\n")])
+    assert status == 1 and decision(world, receipt) is None
+
+
+@pytest.mark.parametrize("policy, flags", [("policy.ini", []), ("work.ini", ["--policy", "work"])])
+@pytest.mark.parametrize("now, status", [
+    ("[expect]\nsubprocess = git\nsubprocess = ls\n", 0), ("[rules]\nsubprocess = hold\n", 0),
+    ("[expect]\nsubprocess = ls\n", 1), ("", 1), (None, 1), ("nonsense\n", 2),
+    ("[expect]\nsubprocess = git\n[review]\napprove_held = never\n", 1)])
+def test_a_hold_is_judged_by_its_policy_as_that_reads_now(world, policy, flags, now, status):
+    path = world.write(world.policy.with_name(policy), "[expect]\nsubprocess = git\n")
+    receipt = world.check("import os\ndef f():\n    os.system('git status')\n", *flags)
+    assert receipt["verdict"] == "HELD"
+    path.unlink() if now is None else path.write_text(now)
+    assert world.run("approve", receipt["id"], "-y", "--note", "fine").returncode == status
+    assert world.run("reject", receipt["id"], "-y").returncode == 0
+
+
+def test_an_approval_does_not_cover_what_only_a_later_check_found(world):
+    source = "import sys\nassert len(sys.argv) == 1\n"
+    passed, held = world.check(source), world.check(source, args=["x"])
+    done = world.run("approve", passed["id"], "-y")
+    assert done.returncode == 1 and held["id"] in done.stderr and decision(world, held) is None
+
+
+@pytest.mark.parametrize("verb", ["approve", "reject"])
+def test_decided_bytes_stay_out_of_the_queue(world, snippets, verb):
+    world.run(verb, world.check(snippets["HELD"])["id"], "-y", "--note", "why")
+    assert world.check(snippets["HELD"])["earlier_decision"]["note"] == "why"
+    assert world.run("log", "--queue").stdout == ""
+
+
 def test_bytes_that_another_input_got_blocked_lose_their_approval(world):
     source = "import sys\nprint(open(sys.argv[1]).read())\n"
     held = world.check(source)

@@ -1,4 +1,5 @@
 #include "db/chain.h"
+#include "db/tags.h"
 #include "engine/base/text.h"
 #include "tests/db/fixture.h"
 
@@ -53,6 +54,36 @@ TEST(dates_hold_though_the_clock_was_set_back)
     assert_matches("4 2 1", .since = "2026-01-02");
     assert_matches("3", .until = "2026-01-01");
     assert_matches("", .since = "2027");
+}
+
+static void add_decision(const char *id, DecisionState state, const char *at)
+{
+    AUTO_RECORD Record record = load(id);
+    Link link = {"decision", .at = at, .subject = record.position, .sha256 = record.receipt.sha256,
+                 .state = decision_state_name(state)};
+    int64_t position;
+    assert_true(sql_begin(db, DB_WRITE, &error));
+    assert_true(sql_end(db,
+                        chain_append(db, link, &position, &error) &&
+                            tags_add_decision(db, link.sha256, state, &error),
+                        &error));
+}
+
+TEST(a_decision_is_found_by_its_own_day)
+{
+    const char *late = add(VERDICT_PASSED, "a"), *prompt = add(VERDICT_PASSED, "b");
+    const char *revoked = add(VERDICT_PASSED, "c");
+    add(VERDICT_PASSED, "d");
+    add_decision(prompt, DECISION_APPROVED, "2026-03-04T06:00:00Z");
+    add_decision(revoked, DECISION_APPROVED, "2026-03-04T07:00:00Z");
+    add_decision(late, DECISION_APPROVED, "2026-03-09T23:59:59Z");
+    add_decision(revoked, DECISION_REJECTED, "2026-03-10T00:00:00Z");
+    assert_matches("2", .decision = "approved", .since = "2026-03-04", .until = "2026-03-04");
+    assert_matches("1", .decision = "approved", .since = "2026-03-09", .until = "2026-03-09");
+    assert_matches("1", .decision = "approved", .since = "2026-03-05");
+    assert_matches("", .decision = "rejected", .until = "2026-03-09");
+    assert_matches("3", .decision = "rejected", .since = "2026-03-10");
+    assert_matches("4", .decision = "undecided", .until = "2026-03-04");
 }
 
 TEST(a_search_is_plain_words)
@@ -140,6 +171,22 @@ TEST(the_queue_holds_the_same_bytes_once)
     assert_matches("", .queue = true);
 }
 
+TEST(clearing_the_queue_revokes_no_approval)
+{
+    HistoryPage marked = {0};
+    size_t rejected;
+    const char *approved = add(VERDICT_HELD, "a");
+    decide(approved, DECISION_APPROVED, "fine");
+    add(VERDICT_HELD, "a");
+    add(VERDICT_HELD, "b");
+    assert_matches("4", .queue = true);
+    assert_true(sql_script(db, "INSERT INTO tags VALUES ('" TAG_QUEUE "', 3)", &error));
+    assert_true(history_list(db, &(HistoryFilter){.queue = true}, 9, &arena, &marked, &error));
+    assert_true(decision_reject_queued(db, &marked, NULL, &rejected, &error));
+    assert_int_equal(rejected, 1);
+    assert_int_equal(standing(approved), DECISION_APPROVED);
+}
+
 /* Whether a receipt of these bytes that is newer than this one is held or blocked. */
 static bool superseded(const HistoryPage *page, const HistoryRow *row)
 {
@@ -159,7 +206,8 @@ static void assert_lists_agree_with_records(void)
         AUTO_RECORD Record record = load(row->id);
         assert_int_equal(row->decision, record.decision.state);
         assert_int_equal(row->earlier, record.earlier.state);
-        waiting += row->verdict == VERDICT_HELD && !row->decision && !superseded(&page, row);
+        waiting +=
+            row->verdict == VERDICT_HELD && !record.standing.state && !superseded(&page, row);
     }
     assert_true(history_queue_size(db, &queued, &error));
     assert_int_equal(queued, waiting);
@@ -188,12 +236,14 @@ int main(void)
     const struct CMUnitTest tests[] = {
         DB_TEST(filters_combine),
         DB_TEST(dates_hold_though_the_clock_was_set_back),
+        DB_TEST(a_decision_is_found_by_its_own_day),
         DB_TEST(a_search_is_plain_words),
         DB_TEST(a_word_is_found_inside_text_that_has_no_spaces),
         DB_TEST(a_prefix_matches_whatever_its_length_and_however_many_words_it_starts),
         DB_TEST(rare_and_common_conditions_meet_in_both_directions),
         DB_TEST(an_event_with_no_source_or_receipt_is_a_row),
         DB_TEST(the_queue_holds_the_same_bytes_once),
+        DB_TEST(clearing_the_queue_revokes_no_approval),
         DB_TEST(lists_agree_with_records_after_any_checks_and_decisions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

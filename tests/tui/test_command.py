@@ -18,7 +18,7 @@ def test_a_command_has_a_stamp_and_pages_of_its_own(history):
 
 
 def test_keys_for_snippets_are_refused_with_the_reason(history, world):
-    for key in ("a", "r", "R", "m", "e", "c"):
+    for key in ("F6", "F7", "F8", "m", "e", "c"):
         history.press(key, "receipt of a command")
         history.press("Right", without=["receipt of a command"])
     assert world.query("SELECT count(*) FROM chain") == [(1,)]

@@ -60,8 +60,8 @@ def test_an_approval_is_listed_and_can_be_revoked(console, world):
     receipt = world.check(HELD)
     console.press("F4", "1 of 1")
     world.run("approve", receipt["id"], "--yes", "--note", "unused")
-    console.wait("• approved", ": unused", "HELD    approved", "r Revoke")
-    console.press("r", "• rejected", "• approved", "HELD    rejected", "Reject (done)")
+    console.wait("• approved", ": unused", "HELD    approved", "F7 Revoke")
+    console.press("F7", "• rejected", "• approved", "HELD    rejected", "Reject (done)")
     world.check(HELD)
     world.check(PASSED)
     console.wait("(rejected before)", "apple")
@@ -71,7 +71,7 @@ def test_an_approval_is_listed_and_can_be_revoked(console, world):
 
 def test_blocked_code_cannot_be_approved_from_history(history, world):
     history.wait("Approve (blocked)")
-    history.press("a", "cannot be approved")
+    history.press("F6", "cannot be approved")
     assert world.query("SELECT count(*) FROM chain WHERE kind = 'decision'") == [(0,)]
 
 

@@ -41,10 +41,11 @@ def test_an_arrival_does_not_take_the_selection_or_an_open_question(console, wor
 def test_each_decision_moves_on_to_the_next(console, world):
     one, two, three = (held(world, word)["id"] for word in ("one", "two", "three"))
     console.press("F3", "2  print('three')")
-    console.press("A", "Approve because", "network_import")
-    console.press("Enter", "2  print('two')", without=["Approve because"])
-    console.press("r", "2  print('one')")
-    console.press("R", "Reject because")
+    console.press("F6", "Tab Stock reason", "network_import")
+    console.press("Tab", "Note: I read the code")
+    console.press("Enter", "2  print('two')", without=["Note:"])
+    console.press("F7", "2  print('one')")
+    console.press("F8", "Reject because")
     console.press("Enter", "Nothing waits")
     assert decisions(world) == [
         (three, "approved", "I read the code, and what held it is intended"),
@@ -56,7 +57,7 @@ def test_several_are_rejected_at_once_but_not_one_approved_meanwhile(console, wo
     console.press("F3", "1 of 4")
     for count in (1, 2, 3):
         console.press("Space", f"{count} marked")
-    console.press("r", "3 receipts will leave")
+    console.press("F7", "3 receipts will leave", *(id[:8] for id in ids[1:]))
     world.run("approve", ids[2], "--yes", "--note", "fine")
     console.press("y", "Rejected 2 receipts", "Queue 1", "2  print('one')", without=["marked"])
     assert {row[:2] for row in decisions(world)} == {
@@ -107,15 +108,15 @@ def test_an_open_history_sleeps_until_something_is_recorded(console, world):
 def test_all_that_a_stock_reason_vouches_for_can_be_read(console, world):
     world.check("import socket\nfor n in range(20): open(f'f{n:02}', 'w')\n")
     console.press("F3", "network_import")
-    console.press("A", "PgUp and PgDn scroll", without=["f19"])
+    console.press("F6", "Up and Down scroll", without=["f19"])
     console.keys("PageDown", "PageDown")
-    console.wait("f19", "▸ I read the code")
+    console.wait("f19", "Note:")
 
 
 def test_alt_backspace_in_a_note_erases_a_word_and_keeps_the_prompt(console, world):
     held(world, "one")
     console.press("F3", "network_import")
-    console.press("a", "Note:")
+    console.press("F6", "Note:")
     console.paste("unused export")
     console.wait("Note: unused export")
     console.press("M-BSpace", "Note: unused _")

@@ -63,24 +63,26 @@ def test_the_console_itself_refuses_to_approve_blocked(world, console):
         assert part in screen
     # The decision function words its refusal differently, and is reached only through a dialog.
     console.press("F6", "Blocked code cannot be approved", without=["Approve this", "Note:"])
-    console.press("Tab", "a Approve (blocked)", without=["cannot be approved"])
-    console.press("a", "Blocked code cannot be approved")
+    console.press("Tab", "c Check", without=["cannot be approved"])
+    console.press("M-6", "Blocked code cannot be approved")
     console.keys("y")
     console.quit()
     assert chain(world) == [("BLOCKED", sha(BLOCKS), None)]
 
 
-def test_a_script_need_not_pause_between_keys(world, console):
+def test_a_script_need_pause_only_for_what_it_decides_on(world, console):
     console.keys("print(6 * 7)", "Enter", "F5")
     console.wait("PASSED", "42")
-    console.keys("F6", "y", "C-n", "import socket", "Enter", "F5")
+    console.press("F6", "Approve this code?")
+    console.keys("y", "C-n", "import socket", "Enter", "F5")
     console.wait("HELD")
-    console.keys("F6", "fine", "Enter", "F10")
+    console.press("F6", "Note:")
+    console.keys("fine", "Enter", "F10")
     console.wait("shell>")
     assert states(world) == ["PASSED", "approved", "HELD", "approved"]
 
 
-@pytest.mark.parametrize("answer", ["n", "Escape"])
+@pytest.mark.parametrize("answer", ["n", "Escape", "i"])
 def test_an_approval_can_be_called_off(world, console, answer):
     console.check(PASSES, "PASSED")
     console.press("F6", "Approve this code?")
@@ -115,8 +117,8 @@ def test_an_edit_during_the_check_makes_its_verdict_stale(console):
 
 def test_rejecting_revokes_an_approval(world, console):
     console.check(PASSES, "PASSED")
-    console.keys("F6", "y")
-    console.wait("✓ approved", "Approve (done)")
+    console.press("F6", "Approve this code?")
+    console.press("y", "✓ approved", "Approve (done)", "F7 Revoke")
     console.press("F7", "✗ rejected")
     console.press("F8", "Reject because")
     console.keys("Down", "Enter")
@@ -125,13 +127,18 @@ def test_rejecting_revokes_an_approval(world, console):
         ("approved", None), ("rejected", None), ("rejected", "Uses the network")]
 
 
-def test_the_policy_in_force_at_approval_counts(world, console):
+@pytest.mark.parametrize("policy, says", [
+    ("[review]\napprove_held = never\n", "approve_held = never"),
+    ("[rules]\nnetwork_import = block\n", "now blocks what held it")])
+def test_the_policy_in_force_at_approval_counts(world, console, policy, says):
     console.check(HOLDS, "HELD")
-    world.write(world.policy, "[review]\napprove_held = never\n")
-    console.keys("F6", "fine", "Enter")
-    console.wait("approve_held = never")
-    console.press("Escape", "Approve (policy)")
+    console.press("F6", "Note:")
+    world.write(world.policy, policy)
+    console.keys("fine", "Enter")
+    console.wait(says, "Approve (policy)")
     assert states(world) == ["HELD"]
+    world.policy.unlink()
+    console.press("F6", "Note:")
 
 
 @pytest.mark.parametrize("steps, name, verdict, shown", [
@@ -165,8 +172,8 @@ def test_zoom_gives_a_long_line_the_whole_screen(console):
 def test_the_editor_shows_what_intake_made_of_a_chat_answer(world, console):
     console.check("Sure, here it is:\n\n```python\nprint(1 + 1)\n```\n\nEnjoy!\n", "PASSED")
     console.wait("1  print(1 + 1)", without=["```", "Sure"])
-    console.keys("F6", "y")
-    console.wait("✓ approved")
+    console.press("F6", "Approve this code?")
+    console.press("y", "✓ approved")
     assert chain(world)[1][1] == sha("print(1 + 1)\n")
     console.press("C-u", "Sure, here it is", "STALE")
 

@@ -185,7 +185,7 @@ def test_an_idle_console_is_never_woken(console):
 
 def test_help_lists_every_key_of_an_action(console):
     screen = console.press("F1", "Keys")
-    assert re.search(r"F6 a +Approve", screen)
+    assert re.search(r"F5 c +Scan", screen)
     console.press("End", "Unindent")
     console.press("Escape", without=["Keys"])
 

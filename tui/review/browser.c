@@ -21,6 +21,14 @@ static void show_nothing(Browser *browser, const Error *error)
     browser->focus = BROWSE_LIST;
 }
 
+/* A retry of what is being read need not cost the reader their place. */
+static bool is_retry(const HistoryRow *row, const Review *review)
+{
+    const Receipt *shown = &review->record.receipt;
+    return text_equal(row->sha256, shown->sha256) && text_equal(row->name, shown->name) &&
+           !review->record.erased;
+}
+
 static void show_selected(Browser *browser, Db *db)
 {
     AUTO_ERROR Error error = {0};
@@ -29,11 +37,14 @@ static void show_selected(Browser *browser, Db *db)
     bool outdated = review->record.erased && browser->preview.source.document.text.size;
     if (row && review->loaded && text_equal(row->receipt, review->record.receipt.id) && !outdated)
         return;
+    bool retry = row && browser->feed.filter.queue && is_retry(row, review);
     if (!row || !*row->receipt || !review_load(review, browser->app, row->receipt, &error)) {
         show_nothing(browser, &error);
         return;
     }
     pager_free(&browser->failure);
+    if (retry)
+        return;
     preview_load(&browser->preview, db, review);
     preview_follow(&browser->preview, review);
     browser->preview.shows_changes = browser->prefers_changes && browser->preview.summary;
@@ -54,21 +65,63 @@ static void load(Browser *browser, int64_t position)
     }
 }
 
+void browser_displace(Browser *browser, const char *why)
+{
+    /* The notice may be saying why a decision was just refused. */
+    if (browser->displaced)
+        pager_free(&browser->app->notice);
+    pager_sentence(&browser->app->notice, 0, ROLE_NOTICE, why);
+    browser->displaced = true;
+}
+
+/* The selection stays on its row, or in the queue on its bytes, whatever other processes do. */
+static void reload_in_place(Browser *browser, const HistoryRow *row)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_ERROR Error shown_by_the_load = {0};
+    const char *id = arena_strdup(&arena, row->id), *sha256 = arena_strdup(&arena, row->sha256);
+    const char *gone = arena_printf(&arena, "receipt %s of %s has left this list",
+                                    wording_short_id(&arena, row->receipt), row->name);
+    bool queue = browser->feed.filter.queue;
+    int64_t newest = 0;
+    Db *db = app_db(browser->app, &shown_by_the_load);
+    if (db && queue)
+        history_find_queued(db, sha256, &newest, &shown_by_the_load);
+    load(browser, newest ? newest : row->position);
+    row = feed_selected(&browser->feed);
+    if (!row || !(queue ? text_equal(row->sha256, sha256) : text_equal(row->id, id)))
+        browser_displace(browser, gone);
+}
+
 /* A new row never takes the selection from under a person's hands, only while they are away. */
 bool browser_refresh(Browser *browser, bool entered)
 {
     const Feed *feed = &browser->feed;
+    browser->displaced &= !entered;
     if (browser->current && browser->changes == browser->app->changes)
         return false;
-    bool follows = entered && !feed->list.selected && !feed->more_above;
-    load(browser, feed_selected(feed) && !follows ? feed_selected(feed)->position : FEED_NEWEST);
+    const HistoryRow *row = feed_selected(feed);
+    bool decided_here = browser->review.decided;
+    browser->review.decided = false;
+    if (!row || (entered && !feed->list.selected && !feed->more_above))
+        load(browser, FEED_NEWEST);
+    else if (entered || decided_here)
+        load(browser, row->position);
+    else
+        reload_in_place(browser, row);
     return true;
 }
 
 void browser_restart(Browser *browser)
 {
     browser->focus = BROWSE_LIST;
+    browser->displaced = false;
     load(browser, FEED_NEWEST);
+}
+
+const Record *browser_subject(void *state)
+{
+    return review_subject(&((Browser *)state)->review);
 }
 
 void browser_move(void *state, Act act)
@@ -82,6 +135,7 @@ void browser_move(void *state, Act act)
     } else {
         AUTO_ERROR Error error = {0};
         Db *db = app_db(browser->app, &error);
+        browser->displaced = false;
         if (db && feed_move(&browser->feed, db, act, &error))
             show_selected(browser, db);
         else
@@ -184,8 +238,13 @@ static const Refusal *selection_refusal(App *app, void *state)
 
 static const Refusal *approve_refusal(App *app, void *state)
 {
+    static const Refusal unseen = {"not shown",
+                                   "its code has not been on the screen; Esc shows it"};
+    const Browser *browser = state;
     const Refusal *refusal = selection_refusal(app, state);
-    return refusal ? refusal : decide_approve_refusal(app, &((Browser *)state)->review);
+    if (!refusal)
+        refusal = decide_approve_refusal(app, &browser->review);
+    return refusal || browser->preview.drawn ? refusal : &unseen;
 }
 
 static const Refusal *reject_refusal(App *app, void *state)
@@ -204,24 +263,34 @@ static const Refusal *reopen_refusal(App *app, void *state)
     return browser->review.record.receipt.source.size ? NULL : &no_source;
 }
 
-static void approve(App *app, void *state)
+/* The key may have been on its way before the person could see the change. */
+static void decide(Browser *browser, void (*ask)(App *app, Review *review))
 {
-    decide_approve(app, &((Browser *)state)->review);
+    if (browser->displaced)
+        app_notify(browser->app, ROLE_ERROR,
+                   "what you had chosen has left the list; press the key again for %s",
+                   browser->review.record.receipt.name);
+    else
+        ask(browser->app, &browser->review);
+    browser->displaced = false;
 }
 
-static void approve_with_reason(App *app, void *state)
+static void approve(App *app, void *state)
 {
-    decide_approve_with_reason(app, &((Browser *)state)->review);
+    (void)app;
+    decide(state, decide_approve);
 }
 
 static void reject(App *app, void *state)
 {
-    decide_reject(app, &((Browser *)state)->review);
+    (void)app;
+    decide(state, decide_reject);
 }
 
 static void reject_with_reason(App *app, void *state)
 {
-    decide_reject_with_reason(app, &((Browser *)state)->review);
+    (void)app;
+    decide(state, decide_reject_with_reason);
 }
 
 static void explain(App *app, void *state)
@@ -313,11 +382,6 @@ static bool has_receipt(void *state)
     return ((Browser *)state)->review.loaded;
 }
 
-static bool is_approved(void *state)
-{
-    return ((Browser *)state)->review.record.decision.state == DECISION_APPROVED;
-}
-
 static bool stands_approved(void *state)
 {
     return ((Browser *)state)->review.record.standing.state == DECISION_APPROVED;
@@ -325,12 +389,7 @@ static bool stands_approved(void *state)
 
 static bool not_approved(void *state)
 {
-    return !is_approved(state);
-}
-
-static bool is_held(void *state)
-{
-    return not_approved(state) && decision_needs_note(&((Browser *)state)->review.record);
+    return !stands_approved(state);
 }
 
 static bool has_changes(void *state)
@@ -340,8 +399,7 @@ static bool has_changes(void *state)
 
 const Handler browser_handlers[] = {
     {ACT_APPROVE, approve, approve_refusal},
-    {ACT_APPROVE_WITH_REASON, approve_with_reason, approve_refusal, is_held},
-    {ACT_REVOKE, reject, .applies = is_approved},
+    {ACT_REVOKE, reject, .applies = stands_approved},
     {ACT_REJECT, reject, reject_refusal, not_approved},
     {ACT_REJECT_WITH_REASON, reject_with_reason, selection_refusal},
     {ACT_EXPLAIN, explain, selection_refusal, has_receipt},

@@ -17,7 +17,8 @@ typedef struct {
     BrowserPane focus;
     bool zoomed;
     bool prefers_changes; /* to the plain source, where there is a last version */
-    bool current;         /* the rows are those of `changes` */
+    bool displaced; /* another process changed what a decision would hit, and nobody has reacted */
+    bool current;   /* the rows are those of `changes` */
     uint64_t changes;
 } Browser;
 
@@ -34,6 +35,10 @@ Rect browser_draw_panes(Browser *browser, Rect area, int wanted);
 /* Inside a box that is already drawn. `empty` says what to do when there are no rows. */
 void browser_draw_rows(Browser *browser, Rect box, ListDrawRow *draw_row, const char *empty);
 
+/* Says why a decision would now hit something else, and lets the next attempt only repeat that. */
+void browser_displace(Browser *browser, const char *why);
+
+const Record *browser_subject(void *state);
 void browser_move(void *state, Act act);
 void browser_free(Browser *browser);
 

@@ -21,7 +21,7 @@ static const char *const approvals[] = {
     "What held it is never used to reach outside",
     "It needs only more time or memory than the cage gives",
     "It lacks only an input or a module that I have",
-    "Another reason...",
+    NULL,
 };
 
 const Refusal *decide_reject_refusal(const Review *review)
@@ -44,6 +44,8 @@ const Refusal *decide_approve_refusal(const App *app, const Review *review)
     return decision_refusal(&review->record, &app->policy);
 }
 
+/* A refusal ends the question: asked again, it would be about what the person has not seen. So this
+ * fails only where the same answer may be tried once more. */
 static bool record_decision(App *app, Review *review, DecisionState state, const char *note,
                             Error *error)
 {
@@ -52,14 +54,19 @@ static bool record_decision(App *app, Review *review, DecisionState state, const
     Db *db = app_db(app, error);
     if (!db || (state == DECISION_APPROVED && !app_reload_policy(app, error)))
         return false;
-    DecideResult result = decision_make(db, &review->record, state, note, &app->policy, error);
+    Record *record = &review->record;
+    bool revokes = state == DECISION_REJECTED && record->standing.state == DECISION_APPROVED;
+    DecideResult result = decision_answer(db, record, state, note, &app->policy, error);
     review_refresh(review);
-    if (result != DECIDE_RECORDED)
-        return false;
+    review->decided = result == DECIDE_RECORDED;
     AUTO_ARENA Arena arena = {0};
-    app_notify(app, ROLE_NOTICE, "%s receipt %s", decision_state_name(state),
-               wording_short_id(&arena, review->record.receipt.id));
-    return true;
+    if (result == DECIDE_RECORDED)
+        app_notify(app, ROLE_NOTICE, "%s receipt %s of %s%s", decision_state_name(state),
+                   wording_short_id(&arena, record->receipt.id), record->receipt.name,
+                   revokes ? ", which revokes its approval" : "");
+    else if (result == DECIDE_REFUSED)
+        app_notify(app, ROLE_ERROR, "not %s: %s", decision_state_name(state), error->message);
+    return result != DECIDE_FAILED;
 }
 
 static void record_or_notify(App *app, Review *review, DecisionState state, const char *note)
@@ -83,7 +90,7 @@ static bool approve_with_note(App *app, void *review, const char *note, Error *e
 
 static void describe_holds(const Review *review, Pager *body)
 {
-    pager_add(body, ROLE_TEXT, "You would vouch for what held it:");
+    pager_lines(body, 0, ROLE_TEXT, "You would vouch for what held it:");
     VEC_EACH (worded, &review->findings) {
         const Finding *finding = worded->finding;
         pager_paragraph(body, 2);
@@ -111,47 +118,34 @@ static void describe_files(const Run *run, Pager *body)
     }
 }
 
-static void ask_for_approval(App *app, Review *review, Dialog *dialog)
+void decide_approve(App *app, Review *review)
 {
+    AUTO_ERROR Error error = {0};
+    Db *db = app_db(app, &error);
+    if (!db ||
+        decision_try_approval(db, &review->record, &app->policy, &error) != DECIDE_RECORDED) {
+        app_notify(app, ROLE_ERROR, "%s", error.message);
+        return;
+    }
+    bool held = decision_needs_note(&review->record);
+    Dialog *dialog =
+        held ? prompt_new("Approve with a note", "Note", "Approve", approve_with_note, review)
+             : confirm_new("Approve this code?", "Approve", approve_confirmed, review);
+    review_write_name(review, &dialog->body);
+    if (held) {
+        prompt_suggest(dialog, "Stock reason", approvals);
+        describe_holds(review, &dialog->body);
+    } else {
+        pager_lines(&dialog->body, 0, ROLE_TEXT,
+                    "It ran to its end in the cage, and nothing blocked or held it.");
+    }
     const Run *run = review->record.receipt.run;
     pages_write_cautions(&review->record, &dialog->body);
     if (run && !run->files.len)
         pager_lines(&dialog->body, 0, ROLE_MUTED, "It left no files in this run.");
     describe_files(run, &dialog->body);
-    review->asking = true;
+    review->asking = dialog->decides = true;
     app_open_dialog(app, dialog);
-}
-
-void decide_approve(App *app, Review *review)
-{
-    Dialog *dialog;
-    if (decision_needs_note(&review->record)) {
-        dialog = prompt_new("Approve with a note", "Note", "Approve", approve_with_note, review);
-        describe_holds(review, &dialog->body);
-    } else {
-        dialog = confirm_new("Approve this code?", "Approve", approve_confirmed, review);
-        pager_add(&dialog->body, ROLE_TEXT,
-                  "It ran to its end in the cage, and nothing blocked or held it.");
-    }
-    ask_for_approval(app, review, dialog);
-}
-
-static void approval_chosen(App *app, void *review, size_t index)
-{
-    if (index + 1 < ARRAY_LEN(approvals))
-        record_or_notify(app, review, DECISION_APPROVED, approvals[index]);
-    else
-        decide_approve(app, review);
-}
-
-void decide_approve_with_reason(App *app, Review *review)
-{
-    enum { WIDTH = 68 };
-    Dialog *dialog =
-        menu_new("Approve because", approvals, ARRAY_LEN(approvals), approval_chosen, review);
-    dialog->width = WIDTH;
-    describe_holds(review, &dialog->body);
-    ask_for_approval(app, review, dialog);
 }
 
 void decide_reject(App *app, Review *review)
@@ -166,32 +160,42 @@ static bool reject_with_note(App *app, void *review, const char *note, Error *er
                            error);
 }
 
-typedef struct {
-    PromptAnswered *reject;
-    void *context;
-} Rejection;
+static void ask_about(App *app, const Rejection *rejection, Dialog *dialog)
+{
+    dialog->decides = true;
+    rejection->describe(rejection->context, &dialog->body);
+    app_open_dialog(app, dialog);
+}
 
 static void reason_chosen(App *app, void *context, size_t index)
 {
     AUTO_ERROR Error error = {0};
     const Rejection *asked = context;
     if (index + 1 == ARRAY_LEN(reasons))
-        app_open_dialog(app,
-                        prompt_new("Reject", "Reason", "Reject", asked->reject, asked->context));
+        ask_about(app, asked,
+                  prompt_new("Reject", "Reason", "Reject", asked->reject, asked->context));
     else if (!asked->reject(app, asked->context, reasons[index], &error))
         app_notify(app, ROLE_ERROR, "not rejected: %s", error.message);
 }
 
-void decide_ask_why_rejected(App *app, PromptAnswered *reject, void *context)
+void decide_ask_why_rejected(App *app, Rejection rejection)
 {
     static Rejection asked; /* one dialog is open at a time */
-    asked = (Rejection){reject, context};
-    app_open_dialog(app,
-                    menu_new("Reject because", reasons, ARRAY_LEN(reasons), reason_chosen, &asked));
+    asked = rejection;
+    ask_about(app, &asked,
+              menu_new("Reject because", reasons, ARRAY_LEN(reasons), reason_chosen, &asked));
+}
+
+static void describe_rejected(void *context, Pager *body)
+{
+    const Review *review = context;
+    review_write_name(review, body);
+    if (review->record.standing.state == DECISION_APPROVED)
+        pager_lines(body, 0, ROLE_HELD, "This revokes its approval.");
 }
 
 void decide_reject_with_reason(App *app, Review *review)
 {
     review->asking = true;
-    decide_ask_why_rejected(app, reject_with_note, review);
+    decide_ask_why_rejected(app, (Rejection){describe_rejected, reject_with_note, review});
 }

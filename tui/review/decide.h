@@ -8,15 +8,19 @@
 const Refusal *decide_approve_refusal(const App *app, const Review *review);
 const Refusal *decide_reject_refusal(const Review *review);
 
-/* Asks for `y`, or for a note if the receipt is HELD. */
+/* Asks for `y`, or if the receipt is HELD for a note, which may be a stock reason. */
 void decide_approve(App *app, Review *review);
-
-/* For HELD: offers stock reasons as the note. */
-void decide_approve_with_reason(App *app, Review *review);
 
 /* At once: it is the safe direction, and a later approval undoes it. */
 void decide_reject(App *app, Review *review);
 void decide_reject_with_reason(App *app, Review *review);
 
+/* A rejection that waits for its reason. `describe` says what would be rejected. */
+typedef struct {
+    void (*describe)(void *context, Pager *body);
+    PromptAnswered *reject;
+    void *context;
+} Rejection;
+
 /* Asks for a stock reason or a typed one, and hands it to `reject`. */
-void decide_ask_why_rejected(App *app, PromptAnswered *reject, void *context);
+void decide_ask_why_rejected(App *app, Rejection rejection);

@@ -106,6 +106,7 @@ void preview_draw(Preview *preview, const Review *review, Rect box, bool focused
     if (agent_origin_read(&arena, record->receipt.origin, &agent))
         project = arena_printf(&arena, "%s of %s", agent.branch, agent.repo);
     const char *source = verdict_is_command(record->receipt.verdict) ? "Command" : "Source";
+    preview->drawn = true;
     Pen edge = box_draw(box, preview->shows_changes ? "Changes" : source, focused);
     if (preview->summary)
         pen_printf(&edge, ROLE_ACCENT, "%s %s ", dot, preview->summary);

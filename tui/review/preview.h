@@ -10,6 +10,7 @@ typedef struct {
     Pager changes; /* the whole source, with the removed lines in their places */
     char *summary; /* of the changes; NULL where there is no last version */
     bool shows_changes;
+    bool drawn;             /* it has been on the screen */
     VEC(size_t) paragraphs; /* of `changes`, from 1, for each line of the source */
     size_t wanted;          /* such a paragraph that the next frame brings into view, or 0 */
 } Preview;

@@ -62,7 +62,10 @@ void proof_release(App *app, Review *review)
 {
     Dialog *dialog = prompt_new("Release the approved code", "Path", "Release", path_given, review);
     prompt_prepare(dialog, PROMPT_PATH, "");
-    pager_add(&dialog->body, ROLE_TEXT, "Writes exactly the approved bytes, and records where.");
+    dialog->decides = true;
+    review_write_name(review, &dialog->body);
+    pager_lines(&dialog->body, 0, ROLE_TEXT,
+                "Writes exactly the approved bytes, and records where.");
     review->asking = true;
     app_open_dialog(app, dialog);
 }
@@ -140,9 +143,10 @@ static void forget_confirmed(App *app, void *context)
 static void ask_to_forget(App *app, Review *review)
 {
     Dialog *dialog = confirm_new("Erase this source for good?", "Erase", forget_confirmed, review);
-    pager_add(&dialog->body, ROLE_TEXT,
-              "It erases the source, inputs, output and findings of every check of these bytes. "
-              "Names, hashes, verdicts and decisions stay, and so does any text in the editor.");
+    review_write_name(review, &dialog->body);
+    pager_lines(&dialog->body, 0, ROLE_TEXT,
+                "It erases the source, inputs, output and findings of every check of these bytes. "
+                "Names, hashes, verdicts and decisions stay, and so does any text in the editor.");
     review->asking = true;
     app_open_dialog(app, dialog);
 }

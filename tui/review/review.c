@@ -45,6 +45,22 @@ void review_catch_up(Review *review, App *app)
         review_refresh(review);
 }
 
+const Record *review_subject(const Review *review)
+{
+    return review->loaded ? &review->record : NULL;
+}
+
+void review_write_name(const Review *review, Pager *body)
+{
+    AUTO_ARENA Arena arena = {0};
+    const Receipt *receipt = &review->record.receipt;
+    pager_paragraph(body, 0);
+    pager_add(body, ROLE_STRONG, receipt->name);
+    if (receipt->project)
+        pager_printf(body, ROLE_TEXT, " in %s", receipt->project);
+    pager_printf(body, ROLE_MUTED, ", receipt %s", wording_short_id(&arena, receipt->id));
+}
+
 static size_t page_count(const Review *review, Page page)
 {
     const Run *run = review->record.receipt.run;

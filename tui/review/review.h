@@ -9,8 +9,9 @@
 typedef struct {
     Record record;
     bool loaded;
-    bool stale;  /* set by the view: the code on the screen is no longer this receipt's */
-    bool asking; /* a dialog was opened for this very receipt */
+    bool stale;   /* set by the view: the code on the screen is no longer this receipt's */
+    bool asking;  /* a dialog was opened for this very receipt */
+    bool decided; /* set when a decision on it is recorded here, for the view to clear */
     const char *release_path; /* while that is being asked about; in the receipt's arena */
     uint64_t changes;         /* App.changes, when it last caught up */
 
@@ -29,6 +30,12 @@ void review_refresh(Review *review);
 
 /* Shows the decisions that were made elsewhere. Where they cannot be read, the old ones stay. */
 void review_catch_up(Review *review, App *app);
+
+/* For View.subject. */
+const Record *review_subject(const Review *review);
+
+/* Adds a paragraph that says which file and receipt a question is about. */
+void review_write_name(const Review *review, Pager *body);
 
 void review_draw(Review *review, Rect box, bool focused);
 

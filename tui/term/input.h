@@ -20,6 +20,7 @@ typedef struct {
     Key key;
     Bytes text;  /* a paste, with each lone CR made the LF that it stood for */
     bool marked; /* the terminal vouched for it; otherwise it may be a script's quick typing */
+    bool early;  /* set by the loop: it came before what it would act on was drawn */
 } InputEvent;
 
 /* `Input input = {0}` is ready. */

@@ -65,12 +65,13 @@ static Key look_up(Bytes sequence)
     return K_UNKNOWN;
 }
 
-/* The shell's keys for words. Read as Esc and a key, they would close a prompt and lose its text.
- */
+/* The shell's keys for words: read as Esc and a key, they would close a prompt and lose its text.
+ * And the keys that decide, for a keyboard with no function keys. */
 static Key with_alt(char pressed)
 {
     static const Key keys[] = {
-        ['b'] = K_CTRL_LEFT, ['f'] = K_CTRL_RIGHT, [K_BACKSPACE] = K_CTRL('W')};
+        ['b'] = K_CTRL_LEFT, ['f'] = K_CTRL_RIGHT, [K_BACKSPACE] = K_CTRL('W'),
+        ['6'] = K_F(6),      ['7'] = K_F(7),       ['8'] = K_F(8)};
     return (unsigned char)pressed < ARRAY_LEN(keys) ? keys[(unsigned char)pressed] : K_NONE;
 }
 

@@ -12,7 +12,8 @@ static DialogOutcome on_key(Dialog *dialog, App *app, Key key)
         return DIALOG_CLOSES;
     }
     dialog_scroll(dialog, key);
-    return key == 'n' || key == 'N' || key == 'q' ? DIALOG_CLOSES : DIALOG_STAYS;
+    /* So that somebody who types on, unaware of the question, never gets as far as a y. */
+    return keys_is_printable(key) && key != 'j' && key != 'k' ? DIALOG_CLOSES : DIALOG_STAYS;
 }
 
 static void draw_answers(Dialog *dialog, Rect area)
@@ -29,6 +30,7 @@ Dialog *confirm_new(const char *title, const char *verb, Confirmed *confirmed, v
     static const DialogKind kind = {.key = on_key, .draw_controls = draw_answers};
     Confirm *confirm = dialog_new(sizeof *confirm, &kind, title, context);
     confirm->confirmed = confirmed;
+    confirm->dialog.decides = true;
     confirm->dialog.control_rows = 1;
     confirm->dialog.hints[0] = (DialogHint){"y", verb};
     confirm->dialog.hints[1] = (DialogHint){"n", "Cancel"};

@@ -6,8 +6,10 @@ enum { USUAL_WIDTH = 68 };
 
 void *dialog_new(size_t size, const DialogKind *kind, const char *title, void *context)
 {
+    static uint64_t made;
     Dialog *dialog = mem_alloc(size);
     *dialog = (Dialog){.kind = kind, .title = title, .width = USUAL_WIDTH, .context = context};
+    dialog->serial = ++made;
     dialog->scroll_hint = "Up and Down scroll";
     return dialog;
 }

@@ -39,8 +39,10 @@ struct Dialog {
     const char *scroll_hint; /* shown when the body does not fit */
     int control_rows;        /* under the body */
     int width;
-    bool undimmed; /* the view behind it keeps its colours */
-    void *context; /* for the callback */
+    bool undimmed;   /* the view behind it keeps its colours */
+    bool decides;    /* it takes no key that came before it was drawn */
+    uint64_t serial; /* no two dialogs have the same */
+    void *context;   /* for the callback */
 
     /* Called after Esc, to go back to the dialog that led here. It may be NULL. */
     void (*dismissed)(App *app, void *context);

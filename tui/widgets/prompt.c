@@ -1,5 +1,6 @@
 #include "tui/widgets/prompt.h"
 
+#include "engine/base/text.h"
 #include "engine/places.h"
 #include "tui/text/complete.h"
 #include "tui/text/edit.h"
@@ -14,6 +15,7 @@ typedef struct {
     const char *label;
     PromptAnswered *answered;
     PromptKind kind;
+    const char *const *suggestions;
     Document line;
     Pager complaint;
 } Prompt;
@@ -67,6 +69,17 @@ static void complete(Prompt *prompt)
         pager_printf(&prompt->complaint, ROLE_MUTED, "%s  ", names.items[i]);
 }
 
+static void suggest_next(Prompt *prompt)
+{
+    const Buf *typed = &prompt->line.text;
+    const char *const *next = prompt->suggestions;
+    while (typed->size && *next && !text_equal(*next, buf_text(typed)))
+        next++;
+    if (typed->size && !*next++)
+        return;
+    document_replace(&prompt->line, 0, typed->size, bytes_of(text_or_empty(*next)));
+}
+
 static DialogOutcome on_key(Dialog *dialog, App *app, Key key)
 {
     Prompt *prompt = (Prompt *)dialog;
@@ -79,6 +92,8 @@ static DialogOutcome on_key(Dialog *dialog, App *app, Key key)
             edit_type_key(&prompt->line, key);
     } else if (key == K_TAB && takes_paths(prompt)) {
         complete(prompt);
+    } else if (key == K_TAB && prompt->suggestions) {
+        suggest_next(prompt);
     } else if (key == K_CTRL('U')) {
         document_replace(&prompt->line, 0, prompt->line.cursor, bytes_of(""));
     } else if (key == K_UP || key == K_DOWN || key == K_PAGE_UP || key == K_PAGE_DOWN) {
@@ -154,6 +169,12 @@ Dialog *prompt_new(const char *title, const char *label, const char *verb, Promp
     prompt->dialog.hints[0] = (DialogHint){"Enter", verb};
     prompt->dialog.hints[1] = (DialogHint){"Esc", "Cancel"};
     return &prompt->dialog;
+}
+
+void prompt_suggest(Dialog *dialog, const char *hint, const char *const *answers)
+{
+    ((Prompt *)dialog)->suggestions = answers;
+    dialog->hints[2] = (DialogHint){"Tab", hint};
 }
 
 void prompt_prepare(Dialog *dialog, PromptKind kind, const char *text)

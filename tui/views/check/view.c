@@ -214,6 +214,11 @@ static bool stands_approved(void *view)
     return ((CheckView *)view)->review.record.standing.state == DECISION_APPROVED;
 }
 
+static bool stands_unapproved(void *view)
+{
+    return !stands_approved(view);
+}
+
 static const Refusal *release_refused(App *app, void *view)
 {
     (void)app;
@@ -234,7 +239,8 @@ static const Handler handlers[] = {
     {ACT_CANCEL, cancel, .applies = is_running},
     {ACT_CHECK, check_view_start, check_refusal, not_being_checked},
     {ACT_APPROVE, approve, approve_refusal},
-    {ACT_REJECT, reject, reject_refusal},
+    {ACT_REVOKE, reject, reject_refusal, stands_approved},
+    {ACT_REJECT, reject, reject_refusal, stands_unapproved},
     {ACT_REJECT_WITH_REASON, reject_with_reason, reject_refusal},
     {ACT_EXPLAIN, explain, explaining_refusal, has_verdict},
     {ACT_RELEASE, release, release_refused, stands_approved},
@@ -320,6 +326,11 @@ static void refresh(App *app, void *view, bool entered)
     review_catch_up(&((CheckView *)view)->review, app);
 }
 
+static const Record *subject(void *view)
+{
+    return review_subject(&((CheckView *)view)->review);
+}
+
 static void close_view(void *state)
 {
     AUTO_ERROR Error shown_while_it_was_open = {0};
@@ -367,6 +378,7 @@ const View check_view = {
     .type = type,
     .paste = paste,
     .refresh = refresh,
+    .subject = subject,
     .wait = check_view_wait,
     .wake = check_view_wake,
 };

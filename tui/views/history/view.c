@@ -286,4 +286,5 @@ const View history_view = {
     .type = type,
     .paste = paste,
     .refresh = refresh,
+    .subject = browser_subject,
 };

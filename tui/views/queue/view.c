@@ -15,34 +15,67 @@ enum { AGE_WIDTH = 4, ORIGIN_WIDTH = 8, ROOMY = 110, MOST_MARKS = 1000 };
 
 typedef struct {
     Browser browser;
-    VEC(int64_t) marks; /* positions, all of them in the queue */
+    Arena marked;
+    HistoryPage marks; /* in that arena, with only their position, id, name and hash */
     time_t drawn_minute;
 } QueueView;
 
-static int64_t *find_mark(const QueueView *view, int64_t position)
+static HistoryRow *find_mark(const QueueView *view, int64_t position)
 {
     VEC_EACH (mark, &view->marks)
-        if (*mark == position)
+        if (mark->position == position)
             return mark;
     return NULL;
 }
 
-static void remove_mark(QueueView *view, int64_t *mark)
+static void add_mark(QueueView *view, const HistoryRow *row)
+{
+    Arena *arena = &view->marked;
+    VEC_PUSH(arena, &view->marks,
+             (HistoryRow){row->position, .id = arena_strdup(arena, row->id),
+                          .name = arena_strdup(arena, row->name),
+                          .sha256 = arena_strdup(arena, row->sha256)});
+}
+
+static void remove_mark(QueueView *view, HistoryRow *mark)
 {
     *mark = view->marks.items[--view->marks.len];
+}
+
+static void drop_marks(QueueView *view)
+{
+    arena_free(&view->marked);
+    view->marks = (HistoryPage){0};
+}
+
+/* A mark stays on its bytes when they are checked again, and goes when they leave the queue. */
+static void follow_mark(QueueView *view, Db *db, HistoryRow *mark)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_ERROR Error shown_by_the_list = {0};
+    HistoryPage now = {0};
+    HistoryFilter filter = {.queue = true, .sha256 = mark->sha256};
+    int64_t position = 0;
+    if (db && history_find_queued(db, mark->sha256, &position, &shown_by_the_list) &&
+        position == mark->position)
+        return;
+    remove_mark(view, mark);
+    if (position && history_list(db, &filter, 1, &arena, &now, &shown_by_the_list) && now.len)
+        add_mark(view, now.items);
 }
 
 static void refresh(App *app, void *state, bool entered)
 {
     QueueView *view = state;
     AUTO_ERROR Error error = {0};
-    if (!browser_refresh(&view->browser, entered))
+    if (!browser_refresh(&view->browser, entered) || !view->marks.len)
         return;
     Db *db = app_db(app, &error);
-    for (size_t at = view->marks.len; at-- > 0;) {
-        bool queued;
-        if (!db || !history_is_queued(db, view->marks.items[at], &queued, &error) || !queued)
-            remove_mark(view, &view->marks.items[at]);
+    for (size_t at = view->marks.len; at-- > 0;)
+        follow_mark(view, db, &view->marks.items[at]);
+    if (!view->marks.len) {
+        drop_marks(view);
+        browser_displace(&view->browser, "what was marked has left the queue");
     }
 }
 
@@ -112,12 +145,12 @@ static void mark(App *app, void *state)
 {
     (void)app;
     QueueView *view = state;
-    int64_t position = feed_selected(&view->browser.feed)->position;
-    int64_t *marked = find_mark(view, position);
+    const HistoryRow *row = feed_selected(&view->browser.feed);
+    HistoryRow *marked = find_mark(view, row->position);
     if (marked)
         remove_mark(view, marked);
     else
-        VEC_PUSH(NULL, &view->marks, position);
+        add_mark(view, row);
     view->browser.focus = BROWSE_LIST;
     browser_move(view, ACT_DOWN);
 }
@@ -133,9 +166,9 @@ static void mark_all(App *app, void *state)
         app_notify(app, ROLE_ERROR, "%s", error.message);
         return;
     }
-    view->marks.len = 0;
+    drop_marks(view);
     VEC_EACH (row, &page)
-        VEC_PUSH(NULL, &view->marks, row->position);
+        add_mark(view, row);
     if (page.len < app->queue_size)
         app_notify(app, ROLE_NOTICE, "marked the newest %zu", page.len);
 }
@@ -146,12 +179,13 @@ static bool reject_marked(App *app, void *state, const char *note, Error *error)
     QueueView *view = state;
     size_t count;
     Db *db = app_db(app, error);
-    if (!db || !decision_reject_queued(db, view->marks.items, view->marks.len, note, &count, error))
+    if (!db || !decision_reject_queued(db, &view->marks, note, &count, error))
         return false;
     app_notify(app, ROLE_NOTICE, "rejected %s%s",
                text_counted(&arena, count, "receipt", "receipts"),
                count < view->marks.len ? "; the others had left the queue" : "");
-    view->marks.len = 0;
+    view->browser.review.decided = count > 0;
+    drop_marks(view);
     return true;
 }
 
@@ -162,25 +196,35 @@ static void rejection_confirmed(App *app, void *state)
         app_notify(app, ROLE_ERROR, "not rejected: %s", error.message);
 }
 
-static void reject(App *app, void *state)
+static void describe_marked(void *state, Pager *body)
 {
     AUTO_ARENA Arena arena = {0};
+    const QueueView *view = state;
+    pager_printf(body, ROLE_TEXT, "%s will leave the queue, and stay in History:",
+                 text_counted(&arena, view->marks.len, "receipt", "receipts"));
+    VEC_EACH (mark, &view->marks) {
+        pager_paragraph(body, 2);
+        pager_printf(body, ROLE_MUTED, "  %s  ", wording_short_id(&arena, mark->id));
+        pager_add(body, ROLE_ACCENT, mark->name);
+    }
+}
+
+static void reject(App *app, void *state)
+{
     Dialog *dialog = confirm_new("Reject what is marked?", "Reject", rejection_confirmed, state);
-    size_t count = ((QueueView *)state)->marks.len;
-    pager_printf(&dialog->body, ROLE_TEXT, "%s will leave the queue, and stay in History.",
-                 text_counted(&arena, count, "receipt", "receipts"));
+    describe_marked(state, &dialog->body);
     app_open_dialog(app, dialog);
 }
 
 static void reject_with_reason(App *app, void *state)
 {
-    decide_ask_why_rejected(app, reject_marked, state);
+    decide_ask_why_rejected(app, (Rejection){describe_marked, reject_marked, state});
 }
 
 static void unmark(App *app, void *state)
 {
     (void)app;
-    ((QueueView *)state)->marks.len = 0;
+    drop_marks(state);
 }
 
 static bool has_rows(void *state)
@@ -233,7 +277,7 @@ static void close_view(void *state)
 {
     QueueView *view = state;
     browser_free(&view->browser);
-    VEC_FREE(&view->marks);
+    drop_marks(view);
     free(view);
 }
 
@@ -247,6 +291,7 @@ const View queue_view = {
     .draw = draw,
     .move = browser_move,
     .refresh = refresh,
+    .subject = browser_subject,
     .wait = wait_for_ages,
     .wake = wake,
 };
