@@ -1,13 +1,24 @@
 #include "cli/ask.h"
 #include "cli/output.h"
 #include "db/forget.h"
+#include "engine/base/text.h"
 #include "tui/leftovers.h"
 
-static Status confirm(const Args *args, Db *db, const Record *record, Error *error)
+static const char *holders_in_words(Arena *arena, const Forgetting *forgetting)
 {
-    size_t count;
-    if (!forget_count(db, record, &count, error) || !ask_about(record, error))
+    return arena_printf(
+        arena, "the copy that %s had as input, with the output",
+        text_counted(arena, forgetting->holders.len, "other check", "other checks"));
+}
+
+static Status confirm(const Args *args, Db *db, const Record *record, Forgetting *found,
+                      Error *error)
+{
+    if (!forget_find(db, record, found, error) || !ask_about(record, error))
         return STATUS_FAILED;
+    size_t count = found->checks.len;
+    if (found->holders.len)
+        output_prose("This also erases %s.", holders_in_words(args->arena, found));
     const char *question =
         record->receipt.command ? "Erase the command and its paths for good, in every run of it?"
         : count > 1
@@ -26,14 +37,15 @@ static Status run(const Args *args, Error *error)
     AUTO_RECORD Record record = {0};
     if (!db || !record_load(db, args->operands.items[0], &record, error))
         return STATUS_FAILED;
-    Status answer = args_has(args, "yes") ? STATUS_YES : confirm(args, db, &record, error);
+    AUTO_FORGETTING Forgetting erased = {0};
+    Status answer = args_has(args, "yes") ? STATUS_YES : confirm(args, db, &record, &erased, error);
     if (answer != STATUS_YES)
         return answer;
     /* The console's copies go first: afterwards there is no source to know them by. */
-    size_t count;
     if ((!record.receipt.command && !leftovers_forget(record.receipt.source, error)) ||
-        !forget_source(db, &record, &count, error))
+        !forget_erase(db, &record, &erased, error))
         return STATUS_FAILED;
+    size_t count = erased.checks.len;
     if (count && record.receipt.command)
         output_prose("Erased the command and paths of %s%s", record.receipt.id,
                      count > 1 ? arena_printf(args->arena, ", in all %zu runs of it", count) : "");
@@ -42,8 +54,12 @@ static Status run(const Args *args, Error *error)
                      count > 1 ? arena_printf(args->arena, ", in all %zu checks of it", count)
                                : "");
     else
-        output_prose("%s was erased already, and no copy is left in the database",
-                     record.receipt.id);
+        output_prose("%s was erased already", record.receipt.id);
+    if (erased.notes)
+        output_prose("Erased %s", text_counted(args->arena, (uint64_t)erased.notes,
+                                               "decision's note", "decisions' notes"));
+    if (erased.holders.len)
+        output_prose("Erased %s", holders_in_words(args->arena, &erased));
     return STATUS_YES;
 }
 
@@ -51,8 +67,9 @@ const Command cmd_forget = {
     .name = "forget",
     .summary = "Erase a source and its output, and record the erasure",
     .operands = "ID",
-    .details = "It erases the source, inputs, output and findings of every check of those bytes. "
-               "Their names, hashes, verdicts and decisions stay, and the chain stays whole.",
+    .details = "It erases the source, inputs, output and findings of every check of those bytes, "
+               "the notes of decisions on them, and the copies that other checks had as input. "
+               "Names, hashes, verdicts and decisions stay, and the chain stays whole.",
     .least = 1,
     .most = 1,
     .kind = VALUE_RECEIPT,

@@ -50,6 +50,9 @@ static bool replay_source(Arena *arena, const Record *record, const Bytes *origi
     const Receipt *receipt = &record->receipt;
     if (record->erased)
         return error_set(error, "receipt %s was erased, so nothing is left to run", receipt->id);
+    if (record->trimmed)
+        return error_set(error, "an input of receipt %s was erased; check its code again",
+                         receipt->id);
     if (!original) {
         *bytes = receipt->source;
         return !receipt->source_masked ||

@@ -53,6 +53,20 @@ static SqlValue position_value(Arena *arena, int64_t position)
     return sql_text(position ? arena_printf(arena, "%" PRId64, position) : NULL);
 }
 
+const char *chain_note_digest(Arena *arena, Bytes salt, Bytes note)
+{
+    return chain_digest(arena, (Bytes[]){salt, note}, 2);
+}
+
+static bool set_note_aside(Db *db, Arena *arena, int64_t position, Link *link, Error *error)
+{
+    const char *note = link->note, *salt = digest_random_id(arena);
+    link->content = chain_note_digest(arena, bytes_of(salt), bytes_of(note));
+    link->note = NULL;
+    return sql_run(db, "INSERT INTO notes VALUES (?, ?, ?)",
+                   SQL_VALUES(sql_int(position), sql_text(salt), sql_text(note)), error);
+}
+
 bool chain_append(Db *db, Link link, int64_t *position, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
@@ -64,7 +78,8 @@ bool chain_append(Db *db, Link link, int64_t *position, Error *error)
         next = sql_column_int(&head, 0) + 1;
         hashed[0] = sql_column_bytes(&head, 1, &arena);
     }
-    if (!sql_finish(&head, error))
+    if (!sql_finish(&head, error) || (link.note && text_equal(link.kind, "decision") &&
+                                      !set_note_aside(db, &arena, next, &link, error)))
         return false;
 
     if (!link.at)
@@ -93,11 +108,16 @@ bool chain_append(Db *db, Link link, int64_t *position, Error *error)
            tags_add_link(db, next, link.at, error);
 }
 
+static Bytes optional_column(const Query *query, int column, Arena *arena)
+{
+    return sql_column_type(query, column) == SQLITE_NULL ? (Bytes){0}
+                                                         : sql_column_bytes(query, column, arena);
+}
+
 static const char *valid_column(const Query *query, int column, Arena *arena)
 {
-    return sql_column_type(query, column) == SQLITE_NULL
-               ? NULL
-               : text_valid(arena, sql_column_bytes(query, column, arena));
+    Bytes bytes = optional_column(query, column, arena);
+    return bytes.data ? text_valid(arena, bytes) : NULL;
 }
 
 static StoredLink *read_link(const Query *query, Arena *arena)
@@ -115,6 +135,8 @@ static StoredLink *read_link(const Query *query, Arena *arena)
     link->hash = text_valid(arena, sql_column_bytes(query, LINK_FIELDS, arena));
     link->previous = valid_column(query, LINK_FIELDS + 1, arena);
     link->subject_id = valid_column(query, LINK_FIELDS + 2, arena);
+    link->note = optional_column(query, LINK_FIELDS + 3, arena);
+    link->salt = optional_column(query, LINK_FIELDS + 4, arena);
     return link;
 }
 
@@ -123,8 +145,10 @@ bool chain_read_next(Db *db, int64_t after, Arena *arena, const StoredLink **lin
     Query query = sql_query(db,
                             "SELECT " COLUMNS ", hash,"
                             " (SELECT hash FROM chain WHERE position = c.position - 1),"
-                            " (SELECT id FROM chain WHERE position = c.subject)"
-                            " FROM chain c WHERE position > ? ORDER BY position LIMIT 1",
+                            " (SELECT id FROM chain WHERE position = c.subject), " CHAIN_NOTE(
+                                "c") ","
+                                     " (SELECT salt FROM notes WHERE position = c.position)"
+                                     " FROM chain c WHERE position > ? ORDER BY position LIMIT 1",
                             SQL_VALUES(sql_int(after)));
     *link = sql_next(&query) ? read_link(&query, arena) : NULL;
     return sql_finish(&query, error);

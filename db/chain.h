@@ -4,7 +4,8 @@
 #include "db/db.h"
 #include "engine/base/arena.h"
 
-/* What a kind has no use for is NULL or 0. Nothing here can be erased, so it never quotes code. */
+/* What a kind has no use for is NULL or 0. Only a decision's note can be erased, so nothing else
+ * here may quote code. */
 typedef struct {
     const char *kind; /* "receipt", "decision", "replay", "release", "erasure", "file", "agent" */
     const char *id, *at; /* made anew where NULL */
@@ -19,7 +20,9 @@ typedef struct {
 } Link;
 
 /* SQL for the note of the link that has this name in a query. */
-#define CHAIN_NOTE(link) link ".note"
+#define CHAIN_NOTE(link)                                                                           \
+    "iif(" link ".content IS NULL, " link ".note,"                                                 \
+    " (SELECT note FROM notes WHERE position = " link ".position))"
 
 /* Outside text as a link may hold it: masked, valid, and shortened. NULL gives NULL. */
 const char *chain_storable(Arena *arena, const char *text);
@@ -56,6 +59,8 @@ typedef struct {
     const char *hash;
     const char *previous;   /* the hash of the row before, or NULL */
     const char *subject_id; /* or NULL */
+    Bytes note;             /* wherever it is stored; data is NULL for none, or an erased one */
+    Bytes salt;             /* of a note that is stored beside the link */
 } StoredLink;
 
 /* The first link after this position, in the arena; NULL at the end. */
@@ -63,3 +68,7 @@ bool chain_read_next(Db *db, int64_t after, Arena *arena, const StoredLink **lin
 
 /* Whether its hash is that of its fields, were it at this position and after this hash. */
 bool chain_follows(const StoredLink *link, int64_t position, Bytes previous);
+
+/* The `content` of a link with this note. The salt goes with the note, or an erased one could be
+ * guessed from its digest. */
+const char *chain_note_digest(Arena *arena, Bytes salt, Bytes note);

@@ -122,7 +122,7 @@ static bool choose_journal(Db *db, Error *error)
     return sql_script(db, "PRAGMA wal_autocheckpoint = 1; PRAGMA cache_spill = -65536", error);
 }
 
-static bool connect_to(Db *db, Error *error)
+static bool connect_to(Db *db, DbUse use, Error *error)
 {
     if (sqlite3_open_v2(db->path, &db->sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL))
         return sql_fail(db, error);
@@ -133,7 +133,7 @@ static bool connect_to(Db *db, Error *error)
     if (header.write_version == 2)
         leave_wal(db);
     return sql_script(db, "PRAGMA synchronous = FULL", error) && choose_journal(db, error) &&
-           schema_prepare(db, error);
+           schema_prepare(db, use, error);
 }
 
 Db *db_open(const char *path, DbUse use, Error *error)
@@ -146,7 +146,7 @@ Db *db_open(const char *path, DbUse use, Error *error)
         return NULL;
     Db *db = mem_alloc(sizeof *db);
     db->path = mem_strdup(path);
-    if (!connect_to(db, error))
+    if (!connect_to(db, use, error))
         db_close(&db);
     return db;
 }

@@ -15,13 +15,15 @@ static const char *field(Arena *arena, const StoredLink *link, int which)
 
 static json_t *event_to_json(Arena *arena, const StoredLink *link)
 {
-    json_t *json =
-        json_pack("{ss?, ss?, ss?, ss?, ss?, ss?, ss?}", "id", field(arena, link, LINK_ID), "state",
-                  field(arena, link, LINK_STATE), "by", field(arena, link, LINK_ACTOR), "at",
-                  field(arena, link, LINK_AT), "note", field(arena, link, LINK_NOTE), "receipt",
-                  link->subject_id, "sha256", field(arena, link, LINK_SHA256));
+    json_t *json = json_pack(
+        "{ss?, ss?, ss?, ss?, ss?, ss?, ss?}", "id", field(arena, link, LINK_ID), "state",
+        field(arena, link, LINK_STATE), "by", field(arena, link, LINK_ACTOR), "at",
+        field(arena, link, LINK_AT), "note", link->note.data ? text_valid(arena, link->note) : NULL,
+        "receipt", link->subject_id, "sha256", field(arena, link, LINK_SHA256));
     if (text_equal(link->fields[LINK_KIND].data, "file"))
         json_object_set_new(json, "path", json_string(field(arena, link, LINK_NAME)));
+    if (link->salt.data)
+        json_object_set_new(json, "salt", json_string(text_valid(arena, link->salt)));
     HistoryRow row = {.kind = field(arena, link, LINK_KIND),
                       .origin = field(arena, link, LINK_ACTOR),
                       .state = field(arena, link, LINK_STATE),

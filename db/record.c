@@ -48,11 +48,15 @@ bool record_load(Db *db, const char *id, Record *record, Error *error)
 
 bool record_catch_up(Db *db, Record *record, Error *error)
 {
-    int64_t has_text;
-    if (!sql_number(db, "SELECT 1 FROM texts WHERE position = ?",
-                    SQL_VALUES(sql_int(record->position)), &has_text, error))
+    int64_t has_erasure;
+    /* Most have none, and the others are rare enough to be read again each time. */
+    if (!sql_number(db,
+                    "SELECT 1 FROM chain WHERE sha256 = ? AND state IN ('erased', 'trimmed')"
+                    " AND subject = ?",
+                    SQL_VALUES(sql_text(record->receipt.sha256), sql_int(record->position)),
+                    &has_erasure, error))
         return false;
-    if (has_text || record->erased)
+    if (!has_erasure || record->erased)
         return store_read_standing(db, record, error);
     Record erased;
     if (!record_load(db, record->receipt.id, &erased, error))
@@ -96,11 +100,11 @@ json_t *record_to_json(const Record *record)
     const char *replay =
         verdict_is_command(receipt->verdict) ? NULL : wording_replay(&arena, receipt);
     json_object_update_new(
-        json,
-        mem_require(json_pack("{ss?, sb, ss?, so, so, so}", "source", source, "erased",
-                              record->erased, "replay", replay, "release", release_to_json(record),
-                              "earlier_decision", decision_to_json(&record->earlier), "decision",
-                              decision_to_json(&record->decision))));
+        json, mem_require(json_pack("{ss?, sb, sb, ss?, so, so, so}", "source", source, "erased",
+                                    record->erased, "trimmed", record->trimmed, "replay", replay,
+                                    "release", release_to_json(record), "earlier_decision",
+                                    decision_to_json(&record->earlier), "decision",
+                                    decision_to_json(&record->decision))));
     return json;
 }
 

@@ -28,6 +28,8 @@ typedef struct {
 
     /* Its text was erased: only id, at, origin, name, sha256 and verdict are left. */
     bool erased;
+    /* An input that held forgotten code was emptied, and what the run made of it erased. */
+    bool trimmed;
     /* Set where reading failed because its text is not what the chain covers. */
     bool altered;
 

@@ -1,12 +1,29 @@
 #include "db/schema.h"
 
 #include "db/sql.h"
+#include "engine/base/digest.h"
 
 #include <inttypes.h>
 
+// clang-format off
+#define APPROVAL_TRIGGER(note) \
+    "CREATE TRIGGER chain_approval BEFORE INSERT ON chain WHEN NEW.state = 'approved' BEGIN" \
+    " SELECT CASE" \
+    " WHEN r.state IS NULL OR r.state NOT IN ('PASSED', 'HELD', 'BLOCKED')" \
+    " THEN RAISE(ABORT, 'an approval names a receipt and its hash')" \
+    " WHEN EXISTS (SELECT 1 FROM chain WHERE sha256 = r.sha256 AND state = 'BLOCKED'" \
+    " AND position >= r.position) THEN RAISE(ABORT, 'BLOCKED code cannot be approved')" \
+    " WHEN r.state = 'HELD' AND r.review IS NOT 'review'" \
+    " THEN RAISE(ABORT, 'the policy never approves HELD code')" \
+    " WHEN r.state = 'HELD' AND trim(ifnull(" note ", '')," \
+    " char(9, 10, 11, 12, 13, 32, 160)) = ''" \
+    " THEN RAISE(ABORT, 'approving HELD code takes a note') END" \
+    " FROM (SELECT 1) LEFT JOIN chain r" \
+    " ON r.position = NEW.subject AND r.kind = 'receipt' AND r.sha256 = NEW.sha256; END;"
+
 /* Every process parses the schema when it starts, so it is kept small. `chain` is the record;
- * `texts` and `inputs` hold what can be erased; `tags` and `search` are indexes that follow from
- * those. The triggers read only `chain`. docs/receipts.md describes each column. */
+ * `texts`, `inputs` and `notes` hold what can be erased; `uses`, `tags` and `search` are indexes
+ * that follow from those, and that no trigger reads. docs/receipts.md describes each column. */
 static const char format_1[] =
     "CREATE TABLE chain (position INTEGER PRIMARY KEY, kind TEXT NOT NULL,"
     " id TEXT NOT NULL UNIQUE, at TEXT NOT NULL, actor TEXT NOT NULL, subject INTEGER, name TEXT,"
@@ -34,18 +51,7 @@ static const char format_1[] =
     " OR EXISTS (SELECT 1 FROM chain WHERE id = NEW.id)"
     " BEGIN SELECT RAISE(ABORT, 'the record is append-only'); END;"
 
-    "CREATE TRIGGER chain_approval BEFORE INSERT ON chain WHEN NEW.state = 'approved' BEGIN"
-    " SELECT CASE"
-    " WHEN r.state IS NULL OR r.state NOT IN ('PASSED', 'HELD', 'BLOCKED')"
-    " THEN RAISE(ABORT, 'an approval names a receipt and its hash')"
-    " WHEN EXISTS (SELECT 1 FROM chain WHERE sha256 = r.sha256 AND state = 'BLOCKED'"
-    " AND position >= r.position) THEN RAISE(ABORT, 'BLOCKED code cannot be approved')"
-    " WHEN r.state = 'HELD' AND r.review IS NOT 'review'"
-    " THEN RAISE(ABORT, 'the policy never approves HELD code')"
-    " WHEN r.state = 'HELD' AND trim(ifnull(NEW.note, ''), char(9, 10, 11, 12, 13, 32, 160)) = ''"
-    " THEN RAISE(ABORT, 'approving HELD code takes a note') END"
-    " FROM (SELECT 1) LEFT JOIN chain r"
-    " ON r.position = NEW.subject AND r.kind = 'receipt' AND r.sha256 = NEW.sha256; END;"
+    APPROVAL_TRIGGER("NEW.note")
 
     "CREATE TRIGGER texts_no_update BEFORE UPDATE ON texts"
     " BEGIN SELECT RAISE(ABORT, 'the record is append-only'); END;"
@@ -54,8 +60,39 @@ static const char format_1[] =
     " AND state = 'erased' AND subject = OLD.position)"
     " BEGIN SELECT RAISE(ABORT, 'an erasure is recorded first'); END;";
 
+/* Each input is stored once, and a decision's note can be erased. Wiping the old copies would take
+ * as much room again for the journal, and `forget` rewrites the file anyway. */
+static const char format_2[] =
+    "PRAGMA secure_delete = FAST;"
+    "ALTER TABLE inputs RENAME TO copies;"
+    "CREATE TABLE hashed AS SELECT position, number, sha256(content) AS sha256 FROM copies;"
+    "CREATE TABLE inputs (sha256 TEXT PRIMARY KEY, content BLOB NOT NULL);"
+    "CREATE TABLE uses (sha256 TEXT, position INTEGER, PRIMARY KEY (sha256, position))"
+    " WITHOUT ROWID;"
+    "INSERT OR IGNORE INTO inputs SELECT sha256, content"
+    " FROM hashed JOIN copies USING (position, number);"
+    "INSERT OR IGNORE INTO uses SELECT sha256, position FROM hashed;"
+    "DROP TABLE hashed; DROP TABLE copies;"
+
+    "CREATE TABLE notes (position INTEGER PRIMARY KEY, salt TEXT NOT NULL, note TEXT NOT NULL);"
+    "CREATE TRIGGER notes_no_update BEFORE UPDATE ON notes"
+    " BEGIN SELECT RAISE(ABORT, 'the record is append-only'); END;"
+    "CREATE TRIGGER notes_erasure BEFORE DELETE ON notes WHEN NOT EXISTS (SELECT 1 FROM chain"
+    " WHERE sha256 IS (SELECT sha256 FROM chain WHERE position = OLD.position)"
+    " AND state = 'erased' AND position > OLD.position)"
+    " BEGIN SELECT RAISE(ABORT, 'an erasure is recorded first'); END;"
+    "DROP TRIGGER IF EXISTS chain_approval;"
+    APPROVAL_TRIGGER("ifnull(NEW.note, (SELECT note FROM notes WHERE position = NEW.position))")
+
+    "DROP TRIGGER IF EXISTS texts_erasure;"
+    "CREATE TRIGGER texts_erasure BEFORE DELETE ON texts WHEN NOT EXISTS (SELECT 1 FROM chain"
+    " WHERE sha256 IS (SELECT sha256 FROM chain WHERE position = OLD.position)"
+    " AND state IN ('erased', 'trimmed') AND subject = OLD.position)"
+    " BEGIN SELECT RAISE(ABORT, 'an erasure is recorded first'); END;";
+// clang-format on
+
 /* Row N takes format N to format N + 1. A row that has been released never changes. */
-static const char *const migrations[] = {format_1};
+static const char *const migrations[] = {format_1, format_2};
 
 enum { FORMAT = ARRAY_LEN(migrations) };
 
@@ -76,6 +113,15 @@ static bool read_format(Db *db, int64_t *format, Error *error)
            schema_accepts(db, *format, error);
 }
 
+static void sha256_of(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)count;
+    AUTO_ARENA Arena arena = {0};
+    const char *data = sqlite3_value_blob(values[0]);
+    Bytes bytes = {data ? data : "", (size_t)sqlite3_value_bytes(values[0])};
+    sqlite3_result_text(context, digest_sha256(&arena, bytes), -1, SQLITE_TRANSIENT);
+}
+
 static bool migrate(Db *db, Error *error)
 {
     int64_t format;
@@ -84,6 +130,8 @@ static bool migrate(Db *db, Error *error)
         return false;
     if (format == FORMAT)
         return true;
+    if (sqlite3_create_function(db->sqlite, "sha256", 1, SQLITE_UTF8, NULL, sha256_of, NULL, NULL))
+        return sql_fail(db, error);
     for (; format < FORMAT; format++)
         if (!sql_script(db, migrations[format], error))
             return false;
@@ -92,11 +140,36 @@ static bool migrate(Db *db, Error *error)
     return sql_script(db, stamp, error);
 }
 
-bool schema_prepare(Db *db, Error *error)
+static bool migrate_whole(Db *db, Error *error)
+{
+    return sql_begin(db, DB_WRITE, error) && sql_end(db, migrate(db, error), error);
+}
+
+/* From here on the Db is a private copy, which goes when it is closed. */
+static bool turn_to_copy(Db *db, Error *error)
+{
+    sqlite3 *file = db->sqlite;
+    sql_drop_statements(db);
+    sqlite3_backup *copy = sqlite3_open("", &db->sqlite) == SQLITE_OK
+                               ? sqlite3_backup_init(db->sqlite, "main", file, "main")
+                               : NULL;
+    bool whole = copy && sqlite3_backup_step(copy, -1) == SQLITE_DONE;
+    sqlite3_backup_finish(copy);
+    sqlite3_close(file);
+    return whole || sql_fail(db, error);
+}
+
+bool schema_prepare(Db *db, DbUse use, Error *error)
 {
     int64_t format;
     if (!read_format(db, &format, error))
         return false;
-    return format == FORMAT ||
-           (sql_begin(db, DB_WRITE, error) && sql_end(db, migrate(db, error), error));
+    if (format == FORMAT || migrate_whole(db, error))
+        return true;
+    /* A backup that is read-only, or on a full disk, can still be read. */
+    AUTO_ERROR Error again = {0};
+    if (use != DB_READ || !format || !turn_to_copy(db, &again) || !migrate_whole(db, &again))
+        return false;
+    error_free(error);
+    return true;
 }

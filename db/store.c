@@ -49,37 +49,74 @@ static Bytes search_words(Arena *arena, const Receipt *receipt)
     return arena_bytes(arena, buf_bytes(&words));
 }
 
-static Bytes details_of(Arena *arena, const Receipt *receipt)
+typedef struct {
+    Bytes columns[TEXT_COUNT];
+    const char *digest;
+    Strings input_hashes; /* of the files, and then of any standard input */
+} Texts;
+
+static Strings input_hashes(Arena *arena, const json_t *details)
+{
+    const json_t *inputs = json_object_get(details, "inputs"), *file;
+    const json_t *piped = json_object_get(inputs, "stdin");
+    Strings hashes = {0};
+    size_t at;
+    json_array_foreach (json_object_get(inputs, "files"), at, file)
+        VEC_PUSH(arena, &hashes, arena_strdup(arena, json_text_at(file, "sha256")));
+    if (json_is_object(piped))
+        VEC_PUSH(arena, &hashes, arena_strdup(arena, json_text_at(piped, "sha256")));
+    return hashes;
+}
+
+static Bytes *input_at(Inputs *inputs, size_t at)
+{
+    return at < inputs->files.len ? &inputs->files.items[at].content : &inputs->standard_input;
+}
+
+static Texts texts_of(Arena *arena, const Receipt *receipt)
 {
     AUTO_JSON json_t *details = receipt_to_json(receipt);
-    AUTO_FREE char *text = json_compact(details);
-    return arena_bytes(arena, bytes_of(text));
+    AUTO_FREE char *compact = json_compact(details);
+    Texts texts = {{[TITLE] = bytes_of(wording_title(arena, receipt)),
+                    [WORDS] = search_words(arena, receipt),
+                    [DETAILS] = arena_bytes(arena, bytes_of(compact)),
+                    [SOURCE] = receipt->source},
+                   .input_hashes = input_hashes(arena, details)};
+    texts.digest = chain_digest(arena, texts.columns, TEXT_COUNT);
+    return texts;
 }
 
-/* Standard input is number 0, and files count from 1. */
-static bool write_input(Db *db, int64_t position, size_t number, Bytes content, Error *error)
+/* Stored bytes that no longer have their hash are put right, or they would spoil this receipt. */
+static bool write_input(Db *db, int64_t position, const char *sha256, Bytes content, Error *error)
 {
-    return sql_run(db, "INSERT INTO inputs VALUES (?, ?, ?)",
-                   SQL_VALUES(sql_int(position), sql_int((int64_t)number), sql_blob(content)),
-                   error);
+    return sql_run(db,
+                   "INSERT INTO inputs VALUES (?1, ?2)"
+                   " ON CONFLICT (sha256) DO UPDATE SET content = ?2 WHERE content <> ?2",
+                   SQL_VALUES(sql_text(sha256), sql_blob(content)), error) &&
+           sql_run(db, "INSERT OR IGNORE INTO uses VALUES (?, ?)",
+                   SQL_VALUES(sql_text(sha256), sql_int(position)), error);
 }
 
-static bool write_texts(Db *db, const Record *record, const Bytes *texts, Error *error)
+static bool write_texts(Db *db, Record *record, const Texts *texts, Error *error)
 {
-    const Inputs *inputs = &record->receipt.inputs;
-    SqlValue position = sql_int(record->position), words = sql_text(texts[WORDS].data),
-             source = sql_blob(texts[SOURCE]);
+    const Bytes *columns = texts->columns;
     bool ok = sql_run(db, "INSERT INTO texts VALUES (?, ?, ?, ?, ?)",
-                      SQL_VALUES(position, sql_text(texts[TITLE].data), words,
-                                 sql_text(texts[DETAILS].data), source),
-                      error) &&
-              sql_run(db, "INSERT INTO search (rowid, words, source) VALUES (?, ?, ?)",
-                      SQL_VALUES(position, words, source), error) &&
-              (!inputs->standard_input.data ||
-               write_input(db, record->position, 0, inputs->standard_input, error));
-    for (size_t at = 0; ok && at < inputs->files.len; at++)
-        ok = write_input(db, record->position, at + 1, inputs->files.items[at].content, error);
+                      SQL_VALUES(sql_int(record->position), sql_text(columns[TITLE].data),
+                                 sql_text(columns[WORDS].data), sql_text(columns[DETAILS].data),
+                                 sql_blob(columns[SOURCE])),
+                      error);
+    for (size_t at = 0; ok && at < texts->input_hashes.len; at++)
+        ok = write_input(db, record->position, texts->input_hashes.items[at],
+                         *input_at(&record->receipt.inputs, at), error);
     return ok;
+}
+
+static bool write_index(Db *db, int64_t position, const Texts *texts, Error *error)
+{
+    return sql_run(db, "INSERT INTO search (rowid, words, source) VALUES (?, ?, ?)",
+                   SQL_VALUES(sql_int(position), sql_text(texts->columns[WORDS].data),
+                              sql_blob(texts->columns[SOURCE])),
+                   error);
 }
 
 bool store_write(Db *db, Record *record, Error *error)
@@ -87,12 +124,7 @@ bool store_write(Db *db, Record *record, Error *error)
     AUTO_ARENA Arena arena = {0};
     const Receipt *receipt = &record->receipt;
     Strings rules = rules_that_count(&arena, receipt);
-    const Bytes texts[TEXT_COUNT] = {
-        [TITLE] = bytes_of(wording_title(&arena, receipt)),
-        [WORDS] = search_words(&arena, receipt),
-        [DETAILS] = details_of(&arena, receipt),
-        [SOURCE] = receipt->source,
-    };
+    Texts texts = texts_of(&arena, receipt);
     Link link = {
         .kind = "receipt",
         .id = receipt->id,
@@ -103,12 +135,29 @@ bool store_write(Db *db, Record *record, Error *error)
         .state = verdict_name(receipt->verdict),
         .rules = text_join_all(&arena, &rules, " "),
         .review = receipt->approve_held ? "review" : "never",
-        .content = chain_digest(&arena, texts, TEXT_COUNT),
+        .content = texts.digest,
     };
     return chain_append(db, link, &record->position, error) &&
-           write_texts(db, record, texts, error) &&
+           write_texts(db, record, &texts, error) &&
+           write_index(db, record->position, &texts, error) &&
            tags_add_receipt(db, record->position, receipt, &rules, error) &&
            (receipt->command || store_read_standing(db, record, error));
+}
+
+bool store_trim(Db *db, Record *record, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    Texts texts = texts_of(&arena, &record->receipt);
+    Link link = {.kind = "erasure",
+                 .subject = record->position,
+                 .sha256 = record->receipt.sha256,
+                 .state = "trimmed",
+                 .content = texts.digest};
+    int64_t position;
+    return chain_append(db, link, &position, error) &&
+           sql_run(db, "DELETE FROM texts WHERE position = ?",
+                   SQL_VALUES(sql_int(record->position)), error) &&
+           write_texts(db, record, &texts, error);
 }
 
 static bool altered(const Db *db, Record *record, const char *id, Error *error)
@@ -118,16 +167,14 @@ static bool altered(const Db *db, Record *record, const char *id, Error *error)
     return sql_damaged(db, fault, error);
 }
 
-static bool read_input(Db *db, Record *record, size_t number, const json_t *description,
-                       Bytes *content, Error *error)
+static bool read_input(Db *db, Record *record, const char *sha256, Bytes *content, Error *error)
 {
     Arena *arena = &record->receipt.arena;
-    Query query = sql_query(db, "SELECT content FROM inputs WHERE position = ? AND number = ?",
-                            SQL_VALUES(sql_int(record->position), sql_int((int64_t)number)));
+    Query query =
+        sql_query(db, "SELECT content FROM inputs WHERE sha256 = ?", SQL_VALUES(sql_text(sha256)));
     *content = sql_next(&query) ? sql_column_bytes(&query, 0, arena) : bytes_of("");
-    return sql_finish(&query, error) &&
-           (text_equal(digest_sha256(arena, *content), json_text_at(description, "sha256")) ||
-            altered(db, record, record->receipt.id, error));
+    return sql_finish(&query, error) && (text_equal(digest_sha256(arena, *content), sha256) ||
+                                         altered(db, record, record->receipt.id, error));
 }
 
 static bool read_details(Db *db, Record *record, Bytes text, Error *error)
@@ -141,13 +188,10 @@ static bool read_details(Db *db, Record *record, Bytes text, Error *error)
         !text_equal(receipt->id, linked.id))
         return altered(db, record, linked.id, error);
 
-    const json_t *inputs = json_object_get(details, "inputs");
-    const json_t *piped = json_object_get(inputs, "stdin");
-    bool ok = !json_is_object(piped) ||
-              read_input(db, record, 0, piped, &receipt->inputs.standard_input, error);
-    for (size_t at = 0; ok && at < receipt->inputs.files.len; at++)
-        ok = read_input(db, record, at + 1, json_array_get(json_object_get(inputs, "files"), at),
-                        &receipt->inputs.files.items[at].content, error);
+    Strings hashes = input_hashes(&receipt->arena, details);
+    bool ok = true;
+    for (size_t at = 0; ok && at < hashes.len; at++)
+        ok = read_input(db, record, hashes.items[at], input_at(&receipt->inputs, at), error);
     return ok;
 }
 
@@ -172,15 +216,18 @@ bool store_read_text(Db *db, Record *record, Error *error)
     Receipt *receipt = &record->receipt;
     Arena *arena = &receipt->arena;
     Bytes texts[TEXT_COUNT] = {{0}};
-    const char *verdict = NULL, *content = NULL;
-    Query query = sql_query(db,
-                            "SELECT id, at, actor, name, sha256, state, content, t.position,"
-                            " title, words, details, source"
-                            " FROM chain c LEFT JOIN texts t USING (position) WHERE c.position = ?",
-                            SQL_VALUES(sql_int(record->position)));
+    const char *verdict = NULL, *content = NULL, *trimmed = NULL;
+    Query query =
+        sql_query(db,
+                  "SELECT id, at, actor, name, sha256, state, content,"
+                  " (SELECT content FROM chain WHERE sha256 = c.sha256"
+                  "  AND state = 'trimmed' AND subject = ?1 ORDER BY position DESC),"
+                  " t.position, title, words, details, source"
+                  " FROM chain c LEFT JOIN texts t USING (position) WHERE c.position = ?1",
+                  SQL_VALUES(sql_int(record->position)));
     if (sql_next(&query)) {
         const char **columns[] = {&receipt->id,     &receipt->at, &receipt->origin, &receipt->name,
-                                  &receipt->sha256, &verdict,     &content};
+                                  &receipt->sha256, &verdict,     &content,         &trimmed};
         int column = 0;
         for (; column < (int)ARRAY_LEN(columns); column++)
             *columns[column] = sql_column_bytes(&query, column, arena).data;
@@ -194,7 +241,8 @@ bool store_read_text(Db *db, Record *record, Error *error)
         return sql_damaged(db, "a receipt has no verdict", error);
     if (!texts[DETAILS].data)
         return read_erasure(db, record, error);
-    if (!text_equal(content, chain_digest(arena, texts, TEXT_COUNT)))
+    record->trimmed = *trimmed;
+    if (!text_equal(record->trimmed ? trimmed : content, chain_digest(arena, texts, TEXT_COUNT)))
         return altered(db, record, receipt->id, error);
     receipt->source = texts[SOURCE];
     return read_details(db, record, texts[DETAILS], error);
@@ -216,13 +264,14 @@ bool store_read_again(Db *db, const Record *record, Record *stored, Error *error
 /* The newest link of these bytes in each state, before the receipt and after it: eight index seeks,
  * however often the bytes were checked. */
 static const char standing_sql[] =
-    "SELECT c.state, c.position > ?2, c.id, c.actor, c.at, c.note,"
-    " (SELECT id FROM chain WHERE position = c.subject)"
-    " FROM (VALUES ('approved'), ('rejected'), ('BLOCKED'), ('released')) s,"
-    " (VALUES (?2), (?3)) below"
-    " CROSS JOIN chain c ON c.position = (SELECT position FROM chain WHERE sha256 = ?1"
-    " AND state = s.column1 AND position < below.column1 ORDER BY position DESC LIMIT 1)"
-    " WHERE c.position <> ?2 ORDER BY c.position";
+    "SELECT c.state, c.position > ?2, c.id, c.actor, c.at, " CHAIN_NOTE(
+        "c") ","
+             " (SELECT id FROM chain WHERE position = c.subject)"
+             " FROM (VALUES ('approved'), ('rejected'), ('BLOCKED'), ('released')) s,"
+             " (VALUES (?2), (?3)) below"
+             " CROSS JOIN chain c ON c.position = (SELECT position FROM chain WHERE sha256 = ?1"
+             " AND state = s.column1 AND position < below.column1 ORDER BY position DESC LIMIT 1)"
+             " WHERE c.position <> ?2 ORDER BY c.position";
 
 static Decision read_act(const Query *query, DecisionState state, Arena *arena)
 {

@@ -7,6 +7,10 @@
 /* Appends record->receipt to the chain, and fills in the rest of the record. */
 bool store_write(Db *db, Record *record, Error *error);
 
+/* Stores the record's text anew, now that parts were taken out, under an erasure that covers what
+ * is left. The caller rebuilds the search index and drops the inputs that nobody uses. */
+bool store_trim(Db *db, Record *record, Error *error);
+
 /* Fills in the rest of a record from its position. Text that differs from what the chain covers is
  * an error. The caller frees the record either way. */
 bool store_read(Db *db, Record *record, Error *error);

@@ -12,7 +12,7 @@ typedef struct {
     Arena *arena;
     Verification *result;
     Buf head;
-    int64_t textless; /* the first receipt whose text is gone with no erasure on record */
+    int64_t textless; /* the first link whose text is gone with no erasure on record */
 } Walk;
 
 static void blame(Walk *walk, FaultKind fault, const StoredLink *link, const char *what)
@@ -70,6 +70,26 @@ static bool blame_hash(Walk *walk, const StoredLink *link, Error *error)
     return true;
 }
 
+static bool check_note(Walk *walk, const StoredLink *link, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    if (link->note.data) {
+        if (!text_equal(link->fields[LINK_CONTENT].data,
+                        chain_note_digest(&arena, link->salt, link->note)))
+            blame(walk, FAULT_CHANGED, link, "was changed: its note is not what was recorded");
+        return true;
+    }
+    int64_t erased;
+    if (!sql_number(walk->db,
+                    "SELECT 1 FROM chain WHERE sha256 = ? AND state = 'erased' AND position > ?",
+                    SQL_VALUES(sql_text(link->fields[LINK_SHA256].data), sql_int(link->position)),
+                    &erased, error))
+        return false;
+    if (!erased && !walk->textless)
+        walk->textless = link->position;
+    return true;
+}
+
 static bool check_text(Walk *walk, const StoredLink *link, Error *error)
 {
     AUTO_RECORD Record record = {.position = link->position};
@@ -98,6 +118,8 @@ static bool check_link(Walk *walk, const StoredLink *link, Error *error)
         return blame_hash(walk, link, error);
     else if (link->mistyped)
         blame(walk, FAULT_CHANGED, link, "was changed: a column has another type");
+    else if (text_equal(link->fields[LINK_KIND].data, "decision"))
+        return !link->fields[LINK_CONTENT].data || check_note(walk, link, error);
     else
         return check_text(walk, link, error);
     return true;
@@ -139,14 +161,17 @@ static bool blame_textless(Walk *walk, Error *error)
     return true;
 }
 
-/* Whoever cut the end off may have left the text of its receipts behind. */
+/* Whoever cut the end off may have left its texts and notes behind. */
 static bool check_end(Walk *walk, const char *earlier_head, Error *error)
 {
     Verification *result = walk->result;
     int64_t last;
     if (walk->textless)
         return blame_textless(walk, error);
-    if (!sql_number(walk->db, "SELECT max(position) FROM texts", NULL, &last, error))
+    if (!sql_number(walk->db,
+                    "SELECT max(ifnull((SELECT max(position) FROM texts), 0),"
+                    " ifnull((SELECT max(position) FROM notes), 0))",
+                    NULL, &last, error))
         return false;
     if (last > result->records) {
         miss(walk, last);

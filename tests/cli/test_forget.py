@@ -1,7 +1,10 @@
 import json
 import sqlite3
 import subprocess
+import threading
 from contextlib import closing
+
+import pytest
 
 # Each word is in one place. None starts like another, since the search index shares such starts.
 WORDS = {"source": "qzsourceword", "output": "xkoutputword", "input": "jvinputword",
@@ -25,13 +28,13 @@ def others(world, count):
     world.run("check", *names)
 
 
-def test_no_copy_is_left_in_the_file_the_index_or_the_log(world):
+def test_no_copy_is_left_in_the_file_the_index_or_the_journal(world):
     first = check(world)
     others(world, 40)
     second = check(world)
     others(world, 5)
     assert on_disk(world) == set(WORDS)
-    # A connection that stays open, like a console's, keeps the log from going away by itself.
+    # A connection stays open, like a console's.
     with closing(sqlite3.connect(world.db)) as idle:
         idle.execute("SELECT count(*) FROM chain").fetchall()
         done = world.run("forget", first, "--yes")
@@ -96,3 +99,102 @@ def test_checks_that_run_meanwhile_are_all_recorded(world):
         busy.stdout.read()
     assert (forgetting.wait(), busy.returncode) == (0, 1) and on_disk(world) == set()
     assert json.loads(world.run("verify", "--json").stdout)["records"] == 152
+
+
+def test_it_gets_its_turn_among_writers_that_never_pause(world):
+    id = check(world)
+    names = [world.write("a.py", "import os\nos.system('x')\n")] * 5000
+    writers = [subprocess.Popen([world.binary, "check", "--json", *names], stdout=subprocess.PIPE,
+                                **world.as_user()) for _ in range(3)]
+    readers = [threading.Thread(target=writer.stdout.read) for writer in writers]
+    try:
+        for writer, reader in zip(writers, readers):
+            assert "verdict" in json.loads(writer.stdout.readline())
+            reader.start()
+        assert [world.run("forget", id, "-y").returncode for _ in range(3)] == [0, 0, 0]
+        assert [writer.poll() for writer in writers] == [None] * 3
+    finally:
+        for writer in writers:
+            writer.terminate()
+            writer.wait()
+    assert world.run("verify").returncode == 0 and on_disk(world) == set()
+
+
+def shown(world, id):
+    return json.loads(world.run("show", id, "--json").stdout)
+
+
+def test_the_notes_of_its_decisions_go_and_the_decisions_stay(world):
+    id, other = check(world), world.check("print(1)\n")["id"]
+    world.run("reject", id, "-y", "--note", "not " + WORDS["source"])
+    world.run("approve", check(world), "-y", "--note", "it prints " + WORDS["output"])
+    world.run("approve", other, "-y", "--note", "harmless")
+    assert "2 decisions' notes" in world.run("forget", id, "-y").stdout
+    assert on_disk(world) == set() and shown(world, other)["decision"]["note"] == "harmless"
+    assert (shown(world, id)["decision"]["state"], shown(world, id)["decision"]["note"]) == (
+        "approved", None)
+    assert world.run("reject", id, "-y", "--note", WORDS["finding"]).returncode == 0
+    assert on_disk(world) == {"finding"}
+    assert world.run("forget", id, "-y").returncode == 0
+    assert on_disk(world) == set() and world.run("verify").returncode == 0
+
+
+HELPER = "# qzsourceword\ndef greeting(name='you'):\n    return f'good morning, {name}'\n"
+READER = "import socket, sys\nprint(sys.stdin.read() or open('given').read())\n"
+NOTEBOOK = json.dumps({"nbformat": 4, "metadata": {}, "cells": [
+    {"cell_type": "code", "source": HELPER.splitlines(True), "outputs": [], "metadata": {}}]})
+
+
+@pytest.mark.parametrize("flag, copy", [
+    ("--file", HELPER), ("--stdin", HELPER), ("--file", NOTEBOOK),
+    ("--file", "\ufeff" + HELPER.replace("\n", "\r\n")),
+    ("--file", f"Here it is:\n\n```python\n{HELPER}```\n"),
+    ("--file", "import os\n" + HELPER.replace(":\n", ":\n    os.getpid()\n") + "greeting()\n"),
+    ("--file", HELPER.replace("you", "MASKED_SECRET"))],
+    ids=["file", "stdin", "notebook", "windows", "answer", "added to", "masked"])
+def test_a_copy_that_another_check_had_as_input_goes_too(world, flag, copy):
+    id = world.check(HELPER)["id"]
+    world.write("given", copy)
+    world.write("rows.csv", "a,b\n")
+    holder = world.check(READER, flag, "given", "--file", "rows.csv")
+    assert "qzsourceword" in holder["run"]["stdout"]
+    assert "1 other check" in world.run("forget", id, "-y").stdout
+    assert on_disk(world) == set() and world.run("verify").returncode == 0
+    left = shown(world, holder["id"])
+    assert (left["erased"], left["trimmed"], left["source"]) == (False, True, READER)
+    assert left["inputs"]["files"][-1] == holder["inputs"]["files"][-1]
+    assert holder["id"] in world.run("log", "--json", "--search", "socket").stdout
+    assert not world.run("log", "--json", "--queue").stdout
+    done = world.run("replay", holder["id"])
+    assert done.returncode == 2 and "was erased" in done.stderr
+
+
+def test_a_check_can_lose_two_inputs_in_turn_and_keep_its_approval(world):
+    main, failing = "import a, b\n", "raise ValueError('zhfinding' + 'word')  # xkoutputword\n"
+    ids = [world.check(source)["id"] for source in (HELPER, failing)]
+    holder = world.check(main, "--file", world.write("a.py", HELPER),
+                         "--file", world.write("b.py", failing))["id"]
+    world.run("approve", holder, "-y", "--note", "expected")
+    for id in ids:
+        assert world.run("forget", id, "-y").returncode == world.run("verify").returncode == 0
+    assert on_disk(world) == set()
+    assert world.run("release", holder, "-o", "main.py").returncode == 0
+    assert world.run("forget", holder, "-y").returncode == world.run("verify").returncode == 0
+
+
+def test_a_copy_that_is_given_after_the_erasure_goes_when_it_is_forgotten_again(world):
+    id = world.check(HELPER)["id"]
+    world.run("forget", id, "-y")
+    world.check("import a\n", "--file", world.write("a.py", HELPER))
+    assert on_disk(world) == {"source"}
+    assert world.run("forget", id, "-y").returncode == 0 and on_disk(world) == set()
+
+
+@pytest.mark.parametrize("source, unrelated", [
+    ("import os\n", "import os\nprint(os.sep)\n"), ("print(1)\n", "MASKED_TOKEN\n"),
+    (HELPER, HELPER.replace("morning", "evening"))])
+def test_an_input_that_is_only_like_it_stays(world, source, unrelated):
+    id = world.check(source)["id"]
+    other = world.check("print(2)\n", "--file", world.write("given", unrelated))
+    world.run("forget", id, "-y")
+    assert shown(world, other["id"]) == other

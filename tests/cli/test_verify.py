@@ -76,6 +76,7 @@ def test_a_change_to_any_column_of_any_record_is_named(world, record):
     ("UPDATE texts SET details = replace(details, '42', '43')", ("changed", 1)),
     ("UPDATE inputs SET content = x'00'", ("changed", 1)),
     ("DELETE FROM texts", ("changed", 1)),
+    ("UPDATE notes SET note = 'on a whim'", ("changed", 7)), ("DELETE FROM notes", ("changed", 7)),
     # It hashes the same, and would hide the rejection from every query.
     ("UPDATE chain SET state = CAST(state AS BLOB) WHERE position = 7", ("changed", 7)),
     ("DELETE FROM chain WHERE position = 1", ("missing", 1)),
@@ -96,7 +97,8 @@ def test_only_an_earlier_head_shows_a_cut_off_tail(world, record):
     head = verify(world)["head"]
     world.check("print(2)\n")
     assert fault(world, "--head", f" {head.upper()}\r\n") is None
-    tamper(world, "DELETE FROM chain WHERE position >= 7; DELETE FROM texts WHERE position >= 7")
+    tamper(world, "".join(f"DELETE FROM {table} WHERE position >= 7;"
+                          for table in ("chain", "texts", "notes")))
     assert fault(world) is None and fault(world, "--head", head) == ("cut_off", 7)
     done = world.run("verify", "--head", head[:12])
     assert done.returncode == 2 and "64 digits" in done.stderr
@@ -116,6 +118,7 @@ def test_an_export_holds_every_record_and_proves_its_own_chain(world, record):
     assert previous == verify(world)["head"]
     assert json.loads(world.run("show", record, "--json").stdout).items() <= lines[0].items()
     assert (lines[6]["receipt"], lines[6]["state"]) == (record, "rejected")
+    assert lines[6]["hashed"][-1] == digest([lines[6]["salt"], lines[6]["note"]])
     assert world.run("export", "--after", "5").stdout.splitlines() == done.stdout.splitlines()[5:]
     assert world.run("export", "--after", "-1").returncode == 2
 

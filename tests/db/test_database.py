@@ -281,3 +281,15 @@ def test_a_full_file_system_gives_no_verdict_until_there_is_room(world):
     first, refused, second, *listed = map(json.loads, done.stdout.splitlines())
     assert "the disk is full" in refused["error"] and "status 2" in done.stderr
     assert listed == [second, first]
+
+
+def test_an_input_is_stored_once_however_many_checks_have_it(world):
+    world.write("rows.csv", "".join(f"{n},{n * n}\n" for n in range(60_000)))
+    flags = "--file", "rows.csv", "--stdin", "rows.csv"
+    ids = [world.check(f"print({n}, len(open('rows.csv').read()))", *flags)["id"] for n in range(4)]
+    size = (world.work / "rows.csv").stat().st_size
+    assert size < world.db.stat().st_size < 1.3 * size
+    for id in ids:
+        assert world.run("replay", id).returncode == 0
+        assert world.run("forget", id, "-y").returncode == world.run("verify").returncode == 0
+    assert world.db.stat().st_size < size / 4

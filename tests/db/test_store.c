@@ -97,7 +97,7 @@ TEST(text_that_was_changed_or_taken_away_is_not_believed)
         "UPDATE texts SET source = 'other' WHERE position = ?",
         "UPDATE texts SET details = replace(details, 'HELD', 'PASSED') WHERE position = ?",
         "UPDATE chain SET state = 'PASSED' WHERE position = ?",
-        "UPDATE inputs SET content = 'other' WHERE position = ?",
+        "UPDATE inputs SET content = 'other' WHERE ?",
         "DELETE FROM texts WHERE position = ?",
     };
     drop_triggers();
