@@ -23,7 +23,7 @@ typedef struct {
 const char *push_quote(Arena *arena, const Vault *vault, const char *words)
 {
     if (vault_search(vault, arena, bytes_of(words)).rule)
-        return "(words left out, since they hold a secret)";
+        return "(words left out, since they may hold a secret)";
     return arena_printf(arena, "%.*s", LONGEST_QUOTE, words);
 }
 
@@ -150,6 +150,9 @@ static bool judge_content(Judge *judge)
     Arena *arena = judge->arena;
     Push *push = &judge->push;
     PushScan scan;
+    if (vault_gap(judge->vault))
+        return refuse(judge, "unscannable", arena_strdup(arena, vault_gap(judge->vault)),
+                      KEPT "Tell the user.");
     if (!push_scan(arena, &push->call, judge->vault, push->after, &scan, &error))
         scan = (PushScan){.rule = "unscannable",
                           .reason = arena_printf(arena, "it cannot be scanned for secrets: %s",

@@ -9,6 +9,10 @@ typedef struct Vault Vault;
 /* From this process's environment, the user's credential files and the repository's .env files. */
 Vault *vault_gather(const Policy *policy, const char *repo);
 
+/* Why some of the user's secrets may be missing, with the way out; or NULL. With a gap, every
+ * search finds "unscannable". */
+const char *vault_gap(const Vault *vault);
+
 /* A text that the agent was given in place of a token, and that is therefore no find. */
 void vault_excuse(Vault *vault, const char *placeholder);
 

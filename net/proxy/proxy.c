@@ -96,6 +96,8 @@ static bool set_up(Proxy *proxy, Strings *variables, Error *error)
     proxy->forge_repo = forge_repo_of(arena, setup.items[SETUP_UPSTREAM]);
     proxy->branch = setup.items[SETUP_BRANCH];
     proxy->vault = vault_gather(&proxy->policy, setup.items[SETUP_REPO]);
+    if (vault_gap(proxy->vault))
+        return error_set(error, "%s", vault_gap(proxy->vault));
     VEC_EACH (token, &proxy->tokens)
         vault_excuse(proxy->vault, token->placeholder);
     add_variables(proxy, certificate, variables);

@@ -174,8 +174,8 @@ static void take_lines(const Source *source, const char *path, char *text)
 {
     if (!strpbrk(text, BLANKS ":") && !text[strcspn(text, "=") + strspn(strchrnul(text, '='), "=")])
         take_secret(source, text);
-    for (char *rest, *line = strtok_r(text, "\r\n", &rest); line;
-         line = strtok_r(NULL, "\r\n", &rest)) {
+    for (char *rest, *line = strtok_r(text, "\r\n", &rest);
+         line && source->vault->count <= MOST_VALUES; line = strtok_r(NULL, "\r\n", &rest)) {
         if (text_ends(path, "pgpass") && strchr(line, ':'))
             take_secret(source, strrchr(line, ':') + 1);
         else

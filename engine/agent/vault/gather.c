@@ -1,4 +1,4 @@
-/* Where the user's secrets are kept. A file that cannot be read holds nothing to find. */
+/* Where the user's secrets are kept. Whatever may hold one and cannot be read is a gap. */
 #include "engine/agent/vault/extract.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
@@ -6,15 +6,18 @@
 #include "engine/base/text.h"
 #include "engine/secrets/secrets.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    LARGEST_FILE = 512 * 1024,
-    MOST_READ = 4 * 1024 * 1024,
-    MOST_ENTRIES = 5000, /* of one walk, which takes the shallowest first */
+    MB = 1024 * 1024,
+    MOST_READ = 64 * MB,
+    MOST_PUBLIC = 4 * MB,
+    MOST_ENTRIES = 2000000,
 };
 
 // clang-format off
@@ -48,32 +51,103 @@ typedef struct {
     Vault *vault;
     const Policy *policy;
     Arena arena;
-    size_t read;
+    size_t room;    /* bytes that may still be read */
+    size_t entries; /* of folders, so far */
 } Gather;
 
-/* Opening does not wait, should it be a pipe. */
-static bool read_regular(Gather *gather, const char *path, Buf *text)
+typedef void Take(Gather *gather, const char *path);
+
+static const char *shown(const Gather *gather, Arena *arena, const char *path)
+{
+    const char *home = gather->policy->places.home;
+    bool at_home = path_within(path, home) && !text_equal(home, "/");
+    return at_home ? arena_printf(arena, "~%s", path + strlen(home)) : path;
+}
+
+/* The first one stands. */
+static void leave_gap(Gather *gather, const char *path, const char *cause)
+{
+    Vault *vault = gather->vault;
+    if (!vault->gap && !path_within_any(path, &gather->policy->not_secret))
+        vault->gap = arena_printf(&vault->arena,
+                                  "%s cannot be searched for your secrets (%s); mend that, or name "
+                                  "it as not_secret under [egress]",
+                                  shown(gather, &gather->arena, path), cause);
+}
+
+/* By the nearest part of the path that can be seen. */
+static bool is_anothers(Gather *gather, const char *path)
 {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > LARGEST_FILE ||
-        gather->read > MOST_READ)
+    while (stat(path, &status) != 0) {
+        const char *above = path_folder(&gather->arena, path);
+        if (text_equal(above, path))
+            return false;
+        path = above;
+    }
+    return status.st_uid != geteuid();
+}
+
+/* What another user keeps from this one, as a container does its volume, is no secret of this
+ * one's, unless the policy says so. Returns false. */
+static bool note_failure(Gather *gather, const char *path)
+{
+    int cause = errno;
+    bool foreign = cause == EACCES && is_anothers(gather, path) &&
+                   !secrets_matches(path, &gather->policy->secret_paths);
+    if (cause != ENOENT && cause != ENOTDIR && cause != ELOOP && !foreign)
+        leave_gap(gather, path,
+                  cause == EFBIG ? "the files with secrets hold over 64 MB" : strerror(cause));
+    return false;
+}
+
+/* Appends a file, and nothing for any other kind. Opening does not wait, should it become a pipe.
+ */
+static bool read_regular(Gather *gather, const char *path, Buf *bytes)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
         return false;
-    gather->read += (size_t)status.st_size;
+    if (!S_ISREG(status.st_mode))
+        return true;
+    if ((size_t)status.st_size > gather->room) {
+        errno = EFBIG;
+        return false;
+    }
+    gather->room -= (size_t)status.st_size;
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    return fd >= 0 && fd_read_all(fd, LARGEST_FILE, text);
+    return fd >= 0 && fd_read_all(fd, MOST_READ, bytes);
+}
+
+/* Out of UTF-16, as PowerShell saves a file, and with no NUL to end it early. */
+static const char *as_text(Buf *bytes)
+{
+    const char *start = buf_text(bytes);
+    AUTO_BUF Buf narrow = {0};
+    if ((text_starts(start, "\xff\xfe") || text_starts(start, "\xfe\xff")) &&
+        text_convert(&narrow, "UTF-8", buf_bytes(bytes), "UTF-16") == bytes->size) {
+        buf_resize(bytes, 0);
+        buf_add(bytes, buf_text(&narrow), narrow.size);
+    }
+    for (size_t at = 0; at < bytes->size; at++)
+        if (!bytes->data[at])
+            bytes->data[at] = '\n';
+    return buf_text(bytes) +
+           (text_starts(buf_text(bytes), BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
 }
 
 static void take_file(Gather *gather, const char *path, Source source)
 {
-    AUTO_BUF Buf text = {0};
-    if (!read_regular(gather, path, &text))
+    Vault *vault = gather->vault;
+    AUTO_BUF Buf bytes = {0};
+    if (vault->gap || !(read_regular(gather, path, &bytes) || note_failure(gather, path)))
         return;
-    const char *home = gather->policy->places.home;
-    bool at_home = path_within(path, home) && !text_equal(home, "/");
-    source.vault = gather->vault;
-    source.what = arena_printf(&gather->vault->arena, "a secret from %s%s", at_home ? "~" : "",
-                               at_home ? path + strlen(home) : path);
-    extract_file(&source, path, buf_text(&text));
+    source.vault = vault;
+    source.what =
+        arena_printf(&vault->arena, "a secret from %s", shown(gather, &gather->arena, path));
+    extract_file(&source, path, as_text(&bytes));
+    if (vault->count > MOST_VALUES)
+        leave_gap(gather, path, "the files with secrets hold over 100,000 values");
 }
 
 static void take_files(Gather *gather, const char *folder, const char *const *names, size_t count)
@@ -103,16 +177,26 @@ static void take_environment(Gather *gather)
                          extract_is_secret(name, sign + 1) || is_token(gather->policy, name));
     }
     for (size_t i = 0; i < ARRAY_LEN(file_variables); i++) {
-        const char *path = getenv(file_variables[i]);
-        if (path)
-            take_file(gather, path, (Source){0});
+        /* KUBECONFIG is a list. Some put a file's contents where its path belongs. */
+        const char *value = text_or_empty(getenv(file_variables[i]));
+        Strings paths = text_words(&gather->arena, value, ":");
+        if (paths.len > 1)
+            VEC_PUSH(&gather->arena, &paths, value);
+        VEC_EACH (path, &paths)
+            if (access(*path, F_OK) == 0 || errno != ENAMETOOLONG)
+                take_file(gather, *path, (Source){0});
     }
+}
+
+static void take_named(Gather *gather, const char *path)
+{
+    take_file(gather, path, (Source){.all_secret = true});
 }
 
 static void take_if_named(Gather *gather, const char *path)
 {
     if (secrets_matches(path, &gather->policy->secret_paths))
-        take_file(gather, path, (Source){.all_secret = true});
+        take_named(gather, path);
 }
 
 static void take_if_key(Gather *gather, const char *path)
@@ -141,56 +225,80 @@ static bool is_unwalked(const char *name)
     return false;
 }
 
-/* Links to folders are not followed. */
-static void walk(Gather *gather, const char *top, void (*take)(Gather *, const char *))
+/* False at the end of the folder, or if the rest of it cannot be read. */
+static bool next_entry(Gather *gather, DIR *folder, const char *path, const struct dirent **entry)
+{
+    if (gather->entries++ >= MOST_ENTRIES) {
+        leave_gap(gather, path, "the folders to search have over 2,000,000 entries");
+        return false;
+    }
+    *entry = folder_next(folder);
+    return *entry || (errno && note_failure(gather, path));
+}
+
+static bool is_folder(const struct dirent *entry, const char *path)
+{
+    struct stat status;
+    return entry->d_type == DT_UNKNOWN ? lstat(path, &status) == 0 && S_ISDIR(status.st_mode)
+                                       : entry->d_type == DT_DIR;
+}
+
+/* `top` may be a file. Below it, links to folders are not followed, and no folder is entered that
+ * the policy calls public. */
+static void walk(Gather *gather, const char *top, Take *take)
 {
     Strings folders = {0};
     VEC_PUSH(&gather->arena, &folders, top);
-    for (size_t next = 0, entries = 0; next < folders.len && entries < MOST_ENTRIES; next++) {
-        AUTO_FOLDER DIR *folder = opendir(folders.items[next]);
-        /* The top is read to its end, however full. */
-        for (const struct dirent *entry;
-             (!next || entries < MOST_ENTRIES) && (entry = folder_next(folder));) {
-            if (is_unwalked(entry->d_name))
-                continue;
-            const char *path = path_join(&gather->arena, folders.items[next], entry->d_name);
-            if (entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN)
-                VEC_PUSH(&gather->arena, &folders, path);
-            if (entry->d_type != DT_DIR)
+    if (!folder_exists(top))
+        take(gather, top);
+    for (size_t next = 0; next < folders.len && gather->entries <= MOST_ENTRIES; next++) {
+        AUTO_ARENA Arena paths = {0};
+        const char *inside = folders.items[next];
+        AUTO_FOLDER DIR *folder = opendir(inside);
+        for (const struct dirent *entry; next_entry(gather, folder, inside, &entry);) {
+            const char *path = path_join(&paths, inside, entry->d_name);
+            if (!is_folder(entry, path))
                 take(gather, path);
-            entries++;
+            else if (!is_unwalked(entry->d_name) &&
+                     !strings_contain(&gather->policy->not_secret, path))
+                VEC_PUSH(&gather->arena, &folders, arena_strdup(&gather->arena, path));
         }
     }
 }
 
-/* A glob that is not absolute is looked for in the repository. */
-static void take_policy_paths(Gather *gather)
+/* Lists only the folders that the rest of the glob can lead through. */
+static void take_glob(Gather *gather, const char *path, const char *glob)
 {
-    VEC_EACH (glob, &gather->policy->secret_paths) {
-        if (**glob != '/')
-            continue;
-        size_t fixed = strcspn(*glob, "*?[");
-        const char *top = arena_copy(&gather->arena, *glob, fixed);
-        take_if_named(gather, top);
-        walk(gather, (*glob)[fixed] ? path_folder(&gather->arena, top) : top, take_if_named);
+    AUTO_ARENA Arena arena = {0};
+    glob += strspn(glob, "/");
+    const char *part = arena_copy(&arena, glob, strcspn(glob, "/")), *rest = glob + strlen(part);
+    if (!*part || text_equal(part, "**")) {
+        walk(gather, path, *part ? take_if_named : take_named);
+    } else if (!strpbrk(part, "*?[\\")) {
+        take_glob(gather, path_join(&arena, path, part), rest);
+    } else {
+        AUTO_FOLDER DIR *folder = opendir(path);
+        for (const struct dirent *entry; next_entry(gather, folder, path, &entry);)
+            if (fnmatch(part, entry->d_name, 0) == 0)
+                take_glob(gather, path_join(&arena, path, entry->d_name), rest);
     }
 }
 
 static void take_public(Gather *gather, const char *path)
 {
-    AUTO_BUF Buf text = {0};
-    if (read_regular(gather, path, &text))
-        buf_printf(&gather->vault->public, "%s\n", buf_text(&text));
+    AUTO_BUF Buf bytes = {0};
+    if (read_regular(gather, path, &bytes) && bytes.size)
+        buf_printf(&gather->vault->public, "%s\n", as_text(&bytes));
 }
 
 /* These have a budget of their own, so that they cannot crowd a secret out. */
 static void take_public_paths(Gather *gather)
 {
-    VEC_EACH (path, &gather->policy->not_secret) {
-        take_public(gather, *path);
+    gather->room = MOST_PUBLIC;
+    VEC_EACH (path, &gather->policy->not_secret)
         walk(gather, *path, take_public);
-    }
-    gather->read = 0;
+    gather->room = MOST_READ;
+    gather->entries = 0;
 }
 
 Vault *vault_gather(const Policy *policy, const char *repo)
@@ -205,7 +313,10 @@ Vault *vault_gather(const Policy *policy, const char *repo)
     walk(&gather, path_join(&gather.arena, places->home, ".ssh"), take_if_key);
     if (repo)
         walk(&gather, repo, take_if_dotenv);
-    take_policy_paths(&gather);
+    /* A glob that is not absolute has been looked for in the repository. */
+    VEC_EACH (glob, &policy->secret_paths)
+        if (**glob == '/')
+            take_glob(&gather, "/", *glob);
     arena_free(&gather.arena);
     return gather.vault;
 }

@@ -269,6 +269,8 @@ static bool look(Search *search, Bytes bytes)
 
 Leak vault_search(const Vault *vault, Arena *arena, Bytes bytes)
 {
+    if (vault->gap)
+        return (Leak){"unscannable", arena_strdup(arena, vault->gap)};
     Search search = {vault, arena, .most_work = WORK_TO_START + bytes.size * WORK_A_BYTE};
     look(&search, bytes);
     return search.leak;

@@ -5,13 +5,13 @@
 
 #include <string.h>
 
-enum { MOST_VALUES = 8192, LONGEST_VALUE = 4096 };
+enum { LONGEST_VALUE = 4096 };
 
-typedef struct Value {
-    Bytes bytes;
-    const char *what;
-    const struct Value *next;
-} Value;
+/* Tokens of one kind begin alike, and there may be thousands, of a few sizes. */
+typedef struct Size {
+    size_t size;
+    struct Size *next;
+} Size;
 
 static size_t filter_bit(const char *start)
 {
@@ -21,36 +21,45 @@ static size_t filter_bit(const char *start)
     return word * 0x9e3779b97f4a7c15u >> (64 - VALUE_FILTER_BITS);
 }
 
-static const Value *value_at(const Vault *vault, Bytes rest)
+static const char *value_at(const Vault *vault, Bytes rest)
 {
-    const Value *value = map_get(&vault->by_start, (Bytes){rest.data, SHORTEST_VALUE});
-    while (value && (value->bytes.size > rest.size ||
-                     memcmp(value->bytes.data, rest.data, value->bytes.size) != 0))
-        value = value->next;
-    return value;
+    const char *what = NULL;
+    for (const Size *one = map_get(&vault->by_start, (Bytes){rest.data, SHORTEST_VALUE});
+         one && !what; one = one->next)
+        what =
+            one->size <= rest.size ? map_get(&vault->whole, (Bytes){rest.data, one->size}) : NULL;
+    return what;
 }
 
 static void keep(Vault *vault, Bytes bytes, const char *what)
 {
-    if (vault->count == MOST_VALUES || value_at(vault, bytes))
+    if (vault->count > MOST_VALUES || map_get(&vault->whole, bytes))
         return;
     bytes = arena_bytes(&vault->arena, bytes);
+    *map_put(&vault->arena, &vault->whole, bytes) = (void *)what;
     void **chain = map_put(&vault->arena, &vault->by_start, (Bytes){bytes.data, SHORTEST_VALUE});
-    Value *value = ARENA_NEW(&vault->arena, Value);
-    *value = (Value){bytes, what, *chain};
-    *chain = value;
+    Size *known = *chain;
+    while (known && known->size != bytes.size)
+        known = known->next;
+    if (!known) {
+        known = ARENA_NEW(&vault->arena, Size);
+        *known = (Size){bytes.size, *chain};
+        *chain = known;
+    }
     size_t bit = filter_bit(bytes.data);
     vault->filter[bit / 8] |= 1 << bit % 8;
     vault->count++;
 }
 
-/* The search reads only the ASCII in UTF-16, so a value with other characters is kept that way.
- * ASCII alone doubles in size. */
+/* The search reads only the ASCII in UTF-16, so a value with other characters is kept that way. */
 static void keep_wide(Vault *vault, Bytes value, const char *what, const char *coding)
 {
     AUTO_BUF Buf wide = {0};
-    size_t converted = text_convert(&wide, coding, value, "UTF-8");
-    if (converted == value.size && wide.size != 2 * value.size && wide.size >= SHORTEST_VALUE)
+    size_t ascii = 0;
+    while (ascii < value.size && !(value.data[ascii] & 0x80))
+        ascii++;
+    if (ascii < value.size && text_convert(&wide, coding, value, "UTF-8") == value.size &&
+        wide.size >= SHORTEST_VALUE)
         keep(vault, buf_bytes(&wide), what);
 }
 
@@ -64,7 +73,7 @@ void values_add(Vault *vault, Bytes value, const char *what)
 {
     AUTO_ARENA Arena scratch = {0};
     value.size = value.size < LONGEST_VALUE ? value.size : LONGEST_VALUE;
-    if (value.size < SHORTEST_VALUE || !secrets_is_distinct(value) ||
+    if (value.size < SHORTEST_VALUE || vault->count > MOST_VALUES || !secrets_is_distinct(value) ||
         values_is_public(vault, value))
         return;
     keep(vault, value, what);
@@ -80,13 +89,18 @@ const char *values_find(const Vault *vault, Bytes bytes, size_t *at)
         size_t bit = filter_bit(bytes.data + i);
         if (!(vault->filter[bit / 8] >> bit % 8 & 1))
             continue;
-        const Value *value = value_at(vault, (Bytes){bytes.data + i, bytes.size - i});
-        if (value) {
+        const char *what = value_at(vault, (Bytes){bytes.data + i, bytes.size - i});
+        if (what) {
             *at = i;
-            return value->what;
+            return what;
         }
     }
     return NULL;
+}
+
+const char *vault_gap(const Vault *vault)
+{
+    return vault->gap;
 }
 
 void vault_excuse(Vault *vault, const char *placeholder)

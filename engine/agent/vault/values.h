@@ -5,12 +5,14 @@
 #include "engine/base/buf.h"
 #include "engine/base/map.h"
 
-enum { SHORTEST_VALUE = 8, VALUE_FILTER_BITS = 18 };
+enum { SHORTEST_VALUE = 8, MOST_VALUES = 100000, VALUE_FILTER_BITS = 18 };
 
 struct Vault {
     Arena arena;
-    size_t count;
-    Map by_start;                                 /* a value's first bytes, to a chain of values */
+    const char *gap;
+    size_t count; /* once it is over MOST_VALUES, no more are kept */
+    Map whole;    /* a value, to its `what` */
+    Map by_start; /* a value's first bytes, to a chain of sizes */
     uint8_t filter[(1 << VALUE_FILTER_BITS) / 8]; /* spares nearly every position that look-up */
     Strings excused;
     Buf public; /* the files that the policy says hold no secret */

@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <pthread.h>
 #include <sodium.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #define ZLIB_CONST
@@ -392,6 +393,52 @@ TEST(each_kind_of_credential_file_gives_its_values)
     expect("secret_value", line);
 }
 
+TEST(no_size_count_or_coding_hides_a_value)
+{
+    const char *values[] = {word(24), word(24), word(24), word(24), word(24), word(24)};
+    AUTO_BUF Buf many = {0};
+    for (int i = 0; i < 20000; i++)
+        buf_printf(&many, "TOKEN=alike-in-front-%s\n", word(16));
+    home_write(".env", bytes_of(TEXT("%sTOKEN=%s\n", many.data, values[0])));
+    home_write(".claude.json",
+               bytes_of(TEXT("{\"a\":\"%5000000s\",\"apiKey\":\"%s\"}", "", values[1])));
+    home_write("repo/.env", converted(TEXT("\ufeffTOKEN=%s\r\n", values[2]), "UTF-16LE"));
+    home_write("private/a/b.key", joined((Bytes){"a\0\0", 3}, bytes_of(values[3]), (Bytes){"", 1}));
+    home_write("repo/full/deep/.env", bytes_of(TEXT("TOKEN=%s", values[4])));
+    for (int i = 0; i < 5100; i++)
+        assert_int_equal(link("repo/.env", TEXT("repo/%d", i)), 0);
+    home_write("second", bytes_of(TEXT("token: %s", values[5])));
+    GATHER("[secrets]\npath = ~/priv*/*/*.key", "KUBECONFIG=first:second");
+    for (size_t i = 0; i < ARRAY_LEN(values); i++)
+        expect("secret_value", values[i]);
+    expect(NULL, TEXT("alike-in-front-%s", word(16)));
+}
+
+TEST(a_file_too_large_to_read_is_a_gap_until_it_is_excused)
+{
+    home_write("private/dump", bytes_of(""));
+    assert_int_equal(truncate("private/dump", 65 << 20), 0);
+    GATHER("[secrets]\npath = ~/private", NULL);
+    assert_non_null(strstr(expect("unscannable", "anything").what, "~/private/dump"));
+    GATHER("[secrets]\npath = ~/private\n[egress]\nnot_secret = ~/private/dump", NULL);
+    expect(NULL, "anything");
+}
+
+TEST(with_few_descriptors_a_value_is_found_or_there_is_a_gap)
+{
+    const char *value = word(24);
+    home_write("repo/a/.env", bytes_of(TEXT("TOKEN=%s", value)));
+    struct rlimit usual;
+    int lowest = dup(0);
+    assert_int_equal(close(lowest) | getrlimit(RLIMIT_NOFILE, &usual), 0);
+    for (int spare = 0; spare < 3; spare++) {
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){(rlim_t)(lowest + spare), usual.rlim_max});
+        GATHER("", NULL);
+        setrlimit(RLIMIT_NOFILE, &usual);
+        expect(spare < 2 ? "unscannable" : "secret_value", value);
+    }
+}
+
 TEST(a_variable_counts_by_its_name_the_policy_or_its_look)
 {
     const char *named = word(16), *password = word(10), *public = word(20);
@@ -444,6 +491,9 @@ int main(void)
         IN_HOME(only_what_a_not_secret_file_holds_is_excused),
         IN_HOME(a_prefix_that_turns_up_in_long_base64_is_chance),
         IN_HOME(each_kind_of_credential_file_gives_its_values),
+        IN_HOME(no_size_count_or_coding_hides_a_value),
+        IN_HOME(a_file_too_large_to_read_is_a_gap_until_it_is_excused),
+        IN_HOME(with_few_descriptors_a_value_is_found_or_there_is_a_gap),
         IN_HOME(a_variable_counts_by_its_name_the_policy_or_its_look),
         IN_HOME(threads_search_at_once),
     };
