@@ -46,7 +46,7 @@ static const Command subcommands[] = {
         .summary = "Delete a branch's clone and home",
         ONE_BRANCH,
         .options = OPTIONS(OPTION_REPO, OPTION_POLICY,
-                           {"force", NULL, "remove work that was never pushed too"}),
+                           {"force", NULL, "remove unpushed work and files outside git too"}),
         .run = agent_remove,
     },
     {0},

@@ -1,23 +1,36 @@
 #include "cli/agent/commands.h"
 #include "cli/agent/named.h"
 #include "cli/output.h"
+#include "engine/agent/leftovers.h"
 #include "engine/agent/unsaved.h"
+#include "engine/base/text.h"
+
+enum { MOST_NAMED = 8 };
 
 static Status check_saved(Arena *arena, const Policy *policy, const Workspace *workspace,
                           Error *error)
 {
     Unsaved unsaved;
-    if (!unsaved_find(arena, workspace, policy, &unsaved, error)) {
+    Strings files = {0};
+    if (!unsaved_find(arena, workspace, policy, &unsaved, error) ||
+        !leftovers_find(arena, workspace, policy, &files, error)) {
         error_set(error,
                   "cannot tell whether %s has unpushed work (%s); --force removes it all the same",
                   workspace->branch, error->message);
         return STATUS_FAILED;
     }
     const char *words = unsaved_words(arena, &unsaved);
-    if (words)
+    if (files.len)
+        error_set(error,
+                  "%s has %s%s%s outside git: %s; copy what you need from %s, and drop the rest "
+                  "with --force",
+                  workspace->branch, text_or_empty(words), words ? ", and " : "",
+                  text_counted(arena, files.len, "file", "files"),
+                  text_some_of(arena, files, MOST_NAMED), workspace->folder);
+    else if (words)
         error_set(error, "%s has %s; start an agent on it to push that, or drop it with --force",
                   workspace->branch, words);
-    return words ? STATUS_NO : STATUS_YES;
+    return words || files.len ? STATUS_NO : STATUS_YES;
 }
 
 static Status remove_one(const Args *args, const Policy *policy, Workspace *workspace, Error *error)

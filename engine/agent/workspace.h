@@ -6,6 +6,9 @@
 
 #include "engine/policy/policy.h"
 
+/* What a new home holds, as .profile. */
+#define WORKSPACE_PROFILE "PATH=${CAGECHECK_PATH:-$PATH}\n"
+
 /* Paths are absolute, with links resolved. */
 typedef struct {
     const char *branch;

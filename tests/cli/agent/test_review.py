@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from cli.agent.pushing import TOKEN, default, inside, listed, publish, upstream
+from world import PYTHON
 
 
 def test_list_counts_what_is_pushed_and_what_is_not(agent):
@@ -47,6 +48,11 @@ def test_diff_shows_the_branch_its_findings_and_the_unpushed_rest(agent):
     ("git config status.showUntrackedFiles no; echo 1 >a", "1 uncommitted change"),
     ("git worktree add ~/other", "1 other worktree"),
     ("echo 1 | save a; rm .git/HEAD", "cannot tell"),
+    ("echo out | save .gitignore; git push; mkdir out; echo 1 >'out/a b.csv'", "git: out/a b.csv;"),
+    ("echo '*.db' >.git/info/exclude; echo 1 >a.db; echo 1 >b", "change, and 1 file outside git"),
+    ("git update-index --assume-unchanged README; echo 1 >README", "git: README;"),
+    ("mkdir -p ~/a/b; echo 1 >~/a/b/notes; chmod 0 ~/a; echo >>~/.profile", "file, ~/a/b/notes;"),
+    ("echo '*' >.git/info/exclude; touch pyvenv.cfg CACHEDIR.TAG a.csv", "git: a.csv;"),
 ])
 def test_remove_keeps_unpushed_work_unless_forced(agent, script, named):
     inside(agent, script)
@@ -56,6 +62,23 @@ def test_remove_keeps_unpushed_work_unless_forced(agent, script, named):
     assert (clone / "README").exists()
     assert agent.world.run("agent", "remove", "work", "--force").returncode == 0
     assert not list(clone.parent.parent.iterdir())
+
+
+def test_remove_looks_into_submodules(agent):
+    inside(agent, """git clone -q . "$TMPDIR/lib"
+        git -c protocol.file.allow=always submodule add -q "$TMPDIR/lib" lib
+        git commit -qm lib; git push; echo a.db >.git/modules/lib/info/exclude; touch lib/a.db""")
+    assert "has 1 file outside git: lib/a.db;" in agent.world.run("agent", "remove", "work").stderr
+
+
+def test_caches_do_not_stop_remove(agent):
+    inside(agent, f"""echo '*' >.git/info/exclude; {PYTHON} -m venv --without-pip env
+        for file in a/__pycache__/b.pyc node_modules/a/b.js target/a target/CACHEDIR.TAG target/z \\
+            a.egg-info/PKG-INFO ~/.cache/pip/a ~/.npm/_cacache/a ~/go/pkg/mod/a.go; do
+            mkdir -p "$(dirname "$file")"; echo 1 >"$file"
+        done""")
+    done = agent.world.run("agent", "remove", "work")
+    assert done.returncode == 0 and listed(agent.world) == [], done.stderr
 
 
 def test_remove_spares_a_running_agent_what_was_pushed_and_what_links_lead_to(agent):
