@@ -24,10 +24,10 @@ def terminal(world):
     An answer may be a function, which is called then and gives the text.
     """
 
-    def run(*args, answers=(), columns=80):
+    def run(*args, answers=(), columns=80, stdout=None):
         ours, theirs = os.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
-        process = subprocess.Popen([world.binary, *args], stdin=theirs, stdout=theirs,
+        process = subprocess.Popen([world.binary, *args], stdin=theirs, stdout=stdout or theirs,
                                    stderr=theirs, **world.as_user())
         os.close(theirs)
         shown, waiting = b"", list(answers)

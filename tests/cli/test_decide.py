@@ -2,6 +2,7 @@
 
 import json
 import pwd
+import subprocess
 
 import pytest
 
@@ -80,6 +81,12 @@ def test_an_answer_holds_through_a_retry_but_not_a_stricter_policy(world, snippe
     assert status == 1 and "now blocks" in shown
     world.policy.unlink()
     assert terminal(*asking, answers=after(lambda: world.check(snippets["HELD"])))[0] == 0
+
+
+def test_nobody_is_asked_about_a_receipt_that_went_elsewhere(world, snippets, terminal):
+    status, shown = terminal("approve", world.check(snippets["PASSED"])["id"],
+                             stdout=subprocess.DEVNULL)
+    assert status == 2 and "redirected" in shown
 
 
 def test_what_was_typed_before_a_question_does_not_answer_it(world, snippets, terminal):

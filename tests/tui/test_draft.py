@@ -41,6 +41,17 @@ def test_the_text_comes_back_with_its_secrets_masked(world, console, how):
     assert {p.stat().st_mode & 0o777 for p in world.db.parent.glob("drafts/*")} == {0o600}
 
 
+def test_all_but_a_credential_comes_back_as_it_was_typed(world, console):
+    text = ("Set your password: required. Use api_key=YOUR_KEY.\n```python\n"
+            "token = '0xdAC17F958D2ee523a2206206994597C13D831ec7'\n"
+            "url = 'postgresql://postgres:postgres@localhost/postgres'\n"
+            "# password = get_from_vault\nword = get_from_vault()\n"
+            "password = 'Autumn1987!'\nif password == 'wrong': print(words[\n")
+    write(console, text + "the end\n")
+    console.quit()
+    assert drafts(world) == [text.replace("Autumn1987!", "MASKED_PASSWORD") + "the end\n"]
+
+
 def test_a_first_paste_replaces_the_draft_and_clearing_removes_it(world, console):
     write(console, "old = 1\n")
     console.quit()

@@ -10,10 +10,11 @@ import subprocess
 import termios
 import threading
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
-from tui.console import PATIENCE
+from tui.console import PATIENCE, eventually
 from tui.test_queue import decisions
 
 UP, DOWN, F2, F3, F4 = "\x1b[A", "\x1b[B", "\x1bOQ", "\x1bOR", "\x1bOS"
@@ -25,8 +26,8 @@ CLEAR = b"\x1b[H\x1b[J"
 class Wire:
     """The console on a bare terminal, which answers far sooner after a frame than tmux can."""
 
-    def __init__(self, fd):
-        self.fd = fd
+    def __init__(self, fd, far_end, pid):
+        self.fd, self.far_end, self.pid = fd, far_end, pid
 
     def frame(self):
         drawn = b""
@@ -54,9 +55,8 @@ def opened(world, view):
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 40, 160, 0, 0))
     process = subprocess.Popen([world.binary], stdin=theirs, stdout=theirs, stderr=theirs,
                                **{**world.as_user(), "env": {**world.env, "TERM": "screen"}})
-    os.close(theirs)
     try:
-        wire = Wire(ours)
+        wire = Wire(ours, theirs, process.pid)
         wire.frame()
         wire.burst(view)
         yield wire
@@ -64,6 +64,7 @@ def opened(world, view):
         process.kill()
         process.wait()
         os.close(ours)
+        os.close(theirs)
 
 
 def check(world, word, held=True):
@@ -146,6 +147,24 @@ def test_an_answer_does_not_override_a_decision_made_while_it_was_asked(world, v
     assert [note for _, _, note in decisions(world)] == ["theirs"]
 
 
+def test_a_key_that_came_while_the_terminal_held_a_frame_up_is_early(world):
+    check(world, "one", held=False)
+    with opened(world, F4) as wire:
+        termios.tcflow(wire.far_end, termios.TCOOFF)
+        os.write(wire.fd, F6.encode())
+        eventually(lambda: writes(wire.pid), lambda: "it never came to draw")
+        os.write(wire.fd, b"y")
+        eventually(lambda: select.select([wire.far_end], [], [], 0)[0], lambda: "no key came")
+        termios.tcflow(wire.far_end, termios.TCOON)
+        assert "came before this question" in wire.burst()
+    assert decisions(world) == []
+
+
+def writes(pid):
+    """Whether it sleeps in a call on standard output."""
+    return Path(f"/proc/{pid}/syscall").read_text().split()[1:2] == ["0x1"]
+
+
 def test_code_that_a_zoomed_list_never_showed_is_not_approved(world):
     check(world, "one")
     check(world, "two")
@@ -157,51 +176,58 @@ def test_code_that_a_zoomed_list_never_showed_is_not_approved(world):
 
 
 def meddle(world, seed, stop):
+    """It never approves, so every approval is the console's."""
     dice, known = random.Random(seed), []
     while not stop.wait(0.05):
-        if known and dice.random() < 0.3:
-            world.run(dice.choice(["approve", "reject"]), dice.choice(known[-4:]), "-y",
-                      "--note", "outside")
+        if known and dice.random() < 0.2:
+            world.run("reject", dice.choice(known[-4:]), "-y")
         else:
             number = len(known) // 2 + dice.randrange(4)
             known.append(check(world, f"n{seed}x{number}x", held=number % 4))
 
 
-def test_random_keys_decide_nothing_that_was_not_on_the_screen(world):
-    keys = [*[F6] * 8, *[ENTER, "y", F3, F4, DOWN] * 3, F2, F5, F7, F8, UP, ESC, CTRL_F, CTRL_Y,
-            "\t", " ", "*", "a", "A", "r", "pandas"]
+KEYS = [*[F6] * 8, *[F3, F4, DOWN, f"{F6}y", f"{F6}y{ENTER}"] * 3, F2, F5, F7, F8, UP, ESC, ENTER,
+        CTRL_Y, *"\t *aAry", "pandas"]
+QUESTION = re.compile(r"Approve (?:with a note|this code\?).*?receipt (\w{8})")
+
+
+def approvals_between(world, after, last):
+    """Those made in the console: the receipt's id, its last word, and the previous decision."""
+    return [(id, "".join(source.decode().split()[-1:]), previous)
+            for id, source, previous in world.query(
+                "SELECT r.id, source, (SELECT ifnull(max(position), 0) FROM chain WHERE"
+                " kind = 'decision' AND sha256 = d.sha256 AND position < d.position)"
+                " FROM chain d JOIN chain r ON r.position = d.subject"
+                " JOIN texts t ON t.position = r.position"
+                " WHERE d.state = 'approved' AND d.position > ? AND d.position <= ?", after, last)]
+
+
+def test_random_keys_approve_nothing_that_was_not_on_the_screen(world):
     seed = int(os.environ.get("CAGECHECK_SEED", "1"))
     dice, stop = random.Random(seed), threading.Event()
     others = [threading.Thread(target=meddle, args=(world, seed + n, stop)) for n in (1, 2)]
     check(world, "first")
-    frames, approvals, head, asked_at = "", 0, 0, None
+    frames, approvals, head, asked_at = [], 0, 0, 0
     with opened(world, F3) as wire:
         for other in others:
             other.start()
         try:
-            screen = wire.burst()
-            while approvals < 8 or frames.count("CageCheck") < 100:
-                frames += screen
-                assert frames.count("CageCheck") < 2000, "too few approvals to tell"
-                asked = re.search(r"Approve (?:with a note|this code\?).*?receipt (\w{8})", screen)
-                asked_at = (asked_at or head) if asked else None
-                burst = dice.choices(keys, k=dice.choice([1, 1, 2, 4]))
-                if asked and dice.random() < 0.5:
-                    burst = ["y", *([ENTER] if "Note:" in screen else []), *burst[1:]]
-                screen = wire.burst(*burst)
+            frames.append(wire.burst())
+            while approvals < 8 or len(frames) < 100:
+                assert len(frames) < 2000, "too few approvals to tell"
+                asked = QUESTION.search(frames[-1])
+                asked_at = (asked_at or head) if asked else 0
+                burst = dice.choices(KEYS, k=dice.choice([1, 1, 2, 4]))
+                if asked and dice.random() < 0.2:
+                    world.run("reject", asked[1], "-y")
+                if asked and dice.random() < 0.7:
+                    burst[0] = "y" + ENTER if "Note:" in frames[-1] else "y"
+                frames.append(wire.burst(*burst))
                 last, (head,) = head, world.query("SELECT max(position) FROM chain")[0]
-                for position, id, sha256, source in world.query(
-                        "SELECT d.position, r.id, r.sha256, source FROM chain d JOIN chain r"
-                        " ON r.position = d.subject JOIN texts t ON t.position = r.position"
-                        " WHERE d.state = 'approved' AND d.note IS NOT 'outside'"
-                        " AND d.position > ? AND d.position <= ?", last, head):
-                    assert asked and id.startswith(asked[1]), burst
-                    assert source.decode().split()[-1] in frames
-                    assert not world.query(
-                        "SELECT 1 FROM chain WHERE kind = 'decision' AND sha256 = ?"
-                        " AND position > ? AND position < ?", sha256, asked_at, position)
+                for id, last_word, previous in approvals_between(world, last, head):
+                    assert asked and id.startswith(asked[1]) and previous <= asked_at, burst
+                    assert any(last_word in frame for frame in frames[:-1])
                     approvals += 1
-                    asked_at = None
         finally:
             stop.set()
             for other in others:
