@@ -66,6 +66,8 @@ const Refusal *decision_refusal(const Record *record, const Policy *policy)
     static const Refusal not_run = {"not run", "a scan alone cannot be approved; check it first"};
     static const Refusal erased = {"erased",
                                    "its source was erased, so it cannot be reviewed; check again"};
+    static const Refusal trimmed = {
+        "erased", "an input and its output were erased, so it cannot be reviewed; check again"};
     const Receipt *receipt = &record->receipt;
     if (verdict_is_command(receipt->verdict))
         return decision_command_refusal(record);
@@ -77,6 +79,8 @@ const Refusal *decision_refusal(const Record *record, const Policy *policy)
         return &not_run;
     if (record->erased)
         return &erased;
+    if (record->trimmed)
+        return &trimmed;
     if (record->changed_module)
         return project_approval_refusal();
     if (receipt->verdict != VERDICT_HELD)

@@ -145,8 +145,10 @@ static void ask_to_forget(App *app, Review *review)
     Dialog *dialog = confirm_new("Erase this source for good?", "Erase", forget_confirmed, review);
     review_write_name(review, &dialog->body);
     pager_lines(&dialog->body, 0, ROLE_TEXT,
-                "It erases the source, inputs, output and findings of every check of these bytes. "
-                "Names, hashes, verdicts and decisions stay, and so does any text in the editor.");
+                "It erases the source, inputs, output and findings of every check of these bytes, "
+                "the notes of decisions on them, and the copies that other checks had as input, "
+                "with those checks' output. Names, hashes, verdicts and decisions stay, and so "
+                "does any text in the editor.");
     review->asking = true;
     app_open_dialog(app, dialog);
 }
