@@ -1,10 +1,14 @@
 #include "engine/doctor.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
+#include "engine/base/link.h"
 #include "engine/base/path.h"
+#include "engine/base/text.h"
 #include "engine/boundary.h"
 #include "engine/cage/cage.h"
 #include "engine/scratch.h"
+#include "engine/secrets/secrets.h"
 #include "engine/walls/landlock.h"
 
 #include <arpa/inet.h>
@@ -198,6 +202,69 @@ static void find_gaps(Arena *arena, const Policy *policy, Diagnosis *diagnosis)
             "Keep the kernel current, and read what you approve.");
 }
 
+enum { MOST_ENTRIES = 300000, DEEPEST = 64 };
+
+typedef struct {
+    const Strings *globs;
+    size_t entries;
+} Look;
+
+/* Also true if there is too much to look at, so that nothing is claimed. */
+static bool may_hold_match(Look *look, const char *path, int depth)
+{
+    if (secrets_matches(path, look->globs))
+        return access(path, F_OK) == 0;
+    AUTO_ARENA Arena arena = {0};
+    AUTO_FOLDER DIR *folder = depth < DEEPEST ? opendir(path) : NULL;
+    FOLDER_EACH (entry, folder) {
+        const char *child = path_join(&arena, path, entry->d_name);
+        bool enters = entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN;
+        if (++look->entries > MOST_ENTRIES ||
+            may_hold_match(look, child, enters ? depth + 1 : DEEPEST))
+            return true;
+    }
+    return false;
+}
+
+static void find_idle_entries(Arena *arena, const Policy *policy, Diagnosis *diagnosis)
+{
+    VEC_EACH (entry, &policy->secret_entries) {
+        Strings globs = policy_secret_globs(policy, arena, *entry);
+        bool matches = false, anywhere = false;
+        VEC_EACH (glob, &globs) {
+            const char *rest;
+            anywhere |= **glob != '/';
+            matches = matches ||
+                      (**glob == '/' &&
+                       may_hold_match(&(Look){&globs}, secrets_glob_top(arena, *glob, &rest), 0));
+        }
+        Look here = {&globs}, home = {&globs};
+        if (!matches && anywhere)
+            matches = may_hold_match(&here, link_resolve(arena, "."), 0) ||
+                      (may_hold_match(&home, policy->real_home, 0) && home.entries <= MOST_ENTRIES);
+        if (!matches)
+            add_gap(arena, diagnosis,
+                    arena_printf(arena, "[secrets] path = %s matches no file%s.", *entry,
+                                 !anywhere                     ? ""
+                                 : home.entries > MOST_ENTRIES ? " in this folder"
+                                                               : " in this folder or your home"),
+                    "Check its spelling; write one glob a line, in quotes if it holds a space.");
+    }
+    const struct {
+        const char *key;
+        const Strings *paths;
+    } lists[] = {{"[cage] read", &policy->readable},
+                 {"[egress] trust", &policy->egress_trust},
+                 {"[egress] not_secret", &policy->not_secret}};
+    for (size_t i = 0; i < ARRAY_LEN(lists); i++)
+        VEC_EACH (path, lists[i].paths)
+            if (access(*path, F_OK) != 0)
+                add_gap(arena, diagnosis,
+                        arena_printf(arena, "%s = %s matches no file.", lists[i].key,
+                                     text_valid(arena, bytes_of(*path))),
+                        "Check its spelling; write one path a line.");
+}
+
 Diagnosis doctor_examine(Arena *arena, const Policy *policy, const char *python)
 {
     struct utsname system = {0};
@@ -211,6 +278,7 @@ Diagnosis doctor_examine(Arena *arena, const Policy *policy, const char *python)
         run_probes(arena, policy, &diagnosis, &error);
     diagnosis.fault = arena_strdup(arena, error.message);
     describe_boundary(arena, policy, &diagnosis);
+    find_idle_entries(arena, policy, &diagnosis);
     if (diagnosis.sound)
         find_gaps(arena, policy, &diagnosis);
     VEC_EACH (probe, &diagnosis.probes)

@@ -5,6 +5,7 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/run/guard.h"
+#include "engine/run/hidden.h"
 #include "engine/run/later.h"
 #include "engine/secrets/secrets.h"
 
@@ -81,6 +82,13 @@ static bool is_interpreter(Arena *arena, const Root *root, const char *path)
     return false;
 }
 
+static bool refuse_secret(Spot *spot)
+{
+    return refuse(spot, "secret file is closed",
+                  "It may hold credentials. Work without it, or ask the user for what you need "
+                  "to know.");
+}
+
 static bool is_open(Arena *arena, const Root *root, const Policy *policy, const char *path,
                     RootUse use, Spot *spot)
 {
@@ -90,15 +98,42 @@ static bool is_open(Arena *arena, const Root *root, const Policy *policy, const 
         return refuse(spot, "CageCheck's own file is closed",
                       "Only a person reads or changes the policy and the record.");
     if (secrets_is_path(path, &policy->secret_paths) || is_git_config(path))
-        return refuse(spot, "secret file is closed",
-                      "It may hold credentials. Work without it, or ask the user for what you "
-                      "need to know.");
+        return refuse_secret(spot);
     if (use == ROOT_READ)
         return true;
     if (later_runs(path) || strcasestr(arena_printf(arena, "%s/", path), "/.git/"))
         return refuse(spot, "file that runs later is closed to writing", ask);
     return !is_interpreter(arena, root, path) ||
            refuse(spot, "Python's environment is closed to writing", ask);
+}
+
+/* Whether the path is that file, or a folder that has it as an entry. */
+static bool holds_file(const char *path, const struct stat *file)
+{
+    struct stat info;
+    if (stat(path, &info) != 0 || info.st_dev != file->st_dev)
+        return false;
+    AUTO_FOLDER DIR *folder = S_ISDIR(info.st_mode) ? opendir(path) : NULL;
+    FOLDER_EACH (entry, folder)
+        if (entry->d_ino == file->st_ino)
+            return true;
+    return info.st_ino == file->st_ino;
+}
+
+/* A link named .env makes a secret of what it leads to, and a hard link is the same file. */
+static bool is_no_alias(Arena *arena, const Root *root, const Policy *policy, Spot *spot)
+{
+    AUTO_ERROR Error error = {0};
+    Strings secrets = {0};
+    bool shared = spot->fd >= 0 && S_ISREG(spot->info.st_mode) && spot->info.st_nlink > 1;
+    if (!hidden_find_under(arena, policy, root->path, HIDDEN_WHOLE, &secrets, &error) ||
+        (shared && !hidden_find_known(arena, policy, &secrets, &error)))
+        return refuse(spot, "the root could not be searched for secrets",
+                      arena_printf(arena, "Tell the user: %s.", error.message));
+    VEC_EACH (secret, &secrets)
+        if (path_within(spot->real, *secret) || (shared && holds_file(*secret, &spot->info)))
+            return refuse_secret(spot);
+    return true;
 }
 
 static const char *from_root(const Root *root, const char *path)
@@ -169,7 +204,8 @@ bool root_find(Arena *arena, const Root *root, const Policy *policy, const char 
     if (!path_within(spot->real, root->path))
         return fail(spot, "the root was moved", "Ask the user to start the server again.");
     spot->name = from_root(root, spot->real);
-    return is_open(arena, root, policy, spot->real, use, spot);
+    return is_open(arena, root, policy, spot->real, use, spot) &&
+           is_no_alias(arena, root, policy, spot);
 }
 
 int spot_open(const Spot *spot, int flags)

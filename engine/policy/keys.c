@@ -1,9 +1,9 @@
 #include "engine/policy/keys.h"
 
-#include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/policy/egress.h"
 #include "engine/policy/expect.h"
+#include "engine/policy/secret_paths.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -45,7 +45,7 @@ const Key policy_keys[] = {
     {"cage", "namespaces", KEY_NAMESPACES, FIELD(namespaces), "auto, off or require", "auto"},
     {"cage", "landlock_abi", KEY_ABI, FIELD(landlock_abi),
      "auto, or the newest Landlock ABI to use", "auto", 1, 99},
-    {"secrets", "path", KEY_GLOB, FIELD(secret_paths),
+    {"secrets", "path", KEY_GLOB, FIELD(secret_entries),
      "More files that hold credentials, as a glob. Repeat it for each.", "**/vault/*.json"},
     {"review", "approve_held", KEY_REVIEW, FIELD(approve_held),
      "review, or never: only PASSED can be approved", "review"},
@@ -178,23 +178,16 @@ static bool add_once(Policy *policy, Strings *list, const char *kept)
     return kept != NULL;
 }
 
-static bool add_path(const Key *key, Policy *policy, Strings *list, const char *value, Error *error)
+static const char *parse_readable(Policy *policy, const char *value, Error *error)
 {
     const char *path = expect_path(policy, &policy->arena, value, error);
-    if (!path)
-        return false;
-    if (key->type == KEY_READABLE && (path[0] != '/' || strchr(value, '*')))
-        return error_set(error,
-                         "read cannot be \"%s\"; write a file or folder that begins with / or ~/, "
-                         "with no wildcard",
-                         value);
-    if (key->type == KEY_GLOB &&
-        (strchr(value, '{') || path[0] == '!' || text_equal(path, ".") || text_starts(path, "../")))
-        return error_set(
-            error, "path cannot be \"%s\"; write one glob a line, with *, ?, [...] and **", value);
-    if (strchr("~$", path[0])) /* given as ./~, it must not expand when it is read again */
-        path = path_join(&policy->arena, "**", path);
-    return add_once(policy, list, path);
+    if (!path || (path[0] == '/' && !strchr(value, '*')))
+        return path;
+    error_set(error,
+              "read cannot be \"%s\"; write a file or folder that begins with / or ~/, with no "
+              "wildcard",
+              value);
+    return NULL;
 }
 
 bool key_is_list(const Key *key)
@@ -207,8 +200,10 @@ bool key_set(const Key *key, Policy *policy, const char *value, Error *error)
     void *field = (char *)policy + key->offset;
     if (key->type < ARRAY_LEN(choices))
         return set_choice(key, policy, value, error);
-    if (key->type == KEY_READABLE || key->type == KEY_GLOB)
-        return add_path(key, policy, field, value, error);
+    if (key->type == KEY_READABLE)
+        return add_once(policy, field, parse_readable(policy, value, error));
+    if (key->type == KEY_GLOB)
+        return add_once(policy, field, secret_paths_parse(policy, value, error));
     if (key_is_list(key))
         return add_once(policy, field, egress_parse(key, policy, value, error));
     if (key->type != KEY_ABI)

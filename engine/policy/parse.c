@@ -3,10 +3,12 @@
 
 #include "engine/base/file.h"
 #include "engine/base/ini_file.h"
+#include "engine/base/link.h"
 #include "engine/base/map.h"
 #include "engine/base/text.h"
 #include "engine/policy/expect.h"
 #include "engine/policy/keys.h"
+#include "engine/policy/secret_paths.h"
 #include "engine/secrets/secrets.h"
 
 #include <string.h>
@@ -22,6 +24,7 @@ typedef struct {
     Arena scratch;
     Map settings; /* "section key" to the IniEntry that last set it, with the value as it is kept */
     VEC(int) readable_lines;
+    Strings named_secrets; /* the globs of [secrets], each as its line gives it */
     RuleSet ruled;
 } Parse;
 
@@ -79,12 +82,27 @@ static bool add_expected(Policy *policy, RuleId rule, const IniEntry *entry, Err
     return kept != NULL;
 }
 
+/* What may be a list is protected as one too, since a path that matches nothing is a leak. */
+static void add_readings(Parse *parse, const Key *key, const IniEntry *entry)
+{
+    Policy *policy = &parse->policy;
+    AUTO_ERROR Error no_path = {0};
+    VEC_PUSH(&parse->scratch, &parse->named_secrets,
+             secret_paths_glob(policy, &parse->scratch, entry->value));
+    Strings readings =
+        entry->quoted ? (Strings){0} : secret_paths_readings(policy, &parse->scratch, entry->value);
+    VEC_EACH (reading, &readings)
+        (void)key_set(key, policy, *reading, &no_path);
+}
+
 static bool set_key(Parse *parse, const Key *key, const IniEntry *entry, Error *error)
 {
     Policy *policy = &parse->policy;
     if ((key_is_list(key) && !check_single(entry, error)) ||
         !key_set(key, policy, entry->value, error))
         return false;
+    if (key->type == KEY_GLOB)
+        add_readings(parse, key, entry);
     if (parse->readable_lines.len < policy->readable.len)
         VEC_PUSH(&parse->scratch, &parse->readable_lines, entry->line);
     return key_is_list(key) ||
@@ -145,8 +163,8 @@ static bool check_readable(Parse *parse, int *line, Error *error)
         const char *path = policy->readable.items[i];
         const char *real = file_real_path(&parse->scratch, path);
         *line = parse->readable_lines.items[i];
-        if (secrets_is_path(path, &policy->secret_paths) ||
-            (real && secrets_is_path(real, &policy->secret_paths)))
+        if (secrets_is_path(path, &parse->named_secrets) ||
+            (real && secrets_is_path(real, &parse->named_secrets)))
             return error_set(
                 error, "%s holds credentials, and read never opens those; remove the line", path);
     }
@@ -170,6 +188,7 @@ bool policy_parse(const char *text, const char *path, Policy *policy, Error *err
     Parse parse = {0};
     Policy *draft = &parse.policy;
     draft->places = places_find(&draft->arena);
+    draft->real_home = link_resolve(&draft->arena, draft->places.home);
     draft->path = arena_strdup(&draft->arena, path);
     draft->text = arena_strdup(&draft->arena, text);
     bool good = true;
@@ -186,6 +205,7 @@ bool policy_parse(const char *text, const char *path, Policy *policy, Error *err
                          error->message);
     }
     apply_profile(draft, parse.ruled);
+    secret_paths_resolve(draft);
     *policy = *draft;
     return true;
 }

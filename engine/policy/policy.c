@@ -87,14 +87,27 @@ void policy_free(Policy *policy)
     *policy = (Policy){0};
 }
 
+/* The cage names a file by its real path, and ~/ is the home as it is named; or NULL. */
+static const char *as_in_home(const Policy *policy, Arena *arena, const char *target)
+{
+    const char *home = policy->places.home, *real = policy->real_home;
+    return target && !text_equal(home, real) && path_within(target, real)
+               ? arena_printf(arena, "%s/%s", home,
+                              target + strlen(real) + (target[strlen(real)] == '/'))
+               : NULL;
+}
+
 Action policy_action(const Policy *policy, RuleId rule, const char *target)
 {
     if (rule == RULE_SECRET_ENV_READ && !expect_is_variable(target))
         return policy->whole_environment;
-    if (policy->actions[rule] == ACTION_BLOCK)
-        VEC_EACH (kept, &policy->expected[rule])
-            if (expect_matches(rule, *kept, target))
-                return ACTION_HOLD;
+    if (policy->actions[rule] != ACTION_BLOCK || !policy->expected[rule].len)
+        return policy->actions[rule];
+    AUTO_ARENA Arena arena = {0};
+    const char *at_home = as_in_home(policy, &arena, target);
+    VEC_EACH (kept, &policy->expected[rule])
+        if (expect_matches(rule, *kept, target) || expect_matches(rule, *kept, at_home))
+            return ACTION_HOLD;
     return policy->actions[rule];
 }
 

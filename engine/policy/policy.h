@@ -26,9 +26,10 @@ typedef struct {
 typedef struct {
     Arena arena;
     Places places;
-    const char *name; /* the NAME of NAME.ini, or the profile's name for the default policy */
-    const char *path; /* absolute; NULL for the built-in policy */
-    const char *text; /* what was parsed; "" for the built-in policy */
+    const char *real_home; /* with links resolved */
+    const char *name;      /* the NAME of NAME.ini, or the profile's name for the default policy */
+    const char *path;      /* absolute; NULL for the built-in policy */
+    const char *text;      /* what was parsed; "" for the built-in policy */
 
     Profile profile;
     Action actions[RULE_COUNT];
@@ -37,8 +38,10 @@ typedef struct {
     Limits limits;
     Strings readable; /* [cage] read, absolute and normal */
     NamespaceUse namespaces;
-    int landlock_abi;     /* [cage] landlock_abi: the newest to use; 0 for the kernel's own */
-    Strings secret_paths; /* [secrets] path, as globs */
+    int landlock_abi;       /* [cage] landlock_abi: the newest to use; 0 for the kernel's own */
+    Strings secret_entries; /* [secrets] path, as written */
+    Strings secret_globs;   /* what policy_secret_globs gives for them */
+    Strings secret_paths; /* those, and where the built-in places really are: for secrets_is_path */
     bool approve_held;    /* [review] approve_held = review */
 
     /* [egress], with hosts as host_spell writes them. engine/agent/hosts.h says what they mean. */
@@ -75,6 +78,10 @@ const char *policy_command_line(Arena *arena, const Strings *words);
 
 /* How much of such a target comes before the first operator that a shell would obey. */
 size_t policy_plain_command(const char *line);
+
+/* The globs that one of `secret_entries` stands for: in each way that it may be meant, and by each
+ * name that links give to what it matches. */
+Strings policy_secret_globs(const Policy *policy, Arena *arena, const char *entry);
 
 /* One key of [limits], read and spelled as in the file. Setting it changes `limits` and not `text`.
  */

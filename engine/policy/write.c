@@ -5,6 +5,7 @@
 #include "engine/base/text.h"
 #include "engine/policy/expect.h"
 #include "engine/policy/keys.h"
+#include "engine/policy/secret_paths.h"
 
 static const char *const expected_examples[RULE_COUNT] = {
     [RULE_SUBPROCESS] = "git",
@@ -52,7 +53,11 @@ static void write_key(const Policy *policy, const Key *key, Buf *out)
     Strings values = key_values(key, policy, &arena);
     VEC_EACH (value, &values) {
         buf_printf(out, "%s = ", key->name);
-        if (!ini_file_spell(out, *value))
+        bool one = key->type == KEY_GLOB &&
+                   (strpbrk(*value, SECRET_PATHS_SEPARATORS) || strchr("`<(", **value));
+        if (one && !strchr(*value, '"'))
+            buf_printf(out, "\"%s\"", *value);
+        else if (!ini_file_spell(out, *value))
             text_add_visible(out, bytes_of(*value), false);
         buf_add_char(out, '\n');
     }

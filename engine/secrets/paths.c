@@ -194,6 +194,26 @@ static bool glob_matches(const char *glob, const char *path)
     return true;
 }
 
+const char *secrets_glob_top(Arena *arena, const char *glob, const char **rest)
+{
+    char *top = arena_alloc(arena, strlen(glob) + 2);
+    size_t size = 0, whole = 0;
+    *rest = glob;
+    for (; *glob && !strchr("*?[", *glob); glob++) {
+        glob += *glob == '\\' && glob[1];
+        if (*glob == '/') {
+            whole = size;
+            *rest = glob + 1;
+        }
+        top[size++] = *glob;
+    }
+    if (*glob)
+        top[whole ? whole : 1] = '\0';
+    else
+        *rest = glob;
+    return top;
+}
+
 bool secrets_is_path(const char *path, const Strings *globs)
 {
     return is_listed(path) || has_secret_shape(path) || secrets_matches(path, globs);

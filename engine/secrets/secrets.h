@@ -15,6 +15,10 @@ bool secrets_is_path(const char *path, const Strings *globs);
 /* The same, by the globs alone. */
 bool secrets_matches(const char *path, const Strings *globs);
 
+/* The path that an absolute glob's parts name before the first with a wildcard, and in `rest` the
+ * glob from there on, which may be empty. */
+const char *secrets_glob_top(Arena *arena, const char *glob, const char **rest);
+
 /* The places of the built-in list that have fixed names: absolute, or relative to a home. */
 Strings secrets_places(Arena *arena);
 
