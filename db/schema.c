@@ -84,6 +84,12 @@ static const char format_2[] =
     "DROP TRIGGER IF EXISTS chain_approval;"
     APPROVAL_TRIGGER("ifnull(NEW.note, (SELECT note FROM notes WHERE position = NEW.position))")
 
+    /* Bytes with a decision that stands do not wait in the queue. */
+    "DELETE FROM tags WHERE tag = 'queue' AND (SELECT state FROM chain WHERE sha256 ="
+    " (SELECT sha256 FROM chain WHERE position = tags.position)"
+    " AND state IN ('approved', 'rejected', 'BLOCKED') ORDER BY position DESC LIMIT 1)"
+    " <> 'BLOCKED';"
+
     "DROP TRIGGER IF EXISTS texts_erasure;"
     "CREATE TRIGGER texts_erasure BEFORE DELETE ON texts WHEN NOT EXISTS (SELECT 1 FROM chain"
     " WHERE sha256 IS (SELECT sha256 FROM chain WHERE position = OLD.position)"

@@ -165,8 +165,9 @@ def test_a_copy_that_another_check_had_as_input_goes_too(world, flag, copy):
     assert left["inputs"]["files"][-1] == holder["inputs"]["files"][-1]
     assert holder["id"] in world.run("log", "--json", "--search", "socket").stdout
     assert not world.run("log", "--json", "--queue").stdout
-    done = world.run("replay", holder["id"])
-    assert done.returncode == 2 and "was erased" in done.stderr
+    for command, status in ((["approve", "-y", "--note", "x"], 1), (["replay"], 2)):
+        done = world.run(*command, holder["id"])
+        assert done.returncode == status and "erased" in done.stderr
 
 
 def test_a_check_can_lose_two_inputs_in_turn_and_keep_its_approval(world):
