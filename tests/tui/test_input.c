@@ -147,7 +147,7 @@ TEST(a_paste_past_the_limit_is_dropped_whole)
     assert_seen(&keyboard, "too large");
 }
 
-TEST(every_action_with_a_function_key_has_a_letter_too)
+TEST(a_function_key_has_a_letter_too_unless_it_decides)
 {
     for (Act act = 0; act < ACT_COUNT; act++) {
         assert_non_null(actions_row(act)->help);
@@ -155,7 +155,8 @@ TEST(every_action_with_a_function_key_has_a_letter_too)
         if (act != ACT_MARK && act != ACT_MARK_ALL)
             assert_false(keys_is_printable(actions_shown_key(act, true)));
         if (actions_shown_key(act, true) >= K_F1)
-            assert_true(keys_is_printable(actions_shown_key(act, false)));
+            assert_true(keys_is_printable(actions_shown_key(act, false)) !=
+                        actions_row(act)->decides);
     }
 }
 
@@ -173,7 +174,7 @@ int main(void)
         cmocka_unit_test(an_unmarked_paste_may_trickle_in),
         cmocka_unit_test(a_missing_end_marker_ends_the_paste_and_a_late_one_is_no_key),
         cmocka_unit_test(a_paste_past_the_limit_is_dropped_whole),
-        cmocka_unit_test(every_action_with_a_function_key_has_a_letter_too),
+        cmocka_unit_test(a_function_key_has_a_letter_too_unless_it_decides),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,8 +8,9 @@ def held(world, word):
 
 
 def decisions(world):
-    return world.query("SELECT r.id, d.state, d.note FROM chain d JOIN chain r"
-                       " ON r.position = d.subject WHERE d.kind = 'decision' ORDER BY d.position")
+    return world.query("SELECT r.id, d.state, n.note FROM chain d JOIN chain r"
+                       " ON r.position = d.subject LEFT JOIN notes n ON n.position = d.position"
+                       " WHERE d.kind = 'decision' ORDER BY d.position")
 
 
 def test_held_code_arrives_live_and_leaves_when_decided_elsewhere(console, world):

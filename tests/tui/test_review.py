@@ -19,7 +19,8 @@ def sha(text):
 
 
 def chain(world):
-    return world.query("SELECT state, sha256, note FROM chain ORDER BY position")
+    return world.query("SELECT state, sha256, notes.note FROM chain LEFT JOIN notes"
+                       " USING (position) ORDER BY position")
 
 
 def states(world):
