@@ -83,9 +83,10 @@ static const Rule rules[RULE_COUNT] = {
                              "Remove the import if it is unused. urllib.parse, http.HTTPStatus and "
                              "ipaddress need no network."},
     [RULE_DYNAMIC_CODE] = {"dynamic_code", ACTION_HOLD, "Runs code that the scan cannot read.",
-                           "eval, exec, an import or a lookup on a sensitive module gets a value "
-                           "that is known only at run time, or the code imports a file that it "
-                           "wrote. Another input could make it do anything.",
+                           "eval, exec, an import, a lookup on a sensitive module or a loader "
+                           "such as pickle gets a value that is known only at run time, or the "
+                           "code imports a file that it wrote. Another input could make it do "
+                           "anything.",
                            "Use ast.literal_eval or json.loads for data, and a dictionary of "
                            "functions for dispatch."},
     [RULE_NATIVE_CODE] =
@@ -128,9 +129,25 @@ static const Rule rules[RULE_COUNT] = {
          "The code got an empty standard input, so what it does with real input was not seen.",
          "Supply the input with --stdin FILE, or over MCP as stdin."},
     [RULE_UNSCANNED] = {"unscanned", ACTION_HOLD, "Holds code that the scanner could not read.",
-                        "The interpreter accepts code that the scanner does not, or the code is "
-                        "past one of the scanner's limits. Only what ran was observed.",
+                        "The interpreter accepts code that the scanner does not, the code is past "
+                        "one of the scanner's limits, or a pasted answer has commands or other "
+                        "code beside its Python. Only what ran was observed.",
                         "Write that part more plainly, or read it yourself before you approve."},
+    [RULE_COMPUTED_TARGET] =
+        {"computed_target", ACTION_HOLD, "Uses a path or variable name that it works out itself.",
+         "The code decodes or computes the name from its own text in a way that the scan cannot "
+         "follow, and no run was seen to use it. It could be any file or any secret.",
+         "Write the name out, take it as an argument, or make that line run in the check."},
+    [RULE_UNKNOWN_PACKAGE] =
+        {"unknown_package", ACTION_HOLD, "Calls a package that the scan does not know.",
+         "The call was not seen to run, so nothing has judged what it does. A package can start "
+         "programs, connect or delete files for its caller.",
+         "Make that line run in the check, or name your own modules' folder with --project."},
+    [RULE_DATA_LOSS] =
+        {"data_loss", ACTION_HOLD, "Would replace what a file of yours holds.",
+         "The code writes over a file that is already there, and leaves other bytes in it. In the "
+         "cage that was a copy; for real, the old content would be gone.",
+         "Write to a new name, or approve it if the old content is not needed."},
     [RULE_CALLER_PATH] = {"caller_path", ACTION_NOTE, "Uses a path that a caller will supply.",
                           "The scan cannot work out this path. The cage judged the values that "
                           "this run used, and another caller can pass any other.",
