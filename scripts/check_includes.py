@@ -27,7 +27,7 @@ ENGINE = (
     "boundary inputs",
     "policy intake",
     "secrets",
-    "git python places rules presets version",
+    "git python shell places rules presets version",
     "base",
 )
 ENGINE_ROWS = {module: row for row, modules in enumerate(ENGINE) for module in modules.split()}

@@ -148,6 +148,7 @@ static Bytes drop_display_magics(Intake *intake, Bytes text)
 
 Bytes fragment_read(Intake *intake, Bytes text)
 {
+    text = numbers_read(intake, text);
     text = transcript_read(intake, text);
     text = mend_spaces(intake, text);
     text = mend_indentation(intake, text);

@@ -1,6 +1,7 @@
 #include "engine/intake/intake.h"
 
 #include "engine/intake/forms.h"
+#include "engine/intake/leftover.h"
 #include "engine/intake/notebook.h"
 
 /* A form may hold another, as a chat answer holds a notebook. */
@@ -22,36 +23,48 @@ void intake_step(Intake *intake, const char *format, ...)
              last ? "Took more such steps." : arena_strdup(intake->arena, step.data));
 }
 
-void intake_note_left_out(Intake *intake, Bytes text)
+void intake_leave_out(Intake *intake, Bytes text, Bytes culprit)
 {
-    if (lines_find(text, line_is_code).data)
-        intake_step(intake, "Some of what was left out looks like code, and was not checked.");
+    if (!culprit.size) {
+        if (lines_find(text, line_is_code).data)
+            intake_step(intake, "Some of what was left out looks like code, and was not checked.");
+        return;
+    }
+    intake_step(intake, "Left out code that could run and was not checked; it stands in comments "
+                        "at the end of the program.");
+    buf_add_text(&intake->unchecked, "\n" INTAKE_UNCHECKED);
+    Bytes line;
+    line_next(&culprit, &line);
+    line_add(&intake->unchecked, line_trimmed(line));
+    for (bool more = lines_count_filled(text) > 1; more && line_next(&text, &line);) {
+        buf_add_text(&intake->unchecked, line.size ? "#   " : "#");
+        line_add(&intake->unchecked, line);
+    }
 }
 
-static bool opens_diff(Bytes line)
+static bool opens_block_or_diff(Bytes line)
 {
-    if (line_starts(line, "diff --git ") || line_starts(line, "*** Begin Patch"))
-        return true;
-    return line_take(&line, "@@ -") && line_take_any(&line, "0123456789,") &&
-           line_starts(line, " +");
+    return blocks_is_opening(line) || leftover_opens_diff(line);
 }
 
-static bool opens_fence_or_diff(Bytes line)
-{
-    return fences_is_opening(line) || opens_diff(line);
-}
-
+/* Takes off one form. */
 static bool unwrap(Intake *intake, Bytes *text, Error *error)
 {
-    Bytes rest = lines_find(*text, opens_fence_or_diff);
-    if (!rest.data || lines_end_in_string((Bytes){text->data, text->size - rest.size})) {
-        *text = fragment_read(intake, *text);
+    Bytes given = *text;
+    *text = numbers_read(intake, given);
+    if (text->data == given.data && !thinking_read(intake, text, error))
+        return false;
+    if (text->data != given.data)
+        return true;
+    Bytes rest = lines_find(given, opens_block_or_diff);
+    if (rest.size ? lines_end_in_string(line_before(given, rest)) : !answer_is_indented(given)) {
+        *text = fragment_read(intake, given);
         return true;
     }
-    if (opens_diff(rest))
+    if (leftover_opens_diff(rest))
         return error_set(error, "the input is a diff, which holds only parts of a program; apply "
                                 "it and check the whole file");
-    return fences_read(intake, text, error);
+    return answer_read(intake, text, error);
 }
 
 /* Code that is too deep for the parser may be valid all the same. The tree is kept if so. */
@@ -71,34 +84,55 @@ bool intake_read(Arena *arena, const char *name, Bytes input, Source *source, Er
     return intake_read_parsing(arena, name, input, source, &parsed, error);
 }
 
+static bool peel(Intake *intake, const char *name, Source *found, PyParsed *parsed, Error *error)
+{
+    /* Only a program has a coding line, and mended text would no longer be in that coding. A
+     * notebook's cells are no paste, and are not unwrapped. */
+    for (int layer = 0; !found->coding && !intake->keeps_lines; layer++) {
+        Bytes text = found->text;
+        if (!notebook_read(intake, layer ? NULL : name, &text, error))
+            return false;
+        if (text.data == found->text.data && !may_be_python(found->text, parsed) &&
+            !unwrap(intake, &text, error))
+            return false;
+        if (text.data == found->text.data)
+            break;
+        if (layer == MOST_LAYERS)
+            return error_set(error, "the code is wrapped in too many layers; give the code alone");
+        if (!intake_decode(intake->arena, text, found, error))
+            return false;
+    }
+    Bytes filled = found->text;
+    line_take_any(&filled, " \t\f\n");
+    return filled.size ||
+           error_set(error, "%s; give Python source to check",
+                     intake->steps.len ? "the input holds no code" : "the input is empty");
+}
+
+/* As part of the program, what was not checked is hashed, stored, shown and replayed with it. */
+static bool add_unchecked(Intake *intake, Source *found, PyParsed *parsed, Error *error)
+{
+    /* A comment could close a string that a broken program left open. */
+    if (!intake->unchecked.size || (lines_end_in_string(found->text) && !py_is_valid(found->text)))
+        return true;
+    py_parsed_free(parsed);
+    AUTO_BUF Buf whole = {0};
+    line_add(&whole, (Bytes){found->bytes.data, found->bytes.size - line_ends(found->bytes, "\n")});
+    buf_add(&whole, intake->unchecked.data, intake->unchecked.size);
+    return intake_decode(intake->arena, buf_bytes(&whole), found, error);
+}
+
 bool intake_read_parsing(Arena *arena, const char *name, Bytes input, Source *source,
                          PyParsed *parsed, Error *error)
 {
     Intake intake = {.arena = arena};
     Source found;
-    if (!notebook_decode(arena, name, input, &found, error))
+    bool good = notebook_decode(arena, name, input, &found, error) &&
+                peel(&intake, name, &found, parsed, error) &&
+                add_unchecked(&intake, &found, parsed, error);
+    buf_free(&intake.unchecked);
+    if (!good)
         return false;
-    /* Only a program has a coding line, and mended text would no longer be in that coding. A
-     * notebook's cells are no paste, and are not unwrapped. */
-    for (int layer = 0; !found.coding && !intake.keeps_lines; layer++) {
-        Bytes text = found.text;
-        if (!notebook_read(&intake, layer ? NULL : name, &text, error))
-            return false;
-        if (text.data == found.text.data && !may_be_python(found.text, parsed) &&
-            !unwrap(&intake, &text, error))
-            return false;
-        if (text.data == found.text.data)
-            break;
-        if (layer == MOST_LAYERS)
-            return error_set(error, "the code is wrapped in too many layers; give the code alone");
-        if (!intake_decode(arena, text, &found, error))
-            return false;
-    }
-    Bytes filled = found.text;
-    line_take_any(&filled, " \t\f\n");
-    if (!filled.size)
-        return error_set(error, "%s; give Python source to check",
-                         intake.steps.len ? "the input holds no code" : "the input is empty");
     found.steps = intake.steps;
     *source = found;
     return true;

@@ -10,6 +10,10 @@
 /* Of a program or a paste; and of a file, which may be a notebook with large outputs. */
 enum { INTAKE_LIMIT = 8 * 1024 * 1024, INTAKE_FILE_LIMIT = 100 * 1024 * 1024 };
 
+/* Begins a comment that quotes code which intake could not make part of the program. The scan holds
+ * a program that has one. */
+#define INTAKE_UNCHECKED "# cagecheck: not checked: "
+
 typedef struct {
     Bytes bytes;        /* the program */
     Bytes text;         /* the same as Python reads it: UTF-8, no byte order mark, \n line ends */

@@ -4,8 +4,10 @@
 #include "engine/python/token.h"
 
 #include <string.h>
+#include <sys/param.h>
+#include <utf8proc.h>
 
-#define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_."
+enum { LONGEST_WORD = 40 };
 
 bool line_next(Bytes *rest, Bytes *line)
 {
@@ -72,19 +74,77 @@ size_t line_take_any(Bytes *line, const char *set)
     return count;
 }
 
+bool line_starts_with_any(Bytes line, const char *set)
+{
+    return line.size && line.data[0] && strchr(set, line.data[0]);
+}
+
+Bytes line_take_until(Bytes *line, const char *set)
+{
+    Bytes taken = {line->data, 0};
+    while (taken.size < line->size && !strchr(set, line->data[taken.size]))
+        taken.size++;
+    *line = line_skip(*line, taken.size);
+    return taken;
+}
+
+bool line_is_among(Bytes word, const char *list)
+{
+    char text[LONGEST_WORD + 1] = "";
+    return word.size && word.size <= LONGEST_WORD &&
+           text_is_among(memcpy(text, word.data, word.size), list);
+}
+
+static bool is_blank(int32_t codepoint)
+{
+    enum { BLANK_BRAILLE = 0x2800 };
+    if (codepoint < 0x80)
+        return codepoint >= 0 && codepoint != '\n' && (codepoint <= ' ' || codepoint == 0x7f);
+    const utf8proc_property_t *property = utf8proc_get_property(codepoint);
+    return text_is_hidden(codepoint) || property->ignorable || codepoint == BLANK_BRAILLE ||
+           property->category == UTF8PROC_CATEGORY_ZS;
+}
+
 Bytes line_unindented(Bytes line)
 {
-    while (line_take_any(&line, " \t\f") || line_take(&line, NO_BREAK_SPACE))
-        continue;
+    for (int32_t codepoint; line.size && (line.data[0] <= ' ' || line.data[0] > '~');) {
+        size_t size = text_next(line, &codepoint);
+        if (!is_blank(codepoint))
+            break;
+        line = line_skip(line, size);
+    }
     return line;
 }
 
 Bytes line_trimmed(Bytes line)
 {
     line = line_unindented(line);
-    while (line_ends(line, " ") || line_ends(line, "\t") || line_ends(line, NO_BREAK_SPACE))
-        line.size -= line_ends(line, NO_BREAK_SPACE) ? 2 : 1;
+    while (line.size) {
+        size_t last = line.size - 1;
+        while (last && (line.data[last] & 0xc0) == 0x80)
+            last--;
+        if (line_unindented(line_skip(line, last)).size)
+            break;
+        line.size = last;
+    }
     return line;
+}
+
+size_t line_indent(Bytes line)
+{
+    return line.size - line_unindented(line).size;
+}
+
+void line_add_seen(Buf *out, Bytes line)
+{
+    for (size_t size; line.size; line = line_skip(line, size)) {
+        int32_t codepoint;
+        size = text_next(line, &codepoint);
+        if (!is_blank(codepoint) || codepoint == '\t')
+            buf_add(out, line.data, size);
+        else if (utf8proc_category(codepoint) == UTF8PROC_CATEGORY_ZS)
+            buf_add_char(out, ' ');
+    }
 }
 
 bool line_is_code(Bytes line)
@@ -93,17 +153,17 @@ bool line_is_code(Bytes line)
     line_take(&line, "async ");
     line_take(&line, "await ");
     if (line_take(&line, "import ") || line_take(&line, "class ") || line_take(&line, "def "))
-        return line_take_any(&line, NAME_BYTES) &&
+        return line_take_any(&line, DOTTED_NAME) &&
                (!line.size || strchr(",;:([", line.data[0]) || line_starts(line, " as ") ||
                 line_starts(line_unindented(line), "#"));
     if (line_take(&line, "from "))
-        return line_take_any(&line, NAME_BYTES) && line_starts(line, " import ");
+        return line_take_any(&line, DOTTED_NAME) && line_starts(line, " import ");
     if (line_starts(line, "for "))
         return line_has(line, " in ") && line_ends(line, ":");
     if (line_starts(line, "with ") || line_starts(line, "if ") || line_starts(line, "while "))
         return line_ends(line, ":") &&
                (line_has(line, "(") || line_has(line, "=") || line_has(line, "True"));
-    if (!line.size || strchr("0123456789.", line.data[0]) || !line_take_any(&line, NAME_BYTES))
+    if (!line.size || strchr("0123456789.", line.data[0]) || !line_take_any(&line, DOTTED_NAME))
         return false;
     if (line_starts(line, "("))
         return !line_ends(line, ":") && !line_ends(line, ".");
@@ -166,4 +226,20 @@ size_t lines_count_filled(Bytes text)
     for (Bytes line; line_next(&text, &line);)
         count += line_trimmed(line).size > 0;
     return count;
+}
+
+Bytes lines_dedented(Arena *arena, Bytes text)
+{
+    size_t margin = SIZE_MAX;
+    for (Bytes rest = text, line; margin && line_next(&rest, &line);)
+        if (line_trimmed(line).size) {
+            size_t width = line_take_any(&line, " \t");
+            margin = MIN(margin, width);
+        }
+    if (!margin)
+        return text;
+    AUTO_BUF Buf out = {0};
+    for (Bytes line; line_next(&text, &line);)
+        line_add(&out, line_skip(line, line_trimmed(line).size ? margin : line.size));
+    return arena_bytes(arena, buf_bytes(&out));
 }

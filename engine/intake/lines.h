@@ -5,6 +5,9 @@
 #include "engine/base/vec.h"
 
 #define DIGITS "0123456789"
+#define LOWER "abcdefghijklmnopqrstuvwxyz"
+#define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define DOTTED_NAME LOWER UPPER DIGITS "_."
 
 /* Takes the first line off `rest`, without its newline. False when nothing is left. */
 bool line_next(Bytes *rest, Bytes *line);
@@ -26,9 +29,22 @@ bool line_take(Bytes *line, const char *prefix);
 /* Takes off the leading bytes that are in the set, and counts them. */
 size_t line_take_any(Bytes *line, const char *set);
 
-/* Without spaces, tabs and no-break spaces: before it, or on both sides. */
+/* Takes off the bytes up to the first that is in the set, and gives them. */
+Bytes line_take_until(Bytes *line, const char *set);
+
+/* Whether its first byte is in the set. */
+bool line_starts_with_any(Bytes line, const char *set);
+
+/* Whether it is one of the words in a list that spaces part. */
+bool line_is_among(Bytes word, const char *list);
+
+/* Without spaces of any kind and invisible marks: before it, or on both sides. */
 Bytes line_unindented(Bytes line);
 Bytes line_trimmed(Bytes line);
+size_t line_indent(Bytes line); /* in bytes */
+
+/* Adds it with plain spaces, and without invisible marks. */
+void line_add_seen(Buf *out, Bytes line);
 
 /* Whether it starts as an import, a definition, a loop, a call or an assignment does, and as prose
  * does not. */
@@ -45,3 +61,6 @@ bool lines_begin_as_code(Bytes text);
 bool lines_end_in_string(Bytes text);
 
 size_t lines_count_filled(Bytes text);
+
+/* Without the spaces and tabs that all its filled lines begin with. */
+Bytes lines_dedented(Arena *arena, Bytes text);

@@ -1,12 +1,13 @@
 /* What was typed in a session of Python or IPython. */
 #include "engine/intake/forms.h"
+#include "engine/intake/leftover.h"
 
 static bool take_space(Bytes *line)
 {
     return !line->size || line_take(line, " ") || line_take(line, "\xc2\xa0");
 }
 
-static bool take_prompt(Bytes line, Bytes *code)
+bool transcript_take_prompt(Bytes line, Bytes *code)
 {
     *code = line_unindented(line);
     if (line_take(code, "In ["))
@@ -26,12 +27,7 @@ static bool take_continuation(Bytes line, Bytes *code)
 bool transcript_is_prompt(Bytes line)
 {
     Bytes code;
-    return take_prompt(line, &code);
-}
-
-static size_t indent_of(Bytes line)
-{
-    return line.size - line_unindented(line).size;
+    return transcript_take_prompt(line, &code);
 }
 
 typedef struct {
@@ -45,8 +41,8 @@ typedef struct {
 static void take_line(Session *session, Bytes line, bool keeps_lines)
 {
     Bytes code;
-    if (take_prompt(line, &code)) {
-        session->indent = indent_of(line);
+    if (transcript_take_prompt(line, &code)) {
+        session->indent = line_indent(line);
         session->open_block = line_ends(line_trimmed(code), ":");
         session->open_cell = !code.size && line_starts(line_unindented(line), "In");
     } else if (session->typing && take_continuation(line, &code)) {
@@ -54,7 +50,7 @@ static void take_line(Session *session, Bytes line, bool keeps_lines)
     } else if (keeps_lines ||
                (session->typing && !line_starts(line_unindented(line), "Out[") &&
                 (session->open_cell ||
-                 (session->open_block && (indent_of(line) > session->indent || !line.size))))) {
+                 (session->open_block && (line_indent(line) > session->indent || !line.size))))) {
         code = line;
     } else {
         session->typing = false;
@@ -81,7 +77,9 @@ Bytes transcript_read(Intake *intake, Bytes text)
     size_t shown = lines_count_filled(buf_bytes(&session.shown));
     if (shown)
         intake_step(intake, "Left out %zu line%s of its output.", shown, shown == 1 ? "" : "s");
-    intake_note_left_out(intake, buf_bytes(&session.shown));
+    Reading reading = {intake->arena, .is_output = true};
+    intake_leave_out(intake, buf_bytes(&session.shown),
+                     leftover_judge(&reading, buf_bytes(&session.shown)).culprit);
     text = arena_bytes(intake->arena, buf_bytes(&session.typed));
     buf_free(&session.typed);
     buf_free(&session.shown);

@@ -38,6 +38,21 @@ static void report_syntax(Scan *scan)
                       arena_printf(&scan->arena, "Is not valid Python: %s.", tree->error));
 }
 
+static void report_unchecked(Bytes text, const char *file, Findings *findings)
+{
+    static const char mark[] = "\n" INTAKE_UNCHECKED;
+    const char *at = text.data, *end = text.data + text.size;
+    int line = 1;
+    for (const char *found; (found = memmem(at, (size_t)(end - at), mark, strlen(mark)));) {
+        while (at <= found)
+            line += *at++ == '\n';
+        findings_add(findings, (Finding){RULE_UNSCANNED, .line = line, .file = file,
+                                         .message = "The answer has this code too, which is no "
+                                                    "part of the Python program and was not "
+                                                    "checked."});
+    }
+}
+
 static void start(Scan *scan, Bytes text, PyParsed *parsed)
 {
     scan->arena = parsed->arena;
@@ -66,6 +81,7 @@ static void scan_whole(const Source *source, PyParsed *parsed, const char *file,
     while (effect_settle_mentions(&scan));
     effect_finish(&scan, findings);
     lettering_judge(source, &scan.tree, file, findings);
+    report_unchecked(source->text, file, findings);
     VEC_EACH (spare, &scan.spare_outcomes)
         VEC_FREE(spare);
     buf_free(&scan.joining);

@@ -176,7 +176,7 @@ def test_text_shows_what_needs_attention_and_counts_the_rest(world, command, cle
 
 @pytest.mark.parametrize("command, clean", [("scan", "CLEAR"), ("check", "PASSED")])
 def test_only_a_file_that_is_named_is_unwrapped(world, command, clean):
-    session, answer = ">>> print(1)\n" + BAD, "So: os.system('ls')\n```python\nprint(1)\n```\n"
+    session, answer = ">>> print(1)\n" + BAD, "Here it is:\n```python\nprint(1)\n```\n"
     world.write("session.py", session)
     world.write("answer.py", answer)
     world.write("session.ipynb", notebook(("code", session)))
@@ -184,7 +184,7 @@ def test_only_a_file_that_is_named_is_unwrapped(world, command, clean):
     found = dict(results(world, ".", command=command))
     assert len(found) == 4 and set(found.values()) <= {"BLOCKED", "HELD"}
     assert dict(results(world, *found, command=command)) == {
-        **found, "session.py": clean, "answer.py": clean}
+        **found, "session.py": "HELD", "answer.py": clean}
     assert world.receipt(command, notebook(("code", session)))["verdict"] == "BLOCKED"
     assert world.run(command, "--sarif", "session.py").returncode == 1
 

@@ -80,7 +80,7 @@ NOTEBOOK = {"metadata": {"source": [CALL]}, "cells": [
     ("a.ipynb", json.dumps(NOTEBOOK, indent=1)),
     ("a.ipynb", json.dumps(NOTEBOOK, indent=1, sort_keys=True).replace("\n", "\r\n")),
     ("a.ipynb", json.dumps(NOTEBOOK)),
-    ("a.md", f"It calls {CALL}\n\n```python\nimport os\n\n{CALL} \n```\nSo: {CALL}\n"),
+    ("a.md", f"It calls {CALL}\n\n```python\nimport os\n\n{CALL} \n```\nSo we call {CALL}\n"),
     ("a.md", f"```python\nimport os\n```\nThen call {CALL}\n\n```python\n{CALL} \n```\n"),
     ("a.txt", f">>> import os\n>>> print(1)\n1\n>>> {CALL} \n0\n"),
     ("a.txt", f"\n\n    import os\n\n    {CALL} \n"),
