@@ -112,6 +112,7 @@ def test_it_gets_its_turn_among_writers_that_never_pause(world):
             assert "verdict" in json.loads(writer.stdout.readline())
             reader.start()
         assert [world.run("forget", id, "-y").returncode for _ in range(3)] == [0, 0, 0]
+        assert world.run("verify").returncode == 0
         assert [writer.poll() for writer in writers] == [None] * 3
     finally:
         for writer in writers:
