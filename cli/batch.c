@@ -129,8 +129,9 @@ static bool judge_bytes(Runner *runner, Bytes bytes, Error *error)
     batch->request.name = name;
     batch->request.input = bytes;
     /* What a paste would lose is still there to run in a file that stays where it is. */
-    batch->request.as_saved = batch->all_as_saved || runner->input->from_folder ||
-                              (runner->sarif && pyfile_is_named(name));
+    batch->request.as_saved =
+        batch->all_as_saved || runner->input->from_folder ||
+        (runner->sarif && pyfile_is_python(name, bytes) && !text_equal(runner->input->word, "-"));
     bool may_be_blank = runner->input->from_folder || (!batch->runs_code && pyfile_is_named(name));
     if (!may_be_blank || !pyfile_is_blank(name, bytes))
         return open_batch(runner, error) && batch->judge(batch, error);

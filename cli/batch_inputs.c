@@ -16,7 +16,7 @@
 bool batch_read(const char *path, Buf *bytes, Error *error)
 {
     if (!text_equal(path, "-")) {
-        if (file_read(path, INTAKE_LIMIT, bytes, error))
+        if (file_read(path, INTAKE_FILE_LIMIT, bytes, error))
             return true;
         if (errno == EISDIR)
             error_set(error, "%s is a folder; name the Python files in it", path);
@@ -24,13 +24,13 @@ bool batch_read(const char *path, Buf *bytes, Error *error)
     }
     if (isatty(STDIN_FILENO))
         output_message("paste the code, then press Ctrl-D on a line of its own");
-    if (fd_read_all(STDIN_FILENO, INTAKE_LIMIT, bytes))
+    if (fd_read_all(STDIN_FILENO, INTAKE_FILE_LIMIT, bytes))
         return true;
     if (errno != EFBIG)
         return error_set(error, "cannot read standard input: %m");
     AUTO_ARENA Arena arena = {0};
     return error_set(error, "standard input is larger than the limit of %s",
-                     text_size(&arena, INTAKE_LIMIT));
+                     text_size(&arena, INTAKE_FILE_LIMIT));
 }
 
 static bool read_preset(const char *name, Buf *bytes, Error *error)

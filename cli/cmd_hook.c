@@ -5,14 +5,17 @@
 #include "cli/hook/tools.h"
 #include "cli/output.h"
 #include "engine/base/file.h"
+#include "engine/base/job.h"
 #include "engine/base/json.h"
 #include "engine/base/text.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
-enum { INPUT_LIMIT = 32 * 1024 * 1024 };
+/* Agents wait a minute for a hook, and some then go on without its answer. */
+enum { INPUT_LIMIT = 32 * 1024 * 1024, DEADLINE_SECONDS = 20 };
 
 static json_t *read_input(Arena *arena, Error *error)
 {
@@ -33,26 +36,24 @@ static json_t *read_input(Arena *arena, Error *error)
     return input;
 }
 
-static Status answer(const HookAgent *agent, HookRuling *ruling)
+/* A reply is its exit status, as one digit, and then what to print: for a refusal its reason. */
+static void answer(const HookAgent *agent, HookRuling *ruling, Buf *reply)
 {
-    if (ruling->outcome == HOOK_PASS) {
-        if (agent->needs_answer)
-            output_json(json_object());
-        return STATUS_YES;
-    }
     buf_add_text(&ruling->for_user,
                  "Allowing it here lets this one call go on, and records no approval.");
-    json_t *question =
-        ruling->outcome == HOOK_HOLD && agent->ask ? agent->ask(buf_text(&ruling->for_user)) : NULL;
-    if (question)
-        output_json(question);
-    else
-        fputs(buf_text(&ruling->for_model), stderr);
-    return question ? STATUS_YES : STATUS_FAILED;
+    bool passes = ruling->outcome == HOOK_PASS, asks = ruling->outcome == HOOK_HOLD && agent->ask;
+    AUTO_JSON json_t *json = asks ? agent->ask(buf_text(&ruling->for_user))
+                             : passes && agent->needs_answer ? json_object()
+                                                             : NULL;
+    AUTO_FREE char *text = json ? json_compact(json) : NULL;
+    Status status = passes || json ? STATUS_YES : STATUS_FAILED;
+    buf_printf(reply, "%d%s", status,
+               status == STATUS_YES ? text_or_empty(text) : buf_text(&ruling->for_model));
 }
 
-static Status judge_call(const Args *args, const HookAgent *named, Error *error)
+static bool judge_call(void *context, Buf *reply, Error *error)
 {
+    const Args *args = context;
     AUTO_JSON json_t *input = read_input(args->arena, error);
     AUTO_EFFECTS Effects effects = {0};
     CLEANUP(hook_ruling_free) HookRuling ruling = {0};
@@ -60,18 +61,45 @@ static Status judge_call(const Args *args, const HookAgent *named, Error *error)
     const char *folder;
     if (!input || !inside_policy_load(args_value(args, "policy"), &policy, error) ||
         !hook_read_call(input, &effects, &folder, error) ||
-        !hook_judge(&effects, &policy, folder, &ruling, error)) {
-        error_set(error, "the call is refused, since it could not be checked: %s", error->message);
-        return STATUS_FAILED;
-    }
-    HookAgent agent = hook_agent_speaking(named, input);
-    return answer(&agent, &ruling);
+        !hook_judge(&effects, &policy, folder, &ruling, error))
+        return false;
+    HookAgent agent = hook_agent_speaking(hook_agent_find(args->operands.items[0], error), input);
+    answer(&agent, &ruling, reply);
+    return true;
+}
+
+/* In a process of its own, so that a crash or a wait of any kind still ends in a refusal. */
+static bool judge_in_time(const Args *args, Buf *reply, Error *error)
+{
+    Job job = {0};
+    Args copy = *args;
+    (void)signal(SIGCHLD, SIG_DFL);
+    if (!job_fork(&job, judge_call, &copy, error))
+        return false;
+    if (fd_wait(job.fd, POLLIN, job.started_ms + (int64_t)DEADLINE_SECONDS * 1000))
+        return job_finish(&job, reply, error);
+    kill(job.pid, SIGKILL); /* and no wait, for one that a dead mount holds */
+    return error_set(error, "it took more than %d seconds; try again, or split it",
+                     DEADLINE_SECONDS);
 }
 
 static Status run(const Args *args, Error *error)
 {
-    const HookAgent *agent = hook_agent_find(args->operands.items[0], error);
-    return agent ? judge_call(args, agent, error) : STATUS_FAILED;
+    AUTO_BUF Buf reply = {0};
+    if (!hook_agent_find(args->operands.items[0], error))
+        return STATUS_FAILED;
+    if (!judge_in_time(args, &reply, error)) {
+        error_set(error, "the call is refused, since it could not be checked: %s", error->message);
+        return STATUS_FAILED;
+    }
+    const char *said = buf_text(&reply) + 1;
+    if (*buf_text(&reply) != '0' + STATUS_YES) {
+        fputs(said, stderr);
+        return STATUS_FAILED;
+    }
+    if (*said)
+        output_json(json_loads(said, 0, NULL));
+    return STATUS_YES;
 }
 
 /* A hook whose policy does not load would refuse every call. */

@@ -7,7 +7,6 @@
 #include "db/standing.h"
 #include "engine/base/text.h"
 #include "engine/repo/changes.h"
-#include "engine/repo/pyfile.h"
 #include "engine/secrets/secrets.h"
 #include "engine/wording.h"
 
@@ -18,7 +17,7 @@ typedef struct {
     size_t held, blocked, rejected, failed, left_out;
 } Staging;
 
-static void print_json(const StagedFile *file, const Admission *admission)
+static void print_json(const ChangedPython *file, const Admission *admission)
 {
     AUTO_ARENA Arena arena = {0};
     const Gate *gate = &admission->gate;
@@ -53,47 +52,16 @@ static void print_text(const Admission *admission)
     output_end_line();
 }
 
-/* The file that a link leads to is judged in its own right, if it is known for Python. */
-static bool judge_bytes(Staging *staging, const StagedFile *file, Bytes bytes, Admission *admission,
-                        Error *error)
-{
-    if (file->is_link && !pyfile_is_named(bytes.data))
-        return error_set(error,
-                         "it is a link to %s, which is not named as Python and so is never "
-                         "scanned; rename that file",
-                         bytes.data);
-    if (file->is_link || pyfile_is_blank(file->path, bytes)) {
-        admission->passes = admission->is_clear = true;
-        return true;
-    }
-    Novelty *novelty = &staging->changes.novelty;
-    CheckRequest request = {.name = file->path,
-                            .origin = "gate",
-                            .input = bytes,
-                            .as_saved = true,
-                            .policy = novelty->policy,
-                            .project = staging->changes.root,
-                            .project_file = file->path,
-                            .existing = novelty_existing(novelty, file->path)};
-    return admission_judge(&staging->db, &request, admission, error);
-}
-
-static void judge_file(Staging *staging, const StagedFile *file)
+static void judge_file(Staging *staging, const ChangedPython *file)
 {
     AUTO_ERROR Error error = {0};
-    AUTO_BUF Buf bytes = {0};
     AUTO_ADMISSION Admission admission = {0};
-    AUTO_ARENA Arena arena = {0};
-    bool readable = changes_read_staged(&staging->changes, file, &bytes, &error);
-    const char *why = readable && !file->is_link
-                          ? pyfile_why_left_out(&arena, file->path, buf_bytes(&bytes))
-                          : NULL;
-    if (why) {
-        output_message("%s", why);
+    if (file->left_out) {
+        output_message("%s", file->left_out);
         staging->left_out++;
         return;
     }
-    if (!readable || !judge_bytes(staging, file, buf_bytes(&bytes), &admission, &error)) {
+    if (!admission_of_change(&staging->db, &staging->changes, file, "gate", &admission, &error)) {
         output_message("%s: %s", file->path, error.message);
         batch_json_error(staging->args, file->path, &error);
         staging->failed++;
@@ -124,7 +92,7 @@ static void advise(const char *label, size_t count, const char *advice)
 
 static void print_tally(const Staging *staging, size_t stopped)
 {
-    size_t all = staging->changes.staged.len - staging->left_out;
+    size_t all = staging->changes.files.len - staging->left_out;
     if (!all)
         return;
     AUTO_ARENA Arena arena = {0};
@@ -149,7 +117,7 @@ static Status judge_all(const Args *args, const Policy *policy, Error *error)
     Staging staging = {args};
     bool listed = changes_staged(policy, &staging.changes, error);
     if (listed)
-        VEC_EACH (file, &staging.changes.staged)
+        VEC_EACH (file, &staging.changes.files)
             judge_file(&staging, file);
     size_t stopped = staging.held + staging.blocked + staging.rejected + staging.failed;
     if (listed && !args_has(args, "json"))

@@ -1,6 +1,7 @@
 #include "cli/receipt_text.h"
 
 #include "cli/output.h"
+#include "cli/receipt_facts.h"
 #include "db/release.h"
 #include "db/standing.h"
 #include "engine/base/text.h"
@@ -142,31 +143,13 @@ static void print_stream(Arena *arena, const char *label, const char *text, cons
     }
 }
 
-static const char *inputs_in_words(Arena *arena, const Inputs *inputs)
-{
-    Strings parts = {0};
-    VEC_EACH (file, &inputs->files)
-        VEC_PUSH(arena, &parts, file->name);
-    if (inputs->standard_input.data)
-        VEC_PUSH(arena, &parts, "standard input");
-    if (inputs->args.len)
-        VEC_PUSH(arena, &parts,
-                 arena_printf(arena, "arguments: %s", text_join_all(arena, &inputs->args, " ")));
-    return parts.len ? text_join_all(arena, &parts, ", ") : NULL;
-}
-
 static void print_circumstances(Arena *arena, const Receipt *receipt)
 {
-    Strings coverage = wording_coverage(arena, receipt);
-    fields("Intake", &receipt->intake);
-    receipt_text_field("Inputs", inputs_in_words(arena, &receipt->inputs));
-    fields("Scope", &coverage);
-    receipt_text_field("Probes", wording_probes(arena, receipt));
-    receipt_text_field("Cage", wording_cage(arena, receipt));
-    receipt_text_field("Policy",
-                       arena_printf(arena, "%s (%s)%s", receipt->policy_name,
-                                    receipt->policy_path ? receipt->policy_path : "built in",
-                                    receipt->observe ? ", with --observe" : ""));
+    Facts facts = receipt_facts(arena, receipt);
+    VEC_EACH (fact, &facts) {
+        bool again = fact > facts.items && text_equal(fact[-1].label, fact->label);
+        receipt_text_field(again ? "" : fact->label, fact->text);
+    }
 }
 
 static void print_next_step(Arena *arena, const Record *record)
@@ -245,21 +228,8 @@ void receipt_text_record(const Record *record, TextLength length)
                                                receipt->at, receipt->origin));
     receipt_text_exact("SHA-256", receipt->sha256);
     if (!record->erased)
-        receipt_text_exact("Replay", arena_printf(&arena, "%s%s", wording_replay(&arena, receipt),
-                                                  receipt->source_masked ? " --source FILE" : ""));
-    const char *block = record->blocked_later ? record->blocked_later : record->blocked_earlier;
-    if (block && receipt->verdict != VERDICT_BLOCKED)
-        receipt_text_field("Warning",
-                           arena_printf(&arena, "The same bytes were BLOCKED by %s check, %s.",
-                                        record->blocked_later ? "a later" : "an earlier", block));
-    if (record->changed_module)
-        receipt_text_field("Warning",
-                           arena_printf(&arena, "The module %s has changed since this check.",
-                                        record->changed_module));
-    else if (record->lapse)
-        receipt_text_field(
-            "Warning",
-            arena_printf(&arena, "An approval of these bytes has lapsed: %s.", record->lapse));
+        receipt_text_exact("Replay", receipt_facts_replay(&arena, receipt));
+    receipt_text_field("Warning", receipt_facts_warning(&arena, record));
     receipt_text_field("Earlier", standing_decision(&arena, &record->earlier));
     receipt_text_field("Decision", standing_decision(&arena, &record->decision));
     receipt_text_field("Release", standing_condition(&arena, record));

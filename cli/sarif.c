@@ -130,6 +130,10 @@ static json_t *result_of(Part *part, const WordedFinding *worded)
     if (finding->file && input_is_at_its_name(&part->request->inputs, finding->file)) {
         uri = uri_of(arena, part->root, finding->file);
         line = finding->line ? finding->line : 1;
+    } else if (finding->file && part->request->project &&
+               !inputs_find(&part->request->inputs, finding->file)) {
+        uri = uri_of(arena, part->root, path_join(arena, part->request->project, finding->file));
+        line = finding->line ? finding->line : 1;
     } else if (finding->file) {
         text =
             arena_printf(arena, "In %s: %s", worded->place ? worded->place : finding->file, text);
@@ -143,6 +147,17 @@ static json_t *result_of(Part *part, const WordedFinding *worded)
                                  "seenBy", worded->seen_by, "receipt", part->receipt->id));
 }
 
+static json_t *omission_of(Part *part)
+{
+    size_t count = part->receipt->findings_omitted;
+    const char *text = arena_printf(
+        &part->arena, "At least %zu more findings under the same rules are not listed.", count);
+    return json_pack("{ss, so, so, s{sI}}", "level", "warning", "message", message_of(text),
+                     "locations",
+                     locations_of(uri_of(&part->arena, part->root, part->request->name), 1),
+                     "properties", "findingsOmitted", (json_int_t)count);
+}
+
 json_t *sarif_part(const char *root, const CheckRequest *request, const Receipt *receipt)
 {
     Part part = {.root = root, .request = request, .receipt = receipt};
@@ -154,16 +169,20 @@ json_t *sarif_part(const char *root, const CheckRequest *request, const Receipt 
     }
     VEC_EACH (finding, &findings)
         json_array_append_new(results, result_of(&part, finding));
+    json_t *notes = mem_require(json_array());
+    if (receipt->findings_omitted)
+        json_array_append_new(notes, omission_of(&part));
     arena_free(&part.arena);
-    return mem_require(json_pack("{so, s[]}", "results", results, "failures"));
+    return mem_require(json_pack("{so, s[], so}", "results", results, "failures", "notes", notes));
 }
 
 json_t *sarif_failed_part(const char *root, const char *name, const char *message)
 {
     AUTO_ARENA Arena arena = {0};
-    return mem_require(json_pack("{s[], s[{ss, so, so}]}", "results", "failures", "level", "error",
-                                 "message", message_of(secrets_mask_text(&arena, message)),
-                                 "locations", locations_of(uri_of(&arena, root, name), 1)));
+    return mem_require(json_pack("{s[], s[], s[{ss, so, so}]}", "results", "notes", "failures",
+                                 "level", "error", "message",
+                                 message_of(secrets_mask_text(&arena, message)), "locations",
+                                 locations_of(uri_of(&arena, root, name), 1)));
 }
 
 json_t *sarif_log(void)
@@ -189,12 +208,14 @@ bool sarif_add(json_t *log, json_t *part)
 {
     json_t *run = json_array_get(json_object_get(log, "runs"), 0);
     json_t *invocation = json_array_get(json_object_get(run, "invocations"), 0);
-    json_t *failures = json_object_get(invocation, "toolExecutionNotifications");
+    json_t *said = json_object_get(invocation, "toolExecutionNotifications");
+    json_t *failures = json_object_get(part, "failures");
     bool added =
         json_array_extend(json_object_get(run, "results"), json_object_get(part, "results")) == 0 &&
-        json_array_extend(failures, json_object_get(part, "failures")) == 0;
-    json_object_set_new(invocation, "executionSuccessful",
-                        json_boolean(!json_array_size(failures)));
+        json_array_extend(said, failures) == 0 &&
+        json_array_extend(said, json_object_get(part, "notes")) == 0;
+    if (json_array_size(failures))
+        json_object_set_new(invocation, "executionSuccessful", json_false());
     json_decref(part);
     return added;
 }

@@ -26,7 +26,7 @@ static bool ask_gate(Db *db, const CheckRequest *request, Admission *admission, 
     return true;
 }
 
-bool admission_judge(Db **db, const CheckRequest *request, Admission *admission, Error *error)
+static bool judge(Db **db, const CheckRequest *request, Admission *admission, Error *error)
 {
     *admission = (Admission){0};
     Receipt *receipt = &admission->record.receipt;
@@ -40,7 +40,8 @@ bool admission_judge(Db **db, const CheckRequest *request, Admission *admission,
         *db = db_open(NULL, DB_WRITE, error);
     if (!*db || !ask_gate(*db, request, admission, error))
         return false;
-    admission->passes = admission->gate.state == GATE_APPROVED;
+    /* The policy may have come to block what was approved as a hold. */
+    admission->passes = admission->gate.state == GATE_APPROVED && receipt->verdict == VERDICT_HELD;
     if (admission->passes || admission->gate.state == GATE_REJECTED)
         return true;
     record_free(&admission->record);
@@ -49,16 +50,22 @@ bool admission_judge(Db **db, const CheckRequest *request, Admission *admission,
            ask_gate(*db, request, admission, error);
 }
 
-bool admission_is_python(const char *path, Bytes bytes)
+bool admission_of_change(Db **db, Changes *changes, const ChangedPython *file, const char *origin,
+                         Admission *admission, Error *error)
 {
-    return pyfile_is_named(path) || pyfile_is_script(bytes);
+    *admission = (Admission){0};
+    admission->passes = admission->is_clear = changes_is_clear(changes, file);
+    if (file->fault)
+        return error_set(error, "%s", file->fault);
+    CheckRequest request = changes_request(changes, file, origin);
+    return admission->passes || judge(db, &request, admission, error);
 }
 
 bool admission_of_write(Db **db, const FileWrite *write, Admission *admission, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     const char *path = write->path;
-    if (!(write->is_python || admission_is_python(path, write->after)) ||
+    if (!(write->is_python || pyfile_is_python(path, write->after)) ||
         pyfile_is_blank(path, write->after) || pyfile_why_left_out(&arena, path, write->after)) {
         *admission = (Admission){.passes = true, .is_clear = true};
         return true;
@@ -76,11 +83,11 @@ bool admission_of_write(Db **db, const FileWrite *write, Admission *admission, E
                             .project = root,
                             .project_file = place,
                             .existing = write->existing ? write->existing : &none};
-    if (write->before.data && (write->is_python || admission_is_python(path, write->before))) {
+    if (write->before.data && (write->is_python || pyfile_is_python(path, write->before))) {
         novelty_add(&novelty, &(Change){path, write->before, write->after, .place = place});
         request.existing = novelty_existing(&novelty, path);
     }
-    return admission_judge(db, &request, admission, error);
+    return judge(db, &request, admission, error);
 }
 
 static void add_findings(Arena *arena, const Receipt *receipt, Buf *out)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "db/gate.h"
-#include "engine/check.h"
+#include "engine/repo/changes.h"
 
 #define AUTO_ADMISSION CLEANUP(admission_free)
 
@@ -14,10 +14,10 @@ typedef struct {
     Record record; /* of what is new. It was stored if it has a position */
 } Admission;
 
-/* `request->existing` says which findings are not new. Nothing runs. Bytes that a person rejected
- * are stopped without being queued again. `*db` is opened if it is NULL and is needed. Free the
- * result either way. */
-bool admission_judge(Db **db, const CheckRequest *request, Admission *admission, Error *error);
+/* Nothing runs. Bytes that a person rejected are stopped without being queued again. `*db` is
+ * opened if it is NULL and is needed. Free the result either way. */
+bool admission_of_change(Db **db, Changes *changes, const ChangedPython *file, const char *origin,
+                         Admission *admission, Error *error);
 
 /* A NUL follows each version's bytes. */
 typedef struct {
@@ -32,9 +32,6 @@ typedef struct {
     /* In place of `before`, from a caller that compared several files; or NULL. */
     const FindingList *existing;
 } FileWrite;
-
-/* By its name or its first line. It needs no policy and no database. */
-bool admission_is_python(const char *path, Bytes bytes);
 
 /* The same judgement for a file that is about to be written, by the findings that `before` lacks.
  * What is blank or is not Python is clear. Python that cannot be decoded is an error. */

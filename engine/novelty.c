@@ -23,12 +23,14 @@ typedef VEC(Mark) Marks;
 struct ChangedFile {
     FindingList existing;
     Marks unmatched;
+    bool scanned;
 };
 
 typedef struct {
     Bytes text;
     PyShapes shapes;
     Marks marks;
+    bool scanned;
     Map names; /* read when first needed */
 } Version;
 
@@ -129,6 +131,7 @@ static Version scan_version(Novelty *novelty, Arena *scratch, const Change *chan
     if (findings.list.len)
         redact_receipt(&receipt, NULL, findings.without_secrets);
     version.text = source.text;
+    version.scanned = true;
     if (receipt.findings.len)
         version.shapes = py_shapes(scratch, source.text);
     VEC_EACH (finding, &receipt.findings) {
@@ -222,19 +225,17 @@ static void match_loosely(Arena *arena, Arena *scratch, Version *before, Version
     }
 }
 
-void novelty_add(Novelty *novelty, const Change *change)
+static void compare(Novelty *novelty, const Change *change, Version after, struct ChangedFile *file)
 {
     AUTO_ARENA Arena scratch = {0};
     Arena *arena = &novelty->arena;
     Version before = scan_version(novelty, &scratch, change, change->before),
-            merged = scan_version(novelty, &scratch, change, change->merged),
-            after = scan_version(novelty, &scratch, change, change->after);
+            merged = scan_version(novelty, &scratch, change, change->merged);
     Map old = {0};
     count_old(&scratch, &before, &merged, &old);
     find_untouched(&scratch, &before, &after);
 
     /* Of two that are alike, the one on a line that was not edited is the old one. */
-    struct ChangedFile *file = ARENA_NEW(arena, struct ChangedFile);
     for (int untouched = 1; untouched >= 0; untouched--)
         VEC_EACH (mark, &after.marks) {
             if (mark->untouched != untouched)
@@ -250,8 +251,38 @@ void novelty_add(Novelty *novelty, const Change *change)
         VEC_EACH (mark, &parents[at]->marks)
             if (take(&old, mark->key))
                 ++*count_of(arena, &novelty->left, mark->key);
+}
+
+static Bytes copy_of(Arena *arena, Bytes version)
+{
+    return version.data ? arena_bytes(arena, version) : version;
+}
+
+/* The old versions of a file that has no finding now matter only if another has a new one. */
+void novelty_add(Novelty *novelty, const Change *change)
+{
+    AUTO_ARENA Arena scratch = {0};
+    Arena *arena = &novelty->arena;
+    Version after = scan_version(novelty, &scratch, change, change->after);
+    struct ChangedFile *file = ARENA_NEW(arena, struct ChangedFile);
+    file->scanned = after.scanned;
+    if (after.marks.len)
+        compare(novelty, change, after, file);
+    else if (change->before.data || change->merged.data)
+        VEC_PUSH(arena, &novelty->put_off,
+                 (Change){arena_strdup(arena, change->name), copy_of(arena, change->before),
+                          .merged = copy_of(arena, change->merged),
+                          arena_strdup(arena, change->place)});
     *map_put(arena, &novelty->files, arena_bytes(arena, bytes_of(change->name))) = file;
     VEC_PUSH(arena, &novelty->in_order, file);
+}
+
+bool novelty_has_left(Novelty *novelty)
+{
+    VEC_EACH (change, &novelty->put_off)
+        compare(novelty, change, (Version){bytes_of("")}, &(struct ChangedFile){0});
+    novelty->put_off.len = 0;
+    return novelty->left.len;
 }
 
 const FindingList *novelty_existing(Novelty *novelty, const char *name)
@@ -259,13 +290,19 @@ const FindingList *novelty_existing(Novelty *novelty, const char *name)
     if (!novelty->settled)
         VEC_EACH (file, &novelty->in_order)
             VEC_EACH (mark, &(*file)->unmatched) {
-                mark->moved = take(&novelty->left, mark->key);
+                mark->moved = novelty_has_left(novelty) && take(&novelty->left, mark->key);
                 if (mark->moved)
                     VEC_PUSH(&novelty->arena, &(*file)->existing, mark->finding);
             }
     novelty->settled = true;
     const struct ChangedFile *file = map_get(&novelty->files, bytes_of(name));
     return file ? &file->existing : NULL;
+}
+
+bool novelty_is_all_old(const Novelty *novelty, const char *name)
+{
+    const struct ChangedFile *file = map_get(&novelty->files, bytes_of(name));
+    return file && file->scanned && !file->unmatched.len;
 }
 
 void novelty_report(Novelty *novelty, const char *name, Findings *findings)

@@ -7,17 +7,6 @@
 
 #define AUTO_NOVELTY CLEANUP(novelty_free)
 
-/* Set `policy` and any `project`, and leave the rest zero. */
-typedef struct {
-    const Policy *policy;
-    const Project *project; /* in which the files would run; or NULL */
-    Arena arena;
-    Map files;
-    VEC(struct ChangedFile *) in_order;
-    Map left;     /* old findings that their own file no longer has, counted */
-    bool settled; /* those have been handed to other files */
-} Novelty;
-
 /* A version's data is NULL where there is none. One that cannot be scanned has no findings. */
 typedef struct {
     const char *name;
@@ -26,8 +15,26 @@ typedef struct {
     const char *place; /* as CheckRequest.project_file, and the same as the request's */
 } Change;
 
-/* Scans each version, and keeps none of their bytes. */
+/* Set `policy` and any `project`, and leave the rest zero. */
+typedef struct {
+    const Policy *policy;
+    const Project *project; /* in which the files would run; or NULL */
+    Arena arena;
+    Map files;
+    VEC(struct ChangedFile *) in_order;
+    VEC(Change) put_off;
+    Map left;     /* old findings that their own file no longer has, counted */
+    bool settled; /* those have been handed to other files */
+} Novelty;
+
+/* Borrows nothing. */
 void novelty_add(Novelty *novelty, const Change *change);
+
+/* Whether an old finding has left its file, and so could excuse one in another. */
+bool novelty_has_left(Novelty *novelty);
+
+/* Whether the file's new version was scanned, and had every finding before. */
+bool novelty_is_all_old(const Novelty *novelty, const char *name);
 
 /* The findings of the file's new version that are not new, for CheckRequest.existing; NULL if it
  * was never added. Add first all the files between which code may have moved. */

@@ -24,12 +24,14 @@ void receipt_excuse(Receipt *receipt, const FindingList *existing, bool drop)
         VEC_PUSH(&receipt->arena, &all,
                  (Finding){RULE_UNSCANNED, ACTION_HOLD, .message = RECEIPT_TOO_MANY});
     receipt->findings = (FindingList){0};
-    receipt->findings_omitted = 0;
     VEC_EACH (finding, &all) {
         finding->existing = is_among(existing, finding);
         if (finding->existing) {
             finding->action = ACTION_NOTE;
             finding->policy_line = NULL;
+            /* The file is unchanged, so what was left out is old too. */
+            if (finding->rule == RULE_UNSCANNED && !finding->line)
+                receipt->findings_omitted = 0;
         }
         if (!finding->existing || !drop)
             VEC_PUSH(&receipt->arena, &receipt->findings, *finding);

@@ -43,11 +43,12 @@ static void print_patch(Arena *arena, Bytes patch)
     }
 }
 
-static void print_file_findings(BranchPython *python, const Workspace *workspace,
-                                const PythonFile *file)
+static void print_file_findings(Changes *changes, const ChangedPython *file)
 {
+    if (changes_is_clear(changes, file))
+        return;
     AUTO_ERROR Error fault = {0};
-    CheckRequest request = branch_python_request(python, workspace, file);
+    CheckRequest request = changes_request(changes, file, "cli");
     Receipt receipt;
     if (file->fault || !check_scan(&request, &receipt, &fault)) {
         receipt_text_label("Unscanned");
@@ -65,11 +66,10 @@ static void print_file_findings(BranchPython *python, const Workspace *workspace
 static bool print_findings(const GitCall *call, const Policy *policy, const Workspace *workspace,
                            const char *commit, Error *error)
 {
-    BranchPython python = {{policy}};
-    bool read = branch_python_read(call, workspace, NULL, commit, &python, error);
-    VEC_EACH (file, &python.files)
-        print_file_findings(&python, workspace, file);
-    novelty_free(&python.novelty);
+    AUTO_CHANGES Changes changes = {0};
+    bool read = branch_python_read(call, workspace, policy, NULL, commit, &changes, error);
+    VEC_EACH (file, &changes.files)
+        print_file_findings(&changes, file);
     return read;
 }
 

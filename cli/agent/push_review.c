@@ -3,6 +3,7 @@
 #include "db/admission.h"
 #include "db/agent_log.h"
 #include "engine/agent/branch_python.h"
+#include "engine/agent/origin.h"
 #include "engine/base/text.h"
 
 enum { MOST_TOLD = 16 * 1024 };
@@ -26,14 +27,14 @@ static bool note_unread(Review *review, const char *what, const char *why, Error
                             &(AgentEvent){false, "unscanned", "review", what, reason}, error);
 }
 
-static bool review_file(Review *review, BranchPython *python, const PythonFile *file, Error *error)
+static bool review_file(Review *review, Changes *changes, const ChangedPython *file, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error cause = {0};
     AUTO_ADMISSION Admission admission = {0};
-    CheckRequest request = branch_python_request(python, review->workspace, file);
-    if (file->fault || !admission_judge(&review->db, &request, &admission, &cause))
-        return note_unread(review, file->path, file->fault ? file->fault : cause.message, error);
+    if (!admission_of_change(&review->db, changes, file, agent_origin(&arena, review->workspace),
+                             &admission, &cause))
+        return note_unread(review, file->path, cause.message, error);
     if (admission.passes)
         return true;
     if (review->message->size < MOST_TOLD)
@@ -54,13 +55,13 @@ bool push_review(Db *db, const Workspace *workspace, const Policy *policy, const
 {
     AUTO_ERROR Error cause = {0};
     Review review = {db, workspace, message};
-    BranchPython python = {{policy}};
+    AUTO_CHANGES Changes changes = {0};
     bool recorded = true;
-    if (!branch_python_read(&push->call, workspace, push->before, push->after, &python, &cause))
+    if (!branch_python_read(&push->call, workspace, policy, push->before, push->after, &changes,
+                            &cause))
         recorded = note_unread(&review, push->event.target, cause.message, error);
-    VEC_EACH (file, &python.files)
-        recorded &= review_file(&review, &python, file, error);
-    novelty_free(&python.novelty);
+    VEC_EACH (file, &changes.files)
+        recorded &= review_file(&review, &changes, file, error);
     if (review.held || review.blocked)
         buf_printf(message,
                    "cagecheck: pushed. For the reviewer: %zu held in the Queue, and %zu blocked, "

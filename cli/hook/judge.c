@@ -106,7 +106,7 @@ static bool admit(Judge *judge, FileWrite write, Error *error)
 
 static bool is_python(const FileEffect *file, Bytes bytes)
 {
-    return pyfile_is_named(file->name) || admission_is_python(file->path, bytes);
+    return pyfile_is_named(file->name) || pyfile_is_python(file->path, bytes);
 }
 
 /* Its data is NULL unless the file is Python now. */
@@ -114,7 +114,7 @@ static Bytes python_before(Judge *judge, const FileEffect *file)
 {
     enum { SCRIPT_LIMIT = 1024 * 1024 };
     const char *why;
-    size_t limit = is_python(file, file->after) ? INTAKE_LIMIT : SCRIPT_LIMIT;
+    size_t limit = is_python(file, file->after) ? pyfile_limit(file->name) : SCRIPT_LIMIT;
     Bytes bytes =
         file->copied.data ? file->copied : effects_read_disk(judge->arena, file->path, limit, &why);
     return is_python(file, bytes) ? bytes : (Bytes){0};

@@ -5,6 +5,7 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/repo/pyfile.h"
 #include "engine/secrets/secrets.h"
 
 #include <errno.h>
@@ -102,7 +103,7 @@ static bool write_file(ToolUse *use, Error *error)
         return files_give_up(use, &spot, error);
     /* Through a link, either name may be the one that says Python. */
     write.path = spot.name;
-    write.is_python = admission_is_python(tool_text(use, "path").data, bytes_of(""));
+    write.is_python = pyfile_is_named(tool_text(use, "path").data);
     AUTO_ADMISSION Admission admission = {0};
     if (!admission_of_write(&use->desk->db, &write, &admission, error)) {
         spot.refused = true;

@@ -2,7 +2,7 @@
 
 #include "engine/base/json.h"
 #include "engine/base/text.h"
-#include "engine/intake/intake.h"
+#include "engine/intake/notebook.h"
 
 #include <string.h>
 
@@ -106,7 +106,9 @@ static const char *change_cells(json_t *cells, const CellEdit *edit)
 void edit_cell(Effects *effects, const char *path, const CellEdit *edit)
 {
     const char *why;
-    Bytes text = effects_read(effects, path, INTAKE_LIMIT, &why);
+    Bytes text = effects_read(effects, path, INTAKE_FILE_LIMIT, &why);
+    if (text.data)
+        text = notebook_slim(&effects->arena, text);
     AUTO_JSON json_t *notebook =
         text.data ? json_loadb(text.data, text.size, JSON_ALLOW_NUL, NULL) : NULL;
     if (!why)

@@ -277,7 +277,7 @@ static void copy_file(const Step *step, const char *from, const char *to)
         return;
     }
     Bytes bytes = effects_read(effects, from, pyfile_is_named(to) ? INTAKE_LIMIT : 1 << 20, &why);
-    if (pyfile_is_named(from) || pyfile_is_script(bytes))
+    if (pyfile_is_python(from, bytes))
         effects_add(effects, FILE_COPIED, to)->after = bytes;
     else if (bytes.data)
         effects_write(effects, to, bytes);

@@ -29,6 +29,7 @@ typedef struct {
     unsigned old_mode, new_mode;
     const char *old_id, *new_id;
     const char *path; /* the new one, after a rename */
+    bool unmerged;
 } TreeChange;
 
 typedef VEC(TreeChange) TreeChanges;
@@ -36,6 +37,10 @@ typedef VEC(TreeChange) TreeChanges;
 /* `words` follow `git diff-tree`. Every folder is entered. */
 bool objects_changes(Arena *arena, const GitCall *call, const char *const *words,
                      const Strings *input, TreeChanges *changes, Error *error);
+
+/* The same for any of git's diff commands, which `argv` begins. */
+bool objects_diff(Arena *arena, const GitCall *call, Strings argv, const char *const *words,
+                  const Strings *input, TreeChanges *changes, Error *error);
 
 /* The commit at which the two parted, or the empty tree if they share none. */
 const char *objects_base(Arena *arena, const GitCall *call, const char *one, const char *other,

@@ -4,63 +4,112 @@
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/git/git.h"
-#include "engine/intake/intake.h"
+#include "engine/repo/blobs.h"
 #include "engine/repo/pyfile.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
-/* One entry of `git diff --raw`. A mode is 0 on the side that has no such file. */
-typedef struct {
-    unsigned old_mode, new_mode;
-    const char *old_blob, *new_blob, *path;
-} Entry;
+static Bytes old_side(const Blobs *blobs, const TreeChange *change)
+{
+    return S_ISREG(change->old_mode)
+               ? blobs_get(blobs, change->path, change->old_mode, change->old_id).bytes
+               : (Bytes){0};
+}
 
-typedef VEC(Entry) Entries;
+/* The file that a link leads to is judged in its own right, if it is known for Python. */
+static ChangedPython new_side(Arena *arena, const TreeChange *change, Blob blob)
+{
+    ChangedPython file = {change->path, .fault = blob.fault};
+    if (!blob.bytes.data)
+        return file;
+    if (!S_ISLNK(change->new_mode)) {
+        file.bytes = blob.bytes;
+        file.left_out = pyfile_why_left_out(arena, file.path, file.bytes);
+    } else if (!pyfile_is_named(blob.bytes.data)) {
+        file.fault = arena_printf(arena,
+                                  "it is a link to %s, which is not named as Python and so is "
+                                  "never scanned; rename that file",
+                                  blob.bytes.data);
+    }
+    return file;
+}
 
-/* `what` is a commit, or --cached. */
-static bool list_entries(Changes *changes, const char *what, Entries *entries, Error *error)
+static bool is_mode_alone(const TreeChange *change)
+{
+    return text_equal(change->old_id, change->new_id) &&
+           pyfile_may_be(change->path, change->old_mode) ==
+               pyfile_may_be(change->path, change->new_mode);
+}
+
+bool changes_add_from_git(Changes *changes, const GitCall *call, const TreeChanges *list,
+                          const TreeChanges *other, Error *error)
 {
     Arena *arena = &changes->novelty.arena;
-    Strings fields = {0};
-    if (!git_fields(arena, changes->root,
-                    GIT_WORDS("diff", "--raw", "-z", "--no-renames", "--no-abbrev", "--no-color",
-                              "--ignore-submodules", what, "--"),
-                    &fields, error))
+    Blobs blobs = {arena};
+    Map others = {0};
+    if (other)
+        VEC_EACH (change, other)
+            *map_put(arena, &others, bytes_of(change->path)) = change;
+    VEC_EACH (change, list) {
+        const TreeChange *twin = map_get(&others, bytes_of(change->path));
+        blobs_want(&blobs, change->path, change->new_mode, change->new_id);
+        blobs_want(&blobs, change->path, change->old_mode, change->old_id);
+        if (twin)
+            blobs_want(&blobs, twin->path, twin->old_mode, twin->old_id);
+    }
+    if (!blobs_read(&blobs, call, error))
         return false;
-    for (size_t at = 0; at + 1 < fields.len; at += 2) {
-        const char *words[5] = {0};
-        char *rest = arena_strdup(arena, fields.items[at] + 1);
-        for (size_t word = 0; word < ARRAY_LEN(words); word++)
-            words[word] = strsep(&rest, " ");
-        if (!words[4])
-            return error_set(error, "cannot read git's list of changes: %s", fields.items[at]);
-        if (*words[4] == 'U' && pyfile_is_named(fields.items[at + 1]))
-            return error_set(error, "%s has a merge conflict; resolve it, and stage it",
-                             fields.items[at + 1]);
-        VEC_PUSH(arena, entries,
-                 (Entry){(unsigned)strtoul(words[0], NULL, 8), (unsigned)strtoul(words[1], NULL, 8),
-                         words[2], words[3], fields.items[at + 1]});
+    VEC_EACH (change, list) {
+        const TreeChange *twin = map_get(&others, bytes_of(change->path));
+        if (is_mode_alone(change) || (other && !twin && change->new_mode))
+            continue;
+        Blob after = blobs_get(&blobs, change->path, change->new_mode, change->new_id);
+        ChangedPython file = new_side(arena, change, after);
+        novelty_add(&changes->novelty,
+                    &(Change){file.path, old_side(&blobs, change), file.bytes,
+                              twin ? old_side(&blobs, twin) : (Bytes){0}, file.path});
+        if (after.bytes.data || after.fault)
+            VEC_PUSH(arena, &changes->files, file);
     }
     return true;
 }
 
-static bool read_blob(const Changes *changes, const char *name, Buf *bytes, Error *error)
+CheckRequest changes_request(Changes *changes, const ChangedPython *file, const char *origin)
 {
-    GitAnswer answer = {0};
-    bool whole = git_call(&GIT_AS_USER(changes->root), GIT_WORDS("cat-file", "blob", name),
-                          bytes_of(""), INTAKE_LIMIT, &answer, error);
-    *bytes = answer.out;
-    buf_free(&answer.said);
-    return whole;
+    return (CheckRequest){.name = file->path,
+                          .origin = origin,
+                          .input = file->bytes,
+                          .as_saved = true,
+                          .policy = changes->novelty.policy,
+                          .project = changes->root,
+                          .project_file = file->path,
+                          .existing = novelty_existing(&changes->novelty, file->path)};
 }
 
-/* A version that cannot be read excuses nothing. */
-static Bytes version_of(const Changes *changes, const char *name, Buf *bytes)
+bool changes_is_clear(Changes *changes, const ChangedPython *file)
 {
-    AUTO_ERROR Error unreadable = {0};
-    return name && read_blob(changes, name, bytes, &unreadable) ? buf_bytes(bytes) : (Bytes){0};
+    return !file->fault && (!file->bytes.data || file->left_out ||
+                            novelty_is_all_old(&changes->novelty, file->path) ||
+                            pyfile_is_blank(file->path, file->bytes));
+}
+
+/* `words` follow `git diff`. */
+static bool list_changes(Changes *changes, const char *const *words, TreeChanges *list,
+                         Error *error)
+{
+    Arena *arena = &changes->novelty.arena;
+    Strings command = {0};
+    strings_add_words(arena, &command,
+                      GIT_WORDS("diff", "--no-renames", "--no-color", "--ignore-submodules"));
+    if (!objects_diff(arena, &GIT_AS_USER(changes->root), command, words, &(Strings){0}, list,
+                      error))
+        return false;
+    VEC_EACH (change, list)
+        if (change->unmerged && pyfile_is_named(change->path))
+            return error_set(error, "%s has a merge conflict; resolve it, and stage it",
+                             change->path);
+    return true;
 }
 
 static const char *find_commit(Changes *changes, const char *ref, Error *error)
@@ -75,40 +124,58 @@ static const char *find_commit(Changes *changes, const char *ref, Error *error)
                   : NULL;
 }
 
-static void add_working_file(Changes *changes, const char *path, const char *old_blob)
+bool changes_staged(const Policy *policy, Changes *changes, Error *error)
+{
+    *changes = (Changes){{policy}};
+    TreeChanges staged = {0}, merged = {0};
+    changes->root = git_root(&changes->novelty.arena, ".", error);
+    if (!changes->root || !list_changes(changes, GIT_WORDS("--cached", "--"), &staged, error))
+        return false;
+    AUTO_ERROR Error no_merge = {0};
+    const char *merging = staged.len ? find_commit(changes, "MERGE_HEAD", &no_merge) : NULL;
+    return (!merging ||
+            list_changes(changes, GIT_WORDS("--cached", merging, "--"), &merged, error)) &&
+           changes_add_from_git(changes, &GIT_AS_USER(changes->root), &staged,
+                                merging ? &merged : NULL, error);
+}
+
+static void add_working_file(Changes *changes, const char *path, Bytes before)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error unreadable = {0};
-    AUTO_BUF Buf before = {0};
     AUTO_BUF Buf after = {0};
     const char *place = path_join(&arena, changes->root, path);
     struct stat status;
-    bool there = lstat(place, &status) == 0 && S_ISREG(status.st_mode) &&
-                 file_read(place, INTAKE_LIMIT, &after, &unreadable);
-    novelty_add(&changes->novelty,
-                &(Change){path, version_of(changes, old_blob, &before),
-                          there ? buf_bytes(&after) : (Bytes){0}, .place = path});
+    bool there = lstat(place, &status) == 0 && pyfile_is_on_disk(place, status.st_mode) &&
+                 file_read(place, pyfile_limit(path), &after, &unreadable);
+    if (there || before.data)
+        novelty_add(&changes->novelty,
+                    &(Change){path, before, there ? buf_bytes(&after) : (Bytes){0}, .place = path});
 }
 
 static bool add_working_tree(Changes *changes, Error *error)
 {
-    Entries entries = {0};
+    AUTO_ARENA Arena arena = {0};
+    TreeChanges list = {0};
+    Blobs blobs = {&arena};
     Strings untracked = {0};
-    if (!list_entries(changes, changes->commit, &entries, error))
+    if (!list_changes(changes, GIT_WORDS(changes->commit, "--"), &list, error))
         return false;
-    VEC_EACH (entry, &entries)
-        if (pyfile_is_named(entry->path))
-            add_working_file(changes, entry->path,
-                             S_ISREG(entry->old_mode) ? entry->old_blob : NULL);
+    VEC_EACH (change, &list)
+        blobs_want(&blobs, change->path, change->old_mode, change->old_id);
+    if (!blobs_read(&blobs, &GIT_AS_USER(changes->root), error))
+        return false;
+    VEC_EACH (change, &list)
+        add_working_file(changes, change->path, old_side(&blobs, change));
     /* A file that git does not know yet matters here only as a place that code has moved to. */
-    if (changes->novelty.left.len &&
-        !git_fields(&changes->novelty.arena, changes->root,
+    if (novelty_has_left(&changes->novelty) &&
+        !git_fields(&arena, changes->root,
                     GIT_WORDS("ls-files", "-z", "--others", "--exclude-standard"), &untracked,
                     error))
         return false;
     VEC_EACH (path, &untracked)
-        if (pyfile_is_named(*path) && !map_get(&changes->novelty.files, bytes_of(*path)))
-            add_working_file(changes, *path, NULL);
+        if (!map_get(&changes->novelty.files, bytes_of(*path)))
+            add_working_file(changes, *path, (Bytes){0});
     return true;
 }
 
@@ -139,66 +206,17 @@ bool changes_keep_new(Changes *changes, const char *path, Bytes bytes, Receipt *
     const char *name = real + strlen(changes->root) + (changes->root[1] != '\0');
     if (!receipt->findings.len)
         return true;
-    /* git may call a file unchanged that it was told not to look at. */
+    /* git may call a file unchanged that it was told not to look at. A version that cannot be read
+     * excuses nothing. */
     if (!novelty_existing(&changes->novelty, name)) {
-        AUTO_BUF Buf before = {0};
+        AUTO_ERROR Error unreadable = {0};
         const char *old = arena_printf(&arena, "%s:%s", changes->commit, name);
-        novelty_add(&changes->novelty,
-                    &(Change){name, version_of(changes, old, &before), bytes, .place = name});
+        Bytes before = git_call_text(&arena, &GIT_AS_USER(changes->root),
+                                     GIT_WORDS("cat-file", "blob", old), &unreadable);
+        novelty_add(&changes->novelty, &(Change){name, before, bytes, .place = name});
     }
     receipt_excuse(receipt, novelty_existing(&changes->novelty, name), true);
     return true;
-}
-
-static void add_staged(Changes *changes, const Entry *entry, const char *merging)
-{
-    AUTO_ARENA Arena arena = {0};
-    AUTO_BUF Buf before = {0};
-    AUTO_BUF Buf after = {0};
-    AUTO_BUF Buf merged = {0};
-    bool named = pyfile_is_named(entry->path);
-    bool was = pyfile_may_be(entry->path, entry->old_mode),
-         is = pyfile_may_be(entry->path, entry->new_mode);
-    if ((text_equal(entry->old_blob, entry->new_blob) && was == is) || !(named || was || is))
-        return;
-    Change change = {
-        entry->path, version_of(changes, was ? entry->old_blob : NULL, &before),
-        version_of(changes, is ? entry->new_blob : NULL, &after),
-        version_of(changes, merging ? arena_printf(&arena, "%s:%s", merging, entry->path) : NULL,
-                   &merged),
-        entry->path};
-    Bytes *const versions[] = {&change.before, &change.after, &change.merged};
-    for (size_t at = 0; at < ARRAY_LEN(versions); at++)
-        if (!named && !pyfile_is_script(*versions[at]))
-            *versions[at] = (Bytes){0};
-    novelty_add(&changes->novelty, &change);
-    /* Of a file past the limit there is still the start, and it is refused when it is read. */
-    if (named ? entry->new_mode != 0 : pyfile_is_script(buf_bytes(&after)))
-        VEC_PUSH(&changes->novelty.arena, &changes->staged,
-                 (StagedFile){entry->path, entry->new_blob, S_ISLNK(entry->new_mode)});
-}
-
-bool changes_staged(const Policy *policy, Changes *changes, Error *error)
-{
-    *changes = (Changes){{policy}};
-    Entries entries = {0};
-    changes->root = git_root(&changes->novelty.arena, ".", error);
-    if (!changes->root || !list_entries(changes, "--cached", &entries, error))
-        return false;
-    AUTO_ERROR Error no_merge = {0};
-    const char *merging = entries.len ? find_commit(changes, "MERGE_HEAD", &no_merge) : NULL;
-    VEC_EACH (entry, &entries)
-        add_staged(changes, entry, merging);
-    return true;
-}
-
-bool changes_read_staged(const Changes *changes, const StagedFile *file, Buf *bytes, Error *error)
-{
-    AUTO_ARENA Arena arena = {0};
-    if (read_blob(changes, file->blob, bytes, error))
-        return true;
-    return bytes->size > INTAKE_LIMIT &&
-           error_set(error, "it is larger than the limit of %s", text_size(&arena, INTAKE_LIMIT));
 }
 
 void changes_free(Changes *changes)

@@ -2,7 +2,7 @@
 
 #include "engine/base/json.h"
 #include "engine/base/text.h"
-#include "engine/intake/intake.h"
+#include "engine/intake/notebook.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -79,11 +79,12 @@ static void add_cells(Arena *arena, Lines *lines, Bytes text, const json_t *cell
 static Lines lines_on_disk(Arena *arena, Bytes text)
 {
     Lines lines = {0};
+    Bytes slim = notebook_slim(arena, text);
     AUTO_JSON json_t *notebook =
-        json_loadb(text.data, text.size, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
+        json_loadb(slim.data, slim.size, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
     const json_t *cells = json_object_get(notebook, "cells");
     if (cells)
-        add_cells(arena, &lines, text, cells);
+        add_cells(arena, &lines, slim, cells);
     else
         add_lines(arena, &lines, text, 1, 1);
     return lines;
@@ -156,7 +157,7 @@ DiskLines disk_lines_find(Arena *arena, const CheckRequest *request)
     AUTO_ERROR Error refused = {0};
     DiskLines numbers = {0};
     Source saved, program;
-    if (!intake_decode(&scratch, request->input, &saved, &refused) ||
+    if (!notebook_decode(&scratch, request->name, request->input, &saved, &refused) ||
         !(request->as_saved ? intake_read_saved : intake_read)(&scratch, request->name,
                                                                request->input, &program, &refused))
         return numbers;

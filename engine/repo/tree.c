@@ -142,26 +142,27 @@ static bool leave_out_notebook(Walk *walk, const char *path)
 {
     AUTO_BUF Buf bytes = {0};
     AUTO_ERROR Error said_later = {0};
-    const char *why = notebook_is_named(path) && file_read(path, INTAKE_LIMIT, &bytes, &said_later)
-                          ? pyfile_why_left_out(walk->arena, path, buf_bytes(&bytes))
-                          : NULL;
+    const char *why =
+        notebook_is_named(path) && file_read(path, INTAKE_FILE_LIMIT, &bytes, &said_later)
+            ? pyfile_why_left_out(walk->arena, path, buf_bytes(&bytes))
+            : NULL;
     if (why)
         VEC_PUSH(walk->arena, &walk->tree->warnings, why);
     return why != NULL;
 }
 
-static void add_file(Walk *walk, const char *path, bool is_link)
+static void add_file(Walk *walk, const char *path, struct stat info)
 {
-    struct stat info;
-    bool found = stat(path, &info) == 0;
+    bool is_link = S_ISLNK(info.st_mode), found = !is_link || stat(path, &info) == 0;
     if (found && S_ISDIR(info.st_mode)) {
         walk->tree->folder_links++;
         return;
     }
-    if (!pyfile_is_named(path))
-        return;
     const char *cause = found ? NULL : strerror(errno);
     const char *real = found && is_link ? file_real_path(&walk->scratch, path) : NULL;
+    if (!pyfile_is_named(path) && (!found || !pyfile_is_on_disk(path, info.st_mode) ||
+                                   secrets_is_path(real ? real : path, walk->secret_globs)))
+        return;
     if (!found && is_link && errno == ELOOP)
         cause = "it is a link that leads round in a loop";
     else if (!found && is_link && errno == ENOENT)
@@ -174,18 +175,13 @@ static void add_file(Walk *walk, const char *path, bool is_link)
         add_entry(walk, path, cause);
 }
 
-/* Leaves out the plain files that are no Python, which are most. */
 static bool list_folder(Walk *walk, const char *path, Strings *names)
 {
     AUTO_FOLDER DIR *folder = opendir(path);
     if (!folder)
         return false;
-    FOLDER_EACH (entry, folder) {
-        const char *name = entry->d_name;
-        if (entry->d_type != DT_REG || pyfile_is_named(name) || text_equal(name, ".git") ||
-            text_equal(name, "pyvenv.cfg"))
-            VEC_PUSH(&walk->scratch, names, arena_strdup(&walk->scratch, name));
-    }
+    FOLDER_EACH (entry, folder)
+        VEC_PUSH(&walk->scratch, names, arena_strdup(&walk->scratch, entry->d_name));
     int cause = errno;
     strings_sort(names);
     errno = cause;
@@ -214,7 +210,7 @@ static void add_child(Walk *walk, Place place, const char *name)
     else if (S_ISDIR(info.st_mode))
         add_folder(walk, place, false);
     else
-        add_file(walk, place.path, S_ISLNK(info.st_mode));
+        add_file(walk, place.path, info);
 }
 
 /* No link is followed, and the system refuses a path that is too long, so the depth is bounded. */

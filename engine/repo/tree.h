@@ -1,4 +1,4 @@
-/* The Python files and notebooks in a folder. */
+/* The Python files, scripts and notebooks in a folder. */
 #pragma once
 
 #include "engine/base/vec.h"
