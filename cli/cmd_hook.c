@@ -26,9 +26,9 @@ static json_t *read_input(Arena *arena, Error *error)
     if (isatty(STDIN_FILENO))
         error_set(error, "an agent runs this; to set one up, use `cagecheck hook install AGENT`");
     else if (fd_read_all(STDIN_FILENO, INPUT_LIMIT, &text)) {
-        input = json_loadb(buf_text(&text), text.size, flags, &fault);
+        input = json_load_bounded(buf_bytes(&text), flags, &fault);
         if (!input)
-            error_set(error, "the input is not JSON: %s", fault.text);
+            error_set(error, "the input is not JSON that can be read: %s", fault.text);
     } else if (errno == EFBIG)
         error_set(error, "the input is larger than the limit of %s", text_size(arena, INPUT_LIMIT));
     else

@@ -49,13 +49,17 @@ const char *receipt_facts_replay(Arena *arena, const Receipt *receipt)
 const char *receipt_facts_warning(Arena *arena, const Record *record)
 {
     const char *block = record->blocked_later ? record->blocked_later : record->blocked_earlier;
+    Strings all = {0};
     if (block && record->receipt.verdict != VERDICT_BLOCKED)
-        return arena_printf(arena, "The same bytes were BLOCKED by %s check, %s.",
-                            record->blocked_later ? "a later" : "an earlier", block);
+        VEC_PUSH(arena, &all,
+                 arena_printf(arena, "The same bytes were BLOCKED by %s check, %s.",
+                              record->blocked_later ? "a later" : "an earlier", block));
     if (record->changed_module)
-        return arena_printf(arena, "The module %s has changed since this check.",
-                            record->changed_module);
-    return record->lapse
-               ? arena_printf(arena, "An approval of these bytes has lapsed: %s.", record->lapse)
-               : NULL;
+        VEC_PUSH(arena, &all,
+                 arena_printf(arena, "The module %s has changed since this check.",
+                              record->changed_module));
+    else if (record->lapse)
+        VEC_PUSH(arena, &all,
+                 arena_printf(arena, "An approval of these bytes has lapsed: %s.", record->lapse));
+    return all.len ? text_join_all(arena, &all, " ") : NULL;
 }

@@ -1,6 +1,5 @@
 #include "engine/novelty.h"
 
-#include "engine/base/diff.h"
 #include "engine/base/digest.h"
 #include "engine/base/text.h"
 #include "engine/intake/intake.h"
@@ -11,11 +10,13 @@
 
 #include <string.h>
 
+enum { NEAR_LINES = 5 };
+
 typedef struct {
     Finding finding; /* its rule, line, target and message */
     const char *key;
-    bool moved;     /* it is unmatched in its file, and left another */
-    bool untouched; /* its line is in the old version too */
+    bool moved;   /* it is unmatched in its file, and left another */
+    int likeness; /* to an old one of its key: by its own line, and then by those around it */
 } Mark;
 
 typedef VEC(Mark) Marks;
@@ -42,13 +43,19 @@ static Bytes statement_at(const Version *version, int line)
     return bytes_of("");
 }
 
+static const char *line_start(Bytes text, int number)
+{
+    const char *line = text.data, *end = line + text.size, *next;
+    for (; number > 1 && (next = memchr(line, '\n', (size_t)(end - line))); number--)
+        line = next + 1;
+    return line;
+}
+
 static Bytes line_at(const Version *version, int number)
 {
-    const char *line = version->text.data, *end = line + version->text.size, *next;
-    for (; (next = memchr(line, '\n', (size_t)(end - line))) && number > 1; number--)
-        line = next + 1;
+    const char *line = line_start(version->text, number);
     line += strspn(line, " \t");
-    return (Bytes){line, (size_t)((next ? next : end) - line)};
+    return (Bytes){line, strcspn(line, "\n")};
 }
 
 static void read_names(Arena *arena, Version *version)
@@ -164,17 +171,34 @@ static bool take(Map *counts, const char *key)
     return count && *count && (*count)--;
 }
 
-static void find_untouched(Arena *scratch, const Version *before, Version *after)
+/* Each line near a mark, as a key that also holds the mark's own and the distance. */
+static void around(Arena *arena, Bytes text, const Mark *mark, const char *keys[NEAR_LINES])
 {
-    if (!before->marks.len || !after->marks.len)
-        return;
-    Diff diff = diff_lines(scratch, before->text, after->text);
-    bool *same = arena_alloc(scratch, diff.len + 1);
-    VEC_EACH (line, &diff)
-        if (line->kind == DIFF_SAME)
-            same[line->number] = true;
-    VEC_EACH (mark, &after->marks)
-        mark->untouched = (size_t)mark->finding.line <= diff.len && same[mark->finding.line];
+    int number = mark->finding.line - NEAR_LINES / 2;
+    const char *line = line_start(text, number), *end = text.data + text.size;
+    for (int at = 0; at < NEAR_LINES; at++, number++) {
+        size_t size = number > 0 && line < end ? strcspn(line, "\n") : 0;
+        keys[at] = arena_printf(arena, "%s %d %s", mark->key, at,
+                                digest_sha256(arena, (Bytes){line, size}));
+        line += number > 0 && line < end ? size + 1 : 0;
+    }
+}
+
+static void find_likeness(Arena *scratch, const Version *before, Version *after)
+{
+    Map old = {0};
+    const char *keys[NEAR_LINES];
+    VEC_EACH (mark, &before->marks) {
+        around(scratch, before->text, mark, keys);
+        for (int at = 0; at < NEAR_LINES; at++)
+            *map_put(scratch, &old, bytes_of(keys[at])) = mark;
+    }
+    VEC_EACH (mark, &after->marks) {
+        around(scratch, after->text, mark, keys);
+        for (int at = 0; at < NEAR_LINES; at++)
+            mark->likeness +=
+                map_get(&old, bytes_of(keys[at])) ? (at == NEAR_LINES / 2 ? NEAR_LINES : 1) : 0;
+    }
 }
 
 /* What both parents of a merge have counts once. */
@@ -233,12 +257,13 @@ static void compare(Novelty *novelty, const Change *change, Version after, struc
             merged = scan_version(novelty, &scratch, change, change->merged);
     Map old = {0};
     count_old(&scratch, &before, &merged, &old);
-    find_untouched(&scratch, &before, &after);
+    if (before.marks.len && after.marks.len > 1)
+        find_likeness(&scratch, &before, &after);
 
     /* Of two that are alike, the one on a line that was not edited is the old one. */
-    for (int untouched = 1; untouched >= 0; untouched--)
+    for (int likeness = 2 * NEAR_LINES; likeness >= 0; likeness--)
         VEC_EACH (mark, &after.marks) {
-            if (mark->untouched != untouched)
+            if (mark->likeness != likeness)
                 continue;
             if (take(&old, mark->key))
                 VEC_PUSH(arena, &file->existing, mark->finding);

@@ -13,6 +13,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum { FOLDER_FLAGS = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC };
@@ -149,4 +150,17 @@ Bytes scratch_anonymous(Arena *arena, const Scratch *scratch, Bytes text)
     text = text_replace(arena, text, bytes_of(scratch->temp), "/cage/.tmp");
     text = text_replace(arena, text, bytes_of(scratch->root), "/cage/..");
     return text_replace(arena, text, bytes_of(scratch->base), "/cage/../..");
+}
+
+bool scratch_had_room(const Scratch *scratch, Error *error)
+{
+    enum { FEWEST_BLOCKS = 4 };
+    struct statvfs disk;
+    if (fstatvfs(scratch->fd, &disk) != 0)
+        return true;
+    fsblkcnt_t left = geteuid() == 0 ? disk.f_bfree : disk.f_bavail;
+    return ((!disk.f_blocks || left >= FEWEST_BLOCKS) && (!disk.f_files || disk.f_favail)) ||
+           error_set(error,
+                     "the disk of %s is full, so there is no verdict; make room, or set TMPDIR",
+                     scratch->base);
 }

@@ -21,6 +21,9 @@ bool scratch_make(Arena *arena, const char *script, Bytes source, const Inputs *
                   Scratch *scratch, Error *error);
 void scratch_remove(Scratch *scratch);
 
+/* Fails if its disk is full: the code may have taken another way, or left files cut off. */
+bool scratch_had_room(const Scratch *scratch, Error *error);
+
 /* Makes the folder that holds the scratch of every run, and gives its real path or NULL. */
 const char *scratch_base(Arena *arena, Error *error);
 

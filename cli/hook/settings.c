@@ -79,11 +79,12 @@ static json_t *essence(Bytes text)
                     {"env", "XDG_CONFIG_HOME", JSON_NULL},
                     {"env", "XDG_DATA_HOME", JSON_NULL},
                     {"env", "CAGECHECK_DB", JSON_NULL}};
-    AUTO_JSON json_t *settings = text.data ? json_loadb(text.data, text.size, 0, NULL) : NULL;
+    AUTO_JSON json_t *settings = text.data ? json_load_bounded(text, 0, NULL) : NULL;
     json_t *all = take_ours(settings);
     /* The agent may read what is not quite JSON, such as a file with comments. */
     if (!settings && text.data &&
-        (strstr(text.data, "cagecheck") || strcasestr(text.data, "hooks")))
+        (strstr(text.data, "cagecheck") || strcasestr(text.data, "hooks") ||
+         strstr(text.data, "\"env\"") || strstr(text.data, "\\u")))
         json_array_append_new(all, json_stringn_nocheck(text.data, text.size));
     for (size_t at = 0; at < ARRAY_LEN(switches); at++) {
         const char *section = switches[at].section;

@@ -8,6 +8,7 @@
 #include "engine/call/shell.h"
 #include "engine/places.h"
 
+#include <limits.h>
 #include <string.h>
 
 typedef struct {
@@ -52,6 +53,10 @@ static const char *get_path(const Call *call, const char *key)
 {
     const char *path = get_text(
         call, !optional(call->fields, key) && optional(call->fields, "path") ? "path" : key);
+    if (path && strlen(path) >= PATH_MAX) {
+        error_set(call->error, "the tool's `%s` is too long for a path", key);
+        return NULL;
+    }
     return path ? absolute(call, path) : NULL;
 }
 

@@ -1,10 +1,10 @@
 #include "cli/mcp/files.h"
 
-#include "db/admission.h"
 #include "db/agent_log.h"
 #include "engine/base/file.h"
 #include "engine/base/text.h"
 #include "engine/redact.h"
+#include "engine/repo/pyfile.h"
 #include "engine/secrets/secrets.h"
 
 #include <errno.h>
@@ -52,8 +52,8 @@ bool files_read(const Spot *spot, Buf *content)
 
 Bytes files_masked(Arena *arena, const Spot *spot, Bytes content)
 {
-    return admission_is_python(spot->name, content) ? redact_source(arena, content)
-                                                    : secrets_mask(arena, content);
+    return pyfile_is_python(spot->name, content) ? redact_source(arena, content)
+                                                 : secrets_mask(arena, content);
 }
 
 bool files_record(ToolUse *use, AttemptState state, const char *reason, int64_t receipt,

@@ -1,7 +1,6 @@
 /* write_file. */
 #include "cli/mcp/files.h"
 #include "db/admission.h"
-#include "engine/base/diff.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
@@ -12,19 +11,21 @@
 #include <string.h>
 #include <unistd.h>
 
+static void mark_lines(Arena *arena, Map *lines, Bytes text, void *mark)
+{
+    for (size_t at = 0, size; at < text.size; at += size + 1) {
+        size = strcspn(text.data + at, "\r\n");
+        if (size)
+            *map_put(arena, lines, (Bytes){text.data + at, size}) = mark;
+    }
+}
+
 /* A model that writes back what read_file showed would put the mask in place of the credential. */
 static bool keeps_credentials(Arena *arena, Bytes before, Bytes after, Spot *spot)
 {
     Map written = {0};
-    Diff masking = diff_lines(arena, before, files_masked(arena, spot, before));
-    VEC_EACH (line, &masking)
-        if (line->kind == DIFF_ADDED && strcspn(line->text.data, "\r\n"))
-            *map_put(arena, &written, (Bytes){line->text.data, strcspn(line->text.data, "\r\n")}) =
-                line;
-    VEC_EACH (line, &masking)
-        if (line->kind != DIFF_ADDED && written.len)
-            *map_put(arena, &written, (Bytes){line->text.data, strcspn(line->text.data, "\r\n")}) =
-                NULL;
+    mark_lines(arena, &written, files_masked(arena, spot, before), spot);
+    mark_lines(arena, &written, before, NULL);
     for (size_t at = 0, size; written.len && at < after.size; at += size + 1) {
         size = strcspn(after.data + at, "\r\n");
         spot->refused |= map_get(&written, (Bytes){after.data + at, size}) != NULL;

@@ -1,5 +1,28 @@
 #include "engine/base/json.h"
 
+static bool has_too_many_values(Bytes text)
+{
+    enum { MOST_VALUES = 500 * 1000 };
+    size_t count = 0;
+    bool quoted = false;
+    for (size_t at = 0; text.size > MOST_VALUES && at < text.size; at++) {
+        char byte = text.data[at];
+        at += quoted && byte == '\\';
+        quoted ^= byte == '"';
+        count += !quoted && (byte == ',' || byte == ':' || byte == '[' || byte == '{');
+    }
+    return count > MOST_VALUES;
+}
+
+json_t *json_load_bounded(Bytes text, size_t flags, json_error_t *fault)
+{
+    if (!has_too_many_values(text))
+        return json_loadb(text.data, text.size, flags, fault);
+    if (fault)
+        *fault = (json_error_t){.line = 1, .text = "it holds too many values"};
+    return NULL;
+}
+
 const char *json_text_at(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));

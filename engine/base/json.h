@@ -8,6 +8,10 @@
 
 #define AUTO_JSON CLEANUP(json_decrefp)
 
+/* As json_loadb, for untrusted text: parsed, tiny values take a hundred times their size, so text
+ * with too many fails. `fault` may be NULL. */
+json_t *json_load_bounded(Bytes text, size_t flags, json_error_t *fault);
+
 /* The object's member if that is a string, else NULL. Anything but an object has no members. */
 const char *json_text_at(const json_t *object, const char *key);
 

@@ -109,8 +109,7 @@ void edit_cell(Effects *effects, const char *path, const CellEdit *edit)
     Bytes text = effects_read(effects, path, INTAKE_FILE_LIMIT, &why);
     if (text.data)
         text = notebook_slim(&effects->arena, text);
-    AUTO_JSON json_t *notebook =
-        text.data ? json_loadb(text.data, text.size, JSON_ALLOW_NUL, NULL) : NULL;
+    AUTO_JSON json_t *notebook = text.data ? json_load_bounded(text, JSON_ALLOW_NUL, NULL) : NULL;
     if (!why)
         why = text.data ? change_cells(json_object_get(notebook, "cells"), edit)
                         : "the file does not exist";

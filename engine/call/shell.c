@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Most files that are piped are not Python, and reading them must stay quick. */
-enum { PIPED_LIMIT = 1024 * 1024 };
+enum { PIPED_LIMIT = 1024 * 1024, LONGEST_COMMAND = 8 * 1024 * 1024 };
 
 bool shell_has_gap(const char *text)
 {
@@ -188,6 +188,9 @@ const char *step_follow_text(Step *step, const char *text)
 
 bool shell_effects(Effects *effects, const char *folder, const char *command, Error *error)
 {
+    if (strlen(command) > LONGEST_COMMAND)
+        return error_set(error, "the command is longer than the limit of %s; use your file tool",
+                         text_size(&effects->arena, LONGEST_COMMAND));
     ShellVariables variables = {command, strstr(command, ".py")};
     Shell shell = {effects, &effects->arena, error, folder, "/" GAP, &variables};
     step_follow_text(&(Step){&shell, .input = GAP}, command);

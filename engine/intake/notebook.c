@@ -15,7 +15,7 @@ static json_t *load(Bytes text, json_error_t *cause)
 {
     AUTO_ARENA Arena scratch = {0};
     text = notebook_slim(&scratch, text);
-    return json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, cause);
+    return json_load_bounded(text, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, cause);
 }
 
 bool notebook_is_named(const char *name)

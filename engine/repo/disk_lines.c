@@ -81,7 +81,7 @@ static Lines lines_on_disk(Arena *arena, Bytes text)
     Lines lines = {0};
     Bytes slim = notebook_slim(arena, text);
     AUTO_JSON json_t *notebook =
-        json_loadb(slim.data, slim.size, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
+        json_load_bounded(slim, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
     const json_t *cells = json_object_get(notebook, "cells");
     if (cells)
         add_cells(arena, &lines, slim, cells);

@@ -109,7 +109,7 @@ bool pyfile_is_blank(const char *name, Bytes bytes)
         return true;
     const size_t flags = JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL;
     Bytes slim = is_notebook ? notebook_slim(&arena, source.text) : bytes_of("");
-    AUTO_JSON json_t *notebook = json_loadb(slim.data, slim.size, flags, NULL);
+    AUTO_JSON json_t *notebook = json_load_bounded(slim, flags, NULL);
     const json_t *cells = json_object_get(notebook, "cells");
     for (size_t at = 0; at < json_array_size(cells); at++)
         if (!cell_is_blank(json_array_get(cells, at)))

@@ -195,10 +195,11 @@ def test_nothing_of_a_file_is_left_out_as_it_would_be_of_a_paste(world, reposito
 
 def test_a_script_is_judged_whatever_its_mode_suffix_runner_or_size(world, repository):
     script = "#!/usr/bin/python3\n" + OLD
-    repository.commit({"later.cgi": script})
-    (world.work / "later.cgi").chmod(0o755)
-    repository.stage({"plain": script, "uv": "#!/usr/bin/env -S uv run --script\n" + OLD})
-    assert states(world) == {"later.cgi": "blocked", "plain": "blocked", "uv": "blocked"}
+    repository.commit({"later.txt": script})
+    (world.work / "later.txt").chmod(0o755)
+    repository.stage({"plain": script, "uv": "#!/usr/bin/env -S uv run --script\n" + OLD,
+                      "app.cgi": script, "notes.md": script})
+    assert states(world) == dict.fromkeys(["later.txt", "plain", "uv", "app.cgi"], "blocked")
     repository.commit({})
     repository.stage({"big": script + "#" * 9_000_000, "data": "#" * 9_000_000})
     done = world.run("gate", "--staged")
@@ -237,3 +238,23 @@ def test_a_stopped_commit_is_replayed_without_its_repository(world, repository):
     done = world.run("gate", "--staged", "--json", through=["env", "-C", tree])
     shutil.rmtree(tree)
     assert world.run("replay", json.loads(done.stdout)["receipt"]).returncode == 0
+
+
+def test_an_approved_hold_does_not_pass_once_the_policy_blocks_it(world, repository):
+    world.write(world.policy, "profile = project\n")
+    repository.stage({"new.py": BLOCKED})
+    held = json.loads(world.run("gate", "--staged", "--json").stdout)["receipt"]
+    assert world.run("approve", held, "--yes", "--note", "fine").returncode == 0
+    assert states(world) == {"new.py": "approved"}
+    world.write(world.policy, "profile = strict\n")
+    assert states(world) == {"new.py": "blocked"}
+
+
+def test_git_is_not_started_for_each_file(world, repository):
+    repository.commit({f"m{n}.py": f"N = {n}\n" + OLD for n in range(30)})
+    repository.stage({f"m{n}.py": f"N = {n + 30}\n" + OLD for n in range(30)})
+    world.write(world.outside / "git",
+                f'#!/bin/sh\necho >>{world.tmp}/count\nexec /usr/bin/git "$@"\n').chmod(0o755)
+    world.env["PATH"] = f"{world.outside}:/usr/bin"
+    assert world.run("gate", "--staged").returncode == 0
+    assert len((world.tmp / "count").read_text()) < 10

@@ -131,7 +131,7 @@ def test_a_write_that_is_cut_off_leaves_the_old_file_and_no_record(world):
     old = world.write("out.py", "mine")
     # The first fails in the file, and the second in the database.
     for id in (large, small):
-        done = world.run("release", id, "-o", "out.py", "-f", through=["prlimit", "--fsize=2000"])
+        done = world.run("release", id, "-o", "out.py", "-f", through=["prlimit", "--fsize=8000"])
         assert done.returncode == 2, done.stdout
         assert list(world.work.iterdir()) == [old] and old.read_text() == "mine"
     assert not releases(world)

@@ -2,8 +2,8 @@
 
 #include "db/history.h"
 #include "engine/agent/origin.h"
-#include "engine/base/diff.h"
 #include "engine/base/text.h"
+#include "engine/git/diff.h"
 #include "tui/widgets/box.h"
 
 #include <stdio.h>

@@ -13,9 +13,6 @@ typedef struct {
 
 typedef VEC(DiffLine) Diff;
 
-enum { DIFF_MOST_EDITS = 1000 };
-
-/* Every line of both texts, in order. It is a shortest script if that has at most DIFF_MOST_EDITS
- * edits and is found within a bound on the work. If not, all that lies between the lines that the
- * texts start and end with is removed and added. */
+/* Every line of both texts, in order, as git matches them. Without git, each is compared with the
+ * one of its own number. */
 Diff diff_lines(Arena *arena, Bytes old, Bytes new);

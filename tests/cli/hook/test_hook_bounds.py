@@ -1,0 +1,54 @@
+"""Some agents go on when a hook is slow or dies, so it refuses first, and its memory is bounded."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from hook_agent import FINE, Agent, passes, refused
+
+
+def start(world):
+    return subprocess.Popen([world.binary, "hook", "codex"], stdin=subprocess.PIPE,
+                            stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
+                            **world.as_user())
+
+
+def test_no_wait_outlasts_the_agents_patience(world):
+    world.write("run.py", FINE)
+    world.write(world.outside / "git", "#!/bin/sh\nexec sleep 100\n").chmod(0o755)
+    with start(world) as waits_for_input:
+        world.env["PATH"] = f"{world.outside}:/usr/bin"
+        refused(Agent(world, "codex").shell("python run.py"), "git gave no answer", "run.py")
+        assert waits_for_input.wait(40) == 2
+        assert "took more than" in waits_for_input.stderr.read()
+
+
+def test_a_crash_is_a_refusal(world):
+    with start(world) as hook:
+        children = Path(f"/proc/{hook.pid}/task/{hook.pid}/children")
+        while not children.read_text() and hook.poll() is None:
+            time.sleep(0.01)
+        os.kill(int(children.read_text()), signal.SIGKILL)
+        assert hook.wait(10) == 2 and "the call is refused" in hook.stderr.read()
+
+
+def call(tool, **fields):
+    return json.dumps({"tool_name": tool, "tool_input": fields})
+
+
+@pytest.mark.parametrize("make, cause", [
+    (lambda: '{"tool_name": "Read", "x": [' + "{}," * 10**7 + "0]}", "too many values"),
+    (lambda: call("Bash", command="," * 30 * 10**6), "longer than the limit"),
+    (lambda: call("Write", file_path="a.ipynb", content='{"cells": [' + "{}," * 10**6 + "{}]}"),
+     "too many values")], ids=["input", "command", "notebook"])
+def test_what_would_swell_in_memory_is_refused(world, make, cause):
+    refused(world.run("hook", "codex", stdin=make()), cause)
+
+
+def test_what_a_string_holds_is_no_value(world):
+    passes(Agent(world).write("data.json", '["\\"",' * 10**6))
