@@ -8,7 +8,6 @@
 #include "engine/policy/expect.h"
 #include "engine/secrets/secrets.h"
 
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <glob.h>
 #include <sys/stat.h>
@@ -173,26 +172,41 @@ Strings policy_secret_globs(const Policy *policy, Arena *arena, const char *entr
     return globs;
 }
 
+/* The built-in places that begin with `start`, as they are under `base`. Most do not exist, and one
+ * listing is quicker than asking for each. */
+static void add_places_in(Policy *policy, const char *start, const char *base)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_FOLDER DIR *folder = opendir(base);
+    Map names = {0};
+    for (const struct dirent *entry; names.len < MOST_LOOKED_AT && (entry = folder_next(folder));)
+        *map_put(&arena, &names, arena_bytes(&arena, bytes_of(entry->d_name))) = policy;
+    bool listed = folder && names.len < MOST_LOOKED_AT;
+    Strings places = secrets_places(&arena);
+    VEC_EACH (place, &places) {
+        if (**place == '/' || !text_starts(*place, start))
+            continue;
+        const char *name = *place + strlen(start);
+        if (listed && !map_get(&names, (Bytes){name, strcspn(name, "/")}))
+            continue;
+        const char *path = path_join(&arena, base, name);
+        if (access(path, F_OK) == 0)
+            add_linked(policy, &policy->arena, &policy->secret_paths, path);
+    }
+}
+
 /* ~/.netrc may be a link into a folder of dotfiles, and ~/.config may be kept elsewhere. */
 static void add_moved_places(Policy *policy)
 {
     AUTO_ARENA Arena arena = {0};
     const Places *own = &policy->places;
-    const char *const bases[][2] = {{"", own->home},
-                                    {".config/", path_folder(&arena, own->config)},
+    const char *const moved[][2] = {{".config/", path_folder(&arena, own->config)},
                                     {".local/share/", path_folder(&arena, own->data)}};
-    Strings places = secrets_places(&arena);
-    for (size_t i = 0; i < ARRAY_LEN(bases); i++) {
-        const char *start = bases[i][0], *base = bases[i][1];
-        if (i && text_equal(base, path_normal(&arena, path_join(&arena, own->home, start))))
-            continue;
-        AUTO_CLOSE int folder = open(base, O_PATH | O_DIRECTORY | O_CLOEXEC);
-        VEC_EACH (place, &places)
-            if (**place != '/' && text_starts(*place, start) &&
-                faccessat(folder, *place + strlen(start), F_OK, 0) == 0)
-                add_linked(policy, &policy->arena, &policy->secret_paths,
-                           path_join(&arena, base, *place + strlen(start)));
-    }
+    add_places_in(policy, "", own->home);
+    for (size_t i = 0; i < ARRAY_LEN(moved); i++)
+        if (!text_equal(moved[i][1],
+                        path_normal(&arena, path_join(&arena, own->home, moved[i][0]))))
+            add_places_in(policy, moved[i][0], moved[i][1]);
 }
 
 void secret_paths_resolve(Policy *policy)

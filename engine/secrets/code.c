@@ -5,8 +5,6 @@
 #include "engine/python/token.h"
 #include "engine/secrets/pattern.h"
 
-#include <ctype.h>
-
 enum { LONGEST_EXECUTED = 64 * 1024 };
 
 static Pattern call = {"^(?!\\w+\\(\\d+\\)$).*?[a-z_]{2}\\w{0,40}\\("};
@@ -34,6 +32,14 @@ bool code_is_at(Bytes text, Bytes part)
 {
     return is_used(text, part) || pattern_finds(&command, part) ||
            (memchr(part.data, '(', part.size) && pattern_finds(&call, part) && py_is_valid(part));
+}
+
+Bytes code_without_mark(Bytes source)
+{
+    size_t size = strlen(BYTE_ORDER_MARK);
+    return source.size >= size && memcmp(source.data, BYTE_ORDER_MARK, size) == 0
+               ? (Bytes){source.data + size, source.size - size}
+               : source;
 }
 
 Bytes code_string_body(Bytes token)
@@ -74,7 +80,8 @@ typedef struct {
     Bytes source;
     PySpans spans;
     Map uses;
-    bool valid, executes;
+    bool executes;
+    bool counted, valid;  /* the first says that `uses` and the second are known */
     const PySpan *judged; /* the last string that was parsed */
     bool judged_valid;
 } Program;
@@ -128,12 +135,15 @@ static bool is_name(const PySpan *span)
 
 static void count_uses(Program *program, const SecretList *found)
 {
+    if (program->counted)
+        return;
+    program->counted = true;
+    program->valid = py_is_valid(code_without_mark(program->source));
     const Secret *secret = found->items, *end = secret + found->len, *judged = NULL;
     bool bare = false;
     VEC_EACH (span, &program->spans) {
         if (!is_name(span))
             continue;
-        program->executes |= is_executor(program, span, 0);
         while (secret < end && secret->start + secret->size <= span->start)
             secret++;
         bool inside = secret < end && secret->start < span->end;
@@ -206,11 +216,12 @@ SecretList code_sift(Arena *arena, Bytes source, const SecretList *found, Secret
     SecretList maskable = {0};
     if (!found->len)
         return maskable;
-    size_t mark = source.size >= 3 && memcmp(source.data, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
-    Program program = {.source = source,
-                       .valid = py_is_valid((Bytes){source.data + mark, source.size - mark})};
+    Program program = {.source = source};
     program.spans = py_spans(&program.arena, source);
-    count_uses(&program, found);
+    VEC_EACH (span, &program.spans)
+        if (span->kind == PY_SPAN_NAME && span->end - span->start >= strlen("exec") &&
+            strchr("ectr", source.data[span->start]))
+            program.executes = program.executes || is_executor(&program, span, 0);
     const PySpan *span = program.spans.items, *end = span + program.spans.len;
     VEC_EACH (secret, found) {
         while (span < end && span->end <= secret->start)
@@ -222,6 +233,8 @@ SecretList code_sift(Arena *arena, Bytes source, const SecretList *found, Secret
                     (span->kind == PY_SPAN_STRING || span->kind == PY_SPAN_COMMENT);
         if (text && part.start + part.size > span->end)
             part.size = span->end - part.start;
+        if (!text || program.executes)
+            count_uses(&program, found);
         bool runs = text ? span->kind == PY_SPAN_STRING && is_executed(&program, &part, span)
                          : !is_stray(&program, &part, span);
         VEC_PUSH(arena, runs ? code : &maskable, part);

@@ -7,8 +7,6 @@
 #include "engine/secrets/code.h"
 #include "engine/secrets/hint.h"
 
-#include <ctype.h>
-
 enum { SHORTEST = 6, LONG = 12, LONGEST = 4096, MOST_LEVELS = 12, MOST_SIBLINGS = 16 };
 
 typedef struct Step {
@@ -27,6 +25,8 @@ typedef struct {
     const PyNode *root;
     Map definitions; /* functions and classes by name, once `defined` */
     bool defined;
+    const PyNode *list; /* the last that was asked about */
+    bool list_holds_examples;
     Map values; /* to their kind */
 } Walk;
 
@@ -44,7 +44,8 @@ static const struct {
 };
 
 static const char logging_in[] = "LOGIN|LOGON|LOG IN|SIGN IN|SIGNIN|AUTH|AUTHENTICATE|CREDENTIAL|"
-                                 "CREDENTIALS|CONNECT|CONNECTION|CLIENT|BIND|SMTP|HASHPW|CHECKPW";
+                                 "CREDENTIALS|CONNECT|CONNECTION|CLIENT|SMTP|REDIS|HASHPW|CHECKPW|"
+                                 "PASSWORD|DECRYPT|UNLOCK|SENDLINE";
 static const char judging[] = "IS|CHECK|VALID|VALIDATE|VALIDATOR|STRENGTH|STRONG|SCORE|RATE|TEST|"
                               "ENTROPY|MASK|MEETS|ANALYZE|EVALUATE|ASSESS";
 static const char fetching[] = "GET|GETENV|GETATTR|GETVALUE|READ|ASK|ASKSTRING|PROMPT|INPUT|FIND|"
@@ -150,9 +151,17 @@ static Role role_by_position(Walk *walk, const char *callee, size_t position)
     walk->defined = true;
     const PyNode *definition = map_get(&walk->definitions, bytes_of(callee));
     const PyName *name = definition ? parameter_of(definition, position) : NULL;
+    Role role = name ? role_named(bytes_of(name->text)) : no_role;
+    if (position > 1 && role.hint)
+        return role;
     /* What is given alone to a judge of passwords is an example. */
-    if (name && (position > 1 || !hint_has_word(bytes_of(callee), judging)))
-        return role_named(bytes_of(name->text));
+    if (position == 1 && hint_has_word(bytes_of(callee), judging) &&
+        (definition || !text_equal(callee, "check_password")))
+        return no_role;
+    if (role.hint)
+        return role.hint == HINT_PASSWORD ? at_most(role, HINT_KEY) : role;
+    if (text_equal(callee, "create") && position == 3)
+        return (Role){HINT_NEAR, no_role.name};
     if (text_equal(callee, "connect") && position == 3)
         return (Role){HINT_SECRET, no_role.name};
     return (Role){hint_has_word(bytes_of(callee), logging_in) ? HINT_NEAR : HINT_NONE,
@@ -200,6 +209,19 @@ static Role role_of_argument(Walk *walk, const Step *step, int levels)
     return role;
 }
 
+/* A list with weak passwords in it is a validator's examples. */
+static bool holds_examples(Walk *walk, const PyNode *list, Role role)
+{
+    if (walk->list == list)
+        return walk->list_holds_examples;
+    size_t seen = 0;
+    bool weak = false;
+    for (const PyNode *item = list->child; item && seen++ < MOST_SIBLINGS; item = item->next)
+        weak = weak || (item->kind == PY_STRING && !hint_fits(role.hint, role.name, item->text));
+    walk->list = list;
+    return walk->list_holds_examples = weak;
+}
+
 static Role role_of_element(Walk *walk, const Step *step, int levels)
 {
     const Step *list = step->up;
@@ -213,18 +235,12 @@ static Role role_of_element(Walk *walk, const Step *step, int levels)
             return (Role){HINT_PASSWORD, role.name};
         if (step->previous->kind == PY_STRING)
             role = stronger(role, at_most(role_named(step->previous->text), HINT_SECRET));
-        return role.hint == HINT_PASSWORD || hint_of_name(role.name) ? role
-                                                                     : at_most(role, HINT_NEAR);
+        return role;
     }
     if (role.hint != HINT_PASSWORD)
-        return hint_has_word(role.name, "KEYS|TOKENS|SECRETS") ? at_most(role, HINT_KEY)
-                                                               : at_most(role, HINT_NEAR);
-    /* A list with weak passwords in it is a validator's examples. */
-    size_t seen = 0;
-    for (const PyNode *item = list->node->child; item && seen++ < MOST_SIBLINGS; item = item->next)
-        if (item->kind == PY_STRING && !hint_fits(role.hint, role.name, item->text))
-            return no_role;
-    return role;
+        return at_most(role,
+                       hint_has_word(role.name, "KEYS|TOKENS|SECRETS") ? HINT_KEY : HINT_NEAR);
+    return above->kind != PY_COMPARE && holds_examples(walk, list->node, role) ? no_role : role;
 }
 
 static Role role_of_target(const PyNode *target, int levels)
@@ -233,6 +249,34 @@ static Role role_of_target(const PyNode *target, int levels)
     for (size_t i = 0; target->next && i < MOST_SIBLINGS; i++, target = target->next)
         role = stronger(role, role_of_source(target, levels));
     return role;
+}
+
+static Role role_of_compared(const Step *step, int levels)
+{
+    const Step *comparison = step->up;
+    const PyNode *other = step->index ? step->previous : step->node->next;
+    bool contains = comparison->node->op == PY_OP_IN || comparison->node->op == PY_OP_NOT_IN;
+    if (contains && (step->node->kind == PY_STRING || !step->index))
+        return no_role;
+    /* A test asserts any text, and a gate asks for a password under any name. */
+    bool gate = comparison->up->node->kind != PY_ASSERT &&
+                (other->kind == PY_NAME ||
+                 (other->kind == PY_CALL && text_equal(callee_of(other), "input")));
+    return stronger(role_of_source(other, levels),
+                    (Role){gate ? HINT_NEAR : HINT_NONE, no_role.name});
+}
+
+/* "...&appid=" + value */
+static Role role_of_appended(const Step *step)
+{
+    const PyNode *before = step->previous;
+    if (!before || before->kind != PY_STRING || !before->text.size ||
+        before->text.data[before->text.size - 1] != '=')
+        return no_role;
+    const char *end = before->text.data + before->text.size - 1, *start = end;
+    while (start > before->text.data && !strchr(" ?&;", start[-1]))
+        start--;
+    return role_named((Bytes){start, (size_t)(end - start)});
 }
 
 static Role role_of_result(const Step *step)
@@ -269,9 +313,9 @@ static Role role_of(Walk *walk, const Step *step, int levels)
                             : at_most(whole, HINT_NEAR));
     }
     case PY_COMPARE:
-        if (parent->op == PY_OP_IN || parent->op == PY_OP_NOT_IN)
-            return step->node->kind == PY_STRING ? no_role : role_of_source(step->previous, levels);
-        return role_of_source(step->index ? step->previous : step->node->next, levels);
+        return role_of_compared(step, levels);
+    case PY_BINARY:
+        return role_of_appended(step);
     case PY_CASE:
         return step->index ? no_role : role_of_source(step->up->up->node->child, levels);
     case PY_BOOLEAN:

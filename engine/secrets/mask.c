@@ -48,10 +48,8 @@ static SecretList find_marked(Arena *arena, Bytes text)
 static SecretList find_in_source(Arena *arena, Bytes source, const PyTree *tree)
 {
     AUTO_PARSED PyParsed parsed = {0};
-    if (!tree) {
-        size_t mark = source.size >= 3 && memcmp(source.data, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
-        parsed.tree = py_parse(&parsed.arena, (Bytes){source.data + mark, source.size - mark});
-    }
+    if (!tree)
+        parsed.tree = py_parse(&parsed.arena, code_without_mark(source));
     return spans_merge(arena, find_marked(arena, source),
                        literals_find(arena, source, tree ? tree : &parsed.tree));
 }
@@ -232,6 +230,8 @@ Bytes secrets_mask_python(Arena *arena, Bytes source, SecretsKnown *known)
         if (!found.len)
             break;
         source = mask_found(&scratch, source, found);
+        if (!secrets_find(&scratch, source).len)
+            break;
     }
     return arena_bytes(arena, source);
 }

@@ -42,8 +42,12 @@ static Pattern secret_name = {
     "(?:(?:" SECRET_WORD ")(?= )" NOT_ABOUT "|(?:" LAST_WORD ") $)"};
 
 static Pattern password_name = {
-    "(?:PASSWORDS?|PASSWD|PASSPHRASE|PASSCODE|MNEMONIC|SEED PHRASE| PASS| PWD| PW)"
+    "(?:PASSWORDS?|PASSWD|PASSPHRASE|PASSCODE|MNEMONIC|SEED PHRASE|PASS|PWD| PW| PSK)"
     "(?: (?:PROD|DEV|DEFAULT|ADMIN|DB|STR|BYTES|PLAIN|TEXT|VALUE|INPUT|ENTRY|CONFIRM))? $"};
+
+static const char examples[] =
+    "WEAK|STRONG|COMMON|BAD|WRONG|INVALID|SAMPLE|EXAMPLE|FAKE|DUMMY|MOCK|"
+    "TEST PASSWORDS";
 
 /* Each choice in SECRET_WORD and LAST_WORD holds one of these, so no other name needs the pattern,
  * which is slow to compile and to match. */
@@ -115,19 +119,16 @@ Hint hint_of_name(Bytes name)
     spell_words(&words, name);
     if (has_word(&words, "APPID|APP ID", true))
         return HINT_KEY;
-    if (has_word(&words, "USERS|ACCOUNTS|LOGINS|LOGIN|ADMINS|USERS DB|USER DB", true))
+    if (has_word(&words, "USERS|ACCOUNTS|LOGINS|LOGIN|ADMINS|USERS DB|USER DB|PIN", true))
         return HINT_NEAR;
-    if (!holds_stem(words.data) || strncmp(words.data, " MASKED ", strlen(" MASKED ")) == 0)
+    if (strncmp(words.data, " MASKED ", strlen(" MASKED ")) == 0)
+        return HINT_NONE;
+    if (!holds_stem(words.data) && !has_word(&words, "PSK|DBPWD", true))
         return HINT_NONE;
     bool secret = pattern_search(&secret_name, words.data);
-    if (has_word(
-            &words,
-            "WEAK|STRONG|COMMON|BAD|WRONG|INVALID|SAMPLE|EXAMPLE|FAKE|DUMMY|MOCK|TEST PASSWORDS",
-            false))
-        return secret ? HINT_VAGUE : HINT_NONE;
     if (pattern_search(&password_name, words.data) &&
-        (secret || has_word(&words, "PWD|PW|PASSCODE", true)))
-        return HINT_PASSWORD;
+        (secret || has_word(&words, "PWD|PW|PASSCODE|PSK|DBPASS|PGPASS|DBPWD", true)))
+        return has_word(&words, examples, false) ? HINT_NONE : HINT_PASSWORD;
     if (!secret)
         return HINT_NONE;
     if (has_word(&words,

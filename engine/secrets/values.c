@@ -50,6 +50,8 @@ typedef struct {
 #define VALUE "(?:" GAP "|" ATTACHED ")"
 #define USER "[\\w.@\\\\-]{1,64}+"
 #define WORD "[^\\x00\\s'\",]{1,200}+"
+/* For a call in a comment or a patch, where no tree has it. */
+#define SECOND_ARGUMENT "\\([^,()\\n]{1,80}+, ?['\"](?=[^\\s'\"\\\\]{1,128}+['\"])"
 /* A program, and what stands before its password anywhere later in the same command. */
 #define LATER(name) "(?:(?!" name EDGE ")[^\\n;&|]|(?<=[,\\\\])\\n){0,200}?" EDGE
 #define NAMED(name) WORD_START name "[\\w.-]{0,16}+(?=" EDGE ")"
@@ -124,6 +126,9 @@ static Shape shapes[] = {
      "password",
      FORM_PASSWORD,
      {"(?<=" EDGE ")login(?=" EDGE ")" LATER("login") "-p" VALUE}},
+    {"login(", "password", FORM_PASSWORD, {"login" SECOND_ARGUMENT}},
+    {"auth=(", "password", FORM_PASSWORD, {"auth=" SECOND_ARGUMENT}},
+    {"Auth(", "password", FORM_PASSWORD, {"Auth" SECOND_ARGUMENT}},
     PROGRAM("sshpass", "-p" VALUE),
     PROGRAM("mongo", "-p" VALUE "(?![\\d.]++:\\d)"),
     PROGRAM("cqlsh", "-p" VALUE),
@@ -172,6 +177,9 @@ static Shape shapes[] = {
     {"auth", assigned, FORM_ASSIGNED},
     {"cred", assigned, FORM_ASSIGNED},
     {"_pw", assigned, FORM_ASSIGNED},
+    {"-pw", assigned, FORM_ASSIGNED},
+    {"pw=", assigned, FORM_ASSIGNED},
+    {"pw:", assigned, FORM_ASSIGNED},
     {"appid", assigned, FORM_ASSIGNED},
     {"app_id", assigned, FORM_ASSIGNED},
 };
@@ -326,6 +334,8 @@ static void try_assignment(Search *search, size_t at)
         return;
     Bytes name = {bytes.data + start, end - start};
     if (!match(search, &quoted_value, end, &value) && !match_bare(search, name, &value))
+        return;
+    if (value.size > strlen("MASKED_") && memcmp(value.data, "MASKED_", strlen("MASKED_")) == 0)
         return;
     Hint hint = hint_of_name(name);
     bool in_query = start && (bytes.data[start - 1] == '?' || bytes.data[start - 1] == '&');

@@ -5,8 +5,13 @@
 
 static bool names_secret(Bytes name)
 {
-    return !memchr(name.data, ' ', name.size) && !memchr(name.data, '/', name.size) &&
-           hint_of_name(name) >= HINT_VAGUE;
+    if (memchr(name.data, ' ', name.size) || memchr(name.data, '/', name.size))
+        return false;
+    /* After one dash, a key is as a rule a file. */
+    bool one_dash = name.size > 1 && name.data[0] == '-' && name.data[1] != '-';
+    Hint hint = hint_of_name(name);
+    return hint >= HINT_SECRET ||
+           (hint >= HINT_VAGUE && !one_dash && !hint_has_word(name, "URL|URI|SOCK|AUTH"));
 }
 
 /* Where a word's secret starts, or NULL. An option's value may be a setting itself. */

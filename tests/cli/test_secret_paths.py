@@ -122,3 +122,16 @@ def test_mcp_closes_a_secret_under_each_of_its_names(world):
             assert client.fails("write_file", path=name, content="").startswith("secret file")
         assert CANARY in client.succeeds("read_file", path="conf/open")
         assert "'me', 'MASKED_PASSWORD'" in client.succeeds("read_file", path="mail.py")
+
+
+def test_a_built_in_place_counts_where_xdg_puts_it(world):
+    world.env["XDG_CONFIG_HOME"] = str(world.home / "conf")
+    world.write(world.home / "conf/cagecheck/policy.ini", "[cage]\nread = ~/conf\n")
+    assert_protected(world, world.write(world.home / "conf/gh/hosts.yml", CANARY))
+
+
+def test_a_policy_still_opens_when_what_it_reads_turns_out_a_secret(world):
+    world.write(world.policy, "[cage]\nread = ~/ssh\n")
+    key = world.write(world.home / "ssh/work", CANARY)
+    (world.home / ".ssh").symlink_to("ssh")
+    assert_protected(world, key)

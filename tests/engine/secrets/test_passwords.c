@@ -87,6 +87,10 @@ TEST(a_chosen_password_is_found_by_its_name_or_place)
         "ok = getpass() in ('^',)",
         "hmac.compare_digest(password.encode(), b'^')",
         "match password:\n    case '^': pass",
+        "# smtp.login(user, '^')\n# pw: ^",
+        "DBPASS = WIFI_PSK = '^'",
+        "if password in {'^', 'other'}: pass",
+        "url = base + '&password=' + '^'",
         "# password: ^\n",
         "# the password is ^.\n",
         "'''\n[db]\npassword = ^\n'''",
@@ -119,6 +123,9 @@ TEST(other_kinds_of_value_are_found_where_the_place_says_enough)
         {"password = '^'", "$ummer2031"},
         {"app.secret_key = '^'", "Autumn1987"},
         {"USERS = {'bob': '^'}", "Autumn1987!"},
+        {"if entered == '^': pass", "Autumn1987!"},
+        {"def unlock(password): pass\nunlock('^')", "Autumn1987!"},
+        {"user.check_password('^')", "Autumn1987!"},
         {"Client('bob', '^')", "Autumn1987!"},
         {"api_key: str | None = Field(default='^')", "q7Lm2Xc9Vb4Nz8Kd1Rt6"},
         {"x = f'https://h/?q={city}&appid=^'", "9f86d081884c7d659a2feaa0c55ad015"},
@@ -152,6 +159,10 @@ TEST(words_stand_ins_and_public_identifiers_are_no_secrets)
         "x = 'https://store/app?appid=271590'; auth = 'oauth2'; password = 'scram-sha-256'",
         "os.system('docker run -p 8080:80 web2031; ssh -p 2222 a; mysql -P3306 -p shop2031')",
         "md5_of('password') == '5f4dcc3b5aa765d61d8327deb882cf99'  # key1=value1//key2=value2",
+        "errors['password'] = 'Required!'; columns = {'password': 'VARCHAR(255)'}",
+        "assert text == 'Hello1987!'; strong_password = 'Autumn1987!'",
+        "key = 'uploads/2031/a9F3xQ7Lm2Xc9Vb4.json'; app_id = 'cli_a1B2c3D4e5F6g7H8'",
+        "TOKEN = 'TR7NHqjeKQxGTCi8q8ZY4pL8otSzgjLj6t'",
         "password = stored2031\nstored2031 = 1",
         "USDC_TOKEN = '0x3f9a61c2B7d04E85a1c6D2e9F0b87A45c3d1E6f2'",
         "TOKEN_MINT = USDC_TOKEN = 'EPjFWdd5AufqSSqeM2qN1xzybapC8G4wEGGkZwyTDt1v'",
@@ -339,7 +350,8 @@ TEST(a_commands_other_words_are_left_alone)
                                         "pytest|tests/login|-p|no:x",
                                         "git|config|user.name|me",
                                         "cp|-a|redis-old|b",
-                                        "ssh|-i|key|a"};
+                                        "ssh|-i|key|a",
+                                        "openssl|req|-key|a.key"};
     for (size_t i = 0; i < ARRAY_LEN(lines); i++) {
         AUTO_ARENA Arena arena = {0};
         AUTO_KNOWN SecretsKnown known = {0};
