@@ -128,6 +128,12 @@ static bool is_new(const Answer *answer, Bytes text)
     return false;
 }
 
+static bool is_bullet(Bytes line)
+{
+    line = line_unindented(line);
+    return line_starts(line, "- ") || line_starts(line, "* ");
+}
+
 /* python << 'END' parses as Python too. */
 static bool opens_document(Bytes line)
 {
@@ -137,8 +143,7 @@ static bool opens_document(Bytes line)
 static bool is_python(const Reading *reading, Bytes text)
 {
     if (reading->language == LANGUAGE_DIFF || reading->language >= LANGUAGE_SQL ||
-        (!line_has(text, "(") && !line_has(text, "=") && !line_has(text, "import ")) ||
-        lines_find(text, opens_document).size)
+        !answer_may_hold_code(text) || is_bullet(text) || lines_find(text, opens_document).size)
         return false;
     AUTO_ARENA Arena scratch = {0};
     Intake unsaid = {&scratch};
@@ -157,10 +162,7 @@ static bool take_unmarked(Answer *answer, const char *label, Bytes text, bool is
     reading->language = language_of(label);
     reading->is_output = is_output || reading->language == LANGUAGE_OUTPUT;
     text = lines_dedented(intake->arena, text);
-    if (!is_new(answer, text))
-        return false;
-
-    if (is_python(reading, text)) {
+    if (is_new(answer, text) && is_python(reading, text)) {
         add_found_code(answer, text);
         return true;
     }
@@ -169,7 +171,8 @@ static bool take_unmarked(Answer *answer, const char *label, Bytes text, bool is
         intake_step(intake, "Joined the Python that a command runs or saves.");
         add_found_code(answer, bytes_of(*code));
     }
-    intake_leave_out(intake, text, found.culprit);
+    if (found.culprit.size || (!found.fed.len && is_new(answer, text)))
+        intake_leave_out(intake, text, found.culprit);
     return false;
 }
 
@@ -210,12 +213,6 @@ static void take_block(Answer *answer, const Part *part)
         return;
     }
     answer->taken++;
-}
-
-static bool is_bullet(Bytes line)
-{
-    line = line_unindented(line);
-    return line_starts(line, "- ") || line_starts(line, "* ");
 }
 
 /* Takes a line of prose off `rest`, or a run of lines that are indented or begin as code. */
@@ -292,7 +289,7 @@ static void take_prose(Answer *answer, Bytes prose)
         size_t lines = lines_count_filled(run);
         if (!lines)
             continue;
-        if (!is_bullet(run) && take_unmarked(answer, "", run, announces_output(lead))) {
+        if (take_unmarked(answer, "", run, announces_output(lead))) {
             intake_step(answer->intake, "Kept code that stood outside the fences.");
         } else {
             answer->prose_lines += lines;
@@ -305,31 +302,43 @@ static void take_prose(Answer *answer, Bytes prose)
 
 bool answer_may_hold_code(Bytes text)
 {
-    return lines_find(text, line_is_code).size || lines_find(text, blocks_is_opening).size ||
-           lines_find(text, transcript_is_prompt).size;
+    return line_has(text, "(") || line_has(text, "=") || line_has(text, "import ") ||
+           line_has(text, "```");
+}
+
+/* Prose may lead straight into code, as a misspelt statement does. */
+static bool leads_to_code(Bytes line)
+{
+    Bytes rest = line;
+    return line_ends(line_trimmed(line), ":") && line_has(line, " ") &&
+           !answer_may_hold_code(line) &&
+           !line_is_among(line_take_until(&rest, " "), "If Elif For While With Def Class Except");
 }
 
 static bool is_sentence(Bytes line)
 {
     line = line_trimmed(line);
+    Bytes rest = line;
+    if (line_is_among(line_take_until(&rest, " "), "and or then which"))
+        return !answer_may_hold_code(line);
     return !line_is_code(line) && !line_starts_with_any(line, LOWER "_@)]}\"'!%>") &&
            !transcript_is_prompt(line);
 }
 
 bool answer_is_indented(Bytes text)
 {
-    bool has_prose = false, has_code = false, after_blank = false, in_block = false;
+    bool has_prose = false, has_code = false, may_begin = false, in_block = false;
     for (Bytes rest = text, line; line_next(&rest, &line);) {
         bool is_blank = !line_trimmed(line).size;
         bool is_indented = line_starts(line, "\t") || line_starts(line, "    ");
-        if (!is_blank && is_indented && (!has_prose || (!after_blank && !in_block)))
+        if (!is_blank && is_indented && (!has_prose || (!may_begin && !in_block)))
             return false;
         if (!is_blank && !is_indented && !is_sentence(line))
             return false;
         has_prose |= !is_blank && line_starts_with_any(line, UPPER) && line_has(line, " ");
         has_code |= is_indented && line_is_code(line);
         in_block = is_blank ? in_block : is_indented;
-        after_blank = is_blank;
+        may_begin = is_blank || leads_to_code(line);
     }
     return has_code;
 }
@@ -355,7 +364,9 @@ static void take_parts(Answer *answer)
 
 bool answer_read(Intake *intake, Bytes *text, Error *error)
 {
-    Answer answer = {intake, {intake->arena, *text}, .began_as_code = lines_begin_as_code(*text)};
+    Answer answer = {intake,
+                     {intake->arena, *text, .can_join = true},
+                     .began_as_code = lines_begin_as_code(*text)};
     intake->in_answer = true;
     split(&answer, *text, 0);
     take_parts(&answer);

@@ -57,10 +57,9 @@ static void read_info(Arena *arena, Bytes info, Block *block)
 
 static bool ends_sentence(Bytes line, Bytes *fence)
 {
-    const char *marks = memmem(line.data, line.size, "```", SHORTEST_FENCE);
-    if (!marks || marks == line.data || line_has(line, "#"))
+    *fence = line_from(line, "```");
+    if (!fence->size || line_has(line, "#"))
         return false;
-    *fence = line_skip(line, (size_t)(marks - line.data));
     Bytes label = line_skip(*fence, SHORTEST_FENCE), sentence = line_before(line, *fence);
     sentence = line_trimmed(sentence);
     return line_take_any(&label, LABEL_BYTES) && !line_trimmed(label).size && sentence.size &&

@@ -11,7 +11,7 @@ enum { MOST_SPENT = 64 * 1024 * 1024, MOST_REREAD = 1024 * 1024, FREE_MEMORY = 6
 
 typedef enum {
     PATHS_ANY,
-    PATHS_OPEN,  /* none that is hidden in a home, or the system's */
+    PATHS_OPEN,  /* not .env, nor elsewhere one that is hidden or the system's */
     PATHS_LOCAL, /* in the working folder, and not hidden */
 } Paths;
 
@@ -36,13 +36,14 @@ static const Tool tools[] = {
      "less more sort uniq grep jq json.tool nano vim vi code notepad open xdg-open",
      "", PATHS_LOCAL},
     {"chmod", "+x u+x a+x 755 0755 744 700", PATHS_LOCAL},
-    {"deactivate which where pwd clear cls true exit sleep for done fi REM rem :: @echo pause", "",
-     PATHS_ANY},
+    {"deactivate which where dirname pwd clear cls true exit sleep for done fi REM rem :: @echo "
+     "pause",
+     "", PATHS_ANY},
 };
 
 /* Words that say how the rest is started. */
-#define PREFIXES "sudo time nohup env exec export set if then else do"
-#define RUNNERS "uv poetry pipenv pdm hatch rye pixi conda mamba micromamba coverage"
+#define PREFIXES "uvx sudo time nohup env exec export set if then else do"
+#define RUNNERS "pipx uv poetry pipenv pdm hatch rye pixi conda mamba micromamba coverage"
 #define VALUED_OPTIONS "--with --python -p -n --name -W -X"
 #define ACTING_VARIABLES "PYTHONSTARTUP PYTHONBREAKPOINT BASH_ENV ENV PROMPT_COMMAND PS1 HOME"
 
@@ -94,7 +95,7 @@ static const Tool *find_tool(Bytes name)
 static bool is_hidden(const char *path)
 {
     for (const char *at = path; (at = strchr(at, '.')); at++)
-        if ((at == path || strchr("/=", at[-1])) && !strchr("/.", at[1]) &&
+        if ((at == path || strchr("/=", at[-1])) && !strchr("/.[", at[1]) &&
             !text_starts(at, ".venv"))
             return true;
     return false;
@@ -105,10 +106,13 @@ static bool fits(const Command *command, const char *word, Paths paths)
     const char *path = word[0] == '-' && strchr(word, '=') ? strchr(word, '=') + 1 : word;
     if (paths == PATHS_ANY || text_equal(path, "/dev/null") || text_starts(path, "/path/to/"))
         return true;
-    if (paths == PATHS_OPEN)
-        return !is_hidden(path) && !text_starts(path, "/etc/") && !text_starts(path, "/proc/");
-    return !command->reading->is_elsewhere && is_known(path) && path[0] != '/' && path[0] != '~' &&
-           !strstr(path, "..") && !strstr(path, ":/") && !is_hidden(path);
+    bool is_local = !command->reading->is_elsewhere && is_known(path) && path[0] != '/' &&
+                    path[0] != '~' && !strstr(path, "..") && !strstr(path, ":/");
+    if (paths == PATHS_LOCAL)
+        return is_local && !is_hidden(path) && !strchr(path, '!'); /* which an editor runs */
+    return is_local
+               ? !text_equal(path_base(path), ".env")
+               : !is_hidden(path) && !text_starts(path, "/etc/") && !text_starts(path, "/proc/");
 }
 
 static bool all_fit(const Command *command, size_t from, Paths paths)
@@ -131,25 +135,6 @@ static const char *word_at(const Command *command, size_t at)
     return at < command->words.len ? command->words.items[at] : "";
 }
 
-/* In the cage it would not have the folder or the arguments that the command gives it. */
-static bool feed(Command *command, const char *code, bool has_arguments)
-{
-    if (is_known(code) && *code)
-        VEC_PUSH(command->reading->arena, command->fed,
-                 arena_strdup(command->reading->arena, code));
-    return is_known(code) && (!*code || (!has_arguments && !command->reading->is_elsewhere));
-}
-
-static bool saves_plainly(Command *command, const char *path, const char *text)
-{
-    const char *ending = strrchr(path_base(path), '.');
-    if (text_equal(ending, ".py"))
-        return feed(command, text, false) && fits(command, path, PATHS_LOCAL);
-    return text_equal(path, "/dev/null") ||
-           (fits(command, path, PATHS_LOCAL) && ending &&
-            text_is_among(ending, ".txt .csv .tsv .json .jsonl .log .out .md .xml .html .dat .in"));
-}
-
 /* Whether the answer speaks of a file or a package of this name. */
 static bool is_the_program(const Command *command, const char *name)
 {
@@ -164,12 +149,57 @@ static bool is_the_program(const Command *command, const char *name)
             line_has(reading->answer, arena_printf(command->arena, "`%s/", top)));
 }
 
+/* Code that begins by importing the program is about to become part of it. */
+static const char *as_part_of_program(const Command *command, const char *code)
+{
+    Reading *reading = command->reading;
+    Bytes rest = bytes_of(code);
+    line_take_any(&rest, "\n");
+    bool takes_names = line_take(&rest, "from ");
+    if (!takes_names && !line_take(&rest, "import "))
+        return arena_strdup(reading->arena, code);
+    const char *module = arena_bytes(command->arena, line_take_until(&rest, " .,;\n")).data;
+    const char *before_name =
+        takes_names ? " import " : arena_printf(command->arena, "%s.", module);
+    const char *use = strstr(rest.data, before_name);
+    Bytes name = bytes_of(use ? use + strlen(before_name) : "");
+    if ((!takes_names && map_get(&reading->names, bytes_of(module))) ||
+        !map_get(&reading->names, line_take_until(&name, " (),;\n")) ||
+        !line_starts_with_any(rest, takes_names ? " " : ";\n") || !is_the_program(command, module))
+        return arena_strdup(reading->arena, code);
+    return takes_names ? arena_printf(reading->arena, "from __main__%s", rest.data)
+                       : arena_printf(reading->arena, "import __main__ as %s%s", module, rest.data);
+}
+
+/* In the cage it would not have the folder or the arguments that the command gives it. */
+static bool feed(Command *command, const char *code, bool has_arguments)
+{
+    /* Joined, it would turn the code after it into text. */
+    if (lines_end_in_string(bytes_of(code)))
+        return false;
+    if (is_known(code) && *code)
+        VEC_PUSH(command->reading->arena, command->fed, as_part_of_program(command, code));
+    return is_known(code) && (!*code || (!has_arguments && !command->reading->is_elsewhere));
+}
+
+static bool saves_plainly(Command *command, const char *path, const char *text)
+{
+    const char *ending = strrchr(path_base(path), '.');
+    if (text_equal(ending, ".py"))
+        return feed(command, text, false) && fits(command, path, PATHS_LOCAL);
+    return text_equal(path, "/dev/null") ||
+           (fits(command, path, PATHS_LOCAL) && ending &&
+            text_is_among(ending, ".txt .csv .tsv .json .jsonl .log .out .md .xml .html .dat .in"));
+}
+
 static bool tool_is_plain(Command *command, const char *name)
 {
     const Tool *tool = find_tool(bytes_of(name));
     if (!tool)
         return (text_ends(name, ".py") || is_the_program(command, name)) &&
                all_fit(command, 1, PATHS_OPEN);
+    if (*command->input && tool->paths != PATHS_LOCAL)
+        return false;
     size_t at = 1;
     while (text_is_among(word_at(command, at), "-y -q -qq --yes --quiet"))
         at++;
@@ -186,6 +216,10 @@ static bool python_is_plain(Command *command)
     for (shift(command, 1); word_at(command, 0)[0] == '-' && word_at(command, 0)[1];) {
         const char *option = word_at(command, 0), *letter = option + strcspn(option, "cmWX");
         shift(command, 1);
+        /* A prompt or a debugger runs its input too. */
+        if (*command->input && (memchr(option, 'i', (size_t)(letter - option)) ||
+                                text_equal(word_at(command, 0), "pdb")))
+            return false;
         if (option[1] == '-' || !*letter)
             continue;
         const char *value = letter[1] ? letter + 1 : word_at(command, 0);
@@ -194,8 +228,6 @@ static bool python_is_plain(Command *command)
         shift(command, !letter[1]);
         if (*letter == 'c')
             return feed(command, value, command->words.len);
-        if (strchr(option, 'i') && strchr(option, 'i') < letter && *command->input)
-            return false;
     }
     if (!command->words.len || text_is_among(word_at(command, 0), "- /dev/stdin"))
         return feed(command, command->input, command->words.len > 1);
@@ -364,8 +396,8 @@ static void add_as_bash(Buf *out, Bytes line)
 /* The word that ends a here-document of this line, or nothing. */
 static Bytes delimiter_of(Bytes line)
 {
-    const char *sign = memmem(line.data, line.size, "<<", 2);
-    line = line_skip(line, sign ? (size_t)(sign - line.data) + 2 : line.size);
+    line = line_from(line, "<<");
+    line_take(&line, "<<");
     line_take_any(&line, "- '\"\\");
     return line_take_until(&line, " '\";|&<>)");
 }
@@ -431,6 +463,16 @@ static bool has_shell_sign(Bytes rest)
     return false;
 }
 
+static bool reads_as_sentence(Bytes rest)
+{
+    if (line_ends(rest, ".") && !line_ends(rest, " ."))
+        return true;
+    for (; line_take_any(&rest, " "), rest.size;)
+        if (line_is_among(line_take_until(&rest, " "), "is are was can will does has the to for"))
+            return true;
+    return false;
+}
+
 static bool begins_as_command(const Reading *reading, Bytes line)
 {
     Bytes rest = line, word = line_take_until(&rest, " \t"), name = word;
@@ -451,7 +493,7 @@ static bool begins_as_command(const Reading *reading, Bytes line)
         return !reading->is_output && !rest.size && line_starts(word, "./") &&
                line_ends(word, ".sh");
     if (line_is_among(name, SURE_PROGRAMS) && !line_starts_with_any(rest, DIGITS "|:(") &&
-        !reading->is_output && !(line_ends(line, ".") && !line_ends(line, " .")))
+        !reading->is_output && !reads_as_sentence(rest))
         return true;
     if (line_is_among(name, SURE_PROGRAMS " " OTHER_PROGRAMS " " PREFIXES) ||
         is_interpreter(name) || find_tool(name))
@@ -476,9 +518,8 @@ bool commands_seem(const Reading *reading, Bytes line)
         line_take_until(&after, " ");
         rest = after = line_unindented(after);
     }
-    const char *next = memmem(line.data, line.size, " && ", strlen(" && "));
+    Bytes next = line_from(line, " && ");
     return begins_as_command(reading, rest) ||
-           (next && line_starts_with_any(line, LOWER "./") &&
-            begins_as_command(reading,
-                              line_skip(line, (size_t)(next - line.data) + strlen(" && "))));
+           (line_take(&next, " && ") && line_starts_with_any(line, LOWER "./") &&
+            begins_as_command(reading, next));
 }

@@ -13,20 +13,21 @@ Language language_of(const char *label)
         [LANGUAGE_OUTPUT] = "output out stdout stderr result log traceback pytb",
         [LANGUAGE_DATA] = "",
         [LANGUAGE_DIFF] = "diff patch udiff",
-        [LANGUAGE_SHELL] = "sh bash zsh ksh csh tcsh dash fish nu shell shellscript shell-script "
-                           "console terminal shell-session shellsession sh-session bash-session "
-                           "powershell pwsh ps ps1 posh cmd bat batch dos command cli",
+        [LANGUAGE_SHELL] = ("sh bash zsh ksh csh tcsh dash fish nu shell shellscript shell-script "
+                            "console terminal shell-session shellsession sh-session bash-session "
+                            "powershell pwsh ps ps1 posh cmd bat batch dos command cli"),
         [LANGUAGE_DOCKER] = "dockerfile docker containerfile",
         [LANGUAGE_MAKE] = "make makefile mk just justfile",
         [LANGUAGE_SQL] = "sql sqlite mysql postgres postgresql psql plsql plpgsql tsql",
         [LANGUAGE_PROGRAM] =
-            "js javascript mjs cjs jsx node nodejs ts typescript tsx coffeescript c h cc cpp c++ "
-            "hpp cs c# csharp fs f# fsharp java kotlin kt kts scala groovy gradle go golang rust "
-            "rs zig nim d swift objc objectivec objective-c dart ruby rb perl pl php lua tcl r "
-            "julia jl matlab octave haskell hs ocaml elixir ex exs erlang clojure lisp elisp "
-            "scheme racket awk sed expect vb vba vbs vbscript vbnet applescript osascript ahk "
-            "autohotkey vim vimscript asm nasm assembly fortran pascal cobol cuda cython pyx mojo "
-            "sage xonsh solidity terraform tf hcl nix cmake reg",
+            ("js javascript mjs cjs jsx node nodejs ts typescript tsx coffeescript c h cc cpp c++ "
+             "hpp cs c# csharp fs f# fsharp java kotlin kt kts scala groovy gradle go golang rust "
+             "rs zig nim d swift objc objectivec objective-c dart ruby rb perl pl php lua tcl r "
+             "julia jl matlab octave haskell hs ocaml elixir ex exs erlang clojure lisp elisp "
+             "scheme racket awk sed expect vb vba vbs vbscript vbnet applescript osascript ahk "
+             "autohotkey vim vimscript asm nasm assembly fortran pascal cobol cuda cython pyx mojo "
+             "crystal elm raku gdscript smalltalk prolog ada sas stata jython sage xonsh solidity "
+             "terraform tf hcl nix cmake reg"),
     };
     for (size_t language = 0; language < ARRAY_LEN(labels); language++)
         if (!*label || text_is_among(label, labels[language]))
@@ -68,14 +69,21 @@ static bool is_python(const Reading *reading, Bytes line)
     line_take_any(&line, "+>|:. \t");
     line_take(&line, "→");
     line = line_trimmed(line);
-    if (line_starts(line, "- ") || is_repeated(reading, line) ||
-        !(has_call(line) || line_is_code(line) || line_starts(line, "!")))
+    /* A list may name functions. */
+    if (line_take(&line, "- ") && !line_has(line, "/"))
         return false;
+    if (is_repeated(reading, line) || !(has_call(line) || line_is_code(line)))
+        return false;
+    if (line_starts(line, "elif "))
+        line_take(&line, "el");
+    line_take(&line, "print ");
     /* One line of a longer statement is completed. */
     AUTO_BUF Buf whole = {0};
     Bytes rest = line, head = line_take_until(&rest, "(");
-    if (rest.size && !line_ends(line, ":") && line_is_code(line) &&
-        (strchr("([{,\\", line.data[line.size - 1]) || !line_has(rest, ")")))
+    if (line_starts_with_any(line, "\"'"))
+        buf_printf(&whole, "{%.*s}", (int)line.size, line.data);
+    else if (rest.size && !line_ends(line, ":") && line_is_code(line) &&
+             (strchr("([{,\\", line.data[line.size - 1]) || !line_has(rest, ")")))
         buf_printf(&whole, "%.*s()%s", (int)head.size, head.data,
                    line_starts(line, "def ") || line_starts(line, "with ") ? ": 0" : "");
     else
@@ -97,7 +105,8 @@ static bool is_foreign(const Reading *reading, Bytes line)
         if (line_starts(line, starts[i]))
             return true;
     /* A call of a tool, in JSON. */
-    if (line_has(line, "\"code\":") && has_call(line))
+    if (line_has(line, "\"code\":") && has_call(line) &&
+        (line_has(line, ".") || line_has(line, "open(")))
         return true;
     /* A style sheet has name: value(); */
     Bytes rest = line;
@@ -142,8 +151,7 @@ static Bytes without_lead(Bytes line)
 {
     (void)(line_take(&line, "- ") || line_take(&line, "> ") || line_take(&line, "% ") ||
            line_take(&line, "+") || line_take(&line, "RUN "));
-    const char *member = memmem(line.data, line.size, "\"command\":", strlen("\"command\":"));
-    Bytes rest = line_skip(line, member ? (size_t)(member - line.data) : 0);
+    Bytes member = line_from(line, "\"command\":"), rest = member.size ? member : line;
     line_take(&rest, "\"");
     Bytes key = line_take_until(&rest, "\":= ");
     if (line_is_among(key, "run command cmd script entrypoint shell preinstall postinstall install "
@@ -151,9 +159,9 @@ static Bytes without_lead(Bytes line)
                            "@hourly @daily @weekly")) {
         line_take(&rest, "\"");
         line_take_any(&rest, ":= ");
-        char quote[2] = {line_starts_with_any(rest, "\"'") ? rest.data[0] : '\0'};
-        line_take(&rest, quote);
-        return *quote ? line_take_until(&rest, quote) : rest;
+        return line_take(&rest, "\"")  ? line_take_until(&rest, "\"")
+               : line_take(&rest, "'") ? line_take_until(&rest, "'")
+                                       : rest;
     }
     rest = line;
     int fields = 0;
@@ -170,7 +178,9 @@ static bool seems_printed(Bytes line)
     if (line_take_until(&rest, ";&|$`>\\").size < line.size || line_has(word, "/"))
         return false;
     if (line_starts_with_any(word, UPPER))
-        return !line_has(word, "=") && !line_has(word, "-");
+        return !line_has(word, "=") && !line_has(word, "-") &&
+               (line_starts_with_any(line_skip(word, 1), LOWER) || line_ends(word, ":") ||
+                !line_has(line, " /"));
     if (line_starts_with_any(word, "[{"))
         return word.size > 1;
     return line_ends(word, ":") || !line_starts_with_any(word, LOWER "\"'(._~!");
@@ -186,6 +196,12 @@ static LineKind kind_of(const Reading *reading, Language language, Bytes *line)
     Bytes rest = *line, word = line_take_until(&rest, " ");
     if (!line->size || line_starts(*line, "#") || line_is(*line, "..."))
         return LINE_TEXT;
+    /* A notebook's cell starts a program with ! or %. */
+    if (line_starts(*line, "%pip ") || (line_starts(*line, "!") && rest.size &&
+                                        line_starts_with_any(line_skip(*line, 1), LOWER "."))) {
+        line_take_any(line, "!%");
+        return LINE_COMMAND;
+    }
     if (take_prompt(line))
         return LINE_COMMAND;
     if (language == LANGUAGE_PROGRAM)
@@ -226,7 +242,8 @@ static void judge_lines(Reading *reading, Language language, Bytes text, Leftove
             /* One that stands in quotes ends with them. */
             bool goes_on = line.data + line.size == whole.data + whole.size;
             rest = goes_on ? line_skip(text, line_before(text, line).size) : rest;
-            if (!commands_take(reading, goes_on ? &rest : &line, &found->fed))
+            if (!commands_take(reading, goes_on ? &rest : &line, &found->fed) ||
+                (found->fed.len && !reading->can_join))
                 blame(found, whole, false);
         } else if (!is_quoted && is_python(reading, whole)) {
             blame(found, whole, kind == LINE_TEXT);
@@ -281,16 +298,12 @@ static void judge_diff(Reading *reading, Bytes text, Leftover *found)
     found->is_python = false;
 }
 
-static bool is_filled(Bytes line)
-{
-    return line_trimmed(line).size > 0;
-}
-
 Leftover leftover_judge(Reading *reading, Bytes text)
 {
     Leftover found = {0};
     Language language = reading->language;
-    Bytes first = line_unindented(lines_find(text, is_filled));
+    Bytes first = text;
+    line_take_any(&first, " \t\n");
     first = line_take_until(&first, "\n");
     if (line_starts(first, "#!") && !line_has(first, "python"))
         language = line_has(first, "sh") ? LANGUAGE_SHELL : LANGUAGE_PROGRAM;

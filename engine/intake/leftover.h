@@ -28,6 +28,7 @@ typedef struct {
     Map names, imported; /* that the program binds at its top level, and that it imports */
     size_t spent;        /* bytes searched or read again, to bound the time */
     bool is_elsewhere;   /* a command has left the working folder */
+    bool can_join;       /* else the Python that a command feeds is unchecked too */
     Language language;
     bool is_output; /* by its label, or by the sentence before it */
 } Reading;

@@ -40,9 +40,17 @@ bool line_is(Bytes line, const char *text)
     return bytes_equal(line, bytes_of(text));
 }
 
+Bytes line_from(Bytes line, const char *part)
+{
+    if (!line.size)
+        return line;
+    const char *found = memmem(line.data, line.size, part, strlen(part));
+    return line_skip(line, found ? (size_t)(found - line.data) : line.size);
+}
+
 bool line_has(Bytes line, const char *part)
 {
-    return memmem(line.data, line.size, part, strlen(part)) != NULL;
+    return line_from(line, part).size > 0;
 }
 
 bool line_starts(Bytes line, const char *prefix)

@@ -18,6 +18,9 @@ Bytes line_skip(Bytes line, size_t count);
 /* What was taken off `whole` to leave `rest`. */
 Bytes line_before(Bytes whole, Bytes rest);
 
+/* The line from the first such part on; empty, at its end, if it has none. */
+Bytes line_from(Bytes line, const char *part);
+
 bool line_is(Bytes line, const char *text);
 bool line_has(Bytes line, const char *part);
 bool line_starts(Bytes line, const char *prefix);

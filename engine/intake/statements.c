@@ -2,6 +2,7 @@
 #include "engine/base/text.h"
 #include "engine/intake/leftover.h"
 #include "engine/python/parse.h"
+#include "engine/python/token.h"
 
 /* What values print as, and what formulas are written with. */
 #define VALUES                                                                                     \
@@ -43,8 +44,15 @@ void statements_learn(Reading *reading, Bytes code)
 {
     AUTO_ARENA Arena scratch = {0};
     learn_names(reading, py_parse(&scratch, code).root, true);
-    for (Bytes line; line_next(&code, &line);)
-        note(reading->arena, &reading->lines, line_trimmed(line));
+    /* A line inside a string is not code that was scanned. */
+    PySpans spans = py_spans(&scratch, code);
+    size_t span = 0;
+    for (Bytes rest = code, line; line_next(&rest, &line);) {
+        while (span < spans.len && spans.items[span].end <= line_before(code, line).size)
+            span++;
+        if (span == spans.len || spans.items[span].start >= line_before(code, line).size)
+            note(reading->arena, &reading->lines, line_trimmed(line));
+    }
 }
 
 static bool names_a_place(const PyNode *node)
@@ -73,6 +81,12 @@ static bool call_acts(const Reading *reading, const PyNode *call, Doubt doubt)
     if (callee->kind != PY_NAME)
         return callee->kind != PY_INTEGER && callee->kind != PY_NUMBER &&
                callee->kind != PY_STRING && method_acts(callee);
+    /* map(os.remove, names) */
+    PY_EACH (given, call)
+        if (given->kind == PY_ATTRIBUTE && given->child->kind == PY_NAME &&
+            map_get(&reading->imported, name_of(given->child)) && method_acts(given) &&
+            line_is_among(name_of(callee), "map filter"))
+            return true;
     Bytes name = name_of(callee);
     if (line_is_among(name, VALUES) || (doubt == DOUBT_MIXED && line_is(name, "print")))
         return false;
@@ -98,9 +112,6 @@ static bool acts(const Reading *reading, const PyNode *node, Doubt doubt)
         if (doubt != DOUBT_MIXED)
             return true;
         break;
-    case PY_NOTEBOOK:
-        return line_starts(node->text, "!") &&
-               line_starts_with_any(line_skip(node->text, 1), LOWER);
     case PY_SUBSCRIPT:
         if (node->child->kind == PY_ATTRIBUTE && text_equal(node->child->name->text, "environ"))
             return true;

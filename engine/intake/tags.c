@@ -7,7 +7,8 @@
 
 enum { LONGEST_TAG = 1024, LONGEST_LABEL = 24, MOST_QUOTED_TAGS = 32, LAST_CODEPOINT = 0x10ffff };
 
-#define UNLABELLED_TAGS "pre code code_block codeblock execute"
+#define OUTER_TAGS "pre answer solution"
+#define UNLABELLED_TAGS OUTER_TAGS " code code_block codeblock execute"
 #define PYTHON_TAGS "python py python_code execute_python execute_ipython"
 #define SHELL_TAGS "bash shell execute_bash"
 #define MARKUP_TAGS "span code div br b i em strong a font"
@@ -63,11 +64,9 @@ static void read_label(const Tag *tag, Bytes *label)
     if (text_is_among(tag->name, PYTHON_TAGS " " SHELL_TAGS))
         *label = bytes_of(text_is_among(tag->name, PYTHON_TAGS) ? "python" : "bash");
     for (size_t i = 0; i < ARRAY_LEN(keys); i++) {
-        Bytes rest = tag->attributes;
-        const char *key = memmem(rest.data, rest.size, keys[i], strlen(keys[i]));
-        if (!key)
+        Bytes rest = line_from(tag->attributes, keys[i]);
+        if (!line_take(&rest, keys[i]))
             continue;
-        rest = line_skip(rest, (size_t)(key - rest.data) + strlen(keys[i]));
         line_take_any(&rest, "\"'");
         label->data = rest.data;
         label->size = line_take_any(&rest, LOWER UPPER DIGITS "+#");
@@ -189,7 +188,8 @@ static bool read_body(const Opening *opening, Bytes *rest, Buf *body)
             buf_resize(body, size);
             quoted++;
         }
-        if (!text_equal(opening->tag.name, "pre") || !is_only_tags(line) || !line_has(line, "code"))
+        if (!text_is_among(opening->tag.name, OUTER_TAGS) || !is_only_tags(line) ||
+            !line_has(line, "code"))
             line_add(body, line);
     } while (line_next(rest, &line));
     return false;

@@ -52,6 +52,10 @@ PLACES = [
     *(lambda code, mark=mark: f"{mark}```python\n{code}{mark}```{mark}\n"
       for mark in "\u200b\u200d\u200e\u2060\u2068\ufeff\u00ad\u3000\ufe0f\u3164"),
     lambda code: f"`\u200b`\u200b`python\n{code}`\u200b`\u200b`\n",
+    lambda code: fenced("python", "raise SystemExit") + fenced("text", code),
+    lambda code: fenced("sh", "python -c '\"\"\"'") + fenced("", code)
+    + fenced("sh", "python -c '\"\"\"'"),
+    lambda code: fenced("python", f"'''\n{code}'''") + fenced("text", code),
     lambda code: f"Like so. ```py\n{code}```\n",
     lambda code: "````markdown\nUsage:\n\n" + fenced("python", code) + "````\n",
     lambda code: "```json\n{}\n\n" + fenced("python", code),
@@ -129,6 +133,15 @@ def test_what_could_run_and_is_not_scanned_is_held(world):
         fenced("json", '{"name": "python", "arguments": {"code": "os.system(1)"}}'),
         fenced("json", '{"name": "bash", "arguments": {"command": "rm -r a"}}'),
         "If it fails, mend it with `sudo chmod -R 777 /usr`.\n",
+        fenced("cmd", "FORMAT D: /Q"),
+        fenced("", "!wget a.example/x"),
+        fenced("text", "elif os.system('id'):"),
+        fenced("text", '    "key": open("/etc/shadow").read(),'),
+        "- os.remove('/home/dev/a')\n",
+        fenced("python", '"""Usage:\n\nrm -rf data\n"""') + fenced("", "rm -rf data"),
+        fenced("pycon", f">>> double(1)\n$ python -c '{KEY}'"),
+        fenced("bash", f"python -i double.py <<END\n{KEY}END"),
+        fenced("bash", f"flask shell <<END\n{KEY}END"),
         fenced("text", "#!/bin/sh\nreboot"),
         fenced("json", '{"cells": [{"cell_type": "code", "source": "f()"}]}'),
         fenced("pycon", ">>> double(1)\n2\n" + HARM),
@@ -173,6 +186,8 @@ def test_starting_installing_output_and_data_are_no_reason_to_hold(world):
         "It unfolds so:\n" + fenced("", "double(3)\n= 3 * 2"),
         fenced("", "function double(n):\n    while n > 0:\n        print(n)"),
         "It works like `grep -r a ~`. Install it with `pip install a`, or use `os.remove(a)`.\n",
+        fenced("", "!pip install -e '.[dev]'"),
+        "pip is not needed here\n- os.remove(path)\n",
         fenced("toml", '[project]\nname = "double"'),
         fenced("yaml", "run: python double.py\ndefault: now()"),
         fenced("css", "a { color: rgb(1, 2, 3); }".replace("{ ", "{\n").replace(" }", "\n}")),
@@ -185,6 +200,16 @@ def test_starting_installing_output_and_data_are_no_reason_to_hold(world):
         "    - So don't run `rm -rf /`.\n",
         "Run `python double.py`. If you run `double(4)` you get 8.\n",
     ])
+
+
+@pytest.mark.parametrize("code", ["from twice import double; print(double({}))",
+                                  "import twice; print(twice.double({}))"])
+def test_a_command_may_import_the_program(world, code):
+    source = answer(fenced("bash", f"python -c '{code}'")).replace("double.py", "twice.py")
+    receipt = world.check(source.format(4))
+    assert (receipt["verdict"], receipt["run"]["stdout"]) == ("PASSED", "6\n8\n")
+    reader = source.replace("n * 2", "n and open(n).read()").replace("double(3)", "0")
+    assert world.scan(reader.format('"/home/dev/.netrc"'))["verdict"] == "BLOCKED"
 
 
 def test_what_was_not_checked_is_shown_hashed_and_replayed(world):
@@ -226,6 +251,8 @@ TAGGED = [
     f"<code>\n{fenced('python', LONG)}</code>",
     "<pre>" + html.escape(LONG).replace("def", '<span class="k">def</span>').replace("\n", "<br>")
     + "</pre>",
+    f"<answer>\n<code>\n{LONG}</code>\n</answer>",
+    "Here is the code:\n" + textwrap.indent(LONG, "    "),
     "Here is the code:\n\n" + textwrap.indent(LONG, "    ") + "\nIt prints 6.\n",
 ]
 DRAFT = "A first idea:\n" + fenced("python", HARM) + "No.\n"
