@@ -25,6 +25,23 @@ const char *forge_repo_of(Arena *arena, const char *upstream)
     return repo[owner + 1] ? repo : NULL;
 }
 
+Host forge_host_of(Arena *arena, const char *upstream)
+{
+    enum { HTTP_PORT = 80, HTTPS_PORT = 443 };
+    const char *start = upstream + strcspn(upstream, ":/");
+    if (*start != ':')
+        return (Host){0};
+    bool is_url = text_starts(start, "://"), is_web = is_url && text_starts(upstream, "http");
+    start = is_url ? start + strlen("://") : upstream;
+    const char *text = arena_copy(arena, start, strcspn(start, is_url ? "/" : ":"));
+    Host host;
+    if (!host_read(arena, strchr(text, '@') ? strrchr(text, '@') + 1 : text, &host))
+        return (Host){0};
+    if (!is_web || !host.port)
+        host.port = text_starts(upstream, "http:") ? HTTP_PORT : HTTPS_PORT;
+    return host;
+}
+
 /* The policy's API on the upstream's host, else GitHub's own for GitHub, else the policy's first.
  */
 static const char *api_of(Arena *arena, const Policy *policy, const char *upstream)

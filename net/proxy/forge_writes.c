@@ -1,4 +1,4 @@
-#include "net/proxy/github_writes.h"
+#include "net/proxy/forge_writes.h"
 
 #include "engine/base/json.h"
 #include "engine/base/text.h"
@@ -8,11 +8,13 @@
 #include <string.h>
 #include <strings.h>
 
-enum { LARGEST_BODY = 1024 * 1024 };
+enum { LARGEST_BODY = 1024 * 1024, LONGEST_FIELD = 64 };
+
+#define COMMAND_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 
 typedef struct {
-    const char *name;   /* a path under /repos/OWNER/NAME/, or a mutation */
-    const char *fields; /* all that it may be given */
+    const char *name;   /* a path under the repository's, or a mutation */
+    const char *fields; /* all that it may be given; a dot parts an object from its member */
     const char *head;   /* the field that must be the agent's branch, if any */
     bool review;        /* its event must be a comment */
 } Write;
@@ -27,6 +29,22 @@ static const Write posts[] = {
     {"commits/+([0-9a-f])/comments", LINE_FIELDS},
     {"pulls/+([0-9])/reviews", " body event commit_id comments ", .review = true},
     {"pulls/+([0-9])/reviews/+([0-9])/events", " body event ", .review = true},
+};
+
+static const Write gitlab_posts[] = {
+    {"merge_requests",
+     " title description source_branch target_branch remove_source_branch squash ",
+     "source_branch"},
+    {"@(merge_requests|issues)/+([0-9])/notes", " body "},
+    {"merge_requests/+([0-9])/discussions", " body "},
+    {"merge_requests/+([0-9])/discussions/+([0-9a-f])/notes", " body "},
+};
+
+static const Write bitbucket_posts[] = {
+    {"pullrequests",
+     " title description source.branch.name destination.branch.name close_source_branch draft ",
+     "source.branch.name"},
+    {"pullrequests/+([0-9])/comments", " content.raw parent.id "},
 };
 
 static const Write mutations[] = {
@@ -57,7 +75,7 @@ static bool has_only(json_t *object, const char *fields)
 }
 
 /* BRANCH, or OWNER:BRANCH. */
-static bool is_own_branch(const GithubScope *scope, const char *head)
+static bool is_own_branch(const ForgeScope *scope, const char *head)
 {
     size_t owner = scope->repo ? strcspn(scope->repo, "/") : 0;
     if (head && owner && strncasecmp(head, scope->repo, owner) == 0 && head[owner] == ':')
@@ -65,7 +83,7 @@ static bool is_own_branch(const GithubScope *scope, const char *head)
     return head && text_equal(head, scope->branch);
 }
 
-static const char *write_refusal(const GithubScope *scope, const Write *write, json_t *input)
+static const char *write_refusal(const ForgeScope *scope, const Write *write, json_t *input)
 {
     if (!has_only(input, write->fields))
         return "The request has a field that a plain pull request or comment does not need.";
@@ -83,33 +101,118 @@ static json_t *read_body(Bytes body)
     return fits ? json_loadb(body.data, body.size, JSON_REJECT_DUPLICATES, NULL) : NULL;
 }
 
-const char *github_post_refusal(const GithubScope *scope, const char *path, Bytes body)
+/* `rest` follows the repository in the path. */
+static const Write *find_write(const Write *writes, size_t count, const char *rest)
 {
-    if (fnmatch("/repos/*/*/*", path, FNM_PATHNAME | FNM_LEADING_DIR) != 0)
-        return GITHUB_ONLY;
-    const char *repo = path + strlen("/repos/"), *rest = strchr(strchr(repo, '/') + 1, '/') + 1;
-    const Write *write = posts;
-    while (fnmatch(write->name, rest, FNM_PATHNAME | FNM_EXTMATCH) != 0)
-        if (++write == posts + ARRAY_LEN(posts))
-            return GITHUB_ONLY;
-    size_t size = (size_t)(rest - 1 - repo);
-    if (scope->repo && (strlen(scope->repo) != size || strncasecmp(repo, scope->repo, size) != 0))
+    for (size_t i = 0; i < count; i++)
+        if (fnmatch(writes[i].name, rest, FNM_PATHNAME | FNM_EXTMATCH) == 0)
+            return &writes[i];
+    return NULL;
+}
+
+/* Takes the first `count` parts off the path. What is left is "" if it has no more. */
+static const char *take_parts(Arena *arena, const char **path, int count)
+{
+    const char *start = *path, *end = start;
+    for (; count; count--) {
+        end = strchrnul(*path, '/');
+        *path = end + (*end == '/');
+    }
+    return arena_copy(arena, start, (size_t)(end - start));
+}
+
+static const char *post_refusal(const ForgeScope *scope, const Write *write, bool is_own,
+                                json_t *input)
+{
+    if (!write)
+        return FORGE_ONLY;
+    if (!is_own)
         return "An agent may open a pull request or comment only in its own repository.";
-    AUTO_JSON json_t *input = read_body(body);
     return json_is_object(input) ? write_refusal(scope, write, input) : unreadable;
 }
 
-static const char *mutation_refusal(const GithubScope *scope, json_t *mutation)
+static bool is_own_repo(const ForgeScope *scope, const char *repo)
+{
+    return !scope->repo || strcasecmp(repo, scope->repo) == 0;
+}
+
+const char *forge_writes_github(const ForgeScope *scope, const char *path, Bytes body)
+{
+    AUTO_ARENA Arena arena = {0};
+    if (!text_equal(take_parts(&arena, &path, 2), "/repos"))
+        return FORGE_ONLY;
+    bool is_own = is_own_repo(scope, take_parts(&arena, &path, 2));
+    AUTO_JSON json_t *input = read_body(body);
+    return post_refusal(scope, find_write(posts, ARRAY_LEN(posts), path), is_own, input);
+}
+
+/* GitLab obeys a line such as /merge in a comment or a description, and drops each CR first. */
+static bool has_quick_action(Arena *arena, const char *text)
+{
+    Strings lines =
+        text_split(arena, text_replace(arena, bytes_of(text), bytes_of("\r"), ""), '\n');
+    VEC_EACH (line, &lines) {
+        const char *start = *line + strspn(*line, " \t");
+        size_t size = *start == '/' ? strspn(start + 1, COMMAND_LETTERS) : 0;
+        if (size && start[1 + size] != '/')
+            return true;
+    }
+    return false;
+}
+
+/* False for a list, or a name with a dot of its own. jansson has bounded the depth. */
+static bool flatten(Arena *arena, const char *prefix, json_t *object, json_t *flat)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (object, key, value) {
+        const char *name = arena_printf(arena, "%s%s", prefix, key);
+        if (strchr(key, '.') || json_is_array(value) || strlen(name) > LONGEST_FIELD ||
+            (json_object_size(value)
+                 ? !flatten(arena, arena_printf(arena, "%s.", name), value, flat)
+                 : json_object_set(flat, name, value) != 0))
+            return false;
+    }
+    return json_is_object(object);
+}
+
+/* GitLab also names a project by a number, which could be any. */
+const char *forge_writes_other(const ForgeScope *scope, const char *path, Bytes body)
+{
+    AUTO_ARENA Arena arena = {0};
+    bool gitlab = text_starts(path, "/api/v4/projects/");
+    if (!gitlab && !text_starts(path, "/2.0/repositories/"))
+        return FORGE_ONLY;
+    take_parts(&arena, &path, gitlab ? 4 : 3);
+    const char *repo = take_parts(&arena, &path, gitlab ? 1 : 2);
+    repo = text_replace(&arena, bytes_of(repo), bytes_of("%2f"), "/").data;
+    const Write *write = gitlab ? find_write(gitlab_posts, ARRAY_LEN(gitlab_posts), path)
+                                : find_write(bitbucket_posts, ARRAY_LEN(bitbucket_posts), path);
+    AUTO_JSON json_t *input = read_body(body);
+    AUTO_JSON json_t *flat = mem_require(json_object());
+    const char *refusal =
+        post_refusal(scope, write, is_own_repo(scope, repo) || text_is_made_of(repo, "0123456789"),
+                     flatten(&arena, "", input, flat) ? flat : NULL);
+    const char *key;
+    json_t *value;
+    json_object_foreach (flat, key, value)
+        if (!refusal && gitlab && has_quick_action(&arena, text_or_empty(json_string_value(value))))
+            return "No line may begin with a slash and a word, which GitLab would obey as a "
+                   "command.";
+    return refusal;
+}
+
+static const char *mutation_refusal(const ForgeScope *scope, json_t *mutation)
 {
     const char *name = json_text_at(mutation, "name");
     for (size_t i = 0; i < ARRAY_LEN(mutations); i++)
         if (text_equal(name, mutations[i].name))
             return write_refusal(scope, &mutations[i], json_object_get(mutation, "input"));
-    return GITHUB_ONLY;
+    return FORGE_ONLY;
 }
 
 /* Every operation in the document is judged, whichever is named to run. */
-static const char *operation_refusal(const GithubScope *scope, json_t *operation)
+static const char *operation_refusal(const ForgeScope *scope, json_t *operation)
 {
     AUTO_ARENA Arena arena = {0};
     const char *document = json_text_at(operation, "query");
@@ -121,7 +224,7 @@ static const char *operation_refusal(const GithubScope *scope, json_t *operation
     const char *refusal = NULL;
     VEC_EACH (name, &read.names)
         if (text_is_among(*name, " gist gists gistComments Gist GistComment deployKeys "))
-            refusal = GITHUB_SECRETS;
+            refusal = FORGE_SECRETS;
     size_t index;
     json_array_foreach (read.mutations, index, mutation)
         refusal = refusal ? refusal : mutation_refusal(scope, mutation);
@@ -129,7 +232,7 @@ static const char *operation_refusal(const GithubScope *scope, json_t *operation
     return refusal;
 }
 
-const char *github_graphql_refusal(const GithubScope *scope, Bytes body)
+const char *forge_writes_graphql(const ForgeScope *scope, Bytes body)
 {
     AUTO_JSON json_t *json = read_body(body);
     if (!json_is_array(json))

@@ -1,14 +1,12 @@
-/* The few things that an agent may POST to GitHub's API. Private to github.c. Each function returns
- * as github_refusal does. */
+/* The few things that an agent may POST to a forge's API. Each function returns as github_refusal
+ * does, and takes a plain path in lower case. */
 #pragma once
 
-#include "net/proxy/github.h"
+#include "net/proxy/forge_request.h"
 
-/* `path` is under the API's prefix, in lower case. */
-const char *github_post_refusal(const GithubScope *scope, const char *path, Bytes body);
-const char *github_graphql_refusal(const GithubScope *scope, Bytes body);
+/* `path` is under the API's prefix. */
+const char *forge_writes_github(const ForgeScope *scope, const char *path, Bytes body);
+const char *forge_writes_graphql(const ForgeScope *scope, Bytes body);
 
-#define GITHUB_ONLY                                                                                \
-    "An agent may only read, open a pull request from its own branch, and comment. Merging, "      \
-    "approving and every other change are for a person."
-#define GITHUB_SECRETS "An agent may not read secrets, variables, hooks, keys or gists."
+/* For GitLab and Bitbucket Cloud. A slash in a project's name may stand as %2f. */
+const char *forge_writes_other(const ForgeScope *scope, const char *path, Bytes body);

@@ -2,6 +2,7 @@
 
 #include "engine/agent/addresses.h"
 #include "engine/base/text.h"
+#include "net/proxy/forges.h"
 #include "net/proxy/github.h"
 
 #include <errno.h>
@@ -113,17 +114,32 @@ static bool check_coding(Request *request)
                                     "Its body is not in the Content-Encoding that it names.");
 }
 
+static ForgesHost host_kind(const Proxy *proxy, Host host)
+{
+    bool is_origin =
+        text_equal(host.name, proxy->forge_host.name) && host.port == proxy->forge_host.port;
+    ForgesHost kind = FORGES_NO_TOKEN;
+    VEC_EACH (held, &proxy->tokens) {
+        if (!hosts_token_goes(held->token, host))
+            continue;
+        if (is_origin || forges_is_named(host.name, held->token->variable, held->value))
+            return FORGES_KNOWN;
+        kind = FORGES_UNKNOWN;
+    }
+    return kind;
+}
+
 static bool check_forge(const Proxy *proxy, Request *request)
 {
     HostVerdict verdict = hosts_judge(&proxy->hosts, request->site.host);
-    if (!verdict.github)
-        return true;
-    GithubRequest asked = {request->method, request->target, .body = buf_bytes(&request->body),
-                           headers_find(&request->headers, "Content-Type")};
+    ForgeRequest asked = {request->method, request->target, .body = buf_bytes(&request->body),
+                          headers_find(&request->headers, "Content-Type")};
     VEC_EACH (header, &request->headers)
         VEC_PUSH(&request->arena, &asked.header_names, header->name);
-    GithubScope scope = {verdict.api_prefix, proxy->forge_repo, proxy->branch};
-    const char *reason = github_refusal(&scope, &asked);
+    ForgeScope scope = {verdict.api_prefix, proxy->forge_repo, proxy->branch};
+    const char *reason = verdict.github
+                             ? github_refusal(&scope, &asked)
+                             : forges_refusal(host_kind(proxy, request->site.host), &scope, &asked);
     return !reason || request_refuse(request, "forge_refused", "%s", reason);
 }
 

@@ -94,6 +94,7 @@ static bool set_up(Proxy *proxy, Strings *variables, Error *error)
         !authority_make(&proxy->authority, certificate, error))
         return false;
     proxy->forge_repo = forge_repo_of(arena, setup.items[SETUP_UPSTREAM]);
+    proxy->forge_host = forge_host_of(arena, setup.items[SETUP_UPSTREAM]);
     proxy->branch = setup.items[SETUP_BRANCH];
     proxy->vault = vault_gather(&proxy->policy, setup.items[SETUP_REPO]);
     if (vault_gap(proxy->vault))

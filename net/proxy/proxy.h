@@ -21,6 +21,7 @@ typedef struct {
     Tokens tokens;
     Authority authority;
     const char *forge_repo; /* or NULL */
+    Host forge_host;        /* of the user's origin; its name may be NULL */
     const char *branch;
 } Proxy;
 

@@ -249,6 +249,20 @@ TEST(a_remote_names_its_repository)
         assert_null(forge_repo_of(&arena, unnamed[i]));
 }
 
+TEST(a_remote_names_its_web_server)
+{
+    static const char *const remotes[][2] = {
+        {"git@Code.example:a/b.git", "code.example:443"},
+        {"ssh://git@code.example:22/a/b", "code.example:443"},
+        {"https://code.example:8443/a/b/c", "code.example:8443"},
+        {"http://code.example/a/b", "code.example:80"}};
+    for (size_t i = 0; i < ARRAY_LEN(remotes); i++)
+        assert_string_equal(host_spell(&arena, forge_host_of(&arena, remotes[i][0])),
+                            remotes[i][1]);
+    assert_null(forge_host_of(&arena, "/srv/a:b").name);
+    assert_null(forge_host_of(&arena, "file:///srv/a").name);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -256,6 +270,7 @@ int main(void)
         IN_HOME(only_what_is_listed_is_allowed),
         IN_HOME(a_denial_beats_any_allowance),
         IN_HOME(a_token_goes_only_to_its_own_hosts),
+        IN_HOME(a_remote_names_its_web_server),
         IN_HOME(github_is_judged_however_it_came_to_be_allowed),
         IN_HOME(a_bad_line_is_named_with_the_way_out),
         IN_HOME(the_policy_as_shown_means_the_same),

@@ -28,7 +28,7 @@ def reply_of(response):
 
 
 class BareProxy(ExitStack):
-    def __init__(self, world, policy, **variables):
+    def __init__(self, world, policy, upstream="https://forge.test/team/app.git", **variables):
         super().__init__()
         folder = world.folder(world.root / f"run-{len(list(world.root.glob('run-*')))}")
         program = shutil.copy(BUILD / "cagecheck-net", folder)
@@ -38,7 +38,7 @@ class BareProxy(ExitStack):
             self.process = subprocess.Popen(
                 ["sh", "-c", 'exec "$0" proxy 3>&1 >/dev/null', program], stdin=subprocess.PIPE,
                 stdout=theirs, **options)
-        setup = [policy, "", folder, world.work, "https://forge.test/team/app.git", "work"]
+        setup = [policy, "", folder, world.work, upstream, "work"]
         with self.process.stdin as stream:
             stream.write("".join(f"{word}\0" for word in setup).encode())
         self.callback(self.stop)

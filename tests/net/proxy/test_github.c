@@ -11,22 +11,22 @@
 #define COMMENT "addComment(input: {subjectId: \"I\", body: \"hi\"}) { clientMutationId }"
 #define MERGE "mergePullRequest(input: {pullRequestId: \"P\"}) { clientMutationId }"
 
-static const GithubScope api = {"", "Acme/shop", "agent/x"}, site = {NULL, "Acme/shop", "agent/x"},
-                         enterprise = {"/api/v3", "Acme/shop", "agent/x"},
-                         unknown = {"", NULL, "agent/x"};
+static const ForgeScope api = {"", "Acme/shop", "agent/x"}, site = {NULL, "Acme/shop", "agent/x"},
+                        enterprise = {"/api/v3", "Acme/shop", "agent/x"},
+                        unknown = {"", NULL, "agent/x"};
 
 typedef struct {
     const char *refusal; /* a part of it; NULL for a request that may go */
     const char *method, *target, *body;
-    const GithubScope *scope;
+    const ForgeScope *scope;
     const char *header, *type;
 } Case;
 
 static void expect(Case row)
 {
     AUTO_ARENA Arena arena = {0};
-    GithubRequest request = {row.method, row.target, .body = bytes_of(row.body ? row.body : ""),
-                             .content_type = row.type ? row.type : "application/json"};
+    ForgeRequest request = {row.method, row.target, .body = bytes_of(row.body ? row.body : ""),
+                            .content_type = row.type ? row.type : "application/json"};
     VEC_PUSH(&arena, &request.header_names, "Content-Type");
     VEC_PUSH(&arena, &request.header_names, row.header ? row.header : "X-GitHub-Api-Version");
     const char *refusal = github_refusal(row.scope ? row.scope : &api, &request);
