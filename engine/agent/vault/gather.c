@@ -94,7 +94,7 @@ static bool note_failure(Gather *gather, const char *path)
 {
     int cause = errno;
     bool foreign = cause == EACCES && is_anothers(gather, path) &&
-                   !secrets_matches(path, &gather->policy->secret_paths);
+                   !secrets_matches(path, &gather->policy->secret_globs);
     if (cause != ENOENT && cause != ENOTDIR && cause != ELOOP && !foreign)
         leave_gap(gather, path,
                   cause == EFBIG ? "the files with secrets hold over 64 MB" : strerror(cause));
@@ -195,7 +195,7 @@ static void take_named(Gather *gather, const char *path)
 
 static void take_if_named(Gather *gather, const char *path)
 {
-    if (secrets_matches(path, &gather->policy->secret_paths))
+    if (secrets_matches(path, &gather->policy->secret_globs))
         take_named(gather, path);
 }
 
@@ -314,7 +314,7 @@ Vault *vault_gather(const Policy *policy, const char *repo)
     if (repo)
         walk(&gather, repo, take_if_dotenv);
     /* A glob that is not absolute has been looked for in the repository. */
-    VEC_EACH (glob, &policy->secret_paths)
+    VEC_EACH (glob, &policy->secret_globs)
         if (**glob == '/')
             take_glob(&gather, "/", *glob);
     arena_free(&gather.arena);
