@@ -145,7 +145,8 @@ def test_a_named_file_is_opened_by_the_agent_itself(world, inside):
     for words in [private, "link.py", "--file link.py -", f"--stdin {private} -",
                   "--project away -"]:
         assert "Permission denied" in inside.run(f"cagecheck check {words}", FINE, status=2)
-    assert inside.check("--keep away/kept -", "open('made', 'w').write('x')")["kept"]["files"] == []
+    assert "Permission denied" in inside.run("cagecheck check --keep away/kept -",
+                                             "open('made', 'w').write('x')", status=2)
     assert list(world.outside.iterdir()) == [private]
     assert "user alone" not in world.run("export").stdout
 
