@@ -273,7 +273,7 @@ static Status judge_all(Runner *runner, size_t workers)
     return runner->tally[VERDICT_HELD] ? STATUS_HELD : STATUS_YES;
 }
 
-/* A run's time limit is wall time, so runs never outnumber the cores. */
+/* More runs than cores would only take more memory. */
 static size_t within_cores(const Batch *batch, size_t workers)
 {
     size_t most = batch->count > 1 && (batch->runs_code || !args_has(batch->args, "jobs"))

@@ -15,6 +15,7 @@ enum { NEAR_LINES = 5 };
 typedef struct {
     Finding finding; /* its rule, line, target and message */
     const char *key;
+    bool doubt;   /* a run can settle it */
     bool moved;   /* it is unmatched in its file, and left another */
     int likeness; /* to an old one of its key: by its own line, and then by those around it */
 } Mark;
@@ -130,9 +131,17 @@ static Version scan_version(Novelty *novelty, Arena *scratch, const Change *chan
     Source source;
     if (!input.data || !intake_read_saved(scratch, name, input, &source, &unreadable))
         return version;
-    Findings findings = {scratch, novelty->policy, novelty->project, change->place};
+    Findings findings = {scratch, novelty->policy, .place = change->place};
+    if (novelty->check) {
+        findings.project = novelty->check->project;
+        findings.inputs = novelty->check->inputs;
+        findings.will_run = novelty->check->will_run;
+    }
     scan_source(&source, NULL, &findings);
     findings_sort(&findings.list);
+    size_t certain = findings.list.len;
+    VEC_EACH (doubt, &findings.doubts)
+        VEC_PUSH(scratch, &findings.list, doubt->finding);
     /* Targets are compared with a receipt's, which are masked. */
     Receipt receipt = {.origin = "", .source = source.bytes, .findings = findings.list};
     if (findings.list.len)
@@ -145,7 +154,9 @@ static Version scan_version(Novelty *novelty, Arena *scratch, const Change *chan
         Finding kept = {finding->rule, .line = finding->line,
                         .target = arena_strdup(arena, finding->target),
                         .message = arena_strdup(arena, finding->message)};
-        VEC_PUSH(scratch, &version.marks, (Mark){kept, key_of(arena, &version, finding, NULL)});
+        VEC_PUSH(scratch, &version.marks,
+                 (Mark){kept, key_of(arena, &version, finding, NULL),
+                        .doubt = version.marks.len >= certain});
     }
     /* Past the bound on findings a new one could pass unseen, so the whole text has to match. */
     if (findings.omitted) {
@@ -330,16 +341,23 @@ bool novelty_is_all_old(const Novelty *novelty, const char *name)
     return file && file->scanned && !file->unmatched.len;
 }
 
-void novelty_report(Novelty *novelty, const char *name, Findings *findings)
+void novelty_report(Novelty *novelty, const char *name)
 {
     if (!novelty_existing(novelty, name))
         return;
     const struct ChangedFile *file = map_get(&novelty->files, bytes_of(name));
+    Arena *arena = novelty->check->arena;
     VEC_EACH (mark, &file->unmatched) {
-        Finding finding = mark->finding;
-        finding.file = name;
-        if (!mark->moved)
-            findings_add(findings, finding);
+        if (mark->moved)
+            continue;
+        Finding finding = {mark->finding.rule, .line = mark->finding.line,
+                           .file = arena_strdup(arena, name),
+                           .target = arena_strdup(arena, mark->finding.target),
+                           .message = arena_strdup(arena, mark->finding.message)};
+        if (mark->doubt)
+            VEC_PUSH(arena, &novelty->check->doubts, (Doubt){finding});
+        else
+            findings_add(novelty->check, finding);
     }
 }
 

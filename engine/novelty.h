@@ -15,10 +15,10 @@ typedef struct {
     const char *place; /* as CheckRequest.project_file, and the same as the request's */
 } Change;
 
-/* Set `policy` and any `project`, and leave the rest zero. */
+/* Set `policy` and any `check`, and leave the rest zero. */
 typedef struct {
     const Policy *policy;
-    const Project *project; /* in which the files would run; or NULL */
+    Findings *check; /* in which the files would run, as modules; or NULL */
     Arena arena;
     Map files;
     VEC(struct ChangedFile *) in_order;
@@ -40,7 +40,7 @@ bool novelty_is_all_old(const Novelty *novelty, const char *name);
  * was never added. Add first all the files between which code may have moved. */
 const FindingList *novelty_existing(Novelty *novelty, const char *name);
 
-/* Adds its other findings to a collector, as those of that file. */
-void novelty_report(Novelty *novelty, const char *name, Findings *findings);
+/* Adds its other findings to `check`, as those of that file. */
+void novelty_report(Novelty *novelty, const char *name);
 
 void novelty_free(Novelty *novelty);

@@ -17,6 +17,7 @@ typedef enum {
     PART_FILE_NAME, /* the content follows, or for a file that a run made, a fault */
     PART_MADE_NAME,
     PART_CONTENT,
+    PART_TIME, /* of the input before it, as InputFile.modified_ns */
     PART_FAULT,
     PART_BEFORE,
     PART_EXISTING, /* a finding: RULE LINE, and a space and its target if it has one */

@@ -3,6 +3,8 @@
 #include "engine/base/json.h"
 #include "engine/base/text.h"
 
+#include <inttypes.h>
+
 enum { MOST_FILES = 4096 };
 
 void message_add_inputs(Message *message, const Inputs *inputs)
@@ -13,6 +15,8 @@ void message_add_inputs(Message *message, const Inputs *inputs)
     VEC_EACH (file, &inputs->files) {
         message_add_text(message, PART_FILE_NAME, file->name);
         message_add(message, PART_CONTENT, file->content);
+        message_add_text(message, PART_TIME,
+                         arena_printf(message->arena, "%" PRId64, file->modified_ns));
     }
 }
 
@@ -30,6 +34,9 @@ bool message_get_inputs(const Message *message, Inputs *inputs, Error *error)
     VEC_EACH (part, &message->parts) {
         if (part->tag == PART_ARGUMENT)
             VEC_PUSH(message->arena, &inputs->args, part->bytes.data);
+        if (part->tag == PART_TIME && inputs->files.len)
+            inputs->files.items[inputs->files.len - 1].modified_ns =
+                strtoll(part->bytes.data, NULL, 10);
         if (part->tag != PART_FILE_NAME)
             continue;
         Bytes content = after(message, part, PART_CONTENT);

@@ -266,6 +266,7 @@ bool modules_scan(ModuleSearch *search, const Source *source, bool pytest, Error
 bool modules_scan_imported(ModuleSearch *search, const Strings *names, Error *error)
 {
     search->error = error;
+    search->findings->will_run = false;
     VEC_EACH (name, names) {
         if (text_equal(*name, search->project->file) || map_get(&search->exports, bytes_of(*name)))
             continue;

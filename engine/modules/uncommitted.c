@@ -91,7 +91,7 @@ static void read_committed(Repository *repository)
 void uncommitted_scan(ModuleTexts *modules, Findings *findings)
 {
     AUTO_ARENA Arena arena = {0};
-    AUTO_NOVELTY Novelty novelty = {findings->policy, findings->project};
+    AUTO_NOVELTY Novelty novelty = {findings->policy, findings};
     Map old = {0};
     VEC(Repository) repositories = {0};
     VEC_EACH (module, modules) {
@@ -117,5 +117,5 @@ void uncommitted_scan(ModuleTexts *modules, Findings *findings)
     }
     VEC_EACH (module, modules)
         if (module->uncommitted)
-            novelty_report(&novelty, module->name, findings);
+            novelty_report(&novelty, module->name);
 }
