@@ -357,3 +357,12 @@ def test_the_record_of_an_agent(world, agent, inside):
         console.wait("approve refused", "Branch     work", "only a person", without=["other"])
     finally:
         console.close()
+
+
+def test_a_check_inside_knows_what_is_committed_and_an_inputs_time(inside):
+    inside.write("m.py", "import os\ndef clean(): os.system('make clean')\n")
+    code = "import m, os\nassert os.path.getmtime('old') == 1000\n"
+    inside.run("touch -d @1000 old")
+    inside.check("--project . --file old -", code, status=1)
+    inside.run("git add m.py && git -c user.name=A -c user.email=a@example.com commit -qm m")
+    inside.check("--project . --file old -", code)
