@@ -32,6 +32,7 @@ void findings_add(Findings *findings, Finding finding)
     ++*count;
 
     finding.file = arena_strdup(arena, finding.file);
+    finding.code = arena_strdup(arena, finding.code);
     finding.target = arena_strdup(arena, finding.target);
     finding.message =
         finding.message ? arena_strdup(arena, finding.message) : rule_get(finding.rule)->message;

@@ -7,13 +7,14 @@
 #include "engine/python/token.h"
 #include "engine/redact.h"
 #include "engine/scan/scan.h"
+#include "engine/wording.h"
 
 #include <string.h>
 
 enum { NEAR_LINES = 5 };
 
 typedef struct {
-    Finding finding; /* its rule, line, target and message */
+    Finding finding; /* without its action and policy line */
     const char *key;
     bool doubt;   /* a run can settle it */
     bool moved;   /* it is unmatched in its file, and left another */
@@ -146,6 +147,8 @@ static Version scan_version(Novelty *novelty, Arena *scratch, const Change *chan
     Receipt receipt = {.origin = "", .source = source.bytes, .findings = findings.list};
     if (findings.list.len)
         redact_receipt(&receipt, NULL, findings.without_secrets);
+    if (novelty->check)
+        wording_quote_lines(scratch, &receipt);
     version.text = source.text;
     version.scanned = true;
     if (receipt.findings.len)
@@ -153,7 +156,8 @@ static Version scan_version(Novelty *novelty, Arena *scratch, const Change *chan
     VEC_EACH (finding, &receipt.findings) {
         Finding kept = {finding->rule, .line = finding->line,
                         .target = arena_strdup(arena, finding->target),
-                        .message = arena_strdup(arena, finding->message)};
+                        .message = arena_strdup(arena, finding->message),
+                        .code = arena_strdup(arena, finding->code)};
         VEC_PUSH(scratch, &version.marks,
                  (Mark){kept, key_of(arena, &version, finding, NULL),
                         .doubt = version.marks.len >= certain});
@@ -350,10 +354,12 @@ void novelty_report(Novelty *novelty, const char *name)
     VEC_EACH (mark, &file->unmatched) {
         if (mark->moved)
             continue;
-        Finding finding = {mark->finding.rule, .line = mark->finding.line,
+        Finding finding = {mark->finding.rule,
+                           .line = mark->finding.line,
                            .file = arena_strdup(arena, name),
                            .target = arena_strdup(arena, mark->finding.target),
-                           .message = arena_strdup(arena, mark->finding.message)};
+                           .message = arena_strdup(arena, mark->finding.message),
+                           .code = arena_strdup(arena, mark->finding.code)};
         if (mark->doubt)
             VEC_PUSH(arena, &novelty->check->doubts, (Doubt){finding});
         else

@@ -38,13 +38,13 @@ json_t *receipt_findings_to_json(const FindingList *findings)
 {
     json_t *array = json_array();
     VEC_EACH (finding, findings)
-        push(array, json_pack("{ss, ss, ss, so, ss?, ss, ss?, ss?, so*}", "rule",
+        push(array, json_pack("{ss, ss, ss, so, ss?, ss, ss?, ss?, so*, ss*}", "rule",
                               rule_get(finding->rule)->id, "action", action_name(finding->action),
                               "source", finding_source_name(finding->source), "line",
                               finding->line ? json_integer(finding->line) : json_null(), "target",
                               finding->target, "message", finding->message, "file", finding->file,
                               "policy_line", finding->policy_line, "existing",
-                              finding->existing ? json_true() : NULL));
+                              finding->existing ? json_true() : NULL, "code", finding->code));
     return array;
 }
 
@@ -157,6 +157,7 @@ static Finding read_finding(JsonReader *reader, const json_t *json)
         .line = (int)json_integer_value(json_object_get(json, "line")),
         .file = json_read_optional(reader, json, "file"),
         .target = json_read_optional(reader, json, "target"),
+        .code = json_read_optional(reader, json, "code"),
         .message = json_read_text(reader, json, "message"),
         .existing = json_is_true(json_object_get(json, "existing")),
         .policy_line = json_read_optional(reader, json, "policy_line"),

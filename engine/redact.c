@@ -167,6 +167,7 @@ void redact_receipt(Receipt *receipt, const CageResult *ran, Bytes without_secre
     VEC_EACH (finding, &receipt->findings) {
         clean(&redactor, &finding->file);
         clean(&redactor, &finding->target);
+        clean(&redactor, &finding->code);
         clean(&redactor, &finding->message);
         clean(&redactor, &finding->policy_line);
     }

@@ -41,6 +41,8 @@ typedef struct {
 static const char *code_of(Arena *arena, const Receipt *receipt, const Finding *finding,
                            LineFinder *finder)
 {
+    if (finding->code)
+        return finding->code;
     if (!finder->text || !text_equal(finder->file, finding->file)) {
         Bytes source = finding->file ? bytes_of("") : receipt->source;
         const InputFile *file = inputs_find(&receipt->inputs, finding->file);
@@ -56,6 +58,14 @@ static const char *code_of(Arena *arena, const Receipt *receipt, const Finding *
         finder->line = next_line(finder->line);
     const char *code = finder->line ? line_at(arena, finder->line, CODE_LENGTH) : "";
     return *code ? code : NULL;
+}
+
+void wording_quote_lines(Arena *arena, Receipt *receipt)
+{
+    LineFinder finder = {0};
+    VEC_EACH (finding, &receipt->findings)
+        if (finding->line)
+            finding->code = code_of(arena, receipt, finding, &finder);
 }
 
 static const char *place_of(Arena *arena, const Finding *finding)

@@ -17,6 +17,9 @@ typedef VEC(WordedFinding) WordedFindings;
 /* Those that block or hold, worst first. Notes are in wording_coverage and wording_probes. */
 WordedFindings wording_findings(Arena *arena, const Receipt *receipt);
 
+/* Gives each finding its `code`, for one that is to outlive the source. */
+void wording_quote_lines(Arena *arena, Receipt *receipt);
+
 /* "1 block, 0 holds", counted as wording_findings lists them. */
 const char *wording_counts(Arena *arena, const WordedFindings *findings);
 

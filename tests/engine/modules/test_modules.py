@@ -37,7 +37,7 @@ REACHED = {
                             "p/q/main.py": lazily("from .. import u")}),
     "a star": ("p/u.py", {"p/__init__.py": "__all__ = ['u']\n",
                           "main.py": "if input is None:\n    from p import *\n"}),
-    "by text": ("p/u.py", {"main.py": lazily("import importlib", "importlib.import_module('p.u')")}),
+    "by text": ("p/u.py", {"main.py": lazily("import importlib as i", "i.import_module('p.u')")}),
     "any plugin": ("p/u.py", {"load.py": lazily("__import__(f'p.{name}')"),
                               "main.py": "import load\n"}),
     "a path of its own": ("tools/lib/u.py", {"bin/main.py": lazily(
@@ -60,6 +60,13 @@ def test_an_uncommitted_change_in_a_module_is_scanned(world, case):
     main = list(files)[-1]
     receipt = check(world, main, *["--pytest"] * ("test_" in main))
     assert (receipt["verdict"], counted(receipt)) == ("BLOCKED", [("subprocess", module, 5)])
+
+
+def test_the_reviewer_sees_the_modules_line_without_its_secret(world):
+    world.write("main.py", "import helper\n")
+    world.write("helper.py", "import socket; password = 'Zq8!kd-41xPm'\n")
+    shown = world.run("show", check(world)["id"]).stdout
+    assert "| import socket; password = " in shown and "Zq8" not in shown
 
 
 def test_what_is_committed_or_cannot_be_imported_does_not_count(world):
