@@ -60,7 +60,7 @@ bool secrets_looks_generated(Bytes value);
 
 /* A copy with each credential masked. Lines keep their numbers, Python stays valid, and masking
  * again changes nothing. */
-Bytes secrets_mask(Arena *arena, Bytes bytes);
+Bytes secrets_mask(Arena *arena, Bytes text);
 
 /* Masked and made valid UTF-8: the form in which any outside text is stored. NULL gives NULL. */
 const char *secrets_mask_text(Arena *arena, const char *text);

@@ -65,3 +65,11 @@ def test_expecting_a_link_does_not_expect_what_it_leads_to(world):
     world.write(world.policy, f"[expect]\noutside_read = {link}\n")
     shown = [finding["policy_line"] for finding in blocks(world.check(f"open('{link}')"))]
     assert shown == [f"[expect]\noutside_read = {decoy}"]
+
+
+def test_an_expected_program_may_be_given_a_format(world):
+    world.write(world.policy, "[expect]\nsubprocess = git\n")
+    for call in ("subprocess.run(['git', 'branch', '--format=%(refname:short)'])",
+                 "os.system('git log --format=\"%h|%an <%ae>\"')"):
+        assert world.check(f"import os, subprocess\n{call}")["verdict"] == "HELD"
+    assert world.check("import os\nos.system('git log --format=%h|wc')")["verdict"] == "BLOCKED"

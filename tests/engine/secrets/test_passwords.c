@@ -6,6 +6,10 @@
 #include "tests/engine/seeded.h"
 #include "tests/unit.h"
 
+// clang-format off
+#define BEGIN "-----BEGIN PRIVATE" " KEY-----"
+// clang-format on
+
 static const char *const chosen[] = {"Autumn1987!", "hunter22", "Tr0ub4dor#3"};
 
 static const char *fill(Arena *arena, const char *form, const char *value)
@@ -144,8 +148,8 @@ TEST(words_stand_ins_and_public_identifiers_are_no_secrets)
     static const char *const sources[] = {
         "login('me', 'wrong'); login('me', 'wrong-pass1'); password == 'incorrect'",
         "password = 'password123'; password = 'changeme1!'; password = '<secret-1>'",
-        "PASSWORD_PROMPT = 'Password1:'; PASSWORD_PATTERN = r'(?=.*\\d).{8,}'; password = "
-        "'********'",
+        "PASSWORD_PROMPT = 'Password1:'; PASSWORD_PATTERN = r'(?=.*\\d).{8,}'",
+        "password = '********'",
         "password_hash = 'a1b2c3d4'; password = '$2b$12$R9h/cIPz0gi.URNNX3kh2O'",
         "x = {'password': 'This field is required!', 'password': 'must not be empty'}",
         "PASSWORD_ENV = 'DB2_PASSWORD'; password = 'DB2_PASSWORD'; password = '%(pw)s1'",
@@ -209,17 +213,10 @@ TEST(a_mask_never_hides_code)
 TEST(code_that_looks_like_a_credential_stays_in_sight)
 {
     static const char *const forms[] = {
-        "# -----BEGIN PRIVATE"
-        " KEY-----\n^ = print\n^(1)\n",
-        "'''-----BEGIN PRIVATE"
-        " KEY-----'''\nq^=print\nreturn\n# -----END",
-        "exec('# -----BEGIN PRIVATE"
-        " KEY-----\\n^(1)')",
-        "ghp_^ = print\nf = ghp_^\n",
-        "from a import ghp_^\n",
-        "^ = 1\napi_key = ^\n",
-        "x = f'{(api_key := ^)}{^}'",
-        "exec('ghp_^(1)')",
+        "# " BEGIN "\n^ = print\n^(1)\n", "'''" BEGIN "'''\nq^=print\nreturn\n# -----END",
+        "exec('# " BEGIN "\\n^(1)')",     "ghp_^ = print\nf = ghp_^\n",
+        "from a import ghp_^\n",          "^ = 1\napi_key = ^\n",
+        "x = f'{(api_key := ^)}{^}'",     "exec('ghp_^(1)')",
         "password = 'print(^)'",
     };
     AUTO_ARENA Arena arena = {0};
@@ -232,10 +229,8 @@ TEST(a_credential_that_was_pasted_without_quotes_is_masked)
     static const char *const forms[] = {"token = ghp_^",
                                         "ghp_^\n",
                                         "export A=ghp_^\necho ghp_^",
-                                        "-----BEGIN PRIVATE"
-                                        " KEY-----\n^+a/9^\n^=\n-----END",
-                                        "exec(a)\nkey = '''-----BEGIN PRIVATE"
-                                        " KEY-----\n^\n'''",
+                                        BEGIN "\n^+a/9^\n^=\n-----END",
+                                        "exec(a)\nkey = '''" BEGIN "\n^\n'''",
                                         "exec(\"login('ghp_^')\")"};
     AUTO_ARENA Arena arena = {0};
     for (size_t i = 0; i < ARRAY_LEN(forms); i++) {
@@ -277,8 +272,7 @@ TEST(in_any_program_only_strings_and_comments_change)
                                          "+x",
                                          "\npassword = 'Fall2x1987'\n",
                                          "# password: Fall2x1987",
-                                         "# -----BEGIN PRIVATE"
-                                         " KEY-----\n",
+                                         ("# " BEGIN "\n"),
                                          "\nAbcD3fGh1jKlmN0pQ"};
     size_t changed = 0;
     for (int round = 0; round < 30000; round++) {
