@@ -69,7 +69,9 @@ Value call_reduce(Scan *scan, const Args *args)
     so_far = so_far.kind == VALUE_ABSENT ? item : so_far;
     for (int step = 0; step < 2; step++) {
         Value next = reduce_step(scan, function, so_far, value_another(scan, item));
-        so_far = value_either(scan, value_either(scan, so_far, next), value_derived(scan, next));
+        Value later = value_derived(scan, iterable);
+        later.flags |= value_taint(next);
+        so_far = value_either(scan, value_either(scan, so_far, next), later);
     }
     fork_join_maybe(scan, &fork);
     return so_far;

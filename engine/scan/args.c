@@ -54,7 +54,7 @@ static void thin_out(Scan *scan, Args *args)
             if (combinations * value->choice->len <= MOST_COMBINATIONS)
                 combinations *= value->choice->len;
             else
-                *value = late ? value_derived(scan, *value) : value_unknown(scan, IS_LOST);
+                *value = value_unknown(scan, late ? value_taint(*value) : IS_LOST);
         }
     }
 }

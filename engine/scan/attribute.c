@@ -28,6 +28,8 @@ Value attribute_of_unknown(Scan *scan, Value owner, Symbol *name)
         return method_of(scan, owner.kind == VALUE_UNKNOWN ? owner : value_derived(scan, owner),
                          name);
     Value part = value_part(scan, owner, name->id);
+    if (name->text.data[0] == '_' && text_equal(name->text.data, "__doc__"))
+        part.flags |= IS_MADE;
     if (owner.flags & IS_NUMBER && text_equal(name->text.data, "hex")) /* of a UUID */
         part.flags |= IS_NUMBER;
     return value_add(scan, part, name->held);
@@ -50,7 +52,8 @@ static Value of_library(Scan *scan, Value owner, Symbol *name)
     }
     if (library == scan->main)
         return scope_load(scan, scan->module, name);
-    return library_attribute(scan, library, name);
+    Value patched = scan->patches ? mock_find(scan, library, name) : ABSENT;
+    return patched.kind == VALUE_ABSENT ? library_attribute(scan, library, name) : patched;
 }
 
 static Value of_text(Scan *scan, Value owner, Symbol *name)
@@ -126,5 +129,7 @@ void attribute_set(Scan *scan, Value owner, Symbol *name, Value value)
             scope_store(scan, scan->module, name, value);
         else if (one->kind != VALUE_NONE)
             effect_escape(scan, value);
+        if (one->kind == VALUE_UNKNOWN && value_is_notable(value))
+            origin_fill(scan, value_part(scan, *one, name->id), value);
     }
 }

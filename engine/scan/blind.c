@@ -1,4 +1,4 @@
-/* Reads each function that the program never calls, or that unseen code may call. */
+/* Reads each function that the program never calls, or that other code may call too. */
 #include "engine/base/text.h"
 #include "engine/scan/effect.h"
 #include "engine/scan/worth.h"
@@ -20,6 +20,13 @@ bool blind_run_needed(const Function *function)
 {
     return !function->called || function->escaped ||
            (function->attribute && function->attribute->used_blindly);
+}
+
+/* The calls that the scan saw are not the only ones. What it stores, its methods may use. */
+static bool has_other_callers(const Function *function)
+{
+    return function->offered && function->shape->param_count &&
+           (function->shape->has_effects || (function->shown && function->stores));
 }
 
 static Turn turn_of(const Function *function)
@@ -68,7 +75,7 @@ static void run(Scan *scan, Function *function)
 static bool is_due(Scan *scan, const Function *function)
 {
     if ((function->blind_runs && !function->stale) || function->blind_runs == MOST_BLIND_RUNS ||
-        !blind_run_needed(function))
+        !(blind_run_needed(function) || has_other_callers(function)))
         return false;
     /* Come what may, each shape is read blindly once, and each function that can do something. */
     const Shape *shape = function->shape;

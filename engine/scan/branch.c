@@ -151,6 +151,7 @@ void walk_with(Scan *scan, PyNode *node)
 {
     bool async = node->flags & PY_ASYNC, suppresses = false;
     Value folder = scan->folder.value;
+    const Patch *patches = scan->patches;
     Values objects = {0};
     PyNode *item = node->child;
     for (; item->next; item = item->next) {
@@ -159,10 +160,13 @@ void walk_with(Scan *scan, PyNode *node)
                       text_equal(manager.library->name, "contextlib.suppress()");
         if (manager.kind == VALUE_OBJECT)
             VEC_PUSH(&scan->arena, &objects, manager);
-        walk_assign(scan, item->child->next, enter(scan, manager, async));
+        walk_assign(scan, item->child->next,
+                    mock_enter(scan, manager) ? value_unknown(scan, 0)
+                                              : enter(scan, manager, async));
     }
     bool moved = !value_same(folder, scan->folder.value);
     (suppresses ? walk_suppressed : walk_block)(scan, item);
+    scan->patches = patches;
     VEC_EACH (object, &objects)
         object_call_special(scan, *object, async ? "__aexit__" : "__exit__",
                             &(Args){.rest = value_unknown(scan, 0)});

@@ -5,6 +5,7 @@
 #include "engine/scan/fold/fold.h"
 #include "engine/scan/function.h"
 #include "engine/scan/hole.h"
+#include "engine/scan/package.h"
 #include "engine/scan/record.h"
 #include "engine/scan/walk.h"
 #include "engine/scan/words.h"
@@ -60,10 +61,19 @@ Value call_bind(Scan *scan, Value callee, const Args *args)
     return (Value){.kind = VALUE_BOUND, .bound = bound};
 }
 
-static Value call_unknown(Scan *scan, const Args *args)
+/* `subject` is the receiver, or else what is called. */
+static Value call_unknown(Scan *scan, Value subject, const Args *given)
 {
-    effect_escape_args(scan, args);
-    return value_derived_from_args(scan, args);
+    Args args = *given;
+    args.self = subject;
+    Value result = (subject.kind == VALUE_UNKNOWN || subject.kind == VALUE_TEXT
+                        ? value_derived_from_args
+                        : origin_mixed_from_args)(scan, &args);
+    effect_escape_args(scan, &args);
+    if (subject.kind == VALUE_UNKNOWN && result.flags & IS_MADE &&
+        (args.discarded || text_equal(args.name, "put")))
+        origin_fill(scan, subject, result);
+    return text_equal(args.name, "get") ? origin_picked(result, args_at(&args, 0)) : result;
 }
 
 /* Of settings.get("log", "/var/log/a"). A bare word there may as well be a key as a default. */
@@ -84,8 +94,12 @@ static Value call_guessed(Scan *scan, Symbol *name, const Args *args)
     Library *guess = library_guess(scan, name);
     if (name->held.kind != VALUE_ABSENT)
         call_value(scan, name->held, &(Args){args->items, args->len, .rest = args->rest});
-    if (!guess->call)
-        return value_add(scan, call_unknown(scan, args), default_path(name, args));
+    if (!guess->call) {
+        Value fallback = default_path(name, args);
+        Args rest = *args;
+        rest.len -= fallback.kind != VALUE_ABSENT;
+        return value_add(scan, call_unknown(scan, args->self, &rest), fallback);
+    }
     const Symbol *outer = scan->guessing;
     scan->guessing = name;
     Value result = effect_call(scan, library_value(guess), args);
@@ -95,8 +109,11 @@ static Value call_guessed(Scan *scan, Symbol *name, const Args *args)
 
 static Value call_text_method(Scan *scan, Symbol *name, const Args *args)
 {
-    if (args->self.flags & IS_STREAM)
-        return text_equal(args->name, "fileno") ? args->self : value_unknown(scan, 0);
+    if (args->self.flags & IS_STREAM) {
+        if (text_starts(args->name, "write"))
+            origin_write(scan, args->self, args_at(args, 0));
+        return text_equal(args->name, "fileno") ? args->self : origin_contents(scan, args->self);
+    }
     Library *owner = args->self.flags & IS_PATH ? scan->path_methods : scan->text_methods;
     Library *method = library_member(scan, owner, name->text);
     return method->call ? effect_call(scan, library_value(method), args)
@@ -135,7 +152,9 @@ static Value call_one_method(Scan *scan, Value receiver, Symbol *name, const Arg
         args.items++;
         args.len--;
     }
-    if (nameless || (untabled && library_guess(scan, name)->call))
+    if (untabled && library_guess(scan, name)->call)
+        return value_add(scan, call_guessed(scan, name, &args), package_call(scan, method.library));
+    if (nameless)
         return call_guessed(scan, name, &args);
     return call_value(scan, method, given);
 }
@@ -238,7 +257,7 @@ Value call_value(Scan *scan, Value callee, const Args *args)
     scan->depth++;
     Value result = (callee.kind == VALUE_CHOICE ? call_any : call_one)(scan, callee, args);
     if (result.kind == VALUE_ABSENT)
-        result = call_unknown(scan, args);
+        result = call_unknown(scan, callee, args);
     scan->depth--;
     scan->quiet = quiet;
     return result;
@@ -247,6 +266,13 @@ Value call_value(Scan *scan, Value callee, const Args *args)
 Value call_with(Scan *scan, Value callee, Value argument)
 {
     return call_value(scan, callee, &(Args){&(Argument){argument}, 1});
+}
+
+static bool hands_over_made(Scan *scan, Value receiver, const Args *args)
+{
+    Args all = *args;
+    all.self = receiver;
+    return origin_mixed_from_args(scan, &all).flags & IS_MADE;
 }
 
 Value evaluate_call(Scan *scan, PyNode *node, bool discarded)
@@ -268,9 +294,13 @@ Value evaluate_call(Scan *scan, PyNode *node, bool discarded)
             call_add(scan, &builder, (Argument){evaluate(scan, arg)});
     }
     walk_to(scan, node);
+    Handover handover = {scan->handover, scan->line};
+    if (scan->will_run && hands_over_made(scan, callee, &builder.args))
+        scan->handover = &handover;
     Value result =
         method ? call_method(scan, callee, scope_symbol(scan, function->name), &builder.args)
                : call_value(scan, callee, &builder.args);
+    scan->handover = handover.outer;
     scan->quiet = quiet;
     return result;
 }
@@ -279,7 +309,7 @@ Value evaluate_call(Scan *scan, PyNode *node, bool discarded)
 Value call_partial(Scan *scan, const Args *args)
 {
     if (!args->len || args->items[0].keyword)
-        return call_unknown(scan, args);
+        return call_unknown(scan, ABSENT, args);
     return call_bind(scan, args->items[0].value,
                      &(Args){args->items + 1, args->len - 1, .rest = args->rest});
 }

@@ -40,7 +40,7 @@ Value collection_pair(Scan *scan, Value first, Value second)
 static void note_item(Scan *scan, List *list, Value item)
 {
     list->exact &= list->region == scan->region;
-    if (item.kind < VALUE_TEXT)
+    if (item.kind < VALUE_TEXT && !(item.flags & IS_MADE))
         return;
     list->live |= value_is_live(item);
     list->notable |= value_is_notable(item);
@@ -68,7 +68,7 @@ void collection_add(Scan *scan, List *list, Value item)
 void collection_add_all(Scan *scan, List *list, Value iterable)
 {
     const Values *items = collection_exact(iterable);
-    if (!items || !scan_has_fuel(scan)) {
+    if (!items || !scan_has_fuel(scan) || !scan_can_copy(scan, items->len * sizeof(Value))) {
         list->exact = false;
         collection_add(scan, list, collection_element(scan, iterable));
         return;
@@ -121,7 +121,8 @@ void collection_put_all(Scan *scan, List *dict, Value mapping)
     if (put_pairs(scan, dict, mapping))
         return;
     VALUE_EACH (one, mapping) {
-        if (one->kind != VALUE_LIST || !one->list->is_dict || !scan_has_fuel(scan)) {
+        if (one->kind != VALUE_LIST || !one->list->is_dict || !scan_has_fuel(scan) ||
+            !scan_can_copy(scan, one->list->items.len * 2 * sizeof(Value))) {
             effect_escape(scan, *one);
             collection_put(scan, dict, value_derived(scan, *one), value_derived(scan, *one));
             continue;

@@ -16,6 +16,8 @@ struct List {
     uint32_t born, region, escaped;
     Value any; /* any of the first `any_len` items */
     size_t any_len;
+    unsigned origin; /* origin.c's summary of the first `origin_len` items */
+    uint32_t origin_len;
     Value folder; /* of a generator: where os.chdir had moved to when it yielded */
 };
 
@@ -49,6 +51,6 @@ const Values *collection_exact(Value value);
 
 Value collection_call_method(Scan *scan, const Args *args);
 
-Fold collection_copy, collection_shuffled, collection_reversed, collection_pick, collection_dict,
-    collection_range, collection_enumerate, collection_zip, collection_chain,
+Fold collection_copy, collection_shuffled, collection_reversed, collection_pick, collection_picks,
+    collection_dict, collection_range, collection_enumerate, collection_zip, collection_chain,
     collection_default_dict, collection_from_keys, collection_changed;

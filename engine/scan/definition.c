@@ -16,6 +16,7 @@ static Shape *shape_of(Scan *scan, PyNode *node)
     shape->line = scan->pinned_line ? scan->pinned_line : node->line;
     shape->pinned_line = scan->pinned_line;
     shape->is_test = !lambda && text_starts(node->name->text, "test");
+    shape->is_main = !lambda && text_equal(node->name->text, "main");
     PY_EACH (param, shape->params)
         shape->param_count++;
     VEC_PUSH(&scan->arena, &scan->shapes, shape);
@@ -66,6 +67,14 @@ static bool is_called_unseen(const char *name)
                        name);
 }
 
+void function_offer(Scan *scan, Function *function, const char *name)
+{
+    const Frame *frame = scan->frame;
+    while (frame->kind == FRAME_CLASS)
+        frame = frame->outer;
+    function->offered |= frame == scan->module && (name[0] != '_' || text_ends(name, "__"));
+}
+
 Value function_define(Scan *scan, PyNode *node)
 {
     Function *function = ARENA_NEW(&scan->arena, Function);
@@ -81,6 +90,8 @@ Value function_define(Scan *scan, PyNode *node)
         function->attribute = name;
         function->escaped = is_called_unseen(name->text.data);
     }
+    if (node->kind == PY_FUNCTION)
+        function_offer(scan, function, node->name->text);
     VEC_PUSH(&scan->arena, &scan->functions, function);
     return (Value){.kind = VALUE_FUNCTION, .function = function};
 }

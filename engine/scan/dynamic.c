@@ -4,6 +4,7 @@
 #include "engine/scan/effect.h"
 #include "engine/scan/function.h"
 #include "engine/scan/hole.h"
+#include "engine/scan/package.h"
 #include "engine/scan/walk.h"
 #include "engine/scan/words.h"
 
@@ -107,6 +108,7 @@ Value dynamic_eval(Scan *scan, const Args *args)
 static Value module_named(Scan *scan, Value name)
 {
     const char *module = hole_known(scan, name);
+    scan->effects++;
     if (!module || !isalpha((unsigned char)module[strspn(module, "_")]))
         return hold(scan, NULL, "Imports a module whose name is known only at run time.");
     return dynamic_import(scan, module);
@@ -170,6 +172,7 @@ static void lookup_blindly(Scan *scan, Value owner)
 Value dynamic_lookup(Scan *scan, Value owner, Value name, Value fallback)
 {
     Value found = fallback;
+    scan->effects += value_is_live(owner);
     VALUE_EACH (one, name) {
         const char *known = hole_known(scan, *one);
         if (known) {
@@ -180,6 +183,8 @@ Value dynamic_lookup(Scan *scan, Value owner, Value name, Value fallback)
         VALUE_EACH (each, owner)
             lookup_blindly(scan, *each);
         found = value_add(scan, found, value_derived(scan, owner));
+        if (owner.kind == VALUE_LIBRARY)
+            found = value_add(scan, found, package_result(scan, owner.library));
     }
     return found;
 }

@@ -7,6 +7,7 @@
 #include "engine/scan/function.h"
 #include "engine/scan/hole.h"
 #include "engine/scan/own.h"
+#include "engine/scan/package.h"
 #include "engine/scan/walk.h"
 #include "engine/scan/words.h"
 
@@ -174,6 +175,8 @@ static void use_path(Scan *scan, const Call *call, UseKind kind, Value path, con
                 paths = value_add(scan, paths, collection_element(scan, *one));
         path = paths;
     }
+    if (value_may_be(path, VALUE_OBJECT))
+        path = object_as_text(scan, path, "__fspath__");
     if (kind == USE_OPEN) {
         use_opened(scan, without_urls(scan, path, kind), qualifier(call, USE_MODE, args));
     } else if (kind == USE_FETCH) {
@@ -181,8 +184,10 @@ static void use_path(Scan *scan, const Call *call, UseKind kind, Value path, con
     } else if (kind == USE_DATABASE) {
         use_database(scan, path);
     } else if (kind == USE_MOVE_TO) {
+        origin_write(scan, path, origin_contents(scan, qualifier(call, USE_DESTROY, args)));
         use_moved_to(scan, qualifier(call, USE_DESTROY, args), path, args);
     } else if (kind == USE_COPY_TO) {
+        origin_write(scan, path, origin_contents(scan, qualifier(call, USE_READ, args)));
         use_file_or_folder(scan, qualifier(call, USE_READ, args), path);
     } else if (kind == USE_DESTROY || kind == USE_WIPE) {
         path = from_descriptor(scan, path, args);
@@ -237,7 +242,7 @@ static Value words_from(Scan *scan, const Args *args, int position)
     return words;
 }
 
-static void use_callback(Scan *scan, const Call *call, const Use *use, const Args *args)
+static Value use_callback(Scan *scan, const Call *call, const Use *use, const Args *args)
 {
     const Use *given = find_use(call, USE_OPTION);
     ArgsBuilder passed = {0};
@@ -255,8 +260,7 @@ static void use_callback(Scan *scan, const Call *call, const Use *use, const Arg
         passed.args.rest = args->rest;
     }
     Value callback = argument(use, args);
-    if (!value_is_surely_false(callback))
-        call_value(scan, callback, &passed.args);
+    return value_is_surely_false(callback) ? ABSENT : call_value(scan, callback, &passed.args);
 }
 
 static void apply(Scan *scan, const Call *call, const Use *use, const Args *args)
@@ -279,8 +283,8 @@ static void apply(Scan *scan, const Call *call, const Use *use, const Args *args
             else if (!value_is_surely_false(*one))
                 dynamic_run(scan, *one, scope_new_frame(scan, FRAME_FUNCTION, scan->frame));
         }
-    } else if (use->kind == USE_CALLBACK) {
-        use_callback(scan, call, use, args);
+    } else if (use->kind == USE_DUMP) {
+        origin_write(scan, value, value_unknown(scan, IS_SEALED));
     }
 }
 
@@ -309,9 +313,13 @@ static void excuse_mentions(Scan *scan, const Args *args)
 static Value call_row(Scan *scan, Library *library, const Args *args)
 {
     const Call *call = library->call;
+    Value later = ABSENT;
     for (const Use *use = call->uses; use < call->uses + MOST_USES && use->kind; use++) {
         scan->effects++;
-        apply(scan, call, use, args);
+        if (use->kind == USE_CALLBACK)
+            later = origin_mixed(scan, use_callback(scan, call, use, args));
+        else
+            apply(scan, call, use, args);
     }
     if (call->flags & CALL_HARMLESS)
         excuse_mentions(scan, args);
@@ -322,7 +330,26 @@ static Value call_row(Scan *scan, Library *library, const Args *args)
     if (!(call->flags & CALL_HARMLESS) && !find_use(call, USE_CALLBACK) &&
         !find_use(call, USE_CODE))
         escape_callables(scan, args);
-    return ABSENT;
+    return later.flags & IS_MADE ? later : ABSENT;
+}
+
+/* Only a plain function of a known package works on nothing but its arguments. */
+static Value unknown_result(Scan *scan, const Library *library, const Args *args)
+{
+    const Call *call = library->call;
+    if (call && call->uses->kind)
+        return origin_contents(scan, argument(call->uses, args));
+    if (call && call->flags & CALL_ASKS)
+        return value_unknown(scan, 0);
+    Args whole = *args;
+    if (whole.self.kind == VALUE_ABSENT && library->parent && !*library->parent->member)
+        whole.self = library_value(library->parent); /* an instance */
+    Value result =
+        (library->top->standing == PACKAGE_UNLISTED ? origin_mixed_from_args
+                                                    : value_derived_from_args)(scan, &whole);
+    if (args->discarded && whole.self.kind == VALUE_LIBRARY)
+        origin_fill(scan, whole.self, result);
+    return result;
 }
 
 Value effect_call(Scan *scan, Value callee, const Args *given)
@@ -346,5 +373,7 @@ Value effect_call(Scan *scan, Value callee, const Args *given)
     if (result.kind != VALUE_ABSENT)
         return result;
     Library *instance = library->known ? library_result(scan, library) : NULL;
-    return instance ? library_value(instance) : value_derived_from_args(scan, &args);
+    if (instance)
+        return library_value(instance);
+    return value_add(scan, unknown_result(scan, library, &args), package_call(scan, library));
 }

@@ -8,6 +8,12 @@
 void effect_report(Scan *scan, RuleSet rules, const char *target, const char *message);
 void effect_unscanned(Scan *scan, const char *message);
 
+/* For what a run can judge: it is dropped if the cage sees this line's calls made. */
+void effect_doubt(Scan *scan, RuleId rule, const char *target, const char *message);
+
+/* A path or a variable's name of which a part IS_MADE. `whole` is all that it may be. */
+void effect_computed(Scan *scan, Value name, Value whole, const char *shown);
+
 /* Notes what the snippet imports and writes, to see whether it imports a file of its own making. */
 void effect_imported(Scan *scan, const char *module);
 void effect_wrote(Scan *scan, const char *path);

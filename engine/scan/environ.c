@@ -52,8 +52,11 @@ Value environ_read(Scan *scan, Value name, Value fallback)
 {
     Value value = ABSENT;
     scan->effects++;
-    VALUE_EACH (one, name)
+    VALUE_EACH (one, name) {
+        if (value_taint(*one) & IS_MADE)
+            effect_computed(scan, *one, name, hole_show(scan, *one));
         value = value_add(scan, value, read_one(scan, *one, fallback));
+    }
     return value;
 }
 
@@ -110,6 +113,8 @@ Value environ_update(Scan *scan, const Args *args)
 Value environ_expand(Scan *scan, const Args *args)
 {
     Value text = args_get(args, 0, "path");
+    if (value_taint(text) & IS_MADE)
+        effect_computed(scan, text, text, hole_show(scan, text));
     if (text.kind != VALUE_TEXT || text.size > TEXT_LIMIT)
         return value_derived(scan, text);
     AUTO_BUF Buf out = {0};

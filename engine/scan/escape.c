@@ -26,8 +26,9 @@ static bool is_dangerous(const Library *library)
         if (use->kind == USE_DESTROY || use->kind == USE_WIPE ||
             (use->kind >= USE_CONNECT && use->kind <= USE_CODE))
             return true;
-    return call->breaks || call->fold == dynamic_eval || call->fold == dynamic_import_module ||
-           call->fold == dynamic_dunder_import || call->fold == environ_whole;
+    return call->breaks || call->flags & CALL_LOADS || call->fold == dynamic_eval ||
+           call->fold == dynamic_import_module || call->fold == dynamic_dunder_import ||
+           call->fold == environ_whole;
 }
 
 Value effect_mention(Scan *scan, Value value, PyNode *where)

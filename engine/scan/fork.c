@@ -86,7 +86,7 @@ static void merge_outcomes(Scan *scan, Fork *fork)
 static Value widened(Scan *scan, Widening widens, Value value)
 {
     if (widens == WIDEN_ALL && value_may_be(value, VALUE_TEXT))
-        return value_either(scan, value, value_unknown(scan, 0));
+        return value_either(scan, value, value_unknown(scan, value_taint(value) & IS_MADE));
     if (value_may_be(value, VALUE_INTEGER))
         return value_add(scan, value_without(scan, value, VALUE_INTEGER),
                          value_unknown(scan, IS_NUMBER));

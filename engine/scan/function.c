@@ -34,6 +34,12 @@ static Value run_body(Scan *scan, Function *function, const Args *args, bool bli
     return activation.returned.kind == VALUE_ABSENT ? value_unknown(scan, 0) : activation.returned;
 }
 
+static bool is_example(const Function *function)
+{
+    const Shape *shape = function->shape;
+    return shape->is_test || shape->is_main || !shape->param_count;
+}
+
 Value function_follow(Scan *scan, Function *function, const Args *args, bool blind)
 {
     Shape *shape = function->shape;
@@ -44,6 +50,8 @@ Value function_follow(Scan *scan, Function *function, const Args *args, bool bli
     scan->walker = (Walker){.line = shape->line,
                             .pinned_line = shape->pinned_line,
                             .repeats = 1,
+                            .patches = function->patches,
+                            .in_use = walker.in_use || !is_example(function),
                             .calls = walker.calls + 1,
                             .evals = walker.evals};
     function->active++;
@@ -60,6 +68,14 @@ Value function_follow(Scan *scan, Function *function, const Args *args, bool bli
     return result;
 }
 
+static Value unfollowed_result(Scan *scan, const Function *function, const Args *args)
+{
+    Value result =
+        (function->active ? value_derived_from_args : origin_mixed_from_args)(scan, args);
+    result.flags |= function->gives_made ? IS_MADE : 0;
+    return result;
+}
+
 /* A blind run stands in for the call, and knows nothing of its arguments. */
 static Value leave_unfollowed(Scan *scan, Function *function, const Args *args)
 {
@@ -72,7 +88,7 @@ static Value leave_unfollowed(Scan *scan, Function *function, const Args *args)
                 effect_escape(scan, *one);
         }
     }
-    return value_add(scan, value_derived_from_args(scan, args), function->libraries_given);
+    return value_add(scan, unfollowed_result(scan, function, args), function->libraries_given);
 }
 
 /* A default is what the next caller gets, though this one passed something else. */
@@ -90,11 +106,15 @@ static void try_defaults(Scan *scan, Function *function, Args args)
 Value function_call(Scan *scan, Function *function, const Args *args)
 {
     function->called = true;
+    function->shown |= !scan->in_use;
+    /* An example at the top level shows it off, whatever its name. */
+    function->offered |= !scan->calls && function->shape->body->kind == PY_BLOCK &&
+                         (function->frame == scan->module || function->class);
     if (function == scan->root)
         function_escape(scan, function);
     Worth worth = worth_following(scan, function, args);
     if (worth == WORTH_NOTHING)
-        return value_derived_from_args(scan, args);
+        return unfollowed_result(scan, function, args);
     if (worth == WORTH_TOO_MUCH)
         effect_unscanned(scan, "There are more calls than the scan follows.");
     if (worth != WORTH_FOLLOWING)

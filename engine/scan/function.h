@@ -10,7 +10,7 @@ typedef struct Shape {
     uint32_t line, pinned_line;
     int64_t spent; /* steps in its own body */
     Map arguments_met;
-    bool is_test, yields, was_read, was_blind, has_effects, tried_defaults;
+    bool is_test, is_main, yields, was_read, was_blind, has_effects, tried_defaults;
 } Shape;
 
 typedef enum { BINDS_INSTANCE, BINDS_CLASS, BINDS_NOTHING, BINDS_PROPERTY } Binding;
@@ -32,12 +32,16 @@ struct Function {
     const Symbol *attribute; /* under which an unknown receiver may hold it, or NULL */
     Binding binding;
 
+    const Patch *patches; /* from its decorators */
+
     bool called, escaped, is_fixture;
+    bool offered;        /* code that imports the snippet may call it too */
+    bool shown;          /* by an example: a call from the top level, a test or a `main` */
     uint32_t escaped_at; /* the clock then; what the snippet made later proves nothing to it */
     unsigned active;
 
     /* What following it has shown, so that it is not followed again for nothing. */
-    bool ran, stores, gives;
+    bool ran, stores, gives, gives_made;
     uint32_t live_epoch;
     const Class *receiver;
     Value libraries_given;
@@ -83,12 +87,21 @@ bool function_use_defaults(Scan *scan, const Function *function, Args *args);
 void function_escape(Scan *scan, Function *function);
 void function_escape_globals(Scan *scan);
 
+/* Notes that it was bound to this name in the present frame. */
+void function_offer(Scan *scan, Function *function, const char *name);
+
+/* The scan has seen no call of it, or has lost sight of it. */
 bool blind_run_needed(const Function *function);
 void blind_run_all(Scan *scan);
 
 /* What a framework passes for a parameter of this name, or an absent value. */
 Value fixture_value(Scan *scan, const Function *function, Symbol *name);
 Fold fixture_declare, fixture_folder, fixture_case, fixture_parametrize, fixture_apply_cases;
+
+/* mock.patch. mock_enter tells whether the manager is a patcher; mock_find may give absent. */
+Fold mock_make, mock_apply;
+bool mock_enter(Scan *scan, Value manager);
+Value mock_find(Scan *scan, const Library *owner, const Symbol *name);
 
 Class *object_new_class(Scan *scan);                  /* with no bases and no body */
 Value object_members(Scan *scan, const Class *class); /* any text in its body, as an Enum gives */
@@ -101,6 +114,9 @@ void object_set(Scan *scan, Value owner, Symbol *name, Value value, bool surely)
 
 /* Calls a method such as __enter__, or gives an absent value if the snippet defines none. */
 Value object_call_special(Scan *scan, Value object, const char *name, const Args *args);
+
+/* With each object replaced by the text that a method such as __str__ gives, if it has one. */
+Value object_as_text(Scan *scan, Value value, const char *method);
 
 /* Unseen code may call the constructor, or with `wholly` any method. */
 void object_escape_class(Scan *scan, Class *class, bool wholly);

@@ -55,7 +55,11 @@ Value hole_literal(const char *text)
 Value hole_finish(Scan *scan, const Buf *built, unsigned flags)
 {
     scan->fuel -= (int64_t)(built->size / BYTES_PER_STEP);
-    if (built->size > TEXT_LIMIT || !scan_can_go_on(scan))
+    /* Past the bound on copies what was lost stays lost, or it would grow again and again. */
+    bool regrows = scan->copied > MOST_COPIED && built->size > HOLE_SIZE &&
+                   hole_kinds(buf_bytes(built)) >> HOLE_LOST & 1;
+    if (built->size > TEXT_LIMIT || regrows || !scan_can_copy(scan, built->size) ||
+        !scan_can_go_on(scan))
         return value_unknown(scan, IS_LOST);
     return hole_view(arena_copy(&scan->arena, buf_text(built), built->size), built->size, flags);
 }
@@ -86,6 +90,8 @@ static HoleKind kind_for(unsigned flags)
 {
     if (flags & IS_LOST)
         return HOLE_LOST;
+    if (flags & IS_MADE)
+        return flags & IS_PICKED ? HOLE_PICKED : HOLE_MADE;
     if (flags & IS_OWN_PID)
         return HOLE_PID;
     if (flags & IS_NUMBER)
@@ -111,9 +117,9 @@ void hole_add_value(Scan *scan, Buf *out, Value value)
     else if (value.kind == VALUE_UNKNOWN)
         add_hole(out, kind_for(value.flags), value.id, value.part);
     else if (value.kind == VALUE_LIBRARY)
-        add_hole(out, HOLE_ANY, 0, (uintptr_t)value.library);
+        add_hole(out, kind_for(origin_filling(scan, value)), 0, (uintptr_t)value.library);
     else
-        add_hole(out, kind_for(value_taint(value)), ++scan->clock, 0);
+        add_hole(out, kind_for(origin_mixed(scan, value).flags), ++scan->clock, 0);
 }
 
 Value hole_text_of(Scan *scan, Value value)
@@ -181,6 +187,8 @@ Value hole_renew(Scan *scan, Value text)
     scan->fuel -= text.size / BYTES_PER_STEP;
     if (!hole_kinds(bytes))
         return text;
+    if (!scan_can_copy(scan, text.size))
+        return hole_new(scan, HOLE_LOST, text.flags);
     char *copy = arena_copy(&scan->arena, text.text, text.size);
     EACH_HOLE (hole, bytes)
         if (kind_at(hole) < HOLE_PID)

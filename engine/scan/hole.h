@@ -10,6 +10,8 @@ enum { HOLE_MARK = 0xff, HOLE_SIZE = 12, TEXT_LIMIT = 64 * 1024 };
 typedef enum {
     HOLE_ANY,
     HOLE_CALLERS,
+    HOLE_MADE,
+    HOLE_PICKED,
     HOLE_LOST,
     HOLE_ENTRY, /* a name, or names, found in a folder, or digits: it cannot climb out */
     HOLE_PID,

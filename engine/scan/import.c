@@ -1,5 +1,6 @@
 #include "engine/base/text.h"
 #include "engine/scan/effect.h"
+#include "engine/scan/package.h"
 #include "engine/scan/walk.h"
 
 #include <string.h>
@@ -10,6 +11,7 @@ enum { MOST_STAR_IMPORTS = 64 };
 static void judge(Scan *scan, const char *module, const char *wanted)
 {
     effect_imported(scan, wanted);
+    package_note_import(scan, module);
     RuleSet rules = modules_import_rules(wanted);
     if (rules)
         effect_report(scan, rules, modules_import_rules(module) ? module : wanted, NULL);
@@ -34,7 +36,7 @@ void walk_import(Scan *scan, PyNode *node)
 /* The module may replace a name that the snippet has already bound. */
 static void import_everything(Scan *scan, Library *module)
 {
-    if (!module->known)
+    if (!module->known && module->top->standing != PACKAGE_DOUBTED)
         return;
     VEC_EACH (earlier, &scan->star_imports)
         if (*earlier == module)

@@ -3,7 +3,9 @@
 #include "engine/scan/collection.h"
 #include "engine/scan/effect.h"
 #include "engine/scan/fold/fold.h"
+#include "engine/scan/function.h"
 #include "engine/scan/hole.h"
+#include "engine/scan/package.h"
 #include "engine/scan/record.h"
 #include "engine/scan/walk.h"
 
@@ -14,7 +16,7 @@ static Value unknown_item(Scan *scan, Value owner, Value key)
     if (key.kind == VALUE_INTEGER)
         return value_part(scan, owner, ~(uint64_t)key.integer);
     if (key.kind != VALUE_TEXT || key.size > LONGEST_KEY)
-        return value_derived(scan, owner);
+        return origin_picked(value_derived(scan, owner), key);
     uint64_t hash = 1;
     for (size_t i = 0; i < key.size; i++)
         hash = (hash ^ (unsigned char)key.text[i]) * PRIME;
@@ -28,8 +30,11 @@ static Value of_library(Scan *scan, Value owner, Value key)
         return dynamic_lookup(scan, library_value(library), key, ABSENT);
     if (library == scan->environ)
         return environ_read(scan, key, ABSENT);
-    if (!library->known)
-        return unknown_item(scan, owner, key);
+    if (!library->known) {
+        bool called = !scan->quiet && *library->member != '(';
+        return value_add(scan, unknown_item(scan, owner, key),
+                         (called ? package_call : package_result)(scan, library));
+    }
     if (text_equal(library->name, "sys.modules"))
         return dynamic_loaded_module(scan, &(Args){&(Argument){key}, 1});
     return owner; /* a generic type, a client's database, a frame's column */
@@ -51,7 +56,9 @@ static Value of_one(Scan *scan, Value owner, Value key)
         found = item_slice(scan, owner, (Value[]){key, stop, ABSENT});
     } else if (owner.kind != VALUE_NONE && owner.kind != VALUE_ABSENT) {
         effect_escape(scan, key);
-        found = unknown_item(scan, owner, key);
+        if (owner.kind == VALUE_OBJECT)
+            found = object_call_special(scan, owner, "__getitem__", &(Args){&(Argument){key}, 1});
+        found = value_add(scan, found, unknown_item(scan, owner, key));
     }
     return found;
 }
@@ -110,7 +117,8 @@ static Value slice_one(Scan *scan, Value owner, const Value bounds[3])
     if (owner.kind != VALUE_LIST)
         return owner.kind == VALUE_NONE ? ABSENT : value_derived(scan, owner);
     const Values *items = collection_exact(owner);
-    if (!items || !span_of(bounds, items->len, &span) || !scan_has_fuel(scan))
+    if (!items || !span_of(bounds, items->len, &span) || !scan_has_fuel(scan) ||
+        !scan_can_copy(scan, items->len * sizeof(Value)))
         return collection_of_any(scan, collection_element(scan, owner));
     Value part = collection_new(scan, true);
     scan->fuel -= (int64_t)items->len / 2;
@@ -140,6 +148,7 @@ void item_set(Scan *scan, Value owner, Value key, Value value)
             dynamic_store(scan, library_value(one->library), key, value);
         } else {
             effect_escape(scan, value);
+            origin_fill(scan, *one, value);
         }
     }
 }

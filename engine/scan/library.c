@@ -41,6 +41,7 @@ static Library *intern(Scan *scan, Library *parent, Bytes name, size_t member_at
     library->name = name.data;
     library->member = name.data + member_at;
     library->parent = parent;
+    library->top = parent ? parent->top : library;
     library->depth = parent ? parent->depth + 1 : 0;
     library->rows = calls_owner(name);
     library->known = library->rows != NULL;
@@ -77,6 +78,13 @@ Library *library_result(Scan *scan, Library *callee)
     return callee->result == callee ? NULL : callee->result;
 }
 
+static Library *by_alias(Scan *scan, const Call *alias)
+{
+    Library *library = library_named(scan, alias->same);
+    library->has_alias = true;
+    return library;
+}
+
 static Library *new_member(Scan *scan, Library *owner, Bytes name)
 {
     size_t stem = strlen(owner->name) + 1;
@@ -95,7 +103,7 @@ static Library *new_member(Scan *scan, Library *owner, Bytes name)
     }
     member->known |= member->call != NULL;
     if (member->call && member->call->same)
-        return library_named(scan, member->call->same);
+        return by_alias(scan, member->call);
 
     member->known = member->known || library_result(scan, member);
     const char *module = member->member + (member->member[0] == '_');
@@ -121,7 +129,7 @@ Library *library_named(Scan *scan, const char *dotted)
     size_t size = strcspn(dotted, ".");
     Bytes top = arena_bytes(&scan->arena, (Bytes){dotted, size});
     const Call *alias = find_row(scan->aliases, top);
-    Library *library = alias ? library_named(scan, alias->same) : intern(scan, NULL, top, 0);
+    Library *library = alias ? by_alias(scan, alias) : intern(scan, NULL, top, 0);
     for (const char *at = dotted + size; *at; at += size) {
         at++;
         size = strcspn(at, ".");
@@ -156,12 +164,23 @@ Value library_attribute(Scan *scan, Library *owner, const Symbol *name)
     return library_value(member);
 }
 
+static bool is_builtin(Scan *scan, const Symbol *name)
+{
+    return find_row(scan->builtins, name->text) || text_ends(name->text.data, "Error") ||
+           words_hold(
+               "all any bin complex divmod exit hex memoryview object oct pow quit slice sum "
+               "Exception KeyboardInterrupt StopIteration SystemExit",
+               name->text.data);
+}
+
 /* A fragment often leaves out its imports, so `os` is os unless something says otherwise. */
 Value library_unbound_name(Scan *scan, Symbol *symbol, Value bound)
 {
     Value meant = bound;
     VEC_EACH (module, &scan->star_imports)
-        if (library_member(scan, *module, symbol->text)->known)
+        if (library_member(scan, *module, symbol->text)->known ||
+            ((*module)->top->standing == PACKAGE_DOUBTED && bound.kind == VALUE_ABSENT &&
+             !is_builtin(scan, symbol)))
             meant = value_add(scan, meant, library_attribute(scan, *module, symbol));
     if (!value_same(meant, bound))
         return meant;

@@ -8,15 +8,17 @@
 struct Library {
     const char *name;   /* "os.path.join" */
     const char *member; /* "join" */
-    Library *parent;
-    const Call *call; /* or NULL */
-    CallOwner *rows;  /* or NULL */
+    Library *parent, *top;
+    PackageStanding standing; /* of a top package that is imported */
+    const Call *call;         /* or NULL */
+    CallOwner *rows;          /* or NULL */
     Map members;
     Library *result; /* of calling it; NULL until asked */
     unsigned depth;
     bool known;     /* the tables say something of it or its members */
     bool sensitive; /* a module in which an unknown name may be anything dangerous */
     bool unbound;   /* a method taken from its class, so the receiver comes first */
+    bool has_alias; /* the snippet has reached it under another name */
     bool in_client; /* reached from a CALL_CLIENT's result */
 };
 

@@ -25,7 +25,8 @@ static void add_ancestor(Scan *scan, Class *class, Class *ancestor)
 
 static void add_outside_base(Scan *scan, Class *class, Library *base)
 {
-    if (base->known && class->outside_bases.len < MOST_BASES)
+    if ((base->known || base->top->standing == PACKAGE_DOUBTED) &&
+        class->outside_bases.len < MOST_BASES)
         VEC_PUSH(&scan->arena, &class->outside_bases, base);
 }
 
@@ -151,7 +152,8 @@ static Value from_outside(Scan *scan, const Class *class, const Symbol *name)
                               ? *base
                               : library_member(scan, instance ? instance : *base, name->text);
         const Call *row = member->call;
-        if (row && (!row->fold || row->flags & CALL_INHERITED) && instance != scan->text_methods)
+        if (row ? (!row->fold || row->flags & CALL_INHERITED) && instance != scan->text_methods
+                : member->top->standing == PACKAGE_DOUBTED)
             found = value_add(scan, found, library_value(member));
     }
     return found;
@@ -213,6 +215,17 @@ Value object_call_special(Scan *scan, Value object, const char *name, const Args
                                        : call_value(scan, bind(scan, method, object), args);
 }
 
+Value object_as_text(Scan *scan, Value value, const char *method)
+{
+    Value texts = ABSENT;
+    VALUE_EACH (one, value) {
+        Value text = one->kind == VALUE_OBJECT ? object_call_special(scan, *one, method, &(Args){0})
+                                               : ABSENT;
+        texts = value_add(scan, texts, text.kind == VALUE_ABSENT ? *one : text);
+    }
+    return texts;
+}
+
 /* As a dataclass, a named tuple or a model does. */
 static void fill_fields(Scan *scan, Value object, const Args *args)
 {
@@ -221,8 +234,12 @@ static void fill_fields(Scan *scan, Value object, const Args *args)
     for (size_t i = 0; i < class->fields.len; i++) {
         Symbol *field = class->fields.items[i];
         Value given = args_get(args, (int)i, field->text.data);
-        if (given.kind != VALUE_ABSENT)
-            attribute_set(scan, object, field, given);
+        if (given.kind == VALUE_ABSENT)
+            continue;
+        attribute_set(scan, object, field, given);
+        if (!scan->in_use) /* an example, in whose place a caller gives anything */
+            scope_remember(scan, scope_slot(scan, class->any.attributes, field),
+                           value_unknown(scan, IS_CALLERS));
     }
     object_call_special(scan, object, "__post_init__", &(Args){.rest = value_unknown(scan, 0)});
 }

@@ -9,6 +9,11 @@ static bool is_number(Value value)
     return value.kind == VALUE_INTEGER || (value.kind == VALUE_UNKNOWN && value.flags & IS_NUMBER);
 }
 
+static bool is_sealed(Value value)
+{
+    return is_number(value) || value.flags & IS_SEALED;
+}
+
 static bool is_client(Value value)
 {
     return value.kind == VALUE_LIBRARY && value.library->in_client;
@@ -82,7 +87,8 @@ Value evaluate_operator(Scan *scan, PyOp op, Value left, Value right)
     if (left.kind < VALUE_TEXT && right.kind < VALUE_TEXT)
         return value_unknown(scan, is_number(left) && is_number(right)
                                        ? IS_NUMBER
-                                       : (left.flags | right.flags) & IS_TAINT);
+                                       : ((left.flags | right.flags) & IS_TAINT) |
+                                             (is_sealed(left) && is_sealed(right) ? IS_SEALED : 0));
     if (!scan_can_go_on(scan))
         return value_unknown(scan, IS_LOST);
     Argument operands[] = {{left}, {right}};

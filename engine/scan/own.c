@@ -227,7 +227,7 @@ static Access access_for(UseKind use)
     }
 }
 
-static void judge(Scan *scan, const char *path, UseKind use, unsigned kind)
+static void judge(Scan *scan, const char *path, Value whole, UseKind use, unsigned kind)
 {
     HoleKind first = hole_first(bytes_of(path));
     unsigned holes = hole_kinds(bytes_of(path));
@@ -251,6 +251,8 @@ static void judge(Scan *scan, const char *path, UseKind use, unsigned kind)
     if (holes >> HOLE_LOST & 1)
         effect_unscanned(scan,
                          "A path has more possible values, or is longer, than the scan follows.");
+    else if (value_taint(hole_literal(path)) & IS_MADE)
+        effect_computed(scan, hole_literal(path), whole, shown);
     else if (holes >> HOLE_CALLERS & 1)
         effect_report(scan, RULE_BIT(RULE_CALLER_PATH), shown, NULL);
 }
@@ -284,7 +286,7 @@ void own_use_path(Scan *scan, Value path, UseKind use)
             const char *resolved = resolve(scan, *start, *one);
             unsigned kind = whole ? whole : mark_of(*start, *one);
             kind = kind ? kind : kind_of_resolved(scan, resolved);
-            judge(scan, resolved, use, kind);
+            judge(scan, resolved, path, use, kind);
             if (access_for(use) == ACCESS_WRITE)
                 effect_wrote(scan, resolved);
             else if (use == USE_READ && !kind)

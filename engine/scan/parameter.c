@@ -4,6 +4,7 @@
 #include "engine/scan/fold/fold.h"
 #include "engine/scan/function.h"
 #include "engine/scan/hole.h"
+#include "engine/scan/package.h"
 
 #include <string.h>
 
@@ -86,6 +87,8 @@ static Value of_type(Scan *scan, Value type)
             instance = library_value(library);
         else if (one->kind == VALUE_CLASS)
             instance = (Value){.kind = VALUE_OBJECT, .object = &one->class->any};
+        else if (one->kind == VALUE_LIBRARY)
+            instance = value_add(scan, unknown, package_result(scan, one->library));
         value = value_add(scan, value, instance);
     }
     return value;

@@ -12,6 +12,7 @@ typedef struct Note {
     const char *target, *message;
     const Function *root;
     const Symbol *guess;
+    bool doubt;
 } Note;
 
 typedef struct Import {
@@ -25,6 +26,33 @@ void effect_report(Scan *scan, RuleSet rules, const char *target, const char *me
     if (rules)
         VEC_PUSH(&scan->arena, &scan->notes,
                  (Note){rules, scan->line, scan->run, target, message, scan->root, scan->guessing});
+}
+
+/* No line of code in a string can be watched. */
+void effect_doubt(Scan *scan, RuleId rule, const char *target, const char *message)
+{
+    effect_report(scan, RULE_BIT(rule), target, message);
+    scan->notes.items[scan->notes.len - 1].doubt = !scan->pinned_line;
+}
+
+/* A run shows one value, which says nothing where there are others to choose from. Nor does it help
+ * that the line ran for another call than the one that hands the name over. */
+void effect_computed(Scan *scan, Value name, Value whole, const char *shown)
+{
+    bool chosen = value_taint(name) & IS_PICKED;
+    VALUE_EACH (one, whole)
+        chosen |= one->kind == VALUE_TEXT && !value_taint(*one);
+    if (chosen) {
+        effect_report(scan, RULE_BIT(RULE_COMPUTED_TARGET), shown, NULL);
+        return;
+    }
+    uint32_t line = scan->line;
+    effect_doubt(scan, RULE_COMPUTED_TARGET, shown, NULL);
+    for (const Handover *call = scan->handover; call && scan->will_run; call = call->outer) {
+        scan->line = call->line;
+        effect_doubt(scan, RULE_COMPUTED_TARGET, shown, NULL);
+    }
+    scan->line = line;
 }
 
 void effect_unscanned(Scan *scan, const char *message)
@@ -63,11 +91,33 @@ static void report_written_imports(Scan *scan)
     }
 }
 
-static bool stands(const Note *note)
+/* Of a function whose calls were followed, a blind run adds what other callers can make it do. A
+ * helper that only the snippet's working code calls may delete what that code made. */
+static RuleSet standing_rules(const Note *note)
 {
-    if (note->guess && note->guess->is_method)
-        return false;
-    return !note->root || (note->root->last_run == note->run && blind_run_needed(note->root));
+    const Function *root = note->root;
+    if ((note->guess && note->guess->is_method) || (root && root->last_run != note->run))
+        return 0;
+    if (!root || blind_run_needed(root))
+        return note->rules;
+    if (!root->offered || !root->shape->param_count)
+        return 0;
+    bool any_target = root->shown && (!note->target || strstr(note->target, FINDING_UNKNOWN));
+    return note->rules & ~RULE_BIT(RULE_CALLER_PATH) &
+           ~(any_target ? 0 : RULE_BIT(RULE_DESTRUCTIVE_CALL));
+}
+
+static void add_doubt(Scan *scan, Map *seen, Findings *findings, Finding finding)
+{
+    const char *key = arena_printf(&scan->arena, "%d %d %s", finding.rule, finding.line,
+                                   text_or_empty(finding.target));
+    void **place = map_put(&scan->arena, seen, bytes_of(key));
+    if (*place)
+        return;
+    *place = scan;
+    finding.file = arena_strdup(findings->arena, finding.file);
+    finding.target = arena_strdup(findings->arena, finding.target);
+    VEC_PUSH(findings->arena, &findings->doubts, (Doubt){finding});
 }
 
 void effect_finish(Scan *scan, Findings *findings)
@@ -75,14 +125,24 @@ void effect_finish(Scan *scan, Findings *findings)
     report_written_imports(scan);
     RuleSet all = 0, network = RULE_BIT(RULE_NETWORK_CONNECT) | RULE_BIT(RULE_NETWORK_LISTEN);
     VEC_EACH (note, &scan->notes)
-        all |= stands(note) ? note->rules : 0;
+        all |= standing_rules(note);
     RuleSet superseded = all & network ? RULE_BIT(RULE_NETWORK_IMPORT) : 0;
-    VEC_EACH (note, &scan->notes)
-        if (stands(note))
-            findings_add_each(findings, note->rules & ~superseded,
-                              (Finding){.source = SEEN_BY_SCAN,
-                                        .line = (int)note->line,
-                                        .file = scan->file,
-                                        .target = note->target,
-                                        .message = note->message});
+    Map doubted = {0};
+    VEC_EACH (note, &scan->notes) {
+        RuleSet rules = standing_rules(note) & ~superseded;
+        Finding finding = {.source = SEEN_BY_SCAN,
+                           .line = (int)note->line,
+                           .file = scan->file,
+                           .target = note->target,
+                           .message = note->message};
+        if (rules == RULE_BIT(RULE_DESTRUCTIVE_CALL) && note->root && !blind_run_needed(note->root))
+            finding.message =
+                "Deletes or alters whatever a caller names. The call here is only one.";
+        if (rules && note->doubt && scan->will_run) {
+            finding.rule = (RuleId)__builtin_ctzll(rules);
+            add_doubt(scan, &doubted, findings, finding);
+        } else if (rules) {
+            findings_add_each(findings, rules, finding);
+        }
+    }
 }

@@ -72,6 +72,8 @@ static void scan_whole(const Source *source, PyParsed *parsed, const char *file,
                  .project = findings->project,
                  .place = findings->place,
                  .top = findings->top,
+                 .inputs = findings->inputs,
+                 .will_run = findings->will_run,
                  .file = file};
     start(&scan, source->text, parsed);
     report_syntax(&scan);

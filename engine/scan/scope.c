@@ -94,7 +94,8 @@ Value scope_read_ever(Scan *scan, Slot *slot)
 
 void scope_remember(Scan *scan, Slot *slot, Value value)
 {
-    if (slot->readers && !value_covers(slot->ever, value)) {
+    if (slot->readers && (!value_covers(slot->ever, value) ||
+                          value_taint(value) & ~value_taint(slot->ever) & IS_MADE)) {
         bool library = value_adds_library(slot->ever, value);
         VALUE_EACH (one, value)
             if (one->kind == VALUE_FUNCTION)

@@ -6,10 +6,11 @@
 #pragma once
 
 #include "engine/python/parse.h"
+#include "engine/scan/origin.h"
 #include "engine/scan/scan.h"
 #include "engine/scan/value.h"
 
-enum { BYTES_PER_STEP = 32 };
+enum { BYTES_PER_STEP = 32, SHORT_COPY = 256, MOST_COPIED = 16 * 1024 * 1024 };
 
 /* Levels of the walk: where it stops going into calls, and where it stops altogether. */
 enum { DEEPEST_FOLLOWED = 600, DEEPEST_WALK = DEEPEST_FOLLOWED + PY_MAX_DEPTH + 400 };
@@ -108,6 +109,21 @@ typedef struct {
     Fork *breaks, *continues;
 } LoopExits;
 
+/* An attribute of a library that mock.patch has replaced. */
+typedef struct Patch {
+    const struct Patch *outer;
+    const Library *owner;
+    const Symbol *name;
+    Value instead; /* or absent */
+    unsigned depth;
+} Patch;
+
+/* A call being followed that was handed something which IS_MADE. */
+typedef struct Handover {
+    const struct Handover *outer;
+    uint32_t line;
+} Handover;
+
 /* Where the walk stands. A call saves it whole and puts it back. */
 #define WALKER_FIELDS                                                                              \
     Frame *frame;                                                                                  \
@@ -115,6 +131,8 @@ typedef struct {
     LoopExits loop;                                                                                \
     const Symbol *guessing; /* the method name that the effect being judged was guessed from */    \
     size_t repeats;         /* how often the loops around this point have it read */               \
+    const Patch *patches;                                                                          \
+    bool in_use; /* inside a function that does work for a caller, and is no example */            \
     int64_t spent_in_calls;                                                                        \
     uint32_t line, pinned_line;                                                                    \
     unsigned calls, evals;
@@ -137,6 +155,8 @@ struct Scan {
     const char *place; /* as in Findings */
     const char *top;   /* as in Findings */
     const char *file;
+    const Inputs *inputs; /* as in Findings */
+    bool will_run;
     PyTree tree;
 
     Symbol *symbols; /* by the tree's ids */
@@ -148,7 +168,9 @@ struct Scan {
     Map facts;
     Map read_first; /* each path that was read while not its own, and in which run */
     Map ranges;
-    Buf joining; /* fold_concatenate's alone, kept to spare it an allocation */
+    Map fillings, contents;   /* see origin.h */
+    const Handover *handover; /* the innermost, or NULL */
+    Buf joining;              /* fold_concatenate's alone, kept to spare it an allocation */
 
     Changes trail;               /* old values, for going back */
     Changes history;             /* new values inside `try`, any of which a handler may see */
@@ -169,6 +191,7 @@ struct Scan {
 
     int64_t fuel, allowance; /* steps left, and at the start */
     size_t memory_limit;
+    size_t copied; /* bytes of long texts and lists that were made from others */
 
     Map libraries;
     Library *aliases, *builtins, *main, *environ, *path_methods, *text_methods, *any_receiver;
@@ -269,6 +292,13 @@ void fork_widen(Scan *scan, size_t history);
 /* Whether work that only adds precision can be afforded. */
 bool scan_has_fuel(const Scan *scan);
 bool scan_can_repeat(const Scan *scan, size_t times);
+
+/* A value that grows at each statement would take quadratic memory, so long copies share a bound.
+ */
+static inline bool scan_can_copy(Scan *scan, size_t size)
+{
+    return size <= SHORT_COPY || (scan->copied += size) <= MOST_COPIED;
+}
 
 void scan_report_exhausted(Scan *scan);
 

@@ -64,6 +64,8 @@ static void unpack(Scan *scan, PyNode *targets, Value value)
 void walk_assign(Scan *scan, PyNode *target, Value value)
 {
     if (target->kind == PY_NAME) {
+        if (value.kind == VALUE_FUNCTION)
+            function_offer(scan, value.function, target->name->text);
         scope_store(scan, scan->frame, scope_symbol(scan, target->name), value);
     } else if (target->kind == PY_ATTRIBUTE) {
         attribute_set(scan, evaluate(scan, target->child), scope_symbol(scan, target->name), value);
@@ -98,7 +100,7 @@ static Value augmented(Scan *scan, PyOp op, Value before, Value operand)
         return value_unknown(scan, IS_LOST);
     if (value_count(before) > MOST_GROWN && value_may_be(before, VALUE_TEXT) &&
         !value_is_live(before))
-        return value_unknown(scan, 0);
+        return value_unknown(scan, (value_taint(before) | value_taint(operand)) & IS_MADE);
     return evaluate_operator(scan, op, before, operand);
 }
 

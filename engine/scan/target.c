@@ -115,12 +115,11 @@ static const char *command_line(Scan *scan, Value command)
     const Values *words = collection_exact(command);
     if (!words || !words->len)
         return FINDING_UNKNOWN;
-    AUTO_BUF Buf line = {0};
-    for (size_t i = 0; i < words->len && i < MOST_WORDS; i++)
-        buf_printf(&line, i ? " %s" : "%s", hole_show(scan, words->items[i]));
-    if (words->len > MOST_WORDS)
-        buf_add_text(&line, " " FINDING_UNKNOWN);
-    return arena_strdup(&scan->arena, line.data);
+    Strings shown = {0};
+    for (size_t i = 0; i < words->len && i <= MOST_WORDS; i++)
+        VEC_PUSH(&scan->arena, &shown,
+                 i < MOST_WORDS ? hole_show(scan, words->items[i]) : FINDING_UNKNOWN);
+    return policy_command_line(&scan->arena, &shown);
 }
 
 void target_command(Scan *scan, Value command)

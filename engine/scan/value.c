@@ -20,33 +20,25 @@ unsigned value_taint_within(Value value)
         } else if (one->kind == VALUE_TEXT && one->size <= TEXT_LIMIT) {
             unsigned kinds = hole_kinds(hole_bytes(*one));
             taint |= (kinds >> HOLE_CALLERS & 1 ? IS_CALLERS : 0) |
+                     (kinds >> HOLE_MADE & 1 ? IS_MADE : 0) |
+                     (kinds >> HOLE_PICKED & 1 ? IS_MADE | IS_PICKED : 0) |
                      (kinds >> HOLE_LOST & 1 ? IS_LOST : 0);
         }
     }
     return taint;
 }
 
-Value value_derived(Scan *scan, Value from)
-{
-    return value_unknown(scan, value_taint(from));
-}
-
-Value value_derived_from_args(Scan *scan, const Args *args)
-{
-    unsigned taint = value_taint(args->self) | value_taint(args->rest);
-    for (size_t i = 0; i < args->len; i++)
-        taint |= value_taint(args->items[i].value);
-    return value_unknown(scan, taint);
-}
-
 Value value_part(Scan *scan, Value whole, uint64_t which)
 {
     if (whole.kind != VALUE_UNKNOWN && whole.kind != VALUE_LIBRARY)
         return value_derived(scan, whole);
-    return (Value){.kind = VALUE_UNKNOWN,
-                   .flags = whole.flags & IS_TAINT,
-                   .id = whole.kind == VALUE_UNKNOWN ? whole.id : 0,
-                   .part = (whole.part + which + 1) * 0x9e3779b97f4a7c15U};
+    Value part = {.kind = VALUE_UNKNOWN,
+                  .flags = whole.flags & (IS_TAINT | IS_SEALED),
+                  .id = whole.kind == VALUE_UNKNOWN ? whole.id : 0,
+                  .part = (whole.part + which + 1) * 0x9e3779b97f4a7c15U};
+    if (scan->fillings.len)
+        part.flags |= origin_filling(scan, whole) | origin_filling(scan, part);
+    return part;
 }
 
 static Value choice_of(Scan *scan, const Value *items, size_t len, uint32_t id)
@@ -116,7 +108,7 @@ static inline Value blend(Scan *scan, Value a, Value b)
     if (a.kind == VALUE_UNKNOWN) {
         unsigned other = b.kind == VALUE_INTEGER ? IS_NUMBER : b.flags;
         if (b.kind == VALUE_UNKNOWN && a.id == b.id && a.part == b.part) {
-            a.flags &= b.flags;
+            a.flags = (a.flags & b.flags) | ((a.flags | b.flags) & IS_TAINT);
             return a;
         }
         return value_unknown(scan, (a.flags & other) | ((a.flags | other) & IS_TAINT));
@@ -160,7 +152,7 @@ bool value_is_inert(Scan *scan, Value value)
 {
     VALUE_EACH (one, value)
         if (one->kind == VALUE_TEXT ? !is_bland(*one) && !leads_inward(scan, *one)
-                                    : value_is_notable(*one))
+                                    : one->kind > VALUE_TEXT && value_is_notable(*one))
             return false;
     return true;
 }
@@ -172,18 +164,18 @@ static Value fit(Scan *scan, const Gathered *all, size_t of_its_kind, Value valu
     if (value.kind == VALUE_INTEGER && (full || of_its_kind >= MOST_INTEGERS))
         return value_unknown(scan, IS_NUMBER);
     if (value.kind == VALUE_OBJECT && (full || of_its_kind >= MOST_OBJECTS))
-        return value_unknown(scan, 0);
+        return origin_mixed(scan, value);
     if (value.kind == VALUE_TEXT && of_its_kind >= MOST_WORDS && is_bland(value))
-        return value_unknown(scan, 0);
+        return value_unknown(scan, value_taint(value) & IS_MADE);
     if ((value.kind == VALUE_LIST || value.kind == VALUE_BOUND || value.kind == VALUE_FUNCTION) &&
         of_its_kind >= MOST_OBJECTS) {
         effect_escape(scan, value);
-        return value_unknown(scan, 0);
+        return origin_mixed(scan, value);
     }
     if (!full || value.kind <= VALUE_UNKNOWN)
         return value;
     if (value.kind == VALUE_TEXT && value_is_inert(scan, value))
-        return value_derived(scan, value);
+        return value_unknown(scan, value_taint(value));
     effect_escape(scan, value);
     return value_unknown(scan, IS_LOST);
 }
@@ -304,7 +296,7 @@ bool value_is_live(Value value)
 bool value_is_notable(Value value)
 {
     if (value.kind < VALUE_TEXT)
-        return false;
+        return value.flags & IS_MADE;
     if (value_may_be(value, VALUE_TEXT))
         return true;
     VALUE_EACH (one, value)

@@ -43,8 +43,11 @@ typedef enum {
     IS_STREAM = 1 << 7,    /* text: a file or descriptor that was opened on this path */
     IS_NAMESPACE = 1 << 8, /* library: its __dict__ */
     IS_SUPER = 1 << 9,     /* bound: the result of super() */
+    IS_MADE = 1 << 10,     /* unknown: the snippet decoded or computed it from its own text */
+    IS_PICKED = 1 << 11,   /* unknown: made, and one of several that a caller picks from */
+    IS_SEALED = 1 << 12,   /* unknown: nothing from outside is in it, except as dumped data */
     IS_OWN = IS_OWN_FILE | IS_OWN_FOLDER,
-    IS_TAINT = IS_CALLERS | IS_LOST,
+    IS_TAINT = IS_CALLERS | IS_LOST | IS_MADE | IS_PICKED,
 } ValueFlag;
 
 typedef struct {
@@ -121,10 +124,6 @@ static inline unsigned value_taint(Value value)
         return value_taint_within(value);
     return value.kind == VALUE_UNKNOWN ? value.flags & IS_TAINT : 0;
 }
-
-/* An unknown that was computed from these. For one from nothing, state.h has value_unknown. */
-Value value_derived(Scan *scan, Value from);
-Value value_derived_from_args(Scan *scan, const Args *args);
 
 /* An attribute or item of a value that is not known, the same for the same `which`. */
 Value value_part(Scan *scan, Value whole, uint64_t which);

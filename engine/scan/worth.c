@@ -20,7 +20,7 @@ static Weight weight_of(Value value)
 {
     Weight weight = WEIGHT_PLAIN;
     VALUE_EACH (one, value)
-        if (one->kind >= VALUE_TEXT)
+        if (one->kind >= VALUE_TEXT || one->flags & (IS_MADE | IS_SEALED))
             weight = WEIGHT_NOTABLE;
     return weight && value_is_live(value) ? WEIGHT_LIVE : weight;
 }
@@ -53,6 +53,8 @@ static void describe(Scan *scan, Buf *out, Value value, bool texts, int levels)
                 buf_add_char(out, one->text[i]);
                 i += (unsigned char)one->text[i] == HOLE_MARK ? HOLE_SIZE - 1 : 0;
             }
+        } else if (one->kind == VALUE_UNKNOWN && one->flags & IS_MADE && texts) {
+            buf_add_char(out, (char)HOLE_MARK);
         } else if (one->kind == VALUE_LIBRARY && one->library->known) {
             buf_add_text(out, one->library->name);
         } else if (one->kind == VALUE_FUNCTION) {
@@ -120,6 +122,9 @@ void worth_note_run(Scan *scan, Function *function, const Args *args, Value resu
 {
     function->ran = true;
     function->gives |= weight_of(result) != WEIGHT_PLAIN;
+    function->gives_made |=
+        (value_taint(result) & IS_MADE) ||
+        (result.kind == VALUE_TEXT && origin_mixed(scan, result).flags & IS_MADE);
     function->receiver = class_of(args->self);
     VALUE_EACH (one, result)
         if (one->kind == VALUE_LIBRARY && one->library->known)

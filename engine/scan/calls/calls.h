@@ -31,6 +31,7 @@ typedef enum {
     USE_SIGNAL,        /* a process id; the row's USE_OPTION is the signal */
     USE_CODE,          /* Python text, run in a namespace of its own */
     USE_CALLBACK,      /* called with the arguments after it, or with the row's USE_OPTION */
+    USE_DUMP,          /* a path or stream that gets pickled data of the snippet's making */
     /* These qualify another use in the row. */
     USE_MODE,
     USE_PORT,
@@ -53,6 +54,8 @@ typedef enum {
     CALL_CLIENT = 1 << 3,    /* it makes a client, any method of which connects */
     CALL_OPTIONAL = 1 << 4,  /* with no address given, it does not connect or listen */
     CALL_INHERITED = 1 << 5, /* it has a fold, and holds for a subclass all the same */
+    CALL_ASKS = 1 << 6,      /* its result comes from a person or the machine, not its arguments */
+    CALL_LOADS = 1 << 7,     /* it can run what its data says */
 } CallFlag;
 
 typedef struct {
@@ -77,7 +80,7 @@ typedef struct {
 
 /* Each ends with an empty row. */
 extern const Call calls_language[], calls_files[], calls_formats[], calls_processes[],
-    calls_network[], calls_web[], calls_services[], calls_data[];
+    calls_network[], calls_web[], calls_services[], calls_data[], calls_loaders[];
 
 typedef struct CallOwner CallOwner;
 
@@ -89,3 +92,8 @@ const Call *calls_find(CallOwner *owner, Bytes name);
 
 /* What importing this breaks: a module, a name in one, or "module.*". */
 RuleSet modules_import_rules(const char *dotted);
+
+/* An unlisted package is doubted too, once it is sure to be none of the snippet's own modules. */
+typedef enum { PACKAGE_KNOWN, PACKAGE_UNLISTED, PACKAGE_DOUBTED } PackageStanding;
+
+PackageStanding packages_standing(const char *top);

@@ -50,6 +50,7 @@ static Value saved_with_suffix(Scan *scan, const Args *args)
     if (name && !text_ends(name, suffix))
         file = hole_literal(arena_printf(&scan->arena, "%s%s", name, suffix));
     own_use_path(scan, file, USE_CREATE);
+    origin_write(scan, file, value_unknown(scan, IS_SEALED));
     return ABSENT;
 }
 
@@ -58,7 +59,7 @@ const Call calls_data[] = {
     {"modin", "pandas", .same = "pandas"},
     {"pandas.io", "parsers excel json html parquet pickle sql", .same = "pandas"},
     {"pandas",
-     "read_csv read_table read_fwf read_pickle read_sas read_stata",
+     "read_csv read_table read_fwf read_sas read_stata",
      {ARG(FETCH, 0, "filepath_or_buffer")}},
     {"pandas", "read_excel read_html", {ARG(FETCH, 0, "io")}},
     {"pandas", "read_json read_hdf", {ARG(FETCH, 0, "path_or_buf")}},
@@ -68,14 +69,13 @@ const Call calls_data[] = {
     {"pandas.io.common", "urlopen", .same = "urllib.request.urlopen"},
     {"pandas", "read_gbq", DOWNLOADS},
     {"pandas", "read_clipboard", BREAKS(SUBPROCESS)},
-    {"pandas", "to_pickle", {ARG(CREATE, 1, "filepath_or_buffer")}},
     {"pandas", "ExcelWriter", {ARG(OPEN, 0, "path"), ARG(MODE, 4, "mode", "w")}},
     {"pandas", "HDFStore", {ARG(OPEN, 0, "path"), ARG(MODE, 1, "mode", "a")}},
     {"*", "to_csv", {ARG(OPEN, 0, "path_or_buf"), ARG(MODE, BY_KEYWORD, "mode", "w")}},
     {"*", "to_json", {ARG(CREATE, 0, "path_or_buf")}},
     {"*", "to_hdf", {ARG(OPEN, 0, "path_or_buf"), ARG(MODE, BY_KEYWORD, "mode", "a")}},
     {"*", "to_excel", {ARG(CREATE, 0, "excel_writer")}},
-    {"*", "to_parquet to_feather to_orc to_pickle to_stata to_netcdf", {ARG(CREATE, 0, "path")}},
+    {"*", "to_parquet to_feather to_orc to_stata to_netcdf", {ARG(CREATE, 0, "path")}},
     {"*", "to_html to_latex to_markdown", {ARG(CREATE, 0, "buf")}},
     {"*", "to_string", {ARG(CREATE, BY_KEYWORD, "buf")}},
     {"*", "to_xml", {ARG(CREATE, 0, "path_or_buffer")}},
@@ -104,13 +104,12 @@ const Call calls_data[] = {
     {"fsspec smart_open", "open", {ARG(OPEN, 0), ARG(MODE, 1, "mode")}},
     {"click typer", "open_file", {ARG(OPEN, 0, "filename"), ARG(MODE, 1, "mode")}},
     {"toml", "load", {ARG(READ, 0, "f")}},
-    {"yaml", "unsafe_load unsafe_load_all", BREAKS(DYNAMIC_CODE)},
     {"loguru.logger", "add", {ARG(WRITE, 0, "sink")}},
     {"filelock", "FileLock SoftFileLock", {ARG(WRITE, 0, "lock_file")}},
     {"jinja2", "FileSystemLoader", {ARG(READ, 0, "searchpath")}},
 
     /* Arrays and models */
-    {"numpy", "load fromfile fromregex", {ARG(READ, 0, "file")}},
+    {"numpy", "fromfile fromregex", {ARG(READ, 0, "file")}},
     {"numpy", "loadtxt genfromtxt", {ARG(FETCH, 0, "fname")}},
     {"numpy", "save savez savez_compressed", .fold = saved_with_suffix},
     {"numpy", "savetxt", {ARG(CREATE, 0, "fname")}},
@@ -124,11 +123,7 @@ const Call calls_data[] = {
     {"scipy.io.wavfile", "write", {ARG(CREATE, 0, "filename")}},
     {"scipy.sparse", "load_npz", {ARG(READ, 0, "file")}},
     {"scipy.sparse", "save_npz", {ARG(CREATE, 0, "file")}},
-    {"joblib", "load", {ARG(READ, 0, "filename")}},
-    {"joblib", "dump", {ARG(CREATE, 1, "filename")}},
     {"joblib", "Memory", {ARG(WRITE, 0, "location")}},
-    {"torch torch.jit", "load", {ARG(READ, 0, "f")}},
-    {"torch torch.jit", "save", {ARG(CREATE, 1, "f")}},
     {"safetensors.torch safetensors.numpy", "load_file", {ARG(READ, 0, "filename")}},
     {"safetensors.torch safetensors.numpy", "save_file", {ARG(CREATE, 1, "filename")}},
     {"tensorflow", "keras", .same = "keras"},

@@ -83,7 +83,7 @@ const Call calls_files[] = {
      {ARG(PROBE, SELF)}},
     {PATH, "open", {ARG(OPEN, SELF), ARG(MODE, 0, "mode")}, PURE(fold_opened)},
     {PATH_OR_UNKNOWN, "read_text read_bytes", {ARG(READ, SELF)}},
-    {PATH_OR_UNKNOWN, "write_text write_bytes", {ARG(CREATE, SELF)}},
+    {PATH_OR_UNKNOWN, "write_text write_bytes", {ARG(CREATE, SELF)}, .fold = fold_written},
     {PATH, "touch", {ARG(WRITE, SELF)}, .fold = fold_touched},
     {PATH, "mkdir", {ARG(MAKE_FOLDER, SELF), ARG(OPTION, 2, "exist_ok")}},
     {PATH_OR_UNKNOWN, "iterdir", {ARG(READ, SELF)}, PURE(fold_paths_in)},

@@ -2,6 +2,7 @@
 #include "engine/scan/calls/calls.h"
 #include "engine/scan/collection.h"
 #include "engine/scan/effect.h"
+#include "engine/scan/fold/fold.h"
 #include "engine/scan/hole.h"
 #include "engine/scan/own.h"
 #include "engine/scan/walk.h"
@@ -56,14 +57,16 @@ static Value compiled_by_workers(Scan *scan, const Args *args)
 
 static Value setting_or_fallback(Scan *scan, const Args *args)
 {
-    return value_add(scan, value_derived_from_args(scan, args), args_get(args, -1, "fallback"));
+    Value parser = library_value(library_named(scan, "configparser.RawConfigParser()"));
+    return value_add(scan, value_derived(scan, parser), args_get(args, -1, "fallback"));
 }
 
 const Call calls_formats[] = {
     /* Compression and archives */
-    {"gzip", "open GzipFile", {ARG(OPEN, 0, "filename"), ARG(MODE, 1, "mode")}},
-    {"bz2", "open BZ2File", {ARG(OPEN, 0, "filename"), ARG(MODE, 1, "mode")}},
-    {"lzma", "open LZMAFile", {ARG(OPEN, 0, "filename"), ARG(MODE, 1, "mode")}},
+    {"gzip bz2 lzma", "open", {ARG(OPEN, 0, "filename"), ARG(MODE, 1, "mode")}, PURE(fold_opened)},
+    {"gzip", "GzipFile", {ARG(OPEN, 0, "filename"), ARG(MODE, 1, "mode")}},
+    {"bz2", "BZ2File", {ARG(OPEN, 0, "filename"), ARG(MODE, 1, "mode")}},
+    {"lzma", "LZMAFile", {ARG(OPEN, 0, "filename"), ARG(MODE, 1, "mode")}},
     {"compression.zstd", "open ZstdFile", {ARG(OPEN, 0, "file"), ARG(MODE, 1, "mode")}},
     {"compression", "gzip", .same = "gzip"},
     {"compression", "bz2", .same = "bz2"},
@@ -103,7 +106,6 @@ const Call calls_formats[] = {
     {"dbm.dumb", "open", {ARG(OPEN, 0, "file"), ARG(MODE, 1, "flag", "c")}},
     {"dbm.gnu dbm.ndbm dbm.sqlite3", "open", {ARG(OPEN, 0), ARG(MODE, 1, "flag")}},
     {"dbm", "whichdb", {ARG(READ, 0, "filename")}},
-    {"shelve", "open DbfilenameShelf", {ARG(OPEN, 0, "filename"), ARG(MODE, 1, "flag", "c")}},
     {"mailbox", "mbox MH Babyl MMDF", {ARG(WRITE, 0, "path")}},
     {"mailbox", "Maildir", {ARG(WRITE, 0, "dirname")}},
 

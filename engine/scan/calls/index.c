@@ -2,8 +2,9 @@
 #include "engine/scan/calls/calls.h"
 #include "engine/scan/words.h"
 
-static const Call *const tables[] = {calls_language, calls_files, calls_formats,  calls_processes,
-                                     calls_network,  calls_web,   calls_services, calls_data};
+static const Call *const tables[] = {calls_language,  calls_files,   calls_formats,
+                                     calls_processes, calls_network, calls_web,
+                                     calls_services,  calls_data,    calls_loaders};
 
 typedef struct Row {
     const struct Row *earlier;

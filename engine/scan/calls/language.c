@@ -8,6 +8,7 @@
 #include "engine/scan/walk.h"
 
 #define TEXT "builtins.str()"
+#define ASKS .flags = CALL_ASKS
 
 const Call calls_language[] = {
     {"import", "posix nt", .same = "os"},
@@ -36,8 +37,29 @@ const Call calls_language[] = {
     {"secrets", "token_hex token_urlsafe", .fold = fold_number},
     {"random", "randint randrange getrandbits", .fold = fold_number},
     {"time", "time time_ns", .fold = fold_number},
-    {"*", "hexdigest", .fold = fold_number},
+    {"*", "hexdigest isoformat", .fold = fold_number},
     {"time *", "strftime", .fold = fold_date},
+
+    /* Answers from a person or the machine */
+    {"builtins", "input", ASKS},
+    {"getpass", "getpass", ASKS},
+    {"click typer", "prompt get_app_dir", ASKS},
+    {"rich.prompt.Prompt", "ask", ASKS},
+    {"prompt_toolkit questionary", "prompt text path select", ASKS},
+    {"tkinter.filedialog tkinter.simpledialog",
+     "askopenfilename askopenfilenames asksaveasfilename askdirectory askstring", ASKS},
+    {"tkinter tkinter.ttk", "StringVar Entry Combobox", ASKS},
+    {"docopt", "docopt", ASKS},
+    {"getopt", "getopt gnu_getopt", ASKS},
+    {"optparse", "OptionParser", ASKS},
+    {"shutil", "which", ASKS},
+    {"sysconfig", "get_path get_paths get_config_var", ASKS},
+    {"importlib.resources pkg_resources pkgutil", "files path resource_filename get_data", ASKS},
+    {"importlib.util", "find_spec", ASKS},
+    {"platformdirs appdirs",
+     "user_cache_dir user_config_dir user_data_dir user_log_dir user_state_dir user_cache_path "
+     "user_config_path user_data_path user_log_path PlatformDirs AppDirs",
+     ASKS},
 
     /* Classes and records */
     {"types argparse", "SimpleNamespace Namespace", .fold = record_namespace},
@@ -56,6 +78,11 @@ const Call calls_language[] = {
     {"builtins", "str", PURE(fold_str)},
     {"builtins", "chr", PURE(fold_chr)},
     {"builtins", "bytes", PURE(fold_text_recode)},
+    {"codecs", "encode decode", .fold = origin_spelled},
+    {"builtins", "bytearray", .fold = origin_spelled},
+    {"* builtins.int", "to_bytes", .fold = origin_spelled},
+    {"string", "printable punctuation", .fold = origin_spelled, .flags = CALL_CONSTANT},
+    {"builtins", "__doc__", .fold = origin_spelled, .flags = CALL_CONSTANT},
     {TEXT, "format format_map", .fold = fold_format},
     {TEXT, "join", PURE(fold_text_join)},
     {TEXT, "replace", PURE(fold_text_replace)},
@@ -91,6 +118,7 @@ const Call calls_language[] = {
     {"builtins.dict", "fromkeys", .fold = collection_from_keys},
     {"random", "sample", .fold = collection_shuffled},
     {"random secrets", "choice", .fold = collection_pick},
+    {"random", "choices", .fold = collection_picks},
     {"random", "shuffle", .fold = collection_changed},
     {"heapq", "heappush heappop heapify heapreplace heappushpop", .fold = collection_changed},
     {"bisect", "insort insort_left insort_right", .fold = collection_changed},
@@ -125,7 +153,7 @@ const Call calls_language[] = {
     {"unittest.TestCase() unittest.IsolatedAsyncioTestCase()",
      "addCleanup addClassCleanup",
      {ARG(CALLBACK, 0)}},
-    {"unittest.mock.patch", "object", .flags = CALL_HARMLESS},
+    {"unittest.mock.patch", "object", .fold = mock_make, .flags = CALL_HARMLESS},
     {"*", "enterContext enterClassContext", .fold = call_enter},
     {"pytest", "fixture", .fold = fixture_declare},
     {"pytest.mark", "parametrize", .fold = fixture_parametrize},
@@ -135,7 +163,9 @@ const Call calls_language[] = {
     {"pytest.MonkeyPatch() *", "setattr delattr", .flags = CALL_HARMLESS},
     {"pytest.MonkeyPatch()", "setenv", .fold = environ_set},
     {"pytest.MonkeyPatch()", "chdir", {ARG(PROBE, 0, "path")}, .fold = fold_change_folder},
-    {"unittest.mock", "patch create_autospec", .flags = CALL_HARMLESS},
+    {"unittest.mock", "patch", .fold = mock_make, .flags = CALL_HARMLESS},
+    {"unittest.mock", "<patcher>", .fold = mock_apply},
+    {"unittest.mock", "create_autospec", .flags = CALL_HARMLESS},
 
     /* Code, modules and attributes by name */
     {"builtins", "eval exec", .fold = dynamic_eval},

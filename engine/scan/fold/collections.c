@@ -33,8 +33,8 @@ Value collection_reversed(Scan *scan, const Args *args)
 {
     Value from = args_at(args, 0);
     const Values *items = collection_exact(from);
-    if (!items)
-        return collection_copy(scan, args);
+    if (!items || !scan_can_copy(scan, items->len * sizeof(Value)))
+        return collection_shuffled(scan, args);
     Value copy = collection_new(scan, true);
     scan->fuel -= (int64_t)items->len;
     for (size_t i = items->len; i--;)
@@ -48,8 +48,17 @@ Value collection_pick(Scan *scan, const Args *args)
     Value second = args_at(args, 1), first = args_at(args, 0);
     if (second.kind != VALUE_ABSENT && !text_equal(args->name, "next"))
         return value_derived_from_args(scan, args);
+    if (text_equal(args->name, "choice") && first.kind == VALUE_TEXT && !value_taint(first) &&
+        !memchr(first.text, '.', first.size) && !memchr(first.text, '/', first.size))
+        return value_unknown(scan, IS_NUMBER); /* a letter of a random name */
     Value picked = value_another(scan, collection_element(scan, first));
     return value_add(scan, value_add(scan, picked, second), args_get(args, -1, "default"));
+}
+
+Value collection_picks(Scan *scan, const Args *args)
+{
+    Args population = {&(Argument){args_get(args, 0, "population")}, 1, .name = "choice"};
+    return collection_of_any(scan, collection_pick(scan, &population));
 }
 
 Value collection_changed(Scan *scan, const Args *args)

@@ -198,8 +198,17 @@ Value fold_pruned(Scan *scan, const Args *args)
 /* It can stand where a path does, and is none. */
 Value fold_in_memory(Scan *scan, const Args *args)
 {
-    (void)args;
-    return hole_new(scan, HOLE_OWN_TEMP, IS_STREAM);
+    Value stream = hole_new(scan, HOLE_OWN_TEMP, IS_STREAM);
+    if (args->len && !text_equal(args->items->keyword, "newline"))
+        origin_write(scan, stream, args->items->value);
+    return stream;
+}
+
+/* write_text and write_bytes */
+Value fold_written(Scan *scan, const Args *args)
+{
+    origin_write(scan, args->self, args_get(args, 0, "data"));
+    return value_unknown(scan, IS_NUMBER);
 }
 
 /* Path.touch(exist_ok=False) proves what making a folder does. */
@@ -232,7 +241,6 @@ Value fold_archive(Scan *scan, const Args *args)
 Value fold_date(Scan *scan, const Args *args)
 {
     const char *format = hole_known(scan, args_at(args, 0));
-    return format && format[0] == '%' && !strstr(format, "..")
-               ? value_unknown(scan, IS_NUMBER)
-               : value_derived_from_args(scan, args);
+    return format && format[0] == '%' && !strstr(format, "..") ? value_unknown(scan, IS_NUMBER)
+                                                               : origin_mixed_from_args(scan, args);
 }

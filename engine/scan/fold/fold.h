@@ -30,7 +30,7 @@ Fold fold_opened, fold_in_memory, fold_names_in, fold_paths_in, fold_walk, fold_
 
 /* These are not pure. */
 Fold fold_constant, fold_home, fold_working_folder, fold_change_folder, fold_temp_folder,
-    fold_own_pid, fold_decorator, fold_touched, fold_archive, fold_date;
+    fold_own_pid, fold_decorator, fold_touched, fold_written, fold_archive, fold_date;
 
 /* For an unknown receiver, and not pure either. */
 Fold fold_guessed_move, fold_guessed_delete, fold_guessed_save, fold_guessed_load;

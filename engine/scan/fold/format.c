@@ -3,6 +3,7 @@
 #include "engine/scan/collection.h"
 #include "engine/scan/effect.h"
 #include "engine/scan/fold/fold.h"
+#include "engine/scan/function.h"
 #include "engine/scan/hole.h"
 #include "engine/scan/walk.h"
 
@@ -12,6 +13,8 @@
 Value fold_field(Scan *scan, Value value, bool plain)
 {
     effect_shown(scan, value);
+    if (value.kind == VALUE_OBJECT)
+        value = object_as_text(scan, value, "__str__");
     if (plain && value.kind != VALUE_ABSENT)
         return value;
     if (value.kind == VALUE_INTEGER)
@@ -68,7 +71,9 @@ Value fold_percent(Scan *scan, Value format, Value values)
                 ? item_get(scan, values, hole_view(field + 2, (size_t)(flags - field - 3), 0))
                 : percent_value(scan, values, index++);
         bool plain = type == flags && strchr("sdi", *type);
-        call_add(scan, &parts, (Argument){fold_field(scan, value, plain)});
+        call_add(scan, &parts,
+                 (Argument){*type == 'c' ? args_fold(scan, fold_chr, &(Args){&(Argument){value}, 1})
+                                         : fold_field(scan, value, plain)});
     }
     return args_fold(scan, fold_concatenate, &parts.args);
 }
@@ -105,7 +110,7 @@ Value fold_format(Scan *scan, const Args *args)
 {
     Value format = args->self;
     if (format.kind != VALUE_TEXT || format.size > TEXT_LIMIT)
-        return fold_shown(scan, args);
+        return value_either(scan, fold_shown(scan, args), value_derived(scan, format));
     ArgsBuilder parts = {0};
     const char *at = format.text, *end = at + format.size;
     for (int next = 0; at < end;) {

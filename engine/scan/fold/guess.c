@@ -38,7 +38,8 @@ static bool moves_a_file(Scan *scan, const Args *args, Value target)
         return scan->imports_pathlib ? args->discarded || named : args->discarded && !label;
     if (scan->imports_pathlib || args->discarded || named)
         return true;
-    return !label && (text_equal(args->name, "rename") || value_taint(args->self));
+    return !label &&
+           (text_equal(args->name, "rename") || value_taint(args->self) & (IS_CALLERS | IS_LOST));
 }
 
 /* Of all that is called `replace` or `rename`, a path's takes just one argument. */

@@ -198,7 +198,7 @@ Value fold_relative(Scan *scan, const Args *args)
         return like(args, path);
     if (start.kind != VALUE_TEXT || start.size >= path.size || path.text[start.size] != '/' ||
         memcmp(path.text, start.text, start.size) != 0)
-        return value_derived_from_args(scan, args);
+        return value_unknown(scan, value_taint(path) | value_taint(start));
     return like(args, hole_view(path.text + start.size + 1, path.size - start.size - 1, 0));
 }
 

@@ -26,7 +26,7 @@ Value fold_str(Scan *scan, const Args *args)
     if (value.kind == VALUE_ABSENT)
         return hole_literal("");
     if (value.kind != VALUE_TEXT && value.kind != VALUE_UNKNOWN)
-        return fold_field(scan, value, false);
+        return fold_field(scan, value, value.kind == VALUE_OBJECT);
     value.flags &= (uint16_t)~IS_PATH;
     return value;
 }
@@ -35,7 +35,7 @@ Value fold_chr(Scan *scan, const Args *args)
 {
     Value code = args_at(args, 0);
     if (code.kind != VALUE_INTEGER || code.integer < 0 || code.integer > LAST_CODEPOINT)
-        return value_derived(scan, code);
+        return origin_spelled(scan, args);
     AUTO_BUF Buf out = {0};
     text_add_codepoint(&out, (int32_t)code.integer);
     return hole_finish(scan, &out, 0);
@@ -66,7 +66,7 @@ Value fold_shown(Scan *scan, const Args *args)
     effect_shown(scan, args->rest);
     for (size_t i = 0; i < args->len; i++)
         effect_shown(scan, args->items[i].value);
-    return value_unknown(scan, 0);
+    return args->discarded ? NONE_VALUE : value_derived(scan, args_at(args, 0));
 }
 
 /* Holes that went through a change no longer stand for the same values. */
@@ -176,7 +176,8 @@ Value fold_text_recode(Scan *scan, const Args *args)
     Value text = method ? args->self : args_at(args, 0);
     Value coding = args_get(args, !method, "encoding");
     const char *name = coding.kind == VALUE_ABSENT ? "utf8" : hole_known(scan, coding);
-    bool same = text.kind == VALUE_TEXT && name && words_hold("utf8 utf-8 UTF-8 ascii", name);
+    bool same = text.kind == VALUE_TEXT && name &&
+                words_hold("utf8 utf-8 utf_8 UTF-8 UTF8 ascii ASCII", name);
     return same ? text : value_derived_from_args(scan, args);
 }
 

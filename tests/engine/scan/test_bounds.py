@@ -28,6 +28,8 @@ FOLLOWED = {
     "nested functions": nested("def f():", 90, "return f()"),
     "long chain": "a" + ".b" * 1500 + "()\n",
     "long ladder": "if a: pass\n" + "elif a: b = 'x'\n" * 20000,
+    "sum": "x = " + " + ".join(["'abcdefgh'"] * 8000) + "\n",
+    "formats": "x = '%s'" + " % '%sa'" * 30000 + "\n",
     "many names": "".join(f"def f{n}(): return f{n + 1}()\n" for n in range(20000)),
 }
 
@@ -62,8 +64,6 @@ def test_a_long_plain_script_is_followed_to_its_end(world):
 
 KEYWORDS = ", ".join(f"a{n}=1" for n in range(20000))
 WIDE = {
-    "sum": "x = " + " + ".join(["'abcdefgh'"] * 8000),
-    "formats": "x = '%s'" + " % '%sa'" * 30000,
     "keywords": f"def f({KEYWORDS}): pass\nf({KEYWORDS})\n",
     "handlers": "try: pass\n" + "".join(f"except A: v{n} = 'a'\n" for n in range(10000)),
 }
@@ -87,3 +87,12 @@ def test_harmless_possibilities_past_a_bound_hide_nothing(world):
     assert world.scan(f"import os\nos.getenv([{INWARD}'API_KEY'][n])\n")["verdict"] != "CLEAR"
     assert found(world.scan(PARTS % "data/y")) == []
     assert {rule for rule, _, _ in found(world.scan(PARTS % "/etc"))} == {"outside_read"}
+
+
+@pytest.mark.parametrize("start, step", [
+    ("''", "s += 'abcdefgh'"), ("''", "s = s + 'abcdefgh'"), ("''", "s = f'{s}abcdefgh'"),
+    ("[]", "s = s + ['abcdefgh']"), ("{}", "s = {**s, 'abcd': 1}"),
+])
+def test_a_value_that_grows_at_each_line_leaves_memory_for_the_rest(world, start, step):
+    source = f"s = {start}\n" + f"{step}\n" * 150000 + LAST
+    assert found(world.scan(source)) == [("subprocess", 150003, "last")]

@@ -70,7 +70,7 @@ def call_of(owner, name, position, keyword):
 
 
 def test_no_row_is_hidden_by_an_alias_or_another_row():
-    uses = signatures.uses(leaving_out={"MODE", "PORT", "OPTION", "CALLBACK"})
+    uses = signatures.uses(leaving_out={"MODE", "PORT", "OPTION", "CALLBACK", "DUMP"})
     calls = [call_of(*use) for use in uses]
     silent = [call for call, results in zip(calls, scan_all(calls))
               if all(line != 3 for _, line, _ in results)]
