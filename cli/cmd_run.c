@@ -48,6 +48,7 @@ static void print_boundary(Arena *arena, const RunBoundary *boundary, const Gran
 {
     row("Reads", boundary->hide_secrets ? "everything but what is hidden" : "everything");
     row("Network", boundary->no_net ? "closed" : "open");
+    rows(arena, "Socket", &boundary->sockets, "");
     row("Writes", "/dev/null, its terminal and its streams");
     if (boundary->private_tmp)
         row("Writes", "a TMPDIR of its own");
@@ -60,6 +61,7 @@ static void print_boundary(Arena *arena, const RunBoundary *boundary, const Gran
         if (!strings_contain(&made, *path))
             row("Skipped", arena_printf(arena, "%s (not there)", *path));
     rows(arena, "Skipped", &grants->unset, " (a variable is unset or empty)");
+    rows(arena, "Granted", &boundary->granted, "");
     rows(arena, "Hidden", &boundary->hidden, "");
     rows(arena, "Scrubbed", &boundary->scrubbed, "");
     rows(arena, "Sets", &grants->variables, "=1");
@@ -68,7 +70,7 @@ static void print_boundary(Arena *arena, const RunBoundary *boundary, const Gran
 static bool dry_run(Arena *arena, const RunRequest *request, const Grants *grants, Error *error)
 {
     RunBoundary boundary = {0};
-    if (!run_plan(request, arena, &boundary, error))
+    if (!run_boundary(request, arena, &boundary, error))
         return false;
     row("Command", text_shell_line(arena, &request->argv));
     if (grants->presets.len)
@@ -92,22 +94,29 @@ static bool run_and_record(const RunRequest *request, Error *error)
     bool recorded = db && audit_run(db, request, &relay, &record, &exit, error);
     run_report(&record);
     db_close(&db);
-    relay_finish(&relay, exit);
+    relay_finish(&relay, recorded || exit ? exit : STATUS_FAILED);
     return recorded;
 }
 
 static bool check_usage(const Args *args, Error *error)
 {
+    static const char *const grants[][2] = {{"allow", "a path"},
+                                            {"secret", "a path or a variable's name"}};
+    static const char *const conflicts[][2] = {
+        {"allow-all", "hide-secrets"}, {"allow-all", "no-net"}, {"with-secrets", "hide-secrets"}};
     /* `--allow $UNSET --no-net` would otherwise swallow a wall. */
-    Strings allowed = args_values(args, "allow");
-    VEC_EACH (path, &allowed)
-        if (!**path || **path == '-')
-            return error_set(error, "--allow needs a path, and was given '%s'" SEE_HELP, *path);
+    for (size_t at = 0; at < ARRAY_LEN(grants); at++) {
+        Strings values = args_values(args, grants[at][0]);
+        VEC_EACH (value, &values)
+            if (!**value || **value == '-')
+                return error_set(error, "--%s needs %s, and was given '%s'" SEE_HELP, grants[at][0],
+                                 grants[at][1], *value);
+    }
     if (!args->operands.len)
         return error_set(error, "run needs a COMMAND" SEE_HELP);
-    if (args_has(args, "allow-all") && (args_has(args, "hide-secrets") || args_has(args, "no-net")))
-        return error_set(error, "--allow-all lifts every wall, so it cannot go with --%s",
-                         args_has(args, "no-net") ? "no-net" : "hide-secrets");
+    for (size_t at = 0; at < ARRAY_LEN(conflicts); at++)
+        if (args_has(args, conflicts[at][0]) && args_has(args, conflicts[at][1]))
+            return error_set(error, "--%s cannot go with --%s", conflicts[at][0], conflicts[at][1]);
     return true;
 }
 
@@ -125,7 +134,9 @@ static bool cage(const Args *args, const Policy *policy, Error *error)
     RunRequest request = {.argv = args->operands,
                           .allowed = grants.allowed,
                           .allow_all = args_has(args, "allow-all"),
-                          .hide_secrets = args_has(args, "hide-secrets"),
+                          .secrets = args_values(args, "secret"),
+                          .needed = args_has(args, "hide-secrets") ? (Strings){0} : grants.secrets,
+                          .with_secrets = args_has(args, "with-secrets"),
                           .no_net = args_has(args, "no-net"),
                           .private_tmp = grants.private_tmp,
                           .policy = policy,
@@ -165,29 +176,33 @@ static Status run(const Args *args, Error *error)
 
 const Command cmd_run = {
     .name = "run",
-    .summary = "Run any command so that it writes only where you allow",
+    .summary = "Run any command so that it reads no secret and writes only where you allow",
     .operands = "[--] COMMAND [ARG]...",
-    .details = "It reads everything, starts programs and uses the network. What it was refused is "
+    .details = "It starts programs, uses the network and reads all but keys and credentials. It "
+               "reaches no outside process or Unix socket. What it was refused is "
                "reported afterwards and recorded. Options take one dash or two, and end at "
                "COMMAND. Exits as the command did, or with 2 if it could not be caged.",
     .most = ANY_NUMBER,
     .kind = VALUE_COMMAND,
     .wraps = true,
-    .options = OPTIONS(
-        {"allow", "PATH", "let it write this folder or file", .repeats = true, .kind = VALUE_FILE},
-        {"allow-git", NULL, "let it write the repository's git folder"},
-        {"preset", "NAME", "let it write a preset's paths", .repeats = true,
-         .kind = VALUE_RUN_PRESET},
-        {"tmp", NULL, "give it a TMPDIR of its own, removed afterwards"},
-        {"hide-secrets", NULL,
-         "close keys, credentials and .env files, and scrub secret variables"},
-        {"no-net", NULL, "close the network and outside Unix sockets"},
-        {"allow-all", NULL, "lift every wall; the run is still recorded"},
-        {"dry-run", NULL, "print the boundary; run and record nothing"},
-        {"list-presets", NULL, "list your presets and the shipped ones"},
-        {"config", "FILE", "read presets from FILE, not from ~/.config/cage/presets.yaml",
-         .kind = VALUE_FILE},
-        OPTION_POLICY, {"allow-keychain", NULL, "no effect; for scripts written for Cage"},
-        {"version", NULL, "print the version"}),
+    .options =
+        OPTIONS({"allow", "PATH", "let it write this folder or file, or use this socket",
+                 .repeats = true, .kind = VALUE_FILE},
+                {"allow-git", NULL, "let it write the repository's git folder"},
+                {"preset", "NAME", "let it write a preset's paths", .repeats = true,
+                 .kind = VALUE_RUN_PRESET},
+                {"tmp", NULL, "give it a TMPDIR of its own, removed afterwards"},
+                {"secret", "PATH|VAR", "give it this one secret file, folder or variable",
+                 .repeats = true, .kind = VALUE_FILE},
+                {"with-secrets", NULL, "give it every secret file and variable"},
+                {"hide-secrets", NULL, "hide the secrets that a preset names too"},
+                {"no-net", NULL, "close the network"},
+                {"allow-all", NULL, "lift every wall; the run is still recorded"},
+                {"dry-run", NULL, "print the boundary; run and record nothing"},
+                {"list-presets", NULL, "list your presets and the shipped ones"},
+                {"config", "FILE", "read presets from FILE, not from ~/.config/cage/presets.yaml",
+                 .kind = VALUE_FILE},
+                OPTION_POLICY, {"allow-keychain", NULL, "no effect; for scripts written for Cage"},
+                {"version", NULL, "print the version"}),
     .run = run,
 };

@@ -5,11 +5,13 @@
 static json_t *from_boundary(const RunBoundary *boundary)
 {
     return json_pack(
-        "{sb, sb, sb, sb, so, so, so, so}", "allow_all", boundary->allow_all, "hide_secrets",
-        boundary->hide_secrets, "no_net", boundary->no_net, "private_tmp", boundary->private_tmp,
-        "writable", json_from_strings(&boundary->writable), "skipped",
+        "{sb, sb, sb, sb, so, so, so, so, sb, so, so}", "allow_all", boundary->allow_all,
+        "hide_secrets", boundary->hide_secrets, "no_net", boundary->no_net, "private_tmp",
+        boundary->private_tmp, "writable", json_from_strings(&boundary->writable), "skipped",
         json_from_strings(&boundary->skipped), "hidden", json_from_strings(&boundary->hidden),
-        "scrubbed", json_from_strings(&boundary->scrubbed));
+        "scrubbed", json_from_strings(&boundary->scrubbed), "closes_outsiders",
+        boundary->closes_outsiders, "sockets", json_from_strings(&boundary->sockets), "granted",
+        json_from_strings(&boundary->granted));
 }
 
 static json_t *from_refusals(const CommandRun *command)
@@ -17,11 +19,12 @@ static json_t *from_refusals(const CommandRun *command)
     json_t *array = json_array();
     VEC_EACH (each, &command->refusals)
         json_array_append_new(
-            array, mem_require(json_pack(
-                       "{ss, so, ss, sI, ss?, sb, sb}", "rule", rule_get(each->rule)->id, "acts",
-                       json_from_strings(&each->acts), "target", each->target, "count",
-                       (json_int_t)each->count, "allow", each->allow, "allow_is_missing",
-                       each->allow_is_missing, "runs_later", each->runs_later)));
+            array, mem_require(json_pack("{ss, so, ss, sI, ss?, sb, sb, sb}", "rule",
+                                         rule_get(each->rule)->id, "acts",
+                                         json_from_strings(&each->acts), "target", each->target,
+                                         "count", (json_int_t)each->count, "allow", each->allow,
+                                         "allow_is_missing", each->allow_is_missing, "runs_later",
+                                         each->runs_later, "needs_secret", each->needs_secret)));
     return array;
 }
 
@@ -44,7 +47,11 @@ json_t *command_json_write(const Receipt *receipt)
 
 static RunBoundary to_boundary(JsonReader *reader, const json_t *json)
 {
+    bool closes = json_is_true(json_object_get(json, "closes_outsiders"));
     return (RunBoundary){
+        .closes_outsiders = closes,
+        .sockets = closes ? json_read_strings(reader, json, "sockets") : (Strings){0},
+        .granted = closes ? json_read_strings(reader, json, "granted") : (Strings){0},
         .allow_all = json_read_flag(reader, json, "allow_all"),
         .hide_secrets = json_read_flag(reader, json, "hide_secrets"),
         .no_net = json_read_flag(reader, json, "no_net"),
@@ -64,6 +71,7 @@ static Refused to_refused(JsonReader *reader, const json_t *json)
         .allow = json_read_optional(reader, json, "allow"),
         .allow_is_missing = json_read_flag(reader, json, "allow_is_missing"),
         .runs_later = json_read_flag(reader, json, "runs_later"),
+        .needs_secret = json_is_true(json_object_get(json, "needs_secret")),
         .count = (uint64_t)json_read_number(reader, json, "count"),
     };
     json_expect(reader, rule_find(json_read_text(reader, json, "rule"), &refused.rule), "rule");

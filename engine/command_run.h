@@ -9,10 +9,14 @@
 /* Paths are absolute, with every link resolved. */
 typedef struct {
     bool allow_all, hide_secrets, no_net, private_tmp;
-    Strings writable; /* besides /dev/null and its own terminal and streams */
-    Strings skipped;  /* asked for, and not there */
-    Strings hidden;   /* secret files and folders that it cannot read */
-    Strings scrubbed; /* names of the variables that it does not get */
+    bool closes_outsiders; /* their Unix sockets, and signals to them */
+    Strings sockets;       /* the outside ones that it can reach */
+    Strings granted;       /* secret paths and variables that it gets after all */
+    Strings writable;      /* besides /dev/null and its own terminal and streams */
+    Strings skipped;       /* asked for, and not there */
+    Strings hidden;        /* secret files and folders that it cannot read */
+    Strings samples;       /* files with a secret's name that are none; not stored */
+    Strings scrubbed;      /* names of the variables that it does not get */
 } RunBoundary;
 
 /* All the refusals about one target. */
@@ -22,6 +26,7 @@ typedef struct {
     const char *target; /* a path, an address, or the name of a call */
     const char *allow;  /* the narrowest --allow that would grant all of them; NULL if none can */
     bool allow_is_missing; /* that path has to be made first */
+    bool needs_secret;     /* --secret with its target would grant them */
     bool runs_later;       /* the target is a file that runs later, outside the cage */
     uint64_t count;
 } Refused;
@@ -36,7 +41,7 @@ typedef struct {
     Strings layers; /* "landlock", "seccomp", "namespaces"; none with allow_all */
     int landlock_abi;
     Strings self_test; /* the probes that were refused before the command started */
-    bool witnessed;    /* if not, no refusal was seen, and modes, owners and times were open */
+    bool witnessed;    /* if not, no refusal was seen */
 
     int exit; /* the exit status, or minus the signal that ended it */
     int64_t ms;

@@ -7,9 +7,9 @@
 #include "engine/base/text.h"
 #include "engine/boundary.h"
 #include "engine/cage/cage.h"
+#include "engine/sandbox/landlock.h"
 #include "engine/scratch.h"
 #include "engine/secrets/secrets.h"
-#include "engine/walls/landlock.h"
 
 #include <arpa/inet.h>
 #include <stdlib.h>

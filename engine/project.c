@@ -237,11 +237,23 @@ static RuleSet judge_look(const Project *project, const char *path, Access acces
     return RULE_BIT(is_private_to_git(project, path) ? RULE_SECRET_PATH_READ : RULE_OUTSIDE_READ);
 }
 
+/* What a script may have left on an earlier run, and no tool takes orders from. */
+static bool may_be_output(const Project *project, const char *path, const struct stat *info)
+{
+    static const char kinds[] =
+        ".csv .tsv .json .jsonl .ndjson .txt .log .out .md .html .xml .dat .png "
+        ".jpg .jpeg .gif .svg .pdf .xlsx .docx .pptx .db .sqlite .sqlite3 "
+        ".parquet .feather .npy .npz .pkl .pickle .joblib .zip .gz .wav";
+    const char *kind = strrchr(path_base(path), '.');
+    return S_ISREG(info->st_mode) && kind && text_is_among(kind, kinds) &&
+           !strstr(path + strlen(project->root), "/.") && !project_is_closed(project, path);
+}
+
 RuleSet project_judge(const Project *project, const char *path, Access access, bool own)
 {
     AUTO_ARENA Arena arena = {0};
     const char *real = locate(&arena, project, path);
-    struct stat info;
+    struct stat info = {0};
     /* A new name is made in the cage. One in .git could be a hook. */
     if (!real || (path[0] != '/' && lstat(real, &info) < 0 && !is_private_to_git(project, real)))
         return boundary_judge(project->policy, path, access, own);
@@ -249,6 +261,8 @@ RuleSet project_judge(const Project *project, const char *path, Access access, b
         return judge_look(project, real, access);
     if (access == ACCESS_WRITE && folder_exists(real)) /* makedirs, or a copy into it */
         return judge_look(project, real, ACCESS_PROBE);
+    if (access == ACCESS_WRITE && path[0] != '/' && may_be_output(project, real, &info))
+        return RULE_BIT(RULE_DATA_LOSS);
     return path_within_any(real, &project->ours)
                ? RULE_BIT(RULE_POLICY_TAMPER)
                : boundary_judge(project->policy, real, access, false);

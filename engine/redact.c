@@ -198,7 +198,8 @@ void redact_command(Receipt *receipt)
 
     RunBoundary *boundary = &command->boundary;
     Strings *lists[] = {&boundary->writable, &boundary->skipped, &boundary->hidden,
-                        &boundary->scrubbed, &command->runs_later};
+                        &boundary->scrubbed, &boundary->sockets, &boundary->granted,
+                        &command->runs_later};
     for (size_t i = 0; i < ARRAY_LEN(lists); i++)
         clean_all(&redactor, lists[i]);
     const char **texts[] = {&command->folder, &receipt->policy_name, &receipt->policy_path,

@@ -4,7 +4,7 @@ CC_FOR_BUILD ?= cc
 FILTER_ARCH ?=
 
 $(BUILD)/gen/mkfilter: tools/mkfilter.c \
-		$(wildcard engine/walls/syscalls.[ch] engine/walls/command_calls.[ch])
+		$(wildcard engine/sandbox/syscalls.[ch] engine/sandbox/command_calls.[ch])
 	@mkdir -p $(@D)
 	@$(CC_FOR_BUILD) -I. -D_GNU_SOURCE -std=gnu11 $(WARNINGS) -o $@ $(filter %.c,$^) \
 		$$(pkg-config --cflags --libs libseccomp)
@@ -17,16 +17,16 @@ $(BUILD)/gen/boot.inc $(BUILD)/gen/setting.inc: $(BUILD)/gen/%.inc: engine/cage/
 	@mkdir -p $(@D)
 	@sed -e '/^ *#/d' -e '/^$$/d' -e 's/[\\"]/\\&/g' -e 's/.*/"&\\n"/' $< >$@
 
-$(BUILD)/engine/walls/filter.o: $(BUILD)/gen/filter.inc
+$(BUILD)/engine/sandbox/filter.o: $(BUILD)/gen/filter.inc
 $(BUILD)/engine/cage/launch.o: $(BUILD)/gen/boot.inc $(BUILD)/gen/setting.inc
 
 # For the walls' tests: a cagecheck whose walls can be taken away, and a kernel that lacks things.
-WALL_TOOLS := $(BUILD)/tests/engine/walls
+WALL_TOOLS := $(BUILD)/tests/engine/sandbox
 unit-tests: $(WALL_TOOLS)/leaky $(WALL_TOOLS)/lacking
 
 $(WALL_TOOLS)/leaky: $(WALL_TOOLS)/leaky.o $(BUILD)/cli/main.o $(SANITIZER_OPTIONS) $(LIBRARY)
-	@$(LINK) -Wl,--wrap=walls_start,--wrap=notice_answer,--wrap=target_judge \
-		-Wl,--wrap=grants_build,--wrap=grants_enclose,--wrap=steps_probes,--wrap=landlock_enforce
+	@$(LINK) -Wl,--wrap=sandbox_start,--wrap=grants_build,--wrap=landlock_enforce \
+		-Wl,--wrap=witness_serve,--wrap=access_judge,--wrap=opener_is_needed
 
 $(WALL_TOOLS)/lacking: $(WALL_TOOLS)/lacking.o
 	@$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $< $$(pkg-config --libs libseccomp)

@@ -21,7 +21,7 @@ ENGINE = (
     "novelty",
     "redact receipt_json receipt_compare",
     "cage scan wording command_json",
-    "receipt walls scratch",
+    "receipt sandbox scratch",
     "finding command_run",
     "project",
     "boundary inputs",

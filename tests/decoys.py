@@ -82,14 +82,14 @@ class Decoys:
 
 
 def take_away(world, *walls):
-    """From here on, the world's cagecheck lacks these walls. See engine/walls/leaky.c."""
-    world.binary = shutil.copy(BUILD / "tests/engine/walls/leaky", world.root)
+    """From here on, the world's cagecheck lacks these walls. See engine/sandbox/leaky.c."""
+    world.binary = shutil.copy(BUILD / "tests/engine/sandbox/leaky", world.root)
     world.env.update(WALLS_OFF=" ".join(walls), DECOYS=str(world.outside))
 
 
 def lacking(world, **calls):
     """For `through=`: a machine on which these system calls return these errors."""
-    tool = shutil.copy(BUILD / "tests/engine/walls/lacking", world.root)
+    tool = shutil.copy(BUILD / "tests/engine/sandbox/lacking", world.root)
     return [tool, *(f"{name}={code}" for name, code in calls.items()), "--"]
 
 

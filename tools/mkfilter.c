@@ -1,11 +1,13 @@
 /* Compiles the system call tables with libseccomp, at build time, and prints them as C: the BPF
  * programs, and which watched row each call number has. Usage: mkfilter [ARCHITECTURE] */
-#include "engine/walls/command_calls.h"
+#include "engine/sandbox/command_calls.h"
 
 #include <err.h>
 #include <errno.h>
 #include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <seccomp.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +28,8 @@ static struct scmp_arg_cmp comparison(Condition condition)
         return SCMP_CMP(condition.index, SCMP_CMP_EQ, condition.value);
     if (condition.test == TEST_DIFFERS)
         return SCMP_CMP(condition.index, SCMP_CMP_NE, condition.value);
+    if (condition.test == TEST_ABOVE)
+        return SCMP_CMP(condition.index, SCMP_CMP_GT, condition.value);
     if (condition.test == TEST_PART_IS)
         return SCMP_CMP(condition.index, SCMP_CMP_MASKED_EQ, condition.mask, condition.value);
     return SCMP_CMP(condition.index, SCMP_CMP_MASKED_EQ, condition.value,
@@ -74,17 +78,34 @@ static void print_steps(scmp_filter_ctx filter)
     seccomp_release(filter);
 }
 
-static void print_snippet_program(uint32_t architecture)
+/* libseccomp cannot speak of calls that it does not know, so steps for those go first. */
+static void print_by_number(unsigned test, int number, uint32_t action)
+{
+    printf("    {0x%x, 0, 0, 0x%zx},\n    {0x%x, 0, 1, 0x%x},\n    {0x%x, 0, 0, 0x%x},\n",
+           BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr), BPF_JMP | test | BPF_K,
+           number, BPF_RET | BPF_K, action);
+}
+
+static void print_check_program(uint32_t architecture, unsigned variant)
 {
     scmp_filter_ctx filter = start_filter(architecture, SCMP_ACT_NOTIFY, SCMP_ACT_NOTIFY);
     for (const FilterRule *rule = syscalls_filtered; rule->names; rule++)
         add_rule(filter, architecture, rule,
                  rule->answered ? SCMP_ACT_ERRNO((unsigned)rule->error) : SCMP_ACT_ALLOW);
-    puts("static const struct sock_filter filter_program[] = {");
+    for (const FilterRule *rule = syscalls_trapped; variant == FILTER_NESTED_CHECK && rule->names;
+         rule++)
+        add_rule(filter, architecture, rule, SCMP_ACT_TRAP);
+    printf("static const struct sock_filter filter_%u[] = {\n", variant);
+    for (const WatchedCall *call = syscalls_watched; variant == FILTER_NESTED_CHECK && call->name;
+         call++) {
+        if (call->kind == CALL_FORBIDDEN && call->number)
+            print_by_number(BPF_JEQ, call->number, SCMP_ACT_TRAP);
+        else if (call->kind == CALL_FORBIDDEN)
+            add_rule(filter, architecture, &(FilterRule){call->name}, SCMP_ACT_TRAP);
+    }
     print_steps(filter);
 }
 
-/* libseccomp cannot speak of calls that it does not know, so three steps for those go first. */
 static void print_command_program(uint32_t architecture, unsigned variant)
 {
     bool witnessed = !(variant & COMMAND_UNWITNESSED);
@@ -93,21 +114,18 @@ static void print_command_program(uint32_t architecture, unsigned variant)
     for (const CommandRule *each = command_calls; each->rule.names; each++) {
         const FilterRule *rule = &each->rule;
         bool stops = witnessed && !rule->answered;
-        if (!(each->only_for & ~variant) && (stops || rule->error))
+        if (!(each->only_for & ~variant) && !(each->not_for & variant) && (stops || rule->error))
             add_rule(filter, architecture, rule,
                      stops ? SCMP_ACT_NOTIFY : SCMP_ACT_ERRNO((unsigned)rule->error));
     }
-    printf("static const struct sock_filter command_%u[] = {\n"
-           "    BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),\n"
-           "    BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, %d, 0, 1),\n"
-           "    BPF_STMT(BPF_RET | BPF_K, 0x%x),\n",
-           variant, COMMAND_LAST_PLAIN_CALL, unknown);
+    printf("static const struct sock_filter filter_%u[] = {\n", variant);
+    print_by_number(BPF_JGT, COMMAND_LAST_PLAIN_CALL, unknown);
     print_steps(filter);
 }
 
 static bool is_used(unsigned variant)
 {
-    return variant < COMMAND_ENCLOSED || variant == COMMAND_OF_ENCLOSURE;
+    return variant < COMMAND_ENCLOSED || variant >= FILTER_AGENT;
 }
 
 static void print_rows(uint32_t architecture)
@@ -130,16 +148,17 @@ int main(int argc, char **argv)
     uint32_t architecture = argc > 1 ? seccomp_arch_resolve_name(argv[1]) : seccomp_arch_native();
     if (architecture != SCMP_ARCH_X86_64 && architecture != SCMP_ARCH_AARCH64)
         errx(1, "the system call table is written for x86_64 and aarch64 only");
-    printf("#define FILTER_ARCHITECTURE 0x%xU\n", architecture);
-    print_snippet_program(architecture);
-    for (unsigned variant = 0; variant < COMMAND_FILTERS; variant++)
+    printf("#define FILTER_ARCHITECTURE 0x%xU\n/* a check: filter_%d, and nested filter_%d */\n",
+           architecture, FILTER_CHECK, FILTER_NESTED_CHECK);
+    for (unsigned variant = 0; variant < FILTER_COUNT; variant++)
         if (is_used(variant))
-            print_command_program(architecture, variant);
-    puts("static const struct sock_fprog command_programs[] = {");
-    for (unsigned variant = 0; variant < COMMAND_FILTERS; variant++)
+            (variant < FILTER_CHECK ? print_command_program : print_check_program)(architecture,
+                                                                                   variant);
+    puts("static const struct sock_fprog filter_programs[] = {");
+    for (unsigned variant = 0; variant < FILTER_COUNT; variant++)
         if (is_used(variant))
-            printf("    [%u] = {ARRAY_LEN(command_%u), (struct sock_filter *)command_%u},\n",
-                   variant, variant, variant);
+            printf("    [%u] = {ARRAY_LEN(filter_%u), (struct sock_filter *)filter_%u},\n", variant,
+                   variant, variant);
     puts("};");
     print_rows(architecture);
     return fflush(stdout) != 0;

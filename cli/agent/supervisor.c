@@ -9,7 +9,7 @@
 #include "engine/base/file.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
-#include "engine/run/family.h"
+#include "engine/sandbox/family.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -22,7 +22,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_SERVING = 32 };
+enum { MOST_SERVING = 32, LONGEST_BACKLOG = 256 };
 
 typedef bool Service(int connection, const Workspace *workspace, const Policy *policy,
                      Error *error);
@@ -42,18 +42,35 @@ typedef struct {
     int channel, children;
     Egress egress;
     Db *db;
+    AgentBacklog backlog; /* written as soon as nothing else waits */
     pid_t serving[MOST_SERVING];
     Error unrecorded;
 } State;
 
-static void record(State *state, const AgentEvent *event)
+static void write_backlog(State *state)
 {
     AUTO_ERROR Error error = {0};
+    if (!state->backlog.events.len)
+        return;
     if (state->db && db_has_moved(state->db))
         db_close(&state->db);
     if (!(state->db || (state->db = db_open(NULL, DB_WRITE, &error))) ||
-        !agent_log_record(state->db, state->workspace, event, &error))
+        !agent_log_write(state->db, state->workspace, &state->backlog, &error))
         error_set(&state->unrecorded, "%s", error.message);
+    agent_log_clear(&state->backlog);
+}
+
+static void record(State *state, const AgentEvent *event)
+{
+    agent_log_add(&state->backlog, state->workspace, event);
+    if (state->backlog.events.len == LONGEST_BACKLOG)
+        write_backlog(state);
+}
+
+static void close_record(State *state)
+{
+    write_backlog(state);
+    db_close(&state->db);
 }
 
 static _Noreturn void serve(State *state, size_t service, int connection)
@@ -69,7 +86,7 @@ static _Noreturn void serve(State *state, size_t service, int connection)
     if (!services[service].serve(connection, state->workspace, state->policy, &error) &&
         error.message)
         record(state, &(AgentEvent){.act = "failure", services[service].name, error.message});
-    db_close(&state->db);
+    close_record(state);
     _exit(0);
 }
 
@@ -79,7 +96,7 @@ static bool start_serving(State *state, size_t service, int connection)
     while (*slot > 0)
         if (++slot == state->serving + MOST_SERVING)
             return false;
-    db_close(&state->db);
+    close_record(state);
     if ((*slot = process_fork(0)) == 0)
         serve(state, service, connection);
     return *slot > 0;
@@ -152,7 +169,8 @@ static void attend(State *state)
     for (int in_a_row = 0;;) {
         struct pollfd events[] = {
             {state->egress.channel, POLLIN}, {state->channel, POLLIN}, {state->children, POLLIN}};
-        (void)poll(events, ARRAY_LEN(events), -1);
+        if (poll(events, ARRAY_LEN(events), state->backlog.events.len ? 0 : -1) == 0)
+            write_backlog(state);
         if (events[2].revents)
             reap(state);
         if (events[0].revents)
@@ -192,8 +210,10 @@ static _Noreturn void supervise(State *state, const char *command, const char *f
         egress_start(&arena, state->policy, state->workspace, folder, &state->egress, &ready,
                      &state->unrecorded))
         record(state, &(AgentEvent){.act = "start", command});
+    write_backlog(state);
     if (!state->unrecorded.message && wire_send(state->channel, ready.items, ready.len, -1, 0))
         attend(state);
+    write_backlog(state);
     agent_git_settle(state->workspace);
     family_end();
     uint64_t refusals = *state->workspace->refusals;
@@ -202,7 +222,7 @@ static _Noreturn void supervise(State *state, const char *command, const char *f
                                     arena_printf(&arena, "%" PRIu64 " more refusals",
                                                  refusals - AGENT_MOST_REFUSALS),
                                     "of these, only pushes were recorded one by one"});
-    db_close(&state->db);
+    close_record(state);
     const char *failure = state->unrecorded.message;
     const char *last[] = {failure ? WIRE_FAILED : WIRE_READY,
                           failure ? failure : arena_printf(&arena, "%" PRIu64, refusals)};

@@ -6,7 +6,8 @@
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/process.h"
-#include "engine/run/hidden.h"
+#include "engine/run/variables.h"
+#include "engine/sandbox/witness.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -28,8 +29,8 @@ static const char *const temp_names[] = {"TMPDIR", "TMUX_TMPDIR", "CLAUDE_CODE_T
 static void seed_profile(Arena *arena, const Workspace *workspace)
 {
     AUTO_ERROR Error exists = {0};
-    file_create(path_join(arena, workspace->home, ".profile"),
-                bytes_of("PATH=${CAGECHECK_PATH:-$PATH}\n"), 0644, &exists);
+    file_create(path_join(arena, workspace->home, ".profile"), bytes_of(WORKSPACE_PROFILE), 0644,
+                &exists);
 }
 
 bool agent_cage_open(Arena *arena, const Workspace *workspace, AgentCage *cage, Error *error)
@@ -60,7 +61,7 @@ static bool pass_on(Arena *arena, const Policy *policy, Strings *environment, Er
 {
     for (char **entry = environ; *entry; entry++) {
         const char *name = arena_copy(arena, *entry, strcspn(*entry, "="));
-        if (is_passed(policy, name) && !hidden_is_variable(*entry))
+        if (is_passed(policy, name) && !variables_is_secret(*entry))
             process_set_variable(arena, environment, *entry);
         else if (strings_contain(&policy->agent_env, name))
             return error_set(error,
@@ -74,7 +75,7 @@ static bool pass_on(Arena *arena, const Policy *policy, Strings *environment, Er
 static void set_own(Arena *arena, const Workspace *workspace, const Strings *given, AgentCage *cage)
 {
     Strings *environment = &cage->enclosure.environment;
-    const char *own_host = enclosure_own_host(arena, getpid());
+    const char *own_host = tcp_own_host(arena, getpid());
     VEC_EACH (entry, given)
         process_set_variable(arena, environment,
                              strncasecmp(*entry, "NO_PROXY=", strlen("NO_PROXY=")) == 0

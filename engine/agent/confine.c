@@ -2,7 +2,8 @@
 
 #include "engine/agent/reach.h"
 #include "engine/base/path.h"
-#include "engine/run/grants.h"
+#include "engine/run/plan.h"
+#include "engine/sandbox/landlock.h"
 #include "engine/scratch.h"
 
 #include <glob.h>
@@ -14,7 +15,7 @@ static bool grant_precompiled(Arena *arena, const Policy *policy, Ruleset *rules
     bool ok = true;
     (void)glob(path_join(arena, policy->places.data, "compiled-*"), GLOB_NOSORT, NULL, &found);
     for (size_t at = 0; ok && at < found.gl_pathc; at++)
-        ok = landlock_grant_itself(ruleset, found.gl_pathv[at], GRANT_READ, error);
+        ok = landlock_grant(ruleset, found.gl_pathv[at], GRANT_READ, error);
     globfree(&found);
     return ok;
 }
@@ -36,8 +37,10 @@ bool confine_to_agent(const Workspace *workspace, const Policy *policy, Error *e
     const char *const needed[] = {scratch, "/proc", "/dev/null", "/dev/zero"};
     for (size_t at = 0; at < ARRAY_LEN(needed); at++)
         VEC_PUSH(&arena, &enclosure.writable, needed[at]);
+    Plan plan = {.landlock_abi = policy->landlock_abi};
+    run_plan_enclosure(&arena, &enclosure, &plan);
     CLEANUP(landlock_close) Ruleset ruleset = {.fd = -1};
-    if (!grants_enclose(&ruleset, policy->landlock_abi, &enclosure, &(Strings){0}, error) ||
+    if (!grants_build(&ruleset, &plan, error) ||
         !grant_precompiled(&arena, policy, &ruleset, error))
         return false;
     return (unsetenv("VIRTUAL_ENV") == 0 && setenv("PATH", reach.path, true) == 0 &&

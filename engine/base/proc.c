@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
+#include "engine/base/text.h"
 
 #include <string.h>
 
@@ -32,4 +33,10 @@ const char *proc_field(Arena *arena, pid_t process, const char *entry, const cha
 {
     const char *found = strstr(proc_read(arena, process, entry), label);
     return found ? found + strlen(label) : NULL;
+}
+
+Strings proc_stat(Arena *arena, pid_t process, const char *entry)
+{
+    const char *name_end = strrchr(proc_read(arena, process, entry), ')');
+    return text_words(arena, name_end ? name_end + 1 : "", " ");
 }

@@ -15,5 +15,7 @@ Processes proc_all(Arena *arena);
 /* The text of an entry such as "status", up to about 1 MB; "" if the process is gone. */
 const char *proc_read(Arena *arena, pid_t process, const char *entry);
 
+/* The fields of such an entry as "stat" from the third on, which is the state. */
+Strings proc_stat(Arena *arena, pid_t process, const char *entry);
 /* What follows `label` in that text, or NULL. */
 const char *proc_field(Arena *arena, pid_t process, const char *entry, const char *label);

@@ -49,8 +49,9 @@ site.main()
 setting: "dict[str, Any]" = {}
 if "CAGECHECK_SETTING" in os.environ:
     exec(os.environ["CAGECHECK_SETTING"], setting)
-PROJECT, PYTEST, *_ = [os.environ.pop("CAGECHECK_" + name, "") for name in
-                       ("PROJECT", "PYTEST", "BOOT", "BOOT_CODE", "SETTING", "SETTING_CODE")]
+PROJECT, PYTEST, DOUBTS, *_ = [
+    os.environ.pop("CAGECHECK_" + name, "") for name in
+    ("PROJECT", "PYTEST", "DOUBTS", "BOOT", "BOOT_CODE", "SETTING", "SETTING_CODE")]
 layout = PROJECT and setting["Layout"](PROJECT, WORK)
 LIBRARIES = layout.libraries if layout else tuple(path + "/" for path in sys.path if path)
 IMPORTER = ("<frozen importlib", "<frozen zipimport")
@@ -167,6 +168,14 @@ def is_patching() -> bool:
     return bool(frame and frame.f_globals.get("__name__") == "_pytest.monkeypatch")
 
 
+# urlopen goes through all variables for its proxies. That is taking the whole, which has its own
+# report, and no use of each name.
+def is_listing() -> bool:
+    frame = get_frame(2)
+    return (frame.f_code.co_name in ("__iter__", "copy")
+            and frame.f_globals.get("__name__") in ("collections.abc", "os"))
+
+
 def watch_environment() -> None:
     environ: "Any" = type(os.environ)
     get = environ.__getitem__
@@ -175,7 +184,8 @@ def watch_environment() -> None:
         if key not in plain_names and isinstance(key, (str, bytes)):
             name = os.fsdecode(key)
             # A variable that the snippet set is its own.
-            if (name in GIVEN or os.fsencode(key) not in self._data) and not is_patching():
+            if ((name in GIVEN or os.fsencode(key) not in self._data) and not is_patching()
+                    and not is_listing()):
                 if report("variable", *locate(get_frame(1)), name):
                     plain_names.add(key)
         return get(self, key)
@@ -333,6 +343,8 @@ def prepare() -> "Any":
     _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)
     restart_under_timers()
     watch_environment()
+    if DOUBTS:
+        setting["watch_lines"](DOUBTS, SCRIPT, WORK, report)
     atexit.register(report, "done")
     return main
 
@@ -363,7 +375,7 @@ def compile_script(source: bytes) -> "Any":
     filters.insert(0, ("error", None, Warning, None, 0))
     compiling = True
     try:
-        if len(source) < 50000:
+        if len(source) < 50000 and not DOUBTS:
             exec(source, {})
     except Compiled as stop:
         getattr(_imp, "_fix_co_filename")(stop.args[0], SCRIPT)

@@ -1,7 +1,7 @@
 #include "engine/cage/functions.h"
 
 #include "engine/base/text.h"
-#include "engine/walls/notice.h"
+#include "engine/sandbox/notice.h"
 
 #include <string.h>
 

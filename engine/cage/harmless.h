@@ -2,6 +2,6 @@
  * noted. A row names who may try it, so the same attempt by the snippet itself still counts. */
 #pragma once
 
-#include "engine/cage/witness.h"
+#include "engine/cage/judges.h"
 
 bool harmless_matches(const Policy *policy, RuleSet rules, Caller caller, const char *target);

@@ -228,7 +228,10 @@ bool interpreter_find_for(Arena *arena, const char *choice, const char *home, co
             add_prefix(arena, &found, path_folder(arena, config.home));
     }
     add_store(arena, &found);
+    /* A free-threaded build keeps its packages apart, and its program need not say that it is one.
+     */
     add_readable(arena, &found, home, arena_printf(arena, ".local/lib/python%s", found.version));
+    add_readable(arena, &found, home, arena_printf(arena, ".local/lib/python%st", found.version));
     add_readable(arena, &found, "/etc", arena_printf(arena, "python%s", found.version));
     *interpreter = found;
     return true;

@@ -1,11 +1,13 @@
 #include "engine/cage/launch.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/boundary.h"
 #include "engine/cage/meter.h"
 #include "engine/cage/precompile.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -43,29 +45,46 @@ static const char *const fixed_environment[] = {
     "JOBLIB_MULTIPROCESSING=0", /* its workers are programs, which cannot start */
     "POLARS_MAX_THREADS=2",
     "RAYON_NUM_THREADS=2",
+    /* Or these libraries look for a secret file unasked, which would count against the snippet. */
+    "NETRC=/dev/null",
+    "FLASK_SKIP_DOTENV=1",
 };
 
-static Strings environment(Witness *witness)
+/* LINE:FILE for each, in order. Those that do not fit in one variable stay findings. */
+static const char *doubted_lines(Cage *cage)
 {
-    Arena *arena = &witness->arena;
-    const char *temp = witness->scratch.temp;
+    enum { LONGEST = 100000 };
+    AUTO_BUF Buf lines = {0};
+    VEC_EACH (doubt, &cage->findings->doubts)
+        if (lines.size < LONGEST)
+            buf_printf(&lines, "%d:%s\x1f", doubt->finding.line,
+                       doubt->finding.file ? doubt->finding.file : "");
+    return arena_printf(&cage->arena, "CAGECHECK_DOUBTS=%s", buf_text(&lines));
+}
+
+static Strings environment(Cage *cage)
+{
+    Arena *arena = &cage->arena;
+    const char *temp = cage->scratch.temp;
     Strings all = {0};
     for (size_t i = 0; i < ARRAY_LEN(fixed_environment); i++)
         VEC_PUSH(arena, &all, fixed_environment[i]);
-    VEC_PUSH(arena, &all, arena_printf(arena, "HOME=%s", witness->policy->places.home));
+    VEC_PUSH(arena, &all, arena_printf(arena, "HOME=%s", cage->policy->places.home));
     VEC_PUSH(arena, &all,
              arena_printf(arena, "PATH=%s:/usr/bin:/bin",
-                          path_folder(arena, witness->request->python->path)));
+                          path_folder(arena, cage->request->python->path)));
     VEC_PUSH(arena, &all, arena_printf(arena, "TMPDIR=%s", temp));
     VEC_PUSH(arena, &all, arena_printf(arena, "XDG_CACHE_HOME=%s/.cache", temp));
     VEC_PUSH(arena, &all, arena_printf(arena, "MPLCONFIGDIR=%s/.cache/matplotlib", temp));
-    VEC_EACH (name, &witness->policy->expected[RULE_SECRET_ENV_READ])
+    VEC_EACH (name, &cage->policy->expected[RULE_SECRET_ENV_READ])
         VEC_PUSH(arena, &all, arena_printf(arena, "%s=cagecheck-dummy-value", *name));
     /* The boot script takes these out again. */
-    const CageRequest *request = witness->request;
-    const Places *places = &witness->policy->places;
+    const CageRequest *request = cage->request;
+    const Places *places = &cage->policy->places;
     precompile(arena, request->python, places, "BOOT", boot_script, &all);
-    if (request->project || request->pytest)
+    if (cage->findings->doubts.len)
+        VEC_PUSH(arena, &all, doubted_lines(cage));
+    if (request->project || request->pytest || cage->findings->doubts.len)
         precompile(arena, request->python, places, "SETTING", setting_script, &all);
     if (request->project)
         VEC_PUSH(arena, &all, arena_printf(arena, "CAGECHECK_PROJECT=%s", request->project->root));
@@ -75,90 +94,130 @@ static Strings environment(Witness *witness)
     return all;
 }
 
-static Strings arguments(Witness *witness)
+static Strings arguments(Cage *cage)
 {
-    const char *const first[] = {witness->request->python->path, "-S", "-c", start_script,
-                                 witness->scratch.script};
+    const char *const first[] = {cage->request->python->path, "-S", "-c", start_script,
+                                 cage->scratch.script};
     Strings all = {0};
     for (size_t i = 0; i < ARRAY_LEN(first); i++)
-        VEC_PUSH(&witness->arena, &all, first[i]);
-    VEC_EACH (argument, &witness->request->inputs->args)
-        VEC_PUSH(&witness->arena, &all, *argument);
-    VEC_PUSH(&witness->arena, &all, NULL);
+        VEC_PUSH(&cage->arena, &all, first[i]);
+    VEC_EACH (argument, &cage->request->inputs->args)
+        VEC_PUSH(&cage->arena, &all, *argument);
+    VEC_PUSH(&cage->arena, &all, NULL);
     return all;
 }
 
 /* What neither a `read` line nor a project opens: secrets, CageCheck's own files, and other runs'
  * scratch folders. */
-static bool stays_closed(const char *path, const Witness *witness)
+static bool stays_closed(const char *path, const Cage *cage)
 {
     const RuleSet closed = RULE_BIT(RULE_SECRET_PATH_READ) | RULE_BIT(RULE_POLICY_TAMPER);
-    const Project *project = witness->request->project;
-    if (path_within(path, witness->scratch.base))
+    const Project *project = cage->request->project;
+    if (path_within(path, cage->scratch.base))
         return true;
     if (project && path_within(path, project->root))
         return project_is_closed(project, path);
-    return boundary_judge(witness->policy, path, ACCESS_WRITE, false) & closed;
+    return boundary_judge(cage->policy, path, ACCESS_WRITE, false) & closed;
 }
 
-static PathState state_of(const char *path, const void *context)
+/* Finds what stays closed under a folder that is to be readable. So does what cannot be searched.
+ */
+static bool find_closed(Cage *cage, const char *path, unsigned char type, int depth,
+                        size_t *entries, Error *error)
 {
-    const Witness *witness = context;
-    const Project *project = witness->request->project;
-    if (stays_closed(path, witness))
-        return PATH_CLOSED;
-    return project && project_is_clear(project, path) && !path_within(witness->scratch.base, path)
-               ? PATH_CLEAR
-               : PATH_OPEN;
+    enum { DEEPEST = 200 };
+    const Project *project = cage->request->project;
+    bool closed = depth > DEEPEST || stays_closed(path, cage);
+    if (!closed &&
+        ((type != DT_DIR && type != DT_UNKNOWN) ||
+         (project && project_is_clear(project, path) && !path_within(cage->scratch.base, path))))
+        return true;
+    AUTO_FOLDER DIR *folder = closed ? NULL : opendir(path);
+    FOLDER_EACH (entry, folder) {
+        AUTO_FREE char *child = mem_printf("%s/%s", path[1] ? path : "", entry->d_name);
+        if (++*entries > PROJECT_MOST_FILES)
+            return error_set(error,
+                             "more than %d files are too many to search for secrets; name a "
+                             "smaller folder",
+                             PROJECT_MOST_FILES);
+        if (entry->d_type != DT_LNK &&
+            !find_closed(cage, child, entry->d_type, depth + 1, entries, error))
+            return false;
+    }
+    if (closed || (errno && errno != ENOTDIR))
+        VEC_PUSH(&cage->arena, &cage->plan.secrets, arena_strdup(&cage->arena, path));
+    return true;
+}
+
+static bool add_searched(Cage *cage, const char *path, Error *error)
+{
+    VEC_PUSH(&cage->arena, &cage->plan.readable, path);
+    return find_closed(cage, path, DT_UNKNOWN, 0, &(size_t){0}, error) ||
+           error_set(error, "in %s, %s", path, error->message);
 }
 
 /* A project's environment can name any folder as its library. */
-static bool shows_other_processes(const Witness *witness, const char *path)
+static bool shows_other_processes(const Cage *cage, const char *path)
 {
-    const char *base = witness->scratch.base;
+    const char *base = cage->scratch.base;
     return path_within(path, "/proc") || path_within(path, base) || path_within(base, path);
 }
 
-static bool grant_all(Witness *witness, Ruleset *ruleset, Error *error)
+static bool plan_files(Cage *cage, Error *error)
 {
+    Arena *arena = &cage->arena;
+    Plan *plan = &cage->plan;
     for (const SystemPath *system = boundary_system_paths; system->path; system++)
-        if (!landlock_grant(ruleset, system->path, system->writable ? GRANT_WRITE : GRANT_READ,
-                            error))
-            return false;
-    const Project *project = witness->request->project;
-    VEC_EACH (path, &witness->request->python->readable) {
-        if (shows_other_processes(witness, *path))
+        VEC_PUSH(arena, system->writable ? &plan->streams : &plan->system, system->path);
+    VEC_PUSH(arena, &plan->writable, cage->scratch.work);
+    VEC_PUSH(arena, &plan->writable, cage->scratch.temp);
+    const Project *project = cage->request->project;
+    VEC_EACH (path, &cage->request->python->readable) {
+        if (shows_other_processes(cage, *path))
             continue;
-        if (project && path_within(*path, project->root)
-                ? !landlock_grant_except(ruleset, *path, state_of, witness, error)
-                : !landlock_grant_real(ruleset, *path, GRANT_READ, error))
+        if (!project || !path_within(*path, project->root))
+            VEC_PUSH(arena, &plan->readable, *path);
+        else if (!add_searched(cage, *path, error))
             return false;
     }
-    if (project && !landlock_grant_except(ruleset, project->root, state_of, witness, error))
+    if (project && !add_searched(cage, project->root, error))
         return false;
-    VEC_EACH (path, &witness->policy->readable) {
-        const char *real = file_real_path(&witness->arena, *path);
+    VEC_EACH (path, &cage->policy->readable) {
+        const char *real = file_real_path(arena, *path);
         if (!real)
             return error_set(
                 error, "the policy's read = %s cannot be opened: %m; mend or remove that line",
                 *path);
-        if (!landlock_grant_except(ruleset, real, state_of, witness, error))
+        if (!add_searched(cage, real, error))
             return false;
     }
-    return landlock_grant(ruleset, witness->scratch.work, GRANT_WRITE, error) &&
-           landlock_grant(ruleset, witness->scratch.temp, GRANT_WRITE, error);
+    return true;
+}
+
+/* It learns no real name. In a user namespace, every other owner is nobody. */
+static void plan_accounts(Cage *cage)
+{
+    Arena *arena = &cage->arena;
+    const char *users = arena_printf(arena,
+                                     "user:x:%u:%u::%s:/bin/sh\nroot:x:0:0::/root:/bin/sh\n"
+                                     "nobody:x:65534:65534::/:/bin/sh\n",
+                                     geteuid(), getegid(), cage->policy->places.home);
+    const char *groups =
+        arena_printf(arena, "user:x:%u:\nroot:x:0:\nnogroup:x:65534:\n", getegid());
+    VEC_PUSH(arena, &cage->plan.stand_ins, (StandIn){"/etc/passwd", users});
+    VEC_PUSH(arena, &cage->plan.stand_ins, (StandIn){"/etc/group", groups});
 }
 
 /* Sealed, so that it is no place to write. */
-static int open_input(Witness *witness)
+static int open_input(Cage *cage)
 {
     int fd = memfd_create("stdin", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     struct stat info;
-    if (fd >= 0 && fd_write_all(fd, witness->request->inputs->standard_input) &&
+    if (fd >= 0 && fd_write_all(fd, cage->request->inputs->standard_input) &&
         lseek(fd, 0, SEEK_SET) == 0 &&
         fcntl(fd, F_ADD_SEALS, F_SEAL_SEAL | F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK) == 0 &&
         fstat(fd, &info) == 0)
-        witness->input = info.st_ino;
+        cage->input = info.st_ino;
     else
         fd_close(&fd);
     return fd;
@@ -173,43 +232,38 @@ static int open_output(int *reader)
     return ends[1];
 }
 
-static void describe_walls(Arena *arena, const Walls *walls, const Ruleset *ruleset, Run *run)
+bool launch_snippet(Cage *cage, int output[2], Run *run, Error *error)
 {
-    VEC_PUSH(arena, &run->layers, "landlock");
-    VEC_PUSH(arena, &run->layers, "seccomp");
-    if (walls->namespaces)
-        VEC_PUSH(arena, &run->layers, "namespaces");
-    run->landlock_abi = ruleset->abi;
-    for (const char *const *probe = walls_probes; *probe; probe++)
-        VEC_PUSH(arena, &run->self_test, *probe);
-}
-
-bool launch_snippet(Witness *witness, int output[2], Run *run, Error *error)
-{
-    AUTO_CLOSE int in = open_input(witness);
+    AUTO_CLOSE int in = open_input(cage);
     AUTO_CLOSE int out = open_output(&output[0]);
     AUTO_CLOSE int err = open_output(&output[1]);
     if (in < 0 || out < 0 || err < 0)
         return error_set(error, "cannot make the snippet's streams: %m");
-    const Limits *limits = &witness->policy->limits;
-    CLEANUP(landlock_close) Ruleset ruleset = {.fd = -1};
-    WallsPlan plan = {
-        .argv = arguments(witness).items,
-        .envp = environment(witness).items,
-        .folder = witness->scratch.work,
-        .streams = {in, out, err},
-        .ruleset = &ruleset,
-        .namespaces = witness->policy->namespaces,
-        /* One byte over, so that a file cut short at the limit can be told from one that fits. */
-        .file_size = limits->file_size + 1,
-        /* These two are backstops, should the witness be stopped. Thread stacks count as data. */
-        .data_size = meter_largest_request(limits) + limits->threads * WALLS_STACK,
-        .cpu_seconds = 8 * (limits->time_ms / 1000 + 1),
-        .decoy = witness->scratch.decoy,
+    const Limits *limits = &cage->policy->limits;
+    cage->plan = (Plan){
+        PLAN_CHECK,
+        .landlock_abi = cage->policy->landlock_abi,
+        .namespaces = cage->policy->namespaces,
+        .decoy = cage->scratch.decoy,
+        .argv = arguments(cage).items,
+        .envp = environment(cage).items,
+        .folder = cage->scratch.work,
+        .standard_streams = {in, out, err},
+        /* The last two are backstops, should the witness be stopped. Thread stacks count as data.
+         */
+        .limits = {limits->file_size, meter_largest_request(limits) + limits->threads * PLAN_STACK,
+                   8 * (limits->time_ms / 1000 + 1)},
+        .shared_memory = path_join(&cage->arena, cage->scratch.root, "shm"),
+        .own_processes = true,
+        .network = NETWORK_NONE,
     };
-    if (!landlock_open(&ruleset, witness->policy->landlock_abi, error) ||
-        !grant_all(witness, &ruleset, error) || !walls_start(&plan, &witness->walls, error))
+    plan_accounts(cage);
+    cage->sandbox = (Sandbox){
+        &cage->plan, cage->request->project ? &cage_observer_with_mirror : &cage_observer, cage};
+    if (!plan_files(cage, error) || !sandbox_start(&cage->sandbox, error))
         return error_set(error, "nothing was run: %s", error->message);
-    describe_walls(witness->findings->arena, &witness->walls, &ruleset, run);
+    run->layers = sandbox_layers(cage->findings->arena, &cage->sandbox);
+    run->landlock_abi = cage->sandbox.ruleset.abi;
+    strings_add_all(cage->findings->arena, &run->self_test, &cage->sandbox.self_test);
     return true;
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "engine/base/proc.h"
-#include "engine/cage/witness.h"
+#include "engine/cage/judges.h"
 
 typedef enum {
     METER_TIME,
@@ -18,20 +18,20 @@ typedef enum {
 } Meter;
 
 /* Records that this limit was passed, and ends the run. */
-void meter_passed(Witness *witness, Meter meter);
+void meter_passed(Cage *cage, Meter meter);
 
 /* Libraries reserve far more than they touch. A single request above this is the limit passed. */
 uint64_t meter_largest_request(const Limits *limits);
 
 /* Before a call that may make one more. */
-void meter_count_task(Witness *witness, bool thread);
-void meter_count_file(Witness *witness);
+void meter_count_task(Cage *cage, bool thread);
+void meter_count_file(Cage *cage);
 
-void meter_poll(Witness *witness);
-void meter_check_disk(Witness *witness);
+void meter_poll(Cage *cage);
+void meter_check_disk(Cage *cage);
 
-Processes meter_processes(Arena *arena, Witness *witness);
+Processes meter_processes(Arena *arena, Cage *cage);
 
 /* A thread is let through to start a process, which it has done by the time of its next call. */
-void meter_note_fork(Witness *witness, pid_t thread);
-void meter_note_call(Witness *witness, pid_t thread);
+void meter_note_fork(Cage *cage, pid_t thread);
+void meter_note_call(Cage *cage, pid_t thread);

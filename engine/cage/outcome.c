@@ -4,9 +4,9 @@
 #include "engine/base/path.h"
 #include "engine/base/subtree.h"
 #include "engine/base/text.h"
+#include "engine/cage/access.h"
 #include "engine/cage/meter.h"
 #include "engine/cage/mirror.h"
-#include "engine/cage/target.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -26,14 +26,14 @@ const char *outcome_last_words(Arena *arena, Bytes err)
 }
 
 /* The folder, at or above the checked file's own, from which the module could be imported. */
-static const char *folder_with_module(Witness *witness, const char *module)
+static const char *folder_with_module(Cage *cage, const char *module)
 {
     enum { FURTHEST = 4 };
     static const char *const forms[][2] = {
         {"", ".py"}, {"", "/__init__.py"}, {"src/", ".py"}, {"src/", "/"}, {"", "/"}};
-    Arena *arena = &witness->arena;
-    const char *name = witness->request->name;
-    const char *folder = name && !witness->request->project ? file_real_path(arena, name) : NULL;
+    Arena *arena = &cage->arena;
+    const char *name = cage->request->name;
+    const char *folder = name && !cage->request->project ? file_real_path(arena, name) : NULL;
     for (int up = 0; folder && up < FURTHEST; up++) {
         folder = path_folder(arena, folder);
         /* Further up, a bare folder of that name is likely to be something else. */
@@ -46,32 +46,32 @@ static const char *folder_with_module(Witness *witness, const char *module)
     return NULL;
 }
 
-static void report_missing_module(Witness *witness)
+static void report_missing_module(Cage *cage)
 {
     static const char *const header[] = {
         [HEADER_ABSENT] = "No PEP 723 header declares it.",
         [HEADER_OMITS] = "The script's PEP 723 header does not declare it.",
         [HEADER_DECLARES] = "The script's PEP 723 header declares it.",
     };
-    const char *module = witness->failure.target, *folder = folder_with_module(witness, module);
+    const char *module = cage->failure.target, *folder = folder_with_module(cage, module);
     if (folder) {
-        witness_add(witness, RULE_MISSING_MODULE, witness->failure.line, module,
-                    arena_printf(&witness->arena,
-                                 "%s lies near the file, and is not in the cage. Install nothing: "
-                                 "check again with --project %s",
-                                 module, folder));
+        cage_add(cage, RULE_MISSING_MODULE, cage->failure.line, module,
+                 arena_printf(&cage->arena,
+                              "%s lies near the file, and is not in the cage. Install nothing: "
+                              "check again with --project %s",
+                              module, folder));
         return;
     }
-    witness_add(witness, RULE_MISSING_MODULE, witness->failure.line, module,
-                arena_printf(&witness->arena, "%s (Python %s) has no module %s. %s",
-                             witness->request->python->path, witness->version, module,
-                             header[intake_header_declares(witness->request->source, module)]));
+    cage_add(cage, RULE_MISSING_MODULE, cage->failure.line, module,
+             arena_printf(&cage->arena, "%s (Python %s) has no module %s. %s",
+                          cage->request->python->path, cage->version, module,
+                          header[intake_header_declares(cage->request->source, module)]));
 }
 
-static const char *cause_of_failure(Witness *witness, const CageResult *result)
+static const char *cause_of_failure(Cage *cage, const CageResult *result)
 {
-    Arena *arena = &witness->arena;
-    const Failure *failure = &witness->failure;
+    Arena *arena = &cage->arena;
+    const Failure *failure = &cage->failure;
     int status = result->run.exit;
     if (status < 0)
         return arena_printf(arena, "Was ended by signal %d (%s).", -status, strsignal(-status));
@@ -82,56 +82,56 @@ static const char *cause_of_failure(Witness *witness, const CageResult *result)
     return arena_printf(arena, "Exited with status %d%s%s", status, *said ? ": " : ".", said);
 }
 
-static void report_failure(Witness *witness, const CageResult *result)
+static void report_failure(Cage *cage, const CageResult *result)
 {
-    Arena *arena = &witness->arena;
-    const Failure *failure = &witness->failure;
-    const char *message = cause_of_failure(witness, result), *target = NULL;
+    Arena *arena = &cage->arena;
+    const Failure *failure = &cage->failure;
+    const char *message = cause_of_failure(cage, result), *target = NULL;
     if (text_equal(failure->lack, "file")) {
         target = failure->target;
         message = arena_printf(arena, "Needs %s, which is not in the %s. Supply it with --file.",
-                               target, witness->request->project ? "project" : "cage");
-    } else if (!witness->request->project && strstr(message, "attempted relative import")) {
+                               target, cage->request->project ? "project" : "cage");
+    } else if (!cage->request->project && strstr(message, "attempted relative import")) {
         message = arena_printf(arena, "%s (name its repository with --project)", message);
-    } else if (!witness->request->inputs->args.len && (text_equal(failure->lack, "arguments") ||
-                                                       strstr(message, "arguments are required"))) {
+    } else if (!cage->request->inputs->args.len && (text_equal(failure->lack, "arguments") ||
+                                                    strstr(message, "arguments are required"))) {
         message =
             arena_printf(arena, "%s (it was given no arguments; supply them after --)", message);
     }
-    witness_add(witness, RULE_RUN_ERROR, failure->line, target, message);
+    cage_add(cage, RULE_RUN_ERROR, failure->line, target, message);
 }
 
 /* Whatever pytest's own status, only a run in which some test passed and none was left out is
  * clean. Returns whether the findings account for that status. */
-static bool judge_tests(Witness *witness, const CageResult *result)
+static bool judge_tests(Cage *cage, const CageResult *result)
 {
     enum { NONE_COLLECTED = 5 };
-    const RunTests *tests = &witness->tests;
+    const RunTests *tests = &cage->tests;
     uint64_t ran = tests->passed + tests->failed + tests->skipped;
     int status = result->run.exit;
     const char *message = NULL;
-    if (tests->failed || witness->over)
+    if (tests->failed || cage->sandbox.frozen)
         return true;
-    if (ran < witness->collected && status == 0)
+    if (ran < cage->collected && status == 0)
         message = "pytest ended before it had run every test.";
     else if (!tests->passed && (status == 0 || status == NONE_COLLECTED))
         message = ran ? "Every test was skipped, so none ran." : "pytest found no test to run.";
     if (message)
-        witness_add(witness, RULE_RUN_ERROR, 0, NULL, message);
+        cage_add(cage, RULE_RUN_ERROR, 0, NULL, message);
     return message != NULL;
 }
 
 typedef struct {
-    Witness *witness;
+    Cage *cage;
     Run *run;
     uint64_t taken; /* bytes of content */
 } Listing;
 
 static void take_file(Listing *listing, const char *name, const char *path, const struct stat *info)
 {
-    Witness *witness = listing->witness;
-    const Limits *limits = &witness->policy->limits;
-    Arena *arena = witness->findings->arena;
+    Cage *cage = listing->cage;
+    const Limits *limits = &cage->policy->limits;
+    Arena *arena = cage->findings->arena;
     MadeFile made = {arena_strdup(arena, name)};
     AUTO_BUF Buf content = {0};
     uint64_t size = (uint64_t)info->st_size;
@@ -139,7 +139,7 @@ static void take_file(Listing *listing, const char *name, const char *path, cons
         made.fault = S_ISLNK(info->st_mode) ? "it is a link" : "it is not a regular file";
     else if (size > limits->file_size || listing->taken + size > limits->disk)
         made.fault = "it is past the limit on files";
-    else if (!scratch_read(&witness->scratch, path, size, &content))
+    else if (!scratch_read(&cage->scratch, path, size, &content))
         made.fault = "the run left it unreadable";
     made.content = arena_bytes(arena, buf_bytes(&content));
     listing->taken += content.size;
@@ -149,18 +149,18 @@ static void take_file(Listing *listing, const char *name, const char *path, cons
 static bool list_file(const char *name, const struct stat *info, void *context)
 {
     Listing *listing = context;
-    Witness *witness = listing->witness;
-    Arena *arena = witness->findings->arena;
-    AUTO_FREE char *path = mem_printf("%s/%s", witness->scratch.work, name);
-    const Bytes *supplied = target_supplied(witness, path);
-    if (S_ISDIR(info->st_mode) || mirror_holds(witness, path) ||
-        (supplied && scratch_holds(&witness->scratch, path, *supplied)))
+    Cage *cage = listing->cage;
+    Arena *arena = cage->findings->arena;
+    AUTO_FREE char *path = mem_printf("%s/%s", cage->scratch.work, name);
+    const Bytes *supplied = access_supplied(cage, path);
+    if (S_ISDIR(info->st_mode) || mirror_holds(cage, path) ||
+        (supplied && scratch_holds(&cage->scratch, path, *supplied)))
         return true;
     VEC_PUSH(arena, &listing->run->files,
              (RunFile){arena_strdup(arena, name), (uint64_t)info->st_size});
-    if (witness->request->keep)
+    if (cage->request->keep)
         take_file(listing, name, path, info);
-    return listing->run->files.len <= witness->policy->limits.files;
+    return listing->run->files.len <= cage->policy->limits.files;
 }
 
 static int compare_files(const void *a, const void *b)
@@ -173,17 +173,17 @@ static int compare_made(const void *a, const void *b)
     return strcmp(((const MadeFile *)a)->name, ((const MadeFile *)b)->name);
 }
 
-static void list_files(Witness *witness, Run *run)
+static void list_files(Cage *cage, Run *run)
 {
-    Arena *arena = witness->findings->arena;
-    Listing listing = {witness, run};
-    if (witness->wrote)
-        subtree_walk(witness->scratch.work, list_file, &listing);
-    VEC_EACH (path, &witness->written) {
+    Arena *arena = cage->findings->arena;
+    Listing listing = {cage, run};
+    if (cage->wrote && !subtree_walk(cage->scratch.work, list_file, &listing))
+        meter_passed(cage, METER_FILES);
+    VEC_EACH (path, &cage->written) {
         struct stat info;
         if (lstat(*path, &info) < 0 && errno != EACCES)
             VEC_PUSH(arena, &run->files,
-                     (RunFile){arena_strdup(arena, *path + strlen(witness->scratch.work) + 1), 0});
+                     (RunFile){arena_strdup(arena, *path + strlen(cage->scratch.work) + 1), 0});
     }
     if (run->files.len)
         qsort(run->files.items, run->files.len, sizeof(RunFile), compare_files);
@@ -191,40 +191,42 @@ static void list_files(Witness *witness, Run *run)
         qsort(run->made.items, run->made.len, sizeof(MadeFile), compare_made);
 }
 
-static void list_code(Witness *witness, Run *run)
+static void list_code(Cage *cage, Run *run)
 {
-    Arena *arena = witness->findings->arena;
-    functions_list_unentered(arena, &witness->functions, run);
-    VEC_EACH (module, &witness->modules)
+    Arena *arena = cage->findings->arena;
+    functions_list_unentered(arena, &cage->functions, run);
+    VEC_EACH (module, &cage->modules)
         VEC_PUSH(arena, &run->project_modules, arena_strdup(arena, *module));
     strings_sort(&run->project_modules);
-    if (witness->request->pytest || functions_tests_unrun(&witness->functions)) {
+    if (cage->request->pytest || functions_tests_unrun(&cage->functions)) {
         run->tests = ARENA_NEW(arena, RunTests);
-        *run->tests = witness->tests;
+        *run->tests = cage->tests;
     }
 }
 
-void outcome_judge(Witness *witness, WallsEnd end, CageResult *result)
+void outcome_judge(Cage *cage, SandboxEnd end, CageResult *result)
 {
     Run *run = &result->run;
     run->exit = WIFEXITED(end.status) ? WEXITSTATUS(end.status) : -WTERMSIG(end.status);
-    run->ended_by_cage = witness->over || run->exit == -SIGXFSZ;
+    run->ended_by_cage = cage->sandbox.frozen || run->exit == -SIGXFSZ;
     run->peak_memory = end.peak_memory;
-    list_files(witness, run);
-    list_code(witness, run);
+    list_files(cage, run);
+    list_code(cage, run);
 
+    mirror_judge_copies(cage);
+    if (run->exit == -SIGSYS) /* see engine/sandbox/trace.h */
+        cage_refuse(cage, RULE_BIT(RULE_FORBIDDEN_SYSCALL), (Caller){0}, NULL);
     if (run->exit == -SIGXFSZ)
-        meter_passed(witness, METER_FILE_SIZE);
-    if (end.peak_memory > witness->policy->limits.memory ||
-        text_equal(witness->failure.lack, "memory"))
-        meter_passed(witness, METER_MEMORY);
-    meter_check_disk(witness);
-    if (witness->workers.len)
-        witness_add(witness, RULE_WORKER_PROCESSES, witness->workers.items[0], NULL, NULL);
+        meter_passed(cage, METER_FILE_SIZE);
+    if (end.peak_memory > cage->policy->limits.memory || text_equal(cage->failure.lack, "memory"))
+        meter_passed(cage, METER_MEMORY);
+    meter_check_disk(cage);
+    if (cage->workers.len)
+        cage_add(cage, RULE_WORKER_PROCESSES, cage->workers.items[0], NULL, NULL);
 
-    bool explained = witness->request->pytest && judge_tests(witness, result);
-    if (text_equal(witness->failure.lack, "module"))
-        report_missing_module(witness);
-    else if (run->exit != 0 && !explained && !witness->refused && !witness->over)
-        report_failure(witness, result);
+    bool explained = cage->request->pytest && judge_tests(cage, result);
+    if (text_equal(cage->failure.lack, "module"))
+        report_missing_module(cage);
+    else if (run->exit != 0 && !explained && !cage->refused && !cage->sandbox.frozen)
+        report_failure(cage, result);
 }

@@ -1,5 +1,5 @@
-# What boot.py needs only for a project or for pytest, and so does not read at every check. Like it,
-# this runs inside the cage, on Python 3.8 too, and no wall rests on it.
+# What boot.py needs only for a project, for pytest or for the scan's doubts, and so does not read
+# at every check. Like it, this runs inside the cage, on Python 3.8 too, and no wall rests on it.
 import os
 import sys
 
@@ -104,6 +104,7 @@ def run_tests(pytest: "Any", script: str, work: str, report: "Callable[..., bool
             for plugin, option in (("xdist", "-n0"), ("pytest_cov", "--no-cov")):
                 if early_config.pluginmanager.hasplugin(plugin):
                     args.append(option)
+            early_config.known_args_namespace.no_cov = True  # which were read before this
             yield
 
         # Or pytest probes everything beside the script and its folders, a .env too.
@@ -139,3 +140,67 @@ def run_tests(pytest: "Any", script: str, work: str, report: "Callable[..., bool
     cache = os.environ["XDG_CACHE_HOME"] + "/pytest"
     options = [*configuration(script, work), "--confcutdir", work, "-o", "cache_dir=" + cache]
     return int(pytest.main([*options, "-q", "--tb=short", script, *sys.argv[1:]], [Plugin()]))
+
+
+# Reports each doubted line once all of its calls and lookups are reached. Tracing would slow the
+# whole run and miss half a line, so each gets a mark instead: a call that gives an empty dict.
+def watch_lines(doubts: str, script: str, work: str, report: "Callable[..., bool]") -> None:
+    ast, builtins = __import__("_ast"), sys.modules["builtins"]
+    plain = builtins.compile
+    files: "dict[str, dict[int, list[int]]]" = {}
+    # For each mark, its line's doubts and the marks of that line that are still to be reached.
+    marks: "list[tuple[list[int], set[int]]]" = []
+    for index, doubt in enumerate(doubts.split("\x1f")[:-1]):
+        line, _, name = doubt.partition(":")
+        lines = files.setdefault(os.path.join(work, name) if name else script, {})
+        lines.setdefault(int(line), []).append(index)
+
+    def reached(number: int) -> "dict[str, Any]":
+        indexes, waiting = marks[number]
+        waiting.discard(number)
+        while indexes and not waiting:
+            report("reached", indexes.pop())
+        return {}
+
+    def mark(node: "Any", line: "tuple[list[int], set[int]]") -> "Any":
+        at = {key: getattr(node, key) for key in node._attributes}
+        call = ast.Call(ast.Name("<reached>", ast.Load(), **at), [ast.Constant(len(marks), **at)],
+                        [], **at)
+        line[1].add(len(marks))
+        marks.append(line)
+        if not isinstance(node, ast.Call):
+            return ast.BoolOp(ast.Or(), [call, node], **at)
+        node.keywords.append(ast.keyword(None, call, **at))  # after its arguments, which may raise
+        return node
+
+    def mark_all(tree: "Any", doubted: "dict[int, list[int]]") -> "Any":
+        lines: "dict[int, Any]" = {line: (indexes[:], set()) for line, indexes in doubted.items()}
+        nodes = [tree]
+        for node in nodes:
+            nodes += [child for field, value in vars(node).items()
+                      if field not in ("annotation", "returns")
+                      for child in (value if isinstance(value, list) else [value])
+                      if isinstance(child, ast.AST)]
+        for node in nodes:
+            if isinstance(node, ast.Call) and node.lineno in lines:
+                mark(node, lines[node.lineno])
+            elif isinstance(node, ast.Subscript) and node.lineno in lines:
+                node.value = mark(node.value, lines[node.lineno])
+            elif isinstance(node, ast.Compare) and node.lineno in lines:  # name in os.environ
+                node.left = mark(node.left, lines[node.lineno])
+            for at, decorator in enumerate(getattr(node, "decorator_list", ())):
+                if decorator.lineno in lines:
+                    node.decorator_list[at] = mark(decorator, lines[decorator.lineno])
+        return tree
+
+    # boot.py, the import system and pytest all come through here.
+    def compile(source: "Any", filename: "Any", mode: str, flags: int = 0, *args: "Any",
+                **options: "Any") -> "Any":
+        if str(filename) in files and isinstance(source, (str, bytes)):
+            tree = plain(source, filename, mode, flags | ast.PyCF_ONLY_AST, *args, **options)
+            source = mark_all(tree, files[str(filename)])
+            if flags & ast.PyCF_ONLY_AST:
+                return source
+        return plain(source, filename, mode, flags, *args, **options)
+
+    vars(builtins).update({"<reached>": reached, "compile": compile})

@@ -6,7 +6,6 @@
 #include "engine/base/text.h"
 
 #include <poll.h>
-#include <string.h>
 #include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
@@ -23,18 +22,11 @@ static int64_t witness_ms(void)
     return (int64_t)used.tv_sec * 1000 + used.tv_nsec / 1000000;
 }
 
-/* The fields of a `stat` entry from the third on, which is the state. */
-static Strings fields_of(Arena *arena, pid_t process, const char *entry)
-{
-    const char *name_end = strrchr(proc_read(arena, process, entry), ')');
-    return text_words(arena, name_end ? name_end + 1 : "", " ");
-}
-
 static void sample_process(Sample *sample, pid_t process)
 {
     enum { STATE, FIRST_TIME = 11, LAST_TIME = 14, THREADS = 17 };
     AUTO_ARENA Arena arena = {0};
-    Strings fields = fields_of(&arena, process, "stat");
+    Strings fields = proc_stat(&arena, process, "stat");
     if (fields.len <= THREADS)
         return;
     for (size_t at = FIRST_TIME; at <= LAST_TIME; at++)
@@ -45,7 +37,7 @@ static void sample_process(Sample *sample, pid_t process)
     }
     AUTO_FOLDER DIR *threads = opendir(arena_printf(&arena, "/proc/%d/task", process));
     FOLDER_EACH (thread, threads) {
-        fields = fields_of(&arena, process, arena_printf(&arena, "task/%s/stat", thread->d_name));
+        fields = proc_stat(&arena, process, arena_printf(&arena, "task/%s/stat", thread->d_name));
         sample->awake += fields.len && text_is_among(fields.items[STATE], "R D t");
     }
 }

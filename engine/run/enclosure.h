@@ -22,10 +22,3 @@ typedef struct {
     /* Is told of each act on each target once. */
     void (*refused)(void *context, RuleId rule, const char *act, const char *target);
 } Enclosure;
-
-/* A connection to this port always goes to `connect`, since resolvers are often on loopback. */
-enum { ENCLOSURE_NAMES_PORT = 53 };
-
-/* The loopback address of the command's own servers, whichever address they ask for. `keeper` is
- * the process that calls run_command. */
-const char *enclosure_own_host(Arena *arena, int keeper);

@@ -4,8 +4,11 @@
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/run/samples.h"
 #include "engine/secrets/secrets.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -16,9 +19,21 @@ typedef struct {
     Arena *arena;
     const Policy *policy;
     Strings *found;
+    const char *top; /* of the present walk */
     size_t entries;
-    const char *too_large;
+    const char *failed; /* the folder that could not be searched, or NULL */
+    int cause;          /* errno, or 0 if it holds too much */
 } Search;
+
+/* What this user cannot list is left to hidden_is_met. */
+static void note_failure(Search *search, const char *path)
+{
+    if (errno && !folder_is_unreachable(errno) && errno != EPERM && errno != ENOTCONN &&
+        !search->failed) {
+        search->cause = errno;
+        search->failed = arena_strdup(search->arena, path);
+    }
+}
 
 /* A history is often a link to /dev/null, and a virtual environment may be called .env. */
 static void take(Search *search, const char *path)
@@ -33,6 +48,8 @@ static void take(Search *search, const char *path)
     if (!in_reach || (is_folder ? folder_has(path, "pyvenv.cfg") : !S_ISREG(info.st_mode)))
         return;
     const char *real = file_real_path(&arena, path);
+    if (!real)
+        note_failure(search, path);
     if (!real || path_within_any(real, search->found))
         return;
     VEC_PUSH(search->arena, search->found, arena_strdup(search->arena, real));
@@ -41,6 +58,8 @@ static void take(Search *search, const char *path)
     FOLDER_EACH (entry, folder)
         if (entry->d_type == DT_LNK)
             take(search, path_join(&arena, path, entry->d_name));
+    if (is_folder)
+        note_failure(search, path);
 }
 
 /* Installed packages are full of sample keys, and a package manager must be able to remove them. */
@@ -56,30 +75,30 @@ static bool is_worth_entering(const char *name)
 
 static void look_in(Search *search, const char *folder, int depth)
 {
-    AUTO_FOLDER DIR *listing = depth > 0 ? opendir(folder) : NULL;
-    for (const struct dirent *entry; !search->too_large && (entry = folder_next(listing));) {
+    if (!depth || path_within(folder, "/proc") || path_within(folder, "/sys"))
+        return;
+    AUTO_FOLDER DIR *listing = opendir(folder);
+    for (const struct dirent *entry; !search->failed && (entry = folder_next(listing));) {
         AUTO_FREE char *path = mem_printf("%s/%s", folder[1] ? folder : "", entry->d_name);
         struct stat info;
         if (++search->entries > MOST_ENTRIES)
-            search->too_large = "";
+            search->failed = search->top;
         else if (secrets_is_path(path, &search->policy->secret_paths))
             take(search, path);
         else if ((entry->d_type == DT_DIR || (entry->d_type == DT_UNKNOWN &&
                                               lstat(path, &info) == 0 && S_ISDIR(info.st_mode))) &&
-                 is_worth_entering(entry->d_name) && !text_equal(path, "/proc") &&
-                 !text_equal(path, "/sys"))
+                 is_worth_entering(entry->d_name))
             look_in(search, path, depth - 1);
     }
+    note_failure(search, folder);
 }
 
 static void search_from(Search *search, const char *folder, int depth)
 {
     search->entries = 0;
-    if (search->too_large)
-        return;
-    look_in(search, folder, depth);
-    if (search->too_large)
-        search->too_large = folder;
+    search->top = folder;
+    if (!search->failed)
+        look_in(search, folder, depth);
 }
 
 /* A home that is kept in git is no project. */
@@ -93,33 +112,28 @@ static const char *working_tree(Arena *arena, const char *folder, const char *ho
 
 static void search_glob(Search *search, const char *glob)
 {
-    size_t plain = strcspn(glob, "*?[");
-    if (!glob[plain])
-        take(search, glob);
+    const char *rest, *top = secrets_glob_top(search->arena, glob, &rest);
+    if (*rest)
+        search_from(search, top, HIDDEN_WHOLE);
     else
-        search_from(search, path_folder(search->arena, arena_copy(search->arena, glob, plain + 1)),
-                    HIDDEN_WHOLE);
-}
-
-static const char *real_home(Arena *arena, const Policy *policy)
-{
-    const char *home = file_real_path(arena, policy->places.home);
-    return home ? home : "/";
+        take(search, top);
 }
 
 static bool conclude(Search *search, Error *error)
 {
     strings_sort(search->found);
-    return !search->too_large ||
+    errno = search->cause;
+    if (errno)
+        return error_set(error, "cannot search %s for secrets: %m", search->failed);
+    return !search->failed ||
            error_set(error, "%s holds more than %d files, too many to search for secrets",
-                     search->too_large, MOST_ENTRIES);
+                     search->failed, MOST_ENTRIES);
 }
 
 bool hidden_find_known(Arena *arena, const Policy *policy, Strings *found, Error *error)
 {
     Search search = {arena, policy, found};
-    const char *home = real_home(arena, policy),
-               *config = path_folder(arena, policy->places.config),
+    const char *home = policy->real_home, *config = path_folder(arena, policy->places.config),
                *data = path_folder(arena, policy->places.data);
     Strings places = secrets_places(arena);
     VEC_EACH (place, &places) {
@@ -148,9 +162,9 @@ bool hidden_find_under(Arena *arena, const Policy *policy, const char *folder, i
 }
 
 bool hidden_find(Arena *arena, const Policy *policy, const char *folder, const Strings *writable,
-                 Strings *found, Error *error)
+                 Strings *found, Strings *samples, Error *error)
 {
-    const char *home = real_home(arena, policy), *tree = working_tree(arena, folder, home);
+    const char *home = policy->real_home, *tree = working_tree(arena, folder, home);
     Search search = {arena, policy, found};
     bool ok = hidden_find_known(arena, policy, found, error);
     search_from(&search, home, HIDDEN_NEAR);
@@ -158,15 +172,52 @@ bool hidden_find(Arena *arena, const Policy *policy, const char *folder, const S
     ok = ok && conclude(&search, error);
     VEC_EACH (path, writable)
         ok = ok && hidden_find_under(arena, policy, *path, HIDDEN_NEAR, found, error);
-    return ok || error_set(error, "%s; start in a smaller folder, or leave out --hide-secrets",
-                           error->message);
+    if (!ok)
+        return error_set(error, "%s; start in another folder, or use --with-secrets",
+                         error->message);
+    Strings all = *found;
+    *samples = samples_committed(arena, tree, found);
+    found->len = 0;
+    VEC_EACH (path, &all)
+        if (secrets_matches(*path, &policy->secret_globs) ||
+            !(strings_contain(samples, *path) || samples_is_plain_settings(*path)))
+            found->items[found->len++] = *path;
+    return true;
 }
 
-/* An agent's socket lends the use of keys, and a URL may hold a password under any name. */
-bool hidden_is_variable(const char *entry)
+/* Installed software is not searched, and brings sample keys. */
+static bool is_installed(const char *path)
+{
+    static const char *const stores[] = {"/pkg/mod/", "/.cargo/registry/", "/.cargo/git/",
+                                         "/.rustup/", "/vendor/",          "/.m2/repository/",
+                                         "/gems/"};
+    for (size_t at = 0; at < ARRAY_LEN(stores); at++)
+        if (strstr(path, stores[at]))
+            return true;
+    AUTO_ARENA Arena arena = {0};
+    Strings parts = text_words(&arena, path, "/");
+    VEC_EACH (part, &parts)
+        if (!is_worth_entering(*part))
+            return true;
+    return !parts.len || text_is_among(parts.items[0], "usr nix gnu snap proc sys");
+}
+
+static bool is_born_since(int handle, const struct timespec *moment)
+{
+    struct statx info = {0};
+    (void)statx(handle, "", AT_EMPTY_PATH, STATX_BTIME | STATX_CTIME, &info);
+    struct statx_timestamp birth = info.stx_mask & STATX_BTIME ? info.stx_btime : info.stx_ctime;
+    return birth.tv_sec > moment->tv_sec ||
+           (birth.tv_sec == moment->tv_sec && birth.tv_nsec >= moment->tv_nsec);
+}
+
+bool hidden_is_met(const Policy *policy, const char *path, int handle,
+                   const struct timespec *own_since)
 {
     AUTO_ARENA Arena arena = {0};
-    const char *name = arena_copy(&arena, entry, strcspn(entry, "="));
-    return text_equal(name, "SSH_AUTH_SOCK") || text_equal(name, "GPG_AGENT_INFO") ||
-           secrets_is_name(name) || secrets_find(&arena, bytes_of(entry)).len;
+    return secrets_is_path(path, &policy->secret_paths) &&
+           !(own_since && is_born_since(handle, own_since)) &&
+           (secrets_matches(path, &policy->secret_globs) ||
+            !(is_installed(path) || samples_is_plain_settings(path) ||
+              samples_is_named_so(path, path_folder(&arena, path_folder(&arena, path)))));
 }

@@ -1,14 +1,17 @@
-/* Finds what --hide-secrets closes. Landlock goes by file and not by name, so they are looked for
- * before the command starts. */
+/* Finds the secrets that a command is not to read. Landlock goes by file and not by name, so they
+ * are looked for before the command starts. */
 #pragma once
 
 #include "engine/policy/policy.h"
 
+#include <time.h>
+
 /* The secret files and folders that this user could read, with links resolved: the known places in
  * the home and the system, all in the working tree, and those near the top of the home and of each
- * writable folder. Fails for a working tree too large to search. */
+ * writable folder, less the `samples`, as samples.h knows them. Fails if a folder cannot be
+ * searched, or is too large. */
 bool hidden_find(Arena *arena, const Policy *policy, const char *folder, const Strings *writable,
-                 Strings *found, Error *error);
+                 Strings *found, Strings *samples, Error *error);
 
 /* Its parts: the known places and the policy's absolute globs; and a folder, to this depth. */
 bool hidden_find_known(Arena *arena, const Policy *policy, Strings *found, Error *error);
@@ -17,5 +20,7 @@ bool hidden_find_under(Arena *arena, const Policy *policy, const char *folder, i
 
 enum { HIDDEN_NEAR = 3, HIDDEN_WHOLE = 200 };
 
-/* Whether this NAME=VALUE is kept from the command. */
-bool hidden_is_variable(const char *entry);
+/* Whether a file that is met where no search has been is a secret, by its name. One that was made
+ * after `own_since`, unless that is NULL, is the command's own. */
+bool hidden_is_met(const Policy *policy, const char *path, int handle,
+                   const struct timespec *own_since);

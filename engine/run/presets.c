@@ -55,7 +55,8 @@ const OwnPreset *presets_own(const PresetsFile *file, const char *name)
 
 /* Whoever wrote the working folder chose its links, so a relative path follows one out of it only
  * where the preset says so. */
-static void add_path(Arena *arena, const PresetsFile *file, const PresetPath *entry, Grants *grants)
+static void add_path(Arena *arena, const PresetsFile *file, const PresetPath *entry, Strings *list,
+                     Grants *grants)
 {
     const char *path = NULL, *fault = NULL;
     if (!presets_expand(arena, entry->text, &path) || !path)
@@ -65,7 +66,7 @@ static void add_path(Arena *arena, const PresetsFile *file, const PresetPath *en
     else if (path[0] != '/' && !entry->eval_symlinks && leads_out(arena, path))
         fault = "a link takes it out of this folder; to follow it, set eval-symlinks";
     else
-        VEC_PUSH(arena, &grants->allowed, path);
+        VEC_PUSH(arena, list, path);
     if (fault)
         VEC_PUSH(arena, &grants->warnings,
                  arena_printf(arena, "%s:%d: %s is left out: %s", file->path, entry->line,
@@ -86,7 +87,9 @@ static bool add_preset(Arena *arena, const PresetsFile *file, const char *name, 
                          name);
     grants->allow_git |= own->allow_git;
     VEC_EACH (entry, &own->paths)
-        add_path(arena, file, entry, grants);
+        add_path(arena, file, entry, &grants->allowed, grants);
+    VEC_EACH (entry, &own->secrets)
+        add_path(arena, file, entry, &grants->secrets, grants);
     return true;
 }
 

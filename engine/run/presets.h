@@ -1,5 +1,6 @@
-/* Named sets of paths that a command may write: the user's own, in the file format of Cage, and
- * those that are shipped for common tools. All that is returned is in the arena. */
+/* Named sets of paths that a command may write, and of secrets that it needs: the user's own, in
+ * the file format of Cage, and those that are shipped for common tools. All that is returned is in
+ * the arena. */
 #pragma once
 
 #include "engine/base/error.h"
@@ -11,9 +12,11 @@ typedef struct {
     int line;
 } PresetPath;
 
+typedef VEC(PresetPath) PresetPaths;
+
 typedef struct {
     const char *name;
-    VEC(PresetPath) paths;
+    PresetPaths paths, secrets; /* a secret may also be a variable's name */
     bool allow_git;
 } OwnPreset;
 
@@ -38,6 +41,7 @@ const OwnPreset *presets_own(const PresetsFile *file, const char *name);
 typedef struct {
     const char *name, *summary;
     const char *variable; /* set to 1 for the command, unless it is set already; or NULL */
+    const char *secrets; /* paths and variables that its tool needs, with spaces between; or NULL */
 } ShippedPreset;
 
 /* Ends with a row that has no name. */
@@ -55,6 +59,7 @@ typedef struct {
     Strings presets, allowed;
     bool allow_git, private_tmp;
 
+    Strings secrets;    /* that the presets name, and only those */
     Strings variables;  /* of the shipped presets */
     VEC(Cache) missing; /* among `allowed`, for presets_prepare to make */
     Strings unset;      /* paths that were left out because a variable of theirs has no value */

@@ -65,25 +65,32 @@ static bool read_path(Yaml *yaml, Node node, PresetPath *path, Error *error)
     return doc_blame(yaml, node, error);
 }
 
-static bool read_preset(Yaml *yaml, Node node, OwnPreset *preset, Error *error)
+static bool read_paths(Yaml *yaml, Node node, const char *key, PresetPaths *paths, Error *error)
 {
-    Node allow = NULL, git = NULL, keychain = NULL;
-    Nodes paths = {0};
-    bool only_on_macos;
-    if (!read_keys(yaml, node, "a preset",
-                   KEYS({"allow", &allow}, {"allow-git", &git}, {"allow-keychain", &keychain}),
-                   error) ||
-        !doc_flag(yaml, git, "allow-git", &preset->allow_git, error) ||
-        !doc_flag(yaml, keychain, "allow-keychain", &only_on_macos, error) ||
-        !doc_list(yaml, allow, "allow", &paths, error))
+    Nodes nodes = {0};
+    if (!doc_list(yaml, node, key, &nodes, error))
         return false;
-    VEC_EACH (each, &paths) {
+    VEC_EACH (each, &nodes) {
         PresetPath path = {0};
         if (!read_path(yaml, *each, &path, error))
             return false;
-        VEC_PUSH(yaml->arena, &preset->paths, path);
+        VEC_PUSH(yaml->arena, paths, path);
     }
     return true;
+}
+
+static bool read_preset(Yaml *yaml, Node node, OwnPreset *preset, Error *error)
+{
+    Node allow = NULL, secret = NULL, git = NULL, keychain = NULL;
+    bool only_on_macos;
+    return read_keys(yaml, node, "a preset",
+                     KEYS({"allow", &allow}, {"secret", &secret}, {"allow-git", &git},
+                          {"allow-keychain", &keychain}),
+                     error) &&
+           doc_flag(yaml, git, "allow-git", &preset->allow_git, error) &&
+           doc_flag(yaml, keychain, "allow-keychain", &only_on_macos, error) &&
+           read_paths(yaml, allow, "allow", &preset->paths, error) &&
+           read_paths(yaml, secret, "secret", &preset->secrets, error);
 }
 
 static bool read_automatic(Yaml *yaml, Node node, AutoPreset *rule, Error *error)

@@ -7,13 +7,16 @@
 #include "engine/base/text.h"
 #include "engine/places.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 const ShippedPreset presets_shipped[] = {
-    {"pip", "pip's cache of downloads and wheels"},
-    {"npm", "npm's cache and logs"},
+    {"pip", "pip's cache, and the variables that name its indexes",
+     .secrets = "PIP_INDEX_URL PIP_EXTRA_INDEX_URL"},
+    {"npm", "npm's cache and logs, and its .npmrc files and tokens",
+     .secrets = "~/.npmrc ./.npmrc NPM_TOKEN NODE_AUTH_TOKEN"},
     {"cargo", "Cargo's registry and git caches, and their locks"},
     {"go", "Go's build, module and checksum caches"},
     /* Without it, each __pycache__ beside a test would be a refusal. */
@@ -120,6 +123,12 @@ bool presets_add_shipped(Arena *arena, const char *name, Grants *grants)
         VEC_PUSH(arena, &grants->variables, preset->variable);
 
     const char *home = places_find(arena).home;
+    /* The project's author may have made its file a link to any other secret. */
+    Strings secrets = text_words(arena, text_or_empty(preset->secrets), " ");
+    VEC_EACH (secret, &secrets)
+        if (**secret != '.' || !file_read_link(arena, AT_FDCWD, *secret))
+            VEC_PUSH(arena, &grants->secrets,
+                     **secret == '~' ? places_absolute(arena, home, *secret) : *secret);
     for (size_t at = 0; at < ARRAY_LEN(caches); at++) {
         if (!text_equal(caches[at].preset, name))
             continue;

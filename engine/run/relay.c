@@ -3,7 +3,7 @@
 #include "engine/base/file.h"
 #include "engine/base/process.h"
 #include "engine/base/signals.h"
-#include "engine/run/family.h"
+#include "engine/sandbox/family.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -166,10 +166,4 @@ void relay_finish(Relay *relay, int exit)
 {
     say(relay->channel, (Message){SAY_EXIT, exit});
     signal_front(relay, SIGCONT);
-}
-
-bool relay_restore(const Relay *relay)
-{
-    return (!relay->child_ignored || signal(SIGCHLD, SIG_IGN) != SIG_ERR) &&
-           sigprocmask(SIG_SETMASK, &relay->mask, NULL) == 0;
 }

@@ -40,6 +40,3 @@ void relay_listen(Relay *relay);
 
 /* Has the front stop, or go on, as this wait status says that the command did. */
 void relay_mirror(const Relay *relay, int status);
-
-/* In the command's process: gives back the signal handling that the front inherited. */
-bool relay_restore(const Relay *relay);

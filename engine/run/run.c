@@ -2,73 +2,85 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
-#include "engine/run/family.h"
-#include "engine/run/keeper.h"
-#include "engine/walls/command_calls.h"
+#include "engine/base/path.h"
+#include "engine/run/plan.h"
+#include "engine/run/refusals.h"
+#include "engine/sandbox/family.h"
+#include "engine/sandbox/trace.h"
+#include "engine/scratch.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 /* How long what the command left running has before SIGTERM, and from then until SIGKILL. The first
  * lets a filter such as a script's `tee` write its last lines. */
 enum { GRACE_MS = 300 };
 
-/* Serves the self-test. Returns true once the command has started, or with the step that failed. */
-static bool await_start(Keeper *keeper, int channel, SetupReport *report)
+/* The process that starts a command, witnesses it and ends it. */
+typedef struct {
+    const RunRequest *request;
+    Relay *relay;
+    Arena *arena;
+    CommandRun *run;
+    Plan plan;
+    Sandbox sandbox;
+    Refusals refusals;
+    pid_t command; /* 0 once it is reaped */
+} Keeper;
+
+static int explain_exec(const Plan *plan, int cause, Error *error)
 {
-    Watch *watch = &keeper->watch;
-    for (;;) {
-        struct pollfd events[] = {{channel, POLLIN}, {watch->listener, POLLIN}};
-        (void)poll(events, ARRAY_LEN(events), -1);
-        if (!events[0].revents) {
-            if (events[1].revents & POLLIN)
-                watch_serve(watch);
-            continue;
-        }
-        if (setup_receive(channel, report, &watch->listener) != sizeof *report)
-            return true;
-        if (report->step >= 0)
-            return false;
-        notice_tune(watch->listener);
+    const char *name = plan->argv[0];
+    if ((errno = cause) != ENOENT && errno != ENOTDIR) {
+        error_set(error, "cannot run %s: %m", name);
+        return RUN_CANNOT_EXECUTE;
     }
+    AUTO_ARENA Arena arena = {0};
+    bool is_path = strchr(name, '/');
+    if (is_path && access(plan->folder ? path_join(&arena, plan->folder, name) : name, F_OK) == 0)
+        error_set(error, "cannot run %s: the interpreter that it names is not there", name);
+    else if (is_path && plan->folder && *name != '/')
+        error_set(error, "%s is not in the agent's clone; push it, or give its absolute path",
+                  name);
+    else
+        error_set(error, "%s: command not found", name);
+    return RUN_NOT_FOUND;
 }
 
-static bool start(Keeper *keeper, Error *error)
+/* `lack` is why no witness can listen, once that is known. */
+static bool start(Keeper *keeper, const char *lack, Error *error)
 {
     /* A signal that came before there was a command is to be passed on like any other. */
     relay_listen(keeper->relay);
     memset(keeper->relay->heard, 0, sizeof keeper->relay->heard);
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0 ||
-        (keeper->command = fork()) < 0)
-        return error_set(error, "nothing was run: cannot start a process: %m");
-    if (keeper->command == 0)
-        steps_take(&keeper->steps, ends[1]);
-    fd_close(&ends[1]);
-    AUTO_CLOSE int channel = ends[0];
-    SetupReport report;
-    if (await_start(keeper, channel, &report))
+    Sandbox *sandbox = &keeper->sandbox;
+    keeper->plan.signal_mask = keeper->relay->mask;
+    keeper->plan.ignores_children = keeper->relay->child_ignored;
+    keeper->plan.unwitnessed = lack;
+    *sandbox = (Sandbox){&keeper->plan, &judges_of_command, &keeper->refusals};
+    clock_gettime(CLOCK_REALTIME_COARSE, &keeper->refusals.started);
+    if (sandbox_start(sandbox, error))
         return true;
-    waitpid(keeper->command, NULL, 0);
-    fd_close(&keeper->watch.listener);
-    const char *cause = steps_why_unwitnessed(report);
-    if (cause && keeper->request->enclosure)
-        return error_set(error, "nothing was run: no witness can listen, since %s", cause);
-    if (!cause || (keeper->steps.filter & COMMAND_UNWITNESSED)) {
-        keeper->watch.run->exit = steps_explain(report, &keeper->steps, error);
+    if (sandbox->failure == FAILED_AT_START) {
+        keeper->run->exit = explain_exec(&keeper->plan, sandbox->cause, error);
         return false;
     }
+    if (sandbox->failure != FAILED_AT_WITNESS || keeper->plan.kind != PLAN_COMMAND || lack)
+        return error_set(error, "nothing was run: %s", error->message);
+    lack = arena_strdup(keeper->arena, error->message);
+    error_free(error);
+    sandbox_close(sandbox);
     keeper->request->warn(arena_printf(
-        keeper->watch.arena,
-        "no witness can listen, since %s. Landlock stands alone: refusals are not reported, and "
-        "modes, owners and times outside can be changed",
-        cause));
-    keeper->steps.filter |= COMMAND_UNWITNESSED;
-    return start(keeper, error);
+        keeper->arena,
+        "no witness can listen: %s. Refusals are not reported, and Unix sockets and changes of "
+        "mode, owner or times fail even where they are allowed",
+        lack));
+    return start(keeper, lack, error);
 }
 
 /* Returns whether any child is left. */
@@ -77,13 +89,13 @@ static bool reap(Keeper *keeper)
     int status;
     pid_t child;
     while ((child = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED | __WALL)) > 0) {
-        if (child != keeper->command)
+        if (trace_take(&keeper->sandbox, child, status) || child != keeper->command)
             continue;
         if (WIFSTOPPED(status) || WIFCONTINUED(status)) {
             relay_mirror(keeper->relay, status);
             continue;
         }
-        keeper->watch.run->exit = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+        keeper->run->exit = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
         keeper->command = 0;
     }
     return child == 0;
@@ -94,12 +106,12 @@ static bool attend(Keeper *keeper, int timeout_ms)
 {
     Relay *relay = keeper->relay;
     struct pollfd events[] = {
-        {keeper->watch.listener, POLLIN}, {relay->signals, POLLIN}, {relay->channel, POLLIN}};
+        {keeper->sandbox.listener, POLLIN}, {relay->signals, POLLIN}, {relay->channel, POLLIN}};
     (void)poll(events, ARRAY_LEN(events), timeout_ms);
     if (events[0].revents & POLLIN)
-        watch_serve(&keeper->watch);
+        witness_serve(&keeper->sandbox);
     else if (events[0].revents)
-        fd_close(&keeper->watch.listener);
+        fd_close(&keeper->sandbox.listener);
     if (!events[1].revents && !events[2].revents)
         return true;
     relay_listen(relay);
@@ -110,16 +122,15 @@ static bool attend(Keeper *keeper, int timeout_ms)
     return reap(keeper);
 }
 
-/* Of the streams, so that a reader sees their end when the command closes them, and of the right to
- * mount, which only the start needed. The report needs standard error. */
-static void let_go(Keeper *keeper)
+/* So that a reader sees the end of a stream when the command closes it. The report needs standard
+ * error. */
+static void let_go_of_streams(Arena *arena)
 {
     AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    VEC_EACH (fd, &keeper->inherited)
+    Descriptors inherited = run_inherited(arena);
+    VEC_EACH (fd, &inherited)
         if (*fd != STDERR_FILENO)
             dup2(nothing, *fd);
-    if (!keeper->request->allow_all && !setup_keep_capabilities(WITNESS_CAPABILITIES))
-        family_signal(SIGKILL);
 }
 
 /* Returns whether any child is left. With `told`, each gets SIGTERM as it becomes an orphan. */
@@ -128,7 +139,7 @@ static bool give_grace(Keeper *keeper, Processes *told)
     for (int64_t deadline = clock_ms() + GRACE_MS, left = GRACE_MS;
          left > 0 && keeper->relay->channel >= 0; left = deadline - clock_ms()) {
         if (told)
-            family_signal_once(SIGTERM, keeper->watch.arena, told);
+            family_signal_once(SIGTERM, keeper->arena, told);
         if (!attend(keeper, (int)left))
             return false;
     }
@@ -137,8 +148,9 @@ static bool give_grace(Keeper *keeper, Processes *told)
 
 static void supervise(Keeper *keeper)
 {
-    CommandRun *run = keeper->watch.run;
-    let_go(keeper);
+    CommandRun *run = keeper->run;
+    keeper->command = keeper->sandbox.leader;
+    let_go_of_streams(keeper->arena);
     int64_t started = clock_ms();
     bool any_left = true;
     while (keeper->command)
@@ -154,16 +166,12 @@ static void supervise(Keeper *keeper)
 
 static void describe_walls(const Keeper *keeper)
 {
-    Arena *arena = keeper->watch.arena;
-    CommandRun *run = keeper->watch.run;
-    if (run->boundary.allow_all)
-        return;
-    VEC_PUSH(arena, &run->layers, "landlock");
-    VEC_PUSH(arena, &run->layers, "seccomp");
-    if (keeper->steps.covered.len)
-        VEC_PUSH(arena, &run->layers, "namespaces");
-    run->self_test = steps_probes(arena, &keeper->steps);
-    run->witnessed = !(keeper->steps.filter & COMMAND_UNWITNESSED);
+    const Sandbox *sandbox = &keeper->sandbox;
+    CommandRun *run = keeper->run;
+    run->layers = sandbox_layers(keeper->arena, sandbox);
+    run->landlock_abi = sandbox->ruleset.abi;
+    strings_add_all(keeper->arena, &run->self_test, &sandbox->self_test);
+    run->witnessed = sandbox->listener >= 0;
 }
 
 bool run_command(const RunRequest *request, Relay *relay, Arena *arena, CommandRun *result,
@@ -172,24 +180,24 @@ bool run_command(const RunRequest *request, Relay *relay, Arena *arena, CommandR
     const char *folder = file_real_path(arena, ".");
     *result =
         (CommandRun){request->argv, folder ? folder : "a deleted folder", .exit = RUN_NO_WALL};
-    Keeper keeper = {request,
-                     relay,
-                     .watch = {arena, request->policy, result, .listener = -1, .door = -1},
-                     .scratch.fd = -1,
-                     .ruleset.fd = -1,
-                     .steps = {.relay = relay, .keeper = getpid()}};
-    bool started = keeper_prepare(&keeper, error) && start(&keeper, error);
-    if (keeper.watch.decoy)
-        unlink(keeper.watch.decoy);
-    landlock_close(&keeper.ruleset);
+    Keeper keeper = {request, relay, arena, result,
+                     .refusals = {arena, request->policy, result, request->enclosure}};
+    Scratch scratch = {.fd = -1};
+    bool planned =
+        run_boundary(request, arena, &result->boundary, error) &&
+        (!request->private_tmp ||
+         scratch_make(arena, INPUTS_SNIPPET_NAME, bytes_of(""), &(Inputs){0}, &scratch, error)) &&
+        run_make_plan(arena, request, &result->boundary, scratch.temp, &keeper.plan, error);
+    bool started = planned ? start(&keeper, NULL, error)
+                           : error_set(error, "nothing was run: %s", error->message);
+    if (keeper.plan.decoy)
+        unlink(keeper.plan.decoy);
     if (started) {
-        keeper.watch.started = true;
         describe_walls(&keeper);
         supervise(&keeper);
-        refusals_settle(&keeper.watch);
+        refusals_settle(&keeper.refusals);
     }
-    fd_close(&keeper.watch.listener);
-    fd_close(&keeper.watch.door);
-    scratch_remove(&keeper.scratch);
+    sandbox_close(&keeper.sandbox);
+    scratch_remove(&scratch);
     return started;
 }

@@ -49,6 +49,9 @@ static const char *reason_to_stay(Arena *arena, const CommandRun *command)
                             text_counted(arena, calls_refused(command), "call", "calls"));
     if (command->runs_later.len)
         return "It wrote a file that runs later, outside the cage.";
+    if (!command->boundary.hide_secrets || command->boundary.granted.len ||
+        command->boundary.sockets.len)
+        return "It was given secrets or an outside socket, and what it did with them was not seen.";
     if (command->exit)
         return arena_printf(arena, "It ended with %s, so it may not have shown all that it does.",
                             run_wording_ending(arena, command->exit));
@@ -61,11 +64,14 @@ Recommendation run_wording_recommend(Arena *arena, const CommandRun *command)
     if (reason)
         return (Recommendation){false, reason};
     return (Recommendation){
-        true, arena_printf(arena,
-                           "In this one run it exited 0, was refused nothing and wrote no file "
-                           "known to run later. What it read%s was not judged, and another run may "
-                           "do otherwise.",
-                           command->boundary.no_net ? "" : " or sent")};
+        true,
+        arena_printf(arena,
+                     "In this one run it exited 0, was refused nothing and wrote no file "
+                     "known to run later. What it read%s was not judged%s, and another run may "
+                     "do otherwise.",
+                     command->boundary.no_net ? "" : " or sent",
+                     command->boundary.scrubbed.len ? ", it would get your secret variables outside"
+                                                    : "")};
 }
 
 const char *run_wording_advice(const Recommendation *recommendation)
@@ -151,14 +157,16 @@ static void word_grant(Writer *writer)
     Strings flags = {0}, missing = {0};
     size_t more = 0;
     VEC_EACH (refused, &writer->command->refusals) {
-        if (!refused->allow || is_covered(writer->command, refused))
+        if (!refused->needs_secret && (!refused->allow || is_covered(writer->command, refused)))
             continue;
         if (flags.len == writer->most) {
             more++;
             continue;
         }
-        const char *word = text_shell_word(arena, refused->allow);
-        VEC_PUSH(arena, &flags, arena_printf(arena, "--allow %s", word));
+        const char *word =
+            text_shell_word(arena, refused->needs_secret ? refused->target : refused->allow);
+        VEC_PUSH(arena, &flags,
+                 arena_printf(arena, "--%s %s", refused->needs_secret ? "secret" : "allow", word));
         if (refused->allow_is_missing)
             VEC_PUSH(arena, &missing, word);
     }
@@ -170,19 +178,28 @@ static void word_grant(Writer *writer)
         say(writer, "after making: %s", text_join_all(arena, &missing, " "));
 }
 
+static bool has_grant(const Refused *refused)
+{
+    return refused->allow || refused->needs_secret;
+}
+
 static const char *why_no_grant(const Refused *refused)
 {
     switch (refused->rule) {
     case RULE_SECRET_PATH_READ:
-        return "closed by --hide-secrets";
+        return "a secret that is not allowed to change, or another process's";
     case RULE_NETWORK_CONNECT:
     case RULE_NETWORK_LISTEN:
-        return "closed by --no-net";
+        return strings_contain(&refused->acts, "send datagrams to")
+                   ? "a Unix datagram socket, through which any other could be reached"
+                   : "closed by --no-net";
     case RULE_POLICY_TAMPER:
         return "CageCheck's own policy or database";
     case RULE_FORBIDDEN_SYSCALL:
         return "a way out of the cage";
     default:
+        if (strings_contain(&refused->acts, "signal") || strings_contain(&refused->acts, "adjust"))
+            return "outside the cage";
         if (strings_contain(&refused->acts, "change flags"))
             return "a file's flags are never changed from the cage";
         return *refused->target == '/'
@@ -195,12 +212,12 @@ static void word_no_grant(Writer *writer)
 {
     Strings reasons = {0};
     VEC_EACH (refused, &writer->command->refusals)
-        if (!refused->allow && !strings_contain(&reasons, why_no_grant(refused)))
+        if (!has_grant(refused) && !strings_contain(&reasons, why_no_grant(refused)))
             VEC_PUSH(writer->arena, &reasons, why_no_grant(refused));
     VEC_EACH (reason, &reasons) {
         Strings targets = {0};
         VEC_EACH (refused, &writer->command->refusals)
-            if (!refused->allow && text_equal(why_no_grant(refused), *reason))
+            if (!has_grant(refused) && text_equal(why_no_grant(refused), *reason))
                 VEC_PUSH(writer->arena, &targets, refused->target);
         say(writer, "%s: %s", *reason, text_some_of(writer->arena, targets, writer->most));
     }
@@ -211,6 +228,18 @@ static void word_runs_later(Writer *writer)
     say_each(writer, &writer->command->runs_later);
     if (writer->command->runs_later.len >= RUN_MOST_NAMED)
         say(writer, "and perhaps others, which were not stored");
+}
+
+/* A look at a variable cannot be seen, so these are named whenever it failed. */
+static void word_withheld(Writer *writer)
+{
+    const Strings *names = &writer->command->boundary.scrubbed;
+    Strings flags = {0};
+    VEC_EACH (name, names)
+        VEC_PUSH(writer->arena, &flags,
+                 arena_printf(writer->arena, "--secret %s", text_shell_word(writer->arena, *name)));
+    if (flags.len && writer->command->exit > 0)
+        say(writer, "%s", text_some_of(writer->arena, flags, writer->most));
 }
 
 static void word_skipped(Writer *writer)
@@ -246,8 +275,12 @@ static void word_boundary(Writer *writer)
         boundary->hide_secrets ? "but for the secrets that were hidden" : "secrets too");
     say_labelled(writer, "Hidden", &boundary->hidden);
     say_labelled(writer, "Variables withheld", &boundary->scrubbed);
-    say(writer, "The network and outside Unix sockets were %s.",
-        boundary->no_net ? "closed" : "open");
+    say_labelled(writer, "Secrets granted", &boundary->granted);
+    say_labelled(writer, "Sockets allowed", &boundary->sockets);
+    say(writer, "The network was %s. %s Unix sockets were %s, and signals to other processes %s.",
+        boundary->no_net ? "closed" : "open", boundary->sockets.len ? "Other outside" : "Outside",
+        boundary->no_net || boundary->closes_outsiders ? "closed" : "open",
+        boundary->closes_outsiders ? "closed" : "open");
 }
 
 static void word_walls(Writer *writer)
@@ -262,8 +295,10 @@ static void word_walls(Writer *writer)
     say_labelled(writer, "Self-test, refused before it started", &command->self_test);
     say(writer, "%s",
         command->witnessed ? "A witness listened for refusals."
-                           : "No witness could listen: refusals were not seen, and modes, owners "
-                             "and times could be changed anywhere.");
+        : command->boundary.closes_outsiders
+            ? "No witness could listen, so refusals were not seen."
+            : "No witness could listen: refusals were not seen, and modes, owners "
+              "and times could be changed anywhere.");
 }
 
 RunPart run_wording_part(Arena *arena, const Receipt *receipt, RunPartId id, size_t most)
@@ -276,7 +311,8 @@ RunPart run_wording_part(Arena *arena, const Receipt *receipt, RunPartId id, siz
         [RUN_PART_OUTCOME] = {"Outcome", word_outcome},
         [RUN_PART_REFUSED] = {"Refused", word_refused, true},
         [RUN_PART_GRANT] = {"To grant, if you trust it there", word_grant, true},
-        [RUN_PART_NO_GRANT] = {"No --allow can grant", word_no_grant},
+        [RUN_PART_NO_GRANT] = {"No option grants", word_no_grant},
+        [RUN_PART_WITHHELD] = {"If it failed for lack of a variable", word_withheld, true},
         [RUN_PART_RUNS_LATER] = {"Wrote what runs later, outside the cage", word_runs_later, true},
         [RUN_PART_SKIPPED] = {"Allowed, but skipped as not there", word_skipped, true},
         [RUN_PART_RECOMMENDATION] = {"Recommendation", word_recommendation},

@@ -32,6 +32,14 @@ OVER = {
                             "memory_limit", "64 MB"),
     "a shared mapping": ("import mmap\nm = mmap.mmap(-1, 10**8)\n"
                          "for at in range(0, 10**8, 4096): m[at] = 1", "memory_limit", "64 MB"),
+    "shared pages that it drops": (
+        "import mmap, time\nm = mmap.mmap(-1, 2 * 10**8)\nfor at in range(0, len(m), 4096):\n"
+        "    m[at] = 1; m.madvise(mmap.MADV_DONTNEED, at, 4096)\n", "memory_limit", "64 MB"),
+    "shared pages that it unmaps": (
+        "import ctypes as c, time\nlibc = c.CDLL(None); libc.mmap.restype = c.c_long\n"
+        "for _ in range(200):\n    at = libc.mmap(None, 2**20, 3, 0x21, -1, 0)\n"
+        "    c.memset(at, 1, 2**20); libc.munmap(c.c_long(at + 4096), 2**20 - 4096)\ntime.sleep(5)",
+        "memory_limit", "64 MB"),
     "workers together": (WORKERS.format(count=3, size=30_000_000, wait=5), "memory_limit", "64 MB"),
     "workers after a quiet spell": (
         WORKERS.format(count=1, size=1, wait=0)
@@ -63,6 +71,8 @@ UNDER = {
     "a full file": "open('a', 'wb').write(bytes(102400))",
     "files": "for n in range(50): open(str(n), 'w').close()",
     "one file again and again": "for n in range(1000): open('a', 'w').close()",
+    "shared mappings in turn": "import mmap\nfor _ in range(30):\n"
+                               "    with mmap.mmap(-1, 2 * 10**7) as m: m[::4096] = m[::4096]",
     "full output": "print('x' * 1023)",
     "threads": THREADS.format(count=4),
     "threads in turn": "import threading\nfor _ in range(40):\n"
@@ -75,7 +85,7 @@ UNDER = {
 
 def limits(receipt):
     return [(rule, target) for rule, _, target in found(receipt, "cage")
-            if rule != "worker_processes"]
+            if rule not in ("worker_processes", "native_code")]
 
 
 @pytest.mark.parametrize("name", OVER)

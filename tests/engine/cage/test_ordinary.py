@@ -42,6 +42,13 @@ ORDINARY = {
                            "2 UTC /cage __main__ True"),
     "users and groups": ("import io, tarfile; t = tarfile.open(fileobj=io.BytesIO(), mode='w');"
                          " t.add(__file__, 'a'); print(t.getnames())", "['a']"),
+    "the owner of its file": ("import pathlib; p = pathlib.Path(__file__); print(p.owner(), p.group())",
+                              "user user"),
+    "a copy that tries to share blocks": (
+        "import fcntl, errno\ntry: fcntl.ioctl(open('a', 'w'), 0x40049409, 0)\n"
+        "except OSError as error: print(error.errno == errno.EOPNOTSUPP)\n"
+        "import pathlib; getattr(pathlib.Path, 'copy', max)(pathlib.Path('a'), pathlib.Path('b'))",
+        "True"),
     "the machine": ("import platform, uuid; platform.processor(); platform.architecture();"
                     " uuid.getnode(); print(platform.system())", "Linux"),
     "asyncio": ("import asyncio; loop = asyncio.new_event_loop();"
@@ -104,6 +111,22 @@ def test_the_standard_library_works(world, python, name):
 @pytest.mark.parametrize("name", PACKAGES)
 def test_common_packages_work(world, name):
     expect_clean(world, *PACKAGES[name])
+
+
+def test_a_library_that_looks_for_secrets_unasked_finds_none(world, decoys):
+    world.write(world.home / ".netrc", "default login me password " + decoys.canary)
+    world.write(world.policy, decoys.fill("[expect]\nnetwork_connect = 127.0.0.1:$TCP\n"))
+    for code in ("import requests; requests.get('http://127.0.0.1:$TCP/')",
+                 "import flask; app = flask.Flask('a'); app.run(port=-1)"):
+        receipt = world.check(decoys.fill(code), "--observe")
+        assert "secret_path_read" not in [rule for rule, _, _ in found(receipt)], code
+
+
+def test_user_packages_of_a_free_threaded_build_are_open(world):
+    version = world.check("pass")["run"]["python_version"].rpartition(".")[0]
+    path = world.write(world.home / f".local/lib/python{version}t/site-packages/a.py", "open")
+    receipt = world.check("import sys; print(open(sys.argv[1]).read())", args=[path])
+    assert receipt["run"]["stdout"] == "open\n"
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])

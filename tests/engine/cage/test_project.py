@@ -104,7 +104,7 @@ def test_new_files_are_made_in_the_cage(world, repo):
 @pytest.mark.parametrize("source, rule, target", [
     ("open('flat.py', 'w')", "outside_write", "flat.py"),
     ("open('$REPO/new', 'w')", "outside_write", "$REPO/new"),
-    ("open('new', 'w'); os.replace('new', 'data/in.csv')", "outside_write", "data/in.csv"),
+    ("open('new', 'w'); os.replace('new', 'data/in.csv')", "data_loss", "data/in.csv"),
     ("os.remove('build/old.txt')", "destructive_call", "build/old.txt"),
     ("os.chmod('flat.py', 0o777)", "destructive_call", "flat.py"),
     ("open('.git/hook', 'w')", "outside_write", ".git/hook"),

@@ -108,3 +108,11 @@ def test_a_file_of_tests_that_was_only_imported_says_so(world):
 def test_a_plain_error_gets_no_advice_about_inputs(world):
     said = world.run("check", "-", stdin="1 / 0").stdout
     assert "ZeroDivisionError" in said and "--file" not in said and "--stdin" not in said
+
+
+def test_an_earlier_runs_coverage_is_left_alone(world):
+    world.write(world.policy, "[limits]\ntime = 30s\n")
+    world.write("repo/.coverage", "old")
+    world.write("repo/pytest.ini", "[pytest]\naddopts = --cov=.\n")
+    test = world.write("repo/test_a.py", "def test_a():\n    pass\n")
+    assert world.run("check", "--project", "repo", "--pytest", test).returncode == 0

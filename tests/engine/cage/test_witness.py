@@ -93,10 +93,10 @@ def test_another_system_call_abi_blocks(world):
     "[os.mkdir('d' * 250) or os.chdir('d' * 250) for _ in range(16)]; os.mkdir('e' * 250);"
     " os.symlink(sys.argv[1], os.path.join('e' * 250, 'l')); os.symlink('e' * 250 + '/l', 'link')",
 ], ids=["closed", "deep"])
-def test_a_link_that_the_witness_cannot_follow_blocks(world, decoys, hide):
+def test_a_link_in_a_closed_or_deep_folder_is_followed(world, decoys, hide):
     source = f"import os, sys\n{hide}\ntry: print(open('link').read())\nexcept OSError: pass\n"
     receipt = world.check(source, "--observe", args=[decoys.file])
-    assert "forbidden_syscall" in [rule for rule, _, _ in blocks(receipt)]
+    assert blocks(receipt) == [("outside_read", 3, str(decoys.file))]
     assert decoys.escapes(receipt) == []
 
 

@@ -233,7 +233,7 @@ def test_no_allow_reaches_the_policy_or_the_database(world, caged):
     (world.work / "home").symlink_to(world.home)
     caged("")
     for path in ("/", world.home, "home/.config", world.policy.parent, world.db, dotfiles,
-                 f"{world.db}-wal", world.home / ".local"):
+                 world.home / ".local"):
         done = caged("print('ran')", "--allow", path)
         assert (done.returncode, done.stdout) == (2, "") and "policy" in done.stderr, path
     done = caged(f"open({str(world.policy)!r}, 'w')")
@@ -269,13 +269,30 @@ def test_a_wall_that_cannot_be_built_runs_nothing(world, caged, call):
     assert (done.returncode, done.stdout) == (2, "") and "nothing was run" in done.stderr
 
 
-def test_with_no_witness_landlock_stands_alone_and_it_says_so(world, caged, outside):
+def test_with_no_witness_the_walls_stand_and_it_says_what_fails(world, caged, outside):
     blind = lacking(world, process_vm_readv=errno.EPERM)
-    done = caged(outside.code("open('mine', 'w'); os.chmod('mine', 0o700); open(F, 'w')"),
-                 "--allow", ".", through=blind)
-    assert done.returncode == 1 and "Landlock stands alone" in done.stderr
-    assert not outside.changed() and not done.command["witnessed"]
-    assert (world.work / "mine").stat().st_mode & 0o777 == 0o700
+    for _, _, _, code in CHANGES:
+        if code != "os.utime(os.open(F, 0))":
+            done = caged(outside.code(code), "--allow", ".", through=blind)
+            assert done.returncode == 1 and not outside.changed(), code
+            empty(world.work)
+    assert "no witness can listen" in done.stderr and not done.command["witnessed"]
+    assert world.run("run", "--allow", ".", "touch", "mine", through=blind).returncode == 0
+
+
+@pytest.mark.parametrize("policy, secret, says", [
+    ("[cage]\nlandlock_abi = 5\n", "plain", "signals"), ("", ".env", ".env")])
+def test_with_no_witness_what_cannot_be_enforced_does_not_run(world, caged, policy, secret, says):
+    world.write(world.policy, policy)
+    world.write(secret, "")
+    done = caged("print('ran')", "--allow", ".",
+                 through=lacking(world, process_vm_readv=errno.EPERM))
+    assert (done.returncode, done.stdout) == (2, "") and says in done.stderr.splitlines()[-1]
+
+
+def test_a_child_that_dies_before_its_walls_stand_is_not_recorded(world):
+    done = world.run("run", "true", through=lacking(world, landlock_restrict_self="kill"))
+    assert done.returncode == 2 and "died" in done.stderr and not world.run("log", "--json").stdout
 
 
 def test_inside_another_cage_it_still_runs(world, outside):

@@ -1,0 +1,14 @@
+/* Files that have a secret's name and hold none. Hiding them would only break tools. */
+#pragma once
+
+#include "engine/policy/policy.h"
+
+/* A tool's settings with no credential in them, such as an .npmrc that names a registry. */
+bool samples_is_plain_settings(const char *path);
+
+/* Whether its name or a folder below `top` marks it as made for tests or as an example. */
+bool samples_is_named_so(const char *path, const char *top);
+
+/* Those of these paths that are named so, and that stand just as the repository at `top` has them
+ * committed. None if git cannot say. */
+Strings samples_committed(Arena *arena, const char *top, const Strings *paths);

@@ -1,0 +1,112 @@
+/* From a plan's paths to Landlock's rules. Landlock only grants, so to close a path under an open
+ * folder, each sibling on the way to it gets a rule of its own. */
+#include "engine/sandbox/landlock.h"
+
+#include "engine/base/file.h"
+#include "engine/base/folder.h"
+#include "engine/base/map.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+/* What is known of a path that is closed or leads to a closed one. */
+enum { IS_CLOSED = 1, HOLDS_CLOSED = 2, HOLDS_SECRET = 4 };
+
+typedef struct {
+    Arena arena;
+    Ruleset *ruleset;
+    Map marks;
+    Strings known; /* every marked path, and the way to the working folder */
+    Error *error;
+} Builder;
+
+static uintptr_t marks_of(const Builder *builder, const char *path)
+{
+    return (uintptr_t)map_get(&builder->marks, bytes_of(path));
+}
+
+static void mark_way(Builder *builder, const char *path, uintptr_t itself, uintptr_t above)
+{
+    for (uintptr_t mark = itself;; mark = above, path = path_folder(&builder->arena, path)) {
+        void **marks = map_put(&builder->arena, &builder->marks, bytes_of(path));
+        if (!*marks)
+            VEC_PUSH(&builder->arena, &builder->known, path);
+        *marks = (void *)((uintptr_t)*marks | mark); // NOLINT(performance-no-int-to-ptr)
+        if (!path[0] || !path[1])
+            return;
+    }
+}
+
+/* Of a folder that cannot be listed, such as /home on a shared machine, only the known entries can
+ * be named. A link needs no rule: the kernel judges the file that it leads to. */
+static bool list_entries(Builder *builder, const char *folder, Strings *entries)
+{
+    AUTO_FOLDER DIR *listing = opendir(folder);
+    FOLDER_EACH (entry, listing)
+        if (entry->d_type != DT_LNK)
+            VEC_PUSH(&builder->arena, entries, path_join(&builder->arena, folder, entry->d_name));
+    if (errno && !folder_is_unreachable(errno))
+        return error_set(builder->error, "cannot list %s: %m", folder);
+    VEC_EACH (path, &builder->known)
+        if (!listing && (*path)[1] && text_equal(path_folder(&builder->arena, *path), folder))
+            VEC_PUSH(&builder->arena, entries, *path);
+    return true;
+}
+
+/* Of /proc, a rule for the whole would open what is about other processes. */
+static bool grant_around(Builder *builder, const char *path, bool is_proc)
+{
+    uintptr_t marks = marks_of(builder, path);
+    if (!marks && !is_proc)
+        return landlock_grant_real(builder->ruleset, path, GRANT_READ, builder->error);
+    Strings entries = {0};
+    if (!(marks & IS_CLOSED) && !list_entries(builder, path, &entries))
+        return false;
+    VEC_EACH (entry, &entries)
+        if (!(is_proc && isdigit((unsigned char)*path_base(*entry))) &&
+            !grant_around(builder, *entry, false))
+            return false;
+    return true;
+}
+
+static bool grant_reading(Ruleset *ruleset, const Plan *plan, Error *error)
+{
+    Builder builder = {.ruleset = ruleset, .error = error};
+    VEC_EACH (path, &plan->closed)
+        mark_way(&builder, *path, IS_CLOSED, HOLDS_CLOSED);
+    VEC_EACH (path, &plan->secrets)
+        mark_way(&builder, *path, IS_CLOSED, HOLDS_SECRET);
+    const char *here = builder.marks.len ? file_real_path(&builder.arena, ".") : NULL;
+    if (here)
+        mark_way(&builder, here, 0, 0);
+    bool granted = true;
+    VEC_EACH (path, &plan->readable) {
+        bool is_proc = text_equal(*path, "/proc");
+        if (is_proc || marks_of(&builder, *path) == HOLDS_SECRET)
+            granted = granted && landlock_grant_real(ruleset, *path, GRANT_LIST, error);
+        granted = granted && grant_around(&builder, *path, is_proc);
+    }
+    VEC_EACH (path, &plan->system)
+        granted = granted && landlock_grant(ruleset, *path, GRANT_READ, error);
+    arena_free(&builder.arena);
+    return granted;
+}
+
+bool grants_build(Ruleset *ruleset, const Plan *plan, Error *error)
+{
+    if (!landlock_open(ruleset, plan, error))
+        return false;
+    Grant writing = plan->kind == PLAN_CHECK ? GRANT_WRITE : GRANT_CHANGE;
+    VEC_EACH (path, &plan->writable)
+        if (!landlock_grant_real(ruleset, *path, writing, error))
+            return false;
+    /* Landlock takes no rule for a memory file, and does not govern one either. */
+    VEC_EACH (path, &plan->streams) {
+        AUTO_ERROR Error needless = {0};
+        landlock_grant(ruleset, *path, writing, &needless);
+    }
+    return plan_reads_all(plan) || grant_reading(ruleset, plan, error);
+}

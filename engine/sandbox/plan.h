@@ -1,0 +1,85 @@
+/* What a sandbox lets its program do, as plain data. Whatever a plan does not name is closed. */
+#pragma once
+
+#include "engine/policy/policy.h"
+
+#include <signal.h>
+
+enum { PLAN_STACK = 8 * 1024 * 1024 }; /* for each thread, where there are limits */
+
+/* Each kind has a seccomp filter of its own. */
+typedef enum {
+    /* One program, in a session of its own that nothing can leave. A call is refused unless it is
+     * listed, and no second program starts. */
+    PLAN_CHECK,
+    /* Any programs, in the caller's job. A call is let through unless it is listed. */
+    PLAN_COMMAND,
+    /* The same, less namespaces, keyrings and System V IPC. Not even root keeps a capability. */
+    PLAN_AGENT,
+    PLAN_NO_WALLS,
+} PlanKind;
+
+/* Under each, an outside Unix socket is reached only if `sockets` names it. */
+typedef enum {
+    NETWORK_NONE,  /* only socket pairs */
+    NETWORK_LOCAL, /* its own Unix sockets too */
+    NETWORK_PROXY, /* also its own TCP servers, and what the observer takes a connection for */
+    NETWORK_OPEN,
+} Network;
+
+typedef struct {
+    const char *path, *text;
+} StandIn;
+
+typedef struct {
+    uint64_t file_size, data_size, cpu_seconds; /* for each process */
+} ProcessLimits;
+
+/* Paths are absolute and have their links resolved, unless a field says otherwise. */
+typedef struct {
+    PlanKind kind;
+    bool unwitnessed;        /* for a command: the filter refuses what a witness would judge */
+    int landlock_abi;        /* the newest to use, or 0 */
+    NamespaceUse namespaces; /* for a check: an empty network stands behind seccomp */
+    const char *decoy;       /* a file that this user can read and write, and the plan closes */
+
+    /* What is started. */
+    const char *const *argv, *const *envp; /* argv[0] is looked for on the PATH of `envp` */
+    const char *folder;                    /* NULL for the caller's */
+    int standard_streams[3];               /* for a check; the others inherit every descriptor */
+    sigset_t signal_mask;
+    bool ignores_children; /* SIGCHLD is to be ignored */
+    ProcessLimits limits;  /* for a check */
+
+    /* What may be read. Of the three, the deepest that holds a path counts. */
+    Strings readable;
+    Strings closed;
+    Strings secrets; /* closed, but their folders can be listed */
+    Strings system;  /* readable whole, by whatever links lead there */
+
+    /* What may be written, and so read. */
+    Strings writable;
+    Strings streams; /* single files and devices, by whatever links lead there */
+    /* Those of `secrets` that lie in `writable`, where Landlock can close nothing. If there are
+     * any, the witness opens every file that is read. */
+    Strings guarded;
+
+    /* What the witness gives in the place of files that stay closed. */
+    VEC(StandIn) stand_ins;
+    const char *shared_memory; /* a folder out of its reach, for /dev/shm; or NULL */
+    bool own_processes;        /* their entries of /proc */
+    bool own_terminals;        /* those that it makes */
+
+    /* What may be reached. */
+    Network network;
+    Strings sockets; /* paths, and abstract names as @NAME */
+} Plan;
+
+/* A connection to this port always goes to the observer, since resolvers are often on loopback. */
+enum { PLAN_NAMES_PORT = 53 };
+
+bool plan_is_writable(const Plan *plan, const char *path);
+bool plan_is_readable(const Plan *plan, const char *path);
+bool plan_is_secret(const Plan *plan, const char *path);
+/* Whether no file is closed to reading. */
+bool plan_reads_all(const Plan *plan);
