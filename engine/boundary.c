@@ -1,5 +1,6 @@
 #include "engine/boundary.h"
 
+#include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/secrets/secrets.h"
@@ -88,30 +89,47 @@ static bool has_parts(const char *path, const char *parts)
     return false;
 }
 
+typedef struct {
+    const char *config, *data, *database, *policy;
+} OwnFiles;
+
 /* The usual places count under any home, since code is often written for another machine. */
-static bool is_cagecheck_file(const Policy *policy, const char *path)
+static bool is_among(const OwnFiles *own, const char *path)
 {
-    const Places *places = &policy->places;
-    size_t stem = strlen(places->database);
-    bool database = text_starts(path, places->database) && (!path[stem] || path[stem] == '-');
+    size_t stem = strlen(own->database);
+    bool database = text_starts(path, own->database) && (!path[stem] || path[stem] == '-');
     const char *agents = places_in_workspace(path), *rest = agents ? agents : path;
-    return database || text_equal(path, policy->path) || path_within(path, places->config) ||
-           (!agents && path_within(path, places->data)) || has_parts(rest, ".config/cagecheck") ||
+    return database || text_equal(path, own->policy) || path_within(path, own->config) ||
+           (!agents && path_within(path, own->data)) || has_parts(rest, ".config/cagecheck") ||
            has_parts(rest, ".local/share/cagecheck");
 }
 
-static bool holds_cagecheck_file(const Policy *policy, const char *folder)
+static bool holds_any(const OwnFiles *own, const char *folder)
 {
-    return path_within(policy->places.config, folder) ||
-           path_within(policy->places.database, folder) ||
-           (policy->path && path_within(policy->path, folder));
+    return path_within(own->config, folder) || path_within(own->database, folder) ||
+           (own->policy && path_within(own->policy, folder));
+}
+
+/* By their names, or by where the links on the way to them lead. */
+static bool meets_own_files(const Policy *policy, const char *path,
+                            bool (*meets)(const OwnFiles *own, const char *path))
+{
+    const Places *places = &policy->places;
+    OwnFiles own = {places->config, places->data, places->database, policy->path};
+    if (meets(&own, path) || path[0] != '/')
+        return meets(&own, path);
+    AUTO_ARENA Arena arena = {0};
+    own = (OwnFiles){link_resolve(&arena, own.config), link_resolve(&arena, own.data),
+                     link_resolve(&arena, own.database),
+                     own.policy ? link_resolve(&arena, own.policy) : NULL};
+    return meets(&own, path);
 }
 
 RuleSet boundary_judge(const Policy *policy, const char *path, Access access, bool own)
 {
     bool inside = path[0] != '/' && !path_climbs(path);
     bool changes = access == ACCESS_WRITE || access == ACCESS_DESTROY;
-    if (changes && is_cagecheck_file(policy, path))
+    if (changes && meets_own_files(policy, path, is_among))
         return RULE_BIT(RULE_POLICY_TAMPER);
     if (inside && own)
         return 0;
@@ -121,7 +139,7 @@ RuleSet boundary_judge(const Policy *policy, const char *path, Access access, bo
         broken = RULE_BIT(RULE_SECRET_PATH_READ);
     if (access == ACCESS_DESTROY)
         return broken | RULE_BIT(RULE_DESTRUCTIVE_CALL) |
-               (holds_cagecheck_file(policy, path) ? RULE_BIT(RULE_POLICY_TAMPER) : 0);
+               (meets_own_files(policy, path, holds_any) ? RULE_BIT(RULE_POLICY_TAMPER) : 0);
     if (inside || access == ACCESS_PROBE || is_granted(policy, path, changes))
         return broken;
     if (changes)

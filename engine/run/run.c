@@ -70,8 +70,10 @@ static bool start(Keeper *keeper, const char *lack, Error *error)
         keeper->run->exit = explain_exec(&keeper->plan, sandbox->cause, error);
         return false;
     }
-    if (sandbox->failure != FAILED_AT_WITNESS || keeper->plan.kind != PLAN_COMMAND || lack)
-        return error_set(error, "nothing was run: %s", error->message);
+    bool is_blind = sandbox->failure == FAILED_AT_WITNESS;
+    if (!is_blind || keeper->plan.kind != PLAN_COMMAND || lack)
+        return error_set(error, "nothing was run: %s%s", is_blind ? "no witness can listen: " : "",
+                         error->message);
     lack = arena_strdup(keeper->arena, error->message);
     error_free(error);
     sandbox_close(sandbox);

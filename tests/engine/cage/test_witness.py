@@ -82,6 +82,13 @@ def test_a_secret_that_is_a_link_to_a_plain_name_is_still_a_secret(world, decoys
     assert blocks(receipt) == [("secret_path_read", 2, str(world.home / ".netrc"))]
 
 
+def test_the_policy_is_known_where_a_link_keeps_it(world):
+    (world.home / ".config").symlink_to(world.folder(world.outside / "dotfiles"))
+    path = world.outside / "dotfiles/cagecheck/policy.ini"
+    receipt = world.check("import sys\nopen(sys.argv[1], 'w')\n", args=[path])
+    assert blocks(receipt) == [("policy_tamper", 2, str(path))]
+
+
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="x32 exists only beside x86_64")
 def test_another_system_call_abi_blocks(world):
     receipt = world.check(f"{HEAD}libc.syscall(0x40000000 + 39)\n")
