@@ -35,7 +35,8 @@ static bool list(ModuleFiles *files, const char *folder, Error *error)
         return true;
     FOLDER_EACH (entry, listing) {
         const char *suffix = strchrnul(entry->d_name, '.');
-        if (suffix == entry->d_name || !is_importable(suffix) || entry->d_type == DT_DIR)
+        if (suffix == entry->d_name || !is_importable(suffix) || entry->d_type == DT_DIR ||
+            (entry->d_type == DT_LNK && !folder_has(path, entry->d_name)))
             continue;
         const char *name = module_files_join(arena, folder, entry->d_name);
         void **slot = map_put(arena, &files->by_stem, (Bytes){name, strlen(name) - strlen(suffix)});

@@ -155,6 +155,7 @@ def test_an_approval_does_not_outlive_a_change_to_a_module(world, approved, name
 
 def test_other_changes_leave_it_standing(world, approved):
     Repository(world).commit({"other.py": BAD, "helper.py": FINE, "json/out.txt": ""})
+    (world.work / "json.py").symlink_to("nothing")
     assert stands(world, approved) and stands(world, check(world)["id"])
 
 
