@@ -62,6 +62,15 @@ def test_an_uncommitted_change_in_a_module_is_scanned(world, case):
     assert (receipt["verdict"], counted(receipt)) == ("BLOCKED", [("subprocess", module, 5)])
 
 
+def test_a_new_call_into_an_unknown_package_is_held(world):
+    old = lazily("from plumbum import local", "local['ls']()")
+    repository = Repository(world, {"main.py": "import p.a\n", "p/a.py": old})
+    repository.edit({"p/a.py": old + "X = 1\n"})
+    assert counted(check(world)) == []
+    repository.edit({"p/a.py": old + "def more():\n    import fancy\n    fancy.go()\n"})
+    assert counted(check(world)) == [("unknown_package", "p/a.py", 6)]
+
+
 def test_the_reviewer_sees_the_modules_line_without_its_secret(world):
     world.write("main.py", "import helper\n")
     world.write("helper.py", "import socket; password = 'Zq8!kd-41xPm'\n")
