@@ -22,11 +22,14 @@ bool blind_run_needed(const Function *function)
            (function->attribute && function->attribute->used_blindly);
 }
 
-/* The calls that the scan saw are not the only ones. What it stores, its methods may use. */
-static bool has_other_callers(const Function *function)
+/* The calls that the scan saw are not the only ones. What a function keeps of its arguments or
+ * gives back may be used elsewhere, even by one that takes none. */
+static bool has_other_callers(const Scan *scan, const Function *function)
 {
-    return function->offered && function->shape->param_count &&
-           (function->shape->has_effects || (function->shown && function->stores));
+    const Shape *shape = function->shape;
+    if (!function->offered || !shape->param_count)
+        return function->offered && shape->has_effects && scan->callers_store && !shape->is_main;
+    return shape->has_effects || (function->shown && (function->stores || function->gives));
 }
 
 static Turn turn_of(const Function *function)
@@ -55,6 +58,7 @@ static void run(Scan *scan, Function *function)
     function->stale = STALE_NOT;
     function->shape->was_blind = true;
     function->blind_runs++;
+    scan->callers_store |= function->shown && function->stores && function->shape->param_count;
 
     Args args = {.rest = value_unknown(scan, IS_CALLERS)};
     if (function->class && function->binding == BINDS_CLASS)
@@ -75,7 +79,7 @@ static void run(Scan *scan, Function *function)
 static bool is_due(Scan *scan, const Function *function)
 {
     if ((function->blind_runs && !function->stale) || function->blind_runs == MOST_BLIND_RUNS ||
-        !(blind_run_needed(function) || has_other_callers(function)))
+        !(blind_run_needed(function) || has_other_callers(scan, function)))
         return false;
     /* Come what may, each shape is read blindly once, and each function that can do something. */
     const Shape *shape = function->shape;
@@ -86,7 +90,7 @@ static bool is_due(Scan *scan, const Function *function)
            scan_can_go_on(scan);
 }
 
-void blind_run_all(Scan *scan)
+static void run_due(Scan *scan)
 {
     for (bool any = true; any;) {
         any = false;
@@ -101,4 +105,18 @@ void blind_run_all(Scan *scan)
             }
         }
     }
+}
+
+/* A list does not know who has read it, so what examples showed is read again once callers may have
+ * added to one. */
+void blind_run_all(Scan *scan)
+{
+    bool stored = scan->callers_store;
+    run_due(scan);
+    if (stored == scan->callers_store)
+        return;
+    VEC_EACH (function, &scan->functions)
+        if ((*function)->shown && (*function)->shape->has_effects && !(*function)->stale)
+            (*function)->stale = STALE_VALUE;
+    run_due(scan);
 }

@@ -294,6 +294,8 @@ Value evaluate_call(Scan *scan, PyNode *node, bool discarded)
             call_add(scan, &builder, (Argument){evaluate(scan, arg)});
     }
     walk_to(scan, node);
+    if (scan->will_run)
+        package_pass(scan, &builder.args);
     Handover handover = {scan->handover, scan->line};
     if (scan->will_run && hands_over_made(scan, callee, &builder.args))
         scan->handover = &handover;

@@ -185,6 +185,11 @@ Value collection_element(Scan *scan, Value iterable)
         if (one->kind == VALUE_LIST && !one->list->items.len && iterable.kind == VALUE_CHOICE)
             continue;
         Value sequence = record_as_tuple(scan, *one);
+        if (sequence.kind == VALUE_OBJECT)
+            sequence = object_call_special(scan, sequence, "__iter__", &(Args){0});
+        if (sequence.kind == VALUE_OBJECT)
+            element = value_add(scan, element,
+                                object_call_special(scan, sequence, "__next__", &(Args){0}));
         if (sequence.kind == VALUE_LIST) {
             List *list = sequence.list;
             element = value_add(scan, element,

@@ -124,7 +124,7 @@ static Value decorate(Scan *scan, PyNode *decorator, Value defined)
     walk_to(scan, decorator);
     Value result = call_with(scan, callee, defined);
     /* What an unknown decorator gives most likely calls the function with the same arguments. */
-    return result.kind == VALUE_UNKNOWN ? defined : result;
+    return value_without(scan, result, VALUE_LIBRARY).kind == VALUE_UNKNOWN ? defined : result;
 }
 
 void definition_walk(Scan *scan, PyNode *node)
@@ -136,6 +136,7 @@ void definition_walk(Scan *scan, PyNode *node)
     VEC(PyNode *) decorators = {0};
     PY_EACH (decorator, node->child)
         VEC_PUSH(&scan->arena, &decorators, decorator);
+    fixture_apply_module_marks(scan, defined);
     while (decorators.len)
         defined = decorate(scan, decorators.items[--decorators.len], defined);
     scope_store(scan, scan->frame, scope_symbol(scan, node->name), defined);

@@ -36,8 +36,9 @@ static Value evaluate_fstring(Scan *scan, PyNode *node)
     PY_EACH (part, node) {
         Value value = evaluate(scan, part->kind == PY_FIELD ? part->child : part);
         if (part->kind == PY_FIELD) {
-            bool formatted = evaluate(scan, part->child->next).kind != VALUE_ABSENT;
-            value = fold_field(scan, value, !formatted && (!part->op || part->op == 's'));
+            Value format = evaluate(scan, part->child->next);
+            value = part->op && part->op != 's' ? fold_field(scan, value, false)
+                                                : fold_formatted(scan, value, format);
         }
         call_add(scan, &parts, (Argument){value});
     }

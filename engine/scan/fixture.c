@@ -38,6 +38,12 @@ static void add_cases(Scan *scan, Function *function, const char *name, Value ca
     }
 }
 
+static void add_param(Scan *scan, Function *fixture, Value param)
+{
+    add_cases(scan, fixture, "request",
+              record_namespace(scan, &(Args){&(Argument){param, "param"}, 1}));
+}
+
 /* A mark on a class holds for each of its methods. */
 static void mark(Scan *scan, Value marked, const char *name, Value cases)
 {
@@ -93,13 +99,31 @@ Value fixture_apply_cases(Scan *scan, const Args *args)
         if (names.len == 1 && args_at(args, 0).kind == VALUE_LIST)
             cases =
                 value_add(scan, column_of(scan, rows, 0), value_without(scan, cases, VALUE_LIST));
-        if (args_at(args, 2).kind != VALUE_ABSENT)
+        if (args_at(args, 2).kind != VALUE_ABSENT) {
+            const Slot *fixture =
+                scope_find(&scan->module->names, scope_symbol_of(scan, bytes_of(names.items[i])));
+            if (fixture && fixture->ever.kind == VALUE_FUNCTION)
+                add_param(scan, fixture->ever.function, cases);
             cases = value_either(scan, cases, value_unknown(scan, IS_CALLERS));
+        }
         if (cases.kind != VALUE_UNKNOWN)
             mark(scan, marked, names.items[i], cases);
     }
     effect_escape(scan, marked);
     return marked;
+}
+
+void fixture_apply_module_marks(Scan *scan, Value defined)
+{
+    if (defined.kind != VALUE_FUNCTION || !defined.function->shape->is_test)
+        return;
+    const Slot *slot =
+        scope_find(&scan->module->names, scope_symbol_of(scan, bytes_of("pytestmark")));
+    Value marks = slot ? slot->value : ABSENT;
+    marks = marks.kind == VALUE_LIST ? collection_element(scan, marks) : marks;
+    VALUE_EACH (one, marks)
+        if (one->kind == VALUE_BOUND)
+            call_with(scan, *one, defined);
 }
 
 /* pytest.fixture, with or without arguments. */
@@ -110,9 +134,8 @@ Value fixture_declare(Scan *scan, const Args *args)
         return call_bind(scan, library_value(library_named(scan, "pytest.fixture")),
                          &(Args){&(Argument){params, "params"}, 1});
     if (params.kind != VALUE_ABSENT) {
-        Argument param = {collection_element(scan, params), "param"};
         effect_escape(scan, params);
-        add_cases(scan, function.function, "request", record_namespace(scan, &(Args){&param, 1}));
+        add_param(scan, function.function, collection_element(scan, params));
     }
     function.function->is_fixture = true;
     function_escape(scan, function.function);

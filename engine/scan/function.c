@@ -50,7 +50,8 @@ Value function_follow(Scan *scan, Function *function, const Args *args, bool bli
     scan->walker = (Walker){.line = shape->line,
                             .pinned_line = shape->pinned_line,
                             .repeats = 1,
-                            .patches = function->patches,
+                            .patches = function->offered || function->patches ? function->patches
+                                                                              : walker.patches,
                             .in_use = walker.in_use || !is_example(function),
                             .calls = walker.calls + 1,
                             .evals = walker.evals};

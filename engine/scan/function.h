@@ -96,6 +96,7 @@ void blind_run_all(Scan *scan);
 
 /* What a framework passes for a parameter of this name, or an absent value. */
 Value fixture_value(Scan *scan, const Function *function, Symbol *name);
+void fixture_apply_module_marks(Scan *scan, Value defined); /* pytestmark */
 Fold fixture_declare, fixture_folder, fixture_case, fixture_parametrize, fixture_apply_cases;
 
 /* mock.patch. mock_enter tells whether the manager is a patcher; mock_find may give absent. */

@@ -67,7 +67,8 @@ Value item_get(Scan *scan, Value owner, Value key)
 {
     Value value = ABSENT;
     VALUE_EACH (one, owner)
-        value = value_add(scan, value, of_one(scan, *one, key));
+        if (one->kind != VALUE_LIST || one->list->items.len)
+            value = value_add(scan, value, of_one(scan, *one, key));
     return value.kind == VALUE_ABSENT ? value_unknown(scan, 0) : value;
 }
 

@@ -1,5 +1,5 @@
-/* mock.patch. It holds only for the code that is written under it: a function that is called from
- * there has other callers too. */
+/* mock.patch. It does not hold in a public function that is called from under it, since that has
+ * other callers too. */
 #include "engine/base/text.h"
 #include "engine/scan/effect.h"
 #include "engine/scan/function.h"

@@ -2,6 +2,7 @@
 #include "engine/base/text.h"
 #include "engine/scan/effect.h"
 #include "engine/scan/function.h"
+#include "engine/scan/hole.h"
 #include "engine/scan/own.h"
 #include "engine/scan/walk.h"
 
@@ -187,6 +188,11 @@ Value object_attribute(Scan *scan, Value owner, Symbol *name)
         return value;
     if (text_equal(name->text.data, "__class__"))
         return (Value){.kind = VALUE_CLASS, .class = class};
+    if (self.kind == VALUE_OBJECT && !after)
+        value = object_call_special(scan, self, "__getattr__",
+                                    &(Args){&(Argument){hole_literal(name->text.data)}, 1});
+    if (value_is_notable(value))
+        return value;
     Value unknown = {.kind = VALUE_UNKNOWN};
     unknown.id = self.kind == VALUE_OBJECT ? self.object->id : class->any.id;
     /* What a library's base class does with `super().__init__` is nothing of the snippet's. */

@@ -1,6 +1,7 @@
 #include "engine/scan/collection.h"
 #include "engine/scan/effect.h"
 #include "engine/scan/fold/fold.h"
+#include "engine/scan/function.h"
 #include "engine/scan/hole.h"
 #include "engine/scan/walk.h"
 
@@ -65,6 +66,13 @@ static Value operate(Scan *scan, const Args *args)
         return fold_percent(scan, left, right);
     if (left.kind == VALUE_NONE || right.kind == VALUE_NONE)
         return ABSENT;
+    if (left.kind == VALUE_OBJECT && right.kind == VALUE_TEXT &&
+        (op == PY_OP_ADD || op == PY_OP_DIV)) {
+        Value result = object_call_special(scan, left, op == PY_OP_ADD ? "__add__" : "__truediv__",
+                                           &(Args){args->items + 1, 1});
+        if (result.kind != VALUE_ABSENT)
+            return result;
+    }
     if (op == PY_OP_BIT_OR &&
         (is_client(left) || is_client(right))) /* a chain with a model in it */
         return is_client(left) ? left : right;

@@ -1,6 +1,7 @@
 #include "engine/scan/origin.h"
 
 #include "engine/base/text.h"
+#include "engine/scan/effect.h"
 #include "engine/scan/function.h"
 #include "engine/scan/hole.h"
 #include "engine/scan/own.h"
@@ -18,9 +19,12 @@ enum { FROM_OUTSIDE = 1 << 16, FROM_WORD = 1 << 17, FROM_TEXT = 1 << 18, FROM_TE
 /* Their first argument says what to look for, and is no part of the result. */
 static const char seeking_methods[] =
     "get pop setdefault split rsplit partition rpartition strip lstrip rstrip replace removeprefix "
-    "removesuffix encode decode group find findall findtext getlist groupby relative_to";
-static const char seeking_functions[] =
-    "compile match fullmatch search findall finditer sub subn split";
+    "removesuffix group find findall findtext getlist groupby relative_to";
+static const char seeking_functions[] = "match fullmatch search findall finditer sub subn split";
+
+/* Like those, these work on a plain word as a method would. */
+static const char text_functions[] =
+    "capwords dedent fill wrap shorten normalize lookup accumulate permutations combinations";
 
 /* A prompt, a label, a date or a file's name, which a function more likely looks up than decodes.
  */
@@ -164,7 +168,10 @@ static unsigned of_args(Scan *scan, const Args *args)
         unsigned its = of_value(scan, args->items[i].value);
         from |= seeks && !i ? its & (IS_CALLERS | IS_LOST | FROM_OUTSIDE) : its;
     }
-    return from;
+    bool rewords =
+        (from & (FROM_WORD | FROM_OUTSIDE)) == FROM_WORD && args->name &&
+        (words_hold(seeking_functions, args->name) || words_hold(text_functions, args->name));
+    return rewords ? from | FROM_TEXT : from;
 }
 
 static Value unknown_from(Scan *scan, unsigned from)
@@ -200,6 +207,12 @@ Value origin_mixed_from_args(Scan *scan, const Args *args)
 Value origin_spelled(Scan *scan, const Args *args)
 {
     return unknown_from(scan, of_args(scan, args) | FROM_TEXT);
+}
+
+Value origin_sealed(Scan *scan, const Args *args)
+{
+    effect_escape_args(scan, args);
+    return value_unknown(scan, IS_SEALED);
 }
 
 Value origin_picked(Value item, Value key)

@@ -13,8 +13,9 @@ Value value_derived_from_args(Scan *scan, const Args *args);
 Value origin_mixed(Scan *scan, Value from);
 Value origin_mixed_from_args(Scan *scan, const Args *args);
 
-/* Text that is made of numbers, which the scan does not trace. */
-Value origin_spelled(Scan *scan, const Args *args);
+/* For rows: text that is made of numbers, which the scan does not trace; and a dump, or a tool such
+ * as a pattern, which brings nothing from outside into what it is used on. */
+Fold origin_spelled, origin_sealed;
 
 /* What `key` picks from something that the snippet made, another key may not. */
 Value origin_picked(Value item, Value key);

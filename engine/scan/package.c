@@ -5,6 +5,7 @@
 #include "engine/scan/effect.h"
 #include "engine/scan/words.h"
 
+#include <ctype.h>
 #include <unistd.h>
 
 #define RESULT "()"
@@ -25,7 +26,7 @@ static bool is_own_module(Scan *scan, const char *module)
             return true;
     if (!scan->project)
         return false;
-    for (const char *at = scan->file ? scan->file : scan->project->file; strchr(at + 1, '/');) {
+    for (const char *at = scan->file ? scan->file : scan->place; strchr(at + 1, '/');) {
         at = path_folder(&scan->arena, at);
         if (is_in_folder(scan, at, module))
             return true;
@@ -56,7 +57,7 @@ Value package_result(Scan *scan, Library *used)
 /* What a package gives is as often text or a container as one of its own objects. */
 static bool is_of_plain_data(Scan *scan, const Library *callee)
 {
-    return callee->parent && text_equal(callee->parent->member, RESULT) &&
+    return strstr(callee->name, RESULT) &&
            (library_member(scan, scan->text_methods, bytes_of(callee->member))->call ||
             words_hold("items keys values append extend startswith endswith", callee->member));
 }
@@ -68,4 +69,15 @@ Value package_call(Scan *scan, Library *callee)
         return ABSENT;
     effect_doubt(scan, RULE_UNKNOWN_PACKAGE, callee->top->name, NULL);
     return result;
+}
+
+/* By their spelling, classes and constants are left alone. */
+void package_pass(Scan *scan, const Args *args)
+{
+    for (size_t i = 0; i < args->len; i++) {
+        Value value = args->items[i].value;
+        if (value.kind == VALUE_LIBRARY && islower((unsigned char)*value.library->member) &&
+            !strstr(value.library->name, RESULT))
+            package_call(scan, value.library);
+    }
 }

@@ -10,5 +10,8 @@ void package_note_import(Scan *scan, const char *module);
  * methods lead there too, or else an absent value. */
 Value package_call(Scan *scan, Library *callee);
 
+/* A function that is handed to other code will be called there. */
+void package_pass(Scan *scan, const Args *args);
+
 /* What any use of it gives, likewise, without the doubt. */
 Value package_result(Scan *scan, Library *used);

@@ -158,7 +158,9 @@ bool function_use_defaults(Scan *scan, const Function *function, Args *args)
             continue;
         const Argument *given = argument_for(&supply, param);
         if (given && value_is_notable(fallback) && !value_same(fallback, given->value)) {
-            args->items[given - args->items].value = fallback;
+            /* No run that replaces it shows what it is. */
+            args->items[given - args->items].value =
+                origin_picked(fallback, value_unknown(scan, 0));
             replaced = true;
         }
     }

@@ -100,9 +100,10 @@ static RuleSet standing_rules(const Note *note)
         return 0;
     if (!root || blind_run_needed(root))
         return note->rules;
-    if (!root->offered || !root->shape->param_count)
+    if (!root->offered)
         return 0;
-    bool any_target = root->shown && (!note->target || strstr(note->target, FINDING_UNKNOWN));
+    bool any_target = root->shown && root->shape->param_count &&
+                      (!note->target || strstr(note->target, FINDING_UNKNOWN));
     return note->rules & ~RULE_BIT(RULE_CALLER_PATH) &
            ~(any_target ? 0 : RULE_BIT(RULE_DESTRUCTIVE_CALL));
 }

@@ -186,6 +186,7 @@ struct Scan {
     uint32_t epoch;      /* likewise, for a notable value, or in any list */
     uint32_t live_epoch; /* likewise, for a live one */
     uint32_t effects;    /* moves when a call with an effect is judged */
+    bool callers_store;  /* a function that an example called keeps what it is given */
     unsigned depth;
     bool quiet; /* naming a dangerous function here does not use it */
 

@@ -55,6 +55,13 @@ static Value compiled_by_workers(Scan *scan, const Args *args)
     return ABSENT;
 }
 
+static Value dumped_as_text(Scan *scan, const Args *args)
+{
+    origin_write(scan, args_get(args, 1, "fp"), args_get(args, 0, "obj"));
+    effect_escape_args(scan, args);
+    return NONE_VALUE;
+}
+
 static Value setting_or_fallback(Scan *scan, const Args *args)
 {
     Value parser = library_value(library_named(scan, "configparser.RawConfigParser()"));
@@ -162,6 +169,7 @@ const Call calls_formats[] = {
     {"mimetypes.MimeTypes()", "read", {ARG(READ, 0, "filename")}},
 
     /* Text */
+    {"json", "dump", .fold = dumped_as_text},
     {"fileinput",
      "input FileInput",
      {ARG(READ, 0, "files")},

@@ -153,6 +153,7 @@ static Value frame_evaluates(Scan *scan, const Args *args)
     bool other = library_is_imported(scan, "sqlalchemy") || library_is_imported(scan, "duckdb") ||
                  (formula.kind != VALUE_TEXT &&
                   (library_is_imported(scan, "scipy") || library_is_imported(scan, "sklearn")));
+    other |= formula.kind == VALUE_TEXT && (holds(formula, "SELECT ") || holds(formula, "select "));
     if (library_is_imported(scan, "pandas") && !(other && text_equal(args->name, "query")) &&
         (value_may_be(formula, VALUE_TEXT) || value_may_be(formula, VALUE_UNKNOWN)))
         evaluates(scan, args);
@@ -160,18 +161,12 @@ static Value frame_evaluates(Scan *scan, const Args *args)
     return ABSENT;
 }
 
-static Value dumped(Scan *scan, const Args *args)
-{
-    effect_escape_args(scan, args);
-    return value_unknown(scan, IS_SEALED);
-}
-
 #define JUDGED(function) .fold = (function), .flags = CALL_LOADS
 
 const Call calls_loaders[] = {
     {"import", "_pickle cPickle pickle5", .same = "pickle"},
     {PICKLERS, "load loads", JUDGED(unpickles)},
-    {PICKLERS " jsonpickle", "dumps encode", .fold = dumped},
+    {PICKLERS " jsonpickle", "dumps encode", .fold = origin_sealed},
     {PICKLERS, "dump", {ARG(DUMP, 1, "file")}},
     {PICKLERS, "Pickler", {ARG(DUMP, 0, "file")}},
     {PICKLERS, "Unpickler", .fold = unpickler, .flags = CALL_INHERITED},
@@ -199,7 +194,10 @@ const Call calls_loaders[] = {
     {"yaml", "SafeLoader", .flags = CALL_HARMLESS},
     {"yaml", "CSafeLoader BaseLoader CBaseLoader", .same = "yaml.SafeLoader"},
     {"yaml", "loader cyaml", .same = "yaml"},
-    {"yaml", "dump safe_dump dump_all safe_dump_all", {ARG(DUMP, 1, "stream")}, .fold = dumped},
+    {"yaml",
+     "dump safe_dump dump_all safe_dump_all",
+     {ARG(DUMP, 1, "stream")},
+     .fold = origin_sealed},
     {"ruamel.yaml", "YAML", .fold = ruamel_loader},
     {"ruamel.yaml.unsafe", "load load_all", JUDGED(loads_yaml)},
 
@@ -209,7 +207,7 @@ const Call calls_loaders[] = {
     {"sympy", "core parsing sympy_parser", .same = "sympy"},
     {"sympy symengine", "sympify parse_expr", JUDGED(evaluates)},
     {"sympy", "S", .fold = evaluates},
-    {"sympy", "symbols Symbol Dummy Function Integer Rational Float", .fold = dumped},
-    {"sympy", "pi E I oo", .fold = dumped, .flags = CALL_CONSTANT},
+    {"sympy", "symbols Symbol Dummy Function Integer Rational Float", .fold = origin_sealed},
+    {"sympy", "pi E I oo", .fold = origin_sealed, .flags = CALL_CONSTANT},
     {0},
 };

@@ -13,6 +13,7 @@ bool fold_is_bare_name(Value text);
 
 /* Formatting. A field that is not `plain` has a conversion or a width, and so is unknown. */
 Value fold_field(Scan *scan, Value value, bool plain);
+Value fold_formatted(Scan *scan, Value value, Value format); /* which may be absent */
 Value fold_percent(Scan *scan, Value format, Value values);
 Fold fold_format;
 

@@ -23,6 +23,14 @@ Value fold_field(Scan *scan, Value value, bool plain)
                                                                   : value_derived(scan, value);
 }
 
+Value fold_formatted(Scan *scan, Value value, Value format)
+{
+    if (value_same(format, hole_literal("c")))
+        return args_fold(scan, fold_chr, &(Args){&(Argument){value}, 1});
+    return fold_field(scan, value,
+                      format.kind == VALUE_ABSENT || value_same(format, hole_literal("s")));
+}
+
 static void add_literal(Scan *scan, ArgsBuilder *parts, const char *start, const char *end)
 {
     scan->fuel--;
@@ -72,7 +80,7 @@ Value fold_percent(Scan *scan, Value format, Value values)
                 : percent_value(scan, values, index++);
         bool plain = type == flags && strchr("sdi", *type);
         call_add(scan, &parts,
-                 (Argument){*type == 'c' ? args_fold(scan, fold_chr, &(Args){&(Argument){value}, 1})
+                 (Argument){*type == 'c' ? fold_formatted(scan, value, hole_view(type, 1, 0))
                                          : fold_field(scan, value, plain)});
     }
     return args_fold(scan, fold_concatenate, &parts.args);
@@ -126,8 +134,9 @@ Value fold_format(Scan *scan, const Args *args)
         const char *close = find(brace, end, "}"), *name_end = find(brace, close, ".[!:");
         Value value = named_value(scan, args, brace + 1, (size_t)(name_end - brace - 1), &next);
         value = follow_dots(scan, value, name_end, close);
-        call_add(scan, &parts,
-                 (Argument){fold_field(scan, value, find(brace, close, "!:") == close)});
+        const char *mark = find(brace, close, "!:");
+        Value spec = mark < close ? hole_view(mark + 1, (size_t)(close - mark - 1), 0) : ABSENT;
+        call_add(scan, &parts, (Argument){fold_formatted(scan, value, spec)});
         at = close + (close < end);
     }
     return args_fold(scan, fold_concatenate, &parts.args);

@@ -132,6 +132,8 @@ static Value name_of(Scan *scan, Value path)
 {
     Value last = last_part(path);
     unsigned named = 1U << HOLE_ENTRY | 1U << HOLE_PID;
+    if (value_taint(last) & IS_MADE) /* it may be a secret's */
+        return hole_renew(scan, last);
     return hole_kinds(hole_bytes(last)) & ~named ? hole_new(scan, HOLE_ENTRY, 0) : last;
 }
 

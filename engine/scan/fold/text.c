@@ -152,8 +152,13 @@ Value fold_text_case(Scan *scan, const Args *args)
     if (!hole_is_ascii(scan, args->self))
         return fold_text_restyle(scan, args);
     AUTO_BUF Buf out = {0};
-    for (size_t i = 0; i < args->self.size; i++)
-        buf_add_char(&out, (char)(args->name[0] == 'u' ? toupper : tolower)(args->self.text[i]));
+    const unsigned char *text = (const unsigned char *)args->self.text;
+    bool title = text_equal(args->name, "title"),
+         first = title || text_equal(args->name, "capitalize");
+    for (size_t i = 0; i < args->self.size; i++) {
+        bool upper = args->name[0] == 'u' || (i ? title && !isalpha(text[i - 1]) : first);
+        buf_add_char(&out, (char)(upper ? toupper : tolower)(text[i]));
+    }
     return hole_finish(scan, &out, 0);
 }
 
