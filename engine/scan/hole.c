@@ -187,8 +187,10 @@ Value hole_renew(Scan *scan, Value text)
     scan->fuel -= text.size / BYTES_PER_STEP;
     if (!hole_kinds(bytes))
         return text;
-    if (!scan_can_copy(scan, text.size))
-        return hole_new(scan, HOLE_LOST, text.flags);
+    if (!scan_can_copy(scan, text.size)) {
+        char *lost = arena_alloc(&scan->arena, HOLE_SIZE);
+        return hole_view(spell_hole(lost, HOLE_LOST, ++scan->clock, 0).data, HOLE_SIZE, text.flags);
+    }
     char *copy = arena_copy(&scan->arena, text.text, text.size);
     EACH_HOLE (hole, bytes)
         if (kind_at(hole) < HOLE_PID)
