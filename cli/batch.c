@@ -9,8 +9,8 @@
 #include "cli/workers.h"
 #include "engine/base/cores.h"
 #include "engine/base/text.h"
-#include "engine/repo/pyfile.h"
-#include "engine/secrets/secrets.h"
+#include "engine/lang/python/pyfile.h"
+#include "engine/policy/secrets/secrets.h"
 
 #include <stdio.h>
 #include <sys/param.h>

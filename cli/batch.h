@@ -2,11 +2,11 @@
  * results in order, and exiting by the worst. */
 #pragma once
 
+#include "app/keep.h"
 #include "cli/command.h"
 #include "db/record.h"
 #include "engine/base/buf.h"
-#include "engine/check.h"
-#include "engine/keep.h"
+#include "engine/check/check.h"
 
 // clang-format off
 #define OPTION_SARIF {"sarif", NULL, "print one SARIF 2.1.0 log, for code scanning"}

@@ -1,5 +1,6 @@
 #include "cli/batch_inputs.h"
 
+#include "app/presets.h"
 #include "cli/batch.h"
 #include "cli/output.h"
 #include "cli/sarif.h"
@@ -7,8 +8,7 @@
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/intake/intake.h"
-#include "engine/presets.h"
+#include "engine/lang/intake/intake.h"
 
 #include <errno.h>
 #include <unistd.h>

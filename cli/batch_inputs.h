@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 #include "engine/base/buf.h"
-#include "engine/repo/tree.h"
+#include "engine/change/tree.h"
 
 typedef struct {
     const char *word;  /* a path, "-" or a preset's name */

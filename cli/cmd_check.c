@@ -1,8 +1,8 @@
+#include "app/audit.h"
 #include "cli/agent/inside.h"
 #include "cli/batch.h"
 #include "cli/output.h"
-#include "db/audit.h"
-#include "engine/cage/interpreter.h"
+#include "engine/check/cage/interpreter.h"
 
 /* Getting past a version manager's shim starts a Python of its own, so a batch does it once. If
  * that fails, each check that needs an interpreter says why. */

@@ -1,34 +1,35 @@
 /* The scripts in packaging/ know no command or option. They ask here, where the real parser reads
  * the line with a mark in place of its last word, and where the mark lands says what fits. */
-#include "cli/offers.h"
+#include "cli/completions.h"
 #include "cli/output.h"
 #include "engine/base/text.h"
 
 static const char mark[] = "?";
 
 typedef struct {
-    ValueKind kind;
+    OperandKind kind;
     size_t inner_words; /* for VALUE_COMMAND: how many of the last words are that command's */
 } Slot;
 
-static void add_commands(Offers *offers)
+static void add_commands(Completions *completions)
 {
     for (const Command *const *command = command_table; *command; command++)
-        offers_add(offers, (*command)->name, (*command)->summary);
+        completions_add(completions, (*command)->name, (*command)->summary);
 }
 
-static void add_options(Offers *offers)
+static void add_options(Completions *completions)
 {
-    const Args *args = offers->args;
+    const Args *args = completions->args;
     Options options = command_options(args->arena, args->command);
     VEC_EACH (option, &options)
         if ((*option)->repeats || !args_has(args, (*option)->name))
-            offers_add(offers, arena_printf(args->arena, "--%s", (*option)->name), (*option)->help);
+            completions_add(completions, arena_printf(args->arena, "--%s", (*option)->name),
+                            (*option)->help);
 }
 
-static Slot find_slot(Offers *offers, bool after_dashes)
+static Slot find_slot(Completions *completions, bool after_dashes)
 {
-    const Args *args = offers->args;
+    const Args *args = completions->args;
     const Command *command = args->command;
     VEC_EACH (given, &args->options)
         if (given->value == mark)
@@ -36,34 +37,34 @@ static Slot find_slot(Offers *offers, bool after_dashes)
 
     size_t rest = args->passed_on.len, operands = args->operands.len + rest;
     bool takes_options = !rest || (command->wraps && rest == 1 && !after_dashes);
-    if (takes_options && offers->start[0] == '-') {
-        add_options(offers);
+    if (takes_options && completions->start[0] == '-') {
+        add_options(completions);
         return (Slot){VALUE_TEXT};
     }
     if (rest && command->passes_on)
         return (Slot){command->passed_kind, rest};
     for (const Command *each = command->subcommands; operands == 1 && each && each->name; each++)
-        offers_add(offers, command_word(each), each->summary);
+        completions_add(completions, command_word(each), each->summary);
     if (operands <= command->most)
         return (Slot){command->kind, rest};
     if (command->passes_on)
-        offers_add(offers, "--", NULL);
-    else if (!offers->list.len)
-        add_options(offers);
+        completions_add(completions, "--", NULL);
+    else if (!completions->list.len)
+        add_options(completions);
     return (Slot){VALUE_TEXT};
 }
 
 /* `before` is the words between the program's name and the one that is being typed. */
-static Slot read_line(Strings before, Args *line, Offers *offers)
+static Slot read_line(Strings before, Args *line, Completions *completions)
 {
-    if (!before.len && offers->start[0] == '-') {
-        offers_add(offers, "--version", "print the version");
+    if (!before.len && completions->start[0] == '-') {
+        completions_add(completions, "--version", "print the version");
         line->command = &cmd_tui;
-        add_options(offers);
+        add_options(completions);
         return (Slot){VALUE_TEXT};
     }
     if (!before.len || (before.len == 1 && text_equal(before.items[0], "help"))) {
-        add_commands(offers);
+        add_commands(completions);
         return (Slot){VALUE_TEXT};
     }
     AUTO_ERROR Error error = {0};
@@ -77,15 +78,15 @@ static Slot read_line(Strings before, Args *line, Offers *offers)
     VEC_PUSH(line->arena, &argv, NULL);
     if (!command || !command_read(command, (int)argv.len - 1, (char **)argv.items, line, &error))
         return (Slot){VALUE_TEXT};
-    return find_slot(offers, text_equal(before.items[before.len - 1], "--"));
+    return find_slot(completions, text_equal(before.items[before.len - 1], "--"));
 }
 
-static const char *heading(Arena *arena, Slot slot, const Offers *offers)
+static const char *heading(Arena *arena, Slot slot, const Completions *completions)
 {
     bool may_be_file = slot.kind == VALUE_POLICY || slot.kind == VALUE_THEME;
     if (slot.kind == VALUE_COMMAND)
         return arena_printf(arena, "command %zu", slot.inner_words);
-    if (slot.kind == VALUE_FILE || (may_be_file && !offers->list.len))
+    if (slot.kind == VALUE_FILE || (may_be_file && !completions->list.len))
         return "files";
     return slot.kind == VALUE_FOLDER ? "folders" : "words";
 }
@@ -95,11 +96,11 @@ static Status run(const Args *args, Error *error)
     (void)error;
     Strings before = args->operands;
     Args line = {.arena = args->arena};
-    Offers offers = {&line, before.items[--before.len]};
-    Slot slot = read_line(before, &line, &offers);
-    offers_add_kind(&offers, slot.kind);
-    output_exact("", bytes_of(heading(args->arena, slot, &offers)));
-    VEC_EACH (offer, &offers.list)
+    Completions completions = {&line, before.items[--before.len]};
+    Slot slot = read_line(before, &line, &completions);
+    completions_add_kind(&completions, slot.kind);
+    output_exact("", bytes_of(heading(args->arena, slot, &completions)));
+    VEC_EACH (offer, &completions.list)
         output_exact("", bytes_of(arena_printf(args->arena, "%s\t%s", offer->word,
                                                offer->about ? offer->about : "")));
     return STATUS_YES;

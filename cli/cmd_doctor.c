@@ -1,8 +1,8 @@
+#include "app/doctor.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "engine/base/text.h"
-#include "engine/doctor.h"
-#include "engine/receipt_json.h"
+#include "engine/receipt/json.h"
 
 #include <inttypes.h>
 

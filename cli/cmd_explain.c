@@ -4,7 +4,7 @@
 #include "db/decision.h"
 #include "engine/base/file.h"
 #include "engine/explain/advice.h"
-#include "engine/wording.h"
+#include "engine/receipt/wording.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -2,7 +2,7 @@
 #include "cli/output.h"
 #include "db/forget.h"
 #include "engine/base/text.h"
-#include "tui/leftovers.h"
+#include "tui/saved_text.h"
 
 static const char *holders_in_words(Arena *arena, const Forgetting *forgetting)
 {
@@ -42,7 +42,7 @@ static Status run(const Args *args, Error *error)
     if (answer != STATUS_YES)
         return answer;
     /* The console's copies go first: afterwards there is no source to know them by. */
-    if ((!record.receipt.command && !leftovers_forget(record.receipt.source, error)) ||
+    if ((!record.receipt.command && !saved_text_forget(record.receipt.source, error)) ||
         !forget_erase(db, &record, &erased, error))
         return STATUS_FAILED;
     size_t count = erased.checks.len;

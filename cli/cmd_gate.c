@@ -1,12 +1,12 @@
 #include "cli/batch.h"
 #include "cli/gate_staged.h"
 #include "cli/output.h"
+#include "db/decision_text.h"
 #include "db/gate.h"
 #include "db/history.h"
-#include "db/standing.h"
-#include "engine/intake/intake.h"
-#include "engine/secrets/secrets.h"
-#include "engine/wording.h"
+#include "engine/lang/intake/intake.h"
+#include "engine/policy/secrets/secrets.h"
+#include "engine/receipt/wording.h"
 
 /* Why a file that its owner thinks of as checked is not: it was edited, or intake changed it. */
 static const char *why_unchecked(Arena *arena, Db *db, const char *path, Bytes bytes)
@@ -44,7 +44,7 @@ static const char *reason_of(Arena *arena, const Gate *gate)
     if (gate->state == GATE_UNDECIDED)
         return arena_printf(arena, "%s, and waits for a person: cagecheck approve %s",
                             verdict_name(gate->verdict), id);
-    return standing_decision(arena, &gate->decision);
+    return decision_text(arena, &gate->decision);
 }
 
 static void print_gate(const Args *args, Arena *arena, const char *path, const Gate *gate,

@@ -3,7 +3,7 @@
 #include "db/agent_log.h"
 #include "engine/base/clock.h"
 #include "engine/base/text.h"
-#include "engine/wording.h"
+#include "engine/receipt/wording.h"
 
 #include <string.h>
 #include <sys/param.h>

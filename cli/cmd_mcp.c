@@ -4,7 +4,7 @@
 #include "cli/output.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/cage/interpreter.h"
+#include "engine/check/cage/interpreter.h"
 
 #include <unistd.h>
 
@@ -37,7 +37,7 @@ static Status run(const Args *args, Error *error)
         output_message("waiting for an MCP client's lines; an agent starts this command by itself. "
                        "Ctrl-D ends it");
     bool served =
-        ready && (inside_is_caged() ? inside_mcp(desk.root.path, error) : server_run(&desk, error));
+        ready && (inside_is_caged() ? inside_mcp(desk.root.path, error) : mcp_serve(&desk, error));
     db_close(&desk.db);
     fd_close(&desk.root.fd);
     return served ? STATUS_YES : STATUS_FAILED;

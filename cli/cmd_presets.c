@@ -1,6 +1,6 @@
+#include "app/presets.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "engine/presets.h"
 
 enum { LESSON_COLUMN = 18 };
 

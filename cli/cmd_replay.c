@@ -1,8 +1,8 @@
+#include "app/audit.h"
 #include "cli/batch.h"
 #include "cli/output.h"
 #include "cli/receipt_text.h"
-#include "db/audit.h"
-#include "engine/receipt_compare.h"
+#include "engine/receipt/compare.h"
 
 static void print_findings(const char *label, const Strings *findings)
 {

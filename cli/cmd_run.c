@@ -1,11 +1,11 @@
+#include "app/audit.h"
 #include "cli/command.h"
 #include "cli/help.h"
 #include "cli/output.h"
 #include "cli/run_report.h"
-#include "db/audit.h"
 #include "engine/base/text.h"
-#include "engine/run/presets.h"
-#include "engine/run/run.h"
+#include "engine/command/presets.h"
+#include "engine/command/run.h"
 
 #define SEE_HELP "; see `cagecheck run --help`"
 
@@ -82,7 +82,7 @@ static bool dry_run(Arena *arena, const RunRequest *request, const Grants *grant
     return true;
 }
 
-/* From relay_start on, this is the keeper, whose own exit status nobody sees. */
+/* From relay_start on, this is the monitor, whose own exit status nobody sees. */
 static bool run_and_record(const RunRequest *request, Error *error)
 {
     Relay relay;

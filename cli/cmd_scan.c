@@ -1,6 +1,6 @@
 #include "cli/batch.h"
-#include "engine/repo/changes.h"
-#include "engine/repo/tree.h"
+#include "engine/change/changes.h"
+#include "engine/change/tree.h"
 
 #include <malloc.h>
 

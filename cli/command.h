@@ -14,7 +14,7 @@ typedef enum {
     STATUS_HELD = 3,
 } Status;
 
-/* What a value or an operand is, and so what a shell offers for it. See cli/offers.c. */
+/* What a value or an operand is, and so what a shell offers for it. See cli/completions.c. */
 typedef enum {
     VALUE_TEXT,
     VALUE_FILE,
@@ -32,7 +32,7 @@ typedef enum {
     VALUE_AGENT,
     VALUE_BRANCH,
     VALUE_KIND_COUNT
-} ValueKind;
+} OperandKind;
 
 typedef struct {
     const char *name;  /* without its dashes */
@@ -40,7 +40,7 @@ typedef struct {
     const char *help;
     char letter; /* its short form, or 0 */
     bool repeats;
-    ValueKind kind;
+    OperandKind kind;
 } Option;
 
 // clang-format off
@@ -77,9 +77,9 @@ struct Command {
     const char *operands; /* for the usage line, or NULL */
     const char *details;  /* for its own help, or NULL */
     size_t least, most;   /* operands */
-    ValueKind kind;       /* of the operands */
+    OperandKind kind;     /* of the operands */
     bool passes_on;
-    ValueKind passed_kind;
+    OperandKind passed_kind;
     /* Its operands are another command, so the first of them ends the options. Those take one dash
      * or two, and cannot be shortened. */
     bool wraps;

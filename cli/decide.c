@@ -2,7 +2,7 @@
 
 #include "cli/output.h"
 #include "db/decision.h"
-#include "engine/wording.h"
+#include "engine/receipt/wording.h"
 
 static Status confirm(Arena *arena, const Record *record, bool approving, const char **note,
                       Error *error)
@@ -16,7 +16,7 @@ static Status confirm(Arena *arena, const Record *record, bool approving, const 
             return STATUS_NO;
         }
     }
-    bool revokes = !approving && record->standing.state == DECISION_APPROVED;
+    bool revokes = !approving && record->current.state == DECISION_APPROVED;
     if (ask_yes(arena,
                 arena_printf(arena, "%s %s (receipt %s)%s?", approving ? "Approve" : "Reject",
                              record->receipt.name, wording_short_id(arena, record->receipt.id),

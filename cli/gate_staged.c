@@ -1,14 +1,14 @@
 #include "cli/gate_staged.h"
 
+#include "app/file_gate.h"
 #include "cli/batch.h"
 #include "cli/output.h"
 #include "cli/receipt_text.h"
-#include "db/admission.h"
-#include "db/standing.h"
+#include "db/decision_text.h"
 #include "engine/base/text.h"
-#include "engine/repo/changes.h"
-#include "engine/secrets/secrets.h"
-#include "engine/wording.h"
+#include "engine/change/changes.h"
+#include "engine/policy/secrets/secrets.h"
+#include "engine/receipt/wording.h"
 
 typedef struct {
     const Args *args;
@@ -17,35 +17,35 @@ typedef struct {
     size_t held, blocked, rejected, failed, left_out;
 } Staging;
 
-static void print_json(const ChangedPython *file, const Admission *admission)
+static void print_json(const ChangedPython *file, const FileGate *file_gate)
 {
     AUTO_ARENA Arena arena = {0};
-    const Gate *gate = &admission->gate;
+    const Gate *gate = &file_gate->gate;
     json_t *json = mem_require(json_pack(
         "{ss, sb, ss, ss?, so}", "name", secrets_mask_text(&arena, file->path), "passes",
-        admission->passes, "state", admission->is_clear ? "clear" : gate_state_name(gate->state),
+        file_gate->passes, "state", file_gate->is_clear ? "clear" : gate_state_name(gate->state),
         "receipt", gate->receipt, "decision", decision_to_json(&gate->decision)));
     json_object_set_new(json, "findings",
-                        receipt_findings_to_json(&admission->record.receipt.findings));
+                        receipt_findings_to_json(&file_gate->record.receipt.findings));
     output_json(json);
 }
 
-static void print_text(const Admission *admission)
+static void print_text(const FileGate *file_gate)
 {
     AUTO_ARENA Arena arena = {0};
-    const Receipt *receipt = &admission->record.receipt;
-    const Gate *gate = &admission->gate;
-    if (admission->is_clear)
+    const Receipt *receipt = &file_gate->record.receipt;
+    const Gate *gate = &file_gate->gate;
+    if (file_gate->is_clear)
         return;
-    if (admission->passes) {
+    if (file_gate->passes) {
         output_text(STYLE_GOOD, "%-10s", "YES");
         output_exact("", bytes_of(arena_printf(&arena, "%s: %s", receipt->name,
-                                               standing_decision(&arena, &gate->decision))));
+                                               decision_text(&arena, &gate->decision))));
         return;
     }
     receipt_text_scan(receipt);
     if (gate->state == GATE_REJECTED) {
-        receipt_text_field("Decision", standing_decision(&arena, &gate->decision));
+        receipt_text_field("Decision", decision_text(&arena, &gate->decision));
     }
     receipt_text_label("Receipt");
     output_prose("cagecheck show %s --source", wording_short_id(&arena, gate->receipt));
@@ -55,27 +55,27 @@ static void print_text(const Admission *admission)
 static void judge_file(Staging *staging, const ChangedPython *file)
 {
     AUTO_ERROR Error error = {0};
-    AUTO_ADMISSION Admission admission = {0};
+    AUTO_FILE_GATE FileGate file_gate = {0};
     if (file->left_out) {
         output_message("%s", file->left_out);
         staging->left_out++;
         return;
     }
-    if (!admission_of_change(&staging->db, &staging->changes, file, "gate", &admission, &error)) {
+    if (!file_gate_of_change(&staging->db, &staging->changes, file, "gate", &file_gate, &error)) {
         output_message("%s: %s", file->path, error.message);
         batch_json_error(staging->args, file->path, &error);
         staging->failed++;
         return;
     }
     if (args_has(staging->args, "json"))
-        print_json(file, &admission);
+        print_json(file, &file_gate);
     else
-        print_text(&admission);
-    if (admission.passes)
+        print_text(&file_gate);
+    if (file_gate.passes)
         return;
-    if (admission.gate.state == GATE_REJECTED)
+    if (file_gate.gate.state == GATE_REJECTED)
         staging->rejected++;
-    else if (admission.record.receipt.verdict == VERDICT_HELD)
+    else if (file_gate.record.receipt.verdict == VERDICT_HELD)
         staging->held++;
     else
         staging->blocked++;

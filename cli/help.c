@@ -2,7 +2,7 @@
 
 #include "cli/output.h"
 #include "engine/base/text.h"
-#include "engine/version.h"
+#include "engine/base/version.h"
 
 enum { SUMMARY_COLUMN = 13, OPTION_COLUMN = 26 };
 

@@ -1,7 +1,7 @@
 #include "cli/output.h"
 
 #include "engine/base/text.h"
-#include "engine/secrets/secrets.h"
+#include "engine/policy/secrets/secrets.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -115,7 +115,7 @@ __attribute__((format(printf, 2, 0))) static void format_visible(Buf *visible, c
     text_add_visible(visible, buf_bytes(&text), false);
 }
 
-void output_text(Style style, const char *format, ...)
+void output_text(TextStyle style, const char *format, ...)
 {
     AUTO_BUF Buf text = {0};
     va_list args;
@@ -200,9 +200,9 @@ void output_clipped(const char *text)
     output_end_line();
 }
 
-Style output_verdict_style(Verdict verdict)
+TextStyle output_verdict_style(Verdict verdict)
 {
-    static const Style styles[VERDICT_COUNT] = {
+    static const TextStyle styles[VERDICT_COUNT] = {
         [VERDICT_CLEAR] = STYLE_STRONG, [VERDICT_PASSED] = STYLE_GOOD,
         [VERDICT_HELD] = STYLE_WARN,    [VERDICT_BLOCKED] = STYLE_BAD,
         [VERDICT_CAGED] = STYLE_STRONG, [VERDICT_REFUSED] = STYLE_WARN,

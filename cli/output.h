@@ -4,17 +4,24 @@
 #pragma once
 
 #include "engine/base/error.h"
-#include "engine/finding.h"
+#include "engine/finding/finding.h"
 
 #include <jansson.h>
 
 /* Shown only on a terminal, and not under NO_COLOR. */
-typedef enum { STYLE_PLAIN, STYLE_STRONG, STYLE_FAINT, STYLE_GOOD, STYLE_WARN, STYLE_BAD } Style;
+typedef enum {
+    STYLE_PLAIN,
+    STYLE_STRONG,
+    STYLE_FAINT,
+    STYLE_GOOD,
+    STYLE_WARN,
+    STYLE_BAD
+} TextStyle;
 
-Style output_verdict_style(Verdict verdict);
+TextStyle output_verdict_style(Verdict verdict);
 
 /* Adds to the current line. */
-void output_text(Style style, const char *format, ...) PRINTF_LIKE(2);
+void output_text(TextStyle style, const char *format, ...) PRINTF_LIKE(2);
 
 /* Adds spaces up to this column, counted from 0, and at least one. */
 void output_pad(size_t column);

@@ -1,7 +1,7 @@
 #include "cli/receipt_facts.h"
 
 #include "engine/base/text.h"
-#include "engine/wording.h"
+#include "engine/receipt/wording.h"
 
 static const char *inputs_in_words(Arena *arena, const Inputs *inputs)
 {

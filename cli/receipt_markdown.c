@@ -3,11 +3,11 @@
 #include "cli/output.h"
 #include "cli/receipt_facts.h"
 #include "db/decision.h"
+#include "db/decision_text.h"
 #include "db/release.h"
-#include "db/standing.h"
 #include "engine/base/text.h"
-#include "engine/run/wording.h"
-#include "engine/wording.h"
+#include "engine/receipt/command_wording.h"
+#include "engine/receipt/wording.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -164,7 +164,7 @@ static void print_facts(Arena *arena, const Record *record)
         line("- Decision: none%s", record->earlier.state == DECISION_NONE ? "" : " since");
     line("- Release: only if " RELEASE_CONDITION ". %s%s.", refusal ? "**Not met**: " : "**Met**",
          refusal ? prose(arena, refusal->reason) : "");
-    print_fact(arena, "Released", standing_release(arena, record));
+    print_fact(arena, "Released", decision_text_release(arena, record));
     if (barred)
         line("- It cannot be approved: %s.", prose(arena, barred->reason));
 }

@@ -2,11 +2,11 @@
 
 #include "cli/output.h"
 #include "cli/receipt_facts.h"
+#include "db/decision_text.h"
 #include "db/release.h"
-#include "db/standing.h"
 #include "engine/base/text.h"
-#include "engine/run/wording.h"
-#include "engine/wording.h"
+#include "engine/receipt/command_wording.h"
+#include "engine/receipt/wording.h"
 
 #include <string.h>
 
@@ -230,10 +230,10 @@ void receipt_text_record(const Record *record, TextLength length)
     if (!record->erased)
         receipt_text_exact("Replay", receipt_facts_replay(&arena, receipt));
     receipt_text_field("Warning", receipt_facts_warning(&arena, record));
-    receipt_text_field("Earlier", standing_decision(&arena, &record->earlier));
-    receipt_text_field("Decision", standing_decision(&arena, &record->decision));
-    receipt_text_field("Release", standing_condition(&arena, record));
-    receipt_text_field("Released", standing_release(&arena, record));
+    receipt_text_field("Earlier", decision_text(&arena, &record->earlier));
+    receipt_text_field("Decision", decision_text(&arena, &record->decision));
+    receipt_text_field("Release", decision_text_condition(&arena, record));
+    receipt_text_field("Released", decision_text_release(&arena, record));
     print_next_step(&arena, record);
 }
 

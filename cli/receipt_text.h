@@ -1,8 +1,8 @@
 /* The text receipt, for a person at 80 columns and for the AI that it is quoted back to. */
 #pragma once
 
+#include "app/keep.h"
 #include "db/record.h"
-#include "engine/keep.h"
 
 typedef enum {
     TEXT_BRIEF, /* a long list of findings or a long output is shortened, and says so */

@@ -1,8 +1,8 @@
 #include "cli/run_report.h"
 
 #include "cli/output.h"
-#include "engine/run/wording.h"
-#include "engine/wording.h"
+#include "engine/receipt/command_wording.h"
+#include "engine/receipt/wording.h"
 
 void run_report(const Record *record)
 {

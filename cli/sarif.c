@@ -5,11 +5,11 @@
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/base/version.h"
+#include "engine/change/disk_lines.h"
 #include "engine/git/git.h"
-#include "engine/repo/disk_lines.h"
-#include "engine/secrets/secrets.h"
-#include "engine/version.h"
-#include "engine/wording.h"
+#include "engine/policy/secrets/secrets.h"
+#include "engine/receipt/wording.h"
 
 #include <string.h>
 #include <sys/stat.h>

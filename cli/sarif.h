@@ -2,8 +2,8 @@
  * pass on as JSON, and the parts make one log. The caller owns every result. */
 #pragma once
 
-#include "engine/check.h"
-#include "engine/receipt_json.h"
+#include "engine/check/check.h"
+#include "engine/receipt/json.h"
 
 /* The folder that URIs under this operand start from: the repository that the user stands in if it
  * holds the operand, else the operand's own, else the working folder or the operand's folder.

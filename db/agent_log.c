@@ -3,8 +3,8 @@
 #include "db/chain.h"
 #include "db/sql.h"
 #include "db/tags.h"
-#include "engine/agent/confine.h"
 #include "engine/base/text.h"
+#include "engine/workspace/confine.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "db/history.h"
-#include "engine/agent/event.h"
-#include "engine/agent/origin.h"
+#include "engine/workspace/event.h"
+#include "engine/workspace/origin.h"
 
 enum { AGENT_MOST_REFUSALS = 20000 };
 

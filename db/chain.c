@@ -6,7 +6,7 @@
 #include "engine/base/clock.h"
 #include "engine/base/digest.h"
 #include "engine/base/text.h"
-#include "engine/secrets/secrets.h"
+#include "engine/policy/secrets/secrets.h"
 
 #include <inttypes.h>
 #include <pwd.h>

@@ -3,7 +3,7 @@
 #include "db/sql.h"
 #include "engine/base/digest.h"
 #include "engine/base/text.h"
-#include "engine/intake/intake.h"
+#include "engine/lang/intake/intake.h"
 
 #include <ctype.h>
 #include <string.h>

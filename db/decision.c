@@ -1,14 +1,14 @@
 #include "db/decision.h"
 
 #include "db/chain.h"
+#include "db/decision_text.h"
 #include "db/project_approval.h"
 #include "db/sql.h"
-#include "db/standing.h"
 #include "db/store.h"
 #include "db/tags.h"
 #include "engine/base/text.h"
-#include "engine/modules/modules.h"
-#include "engine/secrets/secrets.h"
+#include "engine/check/modules/modules.h"
+#include "engine/policy/secrets/secrets.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -186,7 +186,7 @@ typedef struct {
     DecisionState state;
     const char *note;
     const Policy *policy;
-    const char *shown; /* the standing_key of what a person saw; NULL if nobody was asked */
+    const char *shown; /* the decision_text_key of what a person saw; NULL if nobody was asked */
 } Wish;
 
 static DecideResult judge(Db *db, const Record *stored, const Wish *wish, Error *error)
@@ -199,8 +199,8 @@ static DecideResult judge(Db *db, const Record *stored, const Wish *wish, Error 
         approving ? decision_try_approval(db, stored, wish->policy, error) : DECIDE_RECORDED;
     if (result != DECIDE_RECORDED)
         return result;
-    if (wish->shown && !text_equal(wish->shown, standing_key(&arena, stored))) {
-        const char *now = standing_decision(&arena, &stored->standing);
+    if (wish->shown && !text_equal(wish->shown, decision_text_key(&arena, stored))) {
+        const char *now = decision_text(&arena, &stored->current);
         error_set(error, "look at it again, since meanwhile %s%s",
                   now ? "it was " : "its approval lapsed", text_or_empty(now));
         return DECIDE_REFUSED;
@@ -219,8 +219,8 @@ static DecideResult append(Db *db, Record *record, const Wish *wish, Error *erro
     if (result == DECIDE_RECORDED &&
         !write_decision(db, stored.position, stored.receipt.sha256, wish->state, wish->note, error))
         return DECIDE_FAILED;
-    return result != DECIDE_FAILED && store_read_standing(db, record, error) ? result
-                                                                             : DECIDE_FAILED;
+    return result != DECIDE_FAILED && store_read_decisions(db, record, error) ? result
+                                                                              : DECIDE_FAILED;
 }
 
 static DecideResult decide(Db *db, Record *record, Wish wish, Error *error)
@@ -229,12 +229,12 @@ static DecideResult decide(Db *db, Record *record, Wish wish, Error *error)
     wish.note = decision_is_note(wish.note) ? secrets_mask_text(&arena, wish.note) : NULL;
     if (!sql_begin(db, DB_WRITE, error))
         return DECIDE_FAILED;
-    Decision before = record->decision, stood = record->standing;
+    Decision before = record->decision, stood = record->current;
     DecideResult result = append(db, record, &wish, error);
     if (sql_end(db, result != DECIDE_FAILED, error))
         return result;
     record->decision = before;
-    record->standing = stood;
+    record->current = stood;
     return DECIDE_FAILED;
 }
 
@@ -248,7 +248,8 @@ DecideResult decision_answer(Db *db, Record *record, DecisionState state, const 
                              const Policy *policy, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
-    return decide(db, record, (Wish){state, note, policy, standing_key(&arena, record)}, error);
+    return decide(db, record, (Wish){state, note, policy, decision_text_key(&arena, record)},
+                  error);
 }
 
 static bool reject_if_queued(Db *db, const HistoryRow *row, const char *note, size_t *rejected,
@@ -263,7 +264,7 @@ static bool reject_if_queued(Db *db, const HistoryRow *row, const char *note, si
     /* A damaged receipt can still be cleared away. */
     if (!store_read(db, &record, &unread) && !record.altered)
         return error_set(error, "%s", unread.message);
-    if (record.standing.state == DECISION_APPROVED)
+    if (record.current.state == DECISION_APPROVED)
         return true;
     ++*rejected;
     return write_decision(db, row->position, row->sha256, DECISION_REJECTED, note, error);

@@ -19,8 +19,8 @@ static bool read_newest(Db *db, Record *newest, Error *error)
         receipt->id = sql_column_text(&query, 1, &receipt->arena);
         verdict_find(sql_column_text(&query, 2, &receipt->arena), &receipt->verdict);
     }
-    return sql_finish(&query, error) && (!receipt->id || store_read_standing(db, newest, error)) &&
-           (newest->standing.state != DECISION_APPROVED || store_read_text(db, newest, error));
+    return sql_finish(&query, error) && (!receipt->id || store_read_decisions(db, newest, error)) &&
+           (newest->current.state != DECISION_APPROVED || store_read_text(db, newest, error));
 }
 
 static GateState state_of(const Record *newest)
@@ -29,9 +29,9 @@ static GateState state_of(const Record *newest)
         return GATE_UNCHECKED;
     if (newest->receipt.verdict == VERDICT_BLOCKED)
         return GATE_BLOCKED;
-    if (newest->standing.state == DECISION_NONE)
+    if (newest->current.state == DECISION_NONE)
         return GATE_UNDECIDED;
-    if (newest->standing.state == DECISION_REJECTED)
+    if (newest->current.state == DECISION_REJECTED)
         return GATE_REJECTED;
     return release_is_partial(newest) ? GATE_UNDECIDED : GATE_APPROVED;
 }
@@ -49,8 +49,8 @@ bool gate_judge(Db *db, Bytes bytes, Arena *arena, Gate *gate, Error *error)
                        receipt->sha256,
                        receipt->id,
                        receipt->verdict,
-                       newest.standing,
-                       newest.standing.state == DECISION_APPROVED && release_is_partial(&newest),
+                       newest.current,
+                       newest.current.state == DECISION_APPROVED && release_is_partial(&newest),
                        newest.lapse};
     return ok;
 }

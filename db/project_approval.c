@@ -5,7 +5,7 @@
 #include "db/tags.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/modules/modules.h"
+#include "engine/check/modules/modules.h"
 
 static bool read_approved(Db *db, const Decision *approval, Record *approved, Error *error)
 {
@@ -25,7 +25,7 @@ static bool find_lapse(Db *db, Record *record, Error *error)
     Arena *arena = &receipt->arena;
     AUTO_RECORD Record approved = {0};
     int64_t had_modules = 0;
-    if (!read_approved(db, &record->standing, &approved, error) ||
+    if (!read_approved(db, &record->current, &approved, error) ||
         (approved.erased &&
          !sql_number(db, "SELECT 1 FROM tags WHERE tag = '" TAG_MODULES "' AND position = ?",
                      SQL_VALUES(sql_int(approved.position)), &had_modules, error)))
@@ -44,10 +44,10 @@ bool project_approval_review(Db *db, Record *record, Error *error)
     Receipt *receipt = &record->receipt;
     record->changed_module = modules_changed(&receipt->arena, receipt, receipt->project, false);
     record->lapse = NULL;
-    if (record->standing.state == DECISION_APPROVED && !find_lapse(db, record, error))
+    if (record->current.state == DECISION_APPROVED && !find_lapse(db, record, error))
         return false;
     if (record->lapse)
-        record->standing = record->decision = (Decision){0};
+        record->current = record->decision = (Decision){0};
     return true;
 }
 

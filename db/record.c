@@ -4,7 +4,7 @@
 #include "db/sql.h"
 #include "db/store.h"
 #include "engine/base/text.h"
-#include "engine/wording.h"
+#include "engine/receipt/wording.h"
 
 #include <string.h>
 #include <strings.h>
@@ -57,7 +57,7 @@ bool record_catch_up(Db *db, Record *record, Error *error)
                     &has_erasure, error))
         return false;
     if (!has_erasure || record->erased)
-        return store_read_standing(db, record, error);
+        return store_read_decisions(db, record, error);
     Record erased;
     if (!record_load(db, record->receipt.id, &erased, error))
         return false;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "db/db.h"
-#include "engine/receipt_json.h"
+#include "engine/receipt/json.h"
 
 #define AUTO_RECORD CLEANUP(record_free)
 
@@ -39,7 +39,7 @@ typedef struct {
     /* The newest decision on these bytes from before this check. */
     Decision earlier;
     /* The newer of those two, unless it is an approval and a check has blocked the bytes since. */
-    Decision standing;
+    Decision current;
     Release released; /* the newest release of these bytes */
 
     /* The ids of the newest BLOCKED receipts of the same bytes after and before this one, or NULL.

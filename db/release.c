@@ -8,7 +8,7 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/secrets/secrets.h"
+#include "engine/policy/secrets/secrets.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -46,13 +46,13 @@ const Refusal *release_refusal(const Record *record)
         return &erased;
     if (record->receipt.source_masked)
         return &masked;
-    if (record->standing.state == DECISION_REJECTED)
+    if (record->current.state == DECISION_REJECTED)
         return &rejected;
     if (record->changed_module)
         return project_approval_refusal();
     if (release_is_partial(record))
         return &partial;
-    return record->standing.state == DECISION_APPROVED ? NULL : &undecided;
+    return record->current.state == DECISION_APPROVED ? NULL : &undecided;
 }
 
 static bool is_own_file(Arena *arena, const Db *db, const char *path)
@@ -118,7 +118,7 @@ DecideResult release_write(Db *db, Record *record, const char *path, bool overwr
 {
     AUTO_ARENA Arena arena = {0};
     errno = 0;
-    if (!store_read_standing(db, record, error))
+    if (!store_read_decisions(db, record, error))
         return DECIDE_FAILED;
     const Refusal *refusal = release_refusal(record);
     if (refusal) {

@@ -4,13 +4,13 @@
 #include "db/project_approval.h"
 #include "db/sql.h"
 #include "db/tags.h"
-#include "engine/agent/origin.h"
 #include "engine/base/digest.h"
 #include "engine/base/json.h"
 #include "engine/base/text.h"
-#include "engine/receipt_json.h"
-#include "engine/run/receipt.h"
-#include "engine/wording.h"
+#include "engine/receipt/command_receipt.h"
+#include "engine/receipt/json.h"
+#include "engine/receipt/wording.h"
+#include "engine/workspace/origin.h"
 
 #include <stdlib.h>
 
@@ -141,7 +141,7 @@ bool store_write(Db *db, Record *record, Error *error)
            write_texts(db, record, &texts, error) &&
            write_index(db, record->position, &texts, error) &&
            tags_add_receipt(db, record->position, receipt, &rules, error) &&
-           (receipt->command || store_read_standing(db, record, error));
+           (receipt->command || store_read_decisions(db, record, error));
 }
 
 bool store_trim(Db *db, Record *record, Error *error)
@@ -250,7 +250,7 @@ bool store_read_text(Db *db, Record *record, Error *error)
 
 bool store_read(Db *db, Record *record, Error *error)
 {
-    return store_read_text(db, record, error) && store_read_standing(db, record, error);
+    return store_read_text(db, record, error) && store_read_decisions(db, record, error);
 }
 
 bool store_read_again(Db *db, const Record *record, Record *stored, Error *error)
@@ -263,7 +263,7 @@ bool store_read_again(Db *db, const Record *record, Record *stored, Error *error
 
 /* The newest link of these bytes in each state, before the receipt and after it: eight index seeks,
  * however often the bytes were checked. */
-static const char standing_sql[] =
+static const char decision_sql[] =
     "SELECT c.state, c.position > ?2, c.id, c.actor, c.at, " CHAIN_NOTE(
         "c") ","
              " (SELECT id FROM chain WHERE position = c.subject)"
@@ -279,12 +279,12 @@ static Decision read_act(const Query *query, DecisionState state, Arena *arena)
                       sql_column_text(query, 5, arena), sql_column_text(query, 6, arena)};
 }
 
-bool store_read_standing(Db *db, Record *record, Error *error)
+bool store_read_decisions(Db *db, Record *record, Error *error)
 {
     Arena *arena = &record->receipt.arena;
-    Decision decisions[2] = {{0}}, standing = {0}, release = {0};
+    Decision decisions[2] = {{0}}, current = {0}, release = {0};
     const char *blocks[2] = {NULL};
-    Query query = sql_query(db, standing_sql,
+    Query query = sql_query(db, decision_sql,
                             SQL_VALUES(sql_text(record->receipt.sha256), sql_int(record->position),
                                        sql_int(INT64_MAX)));
     while (sql_next(&query)) {
@@ -292,13 +292,13 @@ bool store_read_standing(Db *db, Record *record, Error *error)
         DecisionState state;
         const char *name = sql_column_text(&query, 0, arena);
         if (decision_state_find(name, &state)) {
-            standing = decisions[later] = read_act(&query, state, arena);
+            current = decisions[later] = read_act(&query, state, arena);
         } else if (text_equal(name, "released")) {
             release = read_act(&query, DECISION_NONE, arena);
         } else {
             blocks[later] = sql_column_text(&query, 2, arena);
-            if (standing.state == DECISION_APPROVED)
-                standing = (Decision){0};
+            if (current.state == DECISION_APPROVED)
+                current = (Decision){0};
         }
     }
     if (!sql_finish(&query, error))
@@ -308,7 +308,7 @@ bool store_read_standing(Db *db, Record *record, Error *error)
     bool lapsed = blocked && decisions[true].state == DECISION_APPROVED;
     record->decision = lapsed ? (Decision){0} : decisions[true];
     record->earlier = decisions[false];
-    record->standing = blocked && standing.state == DECISION_APPROVED ? (Decision){0} : standing;
+    record->current = blocked && current.state == DECISION_APPROVED ? (Decision){0} : current;
     record->released = (Release){release.by, release.at, release.note};
     record->blocked_later = blocks[true];
     record->blocked_earlier = blocks[false];

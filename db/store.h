@@ -22,4 +22,4 @@ bool store_read_text(Db *db, Record *record, Error *error);
 bool store_read_again(Db *db, const Record *record, Record *stored, Error *error);
 
 /* Brings what has been decided about the record's bytes up to date. */
-bool store_read_standing(Db *db, Record *record, Error *error);
+bool store_read_decisions(Db *db, Record *record, Error *error);

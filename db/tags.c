@@ -2,8 +2,8 @@
 
 #include "db/sql.h"
 #include "db/store.h"
-#include "engine/agent/origin.h"
 #include "engine/base/buf.h"
+#include "engine/workspace/origin.h"
 
 #define RECEIPTS_OF_BYTES "SELECT position FROM chain WHERE sha256 = ?1 AND kind = 'receipt'"
 
@@ -58,9 +58,9 @@ static bool add_queue(Db *db, Arena *arena, Strings *tags, int64_t position, con
 {
     AUTO_RECORD Record record = {*receipt, position};
     record.receipt.arena = (Arena){0};
-    if (!store_read_standing(db, &record, error))
+    if (!store_read_decisions(db, &record, error))
         return false;
-    if (record.standing.state == DECISION_NONE)
+    if (record.current.state == DECISION_NONE)
         VEC_PUSH(arena, tags, TAG_QUEUE);
     return true;
 }

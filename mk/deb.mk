@@ -1,7 +1,7 @@
 # `make deb` builds with shared libraries in a folder of its own, installs into a stage there, and
 # has debhelper pack that. `make lint-deb` also runs lintian on the package.
 
-VERSION = $(shell sed -n 's/.*CAGECHECK_VERSION "\(.*\)"/\1/p' engine/version.h)
+VERSION = $(shell sed -n 's/.*CAGECHECK_VERSION "\(.*\)"/\1/p' engine/base/version.h)
 DEB_BUILD := $(BUILD)/deb
 DEB_TREE := $(DEB_BUILD)/package
 DEB_FILE = cagecheck_$(VERSION)_$(shell dpkg --print-architecture).deb

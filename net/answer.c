@@ -22,7 +22,7 @@ static void drop(Buf *buf, size_t size)
 }
 
 /* Only a tag that opens the answer starts thinking: later, it may be part of the code. */
-static void skip_thinking(Answer *answer)
+static void skip_thinking(ModelAnswer *answer)
 {
     Buf *held = &answer->held;
     while (answer->phase != ANSWER_SPEAKING) {
@@ -50,7 +50,7 @@ static bool may_go_on(char byte)
     return (byte > ' ' && byte <= '~') || byte == '\r';
 }
 
-static void release(Answer *answer, size_t size)
+static void release(ModelAnswer *answer, size_t size)
 {
     AUTO_ARENA Arena arena = {0};
     if (answer->phase != ANSWER_SPEAKING || !size)
@@ -61,7 +61,7 @@ static void release(Answer *answer, size_t size)
     drop(&answer->held, size);
 }
 
-static void add_text(Answer *answer, const json_t *string)
+static void add_text(ModelAnswer *answer, const json_t *string)
 {
     AUTO_ARENA Arena arena = {0};
     Buf *held = &answer->held;
@@ -102,7 +102,7 @@ static json_t *parse(Bytes bytes)
 }
 
 /* `member` is where a choice keeps its text. Thinking has members of its own, which go unread. */
-static bool take_choice(Answer *answer, Bytes bytes, const char *member, Error *error)
+static bool take_choice(ModelAnswer *answer, Bytes bytes, const char *member, Error *error)
 {
     AUTO_JSON json_t *json = parse(bytes);
     if (!json_is_object(json))
@@ -120,7 +120,7 @@ static bool take_choice(Answer *answer, Bytes bytes, const char *member, Error *
     return true;
 }
 
-static bool end_event(Answer *answer, Error *error)
+static bool end_event(ModelAnswer *answer, Error *error)
 {
     AUTO_BUF Buf event = answer->event;
     answer->event = (Buf){0};
@@ -132,7 +132,7 @@ static bool end_event(Answer *answer, Error *error)
     return true;
 }
 
-static bool end_line(Answer *answer, Error *error)
+static bool end_line(ModelAnswer *answer, Error *error)
 {
     AUTO_BUF Buf line = answer->line;
     answer->line = (Buf){0};
@@ -154,7 +154,7 @@ static bool end_line(Answer *answer, Error *error)
 
 bool answer_feed(void *context, Bytes piece, Error *error)
 {
-    Answer *answer = context;
+    ModelAnswer *answer = context;
     for (size_t at = 0; at < piece.size && !answer->finished; at++) {
         char byte = piece.data[at];
         bool second_half = byte == '\n' && answer->after_return;
@@ -169,7 +169,7 @@ bool answer_feed(void *context, Bytes piece, Error *error)
     return !answer->finished;
 }
 
-static bool read_the_rest(Answer *answer, Error *error)
+static bool read_the_rest(ModelAnswer *answer, Error *error)
 {
     AUTO_ERROR Error half_an_event = {0};
     if (end_line(answer, &half_an_event))
@@ -180,7 +180,7 @@ static bool read_the_rest(Answer *answer, Error *error)
     return take_choice(answer, buf_bytes(&answer->other), "message", error);
 }
 
-bool answer_finish(Answer *answer, Error *error)
+bool answer_finish(ModelAnswer *answer, Error *error)
 {
     if (!answer->finished && !read_the_rest(answer, error))
         return false;
@@ -192,7 +192,7 @@ bool answer_finish(Answer *answer, Error *error)
                                          : "gave an empty answer");
 }
 
-void answer_free(Answer *answer)
+void answer_free(ModelAnswer *answer)
 {
     buf_free(&answer->line);
     buf_free(&answer->event);

@@ -20,12 +20,12 @@ typedef struct {
     AnswerPhase phase;
     size_t size; /* of the text that was emitted */
     bool finished, out_of_room;
-} Answer;
+} ModelAnswer;
 
 /* An HttpSink. It asks for no more once the answer is over. */
 bool answer_feed(void *context, Bytes piece, Error *error);
 
 /* Emits the rest. Fails if the answer is empty, or stopped before the service said it was over. */
-bool answer_finish(Answer *answer, Error *error);
+bool answer_finish(ModelAnswer *answer, Error *error);
 
-void answer_free(Answer *answer);
+void answer_free(ModelAnswer *answer);

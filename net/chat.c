@@ -46,7 +46,7 @@ static bool ask(Http *http, const char *model, const char *instructions, const c
                   MOST_TOKENS, "messages", "role", "system", "content", instructions, "role",
                   "user", "content", conceal(&arena, question, &http->keys)));
     AUTO_FREE char *body = json_compact(request);
-    CLEANUP(answer_free) Answer answer = {.emit = report_text, .context = http};
+    CLEANUP(answer_free) ModelAnswer answer = {.emit = report_text, .context = http};
     report(http, "model", model);
     if (!http_request(http, "/chat/completions", body, answer_feed, &answer, error) ||
         !answer_finish(&answer, error))

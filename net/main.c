@@ -1,6 +1,6 @@
 /* cagecheck-net: all that CageCheck does on a network. `cagecheck` starts it; people do not. */
 #include "engine/base/text.h"
-#include "engine/version.h"
+#include "engine/base/version.h"
 #include "net/chat.h"
 #include "net/proxy/proxy.h"
 

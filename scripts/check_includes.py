@@ -1,80 +1,99 @@
-"""Checks that the includes of the C files named as arguments run one way."""
+"""Checks the layout of the C files named as arguments: includes run one way, between folders and
+within each, and no two headers give one name to a type."""
 
 import re
 import sys
 from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-# From the top down. A file may include from its own layer and from those below it.
-LAYERS = ("tests/", "cli/", "tui/", "db/", "net/", "engine/", "engine/base/")
-
-# cagecheck-net is a program of its own, which shares only the engine with these.
-APART = ("cli/", "tui/", "db/")
-
-# The engine's folders and files, from the top down. Each may include only from the rows below it.
-ENGINE = (
-    "agent root",
-    "run call",
-    "repo",
-    "check doctor explain keep",
-    "modules",
-    "novelty",
-    "redact receipt_json receipt_compare",
-    "cage scan wording command_json",
-    "receipt sandbox scratch",
-    "finding command_run",
-    "project",
-    "boundary inputs",
-    "policy intake",
-    "secrets",
-    "git python shell places rules presets version",
-    "base",
+# From the top down. A file may include from its own folder and from the rows below it.
+ROWS = (
+    "tests bench tools",
+    "cli",
+    "tui",
+    "app",
+    "db net",
+    "engine/workspace engine/explain",
+    "engine/egress engine/change engine/command",
+    "engine/check",
+    "engine/sandbox engine/receipt",
+    "engine/lang",
+    "engine/finding",
+    "engine/policy",
+    "engine/git",
+    "engine/base",
 )
-ENGINE_ROWS = {module: row for row, modules in enumerate(ENGINE) for module in modules.split()}
+ROW_OF = {folder: row for row, folders in enumerate(ROWS) for folder in folders.split()}
 
-# The libraries that only one layer, and its tests, may know.
-OWNERS = {"sqlite3.h": "db/", "curses.h": "tui/", "ncurses.h": "tui/", "term.h": "tui/",
-          "curl.h": "net/", "microhttpd.h": "net/", "ssl.h": "net/"}
+# The libraries that only one folder, and the tests, may know.
+OWNERS = {"sqlite3.h": "db", "curses.h": "tui", "ncurses.h": "tui", "term.h": "tui",
+          "curl.h": "net", "microhttpd.h": "net", "ssl.h": "net"}
+
+# The parts of a grammar call each other, as do those of the interpreter that walks its tree.
+RECURSIVE = ("engine/lang/python/syntax/", "engine/lang/python/scan/")
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
+TYPE = re.compile(r"^(?:typedef [^(\n]*|typedef VEC.*|\}) (\w+);", re.MULTILINE)
 
 
-def layer_of(path: str) -> str:
-    return max((layer for layer in LAYERS if path.startswith(layer)), key=len, default="")
-
-
-def engine_objection(path: str, header: str) -> str:
-    user, used = (Path(Path(each).parts[1]).stem for each in (path, header))
-    for module in (user, used):
-        if module not in ENGINE_ROWS:
-            return f"give {module} a row in ENGINE, in scripts/check_includes.py"
-    if user != used and ENGINE_ROWS[user] >= ENGINE_ROWS[used]:
-        return f"in the engine, {user} does not lie above {used}"
-    return ""
+def folder_of(path: str) -> str:
+    return next((folder for folder in ROW_OF if path.startswith(folder + "/")), "")
 
 
 def objection(path: str, header: str) -> str:
-    layer = layer_of(path)
+    user, used = folder_of(path), folder_of(header)
     if header.startswith(("/", "./")) or ".." in header.split("/"):
         return "name it from the project's root"
-    owner = OWNERS.get(Path(header).name if not layer_of(header) else "")
-    if owner and layer not in (owner, "tests/"):
-        return f"only {owner} may use it"
-    if layer and layer_of(header) in LAYERS[:LAYERS.index(layer)]:
-        return f"{layer} lies below {layer_of(header)}"
-    if layer in APART and layer_of(header) == "net/":
-        return f"{layer} and {layer_of(header)} are in different programs"
-    if path.startswith("engine/") and header.startswith("engine/"):
-        return engine_objection(path, header)
+    if not user or (header.startswith("engine/") and not used):
+        return "each file lies in one of the folders of ROWS, in scripts/check_includes.py"
+    owner = OWNERS.get(Path(header).name if not used else "")
+    if owner and user not in (owner, "tests"):
+        return f"only {owner}/ may use it"
+    if used == "net" and user not in ("net", "tests"):
+        return "cagecheck-net is a program of its own"
+    if used and used != user and ROW_OF[user] >= ROW_OF[used] and ROW_OF[user]:
+        return f"{user}/ does not lie above {used}/"
     return ""
 
 
-def faults(path: str) -> Iterator[str]:
+def includes(path: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(Path(path).read_text(encoding="utf-8").split("\n"), 1):
-        include = INCLUDE.match(line)
-        if include and (reason := objection(path, include[1])):
-            yield f"{path}:{number}: includes {include[1]}: {reason}"
+        if include := INCLUDE.match(line):
+            yield number, include[1]
+
+
+def cycles(paths: list[str]) -> Iterator[str]:
+    """Among modules, each of which is a header and the source of its name."""
+    uses: dict[str, set[str]] = {}
+    for path in paths:
+        module = path[:-2]
+        uses.setdefault(module, set()).update(
+            header[:-2] for _, header in includes(path)
+            if header[:-2] != module and not (path.startswith(RECURSIVE)
+                                              and header.startswith(RECURSIVE)))
+    while True:
+        try:
+            TopologicalSorter(uses).prepare()
+            return
+        except CycleError as error:
+            cycle = error.args[1]
+            yield "these include each other: " + " <- ".join(cycle)
+            uses[cycle[1]].remove(cycle[0])
+
+
+def faults(paths: list[str]) -> Iterator[str]:
+    types: dict[str, str] = {}
+    for path in paths:
+        for number, header in includes(path):
+            if reason := objection(path, header):
+                yield f"{path}:{number}: includes {header}: {reason}"
+        if path.endswith(".h") and ROW_OF.get(folder_of(path)):
+            for name in TYPE.findall(Path(path).read_text(encoding="utf-8")):
+                if types.setdefault(name, path) != path:
+                    yield f"{path}: {types[name]} has a type {name} too"
+    yield from cycles(paths)
 
 
 if __name__ == "__main__":
-    sys.exit("\n".join(fault for path in sys.argv[1:] for fault in faults(path)) or 0)
+    sys.exit("\n".join(faults(sys.argv[1:])) or 0)

@@ -1,38 +1,38 @@
 #include "tui/dispatch.h"
 
 #include "engine/base/text.h"
-#include "engine/intake/intake.h"
+#include "engine/lang/intake/intake.h"
 #include "tui/help.h"
 #include "tui/term/terminal.h"
 #include "tui/themes/chooser.h"
 
-static void quit(App *app, void *state)
+static void quit(Console *console, void *state)
 {
     (void)state;
-    app->quitting = true;
+    console->quitting = true;
 }
 
-static void help(App *app, void *state)
+static void help(Console *console, void *state)
 {
     (void)state;
-    app_open_dialog(app, help_new(app));
+    console_open_dialog(console, help_new(console));
 }
 
-static void theme(App *app, void *state)
+static void theme(Console *console, void *state)
 {
     (void)state;
-    app_open_dialog(app, chooser_new(app));
+    console_open_dialog(console, chooser_new(console));
 }
 
-static void repaint(App *app, void *state)
+static void repaint(Console *console, void *state)
 {
-    (void)app, (void)state;
+    (void)console, (void)state;
     terminal_repaint();
 }
 
-static void suspend(App *app, void *state)
+static void suspend(Console *console, void *state)
 {
-    (void)app, (void)state;
+    (void)console, (void)state;
     terminal_suspend();
 }
 
@@ -42,146 +42,147 @@ static const Handler console_handlers[] = {
 };
 
 /* With `now`, it passes over those that do not apply at the moment. */
-static const Handler *find_handler(const App *app, Act act, bool now)
+static const Handler *find_handler(const Console *console, Act act, bool now)
 {
-    const Handler *const tables[] = {app->current->view->handlers,
-                                     app->current->view->shared_handlers, console_handlers};
+    const Handler *const tables[] = {console->current->view->handlers,
+                                     console->current->view->shared_handlers, console_handlers};
     for (size_t i = 0; i < ARRAY_LEN(tables); i++)
         for (const Handler *handler = tables[i]; handler && handler->run; handler++)
             if (handler->act == act &&
-                (!now || !handler->applies || handler->applies(app->current->state)))
+                (!now || !handler->applies || handler->applies(console->current->state)))
                 return handler;
     return NULL;
 }
 
-static OpenView *view_shown_by(const App *app, Act act)
+static OpenView *view_shown_by(const Console *console, Act act)
 {
-    VEC_EACH (open, &app->views)
+    VEC_EACH (open, &console->views)
         if (open->view->shown_by == act)
             return open;
     return NULL;
 }
 
-bool dispatch_is_typing(const App *app)
+bool dispatch_is_typing(const Console *console)
 {
-    const OpenView *current = app->current;
+    const OpenView *current = console->current;
     return current->view->typing && current->view->typing(current->state);
 }
 
-bool dispatch_knows(const App *app, Act act)
+bool dispatch_knows(const Console *console, Act act)
 {
     ActionGroup group = actions_row(act)->group;
-    return group == GROUP_MOVE || (group == GROUP_TYPE && app->current->view->type) ||
-           find_handler(app, act, false) || view_shown_by(app, act);
+    return group == GROUP_MOVE || (group == GROUP_TYPE && console->current->view->type) ||
+           find_handler(console, act, false) || view_shown_by(console, act);
 }
 
-bool dispatch_offers(App *app, Act act, const Refusal **refusal)
+bool dispatch_has(Console *console, Act act, const Refusal **refusal)
 {
-    const Handler *handler = find_handler(app, act, true);
-    void *state = app->current->state;
-    if (!handler || (app->dialog && !actions_row(act)->in_dialogs))
+    const Handler *handler = find_handler(console, act, true);
+    void *state = console->current->state;
+    if (!handler || (console->dialog && !actions_row(act)->in_dialogs))
         return false;
-    *refusal = handler->refusal ? handler->refusal(app, state) : NULL;
+    *refusal = handler->refusal ? handler->refusal(console, state) : NULL;
     return true;
 }
 
-static void refuse_early(App *app, const char *what)
+static void refuse_early(Console *console, const char *what)
 {
-    app_notify(app, ROLE_ERROR, "that key came before this %s was drawn, so it did nothing", what);
+    console_notify(console, ROLE_ERROR, "that key came before this %s was drawn, so it did nothing",
+                   what);
 }
 
-static bool run_action(App *app, const InputEvent *event)
+static bool run_action(Console *console, const InputEvent *event)
 {
     AUTO_ERROR Error shown_on_approval = {0};
     for (Act act = 0; act < ACT_COUNT; act++) {
         const Refusal *refusal;
         if (!actions_has_key(act, event->key))
             continue;
-        if (!app->dialog && view_shown_by(app, act)) {
-            app->current = view_shown_by(app, act);
+        if (!console->dialog && view_shown_by(console, act)) {
+            console->current = view_shown_by(console, act);
             return true;
         }
         if (act == ACT_APPROVE)
-            app_reload_policy(app, &shown_on_approval);
-        if (!dispatch_offers(app, act, &refusal))
+            console_reload_policy(console, &shown_on_approval);
+        if (!dispatch_has(console, act, &refusal))
             continue;
         if (event->early && actions_row(act)->decides)
-            refuse_early(app, "receipt");
+            refuse_early(console, "receipt");
         else if (refusal)
-            app_notify(app, ROLE_ERROR, "%s", refusal->reason);
+            console_notify(console, ROLE_ERROR, "%s", refusal->reason);
         else
-            find_handler(app, act, true)->run(app, app->current->state);
+            find_handler(console, act, true)->run(console, console->current->state);
         return true;
     }
     return false;
 }
 
 /* The dialog is set aside meanwhile, since its callback may open the next one. */
-static void give_to_dialog(App *app, const InputEvent *event)
+static void give_to_dialog(Console *console, const InputEvent *event)
 {
-    Dialog *dialog = app->dialog;
+    Dialog *dialog = console->dialog;
     if (dialog->decides && event->early && event->key != K_ESCAPE) {
-        refuse_early(app, "question");
+        refuse_early(console, "question");
         return;
     }
-    app->dialog = NULL;
+    console->dialog = NULL;
     DialogOutcome outcome = DIALOG_CLOSES;
     if (event->kind == INPUT_PASTE)
-        outcome = dialog->kind->paste(dialog, app, event);
+        outcome = dialog->kind->paste(dialog, console, event);
     else if (event->key != K_ESCAPE)
-        outcome = dialog->kind->key(dialog, app, event->key);
+        outcome = dialog->kind->key(dialog, console, event->key);
     else if (dialog->dismissed)
-        dialog->dismissed(app, dialog->context);
+        dialog->dismissed(console, dialog->context);
     if (outcome == DIALOG_STAYS)
-        app_open_dialog(app, dialog);
+        console_open_dialog(console, dialog);
     else
         dialog_free(dialog);
 }
 
-static void on_key(App *app, const InputEvent *event)
+static void on_key(Console *console, const InputEvent *event)
 {
-    const OpenView *current = app->current;
+    const OpenView *current = console->current;
     Key key = event->key;
     Act act;
     /* Nothing is run, decided or typed unseen. */
     bool leaves = actions_has_key(ACT_QUIT, key) || actions_has_key(ACT_SUSPEND, key);
-    if (app->too_small && (!leaves || (keys_is_printable(key) && dispatch_is_typing(app))))
+    if (console->too_small && (!leaves || (keys_is_printable(key) && dispatch_is_typing(console))))
         return;
-    if (app->dialog) {
-        if (keys_is_printable(key) || !run_action(app, event))
-            give_to_dialog(app, event);
-    } else if (dispatch_is_typing(app) && (keys_is_printable(key) || key == K_ENTER)) {
+    if (console->dialog) {
+        if (keys_is_printable(key) || !run_action(console, event))
+            give_to_dialog(console, event);
+    } else if (dispatch_is_typing(console) && (keys_is_printable(key) || key == K_ENTER)) {
         current->view->type(current->state, key);
-    } else if (!run_action(app, event) && actions_find_for_widget(key, &act)) {
+    } else if (!run_action(console, event) && actions_find_for_widget(key, &act)) {
         current->view->move(current->state, act);
     }
 }
 
-static void on_paste(App *app, const InputEvent *event)
+static void on_paste(Console *console, const InputEvent *event)
 {
-    if (app->dialog && app->dialog->kind->paste) {
-        give_to_dialog(app, event);
+    if (console->dialog && console->dialog->kind->paste) {
+        give_to_dialog(console, event);
         return;
     }
-    app_open_dialog(app, NULL);
-    VEC_EACH (open, &app->views)
-        if (open->view->paste && (open == app->current || !dispatch_is_typing(app))) {
-            app->current = open;
-            open->view->paste(app, open->state, event->text);
+    console_open_dialog(console, NULL);
+    VEC_EACH (open, &console->views)
+        if (open->view->paste && (open == console->current || !dispatch_is_typing(console))) {
+            console->current = open;
+            open->view->paste(console, open->state, event->text);
             return;
         }
 }
 
-void dispatch_event(App *app, const InputEvent *event)
+void dispatch_event(Console *console, const InputEvent *event)
 {
     AUTO_ARENA Arena arena = {0};
     if (!actions_has_key(ACT_REPAINT, event->key) || keys_is_printable(event->key))
-        pager_free(&app->notice);
+        pager_free(&console->notice);
     if (event->kind == INPUT_KEY)
-        on_key(app, event);
+        on_key(console, event);
     else if (event->kind == INPUT_PASTE)
-        on_paste(app, event);
+        on_paste(console, event);
     else
-        app_notify(app, ROLE_ERROR, "nothing was pasted: a snippet holds at most %s",
-                   text_size(&arena, INTAKE_LIMIT));
+        console_notify(console, ROLE_ERROR, "nothing was pasted: a snippet holds at most %s",
+                       text_size(&arena, INTAKE_LIMIT));
 }

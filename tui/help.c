@@ -4,9 +4,9 @@
 
 enum { KEYS_WIDTH = 23 };
 
-static DialogOutcome on_key(Dialog *dialog, App *app, Key key)
+static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 {
-    (void)app;
+    (void)console;
     dialog_scroll(dialog, key);
     bool done = key == 'q' || key == K_ENTER || actions_has_key(ACT_HELP, key);
     return done ? DIALOG_CLOSES : DIALOG_STAYS;
@@ -23,7 +23,7 @@ static void add_action(Pager *body, const ActionRow *row)
     pager_add(body, ROLE_TEXT, row->help);
 }
 
-Dialog *help_new(const App *app)
+Dialog *help_new(const Console *console)
 {
     static const DialogKind kind = {.key = on_key};
     Dialog *dialog = dialog_new(sizeof *dialog, &kind, "Keys", NULL);
@@ -35,7 +35,7 @@ Dialog *help_new(const App *app)
     const ActionRow *previous = NULL;
     for (Act act = 0; act < ACT_COUNT; act++) {
         const ActionRow *row = actions_row(act);
-        if (!dispatch_knows(app, act))
+        if (!dispatch_knows(console, act))
             continue;
         if (!previous || previous->group != row->group) {
             pager_paragraph(body, 0);

@@ -1,6 +1,6 @@
 /* The keys of the current view, from the table of actions. */
 #pragma once
 
-#include "tui/app.h"
+#include "tui/console.h"
 
-Dialog *help_new(const App *app);
+Dialog *help_new(const Console *console);

@@ -3,7 +3,7 @@
 #include "tui/term/terminal.h"
 
 typedef struct {
-    App *app;
+    Console *console;
     JobWork *work;
     void *context;
 } Order;
@@ -12,11 +12,11 @@ static bool work_off_screen(void *context, Buf *result, Error *error)
 {
     const Order *order = context;
     terminal_disown();
-    return order->work(order->app, order->context, result, error);
+    return order->work(order->console, order->context, result, error);
 }
 
-bool job_start(Job *job, App *app, JobWork *work, void *context, Error *error)
+bool job_start(Job *job, Console *console, JobWork *work, void *context, Error *error)
 {
-    db_close(&app->db);
-    return job_fork(job, work_off_screen, &(Order){app, work, context}, error);
+    db_close(&console->db);
+    return job_fork(job, work_off_screen, &(Order){console, work, context}, error);
 }

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "engine/base/job.h"
-#include "tui/app.h"
+#include "tui/console.h"
 
 /* Runs in the child, on its copy of the console's memory, with no terminal and no open database. */
-typedef bool JobWork(App *app, void *context, Buf *result, Error *error);
+typedef bool JobWork(Console *console, void *context, Buf *result, Error *error);
 
 /* Cancels what the job was doing before. */
-bool job_start(Job *job, App *app, JobWork *work, void *context, Error *error);
+bool job_start(Job *job, Console *console, JobWork *work, void *context, Error *error);

@@ -17,40 +17,40 @@ typedef struct {
 
 typedef VEC(FooterItem) Footer;
 
-static void draw_header(const App *app, Rect area)
+static void draw_header(const Console *console, Rect area)
 {
     AUTO_ARENA Arena arena = {0};
-    const char *status = arena_printf(&arena, "%s %s python %s ", app->policy.name,
-                                      glyph(GLYPH_DOT), app->python_version);
+    const char *status = arena_printf(&arena, "%s %s python %s ", console->policy.name,
+                                      glyph(GLYPH_DOT), console->python_version);
     Pen pen = pen_at(area, 0);
     pen_text(&pen, ROLE_BRAND, " CageCheck ");
-    VEC_EACH (open, &app->views) {
+    VEC_EACH (open, &console->views) {
         pen_text(&pen, ROLE_TEXT, "  ");
         if (area.width >= KEYED_HEADER_WIDTH)
             pen_printf(&pen, ROLE_KEY, "%s ",
                        keys_name(&arena, actions_shown_key(open->view->shown_by, true)));
-        pen_text(&pen, open == app->current ? ROLE_TAB : ROLE_MUTED, open->view->name);
-        if (open->view == &queue_view && app->queue_size)
-            pen_printf(&pen, ROLE_HELD, " %zu", app->queue_size);
+        pen_text(&pen, open == console->current ? ROLE_TAB : ROLE_MUTED, open->view->name);
+        if (open->view == &queue_view && console->queue_size)
+            pen_printf(&pen, ROLE_HELD, " %zu", console->queue_size);
     }
     pen.column = int_max(pen.column + 1, area.width - cell_width(bytes_of(status)));
     pen_shortened(&pen, ROLE_MUTED, status);
 }
 
-static Footer collect_footer(App *app, Arena *arena)
+static Footer collect_footer(Console *console, Arena *arena)
 {
     Footer footer = {0};
-    for (size_t i = 0; app->dialog && i < DIALOG_HINTS && app->dialog->hints[i].key; i++) {
-        DialogHint hint = app->dialog->hints[i];
+    for (size_t i = 0; console->dialog && i < DIALOG_HINTS && console->dialog->hints[i].key; i++) {
+        DialogHint hint = console->dialog->hints[i];
         VEC_PUSH(arena, &footer, (FooterItem){hint.key, hint.label, INT_MAX});
     }
     const Refusal *previous = NULL;
     for (Act act = 0; act < ACT_COUNT; act++) {
         const ActionRow *row = actions_row(act);
         const Refusal *refusal;
-        if (!row->label || !dispatch_offers(app, act, &refusal))
+        if (!row->label || !dispatch_has(console, act, &refusal))
             continue;
-        Key key = actions_shown_key(act, app->dialog || dispatch_is_typing(app));
+        Key key = actions_shown_key(act, console->dialog || dispatch_is_typing(console));
         FooterItem item = {keys_name(arena, key), row->label, row->priority, refusal != NULL};
         /* Neighbours that share a reason give it once. */
         if (refusal && refusal != previous)
@@ -79,10 +79,10 @@ static void drop_least_needed(Footer *footer)
             (--footer->len - least) * sizeof *footer->items);
 }
 
-static void draw_footer(App *app, Rect area)
+static void draw_footer(Console *console, Rect area)
 {
     AUTO_ARENA Arena arena = {0};
-    Footer footer = collect_footer(app, &arena);
+    Footer footer = collect_footer(console, &arena);
     area = rect_inset(area, 1, 0);
     while (footer.len > 1 && footer_width(&footer, TIGHT_GAP) > area.width)
         drop_least_needed(&footer);
@@ -95,7 +95,7 @@ static void draw_footer(App *app, Rect area)
     }
 }
 
-static void draw_too_small(App *app, Rect screen)
+static void draw_too_small(Console *console, Rect screen)
 {
     AUTO_PAGER Pager message = {0};
     pager_add(&message, ROLE_STRONG, "Terminal too small.");
@@ -104,7 +104,7 @@ static void draw_too_small(App *app, Rect screen)
                  screen.width, screen.height, MIN_WIDTH, MIN_HEIGHT);
     pager_draw(&message, screen, false);
     /* Nobody may answer a question that they cannot see. */
-    app_open_dialog(app, NULL);
+    console_open_dialog(console, NULL);
 }
 
 /* Over the view's bottom edge, so that nothing moves when it comes and goes. */
@@ -128,23 +128,23 @@ static void draw_notice(Pager *notice, Rect area)
     pager_draw(notice, area, false);
 }
 
-static void draw_console(App *app, Rect area)
+static void draw_console(Console *console, Rect area)
 {
-    draw_header(app, rect_cut_top(&area, 1));
+    draw_header(console, rect_cut_top(&area, 1));
     Rect footer = rect_cut_bottom(&area, 1);
-    app->current->view->draw(app, app->current->state, area);
-    draw_footer(app, footer);
-    draw_notice(&app->notice, area);
-    if (app->dialog)
-        dialog_draw(app->dialog, area);
+    console->current->view->draw(console, console->current->state, area);
+    draw_footer(console, footer);
+    draw_notice(&console->notice, area);
+    if (console->dialog)
+        dialog_draw(console->dialog, area);
 }
 
-void screen_draw(App *app)
+void screen_draw(Console *console)
 {
     Rect screen = draw_begin();
-    app->too_small = screen.width < MIN_WIDTH || screen.height < MIN_HEIGHT;
-    if (app->too_small)
-        draw_too_small(app, screen);
+    console->too_small = screen.width < MIN_WIDTH || screen.height < MIN_HEIGHT;
+    if (console->too_small)
+        draw_too_small(console, screen);
     else
-        draw_console(app, screen);
+        draw_console(console, screen);
 }

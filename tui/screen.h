@@ -2,6 +2,6 @@
  * The terminal gets it with draw_end. */
 #pragma once
 
-#include "tui/app.h"
+#include "tui/console.h"
 
-void screen_draw(App *app);
+void screen_draw(Console *console);

@@ -24,11 +24,11 @@ enum {
 };
 
 typedef struct {
-    App *app;
+    Console *console;
     Input *input;
     struct pollfd *polled; /* from FIRST_VIEW on, one for each view */
     bool changed;          /* since the last frame */
-    Buf *drawn;            /* the app_scene of that frame */
+    Buf *drawn;            /* the console_scene of that frame */
     bool early;            /* input is waiting that came before the scene was drawn */
 } Loop;
 
@@ -54,13 +54,14 @@ static bool sleep_until_needed(Loop *loop)
     nfds_t count = 0;
     loop->polled[count++] = (struct pollfd){STDIN_FILENO, POLLIN};
     loop->polled[count++] = (struct pollfd){terminal_signal_fd(), POLLIN};
-    loop->polled[count++] = (struct pollfd){loop->app->watching ? loop->app->watch : -1, POLLIN};
-    if (!loop->app->watching)
+    loop->polled[count++] =
+        (struct pollfd){loop->console->watching ? loop->console->watch : -1, POLLIN};
+    if (!loop->console->watching)
         timeout = sooner(timeout, UNWATCHED_MS);
-    Wait for_dialog = dialog_wait(loop->app->dialog);
+    Wait for_dialog = dialog_wait(loop->console->dialog);
     loop->polled[count++] = (struct pollfd){for_dialog.fd, POLLIN};
     timeout = sooner(timeout, for_dialog.timeout_ms);
-    VEC_EACH (open, &loop->app->views) {
+    VEC_EACH (open, &loop->console->views) {
         Wait wait = view_wait(open);
         loop->polled[count++] = (struct pollfd){wait.fd, POLLIN};
         timeout = sooner(timeout, wait.timeout_ms);
@@ -75,7 +76,7 @@ static void read_keyboard(Loop *loop)
     if (size > 0)
         input_feed(loop->input, (Bytes){bytes, (size_t)size}, clock_ms());
     else if (size == 0 || (errno != EINTR && errno != EAGAIN))
-        loop->app->quitting = true;
+        loop->console->quitting = true;
 }
 
 static bool keyboard_is_silent(void)
@@ -100,8 +101,8 @@ static long times_asleep(void)
 static void draw(Loop *loop)
 {
     AUTO_ARENA Arena arena = {0};
-    screen_draw(loop->app);
-    const char *scene = app_scene(loop->app, &arena);
+    screen_draw(loop->console);
+    const char *scene = console_scene(loop->console, &arena);
     long slept = times_asleep();
     bool typed = input_waits(loop);
     draw_end();
@@ -119,12 +120,12 @@ static void dispatch_input(Loop *loop)
     if (!keyboard_is_silent())
         return;
     InputEvent event;
-    while (!loop->app->quitting && input_next(loop->input, now, &event)) {
+    while (!loop->console->quitting && input_next(loop->input, now, &event)) {
         AUTO_ARENA Arena arena = {0};
-        app_refresh(loop->app);
+        console_refresh(loop->console);
         event.early =
-            loop->early || !text_equal(app_scene(loop->app, &arena), buf_text(loop->drawn));
-        dispatch_event(loop->app, &event);
+            loop->early || !text_equal(console_scene(loop->console, &arena), buf_text(loop->drawn));
+        dispatch_event(loop->console, &event);
         loop->changed = true;
     }
     loop->early &= input_wait_ms(loop->input, now) >= 0;
@@ -132,27 +133,27 @@ static void dispatch_input(Loop *loop)
 
 static void wake_views(Loop *loop)
 {
-    Dialog *dialog = loop->app->dialog;
+    Dialog *dialog = loop->console->dialog;
     if (dialog && dialog->kind->wake &&
         (loop->polled[DIALOG].revents || dialog_wait(dialog).timeout_ms >= 0))
         loop->changed |= dialog->kind->wake(dialog);
     const struct pollfd *polled = loop->polled + FIRST_VIEW;
-    VEC_EACH (open, &loop->app->views) {
+    VEC_EACH (open, &loop->console->views) {
         if (polled++->revents || view_wait(open).timeout_ms >= 0)
-            loop->changed |= open->view->wake(loop->app, open->state);
+            loop->changed |= open->view->wake(loop->console, open->state);
     }
 }
 
-static bool run_loop(App *app, Error *error)
+static bool run_loop(Console *console, Error *error)
 {
     CLEANUP(input_free) Input input = {0};
     AUTO_BUF Buf drawn = {0};
-    size_t polled_size = (FIRST_VIEW + app->views.len) * sizeof(struct pollfd);
-    Loop loop = {app, &input, arena_alloc(&app->arena, polled_size), .changed = true,
+    size_t polled_size = (FIRST_VIEW + console->views.len) * sizeof(struct pollfd);
+    Loop loop = {console, &input, arena_alloc(&console->arena, polled_size), .changed = true,
                  .drawn = &drawn};
-    while (!app->quitting) {
-        if (loop.changed || loop.polled[DATABASE].revents || !app->watching)
-            loop.changed |= app_refresh(app);
+    while (!console->quitting) {
+        if (loop.changed || loop.polled[DATABASE].revents || !console->watching)
+            loop.changed |= console_refresh(console);
         if (loop.changed)
             draw(&loop);
         loop.changed = false;
@@ -160,7 +161,7 @@ static bool run_loop(App *app, Error *error)
             return error_set(error, "cannot wait for the terminal: %m");
         if (loop.polled[SIGNALS].revents) {
             /* A suspension flushes the keyboard, so poll again before reading it. */
-            app->quitting = terminal_take_signals() == TERMINAL_ENDING;
+            console->quitting = terminal_take_signals() == TERMINAL_ENDING;
             buf_resize(&drawn, 0);
             loop.changed = true;
             continue;
@@ -178,12 +179,12 @@ bool tui_run(const TuiOptions *options, Error *error)
 {
     if (!terminal_check(error) || (options->theme && !themes_exists(options->theme, error)))
         return false;
-    App app;
-    bool started = app_open(&app, options, error) && terminal_start(error);
+    Console console;
+    bool started = console_open(&console, options, error) && terminal_start(error);
     if (started)
-        chooser_start(&app);
-    bool ran = started && run_loop(&app, error);
-    app_close(&app);
+        chooser_start(&console);
+    bool ran = started && run_loop(&console, error);
+    console_close(&console);
     if (started)
         terminal_stop();
     return ran;

@@ -1,19 +1,19 @@
-/* A view is one screen of the console. To add one, define its View and list it in app.c. */
+/* A view is one screen of the console. To add one, define its View and list it in console.c. */
 #pragma once
 
 #include "db/decision.h"
 #include "tui/actions.h"
 #include "tui/term/draw.h"
 
-typedef struct App App;
+typedef struct Console Console;
 
 /* What an action does in one view. `state` is what the view's `open` returned. */
 typedef struct {
     Act act;
-    void (*run)(App *app, void *state);
+    void (*run)(Console *console, void *state);
 
     /* Why it cannot run now, or NULL. A refused action stays in the footer, with its reason. */
-    const Refusal *(*refusal)(App *app, void *state);
+    const Refusal *(*refusal)(Console *console, void *state);
 
     /* Whether it means anything now. If not, it leaves the footer and its keys pass on. */
     bool (*applies)(void *state);
@@ -30,9 +30,9 @@ typedef struct {
     const Handler *handlers;        /* ends with a NULL `run` */
     const Handler *shared_handlers; /* for what those leave; may be NULL */
 
-    void *(*open)(App *app, Error *error);
+    void *(*open)(Console *console, Error *error);
     void (*close)(void *state);
-    void (*draw)(App *app, void *state, Rect area);
+    void (*draw)(Console *console, void *state, Rect area);
 
     /* An action of GROUP_MOVE or GROUP_TYPE, for the pane that has the focus. */
     void (*move)(void *state, Act act);
@@ -42,18 +42,18 @@ typedef struct {
     void (*type)(void *state, Key key);
 
     /* A paste goes to the view that is typing, or else shows the first view that takes them. */
-    void (*paste)(App *app, void *state, Bytes text);
+    void (*paste)(Console *console, void *state, Bytes text);
 
-    /* Catches up with App.changes before each key and frame, while it is shown and no dialog is
+    /* Catches up with Console.changes before each key and frame, while it is shown and no dialog is
      * open. `entered` says that another view was shown before. */
-    void (*refresh)(App *app, void *state, bool entered);
+    void (*refresh)(Console *console, void *state, bool entered);
 
     /* The receipt that a decision would be about, or NULL. */
     const Record *(*subject)(void *state);
 
     /* Asked before every sleep, shown or not. `wake` says whether the screen needs drawing. */
     Wait (*wait)(void *state);
-    bool (*wake)(App *app, void *state);
+    bool (*wake)(Console *console, void *state);
 } View;
 
 extern const View check_view, queue_view, history_view, rules_view;

@@ -1,16 +1,16 @@
 #include "cli/agent/checks_service.h"
 
+#include "app/audit.h"
+#include "app/file_gate.h"
 #include "cli/agent/message.h"
 #include "cli/mcp/server.h"
-#include "db/admission.h"
 #include "db/agent_log.h"
-#include "db/audit.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/intake/intake.h"
-#include "engine/secrets/secrets.h"
+#include "engine/lang/intake/intake.h"
+#include "engine/policy/secrets/secrets.h"
 
 #include <limits.h>
 #include <string.h>
@@ -141,16 +141,16 @@ static bool serve_admit(Errand *errand, Error *error)
                        .after = message_get(&errand->question, PART_SOURCE),
                        .is_python = true,
                        .existing = &existing};
-    AUTO_ADMISSION Admission admission = {0};
+    AUTO_FILE_GATE FileGate file_gate = {0};
     if (!write.after.data)
         return error_set(error, "the question lacks its code");
-    if (!admission_of_write(&errand->desk.db, &write, &admission, error))
+    if (!file_gate_of_write(&errand->desk.db, &write, &file_gate, error))
         return false;
-    if (admission.passes)
+    if (file_gate.passes)
         return true;
-    message_add_text(&errand->answer, PART_REPORT, admission_report(&errand->arena, &admission));
-    message_add_text(&errand->answer, PART_NEXT, admission_next_step(&admission));
-    message_add_flag(&errand->answer, PART_HELD, admission_is_held(&admission));
+    message_add_text(&errand->answer, PART_REPORT, file_gate_report(&errand->arena, &file_gate));
+    message_add_text(&errand->answer, PART_NEXT, file_gate_next_step(&file_gate));
+    message_add_flag(&errand->answer, PART_HELD, file_gate_is_held(&file_gate));
     return true;
 }
 
@@ -235,7 +235,7 @@ static bool run_server(Desk *desk, int connection, Error *error)
         return error_set(error, "cannot start the MCP server: %m");
     close(connection);
     AUTO_ERROR Error hung_up = {0};
-    (void)server_run(desk, &hung_up);
+    (void)mcp_serve(desk, &hung_up);
     return true;
 }
 

@@ -2,7 +2,7 @@
  * supervisor's policy, and records it under the agent's origin. Nothing here decides. */
 #pragma once
 
-#include "engine/agent/workspace.h"
+#include "engine/workspace/workspace.h"
 
 /* Answers one connection, in a process that does nothing afterwards: a check leaves it confined.
  * What the agent can be told is no failure. */

@@ -2,11 +2,11 @@
 #include "cli/agent/named.h"
 #include "cli/output.h"
 #include "cli/receipt_text.h"
-#include "engine/agent/branch_python.h"
-#include "engine/agent/unsaved.h"
 #include "engine/base/text.h"
 #include "engine/git/objects.h"
-#include "engine/secrets/secrets.h"
+#include "engine/policy/secrets/secrets.h"
+#include "engine/workspace/branch_python.h"
+#include "engine/workspace/unsaved.h"
 
 #include <string.h>
 

@@ -23,7 +23,7 @@ enum { LENGTH_DIGITS = 4, LONGEST_REQUEST = 512, PATIENCE_MS = 10000 };
 typedef struct {
     bool is_push;
     const char *version; /* "version=2", or NULL */
-} Request;
+} McpRequest;
 
 typedef struct {
     Arena *arena;
@@ -33,7 +33,7 @@ typedef struct {
 } Service;
 
 /* Its length in hexadecimal; then, each closed by a NUL, the command, the host, and options. */
-static bool read_request(Arena *arena, int connection, Request *request)
+static bool read_request(Arena *arena, int connection, McpRequest *request)
 {
     char digits[LENGTH_DIGITS + 1] = {0}, text[LONGEST_REQUEST];
     int64_t deadline = clock_ms() + PATIENCE_MS;
@@ -45,7 +45,7 @@ static bool read_request(Arena *arena, int connection, Request *request)
         text[size - 1])
         return false;
     Strings fields = text_split(arena, (Bytes){text, size}, '\0');
-    *request = (Request){text_equal(fields.items[0], PUSH)};
+    *request = (McpRequest){text_equal(fields.items[0], PUSH)};
     for (size_t at = 1; at < fields.len; at++) {
         const char *field = fields.items[at];
         if (text_equal(field, "version=1") || text_equal(field, "version=2"))
@@ -157,7 +157,7 @@ static bool serve_push(int connection, Service *service, Error *error)
     return !error->message;
 }
 
-static bool serve_fetch(int connection, Service *service, const Request *request, Error *error)
+static bool serve_fetch(int connection, Service *service, const McpRequest *request, Error *error)
 {
     Arena *arena = service->arena;
     GitCall call = {0};
@@ -172,7 +172,7 @@ bool agent_git_serve(int connection, const Workspace *workspace, const Policy *p
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error cause = {0};
     Service service = {&arena, workspace, policy};
-    Request request;
+    McpRequest request;
     bool recorded;
     if (fcntl(connection, F_SETFL, 0) < 0 || !read_request(&arena, connection, &request)) {
         recorded =

@@ -1,7 +1,7 @@
 /* The far end of the clone's origin, in git's own protocol. */
 #pragma once
 
-#include "engine/agent/workspace.h"
+#include "engine/workspace/workspace.h"
 
 /* Serves one fetch or push. It fails only if something could not be recorded. */
 bool agent_git_serve(int connection, const Workspace *workspace, const Policy *policy,

@@ -1,9 +1,9 @@
 #include "cli/agent/inside.h"
 
 #include "cli/agent/message.h"
-#include "engine/agent/addresses.h"
 #include "engine/base/file.h"
 #include "engine/base/text.h"
+#include "engine/egress/addresses.h"
 
 #include <arpa/inet.h>
 #include <errno.h>

@@ -3,8 +3,8 @@
  * convenience: the walls and checks_service.c trust none of it. */
 #pragma once
 
+#include "app/file_gate.h"
 #include "cli/command.h"
-#include "db/admission.h"
 
 bool inside_is_caged(void);
 
@@ -18,7 +18,7 @@ bool inside_policy_load(const char *choice, Policy *policy, Error *error);
 bool inside_check(const CheckRequest *request, Record *record, Error *error);
 bool inside_show(const char *id, Record *record, Error *error);
 
-/* What admission.h says of a write. With a NULL report it passes. */
+/* What file_gate.h says of a write. With a NULL report it passes. */
 typedef struct {
     const char *report, *next;
     bool held;

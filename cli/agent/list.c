@@ -1,7 +1,7 @@
 #include "cli/agent/commands.h"
 #include "cli/output.h"
-#include "engine/agent/unsaved.h"
 #include "engine/base/text.h"
+#include "engine/workspace/unsaved.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -2,10 +2,10 @@
 #include "cli/agent/commands.h"
 #include "cli/output.h"
 #include "db/agent_log.h"
-#include "engine/agent/upstream.h"
 #include "engine/base/text.h"
-#include "engine/secrets/secrets.h"
-#include "engine/wording.h"
+#include "engine/policy/secrets/secrets.h"
+#include "engine/receipt/wording.h"
+#include "engine/workspace/upstream.h"
 
 #include <string.h>
 #include <unistd.h>

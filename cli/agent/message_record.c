@@ -58,7 +58,7 @@ void message_add_record(Message *message, const Record *record)
     AUTO_JSON json_t *json = mem_require(json_pack(
         "[o, b, b, o, o, o, s?, s?, s?, s?, s?, s?, s?]", receipt_to_json(receipt), record->erased,
         record->trimmed, decision_to_json(&record->decision), decision_to_json(&record->earlier),
-        decision_to_json(&record->standing), record->blocked_later, record->blocked_earlier,
+        decision_to_json(&record->current), record->blocked_later, record->blocked_earlier,
         released->by, released->at, released->path, record->changed_module, record->lapse));
     AUTO_FREE char *text = json_compact(json);
     message_add_text(message, PART_RECORD, arena_strdup(message->arena, text));
@@ -122,7 +122,7 @@ bool message_get_record(const Message *message, Record *record, Error *error)
         const json_t *flag = json_array_get(json, next++);
         *flags[at] = json_is_true(flag);
     }
-    Decision *decisions[] = {&record->decision, &record->earlier, &record->standing};
+    Decision *decisions[] = {&record->decision, &record->earlier, &record->current};
     for (size_t at = 0; at < ARRAY_LEN(decisions); at++)
         *decisions[at] = decision_of(arena, json_array_get(json, next++));
     const char **texts[] = {&record->blocked_later, &record->blocked_earlier,

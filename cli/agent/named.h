@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "engine/agent/workspace.h"
+#include "engine/workspace/workspace.h"
 
 typedef Status WorkspaceUse(const Args *args, const Policy *policy, Workspace *workspace,
                             Error *error);

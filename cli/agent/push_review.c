@@ -1,10 +1,10 @@
 #include "cli/agent/push_review.h"
 
-#include "db/admission.h"
+#include "app/file_gate.h"
 #include "db/agent_log.h"
-#include "engine/agent/branch_python.h"
-#include "engine/agent/origin.h"
 #include "engine/base/text.h"
+#include "engine/workspace/branch_python.h"
+#include "engine/workspace/origin.h"
 
 enum { MOST_TOLD = 16 * 1024 };
 
@@ -31,22 +31,22 @@ static bool review_file(Review *review, Changes *changes, const ChangedPython *f
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error cause = {0};
-    AUTO_ADMISSION Admission admission = {0};
-    if (!admission_of_change(&review->db, changes, file, agent_origin(&arena, review->workspace),
-                             &admission, &cause))
+    AUTO_FILE_GATE FileGate file_gate = {0};
+    if (!file_gate_of_change(&review->db, changes, file, agent_origin(&arena, review->workspace),
+                             &file_gate, &cause))
         return note_unread(review, file->path, cause.message, error);
-    if (admission.passes)
+    if (file_gate.passes)
         return true;
     if (review->message->size < MOST_TOLD)
-        buf_printf(review->message, "%s\n", admission_report(&arena, &admission));
-    if (admission.gate.state == GATE_REJECTED)
+        buf_printf(review->message, "%s\n", file_gate_report(&arena, &file_gate));
+    if (file_gate.gate.state == GATE_REJECTED)
         return agent_log_record(
             review->db, review->workspace,
             &(AgentEvent){.act = "review",
                           file->path,
                           "it was pushed although these very bytes stand rejected"},
             error);
-    ++*(admission.record.receipt.verdict == VERDICT_HELD ? &review->held : &review->blocked);
+    ++*(file_gate.record.receipt.verdict == VERDICT_HELD ? &review->held : &review->blocked);
     return true;
 }
 

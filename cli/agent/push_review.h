@@ -2,7 +2,7 @@
 #pragma once
 
 #include "db/db.h"
-#include "engine/agent/push.h"
+#include "engine/workspace/push.h"
 
 /* Each file with a new finding gets a receipt, so that a hold reaches the Queue and a block History
  * and the agent's log. Appends what the agent is told. */

@@ -1,9 +1,9 @@
 #include "cli/agent/commands.h"
 #include "cli/agent/named.h"
 #include "cli/output.h"
-#include "engine/agent/leftovers.h"
-#include "engine/agent/unsaved.h"
 #include "engine/base/text.h"
+#include "engine/workspace/unsaved.h"
+#include "engine/workspace/untracked.h"
 
 enum { MOST_NAMED = 8 };
 
@@ -13,7 +13,7 @@ static Status check_saved(Arena *arena, const Policy *policy, const Workspace *w
     Unsaved unsaved;
     Strings files = {0};
     if (!unsaved_find(arena, workspace, policy, &unsaved, error) ||
-        !leftovers_find(arena, workspace, policy, &files, error)) {
+        !untracked_find(arena, workspace, policy, &files, error)) {
         error_set(error,
                   "cannot tell whether %s has unpushed work (%s); --force removes it all the same",
                   workspace->branch, error->message);

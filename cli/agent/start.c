@@ -2,10 +2,10 @@
 #include "cli/agent/supervisor.h"
 #include "cli/agent/terminal.h"
 #include "cli/output.h"
-#include "engine/agent/cage.h"
 #include "engine/base/text.h"
-#include "engine/run/run.h"
-#include "engine/run/wording.h"
+#include "engine/command/run.h"
+#include "engine/receipt/command_wording.h"
+#include "engine/workspace/cage.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -62,7 +62,7 @@ static void record_end(Start *start, const CommandRun *run, const char *failure)
     supervisor_record(&start->supervisor, &(AgentEvent){.act = "end", outcome, detail});
 }
 
-/* From relay_start on, this is the keeper, whose own exit status nobody sees. */
+/* From relay_start on, this is the monitor, whose own exit status nobody sees. */
 static bool run_caged(Start *start, Error *error)
 {
     Relay relay;

@@ -3,13 +3,13 @@
 #include "cli/agent/checks_service.h"
 #include "cli/agent/git_service.h"
 #include "db/agent_log.h"
-#include "engine/agent/addresses.h"
-#include "engine/agent/egress.h"
-#include "engine/agent/egress_wire.h"
 #include "engine/base/file.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
+#include "engine/egress/addresses.h"
+#include "engine/egress/wire.h"
 #include "engine/sandbox/family.h"
+#include "engine/workspace/egress.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -120,8 +120,8 @@ static void route(State *state, Arena *arena, int connection, const char *destin
                                 is_gone ? "the proxy has ended" : "too many connections at once"});
 }
 
-/* Returns false once the keeper has no more to say. */
-static bool hear_keeper(State *state)
+/* Returns false once the monitor has no more to say. */
+static bool hear_monitor(State *state)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_CLOSE int connection = -1;
@@ -178,7 +178,7 @@ static void attend(State *state)
         if (events[0].revents && ++in_a_row < MOST_IN_A_ROW)
             continue;
         in_a_row = 0;
-        if (events[1].revents && !hear_keeper(state))
+        if (events[1].revents && !hear_monitor(state))
             return;
     }
 }
@@ -248,7 +248,7 @@ bool supervisor_start(Arena *arena, const Policy *policy, const Workspace *works
     if (pid < 0)
         return error_set(error, "cannot start the supervisor: %m");
     if (pid == 0) {
-        /* The keeper holds the lock, which is then free by the time that the command returns. */
+        /* The monitor holds the lock, which is then free by the time that the command returns. */
         Workspace unlocked = *workspace;
         workspace_close(&unlocked);
         void *shared = mmap(NULL, sizeof *unlocked.refusals, PROT_READ | PROT_WRITE,

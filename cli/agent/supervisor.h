@@ -3,8 +3,8 @@
  * no network. */
 #pragma once
 
-#include "engine/agent/event.h"
-#include "engine/agent/workspace.h"
+#include "engine/workspace/event.h"
+#include "engine/workspace/workspace.h"
 
 typedef struct {
     int channel;

@@ -2,7 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/signals.h"
-#include "engine/run/run.h"
+#include "engine/command/run.h"
 
 #include <errno.h>
 #include <string.h>

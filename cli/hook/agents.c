@@ -3,7 +3,7 @@
 #include "engine/base/json.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/places.h"
+#include "engine/policy/places.h"
 
 static json_t *ask_claude(const char *reason)
 {

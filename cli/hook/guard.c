@@ -4,7 +4,7 @@
 #include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/call/shell.h"
+#include "engine/change/tool_call/shell.h"
 
 #include <fnmatch.h>
 #include <string.h>

@@ -1,18 +1,18 @@
 #include "cli/hook/judge.h"
 
+#include "app/file_gate.h"
 #include "cli/agent/inside.h"
 #include "cli/hook/guard.h"
 #include "cli/hook/writes.h"
-#include "db/admission.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/call/shell.h"
+#include "engine/change/tool_call/shell.h"
+#include "engine/check/new_findings.h"
 #include "engine/git/git.h"
-#include "engine/intake/intake.h"
-#include "engine/novelty.h"
-#include "engine/repo/pyfile.h"
-#include "engine/secrets/secrets.h"
+#include "engine/lang/intake/intake.h"
+#include "engine/lang/python/pyfile.h"
+#include "engine/policy/secrets/secrets.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -72,12 +72,12 @@ static const char *place_of(Judge *judge, const char *path)
 
 static bool admit_here(Judge *judge, const FileWrite *write, Stoppage *stoppage, Error *error)
 {
-    AUTO_ADMISSION Admission admission = {0};
-    if (!admission_of_write(&judge->db, write, &admission, error))
+    AUTO_FILE_GATE FileGate file_gate = {0};
+    if (!file_gate_of_write(&judge->db, write, &file_gate, error))
         return false;
-    if (!admission.passes)
-        *stoppage = (Stoppage){admission_report(judge->arena, &admission),
-                               admission_next_step(&admission), admission_is_held(&admission)};
+    if (!file_gate.passes)
+        *stoppage = (Stoppage){file_gate_report(judge->arena, &file_gate),
+                               file_gate_next_step(&file_gate), file_gate_is_held(&file_gate)};
     return true;
 }
 
@@ -156,7 +156,7 @@ static const char *change_name(Judge *judge, size_t at)
 /* All files are compared together, so that code may move between them. */
 static bool judge_files(Judge *judge, Error *error)
 {
-    AUTO_NOVELTY Novelty novelty = {judge->policy};
+    AUTO_NEW_FINDINGS NewFindings new_findings = {judge->policy};
     FileEffect *const *files = judge->effects->files.items;
     size_t count = judge->effects->files.len;
     bool any = false;
@@ -167,15 +167,17 @@ static bool judge_files(Judge *judge, Error *error)
     }
     for (size_t at = 0; any && at < count; at++)
         if (writes_python(files[at]) || files[at]->fate == FILE_REMOVED)
-            novelty_add(&novelty, &(Change){change_name(judge, at), python_before(judge, files[at]),
-                                            files[at]->after,
-                                            .place = place_of(judge, python_name(files[at]))});
+            new_findings_add(&new_findings,
+                             &(Change){change_name(judge, at), python_before(judge, files[at]),
+                                       files[at]->after,
+                                       .place = place_of(judge, python_name(files[at]))});
     for (size_t at = 0; at < count; at++)
         if (writes_python(files[at]) &&
             !admit(judge,
                    (FileWrite){.path = python_name(files[at]),
                                .after = files[at]->after,
-                               .existing = novelty_existing(&novelty, change_name(judge, at))},
+                               .existing =
+                                   new_findings_existing(&new_findings, change_name(judge, at))},
                    error))
             return false;
     return true;

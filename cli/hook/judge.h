@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/base/buf.h"
-#include "engine/call/effects.h"
+#include "engine/change/tool_call/effects.h"
 #include "engine/policy/policy.h"
 
 typedef enum { HOOK_PASS, HOOK_HOLD, HOOK_REFUSE } HookOutcome;

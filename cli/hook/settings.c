@@ -7,8 +7,8 @@
 #include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/call/effects.h"
-#include "engine/call/shell.h"
+#include "engine/change/tool_call/effects.h"
+#include "engine/change/tool_call/shell.h"
 
 #include <string.h>
 #include <sys/stat.h>

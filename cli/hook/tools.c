@@ -3,10 +3,10 @@
 #include "engine/base/json.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/call/edit.h"
-#include "engine/call/patch.h"
-#include "engine/call/shell.h"
-#include "engine/places.h"
+#include "engine/change/tool_call/edit.h"
+#include "engine/change/tool_call/patch.h"
+#include "engine/change/tool_call/shell.h"
+#include "engine/policy/places.h"
 
 #include <limits.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* A hook's input, as the effects of the tool call in it. */
 #pragma once
 
-#include "engine/call/effects.h"
+#include "engine/change/tool_call/effects.h"
 
 #include <jansson.h>
 

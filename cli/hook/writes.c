@@ -2,8 +2,8 @@
 
 #include "engine/base/json.h"
 #include "engine/base/text.h"
-#include "engine/call/shell.h"
-#include "engine/scan/scan.h"
+#include "engine/change/tool_call/shell.h"
+#include "engine/lang/python/scan/scan.h"
 
 #include <string.h>
 

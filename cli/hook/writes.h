@@ -1,7 +1,7 @@
 /* Agents often edit a file with a few lines of Python in a shell command. */
 #pragma once
 
-#include "engine/call/effects.h"
+#include "engine/change/tool_call/effects.h"
 #include "engine/policy/policy.h"
 
 /* Adds, as FILE_UNKNOWN, the files that the scan sees such text write. Scripts are not asked.

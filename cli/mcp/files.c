@@ -3,9 +3,9 @@
 #include "db/agent_log.h"
 #include "engine/base/file.h"
 #include "engine/base/text.h"
-#include "engine/redact.h"
-#include "engine/repo/pyfile.h"
-#include "engine/secrets/secrets.h"
+#include "engine/lang/python/pyfile.h"
+#include "engine/policy/secrets/secrets.h"
+#include "engine/receipt/redact.h"
 
 #include <errno.h>
 #include <fcntl.h>

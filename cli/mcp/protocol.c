@@ -1,7 +1,7 @@
 #include "cli/mcp/protocol.h"
 
 #include "engine/base/text.h"
-#include "engine/version.h"
+#include "engine/base/version.h"
 
 #define META(name) "io.modelcontextprotocol/" name
 
@@ -45,7 +45,7 @@ static json_t *server_info(void)
     return json_pack("{ss, ss}", "name", "cagecheck", "version", CAGECHECK_VERSION);
 }
 
-void protocol_answer(Request *request, json_t *result)
+void protocol_answer(McpRequest *request, json_t *result)
 {
     if (request->revision && request->revision->is_stateless)
         json_object_update_new(result, json_pack("{ss, s{so}}", "resultType", "complete", "_meta",
@@ -55,7 +55,7 @@ void protocol_answer(Request *request, json_t *result)
 }
 
 /* Returns false. It takes over `data`, which may be NULL. */
-static bool fail(Request *request, int code, const char *message, json_t *data)
+static bool fail(McpRequest *request, int code, const char *message, json_t *data)
 {
     AUTO_ARENA Arena arena = {0};
     bool omits_id = request->revision && request->revision->omits_id;
@@ -66,14 +66,14 @@ static bool fail(Request *request, int code, const char *message, json_t *data)
     return false;
 }
 
-Request protocol_fault(const Conversation *conversation, int code, const char *message)
+McpRequest protocol_fault(const Conversation *conversation, int code, const char *message)
 {
-    Request request = {.revision = conversation->last};
+    McpRequest request = {.revision = conversation->last};
     fail(&request, code, message, NULL);
     return request;
 }
 
-static void initialize(Conversation *conversation, json_t *params, Request *request)
+static void initialize(Conversation *conversation, json_t *params, McpRequest *request)
 {
     const char *asked = tool_word(json_object_get(params, "protocolVersion"));
     if (!asked) {
@@ -90,13 +90,13 @@ static void initialize(Conversation *conversation, json_t *params, Request *requ
                                        "instructions", instructions));
 }
 
-static void ping(Conversation *conversation, json_t *params, Request *request)
+static void ping(Conversation *conversation, json_t *params, McpRequest *request)
 {
     (void)conversation, (void)params;
     protocol_answer(request, json_object());
 }
 
-static void answer_cacheable(Request *request, json_t *result)
+static void answer_cacheable(McpRequest *request, json_t *result)
 {
     if (request->revision->is_stateless)
         json_object_update_new(result,
@@ -104,14 +104,14 @@ static void answer_cacheable(Request *request, json_t *result)
     protocol_answer(request, result);
 }
 
-static void discover(Conversation *conversation, json_t *params, Request *request)
+static void discover(Conversation *conversation, json_t *params, McpRequest *request)
 {
     (void)conversation, (void)params;
     answer_cacheable(request, json_pack("{so, s{s{}}, ss}", "supportedVersions", revision_names(),
                                         "capabilities", "tools", "instructions", instructions));
 }
 
-static void list_tools(Conversation *conversation, json_t *params, Request *request)
+static void list_tools(Conversation *conversation, json_t *params, McpRequest *request)
 {
     (void)conversation;
     if (json_string_length(json_object_get(params, "cursor")))
@@ -120,7 +120,7 @@ static void list_tools(Conversation *conversation, json_t *params, Request *requ
         answer_cacheable(request, json_pack("{so}", "tools", tool_list()));
 }
 
-static void call_tool(Conversation *conversation, json_t *params, Request *request)
+static void call_tool(Conversation *conversation, json_t *params, McpRequest *request)
 {
     (void)conversation;
     AUTO_ERROR Error error = {0};
@@ -144,7 +144,7 @@ static void call_tool(Conversation *conversation, json_t *params, Request *reque
 
 typedef struct {
     const char *name;
-    void (*handle)(Conversation *conversation, json_t *params, Request *request);
+    void (*handle)(Conversation *conversation, json_t *params, McpRequest *request);
     bool is_early; /* it may come before any revision is known, and the stateless one lacks it */
     bool is_stateless; /* only that revision has it */
 } Method;
@@ -166,7 +166,7 @@ static const Method *find_method(const char *name)
 }
 
 static bool choose_revision(Conversation *conversation, const Method *method, json_t *params,
-                            Request *request)
+                            McpRequest *request)
 {
     const json_t *meta = json_object_get(params, "_meta");
     json_t *named = json_object_get(meta, META("protocolVersion"));
@@ -186,7 +186,8 @@ static bool choose_revision(Conversation *conversation, const Method *method, js
     return true;
 }
 
-static void dispatch(Conversation *conversation, const char *name, json_t *params, Request *request)
+static void dispatch(Conversation *conversation, const char *name, json_t *params,
+                     McpRequest *request)
 {
     const Method *method = find_method(name);
     if (!choose_revision(conversation, method, params, request))
@@ -201,15 +202,15 @@ static void dispatch(Conversation *conversation, const char *name, json_t *param
     fail(request, RPC_NO_METHOD, message, NULL);
 }
 
-Request protocol_read(Conversation *conversation, json_t *message, bool in_batch)
+McpRequest protocol_read(Conversation *conversation, json_t *message, bool in_batch)
 {
     json_t *id = json_object_get(message, "id"), *params = json_object_get(message, "params");
     const char *method = tool_word(json_object_get(message, "method"));
     /* Answering an answer could go on for ever. */
     if (!method && (json_object_get(message, "result") || json_object_get(message, "error")))
-        return (Request){0};
-    Request request = {.id = json_is_string(id) || json_is_number(id) ? json_incref(id) : NULL,
-                       .revision = conversation->last};
+        return (McpRequest){0};
+    McpRequest request = {.id = json_is_string(id) || json_is_number(id) ? json_incref(id) : NULL,
+                          .revision = conversation->last};
     if (!method || (id && !request.id) ||
         !text_equal(tool_word(json_object_get(message, "jsonrpc")), "2.0"))
         fail(&request, RPC_INVALID_REQUEST,
@@ -226,11 +227,11 @@ Request protocol_read(Conversation *conversation, json_t *message, bool in_batch
     return request;
 }
 
-void request_free(Request *request)
+void request_free(McpRequest *request)
 {
     json_decref(request->answer);
     json_decref(request->cancels);
     json_decref(request->arguments);
     json_decref(request->id);
-    *request = (Request){0};
+    *request = (McpRequest){0};
 }

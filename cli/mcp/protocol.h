@@ -33,14 +33,14 @@ typedef struct {
     json_t *arguments;
     json_t *id;
     const Revision *revision;
-} Request;
+} McpRequest;
 
-Request protocol_read(Conversation *conversation, json_t *message, bool in_batch);
+McpRequest protocol_read(Conversation *conversation, json_t *message, bool in_batch);
 
 /* Makes a result the request's answer, and takes over the reference. */
-void protocol_answer(Request *request, json_t *result);
+void protocol_answer(McpRequest *request, json_t *result);
 
 /* The answer to a line whose id is unknown. */
-Request protocol_fault(const Conversation *conversation, int code, const char *message);
+McpRequest protocol_fault(const Conversation *conversation, int code, const char *message);
 
-void request_free(Request *request);
+void request_free(McpRequest *request);

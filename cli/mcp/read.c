@@ -3,7 +3,7 @@
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/text.h"
-#include "engine/secrets/secrets.h"
+#include "engine/policy/secrets/secrets.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,11 +1,11 @@
 /* check_python and get_receipt. */
+#include "app/audit.h"
+#include "app/file_gate.h"
 #include "cli/mcp/tool.h"
-#include "db/admission.h"
 #include "db/agent_log.h"
-#include "db/audit.h"
 #include "db/release.h"
 #include "engine/base/text.h"
-#include "engine/wording.h"
+#include "engine/receipt/wording.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -16,13 +16,13 @@ enum { MOST_SHOWN = 16 * 1024, SHORTEST_ID = 8 };
 static bool stands_approved(Db *db, const Record *record)
 {
     const Receipt *receipt = &record->receipt;
-    if (record->standing.state != DECISION_APPROVED || receipt->verdict == VERDICT_BLOCKED ||
+    if (record->current.state != DECISION_APPROVED || receipt->verdict == VERDICT_BLOCKED ||
         record->blocked_later || (receipt->verdict == VERDICT_HELD && !receipt->approve_held))
         return false;
     AUTO_ERROR Error unread = {0};
     AUTO_RECORD Record seen = {0};
-    return receipt->change_only || (record_load(db, record->standing.receipt, &seen, &unread) &&
-                                    !release_is_partial(&seen));
+    return receipt->change_only ||
+           (record_load(db, record->current.receipt, &seen, &unread) && !release_is_partial(&seen));
 }
 
 static void add_line(Buf *out, const char *label, Bytes text)
@@ -63,7 +63,7 @@ static void add_run(ToolUse *use, const Receipt *receipt)
 static bool describe(ToolUse *use, const Record *record, const Receipt *ran)
 {
     const Receipt *receipt = &record->receipt;
-    bool rejected = record->standing.state == DECISION_REJECTED;
+    bool rejected = record->current.state == DECISION_REJECTED;
     bool approved = stands_approved(use->desk->db, record);
     bool passed = receipt->verdict == VERDICT_PASSED && !rejected && !record->blocked_later;
     use->structured = record_to_json(record);
@@ -78,12 +78,12 @@ static bool describe(ToolUse *use, const Record *record, const Receipt *ran)
         buf_printf(&use->text, "PASSED by CageCheck: nothing blocked or held it.\nReceipt: %s",
                    receipt->id);
     } else {
-        Admission outcome = {.passes = approved,
-                             .gate = {.state = rejected ? GATE_REJECTED : GATE_UNDECIDED,
-                                      .receipt = receipt->id,
-                                      .decision = record->standing},
-                             .record = *record};
-        buf_add_text(&use->text, admission_advice(&use->arena, &outcome));
+        FileGate outcome = {.passes = approved,
+                            .gate = {.state = rejected ? GATE_REJECTED : GATE_UNDECIDED,
+                                     .receipt = receipt->id,
+                                     .decision = record->current},
+                            .record = *record};
+        buf_add_text(&use->text, file_gate_advice(&use->arena, &outcome));
     }
     if (receipt->verdict == VERDICT_HELD && receipt->approve_held && !approved && !rejected)
         buf_add_text(&use->text, "\nDecision: none yet. get_receipt tells when there is one.");

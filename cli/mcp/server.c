@@ -24,7 +24,7 @@ enum {
 };
 
 typedef struct {
-    Request request;
+    McpRequest request;
     Job job;
     uint64_t line; /* the members of a batch share one, and stand together */
     bool in_batch;
@@ -71,7 +71,7 @@ static void drop(Call *call)
     request_free(&call->request);
 }
 
-static void add_call(Server *server, Request request, bool in_batch, size_t size)
+static void add_call(Server *server, McpRequest request, bool in_batch, size_t size)
 {
     VEC_EACH (open, &server->calls)
         if (is_unfinished(open) && json_equal(open->request.id, request.cancels))
@@ -115,7 +115,7 @@ static void take_letter(Server *server, const Letter *letter)
 
 typedef struct {
     Desk *desk;
-    const Request *request;
+    const McpRequest *request;
 } Errand;
 
 /* The child lets go of the client's pipes, so that it can neither speak on them nor hold them. */
@@ -234,7 +234,7 @@ static bool serve(Server *server, Error *error)
     }
 }
 
-bool server_run(Desk *desk, Error *error)
+bool mcp_serve(Desk *desk, Error *error)
 {
     /* More checks than cores would slow each other into their time limits. */
     size_t cores = cores_usable();

@@ -5,4 +5,4 @@
 #include "cli/mcp/tool.h"
 
 /* Serves until standard input has ended and all that was read is answered. */
-bool server_run(Desk *desk, Error *error);
+bool mcp_serve(Desk *desk, Error *error);

@@ -1,7 +1,7 @@
 #include "cli/mcp/tool.h"
 
 #include "engine/base/text.h"
-#include "engine/secrets/secrets.h"
+#include "engine/policy/secrets/secrets.h"
 
 #include <string.h>
 
@@ -73,7 +73,7 @@ const Tool *tool_find(const char *name)
 static bool knows(const Tool *tool, const char *name, Error *error)
 {
     AUTO_BUF Buf names = {0};
-    for (const Parameter *each = tool->parameters; each->name; each++) {
+    for (const ToolParameter *each = tool->parameters; each->name; each++) {
         if (text_equal(each->name, name))
             return true;
         buf_printf(&names, "%s%s", names.size ? ", " : "", each->name);
@@ -87,7 +87,7 @@ bool tool_accepts(const Tool *tool, json_t *arguments, Error *error)
     for (void *at = json_object_iter(arguments); at; at = json_object_iter_next(arguments, at))
         if (!knows(tool, json_object_iter_key(at), error))
             return false;
-    for (const Parameter *each = tool->parameters; each->name; each++) {
+    for (const ToolParameter *each = tool->parameters; each->name; each++) {
         json_t *value = json_object_get(arguments, each->name);
         /* Some models fill what they leave out with null. */
         bool absent = !value || json_is_null(value);
@@ -101,7 +101,7 @@ bool tool_accepts(const Tool *tool, json_t *arguments, Error *error)
 static json_t *schema_of(const Tool *tool)
 {
     json_t *properties = json_object(), *required = json_array();
-    for (const Parameter *each = tool->parameters; each->name; each++) {
+    for (const ToolParameter *each = tool->parameters; each->name; each++) {
         json_t *property =
             json_pack("{ss, ss}", "type", kinds[each->kind].type, "description", each->description);
         if (kinds[each->kind].texts)

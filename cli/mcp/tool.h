@@ -2,9 +2,9 @@
  * the descriptor. */
 #pragma once
 
+#include "app/root.h"
 #include "db/record.h"
-#include "engine/agent/workspace.h"
-#include "engine/root.h"
+#include "engine/workspace/workspace.h"
 
 /* What the user chose. No request changes it. */
 typedef struct {
@@ -44,13 +44,13 @@ typedef struct {
     ParameterKind kind;
     bool required;
     const char *description;
-} Parameter;
+} ToolParameter;
 
-#define PARAMETERS(...) ((const Parameter[]){__VA_ARGS__, {0}})
+#define PARAMETERS(...) ((const ToolParameter[]){__VA_ARGS__, {0}})
 
 typedef struct {
     const char *name, *description;
-    const Parameter *parameters;
+    const ToolParameter *parameters;
     bool is_slow; /* it needs a process of its own */
     bool writes;  /* it changes the user's files */
 

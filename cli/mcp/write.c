@@ -1,11 +1,11 @@
 /* write_file. */
+#include "app/file_gate.h"
 #include "cli/mcp/files.h"
-#include "db/admission.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/repo/pyfile.h"
-#include "engine/secrets/secrets.h"
+#include "engine/lang/python/pyfile.h"
+#include "engine/policy/secrets/secrets.h"
 
 #include <errno.h>
 #include <string.h>
@@ -52,14 +52,14 @@ static bool take_old(ToolUse *use, Spot *spot, Buf *old, FileWrite *write)
     return keeps_credentials(&use->arena, write->before, write->after, spot);
 }
 
-static bool turn_down(ToolUse *use, const Admission *admission, Error *error)
+static bool turn_down(ToolUse *use, const FileGate *file_gate, Error *error)
 {
-    const Record *record = &admission->record;
-    buf_printf(&use->text, "%s\nNothing was written.", admission_advice(&use->arena, admission));
+    const Record *record = &file_gate->record;
+    buf_printf(&use->text, "%s\nNothing was written.", file_gate_advice(&use->arena, file_gate));
     use->is_error = true;
     use->structured = record->position ? record_to_json(record) : NULL;
     const char *reason =
-        admission->gate.state == GATE_REJECTED ? "rejected" : verdict_name(record->receipt.verdict);
+        file_gate->gate.state == GATE_REJECTED ? "rejected" : verdict_name(record->receipt.verdict);
     return files_record(use, ATTEMPT_REFUSED, reason, record->position, error);
 }
 
@@ -105,14 +105,14 @@ static bool write_file(ToolUse *use, Error *error)
     /* Through a link, either name may be the one that says Python. */
     write.path = spot.name;
     write.is_python = pyfile_is_named(tool_text(use, "path").data);
-    AUTO_ADMISSION Admission admission = {0};
-    if (!admission_of_write(&use->desk->db, &write, &admission, error)) {
+    AUTO_FILE_GATE FileGate file_gate = {0};
+    if (!file_gate_of_write(&use->desk->db, &write, &file_gate, error)) {
         spot.refused = true;
         files_fail(&spot, "Python could not be checked", arena_strdup(&use->arena, error->message));
         return files_give_up(use, &spot, error);
     }
-    return admission.passes ? save(use, &spot, write.after, error)
-                            : turn_down(use, &admission, error);
+    return file_gate.passes ? save(use, &spot, write.after, error)
+                            : turn_down(use, &file_gate, error);
 }
 
 const Tool tool_write_file = {

@@ -1,9 +1,9 @@
 #include "engine/explain/question.h"
 
 #include "engine/base/text.h"
-#include "engine/redact.h"
-#include "engine/secrets/secrets.h"
-#include "engine/wording.h"
+#include "engine/policy/secrets/secrets.h"
+#include "engine/receipt/redact.h"
+#include "engine/receipt/wording.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,7 +1,7 @@
 /* All that a model is told about a receipt, and what can be said of one without a model. */
 #pragma once
 
-#include "engine/receipt.h"
+#include "engine/receipt/receipt.h"
 
 typedef struct {
     const char *instructions;

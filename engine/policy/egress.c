@@ -4,13 +4,13 @@
 #include "engine/policy/expect.h"
 #include "engine/policy/host.h"
 #include "engine/policy/host_lists.h"
-#include "engine/secrets/secrets.h"
+#include "engine/policy/secrets/secrets.h"
 
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
-static const char *refuse(const Key *key, const char *value, const char *wanted, Error *error)
+static const char *refuse(const PolicyKey *key, const char *value, const char *wanted, Error *error)
 {
     bool ascii = true;
     for (const char *byte = value; *byte; byte++)
@@ -36,7 +36,8 @@ static const char *parse_list(const char *value, Error *error)
     return NULL;
 }
 
-static const char *parse_allowed(const Key *key, Arena *arena, const char *value, Error *error)
+static const char *parse_allowed(const PolicyKey *key, Arena *arena, const char *value,
+                                 Error *error)
 {
     Host host;
     if (value[0] == '@')
@@ -46,7 +47,7 @@ static const char *parse_allowed(const Key *key, Arena *arena, const char *value
     return refuse(key, value, "one HOST[:PORT], *.DOMAIN[:PORT], * or @LIST", error);
 }
 
-static const char *parse_denied(const Key *key, Arena *arena, const char *value, Error *error)
+static const char *parse_denied(const PolicyKey *key, Arena *arena, const char *value, Error *error)
 {
     Host host;
     if (host_read(arena, value, &host) && !host.port)
@@ -79,7 +80,7 @@ static const char *parse_token(Arena *arena, const char *value, Error *error)
     return NULL;
 }
 
-static const char *parse_api(const Key *key, Arena *arena, const char *value, Error *error)
+static const char *parse_api(const PolicyKey *key, Arena *arena, const char *value, Error *error)
 {
     const char *prefix = value + strcspn(value, "/");
     Host host;
@@ -90,7 +91,8 @@ static const char *parse_api(const Key *key, Arena *arena, const char *value, Er
     return arena_printf(arena, "%s%.*s", host_spell(arena, host), size, prefix);
 }
 
-static const char *parse_trusted(const Key *key, Policy *policy, const char *value, Error *error)
+static const char *parse_trusted(const PolicyKey *key, Policy *policy, const char *value,
+                                 Error *error)
 {
     const char *path = expect_path(policy, &policy->arena, value, error);
     if (!path || path[0] == '/')
@@ -100,7 +102,7 @@ static const char *parse_trusted(const Key *key, Policy *policy, const char *val
     return NULL;
 }
 
-static const char *parse_passed(const Key *key, Arena *arena, const char *value, Error *error)
+static const char *parse_passed(const PolicyKey *key, Arena *arena, const char *value, Error *error)
 {
     if (!is_variable(value))
         return refuse(key, value, "one variable's name, such as NODE_OPTIONS", error);
@@ -113,7 +115,7 @@ static const char *parse_passed(const Key *key, Arena *arena, const char *value,
     return NULL;
 }
 
-const char *egress_parse(const Key *key, Policy *policy, const char *value, Error *error)
+const char *egress_parse(const PolicyKey *key, Policy *policy, const char *value, Error *error)
 {
     Arena *arena = &policy->arena;
     switch (key->type) {

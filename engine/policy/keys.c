@@ -28,7 +28,7 @@ const Section policy_sections[] = {
     {NULL},
 };
 
-const Key policy_keys[] = {
+const PolicyKey policy_keys[] = {
     {"", "profile", KEY_PROFILE, FIELD(profile),
      "strict, or project: hold network, programs, deletes, outside files and named variables",
      "strict"},
@@ -95,12 +95,12 @@ static const Unit sizes[] = {
     {" GB GiB G ", GIB}, {" MB MiB M ", MIB}, {" KiB KB K ", KIB}, {" B byte bytes ", 1}, {NULL}};
 static const Unit counts[] = {{"  ", 1}, {NULL}};
 
-static const Unit *units_of(const Key *key)
+static const Unit *units_of(const PolicyKey *key)
 {
     return key->type == KEY_DURATION ? durations : key->type == KEY_SIZE ? sizes : counts;
 }
 
-static const char *spell_amount(Arena *arena, const Key *key, uint64_t amount)
+static const char *spell_amount(Arena *arena, const PolicyKey *key, uint64_t amount)
 {
     const Unit *unit = units_of(key);
     while (amount % unit->scale)
@@ -127,7 +127,7 @@ static const char *read_decimal(const char *text, double *number)
     return text;
 }
 
-static bool read_amount(const Key *key, const char *value, uint64_t *amount, Error *error)
+static bool read_amount(const PolicyKey *key, const char *value, uint64_t *amount, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     double number;
@@ -151,7 +151,7 @@ static bool read_amount(const Key *key, const char *value, uint64_t *amount, Err
     return true;
 }
 
-static bool set_choice(const Key *key, Policy *policy, const char *value, Error *error)
+static bool set_choice(const PolicyKey *key, Policy *policy, const char *value, Error *error)
 {
     const char *const *words = choices[key->type].words;
     unsigned index = 0;
@@ -190,12 +190,12 @@ static const char *parse_readable(Policy *policy, const char *value, Error *erro
     return NULL;
 }
 
-bool key_is_list(const Key *key)
+bool key_is_list(const PolicyKey *key)
 {
     return key->type >= KEY_READABLE;
 }
 
-bool key_set(const Key *key, Policy *policy, const char *value, Error *error)
+bool key_set(const PolicyKey *key, Policy *policy, const char *value, Error *error)
 {
     void *field = (char *)policy + key->offset;
     if (key->type < ARRAY_LEN(choices))
@@ -215,7 +215,7 @@ bool key_set(const Key *key, Policy *policy, const char *value, Error *error)
     return true;
 }
 
-static const char *spell_scalar(const Key *key, const Policy *policy, Arena *arena)
+static const char *spell_scalar(const PolicyKey *key, const Policy *policy, Arena *arena)
 {
     const void *field = (const char *)policy + key->offset;
     switch (key->type) {
@@ -234,7 +234,7 @@ static const char *spell_scalar(const Key *key, const Policy *policy, Arena *are
     }
 }
 
-Strings key_values(const Key *key, const Policy *policy, Arena *arena)
+Strings key_values(const PolicyKey *key, const Policy *policy, Arena *arena)
 {
     const void *field = (const char *)policy + key->offset;
     if (key_is_list(key))
@@ -244,9 +244,9 @@ Strings key_values(const Key *key, const Policy *policy, Arena *arena)
     return values;
 }
 
-static const Key *find_limit(const char *name)
+static const PolicyKey *find_limit(const char *name)
 {
-    for (const Key *key = policy_keys; key->name; key++)
+    for (const PolicyKey *key = policy_keys; key->name; key++)
         if (text_equal(key->section, "limits") && text_equal(key->name, name))
             return key;
     return NULL;
@@ -254,12 +254,12 @@ static const Key *find_limit(const char *name)
 
 bool policy_set_limit(Policy *policy, const char *name, const char *value, Error *error)
 {
-    const Key *key = find_limit(name);
+    const PolicyKey *key = find_limit(name);
     return key ? key_set(key, policy, value, error) : error_set(error, "%s is no limit", name);
 }
 
 const char *policy_spell_limit(const Policy *policy, Arena *arena, const char *name)
 {
-    const Key *key = find_limit(name);
+    const PolicyKey *key = find_limit(name);
     return key ? spell_scalar(key, policy, arena) : NULL;
 }

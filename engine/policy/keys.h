@@ -29,20 +29,20 @@ typedef struct {
     const char *help;
     const char *usual; /* the built-in value; for a list, an example */
     uint64_t least, most;
-} Key;
+} PolicyKey;
 
 typedef struct {
     const char *name, *help;
 } Section;
 
 /* Each ends with a NULL name. The first section is the part before any bracket. */
-extern const Key policy_keys[];
+extern const PolicyKey policy_keys[];
 extern const Section policy_sections[];
 
-bool key_is_list(const Key *key);
+bool key_is_list(const PolicyKey *key);
 
 /* Sets the key's field, or adds to its list. */
-bool key_set(const Key *key, Policy *policy, const char *value, Error *error);
+bool key_set(const PolicyKey *key, Policy *policy, const char *value, Error *error);
 
 /* The field's values, as key_set reads them. */
-Strings key_values(const Key *key, const Policy *policy, Arena *arena);
+Strings key_values(const PolicyKey *key, const Policy *policy, Arena *arena);

@@ -9,7 +9,7 @@
 #include "engine/policy/expect.h"
 #include "engine/policy/keys.h"
 #include "engine/policy/secret_paths.h"
-#include "engine/secrets/secrets.h"
+#include "engine/policy/secrets/secrets.h"
 
 #include <string.h>
 #include <strings.h>
@@ -83,7 +83,7 @@ static bool add_expected(Policy *policy, RuleId rule, const IniEntry *entry, Err
 }
 
 /* What may be a list is protected as one too, since a path that matches nothing is a leak. */
-static void add_readings(Parse *parse, const Key *key, const IniEntry *entry)
+static void add_readings(Parse *parse, const PolicyKey *key, const IniEntry *entry)
 {
     Policy *policy = &parse->policy;
     AUTO_ERROR Error no_path = {0};
@@ -95,7 +95,7 @@ static void add_readings(Parse *parse, const Key *key, const IniEntry *entry)
         (void)key_set(key, policy, *reading, &no_path);
 }
 
-static bool set_key(Parse *parse, const Key *key, const IniEntry *entry, Error *error)
+static bool set_key(Parse *parse, const PolicyKey *key, const IniEntry *entry, Error *error)
 {
     Policy *policy = &parse->policy;
     if ((key_is_list(key) && !check_single(entry, error)) ||
@@ -123,7 +123,7 @@ static bool check_section(const char *name, Error *error)
 static bool refuse_key(const IniEntry *entry, Error *error)
 {
     AUTO_BUF Buf known = {0};
-    for (const Key *key = policy_keys; key->name; key++) {
+    for (const PolicyKey *key = policy_keys; key->name; key++) {
         if (text_equal(key->name, entry->key) && !key->section[0])
             return error_set(error, "%s belongs at the top, before any section", key->name);
         if (text_equal(key->name, entry->key))
@@ -149,7 +149,7 @@ static bool take_entry(void *context, const IniEntry *entry, Error *error)
         return set_rule(parse, rule, entry, error);
     if (text_equal(entry->section, "expect") && rule_find(entry->key, &rule))
         return add_expected(&parse->policy, rule, entry, error);
-    for (const Key *key = policy_keys; key->name; key++)
+    for (const PolicyKey *key = policy_keys; key->name; key++)
         if (text_equal(key->section, entry->section) && text_equal(key->name, entry->key))
             return set_key(parse, key, entry, error);
     return refuse_key(entry, error);
@@ -192,7 +192,7 @@ bool policy_parse(const char *text, const char *path, Policy *policy, Error *err
     draft->path = arena_strdup(&draft->arena, path);
     draft->text = arena_strdup(&draft->arena, text);
     bool good = true;
-    for (const Key *key = policy_keys; good && key->name; key++)
+    for (const PolicyKey *key = policy_keys; good && key->name; key++)
         good = key_is_list(key) || key_set(key, draft, key->usual, error);
 
     int line = 0;

@@ -5,8 +5,8 @@
 #include "engine/base/buf.h"
 #include "engine/base/error.h"
 #include "engine/base/vec.h"
-#include "engine/places.h"
-#include "engine/rules.h"
+#include "engine/policy/places.h"
+#include "engine/policy/rules.h"
 
 typedef enum { PROFILE_STRICT, PROFILE_PROJECT } Profile;
 typedef enum { NAMESPACES_AUTO, NAMESPACES_OFF, NAMESPACES_REQUIRE } NamespaceUse;
@@ -44,7 +44,7 @@ typedef struct {
     Strings secret_paths; /* those, and where the built-in places really are: for secrets_is_path */
     bool approve_held;    /* [review] approve_held = review */
 
-    /* [egress], with hosts as host_spell writes them. engine/agent/hosts.h says what they mean. */
+    /* [egress], with hosts as host_spell writes them. engine/egress/hosts.h says what they mean. */
     Strings egress_allow;  /* HOST[:PORT], *.DOMAIN[:PORT], *[:PORT] or @LIST */
     Strings egress_deny;   /* HOST */
     Strings egress_tokens; /* VARIABLE HOST[:PORT]... */

@@ -6,7 +6,7 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/policy/expect.h"
-#include "engine/secrets/secrets.h"
+#include "engine/policy/secrets/secrets.h"
 
 #include <fnmatch.h>
 #include <glob.h>

@@ -41,7 +41,7 @@ static void write_expected(const Policy *policy, Buf *out)
     }
 }
 
-static void write_key(const Policy *policy, const Key *key, Buf *out)
+static void write_key(const Policy *policy, const PolicyKey *key, Buf *out)
 {
     AUTO_ARENA Arena arena = {0};
     if (key->help)
@@ -75,7 +75,7 @@ static void write_sections(const Policy *policy, Buf *out)
             write_rules(policy, out);
         if (text_equal(section->name, "expect"))
             write_expected(policy, out);
-        for (const Key *key = policy_keys; key->name; key++)
+        for (const PolicyKey *key = policy_keys; key->name; key++)
             if (text_equal(key->section, section->name))
                 write_key(policy, key, out);
     }

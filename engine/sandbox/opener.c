@@ -118,7 +118,7 @@ static int find_terminal(Call *call)
 }
 
 /* The kernel shows most of a process only to those who could trace it, which the witness can. */
-static bool shows_an_outsider(const Call *call, const char *path, int handle)
+static bool shows_another_process(const Call *call, const char *path, int handle)
 {
     struct statfs system;
     if (fstatfs(handle, &system) == 0 && system.f_type != PROC_SUPER_MAGIC)
@@ -144,7 +144,7 @@ static Answer open_existing(Call *call, int handle)
         call_refused(call, RULE_SECRET_PATH_READ, "read", secret);
     bool has_name = *path == '/';
     if (secret || (has_name && !S_ISDIR(info.st_mode) && !plan_is_readable(call->plan, path)) ||
-        shows_an_outsider(call, path, handle))
+        shows_another_process(call, path, handle))
         return answer_return(EACCES);
     if (S_ISDIR(info.st_mode) && (call->flags & O_CREAT))
         return answer_return(EISDIR);

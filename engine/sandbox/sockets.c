@@ -22,10 +22,10 @@ enum { TYPE_MASK = 0xf, MOST_BOUND = 10000 };
 /* The values of Sandbox.sockets. */
 static char own, granted;
 
-static void admit(Sandbox *sandbox, Bytes key, char *standing)
+static void admit(Sandbox *sandbox, Bytes key, char *right)
 {
     if (key.size && sandbox->sockets.len < MOST_BOUND && !map_get(&sandbox->sockets, key))
-        *map_put(&sandbox->arena, &sandbox->sockets, arena_bytes(&sandbox->arena, key)) = standing;
+        *map_put(&sandbox->arena, &sandbox->sockets, arena_bytes(&sandbox->arena, key)) = right;
 }
 
 static Bytes key_of_file(Arena *arena, int handle)
@@ -34,12 +34,12 @@ static Bytes key_of_file(Arena *arena, int handle)
     return (Bytes){(char *)identity, files_identify(handle, identity) ? sizeof *identity : 0};
 }
 
-static void admit_file(Sandbox *sandbox, const char *path, char *standing)
+static void admit_file(Sandbox *sandbox, const char *path, char *right)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_CLOSE int handle = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
     if (handle >= 0)
-        admit(sandbox, key_of_file(&arena, handle), standing);
+        admit(sandbox, key_of_file(&arena, handle), right);
 }
 
 void sockets_prepare(Sandbox *sandbox)
@@ -245,15 +245,15 @@ static Answer connect_local(Call *call, const Address *address, const char *name
     }
     if (endpoint.type != safe_type(endpoint.type))
         return refuse(call, RULE_NETWORK_CONNECT, "send datagrams to", name);
-    const char *standing = map_get(&call->sandbox->sockets, key);
+    const char *right = map_get(&call->sandbox->sockets, key);
     if (strings_contain(&call->plan->sockets, name) && !plan_is_writable(call->plan, name))
-        standing = &granted;
-    if (!standing)
+        right = &granted;
+    if (!right)
         return refuse(call, RULE_NETWORK_CONNECT, "connect", name);
     AUTO_CLOSE int ours = deputy_act(call, connect_at_once, &endpoint);
     if (ours < 0)
         return answer_return(errno);
-    if (standing == &own && !leads_inside(call->sandbox, ours))
+    if (right == &own && !leads_inside(call->sandbox, ours))
         return refuse(call, RULE_NETWORK_CONNECT, "connect", name);
     return answer_return(sockets_swap(call, ours, false));
 }

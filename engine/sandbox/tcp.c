@@ -65,7 +65,7 @@ Answer tcp_bind(Call *call, const struct sockaddr_in *address)
     return answer_return(ours < 0 ? errno : sockets_swap(call, ours, false));
 }
 
-typedef enum { LISTENS_NOBODY, LISTENS_OUTSIDER, LISTENS_COMMAND } Listens;
+typedef enum { LISTENS_NOBODY, LISTENS_OUTSIDE, LISTENS_COMMAND } Listens;
 
 /* The kernel lists the listeners first, each with its address as it lies in memory. */
 static Listens look_up(const char *table, in_port_t port)
@@ -81,7 +81,7 @@ static Listens look_up(const char *table, in_port_t port)
             strlen(host) == 2 * sizeof(in_addr_t) && !is_own &&
             ntohl(strtoul(host, NULL, HEXADECIMAL)) >> 22 == ntohl(host_of(0).s_addr) >> 22;
         if (strtoul(service, NULL, HEXADECIMAL) == ntohs(port) && !is_anothers)
-            found = is_own ? LISTENS_COMMAND : LISTENS_OUTSIDER;
+            found = is_own ? LISTENS_COMMAND : LISTENS_OUTSIDE;
     }
     if (file)
         fclose(file);
@@ -160,7 +160,7 @@ Answer tcp_connect(Call *call, const struct sockaddr_in *address, const char *na
     Listens listens = look_up("/proc/net/tcp", port);
     if (listens == LISTENS_COMMAND)
         return answer_return(connect_inside(call, port));
-    return answer_return(listens == LISTENS_OUTSIDER || look_up("/proc/net/tcp6", port)
+    return answer_return(listens == LISTENS_OUTSIDE || look_up("/proc/net/tcp6", port)
                              ? connect_outside(call, name)
                              : ECONNREFUSED);
 }

@@ -5,7 +5,7 @@
  * an observer's opens the sandbox. */
 #pragma once
 
-#include "engine/rules.h"
+#include "engine/policy/rules.h"
 #include "engine/sandbox/notice.h"
 #include "engine/sandbox/sandbox.h"
 #include "engine/sandbox/syscalls.h"

@@ -24,7 +24,7 @@ static char *as_json(const char *words, const char *rule)
 
 enum MHD_Result answer_refusal(struct MHD_Connection *connection, Request *request)
 {
-    const Refusal *refusal = &request->refusal;
+    const HttpRefusal *refusal = &request->refusal;
     const char *words =
         refusal->rule ? arena_printf(&request->arena, "CageCheck refused this request (%s). %s",
                                      refusal->rule, refusal->reason)
@@ -54,7 +54,7 @@ static ssize_t on_read(void *upstream, uint64_t position, char *out, size_t room
 }
 
 enum MHD_Result answer_response(struct MHD_Connection *connection, const Response *response,
-                                Upstream *upstream)
+                                Outbound *upstream)
 {
     uint64_t length = response->length < 0 ? MHD_SIZE_UNKNOWN : (uint64_t)response->length;
     /* It would be called chunked otherwise, and some clients would wait for the chunks. */

@@ -10,4 +10,4 @@ enum MHD_Result answer_refusal(struct MHD_Connection *connection, Request *reque
 
 /* The server's response, piece by piece as it arrives. */
 enum MHD_Result answer_response(struct MHD_Connection *connection, const Response *response,
-                                Upstream *upstream);
+                                Outbound *upstream);

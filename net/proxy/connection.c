@@ -1,8 +1,8 @@
 #include "net/proxy/connection.h"
 
-#include "engine/agent/addresses.h"
 #include "engine/base/file.h"
 #include "engine/base/text.h"
+#include "engine/egress/addresses.h"
 #include "net/proxy/judge.h"
 #include "net/proxy/names.h"
 #include "net/proxy/report.h"
@@ -38,11 +38,11 @@ static void refuse(Connection *connection, const char *reason)
     if (!arrival->tunnel && arrival->server_name)
         target = arena_printf(arena, "%s:%d", arrival->server_name, arrival->address.port);
     Host host;
-    Refusal refusal = {0};
+    HttpRefusal refusal = {0};
     if ((arrival->tunnel || arrival->server_name) && host_read(arena, target, &host) && host.port)
         refusal = judge_host(connection->proxy, host);
     if (!refusal.rule)
-        refusal = (Refusal){.rule = "unscannable", .reason = reason};
+        refusal = (HttpRefusal){.rule = "unscannable", .reason = reason};
     if (refusal.reason)
         report_connection(connection->proxy, target, &refusal);
 }

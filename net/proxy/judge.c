@@ -1,7 +1,7 @@
 #include "net/proxy/judge.h"
 
-#include "engine/agent/addresses.h"
 #include "engine/base/text.h"
+#include "engine/egress/addresses.h"
 #include "net/proxy/forges.h"
 #include "net/proxy/github.h"
 
@@ -68,17 +68,17 @@ static bool scan_address(const Proxy *proxy, Request *request)
     return scan(proxy, request, "address", bytes_of(lines));
 }
 
-Refusal judge_host(const Proxy *proxy, Host host)
+HttpRefusal judge_host(const Proxy *proxy, Host host)
 {
     if (text_equal(host.name, AGENT_SERVICES_HOST))
-        return (Refusal){
+        return (HttpRefusal){
             403, "host_not_allowed",
             "The clone's origin takes only git's own fetches and pushes, and serves no Git LFS."};
     HostVerdict verdict = hosts_judge(&proxy->hosts, host);
-    if (verdict.standing == HOST_ALLOWED)
-        return (Refusal){0};
-    return (Refusal){403, verdict.standing == HOST_DENIED ? "host_denied" : "host_not_allowed",
-                     verdict.reason};
+    if (verdict.access == HOST_ALLOWED)
+        return (HttpRefusal){0};
+    return (HttpRefusal){403, verdict.access == HOST_DENIED ? "host_denied" : "host_not_allowed",
+                         verdict.reason};
 }
 
 static bool check_host(const Proxy *proxy, Request *request)

@@ -8,7 +8,7 @@ bool judge_head(const Proxy *proxy, const Arrival *arrival, Request *request);
 bool judge_whole(const Proxy *proxy, Request *request);
 
 /* Why the policy refuses the host; all zero if it does not. */
-Refusal judge_host(const Proxy *proxy, Host host);
+HttpRefusal judge_host(const Proxy *proxy, Host host);
 
 /* vault_search, by a few threads at a time, which bounds the memory for what it unpacks. */
 Leak judge_search(const Proxy *proxy, Arena *arena, Bytes bytes);

@@ -1,7 +1,7 @@
 #include "net/proxy/names.h"
 
-#include "engine/agent/addresses.h"
 #include "engine/base/file.h"
+#include "engine/egress/addresses.h"
 
 #include <arpa/inet.h>
 #include <fcntl.h>

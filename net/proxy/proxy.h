@@ -1,4 +1,4 @@
-/* `cagecheck-net proxy`: the only way out of an agent's cage. engine/agent/egress_wire.h says how
+/* `cagecheck-net proxy`: the only way out of an agent's cage. engine/egress/wire.h says how
  * it is started and spoken to.
  *
  * A connection has two threads. One, in connection.c, ends TLS and pumps plain bytes to the other,
@@ -7,8 +7,8 @@
  * scanned. */
 #pragma once
 
-#include "engine/agent/hosts.h"
-#include "engine/agent/vault.h"
+#include "engine/egress/hosts.h"
+#include "engine/egress/vault.h"
 #include "net/proxy/authority.h"
 #include "net/proxy/tokens.h"
 

@@ -1,6 +1,6 @@
 #include "net/proxy/report.h"
 
-#include "engine/agent/egress_wire.h"
+#include "engine/egress/wire.h"
 #include "net/proxy/judge.h"
 
 #include <stdatomic.h>
@@ -27,7 +27,7 @@ static bool send_event(const char *rule, const char *act, const char *target, co
     return wire_send(WIRE_CHANNEL, words, REFUSAL_WORDS, -1, 0);
 }
 
-static void report(const char *act, const char *target, const Refusal *refusal)
+static void report(const char *act, const char *target, const HttpRefusal *refusal)
 {
     AUTO_FREE char *start = mem_printf("%.*s", LONGEST_TARGET, target);
     if (!send_event(refusal->rule, act, start, refusal->reason)) {
@@ -60,7 +60,7 @@ void report_request(const Proxy *proxy, Request *request)
            &request->refusal);
 }
 
-void report_connection(const Proxy *proxy, const char *target, const Refusal *refusal)
+void report_connection(const Proxy *proxy, const char *target, const HttpRefusal *refusal)
 {
     report("connect", holds_secret(proxy, target) ? MASKED : target, refusal);
 }

@@ -54,7 +54,7 @@ bool request_refuse(Request *request, const char *rule, const char *format, ...)
         return false;
     va_list args;
     va_start(args, format);
-    request->refusal = (Refusal){403, rule, arena_vprintf(&request->arena, format, args)};
+    request->refusal = (HttpRefusal){403, rule, arena_vprintf(&request->arena, format, args)};
     va_end(args);
     return false;
 }

@@ -16,7 +16,7 @@ typedef struct {
     int status;       /* 0 while nothing is refused */
     const char *rule; /* NULL for a failure that no rule caused */
     const char *reason;
-} Refusal;
+} HttpRefusal;
 
 /* What is known of a connection before its requests. The texts are as the agent spelled them. */
 typedef struct {
@@ -36,7 +36,7 @@ typedef struct {
     bool has_body;         /* even an empty one */
     Site site;             /* its host has no name until request_aim finds one */
     const char *spellings; /* each text that named the host, in its own letter case; or NULL */
-    Refusal refusal;
+    HttpRefusal refusal;
 } Request;
 
 /* Returns false, for `return request_refuse(...)`. The status is 403, and the first refusal stands.

@@ -23,7 +23,7 @@ typedef struct {
     const Arrival *arrival;
     Arena *arena;
     int socket;
-    Upstream *upstream;
+    Outbound *upstream;
     Request request;
     Served served;
 } Server;

@@ -1,11 +1,11 @@
 /* The user's real tokens, and the placeholders that the agent holds in their stead. */
 #pragma once
 
-#include "engine/agent/hosts.h"
+#include "engine/egress/hosts.h"
 #include "net/proxy/request.h"
 
 typedef struct {
-    const Token *token;
+    const HostToken *token;
     const char *value, *placeholder;
 } HeldToken;
 

@@ -31,7 +31,7 @@ typedef struct {
     size_t taken, settled; /* offsets in `unread` */
 } Transfer;
 
-struct Upstream {
+struct Outbound {
     CURLM *multi;
     CURL *curl;
     int watched;
@@ -47,15 +47,15 @@ bool upstream_prepare(Error *error)
            error_set(error, "it needs a libcurl that is built on OpenSSL");
 }
 
-Upstream *upstream_new(int watched)
+Outbound *upstream_new(int watched)
 {
-    Upstream *upstream = mem_alloc(sizeof *upstream);
-    *upstream = (Upstream){mem_require(curl_multi_init()), mem_require(curl_easy_init()), watched};
+    Outbound *upstream = mem_alloc(sizeof *upstream);
+    *upstream = (Outbound){mem_require(curl_multi_init()), mem_require(curl_easy_init()), watched};
     curl_multi_setopt(upstream->multi, CURLMOPT_MAXCONNECTS, (long)KEPT_CONNECTIONS);
     return upstream;
 }
 
-void upstream_finish(Upstream *upstream)
+void upstream_finish(Outbound *upstream)
 {
     if (!upstream)
         return;
@@ -66,7 +66,7 @@ void upstream_finish(Upstream *upstream)
     upstream->transfer = (Transfer){0};
 }
 
-void upstream_free(Upstream *upstream)
+void upstream_free(Outbound *upstream)
 {
     if (!upstream)
         return;
@@ -100,7 +100,7 @@ static CURLcode on_tls(CURL *curl, void *tls, void *context)
 static size_t on_header(const char *data, size_t one, size_t size, void *context)
 {
     (void)one;
-    Upstream *upstream = context;
+    Outbound *upstream = context;
     Transfer *transfer = &upstream->transfer;
     Response *response = &transfer->response;
     if (transfer->has_head)
@@ -181,7 +181,7 @@ static bool describe_request(CURL *curl, Transfer *transfer)
 }
 
 /* By default libcurl follows no redirect, and verifies the certificate and its name. */
-static bool describe_transport(CURL *curl, Upstream *upstream)
+static bool describe_transport(CURL *curl, Outbound *upstream)
 {
     curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
@@ -218,7 +218,7 @@ static void end_transfer(Transfer *transfer, CURLcode outcome)
         transfer->settled = transfer->unread.size;
 }
 
-static void run_until(Upstream *upstream, bool (*enough)(const Transfer *))
+static void run_until(Outbound *upstream, bool (*enough)(const Transfer *))
 {
     Transfer *transfer = &upstream->transfer;
     for (bool first = true; !transfer->done && !enough(transfer); first = false) {
@@ -253,7 +253,7 @@ static bool explain_failure(const Transfer *transfer)
     return false;
 }
 
-bool upstream_send(Upstream *upstream, Request *request, const Strings *hidden, bool may_be_private,
+bool upstream_send(Outbound *upstream, Request *request, const Strings *hidden, bool may_be_private,
                    Response *response)
 {
     Transfer *transfer = &upstream->transfer;
@@ -272,7 +272,7 @@ bool upstream_send(Upstream *upstream, Request *request, const Strings *hidden, 
     return true;
 }
 
-ssize_t upstream_read(Upstream *upstream, char *out, size_t room)
+ssize_t upstream_read(Outbound *upstream, char *out, size_t room)
 {
     Transfer *transfer = &upstream->transfer;
     Buf *unread = &transfer->unread;

@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-typedef struct Upstream Upstream;
+typedef struct Outbound Outbound;
 
 typedef struct {
     long status;
@@ -20,16 +20,16 @@ typedef struct {
 bool upstream_prepare(Error *error);
 
 /* It gives up waiting when the socket `watched` hangs up. */
-Upstream *upstream_new(int watched);
-void upstream_free(Upstream *upstream);
+Outbound *upstream_new(int watched);
+void upstream_free(Outbound *upstream);
 
 /* Sends a request that has been judged, and waits for the head of the response. On failure the
  * request's refusal says why. The request must live until upstream_finish. */
-bool upstream_send(Upstream *upstream, Request *request, const Strings *hidden, bool may_be_private,
+bool upstream_send(Outbound *upstream, Request *request, const Strings *hidden, bool may_be_private,
                    Response *response);
 
 /* Waits for some of the body. 0 at its end, and -1 if it was cut off. */
-ssize_t upstream_read(Upstream *upstream, char *out, size_t room);
+ssize_t upstream_read(Outbound *upstream, char *out, size_t room);
 
 /* Drops what is left of the response. A connection that served all of it is kept. */
-void upstream_finish(Upstream *upstream);
+void upstream_finish(Outbound *upstream);

@@ -96,7 +96,7 @@ static inline DecideResult decide(const char *id, DecisionState state, const cha
     return decision_make(db, &record, state, note, NULL, &error);
 }
 
-static inline DecisionState standing(const char *id)
+static inline DecisionState current(const char *id)
 {
     AUTO_RECORD Record record = load(id);
     return record.decision.state;

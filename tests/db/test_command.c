@@ -1,10 +1,10 @@
 #include "db/gate.h"
 #include "db/release.h"
 #include "engine/base/text.h"
-#include "engine/intake/intake.h"
-#include "engine/run/receipt.h"
-#include "engine/run/wording.h"
-#include "engine/wording.h"
+#include "engine/lang/intake/intake.h"
+#include "engine/receipt/command_receipt.h"
+#include "engine/receipt/command_wording.h"
+#include "engine/receipt/wording.h"
 #include "tests/db/fixture.h"
 
 #define WORDS(...) words((const char *[]){__VA_ARGS__, NULL})
@@ -135,7 +135,7 @@ static void it_has_no_bearing_on_a_snippet_of_the_same_text(void **state)
     assert_true(history_queue_size(db, &waiting, &error));
     assert_int_equal(waiting, 1);
     assert_int_equal(decide(held, DECISION_APPROVED, "read"), DECIDE_RECORDED);
-    assert_int_equal(standing(record.receipt.id), DECISION_NONE);
+    assert_int_equal(current(record.receipt.id), DECISION_NONE);
     assert_non_null(release_refusal(&record));
 
     Bytes hashed = {"\xff\0make", 6};

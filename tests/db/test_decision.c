@@ -98,9 +98,9 @@ TEST(the_newest_decision_on_the_bytes_stands)
     const char *first = add(VERDICT_PASSED, "a"), *second = add(VERDICT_PASSED, "a");
     const char *other = add(VERDICT_PASSED, "a ");
     decide(first, DECISION_APPROVED, NULL);
-    assert_int_equal(standing(second), DECISION_APPROVED);
+    assert_int_equal(current(second), DECISION_APPROVED);
     decide(second, DECISION_REJECTED, "on reflection");
-    assert_int_equal(standing(other), DECISION_NONE);
+    assert_int_equal(current(other), DECISION_NONE);
 
     AUTO_RECORD Record record = load(first);
     assert_int_equal(record.decision.state, DECISION_REJECTED);
@@ -122,7 +122,7 @@ TEST(a_later_block_ends_an_approval_and_forbids_another)
     assert_int_equal(decide(held, DECISION_APPROVED, "fine"), DECIDE_RECORDED);
     AUTO_RECORD Record stale = load(held);
     const char *blocked = add(VERDICT_BLOCKED, "a");
-    assert_int_equal(standing(held), DECISION_NONE);
+    assert_int_equal(current(held), DECISION_NONE);
     assert_false(insert_approval(held, "fine"));
 
     drop_triggers();
@@ -135,7 +135,7 @@ TEST(an_earlier_block_warns_and_is_never_shown_as_approved)
 {
     const char *blocked = add(VERDICT_BLOCKED, "a"), *held = add(VERDICT_HELD, "a");
     assert_int_equal(decide(held, DECISION_APPROVED, "expected now"), DECIDE_RECORDED);
-    assert_int_equal(standing(blocked), DECISION_NONE);
+    assert_int_equal(current(blocked), DECISION_NONE);
     AUTO_RECORD Record record = load(held);
     assert_string_equal(record.blocked_earlier, blocked);
     assert_int_equal(record.decision.state, DECISION_APPROVED);

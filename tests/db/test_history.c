@@ -184,7 +184,7 @@ TEST(clearing_the_queue_revokes_no_approval)
     assert_true(history_list(db, &(HistoryFilter){.queue = true}, 9, &arena, &marked, &error));
     assert_true(decision_reject_queued(db, &marked, NULL, &rejected, &error));
     assert_int_equal(rejected, 1);
-    assert_int_equal(standing(approved), DECISION_APPROVED);
+    assert_int_equal(current(approved), DECISION_APPROVED);
 }
 
 /* Whether a receipt of these bytes that is newer than this one is held or blocked. */
@@ -206,8 +206,7 @@ static void assert_lists_agree_with_records(void)
         AUTO_RECORD Record record = load(row->id);
         assert_int_equal(row->decision, record.decision.state);
         assert_int_equal(row->earlier, record.earlier.state);
-        waiting +=
-            row->verdict == VERDICT_HELD && !record.standing.state && !superseded(&page, row);
+        waiting += row->verdict == VERDICT_HELD && !record.current.state && !superseded(&page, row);
     }
     assert_true(history_queue_size(db, &queued, &error));
     assert_int_equal(queued, waiting);

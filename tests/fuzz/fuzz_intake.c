@@ -1,6 +1,6 @@
 /* Intake of its own result changes nothing, and a masked text holds no credential. */
-#include "engine/intake/intake.h"
-#include "engine/secrets/secrets.h"
+#include "engine/lang/intake/intake.h"
+#include "engine/policy/secrets/secrets.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

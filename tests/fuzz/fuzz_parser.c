@@ -1,5 +1,5 @@
 /* Any bytes give a tree and spans that keep their headers' promises. */
-#include "tests/engine/python/invariants.h"
+#include "tests/engine/lang/python/syntax/invariants.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,6 +1,6 @@
 /* Any paste goes through intake and the scan, and a program that does not parse is never clear. */
-#include "engine/python/parse.h"
-#include "engine/scan/scan.h"
+#include "engine/lang/python/scan/scan.h"
+#include "engine/lang/python/syntax/parse.h"
 #include "tests/fuzz/fuzz.h"
 
 static const Policy *built_in_policy(void)

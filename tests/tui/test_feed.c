@@ -11,7 +11,7 @@ TEST(every_move_lands_where_it_would_in_the_whole_list)
     for (int at = 0; at < RECEIPTS; at++)
         add(VERDICT_PASSED, arena_printf(&arena, "%d", at));
     CLEANUP(feed_free) Feed feed = {.list.height = 30};
-    List whole = {.count = RECEIPTS, .height = 30};
+    ListView whole = {.count = RECEIPTS, .height = 30};
     unsigned seed = 3;
     assert_true(feed_load(&feed, db, FEED_NEWEST, &error));
     for (int step = 1; step < 600; step++) {

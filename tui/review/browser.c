@@ -38,7 +38,7 @@ static void show_selected(Browser *browser, Db *db)
     if (row && review->loaded && text_equal(row->receipt, review->record.receipt.id) && !outdated)
         return;
     bool retry = row && browser->feed.filter.queue && is_retry(row, review);
-    if (!row || !*row->receipt || !review_load(review, browser->app, row->receipt, &error)) {
+    if (!row || !*row->receipt || !review_load(review, browser->console, row->receipt, &error)) {
         show_nothing(browser, &error);
         return;
     }
@@ -53,11 +53,11 @@ static void show_selected(Browser *browser, Db *db)
 static void load(Browser *browser, int64_t position)
 {
     AUTO_ERROR Error error = {0};
-    Db *db = app_db(browser->app, &error);
-    browser->changes = browser->app->changes;
+    Db *db = console_db(browser->console, &error);
+    browser->changes = browser->console->changes;
     browser->current = true;
     if (db && feed_load(&browser->feed, db, position, &error)) {
-        review_catch_up(&browser->review, browser->app);
+        review_catch_up(&browser->review, browser->console);
         show_selected(browser, db);
     } else {
         feed_free(&browser->feed);
@@ -69,8 +69,8 @@ void browser_displace(Browser *browser, const char *why)
 {
     /* The notice may be saying why a decision was just refused. */
     if (browser->displaced)
-        pager_free(&browser->app->notice);
-    pager_sentence(&browser->app->notice, 0, ROLE_NOTICE, why);
+        pager_free(&browser->console->notice);
+    pager_sentence(&browser->console->notice, 0, ROLE_NOTICE, why);
     browser->displaced = true;
 }
 
@@ -84,7 +84,7 @@ static void reload_in_place(Browser *browser, const HistoryRow *row)
                                     wording_short_id(&arena, row->receipt), row->name);
     bool queue = browser->feed.filter.queue;
     int64_t newest = 0;
-    Db *db = app_db(browser->app, &shown_by_the_load);
+    Db *db = console_db(browser->console, &shown_by_the_load);
     if (db && queue)
         history_find_queued(db, sha256, &newest, &shown_by_the_load);
     load(browser, newest ? newest : row->position);
@@ -98,7 +98,7 @@ bool browser_refresh(Browser *browser, bool entered)
 {
     const Feed *feed = &browser->feed;
     browser->displaced &= !entered;
-    if (browser->current && browser->changes == browser->app->changes)
+    if (browser->current && browser->changes == browser->console->changes)
         return false;
     const HistoryRow *row = feed_selected(feed);
     bool decided_here = browser->review.decided;
@@ -134,7 +134,7 @@ void browser_move(void *state, Act act)
         preview_follow(&browser->preview, &browser->review);
     } else {
         AUTO_ERROR Error error = {0};
-        Db *db = app_db(browser->app, &error);
+        Db *db = console_db(browser->console, &error);
         browser->displaced = false;
         if (db && feed_move(&browser->feed, db, act, &error))
             show_selected(browser, db);
@@ -228,118 +228,118 @@ void browser_free(Browser *browser)
 }
 
 /* Every action that asks this is for snippets. */
-static const Refusal *selection_refusal(App *app, void *state)
+static const Refusal *selection_refusal(Console *console, void *state)
 {
     static const Refusal none = {"none", "no receipt is selected"};
-    (void)app;
+    (void)console;
     const Review *review = &((Browser *)state)->review;
     return review->loaded ? decision_command_refusal(&review->record) : &none;
 }
 
-static const Refusal *approve_refusal(App *app, void *state)
+static const Refusal *approve_refusal(Console *console, void *state)
 {
     static const Refusal unseen = {"not shown",
                                    "its code has not been on the screen; Esc shows it"};
     const Browser *browser = state;
-    const Refusal *refusal = selection_refusal(app, state);
+    const Refusal *refusal = selection_refusal(console, state);
     if (!refusal)
-        refusal = decide_approve_refusal(app, &browser->review);
+        refusal = decide_approve_refusal(console, &browser->review);
     return refusal || browser->preview.drawn ? refusal : &unseen;
 }
 
-static const Refusal *reject_refusal(App *app, void *state)
+static const Refusal *reject_refusal(Console *console, void *state)
 {
     static const Refusal done = {"done", "this code is rejected already"};
     bool rejected = ((Browser *)state)->review.record.decision.state == DECISION_REJECTED;
-    return rejected ? &done : selection_refusal(app, state);
+    return rejected ? &done : selection_refusal(console, state);
 }
 
-static const Refusal *reopen_refusal(App *app, void *state)
+static const Refusal *reopen_refusal(Console *console, void *state)
 {
     static const Refusal no_source = {"no source", "this receipt has no source to open"};
     const Browser *browser = state;
-    if (selection_refusal(app, state))
-        return selection_refusal(app, state);
+    if (selection_refusal(console, state))
+        return selection_refusal(console, state);
     return browser->review.record.receipt.source.size ? NULL : &no_source;
 }
 
 /* The key may have been on its way before the person could see the change. */
-static void decide(Browser *browser, void (*ask)(App *app, Review *review))
+static void decide(Browser *browser, void (*ask)(Console *console, Review *review))
 {
     if (browser->displaced)
-        app_notify(browser->app, ROLE_ERROR,
-                   "what you had chosen has left the list; press the key again for %s",
-                   browser->review.record.receipt.name);
+        console_notify(browser->console, ROLE_ERROR,
+                       "what you had chosen has left the list; press the key again for %s",
+                       browser->review.record.receipt.name);
     else
-        ask(browser->app, &browser->review);
+        ask(browser->console, &browser->review);
     browser->displaced = false;
 }
 
-static void approve(App *app, void *state)
+static void approve(Console *console, void *state)
 {
-    (void)app;
+    (void)console;
     decide(state, decide_approve);
 }
 
-static void reject(App *app, void *state)
+static void reject(Console *console, void *state)
 {
-    (void)app;
+    (void)console;
     decide(state, decide_reject);
 }
 
-static void reject_with_reason(App *app, void *state)
+static void reject_with_reason(Console *console, void *state)
 {
-    (void)app;
+    (void)console;
     decide(state, decide_reject_with_reason);
 }
 
-static void explain(App *app, void *state)
+static void explain(Console *console, void *state)
 {
-    explain_open(app, &((Browser *)state)->review);
+    explain_open(console, &((Browser *)state)->review);
 }
 
-static const Refusal *release_refused(App *app, void *state)
+static const Refusal *release_refused(Console *console, void *state)
 {
-    (void)app;
+    (void)console;
     return proof_release_refusal(&((Browser *)state)->review);
 }
 
-static void release(App *app, void *state)
+static void release(Console *console, void *state)
 {
-    proof_release(app, &((Browser *)state)->review);
+    proof_release(console, &((Browser *)state)->review);
 }
 
-static void prove(App *app, void *state)
+static void prove(Console *console, void *state)
 {
-    proof_offer(app, &((Browser *)state)->review);
+    proof_offer(console, &((Browser *)state)->review);
 }
 
-static void reopen(App *app, void *state)
+static void reopen(Console *console, void *state)
 {
-    check_view_reopen(app, &((Browser *)state)->review.record, false);
+    check_view_reopen(console, &((Browser *)state)->review.record, false);
 }
 
-static void check_again(App *app, void *state)
+static void check_again(Console *console, void *state)
 {
-    check_view_reopen(app, &((Browser *)state)->review.record, true);
+    check_view_reopen(console, &((Browser *)state)->review.record, true);
 }
 
-static void toggle_changes(App *app, void *state)
+static void toggle_changes(Console *console, void *state)
 {
-    (void)app;
+    (void)console;
     Browser *browser = state;
     browser->prefers_changes = browser->preview.shows_changes = !browser->preview.shows_changes;
 }
 
-static void next_page(App *app, void *state)
+static void next_page(Console *console, void *state)
 {
-    (void)app;
+    (void)console;
     review_move(&((Browser *)state)->review, ACT_RIGHT);
 }
 
-static void previous_page(App *app, void *state)
+static void previous_page(Console *console, void *state)
 {
-    (void)app;
+    (void)console;
     review_move(&((Browser *)state)->review, ACT_LEFT);
 }
 
@@ -350,28 +350,28 @@ static void move_focus(Browser *browser, unsigned step)
         preview_follow(&browser->preview, &browser->review);
 }
 
-static void next_pane(App *app, void *state)
+static void next_pane(Console *console, void *state)
 {
-    (void)app;
+    (void)console;
     move_focus(state, 1);
 }
 
-static void previous_pane(App *app, void *state)
+static void previous_pane(Console *console, void *state)
 {
-    (void)app;
+    (void)console;
     move_focus(state, BROWSE_PANES - 1);
 }
 
-static void zoom(App *app, void *state)
+static void zoom(Console *console, void *state)
 {
-    (void)app;
+    (void)console;
     Browser *browser = state;
     browser->zoomed = !browser->zoomed;
 }
 
-static void back(App *app, void *state)
+static void back(Console *console, void *state)
 {
-    (void)app;
+    (void)console;
     Browser *browser = state;
     browser->focus = BROWSE_LIST;
     browser->zoomed = false;
@@ -384,7 +384,7 @@ static bool has_receipt(void *state)
 
 static bool stands_approved(void *state)
 {
-    return ((Browser *)state)->review.record.standing.state == DECISION_APPROVED;
+    return ((Browser *)state)->review.record.current.state == DECISION_APPROVED;
 }
 
 static bool not_approved(void *state)

@@ -7,9 +7,9 @@
 
 typedef enum { BROWSE_LIST, BROWSE_SOURCE, BROWSE_RECEIPT, BROWSE_PANES } BrowserPane;
 
-/* Set `app` and `feed.filter`, and leave the rest zero. */
+/* Set `console` and `feed.filter`, and leave the rest zero. */
 typedef struct {
-    App *app;
+    Console *console;
     Feed feed;
     Review review;
     Preview preview;

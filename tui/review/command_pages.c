@@ -1,6 +1,6 @@
 #include "tui/review/command_pages.h"
 
-#include "engine/run/wording.h"
+#include "engine/receipt/command_wording.h"
 
 enum { INDENT = 2 };
 enum { ADVICE, REFUSALS, BOUNDARY, SELF_TEST };

@@ -31,7 +31,7 @@ const Refusal *decide_reject_refusal(const Review *review)
     return review->stale ? &stale : NULL;
 }
 
-const Refusal *decide_approve_refusal(const App *app, const Review *review)
+const Refusal *decide_approve_refusal(const Console *console, const Review *review)
 {
     const Refusal *refusal = decide_reject_refusal(review);
     if (refusal)
@@ -41,51 +41,54 @@ const Refusal *decide_approve_refusal(const App *app, const Review *review)
         return &blocked;
     if (review->record.decision.state == DECISION_APPROVED)
         return &approved;
-    return decision_refusal(&review->record, &app->policy);
+    return decision_refusal(&review->record, &console->policy);
 }
 
 /* A refusal ends the question: asked again, it would be about what the person has not seen. So this
  * fails only where the same answer may be tried once more. */
-static bool record_decision(App *app, Review *review, DecisionState state, const char *note,
+static bool record_decision(Console *console, Review *review, DecisionState state, const char *note,
                             Error *error)
 {
     if (!review->asking || review->stale)
         return error_set(error, "the receipt changed meanwhile; look at it again");
-    Db *db = app_db(app, error);
-    if (!db || (state == DECISION_APPROVED && !app_reload_policy(app, error)))
+    Db *db = console_db(console, error);
+    if (!db || (state == DECISION_APPROVED && !console_reload_policy(console, error)))
         return false;
     Record *record = &review->record;
-    bool revokes = state == DECISION_REJECTED && record->standing.state == DECISION_APPROVED;
-    DecideResult result = decision_answer(db, record, state, note, &app->policy, error);
+    bool revokes = state == DECISION_REJECTED && record->current.state == DECISION_APPROVED;
+    DecideResult result = decision_answer(db, record, state, note, &console->policy, error);
     review_refresh(review);
     review->decided = result == DECIDE_RECORDED;
     AUTO_ARENA Arena arena = {0};
     if (result == DECIDE_RECORDED)
-        app_notify(app, ROLE_NOTICE, "%s receipt %s of %s%s", decision_state_name(state),
-                   wording_short_id(&arena, record->receipt.id), record->receipt.name,
-                   revokes ? ", which revokes its approval" : "");
+        console_notify(console, ROLE_NOTICE, "%s receipt %s of %s%s", decision_state_name(state),
+                       wording_short_id(&arena, record->receipt.id), record->receipt.name,
+                       revokes ? ", which revokes its approval" : "");
     else if (result == DECIDE_REFUSED)
-        app_notify(app, ROLE_ERROR, "not %s: %s", decision_state_name(state), error->message);
+        console_notify(console, ROLE_ERROR, "not %s: %s", decision_state_name(state),
+                       error->message);
     return result != DECIDE_FAILED;
 }
 
-static void record_or_notify(App *app, Review *review, DecisionState state, const char *note)
+static void record_or_notify(Console *console, Review *review, DecisionState state,
+                             const char *note)
 {
     AUTO_ERROR Error error = {0};
-    if (!record_decision(app, review, state, note, &error))
-        app_notify(app, ROLE_ERROR, "not %s: %s", decision_state_name(state), error.message);
+    if (!record_decision(console, review, state, note, &error))
+        console_notify(console, ROLE_ERROR, "not %s: %s", decision_state_name(state),
+                       error.message);
 }
 
-static void approve_confirmed(App *app, void *review)
+static void approve_confirmed(Console *console, void *review)
 {
-    record_or_notify(app, review, DECISION_APPROVED, NULL);
+    record_or_notify(console, review, DECISION_APPROVED, NULL);
 }
 
-static bool approve_with_note(App *app, void *review, const char *note, Error *error)
+static bool approve_with_note(Console *console, void *review, const char *note, Error *error)
 {
     if (!decision_is_note(note))
         return error_set(error, "a note is required: say why this is safe to run");
-    return record_decision(app, review, DECISION_APPROVED, note, error);
+    return record_decision(console, review, DECISION_APPROVED, note, error);
 }
 
 static void describe_holds(const Review *review, Pager *body)
@@ -118,13 +121,13 @@ static void describe_files(const Run *run, Pager *body)
     }
 }
 
-void decide_approve(App *app, Review *review)
+void decide_approve(Console *console, Review *review)
 {
     AUTO_ERROR Error error = {0};
-    Db *db = app_db(app, &error);
+    Db *db = console_db(console, &error);
     if (!db ||
-        decision_try_approval(db, &review->record, &app->policy, &error) != DECIDE_RECORDED) {
-        app_notify(app, ROLE_ERROR, "%s", error.message);
+        decision_try_approval(db, &review->record, &console->policy, &error) != DECIDE_RECORDED) {
+        console_notify(console, ROLE_ERROR, "%s", error.message);
         return;
     }
     bool held = decision_needs_note(&review->record);
@@ -145,44 +148,44 @@ void decide_approve(App *app, Review *review)
         pager_lines(&dialog->body, 0, ROLE_MUTED, "It left no files in this run.");
     describe_files(run, &dialog->body);
     review->asking = dialog->decides = true;
-    app_open_dialog(app, dialog);
+    console_open_dialog(console, dialog);
 }
 
-void decide_reject(App *app, Review *review)
+void decide_reject(Console *console, Review *review)
 {
     review->asking = true;
-    record_or_notify(app, review, DECISION_REJECTED, NULL);
+    record_or_notify(console, review, DECISION_REJECTED, NULL);
 }
 
-static bool reject_with_note(App *app, void *review, const char *note, Error *error)
+static bool reject_with_note(Console *console, void *review, const char *note, Error *error)
 {
-    return record_decision(app, review, DECISION_REJECTED, decision_is_note(note) ? note : NULL,
+    return record_decision(console, review, DECISION_REJECTED, decision_is_note(note) ? note : NULL,
                            error);
 }
 
-static void ask_about(App *app, const Rejection *rejection, Dialog *dialog)
+static void ask_about(Console *console, const Rejection *rejection, Dialog *dialog)
 {
     dialog->decides = true;
     rejection->describe(rejection->context, &dialog->body);
-    app_open_dialog(app, dialog);
+    console_open_dialog(console, dialog);
 }
 
-static void reason_chosen(App *app, void *context, size_t index)
+static void reason_chosen(Console *console, void *context, size_t index)
 {
     AUTO_ERROR Error error = {0};
     const Rejection *asked = context;
     if (index + 1 == ARRAY_LEN(reasons))
-        ask_about(app, asked,
+        ask_about(console, asked,
                   prompt_new("Reject", "Reason", "Reject", asked->reject, asked->context));
-    else if (!asked->reject(app, asked->context, reasons[index], &error))
-        app_notify(app, ROLE_ERROR, "not rejected: %s", error.message);
+    else if (!asked->reject(console, asked->context, reasons[index], &error))
+        console_notify(console, ROLE_ERROR, "not rejected: %s", error.message);
 }
 
-void decide_ask_why_rejected(App *app, Rejection rejection)
+void decide_ask_why_rejected(Console *console, Rejection rejection)
 {
     static Rejection asked; /* one dialog is open at a time */
     asked = rejection;
-    ask_about(app, &asked,
+    ask_about(console, &asked,
               menu_new("Reject because", reasons, ARRAY_LEN(reasons), reason_chosen, &asked));
 }
 
@@ -190,12 +193,12 @@ static void describe_rejected(void *context, Pager *body)
 {
     const Review *review = context;
     review_write_name(review, body);
-    if (review->record.standing.state == DECISION_APPROVED)
+    if (review->record.current.state == DECISION_APPROVED)
         pager_lines(body, 0, ROLE_HELD, "This revokes its approval.");
 }
 
-void decide_reject_with_reason(App *app, Review *review)
+void decide_reject_with_reason(Console *console, Review *review)
 {
     review->asking = true;
-    decide_ask_why_rejected(app, (Rejection){describe_rejected, reject_with_note, review});
+    decide_ask_why_rejected(console, (Rejection){describe_rejected, reject_with_note, review});
 }

@@ -5,15 +5,15 @@
 #include "tui/review/review.h"
 #include "tui/widgets/prompt.h"
 
-const Refusal *decide_approve_refusal(const App *app, const Review *review);
+const Refusal *decide_approve_refusal(const Console *console, const Review *review);
 const Refusal *decide_reject_refusal(const Review *review);
 
 /* Asks for `y`, or if the receipt is HELD for a note, which may be a stock reason. */
-void decide_approve(App *app, Review *review);
+void decide_approve(Console *console, Review *review);
 
 /* At once: it is the safe direction, and a later approval undoes it. */
-void decide_reject(App *app, Review *review);
-void decide_reject_with_reason(App *app, Review *review);
+void decide_reject(Console *console, Review *review);
+void decide_reject_with_reason(Console *console, Review *review);
 
 /* A rejection that waits for its reason. `describe` says what would be rejected. */
 typedef struct {
@@ -23,4 +23,4 @@ typedef struct {
 } Rejection;
 
 /* Asks for a stock reason or a typed one, and hands it to `reject`. */
-void decide_ask_why_rejected(App *app, Rejection rejection);
+void decide_ask_why_rejected(Console *console, Rejection rejection);

@@ -26,9 +26,9 @@ typedef struct {
     int64_t frame;
 } Explain;
 
-static bool load(App *app, const char *id, Record *record, Error *error)
+static bool load(Console *console, const char *id, Record *record, Error *error)
 {
-    Db *db = app_db(app, error);
+    Db *db = console_db(console, error);
     return db && record_load(db, id, record, error) &&
            (!record->erased ||
             error_set(error, "this receipt's text was erased, so nothing is left to explain"));
@@ -113,7 +113,7 @@ static void show_preview(Explain *explain)
 }
 
 /* The record is read again, since it may have been erased while the dialog was open. */
-static void ask(App *app, Explain *explain)
+static void ask(Console *console, Explain *explain)
 {
     AUTO_RECORD Record now = {0};
     Advice *advice = &explain->advice;
@@ -121,19 +121,20 @@ static void ask(App *app, Explain *explain)
     advice_free(advice);
     pager_free(&explain->answer);
     explain->replacement = NULL;
-    if (load(app, explain->record.receipt.id, &now, &advice->failure))
+    if (load(console, explain->record.receipt.id, &now, &advice->failure))
         advice_start(advice, &explain->service, &explain->question, &advice->failure);
 }
 
-static void agree(App *app, Explain *explain)
+static void agree(Console *console, Explain *explain)
 {
     AUTO_ERROR Error error = {0};
     if (!service_agree(&explain->service, &error))
-        app_notify(app, ROLE_NOTICE, "you will be asked again next time: %s", error.message);
-    ask(app, explain);
+        console_notify(console, ROLE_NOTICE, "you will be asked again next time: %s",
+                       error.message);
+    ask(console, explain);
 }
 
-static DialogOutcome on_key(Dialog *dialog, App *app, Key key)
+static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 {
     Explain *explain = (Explain *)dialog;
     bool deciding = explain->stage == STAGE_CONSENT || explain->stage == STAGE_PREVIEW;
@@ -141,11 +142,11 @@ static DialogOutcome on_key(Dialog *dialog, App *app, Key key)
     if (key == 'q' || (deciding && (key == 'n' || key == 'N')))
         return DIALOG_CLOSES;
     if (explain->replacement && key == 'e') {
-        check_view_suggest(app, &explain->record, bytes_of(explain->replacement));
+        check_view_suggest(console, &explain->record, bytes_of(explain->replacement));
         return DIALOG_CLOSES;
     }
     if (deciding && (key == 'y' || key == 'Y'))
-        agree(app, explain);
+        agree(console, explain);
     else if (deciding && key == 'p')
         (explain->stage == STAGE_CONSENT ? show_preview : show_consent)(explain);
     else if (explain->stage != STAGE_ADVICE)
@@ -153,7 +154,7 @@ static DialogOutcome on_key(Dialog *dialog, App *app, Key key)
     else if (key == 'x')
         advice_stop(&explain->advice);
     else if (key == 'm' && !explain->advice.pid)
-        ask(app, explain);
+        ask(console, explain);
     else if (actions_find_for_widget(key, &act))
         pager_move(&explain->answer, act);
     set_hints(explain);
@@ -251,7 +252,7 @@ const Refusal *explain_refusal(const Review *review)
     return review->stale ? &stale : NULL;
 }
 
-void explain_open(App *app, const Review *review)
+void explain_open(Console *console, const Review *review)
 {
     static const DialogKind kind = {.key = on_key,
                                     .draw_controls = draw_advice,
@@ -260,9 +261,9 @@ void explain_open(App *app, const Review *review)
                                     .wake = wake};
     AUTO_ERROR Error error = {0};
     Explain *explain = dialog_new(sizeof *explain, &kind, NULL, NULL);
-    if (!load(app, review->record.receipt.id, &explain->record, &error) ||
+    if (!load(console, review->record.receipt.id, &explain->record, &error) ||
         !service_find(&explain->arena, NULL, &explain->service, &error)) {
-        app_notify(app, ROLE_ERROR, "%s", error.message);
+        console_notify(console, ROLE_ERROR, "%s", error.message);
         dialog_free(&explain->dialog);
         return;
     }
@@ -271,9 +272,9 @@ void explain_open(App *app, const Review *review)
     if (!explain->service.address)
         show_rules(explain);
     else if (service_is_agreed(&explain->service))
-        ask(app, explain);
+        ask(console, explain);
     else
         show_consent(explain);
     set_hints(explain);
-    app_open_dialog(app, &explain->dialog);
+    console_open_dialog(console, &explain->dialog);
 }

@@ -6,4 +6,4 @@
 const Refusal *explain_refusal(const Review *review);
 
 /* Asks before it first sends to an address. With no model set up, it shows the rules' own words. */
-void explain_open(App *app, const Review *review);
+void explain_open(Console *console, const Review *review);

@@ -34,7 +34,7 @@ static bool read_rows(Feed *feed, Db *db, int64_t position, int *above, Error *e
 
 bool feed_load(Feed *feed, Db *db, int64_t position, Error *error)
 {
-    List *list = &feed->list;
+    ListView *list = &feed->list;
     /* At the top, new rows come into view. Anywhere else, the selected row keeps its place. */
     bool at_top = !list->top && !feed->more_above;
     int row = list->selected - list->top, above;
@@ -51,7 +51,7 @@ bool feed_load(Feed *feed, Db *db, int64_t position, Error *error)
 
 bool feed_move(Feed *feed, Db *db, Act act, Error *error)
 {
-    List *list = &feed->list;
+    ListView *list = &feed->list;
     if ((act == ACT_TOP || act == ACT_HOME) && feed->more_above)
         return feed_load(feed, db, FEED_NEWEST, error);
     if ((act == ACT_BOTTOM || act == ACT_END) && feed->more_below)

@@ -8,7 +8,7 @@
 /* Set `filter`, whose text the owner keeps, and leave the rest zero. */
 typedef struct {
     HistoryFilter filter;
-    List list;
+    ListView list;
     Arena arena;
     HistoryPage rows; /* newest first */
     bool more_above, more_below;

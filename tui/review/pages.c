@@ -1,9 +1,9 @@
 #include "tui/review/pages.h"
 
-#include "db/standing.h"
-#include "engine/agent/origin.h"
+#include "db/decision_text.h"
 #include "engine/base/text.h"
-#include "engine/wording.h"
+#include "engine/receipt/wording.h"
+#include "engine/workspace/origin.h"
 #include "tui/review/command_pages.h"
 #include "tui/term/glyph.h"
 #include "tui/widgets/source.h"
@@ -63,7 +63,7 @@ void pages_write_cautions(const Record *record, Pager *pager)
     if (record->earlier.state != DECISION_NONE)
         bullet(pager, ACTION_NOTE,
                arena_printf(&arena, "Before this check, these bytes were %s",
-                            standing_decision(&arena, &record->earlier)));
+                            decision_text(&arena, &record->earlier)));
     Strings coverage = wording_coverage(&arena, &record->receipt);
     VEC_EACH (sentence, &coverage)
         bullet(pager, ACTION_NOTE, *sentence);
@@ -183,9 +183,9 @@ static void write_cage(Arena *arena, const Record *record, Pager *pager)
                        receipt->policy_path ? receipt->policy_path : "built in"));
     field(pager, "Intake", text_join_all(arena, &receipt->intake, " "));
     field(pager, "Checked", arena_printf(arena, "%s, from %s", receipt->at, receipt->origin));
-    field(pager, "Decision", standing_decision(arena, &record->decision));
-    field(pager, "Release", standing_condition(arena, record));
-    field(pager, "Released", standing_release(arena, record));
+    field(pager, "Decision", decision_text(arena, &record->decision));
+    field(pager, "Release", decision_text_condition(arena, record));
+    field(pager, "Released", decision_text_release(arena, record));
     field(pager, "SHA-256", receipt->sha256);
     field(pager, "Replay", wording_replay(arena, receipt));
 }

@@ -1,9 +1,9 @@
 #include "tui/review/preview.h"
 
 #include "db/history.h"
-#include "engine/agent/origin.h"
 #include "engine/base/text.h"
 #include "engine/git/diff.h"
+#include "engine/workspace/origin.h"
 #include "tui/widgets/box.h"
 
 #include <stdio.h>
@@ -76,7 +76,7 @@ void preview_load(Preview *preview, Db *db, const Review *review)
 }
 
 /* What was decided of these bytes, since this check or else before it. */
-static const char *standing(Arena *arena, const Record *record)
+static const char *current(Arena *arena, const Record *record)
 {
     bool since = record->decision.state != DECISION_NONE;
     const Decision *decision = since ? &record->decision : &record->earlier;
@@ -100,7 +100,7 @@ void preview_draw(Preview *preview, const Review *review, Rect box, bool focused
 {
     AUTO_ARENA Arena arena = {0};
     const Record *record = &review->record;
-    const char *dot = glyph(GLYPH_DOT), *caption = standing(&arena, record);
+    const char *dot = glyph(GLYPH_DOT), *caption = current(&arena, record);
     const char *project = record->receipt.project;
     AgentName agent;
     if (agent_origin_read(&arena, record->receipt.origin, &agent))

@@ -1,13 +1,13 @@
 #include "tui/review/proof.h"
 
-#include "db/audit.h"
+#include "app/audit.h"
 #include "db/forget.h"
 #include "db/release.h"
 #include "db/verify.h"
 #include "engine/base/text.h"
-#include "engine/receipt_compare.h"
-#include "tui/leftovers.h"
+#include "engine/receipt/compare.h"
 #include "tui/review/decide.h"
+#include "tui/saved_text.h"
 #include "tui/widgets/confirm.h"
 #include "tui/widgets/menu.h"
 #include "tui/widgets/task.h"
@@ -20,45 +20,45 @@ const Refusal *proof_release_refusal(const Review *review)
     return unreviewed ? unreviewed : release_refusal(&review->record);
 }
 
-static bool release_to(App *app, Review *review, bool overwrite, Error *error)
+static bool release_to(Console *console, Review *review, bool overwrite, Error *error)
 {
     errno = 0;
     if (!review->asking || review->stale)
         return error_set(error, "the receipt changed meanwhile; look at it again");
-    Db *db = app_db(app, error);
+    Db *db = console_db(console, error);
     if (!db || release_write(db, &review->record, review->release_path, overwrite, error) !=
                    DECIDE_RECORDED)
         return false;
-    app_notify(app, ROLE_NOTICE, "released to %s", review->release_path);
+    console_notify(console, ROLE_NOTICE, "released to %s", review->release_path);
     return true;
 }
 
-static void overwrite_confirmed(App *app, void *review)
+static void overwrite_confirmed(Console *console, void *review)
 {
     AUTO_ERROR Error error = {0};
-    if (!release_to(app, review, true, &error))
-        app_notify(app, ROLE_ERROR, "not released: %s", error.message);
+    if (!release_to(console, review, true, &error))
+        console_notify(console, ROLE_ERROR, "not released: %s", error.message);
 }
 
-static bool path_given(App *app, void *context, const char *typed, Error *error)
+static bool path_given(Console *console, void *context, const char *typed, Error *error)
 {
     Review *review = context;
     if (!*typed)
         return error_set(error, "type the path of a file, or press Esc");
     review->release_path =
-        places_absolute(&review->record.receipt.arena, app->policy.places.home, typed);
-    if (release_to(app, review, false, error))
+        places_absolute(&review->record.receipt.arena, console->policy.places.home, typed);
+    if (release_to(console, review, false, error))
         return true;
     if (errno != EEXIST)
         return false;
     Dialog *dialog = confirm_new("Overwrite this file?", "Overwrite", overwrite_confirmed, review);
     pager_add(&dialog->body, ROLE_STRONG, review->release_path);
     pager_add(&dialog->body, ROLE_TEXT, " exists. What it holds now would be lost.");
-    app_open_dialog(app, dialog);
+    console_open_dialog(console, dialog);
     return true;
 }
 
-void proof_release(App *app, Review *review)
+void proof_release(Console *console, Review *review)
 {
     Dialog *dialog = prompt_new("Release the approved code", "Path", "Release", path_given, review);
     prompt_prepare(dialog, PROMPT_PATH, "");
@@ -67,21 +67,21 @@ void proof_release(App *app, Review *review)
     pager_lines(&dialog->body, 0, ROLE_TEXT,
                 "Writes exactly the approved bytes, and records where.");
     review->asking = true;
-    app_open_dialog(app, dialog);
+    console_open_dialog(console, dialog);
 }
 
-static void offer_release(App *app, Review *review)
+static void offer_release(Console *console, Review *review)
 {
     const Refusal *refusal = proof_release_refusal(review);
     if (refusal)
-        app_notify(app, ROLE_ERROR, "not released: %s", refusal->reason);
+        console_notify(console, ROLE_ERROR, "not released: %s", refusal->reason);
     else
-        proof_release(app, review);
+        proof_release(console, review);
 }
 
-static bool replay(App *app, void *context, Buf *answer, Error *error)
+static bool replay(Console *console, void *context, Buf *answer, Error *error)
 {
-    (void)app;
+    (void)console;
     AUTO_ARENA Arena arena = {0};
     AUTO_RECORD Record again = {0};
     const Record *record = &((const Review *)context)->record;
@@ -109,19 +109,19 @@ static bool replay(App *app, void *context, Buf *answer, Error *error)
     return true;
 }
 
-static void start_replay(App *app, Review *review)
+static void start_replay(Console *console, Review *review)
 {
-    task_open(app, "Replay", "Checking it again, with its stored inputs and policy...", replay,
+    task_open(console, "Replay", "Checking it again, with its stored inputs and policy...", replay,
               review);
 }
 
-static bool forget(App *app, void *context, Buf *answer, Error *error)
+static bool forget(Console *console, void *context, Buf *answer, Error *error)
 {
-    (void)app;
+    (void)console;
     const Record *record = &((const Review *)context)->record;
     AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
     size_t count;
-    if (!db || (!record->receipt.command && !leftovers_forget(record->receipt.source, error)) ||
+    if (!db || (!record->receipt.command && !saved_text_forget(record->receipt.source, error)) ||
         !forget_source(db, record, &count, error))
         return false;
     AUTO_ARENA Arena arena = {0};
@@ -130,17 +130,17 @@ static bool forget(App *app, void *context, Buf *answer, Error *error)
     return true;
 }
 
-static void forget_confirmed(App *app, void *context)
+static void forget_confirmed(Console *console, void *context)
 {
     Review *review = context;
     if (review->asking)
-        task_open(app, "Forget", "Erasing... If you close this early, forget it once more.", forget,
-                  review);
+        task_open(console, "Forget", "Erasing... If you close this early, forget it once more.",
+                  forget, review);
     else
-        app_notify(app, ROLE_ERROR, "the receipt changed meanwhile; look at it again");
+        console_notify(console, ROLE_ERROR, "the receipt changed meanwhile; look at it again");
 }
 
-static void ask_to_forget(App *app, Review *review)
+static void ask_to_forget(Console *console, Review *review)
 {
     Dialog *dialog = confirm_new("Erase this source for good?", "Erase", forget_confirmed, review);
     review_write_name(review, &dialog->body);
@@ -150,12 +150,12 @@ static void ask_to_forget(App *app, Review *review)
                 "with those checks' output. Names, hashes, verdicts and decisions stay, and so "
                 "does any text in the editor.");
     review->asking = true;
-    app_open_dialog(app, dialog);
+    console_open_dialog(console, dialog);
 }
 
-static bool verify(App *app, void *context, Buf *answer, Error *error)
+static bool verify(Console *console, void *context, Buf *answer, Error *error)
 {
-    (void)app, (void)context;
+    (void)console, (void)context;
     AUTO_ARENA Arena arena = {0};
     AUTO_DB Db *db = db_open(NULL, DB_READ, error);
     Verification result;
@@ -175,29 +175,29 @@ static bool verify(App *app, void *context, Buf *answer, Error *error)
     return true;
 }
 
-static void start_verify(App *app, Review *review)
+static void start_verify(Console *console, Review *review)
 {
     (void)review;
-    task_open(app, "Verify", "Reading the whole record...", verify, NULL);
+    task_open(console, "Verify", "Reading the whole record...", verify, NULL);
 }
 
 static const char *const choices[] = {"Verify the whole record", "Replay this receipt",
                                       "Release its code to a file", "Forget its source and output"};
-static void (*const actions[ARRAY_LEN(choices)])(App *app, Review *review) = {
+static void (*const actions[ARRAY_LEN(choices)])(Console *console, Review *review) = {
     start_verify, start_replay, offer_release, ask_to_forget};
 
-static void chosen(App *app, void *context, size_t index)
+static void chosen(Console *console, void *context, size_t index)
 {
     Review *review = context;
     if (index && !review->asking)
-        app_notify(app, ROLE_ERROR, "the receipt changed meanwhile; look at it again");
+        console_notify(console, ROLE_ERROR, "the receipt changed meanwhile; look at it again");
     else
-        actions[index](app, review);
+        actions[index](console, review);
 }
 
-void proof_offer(App *app, Review *review)
+void proof_offer(Console *console, Review *review)
 {
     review->asking = review->loaded;
-    app_open_dialog(
-        app, menu_new("Proof", choices, review->loaded ? ARRAY_LEN(choices) : 1, chosen, review));
+    console_open_dialog(console, menu_new("Proof", choices, review->loaded ? ARRAY_LEN(choices) : 1,
+                                          chosen, review));
 }

@@ -7,7 +7,7 @@
 const Refusal *proof_release_refusal(const Review *review);
 
 /* Asks for a path. Call it only while the refusal is NULL. */
-void proof_release(App *app, Review *review);
+void proof_release(Console *console, Review *review);
 
 /* A menu of all four, or of verifying alone where there is no receipt. */
-void proof_offer(App *app, Review *review);
+void proof_offer(Console *console, Review *review);

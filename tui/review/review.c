@@ -17,10 +17,10 @@ void review_refresh(Review *review)
     }
 }
 
-bool review_load(Review *review, App *app, const char *id, Error *error)
+bool review_load(Review *review, Console *console, const char *id, Error *error)
 {
     Record record;
-    Db *db = app_db(app, error);
+    Db *db = console_db(console, error);
     bool loaded = db && record_load(db, id, &record, error);
     review_free(review);
     if (!loaded)
@@ -34,13 +34,13 @@ bool review_load(Review *review, App *app, const char *id, Error *error)
     return true;
 }
 
-void review_catch_up(Review *review, App *app)
+void review_catch_up(Review *review, Console *console)
 {
     AUTO_ERROR Error error = {0};
-    if (!review->loaded || review->changes == app->changes)
+    if (!review->loaded || review->changes == console->changes)
         return;
-    review->changes = app->changes;
-    Db *db = app_db(app, &error);
+    review->changes = console->changes;
+    Db *db = console_db(console, &error);
     if (db && record_catch_up(db, &review->record, &error))
         review_refresh(review);
 }

@@ -1,8 +1,8 @@
 /* One stored receipt under review, and its viewer. Any view that shows a receipt holds one. */
 #pragma once
 
-#include "engine/wording.h"
-#include "tui/app.h"
+#include "engine/receipt/wording.h"
+#include "tui/console.h"
 #include "tui/review/pages.h"
 
 /* `Review review = {0}` is ready, and holds nothing. */
@@ -13,7 +13,7 @@ typedef struct {
     bool asking;  /* a dialog was opened for this very receipt */
     bool decided; /* set when a decision on it is recorded here, for the view to clear */
     const char *release_path; /* while that is being asked about; in the receipt's arena */
-    uint64_t changes;         /* App.changes, when it last caught up */
+    uint64_t changes;         /* Console.changes, when it last caught up */
 
     Arena arena;
     WordedFindings findings;
@@ -23,13 +23,13 @@ typedef struct {
 
 /* A verdict reaches the screen only through here, so only if the database holds it. It opens on the
  * findings, or on the output if there are none. On failure the review holds nothing. */
-bool review_load(Review *review, App *app, const char *id, Error *error);
+bool review_load(Review *review, Console *console, const char *id, Error *error);
 
 /* After the record was brought up to date. The page and its scrolling stay. */
 void review_refresh(Review *review);
 
 /* Shows the decisions that were made elsewhere. Where they cannot be read, the old ones stay. */
-void review_catch_up(Review *review, App *app);
+void review_catch_up(Review *review, Console *console);
 
 /* For View.subject. */
 const Record *review_subject(const Review *review);

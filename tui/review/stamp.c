@@ -1,13 +1,13 @@
 #include "tui/review/stamp.h"
 
 #include "engine/base/text.h"
-#include "engine/run/wording.h"
+#include "engine/receipt/command_wording.h"
 #include "tui/widgets/box.h"
 
 enum { FRAME_WIDTH = 17, FRAME_HEIGHT = 3, DETAIL_ROWS = 5 };
 
 static const struct {
-    FrameKind frame;
+    BorderKind frame;
     Glyph sign;
     Role outline, face;
 } looks[VERDICT_COUNT] = {
@@ -21,7 +21,7 @@ static const struct {
 };
 
 /* Leaves in `area` what lies under the frame. */
-static void draw_face(Rect *area, FrameKind kind, Role outline, Role face, const char *word)
+static void draw_face(Rect *area, BorderKind kind, Role outline, Role face, const char *word)
 {
     rect_cut_top(area, int_clamp((area->height - FRAME_HEIGHT - DETAIL_ROWS) / 2, 0, 1));
     Rect frame = rect_centre(rect_cut_top(area, FRAME_HEIGHT), FRAME_WIDTH, FRAME_HEIGHT);

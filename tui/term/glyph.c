@@ -12,7 +12,7 @@ static const char *const glyphs[GLYPH_COUNT][2] = {
     [GLYPH_MORE_RIGHT] = {">", "›"},
 };
 
-static const Frame frames[FRAME_COUNT][2] = {
+static const Border frames[FRAME_COUNT][2] = {
     [FRAME_ROUND] = {{"+", "+", "+", "+", "-", "|"}, {"╭", "╮", "╰", "╯", "─", "│"}},
     [FRAME_HEAVY] = {{"*", "*", "*", "*", "=", "|"}, {"┏", "┓", "┗", "┛", "━", "┃"}},
     [FRAME_DOUBLE] = {{"#", "#", "#", "#", "#", "#"}, {"╔", "╗", "╚", "╝", "═", "║"}},
@@ -26,7 +26,7 @@ const char *glyph(Glyph which)
     return glyphs[which][cell_unicode()];
 }
 
-const Frame *glyph_frame(FrameKind kind)
+const Border *glyph_frame(BorderKind kind)
 {
     return &frames[kind][cell_unicode()];
 }

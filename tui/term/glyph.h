@@ -18,12 +18,12 @@ typedef enum {
 
 const char *glyph(Glyph which);
 
-typedef enum { FRAME_ROUND, FRAME_HEAVY, FRAME_DOUBLE, FRAME_DASHED, FRAME_COUNT } FrameKind;
+typedef enum { FRAME_ROUND, FRAME_HEAVY, FRAME_DOUBLE, FRAME_DASHED, FRAME_COUNT } BorderKind;
 
 typedef struct {
     const char *top_left, *top_right, *bottom_left, *bottom_right, *horizontal, *vertical;
-} Frame;
+} Border;
 
-const Frame *glyph_frame(FrameKind kind);
+const Border *glyph_frame(BorderKind kind);
 
 const char *glyph_spinner(unsigned step);

@@ -63,12 +63,12 @@ static void splice(Document *document, size_t at, size_t size, Bytes with)
     document->typing = false;
 }
 
-static size_t change_size(const Change *change)
+static size_t change_size(const UndoStep *change)
 {
     return sizeof *change + change->removed.size + change->inserted.size;
 }
 
-static void forget(Document *document, Change *change)
+static void forget(Document *document, UndoStep *change)
 {
     document->history_size -= change_size(change);
     buf_free(&change->removed);
@@ -81,13 +81,13 @@ static void forget_from(Document *document, size_t index)
         forget(document, &document->history.items[--document->history.len]);
 }
 
-static void record(Document *document, Change change)
+static void record(Document *document, UndoStep change)
 {
     forget_from(document, document->done);
     VEC_PUSH(NULL, &document->history, change);
     document->history_size += change_size(&change);
 
-    Change *changes = document->history.items;
+    UndoStep *changes = document->history.items;
     size_t dropped = 0;
     while (document->history_size > HISTORY_LIMIT && dropped + 1 < document->history.len)
         forget(document, &changes[dropped++]);
@@ -100,7 +100,7 @@ void document_replace(Document *document, size_t at, size_t size, Bytes text)
 {
     if (!size && !text.size)
         return;
-    Change change = {.at = at, .cursor_before = document->cursor};
+    UndoStep change = {.at = at, .cursor_before = document->cursor};
     buf_add(&change.removed, buf_text(&document->text) + at, size);
     buf_add(&change.inserted, text.data, text.size);
     splice(document, at, size, buf_bytes(&change.inserted));
@@ -112,7 +112,7 @@ void document_type(Document *document, Bytes text)
 {
     if (!text.size)
         return;
-    Change *last = document->typing ? &document->history.items[document->done - 1] : NULL;
+    UndoStep *last = document->typing ? &document->history.items[document->done - 1] : NULL;
     if (last && last->at + last->inserted.size == document->cursor) {
         buf_add(&last->inserted, text.data, text.size);
         document->history_size += text.size;
@@ -127,7 +127,7 @@ uint64_t document_undo(Document *document)
 {
     if (!document->done)
         return 0;
-    const Change *change = &document->history.items[--document->done];
+    const UndoStep *change = &document->history.items[--document->done];
     splice(document, change->at, change->inserted.size, buf_bytes(&change->removed));
     document->cursor = change->cursor_before;
     return change->step;
@@ -137,7 +137,7 @@ uint64_t document_redo(Document *document)
 {
     if (document->done == document->history.len)
         return 0;
-    const Change *change = &document->history.items[document->done++];
+    const UndoStep *change = &document->history.items[document->done++];
     splice(document, change->at, change->removed.size, buf_bytes(&change->inserted));
     return change->step;
 }

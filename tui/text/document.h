@@ -11,7 +11,7 @@ typedef struct {
     size_t at, cursor_before;
     Buf removed, inserted;
     uint64_t step; /* the revision that it first made */
-} Change;
+} UndoStep;
 
 /* `Document document = {0}` is ready, and has one empty line. */
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
     uint64_t revision; /* grows with every change, undo and redo */
 
     VEC(size_t) line_starts; /* of each line after the first */
-    VEC(Change) history;
+    VEC(UndoStep) history;
     size_t done;         /* the changes before this index are in the text */
     size_t history_size; /* in bytes; past a bound, the oldest changes are forgotten */
     bool typing;         /* the last change may still grow */

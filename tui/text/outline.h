@@ -1,7 +1,7 @@
 /* Where Python's statements lie, and so how far a function reaches. */
 #pragma once
 
-#include "engine/python/token.h"
+#include "engine/lang/python/syntax/token.h"
 #include "tui/text/document.h"
 
 /* Lines count from 0, and both belong to it. */

@@ -11,7 +11,7 @@ typedef struct {
     Dialog dialog;
     Arena arena;
     Strings names;
-    List list;
+    ListView list;
     Pager message; /* about the selected theme */
     bool usable;
     Theme on_close;
@@ -38,20 +38,21 @@ static void show(const Theme *theme)
     theme_install(&showing);
 }
 
-void chooser_start(App *app)
+void chooser_start(Console *console)
 {
     AUTO_ERROR Error error = {0};
-    const char *name = app->options->theme ? app->options->theme : themes_kept(&app->arena, &error);
+    const char *name =
+        console->options->theme ? console->options->theme : themes_kept(&console->arena, &error);
     const char *warning = NULL;
     Theme theme;
-    if (!name || !themes_load(&app->arena, name, &theme, &warning, &error)) {
-        app_notify(app, ROLE_ERROR, "default theme in use: %s", error.message);
+    if (!name || !themes_load(&console->arena, name, &theme, &warning, &error)) {
+        console_notify(console, ROLE_ERROR, "default theme in use: %s", error.message);
         name = THEME_DEFAULT;
         theme = themes_built_in(name);
     } else if (warning) {
-        app_notify(app, ROLE_NOTICE, "%s", warning);
+        console_notify(console, ROLE_NOTICE, "%s", warning);
     }
-    app->theme = name;
+    console->theme = name;
     theme_start();
     show(&theme);
 }
@@ -84,16 +85,17 @@ static void preview(Chooser *chooser)
         pager_sentence(&chooser->message, 0, ROLE_MUTED, depth_remark());
 }
 
-static void choose(Chooser *chooser, App *app)
+static void choose(Chooser *chooser, Console *console)
 {
     AUTO_ERROR Error error = {0};
-    app->theme = arena_strdup(&app->arena, chooser->names.items[chooser->list.selected]);
+    console->theme = arena_strdup(&console->arena, chooser->names.items[chooser->list.selected]);
     chooser->on_close = showing;
-    if (!themes_keep(app->theme, &error))
-        app_notify(app, ROLE_ERROR, "this theme lasts only until you quit: %s", error.message);
+    if (!themes_keep(console->theme, &error))
+        console_notify(console, ROLE_ERROR, "this theme lasts only until you quit: %s",
+                       error.message);
 }
 
-static DialogOutcome on_key(Dialog *dialog, App *app, Key key)
+static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 {
     Chooser *chooser = (Chooser *)dialog;
     Act act;
@@ -106,7 +108,7 @@ static DialogOutcome on_key(Dialog *dialog, App *app, Key key)
     preview(chooser);
     if (key != K_ENTER || !chooser->usable)
         return DIALOG_STAYS;
-    choose(chooser, app);
+    choose(chooser, console);
     return DIALOG_CLOSES;
 }
 
@@ -174,7 +176,7 @@ static void on_close(Dialog *dialog)
     arena_free(&chooser->arena);
 }
 
-Dialog *chooser_new(App *app)
+Dialog *chooser_new(Console *console)
 {
     static const DialogKind kind = {
         .key = on_key, .draw_controls = draw_controls, .free = on_close};
@@ -183,7 +185,7 @@ Dialog *chooser_new(App *app)
     chooser->names = themes_names(&chooser->arena);
     chooser->list.count = (int)chooser->names.len;
     for (size_t i = 0; i < chooser->names.len; i++)
-        if (text_equal(chooser->names.items[i], app->theme))
+        if (text_equal(chooser->names.items[i], console->theme))
             chooser->list.selected = (int)i;
     chooser->dialog.control_rows = ROWS + 1 + MESSAGE_ROWS;
     chooser->dialog.undimmed = true;

@@ -1,9 +1,9 @@
 /* Puts a theme on the screen: at the start, and from a dialog that previews each one. */
 #pragma once
 
-#include "tui/app.h"
+#include "tui/console.h"
 
 /* Uses --theme or the kept choice. If that is broken, says why and uses the default. */
-void chooser_start(App *app);
+void chooser_start(Console *console);
 
-Dialog *chooser_new(App *app);
+Dialog *chooser_new(Console *console);

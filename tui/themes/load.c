@@ -4,7 +4,7 @@
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/places.h"
+#include "engine/policy/places.h"
 #include "tui/themes/parse.h"
 
 #include <stdlib.h>

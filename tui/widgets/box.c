@@ -11,9 +11,9 @@ static void draw_row(Rect area, int row, Role role, const char *left, const char
     pen_text(&last, role, right);
 }
 
-void box_frame(Rect area, FrameKind kind, Role role)
+void box_frame(Rect area, BorderKind kind, Role role)
 {
-    const Frame *frame = glyph_frame(kind);
+    const Border *frame = glyph_frame(kind);
     draw_row(area, 0, role, frame->top_left, frame->horizontal, frame->top_right);
     for (int row = 1; row < area.height - 1; row++)
         draw_row(area, row, role, frame->vertical, " ", frame->vertical);

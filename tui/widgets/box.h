@@ -5,7 +5,7 @@
 #include "tui/term/glyph.h"
 
 /* Draws the frame and blanks the inside. */
-void box_frame(Rect area, FrameKind kind, Role role);
+void box_frame(Rect area, BorderKind kind, Role role);
 
 /* Returns a pen that stands after the title, for more on the top edge. */
 Pen box_draw(Rect area, const char *title, bool focused);

@@ -5,10 +5,10 @@ typedef struct {
     Confirmed *confirmed;
 } Confirm;
 
-static DialogOutcome on_key(Dialog *dialog, App *app, Key key)
+static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 {
     if (key == 'y' || key == 'Y') {
-        ((Confirm *)dialog)->confirmed(app, dialog->context);
+        ((Confirm *)dialog)->confirmed(console, dialog->context);
         return DIALOG_CLOSES;
     }
     dialog_scroll(dialog, key);

@@ -3,7 +3,7 @@
 
 #include "tui/widgets/dialog.h"
 
-typedef void Confirmed(App *app, void *context);
+typedef void Confirmed(Console *console, void *context);
 
 /* `verb` is static, and says what `y` does. */
 Dialog *confirm_new(const char *title, const char *verb, Confirmed *confirmed, void *context);

@@ -1,5 +1,6 @@
 /* A box over the view that takes the keys until it is answered or dismissed. Each kind (confirm,
- * prompt, menu, help) is a struct that starts with a Dialog. Fill `body`, then app_open_dialog. */
+ * prompt, menu, help) is a struct that starts with a Dialog. Fill `body`, then console_open_dialog.
+ */
 #pragma once
 
 #include "tui/term/input.h"
@@ -18,10 +19,10 @@ enum { DIALOG_HINTS = 5 };
 
 /* Only `key` is required. Esc closes every dialog before it gets there. */
 typedef struct {
-    DialogOutcome (*key)(Dialog *dialog, App *app, Key key);
+    DialogOutcome (*key)(Dialog *dialog, Console *console, Key key);
 
     /* Without it, a paste dismisses the dialog and goes to the editor. */
-    DialogOutcome (*paste)(Dialog *dialog, App *app, const InputEvent *paste);
+    DialogOutcome (*paste)(Dialog *dialog, Console *console, const InputEvent *paste);
 
     void (*draw_controls)(Dialog *dialog, Rect area);
     void (*free)(Dialog *dialog);
@@ -45,7 +46,7 @@ struct Dialog {
     void *context;   /* for the callback */
 
     /* Called after Esc, to go back to the dialog that led here. It may be NULL. */
-    void (*dismissed)(App *app, void *context);
+    void (*dismissed)(Console *console, void *context);
 };
 
 /* `size` is that of the kind's whole struct, which comes zeroed. */

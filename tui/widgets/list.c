@@ -2,7 +2,7 @@
 
 #include "tui/term/glyph.h"
 
-void list_draw(List *list, Rect area, bool focused, ListDrawRow *draw_row, const void *context)
+void list_draw(ListView *list, Rect area, bool focused, ListDrawRow *draw_row, const void *context)
 {
     list->height = area.height;
     list->selected = int_clamp(list->selected, 0, list->count - 1);
@@ -57,7 +57,7 @@ int list_step(int position, int count, int height, Act act)
     return int_clamp(position + steps[act], 0, count - 1);
 }
 
-void list_move(List *list, Act act)
+void list_move(ListView *list, Act act)
 {
     list->selected = list_step(list->selected, list->count, list->height, act);
 }

@@ -8,13 +8,13 @@
 typedef struct {
     int count, selected;
     int top, height;
-} List;
+} ListView;
 
 /* `role` is ROLE_SELECTED for the selected row of a focused list, else ROLE_TEXT. */
 typedef void ListDrawRow(const void *context, int index, Pen *pen, Role role);
 
-void list_draw(List *list, Rect area, bool focused, ListDrawRow *draw_row, const void *context);
-void list_move(List *list, Act act);
+void list_draw(ListView *list, Rect area, bool focused, ListDrawRow *draw_row, const void *context);
+void list_move(ListView *list, Act act);
 
 /* For drawing a row: the role of one part, which gives way to the selection. */
 Role list_role(Role row, Role part);

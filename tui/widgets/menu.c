@@ -8,15 +8,15 @@ typedef struct {
     Dialog dialog;
     const char *const *choices;
     MenuChosen *chosen;
-    List list;
+    ListView list;
 } Menu;
 
-static DialogOutcome on_key(Dialog *dialog, App *app, Key key)
+static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 {
     Menu *menu = (Menu *)dialog;
     Act act;
     if (key == K_ENTER)
-        menu->chosen(app, dialog->context, (size_t)menu->list.selected);
+        menu->chosen(console, dialog->context, (size_t)menu->list.selected);
     else if (key == K_PAGE_UP || key == K_PAGE_DOWN)
         dialog_scroll(dialog, key);
     else if (actions_find_for_widget(key, &act))

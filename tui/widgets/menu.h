@@ -4,7 +4,7 @@
 #include "tui/widgets/dialog.h"
 
 /* It may open another dialog. */
-typedef void MenuChosen(App *app, void *context, size_t index);
+typedef void MenuChosen(Console *console, void *context, size_t index);
 
 /* The choices must outlive the dialog. */
 Dialog *menu_new(const char *title, const char *const *choices, size_t count, MenuChosen *chosen,

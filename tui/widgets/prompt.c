@@ -1,7 +1,7 @@
 #include "tui/widgets/prompt.h"
 
 #include "engine/base/text.h"
-#include "engine/places.h"
+#include "engine/policy/places.h"
 #include "tui/text/complete.h"
 #include "tui/text/edit.h"
 #include "tui/text/words.h"
@@ -20,10 +20,10 @@ typedef struct {
     Pager complaint;
 } Prompt;
 
-static DialogOutcome submit(Prompt *prompt, App *app)
+static DialogOutcome submit(Prompt *prompt, Console *console)
 {
     AUTO_ERROR Error error = {0};
-    if (prompt->answered(app, prompt->dialog.context, buf_text(&prompt->line.text), &error))
+    if (prompt->answered(console, prompt->dialog.context, buf_text(&prompt->line.text), &error))
         return DIALOG_CLOSES;
     pager_sentence(&prompt->complaint, 0, ROLE_ERROR, error.message);
     int rows = pager_rows(&prompt->complaint, prompt->dialog.width - 4);
@@ -80,13 +80,13 @@ static void suggest_next(Prompt *prompt)
     document_replace(&prompt->line, 0, typed->size, bytes_of(text_or_empty(*next)));
 }
 
-static DialogOutcome on_key(Dialog *dialog, App *app, Key key)
+static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 {
     Prompt *prompt = (Prompt *)dialog;
     pager_free(&prompt->complaint);
     Act act;
     if (key == K_ENTER)
-        return submit(prompt, app);
+        return submit(prompt, console);
     if (keys_is_printable(key)) {
         if (has_room(prompt, 1))
             edit_type_key(&prompt->line, key);
@@ -113,7 +113,7 @@ static void flatten(Buf *line, Bytes text, const char *line_end)
             buf_add(line, strchr("\t", text.data[at]) ? " " : text.data + at, 1);
 }
 
-static DialogOutcome on_paste(Dialog *dialog, App *app, const InputEvent *paste)
+static DialogOutcome on_paste(Dialog *dialog, Console *console, const InputEvent *paste)
 {
     Prompt *prompt = (Prompt *)dialog;
     Bytes text = paste->text;
@@ -132,7 +132,7 @@ static DialogOutcome on_paste(Dialog *dialog, App *app, const InputEvent *paste)
     if (!has_room(prompt, flat.size))
         return DIALOG_STAYS;
     document_replace(&prompt->line, prompt->line.cursor, 0, buf_bytes(&flat));
-    return typed_enter ? submit(prompt, app) : DIALOG_STAYS;
+    return typed_enter ? submit(prompt, console) : DIALOG_STAYS;
 }
 
 static void draw_line(Dialog *dialog, Rect area)

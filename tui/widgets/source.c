@@ -1,6 +1,6 @@
 #include "tui/widgets/source.h"
 
-#include "engine/python/token.h"
+#include "engine/lang/python/syntax/token.h"
 #include "tui/text/edit.h"
 #include "tui/widgets/box.h"
 #include "tui/widgets/list.h"

@@ -1,7 +1,7 @@
 /* Python with line numbers, syntax colours and marks in the gutter, to edit or only to read. */
 #pragma once
 
-#include "engine/receipt.h"
+#include "engine/receipt/receipt.h"
 #include "tui/actions.h"
 #include "tui/text/outline.h"
 #include "tui/text/spans.h"

@@ -20,9 +20,9 @@ void task_say(Buf *answer, Role role, const char *format, ...)
     va_end(args);
 }
 
-static DialogOutcome on_key(Dialog *dialog, App *app, Key key)
+static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 {
-    (void)app;
+    (void)console;
     dialog_scroll(dialog, key);
     bool done = !job_is_running(&((Task *)dialog)->job);
     return done && (key == K_ENTER || key == 'q') ? DIALOG_CLOSES : DIALOG_STAYS;
@@ -59,14 +59,14 @@ static void cancel(Dialog *dialog)
     job_cancel(&((Task *)dialog)->job);
 }
 
-void task_open(App *app, const char *title, const char *doing, JobWork *work, void *context)
+void task_open(Console *console, const char *title, const char *doing, JobWork *work, void *context)
 {
     static const DialogKind kind = {
         .key = on_key, .free = cancel, .wait = wait_for_job, .wake = show_answer};
     AUTO_ERROR Error error = {0};
     Job job = {0};
-    if (!job_start(&job, app, work, context, &error)) {
-        app_notify(app, ROLE_ERROR, "%s", error.message);
+    if (!job_start(&job, console, work, context, &error)) {
+        console_notify(console, ROLE_ERROR, "%s", error.message);
         return;
     }
     Task *task = dialog_new(sizeof *task, &kind, title, NULL);
@@ -74,5 +74,5 @@ void task_open(App *app, const char *title, const char *doing, JobWork *work, vo
     task->dialog.width = TASK_WIDTH;
     task->dialog.hints[0] = (DialogHint){"Esc", "Cancel"};
     pager_add(&task->dialog.body, ROLE_MUTED, doing);
-    app_open_dialog(app, &task->dialog);
+    console_open_dialog(console, &task->dialog);
 }

@@ -4,7 +4,8 @@
 #include "tui/job.h"
 
 /* `doing` is shown meanwhile. The work writes its answer with task_say. */
-void task_open(App *app, const char *title, const char *doing, JobWork *work, void *context);
+void task_open(Console *console, const char *title, const char *doing, JobWork *work,
+               void *context);
 
 /* Adds a paragraph of untrusted text. */
 void task_say(Buf *answer, Role role, const char *format, ...) PRINTF_LIKE(3);

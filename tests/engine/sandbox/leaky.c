@@ -1,7 +1,7 @@
 /* Linked into a second cagecheck, to take the walls named in $WALLS_OFF away. The tests of a wall
  * run once against it, to show that they fail without that wall. */
 #include "engine/base/path.h"
-#include "engine/cage/access.h"
+#include "engine/check/cage/access.h"
 #include "engine/sandbox/filter.h"
 #include "engine/sandbox/walls.h"
 

@@ -3,10 +3,10 @@
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
-#include "engine/intake/intake.h"
-#include "engine/places.h"
-#include "engine/redact.h"
-#include "tui/leftovers.h"
+#include "engine/lang/intake/intake.h"
+#include "engine/policy/places.h"
+#include "engine/receipt/redact.h"
+#include "tui/saved_text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,7 +18,7 @@ enum { SLOTS = 32, DRAFT_LIMIT = 2 * INTAKE_LIMIT };
 
 static const char *folder(Arena *arena)
 {
-    return path_join(arena, places_find(arena).data, LEFTOVER_DRAFTS);
+    return path_join(arena, places_find(arena).data, SAVED_DRAFTS);
 }
 
 static const char *slot_path(Arena *arena, int slot, const char *suffix)

@@ -1,7 +1,7 @@
 /* Lays the Check view out: presets, editor and stamp above, the receipt below. */
+#include "app/presets.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/presets.h"
 #include "tui/review/stamp.h"
 #include "tui/text/edit.h"
 #include "tui/views/check/state.h"
@@ -176,9 +176,9 @@ static void draw_receipt(CheckView *view, Rect box)
     }
 }
 
-void check_view_draw(App *app, void *state, Rect area)
+void check_view_draw(Console *console, void *state, Rect area)
 {
-    (void)app;
+    (void)console;
     CheckView *view = state;
     if (view->zoomed && view->focus != PANE_PRESETS) {
         (view->focus == PANE_EDITOR ? draw_editor : draw_receipt)(view, area);

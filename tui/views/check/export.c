@@ -3,8 +3,8 @@
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/redact.h"
-#include "tui/leftovers.h"
+#include "engine/receipt/redact.h"
+#include "tui/saved_text.h"
 #include "tui/term/clipboard.h"
 #include "tui/views/check/state.h"
 #include "tui/widgets/confirm.h"
@@ -48,11 +48,11 @@ static void write_prompt(const Review *review, Buf *out)
 }
 
 /* No terminal says whether it took the text, so the file is written either way. */
-static void copy(App *app, const char *what, const char *name, Bytes text)
+static void copy(Console *console, const char *what, const char *name, Bytes text)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error error = {0};
-    const Places *places = &app->policy.places;
+    const Places *places = &console->policy.places;
     const char *path = path_join(&arena, places->data, name);
     Bytes masked = redact_source(&arena, text);
     bool exact = bytes_equal(masked, text);
@@ -61,41 +61,43 @@ static void copy(App *app, const char *what, const char *name, Bytes text)
     if (path_within(path, places->home) && !text_equal(places->home, "/"))
         path = arena_printf(&arena, "~%s", path + strlen(places->home));
     if (saved)
-        app_notify(app, ROLE_NOTICE,
-                   sent ? "sent %s to the clipboard; a copy%s is in %s"
-                        : "this terminal's clipboard cannot take %s; a copy%s is in %s",
-                   what, exact ? "" : " with its secrets masked", path);
+        console_notify(console, ROLE_NOTICE,
+                       sent ? "sent %s to the clipboard; a copy%s is in %s"
+                            : "this terminal's clipboard cannot take %s; a copy%s is in %s",
+                       what, exact ? "" : " with its secrets masked", path);
     else if (sent)
-        app_notify(app, ROLE_NOTICE, "sent %s to the clipboard, but %s", what, error.message);
+        console_notify(console, ROLE_NOTICE, "sent %s to the clipboard, but %s", what,
+                       error.message);
     else
-        app_notify(app, ROLE_ERROR, "nothing was copied: %s", error.message);
+        console_notify(console, ROLE_ERROR, "nothing was copied: %s", error.message);
 }
 
-static void copy_code(App *app, const CheckView *view)
+static void copy_code(Console *console, const CheckView *view)
 {
-    copy(app, "the code", LEFTOVER_CODE, buf_bytes(&view->editor.document.text));
+    copy(console, "the code", SAVED_CODE, buf_bytes(&view->editor.document.text));
 }
 
-static void copy_chosen(App *app, void *state, size_t index)
+static void copy_chosen(Console *console, void *state, size_t index)
 {
     const CheckView *view = state;
     if (index == 1) {
-        copy_code(app, view);
+        copy_code(console, view);
         return;
     }
     AUTO_BUF Buf prompt = {0};
     write_prompt(&view->review, &prompt);
-    copy(app, "the prompt", LEFTOVER_PROMPT, buf_bytes(&prompt));
+    copy(console, "the prompt", SAVED_PROMPT, buf_bytes(&prompt));
 }
 
-void check_view_copy(App *app, void *state)
+void check_view_copy(Console *console, void *state)
 {
     static const char *const choices[] = {"The findings, as a prompt for the AI", "The code"};
     CheckView *view = state;
     if (view->review.findings.len && !view->review.stale)
-        app_open_dialog(app, menu_new("Copy", choices, ARRAY_LEN(choices), copy_chosen, view));
+        console_open_dialog(console,
+                            menu_new("Copy", choices, ARRAY_LEN(choices), copy_chosen, view));
     else
-        copy_code(app, view);
+        copy_code(console, view);
 }
 
 bool check_view_overwrite(const char *path, Bytes text, mode_t mode, Error *error)
@@ -110,26 +112,26 @@ bool check_view_overwrite(const char *path, Bytes text, mode_t mode, Error *erro
     return file_save(real, text, status.st_mode & ACCESSPERMS, true, error);
 }
 
-static void say_saved(App *app, const CheckView *view)
+static void say_saved(Console *console, const CheckView *view)
 {
     const Review *review = &view->review;
     bool approved = !review->stale && review->record.decision.state == DECISION_APPROVED;
-    app_notify(app, ROLE_NOTICE, "saved %s%s", view->save_path,
-               approved ? "" : ", which is not approved here");
+    console_notify(console, ROLE_NOTICE, "saved %s%s", view->save_path,
+                   approved ? "" : ", which is not approved here");
 }
 
-static void overwrite_confirmed(App *app, void *state)
+static void overwrite_confirmed(Console *console, void *state)
 {
     AUTO_ERROR Error error = {0};
     const CheckView *view = state;
     if (check_view_overwrite(view->save_path, buf_bytes(&view->editor.document.text),
                              file_usual_mode(), &error))
-        say_saved(app, view);
+        say_saved(console, view);
     else
-        app_notify(app, ROLE_ERROR, "%s", error.message);
+        console_notify(console, ROLE_ERROR, "%s", error.message);
 }
 
-static bool save_as(App *app, void *state, const char *typed, Error *error)
+static bool save_as(Console *console, void *state, const char *typed, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     CheckView *view = state;
@@ -141,7 +143,7 @@ static bool save_as(App *app, void *state, const char *typed, Error *error)
     free(view->save_path);
     view->save_path = mem_strdup(path);
     if (file_save(path, buf_bytes(&view->editor.document.text), file_usual_mode(), false, error)) {
-        say_saved(app, view);
+        say_saved(console, view);
         return true;
     }
     if (errno != EEXIST)
@@ -151,14 +153,14 @@ static bool save_as(App *app, void *state, const char *typed, Error *error)
     pager_add(&dialog->body, ROLE_TEXT, " exists. What it holds now would be lost.");
     if (check_view_has_masks(view))
         pager_lines(&dialog->body, 0, ROLE_HELD, "The editor's text has masked secrets in it.");
-    app_open_dialog(app, dialog);
+    console_open_dialog(console, dialog);
     return true;
 }
 
-void check_view_save(App *app, void *state)
+void check_view_save(Console *console, void *state)
 {
     const CheckView *view = state;
     Dialog *dialog = prompt_new("Save the code", "Path", "Save", save_as, state);
     prompt_prepare(dialog, PROMPT_PATH, text_or_empty(view->save_path));
-    app_open_dialog(app, dialog);
+    console_open_dialog(console, dialog);
 }

@@ -4,7 +4,7 @@
 #include "engine/base/path.h"
 #include "engine/base/process.h"
 #include "engine/base/subtree.h"
-#include "engine/intake/intake.h"
+#include "engine/lang/intake/intake.h"
 #include "tui/term/terminal.h"
 
 #include <sys/wait.h>

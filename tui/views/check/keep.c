@@ -28,18 +28,18 @@ int check_view_draft_wait_ms(CheckView *view)
     return int_max(0, (int)(view->draft_due_ms - clock_ms()));
 }
 
-bool check_view_wake_draft(App *app, CheckView *view)
+bool check_view_wake_draft(Console *console, CheckView *view)
 {
     AUTO_ERROR Error error = {0};
     if (check_view_draft_wait_ms(view) != 0 || check_view_save_draft(view, &error) ||
         view->draft_failure_shown)
         return false;
     view->draft_failure_shown = true;
-    app_notify(app, ROLE_ERROR, "this text will not survive a quit: %s", error.message);
+    console_notify(console, ROLE_ERROR, "this text will not survive a quit: %s", error.message);
     return true;
 }
 
-bool check_view_restore_draft(App *app, CheckView *view)
+bool check_view_restore_draft(Console *console, CheckView *view)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_BUF Buf text = {0};
@@ -48,23 +48,23 @@ bool check_view_restore_draft(App *app, CheckView *view)
     /* With no history, since an undo would write one draft's text over another's. */
     check_view_forget_steps(view);
     source_free(&view->editor);
-    check_view_load(app, view, NULL, buf_bytes(&text));
+    check_view_load(console, view, NULL, buf_bytes(&text));
     view->draft_revision = view->editor.document.revision;
     view->draft_untouched = view->from_store = true;
     int others = draft_count_others(&view->draft);
-    app_notify(app, ROLE_NOTICE, "your draft is back%s; a paste replaces it%s",
-               check_view_has_masks(view) ? ", with its secrets masked" : "",
-               others ? arena_printf(&arena, "; %s shows %d more",
-                                     check_view_key(&arena, view, ACT_NEXT_DRAFT), others)
-                      : "");
+    console_notify(console, ROLE_NOTICE, "your draft is back%s; a paste replaces it%s",
+                   check_view_has_masks(view) ? ", with its secrets masked" : "",
+                   others ? arena_printf(&arena, "; %s shows %d more",
+                                         check_view_key(&arena, view, ACT_NEXT_DRAFT), others)
+                          : "");
     return true;
 }
 
-void check_view_next_draft(App *app, void *view)
+void check_view_next_draft(Console *console, void *view)
 {
     AUTO_ERROR Error error = {0};
     if (!check_view_save_draft(view, &error))
-        app_notify(app, ROLE_ERROR, "this text would be lost: %s", error.message);
-    else if (!check_view_restore_draft(app, view))
-        app_notify(app, ROLE_NOTICE, "there is no other draft");
+        console_notify(console, ROLE_ERROR, "this text would be lost: %s", error.message);
+    else if (!check_view_restore_draft(console, view))
+        console_notify(console, ROLE_NOTICE, "there is no other draft");
 }

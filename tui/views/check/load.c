@@ -2,19 +2,19 @@
  * along, so undo brings back both. */
 #include "engine/base/file.h"
 #include "engine/base/text.h"
-#include "engine/cage/interpreter.h"
-#include "engine/intake/intake.h"
+#include "engine/check/cage/interpreter.h"
+#include "engine/lang/intake/intake.h"
 #include "tui/views/check/check.h"
 #include "tui/views/check/external.h"
 #include "tui/views/check/state.h"
 
 #include <unistd.h>
 
-static bool find_python(Arena *arena, const App *app, const CheckView *view, const char *choice,
-                        Interpreter *python)
+static bool find_python(Arena *arena, const Console *console, const CheckView *view,
+                        const char *choice, Interpreter *python)
 {
     AUTO_ERROR Error shown_by_the_next_check = {0};
-    const char *home = app->policy.places.home;
+    const char *home = console->policy.places.home;
     if (choice)
         choice = options_expanded(arena, choice);
     const char *project = view->options.values[RUN_PROJECT];
@@ -23,24 +23,24 @@ static bool find_python(Arena *arena, const App *app, const CheckView *view, con
     return interpreter_find_for(arena, choice, home, project, python, &shown_by_the_next_check);
 }
 
-void check_view_adopt_options(App *app, CheckView *view)
+void check_view_adopt_options(Console *console, CheckView *view)
 {
     AUTO_ERROR Error error = {0};
     const char *policy = view->lasting.values[RUN_POLICY],
                *choice = view->options.values[RUN_PYTHON];
     options_set(&view->options, RUN_POLICY, policy);
-    if (!text_equal(app->policy_choice, policy)) {
-        app->policy_choice = arena_strdup(&app->arena, policy);
-        if (!app_reload_policy(app, &error))
-            app_notify(app, ROLE_ERROR, "%s", error.message);
+    if (!text_equal(console->policy_choice, policy)) {
+        console->policy_choice = arena_strdup(&console->arena, policy);
+        if (!console_reload_policy(console, &error))
+            console_notify(console, ROLE_ERROR, "%s", error.message);
     }
     const char *project = view->options.values[RUN_PROJECT];
     if (!text_equal(view->named_python, choice) || !text_equal(view->named_project, project)) {
         Interpreter python;
-        view->named_project = arena_strdup(&app->arena, project);
-        view->named_python = arena_strdup(&app->arena, choice);
-        app->python_version =
-            find_python(&app->arena, app, view, choice, &python) ? python.version : "?";
+        view->named_project = arena_strdup(&console->arena, project);
+        view->named_python = arena_strdup(&console->arena, choice);
+        console->python_version =
+            find_python(&console->arena, console, view, choice, &python) ? python.version : "?";
     }
 }
 
@@ -55,14 +55,14 @@ static void set_options_aside(CheckView *view, uint64_t step)
         options_set(&view->options, option, view->lasting.values[option]);
 }
 
-void check_view_cross_step(App *app, CheckView *view, uint64_t step)
+void check_view_cross_step(Console *console, CheckView *view, uint64_t step)
 {
     for (OptionStep *kept = view->steps; kept < view->steps + ARRAY_LEN(view->steps); kept++)
         if (kept->step == step) {
             RunOptions other = kept->options;
             kept->options = view->options;
             view->options = other;
-            check_view_adopt_options(app, view);
+            check_view_adopt_options(console, view);
         }
 }
 
@@ -94,67 +94,69 @@ static void replace(CheckView *view, const char *name, Bytes text, bool keep_opt
     view->focus = PANE_EDITOR;
 }
 
-void check_view_load(App *app, CheckView *view, const char *name, Bytes text)
+void check_view_load(Console *console, CheckView *view, const char *name, Bytes text)
 {
     /* Options that were set in an empty editor are meant for what comes into it. */
     replace(view, name, text, text.size && !view->editor.document.text.size);
-    check_view_adopt_options(app, view);
+    check_view_adopt_options(console, view);
 }
 
-bool check_view_load_file(App *app, CheckView *view, const char *path, Error *error)
+bool check_view_load_file(Console *console, CheckView *view, const char *path, Error *error)
 {
     AUTO_BUF Buf text = {0};
     if (!file_read(path, INTAKE_LIMIT, &text, error))
         return false;
-    check_view_load(app, view, path, buf_bytes(&text));
+    check_view_load(console, view, path, buf_bytes(&text));
     view->save_path = mem_strdup(path);
     return true;
 }
 
-static void take_python(const App *app, CheckView *view, const Run *run)
+static void take_python(const Console *console, CheckView *view, const Run *run)
 {
     AUTO_ARENA Arena arena = {0};
     Interpreter own;
-    if (!find_python(&arena, app, view, view->lasting.values[RUN_PYTHON], &own) ||
+    if (!find_python(&arena, console, view, view->lasting.values[RUN_PYTHON], &own) ||
         !text_equal(own.path, run->python))
         options_set(&view->options, RUN_PYTHON, run->python);
 }
 
-void check_view_reopen(App *app, const Record *record, bool check_now)
+void check_view_reopen(Console *console, const Record *record, bool check_now)
 {
     if (record->erased) {
-        app_notify(app, ROLE_ERROR, "this receipt's text was erased, so nothing is left to open");
+        console_notify(console, ROLE_ERROR,
+                       "this receipt's text was erased, so nothing is left to open");
         return;
     }
-    CheckView *view = app_show(app, &check_view);
+    CheckView *view = console_show(console, &check_view);
     const Receipt *receipt = &record->receipt;
     replace(view, receipt->name, receipt->source, false);
     view->from_store = true;
     options_take_inputs(&view->options, &receipt->inputs);
     options_take_project(&view->options, receipt);
     if (receipt->run && access(receipt->run->python, X_OK) == 0)
-        take_python(app, view, receipt->run);
+        take_python(console, view, receipt->run);
     else if (receipt->run)
-        app_notify(app, ROLE_NOTICE, "its interpreter, %s, is gone", receipt->run->python);
-    check_view_adopt_options(app, view);
+        console_notify(console, ROLE_NOTICE, "its interpreter, %s, is gone", receipt->run->python);
+    check_view_adopt_options(console, view);
     if (receipt->source_masked || receipt->inputs_masked)
-        app_notify(app, ROLE_NOTICE, "its secrets are masked, so this is not exactly what ran");
+        console_notify(console, ROLE_NOTICE,
+                       "its secrets are masked, so this is not exactly what ran");
     if (check_now)
-        check_view_start(app, view);
+        check_view_start(console, view);
 }
 
-void check_view_suggest(App *app, const Record *record, Bytes code)
+void check_view_suggest(Console *console, const Record *record, Bytes code)
 {
     Record suggested = *record;
     suggested.receipt.name = "suggestion";
     suggested.receipt.source = code;
     /* In this view the receipt is the editor's own, whose options are set already. */
-    if (app->current->view == &check_view)
-        replace(app->current->state, suggested.receipt.name, code, true);
+    if (console->current->view == &check_view)
+        replace(console->current->state, suggested.receipt.name, code, true);
     else
-        check_view_reopen(app, &suggested, false);
-    ((CheckView *)app->current->state)->from_store = true;
-    app_notify(app, ROLE_NOTICE, "a model wrote this, and it is unchecked; F5 checks it");
+        check_view_reopen(console, &suggested, false);
+    ((CheckView *)console->current->state)->from_store = true;
+    console_notify(console, ROLE_NOTICE, "a model wrote this, and it is unchecked; F5 checks it");
 }
 
 static bool take_code(void *state, Bytes edited, Error *error)
@@ -169,7 +171,7 @@ static bool take_code(void *state, Bytes edited, Error *error)
     return true;
 }
 
-void check_view_edit_outside(App *app, void *state)
+void check_view_edit_outside(Console *console, void *state)
 {
     AUTO_ERROR Error error = {0}, unsaved = {0};
     CheckView *view = state;
@@ -177,5 +179,5 @@ void check_view_edit_outside(App *app, void *state)
     check_view_save_draft(view, &unsaved);
     if (!external_edit(INPUTS_SNIPPET_NAME, buf_bytes(&view->editor.document.text), take_code, view,
                        &error))
-        app_notify(app, ROLE_ERROR, "%s", error.message);
+        console_notify(console, ROLE_ERROR, "%s", error.message);
 }

@@ -1,9 +1,9 @@
 #include "tui/views/check/options.h"
 
+#include "app/keep.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/cage/interpreter.h"
-#include "engine/keep.h"
+#include "engine/check/cage/interpreter.h"
 #include "tui/text/words.h"
 
 #include <string.h>
@@ -26,116 +26,120 @@ const char *options_ordinary_file(Arena *arena, const char *typed, Error *error)
     return NULL;
 }
 
-static bool add_file(Plan *plan, const char *typed, Error *error)
+static bool add_file(CheckSetup *setup, const char *typed, Error *error)
 {
-    Inputs *inputs = &plan->request.inputs;
-    const InputFile *stored = inputs_find(&plan->options->stored, typed);
+    Inputs *inputs = &setup->request.inputs;
+    const InputFile *stored = inputs_find(&setup->options->stored, typed);
     if (stored) {
         if (inputs_find(inputs, typed))
             return error_set(error, "%s is given twice; give it once", typed);
-        VEC_PUSH(&plan->arena, &inputs->files, *stored);
+        VEC_PUSH(&setup->arena, &inputs->files, *stored);
         return true;
     }
-    const char *path = options_ordinary_file(&plan->arena, typed, error);
-    return path && inputs_add_file(&plan->arena, inputs, path, &plan->policy.secret_paths, error);
+    const char *path = options_ordinary_file(&setup->arena, typed, error);
+    return path && inputs_add_file(&setup->arena, inputs, path, &setup->policy.secret_paths, error);
 }
 
-static bool apply_files(Plan *plan, const OptionRow *row, const char *value, Error *error)
+static bool apply_files(CheckSetup *setup, const OptionRow *row, const char *value, Error *error)
 {
     (void)row;
     Strings paths = {0};
-    if (!words_split(&plan->arena, value, &paths, error))
+    if (!words_split(&setup->arena, value, &paths, error))
         return false;
     VEC_EACH (path, &paths)
-        if (!add_file(plan, *path, error))
+        if (!add_file(setup, *path, error))
             return false;
     return true;
 }
 
-static bool has_one_stdin(const Plan *plan, Error *error)
+static bool has_one_stdin(const CheckSetup *setup, Error *error)
 {
-    const char *const *values = plan->options->values;
+    const char *const *values = setup->options->values;
     return !values[RUN_STDIN_TEXT] || !values[RUN_STDIN_FILE] ||
            error_set(error, "standard input is typed or comes from a file; clear the other first");
 }
 
-static bool apply_stdin_text(Plan *plan, const OptionRow *row, const char *value, Error *error)
+static bool apply_stdin_text(CheckSetup *setup, const OptionRow *row, const char *value,
+                             Error *error)
 {
     (void)row;
     AUTO_BUF Buf text = {0};
     words_unescape_lines(&text, value);
     if (!text_ends(buf_text(&text), "\n"))
         buf_add_char(&text, '\n');
-    plan->request.inputs.standard_input = arena_bytes(&plan->arena, buf_bytes(&text));
-    return has_one_stdin(plan, error);
+    setup->request.inputs.standard_input = arena_bytes(&setup->arena, buf_bytes(&text));
+    return has_one_stdin(setup, error);
 }
 
-static bool apply_stdin_file(Plan *plan, const OptionRow *row, const char *value, Error *error)
+static bool apply_stdin_file(CheckSetup *setup, const OptionRow *row, const char *value,
+                             Error *error)
 {
     (void)row;
-    Inputs *inputs = &plan->request.inputs;
-    if (!has_one_stdin(plan, error))
+    Inputs *inputs = &setup->request.inputs;
+    if (!has_one_stdin(setup, error))
         return false;
-    if (plan->options->stored.standard_input.data && text_equal(value, STORED_STDIN)) {
-        inputs->standard_input = plan->options->stored.standard_input;
+    if (setup->options->stored.standard_input.data && text_equal(value, STORED_STDIN)) {
+        inputs->standard_input = setup->options->stored.standard_input;
         return true;
     }
-    const char *path = options_ordinary_file(&plan->arena, value, error);
-    return path && inputs_set_stdin(&plan->arena, inputs, path, &plan->policy.secret_paths, error);
+    const char *path = options_ordinary_file(&setup->arena, value, error);
+    return path &&
+           inputs_set_stdin(&setup->arena, inputs, path, &setup->policy.secret_paths, error);
 }
 
-static bool apply_arguments(Plan *plan, const OptionRow *row, const char *value, Error *error)
+static bool apply_arguments(CheckSetup *setup, const OptionRow *row, const char *value,
+                            Error *error)
 {
     (void)row;
-    return words_split(&plan->arena, value, &plan->request.inputs.args, error);
+    return words_split(&setup->arena, value, &setup->request.inputs.args, error);
 }
 
-static bool apply_project(Plan *plan, const OptionRow *row, const char *value, Error *error)
+static bool apply_project(CheckSetup *setup, const OptionRow *row, const char *value, Error *error)
 {
     (void)row;
-    plan->request.project =
-        project_root(&plan->arena, &plan->policy, options_expanded(&plan->arena, value), error);
-    plan->request.project_file = plan->options->stored_place;
-    return plan->request.project != NULL;
+    setup->request.project =
+        project_root(&setup->arena, &setup->policy, options_expanded(&setup->arena, value), error);
+    setup->request.project_file = setup->options->stored_place;
+    return setup->request.project != NULL;
 }
 
-static bool apply_pytest(Plan *plan, const OptionRow *row, const char *value, Error *error)
+static bool apply_pytest(CheckSetup *setup, const OptionRow *row, const char *value, Error *error)
 {
     (void)row, (void)value, (void)error;
-    plan->request.pytest = true;
+    setup->request.pytest = true;
     return true;
 }
 
-static bool apply_keep(Plan *plan, const OptionRow *row, const char *value, Error *error)
+static bool apply_keep(CheckSetup *setup, const OptionRow *row, const char *value, Error *error)
 {
     (void)row;
-    plan->keep = options_expanded(&plan->arena, value);
-    plan->request.keep = true;
-    return keep_can_use(plan->keep, error);
+    setup->keep = options_expanded(&setup->arena, value);
+    setup->request.keep = true;
+    return keep_can_use(setup->keep, error);
 }
 
-static bool apply_python(Plan *plan, const OptionRow *row, const char *value, Error *error)
+static bool apply_python(CheckSetup *setup, const OptionRow *row, const char *value, Error *error)
 {
     (void)row;
     Interpreter python;
-    plan->request.python = options_expanded(&plan->arena, value);
-    return interpreter_find_for(&plan->arena, plan->request.python, plan->policy.places.home,
-                                plan->request.project, &python, error);
+    setup->request.python = options_expanded(&setup->arena, value);
+    return interpreter_find_for(&setup->arena, setup->request.python, setup->policy.places.home,
+                                setup->request.project, &python, error);
 }
 
-static bool apply_observe(Plan *plan, const OptionRow *row, const char *value, Error *error)
+static bool apply_observe(CheckSetup *setup, const OptionRow *row, const char *value, Error *error)
 {
     (void)row, (void)value, (void)error;
-    plan->request.observe = true;
+    setup->request.observe = true;
     return true;
 }
 
-static bool apply_limit(Plan *plan, const OptionRow *row, const char *value, Error *error)
+static bool apply_limit(CheckSetup *setup, const OptionRow *row, const char *value, Error *error)
 {
-    if (policy_action(&plan->policy, row->rule, NULL) == ACTION_BLOCK)
+    if (policy_action(&setup->policy, row->rule, NULL) == ACTION_BLOCK)
         return error_set(error, "the policy blocks on %s, so only the policy can change this limit",
                          rule_get(row->rule)->id);
-    return policy_set_limit(&plan->policy, row->limit, value, error);
+    return policy_set_limit(&setup->policy, row->limit, value, error);
 }
 
 #define LIMIT(key, broken) .apply = apply_limit, .limit = (key), .rule = (broken)
@@ -243,16 +247,16 @@ bool options_asked_by(const Finding *finding, const Receipt *receipt, RunOption 
 }
 
 /* The policy comes first, since the other options are judged by it. */
-static bool plan_start(const RunOptions *options, Plan *plan, Error *error)
+static bool setup_start(const RunOptions *options, CheckSetup *setup, Error *error)
 {
-    *plan = (Plan){.options = options, .request.policy = &plan->policy};
-    return policy_load(options->values[RUN_POLICY], &plan->policy, error);
+    *setup = (CheckSetup){.options = options, .request.policy = &setup->policy};
+    return policy_load(options->values[RUN_POLICY], &setup->policy, error);
 }
 
-static bool plan_apply(Plan *plan, RunOption option, Error *error)
+static bool setup_apply(CheckSetup *setup, RunOption option, Error *error)
 {
-    const char *value = plan->options->values[option];
-    return !value || !rows[option].apply || rows[option].apply(plan, &rows[option], value, error);
+    const char *value = setup->options->values[option];
+    return !value || !rows[option].apply || rows[option].apply(setup, &rows[option], value, error);
 }
 
 bool options_try(const RunOptions *options, RunOption option, const char *value, Error *error)
@@ -262,27 +266,27 @@ bool options_try(const RunOptions *options, RunOption option, const char *value,
     AUTO_ARENA Arena arena = {0};
     if (option == RUN_POLICY && !options_ordinary_file(&arena, policy_locate(&arena, value), error))
         return false;
-    AUTO_PLAN Plan plan = {0};
+    AUTO_SETUP CheckSetup setup = {0};
     /* An interpreter that lies in the project is not started to see what it is. */
-    return plan_start(&tried, &plan, error) &&
-           (option != RUN_PYTHON || plan_apply(&plan, RUN_PROJECT, error)) &&
-           plan_apply(&plan, option, error);
+    return setup_start(&tried, &setup, error) &&
+           (option != RUN_PYTHON || setup_apply(&setup, RUN_PROJECT, error)) &&
+           setup_apply(&setup, option, error);
 }
 
-bool options_plan(const RunOptions *options, Plan *plan, Error *error)
+bool options_setup(const RunOptions *options, CheckSetup *setup, Error *error)
 {
-    if (!plan_start(options, plan, error))
+    if (!setup_start(options, setup, error))
         return false;
     for (RunOption option = 0; option < RUN_OPTION_COUNT; option++)
-        if (!plan_apply(plan, option, error))
+        if (!setup_apply(setup, option, error))
             return error_set(error, "in the run options: %s", error->message);
     return true;
 }
 
-void plan_free(Plan *plan)
+void setup_free(CheckSetup *setup)
 {
-    policy_free(&plan->policy);
-    arena_free(&plan->arena);
+    policy_free(&setup->policy);
+    arena_free(&setup->arena);
 }
 
 void options_free(RunOptions *options)

@@ -2,10 +2,10 @@
  * the dialog, the summary and the request are made from the rows. */
 #pragma once
 
-#include "engine/check.h"
+#include "engine/check/check.h"
 #include "tui/widgets/prompt.h"
 
-#define AUTO_PLAN CLEANUP(plan_free)
+#define AUTO_SETUP CLEANUP(setup_free)
 
 /* In the order in which they are shown and applied. */
 typedef enum {
@@ -45,13 +45,13 @@ typedef struct {
     Policy policy;
     CheckRequest request;
     const char *keep; /* the folder for the files that it makes, or NULL */
-} Plan;
+} CheckSetup;
 
 typedef struct OptionRow OptionRow;
 struct OptionRow {
     const char *label, *help;
     const char *usual; /* shown while it is not set; a limit shows the policy's instead */
-    bool (*apply)(Plan *plan, const OptionRow *row, const char *value, Error *error);
+    bool (*apply)(CheckSetup *setup, const OptionRow *row, const char *value, Error *error);
     PromptKind typed_as;
     const char *brief; /* its name in a sentence; a limit goes by its key */
     bool is_switch;    /* its value is "on" or NULL */
@@ -80,9 +80,9 @@ bool options_asked_by(const Finding *finding, const Receipt *receipt, RunOption 
 /* Whether a check could use this value. */
 bool options_try(const RunOptions *options, RunOption option, const char *value, Error *error);
 
-/* Reads the policy and the input files as they are now. Free the plan either way. */
-bool options_plan(const RunOptions *options, Plan *plan, Error *error);
-void plan_free(Plan *plan);
+/* Reads the policy and the input files as they are now. Free the setup either way. */
+bool options_setup(const RunOptions *options, CheckSetup *setup, Error *error);
+void setup_free(CheckSetup *setup);
 
 void options_free(RunOptions *options);
 

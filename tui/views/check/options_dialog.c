@@ -5,7 +5,7 @@
 
 enum { LABEL_WIDTH = 18, HELP_ROWS = 2 };
 
-static void show_list(App *app, CheckView *view);
+static void show_list(Console *console, CheckView *view);
 
 const Finding *check_view_asks(const CheckView *view, RunOption *option)
 {
@@ -24,30 +24,30 @@ static RunOption selected(const CheckView *view)
     return (RunOption)view->option_list.selected;
 }
 
-static void set_selected(App *app, CheckView *view, const char *value)
+static void set_selected(Console *console, CheckView *view, const char *value)
 {
     options_set(&view->options, selected(view), value);
     if (options_row(selected(view))->lasting)
         options_set(&view->lasting, selected(view), value);
-    check_view_adopt_options(app, view);
+    check_view_adopt_options(console, view);
 }
 
-static bool answered(App *app, void *state, const char *text, Error *error)
+static bool answered(Console *console, void *state, const char *text, Error *error)
 {
     CheckView *view = state;
     if (*text && !options_try(&view->options, selected(view), text, error))
         return false;
-    set_selected(app, view, text);
-    show_list(app, view);
+    set_selected(console, view, text);
+    show_list(console, view);
     return true;
 }
 
-static void back_to_list(App *app, void *view)
+static void back_to_list(Console *console, void *view)
 {
-    show_list(app, view);
+    show_list(console, view);
 }
 
-static void ask(App *app, CheckView *view)
+static void ask(Console *console, CheckView *view)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_BUF Buf text = {0};
@@ -58,7 +58,7 @@ static void ask(App *app, CheckView *view)
     pager_add(&dialog->body, ROLE_TEXT, row->help);
     pager_lines(&dialog->body, 0, ROLE_MUTED,
                 arena_printf(&arena, "Left empty: %s.",
-                             options_usual(&arena, selected(view), &app->policy)));
+                             options_usual(&arena, selected(view), &console->policy)));
     buf_add_text(&text, text_or_empty(value));
     RunOption asked;
     const Finding *finding = check_view_asks(view, &asked);
@@ -69,27 +69,27 @@ static void ask(App *app, CheckView *view)
             words_add(&text, finding->target);
     }
     prompt_prepare(dialog, row->typed_as, buf_text(&text));
-    app_open_dialog(app, dialog);
+    console_open_dialog(console, dialog);
 }
 
-static DialogOutcome on_key(Dialog *dialog, App *app, Key key)
+static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 {
     CheckView *view = dialog->context;
     bool chosen = key == K_ENTER || key == ' ';
     Act act;
     if (chosen && options_row(selected(view))->is_switch) {
-        set_selected(app, view, view->options.values[selected(view)] ? NULL : "on");
+        set_selected(console, view, view->options.values[selected(view)] ? NULL : "on");
     } else if (chosen) {
-        ask(app, view);
+        ask(console, view);
         return DIALOG_CLOSES;
     } else if (key == K_DELETE || key == K_BACKSPACE || key == 'd') {
-        set_selected(app, view, NULL);
+        set_selected(console, view, NULL);
     } else if (actions_has_key(ACT_CHECK, key)) {
         if (view->editor.document.text.size)
-            check_view_start(app, view);
+            check_view_start(console, view);
         return DIALOG_CLOSES;
     } else if (actions_has_key(ACT_EDIT_POLICY, key)) {
-        check_view_offer_policy(app, view);
+        check_view_offer_policy(console, view);
         return DIALOG_CLOSES;
     } else if (actions_find_for_widget(key, &act)) {
         list_move(&view->option_list, act);
@@ -125,11 +125,11 @@ static void draw_options(Dialog *dialog, Rect area)
     list_draw(&view->option_list, area, true, draw_option, dialog);
 }
 
-static void show_list(App *app, CheckView *view)
+static void show_list(Console *console, CheckView *view)
 {
     static const DialogKind kind = {.key = on_key, .draw_controls = draw_options};
     OptionsDialog *list = dialog_new(sizeof *list, &kind, "Run options", view);
-    list->policy = &app->policy;
+    list->policy = &console->policy;
     Dialog *dialog = &list->dialog;
     dialog->control_rows = RUN_OPTION_COUNT + HELP_ROWS;
     dialog->hints[0] = (DialogHint){"Enter", "Change"};
@@ -137,13 +137,14 @@ static void show_list(App *app, CheckView *view)
     dialog->hints[2] = (DialogHint){"F5", "Check"};
     dialog->hints[3] = (DialogHint){"E", "Edit policy"};
     dialog->hints[4] = (DialogHint){"Esc", "Close"};
-    app_open_dialog(app, dialog);
+    console_open_dialog(console, dialog);
 }
 
-void check_view_show_options(App *app, void *state)
+void check_view_show_options(Console *console, void *state)
 {
     CheckView *view = state;
     RunOption asked;
-    view->option_list = (List){RUN_OPTION_COUNT, check_view_asks(view, &asked) ? (int)asked : 0};
-    show_list(app, view);
+    view->option_list =
+        (ListView){RUN_OPTION_COUNT, check_view_asks(view, &asked) ? (int)asked : 0};
+    show_list(console, view);
 }

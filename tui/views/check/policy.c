@@ -4,7 +4,7 @@
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/intake/intake.h"
+#include "engine/lang/intake/intake.h"
 #include "tui/views/check/external.h"
 #include "tui/views/check/state.h"
 #include "tui/widgets/confirm.h"
@@ -78,20 +78,20 @@ static bool edit_file(PolicyEdit *edit, Error *error)
     return external_edit(path_base(edit->path), buf_bytes(&text), save_policy, edit, error);
 }
 
-static void edit_policy(App *app, void *view)
+static void edit_policy(Console *console, void *view)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error error = {0};
-    PolicyEdit edit = {policy_locate(&arena, app->policy_choice)};
+    PolicyEdit edit = {policy_locate(&arena, console->policy_choice)};
     Strings lines = reliefs(&arena, view);
     suggest(&lines, &edit.suggestion);
-    if (!edit_file(&edit, &error) || !app_reload_policy(app, &error))
-        app_notify(app, ROLE_ERROR, "%s", error.message);
+    if (!edit_file(&edit, &error) || !console_reload_policy(console, &error))
+        console_notify(console, ROLE_ERROR, "%s", error.message);
     else if (edit.saved)
-        app_notify(app, ROLE_NOTICE, "the policy is saved; %s checks the code under it",
-                   check_view_key(&arena, view, ACT_CHECK));
+        console_notify(console, ROLE_NOTICE, "the policy is saved; %s checks the code under it",
+                       check_view_key(&arena, view, ACT_CHECK));
     else
-        app_notify(app, ROLE_NOTICE, "the policy is unchanged");
+        console_notify(console, ROLE_NOTICE, "the policy is unchanged");
     buf_free(&edit.before);
     buf_free(&edit.suggestion);
 }
@@ -114,12 +114,12 @@ static void describe_blocks(const CheckView *view, Pager *body)
         }
 }
 
-void check_view_offer_policy(App *app, void *view)
+void check_view_offer_policy(Console *console, void *view)
 {
     AUTO_ARENA Arena arena = {0};
     Dialog *dialog = confirm_new("Edit the policy?", "Open it", edit_policy, view);
-    pager_add(&dialog->body, ROLE_STRONG, policy_locate(&arena, app->policy_choice));
+    pager_add(&dialog->body, ROLE_STRONG, policy_locate(&arena, console->policy_choice));
     pager_printf(&dialog->body, ROLE_MUTED, " in %s", external_editor());
     describe_blocks(view, &dialog->body);
-    app_open_dialog(app, dialog);
+    console_open_dialog(console, dialog);
 }

@@ -1,10 +1,10 @@
 /* Takes the editor's text to a recorded verdict, in a process of its own. */
-#include "db/audit.h"
+#include "app/audit.h"
+#include "app/keep.h"
 #include "engine/base/clock.h"
 #include "engine/base/digest.h"
 #include "engine/base/text.h"
-#include "engine/intake/intake.h"
-#include "engine/keep.h"
+#include "engine/lang/intake/intake.h"
 #include "tui/views/check/state.h"
 
 #include <string.h>
@@ -41,30 +41,30 @@ static const char *receipt_name(const CheckView *view)
 }
 
 /* The reply is the receipt's id and, after a NUL, what became of its files. */
-static bool check_and_record(App *app, void *state, Buf *reply, Error *error)
+static bool check_and_record(Console *console, void *state, Buf *reply, Error *error)
 {
-    (void)app;
+    (void)console;
     const CheckView *view = state;
-    AUTO_PLAN Plan plan = {0};
-    if (!options_plan(&view->options, &plan, error))
+    AUTO_SETUP CheckSetup setup = {0};
+    if (!options_setup(&view->options, &setup, error))
         return false;
-    plan.request.name = receipt_name(view);
-    plan.request.origin = "console";
-    plan.request.input = buf_bytes(&view->editor.document.text);
+    setup.request.name = receipt_name(view);
+    setup.request.origin = "console";
+    setup.request.input = buf_bytes(&view->editor.document.text);
     /* An edited file still stands where it was loaded from. */
-    if (plan.request.project && !plan.request.project_file)
-        plan.request.project_file =
-            project_place(&plan.arena, plan.request.project, view->save_path);
+    if (setup.request.project && !setup.request.project_file)
+        setup.request.project_file =
+            project_place(&setup.arena, setup.request.project, view->save_path);
     AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
     AUTO_RECORD Record record = {0};
-    if (!db || !audit_check(db, &plan.request, &record, error))
+    if (!db || !audit_check(db, &setup.request, &record, error))
         return false;
     buf_add_text(reply, record.receipt.id);
-    if (plan.keep) {
-        Kept kept = keep_files(&plan.arena, &plan.policy, &record.receipt, plan.keep);
-        Strings sentences = keep_sentences(&plan.arena, &kept);
+    if (setup.keep) {
+        Kept kept = keep_files(&setup.arena, &setup.policy, &record.receipt, setup.keep);
+        Strings sentences = keep_sentences(&setup.arena, &kept);
         buf_printf(reply, "%c%.*s", '\0', LONGEST_NOTICE,
-                   text_join_all(&plan.arena, &sentences, " "));
+                   text_join_all(&setup.arena, &sentences, " "));
     }
     return true;
 }
@@ -76,7 +76,7 @@ static void fail(CheckView *view, const Error *error)
     pager_sentence(&view->failure, 0, ROLE_TEXT, error->message);
 }
 
-void check_view_start(App *app, void *state)
+void check_view_start(Console *console, void *state)
 {
     CheckView *view = state;
     AUTO_ERROR Error error = {0};
@@ -84,8 +84,8 @@ void check_view_start(App *app, void *state)
     view->checked_revision = view->editor.document.revision;
     view->ticks = 0;
     view->zoomed = false;
-    if (!app_reload_policy(app, &error) ||
-        !job_start(&view->job, app, check_and_record, view, &error))
+    if (!console_reload_policy(console, &error) ||
+        !job_start(&view->job, console, check_and_record, view, &error))
         fail(view, &error);
 }
 
@@ -96,7 +96,7 @@ static bool is_checked_program(const CheckView *view, Arena *arena, Bytes bytes)
 
 /* The stored source has its secrets masked, so intake is done again here. The hash proves that the
  * editor then holds exactly what the verdict is about. */
-static bool show_what_ran(App *app, CheckView *view, Error *error)
+static bool show_what_ran(Console *console, CheckView *view, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     const Document *document = &view->editor.document;
@@ -114,28 +114,30 @@ static bool show_what_ran(App *app, CheckView *view, Error *error)
         view->named_revision = document->revision;
     /* The editor's title says it too, and a notice would cover the keys under the findings. */
     if (named || !view->review.findings.len)
-        app_notify(app, ROLE_NOTICE, "intake changed the text; the editor shows what was checked");
+        console_notify(console, ROLE_NOTICE,
+                       "intake changed the text; the editor shows what was checked");
     return true;
 }
 
-static bool take_verdict(App *app, CheckView *view, Error *error)
+static bool take_verdict(Console *console, CheckView *view, Error *error)
 {
     AUTO_BUF Buf id = {0};
     if (!job_finish(&view->job, &id, error) ||
-        !review_load(&view->review, app, buf_text(&id), error))
+        !review_load(&view->review, console, buf_text(&id), error))
         return false;
     check_view_edited(view);
     if (view->review.stale)
         return true;
-    if (!show_what_ran(app, view, error))
+    if (!show_what_ran(console, view, error))
         return false;
     if (check_view_has_masks(view))
-        app_notify(app, ROLE_NOTICE, "this verdict is for the masked text, not for the original");
+        console_notify(console, ROLE_NOTICE,
+                       "this verdict is for the masked text, not for the original");
     size_t id_size = strlen(buf_text(&id));
     if (id_size < id.size) /* a notice gets its own full stop */
-        app_notify(app, ROLE_NOTICE, "%.*s",
-                   (int)(id.size - id_size - 1) - text_ends(id.data + id_size + 1, "."),
-                   id.data + id_size + 1);
+        console_notify(console, ROLE_NOTICE, "%.*s",
+                       (int)(id.size - id_size - 1) - text_ends(id.data + id_size + 1, "."),
+                       id.data + id_size + 1);
     /* The cursor stays where the user left it, unless that hides what matters most. */
     int line = review_chosen_line(&view->review), top = view->editor.top;
     if (line && (line <= top || line > top + view->editor.height))
@@ -152,10 +154,10 @@ Wait check_view_wait(void *state)
                                       : (Wait){-1, check_view_draft_wait_ms(view)};
 }
 
-bool check_view_wake(App *app, void *state)
+bool check_view_wake(Console *console, void *state)
 {
     CheckView *view = state;
-    bool noticed = check_view_wake_draft(app, view);
+    bool noticed = check_view_wake_draft(console, view);
     if (!job_is_running(&view->job))
         return noticed;
     if (!job_is_done(&view->job)) {
@@ -164,8 +166,8 @@ bool check_view_wake(App *app, void *state)
         return noticed || view->ticks != drawn;
     }
     AUTO_ERROR Error error = {0};
-    pager_free(&app->notice);
-    if (!take_verdict(app, view, &error))
+    pager_free(&console->notice);
+    if (!take_verdict(console, view, &error))
         fail(view, &error);
     view->just_checked = view->editor.document.revision == view->checked_revision;
     return true;

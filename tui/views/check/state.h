@@ -24,7 +24,7 @@ enum { OPTION_STEPS = 8 };
 typedef struct {
     Pane focus;
     bool zoomed; /* the editor or the receipt, whichever has the focus, fills the view */
-    List presets;
+    ListView presets;
     SourceView editor;
     char *name;              /* of the file or preset that was loaded, or NULL */
     uint64_t named_revision; /* at which the editor held exactly that */
@@ -35,7 +35,7 @@ typedef struct {
     RunOptions lasting; /* what each new snippet starts with */
     OptionStep steps[OPTION_STEPS];
     size_t step_count;
-    List option_list;
+    ListView option_list;
     const char *named_python, *named_project; /* the choices whose version the header shows */
 
     Draft draft;
@@ -52,7 +52,7 @@ typedef struct {
     Pager failure; /* why that check gave no verdict */
 } CheckView;
 
-void check_view_draw(App *app, void *state, Rect area);
+void check_view_draw(Console *console, void *state, Rect area);
 
 /* The name of the action's key, as the footer would show it now. */
 const char *check_view_key(Arena *arena, const CheckView *view, Act act);
@@ -68,51 +68,51 @@ bool check_view_has_masks(const CheckView *view);
 /* Call it after anything that may have changed the editor's text. */
 void check_view_edited(CheckView *view);
 
-void check_view_start(App *app, void *state);
+void check_view_start(Console *console, void *state);
 
 /* Drops the running check, the verdict and the failure. */
 void check_view_reset(CheckView *view);
 
 Wait check_view_wait(void *state);
-bool check_view_wake(App *app, void *state);
+bool check_view_wake(Console *console, void *state);
 
 /* load.c */
 
 /* `name` may be NULL. */
-void check_view_load(App *app, CheckView *view, const char *name, Bytes text);
-bool check_view_load_file(App *app, CheckView *view, const char *path, Error *error);
-void check_view_edit_outside(App *app, void *state);
+void check_view_load(Console *console, CheckView *view, const char *name, Bytes text);
+bool check_view_load_file(Console *console, CheckView *view, const char *path, Error *error);
+void check_view_edit_outside(Console *console, void *state);
 
 /* Call it after the options changed: the policy and the header follow them. */
-void check_view_adopt_options(App *app, CheckView *view);
+void check_view_adopt_options(Console *console, CheckView *view);
 
 /* Call it with the step that was undone or redone. */
-void check_view_cross_step(App *app, CheckView *view, uint64_t step);
+void check_view_cross_step(Console *console, CheckView *view, uint64_t step);
 void check_view_forget_steps(CheckView *view);
 
 /* keep.c */
 
 bool check_view_save_draft(CheckView *view, Error *error);
-bool check_view_restore_draft(App *app, CheckView *view);
-void check_view_next_draft(App *app, void *view);
+bool check_view_restore_draft(Console *console, CheckView *view);
+void check_view_next_draft(Console *console, void *view);
 int check_view_draft_wait_ms(CheckView *view);
-bool check_view_wake_draft(App *app, CheckView *view);
+bool check_view_wake_draft(Console *console, CheckView *view);
 
 /* options_dialog.c */
 
-void check_view_show_options(App *app, void *state);
+void check_view_show_options(Console *console, void *state);
 
 /* The receipt's first finding that an option may answer, or NULL. */
 const Finding *check_view_asks(const CheckView *view, RunOption *option);
 
 /* policy.c */
 
-void check_view_offer_policy(App *app, void *view);
+void check_view_offer_policy(Console *console, void *view);
 
 /* export.c */
 
-void check_view_copy(App *app, void *state);
-void check_view_save(App *app, void *state);
+void check_view_copy(Console *console, void *state);
+void check_view_save(Console *console, void *state);
 
 /* Writes through a link and keeps the file's mode, as an editor would. `mode` is for a new file. */
 bool check_view_overwrite(const char *path, Bytes text, mode_t mode, Error *error);

@@ -1,7 +1,7 @@
 /* The Check view: paste, check, decide. */
+#include "app/presets.h"
 #include "engine/base/text.h"
-#include "engine/intake/intake.h"
-#include "engine/presets.h"
+#include "engine/lang/intake/intake.h"
 #include "tui/review/decide.h"
 #include "tui/review/explain.h"
 #include "tui/review/proof.h"
@@ -14,88 +14,88 @@
 static const Refusal empty = {"empty", "the editor is empty; paste some Python first"};
 static const Refusal running = {"running", "the check is still running; wait, or cancel it"};
 
-static bool open_named_file(App *app, void *view, const char *path, Error *error)
+static bool open_named_file(Console *console, void *view, const char *path, Error *error)
 {
     if (!*path)
         return error_set(error, "type the path of a file, or press Esc");
     AUTO_ARENA Arena arena = {0};
     const char *file = options_ordinary_file(&arena, path, error);
-    return file && check_view_load_file(app, view, file, error);
+    return file && check_view_load_file(console, view, file, error);
 }
 
-static void open_file(App *app, void *view)
+static void open_file(Console *console, void *view)
 {
     Dialog *dialog = prompt_new("Open a file", "Path", "Open", open_named_file, view);
     prompt_prepare(dialog, PROMPT_PATH, "");
-    app_open_dialog(app, dialog);
+    console_open_dialog(console, dialog);
 }
 
-static void load_preset(App *app, void *state)
+static void load_preset(Console *console, void *state)
 {
     CheckView *view = state;
     const Preset *preset = preset_get((size_t)view->presets.selected);
-    check_view_load(app, view, preset->name, bytes_of(preset->source));
+    check_view_load(console, view, preset->name, bytes_of(preset->source));
 }
 
-static void clear(App *app, void *view)
+static void clear(Console *console, void *view)
 {
-    check_view_load(app, view, NULL, bytes_of(""));
+    check_view_load(console, view, NULL, bytes_of(""));
 }
 
-static void crossed(App *app, CheckView *view, uint64_t step, const char *verb)
+static void crossed(Console *console, CheckView *view, uint64_t step, const char *verb)
 {
     if (step)
-        check_view_cross_step(app, view, step);
+        check_view_cross_step(console, view, step);
     else
-        app_notify(app, ROLE_NOTICE, "nothing to %s", verb);
+        console_notify(console, ROLE_NOTICE, "nothing to %s", verb);
     check_view_edited(view);
 }
 
-static void undo(App *app, void *view)
+static void undo(Console *console, void *view)
 {
-    crossed(app, view, document_undo(&((CheckView *)view)->editor.document), "undo");
+    crossed(console, view, document_undo(&((CheckView *)view)->editor.document), "undo");
 }
 
-static void redo(App *app, void *view)
+static void redo(Console *console, void *view)
 {
-    crossed(app, view, document_redo(&((CheckView *)view)->editor.document), "redo");
+    crossed(console, view, document_redo(&((CheckView *)view)->editor.document), "redo");
 }
 
-static void cancel(App *app, void *view)
+static void cancel(Console *console, void *view)
 {
     check_view_reset(view);
-    app_notify(app, ROLE_NOTICE, "the check was cancelled");
+    console_notify(console, ROLE_NOTICE, "the check was cancelled");
 }
 
-static void approve(App *app, void *view)
+static void approve(Console *console, void *view)
 {
-    decide_approve(app, &((CheckView *)view)->review);
+    decide_approve(console, &((CheckView *)view)->review);
 }
 
-static void reject(App *app, void *view)
+static void reject(Console *console, void *view)
 {
-    decide_reject(app, &((CheckView *)view)->review);
+    decide_reject(console, &((CheckView *)view)->review);
 }
 
-static void reject_with_reason(App *app, void *view)
+static void reject_with_reason(Console *console, void *view)
 {
-    decide_reject_with_reason(app, &((CheckView *)view)->review);
+    decide_reject_with_reason(console, &((CheckView *)view)->review);
 }
 
-static void explain(App *app, void *view)
+static void explain(Console *console, void *view)
 {
-    explain_open(app, &((CheckView *)view)->review);
+    explain_open(console, &((CheckView *)view)->review);
 }
 
-static void next_page(App *app, void *view)
+static void next_page(Console *console, void *view)
 {
-    (void)app;
+    (void)console;
     review_move(&((CheckView *)view)->review, ACT_RIGHT);
 }
 
-static void previous_page(App *app, void *view)
+static void previous_page(Console *console, void *view)
 {
-    (void)app;
+    (void)console;
     review_move(&((CheckView *)view)->review, ACT_LEFT);
 }
 
@@ -115,34 +115,34 @@ static void move_focus(CheckView *view, unsigned step)
     follow_finding(view);
 }
 
-static void next_pane(App *app, void *view)
+static void next_pane(Console *console, void *view)
 {
-    (void)app;
+    (void)console;
     move_focus(view, 1);
 }
 
-static void previous_pane(App *app, void *view)
+static void previous_pane(Console *console, void *view)
 {
-    (void)app;
+    (void)console;
     move_focus(view, PANE_COUNT - 1);
 }
 
-static void edit(App *app, void *view)
+static void edit(Console *console, void *view)
 {
-    (void)app;
+    (void)console;
     follow_finding(view);
     ((CheckView *)view)->focus = PANE_EDITOR;
 }
 
-static void edit_finding(App *app, void *view)
+static void edit_finding(Console *console, void *view)
 {
-    edit(app, view);
+    edit(console, view);
     check_view_edited(view);
 }
 
-static void zoom(App *app, void *state)
+static void zoom(Console *console, void *state)
 {
-    (void)app;
+    (void)console;
     CheckView *view = state;
     view->zoomed = !view->zoomed;
 }
@@ -186,32 +186,33 @@ static bool not_being_checked(void *state)
     return !is_running(state) || view->editor.document.revision != view->checked_revision;
 }
 
-static const Refusal *check_refusal(App *app, void *view)
+static const Refusal *check_refusal(Console *console, void *view)
 {
-    (void)app;
+    (void)console;
     return ((CheckView *)view)->editor.document.text.size ? NULL : &empty;
 }
 
-static const Refusal *approve_refusal(App *app, void *view)
+static const Refusal *approve_refusal(Console *console, void *view)
 {
-    return is_running(view) ? &running : decide_approve_refusal(app, &((CheckView *)view)->review);
+    return is_running(view) ? &running
+                            : decide_approve_refusal(console, &((CheckView *)view)->review);
 }
 
-static const Refusal *reject_refusal(App *app, void *view)
+static const Refusal *reject_refusal(Console *console, void *view)
 {
-    (void)app;
+    (void)console;
     return is_running(view) ? &running : decide_reject_refusal(&((CheckView *)view)->review);
 }
 
-static const Refusal *explaining_refusal(App *app, void *view)
+static const Refusal *explaining_refusal(Console *console, void *view)
 {
-    (void)app;
+    (void)console;
     return is_running(view) ? &running : explain_refusal(&((CheckView *)view)->review);
 }
 
 static bool stands_approved(void *view)
 {
-    return ((CheckView *)view)->review.record.standing.state == DECISION_APPROVED;
+    return ((CheckView *)view)->review.record.current.state == DECISION_APPROVED;
 }
 
 static bool stands_unapproved(void *view)
@@ -219,20 +220,20 @@ static bool stands_unapproved(void *view)
     return !stands_approved(view);
 }
 
-static const Refusal *release_refused(App *app, void *view)
+static const Refusal *release_refused(Console *console, void *view)
 {
-    (void)app;
+    (void)console;
     return proof_release_refusal(&((CheckView *)view)->review);
 }
 
-static void release(App *app, void *view)
+static void release(Console *console, void *view)
 {
-    proof_release(app, &((CheckView *)view)->review);
+    proof_release(console, &((CheckView *)view)->review);
 }
 
-static void prove(App *app, void *view)
+static void prove(Console *console, void *view)
 {
-    proof_offer(app, &((CheckView *)view)->review);
+    proof_offer(console, &((CheckView *)view)->review);
 }
 
 static const Handler handlers[] = {
@@ -296,7 +297,7 @@ static bool is_next_snippet(const CheckView *view, Bytes text)
     return view->just_checked && text.size && memchr(text.data, '\n', text.size - 1);
 }
 
-static void paste(App *app, void *state, Bytes text)
+static void paste(Console *console, void *state, Bytes text)
 {
     CheckView *view = state;
     Document *document = &view->editor.document;
@@ -304,15 +305,15 @@ static void paste(App *app, void *state, Bytes text)
     bool next = is_next_snippet(view, text);
     size_t replaced = next || view->draft_untouched ? document->text.size : 0;
     if (document->text.size - replaced + text.size > INTAKE_LIMIT) {
-        app_notify(app, ROLE_ERROR, "nothing was pasted: a snippet holds at most %s",
-                   text_size(&arena, INTAKE_LIMIT));
+        console_notify(console, ROLE_ERROR, "nothing was pasted: a snippet holds at most %s",
+                       text_size(&arena, INTAKE_LIMIT));
         return;
     }
     if (next) {
-        check_view_load(app, view, NULL, text);
+        check_view_load(console, view, NULL, text);
         document->cursor = text.size;
-        app_notify(app, ROLE_NOTICE, "this is a new snippet; %s brings the last one back",
-                   check_view_key(&arena, view, ACT_UNDO));
+        console_notify(console, ROLE_NOTICE, "this is a new snippet; %s brings the last one back",
+                       check_view_key(&arena, view, ACT_UNDO));
         return;
     }
     document_replace(document, replaced ? 0 : document->cursor, replaced, text);
@@ -320,10 +321,10 @@ static void paste(App *app, void *state, Bytes text)
     check_view_edited(view);
 }
 
-static void refresh(App *app, void *view, bool entered)
+static void refresh(Console *console, void *view, bool entered)
 {
     (void)entered;
-    review_catch_up(&((CheckView *)view)->review, app);
+    review_catch_up(&((CheckView *)view)->review, console);
 }
 
 static const Record *subject(void *view)
@@ -347,19 +348,19 @@ static void close_view(void *state)
     free(view);
 }
 
-static void *open_view(App *app, Error *error)
+static void *open_view(Console *console, Error *error)
 {
-    const TuiOptions *given = app->options;
+    const TuiOptions *given = console->options;
     CheckView *view = mem_alloc(sizeof *view);
     view->presets.count = (int)preset_count();
     view->named_python = given->python;
     options_set(&view->lasting, RUN_PYTHON, given->python);
     options_set(&view->lasting, RUN_PROJECT, given->project);
     options_set(&view->lasting, RUN_POLICY, given->policy);
-    clear(app, view);
+    clear(console, view);
     if (!given->file) {
-        check_view_restore_draft(app, view);
-    } else if (!check_view_load_file(app, view, given->file, error)) {
+        check_view_restore_draft(console, view);
+    } else if (!check_view_load_file(console, view, given->file, error)) {
         close_view(view);
         return NULL;
     }

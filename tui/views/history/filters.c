@@ -31,17 +31,17 @@ static void offer_decisions(HistoryView *view)
 static void offer_rules(HistoryView *view)
 {
     for (RuleId rule = 0; rule < RULE_COUNT; rule++)
-        if (view->browser.app->policy.actions[rule] != ACTION_NOTE)
+        if (view->browser.console->policy.actions[rule] != ACTION_NOTE)
             offer(view, rule_get(rule)->id);
 }
 
 static void offer_origins(HistoryView *view)
 {
     AUTO_ERROR Error error = {0};
-    App *app = view->browser.app;
-    Db *db = app_db(app, &error);
+    Console *console = view->browser.console;
+    Db *db = console_db(console, &error);
     if (!db || !history_origins(db, &view->menu_arena, &view->choices, &error))
-        app_notify(app, ROLE_ERROR, "%s", error.message);
+        console_notify(console, ROLE_ERROR, "%s", error.message);
 }
 
 static void offer_days(HistoryView *view)
@@ -139,9 +139,9 @@ void history_draw_filters(const HistoryView *view, Pen *pen)
                        fields[field].shown, view->values[field]);
 }
 
-static bool day_given(App *app, void *state, const char *text, Error *error)
+static bool day_given(Console *console, void *state, const char *text, Error *error)
 {
-    (void)app;
+    (void)console;
     HistoryView *view = state;
     if (!clock_is_day(text))
         return error_set(error, "give a day such as 2026-01-31");
@@ -150,14 +150,14 @@ static bool day_given(App *app, void *state, const char *text, Error *error)
     return true;
 }
 
-static void value_chosen(App *app, void *state, size_t index)
+static void value_chosen(Console *console, void *state, size_t index)
 {
     HistoryView *view = state;
     const char *value = index ? view->choices.items[index] : NULL;
     if (value && fields[view->asked].offer == offer_days) {
         if (text_equal(value, OTHER_DAY)) {
-            app_open_dialog(app,
-                            prompt_new(fields[view->asked].name, "Day", "Filter", day_given, view));
+            console_open_dialog(
+                console, prompt_new(fields[view->asked].name, "Day", "Filter", day_given, view));
             return;
         }
         value = arena_printf(&view->menu_arena, "%.10s", value);
@@ -172,7 +172,7 @@ static void start_menu(HistoryView *view)
     view->choices = (Strings){0};
 }
 
-static void field_chosen(App *app, void *state, size_t index)
+static void field_chosen(Console *console, void *state, size_t index)
 {
     HistoryView *view = state;
     if (index == FIELD_COUNT) {
@@ -184,11 +184,11 @@ static void field_chosen(App *app, void *state, size_t index)
     start_menu(view);
     offer(view, ANY);
     fields[index].offer(view);
-    app_open_dialog(app, menu_new(fields[index].name, view->choices.items, view->choices.len,
-                                  value_chosen, view));
+    console_open_dialog(console, menu_new(fields[index].name, view->choices.items,
+                                          view->choices.len, value_chosen, view));
 }
 
-void history_ask_filter(App *app, void *state)
+void history_ask_filter(Console *console, void *state)
 {
     HistoryView *view = state;
     start_menu(view);
@@ -196,6 +196,6 @@ void history_ask_filter(App *app, void *state)
         offer(view, arena_printf(&view->menu_arena, "%-10s%s", fields[field].name,
                                  view->values[field] ? view->values[field] : ANY));
     offer(view, "Show everything");
-    app_open_dialog(app,
-                    menu_new("Filter", view->choices.items, view->choices.len, field_chosen, view));
+    console_open_dialog(
+        console, menu_new("Filter", view->choices.items, view->choices.len, field_chosen, view));
 }

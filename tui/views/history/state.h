@@ -36,4 +36,4 @@ void history_apply(HistoryView *view);
 
 bool history_is_filtered(const HistoryView *view);
 void history_draw_filters(const HistoryView *view, Pen *pen);
-void history_ask_filter(App *app, void *state);
+void history_ask_filter(Console *console, void *state);

@@ -1,6 +1,6 @@
 /* History: every receipt and decision, to search and to go back to. */
-#include "engine/agent/origin.h"
 #include "engine/base/text.h"
+#include "engine/workspace/origin.h"
 #include "tui/text/edit.h"
 #include "tui/views/history/history.h"
 #include "tui/views/history/state.h"
@@ -108,9 +108,9 @@ static const char *why_empty(const HistoryView *view)
            "F2 goes to the editor: paste some Python there, and press F5.";
 }
 
-static void draw(App *app, void *state, Rect area)
+static void draw(Console *console, void *state, Rect area)
 {
-    (void)app;
+    (void)console;
     AUTO_ARENA Arena arena = {0};
     HistoryView *view = state;
     Browser *browser = &view->browser;
@@ -129,33 +129,33 @@ static void draw(App *app, void *state, Rect area)
         draw_search(view, box);
 }
 
-static void refresh(App *app, void *state, bool entered)
+static void refresh(Console *console, void *state, bool entered)
 {
-    (void)app;
+    (void)console;
     HistoryView *view = state;
     if (view->searched != view->search.revision)
         history_apply(view);
     browser_refresh(&view->browser, entered);
 }
 
-static void start_search(App *app, void *state)
+static void start_search(Console *console, void *state)
 {
-    (void)app;
+    (void)console;
     HistoryView *view = state;
     view->searching = true;
     view->browser.focus = BROWSE_LIST;
 }
 
-static void erase_search(App *app, void *state)
+static void erase_search(Console *console, void *state)
 {
-    (void)app;
+    (void)console;
     Document *search = &((HistoryView *)state)->search;
     document_replace(search, 0, search->cursor, bytes_of(""));
 }
 
-static void same_bytes(App *app, void *state)
+static void same_bytes(Console *console, void *state)
 {
-    (void)app;
+    (void)console;
     HistoryView *view = state;
     const char *sha256 = feed_selected(&view->browser.feed)->sha256;
     history_clear(view);
@@ -163,9 +163,9 @@ static void same_bytes(App *app, void *state)
     history_apply(view);
 }
 
-static void lift(App *app, void *state)
+static void lift(Console *console, void *state)
 {
-    (void)app;
+    (void)console;
     HistoryView *view = state;
     if (view->searching || view->search.text.size)
         document_free(&view->search);
@@ -226,12 +226,12 @@ static void type(void *state, Key key)
         edit_type_key(&view->search, key);
 }
 
-static void paste(App *app, void *state, Bytes text)
+static void paste(Console *console, void *state, Bytes text)
 {
     HistoryView *view = state;
     if (view->search.text.size + text.size > LONGEST_SEARCH) {
-        app_notify(app, ROLE_ERROR, "nothing was pasted: a search holds at most %d bytes",
-                   LONGEST_SEARCH);
+        console_notify(console, ROLE_ERROR, "nothing was pasted: a search holds at most %d bytes",
+                       LONGEST_SEARCH);
         return;
     }
     AUTO_BUF Buf line = {0};
@@ -240,19 +240,19 @@ static void paste(App *app, void *state, Bytes text)
     document_replace(&view->search, view->search.cursor, 0, buf_bytes(&line));
 }
 
-void history_view_show_rule(App *app, RuleId rule)
+void history_view_show_rule(Console *console, RuleId rule)
 {
-    HistoryView *view = app_show(app, &history_view);
+    HistoryView *view = console_show(console, &history_view);
     history_clear(view);
     history_set(view, FIELD_RULE, rule_get(rule)->id);
     history_apply(view);
 }
 
-static void *open_view(App *app, Error *error)
+static void *open_view(Console *console, Error *error)
 {
     (void)error;
     HistoryView *view = mem_alloc(sizeof *view);
-    view->browser = (Browser){app, {.filter = {.events = true, .files = true}}};
+    view->browser = (Browser){console, {.filter = {.events = true, .files = true}}};
     return view;
 }
 

@@ -1,8 +1,8 @@
 /* The Queue: what is HELD and undecided, to review one after another. */
-#include "engine/agent/origin.h"
 #include "engine/base/clock.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/workspace/origin.h"
 #include "tui/review/browser.h"
 #include "tui/review/decide.h"
 #include "tui/widgets/box.h"
@@ -64,13 +64,13 @@ static void follow_mark(QueueView *view, Db *db, HistoryRow *mark)
         add_mark(view, now.items);
 }
 
-static void refresh(App *app, void *state, bool entered)
+static void refresh(Console *console, void *state, bool entered)
 {
     QueueView *view = state;
     AUTO_ERROR Error error = {0};
     if (!browser_refresh(&view->browser, entered) || !view->marks.len)
         return;
-    Db *db = app_db(app, &error);
+    Db *db = console_db(console, &error);
     for (size_t at = view->marks.len; at-- > 0;)
         follow_mark(view, db, &view->marks.items[at]);
     if (!view->marks.len) {
@@ -119,12 +119,12 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
     pen_shortened(pen, role, row->title);
 }
 
-static void draw(App *app, void *state, Rect area)
+static void draw(Console *console, void *state, Rect area)
 {
     AUTO_ARENA Arena arena = {0};
     QueueView *view = state;
     Browser *browser = &view->browser;
-    const List *list = &browser->feed.list;
+    const ListView *list = &browser->feed.list;
     view->drawn_minute = time(NULL) / MINUTE;
     Rect box = browser_draw_panes(browser, area, int_min(list->count, area.height / 4));
     if (!box.height)
@@ -138,12 +138,13 @@ static void draw(App *app, void *state, Rect area)
                       "checked, in this console or by `cagecheck check` anywhere else. F2 goes to "
                       "the editor, and F4 to all that was checked.");
     if (list->count && !browser->feed.more_above)
-        box_caption(box, arena_printf(&arena, "%d of %zu", list->selected + 1, app->queue_size));
+        box_caption(box,
+                    arena_printf(&arena, "%d of %zu", list->selected + 1, console->queue_size));
 }
 
-static void mark(App *app, void *state)
+static void mark(Console *console, void *state)
 {
-    (void)app;
+    (void)console;
     QueueView *view = state;
     const HistoryRow *row = feed_selected(&view->browser.feed);
     HistoryRow *marked = find_mark(view, row->position);
@@ -155,45 +156,45 @@ static void mark(App *app, void *state)
     browser_move(view, ACT_DOWN);
 }
 
-static void mark_all(App *app, void *state)
+static void mark_all(Console *console, void *state)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error error = {0};
     QueueView *view = state;
     HistoryPage page = {0};
-    Db *db = app_db(app, &error);
+    Db *db = console_db(console, &error);
     if (!db || !history_list(db, &view->browser.feed.filter, MOST_MARKS, &arena, &page, &error)) {
-        app_notify(app, ROLE_ERROR, "%s", error.message);
+        console_notify(console, ROLE_ERROR, "%s", error.message);
         return;
     }
     drop_marks(view);
     VEC_EACH (row, &page)
         add_mark(view, row);
-    if (page.len < app->queue_size)
-        app_notify(app, ROLE_NOTICE, "marked the newest %zu", page.len);
+    if (page.len < console->queue_size)
+        console_notify(console, ROLE_NOTICE, "marked the newest %zu", page.len);
 }
 
-static bool reject_marked(App *app, void *state, const char *note, Error *error)
+static bool reject_marked(Console *console, void *state, const char *note, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     QueueView *view = state;
     size_t count;
-    Db *db = app_db(app, error);
+    Db *db = console_db(console, error);
     if (!db || !decision_reject_queued(db, &view->marks, note, &count, error))
         return false;
-    app_notify(app, ROLE_NOTICE, "rejected %s%s",
-               text_counted(&arena, count, "receipt", "receipts"),
-               count < view->marks.len ? "; the others had left the queue" : "");
+    console_notify(console, ROLE_NOTICE, "rejected %s%s",
+                   text_counted(&arena, count, "receipt", "receipts"),
+                   count < view->marks.len ? "; the others had left the queue" : "");
     view->browser.review.decided = count > 0;
     drop_marks(view);
     return true;
 }
 
-static void rejection_confirmed(App *app, void *state)
+static void rejection_confirmed(Console *console, void *state)
 {
     AUTO_ERROR Error error = {0};
-    if (!reject_marked(app, state, NULL, &error))
-        app_notify(app, ROLE_ERROR, "not rejected: %s", error.message);
+    if (!reject_marked(console, state, NULL, &error))
+        console_notify(console, ROLE_ERROR, "not rejected: %s", error.message);
 }
 
 static void describe_marked(void *state, Pager *body)
@@ -209,21 +210,21 @@ static void describe_marked(void *state, Pager *body)
     }
 }
 
-static void reject(App *app, void *state)
+static void reject(Console *console, void *state)
 {
     Dialog *dialog = confirm_new("Reject what is marked?", "Reject", rejection_confirmed, state);
     describe_marked(state, &dialog->body);
-    app_open_dialog(app, dialog);
+    console_open_dialog(console, dialog);
 }
 
-static void reject_with_reason(App *app, void *state)
+static void reject_with_reason(Console *console, void *state)
 {
-    decide_ask_why_rejected(app, (Rejection){describe_marked, reject_marked, state});
+    decide_ask_why_rejected(console, (Rejection){describe_marked, reject_marked, state});
 }
 
-static void unmark(App *app, void *state)
+static void unmark(Console *console, void *state)
 {
-    (void)app;
+    (void)console;
     drop_marks(state);
 }
 
@@ -255,21 +256,21 @@ static const Handler handlers[] = {
 static Wait wait_for_ages(void *state)
 {
     const Browser *browser = state;
-    bool shown = browser->app->current->state == state && has_rows(state);
+    bool shown = browser->console->current->state == state && has_rows(state);
     return (Wait){-1, shown ? (int)(MINUTE - time(NULL) % MINUTE) * 1000 : -1};
 }
 
-static bool wake(App *app, void *state)
+static bool wake(Console *console, void *state)
 {
-    (void)app;
+    (void)console;
     return ((QueueView *)state)->drawn_minute != time(NULL) / MINUTE;
 }
 
-static void *open_view(App *app, Error *error)
+static void *open_view(Console *console, Error *error)
 {
     (void)error;
     QueueView *view = mem_alloc(sizeof *view);
-    view->browser = (Browser){app, {.filter.queue = true}, .prefers_changes = true};
+    view->browser = (Browser){console, {.filter.queue = true}, .prefers_changes = true};
     return view;
 }
 

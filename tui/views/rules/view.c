@@ -8,7 +8,7 @@ enum { LIST_WIDTH = 31, ID_WIDTH = 17, WIDE = 130, READING_WIDTH = 70 };
 
 typedef struct {
     const Policy *policy;
-    List list;
+    ListView list;
     Pager text;
     bool reading; /* the text has the focus */
 } RulesView;
@@ -75,9 +75,9 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
         pen_shortened(pen, list_role(role, ROLE_MUTED), rule->message);
 }
 
-static void draw(App *app, void *state, Rect area)
+static void draw(Console *console, void *state, Rect area)
 {
-    (void)app;
+    (void)console;
     RulesView *view = state;
     Rect box = rect_cut_left(&area, area.width >= WIDE ? area.width - READING_WIDTH : LIST_WIDTH);
     box_draw(box, "Rules", !view->reading);
@@ -88,12 +88,13 @@ static void draw(App *app, void *state, Rect area)
     pager_draw_in_box(&view->text, area, view->reading);
 }
 
-static void refresh(App *app, void *state, bool entered)
+static void refresh(Console *console, void *state, bool entered)
 {
     (void)state;
     AUTO_ERROR Error error = {0};
-    if (entered && !app_reload_policy(app, &error))
-        app_notify(app, ROLE_ERROR, "this is the policy as it was last read: %s", error.message);
+    if (entered && !console_reload_policy(console, &error))
+        console_notify(console, ROLE_ERROR, "this is the policy as it was last read: %s",
+                       error.message);
 }
 
 static void move(void *state, Act act)
@@ -107,9 +108,9 @@ static void move(void *state, Act act)
     }
 }
 
-static void other_pane(App *app, void *state)
+static void other_pane(Console *console, void *state)
 {
-    (void)app;
+    (void)console;
     RulesView *view = state;
     view->reading = !view->reading;
 }
@@ -126,9 +127,9 @@ static bool counts(void *state)
     return view->policy->actions[view->list.selected] != ACTION_NOTE;
 }
 
-static void show_receipts(App *app, void *state)
+static void show_receipts(Console *console, void *state)
 {
-    history_view_show_rule(app, (RuleId)((RulesView *)state)->list.selected);
+    history_view_show_rule(console, (RuleId)((RulesView *)state)->list.selected);
 }
 
 static const Handler handlers[] = {
@@ -139,11 +140,11 @@ static const Handler handlers[] = {
     {0},
 };
 
-static void *open_view(App *app, Error *error)
+static void *open_view(Console *console, Error *error)
 {
     (void)error;
     RulesView *view = mem_alloc(sizeof *view);
-    view->policy = &app->policy;
+    view->policy = &console->policy;
     view->list.count = RULE_COUNT;
     return view;
 }

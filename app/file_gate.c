@@ -1,0 +1,173 @@
+#include "app/file_gate.h"
+
+#include "app/audit.h"
+#include "db/decision_text.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/check/new_findings.h"
+#include "engine/lang/intake/intake.h"
+#include "engine/lang/python/pyfile.h"
+#include "engine/receipt/wording.h"
+
+#include <string.h>
+
+/* A notebook is approved as the program that intake takes from it. */
+static bool ask_gate(Db *db, const CheckRequest *request, FileGate *file_gate, Error *error)
+{
+    Arena *arena = &file_gate->record.receipt.arena;
+    Source source;
+    Gate *gate = &file_gate->gate;
+    if (!intake_read_saved(arena, request->name, request->input, &source, error) ||
+        !gate_judge(db, source.bytes, arena, gate, error))
+        return false;
+    /* A block that was old where the change was approved may be new here. */
+    if (gate->change_only && file_gate->record.receipt.verdict == VERDICT_HELD)
+        gate->state = GATE_APPROVED;
+    return true;
+}
+
+static bool judge(Db **db, const CheckRequest *request, FileGate *file_gate, Error *error)
+{
+    *file_gate = (FileGate){0};
+    Receipt *receipt = &file_gate->record.receipt;
+    if (!check_scan(request, receipt, error))
+        return false;
+    receipt_excuse(receipt, request->existing, true);
+    file_gate->passes = file_gate->is_clear = receipt->verdict == VERDICT_CLEAR;
+    if (file_gate->is_clear)
+        return true;
+    if (!*db)
+        *db = db_open(NULL, DB_WRITE, error);
+    if (!*db || !ask_gate(*db, request, file_gate, error))
+        return false;
+    /* The policy may have come to block what was approved as a hold. */
+    file_gate->passes = file_gate->gate.state == GATE_APPROVED && receipt->verdict == VERDICT_HELD;
+    if (file_gate->passes || file_gate->gate.state == GATE_REJECTED)
+        return true;
+    record_free(&file_gate->record);
+    file_gate->gate = (Gate){0};
+    return audit_check(*db, request, &file_gate->record, error) &&
+           ask_gate(*db, request, file_gate, error);
+}
+
+bool file_gate_of_change(Db **db, Changes *changes, const ChangedPython *file, const char *origin,
+                         FileGate *file_gate, Error *error)
+{
+    *file_gate = (FileGate){0};
+    file_gate->passes = file_gate->is_clear = changes_is_clear(changes, file);
+    if (file->fault)
+        return error_set(error, "%s", file->fault);
+    CheckRequest request = changes_request(changes, file, origin);
+    return file_gate->passes || judge(db, &request, file_gate, error);
+}
+
+bool file_gate_of_write(Db **db, const FileWrite *write, FileGate *file_gate, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    const char *path = write->path;
+    if (!(write->is_python || pyfile_is_python(path, write->after)) ||
+        pyfile_is_blank(path, write->after) || pyfile_why_left_out(&arena, path, write->after)) {
+        *file_gate = (FileGate){.passes = true, .is_clear = true};
+        return true;
+    }
+    static const FindingList none = {0};
+    AUTO_NEW_FINDINGS NewFindings new_findings = {write->policy};
+    const char *root = write->project;
+    bool inside = root && root[1] && path_within(path, root) && !text_equal(path, root);
+    const char *place = inside ? path + strlen(root) + 1 : root && *path != '/' ? path : NULL;
+    CheckRequest request = {.name = path,
+                            .origin = write->origin,
+                            .input = write->after,
+                            .as_saved = true,
+                            .policy = write->policy,
+                            .project = root,
+                            .project_file = place,
+                            .existing = write->existing ? write->existing : &none};
+    if (write->before.data && (write->is_python || pyfile_is_python(path, write->before))) {
+        new_findings_add(&new_findings,
+                         &(Change){path, write->before, write->after, .place = place});
+        request.existing = new_findings_existing(&new_findings, path);
+    }
+    return judge(db, &request, file_gate, error);
+}
+
+static void add_findings(Arena *arena, const Receipt *receipt, Buf *out)
+{
+    enum { MOST_LISTED = 20 };
+    WordedFindings findings = wording_findings(arena, receipt);
+    size_t more = findings.len > MOST_LISTED ? findings.len - MOST_LISTED : 0;
+    RuleSet advised = 0;
+    findings.len -= more;
+    VEC_EACH (worded, &findings) {
+        const Finding *finding = worded->finding;
+        buf_printf(out, "- %s (%s)", rule_get(finding->rule)->id, action_name(finding->action));
+        if (worded->place)
+            buf_printf(out, ", %s", worded->place);
+        buf_add_text(out, finding->target ? ", " : "");
+        text_add_visible(out, bytes_of(text_or_empty(finding->target)), false);
+        buf_add_text(out, ": ");
+        text_add_visible(out, bytes_of(finding->message), false);
+        if (!(advised & RULE_BIT(finding->rule)))
+            buf_printf(out, "\n  Instead: %s", rule_get(finding->rule)->alternative);
+        advised |= RULE_BIT(finding->rule);
+        buf_add_char(out, '\n');
+    }
+    if (more)
+        buf_printf(out, "- and %zu more\n", more);
+}
+
+bool file_gate_is_held(const FileGate *file_gate)
+{
+    return file_gate->record.receipt.verdict == VERDICT_HELD &&
+           file_gate->gate.state != GATE_REJECTED;
+}
+
+const char *file_gate_next_step(const FileGate *file_gate)
+{
+    const Receipt *receipt = &file_gate->record.receipt;
+    if (file_gate->gate.state == GATE_REJECTED)
+        return "Do not send this code again. Change it, or ask the user what they want.";
+    if (receipt->verdict == VERDICT_BLOCKED)
+        return "This cannot be approved. Rewrite the code without it, or tell the user why it is "
+               "needed. Do not try another way to do the same thing.";
+    if (!receipt->approve_held)
+        return "The policy lets nobody approve a hold. Rewrite the code without it.";
+    return "It waits in the Queue. Rewrite the code without it, or ask the user to review it "
+           "(`cagecheck`, then F3). Once they approve, send exactly the same code again.";
+}
+
+const char *file_gate_report(Arena *arena, const FileGate *file_gate)
+{
+    AUTO_BUF Buf out = {0};
+    const Receipt *receipt = &file_gate->record.receipt;
+    const Gate *gate = &file_gate->gate;
+    if (file_gate->is_clear)
+        return "CLEAR: nothing new blocks or holds it.";
+    const char *word = file_gate->passes              ? "APPROVED"
+                       : gate->state == GATE_REJECTED ? "REJECTED"
+                                                      : verdict_name(receipt->verdict);
+    buf_printf(&out, "%s by CageCheck: ", word);
+    text_add_visible(&out, bytes_of(receipt->name), false);
+    buf_add_char(&out, '\n');
+    add_findings(arena, receipt, &out);
+    if (file_gate->passes || gate->state == GATE_REJECTED) {
+        buf_add_text(&out, "Decision: ");
+        text_add_visible(&out, bytes_of(decision_text(arena, &gate->decision)), false);
+        buf_add_char(&out, '\n');
+    }
+    buf_printf(&out, "Receipt: %s", gate->receipt);
+    return arena_strdup(arena, buf_text(&out));
+}
+
+const char *file_gate_advice(Arena *arena, const FileGate *file_gate)
+{
+    const char *report = file_gate_report(arena, file_gate);
+    return file_gate->passes
+               ? report
+               : arena_printf(arena, "%s\nNext: %s", report, file_gate_next_step(file_gate));
+}
+
+void file_gate_free(FileGate *file_gate)
+{
+    record_free(&file_gate->record);
+}

@@ -1,7 +1,0 @@
-/* Codex's patch format, from `*** Begin Patch` to `*** End Patch`. */
-#pragma once
-
-#include "engine/call/effects.h"
-
-/* Fails if the text is no such patch. A file that its changes do not fit is a FILE_MISFIT. */
-bool patch_apply(Effects *effects, const char *folder, const char *patch, Error *error);

@@ -1,0 +1,7 @@
+/* Codex's patch format, from `*** Begin Patch` to `*** End Patch`. */
+#pragma once
+
+#include "engine/change/tool_call/effects.h"
+
+/* Fails if the text is no such patch. A file that its changes do not fit is a FILE_MISFIT. */
+bool patch_apply(Effects *effects, const char *folder, const char *patch, Error *error);

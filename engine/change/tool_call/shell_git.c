@@ -1,0 +1,64 @@
+/* The uses of git that name a folder or change files, and unified diffs. */
+#include "engine/base/folder.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/change/tool_call/shell_step.h"
+
+#include <string.h>
+
+void step_apply_diff(const Step *step, const char *diff)
+{
+    const Shell *shell = step->shell;
+    for (const char *at = diff; shell_goes_on(shell) && (at = strstr(at, "\n+++ "));) {
+        at += strlen("\n+++ ");
+        at += *at == '"';
+        at += text_starts(at, "b/") ? strlen("b/") : 0;
+        const char *name = arena_copy(shell->arena, at, strcspn(at, "\"\t\r\n"));
+        if (!text_equal(name, "/dev/null"))
+            effects_obscure(shell->effects, FILE_UNKNOWN, shell_path(shell, name),
+                            "a diff changes it");
+    }
+}
+
+static void follow_apply(const Step *step)
+{
+    VEC_EACH (word, &step->words)
+        if (text_is_among(*word, "--check --stat --numstat --summary") &&
+            !strings_contain(&step->words, "--apply"))
+            return;
+    step_apply_diff(step, step->input);
+    for (size_t at = 1; at < step->words.len; at++)
+        step_apply_diff(step, shell_read(step->shell, step->words.items[at]));
+}
+
+static const char *top_folder(const Shell *shell)
+{
+    for (const char *folder = shell->folder; !shell_has_gap(folder) && !text_equal(folder, "/");
+         folder = path_folder(shell->arena, folder))
+        if (folder_has(folder, ".git"))
+            return arena_printf(shell->arena, "%s\n", folder);
+    return GAP;
+}
+
+const char *step_git(Step *step)
+{
+    Shell inner = *step->shell;
+    const char *const *words = step->words.items;
+    size_t at = 1;
+    for (; at + 1 < step->words.len && *words[at] == '-'; at++) {
+        if (text_equal(words[at], "-C"))
+            inner.folder = path_normal(inner.arena, shell_path(&inner, words[at + 1]));
+        at += text_is_among(words[at], "-C -c");
+    }
+    if (at >= step->words.len)
+        return GAP;
+    Step verb = {&inner, words[at], shell_words_from(step->words, at), step->input};
+    if (text_equal(verb.name, "apply"))
+        follow_apply(&verb);
+    else if (text_is_among(verb.name, "mv rm") && !strings_contain(&verb.words, "--cached"))
+        step_file_handler(verb.name)(&verb);
+    else if (text_equal(verb.name, "rev-parse") && verb.words.len == 2 &&
+             text_equal(words[at + 1], "--show-toplevel"))
+        return top_folder(&inner);
+    return GAP;
+}

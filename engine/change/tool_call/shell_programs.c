@@ -1,0 +1,316 @@
+/* Which program a simple command starts, past keywords, assignments and programs that start
+ * another. */
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/change/tool_call/patch.h"
+#include "engine/change/tool_call/shell_step.h"
+#include "engine/lang/python/pyfile.h"
+#include "engine/policy/policy.h"
+
+#include <string.h>
+
+#define UV_OPTIONS                                                                                 \
+    "-p --python -w --with --with-editable --with-requirements --project --package --extra "       \
+    "--no-extra --group --no-group --only-group --env-file --index --default-index -i "            \
+    "--index-url --extra-index-url -f --find-links --index-strategy --keyring-provider -P "        \
+    "--upgrade-package --resolution --prerelease --exclude-newer --reinstall-package --link-mode " \
+    "-C --config-setting --cache-dir --refresh-package --color --config-file --from "              \
+    "--python-platform --python-preference --allow-insecure-host"
+
+typedef struct {
+    const char *names;
+    const char *verb;    /* the words of which one must come first, or NULL */
+    const char *valued;  /* options whose value is the next word */
+    const char *chdir;   /* those whose value is the folder to start in */
+    size_t own_operands; /* before the command */
+} Wrapper;
+
+static const Wrapper wrappers[] = {
+    {"env", NULL, "-u --unset -a --argv0", "-C --chdir"},
+    {"timeout", NULL, "-s --signal -k --kill-after", "", 1},
+    {"taskset chrt flock", NULL, "-w --timeout", "", 1},
+    {"sudo doas", NULL, "-u --user -g --group -p -C -h", "-D --chdir"},
+    {"nice ionice", NULL, "-n --adjustment -c", ""},
+    {"time", NULL, "-f --format -o --output", ""},
+    {"stdbuf", NULL, "-i -o -e", ""},
+    {"exec", NULL, "-a", ""},
+    {"command builtin nohup setsid unbuffer busybox xvfb-run", NULL, "", ""},
+    {"xargs", NULL, "-a -d -E -I -L -n -P -s", ""},
+    {"uv", "run uvx", UV_OPTIONS, "--directory"},
+    {"uvx", NULL, UV_OPTIONS, "--directory"},
+    {"poetry pipenv pdm hatch rye pipx", "run", "--spec --python -p --project", "-C --directory"},
+    {"conda mamba micromamba pixi", "run exec", "-n --name -p --prefix -e --environment", "--cwd"},
+    {"pyenv asdf mise", "exec x", "", ""},
+    {"direnv", "exec", "", "", 1},
+    {"dotenv", "run", "-f --file", ""},
+    {"strace ltrace", NULL, "-e -o -p -s -P -u", ""},
+    {"watch", NULL, "-n --interval", ""},
+    {"script", NULL, "-O -I -B -T -E -o -m", ""},
+    {"runuser", NULL, "-u --user -g -G", ""},
+    {"cagecheck", "run", "--allow -allow --preset -preset --config -config --policy", ""},
+};
+
+static const char *follow_words(const Step *step, Shell *shell, Strings words)
+{
+    return step_follow(&(Step){shell, NULL, words, step->input, step->output_matters});
+}
+
+/* uv takes a script, a module or standard input in place of a program. */
+static bool implies_python(const Step *step, Strings command, size_t start)
+{
+    if (!command.len || !text_is_among(step->name, "uv uvx pipx pdm"))
+        return false;
+    Strings own = {step->words.items, start};
+    return pyfile_is_named(command.items[0]) || text_is_among(command.items[0], "- -m") ||
+           strings_contain(&own, "--script") || strings_contain(&own, "-s");
+}
+
+/* Where the wrapped command starts, or 0 if this is another use of the program. */
+static size_t skip_wrapper(const Step *step, const Wrapper *wrapper, Shell *inner)
+{
+    const char *verb = wrapper->verb;
+    size_t at = 1, operands = wrapper->own_operands;
+    for (; at < step->words.len; at++) {
+        const char *word = step->words.items[at], *equals = strchr(word, '=');
+        const char *option = arena_copy(inner->arena, word, strcspn(word, "="));
+        if (text_equal(step->name, "command") && text_is_among(word, "-v -V"))
+            return 0;
+        if (text_is_among(word, "-m -S --split-string") && !verb)
+            break;
+        if (text_is_among(option, wrapper->chdir) && (equals || at + 1 < step->words.len))
+            inner->folder = shell_path(inner, equals ? equals + 1 : step->words.items[++at]);
+        else if (word[0] == '-' && (word[1] || text_equal(step->name, "env")))
+            at += text_is_among(word, wrapper->valued);
+        else if (verb && text_is_among(word, verb))
+            verb = NULL;
+        else if (verb && text_equal(step->name, "uv") && text_equal(word, "tool"))
+            continue;
+        else if (verb || !operands--)
+            break;
+    }
+    return verb ? 0 : at;
+}
+
+static const char *follow_wrapped(Step *step, Shell *inner, size_t start)
+{
+    Arena *arena = inner->arena;
+    Strings rest = shell_words_from(step->words, start), command = {0};
+    if (rest.len && text_is_among(rest.items[0], "-S --split-string")) {
+        rest = shell_words_from(rest, 1);
+        if (text_equal(step->name, "env") && rest.len) {
+            Strings all = {0};
+            VEC_EACH (word, &rest)
+                VEC_PUSH(arena, &all, all.len ? text_shell_word(arena, *word) : *word);
+            return step_follow_text(&(Step){inner, .input = step->input},
+                                    text_join_all(arena, &all, " "));
+        }
+    }
+    if (implies_python(step, rest, start))
+        VEC_PUSH(arena, &command, "python");
+    strings_add_all(arena, &command, &rest);
+    if (text_equal(step->name, "xargs") && command.len)
+        VEC_PUSH(arena, &command, shell_is_found(step->input) ? step->input : GAP);
+    /* `exec >FILE` sends there all that follows. */
+    return command.len ? follow_words(step, inner, command) : GAP;
+}
+
+static const char *follow_cd(Step *step)
+{
+    Shell *shell = step->shell;
+    const char *last = step->words.items[step->words.len - 1], *left = shell->folder;
+    if (text_equal(step->name, "popd") || text_equal(last, "-"))
+        shell->folder = shell->last_folder;
+    else
+        shell->folder =
+            path_normal(shell->arena,
+                        shell_path(shell, step->words.len > 1 ? last : GAP_OPEN "HOME" GAP_CLOSE));
+    shell->last_folder = text_equal(step->name, "popd") ? "/" GAP : left;
+    return text_equal(step->name, "cd") ? "" : GAP;
+}
+
+static const char *follow_pwd(Step *step)
+{
+    return arena_printf(step->shell->arena, "%s\n", step->shell->folder);
+}
+
+static const char *follow_eval(Step *step)
+{
+    Strings rest = shell_words_from(step->words, 1);
+    return step_follow_text(step, text_join_all(step->shell->arena, &rest, " "));
+}
+
+/* A shell script on disk is not looked into, unless this very command wrote it. */
+static const char *follow_shell(Step *step)
+{
+    Shell inner = *step->shell;
+    Step within = {&inner, .input = step->input, .output_matters = step->output_matters};
+    if (!text_is_among(step->name, "source ."))
+        inner.may_lack_braces = text_is_among(step->name, "sh dash ash");
+    bool has_text = false, reads_input = false;
+    for (size_t at = 1; at < step->words.len && !reads_input; at++) {
+        const char *word = step->words.items[at];
+        if (*word != '-' && *word != '+') {
+            if (has_text)
+                return step_follow_text(&within, word);
+            return effects_latest(inner.effects, shell_path(&inner, word))
+                       ? step_follow_text(&within, shell_read(&inner, word))
+                       : GAP;
+        }
+        if (word[1] != '-') {
+            has_text |= strchr(word, 'c') != NULL;
+            reads_input = !has_text && strchr(word, 's');
+            at += text_ends(word, "o") || text_ends(word, "O");
+        }
+    }
+    within.input = GAP;
+    return step_follow_text(&within, step->input);
+}
+
+/* Programs that give a text to a shell: after an option, or else as all of their operands. */
+static bool follow_shell_text(Step *step)
+{
+    static const struct {
+        const char *names, *valued;
+        char letter;
+        const char *options;
+    } programs[] = {
+        {"script su runuser flock fish", "", 'c', "--command --session-command"},
+        {"nix-shell", "", 0, "--run --command"},
+        {"watch", "-n --interval"},
+        {"hyperfine", "-w --warmup -r --runs -m -M -n --export-json --export-markdown"}};
+    size_t row = 0;
+    while (row < ARRAY_LEN(programs) && !text_is_among(step->name, programs[row].names))
+        row++;
+    if (row == ARRAY_LEN(programs))
+        return false;
+    Strings texts = step_option_values(step, programs[row].letter, programs[row].options);
+    if (!programs[row].options)
+        texts = step_operands(step, programs[row].valued);
+    /* With no command, `script` starts a shell on its standard input. */
+    if (!texts.len && text_equal(step->name, "script") && !strings_contain(&step->words, "--"))
+        VEC_PUSH(step->shell->arena, &texts, step->input);
+    bool followed = false;
+    VEC_EACH (text, &texts) {
+        Shell inner = *step->shell;
+        inner.may_lack_braces = true;
+        /* The plain words of `watch` are followed as a wrapper's. */
+        if (text_equal(step->name, "watch") && (text != texts.items || !strchr(*text, ' ')))
+            break;
+        step_follow_text(&(Step){&inner, .input = *text == step->input ? GAP : step->input}, *text);
+        followed = true;
+    }
+    return followed;
+}
+
+static const char *follow_patch(Step *step)
+{
+    Shell *shell = step->shell;
+    const char *patch = step->words.len > 1 ? step->words.items[1] : step->input;
+    if (shell_has_gap(patch))
+        VEC_PUSH(shell->arena, &shell->effects->unknown,
+                 "the patch comes from a program or holds an expansion");
+    else
+        patch_apply(shell->effects, shell->folder, patch, shell->error);
+    return GAP;
+}
+
+static const char *follow_own(Step *step)
+{
+    Shell *shell = step->shell;
+    Strings words = shell_words_from(step->words, 1);
+    VEC_PUSH(shell->arena, &shell->effects->own_calls, words);
+    for (size_t at = 1; at < words.len && text_equal(words.items[0], "release"); at++)
+        if (text_is_among(words.items[at - 1], "-o -fo --output"))
+            effects_add(shell->effects, FILE_TOUCHED, shell_path(shell, words.items[at]));
+    bool locates = words.len == 2 && text_equal(words.items[0], "policy") &&
+                   text_equal(words.items[1], "path");
+    return locates ? policy_locate(shell->arena, NULL) : GAP;
+}
+
+static const char *follow_program(Step *step)
+{
+    static const struct {
+        const char *names;
+        StepHandler *follow;
+    } programs[] = {{"cd pushd popd", follow_cd},
+                    {"pwd", follow_pwd},
+                    {"eval", follow_eval},
+                    {"sh bash dash zsh ksh ash source .", follow_shell},
+                    {"find", step_find},
+                    {"apply_patch applypatch", follow_patch},
+                    {"cagecheck", follow_own},
+                    {"git", step_git},
+                    {"for select", step_loop},
+                    {"read unset", step_forget},
+                    {"export local declare readonly typeset", step_declare}};
+    if (step_names_python(step->words.items[0]))
+        return step_python(step);
+    /* The editor `code` and the like only share a module's name. */
+    if ((!text_is_among(step->name, "code trace profile") && step_runner(step)) ||
+        follow_shell_text(step))
+        return GAP;
+    for (size_t at = 0; at < ARRAY_LEN(wrappers); at++) {
+        Shell inner = *step->shell;
+        size_t start = text_is_among(step->name, wrappers[at].names)
+                           ? skip_wrapper(step, &wrappers[at], &inner)
+                           : 0;
+        if (start)
+            return follow_wrapped(
+                step, text_is_among(step->name, "command builtin") ? step->shell : &inner, start);
+    }
+    for (size_t at = 0; at < ARRAY_LEN(programs); at++)
+        if (text_is_among(step->name, programs[at].names))
+            return programs[at].follow(step);
+    StepHandler *handler = step_file_handler(step->name);
+    if (handler)
+        return handler(step);
+    step_executable(step);
+    return GAP;
+}
+
+/* A variable may hold the program and its first arguments. */
+static Strings fill_program(const Shell *shell, Strings words)
+{
+    if (!shell_has_gap(words.items[0]) || step_names_python(words.items[0]))
+        return words;
+    const char *filled = shell_fill(shell, words.items[0]);
+    Strings all = {0};
+    bool splits = text_ends(words.items[0], GAP_CLOSE);
+    for (size_t size; *(filled += strspn(filled, " ")); filled += size) {
+        size = strcspn(filled, splits ? " " : "");
+        VEC_PUSH(shell->arena, &all, arena_copy(shell->arena, filled, size));
+    }
+    for (size_t at = 1; at < words.len; at++)
+        VEC_PUSH(shell->arena, &all, words.items[at]);
+    return all;
+}
+
+const char *step_follow(Step *step)
+{
+    Shell *shell = step->shell;
+    Strings written = step->words;
+    while (step->words.len) {
+        const char *first = step->words.items[0];
+        bool defines = text_equal(first, "function");
+        if (!defines && !shell_is_assignment(first) &&
+            !text_is_among(first, "if then elif else while until do ! { coproc"))
+            break;
+        step->words = shell_words_from(step->words, 1 + defines);
+    }
+    /* An assignment before a program is that program's alone. */
+    if (step->words.len)
+        step->words = fill_program(shell, step->words);
+    else
+        step_declare(&(Step){shell, .words = written});
+    if (!step->words.len || !shell_goes_on(shell))
+        return "";
+    if (shell->depth > SHELL_MOST_DEPTH) {
+        error_set(shell->error, "the shell command cannot be read: it is nested too deeply");
+        return GAP;
+    }
+    step->name = path_base(step->words.items[0]);
+    shell->depth++;
+    const char *output = follow_program(step);
+    shell->depth--;
+    return output;
+}

@@ -1,0 +1,190 @@
+/* The Python that an interpreter's command line runs. */
+#include "engine/base/folder.h"
+#include "engine/base/link.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/change/tool_call/shell_step.h"
+#include "engine/lang/intake/intake.h"
+#include "engine/lang/python/pyfile.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+bool step_names_python(const char *word)
+{
+    static const char *const stems[] = {"python", "pypy", "ipython", "cpython", "graalpy"};
+    const char *name = path_base(word);
+    if (text_starts(name, GAP_OPEN))
+        return strcasestr(name, "python") || strcasestr(name, GAP_OPEN "py" GAP_CLOSE);
+    for (size_t at = 0; at < ARRAY_LEN(stems); at++) {
+        if (!text_starts(name, stems[at]))
+            continue;
+        const char *rest = name + strlen(stems[at]);
+        rest += strspn(rest, "0123456789.");
+        return !*rest || *rest == '@' || text_starts(rest, GAP_OPEN) ||
+               text_is_among(rest, "t d m w -dbg exe");
+    }
+    return false;
+}
+
+static void add_unknown(const Step *step, const char *why)
+{
+    VEC_PUSH(step->shell->arena, &step->shell->effects->unknown, why);
+}
+
+static void add_text(const Step *step, const char *name, const char *text, const char *why_unknown)
+{
+    if (shell_has_gap(text))
+        add_unknown(step, why_unknown);
+    else
+        VEC_PUSH(step->shell->arena, &step->shell->effects->programs,
+                 (Program){name, NULL, bytes_of(text), step->shell->folder});
+}
+
+void step_run_text(const Step *step, const char *name, const char *text)
+{
+    add_text(step, name, text, "the shell expands a variable or a command inside it");
+}
+
+void step_run_input(const Step *step)
+{
+    add_text(step, "python -", step->input,
+             "its standard input comes from a program, an expansion or a terminal");
+}
+
+static void add_script(const Step *step, const char *path)
+{
+    const Shell *shell = step->shell;
+    Arena *arena = shell->arena;
+    if (folder_exists(path))
+        path = path_join(arena, path, "__main__.py");
+    const char *why, *name = path_normal(arena, path);
+    Bytes text = effects_read(shell->effects, path, INTAKE_LIMIT, &why);
+    if (!why)
+        why =
+            shell_has_gap(path) ? "only the shell can work out that path" : "it does not exist yet";
+    if (text.data)
+        VEC_PUSH(arena, &shell->effects->programs,
+                 (Program){name, link_resolve(arena, path), text});
+    else
+        add_unknown(step, arena_printf(arena, "it is in %s, and %s", name, why));
+}
+
+static bool exists(const Shell *shell, const char *path)
+{
+    struct stat status;
+    return effects_latest(shell->effects, path) || stat(path, &status) == 0;
+}
+
+bool step_file_exists(const Step *step, const char *word)
+{
+    return exists(step->shell, shell_path(step->shell, word));
+}
+
+void step_run_script(const Step *step, const char *word)
+{
+    if (text_is_among(word, "- /dev/stdin /dev/fd/0"))
+        step_run_input(step);
+    else
+        add_script(step, shell_path(step->shell, word));
+}
+
+void step_run_examples(const Step *step, const char *word)
+{
+    Effects *effects = step->shell->effects;
+    size_t known = effects->programs.len;
+    step_run_script(step, word);
+    if (effects->programs.len == known)
+        return;
+    /* A module is imported first. */
+    if (pyfile_is_named(word))
+        VEC_PUSH(step->shell->arena, &effects->programs, effects->programs.items[known]);
+    effects->programs.items[effects->programs.len - 1].only_examples = true;
+}
+
+/* An installed module is not the agent's work, but what it is told to run is. One in the working
+ * folder is a script. */
+void step_run_module(const Step *step, Strings words)
+{
+    static const char *const endings[] = {"/__main__.py", ".py"};
+    Shell *shell = step->shell;
+    const char *module = words.items[0];
+    const char *stem = text_replace(shell->arena, bytes_of(module), bytes_of("."), "/").data;
+    if (shell_has_gap(module))
+        add_unknown(step, "the module's name comes from an expansion");
+    for (size_t at = 0; at < ARRAY_LEN(endings); at++) {
+        const char *path = shell_path(shell, arena_printf(shell->arena, "%s%s", stem, endings[at]));
+        if (exists(shell, path))
+            add_script(step, path);
+    }
+    if (text_ends(module, ".__main__"))
+        module = arena_copy(shell->arena, module, strlen(module) - strlen(".__main__"));
+    words.items[0] = text_equal(module, "IPython") ? "ipython" : module;
+    Step inner = {shell, words.items[0], words, step->input};
+    if (++shell->depth > SHELL_MOST_DEPTH)
+        error_set(shell->error, "the shell command cannot be read: it is nested too deeply");
+    else if (text_is_among(inner.name, "ipython uv pipx poetry pipenv pdm hatch conda dotenv"))
+        step_follow(&inner);
+    else
+        step_runner(&inner);
+    shell->depth--;
+}
+
+/* The value of the option whose letter this is: the rest of its word, or else the next one. */
+static const char *option_value(const Step *step, const char *letter, size_t *at)
+{
+    return letter[1] ? letter + 1 : ++*at < step->words.len ? step->words.items[*at] : GAP;
+}
+
+const char *step_python(Step *step)
+{
+    const char *const *words = step->words.items;
+    size_t at = 1;
+    for (; at < step->words.len && words[at][0] == '-' && words[at][1]; at++) {
+        const char *word = words[at];
+        if (text_equal(word, "--")) {
+            at++;
+            break;
+        }
+        if (text_equal(word, "--version") || text_starts(word, "--help"))
+            return GAP;
+        at += text_equal(word, "--check-hash-based-pycs");
+        size_t flags = word[1] == '-' ? strlen(word) : strcspn(word, "cmWXVh?" GAP_OPEN);
+        const char *letter = word + flags;
+        if (word[1] != '-' && memchr(word, 'i', flags))
+            step_run_input(step);
+        if (*letter == 'c') {
+            add_text(step, "python -c", option_value(step, letter, &at),
+                     "the shell expands a variable or a command inside the text after -c");
+        } else if (*letter == 'm') {
+            Strings module = {0};
+            VEC_PUSH(step->shell->arena, &module, option_value(step, letter, &at));
+            while (++at < step->words.len)
+                VEC_PUSH(step->shell->arena, &module, words[at]);
+            step_run_module(step, module);
+        } else if (*letter == *GAP_OPEN) {
+            add_unknown(step, "an option comes from an expansion");
+        } else if (*letter == 'W' || *letter == 'X') {
+            option_value(step, letter, &at);
+            continue;
+        }
+        if (*letter)
+            return GAP;
+    }
+    step_run_script(step, at < step->words.len ? words[at] : "-");
+    return GAP;
+}
+
+void step_executable(Step *step)
+{
+    enum { QUICK_LIMIT = 1024 * 1024 };
+    const char *word = step->words.items[0], *why;
+    const char *path = shell_path(step->shell, word);
+    bool named = pyfile_is_named(word);
+    if (!strchr(word, '/'))
+        named = named && exists(step->shell, path);
+    else if (!named)
+        named = pyfile_is_script(effects_read(step->shell->effects, path, QUICK_LIMIT, &why));
+    if (named)
+        add_script(step, path);
+}

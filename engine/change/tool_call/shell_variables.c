@@ -1,0 +1,115 @@
+/* The variables that a command sets and then uses to name a file or a program. */
+#include "engine/base/text.h"
+#include "engine/change/tool_call/shell_step.h"
+#include "engine/lang/python/pyfile.h"
+#include "engine/policy/places.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <string.h>
+
+/* Each one costs a search of the whole command. */
+enum { MOST_SETTINGS = 50 };
+
+static size_t name_size(const char *word)
+{
+    const char *at = word;
+    while (isalnum((unsigned char)*at) || *at == '_')
+        at++;
+    return (size_t)(at - word);
+}
+
+bool shell_is_assignment(const char *word)
+{
+    size_t size = name_size(word);
+    return size && (word[size] == '=' || text_starts(word + size, "+="));
+}
+
+static const char *value_of(const Shell *shell, const char *name)
+{
+    const char *set = map_get(&shell->variables->values, bytes_of(name));
+    if (set)
+        return set;
+    if (text_equal(name, "PWD"))
+        return shell->folder;
+    if (text_equal(name, "HOME"))
+        return places_find(shell->arena).home;
+    return text_is_among(name, "XDG_CONFIG_HOME XDG_DATA_HOME CAGECHECK_DB CLAUDE_CONFIG_DIR "
+                               "CLAUDE_PROJECT_DIR CODEX_HOME GEMINI_CLI_HOME")
+               ? getenv(name)
+               : NULL;
+}
+
+const char *shell_fill(const Shell *shell, const char *word)
+{
+    AUTO_BUF Buf out = {0};
+    for (const char *open, *close; out.size < PATH_MAX && (open = strstr(word, GAP_OPEN)) &&
+                                   (close = strstr(open, GAP_CLOSE));
+         word = close + 1) {
+        const char *value =
+            value_of(shell, arena_copy(shell->arena, open + 1, (size_t)(close - open - 1)));
+        buf_add(&out, word, (size_t)((value ? open : close + 1) - word));
+        buf_add_text(&out, text_or_empty(value));
+    }
+    return arena_printf(shell->arena, "%s%s", buf_text(&out), word);
+}
+
+static bool is_assigned_once(const char *command, const char *name)
+{
+    size_t count = 0;
+    for (const char *at = command; *at; at += name_size(at) + !name_size(at))
+        count += name_size(at) == strlen(name) && text_starts(at, name) && shell_is_assignment(at);
+    return count == 1;
+}
+
+/* Which branch is taken is not worked out, so only a variable's sole value is known. Any other
+ * becomes a gap of its own, which still says whether it names Python. */
+static void set(const Shell *shell, const char *name, const char *value, bool is_whole)
+{
+    ShellVariables *variables = shell->variables;
+    value = shell_fill(shell, value);
+    void **slot = map_put(shell->arena, &variables->values, bytes_of(name));
+    bool known = ++variables->settings <= MOST_SETTINGS && is_whole && !*slot &&
+                 !strstr(value, GAP) && strlen(value) < PATH_MAX &&
+                 is_assigned_once(variables->command, name);
+    const char *label =
+        *slot ? arena_printf(shell->arena, "%s#%zu", name, variables->settings) : name;
+    *slot = known ? arena_strdup(shell->arena, value)
+                  : arena_printf(shell->arena, GAP_OPEN "%s" GAP_CLOSE "%s", label,
+                                 pyfile_is_named(value) ? ".py" : "");
+}
+
+static void assign(const Shell *shell, const char *word)
+{
+    if (!shell_is_assignment(word))
+        return;
+    const char *value = strchr(word, '=') + 1;
+    if (text_starts(value, "~/"))
+        value = arena_printf(shell->arena, GAP_OPEN "HOME" GAP_CLOSE "%s", value + 1);
+    set(shell, arena_copy(shell->arena, word, name_size(word)), value,
+        word[name_size(word)] == '=');
+}
+
+const char *step_declare(Step *step)
+{
+    VEC_EACH (word, &step->words)
+        assign(step->shell, *word);
+    return GAP;
+}
+
+const char *step_forget(Step *step)
+{
+    for (size_t at = 1; at < step->words.len; at++)
+        set(step->shell, step->words.items[at], GAP, false);
+    return GAP;
+}
+
+const char *step_loop(Step *step)
+{
+    const char *value = GAP;
+    VEC_EACH (word, &step->words)
+        value = pyfile_is_named(*word) ? *word : value;
+    if (step->words.len > 1)
+        set(step->shell, step->words.items[1], value, false);
+    return GAP;
+}

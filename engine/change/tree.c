@@ -1,0 +1,244 @@
+#include "engine/change/tree.h"
+
+#include "engine/base/file.h"
+#include "engine/base/folder.h"
+#include "engine/base/map.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/git/git.h"
+#include "engine/lang/intake/intake.h"
+#include "engine/lang/intake/notebook.h"
+#include "engine/lang/python/pyfile.h"
+#include "engine/policy/secrets/secrets.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Its keys are paths from its root. */
+typedef struct {
+    const char *root;
+    Map ignored;
+    Map tracked; /* files and the folders above them; read when first needed */
+    bool asked, knows_tracked;
+} Repository;
+
+typedef struct {
+    const char *path;
+    Repository *repository; /* or NULL */
+    const char *key;        /* in the repository; "" for its root */
+    bool in_environment;
+} Place;
+
+typedef struct {
+    Arena *arena; /* the caller's */
+    Arena scratch;
+    Tree *tree;
+    const Strings *secret_globs;
+} Walk;
+
+static bool exists(Walk *walk, const char *folder, const char *name)
+{
+    struct stat info;
+    return lstat(path_join(&walk->scratch, folder, name), &info) == 0;
+}
+
+static void mark(Walk *walk, Map *map, Bytes key)
+{
+    *map_put(&walk->scratch, map, key) = map;
+}
+
+const char *tree_place(Arena *arena, const char *path)
+{
+    const char *real = file_real_path(arena, path);
+    const char *root = real ? git_nearest_root(arena, path_folder(arena, real)) : NULL;
+    return root && root[1] ? real + strlen(root) + 1 : NULL;
+}
+
+/* git is asked at the root, since it cannot list from deep inside an ignored folder. */
+static void find_repository(Walk *walk, Place *place)
+{
+    Arena *arena = &walk->scratch;
+    AUTO_ERROR Error error = {0};
+    const char *real = file_real_path(arena, place->path);
+    place->repository = NULL;
+    if (!real || !git_nearest_root(arena, real))
+        return;
+    const char *root = git_root(arena, real, &error);
+    Strings ignored = {0};
+    if (!root || !path_within(real, root) ||
+        !git_fields(arena, root,
+                    GIT_WORDS("ls-files", "-z", "--others", "--ignored", "--exclude-standard",
+                              "--directory"),
+                    &ignored, &error)) {
+        VEC_PUSH(walk->arena, &walk->tree->warnings,
+                 arena_printf(walk->arena, "files that git would ignore in %s are taken too: %s",
+                              place->path,
+                              error.message ? error.message : "its working tree is elsewhere"));
+        return;
+    }
+    place->repository = ARENA_NEW(arena, Repository);
+    place->repository->root = root;
+    place->key = real + strlen(root) + (real[strlen(root)] == '/');
+    strings_sort(&ignored);
+    for (size_t at = 0; at < ignored.len; at++) {
+        const char *name = ignored.items[at];
+        bool folder = text_ends(name, "/");
+        /* A folder that is listed with its contents is not ignored itself. */
+        if (!folder || at + 1 == ignored.len || !text_starts(ignored.items[at + 1], name))
+            mark(walk, &place->repository->ignored, (Bytes){name, strlen(name) - folder});
+    }
+}
+
+/* Where git cannot say, everything counts as tracked, and so nothing is hidden. */
+static bool is_tracked(Walk *walk, const Place *place)
+{
+    Repository *repository = place->repository;
+    if (!repository)
+        return false;
+    if (!repository->asked) {
+        AUTO_ERROR Error error = {0};
+        Strings names = {0};
+        repository->asked = true;
+        repository->knows_tracked = git_fields(&walk->scratch, repository->root,
+                                               GIT_WORDS("ls-files", "-z"), &names, &error);
+        VEC_EACH (name, &names)
+            for (size_t size = 1; (*name)[size - 1]; size++)
+                if (!(*name)[size] || (*name)[size] == '/')
+                    mark(walk, &repository->tracked, (Bytes){*name, size});
+    }
+    return !repository->knows_tracked || map_get(&repository->tracked, bytes_of(place->key));
+}
+
+static bool is_environment_part(const char *name)
+{
+    static const char *const parts[] = {"bin", "lib", "lib64", "Lib", "Scripts"};
+    for (size_t at = 0; at < ARRAY_LEN(parts); at++)
+        if (text_equal(name, parts[at]))
+            return true;
+    return false;
+}
+
+/* Made by venv, uv or virtualenv, or by conda. A marker with no library or programs is a stray. */
+static bool is_environment(Walk *walk, const char *folder, const Strings *names)
+{
+    bool has_parts = false;
+    VEC_EACH (name, names)
+        has_parts |= is_environment_part(*name);
+    return has_parts &&
+           (strings_contain(names, "pyvenv.cfg") || strings_contain(names, "conda-meta") ||
+            exists(walk, folder, "bin/activate_this.py"));
+}
+
+static void add_entry(Walk *walk, const char *path, const char *cause)
+{
+    VEC_PUSH(
+        walk->arena, &walk->tree->entries,
+        (TreeEntry){arena_strdup(walk->arena, path),
+                    cause ? arena_printf(walk->arena, "cannot read %s: %s", path, cause) : NULL});
+}
+
+static bool leave_out_notebook(Walk *walk, const char *path)
+{
+    AUTO_BUF Buf bytes = {0};
+    AUTO_ERROR Error said_later = {0};
+    const char *why =
+        notebook_is_named(path) && file_read(path, INTAKE_FILE_LIMIT, &bytes, &said_later)
+            ? pyfile_why_left_out(walk->arena, path, buf_bytes(&bytes))
+            : NULL;
+    if (why)
+        VEC_PUSH(walk->arena, &walk->tree->warnings, why);
+    return why != NULL;
+}
+
+static void add_file(Walk *walk, const char *path, struct stat info)
+{
+    bool is_link = S_ISLNK(info.st_mode), found = !is_link || stat(path, &info) == 0;
+    if (found && S_ISDIR(info.st_mode)) {
+        walk->tree->folder_links++;
+        return;
+    }
+    const char *cause = found ? NULL : strerror(errno);
+    const char *real = found && is_link ? file_real_path(&walk->scratch, path) : NULL;
+    if (!pyfile_is_named(path) && (!found || !pyfile_is_on_disk(path, info.st_mode) ||
+                                   secrets_is_path(real ? real : path, walk->secret_globs)))
+        return;
+    if (!found && is_link && errno == ELOOP)
+        cause = "it is a link that leads round in a loop";
+    else if (!found && is_link && errno == ENOENT)
+        cause = "it is a link to nothing";
+    else if (found && !S_ISREG(info.st_mode))
+        cause = "it is a pipe, a socket or a device, and not a regular file";
+    else if (real && secrets_is_path(real, walk->secret_globs))
+        cause = "it is a link to a place that holds secrets";
+    if (cause || !leave_out_notebook(walk, path))
+        add_entry(walk, path, cause);
+}
+
+static bool list_folder(Walk *walk, const char *path, Strings *names)
+{
+    AUTO_FOLDER DIR *folder = opendir(path);
+    if (!folder)
+        return false;
+    FOLDER_EACH (entry, folder)
+        VEC_PUSH(&walk->scratch, names, arena_strdup(&walk->scratch, entry->d_name));
+    int cause = errno;
+    strings_sort(names);
+    errno = cause;
+    return !cause;
+}
+
+static void add_folder(Walk *walk, Place place, bool named);
+
+static void add_child(Walk *walk, Place place, const char *name)
+{
+    Arena *arena = &walk->scratch;
+    place.path = text_equal(place.path, ".")
+                     ? name
+                     : arena_printf(arena, "%s%s%s", place.path,
+                                    text_ends(place.path, "/") ? "" : "/", name);
+    if (place.repository) {
+        place.key = *place.key ? path_join(arena, place.key, name) : name;
+        if (map_get(&place.repository->ignored, bytes_of(place.key)))
+            return;
+    }
+    if (text_equal(name, ".git") || (place.in_environment && !is_tracked(walk, &place)))
+        return;
+    struct stat info;
+    if (lstat(place.path, &info) < 0)
+        add_entry(walk, place.path, strerror(errno));
+    else if (S_ISDIR(info.st_mode))
+        add_folder(walk, place, false);
+    else
+        add_file(walk, place.path, info);
+}
+
+/* No link is followed, and the system refuses a path that is too long, so the depth is bounded. */
+static void add_folder(Walk *walk, Place place, bool named)
+{
+    Strings names = {0};
+    if (!list_folder(walk, place.path, &names)) {
+        add_entry(walk, place.path, strerror(errno));
+        return;
+    }
+    bool is_root = strings_contain(&names, ".git");
+    if (named || is_root)
+        find_repository(walk, &place);
+    bool environment = (is_root || !named) && is_environment(walk, place.path, &names);
+    walk->tree->environments += environment;
+    if (environment && !is_root && !is_tracked(walk, &place))
+        return;
+    /* An environment that shares its folder with a project hides only its own parts. */
+    VEC_EACH (name, &names) {
+        Place parent = place;
+        parent.in_environment |= environment && is_environment_part(*name);
+        add_child(walk, parent, *name);
+    }
+}
+
+void tree_add(Arena *arena, Tree *tree, const char *folder, const Strings *secret_globs)
+{
+    Walk walk = {.arena = arena, .tree = tree, .secret_globs = secret_globs};
+    add_folder(&walk, (Place){.path = folder}, true);
+    arena_free(&walk.scratch);
+}

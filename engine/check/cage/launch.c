@@ -1,0 +1,269 @@
+#include "engine/check/cage/launch.h"
+
+#include "engine/base/file.h"
+#include "engine/base/folder.h"
+#include "engine/base/path.h"
+#include "engine/check/cage/meter.h"
+#include "engine/check/cage/precompile.h"
+#include "engine/policy/boundary.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char boot_script[] =
+#include "boot.inc"
+    ;
+
+static const char setting_script[] =
+#include "setting.inc"
+    ;
+
+/* It imports only what is built in, since a supplied file could stand in for anything else. */
+static const char start_script[] = "exec(__import__('posix').environ[b'CAGECHECK_BOOT']); run()";
+
+/* With HOME, PATH and the scratch's folders, the whole environment. Nothing is inherited. */
+static const char *const fixed_environment[] = {
+    "USER=user",
+    "LOGNAME=user",
+    "LANG=C.UTF-8",
+    "LC_ALL=C.UTF-8",
+    "TZ=UTC",
+    "TERM=dumb",
+    "PYTHONHASHSEED=0",
+    "PYTHONDONTWRITEBYTECODE=1",
+    "PYTHONUNBUFFERED=1",
+    "PYTHONSAFEPATH=1", /* or 3.13.0 imports an input called linecache.py as it starts */
+    "PYTHON_CPU_COUNT=2",
+    "MPLBACKEND=Agg",
+    "OMP_NUM_THREADS=1",
+    "OPENBLAS_NUM_THREADS=1",
+    "MKL_NUM_THREADS=1",
+    "NUMEXPR_NUM_THREADS=1",
+    "JOBLIB_MULTIPROCESSING=0", /* its workers are programs, which cannot start */
+    "POLARS_MAX_THREADS=2",
+    "RAYON_NUM_THREADS=2",
+    /* Or these libraries look for a secret file unasked, which would count against the snippet. */
+    "NETRC=/dev/null",
+    "FLASK_SKIP_DOTENV=1",
+};
+
+/* LINE:FILE for each, in order. Those that do not fit in one variable stay findings. */
+static const char *doubted_lines(Cage *cage)
+{
+    enum { LONGEST = 100000 };
+    AUTO_BUF Buf lines = {0};
+    VEC_EACH (doubt, &cage->findings->doubts)
+        if (lines.size < LONGEST)
+            buf_printf(&lines, "%d:%s\x1f", doubt->finding.line,
+                       doubt->finding.file ? doubt->finding.file : "");
+    return arena_printf(&cage->arena, "CAGECHECK_DOUBTS=%s", buf_text(&lines));
+}
+
+static Strings environment(Cage *cage)
+{
+    Arena *arena = &cage->arena;
+    const char *temp = cage->scratch.temp;
+    Strings all = {0};
+    for (size_t i = 0; i < ARRAY_LEN(fixed_environment); i++)
+        VEC_PUSH(arena, &all, fixed_environment[i]);
+    VEC_PUSH(arena, &all, arena_printf(arena, "HOME=%s", cage->policy->places.home));
+    VEC_PUSH(arena, &all,
+             arena_printf(arena, "PATH=%s:/usr/bin:/bin",
+                          path_folder(arena, cage->request->python->path)));
+    VEC_PUSH(arena, &all, arena_printf(arena, "TMPDIR=%s", temp));
+    VEC_PUSH(arena, &all, arena_printf(arena, "XDG_CACHE_HOME=%s/.cache", temp));
+    VEC_PUSH(arena, &all, arena_printf(arena, "MPLCONFIGDIR=%s/.cache/matplotlib", temp));
+    VEC_EACH (name, &cage->policy->expected[RULE_SECRET_ENV_READ])
+        VEC_PUSH(arena, &all, arena_printf(arena, "%s=cagecheck-dummy-value", *name));
+    /* The boot script takes these out again. */
+    const CageRequest *request = cage->request;
+    const Places *places = &cage->policy->places;
+    precompile(arena, request->python, places, "BOOT", boot_script, &all);
+    if (cage->findings->doubts.len)
+        VEC_PUSH(arena, &all, doubted_lines(cage));
+    if (request->project || request->pytest || cage->findings->doubts.len)
+        precompile(arena, request->python, places, "SETTING", setting_script, &all);
+    if (request->project)
+        VEC_PUSH(arena, &all, arena_printf(arena, "CAGECHECK_PROJECT=%s", request->project->root));
+    if (request->pytest)
+        VEC_PUSH(arena, &all, "CAGECHECK_PYTEST=1");
+    VEC_PUSH(arena, &all, NULL);
+    return all;
+}
+
+static Strings arguments(Cage *cage)
+{
+    const char *const first[] = {cage->request->python->path, "-S", "-c", start_script,
+                                 cage->scratch.script};
+    Strings all = {0};
+    for (size_t i = 0; i < ARRAY_LEN(first); i++)
+        VEC_PUSH(&cage->arena, &all, first[i]);
+    VEC_EACH (argument, &cage->request->inputs->args)
+        VEC_PUSH(&cage->arena, &all, *argument);
+    VEC_PUSH(&cage->arena, &all, NULL);
+    return all;
+}
+
+/* What neither a `read` line nor a project opens: secrets, CageCheck's own files, and other runs'
+ * scratch folders. */
+static bool stays_closed(const char *path, const Cage *cage)
+{
+    const RuleSet closed = RULE_BIT(RULE_SECRET_PATH_READ) | RULE_BIT(RULE_POLICY_TAMPER);
+    const Project *project = cage->request->project;
+    if (path_within(path, cage->scratch.base))
+        return true;
+    if (project && path_within(path, project->root))
+        return project_is_closed(project, path);
+    return boundary_judge(cage->policy, path, ACCESS_WRITE, false) & closed;
+}
+
+/* Finds what stays closed under a folder that is to be readable. So does what cannot be searched.
+ */
+static bool find_closed(Cage *cage, const char *path, unsigned char type, int depth,
+                        size_t *entries, Error *error)
+{
+    enum { DEEPEST = 200 };
+    const Project *project = cage->request->project;
+    bool closed = depth > DEEPEST || stays_closed(path, cage);
+    if (!closed &&
+        ((type != DT_DIR && type != DT_UNKNOWN) ||
+         (project && project_is_clear(project, path) && !path_within(cage->scratch.base, path))))
+        return true;
+    AUTO_FOLDER DIR *folder = closed ? NULL : opendir(path);
+    FOLDER_EACH (entry, folder) {
+        AUTO_FREE char *child = mem_printf("%s/%s", path[1] ? path : "", entry->d_name);
+        if (++*entries > PROJECT_MOST_FILES)
+            return error_set(error,
+                             "more than %d files are too many to search for secrets; name a "
+                             "smaller folder",
+                             PROJECT_MOST_FILES);
+        if (entry->d_type != DT_LNK &&
+            !find_closed(cage, child, entry->d_type, depth + 1, entries, error))
+            return false;
+    }
+    if (closed || (errno && errno != ENOTDIR))
+        VEC_PUSH(&cage->arena, &cage->plan.secrets, arena_strdup(&cage->arena, path));
+    return true;
+}
+
+static bool add_searched(Cage *cage, const char *path, Error *error)
+{
+    VEC_PUSH(&cage->arena, &cage->plan.readable, path);
+    return find_closed(cage, path, DT_UNKNOWN, 0, &(size_t){0}, error) ||
+           error_set(error, "in %s, %s", path, error->message);
+}
+
+/* A project's environment can name any folder as its library. */
+static bool shows_other_processes(const Cage *cage, const char *path)
+{
+    const char *base = cage->scratch.base;
+    return path_within(path, "/proc") || path_within(path, base) || path_within(base, path);
+}
+
+static bool plan_files(Cage *cage, Error *error)
+{
+    Arena *arena = &cage->arena;
+    Plan *plan = &cage->plan;
+    for (const SystemPath *system = boundary_system_paths; system->path; system++)
+        VEC_PUSH(arena, system->writable ? &plan->streams : &plan->system, system->path);
+    VEC_PUSH(arena, &plan->writable, cage->scratch.work);
+    VEC_PUSH(arena, &plan->writable, cage->scratch.temp);
+    const Project *project = cage->request->project;
+    VEC_EACH (path, &cage->request->python->readable) {
+        if (shows_other_processes(cage, *path))
+            continue;
+        if (!project || !path_within(*path, project->root))
+            VEC_PUSH(arena, &plan->readable, *path);
+        else if (!add_searched(cage, *path, error))
+            return false;
+    }
+    if (project && !add_searched(cage, project->root, error))
+        return false;
+    VEC_EACH (path, &cage->policy->readable) {
+        const char *real = file_real_path(arena, *path);
+        if (!real)
+            return error_set(
+                error, "the policy's read = %s cannot be opened: %m; mend or remove that line",
+                *path);
+        if (!add_searched(cage, real, error))
+            return false;
+    }
+    return true;
+}
+
+/* It learns no real name. In a user namespace, every other owner is nobody. */
+static void plan_accounts(Cage *cage)
+{
+    Arena *arena = &cage->arena;
+    const char *users = arena_printf(arena,
+                                     "user:x:%u:%u::%s:/bin/sh\nroot:x:0:0::/root:/bin/sh\n"
+                                     "nobody:x:65534:65534::/:/bin/sh\n",
+                                     geteuid(), getegid(), cage->policy->places.home);
+    const char *groups =
+        arena_printf(arena, "user:x:%u:\nroot:x:0:\nnogroup:x:65534:\n", getegid());
+    VEC_PUSH(arena, &cage->plan.stand_ins, (StandIn){"/etc/passwd", users});
+    VEC_PUSH(arena, &cage->plan.stand_ins, (StandIn){"/etc/group", groups});
+}
+
+/* Sealed, so that it is no place to write. */
+static int open_input(Cage *cage)
+{
+    int fd = memfd_create("stdin", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    struct stat info;
+    if (fd >= 0 && fd_write_all(fd, cage->request->inputs->standard_input) &&
+        lseek(fd, 0, SEEK_SET) == 0 &&
+        fcntl(fd, F_ADD_SEALS, F_SEAL_SEAL | F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK) == 0 &&
+        fstat(fd, &info) == 0)
+        cage->input = info.st_ino;
+    else
+        fd_close(&fd);
+    return fd;
+}
+
+static int open_output(int *reader)
+{
+    int ends[2] = {-1, -1};
+    if (pipe2(ends, O_CLOEXEC) == 0 && fcntl(ends[0], F_SETFL, O_NONBLOCK) < 0)
+        fd_close(&ends[1]);
+    *reader = ends[0];
+    return ends[1];
+}
+
+bool launch_snippet(Cage *cage, int output[2], Run *run, Error *error)
+{
+    AUTO_CLOSE int in = open_input(cage);
+    AUTO_CLOSE int out = open_output(&output[0]);
+    AUTO_CLOSE int err = open_output(&output[1]);
+    if (in < 0 || out < 0 || err < 0)
+        return error_set(error, "cannot make the snippet's streams: %m");
+    const Limits *limits = &cage->policy->limits;
+    cage->plan = (Plan){
+        PLAN_CHECK,
+        .landlock_abi = cage->policy->landlock_abi,
+        .namespaces = cage->policy->namespaces,
+        .decoy = cage->scratch.decoy,
+        .argv = arguments(cage).items,
+        .envp = environment(cage).items,
+        .folder = cage->scratch.work,
+        .standard_streams = {in, out, err},
+        /* The last two are backstops, should the witness be stopped. Thread stacks count as data.
+         */
+        .limits = {limits->file_size, meter_largest_request(limits) + limits->threads * PLAN_STACK,
+                   8 * (limits->time_ms / 1000 + 1)},
+        .shared_memory = path_join(&cage->arena, cage->scratch.root, "shm"),
+        .own_processes = true,
+        .network = NETWORK_NONE,
+    };
+    plan_accounts(cage);
+    cage->sandbox = (Sandbox){
+        &cage->plan, cage->request->project ? &cage_observer_with_mirror : &cage_observer, cage};
+    if (!plan_files(cage, error) || !sandbox_start(&cage->sandbox, error))
+        return error_set(error, "nothing was run: %s", error->message);
+    run->layers = sandbox_layers(cage->findings->arena, &cage->sandbox);
+    run->landlock_abi = cage->sandbox.ruleset.abi;
+    strings_add_all(cage->findings->arena, &run->self_test, &cage->sandbox.self_test);
+    return true;
+}

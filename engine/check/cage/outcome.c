@@ -1,0 +1,232 @@
+#include "engine/check/cage/outcome.h"
+
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/base/subtree.h"
+#include "engine/base/text.h"
+#include "engine/check/cage/access.h"
+#include "engine/check/cage/meter.h"
+#include "engine/check/cage/mirror.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+const char *outcome_last_words(Arena *arena, Bytes err)
+{
+    enum { LONGEST = 1000 };
+    while (err.size && err.data[err.size - 1] == '\n')
+        err.size--;
+    const char *newline = err.size ? memrchr(err.data, '\n', err.size) : NULL;
+    size_t start = newline ? (size_t)(newline + 1 - err.data) : 0;
+    return err.size - start > LONGEST ? "" : arena_copy(arena, err.data + start, err.size - start);
+}
+
+/* The folder, at or above the checked file's own, from which the module could be imported. */
+static const char *folder_with_module(Cage *cage, const char *module)
+{
+    enum { FURTHEST = 4 };
+    static const char *const forms[][2] = {
+        {"", ".py"}, {"", "/__init__.py"}, {"src/", ".py"}, {"src/", "/"}, {"", "/"}};
+    Arena *arena = &cage->arena;
+    const char *name = cage->request->name;
+    const char *folder = name && !cage->request->project ? file_real_path(arena, name) : NULL;
+    for (int up = 0; folder && up < FURTHEST; up++) {
+        folder = path_folder(arena, folder);
+        /* Further up, a bare folder of that name is likely to be something else. */
+        for (size_t i = 0; i < ARRAY_LEN(forms) - (up > 0); i++)
+            if (access(arena_printf(arena, "%s/%s%.*s%s", folder, forms[i][0],
+                                    (int)strcspn(module, "./"), module, forms[i][1]),
+                       F_OK) == 0)
+                return folder;
+    }
+    return NULL;
+}
+
+static void report_missing_module(Cage *cage)
+{
+    static const char *const header[] = {
+        [HEADER_ABSENT] = "No PEP 723 header declares it.",
+        [HEADER_OMITS] = "The script's PEP 723 header does not declare it.",
+        [HEADER_DECLARES] = "The script's PEP 723 header declares it.",
+    };
+    const char *module = cage->failure.target, *folder = folder_with_module(cage, module);
+    if (folder) {
+        cage_add(cage, RULE_MISSING_MODULE, cage->failure.line, module,
+                 arena_printf(&cage->arena,
+                              "%s lies near the file, and is not in the cage. Install nothing: "
+                              "check again with --project %s",
+                              module, folder));
+        return;
+    }
+    cage_add(cage, RULE_MISSING_MODULE, cage->failure.line, module,
+             arena_printf(&cage->arena, "%s (Python %s) has no module %s. %s",
+                          cage->request->python->path, cage->version, module,
+                          header[intake_header_declares(cage->request->source, module)]));
+}
+
+static const char *cause_of_failure(Cage *cage, const CageResult *result)
+{
+    Arena *arena = &cage->arena;
+    const Failure *failure = &cage->failure;
+    int status = result->run.exit;
+    if (status < 0)
+        return arena_printf(arena, "Was ended by signal %d (%s).", -status, strsignal(-status));
+    if (failure->type && !text_equal(failure->type, "SystemExit"))
+        return arena_printf(arena, "Raised %s%s%s", failure->type, *failure->text ? ": " : "",
+                            failure->text);
+    const char *said = outcome_last_words(arena, result->err);
+    return arena_printf(arena, "Exited with status %d%s%s", status, *said ? ": " : ".", said);
+}
+
+static void report_failure(Cage *cage, const CageResult *result)
+{
+    Arena *arena = &cage->arena;
+    const Failure *failure = &cage->failure;
+    const char *message = cause_of_failure(cage, result), *target = NULL;
+    if (text_equal(failure->lack, "file")) {
+        target = failure->target;
+        message = arena_printf(arena, "Needs %s, which is not in the %s. Supply it with --file.",
+                               target, cage->request->project ? "project" : "cage");
+    } else if (!cage->request->project && strstr(message, "attempted relative import")) {
+        message = arena_printf(arena, "%s (name its repository with --project)", message);
+    } else if (!cage->request->inputs->args.len && (text_equal(failure->lack, "arguments") ||
+                                                    strstr(message, "arguments are required"))) {
+        message =
+            arena_printf(arena, "%s (it was given no arguments; supply them after --)", message);
+    }
+    cage_add(cage, RULE_RUN_ERROR, failure->line, target, message);
+}
+
+/* Whatever pytest's own status, only a run in which some test passed and none was left out is
+ * clean. Returns whether the findings account for that status. */
+static bool judge_tests(Cage *cage, const CageResult *result)
+{
+    enum { NONE_COLLECTED = 5 };
+    const RunTests *tests = &cage->tests;
+    uint64_t ran = tests->passed + tests->failed + tests->skipped;
+    int status = result->run.exit;
+    const char *message = NULL;
+    if (tests->failed || cage->sandbox.frozen)
+        return true;
+    if (ran < cage->collected && status == 0)
+        message = "pytest ended before it had run every test.";
+    else if (!tests->passed && (status == 0 || status == NONE_COLLECTED))
+        message = ran ? "Every test was skipped, so none ran." : "pytest found no test to run.";
+    if (message)
+        cage_add(cage, RULE_RUN_ERROR, 0, NULL, message);
+    return message != NULL;
+}
+
+typedef struct {
+    Cage *cage;
+    Run *run;
+    uint64_t taken; /* bytes of content */
+} Listing;
+
+static void take_file(Listing *listing, const char *name, const char *path, const struct stat *info)
+{
+    Cage *cage = listing->cage;
+    const Limits *limits = &cage->policy->limits;
+    Arena *arena = cage->findings->arena;
+    MadeFile made = {arena_strdup(arena, name)};
+    AUTO_BUF Buf content = {0};
+    uint64_t size = (uint64_t)info->st_size;
+    if (!S_ISREG(info->st_mode))
+        made.fault = S_ISLNK(info->st_mode) ? "it is a link" : "it is not a regular file";
+    else if (size > limits->file_size || listing->taken + size > limits->disk)
+        made.fault = "it is past the limit on files";
+    else if (!scratch_read(&cage->scratch, path, size, &content))
+        made.fault = "the run left it unreadable";
+    made.content = arena_bytes(arena, buf_bytes(&content));
+    listing->taken += content.size;
+    VEC_PUSH(arena, &listing->run->made, made);
+}
+
+static bool list_file(const char *name, const struct stat *info, void *context)
+{
+    Listing *listing = context;
+    Cage *cage = listing->cage;
+    Arena *arena = cage->findings->arena;
+    AUTO_FREE char *path = mem_printf("%s/%s", cage->scratch.work, name);
+    const Bytes *supplied = access_supplied(cage, path);
+    if (S_ISDIR(info->st_mode) || mirror_holds(cage, path) ||
+        (supplied && scratch_holds(&cage->scratch, path, *supplied)))
+        return true;
+    VEC_PUSH(arena, &listing->run->files,
+             (RunFile){arena_strdup(arena, name), (uint64_t)info->st_size});
+    if (cage->request->keep)
+        take_file(listing, name, path, info);
+    return listing->run->files.len <= cage->policy->limits.files;
+}
+
+static int compare_files(const void *a, const void *b)
+{
+    return strcmp(((const RunFile *)a)->name, ((const RunFile *)b)->name);
+}
+
+static int compare_made(const void *a, const void *b)
+{
+    return strcmp(((const MadeFile *)a)->name, ((const MadeFile *)b)->name);
+}
+
+static void list_files(Cage *cage, Run *run)
+{
+    Arena *arena = cage->findings->arena;
+    Listing listing = {cage, run};
+    if (cage->wrote && !subtree_walk(cage->scratch.work, list_file, &listing))
+        meter_passed(cage, METER_FILES);
+    VEC_EACH (path, &cage->written) {
+        struct stat info;
+        if (lstat(*path, &info) < 0 && errno != EACCES)
+            VEC_PUSH(arena, &run->files,
+                     (RunFile){arena_strdup(arena, *path + strlen(cage->scratch.work) + 1), 0});
+    }
+    if (run->files.len)
+        qsort(run->files.items, run->files.len, sizeof(RunFile), compare_files);
+    if (run->made.len)
+        qsort(run->made.items, run->made.len, sizeof(MadeFile), compare_made);
+}
+
+static void list_code(Cage *cage, Run *run)
+{
+    Arena *arena = cage->findings->arena;
+    functions_list_unentered(arena, &cage->functions, run);
+    VEC_EACH (module, &cage->modules)
+        VEC_PUSH(arena, &run->project_modules, arena_strdup(arena, *module));
+    strings_sort(&run->project_modules);
+    if (cage->request->pytest || functions_tests_unrun(&cage->functions)) {
+        run->tests = ARENA_NEW(arena, RunTests);
+        *run->tests = cage->tests;
+    }
+}
+
+void outcome_judge(Cage *cage, SandboxEnd end, CageResult *result)
+{
+    Run *run = &result->run;
+    run->exit = WIFEXITED(end.status) ? WEXITSTATUS(end.status) : -WTERMSIG(end.status);
+    run->ended_by_cage = cage->sandbox.frozen || run->exit == -SIGXFSZ;
+    run->peak_memory = end.peak_memory;
+    list_files(cage, run);
+    list_code(cage, run);
+
+    mirror_judge_copies(cage);
+    if (run->exit == -SIGSYS) /* see engine/sandbox/trace.h */
+        cage_refuse(cage, RULE_BIT(RULE_FORBIDDEN_SYSCALL), (Caller){0}, NULL);
+    if (run->exit == -SIGXFSZ)
+        meter_passed(cage, METER_FILE_SIZE);
+    if (end.peak_memory > cage->policy->limits.memory || text_equal(cage->failure.lack, "memory"))
+        meter_passed(cage, METER_MEMORY);
+    meter_check_disk(cage);
+    if (cage->workers.len)
+        cage_add(cage, RULE_WORKER_PROCESSES, cage->workers.items[0], NULL, NULL);
+
+    bool explained = cage->request->pytest && judge_tests(cage, result);
+    if (text_equal(cage->failure.lack, "module"))
+        report_missing_module(cage);
+    else if (run->exit != 0 && !explained && !cage->refused && !cage->sandbox.frozen)
+        report_failure(cage, result);
+}

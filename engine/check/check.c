@@ -1,0 +1,176 @@
+#include "engine/check/check.h"
+
+#include "engine/base/clock.h"
+#include "engine/base/digest.h"
+#include "engine/base/text.h"
+#include "engine/base/version.h"
+#include "engine/check/cage/cage.h"
+#include "engine/check/modules/modules.h"
+#include "engine/lang/python/scan/scan.h"
+#include "engine/receipt/redact.h"
+
+#include <malloc.h>
+
+enum { LARGE_HEAP = 2 * 1024 * 1024 };
+
+static bool open_project(const CheckRequest *request, Project *project, Findings *findings,
+                         Error *error)
+{
+    findings->place = request->project_file;
+    /* A change is judged as its old text was, by itself, but may name its project's files. */
+    AUTO_ERROR Error too_wide = {0};
+    if (request->project && request->existing)
+        findings->top = project_root(findings->arena, request->policy, request->project, &too_wide);
+    if (!request->project || request->existing)
+        return true;
+    if (!project_open(findings->arena, request->policy, &request->inputs, request->project, project,
+                      error))
+        return false;
+    if (!project_survey(findings->arena, project, error))
+        return false;
+    project->file = request->project_file
+                        ? request->project_file
+                        : project_place(findings->arena, project->root, request->name);
+    findings->project = project;
+    findings->place = project->file;
+    return true;
+}
+
+static bool read_and_scan(const CheckRequest *request, Source *source, Findings *findings,
+                          Error *error)
+{
+    AUTO_PARSED PyParsed parsed = {0};
+    const char *name = request->name;
+    if (request->as_saved
+            ? !intake_read_saved(findings->arena, name, request->input, source, error)
+            : !intake_read_parsing(findings->arena, name, request->input, source, &parsed, error))
+        return false;
+    scan_parsed(source, &parsed, findings);
+    VEC_EACH (input, &request->inputs.files) {
+        if (!text_ends(input->name, ".py") || !input->content.size)
+            continue;
+        AUTO_ARENA Arena arena = {0};
+        Source module;
+        if (!intake_decode(&arena, input->content, &module, error))
+            return error_set(error, "the input %s: %s", input->name, error->message);
+        scan_source(&module, input->name, findings);
+    }
+    return true;
+}
+
+/* What the interpreter compiled is no syntax error, so the fault is the scanner's. */
+static void own_up_to_unscanned(Findings *findings)
+{
+    FindingList all = findings->list;
+    findings->list = (FindingList){0};
+    VEC_EACH (finding, &all) {
+        if (finding->rule == RULE_SYNTAX_ERROR && finding->source == SEEN_BY_SCAN && !finding->file)
+            findings_add(findings, (Finding){RULE_UNSCANNED, .line = finding->line});
+        else
+            VEC_PUSH(findings->arena, &findings->list, *finding);
+    }
+}
+
+static bool dispatch(const CheckRequest *request, const Source *source, Project *project,
+                     Findings *findings, CageResult *ran, Error *error)
+{
+    Interpreter python;
+    if (!interpreter_find_for(findings->arena, request->python, request->policy->places.home,
+                              project->root, &python, error))
+        return false;
+    /* A child's peak memory starts at its parent's size, and a large scan leaves a large heap. */
+    if (mallinfo2().arena > LARGE_HEAP)
+        malloc_trim(0);
+    CageRequest caged = {source,
+                         &request->inputs,
+                         &python,
+                         request->policy,
+                         .project = findings->project,
+                         .name = request->name,
+                         .pytest = request->pytest,
+                         .keep = request->keep};
+    if (!cage_run(&caged, findings, ran, error))
+        return false;
+    if (ran->compiled)
+        own_up_to_unscanned(findings);
+    return true;
+}
+
+static void conclude(const CheckRequest *request, const Source *source, Findings *findings,
+                     const CageResult *ran, Receipt *receipt)
+{
+    const Policy *policy = request->policy;
+    findings_sort(&findings->list);
+    *receipt = (Receipt){
+        .arena = receipt->arena,
+        .version = CAGECHECK_VERSION,
+        .origin = request->origin,
+        .name = request->name,
+        .project = request->project,
+        .project_file = request->project ? findings->place : NULL,
+        .pytest = request->pytest,
+        .source = source->bytes,
+        .intake = source->steps,
+        .inputs = request->inputs,
+        .observe = request->observe,
+        .policy_name = policy->name,
+        .policy_path = policy->path,
+        .policy_text = policy->text,
+        .approve_held = policy->approve_held,
+        .limits = policy->limits,
+        .verdict = findings_verdict(&findings->list, ran ? VERDICT_PASSED : VERDICT_CLEAR),
+        .findings = findings->list,
+        .findings_omitted = findings->omitted,
+    };
+    redact_receipt(receipt, ran, findings->without_secrets);
+}
+
+bool check_run(const CheckRequest *request, Receipt *receipt, Error *error)
+{
+    *receipt = (Receipt){0};
+    Arena *arena = &receipt->arena;
+    Findings findings = {arena, request->policy, .inputs = &request->inputs,
+                         .will_run = !request->existing};
+    Source source;
+    CageResult ran;
+    Project project = {0};
+    bool checked = open_project(request, &project, &findings, error) &&
+                   read_and_scan(request, &source, &findings, error);
+    ProjectModules modules = {0};
+    AUTO_MODULE_SEARCH ModuleSearch *search =
+        findings.project ? modules_search_new(&findings, &modules) : NULL;
+    checked = checked && (!search || modules_scan(search, &source, request->pytest, error));
+    bool dispatching =
+        !request->existing && (request->observe || !findings_count(&findings.list, ACTION_BLOCK));
+    if (!checked ||
+        (dispatching && !dispatch(request, &source, &project, &findings, &ran, error)) ||
+        (dispatching && search &&
+         !modules_scan_imported(search, &ran.run.project_modules, error))) {
+        receipt_free(receipt);
+        return false;
+    }
+    conclude(request, &source, &findings, dispatching ? &ran : NULL, receipt);
+    receipt->modules = modules;
+    receipt->change_only = request->existing;
+    if (request->existing)
+        receipt_excuse(receipt, request->existing, false);
+    receipt->id = digest_random_id(arena);
+    receipt->at = clock_now_text(arena);
+    receipt->sha256 = digest_sha256(arena, source.bytes);
+    return true;
+}
+
+bool check_scan(const CheckRequest *request, Receipt *receipt, Error *error)
+{
+    *receipt = (Receipt){0};
+    Findings findings = {&receipt->arena, request->policy};
+    Source source;
+    Project project = {0};
+    if (!open_project(request, &project, &findings, error) ||
+        !read_and_scan(request, &source, &findings, error)) {
+        receipt_free(receipt);
+        return false;
+    }
+    conclude(request, &source, &findings, NULL, receipt);
+    return true;
+}

@@ -1,0 +1,67 @@
+/* Whether a receipt's modules are still what they were. */
+#include "engine/base/clock.h"
+#include "engine/base/digest.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/check/modules/files.h"
+#include "engine/check/modules/modules.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+static Map by_name(Arena *arena, const Receipt *receipt)
+{
+    Map map = {0};
+    VEC_EACH (module, &receipt->modules.files)
+        *map_put(arena, &map, bytes_of(module->name)) = module;
+    return map;
+}
+
+/* Of a file that was not read, only the time can tell. */
+static bool is_same(const Receipt *receipt, const ProjectModule *module, const char *root,
+                    bool may_be_gone)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_BUF Buf bytes = {0};
+    AUTO_ERROR Error unreadable = {0};
+    struct stat info;
+    int64_t checked;
+    if (stat(path_join(&arena, root, module->name), &info) < 0)
+        return may_be_gone && (errno == ENOENT || errno == ENOTDIR);
+    if (!module->sha256)
+        return clock_read(receipt->at, &checked) && info.st_ctime <= checked;
+    return module_files_read(root, module->name, &bytes, &unreadable) &&
+           text_equal(digest_sha256(&arena, buf_bytes(&bytes)), module->sha256);
+}
+
+const char *modules_changed(Arena *arena, const Receipt *receipt, const char *root, bool partly)
+{
+    VEC_EACH (module, &receipt->modules.files)
+        if (!is_same(receipt, module, root, partly))
+            return arena_strdup(arena, module->name);
+    AUTO_ARENA Arena scratch = {0};
+    AUTO_ERROR Error unlisted = {0};
+    ModuleFiles files = {&scratch, root};
+    Map known = by_name(&scratch, receipt);
+    VEC_EACH (stem, &receipt->modules.sought) {
+        Strings names = {0};
+        if (!module_files_of(&files, *stem, &names, &unlisted))
+            return arena_strdup(arena, *stem);
+        VEC_EACH (name, &names)
+            if (!map_get(&known, bytes_of(*name)) && !text_equal(*name, receipt->project_file))
+                return text_valid(arena, bytes_of(*name));
+    }
+    return NULL;
+}
+
+const char *modules_not_in(const Receipt *receipt, const Receipt *other)
+{
+    AUTO_ARENA Arena arena = {0};
+    Map known = by_name(&arena, other);
+    VEC_EACH (module, &receipt->modules.files) {
+        const ProjectModule *twin = map_get(&known, bytes_of(module->name));
+        if (!twin || !text_equal(twin->sha256, module->sha256))
+            return module->name;
+    }
+    return NULL;
+}

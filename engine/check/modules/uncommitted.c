@@ -1,0 +1,121 @@
+#include "engine/check/modules/uncommitted.h"
+
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/check/new_findings.h"
+#include "engine/git/objects.h"
+#include "engine/lang/intake/intake.h"
+
+#include <unistd.h>
+
+enum { GIT_SECONDS = 10, MOST_DELETED = 200 };
+
+#define AT_HEAD "HEAD:"
+
+typedef struct {
+    Arena *arena;
+    const char *root;
+    Strings names; /* as git is asked for them */
+    Map modules;   /* by those */
+    Map *old;      /* by a module's real path: the committed Bytes */
+    NewFindings *new_findings;
+} Repository;
+
+/* The repository may be hostile. Reading its objects starts no program once git may not fetch. */
+static GitCall call_in(Arena *arena, const char *root)
+{
+    GitCall call = {root, .as_configured = !places_in_workspace(root), .seconds = GIT_SECONDS};
+    strings_add_words(arena, &call.variables,
+                      GIT_WORDS("GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL="));
+    return call;
+}
+
+static void ask_for(Repository *repository, const char *path, ModuleText *module)
+{
+    const char *name = arena_printf(repository->arena, AT_HEAD "%s", path);
+    if (strpbrk(path, "\r\n") || map_get(&repository->modules, bytes_of(name)))
+        return;
+    VEC_PUSH(repository->arena, &repository->names, name);
+    *map_put(repository->arena, &repository->modules, bytes_of(name)) = module;
+}
+
+/* A module that git does not know may have come from a file that is gone. */
+static void ask_for_deleted(Repository *repository, const GitCall *call)
+{
+    Arena *arena = repository->arena;
+    AUTO_ERROR Error unlisted = {0};
+    Bytes all =
+        git_call_text(arena, call, GIT_WORDS("ls-tree", "-rz", "--name-only", "HEAD"), &unlisted);
+    Strings paths = all.data ? text_split(arena, all, '\0') : (Strings){0};
+    VEC_EACH (path, &paths)
+        if (repository->names.len < MOST_DELETED && text_ends(*path, ".py") &&
+            access(path_join(arena, repository->root, *path), F_OK) < 0)
+            ask_for(repository, *path, NULL);
+}
+
+static bool take_blob(const GitObject *object, Bytes bytes, void *context)
+{
+    Repository *repository = context;
+    const ModuleText *module = map_get(&repository->modules, bytes_of(object->name));
+    if (!module) {
+        new_findings_add(repository->new_findings,
+                         &(Change){object->name, bytes, .place = object->name + strlen(AT_HEAD)});
+        return true;
+    }
+    Bytes *old = ARENA_NEW(repository->arena, Bytes);
+    *old =
+        bytes_equal(bytes, module->bytes) ? module->bytes : arena_bytes(repository->arena, bytes);
+    *map_put(repository->arena, repository->old, bytes_of(module->real)) = old;
+    return true;
+}
+
+static void read_committed(Repository *repository)
+{
+    Arena *arena = repository->arena;
+    AUTO_ERROR Error unknown = {0};
+    GitCall call = call_in(arena, repository->root);
+    GitObjects found = {0}, small = {0};
+    if (!objects_find(arena, &call, &repository->names, &found, &unknown))
+        return;
+    if (found.len < repository->names.len) {
+        repository->names = (Strings){0};
+        ask_for_deleted(repository, &call);
+        (void)objects_find(arena, &call, &repository->names, &found, &unknown);
+    }
+    VEC_EACH (object, &found)
+        if (text_equal(object->type, "blob") && object->size <= INTAKE_LIMIT)
+            VEC_PUSH(arena, &small, *object);
+    (void)objects_read(&call, &small, take_blob, repository, &unknown);
+}
+
+void uncommitted_scan(ModuleTexts *modules, Findings *findings)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_NEW_FINDINGS NewFindings new_findings = {findings->policy, findings};
+    Map old = {0};
+    VEC(Repository) repositories = {0};
+    VEC_EACH (module, modules) {
+        const char *root = git_nearest_root(&arena, path_folder(&arena, module->real));
+        if (!root)
+            continue;
+        size_t at = 0;
+        while (at < repositories.len && !text_equal(repositories.items[at].root, root))
+            at++;
+        if (at == repositories.len)
+            VEC_PUSH(&arena, &repositories,
+                     (Repository){&arena, root, .old = &old, .new_findings = &new_findings});
+        ask_for(&repositories.items[at], module->real + strlen(root) + (root[1] != '\0'), module);
+    }
+    VEC_EACH (repository, &repositories)
+        read_committed(repository);
+    VEC_EACH (module, modules) {
+        const Bytes *before = map_get(&old, bytes_of(module->real));
+        module->uncommitted = !before || !bytes_equal(*before, module->bytes);
+        if (module->uncommitted)
+            new_findings_add(&new_findings, &(Change){module->name, before ? *before : (Bytes){0},
+                                                      module->bytes, .place = module->name});
+    }
+    VEC_EACH (module, modules)
+        if (module->uncommitted)
+            new_findings_report(&new_findings, module->name);
+}

@@ -1,0 +1,377 @@
+#include "engine/check/new_findings.h"
+
+#include "engine/base/digest.h"
+#include "engine/base/text.h"
+#include "engine/lang/intake/intake.h"
+#include "engine/lang/python/scan/scan.h"
+#include "engine/lang/python/syntax/shape.h"
+#include "engine/lang/python/syntax/token.h"
+#include "engine/receipt/redact.h"
+#include "engine/receipt/wording.h"
+
+#include <string.h>
+
+enum { NEAR_LINES = 5 };
+
+typedef struct {
+    Finding finding; /* without its action and policy line */
+    const char *key;
+    bool doubt;   /* a run can settle it */
+    bool moved;   /* it is unmatched in its file, and left another */
+    int likeness; /* to an old one of its key: by its own line, and then by those around it */
+} Mark;
+
+typedef VEC(Mark) Marks;
+
+struct ChangedFile {
+    FindingList existing;
+    Marks unmatched;
+    bool scanned;
+};
+
+typedef struct {
+    Bytes text;
+    PyShapes shapes;
+    Marks marks;
+    bool scanned;
+    Map names; /* read when first needed */
+} Version;
+
+static Bytes statement_at(const Version *version, int line)
+{
+    VEC_EACH (shape, &version->shapes)
+        if (line >= shape->first_line && line <= shape->last_line)
+            return shape->words;
+    return bytes_of("");
+}
+
+static const char *line_start(Bytes text, int number)
+{
+    const char *line = text.data, *end = line + text.size, *next;
+    for (; number > 1 && (next = memchr(line, '\n', (size_t)(end - line))); number--)
+        line = next + 1;
+    return line;
+}
+
+static Bytes line_at(const Version *version, int number)
+{
+    const char *line = line_start(version->text, number);
+    line += strspn(line, " \t");
+    return (Bytes){line, strcspn(line, "\n")};
+}
+
+static void read_names(Arena *arena, Version *version)
+{
+    PySpans spans = py_spans(arena, version->text);
+    VEC_EACH (span, &spans)
+        if (span->kind == PY_SPAN_NAME || span->kind == PY_SPAN_DEFINITION)
+            *map_put(arena, &version->names,
+                     (Bytes){version->text.data + span->start, span->end - span->start}) = version;
+}
+
+/* The statement without what a rename or another form of import changes. A variable was renamed
+ * only if the other version has no such name. What is called, an attribute and a keyword stay. */
+static Bytes without_renames(Arena *arena, Bytes words, const Version *own, const Version *other)
+{
+    AUTO_BUF Buf out = {0};
+    const char *end = words.data + words.size, *last = "";
+    for (const char *word = words.data, *next; word < end; last = word, word = next) {
+        next = word + strlen(word) + 1;
+        const char *after = next < end ? next : "";
+        bool first = !text_equal(last, ".");
+        if (first && text_equal(after, ".") &&
+            (text_equal(word, "os") || text_equal(word, "shutil") ||
+             text_equal(word, "subprocess"))) {
+            word = next;
+            next += sizeof ".";
+            continue;
+        }
+        bool renamed = first && !text_equal(after, "(") && !(*last && text_equal(after, "=")) &&
+                       map_get(&own->names, bytes_of(word)) &&
+                       !map_get(&other->names, bytes_of(word));
+        buf_add_text(&out, renamed ? "?" : word);
+        buf_add_char(&out, '\0');
+    }
+    return arena_bytes(arena, buf_bytes(&out));
+}
+
+/* What the scan could not read may hide anything, so any edit to such a file is new. A secret or a
+ * hidden character has only its kind for a target, and may stand in a comment. With
+ * `other`, the key is for comparing with that version alone, and overlooks renames. */
+static const char *key_of(Arena *arena, const Version *version, const Finding *finding,
+                          const Version *other)
+{
+    AUTO_BUF Buf key = {0};
+    const char *target = finding->target;
+    bool unread = finding->rule == RULE_UNSCANNED || finding->rule == RULE_SYNTAX_ERROR;
+    bool lettering = finding->rule == RULE_HARDCODED_SECRET || finding->rule == RULE_HIDDEN_TEXT;
+    Bytes parts[2] = {bytes_of(""), bytes_of("")};
+    if (unread)
+        parts[0] = version->text;
+    else if (lettering || finding->rule == RULE_DYNAMIC_CODE || !target ||
+             strstr(target, FINDING_UNKNOWN))
+        parts[0] = statement_at(version, finding->line);
+    if (other && !unread)
+        parts[0] = without_renames(arena, parts[0], version, other);
+    if (lettering)
+        parts[1] = line_at(version, finding->line);
+    buf_printf(&key, "%d %zu %zu ", finding->rule, parts[0].size, parts[1].size);
+    for (size_t at = 0; at < ARRAY_LEN(parts); at++)
+        buf_add(&key, parts[at].data, parts[at].size);
+    buf_add_text(&key, text_or_empty(target));
+    return digest_sha256(arena, buf_bytes(&key));
+}
+
+/* The marks are in the new_findings's arena, and the rest is in `scratch`. */
+static Version scan_version(NewFindings *new_findings, Arena *scratch, const Change *change,
+                            Bytes input)
+{
+    const char *name = change->name;
+    AUTO_ERROR Error unreadable = {0};
+    Arena *arena = &new_findings->arena;
+    Version version = {bytes_of("")};
+    Source source;
+    if (!input.data || !intake_read_saved(scratch, name, input, &source, &unreadable))
+        return version;
+    Findings findings = {scratch, new_findings->policy, .place = change->place};
+    if (new_findings->check) {
+        findings.project = new_findings->check->project;
+        findings.inputs = new_findings->check->inputs;
+        findings.will_run = new_findings->check->will_run;
+    }
+    scan_source(&source, NULL, &findings);
+    findings_sort(&findings.list);
+    size_t certain = findings.list.len;
+    VEC_EACH (doubt, &findings.doubts)
+        VEC_PUSH(scratch, &findings.list, doubt->finding);
+    /* Targets are compared with a receipt's, which are masked. */
+    Receipt receipt = {.origin = "", .source = source.bytes, .findings = findings.list};
+    if (findings.list.len)
+        redact_receipt(&receipt, NULL, findings.without_secrets);
+    if (new_findings->check)
+        wording_quote_lines(scratch, &receipt);
+    version.text = source.text;
+    version.scanned = true;
+    if (receipt.findings.len)
+        version.shapes = py_shapes(scratch, source.text);
+    VEC_EACH (finding, &receipt.findings) {
+        Finding kept = {finding->rule, .line = finding->line,
+                        .target = arena_strdup(arena, finding->target),
+                        .message = arena_strdup(arena, finding->message),
+                        .code = arena_strdup(arena, finding->code)};
+        VEC_PUSH(scratch, &version.marks,
+                 (Mark){kept, key_of(arena, &version, finding, NULL),
+                        .doubt = version.marks.len >= certain});
+    }
+    /* Past the bound on findings a new one could pass unseen, so the whole text has to match. */
+    if (findings.omitted) {
+        Finding too_many = {RULE_UNSCANNED, .message = RECEIPT_TOO_MANY};
+        VEC_PUSH(scratch, &version.marks,
+                 (Mark){too_many, key_of(arena, &version, &too_many, NULL)});
+    }
+    receipt_free(&receipt);
+    return version;
+}
+
+static size_t *count_of(Arena *arena, Map *counts, const char *key)
+{
+    void **slot = map_put(arena, counts, bytes_of(key));
+    if (!*slot)
+        *slot = ARENA_NEW(arena, size_t);
+    return *slot;
+}
+
+static bool take(Map *counts, const char *key)
+{
+    size_t *count = map_get(counts, bytes_of(key));
+    return count && *count && (*count)--;
+}
+
+/* Each line near a mark, as a key that also holds the mark's own and the distance. */
+static void around(Arena *arena, Bytes text, const Mark *mark, const char *keys[NEAR_LINES])
+{
+    int number = mark->finding.line - NEAR_LINES / 2;
+    const char *line = line_start(text, number), *end = text.data + text.size;
+    for (int at = 0; at < NEAR_LINES; at++, number++) {
+        size_t size = number > 0 && line < end ? strcspn(line, "\n") : 0;
+        keys[at] = arena_printf(arena, "%s %d %s", mark->key, at,
+                                digest_sha256(arena, (Bytes){line, size}));
+        line += number > 0 && line < end ? size + 1 : 0;
+    }
+}
+
+static void find_likeness(Arena *scratch, const Version *before, Version *after)
+{
+    Map old = {0};
+    const char *keys[NEAR_LINES];
+    VEC_EACH (mark, &before->marks) {
+        around(scratch, before->text, mark, keys);
+        for (int at = 0; at < NEAR_LINES; at++)
+            *map_put(scratch, &old, bytes_of(keys[at])) = mark;
+    }
+    VEC_EACH (mark, &after->marks) {
+        around(scratch, after->text, mark, keys);
+        for (int at = 0; at < NEAR_LINES; at++)
+            mark->likeness +=
+                map_get(&old, bytes_of(keys[at])) ? (at == NEAR_LINES / 2 ? NEAR_LINES : 1) : 0;
+    }
+}
+
+/* What both parents of a merge have counts once. */
+static void count_old(Arena *scratch, const Version *before, const Version *merged, Map *old)
+{
+    Map shared = {0};
+    VEC_EACH (mark, &before->marks) {
+        ++*count_of(scratch, old, mark->key);
+        ++*count_of(scratch, &shared, mark->key);
+    }
+    VEC_EACH (mark, &merged->marks)
+        if (!take(&shared, mark->key))
+            ++*count_of(scratch, old, mark->key);
+}
+
+static bool is_same_package(const Finding *a, const Finding *b)
+{
+    if (a->rule != RULE_NETWORK_IMPORT || b->rule != a->rule || !a->target || !b->target)
+        return false;
+    size_t size = strcspn(a->target, ".");
+    return size == strcspn(b->target, ".") && memcmp(a->target, b->target, size) == 0;
+}
+
+/* Within one file, a finding is also old if only names changed, or if it imports more of a network
+ * package that the file imported already. */
+static void match_loosely(Arena *arena, Arena *scratch, Version *before, Version *after, Map *old,
+                          struct ChangedFile *file)
+{
+    if (!file->unmatched.len || !before->marks.len)
+        return;
+    read_names(scratch, before);
+    read_names(scratch, after);
+    Strings keys = {0};
+    VEC_EACH (mark, &before->marks)
+        VEC_PUSH(scratch, &keys, key_of(scratch, before, &mark->finding, after));
+    Marks unmatched = file->unmatched;
+    file->unmatched = (Marks){0};
+    VEC_EACH (mark, &unmatched) {
+        const char *key = key_of(scratch, after, &mark->finding, before);
+        bool matched = false;
+        for (size_t at = 0; at < keys.len && !matched; at++)
+            matched = is_same_package(&mark->finding, &before->marks.items[at].finding) ||
+                      (text_equal(key, keys.items[at]) && take(old, before->marks.items[at].key));
+        if (matched)
+            VEC_PUSH(arena, &file->existing, mark->finding);
+        else
+            VEC_PUSH(arena, &file->unmatched, *mark);
+    }
+}
+
+static void compare(NewFindings *new_findings, const Change *change, Version after,
+                    struct ChangedFile *file)
+{
+    AUTO_ARENA Arena scratch = {0};
+    Arena *arena = &new_findings->arena;
+    Version before = scan_version(new_findings, &scratch, change, change->before),
+            merged = scan_version(new_findings, &scratch, change, change->merged);
+    Map old = {0};
+    count_old(&scratch, &before, &merged, &old);
+    if (before.marks.len && after.marks.len > 1)
+        find_likeness(&scratch, &before, &after);
+
+    /* Of two that are alike, the one on a line that was not edited is the old one. */
+    for (int likeness = 2 * NEAR_LINES; likeness >= 0; likeness--)
+        VEC_EACH (mark, &after.marks) {
+            if (mark->likeness != likeness)
+                continue;
+            if (take(&old, mark->key))
+                VEC_PUSH(arena, &file->existing, mark->finding);
+            else
+                VEC_PUSH(arena, &file->unmatched, *mark);
+        }
+    match_loosely(arena, &scratch, &before, &after, &old, file);
+    const Version *const parents[] = {&before, &merged};
+    for (size_t at = 0; at < ARRAY_LEN(parents); at++)
+        VEC_EACH (mark, &parents[at]->marks)
+            if (take(&old, mark->key))
+                ++*count_of(arena, &new_findings->left, mark->key);
+}
+
+static Bytes copy_of(Arena *arena, Bytes version)
+{
+    return version.data ? arena_bytes(arena, version) : version;
+}
+
+/* The old versions of a file that has no finding now matter only if another has a new one. */
+void new_findings_add(NewFindings *new_findings, const Change *change)
+{
+    AUTO_ARENA Arena scratch = {0};
+    Arena *arena = &new_findings->arena;
+    Version after = scan_version(new_findings, &scratch, change, change->after);
+    struct ChangedFile *file = ARENA_NEW(arena, struct ChangedFile);
+    file->scanned = after.scanned;
+    if (after.marks.len)
+        compare(new_findings, change, after, file);
+    else if (change->before.data || change->merged.data)
+        VEC_PUSH(arena, &new_findings->put_off,
+                 (Change){arena_strdup(arena, change->name), copy_of(arena, change->before),
+                          .merged = copy_of(arena, change->merged),
+                          arena_strdup(arena, change->place)});
+    *map_put(arena, &new_findings->files, arena_bytes(arena, bytes_of(change->name))) = file;
+    VEC_PUSH(arena, &new_findings->in_order, file);
+}
+
+bool new_findings_has_left(NewFindings *new_findings)
+{
+    VEC_EACH (change, &new_findings->put_off)
+        compare(new_findings, change, (Version){bytes_of("")}, &(struct ChangedFile){0});
+    new_findings->put_off.len = 0;
+    return new_findings->left.len;
+}
+
+const FindingList *new_findings_existing(NewFindings *new_findings, const char *name)
+{
+    if (!new_findings->settled)
+        VEC_EACH (file, &new_findings->in_order)
+            VEC_EACH (mark, &(*file)->unmatched) {
+                mark->moved =
+                    new_findings_has_left(new_findings) && take(&new_findings->left, mark->key);
+                if (mark->moved)
+                    VEC_PUSH(&new_findings->arena, &(*file)->existing, mark->finding);
+            }
+    new_findings->settled = true;
+    const struct ChangedFile *file = map_get(&new_findings->files, bytes_of(name));
+    return file ? &file->existing : NULL;
+}
+
+bool new_findings_is_all_old(const NewFindings *new_findings, const char *name)
+{
+    const struct ChangedFile *file = map_get(&new_findings->files, bytes_of(name));
+    return file && file->scanned && !file->unmatched.len;
+}
+
+void new_findings_report(NewFindings *new_findings, const char *name)
+{
+    if (!new_findings_existing(new_findings, name))
+        return;
+    const struct ChangedFile *file = map_get(&new_findings->files, bytes_of(name));
+    Arena *arena = new_findings->check->arena;
+    VEC_EACH (mark, &file->unmatched) {
+        if (mark->moved)
+            continue;
+        Finding finding = {mark->finding.rule,
+                           .line = mark->finding.line,
+                           .file = arena_strdup(arena, name),
+                           .target = arena_strdup(arena, mark->finding.target),
+                           .message = arena_strdup(arena, mark->finding.message),
+                           .code = arena_strdup(arena, mark->finding.code)};
+        if (mark->doubt)
+            VEC_PUSH(arena, &new_findings->check->doubts, (Doubt){finding});
+        else
+            findings_add(new_findings->check, finding);
+    }
+}
+
+void new_findings_free(NewFindings *new_findings)
+{
+    arena_free(&new_findings->arena);
+    *new_findings = (NewFindings){0};
+}

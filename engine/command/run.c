@@ -1,0 +1,205 @@
+#include "engine/command/run.h"
+
+#include "engine/base/clock.h"
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/check/scratch.h"
+#include "engine/command/plan.h"
+#include "engine/command/refusals.h"
+#include "engine/sandbox/family.h"
+#include "engine/sandbox/trace.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+/* How long what the command left running has before SIGTERM, and from then until SIGKILL. The first
+ * lets a filter such as a script's `tee` write its last lines. */
+enum { GRACE_MS = 300 };
+
+/* The process that starts a command, witnesses it and ends it. */
+typedef struct {
+    const RunRequest *request;
+    Relay *relay;
+    Arena *arena;
+    CommandRun *run;
+    Plan plan;
+    Sandbox sandbox;
+    Refusals refusals;
+    pid_t command; /* 0 once it is reaped */
+} Monitor;
+
+static int explain_exec(const Plan *plan, int cause, Error *error)
+{
+    const char *name = plan->argv[0];
+    if ((errno = cause) != ENOENT && errno != ENOTDIR) {
+        error_set(error, "cannot run %s: %m", name);
+        return RUN_CANNOT_EXECUTE;
+    }
+    AUTO_ARENA Arena arena = {0};
+    bool is_path = strchr(name, '/');
+    if (is_path && access(plan->folder ? path_join(&arena, plan->folder, name) : name, F_OK) == 0)
+        error_set(error, "cannot run %s: the interpreter that it names is not there", name);
+    else if (is_path && plan->folder && *name != '/')
+        error_set(error, "%s is not in the agent's clone; push it, or give its absolute path",
+                  name);
+    else
+        error_set(error, "%s: command not found", name);
+    return RUN_NOT_FOUND;
+}
+
+/* `lack` is why no witness can listen, once that is known. */
+static bool start(Monitor *monitor, const char *lack, Error *error)
+{
+    /* A signal that came before there was a command is to be passed on like any other. */
+    relay_listen(monitor->relay);
+    memset(monitor->relay->heard, 0, sizeof monitor->relay->heard);
+    Sandbox *sandbox = &monitor->sandbox;
+    monitor->plan.signal_mask = monitor->relay->mask;
+    monitor->plan.ignores_children = monitor->relay->child_ignored;
+    monitor->plan.unwitnessed = lack;
+    *sandbox = (Sandbox){&monitor->plan, &judges_of_command, &monitor->refusals};
+    clock_gettime(CLOCK_REALTIME_COARSE, &monitor->refusals.started);
+    if (sandbox_start(sandbox, error))
+        return true;
+    if (sandbox->failure == FAILED_AT_START) {
+        monitor->run->exit = explain_exec(&monitor->plan, sandbox->cause, error);
+        return false;
+    }
+    bool is_blind = sandbox->failure == FAILED_AT_WITNESS;
+    if (!is_blind || monitor->plan.kind != PLAN_COMMAND || lack)
+        return error_set(error, "nothing was run: %s%s", is_blind ? "no witness can listen: " : "",
+                         error->message);
+    lack = arena_strdup(monitor->arena, error->message);
+    error_free(error);
+    sandbox_close(sandbox);
+    monitor->request->warn(arena_printf(
+        monitor->arena,
+        "no witness can listen: %s. Refusals are not reported, and Unix sockets and changes of "
+        "mode, owner or times fail even where they are allowed",
+        lack));
+    return start(monitor, lack, error);
+}
+
+/* Returns whether any child is left. */
+static bool reap(Monitor *monitor)
+{
+    int status;
+    pid_t child;
+    while ((child = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED | __WALL)) > 0) {
+        if (trace_take(&monitor->sandbox, child, status) || child != monitor->command)
+            continue;
+        if (WIFSTOPPED(status) || WIFCONTINUED(status)) {
+            relay_mirror(monitor->relay, status);
+            continue;
+        }
+        monitor->run->exit = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+        monitor->command = 0;
+    }
+    return child == 0;
+}
+
+/* Waits for the next thing, and deals with it. Returns false once no child is left. */
+static bool attend(Monitor *monitor, int timeout_ms)
+{
+    Relay *relay = monitor->relay;
+    struct pollfd events[] = {
+        {monitor->sandbox.listener, POLLIN}, {relay->signals, POLLIN}, {relay->channel, POLLIN}};
+    (void)poll(events, ARRAY_LEN(events), timeout_ms);
+    if (events[0].revents & POLLIN)
+        witness_serve(&monitor->sandbox);
+    else if (events[0].revents)
+        fd_close(&monitor->sandbox.listener);
+    if (!events[1].revents && !events[2].revents)
+        return true;
+    relay_listen(relay);
+    if (events[2].revents && !relay_forward(relay, monitor->command)) {
+        fd_close(&relay->channel);
+        family_signal(SIGKILL);
+    }
+    return reap(monitor);
+}
+
+/* So that a reader sees the end of a stream when the command closes it. The report needs standard
+ * error. */
+static void let_go_of_streams(Arena *arena)
+{
+    AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    Descriptors inherited = run_inherited(arena);
+    VEC_EACH (fd, &inherited)
+        if (*fd != STDERR_FILENO)
+            dup2(nothing, *fd);
+}
+
+/* Returns whether any child is left. With `told`, each gets SIGTERM as it becomes an orphan. */
+static bool give_grace(Monitor *monitor, Processes *told)
+{
+    for (int64_t deadline = clock_ms() + GRACE_MS, left = GRACE_MS;
+         left > 0 && monitor->relay->channel >= 0; left = deadline - clock_ms()) {
+        if (told)
+            family_signal_once(SIGTERM, monitor->arena, told);
+        if (!attend(monitor, (int)left))
+            return false;
+    }
+    return true;
+}
+
+static void supervise(Monitor *monitor)
+{
+    CommandRun *run = monitor->run;
+    monitor->command = monitor->sandbox.leader;
+    let_go_of_streams(monitor->arena);
+    int64_t started = clock_ms();
+    bool any_left = true;
+    while (monitor->command)
+        any_left = attend(monitor, -1);
+    run->ms = clock_ms() - started;
+    if (!any_left || run->boundary.allow_all || !give_grace(monitor, NULL))
+        return;
+    Processes told = {0};
+    give_grace(monitor, &told);
+    run->left_running = told.len;
+    family_end();
+}
+
+static void describe_walls(const Monitor *monitor)
+{
+    const Sandbox *sandbox = &monitor->sandbox;
+    CommandRun *run = monitor->run;
+    run->layers = sandbox_layers(monitor->arena, sandbox);
+    run->landlock_abi = sandbox->ruleset.abi;
+    strings_add_all(monitor->arena, &run->self_test, &sandbox->self_test);
+    run->witnessed = sandbox->listener >= 0;
+}
+
+bool run_command(const RunRequest *request, Relay *relay, Arena *arena, CommandRun *result,
+                 Error *error)
+{
+    const char *folder = file_real_path(arena, ".");
+    *result =
+        (CommandRun){request->argv, folder ? folder : "a deleted folder", .exit = RUN_NO_WALL};
+    Monitor monitor = {request, relay, arena, result,
+                       .refusals = {arena, request->policy, result, request->enclosure}};
+    Scratch scratch = {.fd = -1};
+    bool planned =
+        run_boundary(request, arena, &result->boundary, error) &&
+        (!request->private_tmp ||
+         scratch_make(arena, INPUTS_SNIPPET_NAME, bytes_of(""), &(Inputs){0}, &scratch, error)) &&
+        run_make_plan(arena, request, &result->boundary, scratch.temp, &monitor.plan, error);
+    bool started = planned ? start(&monitor, NULL, error)
+                           : error_set(error, "nothing was run: %s", error->message);
+    if (monitor.plan.decoy)
+        unlink(monitor.plan.decoy);
+    if (started) {
+        describe_walls(&monitor);
+        supervise(&monitor);
+        refusals_settle(&monitor.refusals);
+    }
+    sandbox_close(&monitor.sandbox);
+    scratch_remove(&scratch);
+    return started;
+}

@@ -1,0 +1,167 @@
+#include "engine/egress/hosts.h"
+
+#include "engine/base/text.h"
+#include "engine/egress/registries.h"
+#include "engine/policy/host_lists.h"
+
+#include <string.h>
+
+enum { HTTP_PORT = 80, HTTPS_PORT = 443 };
+
+// clang-format off
+/* Where anyone can leave data for anyone else to collect. */
+static const char *const drop_sites[] = {
+    /* pastes */
+    "pastebin.com", "paste.ee", "hastebin.com", "dpaste.org", "dpaste.com", "ix.io", "sprunge.us",
+    "termbin.com", "paste.rs", "bpa.st", "rentry.co", "rentry.org", "controlc.com", "justpaste.it",
+    "privatebin.net", "pastes.io", "paste.debian.net", "paste.ubuntu.com", "paste.opensuse.org",
+    "paste.centos.org", "telegra.ph", "gist.github.com",
+    /* files */
+    "file.io", "transfer.sh", "0x0.st", "gofile.io", "catbox.moe", "tmpfiles.org", "temp.sh",
+    "bashupload.com", "filebin.net", "pixeldrain.com", "uguu.se", "oshi.at", "x0.at", "ufile.io",
+    "wetransfer.com", "wormhole.app", "sendspace.com", "mediafire.com", "mega.nz", "mega.io",
+    /* request collectors */
+    "webhook.site", "requestbin.com", "requestcatcher.com", "pipedream.net", "beeceptor.com",
+};
+
+static const char *const github_domains[] = {"github.com", "githubusercontent.com", "ghe.com"};
+
+/* npm asks for advisories by POST. */
+static const char *const audit_paths[] = {
+    "/-/npm/v1/security/advisories/bulk", "/-/npm/v1/security/audits/quick",
+};
+// clang-format on
+
+/* The policy's parser has read this text before. */
+static Host known_host(Arena *arena, const char *text, int usual_port)
+{
+    Host host = {.name = ""};
+    (void)host_read_pattern(arena, text, &host);
+    host.port = host.port ? host.port : usual_port;
+    return host;
+}
+
+static void add_token(Arena *arena, Hosts *hosts, const char *variable, const char *host)
+{
+    size_t at = 0;
+    while (at < hosts->tokens.len && !text_equal(hosts->tokens.items[at].variable, variable))
+        at++;
+    if (at == hosts->tokens.len)
+        VEC_PUSH(arena, &hosts->tokens, (HostToken){.variable = variable});
+    VEC_PUSH(arena, &hosts->tokens.items[at].hosts, known_host(arena, host, HTTPS_PORT));
+}
+
+static bool add_list(Arena *arena, Hosts *hosts, const HostList *list, Error *error)
+{
+    for (const char *const *host = list->hosts; *host; host++)
+        VEC_PUSH(arena, &hosts->listed, known_host(arena, *host, HTTPS_PORT));
+    for (const char *const *variable = list->variables; *variable; variable++)
+        add_token(arena, hosts, *variable, list->hosts[0]);
+    return list->kind != LIST_ECOSYSTEM || registries_add(arena, list->name, hosts, error);
+}
+
+static bool is_named(const Policy *policy, const HostList *list)
+{
+    VEC_EACH (value, &policy->egress_allow)
+        if (host_list_is_named(list, *value))
+            return true;
+    return false;
+}
+
+bool hosts_open(Arena *arena, const Policy *policy, Hosts *hosts, Error *error)
+{
+    Hosts made = {.policy = policy};
+    VEC_EACH (value, &policy->egress_allow)
+        if (**value != '@')
+            VEC_PUSH(arena, &made.named, known_host(arena, *value, 0));
+    VEC_EACH (value, &policy->egress_deny)
+        VEC_PUSH(arena, &made.denied, known_host(arena, *value, 0));
+    VEC_EACH (value, &policy->github_apis) {
+        size_t size = strcspn(*value, "/");
+        Host host = known_host(arena, arena_copy(arena, *value, size), 0);
+        VEC_PUSH(arena, &made.apis, (GithubApi){host, *value + size});
+    }
+    VEC_EACH (value, &policy->egress_tokens) {
+        char *rest;
+        const char *variable = strtok_r(arena_strdup(arena, *value), " ", &rest);
+        for (const char *host; (host = strtok_r(NULL, " ", &rest));)
+            add_token(arena, &made, variable, host);
+    }
+    for (const HostList *list = host_lists; list->name; list++)
+        if (is_named(policy, list) && !add_list(arena, &made, list, error))
+            return false;
+    *hosts = made;
+    return true;
+}
+
+static bool covers(const HostVec *patterns, Host host, bool wildcards)
+{
+    bool usual = host.port == HTTP_PORT || host.port == HTTPS_PORT;
+    VEC_EACH (pattern, patterns) {
+        bool named = pattern->name[0] == '*' ? wildcards && text_ends(host.name, pattern->name + 1)
+                                             : text_equal(host.name, pattern->name);
+        if (named && (pattern->port ? pattern->port == host.port : usual))
+            return true;
+    }
+    return false;
+}
+
+static const char *why_denied(const Hosts *hosts, const char *name)
+{
+    for (size_t i = 0; i < ARRAY_LEN(drop_sites); i++)
+        if (host_within(name, drop_sites[i]))
+            return "Paste and file-sharing sites are denied, whatever the policy allows.";
+    VEC_EACH (denied, &hosts->denied)
+        if (host_within(name, denied->name))
+            return "The policy denies this host, under [egress].";
+    return NULL;
+}
+
+static void note_github(const Hosts *hosts, Host host, HostVerdict *verdict)
+{
+    for (size_t i = 0; i < ARRAY_LEN(github_domains); i++)
+        verdict->github = verdict->github || host_within(host.name, github_domains[i]);
+    if (verdict->github && text_starts(host.name, "api."))
+        verdict->api_prefix = "";
+    VEC_EACH (api, &hosts->apis)
+        if (text_equal(api->host.name, host.name) &&
+            (!api->host.port || api->host.port == host.port)) {
+            verdict->github = true;
+            verdict->api_prefix = api->prefix;
+        }
+}
+
+HostVerdict hosts_judge(const Hosts *hosts, Host host)
+{
+    HostVerdict verdict = {HOST_DENIED, why_denied(hosts, host.name)};
+    if (verdict.reason)
+        return verdict;
+    bool named = covers(&hosts->named, host, false);
+    bool configured = covers(&hosts->registries, host, false);
+    bool registry = configured || covers(&hosts->downloads, host, false);
+    if (!registry && !covers(&hosts->named, host, true) && !covers(&hosts->listed, host, true))
+        return (HostVerdict){HOST_UNLISTED, "The policy does not allow this host and port. A "
+                                            "person can add it, as allow = HOST[:PORT] under "
+                                            "[egress]."};
+    verdict =
+        (HostVerdict){HOST_ALLOWED, .exact = named || configured, .registry = registry && !named};
+    note_github(hosts, host, &verdict);
+    return verdict;
+}
+
+bool hosts_token_goes(const HostToken *token, Host host)
+{
+    return covers(&token->hosts, host, false);
+}
+
+bool hosts_registry_takes(const char *method, const char *target)
+{
+    if (text_equal(method, "GET") || text_equal(method, "HEAD"))
+        return true;
+    if (!text_equal(method, "POST") || strpbrk(target, "?#;%\\") || strstr(target, "/."))
+        return false;
+    for (size_t i = 0; i < ARRAY_LEN(audit_paths); i++)
+        if (text_ends(target, audit_paths[i]))
+            return true;
+    return false;
+}

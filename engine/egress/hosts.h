@@ -1,0 +1,53 @@
+/* What the policy's [egress] section means for a host. Hosts come from host_read, and the proxy
+ * connects to that normal name and no other spelling. Any number of threads may ask at once. */
+#pragma once
+
+#include "engine/policy/host.h"
+#include "engine/policy/policy.h"
+
+typedef VEC(Host) HostVec;
+
+typedef struct {
+    const char *variable; /* which need not be set */
+    HostVec hosts;        /* exact, each with its port */
+} HostToken;
+
+typedef struct {
+    Host host;
+    const char *prefix; /* "", or such as "/api/v3" */
+} GithubApi;
+
+typedef struct {
+    const Policy *policy;
+    VEC(HostToken) tokens; /* one for each variable */
+    Strings environment; /* NAME=VALUE for the agent, so that its tools use the user's registries */
+    HostVec named, listed,
+        registries;    /* by the policy itself, a ready list, and the user's tools */
+    HostVec downloads; /* registries that no setting of the user's names, so never private */
+    HostVec denied;
+    VEC(GithubApi) apis;
+} Hosts;
+
+/* Call it once, outside the cage and before any thread starts: for an ecosystem's list it runs the
+ * user's own tool. The policy must outlive the result, which lies in the arena. */
+bool hosts_open(Arena *arena, const Policy *policy, Hosts *hosts, Error *error);
+
+typedef enum { HOST_UNLISTED, HOST_DENIED, HOST_ALLOWED } HostAccess;
+
+typedef struct {
+    HostAccess access;
+    const char *reason;     /* unless allowed: one static sentence, with the way out */
+    bool exact;             /* named with no wildcard, and so may be a private address */
+    bool registry;          /* requests must pass hosts_registry_takes */
+    bool github;            /* requests must pass github_refusal */
+    const char *api_prefix; /* where GitHub's API is on this host; NULL if it has none */
+} HostVerdict;
+
+/* Here and below, `host.port` is not 0. */
+HostVerdict hosts_judge(const Hosts *hosts, Host host);
+
+/* Whether the token's real value may be sent to this host. */
+bool hosts_token_goes(const HostToken *token, Host host);
+
+/* Whether a request only reads a registry. `target` is the raw path and query. */
+bool hosts_registry_takes(const char *method, const char *target);

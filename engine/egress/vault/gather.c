@@ -1,0 +1,322 @@
+/* Where the user's secrets are kept. Whatever may hold one and cannot be read is a gap. */
+#include "engine/base/file.h"
+#include "engine/base/folder.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/egress/vault/extract.h"
+#include "engine/policy/secrets/secrets.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    MB = 1024 * 1024,
+    MOST_READ = 64 * MB,
+    MOST_PUBLIC = 4 * MB,
+    MOST_ENTRIES = 2000000,
+};
+
+// clang-format off
+static const char *const home_files[] = {
+    ".netrc", ".git-credentials", ".npmrc", ".yarnrc.yml", ".pypirc", ".cargo/credentials",
+    ".cargo/credentials.toml", ".gem/credentials", ".gradle/gradle.properties", ".aws/credentials",
+    ".aws/config", ".s3cfg", ".boto", ".docker/config.json", ".kube/config", ".vault-token",
+    ".terraformrc", ".terraform.d/credentials.tfrc.json", ".databrickscfg", ".pgpass", ".my.cnf",
+    ".cache/huggingface/token", ".huggingface/token", ".kaggle/kaggle.json", ".env",
+    ".claude/.credentials.json", ".claude.json", ".codex/auth.json", ".gemini/oauth_creds.json",
+    ".gemini/.env", ".aider.conf.yml", ".local/share/opencode/auth.json",
+};
+
+static const char *const config_files[] = {
+    "gh/hosts.yml", "hub", "glab-cli/config.yml", "git/credentials", "pip/pip.conf",
+    "pypoetry/auth.toml", "containers/auth.json", "gcloud/application_default_credentials.json",
+    "rclone/rclone.conf", "sops/age/keys.txt", "github-copilot/apps.json",
+    "github-copilot/hosts.json", "cursor/auth.json",
+};
+
+static const char *const file_variables[] = {
+    "NETRC", "KUBECONFIG", "AWS_SHARED_CREDENTIALS_FILE", "GOOGLE_APPLICATION_CREDENTIALS",
+    "NPM_CONFIG_USERCONFIG",
+};
+
+static const char *const templates[] = {".env.example", ".env.sample", ".env.template", ".env.dist"};
+static const char *const unwalked[] = {".git", "node_modules", "site-packages", "__pycache__"};
+// clang-format on
+
+typedef struct {
+    Vault *vault;
+    const Policy *policy;
+    Arena arena;
+    size_t room;    /* bytes that may still be read */
+    size_t entries; /* of folders, so far */
+} Gather;
+
+typedef void Take(Gather *gather, const char *path);
+
+static const char *shown(const Gather *gather, Arena *arena, const char *path)
+{
+    const char *home = gather->policy->places.home;
+    bool at_home = path_within(path, home) && !text_equal(home, "/");
+    return at_home ? arena_printf(arena, "~%s", path + strlen(home)) : path;
+}
+
+/* The first one stands. */
+static void leave_gap(Gather *gather, const char *path, const char *cause)
+{
+    Vault *vault = gather->vault;
+    if (!vault->gap && !path_within_any(path, &gather->policy->not_secret))
+        vault->gap = arena_printf(&vault->arena,
+                                  "%s cannot be searched for your secrets (%s); mend that, or name "
+                                  "it as not_secret under [egress]",
+                                  shown(gather, &gather->arena, path), cause);
+}
+
+/* By the nearest part of the path that can be seen. */
+static bool is_anothers(Gather *gather, const char *path)
+{
+    struct stat status;
+    while (stat(path, &status) != 0) {
+        const char *above = path_folder(&gather->arena, path);
+        if (text_equal(above, path))
+            return false;
+        path = above;
+    }
+    return status.st_uid != geteuid();
+}
+
+/* What another user keeps from this one, as a container does its volume, is no secret of this
+ * one's, unless the policy says so. Returns false. */
+static bool note_failure(Gather *gather, const char *path)
+{
+    int cause = errno;
+    bool foreign = cause == EACCES && is_anothers(gather, path) &&
+                   !secrets_matches(path, &gather->policy->secret_globs);
+    if (cause != ENOENT && cause != ENOTDIR && cause != ELOOP && !foreign)
+        leave_gap(gather, path,
+                  cause == EFBIG ? "the files with secrets hold over 64 MB" : strerror(cause));
+    return false;
+}
+
+/* Appends a file, and nothing for any other kind. Opening does not wait, should it become a pipe.
+ */
+static bool read_regular(Gather *gather, const char *path, Buf *bytes)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    if (!S_ISREG(status.st_mode))
+        return true;
+    if ((size_t)status.st_size > gather->room) {
+        errno = EFBIG;
+        return false;
+    }
+    gather->room -= (size_t)status.st_size;
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    return fd >= 0 && fd_read_all(fd, MOST_READ, bytes);
+}
+
+/* Out of UTF-16, as PowerShell saves a file, and with no NUL to end it early. */
+static const char *as_text(Buf *bytes)
+{
+    const char *start = buf_text(bytes);
+    AUTO_BUF Buf narrow = {0};
+    if ((text_starts(start, "\xff\xfe") || text_starts(start, "\xfe\xff")) &&
+        text_convert(&narrow, "UTF-8", buf_bytes(bytes), "UTF-16") == bytes->size) {
+        buf_resize(bytes, 0);
+        buf_add(bytes, buf_text(&narrow), narrow.size);
+    }
+    for (size_t at = 0; at < bytes->size; at++)
+        if (!bytes->data[at])
+            bytes->data[at] = '\n';
+    return buf_text(bytes) +
+           (text_starts(buf_text(bytes), BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+}
+
+static void take_file(Gather *gather, const char *path, SecretSource source)
+{
+    Vault *vault = gather->vault;
+    AUTO_BUF Buf bytes = {0};
+    if (vault->gap || !(read_regular(gather, path, &bytes) || note_failure(gather, path)))
+        return;
+    source.vault = vault;
+    source.what =
+        arena_printf(&vault->arena, "a secret from %s", shown(gather, &gather->arena, path));
+    extract_file(&source, path, as_text(&bytes));
+    if (vault->count > MOST_VALUES)
+        leave_gap(gather, path, "the files with secrets hold over 100,000 values");
+}
+
+static void take_files(Gather *gather, const char *folder, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        take_file(gather, path_join(&gather->arena, folder, names[i]), (SecretSource){0});
+}
+
+static bool is_token(const Policy *policy, const char *name)
+{
+    VEC_EACH (line, &policy->egress_tokens)
+        if (text_starts(*line, name) && (*line)[strlen(name)] == ' ')
+            return true;
+    return false;
+}
+
+static void take_environment(Gather *gather)
+{
+    for (char **entry = environ; *entry; entry++) {
+        const char *sign = strchr(*entry, '=');
+        if (!sign || strlen(sign + 1) < SHORTEST_VALUE)
+            continue;
+        const char *name = arena_copy(&gather->arena, *entry, (size_t)(sign - *entry));
+        SecretSource source = {gather->vault,
+                               arena_printf(&gather->vault->arena, "the value of $%s", name)};
+        extract_variable(&source, sign + 1,
+                         extract_is_secret(name, sign + 1) || is_token(gather->policy, name));
+    }
+    for (size_t i = 0; i < ARRAY_LEN(file_variables); i++) {
+        /* KUBECONFIG is a list. Some put a file's contents where its path belongs. */
+        const char *value = text_or_empty(getenv(file_variables[i]));
+        Strings paths = text_words(&gather->arena, value, ":");
+        if (paths.len > 1)
+            VEC_PUSH(&gather->arena, &paths, value);
+        VEC_EACH (path, &paths)
+            if (access(*path, F_OK) == 0 || errno != ENAMETOOLONG)
+                take_file(gather, *path, (SecretSource){0});
+    }
+}
+
+static void take_named(Gather *gather, const char *path)
+{
+    take_file(gather, path, (SecretSource){.all_secret = true});
+}
+
+static void take_if_named(Gather *gather, const char *path)
+{
+    if (secrets_matches(path, &gather->policy->secret_globs))
+        take_named(gather, path);
+}
+
+static void take_if_key(Gather *gather, const char *path)
+{
+    if (!text_ends(path, ".pub") && !strstr(path_base(path), "known_hosts"))
+        take_file(gather, path, (SecretSource){0});
+}
+
+static void take_if_dotenv(Gather *gather, const char *path)
+{
+    take_if_named(gather, path);
+    if (!strstr(path_base(path), ".env") || !secrets_is_path(path_base(path), NULL))
+        return;
+    AUTO_BUF Buf public = {0};
+    const char *folder = path_folder(&gather->arena, path);
+    for (size_t i = 0; i < ARRAY_LEN(templates); i++)
+        (void)read_regular(gather, path_join(&gather->arena, folder, templates[i]), &public);
+    take_file(gather, path, (SecretSource){.template = buf_text(&public)});
+}
+
+static bool is_unwalked(const char *name)
+{
+    for (size_t i = 0; i < ARRAY_LEN(unwalked); i++)
+        if (text_equal(name, unwalked[i]))
+            return true;
+    return false;
+}
+
+/* False at the end of the folder, or if the rest of it cannot be read. */
+static bool next_entry(Gather *gather, DIR *folder, const char *path, const struct dirent **entry)
+{
+    if (gather->entries++ >= MOST_ENTRIES) {
+        leave_gap(gather, path, "the folders to search have over 2,000,000 entries");
+        return false;
+    }
+    *entry = folder_next(folder);
+    return *entry || (errno && note_failure(gather, path));
+}
+
+static bool is_folder(const struct dirent *entry, const char *path)
+{
+    struct stat status;
+    return entry->d_type == DT_UNKNOWN ? lstat(path, &status) == 0 && S_ISDIR(status.st_mode)
+                                       : entry->d_type == DT_DIR;
+}
+
+/* `top` may be a file. Below it, links to folders are not followed, and no folder is entered that
+ * the policy calls public. */
+static void walk(Gather *gather, const char *top, Take *take)
+{
+    Strings folders = {0};
+    VEC_PUSH(&gather->arena, &folders, top);
+    if (!folder_exists(top))
+        take(gather, top);
+    for (size_t next = 0; next < folders.len && gather->entries <= MOST_ENTRIES; next++) {
+        AUTO_ARENA Arena paths = {0};
+        const char *inside = folders.items[next];
+        AUTO_FOLDER DIR *folder = opendir(inside);
+        for (const struct dirent *entry; next_entry(gather, folder, inside, &entry);) {
+            const char *path = path_join(&paths, inside, entry->d_name);
+            if (!is_folder(entry, path))
+                take(gather, path);
+            else if (!is_unwalked(entry->d_name) &&
+                     !strings_contain(&gather->policy->not_secret, path))
+                VEC_PUSH(&gather->arena, &folders, arena_strdup(&gather->arena, path));
+        }
+    }
+}
+
+/* Lists only the folders that the rest of the glob can lead through. */
+static void take_glob(Gather *gather, const char *path, const char *glob)
+{
+    AUTO_ARENA Arena arena = {0};
+    glob += strspn(glob, "/");
+    const char *part = arena_copy(&arena, glob, strcspn(glob, "/")), *rest = glob + strlen(part);
+    if (!*part || text_equal(part, "**")) {
+        walk(gather, path, *part ? take_if_named : take_named);
+    } else if (!strpbrk(part, "*?[\\")) {
+        take_glob(gather, path_join(&arena, path, part), rest);
+    } else {
+        AUTO_FOLDER DIR *folder = opendir(path);
+        for (const struct dirent *entry; next_entry(gather, folder, path, &entry);)
+            if (fnmatch(part, entry->d_name, 0) == 0)
+                take_glob(gather, path_join(&arena, path, entry->d_name), rest);
+    }
+}
+
+static void take_public(Gather *gather, const char *path)
+{
+    AUTO_BUF Buf bytes = {0};
+    if (read_regular(gather, path, &bytes) && bytes.size)
+        buf_printf(&gather->vault->public, "%s\n", as_text(&bytes));
+}
+
+/* These have a budget of their own, so that they cannot crowd a secret out. */
+static void take_public_paths(Gather *gather)
+{
+    gather->room = MOST_PUBLIC;
+    VEC_EACH (path, &gather->policy->not_secret)
+        walk(gather, *path, take_public);
+    gather->room = MOST_READ;
+    gather->entries = 0;
+}
+
+Vault *vault_gather(const Policy *policy, const char *repo)
+{
+    Gather gather = {mem_alloc(sizeof(Vault)), policy};
+    const Places *places = &policy->places;
+    take_public_paths(&gather);
+    take_environment(&gather);
+    take_files(&gather, places->home, home_files, ARRAY_LEN(home_files));
+    take_files(&gather, path_folder(&gather.arena, places->config), config_files,
+               ARRAY_LEN(config_files));
+    walk(&gather, path_join(&gather.arena, places->home, ".ssh"), take_if_key);
+    if (repo)
+        walk(&gather, repo, take_if_dotenv);
+    /* A glob that is not absolute has been looked for in the repository. */
+    VEC_EACH (glob, &policy->secret_globs)
+        if (**glob == '/')
+            take_glob(&gather, "/", *glob);
+    arena_free(&gather.arena);
+    return gather.vault;
+}

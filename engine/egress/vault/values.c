@@ -1,0 +1,118 @@
+#include "engine/egress/vault/values.h"
+
+#include "engine/base/text.h"
+#include "engine/policy/secrets/secrets.h"
+
+#include <string.h>
+
+enum { LONGEST_VALUE = 4096 };
+
+/* Tokens of one kind begin alike, and there may be thousands, of a few sizes. */
+typedef struct Size {
+    size_t size;
+    struct Size *next;
+} Size;
+
+static size_t filter_bit(const char *start)
+{
+    uint64_t word;
+    _Static_assert(sizeof word == SHORTEST_VALUE, "every value has this many bytes");
+    memcpy(&word, start, sizeof word);
+    return word * 0x9e3779b97f4a7c15u >> (64 - VALUE_FILTER_BITS);
+}
+
+static const char *value_at(const Vault *vault, Bytes rest)
+{
+    const char *what = NULL;
+    for (const Size *one = map_get(&vault->by_start, (Bytes){rest.data, SHORTEST_VALUE});
+         one && !what; one = one->next)
+        what =
+            one->size <= rest.size ? map_get(&vault->whole, (Bytes){rest.data, one->size}) : NULL;
+    return what;
+}
+
+static void keep(Vault *vault, Bytes bytes, const char *what)
+{
+    if (vault->count > MOST_VALUES || map_get(&vault->whole, bytes))
+        return;
+    bytes = arena_bytes(&vault->arena, bytes);
+    *map_put(&vault->arena, &vault->whole, bytes) = (void *)what;
+    void **chain = map_put(&vault->arena, &vault->by_start, (Bytes){bytes.data, SHORTEST_VALUE});
+    Size *known = *chain;
+    while (known && known->size != bytes.size)
+        known = known->next;
+    if (!known) {
+        known = ARENA_NEW(&vault->arena, Size);
+        *known = (Size){bytes.size, *chain};
+        *chain = known;
+    }
+    size_t bit = filter_bit(bytes.data);
+    vault->filter[bit / 8] |= 1 << bit % 8;
+    vault->count++;
+}
+
+/* The search reads only the ASCII in UTF-16, so a value with other characters is kept that way. */
+static void keep_wide(Vault *vault, Bytes value, const char *what, const char *coding)
+{
+    AUTO_BUF Buf wide = {0};
+    size_t ascii = 0;
+    while (ascii < value.size && !(value.data[ascii] & 0x80))
+        ascii++;
+    if (ascii < value.size && text_convert(&wide, coding, value, "UTF-8") == value.size &&
+        wide.size >= SHORTEST_VALUE)
+        keep(vault, buf_bytes(&wide), what);
+}
+
+bool values_is_public(const Vault *vault, Bytes value)
+{
+    return vault->public.size &&
+           memmem(vault->public.data, vault->public.size, value.data, value.size);
+}
+
+void values_add(Vault *vault, Bytes value, const char *what)
+{
+    AUTO_ARENA Arena scratch = {0};
+    value.size = value.size < LONGEST_VALUE ? value.size : LONGEST_VALUE;
+    if (value.size < SHORTEST_VALUE || vault->count > MOST_VALUES || !secrets_is_distinct(value) ||
+        values_is_public(vault, value))
+        return;
+    keep(vault, value, what);
+    /* A form writes a space as a plus, which the search leaves alone since base64 needs it. */
+    keep(vault, text_replace(&scratch, value, bytes_of(" "), "+"), what);
+    keep_wide(vault, value, what, "UTF-16LE");
+    keep_wide(vault, value, what, "UTF-16BE");
+}
+
+const char *values_find(const Vault *vault, Bytes bytes, size_t *at)
+{
+    for (size_t i = 0; i + SHORTEST_VALUE <= bytes.size; i++) {
+        size_t bit = filter_bit(bytes.data + i);
+        if (!(vault->filter[bit / 8] >> bit % 8 & 1))
+            continue;
+        const char *what = value_at(vault, (Bytes){bytes.data + i, bytes.size - i});
+        if (what) {
+            *at = i;
+            return what;
+        }
+    }
+    return NULL;
+}
+
+const char *vault_gap(const Vault *vault)
+{
+    return vault->gap;
+}
+
+void vault_excuse(Vault *vault, const char *placeholder)
+{
+    VEC_PUSH(&vault->arena, &vault->excused, arena_strdup(&vault->arena, placeholder));
+}
+
+void vault_free(Vault *vault)
+{
+    if (!vault)
+        return;
+    buf_free(&vault->public);
+    arena_free(&vault->arena);
+    free(vault);
+}

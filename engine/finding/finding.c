@@ -1,0 +1,114 @@
+#include "engine/finding/finding.h"
+
+#include "engine/base/buf.h"
+#include "engine/base/text.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { MOST_REMEMBERED = 5000 };
+
+static const char *const verdicts[VERDICT_COUNT] = {"CLEAR", "PASSED",  "HELD",   "BLOCKED",
+                                                    "CAGED", "REFUSED", "UNCAGED"};
+
+void findings_add(Findings *findings, Finding finding)
+{
+    Arena *arena = findings->arena;
+    finding.action = policy_action(findings->policy, finding.rule, finding.target);
+    unsigned *count = &findings->counts[finding.rule][finding.action];
+    if (*count == FINDINGS_PER_RULE && findings->omitted == MOST_REMEMBERED)
+        return;
+
+    AUTO_BUF Buf key = {0};
+    buf_printf(&key, "%d %d %d %s%c%s", finding.rule, finding.source, finding.line,
+               text_or_empty(finding.file), '\0', text_or_empty(finding.target));
+    if (map_get(&findings->seen, buf_bytes(&key)))
+        return;
+    *map_put(arena, &findings->seen, arena_bytes(arena, buf_bytes(&key))) = arena;
+    if (*count == FINDINGS_PER_RULE) {
+        findings->omitted++;
+        return;
+    }
+    ++*count;
+
+    finding.file = arena_strdup(arena, finding.file);
+    finding.code = arena_strdup(arena, finding.code);
+    finding.target = arena_strdup(arena, finding.target);
+    finding.message =
+        finding.message ? arena_strdup(arena, finding.message) : rule_get(finding.rule)->message;
+    finding.policy_line = finding.action == ACTION_BLOCK
+                              ? policy_relief(findings->policy, arena, finding.rule, finding.target)
+                              : NULL;
+    VEC_PUSH(arena, &findings->list, finding);
+}
+
+void findings_add_each(Findings *findings, RuleSet rules, Finding finding)
+{
+    for (finding.rule = 0; finding.rule < RULE_COUNT; finding.rule++)
+        if (rules & RULE_BIT(finding.rule))
+            findings_add(findings, finding);
+}
+
+static int compare_findings(const void *left, const void *right)
+{
+    const Finding *a = left, *b = right;
+    if (a->action != b->action)
+        return (int)b->action - (int)a->action;
+    int order = strcmp(text_or_empty(a->file), text_or_empty(b->file));
+    if (order)
+        return order;
+    if (a->line != b->line) /* a finding with no line comes last */
+        return (unsigned)a->line - 1 < (unsigned)b->line - 1 ? -1 : 1;
+    if (a->rule != b->rule)
+        return (int)a->rule - (int)b->rule;
+    if (a->source != b->source)
+        return (int)a->source - (int)b->source;
+    return strcmp(text_or_empty(a->target), text_or_empty(b->target));
+}
+
+void findings_sort(FindingList *list)
+{
+    if (list->len)
+        qsort(list->items, list->len, sizeof(Finding), compare_findings);
+}
+
+size_t findings_count(const FindingList *list, Action action)
+{
+    size_t count = 0;
+    VEC_EACH (finding, list)
+        count += finding->action == action;
+    return count;
+}
+
+Verdict findings_verdict(const FindingList *list, Verdict clean)
+{
+    if (findings_count(list, ACTION_BLOCK))
+        return VERDICT_BLOCKED;
+    return findings_count(list, ACTION_HOLD) ? VERDICT_HELD : clean;
+}
+
+const char *finding_source_name(FindingSource source)
+{
+    return source == SEEN_BY_SCAN ? "scan" : "cage";
+}
+
+const char *verdict_name(Verdict verdict)
+{
+    return verdicts[verdict];
+}
+
+bool verdict_is_command(Verdict verdict)
+{
+    return verdict >= VERDICT_CAGED;
+}
+
+bool verdict_find(const char *name, Verdict *verdict)
+{
+    for (Verdict each = 0; each < VERDICT_COUNT; each++) {
+        if (strcasecmp(verdicts[each], name) == 0) {
+            *verdict = each;
+            return true;
+        }
+    }
+    return false;
+}

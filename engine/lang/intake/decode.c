@@ -1,0 +1,208 @@
+/* Bytes to text, as CPython decodes a source file. */
+#include "engine/lang/intake/intake.h"
+
+#include "engine/base/lanes.h"
+#include "engine/base/text.h"
+#include "engine/lang/intake/lines.h"
+
+#include <string.h>
+
+#define CODING_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
+
+typedef struct {
+    const char *names; /* Python's, without - and _, between spaces */
+    const char *iconv_name;
+    bool plain; /* an ASCII byte always means itself */
+} Coding;
+
+/* Numbered families are in find_coding. */
+static const Coding codings[] = {
+    {" utf8 utf u8 utf8sig cp65001 ", "UTF-8", true},
+    {" ascii usascii us 646 ", "ASCII", true},
+    {" latin1 latin l1 isolatin1 iso8859 8859 cp819 ", "ISO-8859-1", true},
+    {" latin2 l2 ", "ISO-8859-2", true},
+    {" latin5 l5 ", "ISO-8859-9", true},
+    {" latin9 l9 ", "ISO-8859-15", true},
+    {" cyrillic ", "ISO-8859-5", true},
+    {" greek ", "ISO-8859-7", true},
+    {" koi8r ", "KOI8-R", true},
+    {" koi8u ", "KOI8-U", true},
+    {" macroman macintosh ", "MACINTOSH", true},
+    {" maccyrillic ", "MAC-CYRILLIC", true},
+    {" tis620 ", "TIS-620", true},
+    {" eucjp ujis ", "EUC-JP", true},
+    {" euckr korean ", "EUC-KR", true},
+    {" gb2312 euccn chinese ", "EUC-CN", true},
+    {" shiftjis sjis cp932 ms932 mskanji ", "CP932"}, /* iconv's SJIS reads \ as a yen sign */
+    {" gbk cp936 ms936 ", "GBK"},
+    {" cp949 uhc ms949 ", "CP949"},
+    {" iso2022jp ", "ISO-2022-JP"},
+    {" utf7 u7 unicode11utf7 ", "UTF-7"},
+};
+
+static Coding find_coding(Arena *arena, const char *name)
+{
+    char *folded = arena_strdup(arena, name), *bare = arena_alloc(arena, strlen(name) + 1);
+    for (size_t i = 0, size = 0; folded[i]; i++) {
+        folded[i] = (char)(folded[i] == '_' ? '-' : folded[i] | 0x20);
+        if (folded[i] != '-')
+            bare[size++] = folded[i];
+    }
+    /* CPython ignores a suffix on these, as in Emacs's utf-8-unix. */
+    const char *key = text_starts(folded, "utf-8-") ? "utf8"
+                      : text_starts(folded, "latin-1-") || text_starts(folded, "iso-8859-1-") ||
+                              text_starts(folded, "iso-latin-1-")
+                          ? "latin1"
+                          : bare;
+    const char *word = arena_printf(arena, " %s ", key);
+    for (size_t i = 0; i < ARRAY_LEN(codings); i++)
+        if (strstr(codings[i].names, word))
+            return codings[i];
+
+    Bytes number = bytes_of(bare);
+    if (line_take(&number, "iso8859"))
+        return (Coding){NULL, arena_printf(arena, "ISO-8859-%s", number.data), true};
+    if (!line_take(&number, "cp") && !line_take(&number, "windows"))
+        return (Coding){NULL, folded};
+    bool plain = strstr(" 437 737 775 850 852 855 857 858 860 861 862 863 865 866 869 874 1250 "
+                        "1251 1252 1253 1254 1255 1256 1257 ",
+                        arena_printf(arena, " %s ", number.data));
+    return (Coding){NULL, arena_printf(arena, "CP%s", number.data), plain};
+}
+
+static const char *coding_in_comment(Arena *arena, Bytes comment)
+{
+    for (const char *at; (at = memmem(comment.data, comment.size, "coding", strlen("coding")));) {
+        comment = line_skip(comment, (size_t)(at - comment.data) + strlen("coding"));
+        if (!line_take(&comment, ":") && !line_take(&comment, "="))
+            continue;
+        line_take_any(&comment, " \t");
+        const char *name = comment.data;
+        size_t size = line_take_any(&comment, CODING_BYTES);
+        if (size)
+            return arena_copy(arena, name, size);
+    }
+    return NULL;
+}
+
+/* PEP 263: a comment on line 1, or on line 2 if line 1 holds no code. */
+static const char *declared_coding(Arena *arena, Bytes text)
+{
+    const char *name = NULL;
+    Bytes line;
+    for (int number = 1; !name && number <= 2 && line_next(&text, &line); number++) {
+        line_take_any(&line, " \t\f");
+        if (line.size && !line_starts(line, "#"))
+            break;
+        name = coding_in_comment(arena, line);
+    }
+    return name;
+}
+
+static Bytes with_newlines(Arena *arena, Bytes bytes)
+{
+    if (!memchr(bytes.data, '\r', bytes.size))
+        return bytes;
+    char *out = arena_alloc(arena, bytes.size + 1);
+    size_t size = 0;
+    for (size_t i = 0; i < bytes.size; i++)
+        if (bytes.data[i] != '\n' || i == 0 || bytes.data[i - 1] != '\r')
+            out[size++] = (char)(bytes.data[i] == '\r' ? '\n' : bytes.data[i]);
+    return (Bytes){out, size};
+}
+
+/* How many leading bytes are UTF-8. */
+static size_t utf8_size(Bytes bytes)
+{
+    size_t at = 0;
+    for (int32_t codepoint = 0; at < bytes.size; at++) {
+        while (bytes.size - at > LANES && LANES_FIRST(lanes_at(bytes.data + at) >= 0x80) == LANES)
+            at += LANES;
+        if ((unsigned char)bytes.data[at] < 0x80)
+            continue;
+        size_t size = text_next(line_skip(bytes, at), &codepoint);
+        if (codepoint < 0)
+            break;
+        at += size - 1;
+    }
+    return at;
+}
+
+static size_t line_at(Bytes bytes, size_t offset)
+{
+    size_t line = 1;
+    for (size_t i = 0; i < offset; i++)
+        line += bytes.data[i] == '\n';
+    return line;
+}
+
+static bool decode_declared(Arena *arena, Coding coding, Source *source, Error *error)
+{
+    AUTO_BUF Buf out = {0};
+    Bytes raw = source->text;
+    size_t converted = text_convert(&out, "UTF-8", raw, coding.iconv_name);
+    source->coding_hides = !coding.plain || converted == SIZE_MAX;
+    if (converted == raw.size && !memchr(buf_text(&out), '\0', out.size)) {
+        source->text = with_newlines(arena, arena_bytes(arena, buf_bytes(&out)));
+        return true;
+    }
+    /* Python may read this otherwise, which coding_hides says. */
+    if (source->coding_hides && utf8_size(raw) == raw.size)
+        return true;
+    if (converted == SIZE_MAX)
+        return error_set(error,
+                         "its coding line names %.40s, which this system cannot decode; save it as "
+                         "UTF-8 and remove that line",
+                         source->coding);
+    return error_set(error,
+                     "line %zu is not in %.40s, which its coding line names; save it as UTF-8 and "
+                     "remove that line",
+                     line_at(raw, converted), source->coding);
+}
+
+static bool check_is_text(Bytes bytes, Error *error)
+{
+    if (bytes.size > INTAKE_LIMIT)
+        return error_set(error, "the input is larger than the limit of 8 MB; check the code alone, "
+                                "and give its data with --file");
+    if (line_starts(bytes, "\xff\xfe") || line_starts(bytes, "\xfe\xff"))
+        return error_set(error, "the input is UTF-16, which Python cannot run; save it as UTF-8");
+    if (memchr(bytes.data, '\0', bytes.size))
+        return error_set(error, "the input holds NUL bytes, so it is a binary file or UTF-16; give "
+                                "Python source, saved as UTF-8");
+    return true;
+}
+
+bool intake_decode(Arena *arena, Bytes bytes, Source *source, Error *error)
+{
+    if (!bytes.size)
+        bytes = bytes_of("");
+    if (!check_is_text(bytes, error))
+        return false;
+    Source decoded = {.bytes = arena_bytes(arena, bytes)};
+    decoded.text = decoded.bytes;
+    bool marked = line_take(&decoded.text, "\xef\xbb\xbf");
+    decoded.text = with_newlines(arena, decoded.text);
+
+    const char *name = declared_coding(arena, decoded.text);
+    Coding coding = name ? find_coding(arena, name) : codings[0];
+    if (text_equal(coding.iconv_name, "UTF-8")) {
+        size_t good = utf8_size(decoded.text);
+        if (good < decoded.text.size)
+            return error_set(error,
+                             "line %zu is not UTF-8 (byte 0x%02x); save it as UTF-8, or name its "
+                             "encoding on the first line, as in # coding: cp1252",
+                             line_at(decoded.text, good), (unsigned char)decoded.text.data[good]);
+    } else if (marked) {
+        return error_set(error,
+                         "it starts with UTF-8's byte order mark but its coding line names %.40s, "
+                         "which Python refuses; remove that line",
+                         name);
+    } else {
+        decoded.coding = name;
+        if (!decode_declared(arena, coding, &decoded, error))
+            return false;
+    }
+    *source = decoded;
+    return true;
+}

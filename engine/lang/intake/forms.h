@@ -1,0 +1,56 @@
+/* The forms that code arrives in. Each function takes decoded text and gives the program in it, or
+ * the very same bytes if the text is not of that form. Private to engine/lang/intake. */
+#pragma once
+
+#include "engine/base/error.h"
+#include "engine/lang/intake/lines.h"
+
+typedef struct {
+    Arena *arena;
+    Strings steps;
+    Buf unchecked;    /* the comments that will end the program */
+    bool keeps_lines; /* IPython strips a cell's prompts, and runs its other lines too */
+    bool in_answer;   /* past the thinking, whose marks are then only text */
+} Intake;
+
+/* Records what was done, once, and up to a bound. */
+void intake_step(Intake *intake, const char *format, ...) PRINTF_LIKE(2);
+
+/* Text that is no part of the program. With a `culprit`, the place in it that could run, it is
+ * quoted as INTAKE_UNCHECKED. */
+void intake_leave_out(Intake *intake, Bytes text, Bytes culprit);
+
+bool notebook_is_likely(const char *name, Bytes text);
+bool notebook_read(Intake *intake, const char *name, Bytes *text, Error *error);
+
+Bytes numbers_read(Intake *intake, Bytes text);
+bool thinking_read(Intake *intake, Bytes *text, Error *error);
+
+typedef struct {
+    const char *label; /* its language in lower case, or "" */
+    Bytes before;      /* prose on the line that opens it */
+    Bytes info;        /* what else stands behind its fence */
+    Bytes body;
+} Block;
+
+bool blocks_is_opening(Bytes line);
+
+/* Takes the block that `rest` begins with off it, if there is one. */
+bool blocks_take(Intake *intake, Bytes *rest, Block *block);
+
+/* The same for blocks between tags, such as <code>. */
+bool tags_is_opening(Bytes line);
+bool tags_take(Intake *intake, Bytes *rest, Block *block);
+
+bool answer_may_hold_code(Bytes text);
+
+/* Whether it is prose with indented code, and no fence. */
+bool answer_is_indented(Bytes text);
+bool answer_read(Intake *intake, Bytes *text, Error *error);
+
+bool transcript_is_prompt(Bytes line);
+bool transcript_take_prompt(Bytes line, Bytes *code);
+Bytes transcript_read(Intake *intake, Bytes text);
+
+/* Mends one piece of code: its line numbers, spaces, prompts, indentation and display magics. */
+Bytes fragment_read(Intake *intake, Bytes text);

@@ -1,0 +1,156 @@
+/* What copying does to a piece of code. */
+#include "engine/lang/intake/forms.h"
+
+#include "engine/base/text.h"
+#include "engine/lang/python/syntax/parse.h"
+#include "engine/lang/python/syntax/token.h"
+
+#include <string.h>
+#include <utf8proc.h>
+
+static bool is_ascii(Bytes text)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if ((unsigned char)text.data[i] >= 0x80)
+            return false;
+    return true;
+}
+
+static bool add_with_plain_spaces(Buf *out, Bytes code)
+{
+    bool changed = false;
+    for (size_t size; code.size; code = line_skip(code, size)) {
+        int32_t codepoint;
+        size = text_next(code, &codepoint);
+        bool odd = size > 1 && utf8proc_category(codepoint) == UTF8PROC_CATEGORY_ZS;
+        buf_add(out, odd ? " " : code.data, odd ? 1 : size);
+        changed |= odd;
+    }
+    return changed;
+}
+
+static Bytes mend_spaces(Intake *intake, Bytes text)
+{
+    if (is_ascii(text))
+        return text;
+    AUTO_ARENA Arena scratch = {0};
+    AUTO_BUF Buf out = {0};
+    PySpans spans = py_spans(&scratch, text);
+    size_t done = 0;
+    bool changed = false;
+    VEC_EACH (span, &spans) {
+        if (span->kind != PY_SPAN_STRING && span->kind != PY_SPAN_COMMENT)
+            continue;
+        changed |= add_with_plain_spaces(&out, (Bytes){text.data + done, span->start - done});
+        buf_add(&out, text.data + span->start, span->end - span->start);
+        done = span->end;
+    }
+    changed |= add_with_plain_spaces(&out, line_skip(text, done));
+    if (!changed)
+        return text;
+    intake_step(intake, "Made no-break spaces outside strings into plain ones.");
+    return arena_bytes(intake->arena, buf_bytes(&out));
+}
+
+static bool is_statement(Bytes line)
+{
+    line_take_any(&line, " \t\f");
+    return line.size && !line_starts(line, "#");
+}
+
+static bool is_one_block(Bytes text)
+{
+    AUTO_ARENA Arena scratch = {0};
+    AUTO_BUF Buf wrapped = {0};
+    buf_add_text(&wrapped, "if 1:\n");
+    line_add(&wrapped, text);
+    PyTree tree = py_parse(&scratch, buf_bytes(&wrapped));
+    return !tree.error && !tree.root->child->next;
+}
+
+/* The margin is the first statement's. Only a line inside a string or brackets may have less. */
+static Bytes mend_indentation(Intake *intake, Bytes text)
+{
+    Bytes first = lines_find(text, is_statement), rest = text;
+    const char *margin = first.data;
+    size_t width = margin ? line_take_any(&first, " \t") : 0;
+    if (!width)
+        return text;
+    AUTO_BUF Buf out = {0};
+    bool even = true;
+    for (Bytes line; line_next(&rest, &line);) {
+        bool has_margin = line.size >= width && memcmp(line.data, margin, width) == 0;
+        even = even && (has_margin || !is_statement(line));
+        line_add(&out, has_margin ? line_skip(line, width) : line);
+    }
+    if (!even && !is_one_block(text))
+        return text;
+    intake_step(intake, "Removed the indentation that its lines share.");
+    return arena_bytes(intake->arena, buf_bytes(&out));
+}
+
+/* A magic that only changes how a notebook shows things, or NULL. */
+static const char *display_magic(Bytes line)
+{
+    static const struct {
+        const char *name;
+        bool takes_words; /* the words after the others can be code */
+    } magics[] = {
+        {"%matplotlib", true},
+        {"%config InlineBackend", true},
+        {"%autoreload", true},
+        {"%precision", true},
+        {"%load_ext autoreload"},
+        {"%reload_ext autoreload"},
+        {"%%time"},
+        {"%%timeit"},
+        {"%%capture"},
+    };
+    line = line_trimmed(line);
+    for (size_t i = 0; i < ARRAY_LEN(magics); i++) {
+        Bytes rest = line;
+        if (line_take(&rest, magics[i].name) &&
+            (!rest.size || (magics[i].takes_words && strchr(" .", rest.data[0]) &&
+                            !memchr(rest.data, '(', rest.size))))
+            return magics[i].name;
+    }
+    return NULL;
+}
+
+static bool is_display_magic(Bytes line)
+{
+    return line_starts(line, "%") && display_magic(line);
+}
+
+/* Each leaves an empty line, so that the others keep their numbers. */
+static Bytes drop_display_magics(Intake *intake, Bytes text)
+{
+    if (!lines_find(text, is_display_magic).data)
+        return text;
+    AUTO_ARENA Arena scratch = {0};
+    AUTO_BUF Buf out = {0};
+    const PyNode *statement = py_parse(&scratch, text).root->child;
+    Bytes rest = text, line;
+    bool changed = false;
+    for (uint32_t number = 1; line_next(&rest, &line); number++) {
+        while (statement && statement->line < number)
+            statement = statement->next;
+        if (statement && statement->line == number && statement->kind == PY_NOTEBOOK &&
+            is_display_magic(line)) {
+            intake_step(intake, "Left out %s, which only a notebook needs.", display_magic(line));
+            line.size = 0;
+            changed = true;
+        }
+        line_add(&out, line);
+    }
+    return changed ? arena_bytes(intake->arena, buf_bytes(&out)) : text;
+}
+
+Bytes fragment_read(Intake *intake, Bytes text)
+{
+    text = numbers_read(intake, text);
+    text = transcript_read(intake, text);
+    text = mend_spaces(intake, text);
+    text = mend_indentation(intake, text);
+    return drop_display_magics(intake, text);
+}

@@ -1,0 +1,45 @@
+/* Turns what a person pasted or saved into the exact program that is scanned, run, shown, hashed
+ * and released. Input that is already Python keeps its bytes, and intake of its own result changes
+ * nothing, unless that came from a notebook. Everything returned lives in the arena. */
+#pragma once
+
+#include "engine/base/error.h"
+#include "engine/base/vec.h"
+#include "engine/lang/python/syntax/parse.h"
+
+/* Of a program or a paste; and of a file, which may be a notebook with large outputs. */
+enum { INTAKE_LIMIT = 8 * 1024 * 1024, INTAKE_FILE_LIMIT = 100 * 1024 * 1024 };
+
+/* Begins a comment that quotes code which intake could not make part of the program. The scan holds
+ * a program that has one. */
+#define INTAKE_UNCHECKED "# cagecheck: not checked: "
+
+typedef struct {
+    Bytes bytes;        /* the program */
+    Bytes text;         /* the same as Python reads it: UTF-8, no byte order mark, \n line ends */
+    const char *coding; /* what a coding line names, if that is not UTF-8; else NULL */
+    bool coding_hides;  /* under that coding an editor would show other code than Python reads */
+    Strings steps;      /* what intake did, a short sentence each; empty if nothing */
+} Source;
+
+/* Fails for input that is empty, too large, not text, or a diff. Text that merely does not parse is
+ * passed on, for the scan to name the line. `name` is only a hint of the format, and may be NULL.
+ */
+bool intake_read(Arena *arena, const char *name, Bytes input, Source *source, Error *error);
+
+/* The same, for a caller that scans it next. To tell Python from a paste, intake parses it. Where
+ * that was the very text of `source`, the empty `parsed` is given the tree. */
+bool intake_read_parsing(Arena *arena, const char *name, Bytes input, Source *source,
+                         PyParsed *parsed, Error *error);
+
+/* For a file that stays in a repository, where what intake left out would still be there to run: a
+ * notebook gives every line of its code cells, and any other file is only decoded. */
+bool intake_read_saved(Arena *arena, const char *name, Bytes input, Source *source, Error *error);
+
+/* Only decodes: for a program that is already exact, such as a stored source or an input file. */
+bool intake_decode(Arena *arena, Bytes bytes, Source *source, Error *error);
+
+typedef enum { HEADER_ABSENT, HEADER_OMITS, HEADER_DECLARES } HeaderSays;
+
+/* Whether the program's PEP 723 header lists a dependency of this module's name. */
+HeaderSays intake_header_declares(const Source *source, const char *module);

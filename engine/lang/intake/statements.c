@@ -1,0 +1,166 @@
+/* Python that does something, told from output, data and formulas that merely parse. */
+#include "engine/base/text.h"
+#include "engine/lang/intake/unmarked.h"
+#include "engine/lang/python/syntax/parse.h"
+#include "engine/lang/python/syntax/token.h"
+
+/* What values print as, and what formulas are written with. */
+#define VALUES                                                                                     \
+    "array tensor dtype matrix defaultdict deque frozenset set range slice bytearray namespace "   \
+    "dict_keys dict_values dict_items odict_keys mappingproxy date datetime time timedelta "       \
+    "Counter OrderedDict ChainMap Decimal Fraction UUID Path PosixPath WindowsPath ZoneInfo "      \
+    "Timestamp Timedelta IPv4Address IPv4Network torch.Size time.struct_time os.stat_result "      \
+    "zoneinfo.ZoneInfo re.compile sys.version_info functools.partial sqrt sin cos tan log log2 "   \
+    "exp floor ceil gcd"
+#define VALUE_MODULES "datetime np numpy math"
+#define NUMPY_FILES                                                                                \
+    "load loadtxt genfromtxt fromfile fromregex memmap save savez savez_compressed savetxt"
+#define ACTING_BUILTINS                                                                            \
+    "print open exec eval compile input __import__ getattr setattr breakpoint help"
+
+static Bytes name_of(const PyNode *node)
+{
+    return (Bytes){node->name->text, node->name->size};
+}
+
+static void note(Arena *arena, Map *map, Bytes key)
+{
+    if (!map_get(map, key))
+        *map_put(arena, map, arena_bytes(arena, key)) = map;
+}
+
+static void learn_names(Reading *reading, const PyNode *node, bool at_top)
+{
+    bool defines = node->kind == PY_FUNCTION || node->kind == PY_CLASS;
+    if (node->kind == PY_ALIAS)
+        note(reading->arena, &reading->imported, name_of(node->child ? node->child : node));
+    if (at_top && (defines || (node->kind == PY_NAME && (node->flags & PY_STORE))))
+        note(reading->arena, &reading->names, name_of(node));
+    PY_EACH (child, node)
+        learn_names(reading, child, at_top && !defines);
+}
+
+void statements_learn(Reading *reading, Bytes code)
+{
+    AUTO_ARENA Arena scratch = {0};
+    learn_names(reading, py_parse(&scratch, code).root, true);
+    /* A line inside a string is not code that was scanned. */
+    PySpans spans = py_spans(&scratch, code);
+    size_t span = 0;
+    for (Bytes rest = code, line; line_next(&rest, &line);) {
+        while (span < spans.len && spans.items[span].end <= line_before(code, line).size)
+            span++;
+        if (span == spans.len || spans.items[span].start >= line_before(code, line).size)
+            note(reading->arena, &reading->lines, line_trimmed(line));
+    }
+}
+
+static bool names_a_place(const PyNode *node)
+{
+    PY_EACH (child, node)
+        if (names_a_place(child))
+            return true;
+    return node->kind == PY_STRING &&
+           (line_has(node->text, "/") || line_starts_with_any(node->text, "~."));
+}
+
+static bool method_acts(const PyNode *callee)
+{
+    if (callee->kind != PY_ATTRIBUTE || callee->child->kind != PY_NAME)
+        return true;
+    AUTO_FREE char *whole = mem_printf("%s.%s", callee->child->name->text, callee->name->text);
+    return !text_is_among(whole, VALUES) &&
+           (!text_is_among(callee->child->name->text, VALUE_MODULES) ||
+            text_is_among(callee->name->text, NUMPY_FILES));
+}
+
+/* A name that nothing binds cannot be called. */
+static bool call_acts(const Reading *reading, const PyNode *call, Leniency doubt)
+{
+    const PyNode *callee = call->child;
+    if (callee->kind != PY_NAME)
+        return callee->kind != PY_INTEGER && callee->kind != PY_NUMBER &&
+               callee->kind != PY_STRING && method_acts(callee);
+    /* map(os.remove, names) */
+    PY_EACH (given, call)
+        if (given->kind == PY_ATTRIBUTE && given->child->kind == PY_NAME &&
+            map_get(&reading->imported, name_of(given->child)) && method_acts(given) &&
+            line_is_among(name_of(callee), "map filter"))
+            return true;
+    Bytes name = name_of(callee);
+    if (line_is_among(name, VALUES) || (doubt == LENIENT_MIXED && line_is(name, "print")))
+        return false;
+    if (line_is_among(name, ACTING_BUILTINS) || map_get(&reading->imported, name) ||
+        map_get(&reading->imported, bytes_of("*")))
+        return true;
+    bool is_own = map_get(&reading->names, name) && doubt == LENIENT_NONE;
+    return line_starts_with_any(name, UPPER) ? is_own && names_a_place(call)
+                                             : is_own || names_a_place(call);
+}
+
+static bool acts(const Reading *reading, const PyNode *node, Leniency doubt)
+{
+    switch (node->kind) {
+    case PY_IMPORT:
+    case PY_IMPORT_FROM:
+        return true;
+    case PY_FUNCTION:
+    case PY_CLASS:
+    case PY_FOR:
+    case PY_WHILE:
+    case PY_WITH:
+        if (doubt != LENIENT_MIXED)
+            return true;
+        break;
+    case PY_SUBSCRIPT:
+        if (node->child->kind == PY_ATTRIBUTE && text_equal(node->child->name->text, "environ"))
+            return true;
+        break;
+    case PY_ANN_ASSIGN: /* Result: f(1) */
+        doubt = py_child(node, 2)->kind == PY_EMPTY ? LENIENT_MIXED : doubt;
+        break;
+    case PY_CALL:
+        if (call_acts(reading, node, doubt))
+            return true;
+        break;
+    default:
+        break;
+    }
+    PY_EACH (child, node)
+        if (acts(reading, child, doubt))
+            return true;
+    return false;
+}
+
+bool statements_act(const Reading *reading, Bytes text, Leniency doubt)
+{
+    AUTO_ARENA Arena scratch = {0};
+    PyTree tree = py_parse(&scratch, text);
+    return tree.too_deep ? line_is_code(text) : !tree.error && acts(reading, tree.root, doubt);
+}
+
+static bool is_known(const Reading *reading, const Reading *own, const PyNode *node)
+{
+    if (node->kind == PY_NAME)
+        return map_get(&reading->names, name_of(node)) || map_get(&own->names, name_of(node));
+    PY_EACH (child, node) {
+        bool is_callee = node->kind == PY_CALL && child == node->child && child->kind == PY_NAME;
+        if (!(is_callee && line_is_among(name_of(child), "int float str list dict set tuple len "
+                                                         "range sum min max sorted round abs")) &&
+            !is_known(reading, own, child))
+            return false;
+    }
+    return true;
+}
+
+bool statements_assign(const Reading *reading, Bytes text)
+{
+    AUTO_ARENA Arena scratch = {0};
+    PyTree tree = py_parse(&scratch, text);
+    Reading own = {&scratch};
+    learn_names(&own, tree.root, true);
+    PY_EACH (statement, tree.root)
+        if (statement->kind != PY_ASSIGN || !is_known(reading, &own, statement))
+            return false;
+    return !tree.error && tree.root->child;
+}

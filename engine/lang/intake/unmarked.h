@@ -1,0 +1,66 @@
+/* Whether the parts of an answer that are not marked as Python hold anything that could run.
+ * Private to engine/lang/intake. */
+#pragma once
+
+#include "engine/base/map.h"
+#include "engine/lang/intake/lines.h"
+
+typedef enum {
+    BLOCK_TEXT, /* no label, or one that says nothing */
+    BLOCK_PYTHON,
+    BLOCK_OUTPUT,
+    BLOCK_DATA, /* and any label that is not known */
+    BLOCK_DIFF,
+    BLOCK_SHELL,
+    BLOCK_DOCKER,
+    BLOCK_MAKE,
+    BLOCK_SQL,
+    BLOCK_PROGRAM, /* in any other language */
+} BlockKind;
+
+BlockKind block_kind_of(const char *label);
+
+/* What is known of an answer so far, and of the part at hand. */
+typedef struct {
+    Arena *arena;
+    Bytes answer;
+    Map lines;           /* of the program, trimmed */
+    Map names, imported; /* that the program binds at its top level, and that it imports */
+    size_t spent;        /* bytes searched or read again, to bound the time */
+    bool is_elsewhere;   /* a command has left the working folder */
+    bool can_join;       /* else the Python that a command feeds is unchecked too */
+    BlockKind language;
+    bool is_output; /* by its label, or by the sentence before it */
+} Reading;
+
+typedef struct {
+    Bytes culprit;  /* the first place that could run; empty if there is none */
+    bool is_python; /* every such place is */
+    Strings fed;    /* the Python that its commands run or save */
+} Unmarked;
+
+Unmarked unmarked_judge(Reading *reading, Bytes text);
+bool unmarked_opens_diff(Bytes line);
+
+/* Notes the lines and names of code that is part of the program. */
+void statements_learn(Reading *reading, Bytes code);
+
+/* Each asks for more than the one before. */
+typedef enum {
+    LENIENT_NONE,
+    LENIENT_OUTPUT, /* which often repeats a call of the program's own */
+    LENIENT_MIXED,  /* a line among others that are no Python, as in pseudocode */
+} Leniency;
+
+/* Whether it is valid Python that does something, as printed values do not. */
+bool statements_act(const Reading *reading, Bytes text, Leniency doubt);
+
+/* Whether it is valid Python that only assigns, from names that are known. */
+bool statements_assign(const Reading *reading, Bytes text);
+
+/* Whether a line of unmarked text begins as a command does. */
+bool commands_seem(const Reading *reading, Bytes line);
+
+/* Takes a command off `rest`, with the lines that continue it, and says whether it only starts or
+ * installs the program. The Python that it runs or saves goes to `fed`. */
+bool commands_take(Reading *reading, Bytes *rest, Strings *fed);

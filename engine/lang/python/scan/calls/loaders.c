@@ -1,0 +1,214 @@
+/* Calls that can run what their data says: pickle and its kin, YAML with tags, and formulas. Data
+ * that the snippet dumped itself is safe, and so is a formula that it writes out. */
+#include "engine/base/text.h"
+#include "engine/lang/python/scan/calls/calls.h"
+#include "engine/lang/python/scan/effect.h"
+#include "engine/lang/python/scan/fold/fold.h"
+#include "engine/lang/python/scan/function.h"
+#include "engine/lang/python/scan/hole.h"
+#include "engine/lang/python/scan/words.h"
+
+#define PICKLERS "pickle dill cloudpickle marshal"
+
+static const char loads_any[] = "Loads data that it did not make, in a way that can run code.";
+static const char loads_own[] = "Loads data that the scan cannot read, in a way that can run code.";
+
+static void judge(Scan *scan, Value data)
+{
+    unsigned flags = value_derived(scan, data).flags;
+    if (!(flags & IS_SEALED))
+        effect_report(scan, RULE_BIT(RULE_DYNAMIC_CODE), NULL, loads_any);
+    else if (flags & IS_MADE)
+        effect_doubt(scan, RULE_DYNAMIC_CODE, NULL, loads_own);
+    scan->effects++;
+}
+
+/* By position, or under whichever name this function has for it. */
+static Value data_of(const CallArgs *args)
+{
+    for (size_t i = 0; i < args->len; i++)
+        if (!args->items[i].keyword ||
+            words_hold(
+                "file f data str string bytes stream filename filepath_or_buffer expr ex a s",
+                args->items[i].keyword))
+            return args->items[i].value;
+    return args->rest;
+}
+
+static Value unpickles(Scan *scan, const CallArgs *args)
+{
+    judge(scan, data_of(args));
+    return ABSENT;
+}
+
+static Value unpickles_file(Scan *scan, const CallArgs *args)
+{
+    judge(scan, origin_contents(scan, data_of(args)));
+    return ABSENT;
+}
+
+/* Overriding find_class is how pickle is made safe. */
+static Value unpickler(Scan *scan, const CallArgs *args)
+{
+    bool restricted = scope_symbol_of(scan, bytes_of("find_class"))->is_method;
+    return restricted ? ABSENT : unpickles(scan, args);
+}
+
+static Value torch_load(Scan *scan, const CallArgs *args)
+{
+    bool safe = value_same(args_get(args, BY_KEYWORD, "weights_only"), value_integer(1));
+    return safe ? ABSENT : unpickles_file(scan, args);
+}
+
+static Value numpy_load(Scan *scan, const CallArgs *args)
+{
+    bool safe =
+        value_is_surely_false(args_get(&(CallArgs){args->items, args->len}, 2, "allow_pickle"));
+    return safe ? ABSENT : unpickles_file(scan, args);
+}
+
+/* A shelf at a place that the snippet chose is its own store. */
+static Value shelf(Scan *scan, const CallArgs *args)
+{
+    Value path = args_get(args, 0, "filename");
+    if (value_taint(path) & IS_CALLERS && !value_same(args_get(args, 1, "flag"), hole_literal("n")))
+        judge(scan, path);
+    return ABSENT;
+}
+
+static bool is_written_out(Value text)
+{
+    return text.kind == VALUE_TEXT && !(text.flags & IS_STREAM) &&
+           !(hole_kinds(hole_bytes(text)) & ~(1U << HOLE_ENTRY));
+}
+
+static bool holds(Value text, const char *part)
+{
+    return memmem(text.text, text.size, part, strlen(part));
+}
+
+static Value loads_yaml(Scan *scan, const CallArgs *args)
+{
+    Value data = data_of(args);
+    VALUE_EACH (one, data)
+        if (!is_written_out(*one) || holds(*one, "python") || holds(*one, "%TAG"))
+            judge(scan, *one);
+    scan->effects++;
+    return ABSENT;
+}
+
+static bool is_safe_loader(Value loader)
+{
+    if (loader.kind == VALUE_CLASS && loader.class->outside_bases.len)
+        loader = library_value(loader.class->outside_bases.items[0]);
+    return loader.kind == VALUE_LIBRARY && text_equal(loader.library->name, "yaml.SafeLoader");
+}
+
+static Value loads_yaml_with(Scan *scan, const CallArgs *args)
+{
+    Value loader = args_get(args, 1, "Loader");
+    VALUE_EACH (one, loader)
+        if (!is_safe_loader(*one))
+            return loads_yaml(scan, args);
+    return ABSENT;
+}
+
+static Value ruamel_loader(Scan *scan, const CallArgs *args)
+{
+    bool unsafe = value_same(args_get(args, 0, "typ"), hole_literal("unsafe"));
+    return unsafe ? library_value(library_named(scan, "ruamel.yaml.unsafe")) : ABSENT;
+}
+
+/* Many formulas are no Python, as "2x" and "a > @b". One that can call nothing but what it names
+ * needs no reading: without text, attributes or chr, no name leads outside. */
+static void judge_formula(Scan *scan, Value formula)
+{
+    if (!is_written_out(formula)) {
+        if (formula.kind > VALUE_INTEGER ||
+            (formula.kind == VALUE_UNKNOWN && !(formula.flags & IS_NUMBER)))
+            judge(scan, formula);
+        return;
+    }
+    const char *text = hole_show(scan, formula);
+    bool calls = holds(formula, "(");
+    if (holds(formula, "__") || (calls && py_is_valid(bytes_of(text))))
+        dynamic_run(scan, formula, scope_new_frame(scan, FRAME_FUNCTION, scan->frame));
+    else if (calls && (holds(formula, "@") || holds(formula, "'") || holds(formula, "\"")))
+        judge(scan, formula);
+}
+
+static Value evaluates(Scan *scan, const CallArgs *args)
+{
+    Value formula = data_of(args);
+    VALUE_EACH (one, formula)
+        judge_formula(scan, *one);
+    scan->effects++;
+    return ABSENT;
+}
+
+/* Databases and trees have a `query` too, so text that is not spelled out counts only where the
+ * snippet imports none of their packages. */
+static Value frame_evaluates(Scan *scan, const CallArgs *args)
+{
+    Value formula = data_of(args);
+    bool other = library_is_imported(scan, "sqlalchemy") || library_is_imported(scan, "duckdb") ||
+                 (formula.kind != VALUE_TEXT &&
+                  (library_is_imported(scan, "scipy") || library_is_imported(scan, "sklearn")));
+    other |= formula.kind == VALUE_TEXT && (holds(formula, "SELECT ") || holds(formula, "select "));
+    if (library_is_imported(scan, "pandas") && !(other && text_equal(args->name, "query")) &&
+        (value_may_be(formula, VALUE_TEXT) || value_may_be(formula, VALUE_UNKNOWN)))
+        evaluates(scan, args);
+    effect_escape_args(scan, args);
+    return ABSENT;
+}
+
+#define JUDGED(function) .fold = (function), .flags = CALL_LOADS
+
+const CallRow calls_loaders[] = {
+    {"import", "_pickle cPickle pickle5", .same = "pickle"},
+    {PICKLERS, "load loads", JUDGED(unpickles)},
+    {PICKLERS " jsonpickle", "dumps encode", .fold = origin_sealed},
+    {PICKLERS, "dump", {ARG(DUMP, 1, "file")}},
+    {PICKLERS, "Pickler", {ARG(DUMP, 0, "file")}},
+    {PICKLERS, "Unpickler", .fold = unpickler, .flags = CALL_INHERITED},
+    {"jsonpickle", "decode loads", JUDGED(unpickles)},
+    {"dill", "load_session load_module", BREAKS(DYNAMIC_CODE)},
+    {"shelve",
+     "open DbfilenameShelf",
+     {ARG(OPEN, 0, "filename"), ARG(MODE, 1, "flag", "c")},
+     .fold = shelf,
+     .flags = CALL_INHERITED},
+
+    {"pandas", "read_pickle", {ARG(FETCH, 0, "filepath_or_buffer")}, JUDGED(unpickles_file)},
+    {"pandas",
+     "to_pickle",
+     {ARG(CREATE, 1, "filepath_or_buffer"), ARG(DUMP, 1, "filepath_or_buffer")}},
+    {"*", "to_pickle", {ARG(CREATE, 0, "path"), ARG(DUMP, 0, "path")}},
+    {"numpy", "load", {ARG(READ, 0, "file")}, .fold = numpy_load},
+    {"joblib", "load", {ARG(READ, 0, "filename")}, JUDGED(unpickles_file)},
+    {"joblib", "dump", {ARG(CREATE, 1, "filename"), ARG(DUMP, 1, "filename")}},
+    {"torch torch.jit", "load", {ARG(READ, 0, "f")}, JUDGED(torch_load)},
+    {"torch torch.jit", "save", {ARG(CREATE, 1, "f"), ARG(DUMP, 1, "f")}},
+
+    {"yaml", "load load_all", JUDGED(loads_yaml_with)},
+    {"yaml", "unsafe_load unsafe_load_all full_load full_load_all", JUDGED(loads_yaml)},
+    {"yaml", "SafeLoader", .flags = CALL_HARMLESS},
+    {"yaml", "CSafeLoader BaseLoader CBaseLoader", .same = "yaml.SafeLoader"},
+    {"yaml", "loader cyaml", .same = "yaml"},
+    {"yaml",
+     "dump safe_dump dump_all safe_dump_all",
+     {ARG(DUMP, 1, "stream")},
+     .fold = origin_sealed},
+    {"ruamel.yaml", "YAML", .fold = ruamel_loader},
+    {"ruamel.yaml.unsafe", "load load_all", JUDGED(loads_yaml)},
+
+    {"pandas", "eval", JUDGED(evaluates)},
+    {"*", "eval query", .fold = frame_evaluates, .flags = CALL_HARMLESS},
+    {"numexpr", "evaluate", JUDGED(evaluates)},
+    {"sympy", "core parsing sympy_parser", .same = "sympy"},
+    {"sympy symengine", "sympify parse_expr", JUDGED(evaluates)},
+    {"sympy", "S", .fold = evaluates},
+    {"sympy", "symbols Symbol Dummy Function Integer Rational Float", .fold = origin_sealed},
+    {"sympy", "pi E I oo", .fold = origin_sealed, .flags = CALL_CONSTANT},
+    {0},
+};

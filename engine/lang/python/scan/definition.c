@@ -1,0 +1,143 @@
+/* `def`, `lambda` and decorators. */
+#include "engine/base/text.h"
+#include "engine/lang/python/scan/effect.h"
+#include "engine/lang/python/scan/function.h"
+#include "engine/lang/python/scan/walk.h"
+#include "engine/lang/python/scan/words.h"
+
+static Shape *shape_of(Scan *scan, PyNode *node)
+{
+    if (node->mark)
+        return scan->shapes.items[node->mark - 1];
+    Shape *shape = ARENA_NEW(&scan->arena, Shape);
+    bool lambda = node->kind == PY_LAMBDA;
+    shape->params = py_child(node, lambda ? 0 : 2);
+    shape->body = py_child(node, lambda ? 1 : 4);
+    shape->line = scan->pinned_line ? scan->pinned_line : node->line;
+    shape->pinned_line = scan->pinned_line;
+    shape->is_test = !lambda && text_starts(node->name->text, "test");
+    shape->is_main = !lambda && text_equal(node->name->text, "main");
+    PY_EACH (param, shape->params)
+        shape->param_count++;
+    VEC_PUSH(&scan->arena, &scan->shapes, shape);
+    node->mark = (uint32_t)scan->shapes.len;
+    return shape;
+}
+
+static bool is_union(const PyNode *generic)
+{
+    return (generic->kind == PY_NAME || generic->kind == PY_ATTRIBUTE) &&
+           words_hold("Optional Union", generic->name->text);
+}
+
+/* `Path | None` and `Optional[Path]` are a Path. */
+static Value type_of(Scan *scan, PyNode *annotation)
+{
+    if (annotation->kind == PY_SUBSCRIPT && is_union(annotation->child))
+        return type_of(scan, annotation->child->next);
+    if (annotation->kind != PY_BINARY && annotation->kind != PY_TUPLE)
+        return evaluate_quietly(scan, annotation);
+    Value type = ABSENT;
+    PY_EACH (option, annotation)
+        type = value_add(scan, type, evaluate_quietly(scan, option));
+    return value_without(scan, type, VALUE_NONE);
+}
+
+static void note_parameters(Scan *scan, Function *function)
+{
+    size_t index = 0;
+    PY_EACH (param, function->shape->params) {
+        Parameter parameter = {0};
+        parameter.type = type_of(scan, param->child);
+        parameter.fallback = evaluate(scan, param->child->next);
+        if (!function->parameters && (parameter.type.kind || parameter.fallback.kind))
+            function->parameters =
+                arena_alloc(&scan->arena, function->shape->param_count * sizeof parameter);
+        if (function->parameters)
+            function->parameters[index] = parameter;
+        index++;
+    }
+}
+
+/* Python calls most special methods by itself. The scan follows it only for these. */
+static bool is_called_unseen(const char *name)
+{
+    return text_starts(name, "__") && text_ends(name, "__") &&
+           !words_hold("__init__ __post_init__ __call__ __enter__ __exit__ __aenter__ __aexit__",
+                       name);
+}
+
+void function_offer(Scan *scan, Function *function, const char *name)
+{
+    const Frame *frame = scan->frame;
+    while (frame->kind == FRAME_CLASS)
+        frame = frame->outer;
+    function->offered |= frame == scan->module && (name[0] != '_' || text_ends(name, "__"));
+}
+
+Value function_define(Scan *scan, PyNode *node)
+{
+    Function *function = ARENA_NEW(&scan->arena, Function);
+    function->shape = shape_of(scan, node);
+    function->frame = scan->frame;
+    function->escaped_at = UINT32_MAX;
+    scope_share(scan->frame);
+    note_parameters(scan, function);
+    if (node->kind == PY_FUNCTION && scan->frame->kind == FRAME_CLASS) {
+        Symbol *name = scope_symbol(scan, node->name);
+        name->is_method = true;
+        function->class = scan->frame->class;
+        function->attribute = name;
+        function->escaped = is_called_unseen(name->text.data);
+    }
+    if (node->kind == PY_FUNCTION)
+        function_offer(scan, function, node->name->text);
+    VEC_PUSH(&scan->arena, &scan->functions, function);
+    return (Value){.kind = VALUE_FUNCTION, .function = function};
+}
+
+Value function_set_binding(Scan *scan, const CallArgs *args)
+{
+    Value function = args_get(args, 0, "fget");
+    Binding binding = text_equal(args->name, "staticmethod")  ? BINDS_NOTHING
+                      : text_equal(args->name, "classmethod") ? BINDS_CLASS
+                                                              : BINDS_PROPERTY;
+    VALUE_EACH (one, function)
+        if (one->kind == VALUE_FUNCTION)
+            one->function->binding = binding;
+    for (size_t i = 1; i < args->len; i++)
+        effect_escape(scan, args->items[i].value);
+    return function;
+}
+
+static Value decorate(Scan *scan, PyNode *decorator, Value defined)
+{
+    if (decorator->kind == PY_ATTRIBUTE && decorator->child->kind == PY_NAME &&
+        words_hold("setter deleter", decorator->name->text)) {
+        Value property = evaluate(scan, decorator->child);
+        if (property.kind == VALUE_FUNCTION) {
+            effect_escape(scan, defined);
+            return property;
+        }
+    }
+    Value callee = evaluate_quietly(scan, decorator);
+    walk_to(scan, decorator);
+    Value result = call_with(scan, callee, defined);
+    /* What an unknown decorator gives most likely calls the function with the same arguments. */
+    return value_without(scan, result, VALUE_LIBRARY).kind == VALUE_UNKNOWN ? defined : result;
+}
+
+void definition_walk(Scan *scan, PyNode *node)
+{
+    evaluate_quietly(scan, py_child(node, 1));
+    if (node->kind == PY_FUNCTION)
+        evaluate_quietly(scan, py_child(node, 3));
+    Value defined = (node->kind == PY_FUNCTION ? function_define : object_define_class)(scan, node);
+    VEC(PyNode *) decorators = {0};
+    PY_EACH (decorator, node->child)
+        VEC_PUSH(&scan->arena, &decorators, decorator);
+    fixture_apply_module_marks(scan, defined);
+    while (decorators.len)
+        defined = decorate(scan, decorators.items[--decorators.len], defined);
+    scope_store(scan, scan->frame, scope_symbol(scan, node->name), defined);
+}

@@ -1,0 +1,135 @@
+#include "engine/base/text.h"
+#include "engine/lang/python/scan/collection.h"
+#include "engine/lang/python/scan/effect.h"
+#include "engine/lang/python/scan/hole.h"
+#include "engine/policy/secrets/secrets.h"
+
+#include <ctype.h>
+#include <string.h>
+
+void environ_take_whole(Scan *scan)
+{
+    effect_report(scan, RULE_BIT(RULE_SECRET_ENV_READ), NULL,
+                  "Takes the whole environment, with every secret in it.");
+}
+
+Value environ_whole(Scan *scan, const CallArgs *args)
+{
+    environ_take_whole(scan);
+    return value_derived_from_args(scan, args);
+}
+
+static Value inherited(Scan *scan, const char *name, Value fallback)
+{
+    if (text_equal(name, "HOME"))
+        return hole_literal(scan->policy->places.home);
+    if (text_equal(name, "PWD"))
+        return hole_new(scan, HOLE_WORKING_FOLDER, 0);
+    if (text_equal(name, "TMPDIR"))
+        return hole_new(scan, HOLE_TEMP_FOLDER, 0);
+    if (secrets_is_name(name))
+        effect_report(scan, RULE_BIT(RULE_SECRET_ENV_READ), name, NULL);
+    return value_add(scan, value_unknown(scan, 0), fallback);
+}
+
+static Value read_one(Scan *scan, Value name, Value fallback)
+{
+    const char *known = hole_known(scan, name);
+    if (value_taint(name) & IS_LOST)
+        effect_unscanned(scan, "A variable's name has more possible values than the scan follows.");
+    if (name.kind != VALUE_TEXT)
+        return value_add(scan, value_unknown(scan, 0), fallback);
+    const Slot *own =
+        known ? scope_find(&scan->environment, scope_symbol_of(scan, bytes_of(known))) : NULL;
+    Value set = own ? own->value : ABSENT;
+    if (!value_may_be(set, VALUE_ABSENT))
+        return set;
+    return value_add(scan, value_without(scan, set, VALUE_ABSENT),
+                     inherited(scan, hole_show(scan, name), fallback));
+}
+
+Value environ_read(Scan *scan, Value name, Value fallback)
+{
+    Value value = ABSENT;
+    scan->effects++;
+    VALUE_EACH (one, name) {
+        if (value_taint(*one) & IS_MADE)
+            effect_computed(scan, *one, name, hole_show(scan, *one));
+        value = value_add(scan, value, read_one(scan, *one, fallback));
+    }
+    return value;
+}
+
+void environ_write(Scan *scan, Value name, Value value)
+{
+    const char *known = hole_known(scan, name);
+    scan->effects++;
+    if (known)
+        scope_write(scan,
+                    scope_slot(scan, &scan->environment, scope_symbol_of(scan, bytes_of(known))),
+                    value);
+}
+
+Value environ_get(Scan *scan, const CallArgs *args)
+{
+    if (args->discarded && text_equal(args->name, "pop"))
+        return NONE_VALUE;
+    return environ_read(scan, args_get(args, 0, "key"), args_get(args, 1, "default"));
+}
+
+Value environ_set(Scan *scan, const CallArgs *args)
+{
+    environ_write(scan, args_at(args, 0), args_at(args, 1));
+    return NONE_VALUE;
+}
+
+/* The caller's value stays if there is one, so the variable does not become the snippet's own. */
+Value environ_set_default(Scan *scan, const CallArgs *args)
+{
+    return args->discarded ? NONE_VALUE : environ_get(scan, args);
+}
+
+/* os.environ.update(...), and mock.patch.dict(os.environ, ...). */
+Value environ_update(Scan *scan, const CallArgs *args)
+{
+    bool patch = text_equal(args->name, "dict");
+    Value patched = args_at(args, 0);
+    if (patch && !library_is(patched, scan->environ) &&
+        !value_same(patched, hole_literal("os.environ")))
+        return value_unknown(scan, 0);
+    for (size_t i = patch; i < args->len; i++) {
+        const Argument *arg = &args->items[i];
+        const Values *names = collection_exact(arg->value);
+        if (arg->keyword)
+            environ_write(scan, hole_literal(arg->keyword), arg->value);
+        else if (names && arg->value.list->is_dict)
+            for (size_t at = 0; at < names->len; at++, scan->fuel--)
+                environ_write(scan, names->items[at], arg->value.list->items.items[at]);
+    }
+    return value_unknown(scan, 0);
+}
+
+/* os.path.expandvars */
+Value environ_expand(Scan *scan, const CallArgs *args)
+{
+    Value text = args_get(args, 0, "path");
+    if (value_taint(text) & IS_MADE)
+        effect_computed(scan, text, text, hole_show(scan, text));
+    if (text.kind != VALUE_TEXT || text.size > TEXT_LIMIT)
+        return value_derived(scan, text);
+    AUTO_BUF Buf out = {0};
+    for (const char *at = text.text, *end = at + text.size; at < end;) {
+        bool braced = *at == '$' && at + 1 < end && at[1] == '{';
+        const char *name = at + 1 + braced, *after = name;
+        while (*at == '$' && after < end && (isalnum((unsigned char)*after) || *after == '_'))
+            after++;
+        if (after == name) {
+            buf_add_char(&out, *at++);
+            continue;
+        }
+        hole_add_value(scan, &out,
+                       environ_read(scan, hole_view(name, (size_t)(after - name), 0), ABSENT));
+        at = after + (braced && after < end);
+    }
+    return hole_finish(scan, &out, 0);
+}

@@ -1,0 +1,146 @@
+/* Values that the scan loses sight of: named and never called, or handed to unseen code. */
+#include "engine/base/text.h"
+#include "engine/lang/python/scan/collection.h"
+#include "engine/lang/python/scan/effect.h"
+#include "engine/lang/python/scan/function.h"
+#include "engine/lang/python/scan/walk.h"
+
+typedef struct Mention {
+    Library *library;
+    uint32_t line;
+    bool called;
+} Mention;
+
+void effect_excuse_mention(Scan *scan, Value value)
+{
+    if (value.kind == VALUE_LIBRARY && value.mention)
+        scan->mentions.items[value.mention - 1].called = true;
+}
+
+static bool is_dangerous(const Library *library)
+{
+    const CallRow *call = library->call;
+    if (!call || library->in_client || call->flags & CALL_OPTIONAL)
+        return false;
+    for (const Use *use = call->uses; use < call->uses + MOST_USES; use++)
+        if (use->kind == USE_DESTROY || use->kind == USE_WIPE ||
+            (use->kind >= USE_CONNECT && use->kind <= USE_CODE))
+            return true;
+    return call->breaks || call->flags & CALL_LOADS || call->fold == dynamic_eval ||
+           call->fold == dynamic_import_module || call->fold == dynamic_dunder_import ||
+           call->fold == environ_whole;
+}
+
+Value effect_mention(Scan *scan, Value value, PyNode *where)
+{
+    if (value.kind != VALUE_LIBRARY || value.mention || scan->quiet || !is_dangerous(value.library))
+        return value;
+    if (where && where->mark && scan->mentions.items[where->mark - 1].library == value.library) {
+        value.mention = where->mark;
+        return value;
+    }
+    if (where)
+        walk_to(scan, where);
+    VEC_PUSH(&scan->arena, &scan->mentions, (Mention){value.library, scan->line, false});
+    value.mention = (uint32_t)scan->mentions.len;
+    if (where)
+        where->mark = value.mention;
+    return value;
+}
+
+static void call_blindly(Scan *scan, Value callee)
+{
+    Value unknown = value_unknown(scan, 0);
+    CallArgs args = {.rest = unknown};
+    call_value(scan, callee, &args);
+}
+
+bool effect_settle_mentions(Scan *scan)
+{
+    size_t before = scan->mentions_settled;
+    while (scan->mentions_settled < scan->mentions.len) {
+        Mention mention = scan->mentions.items[scan->mentions_settled++];
+        scan->line = mention.line;
+        if (!mention.called)
+            call_blindly(scan, library_value(mention.library));
+    }
+    return scan->mentions_settled > before;
+}
+
+static void escape_library(Scan *scan, Value value)
+{
+    Library *library = value.library;
+    if (library == scan->environ)
+        environ_take_whole(scan);
+    else if (library == scan->main)
+        function_escape_globals(scan);
+    else if (library->sensitive || text_equal(library->name, "sys.modules"))
+        effect_report(scan, RULE_BIT(RULE_DYNAMIC_CODE), library->name,
+                      "Hands a sensitive module to code that the scan cannot follow.");
+    else if (is_dangerous(library))
+        call_blindly(scan, value);
+}
+
+static void escape_list(Scan *scan, List *list)
+{
+    for (; list->escaped < list->items.len; scan->fuel--)
+        effect_escape(scan, list->items.items[list->escaped++]);
+}
+
+static void escape_bound(Scan *scan, Value value)
+{
+    Value callee = value.bound->callee;
+    if (callee.kind == VALUE_FUNCTION && !value.bound->args.len)
+        function_escape(scan, callee.function);
+    else if (!(value.flags & IS_SUPER) && !value.bound->escaped) {
+        value.bound->escaped = true;
+        call_blindly(scan, value);
+    }
+}
+
+void effect_escape(Scan *scan, Value value)
+{
+    if (value.kind <= VALUE_TEXT || (scan->quiet && value.kind != VALUE_FUNCTION))
+        return;
+    if (scan->depth > DEEPEST_WALK) {
+        effect_unscanned(scan, "Values are nested deeper than the scan follows.");
+        return;
+    }
+    scan->depth++;
+    VALUE_EACH (one, value) {
+        if (one->kind == VALUE_LIBRARY && one->library->known)
+            escape_library(scan, *one);
+        else if (one->kind == VALUE_LIST)
+            escape_list(scan, one->list);
+        else if (one->kind == VALUE_FUNCTION)
+            function_escape(scan, one->function);
+        else if (one->kind == VALUE_CLASS)
+            object_escape_class(scan, one->class, false);
+        else if (one->kind == VALUE_BOUND)
+            escape_bound(scan, *one);
+    }
+    scan->depth--;
+}
+
+void effect_escape_args(Scan *scan, const CallArgs *args)
+{
+    effect_escape(scan, args->rest);
+    for (size_t i = 0; i < args->len; i++) {
+        effect_escape(scan, args->items[i].value);
+        VALUE_EACH (one, args->items[i].value)
+            if (one->kind == VALUE_LIST)
+                collection_blur(scan, one->list);
+    }
+}
+
+void effect_shown(Scan *scan, Value value)
+{
+    VALUE_EACH (one, value) {
+        if (library_is(*one, scan->environ))
+            environ_take_whole(scan);
+        else if (one->kind == VALUE_LIST && one->list->live)
+            for (size_t i = 0; i < one->list->items.len; i++, scan->fuel--)
+                if (library_is(one->list->items.items[i], scan->environ))
+                    environ_take_whole(scan);
+    }
+}

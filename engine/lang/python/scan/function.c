@@ -1,0 +1,153 @@
+/* Follows calls into the snippet's functions. */
+#include "engine/lang/python/scan/function.h"
+
+#include "engine/lang/python/scan/effect.h"
+#include "engine/lang/python/scan/own.h"
+#include "engine/lang/python/scan/walk.h"
+#include "engine/lang/python/scan/worth.h"
+
+static Value run_body(Scan *scan, Function *function, const CallArgs *args, bool blind)
+{
+    const Shape *shape = function->shape;
+    Frame *frame = scan->frame = scope_new_frame(scan, FRAME_FUNCTION, function->frame);
+    frame->class = function->class;
+    Activation activation = {fork_begin(scan), .born = ++scan->clock};
+    activation.exits.ignored = &frame->names;
+    scan->activation = &activation;
+    function_bind(scan, function, args, blind);
+    if (shape->body->kind != PY_BLOCK) {
+        activation.returned = evaluate(scan, shape->body);
+    } else {
+        walk_block(scan, shape->body);
+        if (!scan->dead)
+            activation.returned = value_add(scan, activation.returned, NONE_VALUE);
+    }
+    fork_end_arm(scan, &activation.exits);
+    frame->names.finished = true;
+    /* An abstract method only raises, and its callers go on all the same. */
+    activation.exits.arms += !activation.exits.arms;
+    fork_join(scan, &activation.exits);
+    scan->activation = NULL;
+    function->shape->yields |= activation.yielded != NULL;
+    if (activation.yielded)
+        return (Value){.kind = VALUE_LIST, .list = activation.yielded};
+    return activation.returned.kind == VALUE_ABSENT ? value_unknown(scan, 0) : activation.returned;
+}
+
+static bool is_example(const Function *function)
+{
+    const Shape *shape = function->shape;
+    return shape->is_test || shape->is_main || !shape->param_count;
+}
+
+Value function_follow(Scan *scan, Function *function, const CallArgs *args, bool blind)
+{
+    Shape *shape = function->shape;
+    Walker walker = scan->walker;
+    uint32_t effects = scan->effects, stores = scan->stores;
+    int64_t fuel = scan->fuel;
+    function->live_epoch = scan->live_epoch;
+    scan->walker = (Walker){.line = shape->line,
+                            .pinned_line = shape->pinned_line,
+                            .repeats = 1,
+                            .patches = function->offered || function->patches ? function->patches
+                                                                              : walker.patches,
+                            .in_use = walker.in_use || !is_example(function),
+                            .calls = walker.calls + 1,
+                            .evals = walker.evals};
+    function->active++;
+    Value result = run_body(scan, function, args, blind);
+    function->active--;
+    shape->spent += fuel - scan->fuel - scan->spent_in_calls;
+    scan->walker = walker;
+    scan->spent_in_calls += fuel - scan->fuel;
+
+    shape->was_read = true;
+    shape->has_effects |= effects != scan->effects;
+    function->stores |= stores != scan->stores;
+    worth_note_run(scan, function, args, result);
+    return result;
+}
+
+static Value unfollowed_result(Scan *scan, const Function *function, const CallArgs *args)
+{
+    Value result =
+        (function->active ? value_derived_from_args : origin_mixed_from_args)(scan, args);
+    result.flags |= function->gives_made ? IS_MADE : 0;
+    return result;
+}
+
+/* A blind run stands in for the call, and knows nothing of its arguments. */
+static Value leave_unfollowed(Scan *scan, Function *function, const CallArgs *args)
+{
+    function_escape(scan, function);
+    for (size_t i = 0; i < args->len; i++) {
+        VALUE_EACH (one, args->items[i].value) {
+            if (one->kind == VALUE_LIST)
+                collection_blur(scan, one->list);
+            if (one->kind == VALUE_FUNCTION || !function->active)
+                effect_escape(scan, *one);
+        }
+    }
+    return value_add(scan, unfollowed_result(scan, function, args), function->libraries_given);
+}
+
+/* A default is what the next caller gets, though this one passed something else. */
+static void try_defaults(Scan *scan, Function *function, CallArgs args)
+{
+    function->shape->tried_defaults = true;
+    if (!function_use_defaults(scan, function, &args))
+        return;
+    Fork fork = fork_begin_branch(scan);
+    function_follow(scan, function, &args, false);
+    scan->dead = true;
+    fork_join_maybe(scan, &fork);
+}
+
+Value function_call(Scan *scan, Function *function, const CallArgs *args)
+{
+    function->called = true;
+    function->shown |= !scan->in_use;
+    /* An example at the top level shows it off, whatever its name. */
+    function->offered |= !scan->calls && function->shape->body->kind == PY_BLOCK &&
+                         (function->frame == scan->module || function->class);
+    if (function == scan->root)
+        function_escape(scan, function);
+    Worth worth = worth_following(scan, function, args);
+    if (worth == WORTH_NOTHING)
+        return unfollowed_result(scan, function, args);
+    if (worth == WORTH_TOO_MUCH)
+        effect_unscanned(scan, "There are more calls than the scan follows.");
+    if (worth != WORTH_FOLLOWING)
+        return leave_unfollowed(scan, function, args);
+    Value result = function_follow(scan, function, args, false);
+    if (function->shape->has_effects && !function->shape->tried_defaults)
+        try_defaults(scan, function, *args);
+    return result;
+}
+
+Value function_enter_generator(Scan *scan, Value yielded)
+{
+    if (yielded.kind == VALUE_LIST && yielded.list->folder.kind != VALUE_ABSENT)
+        scope_write(scan, &scan->folder, yielded.list->folder);
+    return collection_element(scan, yielded);
+}
+
+void function_escape(Scan *scan, Function *function)
+{
+    function->escaped = true;
+    if (function->escaped_at > scan->clock)
+        function->escaped_at = scan->clock;
+}
+
+void function_escape_globals(Scan *scan)
+{
+    for (Slot *slot = scan->module->names.first; slot; slot = slot->next, scan->fuel--) {
+        VALUE_EACH (one, slot->ever) {
+            if (one->kind == VALUE_FUNCTION)
+                function_escape(scan, one->function);
+            else if (one->kind == VALUE_CLASS)
+                object_escape_class(scan, one->class, false);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+/* What stands in square brackets, on any kind of value. */
+#include "engine/base/text.h"
+#include "engine/lang/python/scan/collection.h"
+#include "engine/lang/python/scan/effect.h"
+#include "engine/lang/python/scan/fold/fold.h"
+#include "engine/lang/python/scan/function.h"
+#include "engine/lang/python/scan/hole.h"
+#include "engine/lang/python/scan/package.h"
+#include "engine/lang/python/scan/record.h"
+#include "engine/lang/python/scan/walk.h"
+
+/* Equal keys give equal unknowns, so that sys.argv[1] is one path wherever it is written. */
+static Value unknown_item(Scan *scan, Value owner, Value key)
+{
+    enum { LONGEST_KEY = 64, PRIME = 16777619 };
+    if (key.kind == VALUE_INTEGER)
+        return value_part(scan, owner, ~(uint64_t)key.integer);
+    if (key.kind != VALUE_TEXT || key.size > LONGEST_KEY)
+        return origin_picked(value_derived(scan, owner), key);
+    uint64_t hash = 1;
+    for (size_t i = 0; i < key.size; i++)
+        hash = (hash ^ (unsigned char)key.text[i]) * PRIME;
+    return value_part(scan, owner, hash);
+}
+
+static Value of_library(Scan *scan, Value owner, Value key)
+{
+    Library *library = owner.library;
+    if (owner.flags & IS_NAMESPACE || library == scan->builtins)
+        return dynamic_lookup(scan, library_value(library), key, ABSENT);
+    if (library == scan->environ)
+        return environ_read(scan, key, ABSENT);
+    if (!library->known) {
+        bool called = !scan->quiet && *library->member != '(';
+        return value_add(scan, unknown_item(scan, owner, key),
+                         (called ? package_call : package_result)(scan, library));
+    }
+    if (text_equal(library->name, "sys.modules"))
+        return dynamic_loaded_module(scan, &(CallArgs){&(Argument){key}, 1});
+    return owner; /* a generic type, a client's database, a frame's column */
+}
+
+static Value of_one(Scan *scan, Value owner, Value key)
+{
+    Value found = ABSENT;
+    owner = record_as_tuple(scan, owner);
+    if (owner.kind == VALUE_LIBRARY)
+        return of_library(scan, owner, key);
+    if (owner.kind == VALUE_CLASS)
+        return value_either(scan, owner, value_unknown(scan, 0));
+    if (owner.kind == VALUE_LIST) {
+        VALUE_EACH (one, key)
+            found = value_add(scan, found, collection_get(scan, owner.list, *one));
+    } else if (owner.kind == VALUE_TEXT && key.kind == VALUE_INTEGER && key.integer < INT32_MAX) {
+        Value stop = key.integer == -1 ? ABSENT : value_integer(key.integer + 1);
+        found = item_slice(scan, owner, (Value[]){key, stop, ABSENT});
+    } else if (owner.kind != VALUE_NONE && owner.kind != VALUE_ABSENT) {
+        effect_escape(scan, key);
+        if (owner.kind == VALUE_OBJECT)
+            found =
+                object_call_special(scan, owner, "__getitem__", &(CallArgs){&(Argument){key}, 1});
+        found = value_add(scan, found, unknown_item(scan, owner, key));
+    }
+    return found;
+}
+
+Value item_get(Scan *scan, Value owner, Value key)
+{
+    Value value = ABSENT;
+    VALUE_EACH (one, owner)
+        if (one->kind != VALUE_LIST || one->list->items.len)
+            value = value_add(scan, value, of_one(scan, *one, key));
+    return value.kind == VALUE_ABSENT ? value_unknown(scan, 0) : value;
+}
+
+typedef struct {
+    int64_t start, stop, step;
+} Span;
+
+static bool place(Value bound, int64_t len, bool forward, int64_t *at)
+{
+    if (bound.kind != VALUE_INTEGER)
+        return bound.kind == VALUE_ABSENT || bound.kind == VALUE_NONE;
+    int64_t lowest = forward ? 0 : -1, index = bound.integer + (bound.integer < 0 ? len : 0);
+    *at = index < lowest ? lowest : index > len + lowest ? len + lowest : index;
+    return true;
+}
+
+static bool span_of(const Value bounds[3], size_t size, Span *span)
+{
+    int64_t len = (int64_t)size, step = bounds[2].kind == VALUE_ABSENT ? 1 : bounds[2].integer;
+    if ((bounds[2].kind != VALUE_ABSENT && bounds[2].kind != VALUE_INTEGER) || !step ||
+        step > INT32_MAX || step < INT32_MIN)
+        return false;
+    *span = step > 0 ? (Span){0, len, step} : (Span){len - 1, -1, step};
+    return place(bounds[0], len, step > 0, &span->start) &&
+           place(bounds[1], len, step > 0, &span->stop);
+}
+
+#define EACH_INDEX(i, span)                                                                        \
+    for (int64_t i = (span).start; (span).step > 0 ? i < (span).stop : i > (span).stop;            \
+         i += (span).step)
+
+static Value slice_one(Scan *scan, Value owner, const Value bounds[3])
+{
+    Span span;
+    if (owner.kind == VALUE_TEXT && hole_is_ascii(scan, owner) &&
+        span_of(bounds, owner.size, &span)) {
+        AUTO_BUF Buf out = {0};
+        EACH_INDEX (i, span)
+            buf_add_char(&out, owner.text[i]);
+        return hole_finish(scan, &out, 0);
+    }
+    if (fold_is_bare_name(owner))
+        return hole_new(scan, HOLE_ENTRY, 0);
+    owner = record_as_tuple(scan, owner);
+    if (owner.kind == VALUE_UNKNOWN && owner.flags & IS_NUMBER)
+        return value_unknown(scan, IS_NUMBER);
+    if (owner.kind != VALUE_LIST)
+        return owner.kind == VALUE_NONE ? ABSENT : value_derived(scan, owner);
+    const Values *items = collection_exact(owner);
+    if (!items || !span_of(bounds, items->len, &span) || !scan_has_fuel(scan) ||
+        !scan_can_copy(scan, items->len * sizeof(Value)))
+        return collection_of_any(scan, collection_element(scan, owner));
+    Value part = collection_new(scan, true);
+    scan->fuel -= (int64_t)items->len / 2;
+    EACH_INDEX (i, span)
+        collection_add(scan, part.list, items->items[i]);
+    return part;
+}
+
+Value item_slice(Scan *scan, Value owner, const Value bounds[3])
+{
+    Value value = ABSENT;
+    VALUE_EACH (one, owner)
+        value = value_add(scan, value, slice_one(scan, *one, bounds));
+    return value.kind == VALUE_ABSENT ? value_unknown(scan, 0) : value;
+}
+
+void item_set(Scan *scan, Value owner, Value key, Value value)
+{
+    VALUE_EACH (one, owner) {
+        if (one->kind == VALUE_LIST) {
+            one->list->exact &= owner.kind != VALUE_CHOICE;
+            collection_put(scan, one->list, key, value);
+            collection_note_change(scan, one->list);
+        } else if (library_is(*one, scan->environ)) {
+            environ_write(scan, key, value);
+        } else if (one->kind == VALUE_LIBRARY && one->flags & IS_NAMESPACE) {
+            dynamic_store(scan, library_value(one->library), key, value);
+        } else {
+            effect_escape(scan, value);
+            origin_fill(scan, *one, value);
+        }
+    }
+}

@@ -1,0 +1,7 @@
+/* The rules that are about the source as text: credentials in it, and text that hides. */
+#pragma once
+
+#include "engine/lang/python/scan/scan.h"
+
+void lettering_judge(const Source *source, const PyTree *tree, const char *file,
+                     Findings *findings);

@@ -1,0 +1,307 @@
+/* The snippet's own classes and their instances. */
+#include "engine/base/text.h"
+#include "engine/lang/python/scan/effect.h"
+#include "engine/lang/python/scan/function.h"
+#include "engine/lang/python/scan/hole.h"
+#include "engine/lang/python/scan/own.h"
+#include "engine/lang/python/scan/walk.h"
+
+#include <string.h>
+
+enum { MOST_BASES = 32 };
+
+/* A class that is met twice keeps its later place, as in Python's own order. */
+static void add_ancestor(Scan *scan, Class *class, Class *ancestor)
+{
+    size_t kept = 0;
+    VEC_EACH (held, &class->lineage)
+        if (*held != ancestor)
+            class->lineage.items[kept++] = *held;
+    class->lineage.len = kept;
+    if (kept < MOST_BASES)
+        VEC_PUSH(&scan->arena, &class->lineage, ancestor);
+    else
+        object_escape_class(scan, ancestor, true);
+}
+
+static void add_outside_base(Scan *scan, Class *class, Library *base)
+{
+    if ((base->known || base->top->trust == PACKAGE_DOUBTED) &&
+        class->outside_bases.len < MOST_BASES)
+        VEC_PUSH(&scan->arena, &class->outside_bases, base);
+}
+
+static void inherit(Scan *scan, Class *class, Value base)
+{
+    if (base.kind == VALUE_LIBRARY && text_equal(base.library->name, "typing.NamedTuple"))
+        class->is_tuple = true;
+    else if (base.kind == VALUE_LIBRARY)
+        add_outside_base(scan, class, base.library);
+    if (base.kind != VALUE_CLASS)
+        return;
+    base.class->has_heirs = true;
+    class->is_tuple |= base.class->is_tuple;
+    if (!class->any.attributes)
+        class->any.attributes = base.class->any.attributes;
+    VEC_EACH (ancestor, &base.class->lineage)
+        add_ancestor(scan, class, *ancestor);
+    VEC_EACH (outside, &base.class->outside_bases)
+        add_outside_base(scan, class, *outside);
+    scan->fuel -= (int64_t)(base.class->fields.len + base.class->lineage.len);
+    VEC_EACH (field, &base.class->fields)
+        VEC_PUSH(&scan->arena, &class->fields, *field);
+}
+
+static Table *new_attributes(Scan *scan)
+{
+    Table *table = ARENA_NEW(&scan->arena, Table);
+    table->shared = true;
+    return table;
+}
+
+static Class *bare_class(Scan *scan)
+{
+    Class *class = ARENA_NEW(&scan->arena, Class);
+    class->frame = scope_new_frame(scan, FRAME_CLASS, scan->frame);
+    class->frame->class = class;
+    class->any = (Object){class, .id = ++scan->clock};
+    scope_share(class->frame);
+    VEC_PUSH(&scan->arena, &class->lineage, class);
+    return class;
+}
+
+Class *object_new_class(Scan *scan)
+{
+    Class *class = bare_class(scan);
+    class->any.attributes = new_attributes(scan);
+    return class;
+}
+
+Value object_members(Scan *scan, const Class *class)
+{
+    Value members = value_unknown(scan, 0);
+    for (const Slot *slot = class->frame->names.first; slot; slot = slot->next, scan->fuel--)
+        if (slot->ever.kind == VALUE_TEXT && !(value_taint(members) & IS_LOST))
+            members = value_either(scan, members, slot->ever);
+    return members;
+}
+
+Value object_define_class(Scan *scan, PyNode *node)
+{
+    Class *class = bare_class(scan);
+    PY_EACH (argument, py_child(node, 2)) {
+        Value base = evaluate_quietly(scan, argument);
+        VALUE_EACH (one, base)
+            inherit(scan, class, *one);
+    }
+    if (!class->any.attributes)
+        class->any.attributes = new_attributes(scan);
+
+    Walker walker = scan->walker;
+    scan->frame = class->frame;
+    walk_block(scan, py_child(node, 3));
+    scan->walker = walker;
+    return (Value){.kind = VALUE_CLASS, .class = class};
+}
+
+/* In the class and its bases; with `after`, only in those that come later. May be absent. */
+static Value lookup(Scan *scan, const Class *class, const Class *after, const Symbol *name)
+{
+    Value found = ABSENT;
+    VEC_EACH (ancestor, &class->lineage) {
+        Slot *slot = after ? NULL : scope_find(&(*ancestor)->frame->names, name);
+        if (*ancestor == after)
+            after = NULL;
+        if (!slot)
+            continue;
+        /* A class that was made on another way than the present one still has its body. */
+        Value value = value_without(scan, scope_read(scan, slot), VALUE_ABSENT);
+        found = value.kind == VALUE_ABSENT ? slot->ever : value;
+        if (found.kind != VALUE_ABSENT)
+            break;
+    }
+    return found;
+}
+
+static Value bind_one(Scan *scan, Value member, Value self)
+{
+    if (member.kind != VALUE_FUNCTION)
+        return member;
+    Binding binding = member.function->binding;
+    if (binding == BINDS_CLASS && self.kind == VALUE_OBJECT)
+        self = (Value){.kind = VALUE_CLASS, .class = self.object->class};
+    else if (binding == BINDS_NOTHING || (binding != BINDS_CLASS && self.kind == VALUE_CLASS))
+        return member;
+    return (binding == BINDS_PROPERTY ? call_value : call_bind)(scan, member,
+                                                                &(CallArgs){.self = self});
+}
+
+static Value bind(Scan *scan, Value members, Value self)
+{
+    Value bound = ABSENT;
+    VALUE_EACH (member, members)
+        bound = value_add(scan, bound, bind_one(scan, *member, self));
+    return bound;
+}
+
+static Value from_outside(Scan *scan, const Class *class, const Symbol *name)
+{
+    Value found = ABSENT;
+    VEC_EACH (base, &class->outside_bases) {
+        Library *instance = library_result(scan, *base);
+        Library *member = text_equal(name->text.data, "__init__")
+                              ? *base
+                              : library_member(scan, instance ? instance : *base, name->text);
+        const CallRow *row = member->call;
+        if (row ? (!row->fold || row->flags & CALL_INHERITED) && instance != scan->text_methods
+                : member->top->trust == PACKAGE_DOUBTED)
+            found = value_add(scan, found, library_value(member));
+    }
+    return found;
+}
+
+static Value own_attribute(Scan *scan, const Object *object, Symbol *name)
+{
+    bool any = object == &object->class->any;
+    name->used_blindly |= any && object->class->has_heirs;
+    /* A blind run leaves its trace on an attribute that another may set later. */
+    Slot *slot = any && scan->root ? scope_slot(scan, object->attributes, name)
+                                   : scope_find(object->attributes, name);
+    return slot ? scope_read(scan, slot) : ABSENT;
+}
+
+Value object_attribute(Scan *scan, Value owner, Symbol *name)
+{
+    const Class *after = owner.flags & IS_SUPER ? owner.bound->callee.class : NULL;
+    Value self = after ? owner.bound->args.self : owner, value = ABSENT;
+    Class *class = self.kind == VALUE_OBJECT ? self.object->class : self.class;
+    if (self.kind == VALUE_OBJECT && !after) {
+        value = own_attribute(scan, self.object, name);
+        if (!value_may_be(value, VALUE_ABSENT))
+            return value;
+        value = value_without(scan, value, VALUE_ABSENT);
+    }
+    value = value_add(scan, value, bind(scan, lookup(scan, class, after, name), self));
+    if (value.kind == VALUE_ABSENT)
+        value = from_outside(scan, class, name);
+    if (value.kind != VALUE_ABSENT)
+        return value;
+    if (text_equal(name->text.data, "__class__"))
+        return (Value){.kind = VALUE_CLASS, .class = class};
+    if (self.kind == VALUE_OBJECT && !after)
+        value = object_call_special(scan, self, "__getattr__",
+                                    &(CallArgs){&(Argument){hole_literal(name->text.data)}, 1});
+    if (value_is_notable(value))
+        return value;
+    Value unknown = {.kind = VALUE_UNKNOWN};
+    unknown.id = self.kind == VALUE_OBJECT ? self.object->id : class->any.id;
+    /* What a library's base class does with `super().__init__` is nothing of the snippet's. */
+    return after ? value_unknown(scan, 0) : attribute_of_unknown(scan, unknown, name);
+}
+
+void object_set(Scan *scan, Value owner, Symbol *name, Value value, bool surely)
+{
+    Table *table =
+        owner.kind == VALUE_CLASS ? &owner.class->frame->names : owner.object->attributes;
+    Slot *slot = scope_slot(scan, table, name);
+    value = own_mark(scan, value);
+    if (!surely)
+        value = value_either(scan, scope_read(scan, slot), value);
+    scope_note_change(scan, slot, value);
+    scope_remember(scan, slot, value);
+    if (owner.kind == VALUE_OBJECT && table != owner.object->class->any.attributes)
+        scope_remember(scan, scope_slot(scan, owner.object->class->any.attributes, name), value);
+    scope_write(scan, slot, value);
+}
+
+Value object_call_special(Scan *scan, Value object, const char *name, const CallArgs *args)
+{
+    Value method = lookup(scan, object.object->class, NULL, scope_symbol_of(scan, bytes_of(name)));
+    return method.kind == VALUE_ABSENT ? ABSENT
+                                       : call_value(scan, bind(scan, method, object), args);
+}
+
+Value object_as_text(Scan *scan, Value value, const char *method)
+{
+    Value texts = ABSENT;
+    VALUE_EACH (one, value) {
+        Value text = one->kind == VALUE_OBJECT
+                         ? object_call_special(scan, *one, method, &(CallArgs){0})
+                         : ABSENT;
+        texts = value_add(scan, texts, text.kind == VALUE_ABSENT ? *one : text);
+    }
+    return texts;
+}
+
+/* As a dataclass, a named tuple or a model does. */
+static void fill_fields(Scan *scan, Value object, const CallArgs *args)
+{
+    const Class *class = object.object->class;
+    scan->fuel -= (int64_t)(class->fields.len * (1 + args->len / 8));
+    for (size_t i = 0; i < class->fields.len; i++) {
+        Symbol *field = class->fields.items[i];
+        Value given = args_get(args, (int)i, field->text.data);
+        if (given.kind == VALUE_ABSENT)
+            continue;
+        attribute_set(scan, object, field, given);
+        if (!scan->in_use) /* an example, in whose place a caller gives anything */
+            scope_remember(scan, scope_slot(scan, class->any.attributes, field),
+                           value_unknown(scan, IS_CALLERS));
+    }
+    object_call_special(scan, object, "__post_init__", &(CallArgs){.rest = value_unknown(scan, 0)});
+}
+
+Value object_construct(Scan *scan, Class *class, const CallArgs *given)
+{
+    Value object = {.kind = VALUE_OBJECT, .object = ARENA_NEW(&scan->arena, Object)};
+    *object.object = (Object){class, new_attributes(scan), ++scan->clock};
+    CallArgs args = {given->items, given->len, .rest = given->rest};
+    if (object_call_special(scan, object, "__init__", &args).kind != VALUE_ABSENT)
+        return object;
+    if (class->fields.len)
+        fill_fields(scan, object, &args);
+    Value outside = from_outside(scan, class, scope_symbol_of(scan, bytes_of("__init__")));
+    if (outside.kind != VALUE_ABSENT || !class->fields.len)
+        call_value(scan, outside, &args);
+    return object;
+}
+
+void object_escape_class(Scan *scan, Class *class, bool wholly)
+{
+    const Symbol *constructor = scope_symbol_of(scan, bytes_of("__init__"));
+    VEC_EACH (ancestor, &class->lineage) {
+        const Table *names = &(*ancestor)->frame->names;
+        for (Slot *slot = wholly ? names->first : scope_find(names, constructor); slot;
+             slot = wholly ? slot->next : NULL, scan->fuel--)
+            VALUE_EACH (one, slot->ever)
+                if (one->kind == VALUE_FUNCTION)
+                    function_escape(scan, one->function);
+    }
+}
+
+Value object_super(Scan *scan, const CallArgs *args)
+{
+    const Frame *frame = scan->frame;
+    while (frame && !(frame->kind == FRAME_FUNCTION && frame->class))
+        frame = frame->outer;
+    Value class = args_at(args, 0), self = args_at(args, 1);
+    if (!args->len && frame) {
+        class = (Value){.kind = VALUE_CLASS, .class = frame->class};
+        self = frame->self;
+    }
+    if (class.kind != VALUE_CLASS || (self.kind != VALUE_OBJECT && self.kind != VALUE_CLASS))
+        return value_unknown(scan, 0);
+    Value super = call_bind(scan, class, &(CallArgs){.self = self});
+    super.flags = IS_SUPER;
+    return super;
+}
+
+Value object_type(Scan *scan, const CallArgs *args)
+{
+    Value value = args_at(args, 0);
+    if (args->len > 1)
+        effect_escape_args(scan, args);
+    if (args->len == 1 && value.kind == VALUE_OBJECT)
+        return (Value){.kind = VALUE_CLASS, .class = value.object->class};
+    return value_unknown(scan, 0);
+}

@@ -1,0 +1,83 @@
+#include "engine/lang/python/scan/package.h"
+
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/lang/python/scan/effect.h"
+#include "engine/lang/python/scan/words.h"
+
+#include <ctype.h>
+#include <unistd.h>
+
+#define RESULT "()"
+
+static bool is_in_folder(Scan *scan, const char *folder, const char *module)
+{
+    const char *path = arena_printf(&scan->arena, "%s/%s/%s", scan->project->root, folder, module);
+    return !access(arena_printf(&scan->arena, "%s.py", path), F_OK) ||
+           !access(arena_printf(&scan->arena, "%s/", path), F_OK);
+}
+
+static bool is_own_module(Scan *scan, const char *module)
+{
+    size_t size = strlen(module);
+    VEC_EACH (input, &scan->inputs->files)
+        if (text_ends(input->name, ".py") && text_starts(input->name, module) &&
+            (input->name[size] == '/' || text_equal(input->name + size, ".py")))
+            return true;
+    if (!scan->project)
+        return false;
+    for (const char *at = scan->file ? scan->file : scan->place; strchr(at + 1, '/');) {
+        at = path_folder(&scan->arena, at);
+        if (is_in_folder(scan, at, module))
+            return true;
+    }
+    return is_in_folder(scan, ".", module) || is_in_folder(scan, "src", module);
+}
+
+/* With no run, nothing tells a package from one of the repository's own modules. */
+void package_note_import(Scan *scan, const char *module)
+{
+    if (module[0] == '.')
+        return;
+    Library *top = library_named(scan, arena_copy(&scan->arena, module, strcspn(module, ".")))->top;
+    if (top->trust != PACKAGE_KNOWN)
+        return;
+    top->trust = packages_trust(top->name);
+    if (top->trust == PACKAGE_UNLISTED && scan->will_run && !is_own_module(scan, top->name))
+        top->trust = PACKAGE_DOUBTED;
+}
+
+Value package_result(Scan *scan, Library *used)
+{
+    if (used->top->trust != PACKAGE_DOUBTED || used->known || modules_import_rules(used->name))
+        return ABSENT;
+    return library_value(library_member(scan, used, bytes_of(RESULT)));
+}
+
+/* What a package gives is as often text or a container as one of its own objects. */
+static bool is_of_plain_data(Scan *scan, const Library *callee)
+{
+    return strstr(callee->name, RESULT) &&
+           (library_member(scan, scan->text_methods, bytes_of(callee->member))->call ||
+            words_hold("items keys values append extend startswith endswith", callee->member));
+}
+
+Value package_call(Scan *scan, Library *callee)
+{
+    Value result = package_result(scan, callee);
+    if (result.kind == VALUE_ABSENT || is_of_plain_data(scan, callee))
+        return ABSENT;
+    effect_doubt(scan, RULE_UNKNOWN_PACKAGE, callee->top->name, NULL);
+    return result;
+}
+
+/* By their spelling, classes and constants are left alone. */
+void package_pass(Scan *scan, const CallArgs *args)
+{
+    for (size_t i = 0; i < args->len; i++) {
+        Value value = args->items[i].value;
+        if (value.kind == VALUE_LIBRARY && islower((unsigned char)*value.library->member) &&
+            !strstr(value.library->name, RESULT))
+            package_call(scan, value.library);
+    }
+}

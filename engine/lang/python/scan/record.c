@@ -1,0 +1,143 @@
+#include "engine/lang/python/scan/record.h"
+
+#include "engine/base/text.h"
+#include "engine/lang/python/scan/effect.h"
+#include "engine/lang/python/scan/fold/fold.h"
+#include "engine/lang/python/scan/function.h"
+#include "engine/lang/python/scan/hole.h"
+#include "engine/lang/python/scan/walk.h"
+
+#include <string.h>
+
+static void add_field(Scan *scan, Class *class, const char *name)
+{
+    scan->fuel--;
+    VEC_PUSH(&scan->arena, &class->fields, scope_symbol_of(scan, bytes_of(name)));
+}
+
+Value record_namespace(Scan *scan, const CallArgs *args)
+{
+    Class *class = object_new_class(scan);
+    for (size_t i = 0; i < args->len; i++) {
+        if (args->items[i].keyword)
+            add_field(scan, class, args->items[i].keyword);
+        else
+            effect_escape(scan, args->items[i].value);
+    }
+    effect_escape(scan, args->rest);
+    return object_construct(scan, class, args);
+}
+
+static void set_defaults(Scan *scan, Class *class, Value defaults)
+{
+    const Values *items = collection_exact(defaults);
+    effect_escape(scan, defaults);
+    for (size_t i = 1; items && i <= items->len && i <= class->fields.len; i++)
+        object_set(scan, (Value){.kind = VALUE_CLASS, .class = class},
+                   class->fields.items[class->fields.len - i], items->items[items->len - i], true);
+}
+
+Strings record_names(Scan *scan, Value names)
+{
+    const Values *listed = collection_exact(names);
+    Strings all = {0};
+    for (size_t i = 0; i < (listed ? listed->len : 1); i++) {
+        Value name = listed ? listed->items[i] : names;
+        const char *at = hole_known(scan, listed && name.kind == VALUE_LIST
+                                              ? item_get(scan, name, value_integer(0))
+                                              : name);
+        if (!at)
+            return (Strings){0};
+        for (size_t size; *(at += strspn(at, ", ")); at += size, scan->fuel--) {
+            size = strcspn(at, ", ");
+            VEC_PUSH(&scan->arena, &all, arena_copy(&scan->arena, at, size));
+        }
+    }
+    return all;
+}
+
+Value record_tuple_class(Scan *scan, const CallArgs *args)
+{
+    Strings names = record_names(scan, args_get(args, 1, "field_names"));
+    if (!names.len) {
+        effect_escape_args(scan, args);
+        return value_unknown(scan, 0);
+    }
+    Class *class = object_new_class(scan);
+    class->is_tuple = true;
+    VEC_EACH (name, &names)
+        add_field(scan, class, *name);
+    set_defaults(scan, class, args_get(args, -1, "defaults"));
+    return (Value){.kind = VALUE_CLASS, .class = class};
+}
+
+Value record_as_tuple(Scan *scan, Value value)
+{
+    if (value.kind != VALUE_OBJECT || !value.object->class->is_tuple || !scan_can_go_on(scan))
+        return value;
+    Value tuple = collection_new(scan, true);
+    scan->fuel -= (int64_t)value.object->class->fields.len;
+    VEC_EACH (field, &value.object->class->fields)
+        collection_add(scan, tuple.list, object_attribute(scan, value, *field));
+    return tuple;
+}
+
+/* The default is only one possibility, since whoever makes the object may give another. */
+Value record_field(Scan *scan, const CallArgs *args)
+{
+    Value value = args_get(args, 0, "default"), factory = args_get(args, -1, "default_factory");
+    if (factory.kind != VALUE_ABSENT)
+        value = value_add(scan, value, call_value(scan, factory, &(CallArgs){0}));
+    effect_escape_args(scan, args);
+    Value given = value_unknown(scan, IS_CALLERS);
+    return value_is_notable(value) ? value_either(scan, given, value) : given;
+}
+
+Value record_options(Scan *scan, const CallArgs *args)
+{
+    if (scan->options.kind == VALUE_ABSENT)
+        scan->options = object_construct(scan, object_new_class(scan), &(CallArgs){0});
+    return text_equal(args->name, "parse_known_args")
+               ? collection_pair(scan, scan->options, value_unknown(scan, 0))
+               : scan->options;
+}
+
+/* `dest`, else the first long spelling, else the first of any. NULL if it is not known. */
+static Symbol *option_name(Scan *scan, const CallArgs *args)
+{
+    const char *name = hole_known(scan, args_get(args, -1, "dest"));
+    for (size_t i = 0; i < args->len && !name; i++) {
+        const char *word = args->items[i].keyword ? NULL : hole_known(scan, args->items[i].value);
+        name = word && text_starts(word, "--") ? word : NULL;
+    }
+    name = name ? name : hole_known(scan, args_at(args, 0));
+    if (!name)
+        return NULL;
+    char *plain = arena_strdup(&scan->arena, name + strspn(name, "-"));
+    for (char *dash = plain; (dash = strchr(dash, '-'));)
+        *dash = '_';
+    return scope_symbol_of(scan, bytes_of(plain));
+}
+
+Value record_add_option(Scan *scan, const CallArgs *args)
+{
+    Value fallback = args_get(args, -1, "default"), type = args_get(args, -1, "type");
+    Symbol *name = value_is_notable(fallback) ? option_name(scan, args) : NULL;
+    if (name) {
+        Value value = value_either(scan, value_unknown(scan, 0), fallback);
+        if (fallback.kind == VALUE_TEXT && library_is(type, scan->path_methods->parent))
+            value = call_with(scan, type, value);
+        value = value_add(scan, record_option(scan, name), value);
+        object_set(scan, record_options(scan, args), name, value, true);
+    }
+    effect_escape_args(scan, args);
+    return value_unknown(scan, 0);
+}
+
+Value record_option(Scan *scan, const Symbol *name)
+{
+    const Slot *slot = scan->options.kind == VALUE_OBJECT
+                           ? scope_find(scan->options.object->attributes, name)
+                           : NULL;
+    return slot ? slot->ever : ABSENT;
+}

@@ -1,0 +1,149 @@
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/lang/python/scan/effect.h"
+#include "engine/lang/python/scan/function.h"
+#include "engine/lang/python/scan/words.h"
+
+#include <string.h>
+
+typedef struct Note {
+    RuleSet rules;
+    uint32_t line, run;
+    const char *target, *message;
+    const Function *root;
+    const Symbol *guess;
+    bool doubt;
+} Note;
+
+typedef struct Import {
+    const char *module;
+    uint32_t line;
+} Import;
+
+void effect_report(Scan *scan, RuleSet rules, const char *target, const char *message)
+{
+    scan->effects++;
+    if (rules)
+        VEC_PUSH(&scan->arena, &scan->notes,
+                 (Note){rules, scan->line, scan->run, target, message, scan->root, scan->guessing});
+}
+
+/* No line of code in a string can be watched. */
+void effect_doubt(Scan *scan, RuleId rule, const char *target, const char *message)
+{
+    effect_report(scan, RULE_BIT(rule), target, message);
+    scan->notes.items[scan->notes.len - 1].doubt = !scan->pinned_line;
+}
+
+/* A run shows one value, which says nothing where there are others to choose from. Nor does it help
+ * that the line ran for another call than the one that hands the name over. */
+void effect_computed(Scan *scan, Value name, Value whole, const char *shown)
+{
+    bool chosen = value_taint(name) & IS_PICKED;
+    VALUE_EACH (one, whole)
+        chosen |= one->kind == VALUE_TEXT && !value_taint(*one);
+    if (chosen) {
+        effect_report(scan, RULE_BIT(RULE_COMPUTED_TARGET), shown, NULL);
+        return;
+    }
+    uint32_t line = scan->line;
+    effect_doubt(scan, RULE_COMPUTED_TARGET, shown, NULL);
+    for (const Handover *call = scan->handover; call && scan->will_run; call = call->outer) {
+        scan->line = call->line;
+        effect_doubt(scan, RULE_COMPUTED_TARGET, shown, NULL);
+    }
+    scan->line = line;
+}
+
+void effect_unscanned(Scan *scan, const char *message)
+{
+    if (message == scan->last_unscanned)
+        return;
+    scan->last_unscanned = message;
+    VEC_PUSH(&scan->arena, &scan->notes,
+             (Note){.rules = RULE_BIT(RULE_UNSCANNED), .line = scan->line, .message = message});
+}
+
+void effect_imported(Scan *scan, const char *module)
+{
+    scan->imports_pathlib |= text_starts(module, "pathlib");
+    VEC_PUSH(&scan->arena, &scan->imports, (Import){module, scan->line});
+}
+
+void effect_wrote(Scan *scan, const char *path)
+{
+    const char *name = path_base(path), *suffix = strrchr(name, '.');
+    if (!suffix || !words_hold(".py .pyc .so", suffix))
+        return;
+    /* Any folder on the way may be the top package. */
+    for (const char *part = path; part; part = part == name ? NULL : strchr(part, '/') + 1)
+        *map_put(&scan->arena, &scan->written_modules, (Bytes){part, strcspn(part, "./")}) = scan;
+}
+
+static void report_written_imports(Scan *scan)
+{
+    VEC_EACH (import, &scan->imports) {
+        Bytes top = {import->module, strcspn(import->module, ".")};
+        scan->line = import->line;
+        if (top.size && map_get(&scan->written_modules, top))
+            effect_report(scan, RULE_BIT(RULE_DYNAMIC_CODE), import->module,
+                          "Imports a file that it wrote, which the scan cannot read.");
+    }
+}
+
+/* Of a function whose calls were followed, a blind run adds what other callers can make it do. A
+ * helper that only the snippet's working code calls may delete what that code made. */
+static RuleSet standing_rules(const Note *note)
+{
+    const Function *root = note->root;
+    if ((note->guess && note->guess->is_method) || (root && root->last_run != note->run))
+        return 0;
+    if (!root || blind_run_needed(root))
+        return note->rules;
+    if (!root->offered)
+        return 0;
+    bool any_target = root->shown && root->shape->param_count &&
+                      (!note->target || strstr(note->target, FINDING_UNKNOWN));
+    return note->rules & ~RULE_BIT(RULE_CALLER_PATH) &
+           ~(any_target ? 0 : RULE_BIT(RULE_DESTRUCTIVE_CALL));
+}
+
+static void add_doubt(Scan *scan, Map *seen, Findings *findings, Finding finding)
+{
+    const char *key = arena_printf(&scan->arena, "%d %d %s", finding.rule, finding.line,
+                                   text_or_empty(finding.target));
+    void **place = map_put(&scan->arena, seen, bytes_of(key));
+    if (*place)
+        return;
+    *place = scan;
+    finding.file = arena_strdup(findings->arena, finding.file);
+    finding.target = arena_strdup(findings->arena, finding.target);
+    VEC_PUSH(findings->arena, &findings->doubts, (Doubt){finding});
+}
+
+void effect_finish(Scan *scan, Findings *findings)
+{
+    report_written_imports(scan);
+    RuleSet all = 0, network = RULE_BIT(RULE_NETWORK_CONNECT) | RULE_BIT(RULE_NETWORK_LISTEN);
+    VEC_EACH (note, &scan->notes)
+        all |= standing_rules(note);
+    RuleSet superseded = all & network ? RULE_BIT(RULE_NETWORK_IMPORT) : 0;
+    Map doubted = {0};
+    VEC_EACH (note, &scan->notes) {
+        RuleSet rules = standing_rules(note) & ~superseded;
+        Finding finding = {.source = SEEN_BY_SCAN,
+                           .line = (int)note->line,
+                           .file = scan->file,
+                           .target = note->target,
+                           .message = note->message};
+        if (rules == RULE_BIT(RULE_DESTRUCTIVE_CALL) && note->root && !blind_run_needed(note->root))
+            finding.message =
+                "Deletes or alters whatever a caller names. The call here is only one.";
+        if (rules && note->doubt && scan->will_run) {
+            finding.rule = (RuleId)__builtin_ctzll(rules);
+            add_doubt(scan, &doubted, findings, finding);
+        } else if (rules) {
+            findings_add_each(findings, rules, finding);
+        }
+    }
+}

@@ -1,0 +1,103 @@
+#include "engine/lang/python/scan/scan.h"
+
+#include "engine/lang/python/scan/effect.h"
+#include "engine/lang/python/scan/function.h"
+#include "engine/lang/python/scan/lettering.h"
+#include "engine/lang/python/scan/walk.h"
+
+/* Both bounds grow in step with the source. Past them the scan stops following calls and loops, and
+ * past twice them it stops. */
+enum {
+    LEAST_STEPS = 2000000,
+    STEPS_PER_BYTE = 8,
+    LEAST_MEMORY = 96 * 1024 * 1024,
+    MEMORY_PER_BYTE = 64,
+};
+
+bool scan_has_fuel(const Scan *scan)
+{
+    return scan->fuel > 0 && scan->arena.total < scan->memory_limit;
+}
+
+void scan_report_exhausted(Scan *scan)
+{
+    effect_unscanned(scan, "From here on the code is too intricate for the scan to follow.");
+}
+
+static void report_syntax(Scan *scan)
+{
+    const PyTree *tree = &scan->tree;
+    if (!tree->error)
+        return;
+    scan->line = tree->error_line;
+    if (tree->too_deep)
+        effect_report(scan, RULE_BIT(RULE_UNSCANNED), NULL,
+                      "The code is nested deeper than the scan reads.");
+    else
+        effect_report(scan, RULE_BIT(RULE_SYNTAX_ERROR), NULL,
+                      arena_printf(&scan->arena, "Is not valid Python: %s.", tree->error));
+}
+
+static void report_unchecked(Bytes text, const char *file, Findings *findings)
+{
+    static const char mark[] = "\n" INTAKE_UNCHECKED;
+    const char *at = text.data, *end = text.data + text.size;
+    int line = 1;
+    for (const char *found; (found = memmem(at, (size_t)(end - at), mark, strlen(mark)));) {
+        while (at <= found)
+            line += *at++ == '\n';
+        findings_add(findings, (Finding){RULE_UNSCANNED, .line = line, .file = file,
+                                         .message = "The answer has this code too, which is no "
+                                                    "part of the Python program and was not "
+                                                    "checked."});
+    }
+}
+
+static void start(Scan *scan, Bytes text, PyParsed *parsed)
+{
+    scan->arena = parsed->arena;
+    scan->tree = parsed->tree.root ? parsed->tree : py_parse(&scan->arena, text);
+    *parsed = (PyParsed){0};
+    scan->fuel = scan->allowance = LEAST_STEPS + (int64_t)text.size * STEPS_PER_BYTE;
+    scan->memory_limit = scan->arena.total + LEAST_MEMORY + text.size * MEMORY_PER_BYTE;
+    scan->repeats = 1;
+    scope_start(scan);
+    library_start(scan);
+    attribute_start(scan);
+}
+
+static void scan_whole(const Source *source, PyParsed *parsed, const char *file, Findings *findings)
+{
+    Scan scan = {.policy = findings->policy,
+                 .project = findings->project,
+                 .place = findings->place,
+                 .top = findings->top,
+                 .inputs = findings->inputs,
+                 .will_run = findings->will_run,
+                 .file = file};
+    start(&scan, source->text, parsed);
+    report_syntax(&scan);
+    walk_block(&scan, scan.tree.root);
+    do
+        blind_run_all(&scan);
+    while (effect_settle_mentions(&scan));
+    effect_finish(&scan, findings);
+    lettering_judge(source, &scan.tree, file, findings);
+    report_unchecked(source->text, file, findings);
+    VEC_EACH (spare, &scan.spare_outcomes)
+        VEC_FREE(spare);
+    buf_free(&scan.joining);
+    VEC_FREE(&scan.trail);
+    VEC_FREE(&scan.history);
+    arena_free(&scan.arena);
+}
+
+void scan_source(const Source *source, const char *file, Findings *findings)
+{
+    scan_whole(source, &(PyParsed){0}, file, findings);
+}
+
+void scan_parsed(const Source *source, PyParsed *parsed, Findings *findings)
+{
+    scan_whole(source, parsed, NULL, findings);
+}

@@ -1,0 +1,277 @@
+#include "engine/lang/python/scan/collection.h"
+#include "engine/lang/python/scan/effect.h"
+#include "engine/lang/python/scan/function.h"
+#include "engine/lang/python/scan/own.h"
+#include "engine/lang/python/scan/record.h"
+#include "engine/lang/python/scan/walk.h"
+
+#include <limits.h>
+
+enum { MOST_GROWN = 8 };
+
+static void unpack_exactly(Scan *scan, PyNode *targets, const Values *items, size_t count)
+{
+    size_t at = 0, spare = items->len + 1 - count;
+    PY_EACH (target, targets) {
+        if (target->kind != PY_STARRED) {
+            walk_assign(scan, target, items->items[at++]);
+            continue;
+        }
+        Value rest = collection_new(scan, true);
+        for (scan->fuel -= (int64_t)spare; spare; spare--)
+            collection_add(scan, rest.list, items->items[at++]);
+        walk_assign(scan, target->child, rest);
+    }
+}
+
+/* What stands at this place in a sequence of `count` items. */
+static Value unpacked_at(Scan *scan, Value sequence, size_t index, size_t count)
+{
+    Value item = ABSENT;
+    VALUE_EACH (one, sequence) {
+        const Values *items = collection_exact(record_as_tuple(scan, *one));
+        if (items && items->len == count)
+            item = value_add(scan, item, items->items[index]);
+        else if (one->kind != VALUE_NONE)
+            item = value_add(scan, item, value_another(scan, collection_element(scan, *one)));
+    }
+    return item.kind == VALUE_ABSENT ? value_unknown(scan, 0) : item;
+}
+
+static void unpack(Scan *scan, PyNode *targets, Value value)
+{
+    size_t count = 0, stars = 0, index = 0;
+    PY_EACH (target, targets) {
+        count++;
+        stars += target->kind == PY_STARRED;
+    }
+    value = record_as_tuple(scan, value);
+    const Values *items = collection_exact(value);
+    if (items && stars == 1 && items->len + 1 >= count) {
+        Values before = *items;
+        unpack_exactly(scan, targets, &before, count);
+        return;
+    }
+    PY_EACH (target, targets) {
+        Value item = unpacked_at(scan, value, index++, stars ? SIZE_MAX : count);
+        if (target->kind == PY_STARRED)
+            walk_assign(scan, target->child, collection_of_any(scan, item));
+        else
+            walk_assign(scan, target, item);
+    }
+}
+
+void walk_assign(Scan *scan, PyNode *target, Value value)
+{
+    if (target->kind == PY_NAME) {
+        if (value.kind == VALUE_FUNCTION)
+            function_offer(scan, value.function, target->name->text);
+        scope_store(scan, scan->frame, scope_symbol(scan, target->name), value);
+    } else if (target->kind == PY_ATTRIBUTE) {
+        attribute_set(scan, evaluate(scan, target->child), scope_symbol(scan, target->name), value);
+    } else if (target->kind == PY_SUBSCRIPT) {
+        Value owner = evaluate(scan, target->child), key = evaluate(scan, target->child->next);
+        bool slice = target->child->next->kind == PY_SLICE;
+        item_set(scan, owner, key, slice ? collection_element(scan, value) : value);
+    } else if (target->kind == PY_TUPLE || target->kind == PY_LIST) {
+        unpack(scan, target, value);
+    }
+}
+
+static void assign_all(Scan *scan, PyNode *node)
+{
+    PyNode *last = node->child;
+    while (last->next)
+        last = last->next;
+    Value value = evaluate(scan, last);
+    for (PyNode *target = node->child; target != last; target = target->next)
+        walk_assign(scan, target, value);
+}
+
+static Value augmented(Scan *scan, PyOp op, Value before, Value operand)
+{
+    if (before.kind == VALUE_LIST && (op == PY_OP_ADD || op == PY_OP_BIT_OR)) {
+        CallArgs args = {&(Argument){operand}, 1, .self = before, .name = "update"};
+        collection_call_method(scan, &args);
+        return before;
+    }
+    /* Text that grows and grows is a document, and following it would take quadratic time. */
+    if (before.kind == VALUE_TEXT && before.size > PATH_MAX)
+        return value_unknown(scan, IS_LOST);
+    if (value_count(before) > MOST_GROWN && value_may_be(before, VALUE_TEXT) &&
+        !value_is_live(before))
+        return value_unknown(scan, (value_taint(before) | value_taint(operand)) & IS_MADE);
+    return evaluate_operator(scan, op, before, operand);
+}
+
+/* The target's parts are worked out once, since they may hold calls. */
+static void assign_augmented(Scan *scan, PyNode *node)
+{
+    PyNode *target = node->child, *operand = target->next;
+    if (target->kind == PY_NAME) {
+        Value before = evaluate(scan, target);
+        walk_assign(scan, target, augmented(scan, node->op, before, evaluate(scan, operand)));
+        return;
+    }
+    Value owner = evaluate(scan, target->child);
+    if (target->kind == PY_ATTRIBUTE) {
+        Symbol *name = scope_symbol(scan, target->name);
+        Value before = attribute_get(scan, owner, name);
+        attribute_set(scan, owner, name,
+                      augmented(scan, node->op, before, evaluate(scan, operand)));
+    } else {
+        Value key = evaluate(scan, target->child->next), before = item_get(scan, owner, key);
+        item_set(scan, owner, key, augmented(scan, node->op, before, evaluate(scan, operand)));
+    }
+}
+
+static void assign_annotated(Scan *scan, PyNode *node)
+{
+    PyNode *target = node->child;
+    Value value = evaluate(scan, target->next->next);
+    evaluate_quietly(scan, target->next);
+    if (value.kind != VALUE_ABSENT)
+        walk_assign(scan, target, value);
+    else if (target->kind != PY_NAME)
+        evaluate(scan, target);
+    if (target->kind == PY_NAME && scan->frame->kind == FRAME_CLASS)
+        VEC_PUSH(&scan->arena, &scan->frame->class->fields, scope_symbol(scan, target->name));
+}
+
+static void delete_all(Scan *scan, PyNode *targets)
+{
+    PY_EACH (target, targets) {
+        if (target->kind == PY_NAME) {
+            walk_assign(scan, target, ABSENT);
+        } else if (target->kind == PY_ATTRIBUTE) {
+            evaluate(scan, target->child);
+        } else if (target->kind == PY_SUBSCRIPT) {
+            Value owner = evaluate(scan, target->child);
+            evaluate(scan, target->child->next);
+            VALUE_EACH (one, owner)
+                if (one->kind == VALUE_LIST)
+                    one->list->exact = one->list->head = false;
+        } else {
+            delete_all(scan, target);
+        }
+    }
+}
+
+static void leave(Scan *scan, Fork *towards)
+{
+    if (towards)
+        fork_leave(scan, towards);
+    scan->dead = true;
+}
+
+static void walk_return(Scan *scan, PyNode *node)
+{
+    Value value = node->child->kind == PY_EMPTY ? NONE_VALUE : evaluate(scan, node->child);
+    Activation *activation = scan->activation;
+    if (activation)
+        activation->returned = value_add(scan, activation->returned, own_mark(scan, value));
+    leave(scan, activation ? &activation->exits : NULL);
+}
+
+static void walk_notebook_line(Scan *scan, PyNode *node)
+{
+    dynamic_notebook_line(scan, node->text);
+    if (node->child)
+        walk_assign(scan, node->child, value_unknown(scan, 0));
+}
+
+static void walk_statement(Scan *scan, PyNode *node)
+{
+    switch (node->kind) {
+    case PY_EXPRESSION:
+        if (node->child->kind == PY_CALL)
+            evaluate_call(scan, node->child, true);
+        else
+            evaluate(scan, node->child);
+        break;
+    case PY_ASSIGN:
+        assign_all(scan, node);
+        break;
+    case PY_AUG_ASSIGN:
+        assign_augmented(scan, node);
+        break;
+    case PY_ANN_ASSIGN:
+        assign_annotated(scan, node);
+        break;
+    case PY_TYPE_ALIAS:
+        evaluate_quietly(scan, py_child(node, 1));
+        walk_assign(scan, node->child, evaluate_quietly(scan, py_child(node, 2)));
+        break;
+    case PY_DELETE:
+        delete_all(scan, node);
+        break;
+    case PY_BREAK:
+    case PY_CONTINUE:
+        leave(scan, node->kind == PY_BREAK ? scan->loop.breaks : scan->loop.continues);
+        break;
+    case PY_RETURN:
+        walk_return(scan, node);
+        break;
+    case PY_RAISE:
+    case PY_ASSERT:
+        PY_EACH (part, node)
+            effect_shown(scan, evaluate(scan, part));
+        scan->dead |= node->kind == PY_RAISE;
+        break;
+    case PY_GLOBAL:
+    case PY_NONLOCAL:
+        PY_EACH (name, node)
+            scope_declare(scan, scope_symbol(scan, name->name), node->kind == PY_GLOBAL);
+        break;
+    case PY_IMPORT:
+        walk_import(scan, node);
+        break;
+    case PY_IMPORT_FROM:
+        walk_import_from(scan, node);
+        break;
+    case PY_IF:
+        walk_if(scan, node);
+        break;
+    case PY_WHILE:
+        walk_while(scan, node);
+        break;
+    case PY_FOR:
+        walk_for(scan, node);
+        break;
+    case PY_WITH:
+        walk_with(scan, node);
+        break;
+    case PY_TRY:
+        walk_try(scan, node);
+        break;
+    case PY_MATCH:
+        walk_match(scan, node);
+        break;
+    case PY_FUNCTION:
+    case PY_CLASS:
+        definition_walk(scan, node);
+        break;
+    case PY_NOTEBOOK:
+        walk_notebook_line(scan, node);
+        break;
+    case PY_INVALID:
+        PY_EACH (block, node)
+            walk_block(scan, block);
+        break;
+    default:
+        break;
+    }
+}
+
+void walk_block(Scan *scan, PyNode *block)
+{
+    scan->depth++;
+    PY_EACH (statement, block) {
+        walk_to(scan, statement);
+        scan->fuel--;
+        if (!scan_can_go_on(scan))
+            break;
+        walk_statement(scan, statement);
+    }
+    scan->depth--;
+}

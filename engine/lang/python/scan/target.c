@@ -1,0 +1,134 @@
+#include "engine/base/text.h"
+#include "engine/lang/python/scan/collection.h"
+#include "engine/lang/python/scan/effect.h"
+#include "engine/lang/python/scan/hole.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MOST_WORDS = 200 };
+
+static const struct {
+    const char *scheme, *port;
+} default_ports[] = {{"http", "80"}, {"https", "443"}, {"ws", "80"}, {"wss", "443"}, {"ftp", "21"}};
+
+static bool starts(Value text, const char *prefix)
+{
+    size_t size = strlen(prefix);
+    return text.kind == VALUE_TEXT && text.size >= size && !strncasecmp(text.text, prefix, size);
+}
+
+/* The length of "scheme://", or 0. */
+static size_t scheme_size(Bytes text)
+{
+    size_t size = 0;
+    while (size < text.size && (isalnum((unsigned char)text.data[size]) || text.data[size] == '+'))
+        size++;
+    bool found = size && text.size >= size + 3 && memcmp(text.data + size, "://", 3) == 0;
+    return found ? size + 3 : 0;
+}
+
+bool target_is_url(Value value)
+{
+    return value.kind == VALUE_TEXT && scheme_size(hole_bytes(value));
+}
+
+Value target_local_path(Value url)
+{
+    size_t start = url.kind == VALUE_TEXT ? scheme_size(hole_bytes(url)) : 0;
+    /* fsspec and Celery keep these in the process. With "::", fsspec chains another place on. */
+    if (starts(url, "memory://") && !memmem(url.text, url.size, "::", 2))
+        return url;
+    if (start && (starts(url, "sqlite") || starts(url, "duckdb")))
+        start += start < url.size; /* the third slash is not part of the path */
+    else if (starts(url, "file://localhost/"))
+        start = strlen("file://localhost");
+    else if (starts(url, "file:"))
+        start = start ? start : strlen("file:");
+    else
+        return ABSENT;
+    const char *path = url.text + start, *query = memchr(path, '?', url.size - start);
+    size_t size = query ? (size_t)(query - path) : url.size - start;
+    bool doubled = size && *path == '/' && hole_starts_absolute((Bytes){path + 1, size - 1});
+    return hole_view(path + doubled, size - doubled, 0);
+}
+
+/* HOST or HOST:PORT, without the user's name and password. */
+static const char *url_address(Scan *scan, const char *url)
+{
+    size_t scheme = scheme_size(bytes_of(url));
+    AUTO_BUF Buf host = {0};
+    for (const char *at = url + scheme; *at && !strchr("/?#", *at);) {
+        size_t size = text_starts(at, FINDING_UNKNOWN) ? strlen(FINDING_UNKNOWN) : 1;
+        buf_add(&host, at, size);
+        if (*at == '@')
+            buf_resize(&host, 0);
+        at += size;
+    }
+    if (!host.size)
+        return FINDING_UNKNOWN;
+    const char *bracket = strrchr(host.data, ']');
+    bool has_port =
+        strchr(bracket ? bracket : host.data, ':') || text_ends(host.data, FINDING_UNKNOWN);
+    for (size_t i = 0; i < ARRAY_LEN(default_ports) && !has_port; i++)
+        if (strlen(default_ports[i].scheme) + 3 == scheme &&
+            !strncasecmp(url, default_ports[i].scheme, scheme - 3))
+            buf_printf(&host, ":%s", default_ports[i].port);
+    return arena_strdup(&scan->arena, host.data);
+}
+
+static const char *address_text(Scan *scan, Value host, Value port)
+{
+    if (host.kind != VALUE_TEXT && port.kind != VALUE_INTEGER)
+        return FINDING_UNKNOWN;
+    const char *shown = host.kind == VALUE_TEXT ? hole_show(scan, host) : FINDING_UNKNOWN;
+    /* A connection string can hold a password. */
+    if (target_is_url(host) || text_starts(shown, FINDING_UNKNOWN "/"))
+        return url_address(scan, shown);
+    if (strpbrk(shown, "=@"))
+        return FINDING_UNKNOWN;
+    if (port.kind == VALUE_ABSENT || port.kind == VALUE_NONE)
+        return *shown ? shown : FINDING_UNKNOWN;
+    return arena_printf(&scan->arena, strchr(shown, ':') ? "[%s]:%s" : "%s:%s",
+                        *shown ? shown : "0.0.0.0", hole_show(scan, port));
+}
+
+void target_address(Scan *scan, RuleId rule, Value address, Value port)
+{
+    const Values *pair = collection_exact(address);
+    if (pair && pair->len >= 2) {
+        address = pair->items[0];
+        port = pair->items[1];
+    }
+    VALUE_EACH (host, address) {
+        VALUE_EACH (number, port)
+            if (scan_can_go_on(scan))
+                effect_report(scan, RULE_BIT(rule), address_text(scan, *host, *number), NULL);
+    }
+}
+
+static const char *command_line(Scan *scan, Value command)
+{
+    if (command.kind == VALUE_TEXT && command.size)
+        return hole_show(scan, command);
+    const Values *words = collection_exact(command);
+    if (!words || !words->len)
+        return FINDING_UNKNOWN;
+    Strings shown = {0};
+    for (size_t i = 0; i < words->len && i <= MOST_WORDS; i++)
+        VEC_PUSH(&scan->arena, &shown,
+                 i < MOST_WORDS ? hole_show(scan, words->items[i]) : FINDING_UNKNOWN);
+    return policy_command_line(&scan->arena, &shown);
+}
+
+void target_command(Scan *scan, Value command)
+{
+    VALUE_EACH (one, command) {
+        const char *line = command_line(scan, *one);
+        if (one->kind == VALUE_LIST && !one->list->exact && one->list->head)
+            line = arena_printf(&scan->arena, "%s " FINDING_UNKNOWN,
+                                hole_show(scan, one->list->items.items[0]));
+        effect_report(scan, RULE_BIT(RULE_SUBPROCESS), line, NULL);
+    }
+}

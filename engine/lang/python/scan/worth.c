@@ -1,0 +1,132 @@
+#include "engine/lang/python/scan/worth.h"
+
+#include "engine/lang/python/scan/hole.h"
+#include "engine/lang/python/scan/library.h"
+
+/* Steps in the function's own body. A program's first steps are free, so a snippet is exact. */
+enum {
+    FREE_STEPS = 10000,
+    STEPS_FOR_VALUES = 300,
+    STEPS_FOR_EFFECTS = 1500,
+    STEPS_FOR_NEW_ARGUMENTS = 40000,
+    MOST_NESTED_CALLS = 48,
+};
+
+enum { ITEMS_COMPARED = 16, LEVELS_COMPARED = 2 };
+
+typedef enum { WEIGHT_PLAIN, WEIGHT_NOTABLE, WEIGHT_LIVE } Weight;
+
+static Weight weight_of(Value value)
+{
+    Weight weight = WEIGHT_PLAIN;
+    VALUE_EACH (one, value)
+        if (one->kind >= VALUE_TEXT || one->flags & (IS_MADE | IS_SEALED))
+            weight = WEIGHT_NOTABLE;
+    return weight && value_is_live(value) ? WEIGHT_LIVE : weight;
+}
+
+static Weight weigh(const CallArgs *args)
+{
+    Weight most = weight_of(args->rest);
+    for (size_t i = 0; i < args->len; i++) {
+        Weight weight = weight_of(args->items[i].value);
+        most = weight > most ? weight : most;
+    }
+    return most;
+}
+
+static const Class *class_of(Value self)
+{
+    return self.kind == VALUE_OBJECT  ? self.object->class
+           : self.kind == VALUE_CLASS ? self.class
+                                      : NULL;
+}
+
+/* Writes down what could reach a finding: text, without telling holes apart, and what is live. */
+static void describe(Scan *scan, Buf *out, Value value, bool texts, int levels)
+{
+    VALUE_EACH (one, value) {
+        scan->fuel--;
+        if (one->kind == VALUE_TEXT && texts && one->size <= TEXT_LIMIT) {
+            scan->fuel -= one->size / BYTES_PER_STEP;
+            for (size_t i = 0; i < one->size; i++) {
+                buf_add_char(out, one->text[i]);
+                i += (unsigned char)one->text[i] == HOLE_MARK ? HOLE_SIZE - 1 : 0;
+            }
+        } else if (one->kind == VALUE_UNKNOWN && one->flags & IS_MADE && texts) {
+            buf_add_char(out, (char)HOLE_MARK);
+        } else if (one->kind == VALUE_LIBRARY && one->library->known) {
+            buf_add_text(out, one->library->name);
+        } else if (one->kind == VALUE_FUNCTION) {
+            buf_printf(out, "%p", (void *)one->function->shape);
+        } else if (one->kind == VALUE_LIST && one->list->notable && levels) {
+            for (size_t i = 0; i < one->list->items.len && i < ITEMS_COMPARED; i++)
+                describe(scan, out, one->list->items.items[i], texts, levels - 1);
+        } else if (one->kind == VALUE_OBJECT && levels == LEVELS_COMPARED) {
+            const Slot *slot = one->object->attributes->first;
+            for (size_t i = 0; slot && i < ITEMS_COMPARED; i++, slot = slot->next)
+                describe(scan, out, slot->value, texts, 0);
+        }
+    }
+}
+
+static bool has_new_arguments(Scan *scan, Shape *shape, const CallArgs *args)
+{
+    AUTO_BUF Buf key = {0};
+    describe(scan, &key, args->self, shape->has_effects, LEVELS_COMPARED);
+    describe(scan, &key, args->rest, shape->has_effects, LEVELS_COMPARED);
+    for (size_t i = 0; i < args->len; i++) {
+        size_t size = key.size;
+        describe(scan, &key, args->items[i].value, shape->has_effects, LEVELS_COMPARED);
+        if (key.size > size)
+            buf_add_char(&key, (char)i);
+    }
+    if (!key.size || map_get(&shape->arguments_met, buf_bytes(&key)))
+        return false;
+    *map_put(&scan->arena, &shape->arguments_met, arena_bytes(&scan->arena, buf_bytes(&key))) =
+        shape;
+    return true;
+}
+
+bool worth_reading_again(const Scan *scan, const Shape *shape)
+{
+    return scan_has_fuel(scan) &&
+           (scan->allowance - scan->fuel < FREE_STEPS ||
+            shape->spent < (shape->has_effects ? STEPS_FOR_EFFECTS : STEPS_FOR_VALUES));
+}
+
+Worth worth_following(Scan *scan, const Function *function, const CallArgs *args)
+{
+    Shape *shape = function->shape;
+    Weight weight = weigh(args);
+    bool acts = shape->has_effects || weight == WEIGHT_LIVE;
+    bool settled = function->ran && function->live_epoch == scan->live_epoch &&
+                   function->receiver == class_of(args->self);
+    if (settled && !acts && weight == WEIGHT_PLAIN && !function->gives && !function->stores)
+        return WORTH_NOTHING;
+    if (function->active > (acts ? 1U : 0U))
+        return WORTH_BLIND_RUN;
+
+    bool affordable =
+        scan->calls < MOST_NESTED_CALLS && scan->depth < DEEPEST_FOLLOWED && scan_has_fuel(scan);
+    if (affordable && (!shape->was_read || worth_reading_again(scan, shape)))
+        return WORTH_FOLLOWING;
+    if (!(acts || !shape->was_read) || !has_new_arguments(scan, shape, args))
+        return WORTH_BLIND_RUN;
+    if (affordable && shape->spent < STEPS_FOR_NEW_ARGUMENTS)
+        return WORTH_FOLLOWING;
+    return shape->has_effects && !function->active ? WORTH_TOO_MUCH : WORTH_BLIND_RUN;
+}
+
+void worth_note_run(Scan *scan, Function *function, const CallArgs *args, Value result)
+{
+    function->ran = true;
+    function->gives |= weight_of(result) != WEIGHT_PLAIN;
+    function->gives_made |=
+        (value_taint(result) & IS_MADE) ||
+        (result.kind == VALUE_TEXT && origin_mixed(scan, result).flags & IS_MADE);
+    function->receiver = class_of(args->self);
+    VALUE_EACH (one, result)
+        if (one->kind == VALUE_LIBRARY && one->library->known)
+            function->libraries_given = value_add(scan, function->libraries_given, *one);
+}

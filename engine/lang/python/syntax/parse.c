@@ -1,0 +1,175 @@
+#include "engine/lang/python/syntax/parser.h"
+
+#include <string.h>
+#include <utf8proc.h>
+
+enum { REREADING_FACTOR = 4, REREADING_BASE = 256 * 1024, LONGEST_QUOTED_TOKEN = 40 };
+
+/* Normalising sorts combining marks in quadratic time. */
+enum { LONGEST_UNICODE_NAME = 1024 };
+
+void parser_report(Parser *p, uint32_t line, const char *format, ...)
+{
+    if (p->tree.error)
+        return;
+    va_list args;
+    va_start(args, format);
+    p->tree.error = arena_vprintf(p->arena, format, args);
+    va_end(args);
+    p->tree.error_line = line;
+}
+
+void parser_fail(Parser *p, const char *message)
+{
+    parser_report(p, p->token->line, "%s", message);
+    p->failed = true;
+    p->token = &p->lexer.tokens.items[p->lexer.tokens.len - 1];
+}
+
+void parser_expected(Parser *p, const char *what)
+{
+    Bytes text = parser_text(p, p->token);
+    uint32_t line = p->token->line;
+    if (parser_at(p, T_NEWLINE))
+        parser_report(p, line, "expected %s before the end of the line", what);
+    else if (parser_at(p, T_STRING) || parser_at(p, T_FSTRING_START))
+        parser_report(p, line, "expected %s but found a string", what);
+    else if (p->token->kind >= T_FALSE ||
+             (parser_at(p, T_NAME) && text.size <= LONGEST_QUOTED_TOKEN))
+        parser_report(p, line, "expected %s but found '%.*s'", what, (int)text.size, text.data);
+    else
+        parser_report(p, line, "expected %s", what);
+    parser_fail(p, "invalid syntax");
+}
+
+void parser_too_deep(Parser *p)
+{
+    p->tree.too_deep = true;
+    parser_fail(p, "the code is nested too deeply to read: split it into simpler statements");
+}
+
+/* An unclosed bracket swallows the statements below it, so read on from the line after it. */
+static void reread_after_bracket(Parser *p)
+{
+    Lexer *lexer = &p->lexer;
+    Token open = lexer->brackets[0];
+    const char *resume = (const char *)rawmemchr(lexer->text + open.start, '\n') + 1;
+    size_t cost = (size_t)(lexer->at - resume);
+    if (cost > p->rereading_left)
+        return;
+    p->rereading_left -= cost;
+    lexer->at = resume;
+    lexer->line = open.line + 1;
+}
+
+void parser_next_line(Parser *p)
+{
+    Lexer *lexer = &p->lexer;
+    if (p->impatient && (p->tree.error || p->tree.notebook_line))
+        lexer->at = lexer->end;
+    p->previous_indent = lexer->indent.wide;
+    p->more = lexer_next_line(lexer);
+    p->token = lexer->tokens.items;
+    p->failed = false;
+    if (lexer->error)
+        parser_report(p, lexer->error_line, "%s", lexer->error);
+    p->tree.too_deep |= lexer->abandoned && lexer->depth == LEXER_MAX_BRACKETS;
+    if (lexer->depth)
+        reread_after_bracket(p);
+}
+
+bool parser_at_word(const Parser *p, const char *word)
+{
+    Bytes text = parser_text(p, p->token);
+    return parser_at(p, T_NAME) && text.data[0] == word[0] && text.size == strlen(word) &&
+           memcmp(text.data, word, text.size) == 0;
+}
+
+const PyName *parser_intern(Parser *p, Bytes text)
+{
+    return py_names_add(p->arena, &p->tree.names, text);
+}
+
+const PyName *parse_unusual_identifier(Parser *p)
+{
+    if (!parser_at(p, T_NAME)) {
+        parser_expected(p, "a name");
+        return parser_intern(p, bytes_of("_"));
+    }
+    Bytes text = parser_text(p, parser_advance(p));
+    if (text.size > LONGEST_UNICODE_NAME) {
+        parser_fail(p, "the name is too long to read: shorten it");
+        return parser_intern(p, bytes_of("_"));
+    }
+    AUTO_FREE utf8proc_uint8_t *normal = NULL;
+    utf8proc_map((const utf8proc_uint8_t *)text.data, (utf8proc_ssize_t)text.size, &normal,
+                 UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT);
+    return parser_intern(p, bytes_of(mem_require(normal)));
+}
+
+/* A copy in the form that the lexer wants: every line, the last too, ends in \n alone. */
+static Bytes with_plain_line_ends(Arena *arena, Bytes source)
+{
+    char *text = arena_alloc(arena, source.size + 1 + LEXER_PADDING);
+    size_t size = 0;
+    for (size_t at = 0; at < source.size;) {
+        const char *start = source.data + at;
+        const char *carriage_return = memchr(start, '\r', source.size - at);
+        size_t run = carriage_return ? (size_t)(carriage_return - start) : source.size - at;
+        memcpy(text + size, start, run);
+        size += run;
+        at += run + 1;
+        if (carriage_return && (at == source.size || source.data[at] != '\n'))
+            text[size++] = '\n';
+    }
+    if (!size || text[size - 1] != '\n')
+        text[size++] = '\n';
+    return (Bytes){text, size};
+}
+
+/* Older interpreters drop part of a line that has a NUL, even in a comment or a string. */
+static void refuse_nul(Parser *p, Bytes text)
+{
+    const char *nul = memchr(text.data, '\0', text.size);
+    if (!nul)
+        return;
+    uint32_t line = 1;
+    for (const char *at = text.data; at < nul; at++)
+        line += *at == '\n';
+    parser_report(p, line, "Python source cannot hold a NUL byte");
+}
+
+static PyTree parse(Arena *arena, Bytes source, bool impatient)
+{
+    Parser p = {.arena = arena, .impatient = impatient};
+    if (source.size >= LEXER_MAX_SOURCE) {
+        parser_report(&p, 1, "the source is too large to read");
+        source.size = 0;
+    }
+    Bytes text = with_plain_line_ends(arena, source);
+    p.rereading_left = REREADING_BASE + REREADING_FACTOR * text.size;
+    refuse_nul(&p, text);
+    lexer_start(&p.lexer, text);
+    p.tree.root = parse_module(&p);
+    lexer_free(&p.lexer);
+    buf_free(&p.literal);
+    return p.tree;
+}
+
+PyTree py_parse(Arena *arena, Bytes source)
+{
+    return parse(arena, source, false);
+}
+
+void py_parsed_free(PyParsed *parsed)
+{
+    arena_free(&parsed->arena);
+    parsed->tree = (PyTree){0};
+}
+
+bool py_is_valid(Bytes source)
+{
+    AUTO_ARENA Arena arena = {0};
+    PyTree tree = parse(&arena, source, true);
+    return !tree.error && !tree.notebook_line;
+}

@@ -1,0 +1,436 @@
+#include "engine/lang/shell/syntax.h"
+
+#include "engine/base/text.h"
+#include "engine/lang/shell/braces.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
+#define WORD_ENDS " \t\n;&|()<>"
+
+enum { MOST_WORDS = 200 * 1000, MOST_EXPANDED = 8 * 1024 * 1024 };
+
+typedef struct {
+    ShellRedirect *redirect;
+    const char *delimiter;
+    bool quoted, strips_tabs;
+} Document;
+
+typedef struct {
+    Arena *arena;
+    const char *at;
+    long *brace_budget;
+    const char *fault; /* once it is set, `at` is at an end */
+    int depth, words;
+    bool in_arithmetic;
+    VEC(Document) pending; /* here-documents, which begin after the next line end */
+} Lexer;
+
+/* A word in the making: its parts so far, and the plain text since the last of them. */
+typedef struct {
+    ShellWord word;
+    Buf text;
+    const char *start; /* NULL where braces do not expand */
+    BraceMarks marks;
+} Builder;
+
+static const ShellScript *read_script(Lexer *lexer, bool in_parentheses);
+static void read_quoted(Lexer *lexer, Builder *builder, char closer);
+static void read_unquoted(Lexer *lexer, Builder *builder, const char *ends);
+
+static void fail(Lexer *lexer, const char *fault)
+{
+    lexer->fault = lexer->fault ? lexer->fault : fault;
+    lexer->at = "";
+}
+
+static bool skip(Lexer *lexer, const char *text)
+{
+    bool there = text_starts(lexer->at, text);
+    lexer->at += there ? strlen(text) : 0;
+    return there;
+}
+
+static void descend(Lexer *lexer)
+{
+    if (++lexer->depth > SHELL_MOST_DEPTH)
+        fail(lexer, "it is nested too deeply");
+}
+
+static ShellWord flush(Lexer *lexer, Builder *builder)
+{
+    if (++lexer->words > MOST_WORDS)
+        fail(lexer, "it has too many words");
+    VEC_PUSH(lexer->arena, &builder->word,
+             (ShellPart){arena_strdup(lexer->arena, buf_text(&builder->text))});
+    buf_free(&builder->text);
+    return builder->word;
+}
+
+static const char *first_text(const ShellWord *word)
+{
+    return word->items ? word->items->text : "";
+}
+
+const char *shell_unescape(Buf *out, const char *text)
+{
+    static const char letters[] = "abefnrtv\\'\"", meanings[] = "\a\b\033\f\n\r\t\v\\'\"";
+    const char *letter = text[1] ? strchr(letters, text[1]) : NULL;
+    if (letter) {
+        buf_add_char(out, meanings[letter - letters]);
+        return text + 2;
+    }
+    if (!text[1] || !strchr("01234567xuUcE?", text[1])) {
+        buf_add_char(out, '\\');
+        return text + 1;
+    }
+    bool hexadecimal = text[1] == 'x';
+    const char *start = text + 1 + hexadecimal;
+    char digits[4] = {0};
+    size_t count = 0;
+    for (; count < (hexadecimal ? 2U : 3U) && start[count] &&
+           strchr(hexadecimal ? DIGITS "abcdefABCDEF" : "01234567", start[count]);
+         count++)
+        digits[count] = start[count];
+    char byte = (char)strtol(digits, NULL, hexadecimal ? 16 : 8);
+    buf_add_text(out, byte ? (char[]){byte, 0} : GAP);
+    return start + count;
+}
+
+static void read_substitution(Lexer *lexer, Builder *builder, bool quoted)
+{
+    const char *start = lexer->at;
+    flush(lexer, builder);
+    const ShellScript *script = read_script(lexer, true);
+    size_t size = lexer->fault ? 0 : (size_t)(lexer->at - start);
+    VEC_PUSH(lexer->arena, &builder->word,
+             (ShellPart){arena_copy(lexer->arena, start, size), script, quoted});
+}
+
+static void read_backquoted(Lexer *lexer, Builder *builder, bool quoted)
+{
+    AUTO_BUF Buf text = {0};
+    for (; *lexer->at && *lexer->at != '`'; lexer->at++) {
+        lexer->at +=
+            *lexer->at == '\\' && lexer->at[1] && strchr(quoted ? "$`\\\"" : "$`\\", lexer->at[1]);
+        buf_add_char(&text, *lexer->at);
+    }
+    if (!skip(lexer, "`"))
+        fail(lexer, "a backquote is not closed");
+    flush(lexer, builder);
+    Lexer inner = {lexer->arena, buf_text(&text), lexer->brace_budget, .depth = lexer->depth,
+                   .words = lexer->words};
+    VEC_PUSH(lexer->arena, &builder->word,
+             (ShellPart){arena_strdup(lexer->arena, buf_text(&text)), read_script(&inner, false),
+                         quoted});
+    lexer->words = inner.words;
+    if (inner.fault)
+        fail(lexer, inner.fault);
+}
+
+/* After a $. */
+static void read_expansion(Lexer *lexer, Builder *builder, bool quoted)
+{
+    if (skip(lexer, "(")) {
+        read_substitution(lexer, builder, quoted);
+        return;
+    }
+    bool braced = skip(lexer, "{");
+    size_t size = strspn(lexer->at, NAME_LETTERS);
+    if (!size && !braced && *lexer->at && strchr("@*#?$!-[", *lexer->at))
+        size = 1;
+    if (!size && !braced) {
+        buf_add_char(&builder->text, '$');
+        return;
+    }
+    buf_printf(&builder->text, GAP_OPEN "%.*s", (int)size, lexer->at);
+    lexer->at += size;
+    /* A default value may hold a command, which is kept; its text is not. */
+    if (braced && !skip(lexer, "}")) {
+        Builder inner = {0};
+        descend(lexer);
+        read_unquoted(lexer, &inner, "}");
+        lexer->depth--;
+        if (!skip(lexer, "}"))
+            fail(lexer, "a ${ is not closed");
+        buf_free(&inner.text);
+        buf_add_text(&builder->text, ":");
+        flush(lexer, builder);
+        VEC_EACH (part, &inner.word)
+            if (part->script)
+                VEC_PUSH(lexer->arena, &builder->word, *part);
+    }
+    buf_add_text(&builder->text, GAP_CLOSE);
+}
+
+/* Inside double quotes, or with no closer, a here-document. */
+static void read_quoted(Lexer *lexer, Builder *builder, char closer)
+{
+    while (*lexer->at && *lexer->at != closer) {
+        if (skip(lexer, "\\\n"))
+            continue;
+        if (skip(lexer, "$")) {
+            read_expansion(lexer, builder, true);
+        } else if (skip(lexer, "`")) {
+            read_backquoted(lexer, builder, true);
+        } else {
+            lexer->at += *lexer->at == '\\' && lexer->at[1] &&
+                         strchr(closer ? "$`\\\"" : "$`\\", lexer->at[1]);
+            buf_add_char(&builder->text, *lexer->at++);
+        }
+    }
+    if (closer && !skip(lexer, "\""))
+        fail(lexer, "a double quote is not closed");
+}
+
+static void read_single_quoted(Lexer *lexer, Builder *builder, bool has_escapes)
+{
+    while (*lexer->at && *lexer->at != '\'') {
+        if (has_escapes && *lexer->at == '\\')
+            lexer->at = shell_unescape(&builder->text, lexer->at);
+        else
+            buf_add_char(&builder->text, *lexer->at++);
+    }
+    if (!skip(lexer, "'"))
+        fail(lexer, "a single quote is not closed");
+}
+
+static void read_unquoted(Lexer *lexer, Builder *builder, const char *ends)
+{
+    while (*lexer->at && !strchr(ends, *lexer->at)) {
+        if (skip(lexer, "\\\n"))
+            continue;
+        if (skip(lexer, "'")) {
+            read_single_quoted(lexer, builder, false);
+        } else if (skip(lexer, "$'")) {
+            read_single_quoted(lexer, builder, true);
+        } else if (skip(lexer, "\"") || skip(lexer, "$\"")) {
+            read_quoted(lexer, builder, '"');
+        } else if (skip(lexer, "$")) {
+            read_expansion(lexer, builder, false);
+        } else if (skip(lexer, "`")) {
+            read_backquoted(lexer, builder, false);
+        } else {
+            if (builder->start && strchr("{,}", *lexer->at))
+                VEC_PUSH(lexer->arena, &builder->marks, (size_t)(lexer->at - builder->start));
+            lexer->at += *lexer->at == '\\' && lexer->at[1];
+            buf_add_char(&builder->text, *lexer->at++);
+        }
+    }
+}
+
+static bool at_process_substitution(const Lexer *lexer)
+{
+    return text_starts(lexer->at, "<(") || text_starts(lexer->at, ">(");
+}
+
+/* `expanded` gets what its braces expand to, each as it would be written. */
+static ShellWord read_word(Lexer *lexer, const char *ending, Strings *expanded)
+{
+    Builder builder = {.start = lexer->in_arithmetic ? NULL : lexer->at};
+    if (at_process_substitution(lexer)) {
+        lexer->at += 2;
+        buf_add_text(&builder.text, GAP);
+        read_substitution(lexer, &builder, false);
+    } else if (*lexer->at == '~' && strchr("/" WORD_ENDS, lexer->at[1])) {
+        lexer->at++;
+        buf_add_text(&builder.text, GAP_OPEN "HOME" GAP_CLOSE);
+    }
+    read_unquoted(lexer, &builder, lexer->in_arithmetic ? " \t\n;&|()" : WORD_ENDS);
+    buf_add_text(&builder.text, ending);
+    if (builder.marks.len && !lexer->fault)
+        *expanded =
+            braces_expand(lexer->arena, (Bytes){builder.start, (size_t)(lexer->at - builder.start)},
+                          &builder.marks, lexer->brace_budget);
+    if (*lexer->brace_budget < 0)
+        fail(lexer, "its braces expand to too much");
+    return flush(lexer, &builder);
+}
+
+static void add_expanded(Lexer *lexer, const Strings *texts, ShellWords *words)
+{
+    descend(lexer);
+    VEC_EACH (text, texts) {
+        if (lexer->fault || !**text)
+            continue;
+        Lexer inner = {lexer->arena, *text, lexer->brace_budget, .depth = lexer->depth,
+                       .words = lexer->words};
+        Strings further = {0};
+        ShellWord word = read_word(&inner, "", &further);
+        if (further.len)
+            add_expanded(&inner, &further, words);
+        else
+            VEC_PUSH(lexer->arena, words, word);
+        lexer->words = inner.words;
+        if (inner.fault)
+            fail(lexer, inner.fault);
+    }
+    lexer->depth--;
+}
+
+static void add_word(Lexer *lexer, ShellCommand *command)
+{
+    Strings expanded = {0};
+    ShellWord word = read_word(lexer, "", &expanded);
+    VEC_PUSH(lexer->arena, &command->unexpanded, word);
+    command->has_braces |= expanded.len > 0;
+    if (expanded.len)
+        add_expanded(lexer, &expanded, &command->words);
+    else
+        VEC_PUSH(lexer->arena, &command->words, word);
+}
+
+static void skip_blanks(Lexer *lexer)
+{
+    while (skip(lexer, " ") || skip(lexer, "\t") || skip(lexer, "\\\n"))
+        continue;
+}
+
+static void read_document(Lexer *lexer, const Document *document)
+{
+    AUTO_BUF Buf body = {0};
+    while (*lexer->at) {
+        const char *line = lexer->at + (document->strips_tabs ? strspn(lexer->at, "\t") : 0);
+        size_t size = strcspn(line, "\n");
+        lexer->at = line + size + (line[size] != '\0');
+        if (size == strlen(document->delimiter) && text_starts(line, document->delimiter))
+            break;
+        buf_add(&body, line, size);
+        buf_add_char(&body, '\n');
+    }
+    Builder builder = {0};
+    Lexer inner = {lexer->arena, buf_text(&body), lexer->brace_budget, .depth = lexer->depth,
+                   .words = lexer->words};
+    if (document->quoted)
+        buf_add_text(&builder.text, buf_text(&body));
+    else
+        read_quoted(&inner, &builder, '\0');
+    document->redirect->word = flush(&inner, &builder);
+    lexer->words = inner.words;
+    if (inner.fault)
+        fail(lexer, inner.fault);
+}
+
+static bool read_redirect(Lexer *lexer, ShellCommand *command)
+{
+    static const struct {
+        const char *text;
+        RedirectKind kind;
+    } operators[] = {{"<<<", REDIRECT_TEXT},   {"<<-", REDIRECT_TEXT}, {"<<", REDIRECT_TEXT},
+                     {"<&", REDIRECT_COPY},    {"<>", REDIRECT_READ},  {"<", REDIRECT_READ},
+                     {"&>>", REDIRECT_APPEND}, {"&>", REDIRECT_WRITE}, {">>", REDIRECT_APPEND},
+                     {">&", REDIRECT_COPY},    {">|", REDIRECT_WRITE}, {">", REDIRECT_WRITE}};
+    const char *sign = lexer->at + strspn(lexer->at, DIGITS);
+    size_t row = 0;
+    while (row < ARRAY_LEN(operators) && !text_starts(sign, operators[row].text))
+        row++;
+    if (row == ARRAY_LEN(operators) || lexer->in_arithmetic || at_process_substitution(lexer))
+        return false;
+    ShellRedirect *redirect = ARENA_NEW(lexer->arena, ShellRedirect);
+    *redirect = (ShellRedirect){operators[row].kind,
+                                sign > lexer->at ? (int)strtol(lexer->at, NULL, 10) : *sign != '<'};
+    lexer->at = sign + strlen(operators[row].text);
+    skip_blanks(lexer);
+    const char *start = lexer->at;
+    bool is_string = text_starts(sign, "<<<");
+    if (text_starts(sign, ">&") && !isdigit((unsigned char)*start) && *start != '-')
+        redirect->kind = REDIRECT_WRITE;
+    Strings expanded = {0};
+    ShellWords targets = {0};
+    redirect->word = read_word(lexer, is_string ? "\n" : "", &expanded);
+    if (expanded.len && redirect->kind != REDIRECT_TEXT)
+        add_expanded(lexer, &expanded, &targets);
+    /* Bash refuses several, and zsh uses each. */
+    for (size_t at = 0; at < targets.len; at++) {
+        ShellRedirect *each =
+            at + 1 < targets.len ? ARENA_NEW(lexer->arena, ShellRedirect) : redirect;
+        *each = (ShellRedirect){redirect->kind, redirect->fd, targets.items[at]};
+        if (each != redirect)
+            VEC_PUSH(lexer->arena, &command->redirects, each);
+    }
+    VEC_PUSH(lexer->arena, &command->redirects, redirect);
+    if (redirect->kind != REDIRECT_TEXT || is_string || lexer->fault)
+        return true;
+    const char *delimiter = first_text(&redirect->word);
+    const char *written = arena_copy(lexer->arena, start, (size_t)(lexer->at - start));
+    VEC_PUSH(lexer->arena, &lexer->pending,
+             (Document){redirect, delimiter, strpbrk(written, "'\"\\"), text_starts(sign, "<<-")});
+    if (redirect->word.len > 1 || strstr(delimiter, GAP_OPEN))
+        fail(lexer, "a here-document's delimiter holds an expansion");
+    redirect->word = (ShellWord){0};
+    return true;
+}
+
+/* Up to, and not with, what ends it. */
+static ShellCommand read_command(Lexer *lexer)
+{
+    ShellCommand command = {0};
+    for (skip_blanks(lexer); *lexer->at; skip_blanks(lexer)) {
+        if (read_redirect(lexer, &command))
+            continue;
+        if (strchr("\n;&|)", *lexer->at) ||
+            (command.group && !command.redirects.len && *lexer->at != '#'))
+            break;
+        if (*lexer->at == '#' && !lexer->in_arithmetic)
+            lexer->at += strcspn(lexer->at, "\n");
+        else if (skip(lexer, "("))
+            command.group = read_script(lexer, true);
+        else
+            add_word(lexer, &command);
+    }
+    return command;
+}
+
+/* Inside `case`, a closing parenthesis ends a pattern. */
+static int count_cases(const ShellCommand *command)
+{
+    const ShellWord *words = command->words.items;
+    for (size_t at = 0; at + 2 < command->words.len && at < 2; at++)
+        if (text_equal(first_text(&words[at]), "case") &&
+            text_equal(first_text(&words[at + 2]), "in"))
+            return 1;
+    return command->words.len && text_equal(first_text(words), "esac") ? -1 : 0;
+}
+
+static const ShellScript *read_script(Lexer *lexer, bool in_parentheses)
+{
+    ShellScript *script = ARENA_NEW(lexer->arena, ShellScript);
+    bool was_arithmetic = lexer->in_arithmetic, closed = false;
+    lexer->in_arithmetic |= in_parentheses && *lexer->at == '(';
+    descend(lexer);
+    for (int cases = 0; *lexer->at && !closed;) {
+        ShellCommand command = read_command(lexer);
+        cases += count_cases(&command);
+        if (skip(lexer, "\n")) {
+            VEC_EACH (document, &lexer->pending)
+                read_document(lexer, document);
+            lexer->pending.len = 0;
+        } else if (skip(lexer, ")")) {
+            closed = in_parentheses && cases <= 0;
+        } else if (!skip(lexer, "||") && !skip(lexer, ";") && !skip(lexer, "&")) {
+            command.pipes = skip(lexer, "|&") || skip(lexer, "|");
+        }
+        if (command.words.len || command.redirects.len || command.group)
+            VEC_PUSH(lexer->arena, &script->commands, command);
+        if (command.group && ++lexer->words > MOST_WORDS)
+            fail(lexer, "it has too many words");
+    }
+    if (in_parentheses && !closed)
+        fail(lexer, "a parenthesis is not closed");
+    lexer->depth--;
+    lexer->in_arithmetic = was_arithmetic;
+    return script;
+}
+
+const ShellScript *shell_parse(Arena *arena, const char *text, Error *error)
+{
+    long brace_budget = MOST_EXPANDED;
+    Lexer lexer = {arena, text, &brace_budget};
+    const ShellScript *script = read_script(&lexer, false);
+    if (!lexer.fault)
+        return script;
+    error_set(error, "the shell command cannot be read: %s", lexer.fault);
+    return NULL;
+}

@@ -1,0 +1,53 @@
+#include "engine/policy/runs_later.h"
+
+#include "engine/base/text.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+// clang-format off
+/* Files that some other program runs or obeys later, outside the cage, wherever they stand. Each
+ * row's globs are tried on a path that holds its needle, and a * matches slashes too. */
+static const struct {
+    const char *needle, *globs;
+} later[] = {
+    {".git", "*/.git/hooks */.git/hooks/* */.git/config */.git/config.worktree */.git/commondir "
+             "*/.git/modules/*/hooks/* */.git/modules/*/config */.git/worktrees/*/config.worktree "
+             "*/.git/worktrees/*/commondir */.git *.git/hooks/* */.gitconfig */.githooks/* "
+             "*/.github/workflows/* */.gitlab-ci.yml"},
+    {"/.bash", "*/.bashrc */.bash_profile */.bash_login */.bash_logout */.bash_aliases"},
+    {"/.z", "*/.zshrc */.zshenv */.zprofile */.zlogin"},
+    {"profile", "*/.profile */.xprofile /etc/profile /etc/profile.d/*"},
+    {"/.config/", "*/.config/git/config */.config/fish/*.fish */.config/autostart/* "
+                  "*/.config/systemd/user/* */.config/environment.d/* */.config/nvim/* "
+                  "*/.config/cage/presets.y*ml */.config/pip/pip.conf"},
+    {"/.ssh/", "*/.ssh/authorized_keys */.ssh/config */.ssh/rc"},
+    {"rc", "*/.envrc */.vimrc */.exrc */.npmrc */.xinitrc"},
+    {"/bin/", "*/.local/bin/* */.cargo/bin/*"},
+    {"/.cargo/", "*/.cargo/config */.cargo/config.toml"},
+    {"/.husky/", "*"},
+    {"/.pre-commit", "*/.pre-commit-config.yaml"},
+    {".json", "*/.vscode/tasks.json */.vscode/settings.json */.claude/settings*.json */.mcp.json "
+              "*/.codex/hooks.json */.cursor/hooks.json */.cursor/mcp.json */.gemini/settings.json"},
+    {"-packages/", "*-packages/*.pth *-packages/sitecustomize.py *-packages/usercustomize.py"},
+    {"cron", "/etc/cron* /var/spool/cron/*"},
+};
+// clang-format on
+
+static bool matches_any(const char *globs, const char *path)
+{
+    AUTO_FREE char *copy = mem_strdup(globs);
+    char *rest = copy;
+    for (const char *glob; (glob = strsep(&rest, " "));)
+        if (fnmatch(glob, path, 0) == 0)
+            return true;
+    return false;
+}
+
+bool runs_later_matches(const char *path)
+{
+    for (size_t at = 0; at < ARRAY_LEN(later); at++)
+        if (strstr(path, later[at].needle) && matches_any(later[at].globs, path))
+            return !text_ends(path, ".sample") && !strstr(path, "/.cargo/git/");
+    return false;
+}

@@ -1,0 +1,86 @@
+#include "engine/policy/samples.h"
+
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/git/objects.h"
+#include "engine/policy/secrets/pattern.h"
+#include "engine/policy/secrets/secrets.h"
+
+#include <signal.h>
+#include <string.h>
+
+enum { LARGEST = 1024 * 1024 };
+
+static Pattern settings = {
+    "/(?:\\.npmrc|\\.yarnrc\\.yml|\\.docker/config\\.json|\\.m2/settings\\.xml|"
+    "\\.gradle/gradle\\.properties)$"};
+/* Such a word with any value but a variable's, or a URL with a user. */
+static Pattern credential = {
+    "(?im)(?:auth(?:ident)?|token|pass|secret|key|credential)[\\w.-]*+[\"']?"
+    "\\s*+[=:>]\\s*+(?![\"']?\\$\\{|\\{|true|false|$)|://[^/\\s]*@"};
+static Pattern sample = {"(?i)(?<![a-z])(?:tests?|testing|testdata|e2e|specs?|fixtures?|mocks?|"
+                         "examples?|samples?|dummy|fake)(?![a-z])"};
+
+static bool read_small(const char *path, Buf *content)
+{
+    AUTO_ERROR Error unreadable = {0};
+    return file_read(path, LARGEST, content, &unreadable);
+}
+
+bool samples_is_plain_settings(const char *path)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_BUF Buf content = {0};
+    return pattern_search(&settings, path) && read_small(path, &content) &&
+           strlen(buf_text(&content)) == content.size &&
+           !pattern_search(&credential, buf_text(&content)) &&
+           !secrets_find(&arena, buf_bytes(&content)).len;
+}
+
+/* A .env is the real one wherever it lies. */
+bool samples_is_named_so(const char *path, const char *top)
+{
+    return path_within(path, top) && !text_equal(path_base(path), ".env") &&
+           pattern_search(&sample, path + strlen(top));
+}
+
+typedef struct {
+    Arena *arena;
+    const char *top;
+    Strings same;
+} Comparison;
+
+static bool compare(const GitObject *object, Bytes committed, void *context)
+{
+    Comparison *comparison = context;
+    const char *path =
+        path_join(comparison->arena, comparison->top, object->name + strlen("HEAD:"));
+    AUTO_BUF Buf content = {0};
+    if (read_small(path, &content) && bytes_equal(buf_bytes(&content), committed))
+        VEC_PUSH(comparison->arena, &comparison->same, path);
+    return true;
+}
+
+Strings samples_committed(Arena *arena, const char *top, const Strings *paths)
+{
+    Strings names = {0};
+    VEC_EACH (path, paths)
+        if (samples_is_named_so(*path, top) && !strchr(*path, '\n'))
+            VEC_PUSH(arena, &names, arena_printf(arena, "HEAD:%s", *path + strlen(top) + 1));
+    Comparison comparison = {arena, top};
+    if (!names.len)
+        return comparison.same;
+    /* Git cannot be waited for under an inherited SIG_IGN. */
+    sighandler_t given = signal(SIGCHLD, SIG_DFL);
+    AUTO_ERROR Error unknown = {0};
+    GitCall git = {top, .as_configured = true, .seconds = 10};
+    GitObjects found = {0}, small = {0};
+    (void)objects_find(arena, &git, &names, &found, &unknown);
+    VEC_EACH (object, &found)
+        if (text_equal(object->type, "blob") && object->size <= LARGEST)
+            VEC_PUSH(arena, &small, *object);
+    (void)objects_read(&git, &small, compare, &comparison, &unknown);
+    (void)signal(SIGCHLD, given);
+    return comparison.same;
+}

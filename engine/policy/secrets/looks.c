@@ -1,0 +1,210 @@
+#include "engine/policy/secrets/looks.h"
+
+#include "engine/policy/secrets/secrets.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { SHORTEST_RANDOM = 16, LONG_RANDOM = 32, FEWEST_DISTINCT = 9 };
+
+typedef struct {
+    size_t lower, upper, digits, hex, distinct;
+    size_t switches;    /* changes of class, but for those that words have: Ab, a_b */
+    size_t predictable; /* bytes that repeat the one before, or follow it in the alphabet */
+} Census;
+
+static Census take_census(Bytes value)
+{
+    enum { SEPARATOR, LOWER, UPPER, DIGIT, SIGN } before = SEPARATOR, class;
+    Census census = {0};
+    bool seen[256] = {0};
+    const unsigned char *data = (const unsigned char *)value.data;
+    for (size_t i = 0; i < value.size; i++, before = class) {
+        int byte = data[i];
+        class = strchr("_-./:", byte) || byte >= 0x80 ? SEPARATOR
+                : islower(byte)                       ? LOWER
+                : isupper(byte)                       ? UPPER
+                : isdigit(byte)                       ? DIGIT
+                                                      : SIGN;
+        census.lower += class == LOWER;
+        census.upper += class == UPPER;
+        census.digits += class == DIGIT;
+        census.hex += isxdigit(byte) != 0;
+        census.distinct += !seen[byte];
+        seen[byte] = true;
+        census.switches += class != before && class != SEPARATOR && before != SEPARATOR &&
+                           !(before == UPPER && class == LOWER);
+        census.predictable += i > 0 && (byte == data[i - 1] || byte == data[i - 1] + 1);
+    }
+    return census;
+}
+
+/* As word, Word or WORD. Any mix of cases would turn up in real keys by chance too often. */
+static bool has_word(Bytes value, const char *word)
+{
+    size_t size = strlen(word);
+    for (size_t at = 0; at + size <= value.size; at++) {
+        const char *here = value.data + at;
+        if ((here[0] | 0x20) != (word[0] | 0x20))
+            continue;
+        size_t same = 1, capital = 0;
+        while (same < size && here[same] == word[same])
+            same++;
+        while (capital < size && here[capital] == toupper(word[capital]))
+            capital++;
+        if (same == size || capital == size)
+            return true;
+    }
+    return false;
+}
+
+static bool has_any_word(Bytes value, const char *const *words)
+{
+    for (; *words; words++)
+        if (has_word(value, *words))
+            return true;
+    return false;
+}
+
+bool looks_like_placeholder(Bytes value)
+{
+    static const char *const words[] = {
+        "example", "placeholder", "your", "xxxxx", "changeme", "change_me", "change-me", "replace",
+        "insert", "dummy", "fake", "sample", "masked", "redacted", "...", "***", "1234567890",
+        "abcdefgh",
+        /* Parts of the examples that jwt.io, Stripe, GitHub and Azure's emulator publish. */
+        "eyJzdWIiOiIxMjM0NTY3ODkwIi", "4eC39HqLyjWDarjt", "16C7e42F292c6912", "Eby8vdM02xNOcqFl",
+        /* Basic authorization's usual examples: user:pass, username:password and RFC 7617's. */
+        "dXNlcjpwYXNz", "dXNlcm5hbWU6cGFzc3dvcm", "QWxhZGRpbjpvcGVu", NULL};
+    return take_census(value).predictable * 2 > value.size || has_any_word(value, words);
+}
+
+bool looks_mixed(Bytes value)
+{
+    return take_census(value).switches >= 3;
+}
+
+static bool is_uuid(Bytes value, const Census *census)
+{
+    return value.size == 36 && census->hex == 32 && value.data[8] == '-' && value.data[13] == '-';
+}
+
+/* Text written as &#229;, &lt; or %C3 changes class at nearly every byte, as a key does. */
+static bool is_mostly_escapes(Bytes value)
+{
+    const unsigned char *data = (const unsigned char *)value.data;
+    size_t escaped = 0;
+    for (size_t at = 0; at + 2 < value.size; at++) {
+        if (data[at] == '%' && isxdigit(data[at + 1]) && isxdigit(data[at + 2]))
+            escaped += 3;
+        if (data[at] != '&')
+            continue;
+        size_t end = at + 1 + (data[at + 1] == '#');
+        while (end < value.size && isalnum(data[end]))
+            end++;
+        if (end < value.size && data[end] == ';')
+            escaped += end + 1 - at;
+    }
+    return escaped * 3 >= value.size;
+}
+
+bool looks_random(Bytes value)
+{
+    if (value.size < SHORTEST_RANDOM || strchr("$%", value.data[0]) ||
+        memcmp(value.data, "__", 2) == 0 || memmem(value.data, value.size, "://", 3))
+        return false;
+    Census census = take_census(value);
+    if (census.distinct < FEWEST_DISTINCT || is_uuid(value, &census) || is_mostly_escapes(value))
+        return false;
+    /* Words have a capital each at most, where chance gives nearly as many as small letters. */
+    bool cases_even = census.upper * 7 >= value.size * 2 && census.lower * 6 >= value.size;
+    bool one_long_word = value.size >= LONG_RANDOM &&
+                         (census.upper + census.digits == value.size || census.hex == value.size);
+    if (cases_even || one_long_word)
+        return census.switches * (value.size < LONG_RANDOM ? 6 : 10) >= value.size;
+    return census.digits && census.switches * (value.size < LONG_RANDOM ? 4 : 5) >= value.size;
+}
+
+bool looks_like_digest(Bytes value)
+{
+    size_t size = value.size;
+    return (size == 32 || size == 40 || size == 64 || size == 128) &&
+           take_census(value).hex == size;
+}
+
+bool looks_like_sample_password(Bytes value)
+{
+    static const char *const words[] = {"pass", "pwd",   "secret", "token",    "key", "admin",
+                                        "root", "guest", "test",   "postgres", "bar", NULL};
+    bool variable =
+        value.size > 1 && value.data[0] == '$' && !islower((unsigned char)value.data[1]);
+    if (value.size < 6 || variable || strchr("%<[*", value.data[0]) ||
+        memchr(value.data, '{', value.size))
+        return true;
+    const char *ending = has_word(value, "pass") || has_word(value, "secret") ? "1234!" : "1234";
+    while (value.size && strchr(ending, value.data[value.size - 1]))
+        value.size--;
+    Census census = take_census(value);
+    return census.digits == 0 && census.switches <= 2 && has_any_word(value, words);
+}
+
+bool looks_like_word(Bytes value)
+{
+    enum { LONGER_THAN_A_NAME = 20 };
+    for (size_t i = 0; i < value.size; i++)
+        if (value.data[i] >= 0 && !isalpha(value.data[i]) && !strchr("_.", value.data[i]))
+            return false;
+    return value.size < LONGER_THAN_A_NAME && take_census(value).switches < 2;
+}
+
+bool looks_like_password(Bytes value)
+{
+    Census census = take_census(value);
+    bool name = memchr(value.data, '_', value.size) || memchr(value.data, '.', value.size);
+    return census.digits && !looks_like_sample_password(value) &&
+           (census.switches >= (name ? 5 : 3) || (!name && census.upper && census.lower));
+}
+
+static size_t base64_reach(const char *from, ptrdiff_t step, size_t most, const char *signs)
+{
+    size_t size = 0;
+    for (; size < most; size++) {
+        char byte = from[(ptrdiff_t)size * step];
+        if (byte <= 0 || !(isalnum(byte) || strchr(signs, byte)))
+            break;
+    }
+    return size;
+}
+
+bool looks_buried(Bytes bytes, Bytes value)
+{
+    enum { LONG_RUN = 256 };
+    size_t before = (size_t)(value.data - bytes.data), after = bytes.size - before;
+    before = before < LONG_RUN ? before : LONG_RUN;
+    after = after < LONG_RUN ? after : LONG_RUN;
+    for (const char *signs = "+/"; signs; signs = signs[0] == '+' ? "-_" : NULL) {
+        size_t left = before ? base64_reach(value.data - 1, -1, before, signs) : 0;
+        size_t right = base64_reach(value.data, 1, after, signs);
+        Bytes run = {value.data - left, left + right};
+        if (run.size >= LONG_RUN && (right >= value.size || right == LONG_RUN) && looks_random(run))
+            return true;
+    }
+    return false;
+}
+
+bool secrets_is_distinct(Bytes value)
+{
+    enum { LONGER_THAN_A_NAME = 12, LONGER_THAN_A_WORD = 20 };
+    Census census = take_census(value);
+    if (census.distinct < 5 || (looks_like_placeholder(value) && !looks_mixed(value)))
+        return false;
+    if (value.size >= LONGER_THAN_A_WORD || looks_random(value) || looks_like_password(value))
+        return true;
+    return value.size >= LONGER_THAN_A_NAME && !looks_like_sample_password(value) &&
+           (value.size >= SHORTEST_RANDOM || census.switches);
+}
+
+bool secrets_looks_generated(Bytes value)
+{
+    return looks_random(value) && !looks_like_placeholder(value);
+}

@@ -1,0 +1,255 @@
+/* Puts masks in place of credentials, and of their copies where nothing marks them. */
+#include "engine/policy/secrets/secrets.h"
+
+#include "engine/base/text.h"
+#include "engine/policy/secrets/code.h"
+#include "engine/policy/secrets/key_block.h"
+#include "engine/policy/secrets/literals.h"
+#include "engine/policy/secrets/looks.h"
+#include "engine/policy/secrets/spans.h"
+#include "engine/policy/secrets/words.h"
+
+#include <ctype.h>
+
+enum { MOST_PASSES = 8, MOST_KNOWN = 4096, SHORTEST_KNOWN = 6, SHORT_KNOWN = 8, MOST_ALIKE = 16 };
+
+static Bytes value_of(Bytes text, const Secret *secret)
+{
+    return (Bytes){text.data + secret->start, secret->size};
+}
+
+/* A private key becomes its lines, so that quotes and line ends stay. */
+static SecretList in_lines(Arena *arena, Bytes text, SecretList found)
+{
+    SecretList lines = {0};
+    VEC_EACH (secret, &found) {
+        if (secret->part != SECRET_KEY_START) {
+            VEC_PUSH(arena, &lines, *secret);
+            continue;
+        }
+        size_t at = 0;
+        SecretPart part = SECRET_KEY_START;
+        for (Bytes line; (line = key_block_line(value_of(text, secret), &at)).size;) {
+            if (code_is_at(text, line))
+                continue;
+            VEC_PUSH(arena, &lines,
+                     (Secret){(size_t)(line.data - text.data), line.size, secret->kind, part});
+            part = SECRET_KEY_LINE;
+        }
+    }
+    return lines;
+}
+
+static SecretList find_marked(Arena *arena, Bytes text)
+{
+    return in_lines(arena, text, secrets_find(arena, text));
+}
+
+static SecretList find_in_source(Arena *arena, Bytes source, const PyTree *tree)
+{
+    AUTO_PARSED PyParsed parsed = {0};
+    if (!tree)
+        parsed.tree = py_parse(&parsed.arena, code_without_mark(source));
+    return spans_merge(arena, find_marked(arena, source),
+                       literals_find(arena, source, tree ? tree : &parsed.tree));
+}
+
+SecretList secrets_find_in_python(Arena *arena, Bytes source, const PyTree *tree)
+{
+    SecretList found = find_in_source(arena, source, tree), code = {0};
+    return code_sift(arena, source, &found, &code);
+}
+
+/* How many known values sort at or before the text. */
+static size_t rank_of(const SecretsKnown *known, Bytes text)
+{
+    size_t low = 0, high = known->values.len;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        Bytes value = known->values.items[middle];
+        int order = memcmp(value.data, text.data, value.size < text.size ? value.size : text.size);
+        if (order < 0 || (order == 0 && value.size <= text.size))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static uint8_t start_of(const char *text)
+{
+    return (uint8_t)(text[0] * 31 + text[1] * 7 + text[2]);
+}
+
+static void learn_value(SecretsKnown *known, Bytes value)
+{
+    if (value.size < SHORTEST_KNOWN || known->values.len == MOST_KNOWN || looks_like_word(value))
+        return;
+    size_t rank = rank_of(known, value);
+    if (rank && bytes_equal(known->values.items[rank - 1], value))
+        return;
+    VEC_PUSH(&known->arena, &known->values, value);
+    Bytes *slot = known->values.items + rank;
+    memmove(slot + 1, slot, (known->values.len - 1 - rank) * sizeof *slot);
+    *slot = arena_bytes(&known->arena, value);
+    known->starts[start_of(value.data)] = true;
+}
+
+static void learn_found(SecretsKnown *known, Bytes text, SecretList found)
+{
+    AUTO_ARENA Arena arena = {0};
+    VEC_EACH (secret, &found) {
+        learn_value(known, value_of(text, secret));
+        learn_value(known, code_unescape(&arena, value_of(text, secret)));
+    }
+}
+
+void secrets_learn(SecretsKnown *known, Bytes text)
+{
+    AUTO_ARENA Arena arena = {0};
+    learn_found(known, text, find_marked(&arena, text));
+}
+
+void secrets_learn_python(SecretsKnown *known, Bytes source)
+{
+    AUTO_ARENA Arena arena = {0};
+    learn_found(known, source, secrets_find_in_python(&arena, source, NULL));
+}
+
+void secrets_spare(SecretsKnown *known, Bytes value)
+{
+    *map_put(&known->arena, &known->spared, arena_bytes(&known->arena, value)) = known;
+}
+
+void secrets_known_free(SecretsKnown *known)
+{
+    arena_free(&known->arena);
+}
+
+static bool is_word_byte(Bytes text, size_t at)
+{
+    return at < text.size && text.data[at] > 0 && isalnum(text.data[at]);
+}
+
+/* The size of the longest known value that stands there. A short one may be part of another word by
+ * chance. */
+static size_t copy_at(const SecretsKnown *known, Bytes text, size_t at)
+{
+    Bytes rest = {text.data + at, text.size - at};
+    size_t rank = rank_of(known, rest);
+    for (size_t tried = 0; rank && tried < MOST_ALIKE; tried++) {
+        Bytes value = known->values.items[--rank];
+        if (memcmp(value.data, rest.data, SHORTEST_KNOWN) != 0)
+            break;
+        if (value.size <= rest.size && memcmp(value.data, rest.data, value.size) == 0 &&
+            (value.size >= SHORT_KNOWN ||
+             !(is_word_byte(text, at - 1) || is_word_byte(rest, value.size))) &&
+            !map_get(&known->spared, value))
+            return value.size;
+    }
+    return 0;
+}
+
+SecretList secrets_find_copies(Arena *arena, Bytes text, const SecretsKnown *known)
+{
+    SecretList copies = {0};
+    for (size_t at = 0; known->values.len && at + SHORTEST_KNOWN <= text.size; at++) {
+        size_t size = known->starts[start_of(text.data + at)] ? copy_at(known, text, at) : 0;
+        if (size) {
+            VEC_PUSH(arena, &copies, (Secret){at, size, "secret", SECRET_COPY});
+            at += size - 1;
+        }
+    }
+    return copies;
+}
+
+/* A mask is one identifier, such as MASKED_GITHUB_TOKEN, so it is valid wherever it lands. */
+static Bytes mask_found(Arena *arena, Bytes text, SecretList found)
+{
+    AUTO_BUF Buf out = {0};
+    size_t kept = 0;
+    VEC_EACH (secret, &found) {
+        buf_add(&out, text.data + kept, secret->start - kept);
+        kept = secret->start + secret->size;
+        buf_add_text(&out, "MASKED_");
+        bool key = secret->part == SECRET_KEY_START || secret->part == SECRET_KEY_LINE;
+        for (const char *letter = key ? "key" : secret->kind; *letter; letter++)
+            buf_add_char(&out, (char)(*letter == ' ' ? '_' : *letter & ~0x20));
+    }
+    buf_add(&out, text.data + kept, text.size - kept);
+    return arena_bytes(arena, buf_bytes(&out));
+}
+
+static SecretList with_copies(Arena *arena, Bytes text, SecretList found, const SecretsKnown *known)
+{
+    SecretList kept = {0};
+    VEC_EACH (secret, &found)
+        if (!map_get(&known->spared, value_of(text, secret)))
+            VEC_PUSH(arena, &kept, *secret);
+    return spans_merge(arena, kept, secrets_find_copies(arena, text, known));
+}
+
+Bytes secrets_mask_known(Arena *arena, Bytes text, const SecretsKnown *known)
+{
+    AUTO_ARENA Arena scratch = {0};
+    /* Masking one credential can lay bare the start of the next. */
+    for (int pass = 0; pass < MOST_PASSES; pass++) {
+        SecretList found = with_copies(&scratch, text, find_marked(&scratch, text), known);
+        if (!found.len)
+            break;
+        text = mask_found(&scratch, text, found);
+    }
+    return arena_bytes(arena, text);
+}
+
+Bytes secrets_mask(Arena *arena, Bytes text)
+{
+    return secrets_mask_known(arena, text, &(SecretsKnown){0});
+}
+
+const char *secrets_mask_text(Arena *arena, const char *text)
+{
+    AUTO_ARENA Arena scratch = {0};
+    return text ? text_valid(arena, secrets_mask(&scratch, bytes_of(text))) : NULL;
+}
+
+Bytes secrets_mask_python(Arena *arena, Bytes source, SecretsKnown *known)
+{
+    AUTO_ARENA Arena scratch = {0};
+    for (int pass = 0; pass < MOST_PASSES; pass++) {
+        SecretList all =
+                       with_copies(&scratch, source, find_in_source(&scratch, source, NULL), known),
+                   code = {0};
+        SecretList maskable = code_sift(&scratch, source, &all, &code), found = {0};
+        /* What is code in one place is in sight, and may be what a string elsewhere refers to. */
+        VEC_EACH (secret, &code)
+            secrets_spare(known, value_of(source, secret));
+        VEC_EACH (secret, &maskable)
+            if (secret->part != SECRET_COPY || !map_get(&known->spared, value_of(source, secret)))
+                VEC_PUSH(&scratch, &found, *secret);
+        if (!found.len)
+            break;
+        source = mask_found(&scratch, source, found);
+        if (!secrets_find(&scratch, source).len)
+            break;
+    }
+    return arena_bytes(arena, source);
+}
+
+Strings secrets_mask_words(Arena *arena, const Strings *words, SecretsKnown *known)
+{
+    AUTO_ARENA Arena scratch = {0};
+    AUTO_BUF Buf joined = {0};
+    VEC_EACH (word, words)
+        buf_add(&joined, *word, strlen(*word) + 1);
+    Bytes line = buf_bytes(&joined);
+    SecretList found =
+        spans_merge(&scratch, in_lines(&scratch, line, words_find_placed(&scratch, line)),
+                    words_find_named(&scratch, line));
+    learn_found(known, line, found);
+    Strings masked = text_split(&scratch, mask_found(&scratch, line, found), '\0'), kept = {0};
+    VEC_EACH (word, &masked)
+        VEC_PUSH(arena, &kept,
+                 text_valid(arena, secrets_mask_known(&scratch, bytes_of(*word), known)));
+    return kept;
+}

@@ -1,0 +1,140 @@
+/* Which names mark a secret. A name is matched as its words: apiKey and api-key are " API KEY ". */
+#include "engine/policy/secrets/secrets.h"
+
+#include "engine/base/buf.h"
+#include "engine/policy/secrets/hint.h"
+#include "engine/policy/secrets/pattern.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* Longer than any real name. Matching only the end keeps the time bounded. */
+enum { LONGEST_NAME = 256 };
+
+/* A later word that makes it a fact about a secret, as in TOKEN_LIMIT. */
+#define NOT_ABOUT                                                                                  \
+    "(?!.* (?:LIMITS?|COUNT|LENGTH|LEN|SIZE|BITS|BUDGET|USAGE|COST|PRICE|MIN|MAX|TTL|TIMEOUT|"     \
+    "EXPIR[A-Z]*|LIFETIME|AGE|SECONDS|MINUTES|HOURS|DAYS|TYPE|NAMES?|FILE|PATH|DIR|URL|URI|"       \
+    "ENDPOINT|HOST|PORT|REGION|PREFIX|SUFFIX|FIELD|COLUMN|FORMAT|PATTERN|REGEX|ALGORITHM|METHOD|"  \
+    "MODE|POLICY|PROMPT|BACKEND|PROVIDER|ENABLED|DISABLED|REQUIRED|HASH|DIGEST|FINGERPRINT|"       \
+    "CHARS|CHARSET|ALPHABET|SEPARATOR|INDEX|VERSION|ADDRESS(?:ES)?|ADDR|MINT|CONTRACT|ARN) )"
+
+#define SECRET_WORD                                                                                \
+    "[A-Z]*(?:PASSWORDS?|PASSWD|PASSPHRASE|SECRETS?)|CREDENTIALS?|CREDS|MNEMONIC|SEED PHRASE|"     \
+    "[A-Z]*(?:API|ACCESS|SECRET|PRIVATE|PRIV|AUTH) ?KEYS?|"                                        \
+    "(?:API|ACCESS|AUTH|REFRESH|BEARER) TOKENS|"                                                   \
+    "(?<! MAX | MIN | NUM | PER | EOS | BOS | PAD | UNK | SEP | CLS | MASK | STOP | START | END |" \
+    " NEXT | PAGE | FIRST | LAST | PUBLIC KEY | PUB KEY )(?!PUBLIC)[A-Z]*TOKEN(?! IDS? )|"         \
+    "(?<=[A-Z] )(?<! SORT | PRIMARY | FOREIGN | PARTITION | RANGE | CACHE | PUBLIC | PUB |"        \
+    " PUBLISHABLE | ROUTING | OBJECT | INDEX | LOOKUP | GROUP | JOIN | UNIQUE | IDEMPOTENCY |"     \
+    " DICT | ROW | SHARD | HOT | SHORTCUT | QUIT | EXIT | CONFIG | PROJECT | ISSUE | FILE | GPG |" \
+    " SITE | VERIFY | VERIFYING | ID | BY | S )KEY(?! IDS? )"
+
+/* Words that mean a secret only at the end. */
+#define LAST_WORD                                                                                  \
+    "(?<=[A-Z] )(?<! OLD | FIRST | SECOND | SINGLE | MULTI | ONE | TWO | LOW | HIGH | MUST |"      \
+    " RENDER )(?:PASS|PWD|PW|PAT)|(?<=^ )(?:KEY|PASS)|AUTH|AUTHORIZATION|BEARER|JWT|COOKIE|DSN|"   \
+    "CONN(?:ECTION)? STR(?:ING)?|WEBHOOK(?: URL)?|AUTH (?:SOCK|CONFIG|HEADER)|"                    \
+    "(?:DATABASE|DB|POSTGRES(?:QL)?|PG|MYSQL|MONGO(?:DB)?|REDIS|AMQP|RABBITMQ|BROKER) UR[LI]"
+
+static Pattern secret_name = {
+    "^(?! (?:USE|ENABLE|DISABLE|REQUIRE|SKIP|NO|IS|HAS|SHOW|MIN|MAX|NUM|HASHED) ).*? "
+    "(?:(?:" SECRET_WORD ")(?= )" NOT_ABOUT "|(?:" LAST_WORD ") $)"};
+
+static Pattern password_name = {
+    "(?:PASSWORDS?|PASSWD|PASSPHRASE|PASSCODE|MNEMONIC|SEED PHRASE|PASS|PWD| PW| PSK)"
+    "(?: (?:PROD|DEV|DEFAULT|ADMIN|DB|STR|BYTES|PLAIN|TEXT|VALUE|INPUT|ENTRY|CONFIRM))? $"};
+
+static const char examples[] =
+    "WEAK|STRONG|COMMON|BAD|WRONG|INVALID|SAMPLE|EXAMPLE|FAKE|DUMMY|MOCK|"
+    "TEST PASSWORDS";
+
+/* Each choice in SECRET_WORD and LAST_WORD holds one of these, so no other name needs the pattern,
+ * which is slow to compile and to match. */
+static const char stems[][sizeof "MNEMONIC"] = {
+    "PASS", "SECRET", "CRED",  "MNEMONIC", "SEED",  "KEY",  "TOKEN",   " PW",   " PAT ",
+    "AUTH", "BEARER", " JWT ", "COOKIE",   " DSN ", "CONN", "WEBHOOK", " URL ", " URI ",
+};
+
+static bool holds_stem(const char *words)
+{
+    for (size_t i = 0; i < ARRAY_LEN(stems); i++)
+        if (strstr(words, stems[i]))
+            return true;
+    return false;
+}
+
+static bool starts_word(const unsigned char *at)
+{
+    return isupper(at[0]) && (islower(at[-1]) || (isupper(at[-1]) && islower(at[1])));
+}
+
+static void spell_words(Buf *words, Bytes name)
+{
+    char copy[LONGEST_NAME + 2] = " ";
+    size_t size = name.size < LONGEST_NAME ? name.size : LONGEST_NAME;
+    memcpy(copy + 1, name.data + name.size - size, size);
+    buf_add_char(words, ' ');
+    for (const unsigned char *at = (const unsigned char *)copy + 1;; at++) {
+        bool letter = *at < 0x80 && isalpha(*at);
+        if (words->data[words->size - 1] != ' ' && (!letter || starts_word(at)))
+            buf_add_char(words, ' ');
+        if (letter)
+            buf_add_char(words, (char)(*at & ~0x20));
+        if (!*at)
+            return;
+    }
+}
+
+bool secrets_is_name(const char *name)
+{
+    AUTO_BUF Buf words = {0};
+    spell_words(&words, bytes_of(name));
+    return holds_stem(words.data) && pattern_search(&secret_name, words.data);
+}
+
+/* Whether one of the choices is among the words, or with `last` ends them. */
+static bool has_word(const Buf *words, const char *choices, bool last)
+{
+    for (size_t size; *choices; choices += size + (choices[size] != '\0')) {
+        size = strcspn(choices, "|");
+        for (const char *at = words->data; at[1]; at = strchr(at + 1, ' '))
+            if (at[1] == *choices && strncmp(at + 1, choices, size) == 0 && at[size + 1] == ' ' &&
+                !(last && at[size + 2]))
+                return true;
+    }
+    return false;
+}
+
+bool hint_has_word(Bytes name, const char *words)
+{
+    AUTO_BUF Buf spelled = {0};
+    spell_words(&spelled, name);
+    return has_word(&spelled, words, false);
+}
+
+Hint hint_of_name(Bytes name)
+{
+    AUTO_BUF Buf words = {0};
+    spell_words(&words, name);
+    if (has_word(&words, "APPID|APP ID", true))
+        return HINT_KEY;
+    if (has_word(&words, "USERS|ACCOUNTS|LOGINS|LOGIN|ADMINS|USERS DB|USER DB|PIN", true))
+        return HINT_NEAR;
+    if (strncmp(words.data, " MASKED ", strlen(" MASKED ")) == 0)
+        return HINT_NONE;
+    if (!holds_stem(words.data) && !has_word(&words, "PSK|DBPWD", true))
+        return HINT_NONE;
+    bool secret = pattern_search(&secret_name, words.data);
+    if (pattern_search(&password_name, words.data) &&
+        (secret || has_word(&words, "PWD|PW|PASSCODE|PSK|DBPASS|PGPASS|DBPWD", true)))
+        return has_word(&words, examples, false) ? HINT_NONE : HINT_PASSWORD;
+    if (!secret)
+        return HINT_NONE;
+    if (has_word(&words,
+                 "SECRET|SECRET KEY|API KEY|APIKEY|ACCESS KEY|API TOKEN|AUTH TOKEN|ACCESS TOKEN",
+                 true))
+        return HINT_SECRET;
+    return strcmp(words.data, " KEY ") == 0 || strcmp(words.data, " TOKEN ") == 0 ? HINT_VAGUE
+                                                                                  : HINT_KEY;
+}

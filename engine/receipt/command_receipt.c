@@ -1,0 +1,76 @@
+#include "engine/receipt/command_receipt.h"
+
+#include "engine/base/clock.h"
+#include "engine/base/digest.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/base/version.h"
+#include "engine/receipt/command_wording.h"
+#include "engine/receipt/redact.h"
+
+static Verdict verdict_of(const CommandRun *command)
+{
+    if (command->boundary.allow_all)
+        return VERDICT_UNCAGED;
+    return command->refusals.len || command->refusals_omitted ? VERDICT_REFUSED : VERDICT_CAGED;
+}
+
+/* Decisions and erasures go by this hash. Intake takes no text that starts with this byte, so no
+ * snippet has the same. The words are the masked ones, so it cannot confirm a guessed password. */
+static const char *hash_of(Arena *arena, const Strings *argv)
+{
+    AUTO_BUF Buf bytes = {0};
+    buf_add_char(&bytes, '\xff');
+    VEC_EACH (word, argv) {
+        buf_add_char(&bytes, '\0');
+        buf_add_text(&bytes, *word);
+    }
+    return digest_sha256(arena, buf_bytes(&bytes));
+}
+
+void run_receipt_make(Receipt *receipt, const CommandRun *raw, const Policy *policy)
+{
+    Arena *arena = &receipt->arena;
+    CommandRun *command = receipt->command = ARENA_NEW(arena, CommandRun);
+    *command = *raw;
+    receipt->policy_name = policy->name;
+    receipt->policy_path = policy->path;
+    receipt->policy_text = policy->text;
+    receipt->limits = policy->limits;
+    redact_command(receipt);
+
+    receipt->id = digest_random_id(arena);
+    receipt->at = clock_now_text(arena);
+    receipt->version = CAGECHECK_VERSION;
+    receipt->origin = "run";
+    receipt->name = path_base(command->argv.items[0]);
+    receipt->source = bytes_of(text_shell_line(arena, &command->argv));
+    receipt->sha256 = hash_of(arena, &command->argv);
+    receipt->verdict = verdict_of(command);
+    receipt->recommendation = run_wording_recommend(arena, command);
+}
+
+Strings run_receipt_rules(Arena *arena, const CommandRun *command)
+{
+    Strings rules = {0};
+    VEC_EACH (refused, &command->refusals)
+        if (!strings_contain(&rules, rule_get(refused->rule)->id))
+            VEC_PUSH(arena, &rules, rule_get(refused->rule)->id);
+    return rules;
+}
+
+void run_receipt_add_words(Buf *words, const CommandRun *command)
+{
+    buf_printf(words, "\n%s", command->folder);
+    VEC_EACH (path, &command->boundary.writable)
+        buf_printf(words, "\n%s", *path);
+    VEC_EACH (path, &command->boundary.skipped)
+        buf_printf(words, "\n%s", *path);
+    VEC_EACH (path, &command->runs_later)
+        buf_printf(words, "\n%s", *path);
+    VEC_EACH (refused, &command->refusals) {
+        buf_printf(words, "\n%s %s", rule_get(refused->rule)->id, refused->target);
+        VEC_EACH (act, &refused->acts)
+            buf_printf(words, " %s", *act);
+    }
+}

@@ -1,0 +1,80 @@
+#include "engine/receipt/compare.h"
+
+#include "engine/base/text.h"
+
+static bool holds_finding(const FindingList *list, const Finding *wanted)
+{
+    VEC_EACH (each, list)
+        if (each->rule == wanted->rule && each->action == wanted->action &&
+            each->source == wanted->source && each->line == wanted->line &&
+            text_equal(each->file, wanted->file) && text_equal(each->target, wanted->target))
+            return true;
+    return false;
+}
+
+static const char *in_words(Arena *arena, const Finding *finding)
+{
+    const char *line = finding->line ? arena_printf(arena, " at line %d", finding->line) : "";
+    return arena_printf(arena, "%s %s%s%s%s, seen by %s%s%s", action_name(finding->action),
+                        rule_get(finding->rule)->id, line, finding->file ? " of " : "",
+                        finding->file ? finding->file : "", finding_source_name(finding->source),
+                        finding->target ? ": " : "", text_or_empty(finding->target));
+}
+
+static Strings only_in(Arena *arena, const Receipt *one, const Receipt *other)
+{
+    Strings only = {0};
+    VEC_EACH (finding, &one->findings)
+        if (finding->rule != RULE_HARMLESS_PROBE && !holds_finding(&other->findings, finding))
+            VEC_PUSH(arena, &only, in_words(arena, finding));
+    return only;
+}
+
+static void note_change(Arena *arena, Strings *changes, const char *what, const char *was,
+                        const char *is)
+{
+    if (!text_equal(was, is))
+        VEC_PUSH(arena, changes, arena_printf(arena, "%s: was %s, now %s", what, was, is));
+}
+
+static const char *interpreter(Arena *arena, const Run *run)
+{
+    return arena_printf(arena, "Python %s (%s)", run->python_version, run->python);
+}
+
+Comparison receipt_compare(Arena *arena, const Receipt *first, const Receipt *second)
+{
+    Comparison result = {.lost = only_in(arena, first, second),
+                         .gained = only_in(arena, second, first)};
+    result.same = first->verdict == second->verdict && !result.lost.len && !result.gained.len;
+    const char *verdict = verdict_name(first->verdict);
+    if (first->verdict == second->verdict)
+        result.summary = arena_printf(arena, "%s is %s again, with %s findings", first->id, verdict,
+                                      result.same ? "the same" : "other");
+    else
+        result.summary = arena_printf(arena, "%s was %s, and is now %s", first->id, verdict,
+                                      verdict_name(second->verdict));
+
+    Strings *changes = &result.changes;
+    note_change(arena, changes, "CageCheck", first->version, second->version);
+    if (first->inputs_masked)
+        VEC_PUSH(arena, changes, "inputs: the secrets in them are masked now");
+    VEC_EACH (was, &first->modules.files)
+        VEC_EACH (is, &second->modules.files)
+            if (was->sha256 && text_equal(was->name, is->name) &&
+                !text_equal(was->sha256, is->sha256))
+                VEC_PUSH(arena, changes, arena_printf(arena, "module: %s was rewritten", is->name));
+    if (first->project && !result.same)
+        VEC_PUSH(arena, changes, "project: it was read as it is now, which may not be as it was");
+    const Run *was = first->run, *is = second->run;
+    if (!was || !is)
+        return result;
+    note_change(arena, changes, "interpreter", interpreter(arena, was), interpreter(arena, is));
+    note_change(arena, changes, "layers", text_join_all(arena, &was->layers, " + "),
+                text_join_all(arena, &is->layers, " + "));
+    note_change(arena, changes, "Landlock ABI", arena_printf(arena, "%d", was->landlock_abi),
+                arena_printf(arena, "%d", is->landlock_abi));
+    if (!text_equal(was->out, is->out) || !text_equal(was->err, is->err))
+        VEC_PUSH(arena, changes, "output: it printed something else this time");
+    return result;
+}

@@ -1,0 +1,106 @@
+/* The result of one check. Its arena owns all that it points to. Every string in it is valid UTF-8
+ * with secrets masked, and is still untrusted: it may hold escapes and any other character. */
+#pragma once
+
+#include "engine/finding/finding.h"
+#include "engine/policy/inputs.h"
+#include "engine/receipt/command_run.h"
+
+typedef struct {
+    const char *name; /* relative to the working folder */
+    uint64_t size;
+} RunFile;
+
+typedef struct {
+    const char *name; /* qualified, as Class.method */
+    int line;
+} RunFunction;
+
+/* A file for keep.h, just as the run left it: neither its name nor its content is masked. */
+typedef struct {
+    const char *name;
+    Bytes content;
+    const char *fault; /* why it has no content, or NULL */
+} MadeFile;
+
+typedef struct {
+    const char *name;   /* from the project's top */
+    const char *sha256; /* NULL if it was not read */
+    bool scanned;       /* since it was not as committed */
+} ProjectModule;
+
+/* What the code can import from its project, by any line and at any depth. */
+typedef struct {
+    VEC(ProjectModule) files;
+    Strings sought; /* paths with no suffix, at which a new module would be imported too */
+} ProjectModules;
+
+typedef struct {
+    uint64_t passed, failed, skipped;
+} RunTests;
+
+typedef struct {
+    int exit; /* the exit status, or minus the signal that ended it */
+    bool ended_by_cage;
+    const char *out, *err;
+    int64_t ms;
+    uint64_t peak_memory;
+    VEC(RunFile) files;            /* made or changed in the working folder, by name */
+    VEC(RunFunction) never_called; /* by line */
+    Strings project_modules;       /* imported from the project in this run */
+    RunTests *tests;    /* pytest's counts. Without pytest, zeros if it has tests and none ran */
+    VEC(MadeFile) made; /* only where the request asked; never stored */
+
+    const char *python, *python_version;
+    Strings layers; /* "landlock", "seccomp", "namespaces" */
+    int landlock_abi;
+    Strings self_test; /* the probes that were refused before the snippet entered */
+} Run;
+
+typedef struct {
+    bool may_step_down; /* or else it should stay caged */
+    const char *reason;
+} Recommendation;
+
+typedef struct {
+    Arena arena;
+    const char *id;      /* 16 hexadecimal digits; NULL for a scan alone */
+    const char *at;      /* as clock_now_text gives it */
+    const char *version; /* of CageCheck */
+    const char *origin;  /* "cli", "console" */
+    const char *name;
+    const char *project;      /* the folder or repository that the code belongs to, or NULL */
+    const char *project_file; /* where it stood in that, or NULL */
+    ProjectModules modules;
+
+    const char *sha256; /* of the bytes after intake, before masking; NULL for a scan alone */
+    Bytes source;       /* those bytes, masked; intake_decode makes them text */
+    bool source_masked; /* masking changed them */
+    Strings intake;     /* what intake did */
+
+    Inputs inputs; /* masked */
+    bool inputs_masked;
+    bool observe, pytest;
+    bool change_only; /* it judges only what a change brought in, and by the scan alone */
+
+    const char *policy_name, *policy_path, *policy_text; /* the path may be NULL */
+    bool approve_held;
+    Limits limits;
+
+    Verdict verdict;
+    FindingList findings; /* in findings_sort's order */
+    size_t findings_omitted;
+    Run *run; /* NULL if nothing ran */
+
+    /* NULL for a snippet. A command's source is its line, and it has no findings and no `run`. */
+    CommandRun *command;
+    Recommendation recommendation;
+} Receipt;
+
+#define RECEIPT_TOO_MANY "It has too many findings to tell which of them are new."
+
+/* Makes notes of the findings that a change did not bring in, or drops them, and judges the receipt
+ * by the rest. */
+void receipt_excuse(Receipt *receipt, const FindingList *existing, bool drop);
+
+void receipt_free(Receipt *receipt);

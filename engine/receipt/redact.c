@@ -1,0 +1,220 @@
+#include "engine/receipt/redact.h"
+
+#include "engine/base/text.h"
+#include "engine/lang/intake/intake.h"
+#include "engine/policy/secrets/secrets.h"
+
+#include <string.h>
+
+typedef struct {
+    Arena *arena;
+    SecretsKnown *known;
+} Redactor;
+
+/* Under some codings the bytes' strings and comments are not those that Python reads. Then the
+ * decoded text is kept, as the UTF-8 that it is. */
+static Bytes mask_source(Arena *arena, Bytes bytes, SecretsKnown *known)
+{
+    AUTO_ERROR Error error = {0};
+    Source source;
+    if (!intake_decode(arena, bytes, &source, &error) || !source.coding)
+        return secrets_mask_python(arena, bytes, known);
+    Bytes text = secrets_mask_python(arena, source.text, known);
+    if (bytes_equal(text, source.text))
+        return bytes;
+    const char *word = strstr(text.data, "coding"),
+               *name = word ? strstr(word, source.coding) : NULL;
+    return !name ? text
+                 : bytes_of(arena_printf(arena, "%.*sutf-8%s", (int)(name - text.data), text.data,
+                                         name + strlen(source.coding)));
+}
+
+static void learn_source(SecretsKnown *known, Bytes bytes)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_ERROR Error error = {0};
+    Source source;
+    secrets_learn_python(known,
+                         intake_decode(&arena, bytes, &source, &error) ? source.text : bytes);
+}
+
+static bool is_python(const InputFile *file)
+{
+    return text_ends(file->name, ".py");
+}
+
+/* A value that is the very program, file, host or module of a finding is what the code does. So is
+ * one that holds an operator which a shell would obey. */
+static void spare_targets(SecretsKnown *known, const FindingList *findings)
+{
+    AUTO_ARENA Arena arena = {0};
+    VEC_EACH (finding, findings) {
+        const char *target = text_or_empty(finding->target);
+        bool command = finding->rule == RULE_SUBPROCESS;
+        size_t plain = command ? policy_plain_command(target) : SIZE_MAX;
+        SecretList copies = secrets_find_copies(&arena, bytes_of(target), known);
+        VEC_EACH (copy, &copies) {
+            Bytes value = {target + copy->start, copy->size};
+            size_t before = copy->start;
+            while (before && target[before - 1] == ' ')
+                before--;
+            bool first =
+                !before || (command && before > plain && strchr(";&|(`\n", target[before - 1]));
+            bool acts =
+                (first && strchr(command ? " ;&|)`" : ":", value.data[value.size])) ||
+                (plain >= copy->start && plain < copy->start + copy->size && target[plain] != '$');
+            if (acts && !secrets_looks_generated(value) && !secrets_find_sure(&arena, value).len)
+                secrets_spare(known, value);
+        }
+    }
+}
+
+static const char *clean_bytes(const Redactor *redactor, Bytes bytes)
+{
+    AUTO_ARENA Arena arena = {0};
+    return text_valid(redactor->arena, secrets_mask_known(&arena, bytes, redactor->known));
+}
+
+static void clean(const Redactor *redactor, const char **text)
+{
+    if (*text)
+        *text = clean_bytes(redactor, bytes_of(*text));
+}
+
+/* Returns whether that changed them. */
+static bool mask_in_place(const Redactor *redactor, Bytes *bytes, bool python)
+{
+    AUTO_ARENA Arena arena = {0};
+    Bytes before = *bytes;
+    if (before.data)
+        *bytes = arena_bytes(redactor->arena,
+                             python ? mask_source(&arena, before, redactor->known)
+                                    : secrets_mask_known(&arena, before, redactor->known));
+    return !bytes_equal(before, *bytes);
+}
+
+static bool clean_in_place(const Redactor *redactor, const char **text)
+{
+    const char *before = *text;
+    clean(redactor, text);
+    return !text_equal(before, *text);
+}
+
+static void redact_inputs(const Redactor *redactor, Receipt *receipt)
+{
+    Inputs given = receipt->inputs, *kept = &receipt->inputs;
+    *kept = (Inputs){.standard_input = given.standard_input};
+    bool changed = mask_in_place(redactor, &kept->standard_input, false);
+    VEC_EACH (file, &given.files) {
+        InputFile copy = *file;
+        changed |= clean_in_place(redactor, &copy.name);
+        changed |= mask_in_place(redactor, &copy.content, is_python(file));
+        VEC_PUSH(redactor->arena, &kept->files, copy);
+    }
+    VEC_EACH (argument, &given.args) {
+        const char *copy = *argument;
+        changed |= clean_in_place(redactor, &copy);
+        VEC_PUSH(redactor->arena, &kept->args, copy);
+    }
+    receipt->inputs_masked = changed;
+}
+
+static void redact_run(const Redactor *redactor, Run *run, const CageResult *ran)
+{
+    *run = ran->run;
+    run->out = clean_bytes(redactor, ran->out);
+    run->err = clean_bytes(redactor, ran->err);
+    clean(redactor, &run->python);
+    clean(redactor, &run->python_version);
+    VEC_EACH (file, &run->files)
+        clean(redactor, &file->name);
+    VEC_EACH (function, &run->never_called)
+        clean(redactor, &function->name);
+    VEC_EACH (module, &run->project_modules)
+        clean(redactor, module);
+}
+
+void redact_receipt(Receipt *receipt, const CageResult *ran, Bytes without_secrets)
+{
+    AUTO_KNOWN SecretsKnown known = {0};
+    Redactor redactor = {&receipt->arena, &known};
+    bool searched = without_secrets.data && receipt->source.data == without_secrets.data &&
+                    receipt->source.size == without_secrets.size;
+    if (!searched)
+        learn_source(&known, receipt->source);
+    secrets_learn(&known, receipt->inputs.standard_input);
+    /* As one line, since it is the word before that marks a password. */
+    AUTO_BUF Buf command = {0};
+    VEC_EACH (argument, &receipt->inputs.args)
+        buf_add(&command, *argument, strlen(*argument) + 1);
+    secrets_learn(&known, buf_bytes(&command));
+    VEC_EACH (file, &receipt->inputs.files)
+        (is_python(file) && file->content.size ? learn_source : secrets_learn)(&known,
+                                                                               file->content);
+    spare_targets(&known, &receipt->findings);
+
+    receipt->source_masked =
+        (!searched || known.values.len) && mask_in_place(&redactor, &receipt->source, true);
+    redact_inputs(&redactor, receipt);
+    /* Or a snippet could hide who sent it, by calling a part of the origin its password. */
+    receipt->origin = secrets_mask_text(&receipt->arena, receipt->origin);
+    const char **texts[] = {&receipt->name,        &receipt->project,     &receipt->policy_name,
+                            &receipt->policy_path, &receipt->policy_text, &receipt->project_file};
+    for (size_t i = 0; i < ARRAY_LEN(texts); i++)
+        clean(&redactor, texts[i]);
+    VEC_EACH (step, &receipt->intake)
+        clean(&redactor, step);
+    VEC_EACH (finding, &receipt->findings) {
+        clean(&redactor, &finding->file);
+        clean(&redactor, &finding->target);
+        clean(&redactor, &finding->code);
+        clean(&redactor, &finding->message);
+        clean(&redactor, &finding->policy_line);
+    }
+    if (ran) {
+        receipt->run = ARENA_NEW(&receipt->arena, Run);
+        redact_run(&redactor, receipt->run, ran);
+    }
+}
+
+/* The list may be the caller's own, so it is copied. */
+static void clean_all(const Redactor *redactor, Strings *texts)
+{
+    Strings given = *texts;
+    *texts = (Strings){0};
+    VEC_EACH (text, &given)
+        VEC_PUSH(redactor->arena, texts, clean_bytes(redactor, bytes_of(*text)));
+}
+
+void redact_command(Receipt *receipt)
+{
+    AUTO_KNOWN SecretsKnown known = {0};
+    Redactor redactor = {&receipt->arena, &known};
+    CommandRun *command = receipt->command;
+    Strings given = command->argv;
+    command->argv = secrets_mask_words(&receipt->arena, &given, &known);
+    for (size_t i = 0; i < given.len; i++)
+        receipt->source_masked |= !text_equal(given.items[i], command->argv.items[i]);
+
+    RunBoundary *boundary = &command->boundary;
+    Strings *lists[] = {&boundary->writable, &boundary->skipped, &boundary->hidden,
+                        &boundary->scrubbed, &boundary->sockets, &boundary->granted,
+                        &command->runs_later};
+    for (size_t i = 0; i < ARRAY_LEN(lists); i++)
+        clean_all(&redactor, lists[i]);
+    const char **texts[] = {&command->folder, &receipt->policy_name, &receipt->policy_path,
+                            &receipt->policy_text};
+    for (size_t i = 0; i < ARRAY_LEN(texts); i++)
+        clean(&redactor, texts[i]);
+    VEC_EACH (refused, &command->refusals) {
+        clean(&redactor, &refused->target);
+        clean(&redactor, &refused->allow);
+    }
+}
+
+Bytes redact_source(Arena *arena, Bytes source)
+{
+    AUTO_KNOWN SecretsKnown known = {0};
+    learn_source(&known, source);
+    return mask_source(arena, source, &known);
+}

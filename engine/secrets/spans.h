@@ -1,8 +1,0 @@
-/* Private to engine/secrets. */
-#pragma once
-
-#include "engine/secrets/secrets.h"
-
-/* The finds of both, in order and joined where they overlap. `a` is in order, and gives the kind of
- * two that start together. */
-SecretList spans_merge(Arena *arena, SecretList a, SecretList b);

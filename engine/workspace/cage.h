@@ -1,0 +1,27 @@
+/* The cage of one run of an agent: its enclosure, and the folders that last as long. */
+#pragma once
+
+#include "engine/check/scratch.h"
+#include "engine/command/enclosure.h"
+#include "engine/workspace/workspace.h"
+
+typedef struct {
+    Scratch scratch; /* `work` is for what the agent reads and cannot change */
+    Enclosure enclosure;
+} AgentCage;
+
+/* Makes the folders. Close the cage either way. */
+bool agent_cage_open(Arena *arena, const Workspace *workspace, AgentCage *cage, Error *error);
+
+/* Fills in the enclosure, but for its callbacks, in the process that will call run_command.
+ * `given` is NAME=VALUE from egress_start. */
+bool agent_cage_plan(Arena *arena, const Workspace *workspace, const Policy *policy,
+                     const Strings *argv, const Strings *given, AgentCage *cage, Error *error);
+
+void agent_cage_close(AgentCage *cage);
+
+/* Runs a program in the clone, where it can read what the agent can, change nothing, and reach no
+ * network. Collects up to `limit` bytes of its standard output, for up to a minute. The caller must
+ * hold no open database. */
+bool agent_cage_ask(const Workspace *workspace, const Policy *policy, const char *const *argv,
+                    size_t limit, Buf *out, int *exit, Error *error);

@@ -1,0 +1,80 @@
+/* Git obeys a repository's configuration, so in an agent's clone even a question is caged. */
+#include "engine/workspace/cage.h"
+
+#include "engine/base/clock.h"
+#include "engine/base/file.h"
+#include "engine/base/job.h"
+#include "engine/command/run.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { PATIENCE_MS = 60000 };
+
+typedef struct {
+    const Workspace *workspace;
+    const Policy *policy;
+    Strings argv;
+    int output;
+} Question;
+
+/* The job's process stands in for the program, and the monitor below it gives the job's result. */
+static bool run_caged(void *context, Buf *result, Error *error)
+{
+    Question *question = context;
+    AUTO_ARENA Arena arena = {0};
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    if (setsid() < 0 || dup2(question->output, STDOUT_FILENO) < 0 ||
+        dup2(nothing, STDIN_FILENO) < 0 || dup2(nothing, STDERR_FILENO) < 0)
+        return error_set(error, "cannot start a process: %m");
+    Relay relay;
+    AgentCage cage = {.scratch.fd = -1};
+    CommandRun run;
+    RunRequest request = {question->argv, .enclosure = &cage.enclosure, .policy = question->policy};
+    bool ok = relay_start(&relay, error) &&
+              agent_cage_open(&arena, question->workspace, &cage, error) &&
+              agent_cage_plan(&arena, question->workspace, question->policy, &question->argv,
+                              &(Strings){0}, &cage, error);
+    if (ok) {
+        strings_add_all(&arena, &cage.enclosure.readable, &cage.enclosure.writable);
+        cage.enclosure.writable = (Strings){&cage.scratch.temp, 1, 1};
+        ok = run_command(&request, &relay, &arena, &run, error);
+    }
+    agent_cage_close(&cage);
+    if (ok)
+        buf_printf(result, "%d", run.exit);
+    return ok;
+}
+
+static bool collect(int fd, size_t limit, Buf *out, const char *name, Error *error)
+{
+    if (fd_read_by(fd, -1, clock_ms() + PATIENCE_MS, limit, out))
+        return true;
+    if (errno == EFBIG)
+        return error_set(error, "%s printed more than %zu bytes in the agent's clone", name, limit);
+    return errno == ETIMEDOUT
+               ? error_set(error, "%s took more than a minute in the agent's clone", name)
+               : error_set(error, "cannot read from %s: %m", name);
+}
+
+bool agent_cage_ask(const Workspace *workspace, const Policy *policy, const char *const *argv,
+                    size_t limit, Buf *out, int *exit, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return error_set(error, "cannot start a process: %m");
+    AUTO_CLOSE int output = ends[0];
+    Question question = {workspace, policy, .output = ends[1]};
+    strings_add_words(&arena, &question.argv, argv);
+    Job job = {0};
+    AUTO_BUF Buf result = {0};
+    bool ok = job_fork(&job, run_caged, &question, error);
+    fd_close(&ends[1]);
+    ok = ok && collect(output, limit, out, argv[0], error) && job_finish(&job, &result, error);
+    job_cancel(&job);
+    if (ok)
+        *exit = (int)strtol(buf_text(&result), NULL, 10);
+    return ok;
+}

@@ -1,0 +1,24 @@
+/* The supervisor's bare repository, as a copy of upstream's branches and tags. */
+#pragma once
+
+#include "engine/workspace/upstream.h"
+#include "engine/workspace/workspace.h"
+
+typedef struct {
+    const Workspace *workspace;
+    Upstream upstream;
+    Branches branches; /* upstream's, as just asked */
+} OriginCopy;
+
+/* Waits until no other fetch or push is changing it. Closing the descriptor ends the turn. */
+int copy_take_turn(const Workspace *workspace, Error *error);
+
+/* Brings it up to date. Without `tags`, nothing is fetched while the branches are the same. */
+bool copy_refresh(Arena *arena, const Workspace *workspace, bool tags, OriginCopy *copy,
+                  Error *error);
+
+/* Its own branches, with no word to upstream. */
+bool copy_branches(Arena *arena, const Workspace *workspace, Branches *branches, Error *error);
+
+/* Packs it, if git thinks that worth while. */
+void copy_tidy(const Workspace *workspace);

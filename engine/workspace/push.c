@@ -1,0 +1,211 @@
+#include "engine/workspace/push.h"
+
+#include "engine/base/text.h"
+#include "engine/git/objects.h"
+#include "engine/workspace/push_scan.h"
+
+#include <string.h>
+
+#define KEPT "Your commits are still in your clone. "
+
+enum { SHORT_ID = 12, LONGEST_QUOTE = 800 };
+
+typedef struct {
+    Arena *arena;
+    const OriginCopy *copy;
+    const Vault *vault;
+    const char *branch, *ref;
+    const char *claimed; /* what the agent says that the branch was at */
+    bool rewrites;
+    Push push;
+} Judge;
+
+const char *push_quote(Arena *arena, const Vault *vault, const char *words)
+{
+    if (vault_search(vault, arena, bytes_of(words)).rule)
+        return "(words left out, since they may hold a secret)";
+    return arena_printf(arena, "%.*s", LONGEST_QUOTE, words);
+}
+
+/* Returns false. */
+static bool refuse(Judge *judge, const char *rule, const char *reason, const char *way_out)
+{
+    judge->push.event.refused = true;
+    judge->push.event.rule = rule;
+    judge->push.event.reason = reason;
+    judge->push.way_out = way_out;
+    return false;
+}
+
+static bool fail(Judge *judge, const char *what, const Error *error)
+{
+    return refuse(judge, NULL,
+                  arena_printf(judge->arena, "%s: %s", what,
+                               push_quote(judge->arena, judge->vault, error->message)),
+                  KEPT "Push again later, or tell the user if it lasts.");
+}
+
+static bool refuse_ref(Judge *judge, const char *reason)
+{
+    return refuse(
+        judge, "push_ref", reason,
+        arena_printf(
+            judge->arena, "Nothing was pushed. Push that branch alone: git push origin %s",
+            text_shell_word(judge->arena, arena_printf(judge->arena, "HEAD:%s", judge->branch))));
+}
+
+static bool is_no_object(const char *id)
+{
+    return id && !id[strspn(id, "0")];
+}
+
+static bool judge_refs(Judge *judge, Bytes commands)
+{
+    Arena *arena = judge->arena;
+    Strings lines = text_split(arena, commands, '\n');
+    VEC_EACH (line, &lines) {
+        char *ref = arena_strdup(arena, *line);
+        judge->claimed = strsep(&ref, " ");
+        judge->push.after = strsep(&ref, " ");
+        if (!ref)
+            return refuse_ref(judge, "the push names a ref that cannot be read");
+        if (!text_equal(ref, judge->ref)) {
+            judge->push.event.target = push_quote(arena, judge->vault, ref);
+            return refuse_ref(
+                judge,
+                arena_printf(arena, "only the assigned branch, %s, may be pushed, and not %s",
+                             judge->branch, judge->push.event.target));
+        }
+        if (is_no_object(judge->push.after))
+            return refuse_ref(
+                judge, arena_printf(arena, "the branch %s may not be deleted", judge->branch));
+    }
+    return lines.len == 1 || refuse_ref(judge, "the push must name the assigned branch once");
+}
+
+/* A pushurl, or a second url, may be another repository with another default branch. */
+static bool judge_assignment(Judge *judge)
+{
+    AUTO_ERROR Error error = {0};
+    Arena *arena = judge->arena;
+    const Upstream *upstream = &judge->copy->upstream;
+    bool allowed =
+        upstream_may_assign(arena, upstream, &judge->copy->branches, judge->branch, &error);
+    for (size_t at = 0; allowed && at < upstream->also_pushed.len; at++) {
+        Upstream other = upstream_other(arena, upstream, at);
+        Branches branches;
+        if (!branches_list(arena, &other.call, UPSTREAM_OTHER, BRANCH_REFS, &branches, &error))
+            return fail(judge, "cannot reach upstream", &error);
+        allowed = upstream_may_assign(arena, &other, &branches, judge->branch, &error);
+    }
+    return allowed || refuse(judge, "push_ref", arena_strdup(arena, error.message),
+                             KEPT "Tell the user: no agent may push to a default branch.");
+}
+
+static bool find_commits(Judge *judge)
+{
+    AUTO_ERROR Error error = {0};
+    Push *push = &judge->push;
+    Branches own;
+    Strings names = {0};
+    GitObjects found = {0};
+    VEC_PUSH(judge->arena, &names, push->after);
+    if (!copy_branches(judge->arena, judge->copy->workspace, &own, &error) ||
+        !objects_find(judge->arena, &push->call, &names, &found, &error))
+        return fail(judge, "cannot read the push", &error);
+    if (found.len != 1 || !text_equal(found.items[0].type, "commit") ||
+        !text_equal(found.items[0].id, push->after))
+        return refuse_ref(judge, "a branch can only be set to a commit");
+    const Branch *branch = branches_find(&own, judge->branch);
+    push->before = branch ? branch->commit : NULL;
+    return (branch ? text_equal(push->before, judge->claimed) : is_no_object(judge->claimed)) ||
+           refuse(judge, "push_rewrite", "the branch has moved since this push began",
+                  KEPT "Run `git pull --no-rebase`, and push again.");
+}
+
+static bool judge_history(Judge *judge, const Policy *policy)
+{
+    AUTO_ERROR Error error = {0};
+    AUTO_GIT_ANSWER GitAnswer answer = {0};
+    const Push *push = &judge->push;
+    if (!push->before ||
+        git_call(&push->call, GIT_WORDS("merge-base", "--is-ancestor", push->before, push->after),
+                 bytes_of(""), 0, &answer, &error))
+        return true;
+    if (answer.exit != 1)
+        return fail(judge, "cannot read the push", &error);
+    judge->rewrites = true;
+    return policy->agent_rewrite ||
+           refuse(judge, "push_rewrite",
+                  arena_printf(judge->arena, "it would rewrite %s, dropping the pushed commit %.*s",
+                               judge->branch, SHORT_ID, push->before),
+                  KEPT
+                  "Put your changes on top of what was pushed (`git pull --no-rebase`, or `git "
+                  "revert` to undo a commit), and push without --force.");
+}
+
+static bool judge_content(Judge *judge)
+{
+    AUTO_ERROR Error error = {0};
+    Arena *arena = judge->arena;
+    Push *push = &judge->push;
+    PushScan scan;
+    if (vault_gap(judge->vault))
+        return refuse(judge, "unscannable", arena_strdup(arena, vault_gap(judge->vault)),
+                      KEPT "Tell the user.");
+    if (!push_scan(arena, &push->call, judge->vault, push->after, &scan, &error))
+        scan = (PushScan){.rule = "unscannable",
+                          .reason = arena_printf(arena, "it cannot be scanned for secrets: %s",
+                                                 push_quote(arena, judge->vault, error.message))};
+    if (scan.rule)
+        return refuse(judge, scan.rule, scan.reason,
+                      "Nothing was pushed. Take that out of every commit that has it (`git commit "
+                      "--amend`, or `git reset --soft` to before it), and push again. A later "
+                      "commit that removes it is not enough.");
+    push->event.reason = arena_printf(
+        arena, "%s %.*s, with %s", judge->rewrites ? "rewritten to" : "now at", SHORT_ID,
+        push->after, text_counted(arena, scan.commits, "new commit", "new commits"));
+    return true;
+}
+
+static bool forward(Judge *judge)
+{
+    AUTO_ERROR Error error = {0};
+    Arena *arena = judge->arena;
+    const Push *push = &judge->push;
+    GitCall call = judge->copy->upstream.call;
+    call.variables = push->call.variables;
+    const char *force =
+        judge->rewrites ? arena_printf(arena, "--force-with-lease=%s:%s", judge->ref, push->before)
+                        : "--no-force";
+    return git_call_text(arena, &call,
+                         GIT_WORDS("push", "--quiet", "--no-verify", "--no-follow-tags",
+                                   "--recurse-submodules=no", force, UPSTREAM_REMOTE,
+                                   arena_printf(arena, "%s:%s", push->after, judge->ref)),
+                         &error)
+               .data ||
+           fail(judge, "upstream did not take it", &error);
+}
+
+/* Quoted, or a colon in the path would part it in two. */
+static const char *alternate(Arena *arena, const char *folder)
+{
+    Bytes path = text_replace(arena, bytes_of(folder), bytes_of("\\"), "\\\\");
+    return arena_printf(arena, "GIT_ALTERNATE_OBJECT_DIRECTORIES=\"%s\"",
+                        text_replace(arena, path, bytes_of("\""), "\\\"").data);
+}
+
+Push push_carry(Arena *arena, const OriginCopy *copy, const Policy *policy, const Vault *vault,
+                const char *quarantine, Bytes commands)
+{
+    const Workspace *workspace = copy->workspace;
+    Judge judge = {arena, copy, vault, workspace->branch,
+                   arena_printf(arena, BRANCH_REFS "%s", workspace->branch)};
+    judge.push =
+        (Push){{.act = "push", .target = judge.ref}, .call = {.git_dir = workspace->origin}};
+    if (*quarantine)
+        VEC_PUSH(arena, &judge.push.call.variables, alternate(arena, quarantine));
+    (void)(judge_refs(&judge, commands) && judge_assignment(&judge) && find_commits(&judge) &&
+           judge_history(&judge, policy) && judge_content(&judge) && forward(&judge));
+    return judge.push;
+}

@@ -1,0 +1,243 @@
+#include "engine/workspace/push_scan.h"
+
+#include "engine/base/map.h"
+#include "engine/base/text.h"
+#include "engine/egress/fresh_leak.h"
+#include "engine/git/objects.h"
+
+#include <string.h>
+
+enum {
+    LARGEST_OBJECT = 32 * 1024 * 1024,
+    MOST_BYTES = 1024 * 1024 * 1024,
+    MOST_OBJECTS = 200 * 1000,
+    MOST_VERSIONS = 4,
+    SHORT_ID = 12,
+};
+
+typedef struct {
+    const TreeChange *first; /* that brought it in; or NULL */
+    Strings versions;        /* upstream's of the same file, from which it descends */
+} Fresh;
+
+typedef struct {
+    Arena *arena;
+    const GitCall *call;
+    const Vault *vault;
+    PushScan *result;
+    Strings commits; /* parents first */
+    Strings edges;   /* upstream's commits on which they stand */
+    GitObjects objects;
+    Map fresh; /* by id */
+    TreeChanges changes;
+    Buf old_names; /* read when first needed */
+} Scan;
+
+static bool list_commits(Scan *scan, const char *tip, Error *error)
+{
+    Bytes text = git_call_text(scan->arena, scan->call,
+                               GIT_WORDS("rev-list", "--topo-order", "--reverse", "--boundary", tip,
+                                         "--not", "--branches"),
+                               error);
+    Strings lines = text_split(scan->arena, text, '\n');
+    VEC_EACH (line, &lines)
+        if (**line == '-')
+            VEC_PUSH(scan->arena, &scan->edges, *line + 1);
+        else
+            VEC_PUSH(scan->arena, &scan->commits, *line);
+    scan->result->commits = scan->commits.len;
+    return text.data != NULL;
+}
+
+/* This list, and not any diff, decides what is read: it is all that git could send. */
+static bool list_objects(Scan *scan, const char *tip, Error *error)
+{
+    Bytes text = git_call_text(
+        scan->arena, scan->call,
+        GIT_WORDS("rev-list", "--objects", "--no-object-names", tip, "--not", "--branches"), error);
+    Strings ids = text_split(scan->arena, text, '\n');
+    if (ids.len > MOST_OBJECTS)
+        return error_set(error, "it has more than %d new objects", MOST_OBJECTS);
+    if (!text.data || !objects_find(scan->arena, scan->call, &ids, &scan->objects, error))
+        return false;
+    VEC_EACH (object, &scan->objects)
+        *map_put(scan->arena, &scan->fresh, bytes_of(object->id)) = ARENA_NEW(scan->arena, Fresh);
+    return scan->objects.len == ids.len || error_set(error, "some of its objects are missing");
+}
+
+static void add_version(Scan *scan, Fresh *fresh, const char *id)
+{
+    if (fresh->versions.len < MOST_VERSIONS && !strings_contain(&fresh->versions, id))
+        VEC_PUSH(scan->arena, &fresh->versions, id);
+}
+
+static bool trace_files(Scan *scan, Error *error)
+{
+    if (!objects_changes(scan->arena, scan->call, GIT_WORDS("--stdin", "--root", "-m", "-M"),
+                         &scan->commits, &scan->changes, error))
+        return false;
+    VEC_EACH (change, &scan->changes) {
+        Fresh *after = map_get(&scan->fresh, bytes_of(change->new_id));
+        const Fresh *before = map_get(&scan->fresh, bytes_of(change->old_id));
+        if (!after || after == before)
+            continue;
+        after->first = after->first ? after->first : change;
+        if (before)
+            VEC_EACH (id, &before->versions)
+                add_version(scan, after, *id);
+        else if (change->old_mode)
+            add_version(scan, after, change->old_id);
+    }
+    return true;
+}
+
+static bool add_bytes(const GitObject *object, Bytes bytes, void *context)
+{
+    (void)object;
+    buf_add(context, bytes.data, bytes.size + 1);
+    return true;
+}
+
+/* What cannot be read excuses nothing. */
+static void read_versions(const Scan *scan, const Strings *ids, Buf *out)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_ERROR Error unreadable = {0};
+    GitObjects all = {0}, small = {0};
+    (void)objects_find(&arena, scan->call, ids, &all, &unreadable);
+    VEC_EACH (object, &all)
+        if (object->size <= LARGEST_OBJECT && text_equal(object->type, "blob"))
+            VEC_PUSH(&arena, &small, *object);
+    (void)objects_read(scan->call, &small, add_bytes, out, &unreadable);
+}
+
+static Bytes old_names(Scan *scan)
+{
+    bool unread = !scan->old_names.size;
+    for (size_t at = 0; unread && at < scan->edges.len && at < MOST_VERSIONS; at++) {
+        AUTO_ARENA Arena arena = {0};
+        AUTO_ERROR Error unreadable = {0};
+        Bytes names = git_call_text(
+            &arena, scan->call,
+            GIT_WORDS("ls-tree", "-r", "-z", "--name-only", scan->edges.items[at]), &unreadable);
+        if (names.data)
+            buf_add(&scan->old_names, names.data, names.size);
+    }
+    return buf_bytes(&scan->old_names);
+}
+
+/* Returns false, which ends the reading. */
+static bool refuse(Scan *scan, const Leak *leak, const char *place)
+{
+    bool opaque = text_equal(leak->rule, "unscannable");
+    scan->result->rule = opaque ? "unscannable" : "push_secret";
+    scan->result->reason = arena_printf(scan->arena, "%s holds %s%s%s", place, leak->what,
+                                        leak->under ? ", as " : "", text_or_empty(leak->under));
+    return false;
+}
+
+/* Paths have been searched by now, but one that upstream has was excused. */
+static const char *place_of(const Scan *scan, const GitObject *object)
+{
+    AUTO_ARENA Arena arena = {0};
+    const TreeChange *change = ((Fresh *)map_get(&scan->fresh, bytes_of(object->id)))->first;
+    if (text_equal(object->type, "commit"))
+        return arena_printf(scan->arena, "the message or author of commit %.*s", SHORT_ID,
+                            object->id);
+    if (!change)
+        return arena_printf(scan->arena, "the %s %.*s", object->type, SHORT_ID, object->id);
+    bool secret = vault_search(scan->vault, &arena, bytes_of(change->path)).rule != NULL;
+    return arena_printf(scan->arena, "%s in commit %.*s", secret ? "a file" : change->path,
+                        SHORT_ID, change->commit);
+}
+
+static size_t line_at(Bytes bytes, size_t offset)
+{
+    size_t line = 1;
+    for (size_t at = 0; at < offset && at < bytes.size; at++)
+        line += bytes.data[at] == '\n';
+    return line;
+}
+
+/* The file that it stands for would stay in the clone, and upstream would name what it lacks. */
+static bool is_lfs_pointer(Bytes bytes)
+{
+    enum { LONGEST_POINTER = 1024 };
+    return bytes.size < LONGEST_POINTER &&
+           text_starts(bytes.data, "version https://git-lfs.github.com/spec/v1\n");
+}
+
+static bool search_object(const GitObject *object, Bytes bytes, void *context)
+{
+    Scan *scan = context;
+    AUTO_ARENA Arena arena = {0};
+    AUTO_BUF Buf older = {0};
+    Leak leak = vault_search(scan->vault, &arena, bytes);
+    bool is_file = text_equal(object->type, "blob");
+    if (is_file && is_lfs_pointer(bytes))
+        return refuse(
+            scan,
+            &(Leak){"unscannable", "a new Git LFS pointer, whose file cannot be scanned or pushed"},
+            place_of(scan, object));
+    if (leak.rule && is_file) {
+        const Fresh *fresh = map_get(&scan->fresh, bytes_of(object->id));
+        read_versions(scan, &fresh->versions, &older);
+    }
+    if (older.size)
+        leak = fresh_leak(scan->vault, &arena, bytes, buf_bytes(&older));
+    else if (leak.rule && text_equal(object->type, "tree"))
+        leak = fresh_leak(scan->vault, &arena, bytes, old_names(scan));
+    if (!leak.rule)
+        return true;
+    const char *place = place_of(scan, object);
+    if (is_file && !memchr(bytes.data, '\0', bytes.size))
+        place = arena_printf(&arena, "line %zu of %s", line_at(bytes, leak.at), place);
+    return refuse(scan, &leak, place);
+}
+
+/* A secret with a slash in it lies in no one tree. */
+static bool search_paths(Scan *scan)
+{
+    Map seen = {0};
+    VEC_EACH (change, &scan->changes) {
+        AUTO_ARENA Arena arena = {0};
+        Bytes path = bytes_of(change->path);
+        if (!change->new_mode || map_get(&seen, path))
+            continue;
+        *map_put(scan->arena, &seen, path) = change;
+        Leak leak = vault_search(scan->vault, &arena, path);
+        if (leak.rule)
+            leak = fresh_leak(scan->vault, &arena, path, old_names(scan));
+        if (leak.rule)
+            return refuse(
+                scan, &leak,
+                arena_printf(&arena, "a file's name in commit %.*s", SHORT_ID, change->commit));
+    }
+    return true;
+}
+
+static bool check_sizes(const Scan *scan, Error *error)
+{
+    size_t total = 0;
+    VEC_EACH (object, &scan->objects) {
+        if (object->size > LARGEST_OBJECT)
+            return error_set(error, "%s is larger than %s", place_of(scan, object),
+                             text_size(scan->arena, LARGEST_OBJECT));
+        total += object->size;
+    }
+    return total <= MOST_BYTES ||
+           error_set(error, "it adds more than %s", text_size(scan->arena, MOST_BYTES));
+}
+
+bool push_scan(Arena *arena, const GitCall *call, const Vault *vault, const char *commit,
+               PushScan *result, Error *error)
+{
+    *result = (PushScan){0};
+    Scan scan = {arena, call, vault, result};
+    bool ok =
+        list_commits(&scan, commit, error) && list_objects(&scan, commit, error) &&
+        trace_files(&scan, error) && check_sizes(&scan, error) &&
+        (!search_paths(&scan) || objects_read(call, &scan.objects, search_object, &scan, error));
+    buf_free(&scan.old_names);
+    return ok;
+}

@@ -1,0 +1,172 @@
+#include "engine/workspace/unsaved.h"
+
+#include "engine/base/text.h"
+#include "engine/git/objects.h"
+#include "engine/workspace/cage.h"
+#include "engine/workspace/copy.h"
+
+#include <string.h>
+
+enum { LONGEST_ANSWER = 16 * 1024 * 1024, MOST_TIPS = 10000, MOST_QUOTED = 200 };
+
+typedef struct {
+    Arena *arena;
+    const Workspace *workspace;
+    const Policy *policy;
+} Clone;
+
+/* The clone holds only the id of a submodule's commit. `submodule foreach` would fail on a nested
+ * repository that .gitmodules does not name. */
+static const char in_submodules[] =
+    "exec 2>&1; git \"$@\" | sed -zn 's/^160000[^\t]*\t//p' | xargs -0r sh -c '"
+    "for path; do test ! -e \"$path/.git\" || git --git-dir=\"$path/.git\" --no-replace-objects "
+    "rev-list --oneline HEAD --branches --not --remotes --tags -- || exit; done' sh";
+
+/* git only warns of a folder or a ref that it cannot read, so its warnings are read as well. The
+ * options undo the settings that would hide work. */
+static bool ask_through(const Clone *clone, const char *script, const char *const *words,
+                        const Strings *more, Strings *lines, Error *error)
+{
+    Strings argv = {0};
+    strings_add_words(clone->arena, &argv,
+                      GIT_WORDS("/bin/sh", "-c", script, "sh", "--git-dir=.git", "--work-tree=.",
+                                "--no-optional-locks", "--no-replace-objects", "-c",
+                                "core.fsmonitor=false"));
+    strings_add_words(clone->arena, &argv, words);
+    if (more)
+        strings_add_all(clone->arena, &argv, more);
+    VEC_PUSH(clone->arena, &argv, NULL);
+    AUTO_BUF Buf out = {0};
+    int exit = -1;
+    if (!agent_cage_ask(clone->workspace, clone->policy, argv.items, LONGEST_ANSWER, &out, &exit,
+                        error))
+        return false;
+    *lines = text_split(clone->arena, buf_bytes(&out), '\n');
+    VEC_EACH (line, lines)
+        if (text_starts(*line, "warning: ") || text_starts(*line, "error: ") ||
+            text_starts(*line, "fatal: "))
+            return error_set(error, "git %s: %.*s", words[0], MOST_QUOTED, *line);
+    return exit == 0 || error_set(error, "git %s ended with status %d", words[0], exit);
+}
+
+static bool ask(const Clone *clone, const char *const *words, const Strings *more, Strings *lines,
+                Error *error)
+{
+    return ask_through(clone, "exec git \"$@\" 2>&1", words, more, lines, error);
+}
+
+/* The clone's idea of what was pushed counts only where the supervisor's repository has that
+ * commit, which it gets from upstream or by an accepted push. */
+static bool list_pushed(const Clone *clone, const Strings *refs, Strings *ends, Error *error)
+{
+    Arena *arena = clone->arena;
+    Branches branches;
+    Strings tips = {0};
+    GitObjects known = {0};
+    if (!copy_branches(arena, clone->workspace, &branches, error))
+        return false;
+    VEC_EACH (line, refs) {
+        size_t digits = strspn(*line, "0123456789abcdef");
+        if (digits >= 40 && text_starts(*line + digits, " refs/"))
+            VEC_PUSH(arena, &tips, arena_copy(arena, *line, digits));
+    }
+    VEC_EACH (branch, &branches.all)
+        VEC_PUSH(arena, &tips, branch->commit);
+    if (!objects_find(arena, &(GitCall){.git_dir = clone->workspace->origin}, &tips, &known, error))
+        return false;
+    for (size_t at = 0; at < known.len && at < MOST_TIPS; at++)
+        VEC_PUSH(arena, ends, arena_printf(arena, "^%s", known.items[at].id));
+    return true;
+}
+
+bool unsaved_find(Arena *arena, const Workspace *workspace, const Policy *policy, Unsaved *unsaved,
+                  Error *error)
+{
+    Clone clone = {arena, workspace, policy};
+    Strings refs = {0}, stashes = {0}, trees = {0}, nested = {0};
+    *unsaved = (Unsaved){0};
+    if (!ask(&clone, GIT_WORDS("for-each-ref", "--format=%(objectname) %(refname)"), NULL, &refs,
+             error) ||
+        !list_pushed(&clone, &refs, &unsaved->pushed, error) ||
+        !ask(
+            &clone,
+            GIT_WORDS("rev-list", "--oneline", "--exclude=refs/stash", "--all", "--ignore-missing"),
+            &unsaved->pushed, &unsaved->subjects, error) ||
+        !ask(&clone,
+             GIT_WORDS("status", "--porcelain", "--untracked-files=normal",
+                       "--ignore-submodules=none"),
+             NULL, &unsaved->changes, error) ||
+        !ask(&clone, GIT_WORDS("worktree", "list", "--porcelain"), NULL, &trees, error) ||
+        !ask_through(&clone, in_submodules, GIT_WORDS("ls-files", "--stage", "-z"), NULL, &nested,
+                     error))
+        return false;
+    strings_add_all(arena, &unsaved->subjects, &nested);
+    VEC_EACH (line, &refs)
+        if (text_ends(*line, " refs/stash") && !unsaved->stashes) {
+            if (!ask(&clone, GIT_WORDS("rev-list", "--walk-reflogs", "refs/stash", "--"), NULL,
+                     &stashes, error))
+                return false;
+            unsaved->stashes = stashes.len ? stashes.len : 1;
+        }
+    for (size_t at = 1; at < trees.len; at++)
+        unsaved->worktrees += text_starts(trees.items[at], "worktree ");
+    unsaved->commits = unsaved->subjects.len;
+    unsaved->files = unsaved->changes.len;
+    return true;
+}
+
+bool unsaved_patch(Arena *arena, const Workspace *workspace, const Policy *policy,
+                   const Unsaved *unsaved, Buf *patch, Error *error)
+{
+    Clone clone = {arena, workspace, policy};
+    Strings lines = {0};
+    if (!ask(&clone, GIT_WORDS("rev-list", "--first-parent", "HEAD", "--ignore-missing"),
+             &unsaved->pushed, &lines, error))
+        return false;
+    /* The oldest new commit is listed last, and its first parent is where the work began. */
+    const char *base = "HEAD";
+    VEC_EACH (line, &lines)
+        base = arena_printf(arena, "%.64s^", *line);
+    if (!ask(&clone,
+             GIT_WORDS("diff-index", "--patch", "-M", "--no-ext-diff", "--no-textconv",
+                       "--end-of-options", base, "--"),
+             NULL, &lines, error))
+        return false;
+    VEC_EACH (line, &lines)
+        buf_printf(patch, "%s\n", *line);
+    return true;
+}
+
+const char *unsaved_words(Arena *arena, const Unsaved *unsaved)
+{
+    const struct {
+        size_t count;
+        const char *one, *many;
+    } kinds[] = {{unsaved->commits, "unpushed commit", "unpushed commits"},
+                 {unsaved->stashes, "stash", "stashes"},
+                 {unsaved->files, "uncommitted change", "uncommitted changes"},
+                 {unsaved->worktrees, "other worktree", "other worktrees"}};
+    Strings words = {0};
+    for (size_t at = 0; at < ARRAY_LEN(kinds); at++)
+        if (kinds[at].count)
+            VEC_PUSH(arena, &words,
+                     text_counted(arena, kinds[at].count, kinds[at].one, kinds[at].many));
+    return words.len ? text_join_all(arena, &words, ", ") : NULL;
+}
+
+bool pushed_find(Arena *arena, const Workspace *workspace, Pushed *pushed, Error *error)
+{
+    Branches branches;
+    *pushed = (Pushed){0};
+    if (!copy_branches(arena, workspace, &branches, error))
+        return false;
+    const Branch *own = branches_find(&branches, workspace->branch),
+                 *base = branches_find(&branches, workspace->default_branch);
+    if (!own)
+        return true;
+    Bytes count = git_call_text(
+        arena, &(GitCall){.git_dir = workspace->origin},
+        GIT_WORDS("rev-list", "--count", own->commit, "--not", base ? base->commit : NULL), error);
+    *pushed = (Pushed){own->commit, count.data ? strtoull(count.data, NULL, 10) : 0};
+    return count.data != NULL;
+}

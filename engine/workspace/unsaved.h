@@ -1,0 +1,35 @@
+/* What an agent's clone holds that upstream never got. The clone is asked inside a cage, and its
+ * answers are the agent's word. */
+#pragma once
+
+#include "engine/workspace/upstream.h"
+#include "engine/workspace/workspace.h"
+
+typedef struct {
+    size_t commits; /* on any branch or tag, or at a detached HEAD */
+    size_t stashes;
+    size_t files;     /* changed, or new and not ignored */
+    size_t worktrees; /* besides the clone's own; they are not looked into */
+    Strings subjects; /* of those commits, newest first, each after its short id */
+    Strings changes;  /* as `git status --short` has them */
+    Strings pushed;   /* "^ID" for each commit known to be upstream's */
+} Unsaved;
+
+/* Fails if it cannot tell. The caller must hold no open database. */
+bool unsaved_find(Arena *arena, const Workspace *workspace, const Policy *policy, Unsaved *unsaved,
+                  Error *error);
+
+/* How the clone's tracked files differ from the last commit of its HEAD that was pushed. */
+bool unsaved_patch(Arena *arena, const Workspace *workspace, const Policy *policy,
+                   const Unsaved *unsaved, Buf *patch, Error *error);
+
+/* "2 unpushed commits, 1 stash"; NULL if there is nothing. */
+const char *unsaved_words(Arena *arena, const Unsaved *unsaved);
+
+typedef struct {
+    const char *commit; /* NULL if upstream lacks the branch */
+    size_t ahead;       /* of the default branch */
+} Pushed;
+
+/* By the supervisor's repository, as of the agent's last fetch or push. */
+bool pushed_find(Arena *arena, const Workspace *workspace, Pushed *pushed, Error *error);

@@ -1,0 +1,296 @@
+#include "engine/workspace/workspace.h"
+
+#include "engine/base/digest.h"
+#include "engine/base/file.h"
+#include "engine/base/folder.h"
+#include "engine/base/path.h"
+#include "engine/base/subtree.h"
+#include "engine/base/text.h"
+#include "engine/workspace/seed.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+/* A folder whose name starts so is being made or removed. */
+#define PASSING ".passing-"
+
+enum { NAME_DIGITS = 20, LONGEST_BRANCH = 240 };
+
+static const char *agents_folder(Arena *arena, const Policy *policy)
+{
+    const char *path = path_join(arena, policy->places.data, "agents");
+    const char *real = file_real_path(arena, path);
+    return real ? real : path;
+}
+
+static const char *folder_of(Arena *arena, const char *agents, const Repository *repository,
+                             const char *branch)
+{
+    const char *key = arena_printf(arena, "%s\n%s", branch, repository->common);
+    return arena_printf(arena, "%s/%.*s", agents, NAME_DIGITS, digest_sha256(arena, bytes_of(key)));
+}
+
+static Workspace lay_out(Arena *arena, const char *folder, const char *repo, const char *branch)
+{
+    return (Workspace){.branch = branch,
+                       .repo = repo,
+                       .folder = folder,
+                       .clone = path_join(arena, folder, "clone"),
+                       .home = path_join(arena, folder, "home"),
+                       .origin = path_join(arena, folder, "origin.git"),
+                       .lock = -1};
+}
+
+/* It names the branch and the repository, and is what is locked. */
+static int open_label(const char *folder, int flags)
+{
+    AUTO_FREE char *path = mem_printf("%s/label", folder);
+    return open(path, flags | O_NOFOLLOW | O_CLOEXEC, 0600);
+}
+
+/* The lock of an open file, unlike flock's, can be asked about without being taken. */
+static int take_lock(const char *folder, int flags, int command, short kind)
+{
+    int label = open_label(folder, flags);
+    if (label >= 0 &&
+        TEMP_FAILURE_RETRY(fcntl(label, command, &(struct flock){.l_type = kind})) < 0)
+        fd_close(&label);
+    struct stat held, named;
+    AUTO_CLOSE int again = label >= 0 ? open_label(folder, O_RDONLY) : -1;
+    if (label >= 0 &&
+        (fstat(label, &held) < 0 || fstat(again, &named) < 0 || held.st_ino != named.st_ino)) {
+        fd_close(&label);
+        errno = ENOENT;
+    }
+    return label;
+}
+
+static bool is_locked(const char *folder)
+{
+    AUTO_CLOSE int label = open_label(folder, O_RDONLY);
+    struct flock lock = {.l_type = F_WRLCK};
+    return label >= 0 && (fcntl(label, F_OFD_GETLK, &lock) < 0 || lock.l_type != F_UNLCK);
+}
+
+static Strings folders_in(Arena *arena, const char *agents)
+{
+    Strings all = {0};
+    AUTO_FOLDER DIR *folder = opendir(agents);
+    FOLDER_EACH (entry, folder)
+        if (entry->d_name[0] != '.' || text_starts(entry->d_name, PASSING))
+            VEC_PUSH(arena, &all, path_join(arena, agents, entry->d_name));
+    return all;
+}
+
+/* Clears what a killed start or removal left. A new draft has no lock for a moment. */
+static void sweep(Arena *arena, const char *agents)
+{
+    enum { SETTLED_SECONDS = 60 };
+    Strings all = folders_in(arena, agents);
+    struct stat info;
+    VEC_EACH (folder, &all)
+        if (text_starts(path_base(*folder), PASSING) && lstat(*folder, &info) == 0 &&
+            time(NULL) - info.st_mtime > SETTLED_SECONDS && !is_locked(*folder))
+            (void)subtree_erase(*folder);
+}
+
+static const char *passing_folder(Arena *arena, const char *beside)
+{
+    return arena_printf(arena, "%s/" PASSING "%s", path_folder(arena, beside),
+                        digest_random_id(arena));
+}
+
+static bool check_name(Arena *arena, const char *branch, Error *error)
+{
+    if (branch_is_spelled(branch, "HEAD") || text_equal(branch, "@"))
+        return error_set(error,
+                         "%s stands for the default branch, which cannot be assigned; name "
+                         "another branch",
+                         branch);
+    if (strlen(branch) > LONGEST_BRANCH)
+        return error_set(error, "a branch's name can have at most %d bytes", LONGEST_BRANCH);
+    AUTO_GIT_ANSWER GitAnswer answer = {0};
+    const char *ref = arena_printf(arena, BRANCH_REFS "%s", branch);
+    return (branch[0] != '-' && git_call(&(GitCall){0}, GIT_WORDS("check-ref-format", ref),
+                                         bytes_of(""), 0, &answer, error)) ||
+           error_set(error,
+                     "'%s' is not a valid name for a branch; choose one such as agent/fix-login",
+                     branch);
+}
+
+/* Of two that make it at once, one renames its draft and the other finds that. */
+static bool make(Arena *arena, const Repository *repository, Upstream upstream, Workspace *wanted,
+                 Error *error)
+{
+    if (!check_name(arena, wanted->branch, error))
+        return false;
+    sweep(arena, path_folder(arena, wanted->folder));
+    Workspace draft =
+        lay_out(arena, passing_folder(arena, wanted->folder), wanted->repo, wanted->branch);
+    if (!folder_make(draft.folder, error))
+        return false;
+    upstream.call.git_dir = draft.origin;
+    AUTO_CLOSE int label = take_lock(draft.folder, O_RDWR | O_CREAT, F_OFD_SETLK, F_RDLCK);
+    const char *text =
+        arena_printf(arena, "%s\n%s\n%s\n", draft.branch, repository->common, draft.repo);
+    bool made = ((label >= 0 && fd_write_all(label, bytes_of(text))) ||
+                 error_set(error, "cannot write in %s: %m", draft.folder)) &&
+                seed_workspace(arena, repository, &upstream, &draft, error);
+    if (made)
+        wanted->lacks = seed_lacks(arena, &draft);
+    if (made && rename(draft.folder, wanted->folder) == 0)
+        return true;
+    if (made && errno != ENOTEMPTY && errno != EEXIST)
+        made = error_set(error, "cannot make %s: %m", wanted->folder);
+    (void)subtree_erase(draft.folder);
+    return made;
+}
+
+static bool close_to_others(const char *agents, Error *error)
+{
+    return folder_make(agents, error) &&
+           (chmod(agents, 0700) == 0 || error_set(error, "cannot make %s private: %m", agents));
+}
+
+bool workspace_open(Arena *arena, const Policy *policy, const char *repo, const char *branch,
+                    Workspace *workspace, Error *error)
+{
+    enum { MOST_TRIES = 3 };
+    Repository repository;
+    Upstream upstream;
+    if (!repository_find(arena, repo, &repository, error) ||
+        !close_to_others(agents_folder(arena, policy), error))
+        return false;
+    const char *agents = agents_folder(arena, policy);
+    if (path_within(repository.common, agents))
+        return error_set(error, "%s belongs to an agent; name your own repository with --repo",
+                         repository.top);
+    branch += text_starts(branch, BRANCH_REFS) ? strlen(BRANCH_REFS) : 0;
+    Workspace found = lay_out(arena, folder_of(arena, agents, &repository, branch), repository.top,
+                              arena_strdup(arena, branch));
+    if (!upstream_find(arena, &repository, found.origin, &upstream, error))
+        return false;
+    for (int tries = 0; (found.lock = take_lock(found.folder, O_RDONLY, F_OFD_SETLKW, F_RDLCK)) < 0;
+         tries++) {
+        if (errno != ENOENT || tries == MOST_TRIES)
+            return error_set(error, "cannot open the workspace %s: %m", found.folder);
+        if (!make(arena, &repository, upstream, &found, error))
+            return false;
+    }
+    found.upstream = upstream.shown;
+    found.default_branch = bare_head(arena, found.origin, error);
+    if (found.default_branch && !text_equal(found.default_branch, branch)) {
+        *workspace = found;
+        return true;
+    }
+    workspace_close(&found);
+    return found.default_branch &&
+           error_set(error,
+                     "%s has become the default branch, which cannot be assigned; name "
+                     "another branch",
+                     branch);
+}
+
+/* Its `repo` is the one that it was made in, while that is there: a worktree may go before the
+ * rest. */
+static const char *read_label(Arena *arena, const char *folder, Workspace *workspace, Error *error)
+{
+    enum { LONGEST = 64 * 1024 };
+    AUTO_BUF Buf text = {0};
+    if (!file_read(path_join(arena, folder, "label"), LONGEST, &text, error))
+        return NULL;
+    Strings lines = text_split(arena, buf_bytes(&text), '\n');
+    if (lines.len != 3) {
+        error_set(error, "the workspace %s is damaged", folder);
+        return NULL;
+    }
+    const char *repo = access(lines.items[2], F_OK) == 0 || access(lines.items[1], F_OK) < 0
+                           ? lines.items[2]
+                           : lines.items[1];
+    *workspace = lay_out(arena, folder, repo, lines.items[0]);
+    workspace->default_branch = bare_head(arena, workspace->origin, error);
+    return workspace->default_branch ? lines.items[1] : NULL;
+}
+
+static int by_name(const void *left, const void *right)
+{
+    const Workspace *a = left, *b = right;
+    int order = strcmp(a->repo, b->repo);
+    return order ? order : strcmp(a->branch, b->branch);
+}
+
+bool workspace_list(Arena *arena, const Policy *policy, const char *repo, Workspaces *all,
+                    Error *error)
+{
+    Repository repository = {0};
+    /* A repository that is gone is still named by the path that it had. */
+    const char *gone =
+        repo && access(repo, F_OK) < 0 ? places_absolute(arena, policy->places.home, repo) : NULL;
+    if (repo && !gone && !repository_find(arena, repo, &repository, error))
+        return false;
+    Strings folders = folders_in(arena, agents_folder(arena, policy));
+    VEC_EACH (folder, &folders) {
+        AUTO_ERROR Error no_workspace = {0};
+        Workspace one;
+        const char *common = text_starts(path_base(*folder), PASSING)
+                                 ? NULL
+                                 : read_label(arena, *folder, &one, &no_workspace);
+        if (common &&
+            (!repo || text_equal(common, repository.common) || text_equal(one.repo, gone)))
+            VEC_PUSH(arena, all, one);
+    }
+    if (all->len)
+        qsort(all->items, all->len, sizeof *all->items, by_name);
+    return true;
+}
+
+bool workspace_find(Arena *arena, const Policy *policy, const char *repo, const char *branch,
+                    Workspace *workspace, Error *error)
+{
+    Workspaces all = {0};
+    if (!workspace_list(arena, policy, repo, &all, error))
+        return false;
+    branch += text_starts(branch, BRANCH_REFS) ? strlen(BRANCH_REFS) : 0;
+    VEC_EACH (one, &all)
+        if (text_equal(one->branch, branch)) {
+            *workspace = *one;
+            return true;
+        }
+    return error_set(error,
+                     "no agent has the branch %s in this repository; `cagecheck agent list` "
+                     "shows them all, and --repo names another repository",
+                     branch);
+}
+
+bool workspace_is_used(const Workspace *workspace)
+{
+    return is_locked(workspace->folder);
+}
+
+bool workspace_claim(Workspace *workspace, Error *error)
+{
+    workspace->lock = take_lock(workspace->folder, O_RDWR, F_OFD_SETLK, F_WRLCK);
+    if (workspace->lock < 0 && (errno == EAGAIN || errno == EACCES))
+        return error_set(error, "an agent is running on %s; end it first", workspace->branch);
+    return workspace->lock >= 0 || error_set(error, "cannot lock %s: %m", workspace->folder);
+}
+
+bool workspace_remove(const Workspace *workspace, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    const char *leaving = passing_folder(&arena, workspace->folder);
+    if (rename(workspace->folder, leaving) < 0)
+        return error_set(error, "cannot remove %s: %m", workspace->folder);
+    sweep(&arena, path_folder(&arena, leaving));
+    return subtree_erase(leaving) ||
+           error_set(error, "some of %s cannot be removed; remove it yourself", leaving);
+}
+
+void workspace_close(Workspace *workspace)
+{
+    fd_close(&workspace->lock);
+}

@@ -1,0 +1,129 @@
+#include "tui/console.h"
+
+#include "db/decision_text.h"
+#include "db/history.h"
+#include "db/watch.h"
+#include "engine/base/file.h"
+#include "engine/check/cage/interpreter.h"
+
+#include <inttypes.h>
+
+static const View *const views[] = {&check_view, &queue_view, &history_view, &rules_view};
+
+static bool open_views(Console *console, Error *error)
+{
+    for (size_t i = 0; i < ARRAY_LEN(views); i++) {
+        void *state = views[i]->open(console, error);
+        if (!state)
+            return false;
+        VEC_PUSH(&console->arena, &console->views, (OpenView){views[i], state});
+    }
+    console->current = console->views.items;
+    return true;
+}
+
+bool console_open(Console *console, const TuiOptions *options, Error *error)
+{
+    *console =
+        (Console){.options = options, .watch = watch_open(), .policy_choice = options->policy};
+    Interpreter python;
+    const char *project = options->project;
+    if (!console_reload_policy(console, error) || !console_db(console, error) ||
+        (project && !(project = project_root(&console->arena, &console->policy, project, error))) ||
+        !interpreter_find_for(&console->arena, options->python, console->policy.places.home,
+                              project, &python, error))
+        return false;
+    console->python_version = python.version;
+    return open_views(console, error);
+}
+
+void console_close(Console *console)
+{
+    dialog_free(console->dialog);
+    VEC_EACH (open, &console->views)
+        open->view->close(open->state);
+    pager_free(&console->notice);
+    db_close(&console->db);
+    fd_close(&console->watch);
+    policy_free(&console->policy);
+    arena_free(&console->arena);
+}
+
+Db *console_db(Console *console, Error *error)
+{
+    if (!console->db)
+        console->db = db_open(NULL, DB_WRITE, error);
+    return console->db;
+}
+
+/* A database that cannot be read counts as a change, so that the view tries it and says why. */
+void *console_show(Console *console, const View *view)
+{
+    VEC_EACH (open, &console->views)
+        if (open->view == view)
+            console->current = open;
+    return console->current->state;
+}
+
+bool console_refresh(Console *console)
+{
+    AUTO_ERROR Error error = {0};
+    int64_t head = -1, before = console->head;
+    if (console->db && db_has_moved(console->db)) {
+        db_close(&console->db);
+        before = -1;
+    }
+    Db *db = console_db(console, &error);
+    console->watching = db && watch_arm(console->watch, db);
+    if (db && (!db_head(db, &head, &error) ||
+               (head != before && !history_queue_size(db, &console->queue_size, &error))))
+        head = -1;
+    console->head = head;
+    console->changes += head != before;
+    const OpenView *current = console->current;
+    if (!console->dialog) {
+        if (current->view->refresh)
+            current->view->refresh(console, current->state, current != console->refreshed);
+        console->refreshed = current;
+    }
+    return head != before;
+}
+
+const char *console_scene(const Console *console, Arena *arena)
+{
+    const OpenView *current = console->current;
+    if (console->too_small)
+        return "";
+    if (console->dialog)
+        return arena_printf(arena, "%" PRIu64, console->dialog->serial);
+    const Record *subject = current->view->subject ? current->view->subject(current->state) : NULL;
+    return arena_printf(arena, "%s %s", current->view->name,
+                        subject ? decision_text_key(arena, subject) : "");
+}
+
+bool console_reload_policy(Console *console, Error *error)
+{
+    Policy fresh;
+    if (!policy_load(console->policy_choice, &fresh, error))
+        return false;
+    policy_free(&console->policy);
+    console->policy = fresh;
+    return true;
+}
+
+void console_notify(Console *console, Role role, const char *format, ...)
+{
+    AUTO_BUF Buf message = {0};
+    va_list args;
+    va_start(args, format);
+    buf_vprintf(&message, format, args);
+    va_end(args);
+    pager_free(&console->notice);
+    pager_sentence(&console->notice, 0, role, buf_text(&message));
+}
+
+void console_open_dialog(Console *console, Dialog *dialog)
+{
+    dialog_free(console->dialog);
+    console->dialog = dialog;
+}

@@ -1,0 +1,59 @@
+/* What the views share: the policy, the database, the open dialog and the notice line. */
+#pragma once
+
+#include "tui/tui.h"
+#include "tui/view.h"
+#include "tui/widgets/dialog.h"
+
+typedef struct {
+    const View *view;
+    void *state;
+} OpenView;
+
+struct Console {
+    Arena arena;
+    const TuiOptions *options;
+    const char *policy_choice; /* as --policy takes it; the run options change it */
+    Policy policy;
+    const char *python_version;
+    const char *theme; /* the name of the one in use */
+    Db *db;            /* use console_db */
+    int watch;         /* readable when any process has recorded something, if `watching` */
+    bool watching;
+    int64_t head;     /* db_head at the last console_refresh */
+    uint64_t changes; /* grows whenever that finds the database changed */
+    size_t queue_size;
+
+    VEC(OpenView) views;
+    OpenView *current;
+    const OpenView *refreshed;
+    Dialog *dialog;
+    Pager notice;
+    bool too_small; /* the last frame showed only that */
+    bool quitting;
+};
+
+/* Touches no terminal. Call console_close whether or not it succeeds. */
+bool console_open(Console *console, const TuiOptions *options, Error *error);
+void console_close(Console *console);
+
+/* Opens it if need be. Starting a job closes it, so do not keep the pointer. */
+Db *console_db(Console *console, Error *error);
+
+/* Puts the view on the screen, and returns its state. */
+void *console_show(Console *console, const View *view);
+
+/* Brings the counts and the shown view up to date, and says whether the database had changed. */
+bool console_refresh(Console *console);
+
+/* Names the question or the receipt that a key would decide on. It changes when that does. */
+const char *console_scene(const Console *console, Arena *arena);
+
+/* Reads the policy again, as a person may have edited it. On failure the old one stays. */
+bool console_reload_policy(Console *console, Error *error);
+
+/* Shows a message, worded like an error's, until the next key. */
+void console_notify(Console *console, Role role, const char *format, ...) PRINTF_LIKE(3);
+
+/* Takes the dialog over, and dismisses any other. NULL only dismisses. */
+void console_open_dialog(Console *console, Dialog *dialog);
