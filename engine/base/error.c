@@ -5,22 +5,45 @@
 #include <errno.h>
 #include <stdlib.h>
 
-bool error_set(Error *error, const char *format, ...)
+__attribute__((format(printf, 2, 0))) static void set_message(Error *error, const char *format,
+                                                              va_list args)
 {
     int cause = errno;
     Buf text = {0};
-    va_list args;
-    va_start(args, format);
     buf_vprintf(&text, format, args);
-    va_end(args);
     free(error->message);
     error->message = text.data;
     errno = cause;
+}
+
+bool error_set(Error *error, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    set_message(error, format, args);
+    va_end(args);
     return false;
+}
+
+bool error_advise(Error *error, Remedy remedy, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    set_message(error, format, args);
+    va_end(args);
+    error->remedy = remedy;
+    return false;
+}
+
+const char *error_word(Error *error, RemedyTerms terms)
+{
+    if (terms[error->remedy])
+        error_advise(error, REMEDY_NONE, "%s %s", error->message, terms[error->remedy]);
+    return error->message;
 }
 
 void error_free(Error *error)
 {
     free(error->message);
-    error->message = NULL;
+    *error = (Error){0};
 }

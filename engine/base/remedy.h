@@ -1,0 +1,25 @@
+/* What a person can supply or choose to get past an error or a finding. The engine says what to do
+ * ("name another interpreter"), and each front end adds by what means, in its own terms. */
+#pragma once
+
+typedef enum {
+    REMEDY_NONE,
+    REMEDY_PYTHON,       /* choose an interpreter */
+    REMEDY_PROJECT,      /* name the code's project */
+    REMEDY_FILE,         /* supply an input file */
+    REMEDY_FILE_COPY,    /* the same, for the code to change */
+    REMEDY_STDIN,        /* supply standard input */
+    REMEDY_ARGUMENTS,    /* supply arguments */
+    REMEDY_PYTEST,       /* have its tests run */
+    REMEDY_SOURCE,       /* supply the original of a masked source */
+    REMEDY_ROOT,         /* name the folder that is served */
+    REMEDY_REPOSITORY,   /* name a repository */
+    REMEDY_SECRET,       /* grant one secret */
+    REMEDY_WITH_SECRETS, /* leave every secret in reach */
+    REMEDY_COUNT
+} Remedy;
+
+/* A front end's terms, each of which ends a sentence: "with --python", "in the run options (F8)".
+ * Those of REMEDY_FILE_COPY and REMEDY_PYTEST start one, so they are a bare name. NULL where the
+ * front end has no such means. */
+typedef const char *const RemedyTerms[REMEDY_COUNT];
