@@ -82,8 +82,8 @@ static bool run_probe(Arena *arena, const Policy *policy, const Inputs *inputs, 
     Policy probing = probing_policy(policy, probe.rule);
     Findings findings = {arena, &probing};
     CageResult result;
-    CageRequest request = {&(Source){code, code}, inputs, &diagnosis->python, &probing,
-                           .leave_files_to_landlock = true};
+    CageRequest request = {&(Source){&language_python, code, code}, inputs, &diagnosis->python,
+                           &probing, .leave_files_to_landlock = true};
     if (!cage_run(&request, &findings, &result, error))
         return false;
     VEC_EACH (finding, &findings.list)

@@ -5,8 +5,8 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/check/new_findings.h"
+#include "engine/lang/codefile.h"
 #include "engine/lang/intake/intake.h"
-#include "engine/lang/python/pyfile.h"
 #include "engine/receipt/wording.h"
 
 #include <string.h>
@@ -65,8 +65,9 @@ bool file_gate_of_write(Db **db, const FileWrite *write, FileGate *file_gate, Er
 {
     AUTO_ARENA Arena arena = {0};
     const char *path = write->path;
-    if (!(write->is_python || pyfile_is_python(path, write->after)) ||
-        pyfile_is_blank(path, write->after) || pyfile_why_left_out(&arena, path, write->after)) {
+    if (!(write->is_python || codefile_is(path, write->after)) ||
+        codefile_is_blank(path, write->after) ||
+        codefile_why_left_out(&arena, path, write->after)) {
         *file_gate = (FileGate){.passes = true, .is_clear = true};
         return true;
     }
@@ -83,7 +84,7 @@ bool file_gate_of_write(Db **db, const FileWrite *write, FileGate *file_gate, Er
                             .project = root,
                             .project_file = place,
                             .existing = write->existing ? write->existing : &none};
-    if (write->before.data && (write->is_python || pyfile_is_python(path, write->before))) {
+    if (write->before.data && (write->is_python || codefile_is(path, write->before))) {
         new_findings_add(&new_findings,
                          &(Change){path, write->before, write->after, .place = place});
         request.existing = new_findings_existing(&new_findings, path);

@@ -9,7 +9,7 @@
 #include "cli/workers.h"
 #include "engine/base/cores.h"
 #include "engine/base/text.h"
-#include "engine/lang/python/pyfile.h"
+#include "engine/lang/codefile.h"
 #include "engine/policy/secrets/secrets.h"
 
 #include <stdio.h>
@@ -131,9 +131,10 @@ static bool judge_bytes(Runner *runner, Bytes bytes, Error *error)
     /* What a paste would lose is still there to run in a file that stays where it is. */
     batch->request.as_saved =
         batch->all_as_saved || runner->input->from_folder ||
-        (runner->sarif && pyfile_is_python(name, bytes) && !text_equal(runner->input->word, "-"));
-    bool may_be_blank = runner->input->from_folder || (!batch->runs_code && pyfile_is_named(name));
-    if (!may_be_blank || !pyfile_is_blank(name, bytes))
+        (runner->sarif && codefile_is(name, bytes) && !text_equal(runner->input->word, "-"));
+    bool may_be_blank =
+        runner->input->from_folder || (!batch->runs_code && codefile_is_named(name));
+    if (!may_be_blank || !codefile_is_blank(name, bytes))
         return open_batch(runner, error) && batch->judge(batch, error);
     AUTO_ARENA Arena arena = {0};
     batch_show_scan(batch, &(Receipt){.name = secrets_mask_text(&arena, name),

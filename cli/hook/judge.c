@@ -10,8 +10,8 @@
 #include "engine/change/tool_call/shell.h"
 #include "engine/check/new_findings.h"
 #include "engine/git/git.h"
+#include "engine/lang/codefile.h"
 #include "engine/lang/intake/intake.h"
-#include "engine/lang/python/pyfile.h"
 #include "engine/policy/secrets/secrets.h"
 
 #include <string.h>
@@ -106,7 +106,7 @@ static bool admit(Judge *judge, FileWrite write, Error *error)
 
 static bool is_python(const FileEffect *file, Bytes bytes)
 {
-    return pyfile_is_named(file->name) || pyfile_is_python(file->path, bytes);
+    return codefile_is_named(file->name) || codefile_is(file->path, bytes);
 }
 
 /* Its data is NULL unless the file is Python now. */
@@ -114,7 +114,7 @@ static Bytes python_before(Judge *judge, const FileEffect *file)
 {
     enum { SCRIPT_LIMIT = 1024 * 1024 };
     const char *why;
-    size_t limit = is_python(file, file->after) ? pyfile_limit(file->name) : SCRIPT_LIMIT;
+    size_t limit = is_python(file, file->after) ? codefile_limit(file->name) : SCRIPT_LIMIT;
     Bytes bytes =
         file->copied.data ? file->copied : effects_read_disk(judge->arena, file->path, limit, &why);
     return is_python(file, bytes) ? bytes : (Bytes){0};
@@ -144,7 +144,8 @@ static bool writes_python(const FileEffect *file)
 
 static const char *python_name(const FileEffect *file)
 {
-    return pyfile_is_named(file->name) || !pyfile_is_named(file->path) ? file->name : file->path;
+    return codefile_is_named(file->name) || !codefile_is_named(file->path) ? file->name
+                                                                           : file->path;
 }
 
 /* One call may write a file twice, and the suffix must stay last. */
@@ -214,7 +215,7 @@ static bool judge_program(Judge *judge, const Program *program, Error *error)
     if (path && is_installed(judge, path))
         return true;
     /* It would be stored in the receipt. */
-    if (path && !pyfile_is_named(path) && secrets_is_path(path, &judge->policy->secret_paths))
+    if (path && !codefile_is_named(path) && secrets_is_path(path, &judge->policy->secret_paths))
         return error_set(error, "%s holds secrets, and is not read as a script", program->name);
     Bytes before = {0};
     if (path && !read_committed(judge, path, &before, error))

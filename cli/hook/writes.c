@@ -3,7 +3,7 @@
 #include "engine/base/json.h"
 #include "engine/base/text.h"
 #include "engine/change/tool_call/shell.h"
-#include "engine/lang/python/scan/scan.h"
+#include "engine/lang/intake/intake.h"
 
 #include <string.h>
 
@@ -13,7 +13,7 @@ static FindingList scan_text(Arena *arena, const Policy *policy, const char *top
     Findings findings = {arena, policy, .top = top};
     Source source;
     if (intake_decode(arena, text, &source, &unreadable))
-        scan_source(&source, NULL, &findings);
+        language_scan(&source, NULL, &findings);
     return findings.list;
 }
 

@@ -3,7 +3,7 @@
 #include "db/agent_log.h"
 #include "engine/base/file.h"
 #include "engine/base/text.h"
-#include "engine/lang/python/pyfile.h"
+#include "engine/lang/codefile.h"
 #include "engine/policy/secrets/secrets.h"
 #include "engine/receipt/redact.h"
 
@@ -52,8 +52,8 @@ bool files_read(const Spot *spot, Buf *content)
 
 Bytes files_masked(Arena *arena, const Spot *spot, Bytes content)
 {
-    return pyfile_is_python(spot->name, content) ? redact_source(arena, content)
-                                                 : secrets_mask(arena, content);
+    return codefile_is(spot->name, content) ? redact_source(arena, content)
+                                            : secrets_mask(arena, content);
 }
 
 bool files_record(ToolUse *use, AttemptState state, const char *reason, int64_t receipt,

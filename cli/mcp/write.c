@@ -4,7 +4,7 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/lang/python/pyfile.h"
+#include "engine/lang/codefile.h"
 #include "engine/policy/secrets/secrets.h"
 
 #include <errno.h>
@@ -104,7 +104,7 @@ static bool write_file(ToolUse *use, Error *error)
         return files_give_up(use, &spot, error);
     /* Through a link, either name may be the one that says Python. */
     write.path = spot.name;
-    write.is_python = pyfile_is_named(tool_text(use, "path").data);
+    write.is_python = codefile_is_named(tool_text(use, "path").data);
     AUTO_FILE_GATE FileGate file_gate = {0};
     if (!file_gate_of_write(&use->desk->db, &write, &file_gate, error)) {
         spot.refused = true;

@@ -1,7 +1,7 @@
 #include "engine/change/blobs.h"
 
 #include "engine/base/text.h"
-#include "engine/lang/python/pyfile.h"
+#include "engine/lang/codefile.h"
 
 #include <sys/param.h>
 #include <sys/stat.h>
@@ -22,7 +22,7 @@ typedef struct {
 
 static bool is_candidate(const char *path, unsigned mode)
 {
-    return pyfile_may_be(path, mode) || (S_ISLNK(mode) && pyfile_is_named(path));
+    return codefile_may_be(path, mode) || (S_ISLNK(mode) && codefile_is_named(path));
 }
 
 void blobs_want(Blobs *blobs, const char *path, unsigned mode, const char *id)
@@ -36,8 +36,8 @@ void blobs_want(Blobs *blobs, const char *path, unsigned mode, const char *id)
     }
     Wanted *wanted = *slot;
     *wanted = (Wanted){{.fault = "git cannot read it"},
-                       wanted->named || pyfile_is_named(path),
-                       MAX(wanted->limit, pyfile_limit(path))};
+                       wanted->named || codefile_is_named(path),
+                       MAX(wanted->limit, codefile_limit(path))};
 }
 
 static bool keep(const GitObject *object, Bytes bytes, void *context)
@@ -45,7 +45,7 @@ static bool keep(const GitObject *object, Bytes bytes, void *context)
     Reading *reading = context;
     Wanted *wanted = map_get(&reading->blobs->wanted, bytes_of(object->name));
     wanted->blob = (Blob){0};
-    if (!wanted->named && !pyfile_is_script(bytes))
+    if (!wanted->named && !codefile_is_script(bytes))
         return true;
     reading->kept += bytes.size;
     if (reading->kept > MOST_KEPT)
@@ -60,9 +60,9 @@ static bool may_be_script(const GitCall *call, const char *id)
 {
     AUTO_GIT_ANSWER GitAnswer start = {0};
     AUTO_ERROR Error cut_short = {0};
-    (void)git_call(call, GIT_WORDS("cat-file", "blob", id), bytes_of(""), PYFILE_START, &start,
+    (void)git_call(call, GIT_WORDS("cat-file", "blob", id), bytes_of(""), LANGUAGE_START, &start,
                    &cut_short);
-    return !start.out.size || pyfile_is_script(buf_bytes(&start.out));
+    return !start.out.size || codefile_is_script(buf_bytes(&start.out));
 }
 
 bool blobs_read(Blobs *blobs, const GitCall *call, Error *error)
@@ -87,7 +87,6 @@ bool blobs_read(Blobs *blobs, const GitCall *call, Error *error)
 Blob blobs_get(const Blobs *blobs, const char *path, unsigned mode, const char *id)
 {
     const Wanted *wanted = is_candidate(path, mode) ? map_get(&blobs->wanted, bytes_of(id)) : NULL;
-    return wanted && (wanted->blob.fault || pyfile_is_python(path, wanted->blob.bytes))
-               ? wanted->blob
-               : (Blob){0};
+    return wanted && (wanted->blob.fault || codefile_is(path, wanted->blob.bytes)) ? wanted->blob
+                                                                                   : (Blob){0};
 }

@@ -5,7 +5,7 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/blobs.h"
-#include "engine/lang/python/pyfile.h"
+#include "engine/lang/codefile.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -25,8 +25,8 @@ static ChangedPython new_side(Arena *arena, const TreeChange *change, Blob blob)
         return file;
     if (!S_ISLNK(change->new_mode)) {
         file.bytes = blob.bytes;
-        file.left_out = pyfile_why_left_out(arena, file.path, file.bytes);
-    } else if (!pyfile_is_named(blob.bytes.data)) {
+        file.left_out = codefile_why_left_out(arena, file.path, file.bytes);
+    } else if (!codefile_is_named(blob.bytes.data)) {
         file.fault = arena_printf(arena,
                                   "it is a link to %s, which is not named as Python and so is "
                                   "never scanned; rename that file",
@@ -38,8 +38,8 @@ static ChangedPython new_side(Arena *arena, const TreeChange *change, Blob blob)
 static bool is_mode_alone(const TreeChange *change)
 {
     return text_equal(change->old_id, change->new_id) &&
-           pyfile_may_be(change->path, change->old_mode) ==
-               pyfile_may_be(change->path, change->new_mode);
+           codefile_may_be(change->path, change->old_mode) ==
+               codefile_may_be(change->path, change->new_mode);
 }
 
 bool changes_add_from_git(Changes *changes, const GitCall *call, const TreeChanges *list,
@@ -91,7 +91,7 @@ bool changes_is_clear(Changes *changes, const ChangedPython *file)
 {
     return !file->fault && (!file->bytes.data || file->left_out ||
                             new_findings_is_all_old(&changes->new_findings, file->path) ||
-                            pyfile_is_blank(file->path, file->bytes));
+                            codefile_is_blank(file->path, file->bytes));
 }
 
 /* `words` follow `git diff`. */
@@ -106,7 +106,7 @@ static bool list_changes(Changes *changes, const char *const *words, TreeChanges
                       error))
         return false;
     VEC_EACH (change, list)
-        if (change->unmerged && pyfile_is_named(change->path))
+        if (change->unmerged && codefile_is_named(change->path))
             return error_set(error, "%s has a merge conflict; resolve it, and stage it",
                              change->path);
     return true;
@@ -146,8 +146,8 @@ static void add_working_file(Changes *changes, const char *path, Bytes before)
     AUTO_BUF Buf after = {0};
     const char *place = path_join(&arena, changes->root, path);
     struct stat status;
-    bool there = lstat(place, &status) == 0 && pyfile_is_on_disk(place, status.st_mode) &&
-                 file_read(place, pyfile_limit(path), &after, &unreadable);
+    bool there = lstat(place, &status) == 0 && codefile_is_on_disk(place, status.st_mode) &&
+                 file_read(place, codefile_limit(path), &after, &unreadable);
     if (there || before.data)
         new_findings_add(
             &changes->new_findings,

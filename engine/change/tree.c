@@ -6,9 +6,9 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/git/git.h"
+#include "engine/lang/codefile.h"
 #include "engine/lang/intake/intake.h"
 #include "engine/lang/intake/notebook.h"
-#include "engine/lang/python/pyfile.h"
 #include "engine/policy/secrets/secrets.h"
 
 #include <errno.h>
@@ -144,7 +144,7 @@ static bool leave_out_notebook(Walk *walk, const char *path)
     AUTO_ERROR Error said_later = {0};
     const char *why =
         notebook_is_named(path) && file_read(path, INTAKE_FILE_LIMIT, &bytes, &said_later)
-            ? pyfile_why_left_out(walk->arena, path, buf_bytes(&bytes))
+            ? codefile_why_left_out(walk->arena, path, buf_bytes(&bytes))
             : NULL;
     if (why)
         VEC_PUSH(walk->arena, &walk->tree->warnings, why);
@@ -160,8 +160,8 @@ static void add_file(Walk *walk, const char *path, struct stat info)
     }
     const char *cause = found ? NULL : strerror(errno);
     const char *real = found && is_link ? file_real_path(&walk->scratch, path) : NULL;
-    if (!pyfile_is_named(path) && (!found || !pyfile_is_on_disk(path, info.st_mode) ||
-                                   secrets_is_path(real ? real : path, walk->secret_globs)))
+    if (!codefile_is_named(path) && (!found || !codefile_is_on_disk(path, info.st_mode) ||
+                                     secrets_is_path(real ? real : path, walk->secret_globs)))
         return;
     if (!found && is_link && errno == ELOOP)
         cause = "it is a link that leads round in a loop";

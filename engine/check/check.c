@@ -6,7 +6,7 @@
 #include "engine/base/version.h"
 #include "engine/check/cage/cage.h"
 #include "engine/check/modules/modules.h"
-#include "engine/lang/python/scan/scan.h"
+#include "engine/lang/intake/intake.h"
 #include "engine/receipt/redact.h"
 
 #include <malloc.h>
@@ -39,13 +39,13 @@ static bool open_project(const CheckRequest *request, Project *project, Findings
 static bool read_and_scan(const CheckRequest *request, Source *source, Findings *findings,
                           Error *error)
 {
-    AUTO_PARSED PyParsed parsed = {0};
+    AUTO_PARSED Parsed parsed = {0};
     const char *name = request->name;
     if (request->as_saved
             ? !intake_read_saved(findings->arena, name, request->input, source, error)
             : !intake_read_parsing(findings->arena, name, request->input, source, &parsed, error))
         return false;
-    scan_parsed(source, &parsed, findings);
+    source->language->scan(source, &parsed, NULL, findings);
     VEC_EACH (input, &request->inputs.files) {
         if (!text_ends(input->name, ".py") || !input->content.size)
             continue;
@@ -53,7 +53,7 @@ static bool read_and_scan(const CheckRequest *request, Source *source, Findings 
         Source module;
         if (!intake_decode(&arena, input->content, &module, error))
             return error_set(error, "the input %s: %s", input->name, error->message);
-        scan_source(&module, input->name, findings);
+        language_scan(&module, input->name, findings);
     }
     return true;
 }

@@ -3,9 +3,6 @@
 #include "engine/base/digest.h"
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
-#include "engine/lang/python/scan/scan.h"
-#include "engine/lang/python/syntax/shape.h"
-#include "engine/lang/python/syntax/token.h"
 #include "engine/receipt/redact.h"
 #include "engine/receipt/wording.h"
 
@@ -31,7 +28,8 @@ struct ChangedFile {
 
 typedef struct {
     Bytes text;
-    PyShapes shapes;
+    const Language *language; /* once `scanned` */
+    CodeShapes shapes;
     Marks marks;
     bool scanned;
     Map names; /* read when first needed */
@@ -62,9 +60,9 @@ static Bytes line_at(const Version *version, int number)
 
 static void read_names(Arena *arena, Version *version)
 {
-    PySpans spans = py_spans(arena, version->text);
+    CodeSpans spans = version->language->spans(arena, version->text);
     VEC_EACH (span, &spans)
-        if (span->kind == PY_SPAN_NAME || span->kind == PY_SPAN_DEFINITION)
+        if (span->kind == SPAN_NAME || span->kind == SPAN_DEFINITION)
             *map_put(arena, &version->names,
                      (Bytes){version->text.data + span->start, span->end - span->start}) = version;
 }
@@ -139,7 +137,7 @@ static Version scan_version(NewFindings *new_findings, Arena *scratch, const Cha
         findings.inputs = new_findings->check->inputs;
         findings.will_run = new_findings->check->will_run;
     }
-    scan_source(&source, NULL, &findings);
+    language_scan(&source, NULL, &findings);
     findings_sort(&findings.list);
     size_t certain = findings.list.len;
     VEC_EACH (doubt, &findings.doubts)
@@ -151,9 +149,10 @@ static Version scan_version(NewFindings *new_findings, Arena *scratch, const Cha
     if (new_findings->check)
         wording_quote_lines(scratch, &receipt);
     version.text = source.text;
+    version.language = source.language;
     version.scanned = true;
     if (receipt.findings.len)
-        version.shapes = py_shapes(scratch, source.text);
+        version.shapes = source.language->shapes(scratch, source.text);
     VEC_EACH (finding, &receipt.findings) {
         Finding kept = {finding->rule, .line = finding->line,
                         .target = arena_strdup(arena, finding->target),

@@ -61,9 +61,9 @@ bool seed_safe_folders(Arena *arena, const Upstream *upstream, Error *error)
 typedef struct {
     const char *where, *prefix;
     Branches branches;
-} Source;
+} RefSource;
 
-static bool ask(Arena *arena, const Upstream *upstream, Source *source, Error *error)
+static bool ask(Arena *arena, const Upstream *upstream, RefSource *source, Error *error)
 {
     GitCall call = upstream->call;
     call.seconds = ASK_SECONDS;
@@ -73,10 +73,10 @@ static bool ask(Arena *arena, const Upstream *upstream, Source *source, Error *e
 /* What the user last fetched will do, unless the assigned branch may be the default one. Upstream
  * is asked again before each push. */
 static bool choose_source(Arena *arena, const Repository *repository, const Upstream *upstream,
-                          const char *branch, Source *chosen, Error *error)
+                          const char *branch, RefSource *chosen, Error *error)
 {
     AUTO_ERROR Error unknown = {0};
-    Source fetched = {repository->common, TRACKING_REFS}, real = {UPSTREAM_REMOTE, BRANCH_REFS};
+    RefSource fetched = {repository->common, TRACKING_REFS}, real = {UPSTREAM_REMOTE, BRANCH_REFS};
     bool near = upstream->path && ask(arena, upstream, &real, &unknown);
     bool known =
         !near && ask(arena, upstream, &fetched, &unknown) && branches_default(&fetched.branches);
@@ -89,7 +89,8 @@ static bool choose_source(Arena *arena, const Repository *repository, const Upst
 }
 
 /* A partial clone lacks objects that only upstream has. */
-static bool fill_origin(Arena *arena, const Upstream *upstream, const Source *source, Error *error)
+static bool fill_origin(Arena *arena, const Upstream *upstream, const RefSource *source,
+                        Error *error)
 {
     AUTO_ERROR Error cause = {0};
     GitCall call = upstream->call;
@@ -157,7 +158,7 @@ static bool has_room(const Branches *branches, const char *name, Error *error)
 bool seed_workspace(Arena *arena, const Repository *repository, const Upstream *upstream,
                     const Workspace *draft, Error *error)
 {
-    Source source;
+    RefSource source;
     if (!make_origin(arena, repository, draft->origin, error) ||
         !seed_safe_folders(arena, upstream, error) ||
         !choose_source(arena, repository, upstream, draft->branch, &source, error))

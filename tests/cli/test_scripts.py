@@ -11,9 +11,12 @@ SCRIPTS = {
     "bin/tool": "#!/usr/bin/env python3\n", "app.wsgi": "#! /usr/bin/python3.11 -u\r\n",
     "tool-1.2": "#!/usr/bin/env -S uv --quiet run --script\n", ".hidden": "#!/usr/bin/pypy3\n",
     "relay": "#!/bin/sh\n'''exec' /opt/env/bin/python \"$0\" \"$@\"\n'''\n",
+    "by-pdm": "#!/usr/bin/env -S pdm run\n", "by-hatch": "#!/usr/bin/env -Shatch run\n",
+    "by-shell": "#!/bin/sh -c 'exec poetry run $0'\n", "by-pip-run": "#!/usr/bin/env pip-run\n",
     "runs.txt": "#!/usr/bin/python3\n"}
 OTHERS = {"shell": "#!/opt/python/bin/bash\n", "notes.md": "#!/usr/bin/python3\n", "plain": "",
-          "tool.j2": "#!/usr/bin/python3\n", "calls": "#!/bin/sh\nexec python3 -m tool\n"}
+          "tool.j2": "#!/usr/bin/python3\n", "calls": "#!/bin/sh\nexec python3 -m tool\n",
+          "in-pdm": "#!/usr/bin/env -S pdm run bash\n"}
 
 
 @pytest.mark.parametrize("command", [["scan"], ["scan", "--since", "HEAD"], ["check"]])

@@ -1,5 +1,5 @@
 /* Any paste goes through intake and the scan, and a program that does not parse is never clear. */
-#include "engine/lang/python/scan/scan.h"
+#include "engine/lang/intake/intake.h"
 #include "engine/lang/python/syntax/parse.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                      &error))
         return 0;
     Findings findings = {.arena = &arena, .policy = built_in_policy()};
-    scan_source(&source, NULL, &findings);
+    language_scan(&source, NULL, &findings);
     if (findings_verdict(&findings.list, VERDICT_CLEAR) == VERDICT_CLEAR &&
         py_parse(&arena, source.text).error)
         abort();

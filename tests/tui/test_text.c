@@ -9,7 +9,7 @@ static void assert_reach(const char *source, int line, int first, int last)
     AUTO_ARENA Arena arena = {0};
     CLEANUP(document_free) Document document = {0};
     document_replace(&document, 0, 0, bytes_of(source));
-    PySpans spans = py_spans(&arena, bytes_of(source));
+    CodeSpans spans = language_python.spans(&arena, bytes_of(source));
     Outline outline = {0};
     outline_read(&outline, &document, &spans);
     LineRange lines = {-1, -1};

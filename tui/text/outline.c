@@ -13,7 +13,7 @@ static size_t indent_before(const Document *document, size_t line, size_t at)
     return (size_t)(text + at - (feed ? feed + 1 : start));
 }
 
-void outline_read(Outline *outline, const Document *document, const PySpans *spans)
+void outline_read(Outline *outline, const Document *document, const CodeSpans *spans)
 {
     const char *text = buf_text(&document->text);
     size_t brackets = 0, previous_end = 0;
@@ -21,7 +21,7 @@ void outline_read(Outline *outline, const Document *document, const PySpans *spa
     VEC_EACH (span, spans) {
         bool continued = brackets || memchr(text + previous_end, '\\', span->start - previous_end);
         previous_end = span->end;
-        if (span->kind == PY_SPAN_COMMENT)
+        if (span->kind == SPAN_COMMENT)
             continue;
         size_t line = document_line_at(document, span->start);
         char first = text[span->start];
@@ -32,11 +32,11 @@ void outline_read(Outline *outline, const Document *document, const PySpans *spa
                 (Statement){{(int)line}, indent_before(document, line, span->start), first == '@'});
         Statement *statement = &outline->items[outline->len - 1];
         statement->lines.last = (int)document_line_at(document, span->end - 1);
-        if (span->kind == PY_SPAN_KEYWORD && text_starts(text + span->start, "def"))
+        if (span->kind == SPAN_KEYWORD && text_starts(text + span->start, "def"))
             statement->defines = true;
-        if (span->kind == PY_SPAN_OPERATOR && strchr("([{", first))
+        if (span->kind == SPAN_OPERATOR && strchr("([{", first))
             brackets++;
-        else if (span->kind == PY_SPAN_OPERATOR && strchr(")]}", first) && brackets)
+        else if (span->kind == SPAN_OPERATOR && strchr(")]}", first) && brackets)
             brackets--;
     }
 }

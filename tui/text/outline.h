@@ -1,7 +1,7 @@
 /* Where Python's statements lie, and so how far a function reaches. */
 #pragma once
 
-#include "engine/lang/python/syntax/token.h"
+#include "engine/lang/language.h"
 #include "tui/text/document.h"
 
 /* Lines count from 0, and both belong to it. */
@@ -18,7 +18,7 @@ typedef struct {
 typedef VEC(Statement) Outline; /* on the heap */
 
 /* Replaces the outline with that of the spans, which cover the document or a start of it. */
-void outline_read(Outline *outline, const Document *document, const PySpans *spans);
+void outline_read(Outline *outline, const Document *document, const CodeSpans *spans);
 
 /* The function that starts on this line, without its decorators, which run even if it does not.
  * False if no function starts there. */

@@ -1,6 +1,6 @@
 #include "tui/widgets/source.h"
 
-#include "engine/lang/python/syntax/token.h"
+#include "engine/lang/language.h"
 #include "tui/text/edit.h"
 #include "tui/widgets/box.h"
 #include "tui/widgets/list.h"
@@ -12,10 +12,9 @@
 enum { COLOUR_AHEAD = 16 * 1024, SIDE_MARGIN = 4 };
 
 static const Role span_roles[] = {
-    [PY_SPAN_KEYWORD] = ROLE_KEYWORD,       [PY_SPAN_NAME] = ROLE_TEXT,
-    [PY_SPAN_DEFINITION] = ROLE_DEFINITION, [PY_SPAN_NUMBER] = ROLE_NUMBER,
-    [PY_SPAN_STRING] = ROLE_STRING,         [PY_SPAN_COMMENT] = ROLE_COMMENT,
-    [PY_SPAN_OPERATOR] = ROLE_TEXT,         [PY_SPAN_ERROR] = ROLE_ERROR,
+    [SPAN_KEYWORD] = ROLE_KEYWORD, [SPAN_NAME] = ROLE_TEXT,     [SPAN_DEFINITION] = ROLE_DEFINITION,
+    [SPAN_NUMBER] = ROLE_NUMBER,   [SPAN_STRING] = ROLE_STRING, [SPAN_COMMENT] = ROLE_COMMENT,
+    [SPAN_OPERATOR] = ROLE_TEXT,   [SPAN_ERROR] = ROLE_ERROR,
 };
 
 Role source_mark_role(Action action)
@@ -55,7 +54,7 @@ static void colour_through(SourceView *view, int line)
     if (text.size > needed + COLOUR_AHEAD)
         text.size = needed + COLOUR_AHEAD;
     AUTO_ARENA Arena arena = {0};
-    PySpans spans = py_spans(&arena, text);
+    CodeSpans spans = language_python.spans(&arena, text);
     view->colours.len = 0;
     VEC_EACH (span, &spans)
         spans_add(&view->colours, span->start, span_roles[span->kind]);

@@ -3,8 +3,8 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/tool_call/shell_step.h"
+#include "engine/lang/codefile.h"
 #include "engine/lang/intake/intake.h"
-#include "engine/lang/python/pyfile.h"
 
 #include <string.h>
 
@@ -276,8 +276,8 @@ static void copy_file(const Step *step, const char *from, const char *to)
         effects_add(effects, FILE_TOUCHED, to);
         return;
     }
-    Bytes bytes = effects_read(effects, from, pyfile_is_named(to) ? INTAKE_LIMIT : 1 << 20, &why);
-    if (pyfile_is_python(from, bytes))
+    Bytes bytes = effects_read(effects, from, codefile_is_named(to) ? INTAKE_LIMIT : 1 << 20, &why);
+    if (codefile_is(from, bytes))
         effects_add(effects, FILE_COPIED, to)->after = bytes;
     else if (bytes.data)
         effects_write(effects, to, bytes);

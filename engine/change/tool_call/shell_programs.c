@@ -4,7 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/change/tool_call/patch.h"
 #include "engine/change/tool_call/shell_step.h"
-#include "engine/lang/python/pyfile.h"
+#include "engine/lang/codefile.h"
 #include "engine/policy/policy.h"
 
 #include <string.h>
@@ -61,7 +61,7 @@ static bool implies_python(const Step *step, Strings command, size_t start)
     if (!command.len || !text_is_among(step->name, "uv uvx pipx pdm"))
         return false;
     Strings own = {step->words.items, start};
-    return pyfile_is_named(command.items[0]) || text_is_among(command.items[0], "- -m") ||
+    return codefile_is_named(command.items[0]) || text_is_among(command.items[0], "- -m") ||
            strings_contain(&own, "--script") || strings_contain(&own, "-s");
 }
 

@@ -4,8 +4,8 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/tool_call/shell_step.h"
+#include "engine/lang/codefile.h"
 #include "engine/lang/intake/intake.h"
-#include "engine/lang/python/pyfile.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -97,7 +97,7 @@ void step_run_examples(const Step *step, const char *word)
     if (effects->programs.len == known)
         return;
     /* A module is imported first. */
-    if (pyfile_is_named(word))
+    if (codefile_is_named(word))
         VEC_PUSH(step->shell->arena, &effects->programs, effects->programs.items[known]);
     effects->programs.items[effects->programs.len - 1].only_examples = true;
 }
@@ -180,11 +180,11 @@ void step_executable(Step *step)
     enum { QUICK_LIMIT = 1024 * 1024 };
     const char *word = step->words.items[0], *why;
     const char *path = shell_path(step->shell, word);
-    bool named = pyfile_is_named(word);
+    bool named = codefile_is_named(word);
     if (!strchr(word, '/'))
         named = named && exists(step->shell, path);
     else if (!named)
-        named = pyfile_is_script(effects_read(step->shell->effects, path, QUICK_LIMIT, &why));
+        named = codefile_is_script(effects_read(step->shell->effects, path, QUICK_LIMIT, &why));
     if (named)
         add_script(step, path);
 }

@@ -1,7 +1,7 @@
 /* Modules and tools that run the Python which their arguments give or name. */
 #include "engine/base/text.h"
 #include "engine/change/tool_call/shell_step.h"
-#include "engine/lang/python/pyfile.h"
+#include "engine/lang/codefile.h"
 
 #include <string.h>
 
@@ -134,7 +134,7 @@ static const char *script_among(const Step *step, Strings operands)
 {
     if (!step_file_exists(step, operands.items[0]) && !shell_has_gap(operands.items[0]))
         VEC_EACH (word, &operands)
-            if (pyfile_is_named(*word))
+            if (codefile_is_named(*word))
                 return *word;
     return operands.items[0];
 }

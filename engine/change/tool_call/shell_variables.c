@@ -1,7 +1,7 @@
 /* The variables that a command sets and then uses to name a file or a program. */
 #include "engine/base/text.h"
 #include "engine/change/tool_call/shell_step.h"
-#include "engine/lang/python/pyfile.h"
+#include "engine/lang/codefile.h"
 #include "engine/policy/places.h"
 
 #include <ctype.h>
@@ -76,7 +76,7 @@ static void set(const Shell *shell, const char *name, const char *value, bool is
         *slot ? arena_printf(shell->arena, "%s#%zu", name, variables->settings) : name;
     *slot = known ? arena_strdup(shell->arena, value)
                   : arena_printf(shell->arena, GAP_OPEN "%s" GAP_CLOSE "%s", label,
-                                 pyfile_is_named(value) ? ".py" : "");
+                                 codefile_is_named(value) ? ".py" : "");
 }
 
 static void assign(const Shell *shell, const char *word)
@@ -108,7 +108,7 @@ const char *step_loop(Step *step)
 {
     const char *value = GAP;
     VEC_EACH (word, &step->words)
-        value = pyfile_is_named(*word) ? *word : value;
+        value = codefile_is_named(*word) ? *word : value;
     if (step->words.len > 1)
         set(step->shell, step->words.items[1], value, false);
     return GAP;

@@ -6,7 +6,6 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/check/modules/files.h"
-#include "engine/check/modules/imports.h"
 #include "engine/check/modules/modules.h"
 #include "engine/check/modules/roots.h"
 #include "engine/check/modules/uncommitted.h"
@@ -65,9 +64,9 @@ static const char *place_of(const ModuleSearch *search, const char *file)
     return file ? file : search->project->file;
 }
 
-static Strings read_imports(ModuleSearch *search, const char *file, Bytes text)
+static Strings read_imports(ModuleSearch *search, const char *file, const Source *source)
 {
-    ModuleImports imports = module_imports_read(&search->arena, text);
+    ModuleImports imports = source->language->imports(&search->arena, source->text);
     VEC_EACH (import, &imports.list)
         want(search, *import, file);
     if (imports.extends_path)
@@ -121,7 +120,7 @@ static const Strings *add_file(ModuleSearch *search, const char *name, const Wan
         hold(search, RULE_UNSCANNED, name, by,
              arena_printf(arena, "Imports a module that cannot be scanned: %s.", cause.message));
     } else if (bytes.size && !inputs_find(search->project->inputs, name)) {
-        *exported = read_imports(search, name, source.text);
+        *exported = read_imports(search, name, &source);
         VEC_PUSH(arena, &search->unscanned,
                  (ModuleText){name, real, arena_bytes(arena, buf_bytes(&bytes)),
                               search->found->files.len - 1});
@@ -247,14 +246,14 @@ bool modules_scan(ModuleSearch *search, const Source *source, bool pytest, Error
     const Project *project = search->project;
     search->error = error;
     module_roots_start(&search->roots, pytest);
-    read_imports(search, NULL, source->text);
+    read_imports(search, NULL, source);
     VEC_EACH (input, &project->inputs->files) {
         AUTO_ARENA Arena arena = {0};
         AUTO_ERROR Error said_by_its_scan = {0};
         Source module;
         if (text_ends(input->name, ".py") &&
             intake_decode(&arena, input->content, &module, &said_by_its_scan))
-            read_imports(search, input->name, module.text);
+            read_imports(search, input->name, &module);
     }
     if (pytest) {
         seek_above(search, project->file, "conftest", &(Wanted){0});

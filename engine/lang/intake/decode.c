@@ -179,7 +179,7 @@ bool intake_decode(Arena *arena, Bytes bytes, Source *source, Error *error)
         bytes = bytes_of("");
     if (!check_is_text(bytes, error))
         return false;
-    Source decoded = {.bytes = arena_bytes(arena, bytes)};
+    Source decoded = {&language_python, .bytes = arena_bytes(arena, bytes)};
     decoded.text = decoded.bytes;
     bool marked = line_take(&decoded.text, "\xef\xbb\xbf");
     decoded.text = with_newlines(arena, decoded.text);

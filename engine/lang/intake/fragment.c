@@ -35,11 +35,11 @@ static Bytes mend_spaces(Intake *intake, Bytes text)
         return text;
     AUTO_ARENA Arena scratch = {0};
     AUTO_BUF Buf out = {0};
-    PySpans spans = py_spans(&scratch, text);
+    CodeSpans spans = py_spans(&scratch, text);
     size_t done = 0;
     bool changed = false;
     VEC_EACH (span, &spans) {
-        if (span->kind != PY_SPAN_STRING && span->kind != PY_SPAN_COMMENT)
+        if (span->kind != SPAN_STRING && span->kind != SPAN_COMMENT)
             continue;
         changed |= add_with_plain_spaces(&out, (Bytes){text.data + done, span->start - done});
         buf_add(&out, text.data + span->start, span->end - span->start);

@@ -3,6 +3,7 @@
 #include "engine/lang/intake/forms.h"
 #include "engine/lang/intake/notebook.h"
 #include "engine/lang/intake/unmarked.h"
+#include "engine/lang/python/syntax/parse.h"
 
 /* A form may hold another, as a chat answer holds a notebook. */
 enum { MOST_LAYERS = 6, MOST_STEPS = 24 };
@@ -68,23 +69,23 @@ static bool unwrap(Intake *intake, Bytes *text, Error *error)
 }
 
 /* Code that is too deep for the parser may be valid all the same. The tree is kept if so. */
-static bool may_be_python(Bytes text, PyParsed *parsed)
+static bool may_be_python(Bytes text, Parsed *parsed)
 {
-    const PyTree *tree = &parsed->tree;
-    parsed->tree = py_parse(&parsed->arena, text);
+    PyTree *tree = parsed->tree = ARENA_NEW(&parsed->arena, PyTree);
+    *tree = py_parse(&parsed->arena, text);
     if ((!tree->error && !tree->notebook_line) || tree->too_deep)
         return true;
-    py_parsed_free(parsed);
+    parsed_free(parsed);
     return false;
 }
 
 bool intake_read(Arena *arena, const char *name, Bytes input, Source *source, Error *error)
 {
-    AUTO_PARSED PyParsed parsed = {0};
+    AUTO_PARSED Parsed parsed = {0};
     return intake_read_parsing(arena, name, input, source, &parsed, error);
 }
 
-static bool peel(Intake *intake, const char *name, Source *found, PyParsed *parsed, Error *error)
+static bool peel(Intake *intake, const char *name, Source *found, Parsed *parsed, Error *error)
 {
     /* Only a program has a coding line, and mended text would no longer be in that coding. A
      * notebook's cells are no paste, and are not unwrapped. */
@@ -110,12 +111,12 @@ static bool peel(Intake *intake, const char *name, Source *found, PyParsed *pars
 }
 
 /* As part of the program, what was not checked is hashed, stored, shown and replayed with it. */
-static bool add_unchecked(Intake *intake, Source *found, PyParsed *parsed, Error *error)
+static bool add_unchecked(Intake *intake, Source *found, Parsed *parsed, Error *error)
 {
     /* A comment could close a string that a broken program left open. */
     if (!intake->unchecked.size || (lines_end_in_string(found->text) && !py_is_valid(found->text)))
         return true;
-    py_parsed_free(parsed);
+    parsed_free(parsed);
     AUTO_BUF Buf whole = {0};
     line_add(&whole, (Bytes){found->bytes.data, found->bytes.size - line_ends(found->bytes, "\n")});
     buf_add(&whole, intake->unchecked.data, intake->unchecked.size);
@@ -123,7 +124,7 @@ static bool add_unchecked(Intake *intake, Source *found, PyParsed *parsed, Error
 }
 
 bool intake_read_parsing(Arena *arena, const char *name, Bytes input, Source *source,
-                         PyParsed *parsed, Error *error)
+                         Parsed *parsed, Error *error)
 {
     Intake intake = {.arena = arena};
     Source found;

@@ -5,7 +5,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/vec.h"
-#include "engine/lang/python/syntax/parse.h"
+#include "engine/lang/language.h"
 
 /* Of a program or a paste; and of a file, which may be a notebook with large outputs. */
 enum { INTAKE_LIMIT = 8 * 1024 * 1024, INTAKE_FILE_LIMIT = 100 * 1024 * 1024 };
@@ -13,14 +13,6 @@ enum { INTAKE_LIMIT = 8 * 1024 * 1024, INTAKE_FILE_LIMIT = 100 * 1024 * 1024 };
 /* Begins a comment that quotes code which intake could not make part of the program. The scan holds
  * a program that has one. */
 #define INTAKE_UNCHECKED "# cagecheck: not checked: "
-
-typedef struct {
-    Bytes bytes;        /* the program */
-    Bytes text;         /* the same as Python reads it: UTF-8, no byte order mark, \n line ends */
-    const char *coding; /* what a coding line names, if that is not UTF-8; else NULL */
-    bool coding_hides;  /* under that coding an editor would show other code than Python reads */
-    Strings steps;      /* what intake did, a short sentence each; empty if nothing */
-} Source;
 
 /* Fails for input that is empty, too large, not text, or a diff. Text that merely does not parse is
  * passed on, for the scan to name the line. `name` is only a hint of the format, and may be NULL.
@@ -30,7 +22,7 @@ bool intake_read(Arena *arena, const char *name, Bytes input, Source *source, Er
 /* The same, for a caller that scans it next. To tell Python from a paste, intake parses it. Where
  * that was the very text of `source`, the empty `parsed` is given the tree. */
 bool intake_read_parsing(Arena *arena, const char *name, Bytes input, Source *source,
-                         PyParsed *parsed, Error *error);
+                         Parsed *parsed, Error *error);
 
 /* For a file that stays in a repository, where what intake left out would still be there to run: a
  * notebook gives every line of its code cells, and any other file is only decoded. */

@@ -216,8 +216,8 @@ bool lines_end_in_string(Bytes text)
     AUTO_BUF Buf probe = {0};
     line_add(&probe, text);
     buf_add_char(&probe, 'x');
-    PySpans spans = py_spans(&arena, buf_bytes(&probe));
-    if (!spans.len || spans.items[spans.len - 1].kind != PY_SPAN_STRING)
+    CodeSpans spans = py_spans(&arena, buf_bytes(&probe));
+    if (!spans.len || spans.items[spans.len - 1].kind != SPAN_STRING)
         return false;
     size_t start = spans.items[spans.len - 1].start;
     const char *newline = memrchr(probe.data, '\n', start);

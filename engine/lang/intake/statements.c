@@ -45,7 +45,7 @@ void statements_learn(Reading *reading, Bytes code)
     AUTO_ARENA Arena scratch = {0};
     learn_names(reading, py_parse(&scratch, code).root, true);
     /* A line inside a string is not code that was scanned. */
-    PySpans spans = py_spans(&scratch, code);
+    CodeSpans spans = py_spans(&scratch, code);
     size_t span = 0;
     for (Bytes rest = code, line; line_next(&rest, &line);) {
         while (span < spans.len && spans.items[span].end <= line_before(code, line).size)

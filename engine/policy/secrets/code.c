@@ -78,15 +78,15 @@ typedef struct {
 typedef struct {
     Arena arena;
     Bytes source;
-    PySpans spans;
+    CodeSpans spans;
     Map uses;
     bool executes;
-    bool counted, valid;  /* the first says that `uses` and the second are known */
-    const PySpan *judged; /* the last string that was parsed */
+    bool counted, valid;    /* the first says that `uses` and the second are known */
+    const CodeSpan *judged; /* the last string that was parsed */
     bool judged_valid;
 } Program;
 
-static Bytes text_of(const Program *program, const PySpan *span)
+static Bytes text_of(const Program *program, const CodeSpan *span)
 {
     return (Bytes){program->source.data + span->start, span->end - span->start};
 }
@@ -96,7 +96,7 @@ static Bytes value_of(const Program *program, const Secret *secret)
     return (Bytes){program->source.data + secret->start, secret->size};
 }
 
-static bool is_before(const Program *program, const PySpan *span, size_t steps, const char *list)
+static bool is_before(const Program *program, const CodeSpan *span, size_t steps, const char *list)
 {
     if ((size_t)(span - program->spans.items) < steps)
         return false;
@@ -105,7 +105,7 @@ static bool is_before(const Program *program, const PySpan *span, size_t steps, 
     return text.size < sizeof word && text_is_among(memcpy(word, text.data, text.size), list);
 }
 
-static bool is_executor(const Program *program, const PySpan *span, size_t steps)
+static bool is_executor(const Program *program, const CodeSpan *span, size_t steps)
 {
     return is_before(program, span, steps, "exec eval timeit runsource") ||
            (is_before(program, span, steps, "compile") &&
@@ -128,9 +128,9 @@ static bool is_bare(const Program *program, const Secret *secret)
            (end == rest.size || !strchr("[=", rest.data[end]));
 }
 
-static bool is_name(const PySpan *span)
+static bool is_name(const CodeSpan *span)
 {
-    return span->kind == PY_SPAN_NAME || span->kind == PY_SPAN_DEFINITION;
+    return span->kind == SPAN_NAME || span->kind == SPAN_DEFINITION;
 }
 
 static void count_uses(Program *program, const SecretList *found)
@@ -152,7 +152,7 @@ static void count_uses(Program *program, const SecretList *found)
         void **slot = map_put(&program->arena, &program->uses, text_of(program, span));
         Uses *uses = *slot = *slot ? *slot : ARENA_NEW(&program->arena, Uses);
         /* In text that is no program, such as a chat answer, most names are words. */
-        bool defined = span->kind == PY_SPAN_DEFINITION || is_before(program, span, 1, "import as");
+        bool defined = span->kind == SPAN_DEFINITION || is_before(program, span, 1, "import as");
         uses->outside +=
             defined ||
             (program->valid ? !inside || !bare : is_used(program->source, text_of(program, span)));
@@ -161,10 +161,10 @@ static void count_uses(Program *program, const SecretList *found)
 }
 
 /* A credential that was pasted without quotes is names that nothing defines, and cannot run. */
-static bool is_stray(const Program *program, const Secret *secret, const PySpan *span)
+static bool is_stray(const Program *program, const Secret *secret, const CodeSpan *span)
 {
     size_t end = secret->start + secret->size, own = !is_assigned(program, secret);
-    if (!is_bare(program, secret) || (span->kind == PY_SPAN_KEYWORD && span->end >= end) ||
+    if (!is_bare(program, secret) || (span->kind == SPAN_KEYWORD && span->end >= end) ||
         (program->valid && (secret->part != SECRET_WHOLE || span->start != secret->start ||
                             is_before(program, span, 1, ". import from as"))))
         return false;
@@ -176,7 +176,7 @@ static bool is_stray(const Program *program, const Secret *secret, const PySpan 
     return true;
 }
 
-static bool holds_python(Program *program, const PySpan *span, Bytes body)
+static bool holds_python(Program *program, const CodeSpan *span, Bytes body)
 {
     if (program->judged != span) {
         AUTO_ARENA Arena arena = {0};
@@ -188,7 +188,7 @@ static bool holds_python(Program *program, const PySpan *span, Bytes body)
 }
 
 /* In a program that executes text, a string may be code, though not what is quoted within it. */
-static bool is_executed(Program *program, const Secret *secret, const PySpan *span)
+static bool is_executed(Program *program, const Secret *secret, const CodeSpan *span)
 {
     Bytes value = value_of(program, secret), body = code_string_body(text_of(program, span));
     if (secret->part == SECRET_COPY && is_used(program->source, value))
@@ -219,23 +219,23 @@ SecretList code_sift(Arena *arena, Bytes source, const SecretList *found, Secret
     Program program = {.source = source};
     program.spans = py_spans(&program.arena, source);
     VEC_EACH (span, &program.spans)
-        if (span->kind == PY_SPAN_NAME && span->end - span->start >= strlen("exec") &&
+        if (span->kind == SPAN_NAME && span->end - span->start >= strlen("exec") &&
             strchr("ectr", source.data[span->start]))
             program.executes = program.executes || is_executor(&program, span, 0);
-    const PySpan *span = program.spans.items, *end = span + program.spans.len;
+    const CodeSpan *span = program.spans.items, *end = span + program.spans.len;
     VEC_EACH (secret, found) {
         while (span < end && span->end <= secret->start)
             span++;
         if (span == end)
             continue;
         Secret part = *secret;
-        bool text = span->start <= part.start &&
-                    (span->kind == PY_SPAN_STRING || span->kind == PY_SPAN_COMMENT);
+        bool text =
+            span->start <= part.start && (span->kind == SPAN_STRING || span->kind == SPAN_COMMENT);
         if (text && part.start + part.size > span->end)
             part.size = span->end - part.start;
         if (!text || program.executes)
             count_uses(&program, found);
-        bool runs = text ? span->kind == PY_SPAN_STRING && is_executed(&program, &part, span)
+        bool runs = text ? span->kind == SPAN_STRING && is_executed(&program, &part, span)
                          : !is_stray(&program, &part, span);
         VEC_PUSH(arena, runs ? code : &maskable, part);
     }

@@ -380,20 +380,20 @@ static void visit(Walk *walk, const Step *step)
     }
 }
 
-static Bytes body_of(Bytes source, const PySpan *span)
+static Bytes body_of(Bytes source, const CodeSpan *span)
 {
     return code_string_body((Bytes){source.data + span->start, span->end - span->start});
 }
 
 /* Adds the literals from `first` on if together they are a value, as "ab" "cd" is abcd. Gives how
  * many they are. */
-static size_t locate(Walk *walk, Arena *arena, Bytes source, const PySpan *first, const PySpan *end,
-                     SecretList *found)
+static size_t locate(Walk *walk, Arena *arena, Bytes source, const CodeSpan *first,
+                     const CodeSpan *end, SecretList *found)
 {
     AUTO_ARENA Arena scratch = {0};
     AUTO_BUF Buf joined = {0};
-    for (const PySpan *last = first;
-         last < end && last < first + MOST_SIBLINGS && last->kind == PY_SPAN_STRING; last++) {
+    for (const CodeSpan *last = first;
+         last < end && last < first + MOST_SIBLINGS && last->kind == SPAN_STRING; last++) {
         Bytes body = body_of(source, last), plain = code_unescape(&scratch, body);
         if (joined.size + plain.size > LONGEST)
             break;
@@ -401,7 +401,7 @@ static size_t locate(Walk *walk, Arena *arena, Bytes source, const PySpan *first
         const char *kind = last == first ? map_get(&walk->values, body) : NULL;
         if (!kind && !(kind = map_get(&walk->values, buf_bytes(&joined))))
             continue;
-        for (const PySpan *span = first; span <= last; span++)
+        for (const CodeSpan *span = first; span <= last; span++)
             if ((body = body_of(source, span)).size)
                 VEC_PUSH(arena, found,
                          (Secret){(size_t)(body.data - source.data), body.size, kind});
@@ -415,7 +415,7 @@ SecretList literals_find(Arena *arena, Bytes source, const PyTree *tree)
     Walk walk = {.root = tree->root};
     SecretList found = {0};
     visit(&walk, &(Step){tree->root});
-    PySpans spans = walk.values.len ? py_spans(&walk.arena, source) : (PySpans){0};
+    CodeSpans spans = walk.values.len ? py_spans(&walk.arena, source) : (CodeSpans){0};
     for (size_t at = 0; at < spans.len;)
         at += locate(&walk, arena, source, spans.items + at, spans.items + spans.len, &found);
     arena_free(&walk.arena);

@@ -47,11 +47,9 @@ static SecretList find_marked(Arena *arena, Bytes text)
 
 static SecretList find_in_source(Arena *arena, Bytes source, const PyTree *tree)
 {
-    AUTO_PARSED PyParsed parsed = {0};
-    if (!tree)
-        parsed.tree = py_parse(&parsed.arena, code_without_mark(source));
-    return spans_merge(arena, find_marked(arena, source),
-                       literals_find(arena, source, tree ? tree : &parsed.tree));
+    AUTO_ARENA Arena scratch = {0};
+    PyTree parsed = tree ? *tree : py_parse(&scratch, code_without_mark(source));
+    return spans_merge(arena, find_marked(arena, source), literals_find(arena, source, &parsed));
 }
 
 SecretList secrets_find_in_python(Arena *arena, Bytes source, const PyTree *tree)

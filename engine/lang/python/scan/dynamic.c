@@ -1,6 +1,7 @@
 /* Code, modules and attributes that are named by a value. One that is known is followed as if it
  * were written out, and any other is held. */
 #include "engine/base/text.h"
+#include "engine/lang/intake/intake.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/hole.h"

@@ -1,7 +1,8 @@
 /* The rules that are about the source as text: credentials in it, and text that hides. */
 #pragma once
 
-#include "engine/lang/python/scan/scan.h"
+#include "engine/lang/language.h"
+#include "engine/lang/python/syntax/parse.h"
 
 void lettering_judge(const Source *source, const PyTree *tree, const char *file,
                      Findings *findings);

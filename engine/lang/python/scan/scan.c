@@ -1,5 +1,6 @@
 #include "engine/lang/python/scan/scan.h"
 
+#include "engine/lang/intake/intake.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/lettering.h"
@@ -53,11 +54,11 @@ static void report_unchecked(Bytes text, const char *file, Findings *findings)
     }
 }
 
-static void start(Scan *scan, Bytes text, PyParsed *parsed)
+static void start(Scan *scan, Bytes text, Parsed *parsed)
 {
     scan->arena = parsed->arena;
-    scan->tree = parsed->tree.root ? parsed->tree : py_parse(&scan->arena, text);
-    *parsed = (PyParsed){0};
+    scan->tree = parsed->tree ? *(PyTree *)parsed->tree : py_parse(&scan->arena, text);
+    *parsed = (Parsed){0};
     scan->fuel = scan->allowance = LEAST_STEPS + (int64_t)text.size * STEPS_PER_BYTE;
     scan->memory_limit = scan->arena.total + LEAST_MEMORY + text.size * MEMORY_PER_BYTE;
     scan->repeats = 1;
@@ -66,7 +67,7 @@ static void start(Scan *scan, Bytes text, PyParsed *parsed)
     attribute_start(scan);
 }
 
-static void scan_whole(const Source *source, PyParsed *parsed, const char *file, Findings *findings)
+void py_scan(const Source *source, Parsed *parsed, const char *file, Findings *findings)
 {
     Scan scan = {.policy = findings->policy,
                  .project = findings->project,
@@ -90,14 +91,4 @@ static void scan_whole(const Source *source, PyParsed *parsed, const char *file,
     VEC_FREE(&scan.trail);
     VEC_FREE(&scan.history);
     arena_free(&scan.arena);
-}
-
-void scan_source(const Source *source, const char *file, Findings *findings)
-{
-    scan_whole(source, &(PyParsed){0}, file, findings);
-}
-
-void scan_parsed(const Source *source, PyParsed *parsed, Findings *findings)
-{
-    scan_whole(source, parsed, NULL, findings);
 }

@@ -161,12 +161,6 @@ PyTree py_parse(Arena *arena, Bytes source)
     return parse(arena, source, false);
 }
 
-void py_parsed_free(PyParsed *parsed)
-{
-    arena_free(&parsed->arena);
-    parsed->tree = (PyTree){0};
-}
-
 bool py_is_valid(Bytes source)
 {
     AUTO_ARENA Arena arena = {0};

@@ -27,16 +27,5 @@ typedef struct {
 /* Never fails. The arena owns the tree and all its text. */
 PyTree py_parse(Arena *arena, Bytes source);
 
-/* A tree with an arena of its own, so that it can be handed on. `{0}` holds none. */
-typedef struct {
-    Arena arena;
-    PyTree tree;
-} PyParsed;
-
-#define AUTO_PARSED CLEANUP(py_parsed_free)
-
-/* Leaves it holding none. */
-void py_parsed_free(PyParsed *parsed);
-
 /* Whether it has no error and no notebook line. Stops at the first of either. */
 bool py_is_valid(Bytes source);

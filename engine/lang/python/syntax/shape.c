@@ -16,11 +16,11 @@ static void add_token(Buf *words, const Lexer *lexer, const Token *token)
     buf_add_char(words, '\0');
 }
 
-PyShapes py_shapes(Arena *arena, Bytes source)
+CodeShapes py_shapes(Arena *arena, Bytes source)
 {
     AUTO_BUF Buf text = {0};
     buf_add(&text, source.data, source.size);
-    PyShapes shapes = {0};
+    CodeShapes shapes = {0};
     Lexer lexer;
     lexer_start(&lexer, lexer_end_text(&text));
     while (lexer_next_line(&lexer)) {
@@ -31,7 +31,7 @@ PyShapes py_shapes(Arena *arena, Bytes source)
                 add_token(&words, &lexer, token);
         VEC_PUSH(
             arena, &shapes,
-            (PyShape){(int)first->line, (int)last->line, arena_bytes(arena, buf_bytes(&words))});
+            (CodeShape){(int)first->line, (int)last->line, arena_bytes(arena, buf_bytes(&words))});
     }
     lexer_free(&lexer);
     return shapes;

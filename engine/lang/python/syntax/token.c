@@ -17,30 +17,30 @@ static bool opens_block(const Lexer *lexer, const Token *token)
     return last->kind == T_COLON;
 }
 
-static PySpanKind classify(const Lexer *lexer, const Token *token)
+static CodeSpanKind classify(const Lexer *lexer, const Token *token)
 {
     switch (token->kind) {
     case T_ERROR:
-        return PY_SPAN_ERROR;
+        return SPAN_ERROR;
     case T_COMMENT:
-        return PY_SPAN_COMMENT;
+        return SPAN_COMMENT;
     case T_NUMBER:
-        return PY_SPAN_NUMBER;
+        return SPAN_NUMBER;
     case T_NOTEBOOK:
     case T_STRING ... T_FSTRING_END:
-        return PY_SPAN_STRING;
+        return SPAN_STRING;
     case T_FALSE ... T_YIELD:
-        return PY_SPAN_KEYWORD;
+        return SPAN_KEYWORD;
     case T_NAME:
         if (token > lexer->tokens.items && (token[-1].kind == T_DEF || token[-1].kind == T_CLASS))
-            return PY_SPAN_DEFINITION;
-        return opens_block(lexer, token) ? PY_SPAN_KEYWORD : PY_SPAN_NAME;
+            return SPAN_DEFINITION;
+        return opens_block(lexer, token) ? SPAN_KEYWORD : SPAN_NAME;
     default:
-        return PY_SPAN_OPERATOR;
+        return SPAN_OPERATOR;
     }
 }
 
-PySpans py_spans(Arena *arena, Bytes source)
+CodeSpans py_spans(Arena *arena, Bytes source)
 {
     size_t size = source.size < LEXER_MAX_SOURCE ? source.size : LEXER_MAX_SOURCE;
     AUTO_BUF Buf text = {0};
@@ -49,7 +49,7 @@ PySpans py_spans(Arena *arena, Bytes source)
         if (text.data[i] == '\r')
             text.data[i] = '\n';
 
-    PySpans spans = {0};
+    CodeSpans spans = {0};
     Lexer lexer;
     lexer_start(&lexer, lexer_end_text(&text));
     lexer.keep_comments = true;
@@ -57,7 +57,7 @@ PySpans py_spans(Arena *arena, Bytes source)
         VEC_EACH (token, &lexer.tokens) {
             size_t end = token->end < size ? token->end : size;
             if (token->start < end)
-                VEC_PUSH(arena, &spans, (PySpan){token->start, end, classify(&lexer, token)});
+                VEC_PUSH(arena, &spans, (CodeSpan){token->start, end, classify(&lexer, token)});
         }
     }
     lexer_free(&lexer);

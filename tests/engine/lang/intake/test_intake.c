@@ -336,15 +336,16 @@ TEST(a_tree_is_handed_on_only_if_it_is_the_programs)
     };
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
         AUTO_ARENA Arena arena = {0};
-        AUTO_PARSED PyParsed parsed = {0};
+        AUTO_PARSED Parsed parsed = {0};
         AUTO_ERROR Error error = {0};
         Source source;
         assert_true(
             intake_read_parsing(&arena, NULL, bytes_of(cases[i].input), &source, &parsed, &error));
-        assert_int_equal(parsed.tree.root != NULL, cases[i].name != NULL);
-        assert_int_equal(parsed.tree.names.by_id.len, cases[i].name != NULL);
+        const PyTree *tree = parsed.tree;
+        assert_int_equal(tree != NULL, cases[i].name != NULL);
+        assert_int_equal(tree ? tree->names.by_id.len : 0, cases[i].name != NULL);
         if (cases[i].name)
-            assert_non_null(py_names_find(&parsed.tree.names, bytes_of(cases[i].name)));
+            assert_non_null(py_names_find(&tree->names, bytes_of(cases[i].name)));
     }
 }
 

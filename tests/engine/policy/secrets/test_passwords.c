@@ -244,9 +244,9 @@ TEST(a_credential_that_was_pasted_without_quotes_is_masked)
 static const char *without_texts(Arena *arena, const char *source)
 {
     AUTO_BUF Buf code = {0};
-    PySpans spans = py_spans(arena, bytes_of(source));
+    CodeSpans spans = py_spans(arena, bytes_of(source));
     VEC_EACH (span, &spans)
-        if (span->kind != PY_SPAN_STRING && span->kind != PY_SPAN_COMMENT)
+        if (span->kind != SPAN_STRING && span->kind != SPAN_COMMENT)
             buf_printf(&code, "%.*s ", (int)(span->end - span->start), source + span->start);
     return arena_strdup(arena, buf_text(&code));
 }

@@ -119,7 +119,7 @@ static inline bool is_blank(Bytes source, size_t start, size_t end)
 static inline bool spans_are_sound(Bytes source)
 {
     AUTO_ARENA Arena arena = {0};
-    PySpans spans = py_spans(&arena, source);
+    CodeSpans spans = py_spans(&arena, source);
     size_t covered = 0;
     VEC_EACH (span, &spans) {
         if (span->start < covered || span->end <= span->start || span->end > source.size ||

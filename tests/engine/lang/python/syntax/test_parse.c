@@ -221,7 +221,8 @@ TEST(every_prefix_of_a_program_gives_a_sound_tree_and_spans)
 
 TEST(spans_give_each_token_its_class)
 {
-    PySpans spans = py_spans(&arena, bytes_of("def f(): # c\n match $:\n  match = f'a{1}' 'open"));
+    CodeSpans spans =
+        py_spans(&arena, bytes_of("def f(): # c\n match $:\n  match = f'a{1}' 'open"));
     AUTO_BUF Buf classes = {0};
     VEC_EACH (span, &spans)
         buf_add_char(&classes, "knd1s#o!"[span->kind]);

@@ -1,4 +1,4 @@
-#include "engine/lang/python/pyfile.h"
+#include "engine/lang/codefile.h"
 
 #include "engine/base/file.h"
 #include "engine/base/json.h"
@@ -10,68 +10,30 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool pyfile_is_named(const char *name)
+static bool is_judged(const Language *language)
 {
-    static const char *const endings[] = {".py", ".pyw", ".ipynb"};
-    const char *dot = strrchr(path_base(name), '.');
-    for (size_t at = 0; dot && at < ARRAY_LEN(endings); at++)
-        if (strcasecmp(dot, endings[at]) == 0)
-            return true;
-    return false;
+    return language && language->judged;
 }
 
-/* A word's folders do not count: /opt/python/bin/bash is a shell. */
-static bool names_python(Arena *arena, Bytes line)
+bool codefile_is_named(const char *name)
 {
-    Strings words = text_words(arena, arena_bytes(arena, line).data, " \t\r\"'#!");
-    bool after_runner = false;
-    VEC_EACH (word, &words) {
-        const char *name = path_base(*word);
-        if (strcasestr(name, "python") || strstr(name, "pypy") ||
-            (after_runner && text_equal(name, "run")))
-            return true;
-        after_runner |= text_is_among(name, "uv pipx -Suv -Spipx");
-    }
-    return false;
+    return is_judged(language_of_name(name));
 }
 
-static Bytes first_line(Bytes text)
+bool codefile_is_script(Bytes bytes)
 {
-    const char *end = memchr(text.data, '\n', text.size);
-    return (Bytes){text.data, end ? (size_t)(end - text.data) : text.size};
+    return is_judged(language_of_script(bytes));
 }
 
-bool pyfile_is_script(Bytes bytes)
+bool codefile_is(const char *name, Bytes bytes)
 {
-    /* A shell can hand the file to Python on its second line, and so does nix-shell. */
-    static const char *const relays[] = {"'''exec'", "\"\"\"exec\"", "\"exec\"", "'exec'", "#!"};
-    if (!bytes.size ||
-        !(text_starts(bytes.data, "#!") || text_starts(bytes.data, BYTE_ORDER_MARK "#!")))
-        return false;
-    AUTO_ARENA Arena arena = {0};
-    bytes.size = MIN(bytes.size, PYFILE_START);
-    Bytes line = first_line(bytes);
-    if (names_python(&arena, line))
-        return true;
-    if (line.size == bytes.size)
-        return false;
-    line = first_line((Bytes){bytes.data + line.size + 1, bytes.size - line.size - 1});
-    for (size_t at = 0; at < ARRAY_LEN(relays); at++)
-        if (text_starts(line.data, relays[at]))
-            return names_python(&arena, line);
-    return false;
+    return codefile_is_named(name) || codefile_is_script(bytes);
 }
 
-bool pyfile_is_python(const char *name, Bytes bytes)
-{
-    return pyfile_is_named(name) || pyfile_is_script(bytes);
-}
-
-size_t pyfile_limit(const char *name)
+size_t codefile_limit(const char *name)
 {
     return notebook_is_named(name) ? INTAKE_FILE_LIMIT : INTAKE_LIMIT;
 }
@@ -95,7 +57,7 @@ static bool cell_is_blank(const json_t *cell)
     return true;
 }
 
-bool pyfile_is_blank(const char *name, Bytes bytes)
+bool codefile_is_blank(const char *name, Bytes bytes)
 {
     bool is_notebook = notebook_is_named(name);
     if (!is_notebook && bytes.size && !strchr(" \t\f\r\n\xef", bytes.data[0]))
@@ -117,7 +79,7 @@ bool pyfile_is_blank(const char *name, Bytes bytes)
     return json_is_array(cells);
 }
 
-const char *pyfile_why_left_out(Arena *arena, const char *name, Bytes bytes)
+const char *codefile_why_left_out(Arena *arena, const char *name, Bytes bytes)
 {
     const char *language = notebook_other_language(arena, name, bytes);
     return language ? arena_printf(arena, "%s is left out: it is a notebook in %s, not Python",
@@ -138,19 +100,19 @@ static bool is_another_kind(const char *name)
                                    "pyc so o png jpg jpeg gif svg pdf gz zip"));
 }
 
-bool pyfile_may_be(const char *path, unsigned mode)
+bool codefile_may_be(const char *path, unsigned mode)
 {
     return S_ISREG(mode) && (mode & S_IXUSR || !is_another_kind(path_base(path)));
 }
 
-bool pyfile_is_on_disk(const char *path, unsigned mode)
+bool codefile_is_on_disk(const char *path, unsigned mode)
 {
-    if (!pyfile_may_be(path, mode) || pyfile_is_named(path))
-        return S_ISREG(mode) && pyfile_is_named(path);
-    char start[PYFILE_START + 1] = {0};
+    if (!codefile_may_be(path, mode) || codefile_is_named(path))
+        return S_ISREG(mode) && codefile_is_named(path);
+    char start[LANGUAGE_START + 1] = {0};
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    ssize_t size = fd < 0 ? -1 : read(fd, start, PYFILE_START);
+    ssize_t size = fd < 0 ? -1 : read(fd, start, LANGUAGE_START);
     if (size < 0)
         return errno != EACCES || mode & S_IXUSR;
-    return pyfile_is_script((Bytes){start, (size_t)size});
+    return codefile_is_script((Bytes){start, (size_t)size});
 }

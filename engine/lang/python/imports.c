@@ -1,4 +1,4 @@
-#include "engine/check/modules/imports.h"
+#include "engine/lang/python/imports.h"
 
 #include "engine/base/text.h"
 #include "engine/lang/python/syntax/parse.h"
@@ -92,7 +92,7 @@ static void read_node(Reader *reader, const PyNode *node)
     }
 }
 
-ModuleImports module_imports_read(Arena *arena, Bytes text)
+ModuleImports py_imports(Arena *arena, Bytes text)
 {
     AUTO_ARENA Arena tree = {0};
     Reader reader = {arena};

@@ -1,0 +1,83 @@
+#include "engine/lang/language.h"
+
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+
+#include <sys/param.h>
+
+/* Where a #! line names two, the earlier counts. */
+static const Language *const languages[] = {
+    &language_python,
+    &language_shell,
+};
+
+void parsed_free(Parsed *parsed)
+{
+    arena_free(&parsed->arena);
+    parsed->tree = NULL;
+}
+
+const Language *language_of_name(const char *name)
+{
+    AUTO_ARENA Arena arena = {0};
+    const char *dot = strrchr(path_base(name), '.');
+    const char *ending = dot ? text_lower(&arena, bytes_of(dot + 1)) : NULL;
+    for (size_t at = 0; ending && at < ARRAY_LEN(languages); at++)
+        if (text_is_among(ending, languages[at]->endings))
+            return languages[at];
+    return NULL;
+}
+
+/* A word's folders do not count: /opt/python/bin/bash is a shell. `pdm run bash` is one too. */
+static const Language *named_in(Bytes line)
+{
+    AUTO_ARENA Arena arena = {0};
+    Strings words = text_words(&arena, arena_bytes(&arena, line).data, " \t\r\"'#!=");
+    VEC_EACH (word, &words)
+        *word = path_base(text_starts(*word, "-S") ? *word + strlen("-S") : *word);
+    const Language *by_runner = NULL;
+    const char **run = words.items;
+    for (size_t at = 0; at < ARRAY_LEN(languages); at++) {
+        bool after_runner = false;
+        VEC_EACH (word, &words) {
+            if (languages[at]->is_interpreter(*word) && (!by_runner || word > run))
+                return languages[at];
+            if (after_runner && text_equal(*word, "run")) {
+                by_runner = languages[at];
+                run = word;
+            }
+            after_runner |= text_is_among(*word, languages[at]->runners);
+        }
+    }
+    return by_runner;
+}
+
+static Bytes first_line(Bytes text)
+{
+    const char *end = memchr(text.data, '\n', text.size);
+    return (Bytes){text.data, end ? (size_t)(end - text.data) : text.size};
+}
+
+const Language *language_of_script(Bytes bytes)
+{
+    /* A shell can hand the file on in its second line, and so does nix-shell. */
+    static const char *const relays[] = {"'''exec'", "\"\"\"exec\"", "\"exec\"", "'exec'", "#!"};
+    if (!bytes.size ||
+        !(text_starts(bytes.data, "#!") || text_starts(bytes.data, BYTE_ORDER_MARK "#!")))
+        return NULL;
+    bytes.size = MIN(bytes.size, LANGUAGE_START);
+    Bytes line = first_line(bytes);
+    const Language *first = named_in(line), *second = NULL;
+    if ((first && first->judged) || line.size == bytes.size)
+        return first;
+    line = first_line((Bytes){bytes.data + line.size + 1, bytes.size - line.size - 1});
+    for (size_t at = 0; at < ARRAY_LEN(relays); at++)
+        if (text_starts(line.data, relays[at]))
+            second = named_in(line);
+    return second ? second : first;
+}
+
+void language_scan(const Source *source, const char *file, Findings *findings)
+{
+    source->language->scan(source, &(Parsed){0}, file, findings);
+}

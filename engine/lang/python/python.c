@@ -1,0 +1,22 @@
+#include "engine/base/text.h"
+#include "engine/lang/python/imports.h"
+#include "engine/lang/python/scan/scan.h"
+#include "engine/lang/python/syntax/shape.h"
+#include "engine/lang/python/syntax/token.h"
+
+static bool is_interpreter(const char *name)
+{
+    return strcasestr(name, "python") || strstr(name, "pypy") ||
+           text_is_among(name, "py jython graalpy pyston pytest pip-run fades marimo");
+}
+
+const Language language_python = {
+    .endings = "py pyw ipynb",
+    .is_interpreter = is_interpreter,
+    .runners = "uv pipx pdm poetry hatch pipenv rye streamlit",
+    .judged = true,
+    .spans = py_spans,
+    .shapes = py_shapes,
+    .imports = py_imports,
+    .scan = py_scan,
+};

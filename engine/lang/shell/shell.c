@@ -1,0 +1,13 @@
+#include "engine/base/text.h"
+#include "engine/lang/language.h"
+
+static bool is_interpreter(const char *name)
+{
+    return text_is_among(name, "sh bash dash zsh ksh ash");
+}
+
+const Language language_shell = {
+    .endings = "sh bash zsh",
+    .is_interpreter = is_interpreter,
+    .runners = "",
+};
