@@ -2,14 +2,9 @@
 
 #include "app/audit.h"
 #include "db/decision_text.h"
-#include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/check/new_findings.h"
-#include "engine/lang/codefile.h"
 #include "engine/lang/intake/intake.h"
 #include "engine/receipt/wording.h"
-
-#include <string.h>
 
 /* A notebook is approved as the program that intake takes from it. */
 static bool ask_gate(Db *db, const CheckRequest *request, FileGate *file_gate, Error *error)
@@ -26,13 +21,13 @@ static bool ask_gate(Db *db, const CheckRequest *request, FileGate *file_gate, E
     return true;
 }
 
-static bool judge(Db **db, const CheckRequest *request, FileGate *file_gate, Error *error)
+bool file_gate_judge(Db **db, const JudgedFile *file, FileGate *file_gate, Error *error)
 {
     *file_gate = (FileGate){0};
+    const CheckRequest *request = &file->request;
     Receipt *receipt = &file_gate->record.receipt;
-    if (!check_scan(request, receipt, error))
+    if (!judged_scan(file, receipt, error))
         return false;
-    receipt_excuse(receipt, request->existing, true);
     file_gate->passes = file_gate->is_clear = receipt->verdict == VERDICT_CLEAR;
     if (file_gate->is_clear)
         return true;
@@ -48,48 +43,6 @@ static bool judge(Db **db, const CheckRequest *request, FileGate *file_gate, Err
     file_gate->gate = (Gate){0};
     return audit_check(*db, request, &file_gate->record, error) &&
            ask_gate(*db, request, file_gate, error);
-}
-
-bool file_gate_of_change(Db **db, Changes *changes, const ChangedPython *file, const char *origin,
-                         FileGate *file_gate, Error *error)
-{
-    *file_gate = (FileGate){0};
-    file_gate->passes = file_gate->is_clear = changes_is_clear(changes, file);
-    if (file->fault)
-        return error_set(error, "%s", file->fault);
-    CheckRequest request = changes_request(changes, file, origin);
-    return file_gate->passes || judge(db, &request, file_gate, error);
-}
-
-bool file_gate_of_write(Db **db, const FileWrite *write, FileGate *file_gate, Error *error)
-{
-    AUTO_ARENA Arena arena = {0};
-    const char *path = write->path;
-    if (!(write->is_python || codefile_is(path, write->after)) ||
-        codefile_is_blank(path, write->after) ||
-        codefile_why_left_out(&arena, path, write->after)) {
-        *file_gate = (FileGate){.passes = true, .is_clear = true};
-        return true;
-    }
-    static const FindingList none = {0};
-    AUTO_NEW_FINDINGS NewFindings new_findings = {write->policy};
-    const char *root = write->project;
-    bool inside = root && root[1] && path_within(path, root) && !text_equal(path, root);
-    const char *place = inside ? path + strlen(root) + 1 : root && *path != '/' ? path : NULL;
-    CheckRequest request = {.name = path,
-                            .origin = write->origin,
-                            .input = write->after,
-                            .as_saved = true,
-                            .policy = write->policy,
-                            .project = root,
-                            .project_file = place,
-                            .existing = write->existing ? write->existing : &none};
-    if (write->before.data && (write->is_python || codefile_is(path, write->before))) {
-        new_findings_add(&new_findings,
-                         &(Change){path, write->before, write->after, .place = place});
-        request.existing = new_findings_existing(&new_findings, path);
-    }
-    return judge(db, &request, file_gate, error);
 }
 
 static void add_findings(Arena *arena, const Receipt *receipt, Buf *out)

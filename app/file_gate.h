@@ -3,7 +3,7 @@
 #pragma once
 
 #include "db/gate.h"
-#include "engine/change/changes.h"
+#include "engine/change/judge.h"
 
 #define AUTO_FILE_GATE CLEANUP(file_gate_free)
 
@@ -16,26 +16,13 @@ typedef struct {
 
 /* Nothing runs. Bytes that a person rejected are stopped without being queued again. `*db` is
  * opened if it is NULL and is needed. Free the result either way. */
-bool file_gate_of_change(Db **db, Changes *changes, const ChangedPython *file, const char *origin,
-                         FileGate *file_gate, Error *error);
+bool file_gate_judge(Db **db, const JudgedFile *file, FileGate *file_gate, Error *error);
 
-/* A NUL follows each version's bytes. */
+/* What a hook is told of a file. With a NULL report it passes. */
 typedef struct {
-    const Policy *policy;
-    const char *origin;  /* "hook", "mcp" */
-    const char *path;    /* as the receipt names it */
-    const char *project; /* the folder that it belongs to, for the Queue; or NULL */
-    Bytes before;        /* its data is NULL for a new file */
-    Bytes after;
-    bool is_python; /* whatever its name and first line say */
-
-    /* In place of `before`, from a caller that compared several files; or NULL. */
-    const FindingList *existing;
-} FileWrite;
-
-/* The same judgement for a file that is about to be written, by the findings that `before` lacks.
- * What is blank or is not Python is clear. Python that cannot be decoded is an error. */
-bool file_gate_of_write(Db **db, const FileWrite *write, FileGate *file_gate, Error *error);
+    const char *report, *next;
+    bool held;
+} Stoppage;
 
 /* Whether what was stopped waits for a person. */
 bool file_gate_is_held(const FileGate *file_gate);

@@ -1,6 +1,5 @@
+#include "app/scan.h"
 #include "cli/batch.h"
-#include "engine/change/changes.h"
-#include "engine/change/tree.h"
 
 #include <malloc.h>
 
@@ -10,25 +9,20 @@ static bool find_changes(Batch *batch, Error *error)
     if (strings_contain(&args->operands, "-"))
         return error_set(error,
                          "--since compares files with a commit, and standard input has none");
-    return changes_since(args->operands.items[0], args_value(args, "since"), batch->request.policy,
-                         batch->state, error);
+    return scan_baseline(args->arena, args->operands.items[0], args_value(args, "since"),
+                         batch->request.policy, batch->state, error);
 }
 
 static bool judge(Batch *batch, Error *error)
 {
     Receipt receipt;
-    AUTO_ARENA Arena arena = {0};
-    CheckRequest placed = batch->request;
-    const CheckRequest *request = &placed;
-    placed.project_file = request->as_saved ? tree_place(&arena, request->name) : NULL;
-    if (!check_scan(request, &receipt, error))
+    if (!(args_has(batch->args, "since")
+              ? scan_file_since(batch->state, &batch->request, &receipt, error)
+              : scan_file(&batch->request, &receipt, error)))
         return false;
-    bool ok = !batch->prepare ||
-              changes_keep_new(batch->state, request->name, request->input, &receipt, error);
-    if (ok)
-        batch_show_scan(batch, &receipt);
+    batch_show_scan(batch, &receipt);
     receipt_free(&receipt);
-    return ok;
+    return true;
 }
 
 /* Else each file's memory goes back to the kernel, and the next file faults it in again. */
@@ -41,9 +35,9 @@ static void keep_freed_memory(void)
 
 static Status run(const Args *args, Error *error)
 {
-    AUTO_CHANGES Changes changes = {0};
+    Baseline baseline;
     Batch batch = {.args = args,
-                   .state = &changes,
+                   .state = &baseline,
                    .all_as_saved = args_has(args, "since"),
                    .prepare = args_has(args, "since") ? find_changes : NULL,
                    .judge = judge};

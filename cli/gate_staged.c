@@ -6,23 +6,23 @@
 #include "cli/receipt_text.h"
 #include "db/decision_text.h"
 #include "engine/base/text.h"
-#include "engine/change/changes.h"
+#include "engine/change/from_git.h"
 #include "engine/policy/secrets/secrets.h"
 #include "engine/receipt/wording.h"
 
 typedef struct {
     const Args *args;
-    Changes changes;
+    JudgedFiles files;
     Db *db;
     size_t held, blocked, rejected, failed, left_out;
 } Staging;
 
-static void print_json(const ChangedPython *file, const FileGate *file_gate)
+static void print_json(const JudgedFile *file, const FileGate *file_gate)
 {
     AUTO_ARENA Arena arena = {0};
     const Gate *gate = &file_gate->gate;
     json_t *json = mem_require(json_pack(
-        "{ss, sb, ss, ss?, so}", "name", secrets_mask_text(&arena, file->path), "passes",
+        "{ss, sb, ss, ss?, so}", "name", secrets_mask_text(&arena, file->request.name), "passes",
         file_gate->passes, "state", file_gate->is_clear ? "clear" : gate_state_name(gate->state),
         "receipt", gate->receipt, "decision", decision_to_json(&gate->decision)));
     json_object_set_new(json, "findings",
@@ -52,18 +52,18 @@ static void print_text(const FileGate *file_gate)
     output_end_line();
 }
 
-static void judge_file(Staging *staging, const ChangedPython *file)
+static void judge_file(Staging *staging, const JudgedFile *file)
 {
     AUTO_ERROR Error error = {0};
     AUTO_FILE_GATE FileGate file_gate = {0};
-    if (file->left_out) {
-        output_message("%s", file->left_out);
+    if (file->state == JUDGED_LEFT_OUT) {
+        output_message("%s", file->why);
         staging->left_out++;
         return;
     }
-    if (!file_gate_of_change(&staging->db, &staging->changes, file, "gate", &file_gate, &error)) {
-        output_message("%s: %s", file->path, error.message);
-        batch_json_error(staging->args, file->path, &error);
+    if (!file_gate_judge(&staging->db, file, &file_gate, &error)) {
+        output_message("%s: %s", file->request.name, error.message);
+        batch_json_error(staging->args, file->request.name, &error);
         staging->failed++;
         return;
     }
@@ -92,7 +92,7 @@ static void advise(const char *label, size_t count, const char *advice)
 
 static void print_tally(const Staging *staging, size_t stopped)
 {
-    size_t all = staging->changes.files.len - staging->left_out;
+    size_t all = staging->files.len - staging->left_out;
     if (!all)
         return;
     AUTO_ARENA Arena arena = {0};
@@ -115,14 +115,14 @@ static void print_tally(const Staging *staging, size_t stopped)
 static Status judge_all(const Args *args, const Policy *policy, Error *error)
 {
     Staging staging = {args};
-    bool listed = changes_staged(policy, &staging.changes, error);
-    if (listed)
-        VEC_EACH (file, &staging.changes.files)
-            judge_file(&staging, file);
+    Changes changes = {args->arena};
+    bool listed = changes_of_index(&changes, error) &&
+                  changes_judge(&changes, policy, "gate", &staging.files, error);
+    VEC_EACH (file, &staging.files)
+        judge_file(&staging, file);
     size_t stopped = staging.held + staging.blocked + staging.rejected + staging.failed;
     if (listed && !args_has(args, "json"))
         print_tally(&staging, stopped);
-    changes_free(&staging.changes);
     db_close(&staging.db);
     if (!listed || staging.failed)
         return STATUS_FAILED;

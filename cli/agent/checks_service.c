@@ -133,18 +133,15 @@ static FindingList read_existing(Errand *errand)
 static bool serve_admit(Errand *errand, Error *error)
 {
     FindingList existing = read_existing(errand);
-    FileWrite write = {errand->policy,
-                       errand->origin,
-                       errand->name,
-                       errand->workspace->clone,
-                       .before = message_get(&errand->question, PART_BEFORE),
-                       .after = message_get(&errand->question, PART_SOURCE),
-                       .is_python = true,
-                       .existing = &existing};
-    AUTO_FILE_GATE FileGate file_gate = {0};
-    if (!write.after.data)
+    Bytes code = message_get(&errand->question, PART_SOURCE);
+    if (!code.data)
         return error_set(error, "the question lacks its code");
-    if (!file_gate_of_write(&errand->desk.db, &write, &file_gate, error))
+    Change change = {errand->workspace->clone, errand->name, .after = content_in_memory(code),
+                     .is_code = true};
+    JudgedFile file = change_judge(&errand->arena, change, errand->policy, errand->origin);
+    file.request.existing = &existing;
+    AUTO_FILE_GATE FileGate file_gate = {0};
+    if (!file_gate_judge(&errand->desk.db, &file, &file_gate, error))
         return false;
     if (file_gate.passes)
         return true;

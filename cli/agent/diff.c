@@ -3,9 +3,10 @@
 #include "cli/output.h"
 #include "cli/receipt_text.h"
 #include "engine/base/text.h"
+#include "engine/change/judge.h"
 #include "engine/git/objects.h"
 #include "engine/policy/secrets/secrets.h"
-#include "engine/workspace/branch_python.h"
+#include "engine/workspace/branch_changes.h"
 #include "engine/workspace/unsaved.h"
 
 #include <string.h>
@@ -43,19 +44,15 @@ static void print_patch(Arena *arena, Bytes patch)
     }
 }
 
-static void print_file_findings(Changes *changes, const ChangedPython *file)
+static void print_file_findings(const JudgedFile *file)
 {
-    if (changes_is_clear(changes, file))
-        return;
     AUTO_ERROR Error fault = {0};
-    CheckRequest request = changes_request(changes, file, "cli");
     Receipt receipt;
-    if (file->fault || !check_scan(&request, &receipt, &fault)) {
+    if (!judged_scan(file, &receipt, &fault)) {
         receipt_text_label("Unscanned");
-        output_prose("%s: %s", file->path, file->fault ? file->fault : fault.message);
+        output_prose("%s: %s", file->request.name, fault.message);
         return;
     }
-    receipt_excuse(&receipt, request.existing, true);
     if (receipt.verdict != VERDICT_CLEAR) {
         output_end_line();
         receipt_text_scan(&receipt);
@@ -66,10 +63,13 @@ static void print_file_findings(Changes *changes, const ChangedPython *file)
 static bool print_findings(const GitCall *call, const Policy *policy, const Workspace *workspace,
                            const char *commit, Error *error)
 {
-    AUTO_CHANGES Changes changes = {0};
-    bool read = branch_python_read(call, workspace, policy, NULL, commit, &changes, error);
-    VEC_EACH (file, &changes.files)
-        print_file_findings(&changes, file);
+    AUTO_ARENA Arena arena = {0};
+    Changes changes = {&arena, *call};
+    JudgedFiles files = {0};
+    bool read = branch_changes(workspace, NULL, commit, &changes, error) &&
+                changes_judge(&changes, policy, "cli", &files, error);
+    VEC_EACH (file, &files)
+        print_file_findings(file);
     return read;
 }
 

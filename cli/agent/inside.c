@@ -147,16 +147,14 @@ bool inside_show(const char *id, Record *record, Error *error)
     return ask_record(&question, record, error);
 }
 
-bool inside_admit(Arena *arena, const FileWrite *write, Stoppage *stoppage, Error *error)
+bool inside_admit(Arena *arena, const JudgedFile *file, Stoppage *stoppage, Error *error)
 {
-    Message question = question_of(arena, "admit", write->path), answer = {arena};
-    message_add(&question, PART_SOURCE, write->after);
-    message_add(&question, PART_BEFORE, write->before);
-    if (write->existing)
-        VEC_EACH (old, write->existing)
-            message_add_text(&question, PART_EXISTING,
-                             arena_printf(arena, "%s %d%s%s", rule_get(old->rule)->id, old->line,
-                                          old->target ? " " : "", text_or_empty(old->target)));
+    Message question = question_of(arena, "admit", file->request.name), answer = {arena};
+    message_add(&question, PART_SOURCE, file->request.input);
+    VEC_EACH (old, file->request.existing)
+        message_add_text(&question, PART_EXISTING,
+                         arena_printf(arena, "%s %d%s%s", rule_get(old->rule)->id, old->line,
+                                      old->target ? " " : "", text_or_empty(old->target)));
     if (!ask(&question, &answer, error))
         return false;
     *stoppage =

@@ -18,13 +18,8 @@ bool inside_policy_load(const char *choice, Policy *policy, Error *error);
 bool inside_check(const CheckRequest *request, Record *record, Error *error);
 bool inside_show(const char *id, Record *record, Error *error);
 
-/* What file_gate.h says of a write. With a NULL report it passes. */
-typedef struct {
-    const char *report, *next;
-    bool held;
-} Stoppage;
-
-bool inside_admit(Arena *arena, const FileWrite *write, Stoppage *stoppage, Error *error);
+/* What the supervisor's file gate says. */
+bool inside_admit(Arena *arena, const JudgedFile *file, Stoppage *stoppage, Error *error);
 
 /* Joins standard input and output to an MCP server outside, until it ends. */
 bool inside_mcp(const char *root, Error *error);

@@ -19,7 +19,6 @@ typedef enum {
     PART_CONTENT,
     PART_TIME, /* of the input before it, as InputFile.modified_ns */
     PART_FAULT,
-    PART_BEFORE,
     PART_EXISTING, /* a finding: RULE LINE, and a space and its target if it has one */
     PART_RECORD,
     PART_REPORT,

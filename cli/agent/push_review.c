@@ -3,7 +3,7 @@
 #include "app/file_gate.h"
 #include "db/agent_log.h"
 #include "engine/base/text.h"
-#include "engine/workspace/branch_python.h"
+#include "engine/workspace/branch_changes.h"
 #include "engine/workspace/origin.h"
 
 enum { MOST_TOLD = 16 * 1024 };
@@ -27,14 +27,13 @@ static bool note_unread(Review *review, const char *what, const char *why, Error
                             &(AgentEvent){false, "unscanned", "review", what, reason}, error);
 }
 
-static bool review_file(Review *review, Changes *changes, const ChangedPython *file, Error *error)
+static bool review_file(Review *review, const JudgedFile *file, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error cause = {0};
     AUTO_FILE_GATE FileGate file_gate = {0};
-    if (!file_gate_of_change(&review->db, changes, file, agent_origin(&arena, review->workspace),
-                             &file_gate, &cause))
-        return note_unread(review, file->path, cause.message, error);
+    if (!file_gate_judge(&review->db, file, &file_gate, &cause))
+        return note_unread(review, file->request.name, cause.message, error);
     if (file_gate.passes)
         return true;
     if (review->message->size < MOST_TOLD)
@@ -43,7 +42,7 @@ static bool review_file(Review *review, Changes *changes, const ChangedPython *f
         return agent_log_record(
             review->db, review->workspace,
             &(AgentEvent){.act = "review",
-                          file->path,
+                          file->request.name,
                           "it was pushed although these very bytes stand rejected"},
             error);
     ++*(file_gate.record.receipt.verdict == VERDICT_HELD ? &review->held : &review->blocked);
@@ -55,13 +54,15 @@ bool push_review(Db *db, const Workspace *workspace, const Policy *policy, const
 {
     AUTO_ERROR Error cause = {0};
     Review review = {db, workspace, message};
-    AUTO_CHANGES Changes changes = {0};
+    AUTO_ARENA Arena arena = {0};
+    Changes changes = {&arena, push->call};
+    JudgedFiles files = {0};
     bool recorded = true;
-    if (!branch_python_read(&push->call, workspace, policy, push->before, push->after, &changes,
-                            &cause))
+    if (!branch_changes(workspace, push->before, push->after, &changes, &cause) ||
+        !changes_judge(&changes, policy, agent_origin(&arena, workspace), &files, &cause))
         recorded = note_unread(&review, push->event.target, cause.message, error);
-    VEC_EACH (file, &changes.files)
-        recorded &= review_file(&review, &changes, file, error);
+    VEC_EACH (file, &files)
+        recorded &= review_file(&review, file, error);
     if (review.held || review.blocked)
         buf_printf(message,
                    "cagecheck: pushed. For the reviewer: %zu held in the Queue, and %zu blocked, "

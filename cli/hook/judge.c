@@ -4,11 +4,9 @@
 #include "cli/agent/inside.h"
 #include "cli/hook/guard.h"
 #include "cli/hook/writes.h"
-#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/tool_call/shell.h"
-#include "engine/check/new_findings.h"
 #include "engine/git/git.h"
 #include "engine/lang/codefile.h"
 #include "engine/lang/intake/intake.h"
@@ -16,6 +14,8 @@
 
 #include <string.h>
 #include <unistd.h>
+
+#define ORIGIN "hook"
 
 /* Some agents go on when a hook takes too long. */
 enum { MOST_PIECES = 500, GIT_SECONDS = 5 };
@@ -53,27 +53,24 @@ static void stop(Judge *judge, HookOutcome outcome, const char *cause, const cha
 /* The repository that will hold the file, or else where the agent works. */
 static const char *project_of(Judge *judge, const char *path)
 {
-    if (*path != '/')
-        path = arena_printf(judge->arena, "%s/-", judge->folder);
-    while (*path == '/' && !text_equal(path = path_folder(judge->arena, path), "/"))
-        if (folder_has(path, ".git"))
-            return path;
-    return judge->folder;
+    const char *folder = *path == '/' ? path_folder(judge->arena, path) : judge->folder;
+    const char *root = git_nearest_root(judge->arena, folder);
+    return root && root[1] ? root : judge->folder;
 }
 
-/* From the top of its project, or NULL if it lies outside. */
-static const char *place_of(Judge *judge, const char *path)
+static Change change_of(Judge *judge, const char *path, Bytes before, Bytes after)
 {
     const char *root = project_of(judge, path);
-    return path_within(path, root) && path[strlen(root)] == '/'
-               ? shell_spell(judge->arena, path + strlen(root) + 1)
-               : NULL;
+    bool inside = path_within(path, root) && path[strlen(root)] == '/';
+    return (Change){shell_spell(judge->arena, root),
+                    shell_spell(judge->arena, inside ? path + strlen(root) + 1 : path),
+                    content_in_memory(before), content_in_memory(after), .is_code = true};
 }
 
-static bool admit_here(Judge *judge, const FileWrite *write, Stoppage *stoppage, Error *error)
+static bool admit_here(Judge *judge, const JudgedFile *file, Stoppage *stoppage, Error *error)
 {
     AUTO_FILE_GATE FileGate file_gate = {0};
-    if (!file_gate_of_write(&judge->db, write, &file_gate, error))
+    if (!file_gate_judge(&judge->db, file, &file_gate, error))
         return false;
     if (!file_gate.passes)
         *stoppage = (Stoppage){file_gate_report(judge->arena, &file_gate),
@@ -81,23 +78,19 @@ static bool admit_here(Judge *judge, const FileWrite *write, Stoppage *stoppage,
     return true;
 }
 
-static bool admit(Judge *judge, FileWrite write, Error *error)
+static bool admit(Judge *judge, const JudgedFile *file, Error *error)
 {
-    if (map_get(&judge->stopped, write.after) && judge->ruling->outcome == HOOK_REFUSE)
+    Bytes code = file->request.input;
+    if (file->state == JUDGED_CLEAR || file->state == JUDGED_LEFT_OUT ||
+        (map_get(&judge->stopped, code) && judge->ruling->outcome == HOOK_REFUSE))
         return true;
-    write.policy = judge->policy;
-    write.origin = "hook";
-    write.project = shell_spell(judge->arena, project_of(judge, write.path));
-    const char *place = place_of(judge, write.path);
-    write.path = place ? place : shell_spell(judge->arena, write.path);
-    write.is_python = true;
     Stoppage stoppage = {0};
-    if (!(inside_is_caged() ? inside_admit(judge->arena, &write, &stoppage, error)
-                            : admit_here(judge, &write, &stoppage, error)))
-        return error_set(error, "%s: %s", write.path, error->message);
+    if (!(inside_is_caged() ? inside_admit(judge->arena, file, &stoppage, error)
+                            : admit_here(judge, file, &stoppage, error)))
+        return error_set(error, "%s: %s", file->request.name, error->message);
     if (!stoppage.report)
         return true;
-    void **seen = map_put(judge->arena, &judge->stopped, write.after);
+    void **seen = map_put(judge->arena, &judge->stopped, code);
     if (!*seen || !stoppage.held)
         rule(judge, stoppage.held ? HOOK_HOLD : HOOK_REFUSE, stoppage.report, stoppage.next);
     *seen = judge;
@@ -148,40 +141,23 @@ static const char *python_name(const FileEffect *file)
                                                                            : file->path;
 }
 
-/* One call may write a file twice, and the suffix must stay last. */
-static const char *change_name(Judge *judge, size_t at)
+/* A file that is removed is read only if its code could have moved to another. */
+static bool judge_files(Judge *judge, bool writes_any, Error *error)
 {
-    return arena_printf(judge->arena, "%zu%s", at, python_name(judge->effects->files.items[at]));
-}
-
-/* All files are compared together, so that code may move between them. */
-static bool judge_files(Judge *judge, Error *error)
-{
-    AUTO_NEW_FINDINGS NewFindings new_findings = {judge->policy};
-    FileEffect *const *files = judge->effects->files.items;
-    size_t count = judge->effects->files.len;
-    bool any = false;
-    for (size_t at = 0; at < count; at++) {
-        any |= writes_python(files[at]);
-        if (files[at]->fate == FILE_UNKNOWN || files[at]->fate == FILE_MISFIT)
-            judge_unreadable(judge, files[at]);
+    Changes changes = {judge->arena};
+    VEC_EACH (each, &judge->effects->files) {
+        const FileEffect *file = *each;
+        if (file->fate == FILE_UNKNOWN || file->fate == FILE_MISFIT)
+            judge_unreadable(judge, file);
+        else if (writes_python(file) || (writes_any && file->fate == FILE_REMOVED))
+            changes_add(&changes, change_of(judge, python_name(file), python_before(judge, file),
+                                            file->after));
     }
-    for (size_t at = 0; any && at < count; at++)
-        if (writes_python(files[at]) || files[at]->fate == FILE_REMOVED)
-            new_findings_add(&new_findings,
-                             &(Change){change_name(judge, at), python_before(judge, files[at]),
-                                       files[at]->after,
-                                       .place = place_of(judge, python_name(files[at]))});
-    for (size_t at = 0; at < count; at++)
-        if (writes_python(files[at]) &&
-            !admit(judge,
-                   (FileWrite){.path = python_name(files[at]),
-                               .after = files[at]->after,
-                               .existing =
-                                   new_findings_existing(&new_findings, change_name(judge, at))},
-                   error))
-            return false;
-    return true;
+    JudgedFiles files;
+    bool judged = changes_judge(&changes, judge->policy, ORIGIN, &files, error);
+    VEC_EACH (file, &files)
+        judged = judged && admit(judge, file, error);
+    return judged;
 }
 
 /* What a script had when it was last committed is not new. One that git does not know has no such
@@ -222,13 +198,14 @@ static bool judge_program(Judge *judge, const Program *program, Error *error)
         return false;
     if (before.data && bytes_equal(before, program->text))
         return true;
-    FileWrite write = {.path = program->name, .before = before, .after = program->text};
-    if (program->only_examples) {
-        write.path = arena_printf(judge->arena, "%s (its examples)", program->name);
-        write.before = effects_examples(judge->arena, before);
-        write.after = effects_examples(judge->arena, program->text);
-    }
-    return admit(judge, write, error);
+    Arena *arena = judge->arena;
+    Change change =
+        program->only_examples
+            ? change_of(judge, arena_printf(arena, "%s (its examples)", program->name),
+                        effects_examples(arena, before), effects_examples(arena, program->text))
+            : change_of(judge, program->name, before, program->text);
+    JudgedFile file = change_judge(arena, change, judge->policy, ORIGIN);
+    return admit(judge, &file, error);
 }
 
 bool hook_judge(Effects *effects, const Policy *policy, const char *folder, HookRuling *ruling,
@@ -245,12 +222,12 @@ bool hook_judge(Effects *effects, const Policy *policy, const char *folder, Hook
              "Only a person may do that. Tell the user what you need, and do not try another way.");
         return true;
     }
-    size_t pieces = effects->programs.len + effects->unknown.len;
+    size_t written = 0;
     VEC_EACH (file, &effects->files)
-        pieces += writes_python(*file);
-    if (pieces > MOST_PIECES)
+        written += writes_python(*file);
+    if (written + effects->programs.len + effects->unknown.len > MOST_PIECES)
         return error_set(error, "it has more than %d pieces of Python; split it", MOST_PIECES);
-    bool judged = judge_files(&judge, error);
+    bool judged = judge_files(&judge, written, error);
     VEC_EACH (program, &effects->programs)
         judged = judged && judge_program(&judge, program, error);
     db_close(&judge.db);

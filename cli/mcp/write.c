@@ -38,7 +38,7 @@ static bool keeps_credentials(Arena *arena, Bytes before, Bytes after, Spot *spo
 
 /* Renaming would replace even a file that its owner made read-only. An old version that cannot be
  * read excuses no finding. */
-static bool take_old(ToolUse *use, Spot *spot, Buf *old, FileWrite *write)
+static bool take_old(ToolUse *use, Spot *spot, Buf *old, Change *change)
 {
     if (spot->fd < 0)
         return true;
@@ -48,8 +48,8 @@ static bool take_old(ToolUse *use, Spot *spot, Buf *old, FileWrite *write)
         return files_fail(spot, strerror(errno), NULL);
     if (!files_read(spot, old))
         return true;
-    write->before = buf_bytes(old);
-    return keeps_credentials(&use->arena, write->before, write->after, spot);
+    change->before = content_in_memory(buf_bytes(old));
+    return keeps_credentials(&use->arena, change->before.bytes, change->after.bytes, spot);
 }
 
 static bool turn_down(ToolUse *use, const FileGate *file_gate, Error *error)
@@ -98,20 +98,20 @@ static bool write_file(ToolUse *use, Error *error)
 {
     AUTO_SPOT Spot spot;
     AUTO_BUF Buf old = {0};
-    FileWrite write = {use->policy, use->desk->origin, .project = use->desk->root.path,
-                       .after = tool_text(use, "content")};
-    if (!files_find(use, ROOT_WRITE, &spot) || !take_old(use, &spot, &old, &write))
+    Change change = {use->desk->root.path, .after = content_in_memory(tool_text(use, "content"))};
+    if (!files_find(use, ROOT_WRITE, &spot) || !take_old(use, &spot, &old, &change))
         return files_give_up(use, &spot, error);
     /* Through a link, either name may be the one that says Python. */
-    write.path = spot.name;
-    write.is_python = codefile_is_named(tool_text(use, "path").data);
+    change.path = spot.name;
+    change.is_code = codefile_is_named(tool_text(use, "path").data);
+    JudgedFile file = change_judge(&use->arena, change, use->policy, use->desk->origin);
     AUTO_FILE_GATE FileGate file_gate = {0};
-    if (!file_gate_of_write(&use->desk->db, &write, &file_gate, error)) {
+    if (!file_gate_judge(&use->desk->db, &file, &file_gate, error)) {
         spot.refused = true;
         files_fail(&spot, "Python could not be checked", arena_strdup(&use->arena, error->message));
         return files_give_up(use, &spot, error);
     }
-    return file_gate.passes ? save(use, &spot, write.after, error)
+    return file_gate.passes ? save(use, &spot, change.after.bytes, error)
                             : turn_down(use, &file_gate, error);
 }
 

@@ -1,51 +1,55 @@
-/* A set of changed files, wherever it comes from: the index, the working tree or a pushed branch.
- * Their Python is judged together, so that code may move between them. */
+/* A set of changes to files, wherever it came from: the index, the working tree, a pushed branch or
+ * a tool call. A change says where its contents are, and making one reads none of them. */
 #pragma once
 
-#include "engine/check/check.h"
-#include "engine/check/new_findings.h"
-#include "engine/git/objects.h"
+#include "engine/git/git.h"
 
-#define AUTO_CHANGES CLEANUP(changes_free)
+typedef enum { CONTENT_NONE, CONTENT_IN_MEMORY, CONTENT_ON_DISK, CONTENT_IN_GIT } ContentPlace;
+
+/* One side of a change. `{0}` is a side that has no such file. */
+typedef struct {
+    ContentPlace place;
+    unsigned mode; /* as stat gives it */
+    union {
+        Bytes bytes;      /* in memory, with a NUL after them */
+        const char *file; /* on disk: an absolute path */
+        const char *blob; /* in git: an id */
+    };
+} Content;
+
+/* A regular file of these bytes, or none if their data is NULL. */
+Content content_in_memory(Bytes bytes);
+
+typedef enum {
+    CHANGE_ADDED,
+    CHANGE_CHANGED,
+    CHANGE_REMOVED,
+    CHANGE_RENAMED,
+    CHANGE_MODE
+} ChangeKind;
 
 typedef struct {
-    const char *path;     /* from the top of the repository */
-    Bytes bytes;          /* as it will be; none for a link */
-    const char *fault;    /* why it cannot be judged, or NULL */
-    const char *left_out; /* why it need not be, as a sentence; or NULL */
-} ChangedPython;
+    const char *root; /* the repository or folder that it belongs to, with links resolved */
+    const char *path; /* from there; absolute if it lies outside */
+    Content before, after;
+    Content merged;   /* on a second parent. What it had there is not new either */
+    const char *from; /* its path before */
+    ChangeKind kind;
+    bool is_code;   /* whatever its name and first line say */
+    bool untracked; /* it counts only as a place that code may have moved to. These come last */
+} Change;
 
-/* Set `new_findings.policy` and `root`, and leave the rest zero. The new_findings's arena owns it
- * all. */
+/* Where the files that the set does not name are, as they will be: on disk, or in git. */
+typedef enum { CHANGES_OF_FILES, CHANGES_OF_INDEX, CHANGES_OF_COMMIT } ChangesSource;
+
+/* Set `arena`, which owns it all, and leave the rest zero. */
 typedef struct {
-    NewFindings new_findings;
-    const char *root;
-    const char *commit;       /* for changes_since */
-    VEC(ChangedPython) files; /* added or edited, in git's order */
+    Arena *arena;
+    GitCall git; /* that reads the blobs */
+    ChangesSource source;
+    const char *commit; /* for CHANGES_OF_COMMIT */
+    VEC(Change) list;
 } Changes;
 
-/* Adds git's `list`. What a file has on the old side of `other`, a second list with the same new
- * side, is not new either; and if `other` does not have the file, none of it is. It may be NULL. */
-bool changes_add_from_git(Changes *changes, const GitCall *call, const TreeChanges *list,
-                          const TreeChanges *other, Error *error);
-
-/* What to check, with the findings that are not new. */
-CheckRequest changes_request(Changes *changes, const ChangedPython *file, const char *origin);
-
-/* Whether it is known without another scan that the file brings nothing in. */
-bool changes_is_clear(Changes *changes, const ChangedPython *file);
-
-/* Compares the index of the working directory's repository with HEAD, and in a merge with what is
- * being merged. Free the result either way. */
-bool changes_staged(const Policy *policy, Changes *changes, Error *error);
-
-/* Compares the working tree that holds `path` with `ref`. Its caller chooses and reads the files to
- * judge, so `files` stays empty. Free the result either way. */
-bool changes_since(const char *path, const char *ref, const Policy *policy, Changes *changes,
-                   Error *error);
-
-/* Drops the findings that the file, read as `bytes`, had at that commit. */
-bool changes_keep_new(Changes *changes, const char *path, Bytes bytes, Receipt *receipt,
-                      Error *error);
-
-void changes_free(Changes *changes);
+/* Works out its kind. Give `from` only for a rename. */
+void changes_add(Changes *changes, Change change);

@@ -48,13 +48,6 @@ static void mark(Walk *walk, Map *map, Bytes key)
     *map_put(&walk->scratch, map, key) = map;
 }
 
-const char *tree_place(Arena *arena, const char *path)
-{
-    const char *real = file_real_path(arena, path);
-    const char *root = real ? git_nearest_root(arena, path_folder(arena, real)) : NULL;
-    return root && root[1] ? real + strlen(root) + 1 : NULL;
-}
-
 /* git is asked at the root, since it cannot list from deep inside an ignored folder. */
 static void find_repository(Walk *walk, Place *place)
 {

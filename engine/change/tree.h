@@ -3,9 +3,6 @@
 
 #include "engine/base/vec.h"
 
-/* The file's path from the root of its repository, or NULL if it is in none. */
-const char *tree_place(Arena *arena, const char *path);
-
 typedef struct {
     const char *path;  /* begins with the folder as it was given, unless that is "." */
     const char *fault; /* why this file or folder cannot be read, naming it; or NULL */

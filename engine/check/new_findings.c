@@ -20,7 +20,8 @@ typedef struct {
 
 typedef VEC(Mark) Marks;
 
-struct ChangedFile {
+struct FileFindings {
+    const char *name;
     FindingList existing;
     Marks unmatched;
     bool scanned;
@@ -121,17 +122,17 @@ static const char *key_of(Arena *arena, const Version *version, const Finding *f
 }
 
 /* The marks are in the new_findings's arena, and the rest is in `scratch`. */
-static Version scan_version(NewFindings *new_findings, Arena *scratch, const Change *change,
+static Version scan_version(NewFindings *new_findings, Arena *scratch, const FileVersions *versions,
                             Bytes input)
 {
-    const char *name = change->name;
+    const char *name = versions->name;
     AUTO_ERROR Error unreadable = {0};
-    Arena *arena = &new_findings->arena;
+    Arena *arena = new_findings->arena;
     Version version = {bytes_of("")};
     Source source;
     if (!input.data || !intake_read_saved(scratch, name, input, &source, &unreadable))
         return version;
-    Findings findings = {scratch, new_findings->policy, .place = change->place};
+    Findings findings = {scratch, new_findings->policy, .place = versions->place};
     if (new_findings->check) {
         findings.project = new_findings->check->project;
         findings.inputs = new_findings->check->inputs;
@@ -240,7 +241,7 @@ static bool is_same_package(const Finding *a, const Finding *b)
 /* Within one file, a finding is also old if only names changed, or if it imports more of a network
  * package that the file imported already. */
 static void match_loosely(Arena *arena, Arena *scratch, Version *before, Version *after, Map *old,
-                          struct ChangedFile *file)
+                          FileFindings *file)
 {
     if (!file->unmatched.len || !before->marks.len)
         return;
@@ -264,13 +265,13 @@ static void match_loosely(Arena *arena, Arena *scratch, Version *before, Version
     }
 }
 
-static void compare(NewFindings *new_findings, const Change *change, Version after,
-                    struct ChangedFile *file)
+static void compare(NewFindings *new_findings, const FileVersions *versions, Version after,
+                    FileFindings *file)
 {
     AUTO_ARENA Arena scratch = {0};
-    Arena *arena = &new_findings->arena;
-    Version before = scan_version(new_findings, &scratch, change, change->before),
-            merged = scan_version(new_findings, &scratch, change, change->merged);
+    Arena *arena = new_findings->arena;
+    Version before = scan_version(new_findings, &scratch, versions, versions->before),
+            merged = scan_version(new_findings, &scratch, versions, versions->merged);
     Map old = {0};
     count_old(&scratch, &before, &merged, &old);
     if (before.marks.len && after.marks.len > 1)
@@ -300,77 +301,77 @@ static Bytes copy_of(Arena *arena, Bytes version)
 }
 
 /* The old versions of a file that has no finding now matter only if another has a new one. */
-void new_findings_add(NewFindings *new_findings, const Change *change)
+const FileFindings *new_findings_add(NewFindings *new_findings, const FileVersions *versions)
 {
     AUTO_ARENA Arena scratch = {0};
-    Arena *arena = &new_findings->arena;
-    Version after = scan_version(new_findings, &scratch, change, change->after);
-    struct ChangedFile *file = ARENA_NEW(arena, struct ChangedFile);
-    file->scanned = after.scanned;
+    Arena *arena = new_findings->arena;
+    Version after = scan_version(new_findings, &scratch, versions, versions->after);
+    FileFindings *file = ARENA_NEW(arena, FileFindings);
+    *file = (FileFindings){arena_strdup(arena, versions->name), .scanned = after.scanned};
     if (after.marks.len)
-        compare(new_findings, change, after, file);
-    else if (change->before.data || change->merged.data)
+        compare(new_findings, versions, after, file);
+    else if (versions->before.data || versions->merged.data)
         VEC_PUSH(arena, &new_findings->put_off,
-                 (Change){arena_strdup(arena, change->name), copy_of(arena, change->before),
-                          .merged = copy_of(arena, change->merged),
-                          arena_strdup(arena, change->place)});
-    *map_put(arena, &new_findings->files, arena_bytes(arena, bytes_of(change->name))) = file;
-    VEC_PUSH(arena, &new_findings->in_order, file);
+                 (FileVersions){file->name, arena_strdup(arena, versions->place),
+                                .before = copy_of(arena, versions->before),
+                                .merged = copy_of(arena, versions->merged)});
+    VEC_PUSH(arena, &new_findings->files, file);
+    return file;
 }
 
 bool new_findings_has_left(NewFindings *new_findings)
 {
-    VEC_EACH (change, &new_findings->put_off)
-        compare(new_findings, change, (Version){bytes_of("")}, &(struct ChangedFile){0});
+    VEC_EACH (versions, &new_findings->put_off)
+        compare(new_findings, versions, (Version){bytes_of("")}, &(FileFindings){0});
     new_findings->put_off.len = 0;
     return new_findings->left.len;
 }
 
-const FindingList *new_findings_existing(NewFindings *new_findings, const char *name)
+static void settle_moves(NewFindings *new_findings)
 {
-    if (!new_findings->settled)
-        VEC_EACH (file, &new_findings->in_order)
-            VEC_EACH (mark, &(*file)->unmatched) {
-                mark->moved =
-                    new_findings_has_left(new_findings) && take(&new_findings->left, mark->key);
-                if (mark->moved)
-                    VEC_PUSH(&new_findings->arena, &(*file)->existing, mark->finding);
-            }
-    new_findings->settled = true;
-    const struct ChangedFile *file = map_get(&new_findings->files, bytes_of(name));
-    return file ? &file->existing : NULL;
-}
-
-bool new_findings_is_all_old(const NewFindings *new_findings, const char *name)
-{
-    const struct ChangedFile *file = map_get(&new_findings->files, bytes_of(name));
-    return file && file->scanned && !file->unmatched.len;
-}
-
-void new_findings_report(NewFindings *new_findings, const char *name)
-{
-    if (!new_findings_existing(new_findings, name))
+    if (new_findings->settled)
         return;
-    const struct ChangedFile *file = map_get(&new_findings->files, bytes_of(name));
-    Arena *arena = new_findings->check->arena;
-    VEC_EACH (mark, &file->unmatched) {
-        if (mark->moved)
-            continue;
-        Finding finding = {mark->finding.rule,
-                           .line = mark->finding.line,
-                           .file = arena_strdup(arena, name),
-                           .target = arena_strdup(arena, mark->finding.target),
-                           .message = arena_strdup(arena, mark->finding.message),
-                           .code = arena_strdup(arena, mark->finding.code)};
-        if (mark->doubt)
-            VEC_PUSH(arena, &new_findings->check->doubts, (Doubt){finding});
-        else
-            findings_add(new_findings->check, finding);
-    }
+    new_findings->settled = true;
+    VEC_EACH (file, &new_findings->files)
+        VEC_EACH (mark, &(*file)->unmatched) {
+            mark->moved =
+                new_findings_has_left(new_findings) && take(&new_findings->left, mark->key);
+            if (mark->moved)
+                VEC_PUSH(new_findings->arena, &(*file)->existing, mark->finding);
+        }
 }
 
-void new_findings_free(NewFindings *new_findings)
+const FindingList *new_findings_existing(NewFindings *new_findings, const FileFindings *file)
 {
-    arena_free(&new_findings->arena);
-    *new_findings = (NewFindings){0};
+    settle_moves(new_findings);
+    return &file->existing;
+}
+
+bool new_findings_is_all_old(const FileFindings *file)
+{
+    return file->scanned && !file->unmatched.len;
+}
+
+static void report(Findings *check, const char *name, const Mark *mark)
+{
+    Arena *arena = check->arena;
+    Finding finding = {mark->finding.rule,
+                       .line = mark->finding.line,
+                       .file = arena_strdup(arena, name),
+                       .target = arena_strdup(arena, mark->finding.target),
+                       .message = arena_strdup(arena, mark->finding.message),
+                       .code = arena_strdup(arena, mark->finding.code)};
+    if (mark->doubt)
+        VEC_PUSH(arena, &check->doubts, (Doubt){finding});
+    else
+        findings_add(check, finding);
+}
+
+void new_findings_report(NewFindings *new_findings)
+{
+    settle_moves(new_findings);
+    VEC_EACH (file, &new_findings->files)
+        VEC_EACH (mark, &(*file)->unmatched)
+            if (!mark->moved)
+                report(new_findings->check, (*file)->name, mark);
 }

@@ -58,8 +58,9 @@ static bool take_blob(const GitObject *object, Bytes bytes, void *context)
     Repository *repository = context;
     const ModuleText *module = map_get(&repository->modules, bytes_of(object->name));
     if (!module) {
-        new_findings_add(repository->new_findings,
-                         &(Change){object->name, bytes, .place = object->name + strlen(AT_HEAD)});
+        new_findings_add(
+            repository->new_findings,
+            &(FileVersions){object->name, object->name + strlen(AT_HEAD), .before = bytes});
         return true;
     }
     Bytes *old = ARENA_NEW(repository->arena, Bytes);
@@ -91,7 +92,7 @@ static void read_committed(Repository *repository)
 void uncommitted_scan(ModuleTexts *modules, Findings *findings)
 {
     AUTO_ARENA Arena arena = {0};
-    AUTO_NEW_FINDINGS NewFindings new_findings = {findings->policy, findings};
+    NewFindings new_findings = {&arena, findings->policy, findings};
     Map old = {0};
     VEC(Repository) repositories = {0};
     VEC_EACH (module, modules) {
@@ -112,10 +113,9 @@ void uncommitted_scan(ModuleTexts *modules, Findings *findings)
         const Bytes *before = map_get(&old, bytes_of(module->real));
         module->uncommitted = !before || !bytes_equal(*before, module->bytes);
         if (module->uncommitted)
-            new_findings_add(&new_findings, &(Change){module->name, before ? *before : (Bytes){0},
-                                                      module->bytes, .place = module->name});
+            new_findings_add(&new_findings,
+                             &(FileVersions){module->name, module->name, module->bytes,
+                                             before ? *before : (Bytes){0}});
     }
-    VEC_EACH (module, modules)
-        if (module->uncommitted)
-            new_findings_report(&new_findings, module->name);
+    new_findings_report(&new_findings);
 }

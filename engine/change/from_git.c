@@ -1,0 +1,143 @@
+#include "engine/change/from_git.h"
+
+#include "engine/base/folder.h"
+#include "engine/base/map.h"
+#include "engine/base/path.h"
+#include "engine/git/objects.h"
+#include "engine/lang/codefile.h"
+
+#include <sys/stat.h>
+
+static Content in_git(unsigned mode, const char *id)
+{
+    return (Content){mode ? CONTENT_IN_GIT : CONTENT_NONE, mode, .blob = id};
+}
+
+static Map by_path(Arena *arena, const TreeChanges *list)
+{
+    Map map = {0};
+    VEC_EACH (each, list)
+        *map_put(arena, &map, bytes_of(each->path)) = each;
+    return map;
+}
+
+/* `second` is the list from a second parent, or NULL. A file that it lacks is as that parent has
+ * it, and so is no change. */
+static void add_list(Changes *changes, const char *root, const TreeChanges *list,
+                     const TreeChanges *second)
+{
+    Map twins = second ? by_path(changes->arena, second) : (Map){0};
+    VEC_EACH (each, list) {
+        const TreeChange *twin = map_get(&twins, bytes_of(each->path));
+        if (!second || twin || !each->new_mode)
+            changes_add(changes,
+                        (Change){root, each->path, in_git(each->old_mode, each->old_id),
+                                 in_git(each->new_mode, each->new_id),
+                                 twin ? in_git(twin->old_mode, twin->old_id) : (Content){0}});
+    }
+}
+
+bool changes_of_commits(Changes *changes, const char *root, const char *before, const char *merged,
+                        const char *after, Error *error)
+{
+    Arena *arena = changes->arena;
+    TreeChanges list = {0}, second = {0};
+    if (!objects_changes(arena, &changes->git, GIT_WORDS(before, after), &(Strings){0}, &list,
+                         error) ||
+        (merged && !objects_changes(arena, &changes->git, GIT_WORDS(merged, after), &(Strings){0},
+                                    &second, error)))
+        return false;
+    changes->source = CHANGES_OF_COMMIT;
+    changes->commit = after;
+    add_list(changes, root, &list, merged ? &second : NULL);
+    return true;
+}
+
+/* `words` follow `git diff`. */
+static bool ask_diff(Changes *changes, const char *const *words, TreeChanges *list, Error *error)
+{
+    Strings command = {0};
+    strings_add_words(changes->arena, &command,
+                      GIT_WORDS("diff", "--no-renames", "--no-color", "--ignore-submodules"));
+    if (!objects_diff(changes->arena, &changes->git, command, words, &(Strings){0}, list, error))
+        return false;
+    VEC_EACH (each, list)
+        if (each->unmerged && codefile_is_named(each->path))
+            return error_set(error, "%s has a merge conflict; resolve it, and stage it",
+                             each->path);
+    return true;
+}
+
+static const char *find_object(Changes *changes, const char *name, Error *error)
+{
+    return git_line(changes->arena, changes->git.folder,
+                    GIT_WORDS("rev-parse", "--verify", "--end-of-options", name), error);
+}
+
+static const char *find_commit(Changes *changes, const char *ref, Error *error)
+{
+    const char *object = find_object(changes, ref, error);
+    return object ? find_object(changes, arena_printf(changes->arena, "%s^{commit}", object), error)
+                  : NULL;
+}
+
+bool changes_of_index(Changes *changes, Error *error)
+{
+    TreeChanges staged = {0}, second = {0};
+    const char *root = git_root(changes->arena, ".", error);
+    changes->git = GIT_AS_USER(root);
+    if (!root || !ask_diff(changes, GIT_WORDS("--cached", "--"), &staged, error))
+        return false;
+    AUTO_ERROR Error no_merge = {0};
+    const char *merged = staged.len ? find_commit(changes, "MERGE_HEAD", &no_merge) : NULL;
+    if (merged && !ask_diff(changes, GIT_WORDS("--cached", merged, "--"), &second, error))
+        return false;
+    changes->source = CHANGES_OF_INDEX;
+    add_list(changes, root, &staged, merged ? &second : NULL);
+    return true;
+}
+
+static void add_working_file(Changes *changes, const char *path, Content before, bool untracked)
+{
+    const char *root = changes->git.folder, *file = path_join(changes->arena, root, path);
+    struct stat status;
+    Content after = lstat(file, &status) == 0
+                        ? (Content){CONTENT_ON_DISK, status.st_mode, .file = file}
+                        : (Content){0};
+    changes_add(changes, (Change){root, path, before, after, .untracked = untracked});
+}
+
+static bool add_working_tree(Changes *changes, const char *commit, Error *error)
+{
+    TreeChanges list = {0};
+    Strings untracked = {0};
+    if (!ask_diff(changes, GIT_WORDS(commit, "--"), &list, error) ||
+        (list.len && !git_fields(changes->arena, changes->git.folder,
+                                 GIT_WORDS("ls-files", "-z", "--others", "--exclude-standard"),
+                                 &untracked, error)))
+        return false;
+    Map listed = by_path(changes->arena, &list);
+    VEC_EACH (each, &list)
+        add_working_file(changes, each->path, in_git(each->old_mode, each->old_id), false);
+    VEC_EACH (path, &untracked)
+        if (!map_get(&listed, bytes_of(*path)))
+            add_working_file(changes, *path, (Content){0}, true);
+    return true;
+}
+
+const char *changes_of_working_tree(Changes *changes, const char *path, const char *ref,
+                                    Error *error)
+{
+    Arena *arena = changes->arena;
+    const char *root =
+        git_root(arena, folder_exists(path) ? path : path_folder(arena, path), error);
+    changes->git = GIT_AS_USER(root);
+    const char *commit = root ? find_commit(changes, ref, error) : NULL;
+    if (!root)
+        error_set(error, "nothing to compare with: %s", error->message);
+    else if (!commit)
+        error_set(error,
+                  "%s has no commit '%s'; check the name, or fetch it if the clone is shallow",
+                  root, ref);
+    return commit && add_working_tree(changes, commit, error) ? commit : NULL;
+}

@@ -1,0 +1,17 @@
+/* The sets of changes that git can list. Each function fills an empty set, in git's order. */
+#pragma once
+
+#include "engine/change/changes.h"
+
+/* From HEAD to the index of the working directory's repository. In a merge, what is being merged is
+ * the second parent. */
+bool changes_of_index(Changes *changes, Error *error);
+
+/* From one commit to another, by the set's `git`. `merged` is a second parent, or NULL. */
+bool changes_of_commits(Changes *changes, const char *root, const char *before, const char *merged,
+                        const char *after, Error *error);
+
+/* From `ref` to the working tree that holds `path`, whose top becomes the folder of the set's
+ * `git`. Gives the commit that `ref` names, or NULL. */
+const char *changes_of_working_tree(Changes *changes, const char *path, const char *ref,
+                                    Error *error);
