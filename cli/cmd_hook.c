@@ -74,11 +74,11 @@ static bool judge_in_time(const Args *args, Buf *reply, Error *error)
     Job job = {0};
     Args copy = *args;
     (void)signal(SIGCHLD, SIG_DFL);
-    if (!job_fork(&job, judge_call, &copy, error))
+    if (!job_start(&job, SIGKILL, judge_call, &copy, error))
         return false;
-    if (fd_wait(job.fd, POLLIN, job.started_ms + (int64_t)DEADLINE_SECONDS * 1000))
+    if (job_wait(&job, job.started_ms + (int64_t)DEADLINE_SECONDS * 1000))
         return job_finish(&job, reply, error);
-    kill(job.pid, SIGKILL); /* and no wait, for one that a dead mount holds */
+    job_stop(&job); /* and no wait, for one that a dead mount holds */
     return error_set(error, "it took more than %d seconds; try again, or split it",
                      DEADLINE_SECONDS);
 }

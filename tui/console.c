@@ -5,6 +5,7 @@
 #include "db/watch.h"
 #include "engine/base/file.h"
 #include "engine/check/cage/interpreter.h"
+#include "tui/term/terminal.h"
 
 #include <inttypes.h>
 
@@ -56,7 +57,24 @@ Db *console_db(Console *console, Error *error)
     return console->db;
 }
 
-/* A database that cannot be read counts as a change, so that the view tries it and says why. */
+typedef struct {
+    JobBody *work;
+    void *context;
+} Order;
+
+static bool work_off_screen(void *context, Buf *result, Error *error)
+{
+    const Order *order = context;
+    terminal_disown();
+    return order->work(order->context, result, error);
+}
+
+bool console_start_job(Console *console, Job *job, JobBody *work, void *context, Error *error)
+{
+    db_close(&console->db);
+    return job_start(job, SIGTERM, work_off_screen, &(Order){work, context}, error);
+}
+
 void *console_show(Console *console, const View *view)
 {
     VEC_EACH (open, &console->views)
@@ -65,6 +83,7 @@ void *console_show(Console *console, const View *view)
     return console->current->state;
 }
 
+/* A database that cannot be read counts as a change, so that the view tries it and says why. */
 bool console_refresh(Console *console)
 {
     AUTO_ERROR Error error = {0};

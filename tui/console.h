@@ -1,6 +1,7 @@
 /* What the views share: the policy, the database, the open dialog and the notice line. */
 #pragma once
 
+#include "engine/base/job.h"
 #include "tui/tui.h"
 #include "tui/view.h"
 #include "tui/widgets/dialog.h"
@@ -39,6 +40,9 @@ void console_close(Console *console);
 
 /* Opens it if need be. Starting a job closes it, so do not keep the pointer. */
 Db *console_db(Console *console, Error *error);
+
+/* The work runs on its copy of the console's memory, with no terminal and no open database. */
+bool console_start_job(Console *console, Job *job, JobBody *work, void *context, Error *error);
 
 /* Puts the view on the screen, and returns its state. */
 void *console_show(Console *console, const View *view);

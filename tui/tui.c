@@ -50,7 +50,7 @@ static Wait dialog_wait(Dialog *dialog)
 /* With no input pending and no view waiting, this has no timeout: an idle console does nothing. */
 static bool sleep_until_needed(Loop *loop)
 {
-    int timeout = input_wait_ms(loop->input, clock_ms());
+    int timeout = sooner(input_wait_ms(loop->input, clock_ms()), job_reap_stopped());
     nfds_t count = 0;
     loop->polled[count++] = (struct pollfd){STDIN_FILENO, POLLIN};
     loop->polled[count++] = (struct pollfd){terminal_signal_fd(), POLLIN};

@@ -158,12 +158,13 @@ static void tend_checks(Server *server)
 {
     size_t running = 0;
     VEC_EACH (call, &server->calls) {
-        if (job_is_done(&call->job))
+        if (job_read(&call->job))
             collect(call);
         if (is_unfinished(call) && !job_is_running(&call->job) && running < server->most_running) {
             AUTO_ERROR Error error = {0};
             db_close(&server->desk->db);
-            if (!job_fork(&call->job, work_apart, &(Errand){server->desk, &call->request}, &error))
+            if (!job_start(&call->job, SIGTERM, work_apart, &(Errand){server->desk, &call->request},
+                           &error))
                 finish_without_verdict(call, &error);
         }
         running += job_is_running(&call->job);

@@ -3,43 +3,77 @@
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/process.h"
+#include "engine/base/signals.h"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
+#include <errno.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The exit status says whether the pipe holds a result or an error's message. */
-enum { EXIT_RESULT = 0, EXIT_MESSAGE = 100, EXIT_BROKEN = 101, REPLY_LIMIT = 128 * 1024 * 1024 };
+enum { PIECE = 32 * 1024, REPLY_LIMIT = 128 * 1024 * 1024, GRACE_SECONDS = 2, REAP_MS = 5 };
 
-static int work_in_child(JobBody *work, void *context, int reply)
+/* Starts each packet. The pieces of the reply come first, and then what they were. */
+typedef struct {
+    enum { FRAME_PROGRESS, FRAME_PIECE, FRAME_SUCCESS, FRAME_FAILURE } kind;
+    Remedy remedy;
+} Frame;
+
+typedef struct {
+    pid_t pid;
+    int64_t deadline;
+} Stopped;
+
+/* Process-wide, like children and signals. */
+static VEC(Stopped) stopped;
+static int channel_to_caller = -1;
+static volatile sig_atomic_t stop_asked;
+static bool stop_deferred;
+
+static bool send_frame(Frame frame, Bytes body)
+{
+    struct iovec parts[] = {{&frame, sizeof frame}, {(void *)body.data, body.size}};
+    return TEMP_FAILURE_RETRY(writev(channel_to_caller, parts, ARRAY_LEN(parts))) >= 0;
+}
+
+void job_report(const char *progress)
+{
+    if (channel_to_caller >= 0)
+        (void)send_frame((Frame){FRAME_PROGRESS}, (Bytes){progress, strnlen(progress, PIECE)});
+}
+
+static bool work_and_reply(JobBody *work, void *context)
 {
     AUTO_BUF Buf result = {0};
     AUTO_ERROR Error error = {0};
-    if (work(context, &result, &error))
-        return fd_write_all(reply, buf_bytes(&result)) ? EXIT_RESULT : EXIT_BROKEN;
-    return fd_write_all(reply, bytes_of(error.message)) ? EXIT_MESSAGE : EXIT_BROKEN;
+    bool succeeded = work(context, &result, &error);
+    Bytes reply = succeeded ? buf_bytes(&result) : bytes_of(error.message);
+    for (size_t at = 0; at < reply.size; at += PIECE)
+        if (!send_frame((Frame){FRAME_PIECE},
+                        (Bytes){reply.data + at, MIN(reply.size - at, PIECE)}))
+            return false;
+    return send_frame((Frame){succeeded ? FRAME_SUCCESS : FRAME_FAILURE, error.remedy}, (Bytes){0});
 }
 
-bool job_fork(Job *job, JobBody *work, void *context, Error *error)
+bool job_start(Job *job, int stop_signal, JobBody *work, void *context, Error *error)
 {
-    job_cancel(job);
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return error_set(error, "cannot start a process: %m");
-    pid_t pid = process_fork(SIGKILL);
+    /* An early stop must not reach the caller's own handler in the child. */
+    sigset_t mask = signals_block();
+    int channel = -1;
+    pid_t pid = process_fork_joined(stop_signal, &channel);
     if (pid == 0) {
-        fd_close(&ends[0]);
-        _exit(work_in_child(work, context, ends[1]));
+        (void)signal(SIGTERM, SIG_DFL);
+        sigdelset(&mask, SIGTERM);
+        sigdelset(&mask, SIGALRM);
+        channel_to_caller = channel;
     }
-    fd_close(&ends[1]);
-    if (pid < 0) {
-        fd_close(&ends[0]);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+    if (pid == 0)
+        _exit(work_and_reply(work, context) ? EXIT_SUCCESS : EXIT_FAILURE);
+    if (pid < 0)
         return error_set(error, "cannot start a process: %m");
-    }
-    *job = (Job){pid, ends[0], clock_ms()};
+    *job = (Job){pid, channel, stop_signal, clock_ms()};
     return true;
 }
 
@@ -48,40 +82,123 @@ bool job_is_running(const Job *job)
     return job->pid > 0;
 }
 
-bool job_is_done(const Job *job)
+/* Returns false at the channel's end, and at a packet that no work of ours would send. */
+static bool take_frame(Job *job)
 {
-    struct pollfd reply = {job->fd, POLLIN};
-    return job_is_running(job) && poll(&reply, 1, 0) > 0;
+    Frame frame;
+    char body[PIECE];
+    struct iovec parts[] = {{&frame, sizeof frame}, {body, sizeof body}};
+    ssize_t got = TEMP_FAILURE_RETRY(readv(job->fd, parts, ARRAY_LEN(parts)));
+    if (got < (ssize_t)sizeof frame || frame.remedy >= REMEDY_COUNT)
+        return false;
+    if (frame.kind == FRAME_PROGRESS)
+        buf_resize(&job->progress, 0);
+    buf_add(frame.kind == FRAME_PROGRESS ? &job->progress : &job->reply, body,
+            (size_t)got - sizeof frame);
+    job->succeeded = frame.kind == FRAME_SUCCESS;
+    job->failed = frame.kind == FRAME_FAILURE;
+    job->remedy = frame.remedy;
+    return job->reply.size <= REPLY_LIMIT;
 }
 
-static int reap(Job *job)
+bool job_read(Job *job)
 {
-    int status = W_EXITCODE(EXIT_BROKEN, 0);
+    while (job_is_running(job) && !job->ended && poll(&(struct pollfd){job->fd, POLLIN}, 1, 0) > 0)
+        job->ended = !take_frame(job);
+    return job->ended;
+}
+
+bool job_wait(Job *job, int64_t deadline)
+{
+    while (!job->ended && fd_wait(job->fd, POLLIN, deadline))
+        job->ended = !take_frame(job);
+    return job->ended;
+}
+
+static void leave_idle(Job *job)
+{
     fd_close(&job->fd);
-    process_wait(job->pid, &status);
+    buf_free(&job->progress);
+    buf_free(&job->reply);
     *job = (Job){0};
-    return status;
 }
 
 bool job_finish(Job *job, Buf *result, Error *error)
 {
-    bool whole = fd_read_all(job->fd, REPLY_LIMIT, result);
-    int status = reap(job);
-    if (WIFSIGNALED(status))
-        return error_set(error, "its process was ended by a signal (%s); try again",
-                         strsignal(WTERMSIG(status)));
-    if (whole && WEXITSTATUS(status) == EXIT_MESSAGE)
-        return error_set(error, "%s", buf_text(result));
-    if (!whole || WEXITSTATUS(status) != EXIT_RESULT)
-        return error_set(error, "its process ended with status %d and no answer; try again",
-                         WEXITSTATUS(status));
-    return true;
+    int status = W_EXITCODE(EXIT_FAILURE, 0);
+    fd_close(&job->fd);
+    process_wait(job->pid, &status);
+    bool succeeded = job->succeeded && status == 0;
+    if (succeeded)
+        buf_add(result, buf_text(&job->reply), job->reply.size);
+    else if (WIFSIGNALED(status))
+        error_set(error, "its process was ended by a signal (%s); try again",
+                  strsignal(WTERMSIG(status)));
+    else if (job->failed)
+        error_advise(error, job->remedy, "%s", buf_text(&job->reply));
+    else
+        error_set(error, "its process ended with status %d and no answer; try again",
+                  WEXITSTATUS(status));
+    leave_idle(job);
+    return succeeded;
+}
+
+void job_stop(Job *job)
+{
+    if (!job_is_running(job))
+        return;
+    kill(job->pid, job->stop_signal);
+    VEC_PUSH(NULL, &stopped, (Stopped){job->pid, clock_ms() + (int64_t)GRACE_SECONDS * 1000});
+    leave_idle(job);
+}
+
+int job_reap_stopped(void)
+{
+    for (size_t at = stopped.len; at-- > 0;) {
+        Stopped *each = &stopped.items[at];
+        if (waitpid(each->pid, NULL, WNOHANG) != 0)
+            *each = stopped.items[--stopped.len];
+        else if (clock_ms() >= each->deadline)
+            kill(each->pid, SIGKILL);
+    }
+    return stopped.len ? REAP_MS : -1;
 }
 
 void job_cancel(Job *job)
 {
-    if (!job_is_running(job))
+    job_stop(job);
+    for (int pause; (pause = job_reap_stopped()) >= 0;)
+        (void)poll(NULL, 0, pause);
+}
+
+/* The alarm is the deadline of work whose caller is gone. */
+static void on_stop(int number)
+{
+    (void)number;
+    if (stop_asked)
         return;
-    kill(job->pid, SIGKILL);
-    reap(job);
+    stop_asked = true;
+    (void)signal(SIGALRM, SIG_DFL);
+    alarm(GRACE_SECONDS);
+}
+
+void job_defer_stop(void)
+{
+    struct sigaction before;
+    stop_deferred = sigaction(SIGTERM, NULL, &before) == 0 && before.sa_handler == SIG_DFL;
+    if (stop_deferred)
+        (void)signal(SIGTERM, on_stop);
+}
+
+bool job_must_stop(void)
+{
+    return stop_asked;
+}
+
+void job_allow_stop(void)
+{
+    if (stop_deferred)
+        (void)signal(SIGTERM, SIG_DFL);
+    if (stop_asked)
+        signals_end_as(-SIGTERM);
 }

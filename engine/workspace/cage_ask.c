@@ -70,9 +70,13 @@ bool agent_cage_ask(const Workspace *workspace, const Policy *policy, const char
     strings_add_words(&arena, &question.argv, argv);
     Job job = {0};
     AUTO_BUF Buf result = {0};
-    bool ok = job_fork(&job, run_caged, &question, error);
+    /* It would pass a gentler signal on to the program, which may ignore it. */
+    bool ok = job_start(&job, SIGKILL, run_caged, &question, error);
     fd_close(&ends[1]);
-    ok = ok && collect(output, limit, out, argv[0], error) && job_finish(&job, &result, error);
+    ok = ok && collect(output, limit, out, argv[0], error) &&
+         (job_wait(&job, clock_ms() + PATIENCE_MS) ||
+          error_set(error, "%s did not end in the agent's clone", argv[0])) &&
+         job_finish(&job, &result, error);
     job_cancel(&job);
     if (ok)
         *exit = (int)strtol(buf_text(&result), NULL, 10);

@@ -140,6 +140,11 @@ class Console:
         self.keys(key)
         return self.wait(*texts, without=without)
 
+    def answer(self, note):
+        """Types a note or a reason, and presses Enter once that is drawn."""
+        self.press(note, note)
+        self.keys("Enter")
+
     def check(self, source, verdict):
         self.paste(source)
         return self.press("F5", verdict, "Findings")

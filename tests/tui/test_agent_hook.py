@@ -12,7 +12,7 @@ def test_an_agent_is_refused_then_held_and_goes_on_once_a_person_approves(consol
         refused(agent.write("job.py", second), "HELD", "network_import", "the same code again")
     console.wait("Queue 1", "hook", "2 + print(socket.AF_INET)")
     console.press("F6", "Approve with a note")
-    console.send(b"only a constant\r")
+    console.answer("only a constant")
     console.wait("Nothing waits")
 
     passes(agent.write("job.py", second))

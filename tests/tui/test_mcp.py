@@ -19,7 +19,7 @@ def test_an_agent_goes_on_once_a_person_approves_in_the_queue(console, world):
         assert "Queue" in client.fails("write_file", path="a.py", content=held)
         console.press("F3", "Queue 1", "mcp", "print('second try')")
         console.press("F6", "Note")
-        console.keys("fine", "Enter")
+        console.answer("fine")
         console.wait("Nothing waits for review")
         client.succeeds("write_file", path="a.py", content=held)
     assert (world.work / "a.py").read_text() == held

@@ -32,7 +32,7 @@ def test_an_arrival_does_not_take_the_selection_or_an_open_question(console, wor
     console.press("F6", "Approve with a note")
     held(world, "two")
     console.wait("Queue 2")
-    console.send(b"unused import\r")
+    console.answer("unused import")
     console.wait("Queue 1", "2  print('two')")
     held(world, "three")
     console.wait("Queue 2", "2 of 2", "2  print('two')")

@@ -31,9 +31,14 @@ def start_slow_check(console):
     """The processes of the check and its cage, once the cage is there."""
     console.world.write(console.world.policy, "[limits]\ntime = 60s\n")
     console.paste(SLEEPS)
-    console.press("F5", "checking", "Esc Cancel", "Approve (running)")
+    console.press("F5", "checking", "Esc Cancel", "Approve (running)", "Running it in the cage")
     eventually(lambda: len(descendants(console.pid)) >= 2, console.screen)
+    assert scratch_folders(console.world)
     return descendants(console.pid)
+
+
+def scratch_folders(world):
+    return list(world.tmp.glob("cagecheck-*/*"))
 
 
 def test_passed_is_approved_with_y(world, console):
@@ -52,7 +57,8 @@ def test_held_is_approved_only_with_a_note(world, console):
     console.press("Space", without=["A note is required"])
     console.press("Enter", "A note is required")
     assert states(world) == ["HELD"]
-    console.keys("BSpace", "only htons is used", "Enter")
+    console.keys("BSpace")
+    console.answer("only htons is used")
     console.wait("✓ approved")
     assert chain(world)[1:] == [("approved", sha(HOLDS), "only htons is used")]
 
@@ -75,10 +81,12 @@ def test_a_script_need_pause_only_for_what_it_decides_on(world, console):
     console.keys("print(6 * 7)", "Enter", "F5")
     console.wait("PASSED", "42")
     console.press("F6", "Approve this code?")
-    console.keys("y", "C-n", "import socket", "Enter", "F5")
+    console.press("y", "✓ approved")
+    console.keys("C-n", "import socket", "Enter", "F5")
     console.wait("HELD")
     console.press("F6", "Note:")
-    console.keys("fine", "Enter", "F10")
+    console.press("fine", "Note: fine")
+    console.keys("Enter", "F10")
     console.wait("shell>")
     assert states(world) == ["PASSED", "approved", "HELD", "approved"]
 
@@ -135,7 +143,7 @@ def test_the_policy_in_force_at_approval_counts(world, console, policy, says):
     console.check(HOLDS, "HELD")
     console.press("F6", "Note:")
     world.write(world.policy, policy)
-    console.keys("fine", "Enter")
+    console.answer("fine")
     console.wait(says, "Approve (policy)")
     assert states(world) == ["HELD"]
     world.policy.unlink()
@@ -201,7 +209,8 @@ def test_a_check_can_be_cancelled_while_the_screen_works(world, console):
     console.press("q", "checking", without=["Keys"])
     console.press("Escape", "cancelled", "not checked")
     eventually(lambda: not any(map(alive, started)), lambda: "the cage outlived its check")
-    assert chain(world) == []
+    eventually(lambda: not children(console.pid), lambda: "it was not reaped")
+    assert chain(world) == [] and not scratch_folders(world)
 
 
 @pytest.mark.parametrize("killed", [False, True])
@@ -212,6 +221,7 @@ def test_a_check_dies_with_the_console(console, killed):
     else:
         console.quit()
     eventually(lambda: not any(map(alive, started)), lambda: "the cage outlived the console")
+    assert chain(console.world) == [] and not scratch_folders(console.world)
 
 
 def test_a_check_that_dies_gives_no_verdict(console):

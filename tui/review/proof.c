@@ -79,9 +79,8 @@ static void offer_release(Console *console, Review *review)
         proof_release(console, review);
 }
 
-static bool replay(Console *console, void *context, Buf *answer, Error *error)
+static bool replay(void *context, Buf *answer, Error *error)
 {
-    (void)console;
     AUTO_ARENA Arena arena = {0};
     AUTO_RECORD Record again = {0};
     const Record *record = &((const Review *)context)->record;
@@ -115,9 +114,8 @@ static void start_replay(Console *console, Review *review)
               review);
 }
 
-static bool forget(Console *console, void *context, Buf *answer, Error *error)
+static bool forget(void *context, Buf *answer, Error *error)
 {
-    (void)console;
     const Record *record = &((const Review *)context)->record;
     AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
     size_t count;
@@ -153,9 +151,9 @@ static void ask_to_forget(Console *console, Review *review)
     console_open_dialog(console, dialog);
 }
 
-static bool verify(Console *console, void *context, Buf *answer, Error *error)
+static bool verify(void *context, Buf *answer, Error *error)
 {
-    (void)console, (void)context;
+    (void)context;
     AUTO_ARENA Arena arena = {0};
     AUTO_DB Db *db = db_open(NULL, DB_READ, error);
     Verification result;

@@ -7,6 +7,7 @@ enum { TASK_WIDTH = 72 };
 typedef struct {
     Dialog dialog;
     Job job;
+    const char *doing;
 } Task;
 
 /* Each paragraph is one byte for its role, its text, and a NUL. */
@@ -39,9 +40,12 @@ static bool show_answer(Dialog *dialog)
     AUTO_BUF Buf answer = {0};
     AUTO_ERROR Error error = {0};
     Job *job = &((Task *)dialog)->job;
-    if (!job_is_done(job))
-        return false;
     pager_free(&dialog->body);
+    if (!job_read(job)) {
+        pager_add(&dialog->body, ROLE_MUTED, ((Task *)dialog)->doing);
+        pager_lines(&dialog->body, 0, ROLE_MUTED, buf_text(&job->progress));
+        return true;
+    }
     dialog->hints[0] = (DialogHint){"Esc", "Close"};
     if (!job_finish(job, &answer, &error)) {
         pager_sentence(&dialog->body, 0, ROLE_ERROR, error.message);
@@ -56,21 +60,22 @@ static bool show_answer(Dialog *dialog)
 
 static void cancel(Dialog *dialog)
 {
-    job_cancel(&((Task *)dialog)->job);
+    job_stop(&((Task *)dialog)->job);
 }
 
-void task_open(Console *console, const char *title, const char *doing, JobWork *work, void *context)
+void task_open(Console *console, const char *title, const char *doing, JobBody *work, void *context)
 {
     static const DialogKind kind = {
         .key = on_key, .free = cancel, .wait = wait_for_job, .wake = show_answer};
     AUTO_ERROR Error error = {0};
     Job job = {0};
-    if (!job_start(&job, console, work, context, &error)) {
+    if (!console_start_job(console, &job, work, context, &error)) {
         console_notify(console, ROLE_ERROR, "%s", error.message);
         return;
     }
     Task *task = dialog_new(sizeof *task, &kind, title, NULL);
     task->job = job;
+    task->doing = doing;
     task->dialog.width = TASK_WIDTH;
     task->dialog.hints[0] = (DialogHint){"Esc", "Cancel"};
     pager_add(&task->dialog.body, ROLE_MUTED, doing);

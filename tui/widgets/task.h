@@ -1,10 +1,10 @@
-/* A dialog that does slow work as a job, and then shows its answer. Closing it cancels the work. */
+/* A dialog that does slow work as a job, and then shows its answer. Closing it stops the work. */
 #pragma once
 
-#include "tui/job.h"
+#include "tui/console.h"
 
-/* `doing` is shown meanwhile. The work writes its answer with task_say. */
-void task_open(Console *console, const char *title, const char *doing, JobWork *work,
+/* `doing` and the work's progress are shown meanwhile. The work writes its answer with task_say. */
+void task_open(Console *console, const char *title, const char *doing, JobBody *work,
                void *context);
 
 /* Adds a paragraph of untrusted text. */

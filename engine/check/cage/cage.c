@@ -2,6 +2,7 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
+#include "engine/base/job.h"
 #include "engine/check/cage/launch.h"
 #include "engine/check/cage/meter.h"
 #include "engine/check/cage/outcome.h"
@@ -71,7 +72,7 @@ static bool watch(Cage *cage, Output *output)
     cage->stopwatch = stopwatch_start();
     int64_t now = clock_ms(), next_poll = now + POLL_MS;
     int64_t starved = now + MAX(PATIENCE * (int64_t)cage->policy->limits.time_ms, PATIENCE_MS);
-    for (bool in_burst = false; !cage->sandbox.frozen && now < starved;) {
+    for (bool in_burst = false; !cage->sandbox.frozen && now < starved && !job_must_stop();) {
         if (!attend(cage, output, &in_burst, next_poll - now))
             return true;
         now = clock_ms();
@@ -105,6 +106,8 @@ static bool run_in_scratch(Cage *cage, Output *output, CageResult *result, Error
     bool had_time = watch(cage, output);
     result->run.ms = clock_ms() - start;
     SandboxEnd end = finish(cage, output);
+    if (job_must_stop())
+        return error_set(error, "the check was stopped");
 
     Arena *arena = cage->findings->arena;
     const Interpreter *python = cage->request->python;
@@ -138,6 +141,8 @@ bool cage_run(const CageRequest *request, Findings *findings, CageResult *result
     Cage cage = {.request = request, .policy = request->policy, .findings = findings};
     Output output = {.fds = {-1, -1}};
     const char *script = request->project ? request->project->file : INPUTS_SNIPPET_NAME;
+    job_report("Running it in the cage.");
+    job_defer_stop();
     bool ran = scratch_make(&cage.arena, script, request->source->bytes, request->inputs,
                             &cage.scratch, error) &&
                run_in_scratch(&cage, &output, result, error);
@@ -150,5 +155,6 @@ bool cage_run(const CageRequest *request, Findings *findings, CageResult *result
     }
     scratch_remove(&cage.scratch);
     cage_free(&cage);
+    job_allow_stop();
     return ran;
 }

@@ -117,7 +117,7 @@ static void write_guide(const CheckView *view, Pager *guide)
 {
     bool typing = view->focus == PANE_EDITOR;
     if (job_is_running(&view->job)) {
-        pager_add(guide, ROLE_MUTED, "Scanning the code and running it in the cage.");
+        pager_add(guide, ROLE_MUTED, buf_text(&view->job.progress));
         return;
     }
     pager_add(guide, ROLE_MUTED,

@@ -30,7 +30,7 @@ void check_view_edited(CheckView *view)
 void check_view_reset(CheckView *view)
 {
     view->just_checked = false;
-    job_cancel(&view->job);
+    job_stop(&view->job);
     review_free(&view->review);
     pager_free(&view->failure);
 }
@@ -41,11 +41,11 @@ static const char *receipt_name(const CheckView *view)
 }
 
 /* The reply is the receipt's id and, after a NUL, what became of its files. */
-static bool check_and_record(Console *console, void *state, Buf *reply, Error *error)
+static bool check_and_record(void *state, Buf *reply, Error *error)
 {
-    (void)console;
     const CheckView *view = state;
     AUTO_SETUP CheckSetup setup = {0};
+    job_report("Scanning the code.");
     if (!options_setup(&view->options, &setup, error))
         return false;
     setup.request.name = receipt_name(view);
@@ -85,7 +85,7 @@ void check_view_start(Console *console, void *state)
     view->ticks = 0;
     view->zoomed = false;
     if (!console_reload_policy(console, &error) ||
-        !job_start(&view->job, console, check_and_record, view, &error))
+        !console_start_job(console, &view->job, check_and_record, view, &error))
         fail(view, &error);
 }
 
@@ -160,7 +160,7 @@ bool check_view_wake(Console *console, void *state)
     bool noticed = check_view_wake_draft(console, view);
     if (!job_is_running(&view->job))
         return noticed;
-    if (!job_is_done(&view->job)) {
+    if (!job_read(&view->job)) {
         int64_t drawn = view->ticks;
         view->ticks = (clock_ms() - view->job.started_ms) / TICK_MS;
         return noticed || view->ticks != drawn;

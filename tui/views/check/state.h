@@ -1,7 +1,6 @@
 /* The Check view's state, shared by the files of this folder. */
 #pragma once
 
-#include "tui/job.h"
 #include "tui/review/review.h"
 #include "tui/views/check/draft.h"
 #include "tui/views/check/options.h"
