@@ -93,10 +93,12 @@ static void refuse_early(Console *console, const char *what)
 
 static bool run_action(Console *console, const InputEvent *event)
 {
+    /* F7 alone decides unasked, so where it may not be one, it asks as F8 does. */
+    Key key = event->doubtful && event->key == K_F(7) ? K_F(8) : event->key;
     AUTO_ERROR Error shown_on_approval = {0};
     for (Act act = 0; act < ACT_COUNT; act++) {
         const Refusal *refusal;
-        if (!actions_has_key(act, event->key))
+        if (!actions_has_key(act, key))
             continue;
         if (!console->dialog && view_shown_by(console, act)) {
             console->current = view_shown_by(console, act);
@@ -123,6 +125,13 @@ static void give_to_dialog(Console *console, const InputEvent *event)
     Dialog *dialog = console->dialog;
     if (dialog->decides && event->early && event->key != K_ESCAPE) {
         refuse_early(console, "question");
+        return;
+    }
+    bool says_yes =
+        event->key == K_ENTER || (!dialog->kind->paste && (event->key == 'y' || event->key == 'Y'));
+    if (dialog->decides && event->doubtful && says_yes) {
+        console_notify(console, ROLE_ERROR,
+                       "that key may have been part of a paste, so it did nothing");
         return;
     }
     console->dialog = NULL;

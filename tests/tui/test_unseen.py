@@ -85,17 +85,55 @@ def test_typing_decides_nothing(world, view, held, text):
     assert decisions(world) == []
 
 
+RAW_OUTPUT = ["\x1b7\x1b[0;24r\x1b8 apt output\rmore output\r", "\x1b7", "\x1b7x", f"{F7}text",
+              f"{F7}\x1b[0m", "\x1b8\r", "\x1b6y"]
+
+
+@pytest.mark.parametrize("view", [F3, F4])
+def test_pasted_terminal_output_rejects_and_revokes_nothing(world, view):
+    receipt = check(world, "one")
+    if view == F4:
+        world.run("approve", receipt, "-y", "--note", "fine")
+    before = decisions(world)
+    with opened(world, view) as wire:
+        for text in RAW_OUTPUT:
+            wire.burst(text)
+            assert decisions(world) == before, text
+            wire.burst(ESC, view)
+        assert "Reject because" in wire.burst("\x1b7")
+        wire.burst(ENTER)
+    assert decisions(world)[-1][:2] == (receipt, "rejected")
+
+
+@pytest.mark.parametrize("held, keys, pastes, answer", [
+    (True, [F6], ["a line\r", "a line\n", "x\x7f\r", "\r\x1b[Dx", "\r\x1b[0m"], ENTER),
+    (True, [F8, "G", ENTER], ["a line\r", "\r\x1b[0m"], ENTER),
+    (True, [F8], ["\r\x1b[0m"], ENTER),
+    (False, [F6], ["y\x1b[0m", "\x1b[Hy\x1b[K"], "y")])
+def test_a_paste_without_markers_answers_no_question(world, held, keys, pastes, answer):
+    check(world, "one", held)
+    with opened(world, F4) as wire:
+        for key in keys:
+            wire.burst(key)
+        for text in pastes:
+            wire.burst(text)
+            assert decisions(world) == [], text
+        wire.burst(answer)
+    assert len(decisions(world)) == 1
+
+
 def test_a_key_counts_as_soon_as_its_receipt_or_question_is_drawn_and_no_sooner(world):
     passed, _, two, three = (check(world, word, word != "zero")
                              for word in ("zero", "one", "two", "three"))
     with opened(world, F2) as wire:
         assert "came before this receipt" in wire.burst(F3, F7)
         assert "came before this question" in wire.burst(F6, "fine", ENTER)
-        assert "came before this receipt" in wire.burst("read it", ENTER, F6)
+        wire.burst("read it")
+        assert "came before this receipt" in wire.burst(ENTER, F6)
         assert "came before this question" in wire.burst(F8, ENTER)
         wire.burst(ESC)
         wire.burst(F7, F7)
-        assert "came before this question" in wire.burst("*", F7, "y")
+        assert "came before this question" in wire.burst("*") + wire.burst(F7, "y")
         wire.burst(ESC, F4, "G")
         assert "Approve this code?" in wire.burst(F6, "y")
         assert decisions(world) == [(three, "approved", "read it"), (two, "rejected", None)]
@@ -111,7 +149,8 @@ def test_the_selection_and_the_marks_stay_on_bytes_that_are_checked_again(world)
         marked, selected = check(world, "three"), check(world, "two")
         assert f"two.py , receipt {selected[:8]}" in wire.until(selected[:8]) + wire.burst(F6)
         check(world, "two")
-        wire.burst("fine", ENTER)
+        wire.burst("fine")
+        wire.burst(ENTER)
         wire.burst(F7)
         wire.burst("y")
     assert decisions(world) == [(selected, "approved", "fine"), (marked, "rejected", None)]
@@ -221,7 +260,8 @@ def test_random_keys_approve_nothing_that_was_not_on_the_screen(world):
                 if asked and dice.random() < 0.2:
                     world.run("reject", asked[1], "-y")
                 if asked and dice.random() < 0.7:
-                    burst[0] = "y" + ENTER if "Note:" in frames[-1] else "y"
+                    noted = "Note:" in frames[-1] and wire.burst("y")
+                    burst[0] = ENTER if noted else "y"
                 frames.append(wire.burst(*burst))
                 last, (head,) = head, world.query("SELECT max(position) FROM chain")[0]
                 for id, last_word, previous in approvals_between(world, last, head):

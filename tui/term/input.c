@@ -71,6 +71,8 @@ void input_feed(Input *input, Bytes bytes, int64_t now_ms)
         buf_add_char(&input->pending, K_ESCAPE);
     input->escape_at = 0;
     input->fed_at = now_ms;
+    input->feeds++;
+    input->last_feed = bytes.size;
     input->overflowed = input->overflowed || input->pending.size + bytes.size > INPUT_LIMIT;
     if (!input->overflowed)
         buf_add(&input->pending, bytes.data, bytes.size);
@@ -93,6 +95,24 @@ static bool is_text(Key key)
     return keys_is_printable(key) || key == K_TAB || key == K_ENTER || key == K_BYTE;
 }
 
+/* A terminal's raw output, when it is pasted, has sequences that name no key. */
+static bool is_loose(Key key)
+{
+    return is_text(key) || key == K_UNKNOWN;
+}
+
+static size_t count_loose(Bytes burst)
+{
+    size_t count = 0;
+    for (bool marked = false; burst.size && count < 2;) {
+        KeyRead read = keys_read(burst);
+        marked = read.key == K_PASTE_START || (marked && read.key != K_PASTE_END);
+        count += !marked && is_loose(read.key);
+        burst = after(burst, read.size);
+    }
+    return count;
+}
+
 static bool only_edits(Key key)
 {
     return key == K_BACKSPACE || (key >= K_UP && key <= K_DELETE);
@@ -113,7 +133,7 @@ static bool is_bunched_movement(Bytes text)
 static size_t unmarked_size(Bytes burst)
 {
     KeyRead first = keys_read(burst);
-    if (!is_text(first.key) && first.key != K_UNKNOWN)
+    if (!is_loose(first.key))
         return 0;
     size_t run = 0, stretch = 0; /* the end of the unbroken text, and of the last text */
     bool line_ended = false, many_lines = false;
@@ -197,21 +217,31 @@ static InputEvent take_event(Input *input, int64_t now_ms)
     }
     size_t size = unmarked_size(bytes);
     input->taken += size ? size : first.size;
-    if (size)
-        return paste_event(input, (Bytes){bytes.data, size}, false);
+    if (size) {
+        InputEvent paste = paste_event(input, (Bytes){bytes.data, size}, false);
+        /* A paste that trickles in has many feeds, or one byte in each. */
+        paste.entered = input->feeds == 2 && input->last_feed == 1 && size > 2 &&
+                        size == input->pending.size && bytes.data[size - 1] == K_ENTER;
+        return paste;
+    }
     if (first.key == K_ESCAPE && first.partial)
         input->escape_at = now_ms;
-    return (InputEvent){INPUT_KEY, first.key};
+    /* With Alt, a key is Esc and a character. */
+    bool with_alt = bytes.data[0] == K_ESCAPE && first.size == 2;
+    return (InputEvent){INPUT_KEY, first.key,
+                        .doubtful = with_alt || input->loose > is_loose(first.key)};
 }
 
 bool input_next(Input *input, int64_t now_ms, InputEvent *event)
 {
     if (input_wait_ms(input, now_ms) != 0)
         return false;
+    if (!input->taken)
+        input->loose = count_loose(unread(input));
     *event = input->overflowed ? (InputEvent){INPUT_TOO_LARGE} : take_event(input, now_ms);
     if (input->overflowed || input->taken == input->pending.size) {
         buf_free(&input->pending);
-        input->taken = 0;
+        input->taken = input->feeds = 0;
         input->overflowed = false;
     }
     return true;

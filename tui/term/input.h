@@ -18,9 +18,11 @@ enum { INPUT_LIMIT = 9 * 1024 * 1024 };
 typedef struct {
     InputKind kind;
     Key key;
-    Bytes text;  /* a paste, with each lone CR made the LF that it stood for */
-    bool marked; /* the terminal vouched for it; otherwise it may be a script's quick typing */
-    bool early;  /* set by the loop: it came before what it would act on was drawn */
+    Bytes text;    /* a paste, with each lone CR made the LF that it stood for */
+    bool marked;   /* the terminal vouched for it; otherwise it may be a script's quick typing */
+    bool entered;  /* one line without markers, whose Enter was sent apart from it: so no paste */
+    bool doubtful; /* a key that may as well be a piece of a paste without markers */
+    bool early;    /* set by the loop: it came before what it would act on was drawn */
 } InputEvent;
 
 /* `Input input = {0}` is ready. */
@@ -28,6 +30,8 @@ typedef struct {
     Buf pending, paste;
     size_t taken; /* how much of `pending` has become events */
     int64_t fed_at, escape_at;
+    size_t feeds, last_feed; /* how many brought `pending`, and the size of the last */
+    size_t loose;            /* its characters outside paste markers, counted up to 2 */
     bool overflowed;
 } Input;
 
