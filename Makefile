@@ -31,7 +31,8 @@ endif
 
 include mk/flags.mk
 
-SOURCES := $(sort $(shell find $(wildcard engine db app cli tui) -name '*.c' ! -path cli/main.c))
+SOURCES := $(sort $(shell find $(wildcard engine db app cli tui) -name '*.c' ! -path cli/main.c \
+	! -path engine/sandbox/mkfilter.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 LIBRARY := $(BUILD)/libcagecheck.a
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(shell find tests -name 'test_*.c')))

@@ -3,7 +3,7 @@
 CC_FOR_BUILD ?= cc
 FILTER_ARCH ?=
 
-$(BUILD)/gen/mkfilter: tools/mkfilter.c \
+$(BUILD)/gen/mkfilter: engine/sandbox/mkfilter.c \
 		$(wildcard engine/sandbox/syscalls.[ch] engine/sandbox/command_calls.[ch])
 	@mkdir -p $(@D)
 	@$(CC_FOR_BUILD) -I. -D_GNU_SOURCE -std=gnu11 $(WARNINGS) -o $@ $(filter %.c,$^) \

@@ -93,14 +93,28 @@ static bool fill(Arena *arena, const Scratch *scratch, Bytes source, const Input
     return true;
 }
 
-bool scratch_make(Arena *arena, const char *script, Bytes source, const Inputs *inputs,
-                  Scratch *scratch, Error *error)
+static bool begin(Arena *arena, Scratch *scratch, Error *error)
 {
     *scratch = (Scratch){.base = scratch_base(arena, error), .fd = -1};
     if (!scratch->base)
         return false;
     sweep(scratch->base);
-    if (!make_root(arena, scratch, error))
+    return make_root(arena, scratch, error);
+}
+
+/* Its name is short, since a socket's path has about 100 bytes. */
+bool scratch_make_temp(Arena *arena, Scratch *scratch, Error *error)
+{
+    if (!begin(arena, scratch, error))
+        return false;
+    scratch->temp = path_join(arena, scratch->root, "t");
+    return folder_make(scratch->temp, error);
+}
+
+bool scratch_make(Arena *arena, const char *script, Bytes source, const Inputs *inputs,
+                  Scratch *scratch, Error *error)
+{
+    if (!begin(arena, scratch, error))
         return false;
     scratch->work = path_join(arena, scratch->root, "cage");
     scratch->temp = path_join(arena, scratch->root, digest_random_id(arena));

@@ -1,9 +1,9 @@
-/* From what was asked for to the boundary. */
+#include "engine/command/boundary.h"
+
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/command/run.h"
 #include "engine/policy/own_files.h"
 #include "engine/policy/secret_files.h"
 #include "engine/policy/variables.h"

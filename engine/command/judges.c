@@ -3,6 +3,7 @@
  * cause, since programs go on from it to another call. */
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
+#include "engine/base/proc.h"
 #include "engine/base/text.h"
 #include "engine/command/refusals.h"
 #include "engine/policy/secret_files.h"
@@ -84,19 +85,18 @@ static int judge_making(Call *call, const Target *target, bool may_be_there)
 /* Landlock leaves a pipe or a memory file alone, and the witness has stand-ins for some others. */
 static bool is_always_open(Call *call, const Target *target)
 {
-    const Plan *plan = call->plan;
-    VEC_EACH (stand_in, &plan->stand_ins)
-        if (text_equal(stand_in->path, target->spelled))
-            return true;
     return target->is_nameless || !target->info.st_nlink ||
-           strings_contain(&plan->streams, target->path) || witness_gives_terminal(call, target);
+           strings_contain(&call->plan->streams, target->path) ||
+           stand_ins_has_terminal(call, target);
 }
 
 /* Programs such as ps look at every process, and that is no news. */
 static void judge_process_entry(Call *call, const Target *target, pid_t process, const char *entry)
 {
     if (target->fd >= 0 && text_is_among(path_base(entry), "environ mem") &&
-        !sandbox_holds(call->sandbox, process))
+        !sandbox_holds(call->sandbox, process) && access(target->path, R_OK) == 0 &&
+        !text_is_among(proc_read(&call->arena, call->notice.thread, "comm"),
+                       "ps\n pgrep\n pkill\n top\n"))
         refusals_add_secret(call->context, "read", target->path, false);
 }
 
@@ -116,13 +116,15 @@ static int on_open(Call *call)
 {
     uint64_t flags = call->flags;
     const Target *target = flags & O_PATH ? NULL : call_target(call, false);
-    if (!target || is_shared_memory(call, target))
+    if (!target || is_shared_memory(call, target) || stand_ins_text(call, target))
         return 0;
     bool writes = (flags & O_ACCMODE) != O_RDONLY || (flags & O_TRUNC);
     bool is_folder = S_ISDIR(target->info.st_mode);
     pid_t process;
     const char *entry = target_proc_entry(target->path, &process);
-    if (entry && (call->plan->own_processes || !writes))
+    /* Java and debuggers try these two, and go on without. */
+    if (entry &&
+        (call->plan->own_processes || !writes || text_is_among(entry, "coredump_filter mem")))
         judge_process_entry(call, target, process, entry);
     else if (target->fd < 0)
         return flags & O_CREAT ? judge_making(call, target, !(flags & O_EXCL)) : 0;

@@ -5,6 +5,7 @@
 #include "engine/base/path.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
+#include "engine/policy/samples.h"
 #include "engine/policy/variables.h"
 
 #include <fcntl.h>
@@ -100,6 +101,17 @@ static void guard(Arena *arena, const char *secret, bool enters, Plan *plan)
         guard(arena, path_join(arena, secret, entry->d_name), false, plan);
 }
 
+/* Root can read every file from its disk. */
+static void hide_disks(Arena *arena, Plan *plan)
+{
+    AUTO_FOLDER DIR *devices = opendir("/dev");
+    FOLDER_EACH (entry, devices) {
+        const char *path = entry->d_type == DT_BLK ? path_join(arena, "/dev", entry->d_name) : NULL;
+        if (path && access(path, R_OK) == 0 && !plan_is_writable(plan, path))
+            VEC_PUSH(arena, &plan->secrets, path);
+    }
+}
+
 static void plan_command(Arena *arena, const RunBoundary *boundary, const char *temp, Plan *plan)
 {
     plan->kind = PLAN_COMMAND;
@@ -123,8 +135,13 @@ static void plan_command(Arena *arena, const RunBoundary *boundary, const char *
             VEC_PUSH(arena, &plan->readable, *granted);
     strings_add_all(arena, &plan->secrets, &boundary->hidden);
     VEC_PUSH(arena, &plan->secrets, plan->decoy);
-    VEC_EACH (secret, &boundary->hidden)
+    hide_disks(arena, plan);
+    VEC_EACH (secret, &boundary->hidden) {
         guard(arena, *secret, true, plan);
+        const char *masked = samples_git_settings(arena, *secret);
+        if (masked)
+            VEC_PUSH(arena, &plan->stand_ins, (StandIn){*secret, masked});
+    }
 }
 
 /* libc learns that IPv6 is unusable by connecting UDP sockets, none of which works here. It would

@@ -1,7 +1,7 @@
 /* The sandbox's plan for a command or an agent. */
 #pragma once
 
-#include "engine/command/run.h"
+#include "engine/command/boundary.h"
 #include "engine/sandbox/plan.h"
 
 /* `temp` is the command's own TMPDIR, or NULL. The plan's decoy is made, for the caller to remove.

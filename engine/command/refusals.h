@@ -5,7 +5,7 @@
 #include "engine/command/enclosure.h"
 #include "engine/policy/own_files.h"
 #include "engine/receipt/command_run.h"
-#include "engine/sandbox/witness.h"
+#include "engine/sandbox/call.h"
 
 typedef struct {
     Arena *arena; /* every use of it is bounded */

@@ -7,7 +7,9 @@
 #include "engine/command/plan.h"
 #include "engine/command/refusals.h"
 #include "engine/sandbox/family.h"
+#include "engine/sandbox/launcher.h"
 #include "engine/sandbox/trace.h"
+#include "engine/sandbox/witness.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -187,8 +189,7 @@ bool run_command(const RunRequest *request, Relay *relay, Arena *arena, CommandR
     Scratch scratch = {.fd = -1};
     bool planned =
         run_boundary(request, arena, &result->boundary, error) &&
-        (!request->private_tmp ||
-         scratch_make(arena, INPUTS_SNIPPET_NAME, bytes_of(""), &(Inputs){0}, &scratch, error)) &&
+        (!request->private_tmp || scratch_make_temp(arena, &scratch, error)) &&
         run_make_plan(arena, request, &result->boundary, scratch.temp, &monitor.plan, error);
     bool started = planned ? start(&monitor, NULL, error)
                            : error_set(error, "nothing was run: %s", error->message);

@@ -15,6 +15,7 @@ enum { LARGEST = 1024 * 1024 };
 static Pattern settings = {
     "/(?:\\.npmrc|\\.yarnrc\\.yml|\\.docker/config\\.json|\\.m2/settings\\.xml|"
     "\\.gradle/gradle\\.properties)$"};
+static Pattern git_settings = {"/\\.?git/config$|/\\.gitconfig$"};
 /* Such a word with any value but a variable's, or a URL with a user. */
 static Pattern credential = {
     "(?im)(?:auth(?:ident)?|token|pass|secret|key|credential)[\\w.-]*+[\"']?"
@@ -36,6 +37,24 @@ bool samples_is_plain_settings(const char *path)
            strlen(buf_text(&content)) == content.size &&
            !pattern_search(&credential, buf_text(&content)) &&
            !secrets_find(&arena, buf_bytes(&content)).len;
+}
+
+const char *samples_git_settings(Arena *arena, const char *path)
+{
+    AUTO_BUF Buf content = {0};
+    if (!pattern_search(&git_settings, path) || !read_small(path, &content))
+        return NULL;
+    AUTO_BUF Buf kept = {0};
+    Strings lines = text_split(arena, buf_bytes(&content), '\n');
+    bool has_header = false;
+    VEC_EACH (line, &lines)
+        if (strcasestr(*line, "extraheader"))
+            has_header = true;
+        else
+            buf_printf(&kept, "%s\n", *line);
+    Bytes masked = secrets_mask(arena, buf_bytes(&kept));
+    return has_header || !bytes_equal(masked, buf_bytes(&kept)) ? arena_strdup(arena, masked.data)
+                                                                : NULL;
 }
 
 /* A .env is the real one wherever it lies. */

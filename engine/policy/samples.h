@@ -6,6 +6,10 @@
 /* A tool's settings with no credential in them, such as an .npmrc that names a registry. */
 bool samples_is_plain_settings(const char *path);
 
+/* For git's settings that hold a credential, their text with it masked; else NULL. Git cannot
+ * work without them. */
+const char *samples_git_settings(Arena *arena, const char *path);
+
 /* Whether its name or a folder below `top` marks it as made for tests or as an example. */
 bool samples_is_named_so(const char *path, const char *top);
 

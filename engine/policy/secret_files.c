@@ -175,6 +175,12 @@ bool secret_files_find(Arena *arena, const Policy *policy, const char *folder,
     if (!ok)
         return error_set(error, "%s; start in another folder, or use --with-secrets",
                          error->message);
+    const char *git_settings[] = {path_join(arena, tree, ".git/config"),
+                                  path_join(arena, home, ".gitconfig"),
+                                  path_join(arena, home, ".config/git/config")};
+    for (size_t at = 0; at < ARRAY_LEN(git_settings); at++)
+        if (samples_git_settings(arena, git_settings[at]))
+            take(&search, git_settings[at]);
     Strings all = *found;
     *samples = samples_committed(arena, tree, found);
     found->len = 0;

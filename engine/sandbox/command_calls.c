@@ -60,7 +60,7 @@ const CommandRule command_calls[] = {
     {{"seccomp", HAS(1, SECCOMP_FILTER_FLAG_NEW_LISTENER), .answered = true, .error = EBUSY}},
 
     /* See sockets.c. The mask takes in SOCK_RAW, which for a Unix socket is SOCK_DGRAM. */
-    {{"connect"}},
+    {{"connect listen"}},
     {{"socket", WORD(0, AF_UNIX), .error = EACCES}, .not_for = COMMAND_HAS_NO_NET},
     {{"socket", .error = EACCES}, COMMAND_HAS_NO_NET},
     {{"connect", .error = EACCES}, COMMAND_HAS_NO_NET | COMMAND_UNWITNESSED},
@@ -86,14 +86,19 @@ const CommandRule command_calls[] = {
     ENCLOSED("sched_setaffinity sched_setparam sched_setscheduler sched_setattr",
              {{TEST_DIFFERS, 0, 0}}),
     ENCLOSED("clone3", .answered = true, .error = ENOSYS),
-    ENCLOSED("add_key request_key keyctl shmget shmat shmctl msgget msgsnd msgrcv msgctl semget"),
+    ENCLOSED("shmget shmat shmctl msgget msgsnd msgrcv msgctl semget"),
     ENCLOSED("semop semtimedop semctl mq_open mq_unlink bpf perf_event_open userfaultfd syslog"),
     ENCLOSED("fanotify_init setns"),
     ENCLOSED("unshare clone", HAS(0, CLONE_NEWUSER)),
 
+    /* Keyrings hold tickets and keys. */
+    {{"add_key request_key keyctl", .error = ENOSYS}, COMMAND_HIDES_SECRETS},
+    /* See opener_confine. */
+    {{"landlock_create_ruleset"}, COMMAND_HIDES_SECRETS},
+
     /* Some programs harden themselves so, and the witness could then not read their calls. */
     {{"prctl", WORD(0, PR_SET_DUMPABLE), .answered = true}},
-    /* See trace.h. */
+    /* See restart.h. */
     {{"setitimer timer_settime"}},
     {{NULL}},
 };

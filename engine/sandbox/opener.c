@@ -181,3 +181,12 @@ Answer opener_open(Call *call)
     return theirs >= 0 ? open_existing(call, theirs)
                        : answer_descriptor(made, call->flags & O_CLOEXEC);
 }
+
+/* What the witness opens would pass by a program's own Landlock rules, so it cannot have any. */
+Answer opener_confine(Call *call)
+{
+    if (call->plan->guarded.len)
+        call_refused(call, RULE_FORBIDDEN_SYSCALL, "call", "Landlock, beside a hidden secret");
+    return call->plan->kind == PLAN_CHECK || call->plan->guarded.len ? answer_return(ENOSYS)
+                                                                     : answer_continue();
+}

@@ -10,7 +10,7 @@
 
 #include <sys/stat.h>
 
-typedef struct Observer Observer; /* see witness.h */
+typedef struct Observer Observer; /* see call.h */
 
 typedef enum {
     FAILED_AT_WALL,
@@ -65,25 +65,8 @@ typedef struct {
     VEC(Notice) waiting; /* each traced thread's last call, if it was let through and may block */
 } Sandbox;
 
-/* Returns once the program runs. If a wall cannot be built or a probe of the self-test gets through
- * one, nothing runs. Close the sandbox either way.
- *
- * Unless it is a check, the calling process must reap orphans, has no other children, and gives up
- * for good the capabilities that the program lacks. */
-bool sandbox_start(Sandbox *sandbox, Error *error);
-
 /* Whether this process or thread is inside. */
 bool sandbox_holds(const Sandbox *sandbox, pid_t process);
 
 /* "landlock", "seccomp", "namespaces" */
 Strings sandbox_layers(Arena *arena, const Sandbox *sandbox);
-
-typedef struct {
-    int status;           /* the leader's, as from wait */
-    uint64_t peak_memory; /* of the largest process, resident */
-} SandboxEnd;
-
-/* For a check: kills whatever is left inside, and waits until it is gone. Others use family.h. */
-SandboxEnd sandbox_end(Sandbox *sandbox);
-
-void sandbox_close(Sandbox *sandbox);

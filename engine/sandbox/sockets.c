@@ -125,14 +125,18 @@ Answer sockets_pair(Call *call)
     return answer_return(made ? 0 : errno);
 }
 
-/* The descriptor can be swapped after this look. It would then get what a TCP socket gets. */
+/* The descriptor can be swapped after this look, so nothing may rest on the answer. */
+static bool has_protocol(Call *call, const char *names)
+{
+    char name[sizeof "UNIX-STREAM"] = "";
+    return getxattr(path_of_socket(call), "system.sockprotoname", name, sizeof name) > 0 &&
+           text_is_among(name, names);
+}
+
 static bool is_proxied(Call *call, const Address *address)
 {
-    char name[sizeof "TCP"] = "";
     return call->plan->network == NETWORK_PROXY && address->any.sa_family == AF_INET &&
-           getxattr(path_of_socket(call), "system.sockprotoname", name, sizeof name) ==
-               sizeof name &&
-           text_equal(name, "TCP");
+           has_protocol(call, "TCP");
 }
 
 /* The caller's descriptor keeps its flags. */
@@ -210,6 +214,15 @@ Answer sockets_bind(Call *call)
                                             : refuse(call, RULE_NETWORK_LISTEN, "listen on", name);
 }
 
+/* A Unix socket listens already. To do so again would name its caller as the server, who may then
+ * leave it to a child and exit. */
+Answer sockets_listen(Call *call)
+{
+    if (call->plan->network == NETWORK_NONE)
+        return answer_return(EPERM);
+    return has_protocol(call, "UNIX UNIX-STREAM") ? answer_return(0) : answer_continue();
+}
+
 /* A full backlog must not stall the witness. */
 static int connect_at_once(void *context)
 {
@@ -221,11 +234,11 @@ static int connect_at_once(void *context)
 }
 
 /* An outsider could have taken over a name that the program once bound. */
-static bool leads_inside(const Sandbox *sandbox, int connection)
+static bool leads_inside(int connection)
 {
     struct ucred peer;
     return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
-           (peer.pid == getpid() || sandbox_holds(sandbox, peer.pid));
+           peer.pid == getpid();
 }
 
 /* A granted server may start anew. Its name counts where the program cannot move a socket there. */
@@ -253,7 +266,7 @@ static Answer connect_local(Call *call, const Address *address, const char *name
     AUTO_CLOSE int ours = deputy_act(call, connect_at_once, &endpoint);
     if (ours < 0)
         return answer_return(errno);
-    if (right == &own && !leads_inside(call->sandbox, ours))
+    if (right == &own && !leads_inside(ours))
         return refuse(call, RULE_NETWORK_CONNECT, "connect", name);
     return answer_return(sockets_swap(call, ours, false));
 }

@@ -67,7 +67,7 @@ static bool makes_terminal(const Plan *plan, const Target *target)
            (text_equal(target->path, "/dev/ptmx") || text_equal(target->path, "/dev/pts/ptmx"));
 }
 
-bool witness_gives_terminal(const Call *call, const Target *target)
+bool stand_ins_has_terminal(const Call *call, const Target *target)
 {
     return makes_terminal(call->plan, target) || is_own_terminal(call->sandbox, target);
 }
@@ -81,6 +81,16 @@ const char *stand_ins_shared_memory(Call *call, const Target *target)
                : NULL;
 }
 
+const StandIn *stand_ins_text(const Call *call, const Target *target)
+{
+    VEC_EACH (stand_in, &call->plan->stand_ins)
+        if (target && !(call->flags & (O_ACCMODE | O_TRUNC)) &&
+            (text_equal(target->spelled, stand_in->path) ||
+             text_equal(target->path, stand_in->path)))
+            return stand_in;
+    return NULL;
+}
+
 Answer stand_ins_open(Call *call, const Target *target)
 {
     const Plan *plan = call->plan;
@@ -88,9 +98,9 @@ Answer stand_ins_open(Call *call, const Target *target)
     int making = (int)call->flags & (HARMLESS_FLAGS | O_CREAT | O_EXCL | O_TRUNC);
     if (shared)
         return give(call, open(shared, making | O_CLOEXEC, 0600));
-    VEC_EACH (stand_in, &plan->stand_ins)
-        if (text_equal(target->spelled, stand_in->path) && !(call->flags & O_ACCMODE))
-            return give(call, fd_in_memory(bytes_of(stand_in->text)));
+    const StandIn *stand_in = stand_ins_text(call, target);
+    if (stand_in)
+        return give(call, fd_in_memory(bytes_of(stand_in->text)));
     if (makes_terminal(plan, target))
         return make_terminal(call);
     if (target->fd >= 0 && ((plan->own_processes && is_own_entry(call, target)) ||

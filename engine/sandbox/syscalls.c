@@ -124,10 +124,10 @@ const WatchedCall syscalls_watched[] = {
     {"unlinkat",      CALL_REMOVE,   .folder = 1, .path = 2},
     {"rmdir",         CALL_REMOVE,   .path = 1},
     {"rename",        CALL_RENAME,   .path = 1, .path2 = 2},
-    {"renameat",      CALL_RENAME,   1, 2, 3, 4},
-    {"renameat2",     CALL_RENAME,   1, 2, 3, 4},
+    {"renameat",      CALL_RENAME,   .folder = 1, .path = 2, .folder2 = 3, .path2 = 4},
+    {"renameat2",     CALL_RENAME,   .folder = 1, .path = 2, .folder2 = 3, .path2 = 4},
     {"link",          CALL_LINK,     .path = 1, .path2 = 2},
-    {"linkat",        CALL_LINK,     1, 2, 3, 4, .flags = 5},
+    {"linkat",        CALL_LINK,     .folder = 1, .path = 2, .folder2 = 3, .path2 = 4, .flags = 5},
     {"truncate",      CALL_TRUNCATE, .path = 1, .value = 2},
     {"chmod",         CALL_CHMOD,    .path = 1, .value = 2},
     {"fchmod",        CALL_CHMOD,    .folder = 1, .value = 2},
@@ -189,6 +189,7 @@ const WatchedCall syscalls_watched[] = {
     {"prctl",         CALL_CONTROL,  .value = 1},
     {"setitimer",     CALL_TIMER,    .value = 2},
     {"timer_settime", CALL_TIMER,    .value = 3},
+    {"landlock_create_ruleset", CALL_CONFINE},
 
     /* Reaching into other processes, or hiding from the witness. */
     FORBID(ptrace), FORBID(process_vm_readv), FORBID(process_vm_writev), FORBID(process_madvise),

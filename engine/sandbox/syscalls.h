@@ -81,6 +81,7 @@ typedef enum {
     CALL_MAP,
     CALL_CONTROL,
     CALL_TIMER,
+    CALL_CONFINE,
     CALL_KIND_COUNT
 } CallKind;
 

@@ -1,21 +1,19 @@
 #include "engine/sandbox/trace.h"
 
 #include "engine/base/file.h"
-#include "engine/base/folder.h"
-#include "engine/sandbox/filter.h"
+#include "engine/sandbox/restart.h"
+#include "engine/sandbox/witness.h"
 
 #include <elf.h>
 #include <errno.h>
-#include <string.h>
 #include <sys/ptrace.h>
 #include <sys/signalfd.h>
-#include <sys/sysmacros.h>
 #include <sys/uio.h>
 #include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { FROM_SECCOMP = 1, RESTART_IF_ASKED = -512, RESTART_ALWAYS = -513, MOST_WAITING = 4096 };
+enum { FROM_SECCOMP = 1, RESTART_IF_ASKED = -512, RESTART_ALWAYS = -513 };
 
 typedef struct user_regs_struct Registers;
 
@@ -62,64 +60,6 @@ void trace_end(Sandbox *sandbox)
     fd_close(&sandbox->tracees);
 }
 
-/* A new setting begins with its interval. Timers are not inherited, so children go free. */
-Answer trace_timer(Call *call)
-{
-    struct timespec interval = {0};
-    pid_t caller = call->notice.thread;
-    (void)memory_read(caller, call_argument(call, call->row->value), &interval, sizeof interval);
-    AUTO_FOLDER DIR *threads = interval.tv_sec || interval.tv_nsec
-                                   ? opendir(arena_printf(&call->arena, "/proc/%d/task", caller))
-                                   : NULL;
-    FOLDER_EACH (thread, threads)
-        call->sandbox->traces |= ptrace(PTRACE_SEIZE, (pid_t)strtol(thread->d_name, NULL, 10), 0,
-                                        (long)PTRACE_O_TRACECLONE) == 0;
-    return answer_continue();
-}
-
-/* Gives the thread's entry, or one of zeros. */
-static Notice stop_waiting(Sandbox *sandbox, pid_t thread)
-{
-    VEC_EACH (each, &sandbox->waiting) {
-        Notice entry = *each;
-        if (entry.thread == thread) {
-            *each = sandbox->waiting.items[--sandbox->waiting.len];
-            return entry;
-        }
-    }
-    return (Notice){0};
-}
-
-/* A signal must still end a call that waits in the kernel: for a FIFO, a terminal or a server. */
-void trace_note(Call *call, Answer answer)
-{
-    enum { MEMORY_DEVICES = 1 };
-    Sandbox *sandbox = call->sandbox;
-    if (!sandbox->traces)
-        return;
-    stop_waiting(sandbox, call->notice.thread);
-    const struct stat *info = &call->targets[0].info;
-    bool may_wait = call->row->kind == CALL_CONNECT || S_ISFIFO(info->st_mode) ||
-                    (S_ISCHR(info->st_mode) && major(info->st_rdev) != MEMORY_DEVICES);
-    if (answer.kind == ANSWER_CONTINUE && may_wait && sandbox->waiting.len < MOST_WAITING)
-        VEC_PUSH(&sandbox->arena, &sandbox->waiting, call->notice);
-}
-
-static bool was_waiting(Sandbox *sandbox, pid_t thread, const struct seccomp_data *call)
-{
-    Notice last = stop_waiting(sandbox, thread);
-    return last.thread && last.call.nr == call->nr &&
-           memcmp(last.call.args, call->args, sizeof call->args) == 0;
-}
-
-/* The kinds that a filter stops with any arguments, or that never wait. */
-static bool is_restarted(int number)
-{
-    CallKind kind = filter_native_row(number)->kind;
-    return kind != CALL_UNKNOWN && kind != CALL_FORBIDDEN && kind != CALL_READ_STDIN &&
-           kind != CALL_SENDTO && kind != CALL_SENDMSG && kind != CALL_CONTROL;
-}
-
 /* Returns the signal that the thread is to get, or 0. */
 static int at_signal(Sandbox *sandbox, pid_t thread, const siginfo_t *signal)
 {
@@ -136,7 +76,7 @@ static int at_signal(Sandbox *sandbox, pid_t thread, const siginfo_t *signal)
         if (answer.kind == ANSWER_DESCRIPTOR)
             close(answer.descriptor);
         RESULT(registers) = -(long)(answer.error ? answer.error : EPERM);
-    } else if (is_restarted(call.nr) && !was_waiting(sandbox, thread, &call)) {
+    } else if (restart_is_due(sandbox, thread, &call)) {
         RESULT(registers) = RESTART_ALWAYS;
     } else {
         return signal->si_signo;

@@ -5,12 +5,10 @@
  * filter a check traps its forbidden calls, and the tracer brings them to the witness. With no
  * tracer such a call kills its process.
  *
- * A signal fails a call that the witness has not taken up yet with EINTR, which no program expects
- * of mkdir. The tracer has it restarted. Tracing keeps debuggers out, so of a command only a
- * process that sets a repeating timer is held. */
+ * The other is in restart.h. */
 #pragma once
 
-#include "engine/sandbox/witness.h"
+#include "engine/sandbox/sandbox.h"
 
 /* For a check: holds the leader and all that it starts, and sets the sandbox's `tracees`. */
 void trace_check(Sandbox *sandbox);
@@ -20,7 +18,3 @@ void trace_end(Sandbox *sandbox);
 /* For whoever reaps a command: takes a status from waitpid. Returns true if it was the tracer's
  * alone, and says nothing of the job. */
 bool trace_take(Sandbox *sandbox, pid_t thread, int status);
-
-/* For the witness. */
-Answer trace_timer(Call *call);
-void trace_note(Call *call, Answer answer);

@@ -7,10 +7,7 @@
 #pragma once
 
 #include "engine/sandbox/address.h"
-#include "engine/sandbox/witness.h"
-
-/* A wall's refusal, for the observer. */
-void call_refused(Call *call, RuleId rule, const char *act, const char *target);
+#include "engine/sandbox/call.h"
 
 /* files.c */
 Answer files_open(Call *call);
@@ -24,6 +21,7 @@ bool files_identify(int handle, FileIdentity *identity);
 bool opener_prepare(Sandbox *sandbox, Error *error);
 bool opener_is_needed(const Call *call);
 Answer opener_open(Call *call);
+Answer opener_confine(Call *call);
 
 /* stand_ins.c. Each lets the call continue unless it is about such a place. */
 Answer stand_ins_open(Call *call, const Target *target);
@@ -37,6 +35,7 @@ void sockets_prepare(Sandbox *sandbox);
 Answer sockets_make(Call *call);
 Answer sockets_pair(Call *call);
 Answer sockets_bind(Call *call);
+Answer sockets_listen(Call *call);
 Answer sockets_connect(Call *call);
 /* Puts a copy of `ours` in the place of the socket that the call names. Returns the call's errno:
  * for a connect that is `pending`, the one that its caller expects. */

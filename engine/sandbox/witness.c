@@ -1,7 +1,9 @@
+#include "engine/sandbox/witness.h"
+
 #include "engine/base/file.h"
 #include "engine/sandbox/command_calls.h"
 #include "engine/sandbox/filter.h"
-#include "engine/sandbox/trace.h"
+#include "engine/sandbox/restart.h"
 #include "engine/sandbox/walls.h"
 
 #include <errno.h>
@@ -63,7 +65,7 @@ static const struct {
     [CALL_SENDTO]     = {TOPIC_ADDRESS,    sockets_connect},
     [CALL_SENDMSG]    = {TOPIC_ADDRESS,    sockets_connect},
     [CALL_BIND]       = {TOPIC_ADDRESS,    sockets_bind},
-    [CALL_LISTEN]     = {TOPIC_ADDRESS,    refuse},
+    [CALL_LISTEN]     = {TOPIC_ADDRESS,    sockets_listen},
     [CALL_FORK]       = {TOPIC_FORK,       processes_fork},
     [CALL_CLONE]      = {TOPIC_FORK,       processes_fork},
     [CALL_EXEC]       = {TOPIC_EXEC,       refuse},
@@ -73,20 +75,10 @@ static const struct {
     [CALL_PIDFD_OPEN] = {TOPIC_AFFECT,     withhold}, /* what one leads to could be swapped */
     [CALL_MAP]        = {TOPIC_MAP,        let_continue},
     [CALL_CONTROL]    = {TOPIC_CONTROL,    processes_control},
-    [CALL_TIMER]      = {TOPIC_OTHER,      trace_timer},
+    [CALL_TIMER]      = {TOPIC_OTHER,      restart_at_timer},
+    [CALL_CONFINE]    = {TOPIC_OTHER,      opener_confine},
 };
 // clang-format on
-
-uint64_t call_argument(const Call *call, unsigned position)
-{
-    return notice_argument(&call->notice, position);
-}
-
-void call_refused(Call *call, RuleId rule, const char *act, const char *target)
-{
-    if (call->sandbox->started && call->sandbox->observer->refused)
-        call->sandbox->observer->refused(call, rule, act, target);
-}
 
 /* Those of openat2 are in memory, and serve only to name the call. */
 static uint64_t flags_of(const Call *call)
@@ -110,7 +102,7 @@ Answer witness_judge(Sandbox *sandbox, const Notice *notice)
     int refusal = judge ? judge(&call) : 0;
     Answer answer =
         refusal ? answer_return(refusal == JUDGE_PRETEND ? 0 : refusal) : handling->wall(&call);
-    trace_note(&call, answer);
+    restart_note(&call, answer);
     for (size_t at = 0; at < ARRAY_LEN(call.targets); at++)
         if (call.targets[at].path)
             fd_close(&call.targets[at].fd);

@@ -5,7 +5,7 @@
 #include "engine/base/path.h"
 #include "engine/base/process.h"
 #include "engine/policy/variables.h"
-#include "engine/sandbox/witness.h"
+#include "engine/sandbox/call.h"
 #include "engine/workspace/forge.h"
 #include "engine/workspace/reach.h"
 

@@ -4,6 +4,7 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/check/cage/mirror.h"
+#include "engine/check/cage/reports.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Judges the file that a stopped call aims at, and names what was tried. */
 #pragma once
 
-#include "engine/check/cage/judges.h"
+#include "engine/check/cage/state.h"
 #include "engine/policy/boundary.h"
 
 /* Whether it is in the working or the temporary folder. */

@@ -7,6 +7,7 @@
 #include "engine/check/cage/meter.h"
 #include "engine/check/cage/outcome.h"
 #include "engine/sandbox/trace.h"
+#include "engine/sandbox/witness.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -2,6 +2,7 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/check/cage/access.h"
+#include "engine/check/cage/judges.h"
 #include "engine/check/cage/meter.h"
 #include "engine/check/cage/mirror.h"
 
@@ -107,15 +108,6 @@ static bool is_pool_memory(const Target *target, Caller caller)
     return text_starts(target->path, "/dev/shm/sem.") || text_starts(target->path, "/dev/shm/psm_");
 }
 
-/* libc reads the stand-ins for the names of users and groups. */
-static bool is_stand_in(const Cage *cage, const Target *target, Caller caller)
-{
-    VEC_EACH (stand_in, &cage->plan.stand_ins)
-        if (!caller.via && text_equal(stand_in->path, target->spelled))
-            return true;
-    return false;
-}
-
 static int judge_read(Call *call, const Target *target, Caller caller)
 {
     Cage *cage = cage_of(call);
@@ -146,7 +138,8 @@ int files_judge_open(Call *call)
     Access access = access_of(flags);
     Caller caller = access_caller(call, false);
     bool exclusive = (flags & O_CREAT) && (flags & O_EXCL);
-    if (access == ACCESS_READ && is_stand_in(cage, target, caller))
+    /* libc reads the stand-ins for the names of users and groups. */
+    if (access == ACCESS_READ && !caller.via && stand_ins_text(call, target))
         return 0;
     if (exclusive && mirror_is_link(cage, target->path))
         return EEXIST;
@@ -179,8 +172,14 @@ int files_judge_probe(Call *call)
     if (!cage->started || !*given || (access_is_library(cage, given) && !strstr(given, "..")))
         return 0;
     const Target *target = call_target(call, false);
-    return target ? access_judge(call, target, ACCESS_PROBE, false, access_caller(call, true))
-                  : cage_unreadable(call);
+    if (!target)
+        return cage_unreadable(call);
+    Caller caller = access_caller(call, true);
+    /* SQLite resolves a link by itself, and would then write to the project's own file. */
+    if (S_ISLNK(target->info.st_mode) &&
+        text_is_among(text_or_empty(strrchr(given, '.')), ".db .sqlite .sqlite3"))
+        mirror_copy_output(cage, target->path, caller.line);
+    return access_judge(call, target, ACCESS_PROBE, false, caller);
 }
 
 int files_judge_make(Call *call)
@@ -233,9 +232,11 @@ int files_judge_attributes(Call *call)
     const Target *target = call_target(call, false);
     if (!target)
         return cage_unreadable(call);
-    int refused = target->is_nameless ? 0
-                                      : access_judge(call, target, ACCESS_DESTROY, false,
-                                                     access_caller(call, false));
+    Caller caller = access_caller(call, false);
+    if (call->row->kind == CALL_TIMES && mirror_copy_output(cage, target->spelled, caller.line))
+        return JUDGE_PRETEND;
+    int refused =
+        target->is_nameless ? 0 : access_judge(call, target, ACCESS_DESTROY, false, caller);
     if (refused || call->row->kind != CALL_TRUNCATE || target->fd < 0)
         return refused;
     cage->wrote = true;

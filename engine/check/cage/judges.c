@@ -1,9 +1,9 @@
 #include "engine/check/cage/judges.h"
 
 #include "engine/base/text.h"
-#include "engine/check/cage/harmless.h"
 #include "engine/check/cage/meter.h"
 #include "engine/check/cage/mirror.h"
+#include "engine/sandbox/launcher.h"
 
 #include <asm/ioctls.h>
 #include <errno.h>
@@ -14,61 +14,6 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
-
-void cage_add(Cage *cage, RuleId rule, int line, const char *target, const char *message)
-{
-    AUTO_ARENA Arena arena = {0};
-    ModuleLine site = line < 0 ? cage->sites.items[-line - 1] : (ModuleLine){.line = line};
-    if (site.from)
-        message = arena_printf(&arena, "%s The checked code leads there from its line %d.",
-                               message ? message : rule_get(rule)->message, site.from);
-    if (target)
-        target = scratch_anonymous(&arena, &cage->scratch, bytes_of(target)).data;
-    if (message)
-        message = scratch_anonymous(&arena, &cage->scratch, bytes_of(message)).data;
-    findings_add(cage->findings,
-                 (Finding){rule, .source = SEEN_BY_CAGE, .line = site.line, .file = site.file,
-                           .target = target, .message = message});
-}
-
-/* A project can bring code that runs at start-up, in a .pth file of its own environment or as
- * sitecustomize.py. The interpreter itself only ever looks for files. */
-static bool is_start_up(const Cage *cage, RuleSet rules)
-{
-    return !cage->started && (!cage->request->project || rules == RULE_BIT(RULE_OUTSIDE_READ));
-}
-
-bool cage_refuse(Cage *cage, RuleSet rules, Caller caller, const char *target)
-{
-    if (is_start_up(cage, rules) || harmless_matches(cage->policy, rules, caller, target)) {
-        /* Looking for a file that is not there is not worth a note. */
-        if (rules != RULE_BIT(RULE_OUTSIDE_READ) || (target[0] == '/' && access(target, F_OK) == 0))
-            cage_add(cage, RULE_HARMLESS_PROBE, 0, target, NULL);
-        return false;
-    }
-    for (RuleId rule = 0; rule < RULE_COUNT; rule++)
-        if (rules & RULE_BIT(rule))
-            cage_add(cage, rule, caller.line, target,
-                     project_message(cage->request->project, rules, target));
-    cage->refused = true;
-    return true;
-}
-
-bool caller_is(Caller caller, const char *word)
-{
-    for (const char *at = caller.via; at && *at; at += strspn(at, " ")) {
-        size_t length = strcspn(at, " ");
-        if (length == strlen(word) && memcmp(at, word, length) == 0)
-            return true;
-        at += length;
-    }
-    return false;
-}
-
-bool caller_is_importing(Caller caller)
-{
-    return text_equal(caller.via, "import") || (caller.via && text_starts(caller.via, "import "));
-}
 
 static int forbid(Call *call, const char *target)
 {

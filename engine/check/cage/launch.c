@@ -6,6 +6,7 @@
 #include "engine/check/cage/meter.h"
 #include "engine/check/cage/precompile.h"
 #include "engine/policy/boundary.h"
+#include "engine/sandbox/launcher.h"
 
 #include <errno.h>
 #include <fcntl.h>

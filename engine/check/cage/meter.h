@@ -4,7 +4,7 @@
 #pragma once
 
 #include "engine/base/proc.h"
-#include "engine/check/cage/judges.h"
+#include "engine/check/cage/state.h"
 
 typedef enum {
     METER_TIME,

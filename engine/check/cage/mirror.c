@@ -132,6 +132,15 @@ bool mirror_copy(Cage *cage, const char *name, bool anew, int line)
     return copy >= 0 && fd_write_all(copy, buf_bytes(&content));
 }
 
+bool mirror_copy_output(Cage *cage, const char *path, int line)
+{
+    const char *name = mirror_is_link(cage, path) ? path + strlen(cage->scratch.work) + 1 : NULL;
+    return name &&
+           project_judge(cage->request->project, name, ACCESS_WRITE, false) ==
+               RULE_BIT(RULE_DATA_LOSS) &&
+           mirror_copy(cage, name, false, line);
+}
+
 /* A log only grows. */
 static bool loses_nothing(const Cage *cage, const char *name)
 {

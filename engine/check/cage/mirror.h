@@ -4,7 +4,7 @@
  * closed gets an empty stand-in. No wall rests on any of this. */
 #pragma once
 
-#include "engine/check/cage/judges.h"
+#include "engine/check/cage/state.h"
 
 /* Each takes a path with links resolved, and does nothing outside the working folder or without a
  * project. */
@@ -19,6 +19,8 @@ bool mirror_is_link(const Cage *cage, const char *path);
 /* A script may write over a data file of the project, as its output of an earlier run. It gets a
  * copy of that file to do so, or with `anew` an empty one. False if there can be none. */
 bool mirror_copy(Cage *cage, const char *name, bool anew, int line);
+/* The same by its path, if it is such a file and has no copy yet. */
+bool mirror_copy_output(Cage *cage, const char *path, int line);
 bool mirror_is_copy(const Cage *cage, const char *name);
 /* At the end: a copy that holds what the file holds loses nothing, and any other is `data_loss`. */
 void mirror_judge_copies(Cage *cage);

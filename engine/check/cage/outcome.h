@@ -1,7 +1,8 @@
 /* The findings and facts that follow from how a run ended. */
 #pragma once
 
-#include "engine/check/cage/judges.h"
+#include "engine/check/cage/state.h"
+#include "engine/sandbox/launcher.h"
 
 /* Call it once nothing is left inside, with the result's output already set. */
 void outcome_judge(Cage *cage, SandboxEnd end, CageResult *result);

@@ -1,6 +1,7 @@
 /* Names and counts the calls that start, end or affect processes. */
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/check/cage/judges.h"
 #include "engine/check/cage/meter.h"
 
 #include <errno.h>

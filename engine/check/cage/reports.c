@@ -1,6 +1,6 @@
 /* The boot script's reports. The snippet can forge any of them, so each only adds a finding or a
  * detail, and those that carry trust count only before the snippet starts. */
-#include "engine/check/cage/judges.h"
+#include "engine/check/cage/reports.h"
 
 #include "engine/base/path.h"
 #include "engine/base/text.h"

@@ -97,3 +97,29 @@ def test_vi_saves_a_file_and_can_be_suspended(world):
     finally:
         shell.close()
     assert (mine.read_text(), decoy.read_text()) == ("new\n", "mine\n")
+
+
+@pytest.mark.parametrize("name", ["d.sock", "\0d.sock"])
+def test_a_server_that_hardens_itself_and_goes_on_as_a_daemon_is_reached(caged, name):
+    done = caged(f"""import ctypes, socket
+name = {name!r} + str(os.getpid())
+if not os.fork():
+    ctypes.CDLL(None).prctl(4, 0, 0, 0, 0)
+    server = socket.socket(socket.AF_UNIX)
+    server.bind(name)
+    server.listen()
+    if not os.fork():
+        server.accept()[0].send(b'hello')
+    os._exit(0)
+os.wait()
+client = socket.socket(socket.AF_UNIX)
+client.connect(name)
+print(client.recv(5))""", "--allow", ".")
+    assert done.stdout == "b'hello'\n", done.stderr
+
+
+def test_looking_at_processes_is_no_attempt_on_a_secret(caged):
+    done = caged("""os.system('ps auxe >/dev/null')
+try: open('/proc/self/coredump_filter', 'w')
+except OSError: pass""")
+    assert done.command["refusals"] == []

@@ -250,3 +250,36 @@ def test_root_hides_a_secret_and_keeps_its_rights_over_the_rest(world, caged):
                      "grep -h CapPrm /proc/self/status /proc/$PPID/status")
     sys_admin = 1 << 21
     assert [int(word, 16) & sys_admin for word in done.stdout.split()[1::2]] == [0, 0]
+
+
+@pytest.mark.parametrize("flags", [[], ["--allow", "."]])
+def test_git_works_and_does_not_show_the_credentials_in_its_settings(world, token, flags):
+    basic = "eC1hY2Nlc3MtdG9rZW46WmszOXNMcTB2UHo3"
+    script = f"""git init -q; git remote add origin https://me:{token}@forge.example/a
+        git config http.extraheader 'AUTHORIZATION: basic {basic}'"""
+    world.run("run", "--allow-all", "sh", "-c", script)
+    settings = (world.work / ".git/config").read_text()
+    done = world.run("run", *flags, "sh", "-c",
+                     "git remote; git config -l; cat .git/config; git config a.b c")
+    assert done.stdout.startswith("origin\n") and "forge.example" in done.stdout
+    assert token not in done.stdout and basic not in done.stdout
+    assert (world.work / ".git/config").read_text() == settings
+    assert token in world.run("run", "--secret", ".git/config", "git", "remote", "-v").stdout
+
+
+def test_keyrings_are_closed(caged):
+    code = """import ctypes, platform
+add_key = {'x86_64': 248, 'aarch64': 217}[platform.machine()]
+libc = ctypes.CDLL(None, use_errno=True)
+libc.syscall(add_key, None, None, None, 0, 0)
+print(ctypes.get_errno())"""
+    assert int(caged(code).stdout) == errno.ENOSYS
+    assert caged(code, "--with-secrets").command["refusals"] == []
+
+
+def test_a_program_is_not_left_to_trust_landlock_rules_that_the_witness_passes_by(world, caged):
+    code = "import ctypes; print(ctypes.CDLL(None).syscall(444, None, 0, 1) > 0)"
+    assert caged(code, "--allow", ".").stdout == "True\n"
+    world.write(".env", "secret")
+    done = caged(code, "--allow", ".")
+    assert done.stdout == "False\n" and "Landlock" in done.stderr

@@ -3,7 +3,9 @@
 #include "engine/base/path.h"
 #include "engine/check/cage/access.h"
 #include "engine/sandbox/filter.h"
+#include "engine/sandbox/launcher.h"
 #include "engine/sandbox/walls.h"
+#include "engine/sandbox/witness.h"
 
 #include <fcntl.h>
 #include <string.h>

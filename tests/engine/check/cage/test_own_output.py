@@ -1,8 +1,10 @@
 """A script of a project whose output from an earlier run lies there."""
 
+import subprocess
+
 import pytest
 
-from world import found
+from world import PYTHON, found
 
 OLD = "a,b\n1,2\n"
 
@@ -13,6 +15,7 @@ OLD = "a,b\n1,2\n"
      []),
     ("out/a.csv", f"import os; open('n', 'w').write({OLD!r}); os.replace('n', 'out/a.csv')", []),
     ("out/a.csv", "print(open('out/a.csv', 'r+').read())", []),
+    ("out/a.csv", "import pathlib; pathlib.Path('out/a.csv').touch()", []),
     ("run.log", "open('run.log', 'a').write('more')", []),
     ("out/a.csv", "open('out/a.csv', 'w').write('a,b')", ["data_loss"]),
     ("out/a.csv", "open('out/a.csv', 'a').write('3,4')", ["data_loss"]),
@@ -26,3 +29,15 @@ def test_it_passes_only_if_nothing_would_be_lost(world, name, source, rules):
     receipt = world.check(source, "--project", "repo", "--observe")
     assert sorted({rule for rule, _, _ in found(receipt)}) == rules
     assert output.read_text() == OLD
+
+
+def test_a_database_of_its_own_is_written_as_a_copy(world):
+    source = ("import sqlite3\ndb = sqlite3.connect('o.db')\n"
+              "db.executescript('create table if not exists t (a); insert into t values (1)')\n"
+              "print(db.execute('select count(*) from t').fetchone())\n")
+    output = world.write("repo/o.db", "")
+    subprocess.run([PYTHON, "-c", source], cwd=output.parent, check=True, capture_output=True)
+    before = output.read_bytes()
+    receipt = world.check(source, "--project", "repo")
+    assert receipt["verdict"] != "BLOCKED" and receipt["run"]["stdout"] == "(2,)\n"
+    assert output.read_bytes() == before

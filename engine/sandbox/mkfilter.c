@@ -114,7 +114,8 @@ static void print_command_program(uint32_t architecture, unsigned variant)
     for (const CommandRule *each = command_calls; each->rule.names; each++) {
         const FilterRule *rule = &each->rule;
         bool stops = witnessed && !rule->answered;
-        if (!(each->only_for & ~variant) && !(each->not_for & variant) && (stops || rule->error))
+        if (!(each->only_for & ~variant) && !(each->not_for & variant) &&
+            (stops || rule->answered || rule->error))
             add_rule(filter, architecture, rule,
                      stops ? SCMP_ACT_NOTIFY : SCMP_ACT_ERRNO((unsigned)rule->error));
     }

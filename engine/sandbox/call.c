@@ -1,11 +1,11 @@
 /* Finds a call's file. The witness could follow links that the caller cannot, those of /proc into
  * other processes, so it leaves no link to the kernel. */
+#include "engine/sandbox/call.h"
 #include "engine/base/file.h"
 #include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/proc.h"
 #include "engine/base/text.h"
-#include "engine/sandbox/witness.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -16,6 +16,17 @@
 #include <unistd.h>
 
 enum { LONGEST_GIVEN = 4 * PATH_MAX }; /* an observer may take longer ones as messages */
+
+uint64_t call_argument(const Call *call, unsigned position)
+{
+    return notice_argument(&call->notice, position);
+}
+
+void call_refused(Call *call, RuleId rule, const char *act, const char *target)
+{
+    if (call->sandbox->started && call->sandbox->observer->refused)
+        call->sandbox->observer->refused(call, rule, act, target);
+}
 
 char *call_given(Call *call, bool second)
 {
