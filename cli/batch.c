@@ -137,7 +137,8 @@ static bool judge_bytes(Runner *runner, Bytes bytes, Error *error)
     if (!may_be_blank || !codefile_is_blank(name, bytes))
         return open_batch(runner, error) && batch->judge(batch, error);
     AUTO_ARENA Arena arena = {0};
-    batch_show_scan(batch, &(Receipt){.name = secrets_mask_text(&arena, name),
+    batch_show_scan(batch, &(Receipt){.kind = RECEIPT_SCAN,
+                                      .name = secrets_mask_text(&arena, name),
                                       .source = bytes_of(""),
                                       .verdict = VERDICT_CLEAR});
     return true;

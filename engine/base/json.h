@@ -18,18 +18,3 @@ const char *json_text_at(const json_t *object, const char *key);
 /* The caller owns both results. The texts must be valid UTF-8. */
 json_t *json_from_strings(const Strings *strings);
 char *json_compact(const json_t *json);
-
-/* Reads members into an arena, and remembers the first that is missing or of the wrong type. What
- * is faulty reads as empty, so a caller looks at `fault` once, at its end. */
-typedef struct {
-    Arena *arena;
-    const char *fault; /* that member's key, or NULL */
-} JsonReader;
-
-void json_expect(JsonReader *reader, bool holds, const char *key);
-const char *json_read_optional(JsonReader *reader, const json_t *object, const char *key);
-const char *json_read_text(JsonReader *reader, const json_t *object, const char *key);
-int64_t json_read_number(JsonReader *reader, const json_t *object, const char *key);
-bool json_read_flag(JsonReader *reader, const json_t *object, const char *key);
-const json_t *json_read_array(JsonReader *reader, const json_t *object, const char *key);
-Strings json_read_strings(JsonReader *reader, const json_t *object, const char *key);

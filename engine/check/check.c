@@ -122,7 +122,12 @@ static void conclude(const CheckRequest *request, const Source *source, Findings
         .findings = findings->list,
         .findings_omitted = findings->omitted,
     };
-    redact_receipt(receipt, ran, findings->without_secrets);
+    if (ran) {
+        receipt->run = ARENA_NEW(&receipt->arena, Run);
+        *receipt->run = ran->run;
+    }
+    redact_receipt(receipt, ran ? &(RawOutput){ran->out, ran->err} : NULL,
+                   findings->without_secrets);
 }
 
 bool check_run(const CheckRequest *request, Receipt *receipt, Error *error)
@@ -172,5 +177,6 @@ bool check_scan(const CheckRequest *request, Receipt *receipt, Error *error)
         return false;
     }
     conclude(request, &source, &findings, NULL, receipt);
+    receipt->kind = RECEIPT_SCAN;
     return true;
 }

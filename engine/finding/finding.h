@@ -7,7 +7,7 @@
 #include "engine/policy/project.h"
 #include "engine/policy/rules.h"
 
-typedef enum { SEEN_BY_SCAN, SEEN_BY_CAGE } FindingSource;
+typedef enum { SEEN_BY_SCAN, SEEN_BY_CAGE, SEEN_BY_COUNT } FindingSource;
 
 /* CLEAR is a scan's clean result, and PASSED a whole check's. The last three are for a whole
  * command: no refusal was seen, one was, or it had no walls. */

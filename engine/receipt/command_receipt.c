@@ -33,6 +33,7 @@ void run_receipt_make(Receipt *receipt, const CommandRun *raw, const Policy *pol
     Arena *arena = &receipt->arena;
     CommandRun *command = receipt->command = ARENA_NEW(arena, CommandRun);
     *command = *raw;
+    receipt->kind = RECEIPT_COMMAND;
     receipt->policy_name = policy->name;
     receipt->policy_path = policy->path;
     receipt->policy_text = policy->text;
@@ -47,7 +48,7 @@ void run_receipt_make(Receipt *receipt, const CommandRun *raw, const Policy *pol
     receipt->source = bytes_of(text_shell_line(arena, &command->argv));
     receipt->sha256 = hash_of(arena, &command->argv);
     receipt->verdict = verdict_of(command);
-    receipt->recommendation = run_wording_recommend(arena, command);
+    command->recommendation = run_wording_recommend(arena, command);
 }
 
 Strings run_receipt_rules(Arena *arena, const CommandRun *command)

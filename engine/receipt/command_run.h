@@ -31,6 +31,11 @@ typedef struct {
     uint64_t count;
 } Refused;
 
+typedef struct {
+    bool may_step_down; /* or else it should stay caged */
+    const char *reason;
+} Recommendation;
+
 enum { RUN_MOST_REFUSALS = 200, RUN_MOST_NAMED = 100 };
 
 typedef struct {
@@ -50,4 +55,5 @@ typedef struct {
     VEC(Refused) refusals;     /* in order, up to RUN_MOST_REFUSALS and RUN_MOST_NAMED grave ones */
     uint64_t refusals_omitted; /* calls that were refused about further targets */
     Strings runs_later; /* what it did write that runs later, outside; up to RUN_MOST_NAMED */
+    Recommendation recommendation; /* set when its receipt is made */
 } CommandRun;

@@ -249,7 +249,7 @@ static void word_skipped(Writer *writer)
 
 static void word_recommendation(Writer *writer)
 {
-    const Recommendation *recommendation = &writer->receipt->recommendation;
+    const Recommendation *recommendation = &writer->command->recommendation;
     say(writer, "%s. %s", run_wording_advice(recommendation), recommendation->reason);
 }
 

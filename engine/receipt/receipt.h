@@ -1,5 +1,6 @@
-/* The result of one check. Its arena owns all that it points to. Every string in it is valid UTF-8
- * with secrets masked, and is still untrusted: it may hold escapes and any other character. */
+/* The result of one check, scan or command. Its arena owns all that it points to. Every string in
+ * it is valid UTF-8 with secrets masked, and is still untrusted: it may hold escapes and any other
+ * character. */
 #pragma once
 
 #include "engine/finding/finding.h"
@@ -57,14 +58,17 @@ typedef struct {
     Strings self_test; /* the probes that were refused before the snippet entered */
 } Run;
 
-typedef struct {
-    bool may_step_down; /* or else it should stay caged */
-    const char *reason;
-} Recommendation;
+typedef enum {
+    RECEIPT_CHECK,   /* of a snippet: its findings, and its `run` if it was dispatched */
+    RECEIPT_SCAN,    /* findings alone. It is never stored, and has no id, time or hash */
+    RECEIPT_COMMAND, /* `command`, whose line is the source */
+    RECEIPT_ERASED,  /* of any kind: only id, at, origin, name, sha256 and verdict are left */
+} ReceiptKind;
 
 typedef struct {
     Arena arena;
-    const char *id;      /* 16 hexadecimal digits; NULL for a scan alone */
+    ReceiptKind kind;
+    const char *id;      /* 16 hexadecimal digits */
     const char *at;      /* as clock_now_text gives it */
     const char *version; /* of CageCheck */
     const char *origin;  /* "cli", "console" */
@@ -73,7 +77,7 @@ typedef struct {
     const char *project_file; /* where it stood in that, or NULL */
     ProjectModules modules;
 
-    const char *sha256; /* of the bytes after intake, before masking; NULL for a scan alone */
+    const char *sha256; /* of the bytes after intake, before masking */
     Bytes source;       /* those bytes, masked; intake_decode makes them text */
     bool source_masked; /* masking changed them */
     Strings intake;     /* what intake did */
@@ -90,11 +94,8 @@ typedef struct {
     Verdict verdict;
     FindingList findings; /* in findings_sort's order */
     size_t findings_omitted;
-    Run *run; /* NULL if nothing ran */
-
-    /* NULL for a snippet. A command's source is its line, and it has no findings and no `run`. */
-    CommandRun *command;
-    Recommendation recommendation;
+    Run *run;            /* NULL if nothing ran */
+    CommandRun *command; /* with RECEIPT_COMMAND */
 } Receipt;
 
 #define RECEIPT_TOO_MANY "It has too many findings to tell which of them are new."

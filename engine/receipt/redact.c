@@ -119,11 +119,10 @@ static void redact_inputs(const Redactor *redactor, Receipt *receipt)
     receipt->inputs_masked = changed;
 }
 
-static void redact_run(const Redactor *redactor, Run *run, const CageResult *ran)
+static void redact_run(const Redactor *redactor, Run *run, RawOutput printed)
 {
-    *run = ran->run;
-    run->out = clean_bytes(redactor, ran->out);
-    run->err = clean_bytes(redactor, ran->err);
+    run->out = clean_bytes(redactor, printed.out);
+    run->err = clean_bytes(redactor, printed.err);
     clean(redactor, &run->python);
     clean(redactor, &run->python_version);
     VEC_EACH (file, &run->files)
@@ -134,7 +133,7 @@ static void redact_run(const Redactor *redactor, Run *run, const CageResult *ran
         clean(redactor, module);
 }
 
-void redact_receipt(Receipt *receipt, const CageResult *ran, Bytes without_secrets)
+void redact_receipt(Receipt *receipt, const RawOutput *printed, Bytes without_secrets)
 {
     AUTO_KNOWN SecretsKnown known = {0};
     Redactor redactor = {&receipt->arena, &known};
@@ -171,10 +170,8 @@ void redact_receipt(Receipt *receipt, const CageResult *ran, Bytes without_secre
         clean(&redactor, &finding->message);
         clean(&redactor, &finding->policy_line);
     }
-    if (ran) {
-        receipt->run = ARENA_NEW(&receipt->arena, Run);
-        redact_run(&redactor, receipt->run, ran);
-    }
+    if (receipt->run)
+        redact_run(&redactor, receipt->run, *printed);
 }
 
 /* The list may be the caller's own, so it is copied. */

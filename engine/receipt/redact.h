@@ -3,12 +3,17 @@
  * it is code. */
 #pragma once
 
-#include "engine/check/cage/cage.h"
+#include "engine/receipt/receipt.h"
+
+/* What a run printed: not masked, and not always UTF-8. */
+typedef struct {
+    Bytes out, err;
+} RawOutput;
 
 /* Masks every text of the receipt, makes it valid UTF-8 and copies it into the receipt's arena.
- * `ran` holds the run's raw output, or is NULL. `without_secrets` is text in that arena in which
+ * `printed` is needed if it has a run. `without_secrets` is text in that arena in which
  * secrets_find_in_python has found nothing, and so need not look again; it may be empty. */
-void redact_receipt(Receipt *receipt, const CageResult *ran, Bytes without_secrets);
+void redact_receipt(Receipt *receipt, const RawOutput *printed, Bytes without_secrets);
 
 /* The same for the receipt of a whole command: its words, its paths and its policy. */
 void redact_command(Receipt *receipt);

@@ -160,7 +160,7 @@ static bool is_only_stop(const Receipt *receipt, const Finding *stop)
 const char *wording_outcome(Arena *arena, const Receipt *receipt)
 {
     const Run *run = receipt->run;
-    if (!receipt->id)
+    if (receipt->kind == RECEIPT_SCAN)
         return "scanned only: none of it ran";
     if (receipt->change_only)
         return "scanned for what is new in a commit: none of it ran";
@@ -293,7 +293,7 @@ const char *wording_replay(Arena *arena, const Receipt *receipt)
 const char *wording_title(Arena *arena, const Receipt *receipt)
 {
     static const char *const common[] = {"import ", "from ", "#", "@", "\"\"\"\n", "'''\n"};
-    if (receipt->command)
+    if (receipt->kind == RECEIPT_COMMAND)
         return arena_printf(arena, "%s%s",
                             receipt->verdict == VERDICT_CAGED && !receipt->command->witnessed
                                 ? "(no witness) "

@@ -78,10 +78,10 @@ void stamp_draw(const Review *review, Rect area)
     Verdict verdict = receipt->verdict;
     draw_face(&area, looks[verdict].frame, looks[verdict].outline, looks[verdict].face,
               arena_printf(&arena, "%s %s", glyph(looks[verdict].sign), verdict_name(verdict)));
-    if (receipt->command) {
+    if (receipt->kind == RECEIPT_COMMAND) {
         draw_detail(&area, receipt->command->witnessed ? ROLE_TEXT : ROLE_HELD,
                     run_wording_counts(&arena, receipt->command));
-        draw_detail(&area, ROLE_MUTED, run_wording_advice(&receipt->recommendation));
+        draw_detail(&area, ROLE_MUTED, run_wording_advice(&receipt->command->recommendation));
     } else if (!review->record.erased) {
         draw_detail(&area, ROLE_TEXT, wording_counts(&arena, &review->findings));
         draw_detail(&area, ROLE_MUTED, short_outcome(&arena, receipt->run));
