@@ -2,7 +2,7 @@
 #pragma once
 
 #include "db/history.h"
-#include "engine/workspace/event.h"
+#include "engine/egress/event.h"
 #include "engine/workspace/origin.h"
 
 enum { AGENT_MOST_REFUSALS = 20000 };

@@ -4,8 +4,7 @@
 #include "engine/base/json.h"
 #include "engine/base/text.h"
 #include "engine/explain/service.h"
-#include "net/answer.h"
-#include "net/conceal.h"
+#include "net/completion.h"
 #include "net/http.h"
 #include "net/models.h"
 
@@ -20,7 +19,7 @@ static void report(void *context, const char *kind, const char *text)
 {
     const Http *http = context;
     AUTO_ARENA Arena arena = {0};
-    const char *safe = text_valid(&arena, bytes_of(conceal(&arena, text, &http->keys)));
+    const char *safe = text_valid(&arena, bytes_of(service_mask_keys(&arena, text, &http->keys)));
     AUTO_JSON json_t *event = mem_require(json_pack("{ss}", kind, safe));
     AUTO_FREE char *line = json_compact(event);
     if (!fd_write_all(STDOUT_FILENO, bytes_of(arena_printf(&arena, "%s\n", line))))
@@ -44,12 +43,12 @@ static bool ask(Http *http, const char *model, const char *instructions, const c
     AUTO_JSON json_t *request = mem_require(
         json_pack("{ss sb si s[{ss ss} {ss ss}]}", "model", model, "stream", true, "max_tokens",
                   MOST_TOKENS, "messages", "role", "system", "content", instructions, "role",
-                  "user", "content", conceal(&arena, question, &http->keys)));
+                  "user", "content", service_mask_keys(&arena, question, &http->keys)));
     AUTO_FREE char *body = json_compact(request);
-    CLEANUP(answer_free) ModelAnswer answer = {.emit = report_text, .context = http};
+    CLEANUP(completion_free) ModelAnswer answer = {.emit = report_text, .context = http};
     report(http, "model", model);
-    if (!http_request(http, "/chat/completions", body, answer_feed, &answer, error) ||
-        !answer_finish(&answer, error))
+    if (!http_request(http, "/chat/completions", body, completion_feed, &answer, error) ||
+        !completion_finish(&answer, error))
         return false;
     report(http, "end", answer.out_of_room ? "length" : "whole");
     return true;

@@ -3,7 +3,6 @@
 #include "engine/base/clock.h"
 #include "engine/base/json.h"
 #include "engine/base/text.h"
-#include "net/conceal.h"
 
 #include <arpa/inet.h>
 #include <curl/curl.h>
@@ -178,7 +177,7 @@ static const char *quote_refusal(Arena *arena, const Exchange *exchange)
     AUTO_JSON json_t *body = json_loads(buf_text(exchange->refusal), 0, NULL);
     const char *words = http_error_words(body);
     return words ? arena_printf(arena, " (\"%.*s\")", QUOTE_LIMIT,
-                                conceal(arena, words, &exchange->http->keys))
+                                service_mask_keys(arena, words, &exchange->http->keys))
                  : "";
 }
 

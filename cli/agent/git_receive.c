@@ -159,12 +159,3 @@ Reception git_receive(int connection, const char *git_dir, PushJudge *judge, voi
         process_wait(pid, NULL);
     return outcome == RECEPTION_UNFIT && sent <= FLUSH_SIZE ? RECEPTION_EMPTY : outcome;
 }
-
-void git_hang_up(int connection)
-{
-    enum { LINGER_MS = 5000 };
-    shutdown(connection, SHUT_WR);
-    int64_t deadline = clock_ms() + LINGER_MS;
-    while (fd_wait(connection, POLLIN, deadline) && recv(connection, NULL, PIECE, MSG_TRUNC) > 0)
-        continue;
-}

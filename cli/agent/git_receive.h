@@ -27,7 +27,3 @@ int git_hook_main(void);
 
 /* Replaces this process by a git that serves a fetch in bounded memory. Returns only on failure. */
 void git_serve_fetch(Arena *arena, const GitCall *call, int connection, const char *git_dir);
-
-/* Ends the connection so that the last words arrive: closing it with bytes unread would reset it.
- */
-void git_hang_up(int connection);

@@ -23,17 +23,17 @@ enum { LENGTH_DIGITS = 4, LONGEST_REQUEST = 512, PATIENCE_MS = 10000 };
 typedef struct {
     bool is_push;
     const char *version; /* "version=2", or NULL */
-} McpRequest;
+} GitRequest;
 
 typedef struct {
     Arena *arena;
     const Workspace *workspace;
     const Policy *policy;
     OriginCopy copy;
-} Service;
+} GitService;
 
 /* Its length in hexadecimal; then, each closed by a NUL, the command, the host, and options. */
-static bool read_request(Arena *arena, int connection, McpRequest *request)
+static bool read_request(Arena *arena, int connection, GitRequest *request)
 {
     char digits[LENGTH_DIGITS + 1] = {0}, text[LONGEST_REQUEST];
     int64_t deadline = clock_ms() + PATIENCE_MS;
@@ -45,7 +45,7 @@ static bool read_request(Arena *arena, int connection, McpRequest *request)
         text[size - 1])
         return false;
     Strings fields = text_split(arena, (Bytes){text, size}, '\0');
-    *request = (McpRequest){text_equal(fields.items[0], PUSH)};
+    *request = (GitRequest){text_equal(fields.items[0], PUSH)};
     for (size_t at = 1; at < fields.len; at++) {
         const char *field = fields.items[at];
         if (text_equal(field, "version=1") || text_equal(field, "version=2"))
@@ -113,7 +113,7 @@ static void add_refusal(Buf *message, const Push *push)
 /* With no database to record it in, nothing goes upstream. */
 static bool judge(const char *quarantine, Bytes commands, void *context, Buf *message, Error *error)
 {
-    Service *service = context;
+    GitService *service = context;
     const Workspace *workspace = service->workspace;
     AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
     AUTO_CLOSE int turn = db ? copy_take_turn(workspace, error) : -1;
@@ -134,7 +134,7 @@ static bool judge(const char *quarantine, Bytes commands, void *context, Buf *me
     return !push.event.refused;
 }
 
-static bool serve_push(int connection, Service *service, Error *error)
+static bool serve_push(int connection, GitService *service, Error *error)
 {
     const Workspace *workspace = service->workspace;
     /* git tells the agent of a malformed pack before it is recorded, and the agent may then end. */
@@ -151,13 +151,14 @@ static bool serve_push(int connection, Service *service, Error *error)
                           "larger than " LARGEST_PACK_TEXT},
             error);
     fd_close(&carrying);
-    git_hang_up(connection);
+    packet_hang_up(connection);
     if (outcome == RECEPTION_ACCEPTED)
         copy_tidy(workspace);
     return !error->message;
 }
 
-static bool serve_fetch(int connection, Service *service, const McpRequest *request, Error *error)
+static bool serve_fetch(int connection, GitService *service, const GitRequest *request,
+                        Error *error)
 {
     Arena *arena = service->arena;
     GitCall call = {0};
@@ -171,8 +172,8 @@ bool agent_git_serve(int connection, const Workspace *workspace, const Policy *p
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error cause = {0};
-    Service service = {&arena, workspace, policy};
-    McpRequest request;
+    GitService service = {&arena, workspace, policy};
+    GitRequest request;
     bool recorded;
     if (fcntl(connection, F_SETFL, 0) < 0 || !read_request(&arena, connection, &request)) {
         recorded =
@@ -195,6 +196,6 @@ bool agent_git_serve(int connection, const Workspace *workspace, const Policy *p
         return request.is_push ? serve_push(connection, &service, error)
                                : serve_fetch(connection, &service, &request, error);
     }
-    git_hang_up(connection);
+    packet_hang_up(connection);
     return recorded;
 }

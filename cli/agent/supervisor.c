@@ -2,14 +2,14 @@
 
 #include "cli/agent/checks_service.h"
 #include "cli/agent/git_service.h"
+#include "cli/agent/proxy_process.h"
 #include "db/agent_log.h"
 #include "engine/base/file.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
 #include "engine/egress/addresses.h"
-#include "engine/egress/wire.h"
+#include "engine/egress/channel.h"
 #include "engine/sandbox/family.h"
-#include "engine/workspace/egress.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -22,15 +22,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define GONE "the supervisor was ended"
+
 enum { MOST_SERVING = 32, LONGEST_BACKLOG = 256 };
 
-typedef bool Service(int connection, const Workspace *workspace, const Policy *policy,
-                     Error *error);
+typedef bool Serve(int connection, const Workspace *workspace, const Policy *policy, Error *error);
 
 static const struct {
     int port;
     const char *name;
-    Service *serve;
+    Serve *serve;
 } services[] = {
     {AGENT_GIT_PORT, "git", agent_git_serve},
     {AGENT_CHECKS_PORT, "checks", agent_checks_serve},
@@ -40,7 +41,7 @@ typedef struct {
     const Policy *policy;
     const Workspace *workspace;
     int channel, children;
-    Egress egress;
+    ProxyProcess proxy;
     Db *db;
     AgentBacklog backlog; /* written as soon as nothing else waits */
     pid_t serving[MOST_SERVING];
@@ -77,7 +78,7 @@ static _Noreturn void serve(State *state, size_t service, int connection)
 {
     fd_close(&state->channel);
     fd_close(&state->children);
-    fd_close(&state->egress.channel);
+    fd_close(&state->proxy.channel);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -109,13 +110,14 @@ static void route(State *state, Arena *arena, int connection, const char *destin
         at < ARRAY_LEN(services) &&
         !text_equal(destination, arena_printf(arena, AGENT_SERVICES_HOST ":%d", services[at].port)))
         at++;
-    if (at < ARRAY_LEN(services) ? start_serving(state, at, connection)
-                                 : egress_hand_over(&state->egress, connection, destination))
+    if (at < ARRAY_LEN(services)
+            ? start_serving(state, at, connection)
+            : channel_send_connection(state->proxy.channel, connection, destination, MSG_DONTWAIT))
         return;
     /* A reset, so that the program cannot take it for an empty answer. */
     (void)setsockopt(connection, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0},
                      sizeof(struct linger));
-    bool is_gone = at == ARRAY_LEN(services) && state->egress.channel < 0;
+    bool is_gone = at == ARRAY_LEN(services) && state->proxy.channel < 0;
     record(state, &(AgentEvent){true, "network_connect", "connect", destination,
                                 is_gone ? "the proxy has ended" : "too many connections at once"});
 }
@@ -124,31 +126,28 @@ static void route(State *state, Arena *arena, int connection, const char *destin
 static bool hear_monitor(State *state)
 {
     AUTO_ARENA Arena arena = {0};
-    AUTO_CLOSE int connection = -1;
-    Strings words = wire_receive(state->channel, &arena, &connection);
-    if (words.len == REFUSAL_WORDS) {
-        const char *rule = text_or_null(words.items[REFUSAL_RULE]);
-        record(state,
-               &(AgentEvent){rule, rule, words.items[REFUSAL_ACT], words.items[REFUSAL_TARGET],
-                             text_or_null(words.items[REFUSAL_REASON])});
-    } else if (words.len && connection >= 0) {
-        route(state, &arena, connection, words.items[0]);
-    }
-    return words.len;
+    ChannelMessage heard = channel_receive(state->channel, &arena);
+    if (heard.kind == CHANNEL_EVENT)
+        record(state, &heard.event);
+    else if (heard.kind == CHANNEL_CONNECTION)
+        route(state, &arena, heard.connection, heard.destination);
+    fd_close(&heard.connection);
+    return heard.kind != CHANNEL_ENDED;
 }
 
+/* The proxy tells only of refusals, though not each has a rule. */
 static void hear_proxy(State *state)
 {
     AUTO_ARENA Arena arena = {0};
-    AgentEvent event;
-    if (egress_receive(&state->egress, &arena, &event)) {
-        record(state, &event);
-        return;
+    ChannelMessage heard = channel_receive(state->proxy.channel, &arena);
+    heard.event.refused = true;
+    if (heard.kind != CHANNEL_EVENT) {
+        proxy_process_stop(&state->proxy);
+        heard.event = (AgentEvent){.act = "failure",
+                                   "the proxy",
+                                   "it ended, so the network is closed until the next start"};
     }
-    egress_stop(&state->egress);
-    record(state, &(AgentEvent){.act = "failure",
-                                "the proxy",
-                                "it ended, so the network is closed until the next start"});
+    record(state, &heard.event);
 }
 
 static void reap(State *state)
@@ -168,7 +167,7 @@ static void attend(State *state)
     enum { MOST_IN_A_ROW = 64 };
     for (int in_a_row = 0;;) {
         struct pollfd events[] = {
-            {state->egress.channel, POLLIN}, {state->channel, POLLIN}, {state->children, POLLIN}};
+            {state->proxy.channel, POLLIN}, {state->channel, POLLIN}, {state->children, POLLIN}};
         if (poll(events, ARRAY_LEN(events), state->backlog.events.len ? 0 : -1) == 0)
             write_backlog(state);
         if (events[2].revents)
@@ -205,13 +204,13 @@ static _Noreturn void supervise(State *state, const char *command, const char *f
 {
     Arena arena = {0};
     Strings ready = {0};
-    VEC_PUSH(&arena, &ready, WIRE_READY);
     if (detach(state, &state->unrecorded) &&
-        egress_start(&arena, state->policy, state->workspace, folder, &state->egress, &ready,
-                     &state->unrecorded))
+        proxy_process_start(&arena, state->policy, state->workspace, folder, &state->proxy, &ready,
+                            &state->unrecorded))
         record(state, &(AgentEvent){.act = "start", command});
     write_backlog(state);
-    if (!state->unrecorded.message && wire_send(state->channel, ready.items, ready.len, -1, 0))
+    if (!state->unrecorded.message &&
+        channel_send_outcome(state->channel, &ready, &state->unrecorded))
         attend(state);
     write_backlog(state);
     agent_git_settle(state->workspace);
@@ -223,20 +222,9 @@ static _Noreturn void supervise(State *state, const char *command, const char *f
                                                  refusals - AGENT_MOST_REFUSALS),
                                     "of these, only pushes were recorded one by one"});
     close_record(state);
-    const char *failure = state->unrecorded.message;
-    const char *last[] = {failure ? WIRE_FAILED : WIRE_READY,
-                          failure ? failure : arena_printf(&arena, "%" PRIu64, refusals)};
-    wire_send(state->channel, last, ARRAY_LEN(last), -1, 0);
+    const char *count = arena_printf(&arena, "%" PRIu64, refusals);
+    channel_send_outcome(state->channel, &(Strings){&count, 1}, &state->unrecorded);
     _exit(0);
-}
-
-static bool hear_supervisor(const Supervisor *supervisor, Arena *arena, Strings *words,
-                            Error *error)
-{
-    *words = wire_receive(supervisor->channel, arena, NULL);
-    if (words->len && text_equal(words->items[0], WIRE_READY))
-        return true;
-    return error_set(error, "%s", words->len == 2 ? words->items[1] : "the supervisor was ended");
 }
 
 bool supervisor_start(Arena *arena, const Policy *policy, const Workspace *workspace,
@@ -254,29 +242,20 @@ bool supervisor_start(Arena *arena, const Policy *policy, const Workspace *works
         void *shared = mmap(NULL, sizeof *unlocked.refusals, PROT_READ | PROT_WRITE,
                             MAP_SHARED | MAP_ANONYMOUS, -1, 0);
         unlocked.refusals = mem_require(shared == MAP_FAILED ? NULL : shared);
-        supervise(&(State){policy, &unlocked, channel, -1, .egress.channel = -1}, command, folder);
+        supervise(&(State){policy, &unlocked, channel, -1, .proxy.channel = -1}, command, folder);
     }
     supervisor->channel = channel;
-    Strings words;
-    if (!hear_supervisor(supervisor, arena, &words, error))
-        return false;
-    for (size_t at = 1; at < words.len; at++)
-        VEC_PUSH(arena, environment, words.items[at]);
-    return true;
+    return channel_receive_outcome(channel, arena, GONE, environment, error);
 }
 
 bool supervisor_connect(const Supervisor *supervisor, int connection, const char *destination)
 {
-    return wire_send(supervisor->channel, &destination, 1, connection, 0);
+    return channel_send_connection(supervisor->channel, connection, destination, 0);
 }
 
 void supervisor_record(const Supervisor *supervisor, const AgentEvent *event)
 {
-    const char *words[REFUSAL_WORDS] = {[REFUSAL_RULE] = event->rule,
-                                        [REFUSAL_ACT] = event->act,
-                                        [REFUSAL_TARGET] = event->target,
-                                        [REFUSAL_REASON] = event->reason};
-    wire_send(supervisor->channel, words, REFUSAL_WORDS, -1, 0);
+    channel_send_event(supervisor->channel, event);
 }
 
 bool supervisor_finish(Supervisor *supervisor, uint64_t *refusals, Error *error)
@@ -284,7 +263,7 @@ bool supervisor_finish(Supervisor *supervisor, uint64_t *refusals, Error *error)
     AUTO_ARENA Arena arena = {0};
     Strings words;
     shutdown(supervisor->channel, SHUT_WR);
-    bool whole = hear_supervisor(supervisor, &arena, &words, error);
+    bool whole = channel_receive_outcome(supervisor->channel, &arena, GONE, &words, error);
     fd_close(&supervisor->channel);
     if (whole)
         *refusals = strtoull(words.items[words.len - 1], NULL, 10);

@@ -3,15 +3,15 @@
  * no network. */
 #pragma once
 
-#include "engine/workspace/event.h"
+#include "engine/egress/event.h"
 #include "engine/workspace/workspace.h"
 
 typedef struct {
     int channel;
 } Supervisor;
 
-/* Records that this command starts. `folder` and `environment` are egress_start's. No database may
- * be open. */
+/* Records that this command starts. `folder` and `environment` are proxy_process_start's. No
+ * database may be open. */
 bool supervisor_start(Arena *arena, const Policy *policy, const Workspace *workspace,
                       const char *command, const char *folder, Supervisor *supervisor,
                       Strings *environment, Error *error);

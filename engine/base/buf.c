@@ -75,6 +75,14 @@ void buf_printf(Buf *buf, const char *format, ...)
     va_end(args);
 }
 
+void buf_drop(Buf *buf, size_t size)
+{
+    if (size) {
+        memmove(buf->data, buf->data + size, buf->size - size);
+        buf_resize(buf, buf->size - size);
+    }
+}
+
 const char *buf_text(const Buf *buf)
 {
     return buf->data ? buf->data : "";

@@ -24,6 +24,9 @@ char *buf_reserve(Buf *buf, size_t more);
 /* Sets the size: smaller, or larger within what buf_reserve gave. */
 void buf_resize(Buf *buf, size_t size);
 
+/* Takes this many of its first bytes away. */
+void buf_drop(Buf *buf, size_t size);
+
 /* Views, never NULL, valid until the buffer changes. */
 const char *buf_text(const Buf *buf);
 Bytes buf_bytes(const Buf *buf);

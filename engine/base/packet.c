@@ -1,5 +1,6 @@
 #include "engine/base/packet.h"
 
+#include "engine/base/clock.h"
 #include "engine/base/file.h"
 
 #include <errno.h>
@@ -49,4 +50,15 @@ bool packet_receive_exactly(int connection, void *data, size_t size, int64_t dea
         done += (size_t)MAX(got, 0);
     }
     return true;
+}
+
+void packet_hang_up(int connection)
+{
+    enum { LINGER_MS = 5000 };
+    char dropped[16 * 1024];
+    shutdown(connection, SHUT_WR);
+    int64_t deadline = clock_ms() + LINGER_MS;
+    while (fd_wait(connection, POLLIN, deadline) &&
+           recv(connection, dropped, sizeof dropped, 0) > 0)
+        continue;
 }

@@ -16,3 +16,7 @@ ssize_t packet_receive(int channel, void *body, size_t room, int *fd);
 
 /* From a stream socket, by a deadline as fd_wait takes one. No byte of what follows is taken. */
 bool packet_receive_exactly(int connection, void *data, size_t size, int64_t deadline);
+
+/* Ends a TCP connection so that its last words arrive. To close on unread bytes would reset it, so
+ * for a while this drops what the other side is still sending. */
+void packet_hang_up(int connection);

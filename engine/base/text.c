@@ -42,6 +42,16 @@ char *text_join(Arena *arena, Bytes first, char between, Bytes second)
     return joined;
 }
 
+char *text_trim(Arena *arena, const char *text)
+{
+    static const char blanks[] = " \t\r\n";
+    text += strspn(text, blanks);
+    size_t size = strlen(text);
+    while (size && strchr(blanks, text[size - 1]))
+        size--;
+    return arena_copy(arena, text, size);
+}
+
 Bytes text_replace(Arena *arena, Bytes text, Bytes old, const char *replacement)
 {
     AUTO_BUF Buf out = {0};

@@ -20,6 +20,9 @@ bool text_ends(const char *text, const char *suffix);
 
 char *text_join(Arena *arena, Bytes first, char between, Bytes second);
 
+/* A copy without spaces, tabs and line ends at its start and end. */
+char *text_trim(Arena *arena, const char *text);
+
 /* The text with every `old` replaced: a copy, or the text itself if it holds none. */
 Bytes text_replace(Arena *arena, Bytes text, Bytes old, const char *replacement);
 

@@ -1,7 +1,6 @@
 #include "engine/egress/hosts.h"
 
 #include "engine/base/text.h"
-#include "engine/egress/registries.h"
 #include "engine/policy/host_lists.h"
 
 #include <string.h>
@@ -57,7 +56,8 @@ static bool add_list(Arena *arena, Hosts *hosts, const HostList *list, Error *er
         VEC_PUSH(arena, &hosts->listed, known_host(arena, *host, HTTPS_PORT));
     for (const char *const *variable = list->variables; *variable; variable++)
         add_token(arena, hosts, *variable, list->hosts[0]);
-    return list->kind != LIST_ECOSYSTEM || registries_add(arena, list->name, hosts, error);
+    return list->kind != LIST_ECOSYSTEM ||
+           registries_add(arena, list->name, &hosts->registries, error);
 }
 
 static bool is_named(const Policy *policy, const HostList *list)
@@ -70,7 +70,7 @@ static bool is_named(const Policy *policy, const HostList *list)
 
 bool hosts_open(Arena *arena, const Policy *policy, Hosts *hosts, Error *error)
 {
-    Hosts made = {.policy = policy};
+    Hosts made = {.registries.home = policy->places.home};
     VEC_EACH (value, &policy->egress_allow)
         if (**value != '@')
             VEC_PUSH(arena, &made.named, known_host(arena, *value, 0));
@@ -137,8 +137,8 @@ HostVerdict hosts_judge(const Hosts *hosts, Host host)
     if (verdict.reason)
         return verdict;
     bool named = covers(&hosts->named, host, false);
-    bool configured = covers(&hosts->registries, host, false);
-    bool registry = configured || covers(&hosts->downloads, host, false);
+    bool configured = covers(&hosts->registries.configured, host, false);
+    bool registry = configured || covers(&hosts->registries.downloads, host, false);
     if (!registry && !covers(&hosts->named, host, true) && !covers(&hosts->listed, host, true))
         return (HostVerdict){HOST_UNLISTED, "The policy does not allow this host and port. A "
                                             "person can add it, as allow = HOST[:PORT] under "

@@ -2,10 +2,8 @@
  * connects to that normal name and no other spelling. Any number of threads may ask at once. */
 #pragma once
 
-#include "engine/policy/host.h"
+#include "engine/egress/registries.h"
 #include "engine/policy/policy.h"
-
-typedef VEC(Host) HostVec;
 
 typedef struct {
     const char *variable; /* which need not be set */
@@ -18,12 +16,9 @@ typedef struct {
 } GithubApi;
 
 typedef struct {
-    const Policy *policy;
     VEC(HostToken) tokens; /* one for each variable */
-    Strings environment; /* NAME=VALUE for the agent, so that its tools use the user's registries */
-    HostVec named, listed,
-        registries;    /* by the policy itself, a ready list, and the user's tools */
-    HostVec downloads; /* registries that no setting of the user's names, so never private */
+    Registries registries;
+    HostVec named, listed; /* by the policy itself, and by a ready list */
     HostVec denied;
     VEC(GithubApi) apis;
 } Hosts;

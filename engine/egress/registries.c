@@ -68,24 +68,24 @@ static const char *add_url(Arena *arena, const char *url, HostVec *hosts, Error 
     return url;
 }
 
-static void set(Arena *arena, Hosts *hosts, const char *name, const char *value)
+static void set(Arena *arena, Registries *found, const char *name, const char *value)
 {
-    VEC_PUSH(arena, &hosts->environment, arena_printf(arena, "%s=%s", name, value));
+    VEC_PUSH(arena, &found->environment, arena_printf(arena, "%s=%s", name, value));
 }
 
-static bool add_npm(Arena *arena, Hosts *hosts, Error *error)
+static bool add_npm(Arena *arena, Registries *found, Error *error)
 {
     Strings lines = {0};
     if (!ask(arena, "npm", ASK("npm", "config", "get", "registry", "--no-update-notifier"), &lines,
              error))
         return false;
-    const char *url = add_url(arena, lines.items[0], &hosts->registries, error);
+    const char *url = add_url(arena, lines.items[0], &found->configured, error);
     if (url)
-        set(arena, hosts, "npm_config_registry", url);
+        set(arena, found, "npm_config_registry", url);
     return url;
 }
 
-static bool add_pip(Arena *arena, Hosts *hosts, Error *error)
+static bool add_pip(Arena *arena, Registries *found, Error *error)
 {
     Strings lines = {0};
     if (!ask(arena, "python3, with pip,", ASK("python3", "-c", pip_question), &lines, error))
@@ -94,28 +94,28 @@ static bool add_pip(Arena *arena, Hosts *hosts, Error *error)
     for (size_t line = 0; line < lines.len; line++) {
         Strings urls = text_words(arena, lines.items[line], " ");
         for (size_t i = 0; i < urls.len; i++) {
-            const char *url = add_url(arena, urls.items[i], &hosts->registries, error);
+            const char *url = add_url(arena, urls.items[i], &found->configured, error);
             if (!url)
                 return false;
             if (!line && !i)
-                set(arena, hosts, "PIP_INDEX_URL", url);
+                set(arena, found, "PIP_INDEX_URL", url);
             else if (!line)
                 buf_printf(&extra, "%s%s", extra.size ? " " : "", url);
         }
     }
     if (extra.size)
-        set(arena, hosts, "PIP_EXTRA_INDEX_URL", extra.data);
+        set(arena, found, "PIP_EXTRA_INDEX_URL", extra.data);
     return true;
 }
 
-static const char *add_go_url(Arena *arena, const char *url, Hosts *hosts, Error *error)
+static const char *add_go_url(Arena *arena, const char *url, Registries *found, Error *error)
 {
     url = strstr(url, "://") ? url : arena_printf(arena, "https://%s", url);
-    return add_url(arena, url, &hosts->registries, error);
+    return add_url(arena, url, &found->configured, error);
 }
 
 /* GOPROXY is a list, where "direct" means each module's own host. GOSUMDB is NAME[+KEY] [URL]. */
-static bool add_go(Arena *arena, Hosts *hosts, Error *error)
+static bool add_go(Arena *arena, Registries *found, Error *error)
 {
     Strings lines = {0};
     if (!ask(arena, "go", ASK("go", "env", "GOPROXY", "GOSUMDB"), &lines, error))
@@ -124,21 +124,21 @@ static bool add_go(Arena *arena, Hosts *hosts, Error *error)
     Strings entries = text_words(arena, lines.items[0], ",| ");
     VEC_EACH (entry, &entries) {
         bool keyword = text_equal(*entry, "direct") || text_equal(*entry, "off");
-        const char *url = keyword ? *entry : add_go_url(arena, *entry, hosts, error);
+        const char *url = keyword ? *entry : add_go_url(arena, *entry, found, error);
         if (!url)
             return false;
         buf_printf(&proxies, "%s%s", proxies.size ? "," : "", url);
     }
     if (!strstr(buf_text(&proxies), "://"))
         return error_set(error, "GOPROXY names no proxy; set one");
-    set(arena, hosts, "GOPROXY", proxies.data);
+    set(arena, found, "GOPROXY", proxies.data);
     Strings sums = text_words(arena, lines.len > 1 ? lines.items[1] : "", " ");
     const char *name = sums.len ? sums.items[0] : "off", *url = "";
     const char *place = sums.len > 1 ? sums.items[1] : arena_copy(arena, name, strcspn(name, "+"));
-    if (!text_equal(name, "off") && !(url = add_go_url(arena, place, hosts, error)))
+    if (!text_equal(name, "off") && !(url = add_go_url(arena, place, found, error)))
         return false;
     if (sums.len)
-        set(arena, hosts, "GOSUMDB", sums.len > 1 ? arena_printf(arena, "%s %s", name, url) : name);
+        set(arena, found, "GOSUMDB", sums.len > 1 ? arena_printf(arena, "%s %s", name, url) : name);
     return true;
 }
 
@@ -165,28 +165,28 @@ static int take_cargo_line(void *context, const char *section, const char *key, 
 }
 
 /* Cargo keeps each index that it has used in a folder named HOST-HASH, with the download URL. */
-static void add_cargo_folders(Arena *arena, const char *home, const char *only, Hosts *hosts)
+static void add_cargo_folders(Arena *arena, const char *home, const char *only, Registries *found)
 {
     AUTO_ERROR Error passed_over = {0};
-    glob_t found = {0};
+    glob_t indexes = {0};
     (void)glob(arena_printf(arena, "%s/registry/index/%s-*/config.json", home, only), 0, NULL,
-               &found);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        AUTO_JSON json_t *config = json_load_file(found.gl_pathv[i], 0, NULL);
+               &indexes);
+    for (size_t i = 0; i < indexes.gl_pathc; i++) {
+        AUTO_JSON json_t *config = json_load_file(indexes.gl_pathv[i], 0, NULL);
         const char *downloads = json_text_at(config, "dl");
-        const char *folder = path_base(path_folder(arena, found.gl_pathv[i]));
+        const char *folder = path_base(path_folder(arena, indexes.gl_pathv[i]));
         int size = (int)(strrchr(folder, '-') - folder);
-        if (downloads && add_url(arena, downloads, &hosts->downloads, &passed_over))
-            add_url(arena, arena_printf(arena, "https://%.*s", size, folder), &hosts->downloads,
+        if (downloads && add_url(arena, downloads, &found->downloads, &passed_over))
+            add_url(arena, arena_printf(arena, "https://%.*s", size, folder), &found->downloads,
                     &passed_over);
     }
-    globfree(&found);
+    globfree(&indexes);
 }
 
-static bool add_cargo(Arena *arena, Hosts *hosts, Error *error)
+static bool add_cargo(Arena *arena, Registries *found, Error *error)
 {
     const char *home = getenv("CARGO_HOME"), *only = "*";
-    home = home && home[0] == '/' ? home : path_join(arena, hosts->policy->places.home, ".cargo");
+    home = home && home[0] == '/' ? home : path_join(arena, found->home, ".cargo");
     CargoConfig config = {arena};
     /* Twice, since the mirror may be described before it is named. */
     for (int pass = 0; pass < 2; pass++)
@@ -195,26 +195,26 @@ static bool add_cargo(Arena *arena, Hosts *hosts, Error *error)
     if (config.mirror) {
         if (!config.url || !text_starts(config.url, "sparse+"))
             return error_set(error, "cargo is set to a mirror with no sparse+ index; use one");
-        const char *url = add_url(arena, config.url + strlen("sparse+"), &hosts->registries, error);
+        const char *url = add_url(arena, config.url + strlen("sparse+"), &found->configured, error);
         if (!url)
             return false;
-        set(arena, hosts, "CARGO_REGISTRIES_MIRROR_INDEX", arena_printf(arena, "sparse+%s", url));
-        only = hosts->registries.items[hosts->registries.len - 1].name;
+        set(arena, found, "CARGO_REGISTRIES_MIRROR_INDEX", arena_printf(arena, "sparse+%s", url));
+        only = found->configured.items[found->configured.len - 1].name;
     }
-    add_cargo_folders(arena, home, only, hosts);
-    return config.mirror || hosts->downloads.len ||
+    add_cargo_folders(arena, home, only, found);
+    return config.mirror || found->downloads.len ||
            error_set(error, "%s shows no registry; run `cargo fetch` once in some project", home);
 }
 
 static const struct {
     const char *list;
-    bool (*add)(Arena *arena, Hosts *hosts, Error *error);
+    bool (*add)(Arena *arena, Registries *found, Error *error);
 } ecosystems[] = {{"@pip", add_pip}, {"@npm", add_npm}, {"@cargo", add_cargo}, {"@go", add_go}};
 
-bool registries_add(Arena *arena, const char *list, Hosts *hosts, Error *error)
+bool registries_add(Arena *arena, const char *list, Registries *found, Error *error)
 {
     for (size_t i = 0; i < ARRAY_LEN(ecosystems); i++)
-        if (text_equal(list, ecosystems[i].list) && !ecosystems[i].add(arena, hosts, error))
+        if (text_equal(list, ecosystems[i].list) && !ecosystems[i].add(arena, found, error))
             return error_set(error,
                              "the policy allows %s, but %s, or allow the registry's hosts by name "
                              "in place of the list",

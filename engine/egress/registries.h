@@ -1,7 +1,18 @@
-/* The registries that the user's own package tools are set to use. Private to hosts.c. */
+/* The registries that the user's own package tools are set to use. */
 #pragma once
 
-#include "engine/egress/hosts.h"
+#include "engine/base/error.h"
+#include "engine/base/vec.h"
+#include "engine/policy/host.h"
 
-/* Adds the hosts of an ecosystem's list, such as "@npm", and the variables that name them. */
-bool registries_add(Arena *arena, const char *list, Hosts *hosts, Error *error);
+typedef VEC(Host) HostVec;
+
+typedef struct {
+    const char *home; /* the user's; set by the caller */
+    HostVec configured;
+    HostVec downloads;   /* those that no setting of the user's names, so never private */
+    Strings environment; /* NAME=VALUE for the agent, so that its tools use the same */
+} Registries;
+
+/* Adds those of an ecosystem's list, such as "@npm". */
+bool registries_add(Arena *arena, const char *list, Registries *found, Error *error);

@@ -119,8 +119,7 @@ void advice_read(Advice *advice)
         take_event(advice, line);
         taken += line.size + 1;
     }
-    memmove(unread->data, unread->data + taken, unread->size - taken);
-    buf_resize(unread, unread->size - taken);
+    buf_drop(unread, taken);
 }
 
 void advice_stop(Advice *advice)

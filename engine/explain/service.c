@@ -9,22 +9,17 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { USUAL_PATIENCE = 60, LONGEST_NAME = 200, LONGEST_KEY = 8192, AGREED_LIMIT = 1024 * 1024 };
 
 #define VULTR_SITE "https://api.vultrinference.com"
-#define BLANKS " \t\r\n"
 
 /* Without the blanks, carriage return and quotes that an environment file leaves. NULL if empty. */
 static char *setting(Arena *arena, const char *name)
 {
-    const char *value = getenv(name);
-    if (!value)
-        return NULL;
-    value += strspn(value, BLANKS);
+    const char *value = text_trim(arena, text_or_empty(getenv(name)));
     size_t size = strlen(value);
-    while (size && strchr(BLANKS, value[size - 1]))
-        size--;
     if (size >= 2 && strchr("\"'", *value) && value[size - 1] == *value)
         value++, size -= 2;
     return size ? arena_copy(arena, value, size) : NULL;
@@ -79,6 +74,33 @@ static bool holds_key(const char *text, const ServiceKeys *keys)
             return true;
     }
     return false;
+}
+
+static const char *mask_key(Arena *arena, const char *text, const char *key)
+{
+    enum { TELLING_PART = 16 };
+    size_t key_size = key ? strlen(key) : 0, size = strlen(text);
+    if (key_size < SERVICE_SHORTEST_SECRET)
+        return arena_strdup(arena, text);
+    size_t window = MIN(key_size, TELLING_PART), hidden_to = 0;
+    AUTO_BUF Buf out = {0};
+    for (size_t at = 0; at < size; at++) {
+        if (size - at >= window && memmem(key, key_size, text + at, window)) {
+            if (at >= hidden_to)
+                buf_add_text(&out, "MASKED_KEY");
+            hidden_to = at + window;
+        }
+        if (at >= hidden_to)
+            buf_add_char(&out, text[at]);
+    }
+    return arena_strdup(arena, buf_text(&out));
+}
+
+const char *service_mask_keys(Arena *arena, const char *text, const ServiceKeys *keys)
+{
+    for (ServiceKind kind = 0; kind < SERVICE_KINDS; kind++)
+        text = mask_key(arena, text, keys->of[kind]);
+    return text;
 }
 
 /* A wrong address is never quoted: it may hold a password, or be the key in the wrong variable. */
@@ -141,11 +163,8 @@ bool service_is_agreed(const Service *service)
     AUTO_BUF Buf lines = {0};
     if (!file_read(agreed_path(&arena), AGREED_LIMIT, &lines, &means_ask_again))
         return false;
-    char *rest = arena_strdup(&arena, buf_text(&lines));
-    for (const char *line; (line = strsep(&rest, BLANKS));)
-        if (text_equal(line, service->address))
-            return true;
-    return false;
+    Strings agreed = text_words(&arena, buf_text(&lines), " \t\r\n");
+    return strings_contain(&agreed, service->address);
 }
 
 /* One append, so that two consoles cannot lose each other's line. */

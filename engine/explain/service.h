@@ -41,6 +41,10 @@ typedef struct {
 
 bool service_keys(Arena *arena, ServiceKeys *keys, Error *error);
 
+/* A copy with MASKED_KEY for each key, and for any run of 16 or more of its characters. A key that
+ * is NULL, or too short to be more than a placeholder, changes nothing. */
+const char *service_mask_keys(Arena *arena, const char *text, const ServiceKeys *keys);
+
 /* Whose key this address may be sent. Vultr's goes only to Vultr's own host, over https. */
 ServiceKind service_kind(const char *address);
 const char *service_key_variable(ServiceKind kind);

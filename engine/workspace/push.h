@@ -1,9 +1,9 @@
 /* Judges a push by the refs and objects that were really sent, and carries it upstream. */
 #pragma once
 
+#include "engine/egress/event.h"
 #include "engine/egress/vault.h"
 #include "engine/workspace/copy.h"
-#include "engine/workspace/event.h"
 
 typedef struct {
     AgentEvent event;

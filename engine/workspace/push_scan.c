@@ -2,7 +2,7 @@
 
 #include "engine/base/map.h"
 #include "engine/base/text.h"
-#include "engine/egress/fresh_leak.h"
+#include "engine/egress/new_leak.h"
 #include "engine/git/objects.h"
 
 #include <string.h>
@@ -184,9 +184,9 @@ static bool search_object(const GitObject *object, Bytes bytes, void *context)
         read_versions(scan, &fresh->versions, &older);
     }
     if (older.size)
-        leak = fresh_leak(scan->vault, &arena, bytes, buf_bytes(&older));
+        leak = new_leak(scan->vault, &arena, bytes, buf_bytes(&older));
     else if (leak.rule && text_equal(object->type, "tree"))
-        leak = fresh_leak(scan->vault, &arena, bytes, old_names(scan));
+        leak = new_leak(scan->vault, &arena, bytes, old_names(scan));
     if (!leak.rule)
         return true;
     const char *place = place_of(scan, object);
@@ -207,7 +207,7 @@ static bool search_paths(Scan *scan)
         *map_put(scan->arena, &seen, path) = change;
         Leak leak = vault_search(scan->vault, &arena, path);
         if (leak.rule)
-            leak = fresh_leak(scan->vault, &arena, path, old_names(scan));
+            leak = new_leak(scan->vault, &arena, path, old_names(scan));
         if (leak.rule)
             return refuse(
                 scan, &leak,

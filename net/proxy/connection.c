@@ -3,10 +3,10 @@
 #include "engine/base/file.h"
 #include "engine/base/text.h"
 #include "engine/egress/addresses.h"
+#include "net/proxy/dns.h"
+#include "net/proxy/http_server.h"
 #include "net/proxy/judge.h"
-#include "net/proxy/names.h"
 #include "net/proxy/report.h"
-#include "net/proxy/server.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -23,7 +23,7 @@ enum { MOST_CONNECTIONS = 512, THREAD_STACK = 1024 * 1024 };
 typedef struct {
     const Proxy *proxy;
     Arena arena;
-    End agent;
+    Stream agent;
     Arrival arrival;
 } Connection;
 
@@ -50,10 +50,10 @@ static void refuse(Connection *connection, const char *reason)
 static bool end_tls(Connection *connection)
 {
     Arrival *arrival = &connection->arrival;
-    End *agent = &connection->agent;
+    Stream *agent = &connection->agent;
     agent->tls = authority_serve(&connection->proxy->authority, agent->fd,
                                  arrival->tunnel ? arrival->tunnel : arrival->address.name);
-    arrival->secure = pump_handshake(agent);
+    arrival->secure = stream_handshake(agent);
     /* Nothing follows the handshake that could carry its last ACK, which a client may wait for. */
     setsockopt(agent->fd, IPPROTO_TCP, TCP_QUICKACK, &(int){1}, sizeof(int));
     arrival->server_name = SSL_get_servername(agent->tls, TLSEXT_NAMETYPE_host_name);
@@ -67,16 +67,16 @@ static bool end_tls(Connection *connection)
  * unless it has named a refused host or is waiting for a server that speaks first. */
 static bool serve_stream(Connection *connection)
 {
-    int first = pump_peek(connection->agent.fd);
+    int first = stream_peek(connection->agent.fd);
     bool is_tls = first == SSL3_RT_HANDSHAKE;
     if (!is_tls && (first < 0 || !isalpha(first))) {
-        refuse(connection, first == PUMP_CLOSED ? NULL : NOT_HTTP);
+        refuse(connection, first == STREAM_CLOSED ? NULL : NOT_HTTP);
         return false;
     }
     if (is_tls && !end_tls(connection))
         return false;
-    Served served =
-        server_run(connection->proxy, &connection->arrival, &connection->agent, &connection->arena);
+    Served served = http_server_run(connection->proxy, &connection->arrival, &connection->agent,
+                                    &connection->arena);
     if (served.tunnel)
         connection->arrival.tunnel = served.tunnel;
     else if (served.malformed || !served.spoke_http)
@@ -100,11 +100,11 @@ static void *serve(void *context)
     int fd = connection->agent.fd;
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     if (connection->arrival.address.port == AGENT_NAMES_PORT) {
-        names_serve(fd);
+        dns_serve(fd);
     } else if (fcntl(fd, F_SETFL, O_NONBLOCK) == 0) {
         if (serve_stream(connection) && fd_write_all(fd, bytes_of(TUNNEL_IS_OPEN)))
             serve_stream(connection);
-        pump_linger(&connection->agent);
+        stream_hang_up(&connection->agent);
     }
     close_connection(connection);
     return NULL;

@@ -1,7 +1,7 @@
 /* One connection of the agent's: tells names, TLS and HTTP apart, and refuses anything else. */
 #pragma once
 
-#include "net/proxy/proxy.h"
+#include "net/proxy/state.h"
 
 /* Takes the descriptor, and serves it in a thread. `destination` is the ADDRESS:PORT that the agent
  * connected to. */

@@ -6,7 +6,6 @@
 #include "net/proxy/github.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <semaphore.h>
 #include <strings.h>
 #include <unistd.h>
@@ -20,15 +19,13 @@ enum { SEARCHES_AT_ONCE = 4 };
 
 static sem_t searches;
 
-static void open_searches(void)
+void judge_open(void)
 {
     sem_init(&searches, 0, SEARCHES_AT_ONCE);
 }
 
 Leak judge_search(const Proxy *proxy, Arena *arena, Bytes bytes)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, open_searches);
     (void)TEMP_FAILURE_RETRY(sem_wait(&searches));
     Arena unpacked = {0};
     Leak leak = vault_search(proxy->vault, &unpacked, bytes);

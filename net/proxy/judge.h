@@ -1,7 +1,10 @@
 /* Decides whether a request may leave. Nothing here resolves a name or connects. */
 #pragma once
 
-#include "net/proxy/proxy.h"
+#include "net/proxy/state.h"
+
+/* Once, before any thread starts. */
+void judge_open(void);
 
 /* Each is false if it refuses the request. The first needs no body. */
 bool judge_head(const Proxy *proxy, const Arrival *arrival, Request *request);

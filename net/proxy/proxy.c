@@ -4,12 +4,12 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/egress/addresses.h"
-#include "engine/egress/wire.h"
+#include "engine/egress/channel.h"
 #include "engine/workspace/forge.h"
 #include "net/proxy/connection.h"
+#include "net/proxy/judge.h"
+#include "net/proxy/outbound.h"
 #include "net/proxy/report.h"
-#include "net/proxy/trust.h"
-#include "net/proxy/upstream.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -31,9 +31,6 @@ static const char *const authority_variables[] = {
     "NIX_SSL_CERT_FILE", "DENO_CERT",          "CONDA_SSL_VERIFY",
 };
 
-static const char *const fixed_variables[] = {"NO_PROXY=localhost,127.0.0.1,::1",
-                                              "no_proxy=localhost,127.0.0.1,::1"};
-
 static void add_variables(Proxy *proxy, const char *certificate, Strings *out)
 {
     Arena *arena = &proxy->arena;
@@ -43,9 +40,9 @@ static void add_variables(Proxy *proxy, const char *certificate, Strings *out)
                               AGENT_PROXY_PORT));
     for (size_t i = 0; i < ARRAY_LEN(authority_variables); i++)
         VEC_PUSH(arena, out, arena_printf(arena, "%s=%s", authority_variables[i], certificate));
-    for (size_t i = 0; i < ARRAY_LEN(fixed_variables); i++)
-        VEC_PUSH(arena, out, fixed_variables[i]);
-    strings_add_all(arena, out, &proxy->hosts.environment);
+    VEC_PUSH(arena, out, "NO_PROXY=localhost,127.0.0.1,::1");
+    VEC_PUSH(arena, out, "no_proxy=localhost,127.0.0.1,::1");
+    strings_add_all(arena, out, &proxy->hosts.registries.environment);
     VEC_EACH (token, &proxy->tokens)
         VEC_PUSH(arena, out,
                  arena_printf(arena, "%s=%s", token->token->variable, token->placeholder));
@@ -56,14 +53,14 @@ static bool attach(void)
 {
     struct ucred supervisor;
     return prctl(PR_SET_DUMPABLE, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 &&
-           getsockopt(WIRE_CHANNEL, SOL_SOCKET, SO_PEERCRED, &supervisor,
+           getsockopt(CHANNEL_OF_PROXY, SOL_SOCKET, SO_PEERCRED, &supervisor,
                       &(socklen_t){sizeof supervisor}) == 0 &&
-           supervisor.pid == getppid() && fcntl(WIRE_CHANNEL, F_SETFD, FD_CLOEXEC) == 0;
+           supervisor.pid == getppid() && fcntl(CHANNEL_OF_PROXY, F_SETFD, FD_CLOEXEC) == 0;
 }
 
 static void prepare_process(void)
 {
-    closefrom(WIRE_CHANNEL + 1);
+    closefrom(CHANNEL_OF_PROXY + 1);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
     /* Otherwise the allocator keeps what a large body took. */
@@ -89,8 +86,8 @@ static bool set_up(Proxy *proxy, Strings *variables, Error *error)
     const char *certificate = path_join(arena, setup.items[SETUP_FOLDER], "authority.pem");
     if (!policy_parse(setup.items[SETUP_POLICY_TEXT], *path ? path : NULL, &proxy->policy, error) ||
         !hosts_open(arena, &proxy->policy, &proxy->hosts, error) ||
-        !tokens_gather(arena, &proxy->hosts, &proxy->tokens, error) || !upstream_prepare(error) ||
-        !trust_open(&proxy->policy, error) ||
+        !tokens_gather(arena, &proxy->hosts, &proxy->tokens, error) ||
+        !outbound_prepare(&proxy->policy, error) ||
         !authority_make(&proxy->authority, certificate, error))
         return false;
     proxy->forge_repo = forge_repo_of(arena, setup.items[SETUP_UPSTREAM]);
@@ -108,11 +105,10 @@ static bool set_up(Proxy *proxy, Strings *variables, Error *error)
 static bool take_connection(const Proxy *proxy)
 {
     AUTO_ARENA Arena arena = {0};
-    int connection = -1;
-    Strings words = wire_receive(WIRE_CHANNEL, &arena, &connection);
-    if (words.len && connection >= 0)
-        connection_start(proxy, connection, words.items[0]);
-    return words.len;
+    ChannelMessage heard = channel_receive(CHANNEL_OF_PROXY, &arena);
+    if (heard.kind == CHANNEL_CONNECTION)
+        connection_start(proxy, heard.connection, heard.destination);
+    return heard.kind != CHANNEL_ENDED;
 }
 
 int proxy_main(void)
@@ -124,16 +120,13 @@ int proxy_main(void)
     prepare_process();
     static Proxy proxy;
     AUTO_ERROR Error error = {0};
-    Strings ready = {0};
-    VEC_PUSH(&proxy.arena, &ready, WIRE_READY);
-    if (!set_up(&proxy, &ready, &error)) {
-        wire_send(WIRE_CHANNEL, (const char *[]){WIRE_FAILED, error.message}, 2, -1, 0);
-        return 2;
-    }
+    Strings variables = {0};
+    bool ready = set_up(&proxy, &variables, &error);
+    judge_open();
     report_open();
-    if (wire_send(WIRE_CHANNEL, ready.items, ready.len, -1, 0))
-        while (take_connection(&proxy)) {
-        }
+    if (channel_send_outcome(CHANNEL_OF_PROXY, &variables, &error))
+        while (ready && take_connection(&proxy))
+            continue;
     /* No exit handler may free what the other threads still use. */
-    _exit(0);
+    _exit(ready ? 0 : 2);
 }

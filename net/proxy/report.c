@@ -1,6 +1,6 @@
 #include "net/proxy/report.h"
 
-#include "engine/egress/wire.h"
+#include "engine/egress/channel.h"
 #include "net/proxy/judge.h"
 
 #include <stdatomic.h>
@@ -15,29 +15,22 @@ static atomic_uint lost;
 void report_open(void)
 {
     struct timeval patience = {PATIENCE_S};
-    setsockopt(WIRE_CHANNEL, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-}
-
-static bool send_event(const char *rule, const char *act, const char *target, const char *reason)
-{
-    const char *words[REFUSAL_WORDS] = {[REFUSAL_RULE] = rule,
-                                        [REFUSAL_ACT] = act,
-                                        [REFUSAL_TARGET] = target,
-                                        [REFUSAL_REASON] = reason};
-    return wire_send(WIRE_CHANNEL, words, REFUSAL_WORDS, -1, 0);
+    setsockopt(CHANNEL_OF_PROXY, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
 }
 
 static void report(const char *act, const char *target, const HttpRefusal *refusal)
 {
     AUTO_FREE char *start = mem_printf("%.*s", LONGEST_TARGET, target);
-    if (!send_event(refusal->rule, act, start, refusal->reason)) {
+    AgentEvent event = {true, refusal->rule, act, start, refusal->reason};
+    if (!channel_send_event(CHANNEL_OF_PROXY, &event)) {
         lost++;
         return;
     }
     unsigned count = atomic_exchange(&lost, 0);
     AUTO_FREE char *more = mem_printf("%u more", count);
-    if (count &&
-        !send_event(NULL, "request", more, "They came faster than they could be recorded."))
+    event =
+        (AgentEvent){true, NULL, "request", more, "They came faster than they could be recorded."};
+    if (count && !channel_send_event(CHANNEL_OF_PROXY, &event))
         lost += count;
 }
 

@@ -1,7 +1,7 @@
 /* Tells the supervisor of refusals. */
 #pragma once
 
-#include "net/proxy/proxy.h"
+#include "net/proxy/state.h"
 
 void report_open(void);
 

@@ -7,37 +7,17 @@
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define TOKEN_LETTERS CAPITALS "abcdefghijklmnopqrstuvwxyz0123456789!#$%&'*+-.^_`|~"
 
-static const char *const local_headers[] = {
-    "Connection",
-    "Content-Length",
-    "Expect",
-    "Host",
-    "HTTP2-Settings",
-    "Keep-Alive",
-    "Proxy-Authorization",
-    "Proxy-Connection",
-    "TE",
-    "Trailer",
-    "Transfer-Encoding",
-    "Upgrade",
-};
-
-static const char *const single_headers[] = {"Host", "Content-Length", "Transfer-Encoding",
-                                             "Content-Encoding"};
-
-static const char *const known_codings[] = {"gzip", "x-gzip", "deflate", "identity"};
-
-static bool is_among(const char *word, const char *const *words, size_t count)
+bool header_is_among(const char *name, const char *list)
 {
-    for (size_t i = 0; i < count; i++)
-        if (strcasecmp(word, words[i]) == 0)
-            return true;
-    return false;
+    AUTO_ARENA Arena arena = {0};
+    return text_is_among(text_lower(&arena, bytes_of(name)), list);
 }
 
 bool header_is_local(const char *name)
 {
-    return is_among(name, local_headers, ARRAY_LEN(local_headers));
+    return header_is_among(name, "connection content-length expect host http2-settings keep-alive "
+                                 "proxy-authorization proxy-connection te trailer "
+                                 "transfer-encoding upgrade");
 }
 
 const char *headers_find(const Headers *headers, const char *name)
@@ -121,7 +101,7 @@ static const char *header_fault(const Headers *headers, const Header *header)
 {
     if (!text_is_made_of(header->name, TOKEN_LETTERS) || has_control(header->value))
         return "A header holds a character that HTTP does not allow there.";
-    if (is_among(header->name, single_headers, ARRAY_LEN(single_headers)) &&
+    if (header_is_among(header->name, "host content-length transfer-encoding content-encoding") &&
         headers_find(headers, header->name) != header->value)
         return "It names its host, its length or its coding twice.";
     return NULL;
@@ -144,7 +124,7 @@ static const char *form_fault(const Request *request)
     if (transfer &&
         (strcasecmp(transfer, "chunked") != 0 || headers_find(headers, "Content-Length")))
         return "A body must have a Content-Length or be chunked, and not both.";
-    if (coding && !is_among(coding, known_codings, ARRAY_LEN(known_codings)))
+    if (coding && !header_is_among(coding, "gzip x-gzip deflate identity"))
         return "Its Content-Encoding cannot be scanned; send it plain, or with gzip or deflate.";
     /* An offer of HTTP/2 is dropped, and the client goes on with HTTP/1.1. */
     if (upgrade && !text_equal(upgrade, "h2c"))

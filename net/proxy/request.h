@@ -52,5 +52,8 @@ bool request_check_form(Request *request);
 /* The first header's value of that name, in any letter case; or NULL. */
 const char *headers_find(const Headers *headers, const char *name);
 
+/* Whether a name or a value, in any letter case, is in a list that spaces part. */
+bool header_is_among(const char *name, const char *list);
+
 /* Whether it concerns one connection only, or the framing, and so is not passed on either way. */
 bool header_is_local(const char *name);

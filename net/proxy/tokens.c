@@ -6,30 +6,16 @@
 #include <sodium.h>
 #include <string.h>
 
-#define BLANKS " \t\r\n"
-
 enum { SHORTEST_HIDDEN = 8, BASE64 = sodium_base64_VARIANT_ORIGINAL };
 
-/* Besides Authorization. A server is unlikely to store or show these, unlike any other header. */
-static const char *const key_headers[] = {
-    "X-Api-Key",     "Api-Key",   "Apikey",         "X-Goog-Api-Key",
-    "Private-Token", "Job-Token", "X-Access-Token", "X-Auth-Token",
-};
-
-static char *trimmed(Arena *arena, const char *text)
-{
-    text += strspn(text, BLANKS);
-    size_t size = strlen(text);
-    while (size && strchr(BLANKS, text[size - 1]))
-        size--;
-    return arena_copy(arena, text, size);
-}
+/* A server is unlikely to store or show these, unlike any other header. */
+static const char key_headers[] = "authorization x-api-key api-key apikey x-goog-api-key "
+                                  "private-token job-token x-access-token x-auth-token";
 
 bool tokens_gather(Arena *arena, const Hosts *hosts, Tokens *tokens, Error *error)
 {
     VEC_EACH (token, &hosts->tokens) {
-        const char *set = getenv(token->variable);
-        const char *value = trimmed(arena, text_or_empty(set));
+        const char *value = text_trim(arena, text_or_empty(getenv(token->variable)));
         if (strpbrk(value, "\r\n"))
             return error_set(error, "%s holds a line break; set it to the token alone",
                              token->variable);
@@ -82,14 +68,6 @@ static const char *redeem_basic(const Tokens *tokens, Request *request, const ch
                              strlen(pair), BASE64);
 }
 
-static bool is_for_authentication(const char *name)
-{
-    for (size_t i = 0; i < ARRAY_LEN(key_headers); i++)
-        if (strcasecmp(name, key_headers[i]) == 0)
-            return true;
-    return strcasecmp(name, "Authorization") == 0;
-}
-
 static void hide(Request *request, Strings *hidden, const char *text)
 {
     if (strlen(text) >= SHORTEST_HIDDEN && !strings_contain(hidden, text))
@@ -99,7 +77,7 @@ static void hide(Request *request, Strings *hidden, const char *text)
 /* The value is a credential, alone or after its scheme. */
 static void put_in_header(const Tokens *tokens, Request *request, Header *header, Strings *hidden)
 {
-    const char *value = trimmed(&request->arena, header->value);
+    const char *value = text_trim(&request->arena, header->value);
     const char *blank = strrchr(value, ' '), *credential = blank ? blank + 1 : value;
     const char *real = redeem(tokens, request, credential);
     if (real == credential && strncasecmp(value, "Basic ", strlen("Basic ")) == 0)
@@ -117,7 +95,7 @@ bool tokens_put_in(const Tokens *tokens, Request *request, Strings *hidden)
         if (hosts_token_goes(held->token, request->site.host))
             hide(request, hidden, held->value);
     VEC_EACH (header, &request->headers)
-        if (is_for_authentication(header->name))
+        if (header_is_among(header->name, key_headers))
             put_in_header(tokens, request, header, hidden);
     return !request->refusal.status;
 }

@@ -44,7 +44,7 @@ static const char *const file_variables[] = {
 };
 
 static const char *const templates[] = {".env.example", ".env.sample", ".env.template", ".env.dist"};
-static const char *const unwalked[] = {".git", "node_modules", "site-packages", "__pycache__"};
+static const char unwalked[] = ".git node_modules site-packages __pycache__";
 // clang-format on
 
 typedef struct {
@@ -217,14 +217,6 @@ static void take_if_dotenv(Gather *gather, const char *path)
     take_file(gather, path, (SecretSource){.template = buf_text(&public)});
 }
 
-static bool is_unwalked(const char *name)
-{
-    for (size_t i = 0; i < ARRAY_LEN(unwalked); i++)
-        if (text_equal(name, unwalked[i]))
-            return true;
-    return false;
-}
-
 /* False at the end of the folder, or if the rest of it cannot be read. */
 static bool next_entry(Gather *gather, DIR *folder, const char *path, const struct dirent **entry)
 {
@@ -259,7 +251,7 @@ static void walk(Gather *gather, const char *top, Take *take)
             const char *path = path_join(&paths, inside, entry->d_name);
             if (!is_folder(entry, path))
                 take(gather, path);
-            else if (!is_unwalked(entry->d_name) &&
+            else if (!text_is_among(entry->d_name, unwalked) &&
                      !strings_contain(&gather->policy->not_secret, path))
                 VEC_PUSH(&gather->arena, &folders, arena_strdup(&gather->arena, path));
         }

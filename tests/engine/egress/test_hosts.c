@@ -207,7 +207,7 @@ TEST(go_is_asked_from_the_root_folder)
     open_hosts("allow = @go\nallow = *\n");
     expect("go.example", "Aer");
     expect("sums.example", "Aer");
-    assert_true(strings_contain(&hosts.environment,
+    assert_true(strings_contain(&hosts.registries.environment,
                                 "GOPROXY=https://go.example/x,https://b.example,direct"));
     home_write("bin/timeout", bytes_of("#!/bin/sh\nshift; exec \"$@\"\n"));
     assert_int_equal(chmod("bin/timeout", 0700), 0);
@@ -232,7 +232,7 @@ TEST(cargo_uses_its_mirror_or_what_it_has_used)
     open_hosts("allow = @cargo");
     expect("localhost:81", "Aer");
     expect("files.example", "U");
-    assert_string_equal(hosts.environment.items[0],
+    assert_string_equal(hosts.registries.environment.items[0],
                         "CARGO_REGISTRIES_MIRROR_INDEX=sparse+http://localhost:81/i/");
 }
 

@@ -8,18 +8,17 @@
 typedef struct {
     int fd;
     SSL *tls; /* or NULL */
-} End;
+} Stream;
 
 /* The first byte, which stays to be read; -1 if the agent hangs up, and -2 if it stays silent. */
-enum { PUMP_CLOSED = -1, PUMP_SILENT = -2, PUMP_PATIENCE_S = 30 };
-int pump_peek(int fd);
+enum { STREAM_CLOSED = -1, STREAM_SILENT = -2, STREAM_PATIENCE_S = 30 };
+int stream_peek(int fd);
 
-bool pump_handshake(const End *agent);
+bool stream_handshake(const Stream *agent);
 
 /* Until the server has closed and all that it said is sent, or the agent is gone. Tells whether
  * the agent sent anything. */
-bool pump_run(const End *agent, const End *server);
+bool stream_carry(const Stream *agent, const Stream *server);
 
-/* Says goodbye and, for a while, drops what the agent is still sending. To close on unread bytes
- * would reset the connection, and the agent would lose the refusal of its upload. */
-void pump_linger(const End *agent);
+/* So that the agent does not lose the refusal of an upload that it is still sending. */
+void stream_hang_up(const Stream *agent);

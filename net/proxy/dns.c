@@ -1,4 +1,4 @@
-#include "net/proxy/names.h"
+#include "net/proxy/dns.h"
 
 #include "engine/base/file.h"
 #include "engine/egress/addresses.h"
@@ -57,7 +57,7 @@ static bool serve_one(int connection)
     return fd_write_all(connection, buf_bytes(&framed));
 }
 
-void names_serve(int connection)
+void dns_serve(int connection)
 {
     if (fcntl(connection, F_SETFL, 0) == 0)
         while (serve_one(connection)) {

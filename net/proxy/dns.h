@@ -3,4 +3,4 @@
 
 /* Answers DNS questions on a TCP connection until it ends: every A question with
  * AGENT_ANY_NAME_HOST, and any other with no data. */
-void names_serve(int connection);
+void dns_serve(int connection);

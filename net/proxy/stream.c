@@ -1,15 +1,15 @@
-#include "net/proxy/pump.h"
+#include "net/proxy/stream.h"
 
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
-#include "engine/base/mem.h"
+#include "engine/base/packet.h"
 
 #include <errno.h>
 #include <openssl/err.h>
 #include <poll.h>
 #include <sys/socket.h>
 
-enum { PIECE = 16 * 1024, LINGER_MS = 5000, WAITS = -1 };
+enum { PIECE = 16 * 1024, WAITS = -1 };
 
 typedef struct {
     char *bytes; /* a PIECE while it holds any, so that a waiting connection costs little */
@@ -39,20 +39,20 @@ static ssize_t socket_outcome(ssize_t result, short needed, short *events)
     return WAITS;
 }
 
-static ssize_t take(const End *end, char *bytes, short *events)
+static ssize_t take(const Stream *end, char *bytes, short *events)
 {
     return end->tls ? tls_outcome(end->tls, SSL_read(end->tls, bytes, PIECE), events)
                     : socket_outcome(recv(end->fd, bytes, PIECE, 0), POLLIN, events);
 }
 
-static ssize_t give(const End *end, const char *bytes, size_t size, short *events)
+static ssize_t give(const Stream *end, const char *bytes, size_t size, short *events)
 {
     return end->tls ? tls_outcome(end->tls, SSL_write(end->tls, bytes, (int)size), events)
                     : socket_outcome(send(end->fd, bytes, size, MSG_NOSIGNAL), POLLOUT, events);
 }
 
 /* One read or one write. False if it has to wait, or has nothing left to do. */
-static bool advance(Flow *flow, const End *source, short *source_events, const End *sink,
+static bool advance(Flow *flow, const Stream *source, short *source_events, const Stream *sink,
                     short *sink_events)
 {
     if (flow->ended || flow->broken)
@@ -75,7 +75,7 @@ static bool advance(Flow *flow, const End *source, short *source_events, const E
     return count != WAITS;
 }
 
-bool pump_run(const End *agent, const End *server)
+bool stream_carry(const Stream *agent, const Stream *server)
 {
     Flow up = {0}, down = {0};
     bool heard = false;
@@ -97,17 +97,17 @@ bool pump_run(const End *agent, const End *server)
     return heard;
 }
 
-int pump_peek(int fd)
+int stream_peek(int fd)
 {
     unsigned char first;
-    if (!fd_wait(fd, POLLIN, clock_ms() + PUMP_PATIENCE_S * 1000))
-        return PUMP_SILENT;
-    return recv(fd, &first, 1, MSG_PEEK) == 1 ? first : PUMP_CLOSED;
+    if (!fd_wait(fd, POLLIN, clock_ms() + STREAM_PATIENCE_S * 1000))
+        return STREAM_SILENT;
+    return recv(fd, &first, 1, MSG_PEEK) == 1 ? first : STREAM_CLOSED;
 }
 
-bool pump_handshake(const End *agent)
+bool stream_handshake(const Stream *agent)
 {
-    for (int64_t deadline_ms = clock_ms() + PUMP_PATIENCE_S * 1000;;) {
+    for (int64_t deadline_ms = clock_ms() + STREAM_PATIENCE_S * 1000;;) {
         short events = 0;
         ssize_t outcome = tls_outcome(agent->tls, SSL_do_handshake(agent->tls), &events);
         if (outcome != WAITS || !fd_wait(agent->fd, events, deadline_ms))
@@ -115,14 +115,9 @@ bool pump_handshake(const End *agent)
     }
 }
 
-void pump_linger(const End *agent)
+void stream_hang_up(const Stream *agent)
 {
     if (agent->tls)
         SSL_shutdown(agent->tls);
-    shutdown(agent->fd, SHUT_WR);
-    char dropped[PIECE];
-    int64_t deadline_ms = clock_ms() + LINGER_MS;
-    while (fd_wait(agent->fd, POLLIN, deadline_ms) &&
-           recv(agent->fd, dropped, sizeof dropped, 0) > 0) {
-    }
+    packet_hang_up(agent->fd);
 }

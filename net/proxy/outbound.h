@@ -2,7 +2,7 @@
  * is asked for more, so an agent that reads slowly slows the server down. */
 #pragma once
 
-#include "engine/base/error.h"
+#include "engine/policy/policy.h"
 #include "net/proxy/request.h"
 
 #include <stdint.h>
@@ -16,20 +16,21 @@ typedef struct {
     int64_t length;  /* of the body; -1 if it is not known */
 } Response;
 
-/* Once, before any thread starts. */
-bool upstream_prepare(Error *error);
+/* Once, before any thread starts. Servers are verified by the policy's `trust` files, and by the
+ * system's authorities or the user's SSL_CERT_FILE. */
+bool outbound_prepare(const Policy *policy, Error *error);
 
 /* It gives up waiting when the socket `watched` hangs up. */
-Outbound *upstream_new(int watched);
-void upstream_free(Outbound *upstream);
+Outbound *outbound_new(int watched);
+void outbound_free(Outbound *outbound);
 
 /* Sends a request that has been judged, and waits for the head of the response. On failure the
- * request's refusal says why. The request must live until upstream_finish. */
-bool upstream_send(Outbound *upstream, Request *request, const Strings *hidden, bool may_be_private,
+ * request's refusal says why. The request must live until outbound_finish. */
+bool outbound_send(Outbound *outbound, Request *request, const Strings *hidden, bool may_be_private,
                    Response *response);
 
 /* Waits for some of the body. 0 at its end, and -1 if it was cut off. */
-ssize_t upstream_read(Outbound *upstream, char *out, size_t room);
+ssize_t outbound_read(Outbound *outbound, char *out, size_t room);
 
 /* Drops what is left of the response. A connection that served all of it is kept. */
-void upstream_finish(Outbound *upstream);
+void outbound_finish(Outbound *outbound);

@@ -1,4 +1,4 @@
-#include "engine/egress/fresh_leak.h"
+#include "engine/egress/new_leak.h"
 
 #include "engine/base/map.h"
 #include "engine/base/text.h"
@@ -91,7 +91,7 @@ static bool may_be_old(const Leak *leak, size_t size)
     return leak->under ? !has_no_extent(leak->under) : text_equal(leak->rule, "secret_value");
 }
 
-Leak fresh_leak(const Vault *vault, Arena *arena, Bytes bytes, Bytes older)
+Leak new_leak(const Vault *vault, Arena *arena, Bytes bytes, Bytes older)
 {
     AUTO_BUF Buf copy = {0};
     buf_add(&copy, bytes.data, bytes.size);

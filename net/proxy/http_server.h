@@ -1,8 +1,8 @@
 /* The agent's requests on one connection: each is held whole, judged, and refused or sent on. */
 #pragma once
 
-#include "net/proxy/proxy.h"
-#include "net/proxy/pump.h"
+#include "net/proxy/state.h"
+#include "net/proxy/stream.h"
 
 typedef struct {
     const char *tunnel; /* the agent ended with a CONNECT to here, which is still unanswered */
@@ -11,4 +11,5 @@ typedef struct {
 } Served;
 
 /* Returns when the connection has ended, or is to become a tunnel. */
-Served server_run(const Proxy *proxy, const Arrival *arrival, const End *agent, Arena *arena);
+Served http_server_run(const Proxy *proxy, const Arrival *arrival, const Stream *agent,
+                       Arena *arena);

@@ -1,11 +1,13 @@
-#include "net/proxy/upstream.h"
+#include "net/proxy/outbound.h"
 
 #include "engine/base/text.h"
 #include "net/proxy/tokens.h"
-#include "net/proxy/trust.h"
 
 #include <curl/curl.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <string.h>
 
 enum {
@@ -13,7 +15,7 @@ enum {
     CONNECT_PATIENCE_S = 30,
     KEPT_CONNECTIONS = 2,
     UPLOAD_PIECE = 16 * 1024, /* one TLS record */
-    HEAD_LIMIT = 24 * 1024,   /* it must fit in the memory that server.c gives a connection */
+    HEAD_LIMIT = 24 * 1024,   /* it must fit in the memory that http_server.c gives a connection */
     UNREAD_LIMIT = 32 * 1024 * 1024, /* only a body that libcurl unpacks comes near it */
 };
 
@@ -38,42 +40,54 @@ struct Outbound {
     Transfer transfer;
 };
 
-bool upstream_prepare(Error *error)
+/* The authorities by which real servers are verified, for all connections. */
+static X509_STORE *trusted;
+
+bool outbound_prepare(const Policy *policy, Error *error)
 {
     const char *tls = curl_global_init(CURL_GLOBAL_DEFAULT)
                           ? NULL
                           : curl_version_info(CURLVERSION_NOW)->ssl_version;
-    return (tls && text_starts(tls, "OpenSSL")) ||
-           error_set(error, "it needs a libcurl that is built on OpenSSL");
+    if (!tls || !text_starts(tls, "OpenSSL"))
+        return error_set(error, "it needs a libcurl that is built on OpenSSL");
+    trusted = mem_require(X509_STORE_new());
+    X509_STORE_set_flags(trusted, X509_V_FLAG_PARTIAL_CHAIN);
+    VEC_EACH (path, &policy->egress_trust)
+        if (!X509_STORE_load_file(trusted, *path))
+            return error_set(error,
+                             "cannot read a certificate in PEM form from %s; correct `trust` in "
+                             "the policy",
+                             *path);
+    return true;
 }
 
-Outbound *upstream_new(int watched)
+Outbound *outbound_new(int watched)
 {
-    Outbound *upstream = mem_alloc(sizeof *upstream);
-    *upstream = (Outbound){mem_require(curl_multi_init()), mem_require(curl_easy_init()), watched};
-    curl_multi_setopt(upstream->multi, CURLMOPT_MAXCONNECTS, (long)KEPT_CONNECTIONS);
-    return upstream;
+    Outbound *outbound = mem_alloc(sizeof *outbound);
+    *outbound = (Outbound){mem_require(curl_multi_init()), mem_require(curl_easy_init()), watched};
+    curl_multi_setopt(outbound->multi, CURLMOPT_MAXCONNECTS, (long)KEPT_CONNECTIONS);
+    return outbound;
 }
 
-void upstream_finish(Outbound *upstream)
+void outbound_finish(Outbound *outbound)
 {
-    if (!upstream)
+    if (!outbound)
         return;
-    curl_multi_remove_handle(upstream->multi, upstream->curl);
-    curl_easy_reset(upstream->curl);
-    curl_slist_free_all(upstream->transfer.lines);
-    buf_free(&upstream->transfer.unread);
-    upstream->transfer = (Transfer){0};
+    curl_multi_remove_handle(outbound->multi, outbound->curl);
+    curl_easy_reset(outbound->curl);
+    curl_slist_free_all(outbound->transfer.lines);
+    buf_free(&outbound->transfer.unread);
+    outbound->transfer = (Transfer){0};
 }
 
-void upstream_free(Outbound *upstream)
+void outbound_free(Outbound *outbound)
 {
-    if (!upstream)
+    if (!outbound)
         return;
-    upstream_finish(upstream);
-    curl_easy_cleanup(upstream->curl);
-    curl_multi_cleanup(upstream->multi);
-    free(upstream);
+    outbound_finish(outbound);
+    curl_easy_cleanup(outbound->curl);
+    curl_multi_cleanup(outbound->multi);
+    free(outbound);
 }
 
 /* The address is judged at the moment of connecting, so no second lookup can give another. */
@@ -89,19 +103,28 @@ static curl_socket_t on_socket(void *context, curlsocktype purpose, struct curl_
     return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
 }
 
+static void trust_system(void)
+{
+    X509_STORE_set_default_paths(trusted);
+    ERR_clear_error();
+}
+
+/* Reading the system's list takes longer than all the rest of the start, so it waits until now. */
 static CURLcode on_tls(CURL *curl, void *tls, void *context)
 {
     (void)curl, (void)context;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, trust_system);
     SSL_CTX_set_mode(tls, SSL_MODE_RELEASE_BUFFERS);
-    return trust_apply(tls) ? CURLE_OK : CURLE_SSL_CACERT_BADFILE;
+    return SSL_CTX_set1_verify_cert_store(tls, trusted) == 1 ? CURLE_OK : CURLE_SSL_CACERT_BADFILE;
 }
 
 /* libcurl has parsed the head, and hands it over line by line. An interim one is dropped. */
 static size_t on_header(const char *data, size_t one, size_t size, void *context)
 {
     (void)one;
-    Outbound *upstream = context;
-    Transfer *transfer = &upstream->transfer;
+    Outbound *outbound = context;
+    Transfer *transfer = &outbound->transfer;
     Response *response = &transfer->response;
     if (transfer->has_head)
         return size;
@@ -111,7 +134,7 @@ static size_t on_header(const char *data, size_t one, size_t size, void *context
     tokens_hide(&transfer->hidden, line, size);
     line[strcspn(line, "\r\n")] = '\0';
     if (!*line) {
-        curl_easy_getinfo(upstream->curl, CURLINFO_RESPONSE_CODE, &response->status);
+        curl_easy_getinfo(outbound->curl, CURLINFO_RESPONSE_CODE, &response->status);
         transfer->has_head = response->status >= 200;
         response->headers.len = transfer->has_head ? response->headers.len : 0;
     }
@@ -181,7 +204,7 @@ static bool describe_request(CURL *curl, Transfer *transfer)
 }
 
 /* By default libcurl follows no redirect, and verifies the certificate and its name. */
-static bool describe_transport(CURL *curl, Outbound *upstream)
+static bool describe_transport(CURL *curl, Outbound *outbound)
 {
     curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
@@ -191,10 +214,10 @@ static bool describe_transport(CURL *curl, Outbound *upstream)
     curl_easy_setopt(curl, CURLOPT_CAINFO, NULL);
     curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
-    curl_easy_setopt(curl, CURLOPT_HEADERDATA, upstream);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, outbound);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &upstream->transfer);
-    curl_easy_setopt(curl, CURLOPT_OPENSOCKETDATA, &upstream->transfer);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &outbound->transfer);
+    curl_easy_setopt(curl, CURLOPT_OPENSOCKETDATA, &outbound->transfer);
     return !curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, on_socket) &&
            !curl_easy_setopt(curl, CURLOPT_SSL_CTX_FUNCTION, on_tls) &&
            !curl_easy_setopt(curl, CURLOPT_PROXY, "");
@@ -218,18 +241,18 @@ static void end_transfer(Transfer *transfer, CURLcode outcome)
         transfer->settled = transfer->unread.size;
 }
 
-static void run_until(Outbound *upstream, bool (*enough)(const Transfer *))
+static void run_until(Outbound *outbound, bool (*enough)(const Transfer *))
 {
-    Transfer *transfer = &upstream->transfer;
+    Transfer *transfer = &outbound->transfer;
     for (bool first = true; !transfer->done && !enough(transfer); first = false) {
         int ready = 1, running, queued;
-        bool failed = (!first && curl_multi_poll(upstream->multi, NULL, 0, TICK_MS, &ready)) ||
-                      curl_multi_perform(upstream->multi, &running);
-        const CURLMsg *message = curl_multi_info_read(upstream->multi, &queued);
+        bool failed = (!first && curl_multi_poll(outbound->multi, NULL, 0, TICK_MS, &ready)) ||
+                      curl_multi_perform(outbound->multi, &running);
+        const CURLMsg *message = curl_multi_info_read(outbound->multi, &queued);
         if (message)
             end_transfer(transfer, message->data.result);
         else if (failed ||
-                 (!ready && poll(&(struct pollfd){upstream->watched, POLLRDHUP}, 1, 0) > 0))
+                 (!ready && poll(&(struct pollfd){outbound->watched, POLLRDHUP}, 1, 0) > 0))
             end_transfer(transfer, CURLE_ABORTED_BY_CALLBACK);
     }
 }
@@ -253,35 +276,34 @@ static bool explain_failure(const Transfer *transfer)
     return false;
 }
 
-bool upstream_send(Outbound *upstream, Request *request, const Strings *hidden, bool may_be_private,
+bool outbound_send(Outbound *outbound, Request *request, const Strings *hidden, bool may_be_private,
                    Response *response)
 {
-    Transfer *transfer = &upstream->transfer;
+    Transfer *transfer = &outbound->transfer;
     *transfer = (Transfer){request, .hidden = *hidden, .may_be_private = may_be_private};
-    if (!describe_request(upstream->curl, transfer) ||
-        !describe_transport(upstream->curl, upstream) ||
-        curl_multi_add_handle(upstream->multi, upstream->curl))
+    if (!describe_request(outbound->curl, transfer) ||
+        !describe_transport(outbound->curl, outbound) ||
+        curl_multi_add_handle(outbound->multi, outbound->curl))
         end_transfer(transfer, CURLE_FAILED_INIT);
-    run_until(upstream, has_head);
+    run_until(outbound, has_head);
     if (!transfer->has_head)
         return explain_failure(transfer);
     *response = transfer->response;
     curl_off_t length = -1;
-    curl_easy_getinfo(upstream->curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    curl_easy_getinfo(outbound->curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
     response->length = response->length < 0 ? -1 : length;
     return true;
 }
 
-ssize_t upstream_read(Outbound *upstream, char *out, size_t room)
+ssize_t outbound_read(Outbound *outbound, char *out, size_t room)
 {
-    Transfer *transfer = &upstream->transfer;
+    Transfer *transfer = &outbound->transfer;
     Buf *unread = &transfer->unread;
     if (transfer->taken && !has_body(transfer)) {
-        memmove(unread->data, unread->data + transfer->taken, unread->size - transfer->taken);
-        buf_resize(unread, unread->size - transfer->taken);
+        buf_drop(unread, transfer->taken);
         transfer->taken = transfer->settled = 0;
     }
-    run_until(upstream, has_body);
+    run_until(outbound, has_body);
     if (!has_body(transfer))
         return transfer->outcome == CURLE_OK ? 0 : -1;
     size_t size = transfer->settled - transfer->taken;

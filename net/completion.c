@@ -1,4 +1,4 @@
-#include "net/answer.h"
+#include "net/completion.h"
 
 #include "engine/base/json.h"
 #include "engine/base/text.h"
@@ -13,14 +13,6 @@ enum { EVENT_LIMIT = 1024 * 1024, ESCAPE_SIZE = 6, LONGEST_COMPLAINT = 1000 };
 #define THINK "<think>"
 #define THINK_END "</think>"
 
-static void drop(Buf *buf, size_t size)
-{
-    if (buf->data) {
-        memmove(buf->data, buf->data + size, buf->size - size);
-        buf_resize(buf, buf->size - size);
-    }
-}
-
 /* Only a tag that opens the answer starts thinking: later, it may be part of the code. */
 static void skip_thinking(ModelAnswer *answer)
 {
@@ -29,13 +21,13 @@ static void skip_thinking(ModelAnswer *answer)
         if (answer->phase == ANSWER_THINKING) {
             const char *end = strstr(buf_text(held), THINK_END);
             if (!end) {
-                drop(held, held->size > strlen(THINK_END) ? held->size - strlen(THINK_END) : 0);
+                buf_drop(held, held->size > strlen(THINK_END) ? held->size - strlen(THINK_END) : 0);
                 return;
             }
-            drop(held, (size_t)(end - held->data) + strlen(THINK_END));
+            buf_drop(held, (size_t)(end - held->data) + strlen(THINK_END));
         }
         answer->phase = ANSWER_OPENING;
-        drop(held, strspn(buf_text(held), BLANKS));
+        buf_drop(held, strspn(buf_text(held), BLANKS));
         if (text_starts(buf_text(held), THINK))
             answer->phase = ANSWER_THINKING;
         else if (text_starts(THINK, buf_text(held)))
@@ -58,7 +50,7 @@ static void release(ModelAnswer *answer, size_t size)
     Bytes text = arena_bytes(&arena, (Bytes){answer->held.data, size});
     answer->emit(answer->context, text_replace(&arena, text, bytes_of("\r\n"), "\n").data);
     answer->size += size;
-    drop(&answer->held, size);
+    buf_drop(&answer->held, size);
 }
 
 static void add_text(ModelAnswer *answer, const json_t *string)
@@ -137,12 +129,12 @@ static bool end_line(ModelAnswer *answer, Error *error)
     AUTO_BUF Buf line = answer->line;
     answer->line = (Buf){0};
     if (text_starts(buf_text(&line), BYTE_ORDER_MARK))
-        drop(&line, strlen(BYTE_ORDER_MARK));
+        buf_drop(&line, strlen(BYTE_ORDER_MARK));
     if (!line.size)
         return end_event(answer, error);
     bool is_data = text_starts(line.data, "data:");
     if (is_data)
-        drop(&line, strlen("data:"));
+        buf_drop(&line, strlen("data:"));
     answer->streamed |= is_data || line.data[0] == ':';
     if (is_data || !answer->streamed) {
         Buf *kept = is_data ? &answer->event : &answer->other;
@@ -152,7 +144,7 @@ static bool end_line(ModelAnswer *answer, Error *error)
     return true;
 }
 
-bool answer_feed(void *context, Bytes piece, Error *error)
+bool completion_feed(void *context, Bytes piece, Error *error)
 {
     ModelAnswer *answer = context;
     for (size_t at = 0; at < piece.size && !answer->finished; at++) {
@@ -180,7 +172,7 @@ static bool read_the_rest(ModelAnswer *answer, Error *error)
     return take_choice(answer, buf_bytes(&answer->other), "message", error);
 }
 
-bool answer_finish(ModelAnswer *answer, Error *error)
+bool completion_finish(ModelAnswer *answer, Error *error)
 {
     if (!answer->finished && !read_the_rest(answer, error))
         return false;
@@ -192,7 +184,7 @@ bool answer_finish(ModelAnswer *answer, Error *error)
                                          : "gave an empty answer");
 }
 
-void answer_free(ModelAnswer *answer)
+void completion_free(ModelAnswer *answer)
 {
     buf_free(&answer->line);
     buf_free(&answer->event);

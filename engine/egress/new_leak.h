@@ -5,4 +5,4 @@
 
 /* The first find in `bytes` that `older` does not hold byte for byte. What is compressed, or
  * cannot be looked through, is never excused. */
-Leak fresh_leak(const Vault *vault, Arena *arena, Bytes bytes, Bytes older);
+Leak new_leak(const Vault *vault, Arena *arena, Bytes bytes, Bytes older);

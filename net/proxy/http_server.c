@@ -1,16 +1,19 @@
-#include "net/proxy/server.h"
+#include "net/proxy/http_server.h"
 
 #include "engine/base/file.h"
+#include "engine/base/json.h"
 #include "engine/base/text.h"
-#include "net/proxy/answer.h"
 #include "net/proxy/judge.h"
+#include "net/proxy/outbound.h"
 #include "net/proxy/report.h"
 
+#include <microhttpd.h>
 #include <stdatomic.h>
 #include <sys/un.h>
 
 enum {
     MB = 1024 * 1024,
+    PIECE = 16 * 1024,
     BODY_LIMIT_MB = 32,
     ALL_BODIES_LIMIT_MB = 128,
     HEAD_MEMORY = 32 * 1024, /* the library maps a larger block apart, and touches all of it */
@@ -23,7 +26,7 @@ typedef struct {
     const Arrival *arrival;
     Arena *arena;
     int socket;
-    Outbound *upstream;
+    Outbound *outbound;
     Request request;
     Served served;
 } Server;
@@ -38,7 +41,7 @@ static void drop_body(Request *request)
 
 static void end_request(Server *server)
 {
-    upstream_finish(server->upstream);
+    outbound_finish(server->outbound);
     drop_body(&server->request);
     arena_free(&server->request.arena);
     server->request = (Request){0};
@@ -70,6 +73,65 @@ static enum MHD_Result on_field(void *context, enum MHD_ValueKind kind, const ch
              (Header){arena_strdup(&request->arena, name),
                       arena_strdup(&request->arena, text_or_empty(value))});
     return MHD_YES;
+}
+
+static enum MHD_Result queue(struct MHD_Connection *connection, long status,
+                             struct MHD_Response *answer)
+{
+    enum MHD_Result queued = MHD_queue_response(connection, (unsigned)status, answer);
+    MHD_destroy_response(answer);
+    return queued;
+}
+
+/* As text or, for a client that asks for it, as JSON. */
+static enum MHD_Result answer_refusal(struct MHD_Connection *connection, Request *request)
+{
+    const HttpRefusal *refusal = &request->refusal;
+    const char *words =
+        refusal->rule ? arena_printf(&request->arena, "CageCheck refused this request (%s). %s",
+                                     refusal->rule, refusal->reason)
+                      : arena_printf(&request->arena, "CageCheck's proxy: %s", refusal->reason);
+    const char *accepted = headers_find(&request->headers, "Accept");
+    /* GitHub's clients show `message`, and those of registries and models `error`. */
+    AUTO_JSON json_t *fields =
+        json_pack("{ss ss ss?}", "message", words, "error", words, "rule", refusal->rule);
+    AUTO_FREE char *json =
+        fields && strstr(text_or_empty(accepted), "json") ? json_compact(fields) : NULL;
+    char *body = arena_printf(&request->arena, "%s\n", json ? json : words);
+    struct MHD_Response *answer =
+        mem_require(MHD_create_response_from_buffer(strlen(body), body, MHD_RESPMEM_MUST_COPY));
+    MHD_add_response_header(answer, "Content-Type",
+                            json ? "application/json" : "text/plain; charset=utf-8");
+    if (refusal->rule)
+        MHD_add_response_header(answer, "X-CageCheck-Rule", refusal->rule);
+    if (refusal->status == MHD_HTTP_SERVICE_UNAVAILABLE)
+        MHD_add_response_header(answer, "Retry-After", "1");
+    return queue(connection, refusal->status, answer);
+}
+
+static ssize_t on_read(void *outbound, uint64_t position, char *out, size_t room)
+{
+    (void)position;
+    ssize_t size = outbound_read(outbound, out, room);
+    if (size > 0)
+        return size;
+    return size ? MHD_CONTENT_READER_END_WITH_ERROR : MHD_CONTENT_READER_END_OF_STREAM;
+}
+
+/* Piece by piece, as it arrives. */
+static enum MHD_Result answer_response(struct MHD_Connection *connection, const Response *response,
+                                       Outbound *outbound)
+{
+    uint64_t length = response->length < 0 ? MHD_SIZE_UNKNOWN : (uint64_t)response->length;
+    /* It would be called chunked otherwise, and some clients would wait for the chunks. */
+    if (response->status == MHD_HTTP_NOT_MODIFIED && response->length < 0)
+        length = 0;
+    struct MHD_Response *answer =
+        mem_require(MHD_create_response_from_callback(length, PIECE, on_read, outbound, NULL));
+    /* The library takes no empty value, and to a client a blank is the same. */
+    VEC_EACH (header, &response->headers)
+        MHD_add_response_header(answer, header->name, *header->value ? header->value : " ");
+    return queue(connection, response->status, answer);
 }
 
 static enum MHD_Result refuse(Server *server, struct MHD_Connection *connection)
@@ -137,13 +199,13 @@ static enum MHD_Result decide(Server *server, struct MHD_Connection *connection)
     if (request->refusal.status || !judge_whole(proxy, request) ||
         !tokens_put_in(&proxy->tokens, request, &hidden))
         return refuse(server, connection);
-    if (!server->upstream)
-        server->upstream = upstream_new(server->socket);
+    if (!server->outbound)
+        server->outbound = outbound_new(server->socket);
     Response response;
     bool may_be_private = hosts_judge(&proxy->hosts, request->site.host).exact;
-    if (!upstream_send(server->upstream, request, &hidden, may_be_private, &response))
+    if (!outbound_send(server->outbound, request, &hidden, may_be_private, &response))
         return refuse(server, connection);
-    return answer_response(connection, &response, server->upstream);
+    return answer_response(connection, &response, server->outbound);
 }
 
 /* Called with the head, with each piece of the body, and once more at the end. */
@@ -164,7 +226,8 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 
 /* A daemon for each connection, so that a request may wait for its server in the daemon's thread.
  */
-Served server_run(const Proxy *proxy, const Arrival *arrival, const End *agent, Arena *arena)
+Served http_server_run(const Proxy *proxy, const Arrival *arrival, const Stream *agent,
+                       Arena *arena)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0)
@@ -181,12 +244,12 @@ Served server_run(const Proxy *proxy, const Arrival *arrival, const End *agent, 
     if (!daemon)
         fd_close(&ends[1]);
     else if (MHD_add_connection(daemon, ends[1], (struct sockaddr *)&peer, sizeof peer) == MHD_YES)
-        heard = pump_run(agent, &(End){ends[0]});
+        heard = stream_carry(agent, &(Stream){ends[0]});
     fd_close(&ends[0]);
     if (daemon)
         MHD_stop_daemon(daemon);
     end_request(&server);
-    upstream_free(server.upstream);
+    outbound_free(server.outbound);
     server.served.malformed |= heard && !server.served.spoke_http;
     return server.served;
 }

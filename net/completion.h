@@ -23,9 +23,9 @@ typedef struct {
 } ModelAnswer;
 
 /* An HttpSink. It asks for no more once the answer is over. */
-bool answer_feed(void *context, Bytes piece, Error *error);
+bool completion_feed(void *context, Bytes piece, Error *error);
 
 /* Emits the rest. Fails if the answer is empty, or stopped before the service said it was over. */
-bool answer_finish(ModelAnswer *answer, Error *error);
+bool completion_finish(ModelAnswer *answer, Error *error);
 
-void answer_free(ModelAnswer *answer);
+void completion_free(ModelAnswer *answer);

@@ -1,0 +1,50 @@
+/* What the supervisor says to the proxy and to the monitor, and they to it. A message is a row of
+ * words, each ended by a NUL, since a path or a URL need not be UTF-8.
+ *
+ * The proxy's set-up is its standard input. The rest crosses a SOCK_SEQPACKET channel: first the
+ * outcome of the start; then events one way, and the other way destinations, each with its
+ * connection. */
+#pragma once
+
+#include "engine/base/buf.h"
+#include "engine/base/error.h"
+#include "engine/base/vec.h"
+#include "engine/egress/event.h"
+
+enum { CHANNEL_OF_PROXY = 3 }; /* its descriptor there */
+
+enum {
+    SETUP_POLICY_TEXT,
+    SETUP_POLICY_PATH,
+    SETUP_FOLDER,
+    SETUP_REPO,
+    SETUP_UPSTREAM,
+    SETUP_BRANCH,
+    SETUP_WORDS,
+};
+
+/* NULL is written as an empty word. */
+void channel_join(Buf *out, const char *const *words, size_t count);
+
+/* The error if it is set, and otherwise the words. */
+bool channel_send_outcome(int channel, const Strings *words, const Error *error);
+
+/* Gives those. `gone` is the error if the other side has ended. */
+bool channel_receive_outcome(int channel, Arena *arena, const char *gone, Strings *words,
+                             Error *error);
+
+/* An event arrives as a refusal if it has a rule. */
+bool channel_send_event(int channel, const AgentEvent *event);
+
+/* `destination` is the ADDRESS:PORT that the agent connected to. `flags` are those of sendmsg. */
+bool channel_send_connection(int channel, int connection, const char *destination, int flags);
+
+typedef struct {
+    enum { CHANNEL_ENDED, CHANNEL_EVENT, CHANNEL_CONNECTION, CHANNEL_UNREADABLE } kind;
+    AgentEvent event;
+    const char *destination;
+    int connection; /* the caller's to close; or -1 */
+} ChannelMessage;
+
+/* Waits for one of those two. */
+ChannelMessage channel_receive(int channel, Arena *arena);

@@ -1,0 +1,20 @@
+/* What every connection of the proxy reads. */
+#pragma once
+
+#include "engine/egress/hosts.h"
+#include "engine/egress/vault.h"
+#include "net/proxy/authority.h"
+#include "net/proxy/tokens.h"
+
+/* Fixed before the first thread starts. */
+typedef struct {
+    Arena arena;
+    Policy policy;
+    Hosts hosts;
+    Vault *vault;
+    Tokens tokens;
+    Authority authority;
+    const char *forge_repo; /* or NULL */
+    Host forge_host;        /* of the user's origin; its name may be NULL */
+    const char *branch;
+} Proxy;
