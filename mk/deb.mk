@@ -11,8 +11,7 @@ deb:
 	@rm -rf $(DEB_TREE)
 	@$(MAKE) -s $(AGAIN_FLAGS) install STATIC=0 BUILD=$(DEB_BUILD) DESTDIR=$(DEB_TREE)/stage \
 		PREFIX=/usr ZSHDIR=/usr/share/zsh/vendor-completions
-	@mkdir -p $(DEB_TREE)/stage/usr/share/doc/cagecheck
-	@cp -R README.md docs $(DEB_TREE)/stage/usr/share/doc/cagecheck
+	@cp README.md $(DEB_TREE)/stage/usr/share/doc/cagecheck
 	@cp -R packaging/debian $(DEB_TREE)
 	@cp LICENSE $(DEB_TREE)/debian/copyright
 	@printf 'cagecheck (%s) unstable; urgency=medium\n\n  * CageCheck %s.\n\n -- %s  %s\n' \

@@ -4,6 +4,7 @@ PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
+DOCDIR ?= $(DATADIR)/doc/cagecheck
 BASHDIR ?= $(DATADIR)/bash-completion/completions
 ZSHDIR ?= $(DATADIR)/zsh/site-functions
 FISHDIR ?= $(DATADIR)/fish/vendor_completions.d
@@ -15,6 +16,7 @@ define each_place
 $(call $1,755,$(BINDIR),$(PROGRAMS:%=$(BUILD)/%))
 $(call $1,644,$(MANDIR)/man1,$(wildcard man/*.1))
 $(call $1,644,$(MANDIR)/man5,$(wildcard man/*.5))
+$(call $1,644,$(DOCDIR)/docs,$(wildcard docs/*))
 $(call $1,644,$(DATADIR)/cagecheck/themes,$(wildcard themes/*.ini))
 $(call $1,644,$(BASHDIR),$(wildcard packaging/bash/*))
 $(call $1,644,$(ZSHDIR),$(wildcard packaging/zsh/*))
@@ -36,3 +38,4 @@ install: $(BUILD)/cagecheck
 uninstall:
 	$(call each_place,remove_from)
 	@rmdir $(call placed,$(DATADIR)/cagecheck/themes) $(call placed,$(DATADIR)/cagecheck) 2>/dev/null || :
+	@rmdir $(call placed,$(DOCDIR)/docs) $(call placed,$(DOCDIR)) 2>/dev/null || :

@@ -7,7 +7,6 @@ import subprocess
 import pytest
 
 import usage
-from world import PROJECT
 
 
 def test_help_and_version_need_no_database(world):
@@ -74,9 +73,13 @@ def test_a_preset_is_listed_and_is_checked_like_its_printed_source(world):
     assert preset["sha256"] == world.check(world.run("presets", "total").stdout)["sha256"]
 
 
-def test_the_rule_reference_is_current(world):
-    assert (PROJECT / "docs/rules.md").read_text() == world.run("rules", "--markdown").stdout, \
-        "run: build/cagecheck rules --markdown > docs/rules.md"
+def test_the_rule_reference_has_all_of_every_rule(world):
+    reference = " ".join(world.run("rules", "--markdown").stdout.split())
+    rules = [json.loads(line) for line in world.run("rules", "--json").stdout.splitlines()]
+    assert rules and reference.count("## ") == len(rules)
+    for rule in rules:
+        assert ("## `{rule}` **{action}**: {message} {explanation} Instead: {alternative}"
+                .format(**rule)) in reference
 
 
 @pytest.mark.parametrize("args", [["--help"], ["rules", "--json"], ["check", "--preset", "total"]])

@@ -92,8 +92,14 @@ def json_of_each_command(world):
     }
 
 
-def test_json_fields(world):
-    assert_kept("json", {name: fields(rows) for name, rows in json_of_each_command(world).items()})
+def test_json_fields_are_kept_and_documented(world):
+    found = {name: fields(rows) for name, rows in json_of_each_command(world).items()}
+    assert_kept("json", found)
+    # The limits are named by their keys in the policy.
+    names = {path.split(".")[-1] for paths in found.values() for path in paths
+             if "limits." not in path}
+    page = (PROJECT / "docs/receipts.md").read_text().partition("\n## JSON\n")[2].split("\n## ")[0]
+    assert names - set(re.findall(r"[`.](\w+)`", page)) == set()
 
 
 def test_the_names_of_rules_presets_and_themes(world):

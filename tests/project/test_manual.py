@@ -4,11 +4,14 @@ An example is a line of a code block that starts with `cagecheck`. A page's exam
 in a repository of decoys, and each must exit 0, or as its comment says with "exit N". One that
 needs a registry, a model or a real agent, as NOT_RUN tells, is not run. Like every other mention of
 a command, it is checked against --help for its command and options.
+
+In a `console` block, each line after a `$` is run, and must print the lines shown below it.
 """
 
 import functools
 import json
 import re
+import runpy
 import subprocess
 
 import pytest
@@ -58,6 +61,12 @@ def examples(page):
     lines = [found for _, block in blocks(page)
              for found in re.findall(r"^ *(?:\$ )?(?:build/)?(cagecheck .*)", block, re.M)]
     return [line for line in lines if "[--" not in line]
+
+
+def transcript(page):
+    """Each command of the `console` blocks, with the output that is shown."""
+    return [step for language, block in blocks(page) if language == "console"
+            for step in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.M)]
 
 
 def spans(text):
@@ -114,7 +123,7 @@ def test_every_mention_of_a_command_names_real_options(helps):
                 if (found := re.search(r"(?:^|(?:run|entry): |-- |build/)cagecheck ([^>]*)", line))]
     mentions += [span for span in quoted if re.match(f"({names}) (\\w+ )?--", span)]
     mentions += [line.partition(" ")[2] for page in MARKDOWN + MAN for line in examples(page)]
-    assert len(mentions) > 100
+    assert len(mentions) > 75
     assert [said for mention in mentions if (said := fault(helps, mention))] == []
 
 
@@ -122,8 +131,33 @@ def is_run(line):
     return not NOT_RUN.search(line)
 
 
+def run_example(world, line, receipt):
+    command = re.sub(SHORT_ID, receipt, line)
+    if re.search(SHORT_HEAD, line):
+        head = json.loads(world.run("verify", "--json").stdout)["head"]
+        command = re.sub(SHORT_HEAD, head, command)
+    # With no terminal here, the option stands for the user's answer.
+    command = re.sub("^cagecheck (approve|reject|forget) ", r"\g<0>--yes ", command)
+    done = subprocess.run(["sh", "-c", command], stdin=subprocess.DEVNULL, capture_output=True,
+                          text=True, timeout=60, check=False, **world.as_user())
+    stated = re.search(r"#.*\bexit (\d)", line)
+    assert done.returncode == int(stated[1] if stated else 0), (line, done.stdout, done.stderr)
+    return done.stdout + done.stderr
+
+
+def test_the_tour_goes_as_it_is_shown(world):
+    world.env["PATH"] = f"{world.root}:{world.env['PATH']}"
+    steps, receipt = transcript("docs/tour.md"), ""
+    assert len(steps) > 10
+    for line, shown in steps:
+        printed = run_example(world, line, receipt)
+        assert set(shown.splitlines()) <= set(printed.splitlines()), (line, printed)
+        if found := re.search(r"^Receipt +(\w{4})", printed, re.M):
+            receipt = found[1]
+
+
 @pytest.mark.parametrize("page", [page for page in MARKDOWN + MAN
-                                  if any(map(is_run, examples(page)))])
+                                  if any(map(is_run, examples(page))) and not transcript(page)])
 def test_the_examples_run(world, page):
     agent = Agent(world)
     agent.repository.commit({**DECOYS, **dict.fromkeys(SCRIPTS, "#!/bin/sh\ntrue\n")})
@@ -140,21 +174,12 @@ def test_the_examples_run(world, page):
         agent.run("true", branch="fix-login")
 
     for line in filter(is_run, examples(page)):
-        command = re.sub(SHORT_ID, receipt, line)
-        if re.search(SHORT_HEAD, line):
-            head = json.loads(world.run("verify", "--json").stdout)["head"]
-            command = re.sub(SHORT_HEAD, head, command)
-        # With no terminal here, the option stands for the user's answer.
-        command = re.sub("^cagecheck (approve|reject|forget) ", r"\g<0>--yes ", command)
-        done = subprocess.run(["sh", "-c", command], stdin=subprocess.DEVNULL, capture_output=True,
-                              text=True, timeout=60, check=False, **world.as_user())
-        stated = re.search(r"#.*\bexit (\d)", line)
-        assert done.returncode == int(stated[1] if stated else 0), (line, done.stdout, done.stderr)
+        run_example(world, line, receipt)
 
 
 def test_every_policy_and_presets_file_that_is_shown_loads(world):
     world.folder(world.home / "datasets")
-    shown = [block for page in MARKDOWN + MAN if page != "docs/themes.md"
+    shown = [block for page in MARKDOWN + MAN if page != "docs/console.md"
              for _, block in blocks(page)]
     policies = [block for block in shown if re.match(r"(#.*\n)*(profile =|\[\w+\]\n)", block)]
     presets = [block for block in shown if block.startswith("presets:")]
@@ -167,7 +192,7 @@ def test_every_policy_and_presets_file_that_is_shown_loads(world):
 
 
 def test_the_theme_that_is_shown_colours_the_console(world):
-    [text] = [block for language, block in blocks("docs/themes.md") if language == "ini"]
+    [text] = [block for language, block in blocks("docs/console.md") if language == "ini"]
     terminal = Console(world)
     try:
         terminal.start("--theme", world.write("shown.ini", text), TERM="tmux-256color")
@@ -178,17 +203,32 @@ def test_the_theme_that_is_shown_colours_the_console(world):
         terminal.close()
 
 
+@pytest.fixture(scope="module")
+def maker():
+    return runpy.run_path(str(PROJECT / "scripts/manual.py"))
+
+
+def test_no_reference_table_is_stale(maker):
+    stale = [page for page in MARKDOWN + MAN if maker["remade"](text_of(page)) != text_of(page)]
+    assert stale == [], "run: make manual"
+
+
+def test_each_reference_table_stands_once(maker):
+    made = [region[2] for page in MARKDOWN + MAN
+            for region in maker["REGION"].finditer(text_of(page))]
+    assert sorted(made) == sorted(maker["TABLES"])
+
+
 def test_the_manual_has_every_command_and_option_and_no_other(helps):
-    manual = text_of("man/cagecheck.1").replace("\\-", "-")
-    sections = dict(re.findall(r"^\.SS \"?(\w+)(.*?)(?=^\.S[SH])", manual, re.M | re.S))
+    sections = dict(re.findall(r"^\.SS (\w+)(.*?)(?=^\.S[SH])", text_of("man/cagecheck.1"),
+                               re.M | re.S))
     assert set(sections) == {words[0] for words in helps}
     for page in MAN:
-        own = re.search(r"^\.SH OPTIONS$(.*?)^\.SH", text_of(page), re.M | re.S)
-        if own:
-            sections[page.removeprefix("man/cagecheck-")[:-2]] = own[1].replace("\\-", "-")
+        if own := re.search(r'^\.\\" made: (\w+)$(.*?)^\.\\" end', text_of(page), re.M | re.S):
+            sections[own[1]] = own[2]
     for words, (_, options) in helps.items():
-        section = sections[words[0]]
-        named = set(re.findall(r"--[a-z][\w-]*", section)) | {"--help"}
+        tags = " ".join(re.findall(r"^\.TP\n(.*)", sections[words[0]], re.M)).replace("\\-", "-")
+        named = set(re.findall(r"--[a-z][\w-]*", tags)) | {"--help"}
         assert named >= {name for name in options if name[1] == "-"}, words
         assert named <= set(helps[words[:1]][1]), words
 

@@ -1,4 +1,4 @@
-/* The text of a theme file. docs/themes.md gives the format, which every later release must read.
+/* The text of a theme file. docs/console.md gives the format, which every later release must read.
  */
 #pragma once
 

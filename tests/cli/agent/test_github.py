@@ -9,7 +9,7 @@ from cli.agent.pushing import TOKEN, default, git, inside, upstream
 from servers import Authority, Server
 from world import PROJECT
 
-RECIPE = re.search(r"```sh\n(.*?)```", (PROJECT / "docs/agent-github.md").read_text(), re.S)[1]
+RECIPE = re.search(r"```sh\n(git push.*?)```", (PROJECT / "docs/agents.md").read_text(), re.S)[1]
 ASK = """
 ask() { curl -s --path-as-is -o /dev/null -w '%{http_code} ' -X "$1" "$GITHUB_API_URL$2" \\
     -H "Authorization: Bearer $GH_TOKEN" -H 'Content-Type: application/json' ${3:+-d "$3"}; }

@@ -1,5 +1,5 @@
-/* The call tables: which library call does what with which argument. docs/scan.md tells how to add
- * a row. */
+/* The call tables: which library call does what with which argument. A new row needs a line in
+ * tests/engine/lang/python/scan/calls/. */
 #pragma once
 
 #include "engine/lang/python/scan/value.h"
