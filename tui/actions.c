@@ -120,12 +120,10 @@ Key actions_shown_key(Act act, bool typing)
     return rows[act].keys[0];
 }
 
-bool actions_find_for_widget(Key key, Act *act)
+Act actions_for_widget(Key key)
 {
-    for (Act each = 0; each < ACT_COUNT; each++)
-        if (rows[each].group >= GROUP_MOVE && actions_has_key(each, key)) {
-            *act = each;
-            return true;
-        }
-    return false;
+    for (Act act = 0; act < ACT_COUNT; act++)
+        if (rows[act].group >= GROUP_MOVE && actions_has_key(act, key))
+            return act;
+    return ACT_NONE;
 }

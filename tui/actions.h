@@ -76,7 +76,8 @@ typedef enum {
     ACT_ERASE_TO_END,
     ACT_INDENT,
     ACT_DEDENT,
-    ACT_COUNT
+    ACT_COUNT,
+    ACT_NONE = ACT_COUNT
 } Act;
 
 /* The help's sections. The last two belong to whichever widget has the focus. */
@@ -111,5 +112,5 @@ bool actions_has_key(Act act, Key key);
 /* The key to advertise: the letter, or while letters are being typed, the first other key. */
 Key actions_shown_key(Act act, bool typing);
 
-/* The action of GROUP_MOVE or GROUP_TYPE that has this key. */
-bool actions_find_for_widget(Key key, Act *act);
+/* The action of GROUP_MOVE or GROUP_TYPE that has this key, or ACT_NONE, which widgets ignore. */
+Act actions_for_widget(Key key);

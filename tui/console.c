@@ -5,19 +5,20 @@
 #include "db/watch.h"
 #include "engine/base/file.h"
 #include "engine/check/cage/interpreter.h"
+#include "tui/remedies.h"
 #include "tui/term/terminal.h"
 
 #include <inttypes.h>
 
-static const View *const views[] = {&check_view, &queue_view, &history_view, &rules_view};
+static const View *const views[VIEW_COUNT] = {&check_view, &queue_view, &history_view, &rules_view};
 
 static bool open_views(Console *console, Error *error)
 {
     for (size_t i = 0; i < ARRAY_LEN(views); i++) {
-        void *state = views[i]->open(console, error);
-        if (!state)
-            return false;
+        void *state = arena_alloc(&console->arena, views[i]->size);
         VEC_PUSH(&console->arena, &console->views, (OpenView){views[i], state});
+        if (!views[i]->open(console, state, error))
+            return false;
     }
     console->current = console->views.items;
     return true;
@@ -40,7 +41,7 @@ bool console_open(Console *console, const TuiOptions *options, Error *error)
 
 void console_close(Console *console)
 {
-    dialog_free(console->dialog);
+    console_close_dialog(console);
     VEC_EACH (open, &console->views)
         open->view->close(open->state);
     pager_free(&console->notice);
@@ -114,7 +115,7 @@ const char *console_scene(const Console *console, Arena *arena)
     if (console->too_small)
         return "";
     if (console->dialog)
-        return arena_printf(arena, "%" PRIu64, console->dialog->serial);
+        return arena_printf(arena, "%" PRIu64, console->dialogs_opened);
     const Record *subject = current->view->subject ? current->view->subject(current->state) : NULL;
     return arena_printf(arena, "%s %s", current->view->name,
                         subject ? decision_text_key(arena, subject) : "");
@@ -141,8 +142,23 @@ void console_notify(Console *console, Role role, const char *format, ...)
     pager_sentence(&console->notice, 0, role, buf_text(&message));
 }
 
-void console_open_dialog(Console *console, Dialog *dialog)
+void console_show_error(Console *console, Error *error)
+{
+    console_notify(console, ROLE_ERROR, "%s", error_word(error, console_terms));
+}
+
+void *console_open_dialog(Console *console, size_t size, const DialogKind *kind, const char *title,
+                          void *context)
+{
+    console_close_dialog(console);
+    console->dialogs_opened++;
+    console->dialog = mem_alloc(size);
+    *console->dialog = (Dialog){.kind = kind, .title = title, .context = context};
+    return console->dialog;
+}
+
+void console_close_dialog(Console *console)
 {
     dialog_free(console->dialog);
-    console->dialog = dialog;
+    console->dialog = NULL;
 }

@@ -2,9 +2,18 @@
 #pragma once
 
 #include "engine/base/job.h"
-#include "tui/tui.h"
 #include "tui/view.h"
 #include "tui/widgets/dialog.h"
+
+typedef struct {
+    const char *file;    /* to open in the editor, or NULL */
+    const char *policy;  /* --policy, or NULL */
+    const char *python;  /* --python, or NULL */
+    const char *project; /* --project, or NULL */
+    const char *theme;   /* --theme, or NULL */
+} TuiOptions;
+
+enum { VIEW_COUNT = 4 };
 
 typedef struct {
     const View *view;
@@ -29,6 +38,7 @@ struct Console {
     OpenView *current;
     const OpenView *refreshed;
     Dialog *dialog;
+    uint64_t dialogs_opened;
     Pager notice;
     bool too_small; /* the last frame showed only that */
     bool quitting;
@@ -59,5 +69,10 @@ bool console_reload_policy(Console *console, Error *error);
 /* Shows a message, worded like an error's, until the next key. */
 void console_notify(Console *console, Role role, const char *format, ...) PRINTF_LIKE(3);
 
-/* Takes the dialog over, and dismisses any other. NULL only dismisses. */
-void console_open_dialog(Console *console, Dialog *dialog);
+/* The same for an error, with the key for its remedy. */
+void console_show_error(Console *console, Error *error);
+
+/* Dismisses any other. `size` is that of the kind's whole struct, which comes zeroed. */
+void *console_open_dialog(Console *console, size_t size, const DialogKind *kind, const char *title,
+                          void *context);
+void console_close_dialog(Console *console);

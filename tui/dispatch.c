@@ -12,17 +12,7 @@ static void quit(Console *console, void *state)
     console->quitting = true;
 }
 
-static void help(Console *console, void *state)
-{
-    (void)state;
-    console_open_dialog(console, help_new(console));
-}
-
-static void theme(Console *console, void *state)
-{
-    (void)state;
-    console_open_dialog(console, chooser_new(console));
-}
+static void help(Console *console, void *state);
 
 static void repaint(Console *console, void *state)
 {
@@ -37,7 +27,7 @@ static void suspend(Console *console, void *state)
 }
 
 static const Handler console_handlers[] = {
-    {ACT_QUIT, quit},       {ACT_HELP, help},       {ACT_THEME, theme},
+    {ACT_QUIT, quit},       {ACT_HELP, help},       {ACT_THEME, chooser_open},
     {ACT_REPAINT, repaint}, {ACT_SUSPEND, suspend}, {0},
 };
 
@@ -68,11 +58,18 @@ bool dispatch_is_typing(const Console *console)
     return current->view->typing && current->view->typing(current->state);
 }
 
-bool dispatch_knows(const Console *console, Act act)
+/* Whether the action belongs to the current view at all. */
+static bool belongs_here(const Console *console, Act act)
 {
     ActionGroup group = actions_row(act)->group;
     return group == GROUP_MOVE || (group == GROUP_TYPE && console->current->view->type) ||
            find_handler(console, act, false) || view_shown_by(console, act);
+}
+
+static void help(Console *console, void *state)
+{
+    (void)state;
+    help_open(console, belongs_here);
 }
 
 bool dispatch_has(Console *console, Act act, const Refusal **refusal)
@@ -142,8 +139,8 @@ static void give_to_dialog(Console *console, const InputEvent *event)
         outcome = dialog->kind->key(dialog, console, event->key);
     else if (dialog->dismissed)
         dialog->dismissed(console, dialog->context);
-    if (outcome == DIALOG_STAYS)
-        console_open_dialog(console, dialog);
+    if (outcome == DIALOG_STAYS && !console->dialog)
+        console->dialog = dialog;
     else
         dialog_free(dialog);
 }
@@ -152,7 +149,7 @@ static void on_key(Console *console, const InputEvent *event)
 {
     const OpenView *current = console->current;
     Key key = event->key;
-    Act act;
+    Act act = actions_for_widget(key);
     /* Nothing is run, decided or typed unseen. */
     bool leaves = actions_has_key(ACT_QUIT, key) || actions_has_key(ACT_SUSPEND, key);
     if (console->too_small && (!leaves || (keys_is_printable(key) && dispatch_is_typing(console))))
@@ -162,7 +159,7 @@ static void on_key(Console *console, const InputEvent *event)
             give_to_dialog(console, event);
     } else if (dispatch_is_typing(console) && (keys_is_printable(key) || key == K_ENTER)) {
         current->view->type(current->state, key);
-    } else if (!run_action(console, event) && actions_find_for_widget(key, &act)) {
+    } else if (!run_action(console, event) && act != ACT_NONE) {
         current->view->move(current->state, act);
     }
 }
@@ -173,7 +170,7 @@ static void on_paste(Console *console, const InputEvent *event)
         give_to_dialog(console, event);
         return;
     }
-    console_open_dialog(console, NULL);
+    console_close_dialog(console);
     VEC_EACH (open, &console->views)
         if (open->view->paste && (open == console->current || !dispatch_is_typing(console))) {
             console->current = open;

@@ -8,8 +8,5 @@ void dispatch_event(Console *console, const InputEvent *event);
 /* Whether letters are text at the moment, and not commands. */
 bool dispatch_is_typing(const Console *console);
 
-/* Whether the action belongs to the current view at all, for the help. */
-bool dispatch_knows(const Console *console, Act act);
-
 /* Whether its key reaches it now, for the footer; and if so why it would be refused, or NULL. */
 bool dispatch_has(Console *console, Act act, const Refusal **refusal);

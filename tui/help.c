@@ -1,7 +1,5 @@
 #include "tui/help.h"
 
-#include "tui/dispatch.h"
-
 enum { KEYS_WIDTH = 23 };
 
 static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
@@ -23,10 +21,10 @@ static void add_action(Pager *body, const ActionRow *row)
     pager_add(body, ROLE_TEXT, row->help);
 }
 
-Dialog *help_new(const Console *console)
+void help_open(Console *console, bool (*is_listed)(const Console *console, Act act))
 {
-    static const DialogKind kind = {.key = on_key};
-    Dialog *dialog = dialog_new(sizeof *dialog, &kind, "Keys", NULL);
+    static const DialogKind kind = {DIALOG_WIDTH, .key = on_key};
+    Dialog *dialog = console_open_dialog(console, sizeof *dialog, &kind, "Keys", NULL);
     dialog->hints[0] = (DialogHint){"j k", "Scroll"};
     dialog->hints[1] = (DialogHint){"Esc", "Close"};
     Pager *body = &dialog->body;
@@ -35,7 +33,7 @@ Dialog *help_new(const Console *console)
     const ActionRow *previous = NULL;
     for (Act act = 0; act < ACT_COUNT; act++) {
         const ActionRow *row = actions_row(act);
-        if (!dispatch_knows(console, act))
+        if (!is_listed(console, act))
             continue;
         if (!previous || previous->group != row->group) {
             pager_paragraph(body, 0);
@@ -44,5 +42,4 @@ Dialog *help_new(const Console *console)
         add_action(body, row);
         previous = row;
     }
-    return dialog;
 }

@@ -3,4 +3,4 @@
 
 #include "tui/console.h"
 
-Dialog *help_new(const Console *console);
+void help_open(Console *console, bool (*is_listed)(const Console *console, Act act));

@@ -104,7 +104,7 @@ static void draw_too_small(Console *console, Rect screen)
                  screen.width, screen.height, MIN_WIDTH, MIN_HEIGHT);
     pager_draw(&message, screen, false);
     /* Nobody may answer a question that they cannot see. */
-    console_open_dialog(console, NULL);
+    console_close_dialog(console);
 }
 
 /* Over the view's bottom edge, so that nothing moves when it comes and goes. */

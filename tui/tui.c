@@ -25,11 +25,11 @@ enum {
 
 typedef struct {
     Console *console;
-    Input *input;
-    struct pollfd *polled; /* from FIRST_VIEW on, one for each view */
-    bool changed;          /* since the last frame */
-    Buf *drawn;            /* the console_scene of that frame */
-    bool early;            /* input is waiting that came before the scene was drawn */
+    Input input;
+    struct pollfd polled[FIRST_VIEW + VIEW_COUNT];
+    bool changed; /* since the last frame */
+    Buf drawn;    /* the console_scene of that frame */
+    bool early;   /* input is waiting that came before the scene was drawn */
 } Loop;
 
 static int sooner(int a_ms, int b_ms)
@@ -50,7 +50,7 @@ static Wait dialog_wait(Dialog *dialog)
 /* With no input pending and no view waiting, this has no timeout: an idle console does nothing. */
 static bool sleep_until_needed(Loop *loop)
 {
-    int timeout = sooner(input_wait_ms(loop->input, clock_ms()), job_reap_stopped());
+    int timeout = sooner(input_wait_ms(&loop->input, clock_ms()), job_reap_stopped());
     nfds_t count = 0;
     loop->polled[count++] = (struct pollfd){STDIN_FILENO, POLLIN};
     loop->polled[count++] = (struct pollfd){terminal_signal_fd(), POLLIN};
@@ -74,7 +74,7 @@ static void read_keyboard(Loop *loop)
     char bytes[READ_SIZE];
     ssize_t size = read(STDIN_FILENO, bytes, sizeof bytes);
     if (size > 0)
-        input_feed(loop->input, (Bytes){bytes, (size_t)size}, clock_ms());
+        input_feed(&loop->input, (Bytes){bytes, (size_t)size}, clock_ms());
     else if (size == 0 || (errno != EINTR && errno != EAGAIN))
         loop->console->quitting = true;
 }
@@ -86,7 +86,7 @@ static bool keyboard_is_silent(void)
 
 static bool input_waits(const Loop *loop)
 {
-    return input_wait_ms(loop->input, 0) >= 0 || !keyboard_is_silent();
+    return input_wait_ms(&loop->input, 0) >= 0 || !keyboard_is_silent();
 }
 
 static long times_asleep(void)
@@ -107,9 +107,9 @@ static void draw(Loop *loop)
     bool typed = input_waits(loop);
     draw_end();
     typed = typed || (times_asleep() != slept && input_waits(loop));
-    loop->early = typed && (loop->early || !text_equal(scene, buf_text(loop->drawn)));
-    buf_resize(loop->drawn, 0);
-    buf_add_text(loop->drawn, scene);
+    loop->early = typed && (loop->early || !text_equal(scene, buf_text(&loop->drawn)));
+    buf_resize(&loop->drawn, 0);
+    buf_add_text(&loop->drawn, scene);
 }
 
 /* `now` is when the keyboard was last seen silent. Were it read later, time that this process
@@ -120,15 +120,15 @@ static void dispatch_input(Loop *loop)
     if (!keyboard_is_silent())
         return;
     InputEvent event;
-    while (!loop->console->quitting && input_next(loop->input, now, &event)) {
+    while (!loop->console->quitting && input_next(&loop->input, now, &event)) {
         AUTO_ARENA Arena arena = {0};
         console_refresh(loop->console);
-        event.early =
-            loop->early || !text_equal(console_scene(loop->console, &arena), buf_text(loop->drawn));
+        event.early = loop->early ||
+                      !text_equal(console_scene(loop->console, &arena), buf_text(&loop->drawn));
         dispatch_event(loop->console, &event);
         loop->changed = true;
     }
-    loop->early &= input_wait_ms(loop->input, now) >= 0;
+    loop->early &= input_wait_ms(&loop->input, now) >= 0;
 }
 
 static void wake_views(Loop *loop)
@@ -144,13 +144,15 @@ static void wake_views(Loop *loop)
     }
 }
 
+static void loop_free(Loop *loop)
+{
+    input_free(&loop->input);
+    buf_free(&loop->drawn);
+}
+
 static bool run_loop(Console *console, Error *error)
 {
-    CLEANUP(input_free) Input input = {0};
-    AUTO_BUF Buf drawn = {0};
-    size_t polled_size = (FIRST_VIEW + console->views.len) * sizeof(struct pollfd);
-    Loop loop = {console, &input, arena_alloc(&console->arena, polled_size), .changed = true,
-                 .drawn = &drawn};
+    CLEANUP(loop_free) Loop loop = {console, .changed = true};
     while (!console->quitting) {
         if (loop.changed || loop.polled[DATABASE].revents || !console->watching)
             loop.changed |= console_refresh(console);
@@ -161,8 +163,8 @@ static bool run_loop(Console *console, Error *error)
             return error_set(error, "cannot wait for the terminal: %m");
         if (loop.polled[SIGNALS].revents) {
             /* A suspension flushes the keyboard, so poll again before reading it. */
-            console->quitting = terminal_take_signals() == TERMINAL_ENDING;
-            buf_resize(&drawn, 0);
+            console->quitting = terminal_take_signals();
+            buf_resize(&loop.drawn, 0);
             loop.changed = true;
             continue;
         }

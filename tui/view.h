@@ -7,7 +7,7 @@
 
 typedef struct Console Console;
 
-/* What an action does in one view. `state` is what the view's `open` returned. */
+/* What an action does in one view. `state` is that view's. */
 typedef struct {
     Act act;
     void (*run)(Console *console, void *state);
@@ -30,7 +30,9 @@ typedef struct {
     const Handler *handlers;        /* ends with a NULL `run` */
     const Handler *shared_handlers; /* for what those leave; may be NULL */
 
-    void *(*open)(Console *console, Error *error);
+    /* The state comes zeroed, and is closed even if it could not be opened. */
+    size_t size;
+    bool (*open)(Console *console, void *state, Error *error);
     void (*close)(void *state);
     void (*draw)(Console *console, void *state, Rect area);
 

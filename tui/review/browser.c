@@ -119,11 +119,6 @@ void browser_restart(Browser *browser)
     load(browser, FEED_NEWEST);
 }
 
-const Record *browser_subject(void *state)
-{
-    return review_subject(&((Browser *)state)->review);
-}
-
 void browser_move(void *state, Act act)
 {
     Browser *browser = state;
@@ -243,7 +238,7 @@ static const Refusal *approve_refusal(Console *console, void *state)
     const Browser *browser = state;
     const Refusal *refusal = selection_refusal(console, state);
     if (!refusal)
-        refusal = decide_approve_refusal(console, &browser->review);
+        refusal = decide_approve_refusal(console, state);
     return refusal || browser->preview.drawn ? refusal : &unseen;
 }
 
@@ -264,54 +259,30 @@ static const Refusal *reopen_refusal(Console *console, void *state)
 }
 
 /* The key may have been on its way before the person could see the change. */
-static void decide(Browser *browser, void (*ask)(Console *console, Review *review))
+static void decide(Console *console, Browser *browser, void (*ask)(Console *console, void *review))
 {
     if (browser->displaced)
-        console_notify(browser->console, ROLE_ERROR,
+        console_notify(console, ROLE_ERROR,
                        "what you had chosen has left the list; press the key again for %s",
                        browser->review.record.receipt.name);
     else
-        ask(browser->console, &browser->review);
+        ask(console, &browser->review);
     browser->displaced = false;
 }
 
 static void approve(Console *console, void *state)
 {
-    (void)console;
-    decide(state, decide_approve);
+    decide(console, state, decide_approve);
 }
 
 static void reject(Console *console, void *state)
 {
-    (void)console;
-    decide(state, decide_reject);
+    decide(console, state, decide_reject);
 }
 
 static void reject_with_reason(Console *console, void *state)
 {
-    (void)console;
-    decide(state, decide_reject_with_reason);
-}
-
-static void explain(Console *console, void *state)
-{
-    explain_open(console, &((Browser *)state)->review);
-}
-
-static const Refusal *release_refused(Console *console, void *state)
-{
-    (void)console;
-    return proof_release_refusal(&((Browser *)state)->review);
-}
-
-static void release(Console *console, void *state)
-{
-    proof_release(console, &((Browser *)state)->review);
-}
-
-static void prove(Console *console, void *state)
-{
-    proof_offer(console, &((Browser *)state)->review);
+    decide(console, state, decide_reject_with_reason);
 }
 
 static void reopen(Console *console, void *state)
@@ -329,18 +300,6 @@ static void toggle_changes(Console *console, void *state)
     (void)console;
     Browser *browser = state;
     browser->prefers_changes = browser->preview.shows_changes = !browser->preview.shows_changes;
-}
-
-static void next_page(Console *console, void *state)
-{
-    (void)console;
-    review_move(&((Browser *)state)->review, ACT_RIGHT);
-}
-
-static void previous_page(Console *console, void *state)
-{
-    (void)console;
-    review_move(&((Browser *)state)->review, ACT_LEFT);
 }
 
 static void move_focus(Browser *browser, unsigned step)
@@ -377,21 +336,6 @@ static void back(Console *console, void *state)
     browser->zoomed = false;
 }
 
-static bool has_receipt(void *state)
-{
-    return ((Browser *)state)->review.loaded;
-}
-
-static bool stands_approved(void *state)
-{
-    return ((Browser *)state)->review.record.current.state == DECISION_APPROVED;
-}
-
-static bool not_approved(void *state)
-{
-    return !stands_approved(state);
-}
-
 static bool has_changes(void *state)
 {
     return ((Browser *)state)->preview.summary != NULL;
@@ -399,20 +343,20 @@ static bool has_changes(void *state)
 
 const Handler browser_handlers[] = {
     {ACT_APPROVE, approve, approve_refusal},
-    {ACT_REVOKE, reject, .applies = stands_approved},
-    {ACT_REJECT, reject, reject_refusal, not_approved},
+    {ACT_REVOKE, reject, .applies = review_is_approved},
+    {ACT_REJECT, reject, reject_refusal, review_is_unapproved},
     {ACT_REJECT_WITH_REASON, reject_with_reason, selection_refusal},
-    {ACT_EXPLAIN, explain, selection_refusal, has_receipt},
-    {ACT_RELEASE, release, release_refused, stands_approved},
-    {ACT_PROOF, prove},
-    {ACT_REOPEN, reopen, reopen_refusal, has_receipt},
-    {ACT_CHECK_AGAIN, check_again, reopen_refusal, has_receipt},
+    {ACT_EXPLAIN, explain_open, selection_refusal, review_is_loaded},
+    {ACT_RELEASE, proof_release, proof_release_refusal, review_is_approved},
+    {ACT_PROOF, proof_offer},
+    {ACT_REOPEN, reopen, reopen_refusal, review_is_loaded},
+    {ACT_CHECK_AGAIN, check_again, reopen_refusal, review_is_loaded},
     {ACT_CHANGES, toggle_changes, .applies = has_changes},
-    {ACT_NEXT_PAGE, next_page, .applies = has_receipt},
-    {ACT_PREVIOUS_PAGE, previous_page, .applies = has_receipt},
-    {ACT_NEXT_PANE, next_pane, .applies = has_receipt},
-    {ACT_PREVIOUS_PANE, previous_pane, .applies = has_receipt},
-    {ACT_ZOOM, zoom, .applies = has_receipt},
+    {ACT_NEXT_PAGE, review_next_page, .applies = review_is_loaded},
+    {ACT_PREVIOUS_PAGE, review_previous_page, .applies = review_is_loaded},
+    {ACT_NEXT_PANE, next_pane, .applies = review_is_loaded},
+    {ACT_PREVIOUS_PANE, previous_pane, .applies = review_is_loaded},
+    {ACT_ZOOM, zoom, .applies = review_is_loaded},
     {ACT_BACK, back},
     {0},
 };

@@ -9,9 +9,9 @@ typedef enum { BROWSE_LIST, BROWSE_SOURCE, BROWSE_RECEIPT, BROWSE_PANES } Browse
 
 /* Set `console` and `feed.filter`, and leave the rest zero. */
 typedef struct {
+    Review review;
     Console *console;
     Feed feed;
-    Review review;
     Preview preview;
     Pager failure; /* why there are no rows, or no receipt for this one */
     BrowserPane focus;
@@ -38,7 +38,6 @@ void browser_draw_rows(Browser *browser, Rect box, ListDrawRow *draw_row, const 
 /* Says why a decision would now hit something else, and lets the next attempt only repeat that. */
 void browser_displace(Browser *browser, const char *why);
 
-const Record *browser_subject(void *state);
 void browser_move(void *state, Act act);
 void browser_free(Browser *browser);
 

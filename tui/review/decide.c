@@ -6,6 +6,7 @@
 #include "tui/widgets/source.h"
 
 static const Refusal unchecked = {"not yet", "there is no verdict yet; check the code first"};
+static const Refusal running = {"running", "the check is still running; wait, or cancel it"};
 static const Refusal stale = {"stale", "the code was edited after its check; check it again"};
 static const Refusal blocked = {
     "blocked", "blocked code cannot be approved; change it or the policy, and check again"};
@@ -24,16 +25,19 @@ static const char *const approvals[] = {
     NULL,
 };
 
-const Refusal *decide_reject_refusal(const Review *review)
+const Refusal *decide_reject_refusal(Console *console, void *state)
 {
+    (void)console;
+    const Review *review = state;
     if (!review->loaded)
-        return &unchecked;
+        return review->pending ? &running : &unchecked;
     return review->stale ? &stale : NULL;
 }
 
-const Refusal *decide_approve_refusal(const Console *console, const Review *review)
+const Refusal *decide_approve_refusal(Console *console, void *state)
 {
-    const Refusal *refusal = decide_reject_refusal(review);
+    const Review *review = state;
+    const Refusal *refusal = decide_reject_refusal(console, state);
     if (refusal)
         return refusal;
     /* The console's own refusal, which holds whatever the decision function would say. */
@@ -49,9 +53,7 @@ const Refusal *decide_approve_refusal(const Console *console, const Review *revi
 static bool record_decision(Console *console, Review *review, DecisionState state, const char *note,
                             Error *error)
 {
-    if (!review->asking || review->stale)
-        return error_set(error, "the receipt changed meanwhile; look at it again");
-    Db *db = console_db(console, error);
+    Db *db = review_is_as_asked(review, error) ? console_db(console, error) : NULL;
     if (!db || (state == DECISION_APPROVED && !console_reload_policy(console, error)))
         return false;
     Record *record = &review->record;
@@ -121,19 +123,21 @@ static void describe_files(const Run *run, Pager *body)
     }
 }
 
-void decide_approve(Console *console, Review *review)
+void decide_approve(Console *console, void *state)
 {
+    Review *review = state;
     AUTO_ERROR Error error = {0};
     Db *db = console_db(console, &error);
     if (!db ||
         decision_try_approval(db, &review->record, &console->policy, &error) != DECIDE_RECORDED) {
-        console_notify(console, ROLE_ERROR, "%s", error.message);
+        console_show_error(console, &error);
         return;
     }
     bool held = decision_needs_note(&review->record);
     Dialog *dialog =
-        held ? prompt_new("Approve with a note", "Note", "Approve", approve_with_note, review)
-             : confirm_new("Approve this code?", "Approve", approve_confirmed, review);
+        held ? prompt_open(console, "Approve with a note", "Note", "Approve", approve_with_note,
+                           review)
+             : confirm_open(console, "Approve this code?", "Approve", approve_confirmed, review);
     review_write_name(review, &dialog->body);
     if (held) {
         prompt_suggest(dialog, "Stock reason", approvals);
@@ -148,13 +152,12 @@ void decide_approve(Console *console, Review *review)
         pager_lines(&dialog->body, 0, ROLE_MUTED, "It left no files in this run.");
     describe_files(run, &dialog->body);
     review->asking = dialog->decides = true;
-    console_open_dialog(console, dialog);
 }
 
-void decide_reject(Console *console, Review *review)
+void decide_reject(Console *console, void *state)
 {
-    review->asking = true;
-    record_or_notify(console, review, DECISION_REJECTED, NULL);
+    ((Review *)state)->asking = true;
+    record_or_notify(console, state, DECISION_REJECTED, NULL);
 }
 
 static bool reject_with_note(Console *console, void *review, const char *note, Error *error)
@@ -163,11 +166,10 @@ static bool reject_with_note(Console *console, void *review, const char *note, E
                            error);
 }
 
-static void ask_about(Console *console, const Rejection *rejection, Dialog *dialog)
+static void ask_about(const Rejection *rejection, Dialog *dialog)
 {
     dialog->decides = true;
     rejection->describe(rejection->context, &dialog->body);
-    console_open_dialog(console, dialog);
 }
 
 static void reason_chosen(Console *console, void *context, size_t index)
@@ -175,8 +177,8 @@ static void reason_chosen(Console *console, void *context, size_t index)
     AUTO_ERROR Error error = {0};
     const Rejection *asked = context;
     if (index + 1 == ARRAY_LEN(reasons))
-        ask_about(console, asked,
-                  prompt_new("Reject", "Reason", "Reject", asked->reject, asked->context));
+        ask_about(asked, prompt_open(console, "Reject", "Reason", "Reject", asked->reject,
+                                     asked->context));
     else if (!asked->reject(console, asked->context, reasons[index], &error))
         console_notify(console, ROLE_ERROR, "not rejected: %s", error.message);
 }
@@ -185,8 +187,8 @@ void decide_ask_why_rejected(Console *console, Rejection rejection)
 {
     static Rejection asked; /* one dialog is open at a time */
     asked = rejection;
-    ask_about(console, &asked,
-              menu_new("Reject because", reasons, ARRAY_LEN(reasons), reason_chosen, &asked));
+    ask_about(&asked, menu_open(console, "Reject because", reasons, ARRAY_LEN(reasons),
+                                reason_chosen, &asked));
 }
 
 static void describe_rejected(void *context, Pager *body)
@@ -197,8 +199,8 @@ static void describe_rejected(void *context, Pager *body)
         pager_lines(body, 0, ROLE_HELD, "This revokes its approval.");
 }
 
-void decide_reject_with_reason(Console *console, Review *review)
+void decide_reject_with_reason(Console *console, void *state)
 {
-    review->asking = true;
-    decide_ask_why_rejected(console, (Rejection){describe_rejected, reject_with_note, review});
+    ((Review *)state)->asking = true;
+    decide_ask_why_rejected(console, (Rejection){describe_rejected, reject_with_note, state});
 }

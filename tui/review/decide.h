@@ -5,15 +5,15 @@
 #include "tui/review/review.h"
 #include "tui/widgets/prompt.h"
 
-const Refusal *decide_approve_refusal(const Console *console, const Review *review);
-const Refusal *decide_reject_refusal(const Review *review);
+const Refusal *decide_approve_refusal(Console *console, void *state);
+const Refusal *decide_reject_refusal(Console *console, void *state);
 
 /* Asks for `y`, or if the receipt is HELD for a note, which may be a stock reason. */
-void decide_approve(Console *console, Review *review);
+void decide_approve(Console *console, void *state);
 
 /* At once: it is the safe direction, and a later approval undoes it. */
-void decide_reject(Console *console, Review *review);
-void decide_reject_with_reason(Console *console, Review *review);
+void decide_reject(Console *console, void *state);
+void decide_reject_with_reason(Console *console, void *state);
 
 /* A rejection that waits for its reason. `describe` says what would be rejected. */
 typedef struct {

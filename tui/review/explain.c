@@ -138,7 +138,6 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 {
     Explain *explain = (Explain *)dialog;
     bool deciding = explain->stage == STAGE_CONSENT || explain->stage == STAGE_PREVIEW;
-    Act act;
     if (key == 'q' || (deciding && (key == 'n' || key == 'N')))
         return DIALOG_CLOSES;
     if (explain->replacement && key == 'e') {
@@ -155,8 +154,8 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
         advice_stop(&explain->advice);
     else if (key == 'm' && !explain->advice.pid)
         ask(console, explain);
-    else if (actions_find_for_widget(key, &act))
-        pager_move(&explain->answer, act);
+    else
+        pager_move(&explain->answer, actions_for_widget(key));
     set_hints(explain);
     return DIALOG_STAYS;
 }
@@ -246,28 +245,29 @@ static void free_explain(Dialog *dialog)
     arena_free(&explain->arena);
 }
 
-const Refusal *explain_refusal(const Review *review)
+const Refusal *explain_refusal(Console *console, void *review)
 {
     static const Refusal stale = {"stale", "the code was edited; check it again first"};
-    return review->stale ? &stale : NULL;
+    (void)console;
+    return ((Review *)review)->stale ? &stale : NULL;
 }
 
-void explain_open(Console *console, const Review *review)
+void explain_open(Console *console, void *review)
 {
-    static const DialogKind kind = {.key = on_key,
+    static const DialogKind kind = {WIDTH,
+                                    .key = on_key,
                                     .draw_controls = draw_advice,
                                     .free = free_explain,
                                     .wait = wait_for_answer,
                                     .wake = wake};
     AUTO_ERROR Error error = {0};
-    Explain *explain = dialog_new(sizeof *explain, &kind, NULL, NULL);
-    if (!load(console, review->record.receipt.id, &explain->record, &error) ||
+    Explain *explain = console_open_dialog(console, sizeof *explain, &kind, NULL, NULL);
+    if (!load(console, review_subject(review)->receipt.id, &explain->record, &error) ||
         !service_find(&explain->arena, NULL, &explain->service, &error)) {
-        console_notify(console, ROLE_ERROR, "%s", error.message);
-        dialog_free(&explain->dialog);
+        console_show_error(console, &error);
+        console_close_dialog(console);
         return;
     }
-    explain->dialog.width = WIDTH;
     explain->question = question_write(&explain->arena, &explain->record.receipt);
     if (!explain->service.address)
         show_rules(explain);
@@ -276,5 +276,4 @@ void explain_open(Console *console, const Review *review)
     else
         show_consent(explain);
     set_hints(explain);
-    console_open_dialog(console, &explain->dialog);
 }

@@ -3,7 +3,7 @@
 
 #include "tui/review/review.h"
 
-const Refusal *explain_refusal(const Review *review);
+const Refusal *explain_refusal(Console *console, void *review);
 
 /* Asks before it first sends to an address. With no model set up, it shows the rules' own words. */
-void explain_open(Console *console, const Review *review);
+void explain_open(Console *console, void *review);

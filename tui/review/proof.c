@@ -6,6 +6,7 @@
 #include "db/verify.h"
 #include "engine/base/text.h"
 #include "engine/receipt/compare.h"
+#include "tui/remedies.h"
 #include "tui/review/decide.h"
 #include "tui/saved_text.h"
 #include "tui/widgets/confirm.h"
@@ -14,18 +15,16 @@
 
 #include <errno.h>
 
-const Refusal *proof_release_refusal(const Review *review)
+const Refusal *proof_release_refusal(Console *console, void *review)
 {
-    const Refusal *unreviewed = decide_reject_refusal(review);
-    return unreviewed ? unreviewed : release_refusal(&review->record);
+    const Refusal *unreviewed = decide_reject_refusal(console, review);
+    return unreviewed ? unreviewed : release_refusal(review_subject(review));
 }
 
 static bool release_to(Console *console, Review *review, bool overwrite, Error *error)
 {
     errno = 0;
-    if (!review->asking || review->stale)
-        return error_set(error, "the receipt changed meanwhile; look at it again");
-    Db *db = console_db(console, error);
+    Db *db = review_is_as_asked(review, error) ? console_db(console, error) : NULL;
     if (!db || release_write(db, &review->record, review->release_path, overwrite, error) !=
                    DECIDE_RECORDED)
         return false;
@@ -37,42 +36,37 @@ static void overwrite_confirmed(Console *console, void *review)
 {
     AUTO_ERROR Error error = {0};
     if (!release_to(console, review, true, &error))
-        console_notify(console, ROLE_ERROR, "not released: %s", error.message);
+        console_notify(console, ROLE_ERROR, "not released: %s", error_word(&error, console_terms));
 }
 
 static bool path_given(Console *console, void *context, const char *typed, Error *error)
 {
     Review *review = context;
-    if (!*typed)
-        return error_set(error, "type the path of a file, or press Esc");
     review->release_path =
         places_absolute(&review->record.receipt.arena, console->policy.places.home, typed);
     if (release_to(console, review, false, error))
         return true;
     if (errno != EEXIST)
         return false;
-    Dialog *dialog = confirm_new("Overwrite this file?", "Overwrite", overwrite_confirmed, review);
-    pager_add(&dialog->body, ROLE_STRONG, review->release_path);
-    pager_add(&dialog->body, ROLE_TEXT, " exists. What it holds now would be lost.");
-    console_open_dialog(console, dialog);
+    confirm_overwrite(console, review->release_path, overwrite_confirmed, review);
     return true;
 }
 
-void proof_release(Console *console, Review *review)
+void proof_release(Console *console, void *review)
 {
-    Dialog *dialog = prompt_new("Release the approved code", "Path", "Release", path_given, review);
-    prompt_prepare(dialog, PROMPT_PATH, "");
+    Dialog *dialog =
+        prompt_open(console, "Release the approved code", "Path", "Release", path_given, review);
+    prompt_prepare(dialog, PROMPT_FILE, "");
     dialog->decides = true;
     review_write_name(review, &dialog->body);
     pager_lines(&dialog->body, 0, ROLE_TEXT,
                 "Writes exactly the approved bytes, and records where.");
-    review->asking = true;
-    console_open_dialog(console, dialog);
+    ((Review *)review)->asking = true;
 }
 
-static void offer_release(Console *console, Review *review)
+static void offer_release(Console *console, void *review)
 {
-    const Refusal *refusal = proof_release_refusal(review);
+    const Refusal *refusal = proof_release_refusal(console, review);
     if (refusal)
         console_notify(console, ROLE_ERROR, "not released: %s", refusal->reason);
     else
@@ -108,7 +102,7 @@ static bool replay(void *context, Buf *answer, Error *error)
     return true;
 }
 
-static void start_replay(Console *console, Review *review)
+static void start_replay(Console *console, void *review)
 {
     task_open(console, "Replay", "Checking it again, with its stored inputs and policy...", replay,
               review);
@@ -128,27 +122,27 @@ static bool forget(void *context, Buf *answer, Error *error)
     return true;
 }
 
-static void forget_confirmed(Console *console, void *context)
+static void forget_confirmed(Console *console, void *review)
 {
-    Review *review = context;
-    if (review->asking)
+    AUTO_ERROR Error error = {0};
+    if (review_is_as_asked(review, &error))
         task_open(console, "Forget", "Erasing... If you close this early, forget it once more.",
                   forget, review);
     else
-        console_notify(console, ROLE_ERROR, "the receipt changed meanwhile; look at it again");
+        console_show_error(console, &error);
 }
 
-static void ask_to_forget(Console *console, Review *review)
+static void ask_to_forget(Console *console, void *review)
 {
-    Dialog *dialog = confirm_new("Erase this source for good?", "Erase", forget_confirmed, review);
+    Dialog *dialog =
+        confirm_open(console, "Erase this source for good?", "Erase", forget_confirmed, review);
     review_write_name(review, &dialog->body);
     pager_lines(&dialog->body, 0, ROLE_TEXT,
                 "It erases the source, inputs, output and findings of every check of these bytes, "
                 "the notes of decisions on them, and the copies that other checks had as input, "
                 "with those checks' output. Names, hashes, verdicts and decisions stay, and so "
                 "does any text in the editor.");
-    review->asking = true;
-    console_open_dialog(console, dialog);
+    ((Review *)review)->asking = true;
 }
 
 static bool verify(void *context, Buf *answer, Error *error)
@@ -173,7 +167,7 @@ static bool verify(void *context, Buf *answer, Error *error)
     return true;
 }
 
-static void start_verify(Console *console, Review *review)
+static void start_verify(Console *console, void *review)
 {
     (void)review;
     task_open(console, "Verify", "Reading the whole record...", verify, NULL);
@@ -181,21 +175,21 @@ static void start_verify(Console *console, Review *review)
 
 static const char *const choices[] = {"Verify the whole record", "Replay this receipt",
                                       "Release its code to a file", "Forget its source and output"};
-static void (*const actions[ARRAY_LEN(choices)])(Console *console, Review *review) = {
+static void (*const actions[ARRAY_LEN(choices)])(Console *console, void *review) = {
     start_verify, start_replay, offer_release, ask_to_forget};
 
-static void chosen(Console *console, void *context, size_t index)
+static void chosen(Console *console, void *review, size_t index)
 {
-    Review *review = context;
-    if (index && !review->asking)
-        console_notify(console, ROLE_ERROR, "the receipt changed meanwhile; look at it again");
+    AUTO_ERROR Error error = {0};
+    if (index && !review_is_as_asked(review, &error))
+        console_show_error(console, &error);
     else
         actions[index](console, review);
 }
 
-void proof_offer(Console *console, Review *review)
+void proof_offer(Console *console, void *state)
 {
+    Review *review = state;
     review->asking = review->loaded;
-    console_open_dialog(console, menu_new("Proof", choices, review->loaded ? ARRAY_LEN(choices) : 1,
-                                          chosen, review));
+    menu_open(console, "Proof", choices, review->loaded ? ARRAY_LEN(choices) : 1, chosen, review);
 }

@@ -4,10 +4,10 @@
 
 #include "tui/review/review.h"
 
-const Refusal *proof_release_refusal(const Review *review);
+const Refusal *proof_release_refusal(Console *console, void *review);
 
 /* Asks for a path. Call it only while the refusal is NULL. */
-void proof_release(Console *console, Review *review);
+void proof_release(Console *console, void *review);
 
 /* A menu of all four, or of verifying alone where there is no receipt. */
-void proof_offer(Console *console, Review *review);
+void proof_offer(Console *console, void *state);

@@ -45,9 +45,29 @@ void review_catch_up(Review *review, Console *console)
         review_refresh(review);
 }
 
-const Record *review_subject(const Review *review)
+bool review_is_loaded(void *review)
 {
-    return review->loaded ? &review->record : NULL;
+    return ((Review *)review)->loaded;
+}
+
+const Record *review_subject(void *review)
+{
+    return review_is_loaded(review) ? &((Review *)review)->record : NULL;
+}
+
+bool review_is_approved(void *review)
+{
+    return ((Review *)review)->record.current.state == DECISION_APPROVED;
+}
+
+bool review_is_unapproved(void *review)
+{
+    return !review_is_approved(review);
+}
+
+bool review_is_as_asked(const Review *review, Error *error)
+{
+    return review->asking || error_set(error, "the receipt changed meanwhile; look at it again");
 }
 
 void review_write_name(const Review *review, Pager *body)
@@ -99,6 +119,18 @@ void review_move(Review *review, Act act)
         review->page = (review->page + (act == ACT_RIGHT ? 1 : PAGE_COUNT - 1)) % PAGE_COUNT;
     else
         pager_move(&review->pages[review->page], act);
+}
+
+void review_next_page(Console *console, void *review)
+{
+    (void)console;
+    review_move(review, ACT_RIGHT);
+}
+
+void review_previous_page(Console *console, void *review)
+{
+    (void)console;
+    review_move(review, ACT_LEFT);
 }
 
 int review_chosen_line(const Review *review)

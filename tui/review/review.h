@@ -1,4 +1,5 @@
-/* One stored receipt under review, and its viewer. Any view that shows a receipt holds one. */
+/* One stored receipt under review, and its viewer. The state of any view that shows a receipt
+ * starts with one, so the callbacks here and in its neighbours take that state. */
 #pragma once
 
 #include "engine/receipt/wording.h"
@@ -9,6 +10,7 @@
 typedef struct {
     Record record;
     bool loaded;
+    bool pending; /* set by the view: a check is under way that would bring one */
     bool stale;   /* set by the view: the code on the screen is no longer this receipt's */
     bool asking;  /* a dialog was opened for this very receipt */
     bool decided; /* set when a decision on it is recorded here, for the view to clear */
@@ -32,7 +34,17 @@ void review_refresh(Review *review);
 void review_catch_up(Review *review, Console *console);
 
 /* For View.subject. */
-const Record *review_subject(const Review *review);
+const Record *review_subject(void *review);
+
+/* For a Handler. */
+bool review_is_loaded(void *review);
+bool review_is_approved(void *review);
+bool review_is_unapproved(void *review);
+void review_next_page(Console *console, void *review);
+void review_previous_page(Console *console, void *review);
+
+/* For the answer to a question: fails unless this is still the receipt that it was about. */
+bool review_is_as_asked(const Review *review, Error *error);
 
 /* Adds a paragraph that says which file and receipt a question is about. */
 void review_write_name(const Review *review, Pager *body);

@@ -1,5 +1,7 @@
 #include "tui/term/style.h"
 
+#include "engine/base/text.h"
+
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,11 +29,6 @@ static int find_name(const char *word, const char *const *names, int count)
     return -1;
 }
 
-static bool consists_of(const char *word, const char *characters)
-{
-    return strspn(word, characters) == strlen(word);
-}
-
 static bool parse_colour(const char *word, Colour *colour)
 {
     if (strcasecmp(word, "default") == 0) {
@@ -39,13 +36,14 @@ static bool parse_colour(const char *word, Colour *colour)
         return true;
     }
     if (word[0] == '#') {
-        if (strlen(word) != strlen("#rrggbb") || !consists_of(word + 1, "0123456789abcdefABCDEF"))
+        if (strlen(word) != strlen("#rrggbb") ||
+            !text_is_made_of(word + 1, "0123456789abcdefABCDEF"))
             return false;
         *colour = COLOUR_RGB | (int)strtol(word + 1, NULL, 16);
         return true;
     }
     /* A longer number is more likely RGB without its #, such as 000080. */
-    if (consists_of(word, "0123456789") && strlen(word) <= strlen("255")) {
+    if (text_is_made_of(word, "0123456789") && strlen(word) <= strlen("255")) {
         *colour = (int)strtol(word, NULL, 10);
         return *colour < PALETTE_SIZE;
     }

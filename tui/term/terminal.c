@@ -231,7 +231,7 @@ int terminal_signal_fd(void)
     return terminal.signal_pipe[0];
 }
 
-TerminalNews terminal_take_signals(void)
+bool terminal_take_signals(void)
 {
     char number;
     while (!terminal.ending_signal && read(terminal.signal_pipe[0], &number, 1) == 1) {
@@ -242,7 +242,7 @@ TerminalNews terminal_take_signals(void)
         else
             terminal.ending_signal = (unsigned char)number;
     }
-    return terminal.ending_signal ? TERMINAL_ENDING : TERMINAL_CHANGED;
+    return terminal.ending_signal != 0;
 }
 
 void terminal_disown(void)

@@ -4,11 +4,6 @@
 
 #include "engine/base/error.h"
 
-typedef enum {
-    TERMINAL_CHANGED, /* it was resized or resumed: draw again */
-    TERMINAL_ENDING,  /* a signal asks the program to end: finish up and call terminal_stop */
-} TerminalNews;
-
 /* Fails if there is no terminal, or its type cannot draw a screen. It changes nothing. */
 bool terminal_check(Error *error);
 
@@ -28,9 +23,10 @@ void terminal_suspend(void);
 /* Makes the next frame paint every cell. */
 void terminal_repaint(void);
 
-/* Readable when signals have arrived; terminal_take_signals then deals with them. */
+/* Readable when signals have arrived; terminal_take_signals then deals with them. It returns
+ * whether one asks the program to end: finish up and call terminal_stop. Otherwise draw again. */
 int terminal_signal_fd(void);
-TerminalNews terminal_take_signals(void);
+bool terminal_take_signals(void);
 
 /* For a forked child: default signals, and no way to touch the terminal. */
 void terminal_disown(void);

@@ -98,24 +98,17 @@ static void choose(Chooser *chooser, Console *console)
 static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 {
     Chooser *chooser = (Chooser *)dialog;
-    Act act;
+    Act act = actions_for_widget(key);
     if (key == 'q' || actions_has_key(ACT_THEME, key))
         return DIALOG_CLOSES;
-    if (actions_find_for_widget(key, &act))
-        list_move(&chooser->list, act);
-    else if (key != K_ENTER)
+    if (act == ACT_NONE && key != K_ENTER)
         return DIALOG_STAYS;
+    list_move(&chooser->list, act);
     preview(chooser);
     if (key != K_ENTER || !chooser->usable)
         return DIALOG_STAYS;
     choose(chooser, console);
     return DIALOG_CLOSES;
-}
-
-static void draw_name(const void *context, int index, Pen *pen, Role role)
-{
-    const Chooser *chooser = context;
-    pen_shortened(pen, role, chooser->names.items[index]);
 }
 
 /* Verdicts in lower case, so that the sample is never taken for a stamp. */
@@ -161,7 +154,8 @@ static void draw_controls(Dialog *dialog, Rect area)
 {
     Chooser *chooser = (Chooser *)dialog;
     Rect top = rect_cut_top(&area, ROWS);
-    list_draw(&chooser->list, rect_cut_left(&top, NAMES_WIDTH), true, draw_name, chooser);
+    list_draw(&chooser->list, rect_cut_left(&top, NAMES_WIDTH), true, list_draw_text,
+              chooser->names.items);
     rect_cut_left(&top, GAP);
     draw_sample(top);
     rect_cut_top(&area, 1);
@@ -176,11 +170,11 @@ static void on_close(Dialog *dialog)
     arena_free(&chooser->arena);
 }
 
-Dialog *chooser_new(Console *console)
+void chooser_open(Console *console, void *view)
 {
-    static const DialogKind kind = {
-        .key = on_key, .draw_controls = draw_controls, .free = on_close};
-    Chooser *chooser = dialog_new(sizeof *chooser, &kind, "Theme", NULL);
+    static const DialogKind kind = {DIALOG_WIDTH, .undimmed = true, .key = on_key,
+                                    .draw_controls = draw_controls, .free = on_close};
+    Chooser *chooser = console_open_dialog(console, sizeof *chooser, &kind, "Theme", view);
     chooser->on_close = showing;
     chooser->names = themes_names(&chooser->arena);
     chooser->list.count = (int)chooser->names.len;
@@ -188,10 +182,8 @@ Dialog *chooser_new(Console *console)
         if (text_equal(chooser->names.items[i], console->theme))
             chooser->list.selected = (int)i;
     chooser->dialog.control_rows = ROWS + 1 + MESSAGE_ROWS;
-    chooser->dialog.undimmed = true;
     chooser->dialog.hints[0] = (DialogHint){"j k", "Preview"};
     chooser->dialog.hints[1] = (DialogHint){"Enter", "Keep"};
     chooser->dialog.hints[2] = (DialogHint){"Esc", "Cancel"};
     preview(chooser);
-    return &chooser->dialog;
 }

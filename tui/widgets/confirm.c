@@ -25,14 +25,23 @@ static void draw_answers(Dialog *dialog, Rect area)
     }
 }
 
-Dialog *confirm_new(const char *title, const char *verb, Confirmed *confirmed, void *context)
+Dialog *confirm_open(Console *console, const char *title, const char *verb, Confirmed *confirmed,
+                     void *context)
 {
-    static const DialogKind kind = {.key = on_key, .draw_controls = draw_answers};
-    Confirm *confirm = dialog_new(sizeof *confirm, &kind, title, context);
+    static const DialogKind kind = {DIALOG_WIDTH, .key = on_key, .draw_controls = draw_answers};
+    Confirm *confirm = console_open_dialog(console, sizeof *confirm, &kind, title, context);
     confirm->confirmed = confirmed;
     confirm->dialog.decides = true;
     confirm->dialog.control_rows = 1;
     confirm->dialog.hints[0] = (DialogHint){"y", verb};
     confirm->dialog.hints[1] = (DialogHint){"n", "Cancel"};
     return &confirm->dialog;
+}
+
+Dialog *confirm_overwrite(Console *console, const char *path, Confirmed *confirmed, void *context)
+{
+    Dialog *dialog = confirm_open(console, "Overwrite this file?", "Overwrite", confirmed, context);
+    pager_add(&dialog->body, ROLE_STRONG, path);
+    pager_add(&dialog->body, ROLE_TEXT, " exists. What it holds now would be lost.");
+    return dialog;
 }

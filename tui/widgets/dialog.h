@@ -1,6 +1,5 @@
 /* A box over the view that takes the keys until it is answered or dismissed. Each kind (confirm,
- * prompt, menu, help) is a struct that starts with a Dialog. Fill `body`, then console_open_dialog.
- */
+ * prompt, menu, help) is a struct that starts with a Dialog. Open it, then fill `body`. */
 #pragma once
 
 #include "tui/term/input.h"
@@ -15,10 +14,14 @@ typedef struct {
     const char *key, *label;
 } DialogHint;
 
-enum { DIALOG_HINTS = 5 };
+enum { DIALOG_HINTS = 5, DIALOG_WIDTH = 68 };
 
-/* Only `key` is required. Esc closes every dialog before it gets there. */
+/* Only `width` and `key` are required. Esc closes every dialog before it gets there. */
 typedef struct {
+    int width;
+    bool undimmed;           /* the view behind it keeps its colours */
+    const char *scroll_hint; /* where Up and Down do not scroll the body */
+
     DialogOutcome (*key)(Dialog *dialog, Console *console, Key key);
 
     /* Without it, a paste dismisses the dialog and goes to the editor. */
@@ -37,20 +40,13 @@ struct Dialog {
     const char *title; /* static, like the hints */
     DialogHint hints[DIALOG_HINTS];
     Pager body;
-    const char *scroll_hint; /* shown when the body does not fit */
-    int control_rows;        /* under the body */
-    int width;
-    bool undimmed;   /* the view behind it keeps its colours */
-    bool decides;    /* it takes no key that came before it was drawn */
-    uint64_t serial; /* no two dialogs have the same */
-    void *context;   /* for the callback */
+    int control_rows; /* under the body */
+    bool decides;     /* it takes no key that came before it was drawn */
+    void *context;    /* for the callback */
 
     /* Called after Esc, to go back to the dialog that led here. It may be NULL. */
     void (*dismissed)(Console *console, void *context);
 };
-
-/* `size` is that of the kind's whole struct, which comes zeroed. */
-void *dialog_new(size_t size, const DialogKind *kind, const char *title, void *context);
 
 void dialog_draw(Dialog *dialog, Rect screen);
 

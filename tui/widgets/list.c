@@ -18,6 +18,11 @@ void list_draw(ListView *list, Rect area, bool focused, ListDrawRow *draw_row, c
     }
 }
 
+void list_draw_text(const void *context, int index, Pen *pen, Role role)
+{
+    pen_shortened(pen, role, ((const char *const *)context)[index]);
+}
+
 Role list_role(Role row, Role part)
 {
     return row == ROLE_SELECTED ? row : part;
@@ -50,7 +55,7 @@ void list_path_cell(Pen *pen, Role role, int width, const char *path)
 int list_step(int position, int count, int height, Act act)
 {
     int page = int_max(1, height - 1);
-    const int steps[ACT_COUNT] = {
+    const int steps[ACT_NONE + 1] = {
         [ACT_UP] = -1,       [ACT_DOWN] = 1,    [ACT_PAGE_UP] = -page, [ACT_PAGE_DOWN] = page,
         [ACT_HOME] = -count, [ACT_END] = count, [ACT_TOP] = -count,    [ACT_BOTTOM] = count,
     };

@@ -13,6 +13,9 @@ typedef struct {
 /* `role` is ROLE_SELECTED for the selected row of a focused list, else ROLE_TEXT. */
 typedef void ListDrawRow(const void *context, int index, Pen *pen, Role role);
 
+/* For a list whose context is an array of strings. */
+ListDrawRow list_draw_text;
+
 void list_draw(ListView *list, Rect area, bool focused, ListDrawRow *draw_row, const void *context);
 void list_move(ListView *list, Act act);
 

@@ -1,11 +1,11 @@
 /* Asks for one of a few choices. */
 #pragma once
 
-#include "tui/widgets/dialog.h"
+#include "tui/console.h"
 
 /* It may open another dialog. */
 typedef void MenuChosen(Console *console, void *context, size_t index);
 
 /* The choices must outlive the dialog. */
-Dialog *menu_new(const char *title, const char *const *choices, size_t count, MenuChosen *chosen,
-                 void *context);
+Dialog *menu_open(Console *console, const char *title, const char *const *choices, size_t count,
+                  MenuChosen *chosen, void *context);

@@ -2,9 +2,10 @@
 
 #include "engine/base/text.h"
 #include "engine/policy/places.h"
+#include "tui/remedies.h"
 #include "tui/text/complete.h"
-#include "tui/text/edit.h"
 #include "tui/text/words.h"
+#include "tui/widgets/line.h"
 
 #include <string.h>
 
@@ -23,10 +24,13 @@ typedef struct {
 static DialogOutcome submit(Prompt *prompt, Console *console)
 {
     AUTO_ERROR Error error = {0};
-    if (prompt->answered(console, prompt->dialog.context, buf_text(&prompt->line.text), &error))
+    if (prompt->kind == PROMPT_FILE && !prompt->line.text.size)
+        error_set(&error, "type the path of a file, or press Esc");
+    else if (prompt->answered(console, prompt->dialog.context, buf_text(&prompt->line.text),
+                              &error))
         return DIALOG_CLOSES;
-    pager_sentence(&prompt->complaint, 0, ROLE_ERROR, error.message);
-    int rows = pager_rows(&prompt->complaint, prompt->dialog.width - 4);
+    pager_sentence(&prompt->complaint, 0, ROLE_ERROR, error_word(&error, console_terms));
+    int rows = pager_rows(&prompt->complaint, DIALOG_WIDTH - 4);
     prompt->dialog.control_rows = 1 + int_clamp(rows, COMPLAINT_ROWS, MOST_COMPLAINT_ROWS);
     return DIALOG_STAYS;
 }
@@ -41,7 +45,8 @@ static bool has_room(Prompt *prompt, size_t more)
 
 static bool takes_paths(const Prompt *prompt)
 {
-    return prompt->kind == PROMPT_PATH || prompt->kind == PROMPT_PATHS;
+    return prompt->kind == PROMPT_FILE || prompt->kind == PROMPT_PATH ||
+           prompt->kind == PROMPT_PATHS;
 }
 
 static void complete(Prompt *prompt)
@@ -84,7 +89,6 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 {
     Prompt *prompt = (Prompt *)dialog;
     pager_free(&prompt->complaint);
-    Act act;
     if (key == K_ENTER)
         return submit(prompt, console);
     if (keys_is_printable(key)) {
@@ -98,19 +102,10 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
         document_replace(&prompt->line, 0, prompt->line.cursor, bytes_of(""));
     } else if (key == K_UP || key == K_DOWN || key == K_PAGE_UP || key == K_PAGE_DOWN) {
         dialog_scroll(dialog, key);
-    } else if (actions_find_for_widget(key, &act)) {
-        edit_apply(&prompt->line, act);
+    } else {
+        edit_apply(&prompt->line, actions_for_widget(key));
     }
     return DIALOG_STAYS;
-}
-
-static void flatten(Buf *line, Bytes text, const char *line_end)
-{
-    for (size_t at = 0; at < text.size; at++)
-        if (text.data[at] == '\n')
-            buf_add_text(line, line_end);
-        else if (text.data[at] != '\r')
-            buf_add(line, strchr("\t", text.data[at]) ? " " : text.data + at, 1);
 }
 
 static DialogOutcome on_paste(Dialog *dialog, Console *console, const InputEvent *paste)
@@ -134,7 +129,7 @@ static DialogOutcome on_paste(Dialog *dialog, Console *console, const InputEvent
     if (prompt->kind == PROMPT_LINES && paste->marked)
         words_escape_lines(&flat, text);
     else
-        flatten(&flat, text, prompt->kind == PROMPT_LINES ? "\\n" : " ");
+        line_flatten(&flat, text, prompt->kind == PROMPT_LINES ? "\\n" : " ");
     if (!has_room(prompt, flat.size))
         return DIALOG_STAYS;
     document_replace(&prompt->line, prompt->line.cursor, 0, buf_bytes(&flat));
@@ -148,12 +143,8 @@ static void draw_line(Dialog *dialog, Rect area)
     Pen pen = pen_at(rect_cut_left(&field, cell_width(bytes_of(prompt->label)) + 2), 0);
     pen_printf(&pen, ROLE_KEY, "%s:", prompt->label);
 
-    int column = edit_column(&prompt->line);
-    pen = pen_at(field, 0);
-    pen.scroll = int_max(0, column - field.width + 1);
-    pen_write(&pen, ROLE_TEXT, buf_bytes(&prompt->line.text));
+    pen = line_draw(&prompt->line, field, ROLE_TEXT, true);
     pen_fill(&pen, ROLE_BORDER, "_");
-    draw_cursor(field.x + column - pen.scroll, field.y);
     pager_draw(&prompt->complaint, rect_inset(area, -1, 0), false);
 }
 
@@ -164,11 +155,11 @@ static void release(Dialog *dialog)
     pager_free(&prompt->complaint);
 }
 
-Dialog *prompt_new(const char *title, const char *label, const char *verb, PromptAnswered *answered,
-                   void *context)
+Dialog *prompt_open(Console *console, const char *title, const char *label, const char *verb,
+                    PromptAnswered *answered, void *context)
 {
-    static const DialogKind kind = {on_key, on_paste, draw_line, release};
-    Prompt *prompt = dialog_new(sizeof *prompt, &kind, title, context);
+    static const DialogKind kind = {DIALOG_WIDTH, .key = on_key, on_paste, draw_line, release};
+    Prompt *prompt = console_open_dialog(console, sizeof *prompt, &kind, title, context);
     prompt->label = label;
     prompt->answered = answered;
     prompt->dialog.control_rows = 1 + COMPLAINT_ROWS;

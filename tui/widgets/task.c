@@ -1,5 +1,7 @@
 #include "tui/widgets/task.h"
 
+#include "tui/remedies.h"
+
 #include <string.h>
 
 enum { TASK_WIDTH = 72 };
@@ -35,7 +37,7 @@ static Wait wait_for_job(Dialog *dialog)
     return (Wait){job_is_running(job) ? job->fd : -1, -1};
 }
 
-static bool show_answer(Dialog *dialog)
+static bool show_news(Dialog *dialog)
 {
     AUTO_BUF Buf answer = {0};
     AUTO_ERROR Error error = {0};
@@ -48,7 +50,7 @@ static bool show_answer(Dialog *dialog)
     }
     dialog->hints[0] = (DialogHint){"Esc", "Close"};
     if (!job_finish(job, &answer, &error)) {
-        pager_sentence(&dialog->body, 0, ROLE_ERROR, error.message);
+        pager_sentence(&dialog->body, 0, ROLE_ERROR, error_word(&error, console_terms));
         return true;
     }
     for (size_t at = 0; at < answer.size; at += strlen(answer.data + at + 1) + 2) {
@@ -58,26 +60,22 @@ static bool show_answer(Dialog *dialog)
     return true;
 }
 
-static void cancel(Dialog *dialog)
+static void stop(Dialog *dialog)
 {
     job_stop(&((Task *)dialog)->job);
 }
 
 void task_open(Console *console, const char *title, const char *doing, JobBody *work, void *context)
 {
-    static const DialogKind kind = {
-        .key = on_key, .free = cancel, .wait = wait_for_job, .wake = show_answer};
+    static const DialogKind kind = {TASK_WIDTH, .key = on_key, .free = stop, .wait = wait_for_job,
+                                    .wake = show_news};
     AUTO_ERROR Error error = {0};
-    Job job = {0};
-    if (!console_start_job(console, &job, work, context, &error)) {
-        console_notify(console, ROLE_ERROR, "%s", error.message);
-        return;
-    }
-    Task *task = dialog_new(sizeof *task, &kind, title, NULL);
-    task->job = job;
+    Task *task = console_open_dialog(console, sizeof *task, &kind, title, NULL);
     task->doing = doing;
-    task->dialog.width = TASK_WIDTH;
     task->dialog.hints[0] = (DialogHint){"Esc", "Cancel"};
     pager_add(&task->dialog.body, ROLE_MUTED, doing);
-    console_open_dialog(console, &task->dialog);
+    if (!console_start_job(console, &task->job, work, context, &error)) {
+        console_close_dialog(console);
+        console_show_error(console, &error);
+    }
 }

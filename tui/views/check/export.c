@@ -94,8 +94,7 @@ void check_view_copy(Console *console, void *state)
     static const char *const choices[] = {"The findings, as a prompt for the AI", "The code"};
     CheckView *view = state;
     if (view->review.findings.len && !view->review.stale)
-        console_open_dialog(console,
-                            menu_new("Copy", choices, ARRAY_LEN(choices), copy_chosen, view));
+        menu_open(console, "Copy", choices, ARRAY_LEN(choices), copy_chosen, view);
     else
         copy_code(console, view);
 }
@@ -128,15 +127,13 @@ static void overwrite_confirmed(Console *console, void *state)
                              file_usual_mode(), &error))
         say_saved(console, view);
     else
-        console_notify(console, ROLE_ERROR, "%s", error.message);
+        console_show_error(console, &error);
 }
 
 static bool save_as(Console *console, void *state, const char *typed, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     CheckView *view = state;
-    if (!*typed)
-        return error_set(error, "type the path of a file, or press Esc");
     const char *path = options_ordinary_file(&arena, typed, error);
     if (!path)
         return false;
@@ -148,19 +145,15 @@ static bool save_as(Console *console, void *state, const char *typed, Error *err
     }
     if (errno != EEXIST)
         return false;
-    Dialog *dialog = confirm_new("Overwrite this file?", "Overwrite", overwrite_confirmed, view);
-    pager_add(&dialog->body, ROLE_STRONG, path);
-    pager_add(&dialog->body, ROLE_TEXT, " exists. What it holds now would be lost.");
+    Dialog *dialog = confirm_overwrite(console, path, overwrite_confirmed, view);
     if (check_view_has_masks(view))
         pager_lines(&dialog->body, 0, ROLE_HELD, "The editor's text has masked secrets in it.");
-    console_open_dialog(console, dialog);
     return true;
 }
 
 void check_view_save(Console *console, void *state)
 {
     const CheckView *view = state;
-    Dialog *dialog = prompt_new("Save the code", "Path", "Save", save_as, state);
-    prompt_prepare(dialog, PROMPT_PATH, text_or_empty(view->save_path));
-    console_open_dialog(console, dialog);
+    Dialog *dialog = prompt_open(console, "Save the code", "Path", "Save", save_as, state);
+    prompt_prepare(dialog, PROMPT_FILE, text_or_empty(view->save_path));
 }

@@ -32,7 +32,7 @@ void check_view_adopt_options(Console *console, CheckView *view)
     if (!text_equal(console->policy_choice, policy)) {
         console->policy_choice = arena_strdup(&console->arena, policy);
         if (!console_reload_policy(console, &error))
-            console_notify(console, ROLE_ERROR, "%s", error.message);
+            console_show_error(console, &error);
     }
     const char *project = view->options.values[RUN_PROJECT];
     if (!text_equal(view->named_python, choice) || !text_equal(view->named_project, project)) {
@@ -179,5 +179,5 @@ void check_view_edit_outside(Console *console, void *state)
     check_view_save_draft(view, &unsaved);
     if (!external_edit(INPUTS_SNIPPET_NAME, buf_bytes(&view->editor.document.text), take_code, view,
                        &error))
-        console_notify(console, ROLE_ERROR, "%s", error.message);
+        console_show_error(console, &error);
 }

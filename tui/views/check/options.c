@@ -40,9 +40,8 @@ static bool add_file(CheckSetup *setup, const char *typed, Error *error)
     return path && inputs_add_file(&setup->arena, inputs, path, &setup->policy.secret_paths, error);
 }
 
-static bool apply_files(CheckSetup *setup, const OptionRow *row, const char *value, Error *error)
+static bool apply_files(CheckSetup *setup, const char *value, Error *error)
 {
-    (void)row;
     Strings paths = {0};
     if (!words_split(&setup->arena, value, &paths, error))
         return false;
@@ -59,10 +58,8 @@ static bool has_one_stdin(const CheckSetup *setup, Error *error)
            error_set(error, "standard input is typed or comes from a file; clear the other first");
 }
 
-static bool apply_stdin_text(CheckSetup *setup, const OptionRow *row, const char *value,
-                             Error *error)
+static bool apply_stdin_text(CheckSetup *setup, const char *value, Error *error)
 {
-    (void)row;
     AUTO_BUF Buf text = {0};
     words_unescape_lines(&text, value);
     if (!text_ends(buf_text(&text), "\n"))
@@ -71,10 +68,8 @@ static bool apply_stdin_text(CheckSetup *setup, const OptionRow *row, const char
     return has_one_stdin(setup, error);
 }
 
-static bool apply_stdin_file(CheckSetup *setup, const OptionRow *row, const char *value,
-                             Error *error)
+static bool apply_stdin_file(CheckSetup *setup, const char *value, Error *error)
 {
-    (void)row;
     Inputs *inputs = &setup->request.inputs;
     if (!has_one_stdin(setup, error))
         return false;
@@ -87,51 +82,32 @@ static bool apply_stdin_file(CheckSetup *setup, const OptionRow *row, const char
            inputs_set_stdin(&setup->arena, inputs, path, &setup->policy.secret_paths, error);
 }
 
-static bool apply_arguments(CheckSetup *setup, const OptionRow *row, const char *value,
-                            Error *error)
+static bool apply_arguments(CheckSetup *setup, const char *value, Error *error)
 {
-    (void)row;
     return words_split(&setup->arena, value, &setup->request.inputs.args, error);
 }
 
-static bool apply_project(CheckSetup *setup, const OptionRow *row, const char *value, Error *error)
+static bool apply_project(CheckSetup *setup, const char *value, Error *error)
 {
-    (void)row;
     setup->request.project =
         project_root(&setup->arena, &setup->policy, options_expanded(&setup->arena, value), error);
     setup->request.project_file = setup->options->stored_place;
     return setup->request.project != NULL;
 }
 
-static bool apply_pytest(CheckSetup *setup, const OptionRow *row, const char *value, Error *error)
+static bool apply_keep(CheckSetup *setup, const char *value, Error *error)
 {
-    (void)row, (void)value, (void)error;
-    setup->request.pytest = true;
-    return true;
-}
-
-static bool apply_keep(CheckSetup *setup, const OptionRow *row, const char *value, Error *error)
-{
-    (void)row;
     setup->keep = options_expanded(&setup->arena, value);
     setup->request.keep = true;
     return keep_can_use(setup->keep, error);
 }
 
-static bool apply_python(CheckSetup *setup, const OptionRow *row, const char *value, Error *error)
+static bool apply_python(CheckSetup *setup, const char *value, Error *error)
 {
-    (void)row;
     Interpreter python;
     setup->request.python = options_expanded(&setup->arena, value);
     return interpreter_find_for(&setup->arena, setup->request.python, setup->policy.places.home,
                                 setup->request.project, &python, error);
-}
-
-static bool apply_observe(CheckSetup *setup, const OptionRow *row, const char *value, Error *error)
-{
-    (void)row, (void)value, (void)error;
-    setup->request.observe = true;
-    return true;
 }
 
 static bool apply_limit(CheckSetup *setup, const OptionRow *row, const char *value, Error *error)
@@ -142,7 +118,7 @@ static bool apply_limit(CheckSetup *setup, const OptionRow *row, const char *val
     return policy_set_limit(&setup->policy, row->limit, value, error);
 }
 
-#define LIMIT(key, broken) .apply = apply_limit, .limit = (key), .rule = (broken)
+#define LIMIT(key, broken) .limit = (key), .rule = (broken)
 
 static const OptionRow rows[RUN_OPTION_COUNT] = {
     [RUN_FILES] = {"Input files", "Paths with spaces between. Copies go into the cage's folder.",
@@ -156,7 +132,7 @@ static const OptionRow rows[RUN_OPTION_COUNT] = {
     [RUN_PROJECT] = {"Project", "A repository to read and import. It stays for later snippets.",
                      "none", apply_project, PROMPT_PATH, "project", .lasting = true},
     [RUN_PYTEST] = {"Run tests", "Run its tests with pytest. A test that fails holds it.", "off",
-                    apply_pytest, .brief = "tests", .is_switch = true},
+                    .brief = "tests", .is_switch = true},
     [RUN_KEEP] = {"Keep files in", "A folder for the files that it makes. None is overwritten.",
                   "nowhere", apply_keep, PROMPT_PATH, "keep"},
     [RUN_PYTHON] = {"Interpreter", "A path, or a name on PATH. It stays for later snippets.",
@@ -164,7 +140,7 @@ static const OptionRow rows[RUN_OPTION_COUNT] = {
     [RUN_POLICY] = {"Policy", "A name or a file. It stays, and holds in every view.", "the default",
                     NULL, PROMPT_PATH, "policy", .lasting = true},
     [RUN_OBSERVE] = {"Observe", "Cage and run it even if the scan blocks it. A block stays.", "off",
-                     apply_observe, .brief = "observe", .is_switch = true},
+                     .brief = "observe", .is_switch = true},
     [RUN_TIME] = {"Time", "How long it may run, such as 30s or 2min.",
                   LIMIT("time", RULE_TIME_LIMIT)},
     [RUN_MEMORY] = {"Memory", "For all of its processes, such as 1GB.",
@@ -249,14 +225,19 @@ bool options_asked_by(const Finding *finding, const Receipt *receipt, RunOption 
 /* The policy comes first, since the other options are judged by it. */
 static bool setup_start(const RunOptions *options, CheckSetup *setup, Error *error)
 {
-    *setup = (CheckSetup){.options = options, .request.policy = &setup->policy};
+    *setup = (CheckSetup){.options = options,
+                          .request = {.policy = &setup->policy,
+                                      .pytest = options->values[RUN_PYTEST] != NULL,
+                                      .observe = options->values[RUN_OBSERVE] != NULL}};
     return policy_load(options->values[RUN_POLICY], &setup->policy, error);
 }
 
 static bool setup_apply(CheckSetup *setup, RunOption option, Error *error)
 {
     const char *value = setup->options->values[option];
-    return !value || !rows[option].apply || rows[option].apply(setup, &rows[option], value, error);
+    if (value && rows[option].limit)
+        return apply_limit(setup, &rows[option], value, error);
+    return !value || !rows[option].apply || rows[option].apply(setup, value, error);
 }
 
 bool options_try(const RunOptions *options, RunOption option, const char *value, Error *error)

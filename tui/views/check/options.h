@@ -47,18 +47,17 @@ typedef struct {
     const char *keep; /* the folder for the files that it makes, or NULL */
 } CheckSetup;
 
-typedef struct OptionRow OptionRow;
-struct OptionRow {
+typedef struct {
     const char *label, *help;
     const char *usual; /* shown while it is not set; a limit shows the policy's instead */
-    bool (*apply)(CheckSetup *setup, const OptionRow *row, const char *value, Error *error);
+    bool (*apply)(CheckSetup *setup, const char *value, Error *error);
     PromptKind typed_as;
     const char *brief; /* its name in a sentence; a limit goes by its key */
     bool is_switch;    /* its value is "on" or NULL */
     bool lasting;      /* it stays for the next snippet */
     const char *limit; /* its key in the policy's [limits], */
     RuleId rule;       /* and the rule that passing it breaks */
-};
+} OptionRow;
 
 const OptionRow *options_row(RunOption option);
 

@@ -5,7 +5,7 @@
 
 enum { LABEL_WIDTH = 18, HELP_ROWS = 2 };
 
-static void show_list(Console *console, CheckView *view);
+static void show_list(Console *console, void *view);
 
 const Finding *check_view_asks(const CheckView *view, RunOption *option)
 {
@@ -42,19 +42,14 @@ static bool answered(Console *console, void *state, const char *text, Error *err
     return true;
 }
 
-static void back_to_list(Console *console, void *view)
-{
-    show_list(console, view);
-}
-
 static void ask(Console *console, CheckView *view)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_BUF Buf text = {0};
     const OptionRow *row = options_row(selected(view));
     const char *value = view->options.values[selected(view)];
-    Dialog *dialog = prompt_new("Run options", row->label, "Set", answered, view);
-    dialog->dismissed = back_to_list;
+    Dialog *dialog = prompt_open(console, "Run options", row->label, "Set", answered, view);
+    dialog->dismissed = show_list;
     pager_add(&dialog->body, ROLE_TEXT, row->help);
     pager_lines(&dialog->body, 0, ROLE_MUTED,
                 arena_printf(&arena, "Left empty: %s.",
@@ -69,14 +64,12 @@ static void ask(Console *console, CheckView *view)
             words_add(&text, finding->target);
     }
     prompt_prepare(dialog, row->typed_as, buf_text(&text));
-    console_open_dialog(console, dialog);
 }
 
 static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 {
     CheckView *view = dialog->context;
     bool chosen = key == K_ENTER || key == ' ';
-    Act act;
     if (chosen && options_row(selected(view))->is_switch) {
         set_selected(console, view, view->options.values[selected(view)] ? NULL : "on");
     } else if (chosen) {
@@ -91,22 +84,16 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
     } else if (actions_has_key(ACT_EDIT_POLICY, key)) {
         check_view_offer_policy(console, view);
         return DIALOG_CLOSES;
-    } else if (actions_find_for_widget(key, &act)) {
-        list_move(&view->option_list, act);
+    } else {
+        list_move(&view->option_list, actions_for_widget(key));
     }
     return key == 'q' || actions_has_key(ACT_OPTIONS, key) ? DIALOG_CLOSES : DIALOG_STAYS;
 }
 
-typedef struct {
-    Dialog dialog;
-    const Policy *policy;
-} OptionsDialog;
-
 static void draw_option(const void *context, int index, Pen *pen, Role role)
 {
     AUTO_ARENA Arena arena = {0};
-    const OptionsDialog *list = context;
-    const CheckView *view = list->dialog.context;
+    const CheckView *view = context;
     RunOption option = (RunOption)index;
     const char *value = view->options.values[option];
     pen_printf(pen, role, "%-*s", LABEL_WIDTH, options_row(option)->label);
@@ -114,7 +101,7 @@ static void draw_option(const void *context, int index, Pen *pen, Role role)
         role = value ? ROLE_ACCENT : ROLE_MUTED;
     pen_shortened(
         pen, role,
-        value ? value : arena_printf(&arena, "(%s)", options_usual(&arena, option, list->policy)));
+        value ? value : arena_printf(&arena, "(%s)", options_usual(&arena, option, view->policy)));
 }
 
 static void draw_options(Dialog *dialog, Rect area)
@@ -122,22 +109,19 @@ static void draw_options(Dialog *dialog, Rect area)
     CheckView *view = dialog->context;
     Pen pen = pen_at(rect_cut_bottom(&area, HELP_ROWS), HELP_ROWS - 1);
     pen_shortened(&pen, ROLE_MUTED, options_row(selected(view))->help);
-    list_draw(&view->option_list, area, true, draw_option, dialog);
+    list_draw(&view->option_list, area, true, draw_option, view);
 }
 
-static void show_list(Console *console, CheckView *view)
+static void show_list(Console *console, void *view)
 {
-    static const DialogKind kind = {.key = on_key, .draw_controls = draw_options};
-    OptionsDialog *list = dialog_new(sizeof *list, &kind, "Run options", view);
-    list->policy = &console->policy;
-    Dialog *dialog = &list->dialog;
+    static const DialogKind kind = {DIALOG_WIDTH, .key = on_key, .draw_controls = draw_options};
+    Dialog *dialog = console_open_dialog(console, sizeof *dialog, &kind, "Run options", view);
     dialog->control_rows = RUN_OPTION_COUNT + HELP_ROWS;
     dialog->hints[0] = (DialogHint){"Enter", "Change"};
     dialog->hints[1] = (DialogHint){"d", "Reset"};
     dialog->hints[2] = (DialogHint){"F5", "Check"};
     dialog->hints[3] = (DialogHint){"E", "Edit policy"};
     dialog->hints[4] = (DialogHint){"Esc", "Close"};
-    console_open_dialog(console, dialog);
 }
 
 void check_view_show_options(Console *console, void *state)

@@ -86,7 +86,7 @@ static void edit_policy(Console *console, void *view)
     Strings lines = reliefs(&arena, view);
     suggest(&lines, &edit.suggestion);
     if (!edit_file(&edit, &error) || !console_reload_policy(console, &error))
-        console_notify(console, ROLE_ERROR, "%s", error.message);
+        console_show_error(console, &error);
     else if (edit.saved)
         console_notify(console, ROLE_NOTICE, "the policy is saved; %s checks the code under it",
                        check_view_key(&arena, view, ACT_CHECK));
@@ -117,9 +117,8 @@ static void describe_blocks(const CheckView *view, Pager *body)
 void check_view_offer_policy(Console *console, void *view)
 {
     AUTO_ARENA Arena arena = {0};
-    Dialog *dialog = confirm_new("Edit the policy?", "Open it", edit_policy, view);
+    Dialog *dialog = confirm_open(console, "Edit the policy?", "Open it", edit_policy, view);
     pager_add(&dialog->body, ROLE_STRONG, policy_locate(&arena, console->policy_choice));
     pager_printf(&dialog->body, ROLE_MUTED, " in %s", external_editor());
     describe_blocks(view, &dialog->body);
-    console_open_dialog(console, dialog);
 }

@@ -5,6 +5,7 @@
 #include "engine/base/digest.h"
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
+#include "tui/remedies.h"
 #include "tui/views/check/state.h"
 
 #include <string.h>
@@ -25,6 +26,7 @@ void check_view_edited(CheckView *view)
 {
     view->draft_untouched = view->just_checked = false;
     view->review.stale = view->editor.document.revision != view->checked_revision;
+    view->review.asking &= !view->review.stale;
 }
 
 void check_view_reset(CheckView *view)
@@ -69,11 +71,11 @@ static bool check_and_record(void *state, Buf *reply, Error *error)
     return true;
 }
 
-static void fail(CheckView *view, const Error *error)
+static void fail(CheckView *view, Error *error)
 {
     review_free(&view->review);
     pager_lines(&view->failure, 0, ROLE_ERROR, "The code could not be checked.");
-    pager_sentence(&view->failure, 0, ROLE_TEXT, error->message);
+    pager_sentence(&view->failure, 0, ROLE_TEXT, error_word(error, console_terms));
 }
 
 void check_view_start(Console *console, void *state)
@@ -84,6 +86,7 @@ void check_view_start(Console *console, void *state)
     view->checked_revision = view->editor.document.revision;
     view->ticks = 0;
     view->zoomed = false;
+    view->review.pending = true;
     if (!console_reload_policy(console, &error) ||
         !console_start_job(console, &view->job, check_and_record, view, &error))
         fail(view, &error);

@@ -21,6 +21,7 @@ typedef struct {
 enum { OPTION_STEPS = 8 };
 
 typedef struct {
+    Review review;
     Pane focus;
     bool zoomed; /* the editor or the receipt, whichever has the focus, fills the view */
     ListView presets;
@@ -30,6 +31,7 @@ typedef struct {
     char *save_path;         /* where it came from or was last saved, or NULL */
     bool from_store; /* a draft or a receipt has been in the editor, and undo can bring it back */
 
+    const Policy *policy; /* the console's */
     RunOptions options;
     RunOptions lasting; /* what each new snippet starts with */
     OptionStep steps[OPTION_STEPS];
@@ -47,8 +49,7 @@ typedef struct {
     int64_t ticks;             /* of the spinner, when it was last drawn */
     uint64_t checked_revision; /* of the editor, when the last check started */
     bool just_checked;         /* that check has ended, and no key has reached the editor since */
-    Review review;
-    Pager failure; /* why that check gave no verdict */
+    Pager failure;             /* why that check gave no verdict */
 } CheckView;
 
 void check_view_draw(Console *console, void *state, Rect area);

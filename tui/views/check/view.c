@@ -12,12 +12,9 @@
 #include <string.h>
 
 static const Refusal empty = {"empty", "the editor is empty; paste some Python first"};
-static const Refusal running = {"running", "the check is still running; wait, or cancel it"};
 
 static bool open_named_file(Console *console, void *view, const char *path, Error *error)
 {
-    if (!*path)
-        return error_set(error, "type the path of a file, or press Esc");
     AUTO_ARENA Arena arena = {0};
     const char *file = options_ordinary_file(&arena, path, error);
     return file && check_view_load_file(console, view, file, error);
@@ -25,9 +22,8 @@ static bool open_named_file(Console *console, void *view, const char *path, Erro
 
 static void open_file(Console *console, void *view)
 {
-    Dialog *dialog = prompt_new("Open a file", "Path", "Open", open_named_file, view);
-    prompt_prepare(dialog, PROMPT_PATH, "");
-    console_open_dialog(console, dialog);
+    Dialog *dialog = prompt_open(console, "Open a file", "Path", "Open", open_named_file, view);
+    prompt_prepare(dialog, PROMPT_FILE, "");
 }
 
 static void load_preset(Console *console, void *state)
@@ -65,38 +61,6 @@ static void cancel(Console *console, void *view)
 {
     check_view_reset(view);
     console_notify(console, ROLE_NOTICE, "the check was cancelled");
-}
-
-static void approve(Console *console, void *view)
-{
-    decide_approve(console, &((CheckView *)view)->review);
-}
-
-static void reject(Console *console, void *view)
-{
-    decide_reject(console, &((CheckView *)view)->review);
-}
-
-static void reject_with_reason(Console *console, void *view)
-{
-    decide_reject_with_reason(console, &((CheckView *)view)->review);
-}
-
-static void explain(Console *console, void *view)
-{
-    explain_open(console, &((CheckView *)view)->review);
-}
-
-static void next_page(Console *console, void *view)
-{
-    (void)console;
-    review_move(&((CheckView *)view)->review, ACT_RIGHT);
-}
-
-static void previous_page(Console *console, void *view)
-{
-    (void)console;
-    review_move(&((CheckView *)view)->review, ACT_LEFT);
 }
 
 static void follow_finding(CheckView *view)
@@ -162,11 +126,6 @@ static bool in_presets(void *view)
     return ((CheckView *)view)->focus == PANE_PRESETS;
 }
 
-static bool has_verdict(void *view)
-{
-    return ((CheckView *)view)->review.loaded;
-}
-
 /* A check that failed may have failed on the policy. */
 static bool policy_is_the_way_out(void *state)
 {
@@ -192,64 +151,20 @@ static const Refusal *check_refusal(Console *console, void *view)
     return ((CheckView *)view)->editor.document.text.size ? NULL : &empty;
 }
 
-static const Refusal *approve_refusal(Console *console, void *view)
-{
-    return is_running(view) ? &running
-                            : decide_approve_refusal(console, &((CheckView *)view)->review);
-}
-
-static const Refusal *reject_refusal(Console *console, void *view)
-{
-    (void)console;
-    return is_running(view) ? &running : decide_reject_refusal(&((CheckView *)view)->review);
-}
-
-static const Refusal *explaining_refusal(Console *console, void *view)
-{
-    (void)console;
-    return is_running(view) ? &running : explain_refusal(&((CheckView *)view)->review);
-}
-
-static bool stands_approved(void *view)
-{
-    return ((CheckView *)view)->review.record.current.state == DECISION_APPROVED;
-}
-
-static bool stands_unapproved(void *view)
-{
-    return !stands_approved(view);
-}
-
-static const Refusal *release_refused(Console *console, void *view)
-{
-    (void)console;
-    return proof_release_refusal(&((CheckView *)view)->review);
-}
-
-static void release(Console *console, void *view)
-{
-    proof_release(console, &((CheckView *)view)->review);
-}
-
-static void prove(Console *console, void *view)
-{
-    proof_offer(console, &((CheckView *)view)->review);
-}
-
 static const Handler handlers[] = {
     {ACT_CANCEL, cancel, .applies = is_running},
     {ACT_CHECK, check_view_start, check_refusal, not_being_checked},
-    {ACT_APPROVE, approve, approve_refusal},
-    {ACT_REVOKE, reject, reject_refusal, stands_approved},
-    {ACT_REJECT, reject, reject_refusal, stands_unapproved},
-    {ACT_REJECT_WITH_REASON, reject_with_reason, reject_refusal},
-    {ACT_EXPLAIN, explain, explaining_refusal, has_verdict},
-    {ACT_RELEASE, release, release_refused, stands_approved},
-    {ACT_PROOF, prove},
+    {ACT_APPROVE, decide_approve, decide_approve_refusal},
+    {ACT_REVOKE, decide_reject, decide_reject_refusal, review_is_approved},
+    {ACT_REJECT, decide_reject, decide_reject_refusal, review_is_unapproved},
+    {ACT_REJECT_WITH_REASON, decide_reject_with_reason, decide_reject_refusal},
+    {ACT_EXPLAIN, explain_open, explain_refusal, review_is_loaded},
+    {ACT_RELEASE, proof_release, proof_release_refusal, review_is_approved},
+    {ACT_PROOF, proof_offer},
     {ACT_LOAD_PRESET, load_preset, .applies = in_presets},
     {ACT_GO_TO_LINE, edit_finding, .applies = on_finding},
-    {ACT_NEXT_PAGE, next_page, .applies = has_verdict},
-    {ACT_PREVIOUS_PAGE, previous_page, .applies = has_verdict},
+    {ACT_NEXT_PAGE, review_next_page, .applies = review_is_loaded},
+    {ACT_PREVIOUS_PAGE, review_previous_page, .applies = review_is_loaded},
     {ACT_OPTIONS, check_view_show_options},
     {ACT_EDIT_POLICY, check_view_offer_policy, .applies = policy_is_the_way_out},
     {ACT_COPY, check_view_copy, check_refusal},
@@ -324,12 +239,7 @@ static void paste(Console *console, void *state, Bytes text)
 static void refresh(Console *console, void *view, bool entered)
 {
     (void)entered;
-    review_catch_up(&((CheckView *)view)->review, console);
-}
-
-static const Record *subject(void *view)
-{
-    return review_subject(&((CheckView *)view)->review);
+    review_catch_up(view, console);
 }
 
 static void close_view(void *state)
@@ -345,32 +255,30 @@ static void close_view(void *state)
     source_free(&view->editor);
     free(view->save_path);
     free(view->name);
-    free(view);
 }
 
-static void *open_view(Console *console, Error *error)
+static bool open_view(Console *console, void *state, Error *error)
 {
     const TuiOptions *given = console->options;
-    CheckView *view = mem_alloc(sizeof *view);
+    CheckView *view = state;
+    view->policy = &console->policy;
     view->presets.count = (int)preset_count();
     view->named_python = given->python;
     options_set(&view->lasting, RUN_PYTHON, given->python);
     options_set(&view->lasting, RUN_PROJECT, given->project);
     options_set(&view->lasting, RUN_POLICY, given->policy);
     clear(console, view);
-    if (!given->file) {
-        check_view_restore_draft(console, view);
-    } else if (!check_view_load_file(console, view, given->file, error)) {
-        close_view(view);
-        return NULL;
-    }
-    return view;
+    if (given->file)
+        return check_view_load_file(console, view, given->file, error);
+    check_view_restore_draft(console, view);
+    return true;
 }
 
 const View check_view = {
     .name = "Check",
     .shown_by = ACT_SHOW_CHECK,
     .handlers = handlers,
+    .size = sizeof(CheckView),
     .open = open_view,
     .close = close_view,
     .draw = check_view_draw,
@@ -379,7 +287,7 @@ const View check_view = {
     .type = type,
     .paste = paste,
     .refresh = refresh,
-    .subject = subject,
+    .subject = review_subject,
     .wait = check_view_wait,
     .wake = check_view_wake,
 };

@@ -41,7 +41,7 @@ static void offer_origins(HistoryView *view)
     Console *console = view->browser.console;
     Db *db = console_db(console, &error);
     if (!db || !history_origins(db, &view->menu_arena, &view->choices, &error))
-        console_notify(console, ROLE_ERROR, "%s", error.message);
+        console_show_error(console, &error);
 }
 
 static void offer_days(HistoryView *view)
@@ -89,7 +89,7 @@ static const struct {
     [FIELD_BYTES] = {"SHA-256", "bytes ", 8, offer_selected_hash},
 };
 
-void history_set(HistoryView *view, Field field, const char *value)
+void history_set(HistoryView *view, FilterField field, const char *value)
 {
     free(view->values[field]);
     view->values[field] = value ? mem_strdup(value) : NULL;
@@ -97,7 +97,7 @@ void history_set(HistoryView *view, Field field, const char *value)
 
 void history_clear(HistoryView *view)
 {
-    for (Field field = 0; field < FIELD_COUNT; field++)
+    for (FilterField field = 0; field < FIELD_COUNT; field++)
         history_set(view, field, NULL);
     document_free(&view->search);
     view->searching = false;
@@ -125,7 +125,7 @@ void history_apply(HistoryView *view)
 
 bool history_is_filtered(const HistoryView *view)
 {
-    for (Field field = 0; field < FIELD_COUNT; field++)
+    for (FilterField field = 0; field < FIELD_COUNT; field++)
         if (view->values[field])
             return true;
     return view->search.text.size;
@@ -133,7 +133,7 @@ bool history_is_filtered(const HistoryView *view)
 
 void history_draw_filters(const HistoryView *view, Pen *pen)
 {
-    for (Field field = 0; field < FIELD_COUNT; field++)
+    for (FilterField field = 0; field < FIELD_COUNT; field++)
         if (view->values[field])
             pen_printf(pen, ROLE_ACCENT, "%s %s%.*s ", glyph(GLYPH_DOT), fields[field].prefix,
                        fields[field].shown, view->values[field]);
@@ -156,8 +156,7 @@ static void value_chosen(Console *console, void *state, size_t index)
     const char *value = index ? view->choices.items[index] : NULL;
     if (value && fields[view->asked].offer == offer_days) {
         if (text_equal(value, OTHER_DAY)) {
-            console_open_dialog(
-                console, prompt_new(fields[view->asked].name, "Day", "Filter", day_given, view));
+            prompt_open(console, fields[view->asked].name, "Day", "Filter", day_given, view);
             return;
         }
         value = arena_printf(&view->menu_arena, "%.10s", value);
@@ -180,22 +179,21 @@ static void field_chosen(Console *console, void *state, size_t index)
         history_apply(view);
         return;
     }
-    view->asked = (Field)index;
+    view->asked = (FilterField)index;
     start_menu(view);
     offer(view, ANY);
     fields[index].offer(view);
-    console_open_dialog(console, menu_new(fields[index].name, view->choices.items,
-                                          view->choices.len, value_chosen, view));
+    menu_open(console, fields[index].name, view->choices.items, view->choices.len, value_chosen,
+              view);
 }
 
 void history_ask_filter(Console *console, void *state)
 {
     HistoryView *view = state;
     start_menu(view);
-    for (Field field = 0; field < FIELD_COUNT; field++)
+    for (FilterField field = 0; field < FIELD_COUNT; field++)
         offer(view, arena_printf(&view->menu_arena, "%-10s%s", fields[field].name,
                                  view->values[field] ? view->values[field] : ANY));
     offer(view, "Show everything");
-    console_open_dialog(
-        console, menu_new("Filter", view->choices.items, view->choices.len, field_chosen, view));
+    menu_open(console, "Filter", view->choices.items, view->choices.len, field_chosen, view);
 }

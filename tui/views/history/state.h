@@ -13,7 +13,7 @@ typedef enum {
     FIELD_NAME,
     FIELD_BYTES,
     FIELD_COUNT
-} Field;
+} FilterField;
 
 typedef struct {
     Browser browser;
@@ -24,11 +24,11 @@ typedef struct {
 
     Arena menu_arena; /* of the menu that is open */
     Strings choices;
-    Field asked;
+    FilterField asked;
 } HistoryView;
 
 /* Call history_apply afterwards. A NULL value lifts the condition. */
-void history_set(HistoryView *view, Field field, const char *value);
+void history_set(HistoryView *view, FilterField field, const char *value);
 void history_clear(HistoryView *view);
 
 /* Lists what meets the search and the filters. */

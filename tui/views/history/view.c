@@ -1,10 +1,10 @@
 /* History: every receipt and decision, to search and to go back to. */
 #include "engine/base/text.h"
 #include "engine/workspace/origin.h"
-#include "tui/text/edit.h"
 #include "tui/views/history/history.h"
 #include "tui/views/history/state.h"
 #include "tui/widgets/box.h"
+#include "tui/widgets/line.h"
 
 #include <string.h>
 
@@ -89,12 +89,8 @@ static void draw_search(const HistoryView *view, Rect box)
     Rect line = rect_inset(rect_cut_bottom(&box, 1), 1, 0);
     Pen pen = pen_at(rect_cut_left(&line, 2), 0);
     pen_text(&pen, ROLE_KEY, " /");
-    int column = edit_column(&view->search);
-    pen = pen_at(line, 0);
-    pen.scroll = view->searching ? int_max(0, column - line.width + 1) : 0;
-    pen_printf(&pen, ROLE_STRONG, "%s ", buf_text(&view->search.text));
-    if (view->searching)
-        draw_cursor(line.x + column - pen.scroll, line.y);
+    pen = line_draw(&view->search, line, ROLE_STRONG, view->searching);
+    pen_text(&pen, ROLE_STRONG, " ");
 }
 
 static const char *why_empty(const HistoryView *view)
@@ -175,14 +171,17 @@ static void lift(Console *console, void *state)
     history_apply(view);
 }
 
-static bool is_searching(void *state)
+/* Leaving the list ends the typing of a search. */
+static bool typing(void *state)
 {
-    return ((HistoryView *)state)->searching;
+    HistoryView *view = state;
+    view->searching &= view->browser.focus == BROWSE_LIST;
+    return view->searching;
 }
 
 static bool not_searching(void *state)
 {
-    return !is_searching(state);
+    return !typing(state);
 }
 
 static bool has_bytes(void *state)
@@ -200,7 +199,7 @@ static bool can_lift(void *state)
 
 static const Handler handlers[] = {
     {ACT_SEARCH, start_search, .applies = not_searching},
-    {ACT_ERASE_SEARCH, erase_search, .applies = is_searching},
+    {ACT_ERASE_SEARCH, erase_search, .applies = typing},
     {ACT_FILTER, history_ask_filter},
     {ACT_SAME_BYTES, same_bytes, .applies = has_bytes},
     {ACT_LIFT, lift, .applies = can_lift},
@@ -235,8 +234,7 @@ static void paste(Console *console, void *state, Bytes text)
         return;
     }
     AUTO_BUF Buf line = {0};
-    for (size_t at = 0; at < text.size; at++)
-        buf_add(&line, strchr("\r\n\t", text.data[at]) ? " " : text.data + at, 1);
+    line_flatten(&line, text, " ");
     document_replace(&view->search, view->search.cursor, 0, buf_bytes(&line));
 }
 
@@ -248,12 +246,12 @@ void history_view_show_rule(Console *console, RuleId rule)
     history_apply(view);
 }
 
-static void *open_view(Console *console, Error *error)
+static bool open_view(Console *console, void *state, Error *error)
 {
     (void)error;
-    HistoryView *view = mem_alloc(sizeof *view);
-    view->browser = (Browser){console, {.filter = {.events = true, .files = true}}};
-    return view;
+    *(Browser *)state =
+        (Browser){.console = console, .feed.filter = {.events = true, .files = true}};
+    return true;
 }
 
 static void close_view(void *state)
@@ -262,15 +260,6 @@ static void close_view(void *state)
     history_clear(view);
     browser_free(&view->browser);
     arena_free(&view->menu_arena);
-    free(view);
-}
-
-/* Leaving the list ends the typing of a search. */
-static bool typing(void *state)
-{
-    HistoryView *view = state;
-    view->searching &= view->browser.focus == BROWSE_LIST;
-    return view->searching;
 }
 
 const View history_view = {
@@ -278,6 +267,7 @@ const View history_view = {
     .shown_by = ACT_SHOW_HISTORY,
     .handlers = handlers,
     .shared_handlers = browser_handlers,
+    .size = sizeof(HistoryView),
     .open = open_view,
     .close = close_view,
     .draw = draw,
@@ -286,5 +276,5 @@ const View history_view = {
     .type = type,
     .paste = paste,
     .refresh = refresh,
-    .subject = browser_subject,
+    .subject = review_subject,
 };

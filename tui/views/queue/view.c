@@ -164,7 +164,7 @@ static void mark_all(Console *console, void *state)
     HistoryPage page = {0};
     Db *db = console_db(console, &error);
     if (!db || !history_list(db, &view->browser.feed.filter, MOST_MARKS, &arena, &page, &error)) {
-        console_notify(console, ROLE_ERROR, "%s", error.message);
+        console_show_error(console, &error);
         return;
     }
     drop_marks(view);
@@ -212,9 +212,9 @@ static void describe_marked(void *state, Pager *body)
 
 static void reject(Console *console, void *state)
 {
-    Dialog *dialog = confirm_new("Reject what is marked?", "Reject", rejection_confirmed, state);
+    Dialog *dialog =
+        confirm_open(console, "Reject what is marked?", "Reject", rejection_confirmed, state);
     describe_marked(state, &dialog->body);
-    console_open_dialog(console, dialog);
 }
 
 static void reject_with_reason(Console *console, void *state)
@@ -266,12 +266,12 @@ static bool wake(Console *console, void *state)
     return ((QueueView *)state)->drawn_minute != time(NULL) / MINUTE;
 }
 
-static void *open_view(Console *console, Error *error)
+static bool open_view(Console *console, void *state, Error *error)
 {
     (void)error;
-    QueueView *view = mem_alloc(sizeof *view);
-    view->browser = (Browser){console, {.filter.queue = true}, .prefers_changes = true};
-    return view;
+    *(Browser *)state =
+        (Browser){.console = console, .feed.filter.queue = true, .prefers_changes = true};
+    return true;
 }
 
 static void close_view(void *state)
@@ -279,7 +279,6 @@ static void close_view(void *state)
     QueueView *view = state;
     browser_free(&view->browser);
     drop_marks(view);
-    free(view);
 }
 
 const View queue_view = {
@@ -287,12 +286,13 @@ const View queue_view = {
     .shown_by = ACT_SHOW_QUEUE,
     .handlers = handlers,
     .shared_handlers = browser_handlers,
+    .size = sizeof(QueueView),
     .open = open_view,
     .close = close_view,
     .draw = draw,
     .move = browser_move,
     .refresh = refresh,
-    .subject = browser_subject,
+    .subject = review_subject,
     .wait = wait_for_ages,
     .wake = wake,
 };

@@ -140,25 +140,23 @@ static const Handler handlers[] = {
     {0},
 };
 
-static void *open_view(Console *console, Error *error)
+static bool open_view(Console *console, void *state, Error *error)
 {
     (void)error;
-    RulesView *view = mem_alloc(sizeof *view);
-    view->policy = &console->policy;
-    view->list.count = RULE_COUNT;
-    return view;
+    *(RulesView *)state = (RulesView){&console->policy, {RULE_COUNT}};
+    return true;
 }
 
 static void close_view(void *state)
 {
     pager_free(&((RulesView *)state)->text);
-    free(state);
 }
 
 const View rules_view = {
     .name = "Rules",
     .shown_by = ACT_SHOW_RULES,
     .handlers = handlers,
+    .size = sizeof(RulesView),
     .open = open_view,
     .close = close_view,
     .draw = draw,

@@ -1,0 +1,14 @@
+#include "tui/remedies.h"
+
+#define IN_OPTIONS "in the run options (Ctrl-X)"
+
+RemedyTerms console_terms = {
+    [REMEDY_PYTHON] = IN_OPTIONS,
+    [REMEDY_PROJECT] = IN_OPTIONS,
+    [REMEDY_FILE] = IN_OPTIONS,
+    [REMEDY_STDIN] = IN_OPTIONS,
+    [REMEDY_ARGUMENTS] = IN_OPTIONS,
+    [REMEDY_FILE_COPY] = "An input file " IN_OPTIONS,
+    [REMEDY_PYTEST] = "\"Run tests\" " IN_OPTIONS,
+    [REMEDY_SOURCE] = "in a shell, with `cagecheck replay ID --source FILE`",
+};
