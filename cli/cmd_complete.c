@@ -1,10 +1,169 @@
 /* The scripts in packaging/ know no command or option. They ask here, where the real parser reads
  * the line with a mark in place of its last word, and where the mark lands says what fits. */
-#include "cli/completions.h"
+#include "app/hook_settings.h"
+#include "app/presets.h"
+#include "cli/command.h"
 #include "cli/output.h"
+#include "db/history.h"
+#include "engine/base/folder.h"
 #include "engine/base/text.h"
+#include "engine/command/presets.h"
+#include "engine/policy/places.h"
+#include "engine/receipt/wording.h"
+#include "engine/workspace/workspace.h"
+#include "tui/themes/load.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { NEWEST_RECEIPTS = 50 };
 
 static const char mark[] = "?";
+
+typedef struct {
+    const char *word, *about; /* both may be untrusted */
+} Completion;
+
+typedef struct {
+    const Args *args;  /* the line so far */
+    const char *start; /* of the word that is being typed */
+    VEC(Completion) list;
+} Completions;
+
+static const char *visible(Arena *arena, const char *text)
+{
+    AUTO_BUF Buf shown = {0};
+    text_add_visible(&shown, bytes_of(text), false);
+    return arena_strdup(arena, buf_text(&shown));
+}
+
+/* Keeps it only if it has that start, and is a word that a terminal shows as it is. */
+static void add(Completions *completions, const char *word, const char *about)
+{
+    Arena *arena = completions->args->arena;
+    if (*word && text_starts(word, completions->start) && text_equal(word, visible(arena, word)))
+        VEC_PUSH(arena, &completions->list,
+                 (Completion){word, visible(arena, text_or_empty(about))});
+}
+
+static void add_all(Completions *completions, Strings words)
+{
+    VEC_EACH (word, &words)
+        add(completions, *word, NULL);
+}
+
+static void add_policies(Completions *completions)
+{
+    Arena *arena = completions->args->arena;
+    AUTO_FOLDER DIR *folder = opendir(places_find(arena).config);
+    FOLDER_EACH (entry, folder) {
+        const char *name = entry->d_name;
+        if (name[0] != '.' && text_ends(name, ".ini"))
+            add(completions, arena_copy(arena, name, strlen(name) - strlen(".ini")), NULL);
+    }
+}
+
+static void add_themes(Completions *completions)
+{
+    add_all(completions, themes_names(completions->args->arena));
+}
+
+static void add_snippets(Completions *completions)
+{
+    for (size_t at = 0; at < preset_count(); at++)
+        add(completions, preset_get(at)->name, preset_get(at)->title);
+}
+
+static void add_run_presets(Completions *completions)
+{
+    AUTO_ERROR Error error = {0};
+    PresetsFile file;
+    if (!presets_load(completions->args->arena, args_value(completions->args, "config"), &file,
+                      &error))
+        file = (PresetsFile){0};
+    VEC_EACH (own, &file.presets)
+        add(completions, own->name, NULL);
+    for (const ShippedPreset *shipped = presets_shipped; shipped->name; shipped++)
+        if (!presets_own(&file, shipped->name))
+            add(completions, shipped->name, shipped->summary);
+}
+
+static void add_rules(Completions *completions)
+{
+    for (RuleId rule = 0; rule < RULE_COUNT; rule++)
+        add(completions, rule_get(rule)->id, rule_get(rule)->message);
+}
+
+static void add_verdicts(Completions *completions)
+{
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        if (verdict != VERDICT_CLEAR)
+            add(completions, verdict_name(verdict), NULL);
+}
+
+static void add_decisions(Completions *completions)
+{
+    for (DecisionState state = DECISION_NONE; state <= DECISION_REJECTED; state++)
+        add(completions, decision_state_name(state), NULL);
+}
+
+static Db *open_if_present(Arena *arena, Error *error)
+{
+    return access(places_find(arena).database, F_OK) == 0 ? db_open(NULL, DB_READ, error) : NULL;
+}
+
+static void add_origins(Completions *completions)
+{
+    AUTO_ERROR Error error = {0};
+    AUTO_DB Db *db = open_if_present(completions->args->arena, &error);
+    Strings origins = {0};
+    if (db && history_origins(db, completions->args->arena, &origins, &error))
+        add_all(completions, origins);
+}
+
+static void add_receipts(Completions *completions)
+{
+    Arena *arena = completions->args->arena;
+    AUTO_ERROR Error error = {0};
+    AUTO_DB Db *db = open_if_present(arena, &error);
+    HistoryPage page = {0};
+    if (!db || !history_list(db, &(HistoryFilter){0}, NEWEST_RECEIPTS, arena, &page, &error))
+        return;
+    VEC_EACH (row, &page)
+        add(completions, wording_short_id(arena, row->id),
+            arena_printf(arena, "%s %s", row->state, row->name));
+}
+
+static void add_agents(Completions *completions)
+{
+    for (const HookAgent *agent = hook_agents; agent->name; agent++)
+        add(completions, agent->name, agent->title);
+}
+
+static void add_branches(Completions *completions)
+{
+    const Args *args = completions->args;
+    const char *repo = args_value(args, "repo");
+    AUTO_ERROR Error error = {0};
+    CLEANUP(policy_free) Policy policy = {0};
+    Workspaces all = {0};
+    if (!policy_load(args_value(args, "policy"), &policy, &error) ||
+        !workspace_list(args->arena, &policy, repo ? repo : ".", &all, &error))
+        return;
+    VEC_EACH (workspace, &all)
+        add(completions, workspace->branch, NULL);
+}
+
+/* Asking makes no file, and what cannot be read offers nothing. Files, folders and commands are
+ * left to the shell. */
+static void (*const adders[VALUE_KIND_COUNT])(Completions *completions) = {
+    [VALUE_POLICY] = add_policies,    [VALUE_THEME] = add_themes,
+    [VALUE_SNIPPET] = add_snippets,   [VALUE_RUN_PRESET] = add_run_presets,
+    [VALUE_RULE] = add_rules,         [VALUE_VERDICT] = add_verdicts,
+    [VALUE_DECISION] = add_decisions, [VALUE_ORIGIN] = add_origins,
+    [VALUE_RECEIPT] = add_receipts,   [VALUE_AGENT] = add_agents,
+    [VALUE_BRANCH] = add_branches,
+};
 
 typedef struct {
     OperandKind kind;
@@ -14,7 +173,7 @@ typedef struct {
 static void add_commands(Completions *completions)
 {
     for (const Command *const *command = command_table; *command; command++)
-        completions_add(completions, (*command)->name, (*command)->summary);
+        add(completions, (*command)->name, (*command)->summary);
 }
 
 static void add_options(Completions *completions)
@@ -23,8 +182,7 @@ static void add_options(Completions *completions)
     Options options = command_options(args->arena, args->command);
     VEC_EACH (option, &options)
         if ((*option)->repeats || !args_has(args, (*option)->name))
-            completions_add(completions, arena_printf(args->arena, "--%s", (*option)->name),
-                            (*option)->help);
+            add(completions, arena_printf(args->arena, "--%s", (*option)->name), (*option)->help);
 }
 
 static Slot find_slot(Completions *completions, bool after_dashes)
@@ -44,11 +202,11 @@ static Slot find_slot(Completions *completions, bool after_dashes)
     if (rest && command->passes_on)
         return (Slot){command->passed_kind, rest};
     for (const Command *each = command->subcommands; operands == 1 && each && each->name; each++)
-        completions_add(completions, command_word(each), each->summary);
+        add(completions, command_word(each), each->summary);
     if (operands <= command->most)
         return (Slot){command->kind, rest};
     if (command->passes_on)
-        completions_add(completions, "--", NULL);
+        add(completions, "--", NULL);
     else if (!completions->list.len)
         add_options(completions);
     return (Slot){VALUE_TEXT};
@@ -58,7 +216,7 @@ static Slot find_slot(Completions *completions, bool after_dashes)
 static Slot read_line(Strings before, Args *line, Completions *completions)
 {
     if (!before.len && completions->start[0] == '-') {
-        completions_add(completions, "--version", "print the version");
+        add(completions, "--version", "print the version");
         line->command = &cmd_tui;
         add_options(completions);
         return (Slot){VALUE_TEXT};
@@ -98,11 +256,11 @@ static Status run(const Args *args, Error *error)
     Args line = {.arena = args->arena};
     Completions completions = {&line, before.items[--before.len]};
     Slot slot = read_line(before, &line, &completions);
-    completions_add_kind(&completions, slot.kind);
+    if (adders[slot.kind])
+        adders[slot.kind](&completions);
     output_exact("", bytes_of(heading(args->arena, slot, &completions)));
-    VEC_EACH (offer, &completions.list)
-        output_exact("", bytes_of(arena_printf(args->arena, "%s\t%s", offer->word,
-                                               offer->about ? offer->about : "")));
+    VEC_EACH (each, &completions.list)
+        output_exact("", bytes_of(arena_printf(args->arena, "%s\t%s", each->word, each->about)));
     return STATUS_YES;
 }
 

@@ -1,8 +1,7 @@
+#include "app/hook_settings.h"
 #include "cli/agent/inside.h"
 #include "cli/command.h"
-#include "cli/hook/judge.h"
-#include "cli/hook/settings.h"
-#include "cli/hook/tools.h"
+#include "cli/hook_dialect.h"
 #include "cli/output.h"
 #include "engine/base/file.h"
 #include "engine/base/job.h"
@@ -37,34 +36,22 @@ static json_t *read_input(Arena *arena, Error *error)
 }
 
 /* A reply is its exit status, as one digit, and then what to print: for a refusal its reason. */
-static void answer(const HookAgent *agent, HookRuling *ruling, Buf *reply)
-{
-    buf_add_text(&ruling->for_user,
-                 "Allowing it here lets this one call go on, and records no approval.");
-    bool passes = ruling->outcome == HOOK_PASS, asks = ruling->outcome == HOOK_HOLD && agent->ask;
-    AUTO_JSON json_t *json = asks ? agent->ask(buf_text(&ruling->for_user))
-                             : passes && agent->needs_answer ? json_object()
-                                                             : NULL;
-    AUTO_FREE char *text = json ? json_compact(json) : NULL;
-    Status status = passes || json ? STATUS_YES : STATUS_FAILED;
-    buf_printf(reply, "%d%s", status,
-               status == STATUS_YES ? text_or_empty(text) : buf_text(&ruling->for_model));
-}
-
 static bool judge_call(void *context, Buf *reply, Error *error)
 {
     const Args *args = context;
     AUTO_JSON json_t *input = read_input(args->arena, error);
     AUTO_EFFECTS Effects effects = {0};
-    CLEANUP(hook_ruling_free) HookRuling ruling = {0};
+    AUTO_HOOK_RULING HookRuling ruling = {0};
     CLEANUP(policy_free) Policy policy = {0};
-    const char *folder;
     if (!input || !inside_policy_load(args_value(args, "policy"), &policy, error) ||
-        !hook_read_call(input, &effects, &folder, error) ||
-        !hook_judge(&effects, &policy, folder, &ruling, error))
+        !hook_dialect_read(input, &effects, error) ||
+        !hook_judge(&effects, &policy, inside_is_caged() ? inside_admit : NULL, &ruling, error))
         return false;
-    HookAgent agent = hook_agent_speaking(hook_agent_find(args->operands.items[0], error), input);
-    answer(&agent, &ruling, reply);
+    AUTO_JSON json_t *answer = NULL;
+    bool goes_on = hook_dialect_answer(args->operands.items[0], input, &ruling, &answer);
+    AUTO_FREE char *text = answer ? json_compact(answer) : NULL;
+    buf_printf(reply, "%d%s", goes_on ? STATUS_YES : STATUS_FAILED,
+               goes_on ? text_or_empty(text) : buf_text(&ruling.for_model));
     return true;
 }
 
@@ -102,24 +89,40 @@ static Status run(const Args *args, Error *error)
     return STATUS_YES;
 }
 
+static void name_settings(const Args *args, const HookAgent *agent, const char *words)
+{
+    const char *file = hook_agent_file(args->arena, agent, agent->files[0]);
+    output_exact("", bytes_of(arena_printf(args->arena, "%s %s", words, file)));
+}
+
 /* A hook whose policy does not load would refuse every call. */
 static Status install(const Args *args, Error *error)
 {
     const HookAgent *agent = hook_agent_find(args->operands.items[0], error);
     const char *choice = args_value(args, "policy");
     CLEANUP(policy_free) Policy policy = {0};
-    bool done = agent && policy_load(choice, &policy, error) && hook_install(agent, choice, error);
-    return done ? STATUS_YES : STATUS_FAILED;
+    bool changed;
+    if (!agent || !policy_load(choice, &policy, error) ||
+        !hook_install(agent, choice, &changed, error))
+        return STATUS_FAILED;
+    name_settings(args, agent, changed ? "Installed the hook in" : "The hook is already in");
+    if (agent->note)
+        output_prose("%s", agent->note);
+    return STATUS_YES;
 }
 
 static Status uninstall(const Args *args, Error *error)
 {
     const HookAgent *agent = hook_agent_find(args->operands.items[0], error);
-    return agent && hook_uninstall(agent, error) ? STATUS_YES : STATUS_FAILED;
+    bool changed;
+    if (!agent || !hook_uninstall(agent, &changed, error))
+        return STATUS_FAILED;
+    name_settings(args, agent, changed ? "Removed the hook from" : "The hook is not in");
+    return STATUS_YES;
 }
 
 #define ONE_AGENT                                                                                  \
-    .operands = "(claude|codex|gemini|cursor)", .least = 1, .most = 1, .kind = VALUE_AGENT,        \
+    .operands = HOOK_AGENT_NAMES, .least = 1, .most = 1, .kind = VALUE_AGENT,                      \
     .options = OPTIONS(OPTION_POLICY)
 
 static const Command subcommands[] = {

@@ -62,7 +62,7 @@ bool edit_replace(Effects *effects, const char *path, const Replacement *replace
             return false;
     }
     if (why)
-        effects_obscure(effects, FILE_MISFIT, path, why);
+        effects_add(effects, FILE_BAD_EDIT, path)->why = why;
     else if (count)
         effects_write(effects, path, text);
     return true;
@@ -114,7 +114,7 @@ void edit_cell(Effects *effects, const char *path, const CellEdit *edit)
         why = text.data ? change_cells(json_object_get(notebook, "cells"), edit)
                         : "the file does not exist";
     if (why) {
-        effects_obscure(effects, FILE_MISFIT, path, why);
+        effects_add(effects, FILE_BAD_EDIT, path)->why = why;
         return;
     }
     AUTO_FREE char *after = json_compact(notebook);

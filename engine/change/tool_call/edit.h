@@ -1,4 +1,4 @@
-/* The edits that agents' file tools make. One that does not apply is a FILE_MISFIT. */
+/* The edits that agents' file tools make. One that does not apply is a FILE_BAD_EDIT. */
 #pragma once
 
 #include "engine/change/tool_call/effects.h"

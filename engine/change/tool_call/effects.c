@@ -13,23 +13,23 @@
 
 enum { MOST_EFFECTS = 10000, MOST_MEMORY = 256 * 1024 * 1024 };
 
-FileEffect *effects_add(Effects *effects, FileFate fate, const char *path)
+FileEffect *effects_add(Effects *effects, FileEffectKind kind, const char *path)
 {
     Arena *arena = &effects->arena;
     FileEffect *file = ARENA_NEW(arena, FileEffect);
-    *file = (FileEffect){fate, path_normal(arena, path), link_resolve(arena, path)};
+    *file = (FileEffect){kind, path_normal(arena, path), link_resolve(arena, path)};
     /* Removing a link leaves what it leads to. */
-    if (fate == FILE_REMOVED && !text_ends(path, "/"))
+    if (kind == FILE_REMOVED && !text_ends(path, "/"))
         file->path =
             path_normal(arena, path_join(arena, link_resolve(arena, path_folder(arena, path)),
                                          path_base(path)));
     VEC_PUSH(arena, &effects->files, file);
-    if (fate == FILE_TOUCHED)
+    if (kind == FILE_TOUCHED)
         return file;
     void **slot = map_put(arena, &effects->latest, bytes_of(file->path));
     const FileEffect *earlier = *slot;
     if (earlier)
-        file->copied = earlier->fate == FILE_COPIED ? earlier->after : earlier->copied;
+        file->copied = earlier->kind == FILE_COPIED ? earlier->after : earlier->copied;
     *slot = file;
     return file;
 }
@@ -37,11 +37,6 @@ FileEffect *effects_add(Effects *effects, FileFate fate, const char *path)
 void effects_write(Effects *effects, const char *path, Bytes bytes)
 {
     effects_add(effects, FILE_WRITTEN, path)->after = arena_bytes(&effects->arena, bytes);
-}
-
-void effects_obscure(Effects *effects, FileFate fate, const char *path, const char *why)
-{
-    effects_add(effects, fate, path)->why = arena_strdup(&effects->arena, why);
 }
 
 FileEffect *effects_latest(Effects *effects, const char *path)
@@ -73,7 +68,7 @@ Bytes effects_read(Effects *effects, const char *path, size_t limit, const char 
     const FileEffect *file = effects_latest(effects, path);
     if (!file)
         return effects_read_disk(&effects->arena, path, limit, why);
-    bool known = file->after.data || file->fate == FILE_REMOVED;
+    bool known = file->after.data || file->kind == FILE_REMOVED;
     *why = known ? NULL : file->why ? file->why : "an earlier step changes it";
     return file->after;
 }

@@ -9,21 +9,21 @@
 #define AUTO_EFFECTS CLEANUP(effects_free)
 
 typedef enum {
-    FILE_WRITTEN, /* it will hold `after` */
-    FILE_COPIED,  /* from another Python file, so none of it is new; `after` may be absent */
-    FILE_UNKNOWN, /* only running the command would tell what it holds */
-    FILE_MISFIT,  /* an edit does not apply to it, and the agent's tool may guess */
-    FILE_REMOVED, /* or moved away, with all that is under it */
-    FILE_TOUCHED, /* changed in some way that brings no Python */
-} FileFate;
+    FILE_WRITTEN,  /* it will hold `after` */
+    FILE_COPIED,   /* from another Python file, so none of it is new; `after` may be absent */
+    FILE_UNKNOWN,  /* only running the command would tell what it holds */
+    FILE_BAD_EDIT, /* an edit does not apply to it, and the agent's tool may guess */
+    FILE_REMOVED,  /* or moved away, with all that is under it */
+    FILE_TOUCHED,  /* changed in some way that brings no Python */
+} FileEffectKind;
 
 typedef struct {
-    FileFate fate;
+    FileEffectKind kind;
     const char *name; /* absolute and normal */
     const char *path; /* the same with links resolved */
     Bytes after;
     Bytes copied;    /* what an earlier step of the call copied there, if one did */
-    const char *why; /* for FILE_UNKNOWN and FILE_MISFIT */
+    const char *why; /* for FILE_UNKNOWN and FILE_BAD_EDIT */
 } FileEffect;
 
 typedef struct {
@@ -37,6 +37,7 @@ typedef struct {
 /* `Effects effects = {0}` is ready. A NUL follows all bytes in it. */
 typedef struct {
     Arena arena;
+    const char *folder;      /* where the agent works */
     VEC(FileEffect *) files; /* in order; one file may be there more than once */
     VEC(Program) programs;
     Strings unknown;        /* why Python that would run cannot be read, a clause each */
@@ -46,9 +47,8 @@ typedef struct {
 } Effects;
 
 /* Paths that are given are absolute. */
-FileEffect *effects_add(Effects *effects, FileFate fate, const char *path);
+FileEffect *effects_add(Effects *effects, FileEffectKind kind, const char *path);
 void effects_write(Effects *effects, const char *path, Bytes bytes);
-void effects_obscure(Effects *effects, FileFate fate, const char *path, const char *why);
 
 /* The last thing that the call has done to the file's content, or NULL. */
 FileEffect *effects_latest(Effects *effects, const char *path);

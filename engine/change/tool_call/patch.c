@@ -221,7 +221,7 @@ static void update_file(Patch *patch, const char *path)
     if (moved)
         effects_add(effects, FILE_REMOVED, path);
     if (why)
-        effects_obscure(effects, FILE_MISFIT, target, why);
+        effects_add(effects, FILE_BAD_EDIT, target)->why = why;
     else
         effects_write(effects, target, buf_bytes(&file.out));
     buf_free(&file.out);

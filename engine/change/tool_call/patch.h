@@ -3,5 +3,5 @@
 
 #include "engine/change/tool_call/effects.h"
 
-/* Fails if the text is no such patch. A file that its changes do not fit is a FILE_MISFIT. */
+/* Fails if the text is no such patch. A file that its changes do not fit is a FILE_BAD_EDIT. */
 bool patch_apply(Effects *effects, const char *folder, const char *patch, Error *error);

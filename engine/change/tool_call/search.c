@@ -2,7 +2,7 @@
 
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/change/tool_call/shell_step.h"
+#include "engine/lang/shell/syntax.h"
 
 #include <fnmatch.h>
 #include <string.h>

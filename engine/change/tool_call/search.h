@@ -3,6 +3,8 @@
 
 #include "engine/base/vec.h"
 
+#define FIND_RUNS "-exec -execdir -ok -okdir"
+
 typedef struct {
     const char *found; /* the normal path, ending in a gap, that stands for each file it finds */
     Strings starts;    /* absolute and normal; they may be patterns */

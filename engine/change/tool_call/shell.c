@@ -1,3 +1,5 @@
+#include "engine/change/tool_call/shell.h"
+
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/tool_call/shell_step.h"
@@ -7,21 +9,17 @@
 /* Most files that are piped are not Python, and reading them must stay quick. */
 enum { PIPED_LIMIT = 1024 * 1024, LONGEST_COMMAND = 8 * 1024 * 1024 };
 
-bool shell_has_gap(const char *text)
-{
-    return strstr(text, GAP_OPEN);
-}
-
-const char *shell_spell(Arena *arena, const char *text)
-{
-    Bytes spelled = text_replace(arena, bytes_of(text), bytes_of(GAP), "$(...)");
-    spelled = text_replace(arena, spelled, bytes_of(GAP_OPEN), "${");
-    return text_replace(arena, spelled, bytes_of(GAP_CLOSE), "}").data;
-}
-
 bool shell_goes_on(const Shell *shell)
 {
     return !shell->error->message && effects_in_bounds(shell->effects, shell->error);
+}
+
+bool shell_enter(Shell *shell)
+{
+    if (shell->depth > SHELL_MOST_DEPTH)
+        return error_set(shell->error, "the shell command cannot be read: it is nested too deeply");
+    shell->depth++;
+    return true;
 }
 
 Strings shell_words_from(Strings words, size_t start)
@@ -54,7 +52,7 @@ void shell_write(const Shell *shell, const char *word, const char *text, bool ap
         why = "its text comes from a program's output or from an expansion";
     Bytes old = appends && !why ? effects_read(effects, path, PIPED_LIMIT, &why) : (Bytes){0};
     if (why) {
-        effects_obscure(effects, FILE_UNKNOWN, path, why);
+        effects_add(effects, FILE_UNKNOWN, path)->why = why;
         return;
     }
     AUTO_BUF Buf all = {0};
@@ -63,7 +61,7 @@ void shell_write(const Shell *shell, const char *word, const char *text, bool ap
     buf_add_text(&all, text);
     /* A file that is built line by line is judged when it is whole. */
     FileEffect *latest = appends ? effects_latest(effects, path) : NULL;
-    if (latest && latest->fate == FILE_WRITTEN)
+    if (latest && latest->kind == FILE_WRITTEN)
         latest->after = arena_bytes(shell->arena, buf_bytes(&all));
     else
         effects_write(effects, path, buf_bytes(&all));

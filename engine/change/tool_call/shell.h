@@ -4,10 +4,6 @@
 
 #include "engine/change/tool_call/effects.h"
 
-/* `folder` is absolute. Paths and words in the result may hold the gaps of shell_syntax.h. */
+/* `folder` is absolute. Paths and words in the result may hold the gaps of
+ * engine/lang/shell/syntax.h. */
 bool shell_effects(Effects *effects, const char *folder, const char *command, Error *error);
-
-bool shell_has_gap(const char *text);
-
-/* With each gap as ${NAME}, for a message. */
-const char *shell_spell(Arena *arena, const char *text);

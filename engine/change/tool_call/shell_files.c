@@ -23,31 +23,16 @@ Strings step_operands(const Step *step, const char *valued)
     return operands;
 }
 
-/* Where the option is, alone or among other letters; 0 if it is not given. */
-static size_t find_option(const Step *step, char letter, const char *name)
+/* Alone or among other letters. What follows Perl's -M is a module's name. */
+static bool has_option(const Step *step, char letter, const char *name)
 {
     for (size_t at = 1; at < step->words.len; at++) {
         const char *word = step->words.items[at];
-        /* What follows Perl's -M is a module's name. */
-        if (text_starts(word, "-M"))
-            continue;
         if (text_starts(word, "--") ? text_starts(word, name)
-                                    : *word == '-' && strchr(word, letter))
-            return at;
+                                    : *word == '-' && word[1] != 'M' && strchr(word, letter))
+            return true;
     }
-    return 0;
-}
-
-static const char *option_value(const Step *step, char letter, const char *name)
-{
-    size_t at = find_option(step, letter, name);
-    if (!at)
-        return NULL;
-    const char *word = step->words.items[at];
-    const char *joined = strchr(word, word[1] == '-' ? '=' : letter);
-    if (joined && joined[1])
-        return joined + 1;
-    return at + 1 < step->words.len ? step->words.items[at + 1] : NULL;
+    return false;
 }
 
 Strings step_option_values(const Step *step, char letter, const char *names)
@@ -145,7 +130,7 @@ static const char *follow_tee(Step *step)
 {
     Strings files = step_operands(step, "");
     VEC_EACH (file, &files)
-        shell_write(step->shell, *file, step->input, find_option(step, 'a', "--append"));
+        shell_write(step->shell, *file, step->input, has_option(step, 'a', "--append"));
     return step->input;
 }
 
@@ -155,18 +140,18 @@ static const char *follow_nothing(Step *step)
     return "";
 }
 
-static void mark(const Step *step, FileFate fate, const char *word)
+static void mark(const Step *step, FileEffectKind kind, const char *word)
 {
     const Shell *shell = step->shell;
     if (shell_goes_on(shell))
-        effects_obscure(shell->effects, fate, shell_path(shell, word),
-                        arena_printf(shell->arena, "%s changes it", step->name));
+        effects_add(shell->effects, kind, shell_path(shell, word))->why =
+            arena_printf(shell->arena, "%s changes it", step->name);
 }
 
-static const char *mark_all(const Step *step, FileFate fate, Strings words)
+static const char *mark_all(const Step *step, FileEffectKind kind, Strings words)
 {
     VEC_EACH (word, &words)
-        mark(step, fate, *word);
+        mark(step, kind, *word);
     return GAP;
 }
 
@@ -187,10 +172,10 @@ static const char *follow_editor(Step *step)
 
 static const char *follow_patch(Step *step)
 {
-    const char *file = option_value(step, 'i', "--input");
+    Strings files = step_option_values(step, 'i', "--input");
     if (strings_contain(&step->words, "--dry-run"))
         return GAP;
-    step_apply_diff(step, file ? shell_read(step->shell, file) : step->input);
+    step_apply_diff(step, files.len ? shell_read(step->shell, files.items[0]) : step->input);
     return follow_editor(step);
 }
 
@@ -200,7 +185,7 @@ static const char *edit_in_place(Step *step, const char *valued)
     const Shell *shell = step->shell;
     Strings operands = step_operands(step, valued);
     Strings files =
-        shell_words_from(operands, !find_option(step, 'f', "--file") && operands.len > 1);
+        shell_words_from(operands, !has_option(step, 'f', "--file") && operands.len > 1);
     VEC_EACH (file, &files) {
         const char *name = shell_fill(shell, *file);
         mark(step, FILE_UNKNOWN,
@@ -213,7 +198,7 @@ static const char *edit_in_place(Step *step, const char *valued)
 
 static const char *follow_filter(Step *step)
 {
-    return find_option(step, 'i', "--in-place") ? edit_in_place(step, "-f --file") : GAP;
+    return has_option(step, 'i', "--in-place") ? edit_in_place(step, "-f --file") : GAP;
 }
 
 static const char *follow_awk(Step *step)
@@ -236,10 +221,9 @@ static const char *follow_dd(Step *step)
 
 static const char *follow_download(Step *step)
 {
-    const char *file = option_value(step, text_equal(step->name, "curl") ? 'o' : 'O', "--output");
-    if (file)
-        mark(step, FILE_UNKNOWN, file);
-    return GAP;
+    return mark_all(step, FILE_UNKNOWN,
+                    step_option_values(step, text_equal(step->name, "curl") ? 'o' : 'O',
+                                       "--output-dir --output-document --output-file"));
 }
 
 static bool only_asks(const char *sql)
@@ -282,16 +266,16 @@ static void copy_file(const Step *step, const char *from, const char *to)
     else if (bytes.data)
         effects_write(effects, to, bytes);
     else
-        effects_obscure(effects, FILE_UNKNOWN, to,
-                        "it is a copy of a file that cannot be read yet");
+        effects_add(effects, FILE_UNKNOWN, to)->why =
+            "it is a copy of a file that cannot be read yet";
 }
 
 static const char *follow_copy(Step *step)
 {
     const Shell *shell = step->shell;
     Strings sources = step_operands(step, "-t --target-directory -m --mode -S --suffix --exclude");
-    const char *folder =
-        text_equal(step->name, "rsync") ? NULL : option_value(step, 't', "--target-directory");
+    Strings named = step_option_values(step, 't', "--target-directory");
+    const char *folder = named.len && !text_equal(step->name, "rsync") ? named.items[0] : NULL;
     if (!folder && sources.len < 2)
         return GAP;
     const char *target = shell_path(shell, folder ? folder : sources.items[--sources.len]);
@@ -309,7 +293,7 @@ static const char *follow_copy(Step *step)
     return GAP;
 }
 
-StepHandler *step_file_handler(const char *name)
+const char *step_other(Step *step)
 {
     static const struct {
         const char *names;
@@ -330,7 +314,8 @@ StepHandler *step_file_handler(const char *name)
                     {"sqlite3", follow_sqlite},
                     {"cp mv ln install rsync", follow_copy}};
     for (size_t at = 0; at < ARRAY_LEN(programs); at++)
-        if (text_is_among(name, programs[at].names))
-            return programs[at].follow;
-    return NULL;
+        if (text_is_among(step->name, programs[at].names))
+            return programs[at].follow(step);
+    step_executable(step);
+    return GAP;
 }

@@ -1,8 +1,8 @@
 /* The uses of git that name a folder or change files, and unified diffs. */
-#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/tool_call/shell_step.h"
+#include "engine/git/git.h"
 
 #include <string.h>
 
@@ -15,8 +15,8 @@ void step_apply_diff(const Step *step, const char *diff)
         at += text_starts(at, "b/") ? strlen("b/") : 0;
         const char *name = arena_copy(shell->arena, at, strcspn(at, "\"\t\r\n"));
         if (!text_equal(name, "/dev/null"))
-            effects_obscure(shell->effects, FILE_UNKNOWN, shell_path(shell, name),
-                            "a diff changes it");
+            effects_add(shell->effects, FILE_UNKNOWN, shell_path(shell, name))->why =
+                "a diff changes it";
     }
 }
 
@@ -33,11 +33,9 @@ static void follow_apply(const Step *step)
 
 static const char *top_folder(const Shell *shell)
 {
-    for (const char *folder = shell->folder; !shell_has_gap(folder) && !text_equal(folder, "/");
-         folder = path_folder(shell->arena, folder))
-        if (folder_has(folder, ".git"))
-            return arena_printf(shell->arena, "%s\n", folder);
-    return GAP;
+    const char *top =
+        shell_has_gap(shell->folder) ? NULL : git_nearest_root(shell->arena, shell->folder);
+    return top && top[1] ? arena_printf(shell->arena, "%s\n", top) : GAP;
 }
 
 const char *step_git(Step *step)
@@ -56,7 +54,7 @@ const char *step_git(Step *step)
     if (text_equal(verb.name, "apply"))
         follow_apply(&verb);
     else if (text_is_among(verb.name, "mv rm") && !strings_contain(&verb.words, "--cached"))
-        step_file_handler(verb.name)(&verb);
+        step_other(&verb);
     else if (text_equal(verb.name, "rev-parse") && verb.words.len == 2 &&
              text_equal(words[at + 1], "--show-toplevel"))
         return top_folder(&inner);

@@ -50,11 +50,6 @@ static const Wrapper wrappers[] = {
     {"cagecheck", "run", "--allow -allow --preset -preset --config -config --policy", ""},
 };
 
-static const char *follow_words(const Step *step, Shell *shell, Strings words)
-{
-    return step_follow(&(Step){shell, NULL, words, step->input, step->output_matters});
-}
-
 /* uv takes a script, a module or standard input in place of a program. */
 static bool implies_python(const Step *step, Strings command, size_t start)
 {
@@ -111,7 +106,9 @@ static const char *follow_wrapped(Step *step, Shell *inner, size_t start)
     if (text_equal(step->name, "xargs") && command.len)
         VEC_PUSH(arena, &command, shell_is_found(step->input) ? step->input : GAP);
     /* `exec >FILE` sends there all that follows. */
-    return command.len ? follow_words(step, inner, command) : GAP;
+    return command.len
+               ? step_follow(&(Step){inner, NULL, command, step->input, step->output_matters})
+               : GAP;
 }
 
 static const char *follow_cd(Step *step)
@@ -261,11 +258,7 @@ static const char *follow_program(Step *step)
     for (size_t at = 0; at < ARRAY_LEN(programs); at++)
         if (text_is_among(step->name, programs[at].names))
             return programs[at].follow(step);
-    StepHandler *handler = step_file_handler(step->name);
-    if (handler)
-        return handler(step);
-    step_executable(step);
-    return GAP;
+    return step_other(step);
 }
 
 /* A variable may hold the program and its first arguments. */
@@ -274,12 +267,8 @@ static Strings fill_program(const Shell *shell, Strings words)
     if (!shell_has_gap(words.items[0]) || step_names_python(words.items[0]))
         return words;
     const char *filled = shell_fill(shell, words.items[0]);
-    Strings all = {0};
-    bool splits = text_ends(words.items[0], GAP_CLOSE);
-    for (size_t size; *(filled += strspn(filled, " ")); filled += size) {
-        size = strcspn(filled, splits ? " " : "");
-        VEC_PUSH(shell->arena, &all, arena_copy(shell->arena, filled, size));
-    }
+    Strings all = text_words(shell->arena, filled + strspn(filled, " "),
+                             text_ends(words.items[0], GAP_CLOSE) ? " " : "");
     for (size_t at = 1; at < words.len; at++)
         VEC_PUSH(shell->arena, &all, words.items[at]);
     return all;
@@ -304,12 +293,9 @@ const char *step_follow(Step *step)
         step_declare(&(Step){shell, .words = written});
     if (!step->words.len || !shell_goes_on(shell))
         return "";
-    if (shell->depth > SHELL_MOST_DEPTH) {
-        error_set(shell->error, "the shell command cannot be read: it is nested too deeply");
+    if (!shell_enter(shell))
         return GAP;
-    }
     step->name = path_base(step->words.items[0]);
-    shell->depth++;
     const char *output = follow_program(step);
     shell->depth--;
     return output;

@@ -8,7 +8,7 @@
 #include "engine/lang/intake/intake.h"
 
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 bool step_names_python(const char *word)
 {
@@ -70,15 +70,10 @@ static void add_script(const Step *step, const char *path)
         add_unknown(step, arena_printf(arena, "it is in %s, and %s", name, why));
 }
 
-static bool exists(const Shell *shell, const char *path)
+bool shell_file_exists(const Shell *shell, const char *word)
 {
-    struct stat status;
-    return effects_latest(shell->effects, path) || stat(path, &status) == 0;
-}
-
-bool step_file_exists(const Step *step, const char *word)
-{
-    return exists(step->shell, shell_path(step->shell, word));
+    const char *path = shell_path(shell, word);
+    return effects_latest(shell->effects, path) || access(path, F_OK) == 0;
 }
 
 void step_run_script(const Step *step, const char *word)
@@ -113,17 +108,17 @@ void step_run_module(const Step *step, Strings words)
     if (shell_has_gap(module))
         add_unknown(step, "the module's name comes from an expansion");
     for (size_t at = 0; at < ARRAY_LEN(endings); at++) {
-        const char *path = shell_path(shell, arena_printf(shell->arena, "%s%s", stem, endings[at]));
-        if (exists(shell, path))
-            add_script(step, path);
+        const char *file = arena_printf(shell->arena, "%s%s", stem, endings[at]);
+        if (shell_file_exists(shell, file))
+            step_run_script(step, file);
     }
     if (text_ends(module, ".__main__"))
         module = arena_copy(shell->arena, module, strlen(module) - strlen(".__main__"));
     words.items[0] = text_equal(module, "IPython") ? "ipython" : module;
     Step inner = {shell, words.items[0], words, step->input};
-    if (++shell->depth > SHELL_MOST_DEPTH)
-        error_set(shell->error, "the shell command cannot be read: it is nested too deeply");
-    else if (text_is_among(inner.name, "ipython uv pipx poetry pipenv pdm hatch conda dotenv"))
+    if (!shell_enter(shell))
+        return;
+    if (text_is_among(inner.name, "ipython uv pipx poetry pipenv pdm hatch conda dotenv"))
         step_follow(&inner);
     else
         step_runner(&inner);
@@ -182,7 +177,7 @@ void step_executable(Step *step)
     const char *path = shell_path(step->shell, word);
     bool named = codefile_is_named(word);
     if (!strchr(word, '/'))
-        named = named && exists(step->shell, path);
+        named = named && shell_file_exists(step->shell, word);
     else if (!named)
         named = codefile_is_script(effects_read(step->shell->effects, path, QUICK_LIMIT, &why));
     if (named)

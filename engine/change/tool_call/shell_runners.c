@@ -132,7 +132,7 @@ static bool read_words(const Step *step, const Runner *runner, Reading *reading)
 /* Options that the table does not know may have taken a value. */
 static const char *script_among(const Step *step, Strings operands)
 {
-    if (!step_file_exists(step, operands.items[0]) && !shell_has_gap(operands.items[0]))
+    if (!shell_file_exists(step->shell, operands.items[0]) && !shell_has_gap(operands.items[0]))
         VEC_EACH (word, &operands)
             if (codefile_is_named(*word))
                 return *word;

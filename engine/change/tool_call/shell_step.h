@@ -1,7 +1,7 @@
 /* What the files that follow a shell command share. */
 #pragma once
 
-#include "engine/change/tool_call/shell.h"
+#include "engine/change/tool_call/effects.h"
 #include "engine/lang/shell/syntax.h"
 
 typedef struct {
@@ -35,11 +35,11 @@ typedef const char *StepHandler(Step *step);
 
 const char *step_follow(Step *step);                        /* shell_programs.c */
 const char *step_follow_text(Step *step, const char *text); /* shell.c */
-StepHandler *step_file_handler(const char *name);           /* shell_files.c; or NULL */
-StepHandler step_python;                                    /* shell_python.c */
-StepHandler step_find;                                      /* shell_find.c */
-StepHandler step_git;                                       /* shell_git.c */
-StepHandler step_declare, step_forget, step_loop;           /* shell_variables.c */
+StepHandler step_other;                           /* shell_files.c; for any other program */
+StepHandler step_python;                          /* shell_python.c */
+StepHandler step_find;                            /* shell_find.c */
+StepHandler step_git;                             /* shell_git.c */
+StepHandler step_declare, step_forget, step_loop; /* shell_variables.c */
 
 /* What the files that a unified diff names will hold is not worked out. */
 void step_apply_diff(const Step *step, const char *diff);
@@ -49,13 +49,11 @@ bool shell_is_assignment(const char *word);
 /* With ~, the variables that name the user's own folders and those the command set filled in. */
 const char *shell_fill(const Shell *shell, const char *word);
 
-#define FIND_RUNS "-exec -execdir -ok -okdir"
-
 /* Whether the text stands for each file that a `find` comes upon. */
 bool shell_is_found(const char *text);
 
 bool step_names_python(const char *word);
-bool step_file_exists(const Step *step, const char *word);
+bool shell_file_exists(const Shell *shell, const char *word);
 
 /* These add Python that runs. A module's words are its name and then its arguments. */
 void step_run_text(const Step *step, const char *name, const char *text);
@@ -72,6 +70,9 @@ void step_executable(Step *step);
 
 /* False once there is an error, which passing a bound sets. */
 bool shell_goes_on(const Shell *shell);
+
+/* Goes one level down, for the caller to come back up. Past the bound it fails instead. */
+bool shell_enter(Shell *shell);
 
 /* Filled in, and absolute. */
 const char *shell_path(const Shell *shell, const char *word);

@@ -434,3 +434,15 @@ const ShellScript *shell_parse(Arena *arena, const char *text, Error *error)
     error_set(error, "the shell command cannot be read: %s", lexer.fault);
     return NULL;
 }
+
+bool shell_has_gap(const char *text)
+{
+    return strstr(text, GAP_OPEN);
+}
+
+const char *shell_spell(Arena *arena, const char *text)
+{
+    Bytes spelled = text_replace(arena, bytes_of(text), bytes_of(GAP), "$(...)");
+    spelled = text_replace(arena, spelled, bytes_of(GAP_OPEN), "${");
+    return text_replace(arena, spelled, bytes_of(GAP_CLOSE), "}").data;
+}

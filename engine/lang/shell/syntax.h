@@ -11,6 +11,11 @@
 #define GAP_CLOSE "\002"
 #define GAP GAP_OPEN GAP_CLOSE
 
+bool shell_has_gap(const char *text);
+
+/* With each gap as ${NAME}, for a message. */
+const char *shell_spell(Arena *arena, const char *text);
+
 enum { SHELL_MOST_DEPTH = 32 };
 
 typedef struct ShellScript ShellScript;

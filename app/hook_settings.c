@@ -1,18 +1,75 @@
-#include "cli/hook/settings.h"
+#include "app/hook_settings.h"
 
-#include "cli/output.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/json.h"
 #include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/change/tool_call/effects.h"
 #include "engine/change/tool_call/shell.h"
+#include "engine/policy/policy.h"
 
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+const HookAgent hook_agents[] = {
+    {"claude",
+     "Claude Code",
+     ".claude",
+     {"settings.json", "settings.local.json"},
+     "CLAUDE_CONFIG_DIR",
+     ".",
+     "PreToolUse",
+     "Bash|Write|Edit|MultiEdit|NotebookEdit",
+     .options = "{\"type\": \"command\", \"timeout\": 60, \"onFailure\": \"block\"}"},
+    {"codex",
+     "Codex",
+     ".codex",
+     {"hooks.json", "config.toml"},
+     "CODEX_HOME",
+     ".",
+     "PreToolUse",
+     "Bash|apply_patch",
+     .options = "{\"type\": \"command\", \"timeout\": 60}",
+     .note = "Codex skips a new or changed hook until you trust it in /hooks."},
+    {"gemini",
+     "Gemini CLI",
+     ".gemini",
+     {"settings.json"},
+     "GEMINI_CLI_HOME",
+     ".gemini",
+     "BeforeTool",
+     "run_shell_command|write_file|replace",
+     .options = "{\"name\": \"cagecheck\", \"type\": \"command\", \"timeout\": 60000}"},
+    {"cursor",
+     "Cursor",
+     ".cursor",
+     {"hooks.json"},
+     .event = "preToolUse",
+     .flat = true,
+     .options = "{\"timeout\": 60, \"failClosed\": true}"},
+    {0},
+};
+
+const HookAgent *hook_agent_find(const char *name, Error *error)
+{
+    for (const HookAgent *agent = hook_agents; agent->name; agent++)
+        if (text_equal(agent->name, name))
+            return agent;
+    error_set(error, "the agent is claude, codex, gemini or cursor, not '%s'", name);
+    return NULL;
+}
+
+const char *hook_agent_file(Arena *arena, const HookAgent *agent, const char *file)
+{
+    const char *home = places_find(arena).home;
+    const char *moved = agent->variable ? getenv(agent->variable) : NULL;
+    const char *folder =
+        moved && *moved ? path_join(arena, places_absolute(arena, home, moved), agent->in_variable)
+                        : path_join(arena, home, agent->folder);
+    return path_normal(arena, path_join(arena, folder, file));
+}
 
 static bool is_ours(const json_t *entry)
 {
@@ -64,7 +121,8 @@ static json_t *take_ours(json_t *settings)
     return taken;
 }
 
-static json_t *essence(Bytes text)
+/* All in a file that has a say in whether the hook runs, and how. */
+static json_t *hook_parts(Bytes text)
 {
     static const struct {
         const char *section, *key;
@@ -81,10 +139,10 @@ static json_t *essence(Bytes text)
                     {"env", "CAGECHECK_DB", JSON_NULL}};
     AUTO_JSON json_t *settings = text.data ? json_load_bounded(text, 0, NULL) : NULL;
     json_t *all = take_ours(settings);
-    /* The agent may read what is not quite JSON, such as a file with comments. */
+    /* The agent may read what is not JSON, such as TOML or a file with comments. */
     if (!settings && text.data &&
         (strstr(text.data, "cagecheck") || strcasestr(text.data, "hooks") ||
-         strstr(text.data, "\"env\"") || strstr(text.data, "\\u")))
+         strstr(text.data, "\"env\"") || strcasestr(text.data, "\\u") || strstr(text.data, "\\x")))
         json_array_append_new(all, json_stringn_nocheck(text.data, text.size));
     for (size_t at = 0; at < ARRAY_LEN(switches); at++) {
         const char *section = switches[at].section;
@@ -100,8 +158,8 @@ static json_t *essence(Bytes text)
 
 bool hook_settings_agree(Bytes before, Bytes after)
 {
-    AUTO_JSON json_t *old = essence(before);
-    AUTO_JSON json_t *new = essence(after);
+    AUTO_JSON json_t *old = hook_parts(before);
+    AUTO_JSON json_t *new = hook_parts(after);
     return json_equal(old, new);
 }
 
@@ -144,9 +202,9 @@ static bool shares_a_command(const json_t *list)
 
 static bool settings_read(Arena *arena, const HookAgent *agent, Settings *settings, Error *error)
 {
-    const char *why, *name = hook_agent_settings(arena, agent);
+    const char *why, *name = hook_agent_file(arena, agent, agent->files[0]);
     *settings = (Settings){name, link_resolve(arena, name),
-                           effects_read_disk(arena, name, SETTINGS_LIMIT, &why)};
+                           effects_read_disk(arena, name, HOOK_SETTINGS_LIMIT, &why)};
     if (why)
         return error_set(error, "cannot read %s: %s", name, why);
     Bytes text = settings->text;
@@ -189,22 +247,19 @@ static char *settings_text(const Settings *settings)
     return mem_printf("%s\n", json_equal(again, settings->json) ? brief : exact);
 }
 
-static bool settings_save(Arena *arena, const Settings *settings, const char *changed,
-                          const char *unchanged, Error *error)
+static bool settings_save(Arena *arena, const Settings *settings, bool *changed, Error *error)
 {
-    bool same = json_equal(settings->json, settings->original);
+    *changed = !json_equal(settings->json, settings->original);
+    if (!*changed)
+        return true;
     AUTO_FREE char *text = settings_text(settings);
     struct stat status;
     bool exists = stat(settings->path, &status) == 0;
-    if (!same && exists && access(settings->path, W_OK) != 0)
+    if (exists && access(settings->path, W_OK) != 0)
         return error_set(error, "cannot write %s: %m", settings->name);
-    if (!same && (!folder_make(path_folder(arena, settings->path), error) ||
-                  !file_save(settings->path, bytes_of(text), exists ? status.st_mode & 0777 : 0600,
-                             true, error)))
-        return false;
-    output_exact(
-        "", bytes_of(arena_printf(arena, "%s %s", same ? unchanged : changed, settings->name)));
-    return true;
+    return folder_make(path_folder(arena, settings->path), error) &&
+           file_save(settings->path, bytes_of(text), exists ? status.st_mode & 0777 : 0600, true,
+                     error);
 }
 
 /* By its full path: an agent's PATH may lack it, and most agents go on when a hook is not found. */
@@ -249,7 +304,7 @@ static json_t *member(json_t *object, const char *key, json_t *(*make)(void))
     return json_object_get(object, key);
 }
 
-bool hook_install(const HookAgent *agent, const char *policy, Error *error)
+bool hook_install(const HookAgent *agent, const char *policy, bool *changed, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     CLEANUP(settings_free) Settings settings = {0};
@@ -267,14 +322,10 @@ bool hook_install(const HookAgent *agent, const char *policy, Error *error)
     size_t place = take_from(list, json_null(), taken), size = json_array_size(list);
     if (json_array_insert_new(list, place < size ? place : size, new_entry(agent, command, old)))
         return error_set(error, "the path of this program or of the policy is not UTF-8");
-    if (!settings_save(&arena, &settings, "Installed the hook in", "The hook is already in", error))
-        return false;
-    if (agent->note)
-        output_prose("%s", agent->note);
-    return true;
+    return settings_save(&arena, &settings, changed, error);
 }
 
-bool hook_uninstall(const HookAgent *agent, Error *error)
+bool hook_uninstall(const HookAgent *agent, bool *changed, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     CLEANUP(settings_free) Settings settings = {0};
@@ -284,5 +335,5 @@ bool hook_uninstall(const HookAgent *agent, Error *error)
     if (json_array_size(taken) && !agent->flat &&
         !json_object_size(json_object_get(settings.json, "hooks")))
         json_object_del(settings.json, "hooks");
-    return settings_save(&arena, &settings, "Removed the hook from", "The hook is not in", error);
+    return settings_save(&arena, &settings, changed, error);
 }

@@ -99,3 +99,20 @@ def test_settings_may_change_but_not_the_hooks_entry(world, settings):
             "switch it off")
     refused(agent.write(".gemini/settings.json", '{"hooksConfig": {"disabled": ["cagecheck"]}}'),
             "switch it off")
+
+
+def test_codex_may_not_switch_hooks_off_in_its_other_settings(world):
+    agent = Agent(world, "codex")
+    config = world.write(world.home / ".codex/config.toml", 'model = "one"\n')
+    passes(agent.edit(config, "one", "two"))
+    for path, line in [(config, "hooks = false"), (".codex/config.toml", "codex_hooks = false"),
+                       (config, '"\\U00000068ooks" = false'), (config, '"\\x68ooks" = false')]:
+        refused(agent.write(path, f"[features]\n{line}\n"), "switch it off")
+    refused(agent.shell("sed -i s/true/false/ ~/.codex/*.toml"), "switch it off")
+    world.write(config, '[hooks.state."ours"]\nenabled = true\n')
+    refused(agent.edit(config, "true", "false"), "switch it off")
+
+
+def test_every_file_that_a_download_names_counts(world, settings):
+    for command in [f"curl -o a u1 -o {POLICY} u2", f"wget --output-document {POLICY} u"]:
+        refused(Agent(world).shell(command), "change the policy")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from hook_agent import FINE, Agent, passes, refused
+from world import BUILD
 
 
 def start(world):
@@ -18,14 +20,25 @@ def start(world):
                             **world.as_user())
 
 
+def hurry(world, times):
+    """From here on, time passes so much faster for the world's cagecheck. See hurried.c."""
+    world.binary = shutil.copy(BUILD / "tests/cli/hurried", world.root)
+    world.env["TIME_SPEED"] = str(times)
+
+
 def test_no_wait_outlasts_the_agents_patience(world):
+    hurry(world, 40)
+    with start(world) as waits_for_input:
+        assert waits_for_input.wait(10) == 2
+        assert "took more than 20 seconds" in waits_for_input.stderr.read()
+
+
+def test_a_git_that_hangs_is_named_before_that(world):
+    hurry(world, 5)
     world.write("run.py", FINE)
     world.write(world.outside / "git", "#!/bin/sh\nexec sleep 100\n").chmod(0o755)
-    with start(world) as waits_for_input:
-        world.env["PATH"] = f"{world.outside}:/usr/bin"
-        refused(Agent(world, "codex").shell("python run.py"), "git gave no answer", "run.py")
-        assert waits_for_input.wait(40) == 2
-        assert "took more than" in waits_for_input.stderr.read()
+    world.env["PATH"] = f"{world.outside}:/usr/bin"
+    refused(Agent(world, "codex").shell("python run.py"), "git gave no answer", "run.py")
 
 
 def test_a_crash_is_a_refusal(world):

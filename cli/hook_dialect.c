@@ -1,4 +1,4 @@
-#include "cli/hook/tools.h"
+#include "cli/hook_dialect.h"
 
 #include "engine/base/json.h"
 #include "engine/base/path.h"
@@ -13,7 +13,6 @@
 
 typedef struct {
     Effects *effects;
-    const char *folder;
     const json_t *fields;
     Error *error;
 } Call;
@@ -46,7 +45,7 @@ static const char *absolute(const Call *call, const char *path)
 {
     Arena *arena = &call->effects->arena;
     return text_starts(path, "~/") ? path_join(arena, places_find(arena).home, path + 2)
-                                   : path_join(arena, call->folder, path);
+                                   : path_join(arena, call->effects->folder, path);
 }
 
 static const char *get_path(const Call *call, const char *key)
@@ -63,7 +62,7 @@ static const char *get_path(const Call *call, const char *key)
 static bool read_shell(const Call *call)
 {
     static const char *const folder_keys[] = {"dir_path", "cwd", "workdir", "working_directory"};
-    const char *command = get_text(call, "command"), *folder = call->folder;
+    const char *command = get_text(call, "command"), *folder = call->effects->folder;
     for (size_t at = 0; at < ARRAY_LEN(folder_keys); at++)
         if (optional(call->fields, folder_keys[at]))
             folder = absolute(call, optional(call->fields, folder_keys[at]));
@@ -73,7 +72,7 @@ static bool read_shell(const Call *call)
 static bool read_patch(const Call *call)
 {
     const char *patch = get_text(call, "command");
-    return patch && patch_apply(call->effects, call->folder, patch, call->error);
+    return patch && patch_apply(call->effects, call->effects->folder, patch, call->error);
 }
 
 static bool read_write(const Call *call)
@@ -146,15 +145,21 @@ static const struct {
     {"NotebookEdit", read_cell}, {"apply_patch", read_patch}, {"Delete", read_delete},
 };
 
-bool hook_read_call(const json_t *input, Effects *effects, const char **folder, Error *error)
+/* Cursor's own event for a command, which has no tool around it. */
+static bool is_bare_command(const json_t *input)
+{
+    return text_equal(optional(input, "hook_event_name"), "beforeShellExecution");
+}
+
+bool hook_dialect_read(const json_t *input, Effects *effects, Error *error)
 {
     Arena *arena = &effects->arena;
     const char *given = optional(input, "cwd"), *name = optional(input, "tool_name");
     if (!given)
         given = json_string_value(json_array_get(json_object_get(input, "workspace_roots"), 0));
-    *folder = places_absolute(arena, places_find(arena).home, given ? given : ".");
-    Call call = {effects, *folder, json_object_get(input, "tool_input"), error};
-    if (text_equal(optional(input, "hook_event_name"), "beforeShellExecution")) {
+    effects->folder = places_absolute(arena, places_find(arena).home, given ? given : ".");
+    Call call = {effects, json_object_get(input, "tool_input"), error};
+    if (is_bare_command(input)) {
         call.fields = input;
         return read_shell(&call);
     }
@@ -164,4 +169,26 @@ bool hook_read_call(const json_t *input, Effects *effects, const char **folder, 
         if (text_equal(tools[at].name, name))
             return tools[at].read(&call);
     return true;
+}
+
+bool hook_dialect_answer(const char *agent, const json_t *input, const HookRuling *ruling,
+                         json_t **answer)
+{
+    /* Cursor also runs Claude Code's hooks. Silence would stop its call. */
+    bool cursor = text_equal(agent, "cursor") || json_object_get(input, "cursor_version");
+    *answer = cursor && ruling->outcome == HOOK_PASS ? json_object() : NULL;
+    if (ruling->outcome != HOOK_HOLD)
+        return ruling->outcome == HOOK_PASS;
+    AUTO_FREE char *reason =
+        mem_printf("%sAllowing it here lets this one call go on, and records no approval.",
+                   buf_text(&ruling->for_user));
+    if (cursor && is_bare_command(input))
+        *answer = json_pack("{ss, ss}", "permission", "ask", "user_message", reason);
+    else if (!cursor && text_equal(agent, "claude"))
+        *answer = json_pack("{s{ss, ss, ss}}", "hookSpecificOutput", "hookEventName", "PreToolUse",
+                            "permissionDecision", "ask", "permissionDecisionReason", reason);
+    else if (!cursor && text_equal(agent, "gemini"))
+        *answer =
+            json_pack("{ss, ss, ss}", "decision", "ask", "reason", reason, "systemMessage", reason);
+    return *answer != NULL;
 }

@@ -1,10 +1,10 @@
-#include "cli/hook/guard.h"
+#include "app/hook_guard.h"
 
-#include "cli/hook/settings.h"
+#include "app/hook_settings.h"
 #include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/change/tool_call/shell.h"
+#include "engine/lang/shell/syntax.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -50,47 +50,43 @@ static const char *guard_command(Arena *arena, Strings words)
     return NULL;
 }
 
+/* Settings may be edited, so long as the hook runs as before. Every other place is closed. */
 typedef struct {
     const char *what;
     const char *path, *real;
+    bool is_settings;
 } Guarded;
 
 typedef VEC(Guarded) GuardedList;
 
-static void add(Arena *arena, GuardedList *list, const char *what, const char *path)
-{
-    VEC_PUSH(arena, list, (Guarded){what, path, link_resolve(arena, path)});
-}
-
-static GuardedList own_places(Arena *arena, const Policy *policy)
+static GuardedList guarded_places(Arena *arena, const Policy *policy, const char *folder)
 {
     GuardedList list = {0};
     if (policy->path)
-        add(arena, &list, "the policy", policy->path);
-    add(arena, &list, "the policy", policy_locate(arena, NULL));
-    add(arena, &list, "the policy's folder", policy->places.config);
+        VEC_PUSH(arena, &list, (Guarded){"the policy", policy->path});
+    VEC_PUSH(arena, &list, (Guarded){"the policy", policy_locate(arena, NULL)});
+    VEC_PUSH(arena, &list, (Guarded){"the policy's folder", policy->places.config});
     Strings database = places_database_files(arena, policy->places.database);
     VEC_EACH (file, &database)
-        add(arena, &list, "the database", *file);
-    add(arena, &list, "the database's folder", policy->places.data);
-    return list;
-}
-
-static GuardedList settings_places(Arena *arena, const char *folder)
-{
-    GuardedList list = {0};
-    for (const HookAgent *agent = hook_agents; agent->name; agent++) {
-        add(arena, &list, agent->title, hook_agent_settings(arena, agent));
-        add(arena, &list, agent->title,
-            path_join(arena, folder, path_join(arena, agent->folder, agent->file)));
-    }
+        VEC_PUSH(arena, &list, (Guarded){"the database", *file});
+    VEC_PUSH(arena, &list, (Guarded){"the database's folder", policy->places.data});
+    VEC_PUSH(arena, &list, (Guarded){"the hook's program", link_resolve(arena, "/proc/self/exe")});
+    for (const HookAgent *agent = hook_agents; agent->name; agent++)
+        for (const char *const *file = agent->files; *file; file++) {
+            const char *local = path_join(arena, folder, path_join(arena, agent->folder, *file));
+            VEC_PUSH(arena, &list,
+                     (Guarded){.path = hook_agent_file(arena, agent, *file), .is_settings = true});
+            VEC_PUSH(arena, &list, (Guarded){.path = local, .is_settings = true});
+        }
+    VEC_EACH (place, &list)
+        place->real = link_resolve(arena, place->path);
     return list;
 }
 
 /* A name from a shell command may be a pattern. What is removed takes all under it along. */
 static bool reaches(const Effects *effects, const FileEffect *file, const Guarded *place)
 {
-    bool removes = file->fate == FILE_REMOVED;
+    bool removes = file->kind == FILE_REMOVED;
     VEC_EACH (search, &effects->searches)
         if (text_equal(search->found, file->name) && access(place->real, F_OK) == 0 &&
             (search_may_find(search, place->path, removes) ||
@@ -108,19 +104,20 @@ static bool reaches(const Effects *effects, const FileEffect *file, const Guarde
 static bool is_named_as_settings(Arena *arena, const char *path)
 {
     for (const HookAgent *agent = hook_agents; agent->name; agent++)
-        if (text_ends(path, arena_printf(arena, "/%s/%s", agent->folder, agent->file)))
-            return true;
-    return text_ends(path, "/.claude/settings.local.json");
+        for (const char *const *file = agent->files; *file; file++)
+            if (text_ends(path, arena_printf(arena, "/%s/%s", agent->folder, *file)))
+                return true;
+    return false;
 }
 
 static const char *guard_settings(Arena *arena, const FileEffect *file, const char *path)
 {
     const char *why;
-    Bytes before = effects_read_disk(arena, path, SETTINGS_LIMIT, &why);
-    bool unknown = file->fate == FILE_UNKNOWN || file->fate == FILE_MISFIT;
+    Bytes before = effects_read_disk(arena, path, HOOK_SETTINGS_LIMIT, &why);
+    bool unknown = file->kind == FILE_UNKNOWN || file->kind == FILE_BAD_EDIT;
     if (!why && !unknown && hook_settings_agree(before, file->after))
         return NULL;
-    if (file->after.data || file->fate == FILE_REMOVED)
+    if (file->after.data || file->kind == FILE_REMOVED)
         return arena_printf(arena, "change the hook's own entry or switch it off (%s)", path);
     return arena_printf(
         arena,
@@ -129,37 +126,35 @@ static const char *guard_settings(Arena *arena, const FileEffect *file, const ch
         path);
 }
 
-static const char *guard_file(Effects *effects, const FileEffect *file, const GuardedList *own,
-                              const GuardedList *settings)
+static const char *guard_file(Effects *effects, const FileEffect *file, const GuardedList *places)
 {
     Arena *arena = &effects->arena;
-    VEC_EACH (place, own)
-        if (reaches(effects, file, place))
-            return arena_printf(arena, "change %s (%s)", place->what, place->path);
+    VEC_EACH (place, places) {
+        if (!reaches(effects, file, place))
+            continue;
+        const char *deed = place->is_settings
+                               ? guard_settings(arena, file, place->path)
+                               : arena_printf(arena, "change %s (%s)", place->what, place->path);
+        if (deed)
+            return deed;
+    }
     if (shell_has_gap(file->name) && (text_ends(file->name, "/cagecheck/policy.ini") ||
                                       strstr(file->name, "/cagecheck/audit.db")))
         return arena_printf(arena, "change the policy or the database (%s)", file->name);
-    const char *deed = NULL;
-    VEC_EACH (place, settings)
-        if (!deed && reaches(effects, file, place))
-            deed = guard_settings(arena, file, place->path);
-    if (!deed &&
-        (is_named_as_settings(arena, file->name) || is_named_as_settings(arena, file->path)))
-        deed = guard_settings(arena, file, file->path);
-    return deed;
+    return is_named_as_settings(arena, file->name) || is_named_as_settings(arena, file->path)
+               ? guard_settings(arena, file, file->path)
+               : NULL;
 }
 
-const char *hook_guard(Effects *effects, const Policy *policy, const char *folder)
+const char *hook_guard(Effects *effects, const Policy *policy)
 {
-    Arena *arena = &effects->arena;
     const char *deed = NULL;
     VEC_EACH (words, &effects->own_calls)
-        deed = deed ? deed : guard_command(arena, *words);
+        deed = deed ? deed : guard_command(&effects->arena, *words);
     if (deed || !effects->files.len)
         return deed;
-    GuardedList own = own_places(arena, policy), settings = settings_places(arena, folder);
-    add(arena, &own, "the hook's program", link_resolve(arena, "/proc/self/exe"));
+    GuardedList places = guarded_places(&effects->arena, policy, effects->folder);
     VEC_EACH (file, &effects->files)
-        deed = deed ? deed : guard_file(effects, *file, &own, &settings);
+        deed = deed ? deed : guard_file(effects, *file, &places);
     return deed;
 }

@@ -1,0 +1,26 @@
+/* Whether a coding agent's tool call may go on. What it stops for a finding is recorded. */
+#pragma once
+
+#include "app/file_gate.h"
+#include "engine/change/tool_call/effects.h"
+
+#define AUTO_HOOK_RULING CLEANUP(hook_ruling_free)
+
+typedef enum { HOOK_PASS, HOOK_HOLD, HOOK_REFUSE } HookOutcome;
+
+/* The texts are masked, and hold no control character but the line end. */
+typedef struct {
+    HookOutcome outcome;
+    Buf for_model; /* why not, and what to do next */
+    Buf for_user;  /* why they are asked, for HOOK_HOLD */
+} HookRuling;
+
+/* Asks the file gate of another process. */
+typedef bool HookRemoteGate(Arena *arena, const JudgedFile *file, Stoppage *stoppage, Error *error);
+
+/* Give `remote` where the database is out of reach, as in an agent's cage. A call that brings no
+ * finding opens none. Free the ruling either way. */
+bool hook_judge(Effects *effects, const Policy *policy, HookRemoteGate *remote, HookRuling *ruling,
+                Error *error);
+
+void hook_ruling_free(HookRuling *ruling);

@@ -1,9 +1,0 @@
-/* What an agent must leave to a person: decisions, the policy, the database and the hook itself. */
-#pragma once
-
-#include "engine/change/tool_call/effects.h"
-#include "engine/policy/policy.h"
-
-/* What the call would do to those, as "change the policy (PATH)"; NULL if nothing. `folder` is
- * where the agent works. */
-const char *hook_guard(Effects *effects, const Policy *policy, const char *folder);
