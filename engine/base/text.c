@@ -69,6 +69,21 @@ Bytes text_replace(Arena *arena, Bytes text, Bytes old, const char *replacement)
     return arena_bytes(arena, buf_bytes(&out));
 }
 
+Bytes text_unescaped(Arena *arena, Bytes text)
+{
+    if (!memchr(text.data, '\\', text.size))
+        return text;
+    char *plain = arena_alloc(arena, text.size + 1);
+    size_t size = 0;
+    for (size_t at = 0; at < text.size; at++) {
+        bool escape =
+            text.data[at] == '\\' && at + 1 < text.size && strchr("\\'\"n", text.data[at + 1]);
+        at += escape;
+        plain[size++] = (char)(escape && text.data[at] == 'n' ? '\n' : text.data[at]);
+    }
+    return (Bytes){plain, size};
+}
+
 size_t text_next(Bytes bytes, int32_t *codepoint)
 {
     utf8proc_ssize_t length =

@@ -26,6 +26,10 @@ char *text_trim(Arena *arena, const char *text);
 /* The text with every `old` replaced: a copy, or the text itself if it holds none. */
 Bytes text_replace(Arena *arena, Bytes text, Bytes old, const char *replacement);
 
+/* What stood in quotes, with \n and each escaped quote or backslash as itself. It is a copy only if
+ * it has a backslash. */
+Bytes text_unescaped(Arena *arena, Bytes text);
+
 /* Reads one character from non-empty bytes and returns its length. A byte that is not UTF-8 has
  * length 1 and gives -1. */
 size_t text_next(Bytes bytes, int32_t *codepoint);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/finding/finding.h"
+#include "engine/policy/secrets/secrets.h"
 
 typedef struct Language Language;
 
@@ -81,6 +82,11 @@ struct Language {
     CodeSpans (*spans)(Arena *arena, Bytes text);
     CodeShapes (*shapes)(Arena *arena, Bytes text);
     ModuleImports (*imports)(Arena *arena, Bytes text);
+
+    /* As secrets_learn and secrets_mask_known, with what only its grammar marks as a credential.
+     * A value that could run is spared. */
+    void (*learn_secrets)(SecretsKnown *known, Bytes text);
+    Bytes (*mask_secrets)(Arena *arena, Bytes text, SecretsKnown *known);
 
     /* As language_scan. It takes over any tree of this text that `parsed` holds, and empties it. */
     void (*scan)(const Source *source, Parsed *parsed, const char *file, Findings *findings);

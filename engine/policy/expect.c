@@ -203,17 +203,9 @@ static bool host_matches(const char *kept, const char *target)
            (!port || !other_port || text_equal(port, other_port));
 }
 
-static bool path_matches(const char *kept, const char *target)
+static bool matches(RuleId rule, const char *kept, const char *target)
 {
     AUTO_ARENA Arena arena = {0};
-    const char *path = path_normal(&arena, target);
-    if (text_equal(kept, "."))
-        return path[0] != '/' && !path_climbs(path);
-    return path_within(path, kept);
-}
-
-bool expect_matches(RuleId rule, const char *kept, const char *target)
-{
     if (!target || !target[0] || strstr(target, FINDING_UNKNOWN))
         return false;
     switch (kinds[rule]) {
@@ -222,7 +214,7 @@ bool expect_matches(RuleId rule, const char *kept, const char *target)
     case TARGET_HOST:
         return host_matches(kept, target);
     case TARGET_PATH:
-        return path_matches(kept, target);
+        return path_within(path_normal(&arena, target), kept);
     default:
         return text_equal(kept, target);
     }
@@ -240,10 +232,11 @@ static const char *try_value(const Policy *policy, Arena *arena, RuleId rule, co
     if (kinds[rule] == TARGET_PATH)
         candidate = path_join(&scratch, ".", candidate);
     const char *kept = expect_parse(policy, &scratch, rule, candidate, &refusal);
-    return kept && expect_matches(rule, kept, target) ? arena_strdup(arena, spelled.data) : NULL;
+    return kept && matches(rule, kept, target) ? arena_strdup(arena, spelled.data) : NULL;
 }
 
-const char *expect_narrowest(const Policy *policy, Arena *arena, RuleId rule, const char *target)
+/* The narrowest value that matches the target, spelled for a policy; NULL if there is none. */
+static const char *narrowest(const Policy *policy, Arena *arena, RuleId rule, const char *target)
 {
     enum { MOST_PARENTS = 4 };
     AUTO_ARENA Arena scratch = {0};
@@ -261,4 +254,37 @@ const char *expect_narrowest(const Policy *policy, Arena *arena, RuleId rule, co
     for (int i = 0; !value && i <= MOST_PARENTS; i++, path = path_folder(&scratch, path))
         value = try_value(policy, arena, rule, path, target);
     return value;
+}
+
+/* The cage names a file by its real path, and ~/ is the home as it is named; or NULL. */
+static const char *as_in_home(const Policy *policy, Arena *arena, const char *target)
+{
+    const char *home = policy->places.home, *real = policy->real_home;
+    return target && !text_equal(home, real) && path_within(target, real)
+               ? arena_printf(arena, "%s/%s", home,
+                              target + strlen(real) + (target[strlen(real)] == '/'))
+               : NULL;
+}
+
+Action policy_action(const Policy *policy, RuleId rule, const char *target)
+{
+    if (rule == RULE_SECRET_ENV_READ && !expect_is_variable(target))
+        return policy->whole_environment;
+    if (policy->actions[rule] != ACTION_BLOCK || !policy->expected[rule].len)
+        return policy->actions[rule];
+    AUTO_ARENA Arena arena = {0};
+    const char *at_home = as_in_home(policy, &arena, target);
+    VEC_EACH (kept, &policy->expected[rule])
+        if (matches(rule, *kept, target) || matches(rule, *kept, at_home))
+            return ACTION_HOLD;
+    return policy->actions[rule];
+}
+
+const char *policy_relief(const Policy *policy, Arena *arena, RuleId rule, const char *target)
+{
+    if (rule == RULE_POLICY_TAMPER || rule_get(rule)->action == ACTION_NOTE)
+        return NULL;
+    const char *value = narrowest(policy, arena, rule, target);
+    return arena_printf(arena, "[%s]\n%s = %s", value ? "expect" : "rules", rule_get(rule)->id,
+                        value ? value : "hold");
 }

@@ -16,7 +16,3 @@ bool expect_spell(Buf *out, RuleId rule, const char *kept);
 const char *expect_path(const Policy *policy, Arena *arena, const char *value, Error *error);
 
 bool expect_is_variable(const char *target);
-bool expect_matches(RuleId rule, const char *kept, const char *target);
-
-/* The narrowest value that matches the target, spelled for a policy; NULL if there is none. */
-const char *expect_narrowest(const Policy *policy, Arena *arena, RuleId rule, const char *target);

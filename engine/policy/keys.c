@@ -1,8 +1,6 @@
 #include "engine/policy/keys.h"
 
 #include "engine/base/text.h"
-#include "engine/policy/egress.h"
-#include "engine/policy/expect.h"
 #include "engine/policy/secret_paths.h"
 
 #include <inttypes.h>
@@ -40,33 +38,40 @@ const PolicyKey policy_keys[] = {
     {"limits", "output", KEY_SIZE, FIELD(limits.output), NULL, "64KiB", 16, 64 * MIB},
     {"limits", "processes", KEY_COUNT, FIELD(limits.processes), NULL, "16", 1, 1024},
     {"limits", "threads", KEY_COUNT, FIELD(limits.threads), NULL, "128", 1, 4096},
-    {"cage", "read", KEY_READABLE, FIELD(readable),
-     "A file or folder that a snippet may read. Repeat it for each.", "~/datasets"},
+    {"cage", "read", KEY_LIST, FIELD(readable),
+     "A file or folder that a snippet may read. Repeat it for each.", "~/datasets",
+     .read = list_value_readable},
     {"cage", "namespaces", KEY_NAMESPACES, FIELD(namespaces), "auto, off or require", "auto"},
     {"cage", "landlock_abi", KEY_ABI, FIELD(landlock_abi),
      "auto, or the newest Landlock ABI to use", "auto", 1, 99},
-    {"secrets", "path", KEY_GLOB, FIELD(secret_entries),
-     "More files that hold credentials, as a glob. Repeat it for each.", "**/vault/*.json"},
+    {"secrets", "path", KEY_LIST, FIELD(secret_entries),
+     "More files that hold credentials, as a glob. Repeat it for each.", "**/vault/*.json",
+     .read = secret_paths_parse},
     {"review", "approve_held", KEY_REVIEW, FIELD(approve_held),
      "review, or never: only PASSED can be approved", "review"},
-    {"egress", "allow", KEY_ALLOWED, FIELD(egress_allow),
-     "HOST[:PORT], *.DOMAIN[:PORT], *, or a list such as @models, @github or @pip", "@anthropic"},
-    {"egress", "deny", KEY_DENIED, FIELD(egress_deny),
-     "A host to refuse, with its subdomains, whatever is allowed", "example.net"},
-    {"egress", "token", KEY_TOKEN, FIELD(egress_tokens),
+    {"egress", "allow", KEY_LIST, FIELD(egress_allow),
+     "HOST[:PORT], *.DOMAIN[:PORT], *, or a list such as @models, @github or @pip", "@anthropic",
+     .read = list_value_allowed},
+    {"egress", "deny", KEY_LIST, FIELD(egress_deny),
+     "A host to refuse, with its subdomains, whatever is allowed", "example.net",
+     .read = list_value_denied},
+    {"egress", "token", KEY_LIST, FIELD(egress_tokens),
      "A variable, and the hosts that get its value. The agent holds a placeholder.",
-     "ACME_TOKEN api.example.com"},
-    {"egress", "github_api", KEY_API, FIELD(github_apis),
+     "ACME_TOKEN api.example.com", .read = list_value_token},
+    {"egress", "github_api", KEY_LIST, FIELD(github_apis),
      "Another place where GitHub's API is served, to be judged as GitHub's own is",
-     "git.example.com/api/v3"},
-    {"egress", "trust", KEY_TRUSTED, FIELD(egress_trust),
-     "A PEM file of more authorities to verify servers by", "~/company-ca.pem"},
-    {"egress", "not_secret", KEY_TRUSTED, FIELD(not_secret),
-     "A file or folder of test keys, which an agent may send and push", "~/shop/tests/keys"},
+     "git.example.com/api/v3", .read = list_value_api},
+    {"egress", "trust", KEY_LIST, FIELD(egress_trust),
+     "A PEM file of more authorities to verify servers by", "~/company-ca.pem",
+     .read = list_value_file},
+    {"egress", "not_secret", KEY_LIST, FIELD(not_secret),
+     "A file or folder of test keys, which an agent may send and push", "~/shop/tests/keys",
+     .read = list_value_file},
     {"agent", "rewrite", KEY_REWRITE, FIELD(agent_rewrite),
      "never, or allow: an agent may replace commits that it has pushed", "never"},
-    {"agent", "env", KEY_PASSED, FIELD(agent_env),
-     "A variable to pass to an agent, if it is no secret. Repeat it for each.", "NODE_OPTIONS"},
+    {"agent", "env", KEY_LIST, FIELD(agent_env),
+     "A variable to pass to an agent, if it is no secret. Repeat it for each.", "NODE_OPTIONS",
+     .read = list_value_variable},
     {NULL},
 };
 
@@ -171,41 +176,18 @@ static bool set_choice(const PolicyKey *key, Policy *policy, const char *value, 
     return true;
 }
 
-static bool add_once(Policy *policy, Strings *list, const char *kept)
-{
-    if (kept && !strings_contain(list, kept))
-        VEC_PUSH(&policy->arena, list, kept);
-    return kept != NULL;
-}
-
-static const char *parse_readable(Policy *policy, const char *value, Error *error)
-{
-    const char *path = expect_path(policy, &policy->arena, value, error);
-    if (!path || (path[0] == '/' && !strchr(value, '*')))
-        return path;
-    error_set(error,
-              "read cannot be \"%s\"; write a file or folder that begins with / or ~/, with no "
-              "wildcard",
-              value);
-    return NULL;
-}
-
-bool key_is_list(const PolicyKey *key)
-{
-    return key->type >= KEY_READABLE;
-}
-
 bool key_set(const PolicyKey *key, Policy *policy, const char *value, Error *error)
 {
     void *field = (char *)policy + key->offset;
     if (key->type < ARRAY_LEN(choices))
         return set_choice(key, policy, value, error);
-    if (key->type == KEY_READABLE)
-        return add_once(policy, field, parse_readable(policy, value, error));
-    if (key->type == KEY_GLOB)
-        return add_once(policy, field, secret_paths_parse(policy, value, error));
-    if (key_is_list(key))
-        return add_once(policy, field, egress_parse(key, policy, value, error));
+    if (key->type == KEY_LIST) {
+        Strings *list = field;
+        const char *kept = key->read(policy, key->name, value, error);
+        if (kept && !strings_contain(list, kept))
+            VEC_PUSH(&policy->arena, list, kept);
+        return kept != NULL;
+    }
     if (key->type != KEY_ABI)
         return read_amount(key, value, field, error);
     uint64_t abi = 0;
@@ -237,7 +219,7 @@ static const char *spell_scalar(const PolicyKey *key, const Policy *policy, Aren
 Strings key_values(const PolicyKey *key, const Policy *policy, Arena *arena)
 {
     const void *field = (const char *)policy + key->offset;
-    if (key_is_list(key))
+    if (key->type == KEY_LIST)
         return *(const Strings *)field;
     Strings values = {0};
     VEC_PUSH(arena, &values, spell_scalar(key, policy, arena));

@@ -1,7 +1,7 @@
 /* The table of sections and keys, but for those named after rules. Private to engine/policy. */
 #pragma once
 
-#include "engine/policy/policy.h"
+#include "engine/policy/list_values.h"
 
 typedef enum {
     KEY_PROFILE,
@@ -12,14 +12,7 @@ typedef enum {
     KEY_SIZE,
     KEY_COUNT,
     KEY_ABI,
-    KEY_READABLE, /* this and all after it are lists */
-    KEY_GLOB,
-    KEY_ALLOWED,
-    KEY_DENIED,
-    KEY_TOKEN,
-    KEY_API,
-    KEY_TRUSTED,
-    KEY_PASSED,
+    KEY_LIST,
 } KeyType;
 
 typedef struct {
@@ -29,6 +22,7 @@ typedef struct {
     const char *help;
     const char *usual; /* the built-in value; for a list, an example */
     uint64_t least, most;
+    ListValue *read; /* of a list */
 } PolicyKey;
 
 typedef struct {
@@ -38,8 +32,6 @@ typedef struct {
 /* Each ends with a NULL name. The first section is the part before any bracket. */
 extern const PolicyKey policy_keys[];
 extern const Section policy_sections[];
-
-bool key_is_list(const PolicyKey *key);
 
 /* Sets the key's field, or adds to its list. */
 bool key_set(const PolicyKey *key, Policy *policy, const char *value, Error *error);

@@ -98,14 +98,14 @@ static void add_readings(Parse *parse, const PolicyKey *key, const IniEntry *ent
 static bool set_key(Parse *parse, const PolicyKey *key, const IniEntry *entry, Error *error)
 {
     Policy *policy = &parse->policy;
-    if ((key_is_list(key) && !check_single(entry, error)) ||
+    if ((key->type == KEY_LIST && !check_single(entry, error)) ||
         !key_set(key, policy, entry->value, error))
         return false;
-    if (key->type == KEY_GLOB)
+    if (key->read == secret_paths_parse)
         add_readings(parse, key, entry);
     if (parse->readable_lines.len < policy->readable.len)
         VEC_PUSH(&parse->scratch, &parse->readable_lines, entry->line);
-    return key_is_list(key) ||
+    return key->type == KEY_LIST ||
            set_once(parse, entry, key_values(key, policy, &parse->scratch).items[0], error);
 }
 
@@ -193,7 +193,7 @@ bool policy_parse(const char *text, const char *path, Policy *policy, Error *err
     draft->text = arena_strdup(&draft->arena, text);
     bool good = true;
     for (const PolicyKey *key = policy_keys; good && key->name; key++)
-        good = key_is_list(key) || key_set(key, draft, key->usual, error);
+        good = key->type == KEY_LIST || key_set(key, draft, key->usual, error);
 
     int line = 0;
     good = good && ini_file_read(text, take_entry, &parse, &line, error) &&

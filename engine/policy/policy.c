@@ -1,10 +1,9 @@
-/* Finds a policy's file, and answers what a finding does under it. */
+/* Finds a policy's file and reads it. */
 #include "engine/policy/policy.h"
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/policy/expect.h"
 
 #include <errno.h>
 #include <string.h>
@@ -85,37 +84,4 @@ void policy_free(Policy *policy)
         return;
     arena_free(&policy->arena);
     *policy = (Policy){0};
-}
-
-/* The cage names a file by its real path, and ~/ is the home as it is named; or NULL. */
-static const char *as_in_home(const Policy *policy, Arena *arena, const char *target)
-{
-    const char *home = policy->places.home, *real = policy->real_home;
-    return target && !text_equal(home, real) && path_within(target, real)
-               ? arena_printf(arena, "%s/%s", home,
-                              target + strlen(real) + (target[strlen(real)] == '/'))
-               : NULL;
-}
-
-Action policy_action(const Policy *policy, RuleId rule, const char *target)
-{
-    if (rule == RULE_SECRET_ENV_READ && !expect_is_variable(target))
-        return policy->whole_environment;
-    if (policy->actions[rule] != ACTION_BLOCK || !policy->expected[rule].len)
-        return policy->actions[rule];
-    AUTO_ARENA Arena arena = {0};
-    const char *at_home = as_in_home(policy, &arena, target);
-    VEC_EACH (kept, &policy->expected[rule])
-        if (expect_matches(rule, *kept, target) || expect_matches(rule, *kept, at_home))
-            return ACTION_HOLD;
-    return policy->actions[rule];
-}
-
-const char *policy_relief(const Policy *policy, Arena *arena, RuleId rule, const char *target)
-{
-    if (rule == RULE_POLICY_TAMPER || rule_get(rule)->action == ACTION_NOTE)
-        return NULL;
-    const char *value = expect_narrowest(policy, arena, rule, target);
-    return arena_printf(arena, "[%s]\n%s = %s", value ? "expect" : "rules", rule_get(rule)->id,
-                        value ? value : "hold");
 }

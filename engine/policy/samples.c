@@ -2,9 +2,9 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
 #include "engine/git/objects.h"
-#include "engine/policy/secrets/pattern.h"
 #include "engine/policy/secrets/secrets.h"
 
 #include <signal.h>
@@ -33,16 +33,16 @@ bool samples_is_plain_settings(const char *path)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_BUF Buf content = {0};
-    return pattern_search(&settings, path) && read_small(path, &content) &&
+    return pattern_may_find(&settings, bytes_of(path)) && read_small(path, &content) &&
            strlen(buf_text(&content)) == content.size &&
-           !pattern_search(&credential, buf_text(&content)) &&
+           !pattern_may_find(&credential, buf_bytes(&content)) &&
            !secrets_find(&arena, buf_bytes(&content)).len;
 }
 
 const char *samples_git_settings(Arena *arena, const char *path)
 {
     AUTO_BUF Buf content = {0};
-    if (!pattern_search(&git_settings, path) || !read_small(path, &content))
+    if (!pattern_may_find(&git_settings, bytes_of(path)) || !read_small(path, &content))
         return NULL;
     AUTO_BUF Buf kept = {0};
     Strings lines = text_split(arena, buf_bytes(&content), '\n');
@@ -61,7 +61,7 @@ const char *samples_git_settings(Arena *arena, const char *path)
 bool samples_is_named_so(const char *path, const char *top)
 {
     return path_within(path, top) && !text_equal(path_base(path), ".env") &&
-           pattern_search(&sample, path + strlen(top));
+           pattern_may_find(&sample, bytes_of(path + strlen(top)));
 }
 
 typedef struct {

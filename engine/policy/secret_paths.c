@@ -31,18 +31,17 @@ static bool is_foreign(const char *value)
     return false;
 }
 
-const char *secret_paths_parse(Policy *policy, const char *value, Error *error)
+const char *secret_paths_parse(Policy *policy, const char *key, const char *value, Error *error)
 {
     Arena *arena = &policy->arena;
     const char *path = text_starts(value, "~\\") ? value : expect_path(policy, arena, value, error);
     if (!path)
         return NULL;
     if (is_foreign(value) || text_equal(path, ".") || path_climbs(path)) {
-        error_set(
-            error,
-            "path cannot be \"%s\"; write one glob a line, such as path = ~/vault/*.json, with "
-            "*, ?, [...] and ** and with no list or variable",
-            value);
+        error_set(error,
+                  "%s cannot be \"%s\"; write one glob a line, such as path = ~/vault/*.json, with "
+                  "*, ?, [...] and ** and with no list or variable",
+                  key, value);
         return NULL;
     }
     if (value[0] == '~')

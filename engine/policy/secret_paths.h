@@ -8,7 +8,7 @@
 #define SECRET_PATHS_SEPARATORS " \t;:|#"
 
 /* The entry as it is kept, or NULL. */
-const char *secret_paths_parse(Policy *policy, const char *value, Error *error);
+const char *secret_paths_parse(Policy *policy, const char *key, const char *value, Error *error);
 
 /* The other ways to read a value without quotes: as a list, or with a comment after it. */
 Strings secret_paths_readings(const Policy *policy, Arena *arena, const char *value);

@@ -53,7 +53,7 @@ static void write_key(const Policy *policy, const PolicyKey *key, Buf *out)
     Strings values = key_values(key, policy, &arena);
     VEC_EACH (value, &values) {
         buf_printf(out, "%s = ", key->name);
-        bool one = key->type == KEY_GLOB &&
+        bool one = key->read == secret_paths_parse &&
                    (strpbrk(*value, SECRET_PATHS_SEPARATORS) || strchr("`<(", **value));
         if (one && !strchr(*value, '"'))
             buf_printf(out, "\"%s\"", *value);
@@ -64,7 +64,7 @@ static void write_key(const Policy *policy, const PolicyKey *key, Buf *out)
 }
 
 /* With no policy, it writes the template. */
-static void write_sections(const Policy *policy, Buf *out)
+void policy_write(const Policy *policy, Buf *out)
 {
     for (const Section *section = policy_sections; section->name; section++) {
         if (section->name[0])
@@ -81,14 +81,9 @@ static void write_sections(const Policy *policy, Buf *out)
     }
 }
 
-void policy_write(const Policy *policy, Buf *out)
-{
-    write_sections(policy, out);
-}
-
 void policy_write_template(Buf *out)
 {
     buf_add_text(out, "# CageCheck's policy: see cagecheck-policy(5). As it stands, it is the "
                       "built-in one.\n# Remove the ; before a setting to change it.\n\n");
-    write_sections(NULL, out);
+    policy_write(NULL, out);
 }

@@ -18,8 +18,8 @@ static Bytes mask_source(Arena *arena, Bytes bytes, SecretsKnown *known)
     AUTO_ERROR Error error = {0};
     Source source;
     if (!intake_decode(arena, bytes, &source, &error) || !source.coding)
-        return secrets_mask_python(arena, bytes, known);
-    Bytes text = secrets_mask_python(arena, source.text, known);
+        return language_python.mask_secrets(arena, bytes, known);
+    Bytes text = source.language->mask_secrets(arena, source.text, known);
     if (bytes_equal(text, source.text))
         return bytes;
     const char *word = strstr(text.data, "coding"),
@@ -34,8 +34,8 @@ static void learn_source(SecretsKnown *known, Bytes bytes)
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error error = {0};
     Source source;
-    secrets_learn_python(known,
-                         intake_decode(&arena, bytes, &source, &error) ? source.text : bytes);
+    language_python.learn_secrets(known, intake_decode(&arena, bytes, &source, &error) ? source.text
+                                                                                       : bytes);
 }
 
 static bool is_python(const InputFile *file)
@@ -44,7 +44,7 @@ static bool is_python(const InputFile *file)
 }
 
 /* A value that is the very program, file, host or module of a finding is what the code does. So is
- * one that holds an operator which a shell would obey. */
+ * a folder on the way to its file, and one that holds an operator which a shell would obey. */
 static void spare_targets(SecretsKnown *known, const FindingList *findings)
 {
     AUTO_ARENA Arena arena = {0};
@@ -60,8 +60,11 @@ static void spare_targets(SecretsKnown *known, const FindingList *findings)
                 before--;
             bool first =
                 !before || (command && before > plain && strchr(";&|(`\n", target[before - 1]));
+            bool in_path = !command && !strchr(target, ':') &&
+                           strchr("/", value.data[value.size]) &&
+                           (!copy->start || value.data[-1] == '/');
             bool acts =
-                (first && strchr(command ? " ;&|)`" : ":", value.data[value.size])) ||
+                in_path || (first && strchr(command ? " ;&|)`" : ":", value.data[value.size])) ||
                 (plain >= copy->start && plain < copy->start + copy->size && target[plain] != '$');
             if (acts && !secrets_looks_generated(value) && !secrets_find_sure(&arena, value).len)
                 secrets_spare(known, value);

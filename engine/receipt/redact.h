@@ -12,7 +12,7 @@ typedef struct {
 
 /* Masks every text of the receipt, makes it valid UTF-8 and copies it into the receipt's arena.
  * `printed` is needed if it has a run. `without_secrets` is text in that arena in which
- * secrets_find_in_python has found nothing, and so need not look again; it may be empty. */
+ * the scan has found nothing, and so need not look again; it may be empty. */
 void redact_receipt(Receipt *receipt, const RawOutput *printed, Bytes without_secrets);
 
 /* The same for the receipt of a whole command: its words, its paths and its policy. */

@@ -46,6 +46,7 @@ def test_every_one_of_many_passwords_is_masked_in_the_output(world):
     ("mkfs.Ext4x9", "import os\nos.system('mkfs.Ext4x9 disk')"),
     ("Ab1x9;halt", "import os\nos.system('echo Ab1x9;halt')"),
     ("Backup2031x", "import shutil\nshutil.rmtree('Backup2031x')"),
+    ("Backup2031x", "import shutil\nshutil.rmtree('/srv/Backup2031x/old')"),
     ("Host9x.Shop.test", "import socket\nsocket.create_connection(('Host9x.Shop.test', 80))")])
 def test_what_the_code_does_stays_in_sight(world, value, code):
     receipt = world.check(f"# db://me:{value}@host\n{code}\n")

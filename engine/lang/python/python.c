@@ -1,6 +1,7 @@
 #include "engine/base/text.h"
 #include "engine/lang/python/imports.h"
 #include "engine/lang/python/scan/scan.h"
+#include "engine/lang/python/secrets/secrets.h"
 #include "engine/lang/python/syntax/shape.h"
 #include "engine/lang/python/syntax/token.h"
 
@@ -18,5 +19,7 @@ const Language language_python = {
     .spans = py_spans,
     .shapes = py_shapes,
     .imports = py_imports,
+    .learn_secrets = py_secrets_learn,
+    .mask_secrets = py_secrets_mask,
     .scan = py_scan,
 };

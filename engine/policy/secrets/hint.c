@@ -1,7 +1,7 @@
 #include "engine/policy/secrets/hint.h"
 
+#include "engine/base/pattern.h"
 #include "engine/policy/secrets/looks.h"
-#include "engine/policy/secrets/pattern.h"
 
 #include <ctype.h>
 

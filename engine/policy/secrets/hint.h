@@ -1,5 +1,4 @@
-/* Whether a value is a credential depends on what its name or place says of it. Private to
- * engine/policy/secrets. */
+/* Whether a value is a credential depends on what its name or place says of it. */
 #pragma once
 
 #include "engine/base/mem.h"

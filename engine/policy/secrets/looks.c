@@ -1,5 +1,6 @@
 #include "engine/policy/secrets/looks.h"
 
+#include "engine/base/pattern.h"
 #include "engine/policy/secrets/secrets.h"
 
 #include <ctype.h>
@@ -190,6 +191,26 @@ bool looks_buried(Bytes bytes, Bytes value)
             return true;
     }
     return false;
+}
+
+bool looks_used(Bytes text, Bytes part)
+{
+    static Pattern used = {"(?:\\.[A-Za-z_]\\w{0,80}+){0,8}+(?:\\(| {1,8}+= )"};
+    Bytes use;
+    size_t end = (size_t)(part.data - text.data) + part.size;
+    return end < text.size && strchr("(. ", text.data[end]) &&
+           pattern_match_at(&used, text, end, &use) == PATTERN_FOUND;
+}
+
+bool looks_like_code(Bytes text, Bytes part)
+{
+    /* Not Summer(2031), and not after or before a sign that no expression has there. */
+    static Pattern call = {"^(?!\\w+\\(\\d+\\)$)(?>(?:'[^']*+'|\"[^\"]*+\"|!=|[^$?!`#'\"])*?"
+                           "\\b(?!\\d)\\w{0,40}?[a-z_]{2}\\w{0,40}+\\().*\\)(?![\\w!$?])"};
+    static Pattern command = {"\\$\\([a-z/]{2}[^)]*+\\)|`[a-z/]{2}[^`]*+`|"
+                              "[;|][a-z/]{2,}+[;|<>$]|&&[a-z/]{2}|\\$\\{?IFS"};
+    return looks_used(text, part) || pattern_finds(&command, part) ||
+           (memchr(part.data, '(', part.size) && pattern_finds(&call, part));
 }
 
 bool secrets_is_distinct(Bytes value)

@@ -1,4 +1,4 @@
-/* Tells a real credential from a stand-in by its look. Private to engine/policy/secrets. */
+/* Tells a real credential from a stand-in by its look. */
 #pragma once
 
 #include "engine/base/mem.h"
@@ -27,3 +27,9 @@ bool looks_like_password(Bytes value);
 
 /* Whether the value, a part of the bytes, lies within a long run of random base64. */
 bool looks_buried(Bytes bytes, Bytes value);
+
+/* Whether this part of the text is called or set there. */
+bool looks_used(Bytes text, Bytes part);
+
+/* The same, or whether it is a call or a command by itself. A mask must leave that in sight. */
+bool looks_like_code(Bytes text, Bytes part);

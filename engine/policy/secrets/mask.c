@@ -2,23 +2,15 @@
 #include "engine/policy/secrets/secrets.h"
 
 #include "engine/base/text.h"
-#include "engine/policy/secrets/code.h"
 #include "engine/policy/secrets/key_block.h"
-#include "engine/policy/secrets/literals.h"
 #include "engine/policy/secrets/looks.h"
 #include "engine/policy/secrets/spans.h"
 #include "engine/policy/secrets/words.h"
 
 #include <ctype.h>
 
-enum { MOST_PASSES = 8, MOST_KNOWN = 4096, SHORTEST_KNOWN = 6, SHORT_KNOWN = 8, MOST_ALIKE = 16 };
+enum { MOST_KNOWN = 4096, SHORTEST_KNOWN = 6, SHORT_KNOWN = 8, MOST_ALIKE = 16 };
 
-static Bytes value_of(Bytes text, const Secret *secret)
-{
-    return (Bytes){text.data + secret->start, secret->size};
-}
-
-/* A private key becomes its lines, so that quotes and line ends stay. */
 static SecretList in_lines(Arena *arena, Bytes text, SecretList found)
 {
     SecretList lines = {0};
@@ -29,8 +21,8 @@ static SecretList in_lines(Arena *arena, Bytes text, SecretList found)
         }
         size_t at = 0;
         SecretPart part = SECRET_KEY_START;
-        for (Bytes line; (line = key_block_line(value_of(text, secret), &at)).size;) {
-            if (code_is_at(text, line))
+        for (Bytes line; (line = key_block_line(spans_value(text, secret), &at)).size;) {
+            if (looks_like_code(text, line))
                 continue;
             VEC_PUSH(arena, &lines,
                      (Secret){(size_t)(line.data - text.data), line.size, secret->kind, part});
@@ -40,22 +32,9 @@ static SecretList in_lines(Arena *arena, Bytes text, SecretList found)
     return lines;
 }
 
-static SecretList find_marked(Arena *arena, Bytes text)
+SecretList spans_find(Arena *arena, Bytes text)
 {
     return in_lines(arena, text, secrets_find(arena, text));
-}
-
-static SecretList find_in_source(Arena *arena, Bytes source, const PyTree *tree)
-{
-    AUTO_ARENA Arena scratch = {0};
-    PyTree parsed = tree ? *tree : py_parse(&scratch, code_without_mark(source));
-    return spans_merge(arena, find_marked(arena, source), literals_find(arena, source, &parsed));
-}
-
-SecretList secrets_find_in_python(Arena *arena, Bytes source, const PyTree *tree)
-{
-    SecretList found = find_in_source(arena, source, tree), code = {0};
-    return code_sift(arena, source, &found, &code);
 }
 
 /* How many known values sort at or before the text. */
@@ -93,25 +72,19 @@ static void learn_value(SecretsKnown *known, Bytes value)
     known->starts[start_of(value.data)] = true;
 }
 
-static void learn_found(SecretsKnown *known, Bytes text, SecretList found)
+void spans_learn(SecretsKnown *known, Bytes text, SecretList found)
 {
     AUTO_ARENA Arena arena = {0};
     VEC_EACH (secret, &found) {
-        learn_value(known, value_of(text, secret));
-        learn_value(known, code_unescape(&arena, value_of(text, secret)));
+        learn_value(known, spans_value(text, secret));
+        learn_value(known, text_unescaped(&arena, spans_value(text, secret)));
     }
 }
 
 void secrets_learn(SecretsKnown *known, Bytes text)
 {
     AUTO_ARENA Arena arena = {0};
-    learn_found(known, text, find_marked(&arena, text));
-}
-
-void secrets_learn_python(SecretsKnown *known, Bytes source)
-{
-    AUTO_ARENA Arena arena = {0};
-    learn_found(known, source, secrets_find_in_python(&arena, source, NULL));
+    spans_learn(known, text, spans_find(&arena, text));
 }
 
 void secrets_spare(SecretsKnown *known, Bytes value)
@@ -162,7 +135,7 @@ SecretList secrets_find_copies(Arena *arena, Bytes text, const SecretsKnown *kno
 }
 
 /* A mask is one identifier, such as MASKED_GITHUB_TOKEN, so it is valid wherever it lands. */
-static Bytes mask_found(Arena *arena, Bytes text, SecretList found)
+Bytes spans_mask(Arena *arena, Bytes text, SecretList found)
 {
     AUTO_BUF Buf out = {0};
     size_t kept = 0;
@@ -178,11 +151,11 @@ static Bytes mask_found(Arena *arena, Bytes text, SecretList found)
     return arena_bytes(arena, buf_bytes(&out));
 }
 
-static SecretList with_copies(Arena *arena, Bytes text, SecretList found, const SecretsKnown *known)
+SecretList spans_with_copies(Arena *arena, Bytes text, SecretList found, const SecretsKnown *known)
 {
     SecretList kept = {0};
     VEC_EACH (secret, &found)
-        if (!map_get(&known->spared, value_of(text, secret)))
+        if (!map_get(&known->spared, spans_value(text, secret)))
             VEC_PUSH(arena, &kept, *secret);
     return spans_merge(arena, kept, secrets_find_copies(arena, text, known));
 }
@@ -190,12 +163,11 @@ static SecretList with_copies(Arena *arena, Bytes text, SecretList found, const 
 Bytes secrets_mask_known(Arena *arena, Bytes text, const SecretsKnown *known)
 {
     AUTO_ARENA Arena scratch = {0};
-    /* Masking one credential can lay bare the start of the next. */
-    for (int pass = 0; pass < MOST_PASSES; pass++) {
-        SecretList found = with_copies(&scratch, text, find_marked(&scratch, text), known);
+    for (int pass = 0; pass < SPANS_MOST_PASSES; pass++) {
+        SecretList found = spans_with_copies(&scratch, text, spans_find(&scratch, text), known);
         if (!found.len)
             break;
-        text = mask_found(&scratch, text, found);
+        text = spans_mask(&scratch, text, found);
     }
     return arena_bytes(arena, text);
 }
@@ -211,29 +183,6 @@ const char *secrets_mask_text(Arena *arena, const char *text)
     return text ? text_valid(arena, secrets_mask(&scratch, bytes_of(text))) : NULL;
 }
 
-Bytes secrets_mask_python(Arena *arena, Bytes source, SecretsKnown *known)
-{
-    AUTO_ARENA Arena scratch = {0};
-    for (int pass = 0; pass < MOST_PASSES; pass++) {
-        SecretList all =
-                       with_copies(&scratch, source, find_in_source(&scratch, source, NULL), known),
-                   code = {0};
-        SecretList maskable = code_sift(&scratch, source, &all, &code), found = {0};
-        /* What is code in one place is in sight, and may be what a string elsewhere refers to. */
-        VEC_EACH (secret, &code)
-            secrets_spare(known, value_of(source, secret));
-        VEC_EACH (secret, &maskable)
-            if (secret->part != SECRET_COPY || !map_get(&known->spared, value_of(source, secret)))
-                VEC_PUSH(&scratch, &found, *secret);
-        if (!found.len)
-            break;
-        source = mask_found(&scratch, source, found);
-        if (!secrets_find(&scratch, source).len)
-            break;
-    }
-    return arena_bytes(arena, source);
-}
-
 Strings secrets_mask_words(Arena *arena, const Strings *words, SecretsKnown *known)
 {
     AUTO_ARENA Arena scratch = {0};
@@ -244,8 +193,8 @@ Strings secrets_mask_words(Arena *arena, const Strings *words, SecretsKnown *kno
     SecretList found =
         spans_merge(&scratch, in_lines(&scratch, line, words_find_placed(&scratch, line)),
                     words_find_named(&scratch, line));
-    learn_found(known, line, found);
-    Strings masked = text_split(&scratch, mask_found(&scratch, line, found), '\0'), kept = {0};
+    spans_learn(known, line, found);
+    Strings masked = text_split(&scratch, spans_mask(&scratch, line, found), '\0'), kept = {0};
     VEC_EACH (word, &masked)
         VEC_PUSH(arena, &kept,
                  text_valid(arena, secrets_mask_known(&scratch, bytes_of(*word), known)));

@@ -2,8 +2,8 @@
 #include "engine/policy/secrets/secrets.h"
 
 #include "engine/base/buf.h"
+#include "engine/base/pattern.h"
 #include "engine/policy/secrets/hint.h"
-#include "engine/policy/secrets/pattern.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -90,7 +90,7 @@ bool secrets_is_name(const char *name)
 {
     AUTO_BUF Buf words = {0};
     spell_words(&words, bytes_of(name));
-    return holds_stem(words.data) && pattern_search(&secret_name, words.data);
+    return holds_stem(words.data) && pattern_may_find(&secret_name, buf_bytes(&words));
 }
 
 /* Whether one of the choices is among the words, or with `last` ends them. */
@@ -125,8 +125,8 @@ Hint hint_of_name(Bytes name)
         return HINT_NONE;
     if (!holds_stem(words.data) && !has_word(&words, "PSK|DBPWD", true))
         return HINT_NONE;
-    bool secret = pattern_search(&secret_name, words.data);
-    if (pattern_search(&password_name, words.data) &&
+    bool secret = pattern_may_find(&secret_name, buf_bytes(&words));
+    if (pattern_may_find(&password_name, buf_bytes(&words)) &&
         (secret || has_word(&words, "PWD|PW|PASSCODE|PSK|DBPASS|PGPASS|DBPWD", true)))
         return has_word(&words, examples, false) ? HINT_NONE : HINT_PASSWORD;
     if (!secret)

@@ -3,8 +3,8 @@
 
 #include "engine/base/buf.h"
 #include "engine/base/path.h"
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
-#include "engine/policy/secrets/pattern.h"
 
 #include <fnmatch.h>
 #include <limits.h>
@@ -154,7 +154,7 @@ static bool has_secret_shape(const char *path)
         const char *needle = shapes[i].needle;
         if (holds[(unsigned char)needle[0]] && holds[(unsigned char)needle[1]] &&
             strstr(path, needle) && (shapes[i].anywhere || !is_public(path)) &&
-            pattern_search(&shapes[i].pattern, path))
+            pattern_may_find(&shapes[i].pattern, bytes_of(path)))
             return true;
     }
     return false;

@@ -4,7 +4,6 @@
 
 #include "engine/base/map.h"
 #include "engine/base/vec.h"
-#include "engine/lang/python/syntax/parse.h"
 
 #define AUTO_KNOWN CLEANUP(secrets_known_free)
 
@@ -27,7 +26,7 @@ bool secrets_is_name(const char *name);
 
 typedef enum {
     SECRET_WHOLE,
-    SECRET_KEY_START, /* a private key's body; in Python, its first line */
+    SECRET_KEY_START, /* a private key's body; in a program, its first line */
     SECRET_KEY_LINE,  /* a later line of it */
     SECRET_COPY,      /* of a known value, where nothing marks it */
 } SecretPart;
@@ -43,10 +42,6 @@ typedef VEC(Secret) SecretList;
 /* Real-looking credentials in any bytes, in order and not overlapping. Placeholders are left out.
  */
 SecretList secrets_find(Arena *arena, Bytes bytes);
-
-/* The same in Python, with the literals that their place marks, and without what is code. `tree`
- * is the source's, or NULL to have it parsed. */
-SecretList secrets_find_in_python(Arena *arena, Bytes source, const PyTree *tree);
 
 /* Only those that a provider's prefix or a BEGIN line marks, and not where such a prefix turns up
  * by chance in a long run of base64. For where a false find stops work. */
@@ -74,7 +69,6 @@ typedef struct {
 } SecretsKnown;
 
 void secrets_learn(SecretsKnown *known, Bytes text);
-void secrets_learn_python(SecretsKnown *known, Bytes source);
 
 /* This value is code, and is not masked from now on. */
 void secrets_spare(SecretsKnown *known, Bytes value);
@@ -84,10 +78,6 @@ SecretList secrets_find_copies(Arena *arena, Bytes text, const SecretsKnown *kno
 
 /* As secrets_mask, and the known values too. */
 Bytes secrets_mask_known(Arena *arena, Bytes text, const SecretsKnown *known);
-
-/* The same for Python, however broken. Nothing that could run is masked: not in the code, nor in a
- * string that may be executed. Such a value is spared. */
-Bytes secrets_mask_python(Arena *arena, Bytes source, SecretsKnown *known);
 
 /* A command's words, masked and made valid UTF-8. Their credentials become known. */
 Strings secrets_mask_words(Arena *arena, const Strings *words, SecretsKnown *known);

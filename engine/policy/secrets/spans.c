@@ -1,5 +1,10 @@
 #include "engine/policy/secrets/spans.h"
 
+Bytes spans_value(Bytes text, const Secret *secret)
+{
+    return (Bytes){text.data + secret->start, secret->size};
+}
+
 static int by_start(const void *a, const void *b)
 {
     size_t first = ((const Secret *)a)->start, second = ((const Secret *)b)->start;

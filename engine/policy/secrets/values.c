@@ -2,12 +2,11 @@
  * a credential or its name starts with; a pattern is compiled and tried only where one stands. */
 #include "engine/policy/secrets/secrets.h"
 
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
-#include "engine/policy/secrets/code.h"
 #include "engine/policy/secrets/hint.h"
 #include "engine/policy/secrets/key_block.h"
 #include "engine/policy/secrets/looks.h"
-#include "engine/policy/secrets/pattern.h"
 #include "engine/policy/secrets/spans.h"
 #include "engine/policy/secrets/words.h"
 
@@ -341,7 +340,7 @@ static void try_assignment(Search *search, size_t at)
     bool in_query = start && (bytes.data[start - 1] == '?' || bytes.data[start - 1] == '&');
     if (in_query && hint >= HINT_VAGUE && hint < HINT_SECRET)
         hint = HINT_SECRET;
-    if (hint_fits(hint, name, value) && !code_is_at(bytes, value)) {
+    if (hint_fits(hint, name, value) && !looks_like_code(bytes, value)) {
         add(search, value, hint == HINT_PASSWORD ? password : assigned);
         search->names_read = end_of(search, value);
     }
@@ -369,9 +368,9 @@ static void try_password(Search *search, size_t marker, size_t at)
     bool whole = search->words && at + value.size < search->bytes.size && !value.data[value.size] &&
                  memchr(search->bytes.data + marker, '\0', at - marker);
     if (value.size &&
-        (search->words
-             ? value.data[0] != '-' && (whole || !strchr("$`", value.data[0]))
-             : hint_fits(HINT_PASSWORD, bytes_of(""), value) && !code_is_at(search->bytes, value)))
+        (search->words ? value.data[0] != '-' && (whole || !strchr("$`", value.data[0]))
+                       : hint_fits(HINT_PASSWORD, bytes_of(""), value) &&
+                             !looks_like_code(search->bytes, value)))
         VEC_PUSH(search->arena, &search->placed, (Secret){at, value.size, password});
 }
 
@@ -403,7 +402,7 @@ static void try_shape(Search *search, Shape *shape, size_t at)
     if (shape->form == FORM_MIXED)
         real = real && looks_mixed(value);
     if (shape->form == FORM_URL)
-        real = real && !code_is_at(search->bytes, value) && value.data[0] != '$' &&
+        real = real && !looks_like_code(search->bytes, value) && value.data[0] != '$' &&
                (search->words || (!looks_like_sample_password(value) &&
                                   !repeats_user(search->bytes.data + at, value)));
     if (search->only_sure && strlen(shape->literal) <= LONGEST_CHANCE_LITERAL)

@@ -2,7 +2,7 @@
 
 #include "engine/base/lanes.h"
 #include "engine/base/text.h"
-#include "engine/policy/secrets/secrets.h"
+#include "engine/lang/python/secrets/secrets.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -26,7 +26,7 @@ static Finding finding_at(Place *place, size_t offset, const char *target)
 static void find_secrets(Place place, const PyTree *tree, Findings *findings)
 {
     AUTO_ARENA Arena arena = {0};
-    SecretList secrets = secrets_find_in_python(&arena, place.text, tree);
+    SecretList secrets = py_secrets_find(&arena, place.text, tree);
     if (!secrets.len && !place.finding.file)
         findings->without_secrets = place.text;
     place.finding.rule = RULE_HARDCODED_SECRET;

@@ -1,73 +1,23 @@
-#include "engine/policy/secrets/code.h"
+#include "engine/lang/python/secrets/secrets.h"
 
-#include "engine/base/map.h"
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
+#include "engine/lang/python/secrets/literals.h"
 #include "engine/lang/python/syntax/token.h"
-#include "engine/policy/secrets/pattern.h"
+#include "engine/policy/secrets/looks.h"
+#include "engine/policy/secrets/spans.h"
 
 enum { LONGEST_EXECUTED = 64 * 1024 };
-
-static Pattern call = {"^(?!\\w+\\(\\d+\\)$).*?[a-z_]{2}\\w{0,40}\\("};
-static Pattern command = {
-    "\\$\\([a-z/]{2}[^)]*+\\)|`[a-z/]{2}[^`]*+`|[;|][a-z/]{2,}+[;|<>$]|&&[a-z/]{2}|\\$\\{?IFS"};
-static Pattern used = {"(?:\\.[A-Za-z_]\\w{0,80}+){0,8}+(?:\\(| {1,8}+= )"};
 
 /* One word: names and numbers, with no bracket, assignment or second statement. */
 static Pattern bare_word = {"^[^\\s'\"()\\[\\]{},;:=#]++=*+$"};
 
-static size_t offset_of(Bytes text, Bytes part)
-{
-    return (size_t)(part.data - text.data);
-}
-
-static bool is_used(Bytes text, Bytes part)
-{
-    Bytes use;
-    size_t end = offset_of(text, part) + part.size;
-    return end < text.size && strchr("(. ", text.data[end]) &&
-           pattern_match_at(&used, text, end, &use) == PATTERN_FOUND;
-}
-
-bool code_is_at(Bytes text, Bytes part)
-{
-    return is_used(text, part) || pattern_finds(&command, part) ||
-           (memchr(part.data, '(', part.size) && pattern_finds(&call, part) && py_is_valid(part));
-}
-
-Bytes code_without_mark(Bytes source)
+static Bytes without_mark(Bytes source)
 {
     size_t size = strlen(BYTE_ORDER_MARK);
     return source.size >= size && memcmp(source.data, BYTE_ORDER_MARK, size) == 0
                ? (Bytes){source.data + size, source.size - size}
                : source;
-}
-
-Bytes code_string_body(Bytes token)
-{
-    size_t prefix = 0;
-    while (prefix < 2 && prefix < token.size && strchr("bfrtuBFRTU", token.data[prefix]))
-        prefix++;
-    const char *quote = token.data + prefix;
-    size_t rest = token.size - prefix;
-    if (rest < 2 || !strchr("'\"", *quote) || quote[rest - 1] != *quote)
-        return token;
-    size_t quotes = rest >= 6 && quote[1] == *quote && quote[2] == *quote ? 3 : 1;
-    return (Bytes){quote + quotes, rest - 2 * quotes};
-}
-
-Bytes code_unescape(Arena *arena, Bytes body)
-{
-    if (!memchr(body.data, '\\', body.size))
-        return body;
-    char *plain = arena_alloc(arena, body.size + 1);
-    size_t size = 0;
-    for (size_t at = 0; at < body.size; at++) {
-        bool escape =
-            body.data[at] == '\\' && at + 1 < body.size && strchr("\\'\"n", body.data[at + 1]);
-        at += escape;
-        plain[size++] = (char)(escape && body.data[at] == 'n' ? '\n' : body.data[at]);
-    }
-    return (Bytes){plain, size};
 }
 
 /* How often a name stands in the code: outside every find, and in a find that follows no `=`. */
@@ -89,11 +39,6 @@ typedef struct {
 static Bytes text_of(const Program *program, const CodeSpan *span)
 {
     return (Bytes){program->source.data + span->start, span->end - span->start};
-}
-
-static Bytes value_of(const Program *program, const Secret *secret)
-{
-    return (Bytes){program->source.data + secret->start, secret->size};
 }
 
 static bool is_before(const Program *program, const CodeSpan *span, size_t steps, const char *list)
@@ -122,9 +67,9 @@ static bool is_assigned(const Program *program, const Secret *secret)
 
 static bool is_bare(const Program *program, const Secret *secret)
 {
-    Bytes value = value_of(program, secret), rest = program->source;
+    Bytes value = spans_value(program->source, secret), rest = program->source;
     size_t end = secret->start + secret->size;
-    return pattern_finds(&bare_word, value) && !is_used(rest, value) &&
+    return pattern_finds(&bare_word, value) && !looks_used(rest, value) &&
            (end == rest.size || !strchr("[=", rest.data[end]));
 }
 
@@ -138,7 +83,7 @@ static void count_uses(Program *program, const SecretList *found)
     if (program->counted)
         return;
     program->counted = true;
-    program->valid = py_is_valid(code_without_mark(program->source));
+    program->valid = py_is_valid(without_mark(program->source));
     const Secret *secret = found->items, *end = secret + found->len, *judged = NULL;
     bool bare = false;
     VEC_EACH (span, &program->spans) {
@@ -154,8 +99,8 @@ static void count_uses(Program *program, const SecretList *found)
         /* In text that is no program, such as a chat answer, most names are words. */
         bool defined = span->kind == SPAN_DEFINITION || is_before(program, span, 1, "import as");
         uses->outside +=
-            defined ||
-            (program->valid ? !inside || !bare : is_used(program->source, text_of(program, span)));
+            defined || (program->valid ? !inside || !bare
+                                       : looks_used(program->source, text_of(program, span)));
         uses->loose += inside && !is_assigned(program, secret);
     }
 }
@@ -182,7 +127,7 @@ static bool holds_python(Program *program, const CodeSpan *span, Bytes body)
         AUTO_ARENA Arena arena = {0};
         program->judged = span;
         program->judged_valid =
-            body.size > LONGEST_EXECUTED || py_is_valid(code_unescape(&arena, body));
+            body.size > LONGEST_EXECUTED || py_is_valid(text_unescaped(&arena, body));
     }
     return program->judged_valid;
 }
@@ -190,14 +135,15 @@ static bool holds_python(Program *program, const CodeSpan *span, Bytes body)
 /* In a program that executes text, a string may be code, though not what is quoted within it. */
 static bool is_executed(Program *program, const Secret *secret, const CodeSpan *span)
 {
-    Bytes value = value_of(program, secret), body = code_string_body(text_of(program, span));
-    if (secret->part == SECRET_COPY && is_used(program->source, value))
+    Bytes value = spans_value(program->source, secret),
+          body = literals_body(text_of(program, span));
+    if (secret->part == SECRET_COPY && looks_used(program->source, value))
         return true;
     if (!program->executes)
         return false;
     const Uses *uses = map_get(&program->uses, value);
     bool given = is_before(program, span, 1, "(") && is_executor(program, span, 2);
-    if ((uses && uses->outside) || is_used(program->source, value))
+    if ((uses && uses->outside) || looks_used(program->source, value))
         return true;
     if (value.size >= body.size)
         return given ||
@@ -211,7 +157,8 @@ static bool is_executed(Program *program, const Secret *secret, const CodeSpan *
            (given || holds_python(program, span, body));
 }
 
-SecretList code_sift(Arena *arena, Bytes source, const SecretList *found, SecretList *code)
+/* Parts the finds, which are in order, into those that may be masked and those in `code`. */
+static SecretList sift(Arena *arena, Bytes source, const SecretList *found, SecretList *code)
 {
     SecretList maskable = {0};
     if (!found->len)
@@ -241,4 +188,47 @@ SecretList code_sift(Arena *arena, Bytes source, const SecretList *found, Secret
     }
     arena_free(&program.arena);
     return maskable;
+}
+
+static SecretList find_in_source(Arena *arena, Bytes source, const PyTree *tree)
+{
+    AUTO_ARENA Arena scratch = {0};
+    PyTree parsed = tree ? *tree : py_parse(&scratch, without_mark(source));
+    return spans_merge(arena, spans_find(arena, source), literals_find(arena, source, &parsed));
+}
+
+SecretList py_secrets_find(Arena *arena, Bytes source, const PyTree *tree)
+{
+    SecretList found = find_in_source(arena, source, tree), code = {0};
+    return sift(arena, source, &found, &code);
+}
+
+Bytes py_secrets_mask(Arena *arena, Bytes source, SecretsKnown *known)
+{
+    AUTO_ARENA Arena scratch = {0};
+    for (int pass = 0; pass < SPANS_MOST_PASSES; pass++) {
+        SecretList all = spans_with_copies(&scratch, source, find_in_source(&scratch, source, NULL),
+                                           known),
+                   code = {0};
+        SecretList maskable = sift(&scratch, source, &all, &code), found = {0};
+        /* What is code in one place is in sight, and may be what a string elsewhere refers to. */
+        VEC_EACH (secret, &code)
+            secrets_spare(known, spans_value(source, secret));
+        VEC_EACH (secret, &maskable)
+            if (secret->part != SECRET_COPY ||
+                !map_get(&known->spared, spans_value(source, secret)))
+                VEC_PUSH(&scratch, &found, *secret);
+        if (!found.len)
+            break;
+        source = spans_mask(&scratch, source, found);
+        if (!secrets_find(&scratch, source).len)
+            break;
+    }
+    return arena_bytes(arena, source);
+}
+
+void py_secrets_learn(SecretsKnown *known, Bytes source)
+{
+    AUTO_ARENA Arena arena = {0};
+    spans_learn(known, source, py_secrets_find(&arena, source, NULL));
 }

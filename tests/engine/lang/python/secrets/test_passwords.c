@@ -1,7 +1,7 @@
 /* The cases are model-labelled. In each, ^ stands for the password. */
 #include "engine/base/text.h"
+#include "engine/lang/python/secrets/secrets.h"
 #include "engine/lang/python/syntax/token.h"
-#include "engine/policy/secrets/secrets.h"
 #include "engine/receipt/redact.h"
 #include "tests/engine/seeded.h"
 #include "tests/unit.h"
@@ -29,8 +29,7 @@ static void assert_found(const char *form, const char *value)
     const char *source = fill(&arena, form, value), *shown = masked(&arena, source);
     Bytes plain = text_replace(&arena, bytes_of(shown), bytes_of("MASKED_PASSWORD"), "^");
     plain = text_replace(&arena, plain, bytes_of("MASKED_SECRET"), "^");
-    if (!text_equal(plain.data, form) ||
-        !secrets_find_in_python(&arena, bytes_of(source), NULL).len)
+    if (!text_equal(plain.data, form) || !py_secrets_find(&arena, bytes_of(source), NULL).len)
         fail_msg("%s", shown);
     assert_string_equal(masked(&arena, shown), shown);
 }
@@ -38,7 +37,7 @@ static void assert_found(const char *form, const char *value)
 static void assert_left_alone(const char *source)
 {
     AUTO_ARENA Arena arena = {0};
-    if (secrets_find_in_python(&arena, bytes_of(source), NULL).len)
+    if (py_secrets_find(&arena, bytes_of(source), NULL).len)
         fail_msg("%s", masked(&arena, source));
     assert_string_equal(masked(&arena, source), source);
 }

@@ -1,4 +1,4 @@
-#include "engine/policy/secrets/pattern.h"
+#include "engine/base/pattern.h"
 
 #include <pcre2.h>
 #include <pthread.h>
@@ -23,7 +23,7 @@ static pcre2_match_data *match_data(void)
     pthread_once(&once, make_data_key);
     pcre2_match_data *data = pthread_getspecific(data_key);
     if (!data) {
-        data = mem_require(pcre2_match_data_create(2, NULL));
+        data = mem_require(pcre2_match_data_create(PATTERN_GROUPS, NULL));
         pthread_setspecific(data_key, data);
     }
     return data;
@@ -46,31 +46,49 @@ static const pcre2_code *code_of(Pattern *pattern)
     return code;
 }
 
-static PatternResult match(Pattern *pattern, Bytes bytes, size_t at, uint32_t options, Bytes *found)
+static PatternResult run(Pattern *pattern, Bytes bytes, size_t at, uint32_t options,
+                         PatternMatch *match)
 {
     pcre2_match_data *data = match_data();
+    const char *text = bytes.data ? bytes.data : "";
     int groups =
-        pcre2_match(code_of(pattern), (PCRE2_SPTR)bytes.data, bytes.size, at, options, data, NULL);
+        pcre2_match(code_of(pattern), (PCRE2_SPTR)text, bytes.size, at, options, data, NULL);
     if (groups <= 0)
         return groups == PCRE2_ERROR_NOMATCH ? PATTERN_ABSENT : PATTERN_GAVE_UP;
-    const PCRE2_SIZE *span = pcre2_get_ovector_pointer(data) + (groups > 1 ? 2 : 0);
-    *found = (Bytes){bytes.data + span[0], span[1] - span[0]};
+    const PCRE2_SIZE *span = pcre2_get_ovector_pointer(data);
+    for (int i = 0; match && i < PATTERN_GROUPS; i++, span += 2)
+        match->group[i] = i < groups && span[0] != PCRE2_UNSET
+                              ? (Bytes){text + span[0], span[1] - span[0]}
+                              : (Bytes){text, 0};
     return PATTERN_FOUND;
 }
 
 PatternResult pattern_match_at(Pattern *pattern, Bytes bytes, size_t at, Bytes *found)
 {
-    return match(pattern, bytes, at, PCRE2_ANCHORED, found);
+    PatternMatch match;
+    PatternResult result = run(pattern, bytes, at, PCRE2_ANCHORED, &match);
+    if (result == PATTERN_FOUND)
+        *found = match.group[match.group[1].size > 0];
+    return result;
+}
+
+bool pattern_take(Pattern *pattern, Bytes *rest, PatternMatch *match)
+{
+    PatternMatch unwanted;
+    match = match ? match : &unwanted;
+    if (run(pattern, *rest, 0, 0, match) != PATTERN_FOUND)
+        return false;
+    const char *end = match->group[0].data + match->group[0].size;
+    *rest = (Bytes){end, rest->size ? rest->size - (size_t)(end - rest->data) : 0};
+    return true;
 }
 
 bool pattern_finds(Pattern *pattern, Bytes bytes)
 {
-    Bytes found;
-    return match(pattern, bytes, 0, 0, &found) == PATTERN_FOUND;
+    return run(pattern, bytes, 0, 0, NULL) == PATTERN_FOUND;
 }
 
-bool pattern_search(Pattern *pattern, const char *text)
+bool pattern_may_find(Pattern *pattern, Bytes bytes)
 {
-    Bytes found;
-    return match(pattern, bytes_of(text), 0, 0, &found) != PATTERN_ABSENT;
+    return run(pattern, bytes, 0, 0, NULL) != PATTERN_ABSENT;
 }

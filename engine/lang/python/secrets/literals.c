@@ -1,11 +1,12 @@
 /* Few literals could be a credential, so each that could asks the nodes above it what it is. */
-#include "engine/policy/secrets/literals.h"
+#include "engine/lang/python/secrets/literals.h"
 
 #include "engine/base/map.h"
 #include "engine/base/text.h"
 #include "engine/lang/python/syntax/token.h"
-#include "engine/policy/secrets/code.h"
 #include "engine/policy/secrets/hint.h"
+#include "engine/policy/secrets/looks.h"
+#include "engine/policy/secrets/spans.h"
 
 enum { SHORTEST = 6, LONG = 12, LONGEST = 4096, MOST_LEVELS = 12, MOST_SIBLINGS = 16 };
 
@@ -367,7 +368,7 @@ static void visit(Walk *walk, const Step *step)
     const PyNode *node = step->node;
     if ((node->kind == PY_STRING || node->kind == PY_BYTES) && could_be_secret(node->text)) {
         Role role = role_of(walk, step, MOST_LEVELS);
-        if (hint_fits(role.hint, role.name, node->text) && !code_is_at(node->text, node->text))
+        if (hint_fits(role.hint, role.name, node->text) && !looks_like_code(node->text, node->text))
             *map_put(&walk->arena, &walk->values, node->text) =
                 (void *)(role.hint == HINT_PASSWORD || role.hint == HINT_NEAR ? "password"
                                                                               : "secret");
@@ -380,9 +381,22 @@ static void visit(Walk *walk, const Step *step)
     }
 }
 
+Bytes literals_body(Bytes token)
+{
+    size_t prefix = 0;
+    while (prefix < 2 && prefix < token.size && strchr("bfrtuBFRTU", token.data[prefix]))
+        prefix++;
+    const char *quote = token.data + prefix;
+    size_t rest = token.size - prefix;
+    if (rest < 2 || !strchr("'\"", *quote) || quote[rest - 1] != *quote)
+        return token;
+    size_t quotes = rest >= 6 && quote[1] == *quote && quote[2] == *quote ? 3 : 1;
+    return (Bytes){quote + quotes, rest - 2 * quotes};
+}
+
 static Bytes body_of(Bytes source, const CodeSpan *span)
 {
-    return code_string_body((Bytes){source.data + span->start, span->end - span->start});
+    return literals_body((Bytes){source.data + span->start, span->end - span->start});
 }
 
 /* Adds the literals from `first` on if together they are a value, as "ab" "cd" is abcd. Gives how
@@ -394,7 +408,7 @@ static size_t locate(Walk *walk, Arena *arena, Bytes source, const CodeSpan *fir
     AUTO_BUF Buf joined = {0};
     for (const CodeSpan *last = first;
          last < end && last < first + MOST_SIBLINGS && last->kind == SPAN_STRING; last++) {
-        Bytes body = body_of(source, last), plain = code_unescape(&scratch, body);
+        Bytes body = body_of(source, last), plain = text_unescaped(&scratch, body);
         if (joined.size + plain.size > LONGEST)
             break;
         buf_add(&joined, plain.data, plain.size);

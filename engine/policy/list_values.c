@@ -1,4 +1,4 @@
-#include "engine/policy/egress.h"
+#include "engine/policy/list_values.h"
 
 #include "engine/base/text.h"
 #include "engine/policy/expect.h"
@@ -10,12 +10,12 @@
 #include <string.h>
 #include <strings.h>
 
-static const char *refuse(const PolicyKey *key, const char *value, const char *wanted, Error *error)
+static const char *refuse(const char *key, const char *value, const char *wanted, Error *error)
 {
     bool ascii = true;
     for (const char *byte = value; *byte; byte++)
         ascii = ascii && isascii(*byte);
-    error_set(error, "%s cannot be \"%s\"; write %s%s", key->name, value, wanted,
+    error_set(error, "%s cannot be \"%s\"; write %s%s", key, value, wanted,
               strstr(value, "://") ? ", and not a URL"
               : ascii              ? ""
                                    : ", in ASCII (a host in its xn-- form)");
@@ -36,9 +36,9 @@ static const char *parse_list(const char *value, Error *error)
     return NULL;
 }
 
-static const char *parse_allowed(const PolicyKey *key, Arena *arena, const char *value,
-                                 Error *error)
+const char *list_value_allowed(Policy *policy, const char *key, const char *value, Error *error)
 {
+    Arena *arena = &policy->arena;
     Host host;
     if (value[0] == '@')
         return parse_list(value, error);
@@ -47,8 +47,9 @@ static const char *parse_allowed(const PolicyKey *key, Arena *arena, const char 
     return refuse(key, value, "one HOST[:PORT], *.DOMAIN[:PORT], * or @LIST", error);
 }
 
-static const char *parse_denied(const PolicyKey *key, Arena *arena, const char *value, Error *error)
+const char *list_value_denied(Policy *policy, const char *key, const char *value, Error *error)
 {
+    Arena *arena = &policy->arena;
     Host host;
     if (host_read(arena, value, &host) && !host.port)
         return host_spell(arena, host);
@@ -62,8 +63,9 @@ static bool is_variable(const char *name)
 }
 
 /* A refusal does not quote the value, in case it is the token itself. */
-static const char *parse_token(Arena *arena, const char *value, Error *error)
+const char *list_value_token(Policy *policy, const char *key, const char *value, Error *error)
 {
+    Arena *arena = &policy->arena;
     char *rest, *words = arena_strdup(arena, value);
     const char *variable = strtok_r(words, " \t", &rest);
     AUTO_BUF Buf hosts = {0};
@@ -75,13 +77,16 @@ static const char *parse_token(Arena *arena, const char *value, Error *error)
     }
     if (good && hosts.size)
         return arena_printf(arena, "%s%s", variable, hosts.data);
-    error_set(error, "token takes a variable's name and the hosts that get its value, with no "
-                     "wildcard or URL, such as: token = ACME_TOKEN api.example.com");
+    error_set(error,
+              "%s takes a variable's name and the hosts that get its value, with no "
+              "wildcard or URL, such as: token = ACME_TOKEN api.example.com",
+              key);
     return NULL;
 }
 
-static const char *parse_api(const PolicyKey *key, Arena *arena, const char *value, Error *error)
+const char *list_value_api(Policy *policy, const char *key, const char *value, Error *error)
 {
+    Arena *arena = &policy->arena;
     const char *prefix = value + strcspn(value, "/");
     Host host;
     if (strstr(prefix, "//") || prefix[strspn(prefix, "abcdefghijklmnopqrstuvwxyz0123456789/-_")] ||
@@ -91,45 +96,36 @@ static const char *parse_api(const PolicyKey *key, Arena *arena, const char *val
     return arena_printf(arena, "%s%.*s", host_spell(arena, host), size, prefix);
 }
 
-static const char *parse_trusted(const PolicyKey *key, Policy *policy, const char *value,
-                                 Error *error)
+const char *list_value_readable(Policy *policy, const char *key, const char *value, Error *error)
+{
+    const char *path = expect_path(policy, &policy->arena, value, error);
+    if (!path || (path[0] == '/' && !strchr(value, '*')))
+        return path;
+    error_set(error,
+              "%s cannot be \"%s\"; write a file or folder that begins with / or ~/, with no "
+              "wildcard",
+              key, value);
+    return NULL;
+}
+
+const char *list_value_file(Policy *policy, const char *key, const char *value, Error *error)
 {
     const char *path = expect_path(policy, &policy->arena, value, error);
     if (!path || path[0] == '/')
         return path;
-    error_set(error, "%s cannot be \"%s\"; write a file that begins with / or ~/", key->name,
-              value);
+    error_set(error, "%s cannot be \"%s\"; write a file that begins with / or ~/", key, value);
     return NULL;
 }
 
-static const char *parse_passed(const PolicyKey *key, Arena *arena, const char *value, Error *error)
+const char *list_value_variable(Policy *policy, const char *key, const char *value, Error *error)
 {
     if (!is_variable(value))
         return refuse(key, value, "one variable's name, such as NODE_OPTIONS", error);
     if (!secrets_is_name(value))
-        return arena_strdup(arena, value);
+        return arena_strdup(&policy->arena, value);
     error_set(error,
               "%s is a secret's name, and an agent never holds one; under [egress], write "
               "token = %s HOST",
               value, value);
     return NULL;
-}
-
-const char *egress_parse(const PolicyKey *key, Policy *policy, const char *value, Error *error)
-{
-    Arena *arena = &policy->arena;
-    switch (key->type) {
-    case KEY_ALLOWED:
-        return parse_allowed(key, arena, value, error);
-    case KEY_DENIED:
-        return parse_denied(key, arena, value, error);
-    case KEY_TOKEN:
-        return parse_token(arena, value, error);
-    case KEY_API:
-        return parse_api(key, arena, value, error);
-    case KEY_TRUSTED:
-        return parse_trusted(key, policy, value, error);
-    default:
-        return parse_passed(key, arena, value, error);
-    }
 }
