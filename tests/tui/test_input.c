@@ -1,6 +1,7 @@
 #include "tests/unit.h"
 
 #include "tui/actions.h"
+#include "tui/remedies.h"
 #include "tui/term/input.h"
 
 #include <string.h>
@@ -130,11 +131,13 @@ TEST(only_an_enter_that_is_sent_apart_from_its_line_is_vouched_for)
     Keyboard keyboard = {0};
     send(&keyboard, bytes_of("fine"), 4);
     send(&keyboard, bytes_of("\r"), 50);
+    send(&keyboard, bytes_of("fine"), 4);
+    send(&keyboard, bytes_of("\n"), 50);
     send(&keyboard, bytes_of("fi"), 4);
     send(&keyboard, bytes_of("ne\r"), 50);
     send(&keyboard, bytes_of("x"), 4);
     send(&keyboard, bytes_of("\r"), 50);
-    assert_seen(&keyboard, "{fine\n}entered{fine\n}{x\n}");
+    assert_seen(&keyboard, "{fine\n}entered{fine\n}entered{fine\n}{x\n}");
 }
 
 TEST(a_missing_end_marker_ends_the_paste_and_a_late_one_is_no_key)
@@ -173,6 +176,13 @@ TEST(a_function_key_has_a_letter_too_unless_it_decides)
     }
 }
 
+TEST(a_remedy_names_the_key_that_opens_the_run_options)
+{
+    AUTO_ARENA Arena arena = {0};
+    const char *key = keys_name(&arena, actions_shown_key(ACT_OPTIONS, true));
+    assert_non_null(strstr(console_terms[REMEDY_PYTHON], key));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +199,7 @@ int main(void)
         cmocka_unit_test(a_missing_end_marker_ends_the_paste_and_a_late_one_is_no_key),
         cmocka_unit_test(a_paste_past_the_limit_is_dropped_whole),
         cmocka_unit_test(a_function_key_has_a_letter_too_unless_it_decides),
+        cmocka_unit_test(a_remedy_names_the_key_that_opens_the_run_options),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -107,10 +107,11 @@ def test_pasted_terminal_output_rejects_and_revokes_nothing(world, view):
 
 @pytest.mark.parametrize("held, keys, pastes, answer", [
     (True, [F6], ["a line\r", "a line\n", "x\x7f\r", "\r\x1b[Dx", "\r\x1b[0m"], ENTER),
+    (True, [F6], ["\x1b[200~a paste that holds markers\x1b[201~\r\x1b[200~\x1b[201~"], ENTER),
     (True, [F8, "G", ENTER], ["a line\r", "\r\x1b[0m"], ENTER),
     (True, [F8], ["\r\x1b[0m"], ENTER),
     (False, [F6], ["y\x1b[0m", "\x1b[Hy\x1b[K"], "y")])
-def test_a_paste_without_markers_answers_no_question(world, held, keys, pastes, answer):
+def test_a_paste_answers_no_question(world, held, keys, pastes, answer):
     check(world, "one", held)
     with opened(world, F4) as wire:
         for key in keys:

@@ -101,14 +101,16 @@ static bool is_loose(Key key)
     return is_text(key) || key == K_UNKNOWN;
 }
 
+/* A start marker within the burst counts for much: a paste may have held it, and an end marker. */
 static size_t count_loose(Bytes burst)
 {
     size_t count = 0;
-    for (bool marked = false; burst.size && count < 2;) {
-        KeyRead read = keys_read(burst);
+    bool marked = false;
+    for (size_t at = 0; at < burst.size && count < 2;) {
+        KeyRead read = keys_read(after(burst, at));
         marked = read.key == K_PASTE_START || (marked && read.key != K_PASTE_END);
-        count += !marked && is_loose(read.key);
-        burst = after(burst, read.size);
+        count += at && read.key == K_PASTE_START ? 2 : !marked && is_loose(read.key);
+        at += read.size;
     }
     return count;
 }
@@ -221,7 +223,8 @@ static InputEvent take_event(Input *input, int64_t now_ms)
         InputEvent paste = paste_event(input, (Bytes){bytes.data, size}, false);
         /* A paste that trickles in has many feeds, or one byte in each. */
         paste.entered = input->feeds == 2 && input->last_feed == 1 && size > 2 &&
-                        size == input->pending.size && bytes.data[size - 1] == K_ENTER;
+                        size == input->pending.size &&
+                        keys_read(after(bytes, size - 1)).key == K_ENTER;
         return paste;
     }
     if (first.key == K_ESCAPE && first.partial)
