@@ -7,6 +7,7 @@
 #include "engine/base/text.h"
 #include "engine/check/cage/cage.h"
 #include "engine/check/scratch.h"
+#include "engine/finding/remedies.h"
 #include "engine/policy/boundary.h"
 #include "engine/policy/secrets/secrets.h"
 #include "engine/sandbox/landlock.h"
@@ -276,7 +277,7 @@ Diagnosis doctor_examine(Arena *arena, const Policy *policy, const char *python)
     diagnosis.sound =
         interpreter_find(arena, python, policy->places.home, &diagnosis.python, &error) &&
         run_probes(arena, policy, &diagnosis, &error);
-    diagnosis.fault = arena_strdup(arena, error.message);
+    diagnosis.fault = arena_strdup(arena, error_word(&error, remedy_flags));
     describe_boundary(arena, policy, &diagnosis);
     find_idle_entries(arena, policy, &diagnosis);
     if (diagnosis.sound)

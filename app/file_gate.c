@@ -3,6 +3,7 @@
 #include "app/audit.h"
 #include "db/decision_text.h"
 #include "engine/base/text.h"
+#include "engine/finding/remedies.h"
 #include "engine/lang/intake/intake.h"
 #include "engine/receipt/wording.h"
 
@@ -62,7 +63,8 @@ static void add_findings(Arena *arena, const Receipt *receipt, Buf *out)
         buf_add_text(out, ": ");
         text_add_visible(out, bytes_of(finding->message), false);
         if (!(advised & RULE_BIT(finding->rule)))
-            buf_printf(out, "\n  Instead: %s", rule_get(finding->rule)->alternative);
+            buf_printf(out, "\n  Instead: %s",
+                       rule_alternative(arena, rule_get(finding->rule), remedy_flags));
         advised |= RULE_BIT(finding->rule);
         buf_add_char(out, '\n');
     }

@@ -22,7 +22,7 @@ bool root_open(Arena *arena, const char *path, Root *root, Error *error)
     if (root->fd >= 0 && (root->path = fd_real_path(arena, root->fd)))
         return true;
     fd_close(&root->fd);
-    return error_set(error, "cannot use '%s' as the root: %m; name a folder with --root", path);
+    return error_advise(error, REMEDY_ROOT, "cannot use '%s' as the root: %m; name a folder", path);
 }
 
 static int open_beneath(int folder, const char *path, uint64_t flags, uint64_t resolve)

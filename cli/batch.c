@@ -157,7 +157,7 @@ static int judge_input(Runner *runner, size_t at)
     else if (judge_bytes(runner, input->bytes.data ? input->bytes : buf_bytes(&saved), &error))
         return runner->outcome;
     else
-        output_message("%s: %s", batch_inputs_name(input->word), error.message);
+        output_message("%s: %s", batch_inputs_name(input->word), error_word(&error, remedy_flags));
     show_failure(runner, input, &error);
     return NO_VERDICT;
 }

@@ -31,7 +31,7 @@ static void print_rules(Arena *arena, const Receipt *receipt)
                     action_name(broken->action));
         output_prose("%s%s%s", broken->rule->id, *broken->places ? " at " : "", broken->places);
         receipt_text_field("  why", broken->rule->explanation);
-        receipt_text_field("  instead", broken->rule->alternative);
+        receipt_text_field("  instead", rule_alternative(arena, broken->rule, remedy_flags));
     }
     if (!rules.len)
         receipt_text_field("",

@@ -16,21 +16,24 @@ static void print_row(const Rule *rule, Action action)
 
 static void print_whole(const Rule *rule, Action action)
 {
+    AUTO_ARENA Arena arena = {0};
     receipt_text_label(action_name(action));
     output_prose("%s: %s", rule->id, rule->message);
     receipt_text_field("  why", rule->explanation);
-    receipt_text_field("  instead", rule->alternative);
+    receipt_text_field("  instead", rule_alternative(&arena, rule, remedy_flags));
 }
 
 static void print_json(const Rule *rule, Action action)
 {
+    AUTO_ARENA Arena arena = {0};
     output_json(json_pack("{ss, ss, ss, ss, ss}", "rule", rule->id, "action", action_name(action),
                           "message", rule->message, "explanation", rule->explanation, "alternative",
-                          rule->alternative));
+                          rule_alternative(&arena, rule, remedy_flags)));
 }
 
 static void print_markdown(const Rule *rule, Action action)
 {
+    AUTO_ARENA Arena arena = {0};
     output_end_line();
     output_prose("## `%s`", rule->id);
     output_end_line();
@@ -38,7 +41,7 @@ static void print_markdown(const Rule *rule, Action action)
     output_end_line();
     output_prose("%s", rule->explanation);
     output_end_line();
-    output_prose("Instead: %s", rule->alternative);
+    output_prose("Instead: %s", rule_alternative(&arena, rule, remedy_flags));
 }
 
 static void start_markdown(const Policy *policy)

@@ -62,7 +62,7 @@ static void judge_file(Staging *staging, const JudgedFile *file)
         return;
     }
     if (!file_gate_judge(&staging->db, file, &file_gate, &error)) {
-        output_message("%s: %s", file->request.name, error.message);
+        output_message("%s: %s", file->request.name, error_word(&error, remedy_flags));
         batch_json_error(staging->args, file->request.name, &error);
         staging->failed++;
         return;

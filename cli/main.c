@@ -86,7 +86,7 @@ int main(int argc, char **argv)
     AUTO_ERROR Error error = {0};
     Status status = dispatch(argc, argv, &error);
     if (error.message)
-        output_message("%s", error.message);
+        output_message("%s", error_word(&error, remedy_flags));
     error_free(&error);
     if (output_flush(&error))
         return (int)status;

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "engine/base/error.h"
-#include "engine/finding/finding.h"
+#include "engine/finding/remedies.h"
 
 #include <jansson.h>
 

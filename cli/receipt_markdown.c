@@ -103,7 +103,7 @@ static void print_finding(Arena *arena, const WordedFinding *worded)
     line("  - Why: %s", text_equal(finding->message, rule->message)
                             ? prose(arena, rule->message)
                             : span(arena, finding->message));
-    line("  - Instead: %s", prose(arena, rule->alternative));
+    line("  - Instead: %s", prose(arena, rule_alternative(arena, rule, remedy_flags)));
 }
 
 static void print_findings(Arena *arena, const Receipt *receipt)

@@ -71,6 +71,7 @@ static void print_policy_line(const Finding *finding)
 /* Advice that the finding before it has just given is not repeated. */
 static void print_finding(const WordedFinding *worded, const Finding *previous)
 {
+    AUTO_ARENA Arena arena = {0};
     const Finding *finding = worded->finding;
     const Rule *rule = rule_get(finding->rule);
     bool blocks = finding->action == ACTION_BLOCK;
@@ -90,7 +91,7 @@ static void print_finding(const WordedFinding *worded, const Finding *previous)
         receipt_text_exact("  target", finding->target);
     receipt_text_field("  why", finding->message);
     if (!again)
-        receipt_text_field("  instead", rule->alternative);
+        receipt_text_field("  instead", rule_alternative(&arena, rule, remedy_flags));
     if (blocks && !(again && text_equal(previous->policy_line, finding->policy_line)))
         print_policy_line(finding);
 }

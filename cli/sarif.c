@@ -7,6 +7,7 @@
 #include "engine/base/text.h"
 #include "engine/base/version.h"
 #include "engine/change/disk_lines.h"
+#include "engine/finding/remedies.h"
 #include "engine/git/git.h"
 #include "engine/policy/secrets/secrets.h"
 #include "engine/receipt/wording.h"
@@ -187,15 +188,16 @@ json_t *sarif_failed_part(const char *root, const char *name, const char *messag
 
 json_t *sarif_log(void)
 {
+    AUTO_ARENA Arena arena = {0};
     json_t *rules = mem_require(json_array());
     for (RuleId id = 0; id < RULE_COUNT; id++) {
         const Rule *rule = rule_get(id);
         json_array_append_new(
-            rules,
-            mem_require(json_pack("{ss, s{ss}, s{ss}, s{ss}, s{ss}}", "id", rule->id,
-                                  "shortDescription", "text", rule->message, "fullDescription",
-                                  "text", rule->explanation, "help", "text", rule->alternative,
-                                  "defaultConfiguration", "level", levels[rule->action])));
+            rules, mem_require(json_pack("{ss, s{ss}, s{ss}, s{ss}, s{ss}}", "id", rule->id,
+                                         "shortDescription", "text", rule->message,
+                                         "fullDescription", "text", rule->explanation, "help",
+                                         "text", rule_alternative(&arena, rule, remedy_flags),
+                                         "defaultConfiguration", "level", levels[rule->action])));
     }
     return mem_require(json_pack("{ss, ss, s[{s{s{ss, ss, so}}, s[{sb, s[]}], s[]}]}", "$schema",
                                  SCHEMA, "version", "2.1.0", "runs", "tool", "driver", "name",

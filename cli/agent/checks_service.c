@@ -9,6 +9,7 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/finding/remedies.h"
 #include "engine/lang/intake/intake.h"
 #include "engine/policy/secrets/secrets.h"
 
@@ -247,7 +248,7 @@ bool agent_checks_serve(int connection, const Workspace *workspace, const Policy
     AUTO_ERROR Error refusal = {0};
     if (!answer(&errand, connection, &refusal))
         message_add_text(&errand.answer, PART_ERROR,
-                         secrets_mask_text(&errand.arena, refusal.message));
+                         secrets_mask_text(&errand.arena, error_word(&refusal, remedy_flags)));
     bool sent = message_send(connection, &errand.answer, clock_ms() + TRANSFER_MS);
     bool ok = !sent || errand.desk.root.fd < 0 || run_server(&errand.desk, connection, error);
     db_close(&errand.desk.db);

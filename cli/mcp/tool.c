@@ -10,6 +10,15 @@ enum { MOST_ITEMS = 256 };
 static const Tool *const tools[] = {&tool_check_python, &tool_get_receipt, &tool_read_file,
                                     &tool_list_dir, &tool_write_file};
 
+RemedyTerms tool_terms = {
+    [REMEDY_PYTHON] = "by asking the user to start the server with --python",
+    [REMEDY_PROJECT] = "by putting the modules in `files`",
+    [REMEDY_FILE] = "in `files`",
+    [REMEDY_FILE_COPY] = "`files`",
+    [REMEDY_STDIN] = "in `stdin`",
+    [REMEDY_ARGUMENTS] = "in `args`",
+};
+
 const char *tool_word(const json_t *json)
 {
     const char *text = json_string_value(json);
@@ -165,7 +174,7 @@ json_t *tool_call(Desk *desk, const Tool *tool, json_t *arguments)
     ToolUse use = {desk, tool->name, arguments, desk->agent ? desk->agents_policy : &policy};
     json_t *result = tool->run(&use, &error)
                          ? result_of(buf_bytes(&use.text), use.structured, use.is_error)
-                         : tool_failure(error.message);
+                         : tool_failure(error_word(&error, tool_terms));
     json_decref(use.structured);
     buf_free(&use.text);
     arena_free(&use.arena);

@@ -61,6 +61,9 @@ typedef struct {
 extern const Tool tool_check_python, tool_get_receipt, tool_read_file, tool_list_dir,
     tool_write_file;
 
+/* A model's means are the parameters of check_python. */
+extern RemedyTerms tool_terms;
+
 const Tool *tool_find(const char *name);
 
 /* `arguments` is an object, or NULL for none. */

@@ -38,12 +38,14 @@ bool error_advise(Error *error, Remedy remedy, const char *format, ...)
 const char *error_word(Error *error, RemedyTerms terms)
 {
     if (terms[error->remedy])
-        error_advise(error, REMEDY_NONE, "%s %s", error->message, terms[error->remedy]);
+        error_advise(error, REMEDY_NONE, "%s %s%s%s", error->message, terms[error->remedy],
+                     error->value ? " " : "", error->value ? error->value : "");
     return error->message;
 }
 
 void error_free(Error *error)
 {
     free(error->message);
+    free(error->value);
     *error = (Error){0};
 }

@@ -12,6 +12,7 @@
 typedef struct {
     char *message; /* NULL until set; starts in lower case and has no last full stop */
     Remedy remedy; /* for the way out with which the message ends */
+    char *value;   /* what to give for that, or NULL; the error owns it */
 } Error;
 
 /* Returns false, for `return error_set(...)`. The format may use %m for errno's text, and the
@@ -22,7 +23,7 @@ bool error_set(Error *error, const char *format, ...) PRINTF_LIKE(2);
  * do, and names no flag or key. */
 bool error_advise(Error *error, Remedy remedy, const char *format, ...) PRINTF_LIKE(3);
 
-/* Ends the message with the front end's term for the remedy, and returns it. */
+/* Ends the message with the front end's term for the remedy and any value, and returns it. */
 const char *error_word(Error *error, RemedyTerms terms);
 
 void error_free(Error *error);

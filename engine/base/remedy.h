@@ -19,7 +19,7 @@ typedef enum {
     REMEDY_COUNT
 } Remedy;
 
-/* A front end's terms, each of which ends a sentence: "with --python", "in the run options (F8)".
- * Those of REMEDY_FILE_COPY and REMEDY_PYTEST start one, so they are a bare name. NULL where the
+/* A front end's terms, each of which ends a sentence: "with --python", "in the run options".
+ * Those of REMEDY_FILE_COPY and REMEDY_PYTEST are its subject, so a bare name. NULL where the
  * front end has no such means. */
 typedef const char *const RemedyTerms[REMEDY_COUNT];

@@ -90,6 +90,12 @@ static bool grant(Arena *arena, RunBoundary *boundary, const char *given)
     return name;
 }
 
+static bool advise_secret(Error *error, const char *message, const char *value)
+{
+    error->value = mem_printf("%s", value);
+    return error_advise(error, REMEDY_SECRET, "%s", message);
+}
+
 static bool add_granted(const RunRequest *request, Arena *arena, RunBoundary *boundary,
                         Error *error)
 {
@@ -98,11 +104,14 @@ static bool add_granted(const RunRequest *request, Arena *arena, RunBoundary *bo
             continue;
         /* What is skipped is stored, and `--secret $TOKEN` is an easy slip. */
         if (strchr(*given, '=') || variables_is_value(*given))
-            return error_set(error, "--secret takes a variable's name, and was given a value; "
-                                    "write --secret NAME, with no $");
+            return advise_secret(
+                error, "a variable's value was given in place of its name; with no $, name it",
+                "NAME");
         if (access(*given, F_OK) == 0)
-            return error_set(error, "no variable %s is set; for the file, write --secret ./%s",
-                             *given, *given);
+            return advise_secret(
+                error,
+                arena_printf(arena, "no variable %s is set; if you mean the file, name it", *given),
+                arena_printf(arena, "./%s", *given));
         VEC_PUSH(arena, &boundary->skipped, *given);
     }
     VEC_EACH (given, &request->needed)
@@ -125,11 +134,12 @@ static bool add_hidden(const RunRequest *request, Arena *arena, RunBoundary *bou
     VEC_EACH (path, &boundary->writable)
         if (path_within_any(*path, &boundary->hidden) &&
             !path_within_any(*path, &boundary->granted))
-            return error_set(
+            return advise_secret(
                 error,
-                "%s holds secrets, which are hidden; to let the command read and change "
-                "it, add --secret %s",
-                *path, text_shell_word(arena, *path));
+                arena_printf(
+                    arena, "%s holds secrets, which are hidden; let the command read and change it",
+                    *path),
+                text_shell_word(arena, *path));
     boundary->scrubbed = variables_find_secret(arena, &boundary->granted);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "engine/explain/question.h"
 
 #include "engine/base/text.h"
+#include "engine/finding/remedies.h"
 #include "engine/policy/secrets/secrets.h"
 #include "engine/receipt/redact.h"
 #include "engine/receipt/wording.h"
@@ -53,6 +54,7 @@ static void add_field(Buf *out, const char *lead, const char *text)
 
 static void add_findings(Buf *out, const WordedFindings *findings)
 {
+    AUTO_ARENA Arena arena = {0};
     for (size_t i = 0; i < MIN(findings->len, MOST_FINDINGS); i++) {
         const Finding *finding = findings->items[i].finding;
         const Rule *rule = rule_get(finding->rule);
@@ -60,7 +62,7 @@ static void add_findings(Buf *out, const WordedFindings *findings)
         add_field(out, " at ", findings->items[i].place);
         add_field(out, "\n   Target: ", finding->target);
         add_field(out, "\n   Problem: ", finding->message);
-        buf_printf(out, "\n   Usual remedy: %s\n", rule->alternative);
+        buf_printf(out, "\n   Usual remedy: %s\n", rule_alternative(&arena, rule, remedy_flags));
     }
     if (findings->len > MOST_FINDINGS)
         buf_printf(out, "\n%zu more findings are left out.\n", findings->len - MOST_FINDINGS);

@@ -38,7 +38,7 @@ static const Rule rules[RULE_COUNT] = {
         {"outside_read", ACTION_BLOCK, "Reads outside its working folder.",
          "The code reads a path that is neither in its working folder nor part of the interpreter "
          "or the system's public data. /tmp and the home folder are outside.",
-         "Use a relative path, and supply the file with --file."},
+         "Use a relative path, and supply the file.", REMEDY_FILE},
     [RULE_OUTSIDE_WRITE] = {"outside_write", ACTION_BLOCK, "Writes outside its working folder.",
                             "The code creates or changes a path outside its working folder. /tmp "
                             "and the home folder are outside.",
@@ -113,8 +113,9 @@ static const Rule rules[RULE_COUNT] = {
                              "Imports a module that this interpreter lacks.",
                              "An import failed, so the rest of the code did not run. Models invent "
                              "package names, and others then register those names.",
-                             "Choose an interpreter that has it with --python. Before you install "
-                             "it, find out that the package is real and who publishes it."},
+                             "Choose an interpreter that has it. Before you install "
+                             "it, find out that the package is real and who publishes it.",
+                             REMEDY_PYTHON},
     [RULE_SYNTAX_ERROR] = {"syntax_error", ACTION_HOLD, "Is not valid Python.",
                            "The code does not compile, so none of it ran. An answer that was cut "
                            "off and Python 2 are the usual causes.",
@@ -127,7 +128,7 @@ static const Rule rules[RULE_COUNT] = {
     [RULE_NEEDS_INPUT] =
         {"needs_input", ACTION_HOLD, "Reads standard input and was given none.",
          "The code got an empty standard input, so what it does with real input was not seen.",
-         "Supply the input with --stdin FILE, or over MCP as stdin."},
+         "Supply the input.", REMEDY_STDIN},
     [RULE_UNSCANNED] = {"unscanned", ACTION_HOLD, "Holds code that the scanner could not read.",
                         "The interpreter accepts code that the scanner does not, the code is past "
                         "one of the scanner's limits, or a pasted answer has commands or other "
@@ -142,7 +143,7 @@ static const Rule rules[RULE_COUNT] = {
         {"unknown_package", ACTION_HOLD, "Calls a package that the scan does not know.",
          "The call was not seen to run, so nothing has judged what it does. A package can start "
          "programs, connect or delete files for its caller.",
-         "Make that line run in the check, or name your own modules' folder with --project."},
+         "Make that line run in the check, or name your own modules' folder.", REMEDY_PROJECT},
     [RULE_DATA_LOSS] =
         {"data_loss", ACTION_HOLD, "Would replace what a file of yours holds.",
          "The code writes over a file that is already there, and leaves other bytes in it. In the "

@@ -2,6 +2,8 @@
  * forms use the names, so the order of these enumerations is free. */
 #pragma once
 
+#include "engine/base/remedy.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -56,7 +58,8 @@ typedef struct {
     Action action; /* under the strict profile */
     const char *message;
     const char *explanation;
-    const char *alternative;
+    const char *alternative; /* shown through rule_alternative */
+    Remedy remedy;           /* for what the first sentence of that advises */
 } Rule;
 
 const Rule *rule_get(RuleId rule);

@@ -173,8 +173,9 @@ bool secret_files_find(Arena *arena, const Policy *policy, const char *folder,
     VEC_EACH (path, writable)
         ok = ok && secret_files_find_under(arena, policy, *path, SECRET_FILES_NEAR, found, error);
     if (!ok)
-        return error_set(error, "%s; start in another folder, or use --with-secrets",
-                         error->message);
+        return error_advise(error, REMEDY_WITH_SECRETS,
+                            "%s; start in another folder, or leave secrets in its reach",
+                            error->message);
     const char *git_settings[] = {path_join(arena, tree, ".git/config"),
                                   path_join(arena, home, ".gitconfig"),
                                   path_join(arena, home, ".config/git/config")};

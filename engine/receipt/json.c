@@ -1,6 +1,7 @@
 #include "engine/receipt/json.h"
 
 #include "engine/base/digest.h"
+#include "engine/finding/remedies.h"
 #include "engine/receipt/fields.h"
 
 static const char *rule_name(unsigned rule)
@@ -251,6 +252,8 @@ static const char *read_receipt(const json_t *json, Receipt *receipt)
     receipt->kind = verdict_is_command(receipt->verdict) ? RECEIPT_COMMAND : RECEIPT_CHECK;
     if ((receipt->kind == RECEIPT_COMMAND) != (receipt->command != NULL))
         return "command";
+    VEC_EACH (finding, &receipt->findings)
+        finding->remedy = remedy_recover(finding);
     VEC_EACH (file, &receipt->inputs.files)
         file->content = bytes_of("");
     if (!receipt->run)

@@ -139,10 +139,10 @@ static bool build_walls(Sandbox *sandbox, Error *error)
     if (!grants_build(&sandbox->ruleset, plan, error) || !opener_prepare(sandbox, error))
         return false;
     if (plan->unwitnessed && plan->guarded.len)
-        return error_set(error,
-                         "only a witness can hide %s, which lies in an allowed folder or has a "
-                         "second name; allow less, or grant it with --secret",
-                         plan->guarded.items[0]);
+        return error_advise(error, REMEDY_SECRET,
+                            "only a witness can hide %s, which lies in an allowed folder or has a "
+                            "second name; allow less, or grant it",
+                            plan->guarded.items[0]);
     if (plan->unwitnessed && sandbox->ruleset.abi < LANDLOCK_ABI_SCOPES)
         return error_set(error, "before Linux 6.12 only a witness can keep signals inside");
     sandbox->filter = filter_choose(plan, sandbox->ruleset.abi);

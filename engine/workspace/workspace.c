@@ -167,8 +167,8 @@ bool workspace_open(Arena *arena, const Policy *policy, const char *repo, const 
         return false;
     const char *agents = agents_folder(arena, policy);
     if (path_within(repository.common, agents))
-        return error_set(error, "%s belongs to an agent; name your own repository with --repo",
-                         repository.top);
+        return error_advise(error, REMEDY_REPOSITORY,
+                            "%s belongs to an agent; name your own repository", repository.top);
     branch += text_starts(branch, BRANCH_REFS) ? strlen(BRANCH_REFS) : 0;
     Workspace found = lay_out(arena, folder_of(arena, agents, &repository, branch), repository.top,
                               arena_strdup(arena, branch));
@@ -260,10 +260,10 @@ bool workspace_find(Arena *arena, const Policy *policy, const char *repo, const 
             *workspace = *one;
             return true;
         }
-    return error_set(error,
-                     "no agent has the branch %s in this repository; `cagecheck agent list` "
-                     "shows them all, and --repo names another repository",
-                     branch);
+    return error_advise(error, REMEDY_REPOSITORY,
+                        "no agent has the branch %s in this repository; `cagecheck agent list` "
+                        "shows them all, or name another repository",
+                        branch);
 }
 
 bool workspace_is_used(const Workspace *workspace)

@@ -211,9 +211,14 @@ int access_judge(Call *call, const Target *target, Access access, bool anew, Cal
     }
     if (broken == RULE_BIT(RULE_OUTSIDE_READ) && cage->started &&
         is_import_from_outside(target, caller)) {
-        cage_add(cage, RULE_DYNAMIC_CODE, caller.line, name,
-                 "Looks for modules in a folder outside the cage, which the scan did not read. "
-                 "Supply them with --file.");
+        cage_advise(
+            cage,
+            (Finding){
+                RULE_DYNAMIC_CODE, .line = caller.line, .target = name,
+                .message =
+                    "Looks for modules in a folder outside the cage, which the scan did not read.",
+                .remedy = REMEDY_FILE},
+            NULL);
         return EACCES;
     }
     if (!cage_refuse(cage, broken, caller, name))

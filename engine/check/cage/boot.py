@@ -312,6 +312,24 @@ def last_step(error: BaseException) -> "tuple[int, tuple[str, ...]]":
     return line, names
 
 
+# What an exception says is the script's to choose, so these two go by where it was raised.
+def raised_by_argparse(error: BaseException) -> bool:
+    step = error.__traceback__
+    while step:
+        frame, step = step.tb_frame, step.tb_next
+        if frame.f_globals.get("__name__") == "argparse" and "parse_known" in frame.f_code.co_name:
+            return True
+    return False
+
+
+def raised_by_import(error: BaseException) -> bool:
+    from opcode import opname
+    step = error.__traceback__
+    while step and step.tb_next:
+        step = step.tb_next
+    return step is not None and opname[step.tb_frame.f_code.co_code[step.tb_lasti]] == "IMPORT_NAME"
+
+
 def report_failure(error: BaseException) -> None:
     line, names = last_step(error)
     lack, target = "", ""
@@ -323,6 +341,10 @@ def report_failure(error: BaseException) -> None:
         lack = "memory"
     elif isinstance(error, (IndexError, ValueError, SystemExit)) and "argv" in names:
         lack = "arguments"
+    elif isinstance(error, SystemExit) and raised_by_argparse(error):
+        lack = "arguments"
+    elif type(error) is ImportError and not error.name and raised_by_import(error):
+        lack = "package"
     report("raised", line, type(error).__name__, error, lack, target)
 
 

@@ -65,10 +65,11 @@ static const char *choose(Arena *arena, const char *choice, const char *home, co
         const char *path = places_absolute(arena, home, path_join(arena, venv, "bin/python"));
         if (is_program(path))
             return path;
-        error_set(error,
-                  "the active virtual environment has no Python at %s; deactivate it, or name an "
-                  "interpreter with --python",
-                  path);
+        error_advise(
+            error, REMEDY_PYTHON,
+            "the active virtual environment has no Python at %s; deactivate it, or name an "
+            "interpreter",
+            path);
         return NULL;
     }
     const char *name = choice ? choice : find_in_project(arena, project);
@@ -78,15 +79,13 @@ static const char *choose(Arena *arena, const char *choice, const char *home, co
     if (path && is_program(path))
         return path;
     if (path)
-        error_set(
-            error,
-            "%s is not a program that can be run; give --python the path of a Python interpreter",
-            path);
+        error_advise(error, REMEDY_PYTHON,
+                     "%s is not a program that can be run; give the path of a Python interpreter",
+                     path);
     else
-        error_set(error,
-                  "there is no %s on PATH; install Python 3.8 or later, or name an interpreter "
-                  "with --python",
-                  name);
+        error_advise(error, REMEDY_PYTHON,
+                     "there is no %s on PATH; install Python 3.8 or later, or name an interpreter",
+                     name);
     return NULL;
 }
 
@@ -106,10 +105,10 @@ static bool pass_shim(Arena *arena, Interpreter *found, Error *error)
     if (found->binary && is_python_itself(found->binary))
         return true;
     if (found->chosen_by_project)
-        return error_set(error,
-                         "%s is not Python itself, and no program of the project is run outside "
-                         "the cage, nor any of an agent; name an interpreter with --python",
-                         found->path);
+        return error_advise(error, REMEDY_PYTHON,
+                            "%s is not Python itself, and no program of the project is run outside "
+                            "the cage, nor any of an agent; name an interpreter",
+                            found->path);
     const char *argv[] = {
         found->path, "-I", "-S", "-c", "import sys; sys.stdout.write(sys.executable)", NULL};
     AUTO_BUF Buf answer = {0};
@@ -119,9 +118,9 @@ static bool pass_shim(Arena *arena, Interpreter *found, Error *error)
     found->binary =
         status == 0 && buf_text(&answer)[0] == '/' ? file_real_path(arena, answer.data) : NULL;
     if (!found->binary || !is_python_itself(found->binary))
-        return error_set(
-            error, "%s does not lead to CPython 3.8 or later; name an interpreter with --python",
-            found->path);
+        return error_advise(error, REMEDY_PYTHON,
+                            "%s does not lead to CPython 3.8 or later; name an interpreter",
+                            found->path);
     found->path = arena_strdup(arena, answer.data);
     found->chosen_by_project = is_projects(arena, found->project, found->path);
     return true;
@@ -211,9 +210,9 @@ bool interpreter_find_for(Arena *arena, const char *choice, const char *home, co
     const char *prefix = path_folder(arena, path_folder(arena, found.binary));
     found.version = find_version(arena, found.binary, prefix);
     if (!text_starts(found.version, "3.") || strtol(found.version + 2, NULL, 10) < OLDEST_MINOR)
-        return error_set(
-            error, "%s is Python %s, and CageCheck needs 3.8 or later; name another with --python",
-            found.path, *found.version ? found.version : "of no known version");
+        return error_advise(error, REMEDY_PYTHON,
+                            "%s is Python %s, and CageCheck needs 3.8 or later; name another",
+                            found.path, *found.version ? found.version : "of no known version");
 
     VEC_PUSH(arena, &found.readable, found.binary);
     add_prefix(arena, &found, prefix);

@@ -55,11 +55,12 @@ static void report_missing_module(Cage *cage)
     };
     const char *module = cage->failure.target, *folder = folder_with_module(cage, module);
     if (folder) {
-        cage_add(cage, RULE_MISSING_MODULE, cage->failure.line, module,
-                 arena_printf(&cage->arena,
-                              "%s lies near the file, and is not in the cage. Install nothing: "
-                              "check again with --project %s",
-                              module, folder));
+        const char *message =
+            arena_printf(&cage->arena, "%s lies near the file, and is not in the cage.", module);
+        cage_advise(cage,
+                    (Finding){RULE_MISSING_MODULE, .line = cage->failure.line, .target = module,
+                              .message = message, .remedy = REMEDY_PROJECT},
+                    folder);
         return;
     }
     cage_add(cage, RULE_MISSING_MODULE, cage->failure.line, module,
@@ -86,19 +87,19 @@ static void report_failure(Cage *cage, const CageResult *result)
 {
     Arena *arena = &cage->arena;
     const Failure *failure = &cage->failure;
-    const char *message = cause_of_failure(cage, result), *target = NULL;
+    Finding finding = {RULE_RUN_ERROR, .line = failure->line,
+                       .message = cause_of_failure(cage, result)};
     if (text_equal(failure->lack, "file")) {
-        target = failure->target;
-        message = arena_printf(arena, "Needs %s, which is not in the %s. Supply it with --file.",
-                               target, cage->request->project ? "project" : "cage");
-    } else if (!cage->request->project && strstr(message, "attempted relative import")) {
-        message = arena_printf(arena, "%s (name its repository with --project)", message);
-    } else if (!cage->request->inputs->args.len && (text_equal(failure->lack, "arguments") ||
-                                                    strstr(message, "arguments are required"))) {
-        message =
-            arena_printf(arena, "%s (it was given no arguments; supply them after --)", message);
+        finding.remedy = REMEDY_FILE;
+        finding.target = failure->target;
+        finding.message = arena_printf(arena, "Needs %s, which is not in the %s.", failure->target,
+                                       cage->request->project ? "project" : "cage");
+    } else if (text_equal(failure->lack, "package") && !cage->request->project) {
+        finding.remedy = REMEDY_PROJECT;
+    } else if (text_equal(failure->lack, "arguments") && !cage->request->inputs->args.len) {
+        finding.remedy = REMEDY_ARGUMENTS;
     }
-    cage_add(cage, RULE_RUN_ERROR, failure->line, target, message);
+    cage_advise(cage, finding, NULL);
 }
 
 /* Whatever pytest's own status, only a run in which some test passed and none was left out is

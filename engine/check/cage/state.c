@@ -1,23 +1,32 @@
 #include "engine/check/cage/state.h"
 
 #include "engine/check/cage/harmless.h"
+#include "engine/finding/remedies.h"
 
 #include <unistd.h>
 
-void cage_add(Cage *cage, RuleId rule, int line, const char *target, const char *message)
+void cage_advise(Cage *cage, Finding finding, const char *value)
 {
     AUTO_ARENA Arena arena = {0};
-    ModuleLine site = line < 0 ? cage->sites.items[-line - 1] : (ModuleLine){.line = line};
+    ModuleLine site = finding.line < 0 ? cage->sites.items[-finding.line - 1]
+                                       : (ModuleLine){.line = finding.line};
+    finding.source = SEEN_BY_CAGE;
+    finding.line = site.line;
+    finding.file = site.file;
+    if (finding.target)
+        finding.target = scratch_anonymous(&arena, &cage->scratch, bytes_of(finding.target)).data;
+    const char *message = finding.message ? finding.message : rule_get(finding.rule)->message;
+    finding.message = scratch_anonymous(&arena, &cage->scratch, bytes_of(message)).data;
+    finding.message = remedy_store(&arena, &finding, value);
     if (site.from)
-        message = arena_printf(&arena, "%s The checked code leads there from its line %d.",
-                               message ? message : rule_get(rule)->message, site.from);
-    if (target)
-        target = scratch_anonymous(&arena, &cage->scratch, bytes_of(target)).data;
-    if (message)
-        message = scratch_anonymous(&arena, &cage->scratch, bytes_of(message)).data;
-    findings_add(cage->findings,
-                 (Finding){rule, .source = SEEN_BY_CAGE, .line = site.line, .file = site.file,
-                           .target = target, .message = message});
+        finding.message = arena_printf(&arena, "%s The checked code leads there from its line %d.",
+                                       finding.message, site.from);
+    findings_add(cage->findings, finding);
+}
+
+void cage_add(Cage *cage, RuleId rule, int line, const char *target, const char *message)
+{
+    cage_advise(cage, (Finding){rule, .line = line, .target = target, .message = message}, NULL);
 }
 
 /* A project can bring code that runs at start-up, in a .pth file of its own environment or as

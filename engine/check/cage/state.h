@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     int line;
     const char *type, *text;
-    const char *lack, *target; /* "module", "file", "memory", "arguments" or "", and which */
+    const char *lack, *target; /* "module", "file", "memory", "arguments", "package" or "" */
 } Failure;
 
 /* A file of the project that the snippet writes a copy of. */
@@ -95,3 +95,6 @@ static inline Cage *cage_of(const Call *call)
  * Returns whether it counts against the snippet. */
 bool cage_refuse(Cage *cage, RuleSet rules, Caller caller, const char *target);
 void cage_add(Cage *cage, RuleId rule, int line, const char *target, const char *message);
+
+/* The same for a finding that may have a remedy, and `value` to give for that, or NULL. */
+void cage_advise(Cage *cage, Finding finding, const char *value);

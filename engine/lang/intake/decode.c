@@ -163,8 +163,9 @@ static bool decode_declared(Arena *arena, Coding coding, Source *source, Error *
 static bool check_is_text(Bytes bytes, Error *error)
 {
     if (bytes.size > INTAKE_LIMIT)
-        return error_set(error, "the input is larger than the limit of 8 MB; check the code alone, "
-                                "and give its data with --file");
+        return error_advise(error, REMEDY_FILE,
+                            "the input is larger than the limit of 8 MB; check the code alone, "
+                            "and give its data");
     if (line_starts(bytes, "\xff\xfe") || line_starts(bytes, "\xfe\xff"))
         return error_set(error, "the input is UTF-16, which Python cannot run; save it as UTF-8");
     if (memchr(bytes.data, '\0', bytes.size))
