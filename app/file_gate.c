@@ -1,31 +1,12 @@
 #include "app/file_gate.h"
 
-#include "app/audit.h"
-#include "db/decision_text.h"
 #include "engine/base/text.h"
 #include "engine/finding/remedies.h"
-#include "engine/lang/intake/intake.h"
 #include "engine/receipt/wording.h"
-
-/* A notebook is approved as the program that intake takes from it. */
-static bool ask_gate(Db *db, const CheckRequest *request, FileGate *file_gate, Error *error)
-{
-    Arena *arena = &file_gate->record.receipt.arena;
-    Source source;
-    Gate *gate = &file_gate->gate;
-    if (!intake_read_saved(arena, request->name, request->input, &source, error) ||
-        !gate_judge(db, source.bytes, arena, gate, error))
-        return false;
-    /* A block that was old where the change was approved may be new here. */
-    if (gate->change_only && file_gate->record.receipt.verdict == VERDICT_HELD)
-        gate->state = GATE_APPROVED;
-    return true;
-}
 
 bool file_gate_judge(Db **db, const JudgedFile *file, FileGate *file_gate, Error *error)
 {
     *file_gate = (FileGate){0};
-    const CheckRequest *request = &file->request;
     Receipt *receipt = &file_gate->record.receipt;
     if (!judged_scan(file, receipt, error))
         return false;
@@ -34,16 +15,17 @@ bool file_gate_judge(Db **db, const JudgedFile *file, FileGate *file_gate, Error
         return true;
     if (!*db)
         *db = db_open(NULL, DB_WRITE, error);
-    if (!*db || !ask_gate(*db, request, file_gate, error))
+    const Changes *changes = file->changes;
+    ApprovalPlace place = {0};
+    if (changes && changes->source != CHANGES_OF_FILES)
+        place = (ApprovalPlace){.git = &changes->git,
+                                .commit =
+                                    changes->source == CHANGES_OF_COMMIT ? changes->commit : NULL};
+    if (!*db ||
+        !gate_judge_change(*db, &file->request, place, &file_gate->record, &file_gate->gate, error))
         return false;
-    /* The policy may have come to block what was approved as a hold. */
-    file_gate->passes = file_gate->gate.state == GATE_APPROVED && receipt->verdict == VERDICT_HELD;
-    if (file_gate->passes || file_gate->gate.state == GATE_REJECTED)
-        return true;
-    record_free(&file_gate->record);
-    file_gate->gate = (Gate){0};
-    return audit_check(*db, request, &file_gate->record, error) &&
-           ask_gate(*db, request, file_gate, error);
+    file_gate->passes = file_gate->gate.state == GATE_APPROVED;
+    return true;
 }
 
 static void add_findings(Arena *arena, const Receipt *receipt, Buf *out)

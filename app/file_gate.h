@@ -2,7 +2,7 @@
  * approved. What is stopped gets a receipt, so that a hold reaches the queue. */
 #pragma once
 
-#include "db/gate.h"
+#include "app/gate.h"
 #include "engine/change/judge.h"
 
 #define AUTO_FILE_GATE CLEANUP(file_gate_free)

@@ -1,11 +1,9 @@
-#include "app/audit.h"
+#include "app/run.h"
 
-#include "db/sql.h"
-#include "db/store.h"
 #include "engine/receipt/command_receipt.h"
 
-bool audit_run(Db *db, const RunRequest *request, Relay *relay, Record *record, int *exit,
-               Error *error)
+bool run_and_record(Db *db, const RunRequest *request, Relay *relay, Record *record, int *exit,
+                    Error *error)
 {
     *record = (Record){0};
     CommandRun result = {.exit = RUN_NO_WALL};
@@ -16,8 +14,6 @@ bool audit_run(Db *db, const RunRequest *request, Relay *relay, Record *record, 
         return false;
     }
     run_receipt_make(&record->receipt, &result, request->policy);
-    if (sql_begin(db, DB_WRITE, error) && sql_end(db, store_write(db, record, error), error))
-        return true;
-    record->position = 0;
-    return error_set(error, "the command ran, but could not be recorded: %s", error->message);
+    return record_add(db, record, (ApprovalPlace){0}, error) ||
+           error_set(error, "the command ran, but could not be recorded: %s", error->message);
 }

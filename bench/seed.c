@@ -1,7 +1,7 @@
 /* seed DATABASE COUNT: records that many receipts through the real store, without running them. */
-#include "db/decision.h"
+#include "app/record.h"
 #include "db/sql.h"
-#include "db/store.h"
+#include "db/transaction.h"
 #include "engine/base/clock.h"
 #include "engine/base/digest.h"
 
@@ -43,17 +43,17 @@ static bool add(Db *db, long number, long count, Error *error)
             arena, &receipt->findings,
             (Finding){rule, rule_get(rule)->action, .line = 1, .message = rule_get(rule)->message});
     }
-    return store_write(db, &record, error);
+    return record_add(db, &record, (ApprovalPlace){0}, error);
 }
 
 static bool seed(Db *db, long count, Error *error)
 {
     bool ok = sql_script(db, "PRAGMA synchronous = OFF", error);
     for (long number = 1; ok && number <= count;) {
-        ok = sql_begin(db, DB_WRITE, error);
+        ok = transaction_begin(db, DB_WRITE, error);
         for (int at = 0; ok && at < BATCH && number <= count; at++)
             ok = add(db, number++, count, error);
-        ok = sql_end(db, ok, error);
+        ok = transaction_end(db, ok, error);
     }
     return ok;
 }

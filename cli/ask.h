@@ -1,8 +1,8 @@
 /* Questions to the person at the terminal. */
 #pragma once
 
+#include "app/record.h"
 #include "cli/command.h"
-#include "db/record.h"
 
 // clang-format off
 #define OPTION_YES {"yes", NULL, "do not ask; needed where there is no terminal", 'y'}

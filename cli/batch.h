@@ -3,8 +3,8 @@
 #pragma once
 
 #include "app/keep.h"
+#include "app/record.h"
 #include "cli/command.h"
-#include "db/record.h"
 #include "engine/base/buf.h"
 #include "engine/check/check.h"
 

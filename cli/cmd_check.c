@@ -1,4 +1,4 @@
-#include "app/audit.h"
+#include "app/check.h"
 #include "cli/agent/inside.h"
 #include "cli/batch.h"
 #include "cli/output.h"
@@ -55,8 +55,9 @@ static void close_database(Batch *batch)
 static bool judge(Batch *batch, Error *error)
 {
     AUTO_RECORD Record record = {0};
-    if (!(inside_is_caged() ? inside_check(&batch->request, &record, error)
-                            : audit_check(*(Db **)batch->state, &batch->request, &record, error)))
+    if (!(inside_is_caged()
+              ? inside_check(&batch->request, &record, error)
+              : check_and_record(*(Db **)batch->state, &batch->request, &record, error)))
         return false;
     AUTO_ARENA Arena arena = {0};
     const char *folder = args_value(batch->args, "keep");

@@ -1,7 +1,7 @@
+#include "app/record.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/receipt_text.h"
-#include "db/decision.h"
 #include "engine/base/file.h"
 #include "engine/explain/advice.h"
 #include "engine/receipt/wording.h"

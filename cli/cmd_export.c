@@ -1,6 +1,6 @@
+#include "app/export.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "db/export.h"
 
 #include <sys/param.h>
 

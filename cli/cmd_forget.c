@@ -1,13 +1,12 @@
+#include "app/forget.h"
 #include "cli/ask.h"
 #include "cli/output.h"
-#include "db/forget.h"
 #include "engine/base/text.h"
-#include "tui/saved_text.h"
 
 static const char *holders_in_words(Arena *arena, const Forgetting *forgetting)
 {
     return arena_printf(
-        arena, "the copy that %s had as input, with the output",
+        arena, "the copy that %s had, with the output",
         text_counted(arena, forgetting->holders.len, "other check", "other checks"));
 }
 
@@ -20,7 +19,8 @@ static Status confirm(const Args *args, Db *db, const Record *record, Forgetting
     if (found->holders.len)
         output_prose("This also erases %s.", holders_in_words(args->arena, found));
     const char *question =
-        record->receipt.command ? "Erase the command and its paths for good, in every run of it?"
+        record->receipt.kind == RECEIPT_COMMAND
+            ? "Erase the command and its paths for good, in every run of it?"
         : count > 1
             ? arena_printf(args->arena,
                            "Erase its source and output for good, in all %zu checks of it?", count)
@@ -41,12 +41,10 @@ static Status run(const Args *args, Error *error)
     Status answer = args_has(args, "yes") ? STATUS_YES : confirm(args, db, &record, &erased, error);
     if (answer != STATUS_YES)
         return answer;
-    /* The console's copies go first: afterwards there is no source to know them by. */
-    if ((!record.receipt.command && !saved_text_forget(record.receipt.source, error)) ||
-        !forget_erase(db, &record, &erased, error))
+    if (!forget_erase(db, &record, &erased, error))
         return STATUS_FAILED;
     size_t count = erased.checks.len;
-    if (count && record.receipt.command)
+    if (count && record.receipt.kind == RECEIPT_COMMAND)
         output_prose("Erased the command and paths of %s%s", record.receipt.id,
                      count > 1 ? arena_printf(args->arena, ", in all %zu runs of it", count) : "");
     else if (count)
@@ -55,9 +53,9 @@ static Status run(const Args *args, Error *error)
                                : "");
     else
         output_prose("%s was erased already", record.receipt.id);
-    if (erased.notes)
-        output_prose("Erased %s", text_counted(args->arena, (uint64_t)erased.notes,
-                                               "decision's note", "decisions' notes"));
+    if (erased.notes.len)
+        output_prose("Erased %s", text_counted(args->arena, erased.notes.len, "decision's note",
+                                               "decisions' notes"));
     if (erased.holders.len)
         output_prose("Erased %s", holders_in_words(args->arena, &erased));
     return STATUS_YES;
@@ -68,7 +66,7 @@ const Command cmd_forget = {
     .summary = "Erase a source and its output, and record the erasure",
     .operands = "ID",
     .details = "It erases the source, inputs, output and findings of every check of those bytes, "
-               "the notes of decisions on them, and the copies that other checks had as input. "
+               "the notes of decisions on them, and the copies that other checks had. "
                "Names, hashes, verdicts and decisions stay, and the chain stays whole.",
     .least = 1,
     .most = 1,

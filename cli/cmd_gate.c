@@ -1,51 +1,8 @@
+#include "app/gate.h"
 #include "cli/batch.h"
 #include "cli/gate_staged.h"
 #include "cli/output.h"
-#include "db/decision_text.h"
-#include "db/gate.h"
-#include "db/history.h"
-#include "engine/lang/intake/intake.h"
 #include "engine/policy/secrets/secrets.h"
-#include "engine/receipt/wording.h"
-
-/* Why a file that its owner thinks of as checked is not: it was edited, or intake changed it. */
-static const char *why_unchecked(Arena *arena, Db *db, const char *path, Bytes bytes)
-{
-    AUTO_ERROR Error unknown = {0};
-    Source source;
-    Gate inner;
-    if (intake_read(arena, path, bytes, &source, &unknown) &&
-        gate_judge(db, source.bytes, arena, &inner, &unknown) && inner.receipt)
-        return arena_printf(arena,
-                            "what was checked is the program that intake took from it; once that "
-                            "is approved: cagecheck release %s -o FILE",
-                            wording_short_id(arena, inner.receipt));
-    HistoryPage last = {0};
-    if (history_list(db, &(HistoryFilter){.name = path}, 1, arena, &last, &unknown) && last.len &&
-        !verdict_is_command(last.items[0].verdict))
-        return arena_printf(arena,
-                            "it differs from what %s checked under this name; check it again",
-                            wording_short_id(arena, last.items[0].id));
-    return "these bytes were never checked; use `cagecheck check`";
-}
-
-static const char *reason_of(Arena *arena, const Gate *gate)
-{
-    const char *id = wording_short_id(arena, gate->receipt);
-    if (gate->state == GATE_BLOCKED)
-        return arena_printf(arena, "BLOCKED, and cannot be approved: cagecheck show %s", id);
-    if (gate->lapse)
-        return arena_printf(
-            arena,
-            "its approval has lapsed: %s; it needs a new check with --project, and a new approval",
-            gate->lapse);
-    if (gate->change_only)
-        return "only a change to it was approved; use `cagecheck check` on the whole file";
-    if (gate->state == GATE_UNDECIDED)
-        return arena_printf(arena, "%s, and waits for a person: cagecheck approve %s",
-                            verdict_name(gate->verdict), id);
-    return decision_text(arena, &gate->decision);
-}
 
 static void print_gate(const Args *args, Arena *arena, const char *path, const Gate *gate,
                        const char *reason)
@@ -63,32 +20,32 @@ static void print_gate(const Args *args, Arena *arena, const char *path, const G
                  bytes_of(arena_printf(arena, "%s: %s", secrets_mask_text(arena, path), reason)));
 }
 
-static Status judge_file(const Args *args, Db *db, const char *path)
+static Status judge_file(const Args *args, Db *db, const Policy *policy, const char *path)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error error = {0};
     AUTO_BUF Buf bytes = {0};
     Gate gate;
     if (!batch_read(path, &bytes, &error) ||
-        !gate_judge_file(db, path, buf_bytes(&bytes), &arena, &gate, &error)) {
+        !gate_judge(db, buf_bytes(&bytes), (ApprovalPlace){policy, path}, &arena, &gate, &error)) {
         output_message("%s", error.message);
         batch_json_error(args, path, &error);
         return STATUS_FAILED;
     }
-    print_gate(args, &arena, path, &gate,
-               gate.receipt ? reason_of(&arena, &gate)
-                            : why_unchecked(&arena, db, path, buf_bytes(&bytes)));
+    print_gate(args, &arena, path, &gate, gate_reason(db, &gate, path, buf_bytes(&bytes), &arena));
     return gate.state == GATE_APPROVED ? STATUS_YES : STATUS_NO;
 }
 
 static Status gate_files(const Args *args, Error *error)
 {
     AUTO_DB Db *db = db_open(NULL, DB_READ, error);
-    if (!db)
+    const char *choice = args_value(args, "policy");
+    CLEANUP(policy_free) Policy policy = {0};
+    if (!db || (choice && !policy_load(choice, &policy, error)))
         return STATUS_FAILED;
     Status status = STATUS_YES;
     VEC_EACH (path, &args->operands)
-        status = batch_worse(status, judge_file(args, db, *path));
+        status = batch_worse(status, judge_file(args, db, choice ? &policy : NULL, *path));
     return status;
 }
 
@@ -109,7 +66,7 @@ const Command cmd_gate = {
     .name = "gate",
     .summary = "Say whether files stand approved, or a commit brings nothing new",
     .operands = "(FILE... | --staged)",
-    .details = "One changed byte needs a new check, and a rejection or a later block ends an "
+    .details = "One changed byte needs a new check, and a rejection or a block ends an "
                "approval. A staged Python file passes if it has no new finding or stands approved. "
                "Exits 0 if every file passes, and 1 if one does not.",
     .most = ANY_NUMBER,

@@ -1,14 +1,15 @@
+#include "app/history.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "db/agent_log.h"
 #include "engine/base/clock.h"
 #include "engine/base/text.h"
 #include "engine/receipt/wording.h"
+#include "engine/workspace/origin.h"
 
+#include <stdio.h>
 #include <string.h>
-#include <sys/param.h>
 
-enum { PAGE_ROWS = 256, DECISION_COLUMN = 36, NAME_COLUMN = 45 };
+enum { DECISION_COLUMN = 36, NAME_COLUMN = 45 };
 
 static bool read_day(const Args *args, const char *name, const char **day, Error *error)
 {
@@ -93,28 +94,29 @@ static void print_row(Arena *arena, const HistoryRow *row)
             arena_printf(arena, "%s: %s", row->name, *row->rules ? row->rules : row->title));
 }
 
-/* One receipt that cannot be read does not hide the others. */
-static bool print_json(Db *db, const HistoryRow *row)
+typedef struct {
+    Db *db;
+    bool json, any, unread;
+} Listing;
+
+/* One receipt that cannot be read does not hide the others. main reports a failed write. */
+static bool print(const HistoryRow *row, Arena *arena, void *context)
 {
+    Listing *listing = context;
     AUTO_ERROR Error error = {0};
-    AUTO_RECORD Record record = {0};
-    if (!text_equal(row->kind, "receipt")) {
-        json_t *json =
-            json_pack("{ss, ss, ss, ss, ss?, ss?, ss?}", "kind", row->kind, "state", row->state,
-                      "by", row->origin, "at", row->at, "note", text_or_null(row->title), "receipt",
-                      text_or_null(row->receipt), "sha256", text_or_null(row->sha256));
-        if (text_equal(row->kind, "file"))
-            json_object_set_new(json, "path", json_string(row->name));
-        agent_log_add_json(row, json);
-        output_json(json);
-        return true;
-    }
-    if (!record_load(db, row->id, &record, &error)) {
+    AUTO_RECORD Record record = {.position = row->position};
+    listing->any = true;
+    if (!listing->json) {
+        print_row(arena, row);
+    } else if (!text_equal(row->kind, "receipt")) {
+        output_json(history_event_to_json(row));
+    } else if (approval_read(listing->db, &record, &error)) {
+        output_json(record_to_json(&record));
+    } else {
         output_message("%s", error.message);
-        return false;
+        listing->unread = true;
     }
-    output_json(record_to_json(&record));
-    return true;
+    return !ferror(stdout) || output_flush(&error);
 }
 
 /* Origins are not a fixed list, so a misspelt one shows only as no match. */
@@ -144,29 +146,12 @@ static Status run(const Args *args, Error *error)
     if (!read_filter(args, &filter, error) || !args_number(args, "limit", 1, &left, error))
         return STATUS_FAILED;
     AUTO_DB Db *db = db_open(NULL, DB_READ, error);
-    if (!db)
+    Listing listing = {db, args_has(args, "json")};
+    if (!db || !history_each(db, filter, left, print, &listing, error))
         return STATUS_FAILED;
-
-    Status status = STATUS_YES;
-    bool json = args_has(args, "json");
-    AUTO_ERROR Error unwritten = {0};
-    while (left && output_flush(&unwritten)) {
-        AUTO_ARENA Arena arena = {0};
-        HistoryPage page = {0};
-        if (!history_list(db, &filter, MIN(left, PAGE_ROWS), &arena, &page, error))
-            return STATUS_FAILED;
-        VEC_EACH (row, &page) {
-            if (!json)
-                print_row(&arena, row);
-            else if (!print_json(db, row))
-                status = STATUS_FAILED;
-            filter.before = row->position;
-        }
-        left = page.len == PAGE_ROWS ? left - page.len : 0;
-    }
-    if (!filter.before && !json)
+    if (!listing.any && !listing.json)
         explain_no_match(db, &filter);
-    return status;
+    return listing.unread ? STATUS_FAILED : STATUS_YES;
 }
 
 const Command cmd_log = {

@@ -1,6 +1,6 @@
+#include "app/record.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "db/release.h"
 #include "engine/base/text.h"
 
 #include <errno.h>
@@ -26,8 +26,8 @@ static Status run(const Args *args, Error *error)
     const char *advice = "";
     if (result == DECIDE_FAILED && errno == EEXIST)
         advice = "; add --force to replace it";
-    if (result == DECIDE_REFUSED && !decision_refusal(&record, NULL) &&
-        !record.receipt.source_masked && !release_is_partial(&record))
+    if (result == DECIDE_REFUSED && !decision_refusal(&record, NULL) && !record.lapse &&
+        !record.receipt.source_masked && !approval_is_partial(&record))
         advice =
             arena_printf(args->arena, "; a person approves it with `cagecheck approve %s`", id);
     error_set(error, "%s was not released: %s%s", id, error->message, advice);

@@ -1,4 +1,4 @@
-#include "app/audit.h"
+#include "app/replay.h"
 #include "cli/batch.h"
 #include "cli/output.h"
 #include "cli/receipt_text.h"
@@ -39,8 +39,8 @@ static Status run(const Args *args, Error *error)
     AUTO_RECORD Record record = {0};
     AUTO_RECORD Record again = {0};
     if (!db || !record_load(db, args->operands.items[0], &record, error) ||
-        !audit_replay(db, &record, path ? &original : NULL, args_value(args, "python"), &again,
-                      error))
+        !replay_record(db, &record, path ? &original : NULL, args_value(args, "python"), &again,
+                       error))
         return STATUS_FAILED;
     return report(args->arena, &record.receipt, &again.receipt) ? STATUS_YES : STATUS_NO;
 }

@@ -1,4 +1,4 @@
-#include "app/audit.h"
+#include "app/run.h"
 #include "cli/command.h"
 #include "cli/help.h"
 #include "cli/output.h"
@@ -83,7 +83,7 @@ static bool dry_run(Arena *arena, const RunRequest *request, const Grants *grant
 }
 
 /* From relay_start on, this is the monitor, whose own exit status nobody sees. */
-static bool run_and_record(const RunRequest *request, Error *error)
+static bool run_and_report(const RunRequest *request, Error *error)
 {
     Relay relay;
     if (!relay_start(&relay, error))
@@ -91,7 +91,7 @@ static bool run_and_record(const RunRequest *request, Error *error)
     int exit = STATUS_FAILED;
     AUTO_RECORD Record record = {0};
     Db *db = db_open(NULL, DB_WRITE, error);
-    bool recorded = db && audit_run(db, request, &relay, &record, &exit, error);
+    bool recorded = db && run_and_record(db, request, &relay, &record, &exit, error);
     run_report(&record);
     db_close(&db);
     relay_finish(&relay, recorded || exit ? exit : STATUS_FAILED);
@@ -150,7 +150,7 @@ static bool cage(const Args *args, const Policy *policy, Error *error)
         VEC_EACH (message, &grants.warnings)
             warn(*message);
     }
-    return dry ? dry_run(arena, &request, &grants, error) : run_and_record(&request, error);
+    return dry ? dry_run(arena, &request, &grants, error) : run_and_report(&request, error);
 }
 
 static Status run(const Args *args, Error *error)

@@ -1,7 +1,7 @@
+#include "app/verify.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/receipt_text.h"
-#include "db/verify.h"
 #include "engine/base/text.h"
 
 #include <inttypes.h>

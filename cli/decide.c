@@ -1,7 +1,7 @@
 #include "cli/decide.h"
 
+#include "app/record.h"
 #include "cli/output.h"
-#include "db/decision.h"
 #include "engine/receipt/wording.h"
 
 static Status confirm(Arena *arena, const Record *record, bool approving, const char **note,
@@ -16,7 +16,7 @@ static Status confirm(Arena *arena, const Record *record, bool approving, const 
             return STATUS_NO;
         }
     }
-    bool revokes = !approving && record->current.state == DECISION_APPROVED;
+    bool revokes = !approving && record->revocable;
     if (ask_yes(arena,
                 arena_printf(arena, "%s %s (receipt %s)%s?", approving ? "Approve" : "Reject",
                              record->receipt.name, wording_short_id(arena, record->receipt.id),
@@ -24,14 +24,6 @@ static Status confirm(Arena *arena, const Record *record, bool approving, const 
         return STATUS_YES;
     error_set(error, "nothing was decided");
     return STATUS_NO;
-}
-
-/* Only a hold needs it: a broken policy must not stand in the way of revoking an approval. */
-static bool read_policy(const Record *record, DecisionState state, Policy *policy, Error *error)
-{
-    policy_free(policy);
-    return state != DECISION_APPROVED || record->receipt.verdict != VERDICT_HELD ||
-           policy_load(NULL, policy, error);
 }
 
 static Status not_decided(const Record *record, DecisionState state, DecideResult result,
@@ -46,23 +38,18 @@ static Status decide(const Args *args, Db *db, Record *record, DecisionState sta
 {
     bool approving = state == DECISION_APPROVED, asks = !args_has(args, "yes");
     const char *note = args_value(args, "note");
-    CLEANUP(policy_free) Policy policy = {0};
-    if (!read_policy(record, state, &policy, error))
-        return STATUS_FAILED;
     /* Nobody is asked to confirm what will be refused. */
     DecideResult result = decision_is_snippet(record, error) ? DECIDE_RECORDED : DECIDE_REFUSED;
     if (approving)
-        result = decision_try_approval(db, record, &policy, error);
+        result = decision_try_approval(db, record, NULL, error);
     if (result != DECIDE_RECORDED)
         return not_decided(record, state, result, "", error);
     if (asks) {
         Status answer = confirm(args->arena, record, approving, &note, error);
         if (answer != STATUS_YES)
             return answer;
-        if (!read_policy(record, state, &policy, error))
-            return STATUS_FAILED;
     }
-    result = (asks ? decision_answer : decision_make)(db, record, state, note, &policy, error);
+    result = (asks ? decision_answer : decision_make)(db, record, state, note, NULL, error);
     if (result != DECIDE_RECORDED) {
         bool lacks_note = approving && decision_needs_note(record) && !decision_is_note(note);
         return not_decided(record, state, result, lacks_note ? "; give one with --note" : "",

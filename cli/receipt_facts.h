@@ -1,7 +1,7 @@
 /* What a receipt says besides its findings, the same in text and in Markdown. It is untrusted. */
 #pragma once
 
-#include "db/record.h"
+#include "app/record.h"
 
 typedef struct {
     const char *label, *text;

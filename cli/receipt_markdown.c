@@ -1,10 +1,8 @@
 #include "cli/receipt_markdown.h"
 
+#include "app/record.h"
 #include "cli/output.h"
 #include "cli/receipt_facts.h"
-#include "db/decision.h"
-#include "db/decision_text.h"
-#include "db/release.h"
 #include "engine/base/text.h"
 #include "engine/receipt/command_wording.h"
 #include "engine/receipt/wording.h"
@@ -164,7 +162,7 @@ static void print_facts(Arena *arena, const Record *record)
         line("- Decision: none%s", record->earlier.state == DECISION_NONE ? "" : " since");
     line("- Release: only if " RELEASE_CONDITION ". %s%s.", refusal ? "**Not met**: " : "**Met**",
          refusal ? prose(arena, refusal->reason) : "");
-    print_fact(arena, "Released", decision_text_release(arena, record));
+    print_fact(arena, "Released", release_text(arena, record));
     if (barred)
         line("- It cannot be approved: %s.", prose(arena, barred->reason));
 }

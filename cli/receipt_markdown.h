@@ -2,6 +2,6 @@
  * or a fence that it cannot close, so it makes no link, image, mention or heading. */
 #pragma once
 
-#include "db/record.h"
+#include "app/record.h"
 
 void receipt_markdown(const Record *record, bool with_source);

@@ -1,9 +1,8 @@
 #include "cli/receipt_text.h"
 
+#include "app/record.h"
 #include "cli/output.h"
 #include "cli/receipt_facts.h"
-#include "db/decision_text.h"
-#include "db/release.h"
 #include "engine/base/text.h"
 #include "engine/receipt/command_wording.h"
 #include "engine/receipt/wording.h"
@@ -233,8 +232,8 @@ void receipt_text_record(const Record *record, TextLength length)
     receipt_text_field("Warning", receipt_facts_warning(&arena, record));
     receipt_text_field("Earlier", decision_text(&arena, &record->earlier));
     receipt_text_field("Decision", decision_text(&arena, &record->decision));
-    receipt_text_field("Release", decision_text_condition(&arena, record));
-    receipt_text_field("Released", decision_text_release(&arena, record));
+    receipt_text_field("Release", release_condition_text(&arena, record));
+    receipt_text_field("Released", release_text(&arena, record));
     print_next_step(&arena, record);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/keep.h"
-#include "db/record.h"
+#include "app/record.h"
 
 typedef enum {
     TEXT_BRIEF, /* a long list of findings or a long output is shortened, and says so */

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "db/record.h"
+#include "app/record.h"
 
 /* The short report of a command, on standard error. It prints nothing unless something was refused,
  * or a file that runs later was written. */

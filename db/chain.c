@@ -102,7 +102,8 @@ bool chain_append(Db *db, Link link, int64_t *position, Error *error)
     for (size_t at = 0; at < LINK_FIELDS; at++)
         hashed[1 + at] = values[at].bytes;
     values[LINK_FIELDS] = sql_text(chain_digest(&arena, hashed, ARRAY_LEN(hashed)));
-    *position = next;
+    if (position)
+        *position = next;
     return sql_run(db, "INSERT INTO chain (" COLUMNS ", hash) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
                    values, error) &&
            tags_add_link(db, next, link.at, error);
@@ -161,4 +162,18 @@ bool chain_follows(const StoredLink *link, int64_t position, Bytes previous)
     memcpy(hashed + 1, link->fields, sizeof link->fields);
     hashed[1 + LINK_POSITION] = position_value(&arena, position).bytes;
     return text_equal(chain_digest(&arena, hashed, ARRAY_LEN(hashed)), link->hash);
+}
+
+bool chain_find_old_place(Db *db, const StoredLink *link, int64_t *place, Error *error)
+{
+    Query query = sql_query(db, "SELECT position, hash FROM chain", NULL);
+    for (*place = 0; !*place && sql_next(&query);) {
+        AUTO_ARENA Arena arena = {0};
+        int64_t other = sql_column_int(&query, 0);
+        const int64_t places[] = {other + 1, other, link->position + 1};
+        for (size_t at = 0; at < ARRAY_LEN(places); at++)
+            if (chain_follows(link, places[at], sql_column_bytes(&query, 1, &arena)))
+                *place = places[at];
+    }
+    return sql_finish(&query, error);
 }

@@ -1,8 +1,7 @@
-/* The append-only hash chain, for the files of db/ alone. Every kind of record is one link. */
+/* The append-only hash chain. Every kind of record is one link. */
 #pragma once
 
-#include "db/db.h"
-#include "engine/base/arena.h"
+#include "db/handle.h"
 
 /* What a kind has no use for is NULL or 0. Only a decision's note can be erased, so nothing else
  * here may quote code. */
@@ -27,7 +26,7 @@ typedef struct {
 /* Outside text as a link may hold it: masked, valid, and shortened. NULL gives NULL. */
 const char *chain_storable(Arena *arena, const char *text);
 
-/* Call it inside a writing transaction. */
+/* Call it inside a writing transaction. `position` may be NULL. */
 bool chain_append(Db *db, Link link, int64_t *position, Error *error);
 
 /* SHA-256 over each field as LENGTH:BYTES and a comma; a field without data is the comma alone. */
@@ -68,6 +67,10 @@ bool chain_read_next(Db *db, int64_t after, Arena *arena, const StoredLink **lin
 
 /* Whether its hash is that of its fields, were it at this position and after this hash. */
 bool chain_follows(const StoredLink *link, int64_t position, Bytes previous);
+
+/* The position at which this link's hash would be right, or 0. Its old predecessor stands where it
+ * did, or has changed places with it or with its neighbour. */
+bool chain_find_old_place(Db *db, const StoredLink *link, int64_t *place, Error *error);
 
 /* The `content` of a link with this note. The salt goes with the note, or an erased one could be
  * guessed from its digest. */

@@ -173,8 +173,9 @@ bool db_hold_journal(Db *db, Error *error)
         return unwritable(path, error);
     held_journal.path = mem_strdup(path);
     sqlite3_vfs *files = sqlite3_vfs_find(NULL);
-    return files->xSetSystemCall(files, "open", (sqlite3_syscall_ptr)open_or_reuse) == SQLITE_OK ||
-           error_set(error, "this build of SQLite cannot record a confined check");
+    if (files->xSetSystemCall(files, "open", (sqlite3_syscall_ptr)open_or_reuse) != SQLITE_OK)
+        return error_set(error, "this build of SQLite cannot record a confined check");
+    return sql_script(db, "PRAGMA temp_store = MEMORY", error);
 }
 
 void db_close(Db **db)
@@ -203,4 +204,12 @@ bool db_has_moved(const Db *db)
 bool db_head(Db *db, int64_t *position, Error *error)
 {
     return sql_number(db, "SELECT max(position) FROM chain", NULL, position, error);
+}
+
+bool db_check(Db *db, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    const char *answer;
+    return sql_word(db, "PRAGMA integrity_check(1)", NULL, &arena, &answer, error) &&
+           (text_equal(answer, "ok") || sql_damaged(db, answer ? answer : "no answer", error));
 }

@@ -1,48 +1,5 @@
-/* Approving and rejecting. A decision is bound to the source's hash, and the newest one stands. */
 #pragma once
-
-#include "db/history.h"
-
-typedef struct {
-    const char *label;  /* a word or two, for a disabled key: "blocked" */
-    const char *reason; /* with the way out; starts in lower case and has no last full stop */
-} Refusal;
-
-/* Why what is done with a snippet cannot be done with this; NULL if it is a snippet's receipt. */
-const Refusal *decision_command_refusal(const Record *record);
-bool decision_is_snippet(const Record *record, Error *error); /* the same, as an error */
-
-/* Why this cannot be approved, whatever the note; NULL if it can. `policy` is the one in force now,
- * or NULL. `approve_held = never` refuses HELD whether it is there or in the receipt's own policy,
- * and so does a hold that has become a block. */
-const Refusal *decision_refusal(const Record *record, const Policy *policy);
-
-/* Whether approving it takes a note, and whether this text (or NULL) will do as one. */
-bool decision_needs_note(const Record *record);
-bool decision_is_note(const char *note);
-
-typedef enum {
-    DECIDE_RECORDED,
-    DECIDE_REFUSED, /* the rules say no, and the error says why */
-    DECIDE_FAILED,  /* the database could not be used */
-} DecideResult;
-
-/* For asking only what can be granted: DECIDE_RECORDED where an approval with a note would be. It
- * adds to decision_refusal what takes reading: the receipt's policy file, and later checks. */
-DecideResult decision_try_approval(Db *db, const Record *record, const Policy *policy,
-                                   Error *error);
-
-/* Records the current user's decision, judged on what the database holds at this moment, and brings
- * `record` up to date. `note` may be NULL, and is masked. A rejection needs no `policy`. */
-DecideResult decision_make(Db *db, Record *record, DecisionState state, const char *note,
-                           const Policy *policy, Error *error);
-
-/* The same for a person who was shown `record`: refused if what stands decided is no longer that.
- */
-DecideResult decision_answer(Db *db, Record *record, DecisionState state, const char *note,
-                             const Policy *policy, Error *error);
-
-/* Rejects those of these receipts that are still in the queue, all or none, and counts them. It
- * revokes no approval. */
-bool decision_reject_queued(Db *db, const HistoryPage *rows, const char *note, size_t *rejected,
-                            Error *error);
+#include "app/record.h"
+#define decision_text_condition release_condition_text
+#define decision_text_release release_text
+#define release_is_partial approval_is_partial

@@ -4,6 +4,7 @@
 #include "db/search.h"
 #include "db/sql.h"
 #include "db/tags.h"
+#include "db/transaction.h"
 #include "engine/base/text.h"
 
 #include <sys/param.h>
@@ -200,7 +201,7 @@ static bool list_rows(Selection *selection, const HistoryFilter *filter, size_t 
 bool history_list(Db *db, const HistoryFilter *filter, size_t limit, Arena *arena,
                   HistoryPage *page, Error *error)
 {
-    if (!sql_begin(db, DB_READ, error))
+    if (!transaction_begin(db, DB_READ, error))
         return false;
     Selection selection = {db, .rising = filter->oldest_first};
     bool ok = find_span(&selection, filter, error) && require_filter(&selection, filter, error) &&
@@ -208,7 +209,7 @@ bool history_list(Db *db, const HistoryFilter *filter, size_t limit, Arena *aren
     VEC_EACH (cursor, &selection.cursors)
         ok &= sql_finish(&cursor->query, error);
     arena_free(&selection.arena);
-    return sql_end(db, ok, error);
+    return transaction_end(db, ok, error);
 }
 
 bool history_queue_size(Db *db, size_t *size, Error *error)
@@ -220,12 +221,18 @@ bool history_queue_size(Db *db, size_t *size, Error *error)
     return ok;
 }
 
-bool history_find_queued(Db *db, const char *sha256, int64_t *position, Error *error)
+#define PROJECT_OF_C                                                                               \
+    "(SELECT json_extract(details, '$.project') FROM texts WHERE position = c.position)"
+
+bool history_find_queued(Db *db, const HistoryRow *row, int64_t *position, Error *error)
 {
-    return sql_number(db,
-                      "SELECT position FROM tags WHERE tag = '" TAG_QUEUE "' AND position ="
-                      " (SELECT max(position) FROM chain WHERE sha256 = ? AND state = 'HELD')",
-                      SQL_VALUES(sql_text(sha256)), position, error);
+    static const char sql[] =
+        "SELECT min(position) FROM chain c CROSS JOIN tags USING (position) WHERE sha256 = ?1"
+        " AND state = 'HELD' AND position >= ?2 AND tag = '" TAG_QUEUE "'"
+        " AND EXISTS (SELECT 1 FROM tags WHERE tag = 'decision:undecided' AND position = ?2)"
+        " AND (SELECT " TAGS_SAME_PLACE(PROJECT_OF_C) " FROM texts WHERE position = ?2)";
+    return sql_number(db, sql, SQL_VALUES(sql_text(row->sha256), sql_int(row->position)), position,
+                      error);
 }
 
 bool history_origins(Db *db, Arena *arena, Strings *origins, Error *error)
@@ -244,18 +251,16 @@ bool history_last_version(Db *db, const Record *record, Arena *arena, const char
     *id = NULL;
     /* These name no file, so two snippets that share one are unrelated. */
     if (text_equal(receipt->name, "stdin") || text_equal(receipt->name, "paste") ||
-        text_equal(receipt->name, "snippet") || receipt->command)
+        text_equal(receipt->name, "snippet") || receipt->kind == RECEIPT_COMMAND)
         return true;
-    Query query = sql_query(
-        db,
-        "SELECT id FROM (SELECT position FROM tags WHERE tag = 'name:' || ?"
-        " AND position < ? ORDER BY position DESC LIMIT ?) JOIN chain USING (position)"
-        " JOIN texts USING (position) WHERE sha256 <> ? AND actor <> 'run'"
-        " AND json_extract(details, '$.project') IS ?"
-        " ORDER BY position DESC LIMIT 1",
-        SQL_VALUES(sql_text(receipt->name), sql_int(record->position), sql_int(MOST_REPEATS),
-                   sql_text(receipt->sha256), sql_text(receipt->project)));
-    if (sql_next(&query))
-        *id = sql_column_text(&query, 0, arena);
-    return sql_finish(&query, error);
+    return sql_word(db,
+                    "SELECT id FROM (SELECT position FROM tags WHERE tag = 'name:' || ?"
+                    " AND position < ? ORDER BY position DESC LIMIT ?) JOIN chain USING (position)"
+                    " JOIN texts USING (position) WHERE sha256 <> ? AND actor <> 'run'"
+                    " AND json_extract(details, '$.project') IS ?"
+                    " ORDER BY position DESC LIMIT 1",
+                    SQL_VALUES(sql_text(receipt->name), sql_int(record->position),
+                               sql_int(MOST_REPEATS), sql_text(receipt->sha256),
+                               sql_text(receipt->project)),
+                    arena, id, error);
 }

@@ -21,8 +21,8 @@ typedef struct {
      * may be the start of a word. It is plain text, with no operators. */
     const char *search;
 
-    /* Only what waits for review: HELD, with no decision standing on its bytes, and their newest
-     * check to be held or blocked. */
+    /* Only what waits for review: HELD, with no decision standing for it, and with no newer check
+     * in its place. */
     bool queue;
 
     /* Decisions and other events are rows too. Of the conditions, they can meet only `sha256`,
@@ -63,8 +63,9 @@ bool history_list(Db *db, const HistoryFilter *filter, size_t limit, Arena *aren
 
 bool history_queue_size(Db *db, size_t *size, Error *error);
 
-/* The position of the receipt under which these bytes wait in the queue, or 0. */
-bool history_find_queued(Db *db, const char *sha256, int64_t *position, Error *error);
+/* The position of this row if it is still in the queue, or of the check that took its place there,
+ * or 0. */
+bool history_find_queued(Db *db, const HistoryRow *row, int64_t *position, Error *error);
 
 /* Appends every origin that a receipt has, in order. */
 bool history_origins(Db *db, Arena *arena, Strings *origins, Error *error);

@@ -1,6 +1,7 @@
 #include "db/schema.h"
 
 #include "db/sql.h"
+#include "db/transaction.h"
 #include "engine/base/digest.h"
 
 #include <inttypes.h>
@@ -148,7 +149,7 @@ static bool migrate(Db *db, Error *error)
 
 static bool migrate_whole(Db *db, Error *error)
 {
-    return sql_begin(db, DB_WRITE, error) && sql_end(db, migrate(db, error), error);
+    return transaction_begin(db, DB_WRITE, error) && transaction_end(db, migrate(db, error), error);
 }
 
 /* From here on the Db is a private copy, which goes when it is closed. */

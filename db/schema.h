@@ -1,7 +1,7 @@
 /* The layout of the database, and the steps that bring an older one up to it. */
 #pragma once
 
-#include "db/db.h"
+#include "db/handle.h"
 
 /* "CAGE", in the file's header. */
 #define SCHEMA_APPLICATION_ID 0x43414745

@@ -14,10 +14,9 @@ enum { SHORTEST_PREFIX = 3, LONGEST_INDEXED = 4, MOST_ENDINGS = 64 };
 static bool list_terms(Db *db, const char *stem, Arena *arena, Strings *terms, Error *error)
 {
     for (const char *from = stem; from && terms->len <= MOST_ENDINGS;) {
-        Query query = sql_query(db, "SELECT term FROM terms WHERE term >= ? LIMIT 1",
-                                SQL_VALUES(sql_text(from)));
-        const char *term = sql_next(&query) ? sql_column_text(&query, 0, arena) : NULL;
-        if (!sql_finish(&query, error))
+        const char *term;
+        if (!sql_word(db, "SELECT term FROM terms WHERE term >= ? LIMIT 1",
+                      SQL_VALUES(sql_text(from)), arena, &term, error))
             return false;
         from = NULL;
         if (term && strncmp(term, stem, strlen(stem)) == 0) {

@@ -1,8 +1,7 @@
 /* Plain words as an FTS5 query, for the files of db/ alone. */
 #pragma once
 
-#include "db/db.h"
-#include "engine/base/vec.h"
+#include "db/handle.h"
 
 typedef struct {
     const char *match; /* NULL if there are no words for the index */

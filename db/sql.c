@@ -1,8 +1,6 @@
 #include "db/sql.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define ELSEWHERE "or set CAGECHECK_DB to another file"
 
@@ -158,34 +156,29 @@ bool sql_script(Db *db, const char *sql, Error *error)
     return sqlite3_exec(db->sqlite, sql, NULL, NULL, NULL) == SQLITE_OK || sql_fail(db, error);
 }
 
-bool sql_begin(Db *db, DbUse use, Error *error)
+bool sql_flag(Db *db, const char *sql, const SqlValue *values, bool *flag, Error *error)
 {
-    if (!sql_script(db, use == DB_WRITE ? "BEGIN EXCLUSIVE" : "BEGIN", error))
-        return false;
-    sigset_t deferred;
-    (use == DB_WRITE ? sigfillset : sigemptyset)(&deferred);
-    sigaddset(&deferred, SIGTSTP);
-    sigprocmask(SIG_BLOCK, &deferred, &db->mask_before);
-    return true;
-}
-
-bool sql_end(Db *db, bool ok, Error *error)
-{
-    bool writing = sqlite3_txn_state(db->sqlite, NULL) == SQLITE_TXN_WRITE;
-    ok = ok && sql_script(db, "COMMIT", error);
-    /* This fails, harmlessly, where SQLite has rolled back by itself. */
-    if (!ok)
-        sqlite3_exec(db->sqlite, "ROLLBACK", NULL, NULL, NULL);
-    /* For watch.h: only now can another process read what was written. */
-    if (ok && writing)
-        utimensat(AT_FDCWD, db->path, NULL, 0);
-    sigprocmask(SIG_SETMASK, &db->mask_before, NULL);
+    int64_t number;
+    bool ok = sql_number(db, sql, values, &number, error);
+    *flag = number;
     return ok;
 }
 
-bool sql_read_anew(Db *db, Error *error)
+bool sql_word(Db *db, const char *sql, const SqlValue *values, Arena *arena, const char **word,
+              Error *error)
 {
-    return sql_end(db, true, error) && sql_begin(db, DB_READ, error);
+    Query query = sql_query(db, sql, values);
+    *word = sql_next(&query) ? sql_column_text(&query, 0, arena) : NULL;
+    return sql_finish(&query, error);
+}
+
+bool sql_positions(Db *db, const char *sql, const SqlValue *values, Arena *arena,
+                   Positions *positions, Error *error)
+{
+    Query query = sql_query(db, sql, values);
+    while (sql_next(&query))
+        VEC_PUSH(arena, positions, sql_column_int(&query, 0));
+    return sql_finish(&query, error);
 }
 
 bool sql_damaged(const Db *db, const char *fault, Error *error)

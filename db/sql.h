@@ -1,8 +1,7 @@
-/* Statements and transactions, for the files of db/ alone. Values are always bound. */
+/* Statements, for the files of db/ alone. Values are always bound. */
 #pragma once
 
-#include "db/db.h"
-#include "engine/base/arena.h"
+#include "db/handle.h"
 
 #include <signal.h>
 #include <sqlite3.h>
@@ -13,6 +12,7 @@ struct Db {
     sqlite3 *sqlite;
     char *path;
     int64_t waits_until;  /* by clock_ms, for the lock that it is waiting for */
+    unsigned depth;       /* of transactions */
     sigset_t mask_before; /* the signals that were blocked before this transaction */
     sqlite3_stmt *kept[SQL_KEPT_STATEMENTS]; /* compiled and idle, or NULL */
     size_t evictions;
@@ -55,20 +55,17 @@ int64_t sql_column_int(const Query *query, int column);
 const char *sql_column_text(const Query *query, int column, Arena *arena); /* or NULL */
 Bytes sql_column_bytes(const Query *query, int column, Arena *arena);
 
-/* One statement with no result; one that gives a number, or 0 for no row; several with no values.
- */
+/* One statement with no result, and several with no values. */
 bool sql_run(Db *db, const char *sql, const SqlValue *values, Error *error);
-bool sql_number(Db *db, const char *sql, const SqlValue *values, int64_t *number, Error *error);
 bool sql_script(Db *db, const char *sql, Error *error);
 
-/* A writing transaction waits for its turn at the start. sql_end commits if `ok`, else rolls back,
- * and returns whether it committed. In between, no signal stops the process with the lock held,
- * and none but SIGKILL ends a writer with the file half written. */
-bool sql_begin(Db *db, DbUse use, Error *error);
-bool sql_end(Db *db, bool ok, Error *error);
-
-/* Inside a long reading transaction: lets writers in, and sees what they wrote from here on. */
-bool sql_read_anew(Db *db, Error *error);
+/* The first column: of the first row, which is 0 or NULL if there is none, or appended from all. */
+bool sql_number(Db *db, const char *sql, const SqlValue *values, int64_t *number, Error *error);
+bool sql_flag(Db *db, const char *sql, const SqlValue *values, bool *flag, Error *error);
+bool sql_word(Db *db, const char *sql, const SqlValue *values, Arena *arena, const char **word,
+              Error *error);
+bool sql_positions(Db *db, const char *sql, const SqlValue *values, Arena *arena,
+                   Positions *positions, Error *error);
 
 /* Words the connection's last failure, or a fault found in what it holds. Both return false. */
 bool sql_fail(Db *db, Error *error);

@@ -1,7 +1,5 @@
 #include "db/store.h"
 
-#include "db/chain.h"
-#include "db/project_approval.h"
 #include "db/sql.h"
 #include "db/tags.h"
 #include "engine/base/digest.h"
@@ -20,7 +18,7 @@ enum { TITLE, WORDS, DETAILS, SOURCE, TEXT_COUNT };
 
 static Strings rules_that_count(Arena *arena, const Receipt *receipt)
 {
-    if (receipt->command)
+    if (receipt->kind == RECEIPT_COMMAND)
         return run_receipt_rules(arena, receipt->command);
     Strings rules = {0};
     VEC_EACH (finding, &receipt->findings) {
@@ -44,7 +42,7 @@ static Bytes search_words(Arena *arena, const Receipt *receipt)
                        finding->target ? finding->target : "", finding->message);
     if (receipt->run)
         buf_printf(&words, "\n%s\n%s", receipt->run->out, receipt->run->err);
-    if (receipt->command)
+    if (receipt->kind == RECEIPT_COMMAND)
         run_receipt_add_words(&words, receipt->command);
     return arena_bytes(arena, buf_bytes(&words));
 }
@@ -73,9 +71,12 @@ static Bytes *input_at(Inputs *inputs, size_t at)
     return at < inputs->files.len ? &inputs->files.items[at].content : &inputs->standard_input;
 }
 
-static Texts texts_of(Arena *arena, const Receipt *receipt)
+static Texts texts_of(Arena *arena, const Record *record)
 {
+    const Receipt *receipt = &record->receipt;
     AUTO_JSON json_t *details = receipt_to_json(receipt);
+    if (record->modules_unknown)
+        json_object_del(details, "modules");
     AUTO_FREE char *compact = json_compact(details);
     Texts texts = {{[TITLE] = bytes_of(wording_title(arena, receipt)),
                     [WORDS] = search_words(arena, receipt),
@@ -111,12 +112,10 @@ static bool write_texts(Db *db, Record *record, const Texts *texts, Error *error
     return ok;
 }
 
-static bool write_index(Db *db, int64_t position, const Texts *texts, Error *error)
+static bool write_index(Db *db, int64_t position, const char *words, Bytes source, Error *error)
 {
     return sql_run(db, "INSERT INTO search (rowid, words, source) VALUES (?, ?, ?)",
-                   SQL_VALUES(sql_int(position), sql_text(texts->columns[WORDS].data),
-                              sql_blob(texts->columns[SOURCE])),
-                   error);
+                   SQL_VALUES(sql_int(position), sql_text(words), sql_blob(source)), error);
 }
 
 bool store_write(Db *db, Record *record, Error *error)
@@ -124,7 +123,7 @@ bool store_write(Db *db, Record *record, Error *error)
     AUTO_ARENA Arena arena = {0};
     const Receipt *receipt = &record->receipt;
     Strings rules = rules_that_count(&arena, receipt);
-    Texts texts = texts_of(&arena, receipt);
+    Texts texts = texts_of(&arena, record);
     Link link = {
         .kind = "receipt",
         .id = receipt->id,
@@ -139,25 +138,75 @@ bool store_write(Db *db, Record *record, Error *error)
     };
     return chain_append(db, link, &record->position, error) &&
            write_texts(db, record, &texts, error) &&
-           write_index(db, record->position, &texts, error) &&
-           tags_add_receipt(db, record->position, receipt, &rules, error) &&
-           (receipt->command || store_read_decisions(db, record, error));
+           write_index(db, record->position, texts.columns[WORDS].data, texts.columns[SOURCE],
+                       error) &&
+           tags_add_receipt(db, record->position, receipt, &rules, error);
+}
+
+/* The search index is rebuilt from `texts`, so the words are kept there. */
+bool store_event(Db *db, Link link, const char *words, Error *error)
+{
+    int64_t position;
+    bool ok = chain_append(db, link, &position, error) &&
+              tags_add_attempt(db, position, link.actor, link.name, link.rules, error) &&
+              (!words || (sql_run(db, "INSERT INTO texts VALUES (?, '', ?, '{}', x'')",
+                                  SQL_VALUES(sql_int(position), sql_text(words)), error) &&
+                          write_index(db, position, words, (Bytes){0}, error)));
+    /* Whoever records these keeps its connection, whose cache would grow with the record. */
+    sqlite3_db_release_memory(db->sqlite);
+    return ok;
 }
 
 bool store_trim(Db *db, Record *record, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
-    Texts texts = texts_of(&arena, &record->receipt);
+    Texts texts = texts_of(&arena, record);
     Link link = {.kind = "erasure",
                  .subject = record->position,
                  .sha256 = record->receipt.sha256,
                  .state = "trimmed",
                  .content = texts.digest};
-    int64_t position;
-    return chain_append(db, link, &position, error) &&
+    return chain_append(db, link, NULL, error) &&
            sql_run(db, "DELETE FROM texts WHERE position = ?",
                    SQL_VALUES(sql_int(record->position)), error) &&
            write_texts(db, record, &texts, error);
+}
+
+bool store_find(Db *db, const char *prefix, int64_t *position, Error *error)
+{
+    if (!text_is_made_of(prefix, "0123456789abcdefABCDEF"))
+        return error_set(error, "'%s' is not a receipt's id; `cagecheck log` lists them", prefix);
+    /* Ids are hexadecimal, so all that have this prefix sort before prefix + "g". */
+    Query query = sql_query(db,
+                            "SELECT position FROM chain WHERE id >= lower(?1)"
+                            " AND id < lower(?1) || 'g' AND kind = 'receipt' LIMIT 2",
+                            SQL_VALUES(sql_text(prefix)));
+    int matches = 0;
+    for (; sql_next(&query); matches++)
+        *position = sql_column_int(&query, 0);
+    if (!sql_finish(&query, error))
+        return false;
+    if (matches == 0)
+        return error_set(error, "no receipt's id starts with %s; `cagecheck log` lists them",
+                         prefix);
+    return matches == 1 ||
+           error_set(error, "more than one receipt's id starts with %s; give more of it", prefix);
+}
+
+bool store_find_newest(Db *db, Record *record, Error *error)
+{
+    Receipt *receipt = &record->receipt;
+    Query query = sql_query(db,
+                            "SELECT position, id, state FROM chain WHERE position = (SELECT max(("
+                            "SELECT max(position) FROM chain WHERE sha256 = ? AND state = column1))"
+                            " FROM (VALUES ('PASSED'), ('HELD'), ('BLOCKED')))",
+                            SQL_VALUES(sql_text(receipt->sha256)));
+    if (sql_next(&query)) {
+        record->position = sql_column_int(&query, 0);
+        receipt->id = sql_column_text(&query, 1, &receipt->arena);
+        verdict_find(sql_column_text(&query, 2, &receipt->arena), &receipt->verdict);
+    }
+    return sql_finish(&query, error);
 }
 
 static bool altered(const Db *db, Record *record, const char *id, Error *error)
@@ -187,6 +236,8 @@ static bool read_details(Db *db, Record *record, Bytes text, Error *error)
     if (receipt->verdict != linked.verdict || !text_equal(receipt->sha256, linked.sha256) ||
         !text_equal(receipt->id, linked.id))
         return altered(db, record, linked.id, error);
+    record->modules_unknown =
+        receipt->project && !receipt->change_only && !json_object_get(details, "modules");
 
     Strings hashes = input_hashes(&receipt->arena, details);
     bool ok = true;
@@ -199,19 +250,20 @@ static bool read_details(Db *db, Record *record, Bytes text, Error *error)
 static bool read_erasure(Db *db, Record *record, Error *error)
 {
     Receipt *receipt = &record->receipt;
-    int64_t erasure;
     record->erased = true;
+    receipt->kind = RECEIPT_ERASED;
     receipt->source = bytes_of("");
     receipt->version = receipt->policy_name = receipt->policy_text = "";
-    return sql_number(db,
-                      "SELECT position FROM chain WHERE sha256 = ? AND state = 'erased'"
-                      " AND subject = ?",
-                      SQL_VALUES(sql_text(receipt->sha256), sql_int(record->position)), &erasure,
-                      error) &&
-           (erasure || altered(db, record, receipt->id, error));
+    bool recorded;
+    return sql_flag(db, "SELECT 1 FROM tags WHERE tag = '" TAG_MODULES "' AND position = ?",
+                    SQL_VALUES(sql_int(record->position)), &record->modules_unknown, error) &&
+           sql_flag(db, "SELECT 1 FROM chain WHERE sha256 = ? AND state = 'erased' AND subject = ?",
+                    SQL_VALUES(sql_text(receipt->sha256), sql_int(record->position)), &recorded,
+                    error) &&
+           (recorded || altered(db, record, receipt->id, error));
 }
 
-bool store_read_text(Db *db, Record *record, Error *error)
+bool store_read(Db *db, Record *record, Error *error)
 {
     Receipt *receipt = &record->receipt;
     Arena *arena = &receipt->arena;
@@ -219,15 +271,16 @@ bool store_read_text(Db *db, Record *record, Error *error)
     const char *verdict = NULL, *content = NULL, *trimmed = NULL;
     Query query =
         sql_query(db,
-                  "SELECT id, at, actor, name, sha256, state, content,"
+                  "SELECT id, at, actor, name, sha256, rules, state, content,"
                   " (SELECT content FROM chain WHERE sha256 = c.sha256"
                   "  AND state = 'trimmed' AND subject = ?1 ORDER BY position DESC),"
                   " t.position, title, words, details, source"
                   " FROM chain c LEFT JOIN texts t USING (position) WHERE c.position = ?1",
                   SQL_VALUES(sql_int(record->position)));
     if (sql_next(&query)) {
-        const char **columns[] = {&receipt->id,     &receipt->at, &receipt->origin, &receipt->name,
-                                  &receipt->sha256, &verdict,     &content,         &trimmed};
+        const char **columns[] = {&receipt->id,   &receipt->at,     &receipt->origin,
+                                  &receipt->name, &receipt->sha256, &record->rules,
+                                  &verdict,       &content,         &trimmed};
         int column = 0;
         for (; column < (int)ARRAY_LEN(columns); column++)
             *columns[column] = sql_column_bytes(&query, column, arena).data;
@@ -248,69 +301,19 @@ bool store_read_text(Db *db, Record *record, Error *error)
     return read_details(db, record, texts[DETAILS], error);
 }
 
-bool store_read(Db *db, Record *record, Error *error)
+bool store_has_erasure(Db *db, const Record *record, bool *has, Error *error)
 {
-    return store_read_text(db, record, error) && store_read_decisions(db, record, error);
+    return sql_flag(db,
+                    "SELECT 1 FROM chain WHERE sha256 = ? AND state IN ('erased', 'trimmed')"
+                    " AND subject = ?",
+                    SQL_VALUES(sql_text(record->receipt.sha256), sql_int(record->position)), has,
+                    error);
 }
 
-bool store_read_again(Db *db, const Record *record, Record *stored, Error *error)
+bool store_last_text(Db *db, int64_t *position, Error *error)
 {
-    stored->position = record->position;
-    return store_read(db, stored, error) &&
-           (text_equal(stored->receipt.id, record->receipt.id) ||
-            error_set(error, "receipt %s is not in %s", record->receipt.id, db_path(db)));
-}
-
-/* The newest link of these bytes in each state, before the receipt and after it: eight index seeks,
- * however often the bytes were checked. */
-static const char decision_sql[] =
-    "SELECT c.state, c.position > ?2, c.id, c.actor, c.at, " CHAIN_NOTE(
-        "c") ","
-             " (SELECT id FROM chain WHERE position = c.subject)"
-             " FROM (VALUES ('approved'), ('rejected'), ('BLOCKED'), ('released')) s,"
-             " (VALUES (?2), (?3)) below"
-             " CROSS JOIN chain c ON c.position = (SELECT position FROM chain WHERE sha256 = ?1"
-             " AND state = s.column1 AND position < below.column1 ORDER BY position DESC LIMIT 1)"
-             " WHERE c.position <> ?2 ORDER BY c.position";
-
-static Decision read_act(const Query *query, DecisionState state, Arena *arena)
-{
-    return (Decision){state, sql_column_text(query, 3, arena), sql_column_text(query, 4, arena),
-                      sql_column_text(query, 5, arena), sql_column_text(query, 6, arena)};
-}
-
-bool store_read_decisions(Db *db, Record *record, Error *error)
-{
-    Arena *arena = &record->receipt.arena;
-    Decision decisions[2] = {{0}}, current = {0}, release = {0};
-    const char *blocks[2] = {NULL};
-    Query query = sql_query(db, decision_sql,
-                            SQL_VALUES(sql_text(record->receipt.sha256), sql_int(record->position),
-                                       sql_int(INT64_MAX)));
-    while (sql_next(&query)) {
-        bool later = sql_column_int(&query, 1);
-        DecisionState state;
-        const char *name = sql_column_text(&query, 0, arena);
-        if (decision_state_find(name, &state)) {
-            current = decisions[later] = read_act(&query, state, arena);
-        } else if (text_equal(name, "released")) {
-            release = read_act(&query, DECISION_NONE, arena);
-        } else {
-            blocks[later] = sql_column_text(&query, 2, arena);
-            if (current.state == DECISION_APPROVED)
-                current = (Decision){0};
-        }
-    }
-    if (!sql_finish(&query, error))
-        return false;
-
-    bool blocked = record->receipt.verdict == VERDICT_BLOCKED || blocks[true];
-    bool lapsed = blocked && decisions[true].state == DECISION_APPROVED;
-    record->decision = lapsed ? (Decision){0} : decisions[true];
-    record->earlier = decisions[false];
-    record->current = blocked && current.state == DECISION_APPROVED ? (Decision){0} : current;
-    record->released = (Release){release.by, release.at, release.note};
-    record->blocked_later = blocks[true];
-    record->blocked_earlier = blocks[false];
-    return project_approval_review(db, record, error);
+    return sql_number(db,
+                      "SELECT max(ifnull((SELECT max(position) FROM texts), 0),"
+                      " ifnull((SELECT max(position) FROM notes), 0))",
+                      NULL, position, error);
 }

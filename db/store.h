@@ -1,25 +1,31 @@
-/* A receipt's way into the database and back, for the files of db/ alone. Call these inside a
- * transaction. */
+/* A receipt's way into the database and back. Call these inside a transaction. */
 #pragma once
 
+#include "db/chain.h"
 #include "db/record.h"
 
-/* Appends record->receipt to the chain, and fills in the rest of the record. */
+/* Appends record->receipt to the chain, and sets its position. */
 bool store_write(Db *db, Record *record, Error *error);
 
+/* Appends what an agent did. A search finds it by `words`, which may be NULL. */
+bool store_event(Db *db, Link link, const char *words, Error *error);
+
 /* Stores the record's text anew, now that parts were taken out, under an erasure that covers what
- * is left. The caller rebuilds the search index and drops the inputs that nobody uses. */
+ * is left. erase_finish follows. */
 bool store_trim(Db *db, Record *record, Error *error);
 
-/* Fills in the rest of a record from its position. Text that differs from what the chain covers is
- * an error. The caller frees the record either way. */
+/* The one receipt whose id starts so. */
+bool store_find(Db *db, const char *prefix, int64_t *position, Error *error);
+
+/* Sets the position, id and verdict of the newest check of the record's bytes, if there is one. */
+bool store_find_newest(Db *db, Record *record, Error *error);
+
+/* Fills in a record's receipt from its position. Text that differs from what the chain covers is an
+ * error. The caller frees the record either way. */
 bool store_read(Db *db, Record *record, Error *error);
 
-/* The same, without what has been decided. */
-bool store_read_text(Db *db, Record *record, Error *error);
+/* Whether the chain says that some or all of its text was erased. */
+bool store_has_erasure(Db *db, const Record *record, bool *has, Error *error);
 
-/* A record that was read before, as the database holds it now. The caller frees it either way. */
-bool store_read_again(Db *db, const Record *record, Record *stored, Error *error);
-
-/* Brings what has been decided about the record's bytes up to date. */
-bool store_read_decisions(Db *db, Record *record, Error *error);
+/* The newest position that has a text or a note, whether or not the chain reaches it. */
+bool store_last_text(Db *db, int64_t *position, Error *error);

@@ -1,27 +1,23 @@
 #include "db/tags.h"
 
 #include "db/sql.h"
-#include "db/store.h"
 #include "engine/base/buf.h"
 #include "engine/workspace/origin.h"
 
-#define RECEIPTS_OF_BYTES "SELECT position FROM chain WHERE sha256 = ?1 AND kind = 'receipt'"
+#define CHECKS_OF_BYTES                                                                            \
+    "(SELECT position FROM chain WHERE sha256 = ? AND state IN ('PASSED', 'HELD'))"
 
-/* Of any bytes, only the newest HELD receipt can be in the queue. */
-static bool leave_queue(Db *db, const char *sha256, int64_t before, Error *error)
+/* No earlier check of blocked bytes is approved, or can be. */
+static bool add_block(Db *db, const char *sha256, Error *error)
 {
+    const SqlValue *values = SQL_VALUES(sql_text(sha256));
     return sql_run(db,
-                   "DELETE FROM tags WHERE tag = '" TAG_QUEUE "' AND position = (" RECEIPTS_OF_BYTES
-                   " AND state = 'HELD' AND position < ?2 ORDER BY position DESC LIMIT 1)",
-                   SQL_VALUES(sql_text(sha256), sql_int(before)), error);
-}
-
-static bool lapse_approvals(Db *db, const char *sha256, Error *error)
-{
-    return sql_run(db,
+                   "DELETE FROM tags WHERE tag = '" TAG_QUEUE "' AND position IN " CHECKS_OF_BYTES,
+                   values, error) &&
+           sql_run(db,
                    "UPDATE tags SET tag = 'decision:undecided' WHERE tag = 'decision:approved'"
-                   " AND position IN (" RECEIPTS_OF_BYTES " AND state IN ('PASSED', 'HELD'))",
-                   SQL_VALUES(sql_text(sha256)), error);
+                   " AND position IN " CHECKS_OF_BYTES,
+                   values, error);
 }
 
 bool tags_add_link(Db *db, int64_t position, const char *at, Error *error)
@@ -52,40 +48,20 @@ static void add_origin(Arena *arena, Strings *tags, const char *origin)
         VEC_PUSH(arena, tags, arena_printf(arena, "branch:%s", agent.branch));
 }
 
-/* A decision on the bytes stands for a new check of them too, so nothing is left to wait for. */
-static bool add_queue(Db *db, Arena *arena, Strings *tags, int64_t position, const Receipt *receipt,
-                      Error *error)
-{
-    AUTO_RECORD Record record = {*receipt, position};
-    record.receipt.arena = (Arena){0};
-    if (!store_read_decisions(db, &record, error))
-        return false;
-    if (record.current.state == DECISION_NONE)
-        VEC_PUSH(arena, tags, TAG_QUEUE);
-    return true;
-}
-
 bool tags_add_receipt(Db *db, int64_t position, const Receipt *receipt, const Strings *rules,
                       Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     Strings tags = {0};
-    if (!receipt->command)
+    if (receipt->kind != RECEIPT_COMMAND)
         VEC_PUSH(&arena, &tags, "decision:undecided");
     VEC_PUSH(&arena, &tags, arena_printf(&arena, "verdict:%s", verdict_name(receipt->verdict)));
     add_origin(&arena, &tags, receipt->origin);
     VEC_PUSH(&arena, &tags, arena_printf(&arena, "name:%s", receipt->name));
-    if (receipt->modules.files.len)
-        VEC_PUSH(&arena, &tags, TAG_MODULES);
     VEC_EACH (rule, rules)
         VEC_PUSH(&arena, &tags, arena_printf(&arena, "rule:%s", *rule));
-    if (receipt->verdict == VERDICT_HELD && !add_queue(db, &arena, &tags, position, receipt, error))
-        return false;
-
     return insert(db, &arena, position, &tags, error) &&
-           (receipt->verdict == VERDICT_PASSED || receipt->command ||
-            leave_queue(db, receipt->sha256, position, error)) &&
-           (receipt->verdict != VERDICT_BLOCKED || lapse_approvals(db, receipt->sha256, error));
+           (receipt->verdict != VERDICT_BLOCKED || add_block(db, receipt->sha256, error));
 }
 
 bool tags_add_attempt(Db *db, int64_t position, const char *origin, const char *name,
@@ -99,21 +75,4 @@ bool tags_add_attempt(Db *db, int64_t position, const char *origin, const char *
     if (rule)
         VEC_PUSH(&arena, &tags, arena_printf(&arena, "rule:%s", rule));
     return insert(db, &arena, position, &tags, error);
-}
-
-bool tags_add_decision(Db *db, const char *sha256, DecisionState state, Error *error)
-{
-    return leave_queue(db, sha256, INT64_MAX, error) &&
-           sql_run(db,
-                   "UPDATE tags SET tag = 'decision:' || iif(?2 = 'approved' AND position <="
-                   " (SELECT max(position) FROM chain WHERE sha256 = ?1 AND state = 'BLOCKED'),"
-                   " 'undecided', ?2)"
-                   " WHERE tag IN ('decision:undecided', 'decision:approved', 'decision:rejected')"
-                   " AND position IN (" RECEIPTS_OF_BYTES ")",
-                   SQL_VALUES(sql_text(sha256), sql_text(decision_state_name(state))), error);
-}
-
-bool tags_add_erasure(Db *db, const char *sha256, Error *error)
-{
-    return leave_queue(db, sha256, INT64_MAX, error);
 }

@@ -6,7 +6,12 @@
 
 #define TAG_DAY "day:" /* every link has one; the other tags are for receipts and for agents */
 #define TAG_QUEUE "queue"
-#define TAG_MODULES "modules" /* it listed some; this outlasts its erasure */
+#define TAG_MODULES "modules" /* it had some when its text was erased */
+
+/* SQL: whether a check in this project takes the place in the queue of one with these `details`. */
+#define TAGS_SAME_PLACE(project)                                                                   \
+    "(json_extract(details, '$.project') IS " project                                              \
+    " OR json_extract(details, '$.modules.files[0]') IS NULL)"
 
 bool tags_add_link(Db *db, int64_t position, const char *at, Error *error);
 
@@ -17,9 +22,3 @@ bool tags_add_receipt(Db *db, int64_t position, const Receipt *receipt, const St
 /* For an agent's event too. `name` and `rule` may be NULL. */
 bool tags_add_attempt(Db *db, int64_t position, const char *origin, const char *name,
                       const char *rule, Error *error);
-
-/* Marks every receipt of these bytes as Record.decision describes. */
-bool tags_add_decision(Db *db, const char *sha256, DecisionState state, Error *error);
-
-/* What was erased cannot be reviewed, so it leaves the queue. */
-bool tags_add_erasure(Db *db, const char *sha256, Error *error);

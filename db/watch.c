@@ -12,8 +12,8 @@ int watch_open(void)
     return inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
 }
 
-/* A write to the log comes before its commit can be read, so the sign is the touch in sql_end. The
- * folder is watched since the file may be replaced. */
+/* A write to the log comes before its commit can be read, so the sign is the touch in
+ * transaction_end. The folder is watched since the file may be replaced. */
 bool watch_arm(int fd, const Db *db)
 {
     AUTO_ARENA Arena arena = {0};

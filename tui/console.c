@@ -1,6 +1,6 @@
 #include "tui/console.h"
 
-#include "db/decision_text.h"
+#include "app/record.h"
 #include "db/history.h"
 #include "db/watch.h"
 #include "engine/base/file.h"

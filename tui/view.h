@@ -1,7 +1,7 @@
 /* A view is one screen of the console. To add one, define its View and list it in console.c. */
 #pragma once
 
-#include "db/decision.h"
+#include "app/record.h"
 #include "tui/actions.h"
 #include "tui/term/draw.h"
 

@@ -1,6 +1,6 @@
 #include "cli/mcp/files.h"
 
-#include "db/agent_log.h"
+#include "app/agent_log.h"
 #include "engine/base/file.h"
 #include "engine/base/text.h"
 #include "engine/lang/codefile.h"

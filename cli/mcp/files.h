@@ -1,8 +1,8 @@
 /* What the file tools share. Every attempt is on record before its answer is given. */
 #pragma once
 
+#include "app/attempt.h"
 #include "cli/mcp/tool.h"
-#include "db/attempt.h"
 
 enum { FILES_LIMIT = 8 * 1024 * 1024 };
 

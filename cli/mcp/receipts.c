@@ -1,9 +1,9 @@
 /* check_python and get_receipt. */
-#include "app/audit.h"
+#include "app/agent_log.h"
+#include "app/check.h"
 #include "app/file_gate.h"
+#include "app/replay.h"
 #include "cli/mcp/tool.h"
-#include "db/agent_log.h"
-#include "db/release.h"
 #include "engine/base/text.h"
 #include "engine/receipt/wording.h"
 
@@ -11,19 +11,6 @@
 #include <sys/param.h>
 
 enum { MOST_SHOWN = 16 * 1024, SHORTEST_ID = 8 };
-
-/* Approving a change to a file does not vouch for the findings that the file had before. */
-static bool stands_approved(Db *db, const Record *record)
-{
-    const Receipt *receipt = &record->receipt;
-    if (record->current.state != DECISION_APPROVED || receipt->verdict == VERDICT_BLOCKED ||
-        record->blocked_later || (receipt->verdict == VERDICT_HELD && !receipt->approve_held))
-        return false;
-    AUTO_ERROR Error unread = {0};
-    AUTO_RECORD Record seen = {0};
-    return receipt->change_only ||
-           (record_load(db, record->current.receipt, &seen, &unread) && !release_is_partial(&seen));
-}
 
 static void add_line(Buf *out, const char *label, Bytes text)
 {
@@ -64,7 +51,7 @@ static bool describe(ToolUse *use, const Record *record, const Receipt *ran)
 {
     const Receipt *receipt = &record->receipt;
     bool rejected = record->current.state == DECISION_REJECTED;
-    bool approved = stands_approved(use->desk->db, record);
+    bool approved = record->current.state == DECISION_APPROVED;
     bool passed = receipt->verdict == VERDICT_PASSED && !rejected && !record->blocked_later;
     use->structured = record_to_json(record);
     if (record->erased || record->blocked_later) {
@@ -133,10 +120,14 @@ static bool find_approved(ToolUse *use, const CheckRequest *request, Record *rec
     AUTO_ERROR Error unread = {0};
     Db *db = use->desk->db;
     const Receipt *receipt = &record->receipt;
+    /* A confined process cannot read the policy, which is the one in force. */
+    ApprovalPlace place = {use->policy};
     Gate gate;
-    return gate_judge(db, request->input, &use->arena, &gate, &unread) &&
+    return gate_judge(db, request->input, place, &use->arena, &gate, &unread) &&
            gate.state == GATE_APPROVED && gate.verdict == VERDICT_HELD &&
            record_load(db, gate.receipt, record, &unread) && !record->erased &&
+           approval_review(db, record, place, &unread) &&
+           record->current.state == DECISION_APPROVED &&
            text_equal(receipt->origin, use->desk->origin) && !receipt->change_only &&
            !receipt->project && !receipt->pytest &&
            text_equal(receipt->policy_text, use->policy->text) &&
@@ -151,8 +142,8 @@ static bool check_or_replay(ToolUse *use, const CheckRequest *request, Error *er
     AUTO_RECORD Record approved = {0};
     AUTO_RECORD Record made = {0};
     if (!(find_approved(use, request, &approved)
-              ? audit_replay(db, &approved, &request->input, request->python, &made, error)
-              : audit_check(db, request, &made, error)))
+              ? replay_record(db, &approved, &request->input, request->python, &made, error)
+              : check_and_record(db, request, &made, error)))
         return false;
     use->is_error = !describe(use, made.position ? &made : &approved, &made.receipt);
     return true;

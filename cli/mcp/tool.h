@@ -2,8 +2,8 @@
  * the descriptor. */
 #pragma once
 
+#include "app/record.h"
 #include "app/root.h"
-#include "db/record.h"
 #include "engine/workspace/workspace.h"
 
 /* What the user chose. No request changes it. */

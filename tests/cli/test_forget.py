@@ -141,6 +141,7 @@ def test_the_notes_of_its_decisions_go_and_the_decisions_stay(world):
 
 
 HELPER = "# qzsourceword\ndef greeting(name='you'):\n    return f'good morning, {name}'\n"
+SHOUTER = "print('xkoutput' + 'word')\ndef f(x):\n    return eval(x + 'qzsourceword')\n"
 READER = "import socket, sys\nprint(sys.stdin.read() or open('given').read())\n"
 NOTEBOOK = json.dumps({"nbformat": 4, "metadata": {}, "cells": [
     {"cell_type": "code", "source": HELPER.splitlines(True), "outputs": [], "metadata": {}}]})
@@ -151,8 +152,9 @@ NOTEBOOK = json.dumps({"nbformat": 4, "metadata": {}, "cells": [
     ("--file", "\ufeff" + HELPER.replace("\n", "\r\n")),
     ("--file", f"Here it is:\n\n```python\n{HELPER}```\n"),
     ("--file", "import os\n" + HELPER.replace(":\n", ":\n    os.getpid()\n") + "greeting()\n"),
-    ("--file", HELPER.replace("you", "MASKED_SECRET"))],
-    ids=["file", "stdin", "notebook", "windows", "answer", "added to", "masked"])
+    ("--file", HELPER.replace("you", "MASKED_SECRET")),
+    ("--file", json.dumps({"rows": [{"reply": json.dumps({"code": HELPER})}]}))],
+    ids=["file", "stdin", "notebook", "windows", "answer", "added to", "masked", "escaped"])
 def test_a_copy_that_another_check_had_as_input_goes_too(world, flag, copy):
     id = world.check(HELPER)["id"]
     world.write("given", copy)
@@ -169,6 +171,22 @@ def test_a_copy_that_another_check_had_as_input_goes_too(world, flag, copy):
     for command, status in ((["approve", "-y", "--note", "x"], 1), (["replay"], 2)):
         done = world.run(*command, holder["id"])
         assert done.returncode == status and "erased" in done.stderr
+
+
+@pytest.mark.parametrize("source, flags, args", [
+    ("import z\n", ["--project", "."], []), ("print(open('z.py').read())\n", ["--project", "."], []),
+    ("pass\n", [], ["--code=" + SHOUTER.strip()])], ids=["module", "output", "argument"])
+def test_what_another_check_had_of_it_in_any_other_way_goes_too(world, source, flags, args):
+    id = world.check(world.write("z.py", SHOUTER).read_text())["id"]
+    holder = world.check(source, *flags, args=args)["id"]
+    other = world.check("print('another')\n")["id"]
+    world.run("reject", holder, "-y", "--note", WORDS["finding"])
+    world.run("reject", other, "-y", "--note", SHOUTER)
+    said = world.run("forget", id, "-y").stdout
+    assert "1 other check" in said and "2 decisions' notes" in said
+    assert on_disk(world) == set() and world.run("verify").returncode == 0
+    assert shown(world, holder)["trimmed"] and not shown(world, other)["trimmed"]
+    assert "other check" not in world.run("forget", id, "-y").stdout
 
 
 def test_a_check_can_lose_two_inputs_in_turn_and_keep_its_approval(world):

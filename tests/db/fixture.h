@@ -1,10 +1,10 @@
 /* A database in a temporary folder, and receipts for it that need no cage. */
 #pragma once
 
-#include "db/decision.h"
-#include "db/history.h"
+#include "app/record.h"
 #include "db/sql.h"
 #include "db/store.h"
+#include "db/transaction.h"
 #include "engine/base/digest.h"
 #include "engine/base/path.h"
 #include "tests/unit.h"
@@ -72,8 +72,7 @@ static inline Receipt receipt_of(Verdict verdict, const char *source)
 static inline const char *keep(Receipt receipt)
 {
     AUTO_RECORD Record record = {.receipt = receipt};
-    assert_true(sql_begin(db, DB_WRITE, &error));
-    assert_true(sql_end(db, store_write(db, &record, &error), &error));
+    assert_true(record_add(db, &record, (ApprovalPlace){0}, &error));
     return receipt.id;
 }
 

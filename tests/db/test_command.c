@@ -1,5 +1,4 @@
-#include "db/gate.h"
-#include "db/release.h"
+#include "app/gate.h"
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
 #include "engine/receipt/command_receipt.h"
@@ -34,8 +33,7 @@ static Record stored(CommandRun run)
 {
     AUTO_RECORD Record made = {0};
     run_receipt_make(&made.receipt, &run, &(Policy){.name = "strict", .text = ""});
-    assert_true(sql_begin(db, DB_WRITE, &error));
-    assert_true(sql_end(db, store_write(db, &made, &error), &error));
+    assert_true(record_add(db, &made, (ApprovalPlace){0}, &error));
     return load(made.receipt.id);
 }
 
@@ -49,8 +47,8 @@ static void expect_advice(CommandRun run, Verdict verdict, bool steps_down, cons
 {
     AUTO_RECORD Record record = stored(run);
     assert_int_equal(record.receipt.verdict, verdict);
-    assert_int_equal(record.receipt.recommendation.may_step_down, steps_down);
-    assert_non_null(strstr(record.receipt.recommendation.reason, reason));
+    assert_int_equal(record.receipt.command->recommendation.may_step_down, steps_down);
+    assert_non_null(strstr(record.receipt.command->recommendation.reason, reason));
 }
 
 static void only_a_clean_witnessed_run_may_step_down(void **state)
@@ -119,7 +117,7 @@ static void a_value_is_masked_by_the_name_before_it(void **state)
     expect_line(WORDS("db", "--password", "cat", "up"), "db --password MASKED_SECRET up");
     expect_line(WORDS("db", "--api-key=a b", "up"), "db '--api-key=MASKED_SECRET' up");
     expect_line(WORDS("sh", "-c", "PGPASSWORD=cat psql"), "sh -c 'PGPASSWORD=MASKED_SECRET psql'");
-    expect_line(WORDS("sshpass", "-p", "Zr5Tn1Wc6Hy4"), "sshpass -p MASKED_SECRET");
+    expect_line(WORDS("sshpass", "-p", "Zr5Tn1Wc6Hy4"), "sshpass -p MASKED_PASSWORD");
     expect_line(WORDS("x", "--max-tokens", "5", "--key", "/a.pem"),
                 "x --max-tokens 5 --key /a.pem");
 }
@@ -143,7 +141,7 @@ static void it_has_no_bearing_on_a_snippet_of_the_same_text(void **state)
     Gate gate;
     assert_string_equal(record.receipt.sha256, digest_sha256(&arena, hashed));
     assert_false(intake_read(&arena, "a.py", hashed, &source, &error));
-    assert_true(gate_judge(db, hashed, &arena, &gate, &error));
+    assert_true(gate_judge(db, hashed, (ApprovalPlace){0}, &arena, &gate, &error));
     assert_int_equal(gate.state, GATE_UNCHECKED);
 }
 

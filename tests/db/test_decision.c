@@ -1,3 +1,4 @@
+#include "db/erase.h"
 #include "tests/db/fixture.h"
 
 static int64_t head(void)
@@ -141,6 +142,18 @@ TEST(an_earlier_block_warns_and_is_never_shown_as_approved)
     assert_int_equal(record.decision.state, DECISION_APPROVED);
 }
 
+TEST(an_approval_with_a_project_and_no_list_of_modules_does_not_stand)
+{
+    AUTO_RECORD Record old = {receipt_of(VERDICT_PASSED, "import lib"), .modules_unknown = true};
+    old.receipt.project = folder;
+    assert_true(record_add(db, &old, (ApprovalPlace){0}, &error));
+    assert_int_equal(decide(old.receipt.id, DECISION_APPROVED, NULL), DECIDE_REFUSED);
+    assert_true(insert_approval(old.receipt.id, NULL));
+    assert_int_equal(current(old.receipt.id), DECISION_NONE);
+    assert_true(erase_text(db, old.position, old.receipt.sha256, &error));
+    assert_int_equal(current(old.receipt.id), DECISION_NONE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -155,6 +168,7 @@ int main(void)
         DB_TEST(a_new_check_is_undecided_and_knows_the_earlier_decision),
         DB_TEST(a_later_block_ends_an_approval_and_forbids_another),
         DB_TEST(an_earlier_block_warns_and_is_never_shown_as_approved),
+        DB_TEST(an_approval_with_a_project_and_no_list_of_modules_does_not_stand),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

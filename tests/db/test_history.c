@@ -1,4 +1,4 @@
-#include "db/chain.h"
+#include "db/decisions.h"
 #include "db/tags.h"
 #include "engine/base/text.h"
 #include "tests/db/fixture.h"
@@ -62,11 +62,11 @@ static void add_decision(const char *id, DecisionState state, const char *at)
     Link link = {"decision", .at = at, .subject = record.position, .sha256 = record.receipt.sha256,
                  .state = decision_state_name(state)};
     int64_t position;
-    assert_true(sql_begin(db, DB_WRITE, &error));
-    assert_true(sql_end(db,
-                        chain_append(db, link, &position, &error) &&
-                            tags_add_decision(db, link.sha256, state, &error),
-                        &error));
+    assert_true(transaction_begin(db, DB_WRITE, &error));
+    assert_true(transaction_end(db,
+                                chain_append(db, link, &position, &error) &&
+                                    decisions_mark(db, link.sha256, state, &error),
+                                &error));
 }
 
 TEST(a_decision_is_found_by_its_own_day)
@@ -151,8 +151,9 @@ TEST(an_event_with_no_source_or_receipt_is_a_row)
 {
     int64_t position;
     decide(add(VERDICT_HELD, "a"), DECISION_REJECTED, NULL);
-    assert_true(sql_begin(db, DB_WRITE, &error));
-    assert_true(sql_end(db, chain_append(db, (Link){.kind = "other"}, &position, &error), &error));
+    assert_true(transaction_begin(db, DB_WRITE, &error));
+    assert_true(
+        transaction_end(db, chain_append(db, (Link){.kind = "other"}, &position, &error), &error));
     assert_matches("3 2 1", .events = true);
     assert_matches("1", 0);
     assert_matches("1", .events = true, .verdict = "HELD");
@@ -174,7 +175,7 @@ TEST(the_queue_holds_the_same_bytes_once)
 TEST(clearing_the_queue_revokes_no_approval)
 {
     HistoryPage marked = {0};
-    size_t rejected;
+    Cleared cleared;
     const char *approved = add(VERDICT_HELD, "a");
     decide(approved, DECISION_APPROVED, "fine");
     add(VERDICT_HELD, "a");
@@ -182,8 +183,10 @@ TEST(clearing_the_queue_revokes_no_approval)
     assert_matches("4", .queue = true);
     assert_true(sql_script(db, "INSERT INTO tags VALUES ('" TAG_QUEUE "', 3)", &error));
     assert_true(history_list(db, &(HistoryFilter){.queue = true}, 9, &arena, &marked, &error));
-    assert_true(decision_reject_queued(db, &marked, NULL, &rejected, &error));
-    assert_int_equal(rejected, 1);
+    assert_true(decision_clear_queue(db, &marked, NULL, &cleared, &error));
+    assert_int_equal(cleared.rejected, 1);
+    assert_int_equal(cleared.dismissed, 1);
+    assert_matches("", .queue = true);
     assert_int_equal(current(approved), DECISION_APPROVED);
 }
 

@@ -136,8 +136,8 @@ TEST(a_write_that_runs_out_of_room_at_any_page_leaves_nothing_behind)
             db, arena_printf(&arena, "PRAGMA max_page_count = %d", (int)(pages + failures)),
             &error));
         AUTO_RECORD Record record = {.receipt = receipt_of(VERDICT_HELD, source)};
-        assert_true(sql_begin(db, DB_WRITE, &error));
-        if (sql_end(db, store_write(db, &record, &error), &error))
+        assert_true(transaction_begin(db, DB_WRITE, &error));
+        if (transaction_end(db, store_write(db, &record, &error), &error))
             break;
         assert_error_says("disk is full");
         assert_true(db_head(db, &position, &error));

@@ -79,17 +79,17 @@ static void reload_in_place(Browser *browser, const HistoryRow *row)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error shown_by_the_load = {0};
-    const char *id = arena_strdup(&arena, row->id), *sha256 = arena_strdup(&arena, row->sha256);
+    const char *id = arena_strdup(&arena, row->id);
     const char *gone = arena_printf(&arena, "receipt %s of %s has left this list",
                                     wording_short_id(&arena, row->receipt), row->name);
     bool queue = browser->feed.filter.queue;
     int64_t newest = 0;
     Db *db = console_db(browser->console, &shown_by_the_load);
     if (db && queue)
-        history_find_queued(db, sha256, &newest, &shown_by_the_load);
+        history_find_queued(db, row, &newest, &shown_by_the_load);
     load(browser, newest ? newest : row->position);
     row = feed_selected(&browser->feed);
-    if (!row || !(queue ? text_equal(row->sha256, sha256) : text_equal(row->id, id)))
+    if (!row || !(queue ? row->position == newest : text_equal(row->id, id)))
         browser_displace(browser, gone);
 }
 

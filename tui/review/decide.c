@@ -57,7 +57,7 @@ static bool record_decision(Console *console, Review *review, DecisionState stat
     if (!db || (state == DECISION_APPROVED && !console_reload_policy(console, error)))
         return false;
     Record *record = &review->record;
-    bool revokes = state == DECISION_REJECTED && record->current.state == DECISION_APPROVED;
+    bool revokes = state == DECISION_REJECTED && record->revocable;
     DecideResult result = decision_answer(db, record, state, note, &console->policy, error);
     review_refresh(review);
     review->decided = result == DECIDE_RECORDED;
@@ -156,8 +156,13 @@ void decide_approve(Console *console, void *state)
 
 void decide_reject(Console *console, void *state)
 {
-    ((Review *)state)->asking = true;
-    record_or_notify(console, state, DECISION_REJECTED, NULL);
+    Review *review = state;
+    review->asking = true;
+    /* The approval that would go is another receipt's, and so not what the person has in view. */
+    if (review->record.revocable && (review->record.queued || !review->record.current.state))
+        decide_reject_with_reason(console, review);
+    else
+        record_or_notify(console, review, DECISION_REJECTED, NULL);
 }
 
 static bool reject_with_note(Console *console, void *review, const char *note, Error *error)
@@ -195,8 +200,11 @@ static void describe_rejected(void *context, Pager *body)
 {
     const Review *review = context;
     review_write_name(review, body);
-    if (review->record.current.state == DECISION_APPROVED)
-        pager_lines(body, 0, ROLE_HELD, "This revokes its approval.");
+    if (review->record.revocable)
+        pager_lines(body, 0, ROLE_HELD,
+                    review->record.current.state
+                        ? "This revokes its approval."
+                        : "This revokes the approval that another check of these bytes has.");
 }
 
 void decide_reject_with_reason(Console *console, void *state)

@@ -1,6 +1,6 @@
 #include "tui/review/pages.h"
 
-#include "db/decision_text.h"
+#include "app/record.h"
 #include "engine/base/text.h"
 #include "engine/receipt/wording.h"
 #include "engine/workspace/origin.h"
@@ -184,8 +184,8 @@ static void write_cage(Arena *arena, const Record *record, Pager *pager)
     field(pager, "Intake", text_join_all(arena, &receipt->intake, " "));
     field(pager, "Checked", arena_printf(arena, "%s, from %s", receipt->at, receipt->origin));
     field(pager, "Decision", decision_text(arena, &record->decision));
-    field(pager, "Release", decision_text_condition(arena, record));
-    field(pager, "Released", decision_text_release(arena, record));
+    field(pager, "Release", release_condition_text(arena, record));
+    field(pager, "Released", release_text(arena, record));
     field(pager, "SHA-256", receipt->sha256);
     field(pager, "Replay", wording_replay(arena, receipt));
 }

@@ -1,14 +1,13 @@
 #include "tui/review/proof.h"
 
-#include "app/audit.h"
-#include "db/forget.h"
-#include "db/release.h"
-#include "db/verify.h"
+#include "app/forget.h"
+#include "app/record.h"
+#include "app/replay.h"
+#include "app/verify.h"
 #include "engine/base/text.h"
 #include "engine/receipt/compare.h"
 #include "tui/remedies.h"
 #include "tui/review/decide.h"
-#include "tui/saved_text.h"
 #include "tui/widgets/confirm.h"
 #include "tui/widgets/menu.h"
 #include "tui/widgets/task.h"
@@ -86,7 +85,7 @@ static bool replay(void *context, Buf *answer, Error *error)
                          "FILE` with the original",
                          wording_replay(&arena, &record->receipt));
     AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
-    if (!db || !audit_replay(db, record, NULL, NULL, &again, error))
+    if (!db || !replay_record(db, record, NULL, NULL, &again, error))
         return false;
     Comparison result = receipt_compare(&arena, &record->receipt, &again.receipt);
     task_say(answer, result.same ? ROLE_STRONG : ROLE_BLOCKED, "%s: %s",
@@ -112,13 +111,12 @@ static bool forget(void *context, Buf *answer, Error *error)
 {
     const Record *record = &((const Review *)context)->record;
     AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
-    size_t count;
-    if (!db || (!record->receipt.command && !saved_text_forget(record->receipt.source, error)) ||
-        !forget_source(db, record, &count, error))
+    AUTO_FORGETTING Forgetting erased = {0};
+    if (!db || !forget_erase(db, record, &erased, error))
         return false;
     AUTO_ARENA Arena arena = {0};
     task_say(answer, ROLE_TEXT, "Erased from %s. No copy is left in the database.",
-             text_counted(&arena, count, "receipt", "receipts"));
+             text_counted(&arena, erased.checks.len + erased.holders.len, "receipt", "receipts"));
     return true;
 }
 
@@ -139,7 +137,7 @@ static void ask_to_forget(Console *console, void *review)
     review_write_name(review, &dialog->body);
     pager_lines(&dialog->body, 0, ROLE_TEXT,
                 "It erases the source, inputs, output and findings of every check of these bytes, "
-                "the notes of decisions on them, and the copies that other checks had as input, "
+                "the notes of decisions on them, and the copies that other checks had, "
                 "with those checks' output. Names, hashes, verdicts and decisions stay, and so "
                 "does any text in the editor.");
     ((Review *)review)->asking = true;

@@ -1,12 +1,12 @@
 #include "tui/views/check/draft.h"
 
+#include "app/saved_text.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/lang/intake/intake.h"
 #include "engine/policy/places.h"
 #include "engine/receipt/redact.h"
-#include "tui/saved_text.h"
 
 #include <errno.h>
 #include <fcntl.h>

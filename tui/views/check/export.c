@@ -1,10 +1,10 @@
 /* Takes text out of the console: the findings as a prompt, and the code. */
+#include "app/saved_text.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/receipt/redact.h"
-#include "tui/saved_text.h"
 #include "tui/term/clipboard.h"
 #include "tui/views/check/state.h"
 #include "tui/widgets/confirm.h"

@@ -1,5 +1,5 @@
 /* Takes the editor's text to a recorded verdict, in a process of its own. */
-#include "app/audit.h"
+#include "app/check.h"
 #include "app/keep.h"
 #include "engine/base/clock.h"
 #include "engine/base/digest.h"
@@ -43,7 +43,7 @@ static const char *receipt_name(const CheckView *view)
 }
 
 /* The reply is the receipt's id and, after a NUL, what became of its files. */
-static bool check_and_record(void *state, Buf *reply, Error *error)
+static bool check_editor(void *state, Buf *reply, Error *error)
 {
     const CheckView *view = state;
     AUTO_SETUP CheckSetup setup = {0};
@@ -59,7 +59,7 @@ static bool check_and_record(void *state, Buf *reply, Error *error)
             project_place(&setup.arena, setup.request.project, view->save_path);
     AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
     AUTO_RECORD Record record = {0};
-    if (!db || !audit_check(db, &setup.request, &record, error))
+    if (!db || !check_and_record(db, &setup.request, &record, error))
         return false;
     buf_add_text(reply, record.receipt.id);
     if (setup.keep) {
@@ -88,7 +88,7 @@ void check_view_start(Console *console, void *state)
     view->zoomed = false;
     view->review.pending = true;
     if (!console_reload_policy(console, &error) ||
-        !console_start_job(console, &view->job, check_and_record, view, &error))
+        !console_start_job(console, &view->job, check_editor, view, &error))
         fail(view, &error);
 }
 

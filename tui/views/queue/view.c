@@ -54,12 +54,13 @@ static void follow_mark(QueueView *view, Db *db, HistoryRow *mark)
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error shown_by_the_list = {0};
     HistoryPage now = {0};
-    HistoryFilter filter = {.queue = true, .sha256 = mark->sha256};
+    HistoryFilter filter = {.queue = true};
     int64_t position = 0;
-    if (db && history_find_queued(db, mark->sha256, &position, &shown_by_the_list) &&
+    if (db && history_find_queued(db, mark, &position, &shown_by_the_list) &&
         position == mark->position)
         return;
     remove_mark(view, mark);
+    filter.before = position + 1;
     if (position && history_list(db, &filter, 1, &arena, &now, &shown_by_the_list) && now.len)
         add_mark(view, now.items);
 }
@@ -178,12 +179,16 @@ static bool reject_marked(Console *console, void *state, const char *note, Error
 {
     AUTO_ARENA Arena arena = {0};
     QueueView *view = state;
-    size_t count;
+    Cleared cleared;
     Db *db = console_db(console, error);
-    if (!db || !decision_reject_queued(db, &view->marks, note, &count, error))
+    if (!db || !decision_clear_queue(db, &view->marks, note, &cleared, error))
         return false;
-    console_notify(console, ROLE_NOTICE, "rejected %s%s",
-                   text_counted(&arena, count, "receipt", "receipts"),
+    size_t count = cleared.rejected + cleared.dismissed;
+    const char *dismissed =
+        arena_printf(&arena, ", and dismissed %zu, whose approval stands", cleared.dismissed);
+    console_notify(console, ROLE_NOTICE, "rejected %s%s%s",
+                   text_counted(&arena, cleared.rejected, "receipt", "receipts"),
+                   cleared.dismissed ? dismissed : "",
                    count < view->marks.len ? "; the others had left the queue" : "");
     view->browser.review.decided = count > 0;
     drop_marks(view);

@@ -1,9 +1,8 @@
-#include "app/audit.h"
+#include "app/replay.h"
 
+#include "app/check.h"
 #include "db/chain.h"
-#include "db/decision.h"
-#include "db/sql.h"
-#include "db/store.h"
+#include "db/transaction.h"
 #include "engine/base/digest.h"
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
@@ -11,37 +10,23 @@
 
 #include <unistd.h>
 
-static bool write_replay(Db *db, const Record *replayed, Error *error)
-{
-    Link link = {.kind = "replay",
-                 .subject = replayed->position,
-                 .sha256 = replayed->receipt.sha256,
-                 .state = "same"};
-    int64_t position;
-    return chain_append(db, link, &position, error);
-}
-
-static bool check_and_record(Db *db, const CheckRequest *request, const Record *replayed,
-                             Record *record, Error *error)
+static bool check_again(Db *db, const CheckRequest *request, const Record *first, Record *again,
+                        Error *error)
 {
     AUTO_ARENA Arena arena = {0};
-    Record made = {0};
-    if (!check_run(request, &made.receipt, error))
+    *again = (Record){0};
+    if (!check_run(request, &again->receipt, error))
         return false;
-    bool repeat = replayed && receipt_compare(&arena, &replayed->receipt, &made.receipt).same;
-    if (!sql_begin(db, DB_WRITE, error) ||
-        !sql_end(db, repeat ? write_replay(db, replayed, error) : store_write(db, &made, error),
-                 error)) {
-        record_free(&made);
-        return error_set(error, "no verdict, since it could not be recorded: %s", error->message);
-    }
-    *record = made;
-    return true;
-}
-
-bool audit_check(Db *db, const CheckRequest *request, Record *record, Error *error)
-{
-    return check_and_record(db, request, NULL, record, error);
+    /* Its policy is the stored one, which may no longer be in force. */
+    if (!receipt_compare(&arena, &first->receipt, &again->receipt).same)
+        return check_record(db, again, (ApprovalPlace){0}, error);
+    Link link = {"replay", .subject = first->position, .sha256 = first->receipt.sha256,
+                 .state = "same"};
+    if (transaction_begin(db, DB_WRITE, error) &&
+        transaction_end(db, chain_append(db, link, NULL, error), error))
+        return true;
+    record_free(again);
+    return error_set(error, "no verdict, since it could not be recorded: %s", error->message);
 }
 
 static bool replay_source(Arena *arena, const Record *record, const Bytes *original, Bytes *bytes,
@@ -51,13 +36,12 @@ static bool replay_source(Arena *arena, const Record *record, const Bytes *origi
     if (record->erased)
         return error_set(error, "receipt %s was erased, so nothing is left to run", receipt->id);
     if (record->trimmed)
-        return error_set(error, "an input of receipt %s was erased; check its code again",
-                         receipt->id);
+        return error_set(error, "part of receipt %s was erased; check its code again", receipt->id);
     if (!original) {
         *bytes = receipt->source;
         return !receipt->source_masked ||
-               error_set(error, "the source held a secret and is stored masked; give the original "
-                                "with --source FILE");
+               error_advise(error, REMEDY_SOURCE,
+                            "the source held a secret and is stored masked; give the original");
     }
     /* A receipt does not say whether its input was taken as saved or as a paste. */
     AUTO_ERROR Error unsaved = {0};
@@ -72,8 +56,8 @@ static bool replay_source(Arena *arena, const Record *record, const Bytes *origi
                      receipt->id, receipt->sha256);
 }
 
-bool audit_replay(Db *db, const Record *record, const Bytes *original, const char *python,
-                  Record *again, Error *error)
+bool replay_record(Db *db, const Record *record, const Bytes *original, const char *python,
+                   Record *again, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     const Receipt *receipt = &record->receipt;
@@ -82,10 +66,11 @@ bool audit_replay(Db *db, const Record *record, const Bytes *original, const cha
     if (!python && receipt->run && access(receipt->run->python, X_OK) == 0)
         python = receipt->run->python;
     if (receipt->project && !receipt->change_only && access(receipt->project, F_OK) < 0)
-        return error_set(error,
-                         "its project, %s, is gone (%m), and a receipt holds no copy of that; put "
-                         "it back, or check the code again with --project",
-                         receipt->project);
+        return error_advise(
+            error, REMEDY_PROJECT,
+            "its project, %s, is gone (%m), and a receipt holds no copy of that; put "
+            "it back, or check the code again",
+            receipt->project);
     Policy policy;
     CheckRequest request = {.name = receipt->name,
                             .origin = "replay",
@@ -108,7 +93,7 @@ bool audit_replay(Db *db, const Record *record, const Bytes *original, const cha
     policy.name = receipt->policy_name;
     /* A front end may have lengthened a limit for that one run. */
     policy.limits = receipt->limits;
-    bool ok = check_and_record(db, &request, record, again, error);
+    bool ok = check_again(db, &request, record, again, error);
     policy_free(&policy);
     return ok;
 }

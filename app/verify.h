@@ -2,7 +2,6 @@
 #pragma once
 
 #include "db/db.h"
-#include "engine/base/arena.h"
 
 typedef enum {
     FAULT_NONE,

@@ -1,4 +1,4 @@
-#include "tui/saved_text.h"
+#include "app/saved_text.h"
 
 #include "engine/base/file.h"
 #include "engine/base/folder.h"

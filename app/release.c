@@ -1,9 +1,7 @@
-#include "db/release.h"
+#include "app/release.h"
 
 #include "db/chain.h"
-#include "db/project_approval.h"
-#include "db/sql.h"
-#include "db/store.h"
+#include "db/transaction.h"
 #include "engine/base/digest.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
@@ -13,16 +11,6 @@
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-bool release_is_partial(const Record *record)
-{
-    VEC_EACH (finding, &record->receipt.findings)
-        if (finding->existing)
-            return true;
-    const char *origin = record->receipt.origin;
-    return record->erased &&
-           (text_equal(origin, "gate") || text_equal(origin, "hook") || text_equal(origin, "mcp"));
-}
 
 const Refusal *release_refusal(const Record *record)
 {
@@ -35,6 +23,7 @@ const Refusal *release_refusal(const Record *record)
     static const Refusal partial = {"change only",
                                     "only a change to it was judged; check the whole file"};
     static const Refusal rejected = {"rejected", "it was rejected"};
+    static const Refusal lapsed = {"unapproved", "no approval of its bytes stands for it"};
     static const Refusal undecided = {"unapproved", "it is not approved"};
     if (verdict_is_command(record->receipt.verdict))
         return decision_command_refusal(record);
@@ -49,9 +38,11 @@ const Refusal *release_refusal(const Record *record)
     if (record->current.state == DECISION_REJECTED)
         return &rejected;
     if (record->changed_module)
-        return project_approval_refusal();
-    if (release_is_partial(record))
+        return approval_module_refusal(record);
+    if (approval_is_partial(record))
         return &partial;
+    if (record->lapse)
+        return &lapsed;
     return record->current.state == DECISION_APPROVED ? NULL : &undecided;
 }
 
@@ -91,40 +82,50 @@ static const char *choose_place(Arena *arena, const Db *db, const char *given, b
     return NULL;
 }
 
-static DecideResult record_release(Db *db, Record *record, const char *path, Error *error)
+/* Whether the database, at this moment, lets these very bytes out. */
+static DecideResult judge(Db *db, const Record *record, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_RECORD Record stored = {0};
-    if (!store_read_again(db, record, &stored, error))
+    if (!approval_read_again(db, record, &stored, error))
         return DECIDE_FAILED;
     const Refusal *refusal = release_refusal(&stored);
     if (refusal) {
-        error_set(error, "%s", refusal->reason);
+        error_set(error, "%s",
+                  stored.lapse && !stored.changed_module ? stored.lapse : refusal->reason);
         return DECIDE_REFUSED;
     }
-    Link link = {.kind = "release",
-                 .subject = stored.position,
-                 .sha256 = digest_sha256(&arena, record->receipt.source),
-                 .state = "released",
-                 .note = secrets_mask_text(&arena, path)};
-    int64_t position;
-    bool ok = (text_equal(link.sha256, stored.receipt.sha256) ||
-               sql_damaged(db, "a source does not have its receipt's hash", error)) &&
-              chain_append(db, link, &position, error);
-    return ok ? DECIDE_RECORDED : DECIDE_FAILED;
+    if (text_equal(digest_sha256(&arena, record->receipt.source), stored.receipt.sha256))
+        return DECIDE_RECORDED;
+    error_set(error, "the source of receipt %s does not have its hash; run `cagecheck verify`",
+              stored.receipt.id);
+    return DECIDE_FAILED;
 }
 
-DecideResult release_write(Db *db, Record *record, const char *path, bool overwrite, Error *error)
+static DecideResult record_release(Db *db, const Record *record, const char *path, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
-    errno = 0;
-    if (!store_read_decisions(db, record, error))
+    Link link = {.kind = "release",
+                 .subject = record->position,
+                 .sha256 = record->receipt.sha256,
+                 .state = "released",
+                 .note = secrets_mask_text(&arena, path)};
+    if (!transaction_begin(db, DB_WRITE, error))
         return DECIDE_FAILED;
-    const Refusal *refusal = release_refusal(record);
-    if (refusal) {
-        error_set(error, "%s", refusal->reason);
-        return DECIDE_REFUSED;
-    }
+    DecideResult result = judge(db, record, error);
+    bool ok =
+        result == DECIDE_RECORDED ? chain_append(db, link, NULL, error) : result == DECIDE_REFUSED;
+    return transaction_end(db, ok, error) ? result : DECIDE_FAILED;
+}
+
+DecideResult release_write(Db *db, const Record *record, const char *path, bool overwrite,
+                           Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    DecideResult result = judge(db, record, error);
+    errno = 0;
+    if (result != DECIDE_RECORDED)
+        return result;
     /* The file is on disk under another name first, so that little can fail once it is recorded. */
     mode_t mode;
     const char *place = choose_place(&arena, db, path, overwrite, &mode, error);
@@ -132,16 +133,25 @@ DecideResult release_write(Db *db, Record *record, const char *path, bool overwr
         place ? file_draft(&arena, place, record->receipt.source, mode, error) : NULL;
     if (!draft)
         return DECIDE_FAILED;
-    DecideResult result = DECIDE_FAILED;
-    if (sql_begin(db, DB_WRITE, error)) {
-        result = record_release(db, record, place, error);
-        if (!sql_end(db, result != DECIDE_FAILED, error))
-            result = DECIDE_FAILED;
-    }
+    result = record_release(db, record, place, error);
     if (result != DECIDE_RECORDED) {
         unlink(draft);
         errno = 0;
         return result;
     }
     return file_publish(draft, place, overwrite, error) ? DECIDE_RECORDED : DECIDE_FAILED;
+}
+
+const char *release_condition_text(Arena *arena, const Record *record)
+{
+    const Refusal *refusal = release_refusal(record);
+    return arena_printf(arena, "Only if " RELEASE_CONDITION ". %s%s.",
+                        refusal ? "Not met: " : "Met", refusal ? refusal->reason : "");
+}
+
+const char *release_text(Arena *arena, const Record *record)
+{
+    const Release *last = &record->released;
+    return last->at ? arena_printf(arena, "to %s by %s at %s", last->path, last->by, last->at)
+                    : NULL;
 }

@@ -1,9 +1,7 @@
-#include "db/export.h"
+#include "app/export.h"
 
-#include "db/agent_log.h"
+#include "app/history.h"
 #include "db/chain.h"
-#include "db/sql.h"
-#include "db/store.h"
 #include "engine/base/text.h"
 
 enum { EXPORT_FORMAT = 1 };
@@ -15,21 +13,19 @@ static const char *field(Arena *arena, const StoredLink *link, int which)
 
 static json_t *event_to_json(Arena *arena, const StoredLink *link)
 {
-    json_t *json = json_pack(
-        "{ss?, ss?, ss?, ss?, ss?, ss?, ss?}", "id", field(arena, link, LINK_ID), "state",
-        field(arena, link, LINK_STATE), "by", field(arena, link, LINK_ACTOR), "at",
-        field(arena, link, LINK_AT), "note", link->note.data ? text_valid(arena, link->note) : NULL,
-        "receipt", link->subject_id, "sha256", field(arena, link, LINK_SHA256));
-    if (text_equal(link->fields[LINK_KIND].data, "file"))
-        json_object_set_new(json, "path", json_string(field(arena, link, LINK_NAME)));
-    if (link->salt.data)
-        json_object_set_new(json, "salt", json_string(text_valid(arena, link->salt)));
     HistoryRow row = {.kind = field(arena, link, LINK_KIND),
+                      .at = field(arena, link, LINK_AT),
+                      .name = field(arena, link, LINK_NAME),
+                      .sha256 = text_or_empty(field(arena, link, LINK_SHA256)),
                       .origin = field(arena, link, LINK_ACTOR),
                       .state = field(arena, link, LINK_STATE),
-                      .name = field(arena, link, LINK_NAME),
+                      .receipt = text_or_empty(link->subject_id),
+                      .title = link->note.data ? text_valid(arena, link->note) : "",
                       .rules = field(arena, link, LINK_RULES)};
-    agent_log_add_json(&row, json);
+    json_t *json = history_event_to_json(&row);
+    json_object_set_new(json, "id", json_string(field(arena, link, LINK_ID)));
+    if (link->salt.data)
+        json_object_set_new(json, "salt", json_string(text_valid(arena, link->salt)));
     return json;
 }
 
@@ -47,10 +43,11 @@ static json_t *link_to_json(Arena *arena, const StoredLink *link, json_t *body)
     return json;
 }
 
-static bool read_next(Db *db, int64_t *position, json_t **json, Error *error)
+bool export_next(Db *db, int64_t *position, json_t **json, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     const StoredLink *link;
+    *json = NULL;
     if (!chain_read_next(db, *position, &arena, &link, error))
         return false;
     if (!link)
@@ -58,16 +55,9 @@ static bool read_next(Db *db, int64_t *position, json_t **json, Error *error)
     *position = link->position;
     AUTO_RECORD Record record = {.position = link->position};
     bool is_receipt = text_equal(link->fields[LINK_KIND].data, "receipt");
-    if (is_receipt && !store_read(db, &record, error))
+    if (is_receipt && !approval_read(db, &record, error))
         return false;
     *json = link_to_json(&arena, link,
                          is_receipt ? record_to_json(&record) : event_to_json(&arena, link));
     return true;
-}
-
-bool export_next(Db *db, int64_t *position, json_t **json, Error *error)
-{
-    *json = NULL;
-    return sql_begin(db, DB_READ, error) &&
-           sql_end(db, read_next(db, position, json, error), error);
 }

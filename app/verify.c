@@ -1,8 +1,8 @@
-#include "db/verify.h"
+#include "app/verify.h"
 
-#include "db/chain.h"
-#include "db/sql.h"
+#include "db/erase.h"
 #include "db/store.h"
+#include "db/transaction.h"
 #include "engine/base/text.h"
 
 #include <inttypes.h>
@@ -38,26 +38,10 @@ static void miss(Walk *walk, int64_t last)
             : arena_printf(walk->arena, "record %" PRId64 " is missing", result->position);
 }
 
-/* The position at which this link's hash would be right, or 0. Its old predecessor stands where it
- * did, or has changed places with it or with its neighbour. */
-static bool find_old_place(Walk *walk, const StoredLink *link, int64_t *place, Error *error)
-{
-    Query query = sql_query(walk->db, "SELECT position, hash FROM chain", NULL);
-    for (*place = 0; !*place && sql_next(&query);) {
-        AUTO_ARENA Arena arena = {0};
-        int64_t other = sql_column_int(&query, 0);
-        const int64_t places[] = {other + 1, other, link->position + 1};
-        for (size_t at = 0; at < ARRAY_LEN(places); at++)
-            if (chain_follows(link, places[at], sql_column_bytes(&query, 1, &arena)))
-                *place = places[at];
-    }
-    return sql_finish(&query, error);
-}
-
 static bool blame_hash(Walk *walk, const StoredLink *link, Error *error)
 {
     int64_t place;
-    if (!find_old_place(walk, link, &place, error))
+    if (!chain_find_old_place(walk->db, link, &place, error))
         return false;
     if (place && place != link->position)
         blame(
@@ -79,11 +63,9 @@ static bool check_note(Walk *walk, const StoredLink *link, Error *error)
             blame(walk, FAULT_CHANGED, link, "was changed: its note is not what was recorded");
         return true;
     }
-    int64_t erased;
-    if (!sql_number(walk->db,
-                    "SELECT 1 FROM chain WHERE sha256 = ? AND state = 'erased' AND position > ?",
-                    SQL_VALUES(sql_text(link->fields[LINK_SHA256].data), sql_int(link->position)),
-                    &erased, error))
+    bool erased;
+    if (!erase_covers_note(walk->db, link->fields[LINK_SHA256].data, link->position, &erased,
+                           error))
         return false;
     if (!erased && !walk->textless)
         walk->textless = link->position;
@@ -94,7 +76,7 @@ static bool check_text(Walk *walk, const StoredLink *link, Error *error)
 {
     AUTO_RECORD Record record = {.position = link->position};
     if (!text_equal(link->fields[LINK_KIND].data, "receipt") ||
-        store_read_text(walk->db, &record, error))
+        store_read(walk->db, &record, error))
         return true;
     if (!record.altered)
         return false;
@@ -125,33 +107,6 @@ static bool check_link(Walk *walk, const StoredLink *link, Error *error)
     return true;
 }
 
-/* Links never change, so the walk can let waiting writers in between two of them. */
-static bool give_way(Db *db, int64_t records, Error *error)
-{
-    enum { LINKS_AT_ONCE = 64 };
-    return records % LINKS_AT_ONCE || sql_read_anew(db, error);
-}
-
-static bool walk_chain(Walk *walk, const char *earlier_head, Error *error)
-{
-    Verification *result = walk->result;
-    for (int64_t after = INT64_MIN;; after = result->records) {
-        AUTO_ARENA Arena arena = {0};
-        const StoredLink *link;
-        if (!give_way(walk->db, result->records, error) ||
-            !chain_read_next(walk->db, after, &arena, &link, error) ||
-            (link && !check_link(walk, link, error)))
-            return false;
-        if (!link || result->fault)
-            return true;
-        result->records++;
-        buf_resize(&walk->head, 0);
-        buf_add_text(&walk->head, link->hash);
-        if (text_equal(link->hash, earlier_head))
-            result->earlier = link->position;
-    }
-}
-
 static bool blame_textless(Walk *walk, Error *error)
 {
     const StoredLink *link;
@@ -168,10 +123,7 @@ static bool check_end(Walk *walk, const char *earlier_head, Error *error)
     int64_t last;
     if (walk->textless)
         return blame_textless(walk, error);
-    if (!sql_number(walk->db,
-                    "SELECT max(ifnull((SELECT max(position) FROM texts), 0),"
-                    " ifnull((SELECT max(position) FROM notes), 0))",
-                    NULL, &last, error))
+    if (!store_last_text(walk->db, &last, error))
         return false;
     if (last > result->records) {
         miss(walk, last);
@@ -187,32 +139,48 @@ static bool check_end(Walk *walk, const char *earlier_head, Error *error)
     return true;
 }
 
-/* Approvals are looked up through an index, which has to agree with the table. */
-static bool check_file(Walk *walk, Error *error)
+/* Links never change, so the walk can let waiting writers in between two runs of them. */
+enum { LINKS_AT_ONCE = 64 };
+
+static bool walk_on(Walk *walk, const char *earlier_head, bool *more, Error *error)
 {
-    Query query = sql_query(walk->db, "PRAGMA integrity_check(1)", NULL);
-    const char *answer = sql_next(&query) ? sql_column_text(&query, 0, walk->arena) : "no answer";
-    return sql_finish(&query, error) &&
-           (text_equal(answer, "ok") || sql_damaged(walk->db, answer, error));
+    Verification *result = walk->result;
+    for (int count = 0; count < LINKS_AT_ONCE; count++) {
+        AUTO_ARENA Arena arena = {0};
+        const StoredLink *link;
+        if (!chain_read_next(walk->db, result->records ? result->records : INT64_MIN, &arena, &link,
+                             error) ||
+            (link && !check_link(walk, link, error)))
+            return false;
+        *more = link && !result->fault;
+        if (!*more)
+            return result->fault || check_end(walk, earlier_head, error);
+        result->records++;
+        buf_resize(&walk->head, 0);
+        buf_add_text(&walk->head, link->hash);
+        if (text_equal(link->hash, earlier_head))
+            result->earlier = link->position;
+    }
+    return true;
 }
 
 bool verify_record(Db *db, const char *earlier_head, Arena *arena, Verification *result,
                    Error *error)
 {
-    if (!sql_begin(db, DB_READ, error))
-        return false;
     *result = (Verification){0};
     Walk walk = {db, arena, result};
-    bool ok = walk_chain(&walk, earlier_head, error) &&
-              (result->fault || check_end(&walk, earlier_head, error)) &&
-              (result->fault || check_file(&walk, error));
+    bool ok = true;
+    for (bool more = true; ok && more;)
+        ok = transaction_begin(db, DB_READ, error) &&
+             transaction_end(db, walk_on(&walk, earlier_head, &more, error), error);
     result->head = result->records ? arena_strdup(arena, buf_text(&walk.head)) : NULL;
     buf_free(&walk.head);
     if (!result->fault)
         result->message =
             text_counted(arena, (uint64_t)result->records, "record, as it was written",
                          "records, as they were written");
-    return sql_end(db, ok, error);
+    /* Approvals are looked up through an index, which has to agree with the table. */
+    return ok && (result->fault || db_check(db, error));
 }
 
 const char *verify_fault_name(FaultKind fault)

@@ -1,0 +1,247 @@
+#include "app/decide.h"
+
+#include "db/decisions.h"
+#include "db/transaction.h"
+#include "engine/base/text.h"
+#include "engine/policy/secrets/secrets.h"
+
+#include <utf8proc.h>
+
+const Refusal *decision_command_refusal(const Record *record)
+{
+    static const Refusal command = {
+        "command", "this is the receipt of a command; deciding, releasing, replaying and "
+                   "explaining are for snippets"};
+    return verdict_is_command(record->receipt.verdict) ? &command : NULL;
+}
+
+bool decision_is_snippet(const Record *record, Error *error)
+{
+    const Refusal *refusal = decision_command_refusal(record);
+    return !refusal || error_set(error, "%s", refusal->reason);
+}
+
+const Refusal *decision_refusal(const Record *record, const Policy *policy)
+{
+    static const Refusal blocked = {
+        "blocked",
+        "BLOCKED code cannot be approved; change the code or the policy, and check again"};
+    static const Refusal blocked_later = {
+        "blocked since", "a later check of the same bytes was BLOCKED; change the code or the "
+                         "policy, and check again"};
+    static const Refusal not_run = {"not run", "a scan alone cannot be approved; check it first"};
+    static const Refusal erased = {"erased",
+                                   "its source was erased, so it cannot be reviewed; check again"};
+    static const Refusal trimmed = {
+        "erased",
+        "part of it was erased with forgotten code, so it cannot be reviewed; check again"};
+    const Receipt *receipt = &record->receipt;
+    if (verdict_is_command(receipt->verdict))
+        return decision_command_refusal(record);
+    if (receipt->verdict == VERDICT_BLOCKED)
+        return &blocked;
+    if (record->blocked_later)
+        return &blocked_later;
+    if (receipt->verdict == VERDICT_CLEAR)
+        return &not_run;
+    if (record->erased)
+        return &erased;
+    if (record->trimmed)
+        return &trimmed;
+    const Refusal *modules = approval_module_refusal(record);
+    return modules ? modules : approval_policy_refusal(receipt, policy);
+}
+
+bool decision_needs_note(const Record *record)
+{
+    return record->receipt.verdict == VERDICT_HELD;
+}
+
+bool decision_is_note(const char *note)
+{
+    for (Bytes rest = bytes_of(text_or_empty(note)); rest.size;) {
+        int32_t codepoint;
+        size_t length = text_next(rest, &codepoint);
+        if (!text_is_hidden(codepoint) && utf8proc_charwidth(codepoint) > 0 &&
+            utf8proc_category(codepoint) != UTF8PROC_CATEGORY_ZS)
+            return true;
+        rest = (Bytes){rest.data + length, rest.size - length};
+    }
+    return false;
+}
+
+static DecideResult refuse(const char *reason, Error *error)
+{
+    error_set(error, "%s", reason);
+    return DECIDE_REFUSED;
+}
+
+DecideResult decision_try_approval(Db *db, const Record *record, const Policy *policy, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    const Refusal *refusal = decision_refusal(record, policy);
+    if (refusal)
+        return refuse(refusal->reason, error);
+    const char *later;
+    if (!approval_ask_later_checks(db, record, &arena, &later, error))
+        return DECIDE_FAILED;
+    if (later)
+        return refuse(later, error);
+    CLEANUP(policy_free) Policy usual = {0};
+    bool needs_usual = !policy && record->receipt.verdict == VERDICT_HELD;
+    if ((needs_usual && !policy_load(NULL, &usual, error)) ||
+        !approval_ask_policies(&record->receipt, needs_usual ? &usual : policy, &refusal, error))
+        return DECIDE_FAILED;
+    return refusal ? refuse(refusal->reason, error) : DECIDE_RECORDED;
+}
+
+static const char *storable_note(Arena *arena, const char *note)
+{
+    return decision_is_note(note) ? secrets_mask_text(arena, note) : NULL;
+}
+
+/* Whatever else follows from it, the receipt itself has been dealt with. */
+static bool write_link(Db *db, int64_t subject, const char *sha256, const char *state,
+                       const char *note, Error *error)
+{
+    Link link = {"decision", .subject = subject, .sha256 = sha256, .state = state, .note = note};
+    return chain_append(db, link, NULL, error) && decisions_dequeue(db, subject, error);
+}
+
+/* A decision on bytes settles the other checks of them that it stands for, and any damaged one. */
+static bool decide_bytes(Db *db, int64_t subject, const char *sha256, DecisionState state,
+                         const char *note, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    Positions held = {0};
+    if (!write_link(db, subject, sha256, decision_state_name(state), note, error) ||
+        !decisions_list_held(db, sha256, &arena, &held, error))
+        return false;
+    VEC_EACH (position, &held) {
+        AUTO_ERROR Error unread = {0};
+        AUTO_RECORD Record other = {.position = *position};
+        bool waits = approval_read(db, &other, &unread) ? !other.current.state : !other.altered;
+        if (!waits && !decisions_dequeue(db, *position, error))
+            return false;
+    }
+    return decisions_mark(db, sha256, state, error);
+}
+
+typedef struct {
+    DecisionState state;
+    const char *note;
+    const Policy *policy;
+    const char *shown; /* the decision_text_key of what a person saw; NULL if nobody was asked */
+} Wish;
+
+static DecideResult judge(Db *db, const Record *stored, const Wish *wish, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    if (!decision_is_snippet(stored, error))
+        return DECIDE_REFUSED;
+    bool approving = wish->state == DECISION_APPROVED;
+    DecideResult result =
+        approving ? decision_try_approval(db, stored, wish->policy, error) : DECIDE_RECORDED;
+    if (result != DECIDE_RECORDED)
+        return result;
+    if (wish->shown && !text_equal(wish->shown, decision_text_key(&arena, stored))) {
+        const char *now = decision_text(&arena, &stored->current);
+        error_set(error, "look at it again, since meanwhile %s%s",
+                  now ? "it was " : "what stands for its bytes has changed", text_or_empty(now));
+        return DECIDE_REFUSED;
+    }
+    return approving && !wish->note && decision_needs_note(stored)
+               ? refuse("approving HELD code takes a note that says why it is safe", error)
+               : DECIDE_RECORDED;
+}
+
+static DecideResult decide(Db *db, Record *record, Wish wish, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_RECORD Record stored = {0};
+    wish.note = storable_note(&arena, wish.note);
+    if (!transaction_begin(db, DB_WRITE, error))
+        return DECIDE_FAILED;
+    DecideResult result = approval_read_again(db, record, &stored, error)
+                              ? judge(db, &stored, &wish, error)
+                              : DECIDE_FAILED;
+    bool ok = result == DECIDE_RECORDED ? decide_bytes(db, stored.position, stored.receipt.sha256,
+                                                       wish.state, wish.note, error)
+                                        : result == DECIDE_REFUSED;
+    if (!transaction_end(db, ok, error))
+        return DECIDE_FAILED;
+    /* It is on record by now, whether or not it can be read back. */
+    AUTO_ERROR Error unread = {0};
+    (void)approval_review(db, record, (ApprovalPlace){0}, &unread);
+    return result;
+}
+
+DecideResult decision_make(Db *db, Record *record, DecisionState state, const char *note,
+                           const Policy *policy, Error *error)
+{
+    return decide(db, record, (Wish){state, note, policy}, error);
+}
+
+DecideResult decision_answer(Db *db, Record *record, DecisionState state, const char *note,
+                             const Policy *policy, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    return decide(db, record, (Wish){state, note, policy, decision_text_key(&arena, record)},
+                  error);
+}
+
+static bool clear_row(Db *db, const HistoryRow *row, const char *note, Cleared *cleared,
+                      Error *error)
+{
+    AUTO_ERROR Error unread = {0};
+    AUTO_RECORD Record record = {.position = row->position};
+    /* A damaged receipt can still be cleared away. */
+    if (!approval_read(db, &record, &unread) &&
+        !(record.altered && approval_review(db, &record, (ApprovalPlace){0}, &unread)))
+        return error_set(error, "%s", unread.message);
+    if (!record.queued)
+        return true;
+    ++*(record.revocable ? &cleared->dismissed : &cleared->rejected);
+    return record.revocable
+               ? write_link(db, row->position, row->sha256, "dismissed", note, error)
+               : decide_bytes(db, row->position, row->sha256, DECISION_REJECTED, note, error);
+}
+
+bool decision_clear_queue(Db *db, const HistoryPage *rows, const char *note, Cleared *cleared,
+                          Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    note = storable_note(&arena, note);
+    *cleared = (Cleared){0};
+    if (!transaction_begin(db, DB_WRITE, error))
+        return false;
+    bool ok = true;
+    VEC_EACH (row, rows)
+        ok = ok && clear_row(db, row, note, cleared, error);
+    return transaction_end(db, ok, error);
+}
+
+const char *decision_text(Arena *arena, const Decision *decision)
+{
+    if (decision->state == DECISION_NONE)
+        return NULL;
+    return arena_printf(arena, "%s by %s at %s%s%s", decision_state_name(decision->state),
+                        decision->by, decision->at, decision->note ? ": " : "",
+                        text_or_empty(decision->note));
+}
+
+const char *decision_text_key(Arena *arena, const Record *record)
+{
+    return arena_printf(arena, "%s %d %d\n%s\n%s", record->receipt.id, record->current.state,
+                        record->revocable, text_or_empty(decision_text(arena, &record->decision)),
+                        text_or_empty(decision_text(arena, &record->earlier)));
+}
+
+json_t *decision_to_json(const Decision *decision)
+{
+    if (decision->state == DECISION_NONE)
+        return json_null();
+    return json_pack("{ss, ss, ss, ss?, ss?}", "state", decision_state_name(decision->state), "by",
+                     decision->by, "at", decision->at, "note", decision->note, "receipt",
+                     decision->receipt);
+}

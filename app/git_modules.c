@@ -1,0 +1,84 @@
+#include "app/git_modules.h"
+
+#include "engine/base/digest.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/git/objects.h"
+
+enum { LARGEST_MODULE = 128 * 1024 * 1024 };
+
+typedef struct {
+    Arena arena;
+    Map known, sought;
+    size_t prefix; /* how much of an object's name comes before its module's */
+    const char *changed;
+} ModuleComparison;
+
+static bool is_sought(const Map *sought, const char *name)
+{
+    const char *base = path_base(name), *suffix = strchrnul(base, '.');
+    if (!text_equal(suffix, ".py") && !text_equal(suffix, ".pyc") && !text_ends(suffix, ".so"))
+        return false;
+    return map_get(sought, (Bytes){name, (size_t)(suffix - name)}) ||
+           (base > name && text_starts(base, "__init__.") &&
+            map_get(sought, (Bytes){name, (size_t)(base - name) - 1}));
+}
+
+static bool compare(const GitObject *object, Bytes bytes, void *context)
+{
+    ModuleComparison *comparison = context;
+    const ProjectModule *module =
+        map_get(&comparison->known, bytes_of(object->name + comparison->prefix));
+    if (!text_equal(digest_sha256(&comparison->arena, bytes), module->sha256))
+        comparison->changed = module->name;
+    return !comparison->changed;
+}
+
+static bool compare_all(ModuleComparison *comparison, const Receipt *receipt, const GitCall *git,
+                        const char *commit, const char *folder, Error *error)
+{
+    Arena *arena = &comparison->arena;
+    Bytes listed = git_call_text(
+        arena, git,
+        commit ? GIT_WORDS("ls-tree", "-r", "-z", "--name-only", "--full-tree", commit)
+               : GIT_WORDS("ls-files", "-z"),
+        error);
+    if (!listed.data)
+        return false;
+    const char *tree = commit ? commit : ":0";
+    comparison->prefix = strlen(tree) + 1 + strlen(folder);
+    Strings paths = text_split(arena, listed, '\0'), names = {0};
+    VEC_EACH (path, &paths) {
+        const char *name = text_starts(*path, folder) ? *path + strlen(folder) : "";
+        if (map_get(&comparison->known, bytes_of(name)))
+            VEC_PUSH(arena, &names, arena_printf(arena, "%s:%s", tree, *path));
+        else if (is_sought(&comparison->sought, name) && !text_equal(name, receipt->project_file))
+            comparison->changed = name;
+    }
+    GitObjects objects = {0};
+    if (!objects_find(arena, git, &names, &objects, error) || objects.len != names.len)
+        return false;
+    VEC_EACH (object, &objects)
+        if (object->size > LARGEST_MODULE)
+            return false;
+    return objects_read(git, &objects, compare, comparison, error);
+}
+
+const char *git_modules_changed(Arena *arena, const Receipt *receipt, const GitCall *git,
+                                const char *commit, const char *root)
+{
+    AUTO_ERROR Error unread = {0};
+    ModuleComparison comparison = {0};
+    Arena *scratch = &comparison.arena;
+    VEC_EACH (module, &receipt->modules.files)
+        *map_put(scratch, &comparison.known, bytes_of(module->name)) = module;
+    VEC_EACH (stem, &receipt->modules.sought)
+        *map_put(scratch, &comparison.sought, bytes_of(*stem)) = &comparison;
+    const char *folder = text_equal(root, ".") ? "" : arena_printf(scratch, "%s/", root);
+    if (!compare_all(&comparison, receipt, git, commit, folder, &unread) && !comparison.changed)
+        comparison.changed = "(git cannot tell which)";
+    const char *changed =
+        comparison.changed ? text_valid(arena, bytes_of(comparison.changed)) : NULL;
+    arena_free(scratch);
+    return changed;
+}

@@ -1,0 +1,45 @@
+#include "app/history.h"
+
+#include "app/agent_log.h"
+#include "engine/base/text.h"
+
+#include <sys/param.h>
+
+enum { PAGE_ROWS = 256 };
+
+bool history_each(Db *db, HistoryFilter filter, size_t limit, HistoryVisit *visit, void *context,
+                  Error *error)
+{
+    while (limit) {
+        AUTO_ARENA Arena arena = {0};
+        HistoryPage page = {0};
+        if (!history_list(db, &filter, MIN(limit, PAGE_ROWS), &arena, &page, error))
+            return false;
+        VEC_EACH (row, &page) {
+            if (!visit(row, &arena, context))
+                return true;
+            *(filter.oldest_first ? &filter.after : &filter.before) = row->position;
+        }
+        limit = page.len == PAGE_ROWS ? limit - page.len : 0;
+    }
+    return true;
+}
+
+json_t *history_event_to_json(const HistoryRow *row)
+{
+    json_t *json = mem_require(
+        json_pack("{ss?, ss?, ss?, ss?, ss?, ss?, ss?}", "kind", row->kind, "state", row->state,
+                  "by", row->origin, "at", row->at, "note", text_or_null(row->title), "receipt",
+                  text_or_null(row->receipt), "sha256", text_or_null(row->sha256)));
+    if (text_equal(row->kind, "file"))
+        json_object_set_new(json, "path", json_string(row->name));
+    AUTO_ARENA Arena arena = {0};
+    AgentName name;
+    AgentEvent event;
+    if (agent_log_read(&arena, row, &name, &event))
+        json_object_update_new(json,
+                               json_pack("{ss, ss, ss, sb, ss?, ss}", "branch", name.branch, "repo",
+                                         name.repo, "act", event.act, "refused", event.refused,
+                                         "rule", event.rule, "target", event.target));
+    return json;
+}

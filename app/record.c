@@ -1,0 +1,96 @@
+#include "app/record.h"
+
+#include "db/decisions.h"
+#include "db/store.h"
+#include "db/transaction.h"
+#include "engine/receipt/wording.h"
+
+static bool waits(const Record *record)
+{
+    return record->receipt.verdict == VERDICT_HELD && !record->current.state &&
+           !record->awaits_other;
+}
+
+/* An approval that now waits on this check is no longer listed as one. */
+static bool enqueue(Db *db, const Record *record, Error *error)
+{
+    bool suspends = record->earlier.state == DECISION_APPROVED && !record->revocable &&
+                    !record->receipt.modules.files.len;
+    return decisions_enqueue(db, record, error) &&
+           (!suspends || decisions_mark(db, record->receipt.sha256, DECISION_NONE, error));
+}
+
+bool record_add(Db *db, Record *record, ApprovalPlace place, Error *error)
+{
+    /* git is not asked while others wait for the database. */
+    bool waits_there = false;
+    if (place.git) {
+        if (!approval_review(db, record, place, error))
+            return false;
+        waits_there = waits(record);
+        place = (ApprovalPlace){place.policy};
+    }
+    if (!transaction_begin(db, DB_WRITE, error))
+        return false;
+    bool ok = store_write(db, record, error) && approval_review(db, record, place, error);
+    record->queued = ok && (waits_there || waits(record));
+    if (transaction_end(db, ok && (!record->queued || enqueue(db, record, error)), error))
+        return true;
+    record->position = 0;
+    return false;
+}
+
+bool record_load(Db *db, const char *id, Record *record, Error *error)
+{
+    Record loaded = {0};
+    if (!store_find(db, id, &loaded.position, error) || !approval_read(db, &loaded, error)) {
+        record_free(&loaded);
+        return false;
+    }
+    *record = loaded;
+    return true;
+}
+
+bool record_catch_up(Db *db, Record *record, Error *error)
+{
+    bool has_erasure;
+    /* Most have none, and the others are rare enough to be read again each time. */
+    if (!store_has_erasure(db, record, &has_erasure, error))
+        return false;
+    if (!has_erasure || record->erased)
+        return approval_review(db, record, (ApprovalPlace){0}, error);
+    Record erased;
+    if (!record_load(db, record->receipt.id, &erased, error))
+        return false;
+    record_free(record);
+    *record = erased;
+    return true;
+}
+
+static json_t *release_to_json(const Record *record)
+{
+    const Refusal *refusal = release_refusal(record);
+    const Release *last = &record->released;
+    return json_pack(
+        "{ss, sb, ss?, so}", "condition", RELEASE_CONDITION, "met", !refusal, "reason",
+        refusal ? refusal->reason : NULL, "last",
+        last->at ? json_pack("{ss, ss, ss?}", "by", last->by, "at", last->at, "path", last->path)
+                 : json_null());
+}
+
+json_t *record_to_json(const Record *record)
+{
+    AUTO_ARENA Arena arena = {0};
+    const Receipt *receipt = &record->receipt;
+    json_t *json = receipt_to_json(receipt);
+    const char *source = record->erased ? NULL : wording_source(&arena, receipt->source);
+    const char *replay =
+        verdict_is_command(receipt->verdict) ? NULL : wording_replay(&arena, receipt);
+    json_object_update_new(
+        json, mem_require(json_pack("{ss?, sb, sb, ss?, so, so, so}", "source", source, "erased",
+                                    record->erased, "trimmed", record->trimmed, "replay", replay,
+                                    "release", release_to_json(record), "earlier_decision",
+                                    decision_to_json(&record->earlier), "decision",
+                                    decision_to_json(&record->decision))));
+    return json;
+}

@@ -1,0 +1,118 @@
+#include "db/decisions.h"
+
+#include "db/sql.h"
+#include "db/tags.h"
+#include "engine/base/text.h"
+
+#define NOTE CHAIN_NOTE("c")
+#define SELECT_ACTS                                                                                \
+    "SELECT c.state, c.actor, c.at, " NOTE ", (SELECT id FROM chain WHERE position = c.subject),"  \
+    " c.position, c.subject, c.id"
+#define IS_QUEUED(position)                                                                        \
+    "EXISTS (SELECT 1 FROM tags q WHERE q.tag = '" TAG_QUEUE "' AND q.position = " position ")"
+
+enum { MOST_IN_FORCE = 16, MOST_HELD = 64 };
+
+static Decision read_act(const Query *query, Arena *arena)
+{
+    Decision act = {.by = sql_column_text(query, 1, arena),
+                    .at = sql_column_text(query, 2, arena),
+                    .note = sql_column_text(query, 3, arena),
+                    .receipt = sql_column_text(query, 4, arena),
+                    .position = sql_column_int(query, 5),
+                    .subject = sql_column_int(query, 6)};
+    decision_state_find(sql_column_text(query, 0, arena), &act.state);
+    return act;
+}
+
+/* The newest link of these bytes in each state, before the receipt and after it: eight index seeks,
+ * however often the bytes were checked. */
+static const char newest_sql[] = SELECT_ACTS
+    " FROM (VALUES ('approved'), ('rejected'), ('BLOCKED'), ('released')) s,"
+    " (VALUES (?2), (?3)) below"
+    " CROSS JOIN chain c ON c.position = (SELECT position FROM chain WHERE sha256 = ?1"
+    " AND state = s.column1 AND position < below.column1 ORDER BY position DESC LIMIT 1)"
+    " WHERE c.position <> ?2 ORDER BY c.position";
+
+bool decisions_read(Db *db, Record *record, Error *error)
+{
+    Arena *arena = &record->receipt.arena;
+    SqlValue position = sql_int(record->position ? record->position : INT64_MAX);
+    Query query = sql_query(
+        db, newest_sql, SQL_VALUES(sql_text(record->receipt.sha256), position, sql_int(INT64_MAX)));
+    while (sql_next(&query)) {
+        Decision act = read_act(&query, arena);
+        bool later = act.position > position.number;
+        if (act.state != DECISION_NONE)
+            *(later ? &record->decision : &record->earlier) = act;
+        else if (text_equal(sql_column_text(&query, 0, arena), "released"))
+            record->released = (Release){act.by, act.at, act.note};
+        else
+            *(later ? &record->blocked_later : &record->blocked_earlier) =
+                sql_column_text(&query, 7, arena);
+    }
+    return sql_finish(&query, error) &&
+           sql_flag(db, "SELECT " IS_QUEUED("?"), SQL_VALUES(position), &record->queued, error);
+}
+
+bool decisions_in_force(Db *db, const char *sha256, DecisionState state, Arena *arena,
+                        Decisions *decisions, Error *error)
+{
+    bool approvals = state == DECISION_APPROVED;
+    Query query =
+        sql_query(db,
+                  SELECT_ACTS " FROM chain c WHERE sha256 = ?1 AND state = ?2 AND position >"
+                              " (SELECT ifnull(max((SELECT max(position) FROM chain"
+                              "  WHERE sha256 = ?1 AND state = column1)), 0)"
+                              "  FROM (VALUES (?3), (?4))) ORDER BY position DESC LIMIT ?5",
+                  SQL_VALUES(sql_text(sha256), sql_text(decision_state_name(state)),
+                             sql_text(approvals ? "rejected" : "approved"),
+                             sql_text(approvals ? "BLOCKED" : NULL), sql_int(MOST_IN_FORCE)));
+    while (sql_next(&query))
+        VEC_PUSH(arena, decisions, read_act(&query, arena));
+    return sql_finish(&query, error);
+}
+
+#define HELD_CHECKS " FROM chain c WHERE sha256 = ?1 AND state = 'HELD'"
+
+bool decisions_list_held(Db *db, const char *sha256, Arena *arena, Positions *positions,
+                         Error *error)
+{
+    static const char sql[] =
+        "SELECT position" HELD_CHECKS " AND (position = (SELECT max(position)" HELD_CHECKS ")"
+        " OR " IS_QUEUED("c.position") ") ORDER BY 1 DESC LIMIT ?2";
+    return sql_positions(db, sql, SQL_VALUES(sql_text(sha256), sql_int(MOST_HELD)), arena,
+                         positions, error);
+}
+
+bool decisions_enqueue(Db *db, const Record *record, Error *error)
+{
+    const Receipt *receipt = &record->receipt;
+    return sql_run(
+               db,
+               "DELETE FROM tags WHERE tag = '" TAG_QUEUE "'"
+               " AND position IN (SELECT position" HELD_CHECKS ")"
+               " AND (SELECT " TAGS_SAME_PLACE("?2") " FROM texts WHERE position = tags.position)",
+               SQL_VALUES(sql_text(receipt->sha256), sql_text(receipt->project)), error) &&
+           sql_run(db, "INSERT INTO tags VALUES ('" TAG_QUEUE "', ?)",
+                   SQL_VALUES(sql_int(record->position)), error);
+}
+
+bool decisions_dequeue(Db *db, int64_t position, Error *error)
+{
+    return sql_run(db, "DELETE FROM tags WHERE tag = '" TAG_QUEUE "' AND position = ?",
+                   SQL_VALUES(sql_int(position)), error);
+}
+
+bool decisions_mark(Db *db, const char *sha256, DecisionState state, Error *error)
+{
+    static const char sql[] =
+        "UPDATE tags SET tag = 'decision:' || iif(?2 = 'approved' AND position <="
+        " (SELECT max(position) FROM chain WHERE sha256 = ?1 AND state = 'BLOCKED'),"
+        " 'undecided', ?2)"
+        " WHERE tag IN ('decision:undecided', 'decision:approved', 'decision:rejected')"
+        " AND position IN (SELECT position FROM chain c WHERE sha256 = ?1 AND kind = 'receipt'"
+        " AND NOT " IS_QUEUED("c.position") ")";
+    return sql_run(db, sql, SQL_VALUES(sql_text(sha256), sql_text(decision_state_name(state))),
+                   error);
+}

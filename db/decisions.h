@@ -1,0 +1,29 @@
+/* What has been decided about bytes, and which checks wait in the queue, as they were recorded.
+ * app/approval.h says what follows from it. Call these inside a transaction. */
+#pragma once
+
+#include "db/chain.h"
+#include "db/record.h"
+
+typedef VEC(Decision) Decisions;
+
+/* Sets `decision`, `earlier`, `released`, `queued` and the two blocks. A record that is not stored
+ * counts as the newest. */
+bool decisions_read(Db *db, Record *record, Error *error);
+
+/* Appends, newest first and up to a bound, the approvals since the bytes were last rejected or
+ * blocked, or the rejections since they were last approved. */
+bool decisions_in_force(Db *db, const char *sha256, DecisionState state, Arena *arena,
+                        Decisions *decisions, Error *error);
+
+/* Appends the checks of these bytes that are in the queue, and the newest that held them. */
+bool decisions_list_held(Db *db, const char *sha256, Arena *arena, Positions *positions,
+                         Error *error);
+
+/* It takes the place of those checks of its bytes that were made in the same project, or that
+ * import nothing from theirs. */
+bool decisions_enqueue(Db *db, const Record *record, Error *error);
+bool decisions_dequeue(Db *db, int64_t position, Error *error);
+
+/* For the lists: gives the state to each receipt of these bytes that is not in the queue. */
+bool decisions_mark(Db *db, const char *sha256, DecisionState state, Error *error);
