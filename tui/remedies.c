@@ -8,7 +8,7 @@ RemedyTerms console_terms = {
     [REMEDY_FILE] = IN_OPTIONS,
     [REMEDY_STDIN] = IN_OPTIONS,
     [REMEDY_ARGUMENTS] = IN_OPTIONS,
-    [REMEDY_FILE_COPY] = "An input file " IN_OPTIONS,
+    [REMEDY_FILE_COPY] = "an input file " IN_OPTIONS,
     [REMEDY_PYTEST] = "\"Run tests\" " IN_OPTIONS,
     [REMEDY_SOURCE] = "in a shell, with `cagecheck replay ID --source FILE`",
 };

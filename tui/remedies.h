@@ -1,6 +1,6 @@
 /* How the console words a remedy: as the key that leads to it. */
 #pragma once
 
-#include "engine/base/remedy.h"
+#include "engine/finding/remedies.h"
 
 extern RemedyTerms console_terms;

@@ -3,6 +3,7 @@
 #include "engine/base/clock.h"
 #include "engine/base/text.h"
 #include "engine/explain/advice.h"
+#include "tui/remedies.h"
 #include "tui/views/check/check.h"
 #include "tui/widgets/box.h"
 #include "tui/widgets/source.h"
@@ -79,7 +80,7 @@ static void show_rules(Explain *explain)
         pager_lines(body, 2, ROLE_TEXT, broken->rule->explanation);
         pager_paragraph(body, 2);
         pager_add(body, ROLE_STRONG, "  Instead: ");
-        pager_add(body, ROLE_TEXT, broken->rule->alternative);
+        pager_add(body, ROLE_TEXT, rule_alternative(&explain->arena, broken->rule, console_terms));
         pager_paragraph(body, 0);
     }
     if (!rules.len)

@@ -131,8 +131,7 @@ void check_view_reopen(Console *console, const Record *record, bool check_now)
     const Receipt *receipt = &record->receipt;
     replace(view, receipt->name, receipt->source, false);
     view->from_store = true;
-    options_take_inputs(&view->options, &receipt->inputs);
-    options_take_project(&view->options, receipt);
+    options_take(&view->options, receipt);
     if (receipt->run && access(receipt->run->python, X_OK) == 0)
         take_python(console, view, receipt->run);
     else if (receipt->run)

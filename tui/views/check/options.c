@@ -4,9 +4,9 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/check/cage/interpreter.h"
+#include "tui/remedies.h"
 #include "tui/text/words.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
 #define STORED_STDIN "(the receipt's)"
@@ -122,21 +122,23 @@ static bool apply_limit(CheckSetup *setup, const OptionRow *row, const char *val
 
 static const OptionRow rows[RUN_OPTION_COUNT] = {
     [RUN_FILES] = {"Input files", "Paths with spaces between. Copies go into the cage's folder.",
-                   "none", apply_files, PROMPT_PATHS, "files"},
+                   "none", apply_files, PROMPT_PATHS, "files", REMEDY_FILE},
     [RUN_STDIN_TEXT] = {"Standard input", "What input() reads. Write \\n between lines.", "none",
-                        apply_stdin_text, PROMPT_LINES, "stdin"},
+                        apply_stdin_text, PROMPT_LINES, "stdin", REMEDY_STDIN},
     [RUN_STDIN_FILE] = {"Stdin from file", "A file for the code to read as its standard input.",
                         "none", apply_stdin_file, PROMPT_PATH, "stdin"},
     [RUN_ARGUMENTS] = {"Arguments", "For sys.argv. Quote as in a shell; nothing is expanded.",
-                       "none", apply_arguments, PROMPT_TEXT, "arguments"},
+                       "none", apply_arguments, PROMPT_TEXT, "arguments", REMEDY_ARGUMENTS},
     [RUN_PROJECT] = {"Project", "A repository to read and import. It stays for later snippets.",
-                     "none", apply_project, PROMPT_PATH, "project", .lasting = true},
+                     "none", apply_project, PROMPT_PATH, "project", REMEDY_PROJECT,
+                     .lasting = true},
     [RUN_PYTEST] = {"Run tests", "Run its tests with pytest. A test that fails holds it.", "off",
                     .brief = "tests", .is_switch = true},
     [RUN_KEEP] = {"Keep files in", "A folder for the files that it makes. None is overwritten.",
                   "nowhere", apply_keep, PROMPT_PATH, "keep"},
     [RUN_PYTHON] = {"Interpreter", "A path, or a name on PATH. It stays for later snippets.",
-                    "the usual one", apply_python, PROMPT_PATH, "python", .lasting = true},
+                    "the usual one", apply_python, PROMPT_PATH, "python", REMEDY_PYTHON,
+                    .lasting = true},
     [RUN_POLICY] = {"Policy", "A name or a file. It stays, and holds in every view.", "the default",
                     NULL, PROMPT_PATH, "policy", .lasting = true},
     [RUN_OBSERVE] = {"Observe", "Cage and run it even if the scan blocks it. A block stays.", "off",
@@ -174,8 +176,9 @@ const char *options_usual(Arena *arena, RunOption option, const Policy *policy)
     return row->limit ? policy_spell_limit(policy, arena, row->limit) : row->usual;
 }
 
-void options_take_inputs(RunOptions *options, const Inputs *inputs)
+void options_take(RunOptions *options, const Receipt *receipt)
 {
+    const Inputs *inputs = &receipt->inputs;
     AUTO_BUF Buf files = {0}, arguments = {0};
     options->stored = inputs_copy(&options->arena, inputs);
     VEC_EACH (file, &inputs->files)
@@ -185,10 +188,6 @@ void options_take_inputs(RunOptions *options, const Inputs *inputs)
     options_set(options, RUN_FILES, buf_text(&files));
     options_set(options, RUN_ARGUMENTS, buf_text(&arguments));
     options_set(options, RUN_STDIN_FILE, inputs->standard_input.data ? STORED_STDIN : NULL);
-}
-
-void options_take_project(RunOptions *options, const Receipt *receipt)
-{
     options_set(options, RUN_PROJECT, receipt->project);
     options_set(options, RUN_PYTEST, receipt->pytest ? "on" : NULL);
     options->stored_place = arena_strdup(&options->arena, receipt->project_file);
@@ -204,22 +203,13 @@ bool options_asked_by(const Finding *finding, const Receipt *receipt, RunOption 
         *option = RUN_OBSERVE;
         return !receipt->run;
     }
-    *option = RUN_OPTION_COUNT;
-    if (finding->rule == RULE_NEEDS_INPUT)
-        *option = RUN_STDIN_TEXT;
-    else if (strstr(finding->message, "with --project"))
-        *option = RUN_PROJECT;
-    else if (finding->rule == RULE_MISSING_MODULE)
-        *option = RUN_PYTHON;
-    else if (finding->rule == RULE_RUN_ERROR && finding->target &&
-             text_starts(finding->message, "Needs "))
-        *option = RUN_FILES;
-    else if (finding->rule == RULE_RUN_ERROR && strstr(finding->message, "given no arguments"))
-        *option = RUN_ARGUMENTS;
-    for (RunOption each = 0; each < *option; each++)
-        if (rows[each].limit && rows[each].rule == finding->rule)
-            *option = each;
-    return *option != RUN_OPTION_COUNT;
+    Remedy remedy = finding_remedy(finding);
+    for (*option = 0; *option < RUN_OPTION_COUNT; ++*option) {
+        const OptionRow *row = &rows[*option];
+        if (remedy ? row->remedy == remedy : row->limit && row->rule == finding->rule)
+            return true;
+    }
+    return false;
 }
 
 /* The policy comes first, since the other options are judged by it. */

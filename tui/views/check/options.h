@@ -53,6 +53,7 @@ typedef struct {
     bool (*apply)(CheckSetup *setup, const char *value, Error *error);
     PromptKind typed_as;
     const char *brief; /* its name in a sentence; a limit goes by its key */
+    Remedy remedy;     /* that it supplies */
     bool is_switch;    /* its value is "on" or NULL */
     bool lasting;      /* it stays for the next snippet */
     const char *limit; /* its key in the policy's [limits], */
@@ -67,11 +68,8 @@ void options_set(RunOptions *options, RunOption option, const char *value);
 /* What holds while the option is not set. */
 const char *options_usual(Arena *arena, RunOption option, const Policy *policy);
 
-/* Takes over the receipt's input files, standard input and arguments. */
-void options_take_inputs(RunOptions *options, const Inputs *inputs);
-
-/* Takes over its project, its place there, and whether its tests were run. */
-void options_take_project(RunOptions *options, const Receipt *receipt);
+/* Takes over the receipt's inputs, its project, its place there, and whether its tests were run. */
+void options_take(RunOptions *options, const Receipt *receipt);
 
 /* The option that may supply what this finding lacked. */
 bool options_asked_by(const Finding *finding, const Receipt *receipt, RunOption *option);

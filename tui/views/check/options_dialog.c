@@ -57,7 +57,9 @@ static void ask(Console *console, CheckView *view)
     buf_add_text(&text, text_or_empty(value));
     RunOption asked;
     const Finding *finding = check_view_asks(view, &asked);
-    if (finding && asked == RUN_FILES && selected(view) == RUN_FILES) {
+    /* Only a run that failed on a file has that for its target. */
+    if (finding && finding->rule == RULE_RUN_ERROR && asked == RUN_FILES &&
+        selected(view) == RUN_FILES) {
         AUTO_BUF Buf lacked = {0};
         words_add(&lacked, finding->target);
         if (!text_ends(buf_text(&text), buf_text(&lacked)))

@@ -1,4 +1,5 @@
 /* Rules: what each one does under the policy in force, why, and what to write instead. */
+#include "tui/remedies.h"
 #include "tui/views/history/history.h"
 #include "tui/widgets/box.h"
 #include "tui/widgets/list.h"
@@ -44,6 +45,7 @@ static void write_policy(Pager *text, const Policy *policy, RuleId id)
 
 static void write_rule(RulesView *view)
 {
+    AUTO_ARENA Arena arena = {0};
     RuleId id = (RuleId)view->list.selected;
     const Rule *rule = rule_get(id);
     const Policy *policy = view->policy;
@@ -57,7 +59,7 @@ static void write_rule(RulesView *view)
     write_section(text, "Why");
     pager_lines(text, 0, ROLE_TEXT, rule->explanation);
     write_section(text, "Instead");
-    pager_lines(text, 0, ROLE_TEXT, rule->alternative);
+    pager_lines(text, 0, ROLE_TEXT, rule_alternative(&arena, rule, console_terms));
     pager_paragraph(text, 0);
     pager_lines(text, 0, ROLE_MUTED, "Policy: ");
     pager_add(text, ROLE_MUTED, policy->path ? policy->path : "built in");
