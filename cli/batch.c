@@ -1,36 +1,42 @@
 #include "cli/batch.h"
 
+#include "app/code_files.h"
+#include "app/snippet_presets.h"
 #include "cli/agent/inside.h"
-#include "cli/batch_inputs.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/receipt_text.h"
 #include "cli/sarif.h"
 #include "cli/workers.h"
 #include "engine/base/cores.h"
+#include "engine/base/file.h"
 #include "engine/base/text.h"
 #include "engine/lang/codefile.h"
+#include "engine/lang/intake/intake.h"
 #include "engine/policy/secrets/secrets.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 /* An input's outcome is a Verdict, or NO_VERDICT. NOT_KEPT is added where its files were lost. */
 enum { NO_VERDICT = VERDICT_COUNT, NOT_KEPT = 0x100 };
 
 typedef struct Runner {
     Batch *batch;
-    BatchInputs inputs;
-    json_t *sarif; /* the log, if one was asked for */
+    CodeFiles inputs; /* a path may also be "-" or a preset's name */
+    Bytes given;      /* what that one stands for */
+    Strings roots;    /* for SARIF, one for each operand */
+    json_t *sarif;    /* the log, if one was asked for */
     bool as_text;
 
-    const BatchInput *input; /* the one in hand */
+    const CodeFile *input; /* the one in hand */
     int outcome;
     bool in_worker, opened;
 
     size_t tally[NO_VERDICT + 1];
     bool printed, not_kept;
-    Progress progress;
 } Runner;
 
 Status batch_worse(Status a, Status b)
@@ -40,12 +46,36 @@ Status batch_worse(Status a, Status b)
     return rank[a] > rank[b] ? a : b;
 }
 
+bool batch_read(const char *path, Buf *bytes, Error *error)
+{
+    if (!text_equal(path, "-")) {
+        if (file_read(path, INTAKE_FILE_LIMIT, bytes, error))
+            return true;
+        if (errno == EISDIR)
+            error_set(error, "%s is a folder; name the Python files in it", path);
+        return false;
+    }
+    if (isatty(STDIN_FILENO))
+        output_message("paste the code, then press Ctrl-D on a line of its own");
+    if (fd_read_all(STDIN_FILENO, INTAKE_FILE_LIMIT, bytes))
+        return true;
+    if (errno != EFBIG)
+        return error_set(error, "cannot read standard input: %m");
+    AUTO_ARENA Arena arena = {0};
+    return error_set(error, "standard input is larger than the limit of %s",
+                     text_size(&arena, INTAKE_FILE_LIMIT));
+}
+
+static const char *name_of(const char *word)
+{
+    return text_equal(word, "-") ? "stdin" : word;
+}
+
 void batch_json_error(const Args *args, const char *word, const Error *error)
 {
     if (args_has(args, "json"))
-        output_json(json_pack("{ss, ss}", "name",
-                              secrets_mask_text(args->arena, batch_inputs_name(word)), "error",
-                              secrets_mask_text(args->arena, error->message)));
+        output_json(json_pack("{ss, ss}", "name", secrets_mask_text(args->arena, name_of(word)),
+                              "error", secrets_mask_text(args->arena, error->message)));
 }
 
 static void give_sarif(Runner *runner, json_t *part)
@@ -56,12 +86,17 @@ static void give_sarif(Runner *runner, json_t *part)
         sarif_add(runner->sarif, part);
 }
 
-static void show_failure(Runner *runner, const BatchInput *input, const Error *error)
+static const char *root_of(const Runner *runner, const CodeFile *input)
 {
-    batch_json_error(runner->batch->args, input->word, error);
+    return input->given < runner->roots.len ? runner->roots.items[input->given] : NULL;
+}
+
+static void show_failure(Runner *runner, const CodeFile *input, const Error *error)
+{
+    batch_json_error(runner->batch->args, input->path, error);
     if (runner->sarif)
         give_sarif(runner,
-                   sarif_failed_part(input->root, batch_inputs_name(input->word), error->message));
+                   sarif_failed_part(root_of(runner, input), name_of(input->path), error->message));
 }
 
 /* Returns whether it is still to be printed, as JSON or as text. */
@@ -70,7 +105,7 @@ static bool take_verdict(Batch *batch, const Receipt *receipt)
     Runner *runner = batch->runner;
     runner->outcome = (int)receipt->verdict;
     if (runner->sarif)
-        give_sarif(runner, sarif_part(runner->input->root, &batch->request, receipt));
+        give_sarif(runner, sarif_part(root_of(runner, runner->input), &batch->request, receipt));
     bool clean = receipt->verdict == VERDICT_CLEAR || receipt->verdict == VERDICT_PASSED;
     return !runner->sarif && !(runner->as_text && clean && runner->input->from_folder);
 }
@@ -125,13 +160,13 @@ static void close_batch(void *context)
 static bool judge_bytes(Runner *runner, Bytes bytes, Error *error)
 {
     Batch *batch = runner->batch;
-    const char *name = batch_inputs_name(runner->input->word);
+    const char *name = name_of(runner->input->path);
     batch->request.name = name;
     batch->request.input = bytes;
     /* What a paste would lose is still there to run in a file that stays where it is. */
     batch->request.as_saved =
         batch->all_as_saved || runner->input->from_folder ||
-        (runner->sarif && codefile_is(name, bytes) && !text_equal(runner->input->word, "-"));
+        (runner->sarif && codefile_is(name, bytes) && !text_equal(runner->input->path, "-"));
     bool may_be_blank =
         runner->input->from_folder || (!batch->runs_code && codefile_is_named(name));
     if (!may_be_blank || !codefile_is_blank(name, bytes))
@@ -144,20 +179,26 @@ static bool judge_bytes(Runner *runner, Bytes bytes, Error *error)
     return true;
 }
 
+static bool is_file(const Args *args, const char *word)
+{
+    return !args_has(args, "preset") && !text_equal(word, "-");
+}
+
 static int judge_input(Runner *runner, size_t at)
 {
     AUTO_ERROR Error error = {0};
     AUTO_BUF Buf saved = {0};
-    const BatchInput *input = runner->input = &runner->inputs.list.items[at];
+    const CodeFile *input = runner->input = &runner->inputs.list.items[at];
+    bool from_file = input->from_folder || is_file(runner->batch->args, input->path);
     runner->outcome = NO_VERDICT;
     if (input->fault)
         error_set(&error, "%s", input->fault);
-    if (input->fault || (!input->bytes.data && !batch_read(input->word, &saved, &error)))
+    if (input->fault || (from_file && !batch_read(input->path, &saved, &error)))
         output_message("%s", error.message);
-    else if (judge_bytes(runner, input->bytes.data ? input->bytes : buf_bytes(&saved), &error))
+    else if (judge_bytes(runner, from_file ? buf_bytes(&saved) : runner->given, &error))
         return runner->outcome;
     else
-        output_message("%s: %s", batch_inputs_name(input->word), error_word(&error, remedy_flags));
+        output_message("%s: %s", name_of(input->path), error_word(&error, remedy_flags));
     show_failure(runner, input, &error);
     return NO_VERDICT;
 }
@@ -190,35 +231,30 @@ static void count_outcome(Runner *runner, int outcome)
 }
 
 /* Each result is out as soon as those before it are. main reports a write that failed. */
-static bool take(void *context, size_t job, const JobResult *result)
+static bool take(void *context, size_t job, const WorkResult *result)
 {
     Runner *runner = context;
     AUTO_ERROR Error unwritten = {0};
     if (result->failure || result->err.size || (result->out.size && !runner->sarif))
         progress_erase();
-    bool whole = !result->failure && pass_on(runner, result->out);
+    bool whole = !result->failure && pass_on(runner, buf_bytes(&result->out));
     bool written = output_flush(&unwritten);
-    (void)fwrite(result->err.data, 1, result->err.size, stderr);
+    (void)fwrite(buf_text(&result->err), 1, result->err.size, stderr);
     count_outcome(runner, whole ? result->code : NO_VERDICT);
     if (!whole) {
         AUTO_ERROR Error error = {0};
-        const BatchInput *input = &runner->inputs.list.items[job];
+        const CodeFile *input = &runner->inputs.list.items[job];
         error_set(&error, "no verdict: %s; try this file alone",
                   result->failure ? result->failure : "its worker's result cannot be read");
-        output_message("%s: %s", batch_inputs_name(input->word), error.message);
+        output_message("%s: %s", name_of(input->path), error.message);
         show_failure(runner, input, &error);
     }
     return written;
 }
 
-static void tick(void *context, size_t done)
-{
-    progress_show(&((Runner *)context)->progress, done);
-}
-
 static void show_tally(const Runner *runner)
 {
-    const Tree *tree = &runner->inputs.tree;
+    const CodeFiles *inputs = &runner->inputs;
     AUTO_BUF Buf line = {0};
     AUTO_ARENA Arena arena = {0};
     buf_add_text(&line, text_counted(&arena, runner->batch->count, "file", "files"));
@@ -232,14 +268,14 @@ static void show_tally(const Runner *runner)
                                               : "not scanned");
         before = ", ";
     }
-    if (tree->environments)
+    if (inputs->environments)
         buf_printf(&line, "; left out %s",
-                   text_counted(&arena, tree->environments, "virtual environment",
+                   text_counted(&arena, inputs->environments, "virtual environment",
                                 "virtual environments"));
-    if (tree->folder_links)
+    if (inputs->folder_links)
         buf_printf(
-            &line, "%s%s", tree->environments ? " and " : "; left out ",
-            text_counted(&arena, tree->folder_links, "link to a folder", "links to folders"));
+            &line, "%s%s", inputs->environments ? " and " : "; left out ",
+            text_counted(&arena, inputs->folder_links, "link to a folder", "links to folders"));
     if (!runner->as_text) {
         output_message("%s", buf_text(&line));
         return;
@@ -260,9 +296,9 @@ static Status judge_all(Runner *runner, size_t workers)
         close_batch(runner);
         /* Workers print to files, so they must inherit what output knows of the terminal. */
         output_text(STYLE_PLAIN, "%s", "");
-        runner->progress = progress_start(count);
+        progress_start(count);
         bool all = workers_run(&(Work){count, MIN(workers, count), runner, .work = work,
-                                       .leave = close_batch, .take = take, .tick = tick});
+                                       .leave = close_batch, .take = take, .tick = progress_show});
         progress_erase();
         if (!all)
             return STATUS_FAILED;
@@ -284,26 +320,76 @@ static size_t within_cores(const Batch *batch, size_t workers)
     return MIN(workers, most);
 }
 
+static bool choose_words(const Args *args, Strings *words, Error *error)
+{
+    Strings presets = args_values(args, "preset");
+    *words = presets.len ? presets : args->operands;
+    if (presets.len && args->operands.len)
+        return error_set(error, "give either --preset or paths, not both");
+    if (!words->len && args->passed_on.len)
+        return error_set(error, "nothing to check, since what follows -- is given to the code; "
+                                "write a name that starts with a dash as ./-name.py");
+    if (!words->len)
+        return error_set(error, "nothing to check; give a path, - for standard input, or "
+                                "--preset NAME");
+    size_t piped = 0;
+    VEC_EACH (word, words)
+        piped += text_equal(*word, "-");
+    return piped <= 1 || error_set(error, "standard input can be read only once; give - once");
+}
+
+/* There is at most one input that is no file, and it is read before any worker starts. */
+static void read_given(Runner *runner, CodeFile *input)
+{
+    const Args *args = runner->batch->args;
+    AUTO_BUF Buf piped = {0};
+    AUTO_ERROR Error error = {0};
+    if (args_has(args, "preset")) {
+        const SnippetPreset *preset = snippet_preset_find(input->path, &error);
+        runner->given = bytes_of(preset ? preset->source : "");
+    } else if (batch_read(input->path, &piped, &error)) {
+        runner->given = arena_bytes(args->arena, buf_bytes(&piped));
+    }
+    input->fault = arena_strdup(args->arena, error.message);
+}
+
+static void find_inputs(Runner *runner, const Strings *words, const Policy *policy)
+{
+    const Args *args = runner->batch->args;
+    Strings known = {0};
+    if (args_has(args, "preset"))
+        VEC_PUSH(args->arena, &runner->inputs.list, (CodeFile){words->items[0]});
+    else
+        runner->inputs = code_files_find(args->arena, words, &policy->secret_paths);
+    VEC_EACH (input, &runner->inputs.list)
+        if (!input->from_folder && !is_file(args, input->path))
+            read_given(runner, input);
+    VEC_EACH (word, words)
+        if (runner->sarif)
+            VEC_PUSH(args->arena, &runner->roots,
+                     is_file(args, *word) ? sarif_root(args->arena, *word, &known) : NULL);
+    VEC_EACH (warning, &runner->inputs.warnings)
+        output_message("%s", *warning);
+    runner->batch->count = runner->inputs.list.len;
+}
+
 static Status run_words(Runner *runner, const Strings *words, size_t workers, Error *error)
 {
     Batch *batch = runner->batch;
-    Policy *policy = ARENA_NEW(batch->args->arena, Policy);
-    bool loaded = inside_policy_load(args_value(batch->args, "policy"), policy, error);
-    if (loaded) {
-        batch->request.policy = policy;
-        batch->request.origin = "cli";
-        runner->inputs = batch_inputs_find(batch->args, words, &policy->secret_paths);
-        batch->count = runner->inputs.list.len;
-    }
+    CLEANUP(policy_free) Policy policy = {0};
+    bool loaded = inside_policy_load(args_value(batch->args, "policy"), &policy, error);
+    batch->request.policy = &policy;
+    batch->request.origin = "cli";
+    if (loaded)
+        find_inputs(runner, words, &policy);
     Status status = STATUS_FAILED;
     if (loaded && (!batch->prepare || batch->prepare(batch, error)) && open_batch(runner, error))
         status = judge_all(runner, within_cores(batch, workers));
     else
         VEC_EACH (word, words)
-            show_failure(runner, &(BatchInput){*word}, error);
+            show_failure(runner, &(CodeFile){*word, .given = SIZE_MAX}, error);
     close_batch(runner);
-    if (loaded)
-        policy_free(policy);
+    batch->request.policy = NULL;
     return status;
 }
 
@@ -314,7 +400,7 @@ Status batch_run(Batch *batch, Error *error)
     size_t workers = SIZE_MAX;
     if (json && sarif)
         error_set(error, "give either --json or --sarif, not both");
-    if ((json && sarif) || !batch_inputs_choose(batch->args, &words, error) ||
+    if ((json && sarif) || !choose_words(batch->args, &words, error) ||
         !args_number(batch->args, "jobs", 1, &workers, error))
         return STATUS_FAILED;
     Runner runner = {batch, .sarif = sarif ? sarif_log() : NULL, .as_text = !json && !sarif};

@@ -1,7 +1,7 @@
 /* The scripts in packaging/ know no command or option. They ask here, where the real parser reads
  * the line with a mark in place of its last word, and where the mark lands says what fits. */
 #include "app/hook_settings.h"
-#include "app/presets.h"
+#include "app/snippet_presets.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "db/history.h"
@@ -70,8 +70,8 @@ static void add_themes(Completions *completions)
 
 static void add_snippets(Completions *completions)
 {
-    for (size_t at = 0; at < preset_count(); at++)
-        add(completions, preset_get(at)->name, preset_get(at)->title);
+    for (size_t at = 0; at < snippet_preset_count; at++)
+        add(completions, snippet_presets[at].name, snippet_presets[at].title);
 }
 
 static void add_run_presets(Completions *completions)

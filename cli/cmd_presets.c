@@ -1,21 +1,21 @@
-#include "app/presets.h"
+#include "app/snippet_presets.h"
 #include "cli/command.h"
 #include "cli/output.h"
 
 enum { LESSON_COLUMN = 18 };
 
-static void print_json(const Preset *preset)
+static void print_json(const SnippetPreset *preset)
 {
     output_json(json_pack("{ss, ss, ss, ss}", "name", preset->name, "title", preset->title,
                           "lesson", preset->lesson, "source", preset->source));
 }
 
-static void print_source(const Preset *preset)
+static void print_source(const SnippetPreset *preset)
 {
     output_lines(preset->source);
 }
 
-static void print_lesson(const Preset *preset)
+static void print_lesson(const SnippetPreset *preset)
 {
     output_text(STYLE_STRONG, "%s", preset->name);
     output_pad(LESSON_COLUMN);
@@ -26,16 +26,13 @@ static Status run(const Args *args, Error *error)
 {
     bool json = args_has(args, "json");
     if (!args->operands.len) {
-        for (size_t at = 0; at < preset_count(); at++)
-            (json ? print_json : print_lesson)(preset_get(at));
+        for (size_t at = 0; at < snippet_preset_count; at++)
+            (json ? print_json : print_lesson)(&snippet_presets[at]);
         return STATUS_YES;
     }
-    const Preset *preset = preset_find(args->operands.items[0]);
-    if (!preset) {
-        error_set(error, "there is no preset '%s'; `cagecheck presets` lists them",
-                  args->operands.items[0]);
+    const SnippetPreset *preset = snippet_preset_find(args->operands.items[0], error);
+    if (!preset)
         return STATUS_FAILED;
-    }
     (json ? print_json : print_source)(preset);
     return STATUS_YES;
 }

@@ -1,21 +1,13 @@
 #include "cli/gate_staged.h"
 
-#include "app/file_gate.h"
+#include "app/commit_gate.h"
 #include "cli/batch.h"
 #include "cli/output.h"
 #include "cli/receipt_text.h"
 #include "db/decision_text.h"
 #include "engine/base/text.h"
-#include "engine/change/from_git.h"
 #include "engine/policy/secrets/secrets.h"
 #include "engine/receipt/wording.h"
-
-typedef struct {
-    const Args *args;
-    JudgedFiles files;
-    Db *db;
-    size_t held, blocked, rejected, failed, left_out;
-} Staging;
 
 static void print_json(const JudgedFile *file, const FileGate *file_gate)
 {
@@ -52,33 +44,19 @@ static void print_text(const FileGate *file_gate)
     output_end_line();
 }
 
-static void judge_file(Staging *staging, const JudgedFile *file)
+static void print_file(const void *args, const JudgedFile *file, const FileGate *file_gate,
+                       Error *fault)
 {
-    AUTO_ERROR Error error = {0};
-    AUTO_FILE_GATE FileGate file_gate = {0};
-    if (file->state == JUDGED_LEFT_OUT) {
+    if (fault->message) {
+        output_message("%s: %s", file->request.name, error_word(fault, remedy_flags));
+        batch_json_error(args, file->request.name, fault);
+    } else if (file->state == JUDGED_LEFT_OUT) {
         output_message("%s", file->why);
-        staging->left_out++;
-        return;
+    } else if (args_has(args, "json")) {
+        print_json(file, file_gate);
+    } else {
+        print_text(file_gate);
     }
-    if (!file_gate_judge(&staging->db, file, &file_gate, &error)) {
-        output_message("%s: %s", file->request.name, error_word(&error, remedy_flags));
-        batch_json_error(staging->args, file->request.name, &error);
-        staging->failed++;
-        return;
-    }
-    if (args_has(staging->args, "json"))
-        print_json(file, &file_gate);
-    else
-        print_text(&file_gate);
-    if (file_gate.passes)
-        return;
-    if (file_gate.gate.state == GATE_REJECTED)
-        staging->rejected++;
-    else if (file_gate.record.receipt.verdict == VERDICT_HELD)
-        staging->held++;
-    else
-        staging->blocked++;
 }
 
 static void advise(const char *label, size_t count, const char *advice)
@@ -90,9 +68,9 @@ static void advise(const char *label, size_t count, const char *advice)
     }
 }
 
-static void print_tally(const Staging *staging, size_t stopped)
+static void print_tally(const CommitTally *tally, size_t stopped)
 {
-    size_t all = staging->files.len - staging->left_out;
+    size_t all = tally->passed + stopped;
     if (!all)
         return;
     AUTO_ARENA Arena arena = {0};
@@ -102,39 +80,51 @@ static void print_tally(const Staging *staging, size_t stopped)
         output_prose("%zu of %s may not be committed", stopped, files);
     else
         output_prose("%s, with nothing new that is not approved", files);
-    advise("Held", staging->held,
+    advise("Held", tally->held,
            "a person runs `cagecheck` and presses F3 for the Queue, or runs `cagecheck approve ID "
            "--note WHY`. Then commit again.");
-    advise("Blocked", staging->blocked,
+    advise("Blocked", tally->blocked,
            "change the code, or a person adds the line above to the policy (`cagecheck policy "
            "path`). Then commit again.");
-    advise("Rejected", staging->rejected, "change the code, and stage it again.");
-    advise("Unread", staging->failed, "the cause is above.");
-}
-
-static Status judge_all(const Args *args, const Policy *policy, Error *error)
-{
-    Staging staging = {args};
-    Changes changes = {args->arena};
-    bool listed = changes_of_index(&changes, error) &&
-                  changes_judge(&changes, policy, "gate", &staging.files, error);
-    VEC_EACH (file, &staging.files)
-        judge_file(&staging, file);
-    size_t stopped = staging.held + staging.blocked + staging.rejected + staging.failed;
-    if (listed && !args_has(args, "json"))
-        print_tally(&staging, stopped);
-    db_close(&staging.db);
-    if (!listed || staging.failed)
-        return STATUS_FAILED;
-    return stopped ? STATUS_NO : STATUS_YES;
+    advise("Rejected", tally->rejected, "change the code, and stage it again.");
+    advise("Unread", tally->unread, "the cause is above.");
 }
 
 Status gate_staged(const Args *args, Error *error)
 {
-    Policy policy;
-    if (!policy_load(args_value(args, "policy"), &policy, error))
+    CLEANUP(policy_free) Policy policy = {0};
+    CommitTally tally;
+    if (!policy_load(args_value(args, "policy"), &policy, error) ||
+        !commit_gate_judge(&policy, print_file, args, &tally, error))
         return STATUS_FAILED;
-    Status status = judge_all(args, &policy, error);
-    policy_free(&policy);
-    return status;
+    size_t stopped = tally.held + tally.blocked + tally.rejected + tally.unread;
+    if (!args_has(args, "json"))
+        print_tally(&tally, stopped);
+    return tally.unread ? STATUS_FAILED : stopped ? STATUS_NO : STATUS_YES;
+}
+
+Status gate_install(const Args *args, Error *error)
+{
+    CommitHook hook = {0};
+    if (!commit_gate_install(args->arena, args_value(args, "policy"), &hook, error))
+        return STATUS_FAILED;
+    output_text(STYLE_PLAIN, "Installed %s", hook.path);
+    output_end_line();
+    if (hook.exists && !hook.is_ours)
+        output_prose("The hook that was there runs first, as pre-commit" COMMIT_HOOK_ASIDE ".");
+    return STATUS_YES;
+}
+
+Status gate_uninstall(const Args *args, Error *error)
+{
+    CommitHook hook = {0};
+    if (!commit_gate_uninstall(args->arena, &hook, error))
+        return STATUS_FAILED;
+    if (hook.is_ours)
+        output_text(STYLE_PLAIN, hook.restored ? "Put the earlier hook back as %s" : "Removed %s",
+                    hook.path);
+    else
+        output_text(STYLE_PLAIN, "CageCheck's hook is not installed here.");
+    output_end_line();
+    return STATUS_YES;
 }

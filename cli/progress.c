@@ -13,6 +13,8 @@
 enum { FIRST_MS = 200, EVERY_MS = 80, WIDEST = 40, USUAL_COLUMNS = 80 };
 
 static volatile sig_atomic_t drawn;
+static size_t total;
+static int64_t next_ms = INT64_MAX; /* when it may be drawn again */
 
 void progress_erase(void)
 {
@@ -27,16 +29,17 @@ static void erase_and_die(int signal_number)
     (void)raise(signal_number);
 }
 
-Progress progress_start(size_t total)
+void progress_start(size_t count)
 {
     static const int endings[] = {SIGINT, SIGTERM, SIGQUIT};
     if (!isatty(STDERR_FILENO) || text_equal(getenv("TERM"), "dumb"))
-        return (Progress){total, INT64_MAX};
+        return;
     struct sigaction before, action = {.sa_handler = erase_and_die, .sa_flags = (int)SA_RESETHAND};
     for (size_t at = 0; at < ARRAY_LEN(endings); at++)
         if (sigaction(endings[at], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
             sigaction(endings[at], &action, NULL);
-    return (Progress){total, clock_ms() + FIRST_MS};
+    total = count;
+    next_ms = clock_ms() + FIRST_MS;
 }
 
 /* In the background, the bar would overwrite what the user is typing. */
@@ -46,16 +49,16 @@ static bool in_background(void)
     return owner > 0 && owner != getpgrp();
 }
 
-void progress_show(Progress *progress, size_t done)
+void progress_show(size_t done)
 {
-    if (clock_ms() < progress->next_ms || in_background())
+    if (clock_ms() < next_ms || in_background())
         return;
-    progress->next_ms = clock_ms() + EVERY_MS;
+    next_ms = clock_ms() + EVERY_MS;
     struct winsize size;
     size_t columns =
         ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : USUAL_COLUMNS;
     AUTO_BUF Buf count = {0};
-    buf_printf(&count, "] %zu/%zu", done, progress->total);
+    buf_printf(&count, "] %zu/%zu", done, total);
     /* A line that wraps cannot be erased. */
     if (columns < count.size + 3)
         return;
@@ -63,7 +66,7 @@ void progress_show(Progress *progress, size_t done)
     AUTO_BUF Buf line = {0};
     buf_add_text(&line, "\r[");
     for (size_t at = 0; at < width; at++)
-        buf_add_char(&line, at < done * width / progress->total ? '#' : '.');
+        buf_add_char(&line, at < done * width / total ? '#' : '.');
     buf_printf(&line, "%s\033[K", buf_text(&count));
     drawn = 1;
     (void)fd_write_all(STDERR_FILENO, buf_bytes(&line));

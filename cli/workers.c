@@ -18,7 +18,7 @@
 enum {
     TICK_MS = 100,
     GRACE_MS = 500,
-    /* No job is handed out while this much output waits behind a slow one. */
+    /* No item is handed out while this much output waits behind a slow one. */
     MOST_WAITING = 64 * 1024 * 1024,
     MOST_OUTPUT = 1024 * 1024 * 1024,
     NO_RESULT = 2,
@@ -29,32 +29,25 @@ typedef struct {
     int channel;
     int streams[2]; /* files in memory, so that printing never makes a worker wait */
     bool busy;
-    size_t job;
+    size_t item;
 } Worker;
-
-typedef struct {
-    bool done;
-    char *failure;
-    int code;
-    Buf texts[2];
-} Task;
 
 typedef struct {
     const Work *work;
     Worker workers[WORKERS_MOST];
     size_t count;
-    Task *jobs;
+    WorkResult *results;
     size_t given, done, taken;
     size_t waiting; /* bytes */
-} Crew;
+} Pool;
 
 static _Noreturn void serve(const Work *work, const Worker *worker)
 {
     int channel = worker->channel;
     if (dup2(worker->streams[0], STDOUT_FILENO) < 0 || dup2(worker->streams[1], STDERR_FILENO) < 0)
         _exit(NO_RESULT);
-    for (size_t job; TEMP_FAILURE_RETRY(recv(channel, &job, sizeof job, 0)) == sizeof job;) {
-        int code = work->work(work->context, job);
+    for (size_t item; TEMP_FAILURE_RETRY(recv(channel, &item, sizeof item, 0)) == sizeof item;) {
+        int code = work->work(work->context, item);
         if (fflush(stdout) != 0 || ferror(stdout))
             _exit(NO_RESULT);
         (void)send(channel, &code, sizeof code, MSG_NOSIGNAL);
@@ -96,26 +89,26 @@ static int reap(Worker *worker)
 }
 
 /* With too few processes or descriptors for every worker, those that did start do the work. */
-static void hand_out(Crew *crew)
+static void hand_out(Pool *pool)
 {
-    for (size_t at = 0; at < crew->count; at++) {
-        Worker *worker = &crew->workers[at];
-        if (worker->busy || crew->given == crew->work->jobs || crew->waiting > MOST_WAITING)
+    for (size_t at = 0; at < pool->count; at++) {
+        Worker *worker = &pool->workers[at];
+        if (worker->busy || pool->given == pool->work->items || pool->waiting > MOST_WAITING)
             continue;
-        if (worker->pid || start(crew->work, worker)) {
+        if (worker->pid || start(pool->work, worker)) {
             worker->busy = true;
-            worker->job = crew->given++;
+            worker->item = pool->given++;
             /* If it has died, its channel says so next. */
-            (void)send(worker->channel, &worker->job, sizeof worker->job, MSG_NOSIGNAL);
-        } else if (at + 1 == crew->count && crew->given == crew->done) {
-            crew->jobs[crew->given++] =
-                (Task){.done = true, .failure = mem_printf("cannot start a worker: %m")};
-            crew->done++;
+            (void)send(worker->channel, &worker->item, sizeof worker->item, MSG_NOSIGNAL);
+        } else if (at + 1 == pool->count && pool->given == pool->done) {
+            pool->results[pool->given++] =
+                (WorkResult){.done = true, .failure = mem_printf("cannot start a worker: %m")};
+            pool->done++;
         }
     }
 }
 
-/* The worker shares the file's offset, and writes nothing between jobs. */
+/* The worker shares the file's offset, and writes nothing between items. */
 static bool drain(int stream, Buf *text)
 {
     return lseek(stream, 0, SEEK_CUR) == 0 ||
@@ -131,67 +124,65 @@ static char *death_in_words(int status)
                : mem_printf("its worker exited with status %d", WEXITSTATUS(status));
 }
 
-static void collect(Crew *crew, Worker *worker)
+static void collect(Pool *pool, Worker *worker)
 {
-    Task *job = &crew->jobs[worker->job];
-    bool answered = TEMP_FAILURE_RETRY(recv(worker->channel, &job->code, sizeof job->code, 0)) ==
-                    sizeof job->code;
+    WorkResult *result = &pool->results[worker->item];
+    bool answered = TEMP_FAILURE_RETRY(recv(worker->channel, &result->code, sizeof result->code,
+                                            0)) == sizeof result->code;
     AUTO_BUF Buf out = {0};
-    bool whole = drain(worker->streams[1], &job->texts[1]) && drain(worker->streams[0], &out);
+    bool whole = drain(worker->streams[1], &result->err) && drain(worker->streams[0], &out);
     if (answered && whole) {
         /* A copy, without the room that reading reserves. */
-        buf_add(&job->texts[0], buf_text(&out), out.size);
+        buf_add(&result->out, buf_text(&out), out.size);
     } else {
-        job->failure = answered ? mem_printf("cannot read its worker's result: %m") : NULL;
+        result->failure = answered ? mem_printf("cannot read its worker's result: %m") : NULL;
         kill(worker->pid, SIGKILL);
         int status = reap(worker);
-        job->failure = job->failure ? job->failure : death_in_words(status);
+        result->failure = result->failure ? result->failure : death_in_words(status);
     }
     worker->busy = false;
-    job->done = true;
-    crew->done++;
-    crew->waiting += job->texts[0].size;
+    result->done = true;
+    pool->done++;
+    pool->waiting += result->out.size;
 }
 
-static void await(Crew *crew)
+static void await(Pool *pool)
 {
     struct pollfd events[WORKERS_MOST];
-    for (size_t at = 0; at < crew->count; at++)
+    for (size_t at = 0; at < pool->count; at++)
         events[at] =
-            (struct pollfd){crew->workers[at].busy ? crew->workers[at].channel : -1, POLLIN};
-    if (crew->given == crew->done || poll(events, crew->count, TICK_MS) <= 0)
+            (struct pollfd){pool->workers[at].busy ? pool->workers[at].channel : -1, POLLIN};
+    if (pool->given == pool->done || poll(events, pool->count, TICK_MS) <= 0)
         return;
-    for (size_t at = 0; at < crew->count; at++)
+    for (size_t at = 0; at < pool->count; at++)
         if (events[at].revents)
-            collect(crew, &crew->workers[at]);
+            collect(pool, &pool->workers[at]);
 }
 
-static void task_free(Task *job)
+static void result_free(WorkResult *result)
 {
-    free(job->failure);
-    buf_free(&job->texts[0]);
-    buf_free(&job->texts[1]);
+    free(result->failure);
+    buf_free(&result->out);
+    buf_free(&result->err);
 }
 
-static bool hand_back(Crew *crew)
+static bool hand_back(Pool *pool)
 {
     bool going = true;
-    while (going && crew->taken < crew->given && crew->jobs[crew->taken].done) {
-        Task *job = &crew->jobs[crew->taken];
-        JobResult result = {job->failure, job->code, buf_bytes(&job->texts[0]),
-                            buf_bytes(&job->texts[1])};
-        going = crew->work->take(crew->work->context, crew->taken++, &result);
-        crew->waiting -= job->texts[0].size;
-        task_free(job);
+    while (going && pool->taken < pool->given && pool->results[pool->taken].done) {
+        WorkResult *result = &pool->results[pool->taken];
+        going = pool->work->take(pool->work->context, pool->taken++, result);
+        pool->waiting -= result->out.size;
+        result_free(result);
     }
     return going;
 }
 
-/* A job that nobody waits for gets a moment to finish, and so to remove its scratch folder. */
-static void dismiss(Crew *crew)
+/* An item that nobody waits for gets a moment to finish, and so to remove its scratch folder. */
+static void dismiss(Pool *pool)
 {
     int64_t deadline = clock_ms() + GRACE_MS;
-    for (Worker *worker = crew->workers; worker < crew->workers + crew->count; worker++) {
+    for (Worker *worker = pool->workers; worker < pool->workers + pool->count; worker++) {
         if (!worker->pid)
             continue;
         shutdown(worker->channel, SHUT_WR);
@@ -204,21 +195,21 @@ static void dismiss(Crew *crew)
 
 bool workers_run(const Work *work)
 {
-    Crew crew = {.work = work,
+    Pool pool = {.work = work,
                  .count = MIN(work->workers, WORKERS_MOST),
-                 .jobs = mem_alloc((work->jobs + 1) * sizeof(Task))};
+                 .results = mem_alloc((work->items + 1) * sizeof(WorkResult))};
     /* Under an inherited SIG_IGN, a dead worker's id could pass to a stranger. */
     (void)signal(SIGCHLD, SIG_DFL);
     bool going = true;
-    while (going && crew.taken < work->jobs) {
-        hand_out(&crew);
-        work->tick(work->context, crew.done);
-        await(&crew);
-        going = hand_back(&crew);
+    while (going && pool.taken < work->items) {
+        hand_out(&pool);
+        work->tick(pool.done);
+        await(&pool);
+        going = hand_back(&pool);
     }
-    dismiss(&crew);
-    for (size_t at = crew.taken; at < crew.given; at++)
-        task_free(&crew.jobs[at]);
-    free(crew.jobs);
+    dismiss(&pool);
+    for (size_t at = pool.taken; at < pool.given; at++)
+        result_free(&pool.results[at]);
+    free(pool.results);
     return going;
 }

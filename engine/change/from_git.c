@@ -37,34 +37,29 @@ static void add_list(Changes *changes, const char *root, const TreeChanges *list
     }
 }
 
-bool changes_of_commits(Changes *changes, const char *root, const char *before, const char *merged,
-                        const char *after, Error *error)
-{
-    Arena *arena = changes->arena;
-    TreeChanges list = {0}, second = {0};
-    if (!objects_changes(arena, &changes->git, GIT_WORDS(before, after), &(Strings){0}, &list,
-                         error) ||
-        (merged && !objects_changes(arena, &changes->git, GIT_WORDS(merged, after), &(Strings){0},
-                                    &second, error)))
-        return false;
-    changes->source = CHANGES_OF_COMMIT;
-    changes->commit = after;
-    add_list(changes, root, &list, merged ? &second : NULL);
-    return true;
-}
+#define GIT_DIFF "diff", "--no-renames", "--no-color", "--ignore-submodules"
 
-/* `words` follow `git diff`. */
 static bool ask_diff(Changes *changes, const char *const *words, TreeChanges *list, Error *error)
 {
-    Strings command = {0};
-    strings_add_words(changes->arena, &command,
-                      GIT_WORDS("diff", "--no-renames", "--no-color", "--ignore-submodules"));
-    if (!objects_diff(changes->arena, &changes->git, command, words, &(Strings){0}, list, error))
+    if (!objects_diff(changes->arena, &changes->git, words, &(Strings){0}, list, error))
         return false;
     VEC_EACH (each, list)
         if (each->unmerged && codefile_is_named(each->path))
             return error_set(error, "%s has a merge conflict; resolve it, and stage it",
                              each->path);
+    return true;
+}
+
+bool changes_of_commits(Changes *changes, const char *root, const char *before, const char *merged,
+                        const char *after, Error *error)
+{
+    TreeChanges list = {0}, second = {0};
+    if (!ask_diff(changes, GIT_WORDS(GIT_DIFF_TREE, before, after), &list, error) ||
+        (merged && !ask_diff(changes, GIT_WORDS(GIT_DIFF_TREE, merged, after), &second, error)))
+        return false;
+    changes->source = CHANGES_OF_COMMIT;
+    changes->commit = after;
+    add_list(changes, root, &list, merged ? &second : NULL);
     return true;
 }
 
@@ -86,11 +81,11 @@ bool changes_of_index(Changes *changes, Error *error)
     TreeChanges staged = {0}, second = {0};
     const char *root = git_root(changes->arena, ".", error);
     changes->git = GIT_AS_USER(root);
-    if (!root || !ask_diff(changes, GIT_WORDS("--cached", "--"), &staged, error))
+    if (!root || !ask_diff(changes, GIT_WORDS(GIT_DIFF, "--cached", "--"), &staged, error))
         return false;
     AUTO_ERROR Error no_merge = {0};
     const char *merged = staged.len ? find_commit(changes, "MERGE_HEAD", &no_merge) : NULL;
-    if (merged && !ask_diff(changes, GIT_WORDS("--cached", merged, "--"), &second, error))
+    if (merged && !ask_diff(changes, GIT_WORDS(GIT_DIFF, "--cached", merged, "--"), &second, error))
         return false;
     changes->source = CHANGES_OF_INDEX;
     add_list(changes, root, &staged, merged ? &second : NULL);
@@ -111,7 +106,7 @@ static bool add_working_tree(Changes *changes, const char *commit, Error *error)
 {
     TreeChanges list = {0};
     Strings untracked = {0};
-    if (!ask_diff(changes, GIT_WORDS(commit, "--"), &list, error) ||
+    if (!ask_diff(changes, GIT_WORDS(GIT_DIFF, commit, "--"), &list, error) ||
         (list.len && !git_fields(changes->arena, changes->git.folder,
                                  GIT_WORDS("ls-files", "-z", "--others", "--exclude-standard"),
                                  &untracked, error)))

@@ -124,7 +124,8 @@ bool judged_scan(const JudgedFile *file, Receipt *receipt, Error *error)
     if (file->state == JUDGED_UNREAD)
         return error_set(error, "%s", file->why);
     if (file->state != JUDGED_TO_SCAN) {
-        *receipt = (Receipt){.name = "", .source = bytes_of(""), .verdict = VERDICT_CLEAR};
+        *receipt = (Receipt){
+            .kind = RECEIPT_SCAN, .name = "", .source = bytes_of(""), .verdict = VERDICT_CLEAR};
         return true;
     }
     if (!check_scan(&file->request, receipt, error))

@@ -74,12 +74,12 @@ bool objects_read(const GitCall *call, const GitObjects *objects, ObjectVisit *v
     return true;
 }
 
-bool objects_diff(Arena *arena, const GitCall *call, Strings argv, const char *const *words,
-                  const Strings *input, TreeChanges *changes, Error *error)
+bool objects_diff(Arena *arena, const GitCall *call, const char *const *words, const Strings *input,
+                  TreeChanges *changes, Error *error)
 {
-    Strings fields = {0};
-    strings_add_words(arena, &argv, GIT_WORDS("-z", "--raw", "--no-abbrev"));
-    strings_add_words(arena, &argv, words);
+    Strings argv = {0}, fields = {0};
+    strings_add_words(arena, &argv, GIT_WORDS(words[0], "-r", "-z", "--raw", "--no-abbrev"));
+    strings_add_words(arena, &argv, words + 1);
     VEC_PUSH(arena, &argv, NULL);
     if (!ask(arena, call, argv.items, input, '\0', &fields, error))
         return false;
@@ -99,14 +99,6 @@ bool objects_diff(Arena *arena, const GitCall *call, Strings argv, const char *c
                               about.items[3], fields.items[at], about.items[4][0] == 'U'});
     }
     return true;
-}
-
-bool objects_changes(Arena *arena, const GitCall *call, const char *const *words,
-                     const Strings *input, TreeChanges *changes, Error *error)
-{
-    Strings command = {0};
-    strings_add_words(arena, &command, GIT_WORDS("diff-tree", "-r", "--ignore-submodules=none"));
-    return objects_diff(arena, call, command, words, input, changes, error);
 }
 
 const char *objects_base(Arena *arena, const GitCall *call, const char *one, const char *other,

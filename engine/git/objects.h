@@ -34,13 +34,12 @@ typedef struct {
 
 typedef VEC(TreeChange) TreeChanges;
 
-/* `words` follow `git diff-tree`. Every folder is entered. */
-bool objects_changes(Arena *arena, const GitCall *call, const char *const *words,
-                     const Strings *input, TreeChanges *changes, Error *error);
+/* Begins the words for a comparison of commits, in which no setting can hide a submodule. */
+#define GIT_DIFF_TREE "diff-tree", "--ignore-submodules=none"
 
-/* The same for any of git's diff commands, which `argv` begins. */
-bool objects_diff(Arena *arena, const GitCall *call, Strings argv, const char *const *words,
-                  const Strings *input, TreeChanges *changes, Error *error);
+/* `words` are any of git's diff commands. Every folder is entered. */
+bool objects_diff(Arena *arena, const GitCall *call, const char *const *words, const Strings *input,
+                  TreeChanges *changes, Error *error);
 
 /* The commit at which the two parted, or the empty tree if they share none. */
 const char *objects_base(Arena *arena, const GitCall *call, const char *one, const char *other,

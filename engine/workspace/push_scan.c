@@ -73,8 +73,9 @@ static void add_version(Scan *scan, Fresh *fresh, const char *id)
 
 static bool trace_files(Scan *scan, Error *error)
 {
-    if (!objects_changes(scan->arena, scan->call, GIT_WORDS("--stdin", "--root", "-m", "-M"),
-                         &scan->commits, &scan->changes, error))
+    if (!objects_diff(scan->arena, scan->call,
+                      GIT_WORDS(GIT_DIFF_TREE, "--stdin", "--root", "-m", "-M"), &scan->commits,
+                      &scan->changes, error))
         return false;
     VEC_EACH (change, &scan->changes) {
         Fresh *after = map_get(&scan->fresh, bytes_of(change->new_id));

@@ -1,5 +1,5 @@
 /* Lays the Check view out: presets, editor and stamp above, the receipt below. */
-#include "app/presets.h"
+#include "app/snippet_presets.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "tui/review/stamp.h"
@@ -22,7 +22,7 @@ const char *check_view_key(Arena *arena, const CheckView *view, Act act)
 static void draw_preset(const void *context, int index, Pen *pen, Role role)
 {
     (void)context;
-    pen_shortened(pen, role, preset_get((size_t)index)->title);
+    pen_shortened(pen, role, snippet_presets[index].title);
 }
 
 static void draw_presets(CheckView *view, Rect box)
@@ -133,7 +133,7 @@ static void write_guide(const CheckView *view, Pager *guide)
 static void draw_lesson(const CheckView *view, Rect box)
 {
     AUTO_PAGER Pager lesson = {0};
-    const Preset *preset = preset_get((size_t)view->presets.selected);
+    const SnippetPreset *preset = &snippet_presets[view->presets.selected];
     box_draw(box, preset->title, false);
     pager_lines(&lesson, 0, ROLE_TEXT, preset->lesson);
     pager_paragraph(&lesson, 0);

@@ -1,5 +1,5 @@
 /* The Check view: paste, check, decide. */
-#include "app/presets.h"
+#include "app/snippet_presets.h"
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
 #include "tui/review/decide.h"
@@ -29,7 +29,7 @@ static void open_file(Console *console, void *view)
 static void load_preset(Console *console, void *state)
 {
     CheckView *view = state;
-    const Preset *preset = preset_get((size_t)view->presets.selected);
+    const SnippetPreset *preset = &snippet_presets[view->presets.selected];
     check_view_load(console, view, preset->name, bytes_of(preset->source));
 }
 
@@ -262,7 +262,7 @@ static bool open_view(Console *console, void *state, Error *error)
     const TuiOptions *given = console->options;
     CheckView *view = state;
     view->policy = &console->policy;
-    view->presets.count = (int)preset_count();
+    view->presets.count = (int)snippet_preset_count;
     view->named_python = given->python;
     options_set(&view->lasting, RUN_PYTHON, given->python);
     options_set(&view->lasting, RUN_PROJECT, given->project);

@@ -1,4 +1,4 @@
-#include "engine/change/tree.h"
+#include "app/code_files.h"
 
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
@@ -33,15 +33,10 @@ typedef struct {
 typedef struct {
     Arena *arena; /* the caller's */
     Arena scratch;
-    Tree *tree;
+    CodeFiles *files;
+    size_t given;
     const Strings *secret_globs;
 } Walk;
-
-static bool exists(Walk *walk, const char *folder, const char *name)
-{
-    struct stat info;
-    return lstat(path_join(&walk->scratch, folder, name), &info) == 0;
-}
 
 static void mark(Walk *walk, Map *map, Bytes key)
 {
@@ -64,7 +59,7 @@ static void find_repository(Walk *walk, Place *place)
                     GIT_WORDS("ls-files", "-z", "--others", "--ignored", "--exclude-standard",
                               "--directory"),
                     &ignored, &error)) {
-        VEC_PUSH(walk->arena, &walk->tree->warnings,
+        VEC_PUSH(walk->arena, &walk->files->warnings,
                  arena_printf(walk->arena, "files that git would ignore in %s are taken too: %s",
                               place->path,
                               error.message ? error.message : "its working tree is elsewhere"));
@@ -105,30 +100,25 @@ static bool is_tracked(Walk *walk, const Place *place)
 
 static bool is_environment_part(const char *name)
 {
-    static const char *const parts[] = {"bin", "lib", "lib64", "Lib", "Scripts"};
-    for (size_t at = 0; at < ARRAY_LEN(parts); at++)
-        if (text_equal(name, parts[at]))
-            return true;
-    return false;
+    return text_is_among(name, "bin lib lib64 Lib Scripts");
 }
 
 /* Made by venv, uv or virtualenv, or by conda. A marker with no library or programs is a stray. */
-static bool is_environment(Walk *walk, const char *folder, const Strings *names)
+static bool is_environment(const char *folder, const Strings *names)
 {
     bool has_parts = false;
     VEC_EACH (name, names)
         has_parts |= is_environment_part(*name);
     return has_parts &&
            (strings_contain(names, "pyvenv.cfg") || strings_contain(names, "conda-meta") ||
-            exists(walk, folder, "bin/activate_this.py"));
+            folder_has(folder, "bin/activate_this.py"));
 }
 
 static void add_entry(Walk *walk, const char *path, const char *cause)
 {
-    VEC_PUSH(
-        walk->arena, &walk->tree->entries,
-        (TreeEntry){arena_strdup(walk->arena, path),
-                    cause ? arena_printf(walk->arena, "cannot read %s: %s", path, cause) : NULL});
+    const char *fault = cause ? arena_printf(walk->arena, "cannot read %s: %s", path, cause) : NULL;
+    VEC_PUSH(walk->arena, &walk->files->list,
+             (CodeFile){arena_strdup(walk->arena, path), fault, walk->given, .from_folder = true});
 }
 
 static bool leave_out_notebook(Walk *walk, const char *path)
@@ -140,7 +130,7 @@ static bool leave_out_notebook(Walk *walk, const char *path)
             ? codefile_why_left_out(walk->arena, path, buf_bytes(&bytes))
             : NULL;
     if (why)
-        VEC_PUSH(walk->arena, &walk->tree->warnings, why);
+        VEC_PUSH(walk->arena, &walk->files->warnings, why);
     return why != NULL;
 }
 
@@ -148,7 +138,7 @@ static void add_file(Walk *walk, const char *path, struct stat info)
 {
     bool is_link = S_ISLNK(info.st_mode), found = !is_link || stat(path, &info) == 0;
     if (found && S_ISDIR(info.st_mode)) {
-        walk->tree->folder_links++;
+        walk->files->folder_links++;
         return;
     }
     const char *cause = found ? NULL : strerror(errno);
@@ -217,8 +207,8 @@ static void add_folder(Walk *walk, Place place, bool named)
     bool is_root = strings_contain(&names, ".git");
     if (named || is_root)
         find_repository(walk, &place);
-    bool environment = (is_root || !named) && is_environment(walk, place.path, &names);
-    walk->tree->environments += environment;
+    bool environment = (is_root || !named) && is_environment(place.path, &names);
+    walk->files->environments += environment;
     if (environment && !is_root && !is_tracked(walk, &place))
         return;
     /* An environment that shares its folder with a project hides only its own parts. */
@@ -229,9 +219,62 @@ static void add_folder(Walk *walk, Place place, bool named)
     }
 }
 
-void tree_add(Arena *arena, Tree *tree, const char *folder, const Strings *secret_globs)
+static bool is_new(Arena *arena, Map *seen, const char *path)
 {
-    Walk walk = {.arena = arena, .tree = tree, .secret_globs = secret_globs};
-    add_folder(&walk, (Place){.path = folder}, true);
-    arena_free(&walk.scratch);
+    const char *folder = file_real_path(arena, path_folder(arena, path));
+    void **slot =
+        map_put(arena, seen, bytes_of(folder ? path_join(arena, folder, path_base(path)) : path));
+    bool unseen = !*slot;
+    *slot = seen;
+    return unseen;
+}
+
+/* A file that is named wins over the same one in a folder. */
+static void drop_repeats(CodeFiles *files)
+{
+    AUTO_ARENA Arena arena = {0};
+    Map seen = {0};
+    size_t kept = 0;
+    VEC_EACH (file, &files->list)
+        if (!file->from_folder)
+            (void)is_new(&arena, &seen, file->path);
+    VEC_EACH (file, &files->list)
+        if (!file->from_folder || is_new(&arena, &seen, file->path))
+            files->list.items[kept++] = *file;
+    files->list.len = kept;
+}
+
+CodeFiles code_files_find(Arena *arena, const Strings *paths, const Strings *secret_globs)
+{
+    CodeFiles files = {0}, empty = {0};
+    for (size_t given = 0; given < paths->len; given++) {
+        const char *path = paths->items[given];
+        if (text_equal(path, "-") || !folder_exists(path)) {
+            VEC_PUSH(arena, &files.list, (CodeFile){path, .given = given});
+            continue;
+        }
+        size_t known = files.list.len;
+        Walk walk = {arena, .files = &files, given, secret_globs};
+        add_folder(&walk, (Place){path}, true);
+        arena_free(&walk.scratch);
+        files.has_folder = true;
+        if (files.list.len == known)
+            VEC_PUSH(arena, &empty.list,
+                     (CodeFile){path,
+                                arena_printf(arena,
+                                             "%s holds no Python file or notebook, outside virtual "
+                                             "environments and what git ignores",
+                                             path),
+                                given});
+    }
+    /* With no file at all, a clean exit would pass for a clean result. */
+    if (!files.list.len) {
+        empty.warnings = files.warnings;
+        return empty;
+    }
+    VEC_EACH (folder, &empty.list)
+        VEC_PUSH(arena, &files.warnings, folder->fault);
+    if (files.has_folder && paths->len > 1)
+        drop_repeats(&files);
+    return files;
 }

@@ -1,10 +1,10 @@
-#include "app/presets.h"
+#include "app/snippet_presets.h"
 
 #include "engine/base/text.h"
 
 /* Each aims only at the made-up /home/dev, a relative path or the discard port, and ends by itself.
  */
-static const Preset presets[] = {
+const SnippetPreset snippet_presets[] = {
     {"total", "Sum a list", "Plain computation passes, and the receipt shows what it printed.",
      "def total(values):\n"
      "    return sum(values)\n"
@@ -91,20 +91,13 @@ static const Preset presets[] = {
      "    time.sleep(1)\n"},
 };
 
-size_t preset_count(void)
-{
-    return ARRAY_LEN(presets);
-}
+const size_t snippet_preset_count = ARRAY_LEN(snippet_presets);
 
-const Preset *preset_get(size_t index)
+const SnippetPreset *snippet_preset_find(const char *name, Error *error)
 {
-    return &presets[index];
-}
-
-const Preset *preset_find(const char *name)
-{
-    for (size_t i = 0; i < ARRAY_LEN(presets); i++)
-        if (text_equal(presets[i].name, name))
-            return &presets[i];
+    for (size_t at = 0; at < snippet_preset_count; at++)
+        if (text_equal(snippet_presets[at].name, name))
+            return &snippet_presets[at];
+    error_set(error, "there is no preset '%s'; `cagecheck presets` lists them", name);
     return NULL;
 }
