@@ -1,4 +1,102 @@
+#include "app/agent/inside.h"
+#include "app/agent/review.h"
+#include "app/agent/start.h"
 #include "cli/agent/commands.h"
+#include "cli/mcp/server.h"
+#include "cli/output.h"
+#include "engine/base/text.h"
+
+enum { MOST_NAMED = 8 };
+
+static const char *repo_of(const Args *args)
+{
+    return args_has(args, "repo") ? args_value(args, "repo") : ".";
+}
+
+bool cmd_agent_find(const Args *args, Policy *policy, Workspace *workspace, Error *error)
+{
+    return policy_load(args_value(args, "policy"), policy, error) &&
+           workspace_find(args->arena, policy, repo_of(args), args->operands.items[0], workspace,
+                          error);
+}
+
+bool cmd_agent_allows(const Args *args, Error *error)
+{
+    const char *option = args_has(args, "policy")   ? "--policy"
+                         : args_has(args, "python") ? "--python"
+                                                    : NULL;
+    return !inside_is_caged() ||
+           inside_allows(args->command->name, args->operands.len ? args->operands.items[0] : "",
+                         option, error);
+}
+
+static void serve_mcp(const Supervised *agent, Root root, const char *origin)
+{
+    AUTO_ERROR Error hung_up = {0};
+    Desk desk = {.root = root,
+                 .origin = origin,
+                 .python = "python3",
+                 .agent = agent->workspace,
+                 .agents_policy = agent->policy};
+    (void)mcp_serve(&desk, &hung_up);
+    db_close(&desk.db);
+}
+
+static void notify(const char *words)
+{
+    output_message("%s", words);
+}
+
+static Status run_start(const Args *args, Error *error)
+{
+    CLEANUP(policy_free) Policy policy = {0};
+    AgentStart start = {repo_of(args),
+                        args->operands.items[0],
+                        args->passed_on,
+                        {.policy = &policy, serve_mcp},
+                        notify};
+    uint64_t refusals = 0;
+    bool ran = policy_load(args_value(args, "policy"), &policy, error) &&
+               agent_start(args->arena, &start, &refusals, error);
+    if (refusals)
+        output_message("%s; see `cagecheck agent log %s`",
+                       text_counted(args->arena, refusals, "refusal", "refusals"),
+                       text_shell_word(args->arena, start.branch));
+    return ran ? STATUS_YES : STATUS_FAILED;
+}
+
+static Status run_remove(const Args *args, Error *error)
+{
+    Arena *arena = args->arena;
+    CLEANUP(policy_free) Policy policy = {0};
+    CLEANUP(workspace_close) Workspace workspace = {.lock = -1};
+    if (!cmd_agent_find(args, &policy, &workspace, error))
+        return STATUS_FAILED;
+    Removal removal = agent_remove(arena, &workspace, &policy, args_has(args, "force"), error);
+    const char *words = unsaved_words(arena, &removal.unsaved);
+    if (removal.outcome == REMOVAL_DONE) {
+        output_prose("Removed the clone and home of %s. What it pushed, and its log, are kept.",
+                     workspace.branch);
+        return STATUS_YES;
+    }
+    if (removal.outcome == REMOVAL_UNSURE)
+        error_set(error,
+                  "cannot tell whether %s has unpushed work (%s); --force removes it all the same",
+                  workspace.branch, error->message);
+    if (removal.outcome != REMOVAL_WOULD_LOSE)
+        return removal.outcome == REMOVAL_IN_USE ? STATUS_NO : STATUS_FAILED;
+    if (removal.untracked.len)
+        error_set(error,
+                  "%s has %s%s%s outside git: %s; copy what you need from %s, and drop the rest "
+                  "with --force",
+                  workspace.branch, text_or_empty(words), words ? ", and " : "",
+                  text_counted(arena, removal.untracked.len, "file", "files"),
+                  text_some_of(arena, removal.untracked, MOST_NAMED), workspace.folder);
+    else
+        error_set(error, "%s has %s; start an agent on it to push that, or drop it with --force",
+                  workspace.branch, words);
+    return STATUS_NO;
+}
 
 // clang-format off
 #define OPTION_REPO {"repo", "DIR", "the repository (default: the one that you are in)", \
@@ -16,21 +114,21 @@ static const Command subcommands[] = {
         .passes_on = true,
         .passed_kind = VALUE_COMMAND,
         .options = OPTIONS(OPTION_REPO, OPTION_POLICY),
-        .run = agent_start,
+        .run = run_start,
     },
     {
         .name = "agent list",
         .summary = "List the branches that have a cage",
         .options = OPTIONS({"repo", "DIR", "only this repository's", .kind = VALUE_FOLDER},
                            OPTION_POLICY, OPTION_JSON),
-        .run = agent_list,
+        .run = cmd_agent_list,
     },
     {
         .name = "agent diff",
         .summary = "Show what a branch changes",
         ONE_BRANCH,
         .options = OPTIONS(OPTION_REPO, OPTION_POLICY),
-        .run = agent_diff,
+        .run = cmd_agent_diff,
     },
     {
         .name = "agent log",
@@ -39,7 +137,7 @@ static const Command subcommands[] = {
         .most = 1,
         .kind = VALUE_BRANCH,
         .options = OPTIONS(OPTION_REPO, OPTION_JSON),
-        .run = agent_log,
+        .run = cmd_agent_log,
     },
     {
         .name = "agent remove",
@@ -47,7 +145,7 @@ static const Command subcommands[] = {
         ONE_BRANCH,
         .options = OPTIONS(OPTION_REPO, OPTION_POLICY,
                            {"force", NULL, "remove unpushed work and files outside git too"}),
-        .run = agent_remove,
+        .run = run_remove,
     },
     {0},
 };

@@ -1,5 +1,5 @@
+#include "app/agent/inside.h"
 #include "app/hook_settings.h"
-#include "cli/agent/inside.h"
 #include "cli/command.h"
 #include "cli/hook_dialect.h"
 #include "cli/output.h"

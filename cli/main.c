@@ -1,5 +1,5 @@
-#include "cli/agent/git_receive.h"
-#include "cli/agent/inside.h"
+#include "app/agent/git_receive.h"
+#include "cli/agent/commands.h"
 #include "cli/command.h"
 #include "cli/help.h"
 #include "cli/output.h"
@@ -71,7 +71,7 @@ static Status dispatch(int argc, char **argv, Error *error)
         help_command(args.command);
         return STATUS_YES;
     }
-    return inside_allows(command, &args, error) ? args.command->run(&args, error) : STATUS_FAILED;
+    return cmd_agent_allows(&args, error) ? args.command->run(&args, error) : STATUS_FAILED;
 }
 
 int main(int argc, char **argv)

@@ -2,9 +2,14 @@
 #pragma once
 
 #include "cli/command.h"
+#include "engine/workspace/workspace.h"
 
-Status agent_start(const Args *args, Error *error);
-Status agent_list(const Args *args, Error *error);
-Status agent_diff(const Args *args, Error *error);
-Status agent_remove(const Args *args, Error *error);
-Status agent_log(const Args *args, Error *error);
+Status cmd_agent_list(const Args *args, Error *error);
+Status cmd_agent_diff(const Args *args, Error *error);
+Status cmd_agent_log(const Args *args, Error *error);
+
+/* The policy, and the workspace that BRANCH and --repo name. Free the policy either way. */
+bool cmd_agent_find(const Args *args, Policy *policy, Workspace *workspace, Error *error);
+
+/* False in an agent's cage, for a command that cannot be run there. */
+bool cmd_agent_allows(const Args *args, Error *error);

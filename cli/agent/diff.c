@@ -1,17 +1,11 @@
+#include "app/agent/review.h"
 #include "cli/agent/commands.h"
-#include "cli/agent/named.h"
 #include "cli/output.h"
 #include "cli/receipt_text.h"
 #include "engine/base/text.h"
-#include "engine/change/judge.h"
-#include "engine/git/objects.h"
 #include "engine/policy/secrets/secrets.h"
-#include "engine/workspace/branch_changes.h"
-#include "engine/workspace/unsaved.h"
 
-#include <string.h>
-
-enum { LONGEST_PATCH = 64 * 1024 * 1024, MOST_LISTED = 50, INDENT = 2 };
+enum { MOST_LISTED = 50, INDENT = 2 };
 
 static void print_list(Arena *arena, const Strings *lines)
 {
@@ -25,9 +19,10 @@ static void print_list(Arena *arena, const Strings *lines)
     }
 }
 
-static void print_patch(Arena *arena, Bytes patch)
+static void print_patch(Bytes masked)
 {
-    Bytes masked = secrets_mask(arena, patch);
+    if (masked.size)
+        output_end_line();
     for (const char *line = masked.data, *end = line + masked.size; line < end;) {
         const char *stop = memchr(line, '\n', (size_t)(end - line));
         size_t size = (size_t)((stop ? stop : end) - line);
@@ -60,47 +55,16 @@ static void print_file_findings(const JudgedFile *file)
     receipt_free(&receipt);
 }
 
-static bool print_findings(const GitCall *call, const Policy *policy, const Workspace *workspace,
-                           const char *commit, Error *error)
-{
-    AUTO_ARENA Arena arena = {0};
-    Changes changes = {&arena, *call};
-    JudgedFiles files = {0};
-    bool read = branch_changes(workspace, NULL, commit, &changes, error) &&
-                changes_judge(&changes, policy, "cli", &files, error);
-    VEC_EACH (file, &files)
-        print_file_findings(file);
-    return read;
-}
-
-/* From the supervisor's repository, where no attribute or setting of the agent's can hide a line.
- */
 static bool print_pushed(Arena *arena, const Policy *policy, const Workspace *workspace,
-                         const Pushed *pushed, Error *error)
+                         const char *commit, Error *error)
 {
-    GitCall call = {.git_dir = workspace->origin};
-    git_call_set(arena, &call, "core.attributesFile", "/dev/null");
-    git_call_set(arena, &call, "attr.tree", "");
-    AUTO_GIT_ANSWER GitAnswer patch = {0};
-    const char *commit = pushed->commit;
-    const char *base = objects_base(arena, &call, "HEAD", commit, error);
-    Bytes log =
-        base
-            ? git_call_text(arena, &call,
-                            GIT_WORDS("rev-list", "--oneline", "--ignore-missing", commit, "^HEAD"),
-                            error)
-            : (Bytes){0};
-    if (!log.data || !git_call(&call,
-                               GIT_WORDS("diff-tree", "-r", "-M", "--stat=80", "--patch",
-                                         "--ignore-submodules=none", base, commit),
-                               bytes_of(""), LONGEST_PATCH, &patch, error))
-        return error_set(error, "cannot compare %s with %s: %s; fetch the branch, and use git diff",
-                         workspace->branch, workspace->default_branch, error->message);
-    Strings subjects = text_split(arena, log, '\n');
-    print_list(arena, &subjects);
-    output_end_line();
-    print_patch(arena, buf_bytes(&patch.out));
-    return print_findings(&call, policy, workspace, commit, error);
+    PushedWork work;
+    bool whole = agent_pushed_work(arena, workspace, policy, commit, &work, error);
+    print_list(arena, &work.subjects);
+    print_patch(work.patch);
+    VEC_EACH (file, &work.files)
+        print_file_findings(file);
+    return whole;
 }
 
 static void print_unsaved(Arena *arena, const Policy *policy, const Workspace *workspace)
@@ -120,35 +84,31 @@ static void print_unsaved(Arena *arena, const Policy *policy, const Workspace *w
     output_prose("%s", words);
     print_list(arena, &unsaved.subjects);
     print_list(arena, &unsaved.changes);
-    AUTO_BUF Buf patch = {0};
-    if (!unsaved_patch(arena, workspace, policy, &unsaved, &patch, &fault))
+    Bytes patch;
+    if (unsaved_patch(arena, workspace, policy, &unsaved, &patch, &fault))
+        print_patch(patch);
+    else
         output_prose("Their lines cannot be shown: %s", fault.message);
-    if (patch.size) {
-        output_end_line();
-        print_patch(arena, buf_bytes(&patch));
-    }
 }
 
-static Status show(const Args *args, const Policy *policy, Workspace *workspace, Error *error)
+Status cmd_agent_diff(const Args *args, Error *error)
 {
+    CLEANUP(policy_free) Policy policy = {0};
+    Workspace workspace;
     Pushed pushed;
-    if (!pushed_find(args->arena, workspace, &pushed, error))
+    if (!cmd_agent_find(args, &policy, &workspace, error) ||
+        !pushed_find(args->arena, &workspace, &pushed, error))
         return STATUS_FAILED;
-    output_text(STYLE_STRONG, "%s", workspace->branch);
+    output_text(STYLE_STRONG, "%s", workspace.branch);
     if (pushed.ahead)
         output_text(STYLE_PLAIN, " has pushed %s that %s lacks",
                     text_counted(args->arena, pushed.ahead, "commit", "commits"),
-                    workspace->default_branch);
+                    workspace.default_branch);
     else
-        output_text(STYLE_PLAIN, " has pushed nothing that %s lacks", workspace->default_branch);
+        output_text(STYLE_PLAIN, " has pushed nothing that %s lacks", workspace.default_branch);
     output_end_line();
-    if (pushed.ahead && !print_pushed(args->arena, policy, workspace, &pushed, error))
+    if (pushed.ahead && !print_pushed(args->arena, &policy, &workspace, pushed.commit, error))
         return STATUS_FAILED;
-    print_unsaved(args->arena, policy, workspace);
+    print_unsaved(args->arena, &policy, &workspace);
     return STATUS_YES;
-}
-
-Status agent_diff(const Args *args, Error *error)
-{
-    return with_named_workspace(args, show, error);
 }

@@ -1,22 +1,14 @@
+#include "app/agent/review.h"
 #include "cli/agent/commands.h"
 #include "cli/output.h"
 #include "engine/base/text.h"
-#include "engine/workspace/unsaved.h"
 
 #include <string.h>
 #include <sys/param.h>
 
 enum { WIDEST_BRANCH = 32, STATE_WIDTH = 9, INDENT = 2 };
 
-typedef struct {
-    const Workspace *workspace;
-    bool running;
-    Pushed pushed;
-    Unsaved unsaved;
-    const char *fault; /* why those two are not known; or NULL */
-} Row;
-
-static json_t *count_to_json(const Row *row, size_t count)
+static json_t *count_to_json(const AgentStatus *row, size_t count)
 {
     return row->fault ? json_null() : json_integer((json_int_t)count);
 }
@@ -26,7 +18,7 @@ static const char *valid(Arena *arena, const char *text)
     return text ? text_valid(arena, bytes_of(text)) : NULL;
 }
 
-static void print_json(Arena *arena, const Row *row)
+static void print_json(Arena *arena, const AgentStatus *row)
 {
     const Workspace *workspace = row->workspace;
     const Unsaved *unsaved = &row->unsaved;
@@ -35,13 +27,13 @@ static void print_json(Arena *arena, const Row *row)
         valid(arena, workspace->branch), "repo", valid(arena, workspace->repo), "default_branch",
         valid(arena, workspace->default_branch), "clone", valid(arena, workspace->clone), "home",
         valid(arena, workspace->home), "running", row->running, "commit", row->pushed.commit,
-        "pushed", (json_int_t)row->pushed.ahead, "unpushed", count_to_json(row, unsaved->commits),
-        "stashes", count_to_json(row, unsaved->stashes), "uncommitted",
-        count_to_json(row, unsaved->files), "worktrees", count_to_json(row, unsaved->worktrees),
-        "error", valid(arena, row->fault))));
+        "pushed", (json_int_t)row->pushed.ahead, "unpushed",
+        count_to_json(row, unsaved->subjects.len), "stashes", count_to_json(row, unsaved->stashes),
+        "uncommitted", count_to_json(row, unsaved->changes.len), "worktrees",
+        count_to_json(row, unsaved->worktrees), "error", valid(arena, row->fault))));
 }
 
-static void print_text(Arena *arena, const Row *row, size_t width)
+static void print_text(Arena *arena, const AgentStatus *row, size_t width)
 {
     size_t ahead = row->pushed.ahead;
     const char *unsaved = row->fault ? arena_printf(arena, "unpushed work unknown (%s)", row->fault)
@@ -67,11 +59,7 @@ static void print_all(const Args *args, const Policy *policy, const Workspaces *
         widest = MAX(widest, MIN(strlen(workspace->branch), WIDEST_BRANCH));
     VEC_EACH (workspace, all) {
         AUTO_ARENA Arena arena = {0};
-        AUTO_ERROR Error fault = {0};
-        Row row = {workspace, workspace_is_used(workspace)};
-        if (!pushed_find(&arena, workspace, &row.pushed, &fault) ||
-            !unsaved_find(&arena, workspace, policy, &row.unsaved, &fault))
-            row.fault = fault.message;
+        AgentStatus row = agent_status(&arena, workspace, policy);
         if (args_has(args, "json")) {
             print_json(&arena, &row);
             continue;
@@ -86,15 +74,13 @@ static void print_all(const Args *args, const Policy *policy, const Workspaces *
             "No agent has a branch yet. Start one: cagecheck agent start BRANCH -- COMMAND");
 }
 
-Status agent_list(const Args *args, Error *error)
+Status cmd_agent_list(const Args *args, Error *error)
 {
-    Policy policy;
-    if (!policy_load(args_value(args, "policy"), &policy, error))
-        return STATUS_FAILED;
+    CLEANUP(policy_free) Policy policy = {0};
     Workspaces all = {0};
-    bool listed = workspace_list(args->arena, &policy, args_value(args, "repo"), &all, error);
-    if (listed)
-        print_all(args, &policy, &all);
-    policy_free(&policy);
-    return listed ? STATUS_YES : STATUS_FAILED;
+    if (!policy_load(args_value(args, "policy"), &policy, error) ||
+        !workspace_list(args->arena, &policy, args_value(args, "repo"), &all, error))
+        return STATUS_FAILED;
+    print_all(args, &policy, &all);
+    return STATUS_YES;
 }

@@ -4,10 +4,10 @@
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/process.h"
+#include "engine/policy/toolchains.h"
 #include "engine/policy/variables.h"
 #include "engine/sandbox/call.h"
 #include "engine/workspace/forge.h"
-#include "engine/workspace/reach.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -102,21 +102,21 @@ bool agent_cage_plan(Arena *arena, const Workspace *workspace, const Policy *pol
     VEC_PUSH(arena, &enclosure->writable, workspace->home);
     VEC_PUSH(arena, &enclosure->writable, cage->scratch.temp);
     forge_describe(arena, policy, workspace, &enclosure->environment);
-    Reach reach;
-    if (!reach_find(arena, policy, workspace, cage->scratch.base, argv, &reach, error) ||
+    Toolchains tools;
+    if (!toolchains_find(arena, policy, workspace->repo, cage->scratch.base, argv, &tools, error) ||
         !pass_on(arena, policy, &enclosure->environment, error))
         return false;
-    enclosure->readable = reach.readable;
-    enclosure->closed = reach.closed;
-    enclosure->secrets = reach.secrets;
+    enclosure->readable = tools.readable;
+    enclosure->closed = tools.closed;
+    enclosure->secrets = tools.secrets;
     VEC_PUSH(arena, &enclosure->readable, cage->scratch.work);
     const char *program = file_real_path(arena, "/proc/self/exe");
     if (program)
         VEC_PUSH(arena, &enclosure->readable, program);
-    VEC_EACH (entry, &reach.environment)
+    VEC_EACH (entry, &tools.environment)
         process_set_variable(arena, &enclosure->environment, *entry);
     const char *path = arena_printf(arena, "CAGECHECK_PATH=%s/bin:%s/.local/bin%s",
-                                    cage->scratch.work, workspace->home, reach.path);
+                                    cage->scratch.work, workspace->home, tools.path);
     process_set_variable(arena, &enclosure->environment, path);
     process_set_variable(arena, &enclosure->environment, path + strlen("CAGECHECK_"));
     set_own(arena, workspace, given, cage);

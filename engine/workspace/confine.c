@@ -3,8 +3,8 @@
 #include "engine/base/path.h"
 #include "engine/check/scratch.h"
 #include "engine/command/plan.h"
+#include "engine/policy/toolchains.h"
 #include "engine/sandbox/landlock.h"
-#include "engine/workspace/reach.h"
 
 #include <glob.h>
 #include <sys/prctl.h>
@@ -24,12 +24,12 @@ bool confine_to_agent(const Workspace *workspace, const Policy *policy, Error *e
 {
     AUTO_ARENA Arena arena = {0};
     const char *scratch = scratch_base(&arena, error), *no_command = "";
-    Reach reach;
-    if (!scratch || !reach_find(&arena, policy, workspace, scratch, &(Strings){&no_command, 1, 1},
-                                &reach, error))
+    Toolchains tools;
+    if (!scratch || !toolchains_find(&arena, policy, workspace->repo, scratch,
+                                     &(Strings){&no_command, 1, 1}, &tools, error))
         return false;
     Enclosure enclosure = {
-        .readable = reach.readable, .closed = reach.closed, .secrets = reach.secrets};
+        .readable = tools.readable, .closed = tools.closed, .secrets = tools.secrets};
     VEC_PUSH(&arena, &enclosure.readable, workspace->clone);
     VEC_PUSH(&arena, &enclosure.readable, workspace->home);
     /* These are for the witness. No cage passes the first two on, whatever its interpreter names.
@@ -43,7 +43,7 @@ bool confine_to_agent(const Workspace *workspace, const Policy *policy, Error *e
     if (!grants_build(&ruleset, &plan, error) ||
         !grant_precompiled(&arena, policy, &ruleset, error))
         return false;
-    return (unsetenv("VIRTUAL_ENV") == 0 && setenv("PATH", reach.path, true) == 0 &&
+    return (unsetenv("VIRTUAL_ENV") == 0 && setenv("PATH", tools.path, true) == 0 &&
             prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && landlock_enforce(ruleset.fd)) ||
            error_set(error, "nothing was run, since the check cannot be confined: %m");
 }

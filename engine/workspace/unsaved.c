@@ -4,15 +4,17 @@
 #include "engine/git/objects.h"
 #include "engine/workspace/cage.h"
 #include "engine/workspace/copy.h"
+#include "engine/workspace/patch.h"
 
 #include <string.h>
 
-enum { LONGEST_ANSWER = 16 * 1024 * 1024, MOST_TIPS = 10000, MOST_QUOTED = 200 };
+enum { MOST_TIPS = 10000, MOST_QUOTED = 200 };
 
 typedef struct {
     Arena *arena;
     const Workspace *workspace;
     const Policy *policy;
+    Bytes said; /* git's last answer, whole */
 } Clone;
 
 /* The clone holds only the id of a submodule's commit. `submodule foreach` would fail on a nested
@@ -24,7 +26,7 @@ static const char in_submodules[] =
 
 /* git only warns of a folder or a ref that it cannot read, so its warnings are read as well. The
  * options undo the settings that would hide work. */
-static bool ask_through(const Clone *clone, const char *script, const char *const *words,
+static bool ask_through(Clone *clone, const char *script, const char *const *words,
                         const Strings *more, Strings *lines, Error *error)
 {
     Strings argv = {0};
@@ -38,10 +40,11 @@ static bool ask_through(const Clone *clone, const char *script, const char *cons
     VEC_PUSH(clone->arena, &argv, NULL);
     AUTO_BUF Buf out = {0};
     int exit = -1;
-    if (!agent_cage_ask(clone->workspace, clone->policy, argv.items, LONGEST_ANSWER, &out, &exit,
+    if (!agent_cage_ask(clone->workspace, clone->policy, argv.items, GIT_LIST_LIMIT, &out, &exit,
                         error))
         return false;
-    *lines = text_split(clone->arena, buf_bytes(&out), '\n');
+    clone->said = arena_bytes(clone->arena, buf_bytes(&out));
+    *lines = text_split(clone->arena, clone->said, '\n');
     VEC_EACH (line, lines)
         if (text_starts(*line, "warning: ") || text_starts(*line, "error: ") ||
             text_starts(*line, "fatal: "))
@@ -49,7 +52,7 @@ static bool ask_through(const Clone *clone, const char *script, const char *cons
     return exit == 0 || error_set(error, "git %s ended with status %d", words[0], exit);
 }
 
-static bool ask(const Clone *clone, const char *const *words, const Strings *more, Strings *lines,
+static bool ask(Clone *clone, const char *const *words, const Strings *more, Strings *lines,
                 Error *error)
 {
     return ask_through(clone, "exec git \"$@\" 2>&1", words, more, lines, error);
@@ -110,13 +113,11 @@ bool unsaved_find(Arena *arena, const Workspace *workspace, const Policy *policy
         }
     for (size_t at = 1; at < trees.len; at++)
         unsaved->worktrees += text_starts(trees.items[at], "worktree ");
-    unsaved->commits = unsaved->subjects.len;
-    unsaved->files = unsaved->changes.len;
     return true;
 }
 
 bool unsaved_patch(Arena *arena, const Workspace *workspace, const Policy *policy,
-                   const Unsaved *unsaved, Buf *patch, Error *error)
+                   const Unsaved *unsaved, Bytes *patch, Error *error)
 {
     Clone clone = {arena, workspace, policy};
     Strings lines = {0};
@@ -127,13 +128,17 @@ bool unsaved_patch(Arena *arena, const Workspace *workspace, const Policy *polic
     const char *base = "HEAD";
     VEC_EACH (line, &lines)
         base = arena_printf(arena, "%.64s^", *line);
-    if (!ask(&clone,
-             GIT_WORDS("diff-index", "--patch", "-M", "--no-ext-diff", "--no-textconv",
-                       "--end-of-options", base, "--"),
-             NULL, &lines, error))
-        return false;
-    VEC_EACH (line, &lines)
-        buf_printf(patch, "%s\n", *line);
+    const char *const contexts[] = {PATCH_USUAL, PATCH_WHOLE};
+    Bytes patches[ARRAY_LEN(contexts)];
+    for (size_t at = 0; at < ARRAY_LEN(contexts); at++) {
+        if (!ask(&clone,
+                 GIT_WORDS("diff-index", "--patch", contexts[at], "-M", "--no-ext-diff",
+                           "--no-textconv", "--end-of-options", base, "--"),
+                 NULL, &lines, error))
+            return false;
+        patches[at] = clone.said;
+    }
+    *patch = patch_mask(arena, patches[0], patches[1]);
     return true;
 }
 
@@ -142,9 +147,9 @@ const char *unsaved_words(Arena *arena, const Unsaved *unsaved)
     const struct {
         size_t count;
         const char *one, *many;
-    } kinds[] = {{unsaved->commits, "unpushed commit", "unpushed commits"},
+    } kinds[] = {{unsaved->subjects.len, "unpushed commit", "unpushed commits"},
                  {unsaved->stashes, "stash", "stashes"},
-                 {unsaved->files, "uncommitted change", "uncommitted changes"},
+                 {unsaved->changes.len, "uncommitted change", "uncommitted changes"},
                  {unsaved->worktrees, "other worktree", "other worktrees"}};
     Strings words = {0};
     for (size_t at = 0; at < ARRAY_LEN(kinds); at++)

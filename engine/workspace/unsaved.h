@@ -6,12 +6,10 @@
 #include "engine/workspace/workspace.h"
 
 typedef struct {
-    size_t commits; /* on any branch or tag, or at a detached HEAD */
+    Strings subjects; /* of commits on any ref or a detached HEAD, newest first, after short ids */
+    Strings changes;  /* files changed, or new and not ignored, as `git status --short` has them */
     size_t stashes;
-    size_t files;     /* changed, or new and not ignored */
     size_t worktrees; /* besides the clone's own; they are not looked into */
-    Strings subjects; /* of those commits, newest first, each after its short id */
-    Strings changes;  /* as `git status --short` has them */
     Strings pushed;   /* "^ID" for each commit known to be upstream's */
 } Unsaved;
 
@@ -19,9 +17,10 @@ typedef struct {
 bool unsaved_find(Arena *arena, const Workspace *workspace, const Policy *policy, Unsaved *unsaved,
                   Error *error);
 
-/* How the clone's tracked files differ from the last commit of its HEAD that was pushed. */
+/* How the clone's tracked files differ from the last commit of its HEAD that was pushed.
+ * It is masked. */
 bool unsaved_patch(Arena *arena, const Workspace *workspace, const Policy *policy,
-                   const Unsaved *unsaved, Buf *patch, Error *error);
+                   const Unsaved *unsaved, Bytes *patch, Error *error);
 
 /* "2 unpushed commits, 1 stash"; NULL if there is nothing. */
 const char *unsaved_words(Arena *arena, const Unsaved *unsaved);

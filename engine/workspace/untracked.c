@@ -1,41 +1,54 @@
 #include "engine/workspace/untracked.h"
 
+#include "engine/base/file.h"
 #include "engine/base/map.h"
 #include "engine/base/path.h"
 #include "engine/base/subtree.h"
 #include "engine/base/text.h"
 #include "engine/workspace/cage.h"
 
+#include <fnmatch.h>
+
 enum { LONGEST_LIST = 256 * 1024 * 1024, MOST_BYTES_OF_NAMES = 256 * 1024 * 1024 };
 
-// clang-format off
-/* What tools make again by themselves, wherever it lies. Not build or dist, where results go too. */
-static const char *const cache_names[] = {
-    "__pycache__", "node_modules", ".cache", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox",
-    ".nox", ".hypothesis", ".eggs", ".coverage", ".eslintcache", ".next", ".nuxt", ".turbo",
-    ".svelte-kit", ".parcel-cache", ".pnpm-store", ".ccache", ".zig-cache", "CMakeFiles",
-};
-static const char *const cache_endings[] = {".pyc", ".o", ".egg-info", ".tsbuildinfo"};
-static const char *const home_caches[] = {
-    ".npm", ".node-gyp", ".yarn/berry/cache", ".bun/install/cache", ".local/share/pnpm/store",
-    ".cargo/registry", ".cargo/git", ".cargo/.package-cache", ".cargo/.global-cache", ".rustup",
-    "go/pkg", ".config/go/telemetry", ".m2/repository", ".gradle/caches", ".gradle/wrapper",
-    ".nuget/packages", ".lesshst", ".wget-hsts",
-};
+/* What tools make again by themselves, wherever it lies. Not build or dist, where results go too.
+ */
+static const char cache_folders[] =
+    "node_modules .cache .pytest_cache .mypy_cache .ruff_cache .tox .nox .hypothesis .eggs .next "
+    ".nuxt .turbo .svelte-kit .parcel-cache .pnpm-store .ccache .zig-cache CMakeFiles";
 
-/* Of the folder that holds a pyvenv.cfg, which may be the clone itself. */
-static const char environment_parts[] = " bin lib lib64 include share etc pyvenv.cfg .gitignore ";
-// clang-format on
+/* The rest are patterns, in which * also matches a slash. */
+static const char cache_files[] = "@(*.pyc|*.nb[ic]|*.o|*.tsbuildinfo|.coverage|.eslintcache)";
+static const char home_caches[] =
+    "@(@(.npm|.node-gyp|.yarn/berry/cache|.bun/install/cache|.local/share/pnpm/store|.rustup|"
+    ".cargo/@(registry|git)|go/pkg/@(mod|sumdb)|.config/go/telemetry|.m2/repository|"
+    ".gradle/@(caches|wrapper)|.nuget/packages)/*|.cargo/.@(package|global)-cache|.lesshst|"
+    ".wget-hsts)";
 
-/* Each name has a tag before it. What a failure leaves out counts as a leftover. */
+/* From the folder that holds a pyvenv.cfg, which may be the clone itself. What a package installs
+ * outside site-packages is known by its RECORD. */
+static const char environment_files[] =
+    "@(lib?(64)/@(python|pypy)*/site-packages/*|.gitignore|.lock|bin/@(Activate.ps1|"
+    "?(de)activate?(.@(bat|csh|fish|nu|ps1|xsh)|_this.py)|pydoc.bat|@(python|pypy|pip)*([0-9.t])))";
+
+/* git's own, with its hooks and settings. A submodule's .git is a file that names its folder. */
+static const char git_files[] =
+    "@(*/.git|.git/?(@(modules|worktrees)/*/)@(HEAD|+([A-Z_])_@(HEAD|?(EDIT)MSG)|AUTO_MERGE|"
+    "MERGE_@(MODE|RR)|BISECT_+([A-Z_])|config?(.worktree)|description|index|sharedindex.*|shallow|"
+    "packed-refs|gc.@(log|pid)|@(config|index|HEAD|packed-refs).lock|commondir|gitdir|"
+    "info/@(exclude|attributes|refs|sparse-checkout)|objects/@([0-9a-f][0-9a-f]|pack|info)/*|"
+    "@(refs|reftable|logs|hooks|rr-cache|rebase-merge|rebase-apply|sequencer)/*))";
+
+/* Each name has a tag before it. What a failure leaves out counts as untracked. */
 static const char list_known[] =
     "list() { git --git-dir=.git --work-tree=. -c core.fsmonitor=false ls-files -zv \"$@\"; }; "
     "list --recurse-submodules; list --others --exclude-standard";
 
 typedef struct {
     Arena arena;
+    const char *top;
     bool is_home;
-    Map known;                /* files whose changes git reports */
+    Map known; /* files whose changes git reports, and those that a package installed */
     Map tagged, environments; /* folders, each with its last slash */
     Strings found;
 } Tree;
@@ -45,41 +58,59 @@ static void put(Tree *tree, Map *map, Bytes key)
     *map_put(&tree->arena, map, arena_bytes(&tree->arena, key)) = tree;
 }
 
-static bool is_cache_name(const char *part)
+static bool matches(const char *pattern, const char *name)
 {
-    for (size_t i = 0; i < ARRAY_LEN(cache_names); i++)
-        if (text_equal(part, cache_names[i]))
-            return true;
-    for (size_t i = 0; i < ARRAY_LEN(cache_endings); i++)
-        if (text_ends(part, cache_endings[i]))
-            return true;
-    return false;
+    return fnmatch(pattern, name, FNM_EXTMATCH) == 0;
 }
 
-static bool is_cache(const Tree *tree, const char *name)
+/* Some tools tag an environment as a cache, which it is only in part. */
+static bool is_in_cache(const Tree *tree, const char *name)
 {
     AUTO_ARENA Arena arena = {0};
-    for (size_t i = 0; tree->is_home && i < ARRAY_LEN(home_caches); i++)
-        if (path_within(name, home_caches[i]))
-            return true;
     for (const char *at = name; *at; at += *at == '/') {
         Bytes folder = {name, (size_t)(at - name)};
-        const char *part = arena_copy(&arena, at, strcspn(at, "/"));
-        if (is_cache_name(part) || (folder.size && map_get(&tree->tagged, folder)) ||
-            (map_get(&tree->environments, folder) && text_is_among(part, environment_parts)))
+        if (map_get(&tree->environments, folder) ? matches(environment_files, at)
+                                                 : folder.size && map_get(&tree->tagged, folder))
             return true;
+        const char *part = arena_copy(&arena, at, strcspn(at, "/"));
         at += strlen(part);
+        if (*at && (text_is_among(part, cache_folders) || text_ends(part, ".egg-info")))
+            return true;
     }
     return false;
 }
 
-/* What CageCheck or git has put there. A submodule's .git is a file that names its folder. */
-static bool is_given(const Tree *tree, const char *name, const struct stat *info)
+/* The walk has met no link on the way, and no agent runs. What cannot be read is empty. */
+static const char *content_of(Arena *arena, const Tree *tree, const char *name)
 {
-    if (tree->is_home)
-        return text_equal(name, ".profile") && info->st_size == strlen(WORKSPACE_PROFILE);
-    return path_within(name, ".git") || text_equal(path_base(name), ".git") ||
-           map_get(&tree->known, bytes_of(name));
+    enum { LONGEST = 16 * 1024 * 1024 };
+    AUTO_BUF Buf text = {0};
+    AUTO_ERROR Error unread = {0};
+    bool read = file_read(path_join(arena, tree->top, name), LONGEST, &text, &unread);
+    return read ? arena_strdup(arena, buf_text(&text)) : "";
+}
+
+static bool is_replaceable(const Tree *tree, const char *name)
+{
+    AUTO_ARENA Arena arena = {0};
+    if (tree->is_home && text_equal(name, ".profile"))
+        return text_equal(content_of(&arena, tree, name), WORKSPACE_PROFILE);
+    return map_get(&tree->known, bytes_of(name)) || is_in_cache(tree, name) ||
+           matches(cache_files, path_base(name)) ||
+           matches(tree->is_home ? home_caches : git_files, name);
+}
+
+/* Each line begins with a path, from the folder that holds the package. */
+static void add_installed(Tree *tree, const char *record)
+{
+    AUTO_ARENA Arena arena = {0};
+    Strings lines = text_words(&arena, content_of(&arena, tree, record), "\n");
+    VEC_EACH (line, &lines)
+        if (text_starts(*line, "../") && tree->arena.total < MOST_BYTES_OF_NAMES) {
+            const char *path =
+                arena_printf(&arena, "%s/../../%.*s", record, (int)strcspn(*line, ","), *line);
+            put(tree, &tree->known, bytes_of(path_normal(&arena, path)));
+        }
 }
 
 static bool visit(const char *name, const struct stat *info, void *context)
@@ -87,26 +118,28 @@ static bool visit(const char *name, const struct stat *info, void *context)
     Tree *tree = context;
     const char *base = path_base(name);
     Bytes folder = {name, (size_t)(base - name)};
-    if (!S_ISREG(info->st_mode) || is_given(tree, name, info))
+    if (!S_ISREG(info->st_mode) || map_get(&tree->known, bytes_of(name)))
         return true;
+    if (text_ends(name, ".dist-info/RECORD"))
+        add_installed(tree, name);
     if (text_equal(base, "CACHEDIR.TAG"))
         put(tree, &tree->tagged, folder);
     else if (text_equal(base, "pyvenv.cfg"))
         put(tree, &tree->environments, folder);
-    else if (!is_cache(tree, name))
+    else if (!is_replaceable(tree, name))
         VEC_PUSH(&tree->arena, &tree->found, arena_strdup(&tree->arena, name));
     return tree->arena.total < MOST_BYTES_OF_NAMES;
 }
 
-/* A folder's marker may be met after its files, so those are judged again. */
-static bool add_tree(Arena *arena, Tree *tree, const char *top, Strings *files, Error *error)
+/* A folder's marker, or a RECORD, may be met after its files, so those are judged again. */
+static bool add_tree(Arena *arena, Tree *tree, Strings *files, Error *error)
 {
-    if (!subtree_walk(top, visit, tree))
+    if (!subtree_walk(tree->top, visit, tree))
         return error_set(error, "its %s is too deep or too full, or cannot be read",
                          tree->is_home ? "home" : "clone");
     strings_sort(&tree->found);
     VEC_EACH (name, &tree->found)
-        if (!is_cache(tree, *name))
+        if (!is_replaceable(tree, *name))
             VEC_PUSH(arena, files, arena_printf(arena, "%s%s", tree->is_home ? "~/" : "", *name));
     return true;
 }
@@ -128,10 +161,9 @@ static bool ask_known(Tree *clone, const Workspace *workspace, const Policy *pol
 bool untracked_find(Arena *arena, const Workspace *workspace, const Policy *policy, Strings *files,
                     Error *error)
 {
-    Tree clone = {0}, home = {.is_home = true};
+    Tree clone = {.top = workspace->clone}, home = {.top = workspace->home, true};
     bool ok = ask_known(&clone, workspace, policy, error) &&
-              add_tree(arena, &clone, workspace->clone, files, error) &&
-              add_tree(arena, &home, workspace->home, files, error);
+              add_tree(arena, &clone, files, error) && add_tree(arena, &home, files, error);
     arena_free(&clone.arena);
     arena_free(&home.arena);
     return ok;

@@ -177,6 +177,11 @@ const char *branches_default(const Branches *branches)
     return branches->head;
 }
 
+const char *branch_short_name(const char *name)
+{
+    return text_starts(name, BRANCH_REFS) ? name + strlen(BRANCH_REFS) : name;
+}
+
 /* Case is ignored because some servers' file systems ignore it. */
 bool branch_is_spelled(const char *name, const char *branch)
 {

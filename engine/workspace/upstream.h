@@ -53,6 +53,9 @@ const Branch *branches_find(const Branches *branches, const char *name);
 /* HEAD's branch, or else the usual one if it is there, or else NULL. */
 const char *branches_default(const Branches *branches);
 
+/* Without BRANCH_REFS, if it begins with that. */
+const char *branch_short_name(const char *name);
+
 /* Whether the name is a way to spell that branch. */
 bool branch_is_spelled(const char *name, const char *branch);
 

@@ -37,6 +37,41 @@ def test_diff_shows_the_branch_its_findings_and_the_unpushed_rest(agent):
     assert "\033" not in done.stdout and "from the user" not in done.stdout
 
 
+LOOKS_SECRET = """\
+# password = "Tr0ub4dor&3xq"
+token=Zq8vLm2.Rt5xKp9.unlink
+# -----BEGIN PRIVATE KEY-----
+MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj=os
+# -----END PRIVATE KEY-----
+os.system("Tr0ub4dor&3xq")
+"""
+
+
+def test_a_mask_in_a_diff_hides_no_code(agent):
+    """The hunk begins inside a string, which only the whole file shows."""
+    start = "#!/usr/bin/env python3\nimport os\nZq8vLm2 = os\ntext = '''\n" + "line\n" * 9 + "'''\n"
+    publish(agent, {"a b.py": start + LOOKS_SECRET, "tool": start})
+    inside(agent, f"""sed -i '15,$d' 'a b.py'; git commit -qam edit; git push
+        cat >>tool; echo key {TOKEN} >>README""", stdin=LOOKS_SECRET)
+    shown = agent.world.run("agent", "diff", "work").stdout
+    for sign in "+-":
+        for line in LOOKS_SECRET.replace('= "Tr0ub4dor&3xq"', '= "MASKED_PASSWORD"').splitlines():
+            assert f"\n{sign}{line}\n" in shown
+    assert "\n+key MASKED_GITHUB_TOKEN\n" in shown and shown.splitlines().count(" line") == 4
+
+
+def test_remove_names_what_only_looks_like_a_cache(agent):
+    made = ["train.o/model.csv", "old.pyc/a", "a.egg-info", "sub/node_modules", ".coverage/a",
+            "__pycache__/notes.md", "bin/deploy.sh", "bin/activate_prod.sh", "etc/app.conf",
+            "lib/mine.py", "share/a", "env/bin/deploy.sh", "env/notes.md", ".git/notes.md",
+            ".git/info/notes.md", ".git/backup/HEAD", "~/go/pkg/mine/a.go", "~/.lesshst/a"]
+    inside(agent, f"""echo '*' >.git/info/exclude; {PYTHON} -m venv --without-pip . env
+        touch env/CACHEDIR.TAG; sed -i s/PATH=/PATX=/ ~/.profile
+        for file in {' '.join(made)}; do mkdir -p "$(dirname "$file")"; echo 1 >"$file"; done""")
+    done = agent.world.run("agent", "remove", "work")
+    assert done.returncode == 1 and f"has {len(made) + 1} files outside git" in done.stderr
+
+
 @pytest.mark.parametrize("script, named", [
     ("echo 1 | save a", "1 unpushed commit"),
     ("git checkout -qb side; echo 1 | save a; git checkout -q work", "1 unpushed commit"),
@@ -72,8 +107,13 @@ def test_remove_looks_into_submodules(agent):
 
 
 def test_caches_do_not_stop_remove(agent):
-    inside(agent, f"""echo '*' >.git/info/exclude; {PYTHON} -m venv --without-pip env
+    inside(agent, f"""git checkout -qb side; echo 1 | save b; git checkout -q work; echo 2 | save c
+        git rebase -q side; git push; git fetch -q; git gc -q; git commit -q --dry-run || true
+        echo '*' >.git/info/exclude; {PYTHON} -m venv --without-pip env .
+        record=$(echo env/lib/*/site-packages)/a.dist-info/RECORD; mkdir "$(dirname "$record")"
+        printf '../../../bin/tool,sha256=a,1\\r\\n../../../share/a/b,,\\r\\n' >"$record"
         for file in a/__pycache__/b.pyc node_modules/a/b.js target/a target/CACHEDIR.TAG target/z \\
+            env/bin/tool env/share/a/b a/b.o .coverage \\
             a.egg-info/PKG-INFO ~/.cache/pip/a ~/.npm/_cacache/a ~/go/pkg/mod/a.go; do
             mkdir -p "$(dirname "$file")"; echo 1 >"$file"
         done""")

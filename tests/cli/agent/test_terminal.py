@@ -37,9 +37,9 @@ import os, time, tty
 tty.setraw(0)
 print('ready', flush=True)
 os.read(0, 1)
-for piece in %r, b'2;c;?\a', b'\033[c':
-    os.write(1, piece)
-    time.sleep(0.05)
+for stream, piece in zip(%r * 2, [b'\033]5', b'2;c;b3du\a', b'\033]5', b'2;c;?\a\033[c']):
+    os.write(stream, piece)
+    time.sleep(0.03)
 heard = b''
 while b'\033[?' not in heard:
     heard += os.read(0, 100)
@@ -142,14 +142,22 @@ def test_piped_output_is_untouched_and_prints_in_line(shell):
     assert has_ended(shell) and (shell.world.work / "out").read_bytes() == b"one\ntwo\n"
 
 
-@pytest.mark.parametrize("start, after", [
-    (b"\033]5", ""), (b"\033]5", "| cat"), (b"\033]52;c;b3du\a\033]5", "")])
-def test_the_clipboard_is_neither_read_nor_set(shell, start, after):
-    python(shell, ASKS_FOR_CLIPBOARD % start, after=after)
+def test_an_archive_crosses_a_pipe_whole_and_a_reader_may_leave_early(shell):
+    shell.shell("a sh -c 'cat /bin/bash; printf \"\\033\"' | (sleep 0.2; cat >out); "
+                "{ a yes; echo ended $? >&2; } | head -1")
+    shell.wait("ended 141")
+    assert (shell.world.work / "out").read_bytes() == Path("/bin/bash").read_bytes() + b"\033"
+
+
+@pytest.mark.parametrize("streams, after", [
+    ((1, 1), ""), ((1, 1), "| tee out"), ((2, 1), "2>&1 | cat"), ((1, 2), "| cat"),
+    ((1, 2), "2>&1 >&3 | cat >&2; } 3>&1 | cat")])
+def test_the_clipboard_is_neither_read_nor_set(shell, streams, after):
+    python(shell, ASKS_FOR_CLIPBOARD % (streams,), "{" * after.count("}"), after)
     shell.wait("ready")
     shell.tmux("set", "-s", "set-clipboard", "on", ";", "set-buffer", "private")
     screen = shell.press("g", "heard b").replace("\n", "")
-    assert "cHJpdmF0ZQ" not in screen and ("]52;" in screen) == bool(after)
+    assert "cHJpdmF0ZQ" not in screen and "]52;" not in screen
     assert '"own"' not in shell.tmux("list-buffers")
 
 

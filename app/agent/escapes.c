@@ -1,8 +1,9 @@
-#include "cli/agent/escapes.h"
+#include "app/agent/escapes.h"
 
 #include "engine/base/text.h"
 
 #include <ctype.h>
+#include <sys/param.h>
 
 #define DIGITS "0123456789"
 #define TERMINATOR "\033\\"
@@ -13,7 +14,8 @@ enum { BEL = 0x07, CAN = 0x18, SUB = 0x1a, ESC = 0x1b, DEL = 0x7f };
 enum { C1_FIRST = 0x80, C1_DCS = 0x90, C1_ST = 0x9c, C1_OSC = 0x9d, C1_LAST = 0x9f };
 enum { C1_ABOVE = 0x40, C1_LEAD = 0xc2 };
 
-enum { OSC_CLIPBOARD = 52, OSC_ITERM = 1337, OSC_KITTY_CLIPBOARD = 5522, OSC_NONE = 100000 };
+enum { OSC_CLIPBOARD = 52, OSC_ITERM = 1337, OSC_KITTY_CLIPBOARD = 5522 };
+enum { OSC_TOO_LONG = 100000 }; /* a terminal's counter may wrap round to any of those */
 
 /* Titles, colours, links, the pointer, text sizes, notifications and prompt marks. Not 7, the
  * working folder: a new tab's shell would start in the clone, and its prompt run git there. */
@@ -72,10 +74,11 @@ static bool is_safe(const char *text, size_t size)
  * a command, so a terminator comes before any number there. */
 static void emit(OutputFilter *filter, unsigned char byte, Buf *out)
 {
-    if (filter->may_have_begun && isdigit(byte))
+    bool is_plain = byte >= ' ' && byte < DEL;
+    if (filter->follows_pipe ? is_plain : filter->may_have_begun && isdigit(byte))
         buf_add_text(out, TERMINATOR);
-    if (byte >= ' ' && byte < DEL)
-        filter->may_have_begun = false;
+    filter->follows_pipe &= !is_plain && byte != ESC;
+    filter->may_have_begun &= !is_plain;
     filter->may_have_begun |= byte == C1_OSC;
     buf_add_char(out, (char)byte);
 }
@@ -177,10 +180,11 @@ static bool take_key(KeyFilter *filter, unsigned char byte)
         return false;
     if (byte == C1_OSC || (filter->state == REPLY_ESCAPE && byte == ']'))
         *filter = (KeyFilter){REPLY_NUMBER};
-    else if (filter->state == REPLY_NUMBER && isdigit(byte) && number < OSC_NONE)
-        filter->number = 10 * number + byte - '0';
+    else if (filter->state == REPLY_NUMBER && isdigit(byte))
+        filter->number = MIN(10 * number + byte - '0', OSC_TOO_LONG);
     else if (filter->state == REPLY_NUMBER && byte == ';' &&
-             (number == OSC_CLIPBOARD || number == OSC_KITTY_CLIPBOARD || number == OSC_ITERM))
+             (number == OSC_CLIPBOARD || number == OSC_KITTY_CLIPBOARD || number == OSC_ITERM ||
+              number == OSC_TOO_LONG))
         filter->state = REPLY_PRIVATE;
     else
         filter->state = byte == ESC ? REPLY_ESCAPE : REPLY_NONE;
@@ -194,4 +198,39 @@ size_t escapes_filter_keys(KeyFilter *filter, char *keys, size_t size)
         if (take_key(filter, (unsigned char)keys[at]))
             keys[kept++] = keys[at];
     return kept;
+}
+
+/* Terminals pass over most controls inside an escape, and some over any high byte after ESC. A bare
+ * control of 8 bits, which no terminal obeys in UTF-8, would often turn up in an archive. */
+static bool cancels(PipeFilter *filter, unsigned char byte)
+{
+    const uint64_t for_tmux = 0x1b50746d7578, six_bytes = 0xffffffffffff; /* ESC P t m u x */
+    bool opens = byte == C1_OSC && (filter->last == C1_LEAD || !filter->is_binary);
+    filter->last = byte;
+    filter->is_binary |= !byte;
+    filter->has_escapes |= opens || byte == ESC;
+    if (byte == ESC || (byte >= '@' && byte < DEL))
+        filter->letters = filter->letters << 8 | byte;
+    bool passed_over = byte < ' '
+                           ? byte != ESC && byte != CAN && byte != SUB
+                           : byte == DEL || (byte > DEL && filter->command.state == REPLY_ESCAPE);
+    if (opens || !passed_over)
+        take_key(&filter->command, byte == C1_OSC && !opens ? ' ' : byte);
+    if (filter->command.state != REPLY_PRIVATE &&
+        !(byte == ';' && (filter->letters & six_bytes) == for_tmux))
+        return false;
+    filter->command = (KeyFilter){0};
+    filter->letters = 0;
+    return true;
+}
+
+bool escapes_filter_pipe(PipeFilter *filter, char *bytes, size_t size)
+{
+    bool any = false;
+    for (size_t at = 0; at < size; at++)
+        if (cancels(filter, (unsigned char)bytes[at])) {
+            bytes[at] = CAN;
+            any = true;
+        }
+    return any;
 }

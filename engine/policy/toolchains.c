@@ -1,4 +1,4 @@
-#include "engine/workspace/reach.h"
+#include "engine/policy/toolchains.h"
 
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
@@ -44,7 +44,7 @@ static const char *const interpreters[] = {"*sh", "python*", "node", "deno", "bu
 typedef struct {
     Arena *arena;
     const Policy *policy;
-    Reach *reach;
+    Toolchains *tools;
     OwnFiles guard;
     const char *home, *repo, *scratch;
     size_t links;
@@ -62,8 +62,8 @@ static bool is_personal(const Finder *finder, const char *path)
 
 static bool is_open(const Finder *finder, const char *path)
 {
-    const Reach *reach = finder->reach;
-    return path_deepest(path, &reach->readable) > path_deepest(path, &reach->closed);
+    const Toolchains *tools = finder->tools;
+    return path_deepest(path, &tools->readable) > path_deepest(path, &tools->closed);
 }
 
 /* Installed code is too large to search whole at each start, and is not where people keep keys. */
@@ -72,8 +72,8 @@ static bool add_tool(Finder *finder, const char *path)
     const char *real = file_real_path(finder->arena, path);
     if (!real || is_open(finder, real) || is_personal(finder, real))
         return true;
-    VEC_PUSH(finder->arena, &finder->reach->readable, real);
-    return secret_files_find_under(finder->arena, finder->policy, real, 1, &finder->reach->secrets,
+    VEC_PUSH(finder->arena, &finder->tools->readable, real);
+    return secret_files_find_under(finder->arena, finder->policy, real, 1, &finder->tools->secrets,
                                    finder->error);
 }
 
@@ -133,14 +133,14 @@ static bool add_linked_programs(Finder *finder, const char *folder)
 static bool add_path(Finder *finder)
 {
     Arena *arena = finder->arena;
-    Reach *reach = finder->reach;
+    Toolchains *tools = finder->tools;
     const char *given = getenv("PATH");
     char *rest = arena_strdup(arena, given ? given : "/usr/local/bin:/usr/bin:/bin");
     for (const char *folder; (folder = strsep(&rest, ":"));) {
         const char *real = *folder == '/' ? file_real_path(arena, folder) : NULL;
         if (!real || is_personal(finder, real))
             continue;
-        reach->path = arena_printf(arena, "%s:%s", reach->path, folder);
+        tools->path = arena_printf(arena, "%s:%s", tools->path, folder);
         /* The system's own folders link to what is in the system, by the thousand. */
         bool is_packaged = text_ends(real, "bin") && text_equal(path_folder(arena, real), "/usr");
         if (!is_packaged && !(add_prefix(finder, real) && add_tool(finder, real) &&
@@ -158,7 +158,7 @@ static bool add_managers(Finder *finder)
         const char *folder = path_join(arena, finder->home, given ? given : managers[at].usual);
         if (access(folder, F_OK) != 0)
             continue;
-        VEC_PUSH(arena, &finder->reach->environment,
+        VEC_PUSH(arena, &finder->tools->environment,
                  arena_printf(arena, "%s=%s", managers[at].variable, folder));
         if (!add_parts(finder, folder, managers[at].parts))
             return false;
@@ -181,50 +181,50 @@ static void close_path(Finder *finder, const char *path)
 {
     const char *real = file_real_path(finder->arena, path);
     if (real && !text_equal(real, "/") && !path_within_any(real, &finder->policy->readable))
-        VEC_PUSH(finder->arena, &finder->reach->closed, real);
+        VEC_PUSH(finder->arena, &finder->tools->closed, real);
 }
 
 static bool add_policy_reads(Finder *finder)
 {
-    Reach *reach = finder->reach;
+    Toolchains *tools = finder->tools;
     VEC_EACH (path, &finder->policy->readable) {
         const char *real = file_real_path(finder->arena, *path);
         if (!real || own_files_holds(&finder->guard, real) || path_within(real, finder->scratch))
             continue;
-        VEC_PUSH(finder->arena, &reach->readable, real);
+        VEC_PUSH(finder->arena, &tools->readable, real);
         if (!secret_files_find_under(finder->arena, finder->policy, real, SECRET_FILES_WHOLE,
-                                     &reach->secrets, finder->error))
+                                     &tools->secrets, finder->error))
             return error_set(finder->error, "%s; name a smaller folder in the policy's `read`",
                              finder->error->message);
     }
     return true;
 }
 
-bool reach_find(Arena *arena, const Policy *policy, const Workspace *workspace, const char *scratch,
-                const Strings *argv, Reach *reach, Error *error)
+bool toolchains_find(Arena *arena, const Policy *policy, const char *project, const char *scratch,
+                     const Strings *argv, Toolchains *tools, Error *error)
 {
-    *reach = (Reach){.path = ""};
+    *tools = (Toolchains){.path = ""};
     const char *home = file_real_path(arena, policy->places.home);
     Finder finder = {arena,
                      policy,
-                     reach,
+                     tools,
                      own_files_make(arena, policy),
                      home ? home : policy->places.home,
-                     workspace->repo,
+                     project,
                      scratch,
                      .error = error};
     for (size_t at = 0; at < ARRAY_LEN(system_paths); at++) {
         const char *real = file_real_path(arena, system_paths[at]);
-        if (real && !path_within_any(real, &reach->readable))
-            VEC_PUSH(arena, &reach->readable, real);
+        if (real && !path_within_any(real, &tools->readable))
+            VEC_PUSH(arena, &tools->readable, real);
     }
     /* Any of these may lie in one of the system's folders, or in one that the policy names. */
     close_path(&finder, finder.home);
-    close_path(&finder, workspace->repo);
-    VEC_PUSH(arena, &reach->closed, scratch);
-    strings_add_all(arena, &reach->closed, &finder.guard.own);
-    return secret_files_find_known(arena, policy, &reach->secrets, error) &&
-           secret_files_find_under(arena, policy, "/etc", 2, &reach->secrets, error) &&
+    close_path(&finder, project);
+    VEC_PUSH(arena, &tools->closed, scratch);
+    strings_add_all(arena, &tools->closed, &finder.guard.own);
+    return secret_files_find_known(arena, policy, &tools->secrets, error) &&
+           secret_files_find_under(arena, policy, "/etc", 2, &tools->secrets, error) &&
            add_policy_reads(&finder) && add_path(&finder) && add_managers(&finder) &&
            add_command(&finder, argv);
 }

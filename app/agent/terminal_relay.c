@@ -1,10 +1,11 @@
-#include "cli/agent/terminal_relay.h"
+#include "app/agent/terminal_relay.h"
 
 #include "engine/base/file.h"
 #include "engine/base/signals.h"
 #include "engine/command/run.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/signalfd.h>
@@ -75,6 +76,7 @@ static bool pass_output(TerminalRelay *relay)
         relay->wants_keys = !(modes.c_lflag & ICANON) || !(modes.c_lflag & ECHO);
     take_keyboard(relay);
     AUTO_BUF Buf safe = {0};
+    relay->output_filter.follows_pipe = relay->both_pipes.has_escapes;
     escapes_filter_output(&relay->output_filter, (Bytes){piece, (size_t)got}, &safe);
     (void)fd_write_all(relay->users, buf_bytes(&safe));
     return true;
@@ -90,6 +92,35 @@ static void pass_keys(TerminalRelay *relay)
         return;
     relay->waiting -= (size_t)wrote;
     memmove(relay->keys, relay->keys + wrote, relay->waiting);
+}
+
+/* Returns whether there was any. When the reader has gone, the agent's next write fails too. */
+static bool pass_piped(TerminalRelay *relay, RelayedPipe *pipe)
+{
+    char piece[PIPE_BUF];
+    ssize_t got = read(pipe->from, piece, sizeof piece);
+    if (got < 0)
+        return false;
+    relay->has_cancelled |= escapes_filter_pipe(&pipe->filter, piece, (size_t)got);
+    relay->has_cancelled |= escapes_filter_pipe(&relay->both_pipes, piece, (size_t)got);
+    pipe->has_room = false;
+    if (!got || !fd_write_all(pipe->to, (Bytes){piece, (size_t)got})) {
+        fd_close(&pipe->from);
+        fd_close(&pipe->to);
+    }
+    return pipe->from >= 0;
+}
+
+void terminal_relay_drain(TerminalRelay *relay)
+{
+    for (RelayedPipe *pipe = relay->pipes; pipe < relay->pipes + RELAYED_PIPES; pipe++)
+        while (pipe->to >= 0 && fd_wait(pipe->to, POLLOUT, INT64_MAX) && pass_piped(relay, pipe))
+            continue;
+    if (relay->has_cancelled)
+        (void)fd_write_all(
+            relay->users,
+            bytes_of("\033\\cagecheck: an escape for the clipboard was cancelled in the "
+                     "agent's piped output; redirect that to a file for its exact bytes\n"));
 }
 
 static void hand_back(TerminalRelay *relay)
@@ -118,7 +149,7 @@ static void pass_signals(TerminalRelay *relay, int signals)
     struct signalfd_siginfo info;
     while (read(signals, &info, sizeof info) == sizeof info) {
         int number = (int)info.ssi_signo;
-        if (number == SIGCHLD)
+        if (number == SIGCHLD || number == SIGPIPE)
             continue;
         if (number == SIGCONT && relay->is_raw && is_in_foreground(relay))
             make_raw(relay);
@@ -135,20 +166,29 @@ static void pass_signals(TerminalRelay *relay, int signals)
 /* Until there is news of the job. */
 static void carry(TerminalRelay *relay, int signals, int news)
 {
-    enum { USERS, MASTER, SIGNALS, NEWS };
+    enum { USERS, MASTER, SIGNALS, NEWS, PIPES };
     for (;;) {
         take_keyboard(relay);
-        struct pollfd events[] = {
+        struct pollfd events[PIPES + RELAYED_PIPES] = {
             [USERS] = {relay->users, relay->is_raw && !relay->waiting ? POLLIN : 0},
             [MASTER] = {relay->master, relay->waiting ? POLLIN | POLLOUT : POLLIN},
             [SIGNALS] = {signals, POLLIN},
             [NEWS] = {news, POLLIN}};
+        for (size_t at = 0; at < RELAYED_PIPES; at++)
+            events[PIPES + at] = relay->pipes[at].has_room
+                                     ? (struct pollfd){relay->pipes[at].from, POLLIN}
+                                     : (struct pollfd){relay->pipes[at].to, POLLOUT};
         /* No signal tells a running job that it was brought to the foreground. */
         (void)poll(events, ARRAY_LEN(events),
                    relay->wants_keys && !relay->is_raw ? LOOK_AGAIN_MS : -1);
         pass_signals(relay, signals);
         if (events[NEWS].revents)
             return;
+        for (size_t at = 0; at < RELAYED_PIPES; at++)
+            if (events[PIPES + at].revents && relay->pipes[at].has_room)
+                pass_piped(relay, &relay->pipes[at]);
+            else if (events[PIPES + at].revents)
+                relay->pipes[at].has_room = true;
         if (events[MASTER].revents & POLLIN)
             pass_output(relay);
         if (events[USERS].revents & ~POLLIN)

@@ -1,6 +1,6 @@
-#include "cli/agent/terminal.h"
+#include "app/agent/terminal.h"
 
-#include "cli/agent/terminal_relay.h"
+#include "app/agent/terminal_relay.h"
 #include "engine/base/file.h"
 #include "engine/base/packet.h"
 #include "engine/base/process.h"
@@ -29,6 +29,29 @@ static bool is_same_terminal(int fd, int terminal)
     unsigned one, other;
     return isatty(fd) && ioctl(fd, TIOCGDEV, &one) == 0 && ioctl(terminal, TIOCGDEV, &other) == 0 &&
            one == other;
+}
+
+/* Gives standard output and error, where they are pipes, others that lead to the relay. One pipe
+ * that is both stays one, so that it keeps its order. */
+static bool divert_pipes(RelayedPipe *pipes)
+{
+    struct stat given[RELAYED_PIPES];
+    for (int at = 0; at < RELAYED_PIPES; at++) {
+        int stream = STDOUT_FILENO + at, ends[2];
+        if (fstat(stream, &given[at]) < 0)
+            return false;
+        if (!S_ISFIFO(given[at].st_mode) && !S_ISSOCK(given[at].st_mode))
+            continue;
+        if (at && given[at].st_dev == given->st_dev && given[at].st_ino == given->st_ino)
+            return dup2(STDOUT_FILENO, stream) >= 0;
+        if (pipe2(ends, O_CLOEXEC) < 0)
+            return false;
+        AUTO_CLOSE int agents = ends[1];
+        pipes[at] = (RelayedPipe){ends[0], fcntl(stream, F_DUPFD_CLOEXEC, STREAMS)};
+        if (pipes[at].to < 0 || fcntl(ends[0], F_SETFL, O_NONBLOCK) < 0 || dup2(agents, stream) < 0)
+            return false;
+    }
+    return true;
 }
 
 /* So that a reader sees a stream's end when the agent closes it. */
@@ -83,10 +106,13 @@ bool terminal_replace(Error *error)
     AUTO_CLOSE int own = master >= 0 && unlockpt(master) == 0
                              ? ioctl(master, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC)
                              : -1;
-    if (own < 0)
-        return error_set(error, "nothing was run: cannot make the agent a terminal: %m");
-    TerminalRelay relay = {users, master, .wants_keys = replaced[STDIN_FILENO],
+    TerminalRelay relay = {users,
+                           master,
+                           {{-1, -1}, {-1, -1}},
+                           .wants_keys = replaced[STDIN_FILENO],
                            .shares_output = !replaced[STDOUT_FILENO] || !replaced[STDERR_FILENO]};
+    if (own < 0 || !divert_pipes(relay.pipes))
+        return error_set(error, "nothing was run: cannot make the agent a terminal: %m");
     terminal_relay_prepare(&relay);
 
     sigset_t mask = signals_block();
@@ -99,10 +125,19 @@ bool terminal_replace(Error *error)
         int exit = terminal_relay_run(&relay, channel);
         fd_close(&channel);
         process_wait(leader, NULL);
+        (void)signal(SIGPIPE, SIG_IGN);
+        sigprocmask(SIG_SETMASK, &mask, NULL);
+        terminal_relay_drain(&relay);
         signals_end_as(exit);
     }
     fd_close(&users);
     fd_close(&master);
+    for (int at = 0; at < RELAYED_PIPES; at++) {
+        if (leader < 0 && relay.pipes[at].to >= 0)
+            dup2(relay.pipes[at].to, STDOUT_FILENO + at);
+        fd_close(&relay.pipes[at].from);
+        fd_close(&relay.pipes[at].to);
+    }
     bool entered = (leader == 0 && enter_session(own, replaced, channel)) ||
                    error_set(error, "nothing was run: cannot give the agent its terminal: %m");
     (void)signal(SIGCHLD, on_child);

@@ -26,4 +26,4 @@ Reception git_receive(int connection, const char *git_dir, PushJudge *judge, voi
 int git_hook_main(void);
 
 /* Replaces this process by a git that serves a fetch in bounded memory. Returns only on failure. */
-void git_serve_fetch(Arena *arena, const GitCall *call, int connection, const char *git_dir);
+bool git_serve_fetch(int connection, const char *git_dir, const char *version, Error *error);

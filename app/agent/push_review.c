@@ -1,4 +1,4 @@
-#include "cli/agent/push_review.h"
+#include "app/agent/push_review.h"
 
 #include "app/file_gate.h"
 #include "db/agent_log.h"

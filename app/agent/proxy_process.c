@@ -1,4 +1,4 @@
-#include "cli/agent/proxy_process.h"
+#include "app/agent/proxy_process.h"
 
 #include "engine/base/clock.h"
 #include "engine/base/file.h"

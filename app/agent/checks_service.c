@@ -1,9 +1,7 @@
-#include "cli/agent/checks_service.h"
-
+#include "app/agent/message.h"
+#include "app/agent/services.h"
 #include "app/audit.h"
 #include "app/file_gate.h"
-#include "cli/agent/message.h"
-#include "cli/mcp/server.h"
 #include "db/agent_log.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
@@ -31,18 +29,19 @@ typedef struct {
     Arena arena;
     Message question, answer;
     Record record; /* which the answer borrows from */
-    Desk desk;     /* it holds the database, and has a root once there is a server to run */
+    Db *db;
+    Root root; /* its `fd` is open once there is an MCP server to run */
 } Errand;
 
 static bool open_record(Errand *errand, Error *error)
 {
-    return errand->desk.db || (errand->desk.db = db_open(NULL, DB_WRITE, error)) != NULL;
+    return errand->db || (errand->db = db_open(NULL, DB_WRITE, error)) != NULL;
 }
 
 static bool confine(Errand *errand, Error *error)
 {
     return open_record(errand, error) &&
-           agent_log_confine(errand->desk.db, errand->workspace, errand->policy, error);
+           agent_log_confine(errand->db, errand->workspace, errand->policy, error);
 }
 
 /* The error is what the agent is told. */
@@ -51,7 +50,7 @@ static bool refuse(Errand *errand, const Rule *rule, const char *target, const c
 {
     AgentEvent event = {true, rule ? rule->id : NULL, errand->verb, target, reason};
     return open_record(errand, error) &&
-           agent_log_record(errand->desk.db, errand->workspace, &event, error) &&
+           agent_log_record(errand->db, errand->workspace, &event, error) &&
            error_set(error, "%s", reason);
 }
 
@@ -82,7 +81,7 @@ static bool serve_check(Errand *errand, Error *error)
     if (!request.input.data || (project && !is_place(&errand->arena, request.project_file)))
         return error_set(error, "the question lacks its code, or a place for it in the clone");
     if (!message_get_inputs(question, &request.inputs, error) || !confine(errand, error) ||
-        !audit_check(errand->desk.db, &request, &errand->record, error))
+        !audit_check(errand->db, &request, &errand->record, error))
         return false;
     message_add_record(&errand->answer, &errand->record);
     return true;
@@ -94,7 +93,7 @@ static bool serve_show(Errand *errand, Error *error)
     if (!open_record(errand, error))
         return false;
     if (strlen(errand->name) < SHORTEST_ID ||
-        !record_load(errand->desk.db, errand->name, &errand->record, error) ||
+        !record_load(errand->db, errand->name, &errand->record, error) ||
         !text_equal(errand->record.receipt.origin, errand->origin))
         return refuse(errand, NULL, errand->name,
                       arena_printf(&errand->arena,
@@ -142,7 +141,7 @@ static bool serve_admit(Errand *errand, Error *error)
     JudgedFile file = change_judge(&errand->arena, change, errand->policy, errand->origin);
     file.request.existing = &existing;
     AUTO_FILE_GATE FileGate file_gate = {0};
-    if (!file_gate_judge(&errand->desk.db, &file, &file_gate, error))
+    if (!file_gate_judge(&errand->db, &file, &file_gate, error))
         return false;
     if (file_gate.passes)
         return true;
@@ -165,11 +164,7 @@ static bool serve_mcp(Errand *errand, Error *error)
                       "in an agent's cage, the root is the clone or a folder in it; start there, "
                       "or name it with --root",
                       error);
-    errand->desk = (Desk){.root = {spot.fd, spot.real, spot.real},
-                          .origin = errand->origin,
-                          .python = "python3",
-                          .agent = errand->workspace,
-                          .agents_policy = errand->policy};
+    errand->root = (Root){spot.fd, spot.real, spot.real};
     spot.fd = -1;
     return true;
 }
@@ -226,33 +221,31 @@ static bool answer(Errand *errand, int connection, Error *error)
 }
 
 /* It lasts as long as its client, and each of its checks has its own limits. */
-static bool run_server(Desk *desk, int connection, Error *error)
+static bool run_server(const Supervised *agent, const Errand *errand, int connection, Error *error)
 {
     alarm(0);
     if (dup2(connection, STDIN_FILENO) < 0 || dup2(connection, STDOUT_FILENO) < 0)
         return error_set(error, "cannot start the MCP server: %m");
     close(connection);
-    AUTO_ERROR Error hung_up = {0};
-    (void)mcp_serve(desk, &hung_up);
+    agent->serve_mcp(agent, errand->root, errand->origin);
     return true;
 }
 
-bool agent_checks_serve(int connection, const Workspace *workspace, const Policy *policy,
-                        Error *error)
+bool checks_service(int connection, const Supervised *agent, Error *error)
 {
     /* What is in the clone can make a read wait for ever. */
-    alarm((unsigned)(policy->limits.time_ms / 1000) + SPARE_SECONDS);
-    Errand errand = {workspace, policy, .desk.root.fd = -1};
+    alarm((unsigned)(agent->policy->limits.time_ms / 1000) + SPARE_SECONDS);
+    Errand errand = {agent->workspace, agent->policy, .root.fd = -1};
     errand.question.arena = errand.answer.arena = &errand.arena;
-    errand.origin = agent_origin(&errand.arena, workspace);
+    errand.origin = agent_origin(&errand.arena, agent->workspace);
     AUTO_ERROR Error refusal = {0};
     if (!answer(&errand, connection, &refusal))
         message_add_text(&errand.answer, PART_ERROR,
                          secrets_mask_text(&errand.arena, error_word(&refusal, remedy_flags)));
     bool sent = message_send(connection, &errand.answer, clock_ms() + TRANSFER_MS);
-    bool ok = !sent || errand.desk.root.fd < 0 || run_server(&errand.desk, connection, error);
-    db_close(&errand.desk.db);
-    fd_close(&errand.desk.root.fd);
+    bool ok = !sent || errand.root.fd < 0 || run_server(agent, &errand, connection, error);
+    db_close(&errand.db);
+    fd_close(&errand.root.fd);
     record_free(&errand.record);
     arena_free(&errand.arena);
     return ok;

@@ -1,5 +1,5 @@
 /* Inputs and records as the parts of a message. */
-#include "cli/agent/message.h"
+#include "app/agent/message.h"
 #include "engine/base/json.h"
 #include "engine/base/text.h"
 

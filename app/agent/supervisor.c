@@ -1,8 +1,6 @@
-#include "cli/agent/supervisor.h"
+#include "app/agent/supervisor.h"
 
-#include "cli/agent/checks_service.h"
-#include "cli/agent/git_service.h"
-#include "cli/agent/proxy_process.h"
+#include "app/agent/proxy_process.h"
 #include "db/agent_log.h"
 #include "engine/base/file.h"
 #include "engine/base/process.h"
@@ -26,20 +24,17 @@
 
 enum { MOST_SERVING = 32, LONGEST_BACKLOG = 256 };
 
-typedef bool Serve(int connection, const Workspace *workspace, const Policy *policy, Error *error);
-
 static const struct {
     int port;
     const char *name;
-    Serve *serve;
+    bool (*serve)(int connection, const Supervised *agent, Error *error);
 } services[] = {
-    {AGENT_GIT_PORT, "git", agent_git_serve},
-    {AGENT_CHECKS_PORT, "checks", agent_checks_serve},
+    {AGENT_GIT_PORT, "git", git_service},
+    {AGENT_CHECKS_PORT, "checks", checks_service},
 };
 
 typedef struct {
-    const Policy *policy;
-    const Workspace *workspace;
+    Supervised agent;
     int channel, children;
     ProxyProcess proxy;
     Db *db;
@@ -56,14 +51,14 @@ static void write_backlog(State *state)
     if (state->db && db_has_moved(state->db))
         db_close(&state->db);
     if (!(state->db || (state->db = db_open(NULL, DB_WRITE, &error))) ||
-        !agent_log_write(state->db, state->workspace, &state->backlog, &error))
+        !agent_log_write(state->db, state->agent.workspace, &state->backlog, &error))
         error_set(&state->unrecorded, "%s", error.message);
     agent_log_clear(&state->backlog);
 }
 
 static void record(State *state, const AgentEvent *event)
 {
-    agent_log_add(&state->backlog, state->workspace, event);
+    agent_log_add(&state->backlog, state->agent.workspace, event);
     if (state->backlog.events.len == LONGEST_BACKLOG)
         write_backlog(state);
 }
@@ -84,8 +79,7 @@ static _Noreturn void serve(State *state, size_t service, int connection)
     sigprocmask(SIG_SETMASK, &none, NULL);
     setsid();
     Error error = {0};
-    if (!services[service].serve(connection, state->workspace, state->policy, &error) &&
-        error.message)
+    if (!services[service].serve(connection, &state->agent, &error) && error.message)
         record(state, &(AgentEvent){.act = "failure", services[service].name, error.message});
     close_record(state);
     _exit(0);
@@ -205,17 +199,17 @@ static _Noreturn void supervise(State *state, const char *command, const char *f
     Arena arena = {0};
     Strings ready = {0};
     if (detach(state, &state->unrecorded) &&
-        proxy_process_start(&arena, state->policy, state->workspace, folder, &state->proxy, &ready,
-                            &state->unrecorded))
+        proxy_process_start(&arena, state->agent.policy, state->agent.workspace, folder,
+                            &state->proxy, &ready, &state->unrecorded))
         record(state, &(AgentEvent){.act = "start", command});
     write_backlog(state);
     if (!state->unrecorded.message &&
         channel_send_outcome(state->channel, &ready, &state->unrecorded))
         attend(state);
     write_backlog(state);
-    agent_git_settle(state->workspace);
+    git_service_settle(state->agent.workspace);
     family_end();
-    uint64_t refusals = *state->workspace->refusals;
+    uint64_t refusals = *state->agent.workspace->refusals;
     if (refusals > AGENT_MOST_REFUSALS)
         record(state, &(AgentEvent){.act = "overflow",
                                     arena_printf(&arena, "%" PRIu64 " more refusals",
@@ -227,9 +221,8 @@ static _Noreturn void supervise(State *state, const char *command, const char *f
     _exit(0);
 }
 
-bool supervisor_start(Arena *arena, const Policy *policy, const Workspace *workspace,
-                      const char *command, const char *folder, Supervisor *supervisor,
-                      Strings *environment, Error *error)
+bool supervisor_start(Arena *arena, Supervised agent, const char *command, const char *folder,
+                      Supervisor *supervisor, Strings *environment, Error *error)
 {
     int channel = -1;
     pid_t pid = process_fork_joined(0, &channel);
@@ -237,25 +230,16 @@ bool supervisor_start(Arena *arena, const Policy *policy, const Workspace *works
         return error_set(error, "cannot start the supervisor: %m");
     if (pid == 0) {
         /* The monitor holds the lock, which is then free by the time that the command returns. */
-        Workspace unlocked = *workspace;
+        Workspace unlocked = *agent.workspace;
         workspace_close(&unlocked);
         void *shared = mmap(NULL, sizeof *unlocked.refusals, PROT_READ | PROT_WRITE,
                             MAP_SHARED | MAP_ANONYMOUS, -1, 0);
         unlocked.refusals = mem_require(shared == MAP_FAILED ? NULL : shared);
-        supervise(&(State){policy, &unlocked, channel, -1, .proxy.channel = -1}, command, folder);
+        agent.workspace = &unlocked;
+        supervise(&(State){agent, channel, -1, .proxy.channel = -1}, command, folder);
     }
     supervisor->channel = channel;
     return channel_receive_outcome(channel, arena, GONE, environment, error);
-}
-
-bool supervisor_connect(const Supervisor *supervisor, int connection, const char *destination)
-{
-    return channel_send_connection(supervisor->channel, connection, destination, 0);
-}
-
-void supervisor_record(const Supervisor *supervisor, const AgentEvent *event)
-{
-    channel_send_event(supervisor->channel, event);
 }
 
 bool supervisor_finish(Supervisor *supervisor, uint64_t *refusals, Error *error)

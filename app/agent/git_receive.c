@@ -1,4 +1,4 @@
-#include "cli/agent/git_receive.h"
+#include "app/agent/git_receive.h"
 
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
@@ -57,12 +57,17 @@ static void bound_memory(void)
 #endif
 }
 
-void git_serve_fetch(Arena *arena, const GitCall *call, int connection, const char *git_dir)
+bool git_serve_fetch(int connection, const char *git_dir, const char *version, Error *error)
 {
-    Launch launch = git_call_launch(arena, call,
+    AUTO_ARENA Arena arena = {0};
+    GitCall call = {0};
+    if (version)
+        VEC_PUSH(&arena, &call.variables, arena_printf(&arena, "GIT_PROTOCOL=%s", version));
+    Launch launch = git_call_launch(&arena, &call,
                                     GIT_WORDS("upload-pack", "--strict", "--timeout=600", git_dir));
     bound_memory();
     process_become(&(Launch){launch.argv, launch.envp, LAUNCH_FDS(connection, connection)});
+    return error_set(error, "cannot start git: %m");
 }
 
 /* git takes a hook that it cannot run for none at all. */

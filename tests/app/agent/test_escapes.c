@@ -1,4 +1,4 @@
-#include "cli/agent/escapes.h"
+#include "app/agent/escapes.h"
 #include "engine/base/text.h"
 #include "tests/engine/seeded.h"
 #include "tests/unit.h"
@@ -118,9 +118,32 @@ TEST(a_reply_about_the_clipboard_is_emptied_and_keys_pass)
     assert_string_equal(heard(keys), keys);
 }
 
+static const char *piped(PipeFilter filter, const char *written)
+{
+    char *bytes = arena_strdup(&arena, written);
+    for (char *at = bytes; *at; at++)
+        escapes_filter_pipe(&filter, at, 1);
+    return bytes;
+}
+
+TEST(in_a_pipe_only_a_command_for_the_clipboard_is_cancelled)
+{
+    static const char *const starts[] = {
+        "\033]52", "\033]0052",  "\033\n\xff]5\001\1772", "\033]5522", "\033]1337",
+        "\23552",  "\302\23552", "\033]4294967348",       "\033Ptmux", "\033P1tmux"};
+    for (size_t i = 0; i < ARRAY_LEN(starts); i++)
+        assert_string_equal(piped((PipeFilter){0}, arena_printf(&arena, "a%s;c;?\a", starts[i])),
+                            arena_printf(&arena, "a%s\030c;?\a", starts[i]));
+    const char *kept = "\033[52;1m]52; tmux; \033]8;;a" ST "\033_G\xff\x90\033]520;\033]5\0302;";
+    assert_string_equal(piped((PipeFilter){0}, kept), kept);
+    assert_string_equal(piped((PipeFilter){.is_binary = true}, "\23552;\302\23552;"),
+                        "\23552;\302\23552\030");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(in_a_pipe_only_a_command_for_the_clipboard_is_cancelled),
         cmocka_unit_test(what_draws_passes_unchanged),
         cmocka_unit_test(what_reaches_beyond_the_screen_is_dropped),
         cmocka_unit_test(an_escape_that_never_ends_costs_a_line_at_most),

@@ -1,4 +1,4 @@
-#include "cli/agent/message.h"
+#include "app/agent/message.h"
 
 #include "engine/base/file.h"
 #include "engine/base/packet.h"

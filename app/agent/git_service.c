@@ -1,7 +1,6 @@
-#include "cli/agent/git_service.h"
-
-#include "cli/agent/git_receive.h"
-#include "cli/agent/push_review.h"
+#include "app/agent/git_receive.h"
+#include "app/agent/push_review.h"
+#include "app/agent/services.h"
 #include "db/agent_log.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
@@ -89,7 +88,7 @@ static int lock_carrying(const Workspace *workspace, int how)
     return folder;
 }
 
-void agent_git_settle(const Workspace *workspace)
+void git_service_settle(const Workspace *workspace)
 {
     enum { LONGEST_MS = 60000, STEP_MS = 20 };
     for (int waited = 0; waited < LONGEST_MS && access(workspace->folder, F_OK) == 0;
@@ -157,22 +156,12 @@ static bool serve_push(int connection, GitService *service, Error *error)
     return !error->message;
 }
 
-static bool serve_fetch(int connection, GitService *service, const GitRequest *request,
-                        Error *error)
+bool git_service(int connection, const Supervised *agent, Error *error)
 {
-    Arena *arena = service->arena;
-    GitCall call = {0};
-    if (request->version)
-        VEC_PUSH(arena, &call.variables, arena_printf(arena, "GIT_PROTOCOL=%s", request->version));
-    git_serve_fetch(arena, &call, connection, service->workspace->origin);
-    return error_set(error, "cannot start git: %m");
-}
-
-bool agent_git_serve(int connection, const Workspace *workspace, const Policy *policy, Error *error)
-{
+    const Workspace *workspace = agent->workspace;
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error cause = {0};
-    GitService service = {&arena, workspace, policy};
+    GitService service = {&arena, workspace, agent->policy};
     GitRequest request;
     bool recorded;
     if (fcntl(connection, F_SETFL, 0) < 0 || !read_request(&arena, connection, &request)) {
@@ -184,7 +173,7 @@ bool agent_git_serve(int connection, const Workspace *workspace, const Policy *p
                       "https URL that the policy allows.",
                       error);
     } else if (!copy_refresh(&arena, workspace, !request.is_push, &service.copy, &cause)) {
-        Vault *vault = vault_gather(policy, workspace->repo);
+        Vault *vault = vault_gather(agent->policy, workspace->repo);
         recorded = turn_away(
             connection, workspace,
             &(AgentEvent){true, NULL, request.is_push ? "push" : "fetch", "origin",
@@ -193,8 +182,9 @@ bool agent_git_serve(int connection, const Workspace *workspace, const Policy *p
             error);
         vault_free(vault);
     } else {
-        return request.is_push ? serve_push(connection, &service, error)
-                               : serve_fetch(connection, &service, &request, error);
+        return request.is_push
+                   ? serve_push(connection, &service, error)
+                   : git_serve_fetch(connection, workspace->origin, request.version, error);
     }
     packet_hang_up(connection);
     return recorded;

@@ -1,6 +1,6 @@
-#include "cli/agent/inside.h"
+#include "app/agent/inside.h"
 
-#include "cli/agent/message.h"
+#include "app/agent/message.h"
 #include "engine/base/file.h"
 #include "engine/base/text.h"
 #include "engine/egress/addresses.h"
@@ -69,13 +69,6 @@ static bool ask(const Message *question, Message *answer, Error *error)
     return ask_on(connection, question, answer, error);
 }
 
-static bool is_among(const char *word, const char *const *words)
-{
-    while (*words && !text_equal(*words, word))
-        words++;
-    return *words;
-}
-
 /* The supervisor records it, and words the reason. */
 static bool be_refused(Arena *arena, const char *verb, const char *name, Error *error)
 {
@@ -84,26 +77,17 @@ static bool be_refused(Arena *arena, const char *verb, const char *name, Error *
     return false;
 }
 
-bool inside_allows(const Command *command, const Args *args, Error *error)
+bool inside_allows(const char *command, const char *operand, const char *option, Error *error)
 {
-    static const char *const served[] = {"check", "scan",    "show",     "mcp", "hook",
-                                         "rules", "presets", "complete", NULL};
-    static const char *const deciding[] = {"approve", "reject", "forget", NULL};
-    if (!inside_is_caged())
-        return true;
-    Arena *arena = args->arena;
-    const char *name = command->name, *first = args->operands.len ? args->operands.items[0] : "";
-    if (is_among(name, deciding))
-        return be_refused(arena, name, first, error);
-    if (!is_among(name, served))
+    AUTO_ARENA Arena arena = {0};
+    const char *first = arena_copy(&arena, command, strcspn(command, " "));
+    if (text_is_among(first, "approve reject forget"))
+        return be_refused(&arena, first, operand, error);
+    if (!text_is_among(first, "check scan show mcp hook rules presets complete"))
         return be_refused(
-            arena, "command",
-            arena_printf(arena, "cagecheck %s%s%s", args->command->name, *first ? " " : "", first),
-            error);
-    const char *option = args_has(args, "policy")   ? "--policy"
-                         : args_has(args, "python") ? "--python"
-                                                    : NULL;
-    return !option || be_refused(arena, "option", option, error);
+            &arena, "command",
+            arena_printf(&arena, "cagecheck %s%s%s", command, *operand ? " " : "", operand), error);
+    return !option || be_refused(&arena, "option", option, error);
 }
 
 bool inside_policy_load(const char *choice, Policy *policy, Error *error)

@@ -1,0 +1,15 @@
+/* Runs an agent in its branch's cage, under a supervisor. */
+#pragma once
+
+#include "app/agent/services.h"
+
+typedef struct {
+    const char *repo, *branch;
+    Strings argv;
+    Supervised agent;                  /* but for its workspace */
+    void (*notify)(const char *words); /* for the user */
+} AgentStart;
+
+/* This process stands in for the agent and ends as that does. Once the agent has been started, the
+ * call returns in another process, the monitor, whose own exit status nobody sees. */
+bool agent_start(Arena *arena, const AgentStart *request, uint64_t *refusals, Error *error);
