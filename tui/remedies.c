@@ -10,5 +10,4 @@ RemedyTerms console_terms = {
     [REMEDY_ARGUMENTS] = IN_OPTIONS,
     [REMEDY_FILE_COPY] = "an input file " IN_OPTIONS,
     [REMEDY_PYTEST] = "\"Run tests\" " IN_OPTIONS,
-    [REMEDY_SOURCE] = "in a shell, with `cagecheck replay ID --source FILE`",
 };

@@ -65,6 +65,16 @@ def test_the_list_opens_on_what_the_receipt_asks_for(world, console, source, lab
     assert newest(world)["run"]["stdout"] == output + "\n"
 
 
+def test_an_error_in_the_check_names_the_key_and_no_flag(world, terminal):
+    python = world.work / "gone" / "python3"
+    world.write(python, f'#!/bin/sh\nexec {PYTHON} "$@"\n').chmod(0o755)
+    terminal.resize(200, 30)
+    console = terminal.start("tui", "--python", python)
+    python.unlink()
+    console.paste("print(1)\n")
+    console.press("F5", "no verdict", "in the run options (Ctrl-X)", without=["--python"])
+
+
 def test_standard_input_comes_from_a_file_that_tab_completes(world, console):
     world.write(world.home / "answers-one.txt", "from the file\n")
     world.write(world.home / "answers-two.txt", "")

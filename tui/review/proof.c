@@ -77,16 +77,14 @@ static bool replay(void *context, Buf *answer, Error *error)
     AUTO_ARENA Arena arena = {0};
     AUTO_RECORD Record again = {0};
     const Record *record = &((const Review *)context)->record;
-    if (!decision_is_snippet(record, error))
-        return false;
-    if (record->receipt.source_masked)
-        return error_set(error,
-                         "its source held a secret and is stored masked; run `%s --source "
-                         "FILE` with the original",
-                         wording_replay(&arena, &record->receipt));
     AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
-    if (!db || !replay_record(db, record, NULL, NULL, &again, error))
+    if (!db || !replay_record(db, record, NULL, NULL, &again, error)) {
+        /* No key supplies a source, so the way out is a command. */
+        if (error->remedy == REMEDY_SOURCE)
+            error_advise(error, REMEDY_NONE, "%s with `%s --source FILE`", error->message,
+                         wording_replay(&arena, &record->receipt));
         return false;
+    }
     Comparison result = receipt_compare(&arena, &record->receipt, &again.receipt);
     task_say(answer, result.same ? ROLE_STRONG : ROLE_BLOCKED, "%s: %s",
              result.same ? "SAME" : "DIFFERENT", result.summary);

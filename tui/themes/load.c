@@ -9,7 +9,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 enum { FILE_LIMIT = 64 * 1024 };
@@ -27,14 +26,6 @@ static const char *built_in_text(const char *name)
     for (size_t i = 0; i < ARRAY_LEN(built_in); i++)
         if (text_equal(name, built_in[i].name))
             return built_in[i].text;
-    return NULL;
-}
-
-static const char *built_in_name(const char *in_any_case)
-{
-    for (size_t i = 0; i < ARRAY_LEN(built_in); i++)
-        if (strcasecmp(in_any_case, built_in[i].name) == 0)
-            return built_in[i].name;
     return NULL;
 }
 
@@ -140,13 +131,13 @@ bool themes_load(Arena *arena, const char *name, Theme *theme, const char **warn
         return false;
     if (!theme_file_parse(arena, buf_text(&text), &file, error))
         return error_set(error, "%s, %s", path, error->message);
-    const char *base = built_in_name(file.inherit ? file.inherit : name);
-    if (file.inherit && !base)
+    const char *base = text_lower(arena, bytes_of(file.inherit ? file.inherit : name));
+    if (file.inherit && !built_in_text(base))
         return error_set(error,
                          "%s, line %d: \"%s\" is not a built-in theme; inherit one such as "
                          "dark or light",
                          path, file.inherit_line, file.inherit);
-    *theme = themes_built_in(base ? base : THEME_DEFAULT);
+    *theme = themes_built_in(built_in_text(base) ? base : THEME_DEFAULT);
     theme_file_apply(&file, theme);
     if (file.skipped)
         *warning = arena_printf(arena, "%s, %s", path, file.skipped);

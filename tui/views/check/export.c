@@ -4,6 +4,7 @@
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/finding/remedies.h"
 #include "engine/receipt/redact.h"
 #include "tui/term/clipboard.h"
 #include "tui/views/check/state.h"
@@ -28,6 +29,7 @@ static void write_prompt(const Review *review, Buf *out)
                "I ran your Python through CageCheck, which scans code and runs it in a sandbox "
                "with no network, no other programs and only its own folder. The verdict is %s:\n",
                verdict_name(review->record.receipt.verdict));
+    AUTO_ARENA Arena arena = {0};
     int number = 0;
     VEC_EACH (worded, &review->findings) {
         const Finding *finding = worded->finding;
@@ -40,7 +42,8 @@ static void write_prompt(const Review *review, Buf *out)
         if (worded->code)
             add_line(out, "\n   Code: ", worded->code);
         add_line(out, "\n   Problem: ", finding->message);
-        buf_printf(out, "\n   Instead: %s\n", rule_get(finding->rule)->alternative);
+        buf_printf(out, "\n   Instead: %s\n",
+                   rule_alternative(&arena, rule_get(finding->rule), remedy_flags));
     }
     buf_add_text(out, "\nRewrite the code so that it does its job without these. Do not hide them "
                       "from the check. If the job cannot be done without one, say so and why. "

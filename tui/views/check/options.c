@@ -4,7 +4,7 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/check/cage/interpreter.h"
-#include "tui/remedies.h"
+#include "engine/finding/remedies.h"
 #include "tui/text/words.h"
 
 #include <sys/stat.h>

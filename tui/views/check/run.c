@@ -63,7 +63,9 @@ static bool check_editor(void *state, Buf *reply, Error *error)
         return false;
     buf_add_text(reply, record.receipt.id);
     if (setup.keep) {
+        job_defer_stop(); /* which would leave half a file */
         Kept kept = keep_files(&setup.arena, &setup.policy, &record.receipt, setup.keep);
+        job_allow_stop();
         Strings sentences = keep_sentences(&setup.arena, &kept);
         buf_printf(reply, "%c%.*s", '\0', LONGEST_NOTICE,
                    text_join_all(&setup.arena, &sentences, " "));
