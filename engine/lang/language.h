@@ -81,7 +81,7 @@ struct Language {
      * lines. Only white space and line continuations lie between them. */
     CodeSpans (*spans)(Arena *arena, Bytes text);
     CodeShapes (*shapes)(Arena *arena, Bytes text);
-    ModuleImports (*imports)(Arena *arena, Bytes text);
+    ModuleImports (*imports)(Arena *arena, Bytes text, const Policy *policy);
 
     /* As secrets_learn and secrets_mask_known, with what only its grammar marks as a credential.
      * A value that could run is spared. */

@@ -66,7 +66,7 @@ static const char *place_of(const ModuleSearch *search, const char *file)
 
 static Strings read_imports(ModuleSearch *search, const char *file, const Source *source)
 {
-    ModuleImports imports = source->language->imports(&search->arena, source->text);
+    ModuleImports imports = source->language->imports(&search->arena, source->text, search->findings->policy);
     VEC_EACH (import, &imports.list)
         want(search, *import, file);
     if (imports.extends_path)

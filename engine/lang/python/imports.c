@@ -1,12 +1,19 @@
 #include "engine/lang/python/imports.h"
 
 #include "engine/base/text.h"
+#include "engine/lang/python/scan/scan.h"
 #include "engine/lang/python/syntax/parse.h"
 
 #include <ctype.h>
 #include <limits.h>
 
 #define IMPORTERS "import_module __import__ run_module resolve_name importorskip patch setattr"
+
+/* Only a text that has one of these names is worth a scan for what it imports. */
+#define BY_NAME                                                                                    \
+    IMPORTERS                                                                                      \
+        " importlib pkgutil pkg_resources pydoc unittest loadTestsFromName loadTestsFromNames "    \
+        "dictConfig find_spec locate importlib.resources importlib.util exec eval timeit"
 
 typedef struct {
     Arena *arena;
@@ -92,10 +99,16 @@ static void read_node(Reader *reader, const PyNode *node)
     }
 }
 
-ModuleImports py_imports(Arena *arena, Bytes text)
+ModuleImports py_imports(Arena *arena, Bytes text, const Policy *policy)
 {
-    AUTO_ARENA Arena tree = {0};
+    AUTO_ARENA Arena scratch = {0};
     Reader reader = {arena};
-    read_node(&reader, py_parse(&tree, text).root);
+    PyTree tree = py_parse(&scratch, text);
+    read_node(&reader, tree.root);
+    bool by_name = false;
+    VEC_EACH (name, &tree.names.by_id)
+        by_name = by_name || text_is_among((*name)->text, BY_NAME);
+    if (by_name)
+        py_scan_imports(arena, text, policy, &reader.imports);
     return reader.imports;
 }

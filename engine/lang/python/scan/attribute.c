@@ -3,6 +3,7 @@
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
+#include "engine/lang/python/scan/mock.h"
 #include "engine/lang/python/scan/walk.h"
 #include "engine/lang/python/scan/words.h"
 
@@ -52,7 +53,7 @@ static Value of_library(Scan *scan, Value owner, Symbol *name)
     }
     if (library == scan->main)
         return scope_load(scan, scan->module, name);
-    Value patched = scan->patches ? mock_find(scan, library, name) : ABSENT;
+    Value patched = mock_find(scan, library, name);
     return patched.kind == VALUE_ABSENT ? library_attribute(scan, library, name) : patched;
 }
 
@@ -82,6 +83,9 @@ static Value of_one(Scan *scan, Value owner, Symbol *name)
     default:
         if (owner.flags & IS_SUPER)
             return object_attribute(scan, owner, name);
+        if (mock_is_patcher(owner) && words_hold("start stop", name->text.data))
+            return call_bind(scan, library_attribute(scan, owner.bound->callee.library, name),
+                             &owner.bound->args);
         if (owner.kind > VALUE_TEXT &&
             words_hold("__call__ __func__ __wrapped__ func", name->text.data))
             return owner;

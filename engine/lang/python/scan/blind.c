@@ -55,6 +55,7 @@ static void run(Scan *scan, Function *function)
     scan->region = scan->run = function->last_run = ++scan->clock;
     scan->root = function;
     scan->dead = false;
+    scan->first_patch = scan->patches.len;
     function->stale = STALE_NOT;
     function->shape->was_blind = true;
     function->blind_runs++;

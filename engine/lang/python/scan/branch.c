@@ -4,6 +4,7 @@
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/library.h"
+#include "engine/lang/python/scan/mock.h"
 #include "engine/lang/python/scan/own.h"
 #include "engine/lang/python/scan/walk.h"
 
@@ -130,6 +131,8 @@ static void walk_suppressed(Scan *scan, PyNode *body)
 
 static Value enter(Scan *scan, Value manager, bool async)
 {
+    if (mock_enter(scan, manager))
+        return value_unknown(scan, 0);
     Value entered = ABSENT;
     VALUE_EACH (one, manager) {
         Value given = *one;
@@ -151,8 +154,8 @@ Value call_enter(Scan *scan, const CallArgs *args)
 void walk_with(Scan *scan, PyNode *node)
 {
     bool async = node->flags & PY_ASYNC, suppresses = false;
-    Value folder = scan->folder.value;
-    const Patch *patches = scan->patches;
+    Value folder = scan->folder.value, patched = scan->patched.value;
+    size_t patches = scan->patches.len;
     Values objects = {0};
     PyNode *item = node->child;
     for (; item->next; item = item->next) {
@@ -161,13 +164,11 @@ void walk_with(Scan *scan, PyNode *node)
                       text_equal(manager.library->name, "contextlib.suppress()");
         if (manager.kind == VALUE_OBJECT)
             VEC_PUSH(&scan->arena, &objects, manager);
-        walk_assign(scan, item->child->next,
-                    mock_enter(scan, manager) ? value_unknown(scan, 0)
-                                              : enter(scan, manager, async));
+        walk_assign(scan, item->child->next, enter(scan, manager, async));
     }
     bool moved = !value_same(folder, scan->folder.value);
     (suppresses ? walk_suppressed : walk_block)(scan, item);
-    scan->patches = patches;
+    mock_leave(scan, patches, patched);
     VEC_EACH (object, &objects)
         object_call_special(scan, *object, async ? "__aexit__" : "__exit__",
                             &(CallArgs){.rest = value_unknown(scan, 0)});

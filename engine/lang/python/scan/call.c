@@ -5,6 +5,7 @@
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/hole.h"
+#include "engine/lang/python/scan/mock.h"
 #include "engine/lang/python/scan/package.h"
 #include "engine/lang/python/scan/record.h"
 #include "engine/lang/python/scan/walk.h"
@@ -135,8 +136,11 @@ static Value call_one_method(Scan *scan, Value receiver, Symbol *name, const Cal
             return call_text_method(scan, name, &args);
         if (receiver.kind == VALUE_LIST)
             return collection_call_method(scan, &args);
-        if (receiver.kind < VALUE_TEXT)
-            return call_guessed(scan, name, &args);
+        if (receiver.kind < VALUE_TEXT) {
+            Value result = call_guessed(scan, name, &args);
+            result.flags |= result.kind == VALUE_UNKNOWN ? receiver.flags & IS_STRING : 0;
+            return result;
+        }
         if (receiver.flags & IS_NAMESPACE)
             return dynamic_namespace_method(scan, &args);
     }
@@ -172,7 +176,13 @@ static bool is_path_method(Scan *scan, Value receiver, const Symbol *name)
 static Value call_method(Scan *scan, Value receiver, Symbol *name, const CallArgs *args)
 {
     Value result = ABSENT;
-    if (receiver.kind != VALUE_CHOICE) {
+    Value instead = receiver.kind == VALUE_TEXT && receiver.flags & IS_PATH
+                        ? mock_find(scan, scan->path_methods, name)
+                        : ABSENT;
+    if (instead.kind != VALUE_ABSENT) {
+        result =
+            call_value(scan, call_bind(scan, instead, &(CallArgs){&(Argument){receiver}, 1}), args);
+    } else if (receiver.kind != VALUE_CHOICE) {
         result = call_one_method(scan, receiver, name, args);
     } else if (is_path_method(scan, receiver, name)) {
         CallArgs whole = *args;
@@ -275,15 +285,24 @@ static bool hands_over_made(Scan *scan, Value receiver, const CallArgs *args)
     return origin_mixed_from_args(scan, &all).flags & IS_MADE;
 }
 
+static const char *last_name(const PyNode *node)
+{
+    while (node->kind == PY_CALL || node->kind == PY_SUBSCRIPT)
+        node = node->child;
+    return node->kind == PY_NAME || node->kind == PY_ATTRIBUTE ? node->name->text : NULL;
+}
+
 Value evaluate_call(Scan *scan, PyNode *node, bool discarded)
 {
     PyNode *function = node->child;
     bool method = function->kind == PY_ATTRIBUTE, quiet = scan->quiet;
     Value callee = evaluate_quietly(scan, method ? function->child : function);
     ArgsBuilder builder;
-    builder.args = (CallArgs){.discarded = discarded};
+    builder.args =
+        (CallArgs){.receiver = method ? last_name(function->child) : NULL, .discarded = discarded};
     builder.uncounted = scan->quiet = false;
     for (PyNode *arg = function->next; arg; arg = arg->next) {
+        scan->argument = arg;
         if (arg->kind == PY_KEYWORD)
             call_add(scan, &builder, (Argument){evaluate(scan, arg->child), arg->name->text});
         else if (arg->kind == PY_STARRED)

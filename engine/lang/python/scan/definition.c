@@ -2,6 +2,7 @@
 #include "engine/base/text.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
+#include "engine/lang/python/scan/mock.h"
 #include "engine/lang/python/scan/walk.h"
 #include "engine/lang/python/scan/words.h"
 
@@ -17,6 +18,7 @@ static Shape *shape_of(Scan *scan, PyNode *node)
     shape->pinned_line = scan->pinned_line;
     shape->is_test = !lambda && text_starts(node->name->text, "test");
     shape->is_main = !lambda && text_equal(node->name->text, "main");
+    shape->is_async = node->flags & PY_ASYNC;
     PY_EACH (param, shape->params)
         shape->param_count++;
     VEC_PUSH(&scan->arena, &scan->shapes, shape);
@@ -122,6 +124,8 @@ static Value decorate(Scan *scan, PyNode *decorator, Value defined)
     }
     Value callee = evaluate_quietly(scan, decorator);
     walk_to(scan, decorator);
+    if (mock_decorate(scan, callee, defined))
+        return defined;
     Value result = call_with(scan, callee, defined);
     /* What an unknown decorator gives most likely calls the function with the same arguments. */
     return value_without(scan, result, VALUE_LIBRARY).kind == VALUE_UNKNOWN ? defined : result;

@@ -149,6 +149,23 @@ Value dynamic_resolve_name(Scan *scan, const CallArgs *args)
     return module_named(scan, name);
 }
 
+/* For a call that imports the modules which its arguments name, and gives none of them. */
+Value dynamic_imports_named(Scan *scan, const CallArgs *args)
+{
+    for (size_t i = 0; i < args->len; i++) {
+        Value names = args->items[i].value;
+        names = names.kind == VALUE_LIST ? collection_element(scan, names) : names;
+        VALUE_EACH (one, names) {
+            const char *name = hole_known(scan, *one);
+            if (name)
+                effect_imported(scan, name);
+        }
+    }
+    scan->effects++;
+    effect_escape_args(scan, args);
+    return ABSENT;
+}
+
 Value dynamic_loaded_module(Scan *scan, const CallArgs *args)
 {
     Value names = args_at(args, 0), module = ABSENT;

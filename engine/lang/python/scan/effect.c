@@ -261,7 +261,15 @@ static Value use_callback(Scan *scan, const CallRow *call, const Use *use, const
         passed.args.rest = args->rest;
     }
     Value callback = argument(use, args);
-    return value_is_surely_false(callback) ? ABSENT : call_value(scan, callback, &passed.args);
+    if (value_is_surely_false(callback))
+        return ABSENT;
+    Walker walker = scan->walker;
+    scan->deferred = true;
+    scan->first_patch = scan->patches.len;
+    Value result = call_value(scan, callback, &passed.args);
+    scan->deferred = walker.deferred;
+    scan->first_patch = walker.first_patch;
+    return result;
 }
 
 static void apply(Scan *scan, const CallRow *call, const Use *use, const CallArgs *args)
@@ -341,7 +349,7 @@ static Value unknown_result(Scan *scan, const Library *library, const CallArgs *
     if (call && call->uses->kind)
         return origin_contents(scan, argument(call->uses, args));
     if (call && call->flags & CALL_ASKS)
-        return value_unknown(scan, 0);
+        return value_unknown(scan, IS_STRING);
     CallArgs whole = *args;
     if (whole.self.kind == VALUE_ABSENT && library->parent && !*library->parent->member)
         whole.self = library_value(library->parent); /* an instance */

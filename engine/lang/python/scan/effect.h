@@ -60,4 +60,4 @@ void dynamic_walk_inside(Scan *scan, Value owner, const char *attribute);
 void dynamic_store(Scan *scan, Value owner, Value name, Value value);
 Fold dynamic_eval, dynamic_import_module, dynamic_dunder_import, dynamic_getattr, dynamic_setattr,
     dynamic_vars, dynamic_getter, dynamic_apply_getter, dynamic_resolve_name, dynamic_loaded_module,
-    dynamic_namespace_method;
+    dynamic_namespace_method, dynamic_imports_named;

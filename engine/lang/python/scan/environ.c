@@ -1,10 +1,10 @@
 #include "engine/base/text.h"
 #include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
+#include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/hole.h"
 #include "engine/policy/secrets/secrets.h"
 
-#include <ctype.h>
 #include <string.h>
 
 void environ_take_whole(Scan *scan)
@@ -109,27 +109,17 @@ Value environ_update(Scan *scan, const CallArgs *args)
     return value_unknown(scan, 0);
 }
 
+static Value expanded(Scan *scan, const CallArgs *args, Value name)
+{
+    (void)args;
+    return environ_read(scan, name, ABSENT);
+}
+
 /* os.path.expandvars */
 Value environ_expand(Scan *scan, const CallArgs *args)
 {
     Value text = args_get(args, 0, "path");
     if (value_taint(text) & IS_MADE)
         effect_computed(scan, text, text, hole_show(scan, text));
-    if (text.kind != VALUE_TEXT || text.size > TEXT_LIMIT)
-        return value_derived(scan, text);
-    AUTO_BUF Buf out = {0};
-    for (const char *at = text.text, *end = at + text.size; at < end;) {
-        bool braced = *at == '$' && at + 1 < end && at[1] == '{';
-        const char *name = at + 1 + braced, *after = name;
-        while (*at == '$' && after < end && (isalnum((unsigned char)*after) || *after == '_'))
-            after++;
-        if (after == name) {
-            buf_add_char(&out, *at++);
-            continue;
-        }
-        hole_add_value(scan, &out,
-                       environ_read(scan, hole_view(name, (size_t)(after - name), 0), ABSENT));
-        at = after + (braced && after < end);
-    }
-    return hole_finish(scan, &out, 0);
+    return fold_dollars(scan, text, expanded, args);
 }

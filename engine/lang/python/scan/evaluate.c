@@ -3,6 +3,7 @@
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/hole.h"
+#include "engine/lang/python/scan/mock.h"
 #include "engine/lang/python/scan/walk.h"
 
 static Value evaluate_sequence(Scan *scan, PyNode *node)
@@ -153,9 +154,12 @@ static Value evaluate_attribute(Scan *scan, PyNode *node);
 /* Before a dot, a name is only the way to something else. */
 static inline Value evaluate_reference(Scan *scan, PyNode *node)
 {
-    if (node->kind == PY_NAME)
-        return scope_load(scan, scan->frame, scope_symbol(scan, node->name));
-    return evaluate_attribute(scan, node);
+    if (node->kind != PY_NAME)
+        return evaluate_attribute(scan, node);
+    Symbol *name = scope_symbol(scan, node->name);
+    Value value = scope_load(scan, scan->frame, name);
+    Value instead = scan->patches.len ? mock_find_name(scan, name, value) : ABSENT;
+    return instead.kind == VALUE_ABSENT ? value : instead;
 }
 
 static OUT_OF_LINE Value evaluate_attribute(Scan *scan, PyNode *node)

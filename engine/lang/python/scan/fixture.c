@@ -169,5 +169,7 @@ Value fixture_value(Scan *scan, const Function *function, Symbol *name)
         return library_value(library_named(scan, "pytest.TempPathFactory()"));
     if (text_equal(text, "monkeypatch"))
         return library_value(library_named(scan, "pytest.MonkeyPatch()"));
+    if (text_equal(text, "mocker"))
+        return library_value(library_named(scan, "pytest_mock.MockerFixture()"));
     return ABSENT;
 }

@@ -2,6 +2,7 @@
 #include "engine/lang/python/scan/function.h"
 
 #include "engine/lang/python/scan/effect.h"
+#include "engine/lang/python/scan/mock.h"
 #include "engine/lang/python/scan/own.h"
 #include "engine/lang/python/scan/walk.h"
 #include "engine/lang/python/scan/worth.h"
@@ -40,6 +41,27 @@ static bool is_example(const Function *function)
     return shape->is_test || shape->is_main || !shape->param_count;
 }
 
+static bool has_yield(const PyNode *node)
+{
+    if (node->kind == PY_YIELD || node->kind == PY_YIELD_FROM)
+        return true;
+    PY_EACH (child, node)
+        if (child->kind != PY_FUNCTION && has_yield(child))
+            return true;
+    return false;
+}
+
+/* A patch at the call does not hold for a public function, which has other callers too, nor for a
+ * body that runs later. */
+static size_t first_patch_for(const Scan *scan, const Function *function, bool blind)
+{
+    const Shape *shape = function->shape;
+    if (blind || scan->first_patch == scan->patches.len)
+        return scan->first_patch;
+    return function->offered || shape->is_async || has_yield(shape->body) ? scan->patches.len
+                                                                          : scan->first_patch;
+}
+
 Value function_follow(Scan *scan, Function *function, const CallArgs *args, bool blind)
 {
     Shape *shape = function->shape;
@@ -50,13 +72,21 @@ Value function_follow(Scan *scan, Function *function, const CallArgs *args, bool
     scan->walker = (Walker){.line = shape->line,
                             .pinned_line = shape->pinned_line,
                             .repeats = 1,
-                            .patches = function->offered || function->patches ? function->patches
-                                                                              : walker.patches,
+                            .first_patch = first_patch_for(scan, function, blind),
+                            .deferred = walker.deferred,
+                            .in_fixture = function->is_fixture && function != scan->root,
                             .in_use = walker.in_use || !is_example(function),
                             .calls = walker.calls + 1,
                             .evals = walker.evals};
     function->active++;
+    size_t patches = scan->patches.len;
+    Value patched = scan->patched.value;
+    bool decorated = function->patchers.len && !has_yield(shape->body);
+    for (size_t i = 0; decorated && i < function->patchers.len; i++, scan->fuel--)
+        mock_enter(scan, function->patchers.items[i]);
     Value result = run_body(scan, function, args, blind);
+    if (decorated)
+        mock_leave(scan, patches, patched);
     function->active--;
     shape->spent += fuel - scan->fuel - scan->spent_in_calls;
     scan->walker = walker;

@@ -10,7 +10,7 @@ typedef struct Shape {
     uint32_t line, pinned_line;
     int64_t spent; /* steps in its own body */
     Map arguments_met;
-    bool is_test, is_main, yields, was_read, was_blind, has_effects, tried_defaults;
+    bool is_test, is_main, is_async, yields, was_read, was_blind, has_effects, tried_defaults;
 } Shape;
 
 typedef enum { BINDS_INSTANCE, BINDS_CLASS, BINDS_NOTHING, BINDS_PROPERTY } Binding;
@@ -32,7 +32,7 @@ struct Function {
     const Symbol *attribute; /* under which an unknown receiver may hold it, or NULL */
     Binding binding;
 
-    const Patch *patches; /* from its decorators */
+    Values patchers; /* from its decorators */
 
     bool called, escaped, is_fixture;
     bool offered;        /* code that imports the snippet may call it too */
@@ -63,7 +63,7 @@ struct Class {
     VEC(Library *) outside_bases;
     VEC(Symbol *) fields; /* annotated names, which a dataclass takes as arguments */
     Object any;           /* stands for each instance of it and of its relatives */
-    bool has_heirs, is_tuple;
+    bool has_heirs, is_tuple, is_enum;
 };
 
 /* A PY_FUNCTION or PY_CLASS statement, with its decorators. */
@@ -99,13 +99,12 @@ Value fixture_value(Scan *scan, const Function *function, Symbol *name);
 void fixture_apply_module_marks(Scan *scan, Value defined); /* pytestmark */
 Fold fixture_declare, fixture_folder, fixture_case, fixture_parametrize, fixture_apply_cases;
 
-/* mock.patch. mock_enter tells whether the manager is a patcher; mock_find may give absent. */
-Fold mock_make, mock_apply;
-bool mock_enter(Scan *scan, Value manager);
-Value mock_find(Scan *scan, const Library *owner, const Symbol *name);
-
 Class *object_new_class(Scan *scan);                  /* with no bases and no body */
 Value object_members(Scan *scan, const Class *class); /* any text in its body, as an Enum gives */
+
+/* For what lists the names in a class, such as fields(): made if one is a secret variable's. */
+Fold object_names;
+
 Value object_define_class(Scan *scan, PyNode *node);
 Value object_construct(Scan *scan, Class *class, const CallArgs *given);
 

@@ -11,7 +11,7 @@ enum { MOST_STAR_IMPORTS = 64 };
 static void judge(Scan *scan, const char *module, const char *wanted)
 {
     effect_imported(scan, wanted);
-    package_note_import(scan, module);
+    package_note_import(scan, wanted);
     RuleSet rules = modules_import_rules(wanted);
     if (rules)
         effect_report(scan, rules, modules_import_rules(module) ? module : wanted, NULL);

@@ -56,8 +56,11 @@ static const CallRow *find_row(const Library *owner, Bytes member)
 
 static Library *instance_of(Scan *scan, Library *callee)
 {
-    if (callee->call && callee->call->gives)
-        return library_named(scan, callee->call->gives);
+    if (callee->call && callee->call->gives) {
+        Library *given = library_named(scan, callee->call->gives);
+        given->has_alias = true;
+        return given;
+    }
     AUTO_BUF Buf name = {0};
     buf_add_text(&name, callee->name);
     buf_add_text(&name, "()");

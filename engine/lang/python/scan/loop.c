@@ -170,9 +170,13 @@ Value evaluate_comprehension(Scan *scan, PyNode *node)
     Value result = node->kind == PY_DICT_COMP ? collection_new_dict(scan)
                                               : collection_new(scan, node->kind != PY_SET_COMP);
     Frame *outer = scan->frame;
+    size_t first_patch = scan->first_patch;
+    if (node->kind == PY_GENERATOR && node != scan->argument) /* it runs later */
+        scan->first_patch = scan->patches.len;
     scan->frame = scope_new_frame(scan, FRAME_COMPREHENSION, outer);
     scan->frame->names.finished = true;
     run_clause(scan, result.list, node->child, clause, iterable);
     scan->frame = outer;
+    scan->first_patch = first_patch;
     return result;
 }

@@ -1,79 +1,170 @@
-/* mock.patch. It does not hold in a public function that is called from under it, since that has
- * other callers too. */
+#include "engine/lang/python/scan/mock.h"
+
 #include "engine/base/text.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/walk.h"
 
-enum { MOST_PATCHES = 64 };
+enum { MOST_PATCHES = 64, HELD_EACH = 3 };
 
-/* The patcher holds the owner, the name, and the replacement if one is given. */
+typedef struct Patch {
+    const Library *owner;
+    const Symbol *name;
+    Value instead;
+    Value outer; /* what `scan->patched` was before */
+    bool ended;  /* on some way, which then counts for all */
+} Patch;
+
+/* `scan->patched` is the index of the last patch. Where ways with different ones met, it is no
+ * integer, and none holds. */
+Value mock_find(Scan *scan, const Library *owner, const Symbol *name)
+{
+    Value at = scan->patched.value;
+    /* The scan takes posix.system for os.system, and a patch replaces only one of them. */
+    for (int left = owner->has_alias ? 0 : MOST_PATCHES;
+         left && at.kind == VALUE_INTEGER && (size_t)at.integer >= scan->first_patch; left--) {
+        const Patch *patch = &scan->patches.items[at.integer];
+        if (patch->owner == owner && patch->name == name)
+            return patch->ended ? ABSENT : patch->instead;
+        at = patch->outer;
+    }
+    return ABSENT;
+}
+
+Value mock_find_name(Scan *scan, const Symbol *name, Value value)
+{
+    const Slot *global = scope_find(&scan->module->names, name);
+    if (global && global->ever.kind != VALUE_ABSENT)
+        return value_same(global->value, value) || value_same(global->ever, value)
+                   ? mock_find(scan, scan->main, name)
+                   : ABSENT;
+    if (!library_is(value, name->fallback))
+        return ABSENT;
+    return value_add(scan, mock_find(scan, scan->main, name),
+                     mock_find(scan, scan->builtins, name));
+}
+
+static void hold(Scan *scan, ArgsBuilder *held, Value owner, const char *name, Value instead)
+{
+    if (!name || owner.kind != VALUE_LIBRARY)
+        return;
+    /* A method is replaced for the class's instances. */
+    Library *instance = owner.library->known ? library_result(scan, owner.library) : NULL;
+    if (instance && instance->parent == owner.library)
+        owner = library_value(instance);
+    if (instead.kind == VALUE_ABSENT)
+        instead = library_value(library_named(scan, "unittest.mock.<mock>"));
+    call_add(scan, held, (Argument){owner});
+    call_add(scan, held, (Argument){hole_literal(name)});
+    call_add(scan, held, (Argument){instead});
+}
+
+/* What a dotted name such as "__main__.requests" leads to. */
+static Value resolve(Scan *scan, const char *dotted)
+{
+    effect_imported(scan, dotted);
+    Strings parts = text_words(&scan->arena, dotted, ".");
+    Value value = parts.len ? library_value(library_named(scan, parts.items[0])) : ABSENT;
+    for (size_t i = 1; i < parts.len && value.kind == VALUE_LIBRARY; i++)
+        value = attribute_get(scan, value, scope_symbol_of(scan, bytes_of(parts.items[i])));
+    return value;
+}
+
 Value mock_make(Scan *scan, const CallArgs *args)
 {
-    bool object = text_equal(args->name, "object");
     Value owner = args_get(args, 0, "target");
-    const char *name = hole_known(scan, object ? args_get(args, 1, "attribute") : owner);
-    const char *dot = name && !object ? strrchr(name, '.') : NULL;
-    if (dot) {
-        owner = library_value(
-            library_named(scan, arena_copy(&scan->arena, name, (size_t)(dot - name))));
-        name = dot + 1;
+    const char *dotted = hole_known(scan, owner), *dot = dotted ? strrchr(dotted, '.') : NULL;
+    ArgsBuilder held = {0};
+    if (text_equal(args->name, "multiple")) {
+        owner = dotted ? resolve(scan, dotted) : owner;
+        for (size_t i = 0; i < args->len; i++)
+            hold(scan, &held, owner, args->items[i].keyword, args->items[i].value);
+    } else {
+        /* The mock calls any of these. */
+        Value instead = args_at(args, dot ? 1 : 2);
+        static const char *const keywords[] = {"new", "value", "wraps", "side_effect"};
+        for (size_t i = 0; i < ARRAY_LEN(keywords); i++)
+            instead = value_add(scan, instead, args_get(args, BY_KEYWORD, keywords[i]));
+        if (dot)
+            owner = resolve(scan, arena_copy(&scan->arena, dotted, (size_t)(dot - dotted)));
+        hold(scan, &held, owner, dot ? dot + 1 : hole_known(scan, args_get(args, 1, "attribute")),
+             instead);
     }
-    /* With these the mock calls what it is given. */
-    Value instead =
-        value_add(scan, args_get(args, object + 1, "new"),
-                  value_add(scan, args_get(args, -1, "wraps"), args_get(args, -1, "side_effect")));
-    if (!name || owner.kind != VALUE_LIBRARY)
+    if (!held.args.len)
         return ABSENT;
-    Argument held[] = {{owner}, {hole_literal(name)}, {instead}};
     return call_bind(scan, library_value(library_named(scan, "unittest.mock.<patcher>")),
-                     &(CallArgs){held, ARRAY_LEN(held)});
+                     &held.args);
 }
 
-static const Patch *with_patch(Scan *scan, const Patch *outer, const CallArgs *held)
+bool mock_is_patcher(Value value)
 {
-    if (outer && outer->depth == MOST_PATCHES)
-        return outer;
-    Patch *patch = ARENA_NEW(&scan->arena, Patch);
-    *patch = (Patch){outer, held->items[0].value.library,
-                     scope_symbol_of(scan, hole_bytes(held->items[1].value)), held->items[2].value,
-                     outer ? outer->depth + 1 : 0};
-    return patch;
+    Value callee = value.kind == VALUE_BOUND ? value.bound->callee : ABSENT;
+    return callee.kind == VALUE_LIBRARY && text_equal(callee.library->member, "<patcher>");
 }
 
-/* As a decorator. */
-Value mock_apply(Scan *scan, const CallArgs *args)
+Value mock_start(Scan *scan, const CallArgs *args)
 {
-    Value decorated = args_at(args, 3);
+    scan->stores++;
+    for (size_t i = 0; i + HELD_EACH <= args->len && !scan->deferred; i += HELD_EACH) {
+        const Argument *held = args->items + i;
+        if (held[0].value.kind != VALUE_LIBRARY || held[1].value.kind != VALUE_TEXT)
+            break;
+        VEC_PUSH(&scan->arena, &scan->patches,
+                 (Patch){held[0].value.library, scope_symbol_of(scan, hole_bytes(held[1].value)),
+                         held[2].value, scan->patched.value});
+        scope_write(scan, &scan->patched, value_integer((int64_t)scan->patches.len - 1));
+    }
+    return value_unknown(scan, 0);
+}
+
+bool mock_enter(Scan *scan, Value patcher)
+{
+    if (mock_is_patcher(patcher))
+        mock_start(scan, &patcher.bound->args);
+    return mock_is_patcher(patcher);
+}
+
+Value mock_make_started(Scan *scan, const CallArgs *args)
+{
+    mock_enter(scan, mock_make(scan, args));
+    return value_unknown(scan, 0);
+}
+
+void mock_leave(Scan *scan, size_t count, Value patched)
+{
+    /* The test runs where its fixture yields. */
+    bool serves_a_test = scan->in_fixture && scan->activation && scan->activation->yielded;
+    if (count == scan->patches.len || serves_a_test)
+        return;
+    scan->fuel -= (int64_t)(scan->patches.len - count) / 8;
+    for (size_t i = count; i < scan->patches.len; i++)
+        scan->patches.items[i].ended = true;
+    scope_write(scan, &scan->patched, patched);
+}
+
+/* To end one, the scan ends all. So does a patcher that goes where the scan cannot see. */
+Value mock_stop(Scan *scan, const CallArgs *args)
+{
+    scan->stores++;
+    if (!scan->deferred)
+        mock_leave(scan, 0, ABSENT);
+    for (size_t i = args->len - args->len % HELD_EACH; i < args->len; i++)
+        effect_escape(scan, args->items[i].value); /* what a patcher is called with */
+    return value_unknown(scan, 0);
+}
+
+bool mock_decorate(Scan *scan, Value patcher, Value decorated)
+{
+    if (!mock_is_patcher(patcher))
+        return false;
     if (decorated.kind == VALUE_FUNCTION)
-        decorated.function->patches = with_patch(scan, decorated.function->patches, args);
+        VEC_PUSH(&scan->arena, &decorated.function->patchers, patcher);
     if (decorated.kind == VALUE_CLASS)
         for (Slot *slot = decorated.class->frame->names.first; slot;
              slot = slot->next, scan->fuel--)
             if (slot->ever.kind == VALUE_FUNCTION && slot->ever.function->shape->is_test)
-                slot->ever.function->patches = with_patch(scan, slot->ever.function->patches, args);
+                mock_decorate(scan, patcher, slot->ever);
     effect_escape(scan, decorated);
-    return decorated;
-}
-
-bool mock_enter(Scan *scan, Value manager)
-{
-    Value callee = manager.kind == VALUE_BOUND ? manager.bound->callee : ABSENT;
-    if (callee.kind != VALUE_LIBRARY || !callee.library->call ||
-        callee.library->call->fold != mock_apply || manager.bound->args.len < 3)
-        return false;
-    scan->patches = with_patch(scan, scan->patches, &manager.bound->args);
     return true;
-}
-
-/* The scan takes posix.system for os.system, and a patch replaces only one of them. */
-Value mock_find(Scan *scan, const Library *owner, const Symbol *name)
-{
-    for (const Patch *patch = scan->patches; patch && !owner->has_alias; patch = patch->outer)
-        if (patch->owner == owner && patch->name == name)
-            return patch->instead.kind == VALUE_ABSENT
-                       ? library_value(library_named(scan, "unittest.mock.<mock>"))
-                       : patch->instead;
-    return ABSENT;
 }

@@ -5,6 +5,8 @@
 #include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/own.h"
 #include "engine/lang/python/scan/walk.h"
+#include "engine/lang/python/scan/words.h"
+#include "engine/policy/secrets/secrets.h"
 
 #include <string.h>
 
@@ -37,8 +39,10 @@ static void inherit(Scan *scan, Class *class, Value base)
         class->is_tuple = true;
     else if (base.kind == VALUE_LIBRARY)
         add_outside_base(scan, class, base.library);
+    class->is_enum |= base.kind == VALUE_LIBRARY && text_equal(base.library->top->name, "enum");
     if (base.kind != VALUE_CLASS)
         return;
+    class->is_enum |= base.class->is_enum;
     base.class->has_heirs = true;
     class->is_tuple |= base.class->is_tuple;
     if (!class->any.attributes)
@@ -77,9 +81,28 @@ Class *object_new_class(Scan *scan)
     return class;
 }
 
+static Value names_in(Scan *scan, const Class *class)
+{
+    bool secret = false;
+    scan->fuel -= (int64_t)(class->fields.len + class->frame->names.len);
+    VEC_EACH (field, &class->fields)
+        secret = secret || secrets_is_name((*field)->text.data);
+    for (const Slot *slot = class->frame->names.first; slot && !secret; slot = slot->next)
+        secret = slot->ever.kind != VALUE_FUNCTION && secrets_is_name(slot->symbol->text.data);
+    return value_unknown(scan, secret ? IS_MADE : 0);
+}
+
+Value object_names(Scan *scan, const CallArgs *args)
+{
+    Value owner = args_at(args, 0);
+    if (owner.kind != VALUE_CLASS && owner.kind != VALUE_OBJECT)
+        return ABSENT;
+    return names_in(scan, owner.kind == VALUE_CLASS ? owner.class : owner.object->class);
+}
+
 Value object_members(Scan *scan, const Class *class)
 {
-    Value members = value_unknown(scan, 0);
+    Value members = names_in(scan, class);
     for (const Slot *slot = class->frame->names.first; slot; slot = slot->next, scan->fuel--)
         if (slot->ever.kind == VALUE_TEXT && !(value_taint(members) & IS_LOST))
             members = value_either(scan, members, slot->ever);
@@ -184,8 +207,15 @@ Value object_attribute(Scan *scan, Value owner, Symbol *name)
     value = value_add(scan, value, bind(scan, lookup(scan, class, after, name), self));
     if (value.kind == VALUE_ABSENT)
         value = from_outside(scan, class, name);
+    /* An enumeration's member knows its name. */
+    if (class->is_enum && value.kind < VALUE_TEXT && secrets_is_name(name->text.data))
+        return value_unknown(scan, IS_MADE);
     if (value.kind != VALUE_ABSENT)
         return value;
+    if (words_hold("__annotations__ __members__ __dataclass_fields__ _fields model_fields",
+                   name->text.data) ||
+        (self.kind == VALUE_CLASS && text_equal(name->text.data, "__dict__")))
+        return names_in(scan, class);
     if (text_equal(name->text.data, "__class__"))
         return (Value){.kind = VALUE_CLASS, .class = class};
     if (self.kind == VALUE_OBJECT && !after)

@@ -42,14 +42,15 @@ static bool is_plain_word(Value text)
     return digits <= MOST_DIGITS;
 }
 
-/* It holds a word such as /etc, ~/a, ../a or a/.ssh. */
+/* It holds a word such as /etc, ~/a, ../a, file:///a or a/.ssh. */
 static bool leads_out(Value text)
 {
     if (text.size < 3)
         return false;
     const char *end = text.text + (text.size < PATH_MAX ? text.size : PATH_MAX) - 2;
     for (const char *at = text.text; at < end && (at = memchr(at, '/', (size_t)(end - at))); at++) {
-        bool first = at == text.text || strchr(" \t\n\"'=~>", at[-1]);
+        bool first = at == text.text || strchr(" \t\n\"'=~>", at[-1]) ||
+                     (at - text.text > 1 && at[-1] == '/' && at[-2] == '/');
         bool climbs = at - text.text > 1 && at[-1] == '.' && at[-2] == '.';
         if (isalpha((unsigned char)at[1]) ? first || climbs
                                           : at[1] == '.' && isalpha((unsigned char)at[2]))

@@ -10,14 +10,24 @@
 
 #define RESULT "()"
 
-static bool is_in_folder(Scan *scan, const char *folder, const char *module)
+/* A folder with no __init__.py gives way to an installed package of its name, as alembic/ does. So
+ * it counts only for a module that it holds. */
+static bool is_in_folder(Scan *scan, const char *folder, const char *top, const char *wanted)
 {
-    const char *path = arena_printf(&scan->arena, "%s/%s/%s", scan->project->root, folder, module);
-    return !access(arena_printf(&scan->arena, "%s.py", path), F_OK) ||
-           !access(arena_printf(&scan->arena, "%s/", path), F_OK);
+    const char *path = arena_printf(&scan->arena, "%s/%s/%s", scan->project->root, folder, top);
+    const char *inner = wanted + strcspn(wanted, ".");
+    const char *inside = *inner ? arena_printf(&scan->arena, "%s/%.*s", path,
+                                               (int)strcspn(inner + 1, "."), inner + 1)
+                                : NULL;
+    const char *const places[][2] = {
+        {path, ".py"}, {path, "/__init__.py"}, {inside, ".py"}, {inside, "/"}};
+    for (size_t i = 0; i < ARRAY_LEN(places) && places[i][0]; i++)
+        if (!access(arena_printf(&scan->arena, "%s%s", places[i][0], places[i][1]), F_OK))
+            return true;
+    return false;
 }
 
-static bool is_own_module(Scan *scan, const char *module)
+static bool is_own_module(Scan *scan, const char *module, const char *wanted)
 {
     size_t size = strlen(module);
     VEC_EACH (input, &scan->inputs->files)
@@ -28,10 +38,10 @@ static bool is_own_module(Scan *scan, const char *module)
         return false;
     for (const char *at = scan->file ? scan->file : scan->place; strchr(at + 1, '/');) {
         at = path_folder(&scan->arena, at);
-        if (is_in_folder(scan, at, module))
+        if (is_in_folder(scan, at, module, wanted))
             return true;
     }
-    return is_in_folder(scan, ".", module) || is_in_folder(scan, "src", module);
+    return is_in_folder(scan, ".", module, wanted) || is_in_folder(scan, "src", module, wanted);
 }
 
 /* With no run, nothing tells a package from one of the repository's own modules. */
@@ -43,7 +53,7 @@ void package_note_import(Scan *scan, const char *module)
     if (top->trust != PACKAGE_KNOWN)
         return;
     top->trust = packages_trust(top->name);
-    if (top->trust == PACKAGE_UNLISTED && scan->will_run && !is_own_module(scan, top->name))
+    if (top->trust == PACKAGE_UNLISTED && scan->will_run && !is_own_module(scan, top->name, module))
         top->trust = PACKAGE_DOUBTED;
 }
 

@@ -3,7 +3,7 @@
 
 #include "engine/lang/python/scan/library.h"
 
-/* Sets the standing of the top package of an imported module. */
+/* Sets the standing of the top package of an imported module, or of a name in one. */
 void package_note_import(Scan *scan, const char *module);
 
 /* Doubts the present line if it calls into such a package. Gives what stands for the result, whose

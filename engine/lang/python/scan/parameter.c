@@ -83,7 +83,9 @@ static Value of_type(Scan *scan, Value type)
                                : NULL;
         if (library == scan->path_methods)
             instance = fold_path(scan, &(CallArgs){&(Argument){unknown}, 1});
-        else if (library && library != scan->text_methods)
+        else if (library == scan->text_methods)
+            instance.flags |= IS_STRING;
+        else if (library)
             instance = library_value(library);
         else if (one->kind == VALUE_CLASS)
             instance = (Value){.kind = VALUE_OBJECT, .object = &one->class->any};
@@ -108,6 +110,8 @@ static Value from_unseen_caller(Scan *scan, const Function *function, const PyNo
     Value given = fixture_value(scan, function, scope_symbol(scan, param->name));
     if (given.kind <= VALUE_UNKNOWN)
         given = of_type(scan, parameter.type);
+    if (given.kind == VALUE_UNKNOWN && param->mark)
+        given.flags |= IS_STRING;
     return or_default(scan, given, parameter);
 }
 
@@ -134,6 +138,7 @@ void function_bind(Scan *scan, const Function *function, const CallArgs *args, b
             value = from_unseen_caller(scan, function, param, parameter);
         else
             value = or_default(scan, value_another(scan, args->rest), parameter);
+        param->mark |= value.kind == VALUE_TEXT; /* so other callers may give text too */
         if (!index++)
             scan->frame->self = value;
         Slot *slot = scope_slot(scan, &scan->frame->names, scope_symbol(scan, param->name));

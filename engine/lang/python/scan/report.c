@@ -15,11 +15,6 @@ typedef struct Note {
     bool doubt;
 } Note;
 
-typedef struct Import {
-    const char *module;
-    uint32_t line;
-} Import;
-
 void effect_report(Scan *scan, RuleSet rules, const char *target, const char *message)
 {
     scan->effects++;
@@ -67,7 +62,7 @@ void effect_unscanned(Scan *scan, const char *message)
 void effect_imported(Scan *scan, const char *module)
 {
     scan->imports_pathlib |= text_starts(module, "pathlib");
-    VEC_PUSH(&scan->arena, &scan->imports, (Import){module, scan->line});
+    VEC_PUSH(&scan->arena, &scan->imports, (ModuleImport){module, .line = (int)scan->line});
 }
 
 void effect_wrote(Scan *scan, const char *path)
@@ -84,7 +79,7 @@ static void report_written_imports(Scan *scan)
 {
     VEC_EACH (import, &scan->imports) {
         Bytes top = {import->module, strcspn(import->module, ".")};
-        scan->line = import->line;
+        scan->line = (uint32_t)import->line;
         if (top.size && map_get(&scan->written_modules, top))
             effect_report(scan, RULE_BIT(RULE_DYNAMIC_CODE), import->module,
                           "Imports a file that it wrote, which the scan cannot read.");

@@ -6,13 +6,13 @@
 #include "engine/lang/python/scan/lettering.h"
 #include "engine/lang/python/scan/walk.h"
 
-/* Both bounds grow in step with the source. Past them the scan stops following calls and loops, and
- * past twice them it stops. */
+/* Both bounds grow in step with the source. Past them the scan stops following calls and loops. It
+ * stops at twice the steps, or at SPARE_MEMORY more. */
 enum {
     LEAST_STEPS = 2000000,
     STEPS_PER_BYTE = 8,
     LEAST_MEMORY = 96 * 1024 * 1024,
-    MEMORY_PER_BYTE = 64,
+    MEMORY_PER_BYTE = 24,
 };
 
 bool scan_has_fuel(const Scan *scan)
@@ -67,6 +67,36 @@ static void start(Scan *scan, Bytes text, Parsed *parsed)
     attribute_start(scan);
 }
 
+static void follow(Scan *scan)
+{
+    walk_block(scan, scan->tree.root);
+    do
+        blind_run_all(scan);
+    while (effect_settle_mentions(scan));
+}
+
+static void finish(Scan *scan)
+{
+    VEC_EACH (spare, &scan->spare_outcomes)
+        VEC_FREE(spare);
+    buf_free(&scan->joining);
+    VEC_FREE(&scan->trail);
+    VEC_FREE(&scan->history);
+    arena_free(&scan->arena);
+}
+
+void py_scan_imports(Arena *arena, Bytes text, const Policy *policy, ModuleImports *imports)
+{
+    Scan scan = {.policy = policy};
+    start(&scan, text, &(Parsed){0});
+    follow(&scan);
+    VEC_EACH (import, &scan.imports)
+        if (import->module[0] != '.' && !strchr(import->module, '/'))
+            VEC_PUSH(arena, &imports->list,
+                     (ModuleImport){arena_strdup(arena, import->module), .line = import->line});
+    finish(&scan);
+}
+
 void py_scan(const Source *source, Parsed *parsed, const char *file, Findings *findings)
 {
     Scan scan = {.policy = findings->policy,
@@ -78,17 +108,9 @@ void py_scan(const Source *source, Parsed *parsed, const char *file, Findings *f
                  .file = file};
     start(&scan, source->text, parsed);
     report_syntax(&scan);
-    walk_block(&scan, scan.tree.root);
-    do
-        blind_run_all(&scan);
-    while (effect_settle_mentions(&scan));
+    follow(&scan);
     effect_finish(&scan, findings);
     lettering_judge(source, &scan.tree, file, findings);
     report_unchecked(source->text, file, findings);
-    VEC_EACH (spare, &scan.spare_outcomes)
-        VEC_FREE(spare);
-    buf_free(&scan.joining);
-    VEC_FREE(&scan.trail);
-    VEC_FREE(&scan.history);
-    arena_free(&scan.arena);
+    finish(&scan);
 }

@@ -26,7 +26,7 @@ void scope_start(Scan *scan)
                     (*name)->id);
     scan->module = scan->frame = scope_new_frame(scan, FRAME_MODULE, NULL);
     scope_share(scan->module);
-    scan->folder.symbol = scope_symbol_of(scan, bytes_of("."));
+    scan->folder.symbol = scan->patched.symbol = scope_symbol_of(scan, bytes_of("."));
 }
 
 Symbol *scope_symbol_of(Scan *scan, Bytes text)

@@ -11,6 +11,7 @@
 #include "engine/lang/python/syntax/parse.h"
 
 enum { BYTES_PER_STEP = 32, SHORT_COPY = 256, MOST_COPIED = 16 * 1024 * 1024 };
+enum { SPARE_MEMORY = 96 * 1024 * 1024 };
 
 /* Levels of the walk: where it stops going into calls, and where it stops altogether. */
 enum { DEEPEST_FOLLOWED = 600, DEEPEST_WALK = DEEPEST_FOLLOWED + PY_MAX_DEPTH + 400 };
@@ -109,15 +110,6 @@ typedef struct {
     Fork *breaks, *continues;
 } LoopExits;
 
-/* An attribute of a library that mock.patch has replaced. */
-typedef struct Patch {
-    const struct Patch *outer;
-    const Library *owner;
-    const Symbol *name;
-    Value instead; /* or absent */
-    unsigned depth;
-} Patch;
-
 /* A call being followed that was handed something which IS_MADE. */
 typedef struct Handover {
     const struct Handover *outer;
@@ -131,8 +123,10 @@ typedef struct Handover {
     LoopExits loop;                                                                                \
     const Symbol *guessing; /* the method name that the effect being judged was guessed from */    \
     size_t repeats;         /* how often the loops around this point have it read */               \
-    const Patch *patches;                                                                          \
-    bool in_use; /* inside a function that does work for a caller, and is no example */            \
+    size_t first_patch;     /* the earlier ones need not hold when this runs */                    \
+    bool deferred;          /* it is a callback, which runs later */                               \
+    bool in_fixture;        /* that is followed for a test */                                      \
+    bool in_use;            /* inside a function that does work for a caller, and is no example */ \
     int64_t spent_in_calls;                                                                        \
     uint32_t line, pinned_line;                                                                    \
     unsigned calls, evals;
@@ -164,7 +158,9 @@ struct Scan {
     Frame *module;
     Table environment; /* the variables that the snippet set */
     Slot folder;       /* where os.chdir has moved to */
-    Value options;     /* the object that stands for a parsed command line, or absent */
+    Slot patched;      /* see mock.c */
+    VEC(struct Patch) patches;
+    Value options; /* the object that stands for a parsed command line, or absent */
     Map facts;
     Map read_first; /* each path that was read while not its own, and in which run */
     Map ranges;
@@ -188,7 +184,8 @@ struct Scan {
     uint32_t effects;    /* moves when a call with an effect is judged */
     bool callers_store;  /* a function that an example called keeps what it is given */
     unsigned depth;
-    bool quiet; /* naming a dangerous function here does not use it */
+    const PyNode *argument; /* of a call, and being worked out */
+    bool quiet;             /* naming a dangerous function here does not use it */
 
     int64_t fuel, allowance; /* steps left, and at the start */
     size_t memory_limit;
@@ -201,7 +198,7 @@ struct Scan {
     VEC(struct Shape *) shapes;
     VEC(struct Note) notes;
     VEC(struct Mention) mentions;
-    VEC(struct Import) imports;
+    VEC(ModuleImport) imports;
     bool imports_pathlib;
     Map written_modules;
     size_t mentions_settled;
@@ -306,7 +303,7 @@ void scan_report_exhausted(Scan *scan);
 /* Whether any can. Reports `unscanned` when it says no. */
 static inline bool scan_can_go_on(Scan *scan)
 {
-    if (scan->fuel > -scan->allowance && scan->arena.total < 2 * scan->memory_limit)
+    if (scan->fuel > -scan->allowance && scan->arena.total < scan->memory_limit + SPARE_MEMORY)
         return true;
     scan_report_exhausted(scan);
     return false;

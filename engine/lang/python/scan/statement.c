@@ -66,6 +66,10 @@ void walk_assign(Scan *scan, PyNode *target, Value value)
     if (target->kind == PY_NAME) {
         if (value.kind == VALUE_FUNCTION)
             function_offer(scan, value.function, target->name->text);
+        if (value.kind == VALUE_LIST && value.list->live && scan->frame == scan->module)
+            for (size_t i = 0; i < value.list->items.len; i++, scan->fuel--)
+                if (value.list->items.items[i].kind == VALUE_FUNCTION)
+                    function_offer(scan, value.list->items.items[i].function, target->name->text);
         scope_store(scan, scan->frame, scope_symbol(scan, target->name), value);
     } else if (target->kind == PY_ATTRIBUTE) {
         attribute_set(scan, evaluate(scan, target->child), scope_symbol(scan, target->name), value);

@@ -46,6 +46,7 @@ typedef enum {
     IS_MADE = 1 << 10,     /* unknown: the snippet decoded or computed it from its own text */
     IS_PICKED = 1 << 11,   /* unknown: made, and one of several that a caller picks from */
     IS_SEALED = 1 << 12,   /* unknown: nothing from outside is in it, except as dumped data */
+    IS_STRING = 1 << 13,   /* unknown: it is known to be text */
     IS_OWN = IS_OWN_FILE | IS_OWN_FOLDER,
     IS_TAINT = IS_CALLERS | IS_LOST | IS_MADE | IS_PICKED,
 } ValueFlag;
@@ -85,10 +86,11 @@ typedef struct {
 typedef struct {
     Argument *items;
     size_t len;
-    Value self;       /* the receiver of a method, or absent */
-    Value rest;       /* what an unknown *args or **kwargs may hold, or absent */
-    const char *name; /* of the function or method called, without its module */
-    bool discarded;   /* the call is a statement, so nothing sees its result */
+    Value self;           /* the receiver of a method, or absent */
+    Value rest;           /* what an unknown *args or **kwargs may hold, or absent */
+    const char *name;     /* of the function or method called, without its module */
+    const char *receiver; /* the last name in how that is spelled, or NULL */
+    bool discarded;       /* the call is a statement, so nothing sees its result */
 } CallArgs;
 
 struct Bound {

@@ -38,6 +38,13 @@ REACHED = {
     "a star": ("p/u.py", {"p/__init__.py": "__all__ = ['u']\n",
                           "main.py": "if input is None:\n    from p import *\n"}),
     "by text": ("p/u.py", {"main.py": lazily("import importlib as i", "i.import_module('p.u')")}),
+    **{f"by name: {call}": ("p/u.py", {"main.py": lazily(
+        "import logging.config, pydoc, unittest.mock", "from importlib import import_module as im",
+        "top = 'p'", call)}) for call in (
+            "for n in ['u']: im(f'{top}.{n}')", "__import__(top, fromlist=['u'])",
+            "pydoc.locate(top + '.u.total')", "unittest.main('p.u')", "exec('import p.u')",
+            "unittest.mock.patch(top + '.u.total').start()",
+            "logging.config.dictConfig({'filters': {'a': {'()': 'p.u.total'}}})")},
     "any plugin": ("p/u.py", {"load.py": lazily("__import__(f'p.{name}')"),
                               "main.py": "import load\n"}),
     "a path of its own": ("tools/lib/u.py", {"bin/main.py": lazily(

@@ -20,6 +20,9 @@
 static Value model_by_name(Scan *scan, const CallArgs *args)
 {
     Value name = args_at(args, 0), offline = args_get(args, BY_KEYWORD, "local_files_only");
+    if (value_same(args_get(args, BY_KEYWORD, "trust_remote_code"), value_integer(1)))
+        effect_report(scan, RULE_BIT(RULE_DYNAMIC_CODE), NULL,
+                      "Runs code that comes with a model.");
     VALUE_EACH (one, name) {
         if (one->kind != VALUE_TEXT || !one->size)
             continue;
@@ -129,7 +132,6 @@ const CallRow calls_data[] = {
     {"tensorflow", "keras", .same = "keras"},
     {"tensorflow.io", "read_file", {ARG(READ, 0, "filename")}},
     {"tensorflow.io", "write_file", {ARG(CREATE, 0, "filename")}},
-    {"keras.models keras.saving", "load_model", {ARG(READ, 0, "filepath")}},
     {"*", "save_pretrained", {ARG(WRITE, 0, "save_directory")}},
 
     /* Downloads */

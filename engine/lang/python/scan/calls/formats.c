@@ -25,25 +25,36 @@ static Value rewritten_in_place(Scan *scan, const CallArgs *args)
     return ABSENT;
 }
 
-/* dictConfig calls each handler's class with the other entries as keywords. */
+/* dictConfig calls an entry's class or factory with its other items as keywords. */
+static void configure_entry(Scan *scan, Value entry)
+{
+    const char *factory = hole_known(scan, item_get(scan, entry, hole_literal("()")));
+    const char *name =
+        factory ? factory : hole_known(scan, item_get(scan, entry, hole_literal("class")));
+    Library *class = name ? library_named(scan, name) : NULL;
+    if (name)
+        effect_imported(scan, name);
+    ArgsBuilder given = {0};
+    call_spread_keywords(scan, &given, entry);
+    if (class && class->call && !class->call->fold && collection_exact(entry))
+        call_value(scan, library_value(class), &given.args);
+    else
+        own_use_path(scan, item_get(scan, entry, hole_literal("filename")), USE_WRITE);
+}
+
 static Value configure_logging(Scan *scan, const CallArgs *args)
 {
-    Value tables = item_get(scan, args_get(args, 0, "config"), hole_literal("handlers"));
-    VALUE_EACH (table, tables) {
-        for (size_t i = 0;
-             table->kind == VALUE_LIST && i < table->list->items.len && scan_can_go_on(scan); i++) {
-            Value handler = table->list->items.items[i];
-            const char *name = hole_known(scan, item_get(scan, handler, hole_literal("class")));
-            Library *class = name ? library_named(scan, name) : NULL;
-            ArgsBuilder given = {0};
-            call_spread_keywords(scan, &given, handler);
-            if (class && class->call && !class->call->fold && collection_exact(handler))
-                call_value(scan, library_value(class), &given.args);
-            else
-                own_use_path(scan, item_get(scan, handler, hole_literal("filename")), USE_WRITE);
-        }
+    static const char *const sections[] = {"handlers", "formatters", "filters"};
+    Value config = args_get(args, 0, "config");
+    for (size_t at = 0; at < ARRAY_LEN(sections); at++) {
+        Value tables = item_get(scan, config, hole_literal(sections[at]));
+        VALUE_EACH (table, tables)
+            for (size_t i = 0;
+                 table->kind == VALUE_LIST && i < table->list->items.len && scan_can_go_on(scan);
+                 i++)
+                configure_entry(scan, table->list->items.items[i]);
     }
-    effect_escape(scan, args_get(args, 0, "config"));
+    effect_escape(scan, config);
     return NONE_VALUE;
 }
 

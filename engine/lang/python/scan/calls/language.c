@@ -4,10 +4,12 @@
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
+#include "engine/lang/python/scan/mock.h"
 #include "engine/lang/python/scan/record.h"
 #include "engine/lang/python/scan/walk.h"
 
 #define TEXT "builtins.str()"
+#define MOCKER "pytest_mock.MockerFixture()"
 #define ASKS .flags = CALL_ASKS
 
 const CallRow calls_language[] = {
@@ -23,7 +25,7 @@ const CallRow calls_language[] = {
     {"__main__", "__doc__"},
 
     /* Looking at a value */
-    {"builtins", "isinstance issubclass hasattr callable id dir help bool", .flags = CALL_HARMLESS},
+    {"builtins", "isinstance issubclass hasattr callable id help bool", .flags = CALL_HARMLESS},
     {"inspect",
      "signature getsource getdoc getfile getfullargspec isfunction isclass ismodule "
      "isbuiltin iscoroutinefunction",
@@ -55,8 +57,8 @@ const CallRow calls_language[] = {
     {"shutil", "which", ASKS},
     {"datetime.datetime time", "strptime", ASKS},
     {"sysconfig", "get_path get_paths get_config_var", ASKS},
-    {"importlib.resources pkg_resources pkgutil", "files path resource_filename get_data", ASKS},
-    {"importlib.util", "find_spec", ASKS},
+    {"importlib.resources importlib.util pkg_resources pkgutil",
+     "files path resource_filename get_data find_spec", .fold = dynamic_imports_named, ASKS},
     {"platformdirs appdirs",
      "user_cache_dir user_config_dir user_data_dir user_log_dir user_state_dir user_cache_path "
      "user_config_path user_data_path user_log_path PlatformDirs AppDirs",
@@ -72,6 +74,9 @@ const CallRow calls_language[] = {
     {"click", "option argument", .fold = record_add_option},
     {"argparse.ArgumentParser()", "add_argument", .fold = record_add_option},
     {"argparse.ArgumentParser()", "parse_args parse_known_args", .fold = record_options},
+    {"builtins", "dir", .fold = object_names, .flags = CALL_HARMLESS},
+    {"dataclasses attrs attr", "fields", .fold = object_names},
+    {"typing", "get_type_hints", .fold = object_names, .flags = CALL_HARMLESS},
     {"builtins", "type", .fold = object_type},
     {"builtins", "super", .fold = object_super},
 
@@ -87,6 +92,8 @@ const CallRow calls_language[] = {
     {"string", "printable punctuation", .fold = origin_spelled, .flags = CALL_CONSTANT},
     {"builtins", "__doc__", .fold = origin_spelled, .flags = CALL_CONSTANT},
     {TEXT, "format format_map", .fold = fold_format},
+    {"string", "Template", .fold = fold_template},
+    {TEXT, "substitute safe_substitute", .fold = fold_substitute},
     {TEXT, "join", PURE(fold_text_join)},
     {TEXT, "replace", PURE(fold_text_replace)},
     {TEXT, "strip lstrip rstrip", PURE(fold_text_strip)},
@@ -156,18 +163,28 @@ const CallRow calls_language[] = {
     {"unittest.TestCase() unittest.IsolatedAsyncioTestCase()",
      "addCleanup addClassCleanup",
      {ARG(CALLBACK, 0)}},
-    {"unittest.mock.patch", "object", .fold = mock_make, .flags = CALL_HARMLESS},
     {"*", "enterContext enterClassContext", .fold = call_enter},
     {"pytest", "fixture", .fold = fixture_declare},
     {"pytest.mark", "parametrize", .fold = fixture_parametrize},
     {"pytest", "<cases>", .fold = fixture_apply_cases},
     {"pytest", "param", .fold = fixture_case},
     {"pytest.TempPathFactory()", "mktemp", .fold = fixture_folder},
-    {"pytest.MonkeyPatch() *", "setattr delattr", .flags = CALL_HARMLESS},
     {"pytest.MonkeyPatch()", "setenv", .fold = environ_set},
     {"pytest.MonkeyPatch()", "chdir", {ARG(PROBE, 0, "path")}, .fold = fold_change_folder},
+
+    /* Patches */
     {"unittest.mock", "patch", .fold = mock_make, .flags = CALL_HARMLESS},
-    {"unittest.mock", "<patcher>", .fold = mock_apply},
+    {"unittest.mock.patch", "object multiple", .fold = mock_make, .flags = CALL_HARMLESS},
+    {"pytest.MonkeyPatch() *", "setattr delattr", .flags = CALL_HARMLESS},
+    {"pytest.MonkeyPatch()", "setattr", .fold = mock_make_started, .flags = CALL_HARMLESS},
+    {MOCKER, "patch", .fold = mock_make_started, .flags = CALL_HARMLESS},
+    {MOCKER ".patch", "object multiple", .fold = mock_make_started, .flags = CALL_HARMLESS},
+    {"unittest.mock.<patcher>", "start", .fold = mock_start},
+    {"unittest.mock", "<patcher>", .fold = mock_stop},
+    {"unittest.mock.<patcher> unittest.mock.patch " MOCKER, "stop stopall", .fold = mock_stop},
+    {"pytest.MonkeyPatch()", "undo", .fold = mock_stop},
+    {"contextlib.ExitStack() contextlib.AsyncExitStack()", "close aclose", .fold = mock_stop},
+    {"unittest.TestCase()", "doCleanups", .fold = mock_stop, .flags = CALL_INHERITED},
     {"unittest.mock", "create_autospec", .flags = CALL_HARMLESS},
 
     /* Code, modules and attributes by name */
@@ -177,6 +194,12 @@ const CallRow calls_language[] = {
     {"importlib", "import_module", PURE(dynamic_import_module)},
     {"pkgutil", "resolve_name", PURE(dynamic_resolve_name)},
     {"pydoc", "locate", PURE(dynamic_resolve_name)},
+    {"unittest", "main TestProgram", .fold = dynamic_imports_named},
+    {"*", "loadTestsFromName loadTestsFromNames", .fold = dynamic_imports_named},
+    {"pytest", "importorskip", .fold = dynamic_imports_named},
+    {"pydoc", "doc render_doc writedoc safeimport resolve", .fold = dynamic_imports_named},
+    {"importlib.resources", "read_text read_binary open_text open_binary",
+     .fold = dynamic_imports_named, ASKS},
     {"sys.modules", "get __getitem__ setdefault", .fold = dynamic_loaded_module},
     {"sys.modules", "values items copy", BREAKS(DYNAMIC_CODE)},
     {"builtins", "getattr", .fold = dynamic_getattr},
@@ -206,7 +229,7 @@ const CallRow calls_language[] = {
     {"os.environ", "__setitem__", .fold = environ_set},
     {"os.environ", "setdefault", .fold = environ_set_default},
     {"os.environ", "update", .fold = environ_update},
-    {"unittest.mock.patch", "dict", .fold = environ_update},
+    {"unittest.mock.patch " MOCKER ".patch", "dict", .fold = environ_update},
     {"os.environ", "copy items keys values popitem __iter__ __repr__ __or__",
      .fold = environ_whole},
     {"os.environ", "_data", .same = "os.environ"},

@@ -29,7 +29,8 @@ static Value data_of(const CallArgs *args)
     for (size_t i = 0; i < args->len; i++)
         if (!args->items[i].keyword ||
             words_hold(
-                "file f data str string bytes stream filename filepath_or_buffer expr ex a s",
+                "file f str string bytes stream filename filepath filepath_or_buffer path expr ex "
+                "a s source formula data",
                 args->items[i].keyword))
             return args->items[i].value;
     return args->rest;
@@ -146,31 +147,82 @@ static Value evaluates(Scan *scan, const CallArgs *args)
     return ABSENT;
 }
 
-/* Databases and trees have a `query` too, so text that is not spelled out counts only where the
- * snippet imports none of their packages. */
+/* sympy's functions take its expressions, and evaluate text. */
+static Value evaluates_text(Scan *scan, const CallArgs *args)
+{
+    for (size_t i = 0; i < args->len; i++)
+        VALUE_EACH (one, args->items[i].value)
+            if (!args->items[i].keyword && (one->kind == VALUE_TEXT || one->flags & IS_STRING))
+                judge_formula(scan, *one);
+    scan->effects++;
+    return ABSENT;
+}
+
+/* A template can reach any object. One that is read from the snippet's own choice of file is taken
+ * for part of the program. */
+static Value renders(Scan *scan, const CallArgs *args)
+{
+    Value template = data_of(args);
+    VALUE_EACH (one, template)
+        if (one->kind == VALUE_TEXT ? !is_written_out(*one) : one->flags & (IS_CALLERS | IS_STRING))
+            judge(scan, *one);
+    scan->effects++;
+    return ABSENT;
+}
+
+static bool has_word(Scan *scan, const char *name, const char *words)
+{
+    Strings parts = text_words(
+        &scan->arena, text_lower(&scan->arena, bytes_of(text_or_empty(name))), "_0123456789");
+    VEC_EACH (part, &parts)
+        if (text_is_among(*part, words))
+            return true;
+    return false;
+}
+
+/* Databases and trees have a `query` too. The receiver's name tells best, and then the imports. */
+static bool is_of_frame(Scan *scan, const CallArgs *args, Value formula)
+{
+    bool text = formula.kind == VALUE_TEXT, query = text_equal(args->name, "query");
+    if (query && text && (holds(formula, "SELECT ") || holds(formula, "select ")))
+        return false;
+    if (has_word(scan, args->receiver, "df dataframe frame gdf csv excel parquet") ||
+        value_same(args_get(args, BY_KEYWORD, "engine"), hole_literal("python")))
+        return true;
+    bool other =
+        has_word(scan, args->receiver,
+                 "session db database conn connection cursor client api tree kdtree "
+                 "index collection store") ||
+        library_is_imported(scan, "sqlalchemy") || library_is_imported(scan, "duckdb") ||
+        (!text && (library_is_imported(scan, "scipy") || library_is_imported(scan, "sklearn")));
+    return library_is_imported(scan, "pandas") && !(other && query);
+}
+
 static Value frame_evaluates(Scan *scan, const CallArgs *args)
 {
     Value formula = data_of(args);
-    bool other = library_is_imported(scan, "sqlalchemy") || library_is_imported(scan, "duckdb") ||
-                 (formula.kind != VALUE_TEXT &&
-                  (library_is_imported(scan, "scipy") || library_is_imported(scan, "sklearn")));
-    other |= formula.kind == VALUE_TEXT && (holds(formula, "SELECT ") || holds(formula, "select "));
-    if (library_is_imported(scan, "pandas") && !(other && text_equal(args->name, "query")) &&
-        (value_may_be(formula, VALUE_TEXT) || value_may_be(formula, VALUE_UNKNOWN)))
+    if ((value_may_be(formula, VALUE_TEXT) || value_may_be(formula, VALUE_UNKNOWN)) &&
+        is_of_frame(scan, args, formula))
         evaluates(scan, args);
     effect_escape_args(scan, args);
     return ABSENT;
+}
+
+static Value keras_load(Scan *scan, const CallArgs *args)
+{
+    bool unsafe = value_same(args_get(args, BY_KEYWORD, "safe_mode"), value_integer(0));
+    return unsafe ? unpickles_file(scan, args) : ABSENT;
 }
 
 #define JUDGED(function) .fold = (function), .flags = CALL_LOADS
 
 const CallRow calls_loaders[] = {
     {"import", "_pickle cPickle pickle5", .same = "pickle"},
-    {PICKLERS, "load loads", JUDGED(unpickles)},
+    {PICKLERS, "load loads _load _loads", JUDGED(unpickles)},
     {PICKLERS " jsonpickle", "dumps encode", .fold = origin_sealed},
     {PICKLERS, "dump", {ARG(DUMP, 1, "file")}},
     {PICKLERS, "Pickler", {ARG(DUMP, 0, "file")}},
-    {PICKLERS, "Unpickler", .fold = unpickler, .flags = CALL_INHERITED},
+    {PICKLERS, "Unpickler _Unpickler", .fold = unpickler, .flags = CALL_INHERITED},
     {"jsonpickle", "decode loads", JUDGED(unpickles)},
     {"dill", "load_session load_module", BREAKS(DYNAMIC_CODE)},
     {"shelve",
@@ -187,11 +239,17 @@ const CallRow calls_loaders[] = {
     {"numpy", "load", {ARG(READ, 0, "file")}, .fold = numpy_load},
     {"joblib", "load", {ARG(READ, 0, "filename")}, JUDGED(unpickles_file)},
     {"joblib", "dump", {ARG(CREATE, 1, "filename"), ARG(DUMP, 1, "filename")}},
+    {"sklearn.externals", "joblib", .same = "joblib"},
+    {"networkx", "read_gpickle", {ARG(READ, 0, "path")}, JUDGED(unpickles_file)},
+    {"keras.models keras.saving", "load_model", {ARG(READ, 0, "filepath")}, .fold = keras_load},
+    {"torch", "serialization", .same = "torch"},
     {"torch torch.jit", "load", {ARG(READ, 0, "f")}, JUDGED(torch_load)},
     {"torch torch.jit", "save", {ARG(CREATE, 1, "f"), ARG(DUMP, 1, "f")}},
 
     {"yaml", "load load_all", JUDGED(loads_yaml_with)},
     {"yaml", "unsafe_load unsafe_load_all full_load full_load_all", JUDGED(loads_yaml)},
+    {"yaml", "Loader CLoader UnsafeLoader CUnsafeLoader FullLoader CFullLoader",
+     .fold = loads_yaml},
     {"yaml", "SafeLoader", .flags = CALL_HARMLESS},
     {"yaml", "CSafeLoader BaseLoader CBaseLoader", .same = "yaml.SafeLoader"},
     {"yaml", "loader cyaml", .same = "yaml"},
@@ -208,7 +266,17 @@ const CallRow calls_loaders[] = {
     {"sympy", "core parsing sympy_parser", .same = "sympy"},
     {"sympy symengine", "sympify parse_expr", JUDGED(evaluates)},
     {"sympy", "S", .fold = evaluates},
+    {"sympy",
+     "simplify nsimplify trigsimp expand factor cancel apart together collect solve solveset "
+     "nsolve "
+     "roots diff integrate limit series summation lambdify N Eq Poly plot",
+     .fold = evaluates_text},
     {"sympy", "symbols Symbol Dummy Function Integer Rational Float", .fold = origin_sealed},
     {"sympy", "pi E I oo", .fold = origin_sealed, .flags = CALL_CONSTANT},
+    {"patsy", "dmatrix dmatrices", .fold = renders},
+    {"statsmodels.formula.api", "ols wls gls glm logit probit poisson mixedlm", .fold = renders},
+    {"jinja2", "Template", .fold = renders},
+    {"jinja2.Environment()", "from_string compile_expression", .fold = renders},
+    {"flask", "render_template_string stream_template_string", .fold = renders},
     {0},
 };

@@ -1,4 +1,4 @@
-/* f-strings, % and str.format. */
+/* f-strings, %, str.format and string.Template. */
 #include "engine/base/text.h"
 #include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
@@ -140,4 +140,45 @@ Value fold_format(Scan *scan, const CallArgs *args)
         at = close + (close < end);
     }
     return args_fold(scan, fold_concatenate, &parts.args);
+}
+
+Value fold_dollars(Scan *scan, Value text, FoldLookup *lookup, const CallArgs *args)
+{
+    if (text.kind != VALUE_TEXT || text.size > TEXT_LIMIT)
+        return value_derived_from_args(scan, args);
+    ArgsBuilder parts = {0};
+    for (const char *at = text.text, *end = at + text.size; at < end;) {
+        const char *dollar = find(at, end, "$");
+        bool braced = end - dollar > 1 && dollar[1] == '{';
+        const char *name = dollar + (dollar < end) + braced, *after = name;
+        while (after < end && (isalnum((unsigned char)*after) || *after == '_'))
+            after++;
+        add_literal(scan, &parts, at, after == name ? name : dollar);
+        if (after > name)
+            call_add(scan, &parts,
+                     (Argument){lookup(scan, args, hole_view(name, (size_t)(after - name), 0))});
+        at = after + (braced && after > name && after < end);
+    }
+    return args_fold(scan, fold_concatenate, &parts.args);
+}
+
+/* Its text stands for it. */
+Value fold_template(Scan *scan, const CallArgs *args)
+{
+    Value text = args_get(args, 0, "template");
+    return text.kind == VALUE_TEXT ? text : value_derived_from_args(scan, args);
+}
+
+static Value substituted(Scan *scan, const CallArgs *args, Value name)
+{
+    scan->fuel -= (int64_t)args->len / 8;
+    Value value = args_get(args, BY_KEYWORD, hole_known(scan, name));
+    if (value.kind == VALUE_ABSENT || args->rest.kind != VALUE_ABSENT)
+        value = value_add(scan, value, item_get(scan, args_at(args, 0), name));
+    return fold_field(scan, value, true);
+}
+
+Value fold_substitute(Scan *scan, const CallArgs *args)
+{
+    return fold_dollars(scan, args->self, substituted, args);
 }

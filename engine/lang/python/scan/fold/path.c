@@ -221,8 +221,8 @@ static Value parents_of(Scan *scan, Value path)
 
 Value fold_path_attribute(Scan *scan, Value path, const char *name)
 {
-    /* An enumeration's member, a folder's entry, and an open or temporary file. */
-    if (text_equal(name, "value") || text_equal(name, "path") ||
+    /* An enumeration's member, a folder's entry, a Template, and an open or temporary file. */
+    if (words_hold("value path template", name) ||
         (path.flags & IS_STREAM && text_equal(name, "name"))) {
         path.flags &= IS_OWN;
         return path;

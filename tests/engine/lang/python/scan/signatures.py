@@ -14,7 +14,7 @@ import sys
 import warnings
 from pathlib import Path
 
-PROJECT = Path(__file__).resolve().parents[3]
+PROJECT = Path(__file__).resolve().parents[5]
 ROW = re.compile(r'\{\s*"([^"]+)",\s*"([^"]+)",\s*\{((?:\s*\{\s*USE_[^{}]*\},?)+)')
 USE = re.compile(r'\{\s*USE_(\w+),\s*(\d+|BY_KEYWORD)(?:,\s*"(\w+)")?')
 # Where the methods that are known by name alone come from.

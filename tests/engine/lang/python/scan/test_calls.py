@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.scan import signatures
+from engine.lang.python.scan import signatures
 from world import PYTHON, World, found
 
 HERE = Path(__file__).parent

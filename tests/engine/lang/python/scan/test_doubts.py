@@ -1,5 +1,6 @@
 """What only a run can judge is held, unless the cage saw that very call made."""
 
+import json
 import subprocess
 
 import pytest
@@ -67,6 +68,15 @@ def test_a_projects_own_modules_are_no_unknown_packages(world):
         world.write(name, "def go(): pass\n")
     world.write("tools/a.py", "import top, shop, beside as b\ndef f(): top.go(), shop.go(), b.go()")
     assert world.run("check", "--project", ".", "tools/a.py").returncode == 0
+
+
+def test_a_folder_that_is_only_named_like_a_package_does_not_excuse_it(world):
+    for name in ("alembic/env.py", "steps/first.py"):
+        world.write(name, "def go(): pass\n")
+    world.write("a.py", "def f():\n    from alembic import command\n    from steps import first\n"
+                        "    first.go()\n    command.upgrade()\n")
+    done = world.run("check", "--json", "--project", ".", "a.py")
+    assert found(json.loads(done.stdout)) == [("unknown_package", 5, "alembic")]
 
 
 def test_a_scan_alone_holds_only_packages_that_are_known_to_act(world):
