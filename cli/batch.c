@@ -1,8 +1,8 @@
 #include "cli/batch.h"
 
+#include "app/agent/inside.h"
 #include "app/code_files.h"
 #include "app/snippet_presets.h"
-#include "cli/agent/inside.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/receipt_text.h"

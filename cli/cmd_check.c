@@ -1,5 +1,5 @@
+#include "app/agent/inside.h"
 #include "app/check.h"
-#include "cli/agent/inside.h"
 #include "cli/batch.h"
 #include "cli/output.h"
 #include "engine/check/cage/interpreter.h"

@@ -1,4 +1,4 @@
-#include "cli/agent/inside.h"
+#include "app/agent/inside.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/receipt_markdown.h"

@@ -1,7 +1,7 @@
 #include "app/agent/git_receive.h"
 #include "app/agent/push_review.h"
 #include "app/agent/services.h"
-#include "db/agent_log.h"
+#include "app/agent_log.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/packet.h"
@@ -115,7 +115,7 @@ static bool judge(const char *quarantine, Bytes commands, void *context, Buf *me
     GitService *service = context;
     const Workspace *workspace = service->workspace;
     AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
-    AUTO_CLOSE int turn = db ? copy_take_turn(workspace, error) : -1;
+    AUTO_CLOSE int turn = db ? origin_copy_take_turn(workspace, error) : -1;
     if (turn < 0) {
         buf_add_text(message, "cagecheck: push failed: it cannot be recorded, so nothing was "
                               "pushed. Tell the user.\n");
@@ -152,7 +152,7 @@ static bool serve_push(int connection, GitService *service, Error *error)
     fd_close(&carrying);
     packet_hang_up(connection);
     if (outcome == RECEPTION_ACCEPTED)
-        copy_tidy(workspace);
+        origin_copy_tidy(workspace);
     return !error->message;
 }
 
@@ -172,7 +172,7 @@ bool git_service(int connection, const Supervised *agent, Error *error)
                       "Use `git fetch origin` or `git push origin`. A submodule must come from an "
                       "https URL that the policy allows.",
                       error);
-    } else if (!copy_refresh(&arena, workspace, !request.is_push, &service.copy, &cause)) {
+    } else if (!origin_copy_refresh(&arena, workspace, !request.is_push, &service.copy, &cause)) {
         Vault *vault = vault_gather(agent->policy, workspace->repo);
         recorded = turn_away(
             connection, workspace,

@@ -1,12 +1,11 @@
 #include "app/agent/history.h"
 
+#include "app/history.h"
 #include "engine/base/text.h"
 #include "engine/policy/secrets/secrets.h"
 #include "engine/workspace/upstream.h"
 
 #include <unistd.h>
-
-enum { PAGE_ROWS = 256 };
 
 /* A workspace may have been made from another worktree. */
 static bool find_repos(Arena *arena, const char *given, Strings *repos, Error *error)
@@ -40,6 +39,15 @@ static AgentEvent event_of(Arena *arena, const HistoryRow *row)
     return event;
 }
 
+static bool visit(const HistoryRow *row, Arena *arena, void *context)
+{
+    AgentHistory *history = context;
+    AgentName name;
+    return !agent_origin_read(arena, row->origin, &name) ||
+           (history->repos.len && !strings_contain(&history->repos, name.repo)) ||
+           history->visit(history, row, name, event_of(arena, row));
+}
+
 bool agent_history(Arena *arena, AgentHistory *history, Error *error)
 {
     history->branch = history->branch ? branch_short_name(history->branch) : NULL;
@@ -47,24 +55,8 @@ bool agent_history(Arena *arena, AgentHistory *history, Error *error)
                             .branch = secrets_mask_text(arena, history->branch),
                             .files = true,
                             .oldest_first = true};
-    const Strings *repos = &history->repos;
     AUTO_DB Db *db = find_repos(arena, history->repo, &history->repos, error)
                          ? db_open(NULL, DB_READ, error)
                          : NULL;
-    for (bool more = db; more;) {
-        AUTO_ARENA Arena rows = {0};
-        HistoryPage page = {0};
-        if (!history_list(db, &filter, PAGE_ROWS, &rows, &page, error))
-            return false;
-        VEC_EACH (row, &page) {
-            AgentName name;
-            filter.after = row->position;
-            if (agent_origin_read(&rows, row->origin, &name) &&
-                (!repos->len || strings_contain(repos, name.repo)) &&
-                !history->visit(history, row, name, event_of(&rows, row)))
-                return true;
-        }
-        more = page.len == PAGE_ROWS;
-    }
-    return db;
+    return db && history_each(db, filter, SIZE_MAX, visit, history, error);
 }

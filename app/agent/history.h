@@ -1,7 +1,7 @@
 /* What agents did and were refused, oldest first. It outlasts their workspaces. */
 #pragma once
 
-#include "db/agent_log.h"
+#include "app/agent_log.h"
 
 typedef struct AgentHistory AgentHistory;
 

@@ -7,7 +7,8 @@
 
 #include <arpa/inet.h>
 #include <errno.h>
-#include <poll.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 /* The supervisor ends a question that takes too long. */
@@ -147,53 +148,44 @@ bool inside_admit(Arena *arena, const JudgedFile *file, Stoppage *stoppage, Erro
     return true;
 }
 
-typedef struct {
-    int connection;
-    char waiting[PIECE]; /* from the client, for the server */
-    size_t start, end;
-    bool ended;
-} Uplink;
-
-static void pass_up(Uplink *up, bool readable)
+/* True at the end of `from`. */
+static bool copy_all(int from, int to)
 {
-    ssize_t size = readable ? read(STDIN_FILENO, up->waiting, PIECE) : 0;
-    if (size > 0) {
-        up->start = 0;
-        up->end = (size_t)size;
-    } else if (readable && (size == 0 || (errno != EINTR && errno != EAGAIN))) {
-        up->ended = true;
-        shutdown(up->connection, SHUT_WR);
+    for (char piece[PIECE]; fd_wait(from, POLLIN, NO_DEADLINE);) {
+        ssize_t size = read(from, piece, sizeof piece);
+        if (size == 0)
+            return true;
+        if (size < 0 ? errno != EINTR && errno != EAGAIN
+                     : !fd_write_all(to, (Bytes){piece, (size_t)size}))
+            break;
     }
-    if (up->start < up->end)
-        size = send(up->connection, up->waiting + up->start, up->end - up->start,
-                    MSG_DONTWAIT | MSG_NOSIGNAL);
-    up->start += size > 0 ? (size_t)size : 0;
+    return false;
+}
+
+/* Static, since its thread may still wait for input when the process ends. */
+static struct {
+    int connection;
+    atomic_bool input_ended;
+} mcp;
+
+static void *send_input(void *unused)
+{
+    mcp.input_ended = copy_all(STDIN_FILENO, mcp.connection);
+    shutdown(mcp.connection, SHUT_WR);
+    return unused;
 }
 
 /* Answers are taken even while the server takes no more input, or each would wait for the other. */
-static bool relay(int connection, Error *error)
-{
-    Uplink up = {connection};
-    for (char piece[PIECE];;) {
-        bool waits = up.start < up.end;
-        struct pollfd events[] = {{waits || up.ended ? -1 : STDIN_FILENO, POLLIN},
-                                  {connection, (short)(POLLIN | (waits ? POLLOUT : 0))}};
-        if (poll(events, ARRAY_LEN(events), -1) < 0)
-            continue;
-        pass_up(&up, events[0].revents);
-        ssize_t size = recv(connection, piece, PIECE, MSG_DONTWAIT);
-        if (size > 0 && !fd_write_all(STDOUT_FILENO, (Bytes){piece, (size_t)size}))
-            return error_set(error, "cannot write to standard output: %m");
-        if (size == 0 || (size < 0 && errno != EAGAIN))
-            return (up.ended && size == 0) ||
-                   error_set(error, "the agent's supervisor ended the server");
-    }
-}
-
 bool inside_mcp(const char *root, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
-    AUTO_CLOSE int connection = open_caged_socket();
     Message question = question_of(&arena, "mcp", root);
-    return ask_on(connection, &question, &(Message){&arena}, error) && relay(connection, error);
+    mcp.connection = open_caged_socket();
+    if (!ask_on(mcp.connection, &question, &(Message){&arena}, error))
+        return false;
+    pthread_t sender;
+    if ((errno = pthread_create(&sender, NULL, send_input, NULL)) ||
+        !copy_all(mcp.connection, STDOUT_FILENO))
+        return error_set(error, "cannot pass the MCP server's answers on: %m");
+    return mcp.input_ended || error_set(error, "the agent's supervisor ended the server");
 }

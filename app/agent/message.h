@@ -2,7 +2,7 @@
  * answer a connection. Each is a list of tagged bytes, so the supervisor parses no format. */
 #pragma once
 
-#include "db/record.h"
+#include "app/record.h"
 
 typedef enum {
     PART_END,

@@ -1,10 +1,9 @@
 #include "app/agent/push_review.h"
 
+#include "app/agent_log.h"
 #include "app/file_gate.h"
-#include "db/agent_log.h"
 #include "engine/base/text.h"
 #include "engine/workspace/branch_changes.h"
-#include "engine/workspace/origin.h"
 
 enum { MOST_TOLD = 16 * 1024 };
 

@@ -1,7 +1,7 @@
 #include "app/agent/supervisor.h"
 
 #include "app/agent/proxy_process.h"
-#include "db/agent_log.h"
+#include "app/agent_log.h"
 #include "engine/base/file.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"

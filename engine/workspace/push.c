@@ -110,7 +110,7 @@ static bool find_commits(Judge *judge)
     Strings names = {0};
     GitObjects found = {0};
     VEC_PUSH(judge->arena, &names, push->after);
-    if (!copy_branches(judge->arena, judge->copy->workspace, &own, &error) ||
+    if (!origin_copy_branches(judge->arena, judge->copy->workspace, &own, &error) ||
         !objects_find(judge->arena, &push->call, &names, &found, &error))
         return fail(judge, "cannot read the push", &error);
     if (found.len != 1 || !text_equal(found.items[0].type, "commit") ||

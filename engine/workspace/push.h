@@ -3,7 +3,7 @@
 
 #include "engine/egress/event.h"
 #include "engine/egress/vault.h"
-#include "engine/workspace/copy.h"
+#include "engine/workspace/origin_copy.h"
 
 typedef struct {
     AgentEvent event;

@@ -3,7 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/git/objects.h"
 #include "engine/workspace/cage.h"
-#include "engine/workspace/copy.h"
+#include "engine/workspace/origin_copy.h"
 #include "engine/workspace/patch.h"
 
 #include <string.h>
@@ -66,7 +66,7 @@ static bool list_pushed(const Clone *clone, const Strings *refs, Strings *ends, 
     Branches branches;
     Strings tips = {0};
     GitObjects known = {0};
-    if (!copy_branches(arena, clone->workspace, &branches, error))
+    if (!origin_copy_branches(arena, clone->workspace, &branches, error))
         return false;
     VEC_EACH (line, refs) {
         size_t digits = strspn(*line, "0123456789abcdef");
@@ -163,7 +163,7 @@ bool pushed_find(Arena *arena, const Workspace *workspace, Pushed *pushed, Error
 {
     Branches branches;
     *pushed = (Pushed){0};
-    if (!copy_branches(arena, workspace, &branches, error))
+    if (!origin_copy_branches(arena, workspace, &branches, error))
         return false;
     const Branch *own = branches_find(&branches, workspace->branch),
                  *base = branches_find(&branches, workspace->default_branch);

@@ -6,7 +6,7 @@
 #include "engine/base/path.h"
 #include "engine/base/subtree.h"
 #include "engine/base/text.h"
-#include "engine/workspace/seed.h"
+#include "engine/workspace/new_clone.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -139,9 +139,9 @@ static bool make(Arena *arena, const Repository *repository, Upstream upstream, 
         arena_printf(arena, "%s\n%s\n%s\n", draft.branch, repository->common, draft.repo);
     bool made = ((label >= 0 && fd_write_all(label, bytes_of(text))) ||
                  error_set(error, "cannot write in %s: %m", draft.folder)) &&
-                seed_workspace(arena, repository, &upstream, &draft, error);
+                new_clone_make(arena, repository, &upstream, &draft, error);
     if (made)
-        wanted->lacks = seed_lacks(arena, &draft);
+        wanted->lacks = new_clone_lacks(arena, &draft);
     if (made && rename(draft.folder, wanted->folder) == 0)
         return true;
     if (made && errno != ENOTEMPTY && errno != EEXIST)
@@ -169,7 +169,7 @@ bool workspace_open(Arena *arena, const Policy *policy, const char *repo, const 
     if (path_within(repository.common, agents))
         return error_advise(error, REMEDY_REPOSITORY,
                             "%s belongs to an agent; name your own repository", repository.top);
-    branch += text_starts(branch, BRANCH_REFS) ? strlen(BRANCH_REFS) : 0;
+    branch = branch_short_name(branch);
     Workspace found = lay_out(arena, folder_of(arena, agents, &repository, branch), repository.top,
                               arena_strdup(arena, branch));
     if (!upstream_find(arena, &repository, found.origin, &upstream, error))
@@ -254,7 +254,7 @@ bool workspace_find(Arena *arena, const Policy *policy, const char *repo, const 
     Workspaces all = {0};
     if (!workspace_list(arena, policy, repo, &all, error))
         return false;
-    branch += text_starts(branch, BRANCH_REFS) ? strlen(BRANCH_REFS) : 0;
+    branch = branch_short_name(branch);
     VEC_EACH (one, &all)
         if (text_equal(one->branch, branch)) {
             *workspace = *one;

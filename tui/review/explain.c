@@ -1,8 +1,8 @@
 #include "tui/review/explain.h"
 
+#include "app/explain.h"
 #include "engine/base/clock.h"
 #include "engine/base/text.h"
-#include "engine/explain/advice.h"
 #include "tui/remedies.h"
 #include "tui/views/check/check.h"
 #include "tui/widgets/box.h"
@@ -12,28 +12,14 @@ enum { WIDTH = 100, MOST_ROWS = 40, FRAME_MS = 100 };
 
 typedef enum { STAGE_RULES, STAGE_CONSENT, STAGE_PREVIEW, STAGE_ADVICE } Stage;
 
-/* It has its own copy of the record, so nothing that it does can reach the one under review. */
 typedef struct {
     Dialog dialog;
     Stage stage;
-    Arena arena;
-    Record record;
-    Service service;
-    Question question;
-
-    Advice advice;
+    Explanation use;
     Pager answer;            /* the model's words, and never the program's */
     const char *replacement; /* once the answer is over; or NULL */
     int64_t frame;
 } Explain;
-
-static bool load(Console *console, const char *id, Record *record, Error *error)
-{
-    Db *db = console_db(console, error);
-    return db && record_load(db, id, record, error) &&
-           (!record->erased ||
-            error_set(error, "this receipt's text was erased, so nothing is left to explain"));
-}
 
 static void set_stage(Explain *explain, Stage stage)
 {
@@ -59,10 +45,10 @@ static void set_hints(Explain *explain)
         if (explain->replacement)
             *hint++ = (DialogHint){"e", "Edit its code"};
         if (explain->stage == STAGE_ADVICE)
-            *hint++ =
-                explain->advice.pid ? (DialogHint){"x", "Stop"} : (DialogHint){"m", "Ask again"};
+            *hint++ = explain->use.advice.pid ? (DialogHint){"x", "Stop"}
+                                              : (DialogHint){"m", "Ask again"};
         *hint++ = (DialogHint){"j k", "Scroll"};
-        *hint++ = (DialogHint){"Esc", explain->advice.pid ? "Cancel" : "Close"};
+        *hint++ = (DialogHint){"Esc", explain->use.advice.pid ? "Cancel" : "Close"};
     }
     *hint = (DialogHint){0};
 }
@@ -71,7 +57,7 @@ static void show_rules(Explain *explain)
 {
     Pager *body = &explain->dialog.body;
     set_stage(explain, STAGE_RULES);
-    BrokenRules rules = question_rules(&explain->arena, &explain->record.receipt);
+    BrokenRules rules = question_rules(&explain->use.arena, &explain->use.record.receipt);
     VEC_EACH (broken, &rules) {
         pager_paragraph(body, 2);
         pager_printf(body, source_mark_role(broken->action), "%s %s",
@@ -80,7 +66,8 @@ static void show_rules(Explain *explain)
         pager_lines(body, 2, ROLE_TEXT, broken->rule->explanation);
         pager_paragraph(body, 2);
         pager_add(body, ROLE_STRONG, "  Instead: ");
-        pager_add(body, ROLE_TEXT, rule_alternative(&explain->arena, broken->rule, console_terms));
+        pager_add(body, ROLE_TEXT,
+                  rule_alternative(&explain->use.arena, broken->rule, console_terms));
         pager_paragraph(body, 0);
     }
     if (!rules.len)
@@ -95,7 +82,7 @@ static void show_consent(Explain *explain)
     set_stage(explain, STAGE_CONSENT);
     pager_add(body, ROLE_TEXT, "The code, its findings and its last error would go to");
     pager_paragraph(body, 0);
-    pager_lines(body, 2, ROLE_STRONG, explain->service.address);
+    pager_lines(body, 2, ROLE_STRONG, explain->use.service.address);
     pager_lines(body, 0, ROLE_TEXT,
                 "\nSecrets of a known shape are masked. Paths and all other text go as they are; "
                 "p shows every word.\n\ny sends it, and you will not be asked again for this "
@@ -106,30 +93,29 @@ static void show_preview(Explain *explain)
 {
     Pager *body = &explain->dialog.body;
     set_stage(explain, STAGE_PREVIEW);
-    pager_printf(body, ROLE_STRONG, "To %s", explain->service.address);
-    pager_lines(body, 2, ROLE_TEXT, explain->question.text);
+    pager_printf(body, ROLE_STRONG, "To %s", explain->use.service.address);
+    pager_lines(body, 2, ROLE_TEXT, explain->use.question.text);
     pager_paragraph(body, 0);
     pager_lines(body, 0, ROLE_STRONG, "With these instructions");
-    pager_lines(body, 2, ROLE_TEXT, explain->question.instructions);
+    pager_lines(body, 2, ROLE_TEXT, explain->use.question.instructions);
 }
 
-/* The record is read again, since it may have been erased while the dialog was open. */
 static void ask(Console *console, Explain *explain)
 {
-    AUTO_RECORD Record now = {0};
-    Advice *advice = &explain->advice;
+    Advice *advice = &explain->use.advice;
     set_stage(explain, STAGE_ADVICE);
     advice_free(advice);
     pager_free(&explain->answer);
     explain->replacement = NULL;
-    if (load(console, explain->record.receipt.id, &now, &advice->failure))
-        advice_start(advice, &explain->service, &explain->question, &advice->failure);
+    Db *db = console_db(console, &advice->failure);
+    if (db)
+        explanation_ask(db, &explain->use, &advice->failure);
 }
 
 static void agree(Console *console, Explain *explain)
 {
     AUTO_ERROR Error error = {0};
-    if (!service_agree(&explain->service, &error))
+    if (!service_agree(&explain->use.service, &error))
         console_notify(console, ROLE_NOTICE, "you will be asked again next time: %s",
                        error.message);
     ask(console, explain);
@@ -142,7 +128,7 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
     if (key == 'q' || (deciding && (key == 'n' || key == 'N')))
         return DIALOG_CLOSES;
     if (explain->replacement && key == 'e') {
-        check_view_suggest(console, &explain->record, bytes_of(explain->replacement));
+        check_view_suggest(console, &explain->use.record, bytes_of(explain->replacement));
         return DIALOG_CLOSES;
     }
     if (deciding && (key == 'y' || key == 'Y'))
@@ -152,8 +138,8 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
     else if (explain->stage != STAGE_ADVICE)
         dialog_scroll(dialog, key);
     else if (key == 'x')
-        advice_stop(&explain->advice);
-    else if (key == 'm' && !explain->advice.pid)
+        advice_stop(&explain->use.advice);
+    else if (key == 'm' && !explain->use.advice.pid)
         ask(console, explain);
     else
         pager_move(&explain->answer, actions_for_widget(key));
@@ -163,7 +149,7 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 
 static Wait wait_for_answer(Dialog *dialog)
 {
-    const Advice *advice = &((Explain *)dialog)->advice;
+    const Advice *advice = &((Explain *)dialog)->use.advice;
     return advice->pid ? (Wait){advice->fd, FRAME_MS} : (Wait){-1, -1};
 }
 
@@ -171,7 +157,7 @@ static Wait wait_for_answer(Dialog *dialog)
 static bool wake(Dialog *dialog)
 {
     Explain *explain = (Explain *)dialog;
-    Advice *advice = &explain->advice;
+    Advice *advice = &explain->use.advice;
     advice_read(advice);
     int64_t frame = clock_ms() / FRAME_MS;
     if (advice->pid && frame == explain->frame)
@@ -182,15 +168,14 @@ static bool wake(Dialog *dialog)
         pager_lines(&fresh, 0, ROLE_TEXT, buf_text(&advice->text));
     pager_free(&explain->answer);
     explain->answer = fresh;
-    if (!advice->pid && !advice->failure.message && !explain->question.excerpt)
-        explain->replacement = question_replacement(&explain->arena, buf_text(&advice->text));
+    explain->replacement = explanation_replacement(&explain->use);
     set_hints(explain);
     return true;
 }
 
 static void write_status(const Explain *explain, Pager *status)
 {
-    const Advice *advice = &explain->advice;
+    const Advice *advice = &explain->use.advice;
     const char *doing = advice->text.size ? "answering" : "waiting for the answer";
     if (advice->pid)
         pager_printf(status, ROLE_ACCENT, "%s %s", glyph_spinner((unsigned)explain->frame),
@@ -213,11 +198,11 @@ static void draw_advice(Dialog *dialog, Rect area)
         return;
     Pen pen = pen_at(rect_cut_top(&area, 1), 0);
     pen_printf(&pen, ROLE_STRONG, "The verdict stays %s.",
-               verdict_name(explain->record.receipt.verdict));
+               verdict_name(explain->use.record.receipt.verdict));
     pen_shortened(&pen, ROLE_TEXT, " This advice may be wrong.");
-    const char *model = explain->advice.model;
-    AUTO_FREE char *from = mem_printf("From %s%s%s", explain->service.address, model ? ", " : "",
-                                      text_or_empty(model));
+    const char *model = explain->use.advice.model;
+    AUTO_FREE char *from = mem_printf("From %s%s%s", explain->use.service.address,
+                                      model ? ", " : "", text_or_empty(model));
     pen = pen_at(rect_cut_top(&area, 2), 0);
     pen_shortened(&pen, ROLE_MUTED, from);
 
@@ -240,10 +225,8 @@ static void draw_advice(Dialog *dialog, Rect area)
 static void free_explain(Dialog *dialog)
 {
     Explain *explain = (Explain *)dialog;
-    advice_free(&explain->advice);
     pager_free(&explain->answer);
-    record_free(&explain->record);
-    arena_free(&explain->arena);
+    explanation_free(&explain->use);
 }
 
 const Refusal *explain_refusal(Console *console, void *review)
@@ -263,16 +246,16 @@ void explain_open(Console *console, void *review)
                                     .wake = wake};
     AUTO_ERROR Error error = {0};
     Explain *explain = console_open_dialog(console, sizeof *explain, &kind, NULL, NULL);
-    if (!load(console, review_subject(review)->receipt.id, &explain->record, &error) ||
-        !service_find(&explain->arena, NULL, &explain->service, &error)) {
+    Db *db = console_db(console, &error);
+    if (!db ||
+        !explanation_open(db, review_subject(review)->receipt.id, NULL, &explain->use, &error)) {
         console_show_error(console, &error);
         console_close_dialog(console);
         return;
     }
-    explain->question = question_write(&explain->arena, &explain->record.receipt);
-    if (!explain->service.address)
+    if (!explain->use.service.address)
         show_rules(explain);
-    else if (service_is_agreed(&explain->service))
+    else if (service_is_agreed(&explain->use.service))
         ask(console, explain);
     else
         show_consent(explain);

@@ -1,4 +1,4 @@
-#include "engine/workspace/seed.h"
+#include "engine/workspace/new_clone.h"
 
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
@@ -48,7 +48,7 @@ static bool make_origin(Arena *arena, const Repository *repository, const char *
                        0600, error);
 }
 
-bool seed_safe_folders(Arena *arena, const Upstream *upstream, Error *error)
+bool new_clone_trust_folders(Arena *arena, const Upstream *upstream, Error *error)
 {
     const char *path = path_join(arena, upstream->call.git_dir, GIT_CALL_GLOBAL);
     AUTO_BUF Buf config = {0};
@@ -155,12 +155,12 @@ static bool has_room(const Branches *branches, const char *name, Error *error)
     return true;
 }
 
-bool seed_workspace(Arena *arena, const Repository *repository, const Upstream *upstream,
+bool new_clone_make(Arena *arena, const Repository *repository, const Upstream *upstream,
                     const Workspace *draft, Error *error)
 {
     RefSource source;
     if (!make_origin(arena, repository, draft->origin, error) ||
-        !seed_safe_folders(arena, upstream, error) ||
+        !new_clone_trust_folders(arena, upstream, error) ||
         !choose_source(arena, repository, upstream, draft->branch, &source, error))
         return false;
     const char *base = branches_default(&source.branches);
@@ -179,7 +179,7 @@ bool seed_workspace(Arena *arena, const Repository *repository, const Upstream *
            folder_make(draft->home, error);
 }
 
-Strings seed_lacks(Arena *arena, const Workspace *draft)
+Strings new_clone_lacks(Arena *arena, const Workspace *draft)
 {
     enum { LONGEST = 1024 * 1024 };
     AUTO_BUF Buf attributes = {0};

@@ -1,8 +1,8 @@
-#include "engine/workspace/copy.h"
+#include "engine/workspace/origin_copy.h"
 
 #include "engine/base/file.h"
 #include "engine/base/text.h"
-#include "engine/workspace/seed.h"
+#include "engine/workspace/new_clone.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +12,7 @@
 enum { ASK_SECONDS = 60 };
 
 /* Whoever has the turn waits only for git, whose time is bounded, and never for the agent. */
-int copy_take_turn(const Workspace *workspace, Error *error)
+int origin_copy_take_turn(const Workspace *workspace, Error *error)
 {
     int turn = open(workspace->origin, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (turn < 0 || TEMP_FAILURE_RETRY(flock(turn, LOCK_EX)) < 0) {
@@ -22,7 +22,8 @@ int copy_take_turn(const Workspace *workspace, Error *error)
     return turn;
 }
 
-bool copy_branches(Arena *arena, const Workspace *workspace, Branches *branches, Error *error)
+bool origin_copy_branches(Arena *arena, const Workspace *workspace, Branches *branches,
+                          Error *error)
 {
     return branches_list(arena, &(GitCall){0}, workspace->origin, BRANCH_REFS, branches, error);
 }
@@ -31,7 +32,7 @@ static bool is_current(Arena *arena, const OriginCopy *copy)
 {
     AUTO_ERROR Error unreadable = {0};
     Branches own;
-    bool same = copy_branches(arena, copy->workspace, &own, &unreadable) &&
+    bool same = origin_copy_branches(arena, copy->workspace, &own, &unreadable) &&
                 own.all.len == copy->branches.all.len;
     for (size_t at = 0; same && at < own.all.len; at++)
         same = text_equal(own.all.items[at].name, copy->branches.all.items[at].name) &&
@@ -39,15 +40,15 @@ static bool is_current(Arena *arena, const OriginCopy *copy)
     return same;
 }
 
-bool copy_refresh(Arena *arena, const Workspace *workspace, bool tags, OriginCopy *copy,
-                  Error *error)
+bool origin_copy_refresh(Arena *arena, const Workspace *workspace, bool tags, OriginCopy *copy,
+                         Error *error)
 {
     Repository repository;
     *copy = (OriginCopy){workspace};
-    AUTO_CLOSE int turn = copy_take_turn(workspace, error);
+    AUTO_CLOSE int turn = origin_copy_take_turn(workspace, error);
     if (turn < 0 || !repository_find(arena, workspace->repo, &repository, error) ||
         !upstream_find(arena, &repository, workspace->origin, &copy->upstream, error) ||
-        !seed_safe_folders(arena, &copy->upstream, error))
+        !new_clone_trust_folders(arena, &copy->upstream, error))
         return false;
     GitCall quick = copy->upstream.call;
     quick.seconds = ASK_SECONDS;
@@ -61,7 +62,7 @@ bool copy_refresh(Arena *arena, const Workspace *workspace, bool tags, OriginCop
     return !head || copy->upstream.is_itself || bare_set_head(workspace->origin, head, error);
 }
 
-void copy_tidy(const Workspace *workspace)
+void origin_copy_tidy(const Workspace *workspace)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error untidy = {0};

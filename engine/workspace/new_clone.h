@@ -1,15 +1,15 @@
 /* Fills a new workspace: the supervisor's repository, and the clone before any agent has had it. */
 #pragma once
 
+#include "engine/workspace/layout.h"
 #include "engine/workspace/upstream.h"
-#include "engine/workspace/workspace.h"
 
 /* `draft` has its branch and its paths, and its folder is empty. */
-bool seed_workspace(Arena *arena, const Repository *repository, const Upstream *upstream,
+bool new_clone_make(Arena *arena, const Repository *repository, const Upstream *upstream,
                     const Workspace *draft, Error *error);
 
 /* Lets the supervisor's git use the other owners' repositories that the user's own git may. */
-bool seed_safe_folders(Arena *arena, const Upstream *upstream, Error *error);
+bool new_clone_trust_folders(Arena *arena, const Upstream *upstream, Error *error);
 
 /* What a new clone is without. It reads the clone, so no agent may have run there yet. */
-Strings seed_lacks(Arena *arena, const Workspace *draft);
+Strings new_clone_lacks(Arena *arena, const Workspace *draft);

@@ -11,14 +11,15 @@ typedef struct {
 } OriginCopy;
 
 /* Waits until no other fetch or push is changing it. Closing the descriptor ends the turn. */
-int copy_take_turn(const Workspace *workspace, Error *error);
+int origin_copy_take_turn(const Workspace *workspace, Error *error);
 
 /* Brings it up to date. Without `tags`, nothing is fetched while the branches are the same. */
-bool copy_refresh(Arena *arena, const Workspace *workspace, bool tags, OriginCopy *copy,
-                  Error *error);
+bool origin_copy_refresh(Arena *arena, const Workspace *workspace, bool tags, OriginCopy *copy,
+                         Error *error);
 
 /* Its own branches, with no word to upstream. */
-bool copy_branches(Arena *arena, const Workspace *workspace, Branches *branches, Error *error);
+bool origin_copy_branches(Arena *arena, const Workspace *workspace, Branches *branches,
+                          Error *error);
 
 /* Packs it, if git thinks that worth while. */
-void copy_tidy(const Workspace *workspace);
+void origin_copy_tidy(const Workspace *workspace);

@@ -1,0 +1,45 @@
+#include "app/explain.h"
+
+#include "app/decide.h"
+
+static bool load(Db *db, const char *id, Record *record, Error *error)
+{
+    return record_load(db, id, record, error) && decision_is_snippet(record, error) &&
+           (!record->erased ||
+            error_set(error,
+                      "the code and findings of %s were erased, so nothing is left to explain; "
+                      "check the code again",
+                      record->receipt.id));
+}
+
+bool explanation_open(Db *db, const char *id, const char *model, Explanation *explanation,
+                      Error *error)
+{
+    if (!load(db, id, &explanation->record, error) ||
+        !service_find(&explanation->arena, model, &explanation->service, error))
+        return false;
+    explanation->question = question_write(&explanation->arena, &explanation->record.receipt);
+    return true;
+}
+
+bool explanation_ask(Db *db, Explanation *explanation, Error *error)
+{
+    AUTO_RECORD Record now = {0};
+    return load(db, explanation->record.receipt.id, &now, error) &&
+           advice_start(&explanation->advice, &explanation->service, &explanation->question, error);
+}
+
+const char *explanation_replacement(Explanation *explanation)
+{
+    const Advice *advice = &explanation->advice;
+    return advice->pid || advice->failure.message || explanation->question.excerpt
+               ? NULL
+               : question_replacement(&explanation->arena, buf_text(&advice->text));
+}
+
+void explanation_free(Explanation *explanation)
+{
+    advice_free(&explanation->advice);
+    record_free(&explanation->record);
+    arena_free(&explanation->arena);
+}
