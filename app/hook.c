@@ -1,5 +1,6 @@
 #include "app/hook.h"
 
+#include "app/agent/inside.h"
 #include "app/hook_guard.h"
 #include "engine/base/json.h"
 #include "engine/base/path.h"
@@ -21,7 +22,6 @@ typedef struct {
     Effects *effects;
     Arena *arena;
     const Policy *policy;
-    HookRemoteGate *remote;
     HookRuling *ruling;
     Db *db;
     Map stopped; /* by text: a script that is written and then run is reported once */
@@ -66,6 +66,8 @@ static Change change_of(Hook *hook, const char *path, Bytes before, Bytes after)
 
 static bool ask_gate(Hook *hook, const JudgedFile *file, Stoppage *stoppage, Error *error)
 {
+    if (inside_is_caged())
+        return inside_admit(hook->arena, file, stoppage, error);
     AUTO_FILE_GATE FileGate file_gate = {0};
     if (!file_gate_judge(&hook->db, file, &file_gate, error))
         return false;
@@ -82,8 +84,7 @@ static bool gate_file(Hook *hook, const JudgedFile *file, Error *error)
         (map_get(&hook->stopped, code) && hook->ruling->outcome == HOOK_REFUSE))
         return true;
     Stoppage stoppage = {0};
-    if (!(hook->remote ? hook->remote(hook->arena, file, &stoppage, error)
-                       : ask_gate(hook, file, &stoppage, error)))
+    if (!ask_gate(hook, file, &stoppage, error))
         return error_set(error, "%s: %s", file->request.name, error->message);
     if (!stoppage.report)
         return true;
@@ -245,10 +246,9 @@ static void add_writes(Effects *effects, const Policy *policy, const char *top,
     }
 }
 
-bool hook_judge(Effects *effects, const Policy *policy, HookRemoteGate *remote, HookRuling *ruling,
-                Error *error)
+bool hook_judge(Effects *effects, const Policy *policy, HookRuling *ruling, Error *error)
 {
-    Hook hook = {effects, &effects->arena, policy, remote, ruling};
+    Hook hook = {effects, &effects->arena, policy, ruling};
     if (effects->programs.len && effects->programs.len <= MOST_PIECES) {
         AUTO_ERROR Error too_wide = {0};
         const char *top = project_root(hook.arena, policy, project_of(&hook, "."), &too_wide);

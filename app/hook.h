@@ -1,8 +1,9 @@
 /* Whether a coding agent's tool call may go on. What it stops for a finding is recorded. */
 #pragma once
 
-#include "app/file_gate.h"
+#include "engine/base/buf.h"
 #include "engine/change/tool_call/effects.h"
+#include "engine/policy/policy.h"
 
 #define AUTO_HOOK_RULING CLEANUP(hook_ruling_free)
 
@@ -15,12 +16,7 @@ typedef struct {
     Buf for_user;  /* why they are asked, for HOOK_HOLD */
 } HookRuling;
 
-/* Asks the file gate of another process. */
-typedef bool HookRemoteGate(Arena *arena, const JudgedFile *file, Stoppage *stoppage, Error *error);
-
-/* Give `remote` where the database is out of reach, as in an agent's cage. A call that brings no
- * finding opens none. Free the ruling either way. */
-bool hook_judge(Effects *effects, const Policy *policy, HookRemoteGate *remote, HookRuling *ruling,
-                Error *error);
+/* A call that brings no finding opens no database. Free the ruling either way. */
+bool hook_judge(Effects *effects, const Policy *policy, HookRuling *ruling, Error *error);
 
 void hook_ruling_free(HookRuling *ruling);

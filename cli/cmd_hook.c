@@ -45,7 +45,7 @@ static bool judge_call(void *context, Buf *reply, Error *error)
     CLEANUP(policy_free) Policy policy = {0};
     if (!input || !inside_policy_load(args_value(args, "policy"), &policy, error) ||
         !hook_dialect_read(input, &effects, error) ||
-        !hook_judge(&effects, &policy, inside_is_caged() ? inside_admit : NULL, &ruling, error))
+        !hook_judge(&effects, &policy, &ruling, error))
         return false;
     AUTO_JSON json_t *answer = NULL;
     bool goes_on = hook_dialect_answer(args->operands.items[0], input, &ruling, &answer);

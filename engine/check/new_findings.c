@@ -29,15 +29,21 @@ struct FileFindings {
 
 typedef struct {
     Bytes text;
+    Arena *scratch;
     const Language *language; /* once `scanned` */
-    CodeShapes shapes;
     Marks marks;
-    bool scanned;
-    Map names; /* read when first needed */
+    bool scanned, has_shapes;
+
+    /* These two are read when first needed. */
+    CodeShapes shapes;
+    Map names;
 } Version;
 
-static Bytes statement_at(const Version *version, int line)
+static Bytes statement_at(Version *version, int line)
 {
+    if (!version->has_shapes)
+        version->shapes = version->language->shapes(version->scratch, version->text);
+    version->has_shapes = true;
     VEC_EACH (shape, &version->shapes)
         if (line >= shape->first_line && line <= shape->last_line)
             return shape->words;
@@ -97,7 +103,7 @@ static Bytes without_renames(Arena *arena, Bytes words, const Version *own, cons
 /* What the scan could not read may hide anything, so any edit to such a file is new. A secret or a
  * hidden character has only its kind for a target, and may stand in a comment. With
  * `other`, the key is for comparing with that version alone, and overlooks renames. */
-static const char *key_of(Arena *arena, const Version *version, const Finding *finding,
+static const char *key_of(Arena *arena, Version *version, const Finding *finding,
                           const Version *other)
 {
     AUTO_BUF Buf key = {0};
@@ -128,7 +134,7 @@ static Version scan_version(NewFindings *new_findings, Arena *scratch, const Fil
     const char *name = versions->name;
     AUTO_ERROR Error unreadable = {0};
     Arena *arena = new_findings->arena;
-    Version version = {bytes_of("")};
+    Version version = {bytes_of(""), scratch};
     Source source;
     if (!input.data || !intake_read_saved(scratch, name, input, &source, &unreadable))
         return version;
@@ -152,8 +158,6 @@ static Version scan_version(NewFindings *new_findings, Arena *scratch, const Fil
     version.text = source.text;
     version.language = source.language;
     version.scanned = true;
-    if (receipt.findings.len)
-        version.shapes = source.language->shapes(scratch, source.text);
     VEC_EACH (finding, &receipt.findings) {
         Finding kept = {finding->rule, .line = finding->line,
                         .target = arena_strdup(arena, finding->target),
