@@ -1,7 +1,7 @@
 #include "cli/workers.h"
 
-#include "engine/base/clock.h"
 #include "engine/base/file.h"
+#include "engine/base/job.h"
 #include "engine/base/process.h"
 
 #include <errno.h>
@@ -17,7 +17,6 @@
 
 enum {
     TICK_MS = 100,
-    GRACE_MS = 500,
     /* No item is handed out while this much output waits behind a slow one. */
     MOST_WAITING = 64 * 1024 * 1024,
     MOST_OUTPUT = 1024 * 1024 * 1024,
@@ -44,6 +43,7 @@ typedef struct {
 static _Noreturn void serve(const Work *work, const Worker *worker)
 {
     int channel = worker->channel;
+    (void)signal(SIGTERM, SIG_DFL);
     if (dup2(worker->streams[0], STDOUT_FILENO) < 0 || dup2(worker->streams[1], STDERR_FILENO) < 0)
         _exit(NO_RESULT);
     for (size_t item; TEMP_FAILURE_RETRY(recv(channel, &item, sizeof item, 0)) == sizeof item;) {
@@ -178,18 +178,17 @@ static bool hand_back(Pool *pool)
     return going;
 }
 
-/* An item that nobody waits for gets a moment to finish, and so to remove its scratch folder. */
+/* Work that nobody waits for is stopped as a job is, and so removes its scratch folder. */
 static void dismiss(Pool *pool)
 {
-    int64_t deadline = clock_ms() + GRACE_MS;
     for (Worker *worker = pool->workers; worker < pool->workers + pool->count; worker++) {
-        if (!worker->pid)
-            continue;
-        shutdown(worker->channel, SHUT_WR);
-        int left = (int)(deadline - clock_ms());
-        if (worker->busy && poll(&(struct pollfd){worker->channel, POLLIN}, 1, MAX(left, 0)) <= 0)
-            kill(worker->pid, SIGKILL);
-        reap(worker);
+        if (worker->busy) {
+            job_cancel(&(Job){worker->pid, -1, SIGTERM});
+            forget(worker);
+        } else if (worker->pid) {
+            shutdown(worker->channel, SHUT_WR);
+            reap(worker);
+        }
     }
 }
 
