@@ -1,5 +1,6 @@
 #include "engine/policy/variables.h"
 
+#include "engine/base/pattern.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
 #include "engine/policy/secrets/secrets.h"
@@ -21,20 +22,27 @@ static const char *git_key_for(Arena *arena, const char *name)
     return arena_printf(arena, GIT_KEY "%s", name + strlen(GIT_VALUE));
 }
 
-/* A URL may hold a password under any name, also in the key of a setting. */
+/* A URL may hold a password, of any look and under any name. A proxy's needs no scheme. */
+static bool holds_credential(Arena *arena, const char *text)
+{
+    static Pattern login = {"(?i)(?:://|^\\w*_proxy=(?!\\w++://))[^\\s/:]*+:[^\\s/@]++@"};
+    return (strchr(text, '@') && pattern_may_find(&login, bytes_of(text))) ||
+           secrets_find(arena, bytes_of(text)).len;
+}
+
 bool variables_is_secret(const char *entry)
 {
     AUTO_ARENA Arena arena = {0};
     const char *name = name_of(&arena, entry), *value = entry + strlen(name);
     value += *value == '=';
     if (text_starts(name, GIT_KEY))
-        return secrets_find(&arena, bytes_of(value)).len;
+        return holds_credential(&arena, value);
     const char *key = text_starts(name, GIT_VALUE) ? getenv(git_key_for(&arena, name)) : NULL;
     if (key &&
         (strcasestr(key, ".extraheader") || secrets_is_name(text_or_empty(strrchr(key, '.')))))
         return true;
     return text_is_among(name, VARIABLE_OF_SSH_AGENT " GPG_AGENT_INFO") || secrets_is_name(name) ||
-           secrets_find(&arena, bytes_of(entry)).len;
+           holds_credential(&arena, entry);
 }
 
 Strings variables_find_secret(Arena *arena, const Strings *granted)

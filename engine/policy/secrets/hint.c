@@ -31,7 +31,7 @@ static Pattern file_name = {
 /* What has digits and signs as a password does, and is something else: by its whole, or a part. */
 static Pattern other_whole = {
     /* a path, an option or an address */
-    "^(?:[-/~]|\\.{1,2}/|[A-Z]:\\\\|[\\w.-]++(?:/[\\w.-]++){2,}$|"
+    "^(?:[-/~]|\\.{1,2}/|[A-Z]:[\\\\/]|[\\w.-]++(?:/[\\w.-]++){2,}$|"
     "[\\w.+-]++@[\\w-]++(?:\\.[\\w-]+)*\\.[a-z]{2,}$|"
     /* a variable, a hash, a regular expression or a colour */
     "<|\\$(?![a-z][^$]*\\d[^$]*$)|[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)+$|\\^|#[[:xdigit:]]{6}$|"
@@ -45,7 +45,8 @@ static Pattern other_part = {
     "://|%[[:xdigit:]]{2}%[[:xdigit:]]{2}|\\{.*\\}|%[sdr]\\b|%\\(\\w+\\)|:$|"
     /* a regular expression or an alphabet */
     "\\\\[dwsb]\\W|\\[\\w-\\w|\\(\\?|!@#\\$%\\^|"
-    "(?i:wrong|invalid|incorrect|error)"};
+    /* a failure, or a validator's rule */
+    "(?i:wrong|invalid|incorrect|error|required\\||-chars$|characters)"};
 
 static Pattern passphrase = {
     "^(?!.*(?i:\\b(?:the|an?|is|are|be|to|of|or|for|in|not?|too|must|new|old|set|enter|from|"
@@ -73,7 +74,10 @@ static Hint needed_by(Bytes value)
         upper += byte < 0x80 && isupper(byte);
         digits += byte < 0x80 && isdigit(byte);
     }
-    bool sign = has_any(value, "!@$%&*?"), long_enough = value.size >= SHORTEST_SECRET;
+    /* Before a digit, # numbers a room or a user. */
+    const char *hash = memchr(value.data, '#', value.size - 1);
+    bool sign = has_any(value, "!@$%&*?") || (hash && !isdigit((unsigned char)hash[1]));
+    bool long_enough = value.size >= SHORTEST_SECRET;
     if (has_any(value, " ") || !(digits || sign || has_any(value, "#^+")))
         return pattern_finds(&passphrase, value) ? HINT_PASSWORD : HINT_NONE;
     if (!lower && !upper)

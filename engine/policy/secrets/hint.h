@@ -19,5 +19,8 @@ Hint hint_of_name(Bytes name);
 /* Whether the name holds one of these words, given in capitals as "LOGIN|SIGN IN". */
 bool hint_has_word(Bytes name, const char *words);
 
+/* weak_password, SAMPLE */
+bool hint_names_example(Bytes name);
+
 /* `name` is the one that gave the hint, or is empty. */
 bool hint_fits(Hint hint, Bytes name, Bytes value);

@@ -19,10 +19,15 @@ enum { LONGEST_NAME = 256 };
     "MODE|POLICY|PROMPT|BACKEND|PROVIDER|ENABLED|DISABLED|REQUIRED|HASH|DIGEST|FINGERPRINT|"       \
     "CHARS|CHARSET|ALPHABET|SEPARATOR|INDEX|VERSION|ADDRESS(?:ES)?|ADDR|MINT|CONTRACT|ARN) )"
 
+/* A password in other languages, and as one word with what it opens. */
+#define OTHER_PASSWORD                                                                             \
+    "PASSWORT|KENNWORT|WACHTWOORD|SENHA|CONTRASE(?:NA| A)|MOT DE PASSE|"                           \
+    "(?:MY|USER|ADMIN|ROOT|DB|PG|SQL|SSH|FTP|SMB|SMTP|MAIL|LDAP|WIFI|VPN)(?:PASS|PWD)"
+
 #define SECRET_WORD                                                                                \
     "[A-Z]*(?:PASSWORDS?|PASSWD|PASSPHRASE|SECRETS?)|CREDENTIALS?|CREDS|MNEMONIC|SEED PHRASE|"     \
     "[A-Z]*(?:API|ACCESS|SECRET|PRIVATE|PRIV|AUTH) ?KEYS?|"                                        \
-    "(?:API|ACCESS|AUTH|REFRESH|BEARER) TOKENS|"                                                   \
+    "(?:API|ACCESS|AUTH|REFRESH|BEARER) TOKENS|(?<=^ )(?:BW|OP|FASTLANE) SESSION|SESSION STRING|"  \
     "(?<! MAX | MIN | NUM | PER | EOS | BOS | PAD | UNK | SEP | CLS | MASK | STOP | START | END |" \
     " NEXT | PAGE | FIRST | LAST | PUBLIC KEY | PUB KEY )(?!PUBLIC)[A-Z]*TOKEN(?! IDS? )|"         \
     "(?<=[A-Z] )(?<! SORT | PRIMARY | FOREIGN | PARTITION | RANGE | CACHE | PUBLIC | PUB |"        \
@@ -33,27 +38,28 @@ enum { LONGEST_NAME = 256 };
 /* Words that mean a secret only at the end. */
 #define LAST_WORD                                                                                  \
     "(?<=[A-Z] )(?<! OLD | FIRST | SECOND | SINGLE | MULTI | ONE | TWO | LOW | HIGH | MUST |"      \
-    " RENDER )(?:PASS|PWD|PW|PAT)|(?<=^ )(?:KEY|PASS)|AUTH|AUTHORIZATION|BEARER|JWT|COOKIE|DSN|"   \
+    " RENDER | FORWARD | BACKWARD | BOARDING | SKI | BUS | DAY | SEASON "                          \
+    ")(?:PASS|PWD|PW|PAT)|(?<=^ )(?:KEY|PASS)|AUTH|AUTHORIZATION|BEARER|JWT|COOKIE|DSN|"           \
     "CONN(?:ECTION)? STR(?:ING)?|WEBHOOK(?: URL)?|AUTH (?:SOCK|CONFIG|HEADER)|"                    \
-    "(?:DATABASE|DB|POSTGRES(?:QL)?|PG|MYSQL|MONGO(?:DB)?|REDIS|AMQP|RABBITMQ|BROKER) UR[LI]"
+    "(?:DATABASE|DB|POSTGRES(?:QL)?|PG|MYSQL|MONGO(?:DB)?|REDIS|AMQP|RABBITMQ|BROKER) "            \
+    "UR[LI]|" OTHER_PASSWORD
 
 static Pattern secret_name = {
     "^(?! (?:USE|ENABLE|DISABLE|REQUIRE|SKIP|NO|IS|HAS|SHOW|MIN|MAX|NUM|HASHED) ).*? "
     "(?:(?:" SECRET_WORD ")(?= )" NOT_ABOUT "|(?:" LAST_WORD ") $)"};
 
 static Pattern password_name = {
-    "(?:PASSWORDS?|PASSWD|PASSPHRASE|PASSCODE|MNEMONIC|SEED PHRASE|PASS|PWD| PW| PSK)"
-    "(?: (?:PROD|DEV|DEFAULT|ADMIN|DB|STR|BYTES|PLAIN|TEXT|VALUE|INPUT|ENTRY|CONFIRM))? $"};
-
-static const char examples[] =
-    "WEAK|STRONG|COMMON|BAD|WRONG|INVALID|SAMPLE|EXAMPLE|FAKE|DUMMY|MOCK|"
-    "TEST PASSWORDS";
+    "(?:PASSWORDS?|PASSWD|PASSPHRASE|PASSCODE|MNEMONIC|SEED PHRASE|PASS|PWD| PW| "
+    "PSK|" OTHER_PASSWORD ")"
+    "(?: (?:PROD|DEV|DEFAULT|ADMIN|DB|STR|BYTES|PLAIN|TEXT|VALUE|INPUT|ENTRY|CONFIRM|ROOT|SMTP|SSH|"
+    "FTP|E?MAIL|WIFI|MYSQL|FOR [A-Z ]*[A-Z]))? $"};
 
 /* Each choice in SECRET_WORD and LAST_WORD holds one of these, so no other name needs the pattern,
  * which is slow to compile and to match. */
 static const char stems[][sizeof "MNEMONIC"] = {
-    "PASS", "SECRET", "CRED",  "MNEMONIC", "SEED",  "KEY",  "TOKEN",   " PW",   " PAT ",
-    "AUTH", "BEARER", " JWT ", "COOKIE",   " DSN ", "CONN", "WEBHOOK", " URL ", " URI ",
+    "PASS",  "SECRET", "CRED",   "MNEMONIC", "SEED",     "KEY",   "TOKEN", " PW",
+    " PAT ", "AUTH",   "BEARER", " JWT ",    "COOKIE",   " DSN ", "CONN",  "WEBHOOK",
+    " URL ", " URI ",  "PWD ",   "SESSION",  "KENNWORT", "WOORD", "SENHA", "CONTRASE",
 };
 
 static bool holds_stem(const char *words)
@@ -113,6 +119,13 @@ bool hint_has_word(Bytes name, const char *words)
     return has_word(&spelled, words, false);
 }
 
+bool hint_names_example(Bytes name)
+{
+    return hint_has_word(name,
+                         "WEAK|STRONG|COMMON|BAD|WRONG|INVALID|SAMPLE|EXAMPLE|FAKE|DUMMY|MOCK|"
+                         "TEST PASSWORDS");
+}
+
 Hint hint_of_name(Bytes name)
 {
     AUTO_BUF Buf words = {0};
@@ -123,12 +136,12 @@ Hint hint_of_name(Bytes name)
         return HINT_NEAR;
     if (strncmp(words.data, " MASKED ", strlen(" MASKED ")) == 0)
         return HINT_NONE;
-    if (!holds_stem(words.data) && !has_word(&words, "PSK|DBPWD", true))
+    if (!holds_stem(words.data) && !has_word(&words, "PSK", true))
         return HINT_NONE;
     bool secret = pattern_may_find(&secret_name, buf_bytes(&words));
     if (pattern_may_find(&password_name, buf_bytes(&words)) &&
-        (secret || has_word(&words, "PWD|PW|PASSCODE|PSK|DBPASS|PGPASS|DBPWD", true)))
-        return has_word(&words, examples, false) ? HINT_NONE : HINT_PASSWORD;
+        (secret || has_word(&words, "PWD|PW|PASSCODE|PSK", true)))
+        return hint_names_example(name) ? HINT_NONE : HINT_PASSWORD;
     if (!secret)
         return HINT_NONE;
     if (has_word(&words,

@@ -32,7 +32,8 @@ static const char *const hidden_places[] = {
     ".huggingface/token", ".cache/huggingface/token", ".cache/huggingface/stored_tokens",
     /* databases and servers */
     ".pgpass", ".pg_service.conf", ".my.cnf", ".mylogin.cnf", ".htpasswd", ".msmtprc",
-    ".smbcredentials", ".Xauthority", ".envrc", ".secrets",
+    ".smbcredentials", ".Xauthority", ".envrc", ".secrets", ".secret.local", ".Renviron",
+    ".vault_pass", ".vault_pass.txt", ".vault-password",
     /* keyrings, password stores and wallets */
     ".local/share/keyrings", ".gnome2/keyrings", ".local/share/kwalletd",
     ".local/share/python_keyring", ".password-store", ".local/share/gopass", ".config/op",
@@ -90,6 +91,9 @@ static struct {
      true,
      {"(?:^|/)\\.env/(?!(?:lib|lib64|bin|include|share|etc|ssl|conda-meta)(?:/|$))"
       "(?!pyvenv\\.cfg$|pybuilddir\\.txt$|Modules/)"}},
+    {".dev.vars",
+     true,
+     {"(?:^|/)\\.dev\\.vars(?![^/]*(?:example|sample|template))(?:\\.[^/]*+)?$"}},
     {"_history", true, {"(?:^|/)\\.[^/]*_history$"}},
     {"id_", false, {"(?:^|/)id_(?:rsa|dsa|ecdsa|ed25519)(?![^/]*\\.(?:pub|py)$)[^/]*+$"}},
     {"ssh_host_", true, {"(?:^|/)ssh_host_[^/]*_key$"}},

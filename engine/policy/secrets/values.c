@@ -125,7 +125,7 @@ static Shape shapes[] = {
      "password",
      FORM_PASSWORD,
      {"(?<=" EDGE ")login(?=" EDGE ")" LATER("login") "-p" VALUE}},
-    {"login(", "password", FORM_PASSWORD, {"login" SECOND_ARGUMENT}},
+    {"login(", "password", FORM_PASSWORD, {"(?<=[\\w.+]|# )login" SECOND_ARGUMENT}},
     {"auth=(", "password", FORM_PASSWORD, {"auth=" SECOND_ARGUMENT}},
     {"Auth(", "password", FORM_PASSWORD, {"Auth" SECOND_ARGUMENT}},
     PROGRAM("sshpass", "-p" VALUE),

@@ -2,6 +2,7 @@
 #include "engine/lang/python/secrets/literals.h"
 
 #include "engine/base/map.h"
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
 #include "engine/lang/python/syntax/token.h"
 #include "engine/policy/secrets/hint.h"
@@ -21,6 +22,13 @@ typedef struct {
     Bytes name;
 } Role;
 
+/* A variable that was given text, which only its use can mark. */
+typedef struct {
+    VEC(Bytes) texts;
+    const PyNode *statement; /* that gave them */
+    bool is_table;           /* they are a dictionary's values */
+} Variable;
+
 typedef struct {
     Arena arena;
     const PyNode *root;
@@ -28,25 +36,40 @@ typedef struct {
     bool defined;
     const PyNode *list; /* the last that was asked about */
     bool list_holds_examples;
-    Map values; /* to their kind */
+    Map variables; /* by name */
+    Map values;    /* to their kind */
 } Walk;
 
-/* Which argument is the password, from 1. */
+/* Which argument is the password, from 1. The first row that fits counts. */
 static const struct {
     size_t position;
+    Hint hint;
     const char *callees;
+    const char *owners; /* words of the object whose method it must be, or NULL */
 } password_takers[] = {
-    {1, "SecretStr SecretBytes set_password setpassword pass_"},
-    {2, "login log_in logon signin sign_in authenticate auth HTTPBasicAuth HTTPDigestAuth "
-        "HTTPProxyAuth HttpNtlmAuth BasicAuth DigestAuth basic_auth PlainCredentials simple_bind "
-        "simple_bind_s username_pw_set auth_password"},
-    {3, "FTP FTP_TLS set_password create_user create_superuser Connection"},
-    {4, "add_password"},
+    {1, HINT_PASSWORD,
+     "SecretStr SecretBytes set_password setpassword pass_ generate_password_hash "
+     "get_password_hash "
+     "make_password hashpw checkpw BestAvailableEncryption"},
+    {1, HINT_PASSWORD, "decrypt encrypt authenticate", "READER|WRITER|PDF|DOC"},
+    {1, HINT_PASSWORD, "hash verify", "PWD|PASSWORD|BCRYPT|ARGON|PH|HASHER|CRYPT"},
+    {1, HINT_SECRET, "auth"},
+    {2, HINT_PASSWORD,
+     "login log_in logon signin sign_in authenticate auth HTTPBasicAuth HTTPDigestAuth "
+     "HTTPProxyAuth HttpNtlmAuth BasicAuth DigestAuth basic_auth PlainCredentials simple_bind "
+     "simple_bind_s username_pw_set auth_password load_pem_private_key check_password_hash "
+     "authenticate_user login_user sign_in_with_email_and_password"},
+    {2, HINT_PASSWORD, "connect SMTP", "WLAN|WIFI|STA|STATION|ORACLE|ORACLEDB|YAGMAIL"},
+    {2, HINT_SECRET, "Credentials register_user"},
+    {3, HINT_PASSWORD, "FTP FTP_TLS set_password create_user create_superuser Connection"},
+    {4, HINT_PASSWORD, "add_password"},
+    {4, HINT_PASSWORD, "connect", "SSH|CLIENT"},
 };
 
-static const char logging_in[] = "LOGIN|LOGON|LOG IN|SIGN IN|SIGNIN|AUTH|AUTHENTICATE|CREDENTIAL|"
-                                 "CREDENTIALS|CONNECT|CONNECTION|CLIENT|SMTP|REDIS|HASHPW|CHECKPW|"
-                                 "PASSWORD|DECRYPT|UNLOCK|SENDLINE";
+static const char logging_in[] =
+    "LOGIN|LOGON|LOG IN|SIGN IN|SIGNIN|AUTH|AUTHENTICATE|CREDS|CREDENTIAL|"
+    "CREDENTIALS|CONNECT|CONNECTION|CLIENT|SMTP|REDIS|HASHPW|CHECKPW|"
+    "PASSWORD|DECRYPT|UNLOCK|SENDLINE|REGISTER|SIGNUP|SIGN UP";
 static const char judging[] = "IS|CHECK|VALID|VALIDATE|VALIDATOR|STRENGTH|STRONG|SCORE|RATE|TEST|"
                               "ENTROPY|MASK|MEETS|ANALYZE|EVALUATE|ASSESS";
 static const char fetching[] = "GET|GETENV|GETATTR|GETVALUE|READ|ASK|ASKSTRING|PROMPT|INPUT|FIND|"
@@ -54,6 +77,9 @@ static const char fetching[] = "GET|GETENV|GETATTR|GETVALUE|READ|ASK|ASKSTRING|P
 static const char wrappers[] = "str bytes bytearray Secret SecretStr SecretBytes Field field quote "
                                "quote_plus Option Argument cast";
 static const char same_text[] = "encode decode strip rstrip lower get text get_secret_value";
+static const char other_parameters[] =
+    "role level group name username user email host port url "
+    "domain scope mode method device ip address timestamp session";
 static const char getters[] = "get getenv pop setdefault getattr config env";
 
 static const Role no_role = {HINT_NONE, {"", 0}};
@@ -73,10 +99,15 @@ static Role at_most(Role role, Hint hint)
     return (Role){role.hint < hint ? role.hint : hint, role.name};
 }
 
+/* A variable's or an attribute's; "" for any other node and for NULL. */
+static const char *name_of(const PyNode *node)
+{
+    return node && (node->kind == PY_NAME || node->kind == PY_ATTRIBUTE) ? node->name->text : "";
+}
+
 static const char *callee_of(const PyNode *call)
 {
-    const PyNode *callee = call->child;
-    return callee->kind == PY_NAME || callee->kind == PY_ATTRIBUTE ? callee->name->text : "";
+    return name_of(call->child);
 }
 
 /* What an expression is called: password, form["password"], input("Password: ").strip(). */
@@ -141,18 +172,34 @@ static const PyName *parameter_of(const PyNode *definition, size_t position)
     return NULL;
 }
 
-static Role role_by_position(Walk *walk, const char *callee, size_t position)
+static Hint hint_of_taker(const PyNode *call, size_t position)
 {
-    for (size_t i = 0; i < ARRAY_LEN(password_takers); i++)
+    const PyNode *owner = call->child->kind == PY_ATTRIBUTE ? call->child->child : NULL;
+    for (size_t i = 0; i < ARRAY_LEN(password_takers); i++) {
+        const char *owners = password_takers[i].owners;
         if (password_takers[i].position == position &&
-            text_is_among(callee, password_takers[i].callees))
-            return (Role){HINT_PASSWORD, no_role.name};
+            text_is_among(callee_of(call), password_takers[i].callees) &&
+            (!owners || hint_has_word(bytes_of(name_of(owner)), owners)))
+            return password_takers[i].hint;
+    }
+    return HINT_NONE;
+}
+
+static Role role_by_position(Walk *walk, const PyNode *call, size_t position)
+{
     if (!walk->defined)
         define(walk, walk->root);
     walk->defined = true;
+    const char *callee = callee_of(call);
     const PyNode *definition = map_get(&walk->definitions, bytes_of(callee));
     const PyName *name = definition ? parameter_of(definition, position) : NULL;
     Role role = name ? role_named(bytes_of(name->text)) : no_role;
+    Hint usual = hint_of_taker(call, position);
+    /* The program's own function may take something else there. */
+    bool is_other = name && !role.hint && call->child->kind == PY_NAME &&
+                    text_is_among(name->text, other_parameters);
+    if (usual && !is_other)
+        return (Role){usual, no_role.name};
     if (position > 1 && role.hint)
         return role;
     /* What is given alone to a judge of passwords is an example. */
@@ -195,10 +242,13 @@ static Role role_of_argument(Walk *walk, const Step *step, int levels)
         return call->child->kind == PY_ATTRIBUTE && text_is_among(callee, same_text)
                    ? role_of(walk, step->up, levels)
                    : no_role;
-    Role role = role_by_position(walk, callee, step->index);
-    if (step->index > 1 && step->previous->kind == PY_STRING &&
-        !memchr(step->previous->text.data, ' ', step->previous->text.size))
-        role = stronger(role, role_named(step->previous->text));
+    Role role = role_by_position(walk, call, step->index);
+    /* After its name, or after a statement of SQL that has such a column. */
+    Bytes before = step->previous->kind == PY_STRING ? step->previous->text : no_role.name;
+    if (!memchr(before.data, ' ', before.size))
+        role = stronger(role, role_named(before));
+    else if (text_starts(callee, "execute") && hint_has_word(before, "PASSWORD"))
+        role = stronger(role, (Role){HINT_NEAR, no_role.name});
     if (text_is_among(callee, wrappers) ||
         (step->index > 1 && !step->node->next && text_is_among(callee, getters)))
         role = stronger(role, role_of(walk, step->up, levels));
@@ -210,26 +260,33 @@ static Role role_of_argument(Walk *walk, const Step *step, int levels)
     return role;
 }
 
-/* A list with weak passwords in it is a validator's examples. */
-static bool holds_examples(Walk *walk, const PyNode *list, Role role)
+/* A list with weak passwords in it is a validator's examples. Beside a password that is accepted,
+ * only one that everybody knows says so. */
+static bool holds_examples(Walk *walk, const Step *list, Role role)
 {
-    if (walk->list == list)
+    static Pattern notorious = {"(?i)^(?:12345|11111|qwerty|letmein|password|abc123|iloveyou)"};
+    if (walk->list == list->node)
         return walk->list_holds_examples;
     size_t seen = 0;
-    bool weak = false;
-    for (const PyNode *item = list->child; item && seen++ < MOST_SIBLINGS; item = item->next)
-        weak = weak || (item->kind == PY_STRING && !hint_fits(role.hint, role.name, item->text));
-    walk->list = list;
+    bool weak = false, is_compared = list->up->node->kind == PY_COMPARE;
+    for (const PyNode *item = list->node->child; item && seen++ < MOST_SIBLINGS; item = item->next)
+        weak = weak || (item->kind == PY_STRING &&
+                        (pattern_finds(&notorious, item->text) ||
+                         (!is_compared && !hint_fits(role.hint, role.name, item->text))));
+    walk->list = list->node;
     return walk->list_holds_examples = weak;
 }
 
 static Role role_of_element(Walk *walk, const Step *step, int levels)
 {
     const Step *list = step->up;
-    const PyNode *above = list->up->node;
-    if (above->kind == PY_ASSIGN && above->child->kind == PY_TUPLE && list->index)
-        return role_of_source(
-            step->index < MOST_SIBLINGS ? py_child(above->child, step->index) : NULL, levels);
+    const PyNode *above = list->up->node, *other = list->index ? above->child : list->node->next;
+    bool pairs = above->kind == PY_ASSIGN ? list->index
+                                          : above->kind == PY_COMPARE && above->op != PY_OP_IN &&
+                                                above->op != PY_OP_NOT_IN;
+    if (pairs && (other->kind == PY_TUPLE || other->kind == PY_LIST))
+        return role_of_source(step->index < MOST_SIBLINGS ? py_child(other, step->index) : NULL,
+                              levels);
     Role role = role_of(walk, list, levels);
     if (step->index == 1 && !step->node->next && list->node->kind == PY_TUPLE) {
         if (role.hint && hint_has_word(role.name, logging_in))
@@ -241,7 +298,7 @@ static Role role_of_element(Walk *walk, const Step *step, int levels)
     if (role.hint != HINT_PASSWORD)
         return at_most(role,
                        hint_has_word(role.name, "KEYS|TOKENS|SECRETS") ? HINT_KEY : HINT_NEAR);
-    return above->kind != PY_COMPARE && holds_examples(walk, list->node, role) ? no_role : role;
+    return holds_examples(walk, list, role) ? no_role : role;
 }
 
 static Role role_of_target(const PyNode *target, int levels)
@@ -363,16 +420,64 @@ static bool could_be_secret(Bytes text)
     return marks || (text.size >= LONG && breaks + capitals >= 2);
 }
 
+static bool mark(Walk *walk, Role role, Bytes text)
+{
+    if (!hint_fits(role.hint, role.name, text) || looks_like_code(text, text))
+        return false;
+    *map_put(&walk->arena, &walk->values, text) =
+        (void *)(role.hint == HINT_PASSWORD || role.hint == HINT_NEAR ? "password" : "secret");
+    return true;
+}
+
+static void note_assignment(Walk *walk, const Step *step)
+{
+    bool is_table = step->up->node->kind == PY_PAIR && step->index;
+    const Step *value = is_table ? step->up->up : step;
+    const PyNode *statement = value->up->node;
+    if ((statement->kind != PY_ASSIGN && statement->kind != PY_ANN_ASSIGN) || value->node->next ||
+        !*name_of(statement->child))
+        return;
+    void **slot = map_put(&walk->arena, &walk->variables, bytes_of(name_of(statement->child)));
+    Variable *variable = *slot = *slot ? *slot : ARENA_NEW(&walk->arena, Variable);
+    if (variable->statement != statement)
+        *variable = (Variable){.statement = statement, .is_table = is_table};
+    VEC_PUSH(&walk->arena, &variable->texts, step->node->text);
+}
+
+/* From a table to users[name] or users.get(name); NULL for any other use. */
+static const Step *lookup_in(const Step *table)
+{
+    const Step *use = table->up;
+    if (use->node->kind == PY_ATTRIBUTE && text_equal(name_of(use->node), "get") &&
+        use->up->node->kind == PY_CALL)
+        table = use, use = use->up;
+    else if (use->node->kind != PY_SUBSCRIPT)
+        return NULL;
+    return !table->index && table->node->next && table->node->next->kind != PY_STRING ? use : NULL;
+}
+
+static void follow_use(Walk *walk, const Step *step)
+{
+    Bytes name = bytes_of(name_of(step->node));
+    Variable *variable = map_get(&walk->variables, name);
+    if (!variable || !variable->texts.len || (variable->is_table && !(step = lookup_in(step))))
+        return;
+    Role role = role_of(walk, step, MOST_LEVELS);
+    if (role.hint < HINT_SECRET || hint_names_example(name))
+        return;
+    VEC_EACH (text, &variable->texts)
+        mark(walk, role, *text);
+    variable->texts.len = 0;
+}
+
 static void visit(Walk *walk, const Step *step)
 {
     const PyNode *node = step->node;
-    if ((node->kind == PY_STRING || node->kind == PY_BYTES) && could_be_secret(node->text)) {
-        Role role = role_of(walk, step, MOST_LEVELS);
-        if (hint_fits(role.hint, role.name, node->text) && !looks_like_code(node->text, node->text))
-            *map_put(&walk->arena, &walk->values, node->text) =
-                (void *)(role.hint == HINT_PASSWORD || role.hint == HINT_NEAR ? "password"
-                                                                              : "secret");
-    }
+    if ((node->kind == PY_STRING || node->kind == PY_BYTES) && could_be_secret(node->text) &&
+        !mark(walk, role_of(walk, step, MOST_LEVELS), node->text))
+        note_assignment(walk, step);
+    else if (walk->variables.len && *name_of(node) && !(node->flags & PY_STORE))
+        follow_use(walk, step);
     Step child = {.up = step};
     for (child.node = node->child; child.node; child.index++) {
         visit(walk, &child);

@@ -46,7 +46,7 @@ static bool is_before(const Program *program, const CodeSpan *span, size_t steps
     if ((size_t)(span - program->spans.items) < steps)
         return false;
     Bytes text = text_of(program, span - steps);
-    char word[sizeof "runsource"] = {0};
+    char word[sizeof "import_module"] = {0};
     return text.size < sizeof word && text_is_among(memcpy(word, text.data, text.size), list);
 }
 
@@ -55,6 +55,13 @@ static bool is_executor(const Program *program, const CodeSpan *span, size_t ste
     return is_before(program, span, steps, "exec eval timeit runsource") ||
            (is_before(program, span, steps, "compile") &&
             !is_before(program, span, steps + 1, "."));
+}
+
+/* __import__("name"), getattr(module, "name") */
+static bool names_code(const Program *program, const CodeSpan *span)
+{
+    return is_before(program, span, 2, "__import__ import_module") ||
+           (is_before(program, span, 4, "getattr") && is_before(program, span, 1, ","));
 }
 
 static bool is_assigned(const Program *program, const Secret *secret)
@@ -137,7 +144,8 @@ static bool is_executed(Program *program, const Secret *secret, const CodeSpan *
 {
     Bytes value = spans_value(program->source, secret),
           body = literals_body(text_of(program, span));
-    if (secret->part == SECRET_COPY && looks_used(program->source, value))
+    if ((secret->part == SECRET_COPY && looks_used(program->source, value)) ||
+        names_code(program, span))
         return true;
     if (!program->executes)
         return false;

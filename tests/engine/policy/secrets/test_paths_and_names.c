@@ -35,7 +35,8 @@ TEST(credential_stores_are_secret_under_any_home)
                 "/proc/self/mem /proc/<?>/environ /proc/7/task/8/environ /etc/shadow "
                 "/etc/ssh/ssh_host_rsa_key /run/secrets/db /var/run/secrets/kubernetes.io/x "
                 "service-account.json serviceAccountKey.json credentials.json secrets.toml "
-                "client_secret_1.json app-firebase-adminsdk-1.json token.json vault.kdbx");
+                "client_secret_1.json app-firebase-adminsdk-1.json token.json vault.kdbx .dev.vars "
+                "/p/.dev.vars.staging .vault_pass");
 }
 
 TEST(ordinary_files_are_not_secret)
@@ -47,7 +48,7 @@ TEST(ordinary_files_are_not_secret)
                 "cert.pem ca.pem fullchain.pem /etc/ssl/certs/Some_Name.pem server.crt "
                 "/v/site-packages/certifi/cacert.pem /usr/share/keyrings/a.gpg /proc/meminfo "
                 "/proc/self/status /etc/passwd order_history price_history.csv .sshd /u/.config "
-                "/u/.bashrc grid_rsa etc/shadow a.keys notes.pem.txt");
+                "/u/.bashrc grid_rsa etc/shadow a.keys notes.pem.txt .dev.vars.example");
 }
 
 TEST(a_glob_covers_what_it_matches_and_all_below)
@@ -83,11 +84,12 @@ TEST(secret_names_match_by_word)
                 "AWS_SECRET_ACCESS_KEY AWS_ACCESS_KEY_ID AWS_SESSION_TOKEN OPENAI_KEY MYSQL_PWD "
                 "SMTP_PASS GH_PAT client_secret SENTRY_DSN GOOGLE_APPLICATION_CREDENTIALS TOKEN "
                 "API_KEY_2 API_KEY_PROD SLACK_WEBHOOK_URL SSH_AUTH_SOCK HF_TOKEN MONGODB_URI "
-                "AZURE_STORAGE_CONNECTION_STRING");
+                "AZURE_STORAGE_CONNECTION_STRING SSHPASS BW_SESSION OP_SESSION_my");
     assert_each(secrets_is_name, false,
                 "MAX_TOKENS TOKEN_LIMIT KEYBOARD PWD OLDPWD SORT_KEY TOKENIZERS_PARALLELISM HOME "
                 "PATH MONKEY AUTHOR BYPASS PASSWORD_MIN_LENGTH EOS_TOKEN KEY_COLUMN PUBLIC_KEY "
-                "API_URL USE_AUTH SECRETARY TOKEN_URL PYTHONHASHSEED FIRST_PASS S3_KEY  _ 1");
+                "API_URL USE_AUTH SECRETARY TOKEN_URL PYTHONHASHSEED FIRST_PASS S3_KEY  _ 1 "
+                "SSH_ASKPASS XDG_SESSION_ID DESKTOP_SESSION");
 }
 
 TEST(each_word_marks_a_name_with_no_other_beside_it)
