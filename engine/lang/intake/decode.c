@@ -1,13 +1,10 @@
-/* Bytes to text, as CPython decodes a source file. */
-#include "engine/lang/intake/intake.h"
+#include "engine/lang/intake/decode.h"
 
 #include "engine/base/lanes.h"
 #include "engine/base/text.h"
 #include "engine/lang/intake/lines.h"
 
 #include <string.h>
-
-#define CODING_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
 
 typedef struct {
     const char *names; /* Python's, without - and _, between spaces */
@@ -70,33 +67,20 @@ static Coding find_coding(Arena *arena, const char *name)
     return (Coding){NULL, arena_printf(arena, "CP%s", number.data), plain};
 }
 
-static const char *coding_in_comment(Arena *arena, Bytes comment)
-{
-    for (const char *at; (at = memmem(comment.data, comment.size, "coding", strlen("coding")));) {
-        comment = line_skip(comment, (size_t)(at - comment.data) + strlen("coding"));
-        if (!line_take(&comment, ":") && !line_take(&comment, "="))
-            continue;
-        line_take_any(&comment, " \t");
-        const char *name = comment.data;
-        size_t size = line_take_any(&comment, CODING_BYTES);
-        if (size)
-            return arena_copy(arena, name, size);
-    }
-    return NULL;
-}
-
 /* PEP 263: a comment on line 1, or on line 2 if line 1 holds no code. */
 static const char *declared_coding(Arena *arena, Bytes text)
 {
-    const char *name = NULL;
+    static Pattern coding = {"coding[:=][ \\t]*+([\\w.-]++)"};
     Bytes line;
-    for (int number = 1; !name && number <= 2 && line_next(&text, &line); number++) {
+    PatternMatch match;
+    for (int number = 1; number <= 2 && line_next(&text, &line); number++) {
         line_take_any(&line, " \t\f");
         if (line.size && !line_starts(line, "#"))
             break;
-        name = coding_in_comment(arena, line);
+        if (line_has(line, "coding") && pattern_take(&coding, &line, &match))
+            return arena_bytes(arena, match.group[1]).data;
     }
-    return name;
+    return NULL;
 }
 
 static Bytes with_newlines(Arena *arena, Bytes bytes)
@@ -182,7 +166,7 @@ bool intake_decode(Arena *arena, Bytes bytes, Source *source, Error *error)
         return false;
     Source decoded = {&language_python, .bytes = arena_bytes(arena, bytes)};
     decoded.text = decoded.bytes;
-    bool marked = line_take(&decoded.text, "\xef\xbb\xbf");
+    bool marked = line_take(&decoded.text, BYTE_ORDER_MARK);
     decoded.text = with_newlines(arena, decoded.text);
 
     const char *name = declared_coding(arena, decoded.text);

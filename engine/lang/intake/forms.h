@@ -26,21 +26,8 @@ bool notebook_read(Intake *intake, const char *name, Bytes *text, Error *error);
 Bytes numbers_read(Intake *intake, Bytes text);
 bool thinking_read(Intake *intake, Bytes *text, Error *error);
 
-typedef struct {
-    const char *label; /* its language in lower case, or "" */
-    Bytes before;      /* prose on the line that opens it */
-    Bytes info;        /* what else stands behind its fence */
-    Bytes body;
-} Block;
-
-bool blocks_is_opening(Bytes line);
-
-/* Takes the block that `rest` begins with off it, if there is one. */
-bool blocks_take(Intake *intake, Bytes *rest, Block *block);
-
-/* The same for blocks between tags, such as <code>. */
-bool tags_is_opening(Bytes line);
-bool tags_take(Intake *intake, Bytes *rest, Block *block);
+/* What stood between tags, without HTML's markup and escapes if it came from a page. */
+Bytes html_read(Intake *intake, Bytes body, bool in_pre);
 
 bool answer_may_hold_code(Bytes text);
 

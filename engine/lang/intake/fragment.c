@@ -89,37 +89,20 @@ static Bytes mend_indentation(Intake *intake, Bytes text)
     return arena_bytes(intake->arena, buf_bytes(&out));
 }
 
-/* A magic that only changes how a notebook shows things, or NULL. */
-static const char *display_magic(Bytes line)
+/* Whether it is a magic that only changes how a notebook shows things. Its group is the name. The
+ * words after some can be code. */
+static bool find_display_magic(Bytes line, PatternMatch *match)
 {
-    static const struct {
-        const char *name;
-        bool takes_words; /* the words after the others can be code */
-    } magics[] = {
-        {"%matplotlib", true},
-        {"%config InlineBackend", true},
-        {"%autoreload", true},
-        {"%precision", true},
-        {"%load_ext autoreload"},
-        {"%reload_ext autoreload"},
-        {"%%time"},
-        {"%%timeit"},
-        {"%%capture"},
-    };
-    line = line_trimmed(line);
-    for (size_t i = 0; i < ARRAY_LEN(magics); i++) {
-        Bytes rest = line;
-        if (line_take(&rest, magics[i].name) &&
-            (!rest.size || (magics[i].takes_words && strchr(" .", rest.data[0]) &&
-                            !memchr(rest.data, '(', rest.size))))
-            return magics[i].name;
-    }
-    return NULL;
+    static Pattern magic = {
+        "^(?|(%matplotlib|%config InlineBackend|%autoreload|%precision)(?:[ .][^(]*+)?|"
+        "(%(?:re)?load_ext autoreload|%%time|%%timeit|%%capture))$"};
+    Bytes rest = line_trimmed(line);
+    return line_starts(line, "%") && pattern_take(&magic, &rest, match);
 }
 
 static bool is_display_magic(Bytes line)
 {
-    return line_starts(line, "%") && display_magic(line);
+    return find_display_magic(line, NULL);
 }
 
 /* Each leaves an empty line, so that the others keep their numbers. */
@@ -131,13 +114,15 @@ static Bytes drop_display_magics(Intake *intake, Bytes text)
     AUTO_BUF Buf out = {0};
     const PyNode *statement = py_parse(&scratch, text).root->child;
     Bytes rest = text, line;
+    PatternMatch magic;
     bool changed = false;
     for (uint32_t number = 1; line_next(&rest, &line); number++) {
         while (statement && statement->line < number)
             statement = statement->next;
         if (statement && statement->line == number && statement->kind == PY_NOTEBOOK &&
-            is_display_magic(line)) {
-            intake_step(intake, "Left out %s, which only a notebook needs.", display_magic(line));
+            find_display_magic(line, &magic)) {
+            intake_step(intake, "Left out %.*s, which only a notebook needs.",
+                        (int)magic.group[1].size, magic.group[1].data);
             line.size = 0;
             changed = true;
         }

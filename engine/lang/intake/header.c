@@ -6,8 +6,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
-
 /* Well-known packages whose module has another name. */
 static const struct {
     const char *module, *package;
@@ -44,32 +42,14 @@ static bool same_name(Bytes a, Bytes b)
     return a.size == b.size;
 }
 
-static bool provides(Bytes requirement, const char *module)
+static bool provides(Bytes package, const char *module)
 {
-    line_take_any(&requirement, " ");
-    Bytes package = {requirement.data, 0}, top = {module, strcspn(module, ".")};
-    package.size = line_take_any(&requirement, NAME_BYTES);
+    Bytes top = {module, strcspn(module, ".")};
     for (size_t i = 0; i < ARRAY_LEN(renamed); i++)
         if (same_name(top, bytes_of(renamed[i].module)) &&
             same_name(package, bytes_of(renamed[i].package)))
             return true;
     return same_name(package, top) || same_name(package, bytes_of(module));
-}
-
-/* Reads one line of the list, and clears `listing` where the list ends. */
-static bool lists(Bytes line, const char *module, bool *listing)
-{
-    while (line.size && line.data[0] != '#' && (*listing = line.data[0] != ']')) {
-        char quote = line.data[0];
-        line = line_skip(line, 1);
-        const char *end =
-            quote == '"' || quote == '\'' ? memchr(line.data, quote, line.size) : NULL;
-        if (end && provides(line, module))
-            return true;
-        if (end)
-            line = line_skip(line, (size_t)(end - line.data) + 1);
-    }
-    return false;
 }
 
 static bool opens_header(Bytes line)
@@ -79,16 +59,20 @@ static bool opens_header(Bytes line)
 
 HeaderSays intake_header_declares(const Source *source, const char *module)
 {
-    bool listing = false, in_table = false, declared = false;
+    static Pattern header = {"^(?:#(?![ \\t]*+///[ \\t]*+(?:\\n|$))[^\\n]*+\\n)++(?=#[ \\t]*+///)"};
+    /* Before any table. */
+    static Pattern list = {
+        "^(?:#(?![ \\t]*+(?:\\[|dependencies[ =]))[^\\n]*+\\n)*+#[ \\t]*+dependencies[ =]++\\["};
+    static Pattern item = {
+        "^(?:\\n#|[\\s,]|#[^\\n]*+)*+(?|\" *+([\\w.-]*+)[^\"\\n]*+\"|' *+([\\w.-]*+)[^'\\n]*+')"};
     Bytes rest = lines_find(source->text, opens_header);
-    for (Bytes line; line_next(&rest, &line) && line_take(&line, "#");) {
-        line = line_trimmed(line);
-        if (line.size == 3 && line_starts(line, "///"))
-            return declared ? HEADER_DECLARES : HEADER_OMITS;
-        in_table = in_table || (!listing && line_starts(line, "["));
-        if (!in_table && line_take(&line, "dependencies"))
-            listing = line_take_any(&line, " =") > 0;
-        declared = declared || (listing && lists(line, module, &listing));
-    }
-    return HEADER_ABSENT;
+    PatternMatch match;
+    if (!pattern_take(&header, &rest, &match))
+        return HEADER_ABSENT;
+    rest = match.group[0];
+    for (bool lists = pattern_take(&list, &rest, NULL);
+         lists && pattern_take(&item, &rest, &match);)
+        if (provides(match.group[1], module))
+            return HEADER_DECLARES;
+    return HEADER_OMITS;
 }

@@ -1,6 +1,5 @@
 #include "engine/lang/intake/intake.h"
 
-#include "engine/lang/intake/forms.h"
 #include "engine/lang/intake/notebook.h"
 #include "engine/lang/intake/unmarked.h"
 #include "engine/lang/python/syntax/parse.h"

@@ -3,12 +3,7 @@
  * nothing, unless that came from a notebook. Everything returned lives in the arena. */
 #pragma once
 
-#include "engine/base/error.h"
-#include "engine/base/vec.h"
-#include "engine/lang/language.h"
-
-/* Of a program or a paste; and of a file, which may be a notebook with large outputs. */
-enum { INTAKE_LIMIT = 8 * 1024 * 1024, INTAKE_FILE_LIMIT = 100 * 1024 * 1024 };
+#include "engine/lang/intake/decode.h"
 
 /* Begins a comment that quotes code which intake could not make part of the program. The scan holds
  * a program that has one. */
@@ -27,9 +22,6 @@ bool intake_read_parsing(Arena *arena, const char *name, Bytes input, Source *so
 /* For a file that stays in a repository, where what intake left out would still be there to run: a
  * notebook gives every line of its code cells, and any other file is only decoded. */
 bool intake_read_saved(Arena *arena, const char *name, Bytes input, Source *source, Error *error);
-
-/* Only decodes: for a program that is already exact, such as a stored source or an input file. */
-bool intake_decode(Arena *arena, Bytes bytes, Source *source, Error *error);
 
 typedef enum { HEADER_ABSENT, HEADER_OMITS, HEADER_DECLARES } HeaderSays;
 

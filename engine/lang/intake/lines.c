@@ -25,6 +25,13 @@ void line_add(Buf *out, Bytes line)
     buf_add_char(out, '\n');
 }
 
+void lines_join(Buf *program, Bytes code)
+{
+    if (program->size)
+        buf_add_char(program, '\n');
+    line_add(program, (Bytes){code.data, code.size - line_ends(code, "\n")});
+}
+
 Bytes line_skip(Bytes line, size_t count)
 {
     return (Bytes){line.data + count, line.size - count};
@@ -35,22 +42,19 @@ Bytes line_before(Bytes whole, Bytes rest)
     return (Bytes){whole.data, (size_t)(rest.data - whole.data)};
 }
 
+Bytes line_onward(Bytes whole, Bytes part)
+{
+    return line_skip(whole, line_before(whole, part).size);
+}
+
 bool line_is(Bytes line, const char *text)
 {
     return bytes_equal(line, bytes_of(text));
 }
 
-Bytes line_from(Bytes line, const char *part)
-{
-    if (!line.size)
-        return line;
-    const char *found = memmem(line.data, line.size, part, strlen(part));
-    return line_skip(line, found ? (size_t)(found - line.data) : line.size);
-}
-
 bool line_has(Bytes line, const char *part)
 {
-    return line_from(line, part).size > 0;
+    return line.size && memmem(line.data, line.size, part, strlen(part));
 }
 
 bool line_starts(Bytes line, const char *prefix)
@@ -157,26 +161,13 @@ void line_add_seen(Buf *out, Bytes line)
 
 bool line_is_code(Bytes line)
 {
-    line = line_trimmed(line);
-    line_take(&line, "async ");
-    line_take(&line, "await ");
-    if (line_take(&line, "import ") || line_take(&line, "class ") || line_take(&line, "def "))
-        return line_take_any(&line, DOTTED_NAME) &&
-               (!line.size || strchr(",;:([", line.data[0]) || line_starts(line, " as ") ||
-                line_starts(line_unindented(line), "#"));
-    if (line_take(&line, "from "))
-        return line_take_any(&line, DOTTED_NAME) && line_starts(line, " import ");
-    if (line_starts(line, "for "))
-        return line_has(line, " in ") && line_ends(line, ":");
-    if (line_starts(line, "with ") || line_starts(line, "if ") || line_starts(line, "while "))
-        return line_ends(line, ":") &&
-               (line_has(line, "(") || line_has(line, "=") || line_has(line, "True"));
-    if (!line.size || strchr("0123456789.", line.data[0]) || !line_take_any(&line, DOTTED_NAME))
-        return false;
-    if (line_starts(line, "("))
-        return !line_ends(line, ":") && !line_ends(line, ".");
-    line = line_unindented(line);
-    return line_take(&line, "=") && !line_starts(line, "=");
+    static Pattern statement = {
+        "^(?:async )?+(?:await )?+(?:"
+        "(?:import|class|def) [\\w.]++(?:$|[,;:(\\[]| as |\\s*+#)|"
+        "from [\\w.]++ import |"
+        "(?:for (?=.*? in )|(?:with|if|while) (?=.*?(?:[(=]|True))).*+(?<=:)|"
+        "[A-Za-z_][\\w.]*+(?:\\(.*+(?<![:.])|\\s*+=(?!=)))"};
+    return pattern_may_find(&statement, line_trimmed(line));
 }
 
 Bytes lines_find(Bytes text, bool (*test)(Bytes line))
@@ -184,7 +175,7 @@ Bytes lines_find(Bytes text, bool (*test)(Bytes line))
     Bytes rest = text;
     for (Bytes line; line_next(&rest, &line);)
         if (test(line))
-            return line_skip(text, (size_t)(line.data - text.data));
+            return line_onward(text, line);
     return (Bytes){0};
 }
 
@@ -201,11 +192,8 @@ bool lines_begin_as_code(Bytes text)
 /* What stands before a string on its line: a backtick, or words with none of Python's signs. */
 static bool is_sentence(Bytes before)
 {
-    before = line_unindented(before);
-    if (line_ends(before, "`"))
-        return true;
-    return before.size && before.data[0] >= 'A' && before.data[0] <= 'Z' && line_has(before, " ") &&
-           !line_has(before, "=") && !line_has(before, "(") && !line_has(before, "[");
+    static Pattern words = {"^[A-Z][^ =(\\[]*+ [^=(\\[]*+$"};
+    return line_ends(before, "`") || pattern_finds(&words, line_unindented(before));
 }
 
 bool lines_end_in_string(Bytes text)
@@ -226,6 +214,13 @@ bool lines_end_in_string(Bytes text)
     return lines_begin_as_code(text) ||
            !(line_starts(string, "\"\"\"") || line_starts(string, "'''")) ||
            !is_sentence((Bytes){probe.data + line_start, start - line_start});
+}
+
+Bytes lines_last_filled(Bytes text, Bytes otherwise)
+{
+    for (Bytes line; line_next(&text, &line);)
+        otherwise = line_trimmed(line).size ? line : otherwise;
+    return otherwise;
 }
 
 size_t lines_count_filled(Bytes text)

@@ -2,24 +2,28 @@
 #pragma once
 
 #include "engine/base/buf.h"
+#include "engine/base/pattern.h"
 #include "engine/base/vec.h"
 
 #define DIGITS "0123456789"
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
 #define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define DOTTED_NAME LOWER UPPER DIGITS "_."
 
 /* Takes the first line off `rest`, without its newline. False when nothing is left. */
 bool line_next(Bytes *rest, Bytes *line);
 
 void line_add(Buf *out, Bytes line);
+
+/* Adds code to a program, after a blank line. */
+void lines_join(Buf *program, Bytes code);
+
 Bytes line_skip(Bytes line, size_t count);
 
 /* What was taken off `whole` to leave `rest`. */
 Bytes line_before(Bytes whole, Bytes rest);
 
-/* The line from the first such part on; empty, at its end, if it has none. */
-Bytes line_from(Bytes line, const char *part);
+/* All of `whole` from where `part` begins. */
+Bytes line_onward(Bytes whole, Bytes part);
 
 bool line_is(Bytes line, const char *text);
 bool line_has(Bytes line, const char *part);
@@ -63,6 +67,7 @@ bool lines_begin_as_code(Bytes text);
  * mentions open none. */
 bool lines_end_in_string(Bytes text);
 
+Bytes lines_last_filled(Bytes text, Bytes otherwise);
 size_t lines_count_filled(Bytes text);
 
 /* Without the spaces and tabs that all its filled lines begin with. */

@@ -85,9 +85,7 @@ static bool add_cell(Intake *intake, const json_t *cell, size_t number, Buf *out
     /* Joined, such a cell would turn the next one's code into text. */
     if (lines_end_in_string(code))
         return error_set(error, "cell %zu of the notebook ends inside a string; close it", number);
-    if (out->size)
-        buf_add_char(out, '\n');
-    line_add(out, (Bytes){code.data, code.size - line_ends(code, "\n")});
+    lines_join(out, code);
     return true;
 }
 

@@ -1,7 +1,7 @@
 /* What can be told of a notebook before it is read. */
 #pragma once
 
-#include "engine/lang/intake/intake.h"
+#include "engine/lang/intake/decode.h"
 
 /* Whether the name, which may be NULL, ends in .ipynb in either case. */
 bool notebook_is_named(const char *name);

@@ -1,6 +1,5 @@
 /* The line numbers that an editor, a pager, a web page or an agent's tool puts before code. */
 #include "engine/base/text.h"
-#include "engine/lang/intake/forms.h"
 #include "engine/lang/intake/unmarked.h"
 #include "engine/lang/python/syntax/parse.h"
 
@@ -18,12 +17,9 @@ typedef struct {
 
 static Bytes at_number(Bytes line)
 {
+    static Pattern lead = {"^(?:[\\w./-]++(?<=\\.py):|Line |[L\\[|]|│)? *+(?:0(?=\\d))*+"};
     line = line_unindented(line);
-    if (!line_take(&line, "Line ") && !line_take(&line, "L") && !line_take(&line, "["))
-        (void)(line_take(&line, "|") || line_take(&line, "│"));
-    line_take_any(&line, " ");
-    while (line_starts(line, "0") && line_starts_with_any(line_skip(line, 1), DIGITS))
-        line = line_skip(line, 1);
+    pattern_take(&lead, &line, NULL);
     return line;
 }
 
@@ -35,8 +31,7 @@ static bool start(Listing *listing, Bytes line)
     size_t count = line_take_any(&line, DIGITS);
     if (!count || count > LONGEST_NUMBER)
         return false;
-    for (size_t at = 0; at < count; at++)
-        listing->next = 10 * listing->next + (digits[at] - '0');
+    listing->next = strtol(digits, NULL, 10);
     line_take_any(&line, " ");
     listing->mark = "";
     for (size_t i = 0; i < ARRAY_LEN(marks); i++)

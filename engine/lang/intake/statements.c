@@ -29,6 +29,13 @@ static void note(Arena *arena, Map *map, Bytes key)
         *map_put(arena, map, arena_bytes(arena, key)) = map;
 }
 
+bool reading_finds(Reading *reading, Bytes text, Bytes part)
+{
+    reading->spent += text.size;
+    return reading->spent < READING_MOST_SPENT &&
+           memmem(text.data, text.size, part.data, part.size);
+}
+
 static void learn_names(Reading *reading, const PyNode *node, bool at_top)
 {
     bool defines = node->kind == PY_FUNCTION || node->kind == PY_CLASS;

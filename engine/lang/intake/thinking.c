@@ -1,5 +1,5 @@
 /* What a model thinks aloud, drafts and all, before it answers. */
-#include "engine/lang/intake/forms.h"
+#include "engine/lang/intake/blocks.h"
 #include "engine/lang/python/syntax/parse.h"
 
 #include <string.h>
@@ -9,20 +9,16 @@ typedef struct {
     const char *opener, *closer;
 } Marks;
 
-#define TAG(name)                                                                                  \
-    {                                                                                              \
-        "<" name ">", "</" name ">"                                                                \
-    }
-
 static const Marks kinds[] = {
-    TAG("think"),
-    TAG("thinking"),
-    TAG("thought"),
-    TAG("thoughts"),
-    TAG("reasoning"),
-    TAG("reflection"),
-    TAG("scratchpad"),
-    TAG("seed:think"),
+    {"<think>", "</think>"},
+    {"<thinking>", "</thinking>"},
+    {"<thought>", "</thought>"},
+    {"<thoughts>", "</thoughts>"},
+    {"<reasoning>", "</reasoning>"},
+    {"<reflection>", "</reflection>"},
+    {"<scratchpad>", "</scratchpad>"},
+    {"<seed:think>", "</seed:think>"},
+    {"<details type=\"reasoning\"", "</details>"},
     {"[THINK]", "[/THINK]"},
     {"◁think▷", "◁/think▷"},
     {"<|begin_of_thought|>", "<|end_of_thought|>"},
@@ -54,11 +50,6 @@ static bool closes(Bytes line, const char *closer, Bytes *after)
                     line.data[at - 1] == '.'));
 }
 
-static Bytes from(Bytes text, Bytes part)
-{
-    return line_skip(text, line_before(text, part).size);
-}
-
 /* Takes the thinking that `rest` begins with. If it never ends, it stays part of the answer. */
 static bool take_thinking(Bytes *rest, const Marks *marks, bool *never_ends)
 {
@@ -67,7 +58,7 @@ static bool take_thinking(Bytes *rest, const Marks *marks, bool *never_ends)
         return false;
     while (line_next(&inside, &line))
         if (closes(line, marks->closer, &after)) {
-            *rest = from(*rest, after);
+            *rest = line_onward(*rest, after);
             return true;
         }
     *never_ends = true;
@@ -84,8 +75,6 @@ static bool closes_alone(Bytes line, Bytes *after)
 /* Adds what is not thinking, and says whether anything was. */
 static bool add_answer(Buf *out, Bytes text)
 {
-    AUTO_ARENA Arena scratch = {0};
-    Intake unsaid = {&scratch};
     bool never_ends[ARRAY_LEN(kinds)] = {0}, found = false, has_blocks = false;
     for (Bytes rest = text; rest.size;) {
         Bytes start = rest, line, after;
@@ -93,11 +82,11 @@ static bool add_answer(Buf *out, Bytes text)
         while (kind < ARRAY_LEN(kinds) && !take_thinking(&rest, &kinds[kind], &never_ends[kind]))
             kind++;
         bool thinks = kind < ARRAY_LEN(kinds);
-        if (!thinks && blocks_take(&unsaid, &rest, &(Block){0})) {
+        if (!thinks && blocks_skip(&rest)) {
             has_blocks = true;
         } else if (!thinks && line_next(&rest, &line) && !found && closes_alone(line, &after)) {
             thinks = true;
-            rest = from(start, after);
+            rest = line_onward(start, after);
             has_blocks = false;
             buf_resize(out, 0);
         }

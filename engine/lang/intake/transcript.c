@@ -1,27 +1,21 @@
 /* What was typed in a session of Python or IPython. */
-#include "engine/lang/intake/forms.h"
+#include "engine/base/text.h"
 #include "engine/lang/intake/unmarked.h"
 
-static bool take_space(Bytes *line)
-{
-    return !line->size || line_take(line, " ") || line_take(line, "\xc2\xa0");
-}
+#define SPACE "(?: |" NO_BREAK_SPACE "|$)"
 
 bool transcript_take_prompt(Bytes line, Bytes *code)
 {
+    static Pattern prompt = {"^(?:In \\[[\\d *]++\\]:" SPACE "|>>>(?!>)" SPACE "?)"};
     *code = line_unindented(line);
-    if (line_take(code, "In ["))
-        return line_take_any(code, "0123456789 *") && line_take(code, "]:") && take_space(code);
-    return line_take(code, ">>>") && !line_starts(*code, ">") && (take_space(code) || code->size);
+    return line_starts_with_any(*code, "I>") && pattern_take(&prompt, code, NULL);
 }
 
 static bool take_continuation(Bytes line, Bytes *code)
 {
+    static Pattern dots = {"^\\.{3,}+:?+" SPACE};
     *code = line_unindented(line);
-    if (line_take_any(code, ".") < 3)
-        return false;
-    line_take(code, ":");
-    return take_space(code);
+    return pattern_take(&dots, code, NULL);
 }
 
 bool transcript_is_prompt(Bytes line)

@@ -1,47 +1,17 @@
 #include "engine/lang/intake/unmarked.h"
 
 #include "engine/base/text.h"
-#include "engine/lang/intake/forms.h"
-
-#include <string.h>
-
-BlockKind block_kind_of(const char *label)
-{
-    static const char *const labels[] = {
-        [BLOCK_TEXT] = "text txt plain plaintext none nohighlight raw code",
-        [BLOCK_PYTHON] = "py py2 py3 pyi pyw pycon doctest code-cell",
-        [BLOCK_OUTPUT] = "output out stdout stderr result log traceback pytb",
-        [BLOCK_DATA] = "",
-        [BLOCK_DIFF] = "diff patch udiff",
-        [BLOCK_SHELL] = ("sh bash zsh ksh csh tcsh dash fish nu shell shellscript shell-script "
-                         "console terminal shell-session shellsession sh-session bash-session "
-                         "powershell pwsh ps ps1 posh cmd bat batch dos command cli"),
-        [BLOCK_DOCKER] = "dockerfile docker containerfile",
-        [BLOCK_MAKE] = "make makefile mk just justfile",
-        [BLOCK_SQL] = "sql sqlite mysql postgres postgresql psql plsql plpgsql tsql",
-        [BLOCK_PROGRAM] =
-            ("js javascript mjs cjs jsx node nodejs ts typescript tsx coffeescript c h cc cpp c++ "
-             "hpp cs c# csharp fs f# fsharp java kotlin kt kts scala groovy gradle go golang rust "
-             "rs zig nim d swift objc objectivec objective-c dart ruby rb perl pl php lua tcl r "
-             "julia jl matlab octave haskell hs ocaml elixir ex exs erlang clojure lisp elisp "
-             "scheme racket awk sed expect vb vba vbs vbscript vbnet applescript osascript ahk "
-             "autohotkey vim vimscript asm nasm assembly fortran pascal cobol cuda cython pyx mojo "
-             "crystal elm raku gdscript smalltalk prolog ada sas stata jython sage xonsh solidity "
-             "terraform tf hcl nix cmake reg"),
-    };
-    for (size_t language = 0; language < ARRAY_LEN(labels); language++)
-        if (!*label || text_is_among(label, labels[language]))
-            return (BlockKind)language;
-    if (strstr(label, "traceback") || strstr(label, "output"))
-        return BLOCK_OUTPUT;
-    return strstr(label, "python") ? BLOCK_PYTHON : BLOCK_DATA;
-}
+#include "engine/lang/language.h"
 
 bool unmarked_opens_diff(Bytes line)
 {
-    if (line_starts(line, "diff --git ") || line_starts(line, "*** Begin Patch"))
-        return true;
-    return line_take(&line, "@@ -") && line_take_any(&line, DIGITS ",") && line_starts(line, " +");
+    static Pattern opening = {"^(?:diff --git |\\*\\*\\* Begin Patch|@@ -[\\d,]++ \\+)"};
+    return line_starts_with_any(line, "d*@") && pattern_finds(&opening, line);
+}
+
+static Cues cues_of(const Reading *reading)
+{
+    return reading->is_output ? CUES_SURE : CUES_ANY;
 }
 
 static bool is_repeated(const Reading *reading, Bytes line)
@@ -52,22 +22,16 @@ static bool is_repeated(const Reading *reading, Bytes line)
 /* As in f(, and not in "a.txt (12)". */
 static bool has_call(Bytes line)
 {
-    for (size_t at = 1; at < line.size; at++)
-        if (line.data[at] == '(' &&
-            (line.data[at - 1] != ' ' || line_starts_with_any(line_skip(line, at + 1), "\"'")))
-            return true;
-    return false;
+    static Pattern call = {"[^ ]\\(|.\\([\"']"};
+    return line_has(line, "(") && pattern_finds(&call, line);
 }
 
 static bool is_python(const Reading *reading, Bytes line)
 {
-    Bytes typed, numbered = line;
-    if (transcript_take_prompt(line, &typed))
-        line = typed;
-    else if (line_take_any(&numbered, DIGITS) && !line_starts(numbered, ". "))
-        line = numbered;
-    line_take_any(&line, "+>|:. \t");
-    line_take(&line, "→");
+    static Pattern margin = {"^(?:\\d++(?!\\. ))?[+>|:. \\t]*+(?:→)?"};
+    Bytes typed;
+    line = transcript_take_prompt(line, &typed) ? typed : line;
+    pattern_take(&margin, &line, NULL);
     line = line_trimmed(line);
     /* A list may name functions. */
     if (line_take(&line, "- ") && !line_has(line, "/"))
@@ -94,50 +58,25 @@ static bool is_python(const Reading *reading, Bytes line)
 /* What gives away another language where no label names it. */
 static bool is_foreign(const Reading *reading, Bytes line)
 {
-    static const char *const signs[] = {"<script", "<?php", "!!python/", "require('", "require(\""};
-    static const char *const starts[] = {"#include <", "DROP ",        "DELETE FROM ",
-                                         "TRUNCATE ",  "ALTER ",       "GRANT ",
-                                         "import {",   "import * as ", "package main"};
-    for (size_t i = 0; i < ARRAY_LEN(signs); i++)
-        if (line_has(line, signs[i]))
-            return true;
-    for (size_t i = 0; i < ARRAY_LEN(starts); i++)
-        if (line_starts(line, starts[i]))
-            return true;
+    static Pattern sign = {"<script|<\\?php|!!python/|require\\([\"']|^(?:#include <|package main|"
+                           "import \\{|import \\* as |(?:DROP|DELETE FROM|TRUNCATE|ALTER|GRANT) )"};
     /* A call of a tool, in JSON. */
-    if (line_has(line, "\"code\":") && has_call(line) &&
-        (line_has(line, ".") || line_has(line, "open(")))
-        return true;
+    static Pattern tool_call = {"^(?=.*?\"code\":).*?(?:\\.|open\\()"};
     /* A style sheet has name: value(); */
-    Bytes rest = line;
-    line_take_any(&rest, LOWER "-");
-    return !reading->is_output && line_ends(line, ");") && has_call(line) &&
-           !line_starts(rest, ":") && !line_starts_with_any(line, UPPER);
+    static Pattern statement = {"^(?![a-z-]*+:|[A-Z]).*+(?<=\\);)"};
+    return pattern_may_find(&sign, line) ||
+           (has_call(line) && (pattern_may_find(&tool_call, line) ||
+                               (!reading->is_output && pattern_may_find(&statement, line))));
 }
 
 /* $, user@host:~$, (venv) $ or PS C:\a> */
 static bool take_prompt(Bytes *line)
 {
-    Bytes rest = *line;
-    if (line_take(&rest, "(")) {
-        line_take_any(&rest, DOTTED_NAME "-");
-        rest = line_take(&rest, ") ") ? rest : *line;
-    }
-    Bytes word = rest;
-    word = line_take_until(&word, " ");
-    if (line_starts(rest, "PS ") || line_starts(rest, "PS>") || line_starts(rest, "C:\\"))
-        line_take_until(&rest, ">");
-    else if (line_has(word, "@") && line_has(word, ":"))
-        line_take_until(&rest, "$#");
-    else if (!line_starts(rest, "$ ") && !line_starts(rest, "❯ "))
-        return false;
-    if (!line_take(&rest, "❯") && !line_take_any(&rest, "$#>"))
-        return false;
-    rest = line_unindented(rest);
-    if (line_starts_with_any(rest, DIGITS))
-        return false;
-    *line = rest;
-    return true;
+    static Pattern prompt = {"^(?:\\([\\w.-]*+\\) )?+(?:(?:PS[ >]|C:\\\\)(?:(?<=>)|[^>]*+>)|"
+                             "(?=[^ ]*?@)(?=[^ ]*?:)[^$#]*+[$#]++|\\$ |❯ )\\s*+(?!\\d)"};
+    bool found = pattern_take(&prompt, line, NULL);
+    *line = line_unindented(*line);
+    return found;
 }
 
 static bool has_prompt(Bytes line)
@@ -149,41 +88,29 @@ static bool has_prompt(Bytes line)
 /* What stands before a command in a list, a crontab or a tool's settings. */
 static Bytes without_lead(Bytes line)
 {
-    (void)(line_take(&line, "- ") || line_take(&line, "> ") || line_take(&line, "% ") ||
-           line_take(&line, "+") || line_take(&line, "RUN "));
-    Bytes member = line_from(line, "\"command\":"), rest = member.size ? member : line;
-    line_take(&rest, "\"");
-    Bytes key = line_take_until(&rest, "\":= ");
-    if (line_is_among(key, "run command cmd script entrypoint shell preinstall postinstall install "
-                           "start build ExecStart ExecStartPre ExecStartPost ExecStop @reboot "
-                           "@hourly @daily @weekly")) {
-        line_take(&rest, "\"");
-        line_take_any(&rest, ":= ");
-        return line_take(&rest, "\"")  ? line_take_until(&rest, "\"")
-               : line_take(&rest, "'") ? line_take_until(&rest, "'")
-                                       : rest;
-    }
-    rest = line;
-    int fields = 0;
-    while (fields < 5 && line_take_any(&rest, DIGITS "*/,-") && line_take_any(&rest, " \t"))
-        fields++;
-    return fields == 5 ? rest : line;
+    static Pattern lead = {"^(?:[->%] |\\+|RUN )?+(?:(?:[\\d*/,-]++[ \\t]++){5})?"};
+    static Pattern key = {
+        "^(?:.*?\"command\"(?=:)|\"?(?:run|command|cmd|script|entry|entrypoint|shell|start|"
+        "build|(?:pre|post)?install|Exec(?:Start(?:Pre|Post)?|Stop)|"
+        "@(?:reboot|hourly|daily|weekly))(?![^\":= ])\"?)[:= ]*+"};
+    pattern_take(&lead, &line, NULL);
+    if (!pattern_take(&key, &line, NULL))
+        return line;
+    return line_take(&line, "\"")  ? line_take_until(&line, "\"")
+           : line_take(&line, "'") ? line_take_until(&line, "'")
+                                   : line;
 }
 
 /* Output that a block marked as shell has beside its commands. */
 static bool seems_printed(Bytes line)
 {
-    Bytes rest = line, word = line_take_until(&rest, " ");
-    rest = line;
-    if (line_take_until(&rest, ";&|$`>\\").size < line.size || line_has(word, "/"))
-        return false;
-    if (line_starts_with_any(word, UPPER))
-        return !line_has(word, "=") && !line_has(word, "-") &&
-               (line_starts_with_any(line_skip(word, 1), LOWER) || line_ends(word, ":") ||
-                !line_has(line, " /"));
-    if (line_starts_with_any(word, "[{"))
-        return word.size > 1;
-    return line_ends(word, ":") || !line_starts_with_any(word, LOWER "\"'(._~!");
+    static Pattern printed = {
+        /* It has no operator, and no path first. */
+        "^(?=[^;&|$`>\\\\]*+$)(?![^ /]*+/)(?:"
+        /* A capital begins no variable, cmdlet or DOS command with its switch. */
+        "[A-Z](?![^ =-]*+[=-])(?:[a-z]|[^ ]*+(?<=:)|(?!.*? /))|"
+        "[\\[{][^ ]|(?![A-Z\\[{])(?:[^ ]*+(?<=:)|(?![a-z\"'(._~!])))"};
+    return pattern_finds(&printed, line);
 }
 
 typedef enum { LINE_TEXT, LINE_COMMAND, LINE_CODE } LineKind;
@@ -218,7 +145,7 @@ static LineKind kind_of(const Reading *reading, BlockKind language, Bytes *line)
         !seems_printed(*line))
         return LINE_COMMAND;
     Bytes command = without_lead(*line);
-    if (commands_seem(reading, command)) {
+    if (commands_seem(command, cues_of(reading))) {
         *line = command;
         return LINE_COMMAND;
     }
@@ -232,6 +159,30 @@ static void blame(Unmarked *found, Bytes place, bool in_python)
         found->culprit = place;
 }
 
+static bool take_plain_command(Reading *reading, Bytes *rest, Unmarked *found)
+{
+    return commands_take(reading, rest, &found->fed) && (!found->fed.len || reading->can_join);
+}
+
+/* Whether a value in settings or in a list, or what follows a label, is a program or a command that
+ * is not plain. Any key may be one that some tool runs. */
+static bool values_run(Reading *reading, Bytes line, Unmarked *found)
+{
+    static Pattern value = {
+        "(?|(?:^|[:=\\[,-]) *+(?|\"((?:[^\"\\\\]++|\\\\.)*+)\"|'([^']*+)')(?= *+(?:[,\\]}]|$))|"
+        "^(?:- )?(?!(?i:usage|warning|note|error):)[\\w*]++:\\** "
+        "([a-z/].*+)(?<!\\.)|^\\w++=\\$\\((.*)\\)$)"};
+    AUTO_ARENA Arena scratch = {0};
+    for (PatternMatch match; pattern_take(&value, &line, &match);) {
+        Bytes text = text_unescaped(&scratch, match.group[1]);
+        if (commands_seem(text, CUES_SURE) ? !take_plain_command(reading, &text, found) || text.size
+                                           : line_has(text, "import") && has_call(text) &&
+                                                 statements_act(reading, text, LENIENT_MIXED))
+            return true;
+    }
+    return false;
+}
+
 static void judge_lines(Reading *reading, BlockKind language, Bytes text, Unmarked *found)
 {
     bool is_quoted = false;
@@ -241,13 +192,13 @@ static void judge_lines(Reading *reading, BlockKind language, Bytes text, Unmark
         if (kind == LINE_COMMAND) {
             /* One that stands in quotes ends with them. */
             bool goes_on = line.data + line.size == whole.data + whole.size;
-            rest = goes_on ? line_skip(text, line_before(text, line).size) : rest;
-            if (!commands_take(reading, goes_on ? &rest : &line, &found->fed) ||
-                (found->fed.len && !reading->can_join))
+            rest = goes_on ? line_onward(text, line) : rest;
+            if (!take_plain_command(reading, goes_on ? &rest : &line, found))
                 blame(found, whole, false);
         } else if (!is_quoted && is_python(reading, whole)) {
             blame(found, whole, kind == LINE_TEXT);
-        } else if (kind == LINE_CODE) {
+        } else if (kind == LINE_CODE ||
+                   (!is_quoted && !reading->is_output && values_run(reading, whole, found))) {
             blame(found, whole, false);
         }
         /* A traceback quotes a line of each file. */
@@ -259,30 +210,24 @@ static void judge_lines(Reading *reading, BlockKind language, Bytes text, Unmark
 /* A schema, its rows and a query are taken for data. */
 static void judge_sql(Bytes text, Unmarked *found)
 {
-    for (bool begins = true; text.size;) {
-        line_take_any(&text, " \t\n");
-        Bytes piece = line_take_until(&text, line_starts(text, "--") ? "\n" : ";\n");
-        bool is_comment = line_starts(piece, "--");
-        AUTO_ARENA Arena scratch = {0};
-        Bytes lower = bytes_of(text_lower(&scratch, piece));
-        if (begins && piece.size && !is_comment && !line_starts(lower, "select") &&
-            !line_starts(lower, "create table") && !line_starts(lower, "create index") &&
-            !line_starts(lower, "insert into"))
-            blame(found, piece, false);
-        begins = line_take(&text, ";") || (begins && is_comment);
-    }
+    static Pattern data = {
+        "(?i)^(?:\\s++|--[^\\n]*+|;|(?:select|create table|create index|insert into)"
+        "(?:\\n[ \\t]*+--[^\\n]*+|[^;])*+)*+"};
+    pattern_take(&data, &text, NULL);
+    if (text.size)
+        blame(found, line_take_until(&text, ";\n"), false);
 }
 
 /* Whatever a diff adds to code would change the program, unless the program has that line. */
 static void judge_diff(Reading *reading, Bytes text, Unmarked *found)
 {
+    static Pattern data_file = {"\\.(?:txt|md|csv|json)$"};
     AUTO_BUF Buf after = {0};
     bool is_data = reading->is_output;
     for (Bytes line; line_next(&text, &line);) {
         if (line_starts(line, "+++ ")) {
             Bytes file = line_take_until(&line, "\t");
-            is_data = reading->is_output || line_ends(file, ".txt") || line_ends(file, ".md") ||
-                      line_ends(file, ".csv") || line_ends(file, ".json");
+            is_data = reading->is_output || pattern_finds(&data_file, file);
             continue;
         }
         bool adds = line_take(&line, "+");
@@ -305,11 +250,12 @@ Unmarked unmarked_judge(Reading *reading, Bytes text)
     Bytes first = text;
     line_take_any(&first, " \t\n");
     first = line_take_until(&first, "\n");
-    if (line_starts(first, "#!") && !line_has(first, "python"))
-        language = line_has(first, "sh") ? BLOCK_SHELL : BLOCK_PROGRAM;
+    const Language *named = language_of_script(first);
+    if (line_starts(first, "#!") && named != &language_python)
+        language = named == &language_shell ? BLOCK_SHELL : BLOCK_PROGRAM;
     if (language == BLOCK_SHELL &&
         (lines_find(text, has_prompt).data ||
-         (reading->is_output && !commands_seem(reading, first) && !line_starts(first, "#")))) {
+         (reading->is_output && !commands_seem(first, CUES_SURE) && !line_starts(first, "#")))) {
         language = BLOCK_OUTPUT;
         reading->is_output = true;
     }

@@ -3,22 +3,9 @@
 #pragma once
 
 #include "engine/base/map.h"
-#include "engine/lang/intake/lines.h"
+#include "engine/lang/intake/blocks.h"
 
-typedef enum {
-    BLOCK_TEXT, /* no label, or one that says nothing */
-    BLOCK_PYTHON,
-    BLOCK_OUTPUT,
-    BLOCK_DATA, /* and any label that is not known */
-    BLOCK_DIFF,
-    BLOCK_SHELL,
-    BLOCK_DOCKER,
-    BLOCK_MAKE,
-    BLOCK_SQL,
-    BLOCK_PROGRAM, /* in any other language */
-} BlockKind;
-
-BlockKind block_kind_of(const char *label);
+enum { READING_MOST_SPENT = 64 * 1024 * 1024 };
 
 /* What is known of an answer so far, and of the part at hand. */
 typedef struct {
@@ -42,6 +29,9 @@ typedef struct {
 Unmarked unmarked_judge(Reading *reading, Bytes text);
 bool unmarked_opens_diff(Bytes line);
 
+/* Whether the text has this part. False once the time for searching is spent. */
+bool reading_finds(Reading *reading, Bytes text, Bytes part);
+
 /* Notes the lines and names of code that is part of the program. */
 void statements_learn(Reading *reading, Bytes code);
 
@@ -58,8 +48,13 @@ bool statements_act(const Reading *reading, Bytes text, Leniency doubt);
 /* Whether it is valid Python that only assigns, from names that are known. */
 bool statements_assign(const Reading *reading, Bytes text);
 
+typedef enum {
+    CUES_ANY,  /* a well-known program's name is enough, and so is an option after any word */
+    CUES_SURE, /* in output or data: a known program with a sign of the shell */
+} Cues;
+
 /* Whether a line of unmarked text begins as a command does. */
-bool commands_seem(const Reading *reading, Bytes line);
+bool commands_seem(Bytes line, Cues cues);
 
 /* Takes a command off `rest`, with the lines that continue it, and says whether it only starts or
  * installs the program. The Python that it runs or saves goes to `fed`. */
