@@ -12,6 +12,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -95,7 +96,7 @@ def host_lists() -> Iterator[str]:
 
 
 def keys() -> Iterator[str]:
-    for group, rows in groupby(inner("actions"), lambda row: row["group"]):
+    for group, rows in groupby(inner("actions"), itemgetter("group")):
         yield ""
         yield from table(f"{group}|Does", ((spans(row["keys"]), row["help"]) for row in rows))
 
