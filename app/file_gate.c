@@ -1,7 +1,6 @@
 #include "app/file_gate.h"
 
 #include "engine/base/text.h"
-#include "engine/finding/remedies.h"
 #include "engine/receipt/wording.h"
 
 bool file_gate_judge(Db **db, const JudgedFile *file, FileGate *file_gate, Error *error)
@@ -28,10 +27,10 @@ bool file_gate_judge(Db **db, const JudgedFile *file, FileGate *file_gate, Error
     return true;
 }
 
-static void add_findings(Arena *arena, const Receipt *receipt, Buf *out)
+static void add_findings(Arena *arena, const Receipt *receipt, RemedyTerms terms, Buf *out)
 {
     enum { MOST_LISTED = 20 };
-    WordedFindings findings = wording_findings(arena, receipt);
+    WordedFindings findings = wording_findings(arena, receipt, terms);
     size_t more = findings.len > MOST_LISTED ? findings.len - MOST_LISTED : 0;
     RuleSet advised = 0;
     findings.len -= more;
@@ -43,10 +42,9 @@ static void add_findings(Arena *arena, const Receipt *receipt, Buf *out)
         buf_add_text(out, finding->target ? ", " : "");
         text_add_visible(out, bytes_of(text_or_empty(finding->target)), false);
         buf_add_text(out, ": ");
-        text_add_visible(out, bytes_of(finding->message), false);
+        text_add_visible(out, bytes_of(worded->why), false);
         if (!(advised & RULE_BIT(finding->rule)))
-            buf_printf(out, "\n  Instead: %s",
-                       rule_alternative(arena, rule_get(finding->rule), remedy_flags));
+            buf_printf(out, "\n  Instead: %s", worded->instead);
         advised |= RULE_BIT(finding->rule);
         buf_add_char(out, '\n');
     }
@@ -74,7 +72,7 @@ const char *file_gate_next_step(const FileGate *file_gate)
            "(`cagecheck`, then F3). Once they approve, send exactly the same code again.";
 }
 
-const char *file_gate_report(Arena *arena, const FileGate *file_gate)
+static const char *report_in(Arena *arena, const FileGate *file_gate, RemedyTerms terms)
 {
     AUTO_BUF Buf out = {0};
     const Receipt *receipt = &file_gate->record.receipt;
@@ -87,7 +85,7 @@ const char *file_gate_report(Arena *arena, const FileGate *file_gate)
     buf_printf(&out, "%s by CageCheck: ", word);
     text_add_visible(&out, bytes_of(receipt->name), false);
     buf_add_char(&out, '\n');
-    add_findings(arena, receipt, &out);
+    add_findings(arena, receipt, terms, &out);
     if (file_gate->passes || gate->state == GATE_REJECTED) {
         buf_add_text(&out, "Decision: ");
         text_add_visible(&out, bytes_of(decision_text(arena, &gate->decision)), false);
@@ -97,9 +95,14 @@ const char *file_gate_report(Arena *arena, const FileGate *file_gate)
     return arena_strdup(arena, buf_text(&out));
 }
 
-const char *file_gate_advice(Arena *arena, const FileGate *file_gate)
+const char *file_gate_report(Arena *arena, const FileGate *file_gate)
 {
-    const char *report = file_gate_report(arena, file_gate);
+    return report_in(arena, file_gate, remedy_flags);
+}
+
+const char *file_gate_advice(Arena *arena, const FileGate *file_gate, RemedyTerms terms)
+{
+    const char *report = report_in(arena, file_gate, terms);
     return file_gate->passes
                ? report
                : arena_printf(arena, "%s\nNext: %s", report, file_gate_next_step(file_gate));

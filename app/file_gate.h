@@ -30,7 +30,7 @@ bool file_gate_is_held(const FileGate *file_gate);
 /* The outcome in lines for a model: each new finding with its safe alternative, the receipt, and
  * what to do next. It names no policy line, which is for a person. Secrets are masked, and what a
  * terminal would obey is spelled out. */
-const char *file_gate_advice(Arena *arena, const FileGate *file_gate);
+const char *file_gate_advice(Arena *arena, const FileGate *file_gate, RemedyTerms terms);
 
 /* Its two halves: all but the last line, and for what was stopped, what to do next. */
 const char *file_gate_report(Arena *arena, const FileGate *file_gate);

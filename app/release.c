@@ -141,17 +141,3 @@ DecideResult release_write(Db *db, const Record *record, const char *path, bool 
     }
     return file_publish(draft, place, overwrite, error) ? DECIDE_RECORDED : DECIDE_FAILED;
 }
-
-const char *release_condition_text(Arena *arena, const Record *record)
-{
-    const Refusal *refusal = release_refusal(record);
-    return arena_printf(arena, "Only if " RELEASE_CONDITION ". %s%s.",
-                        refusal ? "Not met: " : "Met", refusal ? refusal->reason : "");
-}
-
-const char *release_text(Arena *arena, const Record *record)
-{
-    const Release *last = &record->released;
-    return last->at ? arena_printf(arena, "to %s by %s at %s", last->path, last->by, last->at)
-                    : NULL;
-}

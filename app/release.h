@@ -14,8 +14,3 @@ const Refusal *release_refusal(const Record *record);
  * followed. */
 DecideResult release_write(Db *db, const Record *record, const char *path, bool overwrite,
                            Error *error);
-
-/* In the arena, and untrusted: the release condition and whether it is met; and "to PATH by dev at
- * 2026-01-31T09:30:00Z", or NULL if it was never released. */
-const char *release_condition_text(Arena *arena, const Record *record);
-const char *release_text(Arena *arena, const Record *record);

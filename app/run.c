@@ -13,7 +13,7 @@ bool run_and_record(Db *db, const RunRequest *request, Relay *relay, Record *rec
         record_free(record);
         return false;
     }
-    run_receipt_make(&record->receipt, &result, request->policy);
+    command_receipt_make(&record->receipt, &result, request->policy);
     return record_add(db, record, (ApprovalPlace){0}, error) ||
            error_set(error, "the command ran, but could not be recorded: %s", error->message);
 }

@@ -17,7 +17,7 @@ enum { TEXT_COLUMN = 4 };
 
 static void print_verdict(Arena *arena, const Receipt *receipt)
 {
-    WordedFindings findings = wording_findings(arena, receipt);
+    WordedFindings findings = wording_findings(arena, receipt, remedy_flags);
     output_text(output_verdict_style(receipt->verdict), "%-10s", verdict_name(receipt->verdict));
     output_prose("receipt %s: %s", receipt->id, wording_counts(arena, &findings));
 }

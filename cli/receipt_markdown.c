@@ -1,11 +1,9 @@
 #include "cli/receipt_markdown.h"
 
-#include "app/record.h"
+#include "app/decide.h"
+#include "app/describe.h"
 #include "cli/output.h"
-#include "cli/receipt_facts.h"
 #include "engine/base/text.h"
-#include "engine/receipt/command_wording.h"
-#include "engine/receipt/wording.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -98,118 +96,89 @@ static void print_finding(Arena *arena, const WordedFinding *worded)
         line("  - Code: %s", span(arena, worded->code));
     if (finding->target)
         line("  - Target: %s", span(arena, finding->target));
-    line("  - Why: %s", text_equal(finding->message, rule->message)
-                            ? prose(arena, rule->message)
-                            : span(arena, finding->message));
-    line("  - Instead: %s", prose(arena, rule_alternative(arena, rule, remedy_flags)));
+    line("  - Why: %s", text_equal(worded->why, rule->message) ? prose(arena, rule->message)
+                                                               : span(arena, worded->why));
+    line("  - Instead: %s", prose(arena, worded->instead));
 }
 
-static void print_findings(Arena *arena, const Receipt *receipt)
+static const char *stressed(Arena *arena, const char *text, const char *stress)
 {
-    WordedFindings findings = wording_findings(arena, receipt);
-    line("%s; %s", wording_counts(arena, &findings), span(arena, wording_outcome(arena, receipt)));
-    if (findings.len)
-        line("%s", "");
-    for (size_t at = 0; at < findings.len && at < MOST_FINDINGS; at++)
-        print_finding(arena, &findings.items[at]);
-    if (findings.len > MOST_FINDINGS)
-        line("- %zu more: `cagecheck show %s`", findings.len - MOST_FINDINGS, receipt->id);
-    if (receipt->findings_omitted)
-        line("- At least %zu more under the same rules were not kept.", receipt->findings_omitted);
+    const char *start = stress ? strstr(text, stress) : NULL;
+    if (!start)
+        return span(arena, text);
+    const char *end = start + strlen(stress), *rest = end + strspn(end, ":. ");
+    return arena_printf(arena, "%s**%s**%.*s%s",
+                        prose(arena, arena_copy(arena, text, (size_t)(start - text))), stress,
+                        (int)(rest - end), end, *rest ? span(arena, rest) : "");
 }
 
-static void print_fact(Arena *arena, const char *label, const char *untrusted)
+static void print_section(Arena *arena, const Section *section)
 {
-    if (untrusted)
-        line("- %s: %s", label, span(arena, untrusted));
-}
-
-static void print_circumstances(Arena *arena, const Receipt *receipt)
-{
-    Facts facts = receipt_facts(arena, receipt);
-    VEC_EACH (fact, &facts)
-        print_fact(arena, fact->label, fact->text);
-    print_fact(arena, "Replay", receipt_facts_replay(arena, receipt));
-}
-
-static void print_decision(Arena *arena, const char *label, const Decision *decision)
-{
-    if (decision->state != DECISION_NONE)
-        line("- %s: **%s** by %s at %s%s%s", label, decision_state_name(decision->state),
-             span(arena, decision->by), prose(arena, decision->at), decision->note ? ": " : "",
-             decision->note ? span(arena, decision->note) : "");
-}
-
-static void print_origin(Arena *arena, const Receipt *receipt)
-{
-    line("%s", "");
-    line("**Receipt** %s, %s, from %s", span(arena, receipt->id), prose(arena, receipt->at),
-         span(arena, receipt->origin));
-}
-
-static void print_facts(Arena *arena, const Record *record)
-{
-    const Receipt *receipt = &record->receipt;
-    const Refusal *refusal = release_refusal(record), *barred = decision_refusal(record, NULL);
-    print_origin(arena, receipt);
-    line("%s", "");
-    print_fact(arena, "SHA-256", receipt->sha256);
-    if (!record->erased)
-        print_circumstances(arena, receipt);
-    print_decision(arena, "Earlier", &record->earlier);
-    print_decision(arena, "Decision", &record->decision);
-    if (record->decision.state == DECISION_NONE)
-        line("- Decision: none%s", record->earlier.state == DECISION_NONE ? "" : " since");
-    line("- Release: only if " RELEASE_CONDITION ". %s%s.", refusal ? "**Not met**: " : "**Met**",
-         refusal ? prose(arena, refusal->reason) : "");
-    print_fact(arena, "Released", release_text(arena, record));
-    if (barred)
-        line("- It cannot be approved: %s.", prose(arena, barred->reason));
-}
-
-static void print_command(Arena *arena, const Receipt *receipt)
-{
-    if (receipt->command)
-        line("Command: %s", span(arena, receipt->source.data));
-    else
-        line("Its command, boundary and refusals were erased.");
-    for (RunPartId id = 0; receipt->command && id < RUN_PART_COUNT; id++) {
-        RunPart part = run_wording_part(arena, receipt, id, MOST_FINDINGS);
+    bool cut;
+    Strings lines = {0};
+    if (section->form == LINES_QUOTED) {
+        print_block(arena, section->label, "text", section->lines.items[0], LONGEST_BLOCK);
+    } else if (section->topic >= TOPIC_ADVICE) {
         /* A path's own newline must not pass for the start of another item. */
-        bool cut;
-        VEC_EACH (each, &part.lines)
-            *each = visible(arena, *each, SIZE_MAX, false, &cut);
-        print_block(arena, prose(arena, part.title), "text",
-                    text_join_all(arena, &part.lines, "\n"), LONGEST_BLOCK);
+        VEC_EACH (each, &section->lines)
+            VEC_PUSH(arena, &lines, visible(arena, *each, SIZE_MAX, false, &cut));
+        print_block(arena, prose(arena, section->label), "text", text_join_all(arena, &lines, "\n"),
+                    LONGEST_BLOCK);
+    } else {
+        VEC_EACH (each, &section->lines)
+            line("- %s: %s", section->label, stressed(arena, *each, section->stress));
     }
-    print_origin(arena, receipt);
+}
+
+static void print_topics(const Description *description, Topic first, Topic last)
+{
+    VEC_EACH (section, &description->sections)
+        if (section->topic >= first && section->topic <= last)
+            print_section(description->arena, section);
+}
+
+static void print_head(const Description *description, const Receipt *receipt)
+{
+    Arena *arena = description->arena;
+    line("### CageCheck: %s %s", verdict_name(receipt->verdict), span(arena, receipt->name));
+    line("%s", "");
+    VEC_EACH (section, &description->sections)
+        if (section->topic == TOPIC_WARNING) {
+            line("**%s**: %s", section->label, span(arena, section->lines.items[0]));
+            line("%s", "");
+        }
+    if (receipt->kind == RECEIPT_COMMAND)
+        line("Command: %s", span(arena, description->subject));
+    line("%s%s%s", text_or_empty(description->counts), description->counts ? "; " : "",
+         span(arena, text_join_all(arena, &description->sections.items[0].lines, "; ")));
 }
 
 void receipt_markdown(const Record *record, bool with_source)
 {
     AUTO_ARENA Arena arena = {0};
     const Receipt *receipt = &record->receipt;
-    line("### CageCheck: %s %s", verdict_name(receipt->verdict), span(&arena, receipt->name));
-    line("%s", "");
-    if (verdict_is_command(receipt->verdict)) {
-        print_command(&arena, receipt);
-        return;
-    }
-    const char *warning = receipt_facts_warning(&arena, record);
-    if (warning) {
-        line("**Warning**: %s", prose(&arena, warning));
+    Description description = record_describe(&arena, record, remedy_flags, MOST_FINDINGS);
+    print_head(&description, receipt);
+    if (description.findings.len)
         line("%s", "");
-    }
-    if (record->erased)
-        line("Its source, findings and output were erased.");
-    else
-        print_findings(&arena, receipt);
-    if (with_source && !record->erased)
+    VEC_EACH (worded, &description.findings)
+        print_finding(&arena, worded);
+    print_topics(&description, TOPIC_OMITTED, TOPIC_OMITTED);
+    if (with_source && receipt->kind == RECEIPT_CHECK)
         print_block(&arena, receipt->source_masked ? "Source, with its secrets masked" : "Source",
                     "python", wording_source(&arena, receipt->source), LONGEST_SOURCE);
-    if (receipt->run) {
-        print_block(&arena, "Output", "text", receipt->run->out, LONGEST_BLOCK);
-        print_block(&arena, "Standard error", "text", receipt->run->err, LONGEST_BLOCK);
-    }
-    print_facts(&arena, record);
+    print_topics(&description, TOPIC_OUTPUT, TOPIC_OUTPUT);
+    print_topics(&description, TOPIC_ADVICE, TOPIC_LAST);
+    line("%s", "");
+    line("**Record**");
+    line("%s", "");
+    print_topics(&description, TOPIC_INTAKE, TOPIC_REPLAY);
+    print_topics(&description, TOPIC_EARLIER, TOPIC_DECISION);
+    if (verdict_is_command(receipt->verdict))
+        return;
+    if (record->decision.state == DECISION_NONE)
+        line("- Decision: none%s", record->earlier.state == DECISION_NONE ? "" : " since");
+    const Refusal *barred = decision_refusal(record, NULL);
+    if (barred)
+        line("- It cannot be approved: %s.", prose(&arena, barred->reason));
 }

@@ -1,11 +1,9 @@
 #include "cli/receipt_text.h"
 
-#include "app/record.h"
+#include "app/describe.h"
+#include "app/release.h"
 #include "cli/output.h"
-#include "cli/receipt_facts.h"
 #include "engine/base/text.h"
-#include "engine/receipt/command_wording.h"
-#include "engine/receipt/wording.h"
 
 #include <string.h>
 
@@ -32,12 +30,6 @@ void receipt_text_exact(const char *label, const char *text)
 {
     receipt_text_label(label);
     output_exact("", bytes_of(text));
-}
-
-static void fields(const char *label, const Strings *sentences)
-{
-    VEC_EACH (sentence, sentences)
-        receipt_text_field(sentence == sentences->items ? label : "", *sentence);
 }
 
 static void quote(Bytes line)
@@ -70,15 +62,13 @@ static void print_policy_line(const Finding *finding)
 /* Advice that the finding before it has just given is not repeated. */
 static void print_finding(const WordedFinding *worded, const Finding *previous)
 {
-    AUTO_ARENA Arena arena = {0};
     const Finding *finding = worded->finding;
-    const Rule *rule = rule_get(finding->rule);
     bool blocks = finding->action == ACTION_BLOCK;
     bool again = previous && previous->rule == finding->rule;
     output_end_line();
     output_text(blocks ? STYLE_BAD : STYLE_WARN, "%s", action_name(finding->action));
     output_pad(VALUE_COLUMN);
-    output_text(STYLE_STRONG, "%s", rule->id);
+    output_text(STYLE_STRONG, "%s", rule_get(finding->rule)->id);
     output_text(STYLE_PLAIN, "%s%s, seen by %s", worded->place ? " at " : "",
                 worded->place ? worded->place : "", worded->seen_by);
     output_end_line();
@@ -88,67 +78,83 @@ static void print_finding(const WordedFinding *worded, const Finding *previous)
     }
     if (finding->target)
         receipt_text_exact("  target", finding->target);
-    receipt_text_field("  why", finding->message);
+    receipt_text_field("  why", worded->why);
     if (!again)
-        receipt_text_field("  instead", rule_alternative(&arena, rule, remedy_flags));
+        receipt_text_field("  instead", worded->instead);
     if (blocks && !(again && text_equal(previous->policy_line, finding->policy_line)))
         print_policy_line(finding);
 }
 
-static void print_verdict_and_findings(Arena *arena, const Receipt *receipt, TextLength length)
+/* `shortened` is the receipt's id where a long text may be cut, and else NULL. */
+static void print_quoted(const Section *section, const char *shortened)
 {
-    WordedFindings findings = wording_findings(arena, receipt);
-    output_text(output_verdict_style(receipt->verdict), "%s", verdict_name(receipt->verdict));
-    output_pad(VALUE_COLUMN);
-    output_exact("", bytes_of(findings.len ? arena_printf(arena, "%s: %s", receipt->name,
-                                                          wording_counts(arena, &findings))
-                                           : receipt->name));
-    receipt_text_field("", wording_outcome(arena, receipt));
-
-    size_t shown =
-        length == TEXT_BRIEF && findings.len > BRIEF_FINDINGS ? BRIEF_FINDINGS : findings.len;
-    for (size_t at = 0; at < shown; at++)
-        print_finding(&findings.items[at], at ? findings.items[at - 1].finding : NULL);
-    if (shown < findings.len || receipt->findings_omitted)
-        output_end_line();
-    if (shown < findings.len)
-        receipt_text_field("More",
-                           arena_printf(arena, "%zu more: cagecheck show %s", findings.len - shown,
-                                        wording_short_id(arena, receipt->id)));
-    if (receipt->findings_omitted)
-        receipt_text_field(
-            "More", arena_printf(arena, "At least %zu more under the same rules were not kept.",
-                                 receipt->findings_omitted));
-}
-
-static void print_stream(Arena *arena, const char *label, const char *text, const Receipt *receipt,
-                         TextLength length)
-{
+    AUTO_ARENA Arena arena = {0};
+    const char *text = section->lines.items[0];
     size_t count = 0;
     for (const char *rest = text; *rest; take_line(&rest))
         count++;
-    if (count)
-        output_end_line();
-    bool shorten = length == TEXT_BRIEF && count > BRIEF_HEAD + BRIEF_TAIL + 1;
+    bool shorten = shortened && count > BRIEF_HEAD + BRIEF_TAIL + 1;
     for (size_t at = 0; at < count; at++) {
         Bytes line = take_line(&text);
         if (!shorten || at < BRIEF_HEAD || at >= count - BRIEF_TAIL) {
-            receipt_text_label(at ? "" : label);
+            receipt_text_label(at ? "" : section->label);
             quote(line);
         } else if (at == BRIEF_HEAD) {
-            receipt_text_field("", arena_printf(arena, "%zu more lines: cagecheck show %s",
+            receipt_text_field("", arena_printf(&arena, "%zu more lines: cagecheck show %s",
                                                 count - BRIEF_HEAD - BRIEF_TAIL,
-                                                wording_short_id(arena, receipt->id)));
+                                                wording_short_id(&arena, shortened)));
         }
     }
 }
 
-static void print_circumstances(Arena *arena, const Receipt *receipt)
+static void print_lines(const char *label, const Section *section)
 {
-    Facts facts = receipt_facts(arena, receipt);
-    VEC_EACH (fact, &facts) {
-        bool again = fact > facts.items && text_equal(fact[-1].label, fact->label);
-        receipt_text_field(again ? "" : fact->label, fact->text);
+    VEC_EACH (line, &section->lines)
+        (section->form == LINES_EXACT ? receipt_text_exact : receipt_text_field)(
+            line == section->lines.items ? label : "", *line);
+}
+
+static bool has_heading(const Section *section)
+{
+    return section->topic >= TOPIC_ADVICE;
+}
+
+/* Whether a blank line follows it. */
+static bool stands_apart(const Section *section)
+{
+    return section->topic <= TOPIC_OUTPUT || has_heading(section);
+}
+
+/* The first section is the outcome, which goes under the verdict. */
+static void print_description(const Description *description, Verdict verdict, TopicSet topics,
+                              const char *shortened)
+{
+    const WordedFindings *findings = &description->findings;
+    output_text(output_verdict_style(verdict), "%s", verdict_name(verdict));
+    output_pad(VALUE_COLUMN);
+    output_exact("",
+                 bytes_of(findings->len ? arena_printf(description->arena, "%s: %s",
+                                                       description->subject, description->counts)
+                                        : description->subject));
+    const Section *last = description->sections.items;
+    print_lines("", last);
+    VEC_EACH (worded, findings)
+        print_finding(worded, worded > findings->items ? worded[-1].finding : NULL);
+    VEC_EACH (section, &description->sections) {
+        if (section->topic == TOPIC_OUTCOME || !(topics & TOPIC_BIT(section->topic)))
+            continue;
+        if (stands_apart(last) &&
+            !(last->topic == TOPIC_OMITTED && section->topic == TOPIC_OMITTED))
+            output_end_line();
+        if (has_heading(section)) {
+            output_text(STYLE_STRONG, "%s", section->label);
+            output_end_line();
+        }
+        if (section->form == LINES_QUOTED)
+            print_quoted(section, shortened);
+        else
+            print_lines(has_heading(section) ? "" : section->label, section);
+        last = section;
     }
 }
 
@@ -179,80 +185,32 @@ static void print_next_step(Arena *arena, const Record *record)
     }
 }
 
-static void print_command(const Receipt *receipt, TextLength length)
-{
-    AUTO_ARENA Arena arena = {0};
-    output_text(output_verdict_style(receipt->verdict), "%s", verdict_name(receipt->verdict));
-    output_pad(VALUE_COLUMN);
-    output_exact("", receipt->command ? receipt->source : bytes_of(receipt->name));
-    if (!receipt->command)
-        receipt_text_field("", "its command, boundary and refusals were erased");
-    for (RunPartId id = 0; receipt->command && id < RUN_PART_COUNT; id++) {
-        RunPart part =
-            run_wording_part(&arena, receipt, id, length == TEXT_BRIEF ? BRIEF_FINDINGS : SIZE_MAX);
-        if (part.lines.len && id != RUN_PART_OUTCOME) {
-            output_end_line();
-            output_text(STYLE_STRONG, "%s", part.title);
-            output_end_line();
-        }
-        VEC_EACH (line, &part.lines)
-            (part.verbatim ? receipt_text_exact : receipt_text_field)("", *line);
-    }
-    output_end_line();
-    receipt_text_field("Receipt", arena_printf(&arena, "%s at %s, from %s", receipt->id,
-                                               receipt->at, receipt->origin));
-}
-
 void receipt_text_record(const Record *record, TextLength length)
 {
-    if (verdict_is_command(record->receipt.verdict)) {
-        print_command(&record->receipt, length);
-        return;
-    }
     AUTO_ARENA Arena arena = {0};
     const Receipt *receipt = &record->receipt;
-    if (record->erased) {
-        receipt_text_field(verdict_name(receipt->verdict), receipt->name);
-        receipt_text_field("", "its source, findings and output were erased");
-    } else {
-        print_verdict_and_findings(&arena, receipt, length);
-    }
-    if (receipt->run) {
-        print_stream(&arena, "Output", receipt->run->out, receipt, length);
-        print_stream(&arena, "Stderr", receipt->run->err, receipt, length);
-    }
-    output_end_line();
-    if (!record->erased)
-        print_circumstances(&arena, receipt);
-    receipt_text_field("Receipt", arena_printf(&arena, "%s at %s, from %s", receipt->id,
-                                               receipt->at, receipt->origin));
-    receipt_text_exact("SHA-256", receipt->sha256);
-    if (!record->erased)
-        receipt_text_exact("Replay", receipt_facts_replay(&arena, receipt));
-    receipt_text_field("Warning", receipt_facts_warning(&arena, record));
-    receipt_text_field("Earlier", decision_text(&arena, &record->earlier));
-    receipt_text_field("Decision", decision_text(&arena, &record->decision));
-    receipt_text_field("Release", release_condition_text(&arena, record));
-    receipt_text_field("Released", release_text(&arena, record));
-    print_next_step(&arena, record);
+    bool brief = length == TEXT_BRIEF;
+    Description description =
+        record_describe(&arena, record, remedy_flags, brief ? BRIEF_FINDINGS : SIZE_MAX);
+    print_description(&description, receipt->verdict, brief ? ~TOPIC_BIT(TOPIC_DETAIL) : ~0U,
+                      brief ? receipt->id : NULL);
+    if (!verdict_is_command(receipt->verdict))
+        print_next_step(&arena, record);
 }
 
 void receipt_text_kept(const Kept *kept)
 {
     AUTO_ARENA Arena arena = {0};
-    Strings sentences = keep_sentences(&arena, kept);
-    fields("Files", &sentences);
+    print_lines("Files", &(Section){.lines = keep_sentences(&arena, kept)});
 }
 
 void receipt_text_scan(const Receipt *receipt)
 {
     AUTO_ARENA Arena arena = {0};
-    Strings coverage = wording_coverage(&arena, receipt);
-    print_verdict_and_findings(&arena, receipt, TEXT_WHOLE);
-    if (receipt->intake.len || coverage.len)
-        output_end_line();
-    fields("Intake", &receipt->intake);
-    fields("Scope", &coverage);
+    Description description = description_make(&arena, receipt, remedy_flags, SIZE_MAX);
+    print_description(&description, receipt->verdict,
+                      TOPIC_BIT(TOPIC_OMITTED) | TOPIC_BIT(TOPIC_INTAKE) | TOPIC_BIT(TOPIC_SCOPE),
+                      NULL);
 }
 
 void receipt_text_source(const Receipt *receipt)

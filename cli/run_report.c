@@ -7,24 +7,25 @@
 void run_report(const Record *record)
 {
     static const struct {
-        RunPartId id;
+        CommandPart id;
         size_t most;
-    } shown[] = {{RUN_PART_REFUSED, 10},  {RUN_PART_GRANT, 10},     {RUN_PART_NO_GRANT, 2},
-                 {RUN_PART_WITHHELD, 10}, {RUN_PART_RUNS_LATER, 5}, {RUN_PART_SKIPPED, 3}};
+    } shown[] = {{COMMAND_PART_REFUSED, 10},   {COMMAND_PART_GRANT, 10},
+                 {COMMAND_PART_NO_GRANT, 2},   {COMMAND_PART_WITHHELD, 10},
+                 {COMMAND_PART_RUNS_LATER, 5}, {COMMAND_PART_SKIPPED, 3}};
     const Receipt *receipt = &record->receipt;
-    if (!receipt->command)
+    if (receipt->kind != RECEIPT_COMMAND)
         return;
     AUTO_ARENA Arena arena = {0};
     if (receipt->verdict != VERDICT_REFUSED && !receipt->command->runs_later.len) {
-        RunPart part = run_wording_part(&arena, receipt, RUN_PART_WITHHELD, 10);
+        Section part = command_wording_part(&arena, receipt->command, COMMAND_PART_WITHHELD, 10);
         if (part.lines.len)
-            output_message("%s: %s", part.title, part.lines.items[0]);
+            output_message("%s: %s", part.label, part.lines.items[0]);
         return;
     }
     for (size_t at = 0; at < ARRAY_LEN(shown); at++) {
-        RunPart part = run_wording_part(&arena, receipt, shown[at].id, shown[at].most);
+        Section part = command_wording_part(&arena, receipt->command, shown[at].id, shown[at].most);
         if (part.lines.len)
-            output_message("%s:", part.title);
+            output_message("%s:", part.label);
         VEC_EACH (line, &part.lines)
             output_message("  %s", *line);
     }

@@ -124,7 +124,7 @@ static json_t *result_of(Part *part, const WordedFinding *worded)
 {
     Arena *arena = &part->arena;
     const Finding *finding = worded->finding;
-    const char *uri = part->uri, *text = finding->message;
+    const char *uri = part->uri, *text = worded->why;
     int line = disk_lines_at(&part->lines, finding->file ? 0 : finding->line);
     if (finding->target)
         text = arena_printf(arena, "%s Target: %s", text, finding->target);
@@ -162,7 +162,7 @@ static json_t *omission_of(Part *part)
 json_t *sarif_part(const char *root, const CheckRequest *request, const Receipt *receipt)
 {
     Part part = {.root = root, .request = request, .receipt = receipt};
-    WordedFindings findings = wording_findings(&part.arena, receipt);
+    WordedFindings findings = wording_findings(&part.arena, receipt, remedy_flags);
     json_t *results = mem_require(json_array());
     if (findings.len) {
         part.uri = uri_of(&part.arena, root, request->name);

@@ -19,7 +19,7 @@ enum { TITLE, WORDS, DETAILS, SOURCE, TEXT_COUNT };
 static Strings rules_that_count(Arena *arena, const Receipt *receipt)
 {
     if (receipt->kind == RECEIPT_COMMAND)
-        return run_receipt_rules(arena, receipt->command);
+        return command_receipt_rules(arena, receipt->command);
     Strings rules = {0};
     VEC_EACH (finding, &receipt->findings) {
         const char *id = rule_get(finding->rule)->id;
@@ -43,7 +43,7 @@ static Bytes search_words(Arena *arena, const Receipt *receipt)
     if (receipt->run)
         buf_printf(&words, "\n%s\n%s", receipt->run->out, receipt->run->err);
     if (receipt->kind == RECEIPT_COMMAND)
-        run_receipt_add_words(&words, receipt->command);
+        command_receipt_add_words(&words, receipt->command);
     return arena_bytes(arena, buf_bytes(&words));
 }
 

@@ -1,30 +1,23 @@
 /* check_python and get_receipt. */
 #include "app/agent_log.h"
 #include "app/check.h"
+#include "app/describe.h"
 #include "app/file_gate.h"
 #include "app/replay.h"
 #include "cli/mcp/tool.h"
 #include "engine/base/text.h"
-#include "engine/receipt/wording.h"
 
 #include <string.h>
 #include <sys/param.h>
 
 enum { MOST_SHOWN = 16 * 1024, SHORTEST_ID = 8 };
 
-static void add_line(Buf *out, const char *label, Bytes text)
-{
-    buf_printf(out, "\n%s", label);
-    text_add_visible(out, text, false);
-}
-
 /* Behind a margin, so that what the code printed cannot pass for a verdict. */
 static void add_output(Buf *out, const char *label, const char *printed)
 {
     size_t size = strlen(printed);
     const char *end = printed + MIN(size, MOST_SHOWN);
-    if (size)
-        buf_printf(out, "\n%s:", label);
+    buf_printf(out, "\n%s:", label);
     for (size_t length; printed < end; printed += length + 1) {
         length = MIN(strcspn(printed, "\n"), (size_t)(end - printed));
         buf_add_text(out, "\n| ");
@@ -34,15 +27,25 @@ static void add_output(Buf *out, const char *label, const char *printed)
         buf_printf(out, "\n(%zu more bytes are in the receipt)", size - MOST_SHOWN);
 }
 
-static void add_run(ToolUse *use, const Receipt *receipt)
+/* The lines before these give the id and the decision, and a model replays nothing. */
+static void add_sections(ToolUse *use, const Record *record, const Receipt *ran)
 {
-    add_line(&use->text, "Run: ", bytes_of(wording_outcome(&use->arena, receipt)));
-    Strings scope = wording_coverage(&use->arena, receipt);
-    VEC_EACH (sentence, &scope)
-        add_line(&use->text, "Scope: ", bytes_of(*sentence));
-    if (receipt->run) {
-        add_output(&use->text, "Standard output", receipt->run->out);
-        add_output(&use->text, "Standard error", receipt->run->err);
+    const TopicSet left_out = TOPIC_BIT(TOPIC_IDENTITY) | TOPIC_BIT(TOPIC_DECISION) |
+                              TOPIC_BIT(TOPIC_REPLAY) | TOPIC_BIT(TOPIC_DETAIL);
+    Record shown = *record;
+    shown.receipt = *ran;
+    Description description = record_describe(&use->arena, &shown, tool_terms, SIZE_MAX);
+    VEC_EACH (section, &description.sections) {
+        if (left_out & TOPIC_BIT(section->topic))
+            continue;
+        VEC_EACH (line, &section->lines) {
+            if (section->form == LINES_QUOTED) {
+                add_output(&use->text, section->label, *line);
+            } else {
+                buf_printf(&use->text, "\n%s: ", section->label);
+                text_add_visible(&use->text, bytes_of(*line), false);
+            }
+        }
     }
 }
 
@@ -70,11 +73,11 @@ static bool describe(ToolUse *use, const Record *record, const Receipt *ran)
                                      .receipt = receipt->id,
                                      .decision = record->current},
                             .record = *record};
-        buf_add_text(&use->text, file_gate_advice(&use->arena, &outcome));
+        buf_add_text(&use->text, file_gate_advice(&use->arena, &outcome, tool_terms));
     }
     if (receipt->verdict == VERDICT_HELD && receipt->approve_held && !approved && !rejected)
         buf_add_text(&use->text, "\nDecision: none yet. get_receipt tells when there is one.");
-    add_run(use, ran);
+    add_sections(use, record, ran);
     return passed || approved;
 }
 

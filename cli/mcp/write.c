@@ -55,7 +55,8 @@ static bool take_old(ToolUse *use, Spot *spot, Buf *old, Change *change)
 static bool turn_down(ToolUse *use, const FileGate *file_gate, Error *error)
 {
     const Record *record = &file_gate->record;
-    buf_printf(&use->text, "%s\nNothing was written.", file_gate_advice(&use->arena, file_gate));
+    buf_printf(&use->text, "%s\nNothing was written.",
+               file_gate_advice(&use->arena, file_gate, tool_terms));
     use->is_error = true;
     use->structured = record->position ? record_to_json(record) : NULL;
     const char *reason =

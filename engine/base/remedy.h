@@ -11,6 +11,7 @@ typedef enum {
     REMEDY_STDIN,        /* supply standard input */
     REMEDY_ARGUMENTS,    /* supply arguments */
     REMEDY_PYTEST,       /* have its tests run */
+    REMEDY_OBSERVE,      /* have it run though the scan blocks it */
     REMEDY_SOURCE,       /* supply the original of a masked source */
     REMEDY_ROOT,         /* name the folder that is served */
     REMEDY_REPOSITORY,   /* name a repository */

@@ -1,7 +1,6 @@
 #include "engine/explain/question.h"
 
 #include "engine/base/text.h"
-#include "engine/finding/remedies.h"
 #include "engine/policy/secrets/secrets.h"
 #include "engine/receipt/redact.h"
 #include "engine/receipt/wording.h"
@@ -54,7 +53,6 @@ static void add_field(Buf *out, const char *lead, const char *text)
 
 static void add_findings(Buf *out, const WordedFindings *findings)
 {
-    AUTO_ARENA Arena arena = {0};
     for (size_t i = 0; i < MIN(findings->len, MOST_FINDINGS); i++) {
         const Finding *finding = findings->items[i].finding;
         const Rule *rule = rule_get(finding->rule);
@@ -62,7 +60,7 @@ static void add_findings(Buf *out, const WordedFindings *findings)
         add_field(out, " at ", findings->items[i].place);
         add_field(out, "\n   Target: ", finding->target);
         add_field(out, "\n   Problem: ", finding->message);
-        buf_printf(out, "\n   Usual remedy: %s\n", rule_alternative(&arena, rule, remedy_flags));
+        buf_printf(out, "\n   Usual remedy: %s\n", findings->items[i].instead);
     }
     if (findings->len > MOST_FINDINGS)
         buf_printf(out, "\n%zu more findings are left out.\n", findings->len - MOST_FINDINGS);
@@ -116,7 +114,7 @@ Question question_write(Arena *arena, const Receipt *receipt)
 {
     AUTO_BUF Buf text = {0};
     AUTO_BUF Buf whole = {0};
-    WordedFindings findings = wording_findings(arena, receipt);
+    WordedFindings findings = wording_findings(arena, receipt, remedy_flags);
     buf_printf(&text, "Verdict: %s\nFindings: %s\n", verdict_name(receipt->verdict),
                wording_counts(arena, &findings));
     add_findings(&text, &findings);
@@ -148,7 +146,7 @@ static const char *places_of(Arena *arena, const WordedFindings *findings, RuleI
 
 BrokenRules question_rules(Arena *arena, const Receipt *receipt)
 {
-    WordedFindings findings = wording_findings(arena, receipt);
+    WordedFindings findings = wording_findings(arena, receipt, remedy_flags);
     BrokenRules rules = {0};
     RuleSet seen = 0;
     VEC_EACH (worded, &findings) {

@@ -12,6 +12,7 @@ RemedyTerms remedy_flags = {
     [REMEDY_STDIN] = "with --stdin FILE, or over MCP as stdin",
     [REMEDY_ARGUMENTS] = "after --",
     [REMEDY_PYTEST] = "--pytest",
+    [REMEDY_OBSERVE] = "with --observe",
     [REMEDY_SOURCE] = "with --source FILE",
     [REMEDY_ROOT] = "with --root",
     [REMEDY_REPOSITORY] = "with --repo",

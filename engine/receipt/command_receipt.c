@@ -28,7 +28,7 @@ static const char *hash_of(Arena *arena, const Strings *argv)
     return digest_sha256(arena, buf_bytes(&bytes));
 }
 
-void run_receipt_make(Receipt *receipt, const CommandRun *raw, const Policy *policy)
+void command_receipt_make(Receipt *receipt, const CommandRun *raw, const Policy *policy)
 {
     Arena *arena = &receipt->arena;
     CommandRun *command = receipt->command = ARENA_NEW(arena, CommandRun);
@@ -48,10 +48,10 @@ void run_receipt_make(Receipt *receipt, const CommandRun *raw, const Policy *pol
     receipt->source = bytes_of(text_shell_line(arena, &command->argv));
     receipt->sha256 = hash_of(arena, &command->argv);
     receipt->verdict = verdict_of(command);
-    command->recommendation = run_wording_recommend(arena, command);
+    command->recommendation = command_wording_recommend(arena, command);
 }
 
-Strings run_receipt_rules(Arena *arena, const CommandRun *command)
+Strings command_receipt_rules(Arena *arena, const CommandRun *command)
 {
     Strings rules = {0};
     VEC_EACH (refused, &command->refusals)
@@ -60,7 +60,7 @@ Strings run_receipt_rules(Arena *arena, const CommandRun *command)
     return rules;
 }
 
-void run_receipt_add_words(Buf *words, const CommandRun *command)
+void command_receipt_add_words(Buf *words, const CommandRun *command)
 {
     buf_printf(words, "\n%s", command->folder);
     VEC_EACH (path, &command->boundary.writable)

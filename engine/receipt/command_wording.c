@@ -24,7 +24,7 @@ const char *run_wording_counts(Arena *arena, const CommandRun *command)
     return command->witnessed ? "nothing refused" : "no witness";
 }
 
-const char *run_wording_summary(Arena *arena, const CommandRun *command)
+static const char *summary(Arena *arena, const CommandRun *command)
 {
     if (command->boundary.allow_all)
         return "it had no walls, so nothing could be refused";
@@ -58,7 +58,7 @@ static const char *reason_to_stay(Arena *arena, const CommandRun *command)
     return NULL;
 }
 
-Recommendation run_wording_recommend(Arena *arena, const CommandRun *command)
+Recommendation command_wording_recommend(Arena *arena, const CommandRun *command)
 {
     const char *reason = reason_to_stay(arena, command);
     if (reason)
@@ -74,14 +74,13 @@ Recommendation run_wording_recommend(Arena *arena, const CommandRun *command)
                                                     : "")};
 }
 
-const char *run_wording_advice(const Recommendation *recommendation)
+const char *command_wording_advice(const Recommendation *recommendation)
 {
     return recommendation->may_step_down ? "may step down" : "stay caged";
 }
 
 typedef struct {
     Arena *arena;
-    const Receipt *receipt;
     const CommandRun *command;
     size_t most;
     Strings lines;
@@ -108,7 +107,7 @@ static void word_outcome(Writer *writer)
 {
     const CommandRun *command = writer->command;
     say(writer, "%s after %" PRId64 " ms; %s", run_wording_ending(writer->arena, command->exit),
-        command->ms, run_wording_summary(writer->arena, command));
+        command->ms, summary(writer->arena, command));
     if (command->left_running)
         say(writer, "%s that it left running had to be ended",
             text_counted(writer->arena, command->left_running, "process", "processes"));
@@ -250,7 +249,7 @@ static void word_skipped(Writer *writer)
 static void word_recommendation(Writer *writer)
 {
     const Recommendation *recommendation = &writer->command->recommendation;
-    say(writer, "%s. %s", run_wording_advice(recommendation), recommendation->reason);
+    say(writer, "%s. %s", command_wording_advice(recommendation), recommendation->reason);
 }
 
 static void say_labelled(Writer *writer, const char *label, const Strings *items)
@@ -301,25 +300,33 @@ static void word_walls(Writer *writer)
               "and times could be changed anywhere.");
 }
 
-RunPart run_wording_part(Arena *arena, const Receipt *receipt, RunPartId id, size_t most)
+Section command_wording_part(Arena *arena, const CommandRun *command, CommandPart part, size_t most)
 {
     static const struct {
-        const char *title;
         void (*word)(Writer *writer);
-        bool verbatim;
-    } parts[RUN_PART_COUNT] = {
-        [RUN_PART_OUTCOME] = {"Outcome", word_outcome},
-        [RUN_PART_REFUSED] = {"Refused", word_refused, true},
-        [RUN_PART_GRANT] = {"To grant, if you trust it there", word_grant, true},
-        [RUN_PART_NO_GRANT] = {"No option grants", word_no_grant},
-        [RUN_PART_WITHHELD] = {"If it failed for lack of a variable", word_withheld, true},
-        [RUN_PART_RUNS_LATER] = {"Wrote what runs later, outside the cage", word_runs_later, true},
-        [RUN_PART_SKIPPED] = {"Allowed, but skipped as not there", word_skipped, true},
-        [RUN_PART_RECOMMENDATION] = {"Recommendation", word_recommendation},
-        [RUN_PART_BOUNDARY] = {"Boundary", word_boundary},
-        [RUN_PART_WALLS] = {"Walls", word_walls},
+        Section section;
+    } parts[COMMAND_PART_COUNT] = {
+        [COMMAND_PART_OUTCOME] = {word_outcome, {TOPIC_OUTCOME, "Outcome"}},
+        [COMMAND_PART_RECOMMENDATION] = {word_recommendation, {TOPIC_ADVICE, "Recommendation"}},
+        [COMMAND_PART_REFUSED] = {word_refused, {TOPIC_REFUSALS, "Refused", LINES_EXACT}},
+        [COMMAND_PART_GRANT] = {word_grant,
+                                {TOPIC_REFUSALS, "To grant, if you trust it there", LINES_EXACT}},
+        [COMMAND_PART_NO_GRANT] = {word_no_grant, {TOPIC_REFUSALS, "No option grants"}},
+        [COMMAND_PART_WITHHELD] = {word_withheld,
+                                   {TOPIC_REFUSALS, "If it failed for lack of a variable",
+                                    LINES_EXACT}},
+        [COMMAND_PART_RUNS_LATER] = {word_runs_later,
+                                     {TOPIC_REFUSALS, "Wrote what runs later, outside the cage",
+                                      LINES_EXACT}},
+        [COMMAND_PART_BOUNDARY] = {word_boundary, {TOPIC_BOUNDARY, "Boundary"}},
+        [COMMAND_PART_SKIPPED] = {word_skipped,
+                                  {TOPIC_BOUNDARY, "Allowed, but skipped as not there",
+                                   LINES_EXACT}},
+        [COMMAND_PART_WALLS] = {word_walls, {TOPIC_WALLS, "Walls"}},
     };
-    Writer writer = {arena, receipt, receipt->command, most};
-    parts[id].word(&writer);
-    return (RunPart){parts[id].title, writer.lines, parts[id].verbatim};
+    Writer writer = {arena, command, most};
+    parts[part].word(&writer);
+    Section section = parts[part].section;
+    section.lines = writer.lines;
+    return section;
 }

@@ -1,14 +1,11 @@
 #include "tui/review/pages.h"
 
-#include "app/record.h"
 #include "engine/base/text.h"
-#include "engine/receipt/wording.h"
 #include "engine/workspace/origin.h"
-#include "tui/review/command_pages.h"
+#include "tui/remedies.h"
 #include "tui/term/glyph.h"
 #include "tui/widgets/source.h"
 
-#include <inttypes.h>
 enum { LABEL_WIDTH = 11, DETAIL_INDENT = 2 };
 
 static void field(Pager *pager, const char *label, const char *value)
@@ -46,173 +43,213 @@ static void bullet(Pager *pager, Action action, const char *text)
     pager_add(pager, ROLE_TEXT, text);
 }
 
-static const char *rough_size(Arena *arena, uint64_t bytes)
+/* Warnings come first, since rows are scarce. */
+static void write_cautions(const Description *description, Pager *pager)
 {
-    enum { KIB = 1024, MB = 1024 * 1024 };
-    uint64_t unit = bytes >= 10 * MB ? MB : bytes >= 10 * KIB ? KIB : 1;
-    return text_size(arena, (bytes + unit / 2) / unit * unit);
+    static const struct {
+        Topic topic;
+        Action mark;
+        const char *lead;
+    } cautions[] = {{TOPIC_WARNING, ACTION_HOLD, ""},
+                    {TOPIC_OMITTED, ACTION_NOTE, ""},
+                    {TOPIC_EARLIER, ACTION_NOTE, "Before this check, these bytes were "},
+                    {TOPIC_SCOPE, ACTION_NOTE, ""}};
+    for (size_t at = 0; at < ARRAY_LEN(cautions); at++)
+        VEC_EACH (section, &description->sections)
+            if (section->topic == cautions[at].topic)
+                VEC_EACH (line, &section->lines)
+                    bullet(pager, cautions[at].mark,
+                           arena_printf(description->arena, "%s%s", cautions[at].lead, *line));
 }
 
 void pages_write_cautions(const Record *record, Pager *pager)
 {
     AUTO_ARENA Arena arena = {0};
-    if (record->blocked_earlier && record->receipt.verdict != VERDICT_BLOCKED)
-        bullet(pager, ACTION_HOLD,
-               arena_printf(&arena, "An earlier check, %s, blocked these same bytes.",
-                            wording_short_id(&arena, record->blocked_earlier)));
-    if (record->earlier.state != DECISION_NONE)
-        bullet(pager, ACTION_NOTE,
-               arena_printf(&arena, "Before this check, these bytes were %s",
-                            decision_text(&arena, &record->earlier)));
-    Strings coverage = wording_coverage(&arena, &record->receipt);
-    VEC_EACH (sentence, &coverage)
-        bullet(pager, ACTION_NOTE, *sentence);
+    Description description = record_describe(&arena, record, console_terms, SIZE_MAX);
+    write_cautions(&description, pager);
 }
 
 static void write_finding(const WordedFinding *worded, Pager *pager)
 {
     const Finding *finding = worded->finding;
-    const Rule *rule = rule_get(finding->rule);
     pager_paragraph(pager, DETAIL_INDENT);
     pager_printf(pager, source_mark_role(finding->action), "%s ",
                  source_mark_glyph(finding->action));
-    pager_add(pager, ROLE_STRONG, rule->id);
+    pager_add(pager, ROLE_STRONG, rule_get(finding->rule)->id);
     if (worded->place)
         pager_printf(pager, ROLE_TEXT, "   %s", worded->place);
     if (finding->target)
         pager_printf(pager, ROLE_ACCENT, "   %s", finding->target);
     pager_printf(pager, ROLE_MUTED, "   seen by %s", worded->seen_by);
 
-    pager_lines(pager, DETAIL_INDENT, ROLE_TEXT, finding->message);
+    pager_lines(pager, DETAIL_INDENT, ROLE_TEXT, worded->why);
     /* An exception's message need not end as a sentence does. */
     pager_printf(pager, ROLE_TEXT, "%s %s",
-                 text_ends(finding->message, ".") || text_ends(finding->message, "?") ? "" : ".",
-                 rule->alternative);
+                 text_ends(worded->why, ".") || text_ends(worded->why, "?") ? "" : ".",
+                 worded->instead);
     if (finding->policy_line) {
         pager_lines(pager, DETAIL_INDENT, ROLE_MUTED, "To hold it instead, add to the policy:");
         pager_lines(pager, 2 * DETAIL_INDENT, ROLE_MUTED, finding->policy_line);
     }
 }
 
-static void write_findings(Arena *arena, const Record *record, Pager *pager)
+typedef struct {
+    const Receipt *receipt;
+    const Description *description;
+    Pager *pager;
+} Sheet;
+
+static void write_outcome(const Sheet *sheet)
 {
-    const Receipt *receipt = &record->receipt;
-    WordedFindings findings = wording_findings(arena, receipt);
-    if (!findings.len) {
+    pager_sentence(sheet->pager, 0, ROLE_MUTED,
+                   sheet->description->sections.items[0].lines.items[0]);
+}
+
+static void write_findings(const Sheet *sheet)
+{
+    Pager *pager = sheet->pager;
+    if (sheet->receipt->kind == RECEIPT_ERASED) {
+        write_outcome(sheet);
+    } else if (!sheet->description->findings.len) {
         pager_printf(pager, ROLE_PASSED, "%s ", glyph(GLYPH_PASS));
         pager_add(pager, ROLE_TEXT, "Nothing blocks or holds this code.");
     }
-    VEC_EACH (worded, &findings) {
+    VEC_EACH (worded, &sheet->description->findings) {
         pager_begin_item(pager);
         write_finding(worded, pager);
         pager_end_item(pager);
     }
-    if (receipt->findings_omitted)
-        bullet(pager, ACTION_NOTE,
-               arena_printf(arena, "%zu more of the same kinds are left out.",
-                            receipt->findings_omitted));
-    pages_write_cautions(record, pager);
-    pager_lines(pager, DETAIL_INDENT, ROLE_MUTED, "Replay: ");
-    pager_add(pager, ROLE_TEXT, wording_replay(arena, receipt));
+    write_cautions(sheet->description, pager);
 }
 
-static void write_output(Arena *arena, const Record *record, Pager *pager)
+static void write_no_output(const Sheet *sheet)
 {
-    const Run *run = record->receipt.run;
-    if (!run) {
-        pager_sentence(pager, 0, ROLE_MUTED, wording_outcome(arena, &record->receipt));
-        return;
-    }
-    if (*run->out)
-        pager_lines(pager, 0, ROLE_TEXT, run->out);
-    if (*run->err) {
-        pager_lines(pager, 0, ROLE_MUTED, "Standard error:");
-        pager_lines(pager, 0, ROLE_TEXT, run->err);
-    }
-    if (!*run->out && !*run->err)
-        pager_lines(pager, 0, ROLE_MUTED, "It printed nothing.");
+    const Run *run = sheet->receipt->run;
+    if (!run)
+        write_outcome(sheet);
+    else if (!*run->out && !*run->err)
+        pager_lines(sheet->pager, 0, ROLE_MUTED, "It printed nothing.");
 }
 
-static void write_file(Arena *arena, Pager *pager, const char *name, uint64_t size)
+static void write_file(const Sheet *sheet, const char *name, uint64_t size)
 {
-    pager_paragraph(pager, LABEL_WIDTH + 3);
-    pager_printf(pager, ROLE_MUTED, "%*s   ", LABEL_WIDTH, rough_size(arena, size));
-    pager_add(pager, ROLE_TEXT, name);
+    pager_paragraph(sheet->pager, LABEL_WIDTH + 3);
+    pager_printf(sheet->pager, ROLE_MUTED, "%*s   ", LABEL_WIDTH,
+                 wording_rough_size(sheet->description->arena, size));
+    pager_add(sheet->pager, ROLE_TEXT, name);
 }
 
-static void write_files(Arena *arena, const Record *record, Pager *pager)
+/* A table of all the files, of which the description names the first. */
+static void write_files(const Sheet *sheet)
 {
-    const Receipt *receipt = &record->receipt;
+    const Receipt *receipt = sheet->receipt;
+    Pager *pager = sheet->pager;
     if (!receipt->run) {
-        pager_sentence(pager, 0, ROLE_MUTED, wording_outcome(arena, receipt));
+        write_outcome(sheet);
     } else if (!receipt->run->files.len) {
         pager_lines(pager, 0, ROLE_MUTED, "It left no files.");
     } else {
         pager_lines(pager, 0, ROLE_STRONG, "Written. In a real folder it would overwrite these:");
         VEC_EACH (file, &receipt->run->files)
-            write_file(arena, pager, file->name, file->size);
+            write_file(sheet, file->name, file->size);
     }
     if (receipt->inputs.files.len)
         pager_lines(pager, 0, ROLE_STRONG, "Given as input:");
     VEC_EACH (file, &receipt->inputs.files)
-        write_file(arena, pager, file->name, file->content.size);
+        write_file(sheet, file->name, file->content.size);
 }
 
-static void write_cage(Arena *arena, const Record *record, Pager *pager)
+static void as_footnote(const Sheet *sheet, const Section *section)
 {
-    const Receipt *receipt = &record->receipt;
-    const Run *run = receipt->run;
-    const Limits *limits = &receipt->limits;
-    field(pager, "Outcome", wording_outcome(arena, receipt));
-    if (run) {
-        field(pager, "Cage", wording_cage(arena, receipt));
-        if (run->self_test.len)
-            field(pager, "Self-test",
-                  arena_printf(arena, "refused: %s", text_join_all(arena, &run->self_test, ", ")));
-        field(pager, "Used",
-              arena_printf(arena, "%" PRId64 " ms, %s of memory", run->ms,
-                           rough_size(arena, run->peak_memory)));
-        field(pager, "Probes", wording_probes(arena, receipt));
+    pager_lines(sheet->pager, DETAIL_INDENT, ROLE_MUTED, section->label);
+    pager_add(sheet->pager, ROLE_MUTED, ": ");
+    pager_add(sheet->pager, ROLE_TEXT, section->lines.items[0]);
+}
+
+/* The page's name stands for the label of standard output. */
+static void as_quotation(const Sheet *sheet, const Section *section)
+{
+    if (section->lines.items[0] == sheet->receipt->run->err)
+        pager_lines(sheet->pager, 0, ROLE_MUTED, "Standard error:");
+    pager_lines(sheet->pager, 0, ROLE_TEXT, section->lines.items[0]);
+}
+
+static void as_field(const Sheet *sheet, const Section *section)
+{
+    field(sheet->pager, section->label,
+          text_join_all(sheet->description->arena, &section->lines, " "));
+}
+
+/* Rows are scarce, so one sentence follows its heading. */
+static void as_list(const Sheet *sheet, const Section *section)
+{
+    Pager *pager = sheet->pager;
+    pager_paragraph(pager, DETAIL_INDENT);
+    pager_printf(pager, ROLE_STRONG, "%s: ", section->label);
+    VEC_EACH (line, &section->lines) {
+        if (section->form != LINES_PROSE || section->lines.len > 1) {
+            pager_paragraph(pager, 2 * DETAIL_INDENT);
+            pager_printf(pager, ROLE_TEXT, "%*s", DETAIL_INDENT, "");
+        }
+        pager_add(pager, ROLE_TEXT, *line);
     }
-    field(pager, "Limits",
-          arena_printf(arena, "%g s, %s of memory, %s a file, %s of output",
-                       (double)limits->time_ms / 1000, text_size(arena, limits->memory),
-                       text_size(arena, limits->file_size), text_size(arena, limits->output)));
-    field(pager, "Policy",
-          arena_printf(arena, "%s (%s)", receipt->policy_name,
-                       receipt->policy_path ? receipt->policy_path : "built in"));
-    field(pager, "Intake", text_join_all(arena, &receipt->intake, " "));
-    field(pager, "Checked", arena_printf(arena, "%s, from %s", receipt->at, receipt->origin));
-    field(pager, "Decision", decision_text(arena, &record->decision));
-    field(pager, "Release", release_condition_text(arena, record));
-    field(pager, "Released", release_text(arena, record));
-    field(pager, "SHA-256", receipt->sha256);
-    field(pager, "Replay", wording_replay(arena, receipt));
 }
 
-static const struct {
+typedef struct {
     const char *name;
-    void (*write)(Arena *arena, const Record *record, Pager *pager);
-} pages[PAGE_COUNT] = {
-    [PAGE_FINDINGS] = {"Findings", write_findings},
-    [PAGE_OUTPUT] = {"Output", write_output},
-    [PAGE_FILES] = {"Files", write_files},
-    [PAGE_CAGE] = {"Cage", write_cage},
-};
+    void (*start)(const Sheet *sheet); /* or NULL */
+    TopicSet topics;                   /* of the sections that follow */
+    void (*write)(const Sheet *sheet, const Section *section);
+} PagePlan;
 
-const char *pages_name(Page page, const Record *record)
+enum { ADVICE, REFUSALS, BOUNDARY, SELF_TEST };
+
+/* The last page has whatever no other shows. */
+static const PagePlan *plan_of(Page page, const Receipt *receipt)
 {
-    return verdict_is_command(record->receipt.verdict) ? command_pages_name(page)
-                                                       : pages[page].name;
+    enum {
+        CHECK_PAGED = TOPIC_BIT(TOPIC_WARNING) | TOPIC_BIT(TOPIC_OMITTED) |
+                      TOPIC_BIT(TOPIC_EARLIER) | TOPIC_BIT(TOPIC_SCOPE) | TOPIC_BIT(TOPIC_OUTPUT),
+        ADVISED = TOPIC_BIT(TOPIC_OUTCOME) | TOPIC_BIT(TOPIC_ADVICE),
+        COMMAND_PAGED = ADVISED | TOPIC_BIT(TOPIC_REFUSALS) | TOPIC_BIT(TOPIC_BOUNDARY),
+    };
+    static const PagePlan check[PAGE_COUNT] = {
+        [PAGE_FINDINGS] = {"Findings", write_findings, TOPIC_BIT(TOPIC_REPLAY), as_footnote},
+        [PAGE_OUTPUT] = {"Output", write_no_output, TOPIC_BIT(TOPIC_OUTPUT), as_quotation},
+        [PAGE_FILES] = {"Files", write_files},
+        [PAGE_CAGE] = {"Cage", NULL, ~(TopicSet)CHECK_PAGED, as_field},
+    };
+    static const PagePlan command[PAGE_COUNT] = {
+        [ADVICE] = {"Advice", NULL, ADVISED, as_list},
+        [REFUSALS] = {"Refusals", NULL, TOPIC_BIT(TOPIC_REFUSALS), as_list},
+        [BOUNDARY] = {"Boundary", NULL, TOPIC_BIT(TOPIC_BOUNDARY), as_list},
+        [SELF_TEST] = {"Self-test", NULL, ~(TopicSet)COMMAND_PAGED, as_list},
+    };
+    return verdict_is_command(receipt->verdict) ? &command[page] : &check[page];
 }
 
-void pages_write(Page page, const Record *record, Pager *pager)
+const char *pages_name(Page page, const Receipt *receipt)
 {
-    AUTO_ARENA Arena arena = {0};
-    if (record->erased)
-        pager_lines(pager, 0, ROLE_MUTED, "This receipt's text was erased.");
-    else if (record->receipt.command)
-        command_pages_write(page, &record->receipt, pager);
-    else
-        pages[page].write(&arena, record, pager);
+    return plan_of(page, receipt)->name;
+}
+
+Page pages_first(const Receipt *receipt, const WordedFindings *findings)
+{
+    if (receipt->kind != RECEIPT_COMMAND)
+        return findings->len ? PAGE_FINDINGS : PAGE_OUTPUT;
+    const CommandRun *command = receipt->command;
+    return (Page)(command->refusals.len || command->runs_later.len ? REFUSALS : ADVICE);
+}
+
+void pages_write(Page page, const Receipt *receipt, const Description *description, Pager *pager)
+{
+    const PagePlan *plan = plan_of(page, receipt);
+    const Sheet sheet = {receipt, description, pager};
+    if (plan->start)
+        plan->start(&sheet);
+    VEC_EACH (section, &description->sections)
+        if (plan->topics & TOPIC_BIT(section->topic))
+            plan->write(&sheet, section);
+    if (!pager->text.size)
+        write_outcome(&sheet);
 }

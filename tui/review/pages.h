@@ -1,15 +1,19 @@
-/* The pages of the receipt viewer, each written from a stored record. */
+/* The pages of the receipt viewer, each a part of the receipt's description. */
 #pragma once
 
+#include "app/describe.h"
 #include "db/history.h"
 #include "tui/widgets/pager.h"
 
 typedef enum { PAGE_FINDINGS, PAGE_OUTPUT, PAGE_FILES, PAGE_CAGE, PAGE_COUNT } Page;
 
-const char *pages_name(Page page, const Record *record);
+const char *pages_name(Page page, const Receipt *receipt);
 
-/* On the Findings page, the pager's items are those of wording_findings, in order. */
-void pages_write(Page page, const Record *record, Pager *pager);
+/* The one to open on: the findings or refusals, if there are any. */
+Page pages_first(const Receipt *receipt, const WordedFindings *findings);
+
+/* On the Findings page, the pager's items are the description's findings, in order. */
+void pages_write(Page page, const Receipt *receipt, const Description *description, Pager *pager);
 
 /* All that a row without a receipt says. */
 void pages_write_event(const HistoryRow *row, Pager *pager);

@@ -1,15 +1,17 @@
 #include "tui/review/review.h"
 
-#include "tui/review/command_pages.h"
+#include "tui/remedies.h"
 #include "tui/widgets/box.h"
 
 void review_refresh(Review *review)
 {
     arena_free(&review->arena);
-    review->findings = wording_findings(&review->arena, &review->record.receipt);
+    Description description =
+        record_describe(&review->arena, &review->record, console_terms, SIZE_MAX);
+    review->findings = description.findings;
     for (Page page = 0; page < PAGE_COUNT; page++) {
         Pager fresh = {0}, *pager = &review->pages[page];
-        pages_write(page, &review->record, &fresh);
+        pages_write(page, &review->record.receipt, &description, &fresh);
         fresh.top = pager->top;
         fresh.chosen = int_clamp(pager->chosen, fresh.chosen, fresh.items);
         pager_free(pager);
@@ -28,9 +30,7 @@ bool review_load(Review *review, Console *console, const char *id, Error *error)
     review->record = record;
     review->loaded = true;
     review_refresh(review);
-    review->page = review->findings.len ? PAGE_FINDINGS : PAGE_OUTPUT;
-    if (record.receipt.command)
-        review->page = command_pages_first(record.receipt.command);
+    review->page = pages_first(&review->record.receipt, &review->findings);
     return true;
 }
 
@@ -95,7 +95,7 @@ static void draw_tabs(const Review *review, Pen *pen)
     for (Page page = 0; page < PAGE_COUNT; page++) {
         bool shown = page == review->page;
         pen_text(pen, ROLE_TEXT, " ");
-        pen_text(pen, shown ? ROLE_TAB : ROLE_MUTED, pages_name(page, &review->record));
+        pen_text(pen, shown ? ROLE_TAB : ROLE_MUTED, pages_name(page, &review->record.receipt));
         if (page_count(review, page))
             pen_printf(pen, shown ? ROLE_TAB : ROLE_MUTED, " %zu", page_count(review, page));
         pen_printf(pen, ROLE_MUTED, " %s", page + 1 < PAGE_COUNT ? glyph(GLYPH_DOT) : "");

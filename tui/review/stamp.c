@@ -81,7 +81,7 @@ void stamp_draw(const Review *review, Rect area)
     if (receipt->kind == RECEIPT_COMMAND) {
         draw_detail(&area, receipt->command->witnessed ? ROLE_TEXT : ROLE_HELD,
                     run_wording_counts(&arena, receipt->command));
-        draw_detail(&area, ROLE_MUTED, run_wording_advice(&receipt->command->recommendation));
+        draw_detail(&area, ROLE_MUTED, command_wording_advice(&receipt->command->recommendation));
     } else if (!review->record.erased) {
         draw_detail(&area, ROLE_TEXT, wording_counts(&arena, &review->findings));
         draw_detail(&area, ROLE_MUTED, short_outcome(&arena, receipt->run));

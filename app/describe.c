@@ -1,0 +1,56 @@
+#include "app/describe.h"
+
+#include "app/release.h"
+
+static void add_warnings(Description *description, const Record *record)
+{
+    Arena *arena = description->arena;
+    const Section warning = {TOPIC_WARNING, "Warning"};
+    const char *block = record->blocked_later ? record->blocked_later : record->blocked_earlier;
+    if (block && record->receipt.verdict != VERDICT_BLOCKED)
+        description_add(description, warning,
+                        arena_printf(arena, "The same bytes were BLOCKED by %s check, %s.",
+                                     record->blocked_later ? "a later" : "an earlier", block));
+    if (record->changed_module)
+        description_add(description, warning,
+                        arena_printf(arena, "The module %s has changed since this check.",
+                                     record->changed_module));
+    else if (record->lapse)
+        description_add(
+            description, warning,
+            arena_printf(arena, "No approval of these bytes stands for it: %s.", record->lapse));
+}
+
+static void add_decision(Description *description, Topic topic, const char *label,
+                         const Decision *decision)
+{
+    description_add(description,
+                    (Section){topic, label, .stress = decision_state_name(decision->state)},
+                    decision_text(description->arena, decision));
+}
+
+static void add_release(Description *description, const Record *record)
+{
+    Arena *arena = description->arena;
+    const Refusal *refusal = release_refusal(record);
+    const Release *last = &record->released;
+    const char *met = refusal ? "Not met" : "Met";
+    description_add(description, (Section){TOPIC_DECISION, "Release", .stress = met},
+                    arena_printf(arena, "Only if " RELEASE_CONDITION ". %s%s%s.", met,
+                                 refusal ? ": " : "", refusal ? refusal->reason : ""));
+    if (last->at)
+        description_add(description, (Section){TOPIC_DECISION, "Released"},
+                        arena_printf(arena, "to %s by %s at %s", last->path, last->by, last->at));
+}
+
+Description record_describe(Arena *arena, const Record *record, RemedyTerms terms, size_t most)
+{
+    Description description = description_make(arena, &record->receipt, terms, most);
+    if (verdict_is_command(record->receipt.verdict))
+        return description;
+    add_warnings(&description, record);
+    add_decision(&description, TOPIC_EARLIER, "Earlier", &record->earlier);
+    add_decision(&description, TOPIC_DECISION, "Decision", &record->decision);
+    add_release(&description, record);
+    return description;
+}

@@ -1,0 +1,145 @@
+#include "engine/receipt/description.h"
+
+#include "engine/base/text.h"
+#include "engine/receipt/check_wording.h"
+#include "engine/receipt/command_wording.h"
+
+#include <inttypes.h>
+
+static void add_lines(Description *description, Section section)
+{
+    if (section.lines.len)
+        VEC_PUSH(description->arena, &description->sections, section);
+}
+
+void description_add(Description *description, Section section, const char *line)
+{
+    if (line)
+        VEC_PUSH(description->arena, &section.lines, line);
+    add_lines(description, section);
+}
+
+PRINTF_LIKE(4)
+static void say(Description *description, Topic topic, const char *label, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *line = arena_vprintf(description->arena, format, args);
+    va_end(args);
+    description_add(description, (Section){topic, label}, line);
+}
+
+static void add_findings(Description *description, const Receipt *receipt, RemedyTerms terms,
+                         size_t most)
+{
+    Arena *arena = description->arena;
+    WordedFindings *findings = &description->findings;
+    *findings = wording_findings(arena, receipt, terms);
+    description->counts = wording_counts(arena, findings);
+    say(description, TOPIC_OUTCOME, "Outcome", "%s", check_wording_outcome(arena, receipt));
+    if (findings->len > most) {
+        say(description, TOPIC_OMITTED, "More", "%zu more: cagecheck show %s", findings->len - most,
+            wording_short_id(arena, receipt->id));
+        findings->len = most;
+    }
+    if (receipt->findings_omitted)
+        say(description, TOPIC_OMITTED, "More",
+            "At least %zu more under the same rules were not kept.", receipt->findings_omitted);
+}
+
+static void add_scope(Description *description, const Receipt *receipt, RemedyTerms terms)
+{
+    Arena *arena = description->arena;
+    add_lines(description, (Section){TOPIC_INTAKE, "Intake", .lines = receipt->intake});
+    description_add(description, (Section){TOPIC_SETTING, "Inputs"},
+                    check_wording_inputs(arena, &receipt->inputs));
+    add_lines(description,
+              (Section){TOPIC_SCOPE, "Scope", .lines = check_wording_scope(arena, receipt, terms)});
+}
+
+static void add_output(Description *description, const Run *run)
+{
+    description_add(description, (Section){TOPIC_OUTPUT, "Output", LINES_QUOTED},
+                    text_or_null(run->out));
+    description_add(description, (Section){TOPIC_OUTPUT, "Stderr", LINES_QUOTED},
+                    text_or_null(run->err));
+}
+
+static void add_cage(Description *description, const Run *run)
+{
+    Arena *arena = description->arena;
+    say(description, TOPIC_SETTING, "Cage", "%s; Python %s (%s)",
+        text_join_all(arena, &run->layers, ", "), run->python_version, run->python);
+    if (run->self_test.len)
+        say(description, TOPIC_DETAIL, "Self-test", "refused: %s",
+            text_join_all(arena, &run->self_test, ", "));
+    say(description, TOPIC_DETAIL, "Used", "%" PRId64 " ms, %s of memory", run->ms,
+        wording_rough_size(arena, run->peak_memory));
+}
+
+static void add_setting(Description *description, const Receipt *receipt, RemedyTerms terms)
+{
+    Arena *arena = description->arena;
+    const Limits *limits = &receipt->limits;
+    description_add(description, (Section){TOPIC_SETTING, "Probes"},
+                    check_wording_probes(arena, receipt));
+    if (receipt->run)
+        add_cage(description, receipt->run);
+    say(description, TOPIC_DETAIL, "Limits", "%g s, %s of memory, %s a file, %s of output",
+        (double)limits->time_ms / 1000, text_size(arena, limits->memory),
+        text_size(arena, limits->file_size), text_size(arena, limits->output));
+    say(description, TOPIC_SETTING, "Policy", "%s (%s)%s%s", receipt->policy_name,
+        receipt->policy_path ? receipt->policy_path : "built in", receipt->observe ? ", " : "",
+        receipt->observe ? remedy_term(REMEDY_OBSERVE, terms) : "");
+}
+
+/* A command's hash is of no file, so it is of no use to a reader. */
+static void add_identity(Description *description, const Receipt *receipt)
+{
+    say(description, TOPIC_IDENTITY, "Receipt", "%s at %s, from %s", receipt->id, receipt->at,
+        receipt->origin);
+    if (!verdict_is_command(receipt->verdict))
+        description_add(description, (Section){TOPIC_IDENTITY, "SHA-256", LINES_EXACT},
+                        receipt->sha256);
+}
+
+static void add_check(Description *description, const Receipt *receipt, RemedyTerms terms)
+{
+    Arena *arena = description->arena;
+    if (receipt->run)
+        add_output(description, receipt->run);
+    add_scope(description, receipt, terms);
+    add_setting(description, receipt, terms);
+    add_identity(description, receipt);
+    description_add(description, (Section){TOPIC_REPLAY, "Replay", LINES_EXACT},
+                    arena_printf(arena, "%s%s", wording_replay(arena, receipt),
+                                 receipt->source_masked ? " --source FILE" : ""));
+}
+
+Description description_make(Arena *arena, const Receipt *receipt, RemedyTerms terms, size_t most)
+{
+    Description description = {arena, receipt->name};
+    switch (receipt->kind) {
+    case RECEIPT_CHECK:
+        add_findings(&description, receipt, terms, most);
+        add_check(&description, receipt, terms);
+        break;
+    case RECEIPT_SCAN:
+        add_findings(&description, receipt, terms, SIZE_MAX); /* no other command lists them */
+        add_scope(&description, receipt, terms);
+        break;
+    case RECEIPT_COMMAND:
+        description.subject = receipt->source.data;
+        for (CommandPart part = 0; part < COMMAND_PART_COUNT; part++)
+            add_lines(&description, command_wording_part(arena, receipt->command, part, most));
+        add_identity(&description, receipt);
+        break;
+    case RECEIPT_ERASED:
+        say(&description, TOPIC_OUTCOME, "Outcome", "its %s were erased",
+            verdict_is_command(receipt->verdict) ? "command, boundary and refusals"
+                                                 : "source, findings and output");
+        add_identity(&description, receipt);
+        break;
+    }
+    return description;
+}

@@ -1,0 +1,46 @@
+/* One labelled part of what a receipt says. Its lines are untrusted text. */
+#pragma once
+
+#include "engine/base/vec.h"
+
+/* A format places a section by its topic, so a new section is shown everywhere. */
+typedef enum {
+    TOPIC_OUTCOME, /* how far it got */
+    TOPIC_OMITTED, /* findings that are not listed */
+    TOPIC_OUTPUT,
+    TOPIC_INTAKE,
+    TOPIC_SCOPE,   /* what the verdict does not vouch for */
+    TOPIC_SETTING, /* how it was checked */
+    TOPIC_DETAIL,  /* more of that, which a brief report leaves out */
+    TOPIC_IDENTITY,
+    TOPIC_REPLAY,
+
+    /* What is known of the same bytes. */
+    TOPIC_WARNING,
+    TOPIC_EARLIER,
+    TOPIC_DECISION,
+
+    /* From here on, a label is a heading. */
+    TOPIC_ADVICE,
+    TOPIC_REFUSALS,
+    TOPIC_BOUNDARY,
+    TOPIC_WALLS,
+    TOPIC_LAST = TOPIC_WALLS
+} Topic;
+
+typedef unsigned TopicSet;
+#define TOPIC_BIT(topic) (1U << (topic))
+
+typedef enum {
+    LINES_PROSE,
+    LINES_EXACT,  /* paths or shell words, which get copied */
+    LINES_QUOTED, /* one text, of any number of lines, that the code printed */
+} LineForm;
+
+typedef struct {
+    Topic topic;
+    const char *label;
+    LineForm form;
+    Strings lines;
+    const char *stress; /* words to stand out, with only this program's own before them; or NULL */
+} Section;
