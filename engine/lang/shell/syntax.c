@@ -46,6 +46,20 @@ static void fail(Lexer *lexer, const char *fault)
     lexer->at = "";
 }
 
+/* For a text that is read on its own, within the same bounds. */
+static Lexer begin_inner(const Lexer *lexer, const char *text)
+{
+    return (Lexer){lexer->arena, text, lexer->brace_budget, .depth = lexer->depth,
+                   .words = lexer->words};
+}
+
+static void end_inner(Lexer *lexer, const Lexer *inner)
+{
+    lexer->words = inner->words;
+    if (inner->fault)
+        fail(lexer, inner->fault);
+}
+
 static bool skip(Lexer *lexer, const char *text)
 {
     bool there = text_starts(lexer->at, text);
@@ -120,14 +134,11 @@ static void read_backquoted(Lexer *lexer, Builder *builder, bool quoted)
     if (!skip(lexer, "`"))
         fail(lexer, "a backquote is not closed");
     flush(lexer, builder);
-    Lexer inner = {lexer->arena, buf_text(&text), lexer->brace_budget, .depth = lexer->depth,
-                   .words = lexer->words};
+    Lexer inner = begin_inner(lexer, buf_text(&text));
     VEC_PUSH(lexer->arena, &builder->word,
              (ShellPart){arena_strdup(lexer->arena, buf_text(&text)), read_script(&inner, false),
                          quoted});
-    lexer->words = inner.words;
-    if (inner.fault)
-        fail(lexer, inner.fault);
+    end_inner(lexer, &inner);
 }
 
 /* After a $. */
@@ -255,17 +266,14 @@ static void add_expanded(Lexer *lexer, const Strings *texts, ShellWords *words)
     VEC_EACH (text, texts) {
         if (lexer->fault || !**text)
             continue;
-        Lexer inner = {lexer->arena, *text, lexer->brace_budget, .depth = lexer->depth,
-                       .words = lexer->words};
+        Lexer inner = begin_inner(lexer, *text);
         Strings further = {0};
         ShellWord word = read_word(&inner, "", &further);
         if (further.len)
             add_expanded(&inner, &further, words);
         else
             VEC_PUSH(lexer->arena, words, word);
-        lexer->words = inner.words;
-        if (inner.fault)
-            fail(lexer, inner.fault);
+        end_inner(lexer, &inner);
     }
     lexer->depth--;
 }
@@ -301,16 +309,13 @@ static void read_document(Lexer *lexer, const Document *document)
         buf_add_char(&body, '\n');
     }
     Builder builder = {0};
-    Lexer inner = {lexer->arena, buf_text(&body), lexer->brace_budget, .depth = lexer->depth,
-                   .words = lexer->words};
+    Lexer inner = begin_inner(lexer, buf_text(&body));
     if (document->quoted)
         buf_add_text(&builder.text, buf_text(&body));
     else
         read_quoted(&inner, &builder, '\0');
     document->redirect->word = flush(&inner, &builder);
-    lexer->words = inner.words;
-    if (inner.fault)
-        fail(lexer, inner.fault);
+    end_inner(lexer, &inner);
 }
 
 static bool read_redirect(Lexer *lexer, ShellCommand *command)

@@ -5,7 +5,6 @@
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/mock.h"
 #include "engine/lang/python/scan/walk.h"
-#include "engine/lang/python/scan/words.h"
 
 static const char *const ways_inside[] = {"__globals__", "__builtins__", "__subclasses__",
                                           "f_globals",   "f_builtins",   "__getattribute__"};
@@ -46,7 +45,7 @@ static Value of_library(Scan *scan, Value owner, Symbol *name)
             owner.flags |= IS_NAMESPACE;
             return owner;
         }
-        if (words_hold("__call__ __func__ __wrapped__", name->text.data))
+        if (text_is_among(name->text.data, "__call__ __func__ __wrapped__"))
             return owner;
         if (text_equal(name->text.data, "__self__") && library->parent)
             return library_value(library->parent);
@@ -83,28 +82,21 @@ static Value of_one(Scan *scan, Value owner, Symbol *name)
     default:
         if (owner.flags & IS_SUPER)
             return object_attribute(scan, owner, name);
-        if (mock_is_patcher(owner) && words_hold("start stop", name->text.data))
+        if (mock_is_patcher(owner) && text_is_among(name->text.data, "start stop"))
             return call_bind(scan, library_attribute(scan, owner.bound->callee.library, name),
                              &owner.bound->args);
         if (owner.kind > VALUE_TEXT &&
-            words_hold("__call__ __func__ __wrapped__ func", name->text.data))
+            text_is_among(name->text.data, "__call__ __func__ __wrapped__ func"))
             return owner;
         return attribute_of_unknown(scan, owner, name);
     }
 }
 
-static OUT_OF_LINE Value of_any(Scan *scan, Value owner, Symbol *name)
+Value attribute_get(Scan *scan, Value owner, Symbol *name)
 {
     Value value = ABSENT;
     VALUE_EACH (one, owner)
         value = value_add(scan, value, of_one(scan, *one, name));
-    return value;
-}
-
-Value attribute_get(Scan *scan, Value owner, Symbol *name)
-{
-    Value value =
-        owner.kind == VALUE_CHOICE ? of_any(scan, owner, name) : of_one(scan, owner, name);
     return value.kind == VALUE_ABSENT ? attribute_of_unknown(scan, value_unknown(scan, 0), name)
                                       : value;
 }

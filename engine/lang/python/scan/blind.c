@@ -1,7 +1,7 @@
 /* Reads each function that the program never calls, or that other code may call too. */
 #include "engine/base/text.h"
+#include "engine/lang/python/scan/budget.h"
 #include "engine/lang/python/scan/effect.h"
-#include "engine/lang/python/scan/worth.h"
 
 enum { MOST_BLIND_RUNS = 5 };
 
@@ -26,10 +26,10 @@ bool blind_run_needed(const Function *function)
  * gives back may be used elsewhere, even by one that takes none. */
 static bool has_other_callers(const Scan *scan, const Function *function)
 {
-    const Shape *shape = function->shape;
-    if (!function->offered || !shape->param_count)
-        return function->offered && shape->has_effects && scan->callers_store && !shape->is_main;
-    return shape->has_effects || (function->shown && (function->stores || function->gives));
+    const FunctionDef *def = function->def;
+    if (!function->is_public || !def->param_count)
+        return function->is_public && def->has_effects && scan->callers_store && !def->is_main;
+    return def->has_effects || (function->has_example && (function->stores || function->gives));
 }
 
 static Turn turn_of(const Function *function)
@@ -57,9 +57,9 @@ static void run(Scan *scan, Function *function)
     scan->dead = false;
     scan->first_patch = scan->patches.len;
     function->stale = STALE_NOT;
-    function->shape->was_blind = true;
+    function->def->was_blind = true;
     function->blind_runs++;
-    scan->callers_store |= function->shown && function->stores && function->shape->param_count;
+    scan->callers_store |= function->has_example && function->stores && function->def->param_count;
 
     CallArgs args = {.rest = value_unknown(scan, IS_CALLERS)};
     if (function->class && function->binding == BINDS_CLASS)
@@ -69,7 +69,7 @@ static void run(Scan *scan, Function *function)
     if (function->class)
         run_prelude(scan, function);
     Value result = function_follow(scan, function, &args, true);
-    scan->line = function->shape->line;
+    scan->line = function->def->line;
     effect_shown(scan, result);
 
     fork_undo(scan, trail);
@@ -82,12 +82,13 @@ static bool is_due(Scan *scan, const Function *function)
     if ((function->blind_runs && !function->stale) || function->blind_runs == MOST_BLIND_RUNS ||
         !(blind_run_needed(function) || has_other_callers(scan, function)))
         return false;
-    /* Come what may, each shape is read blindly once, and each function that can do something. */
-    const Shape *shape = function->shape;
-    bool must = !shape->was_blind || (shape->has_effects && !function->blind_runs) ||
+    /* Come what may, each definition is read blindly once, and each function that can do something.
+     */
+    const FunctionDef *def = function->def;
+    bool must = !def->was_blind || (def->has_effects && !function->blind_runs) ||
                 function->stale == STALE_LIBRARY;
-    return (must || worth_reading_again(scan, shape) ||
-            (shape->has_effects && function->blind_runs == 1)) &&
+    return (must || budget_allows_rereading(scan, def) ||
+            (def->has_effects && function->blind_runs == 1)) &&
            scan_can_go_on(scan);
 }
 
@@ -117,7 +118,7 @@ void blind_run_all(Scan *scan)
     if (stored == scan->callers_store)
         return;
     VEC_EACH (function, &scan->functions)
-        if ((*function)->shown && (*function)->shape->has_effects && !(*function)->stale)
+        if ((*function)->has_example && (*function)->def->has_effects && !(*function)->stale)
             (*function)->stale = STALE_VALUE;
     run_due(scan);
 }

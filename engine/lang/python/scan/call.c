@@ -9,7 +9,6 @@
 #include "engine/lang/python/scan/package.h"
 #include "engine/lang/python/scan/record.h"
 #include "engine/lang/python/scan/walk.h"
-#include "engine/lang/python/scan/words.h"
 
 #include <string.h>
 
@@ -80,7 +79,7 @@ static Value call_unknown(Scan *scan, Value subject, const CallArgs *given)
 /* Of settings.get("log", "/var/log/a"). A bare word there may as well be a key as a default. */
 static Value default_path(const Symbol *method, const CallArgs *args)
 {
-    if (args->len < 2 || !words_hold("get pop setdefault", method->text.data))
+    if (args->len < 2 || !text_is_among(method->text.data, "get pop setdefault"))
         return ABSENT;
     Value last = args->items[args->len - 1].value;
     bool path = last.kind == VALUE_TEXT && last.size &&
@@ -151,7 +150,8 @@ static Value call_one_method(Scan *scan, Value receiver, Symbol *name, const Cal
     bool nameless = method.kind == VALUE_BOUND && method.bound->callee.kind == VALUE_ABSENT &&
                     method.bound->args.name == args.name &&
                     value_same(method.bound->args.self, receiver);
-    if (untabled && args.len && words_hold("DataFrame Series Figure", receiver.library->member)) {
+    if (untabled && args.len &&
+        text_is_among(receiver.library->member, "DataFrame Series Figure")) {
         args.self = args_at(given, 0); /* the method was taken from its class */
         args.items++;
         args.len--;
@@ -173,6 +173,23 @@ static bool is_path_method(Scan *scan, Value receiver, const Symbol *name)
            library_member(scan, scan->path_methods, name->text)->call;
 }
 
+/* Calls each of the possibilities, or this `method` of each, on a way of its own. */
+static Value call_each(Scan *scan, Value choice, Symbol *method, const CallArgs *args)
+{
+    Value result = ABSENT;
+    Fork fork = fork_begin_branch(scan);
+    VALUE_EACH (one, choice) {
+        if (one->kind == VALUE_NONE)
+            continue;
+        result = value_add(scan, result,
+                           method ? call_one_method(scan, *one, method, args)
+                                  : call_value(scan, *one, args));
+        fork_end_arm(scan, &fork);
+    }
+    fork_join(scan, &fork);
+    return result;
+}
+
 static Value call_method(Scan *scan, Value receiver, Symbol *name, const CallArgs *args)
 {
     Value result = ABSENT;
@@ -190,14 +207,7 @@ static Value call_method(Scan *scan, Value receiver, Symbol *name, const CallArg
         name->used_blindly |= value_may_be(receiver, VALUE_UNKNOWN);
         result = effect_call(scan, library_attribute(scan, scan->path_methods, name), &whole);
     } else {
-        Fork fork = fork_begin_branch(scan);
-        VALUE_EACH (one, receiver) {
-            if (one->kind == VALUE_NONE)
-                continue;
-            result = value_add(scan, result, call_one_method(scan, *one, name, args));
-            fork_end_arm(scan, &fork);
-        }
-        fork_join(scan, &fork);
+        result = call_each(scan, receiver, name, args);
     }
     return result.kind == VALUE_ABSENT ? call_guessed(scan, name, args) : result;
 }
@@ -241,20 +251,6 @@ static Value call_one(Scan *scan, Value callee, const CallArgs *args)
     }
 }
 
-static Value call_any(Scan *scan, Value callee, const CallArgs *args)
-{
-    Value result = ABSENT;
-    Fork fork = fork_begin_branch(scan);
-    VALUE_EACH (one, callee) {
-        if (one->kind == VALUE_NONE)
-            continue;
-        result = value_add(scan, result, call_value(scan, *one, args));
-        fork_end_arm(scan, &fork);
-    }
-    fork_join(scan, &fork);
-    return result;
-}
-
 Value call_value(Scan *scan, Value callee, const CallArgs *args)
 {
     scan->fuel--;
@@ -265,7 +261,8 @@ Value call_value(Scan *scan, Value callee, const CallArgs *args)
     bool quiet = scan->quiet;
     scan->quiet = false;
     scan->depth++;
-    Value result = (callee.kind == VALUE_CHOICE ? call_any : call_one)(scan, callee, args);
+    Value result = callee.kind == VALUE_CHOICE ? call_each(scan, callee, NULL, args)
+                                               : call_one(scan, callee, args);
     if (result.kind == VALUE_ABSENT)
         result = call_unknown(scan, callee, args);
     scan->depth--;
@@ -313,10 +310,10 @@ Value evaluate_call(Scan *scan, PyNode *node, bool discarded)
             call_add(scan, &builder, (Argument){evaluate(scan, arg)});
     }
     walk_to(scan, node);
-    if (scan->will_run)
+    if (scan->findings->will_run)
         package_pass(scan, &builder.args);
     Handover handover = {scan->handover, scan->line};
-    if (scan->will_run && hands_over_made(scan, callee, &builder.args))
+    if (scan->findings->will_run && hands_over_made(scan, callee, &builder.args))
         scan->handover = &handover;
     Value result =
         method ? call_method(scan, callee, scope_symbol(scan, function->name), &builder.args)

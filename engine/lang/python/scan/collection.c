@@ -37,6 +37,16 @@ Value collection_pair(Scan *scan, Value first, Value second)
     return pair;
 }
 
+Value collection_of_arguments(Scan *scan, const CallArgs *args, int first)
+{
+    Value list = collection_new(scan, true);
+    for (size_t i = 0; i < args->len; i++)
+        if (!args->items[i].keyword && first-- <= 0)
+            collection_add(scan, list.list, args->items[i].value);
+    collection_add(scan, list.list, args->rest);
+    return list;
+}
+
 static void note_item(Scan *scan, List *list, Value item)
 {
     list->exact &= list->region == scan->region;
@@ -167,7 +177,7 @@ Value collection_any_item(Scan *scan, List *list)
         Value item = list->items.items[list->any_len++];
         list->any = value_add(scan, list->any, item);
     }
-    return list->any.kind == VALUE_ABSENT ? value_unknown(scan, 0) : list->any;
+    return value_or_unknown(scan, list->any);
 }
 
 Value collection_any_key(Scan *scan, const List *dict)
@@ -175,7 +185,7 @@ Value collection_any_key(Scan *scan, const List *dict)
     Value any = ABSENT;
     for (size_t i = 0; i < dict->keys.len && !(value_taint(any) & IS_LOST); i++, scan->fuel--)
         any = value_add(scan, any, dict->keys.items[i]);
-    return any.kind == VALUE_ABSENT ? value_unknown(scan, 0) : any;
+    return value_or_unknown(scan, any);
 }
 
 Value collection_element(Scan *scan, Value iterable)
@@ -202,7 +212,7 @@ Value collection_element(Scan *scan, Value iterable)
             element = value_add(scan, element, value_derived(scan, *one));
         }
     }
-    return element.kind == VALUE_ABSENT ? value_unknown(scan, 0) : element;
+    return value_or_unknown(scan, element);
 }
 
 static Value dict_get(Scan *scan, const List *dict, Value key)

@@ -24,6 +24,7 @@ struct List {
 Value collection_new(Scan *scan, bool exact);
 Value collection_new_dict(Scan *scan);
 Value collection_of_any(Scan *scan, Value item); /* any number of such items */
+Value collection_of_arguments(Scan *scan, const CallArgs *args, int first); /* positional ones */
 Value collection_pair(Scan *scan, Value first, Value second);
 
 void collection_add(Scan *scan, List *list, Value item);

@@ -4,32 +4,31 @@
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/mock.h"
 #include "engine/lang/python/scan/walk.h"
-#include "engine/lang/python/scan/words.h"
 
-static Shape *shape_of(Scan *scan, PyNode *node)
+static FunctionDef *def_of(Scan *scan, PyNode *node)
 {
     if (node->mark)
-        return scan->shapes.items[node->mark - 1];
-    Shape *shape = ARENA_NEW(&scan->arena, Shape);
+        return scan->defs.items[node->mark - 1];
+    FunctionDef *def = ARENA_NEW(&scan->arena, FunctionDef);
     bool lambda = node->kind == PY_LAMBDA;
-    shape->params = py_child(node, lambda ? 0 : 2);
-    shape->body = py_child(node, lambda ? 1 : 4);
-    shape->line = scan->pinned_line ? scan->pinned_line : node->line;
-    shape->pinned_line = scan->pinned_line;
-    shape->is_test = !lambda && text_starts(node->name->text, "test");
-    shape->is_main = !lambda && text_equal(node->name->text, "main");
-    shape->is_async = node->flags & PY_ASYNC;
-    PY_EACH (param, shape->params)
-        shape->param_count++;
-    VEC_PUSH(&scan->arena, &scan->shapes, shape);
-    node->mark = (uint32_t)scan->shapes.len;
-    return shape;
+    def->params = py_child(node, lambda ? 0 : 2);
+    def->body = py_child(node, lambda ? 1 : 4);
+    def->line = scan->pinned_line ? scan->pinned_line : node->line;
+    def->pinned_line = scan->pinned_line;
+    def->is_test = !lambda && text_starts(node->name->text, "test");
+    def->is_main = !lambda && text_equal(node->name->text, "main");
+    def->is_async = node->flags & PY_ASYNC;
+    PY_EACH (param, def->params)
+        def->param_count++;
+    VEC_PUSH(&scan->arena, &scan->defs, def);
+    node->mark = (uint32_t)scan->defs.len;
+    return def;
 }
 
 static bool is_union(const PyNode *generic)
 {
     return (generic->kind == PY_NAME || generic->kind == PY_ATTRIBUTE) &&
-           words_hold("Optional Union", generic->name->text);
+           text_is_among(generic->name->text, "Optional Union");
 }
 
 /* `Path | None` and `Optional[Path]` are a Path. */
@@ -48,13 +47,13 @@ static Value type_of(Scan *scan, PyNode *annotation)
 static void note_parameters(Scan *scan, Function *function)
 {
     size_t index = 0;
-    PY_EACH (param, function->shape->params) {
+    PY_EACH (param, function->def->params) {
         Parameter parameter = {0};
         parameter.type = type_of(scan, param->child);
         parameter.fallback = evaluate(scan, param->child->next);
         if (!function->parameters && (parameter.type.kind || parameter.fallback.kind))
             function->parameters =
-                arena_alloc(&scan->arena, function->shape->param_count * sizeof parameter);
+                arena_alloc(&scan->arena, function->def->param_count * sizeof parameter);
         if (function->parameters)
             function->parameters[index] = parameter;
         index++;
@@ -65,22 +64,22 @@ static void note_parameters(Scan *scan, Function *function)
 static bool is_called_unseen(const char *name)
 {
     return text_starts(name, "__") && text_ends(name, "__") &&
-           !words_hold("__init__ __post_init__ __call__ __enter__ __exit__ __aenter__ __aexit__",
-                       name);
+           !text_is_among(
+               name, "__init__ __post_init__ __call__ __enter__ __exit__ __aenter__ __aexit__");
 }
 
-void function_offer(Scan *scan, Function *function, const char *name)
+void function_note_name(Scan *scan, Function *function, const char *name)
 {
     const Frame *frame = scan->frame;
     while (frame->kind == FRAME_CLASS)
         frame = frame->outer;
-    function->offered |= frame == scan->module && (name[0] != '_' || text_ends(name, "__"));
+    function->is_public |= frame == scan->module && (name[0] != '_' || text_ends(name, "__"));
 }
 
 Value function_define(Scan *scan, PyNode *node)
 {
     Function *function = ARENA_NEW(&scan->arena, Function);
-    function->shape = shape_of(scan, node);
+    function->def = def_of(scan, node);
     function->frame = scan->frame;
     function->escaped_at = UINT32_MAX;
     scope_share(scan->frame);
@@ -93,7 +92,7 @@ Value function_define(Scan *scan, PyNode *node)
         function->escaped = is_called_unseen(name->text.data);
     }
     if (node->kind == PY_FUNCTION)
-        function_offer(scan, function, node->name->text);
+        function_note_name(scan, function, node->name->text);
     VEC_PUSH(&scan->arena, &scan->functions, function);
     return (Value){.kind = VALUE_FUNCTION, .function = function};
 }
@@ -115,7 +114,7 @@ Value function_set_binding(Scan *scan, const CallArgs *args)
 static Value decorate(Scan *scan, PyNode *decorator, Value defined)
 {
     if (decorator->kind == PY_ATTRIBUTE && decorator->child->kind == PY_NAME &&
-        words_hold("setter deleter", decorator->name->text)) {
+        text_is_among(decorator->name->text, "setter deleter")) {
         Value property = evaluate(scan, decorator->child);
         if (property.kind == VALUE_FUNCTION) {
             effect_escape(scan, defined);

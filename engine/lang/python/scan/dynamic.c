@@ -7,7 +7,6 @@
 #include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/package.h"
 #include "engine/lang/python/scan/walk.h"
-#include "engine/lang/python/scan/words.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -230,12 +229,12 @@ Value dynamic_setattr(Scan *scan, const CallArgs *args)
 Value dynamic_namespace_method(Scan *scan, const CallArgs *args)
 {
     Value module = library_value(args->self.library);
-    if (words_hold("get pop setdefault __getitem__", args->name))
+    if (text_is_among(args->name, "get pop setdefault __getitem__"))
         return dynamic_lookup(scan, module, args_at(args, 0), args_at(args, 1));
     if (text_equal(args->name, "copy"))
         return args->self;
     effect_escape_args(scan, args);
-    if (words_hold("items values", args->name))
+    if (text_is_among(args->name, "items values"))
         effect_escape(scan, module);
     return value_unknown(scan, 0);
 }
@@ -301,7 +300,7 @@ void dynamic_notebook_line(Scan *scan, Bytes line)
 {
     const char *text = text_valid(&scan->arena, line), *name = text + strspn(text, "%");
     const char *word = arena_copy(&scan->arena, name, strcspn(name, " \t"));
-    if (text[0] == '!' || words_hold(shell_magics, word))
+    if (text[0] == '!' || text_is_among(word, shell_magics))
         effect_report(scan, RULE_BIT(RULE_SUBPROCESS), name + strspn(name, "! \t"), NULL);
     else
         effect_report(scan, RULE_BIT(RULE_SYNTAX_ERROR), NULL,

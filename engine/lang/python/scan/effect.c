@@ -9,7 +9,6 @@
 #include "engine/lang/python/scan/own.h"
 #include "engine/lang/python/scan/package.h"
 #include "engine/lang/python/scan/walk.h"
-#include "engine/lang/python/scan/words.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -192,7 +191,7 @@ static void use_path(Scan *scan, const CallRow *call, UseKind kind, Value path,
         use_file_or_folder(scan, qualifier(call, USE_READ, args), path);
     } else if (kind == USE_DESTROY || kind == USE_WIPE) {
         path = from_descriptor(scan, path, args);
-        if (!words_hold("remove unlink", args->name) || !own_unless_folder(scan, path))
+        if (!text_is_among(args->name, "remove unlink") || !own_unless_folder(scan, path))
             own_use_path(scan, path, kind);
     } else if (kind == USE_MAKE_FOLDER &&
                !value_is_surely_false(qualifier(call, USE_OPTION, args))) {
@@ -231,16 +230,6 @@ static void use_signal(Scan *scan, Value process, Value signal)
             effect_report(scan, RULE_BIT(RULE_DESTRUCTIVE_CALL),
                           arena_printf(&scan->arena, "process %s", hole_show(scan, *one)),
                           "Signals a process that is not its own.");
-}
-
-static Value words_from(Scan *scan, const CallArgs *args, int position)
-{
-    Value words = collection_new(scan, true);
-    for (size_t i = 0; i < args->len; i++)
-        if (!args->items[i].keyword && position-- <= 0)
-            collection_add(scan, words.list, args->items[i].value);
-    collection_add(scan, words.list, args->rest);
-    return words;
 }
 
 static Value use_callback(Scan *scan, const CallRow *call, const Use *use, const CallArgs *args)
@@ -282,7 +271,7 @@ static void apply(Scan *scan, const CallRow *call, const Use *use, const CallArg
     } else if (use->kind == USE_COMMAND) {
         target_command(scan, value);
     } else if (use->kind == USE_COMMAND_WORDS) {
-        target_command(scan, words_from(scan, args, use->position));
+        target_command(scan, collection_of_arguments(scan, args, use->position));
     } else if (use->kind == USE_SIGNAL) {
         use_signal(scan, value, qualifier(call, USE_OPTION, args));
     } else if (use->kind == USE_CODE) {

@@ -22,7 +22,7 @@ Value environ_whole(Scan *scan, const CallArgs *args)
 static Value inherited(Scan *scan, const char *name, Value fallback)
 {
     if (text_equal(name, "HOME"))
-        return hole_literal(scan->policy->places.home);
+        return hole_literal(scan->findings->policy->places.home);
     if (text_equal(name, "PWD"))
         return hole_new(scan, HOLE_WORKING_FOLDER, 0);
     if (text_equal(name, "TMPDIR"))

@@ -6,7 +6,6 @@
 #include "engine/lang/python/scan/library.h"
 #include "engine/lang/python/scan/record.h"
 #include "engine/lang/python/scan/walk.h"
-#include "engine/lang/python/scan/words.h"
 
 enum { DEEPEST_FIXTURE = 6 };
 
@@ -21,17 +20,17 @@ static Value from_own_fixture(Scan *scan, Symbol *name)
         return ABSENT;
     Value given =
         function_follow(scan, fixture, &(CallArgs){.rest = value_unknown(scan, IS_CALLERS)}, true);
-    return fixture->shape->yields ? function_enter_generator(scan, given) : given;
+    return fixture->def->yields ? function_enter_generator(scan, given) : given;
 }
 
 static void add_cases(Scan *scan, Function *function, const char *name, Value cases)
 {
     size_t index = 0;
-    scan->fuel -= (int64_t)function->shape->param_count;
+    scan->fuel -= (int64_t)function->def->param_count;
     if (!function->parameters)
         function->parameters =
-            arena_alloc(&scan->arena, function->shape->param_count * sizeof(Parameter));
-    PY_EACH (param, function->shape->params) {
+            arena_alloc(&scan->arena, function->def->param_count * sizeof(Parameter));
+    PY_EACH (param, function->def->params) {
         Parameter *parameter = &function->parameters[index++];
         if (text_equal(param->name->text, name))
             parameter->cases = value_add(scan, parameter->cases, cases);
@@ -52,7 +51,7 @@ static void mark(Scan *scan, Value marked, const char *name, Value cases)
     if (marked.kind != VALUE_CLASS)
         return;
     for (const Slot *slot = marked.class->frame->names.first; slot; slot = slot->next, scan->fuel--)
-        if (slot->ever.kind == VALUE_FUNCTION && slot->ever.function->shape->is_test)
+        if (slot->ever.kind == VALUE_FUNCTION && slot->ever.function->def->is_test)
             add_cases(scan, slot->ever.function, name, cases);
 }
 
@@ -69,11 +68,8 @@ static Value column_of(Scan *scan, Value rows, size_t index)
 /* pytest.param */
 Value fixture_case(Scan *scan, const CallArgs *args)
 {
-    Value row = collection_new(scan, args->rest.kind == VALUE_ABSENT);
-    for (size_t i = 0; i < args->len; i++)
-        if (!args->items[i].keyword)
-            collection_add(scan, row.list, args->items[i].value);
-    collection_add(scan, row.list, args->rest);
+    Value row = collection_of_arguments(scan, args, 0);
+    row.list->exact &= args->rest.kind == VALUE_ABSENT;
     return row.list->exact && row.list->items.len == 1 ? row.list->items.items[0] : row;
 }
 
@@ -115,7 +111,7 @@ Value fixture_apply_cases(Scan *scan, const CallArgs *args)
 
 void fixture_apply_module_marks(Scan *scan, Value defined)
 {
-    if (defined.kind != VALUE_FUNCTION || !defined.function->shape->is_test)
+    if (defined.kind != VALUE_FUNCTION || !defined.function->def->is_test)
         return;
     const Slot *slot =
         scope_find(&scan->module->names, scope_symbol_of(scan, bytes_of("pytestmark")));
@@ -157,15 +153,15 @@ static Value from_command_line(Scan *scan, const Symbol *name)
 
 Value fixture_value(Scan *scan, const Function *function, Symbol *name)
 {
-    if (!function->shape->is_test && !function->is_fixture)
+    if (!function->def->is_test && !function->is_fixture)
         return function->escaped ? from_command_line(scan, name) : ABSENT;
     const char *text = name->text.data;
     Value own = from_own_fixture(scan, name);
     if (own.kind != VALUE_ABSENT)
         return own;
-    if (words_hold("tmp_path tmpdir", text))
+    if (text_is_among(text, "tmp_path tmpdir"))
         return fixture_folder(scan, NULL);
-    if (words_hold("tmp_path_factory tmpdir_factory", text))
+    if (text_is_among(text, "tmp_path_factory tmpdir_factory"))
         return library_value(library_named(scan, "pytest.TempPathFactory()"));
     if (text_equal(text, "monkeypatch"))
         return library_value(library_named(scan, "pytest.MonkeyPatch()"));

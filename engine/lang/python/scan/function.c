@@ -1,25 +1,25 @@
 /* Follows calls into the snippet's functions. */
 #include "engine/lang/python/scan/function.h"
 
+#include "engine/lang/python/scan/budget.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/mock.h"
 #include "engine/lang/python/scan/own.h"
 #include "engine/lang/python/scan/walk.h"
-#include "engine/lang/python/scan/worth.h"
 
 static Value run_body(Scan *scan, Function *function, const CallArgs *args, bool blind)
 {
-    const Shape *shape = function->shape;
+    const FunctionDef *def = function->def;
     Frame *frame = scan->frame = scope_new_frame(scan, FRAME_FUNCTION, function->frame);
     frame->class = function->class;
     Activation activation = {fork_begin(scan), .born = ++scan->clock};
     activation.exits.ignored = &frame->names;
     scan->activation = &activation;
     function_bind(scan, function, args, blind);
-    if (shape->body->kind != PY_BLOCK) {
-        activation.returned = evaluate(scan, shape->body);
+    if (def->body->kind != PY_BLOCK) {
+        activation.returned = evaluate(scan, def->body);
     } else {
-        walk_block(scan, shape->body);
+        walk_block(scan, def->body);
         if (!scan->dead)
             activation.returned = value_add(scan, activation.returned, NONE_VALUE);
     }
@@ -29,16 +29,16 @@ static Value run_body(Scan *scan, Function *function, const CallArgs *args, bool
     activation.exits.arms += !activation.exits.arms;
     fork_join(scan, &activation.exits);
     scan->activation = NULL;
-    function->shape->yields |= activation.yielded != NULL;
+    function->def->yields |= activation.yielded != NULL;
     if (activation.yielded)
         return (Value){.kind = VALUE_LIST, .list = activation.yielded};
-    return activation.returned.kind == VALUE_ABSENT ? value_unknown(scan, 0) : activation.returned;
+    return value_or_unknown(scan, activation.returned);
 }
 
 static bool is_example(const Function *function)
 {
-    const Shape *shape = function->shape;
-    return shape->is_test || shape->is_main || !shape->param_count;
+    const FunctionDef *def = function->def;
+    return def->is_test || def->is_main || !def->param_count;
 }
 
 static bool has_yield(const PyNode *node)
@@ -55,22 +55,22 @@ static bool has_yield(const PyNode *node)
  * body that runs later. */
 static size_t first_patch_for(const Scan *scan, const Function *function, bool blind)
 {
-    const Shape *shape = function->shape;
+    const FunctionDef *def = function->def;
     if (blind || scan->first_patch == scan->patches.len)
         return scan->first_patch;
-    return function->offered || shape->is_async || has_yield(shape->body) ? scan->patches.len
-                                                                          : scan->first_patch;
+    return function->is_public || def->is_async || has_yield(def->body) ? scan->patches.len
+                                                                        : scan->first_patch;
 }
 
 Value function_follow(Scan *scan, Function *function, const CallArgs *args, bool blind)
 {
-    Shape *shape = function->shape;
+    FunctionDef *def = function->def;
     Walker walker = scan->walker;
     uint32_t effects = scan->effects, stores = scan->stores;
     int64_t fuel = scan->fuel;
     function->live_epoch = scan->live_epoch;
-    scan->walker = (Walker){.line = shape->line,
-                            .pinned_line = shape->pinned_line,
+    scan->walker = (Walker){.line = def->line,
+                            .pinned_line = def->pinned_line,
                             .repeats = 1,
                             .first_patch = first_patch_for(scan, function, blind),
                             .deferred = walker.deferred,
@@ -81,21 +81,21 @@ Value function_follow(Scan *scan, Function *function, const CallArgs *args, bool
     function->active++;
     size_t patches = scan->patches.len;
     Value patched = scan->patched.value;
-    bool decorated = function->patchers.len && !has_yield(shape->body);
+    bool decorated = function->patchers.len && !has_yield(def->body);
     for (size_t i = 0; decorated && i < function->patchers.len; i++, scan->fuel--)
         mock_enter(scan, function->patchers.items[i]);
     Value result = run_body(scan, function, args, blind);
     if (decorated)
         mock_leave(scan, patches, patched);
     function->active--;
-    shape->spent += fuel - scan->fuel - scan->spent_in_calls;
+    def->spent += fuel - scan->fuel - scan->spent_in_calls;
     scan->walker = walker;
     scan->spent_in_calls += fuel - scan->fuel;
 
-    shape->was_read = true;
-    shape->has_effects |= effects != scan->effects;
+    def->was_read = true;
+    def->has_effects |= effects != scan->effects;
     function->stores |= stores != scan->stores;
-    worth_note_run(scan, function, args, result);
+    budget_note_run(scan, function, args, result);
     return result;
 }
 
@@ -125,7 +125,7 @@ static Value leave_unfollowed(Scan *scan, Function *function, const CallArgs *ar
 /* A default is what the next caller gets, though this one passed something else. */
 static void try_defaults(Scan *scan, Function *function, CallArgs args)
 {
-    function->shape->tried_defaults = true;
+    function->def->tried_defaults = true;
     if (!function_use_defaults(scan, function, &args))
         return;
     Fork fork = fork_begin_branch(scan);
@@ -137,13 +137,13 @@ static void try_defaults(Scan *scan, Function *function, CallArgs args)
 Value function_call(Scan *scan, Function *function, const CallArgs *args)
 {
     function->called = true;
-    function->shown |= !scan->in_use;
+    function->has_example |= !scan->in_use;
     /* An example at the top level shows it off, whatever its name. */
-    function->offered |= !scan->calls && function->shape->body->kind == PY_BLOCK &&
-                         (function->frame == scan->module || function->class);
+    function->is_public |= !scan->calls && function->def->body->kind == PY_BLOCK &&
+                           (function->frame == scan->module || function->class);
     if (function == scan->root)
         function_escape(scan, function);
-    Worth worth = worth_following(scan, function, args);
+    Worth worth = budget_for_call(scan, function, args);
     if (worth == WORTH_NOTHING)
         return unfollowed_result(scan, function, args);
     if (worth == WORTH_TOO_MUCH)
@@ -151,7 +151,7 @@ Value function_call(Scan *scan, Function *function, const CallArgs *args)
     if (worth != WORTH_FOLLOWING)
         return leave_unfollowed(scan, function, args);
     Value result = function_follow(scan, function, args, false);
-    if (function->shape->has_effects && !function->shape->tried_defaults)
+    if (function->def->has_effects && !function->def->tried_defaults)
         try_defaults(scan, function, *args);
     return result;
 }

@@ -4,14 +4,14 @@
 #include "engine/lang/python/scan/collection.h"
 
 /* A `def` or `lambda` as it is written. */
-typedef struct Shape {
+typedef struct FunctionDef {
     PyNode *params, *body;
     size_t param_count;
     uint32_t line, pinned_line;
     int64_t spent; /* steps in its own body */
     Map arguments_met;
     bool is_test, is_main, is_async, yields, was_read, was_blind, has_effects, tried_defaults;
-} Shape;
+} FunctionDef;
 
 typedef enum { BINDS_INSTANCE, BINDS_CLASS, BINDS_NOTHING, BINDS_PROPERTY } Binding;
 
@@ -23,9 +23,9 @@ typedef struct {
     Value cases;          /* what pytest passes for it, or absent */
 } Parameter;
 
-/* A shape together with the names around it, as one run of its `def` made it. */
+/* A definition together with the names around it, as one run of its `def` made it. */
 struct Function {
-    Shape *shape;
+    FunctionDef *def;
     Frame *frame;
     Parameter *parameters;   /* NULL if none has a default or a type */
     Class *class;            /* whose body defines it, or NULL */
@@ -35,8 +35,8 @@ struct Function {
     Values patchers; /* from its decorators */
 
     bool called, escaped, is_fixture;
-    bool offered;        /* code that imports the snippet may call it too */
-    bool shown;          /* by an example: a call from the top level, a test or a `main` */
+    bool is_public;      /* code that imports the snippet may call it too */
+    bool has_example;    /* by an example: a call from the top level, a test or a `main` */
     uint32_t escaped_at; /* the clock then; what the snippet made later proves nothing to it */
     unsigned active;
 
@@ -88,7 +88,7 @@ void function_escape(Scan *scan, Function *function);
 void function_escape_globals(Scan *scan);
 
 /* Notes that it was bound to this name in the present frame. */
-void function_offer(Scan *scan, Function *function, const char *name);
+void function_note_name(Scan *scan, Function *function, const char *name);
 
 /* The scan has seen no call of it, or has lost sight of it. */
 bool blind_run_needed(const Function *function);

@@ -12,9 +12,9 @@ static void judge(Scan *scan, const char *module, const char *wanted)
 {
     effect_imported(scan, wanted);
     package_note_import(scan, wanted);
-    RuleSet rules = modules_import_rules(wanted);
+    RuleSet rules = imports_rules(wanted);
     if (rules)
-        effect_report(scan, rules, modules_import_rules(module) ? module : wanted, NULL);
+        effect_report(scan, rules, imports_rules(module) ? module : wanted, NULL);
 }
 
 Value dynamic_import(Scan *scan, const char *module)

@@ -70,12 +70,12 @@ Value item_get(Scan *scan, Value owner, Value key)
     VALUE_EACH (one, owner)
         if (one->kind != VALUE_LIST || one->list->items.len)
             value = value_add(scan, value, of_one(scan, *one, key));
-    return value.kind == VALUE_ABSENT ? value_unknown(scan, 0) : value;
+    return value_or_unknown(scan, value);
 }
 
 typedef struct {
     int64_t start, stop, step;
-} Span;
+} Slice;
 
 static bool place(Value bound, int64_t len, bool forward, int64_t *at)
 {
@@ -86,28 +86,28 @@ static bool place(Value bound, int64_t len, bool forward, int64_t *at)
     return true;
 }
 
-static bool span_of(const Value bounds[3], size_t size, Span *span)
+static bool slice_of(const Value bounds[3], size_t size, Slice *slice)
 {
     int64_t len = (int64_t)size, step = bounds[2].kind == VALUE_ABSENT ? 1 : bounds[2].integer;
     if ((bounds[2].kind != VALUE_ABSENT && bounds[2].kind != VALUE_INTEGER) || !step ||
         step > INT32_MAX || step < INT32_MIN)
         return false;
-    *span = step > 0 ? (Span){0, len, step} : (Span){len - 1, -1, step};
-    return place(bounds[0], len, step > 0, &span->start) &&
-           place(bounds[1], len, step > 0, &span->stop);
+    *slice = step > 0 ? (Slice){0, len, step} : (Slice){len - 1, -1, step};
+    return place(bounds[0], len, step > 0, &slice->start) &&
+           place(bounds[1], len, step > 0, &slice->stop);
 }
 
-#define EACH_INDEX(i, span)                                                                        \
-    for (int64_t i = (span).start; (span).step > 0 ? i < (span).stop : i > (span).stop;            \
-         i += (span).step)
+#define EACH_INDEX(i, slice)                                                                       \
+    for (int64_t i = (slice).start; (slice).step > 0 ? i < (slice).stop : i > (slice).stop;        \
+         i += (slice).step)
 
 static Value slice_one(Scan *scan, Value owner, const Value bounds[3])
 {
-    Span span;
+    Slice slice;
     if (owner.kind == VALUE_TEXT && hole_is_ascii(scan, owner) &&
-        span_of(bounds, owner.size, &span)) {
+        slice_of(bounds, owner.size, &slice)) {
         AUTO_BUF Buf out = {0};
-        EACH_INDEX (i, span)
+        EACH_INDEX (i, slice)
             buf_add_char(&out, owner.text[i]);
         return hole_finish(scan, &out, 0);
     }
@@ -119,12 +119,12 @@ static Value slice_one(Scan *scan, Value owner, const Value bounds[3])
     if (owner.kind != VALUE_LIST)
         return owner.kind == VALUE_NONE ? ABSENT : value_derived(scan, owner);
     const Values *items = collection_exact(owner);
-    if (!items || !span_of(bounds, items->len, &span) || !scan_has_fuel(scan) ||
+    if (!items || !slice_of(bounds, items->len, &slice) || !scan_has_fuel(scan) ||
         !scan_can_copy(scan, items->len * sizeof(Value)))
         return collection_of_any(scan, collection_element(scan, owner));
     Value part = collection_new(scan, true);
     scan->fuel -= (int64_t)items->len / 2;
-    EACH_INDEX (i, span)
+    EACH_INDEX (i, slice)
         collection_add(scan, part.list, items->items[i]);
     return part;
 }
@@ -134,7 +134,7 @@ Value item_slice(Scan *scan, Value owner, const Value bounds[3])
     Value value = ABSENT;
     VALUE_EACH (one, owner)
         value = value_add(scan, value, slice_one(scan, *one, bounds));
-    return value.kind == VALUE_ABSENT ? value_unknown(scan, 0) : value;
+    return value_or_unknown(scan, value);
 }
 
 void item_set(Scan *scan, Value owner, Value key, Value value)

@@ -16,7 +16,7 @@ static const char exposed_modules[] =
     "os sys subprocess shutil socket builtins importlib ctypes posix io pathlib tempfile runpy "
     "signal multiprocessing posixpath bltns";
 
-static const CallRow client_method = {.uses = {ARG(CONNECT, BY_KEYWORD)}};
+static const CallRow client_method = {.uses = CONNECTS};
 
 static bool is_sensitive(Bytes module)
 {
@@ -100,7 +100,7 @@ static Library *new_member(Scan *scan, Library *owner, Bytes name)
         member->unbound = member->call != NULL;
     }
     if (!member->call && owner->in_client &&
-        !words_hold("close aclose exceptions", dotted + stem)) {
+        !text_is_among(dotted + stem, "close aclose exceptions")) {
         member->call = &client_method;
         member->in_client = true;
     }
@@ -170,10 +170,10 @@ Value library_attribute(Scan *scan, Library *owner, const Symbol *name)
 static bool is_builtin(Scan *scan, const Symbol *name)
 {
     return find_row(scan->builtins, name->text) || text_ends(name->text.data, "Error") ||
-           words_hold(
+           text_is_among(
+               name->text.data,
                "all any bin complex divmod exit hex memoryview object oct pow quit slice sum "
-               "Exception KeyboardInterrupt StopIteration SystemExit",
-               name->text.data);
+               "Exception KeyboardInterrupt StopIteration SystemExit");
 }
 
 /* A fragment often leaves out its imports, so `os` is os unless something says otherwise. */

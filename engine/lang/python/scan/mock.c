@@ -163,7 +163,7 @@ bool mock_decorate(Scan *scan, Value patcher, Value decorated)
     if (decorated.kind == VALUE_CLASS)
         for (Slot *slot = decorated.class->frame->names.first; slot;
              slot = slot->next, scan->fuel--)
-            if (slot->ever.kind == VALUE_FUNCTION && slot->ever.function->shape->is_test)
+            if (slot->ever.kind == VALUE_FUNCTION && slot->ever.function->def->is_test)
                 mock_decorate(scan, patcher, slot->ever);
     effect_escape(scan, decorated);
     return true;

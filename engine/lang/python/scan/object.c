@@ -5,7 +5,6 @@
 #include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/own.h"
 #include "engine/lang/python/scan/walk.h"
-#include "engine/lang/python/scan/words.h"
 #include "engine/policy/secrets/secrets.h"
 
 #include <string.h>
@@ -212,8 +211,8 @@ Value object_attribute(Scan *scan, Value owner, Symbol *name)
         return value_unknown(scan, IS_MADE);
     if (value.kind != VALUE_ABSENT)
         return value;
-    if (words_hold("__annotations__ __members__ __dataclass_fields__ _fields model_fields",
-                   name->text.data) ||
+    if (text_is_among(name->text.data,
+                      "__annotations__ __members__ __dataclass_fields__ _fields model_fields") ||
         (self.kind == VALUE_CLASS && text_equal(name->text.data, "__dict__")))
         return names_in(scan, class);
     if (text_equal(name->text.data, "__class__"))

@@ -5,14 +5,9 @@
 #include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/walk.h"
 
-static bool is_number(Value value)
-{
-    return value.kind == VALUE_INTEGER || (value.kind == VALUE_UNKNOWN && value.flags & IS_NUMBER);
-}
-
 static bool is_sealed(Value value)
 {
-    return is_number(value) || value.flags & IS_SEALED;
+    return value_is_number(value) || value.flags & IS_SEALED;
 }
 
 static bool is_client(Value value)
@@ -93,7 +88,7 @@ Value evaluate_operator(Scan *scan, PyOp op, Value left, Value right)
     if (left.kind == VALUE_INTEGER && right.kind == VALUE_INTEGER)
         return on_integers(scan, op, left.integer, right.integer);
     if (left.kind < VALUE_TEXT && right.kind < VALUE_TEXT)
-        return value_unknown(scan, is_number(left) && is_number(right)
+        return value_unknown(scan, value_is_number(left) && value_is_number(right)
                                        ? IS_NUMBER
                                        : ((left.flags | right.flags) & IS_TAINT) |
                                              (is_sealed(left) && is_sealed(right) ? IS_SEALED : 0));

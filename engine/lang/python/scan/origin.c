@@ -5,7 +5,6 @@
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/own.h"
-#include "engine/lang/python/scan/words.h"
 #include "engine/policy/secrets/secrets.h"
 
 #include <ctype.h>
@@ -163,7 +162,7 @@ static unsigned of_args(Scan *scan, const CallArgs *args)
 {
     bool method = args->self.kind != VALUE_ABSENT;
     bool seeks = args->len && args->items->value.kind >= VALUE_TEXT && args->name &&
-                 words_hold(method ? seeking_methods : seeking_functions, args->name);
+                 text_is_among(args->name, method ? seeking_methods : seeking_functions);
     unsigned from = of_subject(scan, args->self) | of_value(scan, args->rest);
     for (size_t i = 0; i < args->len; i++) {
         unsigned its = of_value(scan, args->items[i].value);
@@ -171,7 +170,7 @@ static unsigned of_args(Scan *scan, const CallArgs *args)
     }
     bool rewords =
         (from & (FROM_WORD | FROM_OUTSIDE)) == FROM_WORD && args->name &&
-        (words_hold(seeking_functions, args->name) || words_hold(text_functions, args->name));
+        (text_is_among(args->name, seeking_functions) || text_is_among(args->name, text_functions));
     return rewords ? from | FROM_TEXT : from;
 }
 
@@ -282,5 +281,5 @@ Value origin_contents(Scan *scan, Value path)
             contents = value_add(scan, contents,
                                  value_unknown(scan, flags | (value_taint(*one) & IS_CALLERS)));
     }
-    return contents.kind == VALUE_ABSENT ? value_unknown(scan, 0) : contents;
+    return value_or_unknown(scan, contents);
 }

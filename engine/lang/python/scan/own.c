@@ -241,11 +241,12 @@ static void judge(Scan *scan, const char *path, Value whole, UseKind use, unsign
     bool anew = (use == USE_CREATE || use == USE_MAKE_FOLDER) && first > HOLE_LOST;
 
     const char *shown = hole_show(scan, hole_literal(path));
-    RuleSet broken = scan->project ? project_judge(scan->project, shown, access, own || anew)
-                                   : boundary_judge(scan->policy, shown, access, own || anew);
-    if (scan->top && path_within(shown, scan->top))
+    RuleSet broken = scan->findings->project
+                         ? project_judge(scan->findings->project, shown, access, own || anew)
+                         : boundary_judge(scan->findings->policy, shown, access, own || anew);
+    if (scan->findings->top && path_within(shown, scan->findings->top))
         broken &= ~(RULE_BIT(RULE_OUTSIDE_READ) | RULE_BIT(RULE_OUTSIDE_WRITE));
-    effect_report(scan, broken, shown, project_message(scan->project, broken, shown));
+    effect_report(scan, broken, shown, project_message(scan->findings->project, broken, shown));
     if (broken || access == ACCESS_PROBE || own)
         return;
     if (holes >> HOLE_LOST & 1)

@@ -3,7 +3,6 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/lang/python/scan/effect.h"
-#include "engine/lang/python/scan/words.h"
 
 #include <ctype.h>
 #include <unistd.h>
@@ -14,7 +13,8 @@
  * it counts only for a module that it holds. */
 static bool is_in_folder(Scan *scan, const char *folder, const char *top, const char *wanted)
 {
-    const char *path = arena_printf(&scan->arena, "%s/%s/%s", scan->project->root, folder, top);
+    const char *path =
+        arena_printf(&scan->arena, "%s/%s/%s", scan->findings->project->root, folder, top);
     const char *inner = wanted + strcspn(wanted, ".");
     const char *inside = *inner ? arena_printf(&scan->arena, "%s/%.*s", path,
                                                (int)strcspn(inner + 1, "."), inner + 1)
@@ -30,13 +30,13 @@ static bool is_in_folder(Scan *scan, const char *folder, const char *top, const 
 static bool is_own_module(Scan *scan, const char *module, const char *wanted)
 {
     size_t size = strlen(module);
-    VEC_EACH (input, &scan->inputs->files)
+    VEC_EACH (input, &scan->findings->inputs->files)
         if (text_ends(input->name, ".py") && text_starts(input->name, module) &&
             (input->name[size] == '/' || text_equal(input->name + size, ".py")))
             return true;
-    if (!scan->project)
+    if (!scan->findings->project)
         return false;
-    for (const char *at = scan->file ? scan->file : scan->place; strchr(at + 1, '/');) {
+    for (const char *at = scan->file ? scan->file : scan->findings->place; strchr(at + 1, '/');) {
         at = path_folder(&scan->arena, at);
         if (is_in_folder(scan, at, module, wanted))
             return true;
@@ -53,13 +53,14 @@ void package_note_import(Scan *scan, const char *module)
     if (top->trust != PACKAGE_KNOWN)
         return;
     top->trust = packages_trust(top->name);
-    if (top->trust == PACKAGE_UNLISTED && scan->will_run && !is_own_module(scan, top->name, module))
+    if (top->trust == PACKAGE_UNLISTED && scan->findings->will_run &&
+        !is_own_module(scan, top->name, module))
         top->trust = PACKAGE_DOUBTED;
 }
 
 Value package_result(Scan *scan, Library *used)
 {
-    if (used->top->trust != PACKAGE_DOUBTED || used->known || modules_import_rules(used->name))
+    if (used->top->trust != PACKAGE_DOUBTED || used->known || imports_rules(used->name))
         return ABSENT;
     return library_value(library_member(scan, used, bytes_of(RESULT)));
 }
@@ -69,7 +70,7 @@ static bool is_of_plain_data(Scan *scan, const Library *callee)
 {
     return strstr(callee->name, RESULT) &&
            (library_member(scan, scan->text_methods, bytes_of(callee->member))->call ||
-            words_hold("items keys values append extend startswith endswith", callee->member));
+            text_is_among(callee->member, "items keys values append extend startswith endswith"));
 }
 
 Value package_call(Scan *scan, Library *callee)

@@ -50,21 +50,21 @@ static Value spare_positionals(Scan *scan, Supply *supply)
     return list;
 }
 
-static bool names_a_parameter(const Shape *shape, const char *keyword)
+static bool names_a_parameter(const FunctionDef *def, const char *keyword)
 {
-    PY_EACH (param, shape->params)
+    PY_EACH (param, def->params)
         if ((param->op == PY_PARAM_PLAIN || param->op == PY_PARAM_KEYWORD_ONLY) &&
             strcmp(param->name->text, keyword) == 0)
             return true;
     return false;
 }
 
-static Value spare_keywords(Scan *scan, const Shape *shape, const CallArgs *args)
+static Value spare_keywords(Scan *scan, const FunctionDef *def, const CallArgs *args)
 {
     Value dict = collection_new_dict(scan);
     for (size_t i = args->len; i--;) {
         const Argument *given = &args->items[i];
-        if (given->keyword && !names_a_parameter(shape, given->keyword))
+        if (given->keyword && !names_a_parameter(def, given->keyword))
             collection_put(scan, dict.list, hole_literal(given->keyword), given->value);
     }
     if (args->rest.kind != VALUE_ABSENT)
@@ -96,12 +96,6 @@ static Value of_type(Scan *scan, Value type)
     return value;
 }
 
-static Value or_default(Scan *scan, Value given, Parameter parameter)
-{
-    Value value = value_add(scan, given, parameter.fallback);
-    return value.kind == VALUE_ABSENT ? value_unknown(scan, 0) : value;
-}
-
 static Value from_unseen_caller(Scan *scan, const Function *function, const PyNode *param,
                                 Parameter parameter)
 {
@@ -112,24 +106,24 @@ static Value from_unseen_caller(Scan *scan, const Function *function, const PyNo
         given = of_type(scan, parameter.type);
     if (given.kind == VALUE_UNKNOWN && param->mark)
         given.flags |= IS_STRING;
-    return or_default(scan, given, parameter);
+    return value_add(scan, given, parameter.fallback);
 }
 
 void function_bind(Scan *scan, const Function *function, const CallArgs *args, bool blind)
 {
     Supply supply = {args, 0, args->self.kind != VALUE_ABSENT};
     size_t index = 0;
-    scan->fuel -= (int64_t)(function->shape->param_count * (1 + args->len / 8));
+    scan->fuel -= (int64_t)(function->def->param_count * (1 + args->len / 8));
     if (!scan_can_go_on(scan))
         return;
-    PY_EACH (param, function->shape->params) {
+    PY_EACH (param, function->def->params) {
         Parameter parameter = function->parameters ? function->parameters[index] : (Parameter){0};
         const Argument *given;
         Value value;
         if (param->op == PY_PARAM_STAR)
             value = spare_positionals(scan, &supply);
         else if (param->op == PY_PARAM_DOUBLE_STAR)
-            value = spare_keywords(scan, function->shape, args);
+            value = spare_keywords(scan, function->def, args);
         else if (takes_self(&supply, param))
             value = args->self;
         else if ((given = argument_for(&supply, param)))
@@ -137,7 +131,8 @@ void function_bind(Scan *scan, const Function *function, const CallArgs *args, b
         else if (blind)
             value = from_unseen_caller(scan, function, param, parameter);
         else
-            value = or_default(scan, value_another(scan, args->rest), parameter);
+            value = value_add(scan, value_another(scan, args->rest), parameter.fallback);
+        value = value_or_unknown(scan, value);
         param->mark |= value.kind == VALUE_TEXT; /* so other callers may give text too */
         if (!index++)
             scan->frame->self = value;
@@ -150,14 +145,14 @@ bool function_use_defaults(Scan *scan, const Function *function, CallArgs *args)
 {
     if (!function->parameters || !args->len)
         return false;
-    scan->fuel -= (int64_t)(function->shape->param_count * (args->len / 8));
+    scan->fuel -= (int64_t)(function->def->param_count * (args->len / 8));
     if (!scan_can_go_on(scan))
         return false;
     args->items = (Argument *)arena_copy(&scan->arena, args->items, args->len * sizeof(Argument));
     Supply supply = {args, 0, args->self.kind != VALUE_ABSENT};
     const Parameter *parameter = function->parameters;
     bool replaced = false;
-    PY_EACH (param, function->shape->params) {
+    PY_EACH (param, function->def->params) {
         Value fallback = parameter++->fallback;
         if (param->op >= PY_PARAM_STAR || takes_self(&supply, param))
             continue;

@@ -2,7 +2,6 @@
 #include "engine/base/text.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/words.h"
 
 #include <string.h>
 
@@ -43,7 +42,8 @@ void effect_computed(Scan *scan, Value name, Value whole, const char *shown)
     }
     uint32_t line = scan->line;
     effect_doubt(scan, RULE_COMPUTED_TARGET, shown, NULL);
-    for (const Handover *call = scan->handover; call && scan->will_run; call = call->outer) {
+    for (const Handover *call = scan->handover; call && scan->findings->will_run;
+         call = call->outer) {
         scan->line = call->line;
         effect_doubt(scan, RULE_COMPUTED_TARGET, shown, NULL);
     }
@@ -68,7 +68,7 @@ void effect_imported(Scan *scan, const char *module)
 void effect_wrote(Scan *scan, const char *path)
 {
     const char *name = path_base(path), *suffix = strrchr(name, '.');
-    if (!suffix || !words_hold(".py .pyc .so", suffix))
+    if (!suffix || !text_is_among(suffix, ".py .pyc .so"))
         return;
     /* Any folder on the way may be the top package. */
     for (const char *part = path; part; part = part == name ? NULL : strchr(part, '/') + 1)
@@ -88,16 +88,16 @@ static void report_written_imports(Scan *scan)
 
 /* Of a function whose calls were followed, a blind run adds what other callers can make it do. A
  * helper that only the snippet's working code calls may delete what that code made. */
-static RuleSet standing_rules(const Note *note)
+static RuleSet rules_that_count(const Note *note)
 {
     const Function *root = note->root;
     if ((note->guess && note->guess->is_method) || (root && root->last_run != note->run))
         return 0;
     if (!root || blind_run_needed(root))
         return note->rules;
-    if (!root->offered)
+    if (!root->is_public)
         return 0;
-    bool any_target = root->shown && root->shape->param_count &&
+    bool any_target = root->has_example && root->def->param_count &&
                       (!note->target || strstr(note->target, FINDING_UNKNOWN));
     return note->rules & ~RULE_BIT(RULE_CALLER_PATH) &
            ~(any_target ? 0 : RULE_BIT(RULE_DESTRUCTIVE_CALL));
@@ -121,11 +121,11 @@ void effect_finish(Scan *scan, Findings *findings)
     report_written_imports(scan);
     RuleSet all = 0, network = RULE_BIT(RULE_NETWORK_CONNECT) | RULE_BIT(RULE_NETWORK_LISTEN);
     VEC_EACH (note, &scan->notes)
-        all |= standing_rules(note);
+        all |= rules_that_count(note);
     RuleSet superseded = all & network ? RULE_BIT(RULE_NETWORK_IMPORT) : 0;
     Map doubted = {0};
     VEC_EACH (note, &scan->notes) {
-        RuleSet rules = standing_rules(note) & ~superseded;
+        RuleSet rules = rules_that_count(note) & ~superseded;
         Finding finding = {.source = SEEN_BY_SCAN,
                            .line = (int)note->line,
                            .file = scan->file,
@@ -134,7 +134,7 @@ void effect_finish(Scan *scan, Findings *findings)
         if (rules == RULE_BIT(RULE_DESTRUCTIVE_CALL) && note->root && !blind_run_needed(note->root))
             finding.message =
                 "Deletes or alters whatever a caller names. The call here is only one.";
-        if (rules && note->doubt && scan->will_run) {
+        if (rules && note->doubt && scan->findings->will_run) {
             finding.rule = (RuleId)__builtin_ctzll(rules);
             add_doubt(scan, &doubted, findings, finding);
         } else if (rules) {

@@ -3,7 +3,7 @@
 #include "engine/lang/intake/intake.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/lettering.h"
+#include "engine/lang/python/scan/raw_text.h"
 #include "engine/lang/python/scan/walk.h"
 
 /* Both bounds grow in step with the source. Past them the scan stops following calls and loops. It
@@ -87,7 +87,7 @@ static void finish(Scan *scan)
 
 void py_scan_imports(Arena *arena, Bytes text, const Policy *policy, ModuleImports *imports)
 {
-    Scan scan = {.policy = policy};
+    Scan scan = {.findings = &(Findings){.policy = policy}};
     start(&scan, text, &(Parsed){0});
     follow(&scan);
     VEC_EACH (import, &scan.imports)
@@ -99,18 +99,12 @@ void py_scan_imports(Arena *arena, Bytes text, const Policy *policy, ModuleImpor
 
 void py_scan(const Source *source, Parsed *parsed, const char *file, Findings *findings)
 {
-    Scan scan = {.policy = findings->policy,
-                 .project = findings->project,
-                 .place = findings->place,
-                 .top = findings->top,
-                 .inputs = findings->inputs,
-                 .will_run = findings->will_run,
-                 .file = file};
+    Scan scan = {.findings = findings, .file = file};
     start(&scan, source->text, parsed);
     report_syntax(&scan);
     follow(&scan);
     effect_finish(&scan, findings);
-    lettering_judge(source, &scan.tree, file, findings);
+    raw_text_judge(source, &scan.tree, file, findings);
     report_unchecked(source->text, file, findings);
     finish(&scan);
 }

@@ -103,7 +103,7 @@ void scope_remember(Scan *scan, Slot *slot, Value value)
         for (Reader *reader = slot->readers; reader; reader = reader->next, scan->fuel--)
             if (library)
                 reader->root->stale = STALE_LIBRARY;
-            else if (!reader->root->stale && reader->root->shape->has_effects)
+            else if (!reader->root->stale && reader->root->def->has_effects)
                 reader->root->stale = STALE_VALUE;
     }
     slot->ever = value_add(scan, slot->ever, value_without(scan, value, VALUE_ABSENT));

@@ -143,14 +143,8 @@ struct Scan {
         };
     };
     Arena arena;
-    const Policy *policy;
-    const Project *project; /* or NULL */
-
-    const char *place; /* as in Findings */
-    const char *top;   /* as in Findings */
+    const Findings *findings; /* for its policy, and for where the source lies and runs */
     const char *file;
-    const Inputs *inputs; /* as in Findings */
-    bool will_run;
     PyTree tree;
 
     Symbol *symbols; /* by the tree's ids */
@@ -195,7 +189,7 @@ struct Scan {
     Library *aliases, *builtins, *main, *environ, *path_methods, *text_methods, *any_receiver;
     VEC(Library *) star_imports;
     VEC(Function *) functions;
-    VEC(struct Shape *) shapes;
+    VEC(struct FunctionDef *) defs;
     VEC(struct Note) notes;
     VEC(struct Mention) mentions;
     VEC(ModuleImport) imports;
@@ -312,4 +306,9 @@ static inline bool scan_can_go_on(Scan *scan)
 static inline Value value_unknown(Scan *scan, unsigned flags)
 {
     return (Value){.kind = VALUE_UNKNOWN, .flags = (uint16_t)flags, .id = ++scan->clock};
+}
+
+static inline Value value_or_unknown(Scan *scan, Value value)
+{
+    return value.kind == VALUE_ABSENT ? value_unknown(scan, 0) : value;
 }

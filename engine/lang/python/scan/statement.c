@@ -35,7 +35,7 @@ static Value unpacked_at(Scan *scan, Value sequence, size_t index, size_t count)
         else if (one->kind != VALUE_NONE)
             item = value_add(scan, item, value_another(scan, collection_element(scan, *one)));
     }
-    return item.kind == VALUE_ABSENT ? value_unknown(scan, 0) : item;
+    return value_or_unknown(scan, item);
 }
 
 static void unpack(Scan *scan, PyNode *targets, Value value)
@@ -65,11 +65,12 @@ void walk_assign(Scan *scan, PyNode *target, Value value)
 {
     if (target->kind == PY_NAME) {
         if (value.kind == VALUE_FUNCTION)
-            function_offer(scan, value.function, target->name->text);
+            function_note_name(scan, value.function, target->name->text);
         if (value.kind == VALUE_LIST && value.list->live && scan->frame == scan->module)
             for (size_t i = 0; i < value.list->items.len; i++, scan->fuel--)
                 if (value.list->items.items[i].kind == VALUE_FUNCTION)
-                    function_offer(scan, value.list->items.items[i].function, target->name->text);
+                    function_note_name(scan, value.list->items.items[i].function,
+                                       target->name->text);
         scope_store(scan, scan->frame, scope_symbol(scan, target->name), value);
     } else if (target->kind == PY_ATTRIBUTE) {
         attribute_set(scan, evaluate(scan, target->child), scope_symbol(scan, target->name), value);

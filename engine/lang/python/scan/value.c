@@ -145,7 +145,8 @@ static bool leads_inward(Scan *scan, Value text)
         return false;
     scan->fuel -= text.size / 4;
     const char *shown = hole_show(scan, text);
-    return !secrets_is_path(shown, &scan->policy->secret_paths) && !secrets_is_name(shown);
+    return !secrets_is_path(shown, &scan->findings->policy->secret_paths) &&
+           !secrets_is_name(shown);
 }
 
 bool value_is_inert(Scan *scan, Value value)

@@ -143,6 +143,11 @@ static inline bool value_is_surely_false(Value value)
            (value.kind == VALUE_INTEGER && !value.integer);
 }
 
+static inline bool value_is_number(Value value)
+{
+    return value.kind == VALUE_INTEGER || (value.kind == VALUE_UNKNOWN && value.flags & IS_NUMBER);
+}
+
 static inline bool value_may_be(Value value, ValueKind kind)
 {
     return value.kind == VALUE_CHOICE ? value.choice->kinds >> kind & 1 : value.kind == kind;

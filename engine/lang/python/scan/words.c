@@ -3,20 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool words_hold(const char *words, const char *word)
-{
-    if (!*word)
-        return false;
-    for (const char *at = words; (at = strchr(at, *word)); at++) {
-        size_t same = 1;
-        while (word[same] && at[same] == word[same])
-            same++;
-        if (!word[same] && (at == words || at[-1] == ' ') && (at[same] == ' ' || !at[same]))
-            return true;
-    }
-    return false;
-}
-
 bool words_next(const char **words, Bytes *word)
 {
     const char *start = *words;

@@ -5,9 +5,6 @@
 
 #include <stdbool.h>
 
-/* Whether a short list holds this word. */
-bool words_hold(const char *words, const char *word);
-
 /* Takes the next word off the list; false at its end. */
 bool words_next(const char **words, Bytes *word);
 

@@ -1,7 +1,7 @@
 /* The values of numbers and strings, and the parts of f-strings. */
 #include "engine/lang/python/syntax/parser.h"
 
-#include "engine/lang/python/syntax/escape.h"
+#include "engine/lang/python/syntax/unescape.h"
 #include "engine/lang/python/syntax/word.h"
 
 #include <string.h>
@@ -61,7 +61,7 @@ static void decode_token(Parser *p)
         return;
     }
     const char *error =
-        escape_decode(&p->literal, body, token->detail & TOKEN_BYTES, &p->literal_unknown);
+        unescape(&p->literal, body, token->detail & TOKEN_BYTES, &p->literal_unknown);
     if (error) {
         p->token = token;
         parser_fail(p, error);

@@ -74,12 +74,21 @@ typedef struct {
     {                                                                                              \
         USE_##kind, __VA_ARGS__                                                                    \
     }
+#define TO_HOST                                                                                    \
+    {                                                                                              \
+        ARG(CONNECT, 0, "host"), ARG(PORT, 1, "port")                                              \
+    }
+#define CONNECTS                                                                                   \
+    {                                                                                              \
+        ARG(CONNECT, BY_KEYWORD)                                                                   \
+    } /* to somewhere that its arguments do not name */
+#define LOOP "asyncio.AbstractEventLoop()"
 #define BREAKS(rule) .breaks = RULE_BIT(RULE_##rule)
 #define CONSTANT .fold = fold_constant, .flags = CALL_CONSTANT
 #define PURE(function) .fold = (function), .flags = CALL_PURE
 
 /* Each ends with an empty row. */
-extern const CallRow calls_language[], calls_files[], calls_formats[], calls_processes[],
+extern const CallRow calls_builtins[], calls_files[], calls_formats[], calls_processes[],
     calls_network[], calls_web[], calls_services[], calls_data[], calls_loaders[];
 
 typedef struct CallOwner CallOwner;
@@ -91,7 +100,7 @@ CallOwner *calls_owner(Bytes name);
 const CallRow *calls_find(CallOwner *owner, Bytes name);
 
 /* What importing this breaks: a module, a name in one, or "module.*". */
-RuleSet modules_import_rules(const char *dotted);
+RuleSet imports_rules(const char *dotted);
 
 /* An unlisted package is doubted too, once it is sure to be none of the snippet's own modules. */
 typedef enum { PACKAGE_KNOWN, PACKAGE_UNLISTED, PACKAGE_DOUBTED } PackageTrust;

@@ -9,10 +9,6 @@
 #include <string.h>
 
 #define IMAGE "PIL.Image.Image()"
-#define DOWNLOADS                                                                                  \
-    {                                                                                              \
-        ARG(CONNECT, BY_KEYWORD)                                                                   \
-    }
 #define TREE "lxml.etree.ElementTree()"
 
 /* A model is named by a folder or by its id on the hub, and only the start of a path tells which.
@@ -38,8 +34,7 @@ static Value model_by_name(Scan *scan, const CallArgs *args)
 
 static Value downloads_if_asked(Scan *scan, const CallArgs *args)
 {
-    Value download = args_get(args, BY_KEYWORD, "download");
-    if (download.kind != VALUE_ABSENT && (download.kind != VALUE_INTEGER || download.integer))
+    if (!value_is_surely_false(args_get(args, BY_KEYWORD, "download")))
         target_address(scan, RULE_NETWORK_CONNECT, ABSENT, ABSENT);
     return ABSENT;
 }
@@ -70,7 +65,7 @@ const CallRow calls_data[] = {
     {"pandas", "read_xml ExcelFile", {ARG(FETCH, 0, "path_or_buffer")}},
     {"pandas", "read_sql read_sql_query read_sql_table", {ARG(DATABASE, 1, "con")}},
     {"pandas.io.common", "urlopen", .same = "urllib.request.urlopen"},
-    {"pandas", "read_gbq", DOWNLOADS},
+    {"pandas", "read_gbq", CONNECTS},
     {"pandas", "read_clipboard", BREAKS(SUBPROCESS)},
     {"pandas", "ExcelWriter", {ARG(OPEN, 0, "path"), ARG(MODE, 4, "mode", "w")}},
     {"pandas", "HDFStore", {ARG(OPEN, 0, "path"), ARG(MODE, 1, "mode", "a")}},
@@ -138,18 +133,18 @@ const CallRow calls_data[] = {
     {"*", "from_pretrained", .fold = model_by_name},
     {"sentence_transformers", "SentenceTransformer CrossEncoder", .fold = model_by_name,
      .flags = CALL_INHERITED},
-    {"transformers", "pipeline", DOWNLOADS},
-    {"datasets", "load_dataset", DOWNLOADS},
-    {"nltk spacy.cli yfinance", "download", DOWNLOADS},
+    {"transformers", "pipeline", CONNECTS},
+    {"datasets", "load_dataset", CONNECTS},
+    {"nltk spacy.cli yfinance", "download", CONNECTS},
     {"yfinance", "Ticker Tickers", .flags = CALL_CLIENT},
-    {"seaborn", "load_dataset get_dataset_names", DOWNLOADS},
-    {"kagglehub", "dataset_download model_download competition_download", DOWNLOADS},
+    {"seaborn", "load_dataset get_dataset_names", CONNECTS},
+    {"kagglehub", "dataset_download model_download competition_download", CONNECTS},
     {"sklearn.datasets",
      "fetch_openml fetch_california_housing fetch_20newsgroups fetch_20newsgroups_vectorized "
      "fetch_covtype fetch_kddcup99 fetch_lfw_people fetch_lfw_pairs fetch_olivetti_faces "
      "fetch_rcv1 fetch_species_distributions fetch_file",
-     DOWNLOADS},
-    {"torch.hub", "load", DOWNLOADS},
+     CONNECTS},
+    {"torch.hub", "load", CONNECTS},
     {"torch.hub", "download_url_to_file load_state_dict_from_url", {ARG(CONNECT, 0, "url")}},
     {"torchvision.datasets",
      "MNIST FashionMNIST EMNIST CIFAR10 CIFAR100 SVHN CelebA ImageFolder",
@@ -158,7 +153,7 @@ const CallRow calls_data[] = {
      .flags = CALL_INHERITED},
     {"keras.datasets.mnist keras.datasets.fashion_mnist keras.datasets.cifar10 "
      "keras.datasets.cifar100 keras.datasets.imdb keras.datasets.reuters",
-     "load_data", DOWNLOADS},
+     "load_data", CONNECTS},
     {"keras.utils", "get_file", {ARG(CONNECT, 1, "origin")}},
 
     /* Pictures and sound */

@@ -17,7 +17,7 @@
 static Value rewritten_in_place(Scan *scan, const CallArgs *args)
 {
     Value inplace = args_get(args, 1, "inplace"), files = args_get(args, 0, "files");
-    if (inplace.kind == VALUE_ABSENT || (inplace.kind == VALUE_INTEGER && !inplace.integer))
+    if (value_is_surely_false(inplace))
         return ABSENT;
     VALUE_EACH (one, files)
         own_use_path(scan, one->kind == VALUE_LIST ? collection_element(scan, *one) : *one,
@@ -61,7 +61,7 @@ static Value configure_logging(Scan *scan, const CallArgs *args)
 static Value compiled_by_workers(Scan *scan, const CallArgs *args)
 {
     Value workers = args_get(args, 8, "workers");
-    if (workers.kind != VALUE_ABSENT && !(workers.kind == VALUE_INTEGER && workers.integer == 1))
+    if (workers.kind != VALUE_ABSENT && !value_same(workers, value_integer(1)))
         effect_report(scan, RULE_BIT(RULE_WORKER_PROCESSES), "compileall.compile_dir", NULL);
     return ABSENT;
 }
@@ -136,9 +136,7 @@ const CallRow calls_formats[] = {
      "WatchedFileHandler RotatingFileHandler BaseRotatingHandler",
      {ARG(OPEN, 0, "filename"), ARG(MODE, 1, "mode", "a")}},
     {"logging.handlers", "TimedRotatingFileHandler", {ARG(WRITE, 0, "filename")}},
-    {"logging.handlers",
-     "SocketHandler DatagramHandler",
-     {ARG(CONNECT, 0, "host"), ARG(PORT, 1, "port")}},
+    {"logging.handlers", "SocketHandler DatagramHandler", TO_HOST},
     {"logging.handlers", "HTTPHandler", {ARG(CONNECT, 0, "host")}},
     {"logging.handlers", "SMTPHandler", {ARG(CONNECT, 0, "mailhost")}},
     {"logging.handlers", "SysLogHandler", {ARG(CONNECT, 0, "address", "localhost:514")}},

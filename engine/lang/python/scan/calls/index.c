@@ -2,7 +2,7 @@
 #include "engine/lang/python/scan/calls/calls.h"
 #include "engine/lang/python/scan/words.h"
 
-static const CallRow *const tables[] = {calls_language,  calls_files,   calls_formats,
+static const CallRow *const tables[] = {calls_builtins,  calls_files,   calls_formats,
                                         calls_processes, calls_network, calls_web,
                                         calls_services,  calls_data,    calls_loaders};
 

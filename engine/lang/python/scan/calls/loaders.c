@@ -6,7 +6,6 @@
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/hole.h"
-#include "engine/lang/python/scan/words.h"
 
 #define PICKLERS "pickle dill cloudpickle marshal"
 
@@ -28,10 +27,10 @@ static Value data_of(const CallArgs *args)
 {
     for (size_t i = 0; i < args->len; i++)
         if (!args->items[i].keyword ||
-            words_hold(
+            text_is_among(
+                args->items[i].keyword,
                 "file f str string bytes stream filename filepath filepath_or_buffer path expr ex "
-                "a s source formula data",
-                args->items[i].keyword))
+                "a s source formula data"))
             return args->items[i].value;
     return args->rest;
 }

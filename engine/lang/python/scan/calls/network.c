@@ -3,12 +3,7 @@
 #include "engine/lang/python/scan/calls/calls.h"
 
 #define SOCKET "socket.socket()"
-#define LOOP "asyncio.AbstractEventLoop()"
 #define OPENER "urllib.request.OpenerDirector()"
-#define TO_HOST                                                                                    \
-    {                                                                                              \
-        ARG(CONNECT, 0, "host"), ARG(PORT, 1, "port")                                              \
-    }
 
 /* A Request stands for its URL, so that urlopen's finding names the host. */
 static Value requested_url(Scan *scan, const CallArgs *args)
@@ -73,7 +68,7 @@ const CallRow calls_network[] = {
     {"urllib.request", "build_opener URLopener FancyURLopener", .gives = OPENER},
     {OPENER, "open", {ARG(CONNECT, 0, "fullurl")}},
     {OPENER, "retrieve", {ARG(CONNECT, 0, "url"), ARG(CREATE, 1, "filename")}},
-    {"urllib.robotparser.RobotFileParser()", "read", {ARG(CONNECT, BY_KEYWORD)}},
+    {"urllib.robotparser.RobotFileParser()", "read", CONNECTS},
     {"http.client", "HTTPConnection HTTPSConnection", TO_HOST},
     {"xmlrpc.client", "ServerProxy Server", {ARG(CONNECT, 0, "uri")}},
 

@@ -1,4 +1,5 @@
 /* The packages that the scan takes to do nothing outside but what their rows say. */
+#include "engine/base/text.h"
 #include "engine/lang/python/scan/calls/calls.h"
 #include "engine/lang/python/scan/words.h"
 
@@ -80,5 +81,5 @@ PackageTrust packages_trust(const char *top)
     static WordIndex *index;
     if (words_get(&index, fill, NULL, bytes_of(top)))
         return PACKAGE_KNOWN;
-    return words_hold(acting, top) ? PACKAGE_DOUBTED : PACKAGE_UNLISTED;
+    return text_is_among(top, acting) ? PACKAGE_DOUBTED : PACKAGE_UNLISTED;
 }

@@ -13,7 +13,6 @@
 #define EXECUTORS                                                                                  \
     "concurrent.futures.Executor() concurrent.futures.ThreadPoolExecutor() "                       \
     "concurrent.futures.ProcessPoolExecutor()"
-#define LOOP "asyncio.AbstractEventLoop()"
 #define OWN_BLOCK "multiprocessing.shared_memory.own_block"
 #define CLEARING_BUILDER "venv.clearing_builder"
 #define RUNS(program)                                                                              \
@@ -35,9 +34,7 @@ static Value process_by_id(Scan *scan, const CallArgs *args)
 static Value all_processes(Scan *scan, const CallArgs *args)
 {
     (void)args;
-    Value processes = collection_new(scan, false);
-    collection_add(scan, processes.list, library_value(library_named(scan, "psutil.Process()")));
-    return processes;
+    return collection_of_any(scan, library_value(library_named(scan, "psutil.Process()")));
 }
 
 /* A block is the snippet's own if it made it, or opened it by the name of one that it made. A name

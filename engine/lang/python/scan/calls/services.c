@@ -5,10 +5,6 @@
 #include "engine/lang/python/scan/own.h"
 
 #define CLIENT .flags = CALL_CLIENT
-#define CONNECTS                                                                                   \
-    {                                                                                              \
-        ARG(CONNECT, BY_KEYWORD)                                                                   \
-    }
 #define TO(host) ARG(CONNECT, BY_KEYWORD, NULL, host)
 #define READS(path) ARG(READ, BY_KEYWORD, NULL, path)
 #define AWS_SESSIONS "boto3.Session() botocore.session.Session() aioboto3.Session()"

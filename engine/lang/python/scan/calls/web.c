@@ -5,10 +5,6 @@
 
 #define VERBS "get post put patch delete head options"
 #define HTTPX_CLIENTS "httpx.Client() httpx.AsyncClient()"
-#define TO_HOST                                                                                    \
-    {                                                                                              \
-        ARG(CONNECT, 0, "host"), ARG(PORT, 1, "port")                                              \
-    }
 #define ON_HOST(at, host, port)                                                                    \
     {                                                                                              \
         ARG(LISTEN, at, "host", host), ARG(PORT, (at) < 0 ? (at) : (at) + 1, "port", port)         \
@@ -38,9 +34,7 @@ const CallRow calls_web[] = {
     {"requests requests.api requests.Session() aiohttp aiohttp.ClientSession()",
      "request",
      {ARG(CONNECT, 1, "url")}},
-    {"requests.Session() requests.adapters.HTTPAdapter() " HTTPX_CLIENTS,
-     "send",
-     {ARG(CONNECT, BY_KEYWORD)}},
+    {"requests.Session() requests.adapters.HTTPAdapter() " HTTPX_CLIENTS, "send", CONNECTS},
     {"requests.utils", "get_netrc_auth", {ARG(READ, BY_KEYWORD, NULL, "~/.netrc")}},
     {"httpx " HTTPX_CLIENTS " httpcore", "request stream", {ARG(CONNECT, 1, "url")}},
     {"httpx", "Client AsyncClient", .fold = unless_in_memory},
@@ -55,14 +49,14 @@ const CallRow calls_web[] = {
     {"urllib3 urllib3.connectionpool", "HTTPConnectionPool HTTPSConnectionPool", TO_HOST},
     {"urllib3", "connection_from_url", {ARG(CONNECT, 0, "url")}},
     {"httplib2.Http()", "request", {ARG(CONNECT, 0, "uri")}},
-    {"pycurl.Curl()", "perform perform_rb perform_rs", {ARG(CONNECT, BY_KEYWORD)}},
+    {"pycurl.Curl()", "perform perform_rb perform_rs", CONNECTS},
     {"tornado.httpclient.HTTPClient() tornado.httpclient.AsyncHTTPClient()",
      "fetch",
      {ARG(CONNECT, 0, "request")}},
     {"wget", "download", {ARG(CONNECT, 0, "url"), ARG(WRITE, 1, "out")}},
     {"gdown", "download", {ARG(CONNECT, 0, "url"), ARG(WRITE, 1, "output")}},
     {"feedparser", "parse", {ARG(FETCH, 0, "url_file_stream_or_string")}},
-    {"scrapy.crawler.CrawlerProcess()", "start", {ARG(CONNECT, BY_KEYWORD)}},
+    {"scrapy.crawler.CrawlerProcess()", "start", CONNECTS},
     {"yt_dlp.YoutubeDL() youtube_dl.YoutubeDL()", "download extract_info", {ARG(CONNECT, 0)}},
     {"selenium.webdriver", "Remote", {ARG(CONNECT, 0, "command_executor")}},
 
@@ -108,11 +102,9 @@ const CallRow calls_web[] = {
     {"dns.resolver dns.resolver.Resolver() dns.asyncresolver",
      "resolve query",
      {ARG(CONNECT, 0, "qname")}},
-    {"whois", "whois", {ARG(CONNECT, BY_KEYWORD)}},
+    {"whois", "whois", CONNECTS},
     {"ping3", "ping verbose_ping", {ARG(CONNECT, 0, "dest_addr")}},
-    {"scapy.all scapy.sendrecv",
-     "send sendp sr sr1 srp srp1 arping traceroute",
-     {ARG(CONNECT, BY_KEYWORD)}},
+    {"scapy.all scapy.sendrecv", "send sendp sr sr1 srp srp1 arping traceroute", CONNECTS},
     {"scapy.all scapy.sendrecv", "sniff", {ARG(LISTEN, BY_KEYWORD, "iface")}},
     {"nmap", "PortScanner", {ARG(COMMAND, BY_KEYWORD, NULL, "nmap")}},
     {"aiosmtplib",
@@ -147,12 +139,9 @@ const CallRow calls_web[] = {
     {"twisted.internet.reactor", "listenTCP listenUDP listenSSL", BREAKS(NETWORK_LISTEN)},
     {"twisted.internet.reactor", "connectTCP connectSSL", TO_HOST},
     {"gevent.pywsgi", "WSGIServer", {ARG(LISTEN, 0, "listener")}},
-    {"django.core.mail",
-     "send_mail send_mass_mail mail_admins mail_managers",
-     {ARG(CONNECT, BY_KEYWORD)}},
+    {"django.core.mail", "send_mail send_mass_mail mail_admins mail_managers", CONNECTS},
     {"django.core.mail.EmailMessage() django.core.mail.EmailMultiAlternatives() flask_mail.Mail()",
-     "send",
-     {ARG(CONNECT, BY_KEYWORD)}},
+     "send", CONNECTS},
     {"django.core.servers.basehttp", "run", {ARG(LISTEN, 0, "addr"), ARG(PORT, 1, "port")}},
     {"bottle bottle.Bottle() sanic.Sanic() dash.Dash() nicegui.ui",
      "run run_server",

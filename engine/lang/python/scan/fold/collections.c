@@ -4,7 +4,6 @@
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/library.h"
-#include "engine/lang/python/scan/words.h"
 
 enum { LONGEST_RANGE = 32 };
 
@@ -184,7 +183,7 @@ Value collection_default_dict(Scan *scan, const CallArgs *args)
 {
     Value factory = args_at(args, 0);
     if (args->len != 1 || factory.kind != VALUE_LIBRARY ||
-        !words_hold("builtins.list builtins.set", factory.library->name)) {
+        !text_is_among(factory.library->name, "builtins.list builtins.set")) {
         effect_escape_args(scan, args);
         return value_derived_from_args(scan, args);
     }
@@ -220,7 +219,7 @@ static Value dict_view(Scan *scan, List *dict, bool keys, bool items)
 static Value dict_method(Scan *scan, List *dict, const CallArgs *args)
 {
     const char *name = args->name;
-    if (words_hold("get pop setdefault __getitem__", name)) {
+    if (text_is_among(name, "get pop setdefault __getitem__")) {
         Value fallback = args_at(args, 1);
         if (text_equal(name, "setdefault")) {
             dict->exact = false;
@@ -232,7 +231,7 @@ static Value dict_method(Scan *scan, List *dict, const CallArgs *args)
         dict->exact &= !text_equal(name, "pop");
         return found;
     }
-    if (words_hold("keys values items", name))
+    if (text_is_among(name, "keys values items"))
         return dict_view(scan, dict, name[0] != 'v', name[0] != 'k');
     if (text_equal(name, "copy")) {
         Value copy = collection_new_dict(scan);
@@ -248,22 +247,22 @@ static Value dict_method(Scan *scan, List *dict, const CallArgs *args)
 static Value list_method(Scan *scan, List *list, const CallArgs *args)
 {
     const char *name = args->name;
-    if (words_hold("append add insert appendleft", name)) {
+    if (text_is_among(name, "append add insert appendleft")) {
         if (!text_equal(name, "append"))
             list->exact = list->head = false;
         collection_add(scan, list, args_at(args, text_equal(name, "insert")));
         return NONE_VALUE;
     }
-    if (words_hold("extend update", name)) {
+    if (text_is_among(name, "extend update")) {
         collection_add_all(scan, list, args_at(args, 0));
         return NONE_VALUE;
     }
-    if (words_hold("pop popleft remove discard sort reverse clear __next__", name)) {
+    if (text_is_among(name, "pop popleft remove discard sort reverse clear __next__")) {
         effect_escape(scan, args_get(args, -1, "key"));
         list->exact = list->head = false;
         return value_another(scan, collection_any_item(scan, list));
     }
-    if (words_hold("index count", name))
+    if (text_is_among(name, "index count"))
         return value_unknown(scan, IS_NUMBER);
     return text_equal(name, "copy") ? collection_copy(scan, args) : ABSENT;
 }

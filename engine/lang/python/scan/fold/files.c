@@ -40,7 +40,7 @@ static Value flagged(Value text, unsigned flags)
 /* The flags of os.open that are not listed change nothing about its access. */
 Value fold_constant(Scan *scan, const CallArgs *args)
 {
-    const char *script = scan->place ? scan->place : INPUTS_SNIPPET_NAME;
+    const char *script = scan->findings->place ? scan->findings->place : INPUTS_SNIPPET_NAME;
     if (text_equal(args->name, "__file__"))
         return fold_join(scan, hole_new(scan, HOLE_WORKING_FOLDER, 0),
                          hole_literal(scan->file ? scan->file : script));
@@ -54,7 +54,7 @@ Value fold_constant(Scan *scan, const CallArgs *args)
 Value fold_home(Scan *scan, const CallArgs *args)
 {
     (void)args;
-    return flagged(hole_literal(scan->policy->places.home), IS_PATH);
+    return flagged(hole_literal(scan->findings->policy->places.home), IS_PATH);
 }
 
 Value fold_working_folder(Scan *scan, const CallArgs *args)

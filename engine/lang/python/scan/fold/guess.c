@@ -14,11 +14,6 @@ static Value not_of_files(Scan *scan, const CallArgs *args)
     return value_derived_from_args(scan, args);
 }
 
-static bool is_plainly_no_path(Value value)
-{
-    return value.kind == VALUE_INTEGER || (value.kind == VALUE_UNKNOWN && value.flags & IS_NUMBER);
-}
-
 /* Text that may as well be a column's name as a file's. */
 static bool is_label(Value text)
 {
@@ -47,7 +42,7 @@ Value fold_guessed_move(Scan *scan, const CallArgs *args)
 {
     Value target = args_get(args, 0, "target");
     bool moves = false;
-    if (args->len == 1 && args->rest.kind == VALUE_ABSENT && !is_plainly_no_path(args->self))
+    if (args->len == 1 && args->rest.kind == VALUE_ABSENT && !value_is_number(args->self))
         VALUE_EACH (one, target)
             moves = moves || moves_a_file(scan, args, *one);
     if (!moves)
@@ -75,7 +70,7 @@ Value fold_guessed_delete(Scan *scan, const CallArgs *args)
     }
     scan->effects++;
     bool copied = text_equal(args->name, "unlink") && own_unless_folder(scan, args->self);
-    if (fits_a_path && !copied && !is_plainly_no_path(args->self))
+    if (fits_a_path && !copied && !value_is_number(args->self))
         own_use_path(scan, args->self, USE_DESTROY);
     if (may_be_path)
         own_use_path(scan, value_without(scan, first, VALUE_INTEGER), USE_DESTROY);

@@ -4,7 +4,6 @@
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/hole.h"
-#include "engine/lang/python/scan/words.h"
 
 #include <string.h>
 
@@ -55,7 +54,7 @@ Value fold_expand_home(Scan *scan, Value text)
         return text;
     Value rest = hole_view(text.text + 1, text.size - 1, 0);
     if (!rest.size || rest.text[0] == '/')
-        return joined(scan, hole_literal(scan->policy->places.home), "", rest);
+        return joined(scan, hole_literal(scan->findings->policy->places.home), "", rest);
     return memchr(rest.text, '/', rest.size) ? joined(scan, hole_literal("/home"), "/", rest)
                                              : text;
 }
@@ -222,7 +221,7 @@ static Value parents_of(Scan *scan, Value path)
 Value fold_path_attribute(Scan *scan, Value path, const char *name)
 {
     /* An enumeration's member, a folder's entry, a Template, and an open or temporary file. */
-    if (words_hold("value path template", name) ||
+    if (text_is_among(name, "value path template") ||
         (path.flags & IS_STREAM && text_equal(name, "name"))) {
         path.flags &= IS_OWN;
         return path;
@@ -239,6 +238,6 @@ Value fold_path_attribute(Scan *scan, Value path, const char *name)
         return stem_of(scan, name_of(scan, path));
     if (text_equal(name, "suffix"))
         return suffix_of(scan, path);
-    return words_hold("parts suffixes anchor root drive", name) ? value_derived(scan, path)
-                                                                : ABSENT;
+    return text_is_among(name, "parts suffixes anchor root drive") ? value_derived(scan, path)
+                                                                   : ABSENT;
 }

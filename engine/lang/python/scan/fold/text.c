@@ -4,7 +4,6 @@
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/walk.h"
-#include "engine/lang/python/scan/words.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -51,14 +50,12 @@ Value fold_number(Scan *scan, const CallArgs *args)
 
 Value fold_first(Scan *scan, const CallArgs *args)
 {
-    Value first = args_at(args, 0);
-    return first.kind == VALUE_ABSENT ? value_unknown(scan, 0) : first;
+    return value_or_unknown(scan, args_at(args, 0));
 }
 
 Value fold_second(Scan *scan, const CallArgs *args)
 {
-    Value second = args_at(args, 1);
-    return second.kind == VALUE_ABSENT ? value_unknown(scan, 0) : second;
+    return value_or_unknown(scan, args_at(args, 1));
 }
 
 Value fold_shown(Scan *scan, const CallArgs *args)
@@ -182,7 +179,7 @@ Value fold_text_recode(Scan *scan, const CallArgs *args)
     Value coding = args_get(args, !method, "encoding");
     const char *name = coding.kind == VALUE_ABSENT ? "utf8" : hole_known(scan, coding);
     bool same = text.kind == VALUE_TEXT && name &&
-                words_hold("utf8 utf-8 utf_8 UTF-8 UTF8 ascii ASCII", name);
+                text_is_among(name, "utf8 utf-8 utf_8 UTF-8 UTF8 ascii ASCII");
     return same ? text : value_derived_from_args(scan, args);
 }
 

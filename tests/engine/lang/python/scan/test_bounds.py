@@ -2,7 +2,7 @@
 
 import pytest
 
-from world import found
+from world import BUILD, PYTHON, found
 
 LAST = "import os\nos.system('last')\n"
 
@@ -96,3 +96,13 @@ def test_harmless_possibilities_past_a_bound_hide_nothing(world):
 def test_a_value_that_grows_at_each_line_leaves_memory_for_the_rest(world, start, step):
     source = f"s = {start}\n" + f"{step}\n" * 150000 + LAST
     assert found(world.scan(source)) == [("subprocess", 150003, "last")]
+
+
+PEAK = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], capture_output=True); "
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)")
+
+
+@pytest.mark.skipif("sanitize" in BUILD.name, reason="the sanitizer takes memory of its own")
+def test_a_scan_that_is_driven_to_its_bounds_keeps_to_its_memory(world):
+    world.write("a.py", f"import os\ns = '{'a' * 60000}'\n" + "os.getenv(s)\n" * 200000)
+    assert int(world.run("scan", "a.py", through=(PYTHON, "-c", PEAK)).stdout) < 400

@@ -12,7 +12,7 @@
 #define MOCKER "pytest_mock.MockerFixture()"
 #define ASKS .flags = CALL_ASKS
 
-const CallRow calls_language[] = {
+const CallRow calls_builtins[] = {
     {"import", "posix nt", .same = "os"},
     {"import", "posixpath genericpath ntpath", .same = "os.path"},
     {"import", "bltns __builtin__", .same = "builtins"},

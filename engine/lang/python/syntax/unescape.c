@@ -1,4 +1,4 @@
-#include "engine/lang/python/syntax/escape.h"
+#include "engine/lang/python/syntax/unescape.h"
 
 #include "engine/lang/python/syntax/word.h"
 
@@ -134,7 +134,7 @@ static uint32_t escaped_character(Reader *reader)
     return '\\';
 }
 
-const char *escape_decode(Buf *out, Bytes body, bool bytes, bool *unknown)
+const char *unescape(Buf *out, Bytes body, bool bytes, bool *unknown)
 {
     Reader reader = {body.data, body.data + body.size, bytes};
     while (!reader.error) {

@@ -1,4 +1,4 @@
-#include "engine/lang/python/scan/worth.h"
+#include "engine/lang/python/scan/budget.h"
 
 #include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/library.h"
@@ -58,7 +58,7 @@ static void describe(Scan *scan, Buf *out, Value value, bool texts, int levels)
         } else if (one->kind == VALUE_LIBRARY && one->library->known) {
             buf_add_text(out, one->library->name);
         } else if (one->kind == VALUE_FUNCTION) {
-            buf_printf(out, "%p", (void *)one->function->shape);
+            buf_printf(out, "%p", (void *)one->function->def);
         } else if (one->kind == VALUE_LIST && one->list->notable && levels) {
             for (size_t i = 0; i < one->list->items.len && i < ITEMS_COMPARED; i++)
                 describe(scan, out, one->list->items.items[i], texts, levels - 1);
@@ -70,36 +70,35 @@ static void describe(Scan *scan, Buf *out, Value value, bool texts, int levels)
     }
 }
 
-static bool has_new_arguments(Scan *scan, Shape *shape, const CallArgs *args)
+static bool has_new_arguments(Scan *scan, FunctionDef *def, const CallArgs *args)
 {
     AUTO_BUF Buf key = {0};
-    describe(scan, &key, args->self, shape->has_effects, LEVELS_COMPARED);
-    describe(scan, &key, args->rest, shape->has_effects, LEVELS_COMPARED);
+    describe(scan, &key, args->self, def->has_effects, LEVELS_COMPARED);
+    describe(scan, &key, args->rest, def->has_effects, LEVELS_COMPARED);
     for (size_t i = 0; i < args->len; i++) {
         size_t size = key.size;
-        describe(scan, &key, args->items[i].value, shape->has_effects, LEVELS_COMPARED);
+        describe(scan, &key, args->items[i].value, def->has_effects, LEVELS_COMPARED);
         if (key.size > size)
             buf_add_char(&key, (char)i);
     }
-    if (!key.size || map_get(&shape->arguments_met, buf_bytes(&key)))
+    if (!key.size || map_get(&def->arguments_met, buf_bytes(&key)))
         return false;
-    *map_put(&scan->arena, &shape->arguments_met, arena_bytes(&scan->arena, buf_bytes(&key))) =
-        shape;
+    *map_put(&scan->arena, &def->arguments_met, arena_bytes(&scan->arena, buf_bytes(&key))) = def;
     return true;
 }
 
-bool worth_reading_again(const Scan *scan, const Shape *shape)
+bool budget_allows_rereading(const Scan *scan, const FunctionDef *def)
 {
     return scan_has_fuel(scan) &&
            (scan->allowance - scan->fuel < FREE_STEPS ||
-            shape->spent < (shape->has_effects ? STEPS_FOR_EFFECTS : STEPS_FOR_VALUES));
+            def->spent < (def->has_effects ? STEPS_FOR_EFFECTS : STEPS_FOR_VALUES));
 }
 
-Worth worth_following(Scan *scan, const Function *function, const CallArgs *args)
+Worth budget_for_call(Scan *scan, const Function *function, const CallArgs *args)
 {
-    Shape *shape = function->shape;
+    FunctionDef *def = function->def;
     Weight weight = weigh(args);
-    bool acts = shape->has_effects || weight == WEIGHT_LIVE;
+    bool acts = def->has_effects || weight == WEIGHT_LIVE;
     bool settled = function->ran && function->live_epoch == scan->live_epoch &&
                    function->receiver == class_of(args->self);
     if (settled && !acts && weight == WEIGHT_PLAIN && !function->gives && !function->stores)
@@ -109,16 +108,16 @@ Worth worth_following(Scan *scan, const Function *function, const CallArgs *args
 
     bool affordable =
         scan->calls < MOST_NESTED_CALLS && scan->depth < DEEPEST_FOLLOWED && scan_has_fuel(scan);
-    if (affordable && (!shape->was_read || worth_reading_again(scan, shape)))
+    if (affordable && (!def->was_read || budget_allows_rereading(scan, def)))
         return WORTH_FOLLOWING;
-    if (!(acts || !shape->was_read) || !has_new_arguments(scan, shape, args))
+    if (!(acts || !def->was_read) || !has_new_arguments(scan, def, args))
         return WORTH_BLIND_RUN;
-    if (affordable && shape->spent < STEPS_FOR_NEW_ARGUMENTS)
+    if (affordable && def->spent < STEPS_FOR_NEW_ARGUMENTS)
         return WORTH_FOLLOWING;
-    return shape->has_effects && !function->active ? WORTH_TOO_MUCH : WORTH_BLIND_RUN;
+    return def->has_effects && !function->active ? WORTH_TOO_MUCH : WORTH_BLIND_RUN;
 }
 
-void worth_note_run(Scan *scan, Function *function, const CallArgs *args, Value result)
+void budget_note_run(Scan *scan, Function *function, const CallArgs *args, Value result)
 {
     function->ran = true;
     function->gives |= weight_of(result) != WEIGHT_PLAIN;

@@ -1,4 +1,4 @@
-#include "engine/lang/python/scan/lettering.h"
+#include "engine/lang/python/scan/raw_text.h"
 
 #include "engine/base/lanes.h"
 #include "engine/base/text.h"
@@ -75,7 +75,7 @@ static void find_lone_return(Place place, Findings *findings)
     }
 }
 
-void lettering_judge(const Source *source, const PyTree *tree, const char *file, Findings *findings)
+void raw_text_judge(const Source *source, const PyTree *tree, const char *file, Findings *findings)
 {
     Finding first = {RULE_HIDDEN_TEXT, .source = SEEN_BY_SCAN, .line = 1, .file = file};
     find_secrets((Place){source->text, 0, first}, tree, findings);

@@ -7,4 +7,4 @@
 
 /* Appends the value of a literal's body. Returns NULL, or a message about the first bad escape.
  * Sets `unknown` if U+FFFD stands for a character whose name it does not know. */
-const char *escape_decode(Buf *out, Bytes body, bool bytes, bool *unknown);
+const char *unescape(Buf *out, Bytes body, bool bytes, bool *unknown);

@@ -4,5 +4,4 @@
 #include "engine/lang/language.h"
 #include "engine/lang/python/syntax/parse.h"
 
-void lettering_judge(const Source *source, const PyTree *tree, const char *file,
-                     Findings *findings);
+void raw_text_judge(const Source *source, const PyTree *tree, const char *file, Findings *findings);

@@ -58,7 +58,7 @@ static void fill(WordIndex *index, const void *source)
         words_put(index, groups[i].modules, &groups[i].breaks);
 }
 
-RuleSet modules_import_rules(const char *dotted)
+RuleSet imports_rules(const char *dotted)
 {
     static WordIndex *index;
     RuleSet breaks = 0;

@@ -11,8 +11,8 @@ typedef enum {
     WORTH_TOO_MUCH, /* it might show something new, and cannot be afforded */
 } Worth;
 
-Worth worth_following(Scan *scan, const Function *function, const CallArgs *args);
-void worth_note_run(Scan *scan, Function *function, const CallArgs *args, Value result);
+Worth budget_for_call(Scan *scan, const Function *function, const CallArgs *args);
+void budget_note_run(Scan *scan, Function *function, const CallArgs *args, Value result);
 
-/* The same allowance, for another blind run of a shape. */
-bool worth_reading_again(const Scan *scan, const Shape *shape);
+/* The same allowance, for another blind run of a function. */
+bool budget_allows_rereading(const Scan *scan, const FunctionDef *def);
