@@ -3,7 +3,6 @@
 #include "tui/widgets/confirm.h"
 #include "tui/widgets/menu.h"
 #include "tui/widgets/prompt.h"
-#include "tui/widgets/source.h"
 
 static const Refusal unchecked = {"not yet", "there is no verdict yet; check the code first"};
 static const Refusal running = {"running", "the check is still running; wait, or cancel it"};
@@ -96,17 +95,8 @@ static bool approve_with_note(Console *console, void *review, const char *note, 
 static void describe_holds(const Review *review, Pager *body)
 {
     pager_lines(body, 0, ROLE_TEXT, "You would vouch for what held it:");
-    VEC_EACH (worded, &review->findings) {
-        const Finding *finding = worded->finding;
-        pager_paragraph(body, 2);
-        pager_printf(body, source_mark_role(finding->action), "%s ",
-                     source_mark_glyph(finding->action));
-        pager_add(body, ROLE_STRONG, rule_get(finding->rule)->id);
-        if (worded->place)
-            pager_printf(body, ROLE_TEXT, "   %s", worded->place);
-        if (finding->target)
-            pager_printf(body, ROLE_ACCENT, "   %s", finding->target);
-    }
+    VEC_EACH (worded, &review->findings)
+        pages_write_headline(worded, body);
 }
 
 /* The cautions name the first few; a person who approves is owed all of them. */

@@ -69,17 +69,21 @@ void pages_write_cautions(const Record *record, Pager *pager)
     write_cautions(&description, pager);
 }
 
-static void write_finding(const WordedFinding *worded, Pager *pager)
+void pages_write_headline(const WordedFinding *worded, Pager *pager)
 {
     const Finding *finding = worded->finding;
-    pager_paragraph(pager, DETAIL_INDENT);
-    pager_printf(pager, source_mark_role(finding->action), "%s ",
-                 source_mark_glyph(finding->action));
+    bullet(pager, finding->action, "");
     pager_add(pager, ROLE_STRONG, rule_get(finding->rule)->id);
     if (worded->place)
         pager_printf(pager, ROLE_TEXT, "   %s", worded->place);
     if (finding->target)
         pager_printf(pager, ROLE_ACCENT, "   %s", finding->target);
+}
+
+static void write_finding(const WordedFinding *worded, Pager *pager)
+{
+    const Finding *finding = worded->finding;
+    pages_write_headline(worded, pager);
     pager_printf(pager, ROLE_MUTED, "   seen by %s", worded->seen_by);
 
     pager_lines(pager, DETAIL_INDENT, ROLE_TEXT, worded->why);

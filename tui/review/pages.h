@@ -15,6 +15,9 @@ Page pages_first(const Receipt *receipt, const WordedFindings *findings);
 /* On the Findings page, the pager's items are the description's findings, in order. */
 void pages_write(Page page, const Receipt *receipt, const Description *description, Pager *pager);
 
+/* A paragraph with the finding's rule, place and target. */
+void pages_write_headline(const WordedFinding *worded, Pager *pager);
+
 /* All that a row without a receipt says. */
 void pages_write_event(const HistoryRow *row, Pager *pager);
 
