@@ -43,7 +43,6 @@ static bool read_into(Db *db, Records *records, Record record, Error *error)
         VEC_EACH (id, &ids)
             if (rule_find(*id, &rule))
                 VEC_PUSH(&receipt->arena, &receipt->findings, (Finding){rule, ACTION_HOLD});
-        receipt->policy_text = NULL;
     }
     VEC_PUSH(NULL, records, record);
     return ok;
@@ -81,7 +80,6 @@ static bool read_held(Db *db, const char *sha256, int64_t after, Evidence *evide
 
 static bool gather(Db *db, Record *check, Evidence *evidence, Error *error)
 {
-    check->decision = (Decision){0};
     if (!decisions_read(db, check, error))
         return false;
     DecisionState newest = check->decision.state ? check->decision.state : check->earlier.state;
@@ -203,15 +201,16 @@ const Refusal *approval_module_refusal(const Record *record)
     return record->modules_unknown ? &unknown : NULL;
 }
 
-static const Refusal *objection_of(const Policy *policy, bool by_rules, const Receipt *receipt)
+static const Refusal never = {
+    "policy", "the policy has approve_held = never, so only PASSED code can be approved"};
+
+static const Refusal *refusal_by(const Policy *policy, const Receipt *receipt)
 {
-    static const Refusal never = {
-        "policy", "the policy has approve_held = never, so only PASSED code can be approved"};
     static const Refusal blocked = {"policy", "the policy now blocks what held it; change "
                                               "the code or the policy, and check again"};
-    if (receipt->verdict == VERDICT_HELD && !policy->approve_held)
+    if (!policy->approve_held)
         return &never;
-    if (!by_rules || text_equal(policy->text, receipt->policy_text))
+    if (receipt->kind != RECEIPT_ERASED && text_equal(policy->text, receipt->policy_text))
         return NULL;
     VEC_EACH (finding, &receipt->findings) {
         /* The targets of omitted findings are unknown, so no expectation covers them. */
@@ -227,15 +226,16 @@ static const Refusal *objection_of(const Policy *policy, bool by_rules, const Re
 const Refusal *approval_policy_refusal(const Receipt *receipt, const Policy *policy)
 {
     AUTO_ARENA Arena arena = {0};
-    if (!receipt->approve_held && receipt->verdict == VERDICT_HELD && receipt->policy_text)
-        return objection_of(&(Policy){0}, false, receipt);
+    if (receipt->verdict != VERDICT_HELD)
+        return NULL;
+    if ((receipt->kind != RECEIPT_ERASED && !receipt->approve_held) ||
+        (policy && !policy->approve_held))
+        return &never;
     if (!policy)
         return NULL;
     bool is_default = !policy->path || text_equal(policy->path, policy_locate(&arena, NULL));
-    return objection_of(policy,
-                        !is_default || !receipt->policy_path ||
-                            text_equal(policy->path, receipt->policy_path),
-                        receipt);
+    bool is_own = !receipt->policy_path || text_equal(policy->path, receipt->policy_path);
+    return !is_default || is_own ? refusal_by(policy, receipt) : NULL;
 }
 
 bool approval_ask_policies(const Receipt *receipt, const Policy *policy, const Refusal **refusal,
@@ -249,7 +249,7 @@ bool approval_ask_policies(const Receipt *receipt, const Policy *policy, const R
     CLEANUP(policy_free) Policy own = {0};
     if (!policy_load(gone ? NULL : path, &own, error))
         return false;
-    *refusal = objection_of(&own, true, receipt);
+    *refusal = refusal_by(&own, receipt);
     return true;
 }
 
@@ -362,15 +362,10 @@ static bool any_stands(const Evidence *evidence, const Policy *policy)
 }
 
 /* Files are read and git is asked once the database has been let go. */
-bool approval_review(Db *db, Record *record, ApprovalPlace place, Error *error)
+static bool review_bytes(Db *db, Record *record, ApprovalPlace place, Error *error)
 {
     Receipt *receipt = &record->receipt;
     CLEANUP(evidence_free) Evidence evidence = {0};
-    record->current = (Decision){0};
-    record->lapse = NULL;
-    record->awaits_other = record->revocable = false;
-    if (verdict_is_command(receipt->verdict))
-        return true;
     if (!transaction_begin(db, DB_READ, error) ||
         !transaction_end(db, gather(db, record, &evidence, error), error)) {
         record->decision = (Decision){0};
@@ -389,6 +384,26 @@ bool approval_review(Db *db, Record *record, ApprovalPlace place, Error *error)
         record->revocable = record->current.state || any_stands(&evidence, place.policy);
     }
     record->decision = is_later(record, record->current.position) ? (Decision){0} : record->current;
+    return true;
+}
+
+/* By the verdict, which outlasts an erasure. */
+DecisionScope approval_scope(const Record *record)
+{
+    return verdict_is_command(record->receipt.verdict) ? SCOPE_NOTHING : SCOPE_BYTES;
+}
+
+bool approval_review(Db *db, Record *record, ApprovalPlace place, Error *error)
+{
+    record->current = record->decision = (Decision){0};
+    record->lapse = NULL;
+    record->awaits_other = record->revocable = false;
+    switch (approval_scope(record)) {
+    case SCOPE_BYTES:
+        return review_bytes(db, record, place, error);
+    case SCOPE_NOTHING:
+        break;
+    }
     return true;
 }
 

@@ -18,6 +18,11 @@ typedef struct {
     const char *reason; /* with the way out; starts in lower case and has no last full stop */
 } Refusal;
 
+/* What a decision on a receipt is bound to. approval_review reads, and decide.c writes, by this. */
+typedef enum { SCOPE_NOTHING, SCOPE_BYTES } DecisionScope;
+
+DecisionScope approval_scope(const Record *record);
+
 /* Where the bytes are about to be used. Zero is where their check found them. */
 typedef struct {
     const Policy *policy; /* in force there, beside the one that each check was made under */

@@ -12,7 +12,7 @@ const Refusal *decision_command_refusal(const Record *record)
     static const Refusal command = {
         "command", "this is the receipt of a command; deciding, releasing, replaying and "
                    "explaining are for snippets"};
-    return verdict_is_command(record->receipt.verdict) ? &command : NULL;
+    return approval_scope(record) == SCOPE_NOTHING ? &command : NULL;
 }
 
 bool decision_is_snippet(const Record *record, Error *error)
@@ -101,21 +101,20 @@ static const char *storable_note(Arena *arena, const char *note)
 }
 
 /* Whatever else follows from it, the receipt itself has been dealt with. */
-static bool write_link(Db *db, int64_t subject, const char *sha256, const char *state,
-                       const char *note, Error *error)
+static bool write_link(Db *db, const Record *record, const char *state, const char *note,
+                       Error *error)
 {
-    Link link = {"decision", .subject = subject, .sha256 = sha256, .state = state, .note = note};
-    return chain_append(db, link, NULL, error) && decisions_dequeue(db, subject, error);
+    Link link = {"decision", .subject = record->position, .sha256 = record->receipt.sha256,
+                 .state = state, .note = note};
+    return chain_append(db, link, NULL, error) && decisions_dequeue(db, record->position, error);
 }
 
 /* A decision on bytes settles the other checks of them that it stands for, and any damaged one. */
-static bool decide_bytes(Db *db, int64_t subject, const char *sha256, DecisionState state,
-                         const char *note, Error *error)
+static bool settle_bytes(Db *db, const char *sha256, DecisionState state, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     Positions held = {0};
-    if (!write_link(db, subject, sha256, decision_state_name(state), note, error) ||
-        !decisions_list_held(db, sha256, &arena, &held, error))
+    if (!decisions_list_held(db, sha256, &arena, &held, error))
         return false;
     VEC_EACH (position, &held) {
         AUTO_ERROR Error unread = {0};
@@ -125,6 +124,14 @@ static bool decide_bytes(Db *db, int64_t subject, const char *sha256, DecisionSt
             return false;
     }
     return decisions_mark(db, sha256, state, error);
+}
+
+static bool write_decision(Db *db, const Record *record, DecisionState state, const char *note,
+                           Error *error)
+{
+    return write_link(db, record, decision_state_name(state), note, error) &&
+           (approval_scope(record) != SCOPE_BYTES ||
+            settle_bytes(db, record->receipt.sha256, state, error));
 }
 
 typedef struct {
@@ -165,8 +172,7 @@ static DecideResult decide(Db *db, Record *record, Wish wish, Error *error)
     DecideResult result = approval_read_again(db, record, &stored, error)
                               ? judge(db, &stored, &wish, error)
                               : DECIDE_FAILED;
-    bool ok = result == DECIDE_RECORDED ? decide_bytes(db, stored.position, stored.receipt.sha256,
-                                                       wish.state, wish.note, error)
+    bool ok = result == DECIDE_RECORDED ? write_decision(db, &stored, wish.state, wish.note, error)
                                         : result == DECIDE_REFUSED;
     if (!transaction_end(db, ok, error))
         return DECIDE_FAILED;
@@ -202,9 +208,8 @@ static bool clear_row(Db *db, const HistoryRow *row, const char *note, Cleared *
     if (!record.queued)
         return true;
     ++*(record.revocable ? &cleared->dismissed : &cleared->rejected);
-    return record.revocable
-               ? write_link(db, row->position, row->sha256, "dismissed", note, error)
-               : decide_bytes(db, row->position, row->sha256, DECISION_REJECTED, note, error);
+    return record.revocable ? write_link(db, &record, "dismissed", note, error)
+                            : write_decision(db, &record, DECISION_REJECTED, note, error);
 }
 
 bool decision_clear_queue(Db *db, const HistoryPage *rows, const char *note, Cleared *cleared,

@@ -116,7 +116,7 @@ static bool erase_all(Db *db, const Record *record, Forgetting *found, Error *er
 bool forget_erase(Db *db, const Record *record, Forgetting *found, Error *error)
 {
     /* The console's copies go first: afterwards there is no source to know them by. */
-    if (record->receipt.kind == RECEIPT_CHECK && !saved_text_forget(record->receipt.source, error))
+    if (!saved_text_forget(&record->receipt, error))
         return false;
     /* The long search comes first, so that little of it is left to do under the lock. */
     if (!forget_find(db, record, found, error) || !transaction_begin(db, DB_WRITE, error) ||

@@ -1,5 +1,6 @@
 #include "app/saved_text.h"
 
+#include "app/copies.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
@@ -17,27 +18,18 @@ static bool remove_file(const char *path, Error *error)
            error_set(error, "nothing was erased from the record: cannot remove %s: %m", path);
 }
 
-static bool holds(Bytes text, Bytes source)
+static bool is_draft_of(const char *path, const Receipt *forgotten)
 {
-    return memmem(text.data, text.size, source.data, source.size) != NULL;
-}
-
-/* A draft may be the chat answer or the transcript that the source was taken from. */
-static bool is_draft_of(const char *path, Bytes source)
-{
-    AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error unreadable = {0};
     AUTO_BUF Buf draft = {0};
-    Source program;
     return file_read(path, 2 * (size_t)INTAKE_LIMIT, &draft, &unreadable) &&
-           (holds(buf_bytes(&draft), source) ||
-            (intake_read(&arena, NULL, buf_bytes(&draft), &program, &unreadable) &&
-             holds(program.bytes, source)));
+           (memmem(buf_text(&draft), draft.size, forgotten->source.data, forgotten->source.size) ||
+            copies_in_text(buf_bytes(&draft), forgotten));
 }
 
-bool saved_text_forget(Bytes source, Error *error)
+bool saved_text_forget(const Receipt *forgotten, Error *error)
 {
-    if (!source.size)
+    if (forgotten->kind != RECEIPT_CHECK || !forgotten->source.size)
         return true;
     AUTO_ARENA Arena arena = {0};
     const char *data = places_find(&arena).data, *folder = path_join(&arena, data, SAVED_DRAFTS);
@@ -46,7 +38,7 @@ bool saved_text_forget(Bytes source, Error *error)
     AUTO_FOLDER DIR *drafts = opendir(folder);
     FOLDER_EACH (entry, drafts) {
         const char *path = path_join(&arena, folder, entry->d_name);
-        if (ok && text_ends(path, ".py") && is_draft_of(path, source))
+        if (ok && text_ends(path, ".py") && is_draft_of(path, forgotten))
             ok = remove_file(path, error);
     }
     return ok;

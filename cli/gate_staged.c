@@ -1,10 +1,10 @@
 #include "cli/gate_staged.h"
 
 #include "app/commit_gate.h"
+#include "app/record.h"
 #include "cli/batch.h"
 #include "cli/output.h"
 #include "cli/receipt_text.h"
-#include "db/decision_text.h"
 #include "engine/base/text.h"
 #include "engine/policy/secrets/secrets.h"
 #include "engine/receipt/wording.h"

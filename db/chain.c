@@ -1,7 +1,6 @@
 #include "db/chain.h"
 
 #include "db/sql.h"
-#include "db/tags.h"
 #include "engine/base/buf.h"
 #include "engine/base/clock.h"
 #include "engine/base/digest.h"
@@ -106,7 +105,8 @@ bool chain_append(Db *db, Link link, int64_t *position, Error *error)
         *position = next;
     return sql_run(db, "INSERT INTO chain (" COLUMNS ", hash) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
                    values, error) &&
-           tags_add_link(db, next, link.at, error);
+           sql_run(db, "INSERT INTO tags VALUES ('" TAG_DAY "' || substr(?, 1, 10), ?)",
+                   SQL_VALUES(sql_text(link.at), sql_int(next)), error);
 }
 
 static Bytes optional_column(const Query *query, int column, Arena *arena)

@@ -23,6 +23,8 @@ typedef struct {
     "iif(" link ".content IS NULL, " link ".note,"                                                 \
     " (SELECT note FROM notes WHERE position = " link ".position))"
 
+#define TAG_DAY "day:" /* the one tag of tags.h that every link has */
+
 /* Outside text as a link may hold it: masked, valid, and shortened. NULL gives NULL. */
 const char *chain_storable(Arena *arena, const char *text);
 

@@ -140,15 +140,15 @@ bool store_write(Db *db, Record *record, Error *error)
            write_texts(db, record, &texts, error) &&
            write_index(db, record->position, texts.columns[WORDS].data, texts.columns[SOURCE],
                        error) &&
-           tags_add_receipt(db, record->position, receipt, &rules, error);
+           tags_add(db, record->position, &link, error) &&
+           tags_add_verdict(db, record->position, receipt, error);
 }
 
 /* The search index is rebuilt from `texts`, so the words are kept there. */
 bool store_event(Db *db, Link link, const char *words, Error *error)
 {
     int64_t position;
-    bool ok = chain_append(db, link, &position, error) &&
-              tags_add_attempt(db, position, link.actor, link.name, link.rules, error) &&
+    bool ok = chain_append(db, link, &position, error) && tags_add(db, position, &link, error) &&
               (!words || (sql_run(db, "INSERT INTO texts VALUES (?, '', ?, '{}', x'')",
                                   SQL_VALUES(sql_int(position), sql_text(words)), error) &&
                           write_index(db, position, words, (Bytes){0}, error)));

@@ -14,7 +14,7 @@ bool inside_allows(const char *command, const char *operand, const char *option,
 /* policy_load, and in the cage the supervisor's policy. */
 bool inside_policy_load(const char *choice, Policy *policy, Error *error);
 
-/* As audit_check and record_load, but free the record either way. */
+/* As check_and_record and record_load, but free the record either way. */
 bool inside_check(const CheckRequest *request, Record *record, Error *error);
 bool inside_show(const char *id, Record *record, Error *error);
 

@@ -174,7 +174,8 @@ def test_a_copy_that_another_check_had_as_input_goes_too(world, flag, copy):
 
 
 @pytest.mark.parametrize("source, flags, args", [
-    ("import z\n", ["--project", "."], []), ("print(open('z.py').read())\n", ["--project", "."], []),
+    ("import z\n", ["--project", "."], []),
+    ("print(open('z.py').read())\n", ["--project", "."], []),
     ("pass\n", [], ["--code=" + SHOUTER.strip()])], ids=["module", "output", "argument"])
 def test_what_another_check_had_of_it_in_any_other_way_goes_too(world, source, flags, args):
     id = world.check(world.write("z.py", SHOUTER).read_text())["id"]

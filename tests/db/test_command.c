@@ -18,7 +18,8 @@ static Strings words(const char **each)
 
 static CommandRun clean_run(void)
 {
-    return (CommandRun){.argv = WORDS("make"), .folder = "/src", .witnessed = true};
+    return (CommandRun){
+        .argv = WORDS("make"), .folder = "/src", .witnessed = true, .boundary.hide_secrets = true};
 }
 
 static Refused *refuse(CommandRun *run, const char *target, const char *allow)

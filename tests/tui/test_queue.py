@@ -67,6 +67,25 @@ def test_several_are_rejected_at_once_but_not_one_approved_meanwhile(console, wo
     console.press("Escape", without=["marked"])
 
 
+def test_a_row_is_cleared_without_revoking_what_another_project_has_approved(console, world):
+    def check(tree):
+        world.write(f"{tree}/lib.py", f"import socket  # {tree}\n")
+        world.run("check", "--project", tree, world.write(f"{tree}/m.py", "import lib\n"))
+        return world.query("SELECT id FROM chain ORDER BY position")[-1][0]
+
+    first = check("a")
+    world.run("approve", first, "--yes", "--note", "fine")
+    second = check("b")
+    console.press("F3", "1 of 1")
+    console.press("F7", "Reject because", "This revokes the approval")
+    console.press("Escape", without=["Reject because"])
+    console.press("*", "1 marked")
+    console.press("F7", "1 receipt will leave")
+    console.press("y", "dismissed 1", "Nothing waits")
+    assert decisions(world) == [(first, "approved", "fine"), (second, "dismissed", None)]
+    assert [world.run("gate", f"{tree}/m.py").returncode for tree in "ab"] == [0, 1]
+
+
 def test_a_new_version_of_a_file_shows_its_changes(console, world):
     for value in ("'old'", "'new\x1b[2J'"):
         world.run("check", world.write("job.py", f"import socket\nprint({value})\n").name)
