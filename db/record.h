@@ -60,8 +60,3 @@ void record_free(Record *record);
 /* "undecided", "approved", "rejected" */
 const char *decision_state_name(DecisionState state);
 bool decision_state_find(const char *name, DecisionState *state);
-
-/* Of app/record.h. */
-bool record_load(Db *db, const char *id, Record *record, Error *error);
-json_t *record_to_json(const Record *record);
-json_t *decision_to_json(const Decision *decision);
