@@ -33,7 +33,7 @@ typedef struct Runner {
 
     const CodeFile *input; /* the one in hand */
     int outcome;
-    bool in_worker, opened;
+    bool in_worker;
 
     size_t tally[NO_VERDICT + 1];
     bool printed, not_kept;
@@ -141,19 +141,15 @@ void batch_show_record(Batch *batch, const Record *record, const Kept *kept)
     }
 }
 
-static bool open_batch(Runner *runner, Error *error)
+static bool open_database(Batch *batch, Error *error)
 {
-    Batch *batch = runner->batch;
-    runner->opened = runner->opened || !batch->open || batch->open(batch, error);
-    return runner->opened;
+    return !batch->runs_code || inside_is_caged() || batch->db ||
+           (batch->db = db_open(NULL, DB_WRITE, error)) != NULL;
 }
 
-static void close_batch(void *context)
+static void close_database(void *context)
 {
-    Runner *runner = context;
-    if (runner->opened && runner->batch->close)
-        runner->batch->close(runner->batch);
-    runner->opened = false;
+    db_close(&((Runner *)context)->batch->db);
 }
 
 /* Whoever pipes nothing in, or asks for an empty file to be run, has made a mistake. */
@@ -170,7 +166,7 @@ static bool judge_bytes(Runner *runner, Bytes bytes, Error *error)
     bool may_be_blank =
         runner->input->from_folder || (!batch->runs_code && codefile_is_named(name));
     if (!may_be_blank || !codefile_is_blank(name, bytes))
-        return open_batch(runner, error) && batch->judge(batch, error);
+        return open_database(batch, error) && batch->judge(batch, error);
     AUTO_ARENA Arena arena = {0};
     batch_show_scan(batch, &(Receipt){.kind = RECEIPT_SCAN,
                                       .name = secrets_mask_text(&arena, name),
@@ -293,12 +289,13 @@ static Status judge_all(Runner *runner, size_t workers)
     if (count == 1 && !runner->inputs.has_folder) {
         count_outcome(runner, judge_input(runner, 0));
     } else {
-        close_batch(runner);
+        close_database(runner);
         /* Workers print to files, so they must inherit what output knows of the terminal. */
         output_text(STYLE_PLAIN, "%s", "");
         progress_start(count);
-        bool all = workers_run(&(Work){count, MIN(workers, count), runner, .work = work,
-                                       .leave = close_batch, .take = take, .tick = progress_show});
+        bool all =
+            workers_run(&(Work){count, MIN(workers, count), runner, .work = work,
+                                .leave = close_database, .take = take, .tick = progress_show});
         progress_erase();
         if (!all)
             return STATUS_FAILED;
@@ -383,12 +380,12 @@ static Status run_words(Runner *runner, const Strings *words, size_t workers, Er
     if (loaded)
         find_inputs(runner, words, &policy);
     Status status = STATUS_FAILED;
-    if (loaded && (!batch->prepare || batch->prepare(batch, error)) && open_batch(runner, error))
+    if (loaded && (!batch->prepare || batch->prepare(batch, error)) && open_database(batch, error))
         status = judge_all(runner, within_cores(batch, workers));
     else
         VEC_EACH (word, words)
             show_failure(runner, &(CodeFile){*word, .given = SIZE_MAX}, error);
-    close_batch(runner);
+    close_database(runner);
     batch->request.policy = NULL;
     return status;
 }

@@ -24,14 +24,12 @@ struct Batch {
 
     /* Optional. Runs once, when the policy is loaded and the inputs are counted. */
     bool (*prepare)(Batch *batch, Error *error);
-    /* Optional, and for what cannot cross a fork: each process that judges opens its own. */
-    bool (*open)(Batch *batch, Error *error);
-    void (*close)(Batch *batch);
     /* Judges batch->request, and gives the result to batch_show_scan or batch_show_record. With
      * several inputs it runs in a worker, so only what it prints outlasts it. */
     bool (*judge)(Batch *batch, Error *error);
 
     size_t count; /* of inputs, with folders opened */
+    Db *db; /* with `runs_code`, outside an agent's cage: each process that judges opens its own */
     struct Runner *runner;
 };
 

@@ -100,9 +100,9 @@ static Status run_remove(const Args *args, Error *error)
 
 // clang-format off
 #define OPTION_REPO {"repo", "DIR", "the repository (default: the one that you are in)", \
-                     .kind = VALUE_FOLDER}
+                     .kind = ARG_FOLDER}
 // clang-format on
-#define ONE_BRANCH .operands = "BRANCH", .least = 1, .most = 1, .kind = VALUE_BRANCH
+#define ONE_BRANCH .operands = "BRANCH", .kind = ARG_BRANCH
 
 static const Command subcommands[] = {
     {
@@ -111,15 +111,14 @@ static const Command subcommands[] = {
         .details = "Both are kept for its next run. Exits as the command did. For instance: "
                    "`cagecheck agent start fix-login -- claude`.",
         ONE_BRANCH,
-        .passes_on = true,
-        .passed_kind = VALUE_COMMAND,
+        .passes_on = ARG_COMMAND,
         .options = OPTIONS(OPTION_REPO, OPTION_POLICY),
         .run = run_start,
     },
     {
         .name = "agent list",
         .summary = "List the branches that have a cage",
-        .options = OPTIONS({"repo", "DIR", "only this repository's", .kind = VALUE_FOLDER},
+        .options = OPTIONS({"repo", "DIR", "only this repository's", .kind = ARG_FOLDER},
                            OPTION_POLICY, OPTION_JSON),
         .run = cmd_agent_list,
     },
@@ -134,8 +133,7 @@ static const Command subcommands[] = {
         .name = "agent log",
         .summary = "Show what agents did and were refused",
         .operands = "[BRANCH]",
-        .most = 1,
-        .kind = VALUE_BRANCH,
+        .kind = ARG_BRANCH,
         .options = OPTIONS(OPTION_REPO, OPTION_JSON),
         .run = cmd_agent_log,
     },

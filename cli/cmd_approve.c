@@ -11,9 +11,7 @@ const Command cmd_approve = {
     .operands = "ID",
     .details = "HELD takes a note, and BLOCKED is never approved. ID may be any unique prefix. "
                "Exits 0 if it was approved and 1 if not.",
-    .least = 1,
-    .most = 1,
-    .kind = VALUE_RECEIPT,
+    .kind = ARG_RECEIPT,
     .options = OPTIONS({"note", "TEXT", "why it is safe"}, OPTION_YES),
     .run = run,
 };

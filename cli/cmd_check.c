@@ -40,24 +40,11 @@ static bool prepare(Batch *batch, Error *error)
     return !piped || inputs_set_stdin(args->arena, &request->inputs, piped, secrets, error);
 }
 
-static bool open_database(Batch *batch, Error *error)
-{
-    Db **db = (Db **)batch->state;
-    *db = db_open(NULL, DB_WRITE, error);
-    return *db != NULL;
-}
-
-static void close_database(Batch *batch)
-{
-    db_close((Db **)batch->state);
-}
-
 static bool judge(Batch *batch, Error *error)
 {
     AUTO_RECORD Record record = {0};
-    if (!(inside_is_caged()
-              ? inside_check(&batch->request, &record, error)
-              : check_and_record(*(Db **)batch->state, &batch->request, &record, error)))
+    if (!(inside_is_caged() ? inside_check(&batch->request, &record, error)
+                            : check_and_record(batch->db, &batch->request, &record, error)))
         return false;
     AUTO_ARENA Arena arena = {0};
     const char *folder = args_value(batch->args, "keep");
@@ -74,14 +61,7 @@ static bool judge(Batch *batch, Error *error)
 
 static Status run(const Args *args, Error *error)
 {
-    Db *db = NULL;
-    Batch batch = {.args = args,
-                   .state = (void *)&db,
-                   .runs_code = true,
-                   .prepare = prepare,
-                   .open = inside_is_caged() ? NULL : open_database,
-                   .close = close_database,
-                   .judge = judge};
+    Batch batch = {.args = args, .runs_code = true, .prepare = prepare, .judge = judge};
     return batch_run(&batch, error);
 }
 
@@ -93,18 +73,16 @@ const Command cmd_check = {
                "What follows "
                "-- is given to the code as its arguments. Exits by the worst result: 2 not "
                "checked or not kept, 1 BLOCKED, 3 HELD, 0 PASSED.",
-    .most = ANY_NUMBER,
-    .kind = VALUE_FILE,
-    .passes_on = true,
-    .passed_kind = VALUE_FILE,
+    .kind = ARG_FILE,
+    .passes_on = ARG_FILE,
     .options = OPTIONS(
         OPTION_JSON, OPTION_SARIF, OPTION_JOBS,
         {"observe", NULL, "run it in the cage even if the scan blocks it"}, OPTION_POLICY,
         OPTION_PYTHON, OPTION_PROJECT,
         {"pytest", NULL, "run its tests with pytest, which gets what follows --"},
-        {"keep", "DIR", "copy the files that it makes into DIR", .kind = VALUE_FOLDER},
-        {"file", "FILE", "copy FILE into its working folder", .repeats = true, .kind = VALUE_FILE},
-        {"stdin", "FILE", "give it FILE as standard input", .kind = VALUE_FILE},
-        {"preset", "NAME", "check one of `cagecheck presets`", .kind = VALUE_SNIPPET}),
+        {"keep", "DIR", "copy the files that it makes into DIR", .kind = ARG_FOLDER},
+        {"file", "FILE", "copy FILE into its working folder", .repeats = true, .kind = ARG_FILE},
+        {"stdin", "FILE", "give it FILE as standard input", .kind = ARG_FILE},
+        {"preset", "NAME", "check one of `cagecheck presets`", .kind = ARG_SNIPPET}),
     .run = run,
 };

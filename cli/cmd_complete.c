@@ -156,18 +156,16 @@ static void add_branches(Completions *completions)
 
 /* Asking makes no file, and what cannot be read offers nothing. Files, folders and commands are
  * left to the shell. */
-static void (*const adders[VALUE_KIND_COUNT])(Completions *completions) = {
-    [VALUE_POLICY] = add_policies,    [VALUE_THEME] = add_themes,
-    [VALUE_SNIPPET] = add_snippets,   [VALUE_RUN_PRESET] = add_run_presets,
-    [VALUE_RULE] = add_rules,         [VALUE_VERDICT] = add_verdicts,
-    [VALUE_DECISION] = add_decisions, [VALUE_ORIGIN] = add_origins,
-    [VALUE_RECEIPT] = add_receipts,   [VALUE_AGENT] = add_agents,
-    [VALUE_BRANCH] = add_branches,
+static void (*const adders[ARG_KIND_COUNT])(Completions *completions) = {
+    [ARG_POLICY] = add_policies,        [ARG_THEME] = add_themes,    [ARG_SNIPPET] = add_snippets,
+    [ARG_RUN_PRESET] = add_run_presets, [ARG_RULE] = add_rules,      [ARG_VERDICT] = add_verdicts,
+    [ARG_DECISION] = add_decisions,     [ARG_ORIGIN] = add_origins,  [ARG_RECEIPT] = add_receipts,
+    [ARG_AGENT] = add_agents,           [ARG_BRANCH] = add_branches,
 };
 
 typedef struct {
-    OperandKind kind;
-    size_t inner_words; /* for VALUE_COMMAND: how many of the last words are that command's */
+    ArgKind kind;
+    size_t inner_words; /* for ARG_COMMAND: how many of the last words are that command's */
 } Slot;
 
 static void add_commands(Completions *completions)
@@ -197,19 +195,19 @@ static Slot find_slot(Completions *completions, bool after_dashes)
     bool takes_options = !rest || (command->wraps && rest == 1 && !after_dashes);
     if (takes_options && completions->start[0] == '-') {
         add_options(completions);
-        return (Slot){VALUE_TEXT};
+        return (Slot){ARG_PLAIN};
     }
     if (rest && command->passes_on)
-        return (Slot){command->passed_kind, rest};
+        return (Slot){command->passes_on, rest};
     for (const Command *each = command->subcommands; operands == 1 && each && each->name; each++)
         add(completions, command_word(each), each->summary);
-    if (operands <= command->most)
+    if (operands <= command_most(command))
         return (Slot){command->kind, rest};
     if (command->passes_on)
         add(completions, "--", NULL);
     else if (!completions->list.len)
         add_options(completions);
-    return (Slot){VALUE_TEXT};
+    return (Slot){ARG_PLAIN};
 }
 
 /* `before` is the words between the program's name and the one that is being typed. */
@@ -219,34 +217,31 @@ static Slot read_line(Strings before, Args *line, Completions *completions)
         add(completions, "--version", "print the version");
         line->command = &cmd_tui;
         add_options(completions);
-        return (Slot){VALUE_TEXT};
+        return (Slot){ARG_PLAIN};
     }
     if (!before.len || (before.len == 1 && text_equal(before.items[0], "help"))) {
         add_commands(completions);
-        return (Slot){VALUE_TEXT};
+        return (Slot){ARG_PLAIN};
     }
     AUTO_ERROR Error error = {0};
-    bool named = before.items[0][0] != '-';
-    const Command *command = named ? command_find(before.items[0], &error) : &cmd_tui;
     Strings argv = {0};
-    if (!named)
-        VEC_PUSH(line->arena, &argv, cmd_tui.name);
+    VEC_PUSH(line->arena, &argv, "cagecheck");
     strings_add_all(line->arena, &argv, &before);
     VEC_PUSH(line->arena, &argv, mark);
     VEC_PUSH(line->arena, &argv, NULL);
-    if (!command || !command_read(command, (int)argv.len - 1, (char **)argv.items, line, &error))
-        return (Slot){VALUE_TEXT};
+    if (!command_read((int)argv.len - 1, (char **)argv.items, line, &error))
+        return (Slot){ARG_PLAIN};
     return find_slot(completions, text_equal(before.items[before.len - 1], "--"));
 }
 
 static const char *heading(Arena *arena, Slot slot, const Completions *completions)
 {
-    bool may_be_file = slot.kind == VALUE_POLICY || slot.kind == VALUE_THEME;
-    if (slot.kind == VALUE_COMMAND)
+    bool may_be_file = slot.kind == ARG_POLICY || slot.kind == ARG_THEME;
+    if (slot.kind == ARG_COMMAND)
         return arena_printf(arena, "command %zu", slot.inner_words);
-    if (slot.kind == VALUE_FILE || (may_be_file && !completions->list.len))
+    if (slot.kind == ARG_FILE || (may_be_file && !completions->list.len))
         return "files";
-    return slot.kind == VALUE_FOLDER ? "folders" : "words";
+    return slot.kind == ARG_FOLDER ? "folders" : "words";
 }
 
 static Status run(const Args *args, Error *error)
@@ -272,7 +267,5 @@ const Command cmd_complete = {
         "The last WORD is the unfinished one, and may be empty. The first line of the answer "
         "is `files`, `folders`, `command N` if the last N words are another command, or "
         "`words`. Each word follows on a line of its own, with a tab and what it means.",
-    .least = 1,
-    .most = ANY_NUMBER,
     .run = run,
 };

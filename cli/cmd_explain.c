@@ -187,12 +187,10 @@ const Command cmd_explain = {
     .details = "Sends the findings and the code, with secrets masked. The answer is advice: it "
                "changes no verdict and is not recorded. With no model set up, the rules give their "
                "own explanation. " SERVICE_HOW_TO_SET_UP,
-    .least = 1,
-    .most = 1,
-    .kind = VALUE_RECEIPT,
+    .kind = ARG_RECEIPT,
     .options = OPTIONS(
         {"model", "NAME", "default: $" SERVICE_MODEL ", or one that is listed"},
-        {"save", "FILE", "write the suggested code, unchecked, to a new file", .kind = VALUE_FILE},
+        {"save", "FILE", "write the suggested code, unchecked, to a new file", .kind = ARG_FILE},
         {"dry-run", NULL, "print what would be sent, and send nothing"}),
     .run = run,
 };

@@ -68,9 +68,7 @@ const Command cmd_forget = {
     .details = "It erases the source, inputs, output and findings of every check of those bytes, "
                "the notes of decisions on them, and the copies that other checks had. "
                "Names, hashes, verdicts and decisions stay, and the chain stays whole.",
-    .least = 1,
-    .most = 1,
-    .kind = VALUE_RECEIPT,
+    .kind = ARG_RECEIPT,
     .options = OPTIONS(OPTION_YES),
     .run = run,
 };

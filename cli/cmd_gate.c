@@ -69,8 +69,7 @@ const Command cmd_gate = {
     .details = "One changed byte needs a new check, and a rejection or a block ends an "
                "approval. A staged Python file passes if it has no new finding or stands approved. "
                "Exits 0 if every file passes, and 1 if one does not.",
-    .most = ANY_NUMBER,
-    .kind = VALUE_FILE,
+    .kind = ARG_FILE,
     .options = OPTIONS(
         OPTION_JSON, {"staged", NULL, "judge what git has staged; a new hold goes to the Queue"},
         OPTION_POLICY, {"install", NULL, "make --staged this repository's pre-commit hook"},

@@ -121,9 +121,7 @@ static Status uninstall(const Args *args, Error *error)
     return STATUS_YES;
 }
 
-#define ONE_AGENT                                                                                  \
-    .operands = HOOK_AGENT_NAMES, .least = 1, .most = 1, .kind = VALUE_AGENT,                      \
-    .options = OPTIONS(OPTION_POLICY)
+#define ONE_AGENT .operands = HOOK_AGENT_NAMES, .kind = ARG_AGENT, .options = OPTIONS(OPTION_POLICY)
 
 static const Command subcommands[] = {
     {"hook install", "Add the hook to that agent's user settings", ONE_AGENT, .run = install},

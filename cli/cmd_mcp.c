@@ -50,7 +50,7 @@ const Command cmd_mcp = {
                "check_python, get_receipt, read_file, list_dir and write_file. None approves code "
                "or changes the policy; what is HELD waits in the console's Queue.",
     .options = OPTIONS({"root", "DIR", "the folder that file tools stay in (default: this one)",
-                        .kind = VALUE_FOLDER},
+                        .kind = ARG_FOLDER},
                        OPTION_POLICY, OPTION_PYTHON),
     .run = run,
 };

@@ -42,8 +42,7 @@ const Command cmd_presets = {
     .summary = "List the snippets that teach the rules, or print one",
     .operands = "[NAME]",
     .details = "Check one with `cagecheck check --preset NAME`.",
-    .most = 1,
-    .kind = VALUE_SNIPPET,
+    .kind = ARG_SNIPPET,
     .options = OPTIONS(OPTION_JSON),
     .run = run,
 };

@@ -10,9 +10,7 @@ const Command cmd_reject = {
     .summary = "Reject a receipt's bytes, which revokes any approval",
     .operands = "ID",
     .details = "ID may be any unique prefix.",
-    .least = 1,
-    .most = 1,
-    .kind = VALUE_RECEIPT,
+    .kind = ARG_RECEIPT,
     .options = OPTIONS({"note", "TEXT", "why"}, OPTION_YES),
     .run = run,
 };

@@ -40,10 +40,8 @@ const Command cmd_release = {
     .operands = "ID -o FILE",
     .details = "The file appears whole or not at all, and the release is recorded. Exits 0 if it "
                "was written, and 1 if these bytes do not stand approved.",
-    .least = 1,
-    .most = 1,
-    .kind = VALUE_RECEIPT,
-    .options = OPTIONS({"output", "FILE", "the file to write", 'o', .kind = VALUE_FILE},
+    .kind = ARG_RECEIPT,
+    .options = OPTIONS({"output", "FILE", "the file to write", 'o', .kind = ARG_FILE},
                        {"force", NULL, "replace FILE if it exists", 'f'}),
     .run = run,
 };

@@ -52,11 +52,9 @@ const Command cmd_replay = {
     .details =
         "Exits 0 if the verdict and findings are the same. If not, it shows how they differ, "
         "records a new receipt and exits 1.",
-    .least = 1,
-    .most = 1,
-    .kind = VALUE_RECEIPT,
+    .kind = ARG_RECEIPT,
     .options = OPTIONS(
-        {"source", "FILE", "the original, where the stored source is masked", .kind = VALUE_FILE},
-        {"python", "PATH", "another interpreter than the receipt's", .kind = VALUE_FILE}),
+        {"source", "FILE", "the original, where the stored source is masked", .kind = ARG_FILE},
+        {"python", "PATH", "another interpreter than the receipt's", .kind = ARG_FILE}),
     .run = run,
 };

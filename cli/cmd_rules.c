@@ -88,8 +88,7 @@ const Command cmd_rules = {
     .name = "rules",
     .summary = "List the rules and what each does under the policy, or explain some",
     .operands = "[RULE]...",
-    .most = ANY_NUMBER,
-    .kind = VALUE_RULE,
+    .kind = ARG_RULE,
     .options = OPTIONS(OPTION_JSON, {"markdown", NULL, "print the whole reference"}, OPTION_POLICY),
     .run = run,
 };

@@ -52,9 +52,7 @@ const Command cmd_scan = {
     .details = "A folder stands for its Python files and notebooks. The clean result is CLEAR, "
                "which cannot be approved. Exits by the worst result: 2 not scanned, 1 BLOCKED, 3 "
                "HELD, 0 CLEAR.",
-    .least = 1,
-    .most = ANY_NUMBER,
-    .kind = VALUE_FILE,
+    .kind = ARG_FILE,
     .options = OPTIONS(OPTION_JSON, OPTION_SARIF, OPTION_JOBS, OPTION_POLICY,
                        {"since", "REF", "only findings that are new since this git commit"}),
     .run = run,

@@ -16,10 +16,9 @@ const Command cmd_tui = {
     .summary = "Open the console: paste, check, review and decide",
     .operands = "[FILE]",
     .details = "FILE is opened in its editor. F1 shows the keys.",
-    .most = 1,
-    .kind = VALUE_FILE,
+    .kind = ARG_FILE,
     .options = OPTIONS(OPTION_POLICY, OPTION_PYTHON, OPTION_PROJECT,
                        {"theme", "NAME|FILE", "the colours, for this run; F12 lists the names",
-                        .kind = VALUE_THEME}),
+                        .kind = ARG_THEME}),
     .run = run,
 };

@@ -64,6 +64,16 @@ const char *command_word(const Command *command)
     return space ? space + 1 : command->name;
 }
 
+size_t command_most(const Command *command)
+{
+    return !command->operands ? 0 : strstr(command->operands, "...") ? SIZE_MAX : 1;
+}
+
+static bool needs_operand(const Command *command)
+{
+    return command->operands && *command->operands != '[' && !strstr(command->operands, "| --");
+}
+
 static bool has_option(const Options *options, const char *name)
 {
     VEC_EACH (option, options)
@@ -194,10 +204,18 @@ static void choose_subcommand(Args *args)
     }
 }
 
-bool command_read(const Command *command, int argc, char **argv, Args *args, Error *error)
+static bool names_command(int argc, char **argv)
 {
-    args->command = command;
-    bool read = read_words(command, argc, argv, args, error);
+    return argc > 1 && argv[1][0] != '-';
+}
+
+bool command_read(int argc, char **argv, Args *args, Error *error)
+{
+    bool named = names_command(argc, argv);
+    args->command = named ? command_find(argv[1], error) : &cmd_tui;
+    if (!args->command)
+        return false;
+    bool read = read_words(args->command, argc - named, argv + named, args, error);
     choose_subcommand(args);
     return read;
 }
@@ -206,7 +224,7 @@ bool command_read(const Command *command, int argc, char **argv, Args *args, Err
 static bool check_subcommand(const Args *args, Error *error)
 {
     const Command *command = args->command;
-    if (!command->subcommands || command->most || (command->run && !args->operands.len))
+    if (!command->subcommands || command->operands || (command->run && !args->operands.len))
         return true;
     AUTO_BUF Buf list = {0};
     for (const Command *each = command->subcommands; each->name; each++)
@@ -237,24 +255,26 @@ static bool count_operands(Args *args, Error *error)
         strings_add_all(args->arena, &args->operands, &args->passed_on);
         args->passed_on = (Strings){0};
     }
-    if (command->passed_kind == VALUE_COMMAND && !args->passed_on.len)
+    if (command->passes_on == ARG_COMMAND && !args->passed_on.len)
         return error_set(error, "%s needs %s, then -- and a COMMAND", command->name,
                          command->operands);
-    if (args->operands.len < command->least)
+    if (!args->operands.len && needs_operand(command))
         return error_set(error, "%s needs %s", command->name, command->operands);
-    return args->operands.len <= command->most ||
+    size_t most = command_most(command);
+    return args->operands.len <= most ||
            error_set(error, "%s did not expect '%s': it takes %s", command->name,
-                     args->operands.items[command->most],
-                     command->most ? command->operands : "only options");
+                     args->operands.items[most], most ? command->operands : "only options");
 }
 
-bool command_parse(const Command *command, int argc, char **argv, Args *args, Error *error)
+bool command_parse(int argc, char **argv, Args *args, Error *error)
 {
-    if (command_read(command, argc, argv, args, error) &&
-        (args_has(args, "help") || (check_subcommand(args, error) && check_options(args, error) &&
-                                    count_operands(args, error))))
-        return true;
-    return error_set(error, "%s; see `cagecheck %s --help`", error->message, args->command->name);
+    if (!command_read(argc, argv, args, error) ||
+        !(args_has(args, "help") || (check_subcommand(args, error) && check_options(args, error) &&
+                                     count_operands(args, error))))
+        return args->command && error_set(error, "%s; see `cagecheck %s --help`", error->message,
+                                          args->command->name);
+    return names_command(argc, argv) || !args->operands.len ||
+           error_set(error, "the command comes before its options; see `cagecheck --help`");
 }
 
 Strings args_values(const Args *args, const char *name)

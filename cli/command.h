@@ -5,8 +5,6 @@
 #include "engine/base/error.h"
 #include "engine/base/vec.h"
 
-#include <stdint.h>
-
 typedef enum {
     STATUS_YES = 0, /* also PASSED and CLEAR */
     STATUS_NO = 1,  /* also BLOCKED */
@@ -14,25 +12,25 @@ typedef enum {
     STATUS_HELD = 3,
 } Status;
 
-/* What a value or an operand is, and so what a shell offers for it. See cli/completions.c. */
+/* What a value or an operand is, and so what a shell offers for it. See cli/cmd_complete.c. */
 typedef enum {
-    VALUE_TEXT,
-    VALUE_FILE,
-    VALUE_FOLDER,
-    VALUE_COMMAND, /* with its arguments */
-    VALUE_POLICY,
-    VALUE_THEME,
-    VALUE_SNIPPET,
-    VALUE_RUN_PRESET,
-    VALUE_RULE,
-    VALUE_VERDICT,
-    VALUE_DECISION,
-    VALUE_ORIGIN,
-    VALUE_RECEIPT,
-    VALUE_AGENT,
-    VALUE_BRANCH,
-    VALUE_KIND_COUNT
-} OperandKind;
+    ARG_PLAIN, /* nothing is offered, or passed on */
+    ARG_FILE,
+    ARG_FOLDER,
+    ARG_COMMAND, /* with its arguments */
+    ARG_POLICY,
+    ARG_THEME,
+    ARG_SNIPPET,
+    ARG_RUN_PRESET,
+    ARG_RULE,
+    ARG_VERDICT,
+    ARG_DECISION,
+    ARG_ORIGIN,
+    ARG_RECEIPT,
+    ARG_AGENT,
+    ARG_BRANCH,
+    ARG_KIND_COUNT
+} ArgKind;
 
 typedef struct {
     const char *name;  /* without its dashes */
@@ -40,18 +38,18 @@ typedef struct {
     const char *help;
     char letter; /* its short form, or 0 */
     bool repeats;
-    OperandKind kind;
+    ArgKind kind;
 } Option;
 
 // clang-format off
 #define OPTIONS(...) ((const Option[]){__VA_ARGS__, {0}})
 #define OPTION_JSON {"json", NULL, "print one JSON object a line"}
 #define OPTION_POLICY {"policy", "NAME|FILE", "use NAME.ini beside the default policy, or FILE", \
-                       .kind = VALUE_POLICY}
+                       .kind = ARG_POLICY}
 #define OPTION_PYTHON {"python", "PATH", "the interpreter (default: the active venv, or python3)", \
-                       .kind = VALUE_FILE}
+                       .kind = ARG_FILE}
 #define OPTION_PROJECT {"project", "DIR", "let it read and import the repository DIR", \
-                        .kind = VALUE_FOLDER}
+                        .kind = ARG_FOLDER}
 // clang-format on
 
 typedef struct {
@@ -69,17 +67,16 @@ typedef struct {
     Strings passed_on; /* what followed --, for a command that passes it on */
 } Args;
 
-#define ANY_NUMBER SIZE_MAX
-
 struct Command {
-    const char *name;     /* a subcommand's is both words, as in "agent start" */
-    const char *summary;  /* for the list of commands */
-    const char *operands; /* for the usage line, or NULL */
-    const char *details;  /* for its own help, or NULL */
-    size_t least, most;   /* operands */
-    OperandKind kind;     /* of the operands */
-    bool passes_on;
-    OperandKind passed_kind;
+    const char *name;    /* a subcommand's is both words, as in "agent start" */
+    const char *summary; /* for the list of commands */
+    const char *details; /* for its own help, or NULL */
+
+    /* As the usage line has them, which also says how many there are; NULL for none. There is one,
+     * or with "..." more. It may be left out if it starts with "[", or "| --" offers an option. */
+    const char *operands;
+    ArgKind kind;
+    ArgKind passes_on; /* what follows --, if that is passed on */
     /* Its operands are another command, so the first of them ends the options. Those take one dash
      * or two, and cannot be shortened. */
     bool wraps;
@@ -131,17 +128,21 @@ const Command *command_find(const char *name, Error *error);
 /* The last word of its name. */
 const char *command_word(const Command *command);
 
+/* How many operands it takes at most. */
+size_t command_most(const Command *command);
+
 typedef VEC(const Option *) Options;
 
 /* Its own, those of its subcommands, and --help. */
 Options command_options(Arena *arena, const Command *command);
 
-/* argv[0] is the command's name. Every command takes --help, and then needs no operands. */
-bool command_parse(const Command *command, int argc, char **argv, Args *args, Error *error);
+/* The line is as main has it. If it names no command, it is the console's. Every command takes
+ * --help, and then needs no operands. */
+bool command_parse(int argc, char **argv, Args *args, Error *error);
 
 /* The first half of that, for a line that may be unfinished. Nothing is counted, and all that
  * follows the end of the options is in `passed_on`. */
-bool command_read(const Command *command, int argc, char **argv, Args *args, Error *error);
+bool command_read(int argc, char **argv, Args *args, Error *error);
 
 /* The option's value, or NULL if it was not given; whether it was; every value that it was given.
  */

@@ -55,10 +55,10 @@ static void describe(const Option *option)
 static void usage(const char *label, const Command *command)
 {
     const char *passed =
-        command->passed_kind == VALUE_COMMAND ? " -- COMMAND [ARG]..." : " [-- ARG...]";
+        command->passes_on == ARG_COMMAND ? " -- COMMAND [ARG]..." : " [-- ARG...]";
     output_text(STYLE_PLAIN, "%6s cagecheck %s ", label, command->name);
     output_prose("[OPTION]...%s%s%s", command->operands ? " " : "",
-                 command->operands ? command->operands : "", command->passes_on ? passed : "");
+                 text_or_empty(command->operands), command->passes_on ? passed : "");
 }
 
 void help_command(const Command *command)
@@ -70,7 +70,7 @@ void help_command(const Command *command)
         usage(each == first && !command->run ? "Usage:" : "", each);
     output_end_line();
     output_prose("%s.%s%s", command->summary, command->details ? " " : "",
-                 command->details ? command->details : "");
+                 text_or_empty(command->details));
     if (first)
         heading("Commands:");
     for (const Command *each = first; each && each->name; each++)

@@ -57,16 +57,10 @@ static Status dispatch(int argc, char **argv, Error *error)
         return STATUS_YES;
     }
 
-    int named = first && first[0] != '-';
-    const Command *command = named ? command_find(first, error) : &cmd_tui;
     AUTO_ARENA Arena arena = {0};
     Args args = {.arena = &arena};
-    if (!command || !command_parse(command, argc - named, argv + named, &args, error))
+    if (!command_parse(argc, argv, &args, error))
         return STATUS_FAILED;
-    if (!named && args.operands.len) {
-        error_set(error, "the command comes before its options; see `cagecheck --help`");
-        return STATUS_FAILED;
-    }
     if (args_has(&args, "help")) {
         help_command(args.command);
         return STATUS_YES;
