@@ -122,6 +122,8 @@ bool message_get_record(const Message *message, Record *record, Error *error)
         const json_t *flag = json_array_get(json, next++);
         *flags[at] = json_is_true(flag);
     }
+    if (record->erased)
+        record->receipt.kind = RECEIPT_ERASED;
     Decision *decisions[] = {&record->decision, &record->earlier, &record->current};
     for (size_t at = 0; at < ARRAY_LEN(decisions); at++)
         *decisions[at] = decision_of(arena, json_array_get(json, next++));

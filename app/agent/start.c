@@ -56,11 +56,12 @@ static void on_refusal(void *context, RuleId rule, const char *act, const char *
 static void record_end(Start *start, const CommandRun *run, const char *failure)
 {
     Arena *arena = start->arena;
-    const char *outcome = run_wording_ending(arena, run->exit);
+    const char *outcome = command_wording_ending(arena, run->exit);
     const char *detail =
-        failure ? failure
-                : arena_printf(arena, "after %" PRId64 " s; at the walls (Landlock ABI %d), %s",
-                               run->ms / 1000, run->landlock_abi, run_wording_counts(arena, run));
+        failure
+            ? failure
+            : arena_printf(arena, "after %" PRId64 " s; at the walls (Landlock ABI %d), %s",
+                           run->ms / 1000, run->landlock_abi, command_wording_counts(arena, run));
     channel_send_event(start->supervisor.channel, &(AgentEvent){.act = "end", outcome, detail});
 }
 

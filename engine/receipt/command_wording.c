@@ -15,7 +15,7 @@ static uint64_t calls_refused(const CommandRun *command)
     return calls;
 }
 
-const char *run_wording_counts(Arena *arena, const CommandRun *command)
+const char *command_wording_counts(Arena *arena, const CommandRun *command)
 {
     if (command->boundary.allow_all)
         return "no walls";
@@ -28,11 +28,11 @@ static const char *summary(Arena *arena, const CommandRun *command)
 {
     if (command->boundary.allow_all)
         return "it had no walls, so nothing could be refused";
-    return command->witnessed ? run_wording_counts(arena, command)
+    return command->witnessed ? command_wording_counts(arena, command)
                               : "no witness could listen, so refusals were not seen";
 }
 
-const char *run_wording_ending(Arena *arena, int exit)
+const char *command_wording_ending(Arena *arena, int exit)
 {
     return exit < 0 ? arena_printf(arena, "signal %d (%s)", -exit, strsignal(-exit))
                     : arena_printf(arena, "exit %d", exit);
@@ -54,7 +54,7 @@ static const char *reason_to_stay(Arena *arena, const CommandRun *command)
         return "It was given secrets or an outside socket, and what it did with them was not seen.";
     if (command->exit)
         return arena_printf(arena, "It ended with %s, so it may not have shown all that it does.",
-                            run_wording_ending(arena, command->exit));
+                            command_wording_ending(arena, command->exit));
     return NULL;
 }
 
@@ -106,7 +106,7 @@ static void say_each(Writer *writer, const Strings *items)
 static void word_outcome(Writer *writer)
 {
     const CommandRun *command = writer->command;
-    say(writer, "%s after %" PRId64 " ms; %s", run_wording_ending(writer->arena, command->exit),
+    say(writer, "%s after %" PRId64 " ms; %s", command_wording_ending(writer->arena, command->exit),
         command->ms, summary(writer->arena, command));
     if (command->left_running)
         say(writer, "%s that it left running had to be ended",

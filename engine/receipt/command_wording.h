@@ -6,10 +6,10 @@
 #include "engine/receipt/section.h"
 
 /* "7 calls refused", "nothing refused", "no witness" or "no walls". */
-const char *run_wording_counts(Arena *arena, const CommandRun *command);
+const char *command_wording_counts(Arena *arena, const CommandRun *command);
 
 /* "exit 1", or the signal that ended it. */
-const char *run_wording_ending(Arena *arena, int exit);
+const char *command_wording_ending(Arena *arena, int exit);
 
 Recommendation command_wording_recommend(Arena *arena, const CommandRun *command);
 

@@ -80,7 +80,7 @@ void stamp_draw(const Review *review, Rect area)
               arena_printf(&arena, "%s %s", glyph(looks[verdict].sign), verdict_name(verdict)));
     if (receipt->kind == RECEIPT_COMMAND) {
         draw_detail(&area, receipt->command->witnessed ? ROLE_TEXT : ROLE_HELD,
-                    run_wording_counts(&arena, receipt->command));
+                    command_wording_counts(&arena, receipt->command));
         draw_detail(&area, ROLE_MUTED, command_wording_advice(&receipt->command->recommendation));
     } else if (!review->record.erased) {
         draw_detail(&area, ROLE_TEXT, wording_counts(&arena, &review->findings));
