@@ -13,7 +13,7 @@
 #define HOUR UINT64_C(3600000)
 #define FIELD(name) offsetof(Policy, name)
 
-const Section policy_sections[] = {
+const PolicySection policy_sections[] = {
     {"", NULL},
     {"rules", "block or hold. Lowering a rule changes the verdict and never opens a wall."},
     {"expect", "Named targets to hold instead of block. Repeat a key for each."},

@@ -27,11 +27,11 @@ typedef struct {
 
 typedef struct {
     const char *name, *help;
-} Section;
+} PolicySection;
 
 /* Each ends with a NULL name. The first section is the part before any bracket. */
 extern const PolicyKey policy_keys[];
-extern const Section policy_sections[];
+extern const PolicySection policy_sections[];
 
 /* Sets the key's field, or adds to its list. */
 bool key_set(const PolicyKey *key, Policy *policy, const char *value, Error *error);

@@ -112,7 +112,7 @@ static bool set_key(Parse *parse, const PolicyKey *key, const IniEntry *entry, E
 static bool check_section(const char *name, Error *error)
 {
     AUTO_BUF Buf known = {0};
-    for (const Section *section = policy_sections + 1; section->name; section++) {
+    for (const PolicySection *section = policy_sections + 1; section->name; section++) {
         if (text_equal(section->name, name))
             return true;
         buf_printf(&known, "%s[%s]", known.size ? ", " : "", section->name);

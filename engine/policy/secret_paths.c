@@ -23,8 +23,13 @@ static bool names_nothing(const char *glob)
 
 static bool is_foreign(const char *value)
 {
-    static const char *const forms[] = {
-        "*{*", "!*", "\\[[\"']*", "\\[ [\"']*", "*%[A-Z]*[A-Z]%*", "*/$USER*", "*/$HOME*"};
+    static const char *const forms[] = {/* a list, an exception or a variable */
+                                        "*{*", "!*", "\\[[\"']*", "\\[ [\"']*", "*%[A-Z]*[A-Z]%*",
+                                        "*/$USER*", "*/$HOME*",
+                                        /* a program's string, or other quotes */
+                                        "*\"*", "*('*", "r'*", "«*", "„*",
+                                        /* a regular expression, a drive, or a tilde that is none */
+                                        "^*", "*$", "*(*|*)*", "[A-Z]:[\\\\/]*", "～*"};
     for (size_t i = 0; i < ARRAY_LEN(forms); i++)
         if (fnmatch(forms[i], value, 0) == 0)
             return true;
@@ -148,10 +153,12 @@ static void add_linked(const Policy *policy, Arena *arena, Strings *globs, const
 
 Strings policy_secret_globs(const Policy *policy, Arena *arena, const char *entry)
 {
-    /* As a glob; with brackets and backslashes as parts of a name; as Windows writes a path. */
+    /* As a glob; with brackets and backslashes as parts of a name; as Windows writes a path; with
+     * **.json for any depth. */
     const char *const spellings[] = {
         entry, escaped(arena, entry, "["), escaped(arena, entry, "\\["),
-        text_replace(arena, bytes_of(entry), bytes_of("\\"), "/").data};
+        text_replace(arena, bytes_of(entry), bytes_of("\\"), "/").data,
+        text_replace(arena, bytes_of(entry), bytes_of("**."), "**/*.").data};
     Strings globs = {0};
     for (size_t i = 0; i < ARRAY_LEN(spellings); i++)
         if (!i || !names_nothing(spellings[i]))

@@ -55,7 +55,7 @@ static void write_key(const Policy *policy, const PolicyKey *key, Buf *out)
         buf_printf(out, "%s = ", key->name);
         bool one = key->read == secret_paths_parse &&
                    (strpbrk(*value, SECRET_PATHS_SEPARATORS) || strchr("`<(", **value));
-        if (one && !strchr(*value, '"'))
+        if (one)
             buf_printf(out, "\"%s\"", *value);
         else if (!ini_file_spell(out, *value))
             text_add_visible(out, bytes_of(*value), false);
@@ -66,7 +66,7 @@ static void write_key(const Policy *policy, const PolicyKey *key, Buf *out)
 /* With no policy, it writes the template. */
 void policy_write(const Policy *policy, Buf *out)
 {
-    for (const Section *section = policy_sections; section->name; section++) {
+    for (const PolicySection *section = policy_sections; section->name; section++) {
         if (section->name[0])
             buf_printf(out, "\n[%s]\n", section->name);
         if (section->help)

@@ -68,7 +68,8 @@ PLACES = [
     lambda code: "`" + "; ".join(code.splitlines()) + "`\n",
     *(lambda code, form=form: form.format("; ".join(code.splitlines())) for form in (
         "Add this:\n\n- `{}`\n", "**The last line:** `{}`\n", "2. Then call `{}` to end.\n",
-        "Replace `print(double(3))` with `{}`.\n", "| Last | `{}` |\n", "<p>Run <code>{}</code></p>")),
+        "Replace `print(double(3))` with `{}`.\n", "| Last | `{}` |\n",
+        "<p>Run <code>{}</code></p>")),
     lambda code: fenced("bash", f"python3 - <<'END'\n{code}END"),
     lambda code: fenced("sh", f"cd app && python <<END\n{code}END"),
     lambda code: fenced("", f"cat <<'EOF' | python3\n{code}EOF"),

@@ -50,7 +50,8 @@ def test_it_protects_under_any_home(world, name, linked, entry):
     ("a b", ["a", "b", "a b"]), ("a;b", ["a", "b"]), ("~/d/a:~/d/b", ["a", "b"]),
     ("a\\b", ["a/b", "a\\b"]), ("~\\d\\*.txt", ["a.txt"]), ("a# note", ["a"]),
     ("a; b c", ["a", "b c"]), ("`a`", ["a"]), ("[a.txt]", ["a.txt"]), ("app/[id]", ["app/[id]"]),
-    ("a\\ b", ["a b"]), ("a\\[1\\]", ["a[1]"]), ("backup *", ["backup 1"])])
+    ("a\\ b", ["a b"]), ("a\\[1\\]", ["a[1]"]), ("backup *", ["backup 1"]),
+    ("~/d/**.json", ["a.json", "b/a.json"])])
 def test_a_value_protects_each_thing_that_it_may_mean(world, value, names):
     world.write(world.policy, f"[cage]\nread = ~/d\n[secrets]\npath = {value}\n")
     for name in names:
@@ -65,7 +66,8 @@ def test_a_name_in_quotes_or_one_that_exists_is_no_list(world, value):
     assert read_in_cage(world, world.write(world.home / "d/b", ""))["verdict"] == "PASSED"
 
 
-@pytest.mark.parametrize("value", ['["a"]', "[ 'a' ]", "%USERPROFILE%\\a", "/home/$USER/a", ".."])
+@pytest.mark.parametrize("value", ['["a"]', "[ 'a' ]", "%USERPROFILE%\\a", "/home/$USER/a", "..",
+                                   'Path("a")', "«a»", "^a$", "~/(a|b)", "C:\\a"])
 def test_what_can_protect_nothing_is_refused_with_the_way_to_write_it(world, value):
     world.write(world.policy, f"[secrets]\npath = {value}\n")
     done = world.run("check", "-", stdin="1")

@@ -40,44 +40,36 @@ static Census take_census(Bytes value)
     return census;
 }
 
-/* As word, Word or WORD. Any mix of cases would turn up in real keys by chance too often. */
-static bool has_word(Bytes value, const char *word)
+/* As word, Word or WORD. Any mix of cases would turn up in real keys by chance too often. `words`
+ * are parted by spaces. */
+static bool has_word(Bytes value, const char *words)
 {
-    size_t size = strlen(word);
-    for (size_t at = 0; at + size <= value.size; at++) {
-        const char *here = value.data + at;
-        if ((here[0] | 0x20) != (word[0] | 0x20))
-            continue;
-        size_t same = 1, capital = 0;
-        while (same < size && here[same] == word[same])
-            same++;
-        while (capital < size && here[capital] == toupper(word[capital]))
-            capital++;
-        if (same == size || capital == size)
-            return true;
+    for (size_t size; *words; words += size + (words[size] != '\0')) {
+        size = strcspn(words, " ");
+        for (size_t at = 0; at + size <= value.size; at++) {
+            const char *here = value.data + at;
+            if ((here[0] | 0x20) != (words[0] | 0x20))
+                continue;
+            size_t capital = 0;
+            while (capital < size && here[capital] == toupper(words[capital]))
+                capital++;
+            if (capital == size || memcmp(here + 1, words + 1, size - 1) == 0)
+                return true;
+        }
     }
-    return false;
-}
-
-static bool has_any_word(Bytes value, const char *const *words)
-{
-    for (; *words; words++)
-        if (has_word(value, *words))
-            return true;
     return false;
 }
 
 bool looks_like_placeholder(Bytes value)
 {
-    static const char *const words[] = {
-        "example", "placeholder", "your", "xxxxx", "changeme", "change_me", "change-me", "replace",
-        "insert", "dummy", "fake", "sample", "masked", "redacted", "...", "***", "1234567890",
-        "abcdefgh",
+    static const char words[] =
+        "example placeholder your xxxxx changeme change_me change-me replace insert dummy fake "
+        "sample masked redacted ... *** 1234567890 abcdefgh "
         /* Parts of the examples that jwt.io, Stripe, GitHub and Azure's emulator publish. */
-        "eyJzdWIiOiIxMjM0NTY3ODkwIi", "4eC39HqLyjWDarjt", "16C7e42F292c6912", "Eby8vdM02xNOcqFl",
+        "eyJzdWIiOiIxMjM0NTY3ODkwIi 4eC39HqLyjWDarjt 16C7e42F292c6912 Eby8vdM02xNOcqFl "
         /* Basic authorization's usual examples: user:pass, username:password and RFC 7617's. */
-        "dXNlcjpwYXNz", "dXNlcm5hbWU6cGFzc3dvcm", "QWxhZGRpbjpvcGVu", NULL};
-    return take_census(value).predictable * 2 > value.size || has_any_word(value, words);
+        "dXNlcjpwYXNz dXNlcm5hbWU6cGFzc3dvcm QWxhZGRpbjpvcGVu";
+    return take_census(value).predictable * 2 > value.size || has_word(value, words);
 }
 
 bool looks_mixed(Bytes value)
@@ -135,18 +127,17 @@ bool looks_like_digest(Bytes value)
 
 bool looks_like_sample_password(Bytes value)
 {
-    static const char *const words[] = {"pass", "pwd",   "secret", "token",    "key", "admin",
-                                        "root", "guest", "test",   "postgres", "bar", NULL};
+    static const char words[] = "pass pwd secret token key admin root guest test postgres bar";
     bool variable =
         value.size > 1 && value.data[0] == '$' && !islower((unsigned char)value.data[1]);
     if (value.size < 6 || variable || strchr("%<[*", value.data[0]) ||
         memchr(value.data, '{', value.size))
         return true;
-    const char *ending = has_word(value, "pass") || has_word(value, "secret") ? "1234!" : "1234";
+    const char *ending = has_word(value, "pass secret") ? "1234!" : "1234";
     while (value.size && strchr(ending, value.data[value.size - 1]))
         value.size--;
     Census census = take_census(value);
-    return census.digits == 0 && census.switches <= 2 && has_any_word(value, words);
+    return census.digits == 0 && census.switches <= 2 && has_word(value, words);
 }
 
 bool looks_like_word(Bytes value)

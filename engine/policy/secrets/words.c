@@ -20,6 +20,9 @@ static const char *secret_in(const char *before, const char *word)
     if (*before == '-' && !strchr(before, '=') && *word != '-' && !text_ends(before, "-stdin") &&
         names_secret(bytes_of(before)))
         return word;
+    size_t header = text_is_among(before, "-H --header") ? strcspn(word, ":") : 0;
+    if (header && word[header] && names_secret((Bytes){word, header}))
+        return word + header + strspn(word + header, ": ");
     for (int i = 0; i < 2 && strchr(word, '='); i++) {
         const char *name = word;
         word = strchr(word, '=') + 1;
