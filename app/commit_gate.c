@@ -22,7 +22,7 @@ static size_t *count_for(CommitTally *tally, const FileGate *file_gate)
         return &tally->passed;
     if (file_gate->gate.state == GATE_REJECTED)
         return &tally->rejected;
-    return file_gate_is_held(file_gate) ? &tally->held : &tally->blocked;
+    return file_gate->record.receipt.verdict == VERDICT_HELD ? &tally->held : &tally->blocked;
 }
 
 bool commit_gate_judge(const Policy *policy, CommitReport *report, const void *context,

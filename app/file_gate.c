@@ -52,13 +52,7 @@ static void add_findings(Arena *arena, const Receipt *receipt, RemedyTerms terms
         buf_printf(out, "- and %zu more\n", more);
 }
 
-bool file_gate_is_held(const FileGate *file_gate)
-{
-    return file_gate->record.receipt.verdict == VERDICT_HELD &&
-           file_gate->gate.state != GATE_REJECTED;
-}
-
-const char *file_gate_next_step(const FileGate *file_gate)
+static const char *next_step(const FileGate *file_gate)
 {
     const Receipt *receipt = &file_gate->record.receipt;
     if (file_gate->gate.state == GATE_REJECTED)
@@ -103,9 +97,22 @@ const char *file_gate_report(Arena *arena, const FileGate *file_gate)
 const char *file_gate_advice(Arena *arena, const FileGate *file_gate, RemedyTerms terms)
 {
     const char *report = report_in(arena, file_gate, terms);
-    return file_gate->passes
-               ? report
-               : arena_printf(arena, "%s\nNext: %s", report, file_gate_next_step(file_gate));
+    return file_gate->passes ? report
+                             : arena_printf(arena, "%s\nNext: %s", report, next_step(file_gate));
+}
+
+bool file_gate_reply(Db **db, Arena *arena, const JudgedFile *file, FileGateReply *reply,
+                     Error *error)
+{
+    AUTO_FILE_GATE FileGate file_gate = {0};
+    if (!file_gate_judge(db, file, &file_gate, error))
+        return false;
+    bool held =
+        file_gate.record.receipt.verdict == VERDICT_HELD && file_gate.gate.state != GATE_REJECTED;
+    *reply = file_gate.passes ? (FileGateReply){.passes = true}
+                              : (FileGateReply){false, held, file_gate_report(arena, &file_gate),
+                                                next_step(&file_gate)};
+    return true;
 }
 
 void file_gate_free(FileGate *file_gate)

@@ -18,22 +18,22 @@ typedef struct {
  * opened if it is NULL and is needed. Free the result either way. */
 bool file_gate_judge(Db **db, const JudgedFile *file, FileGate *file_gate, Error *error);
 
-/* What a hook is told of a file. With a NULL report it passes. */
-typedef struct {
-    const char *report, *next;
-    bool held;
-} Stoppage;
-
-/* Whether what was stopped waits for a person. */
-bool file_gate_is_held(const FileGate *file_gate);
-
 /* The outcome in lines for a model: each new finding with its safe alternative, the receipt, and
  * what to do next. It names no policy line, which is for a person. Secrets are masked, and what a
  * terminal would obey is spelled out. */
 const char *file_gate_advice(Arena *arena, const FileGate *file_gate, RemedyTerms terms);
 
-/* Its two halves: all but the last line, and for what was stopped, what to do next. */
+/* The same without its last line. */
 const char *file_gate_report(Arena *arena, const FileGate *file_gate);
-const char *file_gate_next_step(const FileGate *file_gate);
+
+/* All that a hook needs, in a form that can pass between processes. */
+typedef struct {
+    bool passes;
+    bool held;                 /* what was stopped waits for a person */
+    const char *report, *next; /* why it was stopped, and what to do next */
+} FileGateReply;
+
+bool file_gate_reply(Db **db, Arena *arena, const JudgedFile *file, FileGateReply *reply,
+                     Error *error);
 
 void file_gate_free(FileGate *file_gate);

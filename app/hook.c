@@ -64,33 +64,21 @@ static Change change_of(Hook *hook, const char *path, Bytes before, Bytes after)
                     content_in_memory(before), content_in_memory(after), .is_code = true};
 }
 
-static bool ask_gate(Hook *hook, const JudgedFile *file, Stoppage *stoppage, Error *error)
-{
-    if (inside_is_caged())
-        return inside_admit(hook->arena, file, stoppage, error);
-    AUTO_FILE_GATE FileGate file_gate = {0};
-    if (!file_gate_judge(&hook->db, file, &file_gate, error))
-        return false;
-    if (!file_gate.passes)
-        *stoppage = (Stoppage){file_gate_report(hook->arena, &file_gate),
-                               file_gate_next_step(&file_gate), file_gate_is_held(&file_gate)};
-    return true;
-}
-
 static bool gate_file(Hook *hook, const JudgedFile *file, Error *error)
 {
     Bytes code = file->request.input;
     if (file->state == JUDGED_CLEAR || file->state == JUDGED_LEFT_OUT ||
         (map_get(&hook->stopped, code) && hook->ruling->outcome == HOOK_REFUSE))
         return true;
-    Stoppage stoppage = {0};
-    if (!ask_gate(hook, file, &stoppage, error))
+    FileGateReply reply;
+    if (!(inside_is_caged() ? inside_gate(hook->arena, file, &reply, error)
+                            : file_gate_reply(&hook->db, hook->arena, file, &reply, error)))
         return error_set(error, "%s: %s", file->request.name, error->message);
-    if (!stoppage.report)
+    if (reply.passes)
         return true;
     void **seen = map_put(hook->arena, &hook->stopped, code);
-    if (!*seen || !stoppage.held)
-        rule(hook, stoppage.held ? HOOK_HOLD : HOOK_REFUSE, stoppage.report, stoppage.next);
+    if (!*seen || !reply.held)
+        rule(hook, reply.held ? HOOK_HOLD : HOOK_REFUSE, reply.report, reply.next);
     *seen = hook;
     return true;
 }

@@ -31,30 +31,30 @@ static int open_beneath(int folder, const char *path, uint64_t flags, uint64_t r
                                RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS | resolve);
 }
 
-static bool fail(Spot *spot, const char *fault, const char *advice)
+static bool fail(RootFile *file, const char *fault, const char *advice)
 {
-    spot->fault = fault;
-    spot->advice = advice;
+    file->fault = fault;
+    file->advice = advice;
     return false;
 }
 
-static bool refuse(Spot *spot, const char *fault, const char *advice)
+static bool refuse(RootFile *file, const char *fault, const char *advice)
 {
-    spot->refused = true;
-    return fail(spot, fault, advice);
+    file->refused = true;
+    return fail(file, fault, advice);
 }
 
-static bool refuse_escape(Spot *spot)
+static bool refuse_escape(RootFile *file)
 {
-    return refuse(spot, "path escapes sandbox",
+    return refuse(file, "path escapes sandbox",
                   "Give a path from the root that stays inside it. A link is followed only if it "
                   "is relative and stays inside too.");
 }
 
-static bool fail_by_errno(Spot *spot, int cause)
+static bool fail_by_errno(RootFile *file, int cause)
 {
-    return cause == EXDEV ? refuse_escape(spot)
-                          : fail(spot, strerror(cause),
+    return cause == EXDEV ? refuse_escape(file)
+                          : fail(file, strerror(cause),
                                  cause == ENOENT ? "list_dir shows what a folder holds." : NULL);
 }
 
@@ -82,29 +82,29 @@ static bool is_interpreter(Arena *arena, const Root *root, const char *path)
     return false;
 }
 
-static bool refuse_secret(Spot *spot)
+static bool refuse_secret(RootFile *file)
 {
-    return refuse(spot, "secret file is closed",
+    return refuse(file, "secret file is closed",
                   "It may hold credentials. Work without it, or ask the user for what you need "
                   "to know.");
 }
 
 static bool is_open(Arena *arena, const Root *root, const Policy *policy, const char *path,
-                    RootUse use, Spot *spot)
+                    RootUse use, RootFile *file)
 {
     static const char *const ask = "Ask the user to make this change.";
     OwnFiles guard = own_files_make(arena, policy);
     if (own_files_holds(&guard, path) && !places_in_workspace(root->path))
-        return refuse(spot, "CageCheck's own file is closed",
+        return refuse(file, "CageCheck's own file is closed",
                       "Only a person reads or changes the policy and the record.");
     if (secrets_is_path(path, &policy->secret_paths) || is_git_config(path))
-        return refuse_secret(spot);
+        return refuse_secret(file);
     if (use == ROOT_READ)
         return true;
     if (runs_later_matches(path) || strcasestr(arena_printf(arena, "%s/", path), "/.git/"))
-        return refuse(spot, "file that runs later is closed to writing", ask);
+        return refuse(file, "file that runs later is closed to writing", ask);
     return !is_interpreter(arena, root, path) ||
-           refuse(spot, "Python's environment is closed to writing", ask);
+           refuse(file, "Python's environment is closed to writing", ask);
 }
 
 /* Whether the path is that file, or a folder that has it as an entry. */
@@ -121,18 +121,18 @@ static bool holds_file(const char *path, const struct stat *file)
 }
 
 /* A link named .env makes a secret of what it leads to, and a hard link is the same file. */
-static bool is_no_alias(Arena *arena, const Root *root, const Policy *policy, Spot *spot)
+static bool is_no_alias(Arena *arena, const Root *root, const Policy *policy, RootFile *file)
 {
     AUTO_ERROR Error error = {0};
     Strings secrets = {0};
-    bool shared = spot->fd >= 0 && S_ISREG(spot->info.st_mode) && spot->info.st_nlink > 1;
+    bool shared = file->fd >= 0 && S_ISREG(file->info.st_mode) && file->info.st_nlink > 1;
     if (!secret_files_find_under(arena, policy, root->path, SECRET_FILES_WHOLE, &secrets, &error) ||
         (shared && !secret_files_find_known(arena, policy, &secrets, &error)))
-        return refuse(spot, "the root could not be searched for secrets",
+        return refuse(file, "the root could not be searched for secrets",
                       arena_printf(arena, "Tell the user: %s.", error.message));
     VEC_EACH (secret, &secrets)
-        if (path_within(spot->real, *secret) || (shared && holds_file(*secret, &spot->info)))
-            return refuse_secret(spot);
+        if (path_within(file->real, *secret) || (shared && holds_file(*secret, &file->info)))
+            return refuse_secret(file);
     return true;
 }
 
@@ -151,7 +151,7 @@ static const char *from_root(const Root *root, const char *path)
 }
 
 /* Finds the last folder on the way that exists. What follows it must be plain names. */
-static bool find_new(Arena *arena, const Root *root, const char *path, Spot *spot)
+static bool find_new(Arena *arena, const Root *root, const char *path, RootFile *file)
 {
     const char *rest = NULL;
     for (; !text_equal(path, "."); path = path_folder(arena, path)) {
@@ -164,61 +164,61 @@ static bool find_new(Arena *arena, const Root *root, const char *path, Spot *spo
             continue;
         const char *real = folder < 0 ? NULL : fd_real_path(arena, folder);
         if (!real)
-            return fail_by_errno(spot, errno);
+            return fail_by_errno(file, errno);
         struct stat link;
         if (fstatat(folder, base, &link, AT_SYMLINK_NOFOLLOW) == 0)
-            return fail(spot, "link leads nowhere", "Write to the path that it names.");
-        spot->real = path_normal(arena, path_join(arena, real, rest));
+            return fail(file, "link leads nowhere", "Write to the path that it names.");
+        file->real = path_normal(arena, path_join(arena, real, rest));
         return true;
     }
-    return fail_by_errno(spot, ENOENT);
+    return fail_by_errno(file, ENOENT);
 }
 
-static bool find_old(Arena *arena, Spot *spot)
+static bool find_old(Arena *arena, RootFile *file)
 {
     /* The path of a file that was removed in between has a suffix that no rule would match. */
-    spot->real = fd_real_path(arena, spot->fd);
+    file->real = fd_real_path(arena, file->fd);
     struct stat named;
-    if (!spot->real || fstat(spot->fd, &spot->info) < 0 || lstat(spot->real, &named) < 0)
-        return fail_by_errno(spot, spot->real ? errno : ENAMETOOLONG);
+    if (!file->real || fstat(file->fd, &file->info) < 0 || lstat(file->real, &named) < 0)
+        return fail_by_errno(file, file->real ? errno : ENAMETOOLONG);
     return true;
 }
 
 bool root_find(Arena *arena, const Root *root, const Policy *policy, const char *path, RootUse use,
-               Spot *spot)
+               RootFile *file)
 {
     path = from_root(root, path);
-    *spot = (Spot){.fd = open_beneath(root->fd, path, 0, 0)};
-    int cause = spot->fd < 0 ? errno : 0;
+    *file = (RootFile){.fd = open_beneath(root->fd, path, 0, 0)};
+    int cause = file->fd < 0 ? errno : 0;
     if (cause == ENAMETOOLONG)
-        return fail_by_errno(spot, cause);
+        return fail_by_errno(file, cause);
     if (cause == EXDEV || (cause && path_climbs(path_normal(arena, path))))
-        return refuse_escape(spot);
+        return refuse_escape(file);
     if (!is_open(arena, root, policy, path_normal(arena, path_join(arena, root->path, path)), use,
-                 spot))
+                 file))
         return false;
     if (cause && (cause != ENOENT || use == ROOT_READ))
-        return fail_by_errno(spot, cause);
-    if (!(cause ? find_new(arena, root, path, spot) : find_old(arena, spot)))
+        return fail_by_errno(file, cause);
+    if (!(cause ? find_new(arena, root, path, file) : find_old(arena, file)))
         return false;
-    if (!path_within(spot->real, root->path))
-        return fail(spot, "the root was moved", "Ask the user to start the server again.");
-    spot->name = from_root(root, spot->real);
-    return is_open(arena, root, policy, spot->real, use, spot) &&
-           is_no_alias(arena, root, policy, spot);
+    if (!path_within(file->real, root->path))
+        return fail(file, "the root was moved", "Ask the user to start the server again.");
+    file->name = from_root(root, file->real);
+    return is_open(arena, root, policy, file->real, use, file) &&
+           is_no_alias(arena, root, policy, file);
 }
 
-int spot_open(const Spot *spot, int flags)
+int root_file_open(const RootFile *file, int flags)
 {
     AUTO_ARENA Arena arena = {0};
-    return open(fd_path(&arena, spot->fd), flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    return open(fd_path(&arena, file->fd), flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
 }
 
-int root_make_folder(const Root *root, const Spot *spot)
+int root_make_folder(const Root *root, const RootFile *file)
 {
     AUTO_ARENA Arena arena = {0};
     int folder = open_beneath(root->fd, ".", O_DIRECTORY, 0);
-    char *rest = path_folder(&arena, spot->name);
+    char *rest = path_folder(&arena, file->name);
     for (const char *part; folder >= 0 && (part = strsep(&rest, "/"));) {
         AUTO_CLOSE int parent = folder;
         folder = mkdirat(parent, part, ACCESSPERMS) == 0 || errno == EEXIST
@@ -228,7 +228,7 @@ int root_make_folder(const Root *root, const Spot *spot)
     return folder;
 }
 
-void spot_close(Spot *spot)
+void root_file_close(RootFile *file)
 {
-    fd_close(&spot->fd);
+    fd_close(&file->fd);
 }

@@ -6,7 +6,7 @@
 
 #include <sys/stat.h>
 
-#define AUTO_SPOT CLEANUP(spot_close)
+#define AUTO_ROOT_FILE CLEANUP(root_file_close)
 
 typedef struct {
     int fd;
@@ -19,7 +19,7 @@ bool root_open(Arena *arena, const char *path, Root *root, Error *error);
 
 typedef enum { ROOT_READ, ROOT_WRITE } RootUse;
 
-/* Its text is in the arena. */
+/* A file or folder under the root, or the place for a new file. Its text is in the arena. */
 typedef struct {
     int fd; /* O_PATH, so nothing was opened for its content; -1 for a file that is yet to be */
     struct stat info;
@@ -29,18 +29,18 @@ typedef struct {
     /* After a failure: its cause in a few words that quote nothing, and a way out or NULL. */
     const char *fault, *advice;
     bool refused; /* by a rule, and not by the file system */
-} Spot;
+} RootFile;
 
 /* For writing, the file and its folders need not exist. An absolute path counts only if it starts
- * with the root's. Close the spot either way. */
+ * with the root's. Close the file either way. */
 bool root_find(Arena *arena, const Root *root, const Policy *policy, const char *path, RootUse use,
-               Spot *spot);
+               RootFile *file);
 
 /* Opens the very file or folder that was judged, whatever its name leads to by now. */
-int spot_open(const Spot *spot, int flags);
+int root_file_open(const RootFile *file, int flags);
 
-/* Makes the missing folders of a spot, and opens the last. No link is followed, since the spot had
+/* Makes the missing folders of a file, and opens the last. No link is followed, since the file had
  * none when it was judged. Gives -1 and errno on failure. */
-int root_make_folder(const Root *root, const Spot *spot);
+int root_make_folder(const Root *root, const RootFile *file);
 
-void spot_close(Spot *spot);
+void root_file_close(RootFile *file);

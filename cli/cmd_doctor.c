@@ -1,6 +1,7 @@
 #include "app/doctor.h"
 #include "cli/command.h"
 #include "cli/output.h"
+#include "cli/receipt_text.h"
 #include "engine/base/text.h"
 #include "engine/receipt/json.h"
 
@@ -52,48 +53,38 @@ static void print_json(Arena *arena, const Diagnosis *found, const Policy *polic
     // clang-format on
 }
 
-static void label(const char *text)
-{
-    output_text(STYLE_STRONG, "%s", text);
-    output_pad(VALUE_COLUMN);
-}
-
 static void print_list(const char *name, const Strings *items)
 {
     AUTO_ARENA Arena arena = {0};
-    label(name);
-    output_prose("%s", items->len ? text_join_all(&arena, items, ", ") : "none");
+    receipt_text_field(name, items->len ? text_join_all(&arena, items, ", ") : "none");
 }
 
 static void print_machine(const Diagnosis *found, const Policy *policy)
 {
-    label("Kernel");
+    receipt_text_label("Kernel");
     if (found->abi)
         output_prose("%s; Landlock ABI %d, used up to %d", found->kernel, found->kernel_abi,
                      found->abi);
     else
         output_prose("%s", found->kernel);
     print_list("Layers", &found->layers);
-    label("Python");
+    receipt_text_label("Python");
     if (found->python.path)
         output_prose("%s (%s)", found->python.version, found->python.path);
     else
         output_prose("none");
-    label("Policy");
+    receipt_text_label("Policy");
     output_prose("%s (%s)", policy->name, policy->path ? policy->path : "built in");
-    label("Database");
-    output_prose("%s", policy->places.database);
+    receipt_text_field("Database", policy->places.database);
 }
 
 static void print_boundary(Arena *arena, const Diagnosis *found, const Limits *limits)
 {
     print_list("Writes", &found->writable);
     print_list("Reads", &found->readable);
-    VEC_EACH (denied, &found->denied) {
-        label(denied == found->denied.items ? "Denied" : "");
-        output_prose("%s", *denied);
-    }
-    label("Limits");
+    VEC_EACH (denied, &found->denied)
+        receipt_text_field(denied == found->denied.items ? "Denied" : "", *denied);
+    receipt_text_label("Limits");
     output_prose("%g s; %s of memory; %s a file, %s and %" PRIu64
                  " files in all; %s of output; %" PRIu64 " processes, %" PRIu64 " threads",
                  (double)limits->time_ms / 1000, text_size(arena, limits->memory),
@@ -104,7 +95,7 @@ static void print_boundary(Arena *arena, const Diagnosis *found, const Limits *l
 static void print_probes(const Diagnosis *found)
 {
     VEC_EACH (probe, &found->probes) {
-        label(probe == found->probes.items ? "Probes" : "");
+        receipt_text_label(probe == found->probes.items ? "Probes" : "");
         output_text(probe->held ? STYLE_GOOD : STYLE_BAD, "%s", probe->held ? "stopped" : "FAILED");
         output_pad(ATTEMPT_COLUMN);
         output_text(STYLE_PLAIN, "%s", probe->attempt);
@@ -117,7 +108,7 @@ static void print_probes(const Diagnosis *found)
     if (found->probes.len)
         output_end_line();
     VEC_EACH (gap, &found->gaps) {
-        label(gap == found->gaps.items ? "Gaps" : "");
+        receipt_text_label(gap == found->gaps.items ? "Gaps" : "");
         output_text(STYLE_PLAIN, "- ");
         output_prose("%s %s", gap->what, gap->remedy);
     }
@@ -145,12 +136,11 @@ static void print_text(Arena *arena, const Diagnosis *found, const Policy *polic
 
 static Status run(const Args *args, Error *error)
 {
-    Policy policy;
+    CLEANUP(policy_free) Policy policy = {0};
     if (!policy_load(args_value(args, "policy"), &policy, error))
         return STATUS_FAILED;
     Diagnosis found = doctor_examine(args->arena, &policy, args_value(args, "python"));
     (args_has(args, "json") ? print_json : print_text)(args->arena, &found, &policy);
-    policy_free(&policy);
     return found.sound ? STATUS_YES : STATUS_NO;
 }
 

@@ -9,7 +9,7 @@
 
 static Status show(const Args *args, Error *error)
 {
-    Policy policy;
+    CLEANUP(policy_free) Policy policy = {0};
     if (!policy_load(args_value(args, "policy"), &policy, error))
         return STATUS_FAILED;
     AUTO_BUF Buf text = {0};
@@ -17,7 +17,6 @@ static Status show(const Args *args, Error *error)
     text_add_visible(&text, bytes_of(text_or_empty(policy.path)), false);
     buf_add_text(&text, "\n\n");
     policy_write(&policy, &text);
-    policy_free(&policy);
     output_lines(buf_text(&text));
     return STATUS_YES;
 }

@@ -66,7 +66,7 @@ static Status run(const Args *args, Error *error)
         }
         chosen |= RULE_BIT(rule);
     }
-    Policy policy;
+    CLEANUP(policy_free) Policy policy = {0};
     if (!inside_policy_load(args_value(args, "policy"), &policy, error))
         return STATUS_FAILED;
 
@@ -80,7 +80,6 @@ static Status run(const Args *args, Error *error)
     for (RuleId rule = 0; rule < RULE_COUNT; rule++)
         if (!chosen || (chosen & RULE_BIT(rule)))
             print(rule_get(rule), policy.actions[rule]);
-    policy_free(&policy);
     return STATUS_YES;
 }
 

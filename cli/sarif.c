@@ -6,9 +6,9 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/base/version.h"
-#include "engine/change/disk_lines.h"
 #include "engine/finding/remedies.h"
 #include "engine/git/git.h"
+#include "engine/lang/intake/disk_lines.h"
 #include "engine/policy/secrets/secrets.h"
 #include "engine/receipt/wording.h"
 
@@ -166,7 +166,7 @@ json_t *sarif_part(const char *root, const CheckRequest *request, const Receipt 
     json_t *results = mem_require(json_array());
     if (findings.len) {
         part.uri = uri_of(&part.arena, root, request->name);
-        part.lines = disk_lines_find(&part.arena, request);
+        part.lines = disk_lines_find(&part.arena, request->name, request->input, request->as_saved);
     }
     VEC_EACH (finding, &findings)
         json_array_append_new(results, result_of(&part, finding));

@@ -130,7 +130,7 @@ static FindingList read_existing(Inquiry *inquiry)
 }
 
 /* The agent says what the file held before, as it could by writing the file itself. */
-static bool serve_admit(Inquiry *inquiry, Error *error)
+static bool serve_gate(Inquiry *inquiry, Error *error)
 {
     FindingList existing = read_existing(inquiry);
     Bytes code = message_get(&inquiry->question, PART_SOURCE);
@@ -140,33 +140,31 @@ static bool serve_admit(Inquiry *inquiry, Error *error)
                      .is_code = true};
     JudgedFile file = change_judge(&inquiry->arena, change, inquiry->policy, inquiry->origin);
     file.request.existing = &existing;
-    AUTO_FILE_GATE FileGate file_gate = {0};
-    if (!file_gate_judge(&inquiry->db, &file, &file_gate, error))
+    FileGateReply reply;
+    if (!file_gate_reply(&inquiry->db, &inquiry->arena, &file, &reply, error))
         return false;
-    if (file_gate.passes)
-        return true;
-    message_add_text(&inquiry->answer, PART_REPORT, file_gate_report(&inquiry->arena, &file_gate));
-    message_add_text(&inquiry->answer, PART_NEXT, file_gate_next_step(&file_gate));
-    message_add_flag(&inquiry->answer, PART_HELD, file_gate_is_held(&file_gate));
+    message_add_text(&inquiry->answer, PART_REPORT, reply.report);
+    message_add_text(&inquiry->answer, PART_NEXT, reply.next);
+    message_add_flag(&inquiry->answer, PART_HELD, reply.held);
     return true;
 }
 
 static bool serve_mcp(Inquiry *inquiry, Error *error)
 {
     Root clone;
-    AUTO_SPOT Spot spot = {.fd = -1};
+    AUTO_ROOT_FILE RootFile file = {.fd = -1};
     if (!root_open(&inquiry->arena, inquiry->workspace->clone, &clone, error))
         return false;
     bool found =
-        root_find(&inquiry->arena, &clone, inquiry->policy, inquiry->name, ROOT_READ, &spot);
+        root_find(&inquiry->arena, &clone, inquiry->policy, inquiry->name, ROOT_READ, &file);
     fd_close(&clone.fd);
-    if (!found || !S_ISDIR(spot.info.st_mode))
+    if (!found || !S_ISDIR(file.info.st_mode))
         return refuse(inquiry, rule_get(RULE_OUTSIDE_READ), inquiry->name,
                       "in an agent's cage, the root is the clone or a folder in it; start there, "
                       "or name it with --root",
                       error);
-    inquiry->root = (Root){spot.fd, spot.real, spot.real};
-    spot.fd = -1;
+    inquiry->root = (Root){file.fd, file.real, file.real};
+    file.fd = -1;
     return true;
 }
 
@@ -203,7 +201,7 @@ static bool answer(Inquiry *inquiry, int connection, Error *error)
         const char *verb;
         bool (*serve)(Inquiry *inquiry, Error *error);
     } verbs[] = {{"check", serve_check},     {"show", serve_show},
-                 {"policy", serve_policy},   {"admit", serve_admit},
+                 {"policy", serve_policy},   {"gate", serve_gate},
                  {"mcp", serve_mcp},         {"approve", serve_decision},
                  {"reject", serve_decision}, {"forget", serve_decision},
                  {"command", serve_command}, {"option", serve_option}};

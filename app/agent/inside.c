@@ -132,9 +132,9 @@ bool inside_show(const char *id, Record *record, Error *error)
     return ask_record(&question, record, error);
 }
 
-bool inside_admit(Arena *arena, const JudgedFile *file, Stoppage *stoppage, Error *error)
+bool inside_gate(Arena *arena, const JudgedFile *file, FileGateReply *reply, Error *error)
 {
-    Message question = question_of(arena, "admit", file->request.name), answer = {arena};
+    Message question = question_of(arena, "gate", file->request.name), answer = {arena};
     message_add(&question, PART_SOURCE, file->request.input);
     VEC_EACH (old, file->request.existing)
         message_add_text(&question, PART_EXISTING,
@@ -142,9 +142,9 @@ bool inside_admit(Arena *arena, const JudgedFile *file, Stoppage *stoppage, Erro
                                       old->target ? " " : "", text_or_empty(old->target)));
     if (!ask(&question, &answer, error))
         return false;
-    *stoppage =
-        (Stoppage){message_get(&answer, PART_REPORT).data, message_get(&answer, PART_NEXT).data,
-                   message_get(&answer, PART_HELD).data != NULL};
+    const char *report = message_get(&answer, PART_REPORT).data;
+    *reply = (FileGateReply){!report, message_get(&answer, PART_HELD).data != NULL, report,
+                             message_get(&answer, PART_NEXT).data};
     return true;
 }
 

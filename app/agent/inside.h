@@ -19,7 +19,7 @@ bool inside_check(const CheckRequest *request, Record *record, Error *error);
 bool inside_show(const char *id, Record *record, Error *error);
 
 /* What the supervisor's file gate says. */
-bool inside_admit(Arena *arena, const JudgedFile *file, Stoppage *stoppage, Error *error);
+bool inside_gate(Arena *arena, const JudgedFile *file, FileGateReply *reply, Error *error);
 
 /* Joins standard input and output to an MCP server outside, until it ends. */
 bool inside_mcp(const char *root, Error *error);

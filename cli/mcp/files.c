@@ -16,43 +16,43 @@ static const char *given_path(const ToolUse *use)
     return path.size ? path.data : ".";
 }
 
-bool files_fail(Spot *spot, const char *fault, const char *advice)
+bool files_fail(RootFile *file, const char *fault, const char *advice)
 {
-    spot->fault = fault;
-    spot->advice = advice;
+    file->fault = fault;
+    file->advice = advice;
     return false;
 }
 
-bool files_find(ToolUse *use, RootUse purpose, Spot *spot)
+bool files_find(ToolUse *use, RootUse purpose, RootFile *file)
 {
     if (!use->desk->root_is_too_wide)
         return root_find(&use->arena, &use->desk->root, use->policy, given_path(use), purpose,
-                         spot);
-    *spot = (Spot){.fd = -1, .refused = true};
-    return files_fail(spot, "no root was given",
+                         file);
+    *file = (RootFile){.fd = -1, .refused = true};
+    return files_fail(file, "no root was given",
                       "The server started in a folder that holds the user's whole home. Ask the "
                       "user to name the project with `cagecheck mcp --root DIR`.");
 }
 
-bool files_is_regular(Spot *spot)
+bool files_is_regular(RootFile *file)
 {
-    if (S_ISDIR(spot->info.st_mode))
-        return files_fail(spot, "is a folder", "Name a file; list_dir shows what it holds.");
-    return S_ISREG(spot->info.st_mode) ||
-           files_fail(spot, "not an ordinary file",
+    if (S_ISDIR(file->info.st_mode))
+        return files_fail(file, "is a folder", "Name a file; list_dir shows what it holds.");
+    return S_ISREG(file->info.st_mode) ||
+           files_fail(file, "not an ordinary file",
                       "It is a FIFO, a socket or a device, and was not opened.");
 }
 
-bool files_read(const Spot *spot, Buf *content)
+bool files_read(const RootFile *file, Buf *content)
 {
     errno = EFBIG;
-    AUTO_CLOSE int fd = spot->info.st_size > FILES_LIMIT ? -1 : spot_open(spot, O_RDONLY);
+    AUTO_CLOSE int fd = file->info.st_size > FILES_LIMIT ? -1 : root_file_open(file, O_RDONLY);
     return fd >= 0 && fd_read_all(fd, FILES_LIMIT, content);
 }
 
-Bytes files_masked(Arena *arena, const Spot *spot, Bytes content)
+Bytes files_masked(Arena *arena, const RootFile *file, Bytes content)
 {
-    return codefile_is(spot->name, content) ? redact_source(arena, content)
+    return codefile_is(file->name, content) ? redact_source(arena, content)
                                             : secrets_mask(arena, content);
 }
 
@@ -72,12 +72,12 @@ bool files_record(ToolUse *use, AttemptState state, const char *reason, int64_t 
            error_set(error, "Nothing was done, since it could not be recorded: %s", error->message);
 }
 
-bool files_give_up(ToolUse *use, const Spot *spot, Error *error)
+bool files_give_up(ToolUse *use, const RootFile *file, Error *error)
 {
-    if (!files_record(use, spot->refused ? ATTEMPT_REFUSED : ATTEMPT_FAILED, spot->fault, 0, error))
+    if (!files_record(use, file->refused ? ATTEMPT_REFUSED : ATTEMPT_FAILED, file->fault, 0, error))
         return false;
     AUTO_BUF Buf path = {0};
     text_add_visible(&path, bytes_of(given_path(use)), false);
-    return error_set(error, "%s: %.4096s%s%s", spot->fault, buf_text(&path),
-                     spot->advice ? "\n" : "", text_or_empty(spot->advice));
+    return error_set(error, "%s: %.4096s%s%s", file->fault, buf_text(&path),
+                     file->advice ? "\n" : "", text_or_empty(file->advice));
 }

@@ -12,19 +12,19 @@ enum { FILES_LIMIT = 8 * 1024 * 1024 };
     }
 
 /* Fails with errno, which is EFBIG past the limit. */
-bool files_read(const Spot *spot, Buf *content);
+bool files_read(const RootFile *file, Buf *content);
 
 /* The content as read_file shows it. */
-Bytes files_masked(Arena *arena, const Spot *spot, Bytes content);
+Bytes files_masked(Arena *arena, const RootFile *file, Bytes content);
 
-/* These leave the cause of a failure in the spot. The last always fails. */
-bool files_find(ToolUse *use, RootUse purpose, Spot *spot);
-bool files_is_regular(Spot *spot);
-bool files_fail(Spot *spot, const char *fault, const char *advice);
+/* These leave the cause of a failure in the file. The last always fails. */
+bool files_find(ToolUse *use, RootUse purpose, RootFile *file);
+bool files_is_regular(RootFile *file);
+bool files_fail(RootFile *file, const char *fault, const char *advice);
 
 /* `receipt` is a position, or 0. */
 bool files_record(ToolUse *use, AttemptState state, const char *reason, int64_t receipt,
                   Error *error);
 
-/* Records the spot's failure, and words it. Returns false. */
-bool files_give_up(ToolUse *use, const Spot *spot, Error *error);
+/* Records the file's failure, and words it. Returns false. */
+bool files_give_up(ToolUse *use, const RootFile *file, Error *error);

@@ -69,24 +69,24 @@ static void add_lines(ToolUse *use, Bytes text)
     page_end(&page, &use->text, "lines");
 }
 
-static bool read_text(Spot *spot, Buf *content)
+static bool read_text(RootFile *file, Buf *content)
 {
-    if (!files_read(spot, content))
-        return errno == EFBIG ? files_fail(spot, "file is too large", "The limit is 8 MB.")
-                              : files_fail(spot, strerror(errno), NULL);
+    if (!files_read(file, content))
+        return errno == EFBIG ? files_fail(file, "file is too large", "The limit is 8 MB.")
+                              : files_fail(file, strerror(errno), NULL);
     return strlen(buf_text(content)) == content->size ||
-           files_fail(spot, "not a text file", "It is binary, or in UTF-16 or UTF-32.");
+           files_fail(file, "not a text file", "It is binary, or in UTF-16 or UTF-32.");
 }
 
 static bool read_file(ToolUse *use, Error *error)
 {
-    AUTO_SPOT Spot spot;
+    AUTO_ROOT_FILE RootFile file;
     AUTO_BUF Buf content = {0};
-    if (!files_find(use, ROOT_READ, &spot) || !files_is_regular(&spot) ||
-        !read_text(&spot, &content))
-        return files_give_up(use, &spot, error);
+    if (!files_find(use, ROOT_READ, &file) || !files_is_regular(&file) ||
+        !read_text(&file, &content))
+        return files_give_up(use, &file, error);
     const char *text = buf_text(&content);
-    Bytes masked = files_masked(&use->arena, &spot, buf_bytes(&content));
+    Bytes masked = files_masked(&use->arena, &file, buf_bytes(&content));
     add_lines(use, text_starts(masked.data, BYTE_ORDER_MARK) ? bytes_of(masked.data + 3) : masked);
     if (!text_equal(masked.data, text))
         buf_add_text(&use->text, "\n[credentials in this file are masked]");
@@ -109,27 +109,27 @@ static const char *mark_of(DIR *folder, const struct dirent *entry)
     return S_ISREG(info.st_mode) ? "" : " (special)";
 }
 
-static bool read_entries(Arena *arena, Spot *spot, Strings *entries)
+static bool read_entries(Arena *arena, RootFile *file, Strings *entries)
 {
-    if (!S_ISDIR(spot->info.st_mode))
-        return files_fail(spot, "not a folder", "read_file shows a file.");
-    AUTO_FOLDER DIR *folder = opendir(fd_path(arena, spot->fd));
+    if (!S_ISDIR(file->info.st_mode))
+        return files_fail(file, "not a folder", "read_file shows a file.");
+    AUTO_FOLDER DIR *folder = opendir(fd_path(arena, file->fd));
     if (!folder)
-        return files_fail(spot, strerror(errno), NULL);
+        return files_fail(file, strerror(errno), NULL);
     for (const struct dirent *entry; entries->len <= MOST_ENTRIES && (entry = folder_next(folder));)
         VEC_PUSH(arena, entries,
                  arena_printf(arena, "%s%s", entry->d_name, mark_of(folder, entry)));
     strings_sort(entries);
     return entries->len <= MOST_ENTRIES ||
-           files_fail(spot, "folder is too large", "The limit is 100,000 entries.");
+           files_fail(file, "folder is too large", "The limit is 100,000 entries.");
 }
 
 static bool list_dir(ToolUse *use, Error *error)
 {
-    AUTO_SPOT Spot spot;
+    AUTO_ROOT_FILE RootFile file;
     Strings entries = {0};
-    if (!files_find(use, ROOT_READ, &spot) || !read_entries(&use->arena, &spot, &entries))
-        return files_give_up(use, &spot, error);
+    if (!files_find(use, ROOT_READ, &file) || !read_entries(&use->arena, &file, &entries))
+        return files_give_up(use, &file, error);
     Page page = page_asked(use);
     VEC_EACH (entry, &entries)
         if (page_takes(&page, &use->text, strlen(*entry)))

@@ -21,35 +21,35 @@ static void mark_lines(Arena *arena, Map *lines, Bytes text, void *mark)
 }
 
 /* A model that writes back what read_file showed would put the mask in place of the credential. */
-static bool keeps_credentials(Arena *arena, Bytes before, Bytes after, Spot *spot)
+static bool keeps_credentials(Arena *arena, Bytes before, Bytes after, RootFile *file)
 {
     Map written = {0};
-    mark_lines(arena, &written, files_masked(arena, spot, before), spot);
+    mark_lines(arena, &written, files_masked(arena, file, before), file);
     mark_lines(arena, &written, before, NULL);
     for (size_t at = 0, size; written.len && at < after.size; at += size + 1) {
         size = strcspn(after.data + at, "\r\n");
-        spot->refused |= map_get(&written, (Bytes){after.data + at, size}) != NULL;
+        file->refused |= map_get(&written, (Bytes){after.data + at, size}) != NULL;
     }
-    return !spot->refused ||
-           files_fail(spot, "a mask would replace a credential",
+    return !file->refused ||
+           files_fail(file, "a mask would replace a credential",
                       "read_file masked a line that you kept. Have the code take that value as an "
                       "argument, or ask the user to make this change.");
 }
 
 /* Renaming would replace even a file that its owner made read-only. An old version that cannot be
  * read excuses no finding. */
-static bool take_old(ToolUse *use, Spot *spot, Buf *old, Change *change)
+static bool take_old(ToolUse *use, RootFile *file, Buf *old, Change *change)
 {
-    if (spot->fd < 0)
+    if (file->fd < 0)
         return true;
-    if (!files_is_regular(spot))
+    if (!files_is_regular(file))
         return false;
-    if (access(fd_path(&use->arena, spot->fd), W_OK) < 0)
-        return files_fail(spot, strerror(errno), NULL);
-    if (!files_read(spot, old))
+    if (access(fd_path(&use->arena, file->fd), W_OK) < 0)
+        return files_fail(file, strerror(errno), NULL);
+    if (!files_read(file, old))
         return true;
     change->before = content_in_memory(buf_bytes(old));
-    return keeps_credentials(&use->arena, change->before.bytes, change->after.bytes, spot);
+    return keeps_credentials(&use->arena, change->before.bytes, change->after.bytes, file);
 }
 
 static bool turn_down(ToolUse *use, const FileGate *file_gate, Error *error)
@@ -64,55 +64,55 @@ static bool turn_down(ToolUse *use, const FileGate *file_gate, Error *error)
     return files_record(use, ATTEMPT_REFUSED, reason, record->position, error);
 }
 
-static bool give_up_by_errno(ToolUse *use, Spot *spot, Error *error)
+static bool give_up_by_errno(ToolUse *use, RootFile *file, Error *error)
 {
-    files_fail(spot, strerror(errno), "The file is as it was.");
-    return files_give_up(use, spot, error);
+    files_fail(file, strerror(errno), "The file is as it was.");
+    return files_give_up(use, file, error);
 }
 
 /* The bytes are on disk under another name first, so that little can fail once it is recorded. */
-static bool save(ToolUse *use, Spot *spot, Bytes content, Error *error)
+static bool save(ToolUse *use, RootFile *file, Bytes content, Error *error)
 {
     Arena *arena = &use->arena;
-    AUTO_CLOSE int folder = root_make_folder(&use->desk->root, spot);
+    AUTO_CLOSE int folder = root_make_folder(&use->desk->root, file);
     if (folder < 0)
-        return give_up_by_errno(use, spot, error);
-    const char *path = path_join(arena, fd_path(arena, folder), path_base(spot->name));
-    bool is_new = spot->fd < 0;
-    mode_t mode = is_new ? file_usual_mode() : spot->info.st_mode & ACCESSPERMS;
+        return give_up_by_errno(use, file, error);
+    const char *path = path_join(arena, fd_path(arena, folder), path_base(file->name));
+    bool is_new = file->fd < 0;
+    mode_t mode = is_new ? file_usual_mode() : file->info.st_mode & ACCESSPERMS;
     const char *draft = file_draft(arena, path, content, mode, error);
     if (!draft)
-        return give_up_by_errno(use, spot, error);
+        return give_up_by_errno(use, file, error);
     if (!files_record(use, ATTEMPT_WRITTEN, NULL, 0, error)) {
         unlink(draft);
         return false;
     }
     if (!file_publish(draft, path, true, error))
-        return give_up_by_errno(use, spot, error);
+        return give_up_by_errno(use, file, error);
     buf_add_text(&use->text, is_new ? "Made " : "Replaced ");
-    text_add_visible(&use->text, secrets_mask(arena, bytes_of(spot->name)), false);
+    text_add_visible(&use->text, secrets_mask(arena, bytes_of(file->name)), false);
     buf_printf(&use->text, " (%s).", text_counted(arena, content.size, "byte", "bytes"));
     return true;
 }
 
 static bool write_file(ToolUse *use, Error *error)
 {
-    AUTO_SPOT Spot spot;
+    AUTO_ROOT_FILE RootFile file;
     AUTO_BUF Buf old = {0};
     Change change = {use->desk->root.path, .after = content_in_memory(tool_text(use, "content"))};
-    if (!files_find(use, ROOT_WRITE, &spot) || !take_old(use, &spot, &old, &change))
-        return files_give_up(use, &spot, error);
+    if (!files_find(use, ROOT_WRITE, &file) || !take_old(use, &file, &old, &change))
+        return files_give_up(use, &file, error);
     /* Through a link, either name may be the one that says Python. */
-    change.path = spot.name;
+    change.path = file.name;
     change.is_code = codefile_is_named(tool_text(use, "path").data);
-    JudgedFile file = change_judge(&use->arena, change, use->policy, use->desk->origin);
+    JudgedFile judged = change_judge(&use->arena, change, use->policy, use->desk->origin);
     AUTO_FILE_GATE FileGate file_gate = {0};
-    if (!file_gate_judge(&use->desk->db, &file, &file_gate, error)) {
-        spot.refused = true;
-        files_fail(&spot, "Python could not be checked", arena_strdup(&use->arena, error->message));
-        return files_give_up(use, &spot, error);
+    if (!file_gate_judge(&use->desk->db, &judged, &file_gate, error)) {
+        file.refused = true;
+        files_fail(&file, "Python could not be checked", arena_strdup(&use->arena, error->message));
+        return files_give_up(use, &file, error);
     }
-    return file_gate.passes ? save(use, &spot, change.after.bytes, error)
+    return file_gate.passes ? save(use, &file, change.after.bytes, error)
                             : turn_down(use, &file_gate, error);
 }
 

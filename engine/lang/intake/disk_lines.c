@@ -1,4 +1,4 @@
-#include "engine/change/disk_lines.h"
+#include "engine/lang/intake/disk_lines.h"
 
 #include "engine/base/json.h"
 #include "engine/base/text.h"
@@ -152,15 +152,14 @@ static void align(Alignment *both, DiskLines *numbers)
     }
 }
 
-DiskLines disk_lines_find(Arena *arena, const CheckRequest *request)
+DiskLines disk_lines_find(Arena *arena, const char *name, Bytes input, bool as_saved)
 {
     AUTO_ARENA Arena scratch = {0};
     AUTO_ERROR Error refused = {0};
     DiskLines numbers = {0};
     Source saved, program;
-    if (!notebook_decode(&scratch, request->name, request->input, &saved, &refused) ||
-        !(request->as_saved ? intake_read_saved : intake_read)(&scratch, request->name,
-                                                               request->input, &program, &refused))
+    if (!notebook_decode(&scratch, name, input, &saved, &refused) ||
+        !(as_saved ? intake_read_saved : intake_read)(&scratch, name, input, &program, &refused))
         return numbers;
     bool same = !program.steps.len;
     for (size_t at = 0; at < program.text.size; at++)
