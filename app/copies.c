@@ -130,14 +130,17 @@ bool copies_in_text(Bytes text, const Receipt *forgotten)
             text_equal(digest_sha256(&arena, program.bytes), forgotten->sha256));
 }
 
-/* A few letters that are all of the output are so by chance. */
+/* A few letters that are all of the output, or a command's word, are so by chance. */
 bool copies_in_run(const Receipt *receipt, const Receipt *forgotten)
 {
-    VEC_EACH (argument, &receipt->inputs.args)
-        if (copies_in_text(bytes_of(*argument), forgotten))
+    bool is_long = forgotten->source.size >= SHORTEST_PART;
+    bool is_command = receipt->kind == RECEIPT_COMMAND;
+    const Strings *arguments = is_command ? &receipt->command->argv : &receipt->inputs.args;
+    VEC_EACH (argument, arguments)
+        if ((is_long || !is_command) && copies_in_text(bytes_of(*argument), forgotten))
             return true;
     const Run *run = receipt->run;
-    return run && forgotten->source.size >= SHORTEST_PART &&
+    return is_long && run &&
            (copies_in_text(bytes_of(run->out), forgotten) ||
             copies_in_text(bytes_of(run->err), forgotten));
 }

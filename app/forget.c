@@ -96,6 +96,9 @@ static bool trim(Db *db, int64_t position, const Receipt *forgotten, const Strin
         return false;
     if (holder.erased)
         return true;
+    /* A command's line is its source. */
+    if (holder.receipt.kind == RECEIPT_COMMAND)
+        return erase_text(db, position, holder.receipt.sha256, error);
     copies_remove(&holder.receipt, forgotten, copies);
     return store_trim(db, &holder, error) && decisions_dequeue(db, position, error);
 }

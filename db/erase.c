@@ -28,7 +28,8 @@ bool erase_list_mentions(Db *db, const char *sha256, const char *word, int64_t a
         db,
         "SELECT position FROM texts CROSS JOIN chain USING (position) WHERE position > ?3"
         " AND (instr(details, ?1) OR instr(words, ?2)"
-        "  OR instr(details, ?2) AND instr(json_extract(details, '$.inputs.args'), ?2))"
+        "  OR instr(details, ?2) AND instr(json_extract(details, '$.inputs.args'), ?2)"
+        "  OR actor = 'run' AND instr(source, ?2))"
         " AND sha256 <> ?1 ORDER BY 1",
         SQL_VALUES(sql_text(sha256), sql_text(word), sql_int(after)), arena, checks, error);
 }

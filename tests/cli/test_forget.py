@@ -190,6 +190,13 @@ def test_what_another_check_had_of_it_in_any_other_way_goes_too(world, source, f
     assert "other check" not in world.run("forget", id, "-y").stdout
 
 
+def test_a_command_that_had_it_on_its_line_is_erased(world):
+    id = world.check(HELPER)["id"]
+    world.run("run", "--", "true", HELPER)
+    assert "1 other check" in world.run("forget", id, "-y").stdout
+    assert on_disk(world) == set() and world.run("verify").returncode == 0
+
+
 def test_a_check_can_lose_two_inputs_in_turn_and_keep_its_approval(world):
     main, failing = "import a, b\n", "raise ValueError('zhfinding' + 'word')  # xkoutputword\n"
     ids = [world.check(source)["id"] for source in (HELPER, failing)]

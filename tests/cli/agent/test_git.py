@@ -156,6 +156,16 @@ def test_new_findings_reach_the_reviewer_once(agent):
                              "WHERE tag LIKE 'queue%'") == [("held.py",)]
 
 
+def test_an_approved_file_is_pushed_unremarked_only_with_the_approved_modules(agent):
+    world = agent.world
+    world.write("lib.py", "X = 1\n")
+    held = world.run("check", "--json", "--project", ".", world.write("m.py", "import lib, ssl\n"))
+    assert world.run("approve", json.loads(held.stdout)["id"], "-y", "--note", "x").returncode == 0
+    script = "echo 'X = {}' | save lib.py; echo 'import lib, ssl' | save m.py; git push"
+    assert "Queue" not in inside(agent, script.format(1))
+    assert "1 held in the Queue" in inside(agent, script.format(2), branch="other")
+
+
 def test_ending_during_a_push_does_not_keep_it_from_the_queue(agent):
     world = agent.world
     landed = world.outside / "landed"
