@@ -114,5 +114,5 @@ def test_a_receipt_that_is_erased_meanwhile_is_not_sent(world, model, console):
     console.press("F4", "secret_path_read")
     console.press("m", "Send this to a model?")
     assert world.run("forget", receipt, "--yes").returncode == 0
-    console.press("y", "nothing is left to explain")
+    console.press("y", "were erased, so nothing is left")
     assert model.requests == []
