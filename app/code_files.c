@@ -176,7 +176,8 @@ static void add_folder(Walk *walk, Place place, bool named);
 static void add_child(Walk *walk, Place place, const char *name)
 {
     Arena *arena = &walk->scratch;
-    place.path = text_equal(place.path, ".")
+    /* By itself, "-" would be taken for standard input. */
+    place.path = text_equal(place.path, ".") && !text_equal(name, "-")
                      ? name
                      : arena_printf(arena, "%s%s%s", place.path,
                                     text_ends(place.path, "/") ? "" : "/", name);

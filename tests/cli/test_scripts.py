@@ -54,3 +54,9 @@ def test_findings_that_are_left_out_are_counted(world, since):
     invocation, = log["runs"][0]["invocations"]
     note, = invocation["toolExecutionNotifications"]
     assert invocation["executionSuccessful"] and note["properties"] == {"findingsOmitted": 30}
+
+
+def test_a_script_named_as_standard_input_is_read_from_its_folder(world):
+    world.write("-", "#!/usr/bin/python3\nimport os\nos.system('id')\n")
+    done = world.run("scan", "--json", ".")
+    assert done.returncode == 1 and json.loads(done.stdout)["name"] == "./-"
