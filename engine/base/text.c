@@ -1,5 +1,7 @@
 #include "engine/base/text.h"
 
+#include "engine/base/lanes.h"
+
 #include <iconv.h>
 #include <inttypes.h>
 #include <string.h>
@@ -116,6 +118,8 @@ char *text_valid(Arena *arena, Bytes bytes)
     AUTO_BUF Buf out = {0};
     size_t kept = 0;
     for (size_t at = 0; at < bytes.size;) {
+        if (bytes.size - at > LANES)
+            at += LANES_FIRST(~LANES_BETWEEN(lanes_at(bytes.data + at), 1, 0x7f));
         int32_t codepoint = (unsigned char)bytes.data[at];
         at +=
             codepoint < 0x80 ? 1 : text_next((Bytes){bytes.data + at, bytes.size - at}, &codepoint);

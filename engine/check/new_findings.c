@@ -32,21 +32,21 @@ typedef struct {
     Arena *scratch;
     const Language *language; /* once `scanned` */
     Marks marks;
-    bool scanned, has_shapes;
+    bool scanned, has_logical_lines;
 
     /* These two are read when first needed. */
-    CodeShapes shapes;
+    LogicalLines logical_lines;
     Map names;
 } Version;
 
 static Bytes statement_at(Version *version, int line)
 {
-    if (!version->has_shapes)
-        version->shapes = version->language->shapes(version->scratch, version->text);
-    version->has_shapes = true;
-    VEC_EACH (shape, &version->shapes)
-        if (line >= shape->first_line && line <= shape->last_line)
-            return shape->words;
+    if (!version->has_logical_lines)
+        version->logical_lines = version->language->logical_lines(version->scratch, version->text);
+    version->has_logical_lines = true;
+    VEC_EACH (logical, &version->logical_lines)
+        if (line >= logical->first_line && line <= logical->last_line)
+            return logical->words;
     return bytes_of("");
 }
 
@@ -109,16 +109,16 @@ static const char *key_of(Arena *arena, Version *version, const Finding *finding
     AUTO_BUF Buf key = {0};
     const char *target = finding->target;
     bool unread = finding->rule == RULE_UNSCANNED || finding->rule == RULE_SYNTAX_ERROR;
-    bool lettering = finding->rule == RULE_HARDCODED_SECRET || finding->rule == RULE_HIDDEN_TEXT;
+    bool in_raw_text = finding->rule == RULE_HARDCODED_SECRET || finding->rule == RULE_HIDDEN_TEXT;
     Bytes parts[2] = {bytes_of(""), bytes_of("")};
     if (unread)
         parts[0] = version->text;
-    else if (lettering || finding->rule == RULE_DYNAMIC_CODE || !target ||
+    else if (in_raw_text || finding->rule == RULE_DYNAMIC_CODE || !target ||
              strstr(target, FINDING_UNKNOWN))
         parts[0] = statement_at(version, finding->line);
     if (other && !unread)
         parts[0] = without_renames(arena, parts[0], version, other);
-    if (lettering)
+    if (in_raw_text)
         parts[1] = line_at(version, finding->line);
     buf_printf(&key, "%d %zu %zu ", finding->rule, parts[0].size, parts[1].size);
     for (size_t at = 0; at < ARRAY_LEN(parts); at++)

@@ -49,9 +49,9 @@ typedef VEC(CodeSpan) CodeSpans;
 typedef struct {
     int first_line, last_line;
     Bytes words; /* its tokens, without comments, spacing, the kind of quotes or trailing commas */
-} CodeShape;
+} LogicalLine;
 
-typedef VEC(CodeShape) CodeShapes;
+typedef VEC(LogicalLine) LogicalLines;
 
 typedef struct {
     const char *module; /* dotted, after a dot for each level of a relative import */
@@ -80,7 +80,7 @@ struct Language {
     /* Where code, comments and literals lie. No span is empty, none overlap, and a string may cross
      * lines. Only white space and line continuations lie between them. */
     CodeSpans (*spans)(Arena *arena, Bytes text);
-    CodeShapes (*shapes)(Arena *arena, Bytes text);
+    LogicalLines (*logical_lines)(Arena *arena, Bytes text);
     ModuleImports (*imports)(Arena *arena, Bytes text, const Policy *policy);
 
     /* As secrets_learn and secrets_mask_known, with what only its grammar marks as a credential.

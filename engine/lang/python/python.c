@@ -2,7 +2,7 @@
 #include "engine/lang/python/imports.h"
 #include "engine/lang/python/scan/scan.h"
 #include "engine/lang/python/secrets/secrets.h"
-#include "engine/lang/python/syntax/shape.h"
+#include "engine/lang/python/syntax/logical_lines.h"
 #include "engine/lang/python/syntax/token.h"
 
 static bool is_interpreter(const char *name)
@@ -17,7 +17,7 @@ const Language language_python = {
     .runners = "uv pipx pdm poetry hatch pipenv rye streamlit",
     .judged = true,
     .spans = py_spans,
-    .shapes = py_shapes,
+    .logical_lines = py_logical_lines,
     .imports = py_imports,
     .learn_secrets = py_secrets_learn,
     .mask_secrets = py_secrets_mask,

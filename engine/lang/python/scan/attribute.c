@@ -82,7 +82,8 @@ static Value of_one(Scan *scan, Value owner, Symbol *name)
     default:
         if (owner.flags & IS_SUPER)
             return object_attribute(scan, owner, name);
-        if (mock_is_patcher(owner) && text_is_among(name->text.data, "start stop"))
+        if (mock_is_patcher(owner) &&
+            text_is_among(name->text.data, "start stop __enter__ __exit__"))
             return call_bind(scan, library_attribute(scan, owner.bound->callee.library, name),
                              &owner.bound->args);
         if (owner.kind > VALUE_TEXT &&
@@ -92,11 +93,18 @@ static Value of_one(Scan *scan, Value owner, Symbol *name)
     }
 }
 
-Value attribute_get(Scan *scan, Value owner, Symbol *name)
+static OUT_OF_LINE Value of_any(Scan *scan, Value owner, Symbol *name)
 {
     Value value = ABSENT;
     VALUE_EACH (one, owner)
         value = value_add(scan, value, of_one(scan, *one, name));
+    return value;
+}
+
+Value attribute_get(Scan *scan, Value owner, Symbol *name)
+{
+    Value value =
+        owner.kind == VALUE_CHOICE ? of_any(scan, owner, name) : of_one(scan, owner, name);
     return value.kind == VALUE_ABSENT ? attribute_of_unknown(scan, value_unknown(scan, 0), name)
                                       : value;
 }

@@ -121,5 +121,5 @@ Value environ_expand(Scan *scan, const CallArgs *args)
     Value text = args_get(args, 0, "path");
     if (value_taint(text) & IS_MADE)
         effect_computed(scan, text, text, hole_show(scan, text));
-    return fold_dollars(scan, text, expanded, args);
+    return fold_dollars(scan, text, false, expanded, args);
 }

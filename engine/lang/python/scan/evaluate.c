@@ -157,9 +157,7 @@ static inline Value evaluate_reference(Scan *scan, PyNode *node)
     if (node->kind != PY_NAME)
         return evaluate_attribute(scan, node);
     Symbol *name = scope_symbol(scan, node->name);
-    Value value = scope_load(scan, scan->frame, name);
-    Value instead = scan->patches.len ? mock_find_name(scan, name, value) : ABSENT;
-    return instead.kind == VALUE_ABSENT ? value : instead;
+    return scan->patches.len ? mock_load(scan, name) : scope_load(scan, scan->frame, name);
 }
 
 static OUT_OF_LINE Value evaluate_attribute(Scan *scan, PyNode *node)

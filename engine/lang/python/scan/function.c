@@ -85,7 +85,7 @@ Value function_follow(Scan *scan, Function *function, const CallArgs *args, bool
     for (size_t i = 0; decorated && i < function->patchers.len; i++, scan->fuel--)
         mock_enter(scan, function->patchers.items[i]);
     Value result = run_body(scan, function, args, blind);
-    if (decorated)
+    if (decorated || (def->yields && !function->is_fixture))
         mock_leave(scan, patches, patched);
     function->active--;
     def->spent += fuel - scan->fuel - scan->spent_in_calls;

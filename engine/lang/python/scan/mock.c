@@ -32,24 +32,23 @@ Value mock_find(Scan *scan, const Library *owner, const Symbol *name)
     return ABSENT;
 }
 
-Value mock_find_name(Scan *scan, const Symbol *name, Value value)
+Value mock_load(Scan *scan, Symbol *name)
 {
+    Value value = scope_load(scan, scan->frame, name), instead = ABSENT;
     const Slot *global = scope_find(&scan->module->names, name);
-    if (global && global->ever.kind != VALUE_ABSENT)
-        return value_same(global->value, value) || value_same(global->ever, value)
-                   ? mock_find(scan, scan->main, name)
-                   : ABSENT;
-    if (!library_is(value, name->fallback))
-        return ABSENT;
-    return value_add(scan, mock_find(scan, scan->main, name),
-                     mock_find(scan, scan->builtins, name));
+    bool bound = global && global->ever.kind != VALUE_ABSENT;
+    if (bound ? value_same(global->value, value) || value_same(global->ever, value)
+              : library_is(value, name->fallback))
+        instead = value_add(scan, mock_find(scan, scan->main, name),
+                            bound ? ABSENT : mock_find(scan, scan->builtins, name));
+    return instead.kind == VALUE_ABSENT ? value : instead;
 }
 
 static void hold(Scan *scan, ArgsBuilder *held, Value owner, const char *name, Value instead)
 {
-    if (!name || owner.kind != VALUE_LIBRARY)
+    /* The scan does not tell a class's instances apart, so only a patch of the class counts. */
+    if (!name || owner.kind != VALUE_LIBRARY || !*owner.library->member)
         return;
-    /* A method is replaced for the class's instances. */
     Library *instance = owner.library->known ? library_result(scan, owner.library) : NULL;
     if (instance && instance->parent == owner.library)
         owner = library_value(instance);
@@ -103,10 +102,17 @@ bool mock_is_patcher(Value value)
     return callee.kind == VALUE_LIBRARY && text_equal(callee.library->member, "<patcher>");
 }
 
+/* A test runs where its fixture yields, so what follows there changes nothing for it. */
+static bool is_after_the_test(const Scan *scan)
+{
+    return scan->in_fixture && scan->activation && scan->activation->yielded;
+}
+
 Value mock_start(Scan *scan, const CallArgs *args)
 {
     scan->stores++;
-    for (size_t i = 0; i + HELD_EACH <= args->len && !scan->deferred; i += HELD_EACH) {
+    bool starts = !scan->deferred && !is_after_the_test(scan);
+    for (size_t i = 0; starts && i + HELD_EACH <= args->len; i += HELD_EACH) {
         const Argument *held = args->items + i;
         if (held[0].value.kind != VALUE_LIBRARY || held[1].value.kind != VALUE_TEXT)
             break;
@@ -133,9 +139,7 @@ Value mock_make_started(Scan *scan, const CallArgs *args)
 
 void mock_leave(Scan *scan, size_t count, Value patched)
 {
-    /* The test runs where its fixture yields. */
-    bool serves_a_test = scan->in_fixture && scan->activation && scan->activation->yielded;
-    if (count == scan->patches.len || serves_a_test)
+    if (count == scan->patches.len || is_after_the_test(scan))
         return;
     scan->fuel -= (int64_t)(scan->patches.len - count) / 8;
     for (size_t i = count; i < scan->patches.len; i++)
@@ -147,6 +151,7 @@ void mock_leave(Scan *scan, size_t count, Value patched)
 Value mock_stop(Scan *scan, const CallArgs *args)
 {
     scan->stores++;
+    scan->effects++; /* so that a loop around it is read again */
     if (!scan->deferred)
         mock_leave(scan, 0, ABSENT);
     for (size_t i = args->len - args->len % HELD_EACH; i < args->len; i++)

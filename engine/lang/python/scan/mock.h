@@ -16,7 +16,8 @@ bool mock_decorate(Scan *scan, Value patcher, Value decorated);
  */
 void mock_leave(Scan *scan, size_t count, Value patched);
 
-/* What stands in for this attribute, or for a global or built-in name that has `value`; or absent.
- */
+/* What stands in for this attribute, or an absent value. */
 Value mock_find(Scan *scan, const Library *owner, const Symbol *name);
-Value mock_find_name(Scan *scan, const Symbol *name, Value value);
+
+/* As scope_load, but a global or a built-in may be patched. */
+Value mock_load(Scan *scan, Symbol *name);

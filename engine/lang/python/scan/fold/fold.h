@@ -17,9 +17,10 @@ Value fold_formatted(Scan *scan, Value value, Value format); /* which may be abs
 Value fold_percent(Scan *scan, Value format, Value values);
 Fold fold_format, fold_template, fold_substitute;
 
-/* The text with each $name and ${name} replaced by what `lookup` gives. */
+/* The text with each $name and ${name} replaced by what `lookup` gives, and if `doubles`, $$ by $.
+ */
 typedef Value FoldLookup(Scan *scan, const CallArgs *args, Value name);
-Value fold_dollars(Scan *scan, Value text, FoldLookup *lookup, const CallArgs *args);
+Value fold_dollars(Scan *scan, Value text, bool doubles, FoldLookup *lookup, const CallArgs *args);
 
 /* Paths. The path is the receiver if there is one, else the first argument. */
 Value fold_subject(Scan *scan, const CallArgs *args); /* that path, as text */

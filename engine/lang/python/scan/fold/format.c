@@ -142,7 +142,7 @@ Value fold_format(Scan *scan, const CallArgs *args)
     return args_fold(scan, fold_concatenate, &parts.args);
 }
 
-Value fold_dollars(Scan *scan, Value text, FoldLookup *lookup, const CallArgs *args)
+Value fold_dollars(Scan *scan, Value text, bool doubles, FoldLookup *lookup, const CallArgs *args)
 {
     if (text.kind != VALUE_TEXT || text.size > TEXT_LIMIT)
         return value_derived_from_args(scan, args);
@@ -157,7 +157,7 @@ Value fold_dollars(Scan *scan, Value text, FoldLookup *lookup, const CallArgs *a
         if (after > name)
             call_add(scan, &parts,
                      (Argument){lookup(scan, args, hole_view(name, (size_t)(after - name), 0))});
-        at = after + (braced && after > name && after < end);
+        at = after + (after < end && (after > name ? braced : doubles && *after == '$'));
     }
     return args_fold(scan, fold_concatenate, &parts.args);
 }
@@ -166,19 +166,25 @@ Value fold_dollars(Scan *scan, Value text, FoldLookup *lookup, const CallArgs *a
 Value fold_template(Scan *scan, const CallArgs *args)
 {
     Value text = args_get(args, 0, "template");
-    return text.kind == VALUE_TEXT ? text : value_derived_from_args(scan, args);
+    return hole_known(scan, text) ? text : value_derived_from_args(scan, args);
 }
 
 static Value substituted(Scan *scan, const CallArgs *args, Value name)
 {
     scan->fuel -= (int64_t)args->len / 8;
-    Value value = args_get(args, BY_KEYWORD, hole_known(scan, name));
-    if (value.kind == VALUE_ABSENT || args->rest.kind != VALUE_ABSENT)
-        value = value_add(scan, value, item_get(scan, args_at(args, 0), name));
+    const char *word = hole_known(scan, name);
+    Value value = args_get(args, BY_KEYWORD, word);
+    if (value.kind == VALUE_ABSENT || args->rest.kind != VALUE_ABSENT) {
+        Value item = item_get(scan, args_at(args, 0), name);
+        if (text_equal(args->name, "safe_substitute") && item.kind == VALUE_UNKNOWN)
+            item =
+                value_either(scan, item, hole_literal(arena_printf(&scan->arena, "${%s}", word)));
+        value = value_add(scan, value, item);
+    }
     return fold_field(scan, value, true);
 }
 
 Value fold_substitute(Scan *scan, const CallArgs *args)
 {
-    return fold_dollars(scan, args->self, substituted, args);
+    return fold_dollars(scan, args->self, true, substituted, args);
 }

@@ -1,4 +1,4 @@
-#include "engine/lang/python/syntax/shape.h"
+#include "engine/lang/python/syntax/logical_lines.h"
 
 #include "engine/base/buf.h"
 #include "engine/lang/python/syntax/lexer.h"
@@ -16,11 +16,11 @@ static void add_token(Buf *words, const Lexer *lexer, const Token *token)
     buf_add_char(words, '\0');
 }
 
-CodeShapes py_shapes(Arena *arena, Bytes source)
+LogicalLines py_logical_lines(Arena *arena, Bytes source)
 {
     AUTO_BUF Buf text = {0};
     buf_add(&text, source.data, source.size);
-    CodeShapes shapes = {0};
+    LogicalLines logical_lines = {0};
     Lexer lexer;
     lexer_start(&lexer, lexer_end_text(&text));
     while (lexer_next_line(&lexer)) {
@@ -29,10 +29,10 @@ CodeShapes py_shapes(Arena *arena, Bytes source)
         for (const Token *token = first; token < last; token++)
             if (token->kind != T_COMMA || !is_closing(token + 1))
                 add_token(&words, &lexer, token);
-        VEC_PUSH(
-            arena, &shapes,
-            (CodeShape){(int)first->line, (int)last->line, arena_bytes(arena, buf_bytes(&words))});
+        VEC_PUSH(arena, &logical_lines,
+                 (LogicalLine){(int)first->line, (int)last->line,
+                               arena_bytes(arena, buf_bytes(&words))});
     }
     lexer_free(&lexer);
-    return shapes;
+    return logical_lines;
 }

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "engine/lang/language.h"
+
+LogicalLines py_logical_lines(Arena *arena, Bytes source);
