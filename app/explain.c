@@ -6,10 +6,8 @@ static bool load(Db *db, const char *id, Record *record, Error *error)
 {
     return record_load(db, id, record, error) && decision_is_snippet(record, error) &&
            (!record->erased ||
-            error_set(error,
-                      "the code and findings of %s were erased, so nothing is left to explain; "
-                      "check the code again",
-                      record->receipt.id));
+            error_set(error, "its code and findings were erased, so nothing is left to explain; "
+                             "check the code again"));
 }
 
 bool explanation_open(Db *db, const char *id, const char *model, Explanation *explanation,

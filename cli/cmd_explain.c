@@ -1,9 +1,8 @@
-#include "app/record.h"
+#include "app/explain.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/receipt_text.h"
 #include "engine/base/file.h"
-#include "engine/explain/advice.h"
 #include "engine/receipt/wording.h"
 
 #include <errno.h>
@@ -100,9 +99,9 @@ static bool stream(Advice *advice, Error *error)
     return !advice->failure.message || error_set(error, "%s", advice->failure.message);
 }
 
-static bool save_replacement(Arena *arena, const Advice *advice, const char *path, Error *error)
+static bool save_replacement(Explanation *explanation, const char *path, Error *error)
 {
-    const char *code = question_replacement(arena, buf_text(&advice->text));
+    const char *code = explanation_replacement(explanation);
     if (!code)
         return error_set(error, "the answer has no whole block of Python, so nothing was saved");
     if (!file_create(path, bytes_of(code), 0644, error))
@@ -112,23 +111,21 @@ static bool save_replacement(Arena *arena, const Advice *advice, const char *pat
     return true;
 }
 
-static bool ask(const Args *args, const Service *service, const Receipt *receipt,
-                const Question *question, Error *error)
+static bool ask(Db **db, Explanation *explanation, Error *error)
 {
-    const char *path = args_value(args, "save");
-    AUTO_ADVICE Advice advice = {0};
-    if (!advice_start(&advice, service, question, error))
+    if (!explanation_ask(*db, explanation, error))
         return false;
+    db_close(db);
     receipt_text_label("Asking");
-    output_prose("%s, with the findings and %s, secrets masked", service->address,
-                 question->excerpt ? "parts of the code" : "the code");
-    if (!stream(&advice, error))
+    output_prose("%s, with the findings and %s, secrets masked", explanation->service.address,
+                 explanation->question.excerpt ? "parts of the code" : "the code");
+    if (!stream(&explanation->advice, error))
         return false;
     receipt_text_label("End");
     output_prose("of the advice%s. The receipt is still %s.",
-                 advice.out_of_room ? ", which was cut short at its limit" : "",
-                 verdict_name(receipt->verdict));
-    return !path || save_replacement(args->arena, &advice, path, error);
+                 explanation->advice.out_of_room ? ", which was cut short at its limit" : "",
+                 verdict_name(explanation->record.receipt.verdict));
+    return true;
 }
 
 /* Before anything is sent, and paid for. */
@@ -143,38 +140,26 @@ static bool can_save(const char *path, const Service *service, const Question *q
     return access(path, F_OK) != 0 || error_set(error, "%s exists; give --save a new name", path);
 }
 
-static bool load(const char *id, Record *record, Error *error)
-{
-    AUTO_DB Db *db = db_open(NULL, DB_READ, error);
-    if (!db || !record_load(db, id, record, error) || !decision_is_snippet(record, error))
-        return false;
-    return !record->erased ||
-           error_set(error,
-                     "the code and findings of %s were erased, so nothing is left to explain; "
-                     "check the code again",
-                     record->receipt.id);
-}
-
 static Status run(const Args *args, Error *error)
 {
-    AUTO_RECORD Record record = {0};
-    const Receipt *receipt = &record.receipt;
+    CLEANUP(explanation_free) Explanation explanation = {0};
+    const Receipt *receipt = &explanation.record.receipt;
     const char *path = args_value(args, "save");
-    Service service;
-    if (!load(args->operands.items[0], &record, error) ||
-        !service_find(args->arena, args_value(args, "model"), &service, error))
-        return STATUS_FAILED;
-    Question question = question_write(args->arena, receipt);
-    if (path && !can_save(path, &service, &question, error))
+    AUTO_DB Db *db = db_open(NULL, DB_READ, error);
+    if (!db ||
+        !explanation_open(db, args->operands.items[0], args_value(args, "model"), &explanation,
+                          error) ||
+        (path && !can_save(path, &explanation.service, &explanation.question, error)))
         return STATUS_FAILED;
     print_verdict(args->arena, receipt);
     if (args_has(args, "dry-run")) {
-        print_question(&service, &question);
-    } else if (!service.address) {
+        print_question(&explanation.service, &explanation.question);
+    } else if (!explanation.service.address) {
         print_rules(args->arena, receipt);
         receipt_text_field("No model",
                            "None is set up, so nothing was sent. " SERVICE_HOW_TO_SET_UP);
-    } else if (!ask(args, &service, receipt, &question, error)) {
+    } else if (!ask(&db, &explanation, error) ||
+               (path && !save_replacement(&explanation, path, error))) {
         return STATUS_FAILED;
     }
     return STATUS_YES;

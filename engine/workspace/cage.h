@@ -14,7 +14,7 @@ typedef struct {
 bool agent_cage_open(Arena *arena, const Workspace *workspace, AgentCage *cage, Error *error);
 
 /* Fills in the enclosure, but for its callbacks, in the process that will call run_command.
- * `given` is NAME=VALUE from egress_start. */
+ * `given` is NAME=VALUE from the proxy. */
 bool agent_cage_plan(Arena *arena, const Workspace *workspace, const Policy *policy,
                      const Strings *argv, const Strings *given, AgentCage *cage, Error *error);
 
