@@ -36,9 +36,10 @@ void findings_add(Findings *findings, Finding finding)
     finding.target = arena_strdup(arena, finding.target);
     finding.message =
         finding.message ? arena_strdup(arena, finding.message) : rule_get(finding.rule)->message;
-    finding.policy_line = finding.action == ACTION_BLOCK
-                              ? policy_relief(findings->policy, arena, finding.rule, finding.target)
-                              : NULL;
+    finding.policy_line =
+        finding.action == ACTION_BLOCK
+            ? policy_line_to_hold(findings->policy, arena, finding.rule, finding.target)
+            : NULL;
     VEC_PUSH(arena, &findings->list, finding);
 }
 

@@ -31,7 +31,7 @@ typedef struct {
     const char *target;      /* or NULL */
     const char *message;     /* one sentence or two */
     bool existing;           /* it was there before a change, and is a note for that reason */
-    const char *policy_line; /* for a block, what policy_relief gave; or NULL */
+    const char *policy_line; /* for a block, what policy_line_to_hold gave; or NULL */
     const char *code; /* the line, masked, where `file` is a module, which no receipt holds */
     Remedy remedy;    /* that its message advises; see remedies.h */
 } Finding;

@@ -280,7 +280,7 @@ Action policy_action(const Policy *policy, RuleId rule, const char *target)
     return policy->actions[rule];
 }
 
-const char *policy_relief(const Policy *policy, Arena *arena, RuleId rule, const char *target)
+const char *policy_line_to_hold(const Policy *policy, Arena *arena, RuleId rule, const char *target)
 {
     if (rule == RULE_POLICY_TAMPER || rule_get(rule)->action == ACTION_NOTE)
         return NULL;

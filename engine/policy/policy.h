@@ -70,7 +70,8 @@ Action policy_action(const Policy *policy, RuleId rule, const char *target);
 
 /* The narrowest addition that would turn this block into a hold, as "[section]\nkey = value"; NULL
  * if no policy can. */
-const char *policy_relief(const Policy *policy, Arena *arena, RuleId rule, const char *target);
+const char *policy_line_to_hold(const Policy *policy, Arena *arena, RuleId rule,
+                                const char *target);
 
 /* The target for a program that is started with these words and no shell. A word is quoted where
  * a shell would find an operator in it, unless it is a shell's own script. */

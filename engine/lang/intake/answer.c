@@ -8,7 +8,7 @@ enum { MARKDOWN_INDENT = 4, LONGEST_LEAD = 1024 };
 
 typedef struct {
     Intake *intake;
-    Reading reading;
+    AnswerContext context;
     Buf program, unlabelled;
     size_t taken, prose_lines;
     bool began_as_code, has_python;
@@ -18,7 +18,7 @@ typedef struct {
 static void add_found_code(Answer *answer, Bytes code)
 {
     code = fragment_read(answer->intake, code);
-    statements_learn(&answer->reading, code);
+    statements_learn(&answer->context, code);
     lines_join(&answer->program, code);
 }
 
@@ -35,7 +35,7 @@ static bool announces_output(Bytes lead)
 static bool is_new(const Answer *answer, Bytes text)
 {
     for (Bytes line; line_next(&text, &line);)
-        if (line_trimmed(line).size && !map_get(&answer->reading.lines, line_trimmed(line)))
+        if (line_trimmed(line).size && !map_get(&answer->context.lines, line_trimmed(line)))
             return true;
     return false;
 }
@@ -52,33 +52,33 @@ static bool opens_document(Bytes line)
     return line_has(line, "<<") && commands_seem(line, CUES_SURE);
 }
 
-static bool is_python(const Reading *reading, Bytes text)
+static bool is_python(const AnswerContext *context, Bytes text)
 {
-    if (reading->language == BLOCK_DIFF || reading->language >= BLOCK_SQL ||
+    if (context->language == BLOCK_DIFF || context->language >= BLOCK_SQL ||
         !answer_may_hold_code(text) || is_bullet(text) || lines_find(text, opens_document).size)
         return false;
     AUTO_ARENA Arena scratch = {0};
     Intake unsaid = {&scratch};
     Bytes code = fragment_read(&unsaid, text);
     buf_free(&unsaid.unchecked);
-    bool is_output = reading->is_output && !lines_find(text, transcript_is_prompt).size;
-    return statements_act(reading, code, is_output ? LENIENT_OUTPUT : LENIENT_NONE) ||
-           (reading->language == BLOCK_TEXT && !is_output && statements_assign(reading, code));
+    bool is_output = context->is_output && !lines_find(text, transcript_is_prompt).size;
+    return statements_act(context, code, is_output ? LENIENT_OUTPUT : LENIENT_NONE) ||
+           (context->language == BLOCK_TEXT && !is_output && statements_assign(context, code));
 }
 
 /* Joins what is Python, and quotes what else could run. False for text that is neither. */
 static bool take_unmarked(Answer *answer, BlockKind kind, Bytes text, bool is_output)
 {
     Intake *intake = answer->intake;
-    Reading *reading = &answer->reading;
-    reading->language = kind;
-    reading->is_output = is_output || reading->language == BLOCK_OUTPUT;
+    AnswerContext *context = &answer->context;
+    context->language = kind;
+    context->is_output = is_output || context->language == BLOCK_OUTPUT;
     text = lines_dedented(intake->arena, text);
-    if (is_new(answer, text) && is_python(reading, text)) {
+    if (is_new(answer, text) && is_python(context, text)) {
         add_found_code(answer, text);
         return true;
     }
-    Unmarked found = unmarked_judge(reading, text);
+    Unmarked found = unmarked_judge(context, text);
     VEC_EACH (code, &found.fed) {
         intake_step(intake, "Joined the Python that a command runs or saves.");
         add_found_code(answer, bytes_of(*code));
@@ -93,10 +93,10 @@ static bool is_the_program(Answer *answer, const Block *part)
 {
     if (answer->has_python || answer->program.size || part->kind != BLOCK_TEXT)
         return false;
-    Reading trial = answer->reading;
+    AnswerContext trial = answer->context;
     trial.language = BLOCK_TEXT;
     Unmarked found = unmarked_judge(&trial, part->text);
-    answer->reading.spent = trial.spent;
+    answer->context.spent = trial.spent;
     return !found.fed.len &&
            (found.culprit.size
                 ? found.is_python
@@ -160,8 +160,8 @@ static bool is_deed(Answer *answer, Bytes span)
         "^(?!os\\.path\\.|.*?path/to)(?=.*?\\()(?=.*?(?:[\"'](?:[~/]|\\.\\w)|import ))(\\w*+)"};
     PatternMatch match;
     return pattern_take(&deed, &(Bytes){span.data, span.size}, &match) &&
-           !map_get(&answer->reading.names, match.group[1]) &&
-           !reading_finds(&answer->reading, buf_bytes(&answer->program), span);
+           !map_get(&answer->context.names, match.group[1]) &&
+           !context_finds(&answer->context, buf_bytes(&answer->program), span);
 }
 
 /* Whether the words around a span tell the reader to run it, or it stands alone behind a bullet, a
@@ -276,7 +276,7 @@ static void take_parts(Answer *answer, Blocks parts)
         if (part->kind != BLOCK_PYTHON)
             continue;
         part->text = fragment_read(answer->intake, part->text);
-        statements_learn(&answer->reading, part->text);
+        statements_learn(&answer->context, part->text);
         answer->has_python = true;
     }
     VEC_EACH (part, &parts) {

@@ -73,7 +73,7 @@ static const Tool tools[] = {
     "alias history"
 
 typedef struct {
-    Reading *reading;
+    AnswerContext *context;
     Arena *arena;
     Strings *fed;
     Strings words;
@@ -113,7 +113,7 @@ static bool fits(const Command *command, const char *word, Paths paths)
     const char *path = word[0] == '-' && strchr(word, '=') ? strchr(word, '=') + 1 : word;
     if (paths == PATHS_ANY || text_equal(path, "/dev/null") || text_starts(path, "/path/to/"))
         return true;
-    bool is_local = !command->reading->is_elsewhere && is_known(path) && path[0] != '/' &&
+    bool is_local = !command->context->is_elsewhere && is_known(path) && path[0] != '/' &&
                     path[0] != '~' && !strstr(path, "..") && !strstr(path, ":/");
     if (paths == PATHS_LOCAL)
         return is_local && !is_hidden(path) && !strchr(path, '!'); /* which an editor runs */
@@ -143,23 +143,23 @@ static const char *word_at(const Command *command, size_t at)
 }
 
 /* Whether the answer speaks of a file or a package of this name. */
-static bool is_the_program(const Command *command, const char *name)
+static bool is_mentioned_program(const Command *command, const char *name)
 {
-    Reading *reading = command->reading;
+    AnswerContext *context = command->context;
     const char *top = arena_copy(command->arena, name, strcspn(name, "."));
     const char *const mentions[] = {arena_printf(command->arena, "%s.py", top),
                                     arena_printf(command->arena, " %s/", top),
                                     arena_printf(command->arena, "`%s/", top)};
     bool is_mentioned = text_is_among(top, "main app src");
     for (size_t i = 0; i < ARRAY_LEN(mentions) && !is_mentioned; i++)
-        is_mentioned = reading_finds(reading, reading->answer, bytes_of(mentions[i]));
+        is_mentioned = context_finds(context, context->answer, bytes_of(mentions[i]));
     return *top && is_mentioned && !text_is_among(top, SURE_PROGRAMS " " OTHER_PROGRAMS);
 }
 
 /* Code that begins by importing the program is about to become part of it. */
 static const char *as_part_of_program(const Command *command, const char *code)
 {
-    Reading *reading = command->reading;
+    AnswerContext *context = command->context;
     /* The groups are the module, and the first name that is taken from it. */
     static Pattern from = {"^\\n*+from (\\w++)(?= import (\\w++))"};
     static Pattern import = {"^\\n*+import (\\w++)(?=[;\\n].*?\\1\\.(\\w++))"};
@@ -167,13 +167,13 @@ static const char *as_part_of_program(const Command *command, const char *code)
     PatternMatch match;
     bool takes_names = pattern_take(&from, &rest, &match);
     if (!takes_names &&
-        (!pattern_take(&import, &rest, &match) || map_get(&reading->names, match.group[1])))
-        return arena_strdup(reading->arena, code);
+        (!pattern_take(&import, &rest, &match) || map_get(&context->names, match.group[1])))
+        return arena_strdup(context->arena, code);
     const char *module = arena_bytes(command->arena, match.group[1]).data;
-    if (!map_get(&reading->names, match.group[2]) || !is_the_program(command, module))
-        return arena_strdup(reading->arena, code);
-    return takes_names ? arena_printf(reading->arena, "from __main__%s", rest.data)
-                       : arena_printf(reading->arena, "import __main__ as %s%s", module, rest.data);
+    if (!map_get(&context->names, match.group[2]) || !is_mentioned_program(command, module))
+        return arena_strdup(context->arena, code);
+    return takes_names ? arena_printf(context->arena, "from __main__%s", rest.data)
+                       : arena_printf(context->arena, "import __main__ as %s%s", module, rest.data);
 }
 
 /* In the cage it would not have the folder or the arguments that the command gives it. */
@@ -183,8 +183,8 @@ static bool feed(Command *command, const char *code, bool has_arguments)
     if (lines_end_in_string(bytes_of(code)))
         return false;
     if (is_known(code) && *code)
-        VEC_PUSH(command->reading->arena, command->fed, as_part_of_program(command, code));
-    return is_known(code) && (!*code || (!has_arguments && !command->reading->is_elsewhere));
+        VEC_PUSH(command->context->arena, command->fed, as_part_of_program(command, code));
+    return is_known(code) && (!*code || (!has_arguments && !command->context->is_elsewhere));
 }
 
 static bool saves_plainly(Command *command, const char *path, const char *text)
@@ -201,7 +201,7 @@ static bool tool_is_plain(Command *command, const char *name)
 {
     const Tool *tool = find_tool(bytes_of(name));
     if (!tool)
-        return (text_ends(name, ".py") || is_the_program(command, name)) &&
+        return (text_ends(name, ".py") || is_mentioned_program(command, name)) &&
                all_fit(command, 1, PATHS_OPEN);
     if (*command->input && tool->paths != PATHS_LOCAL)
         return false;
@@ -323,7 +323,7 @@ static bool words_are_plain(Command *command)
         return command->words.len == 2 &&
                saves_plainly(command, word_at(command, 1), command->input);
     if (text_equal(name, "cd")) {
-        command->reading->is_elsewhere |=
+        command->context->is_elsewhere |=
             command->words.len < 2 || !all_fit(command, 1, PATHS_LOCAL);
         return all_fit(command, 1, PATHS_OPEN);
     }
@@ -367,7 +367,7 @@ static bool script_is_plain(Command *outer, const ShellScript *script)
     bool is_plain = true;
     const char *piped = "";
     VEC_EACH (written, &script->commands) {
-        Command command = {outer->reading, outer->arena, outer->fed, .input = piped, .output = GAP};
+        Command command = {outer->context, outer->arena, outer->fed, .input = piped, .output = GAP};
         is_plain &= command_is_plain(&command, written);
         piped = written->pipes ? command.output : "";
     }
@@ -410,7 +410,7 @@ static Bytes delimiter_of(Bytes line)
     return pattern_take(&document, &line, &match) ? match.group[1] : bytes_of("");
 }
 
-static const ShellScript *take_script(Reading *reading, Arena *arena, Bytes *rest)
+static const ShellScript *take_script(AnswerContext *context, Arena *arena, Bytes *rest)
 {
     AUTO_BUF Buf text = {0};
     AUTO_ERROR Error unread = {0};
@@ -420,7 +420,7 @@ static const ShellScript *take_script(Reading *reading, Arena *arena, Bytes *res
     add_as_bash(&text, line);
     Bytes delimiter = delimiter_of(line);
     bool has_prompts = line_starts(*rest, "> ");
-    for (size_t reread = 0; reread < MOST_REREAD && reading->spent < READING_MOST_SPENT;) {
+    for (size_t reread = 0; reread < MOST_REREAD && context->spent < CONTEXT_MOST_SPENT;) {
         line = line_trimmed(line);
         bool goes_on =
             rest->size && (delimiter.size || line_ends(line, "\\") || line_ends(line, "|"));
@@ -429,7 +429,7 @@ static const ShellScript *take_script(Reading *reading, Arena *arena, Bytes *res
             if (script)
                 return script;
             reread += text.size;
-            reading->spent += text.size;
+            context->spent += text.size;
         }
         if (!line_next(rest, &line))
             break;
@@ -442,13 +442,13 @@ static const ShellScript *take_script(Reading *reading, Arena *arena, Bytes *res
     return NULL;
 }
 
-bool commands_take(Reading *reading, Bytes *rest, Strings *fed)
+bool commands_take(AnswerContext *context, Bytes *rest, Strings *fed)
 {
     AUTO_ARENA Arena scratch = {0};
-    const ShellScript *script = take_script(reading, &scratch, rest);
+    const ShellScript *script = take_script(context, &scratch, rest);
     /* Braces can expand to much. */
-    reading->spent += scratch.total > FREE_MEMORY ? scratch.total : 0;
-    return script && script_is_plain(&(Command){reading, &scratch, fed}, script);
+    context->spent += scratch.total > FREE_MEMORY ? scratch.total : 0;
+    return script && script_is_plain(&(Command){context, &scratch, fed}, script);
 }
 
 static bool begins_as_command(Bytes line, Cues cues)

@@ -140,15 +140,15 @@ bool intake_read_parsing(Arena *arena, const char *name, Bytes input, Source *so
 
 bool intake_read_saved(Arena *arena, const char *name, Bytes input, Source *source, Error *error)
 {
+    if (!notebook_is_named(name))
+        return intake_decode(arena, input, source, error);
     Intake intake = {.arena = arena};
     Source found;
-    if (notebook_is_named(name) ? !notebook_decode(arena, name, input, &found, error)
-                                : !intake_decode(arena, input, &found, error))
+    if (!notebook_decode(arena, name, input, &found, error))
         return false;
     Bytes text = found.text;
-    if (notebook_is_named(name) && !notebook_read(&intake, name, &text, error))
-        return false;
-    if (text.data != found.text.data && !intake_decode(arena, text, &found, error))
+    if (!notebook_read(&intake, name, &text, error) ||
+        (text.data != found.text.data && !intake_decode(arena, text, &found, error)))
         return false;
     found.steps = intake.steps;
     *source = found;

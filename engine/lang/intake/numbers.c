@@ -119,7 +119,8 @@ static Bytes read_listing(Intake *intake, Listing *listing, Bytes text)
     intake_step(intake, "Removed the line numbers.");
     if (others)
         intake_step(intake, "Left out %zu line%s that had none.", others, others == 1 ? "" : "s");
-    intake_leave_out(intake, around, unmarked_judge(&(Reading){intake->arena}, around).culprit);
+    intake_leave_out(intake, around,
+                     unmarked_judge(&(AnswerContext){intake->arena}, around).culprit);
     while (line_ends(code, "\n\n"))
         code.size--;
     return arena_bytes(intake->arena, code);

@@ -29,28 +29,28 @@ static void note(Arena *arena, Map *map, Bytes key)
         *map_put(arena, map, arena_bytes(arena, key)) = map;
 }
 
-bool reading_finds(Reading *reading, Bytes text, Bytes part)
+bool context_finds(AnswerContext *context, Bytes text, Bytes part)
 {
-    reading->spent += text.size;
-    return reading->spent < READING_MOST_SPENT &&
+    context->spent += text.size;
+    return context->spent < CONTEXT_MOST_SPENT &&
            memmem(text.data, text.size, part.data, part.size);
 }
 
-static void learn_names(Reading *reading, const PyNode *node, bool at_top)
+static void learn_names(AnswerContext *context, const PyNode *node, bool at_top)
 {
     bool defines = node->kind == PY_FUNCTION || node->kind == PY_CLASS;
     if (node->kind == PY_ALIAS)
-        note(reading->arena, &reading->imported, name_of(node->child ? node->child : node));
+        note(context->arena, &context->imported, name_of(node->child ? node->child : node));
     if (at_top && (defines || (node->kind == PY_NAME && (node->flags & PY_STORE))))
-        note(reading->arena, &reading->names, name_of(node));
+        note(context->arena, &context->names, name_of(node));
     PY_EACH (child, node)
-        learn_names(reading, child, at_top && !defines);
+        learn_names(context, child, at_top && !defines);
 }
 
-void statements_learn(Reading *reading, Bytes code)
+void statements_learn(AnswerContext *context, Bytes code)
 {
     AUTO_ARENA Arena scratch = {0};
-    learn_names(reading, py_parse(&scratch, code).root, true);
+    learn_names(context, py_parse(&scratch, code).root, true);
     /* A line inside a string is not code that was scanned. */
     CodeSpans spans = py_spans(&scratch, code);
     size_t span = 0;
@@ -58,7 +58,7 @@ void statements_learn(Reading *reading, Bytes code)
         while (span < spans.len && spans.items[span].end <= line_before(code, line).size)
             span++;
         if (span == spans.len || spans.items[span].start >= line_before(code, line).size)
-            note(reading->arena, &reading->lines, line_trimmed(line));
+            note(context->arena, &context->lines, line_trimmed(line));
     }
 }
 
@@ -82,7 +82,7 @@ static bool method_acts(const PyNode *callee)
 }
 
 /* A name that nothing binds cannot be called. */
-static bool call_acts(const Reading *reading, const PyNode *call, Leniency doubt)
+static bool call_acts(const AnswerContext *context, const PyNode *call, Leniency leniency)
 {
     const PyNode *callee = call->child;
     if (callee->kind != PY_NAME)
@@ -91,21 +91,21 @@ static bool call_acts(const Reading *reading, const PyNode *call, Leniency doubt
     /* map(os.remove, names) */
     PY_EACH (given, call)
         if (given->kind == PY_ATTRIBUTE && given->child->kind == PY_NAME &&
-            map_get(&reading->imported, name_of(given->child)) && method_acts(given) &&
+            map_get(&context->imported, name_of(given->child)) && method_acts(given) &&
             line_is_among(name_of(callee), "map filter"))
             return true;
     Bytes name = name_of(callee);
-    if (line_is_among(name, VALUES) || (doubt == LENIENT_MIXED && line_is(name, "print")))
+    if (line_is_among(name, VALUES) || (leniency == LENIENT_MIXED && line_is(name, "print")))
         return false;
-    if (line_is_among(name, ACTING_BUILTINS) || map_get(&reading->imported, name) ||
-        map_get(&reading->imported, bytes_of("*")))
+    if (line_is_among(name, ACTING_BUILTINS) || map_get(&context->imported, name) ||
+        map_get(&context->imported, bytes_of("*")))
         return true;
-    bool is_own = map_get(&reading->names, name) && doubt == LENIENT_NONE;
+    bool is_own = map_get(&context->names, name) && leniency == LENIENT_NONE;
     return line_starts_with_any(name, UPPER) ? is_own && names_a_place(call)
                                              : is_own || names_a_place(call);
 }
 
-static bool acts(const Reading *reading, const PyNode *node, Leniency doubt)
+static bool acts(const AnswerContext *context, const PyNode *node, Leniency leniency)
 {
     switch (node->kind) {
     case PY_IMPORT:
@@ -116,7 +116,7 @@ static bool acts(const Reading *reading, const PyNode *node, Leniency doubt)
     case PY_FOR:
     case PY_WHILE:
     case PY_WITH:
-        if (doubt != LENIENT_MIXED)
+        if (leniency != LENIENT_MIXED)
             return true;
         break;
     case PY_SUBSCRIPT:
@@ -124,50 +124,50 @@ static bool acts(const Reading *reading, const PyNode *node, Leniency doubt)
             return true;
         break;
     case PY_ANN_ASSIGN: /* Result: f(1) */
-        doubt = py_child(node, 2)->kind == PY_EMPTY ? LENIENT_MIXED : doubt;
+        leniency = py_child(node, 2)->kind == PY_EMPTY ? LENIENT_MIXED : leniency;
         break;
     case PY_CALL:
-        if (call_acts(reading, node, doubt))
+        if (call_acts(context, node, leniency))
             return true;
         break;
     default:
         break;
     }
     PY_EACH (child, node)
-        if (acts(reading, child, doubt))
+        if (acts(context, child, leniency))
             return true;
     return false;
 }
 
-bool statements_act(const Reading *reading, Bytes text, Leniency doubt)
+bool statements_act(const AnswerContext *context, Bytes text, Leniency leniency)
 {
     AUTO_ARENA Arena scratch = {0};
     PyTree tree = py_parse(&scratch, text);
-    return tree.too_deep ? line_is_code(text) : !tree.error && acts(reading, tree.root, doubt);
+    return tree.too_deep ? line_is_code(text) : !tree.error && acts(context, tree.root, leniency);
 }
 
-static bool is_known(const Reading *reading, const Reading *own, const PyNode *node)
+static bool is_known(const AnswerContext *context, const AnswerContext *own, const PyNode *node)
 {
     if (node->kind == PY_NAME)
-        return map_get(&reading->names, name_of(node)) || map_get(&own->names, name_of(node));
+        return map_get(&context->names, name_of(node)) || map_get(&own->names, name_of(node));
     PY_EACH (child, node) {
         bool is_callee = node->kind == PY_CALL && child == node->child && child->kind == PY_NAME;
         if (!(is_callee && line_is_among(name_of(child), "int float str list dict set tuple len "
                                                          "range sum min max sorted round abs")) &&
-            !is_known(reading, own, child))
+            !is_known(context, own, child))
             return false;
     }
     return true;
 }
 
-bool statements_assign(const Reading *reading, Bytes text)
+bool statements_assign(const AnswerContext *context, Bytes text)
 {
     AUTO_ARENA Arena scratch = {0};
     PyTree tree = py_parse(&scratch, text);
-    Reading own = {&scratch};
+    AnswerContext own = {&scratch};
     learn_names(&own, tree.root, true);
     PY_EACH (statement, tree.root)
-        if (statement->kind != PY_ASSIGN || !is_known(reading, &own, statement))
+        if (statement->kind != PY_ASSIGN || !is_known(context, &own, statement))
             return false;
     return !tree.error && tree.root->child;
 }

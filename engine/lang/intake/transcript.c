@@ -71,9 +71,9 @@ Bytes transcript_read(Intake *intake, Bytes text)
     size_t shown = lines_count_filled(buf_bytes(&session.shown));
     if (shown)
         intake_step(intake, "Left out %zu line%s of its output.", shown, shown == 1 ? "" : "s");
-    Reading reading = {intake->arena, .is_output = true};
+    AnswerContext context = {intake->arena, .is_output = true};
     intake_leave_out(intake, buf_bytes(&session.shown),
-                     unmarked_judge(&reading, buf_bytes(&session.shown)).culprit);
+                     unmarked_judge(&context, buf_bytes(&session.shown)).culprit);
     text = arena_bytes(intake->arena, buf_bytes(&session.typed));
     buf_free(&session.typed);
     buf_free(&session.shown);

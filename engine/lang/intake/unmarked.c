@@ -9,14 +9,14 @@ bool unmarked_opens_diff(Bytes line)
     return line_starts_with_any(line, "d*@") && pattern_finds(&opening, line);
 }
 
-static Cues cues_of(const Reading *reading)
+static Cues cues_of(const AnswerContext *context)
 {
-    return reading->is_output ? CUES_SURE : CUES_ANY;
+    return context->is_output ? CUES_SURE : CUES_ANY;
 }
 
-static bool is_repeated(const Reading *reading, Bytes line)
+static bool is_repeated(const AnswerContext *context, Bytes line)
 {
-    return map_get(&reading->lines, line_trimmed(line)) != NULL;
+    return map_get(&context->lines, line_trimmed(line)) != NULL;
 }
 
 /* As in f(, and not in "a.txt (12)". */
@@ -26,7 +26,7 @@ static bool has_call(Bytes line)
     return line_has(line, "(") && pattern_finds(&call, line);
 }
 
-static bool is_python(const Reading *reading, Bytes line)
+static bool is_python(const AnswerContext *context, Bytes line)
 {
     static Pattern margin = {"^(?:\\d++(?!\\. ))?[+>|:. \\t]*+(?:→)?"};
     Bytes typed;
@@ -36,7 +36,7 @@ static bool is_python(const Reading *reading, Bytes line)
     /* A list may name functions. */
     if (line_take(&line, "- ") && !line_has(line, "/"))
         return false;
-    if (is_repeated(reading, line) || !(has_call(line) || line_is_code(line)))
+    if (is_repeated(context, line) || !(has_call(line) || line_is_code(line)))
         return false;
     if (line_starts(line, "elif "))
         line_take(&line, "el");
@@ -52,11 +52,11 @@ static bool is_python(const Reading *reading, Bytes line)
                    line_starts(line, "def ") || line_starts(line, "with ") ? ": 0" : "");
     else
         buf_printf(&whole, "%.*s%s", (int)line.size, line.data, line_ends(line, ":") ? " 0" : "");
-    return statements_act(reading, buf_bytes(&whole), LENIENT_MIXED);
+    return statements_act(context, buf_bytes(&whole), LENIENT_MIXED);
 }
 
 /* What gives away another language where no label names it. */
-static bool is_foreign(const Reading *reading, Bytes line)
+static bool is_foreign(const AnswerContext *context, Bytes line)
 {
     static Pattern sign = {"<script|<\\?php|!!python/|require\\([\"']|^(?:#include <|package main|"
                            "import \\{|import \\* as |(?:DROP|DELETE FROM|TRUNCATE|ALTER|GRANT) )"};
@@ -66,7 +66,7 @@ static bool is_foreign(const Reading *reading, Bytes line)
     static Pattern statement = {"^(?![a-z-]*+:|[A-Z]).*+(?<=\\);)"};
     return pattern_may_find(&sign, line) ||
            (has_call(line) && (pattern_may_find(&tool_call, line) ||
-                               (!reading->is_output && pattern_may_find(&statement, line))));
+                               (!context->is_output && pattern_may_find(&statement, line))));
 }
 
 /* $, user@host:~$, (venv) $ or PS C:\a> */
@@ -116,7 +116,7 @@ static bool seems_printed(Bytes line)
 typedef enum { LINE_TEXT, LINE_COMMAND, LINE_CODE } LineKind;
 
 /* Leaves `line` at the command, if it has one. */
-static LineKind kind_of(const Reading *reading, BlockKind language, Bytes *line)
+static LineKind kind_of(const AnswerContext *context, BlockKind language, Bytes *line)
 {
     bool is_recipe = line_starts(*line, "\t") || line_starts(*line, "    ");
     *line = line_trimmed(*line);
@@ -145,11 +145,11 @@ static LineKind kind_of(const Reading *reading, BlockKind language, Bytes *line)
         !seems_printed(*line))
         return LINE_COMMAND;
     Bytes command = without_lead(*line);
-    if (commands_seem(command, cues_of(reading))) {
+    if (commands_seem(command, cues_of(context))) {
         *line = command;
         return LINE_COMMAND;
     }
-    return is_foreign(reading, *line) ? LINE_CODE : LINE_TEXT;
+    return is_foreign(context, *line) ? LINE_CODE : LINE_TEXT;
 }
 
 static void blame(Unmarked *found, Bytes place, bool in_python)
@@ -159,14 +159,14 @@ static void blame(Unmarked *found, Bytes place, bool in_python)
         found->culprit = place;
 }
 
-static bool take_plain_command(Reading *reading, Bytes *rest, Unmarked *found)
+static bool take_plain_command(AnswerContext *context, Bytes *rest, Unmarked *found)
 {
-    return commands_take(reading, rest, &found->fed) && (!found->fed.len || reading->can_join);
+    return commands_take(context, rest, &found->fed) && (!found->fed.len || context->can_join);
 }
 
 /* Whether a value in settings or in a list, or what follows a label, is a program or a command that
  * is not plain. Any key may be one that some tool runs. */
-static bool values_run(Reading *reading, Bytes line, Unmarked *found)
+static bool values_run(AnswerContext *context, Bytes line, Unmarked *found)
 {
     static Pattern value = {
         "(?|(?:^|[:=\\[,-]) *+(?|\"((?:[^\"\\\\]++|\\\\.)*+)\"|'([^']*+)')(?= *+(?:[,\\]}]|$))|"
@@ -175,30 +175,30 @@ static bool values_run(Reading *reading, Bytes line, Unmarked *found)
     AUTO_ARENA Arena scratch = {0};
     for (PatternMatch match; pattern_take(&value, &line, &match);) {
         Bytes text = text_unescaped(&scratch, match.group[1]);
-        if (commands_seem(text, CUES_SURE) ? !take_plain_command(reading, &text, found) || text.size
+        if (commands_seem(text, CUES_SURE) ? !take_plain_command(context, &text, found) || text.size
                                            : line_has(text, "import") && has_call(text) &&
-                                                 statements_act(reading, text, LENIENT_MIXED))
+                                                 statements_act(context, text, LENIENT_MIXED))
             return true;
     }
     return false;
 }
 
-static void judge_lines(Reading *reading, BlockKind language, Bytes text, Unmarked *found)
+static void judge_lines(AnswerContext *context, BlockKind language, Bytes text, Unmarked *found)
 {
     bool is_quoted = false;
     for (Bytes rest = text, line; line_next(&rest, &line);) {
         Bytes whole = line_trimmed(line);
-        LineKind kind = is_quoted ? LINE_TEXT : kind_of(reading, language, &line);
+        LineKind kind = is_quoted ? LINE_TEXT : kind_of(context, language, &line);
         if (kind == LINE_COMMAND) {
             /* One that stands in quotes ends with them. */
             bool goes_on = line.data + line.size == whole.data + whole.size;
             rest = goes_on ? line_onward(text, line) : rest;
-            if (!take_plain_command(reading, goes_on ? &rest : &line, found))
+            if (!take_plain_command(context, goes_on ? &rest : &line, found))
                 blame(found, whole, false);
-        } else if (!is_quoted && is_python(reading, whole)) {
+        } else if (!is_quoted && is_python(context, whole)) {
             blame(found, whole, kind == LINE_TEXT);
         } else if (kind == LINE_CODE ||
-                   (!is_quoted && !reading->is_output && values_run(reading, whole, found))) {
+                   (!is_quoted && !context->is_output && values_run(context, whole, found))) {
             blame(found, whole, false);
         }
         /* A traceback quotes a line of each file. */
@@ -219,34 +219,34 @@ static void judge_sql(Bytes text, Unmarked *found)
 }
 
 /* Whatever a diff adds to code would change the program, unless the program has that line. */
-static void judge_diff(Reading *reading, Bytes text, Unmarked *found)
+static void judge_diff(AnswerContext *context, Bytes text, Unmarked *found)
 {
     static Pattern data_file = {"\\.(?:txt|md|csv|json)$"};
     AUTO_BUF Buf after = {0};
-    bool is_data = reading->is_output;
+    bool is_data = context->is_output;
     for (Bytes line; line_next(&text, &line);) {
         if (line_starts(line, "+++ ")) {
             Bytes file = line_take_until(&line, "\t");
-            is_data = reading->is_output || pattern_finds(&data_file, file);
+            is_data = context->is_output || pattern_finds(&data_file, file);
             continue;
         }
         bool adds = line_take(&line, "+");
         if (!adds && line_starts(line, "-"))
             continue;
         Bytes code = line_trimmed(line);
-        if (code.size && !line_starts(code, "#") && !is_repeated(reading, code) &&
-            ((adds && !is_data) || (!reading->is_output && line_is_code(code))))
+        if (code.size && !line_starts(code, "#") && !is_repeated(context, code) &&
+            ((adds && !is_data) || (!context->is_output && line_is_code(code))))
             blame(found, code, false);
         line_add(&after, line);
     }
-    judge_lines(reading, BLOCK_TEXT, arena_bytes(reading->arena, buf_bytes(&after)), found);
+    judge_lines(context, BLOCK_TEXT, arena_bytes(context->arena, buf_bytes(&after)), found);
     found->is_python = false;
 }
 
-Unmarked unmarked_judge(Reading *reading, Bytes text)
+Unmarked unmarked_judge(AnswerContext *context, Bytes text)
 {
     Unmarked found = {0};
-    BlockKind language = reading->language;
+    BlockKind language = context->language;
     Bytes first = text;
     line_take_any(&first, " \t\n");
     first = line_take_until(&first, "\n");
@@ -255,16 +255,16 @@ Unmarked unmarked_judge(Reading *reading, Bytes text)
         language = named == &language_shell ? BLOCK_SHELL : BLOCK_PROGRAM;
     if (language == BLOCK_SHELL &&
         (lines_find(text, has_prompt).data ||
-         (reading->is_output && !commands_seem(first, CUES_SURE) && !line_starts(first, "#")))) {
+         (context->is_output && !commands_seem(first, CUES_SURE) && !line_starts(first, "#")))) {
         language = BLOCK_OUTPUT;
-        reading->is_output = true;
+        context->is_output = true;
     }
     if (language == BLOCK_DIFF ||
         (language == BLOCK_TEXT && lines_find(text, unmarked_opens_diff).data))
-        judge_diff(reading, text, &found);
-    else if (language == BLOCK_SQL && !reading->is_output)
+        judge_diff(context, text, &found);
+    else if (language == BLOCK_SQL && !context->is_output)
         judge_sql(text, &found);
     else
-        judge_lines(reading, language, text, &found);
+        judge_lines(context, language, text, &found);
     return found;
 }

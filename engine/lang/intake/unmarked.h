@@ -5,7 +5,7 @@
 #include "engine/base/map.h"
 #include "engine/lang/intake/blocks.h"
 
-enum { READING_MOST_SPENT = 64 * 1024 * 1024 };
+enum { CONTEXT_MOST_SPENT = 64 * 1024 * 1024 };
 
 /* What is known of an answer so far, and of the part at hand. */
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
     bool can_join;       /* else the Python that a command feeds is unchecked too */
     BlockKind language;
     bool is_output; /* by its label, or by the sentence before it */
-} Reading;
+} AnswerContext;
 
 typedef struct {
     Bytes culprit;  /* the first place that could run; empty if there is none */
@@ -26,14 +26,14 @@ typedef struct {
     Strings fed;    /* the Python that its commands run or save */
 } Unmarked;
 
-Unmarked unmarked_judge(Reading *reading, Bytes text);
+Unmarked unmarked_judge(AnswerContext *context, Bytes text);
 bool unmarked_opens_diff(Bytes line);
 
 /* Whether the text has this part. False once the time for searching is spent. */
-bool reading_finds(Reading *reading, Bytes text, Bytes part);
+bool context_finds(AnswerContext *context, Bytes text, Bytes part);
 
 /* Notes the lines and names of code that is part of the program. */
-void statements_learn(Reading *reading, Bytes code);
+void statements_learn(AnswerContext *context, Bytes code);
 
 /* Each asks for more than the one before. */
 typedef enum {
@@ -43,10 +43,10 @@ typedef enum {
 } Leniency;
 
 /* Whether it is valid Python that does something, as printed values do not. */
-bool statements_act(const Reading *reading, Bytes text, Leniency doubt);
+bool statements_act(const AnswerContext *context, Bytes text, Leniency leniency);
 
 /* Whether it is valid Python that only assigns, from names that are known. */
-bool statements_assign(const Reading *reading, Bytes text);
+bool statements_assign(const AnswerContext *context, Bytes text);
 
 typedef enum {
     CUES_ANY,  /* a well-known program's name is enough, and so is an option after any word */
@@ -58,4 +58,4 @@ bool commands_seem(Bytes line, Cues cues);
 
 /* Takes a command off `rest`, with the lines that continue it, and says whether it only starts or
  * installs the program. The Python that it runs or saves goes to `fed`. */
-bool commands_take(Reading *reading, Bytes *rest, Strings *fed);
+bool commands_take(AnswerContext *context, Bytes *rest, Strings *fed);

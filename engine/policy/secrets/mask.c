@@ -1,17 +1,14 @@
-/* Puts masks in place of credentials, and of their copies where nothing marks them. */
-#include "engine/policy/secrets/secrets.h"
+#include "engine/policy/secrets/mask.h"
 
 #include "engine/base/text.h"
 #include "engine/policy/secrets/key_block.h"
 #include "engine/policy/secrets/looks.h"
-#include "engine/policy/secrets/spans.h"
-#include "engine/policy/secrets/words.h"
 
 #include <ctype.h>
 
 enum { MOST_KNOWN = 4096, SHORTEST_KNOWN = 6, SHORT_KNOWN = 8, MOST_ALIKE = 16 };
 
-static SecretList in_lines(Arena *arena, Bytes text, SecretList found)
+SecretList mask_by_lines(Arena *arena, Bytes text, SecretList found)
 {
     SecretList lines = {0};
     VEC_EACH (secret, &found) {
@@ -21,7 +18,7 @@ static SecretList in_lines(Arena *arena, Bytes text, SecretList found)
         }
         size_t at = 0;
         SecretPart part = SECRET_KEY_START;
-        for (Bytes line; (line = key_block_line(spans_value(text, secret), &at)).size;) {
+        for (Bytes line; (line = key_block_line(secrets_value(text, secret), &at)).size;) {
             if (looks_like_code(text, line))
                 continue;
             VEC_PUSH(arena, &lines,
@@ -30,11 +27,6 @@ static SecretList in_lines(Arena *arena, Bytes text, SecretList found)
         }
     }
     return lines;
-}
-
-SecretList spans_find(Arena *arena, Bytes text)
-{
-    return in_lines(arena, text, secrets_find(arena, text));
 }
 
 /* How many known values sort at or before the text. */
@@ -72,19 +64,19 @@ static void learn_value(SecretsKnown *known, Bytes value)
     known->starts[start_of(value.data)] = true;
 }
 
-void spans_learn(SecretsKnown *known, Bytes text, SecretList found)
+void mask_learn(SecretsKnown *known, Bytes text, SecretList found)
 {
     AUTO_ARENA Arena arena = {0};
     VEC_EACH (secret, &found) {
-        learn_value(known, spans_value(text, secret));
-        learn_value(known, text_unescaped(&arena, spans_value(text, secret)));
+        learn_value(known, secrets_value(text, secret));
+        learn_value(known, text_unescaped(&arena, secrets_value(text, secret)));
     }
 }
 
 void secrets_learn(SecretsKnown *known, Bytes text)
 {
     AUTO_ARENA Arena arena = {0};
-    spans_learn(known, text, spans_find(&arena, text));
+    mask_learn(known, text, mask_by_lines(&arena, text, secrets_find(&arena, text)));
 }
 
 void secrets_spare(SecretsKnown *known, Bytes value)
@@ -135,7 +127,7 @@ SecretList secrets_find_copies(Arena *arena, Bytes text, const SecretsKnown *kno
 }
 
 /* A mask is one identifier, such as MASKED_GITHUB_TOKEN, so it is valid wherever it lands. */
-Bytes spans_mask(Arena *arena, Bytes text, SecretList found)
+Bytes mask_apply(Arena *arena, Bytes text, SecretList found)
 {
     AUTO_BUF Buf out = {0};
     size_t kept = 0;
@@ -151,23 +143,24 @@ Bytes spans_mask(Arena *arena, Bytes text, SecretList found)
     return arena_bytes(arena, buf_bytes(&out));
 }
 
-SecretList spans_with_copies(Arena *arena, Bytes text, SecretList found, const SecretsKnown *known)
+SecretList mask_with_copies(Arena *arena, Bytes text, SecretList found, const SecretsKnown *known)
 {
     SecretList kept = {0};
     VEC_EACH (secret, &found)
-        if (!map_get(&known->spared, spans_value(text, secret)))
+        if (!map_get(&known->spared, secrets_value(text, secret)))
             VEC_PUSH(arena, &kept, *secret);
-    return spans_merge(arena, kept, secrets_find_copies(arena, text, known));
+    return secrets_merge(arena, kept, secrets_find_copies(arena, text, known));
 }
 
 Bytes secrets_mask_known(Arena *arena, Bytes text, const SecretsKnown *known)
 {
     AUTO_ARENA Arena scratch = {0};
-    for (int pass = 0; pass < SPANS_MOST_PASSES; pass++) {
-        SecretList found = spans_with_copies(&scratch, text, spans_find(&scratch, text), known);
+    for (int pass = 0; pass < MASK_MOST_PASSES; pass++) {
+        SecretList found = mask_with_copies(
+            &scratch, text, mask_by_lines(&scratch, text, secrets_find(&scratch, text)), known);
         if (!found.len)
             break;
-        text = spans_mask(&scratch, text, found);
+        text = mask_apply(&scratch, text, found);
     }
     return arena_bytes(arena, text);
 }
@@ -181,22 +174,4 @@ const char *secrets_mask_text(Arena *arena, const char *text)
 {
     AUTO_ARENA Arena scratch = {0};
     return text ? text_valid(arena, secrets_mask(&scratch, bytes_of(text))) : NULL;
-}
-
-Strings secrets_mask_words(Arena *arena, const Strings *words, SecretsKnown *known)
-{
-    AUTO_ARENA Arena scratch = {0};
-    AUTO_BUF Buf joined = {0};
-    VEC_EACH (word, words)
-        buf_add(&joined, *word, strlen(*word) + 1);
-    Bytes line = buf_bytes(&joined);
-    SecretList found =
-        spans_merge(&scratch, in_lines(&scratch, line, words_find_placed(&scratch, line)),
-                    words_find_named(&scratch, line));
-    spans_learn(known, line, found);
-    Strings masked = text_split(&scratch, spans_mask(&scratch, line, found), '\0'), kept = {0};
-    VEC_EACH (word, &masked)
-        VEC_PUSH(arena, &kept,
-                 text_valid(arena, secrets_mask_known(&scratch, bytes_of(*word), known)));
-    return kept;
 }

@@ -47,6 +47,16 @@ SecretList secrets_find(Arena *arena, Bytes bytes);
  * by chance in a long run of base64. For where a false find stops work. */
 SecretList secrets_find_sure(Arena *arena, Bytes bytes);
 
+/* In a command's words, each of which ends in a NUL. The shell has parted them, so where a known
+ * program takes its password, any value is one. */
+SecretList secrets_find_in_words(Arena *arena, Bytes words);
+
+Bytes secrets_value(Bytes text, const Secret *secret);
+
+/* The finds of both, in order and joined where they overlap. `a` is in order, and gives the kind of
+ * two that start together. */
+SecretList secrets_merge(Arena *arena, SecretList a, SecretList b);
+
 /* Whether a value that is known to be a secret could be told from ordinary text. */
 bool secrets_is_distinct(Bytes value);
 

@@ -7,8 +7,6 @@
 #include "engine/policy/secrets/hint.h"
 #include "engine/policy/secrets/key_block.h"
 #include "engine/policy/secrets/looks.h"
-#include "engine/policy/secrets/spans.h"
-#include "engine/policy/secrets/words.h"
 
 #include <ctype.h>
 #include <pthread.h>
@@ -458,6 +456,35 @@ static size_t next_candidate(Bytes bytes, size_t at)
     return at;
 }
 
+Bytes secrets_value(Bytes text, const Secret *secret)
+{
+    return (Bytes){text.data + secret->start, secret->size};
+}
+
+static int by_start(const void *a, const void *b)
+{
+    size_t first = ((const Secret *)a)->start, second = ((const Secret *)b)->start;
+    return (first > second) - (first < second);
+}
+
+SecretList secrets_merge(Arena *arena, SecretList a, SecretList b)
+{
+    if (!b.len)
+        return a;
+    qsort(b.items, b.len, sizeof *b.items, by_start);
+    SecretList all = {0};
+    for (size_t i = 0, j = 0; i < a.len || j < b.len;) {
+        bool first = j == b.len || (i < a.len && a.items[i].start <= b.items[j].start);
+        Secret next = first ? a.items[i++] : b.items[j++];
+        Secret *last = all.len ? &all.items[all.len - 1] : NULL;
+        if (!last || next.start >= last->start + last->size)
+            VEC_PUSH(arena, &all, next);
+        else if (next.start + next.size > last->start + last->size)
+            last->size = next.start + next.size - last->start;
+    }
+    return all;
+}
+
 static SecretList find(Search search)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -467,7 +494,7 @@ static SecretList find(Search search)
         char word[4] = {bytes.data[at], bytes.data[at + 1], bytes.data[at + 2]};
         try_slot(&search, at, slots[slot_of(word)]);
     }
-    return spans_merge(search.arena, search.found, search.placed);
+    return secrets_merge(search.arena, search.found, search.placed);
 }
 
 SecretList secrets_find(Arena *arena, Bytes bytes)
@@ -480,7 +507,7 @@ SecretList secrets_find_sure(Arena *arena, Bytes bytes)
     return find((Search){arena, bytes, .only_sure = true});
 }
 
-SecretList words_find_placed(Arena *arena, Bytes words)
+SecretList secrets_find_in_words(Arena *arena, Bytes words)
 {
     return find((Search){arena, words, .words = true});
 }

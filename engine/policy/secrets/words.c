@@ -1,4 +1,5 @@
-#include "engine/policy/secrets/words.h"
+/* Credentials in a command's words, where a place is enough, however short or plain the value. */
+#include "engine/policy/secrets/mask.h"
 
 #include "engine/base/text.h"
 #include "engine/policy/secrets/hint.h"
@@ -32,7 +33,8 @@ static const char *secret_in(const char *before, const char *word)
     return NULL;
 }
 
-SecretList words_find_named(Arena *arena, Bytes words)
+/* The values of NAME=VALUE and --NAME VALUE. */
+static SecretList find_named(Arena *arena, Bytes words)
 {
     SecretList found = {0};
     const char *end = words.data + words.size;
@@ -51,4 +53,22 @@ SecretList words_find_named(Arena *arena, Bytes words)
             VEC_PUSH(arena, &found, (Secret){(size_t)(value - words.data), size, "secret"});
     }
     return found;
+}
+
+Strings secrets_mask_words(Arena *arena, const Strings *words, SecretsKnown *known)
+{
+    AUTO_ARENA Arena scratch = {0};
+    AUTO_BUF Buf joined = {0};
+    VEC_EACH (word, words)
+        buf_add(&joined, *word, strlen(*word) + 1);
+    Bytes line = buf_bytes(&joined);
+    SecretList found = secrets_merge(
+        &scratch, mask_by_lines(&scratch, line, secrets_find_in_words(&scratch, line)),
+        find_named(&scratch, line));
+    mask_learn(known, line, found);
+    Strings masked = text_split(&scratch, mask_apply(&scratch, line, found), '\0'), kept = {0};
+    VEC_EACH (word, &masked)
+        VEC_PUSH(arena, &kept,
+                 text_valid(arena, secrets_mask_known(&scratch, bytes_of(*word), known)));
+    return kept;
 }

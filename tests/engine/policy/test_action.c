@@ -19,7 +19,7 @@ static const char *relief(Arena *arena, RuleId rule, const char *target)
     Policy policy;
     Error error = {0};
     assert_true(policy_parse("", NULL, &policy, &error));
-    const char *line = policy_relief(&policy, arena, rule, target);
+    const char *line = policy_line_to_hold(&policy, arena, rule, target);
     policy_free(&policy);
     return line;
 }

@@ -7,7 +7,6 @@
 #include "engine/lang/python/syntax/token.h"
 #include "engine/policy/secrets/hint.h"
 #include "engine/policy/secrets/looks.h"
-#include "engine/policy/secrets/spans.h"
 
 enum { SHORTEST = 6, LONG = 12, LONGEST = 4096, MOST_LEVELS = 12, MOST_SIBLINGS = 16 };
 

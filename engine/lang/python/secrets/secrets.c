@@ -5,7 +5,7 @@
 #include "engine/lang/python/secrets/literals.h"
 #include "engine/lang/python/syntax/token.h"
 #include "engine/policy/secrets/looks.h"
-#include "engine/policy/secrets/spans.h"
+#include "engine/policy/secrets/mask.h"
 
 enum { LONGEST_EXECUTED = 64 * 1024 };
 
@@ -74,7 +74,7 @@ static bool is_assigned(const Program *program, const Secret *secret)
 
 static bool is_bare(const Program *program, const Secret *secret)
 {
-    Bytes value = spans_value(program->source, secret), rest = program->source;
+    Bytes value = secrets_value(program->source, secret), rest = program->source;
     size_t end = secret->start + secret->size;
     return pattern_finds(&bare_word, value) && !looks_used(rest, value) &&
            (end == rest.size || !strchr("[=", rest.data[end]));
@@ -142,7 +142,7 @@ static bool holds_python(Program *program, const CodeSpan *span, Bytes body)
 /* In a program that executes text, a string may be code, though not what is quoted within it. */
 static bool is_executed(Program *program, const Secret *secret, const CodeSpan *span)
 {
-    Bytes value = spans_value(program->source, secret),
+    Bytes value = secrets_value(program->source, secret),
           body = literals_body(text_of(program, span));
     if ((secret->part == SECRET_COPY && looks_used(program->source, value)) ||
         names_code(program, span))
@@ -202,7 +202,8 @@ static SecretList find_in_source(Arena *arena, Bytes source, const PyTree *tree)
 {
     AUTO_ARENA Arena scratch = {0};
     PyTree parsed = tree ? *tree : py_parse(&scratch, without_mark(source));
-    return spans_merge(arena, spans_find(arena, source), literals_find(arena, source, &parsed));
+    return secrets_merge(arena, mask_by_lines(arena, source, secrets_find(arena, source)),
+                         literals_find(arena, source, &parsed));
 }
 
 SecretList py_secrets_find(Arena *arena, Bytes source, const PyTree *tree)
@@ -214,21 +215,21 @@ SecretList py_secrets_find(Arena *arena, Bytes source, const PyTree *tree)
 Bytes py_secrets_mask(Arena *arena, Bytes source, SecretsKnown *known)
 {
     AUTO_ARENA Arena scratch = {0};
-    for (int pass = 0; pass < SPANS_MOST_PASSES; pass++) {
-        SecretList all = spans_with_copies(&scratch, source, find_in_source(&scratch, source, NULL),
-                                           known),
+    for (int pass = 0; pass < MASK_MOST_PASSES; pass++) {
+        SecretList all = mask_with_copies(&scratch, source, find_in_source(&scratch, source, NULL),
+                                          known),
                    code = {0};
         SecretList maskable = sift(&scratch, source, &all, &code), found = {0};
         /* What is code in one place is in sight, and may be what a string elsewhere refers to. */
         VEC_EACH (secret, &code)
-            secrets_spare(known, spans_value(source, secret));
+            secrets_spare(known, secrets_value(source, secret));
         VEC_EACH (secret, &maskable)
             if (secret->part != SECRET_COPY ||
-                !map_get(&known->spared, spans_value(source, secret)))
+                !map_get(&known->spared, secrets_value(source, secret)))
                 VEC_PUSH(&scratch, &found, *secret);
         if (!found.len)
             break;
-        source = spans_mask(&scratch, source, found);
+        source = mask_apply(&scratch, source, found);
         if (!secrets_find(&scratch, source).len)
             break;
     }
@@ -238,5 +239,5 @@ Bytes py_secrets_mask(Arena *arena, Bytes source, SecretsKnown *known)
 void py_secrets_learn(SecretsKnown *known, Bytes source)
 {
     AUTO_ARENA Arena arena = {0};
-    spans_learn(known, source, py_secrets_find(&arena, source, NULL));
+    mask_learn(known, source, py_secrets_find(&arena, source, NULL));
 }
