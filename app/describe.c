@@ -21,7 +21,7 @@ static void add_warnings(Description *description, const Record *record)
             arena_printf(arena, "No approval of these bytes stands for it: %s.", record->lapse));
 }
 
-static void add_decision(Description *description, Topic topic, const char *label,
+static void add_decision(Description *description, SectionTopic topic, const char *label,
                          const Decision *decision)
 {
     description_add(description,

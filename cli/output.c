@@ -131,6 +131,24 @@ void output_text(TextStyle style, const char *format, ...)
         put_style("0");
 }
 
+/* Breaks visible text between words, to stay within `limit` where a word allows it. */
+static void put_words(const char *rest, size_t indent, size_t limit, const char *margin)
+{
+    while (*rest) {
+        size_t spaces = strspn(rest, " "), column = out.column;
+        Bytes word = {rest, spaces + strcspn(rest + spaces, " ")};
+        rest += word.size;
+        if (out.column > indent && fit(word, &column, limit) < word.size) {
+            if (indent || *margin)
+                fold(indent, margin);
+            else
+                output_end_line();
+            word = (Bytes){word.data + spaces, word.size - spaces};
+        }
+        put_folded(word, indent, margin);
+    }
+}
+
 void output_prose(const char *format, ...)
 {
     AUTO_BUF Buf text = {0};
@@ -140,19 +158,7 @@ void output_prose(const char *format, ...)
     va_end(args);
 
     look_at_terminal();
-    size_t indent = out.column, limit = MIN(out.width, PAGE_WIDTH);
-    for (const char *rest = buf_text(&text); *rest;) {
-        size_t spaces = strspn(rest, " "), column = out.column;
-        Bytes word = {rest, spaces + strcspn(rest + spaces, " ")};
-        rest += word.size;
-        if (out.column > indent && fit(word, &column, limit) < word.size) {
-            output_end_line();
-            if (indent)
-                output_pad(indent);
-            word = (Bytes){word.data + spaces, word.size - spaces};
-        }
-        put_folded(word, indent, "");
-    }
+    put_words(buf_text(&text), out.column, MIN(out.width, PAGE_WIDTH), "");
     output_end_line();
 }
 
@@ -179,16 +185,7 @@ void output_flowing(size_t indent, const char *margin, Bytes text)
     AUTO_BUF Buf visible = {0};
     text_add_visible(&visible, text, !memchr(text.data, '\n', text.size));
     look_at_terminal();
-    for (const char *rest = buf_text(&visible); *rest;) {
-        size_t spaces = strspn(rest, " "), column = out.column;
-        Bytes word = {rest, spaces + strcspn(rest + spaces, " ")};
-        rest += word.size;
-        if (out.column > indent && fit(word, &column, out.width) < word.size) {
-            fold(indent, margin);
-            word = (Bytes){word.data + spaces, word.size - spaces};
-        }
-        put_folded(word, indent, margin);
-    }
+    put_words(buf_text(&visible), indent, out.width, margin);
 }
 
 void output_clipped(const char *text)

@@ -130,7 +130,7 @@ static void print_section(Arena *arena, const Section *section)
     }
 }
 
-static void print_topics(const Description *description, Topic first, Topic last)
+static void print_topics(const Description *description, SectionTopic first, SectionTopic last)
 {
     VEC_EACH (section, &description->sections)
         if (section->topic >= first && section->topic <= last)

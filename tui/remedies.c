@@ -9,5 +9,6 @@ RemedyTerms console_terms = {
     [REMEDY_STDIN] = IN_OPTIONS,
     [REMEDY_ARGUMENTS] = IN_OPTIONS,
     [REMEDY_FILE_COPY] = "an input file " IN_OPTIONS,
+    [REMEDY_OBSERVE] = "with \"Observe\"",
     [REMEDY_PYTEST] = "\"Run tests\" " IN_OPTIONS,
 };

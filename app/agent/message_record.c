@@ -42,7 +42,8 @@ bool message_get_inputs(const Message *message, Inputs *inputs, Error *error)
         Bytes content = after(message, part, PART_CONTENT);
         size += content.size;
         if (inputs->files.len == MOST_FILES)
-            return error_set(error, "it has more than %d input files; use --project", MOST_FILES);
+            return error_advise(error, REMEDY_PROJECT,
+                                "it has more than %d input files; name their folder", MOST_FILES);
         if (!inputs_add_bytes(message->arena, inputs, part->bytes.data,
                               content.data ? content : bytes_of(""), error))
             return false;

@@ -1,13 +1,14 @@
 #include "cli/mcp/inbox.h"
 
 #include "cli/mcp/protocol.h"
+#include "engine/base/json.h"
 #include "engine/base/text.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { CHUNK = 64 * 1024, LINE_LIMIT = 8 * 1024 * 1024, MOST_ALLOCATIONS = 100000 };
+enum { CHUNK = 64 * 1024, LINE_LIMIT = 8 * 1024 * 1024, MOST_VALUES = 100000 };
 
 bool inbox_fill(Inbox *inbox, Error *error)
 {
@@ -31,45 +32,21 @@ bool inbox_fill(Inbox *inbox, Error *error)
     return true;
 }
 
-/* Parsed, a line of tiny values would take a hundred times its size. The parser cannot be told of
- * a limit, but it stops when its input does. */
-static size_t allocations;
-
-static void *counted_malloc(size_t size)
-{
-    allocations++;
-    return malloc(size);
-}
-
-static size_t feed(void *buffer, size_t room, void *context)
-{
-    Bytes *rest = context;
-    size_t size = room < rest->size ? room : rest->size;
-    if (allocations > MOST_ALLOCATIONS)
-        return (size_t)-1;
-    memcpy(buffer, rest->data, size);
-    *rest = (Bytes){rest->data + size, rest->size - size};
-    return size;
-}
-
 static void parse(Bytes line, Letter *letter)
 {
-    json_error_t fault;
     *letter = (Letter){.size = line.size, .code = RPC_PARSE_ERROR};
     if (text_starts(line.data, BYTE_ORDER_MARK))
         line = (Bytes){line.data + 3, line.size - 3};
-    allocations = 0;
-    json_set_alloc_funcs(counted_malloc, free);
-    letter->json = json_load_callback(feed, &line, JSON_DECODE_ANY | JSON_ALLOW_NUL, &fault);
-    json_set_alloc_funcs(malloc, free);
-    if (allocations > MOST_ALLOCATIONS) {
-        letter_free(letter);
+    if (json_has_more_values(line, MOST_VALUES)) {
         letter->code = RPC_INVALID_REQUEST;
         error_set(&letter->fault, "the line holds too many JSON values, and was dropped");
-    } else if (!letter->json) {
+        return;
+    }
+    json_error_t fault;
+    letter->json = json_loadb(line.data, line.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &fault);
+    if (!letter->json)
         error_set(&letter->fault, "the line is not JSON: %s, at byte %d", fault.text,
                   fault.position);
-    }
 }
 
 bool inbox_next(Inbox *inbox, Letter *letter)

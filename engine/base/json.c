@@ -1,22 +1,22 @@
 #include "engine/base/json.h"
 
-static bool has_too_many_values(Bytes text)
+bool json_has_more_values(Bytes text, size_t most)
 {
-    enum { MOST_VALUES = 500 * 1000 };
     size_t count = 0;
     bool quoted = false;
-    for (size_t at = 0; text.size > MOST_VALUES && at < text.size; at++) {
+    for (size_t at = 0; text.size > most && at < text.size; at++) {
         char byte = text.data[at];
         at += quoted && byte == '\\';
         quoted ^= byte == '"';
         count += !quoted && (byte == ',' || byte == ':' || byte == '[' || byte == '{');
     }
-    return count > MOST_VALUES;
+    return count > most;
 }
 
 json_t *json_load_bounded(Bytes text, size_t flags, json_error_t *fault)
 {
-    if (!has_too_many_values(text))
+    enum { MOST_VALUES = 500 * 1000 };
+    if (!json_has_more_values(text, MOST_VALUES))
         return json_loadb(text.data, text.size, flags, fault);
     if (fault)
         *fault = (json_error_t){.line = 1, .text = "it holds too many values"};

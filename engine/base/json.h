@@ -12,6 +12,9 @@
  * with too many fails. `fault` may be NULL. */
 json_t *json_load_bounded(Bytes text, size_t flags, json_error_t *fault);
 
+/* The test for that, with another bound. It does not parse, and counts keys too. */
+bool json_has_more_values(Bytes text, size_t most);
+
 /* The object's member if that is a string, else NULL. Anything but an object has no members. */
 const char *json_text_at(const json_t *object, const char *key);
 

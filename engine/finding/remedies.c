@@ -38,6 +38,10 @@ static const Phrase phrases[] = {
      " gives it a copy of a file to change."},
 };
 
+const Finding finding_project_write = {
+    RULE_OUTSIDE_WRITE, .message = "Would change the project, which is only ever read.",
+    .remedy = REMEDY_FILE_COPY};
+
 const char *remedy_term(Remedy remedy, RemedyTerms terms)
 {
     return terms[remedy] ? terms[remedy] : remedy_flags[remedy];

@@ -16,6 +16,9 @@ const char *remedy_term(Remedy remedy, RemedyTerms terms);
  * for that, or NULL. Every message that quotes what a run raised or printed must pass through. */
 const char *remedy_store(Arena *arena, const Finding *finding, const char *value);
 
+/* What to say of a write into the project. Its advice is not yet in its message. */
+extern const Finding finding_project_write;
+
 /* The `remedy` that a finding had when it was stored. */
 Remedy remedy_recover(const Finding *finding);
 

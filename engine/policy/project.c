@@ -268,11 +268,8 @@ RuleSet project_judge(const Project *project, const char *path, Access access, b
                : boundary_judge(project->policy, real, access, false);
 }
 
-const char *project_message(const Project *project, RuleSet broken, const char *path)
+bool project_would_change(const Project *project, RuleSet broken, const char *path)
 {
     AUTO_ARENA Arena arena = {0};
-    if (!project || broken != RULE_BIT(RULE_OUTSIDE_WRITE) || !locate(&arena, project, path))
-        return NULL;
-    return "Would change the project, which is only ever read. A new relative name is made in the "
-           "cage, and --file gives it a copy of a file to change.";
+    return project && broken == RULE_BIT(RULE_OUTSIDE_WRITE) && locate(&arena, project, path);
 }

@@ -41,5 +41,5 @@ bool project_is_clear(const Project *project, const char *folder);
 /* As boundary_judge, for any path, knowing what the project holds. */
 RuleSet project_judge(const Project *project, const char *path, Access access, bool own);
 
-/* What to say of these broken rules, where their own messages would mislead; else NULL. */
-const char *project_message(const Project *project, RuleSet broken, const char *path);
+/* Whether what broke these rules is a write into the project, which may be NULL. */
+bool project_would_change(const Project *project, RuleSet broken, const char *path);

@@ -20,7 +20,8 @@ void description_add(Description *description, Section section, const char *line
 }
 
 PRINTF_LIKE(4)
-static void say(Description *description, Topic topic, const char *label, const char *format, ...)
+static void say(Description *description, SectionTopic topic, const char *label, const char *format,
+                ...)
 {
     va_list args;
     va_start(args, format);

@@ -26,7 +26,7 @@ typedef enum {
     TOPIC_BOUNDARY,
     TOPIC_WALLS,
     TOPIC_LAST = TOPIC_WALLS
-} Topic;
+} SectionTopic;
 
 typedef unsigned TopicSet;
 #define TOPIC_BIT(topic) (1U << (topic))
@@ -38,7 +38,7 @@ typedef enum {
 } LineForm;
 
 typedef struct {
-    Topic topic;
+    SectionTopic topic;
     const char *label;
     LineForm form;
     Strings lines;

@@ -33,14 +33,14 @@ static Refused *refuse(CommandRun *run, const char *target, const char *allow)
 static Record stored(CommandRun run)
 {
     AUTO_RECORD Record made = {0};
-    run_receipt_make(&made.receipt, &run, &(Policy){.name = "strict", .text = ""});
+    command_receipt_make(&made.receipt, &run, &(Policy){.name = "strict", .text = ""});
     assert_true(record_add(db, &made, (ApprovalPlace){0}, &error));
     return load(made.receipt.id);
 }
 
-static const char *part(const Record *record, RunPartId id, size_t most)
+static const char *part(const Record *record, CommandPart id, size_t most)
 {
-    Strings lines = run_wording_part(&arena, &record->receipt, id, most).lines;
+    Strings lines = command_wording_part(&arena, record->receipt.command, id, most).lines;
     return text_join_all(&arena, &lines, "\n");
 }
 
@@ -79,9 +79,9 @@ static void a_run_without_a_witness_never_says_that_nothing_was_refused(void **s
     run.witnessed = false;
     AUTO_RECORD Record record = stored(run);
     assert_string_equal(wording_title(&arena, &record.receipt), "(no witness) make");
-    assert_string_equal(run_wording_counts(&arena, record.receipt.command), "no witness");
-    assert_non_null(strstr(part(&record, RUN_PART_OUTCOME, 1), "refusals were not seen"));
-    for (RunPartId id = 0; id < RUN_PART_COUNT; id++)
+    assert_string_equal(command_wording_counts(&arena, record.receipt.command), "no witness");
+    assert_non_null(strstr(part(&record, COMMAND_PART_OUTCOME, 1), "refusals were not seen"));
+    for (CommandPart id = 0; id < COMMAND_PART_COUNT; id++)
         assert_null(strstr(part(&record, id, SIZE_MAX), "nothing refused"));
 }
 
@@ -95,12 +95,12 @@ static void flags_leave_out_repeats_and_what_another_covers(void **state)
     refuse(&run, "/ab c/it's", "/ab c/it's")->allow_is_missing = true;
     refuse(&run, "/policy.ini", NULL)->rule = RULE_POLICY_TAMPER;
     AUTO_RECORD Record record = stored(run);
-    assert_string_equal(part(&record, RUN_PART_GRANT, SIZE_MAX),
+    assert_string_equal(part(&record, COMMAND_PART_GRANT, SIZE_MAX),
                         "--allow /a --allow '/ab c/it'\\''s'\nafter making: '/ab c/it'\\''s'");
-    assert_string_equal(part(&record, RUN_PART_GRANT, 1), "--allow /a\nand 1 more");
-    assert_string_equal(part(&record, RUN_PART_NO_GRANT, 1),
+    assert_string_equal(part(&record, COMMAND_PART_GRANT, 1), "--allow /a\nand 1 more");
+    assert_string_equal(part(&record, COMMAND_PART_NO_GRANT, 1),
                         "CageCheck's own policy or database: /policy.ini");
-    assert_string_equal(part(&record, RUN_PART_REFUSED, 1),
+    assert_string_equal(part(&record, COMMAND_PART_REFUSED, 1),
                         "write (1 time): /policy.ini\nand 4 more");
 }
 

@@ -47,7 +47,7 @@ static void bullet(Pager *pager, Action action, const char *text)
 static void write_cautions(const Description *description, Pager *pager)
 {
     static const struct {
-        Topic topic;
+        SectionTopic topic;
         Action mark;
         const char *lead;
     } cautions[] = {{TOPIC_WARNING, ACTION_HOLD, ""},

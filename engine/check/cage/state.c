@@ -44,10 +44,14 @@ bool cage_refuse(Cage *cage, RuleSet rules, Caller caller, const char *target)
             cage_add(cage, RULE_HARMLESS_PROBE, 0, target, NULL);
         return false;
     }
-    for (RuleId rule = 0; rule < RULE_COUNT; rule++)
-        if (rules & RULE_BIT(rule))
-            cage_add(cage, rule, caller.line, target,
-                     project_message(cage->request->project, rules, target));
+    Finding finding = project_would_change(cage->request->project, rules, target)
+                          ? finding_project_write
+                          : (Finding){0};
+    finding.line = caller.line;
+    finding.target = target;
+    for (finding.rule = 0; finding.rule < RULE_COUNT; finding.rule++)
+        if (rules & RULE_BIT(finding.rule))
+            cage_advise(cage, finding, NULL);
     cage->refused = true;
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/finding/remedies.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
@@ -246,7 +247,10 @@ static void judge(Scan *scan, const char *path, Value whole, UseKind use, unsign
                          : boundary_judge(scan->findings->policy, shown, access, own || anew);
     if (scan->findings->top && path_within(shown, scan->findings->top))
         broken &= ~(RULE_BIT(RULE_OUTSIDE_READ) | RULE_BIT(RULE_OUTSIDE_WRITE));
-    effect_report(scan, broken, shown, project_message(scan->findings->project, broken, shown));
+    effect_report(scan, broken, shown,
+                  project_would_change(scan->findings->project, broken, shown)
+                      ? remedy_store(&scan->arena, &finding_project_write, NULL)
+                      : NULL);
     if (broken || access == ACCESS_PROBE || own)
         return;
     if (holes >> HOLE_LOST & 1)
