@@ -3,6 +3,7 @@
 #include "engine/base/file.h"
 #include "engine/base/json.h"
 #include "engine/base/text.h"
+#include "engine/egress/channel.h"
 #include "engine/explain/service.h"
 #include "net/completion.h"
 #include "net/http.h"
@@ -12,28 +13,26 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-enum { REQUEST_LIMIT = 256 * 1024, MOST_TOKENS = 4096 };
+enum { MOST_TOKENS = 4096 };
 
-/* The only way to standard output. With nobody listening, there is nothing left to do. */
-static void report(void *context, const char *kind, const char *text)
+/* The only way out. With nobody listening, there is nothing left to do. */
+static void report(const Http *http, ChatNews kind, const char *text)
 {
-    const Http *http = context;
     AUTO_ARENA Arena arena = {0};
     const char *safe = text_valid(&arena, bytes_of(service_mask_keys(&arena, text, &http->keys)));
-    AUTO_JSON json_t *event = mem_require(json_pack("{ss}", kind, safe));
-    AUTO_FREE char *line = json_compact(event);
-    if (!fd_write_all(STDOUT_FILENO, bytes_of(arena_printf(&arena, "%s\n", line))))
+    const char *news = arena_printf(&arena, "%c%s", kind, safe);
+    if (!fd_write_all(CHANNEL_OF_NET, (Bytes){news, strlen(news) + 1}))
         _exit(2);
 }
 
 static void report_text(void *http, const char *text)
 {
-    report(http, "text", text);
+    report(http, CHAT_SAYS, text);
 }
 
 static void report_wait(void *http, const char *why)
 {
-    report(http, "wait", why);
+    report(http, CHAT_WAITS, why);
 }
 
 static bool ask(Http *http, const char *model, const char *instructions, const char *question,
@@ -46,34 +45,29 @@ static bool ask(Http *http, const char *model, const char *instructions, const c
                   "user", "content", service_mask_keys(&arena, question, &http->keys)));
     AUTO_FREE char *body = json_compact(request);
     CLEANUP(completion_free) ModelAnswer answer = {.emit = report_text, .context = http};
-    report(http, "model", model);
+    report(http, CHAT_ASKS, model);
     if (!http_request(http, "/chat/completions", body, completion_feed, &answer, error) ||
         !completion_finish(&answer, error))
         return false;
-    report(http, "end", answer.out_of_room ? "length" : "whole");
+    report(http, answer.out_of_room ? CHAT_OUT_OF_ROOM : CHAT_ENDED, "");
     return true;
 }
 
 static bool chat(Arena *arena, Http *http, Error *error)
 {
-    AUTO_BUF Buf input = {0};
-    if (!service_keys(arena, &http->keys, error))
+    Strings setup;
+    if (!service_keys(arena, &http->keys, error) ||
+        !channel_read_setup(arena, CHAT_WORDS, &setup, error))
         return false;
-    if (!fd_read_all(STDIN_FILENO, REQUEST_LIMIT, &input))
-        return error_set(error, "cannot read the question: %m");
-    AUTO_JSON json_t *request = json_loadb(buf_text(&input), input.size, 0, NULL);
-    const char *address, *instructions, *question;
-    if (json_unpack(request, "{ss si ss ss}", "address", &address, "patience", &http->patience,
-                    "instructions", &instructions, "question", &question) != 0 ||
-        http->patience < 1 || http->patience > SERVICE_MOST_PATIENCE)
-        return error_set(error, "cagecheck-net did not understand its request; install it and "
-                                "cagecheck from the same build");
-    if (!http_open(http, arena_strdup(arena, address), error))
+    http->patience = (int)strtol(setup.items[CHAT_PATIENCE], NULL, 10);
+    if (http->patience < 1 || http->patience > SERVICE_MOST_PATIENCE)
+        return error_set(error, "cagecheck-net was given no time limit that it can keep");
+    if (!http_open(http, setup.items[CHAT_ADDRESS], error))
         return false;
-    const char *model = json_text_at(request, "model");
-    if (!model)
-        model = models_choose(arena, http, error);
-    return model && ask(http, model, instructions, question, error);
+    const char *model = setup.items[CHAT_MODEL];
+    model = *model ? model : models_choose(arena, http, error);
+    return model &&
+           ask(http, model, setup.items[CHAT_INSTRUCTIONS], setup.items[CHAT_QUESTION], error);
 }
 
 int chat_main(void)
@@ -85,6 +79,6 @@ int chat_main(void)
     CLEANUP(http_close) Http http = {.waiting = report_wait, .context = &http};
     if (chat(&arena, &http, &error))
         return 0;
-    report(&http, "error", error.message);
+    report(&http, CHAT_FAILED, error.message);
     return 2;
 }

@@ -2,20 +2,53 @@
 
 #include "engine/base/file.h"
 #include "engine/base/packet.h"
+#include "engine/base/process.h"
 #include "engine/base/text.h"
+
+#include <unistd.h>
 
 #define READY "ready"
 #define FAILED "failed"
 
-enum { MESSAGE_LIMIT = 64 * 1024 };
+enum { MESSAGE_LIMIT = 64 * 1024, SETUP_LIMIT = 16 * 1024 * 1024 };
 enum { EVENT_RULE, EVENT_ACT, EVENT_TARGET, EVENT_REASON, EVENT_WORDS };
 
-void channel_join(Buf *out, const char *const *words, size_t count)
+static void join(Buf *out, const char *const *words, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         buf_add_text(out, text_or_empty(words[i]));
         buf_add_char(out, '\0');
     }
+}
+
+/* The set-up is in a file, since writing to a pipe could wait. */
+pid_t channel_start_net(const char *command, const char *const *setup, size_t count, int channel,
+                        Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_BUF Buf joined = {0};
+    join(&joined, setup, count);
+    const char *program = process_sibling(&arena, "cagecheck-net");
+    AUTO_CLOSE int input = fd_in_memory(buf_bytes(&joined));
+    Launch launch = {(const char *[]){program, command, NULL},
+                     LAUNCH_FDS(input, LAUNCH_NOTHING, LAUNCH_NOTHING, [CHANNEL_OF_NET] = channel),
+                     .apart = true};
+    pid_t pid = program && input >= 0 ? process_start(&launch) : -1;
+    if (pid < 0)
+        error_set(error, "cannot start %s: %m; `make install` puts it beside cagecheck",
+                  program ? program : "cagecheck-net");
+    fd_close(&channel);
+    return pid;
+}
+
+bool channel_read_setup(Arena *arena, size_t count, Strings *setup, Error *error)
+{
+    AUTO_BUF Buf input = {0};
+    bool whole = fd_read_all(STDIN_FILENO, SETUP_LIMIT, &input);
+    *setup = text_split(arena, buf_bytes(&input), '\0');
+    return (whole && setup->len == count) ||
+           error_set(error, "cagecheck-net did not understand its request; install it and "
+                            "cagecheck together");
 }
 
 static bool send_joined(int channel, const Buf *joined, int fd, int flags)
@@ -35,8 +68,8 @@ bool channel_send_outcome(int channel, const Strings *words, const Error *error)
 {
     AUTO_BUF Buf joined = {0};
     const char *head[] = {error->message ? FAILED : READY, error->message};
-    channel_join(&joined, head, error->message ? 2 : 1);
-    channel_join(&joined, words->items, error->message ? 0 : words->len);
+    join(&joined, head, error->message ? 2 : 1);
+    join(&joined, words->items, error->message ? 0 : words->len);
     return send_joined(channel, &joined, -1, 0);
 }
 
@@ -55,7 +88,7 @@ bool channel_send_event(int channel, const AgentEvent *event)
 {
     AUTO_BUF Buf joined = {0};
     const char *words[EVENT_WORDS] = {event->rule, event->act, event->target, event->reason};
-    channel_join(&joined, words, EVENT_WORDS);
+    join(&joined, words, EVENT_WORDS);
     return send_joined(channel, &joined, -1, 0);
 }
 

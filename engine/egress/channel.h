@@ -6,12 +6,13 @@
  * connection. */
 #pragma once
 
-#include "engine/base/buf.h"
 #include "engine/base/error.h"
 #include "engine/base/vec.h"
 #include "engine/egress/event.h"
 
-enum { CHANNEL_OF_PROXY = 3 }; /* its descriptor there */
+#include <sys/types.h>
+
+enum { CHANNEL_OF_NET = 3 }; /* its descriptor in cagecheck-net */
 
 enum {
     SETUP_POLICY_TEXT,
@@ -23,8 +24,13 @@ enum {
     SETUP_WORDS,
 };
 
-/* NULL is written as an empty word. */
-void channel_join(Buf *out, const char *const *words, size_t count);
+/* Starts `cagecheck-net COMMAND` apart, where no key of the terminal ends or suspends it. It takes
+ * `channel`, which may be any descriptor. NULL is written as an empty word. -1 on failure. */
+pid_t channel_start_net(const char *command, const char *const *setup, size_t count, int channel,
+                        Error *error);
+
+/* Those words, in cagecheck-net. */
+bool channel_read_setup(Arena *arena, size_t count, Strings *setup, Error *error);
 
 /* The error if it is set, and otherwise the words. */
 bool channel_send_outcome(int channel, const Strings *words, const Error *error);

@@ -54,3 +54,17 @@ bool service_is_model_name(const char *name);
 /* Whether the user has agreed to send code to this address; and keeping that they have. */
 bool service_is_agreed(const Service *service);
 bool service_agree(const Service *service, Error *error);
+
+/* The set-up of `cagecheck-net chat`. Without a model it chooses one, and the key comes from the
+ * environment. */
+enum { CHAT_ADDRESS, CHAT_MODEL, CHAT_PATIENCE, CHAT_INSTRUCTIONS, CHAT_QUESTION, CHAT_WORDS };
+
+/* What it tells: one of these bytes, a text that never holds a key, and a NUL. */
+typedef enum {
+    CHAT_ASKS = 1, /* this model */
+    CHAT_WAITS,    /* to try again, and why */
+    CHAT_SAYS,     /* more of the answer */
+    CHAT_ENDED,
+    CHAT_OUT_OF_ROOM,
+    CHAT_FAILED,
+} ChatNews;

@@ -1,6 +1,5 @@
 #include "net/proxy/proxy.h"
 
-#include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/egress/addresses.h"
@@ -20,7 +19,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { SETUP_LIMIT = 16 * 1024 * 1024, LARGE_BLOCK = 1024 * 1024 };
+enum { LARGE_BLOCK = 1024 * 1024 };
 
 static const char *const proxy_variables[] = {"HTTP_PROXY", "HTTPS_PROXY", "http_proxy",
                                               "https_proxy"};
@@ -53,14 +52,14 @@ static bool attach(void)
 {
     struct ucred supervisor;
     return prctl(PR_SET_DUMPABLE, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 &&
-           getsockopt(CHANNEL_OF_PROXY, SOL_SOCKET, SO_PEERCRED, &supervisor,
+           getsockopt(CHANNEL_OF_NET, SOL_SOCKET, SO_PEERCRED, &supervisor,
                       &(socklen_t){sizeof supervisor}) == 0 &&
-           supervisor.pid == getppid() && fcntl(CHANNEL_OF_PROXY, F_SETFD, FD_CLOEXEC) == 0;
+           supervisor.pid == getppid() && fcntl(CHANNEL_OF_NET, F_SETFD, FD_CLOEXEC) == 0;
 }
 
 static void prepare_process(void)
 {
-    closefrom(CHANNEL_OF_PROXY + 1);
+    closefrom(CHANNEL_OF_NET + 1);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
     /* Otherwise the allocator keeps what a large body took. */
@@ -75,16 +74,12 @@ static void prepare_process(void)
 static bool set_up(Proxy *proxy, Strings *variables, Error *error)
 {
     Arena *arena = &proxy->arena;
-    AUTO_BUF Buf input = {0};
-    Strings setup = {0};
-    if (fd_read_all(STDIN_FILENO, SETUP_LIMIT, &input))
-        setup = text_split(arena, buf_bytes(&input), '\0');
-    if (setup.len != SETUP_WORDS)
-        return error_set(error, "cagecheck-net did not understand its request; install it and "
-                                "cagecheck together");
+    Strings setup;
+    if (!channel_read_setup(arena, SETUP_WORDS, &setup, error))
+        return false;
     const char *path = setup.items[SETUP_POLICY_PATH];
     const char *certificate = path_join(arena, setup.items[SETUP_FOLDER], "authority.pem");
-    if (!policy_parse(setup.items[SETUP_POLICY_TEXT], *path ? path : NULL, &proxy->policy, error) ||
+    if (!policy_parse(setup.items[SETUP_POLICY_TEXT], text_or_null(path), &proxy->policy, error) ||
         !hosts_open(arena, &proxy->policy, &proxy->hosts, error) ||
         !tokens_gather(arena, &proxy->hosts, &proxy->tokens, error) ||
         !outbound_prepare(&proxy->policy, error) ||
@@ -105,7 +100,7 @@ static bool set_up(Proxy *proxy, Strings *variables, Error *error)
 static bool take_connection(const Proxy *proxy)
 {
     AUTO_ARENA Arena arena = {0};
-    ChannelMessage heard = channel_receive(CHANNEL_OF_PROXY, &arena);
+    ChannelMessage heard = channel_receive(CHANNEL_OF_NET, &arena);
     if (heard.kind == CHANNEL_CONNECTION)
         connection_start(proxy, heard.connection, heard.destination);
     return heard.kind != CHANNEL_ENDED;
@@ -124,7 +119,7 @@ int proxy_main(void)
     bool ready = set_up(&proxy, &variables, &error);
     judge_open();
     report_open();
-    if (channel_send_outcome(CHANNEL_OF_PROXY, &variables, &error))
+    if (channel_send_outcome(CHANNEL_OF_NET, &variables, &error))
         while (ready && take_connection(&proxy))
             continue;
     /* No exit handler may free what the other threads still use. */

@@ -15,14 +15,14 @@ static atomic_uint lost;
 void report_open(void)
 {
     struct timeval patience = {PATIENCE_S};
-    setsockopt(CHANNEL_OF_PROXY, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    setsockopt(CHANNEL_OF_NET, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
 }
 
 static void report(const char *act, const char *target, const HttpRefusal *refusal)
 {
     AUTO_FREE char *start = mem_printf("%.*s", LONGEST_TARGET, target);
     AgentEvent event = {true, refusal->rule, act, start, refusal->reason};
-    if (!channel_send_event(CHANNEL_OF_PROXY, &event)) {
+    if (!channel_send_event(CHANNEL_OF_NET, &event)) {
         lost++;
         return;
     }
@@ -30,7 +30,7 @@ static void report(const char *act, const char *target, const HttpRefusal *refus
     AUTO_FREE char *more = mem_printf("%u more", count);
     event =
         (AgentEvent){true, NULL, "request", more, "They came faster than they could be recorded."};
-    if (count && !channel_send_event(CHANNEL_OF_PROXY, &event))
+    if (count && !channel_send_event(CHANNEL_OF_NET, &event))
         lost += count;
 }
 
