@@ -3,7 +3,7 @@
 
 #include "db/history.h"
 #include "engine/egress/event.h"
-#include "engine/workspace/origin.h"
+#include "engine/workspace/agent_origin.h"
 
 enum { AGENT_MOST_REFUSALS = 20000 };
 

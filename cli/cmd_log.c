@@ -4,7 +4,7 @@
 #include "engine/base/clock.h"
 #include "engine/base/text.h"
 #include "engine/receipt/wording.h"
-#include "engine/workspace/origin.h"
+#include "engine/workspace/agent_origin.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -8,7 +8,7 @@
 #include "engine/receipt/command_receipt.h"
 #include "engine/receipt/json.h"
 #include "engine/receipt/wording.h"
-#include "engine/workspace/origin.h"
+#include "engine/workspace/agent_origin.h"
 
 #include <stdlib.h>
 

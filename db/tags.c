@@ -2,7 +2,7 @@
 
 #include "db/sql.h"
 #include "engine/base/text.h"
-#include "engine/workspace/origin.h"
+#include "engine/workspace/agent_origin.h"
 
 #define CHECKS_OF_BYTES                                                                            \
     "(SELECT position FROM chain WHERE sha256 = ? AND state IN ('PASSED', 'HELD'))"

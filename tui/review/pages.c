@@ -1,7 +1,7 @@
 #include "tui/review/pages.h"
 
 #include "engine/base/text.h"
-#include "engine/workspace/origin.h"
+#include "engine/workspace/agent_origin.h"
 #include "tui/remedies.h"
 #include "tui/term/glyph.h"
 #include "tui/widgets/source.h"

@@ -3,7 +3,7 @@
 #include "db/history.h"
 #include "engine/base/text.h"
 #include "engine/git/diff.h"
-#include "engine/workspace/origin.h"
+#include "engine/workspace/agent_origin.h"
 #include "tui/widgets/box.h"
 
 #include <stdio.h>

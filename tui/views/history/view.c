@@ -1,6 +1,6 @@
 /* History: every receipt and decision, to search and to go back to. */
 #include "engine/base/text.h"
-#include "engine/workspace/origin.h"
+#include "engine/workspace/agent_origin.h"
 #include "tui/views/history/history.h"
 #include "tui/views/history/state.h"
 #include "tui/widgets/box.h"

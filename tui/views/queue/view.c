@@ -2,7 +2,7 @@
 #include "engine/base/clock.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/workspace/origin.h"
+#include "engine/workspace/agent_origin.h"
 #include "tui/review/browser.h"
 #include "tui/review/decide.h"
 #include "tui/widgets/box.h"

@@ -1,4 +1,4 @@
-#include "engine/workspace/origin.h"
+#include "engine/workspace/agent_origin.h"
 
 #include "engine/base/text.h"
 #include "engine/policy/secrets/secrets.h"
