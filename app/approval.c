@@ -285,9 +285,10 @@ static const char *module_objection(Arena *arena, const Record *approved, const 
     if (approved->modules_unknown)
         return approved->erased ? "the list of its modules was erased" CHECK_AGAIN
                                 : "its check did not list its modules" CHECK_AGAIN;
-    const char *module = check->changed_module;
-    if (!module)
-        module = modules_not_in(&check->receipt, receipt);
+    const char *module = check->changed_module, *unseen = modules_not_in(&check->receipt, receipt);
+    if (!module && unseen)
+        return arena_printf(arena, "its module %s is not the approved one; decide on this check",
+                            unseen);
     if (!module)
         module = modules_changed(arena, receipt, receipt->project, false);
     if (!module)
