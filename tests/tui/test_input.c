@@ -24,7 +24,7 @@ static void note(Buf *seen, const InputEvent *event)
     if (event->kind == INPUT_TOO_LARGE)
         buf_add_text(seen, "too large");
     else if (event->kind == INPUT_PASTE)
-        buf_printf(seen, "{%s}%s", event->text.data, event->entered ? "entered" : "");
+        buf_printf(seen, "{%s}", event->text.data);
     else if (event->key >= 0x80 && event->key < K_UP)
         buf_printf(seen, "<U+%04X>", (unsigned)event->key);
     else
@@ -125,21 +125,6 @@ TEST(an_unmarked_paste_may_trickle_in)
     assert_seen(&keyboard, "{q\n\ty界\n}");
 }
 
-TEST(only_an_enter_that_is_sent_apart_from_its_line_is_vouched_for)
-{
-    assert_burst("fine\r", "{fine\n}");
-    Keyboard keyboard = {0};
-    send(&keyboard, bytes_of("fine"), 4);
-    send(&keyboard, bytes_of("\r"), 50);
-    send(&keyboard, bytes_of("fine"), 4);
-    send(&keyboard, bytes_of("\n"), 50);
-    send(&keyboard, bytes_of("fi"), 4);
-    send(&keyboard, bytes_of("ne\r"), 50);
-    send(&keyboard, bytes_of("x"), 4);
-    send(&keyboard, bytes_of("\r"), 50);
-    assert_seen(&keyboard, "{fine\n}entered{fine\n}entered{fine\n}{x\n}");
-}
-
 TEST(a_missing_end_marker_ends_the_paste_and_a_late_one_is_no_key)
 {
     Keyboard keyboard = {0};
@@ -195,7 +180,6 @@ int main(void)
         cmocka_unit_test(only_a_lone_carriage_return_becomes_a_newline),
         cmocka_unit_test(a_marked_paste_survives_a_pause_at_any_byte),
         cmocka_unit_test(an_unmarked_paste_may_trickle_in),
-        cmocka_unit_test(only_an_enter_that_is_sent_apart_from_its_line_is_vouched_for),
         cmocka_unit_test(a_missing_end_marker_ends_the_paste_and_a_late_one_is_no_key),
         cmocka_unit_test(a_paste_past_the_limit_is_dropped_whole),
         cmocka_unit_test(a_function_key_has_a_letter_too_unless_it_decides),

@@ -35,8 +35,7 @@ def test_a_paste_does_not_confirm_an_approval(world, console, marked):
     assert world.query("SELECT state FROM chain") == [("PASSED",)]
 
 
-@pytest.mark.parametrize("text, marked", [("one two\n", True), ("one two\n", False),
-                                          ("one\ntwo\n", False)])
+@pytest.mark.parametrize("text, marked", [("one two\n", True), ("one\ntwo\n", False)])
 def test_a_pasted_newline_does_not_submit_a_note(world, console, text, marked):
     console.check("import socket\n", "HELD")
     console.press("F6", "Note:")

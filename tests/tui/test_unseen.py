@@ -106,9 +106,9 @@ def test_pasted_terminal_output_rejects_and_revokes_nothing(world, view):
 
 
 @pytest.mark.parametrize("held, keys, pastes, answer", [
-    (True, [F6], ["a line\r", "a line\n", "x\x7f\r", "\r\x1b[Dx", "\r\x1b[0m"], ENTER),
+    (True, [F6], ["two\rlines\r", "\r\x1b[Dx", "\r\x1b[0m"], ENTER),
     (True, [F6], ["\x1b[200~a paste that holds markers\x1b[201~\r\x1b[200~\x1b[201~"], ENTER),
-    (True, [F8, "G", ENTER], ["a line\r", "\r\x1b[0m"], ENTER),
+    (True, [F8, "G", ENTER], ["two\rlines\r", "\r\x1b[0m"], ENTER),
     (True, [F8], ["\r\x1b[0m"], ENTER),
     (False, [F6], ["y\x1b[0m", "\x1b[Hy\x1b[K"], "y")])
 def test_a_paste_answers_no_question(world, held, keys, pastes, answer):
@@ -150,8 +150,7 @@ def test_the_selection_and_the_marks_stay_on_bytes_that_are_checked_again(world)
         marked, selected = check(world, "three"), check(world, "two")
         assert f"two.py , receipt {selected[:8]}" in wire.until(selected[:8]) + wire.burst(F6)
         check(world, "two")
-        wire.burst("fine")
-        wire.burst(ENTER)
+        wire.burst("fine", ENTER)
         wire.burst(F7)
         wire.burst("y")
     assert decisions(world) == [(selected, "approved", "fine"), (marked, "rejected", None)]

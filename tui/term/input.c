@@ -71,8 +71,6 @@ void input_feed(Input *input, Bytes bytes, int64_t now_ms)
         buf_add_char(&input->pending, K_ESCAPE);
     input->escape_at = 0;
     input->fed_at = now_ms;
-    input->feeds++;
-    input->last_feed = bytes.size;
     input->overflowed = input->overflowed || input->pending.size + bytes.size > INPUT_LIMIT;
     if (!input->overflowed)
         buf_add(&input->pending, bytes.data, bytes.size);
@@ -219,14 +217,8 @@ static InputEvent take_event(Input *input, int64_t now_ms)
     }
     size_t size = unmarked_size(bytes);
     input->taken += size ? size : first.size;
-    if (size) {
-        InputEvent paste = paste_event(input, (Bytes){bytes.data, size}, false);
-        /* A paste that trickles in has many feeds, or one byte in each. */
-        paste.entered = input->feeds == 2 && input->last_feed == 1 && size > 2 &&
-                        size == input->pending.size &&
-                        keys_read(after(bytes, size - 1)).key == K_ENTER;
-        return paste;
-    }
+    if (size)
+        return paste_event(input, (Bytes){bytes.data, size}, false);
     if (first.key == K_ESCAPE && first.partial)
         input->escape_at = now_ms;
     /* With Alt, a key is Esc and a character. */
@@ -244,7 +236,7 @@ bool input_next(Input *input, int64_t now_ms, InputEvent *event)
     *event = input->overflowed ? (InputEvent){INPUT_TOO_LARGE} : take_event(input, now_ms);
     if (input->overflowed || input->taken == input->pending.size) {
         buf_free(&input->pending);
-        input->taken = input->feeds = 0;
+        input->taken = 0;
         input->overflowed = false;
     }
     return true;

@@ -20,7 +20,6 @@ typedef struct {
     Key key;
     Bytes text;    /* a paste, with each lone CR made the LF that it stood for */
     bool marked;   /* the terminal vouched for it; otherwise it may be a script's quick typing */
-    bool entered;  /* one line without markers, whose Enter was sent apart from it: so no paste */
     bool doubtful; /* a key that may as well be a piece of a paste without markers */
     bool early;    /* set by the loop: it came before what it would act on was drawn */
 } InputEvent;
@@ -30,8 +29,7 @@ typedef struct {
     Buf pending, paste;
     size_t taken; /* how much of `pending` has become events */
     int64_t fed_at, escape_at;
-    size_t feeds, last_feed; /* how many brought `pending`, and the size of the last */
-    size_t loose;            /* its characters outside paste markers, counted up to 2 */
+    size_t loose; /* its characters outside paste markers, counted up to 2 */
     bool overflowed;
 } Input;
 

@@ -114,14 +114,8 @@ static DialogOutcome on_paste(Dialog *dialog, Console *console, const InputEvent
     Bytes text = paste->text;
     pager_free(&prompt->complaint);
     const char *first_break = memchr(text.data, '\n', text.size);
-    /* One line and Enter, with no markers, is what typing looks like when a script does it. It is
-     * also what a stray paste looks like, and so does not answer for a note or a reason. */
+    /* One line and Enter, with no markers, is what typing looks like when a script does it. */
     bool typed_enter = !paste->marked && first_break && first_break == text.data + text.size - 1;
-    if (typed_enter && dialog->decides && prompt->kind == PROMPT_TEXT && !paste->entered) {
-        pager_add(&prompt->complaint, ROLE_NOTICE,
-                  "That may have been a paste. Enter confirms it.");
-        typed_enter = false;
-    }
     while (text.size && strchr("\r\n", text.data[text.size - 1]))
         text.size--;
 
