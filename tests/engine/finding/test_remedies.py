@@ -45,7 +45,9 @@ def test_a_remedy_is_a_flag_on_record_and_a_parameter_for_a_model(world):
 def test_an_exceptions_text_gets_no_remedy(world):
     with Client(world) as client:
         for source in FORGED:
-            _, fresh, read_back = advice(client, source)
+            message, fresh, read_back = advice(client, source)
+            assert " (it was given" not in message
+            assert " (name its" not in message
             assert fresh == read_back and "`files`" not in fresh and "`args`" not in fresh
 
 
