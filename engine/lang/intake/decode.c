@@ -7,34 +7,34 @@
 #include <string.h>
 
 typedef struct {
-    const char *names; /* Python's, without - and _, between spaces */
+    const char *names; /* Python's, without - and _, parted by spaces */
     const char *iconv_name;
     bool plain; /* an ASCII byte always means itself */
 } Coding;
 
 /* Numbered families are in find_coding. */
 static const Coding codings[] = {
-    {" utf8 utf u8 utf8sig cp65001 ", "UTF-8", true},
-    {" ascii usascii us 646 ", "ASCII", true},
-    {" latin1 latin l1 isolatin1 iso8859 8859 cp819 ", "ISO-8859-1", true},
-    {" latin2 l2 ", "ISO-8859-2", true},
-    {" latin5 l5 ", "ISO-8859-9", true},
-    {" latin9 l9 ", "ISO-8859-15", true},
-    {" cyrillic ", "ISO-8859-5", true},
-    {" greek ", "ISO-8859-7", true},
-    {" koi8r ", "KOI8-R", true},
-    {" koi8u ", "KOI8-U", true},
-    {" macroman macintosh ", "MACINTOSH", true},
-    {" maccyrillic ", "MAC-CYRILLIC", true},
-    {" tis620 ", "TIS-620", true},
-    {" eucjp ujis ", "EUC-JP", true},
-    {" euckr korean ", "EUC-KR", true},
-    {" gb2312 euccn chinese ", "EUC-CN", true},
-    {" shiftjis sjis cp932 ms932 mskanji ", "CP932"}, /* iconv's SJIS reads \ as a yen sign */
-    {" gbk cp936 ms936 ", "GBK"},
-    {" cp949 uhc ms949 ", "CP949"},
-    {" iso2022jp ", "ISO-2022-JP"},
-    {" utf7 u7 unicode11utf7 ", "UTF-7"},
+    {"utf8 utf u8 utf8sig cp65001", "UTF-8", true},
+    {"ascii usascii us 646", "ASCII", true},
+    {"latin1 latin l1 isolatin1 iso8859 8859 cp819", "ISO-8859-1", true},
+    {"latin2 l2", "ISO-8859-2", true},
+    {"latin5 l5", "ISO-8859-9", true},
+    {"latin9 l9", "ISO-8859-15", true},
+    {"cyrillic", "ISO-8859-5", true},
+    {"greek", "ISO-8859-7", true},
+    {"koi8r", "KOI8-R", true},
+    {"koi8u", "KOI8-U", true},
+    {"macroman macintosh", "MACINTOSH", true},
+    {"maccyrillic", "MAC-CYRILLIC", true},
+    {"tis620", "TIS-620", true},
+    {"eucjp ujis", "EUC-JP", true},
+    {"euckr korean", "EUC-KR", true},
+    {"gb2312 euccn chinese", "EUC-CN", true},
+    {"shiftjis sjis cp932 ms932 mskanji", "CP932"}, /* iconv's SJIS reads \ as a yen sign */
+    {"gbk cp936 ms936", "GBK"},
+    {"cp949 uhc ms949", "CP949"},
+    {"iso2022jp", "ISO-2022-JP"},
+    {"utf7 u7 unicode11utf7", "UTF-7"},
 };
 
 static Coding find_coding(Arena *arena, const char *name)
@@ -51,9 +51,8 @@ static Coding find_coding(Arena *arena, const char *name)
                               text_starts(folded, "iso-latin-1-")
                           ? "latin1"
                           : bare;
-    const char *word = arena_printf(arena, " %s ", key);
     for (size_t i = 0; i < ARRAY_LEN(codings); i++)
-        if (strstr(codings[i].names, word))
+        if (text_is_among(key, codings[i].names))
             return codings[i];
 
     Bytes number = bytes_of(bare);
@@ -61,9 +60,8 @@ static Coding find_coding(Arena *arena, const char *name)
         return (Coding){NULL, arena_printf(arena, "ISO-8859-%s", number.data), true};
     if (!line_take(&number, "cp") && !line_take(&number, "windows"))
         return (Coding){NULL, folded};
-    bool plain = strstr(" 437 737 775 850 852 855 857 858 860 861 862 863 865 866 869 874 1250 "
-                        "1251 1252 1253 1254 1255 1256 1257 ",
-                        arena_printf(arena, " %s ", number.data));
+    bool plain = text_is_among(number.data, "437 737 775 850 852 855 857 858 860 861 862 863 865 "
+                                            "866 869 874 1250 1251 1252 1253 1254 1255 1256 1257");
     return (Coding){NULL, arena_printf(arena, "CP%s", number.data), plain};
 }
 
@@ -87,12 +85,8 @@ static Bytes with_newlines(Arena *arena, Bytes bytes)
 {
     if (!memchr(bytes.data, '\r', bytes.size))
         return bytes;
-    char *out = arena_alloc(arena, bytes.size + 1);
-    size_t size = 0;
-    for (size_t i = 0; i < bytes.size; i++)
-        if (bytes.data[i] != '\n' || i == 0 || bytes.data[i - 1] != '\r')
-            out[size++] = (char)(bytes.data[i] == '\r' ? '\n' : bytes.data[i]);
-    return (Bytes){out, size};
+    bytes = text_replace(arena, bytes, bytes_of("\r\n"), "\n");
+    return text_replace(arena, bytes, bytes_of("\r"), "\n");
 }
 
 /* How many leading bytes are UTF-8. */

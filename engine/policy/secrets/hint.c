@@ -20,6 +20,8 @@ static Pattern published = {
 
 /* Other chains' addresses have no mark, so the name must say what they are. */
 static Pattern address = {"^" BASE58 "{32,44}$"};
+/* As long as a private key, which nobody calls a token. */
+static Pattern long_address = {"^0x[[:xdigit:]]{60,64}(?:$|::)"};
 static const char coins[] = "USDC|USDT|DAI|SOL|WSOL|ETH|WETH|BTC|WBTC|BNB|TRX|BONK|JUP|SPL|ERC|TRC|"
                             "PROGRAM|BASE|QUOTE|REWARD|LP";
 
@@ -110,6 +112,8 @@ static bool is_public(Hint hint, Bytes name, Bytes value)
     if (hint == HINT_KEY && hint_has_word(name, "APPID|APP ID") && has_any(value, "_-:."))
         return true;
     return pattern_finds(&published, value) ||
+           (hint < HINT_SECRET && hint_has_word(name, "TOKEN") &&
+            pattern_finds(&long_address, value)) ||
            (hint < HINT_SECRET && hint_has_word(name, coins) && pattern_finds(&address, value));
 }
 
