@@ -1,6 +1,6 @@
 #include "tui/remedies.h"
 
-#define IN_OPTIONS "in the run options (Ctrl-X)"
+#define IN_OPTIONS "in the run options (Ctrl-X in Check)"
 
 RemedyTerms console_terms = {
     [REMEDY_PYTHON] = IN_OPTIONS,

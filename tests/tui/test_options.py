@@ -72,7 +72,7 @@ def test_an_error_in_the_check_names_the_key_and_no_flag(world, terminal):
     console = terminal.start("tui", "--python", python)
     python.unlink()
     console.paste("print(1)\n")
-    console.press("F5", "no verdict", "in the run options (Ctrl-X)", without=["--python"])
+    console.press("F5", "no verdict", "in the run options (Ctrl-X in Check)", without=["--python"])
 
 
 def test_standard_input_comes_from_a_file_that_tab_completes(world, console):
