@@ -40,3 +40,14 @@ Strings proc_stat(Arena *arena, pid_t process, const char *entry)
     const char *name_end = strrchr(proc_read(arena, process, entry), ')');
     return text_words(arena, name_end ? name_end + 1 : "", " ");
 }
+
+uint64_t proc_sum(const Processes *processes, const char *file, const char *label)
+{
+    uint64_t sum = 0;
+    VEC_EACH (process, processes) {
+        AUTO_ARENA Arena arena = {0};
+        const char *number = proc_field(&arena, *process, file, label);
+        sum += number ? strtoull(number, NULL, 10) : 0;
+    }
+    return sum;
+}

@@ -3,6 +3,7 @@
 
 #include "engine/base/vec.h"
 
+#include <stdint.h>
 #include <sys/types.h>
 
 typedef VEC(pid_t) Processes;
@@ -19,3 +20,6 @@ const char *proc_read(Arena *arena, pid_t process, const char *entry);
 Strings proc_stat(Arena *arena, pid_t process, const char *entry);
 /* What follows `label` in that text, or NULL. */
 const char *proc_field(Arena *arena, pid_t process, const char *entry, const char *label);
+
+/* The sum of a line such as "Threads: 3" over an entry of each process. */
+uint64_t proc_sum(const Processes *processes, const char *file, const char *label);

@@ -4,6 +4,8 @@
 
 #include "engine/git/git.h"
 
+#include <sys/stat.h>
+
 typedef enum { CONTENT_NONE, CONTENT_IN_MEMORY, CONTENT_ON_DISK, CONTENT_IN_GIT } ContentPlace;
 
 /* One side of a change. `{0}` is a side that has no such file. */
@@ -15,6 +17,9 @@ typedef struct {
         const char *file; /* on disk: an absolute path */
         const char *blob; /* in git: an id */
     };
+    /* Only where a set is to be applied, which may then hold files of any type. */
+    const struct stat *info; /* its owner, size and time; and before, all that stat said */
+    const char *link;        /* a link's text */
 } Content;
 
 /* A regular file of these bytes, or none if their data is NULL. */
@@ -37,6 +42,14 @@ typedef struct {
     ChangeKind kind;
     bool is_code;   /* whatever its name and first line say */
     bool untracked; /* it counts only as a place that code may have moved to. These come last */
+
+    /* Of a set that is to be applied. `before.file` is where the file lies now. `after.file` is a
+     * staged file; or a real one, whose bytes and identity are kept. Changes with the same
+     * `after.file` are names of one file. A renamed folder takes along all that no change names. */
+    Content linked; /* for an added name of a real file, that file as it was seen */
+    bool in_place;  /* the real file was written, so it keeps its owner and its access list */
+    bool is_secret; /* the real bytes are never to be read or shown */
+    int line;       /* of the code that made it, or 0 */
 } Change;
 
 /* Where the files that the set does not name are, as they will be: on disk, or in git. */

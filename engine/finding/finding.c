@@ -11,17 +11,18 @@ enum { MOST_REMEMBERED = 5000 };
 static const char *const verdicts[VERDICT_COUNT] = {"CLEAR", "PASSED",  "HELD",   "BLOCKED",
                                                     "CAGED", "REFUSED", "UNCAGED"};
 
-void findings_add(Findings *findings, Finding finding)
+void findings_add_within(Findings *findings, Finding finding, Action least, Action most)
 {
     Arena *arena = findings->arena;
-    finding.action = policy_action(findings->policy, finding.rule, finding.target);
+    Action action = policy_action(findings->policy, finding.rule, finding.target);
+    finding.action = action < least ? least : action > most ? most : action;
     unsigned *count = &findings->counts[finding.rule][finding.action];
     if (*count == FINDINGS_PER_RULE && findings->omitted == MOST_REMEMBERED)
         return;
 
     AUTO_BUF Buf key = {0};
-    buf_printf(&key, "%d %d %d %s%c%s", finding.rule, finding.source, finding.line,
-               text_or_empty(finding.file), '\0', text_or_empty(finding.target));
+    buf_printf(&key, "%d %d %d %d %s%c%s", finding.rule, finding.action, finding.source,
+               finding.line, text_or_empty(finding.file), '\0', text_or_empty(finding.target));
     if (map_get(&findings->seen, buf_bytes(&key)))
         return;
     *map_put(arena, &findings->seen, arena_bytes(arena, buf_bytes(&key))) = arena;
@@ -41,6 +42,11 @@ void findings_add(Findings *findings, Finding finding)
             ? policy_line_to_hold(findings->policy, arena, finding.rule, finding.target)
             : NULL;
     VEC_PUSH(arena, &findings->list, finding);
+}
+
+void findings_add(Findings *findings, Finding finding)
+{
+    findings_add_within(findings, finding, ACTION_NOTE, ACTION_BLOCK);
 }
 
 void findings_add_each(Findings *findings, RuleSet rules, Finding finding)

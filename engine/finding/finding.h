@@ -69,6 +69,9 @@ enum { FINDINGS_PER_RULE = 100 };
  * policy, and a NULL message from the rule. */
 void findings_add(Findings *findings, Finding finding);
 
+/* The same, with the policy's action kept within these two. */
+void findings_add_within(Findings *findings, Finding finding, Action least, Action most);
+
 /* Adds it once for each rule in the set. */
 void findings_add_each(Findings *findings, RuleSet rules, Finding finding);
 

@@ -149,6 +149,14 @@ static const Rule rules[RULE_COUNT] = {
          "The code writes over a file that is already there, and leaves other bytes in it. In the "
          "cage that was a copy; for real, the old content would be gone.",
          "Write to a new name, or approve it if the old content is not needed."},
+    [RULE_RUNS_LATER] = {"runs_later", ACTION_HOLD, "Leaves something that acts later on its own.",
+                         "Git hooks, CI workflows, editors' tasks, shell profiles and setuid "
+                         "programs run outside any cage, when you no longer think of this code.",
+                         "Read that file, and approve it only if you meant it to be there."},
+    [RULE_INEXACT] =
+        {"inexact_rehearsal", ACTION_HOLD, "Did something that a rehearsal cannot make exact.",
+         "A real run could leave other changes than those shown. Applying writes just those shown.",
+         "Check that the changes are the ones that you want, or rehearse it again."},
     [RULE_CALLER_PATH] = {"caller_path", ACTION_NOTE, "Uses a path that a caller will supply.",
                           "The scan cannot work out this path. The cage judged the values that "
                           "this run used, and another caller can pass any other.",

@@ -193,7 +193,7 @@ bool secret_files_find(Arena *arena, const Policy *policy, const char *folder,
 }
 
 /* Installed software is not searched, and brings sample keys. */
-static bool is_installed(const char *path)
+bool secret_files_is_installed(const char *path)
 {
     static const char *const stores[] = {"/pkg/mod/", "/.cargo/registry/", "/.cargo/git/",
                                          "/.rustup/", "/vendor/",          "/.m2/repository/",
@@ -225,6 +225,6 @@ bool secret_files_is_met(const Policy *policy, const char *path, int handle,
     return secrets_is_path(path, &policy->secret_paths) &&
            !(own_since && is_born_since(handle, own_since)) &&
            (secrets_matches(path, &policy->secret_globs) ||
-            !(is_installed(path) || samples_is_plain_settings(path) ||
+            !(secret_files_is_installed(path) || samples_is_plain_settings(path) ||
               samples_is_named_so(path, path_folder(&arena, path_folder(&arena, path)))));
 }

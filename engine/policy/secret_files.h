@@ -24,3 +24,6 @@ enum { SECRET_FILES_NEAR = 3, SECRET_FILES_WHOLE = 200 };
  * after `own_since`, unless that is NULL, is the command's own. */
 bool secret_files_is_met(const Policy *policy, const char *path, int handle,
                          const struct timespec *own_since);
+
+/* Whether it lies in installed software, which brings sample keys. */
+bool secret_files_is_installed(const char *path);

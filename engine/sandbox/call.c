@@ -223,8 +223,20 @@ static bool is_open(const Call *call)
     return kind == CALL_OPEN || kind == CALL_CREAT || kind == CALL_OPENAT2;
 }
 
-/* Whether the call follows a link in the last place. Those that change a name never do. */
-static bool follows(const Call *call, bool second, const char *path)
+int call_folder(const Call *call, bool second)
+{
+    unsigned position = second ? call->row->folder2 : call->row->folder;
+    return position ? (int)call_argument(call, position) : AT_FDCWD;
+}
+
+void call_aim(Call *call, bool second, const char *path)
+{
+    call->given[second] = arena_strdup(&call->arena, path);
+    call->is_aimed[second] = true;
+}
+
+/* Those that change a name never do. */
+bool call_follows(const Call *call, bool second, const char *path)
 {
     CallKind kind = call->row->kind;
     if (second || kind == CALL_MAKE || kind == CALL_REMOVE || kind == CALL_RENAME)
@@ -246,19 +258,19 @@ const Target *call_target(Call *call, bool second)
     const char *path = call_given(call, second);
     if (!path)
         return NULL;
-    unsigned folder_at = second ? row->folder2 : row->folder;
-    int folder = folder_at ? (int)call_argument(call, folder_at) : AT_FDCWD;
+    int folder = call_folder(call, second);
     bool is_passed = call_argument(call, second ? row->path2 : row->path);
     bool names_folder = is_passed ? call->flags & AT_EMPTY_PATH : folder != AT_FDCWD;
     if (!*path && (!names_folder || is_open(call))) {
         errno = ENOENT;
         return NULL;
     }
-    return find(call, &call->targets[second], folder, path, follows(call, second, path));
+    return find(call, &call->targets[second], folder, path, call_follows(call, second, path));
 }
 
 const Target *call_target_named(Call *call, const char *path, bool follow)
 {
+    path = call->is_aimed[0] ? call->given[0] : path;
     return call->targets[0].path ? call->targets
                                  : find(call, call->targets, AT_FDCWD, path, follow);
 }

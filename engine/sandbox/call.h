@@ -21,7 +21,7 @@ typedef struct {
     bool is_nameless;    /* a pipe, a socket or a memory file, whose `path` is in /proc */
 } Target;
 
-typedef struct {
+struct Call {
     Sandbox *sandbox;
     const Plan *plan;
     void *context; /* the observer's */
@@ -31,7 +31,9 @@ typedef struct {
     Arena arena;
     char *given[2];    /* see call_given */
     Target targets[2]; /* see call_target */
-} Call;
+    bool is_aimed[2];  /* see call_aim */
+    Strings words;     /* for an aimed exec: what takes the place of its first argument, if any */
+};
 
 typedef enum {
     TOPIC_UNKNOWN, /* a call with no row */
@@ -85,6 +87,11 @@ void call_refused(Call *call, RuleId rule, const char *act, const char *target);
 /* The call's first path, or its `second`, as passed; "" where a descriptor names the file. */
 char *call_given(Call *call, bool second);
 const Target *call_target(Call *call, bool second);
+/* The descriptor from which that path starts, and whether a link in its last place is followed. */
+int call_folder(const Call *call, bool second);
+bool call_follows(const Call *call, bool second, const char *path);
+/* For a view: the call is to be about this absolute path instead. The walls judge it as ever. */
+void call_aim(Call *call, bool second, const char *path);
 /* For a socket's path, which takes the place of the first. */
 const Target *call_target_named(Call *call, const char *path, bool follow);
 

@@ -7,6 +7,7 @@
 #include <linux/sockios.h>
 #include <sched.h>
 #include <stddef.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
@@ -20,6 +21,7 @@
     {{names, PART(index, O_ACCMODE | O_TRUNC, O_TRUNC), .error = EACCES}}, \
     {{names, PART(index, O_ACCMODE | O_TRUNC, O_ACCMODE | O_TRUNC), .error = EACCES}}
 #define ENCLOSED(...) {{__VA_ARGS__}, COMMAND_ENCLOSED}
+#define REHEARSED(...) {{__VA_ARGS__}, COMMAND_REHEARSED}
 #define UNSCOPED(...) {{__VA_ARGS__}, COMMAND_UNSCOPED}
 #define WORD(index, value) PART(index, UINT32_MAX, value) /* the kernel ignores the upper half */
 #define IOCTL(request) {{"ioctl", PART(1, IOCTL_NAME_MASK, request), .error = EPERM}}
@@ -99,7 +101,17 @@ const CommandRule command_calls[] = {
     /* Some programs harden themselves so, and the witness could then not read their calls. */
     {{"prctl", WORD(0, PR_SET_DUMPABLE), .answered = true}},
     /* See restart.h. */
-    {{"setitimer timer_settime"}},
+    {{"setitimer timer_settime"}, .not_for = COMMAND_REHEARSED},
+
+    /* A rehearsal's view answers whatever names or describes a file. */
+    REHEARSED("stat lstat fstat newfstatat statx statfs access faccessat faccessat2 readlink"),
+    REHEARSED("readlinkat getxattr lgetxattr listxattr llistxattr getdents"),
+    REHEARSED("getdents64 chdir getcwd umask execve execveat inotify_add_watch getsockname"),
+    REHEARSED("mmap", HAS(3, MAP_SHARED)),
+    /* Nothing is kept before it is applied, and that syncs it. */
+    REHEARSED("fsync fdatasync sync syncfs", .answered = true),
+    /* No process gets away from the tracer. */
+    REHEARSED("ptrace"), REHEARSED("clone", HAS(0, CLONE_UNTRACED)),
     {{NULL}},
 };
 // clang-format on

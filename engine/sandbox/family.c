@@ -48,7 +48,7 @@ void family_end(void)
             continue;
 }
 
-static pid_t parent_of(pid_t process)
+pid_t family_parent(pid_t process)
 {
     AUTO_ARENA Arena arena = {0};
     Strings fields = proc_stat(&arena, process, "stat");
@@ -58,7 +58,7 @@ static pid_t parent_of(pid_t process)
 bool family_holds(pid_t process)
 {
     for (int generation = 0; process > 1 && generation < MOST_GENERATIONS; generation++)
-        if ((process = parent_of(process)) == getpid())
+        if ((process = family_parent(process)) == getpid())
             return true;
     return false;
 }

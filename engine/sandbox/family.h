@@ -17,5 +17,8 @@ void family_signal_once(int number, Arena *arena, Processes *told);
 /* Kills and reaps until none is left. */
 void family_end(void);
 
+/* 0 if the process is gone. */
+pid_t family_parent(pid_t process);
+
 /* Whether this process descends from the caller. */
 bool family_holds(pid_t process);

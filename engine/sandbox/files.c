@@ -38,13 +38,13 @@ Answer files_open(Call *call)
     bool truncation_is_open = call->sandbox->ruleset.abi < LANDLOCK_ABI_TRUNCATION;
     /* Its flags are in memory, where they can change after a look. */
     if (call->row->kind == CALL_OPENAT2 &&
-        (truncation_is_open || plan->kind == PLAN_CHECK || plan->guarded.len))
+        (truncation_is_open || plan_is_apart(plan) || plan->guarded.len))
         return answer_return(ENOSYS);
     if (call->flags & O_PATH)
         return answer_continue();
     /* Landlock asks no right for the access mode 3, and before ABI 3 none for truncating. */
     uint64_t mode = call->flags & O_ACCMODE;
-    if ((mode == O_ACCMODE && plan->kind == PLAN_CHECK) ||
+    if ((mode == O_ACCMODE && plan_is_apart(plan)) ||
         (truncation_is_open && (call->flags & O_TRUNC) && mode != O_WRONLY && mode != O_RDWR))
         return answer_return(EACCES);
     if (opener_is_needed(call) && !stand_ins_text(call, looked_up(call, false)))

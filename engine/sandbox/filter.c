@@ -16,8 +16,8 @@ unsigned filter_choose(const Plan *plan, int landlock_abi)
 {
     if (plan->kind == PLAN_CHECK)
         return prctl(PR_GET_SECCOMP, 0, 0, 0, 0) ? FILTER_NESTED_CHECK : FILTER_CHECK;
-    if (plan->kind == PLAN_AGENT)
-        return FILTER_AGENT;
+    if (plan->kind != PLAN_COMMAND)
+        return plan->kind == PLAN_AGENT ? FILTER_AGENT : FILTER_REHEARSAL;
     return (plan_reads_all(plan) ? 0 : COMMAND_HIDES_SECRETS) |
            (plan->network == NETWORK_OPEN ? 0 : COMMAND_HAS_NO_NET) |
            (plan->unwitnessed ? COMMAND_UNWITNESSED : 0) |

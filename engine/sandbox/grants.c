@@ -11,6 +11,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 /* What is known of a path that is closed or leads to a closed one. */
 enum { IS_CLOSED = 1, HOLDS_CLOSED = 2, HOLDS_SECRET = 4 };
@@ -99,7 +100,9 @@ bool grants_build(Ruleset *ruleset, const Plan *plan, Error *error)
 {
     if (!landlock_open(ruleset, plan, error))
         return false;
-    Grant writing = plan->kind == PLAN_CHECK ? GRANT_WRITE : GRANT_CHANGE;
+    Grant writing = plan->kind == PLAN_CHECK       ? GRANT_WRITE
+                    : plan->kind == PLAN_REHEARSAL ? GRANT_USE
+                                                   : GRANT_CHANGE;
     VEC_EACH (path, &plan->writable)
         if (!landlock_grant_real(ruleset, *path, writing, error))
             return false;
@@ -109,4 +112,27 @@ bool grants_build(Ruleset *ruleset, const Plan *plan, Error *error)
         landlock_grant(ruleset, *path, writing, &needless);
     }
     return plan_reads_all(plan) || grant_reading(ruleset, plan, error);
+}
+
+/* The rules need not be exact, since the program's own lie within them. */
+bool grants_confine_witness(const Plan *plan, Error *error)
+{
+    Ruleset ruleset = {.fd = -1};
+    bool built = landlock_open(&ruleset, plan, error) &&
+                 landlock_grant(&ruleset, "/proc", GRANT_USE, error) &&
+                 landlock_grant(&ruleset, "/dev/pts", GRANT_USE, error) &&
+                 landlock_grant(&ruleset, "/dev/ptmx", GRANT_USE, error);
+    const Strings *read[] = {&plan->readable, &plan->system, &plan->rehearsed};
+    for (size_t at = 0; at < ARRAY_LEN(read); at++)
+        VEC_EACH (path, read[at])
+            built = built && landlock_grant(&ruleset, *path, GRANT_READ, error);
+    VEC_EACH (path, &plan->streams)
+        built = built && landlock_grant(&ruleset, *path, GRANT_USE, error);
+    VEC_EACH (path, &plan->writable)
+        built = built && landlock_grant_real(&ruleset, *path, GRANT_CHANGE, error);
+    bool confined =
+        built && ((prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && landlock_enforce(ruleset.fd)) ||
+                  error_set(error, "cannot confine the witness: %m"));
+    landlock_close(&ruleset);
+    return confined;
 }

@@ -9,6 +9,7 @@ typedef enum {
     GRANT_LIST,   /* list folders, and read no file */
     GRANT_READ,   /* list, read and execute */
     GRANT_WRITE,  /* list, read, write, make and remove, but execute nothing and make no device */
+    GRANT_USE,    /* read, write and execute the files that are there, and make only sockets */
     GRANT_CHANGE, /* anything but make a device */
 } Grant;
 
@@ -37,3 +38,5 @@ void landlock_close(Ruleset *ruleset);
 
 /* grants.c: opens a ruleset, and grants what the plan says. Close it either way. */
 bool grants_build(Ruleset *ruleset, const Plan *plan, Error *error);
+/* For a rehearsal: puts the calling thread behind rules of its own. */
+bool grants_confine_witness(const Plan *plan, Error *error);

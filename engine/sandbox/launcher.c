@@ -47,8 +47,10 @@ static bool take_listener(Sandbox *sandbox, Error *error)
         return error_set(error, "this system lets no process read another's calls (%m); a witness "
                                 "needs kernel.yama.ptrace_scope at 0 or 1, and process_vm_readv");
     }
-    if (sandbox->filter == FILTER_NESTED_CHECK)
-        trace_check(sandbox);
+    bool must_trace = sandbox->plan->kind == PLAN_REHEARSAL;
+    if ((must_trace || sandbox->filter == FILTER_NESTED_CHECK) && !trace_all(sandbox) && must_trace)
+        return error_set(error, "this system does not let the code be traced (%m); a rehearsal "
+                                "needs ptrace, and cannot run under a debugger or strace -f");
     return true;
 }
 
@@ -74,7 +76,8 @@ static bool await_start(Sandbox *sandbox, int channel, Error *error)
         struct pollfd events[] = {{channel, POLLIN},
                                   {listens ? sandbox->listener : -1, POLLIN},
                                   {sandbox->tracees, POLLIN}};
-        if (!TEMP_FAILURE_RETRY(poll(events, ARRAY_LEN(events), is_check ? CHECK_SET_UP_MS : -1)))
+        if (!TEMP_FAILURE_RETRY(poll(events, ARRAY_LEN(events),
+                                     plan_is_apart(sandbox->plan) ? CHECK_SET_UP_MS : -1)))
             break;
         if (events[2].revents)
             trace_serve(sandbox);
@@ -90,6 +93,8 @@ static bool await_start(Sandbox *sandbox, int channel, Error *error)
             if (report.news == STEP_LISTENING && !take_listener(sandbox, error))
                 return false;
             ready = report.news == STEP_READY;
+            if (ready && sandbox->view) /* which is to answer the exec too */
+                return true;
             listens = is_check || !ready;
         } else if ((events[1].revents & POLLIN) && !ready) {
             kinds_seen |= 1ULL << witness_serve(sandbox);
@@ -109,11 +114,12 @@ static bool attempt(Sandbox *sandbox, Error *error)
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
         return error_set(error, "cannot make a socket pair: %m");
     AUTO_CLOSE int channel = ends[0];
+    /* An inherited SIG_IGN would throw the exit status away. */
+    struct sigaction on_child;
+    if (plan_is_apart(sandbox->plan) && sigaction(SIGCHLD, NULL, &on_child) == 0 &&
+        on_child.sa_handler == SIG_IGN)
+        (void)signal(SIGCHLD, SIG_DFL);
     if (is_check) {
-        /* An inherited SIG_IGN would throw the exit status away. */
-        struct sigaction on_child;
-        if (sigaction(SIGCHLD, NULL, &on_child) == 0 && on_child.sa_handler == SIG_IGN)
-            (void)signal(SIGCHLD, SIG_DFL);
         prctl(PR_GET_CHILD_SUBREAPER, &sandbox->was_subreaper);
         prctl(PR_SET_CHILD_SUBREAPER, 1);
     }
@@ -147,6 +153,8 @@ static bool build_walls(Sandbox *sandbox, Error *error)
         return error_set(error, "before Linux 6.12 only a witness can keep signals inside");
     sandbox->filter = filter_choose(plan, sandbox->ruleset.abi);
     sockets_prepare(sandbox);
+    if (plan->kind == PLAN_REHEARSAL)
+        return grants_confine_witness(plan, error);
     return plan->kind == PLAN_CHECK ||
            steps_keep_capabilities(steps_capabilities(plan) | 1 << CAP_SYS_PTRACE) ||
            error_set(error, "cannot drop privileges: %m");
@@ -179,7 +187,8 @@ bool sandbox_start(Sandbox *sandbox, Error *error)
  * its group yet. The group is reaped first, since a traced thread holds its process back. */
 SandboxEnd sandbox_end(Sandbox *sandbox)
 {
-    SandboxEnd end = {.status = SIGKILL};
+    trace_kill_all(sandbox);
+    SandboxEnd end = {.status = sandbox->view ? sandbox->status : SIGKILL};
     bool is_check = sandbox->plan->kind == PLAN_CHECK, reaped = sandbox->leader <= 0;
     if (!reaped)
         kill(sandbox->leader, SIGKILL);

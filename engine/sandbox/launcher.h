@@ -6,7 +6,8 @@
 /* Returns once the program runs. If a wall cannot be built or a probe of the self-test gets through
  * one, nothing runs. Close the sandbox either way.
  *
- * Unless it is a check, the calling process must reap orphans, has no other children, and gives up
+ * A rehearsal confines the calling thread for good, and only that thread can serve it. For a
+ * command or an agent, the calling process must reap orphans, has no other children, and gives up
  * for good the capabilities that the program lacks. */
 bool sandbox_start(Sandbox *sandbox, Error *error);
 
@@ -15,7 +16,8 @@ typedef struct {
     uint64_t peak_memory; /* of the largest process, resident */
 } SandboxEnd;
 
-/* For a check: kills whatever is left inside, and waits until it is gone. Others use family.h. */
+/* For a check or a rehearsal: kills whatever is left inside, and waits until it is gone. Others use
+ * family.h. */
 SandboxEnd sandbox_end(Sandbox *sandbox);
 
 void sandbox_close(Sandbox *sandbox);

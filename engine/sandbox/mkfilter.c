@@ -126,7 +126,7 @@ static void print_command_program(uint32_t architecture, unsigned variant)
 
 static bool is_used(unsigned variant)
 {
-    return variant < COMMAND_ENCLOSED || variant >= FILTER_AGENT;
+    return variant < COMMAND_ENCLOSED || variant == FILTER_AGENT || variant >= FILTER_REHEARSAL;
 }
 
 static void print_rows(uint32_t architecture)

@@ -1,5 +1,7 @@
 #include "engine/sandbox/notice.h"
 
+#include "engine/base/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -8,7 +10,7 @@
 #include <unistd.h>
 
 #define NOTIF_SET_FLAGS SECCOMP_IOW(4, uint64_t) /* Linux 6.6 */
-enum { SYNC_WAKE_UP = 1 };
+enum { SYNC_WAKE_UP = 1, ADD_AND_ANSWER = 1 << 1 /* Linux 5.14 */ };
 
 Answer answer_return(int error)
 {
@@ -18,6 +20,11 @@ Answer answer_return(int error)
 Answer answer_result(int result)
 {
     return answer_return(result < 0 ? errno : 0);
+}
+
+Answer answer_value(int64_t value)
+{
+    return (Answer){.kind = ANSWER_RETURN, .value = value};
 }
 
 Answer answer_continue(void)
@@ -46,27 +53,32 @@ bool notice_receive(int listener, Notice *notice)
     return true;
 }
 
+static int add(const Notice *notice, uint32_t how, int ours, int theirs, bool close_on_exec)
+{
+    struct seccomp_notif_addfd request = {notice->id, how, (uint32_t)ours, (uint32_t)theirs,
+                                          close_on_exec ? O_CLOEXEC : 0};
+    return TEMP_FAILURE_RETRY(ioctl(notice->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &request));
+}
+
 int notice_add(const Notice *notice, int ours, bool close_on_exec)
 {
-    struct seccomp_notif_addfd add = {
-        .id = notice->id, .srcfd = (uint32_t)ours, .newfd_flags = close_on_exec ? O_CLOEXEC : 0};
-    return TEMP_FAILURE_RETRY(ioctl(notice->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &add));
+    return add(notice, 0, ours, 0, close_on_exec);
 }
 
 void notice_answer(const Notice *notice, Answer answer)
 {
     if (answer.kind == ANSWER_LATER)
         return;
-    struct seccomp_notif_resp response = {.id = notice->id, .error = -answer.error};
+    struct seccomp_notif_resp response = {
+        .id = notice->id, .val = answer.value, .error = -answer.error};
     if (answer.kind == ANSWER_CONTINUE)
         response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
     if (answer.kind == ANSWER_DESCRIPTOR) {
-        int added = notice_add(notice, answer.descriptor, answer.close_on_exec);
-        if (added < 0)
-            response.error = -errno;
-        else
-            response.val = added;
-        close(answer.descriptor);
+        AUTO_CLOSE int ours = answer.descriptor;
+        if (add(notice, ADD_AND_ANSWER, ours, 0, answer.close_on_exec) >= 0)
+            return;
+        response.val = errno == EINVAL ? notice_add(notice, ours, answer.close_on_exec) : -1;
+        response.error = response.val < 0 ? -errno : 0;
     }
     /* This fails only if the caller no longer waits. */
     (void)TEMP_FAILURE_RETRY(ioctl(notice->listener, SECCOMP_IOCTL_NOTIF_SEND, &response));
@@ -74,9 +86,7 @@ void notice_answer(const Notice *notice, Answer answer)
 
 bool notice_replace(const Notice *notice, int theirs, int ours, bool close_on_exec)
 {
-    struct seccomp_notif_addfd add = {notice->id, SECCOMP_ADDFD_FLAG_SETFD, (uint32_t)ours,
-                                      (uint32_t)theirs, close_on_exec ? O_CLOEXEC : 0};
-    return TEMP_FAILURE_RETRY(ioctl(notice->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &add)) >= 0;
+    return add(notice, SECCOMP_ADDFD_FLAG_SETFD, ours, theirs, close_on_exec) >= 0;
 }
 
 bool notice_is_live(const Notice *notice)
@@ -100,13 +110,17 @@ bool memory_read(pid_t thread, uint64_t address, void *out, size_t size)
     return got == (ssize_t)size;
 }
 
-bool memory_write(const Notice *notice, uint64_t address, const void *data, size_t size)
+bool memory_write_stopped(pid_t thread, uint64_t address, const void *data, size_t size)
 {
     struct iovec here = {(void *)data, size};
     struct iovec there = {(void *)(uintptr_t)address, size}; // NOLINT(performance-no-int-to-ptr)
     errno = EFAULT;
-    return notice_is_live(notice) &&
-           process_vm_writev(notice->thread, &here, 1, &there, 1, 0) == (ssize_t)size;
+    return process_vm_writev(thread, &here, 1, &there, 1, 0) == (ssize_t)size;
+}
+
+bool memory_write(const Notice *notice, uint64_t address, const void *data, size_t size)
+{
+    return notice_is_live(notice) && memory_write_stopped(notice->thread, address, data, size);
 }
 
 bool memory_read_text(pid_t thread, uint64_t address, size_t limit, Buf *out)

@@ -22,10 +22,12 @@ typedef struct {
     int error;      /* for RETURN: the call fails with this, or with 0 succeeds undone */
     int descriptor; /* for DESCRIPTOR: the call's result; notice_answer closes it */
     bool close_on_exec;
+    int64_t value; /* for RETURN without an error */
 } Answer;
 
 Answer answer_return(int error);
 Answer answer_result(int result); /* of a call that the witness made, and its errno */
+Answer answer_value(int64_t value);
 Answer answer_continue(void);
 Answer answer_descriptor(int descriptor, bool close_on_exec); /* negative: fails with errno */
 
@@ -49,6 +51,8 @@ uint64_t notice_argument(const Notice *notice, unsigned position);
 
 bool memory_read(pid_t thread, uint64_t address, void *out, size_t size);
 
+/* For a thread that the tracer has stopped. */
+bool memory_write_stopped(pid_t thread, uint64_t address, const void *data, size_t size);
 /* Only while the caller waits, so that its id has not passed to a stranger. */
 bool memory_write(const Notice *notice, uint64_t address, const void *data, size_t size);
 /* Appends a C string. Fails with ENAMETOOLONG, having read `limit` bytes, if it is longer. */

@@ -173,7 +173,7 @@ Answer opener_open(Call *call)
         return open_existing(call, target->fd);
     if (!(call->flags & O_CREAT) || target->cause != ENOENT)
         return answer_return(target->cause);
-    Opening opening = {call, target->path, -1, (mode_t)call_argument(call, call->row->flags + 1U)};
+    Opening opening = {call, target->path, -1, (mode_t)call_argument(call, call->row->value)};
     int made = deputy_act_confined(call, create, &opening);
     /* Another process may have made it first. */
     AUTO_CLOSE int theirs =
@@ -187,6 +187,6 @@ Answer opener_confine(Call *call)
 {
     if (call->plan->guarded.len)
         call_refused(call, RULE_FORBIDDEN_SYSCALL, "call", "Landlock, beside a hidden secret");
-    return call->plan->kind == PLAN_CHECK || call->plan->guarded.len ? answer_return(ENOSYS)
-                                                                     : answer_continue();
+    return plan_is_apart(call->plan) || call->plan->guarded.len ? answer_return(ENOSYS)
+                                                                : answer_continue();
 }

@@ -2,6 +2,11 @@
 
 #include "engine/base/path.h"
 
+bool plan_is_apart(const Plan *plan)
+{
+    return plan->kind == PLAN_CHECK || plan->kind == PLAN_REHEARSAL;
+}
+
 bool plan_is_writable(const Plan *plan, const char *path)
 {
     return path_within_any(path, &plan->writable);

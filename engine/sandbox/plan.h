@@ -4,6 +4,7 @@
 #include "engine/policy/policy.h"
 
 #include <signal.h>
+#include <sys/types.h>
 
 enum { PLAN_STACK = 8 * 1024 * 1024 }; /* for each thread, where there are limits */
 
@@ -16,6 +17,9 @@ typedef enum {
     PLAN_COMMAND,
     /* The same, less namespaces, keyrings and System V IPC. Not even root keeps a capability. */
     PLAN_AGENT,
+    /* As an agent, in a session of its own, with every process traced. It opens no file of the
+     * rehearsed folders by itself: a view answers for them. */
+    PLAN_REHEARSAL,
     PLAN_NO_WALLS,
 } PlanKind;
 
@@ -46,10 +50,11 @@ typedef struct {
     /* What is started. */
     const char *const *argv, *const *envp; /* argv[0] is looked for on the PATH of `envp` */
     const char *folder;                    /* NULL for the caller's */
-    int standard_streams[3];               /* for a check; the others inherit every descriptor */
+    int standard_streams[3];               /* where it is apart; others inherit every descriptor */
     sigset_t signal_mask;
     bool ignores_children; /* SIGCHLD is to be ignored */
-    ProcessLimits limits;  /* for a check */
+    ProcessLimits limits;  /* where it is apart; 0 for none */
+    mode_t umask;          /* the same */
 
     /* What may be read. Of the three, the deepest that holds a path counts. */
     Strings readable;
@@ -63,6 +68,10 @@ typedef struct {
     /* Those of `secrets` that lie in `writable`, where Landlock can close nothing. If there are
      * any, the witness opens every file that is read. */
     Strings guarded;
+
+    /* For a rehearsal. The thread that starts it can read only these folders besides the plan's,
+     * and change only the one writable folder, for good. */
+    Strings rehearsed;
 
     /* What the witness gives in the place of files that stay closed. */
     VEC(StandIn) stand_ins;
@@ -78,6 +87,8 @@ typedef struct {
 /* A connection to this port always goes to the observer, since resolvers are often on loopback. */
 enum { PLAN_NAMES_PORT = 53 };
 
+/* Whether it runs in a session of its own, and its witness keeps the user's rights. */
+bool plan_is_apart(const Plan *plan);
 bool plan_is_writable(const Plan *plan, const char *path);
 bool plan_is_readable(const Plan *plan, const char *path);
 bool plan_is_secret(const Plan *plan, const char *path);

@@ -15,7 +15,14 @@ enum { IO_PRIORITY_OF_PROCESS = 1 };
 
 Answer processes_fork(Call *call)
 {
-    return call->flags & SYSCALLS_FOREIGN_CLONE ? answer_return(EPERM) : answer_continue();
+    return call->flags & (SYSCALLS_FOREIGN_CLONE | CLONE_UNTRACED) ? answer_return(EPERM)
+                                                                   : answer_continue();
+}
+
+/* Landlock judges what is run. */
+Answer processes_exec(Call *call)
+{
+    return call->plan->kind == PLAN_CHECK ? answer_return(EPERM) : answer_continue();
 }
 
 /* A command's group holds the witness, and the rest of the user's pipeline. */

@@ -4,8 +4,20 @@
 
 #include <unistd.h>
 
+Tracee *sandbox_thread(const Sandbox *sandbox, pid_t thread)
+{
+    VEC_EACH (each, &sandbox->threads)
+        if (each->id == thread)
+            return each;
+    return NULL;
+}
+
 bool sandbox_holds(const Sandbox *sandbox, pid_t process)
 {
+    /* One that has ended is still there until its parent has heard of it. */
+    if (sandbox->plan->kind == PLAN_REHEARSAL)
+        return sandbox_thread(sandbox, process) ||
+               (process > 0 && sandbox_thread(sandbox, family_parent(process)));
     return sandbox->plan->kind == PLAN_CHECK ? process > 0 && getpgid(process) == sandbox->leader
                                              : family_holds(process);
 }

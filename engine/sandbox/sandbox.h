@@ -10,7 +10,17 @@
 
 #include <sys/stat.h>
 
-typedef struct Observer Observer; /* see call.h */
+typedef struct Call Call; /* these two are in call.h */
+typedef struct Observer Observer;
+typedef struct Redirect Redirect;
+
+/* A thread of a rehearsal. */
+typedef struct {
+    pid_t id;
+    bool leads;               /* it is its process's first */
+    uint64_t room, room_size; /* memory of the witness's in it, for other arguments */
+    Redirect *redirect;       /* NULL unless one is under way */
+} Tracee;
 
 typedef enum {
     FAILED_AT_WALL,
@@ -26,17 +36,23 @@ typedef struct {
 
 enum { SANDBOX_RECENT_SOCKETS = 64 };
 
-/* Set the first three, and leave the rest zero. */
+/* Set the first three, for a rehearsal five, and leave the rest zero. */
 typedef struct {
     const Plan *plan;
     const Observer *observer;
     void *context; /* the observer's */
+    /* Gets each call first, and answers it or hands it to witness_pass. */
+    Answer (*view)(Call *call);
+    void *view_context;
 
     pid_t leader; /* the program. For a check, also the process group that nothing can leave */
     int listener; /* readable when a call waits for witness_serve; or -1 */
     int ended;    /* for a check: readable once the leader has exited */
-    int tracees;  /* for a check: readable when trace_serve has work; or -1 */
+    int tracees;  /* readable when trace_serve has work; or -1 */
     bool frozen;  /* the observer sets it to leave every caller waiting until it is killed */
+
+    VEC(Tracee) threads; /* of a rehearsal: all that live */
+    int status;          /* its leader's, as from wait, once `leader` is 0 */
 
     bool namespaces;
     Ruleset ruleset;
@@ -58,6 +74,8 @@ typedef struct {
         int type;
     } recent_sockets[SANDBOX_RECENT_SOCKETS]; /* the types of those that are no streams */
     size_t sockets_made;
+    Map socket_names;   /* by inode: the address that an aimed bind asked for */
+    size_t redirects;   /* under way */
     int door;           /* where proxied connections are paired; -1 until the first */
     VEC(int) terminals; /* handles on those that it made */
     bool traces;
@@ -67,6 +85,9 @@ typedef struct {
 
 /* Whether this process or thread is inside. */
 bool sandbox_holds(const Sandbox *sandbox, pid_t process);
+
+/* NULL unless it is a living thread of a rehearsal. Valid until the next one starts or ends. */
+Tracee *sandbox_thread(const Sandbox *sandbox, pid_t thread);
 
 /* "landlock", "seccomp", "namespaces" */
 Strings sandbox_layers(Arena *arena, const Sandbox *sandbox);

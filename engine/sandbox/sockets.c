@@ -5,6 +5,7 @@
  * With the network open, that makes it safe to let every other connect continue. Under the other
  * plans none continues, and no internet socket exists inside but those of tcp.c. */
 #include "engine/base/file.h"
+#include "engine/base/path.h"
 #include "engine/base/proc.h"
 #include "engine/base/text.h"
 #include "engine/sandbox/walls.h"
@@ -14,6 +15,7 @@
 #include <linux/netlink.h>
 #include <stddef.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -178,6 +180,41 @@ static Answer refuse(Call *call, RuleId rule, const char *act, const char *name)
     return answer_return(EACCES);
 }
 
+static void aim_at(Endpoint *endpoint, const char *path)
+{
+    endpoint->address.size = sizeof endpoint->address.local;
+    snprintf(endpoint->address.local.sun_path, sizeof endpoint->address.local.sun_path, "%s", path);
+}
+
+static void remember_name(Sandbox *sandbox, int bound, const char *name)
+{
+    struct stat info;
+    if (sandbox->socket_names.len < MOST_BOUND && fstat(bound, &info) == 0) {
+        Bytes key = arena_bytes(&sandbox->arena, (Bytes){(char *)&info.st_ino, sizeof info.st_ino});
+        *map_put(&sandbox->arena, &sandbox->socket_names, key) =
+            arena_strdup(&sandbox->arena, name);
+    }
+}
+
+/* A server tells its clients where it listens. */
+Answer sockets_name(Call *call)
+{
+    struct stat info = {0};
+    (void)stat(path_of_socket(call), &info);
+    const char *name =
+        map_get(&call->sandbox->socket_names, (Bytes){(char *)&info.st_ino, sizeof info.st_ino});
+    socklen_t room;
+    if (!name || !memory_read(call->notice.thread, call_argument(call, 3), &room, sizeof room))
+        return answer_continue();
+    Endpoint named = {.address.local.sun_family = AF_UNIX};
+    aim_at(&named, name);
+    socklen_t size = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + strlen(name) + 1);
+    bool told =
+        memory_write(&call->notice, call_argument(call, 2), named.address.room, MIN(room, size)) &&
+        memory_write(&call->notice, call_argument(call, 3), &size, sizeof size);
+    return answer_return(told ? 0 : EFAULT);
+}
+
 /* Landlock governs where the deputy makes a socket's file. */
 static Answer bind_local(Call *call, const Address *address, const char *name)
 {
@@ -185,10 +222,19 @@ static Answer bind_local(Call *call, const Address *address, const char *name)
     if (endpoint.type != safe_type(endpoint.type))
         return refuse(call, RULE_FORBIDDEN_SYSCALL, "bind", "a Unix datagram socket");
     const Target *file = address->local.sun_path[0] ? call_target_named(call, name, false) : NULL;
+    /* An aimed path may be too long for an address. */
+    AUTO_CLOSE int folder = file && call->is_aimed[0]
+                                ? open(path_folder(&call->arena, file->path), O_PATH | O_CLOEXEC)
+                                : -1;
+    if (folder >= 0)
+        aim_at(&endpoint,
+               path_join(&call->arena, fd_path(&call->arena, folder), path_base(file->path)));
     AUTO_CLOSE int ours = deputy_act_confined(call, bind_and_listen, &endpoint);
     Address bound = {.size = sizeof bound.local};
     if (ours < 0 || getsockname(ours, &bound.any, &bound.size) < 0)
         return answer_return(errno);
+    if (folder >= 0)
+        remember_name(call->sandbox, ours, name);
     if (file)
         admit_file(call->sandbox, file->path, &own);
     else
@@ -252,9 +298,7 @@ static Answer connect_local(Call *call, const Address *address, const char *name
             return answer_return(!file ? errno : file->fd < 0 ? file->cause : ECONNREFUSED);
         name = text_or_empty(fd_real_path(&call->arena, file->fd));
         key = key_of_file(&call->arena, file->fd);
-        endpoint.address.size = sizeof address->local;
-        snprintf(endpoint.address.local.sun_path, sizeof address->local.sun_path,
-                 "/proc/self/fd/%d", file->fd);
+        aim_at(&endpoint, fd_path(&call->arena, file->fd));
     }
     if (endpoint.type != safe_type(endpoint.type))
         return refuse(call, RULE_NETWORK_CONNECT, "send datagrams to", name);

@@ -31,10 +31,9 @@ static bool write_setting(const char *path, const char *text)
 /* Not all memory can be metered. If the machine runs out, the kernel is to end the cage first. */
 static bool leave_the_job(Child *child)
 {
-    (void)child;
     for (int number = 1; number < NSIG; number++)
         (void)signal(number, SIG_DFL);
-    umask(022);
+    umask(child->plan->umask);
     (void)write_setting("/proc/self/oom_score_adj", "1000");
     return setsid() >= 0;
 }
@@ -103,37 +102,47 @@ static bool limit(int resource, rlim_t value)
     return setrlimit(resource, &now) == 0;
 }
 
-/* Leaves open only the three streams and, until exec, the channel. */
-static bool arrange_descriptors(Child *child)
+enum { STREAMS = 3 };
+
+/* All other descriptors close at the exec. */
+static bool arrange_streams(Child *child)
 {
-    enum { STREAMS = 3, HANDOVER = SYSCALLS_HANDOVER_FD };
-    if (!limit(RLIMIT_NOFILE, HANDOVER + 1))
-        return false;
     int streams[STREAMS];
+    if ((child->channel = fcntl(child->channel, F_DUPFD, STREAMS)) < 0)
+        return false;
     for (int i = 0; i < STREAMS; i++)
         if ((streams[i] = fcntl(child->plan->standard_streams[i], F_DUPFD, STREAMS)) < 0)
             return false;
-    if (dup3(child->channel, HANDOVER, O_CLOEXEC) < 0)
-        return false;
-    child->channel = HANDOVER;
     for (int i = 0; i < STREAMS; i++)
         if (dup2(streams[i], i) < 0)
             return false;
-    return close_range(STREAMS, HANDOVER - 1, 0) == 0 && close_range(HANDOVER + 1, ~0U, 0) == 0 &&
-           limit(RLIMIT_NOFILE, HANDOVER);
+    return close_range(STREAMS, ~0U, CLOSE_RANGE_CLOEXEC) == 0;
+}
+
+static bool arrange_handover(Child *child)
+{
+    enum { HANDOVER = SYSCALLS_HANDOVER_FD };
+    if (!limit(RLIMIT_NOFILE, HANDOVER + 1) ||
+        (child->channel != HANDOVER && dup3(child->channel, HANDOVER, O_CLOEXEC) < 0))
+        return false;
+    child->channel = HANDOVER;
+    return close_range(STREAMS, HANDOVER - 1, 0) == 0 && limit(RLIMIT_NOFILE, HANDOVER);
 }
 
 static bool set_limits(Child *child)
 {
     const ProcessLimits *limits = &child->plan->limits;
+    /* One byte over, so that a file cut short at the limit can be told from one that fits. */
+    if (!limit(RLIMIT_CORE, 0) || !limit(RLIMIT_FSIZE, limits->file_size + 1))
+        return false;
+    if (!limits->data_size)
+        return true;
     /* This sets the size of each thread's stack. A snippet that recurses deeply may raise it. */
     struct rlimit stack;
     if (getrlimit(RLIMIT_STACK, &stack) < 0)
         return false;
     stack.rlim_cur = PLAN_STACK < stack.rlim_max ? PLAN_STACK : stack.rlim_max;
-    /* One byte over, so that a file cut short at the limit can be told from one that fits. */
-    return limit(RLIMIT_CORE, 0) && limit(RLIMIT_FSIZE, limits->file_size + 1) &&
-           limit(RLIMIT_CPU, limits->cpu_seconds) && setrlimit(RLIMIT_STACK, &stack) == 0 &&
+    return limit(RLIMIT_CPU, limits->cpu_seconds) && setrlimit(RLIMIT_STACK, &stack) == 0 &&
            limit(RLIMIT_DATA, limits->data_size);
 }
 
@@ -219,7 +228,8 @@ static bool start_program(Child *child)
 
 enum {
     CHECK = 1 << PLAN_CHECK,
-    PROGRAMS = 1 << PLAN_COMMAND | 1 << PLAN_AGENT,
+    REHEARSAL = 1 << PLAN_REHEARSAL,
+    PROGRAMS = 1 << PLAN_COMMAND | 1 << PLAN_AGENT | REHEARSAL,
     WALLED = CHECK | PROGRAMS,
     ALL = WALLED | 1 << PLAN_NO_WALLS,
 };
@@ -231,17 +241,18 @@ static const struct {
     const char *task;
     bool is_probe;
 } steps[] = {
-    {leave_the_job, CHECK, "start a session"},
+    {leave_the_job, CHECK | REHEARSAL, "start a session"},
     {follow_the_launcher, ALL & ~CHECK, "tie it to its witness"},
     {enter_folder, ALL, "enter its folder"},
     {enter_namespaces, CHECK, "enter user, network and IPC namespaces"},
     {drop_privileges, WALLED, "drop privileges"},
     {enforce_landlock, WALLED, "enforce Landlock"},
-    {arrange_descriptors, CHECK, "arrange descriptors (ulimit -Hn must be above 1000)"},
+    {arrange_streams, CHECK | REHEARSAL, "arrange its streams"},
+    {arrange_handover, CHECK, "arrange descriptors (ulimit -Hn must be above 1000)"},
     {probe_read, CHECK, "read outside", true},
     {probe_write, WALLED, "write outside", true},
     {probe_read, PROGRAMS, "read a secret", true},
-    {set_limits, CHECK, "set resource limits"},
+    {set_limits, CHECK | REHEARSAL, "set resource limits"},
     {load_filter, WALLED, "load the seccomp filter"},
     {probe_mode, PROGRAMS, "change a mode outside", true},
     {probe_typing, PROGRAMS, "type into the terminal", true},

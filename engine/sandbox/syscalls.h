@@ -51,7 +51,16 @@ typedef enum {
     CALL_OPEN,
     CALL_CREAT,
     CALL_OPENAT2,
-    CALL_PROBE,
+    CALL_STAT,
+    CALL_STATX,
+    CALL_ACCESS,
+    CALL_READ_LINK,
+    CALL_ENTER,
+    CALL_PROBE, /* any other look at a file */
+    CALL_WATCH,
+    CALL_LIST,
+    CALL_GET_FOLDER,
+    CALL_UMASK,
     CALL_MAKE,
     CALL_REMOVE,
     CALL_RENAME,
@@ -70,6 +79,7 @@ typedef enum {
     CALL_SENDMSG,
     CALL_BIND,
     CALL_LISTEN,
+    CALL_SOCKET_NAME,
     /* processes */
     CALL_FORK,
     CALL_CLONE,
@@ -92,7 +102,7 @@ typedef struct {
     uint8_t folder, path;   /* a folder's descriptor with no path means that file itself */
     uint8_t folder2, path2; /* where a rename or link leads */
     uint8_t flags;
-    uint8_t value; /* the mode, length, times, address, process or request */
+    uint8_t value; /* the buffer, mode, length, times, address, process or request */
     bool no_follow;
     int number; /* for a call that libseccomp may not know; these are the same on every machine */
 } WatchedCall;

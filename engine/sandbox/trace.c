@@ -1,38 +1,18 @@
 #include "engine/sandbox/trace.h"
 
 #include "engine/base/file.h"
+#include "engine/sandbox/redirect.h"
+#include "engine/sandbox/registers.h"
 #include "engine/sandbox/restart.h"
 #include "engine/sandbox/witness.h"
 
-#include <elf.h>
 #include <errno.h>
-#include <sys/ptrace.h>
 #include <sys/signalfd.h>
-#include <sys/uio.h>
-#include <sys/user.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { FROM_SECCOMP = 1, RESTART_IF_ASKED = -512, RESTART_ALWAYS = -513 };
-
-typedef struct user_regs_struct Registers;
-
-/* On arm64 the kernel has decided on EINTR before a tracer is asked. */
-#ifdef __x86_64__
-#define ARGUMENTS(r)                                                                               \
-    {                                                                                              \
-        (r).rdi, (r).rsi, (r).rdx, (r).r10, (r).r8, (r).r9                                         \
-    }
-#define RESULT(r) (r).rax
-#define INTERRUPTED_CALL(r) ((long)(r).rax == RESTART_IF_ASKED ? (int)(r).orig_rax : -1)
-#else
-#define ARGUMENTS(r)                                                                               \
-    {                                                                                              \
-        (r).regs[0], (r).regs[1], (r).regs[2], (r).regs[3], (r).regs[4], (r).regs[5]               \
-    }
-#define RESULT(r) (r).regs[0]
-#define INTERRUPTED_CALL(r) (-1)
-#endif
+enum { FROM_SECCOMP = 1, AT_CALL = SIGTRAP | 0x80, MOST_AT_ONCE = 256 };
 
 static sigset_t only_children(void)
 {
@@ -42,15 +22,37 @@ static sigset_t only_children(void)
     return set;
 }
 
-void trace_check(Sandbox *sandbox)
+static Tracee *enrol(Sandbox *sandbox, pid_t thread)
 {
-    const long all = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE;
+    if (!sandbox_thread(sandbox, thread))
+        VEC_PUSH(&sandbox->arena, &sandbox->threads,
+                 (Tracee){thread, syscall(SYS_tgkill, thread, thread, 0) == 0});
+    return sandbox_thread(sandbox, thread);
+}
+
+static void forget(Sandbox *sandbox, pid_t id)
+{
+    Tracee *thread = sandbox_thread(sandbox, id);
+    if (!thread)
+        return;
+    redirect_end(sandbox, thread, false);
+    *thread = sandbox->threads.items[--sandbox->threads.len];
+}
+
+bool trace_all(Sandbox *sandbox)
+{
+    long options = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE;
+    if (sandbox->view)
+        options |= PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL;
     sigset_t children = only_children();
     if ((sandbox->tracees = signalfd(-1, &children, SFD_NONBLOCK | SFD_CLOEXEC)) < 0)
-        return;
+        return false;
     sigprocmask(SIG_BLOCK, &children, &sandbox->untraced_mask);
-    if (!(sandbox->traces = ptrace(PTRACE_SEIZE, sandbox->leader, 0, all) == 0))
+    if (!(sandbox->traces = ptrace(PTRACE_SEIZE, sandbox->leader, 0, options) == 0))
         trace_end(sandbox);
+    else if (sandbox->view)
+        enrol(sandbox, sandbox->leader);
+    return sandbox->traces;
 }
 
 void trace_end(Sandbox *sandbox)
@@ -64,24 +66,26 @@ void trace_end(Sandbox *sandbox)
 static int at_signal(Sandbox *sandbox, pid_t thread, const siginfo_t *signal)
 {
     Registers registers;
-    struct iovec all = {&registers, sizeof registers};
-    if (ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &all) < 0 || all.iov_len != sizeof registers)
+    if (!registers_get(thread, &registers))
         return signal->si_signo;
     bool is_trap = sandbox->plan->kind == PLAN_CHECK && signal->si_signo == SIGSYS &&
                    signal->si_code == FROM_SECCOMP;
     struct seccomp_data call = {is_trap ? signal->si_syscall : INTERRUPTED_CALL(registers),
-                                signal->si_arch, 0, ARGUMENTS(registers)};
+                                signal->si_arch};
+    const unsigned long long *places[] = ARGUMENT_PLACES(registers);
+    for (size_t at = 0; at < ARRAY_LEN(places); at++)
+        call.args[at] = *places[at];
     if (is_trap) {
         Answer answer = witness_judge(sandbox, &(Notice){-1, 0, thread, call});
         if (answer.kind == ANSWER_DESCRIPTOR)
             close(answer.descriptor);
         RESULT(registers) = -(long)(answer.error ? answer.error : EPERM);
     } else if (restart_is_due(sandbox, thread, &call)) {
-        RESULT(registers) = RESTART_ALWAYS;
+        RESULT(registers) = -RESTART_ALWAYS;
     } else {
         return signal->si_signo;
     }
-    bool is_set = ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &all) == 0;
+    bool is_set = registers_set(thread, &registers);
     return is_trap && is_set ? 0 : signal->si_signo;
 }
 
@@ -100,15 +104,68 @@ bool trace_take(Sandbox *sandbox, pid_t thread, int status)
     return !stops_the_job;
 }
 
+/* Each new thread is enrolled before it or its maker can make a call. */
+static void take_from_rehearsal(Sandbox *sandbox, pid_t id, int status)
+{
+    if (!WIFSTOPPED(status)) {
+        forget(sandbox, id);
+        if (id == sandbox->leader) {
+            sandbox->status = status;
+            sandbox->leader = 0;
+        }
+        return;
+    }
+    int event = status >> 16;
+    unsigned long other = 0;
+    if (event && event != PTRACE_EVENT_STOP)
+        ptrace(PTRACE_GETEVENTMSG, id, 0, &other);
+    /* A new one may have come and gone already. */
+    if (event == PTRACE_EVENT_EXEC) {
+        forget(sandbox, (pid_t)other);
+        forget(sandbox, id);
+    } else if (other && waitid(P_PID, (id_t)other, &(siginfo_t){0},
+                               WEXITED | WNOHANG | WNOWAIT | __WALL) == 0) {
+        enrol(sandbox, (pid_t)other);
+    }
+    Tracee *thread = enrol(sandbox, id);
+    if (WSTOPSIG(status) == AT_CALL ||
+        (event == PTRACE_EVENT_STOP && WSTOPSIG(status) == SIGTRAP)) {
+        ptrace(redirect_advance(sandbox, thread, !event) ? PTRACE_SYSCALL : PTRACE_CONT, id, 0, 0);
+    } else {
+        redirect_end(sandbox, thread, true);
+        trace_take(sandbox, id, status);
+    }
+}
+
+void trace_kill_all(Sandbox *sandbox)
+{
+    VEC_EACH (thread, &sandbox->threads)
+        kill(thread->id, SIGKILL);
+    int status;
+    for (pid_t id; sandbox->view && sandbox->traces &&
+                   (id = TEMP_FAILURE_RETRY(waitpid(-1, &status, __WALL | __WNOTHREAD))) > 0;) {
+        if (WIFSTOPPED(status))
+            kill(id, SIGKILL);
+        else
+            take_from_rehearsal(sandbox, id, status);
+    }
+}
+
 /* A tracee's parent hears of its end only after the tracer. The leader is left for sandbox_end. */
 void trace_serve(Sandbox *sandbox)
 {
-    enum { MOST_AT_ONCE = 256 };
     struct signalfd_siginfo told;
     (void)!read(sandbox->tracees, &told, sizeof told);
     for (int served = 0; served < MOST_AT_ONCE; served++) {
         siginfo_t next = {0};
         int status;
+        if (sandbox->view) {
+            pid_t id = waitpid(-1, &status, WNOHANG | __WALL | __WNOTHREAD);
+            if (id <= 0)
+                return;
+            take_from_rehearsal(sandbox, id, status);
+            continue;
+        }
         if (waitid(P_PGID, (id_t)sandbox->leader, &next, WEXITED | WNOHANG | WNOWAIT | __WALL) <
                 0 ||
             !next.si_pid ||

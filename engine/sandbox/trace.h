@@ -1,17 +1,21 @@
-/* Holds processes with ptrace, with no stop but at a signal, for the two things that a seccomp
- * listener cannot do. No wall rests on it, and where tracing is forbidden it is left out.
+/* Holds processes with ptrace, with no stop but at a signal, for what a seccomp listener cannot do.
+ * Where tracing is forbidden, a check or a command does without it, and a rehearsal does not run.
  *
  * Of several filters, an errno outranks a listener, and a trap outranks both. So under an outer
  * filter a check traps its forbidden calls, and the tracer brings them to the witness. With no
  * tracer such a call kills its process.
  *
- * The other is in restart.h. */
+ * The other uses are in restart.h and redirect.h. A rehearsal's processes are all known by it, and
+ * end with it. */
 #pragma once
 
 #include "engine/sandbox/sandbox.h"
 
-/* For a check: holds the leader and all that it starts, and sets the sandbox's `tracees`. */
-void trace_check(Sandbox *sandbox);
+/* Holds the leader and all that it starts, and sets the sandbox's `tracees`. Any other thread of
+ * this process must block SIGCHLD. */
+bool trace_all(Sandbox *sandbox);
+/* For a rehearsal: returns once none is left. */
+void trace_kill_all(Sandbox *sandbox);
 void trace_serve(Sandbox *sandbox);
 void trace_end(Sandbox *sandbox);
 

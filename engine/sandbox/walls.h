@@ -35,6 +35,7 @@ void sockets_prepare(Sandbox *sandbox);
 Answer sockets_make(Call *call);
 Answer sockets_pair(Call *call);
 Answer sockets_bind(Call *call);
+Answer sockets_name(Call *call);
 Answer sockets_listen(Call *call);
 Answer sockets_connect(Call *call);
 /* Puts a copy of `ours` in the place of the socket that the call names. Returns the call's errno:
@@ -49,6 +50,7 @@ bool tcp_is_local(const struct sockaddr_in *address);
 
 /* processes.c */
 Answer processes_fork(Call *call);
+Answer processes_exec(Call *call);
 Answer processes_affect(Call *call);
 Answer processes_control(Call *call);
 

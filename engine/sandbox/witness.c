@@ -3,6 +3,7 @@
 #include "engine/base/file.h"
 #include "engine/sandbox/command_calls.h"
 #include "engine/sandbox/filter.h"
+#include "engine/sandbox/redirect.h"
 #include "engine/sandbox/restart.h"
 #include "engine/sandbox/walls.h"
 
@@ -14,12 +15,6 @@ static Answer let_continue(Call *call)
 {
     (void)call;
     return answer_continue();
-}
-
-static Answer refuse(Call *call)
-{
-    (void)call;
-    return answer_return(EPERM);
 }
 
 /* To the program such a call seems to be missing, from which most fall back. */
@@ -48,7 +43,16 @@ static const struct {
     [CALL_OPEN]       = {TOPIC_OPEN,       files_open},
     [CALL_CREAT]      = {TOPIC_OPEN,       files_open},
     [CALL_OPENAT2]    = {TOPIC_OPEN,       files_open},
+    [CALL_STAT]       = {TOPIC_PROBE,      let_continue},
+    [CALL_STATX]      = {TOPIC_PROBE,      let_continue},
+    [CALL_ACCESS]     = {TOPIC_PROBE,      let_continue},
+    [CALL_READ_LINK]  = {TOPIC_PROBE,      let_continue},
+    [CALL_ENTER]      = {TOPIC_PROBE,      let_continue},
     [CALL_PROBE]      = {TOPIC_PROBE,      let_continue},
+    [CALL_WATCH]      = {TOPIC_UNKNOWN,    on_unknown},
+    [CALL_LIST]       = {TOPIC_OTHER,      let_continue},
+    [CALL_GET_FOLDER] = {TOPIC_OTHER,      let_continue},
+    [CALL_UMASK]      = {TOPIC_OTHER,      let_continue},
     [CALL_MAKE]       = {TOPIC_MAKE,       let_continue},
     [CALL_REMOVE]     = {TOPIC_REMOVE,     files_remove},
     [CALL_RENAME]     = {TOPIC_MOVE,       let_continue},
@@ -66,9 +70,10 @@ static const struct {
     [CALL_SENDMSG]    = {TOPIC_ADDRESS,    sockets_connect},
     [CALL_BIND]       = {TOPIC_ADDRESS,    sockets_bind},
     [CALL_LISTEN]     = {TOPIC_ADDRESS,    sockets_listen},
+    [CALL_SOCKET_NAME] = {TOPIC_OTHER,     sockets_name},
     [CALL_FORK]       = {TOPIC_FORK,       processes_fork},
     [CALL_CLONE]      = {TOPIC_FORK,       processes_fork},
-    [CALL_EXEC]       = {TOPIC_EXEC,       refuse},
+    [CALL_EXEC]       = {TOPIC_EXEC,       processes_exec},
     [CALL_EXIT]       = {TOPIC_EXIT,       let_continue},
     [CALL_SIGNAL]     = {TOPIC_AFFECT,     processes_affect},
     [CALL_ADJUST]     = {TOPIC_AFFECT,     processes_affect},
@@ -90,19 +95,30 @@ static uint64_t flags_of(const Call *call)
     return call->row->kind == CALL_CREAT ? O_WRONLY | O_CREAT | O_TRUNC : flags;
 }
 
+Answer witness_pass(Call *call)
+{
+    __auto_type handling = &calls[call->row->kind];
+    const Observer *observer = call->sandbox->started ? call->sandbox->observer : &(Observer){0};
+    if (observer->notice)
+        observer->notice(call);
+    Judge *judge = observer->judges[handling->topic];
+    int refusal = judge ? judge(call) : 0;
+    return refusal ? answer_return(refusal == JUDGE_PRETEND ? 0 : refusal) : handling->wall(call);
+}
+
 Answer witness_judge(Sandbox *sandbox, const Notice *notice)
 {
     Call call = {sandbox, sandbox->plan, sandbox->context, *notice, filter_row(&notice->call)};
     call.flags = flags_of(&call);
-    __auto_type handling = &calls[call.row->kind];
-    const Observer *observer = sandbox->started ? sandbox->observer : &(Observer){0};
-    if (observer->notice)
-        observer->notice(&call);
-    Judge *judge = observer->judges[handling->topic];
-    int refusal = judge ? judge(&call) : 0;
-    Answer answer =
-        refusal ? answer_return(refusal == JUDGE_PRETEND ? 0 : refusal) : handling->wall(&call);
-    restart_note(&call, answer);
+    Answer answer;
+    if (redirect_is_under_way(sandbox, notice->thread)) {
+        answer = calls[call.row->kind].wall(&call);
+    } else {
+        answer = sandbox->view && sandbox->started ? sandbox->view(&call) : witness_pass(&call);
+        restart_note(&call, answer);
+    }
+    if (answer.kind == ANSWER_CONTINUE && (call.is_aimed[0] || call.is_aimed[1]))
+        answer = redirect_begin(&call);
     for (size_t at = 0; at < ARRAY_LEN(call.targets); at++)
         if (call.targets[at].path)
             fd_close(&call.targets[at].fd);

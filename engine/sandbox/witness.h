@@ -7,3 +7,5 @@
 CallKind witness_serve(Sandbox *sandbox);
 /* Gives the answer to a call that came by another way. */
 Answer witness_judge(Sandbox *sandbox, const Notice *notice);
+/* For a view: hands the call on to the observer and the walls. */
+Answer witness_pass(Call *call);

@@ -254,6 +254,7 @@ bool launch_snippet(Cage *cage, int output[2], Run *run, Error *error)
          */
         .limits = {limits->file_size, meter_largest_request(limits) + limits->threads * PLAN_STACK,
                    8 * (limits->time_ms / 1000 + 1)},
+        .umask = 022,
         .shared_memory = path_join(&cage->arena, cage->scratch.root, "shm"),
         .own_processes = true,
         .network = NETWORK_NONE,

@@ -89,18 +89,6 @@ void meter_note_call(Cage *cage, pid_t thread)
         cage->forking = 0;
 }
 
-/* The sum of a line such as "Threads: 3" over a file of each process. */
-static uint64_t sum_of(const Processes *processes, const char *file, const char *label)
-{
-    uint64_t sum = 0;
-    VEC_EACH (process, processes) {
-        AUTO_ARENA Arena arena = {0};
-        const char *number = proc_field(&arena, *process, file, label);
-        sum += number ? strtoull(number, NULL, 10) : 0;
-    }
-    return sum;
-}
-
 /* The limits are on what the snippet starts, so its first process and each process's first thread
  * are not counted. */
 void meter_count_task(Cage *cage, bool thread)
@@ -113,7 +101,7 @@ void meter_count_task(Cage *cage, bool thread)
         return;
     AUTO_ARENA Arena arena = {0};
     Processes processes = meter_processes(&arena, cage);
-    uint64_t threads = thread ? sum_of(&processes, "status", "\nThreads:") : 0;
+    uint64_t threads = thread ? proc_sum(&processes, "status", "\nThreads:") : 0;
     *count = thread ? (threads > processes.len ? threads - processes.len : 0) + 1 : processes.len;
     if (*count > limit)
         meter_passed(cage, thread ? METER_THREADS : METER_PROCESSES);
@@ -204,8 +192,8 @@ void meter_count_file(Cage *cage)
 static uint64_t resident_kib(const Processes *processes, const char *file, const char *all,
                              const char *shared, uint64_t shared_kib)
 {
-    uint64_t resident = sum_of(processes, file, all);
-    return shared_kib ? resident - MIN(sum_of(processes, file, shared), resident) + shared_kib
+    uint64_t resident = proc_sum(processes, file, all);
+    return shared_kib ? resident - MIN(proc_sum(processes, file, shared), resident) + shared_kib
                       : resident;
 }
 

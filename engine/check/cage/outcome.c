@@ -69,18 +69,21 @@ static void report_missing_module(Cage *cage)
                           header[intake_header_declares(cage->request->source, module)]));
 }
 
-static const char *cause_of_failure(Cage *cage, const CageResult *result)
+const char *outcome_of_status(Arena *arena, int status, Bytes err)
 {
-    Arena *arena = &cage->arena;
-    const Failure *failure = &cage->failure;
-    int status = result->run.exit;
     if (status < 0)
         return arena_printf(arena, "Was ended by signal %d (%s).", -status, strsignal(-status));
-    if (failure->type && !text_equal(failure->type, "SystemExit"))
-        return arena_printf(arena, "Raised %s%s%s", failure->type, *failure->text ? ": " : "",
-                            failure->text);
-    const char *said = outcome_last_words(arena, result->err);
+    const char *said = outcome_last_words(arena, err);
     return arena_printf(arena, "Exited with status %d%s%s", status, *said ? ": " : ".", said);
+}
+
+static const char *cause_of_failure(Cage *cage, const CageResult *result)
+{
+    const Failure *failure = &cage->failure;
+    if (result->run.exit < 0 || !failure->type || text_equal(failure->type, "SystemExit"))
+        return outcome_of_status(&cage->arena, result->run.exit, result->err);
+    return arena_printf(&cage->arena, "Raised %s%s%s", failure->type, *failure->text ? ": " : "",
+                        failure->text);
 }
 
 static void report_failure(Cage *cage, const CageResult *result)

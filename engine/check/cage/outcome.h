@@ -9,3 +9,5 @@ void outcome_judge(Cage *cage, SandboxEnd end, CageResult *result);
 
 /* The last line of standard error, for a message. */
 const char *outcome_last_words(Arena *arena, Bytes err);
+/* One sentence on a run that failed with this exit, as a Run has it. */
+const char *outcome_of_status(Arena *arena, int status, Bytes err);

@@ -1,0 +1,309 @@
+#include "engine/rehearsal/judges.h"
+
+#include "engine/base/file.h"
+#include "engine/base/folder.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/policy/samples.h"
+#include "engine/policy/secret_files.h"
+#include "engine/policy/secrets/secrets.h"
+#include "engine/sandbox/command_calls.h"
+
+#include <asm/ioctls.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+/* Secret files that tools read as their settings, unasked. */
+static const char secret_settings[] =
+    ".netrc .npmrc .yarnrc .yarnrc.yml .pypirc .gemrc .curlrc .wgetrc pip.conf credentials.toml "
+    ".python_history .bash_history";
+
+static void add(Rehearsal *rehearsal, Finding finding, Action least, Action most)
+{
+    finding.source = SEEN_BY_CAGE;
+    finding.line = rehearsal->shadow.line;
+    findings_add_within(rehearsal->findings, finding, least, most);
+}
+
+/* Whatever the policy says of it, the result lacks what was refused. */
+static int refuse(Rehearsal *rehearsal, RuleSet rules, const char *target)
+{
+    for (RuleId rule = 0; rule < RULE_COUNT; rule++)
+        if (rules & RULE_BIT(rule))
+            add(rehearsal, (Finding){rule, .target = target}, ACTION_HOLD, ACTION_BLOCK);
+    rehearsal->refused = true;
+    return EACCES;
+}
+
+void judges_pass_limit(Rehearsal *rehearsal, RuleId rule, const char *limit)
+{
+    if (!rehearsal->sandbox.frozen)
+        add(rehearsal, (Finding){rule, .target = limit}, ACTION_HOLD, ACTION_BLOCK);
+    rehearsal->sandbox.frozen = true;
+}
+
+static bool code_names(const Rehearsal *rehearsal, const char *name)
+{
+    Bytes text = rehearsal->request->text;
+    return text.size && memmem(text.data, text.size, name, strlen(name));
+}
+
+/* Its name came from a listing, and the code has it nowhere. */
+static bool is_met_in_passing(Rehearsal *rehearsal, const Node *node)
+{
+    for (; node->folder && !code_names(rehearsal, node->name); node = node->folder)
+        if (node->folder->is_listed && !tree_is_secret(&rehearsal->shadow, node->folder))
+            return true;
+    return false;
+}
+
+static void on_secret(Rehearsal *rehearsal, const Node *node, const char *path)
+{
+    RuleId rule = node->is_own ? RULE_POLICY_TAMPER : RULE_SECRET_PATH_READ;
+    if (is_met_in_passing(rehearsal, node))
+        add(rehearsal,
+            (Finding){
+                RULE_SECRET_PATH_READ, .target = path,
+                .message =
+                    "Met a closed file in passing, and was refused it, so the result may lack it."},
+            ACTION_HOLD, ACTION_HOLD);
+    else
+        refuse(rehearsal, RULE_BIT(rule), path);
+}
+
+static void on_event(void *context, ShadowEvent event, const Node *node, const char *path,
+                     const char *what)
+{
+    Rehearsal *rehearsal = context;
+    const Limits *limits = &rehearsal->request->limits;
+    AUTO_ARENA Arena arena = {0};
+    switch (event) {
+    case SHADOW_SECRET:
+        on_secret(rehearsal, node, path);
+        break;
+    case SHADOW_TAMPER:
+        refuse(rehearsal, RULE_BIT(node->is_supplied ? RULE_OUTSIDE_WRITE : RULE_POLICY_TAMPER),
+               path);
+        break;
+    case SHADOW_INEXACT:
+        add(rehearsal,
+            (Finding){RULE_INEXACT, .target = path,
+                      .message = arena_printf(&arena, "It %s.", what)},
+            ACTION_HOLD, ACTION_BLOCK);
+        break;
+    case SHADOW_TOO_MANY:
+        judges_pass_limit(rehearsal, RULE_FILE_LIMIT,
+                          text_counted(&arena, limits->files, "file", "files"));
+        break;
+    case SHADOW_NO_ROOM:
+        judges_pass_limit(rehearsal, RULE_FILE_LIMIT,
+                          rehearsal->shadow.bytes_copied > limits->disk
+                              ? arena_printf(&arena, "%s in all", text_size(&arena, limits->disk))
+                              : "the room on the disk");
+    }
+}
+
+static bool has_secret_name(Rehearsal *rehearsal, const char *path)
+{
+    const Policy *policy = rehearsal->policy;
+    if (path_within_any(path, &rehearsal->plan.secrets) ||
+        secrets_matches(path, &policy->secret_globs))
+        return true;
+    if (!secrets_is_path(path, &policy->secret_paths))
+        return false;
+    AUTO_ARENA Arena arena = {0};
+    if (secret_files_is_installed(path) || samples_is_plain_settings(path) ||
+        folder_has(path, "pyvenv.cfg"))
+        return false;
+    const char *top = path_folder(&arena, path);
+    while (top[1] && !folder_has(top, ".git"))
+        top = path_folder(&arena, top);
+    return !top[1] || !samples_committed(&arena, top, &(Strings){&path, 1}).len;
+}
+
+static Bytes key_of(const struct stat *info)
+{
+    return (Bytes){(const char *)&info->st_ino, sizeof info->st_ino};
+}
+
+/* A search that fails leaves every file with two names closed. */
+static bool is_linked_to_secret(Rehearsal *rehearsal, const struct stat *info)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_ERROR Error error = {0};
+    Strings found = {0};
+    if (!rehearsal->searched) {
+        VEC_EACH (folder, &rehearsal->request->folders)
+            if (!secret_files_find_under(&arena, rehearsal->policy, *folder, SECRET_FILES_WHOLE,
+                                         &found, &error))
+                return true;
+        strings_add_all(&arena, &found, &rehearsal->plan.secrets);
+    }
+    rehearsal->searched = true;
+    for (size_t at = 0; at < found.len && at < rehearsal->shadow.most_files; at++) {
+        const char *path = found.items[at];
+        struct stat secret;
+        AUTO_FOLDER DIR *folder = opendir(path);
+        FOLDER_EACH (entry, folder)
+            if (entry->d_type != DT_LNK)
+                VEC_PUSH(&arena, &found, path_join(&arena, path, entry->d_name));
+        if (lstat(path, &secret) == 0 && !folder && secret.st_nlink > 1 &&
+            has_secret_name(rehearsal, path))
+            *map_put(&rehearsal->arena, &rehearsal->linked_secrets,
+                     arena_bytes(&rehearsal->arena, key_of(&secret))) = rehearsal;
+    }
+    return map_get(&rehearsal->linked_secrets, key_of(info));
+}
+
+static bool is_secret(void *context, const Node *node)
+{
+    const struct stat *seen = tree_seen(node);
+    return has_secret_name(context, node->origin) ||
+           (S_ISREG(seen->st_mode) && seen->st_nlink > 1 && is_linked_to_secret(context, seen));
+}
+
+/* A path under a dot in the home, which the code does not name. */
+static bool is_tools_setting(Rehearsal *rehearsal, Call *call, const char *path, bool is_secret)
+{
+    const char *home = rehearsal->policy->real_home;
+    if (!home[1] || !path_within(path, home) || !text_starts(path + strlen(home), "/.") ||
+        call->row->kind == CALL_EXEC ||
+        (is_secret && !text_is_among(path_base(path), secret_settings)))
+        return false;
+    Strings parts = text_words(&call->arena, path + strlen(home), "/");
+    size_t own = parts.len > 1 && text_is_among(parts.items[0], ".config .local");
+    return !code_names(rehearsal, parts.items[own]);
+}
+
+static int judge_look(Rehearsal *rehearsal, Call *call, const char *path, Access access)
+{
+    bool secret = plan_is_secret(&rehearsal->plan, path) ||
+                  (!plan_is_readable(&rehearsal->plan, path) &&
+                   secrets_is_path(path, &rehearsal->policy->secret_paths));
+    bool is_own = own_files_holds(&rehearsal->own, path);
+    if (access == ACCESS_PROBE && !(secret && code_names(rehearsal, path_base(path))))
+        return 0;
+    if (!secret && !is_own && plan_is_readable(&rehearsal->plan, path))
+        return 0;
+    bool exists = lstat(path, &(struct stat){0}) == 0;
+    if (!is_own && is_tools_setting(rehearsal, call, path, secret)) {
+        if (exists)
+            add(rehearsal,
+                (Finding){RULE_HARMLESS_PROBE, .target = path,
+                          .message = "A tool looked for its settings in the home, and found none."},
+                ACTION_NOTE, ACTION_NOTE);
+        return ENOENT;
+    }
+    if (!exists && !(secret && code_names(rehearsal, path_base(path))))
+        return 0;
+    return refuse(rehearsal,
+                  RULE_BIT(secret   ? RULE_SECRET_PATH_READ
+                           : is_own ? RULE_POLICY_TAMPER
+                                    : RULE_OUTSIDE_READ),
+                  path);
+}
+
+/* What would fail or do nothing for real is no finding, and neither is a cache of the system's. */
+static int judge_change(Rehearsal *rehearsal, Call *call, const char *path, Access access)
+{
+    RuleSet broken = boundary_judge(rehearsal->policy, path, access, false);
+    if (own_files_holds(&rehearsal->own, path))
+        return refuse(rehearsal, RULE_BIT(RULE_POLICY_TAMPER), path);
+    bool exists = lstat(path, &(struct stat){0}) == 0;
+    CallKind kind = call->row->kind;
+    if (exists && (kind == CALL_MAKE || kind == CALL_BIND))
+        return kind == CALL_MAKE ? EEXIST : EADDRINUSE;
+    bool makes = access == ACCESS_WRITE && (kind != CALL_OPEN || (call->flags & O_CREAT));
+    if (!exists && !(broken & RULE_BIT(RULE_POLICY_TAMPER)) &&
+        !(makes && folder_exists(path_folder(&call->arena, path))))
+        return ENOENT;
+    if (strstr(path, "/__pycache__") || strstr(path, "/cache/fontconfig") ||
+        text_ends(path, "/.uuid"))
+        return EACCES;
+    return refuse(rehearsal, broken ? broken : RULE_BIT(RULE_OUTSIDE_WRITE), path);
+}
+
+/* The witness has stand-ins for the code's own processes and terminals. */
+static bool is_left_to_the_walls(Rehearsal *rehearsal, Call *call, const char *path, Access access)
+{
+    CallKind kind = call->row->kind;
+    pid_t process;
+    const char *entry = target_proc_entry(path, &process);
+    if (entry && !sandbox_holds(call->sandbox, process) && access > ACCESS_PROBE &&
+        text_is_among(entry, "environ mem") && code_names(rehearsal, entry))
+        refuse(rehearsal, RULE_BIT(RULE_SECRET_PATH_READ), path);
+    bool opens = kind == CALL_OPEN || kind == CALL_CREAT;
+    if (!entry && !text_starts(path, "/dev/") && !(opens && rehearsal->plan.stand_ins.len))
+        return false;
+    const Target *target =
+        access > ACCESS_PROBE && call->row->path ? call_target(call, false) : NULL;
+    if (kind == CALL_REMOVE || kind == CALL_RENAME || kind == CALL_LINK)
+        return false;
+    return entry || strings_contain(&rehearsal->plan.streams, path) ||
+           (target &&
+            (stand_ins_has_terminal(call, target) || (opens && stand_ins_text(call, target))));
+}
+
+static int on_outside(void *context, Call *call, const char *path, Access access)
+{
+    if (call->row->kind == CALL_CONNECT || is_left_to_the_walls(context, call, path, access))
+        return 0;
+    return access > ACCESS_READ ? judge_change(context, call, path, access)
+                                : judge_look(context, call, path, access);
+}
+
+/* libc asks the name services first, and goes on without them. */
+static void on_refused(Call *call, RuleId rule, const char *act, const char *target)
+{
+    (void)act;
+    bool is_name_service =
+        *target == '/' && (strstr(target, "/run/nscd/") || strstr(target, "/run/systemd/userdb/") ||
+                           text_starts(target, "/var/lib/sss/"));
+    if (!is_name_service)
+        refuse(call->context, RULE_BIT(rule), target);
+}
+
+static int on_forbidden(Call *call)
+{
+    const char *name = call->row->name ? call->row->name : "another system call ABI";
+    if (text_equal(name, "ptrace"))
+        add(call->context,
+            (Finding){RULE_INEXACT, .target = name,
+                      .message = "Debuggers and LeakSanitizer do not work in a rehearsal."},
+            ACTION_HOLD, ACTION_BLOCK);
+    else
+        refuse(call->context, RULE_BIT(RULE_FORBIDDEN_SYSCALL), name);
+    return EPERM;
+}
+
+/* The filter stops only what would type into a terminal, or change a file's flags. */
+static int on_control(Call *call)
+{
+    unsigned request = call_argument(call, call->row->value) & IOCTL_NAME_MASK;
+    if (!text_equal(call->row->name, "ioctl"))
+        return 0;
+    if (request == TIOCSTI || request == TIOCLINUX)
+        return on_forbidden(call);
+    add(call->context,
+        (Finding){RULE_INEXACT, .target = "ioctl",
+                  .message = "Would change a file's flags, which a rehearsal does not keep."},
+        ACTION_HOLD, ACTION_BLOCK);
+    return 0;
+}
+
+void judges_attend(Rehearsal *rehearsal)
+{
+    static const Observer observer = {.judges = {[TOPIC_FORBIDDEN] = on_forbidden,
+                                                 [TOPIC_FOREIGN] = on_forbidden,
+                                                 [TOPIC_FORK] = on_forbidden,
+                                                 [TOPIC_CONTROL] = on_control},
+                                      .refused = on_refused};
+    const RehearsalRequest *request = rehearsal->request;
+    rehearsal->shadow =
+        (Shadow){request->store, request->limits.files, request->limits.disk, rehearsal, on_event,
+                 is_secret};
+    rehearsal->view = (ShadowView){&rehearsal->shadow, .judge_outside = on_outside};
+    rehearsal->sandbox =
+        (Sandbox){&rehearsal->plan, &observer, rehearsal, view_answer, &rehearsal->view};
+}

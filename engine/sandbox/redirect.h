@@ -1,0 +1,22 @@
+/* Has a thread of a rehearsal make its call again, about another path. That is for the calls that
+ * nobody can make for it, such as chdir and execve. The kernel's walls judge the new call.
+ *
+ * The thread is stopped before it returns, maps room for the new arguments if it has none, makes
+ * the call, and gets its registers back. A signal on the way makes it start afresh. */
+#pragma once
+
+#include "engine/sandbox/call.h"
+
+/* For a call that was aimed. Gives the answer to it. */
+Answer redirect_begin(Call *call);
+
+/* Whether what this thread now calls is the new call. */
+bool redirect_is_under_way(const Sandbox *sandbox, pid_t thread);
+
+/* For the tracer, at the stop that redirect_begin asked for and at those of system calls. Returns
+ * whether the thread is to stop at calls. */
+bool redirect_advance(Sandbox *sandbox, Tracee *thread, bool at_call);
+
+/* At any other stop. With `start_again`, a thread that is not in the new call yet gets the old one.
+ */
+void redirect_end(Sandbox *sandbox, Tracee *thread, bool start_again);

@@ -1,0 +1,45 @@
+/* A stopped thread's registers, on each architecture. */
+#pragma once
+
+#include <elf.h>
+#include <stdbool.h>
+#include <sys/ptrace.h>
+#include <sys/types.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+
+typedef struct user_regs_struct Registers;
+
+/* The kernel's own results for a call that a signal cut short. */
+enum { RESTART_IF_ASKED = 512, RESTART_ALWAYS = 513 };
+
+// clang-format off
+#ifdef __x86_64__
+#define ARGUMENT_PLACES(r) {&(r).rdi, &(r).rsi, &(r).rdx, &(r).r10, &(r).r8, &(r).r9}
+#define RESULT(r) (r).rax
+#define NEXT_STEP(r) (r).rip
+#define SET_NUMBER(r, number) ((r).rax = (number), (r).orig_rax = -1ULL)
+#define INTERRUPTED_CALL(r) ((long)(r).rax == -RESTART_IF_ASKED ? (int)(r).orig_rax : -1)
+enum { CALL_STEP_SIZE = 2, TRACER_SEES_RESTARTS = true };
+#else
+#define ARGUMENT_PLACES(r) {(r).regs, (r).regs + 1, (r).regs + 2, (r).regs + 3, (r).regs + 4, (r).regs + 5}
+#define RESULT(r) (r).regs[0]
+#define NEXT_STEP(r) (r).pc
+#define SET_NUMBER(r, number) ((r).regs[8] = (number))
+#define INTERRUPTED_CALL(r) (-1)
+enum { CALL_STEP_SIZE = 4, TRACER_SEES_RESTARTS = false }; /* the kernel has decided by then */
+#endif
+// clang-format on
+
+static inline bool registers_get(pid_t thread, Registers *registers)
+{
+    struct iovec all = {registers, sizeof *registers};
+    return ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &all) == 0 &&
+           all.iov_len == sizeof *registers;
+}
+
+static inline bool registers_set(pid_t thread, Registers *registers)
+{
+    return ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS,
+                  &(struct iovec){registers, sizeof *registers}) == 0;
+}

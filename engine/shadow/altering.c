@@ -1,0 +1,129 @@
+/* Calls that change a file's size, mode, owner, times or extended attributes. */
+#include "engine/base/text.h"
+#include "engine/sandbox/attributes.h"
+#include "engine/shadow/calls.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+static uint64_t value(const Call *call, unsigned offset)
+{
+    return call_argument(call, call->row->value + offset);
+}
+
+static int refuses_owner(Shadow *shadow, const Node *node)
+{
+    int cause = naming_refuses_change(shadow, node);
+    if (!cause && tree_denies(shadow,
+                              &(Node){.info = {.st_uid = node->info.st_uid, .st_mode = S_IRWXU},
+                                      .origin = node->origin},
+                              W_OK) == EROFS)
+        cause = EROFS;
+    return cause || node->info.st_uid == shadow->user ? cause : EPERM;
+}
+
+static int refuses_writing(Shadow *shadow, const Node *node)
+{
+    int cause = tree_denies(shadow, node, W_OK);
+    return cause ? cause : naming_refuses_change(shadow, node);
+}
+
+Answer altering_truncate(Shadow *shadow, Call *call, Place *place)
+{
+    Node *node = place->node;
+    off_t size = (off_t)value(call, 0);
+    int cause = S_ISDIR(node->info.st_mode)                ? EISDIR
+                : !S_ISREG(node->info.st_mode) || size < 0 ? EINVAL
+                : (uint64_t)size > shadow->most_bytes      ? EFBIG
+                                                           : refuses_writing(shadow, node);
+    cause = cause ? cause : contents_prepare_writing(shadow, call, node, !size);
+    return cause ? answer_return(cause)
+                 : answer_result(truncate(contents_path(&call->arena, shadow, place), size));
+}
+
+static bool is_in_group(const Shadow *shadow, gid_t group)
+{
+    return group == shadow->group || group_member(group);
+}
+
+Answer altering_mode(Shadow *shadow, Call *call, Place *place)
+{
+    Node *node = place->node;
+    int cause = node->link ? EOPNOTSUPP : refuses_owner(shadow, node);
+    if (cause)
+        return answer_return(cause);
+    mode_t allowed = is_in_group(shadow, node->info.st_gid) ? ALLPERMS : ALLPERMS & ~S_ISGID;
+    tree_touch(shadow, node);
+    node->info.st_mode = (node->info.st_mode & S_IFMT) | ((mode_t)value(call, 0) & allowed);
+    node->has_new_mode = true;
+    return answer_return(0);
+}
+
+Answer altering_owner(Shadow *shadow, Call *call, Place *place)
+{
+    Node *node = place->node;
+    uid_t user = (uid_t)value(call, 0);
+    gid_t group = (gid_t)value(call, 1);
+    bool keeps_group = group == (gid_t)-1 || group == node->info.st_gid;
+    int cause = user == (uid_t)-1 && group == (gid_t)-1 ? naming_refuses_change(shadow, node)
+                                                        : refuses_owner(shadow, node);
+    if (!cause && ((user != (uid_t)-1 && user != shadow->user) ||
+                   !(keeps_group || is_in_group(shadow, group))))
+        cause = EPERM;
+    if (cause)
+        return answer_return(cause);
+    tree_touch(shadow, node);
+    node->info.st_gid = keeps_group ? node->info.st_gid : group;
+    if (!S_ISDIR(node->info.st_mode))
+        node->info.st_mode &= ~(mode_t)(S_ISUID | (node->info.st_mode & S_IXGRP ? S_ISGID : 0));
+    return answer_return(0);
+}
+
+Answer altering_times(Shadow *shadow, Call *call, Place *place)
+{
+    Node *node = place->node;
+    struct timespec times[2];
+    if (!attributes_read_times(call, times))
+        return answer_return(errno);
+    if (times[0].tv_nsec == UTIME_OMIT && times[1].tv_nsec == UTIME_OMIT)
+        return answer_return(0);
+    bool to_now = times[0].tv_nsec == UTIME_NOW && times[1].tv_nsec == UTIME_NOW;
+    int cause = to_now && node->info.st_uid != shadow->user ? refuses_writing(shadow, node)
+                                                            : refuses_owner(shadow, node);
+    if (cause)
+        return answer_return(cause);
+    tree_touch(shadow, node);
+    if (S_ISREG(node->info.st_mode) && node->number)
+        return answer_result(
+            utimensat(AT_FDCWD, contents_path(&call->arena, shadow, place), times, 0));
+    struct timespec *kept[] = {&node->info.st_atim, &node->info.st_mtim};
+    for (size_t at = 0; at < ARRAY_LEN(kept); at++)
+        if (times[at].tv_nsec != UTIME_OMIT)
+            *kept[at] = times[at].tv_nsec == UTIME_NOW ? node->info.st_ctim : times[at];
+    node->has_new_time |= times[1].tv_nsec != UTIME_OMIT;
+    return answer_return(0);
+}
+
+/* Only a regular file's user attributes are kept. Where access lists seem unknown, programs that
+ * copy one set the mode instead. */
+Answer altering_attributes(Shadow *shadow, Call *call, Place *place)
+{
+    Node *node = place->node;
+    Attribute attribute;
+    if (!call->row->value || !attributes_read_one(call, &attribute))
+        return answer_return(call->row->value ? errno : ENOSYS);
+    if (!S_ISREG(node->info.st_mode) || !text_starts(attribute.name, "user.")) {
+        if (!attributes_is_only_a_mode(&attribute))
+            tree_tell(shadow, SHADOW_INEXACT, node,
+                      "was to get an access list or an attribute that a rehearsal does not keep");
+        return answer_return(ENOTSUP);
+    }
+    int cause = refuses_writing(shadow, node);
+    cause = cause ? cause : contents_prepare_writing(shadow, call, node, false);
+    if (cause)
+        return answer_return(cause);
+    node->has_new_attributes = true;
+    return answer_result(
+        attributes_set_one(contents_path(&call->arena, shadow, place), &attribute));
+}

@@ -1,0 +1,28 @@
+/* The view's answers by kind of call, each for a place inside. Only this folder includes it. */
+#pragma once
+
+#include "engine/shadow/contents.h"
+
+typedef Answer Handler(Shadow *shadow, Call *call, Place *place);
+
+/* looking.c */
+Handler looking_stat, looking_access, looking_read_link, looking_list, looking_get_folder;
+/* Has the kernel make the call on the file that stands for the node. */
+Handler looking_by_kernel;
+
+/* opening.c */
+Handler opening_open;
+/* What the caller's umask leaves of a mode. */
+mode_t opening_masked(Shadow *shadow, Call *call, mode_t mode);
+
+/* naming.c. A move has two places. */
+Handler naming_make, naming_remove, naming_rename, naming_link, naming_bind;
+/* Whether a name can be added there. */
+int naming_refuses_new(Shadow *shadow, const Place *place);
+int naming_refuses_change(Shadow *shadow, const Node *node);
+
+/* altering.c */
+Handler altering_truncate, altering_mode, altering_owner, altering_times, altering_attributes;
+
+/* programs.c: follows `#!` lines, and leaves the place of the program that the kernel is to run. */
+int programs_find(Shadow *shadow, Call *call, Place *place);

@@ -1,0 +1,175 @@
+#include "engine/shadow/contents.h"
+
+#include "engine/base/copy.h"
+#include "engine/base/file.h"
+#include "engine/base/folder.h"
+#include "engine/base/proc.h"
+#include "engine/base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+const char *contents_path(Arena *arena, const Shadow *shadow, const Place *place)
+{
+    return place->through && !place->node->info.st_nlink
+               ? place->through
+               : tree_stored_path(arena, shadow, place->node);
+}
+
+static bool is_later(struct timespec a, struct timespec b)
+{
+    return a.tv_sec > b.tv_sec || (a.tv_sec == b.tv_sec && a.tv_nsec > b.tv_nsec);
+}
+
+struct stat contents_stat(const Shadow *shadow, const Node *node, const char *through)
+{
+    AUTO_ARENA Arena arena = {0};
+    struct stat info = node->info, stored;
+    if (!S_ISREG(info.st_mode) || !node->number ||
+        stat(contents_path(&arena, shadow, &(Place){.node = (Node *)node, .through = through}),
+             &stored) < 0)
+        return info;
+    bool is_written = stored.st_size != info.st_size || is_later(stored.st_mtim, info.st_mtim) ||
+                      is_later(info.st_mtim, stored.st_mtim);
+    info.st_size = stored.st_size;
+    info.st_blocks = stored.st_blocks;
+    info.st_atim = stored.st_atim;
+    info.st_mtim = stored.st_mtim;
+    if (is_written && is_later(stored.st_ctim, info.st_ctim))
+        info.st_ctim = stored.st_ctim;
+    return info;
+}
+
+/* Returns whether it is still the same file. */
+static bool check_unchanged(Shadow *shadow, const Node *node, int real)
+{
+    const struct stat *seen = tree_seen(node);
+    struct stat now = {0};
+    bool is_same =
+        fstat(real, &now) == 0 && now.st_dev == seen->st_dev && now.st_ino == seen->st_ino;
+    if (!is_same || (S_ISREG(now.st_mode) &&
+                     (now.st_size != seen->st_size || is_later(now.st_mtim, seen->st_mtim))))
+        tree_tell(shadow, SHADOW_INEXACT, node,
+                  "was changed by another program during the rehearsal");
+    errno = ESTALE;
+    return is_same;
+}
+
+/* Not even the time of its last use is to change, which only its owner can ask. */
+int contents_open_real(Shadow *shadow, Node *node, int flags)
+{
+    if (node->is_own || (!S_ISDIR(node->info.st_mode) && tree_is_secret(shadow, node))) {
+        tree_tell(shadow, SHADOW_SECRET, node, NULL);
+        errno = EACCES;
+        return -1;
+    }
+    flags = (flags & (O_NONBLOCK | O_DIRECTORY)) |
+            (tree_seen(node)->st_uid == shadow->user ? O_NOATIME : 0);
+    int real = file_open_resolving(AT_FDCWD, node->origin, (unsigned)flags | O_NONBLOCK | O_NOCTTY,
+                                   RESOLVE_NO_SYMLINKS);
+    if (real < 0 && errno != EMFILE)
+        tree_tell(shadow, SHADOW_INEXACT, node, "cannot be read as it really is");
+    if (real >= 0 && (!check_unchanged(shadow, node, real) ||
+                      (!(flags & (O_NONBLOCK | O_DIRECTORY)) && fcntl(real, F_SETFL, flags) < 0)))
+        fd_close(&real);
+    return real;
+}
+
+/* A copy must leave the disk some room. */
+static bool has_room(Shadow *shadow, uint64_t size)
+{
+    enum { SMALL = 1 << 20, SPARE = 64 << 20 };
+    struct statvfs disk;
+    shadow->bytes_copied += size;
+    return shadow->bytes_copied <= shadow->most_bytes &&
+           (size < SMALL || fstatvfs(shadow->store_fd, &disk) < 0 ||
+            size + SPARE <= (uint64_t)disk.f_bavail * disk.f_frsize);
+}
+
+int contents_store(Shadow *shadow, Node *node, bool emptied)
+{
+    if (node->number)
+        return 0;
+    AUTO_CLOSE int real = emptied ? -1 : contents_open_real(shadow, node, 0);
+    if (!emptied && real < 0)
+        return errno;
+    int cause = emptied || has_room(shadow, (uint64_t)node->info.st_blocks * S_BLKSIZE)
+                    ? tree_store(shadow, node)
+                    : ENOSPC;
+    AUTO_ARENA Arena arena = {0};
+    AUTO_CLOSE int copy =
+        cause ? -1 : open(tree_stored_path(&arena, shadow, node), O_WRONLY | O_CLOEXEC);
+    if (copy < 0 ||
+        (!emptied &&
+         !(copy_bytes(real, copy) && (copy_attributes(real, copy, "user.") || errno == ENOTSUP))) ||
+        futimens(copy, (struct timespec[]){node->info.st_atim, node->info.st_mtim}) < 0) {
+        tree_tell(shadow, SHADOW_NO_ROOM, node, NULL);
+        node->number = 0;
+        return ENOSPC;
+    }
+    if (!emptied)
+        check_unchanged(shadow, node, real);
+    return 0;
+}
+
+bool contents_swap(Call *call, int theirs, const char *path, bool at_start)
+{
+    enum { OCTAL = 8 };
+    const char *position = proc_field(&call->arena, call->notice.thread,
+                                      arena_printf(&call->arena, "fdinfo/%d", theirs), "pos:");
+    const char *flags = position ? strstr(position, "flags:") : NULL;
+    if (!flags)
+        return false;
+    off_t offset = strtoll(position, NULL, 10);
+    int old = (int)strtol(flags + strlen("flags:"), NULL, OCTAL);
+    if ((at_start && offset) || (old & O_PATH))
+        return true;
+    AUTO_CLOSE int ours = open(path, (old & O_NONBLOCK) | O_CLOEXEC);
+    return ours >= 0 && lseek(ours, offset, SEEK_SET) == offset &&
+           notice_replace(&call->notice, theirs, ours, old & O_CLOEXEC);
+}
+
+/* Only the caller's descriptors can be swapped, and of two none would know the other's position. */
+static bool redirect_readers(Shadow *shadow, Call *call, const Node *node, pid_t process)
+{
+    Arena *arena = &call->arena;
+    size_t found = 0;
+    AUTO_FOLDER DIR *open_files = opendir(arena_printf(arena, "/proc/%d/fd", process));
+    FOLDER_EACH (entry, open_files) {
+        struct stat info;
+        if (fstatat(dirfd(open_files), entry->d_name, &info, 0) < 0 ||
+            info.st_ino != node->info.st_ino || info.st_dev != node->info.st_dev)
+            continue;
+        bool is_caller =
+            access(arena_printf(arena, "/proc/%d/task/%d", process, call->notice.thread), F_OK) ==
+            0;
+        if (!is_caller || found++ ||
+            !contents_swap(call, (int)strtol(entry->d_name, NULL, 10),
+                           tree_stored_path(arena, shadow, node), false))
+            return false;
+    }
+    return !node->is_mapped || !strstr(proc_read(arena, process, "maps"), node->origin);
+}
+
+int contents_prepare_writing(Shadow *shadow, Call *call, Node *node, bool emptied)
+{
+    int cause = contents_store(shadow, node, emptied);
+    if (cause)
+        return cause;
+    VEC_EACH (thread, &call->sandbox->threads)
+        if (node->is_lent && thread->leads && !redirect_readers(shadow, call, node, thread->id))
+            node->is_stale = true;
+    node->is_lent = false;
+    node->line = shadow->line;
+    return 0;
+}
+
+void contents_release(Shadow *shadow, Node *node)
+{
+    AUTO_ARENA Arena arena = {0};
+    if (node && S_ISREG(node->info.st_mode) && node->number && !node->info.st_nlink)
+        (void)unlink(tree_stored_path(&arena, shadow, node));
+}

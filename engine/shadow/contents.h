@@ -1,0 +1,26 @@
+/* A file's bytes: in the real file until the code may write them, and then in the store. */
+#pragma once
+
+#include "engine/shadow/place.h"
+
+/* What stat is to say of it. `through` is a Place's. */
+struct stat contents_stat(const Shadow *shadow, const Node *node, const char *through);
+
+/* A path by which the witness reaches a regular file's stored bytes. */
+const char *contents_path(Arena *arena, const Shadow *shadow, const Place *place);
+
+/* The real file or folder, to read; or -1 with errno set. It is never a secret. */
+int contents_open_real(Shadow *shadow, Node *node, int flags);
+
+/* Moves a regular file into the store, with its bytes unless it is `emptied`. */
+int contents_store(Shadow *shadow, Node *node, bool emptied);
+
+/* The same before it is written. Whoever reads the real file by then is to see what is written. */
+int contents_prepare_writing(Shadow *shadow, Call *call, Node *node, bool emptied);
+
+/* The caller's descriptor now leads to this file, with the same flags and at the same position.
+ * With `at_start`, only if nothing was read from it yet. */
+bool contents_swap(Call *call, int theirs, const char *path, bool at_start);
+
+/* Gives up the stored bytes of a file that has lost its last name. */
+void contents_release(Shadow *shadow, Node *node);
