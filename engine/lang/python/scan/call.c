@@ -192,7 +192,7 @@ static Value call_each(Scan *scan, Value choice, Symbol *method, const CallArgs 
 
 static Value call_method(Scan *scan, Value receiver, Symbol *name, const CallArgs *args)
 {
-    Value result = ABSENT;
+    Value result;
     Value instead = receiver.kind == VALUE_TEXT && receiver.flags & IS_PATH
                         ? mock_find(scan, scan->path_methods, name)
                         : ABSENT;
