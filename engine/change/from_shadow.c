@@ -172,14 +172,12 @@ static void describe_after(Changes *changes, Comparison *comparison, const Slot 
 {
     Shadow *shadow = comparison->shadow;
     Node *node = slot->now;
-    struct stat info = contents_stat(shadow, node, NULL);
+    struct stat info = *contents_stat(shadow, &(Place){.node = node});
     /* A new file that equals the old one is no change, unless other names are involved. */
     bool is_same = real &&
                    (real == node || is_folder(node) ||
                     (info.st_nlink == 1 && tree_seen(real)->st_nlink == 1)) &&
                    has_same_bytes(shadow, real, node, &info);
-    if (node->origin && !is_same && !node->has_new_mode)
-        info.st_mode &= ~(mode_t)(S_ISUID | (info.st_mode & S_IXGRP ? S_ISGID : 0));
     if (is_folder(node) && !node->has_new_time && real)
         info.st_mtim = tree_seen(real)->st_mtim;
     change->after =

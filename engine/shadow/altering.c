@@ -54,9 +54,9 @@ Answer altering_mode(Shadow *shadow, Call *call, Place *place)
     if (cause)
         return answer_return(cause);
     mode_t allowed = is_in_group(shadow, node->info.st_gid) ? ALLPERMS : ALLPERMS & ~S_ISGID;
+    contents_stat(shadow, place);
     tree_touch(shadow, node);
     node->info.st_mode = (node->info.st_mode & S_IFMT) | ((mode_t)value(call, 0) & allowed);
-    node->has_new_mode = true;
     return answer_return(0);
 }
 
@@ -75,8 +75,7 @@ Answer altering_owner(Shadow *shadow, Call *call, Place *place)
         return answer_return(cause);
     tree_touch(shadow, node);
     node->info.st_gid = keeps_group ? node->info.st_gid : group;
-    if (!S_ISDIR(node->info.st_mode))
-        node->info.st_mode &= ~(mode_t)(S_ISUID | (node->info.st_mode & S_IXGRP ? S_ISGID : 0));
+    node->info.st_mode &= ~tree_special_rights(node);
     return answer_return(0);
 }
 
@@ -93,16 +92,17 @@ Answer altering_times(Shadow *shadow, Call *call, Place *place)
                                                             : refuses_owner(shadow, node);
     if (cause)
         return answer_return(cause);
+    contents_stat(shadow, place);
     tree_touch(shadow, node);
-    if (S_ISREG(node->info.st_mode) && node->number)
-        return answer_result(
-            utimensat(AT_FDCWD, contents_path(&call->arena, shadow, place), times, 0));
     struct timespec *kept[] = {&node->info.st_atim, &node->info.st_mtim};
     for (size_t at = 0; at < ARRAY_LEN(kept); at++)
         if (times[at].tv_nsec != UTIME_OMIT)
             *kept[at] = times[at].tv_nsec == UTIME_NOW ? node->info.st_ctim : times[at];
     node->has_new_time |= times[1].tv_nsec != UTIME_OMIT;
-    return answer_return(0);
+    if (!S_ISREG(node->info.st_mode) || !node->number)
+        return answer_return(0);
+    return answer_result(utimensat(AT_FDCWD, contents_path(&call->arena, shadow, place),
+                                   (struct timespec[]){*kept[0], *kept[1]}, 0));
 }
 
 /* Only a regular file's user attributes are kept. Where access lists seem unknown, programs that

@@ -19,27 +19,31 @@ const char *contents_path(Arena *arena, const Shadow *shadow, const Place *place
                : tree_stored_path(arena, shadow, place->node);
 }
 
-static bool is_later(struct timespec a, struct timespec b)
+static bool is_same_time(struct timespec a, struct timespec b)
 {
-    return a.tv_sec > b.tv_sec || (a.tv_sec == b.tv_sec && a.tv_nsec > b.tv_nsec);
+    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
 }
 
-struct stat contents_stat(const Shadow *shadow, const Node *node, const char *through)
+/* A write takes away the right to run as the file's owner. */
+const struct stat *contents_stat(Shadow *shadow, const Place *place)
 {
     AUTO_ARENA Arena arena = {0};
-    struct stat info = node->info, stored;
-    if (!S_ISREG(info.st_mode) || !node->number ||
-        stat(contents_path(&arena, shadow, &(Place){.node = (Node *)node, .through = through}),
-             &stored) < 0)
+    Node *node = place->node;
+    struct stat *info = &node->info, stored;
+    if (!S_ISREG(info->st_mode) || !node->number ||
+        stat(contents_path(&arena, shadow, place), &stored) < 0)
         return info;
-    bool is_written = stored.st_size != info.st_size || is_later(stored.st_mtim, info.st_mtim) ||
-                      is_later(info.st_mtim, stored.st_mtim);
-    info.st_size = stored.st_size;
-    info.st_blocks = stored.st_blocks;
-    info.st_atim = stored.st_atim;
-    info.st_mtim = stored.st_mtim;
-    if (is_written && is_later(stored.st_ctim, info.st_ctim))
-        info.st_ctim = stored.st_ctim;
+    if (stored.st_size != info->st_size || !is_same_time(stored.st_mtim, info->st_mtim)) {
+        int line = node->line;
+        tree_touch(shadow, node);
+        node->line = line;
+        info->st_mode &= ~tree_special_rights(node);
+        info->st_size = stored.st_size;
+        info->st_mtim = stored.st_mtim;
+        info->st_ctim = stored.st_ctim;
+    }
+    if (node->seen || !node->origin)
+        info->st_blocks = stored.st_blocks;
     return info;
 }
 
@@ -51,7 +55,7 @@ static bool check_unchanged(Shadow *shadow, const Node *node, int real)
     bool is_same =
         fstat(real, &now) == 0 && now.st_dev == seen->st_dev && now.st_ino == seen->st_ino;
     if (!is_same || (S_ISREG(now.st_mode) &&
-                     (now.st_size != seen->st_size || is_later(now.st_mtim, seen->st_mtim))))
+                     (now.st_size != seen->st_size || !is_same_time(now.st_mtim, seen->st_mtim))))
         tree_tell(shadow, SHADOW_INEXACT, node,
                   "was changed by another program during the rehearsal");
     errno = ESTALE;

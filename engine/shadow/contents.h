@@ -3,8 +3,8 @@
 
 #include "engine/shadow/place.h"
 
-/* What stat is to say of it. `through` is a Place's. */
-struct stat contents_stat(const Shadow *shadow, const Node *node, const char *through);
+/* Brings the node's `info` up to date with what was written, and gives it. */
+const struct stat *contents_stat(Shadow *shadow, const Place *place);
 
 /* A path by which the witness reaches a regular file's stored bytes. */
 const char *contents_path(Arena *arena, const Shadow *shadow, const Place *place);

@@ -22,7 +22,7 @@ static struct statx_timestamp stamp_of(struct timespec time)
 Answer looking_stat(Shadow *shadow, Call *call, Place *place)
 {
     const Node *node = place->node;
-    struct stat info = contents_stat(shadow, node, place->through);
+    struct stat info = *contents_stat(shadow, place);
     if (call->row->kind == CALL_STAT)
         return give(call, &info, sizeof info, 0);
     struct statx all = {.stx_mask = STATX_BASIC_STATS | (node->born.tv_sec ? STATX_BTIME : 0),

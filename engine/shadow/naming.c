@@ -124,7 +124,7 @@ Answer naming_remove(Shadow *shadow, Call *call, Place *place)
     bool as_folder = text_equal(call->row->name, "rmdir") || (call->flags & AT_REMOVEDIR);
     if (!place->cause && place->dots)
         return answer_return(!as_folder ? EISDIR : place->dots[1] ? ENOTEMPTY : EINVAL);
-    int cause = place_lacks(place);
+    int cause = as_folder && place->node ? 0 : place_lacks(place);
     if (!cause && !as_folder && place->wants_folder)
         cause = EISDIR;
     cause = cause ? cause : refuses_taking(shadow, place, as_folder);
@@ -167,17 +167,17 @@ static int rename_places(Shadow *shadow, uint64_t flags, const Place *from, cons
         return from->folder && (flags & RENAME_NOREPLACE) ? EEXIST : EBUSY;
     if (from->folder->info.st_dev != to->folder->info.st_dev)
         return EXDEV;
-    if (!node || (swaps && !other))
+    if (!node || (swaps && !other) || !to->folder->info.st_nlink)
         return ENOENT;
     if (other && (flags & RENAME_NOREPLACE))
         return EEXIST;
-    if ((swaps && place_lacks(to)) ||
-        (!S_ISDIR(node->info.st_mode) && (from->wants_folder || (!swaps && to->wants_folder))))
-        return ENOTDIR;
     if (lies_in(to->folder, node))
         return EINVAL;
     if (other && lies_in(from->folder, other))
         return swaps ? EINVAL : ENOTEMPTY;
+    if ((swaps && place_lacks(to)) ||
+        (!S_ISDIR(node->info.st_mode) && (from->wants_folder || (!swaps && to->wants_folder))))
+        return ENOTDIR;
     if (node == other)
         return 0;
     int cause = refuses_arrival(shadow, from, to, swaps);

@@ -154,6 +154,8 @@ Place place_find(Shadow *shadow, Call *call, int folder, const char *path, bool 
         start_at(&walk, folder);
     if (!walk.place.cause)
         walk_path(&walk, path, follow);
+    if (walk.place.cause)
+        return (Place){walk.place.cause};
     if (walk.place.node && walk.place.node->is_way)
         walk.place.outside = walk.place.node->origin;
     return walk.place;
@@ -172,7 +174,9 @@ Place place_of_call(Shadow *shadow, Call *call, bool second)
                                    : folder != AT_FDCWD);
     if (!*path && !means_itself)
         return (Place){is_passed ? ENOENT : EFAULT};
-    return place_find(shadow, call, folder, path, call_follows(call, second, path));
+    bool creates = row->kind == CALL_CREAT || (row->kind == CALL_OPEN && (call->flags & O_CREAT));
+    return place_find(shadow, call, folder, path,
+                      call_follows(call, second, path) && !(creates && text_ends(path, "/")));
 }
 
 int place_lacks(const Place *place)

@@ -320,6 +320,12 @@ int tree_denies(const Shadow *shadow, const Node *node, int wanted)
                : 0;
 }
 
+mode_t tree_special_rights(const Node *node)
+{
+    mode_t mode = node->info.st_mode;
+    return S_ISDIR(mode) ? 0 : mode & (S_ISUID | (mode & S_IXGRP ? S_ISGID : 0));
+}
+
 Node *tree_find(Shadow *shadow, const char *path)
 {
     AUTO_ARENA Arena arena = {0};

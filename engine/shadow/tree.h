@@ -54,7 +54,7 @@ struct Node {
     bool is_listed : 1, is_moved : 1;
     bool is_lent : 1, is_mapped : 1; /* a process got the real file, to read */
     bool is_stale : 1;               /* and one still had it when the code began to write */
-    bool has_new_mode : 1, has_new_time : 1, has_new_attributes : 1;
+    bool has_new_time : 1, has_new_attributes : 1;
 };
 
 typedef enum {
@@ -124,6 +124,9 @@ void tree_touch(Shadow *shadow, Node *node);
 
 /* Whether the user may do this to it, as for access(). Root gets no more than an owner. */
 int tree_denies(const Shadow *shadow, const Node *node, int wanted);
+
+/* The bits of its mode that let it run as its owner or group. */
+mode_t tree_special_rights(const Node *node);
 
 char *tree_path(Arena *arena, const Node *node);
 /* The real file's, as it was first seen. */
