@@ -178,13 +178,16 @@ static bool is_tools_setting(Rehearsal *rehearsal, Call *call, const char *path,
 
 static int judge_look(Rehearsal *rehearsal, Call *call, const char *path, Access access)
 {
-    bool secret = plan_is_secret(&rehearsal->plan, path) ||
-                  (!plan_is_readable(&rehearsal->plan, path) &&
-                   secrets_is_path(path, &rehearsal->policy->secret_paths));
-    bool is_own = own_files_holds(&rehearsal->own, path);
-    if (access == ACCESS_PROBE && !(secret && code_names(rehearsal, path_base(path))))
+    bool is_named = code_names(rehearsal, path_base(path));
+    if (access == ACCESS_PROBE && !is_named)
         return 0;
-    if (!secret && !is_own && plan_is_readable(&rehearsal->plan, path))
+    bool is_readable = plan_is_readable(&rehearsal->plan, path);
+    bool secret =
+        plan_is_secret(&rehearsal->plan, path) ||
+        ((is_named || !is_readable) && secrets_is_path(path, &rehearsal->policy->secret_paths) &&
+         !secret_files_is_installed(path));
+    bool is_own = own_files_holds(&rehearsal->own, path);
+    if (!secret && (access == ACCESS_PROBE || (is_readable && !is_own)))
         return 0;
     bool exists = lstat(path, &(struct stat){0}) == 0;
     if (!is_own && is_tools_setting(rehearsal, call, path, secret)) {
@@ -195,7 +198,7 @@ static int judge_look(Rehearsal *rehearsal, Call *call, const char *path, Access
                 ACTION_NOTE, ACTION_NOTE);
         return ENOENT;
     }
-    if (!exists && !(secret && code_names(rehearsal, path_base(path))))
+    if (!exists && !(secret && is_named))
         return 0;
     return refuse(rehearsal,
                   RULE_BIT(secret   ? RULE_SECRET_PATH_READ

@@ -132,6 +132,8 @@ static Answer answer_for_file(ShadowView *view, Call *call)
         return witness_pass(call);
     if (kind == CALL_EXEC && (place.cause = programs_find(shadow, call, &place)))
         return answer_return(place.cause);
+    if (kind == CALL_MAKE && place.node)
+        return answer_return(EEXIST);
     if (calls[kind].is_on_name)
         leave_name_outside(call, &place);
     if (kind == CALL_RENAME || kind == CALL_LINK)
