@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/git/git.h"
+#include "engine/receipt/rehearsed.h"
 
 #include <sys/stat.h>
 
@@ -24,14 +25,6 @@ typedef struct {
 
 /* A regular file of these bytes, or none if their data is NULL. */
 Content content_in_memory(Bytes bytes);
-
-typedef enum {
-    CHANGE_ADDED,
-    CHANGE_CHANGED,
-    CHANGE_REMOVED,
-    CHANGE_RENAMED,
-    CHANGE_MODE
-} ChangeKind;
 
 typedef struct {
     const char *root; /* the repository or folder that it belongs to, with links resolved */

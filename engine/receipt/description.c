@@ -69,8 +69,10 @@ static void add_output(Description *description, const Run *run)
 static void add_cage(Description *description, const Run *run)
 {
     Arena *arena = description->arena;
-    say(description, TOPIC_SETTING, "Cage", "%s; Python %s (%s)",
-        text_join_all(arena, &run->layers, ", "), run->python_version, run->python);
+    say(description, TOPIC_SETTING, "Cage", "%s%s", text_join_all(arena, &run->layers, ", "),
+        *run->python_version
+            ? arena_printf(arena, "; Python %s (%s)", run->python_version, run->python)
+            : "");
     if (run->self_test.len)
         say(description, TOPIC_DETAIL, "Self-test", "refused: %s",
             text_join_all(arena, &run->self_test, ", "));
@@ -104,11 +106,27 @@ static void add_identity(Description *description, const Receipt *receipt)
                         receipt->sha256);
 }
 
+static void add_changes(Description *description, const Receipt *receipt)
+{
+    Arena *arena = description->arena;
+    const Rehearsed *rehearsed = receipt->rehearsal;
+    say(description, TOPIC_CHANGES, "Changes", "%s in %s", rehearsed->totals,
+        text_join_all(arena, &rehearsed->folders, ", "));
+    VEC_EACH (row, &rehearsed->summary) {
+        Section section = {TOPIC_CHANGES, row->verb, LINES_EXACT, .is_held = row->is_held};
+        VEC_PUSH(arena, &section.lines, row->text);
+        strings_add_all(arena, &section.lines, &row->details);
+        add_lines(description, section);
+    }
+}
+
 static void add_check(Description *description, const Receipt *receipt, RemedyTerms terms)
 {
     Arena *arena = description->arena;
     if (receipt->run)
         add_output(description, receipt->run);
+    if (receipt->kind == RECEIPT_REHEARSAL)
+        add_changes(description, receipt);
     add_scope(description, receipt, terms);
     add_setting(description, receipt, terms);
     add_identity(description, receipt);
@@ -122,6 +140,7 @@ Description description_make(Arena *arena, const Receipt *receipt, RemedyTerms t
     Description description = {arena, receipt->name};
     switch (receipt->kind) {
     case RECEIPT_CHECK:
+    case RECEIPT_REHEARSAL:
         add_findings(&description, receipt, terms, most);
         add_check(&description, receipt, terms);
         break;

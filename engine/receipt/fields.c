@@ -60,6 +60,7 @@ json_t *fields_write(const Field *fields, const void *owner)
     for (const Field *field = fields; field->name; field++) {
         AUTO_JSON json_t *value = mem_require(write_value(field, owner));
         bool unset = json_is_null(value) || json_is_false(value) ||
+                     (json_is_array(value) && !json_array_size(value)) ||
                      (json_is_integer(value) && !json_integer_value(value));
         if (!unset || field->presence < FIELD_NULL_IF_UNSET)
             json_object_set(object, field->name, value);

@@ -179,6 +179,45 @@ static const Field command_fields[] = {
     {0},
 };
 
+static const Field change_fields[] = {
+    {"path", MEMBER(ListedChange, path)},
+    {"kind", FIELD_NAME, offsetof(ListedChange, kind), .size = CHANGE_MODE + 1,
+     .name_of = change_kind_name},
+    {"from", MEMBER(ListedChange, from), FIELD_OMITTED_IF_UNSET},
+    {"details", MEMBER(ListedChange, details), FIELD_OMITTED_IF_UNSET},
+    {0},
+};
+
+static const Field row_fields[] = {
+    {"verb", MEMBER(SummaryRow, verb)},
+    {"text", MEMBER(SummaryRow, text)},
+    {"count", MEMBER(SummaryRow, count)},
+    {"held", MEMBER(SummaryRow, is_held)},
+    {"details", MEMBER(SummaryRow, details)},
+    {"excerpt", MEMBER(SummaryRow, excerpt), FIELD_NULL_IF_UNSET},
+    {0},
+};
+
+static const Field rehearsed_fields[] = {
+    {"folders", MEMBER(Rehearsed, folders)},
+    {"start", MEMBER(Rehearsed, start)},
+    {"language", FIELD_NAME, offsetof(Rehearsed, language), .size = REHEARSED_LANGUAGE_COUNT,
+     .name_of = rehearsed_language_name},
+    {"manifest", MEMBER(Rehearsed, manifest), FIELD_NULL_IF_UNSET},
+    {"totals", MEMBER(Rehearsed, totals)},
+    {"summary", FIELD_LIST, offsetof(Rehearsed, summary), .fields = row_fields, sizeof(SummaryRow)},
+    {0},
+};
+
+/* They follow the fields that every receipt has. */
+static const Field rehearsal_fields[] = {
+    {"changes", FIELD_LIST, offsetof(Rehearsed, changes), .fields = change_fields,
+     sizeof(ListedChange)},
+    {"changes_omitted", MEMBER(Rehearsed, changes_omitted)},
+    {"rehearsal", FIELD_OBJECT, .fields = rehearsed_fields},
+    {0},
+};
+
 static json_t *layers(const void *owner)
 {
     const Receipt *receipt = owner;
@@ -218,7 +257,10 @@ static const Field receipt_fields[] = {
 
 json_t *receipt_to_json(const Receipt *receipt)
 {
-    return fields_write(receipt_fields, receipt);
+    json_t *json = fields_write(receipt_fields, receipt);
+    if (receipt->kind == RECEIPT_REHEARSAL)
+        json_object_update_new(json, fields_write(rehearsal_fields, receipt->rehearsal));
+    return json;
 }
 
 json_t *receipt_limits_to_json(Limits values)
@@ -252,6 +294,12 @@ static const char *read_receipt(const json_t *json, Receipt *receipt)
     receipt->kind = verdict_is_command(receipt->verdict) ? RECEIPT_COMMAND : RECEIPT_CHECK;
     if ((receipt->kind == RECEIPT_COMMAND) != (receipt->command != NULL))
         return "command";
+    if (receipt->kind == RECEIPT_CHECK && json_object_get(json, "rehearsal")) {
+        receipt->kind = RECEIPT_REHEARSAL;
+        receipt->rehearsal = ARENA_NEW(arena, Rehearsed);
+        if ((fault = fields_read(arena, rehearsal_fields, json, receipt->rehearsal)))
+            return fault;
+    }
     VEC_EACH (finding, &receipt->findings)
         finding->remedy = remedy_recover(finding);
     VEC_EACH (file, &receipt->inputs.files)

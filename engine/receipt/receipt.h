@@ -1,11 +1,12 @@
-/* The result of one check, scan or command. Its arena owns all that it points to. Every string in
- * it is valid UTF-8 with secrets masked, and is still untrusted: it may hold escapes and any other
- * character. */
+/* The result of one check, scan, rehearsal or command. Its arena owns all that it points to. Every
+ * string in it is valid UTF-8 with secrets masked, and is still untrusted: it may hold escapes and
+ * any other character. */
 #pragma once
 
 #include "engine/finding/finding.h"
 #include "engine/policy/inputs.h"
 #include "engine/receipt/command_run.h"
+#include "engine/receipt/rehearsed.h"
 
 typedef struct {
     const char *name; /* relative to the working folder */
@@ -52,17 +53,18 @@ typedef struct {
     RunTests *tests;    /* pytest's counts. Without pytest, zeros if it has tests and none ran */
     VEC(MadeFile) made; /* only where the request asked; never stored */
 
-    const char *python, *python_version;
-    Strings layers; /* "landlock", "seccomp", "namespaces" */
+    const char *python, *python_version; /* empty for another language */
+    Strings layers;                      /* "landlock", "seccomp", "namespaces" */
     int landlock_abi;
     Strings self_test; /* the probes that were refused before the snippet entered */
 } Run;
 
 typedef enum {
-    RECEIPT_CHECK,   /* of a snippet: its findings, and its `run` if it was dispatched */
-    RECEIPT_SCAN,    /* findings alone. It is never stored, and has no id, time or hash */
-    RECEIPT_COMMAND, /* `command`, whose line is the source */
-    RECEIPT_ERASED,  /* of any kind: only id, at, origin, name, sha256 and verdict are left */
+    RECEIPT_CHECK,     /* of a snippet: its findings, and its `run` if it was dispatched */
+    RECEIPT_SCAN,      /* findings alone. It is never stored, and has no id, time or hash */
+    RECEIPT_COMMAND,   /* `command`, whose line is the source */
+    RECEIPT_REHEARSAL, /* as a check, with `rehearsal` */
+    RECEIPT_ERASED,    /* of any kind: only id, at, origin, name, sha256 and verdict are left */
 } ReceiptKind;
 
 typedef struct {
@@ -94,8 +96,9 @@ typedef struct {
     Verdict verdict;
     FindingList findings; /* in findings_sort's order */
     size_t findings_omitted;
-    Run *run;            /* NULL if nothing ran */
-    CommandRun *command; /* with RECEIPT_COMMAND */
+    Run *run;             /* NULL if nothing ran */
+    CommandRun *command;  /* with RECEIPT_COMMAND */
+    Rehearsed *rehearsal; /* with RECEIPT_REHEARSAL */
 } Receipt;
 
 #define RECEIPT_TOO_MANY "It has too many findings to tell which of them are new."

@@ -126,8 +126,8 @@ static void redact_run(const Redactor *redactor, Run *run, RawOutput printed)
 {
     run->out = clean_bytes(redactor, printed.out);
     run->err = clean_bytes(redactor, printed.err);
-    clean(redactor, &run->python);
-    clean(redactor, &run->python_version);
+    run->python = clean_bytes(redactor, bytes_of(text_or_empty(run->python)));
+    run->python_version = clean_bytes(redactor, bytes_of(text_or_empty(run->python_version)));
     VEC_EACH (file, &run->files)
         clean(redactor, &file->name);
     VEC_EACH (function, &run->never_called)
@@ -136,14 +136,42 @@ static void redact_run(const Redactor *redactor, Run *run, RawOutput printed)
         clean(redactor, module);
 }
 
+/* The list may be the caller's own, so it is copied. */
+static void clean_all(const Redactor *redactor, Strings *texts)
+{
+    Strings given = *texts;
+    *texts = (Strings){0};
+    VEC_EACH (text, &given)
+        VEC_PUSH(redactor->arena, texts, clean_bytes(redactor, bytes_of(*text)));
+}
+
+/* An excerpt is code, and was masked as such. */
+static void redact_rehearsal(const Redactor *redactor, Rehearsed *rehearsed)
+{
+    clean_all(redactor, &rehearsed->folders);
+    clean(redactor, &rehearsed->start);
+    rehearsed->manifest = arena_strdup(redactor->arena, rehearsed->manifest);
+    VEC_EACH (change, &rehearsed->changes) {
+        clean(redactor, &change->path);
+        clean(redactor, &change->from);
+        clean_all(redactor, &change->details);
+    }
+    VEC_EACH (row, &rehearsed->summary) {
+        clean(redactor, &row->text);
+        clean_all(redactor, &row->details);
+    }
+}
+
 void redact_receipt(Receipt *receipt, const RawOutput *printed, Bytes without_secrets)
 {
     AUTO_KNOWN SecretsKnown known = {0};
     Redactor redactor = {&receipt->arena, &known};
     bool searched = without_secrets.data && receipt->source.data == without_secrets.data &&
                     receipt->source.size == without_secrets.size;
+    bool is_rehearsal = receipt->kind == RECEIPT_REHEARSAL;
+    bool python = !is_rehearsal || receipt->rehearsal->language == REHEARSED_PYTHON;
     if (!searched)
-        learn_source(&known, receipt->source);
+        (python ? learn_source : secrets_learn)(&known, receipt->source);
     secrets_learn(&known, receipt->inputs.standard_input);
     /* As one line, since it is the word before that marks a password. */
     AUTO_BUF Buf command = {0};
@@ -156,7 +184,7 @@ void redact_receipt(Receipt *receipt, const RawOutput *printed, Bytes without_se
     spare_targets(&known, &receipt->findings);
 
     receipt->source_masked =
-        (!searched || known.values.len) && mask_in_place(&redactor, &receipt->source, true);
+        (!searched || known.values.len) && mask_in_place(&redactor, &receipt->source, python);
     redact_inputs(&redactor, receipt);
     /* Or a snippet could hide who sent it, by calling a part of the origin its password. */
     receipt->origin = secrets_mask_text(&receipt->arena, receipt->origin);
@@ -175,15 +203,8 @@ void redact_receipt(Receipt *receipt, const RawOutput *printed, Bytes without_se
     }
     if (receipt->run)
         redact_run(&redactor, receipt->run, *printed);
-}
-
-/* The list may be the caller's own, so it is copied. */
-static void clean_all(const Redactor *redactor, Strings *texts)
-{
-    Strings given = *texts;
-    *texts = (Strings){0};
-    VEC_EACH (text, &given)
-        VEC_PUSH(redactor->arena, texts, clean_bytes(redactor, bytes_of(*text)));
+    if (is_rehearsal)
+        redact_rehearsal(&redactor, receipt->rehearsal);
 }
 
 void redact_command(Receipt *receipt)

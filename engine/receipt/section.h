@@ -8,6 +8,7 @@ typedef enum {
     TOPIC_OUTCOME, /* how far it got */
     TOPIC_OMITTED, /* findings that are not listed */
     TOPIC_OUTPUT,
+    TOPIC_CHANGES, /* their totals, and then a section or more for each row of the summary */
     TOPIC_INTAKE,
     TOPIC_SCOPE,   /* what the verdict does not vouch for */
     TOPIC_SETTING, /* how it was checked */
@@ -35,6 +36,7 @@ typedef enum {
     LINES_PROSE,
     LINES_EXACT,  /* paths or shell words, which get copied */
     LINES_QUOTED, /* one text, of any number of lines, that the code printed */
+    LINES_DIFF,   /* one text of hunks, each line of which starts with its sign */
 } LineForm;
 
 typedef struct {
@@ -43,4 +45,5 @@ typedef struct {
     LineForm form;
     Strings lines;
     const char *stress; /* words to stand out, with only this program's own before them; or NULL */
+    bool is_held;       /* its label stands out as a hold does */
 } Section;

@@ -1,0 +1,57 @@
+/* What the receipt of a rehearsal has besides that of a check. */
+#pragma once
+
+#include "engine/base/vec.h"
+
+#include <stdint.h>
+
+typedef enum {
+    CHANGE_ADDED,
+    CHANGE_CHANGED,
+    CHANGE_REMOVED,
+    CHANGE_RENAMED,
+    CHANGE_MODE
+} ChangeKind;
+
+typedef enum {
+    REHEARSED_PYTHON,
+    REHEARSED_SHELL,
+    REHEARSED_JAVASCRIPT,
+    REHEARSED_DIFF, /* which has no run */
+    REHEARSED_LANGUAGE_COUNT
+} RehearsedLanguage;
+
+typedef struct {
+    const char *path; /* absolute */
+    ChangeKind kind;
+    const char *from; /* for a rename; else NULL */
+    Strings details;  /* of a table or a repository, a line each */
+} ListedChange;
+
+/* One change, or a fold of many. */
+typedef struct {
+    const char *verb; /* this program's own word: "lost", "moved" */
+    const char *text;
+    uint64_t count;
+    bool is_held; /* a finding is about it */
+    Strings details;
+    const char *excerpt; /* the first hunks of its diff; or NULL */
+} SummaryRow;
+
+typedef struct {
+    Strings folders;   /* absolute */
+    const char *start; /* the working folder */
+    RehearsedLanguage language;
+    const char *manifest; /* the digest of the stage's; NULL if nothing is staged */
+
+    VEC(ListedChange) changes;
+    uint64_t changes_omitted;
+    const char *totals;      /* "2 removed, 212 renamed" */
+    VEC(SummaryRow) summary; /* the odd ones first. Each change counts in just one row */
+} Rehearsed;
+
+const char *change_kind_name(ChangeKind kind);
+const char *rehearsed_language_name(RehearsedLanguage language);
+
+/* Listed or not. */
+uint64_t rehearsed_count(const Rehearsed *rehearsed);
