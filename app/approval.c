@@ -37,7 +37,7 @@ static bool read_into(Db *db, Records *records, Record record, Error *error)
 {
     Receipt *receipt = &record.receipt;
     bool ok = store_read(db, &record, error);
-    if (ok && record.erased) {
+    if (ok && record_is_erased(&record)) {
         Strings ids = text_words(&receipt->arena, record.rules, " ");
         RuleId rule;
         VEC_EACH (id, &ids)
@@ -98,7 +98,7 @@ bool approval_is_partial(const Record *record)
     VEC_EACH (finding, &record->receipt.findings)
         if (finding->existing)
             return true;
-    return record->erased && text_is_among(record->receipt.origin, "gate hook mcp");
+    return record_is_erased(record) && text_is_among(record->receipt.origin, "gate hook mcp");
 }
 
 static bool is_later(const Record *check, int64_t position)
@@ -120,7 +120,8 @@ static bool is_same_finding(const Receipt *one, const Finding *a, const Receipt 
 
 static bool shows(const Record *seen, const Record *check, const Finding *hold)
 {
-    bool by_rule = seen->erased || seen->trimmed || check->erased || check->trimmed;
+    bool by_rule =
+        record_is_erased(seen) || seen->trimmed || record_is_erased(check) || check->trimmed;
     VEC_EACH (finding, &seen->receipt.findings)
         if (finding->action == ACTION_HOLD && finding->rule == hold->rule &&
             (by_rule || is_same_finding(&seen->receipt, finding, &check->receipt, hold)))
@@ -139,7 +140,8 @@ static const char *unseen_hold(const Record *check, const Record *seen)
     VEC_EACH (finding, &check->receipt.findings)
         if (finding->action == ACTION_HOLD && !shows(seen, check, finding))
             return rule_get(finding->rule)->id;
-    return check->receipt.findings_omitted > seen->receipt.findings_omitted && !seen->erased
+    return check->receipt.findings_omitted > seen->receipt.findings_omitted &&
+                   !record_is_erased(seen)
                ? "more findings than are listed"
                : NULL;
 }
@@ -180,6 +182,9 @@ bool approval_ask_later_checks(Db *db, const Record *record, Arena *arena, const
                                Error *error)
 {
     CLEANUP(evidence_free) Evidence evidence = {0};
+    *reason = NULL;
+    if (approval_scope(record) != SCOPE_BYTES)
+        return true;
     if (!transaction_begin(db, DB_READ, error))
         return false;
     bool ok = read_decided(db, record, DECISION_APPROVED, arena, &evidence, error) &&
@@ -283,8 +288,8 @@ static const char *module_objection(Arena *arena, const Record *approved, const 
 {
     const Receipt *receipt = &approved->receipt;
     if (approved->modules_unknown)
-        return approved->erased ? "the list of its modules was erased" CHECK_AGAIN
-                                : "its check did not list its modules" CHECK_AGAIN;
+        return record_is_erased(approved) ? "the list of its modules was erased" CHECK_AGAIN
+                                          : "its check did not list its modules" CHECK_AGAIN;
     const char *module = check->changed_module, *unseen = modules_not_in(&check->receipt, receipt);
     if (!module && unseen)
         return arena_printf(arena, "its module %s is not the approved one; decide on this check",
@@ -306,13 +311,14 @@ static const char *objection(Arena *arena, const Record *approved, const Record 
     const char *why = module_objection(arena, approved, check, place);
     if (why)
         return why;
-    if (is_other && approval_is_partial(approved) && !check->receipt.change_only && !check->erased)
+    if (is_other && approval_is_partial(approved) && !check->receipt.change_only &&
+        !record_is_erased(check))
         return "only a change to it was approved; the whole file needs a check and an approval";
     why = unseen_hold(check, approved);
     if (why)
         return arena_printf(arena, "this check found more (%s); decide on it", why);
     why = policy_objection(arena, &approved->receipt, place.policy);
-    if (!why && is_other && check->position && !check->erased)
+    if (!why && is_other && check->position && !record_is_erased(check))
         why = policy_objection(arena, &check->receipt, place.policy);
     return why;
 }
@@ -388,9 +394,25 @@ static bool review_bytes(Db *db, Record *record, ApprovalPlace place, Error *err
     return true;
 }
 
-/* By the verdict, which outlasts an erasure. */
+static bool review_receipt(Db *db, Record *record, const Policy *policy, Error *error)
+{
+    if (!transaction_begin(db, DB_READ, error) ||
+        !transaction_end(db, decisions_read(db, record, error), error))
+        return false;
+    if (record->decision.state == DECISION_APPROVED)
+        record->lapse = policy_objection(&record->receipt.arena, &record->receipt, policy);
+    if (record->lapse)
+        record->decision = (Decision){0};
+    record->current = record->decision;
+    record->revocable = record->current.state == DECISION_APPROVED;
+    return true;
+}
+
+/* By what outlasts an erasure. */
 DecisionScope approval_scope(const Record *record)
 {
+    if (record_is_rehearsal(record))
+        return SCOPE_RECEIPT;
     return verdict_is_command(record->receipt.verdict) ? SCOPE_NOTHING : SCOPE_BYTES;
 }
 
@@ -402,6 +424,8 @@ bool approval_review(Db *db, Record *record, ApprovalPlace place, Error *error)
     switch (approval_scope(record)) {
     case SCOPE_BYTES:
         return review_bytes(db, record, place, error);
+    case SCOPE_RECEIPT:
+        return review_receipt(db, record, place.policy, error);
     case SCOPE_NOTHING:
         break;
     }

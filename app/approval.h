@@ -7,7 +7,10 @@
  *   - the modules are still those that were approved;
  *   - the policy, as it reads now, would allow the approval; and
  *   - no later check among the same modules waits with more than was approved.
- * A rejection ends every approval, and stands for each check but a new one with other modules. */
+ * A rejection ends every approval, and stands for each check but a new one with other modules.
+ *
+ * A decision on a rehearsal is bound to that one receipt, whose text names its changes. The newest
+ * stands; an approval only while the policy would allow it. */
 #pragma once
 
 #include "db/record.h"
@@ -19,7 +22,7 @@ typedef struct {
 } Refusal;
 
 /* What a decision on a receipt is bound to. approval_review reads, and decide.c writes, by this. */
-typedef enum { SCOPE_NOTHING, SCOPE_BYTES } DecisionScope;
+typedef enum { SCOPE_NOTHING, SCOPE_BYTES, SCOPE_RECEIPT } DecisionScope;
 
 DecisionScope approval_scope(const Record *record);
 

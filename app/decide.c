@@ -44,7 +44,7 @@ const Refusal *decision_refusal(const Record *record, const Policy *policy)
         return &blocked_later;
     if (receipt->verdict == VERDICT_CLEAR)
         return &not_run;
-    if (record->erased)
+    if (record_is_erased(record))
         return &erased;
     if (record->trimmed)
         return &trimmed;
@@ -95,6 +95,46 @@ DecideResult decision_try_approval(Db *db, const Record *record, const Policy *p
     return refusal ? refuse(refusal->reason, error) : DECIDE_RECORDED;
 }
 
+const Refusal *decision_apply_refusal(const Record *record)
+{
+    static const Refusal other = {
+        "no rehearsal", "only a rehearsal has changes to apply; make one with `cagecheck try`"};
+    static const Refusal blocked = {"blocked", "what BLOCKED code changed is never applied"};
+    static const Refusal erased = {"erased",
+                                   "it was erased, in whole or in part; rehearse it again"};
+    static const Refusal rejected = {"rejected", "it was rejected"};
+    static const Refusal lapsed = {"unapproved", "its approval does not stand"};
+    static const Refusal undecided = {"unapproved", "it is not approved"};
+    if (!record_is_rehearsal(record))
+        return &other;
+    if (record->receipt.verdict == VERDICT_BLOCKED)
+        return &blocked;
+    if (record_is_erased(record) || record->trimmed)
+        return &erased;
+    if (record->current.state == DECISION_NONE)
+        return record->lapse ? &lapsed : &undecided;
+    return record->current.state == DECISION_REJECTED ? &rejected : NULL;
+}
+
+DecideResult decision_allows_apply(Db *db, const Record *record, Error *error)
+{
+    AUTO_RECORD Record stored = {0};
+    if (!approval_read_again(db, record, &stored, error))
+        return DECIDE_FAILED;
+    const Refusal *refusal = decision_apply_refusal(&stored);
+    if (!refusal)
+        return DECIDE_RECORDED;
+    if (!record_is_rehearsal(&stored) || stored.current.state ||
+        (!stored.lapse && decision_refusal(&stored, NULL)))
+        return refuse(refusal->reason, error);
+    if (stored.lapse)
+        error_set(error, "%s: %s", refusal->reason, stored.lapse);
+    else
+        error_set(error, "%s; a person approves it with `cagecheck approve %s`", refusal->reason,
+                  stored.receipt.id);
+    return DECIDE_REFUSED;
+}
+
 static const char *storable_note(Arena *arena, const char *note)
 {
     return decision_is_note(note) ? secrets_mask_text(arena, note) : NULL;
@@ -104,7 +144,8 @@ static const char *storable_note(Arena *arena, const char *note)
 static bool write_link(Db *db, const Record *record, const char *state, const char *note,
                        Error *error)
 {
-    Link link = {"decision", .subject = record->position, .sha256 = record->receipt.sha256,
+    AUTO_ARENA Arena arena = {0};
+    Link link = {"decision", .subject = record->position, .sha256 = record_binding(&arena, record),
                  .state = state, .note = note};
     return chain_append(db, link, NULL, error) && decisions_dequeue(db, record->position, error);
 }
@@ -129,9 +170,9 @@ static bool settle_bytes(Db *db, const char *sha256, DecisionState state, Error 
 static bool write_decision(Db *db, const Record *record, DecisionState state, const char *note,
                            Error *error)
 {
+    AUTO_ARENA Arena arena = {0};
     return write_link(db, record, decision_state_name(state), note, error) &&
-           (approval_scope(record) != SCOPE_BYTES ||
-            settle_bytes(db, record->receipt.sha256, state, error));
+           settle_bytes(db, record_binding(&arena, record), state, error);
 }
 
 typedef struct {

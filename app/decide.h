@@ -29,6 +29,12 @@ typedef enum {
 DecideResult decision_try_approval(Db *db, const Record *record, const Policy *policy,
                                    Error *error);
 
+/* Why its changes may not be applied; NULL for a rehearsal that stands approved. */
+const Refusal *decision_apply_refusal(const Record *record);
+
+/* The same by what the database holds at this moment: DECIDE_RECORDED where they may be. */
+DecideResult decision_allows_apply(Db *db, const Record *record, Error *error);
+
 /* Records the current user's decision, judged on what the database holds at this moment, and brings
  * `record` up to date. `note` may be NULL, and is masked. A rejection needs no `policy`. */
 DecideResult decision_make(Db *db, Record *record, DecisionState state, const char *note,

@@ -1,6 +1,7 @@
 #include "app/describe.h"
 
 #include "app/release.h"
+#include "engine/base/text.h"
 
 static void add_warnings(Description *description, const Record *record)
 {
@@ -16,9 +17,12 @@ static void add_warnings(Description *description, const Record *record)
                         arena_printf(arena, "The module %s has changed since this check.",
                                      record->changed_module));
     else if (record->lapse)
-        description_add(
-            description, warning,
-            arena_printf(arena, "No approval of these bytes stands for it: %s.", record->lapse));
+        description_add(description, warning,
+                        arena_printf(arena, "%s: %s.",
+                                     record_is_rehearsal(record)
+                                         ? "Its approval does not stand"
+                                         : "No approval of these bytes stands for it",
+                                     record->lapse));
 }
 
 static void add_decision(Description *description, SectionTopic topic, const char *label,
@@ -43,6 +47,18 @@ static void add_release(Description *description, const Record *record)
                         arena_printf(arena, "to %s by %s at %s", last->path, last->by, last->at));
 }
 
+static void add_application(Description *description, const Record *record)
+{
+    Arena *arena = description->arena;
+    const Application *last = &record->applied;
+    if (last->state)
+        description_add(description,
+                        (Section){TOPIC_DECISION, last->state == APPLY_DONE ? "Applied" : "Undone"},
+                        arena_printf(arena, "by %s at %s%s%s", last->by, last->at,
+                                     last->only.len ? ", only " : "",
+                                     text_join_all(arena, &last->only, ", ")));
+}
+
 Description record_describe(Arena *arena, const Record *record, RemedyTerms terms, size_t most)
 {
     Description description = description_make(arena, &record->receipt, terms, most);
@@ -51,6 +67,6 @@ Description record_describe(Arena *arena, const Record *record, RemedyTerms term
     add_warnings(&description, record);
     add_decision(&description, TOPIC_EARLIER, "Earlier", &record->earlier);
     add_decision(&description, TOPIC_DECISION, "Decision", &record->decision);
-    add_release(&description, record);
+    (record_is_rehearsal(record) ? add_application : add_release)(&description, record);
     return description;
 }

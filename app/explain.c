@@ -5,7 +5,7 @@
 static bool load(Db *db, const char *id, Record *record, Error *error)
 {
     return record_load(db, id, record, error) && decision_is_snippet(record, error) &&
-           (!record->erased ||
+           (!record_is_erased(record) ||
             error_set(error, "its code and findings were erased, so nothing is left to explain; "
                              "check the code again"));
 }

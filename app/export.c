@@ -16,7 +16,7 @@ static json_t *event_to_json(Arena *arena, const StoredLink *link)
     HistoryRow row = {.kind = field(arena, link, LINK_KIND),
                       .at = field(arena, link, LINK_AT),
                       .name = field(arena, link, LINK_NAME),
-                      .sha256 = text_or_empty(field(arena, link, LINK_SHA256)),
+                      .sha256 = binding_hash(arena, text_or_empty(field(arena, link, LINK_SHA256))),
                       .origin = field(arena, link, LINK_ACTOR),
                       .state = field(arena, link, LINK_STATE),
                       .receipt = text_or_empty(link->subject_id),

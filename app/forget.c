@@ -81,7 +81,7 @@ bool forget_find(Db *db, const Record *record, Forgetting *found, Error *error)
         return false;
     const char *word = is_code ? copies_word(&scratch, forgotten->source) : NULL;
     VEC_EACH (note, &notes)
-        if (text_equal(note->sha256, forgotten->sha256) || is_holder(found, note->subject) ||
+        if (text_starts(note->sha256, forgotten->sha256) || is_holder(found, note->subject) ||
             (word && strstr(note->text, word) && copies_in_text(bytes_of(note->text), forgotten)))
             VEC_PUSH(&found->arena, &found->notes, *note);
     return true;
@@ -94,11 +94,11 @@ static bool trim(Db *db, int64_t position, const Receipt *forgotten, const Strin
     AUTO_RECORD Record holder = {.position = position};
     if (!store_read(db, &holder, error))
         return false;
-    if (holder.erased)
+    if (record_is_erased(&holder))
         return true;
     /* A command's line is its source. */
     if (holder.receipt.kind == RECEIPT_COMMAND)
-        return erase_text(db, position, holder.receipt.sha256, error);
+        return erase_text(db, position, error);
     copies_remove(&holder.receipt, forgotten, copies);
     return store_trim(db, &holder, error) && decisions_dequeue(db, position, error);
 }
@@ -107,7 +107,7 @@ static bool erase_all(Db *db, const Record *record, Forgetting *found, Error *er
 {
     bool ok = forget_find(db, record, found, error);
     VEC_EACH (position, &found->checks)
-        ok = ok && erase_text(db, *position, record->receipt.sha256, error);
+        ok = ok && erase_text(db, *position, error);
     VEC_EACH (position, &found->holders)
         ok = ok && trim(db, *position, &record->receipt, &found->copies, error);
     VEC_EACH (note, &found->notes)

@@ -86,9 +86,12 @@ static const char *why_unchecked(Arena *arena, Db *db, const char *path, Bytes b
     HistoryPage last = {0};
     if (history_list(db, &(HistoryFilter){.name = path}, 1, arena, &last, &unknown) && last.len &&
         !verdict_is_command(last.items[0].verdict))
-        return arena_printf(arena,
-                            "it differs from what %s checked under this name; check it again",
-                            wording_short_id(arena, last.items[0].id));
+        return arena_printf(
+            arena,
+            last.items[0].is_rehearsal
+                ? "%s only rehearsed it, which approves no code; use `cagecheck check`"
+                : "it differs from what %s checked under this name; check it again",
+            wording_short_id(arena, last.items[0].id));
     return "these bytes were never checked; use `cagecheck check`";
 }
 

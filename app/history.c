@@ -34,6 +34,10 @@ json_t *history_event_to_json(const HistoryRow *row)
     if (text_equal(row->kind, "file"))
         json_object_set_new(json, "path", json_string(row->name));
     AUTO_ARENA Arena arena = {0};
+    if (text_equal(row->kind, "apply")) {
+        Strings only = application_paths(&arena, row->title);
+        json_object_set_new(json, "only", json_from_strings(&only));
+    }
     AgentName name;
     AgentEvent event;
     if (agent_log_read(&arena, row, &name, &event))

@@ -7,6 +7,9 @@
 
 static bool waits(const Record *record)
 {
+    if (record_is_rehearsal(record))
+        return record->receipt.verdict != VERDICT_BLOCKED &&
+               rehearsed_count(record->receipt.rehearsal);
     return record->receipt.verdict == VERDICT_HELD && !record->current.state &&
            !record->awaits_other;
 }
@@ -40,6 +43,16 @@ bool record_add(Db *db, Record *record, ApprovalPlace place, Error *error)
     return false;
 }
 
+bool record_application(Db *db, Record *record, ApplyState state, const Strings *only, Error *error)
+{
+    Arena *arena = &record->receipt.arena;
+    Link link = {"apply", .subject = record->position, .sha256 = record_binding(arena, record),
+                 .state = apply_state_name(state), .note = application_note(arena, only)};
+    return transaction_begin(db, DB_WRITE, error) &&
+           transaction_end(
+               db, chain_append(db, link, NULL, error) && decisions_read(db, record, error), error);
+}
+
 bool record_load(Db *db, const char *id, Record *record, Error *error)
 {
     Record loaded = {0};
@@ -57,7 +70,7 @@ bool record_catch_up(Db *db, Record *record, Error *error)
     /* Most have none, and the others are rare enough to be read again each time. */
     if (!store_has_erasure(db, record, &has_erasure, error))
         return false;
-    if (!has_erasure || record->erased)
+    if (!has_erasure || record_is_erased(record))
         return approval_review(db, record, (ApprovalPlace){0}, error);
     Record erased;
     if (!record_load(db, record->receipt.id, &erased, error))
@@ -78,19 +91,32 @@ static json_t *release_to_json(const Record *record)
                  : json_null());
 }
 
+static json_t *apply_to_json(const Record *record)
+{
+    const Refusal *refusal = decision_apply_refusal(record);
+    const Application *last = &record->applied;
+    return json_pack(
+        "{sb, ss?, so}", "approved", !refusal, "reason", refusal ? refusal->reason : NULL, "last",
+        last->state ? json_pack("{ss, ss, ss, so}", "state", apply_state_name(last->state), "by",
+                                last->by, "at", last->at, "only", json_from_strings(&last->only))
+                    : json_null());
+}
+
 json_t *record_to_json(const Record *record)
 {
     AUTO_ARENA Arena arena = {0};
     const Receipt *receipt = &record->receipt;
     json_t *json = receipt_to_json(receipt);
-    const char *source = record->erased ? NULL : wording_source(&arena, receipt->source);
+    const char *source = record_is_erased(record) ? NULL : wording_source(&arena, receipt->source);
     const char *replay =
         verdict_is_command(receipt->verdict) ? NULL : wording_replay(&arena, receipt);
     json_object_update_new(
         json, mem_require(json_pack("{ss?, sb, sb, ss?, so, so, so}", "source", source, "erased",
-                                    record->erased, "trimmed", record->trimmed, "replay", replay,
-                                    "release", release_to_json(record), "earlier_decision",
+                                    record_is_erased(record), "trimmed", record->trimmed, "replay",
+                                    replay, "release", release_to_json(record), "earlier_decision",
                                     decision_to_json(&record->earlier), "decision",
                                     decision_to_json(&record->decision))));
+    if (record_is_rehearsal(record))
+        json_object_set_new(json, "apply", apply_to_json(record));
     return json;
 }

@@ -4,8 +4,14 @@
 #include "app/release.h"
 
 /* Stores record->receipt, fills in the rest, and queues a hold for which no decision stands at this
- * place. When it returns true, the receipt survives a crash or a power cut. */
+ * place, or a rehearsal that has changes. When it returns true, the receipt survives a crash or a
+ * power cut. */
 bool record_add(Db *db, Record *record, ApprovalPlace place, Error *error);
+
+/* Records that a rehearsal's changes were applied or undone, and brings `record` up to date. `only`
+ * has the paths that an apply was limited to, and may be NULL. */
+bool record_application(Db *db, Record *record, ApplyState state, const Strings *only,
+                        Error *error);
 
 /* `id` may be any unique prefix. On failure there is nothing to free. */
 bool record_load(Db *db, const char *id, Record *record, Error *error);

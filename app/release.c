@@ -25,13 +25,18 @@ const Refusal *release_refusal(const Record *record)
     static const Refusal rejected = {"rejected", "it was rejected"};
     static const Refusal lapsed = {"unapproved", "no approval of its bytes stands for it"};
     static const Refusal undecided = {"unapproved", "it is not approved"};
+    static const Refusal rehearsal = {"rehearsal",
+                                      "a rehearsal's approval is of its changes, and not of its "
+                                      "code; check the code, and approve that"};
+    if (record_is_rehearsal(record))
+        return &rehearsal;
     if (verdict_is_command(record->receipt.verdict))
         return decision_command_refusal(record);
     if (record->receipt.verdict == VERDICT_BLOCKED)
         return &blocked;
     if (record->blocked_later)
         return &blocked_later;
-    if (record->erased)
+    if (record_is_erased(record))
         return &erased;
     if (record->receipt.source_masked)
         return &masked;

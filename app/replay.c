@@ -20,7 +20,7 @@ static bool check_again(Db *db, const CheckRequest *request, const Record *first
     /* Its policy is the stored one, which may no longer be in force. */
     if (!receipt_compare(&arena, &first->receipt, &again->receipt).same)
         return check_record(db, again, (ApprovalPlace){0}, error);
-    Link link = {"replay", .subject = first->position, .sha256 = first->receipt.sha256,
+    Link link = {"replay", .subject = first->position, .sha256 = record_binding(&arena, first),
                  .state = "same"};
     if (transaction_begin(db, DB_WRITE, error) &&
         transaction_end(db, chain_append(db, link, NULL, error), error))
@@ -33,7 +33,7 @@ static bool replay_source(Arena *arena, const Record *record, const Bytes *origi
                           Error *error)
 {
     const Receipt *receipt = &record->receipt;
-    if (record->erased)
+    if (record_is_erased(record))
         return error_set(error, "receipt %s was erased, so nothing is left to run", receipt->id);
     if (record->trimmed)
         return error_set(error, "part of receipt %s was erased; check its code again", receipt->id);

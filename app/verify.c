@@ -82,9 +82,9 @@ static bool check_text(Walk *walk, const StoredLink *link, Error *error)
         return false;
     error_free(error);
     /* The fault may lie further on, in the record of its erasure. */
-    if (record.erased && !walk->textless)
+    if (record_is_erased(&record) && !walk->textless)
         walk->textless = link->position;
-    else if (!record.erased)
+    else if (!record_is_erased(&record))
         blame(walk, FAULT_CHANGED, link,
               "was changed: its source, inputs, output or findings are not what was recorded");
     return true;
@@ -100,7 +100,7 @@ static bool check_link(Walk *walk, const StoredLink *link, Error *error)
         return blame_hash(walk, link, error);
     else if (link->mistyped)
         blame(walk, FAULT_CHANGED, link, "was changed: a column has another type");
-    else if (text_equal(link->fields[LINK_KIND].data, "decision"))
+    else if (chain_sets_note_aside(link->fields[LINK_KIND].data))
         return !link->fields[LINK_CONTENT].data || check_note(walk, link, error);
     else
         return check_text(walk, link, error);

@@ -27,7 +27,8 @@ static Status run(const Args *args, Error *error)
     if (result == DECIDE_FAILED && errno == EEXIST)
         advice = "; add --force to replace it";
     if (result == DECIDE_REFUSED && !decision_refusal(&record, NULL) && !record.lapse &&
-        !record.receipt.source_masked && !approval_is_partial(&record))
+        !record_is_rehearsal(&record) && !record.receipt.source_masked &&
+        !approval_is_partial(&record))
         advice =
             arena_printf(args->arena, "; a person approves it with `cagecheck approve %s`", id);
     error_set(error, "%s was not released: %s%s", id, error->message, advice);

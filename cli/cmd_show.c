@@ -29,7 +29,7 @@ static Status run(const Args *args, Error *error)
         receipt_markdown(&record, args_has(args, "source"));
         return STATUS_YES;
     }
-    if (args_has(args, "source") && !record.erased) {
+    if (args_has(args, "source") && !record_is_erased(&record)) {
         receipt_text_source(&record.receipt);
         output_end_line();
     }

@@ -57,6 +57,11 @@ const char *chain_note_digest(Arena *arena, Bytes salt, Bytes note)
     return chain_digest(arena, (Bytes[]){salt, note}, 2);
 }
 
+bool chain_sets_note_aside(const char *kind)
+{
+    return text_equal(kind, "decision") || text_equal(kind, "apply");
+}
+
 static bool set_note_aside(Db *db, Arena *arena, int64_t position, Link *link, Error *error)
 {
     const char *note = link->note, *salt = digest_random_id(arena);
@@ -77,7 +82,7 @@ bool chain_append(Db *db, Link link, int64_t *position, Error *error)
         next = sql_column_int(&head, 0) + 1;
         hashed[0] = sql_column_bytes(&head, 1, &arena);
     }
-    if (!sql_finish(&head, error) || (link.note && text_equal(link.kind, "decision") &&
+    if (!sql_finish(&head, error) || (link.note && chain_sets_note_aside(link.kind) &&
                                       !set_note_aside(db, &arena, next, &link, error)))
         return false;
 

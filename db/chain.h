@@ -3,15 +3,17 @@
 
 #include "db/handle.h"
 
-/* What a kind has no use for is NULL or 0. Only a decision's note can be erased, so nothing else
- * here may quote code. */
+/* What a kind has no use for is NULL or 0. Only the note of a decision or an apply can be erased,
+ * so nothing else here may quote code. */
 typedef struct {
-    const char *kind; /* "receipt", "decision", "replay", "release", "erasure", "file", "agent" */
+    /* "receipt", "decision", "replay", "release", "apply", "erasure", "file", "agent" */
+    const char *kind;
     const char *id, *at; /* made anew where NULL */
     const char *actor;   /* a receipt's origin; where NULL, the current user */
     int64_t subject;     /* the position of the receipt that this is about */
-    const char *name, *sha256;
-    const char *state; /* a verdict, a decision, or what was done */
+    const char *name;
+    const char *sha256; /* as record_binding gives it */
+    const char *state;  /* a verdict, a decision, or what was done */
     const char *rules;
     const char *review; /* approve_held, in the policy that a receipt was made under */
     const char *note;
@@ -23,10 +25,16 @@ typedef struct {
     "iif(" link ".content IS NULL, " link ".note,"                                                 \
     " (SELECT note FROM notes WHERE position = " link ".position))"
 
+/* SQL: whether a link is about the bytes with this hash, or about a rehearsal of them. */
+#define CHAIN_IS_OF(hash) "(chain.sha256 BETWEEN " hash " AND " hash " || ';')"
+
 #define TAG_DAY "day:" /* the one tag of tags.h that every link has */
 
 /* Outside text as a link may hold it: masked, valid, and shortened. NULL gives NULL. */
 const char *chain_storable(Arena *arena, const char *text);
+
+/* Whether a link of this kind has its note beside it, where that can be erased. */
+bool chain_sets_note_aside(const char *kind);
 
 /* Call it inside a writing transaction. `position` may be NULL. */
 bool chain_append(Db *db, Link link, int64_t *position, Error *error);

@@ -34,12 +34,27 @@ static const char newest_sql[] = SELECT_ACTS
     " AND state = s.column1 AND position < below.column1 ORDER BY position DESC LIMIT 1)"
     " WHERE c.position <> ?2 ORDER BY c.position";
 
+static bool read_application(Db *db, Record *record, SqlValue binding, Error *error)
+{
+    Arena *arena = &record->receipt.arena;
+    Query query = sql_query(db,
+                            SELECT_ACTS " FROM chain c WHERE sha256 = ? AND kind = 'apply'"
+                                        " ORDER BY position DESC LIMIT 1",
+                            SQL_VALUES(binding));
+    if (sql_next(&query)) {
+        Decision act = read_act(&query, arena);
+        record->applied = (Application){apply_state_of(sql_column_text(&query, 0, arena)), act.by,
+                                        act.at, application_paths(arena, act.note)};
+    }
+    return sql_finish(&query, error);
+}
+
 bool decisions_read(Db *db, Record *record, Error *error)
 {
     Arena *arena = &record->receipt.arena;
     SqlValue position = sql_int(record->position ? record->position : INT64_MAX);
-    Query query = sql_query(
-        db, newest_sql, SQL_VALUES(sql_text(record->receipt.sha256), position, sql_int(INT64_MAX)));
+    SqlValue binding = sql_text(record_binding(arena, record));
+    Query query = sql_query(db, newest_sql, SQL_VALUES(binding, position, sql_int(INT64_MAX)));
     while (sql_next(&query)) {
         Decision act = read_act(&query, arena);
         bool later = act.position > position.number;
@@ -52,7 +67,8 @@ bool decisions_read(Db *db, Record *record, Error *error)
                 sql_column_text(&query, 7, arena);
     }
     return sql_finish(&query, error) &&
-           sql_flag(db, "SELECT " IS_QUEUED("?"), SQL_VALUES(position), &record->queued, error);
+           sql_flag(db, "SELECT " IS_QUEUED("?"), SQL_VALUES(position), &record->queued, error) &&
+           (!record_is_rehearsal(record) || read_application(db, record, binding, error));
 }
 
 bool decisions_in_force(Db *db, const char *sha256, DecisionState state, Arena *arena,
@@ -87,13 +103,15 @@ bool decisions_list_held(Db *db, const char *sha256, Arena *arena, Positions *po
 
 bool decisions_enqueue(Db *db, const Record *record, Error *error)
 {
-    const Receipt *receipt = &record->receipt;
+    AUTO_ARENA Arena arena = {0};
     return sql_run(
                db,
                "DELETE FROM tags WHERE tag = '" TAG_QUEUE "'"
                " AND position IN (SELECT position" HELD_CHECKS ")"
                " AND (SELECT " TAGS_SAME_PLACE("?2") " FROM texts WHERE position = tags.position)",
-               SQL_VALUES(sql_text(receipt->sha256), sql_text(receipt->project)), error) &&
+               SQL_VALUES(sql_text(record_binding(&arena, record)),
+                          sql_text(record->receipt.project)),
+               error) &&
            sql_run(db, "INSERT INTO tags VALUES ('" TAG_QUEUE "', ?)",
                    SQL_VALUES(sql_int(record->position)), error);
 }

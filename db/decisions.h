@@ -1,5 +1,6 @@
 /* What has been decided about bytes, and which checks wait in the queue, as they were recorded.
- * app/approval.h says what follows from it. Call these inside a transaction. */
+ * app/approval.h says what follows from it. Each `sha256` is as record_binding gives it. Call these
+ * inside a transaction. */
 #pragma once
 
 #include "db/chain.h"
@@ -7,8 +8,8 @@
 
 typedef VEC(Decision) Decisions;
 
-/* Sets `decision`, `earlier`, `released`, `queued` and the two blocks. A record that is not stored
- * counts as the newest. */
+/* Sets `decision`, `earlier`, `released`, `applied`, `queued` and the two blocks. A record that is
+ * not stored counts as the newest. */
 bool decisions_read(Db *db, Record *record, Error *error);
 
 /* Appends, newest first and up to a bound, the approvals since the bytes were last rejected or

@@ -8,7 +8,9 @@
 bool erase_list_checks(Db *db, const char *sha256, Arena *arena, Positions *checks, Error *error)
 {
     return sql_positions(
-        db, "SELECT position FROM chain JOIN texts USING (position) WHERE sha256 = ? ORDER BY 1",
+        db,
+        "SELECT position FROM chain JOIN texts USING (position) WHERE " CHAIN_IS_OF(
+            "?1") " ORDER BY 1",
         SQL_VALUES(sql_text(sha256)), arena, checks, error);
 }
 
@@ -17,7 +19,7 @@ bool erase_list_users(Db *db, const char *sha256, const char *input, Arena *aren
 {
     return sql_positions(db,
                          "SELECT position FROM uses JOIN chain USING (position)"
-                         " WHERE chain.sha256 <> ? AND uses.sha256 = ? ORDER BY 1",
+                         " WHERE NOT " CHAIN_IS_OF("?1") " AND uses.sha256 = ?2 ORDER BY 1",
                          SQL_VALUES(sql_text(sha256), sql_text(input)), arena, checks, error);
 }
 
@@ -30,7 +32,7 @@ bool erase_list_mentions(Db *db, const char *sha256, const char *word, int64_t a
         " AND (instr(details, ?1) OR instr(words, ?2)"
         "  OR instr(details, ?2) AND instr(json_extract(details, '$.inputs.args'), ?2)"
         "  OR actor = 'run' AND instr(source, ?2))"
-        " AND sha256 <> ?1 ORDER BY 1",
+        " AND NOT " CHAIN_IS_OF("?1") " ORDER BY 1",
         SQL_VALUES(sql_text(sha256), sql_text(word), sql_int(after)), arena, checks, error);
 }
 
@@ -67,10 +69,14 @@ static bool record_erasure(Db *db, int64_t subject, const char *sha256, Error *e
     return chain_append(db, link, NULL, error);
 }
 
-bool erase_text(Db *db, int64_t position, const char *sha256, Error *error)
+bool erase_text(Db *db, int64_t position, Error *error)
 {
+    AUTO_ARENA Arena arena = {0};
     const SqlValue *values = SQL_VALUES(sql_int(position));
-    return record_erasure(db, position, sha256, error) &&
+    const char *binding;
+    return sql_word(db, "SELECT sha256 FROM chain WHERE position = ?", values, &arena, &binding,
+                    error) &&
+           record_erasure(db, position, binding, error) &&
            sql_run(db,
                    "INSERT OR IGNORE INTO tags SELECT '" TAG_MODULES "', position FROM texts"
                    " WHERE position = ? AND json_extract(details, '$.project') IS NOT NULL"

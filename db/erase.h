@@ -3,7 +3,7 @@
 
 #include "db/record.h"
 
-/* A decision's note. */
+/* A decision's note, or the paths that an apply was limited to. */
 typedef struct {
     int64_t position, subject;
     const char *sha256, *text;
@@ -28,7 +28,7 @@ bool erase_next_input(Db *db, int64_t after, Arena *arena, const char **sha256, 
                       Bytes *content, Error *error);
 
 /* These record the erasure too, so call them inside a writing transaction. */
-bool erase_text(Db *db, int64_t position, const char *sha256, Error *error);
+bool erase_text(Db *db, int64_t position, Error *error);
 bool erase_note(Db *db, const StoredNote *note, Error *error);
 
 /* Drops these inputs and those that nobody has any more, and rebuilds the search index. */

@@ -71,7 +71,8 @@ static bool require_filter(Selection *selection, const HistoryFilter *filter, Er
                 true);
     if (filter->sha256)
         require(selection, "position",
-                "chain INDEXED BY chain_by_bytes WHERE sha256 =", filter->sha256, false);
+                "chain INDEXED BY chain_by_bytes WHERE " CHAIN_IS_OF("?2") " AND '' <>",
+                filter->sha256, false);
     if (!selection->cursors.len)
         require(selection, "position", "chain WHERE kind <>", "replay", true);
     return true;
@@ -153,7 +154,9 @@ static const char row_sql[] =
     " (SELECT state FROM chain WHERE position = (SELECT max((SELECT max(position) FROM chain"
     "  WHERE sha256 = c.sha256 AND state = column1 AND position < ?1))"
     "  FROM (VALUES ('approved'), ('rejected')))),"
-    " iif(?5, json_extract(details, '$.project'), NULL)"
+    " iif(?5, json_extract(details, '$.project'), NULL),"
+    " (SELECT state FROM chain WHERE sha256 = c.sha256 AND state IN ('applied', 'undone')"
+    "  ORDER BY position DESC LIMIT 1)"
     " FROM chain c CROSS JOIN chain d ON d.position = iif(?7 IS NULL, ?1,"
     "  (SELECT max(position) FROM chain WHERE sha256 = c.sha256 AND state = ?7))"
     " LEFT JOIN texts t ON t.position = c.position"
@@ -168,14 +171,18 @@ static void add_row(Query *query, int64_t position, Arena *arena, HistoryPage *p
     if (!sql_next(query))
         return;
     HistoryRow row = {.position = position};
-    const char *decision, *earlier;
+    const char *decision, *earlier, *applied;
     const char **columns[] = {&row.kind,   &row.id,    &row.at,      &row.name,  &row.sha256,
                               &row.origin, &row.state, &row.receipt, &row.title, &row.rules,
-                              &decision,   &earlier,   &row.project};
+                              &decision,   &earlier,   &row.project, &applied};
     for (int at = 0; at < (int)ARRAY_LEN(columns); at++)
         *columns[at] = sql_column_bytes(query, at, arena).data;
     row.has_verdict = text_equal(row.kind, "receipt") && verdict_find(row.state, &row.verdict);
+    const char *binding = row.sha256;
+    row.sha256 = binding_hash(arena, binding);
     if (row.has_verdict) {
+        row.is_rehearsal = !text_equal(row.sha256, binding);
+        row.applied = apply_state_of(applied);
         decision_state_find(decision, &row.decision);
         decision_state_find(earlier, &row.earlier);
     }
@@ -231,6 +238,10 @@ bool history_find_queued(Db *db, const HistoryRow *row, int64_t *position, Error
         " AND state = 'HELD' AND position >= ?2 AND tag = '" TAG_QUEUE "'"
         " AND EXISTS (SELECT 1 FROM tags WHERE tag = 'decision:undecided' AND position = ?2)"
         " AND (SELECT " TAGS_SAME_PLACE(PROJECT_OF_C) " FROM texts WHERE position = ?2)";
+    if (row->is_rehearsal)
+        return sql_number(db,
+                          "SELECT position FROM tags WHERE tag = '" TAG_QUEUE "' AND position = ?",
+                          SQL_VALUES(sql_int(row->position)), position, error);
     return sql_number(db, sql, SQL_VALUES(sql_text(row->sha256), sql_int(row->position)), position,
                       error);
 }
@@ -256,9 +267,10 @@ bool history_last_version(Db *db, const Record *record, Arena *arena, const char
     return sql_word(db,
                     "SELECT id FROM (SELECT position FROM tags WHERE tag = 'name:' || ?"
                     " AND position < ? ORDER BY position DESC LIMIT ?) JOIN chain USING (position)"
-                    " JOIN texts USING (position) WHERE sha256 <> ? AND actor <> 'run'"
-                    " AND json_extract(details, '$.project') IS ?"
-                    " ORDER BY position DESC LIMIT 1",
+                    " JOIN texts USING (position) WHERE NOT " CHAIN_IS_OF(
+                        "?4") " AND actor <> 'run'"
+                              " AND json_extract(details, '$.project') IS ?"
+                              " ORDER BY position DESC LIMIT 1",
                     SQL_VALUES(sql_text(receipt->name), sql_int(record->position),
                                sql_int(MOST_REPEATS), sql_text(receipt->sha256),
                                sql_text(receipt->project)),

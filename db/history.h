@@ -41,7 +41,7 @@ typedef struct {
 /* Its text is masked and untrusted, like a receipt's. What a kind of row lacks is "". */
 typedef struct {
     int64_t position;
-    const char *kind; /* "receipt", "decision", "file", "agent" */
+    const char *kind; /* as a Link has it */
     const char *id, *at, *name, *sha256;
     const char *origin;  /* of a receipt or a file attempt; for an event, the account */
     const char *state;   /* a verdict's name, or what happened, such as "approved" */
@@ -52,7 +52,9 @@ typedef struct {
 
     bool has_verdict; /* the rest is set only then */
     Verdict verdict;
+    bool is_rehearsal;
     DecisionState decision, earlier; /* as in a Record */
+    ApplyState applied;
 } HistoryRow;
 
 typedef VEC(HistoryRow) HistoryPage;

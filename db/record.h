@@ -22,14 +22,22 @@ typedef struct {
     const char *by, *at, *path;
 } Release;
 
+typedef enum { APPLY_NONE, APPLY_DONE, APPLY_UNDONE } ApplyState;
+
+/* An apply or an undo of a rehearsal's changes. With APPLY_NONE, the rest is zero. */
+typedef struct {
+    ApplyState state;
+    const char *by, *at;
+    Strings only; /* the paths that it was limited to, masked; none for all, or once erased */
+} Application;
+
 /* The receipt's arena owns everything. `Record record = {0}` may be freed. */
 typedef struct {
     Receipt receipt;
     int64_t position;  /* in the chain; 0 if it is not stored */
     const char *rules; /* the ids of those that block or hold, which outlast an erasure */
 
-    /* Its text was erased: only id, at, origin, name, sha256 and verdict are left. */
-    bool erased;
+    bool was_rehearsal; /* by the chain, which outlasts an erasure */
     /* What it had of forgotten code was erased, with what the run made of that. */
     bool trimmed;
     /* Set where reading failed because its text is not what the chain covers. */
@@ -41,7 +49,8 @@ typedef struct {
     /* The newest decisions on these bytes since this check and before it, on whichever receipts
      * they were made. app/approval.h leaves in the first only what `current` has too. */
     Decision decision, earlier;
-    Release released; /* the newest release of these bytes */
+    Release released;    /* the newest release of these bytes */
+    Application applied; /* the newest of this rehearsal */
 
     /* The ids of the newest BLOCKED receipts of the same bytes after and before this one, or NULL.
      * The first forbids approval; the second deserves a warning. */
@@ -56,6 +65,25 @@ typedef struct {
 } Record;
 
 void record_free(Record *record);
+
+bool record_is_erased(const Record *record);
+bool record_is_rehearsal(const Record *record);
+
+/* What the chain files it under, with all that is decided and done about it: the source's hash, or
+ * for a rehearsal HASH:ID. No bytes have that hash, so no question about bytes finds a rehearsal's
+ * approval, and a rehearsal finds none but its own. */
+const char *record_binding(Arena *arena, const Record *record);
+
+/* The source's hash in such a text. */
+const char *binding_hash(Arena *arena, const char *binding);
+
+/* "applied", "undone" */
+const char *apply_state_name(ApplyState state);
+ApplyState apply_state_of(const char *name);
+
+/* The `only` of an apply as the note of its link, which is NULL for none; and back. */
+const char *application_note(Arena *arena, const Strings *only);
+Strings application_paths(Arena *arena, const char *note);
 
 /* "undecided", "approved", "rejected" */
 const char *decision_state_name(DecisionState state);

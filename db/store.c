@@ -42,6 +42,9 @@ static Bytes search_words(Arena *arena, const Receipt *receipt)
                        finding->target ? finding->target : "", finding->message);
     if (receipt->run)
         buf_printf(&words, "\n%s\n%s", receipt->run->out, receipt->run->err);
+    if (receipt->kind == RECEIPT_REHEARSAL)
+        VEC_EACH (change, &receipt->rehearsal->changes)
+            buf_printf(&words, "\n%s %s", change->path, text_or_empty(change->from));
     if (receipt->kind == RECEIPT_COMMAND)
         command_receipt_add_words(&words, receipt->command);
     return arena_bytes(arena, buf_bytes(&words));
@@ -130,7 +133,7 @@ bool store_write(Db *db, Record *record, Error *error)
         .at = receipt->at,
         .actor = receipt->origin,
         .name = receipt->name,
-        .sha256 = receipt->sha256,
+        .sha256 = record_binding(&arena, record),
         .state = verdict_name(receipt->verdict),
         .rules = text_join_all(&arena, &rules, " "),
         .review = receipt->approve_held ? "review" : "never",
@@ -140,8 +143,7 @@ bool store_write(Db *db, Record *record, Error *error)
            write_texts(db, record, &texts, error) &&
            write_index(db, record->position, texts.columns[WORDS].data, texts.columns[SOURCE],
                        error) &&
-           tags_add(db, record->position, &link, error) &&
-           tags_add_verdict(db, record->position, receipt, error);
+           tags_add(db, record->position, &link, error) && tags_add_verdict(db, record, error);
 }
 
 /* The search index is rebuilt from `texts`, so the words are kept there. */
@@ -163,7 +165,7 @@ bool store_trim(Db *db, Record *record, Error *error)
     Texts texts = texts_of(&arena, record);
     Link link = {.kind = "erasure",
                  .subject = record->position,
-                 .sha256 = record->receipt.sha256,
+                 .sha256 = record_binding(&arena, record),
                  .state = "trimmed",
                  .content = texts.digest};
     return chain_append(db, link, NULL, error) &&
@@ -234,7 +236,8 @@ static bool read_details(Db *db, Record *record, Bytes text, Error *error)
     if (!receipt_from_json(details, receipt, error))
         return error_set(error, "cannot read receipt %s: %s", linked.id, error->message);
     if (receipt->verdict != linked.verdict || !text_equal(receipt->sha256, linked.sha256) ||
-        !text_equal(receipt->id, linked.id))
+        !text_equal(receipt->id, linked.id) ||
+        (receipt->kind == RECEIPT_REHEARSAL) != record->was_rehearsal)
         return altered(db, record, linked.id, error);
     record->modules_unknown =
         receipt->project && !receipt->change_only && !json_object_get(details, "modules");
@@ -250,7 +253,6 @@ static bool read_details(Db *db, Record *record, Bytes text, Error *error)
 static bool read_erasure(Db *db, Record *record, Error *error)
 {
     Receipt *receipt = &record->receipt;
-    record->erased = true;
     receipt->kind = RECEIPT_ERASED;
     receipt->source = bytes_of("");
     receipt->version = receipt->policy_name = receipt->policy_text = "";
@@ -258,8 +260,9 @@ static bool read_erasure(Db *db, Record *record, Error *error)
     return sql_flag(db, "SELECT 1 FROM tags WHERE tag = '" TAG_MODULES "' AND position = ?",
                     SQL_VALUES(sql_int(record->position)), &record->modules_unknown, error) &&
            sql_flag(db, "SELECT 1 FROM chain WHERE sha256 = ? AND state = 'erased' AND subject = ?",
-                    SQL_VALUES(sql_text(receipt->sha256), sql_int(record->position)), &recorded,
-                    error) &&
+                    SQL_VALUES(sql_text(record_binding(&receipt->arena, record)),
+                               sql_int(record->position)),
+                    &recorded, error) &&
            (recorded || altered(db, record, receipt->id, error));
 }
 
@@ -292,6 +295,9 @@ bool store_read(Db *db, Record *record, Error *error)
         return false;
     if (!verdict || !verdict_find(verdict, &receipt->verdict))
         return sql_damaged(db, "a receipt has no verdict", error);
+    const char *binding = receipt->sha256;
+    receipt->sha256 = binding_hash(arena, binding);
+    record->was_rehearsal = !text_equal(receipt->sha256, binding);
     if (!texts[DETAILS].data)
         return read_erasure(db, record, error);
     record->trimmed = *trimmed;
@@ -303,11 +309,12 @@ bool store_read(Db *db, Record *record, Error *error)
 
 bool store_has_erasure(Db *db, const Record *record, bool *has, Error *error)
 {
+    AUTO_ARENA Arena arena = {0};
     return sql_flag(db,
                     "SELECT 1 FROM chain WHERE sha256 = ? AND state IN ('erased', 'trimmed')"
                     " AND subject = ?",
-                    SQL_VALUES(sql_text(record->receipt.sha256), sql_int(record->position)), has,
-                    error);
+                    SQL_VALUES(sql_text(record_binding(&arena, record)), sql_int(record->position)),
+                    has, error);
 }
 
 bool store_last_text(Db *db, int64_t *position, Error *error)

@@ -43,10 +43,14 @@ bool tags_add(Db *db, int64_t position, const Link *link, Error *error)
     return ok;
 }
 
-bool tags_add_verdict(Db *db, int64_t position, const Receipt *receipt, Error *error)
+bool tags_add_verdict(Db *db, const Record *record, Error *error)
 {
+    AUTO_ARENA Arena arena = {0};
+    const Receipt *receipt = &record->receipt;
+    int64_t position = record->position;
     return add(db, position, "verdict:", verdict_name(receipt->verdict), error) &&
            (receipt->kind == RECEIPT_COMMAND ||
             add(db, position, "decision:", "undecided", error)) &&
-           (receipt->verdict != VERDICT_BLOCKED || add_block(db, receipt->sha256, error));
+           (receipt->verdict != VERDICT_BLOCKED ||
+            add_block(db, record_binding(&arena, record), error));
 }

@@ -16,4 +16,4 @@
 /* Those of its origin, name and rules: for a receipt, and for an agent's attempt or event. */
 bool tags_add(Db *db, int64_t position, const Link *link, Error *error);
 
-bool tags_add_verdict(Db *db, int64_t position, const Receipt *receipt, Error *error);
+bool tags_add_verdict(Db *db, const Record *record, Error *error);

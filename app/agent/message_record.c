@@ -56,11 +56,12 @@ void message_add_record(Message *message, const Record *record)
 {
     const Receipt *receipt = &record->receipt;
     const Release *released = &record->released;
-    AUTO_JSON json_t *json = mem_require(json_pack(
-        "[o, b, b, o, o, o, s?, s?, s?, s?, s?, s?, s?]", receipt_to_json(receipt), record->erased,
-        record->trimmed, decision_to_json(&record->decision), decision_to_json(&record->earlier),
-        decision_to_json(&record->current), record->blocked_later, record->blocked_earlier,
-        released->by, released->at, released->path, record->changed_module, record->lapse));
+    AUTO_JSON json_t *json = mem_require(
+        json_pack("[o, b, b, o, o, o, s?, s?, s?, s?, s?, s?, s?]", receipt_to_json(receipt),
+                  record_is_erased(record), record->trimmed, decision_to_json(&record->decision),
+                  decision_to_json(&record->earlier), decision_to_json(&record->current),
+                  record->blocked_later, record->blocked_earlier, released->by, released->at,
+                  released->path, record->changed_module, record->lapse));
     AUTO_FREE char *text = json_compact(json);
     message_add_text(message, PART_RECORD, arena_strdup(message->arena, text));
     message_add(message, PART_SOURCE, receipt->source);
@@ -118,13 +119,10 @@ bool message_get_record(const Message *message, Record *record, Error *error)
     size_t next = 0;
     if (!receipt_from_json(json_array_get(json, next++), &record->receipt, error))
         return error_set(error, "cannot read the supervisor's receipt: %s", error->message);
-    bool *flags[] = {&record->erased, &record->trimmed};
-    for (size_t at = 0; at < ARRAY_LEN(flags); at++) {
-        const json_t *flag = json_array_get(json, next++);
-        *flags[at] = json_is_true(flag);
-    }
-    if (record->erased)
+    const json_t *erased = json_array_get(json, next++), *trimmed = json_array_get(json, next++);
+    if (json_is_true(erased))
         record->receipt.kind = RECEIPT_ERASED;
+    record->trimmed = json_is_true(trimmed);
     Decision *decisions[] = {&record->decision, &record->earlier, &record->current};
     for (size_t at = 0; at < ARRAY_LEN(decisions); at++)
         *decisions[at] = decision_of(arena, json_array_get(json, next++));

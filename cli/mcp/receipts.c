@@ -57,11 +57,11 @@ static bool describe(ToolUse *use, const Record *record, const Receipt *ran)
     bool approved = record->current.state == DECISION_APPROVED;
     bool passed = receipt->verdict == VERDICT_PASSED && !rejected && !record->blocked_later;
     use->structured = record_to_json(record);
-    if (record->erased || record->blocked_later) {
+    if (record_is_erased(record) || record->blocked_later) {
         buf_printf(&use->text, "Receipt %s was %s, but %s. Check the code again.", receipt->id,
                    verdict_name(receipt->verdict),
-                   record->erased ? "a person has erased it"
-                                  : "a later check of the same code was BLOCKED");
+                   record_is_erased(record) ? "a person has erased it"
+                                            : "a later check of the same code was BLOCKED");
         return false;
     }
     if (passed && !approved) {
@@ -128,7 +128,7 @@ static bool find_approved(ToolUse *use, const CheckRequest *request, Record *rec
     Gate gate;
     return gate_judge(db, request->input, place, &use->arena, &gate, &unread) &&
            gate.state == GATE_APPROVED && gate.verdict == VERDICT_HELD &&
-           record_load(db, gate.receipt, record, &unread) && !record->erased &&
+           record_load(db, gate.receipt, record, &unread) && !record_is_erased(record) &&
            approval_review(db, record, place, &unread) &&
            record->current.state == DECISION_APPROVED &&
            text_equal(receipt->origin, use->desk->origin) && !receipt->change_only &&

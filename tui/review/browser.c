@@ -26,7 +26,7 @@ static bool is_retry(const HistoryRow *row, const Review *review)
 {
     const Receipt *shown = &review->record.receipt;
     return text_equal(row->sha256, shown->sha256) && text_equal(row->name, shown->name) &&
-           !review->record.erased;
+           !record_is_erased(&review->record);
 }
 
 static void show_selected(Browser *browser, Db *db)
@@ -34,7 +34,7 @@ static void show_selected(Browser *browser, Db *db)
     AUTO_ERROR Error error = {0};
     Review *review = &browser->review;
     const HistoryRow *row = feed_selected(&browser->feed);
-    bool outdated = review->record.erased && browser->preview.source.document.text.size;
+    bool outdated = record_is_erased(&review->record) && browser->preview.source.document.text.size;
     if (row && review->loaded && text_equal(row->receipt, review->record.receipt.id) && !outdated)
         return;
     bool retry = row && browser->feed.filter.queue && is_retry(row, review);

@@ -58,7 +58,7 @@ static void write_changes(Preview *preview, const Record *last, const Review *re
 
 static bool can_compare(const Record *record)
 {
-    return !record->erased && record->receipt.source.size <= LARGEST_COMPARED;
+    return !record_is_erased(record) && record->receipt.source.size <= LARGEST_COMPARED;
 }
 
 void preview_load(Preview *preview, Db *db, const Review *review)
@@ -124,7 +124,7 @@ void preview_draw(Preview *preview, const Review *review, Rect box, bool focused
                                  .run = record->receipt.run});
     else
         draw_centred(box_inside(box), 0, ROLE_MUTED,
-                     record->erased ? "Its source was erased." : "It has no source.");
+                     record_is_erased(record) ? "Its source was erased." : "It has no source.");
     if (caption)
         box_caption(box, caption);
 }

@@ -82,7 +82,7 @@ void stamp_draw(const Review *review, Rect area)
         draw_detail(&area, receipt->command->witnessed ? ROLE_TEXT : ROLE_HELD,
                     command_wording_counts(&arena, receipt->command));
         draw_detail(&area, ROLE_MUTED, command_wording_advice(&receipt->command->recommendation));
-    } else if (!review->record.erased) {
+    } else if (!record_is_erased(&review->record)) {
         draw_detail(&area, ROLE_TEXT, wording_counts(&arena, &review->findings));
         draw_detail(&area, ROLE_MUTED, short_outcome(&arena, receipt->run));
     }

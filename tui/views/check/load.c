@@ -122,7 +122,7 @@ static void take_python(const Console *console, CheckView *view, const Run *run)
 
 void check_view_reopen(Console *console, const Record *record, bool check_now)
 {
-    if (record->erased) {
+    if (record_is_erased(record)) {
         console_notify(console, ROLE_ERROR,
                        "this receipt's text was erased, so nothing is left to open");
         return;
