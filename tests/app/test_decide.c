@@ -150,7 +150,7 @@ TEST(an_approval_with_a_project_and_no_list_of_modules_does_not_stand)
     assert_int_equal(decide(old.receipt.id, DECISION_APPROVED, NULL), DECIDE_REFUSED);
     assert_true(insert_approval(old.receipt.id, NULL));
     assert_int_equal(current(old.receipt.id), DECISION_NONE);
-    assert_true(erase_text(db, old.position, old.receipt.sha256, &error));
+    assert_true(erase_text(db, old.position, &error));
     assert_int_equal(current(old.receipt.id), DECISION_NONE);
 }
 
