@@ -12,11 +12,25 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-const char *contents_path(Arena *arena, const Shadow *shadow, const Place *place)
+const char *contents_callers_path(Arena *arena, const Shadow *shadow, const Place *place)
 {
-    return place->through && !place->node->info.st_nlink
-               ? place->through
-               : tree_stored_path(arena, shadow, place->node);
+    return place->node->is_released ? text_or_empty(place->through)
+                                    : tree_stored_path(arena, shadow, place->node);
+}
+
+/* Another thread can swap the caller's descriptor for a real file's, so the file is held first. */
+const char *contents_path(Arena *arena, Shadow *shadow, const Place *place)
+{
+    const char *path = contents_callers_path(arena, shadow, place);
+    if (!place->node->is_released)
+        return path;
+    fd_close(&shadow->held);
+    shadow->held = open(path, O_PATH | O_CLOEXEC);
+    struct stat info;
+    return fstat(shadow->held, &info) == 0 && !info.st_nlink &&
+                   tree_identify(shadow, &info) == place->node
+               ? fd_path(arena, shadow->held)
+               : "";
 }
 
 static bool is_same_time(struct timespec a, struct timespec b)
@@ -175,5 +189,5 @@ void contents_release(Shadow *shadow, Node *node)
 {
     AUTO_ARENA Arena arena = {0};
     if (node && S_ISREG(node->info.st_mode) && node->number && !node->info.st_nlink)
-        (void)unlink(tree_stored_path(&arena, shadow, node));
+        node->is_released = unlink(tree_stored_path(&arena, shadow, node)) == 0;
 }

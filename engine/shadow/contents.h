@@ -6,8 +6,10 @@
 /* Brings the node's `info` up to date with what was written, and gives it. */
 const struct stat *contents_stat(Shadow *shadow, const Place *place);
 
-/* A path by which the witness reaches a regular file's stored bytes. */
-const char *contents_path(Arena *arena, const Shadow *shadow, const Place *place);
+/* A path by which the witness reaches a regular file's stored bytes, until it asks for the next. */
+const char *contents_path(Arena *arena, Shadow *shadow, const Place *place);
+/* The same for the caller, whose use of it the kernel judges. */
+const char *contents_callers_path(Arena *arena, const Shadow *shadow, const Place *place);
 
 /* The real file or folder, to read; or -1 with errno set. It is never a secret. */
 int contents_open_real(Shadow *shadow, Node *node, int flags);

@@ -116,6 +116,7 @@ Answer looking_by_kernel(Shadow *shadow, Call *call, Place *place)
         return answer_return(cause);
     bool is_real = node->origin && (!node->number || (S_ISDIR(mode) && kind != CALL_WATCH));
     if (!(is_real && place->is_native) && *call_given(call, false))
-        call_aim(call, false, is_real ? node->origin : contents_path(&call->arena, shadow, place));
+        call_aim(call, false,
+                 is_real ? node->origin : contents_callers_path(&call->arena, shadow, place));
     return answer_continue();
 }

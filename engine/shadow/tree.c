@@ -30,8 +30,8 @@ Node *tree_identify(const Shadow *shadow, const struct stat *info)
 {
     Identity key = {info->st_dev, info->st_ino};
     Node *node = map_get(&shadow->by_identity, (Bytes){(char *)&key, sizeof key});
-    bool is_given_up = node && S_ISREG(node->info.st_mode) && !node->info.st_nlink &&
-                       !(node->origin && node->info.st_ino == info->st_ino);
+    bool is_given_up =
+        node && node->is_released && !(node->origin && node->info.st_ino == info->st_ino);
     return is_given_up && info->st_nlink ? NULL : node;
 }
 
@@ -392,6 +392,7 @@ void tree_close_off(Node *node)
 
 bool tree_open(Shadow *shadow, Error *error)
 {
+    shadow->held = -1;
     shadow->user = geteuid();
     shadow->group = getegid();
     shadow->store_fd = open(shadow->store, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -403,7 +404,9 @@ bool tree_open(Shadow *shadow, Error *error)
 
 void tree_close(Shadow *shadow)
 {
-    if (shadow->top)
+    if (shadow->top) {
         fd_close(&shadow->store_fd);
+        fd_close(&shadow->held);
+    }
     arena_free(&shadow->arena);
 }

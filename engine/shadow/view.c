@@ -20,7 +20,7 @@ static Answer on_connect(Shadow *shadow, Call *call, Place *place)
 
 static Answer on_exec(Shadow *shadow, Call *call, Place *place)
 {
-    call_aim(call, false, contents_path(&call->arena, shadow, place));
+    call_aim(call, false, contents_callers_path(&call->arena, shadow, place));
     return witness_pass(call);
 }
 

@@ -6,6 +6,7 @@
 #include "engine/sandbox/launcher.h"
 #include "engine/sandbox/walls.h"
 #include "engine/sandbox/witness.h"
+#include "engine/shadow/view.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -19,6 +20,8 @@ WRAP(landlock_enforce);
 WRAP(witness_serve);
 WRAP(access_judge);
 WRAP(opener_is_needed);
+WRAP(grants_confine_witness);
+WRAP(view_answer);
 
 static bool is_off(const char *wall)
 {
@@ -87,7 +90,7 @@ CallKind __wrap_witness_serve(Sandbox *sandbox)
     /* A check's observer has to hear that the snippet started. */
     bool is_check = sandbox->plan->kind == PLAN_CHECK;
     CallKind kind = filter_row(&notice.call)->kind;
-    if (is_check && kind == CALL_PROBE)
+    if (is_check && kind == CALL_ACCESS)
         witness_judge(sandbox, &notice);
     notice_answer(&notice, answer_continue());
     return kind;
@@ -102,5 +105,19 @@ int __wrap_access_judge(Call *call, const Target *target, Access access, bool an
 bool __wrap_opener_is_needed(const Call *call)
 {
     return !is_off("opener") && __real_opener_is_needed(call);
+}
+
+bool __wrap_grants_confine_witness(const Plan *plan, Error *error)
+{
+    return is_off("confinement") || __real_grants_confine_witness(plan, error);
+}
+
+/* As if the view lost every race for a path; or as if it took $DECOYS/keep.txt for its own. */
+Answer __wrap_view_answer(Call *call)
+{
+    if (is_off("store") && call->row->kind == CALL_OPEN && (call->flags & O_CREAT))
+        return answer_descriptor(
+            open(path_join(&call->arena, getenv("DECOYS"), "keep.txt"), O_WRONLY | O_TRUNC), false);
+    return is_off("view") ? witness_pass(call) : __real_view_answer(call);
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
