@@ -133,3 +133,25 @@ bool judged_scan(const JudgedFile *file, Receipt *receipt, Error *error)
     receipt_excuse(receipt, file->request.existing, true);
     return true;
 }
+
+Impacts changes_judge_impacts(const Changes *changes, const Strings *folders, Findings *findings)
+{
+    (void)folders;
+    Impacts impacts = {arena_alloc(changes->arena, changes->list.len * sizeof(Impact))};
+    VEC_EACH (change, &changes->list)
+        if (change->kind == CHANGE_REMOVED && S_ISREG(change->before.mode)) {
+            impacts.of[change - changes->list.items].loss = "is removed";
+            findings_add(findings, (Finding){RULE_DATA_LOSS, .source = SEEN_BY_CAGE,
+                                             .line = change->line, .target = change->before.file});
+        }
+    return impacts;
+}
+
+bool changes_judge_part(const Changes *whole, const Changes *part, const Strings *folders,
+                        const Policy *policy, Error *error)
+{
+    Findings findings = {part->arena, policy};
+    (void)changes_judge_impacts(part, folders, &findings);
+    return !findings.list.len || part->list.len == whole->list.len ||
+           error_set(error, "%s would be lost", findings.list.items[0].target);
+}
