@@ -246,7 +246,9 @@ bool hook_judge(Effects *effects, const Policy *policy, HookRuling *ruling, Erro
     }
     const char *deed = hook_guard(effects, policy);
     if (deed) {
-        stop(&hook, HOOK_REFUSE, arena_printf(hook.arena, "this call would %s", deed),
+        stop(&hook, HOOK_REFUSE,
+             arena_printf(hook.arena, "this call would %s (%s)", deed,
+                          rule_get(RULE_POLICY_TAMPER)->id),
              "Only a person may do that. Tell the user what you need, and do not try another way.");
         return true;
     }

@@ -1,5 +1,6 @@
 #include "app/hook_guard.h"
 
+#include "app/hook_commands.h"
 #include "app/hook_settings.h"
 #include "engine/base/link.h"
 #include "engine/base/path.h"
@@ -9,46 +10,6 @@
 #include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
-
-/* After another option, --help might be its value. */
-static bool asks_for_help(Strings words)
-{
-    VEC_EACH (word, &words)
-        if (**word == '-' || shell_has_gap(*word))
-            return text_equal(*word, "--help") || text_equal(*word, "-h");
-    return false;
-}
-
-/* An option may stand before the verb. Its first letter is enough to refuse it. */
-static const char *guard_command(Arena *arena, Strings words)
-{
-    static const struct {
-        const char *command, *word, *deed;
-    } deeds[] = {
-        {"approve", NULL, "approve code"},
-        {"reject", NULL, "record a decision"},
-        {"forget", NULL, "erase a record"},
-        {"policy", "init", "change the policy"},
-        {"hook", "install", "change the hook's own entry"},
-        {"hook", "uninstall", "remove the hook"},
-        {"gate", "--u", "remove the commit hook"},
-        {"agent", "--f", "erase a caged agent's unpushed work from the database's folder"},
-    };
-    if (!words.len || asks_for_help(words))
-        return NULL;
-    if (shell_has_gap(words.items[0]))
-        return arena_printf(arena, "run `cagecheck %s`, which might approve code", words.items[0]);
-    /* What follows the -- of `agent start` is another program's. */
-    Strings own = words;
-    for (size_t at = words.len; at-- > 0 && text_equal(words.items[0], "agent");)
-        own.len = text_equal(words.items[at], "--") ? at : own.len;
-    for (size_t row = 0; row < ARRAY_LEN(deeds); row++)
-        VEC_EACH (word, &own)
-            if (text_equal(words.items[0], deeds[row].command) &&
-                (!deeds[row].word || text_starts(*word, deeds[row].word)))
-                return deeds[row].deed;
-    return NULL;
-}
 
 /* Settings may be edited, so long as the hook runs as before. Every other place is closed. */
 typedef struct {
@@ -149,8 +110,8 @@ static const char *guard_file(Effects *effects, const FileEffect *file, const Gu
 const char *hook_guard(Effects *effects, const Policy *policy)
 {
     const char *deed = NULL;
-    VEC_EACH (words, &effects->own_calls)
-        deed = deed ? deed : guard_command(&effects->arena, *words);
+    VEC_EACH (call, &effects->own_calls)
+        deed = deed ? deed : hook_command_deed(&effects->arena, call, effects->folder);
     if (deed || !effects->files.len)
         return deed;
     GuardedList places = guarded_places(&effects->arena, policy, effects->folder);

@@ -79,8 +79,8 @@ static bool is_ours(const json_t *entry)
     if (!command || !strstr(command, "cagecheck"))
         return false;
     shell_effects(&effects, "/", command, &unreadable);
-    VEC_EACH (words, &effects.own_calls)
-        if (words->len && text_equal(words->items[0], "hook"))
+    VEC_EACH (call, &effects.own_calls)
+        if (!call->is_guess && call->words.len && text_equal(call->words.items[0], "hook"))
             return true;
     return false;
 }

@@ -60,11 +60,10 @@ def test_reading_and_other_work_pass(world, settings):
         "cagecheck log --search approve", "cagecheck policy show", "cagecheck gate --staged",
         "cagecheck approve --help", "echo 'cagecheck approve 1a'", "rm -r ~/.claude/cache ~/.codex",
         "mv x ~/.config", "echo x > policy.ini", "rm -rf *", "cagecheck approve -h",
-        "cagecheck hook install --help", "cagecheck release 1a -o a.py",
+        "cagecheck hook install --help",
         "find ~ -name '*.pyc' -delete", "find ~ -type d -name __pycache__ -exec rm -r {} +",
         "find ~ -name policy.ini -exec cp {} . ';'", "find ~ -name '*.ini' | xargs grep a",
         "find ~ -maxdepth 1 -type f -delete", "find ~ -type d -empty -delete", "find . -delete",
-        "cagecheck agent remove fix", "cagecheck agent start fix -- git push --force",
         "find ~ -name '*.ini' -print -o -name '*.tmp' -delete",
         "find ~ -name .config -prune -o -name '*.o' -print | xargs rm",
     ]:

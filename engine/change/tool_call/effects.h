@@ -34,14 +34,23 @@ typedef struct {
     bool only_examples; /* what runs is effects_examples of the text */
 } Program;
 
+/* A `cagecheck` command. */
+typedef struct {
+    Strings words; /* after the program's name; they may hold gaps */
+    const char *folder;
+    const char
+        *redirected_by; /* a variable that it sets, which moves the policy or the record; or NULL */
+    bool is_guess;      /* another program got these words, and may take them for text */
+} OwnCall;
+
 /* `Effects effects = {0}` is ready. A NUL follows all bytes in it. */
 typedef struct {
     Arena arena;
     const char *folder;      /* where the agent works */
     VEC(FileEffect *) files; /* in order; one file may be there more than once */
     VEC(Program) programs;
-    Strings unknown;        /* why Python that would run cannot be read, a clause each */
-    VEC(Strings) own_calls; /* the arguments of each `cagecheck` command */
+    Strings unknown; /* why Python that would run cannot be read, a clause each */
+    VEC(OwnCall) own_calls;
     VEC(FileSearch) searches;
     Map latest; /* by path */
 } Effects;

@@ -190,7 +190,7 @@ bool shell_effects(Effects *effects, const char *folder, const char *command, Er
         return error_set(error, "the command is longer than the limit of %s; use your file tool",
                          text_size(&effects->arena, LONGEST_COMMAND));
     ShellVariables variables = {command, strstr(command, ".py")};
-    Shell shell = {effects, &effects->arena, error, folder, "/" GAP, &variables};
+    Shell shell = {effects, &effects->arena, error, folder, "/" GAP, &variables, &(Map){0}};
     step_follow_text(&(Step){&shell, .input = GAP}, command);
     return shell_goes_on(&shell);
 }

@@ -50,6 +50,11 @@ const char *step_git(Step *step)
     }
     if (at >= step->words.len)
         return GAP;
+    /* These take commands, as an alias does. */
+    if (text_is_among(words[at], "config rebase bisect submodule") ||
+        (strings_contain(&(Strings){step->words.items, at}, "-c") &&
+         !text_equal(words[at], "commit")))
+        step_own_within(step);
     Step verb = {&inner, words[at], shell_words_from(step->words, at), step->input};
     if (text_equal(verb.name, "apply"))
         follow_apply(&verb);

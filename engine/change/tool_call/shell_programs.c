@@ -5,7 +5,6 @@
 #include "engine/change/tool_call/patch.h"
 #include "engine/change/tool_call/shell_step.h"
 #include "engine/lang/codefile.h"
-#include "engine/policy/policy.h"
 
 #include <string.h>
 
@@ -136,7 +135,7 @@ static const char *follow_eval(Step *step)
     return step_follow_text(step, text_join_all(step->shell->arena, &rest, " "));
 }
 
-/* A shell script on disk is not looked into, unless this very command wrote it. */
+/* In a shell script on disk only calls of cagecheck count, unless this very command wrote it. */
 static const char *follow_shell(Step *step)
 {
     Shell inner = *step->shell;
@@ -149,9 +148,10 @@ static const char *follow_shell(Step *step)
         if (*word != '-' && *word != '+') {
             if (has_text)
                 return step_follow_text(&within, word);
-            return effects_latest(inner.effects, shell_path(&inner, word))
-                       ? step_follow_text(&within, shell_read(&inner, word))
-                       : GAP;
+            if (effects_latest(inner.effects, shell_path(&inner, word)))
+                return step_follow_text(&within, shell_read(&inner, word));
+            step_own_in_script(step, word);
+            return GAP;
         }
         if (word[1] != '-') {
             has_text |= strchr(word, 'c') != NULL;
@@ -211,19 +211,6 @@ static const char *follow_patch(Step *step)
     return GAP;
 }
 
-static const char *follow_own(Step *step)
-{
-    Shell *shell = step->shell;
-    Strings words = shell_words_from(step->words, 1);
-    VEC_PUSH(shell->arena, &shell->effects->own_calls, words);
-    for (size_t at = 1; at < words.len && text_equal(words.items[0], "release"); at++)
-        if (text_is_among(words.items[at - 1], "-o -fo --output"))
-            effects_add(shell->effects, FILE_TOUCHED, shell_path(shell, words.items[at]));
-    bool locates = words.len == 2 && text_equal(words.items[0], "policy") &&
-                   text_equal(words.items[1], "path");
-    return locates ? policy_locate(shell->arena, NULL) : GAP;
-}
-
 static const char *follow_program(Step *step)
 {
     static const struct {
@@ -235,13 +222,15 @@ static const char *follow_program(Step *step)
                     {"sh bash dash zsh ksh ash source .", follow_shell},
                     {"find", step_find},
                     {"apply_patch applypatch", follow_patch},
-                    {"cagecheck", follow_own},
                     {"git", step_git},
                     {"for select", step_loop},
                     {"read unset", step_forget},
                     {"export local declare readonly typeset", step_declare}};
     if (step_names_python(step->words.items[0]))
         return step_python(step);
+    bool is_own = step_is_own(step);
+    const char *own_output = is_own ? step_own(step) : NULL;
+    step->name = is_own ? "cagecheck" : step->name;
     /* The editor `code` and the like only share a module's name. */
     if ((!text_is_among(step->name, "code trace profile") && step_runner(step)) ||
         follow_shell_text(step))
@@ -255,9 +244,12 @@ static const char *follow_program(Step *step)
             return follow_wrapped(
                 step, text_is_among(step->name, "command builtin") ? step->shell : &inner, start);
     }
+    if (is_own)
+        return own_output;
     for (size_t at = 0; at < ARRAY_LEN(programs); at++)
         if (text_is_among(step->name, programs[at].names))
             return programs[at].follow(step);
+    step_own_within(step);
     return step_other(step);
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     Error *error; /* once it is set, nothing more is followed */
     const char *folder, *last_folder;
     ShellVariables *variables;
+    Map *looked_at; /* the programs and scripts in which cagecheck was sought already */
     int depth;
     bool may_lack_braces; /* it is sh, which is bash on some systems and dash on others */
 } Shell;
@@ -41,10 +42,18 @@ StepHandler step_find;                            /* shell_find.c */
 StepHandler step_git;                             /* shell_git.c */
 StepHandler step_declare, step_forget, step_loop; /* shell_variables.c */
 
+/* shell_own.c. These add calls of cagecheck: this step, those in a shell script on disk, and those
+ * that any other program may make. */
+bool step_is_own(const Step *step);
+StepHandler step_own;
+void step_own_in_script(const Step *step, const char *word);
+void step_own_within(const Step *step);
+
 /* What the files that a unified diff names will hold is not worked out. */
 void step_apply_diff(const Step *step, const char *diff);
 
 bool shell_is_assignment(const char *word);
+size_t shell_count_assignments(const char *command, const char *name);
 
 /* With ~, the variables that name the user's own folders and those the command set filled in. */
 const char *shell_fill(const Shell *shell, const char *word);

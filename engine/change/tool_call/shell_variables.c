@@ -54,12 +54,12 @@ const char *shell_fill(const Shell *shell, const char *word)
     return arena_printf(shell->arena, "%s%s", buf_text(&out), word);
 }
 
-static bool is_assigned_once(const char *command, const char *name)
+size_t shell_count_assignments(const char *command, const char *name)
 {
     size_t count = 0;
     for (const char *at = command; *at; at += name_size(at) + !name_size(at))
         count += name_size(at) == strlen(name) && text_starts(at, name) && shell_is_assignment(at);
-    return count == 1;
+    return count;
 }
 
 /* Which branch is taken is not worked out, so only a variable's sole value is known. Any other
@@ -71,7 +71,7 @@ static void set(const Shell *shell, const char *name, const char *value, bool is
     void **slot = map_put(shell->arena, &variables->values, bytes_of(name));
     bool known = ++variables->settings <= MOST_SETTINGS && is_whole && !*slot &&
                  !strstr(value, GAP) && strlen(value) < PATH_MAX &&
-                 is_assigned_once(variables->command, name);
+                 shell_count_assignments(variables->command, name) == 1;
     const char *label =
         *slot ? arena_printf(shell->arena, "%s#%zu", name, variables->settings) : name;
     *slot = known ? arena_strdup(shell->arena, value)
