@@ -1,5 +1,5 @@
 /* The whole way of a snippet: intake, scan, cage, verdict. Front ends reach check_run only through
- * app/audit.h, which records the receipt before anyone sees it. */
+ * app/check.h, which records the receipt before anyone sees it. */
 #pragma once
 
 #include "engine/receipt/receipt.h"

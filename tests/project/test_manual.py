@@ -252,6 +252,15 @@ def test_every_goal_of_make_that_is_named_exists():
     assert {"run", "test"} <= named <= set(re.findall(r"^([\w-]+):", rules, re.M))
 
 
+def test_every_source_file_that_is_named_exists():
+    named = [span for page in MARKDOWN for span in spans(text_of(page)) if re.fullmatch(
+        r"(app|bench|cli|db|engine|net|packaging|scripts|tests|themes|tools|tui)/[\w./]*", span)]
+    walls = text_of("docs/threat-model.md").partition("## Reading the walls")[2]
+    named += [f"engine/sandbox/{span}" for span in spans(walls) if "/" not in span]
+    assert len(named) > 50
+    assert [path for path in named if not (PROJECT / path).exists()] == []
+
+
 def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
     for page in MARKDOWN:
         for name, anchor in re.findall(r"\]\((?!\w+:)([^)#\s]*)#?([^)\s]*)\)", text_of(page)):
