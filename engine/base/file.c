@@ -185,6 +185,15 @@ int file_open_resolving(int folder, const char *path, uint64_t flags, uint64_t r
     }
 }
 
+int file_open_unnoticed(const char *path)
+{
+    const unsigned flags = O_RDONLY | O_NONBLOCK | O_NOCTTY;
+    int fd = file_open_resolving(AT_FDCWD, path, flags | O_NOATIME, RESOLVE_NO_SYMLINKS);
+    return fd < 0 && errno == EPERM
+               ? file_open_resolving(AT_FDCWD, path, flags, RESOLVE_NO_SYMLINKS)
+               : fd;
+}
+
 char *file_read_link(Arena *arena, int folder, const char *path)
 {
     char text[PATH_MAX];

@@ -54,6 +54,9 @@ mode_t file_usual_mode(void);
 /* openat2, with its RESOLVE_ flags. The descriptor closes at exec. */
 int file_open_resolving(int folder, const char *path, uint64_t flags, uint64_t resolve);
 
+/* To read, through no link. It never waits, and an owner leaves the time of last use as it is. */
+int file_open_unnoticed(const char *path);
+
 /* What the link holds, or NULL. `folder` is as for openat. */
 char *file_read_link(Arena *arena, int folder, const char *path);
 

@@ -21,6 +21,7 @@ typedef struct {
     /* Only where a set is to be applied, which may then hold files of any type. */
     const struct stat *info; /* its owner, size and time; and before, all that stat said */
     const char *link;        /* a link's text */
+    const char *digest;      /* of a staged file, and of a small one that is to go; or NULL */
 } Content;
 
 /* A regular file of these bytes, or none if their data is NULL. */

@@ -1,0 +1,307 @@
+#include "engine/change/stage.h"
+
+#include "engine/base/copy.h"
+#include "engine/base/digest.h"
+#include "engine/base/file.h"
+#include "engine/base/folder.h"
+#include "engine/base/link.h"
+#include "engine/base/map.h"
+#include "engine/base/path.h"
+#include "engine/base/subtree.h"
+#include "engine/base/text.h"
+#include "engine/change/codec.h"
+#include "engine/policy/places.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { FOLDER_FLAGS = O_RDONLY | O_DIRECTORY | O_CLOEXEC };
+
+static char *all_stages(Arena *arena)
+{
+    return path_join(arena, places_find(arena).data, "rehearsals");
+}
+
+char *stage_path(Arena *arena, const char *id, const char *name)
+{
+    const char *folder = link_resolve(arena, all_stages(arena));
+    return path_normal(arena, arena_printf(arena, "%s/%s/%s", folder, id, name));
+}
+
+char *stage_old_name(Arena *arena, size_t index)
+{
+    return arena_printf(arena, "%zu.old", index);
+}
+
+static int lock_folder(int parent, const char *name, bool waits)
+{
+    int fd = openat(parent, name, FOLDER_FLAGS);
+    if (fd >= 0 && TEMP_FAILURE_RETRY(flock(fd, waits ? LOCK_EX : LOCK_EX | LOCK_NB)) < 0)
+        fd_close(&fd);
+    return fd;
+}
+
+int stage_lock(bool waits)
+{
+    AUTO_ARENA Arena arena = {0};
+    return lock_folder(AT_FDCWD, all_stages(&arena), waits);
+}
+
+static bool is_id(const char *name)
+{
+    return text_is_made_of(name, "0123456789abcdef");
+}
+
+/* Its folder may then hold the only copy of a file that was merely being moved. */
+static bool is_unfinished(const char *id)
+{
+    AUTO_ARENA Arena arena = {0};
+    return access(stage_path(&arena, STAGE_UNFINISHED, id), F_OK) == 0 || errno != ENOENT;
+}
+
+/* Without its manifest, what a kill leaves of it is swept. */
+static bool erase(const char *id)
+{
+    AUTO_ARENA Arena arena = {0};
+    (void)unlink(stage_path(&arena, id, "manifest"));
+    return subtree_erase(stage_path(&arena, id, ""));
+}
+
+static void sweep(void)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_CLOSE int lock = stage_lock(false);
+    AUTO_FOLDER DIR *stages = lock < 0 ? NULL : opendir(all_stages(&arena));
+    FOLDER_EACH (entry, stages) {
+        const char *id = entry->d_name;
+        struct stat info;
+        bool is_due = fstatat(lock, path_join(&arena, id, "manifest"), &info, 0) == 0
+                          ? info.st_mtime + STAGE_SECONDS < time(NULL)
+                          : errno == ENOENT;
+        AUTO_CLOSE int unused = is_due && is_id(id) ? lock_folder(lock, id, false) : -1;
+        if (unused >= 0 && !is_unfinished(id) && !stage_exists(id))
+            (void)erase(id);
+    }
+    if (stages)
+        (void)futimens(lock, NULL);
+}
+
+bool stage_sweep_if_due(void)
+{
+    enum { HOUR = 60 * 60 };
+    AUTO_ARENA Arena arena = {0};
+    struct stat info;
+    if (stat(all_stages(&arena), &info) < 0)
+        return false;
+    if (labs(time(NULL) - info.st_mtime) > HOUR)
+        sweep();
+    return true;
+}
+
+bool stage_make(Arena *arena, const char *id, Stage *stage, Error *error)
+{
+    enum { TRIES = 8 };
+    sweep();
+    const char *folder = stage_path(arena, id, "");
+    *stage = (Stage){folder, path_join(arena, folder, "store"), -1};
+    /* Another's sweep may take it before it is locked. */
+    for (int tries = 0; tries < TRIES && folder_make(folder, error); tries++) {
+        fd_close(&stage->lock);
+        stage->lock = lock_folder(AT_FDCWD, folder, true);
+        if (stage->lock >= 0 && mkdirat(stage->lock, "store", S_IRWXU) == 0)
+            return true;
+    }
+    return error_set(error, "cannot make the folder %s: %m", folder);
+}
+
+void stage_close(Stage *stage)
+{
+    if (!stage->folder)
+        return;
+    if (!stage->is_kept)
+        (void)erase(path_base(stage->folder));
+    fd_close(&stage->lock);
+    stage->folder = NULL;
+}
+
+const char *stage_digest(Arena *arena, const char *file)
+{
+    AUTO_CLOSE int fd = file_open_unnoticed(file);
+    return fd < 0 ? NULL : digest_file(arena, fd);
+}
+
+static void code_content(Codec *codec, Content *content)
+{
+    CODEC_VALUE(codec, content->place);
+    if (content->place == CONTENT_NONE)
+        return;
+    CODEC_VALUE(codec, content->mode);
+    codec_text(codec, &content->file);
+    codec_text(codec, &content->link);
+    codec_text(codec, &content->digest);
+    codec_info(codec, &content->info);
+}
+
+static void code_manifest(Codec *codec, Changes *changes)
+{
+    codec_version(codec);
+    CODEC_EACH (change, codec, &changes->list) {
+        if (codec->reads)
+            *change = (Change){0};
+        codec_text(codec, &change->root);
+        codec_text(codec, &change->path);
+        codec_text(codec, &change->from);
+        code_content(codec, &change->before);
+        code_content(codec, &change->after);
+        code_content(codec, &change->linked);
+        CODEC_VALUE(codec, change->kind);
+        CODEC_VALUE(codec, change->in_place);
+        CODEC_VALUE(codec, change->is_secret);
+        CODEC_VALUE(codec, change->line);
+    }
+}
+
+static bool store_from_memory(Arena *arena, Change *change, const char *file, Error *error)
+{
+    Content *after = &change->after;
+    if (!file_create(file, after->bytes, S_IRWXU, error))
+        return false;
+    AUTO_CLOSE int real = change->in_place ? file_open_unnoticed(change->before.file) : -1;
+    AUTO_CLOSE int copy = open(file, O_RDONLY | O_CLOEXEC);
+    struct stat *info = ARENA_NEW(arena, struct stat);
+    if (fstat(copy, info) < 0 || (real >= 0 && !copy_attributes(real, copy, "user.")))
+        return error_set(error, "cannot write %s: %m", file);
+    info->st_mode = after->mode;
+    if (change->in_place) {
+        info->st_uid = change->before.info->st_uid;
+        info->st_gid = change->before.info->st_gid;
+    }
+    *after = (Content){CONTENT_ON_DISK, after->mode, .file = file,
+                       .info = after->info ? after->info : info, .link = after->link};
+    return true;
+}
+
+/* By it, a file is still known after something else has moved it and put it back. Without it, that
+ * is a conflict: so it is worth no long wait. */
+static void digest_old_bytes(Arena *arena, Change *change, off_t *allowance)
+{
+    enum { LARGEST = 4 << 20 };
+    Content *before = &change->before;
+    if (!S_ISREG(before->mode) || change->is_secret || *allowance < 0 ||
+        before->info->st_size > LARGEST || text_equal(before->file, change->after.file))
+        return;
+    *allowance -= before->info->st_size + S_BLKSIZE * 8;
+    const char *digest = stage_digest(arena, before->file);
+    struct stat now;
+    if (lstat(before->file, &now) == 0 &&
+        !memcmp(&now.st_ctim, &before->info->st_ctim, sizeof now.st_ctim))
+        before->digest = digest;
+}
+
+static void drop_unneeded(const Stage *stage, const Map *needed)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_FOLDER DIR *store = opendir(stage->store);
+    FOLDER_EACH (entry, store)
+        if (!map_get(needed, bytes_of(entry->d_name)) &&
+            unlinkat(dirfd(store), entry->d_name, 0) < 0)
+            (void)subtree_erase(path_join(&arena, stage->store, entry->d_name));
+}
+
+/* Nothing is synced: after a power cut, the digests tell whether it is whole. */
+bool stage_save(Stage *stage, Changes *changes, const char **digest, Error *error)
+{
+    Arena *arena = changes->arena;
+    off_t allowance = 32 << 20;
+    Map digests = {0};
+    VEC_EACH (change, &changes->list) {
+        Content *after = &change->after;
+        if (after->place == CONTENT_IN_MEMORY &&
+            !store_from_memory(
+                arena, change,
+                arena_printf(arena, "%s/given-%td", stage->store, change - changes->list.items),
+                error))
+            return false;
+        digest_old_bytes(arena, change, &allowance);
+        if (!S_ISREG(after->mode) || !path_within(after->file, stage->store))
+            continue;
+        void **known = map_put(arena, &digests, bytes_of(path_base(after->file)));
+        if (!*known && !(*known = (char *)stage_digest(arena, after->file)))
+            return error_set(error, "cannot read the new bytes of %s: %m", change->path);
+        after->digest = *known;
+    }
+    drop_unneeded(stage, &digests);
+    AUTO_CODEC Codec codec = {arena};
+    code_manifest(&codec, changes);
+    *digest = digest_sha256(arena, buf_bytes(&codec.bytes));
+    return file_create(path_join(arena, stage->folder, "manifest"), buf_bytes(&codec.bytes),
+                       S_IRUSR | S_IWUSR, error);
+}
+
+bool stage_exists(const char *id)
+{
+    AUTO_ARENA Arena arena = {0};
+    struct stat info;
+    return is_id(id) && stat(stage_path(&arena, id, "manifest"), &info) == 0 &&
+           info.st_mtime + STAGE_SECONDS >= time(NULL);
+}
+
+bool stage_load(const char *id, const char *digest, Changes *changes, Error *error)
+{
+    Arena *arena = changes->arena;
+    AUTO_CODEC Codec codec = {arena, .reads = true};
+    if (!stage_exists(id))
+        return error_set(error,
+                         "its changes have expired or were erased, as they are after %d days; "
+                         "rehearse it again",
+                         STAGE_DAYS);
+    if (!file_read(stage_path(arena, id, "manifest"), UINT32_MAX, &codec.bytes, error))
+        return false;
+    codec.failed = !text_equal(digest_sha256(arena, buf_bytes(&codec.bytes)), digest);
+    code_manifest(&codec, changes);
+    return !codec.failed ||
+           error_set(error, "its staged changes are not those of the receipt; rehearse it again");
+}
+
+void stage_find_old_bytes(const char *id, Changes *changes)
+{
+    Arena *arena = changes->arena;
+    const char *held = stage_path(arena, id, "held");
+    VEC_EACH (change, &changes->list) {
+        const char *old =
+            path_join(arena, held, stage_old_name(arena, (size_t)(change - changes->list.items)));
+        if (faccessat(AT_FDCWD, old, F_OK, AT_SYMLINK_NOFOLLOW) == 0)
+            change->before.file = old;
+    }
+}
+
+bool stage_erase(const char *id, Error *error)
+{
+    AUTO_CLOSE int lock = stage_lock(true);
+    if (!is_id(id) || (lock < 0 && errno == ENOENT))
+        return true;
+    if (lock >= 0 && is_unfinished(id))
+        return error_set(error, "an apply or undo of %s is unfinished, and needs its files", id);
+    return (lock >= 0 && erase(id)) ||
+           error_set(error, "cannot erase the staged files of %s: %m", id);
+}
+
+static bool add_size(const char *name, const struct stat *info, void *context)
+{
+    StageUsage *usage = context;
+    usage->count += is_id(name);
+    usage->bytes += (uint64_t)info->st_blocks * S_BLKSIZE;
+    return true;
+}
+
+StageUsage stage_usage(void)
+{
+    AUTO_ARENA Arena arena = {0};
+    StageUsage usage = {0};
+    sweep();
+    (void)subtree_walk(link_resolve(&arena, all_stages(&arena)), add_size, &usage);
+    return usage;
+}

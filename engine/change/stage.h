@@ -1,0 +1,70 @@
+/* The private folder in which a rehearsal's changes wait, `<data>/rehearsals/<receipt id>/`:
+ *
+ *     store/     the new bytes. Nothing alters them once they are saved
+ *     manifest   the changes, with a digest of each file in the store. The receipt has its digest
+ *     held/      the way back: what an apply replaced or removed
+ *     journal    of the last apply or undo. Until that has ended, it is `unfinished/<receipt id>`
+ */
+#pragma once
+
+#include "engine/change/changes.h"
+
+#define AUTO_STAGE CLEANUP(stage_close)
+
+/* It is kept this long after the rehearsal, and after each apply or undo. */
+enum { STAGE_DAYS = 7, STAGE_SECONDS = STAGE_DAYS * 24 * 60 * 60 };
+
+/* One that is being made. `Stage stage = {0}` may be closed. */
+typedef struct {
+    const char *folder, *store; /* with links resolved */
+    int lock;                   /* keeps it from being swept, and ends with the process */
+    bool is_kept;               /* set this once a receipt on record names it */
+} Stage;
+
+bool stage_make(Arena *arena, const char *id, Stage *stage, Error *error);
+
+/* Writes the manifest, gives its digest in the set's arena, and drops from the store what no change
+ * needs. Each `before` is on disk, with its `info`. An `after` in memory is put in the store, and
+ * the set then says so; one with no `info` is the user's, and written now. Every folder that is to
+ * be made is a change of its own. */
+bool stage_save(Stage *stage, Changes *changes, const char **digest, Error *error);
+
+/* Erases it, unless it `is_kept`. */
+void stage_close(Stage *stage);
+
+/* The set as it was saved, into one that has only its arena. It fails if the stage has expired or
+ * was erased, and unless the manifest has this digest. */
+bool stage_load(const char *id, const char *digest, Changes *changes, Error *error);
+
+/* For showing a loaded set: where an apply took a file away, `before.file` becomes the way back.
+ * New bytes are always in the store. */
+void stage_find_old_bytes(const char *id, Changes *changes);
+
+bool stage_exists(const char *id);
+
+/* With its way back. True also if there is none. It fails while an apply or undo is unfinished. */
+bool stage_erase(const char *id, Error *error);
+
+typedef struct {
+    size_t count;
+    uint64_t bytes;
+} StageUsage;
+
+StageUsage stage_usage(void);
+
+/* Erases those that have expired, and those of a run that was killed. It looks once an hour, and
+ * otherwise costs one system call. False if there are no stages at all. */
+bool stage_sweep_if_due(void);
+
+/* The rest is for apply. Paths have their links resolved, and need not exist. */
+char *stage_path(Arena *arena, const char *id, const char *name);
+#define STAGE_UNFINISHED "unfinished" /* in the place of an id */
+
+/* The name in `held/` of the old file of the change at this index. */
+char *stage_old_name(Arena *arena, size_t index);
+
+/* The one lock under which anything is applied, undone or erased; or -1 with errno set. */
+int stage_lock(bool waits);
+
+/* Of a real or staged regular file, or NULL. Neither a link is followed nor its times changed. */
+const char *stage_digest(Arena *arena, const char *file);
