@@ -14,8 +14,8 @@
 enum { PAGE_WIDTH = 80, TAB_WIDTH = 8, NARROWEST = 24, FOLD_INDENT = 4 };
 
 static const char *const style_codes[] = {
-    [STYLE_STRONG] = "1",  [STYLE_FAINT] = "2",  [STYLE_GOOD] = "1;32",
-    [STYLE_WARN] = "1;33", [STYLE_BAD] = "1;31",
+    [STYLE_STRONG] = "1", [STYLE_FAINT] = "2",  [STYLE_GOOD] = "1;32",  [STYLE_WARN] = "1;33",
+    [STYLE_BAD] = "1;31", [STYLE_ADDED] = "32", [STYLE_REMOVED] = "31",
 };
 
 /* Standard output is the process's own, and so is what is known about it. */
@@ -107,6 +107,16 @@ static void put_folded(Bytes text, size_t indent, const char *margin)
     }
 }
 
+static void put_styled(TextStyle style, Bytes text, size_t indent, const char *margin)
+{
+    look_at_terminal();
+    if (style != STYLE_PLAIN)
+        put_style(style_codes[style]);
+    put_folded(text, indent, margin);
+    if (style != STYLE_PLAIN)
+        put_style("0");
+}
+
 __attribute__((format(printf, 2, 0))) static void format_visible(Buf *visible, const char *format,
                                                                  va_list args)
 {
@@ -122,13 +132,7 @@ void output_text(TextStyle style, const char *format, ...)
     va_start(args, format);
     format_visible(&text, format, args);
     va_end(args);
-
-    look_at_terminal();
-    if (style != STYLE_PLAIN)
-        put_style(style_codes[style]);
-    put_folded(buf_bytes(&text), FOLD_INDENT, "");
-    if (style != STYLE_PLAIN)
-        put_style("0");
+    put_styled(style, buf_bytes(&text), FOLD_INDENT, "");
 }
 
 /* Breaks visible text between words, to stay within `limit` where a word allows it. */
@@ -162,13 +166,34 @@ void output_prose(const char *format, ...)
     output_end_line();
 }
 
-void output_exact(const char *margin, Bytes text)
+void output_styled(TextStyle style, const char *margin, Bytes text)
 {
     AUTO_BUF Buf visible = {0};
     /* Tabs are kept only where there is no newline to be kept with them. */
     text_add_visible(&visible, text, !memchr(text.data, '\n', text.size));
-    put_folded(buf_bytes(&visible), out.column, margin);
+    put_styled(style, buf_bytes(&visible), MAX(out.column, strlen(margin)), margin);
     output_end_line();
+}
+
+void output_exact(const char *margin, Bytes text)
+{
+    output_styled(STYLE_PLAIN, margin, text);
+}
+
+bool output_is_terminal(void)
+{
+    look_at_terminal();
+    return out.width != SIZE_MAX;
+}
+
+void output_data(TextStyle style, Bytes line)
+{
+    if (output_is_terminal()) {
+        output_styled(style, "  ", line);
+    } else {
+        put(line.data, line.size);
+        output_end_line();
+    }
 }
 
 void output_lines(const char *text)

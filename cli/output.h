@@ -15,7 +15,9 @@ typedef enum {
     STYLE_FAINT,
     STYLE_GOOD,
     STYLE_WARN,
-    STYLE_BAD
+    STYLE_BAD,
+    STYLE_ADDED,
+    STYLE_REMOVED
 } TextStyle;
 
 TextStyle output_verdict_style(Verdict verdict);
@@ -33,6 +35,14 @@ void output_prose(const char *format, ...) PRINTF_LIKE(1);
 /* Adds text with its spaces and tabs as they are, and ends the line. If a terminal is too narrow,
  * the rest goes under its start, after `margin`. */
 void output_exact(const char *margin, Bytes text);
+
+/* The same in a style. */
+void output_styled(TextStyle style, const char *margin, Bytes text);
+
+/* A whole line for another program, byte for byte. Only a terminal gets it as output_styled would
+ * print it. */
+void output_data(TextStyle style, Bytes line);
+bool output_is_terminal(void);
 
 /* Each line of the text, as output_exact prints one with no margin. */
 void output_lines(const char *text);

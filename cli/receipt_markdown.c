@@ -137,6 +137,28 @@ static void print_topics(const Description *description, SectionTopic first, Sec
             print_section(description->arena, section);
 }
 
+/* One block, in which each line of a file stands behind its sign. A row starts with its verb, and
+ * a held one with what a forge colours as a change. */
+static void print_changes(const Description *description)
+{
+    Arena *arena = description->arena;
+    AUTO_BUF Buf text = {0};
+    bool cut;
+    VEC_EACH (section, &description->sections) {
+        if (section->topic != TOPIC_CHANGES)
+            continue;
+        const char *label =
+            arena_printf(arena, "%s%s", section->is_held ? "! " : "", section->label);
+        VEC_EACH (each, &section->lines)
+            if (section->form == LINES_DIFF)
+                buf_add_text(&text, *each);
+            else
+                buf_printf(&text, "%-9s %s\n", each == section->lines.items ? label : "#",
+                           visible(arena, *each, SIZE_MAX, false, &cut));
+    }
+    print_block(arena, "What it changes", "diff", buf_text(&text), LONGEST_SOURCE);
+}
+
 static void print_head(const Description *description, const Receipt *receipt)
 {
     Arena *arena = description->arena;
@@ -164,10 +186,13 @@ void receipt_markdown(const Record *record, bool with_source)
     VEC_EACH (worded, &description.findings)
         print_finding(&arena, worded);
     print_topics(&description, TOPIC_OMITTED, TOPIC_OMITTED);
-    if (with_source && receipt->kind == RECEIPT_CHECK)
+    bool is_rehearsal = receipt->kind == RECEIPT_REHEARSAL;
+    if (with_source && (receipt->kind == RECEIPT_CHECK || is_rehearsal))
         print_block(&arena, receipt->source_masked ? "Source, with its secrets masked" : "Source",
-                    "python", wording_source(&arena, receipt->source), LONGEST_SOURCE);
+                    is_rehearsal ? rehearsed_language_name(receipt->rehearsal->language) : "python",
+                    wording_source(&arena, receipt->source), LONGEST_SOURCE);
     print_topics(&description, TOPIC_OUTPUT, TOPIC_OUTPUT);
+    print_changes(&description);
     print_topics(&description, TOPIC_ADVICE, TOPIC_LAST);
     line("%s", "");
     line("**Record**");

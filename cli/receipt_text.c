@@ -4,6 +4,7 @@
 #include "app/release.h"
 #include "cli/output.h"
 #include "engine/base/text.h"
+#include "engine/change/stage.h"
 
 #include <string.h>
 
@@ -114,6 +115,32 @@ static void print_lines(const char *label, const Section *section)
             line == section->lines.items ? label : "", *line);
 }
 
+static void print_change(const Section *section)
+{
+    output_text(section->is_held ? STYLE_WARN : STYLE_PLAIN, "%c %s", section->is_held ? '!' : ' ',
+                section->label);
+    VEC_EACH (line, &section->lines) {
+        size_t indent = VALUE_COLUMN + (line == section->lines.items ? 0 : 2);
+        output_pad(indent);
+        output_flowing(indent + 2, "", bytes_of(*line));
+        output_end_line();
+    }
+}
+
+static void print_diff(const Section *section)
+{
+    for (const char *rest = section->lines.items[0]; *rest;) {
+        char sign = *rest;
+        output_pad(VALUE_COLUMN);
+        output_text(STYLE_FAINT, QUOTE);
+        output_styled(sign == '+'   ? STYLE_ADDED
+                      : sign == '-' ? STYLE_REMOVED
+                      : sign == ' ' ? STYLE_PLAIN
+                                    : STYLE_FAINT,
+                      QUOTE, take_line(&rest));
+    }
+}
+
 static bool has_heading(const Section *section)
 {
     return section->topic >= TOPIC_ADVICE;
@@ -122,7 +149,7 @@ static bool has_heading(const Section *section)
 /* Whether a blank line follows it. */
 static bool stands_apart(const Section *section)
 {
-    return section->topic <= TOPIC_OUTPUT || has_heading(section);
+    return section->topic <= TOPIC_CHANGES || has_heading(section);
 }
 
 /* The first section is the outcome, which goes under the verdict. */
@@ -143,8 +170,9 @@ static void print_description(const Description *description, Verdict verdict, T
     VEC_EACH (section, &description->sections) {
         if (section->topic == TOPIC_OUTCOME || !(topics & TOPIC_BIT(section->topic)))
             continue;
-        if (stands_apart(last) &&
-            !(last->topic == TOPIC_OMITTED && section->topic == TOPIC_OMITTED))
+        bool goes_on = last->topic == section->topic &&
+                       (section->topic == TOPIC_OMITTED || section->topic == TOPIC_CHANGES);
+        if (stands_apart(last) && !goes_on)
             output_end_line();
         if (has_heading(section)) {
             output_text(STYLE_STRONG, "%s", section->label);
@@ -152,9 +180,32 @@ static void print_description(const Description *description, Verdict verdict, T
         }
         if (section->form == LINES_QUOTED)
             print_quoted(section, shortened);
+        else if (section->form == LINES_CHANGE)
+            print_change(section);
+        else if (section->form == LINES_DIFF)
+            print_diff(section);
         else
             print_lines(has_heading(section) ? "" : section->label, section);
         last = section;
+    }
+}
+
+static void print_rehearsal_step(Arena *arena, const Record *record, const char *id)
+{
+    const char *apply = arena_printf(arena, "cagecheck apply %s", id);
+    if (record->applied.state == APPLY_DONE) {
+        receipt_text_exact("Next", arena_printf(arena, "To take it back: cagecheck undo %s", id));
+    } else if (!rehearsed_count(record->receipt.rehearsal)) {
+        receipt_text_field("Next", "There is nothing to apply.");
+    } else if (!stage_exists(record->receipt.id)) {
+        receipt_text_field("Next", "Its changes are no longer kept. Rehearse it again.");
+    } else if (!decision_apply_refusal(record)) {
+        receipt_text_exact("Next", arena_printf(arena, "To make these changes: %s", apply));
+    } else {
+        receipt_text_exact("Next",
+                           arena_printf(arena, "A person approves it: cagecheck approve %s%s", id,
+                                        decision_needs_note(record) ? " --note WHY" : ""));
+        receipt_text_exact("", arena_printf(arena, "and makes the changes: %s", apply));
     }
 }
 
@@ -167,6 +218,8 @@ static void print_next_step(Arena *arena, const Record *record)
     } else if (refusal) {
         receipt_text_field("Next",
                            arena_printf(arena, "It cannot be approved: %s.", refusal->reason));
+    } else if (record->receipt.kind == RECEIPT_REHEARSAL) {
+        print_rehearsal_step(arena, record, id);
     } else if (record->decision.state == DECISION_APPROVED) {
         bool free_to_go = !release_refusal(record);
         if (free_to_go)

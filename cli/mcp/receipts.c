@@ -13,11 +13,10 @@
 enum { MOST_SHOWN = 16 * 1024, SHORTEST_ID = 8 };
 
 /* Behind a margin, so that what the code printed cannot pass for a verdict. */
-static void add_output(Buf *out, const char *label, const char *printed)
+static void add_quoted(Buf *out, const char *printed)
 {
     size_t size = strlen(printed);
     const char *end = printed + MIN(size, MOST_SHOWN);
-    buf_printf(out, "\n%s:", label);
     for (size_t length; printed < end; printed += length + 1) {
         length = MIN(strcspn(printed, "\n"), (size_t)(end - printed));
         buf_add_text(out, "\n| ");
@@ -39,8 +38,11 @@ static void add_sections(ToolUse *use, const Record *record, const Receipt *ran)
         if (left_out & TOPIC_BIT(section->topic))
             continue;
         VEC_EACH (line, &section->lines) {
-            if (section->form == LINES_QUOTED) {
-                add_output(&use->text, section->label, *line);
+            if (section->form == LINES_QUOTED)
+                buf_printf(&use->text, "\n%s:", section->label);
+            if (section->form == LINES_QUOTED || section->form == LINES_DIFF ||
+                (section->form == LINES_CHANGE && line > section->lines.items)) {
+                add_quoted(&use->text, *line);
             } else {
                 buf_printf(&use->text, "\n%s: ", section->label);
                 text_add_visible(&use->text, bytes_of(*line), false);

@@ -2,23 +2,318 @@
 
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/change/details.h"
+#include "engine/change/folds.h"
+#include "engine/receipt/wording.h"
 
-enum { MOST_LISTED = 20000 };
+#include <sys/param.h>
 
-void changes_summarise(Arena *arena, const Changes *changes, Rehearsed *rehearsed)
+enum {
+    MOST_LISTED = 20000,
+    LIST_BYTES = 4 << 20,
+    MOST_DETAILED = 200, /* tables and repositories */
+    MOST_DETAILS = 100,
+    MOST_READ = 256 * 1024,
+    MOST_NAMED = 3,
+    /* The lines under the rows: for few changes, and for a set that has to fit a screen. */
+    FEW_CHANGES = 40,
+    LINES_FOR_FEW = 60,
+    LINES_FOR_MANY = 8,
+    SHORTEST_EXCERPT = 8,
+};
+
+/* A name that is not UTF-8 is spelled out, so that it is still told from every other. */
+static const char *storable(Arena *arena, const char *text)
 {
-    VEC_EACH (change, &changes->list) {
-        if (rehearsed->changes.len == MOST_LISTED)
-            break;
-        VEC_PUSH(arena, &rehearsed->changes,
-                 (ListedChange){
-                     path_normal(arena, path_join(arena, change->root, change->path)), change->kind,
-                     change->kind == CHANGE_RENAMED ? path_join(arena, change->root, change->from)
-                                                    : NULL});
-        VEC_PUSH(
-            arena, &rehearsed->summary,
-            (SummaryRow){change_kind_name(change->kind), arena_strdup(arena, change->path), 1});
+    int32_t codepoint = 0;
+    for (Bytes rest = bytes_of(text); rest.size && codepoint >= 0;) {
+        size_t length = text_next(rest, &codepoint);
+        rest = (Bytes){rest.data + length, rest.size - length};
+    }
+    AUTO_BUF Buf spelled = {0};
+    if (codepoint < 0)
+        text_add_visible(&spelled, bytes_of(text), true);
+    return arena_strdup(arena, codepoint < 0 ? buf_text(&spelled) : text);
+}
+
+static Strings at_most(Arena *arena, Strings lines, size_t most)
+{
+    Strings kept = {0};
+    VEC_EACH (line, &lines)
+        if (kept.len < most || lines.len == most + 1)
+            VEC_PUSH(arena, &kept, storable(arena, *line));
+    if (kept.len < lines.len)
+        VEC_PUSH(arena, &kept, arena_printf(arena, "and %zu more lines", lines.len - kept.len));
+    return kept;
+}
+
+static const RepositoryImpact *repository_of(const Impacts *impacts, const char *path)
+{
+    VEC_EACH (repository, &impacts->repositories)
+        if (path_within(path, repository->path))
+            return repository;
+    return NULL;
+}
+
+/* A repository's commits go with the first change in it. */
+static void list_changes(Arena *arena, const Changes *changes, const Impacts *impacts,
+                         Rehearsed *rehearsed)
+{
+    AUTO_ARENA Arena scratch = {0};
+    Strings told = {0};
+    size_t bytes = 0, detailed = 0;
+    for (size_t at = 0; at < MIN(changes->list.len, MOST_LISTED) && bytes < LIST_BYTES; at++) {
+        const Change *change = &changes->list.items[at];
+        const Impact *impact = &impacts->of[at];
+        const char *path = shown_absolute(&scratch, change, change->path);
+        ListedChange listed = {storable(arena, path), change->kind};
+        if (change->kind == CHANGE_RENAMED)
+            listed.from = storable(arena, shown_absolute(&scratch, change, change->from));
+        const RepositoryImpact *repository =
+            impact->form == FORM_REPOSITORY ? repository_of(impacts, path) : NULL;
+        Strings details = {0};
+        if (repository && !strings_contain(&told, repository->path)) {
+            VEC_PUSH(&scratch, &told, repository->path);
+            details = details_of_repository(&scratch, repository);
+        } else if (detailed < MOST_DETAILED) {
+            details = details_of_tables(&scratch, impact);
+        }
+        detailed += details.len > 0;
+        listed.details = at_most(arena, details, MOST_DETAILS);
+        bytes += strlen(path) + strlen(text_or_empty(listed.from));
+        VEC_PUSH(arena, &rehearsed->changes, listed);
     }
     rehearsed->changes_omitted = changes->list.len - rehearsed->changes.len;
-    rehearsed->totals = text_counted(arena, changes->list.len, "change", "changes");
+}
+
+static const char *totals(Arena *arena, const Changes *changes)
+{
+    size_t counts[CHANGE_MODE + 1] = {0};
+    VEC_EACH (change, &changes->list)
+        counts[change->kind]++;
+    Strings parts = {0};
+    for (ChangeKind kind = 0; kind <= CHANGE_MODE; kind++)
+        if (counts[kind])
+            VEC_PUSH(
+                arena, &parts,
+                arena_printf(arena, "%zu %s", counts[kind],
+                             kind == CHANGE_MODE ? "of mode or time" : change_kind_name(kind)));
+    return parts.len ? text_join_all(arena, &parts, ", ") : "none";
+}
+
+typedef struct {
+    Arena *arena; /* for what does not last */
+    const char *base;
+} Wording;
+
+static const char *one_change(const Wording *wording, const FoldItem *item,
+                              const ShownChange *shown)
+{
+    Arena *arena = wording->arena;
+    const Impact *impact = item->impact;
+    Strings facts = {0};
+    const char *first[] = {impact->loss, impact->acts, impact->kept, shown->size};
+    for (size_t at = 0; at < ARRAY_LEN(first); at++)
+        if (first[at])
+            VEC_PUSH(arena, &facts, first[at]);
+    strings_add_all(arena, &facts, &shown->facts);
+    if (item->journals)
+        VEC_PUSH(arena, &facts, "with its journal");
+    return arena_printf(arena, "%s%s%s", shown_name(arena, wording->base, item->change),
+                        facts.len ? ": " : "", text_join_all(arena, &facts, "; "));
+}
+
+/* The first different values of something that each change has. */
+static const char *some_of(Arena *arena, const Fold *fold, Bytes (*value)(const char *path))
+{
+    Map seen = {0};
+    Strings values = {0};
+    VEC_EACH (item, &fold->items) {
+        Bytes key = value((*item)->path);
+        void **known = map_put(arena, &seen, key);
+        if (!*known)
+            VEC_PUSH(arena, &values, key.size ? arena_bytes(arena, key).data : "no ending");
+        *known = *item;
+    }
+    return text_some_of(arena, values, MOST_NAMED);
+}
+
+static Bytes top_of(const char *path)
+{
+    const char *slash = strchr(path, '/');
+    return slash ? (Bytes){path, (size_t)(slash - path) + 1} : bytes_of(path);
+}
+
+static Bytes whole_path(const char *path)
+{
+    return bytes_of(path);
+}
+
+/* "to photos/2024/"; and "under", where they lie deeper. Nothing for the rehearsed folder alone. */
+static const char *place(Arena *arena, const Fold *fold, const char *word, bool former)
+{
+    Bytes folder = fold_folder(fold, former);
+    Map seen = {0};
+    VEC_EACH (item, &fold->items) {
+        const char *path = former ? (*item)->from : (*item)->path;
+        *map_put(arena, &seen, (Bytes){path, (size_t)(path_base(path) - path)}) = *item;
+    }
+    const char *name = folder.size ? arena_bytes(arena, folder).data : "./";
+    if (seen.len > 1)
+        return arena_printf(arena, " %s %zu folders under %s", word, seen.len, name);
+    return folder.size || !text_equal(word, "from") ? arena_printf(arena, " %s %s", word, name)
+                                                    : "";
+}
+
+static const char *many_files(Arena *arena, const Fold *fold)
+{
+    Bytes ending = fold_ending(fold->items.items[0]->path);
+    bool is_alike = ending.size, moves = false;
+    size_t folders = 0, links = 0;
+    uint64_t size = 0;
+    VEC_EACH (item, &fold->items) {
+        const Change *change = (*item)->change;
+        const Content *content = shown_content(change);
+        size_t length = (size_t)(path_base((*item)->path) - (*item)->path);
+        is_alike &= bytes_equal(fold_ending((*item)->path), ending);
+        moves |=
+            change->kind == CHANGE_RENAMED && (path_base((*item)->from) != (*item)->from + length ||
+                                               strncmp((*item)->from, (*item)->path, length) != 0);
+        folders += S_ISDIR(content->mode);
+        links += S_ISLNK(content->mode);
+        size += S_ISREG(content->mode) && content->info ? (uint64_t)content->info->st_size : 0;
+    }
+    size_t count = fold->items.len;
+    AUTO_BUF Buf text = {0};
+    buf_printf(&text, "%zu %s%s%s", count,
+               folders == count ? "folders"
+               : links == count ? "links"
+               : is_alike       ? ending.data
+                                : "files",
+               moves ? place(arena, fold, "from", true) : "",
+               place(arena, fold, moves ? "to" : "in", false));
+    if (!is_alike && folders < count && links < count)
+        buf_printf(&text, " (%s)", some_of(arena, fold, fold_ending));
+    if (folders + links && folders < count && links < count)
+        buf_printf(&text, ", %zu of them links or folders", folders + links);
+    if (size)
+        buf_printf(&text, ": %s", wording_rough_size(arena, size));
+    return arena_strdup(arena, buf_text(&text));
+}
+
+static SummaryRow repository_row(const Wording *wording, const Fold *fold)
+{
+    Arena *arena = wording->arena;
+    const RepositoryImpact *repository = fold->repository;
+    const Change in_it = {repository->path, .after = {CONTENT_ON_DISK, S_IFDIR}};
+    const char *commits =
+        repository->added.count || !repository->loss
+            ? text_counted(arena, repository->added.count, "new commit", "new commits")
+            : NULL;
+    return (SummaryRow){
+        repository->loss ? "lost" : "git",
+        arena_printf(arena, "%s: %s%s%s (%s)", shown_path(arena, wording->base, &in_it, "."),
+                     text_or_empty(repository->loss), repository->loss && commits ? "; " : "",
+                     text_or_empty(commits),
+                     text_counted(arena, fold->items.len, "change", "changes")),
+        .is_held = repository->loss, .details = details_of_repository(arena, repository)};
+}
+
+/* `shown` is the fold's first change. */
+static SummaryRow row_of(const Wording *wording, const Fold *fold, const ShownChange *shown)
+{
+    Arena *arena = wording->arena;
+    const FoldItem *first = fold->items.items[0];
+    size_t count = fold->items.len;
+    if (fold->repository)
+        return repository_row(wording, fold);
+    if (fold->kind == FOLD_CACHES)
+        return (SummaryRow){"caches", arena_printf(arena, "%s in %s",
+                                                   text_counted(arena, count, "change", "changes"),
+                                                   some_of(arena, fold, top_of))};
+    SummaryRow row = {shown_verb_name(first->verb), .is_held = fold->kind == FOLD_HELD};
+    if (count == 1) {
+        row.text = one_change(wording, first, shown);
+        row.details = details_of_tables(arena, first->impact);
+        if (!row.details.len)
+            row.details = shown->details;
+    } else if (fold->kind == FOLD_FOLDERS) {
+        row.text = arena_printf(arena, "%zu folders: %s", count, some_of(arena, fold, whole_path));
+    } else {
+        row.text = many_files(arena, fold);
+        if (shown->change)
+            VEC_PUSH(arena, &row.details,
+                     arena_printf(arena, "such as %s", one_change(wording, first, shown)));
+    }
+    return row;
+}
+
+/* Where a count and a place do not say what is done. */
+static bool needs_example(const Fold *fold)
+{
+    ChangeVerb verb = fold->items.items[0]->verb;
+    return !fold->repository && fold->kind != FOLD_CACHES &&
+           (fold->items.len == 1 || fold->kind == FOLD_HELD ||
+            (verb != VERB_ADDED && verb != VERB_REMOVED && verb != VERB_MOVED));
+}
+
+static bool needs_excerpt(const Fold *fold, const ShownChange *shown)
+{
+    return shown->hunks.size && shown->change->after.place && !shown->change->after.link &&
+           !fold->items.items[0]->impact->tables.len;
+}
+
+/* Uses up some of `lines`. */
+static const char *excerpt_of(Arena *arena, const Wording *wording, const ShownChange *shown,
+                              size_t *lines, size_t sharers)
+{
+    Strings all = text_split(wording->arena, shown->hunks, '\n');
+    size_t first = !shown->change->before.place, most = MAX(*lines / sharers, SHORTEST_EXCERPT);
+    size_t end = all.len <= first + most + 1 ? all.len : first + most;
+    if (!*lines)
+        return NULL;
+    *lines -= MIN(*lines, end - first);
+    AUTO_BUF Buf text = {0};
+    for (size_t at = first; at < end; at++)
+        buf_printf(
+            &text, "%s\n",
+            storable(wording->arena, details_clipped(wording->arena, bytes_of(all.items[at]))));
+    if (end < all.len)
+        buf_printf(&text, "\\ and %zu more lines\n", all.len - end);
+    return arena_strdup(arena, buf_text(&text));
+}
+
+void changes_summarise(Arena *arena, const Changes *changes, const Impacts *impacts,
+                       Rehearsed *rehearsed)
+{
+    AUTO_ARENA Arena scratch = {0};
+    list_changes(arena, changes, impacts, rehearsed);
+    rehearsed->totals = totals(arena, changes);
+
+    Wording wording = {&scratch, shown_base(&scratch, &rehearsed->folders)};
+    Folds folds = folds_make(&scratch, changes, impacts, wording.base);
+    ShownChange *shown = arena_alloc(&scratch, folds.len * sizeof *shown);
+    size_t files = 0, sharers = 0;
+    for (size_t at = 0; at < folds.len; at++) {
+        const Fold *fold = &folds.items[at];
+        shown[at].change = needs_example(fold) ? fold->items.items[0]->change : NULL;
+        files += shown[at].change || fold->kind == FOLD_FILES ? fold->items.len : 0;
+    }
+    shown_read(&scratch, shown, folds.len, MOST_READ);
+    for (size_t at = 0; at < folds.len; at++)
+        sharers += needs_excerpt(&folds.items[at], &shown[at]);
+
+    size_t lines = files <= FEW_CHANGES ? LINES_FOR_FEW : LINES_FOR_MANY;
+    for (size_t at = 0; at < folds.len; at++) {
+        const Fold *fold = &folds.items[at];
+        SummaryRow row = row_of(&wording, fold, &shown[at]);
+        VEC_EACH (item, &fold->items)
+            row.count += 1 + (*item)->journals;
+        row.text = storable(arena, row.text);
+        row.details = at_most(arena, row.details, MAX(lines / 3, 1));
+        lines -= row.details.len > 1 ? MIN(lines, row.details.len) : 0;
+        if (needs_excerpt(fold, &shown[at]))
+            row.excerpt = excerpt_of(arena, &wording, &shown[at], &lines, sharers--);
+        VEC_PUSH(arena, &rehearsed->summary, row);
+    }
 }

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "engine/change/changes.h"
+#include "engine/change/loss/impact.h"
 
-/* Fills in the changes, the totals and the summary, once the set is judged and while its contents
- * are where it says. The folders must be set. Excerpts are masked; the rest is left to
- * redact_receipt. */
-void changes_summarise(Arena *arena, const Changes *changes, Rehearsed *rehearsed);
+/* Fills in the changes, the totals and the summary of a set that is judged and staged. The folders
+ * must be set. Only the few files that it shows are read. It needs redact_receipt afterwards. */
+void changes_summarise(Arena *arena, const Changes *changes, const Impacts *impacts,
+                       Rehearsed *rehearsed);

@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/base/signals.h"
 #include "engine/base/subtree.h"
 #include "engine/base/text.h"
 #include "engine/git/git.h"
@@ -9,7 +10,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-enum { GIT_SECONDS = 2 };
+enum { GIT_SECONDS = 2, SIZE_A_SECOND = 4 * 1024 * 1024 };
 
 /* What is left of a text, and how many lines came before that. */
 typedef struct {
@@ -44,21 +45,41 @@ static void add_same(Arena *arena, Diff *diff, Side *old, Side *new, long until)
     }
 }
 
-/* The lines of a patch with no context. None if git gives none. */
-static Strings ask_git(Arena *arena, Bytes old, Bytes new)
+static bool needs_git(const DiffPair *pair)
+{
+    return pair->old.size && pair->new.size && !bytes_equal(pair->old, pair->new);
+}
+
+/* The lines of a patch with no context, whose files are named by their pairs' numbers. None if git
+ * gives none. No signal ends this process while its copies lie about. */
+static Strings ask_git(Arena *arena, const DiffPair *pairs, size_t count)
 {
     AUTO_ERROR Error unanswered = {0};
     AUTO_GIT_ANSWER GitAnswer answer = {0};
+    size_t size = 0;
+    for (size_t at = 0; at < count; at++)
+        size += needs_git(&pairs[at]) ? pairs[at].old.size + pairs[at].new.size : 0;
+    if (!size)
+        return (Strings){0};
     const char *temp = getenv("TMPDIR");
     char *folder = path_join(arena, temp && *temp == '/' ? temp : "/tmp", "cagecheck-diff-XXXXXX");
-    if (!mkdtemp(folder))
-        return (Strings){0};
-    if (file_create(path_join(arena, folder, "old"), old, 0600, &unanswered) &&
-        file_create(path_join(arena, folder, "new"), new, 0600, &unanswered))
-        (void)git_call(&(GitCall){folder, "/dev/null", .seconds = GIT_SECONDS},
-                       GIT_WORDS("diff", "--no-index", "--text", "-U0", "old", "new"), bytes_of(""),
-                       GIT_LIST_LIMIT, &answer, &unanswered);
-    subtree_erase(folder);
+    sigset_t mask = signals_block();
+    if (mkdtemp(folder)) {
+        bool ready = mkdir(path_join(arena, folder, "old"), 0700) == 0 &&
+                     mkdir(path_join(arena, folder, "new"), 0700) == 0;
+        for (size_t at = 0; ready && at < count; at++)
+            ready = !needs_git(&pairs[at]) ||
+                    (file_create(arena_printf(arena, "%s/old/%zu", folder, at), pairs[at].old, 0600,
+                                 &unanswered) &&
+                     file_create(arena_printf(arena, "%s/new/%zu", folder, at), pairs[at].new, 0600,
+                                 &unanswered));
+        GitCall git = {folder, "/dev/null", .seconds = GIT_SECONDS + (int)(size / SIZE_A_SECOND)};
+        if (ready)
+            (void)git_call(&git, GIT_WORDS("diff", "--no-index", "--text", "-U0", "old", "new"),
+                           bytes_of(""), GIT_LIST_LIMIT, &answer, &unanswered);
+        subtree_erase(folder);
+    }
+    sigprocmask(SIG_SETMASK, &mask, NULL);
     return text_split(arena, buf_bytes(&answer.out), '\n');
 }
 
@@ -71,17 +92,14 @@ static long read_range(char **text, long *before)
     return count;
 }
 
-Diff diff_lines(Arena *arena, Bytes old, Bytes new)
+/* `ranges` are the lines that start its hunks. */
+static Diff follow(Arena *arena, const DiffPair *pair, const Strings *ranges)
 {
-    AUTO_ARENA Arena scratch = {0};
-    Strings patch = bytes_equal(old, new) ? (Strings){0} : ask_git(&scratch, old, new);
-    Side from = {old}, to = {new};
+    Side from = {pair->old}, to = {pair->new};
     Diff diff = {0};
-    VEC_EACH (line, &patch) {
-        if (!text_starts(*line, "@@ -"))
-            continue;
-        char *ranges = arena_strdup(&scratch, *line + strlen("@@"));
-        long before, removed = read_range(&ranges, &before), added = read_range(&ranges, &before);
+    VEC_EACH (line, ranges) {
+        char *rest = strchr(*line, ' ');
+        long before, removed = read_range(&rest, &before), added = read_range(&rest, &before);
         add_same(arena, &diff, &from, &to, before);
         add_lines(arena, &diff, &from, DIFF_REMOVED, removed);
         add_lines(arena, &diff, &to, DIFF_ADDED, added);
@@ -90,4 +108,27 @@ Diff diff_lines(Arena *arena, Bytes old, Bytes new)
     add_lines(arena, &diff, &from, DIFF_REMOVED, LONG_MAX);
     add_lines(arena, &diff, &to, DIFF_ADDED, LONG_MAX);
     return diff;
+}
+
+void diff_pairs(Arena *arena, DiffPair *pairs, size_t count)
+{
+    AUTO_ARENA Arena scratch = {0};
+    Strings patch = ask_git(&scratch, pairs, count);
+    Strings *ranges = arena_alloc(&scratch, count * sizeof *ranges);
+    size_t number = count;
+    VEC_EACH (line, &patch) {
+        if (text_starts(*line, "diff --git "))
+            number = strtoul(path_base(*line), NULL, 10);
+        else if (text_starts(*line, "@@ -") && number < count)
+            VEC_PUSH(&scratch, &ranges[number], *line);
+    }
+    for (size_t at = 0; at < count; at++)
+        pairs[at].diff = follow(arena, &pairs[at], &ranges[at]);
+}
+
+Diff diff_lines(Arena *arena, Bytes old, Bytes new)
+{
+    DiffPair pair = {old, new};
+    diff_pairs(arena, &pair, 1);
+    return pair.diff;
 }

@@ -16,3 +16,11 @@ typedef VEC(DiffLine) Diff;
 /* Every line of both texts, in order, as git matches them. Without git, each is compared with the
  * one of its own number. */
 Diff diff_lines(Arena *arena, Bytes old, Bytes new);
+
+typedef struct {
+    Bytes old, new;
+    Diff diff;
+} DiffPair;
+
+/* The same for each pair, by one process. */
+void diff_pairs(Arena *arena, DiffPair *pairs, size_t count);

@@ -116,3 +116,17 @@ bool codefile_is_on_disk(const char *path, unsigned mode)
         return errno != EACCES || mode & S_IXUSR;
     return codefile_is_script((Bytes){start, (size_t)size});
 }
+
+/* No value is learned, since a copy of a password may be the very program that a line starts. */
+Bytes codefile_mask(Arena *arena, const char *name, Bytes text)
+{
+    AUTO_KNOWN SecretsKnown none = {0};
+    AUTO_ERROR Error undecoded = {0};
+    Source source;
+    const Language *language = language_of_name(name);
+    language = language ? language : language_of_script(text);
+    if (!is_judged(language))
+        return secrets_mask(arena, text);
+    bool misleads = intake_decode(arena, text, &source, &undecoded) && source.coding_hides;
+    return misleads ? text : language->mask_secrets(arena, text, &none);
+}

@@ -50,13 +50,17 @@ const char *check_wording_outcome(Arena *arena, const Receipt *receipt)
         return "scanned only: none of it ran";
     if (receipt->change_only)
         return "scanned for what is new in a commit: none of it ran";
+    bool is_rehearsal = receipt->kind == RECEIPT_REHEARSAL;
+    const char *where = is_rehearsal ? "a rehearsal" : "the cage";
+    if (is_rehearsal && receipt->rehearsal->language == REHEARSED_DIFF)
+        return "a diff, read against the real files: nothing ran";
     if (!run)
         return receipt->verdict == VERDICT_BLOCKED
                    ? "not dispatched: the scan blocked it, so none of it ran"
                    : "not dispatched: none of it ran";
     const char *time = arena_printf(arena, "%" PRId64 " ms", run->ms);
     if (run->exit == 0 && !run->ended_by_cage)
-        return arena_printf(arena, "ran to its end in the cage: exit 0, %s", time);
+        return arena_printf(arena, "ran to its end in %s: exit 0, %s", where, time);
 
     const Finding *stop = stopped_at(receipt);
     if (stop && is_only_stop(receipt, stop)) {
@@ -67,9 +71,9 @@ const char *check_wording_outcome(Arena *arena, const Receipt *receipt)
     if (stop || run->ended_by_cage)
         return arena_printf(arena, "stopped by the cage after %s", time);
     if (run->exit < 0)
-        return arena_printf(arena, "ended in the cage by signal %d (%s) after %s", -run->exit,
+        return arena_printf(arena, "ended in %s by signal %d (%s) after %s", where, -run->exit,
                             strsignal(-run->exit), time);
-    return arena_printf(arena, "ran in the cage and failed: exit %d, %s", run->exit, time);
+    return arena_printf(arena, "ran in %s and failed: exit %d, %s", where, run->exit, time);
 }
 
 static void add_sentence(Arena *arena, Strings *sentences, const char *start, Strings items)

@@ -66,6 +66,8 @@ Comparison receipt_compare(Arena *arena, const Receipt *first, const Receipt *se
                 VEC_PUSH(arena, changes, arena_printf(arena, "module: %s was rewritten", is->name));
     if (first->project && !result.same)
         VEC_PUSH(arena, changes, "project: it was read as it is now, which may not be as it was");
+    if (first->kind == RECEIPT_REHEARSAL && second->kind == RECEIPT_REHEARSAL)
+        note_change(arena, changes, "changes", first->rehearsal->totals, second->rehearsal->totals);
     const Run *was = first->run, *is = second->run;
     if (!was || !is)
         return result;

@@ -88,6 +88,12 @@ static void add_setting(Description *description, const Receipt *receipt, Remedy
                     check_wording_probes(arena, receipt));
     if (receipt->run)
         add_cage(description, receipt->run);
+    if (receipt->kind == RECEIPT_REHEARSAL && receipt->run)
+        say(description, TOPIC_DETAIL, "Tracing",
+            "Its processes were traced, so debuggers and LeakSanitizer did not work in them.");
+    if (receipt->kind == RECEIPT_REHEARSAL)
+        description_add(description, (Section){TOPIC_DETAIL, "Manifest", LINES_EXACT},
+                        receipt->rehearsal->manifest);
     say(description, TOPIC_DETAIL, "Limits", "%g s, %s of memory, %s a file, %s of output",
         (double)limits->time_ms / 1000, text_size(arena, limits->memory),
         text_size(arena, limits->file_size), text_size(arena, limits->output));
@@ -110,14 +116,18 @@ static void add_changes(Description *description, const Receipt *receipt)
 {
     Arena *arena = description->arena;
     const Rehearsed *rehearsed = receipt->rehearsal;
-    say(description, TOPIC_CHANGES, "Changes", "%s in %s", rehearsed->totals,
-        text_join_all(arena, &rehearsed->folders, ", "));
+    say(description, TOPIC_CHANGES, "Changes", "%s, in %s", rehearsed->totals,
+        text_join_all(arena, &rehearsed->folders, " and "));
     VEC_EACH (row, &rehearsed->summary) {
-        Section section = {TOPIC_CHANGES, row->verb, LINES_EXACT, .is_held = row->is_held};
+        Section section = {TOPIC_CHANGES, row->verb, LINES_CHANGE, .is_held = row->is_held};
         VEC_PUSH(arena, &section.lines, row->text);
         strings_add_all(arena, &section.lines, &row->details);
         add_lines(description, section);
+        description_add(description, (Section){TOPIC_CHANGES, "", LINES_DIFF}, row->excerpt);
     }
+    if (rehearsed->manifest && rehearsed_count(rehearsed))
+        say(description, TOPIC_CHANGES, "In full", "cagecheck diff %s",
+            wording_short_id(arena, receipt->id));
 }
 
 static void add_check(Description *description, const Receipt *receipt, RemedyTerms terms)

@@ -2,7 +2,8 @@
 
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
-#include "engine/policy/secrets/secrets.h"
+#include "engine/policy/secrets/looks.h"
+#include "engine/policy/secrets/mask.h"
 
 #include <string.h>
 
@@ -145,7 +146,21 @@ static void clean_all(const Redactor *redactor, Strings *texts)
         VEC_PUSH(redactor->arena, texts, clean_bytes(redactor, bytes_of(*text)));
 }
 
-/* An excerpt is code, and was masked as such. */
+/* An excerpt was masked as the code that it may be. A known value that could be a command stays. */
+static void clean_excerpt(const Redactor *redactor, const char **excerpt)
+{
+    AUTO_ARENA Arena arena = {0};
+    Bytes text = bytes_of(*excerpt);
+    SecretList copies = secrets_find_copies(&arena, text, redactor->known), inert = {0};
+    VEC_EACH (copy, &copies) {
+        Bytes value = secrets_value(text, copy);
+        if (secrets_looks_generated(value) ||
+            (strcspn(value.data, " \t\n;|&$`()<>/") >= value.size && !looks_like_code(text, value)))
+            VEC_PUSH(&arena, &inert, *copy);
+    }
+    *excerpt = text_valid(redactor->arena, mask_apply(&arena, text, inert));
+}
+
 static void redact_rehearsal(const Redactor *redactor, Rehearsed *rehearsed)
 {
     clean_all(redactor, &rehearsed->folders);
@@ -159,6 +174,8 @@ static void redact_rehearsal(const Redactor *redactor, Rehearsed *rehearsed)
     VEC_EACH (row, &rehearsed->summary) {
         clean(redactor, &row->text);
         clean_all(redactor, &row->details);
+        if (row->excerpt)
+            clean_excerpt(redactor, &row->excerpt);
     }
 }
 

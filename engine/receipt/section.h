@@ -36,6 +36,7 @@ typedef enum {
     LINES_PROSE,
     LINES_EXACT,  /* paths or shell words, which get copied */
     LINES_QUOTED, /* one text, of any number of lines, that the code printed */
+    LINES_CHANGE, /* a row of a summary, and then its details, which quote files */
     LINES_DIFF,   /* one text of hunks, each line of which starts with its sign */
 } LineForm;
 

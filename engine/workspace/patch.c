@@ -1,7 +1,7 @@
 #include "engine/workspace/patch.h"
 
 #include "engine/base/text.h"
-#include "engine/lang/intake/intake.h"
+#include "engine/lang/codefile.h"
 #include "engine/policy/secrets/secrets.h"
 
 #define NEXT_FILE "\ndiff --git "
@@ -32,20 +32,6 @@ static Bytes without_sign(Bytes line)
     return *line.data == '\n' ? line : (Bytes){line.data + 1, line.size - 1};
 }
 
-/* No value is learned, since a copy of a password may be the very program that a line starts. */
-static Bytes mask_file(Arena *arena, const char *name, Bytes text)
-{
-    AUTO_KNOWN SecretsKnown none = {0};
-    AUTO_ERROR Error undecoded = {0};
-    Source source;
-    const Language *language = language_of_name(name);
-    language = language ? language : language_of_script(text);
-    if (!language || !language->judged)
-        return secrets_mask(arena, text);
-    bool misleads = intake_decode(arena, text, &source, &undecoded) && source.coding_hides;
-    return misleads ? text : language->mask_secrets(arena, text, &none);
-}
-
 static Side read_side(Arena *arena, Bytes whole, char sign)
 {
     AUTO_BUF Buf text = {0};
@@ -59,7 +45,7 @@ static Side read_side(Arena *arena, Bytes whole, char sign)
         if (is_on_side(line, sign))
             buf_add(&text, without_sign(line).data, without_sign(line).size);
     Bytes plain = arena_bytes(arena, buf_bytes(&text));
-    return (Side){plain, mask_file(arena, name, plain), 1};
+    return (Side){plain, codefile_mask(arena, name, plain), 1};
 }
 
 /* `range` is a hunk's first line. */

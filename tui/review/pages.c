@@ -199,6 +199,36 @@ static void as_list(const Sheet *sheet, const Section *section)
     }
 }
 
+static void as_change(const Sheet *sheet, const Section *section)
+{
+    Pager *pager = sheet->pager;
+    Arena *arena = sheet->description->arena;
+    const int indent = LABEL_WIDTH;
+    if (section->form == LINES_PROSE) {
+        as_field(sheet, section);
+        return;
+    }
+    Strings lines = section->form == LINES_DIFF
+                        ? text_split(arena, bytes_of(section->lines.items[0]), '\n')
+                        : section->lines;
+    VEC_EACH (line, &lines) {
+        char sign = section->form == LINES_DIFF ? **line : ' ';
+        pager_paragraph(pager, indent + DETAIL_INDENT);
+        if (section->form == LINES_CHANGE && line == lines.items)
+            pager_printf(pager, section->is_held ? ROLE_HELD : ROLE_STRONG, "%s %-*s",
+                         section->is_held ? glyph(GLYPH_HOLD) : " ", indent - 2, section->label);
+        else
+            pager_printf(pager, ROLE_MUTED, "%*s%s", indent, "",
+                         section->form == LINES_DIFF ? "| " : "  ");
+        pager_add(pager,
+                  sign == '+'   ? ROLE_PASSED
+                  : sign == '-' ? ROLE_BLOCKED
+                  : sign == ' ' ? ROLE_TEXT
+                                : ROLE_MUTED,
+                  *line);
+    }
+}
+
 typedef struct {
     const char *name;
     void (*start)(const Sheet *sheet); /* or NULL */
@@ -213,7 +243,8 @@ static const PagePlan *plan_of(Page page, const Receipt *receipt)
 {
     enum {
         CHECK_PAGED = TOPIC_BIT(TOPIC_WARNING) | TOPIC_BIT(TOPIC_OMITTED) |
-                      TOPIC_BIT(TOPIC_EARLIER) | TOPIC_BIT(TOPIC_SCOPE) | TOPIC_BIT(TOPIC_OUTPUT),
+                      TOPIC_BIT(TOPIC_EARLIER) | TOPIC_BIT(TOPIC_SCOPE) | TOPIC_BIT(TOPIC_OUTPUT) |
+                      TOPIC_BIT(TOPIC_CHANGES),
         ADVISED = TOPIC_BIT(TOPIC_OUTCOME) | TOPIC_BIT(TOPIC_ADVICE),
         COMMAND_PAGED = ADVISED | TOPIC_BIT(TOPIC_REFUSALS) | TOPIC_BIT(TOPIC_BOUNDARY),
     };
@@ -229,6 +260,9 @@ static const PagePlan *plan_of(Page page, const Receipt *receipt)
         [BOUNDARY] = {"Boundary", NULL, TOPIC_BIT(TOPIC_BOUNDARY), as_list},
         [SELF_TEST] = {"Self-test", NULL, ~(TopicSet)COMMAND_PAGED, as_list},
     };
+    static const PagePlan changes = {"Changes", NULL, TOPIC_BIT(TOPIC_CHANGES), as_change};
+    if (receipt->kind == RECEIPT_REHEARSAL && page == PAGE_FILES)
+        return &changes;
     return verdict_is_command(receipt->verdict) ? &command[page] : &check[page];
 }
 
@@ -239,6 +273,8 @@ const char *pages_name(Page page, const Receipt *receipt)
 
 Page pages_first(const Receipt *receipt, const WordedFindings *findings)
 {
+    if (receipt->kind == RECEIPT_REHEARSAL && !findings->len && rehearsed_count(receipt->rehearsal))
+        return PAGE_FILES;
     if (receipt->kind != RECEIPT_COMMAND)
         return findings->len ? PAGE_FINDINGS : PAGE_OUTPUT;
     const CommandRun *command = receipt->command;

@@ -86,6 +86,8 @@ static size_t page_count(const Review *review, Page page)
     const Run *run = review->record.receipt.run;
     if (page == PAGE_FINDINGS)
         return review->findings.len;
+    if (page == PAGE_FILES && review->record.receipt.kind == RECEIPT_REHEARSAL)
+        return rehearsed_count(review->record.receipt.rehearsal);
     return page == PAGE_FILES && run ? run->files.len : 0;
 }
 

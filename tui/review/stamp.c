@@ -84,7 +84,13 @@ void stamp_draw(const Review *review, Rect area)
         draw_detail(&area, ROLE_MUTED, command_wording_advice(&receipt->command->recommendation));
     } else if (!record_is_erased(&review->record)) {
         draw_detail(&area, ROLE_TEXT, wording_counts(&arena, &review->findings));
-        draw_detail(&area, ROLE_MUTED, short_outcome(&arena, receipt->run));
+        bool is_rehearsal = receipt->kind == RECEIPT_REHEARSAL;
+        if (is_rehearsal)
+            draw_detail(
+                &area, ROLE_TEXT,
+                text_counted(&arena, rehearsed_count(receipt->rehearsal), "change", "changes"));
+        if (!is_rehearsal || receipt->rehearsal->language != REHEARSED_DIFF)
+            draw_detail(&area, ROLE_MUTED, short_outcome(&arena, receipt->run));
     }
     if (receipt->run && receipt->run->never_called.len) {
         size_t count = receipt->run->never_called.len;

@@ -1,0 +1,326 @@
+#include "engine/change/shown.h"
+
+#include "engine/base/digest.h"
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/change/picture.h"
+#include "engine/git/diff.h"
+#include "engine/lang/codefile.h"
+#include "engine/receipt/wording.h"
+
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <sys/param.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { CONTEXT = 3, HEAD = 128 * 1024, MOST_LINES = 1000000 };
+
+const Content *shown_content(const Change *change)
+{
+    return change->after.place ? &change->after : &change->before;
+}
+
+bool shown_has_new_bytes(const Change *change)
+{
+    const Content *before = &change->before, *after = &change->after;
+    if (S_ISDIR(shown_content(change)->mode) || change->kind == CHANGE_MODE)
+        return false;
+    if (change->kind != CHANGE_RENAMED || before->place != after->place)
+        return true;
+    return before->place == CONTENT_IN_MEMORY ? !bytes_equal(before->bytes, after->bytes)
+                                              : !text_equal(before->file, after->file);
+}
+
+ChangeVerb shown_verb(const Change *change)
+{
+    if (change->kind == CHANGE_ADDED || change->kind == CHANGE_REMOVED)
+        return change->kind == CHANGE_ADDED ? VERB_ADDED : VERB_REMOVED;
+    if (shown_has_new_bytes(change))
+        return VERB_CHANGED;
+    const struct stat *was = change->before.info, *is = change->after.info;
+    if (change->before.mode != change->after.mode || (was && is && was->st_gid != is->st_gid))
+        return VERB_MODE;
+    if (change->kind == CHANGE_MODE)
+        return VERB_TOUCHED;
+    return text_equal(path_base(change->from), path_base(change->path)) ? VERB_MOVED : VERB_RENAMED;
+}
+
+const char *shown_verb_name(ChangeVerb verb)
+{
+    static const char *const names[VERB_COUNT] = {"lost",  "removed", "changed", "mode",
+                                                  "added", "renamed", "moved",   "touched"};
+    return names[verb];
+}
+
+const char *shown_base(Arena *arena, const Strings *folders)
+{
+    const char *base = folders->len ? folders->items[0] : "/";
+    VEC_EACH (folder, folders)
+        while (base[1] && !path_within(*folder, base))
+            base = path_folder(arena, base);
+    return base;
+}
+
+const char *shown_absolute(Arena *arena, const Change *change, const char *path)
+{
+    return text_equal(path, ".") ? change->root : path_join(arena, change->root, path);
+}
+
+const char *shown_path(Arena *arena, const char *base, const Change *change, const char *path)
+{
+    path = shown_absolute(arena, change, path);
+    if (path_within(path, base))
+        path = text_equal(path, base) ? "." : path + strlen(base) + (base[1] != '\0');
+    return S_ISDIR(shown_content(change)->mode)
+               ? text_join(arena, bytes_of(path), '/', bytes_of(""))
+               : path;
+}
+
+const char *shown_name(Arena *arena, const char *base, const Change *change)
+{
+    const char *path = shown_path(arena, base, change, change->path);
+    return change->kind != CHANGE_RENAMED
+               ? path
+               : arena_printf(arena, "%s -> %s", shown_path(arena, base, change, change->from),
+                              path);
+}
+
+typedef struct {
+    Bytes bytes; /* all of it, its start, or none */
+    uint64_t size;
+    bool is_text, is_stale;
+} Side;
+
+static bool is_text(Bytes bytes)
+{
+    size_t lines = 0;
+    for (size_t at = 0; bytes.size > MOST_LINES && at < bytes.size; at++)
+        lines += bytes.data[at] == '\n';
+    return lines < MOST_LINES && !memchr(bytes.data, 0, bytes.size) &&
+           !text_starts(bytes.data, "%PDF-");
+}
+
+static bool has_same_time(const struct stat *a, const struct stat *b)
+{
+    return a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+}
+
+/* Whatever has taken the file's place since may be a secret, so only the same bytes are given. */
+static void read_file(Arena *arena, const Content *content, size_t limit, Side *side)
+{
+    const int flags = O_RDONLY | O_NONBLOCK;
+    AUTO_CLOSE int fd =
+        file_open_resolving(AT_FDCWD, content->file, flags | O_NOATIME, RESOLVE_NO_SYMLINKS);
+    if (fd < 0)
+        fd = file_open_resolving(AT_FDCWD, content->file, flags, RESOLVE_NO_SYMLINKS);
+    struct stat now;
+    side->is_stale = fd < 0 || fstat(fd, &now) != 0 || !S_ISREG(now.st_mode) ||
+                     now.st_size != content->info->st_size ||
+                     (!content->digest && !has_same_time(&now, content->info));
+    if (side->is_stale)
+        return;
+    AUTO_BUF Buf bytes = {0};
+    size_t head = MIN(side->size, HEAD);
+    ssize_t got = read(fd, buf_reserve(&bytes, head), head);
+    buf_resize(&bytes, got > 0 ? (size_t)got : 0);
+    if (bytes.size < side->size && side->size <= limit && is_text(buf_bytes(&bytes)))
+        (void)fd_read_all(fd, limit, &bytes);
+    side->is_stale = content->digest && bytes.size == side->size &&
+                     !text_equal(digest_sha256(arena, buf_bytes(&bytes)), content->digest);
+    if (!side->is_stale)
+        side->bytes = arena_bytes(arena, buf_bytes(&bytes));
+}
+
+static Side read_side(Arena *arena, const Change *change, const Content *content, size_t limit)
+{
+    Side side = {bytes_of(""), content->info ? (uint64_t)content->info->st_size : 0};
+    if (content->place && (change->is_secret || !(content->link || S_ISREG(content->mode))))
+        return side;
+    if (content->link || content->place == CONTENT_IN_MEMORY) {
+        side.bytes = content->link ? bytes_of(content->link) : content->bytes;
+        side.size = side.bytes.size;
+    } else if (content->place == CONTENT_ON_DISK) {
+        read_file(arena, content, limit, &side);
+    }
+    side.is_text = !side.is_stale && side.bytes.size == side.size && is_text(side.bytes);
+    return side;
+}
+
+PRINTF_LIKE(3) static void say(Arena *arena, Strings *lines, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    VEC_PUSH(arena, lines, arena_vprintf(arena, format, args));
+    va_end(args);
+}
+
+/* "A -> B"; or one of them, where they are the same or the change has only one side. */
+static const char *both(Arena *arena, const Change *change, const char *before, const char *after)
+{
+    if (!change->before.place || !change->after.place || text_equal(before, after))
+        return change->after.place ? after : before;
+    return arena_printf(arena, "%s -> %s", before, after);
+}
+
+static const char *size_of(Arena *arena, const Side *side)
+{
+    const char *picture = picture_describe(arena, side->bytes),
+               *size = wording_rough_size(arena, side->size);
+    return picture ? arena_printf(arena, "%s of %s", picture, size) : size;
+}
+
+static const char *digest_of(Arena *arena, const Content *content)
+{
+    return content->digest ? arena_printf(arena, "%.16s", content->digest) : "not taken";
+}
+
+static void describe_bytes(Arena *arena, ShownChange *shown, const Side *old, const Side *new)
+{
+    const Change *change = shown->change;
+    say(arena, &shown->facts, "%s", both(arena, change, size_of(arena, old), size_of(arena, new)));
+    if (change->is_secret)
+        say(arena, &shown->facts, "a secret, which is not read");
+    else if (shown->is_stale)
+        say(arena, &shown->facts, "not readable as the rehearsal had it");
+    else if (picture_describe(arena, new->bytes) && change->after.place == CONTENT_ON_DISK)
+        say(arena, &shown->details, "open %s", change->after.file);
+    else if (shown_content(change)->digest)
+        say(arena, &shown->details, "SHA-256 %s",
+            both(arena, change, digest_of(arena, &change->before),
+                 digest_of(arena, &change->after)));
+}
+
+static const char *time_of(Arena *arena, const struct stat *info)
+{
+    char text[64] = "out of range";
+    struct tm parts;
+    if (localtime_r(&info->st_mtime, &parts))
+        (void)strftime(text, sizeof text, "%F %T", &parts);
+    return arena_strdup(arena, text);
+}
+
+static void describe_info(Arena *arena, ShownChange *shown)
+{
+    const Change *change = shown->change;
+    const Content *before = &change->before, *after = &change->after;
+    const struct stat *was = before->info, *is = after->info;
+    unsigned type = shown_content(change)->mode & S_IFMT, mode = after->mode & ALLPERMS;
+    unsigned unusual = S_ISUID | S_ISGID | S_ISVTX | (S_ISDIR(type) ? 0 : S_IXUSR);
+    if (shown_content(change)->link)
+        say(arena, &shown->facts, "a link to %s", both(arena, change, before->link, after->link));
+    else if (S_ISDIR(type) && change->kind == CHANGE_RENAMED)
+        say(arena, &shown->facts, "with what it holds");
+    else if (!S_ISDIR(type) && !S_ISREG(type))
+        say(arena, &shown->facts, "%s", S_ISFIFO(type) ? "a FIFO" : "a socket or device");
+    if (change->linked.place)
+        say(arena, &shown->facts, "a hard link to %s",
+            shown_path(arena, change->root, change, change->linked.file));
+    if (before->place && after->place && before->mode != after->mode)
+        say(arena, &shown->facts, "mode %03o -> %03o", before->mode & ALLPERMS, mode);
+    else if (!before->place && !S_ISLNK(type) && (mode & unusual || (is && mode & S_IWOTH)))
+        say(arena, &shown->facts, "mode %03o", mode);
+    if (was && is && was->st_gid != is->st_gid)
+        say(arena, &shown->facts, "group %u -> %u", was->st_gid, is->st_gid);
+    if (was && is && !has_same_time(was, is) && !shown_has_new_bytes(change))
+        say(arena, &shown->facts, "time %s",
+            both(arena, change, time_of(arena, was), time_of(arena, is)));
+}
+
+static Bytes take_line(Bytes *rest)
+{
+    const char *end = memchr(rest->data, '\n', rest->size);
+    Bytes line = {rest->data, end ? (size_t)(end - rest->data) + 1 : rest->size};
+    *rest = (Bytes){rest->data + line.size, rest->size - line.size};
+    return line;
+}
+
+/* Where the hunk ends that has an edit at `at`. */
+static size_t hunk_end(const Diff *diff, size_t at)
+{
+    size_t last = at;
+    for (; at < diff->len && at <= last + 2 * CONTEXT + 1; at++)
+        last = diff->items[at].kind == DIFF_SAME ? last : at;
+    return MIN(last + 1 + CONTEXT, diff->len);
+}
+
+static void add_range(Buf *out, const Diff *diff, size_t start, size_t end, DiffKind other,
+                      size_t passed)
+{
+    size_t count = 0;
+    for (size_t at = start; at < end; at++)
+        count += diff->items[at].kind != other;
+    buf_printf(out, " %c%zu", other == DIFF_ADDED ? '-' : '+', passed + (count > 0));
+    if (count != 1)
+        buf_printf(out, ",%zu", count);
+}
+
+/* Lines are matched as they are, so that a new secret in the place of an old one shows as an edit.
+ * They are masked with their whole file, which alone tells a string from code. */
+static void make_hunks(Arena *arena, ShownChange *shown, const DiffPair *pair)
+{
+    static const char signs[] = {[DIFF_SAME] = ' ', [DIFF_REMOVED] = '-', [DIFF_ADDED] = '+'};
+    AUTO_ARENA Arena scratch = {0};
+    AUTO_BUF Buf out = {0};
+    const Diff *diff = &pair->diff;
+    Bytes old = codefile_mask(&scratch, shown->change->from, pair->old),
+          new = codefile_mask(&scratch, shown->change->path, pair->new);
+    size_t counts[DIFF_ADDED + 1] = {0}, end = 0;
+    for (size_t at = 0; at < diff->len; at++) {
+        for (size_t edit = at; at >= end && edit < MIN(at + CONTEXT + 1, diff->len); edit++)
+            if (diff->items[edit].kind != DIFF_SAME) {
+                end = hunk_end(diff, edit);
+                buf_add_text(&out, "@@");
+                add_range(&out, diff, at, end, DIFF_ADDED, at - counts[DIFF_ADDED]);
+                add_range(&out, diff, at, end, DIFF_REMOVED, at - counts[DIFF_REMOVED]);
+                buf_add_text(&out, " @@\n");
+            }
+        const DiffLine *line = &diff->items[at];
+        Bytes text = line->kind == DIFF_ADDED ? line->text : take_line(&old);
+        text = line->kind == DIFF_REMOVED ? text : take_line(&new);
+        counts[line->kind]++;
+        if (at >= end)
+            continue;
+        shown->is_masked |= !bytes_equal(text, line->text);
+        buf_add_char(&out, signs[line->kind]);
+        buf_add(&out, text.data, text.size);
+        if (!text.size || text.data[text.size - 1] != '\n')
+            buf_add_text(&out, "\n\\ No newline at end of file\n");
+    }
+    shown->hunks = arena_bytes(arena, buf_bytes(&out));
+    size_t lines = counts[DIFF_ADDED] + counts[DIFF_REMOVED];
+    if (shown->change->before.place && shown->change->after.place)
+        shown->size = arena_printf(arena, "+%zu -%zu", counts[DIFF_ADDED], counts[DIFF_REMOVED]);
+    else
+        shown->size = lines ? text_counted(arena, lines, "line", "lines") : "empty";
+}
+
+void shown_read(Arena *arena, ShownChange *list, size_t count, size_t limit)
+{
+    AUTO_ARENA Arena scratch = {0};
+    DiffPair *pairs = arena_alloc(&scratch, count * sizeof *pairs);
+    for (size_t at = 0; at < count; at++) {
+        ShownChange *shown = &list[at];
+        const Change *change = shown->change;
+        pairs[at].old = pairs[at].new = bytes_of("");
+        if (!change || !shown_has_new_bytes(change))
+            continue;
+        Side old = read_side(&scratch, change, &change->before, limit),
+             new = read_side(&scratch, change, &change->after, limit);
+        shown->is_stale = old.is_stale || new.is_stale;
+        shown->is_text = old.is_text && new.is_text;
+        if (!shown->is_text && S_ISREG(shown_content(change)->mode))
+            describe_bytes(arena, shown, &old, &new);
+        /* New text is to be seen even where there is nothing to compare it with. */
+        if (shown->is_text || (new.is_text &&new.size))
+            pairs[at] = (DiffPair){shown->is_text ? old.bytes : bytes_of(""), new.bytes};
+    }
+    diff_pairs(&scratch, pairs, count);
+    for (size_t at = 0; at < count; at++) {
+        if (list[at].is_text || pairs[at].new.size)
+            make_hunks(arena, &list[at], &pairs[at]);
+        if (list[at].change)
+            describe_info(arena, &list[at]);
+    }
+}
