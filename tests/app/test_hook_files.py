@@ -131,7 +131,7 @@ def test_a_patch_of_several_files(world):
     passes(codex.patch("*** Update File: old.py\n@@\n-os.system('id')\n" + added))
     refused(codex.patch(move.format("old.txt")), "lib/new.py", "line 3")
     refused(codex.patch("*** Add File: ok.py\n+pass\n*** Delete File: old.txt\n" + added), "new.py")
-    refused(codex.patch("*** Update File: old.py\n@@\n-absent\n"), "change 1 were not found")
+    refused(codex.patch("*** Update File: old.py\n@@\n-absent\n"), "hunk 1, at line 3")
     passes(codex.patch("*** Update File: old.txt\n@@\n-absent\n"))
     refused(codex.patch("*** Rename File: old.py\n"), "line 2 of the patch")
     refused(codex.shell(f"cd lib && apply_patch <<'E'\n*** Begin Patch\n{added}*** End Patch\nE"),

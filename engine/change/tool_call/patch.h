@@ -1,4 +1,4 @@
-/* Codex's patch format, from `*** Begin Patch` to `*** End Patch`. */
+/* What Codex would do with a patch in its own form, from `*** Begin Patch` to `*** End Patch`. */
 #pragma once
 
 #include "engine/change/tool_call/effects.h"

@@ -1,6 +1,7 @@
 /* The uses of git that name a folder or change files, and unified diffs. */
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/change/patch.h"
 #include "engine/change/tool_call/shell_step.h"
 #include "engine/git/git.h"
 
@@ -9,13 +10,16 @@
 void step_apply_diff(const Step *step, const char *diff)
 {
     const Shell *shell = step->shell;
-    for (const char *at = diff; shell_goes_on(shell) && (at = strstr(at, "\n+++ "));) {
-        at += strlen("\n+++ ");
-        at += *at == '"';
-        at += text_starts(at, "b/") ? strlen("b/") : 0;
-        const char *name = arena_copy(shell->arena, at, strcspn(at, "\"\t\r\n"));
-        if (!text_equal(name, "/dev/null"))
-            effects_add(shell->effects, FILE_UNKNOWN, shell_path(shell, name))->why =
+    AUTO_ARENA Arena arena = {0};
+    AUTO_ERROR Error error = {0};
+    Patch patch;
+    (void)patch_read(&arena, bytes_of(diff), &patch, &error);
+    for (size_t at = 0; at < patch.files.len && shell_goes_on(shell); at++) {
+        const FilePatch *file = &patch.files.items[at];
+        if (file->kind == PATCH_DELETE || file->kind == PATCH_RENAME)
+            effects_add(shell->effects, FILE_TOUCHED, shell_path(shell, file->old));
+        if (file->kind != PATCH_DELETE && (file->kind || file->hunks.len))
+            effects_add(shell->effects, FILE_UNKNOWN, shell_path(shell, file->new))->why =
                 "a diff changes it";
     }
 }

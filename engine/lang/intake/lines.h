@@ -1,4 +1,4 @@
-/* Lines of decoded text, and what they look like. Private to engine/lang/intake. */
+/* Lines of decoded text, and what they look like. For intake, and the reader of patches. */
 #pragma once
 
 #include "engine/base/buf.h"

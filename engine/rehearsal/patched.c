@@ -1,0 +1,371 @@
+#include "engine/rehearsal/patched.h"
+
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/change/from_shadow.h"
+#include "engine/change/patch_fit.h"
+#include "engine/rehearsal/judges.h"
+#include "engine/rehearsal/plan.h"
+#include "engine/shadow/contents.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <unistd.h>
+
+enum { LARGEST_FILE = 64 << 20, EXECUTE_BITS = S_IXUSR | S_IXGRP | S_IXOTH };
+
+/* One file's change. */
+typedef struct {
+    const FilePatch *file;
+    const char *from, *to; /* absolute and normal */
+    Node *node;            /* that it starts from, or NULL */
+    Bytes after;           /* NULL data if that one's bytes stay */
+    mode_t mode;
+} Step;
+
+typedef struct {
+    Rehearsal rehearsal;
+    Patch patch;
+    VEC(Step) steps;
+    Error *error;
+} Patching;
+
+/* Which of two names `diff -u` means: what they have in common, as for old/x and new/x, or for x
+ * and x.orig; or one of them. */
+typedef enum { NAME_IN_COMMON, NAME_OLD, NAME_NEW, NAME_CHOICES } NameChoice;
+
+static bool refuse(Patching *patching, const char *path, const char *why)
+{
+    const char *start = patching->rehearsal.request->start;
+    path += path_within(path, start) && path[strlen(start)] ? strlen(start) + 1 : 0;
+    return error_set(patching->error, "the patch does not fit %s: %s", path, why);
+}
+
+static bool block(Rehearsal *rehearsal, RuleId rule, const char *path, const char *message)
+{
+    findings_add_within(rehearsal->findings, (Finding){rule, .target = path, .message = message},
+                        ACTION_BLOCK, ACTION_BLOCK);
+    rehearsal->refused = true;
+    return false;
+}
+
+static bool block_link(Rehearsal *rehearsal, const char *path)
+{
+    return block(rehearsal, RULE_OUTSIDE_WRITE, path,
+                 "The patch goes through a link, which could lead anywhere.");
+}
+
+static const char *in_common(const char *old, const char *new)
+{
+    if (text_starts(old, new) || text_starts(new, old))
+        return strlen(old) < strlen(new) ? old : new;
+    const char *common = new;
+    for (const char *a = old + strlen(old), *b = new + strlen(new);; a--, b--) {
+        if ((a == old || a[-1] == '/') && (b == new || b[-1] == '/'))
+            common = b;
+        if (a == old || b == new || a[-1] != b[-1])
+            return common;
+    }
+}
+
+/* git names files from the top of the repository, wherever it ran. */
+static const char *base_of(Patching *patching)
+{
+    Arena *arena = &patching->rehearsal.arena;
+    const char *start = patching->rehearsal.request->start, *top = git_nearest_root(arena, start);
+    VEC_EACH (file, &patching->patch.files)
+        if (top && file->form == PATCH_GIT && path_within(path_join(arena, top, file->new), start))
+            return top;
+    return start;
+}
+
+/* Says whether every file that needed the choice is there by it. */
+static bool name_files(Patching *patching, NameChoice choice)
+{
+    Rehearsal *rehearsal = &patching->rehearsal;
+    Arena *arena = &rehearsal->arena;
+    const char *base = base_of(patching);
+    bool are_there = true;
+    patching->steps.len = 0;
+    VEC_EACH (file, &patching->patch.files) {
+        const char *names[] = {in_common(file->old, file->new), file->old, file->new};
+        bool moves = file->kind == PATCH_RENAME || file->kind == PATCH_COPY;
+        Step step = {file,
+                     path_normal(arena, path_join(arena, base, names[moves ? NAME_OLD : choice])),
+                     path_normal(arena, path_join(arena, base, names[moves ? NAME_NEW : choice]))};
+        are_there &= moves || file->kind == PATCH_ADD || text_equal(file->old, file->new) ||
+                     tree_find(&rehearsal->shadow, step.from);
+        VEC_PUSH(arena, &patching->steps, step);
+    }
+    return are_there;
+}
+
+static void judge_path(Rehearsal *rehearsal, const char *path, bool only_reads)
+{
+    if (own_files_holds(&rehearsal->own, path) || strings_contain(&rehearsal->own.ways, path))
+        block(rehearsal, RULE_POLICY_TAMPER, path, NULL);
+    else if (!path_within_any(path, &rehearsal->request->folders))
+        block(rehearsal, only_reads ? RULE_OUTSIDE_READ : RULE_OUTSIDE_WRITE, path,
+              "The patch names a file outside the folders.");
+}
+
+static bool make(Patching *patching, Node *folder, Entry *entry, mode_t mode, const char *link)
+{
+    Shadow *shadow = &patching->rehearsal.shadow;
+    Node *node = tree_make(shadow, folder, mode, link);
+    if (node)
+        tree_set(shadow, folder, entry, node);
+    return node;
+}
+
+/* Finds the name, by folders alone; with `makes`, those that are missing are made. `entry` is NULL
+ * where there is no such folder. */
+static bool reach(Patching *patching, const char *path, bool makes, Node **folder, Entry **entry)
+{
+    Shadow *shadow = &patching->rehearsal.shadow;
+    AUTO_ARENA Arena arena = {0};
+    Strings names = text_words(&arena, path, "/");
+    *folder = shadow->top;
+    for (size_t at = 0; at < names.len; at++) {
+        errno = ENAMETOOLONG;
+        if (strlen(path) >= PATH_MAX || strlen(names.items[at]) > NAME_MAX ||
+            (!(*folder)->is_way && (errno = tree_denies(shadow, *folder, X_OK))) ||
+            !(*entry = tree_entry(shadow, *folder, names.items[at])))
+            return refuse(patching, path, strerror(errno));
+        Node *node = (*entry)->now;
+        bool is_last = at + 1 == names.len;
+        if (node && node->is_private)
+            return refuse(patching, path, "it lies in a cache, and those are never applied");
+        if (makes && (is_last || !node) &&
+            ((errno = tree_denies(shadow, *folder, W_OK)) ||
+             (!is_last &&
+              !make(patching, *folder, *entry, S_IFDIR | (ACCESSPERMS & ~shadow->umask), NULL))))
+            return refuse(patching, path, strerror(errno));
+        if (is_last)
+            break;
+        *folder = (*entry)->now;
+        if (*folder && (*folder)->link)
+            return block_link(&patching->rehearsal, path);
+        if (!*folder || !S_ISDIR((*folder)->info.st_mode)) {
+            *entry = NULL;
+            return !makes || refuse(patching, path, "a file has the name of one of its folders");
+        }
+    }
+    return true;
+}
+
+static bool read_node(Patching *patching, const Step *step, Buf *bytes)
+{
+    Rehearsal *rehearsal = &patching->rehearsal;
+    Node *node = step->node;
+    if (!node || node->link) {
+        buf_add_text(bytes, node ? node->link : "");
+        return true;
+    }
+    if (tree_is_secret(&rehearsal->shadow, node))
+        return block(rehearsal, RULE_SECRET_PATH_READ, step->from,
+                     "The patch needs the content of a secret file, which is never read.");
+    const char *stored = tree_stored_path(&rehearsal->arena, &rehearsal->shadow, node);
+    AUTO_CLOSE int fd = node->number ? open(stored, O_RDONLY | O_CLOEXEC)
+                                     : contents_open_real(&rehearsal->shadow, node, 0);
+    return (fd >= 0 && fd_read_all(fd, LARGEST_FILE, bytes)) ||
+           refuse(patching, step->from, strerror(errno));
+}
+
+/* A file keeps its mode, but for whether those who may read it may run it. */
+static mode_t mode_after(const Step *step, mode_t umask)
+{
+    mode_t wanted = step->file->new_mode;
+    mode_t mode = step->node ? step->node->info.st_mode : S_IFREG | (DEFFILEMODE & ~umask);
+    if (S_ISLNK(wanted ? wanted : mode))
+        return S_IFLNK | ACCESSPERMS;
+    if (!wanted)
+        return mode;
+    return (mode & ~(mode_t)EXECUTE_BITS) | (wanted & S_IXUSR ? (mode >> 2) & EXECUTE_BITS : 0);
+}
+
+/* Works out what the file is to be, and changes nothing. */
+static bool prepare(Patching *patching, Step *step)
+{
+    const FilePatch *file = step->file;
+    Node *folder;
+    Entry *entry = NULL;
+    if (file->kind != PATCH_ADD && !reach(patching, step->from, false, &folder, &entry))
+        return false;
+    Node *node = step->node = entry ? entry->now : NULL;
+    bool may_add = file->kind == PATCH_EDIT && file->hunks.len == 1 &&
+                   file->hunks.items->header.size && !file->hunks.items->start &&
+                   file->form != PATCH_CODEX;
+    for (size_t at = 0; may_add && at < file->hunks.items->lines.len; at++)
+        may_add = file->hunks.items->lines.items[at].sign == '+';
+    if (!node && file->kind != PATCH_ADD && !may_add)
+        return refuse(patching, step->from,
+                      arena_printf(&patching->rehearsal.arena, "there is no such file in %s",
+                                   patching->rehearsal.request->start));
+    if (node && node->link && !S_ISLNK(file->old_mode) && (file->hunks.len || file->new_mode))
+        return block_link(&patching->rehearsal, step->from);
+    mode_t type = !node ? 0 : node->link ? S_IFLNK : S_IFREG;
+    if (node && ((node->info.st_mode | file->old_mode | file->new_mode) & S_IFMT) != type)
+        return refuse(patching, step->from, "it is of another type than the patch says");
+    if (node && type == S_IFLNK && (S_ISREG(file->old_mode) || S_ISREG(file->new_mode)))
+        return block_link(&patching->rehearsal, step->from);
+    step->mode = mode_after(step, patching->rehearsal.shadow.umask);
+    if (node && !file->hunks.len && file->kind != PATCH_COPY)
+        return file->kind || file->new_mode ||
+               refuse(patching, step->from, "it has no hunk for it");
+    AUTO_BUF Buf before = {0}, after = {0};
+    if (!read_node(patching, step, &before))
+        return false;
+    if (!patch_fit(&patching->patch, file, FIT_SURELY, buf_bytes(&before), &after, patching->error))
+        return refuse(patching, step->from, patching->error->message);
+    if (file->kind == PATCH_DELETE && after.size)
+        return refuse(patching, step->from, "it has more lines than the patch deletes");
+    if (S_ISLNK(step->mode) &&
+        (!after.size || after.size >= PATH_MAX || strlen(after.data) != after.size))
+        return refuse(patching, step->to, "no link can hold that text");
+    if (!node || file->kind == PATCH_COPY || !bytes_equal(buf_bytes(&before), buf_bytes(&after)))
+        step->after = arena_bytes(&patching->rehearsal.arena, buf_bytes(&after));
+    return true;
+}
+
+/* As git and patch do, it takes along the folders that this leaves empty. */
+static bool take_away(Patching *patching, const Step *step)
+{
+    Rehearsal *rehearsal = &patching->rehearsal;
+    Shadow *shadow = &rehearsal->shadow;
+    Node *folder;
+    Entry *entry;
+    if (!reach(patching, step->from, true, &folder, &entry))
+        return false;
+    tree_set(shadow, folder, entry, NULL);
+    for (const char *path = path_folder(&rehearsal->arena, step->from);
+         step->file->form != PATCH_CODEX && !path_within(rehearsal->request->start, path) &&
+         !strings_contain(&rehearsal->request->folders, path) && !folder->is_pinned &&
+         !tree_load(shadow, folder) && !folder->count && !tree_denies(shadow, folder->folder, W_OK);
+         path = path_folder(&rehearsal->arena, path)) {
+        tree_set(shadow, folder->folder, tree_entry(shadow, folder->folder, folder->name), NULL);
+        folder = folder->folder;
+    }
+    return true;
+}
+
+/* A file is written in place, so that a renamed one is still known as that. But its other names,
+ * and another user's file, are left alone. */
+static bool put(Patching *patching, const Step *step)
+{
+    Shadow *shadow = &patching->rehearsal.shadow;
+    Node *folder, *node = step->node;
+    Entry *entry;
+    if (!reach(patching, step->to, true, &folder, &entry))
+        return false;
+    Node *there = entry->now;
+    bool overwrites = step->file->form == PATCH_CODEX && there && S_ISREG(there->info.st_mode);
+    if (there && !overwrites && (there != node || step->file->kind == PATCH_COPY))
+        return refuse(patching, step->to, "it exists already");
+    bool is_own = node && node->info.st_uid == shadow->user;
+    if (node && !is_own && !step->after.data && step->mode != node->info.st_mode)
+        return refuse(patching, step->to, "it is another user's");
+    if (step->after.data &&
+        (!is_own || node->link || step->file->kind == PATCH_COPY || tree_seen(node)->st_nlink > 1))
+        node = tree_make(shadow, folder, step->mode, S_ISLNK(step->mode) ? step->after.data : NULL);
+    if (!node)
+        return refuse(patching, step->to, strerror(errno));
+    if (node != there)
+        tree_set(shadow, folder, entry, node);
+    tree_touch(shadow, node);
+    node->info.st_mode = step->mode;
+    if (!step->after.data || node->link)
+        return true;
+    AUTO_ARENA Arena arena = {0};
+    int fd = (errno = contents_store(shadow, node, true))
+                 ? -1
+                 : open(tree_stored_path(&arena, shadow, node), O_WRONLY | O_TRUNC | O_CLOEXEC);
+    return (fd >= 0 && fd_write_and_close(fd, step->after)) ||
+           error_set(patching->error, "cannot stage %s: %m", step->to);
+}
+
+/* The files of one commit all start from what was there before it. A second change to one file
+ * starts from the first. */
+static Step *end_of_commit(Step *first, const Step *end)
+{
+    AUTO_ARENA Arena arena = {0};
+    Map changed = {0};
+    Step *step = first;
+    for (; step < end && (step == first || !step->file->begins_commit); step++) {
+        PatchKind kind = step->file->kind;
+        const Step *earlier = map_get(&changed, bytes_of(step->from));
+        bool swaps = earlier && kind == PATCH_RENAME && !text_equal(earlier->from, step->from);
+        if (earlier && kind != PATCH_COPY && !swaps)
+            break;
+        *map_put(&arena, &changed, bytes_of(step->to)) = step;
+        if (kind == PATCH_RENAME)
+            *map_put(&arena, &changed, bytes_of(step->from)) = step;
+    }
+    return step;
+}
+
+static bool apply_commit(Patching *patching, Step *first, const Step *end)
+{
+    for (Step *step = first; step < end; step++)
+        if (!prepare(patching, step))
+            return false;
+    for (Step *step = first; step < end; step++)
+        if ((step->file->kind == PATCH_DELETE || step->file->kind == PATCH_RENAME) &&
+            !take_away(patching, step))
+            return false;
+    for (Step *step = first; step < end; step++)
+        if (step->file->kind != PATCH_DELETE && !put(patching, step))
+            return false;
+    return true;
+}
+
+static bool apply_all(Patching *patching)
+{
+    Rehearsal *rehearsal = &patching->rehearsal;
+    NameChoice choice = NAME_IN_COMMON;
+    while (choice < NAME_CHOICES && !name_files(patching, choice))
+        choice++;
+    if (choice == NAME_CHOICES)
+        name_files(patching, NAME_IN_COMMON);
+    VEC_EACH (step, &patching->steps) {
+        judge_path(rehearsal, step->from, step->file->kind == PATCH_COPY);
+        judge_path(rehearsal, step->to, false);
+    }
+    const Step *end = patching->steps.items + patching->steps.len;
+    for (Step *step = patching->steps.items, *next; !rehearsal->refused && step < end;
+         step = next) {
+        next = end_of_commit(step, end);
+        if (!apply_commit(patching, step, next))
+            return false;
+    }
+    VEC_EACH (line, &patching->patch.other_blocks)
+        findings_add_within(rehearsal->findings,
+                            (Finding){RULE_INEXACT, .line = (int)*line,
+                                      .message = "This block is no diff, and was left out."},
+                            ACTION_NOTE, ACTION_NOTE);
+    return !rehearsal->refused;
+}
+
+bool rehearsal_patch(const RehearsalRequest *request, Findings *findings, RehearsalResult *result,
+                     Error *error)
+{
+    *result = (RehearsalResult){.changes = {findings->arena}};
+    RehearsalRequest idle = *request;
+    idle.argv = (Strings){(const char *[]){"true"}, 1};
+    Patching patching = {
+        {.request = &idle, .policy = request->policy, .findings = findings, .result = result},
+        .error = error};
+    Rehearsal *rehearsal = &patching.rehearsal;
+    judges_attend(rehearsal);
+    bool fits = patch_read(&rehearsal->arena, request->text, &patching.patch, error) &&
+                rehearsal_plan(rehearsal, error) && apply_all(&patching);
+    if (rehearsal->plan.decoy)
+        unlink(rehearsal->plan.decoy);
+    if (fits)
+        changes_from_shadow(&result->changes, &rehearsal->shadow);
+    tree_close(&rehearsal->shadow);
+    arena_free(&rehearsal->arena);
+    return fits || rehearsal->refused;
+}
