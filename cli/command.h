@@ -94,6 +94,8 @@ struct Command {
 #define COMMANDS(X)                                                                                \
     X(tui)                                                                                         \
     X(check)                                                                                       \
+    X(try)                                                                                         \
+    X(diff)                                                                                        \
     X(scan)                                                                                        \
     X(run)                                                                                         \
     X(agent)                                                                                       \

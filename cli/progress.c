@@ -49,25 +49,38 @@ static bool in_background(void)
     return owner > 0 && owner != getpgrp();
 }
 
+size_t progress_columns(void)
+{
+    struct winsize size;
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col
+                                                                       : USUAL_COLUMNS;
+}
+
+/* A line that wraps cannot be erased. */
+void progress_say(const char *line)
+{
+    if (!isatty(STDERR_FILENO) || text_equal(getenv("TERM"), "dumb") || in_background())
+        return;
+    AUTO_FREE char *shown = mem_printf("\r%.*s\033[K", (int)progress_columns() - 1, line);
+    drawn = 1;
+    (void)fd_write_all(STDERR_FILENO, bytes_of(shown));
+}
+
 void progress_show(size_t done)
 {
-    if (clock_ms() < next_ms || in_background())
+    if (clock_ms() < next_ms)
         return;
     next_ms = clock_ms() + EVERY_MS;
-    struct winsize size;
-    size_t columns =
-        ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : USUAL_COLUMNS;
+    size_t columns = progress_columns();
     AUTO_BUF Buf count = {0};
     buf_printf(&count, "] %zu/%zu", done, total);
-    /* A line that wraps cannot be erased. */
     if (columns < count.size + 3)
         return;
     size_t width = MIN(columns - count.size - 2, WIDEST);
     AUTO_BUF Buf line = {0};
-    buf_add_text(&line, "\r[");
+    buf_add_char(&line, '[');
     for (size_t at = 0; at < width; at++)
         buf_add_char(&line, at < done * width / total ? '#' : '.');
-    buf_printf(&line, "%s\033[K", buf_text(&count));
-    drawn = 1;
-    (void)fd_write_all(STDERR_FILENO, buf_bytes(&line));
+    buf_add_text(&line, buf_text(&count));
+    progress_say(buf_text(&line));
 }

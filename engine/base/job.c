@@ -29,7 +29,6 @@ typedef struct {
 static VEC(Stopped) stopped;
 static int channel_to_caller = -1;
 static volatile sig_atomic_t stop_asked;
-static bool stop_deferred;
 
 static bool send_frame(Frame frame, Bytes body)
 {
@@ -174,20 +173,25 @@ void job_cancel(Job *job)
 /* The alarm is the deadline of work whose caller is gone. */
 static void on_stop(int number)
 {
-    (void)number;
     if (stop_asked)
         return;
-    stop_asked = true;
+    stop_asked = number;
     (void)signal(SIGALRM, SIG_DFL);
     alarm(GRACE_SECONDS);
 }
 
+static void replace_handlers(sighandler_t old, sighandler_t new)
+{
+    static const int endings[] = {SIGTERM, SIGINT, SIGHUP};
+    struct sigaction before;
+    for (size_t at = 0; at < ARRAY_LEN(endings); at++)
+        if (sigaction(endings[at], NULL, &before) == 0 && before.sa_handler == old)
+            (void)signal(endings[at], new);
+}
+
 void job_defer_stop(void)
 {
-    struct sigaction before;
-    stop_deferred = sigaction(SIGTERM, NULL, &before) == 0 && before.sa_handler == SIG_DFL;
-    if (stop_deferred)
-        (void)signal(SIGTERM, on_stop);
+    replace_handlers(SIG_DFL, on_stop);
 }
 
 bool job_must_stop(void)
@@ -197,8 +201,7 @@ bool job_must_stop(void)
 
 void job_allow_stop(void)
 {
-    if (stop_deferred)
-        (void)signal(SIGTERM, SIG_DFL);
+    replace_handlers(on_stop, SIG_DFL);
     if (stop_asked)
-        signals_end_as(-SIGTERM);
+        signals_end_as(-stop_asked);
 }

@@ -55,9 +55,10 @@ void job_cancel(Job *job);
 /* The rest is for the work. Outside a job, a report goes nowhere. */
 void job_report(const char *progress);
 
-/* SIGTERM ends a process at once, except between these two calls. There the work has something to
- * clean up: it asks job_must_stop often, and job_allow_stop then ends the process. So does a
- * deadline, if that comes first. They do not nest, and serve any process that has no handler. */
+/* SIGTERM, SIGINT and SIGHUP end a process at once, except between these two calls. There the work
+ * has something to clean up: it asks job_must_stop often, and job_allow_stop then ends the process.
+ * So does a deadline, if that comes first. They do not nest, and serve any process that has no
+ * handler. */
 void job_defer_stop(void);
 bool job_must_stop(void);
 void job_allow_stop(void);

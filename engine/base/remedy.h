@@ -17,6 +17,8 @@ typedef enum {
     REMEDY_REPOSITORY,   /* name a repository */
     REMEDY_SECRET,       /* grant one secret */
     REMEDY_WITH_SECRETS, /* leave every secret in reach */
+    REMEDY_FOLDER,       /* name a folder to rehearse in */
+    REMEDY_TRY,          /* rehearse it */
     REMEDY_COUNT
 } Remedy;
 

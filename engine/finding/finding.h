@@ -52,8 +52,9 @@ typedef struct {
     const Project *project; /* or NULL */
     const char *place;      /* of the source in its project or repository, for __file__; or NULL */
     const char *top;        /* without `project`: a folder that absolute paths may name; or NULL */
-    const Inputs *inputs;   /* what a run is given; needed with `will_run` */
-    bool will_run;          /* so the scan may leave `doubts`, which the cage settles */
+    const Strings *rehearsed; /* the folders in which a secret may be moved or made; or NULL */
+    const Inputs *inputs;     /* what a run is given; needed with `will_run` */
+    bool will_run;            /* so the scan may leave `doubts`, which the cage settles */
     VEC(Doubt) doubts;
     FindingList list;
     size_t omitted;        /* distinct findings past FINDINGS_PER_RULE, counted up to a bound */

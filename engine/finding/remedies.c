@@ -18,6 +18,8 @@ RemedyTerms remedy_flags = {
     [REMEDY_REPOSITORY] = "with --repo",
     [REMEDY_SECRET] = "with --secret",
     [REMEDY_WITH_SECRETS] = "with --with-secrets",
+    [REMEDY_FOLDER] = "with --in",
+    [REMEDY_TRY] = "cagecheck try",
 };
 
 /* The words around the term. Receipts hold these, so a row never changes. */

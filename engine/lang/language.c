@@ -9,6 +9,7 @@
 static const Language *const languages[] = {
     &language_python,
     &language_shell,
+    &language_javascript,
 };
 
 void parsed_free(Parsed *parsed)
@@ -24,6 +25,14 @@ const Language *language_of_name(const char *name)
     const char *ending = dot ? text_lower(&arena, bytes_of(dot + 1)) : NULL;
     for (size_t at = 0; ending && at < ARRAY_LEN(languages); at++)
         if (text_is_among(ending, languages[at]->endings))
+            return languages[at];
+    return NULL;
+}
+
+const Language *language_of_label(const char *label)
+{
+    for (size_t at = 0; *label && at < ARRAY_LEN(languages); at++)
+        if (text_is_among(label, text_or_empty(languages[at]->labels)))
             return languages[at];
     return NULL;
 }

@@ -72,7 +72,8 @@ typedef struct {
 struct Language {
     const char *endings;                      /* of its files' names, in lower case */
     bool (*is_interpreter)(const char *name); /* a program's, without its folders */
-    const char *runners;                      /* programs whose `run` takes a script of it */
+    const char *labels;  /* of its fences in an answer, where intake does not know them */
+    const char *runners; /* programs whose `run` takes a script of it */
 
     /* Whether code in it gets a verdict. Only then does it have what follows. */
     bool judged;
@@ -92,12 +93,15 @@ struct Language {
     void (*scan)(const Source *source, Parsed *parsed, const char *file, Findings *findings);
 };
 
-extern const Language language_python, language_shell;
+extern const Language language_python, language_shell, language_javascript;
 
 enum { LANGUAGE_START = 1024 }; /* as much as language_of_script looks at */
 
 /* By a file's name or path, in either case; or NULL. */
 const Language *language_of_name(const char *name);
+
+/* By the label of a fence; or NULL. */
+const Language *language_of_label(const char *label);
 
 /* By a #! line, or by the second line to which that hands the file on; or NULL. */
 const Language *language_of_script(Bytes bytes);

@@ -11,7 +11,7 @@
 typedef enum { PROFILE_STRICT, PROFILE_PROJECT } Profile;
 typedef enum { NAMESPACES_AUTO, NAMESPACES_OFF, NAMESPACES_REQUIRE } NamespaceUse;
 
-/* The keys of [limits]. */
+/* The keys of [limits], with their usual values; and those of [rehearsal]. */
 typedef struct {
     uint64_t time_ms;   /* time = 5s */
     uint64_t memory;    /* memory = 256MB, resident, all processes together */
@@ -36,6 +36,7 @@ typedef struct {
     Action whole_environment; /* secret_env_read where no one variable is named */
     Strings expected[RULE_COUNT];
     Limits limits;
+    Limits rehearsal;
     Strings readable; /* [cage] read, absolute and normal */
     NamespaceUse namespaces;
     int landlock_abi;       /* [cage] landlock_abi: the newest to use; 0 for the kernel's own */

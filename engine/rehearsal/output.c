@@ -37,8 +37,8 @@ bool printed_collect(Printed *printed, const RehearsalRequest *request, int stre
         fd_close(&printed->fd);
     if (got <= 0)
         return false;
-    if (request->on_output)
-        request->on_output(request->context, stream, (Bytes){piece, (size_t)got});
+    if (request->onlooker.context)
+        request->onlooker.on_output(request->onlooker.context, stream, (Bytes){piece, (size_t)got});
     size_t first = MIN((size_t)got, part_of(request) - printed->start.size);
     buf_add(&printed->start, piece, first);
     buf_add(&printed->end, piece + first, (size_t)got - first);

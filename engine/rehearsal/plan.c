@@ -130,15 +130,28 @@ static void close_own_files(Rehearsal *rehearsal)
     }
 }
 
-static bool supply(Rehearsal *rehearsal, const InputFile *file, Error *error)
+static void add_missing_folder(Rehearsal *rehearsal, const char *path)
+{
+    if (tree_add_way(&rehearsal->shadow, path))
+        return;
+    add_missing_folder(rehearsal, path_folder(&rehearsal->arena, path));
+    Node *folder = tree_add_private(&rehearsal->shadow, path, S_IFDIR | S_IRWXU);
+    /* What the code wrote there would be missing from the changes. */
+    if (folder)
+        folder->is_supplied = path_within_any(path, &rehearsal->request->folders);
+}
+
+static bool supply(Rehearsal *rehearsal, const SuppliedFile *file, Error *error)
 {
     Shadow *shadow = &rehearsal->shadow;
-    Node *node = tree_add_private(shadow, file->name, S_IFREG | S_IRUSR | S_IWUSR);
+    add_missing_folder(rehearsal, path_folder(&rehearsal->arena, file->name));
+    Node *node = tree_add_private(shadow, file->name, S_IFREG | S_IRWXU);
     AUTO_CLOSE int fd =
         node ? open(tree_stored_path(&rehearsal->arena, shadow, node), O_WRONLY | O_CLOEXEC) : -1;
     if (fd < 0 || !fd_write_all(fd, file->content))
         return error_set(error, "cannot supply %s: %m", file->name);
     node->is_supplied = node->folder->shows_own = true;
+    node->is_unlisted = file->is_unlisted;
     return true;
 }
 

@@ -4,6 +4,21 @@
 #include "engine/change/changes.h"
 #include "engine/receipt/receipt.h"
 
+/* One who follows a run as it goes, from another thread. `{0}` is nobody. */
+typedef struct {
+    void (*on_output)(void *context, int stream, Bytes piece);      /* raw. 0 is standard output */
+    void (*on_progress)(void *context, int64_t ms, uint64_t files); /* several times a second */
+    void (*on_end)(void *context);
+    void *context;
+} Onlooker;
+
+/* A file that it finds at this absolute path, and cannot change. It is no change. */
+typedef struct {
+    const char *name;
+    Bytes content;
+    bool is_unlisted; /* its folder does not show it */
+} SuppliedFile;
+
 typedef struct {
     const Policy *policy;
     Limits limits;
@@ -16,14 +31,10 @@ typedef struct {
     Strings environment; /* NAME=VALUE, besides the user's own */
     Strings readable;    /* besides the system and the toolchains */
     Bytes input;         /* its standard input */
-    /* Files that it finds at these absolute paths, and cannot change. They are no changes. */
-    VEC(InputFile) supplied;
-    Bytes text; /* of the code: what that does not name, it met in passing */
-
-    /* Gets the output as it comes, raw, from another thread; or NULL. Stream 0 is standard output.
-     */
-    void (*on_output)(void *context, int stream, Bytes piece);
-    void *context;
+    VEC(SuppliedFile) supplied;
+    bool is_watched; /* see reports_ask_for */
+    Bytes text;      /* of the code: what that does not name, it met in passing */
+    Onlooker onlooker;
 } RehearsalRequest;
 
 /* All of it is raw: not masked, and not always UTF-8. */
@@ -31,4 +42,8 @@ typedef struct {
     Run run;
     Bytes out, err; /* of a long one, its start and its end */
     Changes changes;
+    /* Of watched Python: by line, whether that used a file or a program; and its plots, as files in
+     * the store. */
+    bool *lines_seen;
+    Strings pictures;
 } RehearsalResult;

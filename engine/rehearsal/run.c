@@ -5,11 +5,11 @@
 #include "engine/base/job.h"
 #include "engine/base/text.h"
 #include "engine/change/from_shadow.h"
-#include "engine/check/cage/outcome.h"
 #include "engine/rehearsal/judges.h"
 #include "engine/rehearsal/limits.h"
 #include "engine/rehearsal/output.h"
 #include "engine/rehearsal/plan.h"
+#include "engine/rehearsal/reports.h"
 #include "engine/sandbox/trace.h"
 #include "engine/sandbox/witness.h"
 
@@ -57,6 +57,7 @@ static void watch(Witness *witness)
 {
     Rehearsal *rehearsal = &witness->rehearsal;
     Sandbox *sandbox = &rehearsal->sandbox;
+    const Onlooker *onlooker = &rehearsal->request->onlooker;
     Stopwatch stopwatch = stopwatch_start();
     int64_t now = clock_ms(), started = now, next_poll = now + POLL_MS, ended = now;
     limits_check_disk(rehearsal);
@@ -66,6 +67,8 @@ static void watch(Witness *witness)
         ended = sandbox->leader ? now : ended;
         if (now >= next_poll) {
             limits_poll(rehearsal, &stopwatch);
+            if (onlooker->context)
+                onlooker->on_progress(onlooker->context, now - started, rehearsal->shadow.files);
             next_poll = now + POLL_MS + 10 * (clock_ms() - now);
         }
     }
@@ -132,9 +135,7 @@ static void conclude(Rehearsal *rehearsal)
                           arena_printf(arena, "%s a file",
                                        text_size(arena, rehearsal->request->limits.file_size)));
     if (run->exit && !rehearsal->refused && !rehearsal->sandbox.frozen)
-        findings_add(rehearsal->findings,
-                     (Finding){RULE_RUN_ERROR, .source = SEEN_BY_CAGE,
-                               .message = outcome_of_status(arena, run->exit, result->err)});
+        findings_add(rehearsal->findings, reports_failure(rehearsal));
     rehearsal->shadow.most_files += rehearsal->shadow.files;
     changes_from_shadow(&result->changes, &rehearsal->shadow);
 }
@@ -143,6 +144,8 @@ bool rehearsal_run(const RehearsalRequest *request, Findings *findings, Rehearsa
                    Error *error)
 {
     *result = (RehearsalResult){.changes = {findings->arena}};
+    if (request->is_watched)
+        result->lines_seen = arena_alloc(findings->arena, request->text.size + 2);
     Witness witness = {
         {.request = request, .policy = request->policy, .findings = findings, .result = result},
         {{-1}, {-1}},
@@ -159,6 +162,8 @@ bool rehearsal_run(const RehearsalRequest *request, Findings *findings, Rehearsa
             continue;
         *texts[stream] = printed_finish(findings->arena, &witness.printed[stream], request);
     }
+    if (request->onlooker.context)
+        request->onlooker.on_end(request->onlooker.context);
     if (ran && job_must_stop())
         ran = error_set(error, "the rehearsal was stopped");
     if (ran)

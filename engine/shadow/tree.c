@@ -253,7 +253,7 @@ static int mark(Shadow *shadow, const Node *folder, const char *name, const Node
     snprintf(path, sizeof path, "%u/%s", folder->number, name);
     if (old)
         (void)unlinkat(shadow->store_fd, path, S_ISDIR(old->info.st_mode) ? AT_REMOVEDIR : 0);
-    if (!new || make_of_type(shadow->store_fd, path, new->info.st_mode) == 0)
+    if (!new || new->is_unlisted || make_of_type(shadow->store_fd, path, new->info.st_mode) == 0)
         return 0;
     tree_tell(shadow, SHADOW_NO_ROOM, folder, NULL);
     return ENOSPC;

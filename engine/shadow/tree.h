@@ -46,6 +46,7 @@ struct Node {
     bool is_private : 1;  /* never among the changes */
     bool is_own : 1;      /* CageCheck's own: it cannot be read or changed */
     bool is_supplied : 1; /* it cannot be changed */
+    bool is_unlisted : 1; /* only one who knows its name finds it */
     bool is_pinned : 1;   /* it leads to something of CageCheck's own, and cannot be moved */
     bool is_judged : 1, is_secret : 1;
     bool is_loaded : 1;  /* every real name of the folder is known */

@@ -46,13 +46,20 @@ static const char *folder_with_module(Cage *cage, const char *module)
     return NULL;
 }
 
-static void report_missing_module(Cage *cage)
+const char *outcome_of_missing_module(Arena *arena, const char *python, const char *version,
+                                      const Source *source, const char *module)
 {
     static const char *const header[] = {
         [HEADER_ABSENT] = "No PEP 723 header declares it.",
         [HEADER_OMITS] = "The script's PEP 723 header does not declare it.",
         [HEADER_DECLARES] = "The script's PEP 723 header declares it.",
     };
+    return arena_printf(arena, "%s (Python %s) has no module %s. %s", python, version, module,
+                        header[intake_header_declares(source, module)]);
+}
+
+static void report_missing_module(Cage *cage)
+{
     const char *module = cage->failure.target, *folder = folder_with_module(cage, module);
     if (folder) {
         const char *message =
@@ -64,26 +71,19 @@ static void report_missing_module(Cage *cage)
         return;
     }
     cage_add(cage, RULE_MISSING_MODULE, cage->failure.line, module,
-             arena_printf(&cage->arena, "%s (Python %s) has no module %s. %s",
-                          cage->request->python->path, cage->version, module,
-                          header[intake_header_declares(cage->request->source, module)]));
+             outcome_of_missing_module(&cage->arena, cage->request->python->path, cage->version,
+                                       cage->request->source, module));
 }
 
-const char *outcome_of_status(Arena *arena, int status, Bytes err)
+const char *outcome_of_failure(Arena *arena, const Failure *failure, int status, Bytes err)
 {
     if (status < 0)
         return arena_printf(arena, "Was ended by signal %d (%s).", -status, strsignal(-status));
+    if (failure->type && !text_equal(failure->type, "SystemExit"))
+        return arena_printf(arena, "Raised %s%s%s", failure->type, *failure->text ? ": " : "",
+                            failure->text);
     const char *said = outcome_last_words(arena, err);
     return arena_printf(arena, "Exited with status %d%s%s", status, *said ? ": " : ".", said);
-}
-
-static const char *cause_of_failure(Cage *cage, const CageResult *result)
-{
-    const Failure *failure = &cage->failure;
-    if (result->run.exit < 0 || !failure->type || text_equal(failure->type, "SystemExit"))
-        return outcome_of_status(&cage->arena, result->run.exit, result->err);
-    return arena_printf(&cage->arena, "Raised %s%s%s", failure->type, *failure->text ? ": " : "",
-                        failure->text);
 }
 
 static void report_failure(Cage *cage, const CageResult *result)
@@ -91,7 +91,8 @@ static void report_failure(Cage *cage, const CageResult *result)
     Arena *arena = &cage->arena;
     const Failure *failure = &cage->failure;
     Finding finding = {RULE_RUN_ERROR, .line = failure->line,
-                       .message = cause_of_failure(cage, result)};
+                       .message =
+                           outcome_of_failure(arena, failure, result->run.exit, result->err)};
     if (text_equal(failure->lack, "file")) {
         finding.remedy = REMEDY_FILE;
         finding.target = failure->target;

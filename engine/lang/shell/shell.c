@@ -9,5 +9,6 @@ static bool is_interpreter(const char *name)
 const Language language_shell = {
     .endings = "sh bash zsh",
     .is_interpreter = is_interpreter,
+    .labels = "sh bash zsh ksh dash shell shellscript shell-script console terminal shell-session",
     .runners = "",
 };

@@ -247,6 +247,10 @@ static void judge(Scan *scan, const char *path, Value whole, UseKind use, unsign
                          : boundary_judge(scan->findings->policy, shown, access, own || anew);
     if (scan->findings->top && path_within(shown, scan->findings->top))
         broken &= ~(RULE_BIT(RULE_OUTSIDE_READ) | RULE_BIT(RULE_OUTSIDE_WRITE));
+    const Strings *rehearsed = scan->findings->rehearsed;
+    if (rehearsed && access != ACCESS_READ &&
+        (*shown == '/' ? path_within_any(shown, rehearsed) : !path_climbs(shown)))
+        broken &= ~RULE_BIT(RULE_SECRET_PATH_READ);
     effect_report(scan, broken, shown,
                   project_would_change(scan->findings->project, broken, shown)
                       ? remedy_store(&scan->arena, &finding_project_write, NULL)

@@ -1,0 +1,139 @@
+#include "app/try.h"
+
+#include "engine/base/clock.h"
+#include "engine/base/digest.h"
+#include "engine/base/file.h"
+#include "engine/base/folder.h"
+#include "engine/base/job.h"
+#include "engine/base/text.h"
+#include "engine/base/version.h"
+#include "engine/change/judge.h"
+#include "engine/change/summary.h"
+#include "engine/receipt/redact.h"
+#include "engine/rehearsal/patched.h"
+#include "engine/rehearsal/run.h"
+
+static bool find_folders(Arena *arena, const TryRequest *request, RehearsalRequest *run,
+                         Error *error)
+{
+    const Policy *policy = request->policy;
+    Strings given = request->folders;
+    if (!given.len)
+        VEC_PUSH(arena, &given, ".");
+    VEC_EACH (name, &given) {
+        const char *folder =
+            **name ? file_real_path(arena, places_absolute(arena, policy->places.home, *name))
+                   : NULL;
+        if (!folder || !folder_exists(folder))
+            return error_advise(error, REMEDY_FOLDER, "there is no folder \"%s\"; name one", *name);
+        if (!folder[1])
+            return error_advise(error, REMEDY_FOLDER,
+                                "all of / cannot be rehearsed; name the folder to work in");
+        if (!request->folders.len && text_equal(folder, policy->real_home))
+            return error_advise(error, REMEDY_FOLDER,
+                                "the working folder is your home; name the folder to work in");
+        if (!strings_contain(&run->folders, folder))
+            VEC_PUSH(arena, &run->folders, folder);
+    }
+    run->start = run->folders.items[0];
+    return true;
+}
+
+static bool rehearse(const Code *code, RehearsalRequest *run, Receipt *receipt, Stage *stage,
+                     Findings *findings, RehearsalResult *result, Error *error)
+{
+    bool is_diff = code->language == REHEARSED_DIFF;
+    if (!stage_make(&receipt->arena, receipt->id, stage, error))
+        return false;
+    run->store = stage->store;
+    if (!(is_diff ? rehearsal_patch : rehearsal_run)(run, findings, result, error))
+        return false;
+    if (!is_diff) {
+        receipt->run = &result->run;
+        result->run.python = code->python;
+        code_conclude(code, result, findings);
+    }
+    Changes *changes = &result->changes;
+    Impacts impacts = changes_judge_impacts(changes, &run->folders, findings);
+    bool may_be_applied = changes->list.len && !findings_count(&findings->list, ACTION_BLOCK);
+    if (may_be_applied && !stage_save(stage, changes, &receipt->rehearsal->manifest, error))
+        return false;
+    changes_summarise(&receipt->arena, changes, &impacts, receipt->rehearsal);
+    return true;
+}
+
+static void conclude(const TryRequest *request, const Code *code, Findings *findings,
+                     const RehearsalResult *result, Receipt *receipt)
+{
+    Arena *arena = &receipt->arena;
+    const Policy *policy = request->policy;
+    findings_sort(&findings->list);
+    *receipt = (Receipt){
+        .arena = *arena,
+        .kind = RECEIPT_REHEARSAL,
+        .id = receipt->id,
+        .version = CAGECHECK_VERSION,
+        .origin = request->origin,
+        .name = request->code.name,
+        .source = code->source.bytes,
+        .intake = code->source.steps,
+        .inputs = code->inputs,
+        .policy_name = policy->name,
+        .policy_path = policy->path,
+        .policy_text = policy->text,
+        .approve_held = policy->approve_held,
+        .limits = policy->rehearsal,
+        .verdict = findings_verdict(&findings->list, VERDICT_PASSED),
+        .findings = findings->list,
+        .findings_omitted = findings->omitted,
+        .run = receipt->run,
+        .rehearsal = receipt->rehearsal,
+    };
+    receipt->at = clock_now_text(arena);
+    receipt->sha256 = digest_sha256(arena, receipt->source);
+    redact_receipt(receipt, &(RawOutput){result->out, result->err}, findings->without_secrets);
+}
+
+bool try_run(const TryRequest *request, Receipt *receipt, Stage *stage, Error *error)
+{
+    *receipt = (Receipt){0};
+    Arena *arena = &receipt->arena;
+    const Policy *policy = request->policy;
+    Findings findings = {arena, policy};
+    RehearsalRequest run = {policy, policy->rehearsal, .onlooker = request->onlooker};
+    RehearsalResult *result = ARENA_NEW(arena, RehearsalResult);
+    Code code;
+    if (!find_folders(arena, request, &run, error) ||
+        !code_prepare(&request->code, &code, &run, &findings, error))
+        return false;
+    receipt->id = digest_random_id(arena);
+    receipt->rehearsal = ARENA_NEW(arena, Rehearsed);
+    *receipt->rehearsal = (Rehearsed){run.folders, run.start, code.language, .totals = "none"};
+    if (!findings_count(&findings.list, ACTION_BLOCK) &&
+        !rehearse(&code, &run, receipt, stage, &findings, result, error))
+        return false;
+    conclude(request, &code, &findings, result, receipt);
+    return true;
+}
+
+bool try_record(Db *db, const Policy *policy, Record *record, Stage *stage, Error *error)
+{
+    if (!record_add(db, record, (ApprovalPlace){policy}, error))
+        return error_set(error, "no verdict, since it could not be recorded: %s", error->message);
+    stage->is_kept = record->receipt.rehearsal->manifest;
+    return true;
+}
+
+bool try_and_record(Db *db, const TryRequest *request, Record *record, Error *error)
+{
+    *record = (Record){0};
+    Stage stage = {0};
+    job_defer_stop();
+    bool done = try_run(request, &record->receipt, &stage, error) && !job_must_stop() &&
+                try_record(db, request->policy, record, &stage, error);
+    stage_close(&stage);
+    job_allow_stop();
+    if (!done)
+        record_free(record);
+    return done;
+}

@@ -1,0 +1,23 @@
+/* Rehearses code on some folders, keeps its changes for `apply`, and records the verdict. */
+#pragma once
+
+#include "app/record.h"
+#include "engine/change/stage.h"
+#include "engine/rehearsal/code.h"
+
+typedef struct {
+    GivenCode code;
+    const char *origin; /* "cli", "console" */
+    const Policy *policy;
+    Strings folders; /* it starts in the first. With none, the working folder is the one */
+    Onlooker onlooker;
+} TryRequest;
+
+/* On failure there is no verdict, and nothing to free. A signal that ends the process meanwhile
+ * leaves nothing behind. This process must have no other thread. */
+bool try_and_record(Db *db, const TryRequest *request, Record *record, Error *error);
+
+/* Its two halves, for a caller that may drop the result. Close the stage before the receipt is
+ * freed, whatever they return: it stays only if the receipt was recorded. */
+bool try_run(const TryRequest *request, Receipt *receipt, Stage *stage, Error *error);
+bool try_record(Db *db, const Policy *policy, Record *record, Stage *stage, Error *error);

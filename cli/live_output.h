@@ -1,0 +1,16 @@
+/* A long rehearsal's output and progress, on standard error as they come: masked, with nothing that
+ * a terminal would obey, and behind a margin. A short run shows nothing here. */
+#pragma once
+
+#include "engine/policy/secrets/secrets.h"
+#include "engine/rehearsal/request.h"
+
+typedef struct {
+    SecretsKnown known;
+    Buf waiting[2]; /* by stream */
+    bool is_long;
+} LiveOutput;
+
+/* The credentials in the code and its arguments are masked wherever it prints them. */
+Onlooker live_output_start(LiveOutput *live, Bytes code, const Strings *args);
+void live_output_free(LiveOutput *live);

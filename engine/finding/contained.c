@@ -1,0 +1,54 @@
+#include "engine/finding/contained.h"
+
+#include "engine/base/link.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+
+#include <sys/stat.h>
+
+static const RuleSet runs_inside = RULE_BIT(RULE_SUBPROCESS) | RULE_BIT(RULE_WORKER_PROCESSES) |
+                                   RULE_BIT(RULE_DYNAMIC_CODE) | RULE_BIT(RULE_NATIVE_CODE) |
+                                   RULE_BIT(RULE_UNKNOWN_PACKAGE) | RULE_BIT(RULE_NETWORK_IMPORT) |
+                                   RULE_BIT(RULE_COMPUTED_TARGET) | RULE_BIT(RULE_CALLER_PATH);
+
+static bool is_under_any(Arena *arena, const char *path, const char *list)
+{
+    Strings folders = text_words(arena, list, " ");
+    return path_within_any(path, &folders);
+}
+
+bool finding_is_contained(const Finding *finding, const Policy *policy, const char *start,
+                          const Strings *folders)
+{
+    if (!(RULES_OF_PATHS & RULE_BIT(finding->rule)))
+        return runs_inside & RULE_BIT(finding->rule);
+    AUTO_ARENA Arena arena = {0};
+    const char *target = text_or_empty(finding->target);
+    if (*target != '/' && !path_climbs(target))
+        return true;
+    if (!folders)
+        return false;
+    /* Of a path that is known only in part, the folder that is known decides. */
+    char *path = path_normal(&arena, path_join(&arena, start, target));
+    char *unknown = strstr(path, FINDING_UNKNOWN);
+    if (unknown) {
+        *unknown = '\0';
+        path = path_folder(&arena, path);
+    }
+    const char *real = link_resolve(&arena, path);
+    VEC_EACH (folder, folders)
+        if (path_within(real, *folder) || (unknown && path_within(*folder, real)))
+            return true;
+    if (finding->rule == RULE_OUTSIDE_READ &&
+        is_under_any(&arena, path, "/usr /bin /etc /sys /proc"))
+        return true;
+    /* Its caches are its own, and so is all that is new in a temporary folder. */
+    if (path_within(real, path_join(&arena, policy->real_home, ".cache")))
+        return true;
+    Strings temporary = text_words(&arena, "/tmp /var/tmp /dev/shm", " ");
+    size_t top = path_deepest(real, &temporary);
+    if (!top || !real[top])
+        return top;
+    const char *first = arena_copy(&arena, real, top + 1 + strcspn(real + top + 1, "/"));
+    return lstat(first, &(struct stat){0}) < 0;
+}

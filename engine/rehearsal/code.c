@@ -1,0 +1,291 @@
+#include "engine/rehearsal/code.h"
+
+#include "engine/base/file.h"
+#include "engine/base/folder.h"
+#include "engine/base/path.h"
+#include "engine/base/process.h"
+#include "engine/base/text.h"
+#include "engine/change/patch.h"
+#include "engine/check/cage/interpreter.h"
+#include "engine/check/modules/uncommitted.h"
+#include "engine/finding/contained.h"
+#include "engine/lang/intake/script.h"
+#include "engine/policy/own_files.h"
+#include "engine/rehearsal/reports.h"
+
+#include <unistd.h>
+
+enum { MOST_NEIGHBOURS = 2000 };
+
+static const struct {
+    const Language *language;
+    const char *program, *ending;
+} runners[REHEARSED_LANGUAGE_COUNT] = {
+    [REHEARSED_PYTHON] = {&language_python, "python3", "py"},
+    [REHEARSED_SHELL] = {&language_shell, "bash", "sh"},
+    [REHEARSED_JAVASCRIPT] = {&language_javascript, "node", "cjs"},
+};
+
+typedef struct {
+    Arena *arena;
+    const GivenCode *given;
+    Code *code;
+    RehearsalRequest *request;
+    Findings *findings;
+    const char *path; /* at which the program runs */
+    Buf text;         /* all that it was given, in which it may name a file */
+    ModuleTexts modules;
+} Preparing;
+
+static bool is_diff(const GivenCode *given)
+{
+    if (given->has_language || given->is_command)
+        return given->language == REHEARSED_DIFF;
+    return text_ends(given->name, ".diff") || text_ends(given->name, ".patch") ||
+           (!language_of_name(given->name) && !language_of_script(given->bytes) &&
+            patch_is_likely(given->bytes));
+}
+
+static bool read_source(Preparing *preparing, Error *error)
+{
+    const GivenCode *given = preparing->given;
+    Code *code = preparing->code;
+    const Language *language = given->has_language ? runners[given->language].language : NULL;
+    if (given->is_command)
+        code->source = (Source){&language_shell, given->bytes, given->bytes};
+    else if (!script_read(preparing->arena, given->name, language, given->bytes,
+                          preparing->request->policy, &code->source, &code->inputs, error))
+        return false;
+    while (runners[code->language].language != code->source.language)
+        code->language++;
+    return true;
+}
+
+/* Gives no data for what is no plain file, is closed to the code, or is a link to elsewhere. */
+static Bytes read_plain(Preparing *preparing, const char *path, ScannedFile *file)
+{
+    Arena *arena = preparing->arena;
+    const Policy *policy = preparing->request->policy;
+    AUTO_BUF Buf bytes = {0};
+    AUTO_ERROR Error unread = {0};
+    file->path = path;
+    if (lstat(path, &file->info) < 0 || !S_ISREG(file->info.st_mode) ||
+        !text_equal(file_real_path(arena, path), path) ||
+        secrets_is_path(path, &policy->secret_paths))
+        return (Bytes){0};
+    OwnFiles own = own_files_make(arena, policy);
+    if (own_files_holds(&own, path) || !file_read(path, INTAKE_LIMIT, &bytes, &unread))
+        return (Bytes){0};
+    return arena_bytes(arena, buf_bytes(&bytes));
+}
+
+/* A file of the folders stays one that the code may move or remove, as it could for real. Code that
+ * has no file of its own seems to lie where it starts, and no listing shows it. */
+static void place_program(Preparing *preparing)
+{
+    Arena *arena = preparing->arena;
+    RehearsalRequest *request = preparing->request;
+    Code *code = preparing->code;
+    const char *given = preparing->given->path;
+    const char *path = given ? file_real_path(arena, given) : NULL;
+    ScannedFile file;
+    bool is_saved = path && bytes_equal(code->source.bytes, preparing->given->bytes);
+    Bytes now = is_saved ? read_plain(preparing, path, &file) : (Bytes){0};
+    is_saved = now.data && bytes_equal(now, code->source.bytes);
+    const char *ending =
+        code->language == REHEARSED_JAVASCRIPT && script_is_module(code->source.text)
+            ? "mjs"
+            : runners[code->language].ending;
+    const char *name = arena_printf(arena, "snippet.%s", ending);
+    while (!is_saved && (folder_has(request->start, name) || inputs_find(&code->inputs, name)))
+        name = arena_printf(arena, "_%s", name);
+    preparing->path = is_saved ? path : path_join(arena, request->start, name);
+    if (is_saved && path_within_any(path, &request->folders))
+        VEC_PUSH(arena, &code->in_place, file);
+    else
+        VEC_PUSH(arena, &request->supplied,
+                 (SuppliedFile){preparing->path, code->source.bytes, .is_unlisted = !is_saved});
+    if (!is_saved && code->inputs.files.len)
+        VEC_PUSH(arena, &request->environment, "PYTHONDONTWRITEBYTECODE=1");
+    bool starts_here = text_equal(file_real_path(arena, "."), request->start);
+    VEC_PUSH(arena, &request->argv,
+             is_saved && *given != '-' && (starts_here || *given == '/') ? given : preparing->path);
+}
+
+/* Each file that the code imports or runs is scanned with it. From outside the folders, it gets
+ * only those, and only the bytes that were read here. */
+static bool add_neighbours(Preparing *preparing, Error *error)
+{
+    Arena *arena = preparing->arena;
+    RehearsalRequest *request = preparing->request;
+    Code *code = preparing->code;
+    const char *folder = path_folder(arena, preparing->path);
+    InputFile program = {path_base(preparing->path), code->source.text};
+    Strings names = script_mentions(arena, &program, code->source.language, request->policy);
+    VEC_EACH (file, &code->inputs.files)
+        VEC_PUSH(arena, &names, file->name);
+    Map met = {0};
+    *map_put(arena, &met, bytes_of(program.name)) = arena;
+    for (size_t at = 0, found = 0; at < names.len && found < MOST_NEIGHBOURS; at++) {
+        const char *name = names.items[at], *path = path_join(arena, folder, name);
+        if (map_get(&met, bytes_of(name)))
+            continue;
+        *map_put(arena, &met, bytes_of(name)) = arena;
+        const InputFile *given = inputs_find(&code->inputs, name);
+        ScannedFile file;
+        Bytes bytes = given ? given->content : read_plain(preparing, path, &file);
+        bool in_place = !given && path_within_any(path, &request->folders);
+        /* A file with two names may be a secret under the other. */
+        if (!bytes.data || (!given && file.info.st_nlink > 1))
+            continue;
+        found++;
+        if (!given && !in_place && !inputs_add_bytes(arena, &code->inputs, name, bytes, error))
+            return false;
+        const Language *language = language_of_name(name);
+        bool is_scanned = language && language->judged;
+        if (!in_place)
+            VEC_PUSH(arena, &request->supplied, (SuppliedFile){path, bytes});
+        else if (is_scanned)
+            VEC_PUSH(arena, &code->in_place, file);
+        if (!language || !bytes.size)
+            continue;
+        if (is_scanned)
+            VEC_PUSH(arena, &preparing->modules, (ModuleText){name, path, bytes});
+        buf_add(&preparing->text, bytes.data, bytes.size);
+        Strings more = script_mentions(arena, &(InputFile){name, bytes}, language, request->policy);
+        strings_add_all(arena, &names, &more);
+    }
+    return true;
+}
+
+static bool find_interpreter(Preparing *preparing, Error *error)
+{
+    Arena *arena = preparing->arena;
+    RehearsalRequest *request = preparing->request;
+    const char *program = runners[preparing->code->language].program;
+    if (preparing->code->language != REHEARSED_PYTHON) {
+        VEC_PUSH(arena, &request->argv, program);
+        Strings folders = text_words(arena, getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin", ":");
+        VEC_EACH (folder, &folders)
+            if (access(path_join(arena, *folder, program), X_OK) == 0)
+                return true;
+        return error_set(error, "it needs %s, which is not on PATH; install that", program);
+    }
+    Interpreter python;
+    if (!interpreter_find_for(arena, preparing->given->python, request->policy->places.home,
+                              request->start, &python, error))
+        return false;
+    VEC_PUSH(arena, &request->argv, preparing->code->python = python.path);
+    strings_add_all(arena, &request->readable, &python.readable);
+    reports_ask_for(arena, request);
+    return true;
+}
+
+/* What the scan only doubts, the run settles. */
+static void scan(Preparing *preparing)
+{
+    const RehearsalRequest *request = preparing->request;
+    const Source *source = &preparing->code->source;
+    Findings *findings = preparing->findings;
+    findings->inputs = &preparing->code->inputs;
+    findings->will_run = true;
+    findings->rehearsed = &request->folders;
+    if (path_within(preparing->path, request->start))
+        findings->place = preparing->path + strlen(request->start) + 1;
+    if (source->language->judged)
+        language_scan(source, NULL, findings);
+    if (preparing->modules.len)
+        uncommitted_scan(&preparing->modules, findings);
+    FindingList all = findings->list;
+    findings->list.len = 0;
+    VEC_EACH (finding, &all) {
+        if (finding_is_contained(finding, request->policy, request->start, &request->folders)) {
+            finding->action = ACTION_NOTE;
+            finding->policy_line = NULL;
+            finding->message = finding->rule == RULE_SUBPROCESS ? "Starts a program, in the cage."
+                               : RULES_OF_PATHS & RULE_BIT(finding->rule)
+                                   ? "Works on files that the rehearsal stands in for."
+                                   : finding->message;
+        }
+        if (finding->rule != RULE_CALLER_PATH)
+            findings->list.items[findings->list.len++] = *finding;
+    }
+}
+
+static bool prepare_program(Preparing *preparing, Error *error)
+{
+    Arena *arena = preparing->arena;
+    RehearsalRequest *request = preparing->request;
+    Code *code = preparing->code;
+    if (!read_source(preparing, error) || !find_interpreter(preparing, error))
+        return false;
+    buf_add(&preparing->text, code->source.text.data, code->source.text.size);
+    if (preparing->given->is_command) {
+        strings_add_words(arena, &request->argv,
+                          (const char *[]){"-c", code->source.bytes.data, "bash", NULL});
+    } else {
+        place_program(preparing);
+        if (!add_neighbours(preparing, error))
+            return false;
+        scan(preparing);
+    }
+    strings_add_all(arena, &request->argv, &code->inputs.args);
+    VEC_EACH (word, &code->inputs.args)
+        buf_printf(&preparing->text, " %s", *word);
+    request->text = arena_bytes(arena, buf_bytes(&preparing->text));
+    request->input = code->inputs.standard_input;
+    return true;
+}
+
+bool code_prepare(const GivenCode *given, Code *code, RehearsalRequest *request, Findings *findings,
+                  Error *error)
+{
+    Arena *arena = findings->arena;
+    *code = (Code){.inputs = inputs_copy(arena, &given->inputs)};
+    if (is_diff(given)) {
+        code->language = REHEARSED_DIFF;
+        code->source.bytes = request->text = given->bytes;
+        return !code->inputs.args.len ||
+               error_set(error, "a diff takes no arguments; leave them out");
+    }
+    Preparing preparing = {arena, given, code, request, findings};
+    bool prepared = prepare_program(&preparing, error);
+    buf_free(&preparing.text);
+    return prepared;
+}
+
+/* Python and the scan may name different lines of one statement. */
+static bool was_seen(const LogicalLines *statements, const RehearsalResult *result, int line)
+{
+    VEC_EACH (statement, statements)
+        for (int each = statement->first_line;
+             statement->first_line <= line && line <= statement->last_line &&
+             each <= statement->last_line;
+             each++)
+            if (result->lines_seen[each])
+                return true;
+    return false;
+}
+
+void code_conclude(const Code *code, const RehearsalResult *result, Findings *findings)
+{
+    AUTO_ARENA Arena arena = {0};
+    LogicalLines statements = {0};
+    if (result->run.python_version && findings->list.len)
+        statements = code->source.language->logical_lines(&arena, code->source.text);
+    VEC_EACH (finding, &findings->list)
+        if (statements.len && finding->source == SEEN_BY_SCAN && finding->action == ACTION_NOTE &&
+            (finding->rule == RULE_SUBPROCESS || finding->rule == RULE_DESTRUCTIVE_CALL) &&
+            !finding->file && !was_seen(&statements, result, finding->line))
+            finding->message = "This line never ran, so the changes do not show what it would do.";
+    VEC_EACH (file, &code->in_place) {
+        struct stat now;
+        if (lstat(file->path, &now) < 0 || now.st_ino != file->info.st_ino ||
+            memcmp(&now.st_ctim, &file->info.st_ctim, sizeof now.st_ctim) != 0)
+            findings_add_within(
+                findings,
+                (Finding){RULE_INEXACT, .source = SEEN_BY_CAGE, .target = file->path,
+                          .message = "It was rewritten meanwhile, so other code may have run."},
+                ACTION_HOLD, ACTION_BLOCK);
+    }
+}

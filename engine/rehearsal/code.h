@@ -1,0 +1,37 @@
+/* From the code that a person gave to what a rehearsal runs, and what the scan says of it. */
+#pragma once
+
+#include "engine/lang/language.h"
+#include "engine/rehearsal/request.h"
+
+typedef struct {
+    const char *name; /* a file's path as given, or "stdin" */
+    Bytes bytes;      /* as pasted or saved */
+    const char *path; /* of the file that they were read from; or NULL */
+    bool is_command;  /* they are bash, and run as by `bash -c` */
+    bool has_language;
+    RehearsedLanguage language; /* else by the name, the #! line or the content */
+    const char *python;         /* the interpreter, or NULL for the user's usual one */
+    Inputs inputs;              /* its files lie beside the program */
+} GivenCode;
+
+typedef struct {
+    const char *path;
+    struct stat info; /* before it was read */
+} ScannedFile;
+
+typedef struct {
+    RehearsedLanguage language;
+    Source source;
+    Inputs inputs; /* with the files of its answer, and its neighbours from outside the folders */
+    const char *python;
+    VEC(ScannedFile) in_place; /* those that run where they lie, in the folders */
+} Code;
+
+/* The request has its policy and folders, and gets all else but its store. It all lives in the
+ * findings' arena. */
+bool code_prepare(const GivenCode *given, Code *code, RehearsalRequest *request, Findings *findings,
+                  Error *error);
+
+/* After the run: names the lines that did not run, and holds it if a scanned file was rewritten. */
+void code_conclude(const Code *code, const RehearsalResult *result, Findings *findings);
