@@ -9,8 +9,6 @@
 #include "engine/lang/codefile.h"
 #include "engine/receipt/wording.h"
 
-#include <fcntl.h>
-#include <linux/openat2.h>
 #include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
@@ -90,7 +88,7 @@ const char *shown_name(Arena *arena, const char *base, const Change *change)
 typedef struct {
     Bytes bytes; /* all of it, its start, or none */
     uint64_t size;
-    bool is_text, is_stale;
+    bool is_whole, is_text, is_stale;
 } Side;
 
 static bool is_text(Bytes bytes)
@@ -107,30 +105,32 @@ static bool has_same_time(const struct stat *a, const struct stat *b)
     return a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
 }
 
-/* Whatever has taken the file's place since may be a secret, so only the same bytes are given. */
-static void read_file(Arena *arena, const Content *content, size_t limit, Side *side)
+/* Whatever has taken the file's place since may be a secret, so only the same file is read. */
+static bool is_as_seen(Arena *arena, int fd, const Content *content, size_t limit)
 {
-    const int flags = O_RDONLY | O_NONBLOCK;
-    AUTO_CLOSE int fd =
-        file_open_resolving(AT_FDCWD, content->file, flags | O_NOATIME, RESOLVE_NO_SYMLINKS);
-    if (fd < 0)
-        fd = file_open_resolving(AT_FDCWD, content->file, flags, RESOLVE_NO_SYMLINKS);
     struct stat now;
-    side->is_stale = fd < 0 || fstat(fd, &now) != 0 || !S_ISREG(now.st_mode) ||
-                     now.st_size != content->info->st_size ||
-                     (!content->digest && !has_same_time(&now, content->info));
+    if (fstat(fd, &now) != 0 || !S_ISREG(now.st_mode) || now.st_size != content->info->st_size)
+        return false;
+    if (content->digest)
+        return (size_t)now.st_size > limit || text_equal(digest_file(arena, fd), content->digest);
+    return has_same_time(&now, content->info);
+}
+
+/* Of a picture, and of other bytes that only go, the start will do. */
+static void read_file(Arena *arena, const Content *content, size_t limit, bool goes, Side *side)
+{
+    AUTO_CLOSE int fd = file_open_unnoticed(content->file);
+    side->is_stale = !is_as_seen(arena, fd, content, limit) || lseek(fd, 0, SEEK_SET) != 0;
     if (side->is_stale)
         return;
     AUTO_BUF Buf bytes = {0};
     size_t head = MIN(side->size, HEAD);
     ssize_t got = read(fd, buf_reserve(&bytes, head), head);
     buf_resize(&bytes, got > 0 ? (size_t)got : 0);
-    if (bytes.size < side->size && side->size <= limit && is_text(buf_bytes(&bytes)))
+    if (bytes.size < side->size && side->size <= limit &&
+        (is_text(buf_bytes(&bytes)) || !(goes || picture_describe(arena, buf_bytes(&bytes)))))
         (void)fd_read_all(fd, limit, &bytes);
-    side->is_stale = content->digest && bytes.size == side->size &&
-                     !text_equal(digest_sha256(arena, buf_bytes(&bytes)), content->digest);
-    if (!side->is_stale)
-        side->bytes = arena_bytes(arena, buf_bytes(&bytes));
+    side->bytes = arena_bytes(arena, buf_bytes(&bytes));
 }
 
 static Side read_side(Arena *arena, const Change *change, const Content *content, size_t limit)
@@ -142,9 +142,10 @@ static Side read_side(Arena *arena, const Change *change, const Content *content
         side.bytes = content->link ? bytes_of(content->link) : content->bytes;
         side.size = side.bytes.size;
     } else if (content->place == CONTENT_ON_DISK) {
-        read_file(arena, content, limit, &side);
+        read_file(arena, content, limit, !change->after.place, &side);
     }
-    side.is_text = !side.is_stale && side.bytes.size == side.size && is_text(side.bytes);
+    side.is_whole = !side.is_stale && side.bytes.size == side.size;
+    side.is_text = side.is_whole && is_text(side.bytes);
     return side;
 }
 
@@ -171,9 +172,10 @@ static const char *size_of(Arena *arena, const Side *side)
     return picture ? arena_printf(arena, "%s of %s", picture, size) : size;
 }
 
-static const char *digest_of(Arena *arena, const Content *content)
+static const char *digest_of(Arena *arena, const Side *side)
 {
-    return content->digest ? arena_printf(arena, "%.16s", content->digest) : "not taken";
+    return side->is_whole ? arena_printf(arena, "%.16s", digest_sha256(arena, side->bytes))
+                          : "not taken";
 }
 
 static void describe_bytes(Arena *arena, ShownChange *shown, const Side *old, const Side *new)
@@ -184,12 +186,11 @@ static void describe_bytes(Arena *arena, ShownChange *shown, const Side *old, co
         say(arena, &shown->facts, "a secret, which is not read");
     else if (shown->is_stale)
         say(arena, &shown->facts, "not readable as the rehearsal had it");
-    else if (picture_describe(arena, new->bytes) && change->after.place == CONTENT_ON_DISK)
+    else if (picture_describe(arena, new->bytes) && change->after.digest)
         say(arena, &shown->details, "open %s", change->after.file);
-    else if (shown_content(change)->digest)
+    else if (change->after.place ? new->is_whole : old->is_whole)
         say(arena, &shown->details, "SHA-256 %s",
-            both(arena, change, digest_of(arena, &change->before),
-                 digest_of(arena, &change->after)));
+            both(arena, change, digest_of(arena, old), digest_of(arena, new)));
 }
 
 static const char *time_of(Arena *arena, const struct stat *info)

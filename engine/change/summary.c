@@ -13,7 +13,7 @@ enum {
     LIST_BYTES = 4 << 20,
     MOST_DETAILED = 200, /* tables and repositories */
     MOST_DETAILS = 100,
-    MOST_READ = 256 * 1024,
+    MOST_READ = 1 << 20,
     MOST_NAMED = 3,
     /* The lines under the rows: for few changes, and for a set that has to fit a screen. */
     FEW_CHANGES = 40,
