@@ -8,10 +8,16 @@
 #include "engine/base/text.h"
 #include "engine/base/version.h"
 #include "engine/change/judge.h"
+#include "engine/change/picture.h"
 #include "engine/change/summary.h"
 #include "engine/receipt/redact.h"
 #include "engine/rehearsal/patched.h"
 #include "engine/rehearsal/run.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { PICTURE_START = 64 };
 
 static bool find_folders(Arena *arena, const TryRequest *request, RehearsalRequest *run,
                          Error *error)
@@ -39,6 +45,21 @@ static bool find_folders(Arena *arena, const TryRequest *request, RehearsalReque
     return true;
 }
 
+/* A link, since the same file may be a change as well. */
+static void keep_pictures(Arena *arena, const Strings *shown, const Stage *stage, Rehearsed *kept)
+{
+    VEC_EACH (file, shown) {
+        char start[PICTURE_START];
+        AUTO_CLOSE int fd = open(*file, O_RDONLY | O_CLOEXEC);
+        ssize_t size = fd < 0 ? 0 : read(fd, start, sizeof start);
+        const char *form = size > 0 ? picture_describe(arena, (Bytes){start, (size_t)size}) : NULL;
+        const char *path =
+            arena_printf(arena, "%s/picture-%zu.png", stage->folder, kept->pictures.len + 1);
+        if (form && link(*file, path) == 0)
+            VEC_PUSH(arena, &kept->pictures, (ShownPicture){path, form});
+    }
+}
+
 static bool rehearse(const Code *code, RehearsalRequest *run, Receipt *receipt, Stage *stage,
                      Findings *findings, RehearsalResult *result, Error *error)
 {
@@ -55,10 +76,14 @@ static bool rehearse(const Code *code, RehearsalRequest *run, Receipt *receipt, 
     }
     Changes *changes = &result->changes;
     Impacts impacts = changes_judge_impacts(changes, &run->folders, findings);
-    bool may_be_applied = changes->list.len && !findings_count(&findings->list, ACTION_BLOCK);
-    if (may_be_applied && !stage_save(stage, changes, &receipt->rehearsal->manifest, error))
-        return false;
-    changes_summarise(&receipt->arena, changes, &impacts, receipt->rehearsal);
+    Rehearsed *rehearsed = receipt->rehearsal;
+    if (!findings_count(&findings->list, ACTION_BLOCK)) {
+        keep_pictures(&receipt->arena, &result->pictures, stage, rehearsed);
+        if ((changes->list.len || rehearsed->pictures.len) &&
+            !stage_save(stage, changes, &rehearsed->manifest, error))
+            return false;
+    }
+    changes_summarise(&receipt->arena, changes, &impacts, rehearsed);
     return true;
 }
 

@@ -19,6 +19,9 @@ static bool read_code(const Args *args, const Policy *policy, GivenCode *code, E
         return error_set(error, "give either -c or a file, not both; arguments go after --");
     if (!command && !word)
         return error_set(error, "nothing to try; give a file, - for standard input, or -c TEXT");
+    const char *input = args_value(args, "stdin");
+    if (input && !inputs_set_stdin(args->arena, &code->inputs, input, &policy->secret_paths, error))
+        return false;
     if (command) {
         code->bytes = bytes_of(command);
         code->is_command = true;
@@ -78,7 +81,8 @@ const Command cmd_try = {
     .options = OPTIONS({"in", "DIR",
                         "a folder that it may change; it starts in the first (default: this one)",
                         .repeats = true, .kind = ARG_FOLDER},
-                       {"command", "TEXT", "rehearse TEXT as bash", 'c'}, OPTION_JSON,
-                       OPTION_POLICY, OPTION_PYTHON),
+                       {"command", "TEXT", "rehearse TEXT as bash", 'c'},
+                       {"stdin", "FILE", "give it FILE as standard input", .kind = ARG_FILE},
+                       OPTION_JSON, OPTION_POLICY, OPTION_PYTHON),
     .run = run,
 };

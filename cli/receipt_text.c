@@ -5,8 +5,10 @@
 #include "cli/output.h"
 #include "engine/base/text.h"
 #include "engine/change/stage.h"
+#include "engine/finding/contained.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum { VALUE_COLUMN = 10, BRIEF_FINDINGS = 12, BRIEF_HEAD = 30, BRIEF_TAIL = 10 };
 
@@ -209,12 +211,33 @@ static void print_rehearsal_step(Arena *arena, const Record *record, const char 
     }
 }
 
+static void print_blocked_step(Arena *arena, const Receipt *receipt)
+{
+    Strings folders = {0}, words = {0};
+    if (receipt->kind != RECEIPT_CHECK || receipt->change_only || receipt->pytest ||
+        receipt->findings_omitted ||
+        findings_remedy(arena, &receipt->findings, &folders) != REMEDY_TRY) {
+        receipt_text_field("Next", "BLOCKED code cannot be approved. Rewrite it, and check again.");
+        return;
+    }
+    VEC_EACH (folder, &folders)
+        strings_add_words(arena, &words, (const char *[]){"--in", *folder, NULL});
+    VEC_PUSH(arena, &words, access(receipt->name, F_OK) == 0 ? receipt->name : "FILE");
+    if (receipt->inputs.args.len)
+        VEC_PUSH(arena, &words, "--");
+    strings_add_all(arena, &words, &receipt->inputs.args);
+    receipt_text_field("Next",
+                       "BLOCKED code cannot be approved. A rehearsal shows what it would do:");
+    receipt_text_exact(
+        "", arena_printf(arena, "%s %s", remedy_flags[REMEDY_TRY], text_shell_line(arena, &words)));
+}
+
 static void print_next_step(Arena *arena, const Record *record)
 {
     const char *id = wording_short_id(arena, record->receipt.id);
     const Refusal *refusal = decision_refusal(record, NULL);
     if (record->receipt.verdict == VERDICT_BLOCKED) {
-        receipt_text_field("Next", "BLOCKED code cannot be approved. Rewrite it, and check again.");
+        print_blocked_step(arena, &record->receipt);
     } else if (refusal) {
         receipt_text_field("Next",
                            arena_printf(arena, "It cannot be approved: %s.", refusal->reason));

@@ -1,5 +1,6 @@
 #include "engine/finding/contained.h"
 
+#include "engine/base/folder.h"
 #include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
@@ -51,4 +52,46 @@ bool finding_is_contained(const Finding *finding, const Policy *policy, const ch
         return top;
     const char *first = arena_copy(&arena, real, top + 1 + strcspn(real + top + 1, "/"));
     return lstat(first, &(struct stat){0}) < 0;
+}
+
+/* The folder that a target is, or lies in; NULL unless it is one to offer. */
+static const char *folder_to_offer(Arena *arena, const char *target)
+{
+    const char *home = places_find(arena).home, *folder = target;
+    while (path_within(folder, home) && folder[1] &&
+           (strstr(folder, FINDING_UNKNOWN) || !folder_exists(folder)))
+        folder = path_folder(arena, folder);
+    return path_within(folder, home) && !text_equal(folder, home) &&
+                   !strstr(folder + strlen(home), "/.")
+               ? folder
+               : NULL;
+}
+
+Remedy findings_remedy(Arena *arena, const FindingList *list, Strings *folders)
+{
+    enum { MOST_OFFERED = 4 };
+    Strings all = {0};
+    bool works_here = false;
+    VEC_EACH (finding, list) {
+        if (finding->action != ACTION_BLOCK)
+            continue;
+        bool is_path = RULES_OF_PATHS & RULE_BIT(finding->rule);
+        if (finding_is_contained(finding, NULL, NULL, NULL)) {
+            works_here |=
+                is_path && finding->target && !text_starts(finding->target, FINDING_UNKNOWN);
+            continue;
+        }
+        const char *folder = is_path ? folder_to_offer(arena, finding->target) : NULL;
+        if (!folder)
+            return REMEDY_NONE;
+        VEC_PUSH(arena, &all, folder);
+    }
+    strings_sort(&all);
+    if (works_here && all.len)
+        VEC_PUSH(arena, folders, ".");
+    VEC_EACH (folder, &all)
+        if (!path_within_any(*folder, folders))
+            VEC_PUSH(arena, folders, *folder);
+    return findings_count(list, ACTION_BLOCK) && folders->len <= MOST_OFFERED ? REMEDY_TRY
+                                                                              : REMEDY_NONE;
 }

@@ -11,3 +11,7 @@
 /* `start` is the working folder. Without `folders`, only relative paths lie inside. */
 bool finding_is_contained(const Finding *finding, const Policy *policy, const char *start,
                           const Strings *folders);
+
+/* REMEDY_TRY if a check was blocked only for such things, or for work in plain folders of the home,
+ * which `folders` then gets. Else REMEDY_NONE. */
+Remedy findings_remedy(Arena *arena, const FindingList *list, Strings *folders);

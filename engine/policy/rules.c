@@ -166,6 +166,10 @@ static const Rule rules[RULE_COUNT] = {
          "The interpreter and common libraries probe their surroundings as they load. The cage "
          "refused this like anything else, and it does not count against the code.",
          "Nothing needs to change."},
+    [RULE_NEVER_RAN] = {"never_ran", ACTION_NOTE, "This line never ran in the rehearsal.",
+                        "It would delete or move a file, or start a program. The changes do not "
+                        "show that, and applying them does not do it.",
+                        "Read the line before you run the code outside CageCheck."},
 };
 
 static const char *const actions[ACTION_COUNT] = {"note", "hold", "block"};

@@ -44,6 +44,7 @@ typedef enum {
     RULE_INEXACT,
     RULE_CALLER_PATH,
     RULE_HARMLESS_PROBE,
+    RULE_NEVER_RAN,
     RULE_COUNT
 } RuleId;
 

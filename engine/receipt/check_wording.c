@@ -1,6 +1,7 @@
 #include "engine/receipt/check_wording.h"
 
 #include "engine/base/text.h"
+#include "engine/finding/contained.h"
 #include "engine/receipt/wording.h"
 
 #include <inttypes.h>
@@ -124,6 +125,7 @@ static void add_tests_and_project(Arena *arena, Strings *sentences, const Receip
 Strings check_wording_scope(Arena *arena, const Receipt *receipt, RemedyTerms terms)
 {
     Strings sentences = {0}, functions = {0}, files = {0}, paths = {0}, notes = {0}, old = {0};
+    bool is_rehearsal = receipt->kind == RECEIPT_REHEARSAL;
     if (receipt->run) {
         VEC_EACH (function, &receipt->run->never_called)
             VEC_PUSH(arena, &functions,
@@ -139,7 +141,9 @@ Strings check_wording_scope(Arena *arena, const Receipt *receipt, RemedyTerms te
         const char *note = note_of(arena, finding);
         if (finding->rule == RULE_CALLER_PATH)
             VEC_PUSH(arena, &paths, note);
-        else
+        else if (finding->rule == RULE_NEVER_RAN)
+            VEC_PUSH(arena, &functions, note);
+        else if (!is_rehearsal || !(RULES_OF_PATHS & RULE_BIT(finding->rule)))
             VEC_PUSH(arena, finding->existing ? &old : &notes,
                      arena_printf(arena, "%s at %s", rule_get(finding->rule)->id, note));
     }
@@ -148,7 +152,10 @@ Strings check_wording_scope(Arena *arena, const Receipt *receipt, RemedyTerms te
     add_sentence(arena, &sentences, "Wrote, and would overwrite in a real folder", files);
     add_sentence(arena, &sentences, "Paths that only a caller will supply", paths);
     add_sentence(arena, &sentences, "There before this change, so not counted", old);
-    add_sentence(arena, &sentences, "Found, and only noted under this policy", notes);
+    add_sentence(arena, &sentences,
+                 is_rehearsal ? "Only noted, since a rehearsal contains it"
+                              : "Found, and only noted under this policy",
+                 notes);
     return sentences;
 }
 

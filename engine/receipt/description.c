@@ -128,6 +128,9 @@ static void add_changes(Description *description, const Receipt *receipt)
     if (rehearsed->manifest && rehearsed_count(rehearsed))
         say(description, TOPIC_CHANGES, "In full", "cagecheck diff %s",
             wording_short_id(arena, receipt->id));
+    VEC_EACH (picture, &rehearsed->pictures)
+        description_add(description, (Section){TOPIC_CHANGES, "Picture", LINES_EXACT},
+                        arena_printf(arena, "%s (%s)", picture->path, picture->form));
 }
 
 static void add_check(Description *description, const Receipt *receipt, RemedyTerms terms)

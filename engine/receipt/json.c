@@ -198,6 +198,12 @@ static const Field row_fields[] = {
     {0},
 };
 
+static const Field picture_fields[] = {
+    {"path", MEMBER(ShownPicture, path)},
+    {"form", MEMBER(ShownPicture, form)},
+    {0},
+};
+
 static const Field rehearsed_fields[] = {
     {"folders", MEMBER(Rehearsed, folders)},
     {"start", MEMBER(Rehearsed, start)},
@@ -206,6 +212,8 @@ static const Field rehearsed_fields[] = {
     {"manifest", MEMBER(Rehearsed, manifest), FIELD_NULL_IF_UNSET},
     {"totals", MEMBER(Rehearsed, totals)},
     {"summary", FIELD_LIST, offsetof(Rehearsed, summary), .fields = row_fields, sizeof(SummaryRow)},
+    {"pictures", FIELD_LIST, offsetof(Rehearsed, pictures), .fields = picture_fields,
+     sizeof(ShownPicture)},
     {0},
 };
 

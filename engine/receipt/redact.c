@@ -171,6 +171,8 @@ static void redact_rehearsal(const Redactor *redactor, Rehearsed *rehearsed)
         clean(redactor, &change->from);
         clean_all(redactor, &change->details);
     }
+    VEC_EACH (picture, &rehearsed->pictures)
+        clean(redactor, &picture->path);
     VEC_EACH (row, &rehearsed->summary) {
         clean(redactor, &row->text);
         clean_all(redactor, &row->details);

@@ -38,6 +38,12 @@ typedef struct {
     const char *excerpt; /* the first hunks of its diff; or NULL */
 } SummaryRow;
 
+/* A plot that the code showed. It is no change, and lasts as long as the stage. */
+typedef struct {
+    const char *path;
+    const char *form; /* "640x480 PNG" */
+} ShownPicture;
+
 typedef struct {
     Strings folders;   /* absolute */
     const char *start; /* the working folder */
@@ -48,6 +54,7 @@ typedef struct {
     uint64_t changes_omitted;
     const char *totals;      /* "2 removed, 212 renamed" */
     VEC(SummaryRow) summary; /* the odd ones first. Each change counts in just one row */
+    VEC(ShownPicture) pictures;
 } Rehearsed;
 
 const char *change_kind_name(ChangeKind kind);

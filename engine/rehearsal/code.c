@@ -273,11 +273,13 @@ void code_conclude(const Code *code, const RehearsalResult *result, Findings *fi
     LogicalLines statements = {0};
     if (result->run.python_version && findings->list.len)
         statements = code->source.language->logical_lines(&arena, code->source.text);
-    VEC_EACH (finding, &findings->list)
+    FindingList scanned = findings->list;
+    VEC_EACH (finding, &scanned)
         if (statements.len && finding->source == SEEN_BY_SCAN && finding->action == ACTION_NOTE &&
             (finding->rule == RULE_SUBPROCESS || finding->rule == RULE_DESTRUCTIVE_CALL) &&
             !finding->file && !was_seen(&statements, result, finding->line))
-            finding->message = "This line never ran, so the changes do not show what it would do.";
+            findings_add(findings, (Finding){RULE_NEVER_RAN, .line = finding->line,
+                                             .target = finding->target});
     VEC_EACH (file, &code->in_place) {
         struct stat now;
         if (lstat(file->path, &now) < 0 || now.st_ino != file->info.st_ino ||

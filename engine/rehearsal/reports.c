@@ -115,6 +115,8 @@ Finding reports_failure(Rehearsal *rehearsal)
                            outcome_of_failure(arena, failure, run->exit, rehearsal->result->err)};
     if (text_equal(failure->lack, "syntax")) {
         finding.rule = RULE_SYNTAX_ERROR;
+    } else if (text_equal(failure->lack, "input") && !request->input.data) {
+        return (Finding){RULE_NEEDS_INPUT, .source = SEEN_BY_CAGE, .line = failure->line};
     } else if (text_equal(failure->lack, "module")) {
         finding.rule = RULE_MISSING_MODULE;
         finding.target = failure->target;

@@ -40,6 +40,8 @@ def report_failure(error: BaseException) -> None:
         step = step.tb_next
     if isinstance(error, ModuleNotFoundError) and error.name:
         lack, target = "module", error.name
+    elif isinstance(error, EOFError) and "reading a line" in str(error):
+        lack = "input"
     report("raised", line, type(error).__name__, error, lack, target)
 
 
