@@ -155,12 +155,18 @@ static void part_all(Arena *arena, Folds *folds, FoldKind kind, size_t most)
         {BY_ENDING, SIZE_MAX},
         {BY_NAME, MOST_FOLDS},
     };
+    size_t files = 0;
+    VEC_EACH (fold, folds)
+        files += fold->kind == kind ? fold->items.len : 0;
     for (size_t step = 0; step < ARRAY_LEN(steps); step++) {
         sort(folds);
         for (size_t at = 0, count = folds->len; at < count && folds->len < most; at++) {
-            size_t size = folds->items[at].items.len;
-            if (folds->items[at].kind == kind && !folds->items[at].repository && size > 1 &&
-                size <= steps[step].largest)
+            const Fold *fold = &folds->items[at];
+            /* Among many changes, a run of like ones that take nothing away needs no names. */
+            bool is_plain = steps[step].trait == BY_NAME && files > MOST_FOLDS &&
+                            fold->items.items[0]->verb >= VERB_ADDED;
+            size_t largest = is_plain ? FEW : steps[step].largest;
+            if (fold->kind == kind && !fold->repository && fold->items.len <= largest)
                 part(arena, folds, at, steps[step].trait, most - folds->len, steps[step].odd_only);
         }
     }
@@ -210,6 +216,11 @@ static void place(Arena *arena, Folds *folds, Map *numbers, const Impacts *impac
     put(arena, folds, &numbers[kind], key, kind, item)->repository = repository;
 }
 
+static int by_path(const void *a, const void *b)
+{
+    return strcmp(((const FoldItem *)a)->path, ((const FoldItem *)b)->path);
+}
+
 Folds folds_make(Arena *arena, const Changes *changes, const Impacts *impacts, const char *base)
 {
     size_t count = changes->list.len;
@@ -221,9 +232,11 @@ Folds folds_make(Arena *arena, const Changes *changes, const Impacts *impacts, c
         items[at] = (FoldItem){change, impact, shown_path(arena, base, change, change->path),
                                shown_path(arena, base, change, change->from),
                                impact->loss ? VERB_LOST : shown_verb(change)};
-        if (impact->form == FORM_DATABASE)
-            *map_put(arena, &databases, database_of(&items[at])) = &items[at];
     }
+    qsort(items, count, sizeof *items, by_path);
+    for (FoldItem *item = items; item < items + count; item++)
+        if (item->impact->form == FORM_DATABASE)
+            *map_put(arena, &databases, database_of(item)) = item;
     Folds folds = {0};
     for (FoldItem *item = items; item < items + count; item++) {
         bool is_part = item->impact->form == FORM_JOURNAL && !item->impact->loss;

@@ -2,6 +2,7 @@
 
 #include "engine/base/digest.h"
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/picture.h"
@@ -9,6 +10,7 @@
 #include "engine/lang/codefile.h"
 #include "engine/receipt/wording.h"
 
+#include <fcntl.h>
 #include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
@@ -96,8 +98,9 @@ static bool is_text(Bytes bytes)
     size_t lines = 0;
     for (size_t at = 0; bytes.size > MOST_LINES && at < bytes.size; at++)
         lines += bytes.data[at] == '\n';
+    /* A PDF and a small git object may lack a NUL. */
     return lines < MOST_LINES && !memchr(bytes.data, 0, bytes.size) &&
-           !text_starts(bytes.data, "%PDF-");
+           !text_starts(bytes.data, "%PDF-") && !text_starts(bytes.data, "x\x01");
 }
 
 static bool has_same_time(const struct stat *a, const struct stat *b)
@@ -202,6 +205,28 @@ static const char *time_of(Arena *arena, const struct stat *info)
     return arena_strdup(arena, text);
 }
 
+/* Counts no further than `most`. */
+static size_t count_files(int parent, const char *name, size_t most, int depth)
+{
+    int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    AUTO_FOLDER DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+    size_t count = 0;
+    for (const struct dirent *entry; count < most && (entry = folder_next(folder));)
+        count += 1 + (entry->d_type == DT_DIR && depth
+                          ? count_files(fd, entry->d_name, most - count - 1, depth - 1)
+                          : 0);
+    return count;
+}
+
+static void describe_contents(Arena *arena, ShownChange *shown)
+{
+    enum { MOST_COUNTED = 10000, DEEPEST = 64 };
+    size_t count = count_files(AT_FDCWD, shown->change->before.file, MOST_COUNTED, DEEPEST);
+    if (count)
+        say(arena, &shown->facts, "it holds %s%s", count == MOST_COUNTED ? "at least " : "",
+            text_counted(arena, count, "entry", "entries"));
+}
+
 static void describe_info(Arena *arena, ShownChange *shown)
 {
     const Change *change = shown->change;
@@ -212,7 +237,7 @@ static void describe_info(Arena *arena, ShownChange *shown)
     if (shown_content(change)->link)
         say(arena, &shown->facts, "a link to %s", both(arena, change, before->link, after->link));
     else if (S_ISDIR(type) && change->kind == CHANGE_RENAMED)
-        say(arena, &shown->facts, "with what it holds");
+        describe_contents(arena, shown);
     else if (!S_ISDIR(type) && !S_ISREG(type))
         say(arena, &shown->facts, "%s", S_ISFIFO(type) ? "a FIFO" : "a socket or device");
     if (change->linked.place)
@@ -291,6 +316,8 @@ static void make_hunks(Arena *arena, ShownChange *shown, const DiffPair *pair)
     }
     shown->hunks = arena_bytes(arena, buf_bytes(&out));
     size_t lines = counts[DIFF_ADDED] + counts[DIFF_REMOVED];
+    if (shown_content(shown->change)->link)
+        return;
     if (shown->change->before.place && shown->change->after.place)
         shown->size = arena_printf(arena, "+%zu -%zu", counts[DIFF_ADDED], counts[DIFF_REMOVED]);
     else

@@ -90,6 +90,11 @@ static void add_carried(Patch *patch, const char *place, const char *from, const
     }
 }
 
+static int by_path(const void *a, const void *b)
+{
+    return strcmp(((const Item *)a)->path, ((const Item *)b)->path);
+}
+
 static void add_items(Patch *patch, const Changes *changes, const Rehearsed *rehearsed)
 {
     Arena *arena = &patch->arena;
@@ -113,6 +118,8 @@ static void add_items(Patch *patch, const Changes *changes, const Rehearsed *reh
         bool waits = lstat(from, &info) == 0 && info.st_ino == change->before.info->st_ino;
         add_carried(patch, waits ? from : path, from, path);
     }
+    if (patch->items.len)
+        qsort(patch->items.items, patch->items.len, sizeof(Item), by_path);
 }
 
 /* Its old name, if it has one to give up, is then still taken. */
