@@ -10,6 +10,8 @@
 #define FENCE "(?:```|~~~)"
 #define DIFF_LABEL "(?i:u?diff|patch)"
 
+enum { MOST_STEPS = 20 };
+
 typedef struct {
     Arena *arena;
     Patch *patch;
@@ -202,11 +204,11 @@ static bool ends_hunk(const Reader *reader, size_t at)
            (!line_starts_with_any(line, " +-") && pattern_finds(&next, line));
 }
 
-/* Outside a block, prose has lists and rules. */
-static bool is_change(const Reader *reader, Bytes line)
+/* Prose has lists and rules. */
+static bool is_change(Bytes line, bool may_be_prose)
 {
     static Pattern prose = {"^(?:- (?:[\\w`\\[]|\\*\\*)|-{3,}+\\s*+$)"};
-    return line_starts_with_any(line, "+-") && (reader->fence || !pattern_finds(&prose, line));
+    return line_starts_with_any(line, "+-") && !(may_be_prose && pattern_finds(&prose, line));
 }
 
 /* Counts only say how far a hunk surely goes. No change after that is dropped: what stands between
@@ -223,7 +225,7 @@ static void read_hunk(Reader *reader, FilePatch *file)
     for (size_t at = end; !ends_hunk(reader, at); at++) {
         Bytes line = line_at(reader, at);
         in_prose |= line.size ? !line_starts_with_any(line, " +-\\") : at == counted;
-        in_prose &= !is_change(reader, line);
+        in_prose &= !is_change(line, !reader->fence);
         end = line.size && (takes_all || !in_prose) ? at + 1 : end;
     }
     hunk.is_counted = end == counted;
@@ -419,11 +421,14 @@ static void read_codex(Reader *reader)
 static void pass_fence(Reader *reader, Bytes margin)
 {
     static Pattern fence = {"^" FENCE};
-    if (reader->fence && reader->files == reader->patch->files.len)
-        VEC_PUSH(reader->arena, &reader->patch->other_blocks, reader->fence);
+    Patch *patch = reader->patch;
+    if (reader->fence && reader->files == patch->files.len && patch->steps.len < MOST_STEPS)
+        VEC_PUSH(reader->arena, &patch->steps,
+                 arena_printf(reader->arena, "Left out the block at line %zu, which is no diff.",
+                              reader->fence));
     reader->at++;
     reader->fence = reader->fence ? 0 : reader->at;
-    reader->files = reader->patch->files.len;
+    reader->files = patch->files.len;
     reader->in_file = false;
     for (size_t at = reader->at; reader->fence && margin.size && at < reader->lines.len; at++) {
         Bytes *line = &reader->lines.items[at];
@@ -438,11 +443,13 @@ static void pass_fence(Reader *reader, Bytes margin)
     }
 }
 
+/* No change is passed over, since a hunk may have been taken to end too early. */
 static void pass_other_line(Reader *reader, Bytes line)
 {
     static Pattern commit = {"^(?:" COMMIT_START ")"}, of_diff = {FENCE " *+" DIFF_LABEL};
     static Pattern not_text = {"^(?:Binary files .* differ|GIT binary patch)$"};
     static Pattern unknown = {"^(?:diff --(?:cc|combined) |\\*{15}$|\\*\\*\\* \\w++ File: )"};
+    bool in_diff = reader->fence && pattern_finds(&of_diff, line_at(reader, reader->fence - 1));
     if (pattern_finds(&commit, line)) {
         reader->in_mail = reader->begins_commit = true;
         reader->in_file = false;
@@ -452,11 +459,12 @@ static void pass_other_line(Reader *reader, Bytes line)
              "out");
     else if (pattern_finds(&unknown, line))
         fail(reader, reader->at, "is of a form that cannot be read; make the patch with `diff -u`");
-    else if (!reader->in_mail && (line_starts(line, "@@") || is_change(reader, line)) &&
-             (reader->fence ? pattern_finds(&of_diff, line_at(reader, reader->fence - 1))
-                            : reader->patch->files.len || line_starts(line, "@@")))
+    else if (!reader->in_mail &&
+             (line_starts(line, "@@") ||
+              ((in_diff || reader->patch->files.len) && is_change(line, !in_diff))))
         fail(reader, reader->at,
-             "is a change to no named file; put `--- a/FILE` and `+++ b/FILE` before it");
+             "looks like a change, but to no named file; put `--- a/FILE` and `+++ b/FILE` before "
+             "it, or leave it out");
     reader->at++;
 }
 
@@ -509,15 +517,17 @@ bool patch_read(Arena *arena, Bytes text, Patch *patch, Error *error)
         read_next(&reader);
     return !reader.failed &&
            (patch->files.len ||
-            error_set(error, "the patch names no file; it needs `--- a/FILE` and `+++ b/FILE`, or "
-                             "`*** Begin Patch`, before its changes"));
+            error_set(error, "the patch names no file; it needs `--- a/FILE` and `+++ b/FILE` "
+                             "before its changes, as `diff -u` writes them without colour"));
 }
 
 bool patch_is_likely(Bytes text)
 {
     static Pattern named = {"(?m)^(?:" BYTE_ORDER_MARK ")?+[ \\t>]*+(?:diff --git |\\*\\*\\* Begin "
                             "Patch|--- [^\\n]++\\n[ \\t>]*+\\+{3} )"};
-    static Pattern nameless = {"(?m)^(?:@@[ \\r\\n]|" FENCE DIFF_LABEL ")"};
+    /* Also the forms that are only refused: coloured, with `diff -c`, and with no option. */
+    static Pattern nameless = {"(?m)^(?:@@[ \\r\\n]|" FENCE DIFF_LABEL "|\\x1b\\[[\\d;]*+m@@ |"
+                               "\\*{15}\\n\\*{3} \\d|\\d[\\d,]*+[acd]\\d[\\d,]*+\\n[<>] )"};
     static Pattern other_block = {"(?m)^[ \\t>]*+" FENCE "(?!" DIFF_LABEL ")\\w"};
     static Pattern mail = {"^(?:" COMMIT_START ")"};
     /* A here-document or a string of many lines, which the diff would be part of. */

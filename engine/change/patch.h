@@ -42,8 +42,8 @@ typedef struct {
 
 typedef struct {
     VEC(FilePatch) files;
-    VEC(size_t) other_blocks; /* the lines that open a block which is no diff */
-    long work;                /* done so far by patch_fit */
+    Strings steps; /* what was left out, as sentences */
+    long work;     /* done so far by patch_fit */
 } Patch;
 
 /* Whether these bytes are a diff or an answer that holds one, and not a program that does. */

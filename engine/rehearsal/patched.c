@@ -43,10 +43,11 @@ static bool refuse(Patching *patching, const char *path, const char *why)
     return error_set(patching->error, "the patch does not fit %s: %s", path, why);
 }
 
+/* Whatever the policy says of it, no change is made. */
 static bool block(Rehearsal *rehearsal, RuleId rule, const char *path, const char *message)
 {
     findings_add_within(rehearsal->findings, (Finding){rule, .target = path, .message = message},
-                        ACTION_BLOCK, ACTION_BLOCK);
+                        ACTION_HOLD, ACTION_BLOCK);
     rehearsal->refused = true;
     return false;
 }
@@ -57,11 +58,12 @@ static bool block_link(Rehearsal *rehearsal, const char *path)
                  "The patch goes through a link, which could lead anywhere.");
 }
 
-static const char *in_common(const char *old, const char *new)
+static const char *in_common(const FilePatch *file)
 {
+    const char *old = file->old, *new = file->new;
     if (text_starts(old, new) || text_starts(new, old))
         return strlen(old) < strlen(new) ? old : new;
-    const char *common = new;
+    const char *common = file->kind == PATCH_ADD ? new : old;
     for (const char *a = old + strlen(old), *b = new + strlen(new);; a--, b--) {
         if ((a == old || a[-1] == '/') && (b == new || b[-1] == '/'))
             common = b;
@@ -81,6 +83,16 @@ static const char *base_of(Patching *patching)
     return start;
 }
 
+/* Only git can mean a folder that is named ~. */
+static const char *path_of(Rehearsal *rehearsal, const char *base, const FilePatch *file,
+                           const char *name)
+{
+    Arena *arena = &rehearsal->arena;
+    bool in_home = file->form != PATCH_GIT && text_starts(name, "~/");
+    return path_normal(arena, in_home ? path_join(arena, rehearsal->policy->real_home, name + 2)
+                                      : path_join(arena, base, name));
+}
+
 /* Says whether every file that needed the choice is there by it. */
 static bool name_files(Patching *patching, NameChoice choice)
 {
@@ -90,11 +102,10 @@ static bool name_files(Patching *patching, NameChoice choice)
     bool are_there = true;
     patching->steps.len = 0;
     VEC_EACH (file, &patching->patch.files) {
-        const char *names[] = {in_common(file->old, file->new), file->old, file->new};
+        const char *names[] = {in_common(file), file->old, file->new};
         bool moves = file->kind == PATCH_RENAME || file->kind == PATCH_COPY;
-        Step step = {file,
-                     path_normal(arena, path_join(arena, base, names[moves ? NAME_OLD : choice])),
-                     path_normal(arena, path_join(arena, base, names[moves ? NAME_NEW : choice]))};
+        Step step = {file, path_of(rehearsal, base, file, names[moves ? NAME_OLD : choice]),
+                     path_of(rehearsal, base, file, names[moves ? NAME_NEW : choice])};
         are_there &= moves || file->kind == PATCH_ADD || text_equal(file->old, file->new) ||
                      tree_find(&rehearsal->shadow, step.from);
         VEC_PUSH(arena, &patching->steps, step);
@@ -340,11 +351,6 @@ static bool apply_all(Patching *patching)
         if (!apply_commit(patching, step, next))
             return false;
     }
-    VEC_EACH (line, &patching->patch.other_blocks)
-        findings_add_within(rehearsal->findings,
-                            (Finding){RULE_INEXACT, .line = (int)*line,
-                                      .message = "This block is no diff, and was left out."},
-                            ACTION_NOTE, ACTION_NOTE);
     return !rehearsal->refused;
 }
 
