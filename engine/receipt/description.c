@@ -6,6 +6,9 @@
 
 #include <inttypes.h>
 
+/* Findings under one rule that a brief report repeats from the summary of changes. */
+enum { MOST_OF_CHANGES = 2 };
+
 static void add_lines(Description *description, Section section)
 {
     if (section.lines.len)
@@ -38,11 +41,18 @@ static void add_findings(Description *description, const Receipt *receipt, Remed
     *findings = wording_findings(arena, receipt, terms);
     description->counts = wording_counts(arena, findings);
     say(description, TOPIC_OUTCOME, "Outcome", "%s", check_wording_outcome(arena, receipt));
-    if (findings->len > most) {
-        say(description, TOPIC_OMITTED, "More", "%zu more: cagecheck show %s", findings->len - most,
-            wording_short_id(arena, receipt->id));
-        findings->len = most;
+    size_t count = findings->len, of_changes[RULE_COUNT] = {0};
+    findings->len = 0;
+    for (size_t at = 0; at < count && findings->len < most; at++) {
+        RuleId rule = findings->items[at].finding->rule;
+        bool is_in_summary = receipt->kind == RECEIPT_REHEARSAL &&
+                             (rule == RULE_DATA_LOSS || rule == RULE_RUNS_LATER);
+        if (!is_in_summary || most == SIZE_MAX || ++of_changes[rule] <= MOST_OF_CHANGES)
+            findings->items[findings->len++] = findings->items[at];
     }
+    if (findings->len < count)
+        say(description, TOPIC_OMITTED, "More", "%zu more: cagecheck show %s",
+            count - findings->len, wording_short_id(arena, receipt->id));
     if (receipt->findings_omitted)
         say(description, TOPIC_OMITTED, "More",
             "At least %zu more under the same rules were not kept.", receipt->findings_omitted);
@@ -66,8 +76,9 @@ static void add_output(Description *description, const Run *run)
                     text_or_null(run->err));
 }
 
-static void add_cage(Description *description, const Run *run)
+static void add_cage(Description *description, const Receipt *receipt)
 {
+    const Run *run = receipt->run;
     Arena *arena = description->arena;
     say(description, TOPIC_SETTING, "Cage", "%s%s", text_join_all(arena, &run->layers, ", "),
         *run->python_version
@@ -76,8 +87,11 @@ static void add_cage(Description *description, const Run *run)
     if (run->self_test.len)
         say(description, TOPIC_DETAIL, "Self-test", "refused: %s",
             text_join_all(arena, &run->self_test, ", "));
-    say(description, TOPIC_DETAIL, "Used", "%" PRId64 " ms, %s of memory", run->ms,
-        wording_rough_size(arena, run->peak_memory));
+    /* A short rehearsal ends before its memory is first measured. */
+    say(description, TOPIC_DETAIL, "Used", "%" PRId64 " ms%s", run->ms,
+        run->peak_memory || receipt->kind != RECEIPT_REHEARSAL
+            ? arena_printf(arena, ", %s of memory", wording_rough_size(arena, run->peak_memory))
+            : "");
 }
 
 static void add_setting(Description *description, const Receipt *receipt, RemedyTerms terms)
@@ -87,7 +101,7 @@ static void add_setting(Description *description, const Receipt *receipt, Remedy
     description_add(description, (Section){TOPIC_SETTING, "Probes"},
                     check_wording_probes(arena, receipt));
     if (receipt->run)
-        add_cage(description, receipt->run);
+        add_cage(description, receipt);
     if (receipt->kind == RECEIPT_REHEARSAL && receipt->run)
         say(description, TOPIC_DETAIL, "Tracing",
             "Its processes were traced, so debuggers and LeakSanitizer did not work in them.");

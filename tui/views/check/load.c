@@ -134,9 +134,12 @@ void check_view_reopen(Console *console, const Record *record, bool check_now)
     options_take(&view->options, receipt);
     if (receipt->run && access(receipt->run->python, X_OK) == 0)
         take_python(console, view, receipt->run);
-    else if (receipt->run)
+    else if (receipt->run && *receipt->run->python)
         console_notify(console, ROLE_NOTICE, "its interpreter, %s, is gone", receipt->run->python);
     check_view_adopt_options(console, view);
+    if (receipt->kind == RECEIPT_REHEARSAL)
+        console_notify(console, ROLE_NOTICE,
+                       "F5 checks Python; `cagecheck try` rehearses it again");
     if (receipt->source_masked || receipt->inputs_masked)
         console_notify(console, ROLE_NOTICE,
                        "its secrets are masked, so this is not exactly what ran");
