@@ -1,5 +1,4 @@
 /* Library functions that apply a function to each item: map, filter and reduce. */
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/walk.h"
@@ -46,13 +45,6 @@ Value call_filter(Scan *scan, const CallArgs *args)
     return collection_of_any(scan, collection_element(scan, args_at(args, 1)));
 }
 
-static Value reduce_step(Scan *scan, Value function, Value so_far, Value item)
-{
-    if (so_far.kind == VALUE_ABSENT)
-        return item;
-    return call_value(scan, function, &(CallArgs){(Argument[]){{so_far}, {item}}, 2});
-}
-
 /* Over items that are not known one by one, two steps and an unknown stand for any number. */
 Value call_reduce(Scan *scan, const CallArgs *args)
 {
@@ -61,14 +53,16 @@ Value call_reduce(Scan *scan, const CallArgs *args)
     const Values *items = collection_exact(iterable);
     if (items && items->len && items->len <= MOST_SPREAD && scan_can_repeat(scan, items->len)) {
         for (size_t i = 0, len = items->len; i < len; i++)
-            so_far = reduce_step(scan, function, so_far, items->items[i]);
+            so_far = so_far.kind == VALUE_ABSENT
+                         ? items->items[i]
+                         : call_value(scan, function, TWO_ARGS(so_far, items->items[i]));
         return so_far;
     }
     Fork fork = fork_begin_branch(scan);
     Value item = collection_element(scan, iterable);
     so_far = so_far.kind == VALUE_ABSENT ? item : so_far;
     for (int step = 0; step < 2; step++) {
-        Value next = reduce_step(scan, function, so_far, value_another(scan, item));
+        Value next = call_value(scan, function, TWO_ARGS(so_far, value_another(scan, item)));
         Value later = value_derived(scan, iterable);
         later.flags |= value_taint(next);
         so_far = value_either(scan, value_either(scan, so_far, next), later);

@@ -1,21 +1,19 @@
 /* Finds a call's arguments, and goes through the combinations of what they may be. */
 #include "engine/lang/python/scan/state.h"
 
-#include <string.h>
-
 enum { MOST_COMBINATIONS = 48 };
 
 Value args_get(const CallArgs *args, int position, const char *keyword)
 {
-    for (const Argument *arg = args->items; args->len && arg < args->items + args->len; arg++)
+    VEC_EACH (arg, args)
         if (arg->keyword ? keyword && strcmp(arg->keyword, keyword) == 0 : position-- == 0)
             return arg->value;
     return args->rest;
 }
 
-Value args_at(const CallArgs *args, int position)
+Value args_subject(const CallArgs *args, const char *keyword)
 {
-    return args_get(args, position, NULL);
+    return args->self.kind == VALUE_ABSENT ? args_get(args, 0, keyword) : args->self;
 }
 
 /* Index `len` is the receiver. */
@@ -32,7 +30,7 @@ static Value fold_from(Scan *scan, Fold *fold, CallArgs *args, size_t index)
         return fold(scan, args);
     Value *place = argument_at(args, index), choice = *place, result = ABSENT;
     VALUE_EACH (one, choice) {
-        if (one->kind == VALUE_ABSENT || one->kind == VALUE_NONE) /* which code tests for first */
+        if (value_is_nothing(*one)) /* which code tests for first */
             continue;
         *place = *one;
         scan->fuel--;

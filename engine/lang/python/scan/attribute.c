@@ -1,19 +1,9 @@
 /* What stands after a dot, on any kind of value. */
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/mock.h"
 #include "engine/lang/python/scan/walk.h"
-
-static const char *const ways_inside[] = {"__globals__", "__builtins__", "__subclasses__",
-                                          "f_globals",   "f_builtins",   "__getattribute__"};
-
-void attribute_start(Scan *scan)
-{
-    for (size_t i = 0; i < ARRAY_LEN(ways_inside); i++)
-        scope_symbol_of(scan, bytes_of(ways_inside[i]))->leads_inside = true;
-}
 
 static Value method_of(Scan *scan, Value owner, const Symbol *name)
 {
@@ -56,12 +46,6 @@ static Value of_library(Scan *scan, Value owner, Symbol *name)
     return patched.kind == VALUE_ABSENT ? library_attribute(scan, library, name) : patched;
 }
 
-static Value of_text(Scan *scan, Value owner, Symbol *name)
-{
-    Value part = fold_path_attribute(scan, owner, name->text.data);
-    return part.kind == VALUE_ABSENT ? method_of(scan, owner, name) : part;
-}
-
 static Value of_one(Scan *scan, Value owner, Symbol *name)
 {
     if (name->leads_inside && owner.kind != VALUE_CLASS && !(owner.flags & IS_SUPER))
@@ -71,9 +55,11 @@ static Value of_one(Scan *scan, Value owner, Symbol *name)
     case VALUE_NONE:
         return ABSENT;
     case VALUE_TEXT:
-        return of_text(scan, owner, name);
-    case VALUE_LIST:
-        return method_of(scan, owner, name);
+    case VALUE_LIST: {
+        Value part =
+            owner.kind == VALUE_TEXT ? fold_path_attribute(scan, owner, name->text.data) : ABSENT;
+        return part.kind == VALUE_ABSENT ? method_of(scan, owner, name) : part;
+    }
     case VALUE_LIBRARY:
         return of_library(scan, owner, name);
     case VALUE_CLASS:
@@ -103,8 +89,7 @@ static OUT_OF_LINE Value of_any(Scan *scan, Value owner, Symbol *name)
 
 Value attribute_get(Scan *scan, Value owner, Symbol *name)
 {
-    Value value =
-        owner.kind == VALUE_CHOICE ? of_any(scan, owner, name) : of_one(scan, owner, name);
+    Value value = (owner.kind == VALUE_CHOICE ? of_any : of_one)(scan, owner, name);
     return value.kind == VALUE_ABSENT ? attribute_of_unknown(scan, value_unknown(scan, 0), name)
                                       : value;
 }
@@ -127,7 +112,7 @@ void attribute_set(Scan *scan, Value owner, Symbol *name, Value value)
 {
     note_for_unknown_owners(scan, name, value);
     VALUE_EACH (one, owner) {
-        if (one->kind == VALUE_OBJECT || one->kind == VALUE_CLASS)
+        if (class_of(*one))
             object_set(scan, *one, name, value, owner.kind != VALUE_CHOICE);
         else if (library_is(*one, scan->main))
             scope_store(scan, scan->module, name, value);

@@ -1,7 +1,6 @@
 /* Reads each function that the program never calls, or that other code may call too. */
-#include "engine/base/text.h"
-#include "engine/lang/python/scan/budget.h"
 #include "engine/lang/python/scan/effect.h"
+#include "engine/lang/python/scan/function.h"
 
 enum { MOST_BLIND_RUNS = 5 };
 
@@ -39,14 +38,12 @@ static Turn turn_of(const Function *function)
     return text_equal(function->attribute->text.data, "__init__") ? TURN_CONSTRUCTOR : TURN_METHOD;
 }
 
-static void run_prelude(Scan *scan, const Function *function)
+static void run_prelude(Scan *scan, Value any, const char *name)
 {
-    Value any = {.kind = VALUE_OBJECT, .object = &function->class->any};
-    const char *name = function->attribute->text.data;
     bool is_test = text_starts(name, "test");
     for (size_t i = 0; i < ARRAY_LEN(preludes); i++)
         if (is_test ? preludes[i][0][0] != '_' : text_equal(name, preludes[i][1]))
-            object_call_special(scan, any, preludes[i][0], &(CallArgs){0});
+            object_call_special(scan, any, preludes[i][0], NO_ARGS);
 }
 
 static void run(Scan *scan, Function *function)
@@ -62,12 +59,12 @@ static void run(Scan *scan, Function *function)
     scan->callers_store |= function->has_example && function->stores && function->def->param_count;
 
     CallArgs args = {.rest = value_unknown(scan, IS_CALLERS)};
-    if (function->class && function->binding == BINDS_CLASS)
-        args.self = (Value){.kind = VALUE_CLASS, .class = function->class};
-    else if (function->class && function->binding != BINDS_NOTHING)
-        args.self = (Value){.kind = VALUE_OBJECT, .object = &function->class->any};
-    if (function->class)
-        run_prelude(scan, function);
+    if (function->class) {
+        Value any = {.kind = VALUE_OBJECT, .object = &function->class->any};
+        if (function->binding != BINDS_NOTHING)
+            args.self = function->binding == BINDS_CLASS ? class_value(function->class) : any;
+        run_prelude(scan, any, function->attribute->text.data);
+    }
     Value result = function_follow(scan, function, &args, true);
     scan->line = function->def->line;
     effect_shown(scan, result);

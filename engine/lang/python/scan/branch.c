@@ -1,8 +1,5 @@
 /* Statements whose ways part and meet again: if, try, with and match. */
-#include "engine/base/text.h"
-#include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/library.h"
 #include "engine/lang/python/scan/mock.h"
 #include "engine/lang/python/scan/own.h"
@@ -13,18 +10,7 @@ static bool is_main_guard(const PyNode *test)
     const PyNode *left = test->child;
     return test->kind == PY_COMPARE && test->op == PY_OP_EQ && left->kind == PY_NAME &&
            text_equal(left->name->text, "__name__") && left->next->kind == PY_STRING &&
-           !left->next->next &&
-           value_same(hole_view(left->next->text.data, left->next->text.size, 0),
-                      hole_literal("__main__"));
-}
-
-/* Ends an arm, but keeps for the next what was bound up to this point on the trail. */
-static void end_arm_at(Scan *scan, Fork *fork, size_t trail)
-{
-    fork_leave(scan, fork);
-    fork_undo(scan, trail);
-    scan->dead = false;
-    scan->region = ++scan->clock;
+           !left->next->next && bytes_equal(left->next->text, bytes_of("__main__"));
 }
 
 void walk_if(Scan *scan, PyNode *node)
@@ -41,7 +27,7 @@ void walk_if(Scan *scan, PyNode *node)
             evaluate_quietly(scan, part);
         size_t tested = scan->trail.len;
         walk_block(scan, part->next);
-        end_arm_at(scan, &fork, tested);
+        fork_end_arm_at(scan, &fork, tested);
     }
     if (part)
         walk_block(scan, part);
@@ -80,17 +66,6 @@ static void attempt_end(Scan *scan, Attempt *attempt)
     fork_join(scan, &attempt->fork);
 }
 
-/* Reads the block as after a failure, and gives whether it changed anything. */
-static bool try_finally(Scan *scan, const Attempt *attempt, PyNode *block)
-{
-    assume_failure(scan, attempt, false);
-    size_t trail = scan->trail.len;
-    walk_block(scan, block);
-    bool changed = scan->trail.len > trail;
-    scan->dead = true;
-    return changed;
-}
-
 void walk_try(Scan *scan, PyNode *node)
 {
     PyNode *otherwise = node->child->next;
@@ -109,9 +84,15 @@ void walk_try(Scan *scan, PyNode *node)
         fork_end_arm(scan, &attempt.fork);
     }
     PyNode *last = otherwise->next;
-    bool again = last->child && try_finally(scan, &attempt, last);
-    if (last->child)
+    bool again = false;
+    if (last->child) { /* read as after a failure, and again below if it changes anything */
+        assume_failure(scan, &attempt, false);
+        size_t trail = scan->trail.len;
+        walk_block(scan, last);
+        again = scan->trail.len > trail;
+        scan->dead = true;
         fork_end_arm(scan, &attempt.fork);
+    }
     attempt_end(scan, &attempt);
     if (again && scan_can_repeat(scan, 2)) {
         scan->repeats *= 2;
@@ -139,8 +120,7 @@ static Value enter(Scan *scan, Value manager, bool async)
         if (one->kind == VALUE_LIST)
             given = function_enter_generator(scan, *one);
         else if (one->kind == VALUE_OBJECT)
-            given =
-                object_call_special(scan, *one, async ? "__aenter__" : "__enter__", &(CallArgs){0});
+            given = object_call_special(scan, *one, async ? "__aenter__" : "__enter__", NO_ARGS);
         entered = value_add(scan, entered, given.kind == VALUE_ABSENT ? *one : given);
     }
     return entered;

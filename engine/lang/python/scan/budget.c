@@ -1,6 +1,6 @@
-#include "engine/lang/python/scan/budget.h"
-
-#include "engine/lang/python/scan/hole.h"
+/* Whether to follow a call. Following each one would take exponential time, so a function has an
+ * allowance of steps, and a larger one for arguments that it has not met before. */
+#include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/library.h"
 
 /* Steps in the function's own body. A program's first steps are free, so a snippet is exact. */
@@ -16,30 +16,15 @@ enum { ITEMS_COMPARED = 16, LEVELS_COMPARED = 2 };
 
 typedef enum { WEIGHT_PLAIN, WEIGHT_NOTABLE, WEIGHT_LIVE } Weight;
 
-static Weight weight_of(Value value)
+/* The greater of the value's weight and `least`. */
+static Weight weigh(Value value, Weight least)
 {
-    Weight weight = WEIGHT_PLAIN;
+    bool notable = false;
     VALUE_EACH (one, value)
-        if (one->kind >= VALUE_TEXT || one->flags & (IS_MADE | IS_SEALED))
-            weight = WEIGHT_NOTABLE;
-    return weight && value_is_live(value) ? WEIGHT_LIVE : weight;
-}
-
-static Weight weigh(const CallArgs *args)
-{
-    Weight most = weight_of(args->rest);
-    for (size_t i = 0; i < args->len; i++) {
-        Weight weight = weight_of(args->items[i].value);
-        most = weight > most ? weight : most;
-    }
-    return most;
-}
-
-static const Class *class_of(Value self)
-{
-    return self.kind == VALUE_OBJECT  ? self.object->class
-           : self.kind == VALUE_CLASS ? self.class
-                                      : NULL;
+        notable |= one->kind >= VALUE_TEXT || one->flags & (IS_MADE | IS_SEALED);
+    if (!notable || least == WEIGHT_LIVE)
+        return least;
+    return value_is_live(value) ? WEIGHT_LIVE : WEIGHT_NOTABLE;
 }
 
 /* Writes down what could reach a finding: text, without telling holes apart, and what is live. */
@@ -97,7 +82,9 @@ bool budget_allows_rereading(const Scan *scan, const FunctionDef *def)
 Worth budget_for_call(Scan *scan, const Function *function, const CallArgs *args)
 {
     FunctionDef *def = function->def;
-    Weight weight = weigh(args);
+    Weight weight = weigh(args->rest, WEIGHT_PLAIN);
+    VEC_EACH (arg, args)
+        weight = weigh(arg->value, weight);
     bool acts = def->has_effects || weight == WEIGHT_LIVE;
     bool settled = function->ran && function->live_epoch == scan->live_epoch &&
                    function->receiver == class_of(args->self);
@@ -120,7 +107,7 @@ Worth budget_for_call(Scan *scan, const Function *function, const CallArgs *args
 void budget_note_run(Scan *scan, Function *function, const CallArgs *args, Value result)
 {
     function->ran = true;
-    function->gives |= weight_of(result) != WEIGHT_PLAIN;
+    function->gives |= weigh(result, WEIGHT_PLAIN) != WEIGHT_PLAIN;
     function->gives_made |=
         (value_taint(result) & IS_MADE) ||
         (result.kind == VALUE_TEXT && origin_mixed(scan, result).flags & IS_MADE);

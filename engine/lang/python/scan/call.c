@@ -1,21 +1,11 @@
 /* Collects a call's arguments, and hands the call to whatever is called. */
-#include "engine/base/text.h"
-#include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/mock.h"
 #include "engine/lang/python/scan/package.h"
 #include "engine/lang/python/scan/record.h"
 #include "engine/lang/python/scan/walk.h"
-
-#include <string.h>
-
-Argument *call_make_room(Scan *scan, ArgsBuilder *builder)
-{
-    return vec_grow(&scan->arena, builder->args.items, &builder->capacity, sizeof(Argument));
-}
 
 void call_spread(Scan *scan, ArgsBuilder *builder, Value iterable)
 {
@@ -44,7 +34,7 @@ void call_spread_keywords(Scan *scan, ArgsBuilder *builder, Value mapping)
     VALUE_EACH (one, mapping) {
         if (one->kind == VALUE_LIST) {
             args->rest = value_add(scan, args->rest, collection_any_item(scan, one->list));
-        } else if (one->kind != VALUE_ABSENT && one->kind != VALUE_NONE) {
+        } else if (!value_is_nothing(*one)) {
             effect_escape(scan, *one);
             args->rest = value_add(scan, args->rest, value_derived(scan, *one));
         }
@@ -82,9 +72,7 @@ static Value default_path(const Symbol *method, const CallArgs *args)
     if (args->len < 2 || !text_is_among(method->text.data, "get pop setdefault"))
         return ABSENT;
     Value last = args->items[args->len - 1].value;
-    bool path = last.kind == VALUE_TEXT && last.size &&
-                (last.flags & IS_PATH || strchr("/~.", last.text[0]));
-    return path ? last : ABSENT;
+    return fold_looks_like_a_path(last) ? last : ABSENT;
 }
 
 /* With nothing but the method's name to go by. */
@@ -125,7 +113,7 @@ static Value call_one_method(Scan *scan, Value receiver, Symbol *name, const Cal
     CallArgs args = *given;
     args.self = receiver;
     args.name = name->text.data;
-    if (receiver.kind == VALUE_NONE || receiver.kind == VALUE_ABSENT)
+    if (value_is_nothing(receiver))
         return ABSENT;
     if (!name->leads_inside) {
         if (receiver.kind == VALUE_UNKNOWN && receiver.flags & IS_NUMBER &&
@@ -197,8 +185,7 @@ static Value call_method(Scan *scan, Value receiver, Symbol *name, const CallArg
                         ? mock_find(scan, scan->path_methods, name)
                         : ABSENT;
     if (instead.kind != VALUE_ABSENT) {
-        result =
-            call_value(scan, call_bind(scan, instead, &(CallArgs){&(Argument){receiver}, 1}), args);
+        result = call_value(scan, call_bind(scan, instead, ONE_ARG(receiver)), args);
     } else if (receiver.kind != VALUE_CHOICE) {
         result = call_one_method(scan, receiver, name, args);
     } else if (is_path_method(scan, receiver, name)) {
@@ -229,8 +216,7 @@ static Value call_bound(Scan *scan, const Bound *bound, const CallArgs *args)
             call_add(scan, &all, bound->args.items[i]);
     if (bound->callee.kind != VALUE_ABSENT)
         return call_value(scan, bound->callee, &all.args);
-    return call_method(scan, all.args.self, scope_symbol_of(scan, bytes_of(bound->args.name)),
-                       &all.args);
+    return call_method(scan, all.args.self, scope_named(scan, bound->args.name), &all.args);
 }
 
 static Value call_one(Scan *scan, Value callee, const CallArgs *args)
@@ -270,18 +256,6 @@ Value call_value(Scan *scan, Value callee, const CallArgs *args)
     return result;
 }
 
-Value call_with(Scan *scan, Value callee, Value argument)
-{
-    return call_value(scan, callee, &(CallArgs){&(Argument){argument}, 1});
-}
-
-static bool hands_over_made(Scan *scan, Value receiver, const CallArgs *args)
-{
-    CallArgs all = *args;
-    all.self = receiver;
-    return origin_mixed_from_args(scan, &all).flags & IS_MADE;
-}
-
 static const char *last_name(const PyNode *node)
 {
     while (node->kind == PY_CALL || node->kind == PY_SUBSCRIPT)
@@ -310,11 +284,14 @@ Value evaluate_call(Scan *scan, PyNode *node, bool discarded)
             call_add(scan, &builder, (Argument){evaluate(scan, arg)});
     }
     walk_to(scan, node);
-    if (scan->findings->will_run)
-        package_pass(scan, &builder.args);
     Handover handover = {scan->handover, scan->line};
-    if (scan->findings->will_run && hands_over_made(scan, callee, &builder.args))
-        scan->handover = &handover;
+    if (scan->findings->will_run) {
+        package_pass(scan, &builder.args);
+        CallArgs all = builder.args;
+        all.self = callee;
+        if (origin_mixed_from_args(scan, &all).flags & IS_MADE)
+            scan->handover = &handover;
+    }
     Value result =
         method ? call_method(scan, callee, scope_symbol(scan, function->name), &builder.args)
                : call_value(scan, callee, &builder.args);

@@ -2,7 +2,6 @@
 
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/own.h"
 #include "engine/lang/python/scan/record.h"
 
@@ -196,10 +195,10 @@ Value collection_element(Scan *scan, Value iterable)
             continue;
         Value sequence = record_as_tuple(scan, *one);
         if (sequence.kind == VALUE_OBJECT)
-            sequence = object_call_special(scan, sequence, "__iter__", &(CallArgs){0});
+            sequence = object_call_special(scan, sequence, "__iter__", NO_ARGS);
         if (sequence.kind == VALUE_OBJECT)
-            element = value_add(scan, element,
-                                object_call_special(scan, sequence, "__next__", &(CallArgs){0}));
+            element =
+                value_add(scan, element, object_call_special(scan, sequence, "__next__", NO_ARGS));
         if (sequence.kind == VALUE_LIST) {
             List *list = sequence.list;
             element = value_add(scan, element,
@@ -207,7 +206,7 @@ Value collection_element(Scan *scan, Value iterable)
                                               : collection_any_item(scan, list));
         } else if (one->kind == VALUE_CLASS) {
             element = value_add(scan, element, object_members(scan, one->class));
-        } else if (one->kind != VALUE_ABSENT && one->kind != VALUE_NONE) {
+        } else if (!value_is_nothing(*one)) {
             effect_shown(scan, *one);
             element = value_add(scan, element, value_derived(scan, *one));
         }

@@ -1,5 +1,4 @@
 /* `def`, `lambda` and decorators. */
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/mock.h"
@@ -25,39 +24,20 @@ static FunctionDef *def_of(Scan *scan, PyNode *node)
     return def;
 }
 
-static bool is_union(const PyNode *generic)
-{
-    return (generic->kind == PY_NAME || generic->kind == PY_ATTRIBUTE) &&
-           text_is_among(generic->name->text, "Optional Union");
-}
-
 /* `Path | None` and `Optional[Path]` are a Path. */
 static Value type_of(Scan *scan, PyNode *annotation)
 {
-    if (annotation->kind == PY_SUBSCRIPT && is_union(annotation->child))
-        return type_of(scan, annotation->child->next);
+    const PyNode *generic = annotation->child;
+    if (annotation->kind == PY_SUBSCRIPT &&
+        (generic->kind == PY_NAME || generic->kind == PY_ATTRIBUTE) &&
+        text_is_among(generic->name->text, "Optional Union"))
+        return type_of(scan, generic->next);
     if (annotation->kind != PY_BINARY && annotation->kind != PY_TUPLE)
         return evaluate_quietly(scan, annotation);
     Value type = ABSENT;
     PY_EACH (option, annotation)
         type = value_add(scan, type, evaluate_quietly(scan, option));
     return value_without(scan, type, VALUE_NONE);
-}
-
-static void note_parameters(Scan *scan, Function *function)
-{
-    size_t index = 0;
-    PY_EACH (param, function->def->params) {
-        Parameter parameter = {0};
-        parameter.type = type_of(scan, param->child);
-        parameter.fallback = evaluate(scan, param->child->next);
-        if (!function->parameters && (parameter.type.kind || parameter.fallback.kind))
-            function->parameters =
-                arena_alloc(&scan->arena, function->def->param_count * sizeof parameter);
-        if (function->parameters)
-            function->parameters[index] = parameter;
-        index++;
-    }
 }
 
 /* Python calls most special methods by itself. The scan follows it only for these. */
@@ -83,7 +63,12 @@ Value function_define(Scan *scan, PyNode *node)
     function->frame = scan->frame;
     function->escaped_at = UINT32_MAX;
     scope_share(scan->frame);
-    note_parameters(scan, function);
+    Parameter *parameter = function->parameters =
+        arena_alloc(&scan->arena, function->def->param_count * sizeof *parameter);
+    PY_EACH (param, function->def->params) {
+        parameter->type = type_of(scan, param->child);
+        parameter++->fallback = evaluate(scan, param->child->next);
+    }
     if (node->kind == PY_FUNCTION && scan->frame->kind == FRAME_CLASS) {
         Symbol *name = scope_symbol(scan, node->name);
         name->is_method = true;
@@ -125,7 +110,7 @@ static Value decorate(Scan *scan, PyNode *decorator, Value defined)
     walk_to(scan, decorator);
     if (mock_decorate(scan, callee, defined))
         return defined;
-    Value result = call_with(scan, callee, defined);
+    Value result = call_value(scan, callee, ONE_ARG(defined));
     /* What an unknown decorator gives most likely calls the function with the same arguments. */
     return value_without(scan, result, VALUE_LIBRARY).kind == VALUE_UNKNOWN ? defined : result;
 }

@@ -1,15 +1,12 @@
 /* Code, modules and attributes that are named by a value. One that is known is followed as if it
  * were written out, and any other is held. */
-#include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/package.h"
 #include "engine/lang/python/scan/walk.h"
 
 #include <ctype.h>
-#include <string.h>
 
 enum { MOST_NESTED_EVALS = 8 };
 
@@ -70,17 +67,10 @@ static void import_names(Scan *scan, Frame *frame, Value names)
     for (size_t i = 0; i < names.list->keys.len; i++, scan->fuel--) {
         const char *name = hole_known(scan, names.list->keys.items[i]);
         if (name)
-            scope_store(scan, frame, scope_symbol_of(scan, bytes_of(name)),
-                        names.list->items.items[i]);
+            scope_store(scan, frame, scope_named(scan, name), names.list->items.items[i]);
         else
             effect_escape(scan, names.list->items.items[i]);
     }
-}
-
-static void export_names(Scan *scan, const Frame *frame, Value names)
-{
-    for (Slot *slot = frame->names.first; slot; slot = slot->next)
-        item_set(scan, names, hole_literal(slot->symbol->text.data), slot->value);
 }
 
 Value dynamic_eval(Scan *scan, const CallArgs *args)
@@ -90,8 +80,7 @@ Value dynamic_eval(Scan *scan, const CallArgs *args)
     Frame *frame = library_is(spaces[0], scan->main) ? scan->module : scan->frame;
     Value written = ABSENT;
     for (size_t i = 0; i < ARRAY_LEN(spaces); i++) {
-        if (spaces[i].kind == VALUE_ABSENT || spaces[i].kind == VALUE_NONE ||
-            library_is(spaces[i], scan->main))
+        if (value_is_nothing(spaces[i]) || library_is(spaces[i], scan->main))
             continue;
         if (written.kind == VALUE_ABSENT)
             frame = scope_new_frame(scan, FRAME_FUNCTION, frame);
@@ -101,7 +90,8 @@ Value dynamic_eval(Scan *scan, const CallArgs *args)
     VALUE_EACH (one, code)
         result = value_add(scan, result, dynamic_run(scan, *one, frame));
     if (written.kind != VALUE_ABSENT)
-        export_names(scan, frame, written);
+        for (Slot *slot = frame->names.first; slot; slot = slot->next)
+            item_set(scan, written, hole_literal(slot->symbol->text.data), slot->value);
     return result;
 }
 
@@ -133,8 +123,7 @@ Value dynamic_dunder_import(Scan *scan, const CallArgs *args)
             scan, arena_printf(&scan->arena, "%s.%s", dotted, hole_show(scan, names->items[i])));
     if (names && names->len)
         return module;
-    Value top =
-        library_value(library_named(scan, arena_copy(&scan->arena, dotted, strcspn(dotted, "."))));
+    Value top = library_value_of(scan, arena_copy(&scan->arena, dotted, strcspn(dotted, ".")));
     return wanted.kind == VALUE_ABSENT ? top : value_either(scan, top, module);
 }
 
@@ -179,9 +168,8 @@ static void lookup_blindly(Scan *scan, Value owner)
         hold(scan, owner.library->name, "Looks up a name that is known only at run time.");
     else if (owner.kind == VALUE_TEXT && owner.flags & IS_PATH)
         hold(scan, "pathlib.Path", "Looks up a name that is known only at run time.");
-    else if (owner.kind == VALUE_OBJECT || owner.kind == VALUE_CLASS)
-        object_escape_class(scan, owner.kind == VALUE_CLASS ? owner.class : owner.object->class,
-                            true);
+    else if (class_of(owner))
+        object_escape_class(scan, class_of(owner), true);
     if (library_is(owner, scan->main) || library_is(owner, scan->environ))
         effect_escape(scan, owner);
 }
@@ -193,7 +181,7 @@ Value dynamic_lookup(Scan *scan, Value owner, Value name, Value fallback)
     VALUE_EACH (one, name) {
         const char *known = hole_known(scan, *one);
         if (known) {
-            Value value = attribute_get(scan, owner, scope_symbol_of(scan, bytes_of(known)));
+            Value value = attribute_get(scan, owner, scope_named(scan, known));
             found = value_add(scan, found, effect_mention(scan, value, NULL));
             continue;
         }
@@ -210,7 +198,7 @@ void dynamic_store(Scan *scan, Value owner, Value name, Value value)
 {
     const char *known = hole_known(scan, name);
     if (known)
-        attribute_set(scan, owner, scope_symbol_of(scan, bytes_of(known)), value);
+        attribute_set(scan, owner, scope_named(scan, known), value);
     else
         effect_escape(scan, value);
 }
@@ -253,7 +241,7 @@ Value dynamic_vars(Scan *scan, const CallArgs *args)
         return names;
     }
     return attribute_get(scan, owner.kind == VALUE_ABSENT ? library_value(scan->main) : owner,
-                         scope_symbol_of(scan, bytes_of("__dict__")));
+                         scope_named(scan, "__dict__"));
 }
 
 /* operator.attrgetter and methodcaller give a function that remembers these arguments. */
@@ -261,7 +249,7 @@ Value dynamic_getter(Scan *scan, const CallArgs *args)
 {
     CallArgs kept = *args;
     kept.self = hole_literal(args->name);
-    return call_bind(scan, library_value(library_named(scan, "operator.<getter>")), &kept);
+    return call_bind(scan, library_value_of(scan, "operator.<getter>"), &kept);
 }
 
 Value dynamic_apply_getter(Scan *scan, const CallArgs *args)
@@ -279,7 +267,7 @@ Value dynamic_apply_getter(Scan *scan, const CallArgs *args)
         size = strcspn(dotted, ".");
         found = dynamic_lookup(scan, found, hole_view(dotted, size, 0), ABSENT);
     }
-    if (value_same(args->self, hole_literal("methodcaller")))
+    if (hole_equals(args->self, "methodcaller"))
         return call_value(scan, found, &(CallArgs){args->items + 1, last - 2});
     for (size_t i = 1; i < last - 1; i++)
         effect_escape(
@@ -296,13 +284,15 @@ void dynamic_walk_inside(Scan *scan, Value owner, const char *attribute)
         hold(scan, attribute, "Reaches into the interpreter, from where any module can be had.");
 }
 
-void dynamic_notebook_line(Scan *scan, Bytes line)
+void dynamic_notebook_line(Scan *scan, PyNode *node)
 {
-    const char *text = text_valid(&scan->arena, line), *name = text + strspn(text, "%");
+    const char *text = text_valid(&scan->arena, node->text), *name = text + strspn(text, "%");
     const char *word = arena_copy(&scan->arena, name, strcspn(name, " \t"));
     if (text[0] == '!' || text_is_among(word, shell_magics))
         effect_report(scan, RULE_BIT(RULE_SUBPROCESS), name + strspn(name, "! \t"), NULL);
     else
         effect_report(scan, RULE_BIT(RULE_SYNTAX_ERROR), NULL,
                       "Is a notebook's magic line, which Python cannot run.");
+    if (node->child)
+        walk_assign(scan, node->child, value_unknown(scan, 0));
 }

@@ -1,18 +1,14 @@
 /* Judges a library call by its row. */
 #include "engine/lang/python/scan/effect.h"
 
-#include "engine/base/text.h"
-#include "engine/lang/python/scan/collection.h"
+#include "engine/base/pattern.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/own.h"
 #include "engine/lang/python/scan/package.h"
 #include "engine/lang/python/scan/walk.h"
 
-#include <ctype.h>
 #include <fcntl.h>
-#include <string.h>
 
 static Value argument(const Use *use, const CallArgs *args)
 {
@@ -81,19 +77,16 @@ static void use_opened(Scan *scan, Value path, Value mode)
                                                      : USE_WRITE);
 }
 
-/* pandas takes JSON or HTML itself where it takes a path. */
-static bool is_literal_data(Value value)
-{
-    return value.kind == VALUE_TEXT && value.size && strchr("{[<\n", value.text[0]);
-}
-
 /* Judges the URLs among the possibilities, and gives the paths. */
 static Value without_urls(Scan *scan, Value value, UseKind use)
 {
     Value paths = ABSENT;
     bool changed = false;
     VALUE_EACH (one, value) {
-        bool url = target_is_url(*one), data = use == USE_FETCH && is_literal_data(*one);
+        /* pandas takes JSON or HTML itself where it takes a path. */
+        bool data = use == USE_FETCH && one->kind == VALUE_TEXT && one->size &&
+                    strchr("{[<\n", one->text[0]);
+        bool url = target_is_url(*one);
         Value local = url || use == USE_DATABASE ? target_local_path(*one) : ABSENT;
         if (url && local.kind == VALUE_ABSENT)
             target_address(scan, RULE_NETWORK_CONNECT, *one, ABSENT);
@@ -108,7 +101,7 @@ static Value without_urls(Scan *scan, Value value, UseKind use)
 static void use_database(Scan *scan, Value value)
 {
     VALUE_EACH (one, value) {
-        bool read_only = one->kind == VALUE_TEXT && memmem(one->text, one->size, "mode=ro", 7);
+        bool read_only = one->kind == VALUE_TEXT && hole_holds(*one, "mode=ro");
         own_use_path(scan, without_urls(scan, *one, USE_DATABASE),
                      read_only ? USE_READ : USE_WRITE);
     }
@@ -122,22 +115,16 @@ static Value from_descriptor(Scan *scan, Value path, const CallArgs *args)
         value_add(scan, args_get(&named, -1, "dir_fd"), args_get(&named, -1, "src_dir_fd"));
     if (value_is_surely_false(folder))
         return path;
-    return args_fold(scan, fold_path_join, &(CallArgs){(Argument[]){{folder}, {path}}, 2});
+    return args_fold(scan, fold_path_join, TWO_ARGS(folder, path));
 }
 
 /* "a.txt" and "a.7z", but not "backup", "conf.d", ".cache" or "v1.2". */
 static bool is_named_like_a_file(Value path)
 {
-    VALUE_EACH (one, path) {
-        const char *dot = one->kind == VALUE_TEXT ? memrchr(one->text, '.', one->size) : NULL;
-        if (!dot || dot == one->text || dot[-1] == '/')
+    static Pattern has_suffix = {"[^/]\\.(?!d$)[^./A-Za-z]*+[A-Za-z][^./]*+$"};
+    VALUE_EACH (one, path)
+        if (one->kind != VALUE_TEXT || !pattern_finds(&has_suffix, hole_bytes(*one)))
             return false;
-        size_t size = (size_t)(one->text + one->size - dot), letters = 0;
-        for (size_t i = 0; i < size; i++)
-            letters += isalpha((unsigned char)dot[i]) != 0;
-        if (!letters || memchr(dot, '/', size) || (size == 2 && dot[1] == 'd'))
-            return false;
-    }
     return true;
 }
 
@@ -151,18 +138,8 @@ static void use_file_or_folder(Scan *scan, Value source, Value target)
     }
     own_use_path(scan, target, USE_WRITE);
     own_claim_unless_folder(scan, target);
-    Argument parts[] = {{target},
-                        {args_fold(scan, fold_basename, &(CallArgs){&(Argument){source}, 1})}};
-    own_claim(scan, args_fold(scan, fold_path_join, &(CallArgs){parts, 2}), IS_OWN_FILE);
-}
-
-static void use_moved_to(Scan *scan, Value source, Value target, const CallArgs *args)
-{
-    if (text_equal(args->name, "move") && args->self.kind == VALUE_ABSENT)
-        use_file_or_folder(scan, source, target);
-    else
-        own_use_path(scan, target,
-                     own_kind(scan, source) == IS_OWN_FOLDER ? USE_MAKE_FOLDER : USE_CREATE);
+    Value name = args_fold(scan, fold_basename, ONE_ARG(source));
+    own_claim(scan, args_fold(scan, fold_path_join, TWO_ARGS(target, name)), IS_OWN_FILE);
 }
 
 static void use_path(Scan *scan, const CallRow *call, UseKind kind, Value path,
@@ -183,12 +160,15 @@ static void use_path(Scan *scan, const CallRow *call, UseKind kind, Value path,
         own_use_path(scan, without_urls(scan, path, kind), USE_READ);
     } else if (kind == USE_DATABASE) {
         use_database(scan, path);
-    } else if (kind == USE_MOVE_TO) {
-        origin_write(scan, path, origin_contents(scan, qualifier(call, USE_DESTROY, args)));
-        use_moved_to(scan, qualifier(call, USE_DESTROY, args), path, args);
-    } else if (kind == USE_COPY_TO) {
-        origin_write(scan, path, origin_contents(scan, qualifier(call, USE_READ, args)));
-        use_file_or_folder(scan, qualifier(call, USE_READ, args), path);
+    } else if (kind == USE_MOVE_TO || kind == USE_COPY_TO) {
+        Value source = qualifier(call, kind == USE_MOVE_TO ? USE_DESTROY : USE_READ, args);
+        origin_write(scan, path, origin_contents(scan, source));
+        if (kind == USE_COPY_TO ||
+            (text_equal(args->name, "move") && args->self.kind == VALUE_ABSENT))
+            use_file_or_folder(scan, source, path);
+        else
+            own_use_path(scan, path,
+                         own_kind(scan, source) == IS_OWN_FOLDER ? USE_MAKE_FOLDER : USE_CREATE);
     } else if (kind == USE_DESTROY || kind == USE_WIPE) {
         path = from_descriptor(scan, path, args);
         if (!text_is_among(args->name, "remove unlink") || !own_unless_folder(scan, path))
@@ -277,7 +257,7 @@ static void apply(Scan *scan, const CallRow *call, const Use *use, const CallArg
     } else if (use->kind == USE_CODE) {
         VALUE_EACH (one, value) {
             if (one->kind == VALUE_FUNCTION || one->kind == VALUE_BOUND)
-                call_value(scan, *one, &(CallArgs){0});
+                call_value(scan, *one, NO_ARGS);
             else if (!value_is_surely_false(*one))
                 dynamic_run(scan, *one, scope_new_frame(scan, FRAME_FUNCTION, scan->frame));
         }
@@ -289,21 +269,19 @@ static void apply(Scan *scan, const CallRow *call, const Use *use, const CallArg
 /* Data is safe with a call that has a row, since the row says all that it does with it. */
 static void escape_callables(Scan *scan, const CallArgs *args)
 {
-    for (size_t i = 0; i < args->len; i++) {
-        VALUE_EACH (one, args->items[i].value)
+    VEC_EACH (arg, args)
+        VALUE_EACH (one, arg->value)
             if (one->kind > VALUE_LIST || (one->kind == VALUE_LIST && one->list->live))
                 effect_escape(scan, *one);
-    }
 }
 
 /* isinstance(x, (Popen, str)) names a class and starts nothing. */
 static void excuse_mentions(Scan *scan, const CallArgs *args)
 {
-    for (size_t i = 0; i < args->len; i++) {
-        Value value = args->items[i].value;
-        effect_excuse_mention(scan, value);
-        if (value.kind == VALUE_LIST && value.list->live)
-            VEC_EACH (item, &value.list->items)
+    VEC_EACH (arg, args) {
+        effect_excuse_mention(scan, arg->value);
+        if (arg->value.kind == VALUE_LIST && arg->value.list->live)
+            VEC_EACH (item, &arg->value.list->items)
                 effect_excuse_mention(scan, *item);
     }
 }
@@ -363,11 +341,9 @@ Value effect_call(Scan *scan, Value callee, const CallArgs *given)
             args.len--;
         }
     }
-    Value result = ABSENT;
-    if (library->call)
-        result = call_row(scan, library, &args);
-    else
+    if (!library->call)
         escape_callables(scan, &args);
+    Value result = library->call ? call_row(scan, library, &args) : ABSENT;
     if (result.kind != VALUE_ABSENT)
         return result;
     Library *instance = library->known ? library_result(scan, library) : NULL;

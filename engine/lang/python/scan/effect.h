@@ -27,6 +27,7 @@ Value effect_call(Scan *scan, Value callee, const CallArgs *given);
 /* The value goes to code that the scan cannot see, which may call it with anything. */
 void effect_escape(Scan *scan, Value value);
 void effect_escape_args(Scan *scan, const CallArgs *args);
+Fold effect_unseen_call; /* likewise, and gives an unknown that is made from them */
 
 /* The value is turned into text or iterated over. */
 void effect_shown(Scan *scan, Value value);
@@ -49,13 +50,13 @@ Value target_local_path(Value url);
 Value environ_read(Scan *scan, Value name, Value fallback);
 void environ_write(Scan *scan, Value name, Value value);
 void environ_take_whole(Scan *scan);
-Fold environ_get, environ_set, environ_set_default, environ_update, environ_whole, environ_expand;
+Fold environ_get, environ_set, environ_update, environ_whole, environ_expand;
 
 /* Imports and code made at run time. */
 Value dynamic_import(Scan *scan, const char *module);
 Value dynamic_lookup(Scan *scan, Value owner, Value name, Value fallback);
 Value dynamic_run(Scan *scan, Value code, Frame *frame);
-void dynamic_notebook_line(Scan *scan, Bytes line);
+void dynamic_notebook_line(Scan *scan, PyNode *node);
 void dynamic_walk_inside(Scan *scan, Value owner, const char *attribute);
 void dynamic_store(Scan *scan, Value owner, Value name, Value value);
 Fold dynamic_eval, dynamic_import_module, dynamic_dunder_import, dynamic_getattr, dynamic_setattr,

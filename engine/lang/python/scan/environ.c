@@ -1,11 +1,6 @@
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
-#include "engine/lang/python/scan/hole.h"
-#include "engine/policy/secrets/secrets.h"
-
-#include <string.h>
 
 void environ_take_whole(Scan *scan)
 {
@@ -39,9 +34,8 @@ static Value read_one(Scan *scan, Value name, Value fallback)
         effect_unscanned(scan, "A variable's name has more possible values than the scan follows.");
     if (name.kind != VALUE_TEXT)
         return value_add(scan, value_unknown(scan, 0), fallback);
-    const Slot *own =
-        known ? scope_find(&scan->environment, scope_symbol_of(scan, bytes_of(known))) : NULL;
-    Value set = own ? own->value : ABSENT;
+    Value set =
+        known ? scope_slot(scan, &scan->environment, scope_named(scan, known))->value : ABSENT;
     if (!value_may_be(set, VALUE_ABSENT))
         return set;
     return value_add(scan, value_without(scan, set, VALUE_ABSENT),
@@ -65,14 +59,13 @@ void environ_write(Scan *scan, Value name, Value value)
     const char *known = hole_known(scan, name);
     scan->effects++;
     if (known)
-        scope_write(scan,
-                    scope_slot(scan, &scan->environment, scope_symbol_of(scan, bytes_of(known))),
-                    value);
+        scope_write(scan, scope_slot(scan, &scan->environment, scope_named(scan, known)), value);
 }
 
+/* After setdefault the caller's value stays, so the variable does not become the snippet's own. */
 Value environ_get(Scan *scan, const CallArgs *args)
 {
-    if (args->discarded && text_equal(args->name, "pop"))
+    if (args->discarded && text_is_among(args->name, "pop setdefault"))
         return NONE_VALUE;
     return environ_read(scan, args_get(args, 0, "key"), args_get(args, 1, "default"));
 }
@@ -83,19 +76,12 @@ Value environ_set(Scan *scan, const CallArgs *args)
     return NONE_VALUE;
 }
 
-/* The caller's value stays if there is one, so the variable does not become the snippet's own. */
-Value environ_set_default(Scan *scan, const CallArgs *args)
-{
-    return args->discarded ? NONE_VALUE : environ_get(scan, args);
-}
-
 /* os.environ.update(...), and mock.patch.dict(os.environ, ...). */
 Value environ_update(Scan *scan, const CallArgs *args)
 {
     bool patch = text_equal(args->name, "dict");
     Value patched = args_at(args, 0);
-    if (patch && !library_is(patched, scan->environ) &&
-        !value_same(patched, hole_literal("os.environ")))
+    if (patch && !library_is(patched, scan->environ) && !hole_equals(patched, "os.environ"))
         return value_unknown(scan, 0);
     for (size_t i = patch; i < args->len; i++) {
         const Argument *arg = &args->items[i];

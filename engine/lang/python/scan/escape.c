@@ -1,6 +1,4 @@
 /* Values that the scan loses sight of: named and never called, or handed to unseen code. */
-#include "engine/base/text.h"
-#include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/walk.h"
@@ -35,24 +33,21 @@ Value effect_mention(Scan *scan, Value value, PyNode *where)
 {
     if (value.kind != VALUE_LIBRARY || value.mention || scan->quiet || !is_dangerous(value.library))
         return value;
-    if (where && where->mark && scan->mentions.items[where->mark - 1].library == value.library) {
-        value.mention = where->mark;
+    value.mention = where ? where->mark : 0;
+    if (value.mention && scan->mentions.items[value.mention - 1].library == value.library)
         return value;
-    }
-    if (where)
+    value.mention = (uint32_t)scan->mentions.len + 1;
+    if (where) {
         walk_to(scan, where);
-    VEC_PUSH(&scan->arena, &scan->mentions, (Mention){value.library, scan->line, false});
-    value.mention = (uint32_t)scan->mentions.len;
-    if (where)
         where->mark = value.mention;
+    }
+    VEC_PUSH(&scan->arena, &scan->mentions, (Mention){value.library, scan->line, false});
     return value;
 }
 
 static void call_blindly(Scan *scan, Value callee)
 {
-    Value unknown = value_unknown(scan, 0);
-    CallArgs args = {.rest = unknown};
-    call_value(scan, callee, &args);
+    call_value(scan, callee, &(CallArgs){.rest = value_unknown(scan, 0)});
 }
 
 bool effect_settle_mentions(Scan *scan)
@@ -81,12 +76,6 @@ static void escape_library(Scan *scan, Value value)
         call_blindly(scan, value);
 }
 
-static void escape_list(Scan *scan, List *list)
-{
-    for (; list->escaped < list->items.len; scan->fuel--)
-        effect_escape(scan, list->items.items[list->escaped++]);
-}
-
 static void escape_bound(Scan *scan, Value value)
 {
     Value callee = value.bound->callee;
@@ -111,7 +100,8 @@ void effect_escape(Scan *scan, Value value)
         if (one->kind == VALUE_LIBRARY && one->library->known)
             escape_library(scan, *one);
         else if (one->kind == VALUE_LIST)
-            escape_list(scan, one->list);
+            for (List *list = one->list; list->escaped < list->items.len; scan->fuel--)
+                effect_escape(scan, list->items.items[list->escaped++]);
         else if (one->kind == VALUE_FUNCTION)
             function_escape(scan, one->function);
         else if (one->kind == VALUE_CLASS)
@@ -131,6 +121,12 @@ void effect_escape_args(Scan *scan, const CallArgs *args)
             if (one->kind == VALUE_LIST)
                 collection_blur(scan, one->list);
     }
+}
+
+Value effect_unseen_call(Scan *scan, const CallArgs *args)
+{
+    effect_escape_args(scan, args);
+    return value_derived_from_args(scan, args);
 }
 
 void effect_shown(Scan *scan, Value value)

@@ -1,34 +1,29 @@
-#include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/mock.h"
 #include "engine/lang/python/scan/walk.h"
 
-static Value evaluate_sequence(Scan *scan, PyNode *node)
+void evaluate_element(Scan *scan, List *result, PyNode *element)
 {
-    Value list = collection_new(scan, true);
-    PY_EACH (element, node) {
-        if (element->kind == PY_STARRED)
-            collection_add_all(scan, list.list, evaluate(scan, element->child));
-        else
-            collection_add(scan, list.list, evaluate(scan, element));
+    if (element->kind == PY_PAIR) {
+        Value key = evaluate(scan, element->child);
+        collection_put(scan, result, key, evaluate(scan, element->child->next));
+    } else if (element->kind == PY_DOUBLE_STARRED) {
+        collection_put_all(scan, result, evaluate(scan, element->child));
+    } else if (element->kind == PY_STARRED) {
+        collection_add_all(scan, result, evaluate(scan, element->child));
+    } else {
+        collection_add(scan, result, evaluate(scan, element));
     }
-    return list;
 }
 
-static Value evaluate_dict(Scan *scan, PyNode *node)
+static Value evaluate_display(Scan *scan, PyNode *node)
 {
-    Value dict = collection_new_dict(scan);
-    PY_EACH (entry, node) {
-        Value first = evaluate(scan, entry->child);
-        if (entry->kind == PY_PAIR)
-            collection_put(scan, dict.list, first, evaluate(scan, entry->child->next));
-        else
-            collection_put_all(scan, dict.list, first);
-    }
-    return dict;
+    Value result = node->kind == PY_DICT ? collection_new_dict(scan) : collection_new(scan, true);
+    PY_EACH (element, node)
+        evaluate_element(scan, result.list, element);
+    return result;
 }
 
 static Value evaluate_fstring(Scan *scan, PyNode *node)
@@ -43,10 +38,8 @@ static Value evaluate_fstring(Scan *scan, PyNode *node)
         }
         call_add(scan, &parts, (Argument){value});
     }
-    if (node->flags & PY_TEMPLATE) {
-        effect_escape_args(scan, &parts.args);
-        return value_derived_from_args(scan, &parts.args);
-    }
+    if (node->flags & PY_TEMPLATE)
+        return effect_unseen_call(scan, &parts.args);
     return args_fold(scan, fold_concatenate, &parts.args);
 }
 
@@ -67,11 +60,7 @@ static Value evaluate_subscript(Scan *scan, PyNode *node)
 
 static Value evaluate_unary(Scan *scan, PyNode *node)
 {
-    if (node->op == PY_OP_NOT) {
-        evaluate_quietly(scan, node->child);
-        return value_unknown(scan, IS_NUMBER);
-    }
-    Value operand = evaluate(scan, node->child);
+    Value operand = (node->op == PY_OP_NOT ? evaluate_quietly : evaluate)(scan, node->child);
     if (node->op == PY_OP_SUB && operand.kind == VALUE_INTEGER && operand.integer != INT64_MIN)
         return value_integer(-operand.integer);
     return value_unknown(scan, IS_NUMBER);
@@ -186,9 +175,8 @@ static OUT_OF_LINE Value evaluate_compound(Scan *scan, PyNode *node)
     case PY_TUPLE:
     case PY_LIST:
     case PY_SET:
-        return evaluate_sequence(scan, node);
     case PY_DICT:
-        return evaluate_dict(scan, node);
+        return evaluate_display(scan, node);
     case PY_LIST_COMP:
     case PY_SET_COMP:
     case PY_GENERATOR:

@@ -1,9 +1,6 @@
 /* What pytest, click and argparse pass to a function, going by its parameters' names. */
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/hole.h"
-#include "engine/lang/python/scan/library.h"
 #include "engine/lang/python/scan/record.h"
 #include "engine/lang/python/scan/walk.h"
 
@@ -25,16 +22,12 @@ static Value from_own_fixture(Scan *scan, Symbol *name)
 
 static void add_cases(Scan *scan, Function *function, const char *name, Value cases)
 {
-    size_t index = 0;
+    Parameter *parameter = function->parameters;
     scan->fuel -= (int64_t)function->def->param_count;
-    if (!function->parameters)
-        function->parameters =
-            arena_alloc(&scan->arena, function->def->param_count * sizeof(Parameter));
-    PY_EACH (param, function->def->params) {
-        Parameter *parameter = &function->parameters[index++];
+    for (const PyNode *param = function->def->params->child; param;
+         param = param->next, parameter++)
         if (text_equal(param->name->text, name))
             parameter->cases = value_add(scan, parameter->cases, cases);
-    }
 }
 
 static void add_param(Scan *scan, Function *fixture, Value param)
@@ -81,7 +74,7 @@ Value fixture_parametrize(Scan *scan, const CallArgs *args)
                        {args_get(args, 2, "indirect")}};
     effect_escape(scan, held[1].value);
     effect_escape(scan, args_get(args, 3, "ids"));
-    return call_bind(scan, library_value(library_named(scan, "pytest.<cases>")),
+    return call_bind(scan, library_value_of(scan, "pytest.<cases>"),
                      &(CallArgs){held, ARRAY_LEN(held)});
 }
 
@@ -97,7 +90,7 @@ Value fixture_apply_cases(Scan *scan, const CallArgs *args)
                 value_add(scan, column_of(scan, rows, 0), value_without(scan, cases, VALUE_LIST));
         if (args_at(args, 2).kind != VALUE_ABSENT) {
             const Slot *fixture =
-                scope_find(&scan->module->names, scope_symbol_of(scan, bytes_of(names.items[i])));
+                scope_find(&scan->module->names, scope_named(scan, names.items[i]));
             if (fixture && fixture->ever.kind == VALUE_FUNCTION)
                 add_param(scan, fixture->ever.function, cases);
             cases = value_either(scan, cases, value_unknown(scan, IS_CALLERS));
@@ -113,13 +106,12 @@ void fixture_apply_module_marks(Scan *scan, Value defined)
 {
     if (defined.kind != VALUE_FUNCTION || !defined.function->def->is_test)
         return;
-    const Slot *slot =
-        scope_find(&scan->module->names, scope_symbol_of(scan, bytes_of("pytestmark")));
+    const Slot *slot = scope_find(&scan->module->names, scope_named(scan, "pytestmark"));
     Value marks = slot ? slot->value : ABSENT;
     marks = marks.kind == VALUE_LIST ? collection_element(scan, marks) : marks;
     VALUE_EACH (one, marks)
         if (one->kind == VALUE_BOUND)
-            call_with(scan, *one, defined);
+            call_value(scan, *one, ONE_ARG(defined));
 }
 
 /* pytest.fixture, with or without arguments. */
@@ -127,7 +119,7 @@ Value fixture_declare(Scan *scan, const CallArgs *args)
 {
     Value function = args_at(args, 0), params = args_get(args, -1, "params");
     if (function.kind != VALUE_FUNCTION)
-        return call_bind(scan, library_value(library_named(scan, "pytest.fixture")),
+        return call_bind(scan, library_value_of(scan, "pytest.fixture"),
                          &(CallArgs){&(Argument){params, "params"}, 1});
     if (params.kind != VALUE_ABSENT) {
         effect_escape(scan, params);
@@ -144,28 +136,25 @@ Value fixture_folder(Scan *scan, const CallArgs *args)
     return hole_new(scan, HOLE_OWN_TEMP, IS_PATH);
 }
 
-static Value from_command_line(Scan *scan, const Symbol *name)
-{
-    if (text_equal(name->text.data, "args"))
-        return scan->options;
-    return library_is_imported(scan, "click") ? record_option(scan, name) : ABSENT;
-}
-
 Value fixture_value(Scan *scan, const Function *function, Symbol *name)
 {
-    if (!function->def->is_test && !function->is_fixture)
-        return function->escaped ? from_command_line(scan, name) : ABSENT;
     const char *text = name->text.data;
+    if (!function->def->is_test && !function->is_fixture) { /* it may be a command line's */
+        if (function->escaped && text_equal(text, "args"))
+            return scan->options;
+        return function->escaped && library_is_imported(scan, "click") ? record_option(scan, name)
+                                                                       : ABSENT;
+    }
     Value own = from_own_fixture(scan, name);
     if (own.kind != VALUE_ABSENT)
         return own;
     if (text_is_among(text, "tmp_path tmpdir"))
         return fixture_folder(scan, NULL);
     if (text_is_among(text, "tmp_path_factory tmpdir_factory"))
-        return library_value(library_named(scan, "pytest.TempPathFactory()"));
+        return library_value_of(scan, "pytest.TempPathFactory()");
     if (text_equal(text, "monkeypatch"))
-        return library_value(library_named(scan, "pytest.MonkeyPatch()"));
+        return library_value_of(scan, "pytest.MonkeyPatch()");
     if (text_equal(text, "mocker"))
-        return library_value(library_named(scan, "pytest_mock.MockerFixture()"));
+        return library_value_of(scan, "pytest_mock.MockerFixture()");
     return ABSENT;
 }

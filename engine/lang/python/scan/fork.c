@@ -1,5 +1,4 @@
 #include "engine/lang/python/scan/own.h"
-#include "engine/lang/python/scan/state.h"
 
 Fork fork_begin(Scan *scan)
 {
@@ -51,12 +50,17 @@ void fork_undo(Scan *scan, size_t trail)
     }
 }
 
-void fork_end_arm(Scan *scan, Fork *fork)
+void fork_end_arm_at(Scan *scan, Fork *fork, size_t trail)
 {
     fork_leave(scan, fork);
-    fork_undo(scan, fork->trail);
+    fork_undo(scan, trail);
     scan->dead = false;
     scan->region = ++scan->clock;
+}
+
+void fork_end_arm(Scan *scan, Fork *fork)
+{
+    fork_end_arm_at(scan, fork, fork->trail);
 }
 
 /* Leaves one outcome for each slot, whose `run` counts the arms that changed it. */

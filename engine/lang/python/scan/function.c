@@ -1,7 +1,6 @@
 /* Follows calls into the snippet's functions. */
 #include "engine/lang/python/scan/function.h"
 
-#include "engine/lang/python/scan/budget.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/mock.h"
 #include "engine/lang/python/scan/own.h"
@@ -35,12 +34,6 @@ static Value run_body(Scan *scan, Function *function, const CallArgs *args, bool
     return value_or_unknown(scan, activation.returned);
 }
 
-static bool is_example(const Function *function)
-{
-    const FunctionDef *def = function->def;
-    return def->is_test || def->is_main || !def->param_count;
-}
-
 static bool has_yield(const PyNode *node)
 {
     if (node->kind == PY_YIELD || node->kind == PY_YIELD_FROM)
@@ -68,6 +61,7 @@ Value function_follow(Scan *scan, Function *function, const CallArgs *args, bool
     Walker walker = scan->walker;
     uint32_t effects = scan->effects, stores = scan->stores;
     int64_t fuel = scan->fuel;
+    bool is_example = def->is_test || def->is_main || !def->param_count;
     function->live_epoch = scan->live_epoch;
     scan->walker = (Walker){.line = def->line,
                             .pinned_line = def->pinned_line,
@@ -75,7 +69,7 @@ Value function_follow(Scan *scan, Function *function, const CallArgs *args, bool
                             .first_patch = first_patch_for(scan, function, blind),
                             .deferred = walker.deferred,
                             .in_fixture = function->is_fixture && function != scan->root,
-                            .in_use = walker.in_use || !is_example(function),
+                            .in_use = walker.in_use || !is_example,
                             .calls = walker.calls + 1,
                             .evals = walker.evals};
     function->active++;

@@ -27,7 +27,7 @@ typedef struct {
 struct Function {
     FunctionDef *def;
     Frame *frame;
-    Parameter *parameters;   /* NULL if none has a default or a type */
+    Parameter *parameters;
     Class *class;            /* whose body defines it, or NULL */
     const Symbol *attribute; /* under which an unknown receiver may hold it, or NULL */
     Binding binding;
@@ -66,6 +66,19 @@ struct Class {
     bool has_heirs, is_tuple, is_enum;
 };
 
+static inline Value class_value(Class *class)
+{
+    return (Value){.kind = VALUE_CLASS, .class = class};
+}
+
+/* Of a class or an instance; else NULL. */
+static inline Class *class_of(Value value)
+{
+    return value.kind == VALUE_OBJECT  ? value.object->class
+           : value.kind == VALUE_CLASS ? value.class
+                                       : NULL;
+}
+
 /* A PY_FUNCTION or PY_CLASS statement, with its decorators. */
 void definition_walk(Scan *scan, PyNode *node);
 
@@ -90,6 +103,19 @@ void function_escape_globals(Scan *scan);
 /* Notes that it was bound to this name in the present frame. */
 void function_note_name(Scan *scan, Function *function, const char *name);
 
+typedef enum {
+    WORTH_NOTHING,   /* it has shown all that it can */
+    WORTH_BLIND_RUN, /* which stands in for this call */
+    WORTH_FOLLOWING,
+    WORTH_TOO_MUCH, /* it might show something new, and cannot be afforded */
+} Worth;
+
+Worth budget_for_call(Scan *scan, const Function *function, const CallArgs *args);
+void budget_note_run(Scan *scan, Function *function, const CallArgs *args, Value result);
+
+/* The same allowance, for another blind run of a function. */
+bool budget_allows_rereading(const Scan *scan, const FunctionDef *def);
+
 /* The scan has seen no call of it, or has lost sight of it. */
 bool blind_run_needed(const Function *function);
 void blind_run_all(Scan *scan);
@@ -99,7 +125,7 @@ Value fixture_value(Scan *scan, const Function *function, Symbol *name);
 void fixture_apply_module_marks(Scan *scan, Value defined); /* pytestmark */
 Fold fixture_declare, fixture_folder, fixture_case, fixture_parametrize, fixture_apply_cases;
 
-Class *object_new_class(Scan *scan);                  /* with no bases and no body */
+Class *object_new_class(Scan *scan, const PyNode *bases); /* or NULL; it has no body yet */
 Value object_members(Scan *scan, const Class *class); /* any text in its body, as an Enum gives */
 
 /* For what lists the names in a class, such as fields(): made if one is a secret variable's. */

@@ -1,10 +1,8 @@
 #include "engine/lang/python/scan/hole.h"
 
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/state.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 /* After the mark come the kind, the id and the part, in digits of six bits. */
 enum { DIGIT = 0x80, DIGIT_BITS = 6, DIGIT_MASK = 0x3f, ID_AT = 2, DIGITS = 5 };
@@ -47,11 +45,6 @@ static const char *next_hole(Bytes text, const char *at)
     for (const char *hole = next_hole(text, (text).data); hole;                                    \
          (hole) = next_hole(text, (hole) + HOLE_SIZE))
 
-Value hole_literal(const char *text)
-{
-    return hole_view(text, strlen(text), 0);
-}
-
 Value hole_finish(Scan *scan, const Buf *built, unsigned flags)
 {
     scan->fuel -= (int64_t)(built->size / BYTES_PER_STEP);
@@ -80,10 +73,9 @@ Value hole_from_bytes(Scan *scan, Bytes bytes)
 
 Value hole_new(Scan *scan, HoleKind kind, unsigned flags)
 {
-    AUTO_BUF Buf out = {0};
     bool single = kind == HOLE_WORKING_FOLDER || kind == HOLE_TEMP_FOLDER;
-    add_hole(&out, kind, single ? 0 : ++scan->clock, 0);
-    return hole_finish(scan, &out, flags);
+    char *hole = arena_alloc(&scan->arena, HOLE_SIZE);
+    return hole_view(spell_hole(hole, kind, single ? 0 : ++scan->clock, 0).data, HOLE_SIZE, flags);
 }
 
 static HoleKind kind_for(unsigned flags)
@@ -187,10 +179,8 @@ Value hole_renew(Scan *scan, Value text)
     scan->fuel -= text.size / BYTES_PER_STEP;
     if (!hole_kinds(bytes))
         return text;
-    if (!scan_can_copy(scan, text.size)) {
-        char *lost = arena_alloc(&scan->arena, HOLE_SIZE);
-        return hole_view(spell_hole(lost, HOLE_LOST, ++scan->clock, 0).data, HOLE_SIZE, text.flags);
-    }
+    if (!scan_can_copy(scan, text.size))
+        return hole_new(scan, HOLE_LOST, text.flags);
     char *copy = arena_copy(&scan->arena, text.text, text.size);
     EACH_HOLE (hole, bytes)
         if (kind_at(hole) < HOLE_PID)

@@ -28,14 +28,27 @@ static inline Bytes hole_bytes(Value text)
 }
 
 /* Text over bytes that outlive the scan. */
-Value hole_literal(const char *text);
-
 static inline Value hole_view(const char *data, size_t size, unsigned flags)
 {
     return (Value){.kind = VALUE_TEXT,
                    .flags = (uint16_t)flags,
                    .size = (uint32_t)size,
                    .text = size ? data : ""};
+}
+
+static inline Value hole_literal(const char *text)
+{
+    return hole_view(text, strlen(text), 0);
+}
+
+static inline bool hole_equals(Value value, const char *literal)
+{
+    return value_same(value, hole_literal(literal));
+}
+
+static inline bool hole_holds(Value text, const char *part)
+{
+    return memmem(text.text, text.size, part, strlen(part));
 }
 
 /* A copy of what was built, or a lost unknown if that is too long. */

@@ -1,9 +1,6 @@
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/package.h"
 #include "engine/lang/python/scan/walk.h"
-
-#include <string.h>
 
 enum { MOST_STAR_IMPORTS = 64 };
 
@@ -20,7 +17,7 @@ static void judge(Scan *scan, const char *module, const char *wanted)
 Value dynamic_import(Scan *scan, const char *module)
 {
     judge(scan, module, module);
-    return library_value(library_named(scan, module));
+    return library_value_of(scan, module);
 }
 
 void walk_import(Scan *scan, PyNode *node)
@@ -28,7 +25,7 @@ void walk_import(Scan *scan, PyNode *node)
     PY_EACH (alias, node) {
         Value module = dynamic_import(scan, alias->name->text);
         if (!(alias->flags & PY_RENAMED))
-            module = library_value(library_named(scan, alias->child->name->text));
+            module = library_value_of(scan, alias->child->name->text);
         walk_assign(scan, alias->child, module);
     }
 }

@@ -1,10 +1,7 @@
 /* What stands in square brackets, on any kind of value. */
-#include "engine/base/text.h"
-#include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/package.h"
 #include "engine/lang/python/scan/record.h"
 #include "engine/lang/python/scan/walk.h"
@@ -36,7 +33,7 @@ static Value of_library(Scan *scan, Value owner, Value key)
                          (called ? package_call : package_result)(scan, library));
     }
     if (text_equal(library->name, "sys.modules"))
-        return dynamic_loaded_module(scan, &(CallArgs){&(Argument){key}, 1});
+        return dynamic_loaded_module(scan, ONE_ARG(key));
     return owner; /* a generic type, a client's database, a frame's column */
 }
 
@@ -54,11 +51,10 @@ static Value of_one(Scan *scan, Value owner, Value key)
     } else if (owner.kind == VALUE_TEXT && key.kind == VALUE_INTEGER && key.integer < INT32_MAX) {
         Value stop = key.integer == -1 ? ABSENT : value_integer(key.integer + 1);
         found = item_slice(scan, owner, (Value[]){key, stop, ABSENT});
-    } else if (owner.kind != VALUE_NONE && owner.kind != VALUE_ABSENT) {
+    } else if (!value_is_nothing(owner)) {
         effect_escape(scan, key);
         if (owner.kind == VALUE_OBJECT)
-            found =
-                object_call_special(scan, owner, "__getitem__", &(CallArgs){&(Argument){key}, 1});
+            found = object_call_special(scan, owner, "__getitem__", ONE_ARG(key));
         found = value_add(scan, found, unknown_item(scan, owner, key));
     }
     return found;
@@ -80,7 +76,7 @@ typedef struct {
 static bool place(Value bound, int64_t len, bool forward, int64_t *at)
 {
     if (bound.kind != VALUE_INTEGER)
-        return bound.kind == VALUE_ABSENT || bound.kind == VALUE_NONE;
+        return value_is_nothing(bound);
     int64_t lowest = forward ? 0 : -1, index = bound.integer + (bound.integer < 0 ? len : 0);
     *at = index < lowest ? lowest : index > len + lowest ? len + lowest : index;
     return true;

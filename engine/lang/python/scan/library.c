@@ -1,10 +1,5 @@
 #include "engine/lang/python/scan/library.h"
 
-#include "engine/base/text.h"
-#include "engine/lang/python/scan/words.h"
-
-#include <string.h>
-
 enum { DEEPEST_NAME = 12, LONGEST_NAME = 200 };
 
 static const char sensitive_modules[] =
@@ -16,19 +11,7 @@ static const char exposed_modules[] =
     "os sys subprocess shutil socket builtins importlib ctypes posix io pathlib tempfile runpy "
     "signal multiprocessing posixpath bltns";
 
-static const CallRow client_method = {.uses = CONNECTS};
-
-static bool is_sensitive(Bytes module)
-{
-    static WordIndex *index;
-    return words_get(&index, words_fill_from_list, sensitive_modules, module);
-}
-
-static bool is_exposed(Bytes module)
-{
-    static WordIndex *index;
-    return words_get(&index, words_fill_from_list, exposed_modules, module);
-}
+static const CallRow client_method = {CONNECTS};
 
 /* A NUL follows the name, which the arena holds. */
 static Library *intern(Scan *scan, Library *parent, Bytes name, size_t member_at)
@@ -45,7 +28,7 @@ static Library *intern(Scan *scan, Library *parent, Bytes name, size_t member_at
     library->depth = parent ? parent->depth + 1 : 0;
     library->rows = calls_owner(name);
     library->known = library->rows != NULL;
-    library->sensitive = library->known && is_sensitive(name);
+    library->sensitive = library->known && text_is_among(name.data, sensitive_modules);
     return library;
 }
 
@@ -54,21 +37,22 @@ static const CallRow *find_row(const Library *owner, Bytes member)
     return owner ? calls_find(owner->rows, member) : NULL;
 }
 
+static Library *by_alias(Scan *scan, const char *meant)
+{
+    Library *library = library_named(scan, meant);
+    library->has_alias = true;
+    return library;
+}
+
 static Library *instance_of(Scan *scan, Library *callee)
 {
-    if (callee->call && callee->call->gives) {
-        Library *given = library_named(scan, callee->call->gives);
-        given->has_alias = true;
-        return given;
-    }
-    AUTO_BUF Buf name = {0};
-    buf_add_text(&name, callee->name);
-    buf_add_text(&name, "()");
+    if (callee->call && callee->call->gives)
+        return by_alias(scan, callee->call->gives);
+    Bytes name = bytes_of(text_join(&scan->arena, bytes_of(callee->name), '(', bytes_of(")")));
     bool client = callee->call && callee->call->flags & CALL_CLIENT;
-    if (!client && !calls_owner(buf_bytes(&name)))
+    if (!client && !calls_owner(name))
         return callee;
-    Library *instance =
-        intern(scan, callee, arena_bytes(&scan->arena, buf_bytes(&name)), name.size);
+    Library *instance = intern(scan, callee, name, name.size);
     instance->in_client |= client;
     instance->known = true;
     return instance;
@@ -79,13 +63,6 @@ Library *library_result(Scan *scan, Library *callee)
     if (!callee->result)
         callee->result = instance_of(scan, callee);
     return callee->result == callee ? NULL : callee->result;
-}
-
-static Library *by_alias(Scan *scan, const CallRow *alias)
-{
-    Library *library = library_named(scan, alias->same);
-    library->has_alias = true;
-    return library;
 }
 
 static Library *new_member(Scan *scan, Library *owner, Bytes name)
@@ -106,11 +83,11 @@ static Library *new_member(Scan *scan, Library *owner, Bytes name)
     }
     member->known |= member->call != NULL;
     if (member->call && member->call->same)
-        return by_alias(scan, member->call);
+        return by_alias(scan, member->call->same);
 
     member->known = member->known || library_result(scan, member);
     const char *module = member->member + (member->member[0] == '_');
-    if (!member->known && owner != scan->any_receiver && is_exposed(bytes_of(module)))
+    if (!member->known && owner != scan->any_receiver && text_is_among(module, exposed_modules))
         return library_named(scan, module);
     return member;
 }
@@ -132,7 +109,7 @@ Library *library_named(Scan *scan, const char *dotted)
     size_t size = strcspn(dotted, ".");
     Bytes top = arena_bytes(&scan->arena, (Bytes){dotted, size});
     const CallRow *alias = find_row(scan->aliases, top);
-    Library *library = alias ? by_alias(scan, alias) : intern(scan, NULL, top, 0);
+    Library *library = alias ? by_alias(scan, alias->same) : intern(scan, NULL, top, 0);
     for (const char *at = dotted + size; *at; at += size) {
         at++;
         size = strcspn(at, ".");
@@ -142,6 +119,11 @@ Library *library_named(Scan *scan, const char *dotted)
             library = library->result;
     }
     return library;
+}
+
+Value library_value_of(Scan *scan, const char *dotted)
+{
+    return library_value(library_named(scan, dotted));
 }
 
 bool library_is_imported(const Scan *scan, const char *module)

@@ -38,6 +38,7 @@ static inline bool library_is(Value value, const Library *library)
 }
 
 Library *library_named(Scan *scan, const char *dotted);
+Value library_value_of(Scan *scan, const char *dotted);
 Library *library_member(Scan *scan, Library *owner, Bytes name);
 Value library_attribute(Scan *scan, Library *owner, const Symbol *name);
 

@@ -2,7 +2,6 @@
  * Any other is read again until its variables hold all that they can. */
 #include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/walk.h"
 
 enum { MOST_PASSES = 4, FEW_ITEMS = 16, MOST_REPEATS = 2000 };
@@ -112,20 +111,6 @@ void walk_while(Scan *scan, PyNode *node)
     walk_loop(scan, &(Loop){NULL, node->child, node->child->next}, ABSENT);
 }
 
-static void add_element(Scan *scan, List *result, PyNode *element)
-{
-    if (element->kind == PY_PAIR) {
-        Value key = evaluate(scan, element->child);
-        collection_put(scan, result, key, evaluate(scan, element->child->next));
-    } else if (element->kind == PY_DOUBLE_STARRED) {
-        collection_put_all(scan, result, evaluate(scan, element->child));
-    } else if (element->kind == PY_STARRED) {
-        collection_add_all(scan, result, evaluate(scan, element->child));
-    } else {
-        collection_add(scan, result, evaluate(scan, element));
-    }
-}
-
 static void run_clause(Scan *scan, List *result, PyNode *element, PyNode *clause, Value iterable);
 
 /* A clause takes a level of the stack, though clauses are siblings in the tree. */
@@ -135,7 +120,7 @@ static void run_item(Scan *scan, List *result, PyNode *element, PyNode *clause, 
     for (PyNode *test = py_child(clause, 2); test; test = test->next)
         evaluate_quietly(scan, test);
     if (!clause->next)
-        add_element(scan, result, element);
+        evaluate_element(scan, result, element);
     else if (scan->depth > DEEPEST_FOLLOWED)
         effect_unscanned(scan, "A comprehension has more clauses than the scan follows.");
     else

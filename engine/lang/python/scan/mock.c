@@ -1,9 +1,7 @@
 #include "engine/lang/python/scan/mock.h"
 
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/walk.h"
 
 enum { MOST_PATCHES = 64, HELD_EACH = 3 };
@@ -53,7 +51,7 @@ static void hold(Scan *scan, ArgsBuilder *held, Value owner, const char *name, V
     if (instance && instance->parent == owner.library)
         owner = library_value(instance);
     if (instead.kind == VALUE_ABSENT)
-        instead = library_value(library_named(scan, "unittest.mock.<mock>"));
+        instead = library_value_of(scan, "unittest.mock.<mock>");
     call_add(scan, held, (Argument){owner});
     call_add(scan, held, (Argument){hole_literal(name)});
     call_add(scan, held, (Argument){instead});
@@ -64,9 +62,9 @@ static Value resolve(Scan *scan, const char *dotted)
 {
     effect_imported(scan, dotted);
     Strings parts = text_words(&scan->arena, dotted, ".");
-    Value value = parts.len ? library_value(library_named(scan, parts.items[0])) : ABSENT;
+    Value value = parts.len ? library_value_of(scan, parts.items[0]) : ABSENT;
     for (size_t i = 1; i < parts.len && value.kind == VALUE_LIBRARY; i++)
-        value = attribute_get(scan, value, scope_symbol_of(scan, bytes_of(parts.items[i])));
+        value = attribute_get(scan, value, scope_named(scan, parts.items[i]));
     return value;
 }
 
@@ -92,8 +90,7 @@ Value mock_make(Scan *scan, const CallArgs *args)
     }
     if (!held.args.len)
         return ABSENT;
-    return call_bind(scan, library_value(library_named(scan, "unittest.mock.<patcher>")),
-                     &held.args);
+    return call_bind(scan, library_value_of(scan, "unittest.mock.<patcher>"), &held.args);
 }
 
 bool mock_is_patcher(Value value)
@@ -117,7 +114,7 @@ Value mock_start(Scan *scan, const CallArgs *args)
         if (held[0].value.kind != VALUE_LIBRARY || held[1].value.kind != VALUE_TEXT)
             break;
         VEC_PUSH(&scan->arena, &scan->patches,
-                 (Patch){held[0].value.library, scope_symbol_of(scan, hole_bytes(held[1].value)),
+                 (Patch){held[0].value.library, scope_named(scan, hole_show(scan, held[1].value)),
                          held[2].value, scan->patched.value});
         scope_write(scan, &scan->patched, value_integer((int64_t)scan->patches.len - 1));
     }

@@ -1,13 +1,8 @@
 /* The snippet's own classes and their instances. */
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/own.h"
 #include "engine/lang/python/scan/walk.h"
-#include "engine/policy/secrets/secrets.h"
-
-#include <string.h>
 
 enum { MOST_BASES = 32 };
 
@@ -62,7 +57,7 @@ static Table *new_attributes(Scan *scan)
     return table;
 }
 
-static Class *bare_class(Scan *scan)
+Class *object_new_class(Scan *scan, const PyNode *bases)
 {
     Class *class = ARENA_NEW(&scan->arena, Class);
     class->frame = scope_new_frame(scan, FRAME_CLASS, scan->frame);
@@ -70,13 +65,13 @@ static Class *bare_class(Scan *scan)
     class->any = (Object){class, .id = ++scan->clock};
     scope_share(class->frame);
     VEC_PUSH(&scan->arena, &class->lineage, class);
-    return class;
-}
-
-Class *object_new_class(Scan *scan)
-{
-    Class *class = bare_class(scan);
-    class->any.attributes = new_attributes(scan);
+    for (PyNode *argument = bases ? bases->child : NULL; argument; argument = argument->next) {
+        Value base = evaluate_quietly(scan, argument);
+        VALUE_EACH (one, base)
+            inherit(scan, class, *one);
+    }
+    if (!class->any.attributes)
+        class->any.attributes = new_attributes(scan);
     return class;
 }
 
@@ -93,10 +88,8 @@ static Value names_in(Scan *scan, const Class *class)
 
 Value object_names(Scan *scan, const CallArgs *args)
 {
-    Value owner = args_at(args, 0);
-    if (owner.kind != VALUE_CLASS && owner.kind != VALUE_OBJECT)
-        return ABSENT;
-    return names_in(scan, owner.kind == VALUE_CLASS ? owner.class : owner.object->class);
+    const Class *class = class_of(args_at(args, 0));
+    return class ? names_in(scan, class) : ABSENT;
 }
 
 Value object_members(Scan *scan, const Class *class)
@@ -110,26 +103,17 @@ Value object_members(Scan *scan, const Class *class)
 
 Value object_define_class(Scan *scan, PyNode *node)
 {
-    Class *class = bare_class(scan);
-    PY_EACH (argument, py_child(node, 2)) {
-        Value base = evaluate_quietly(scan, argument);
-        VALUE_EACH (one, base)
-            inherit(scan, class, *one);
-    }
-    if (!class->any.attributes)
-        class->any.attributes = new_attributes(scan);
-
+    Class *class = object_new_class(scan, py_child(node, 2));
     Walker walker = scan->walker;
     scan->frame = class->frame;
     walk_block(scan, py_child(node, 3));
     scan->walker = walker;
-    return (Value){.kind = VALUE_CLASS, .class = class};
+    return class_value(class);
 }
 
 /* In the class and its bases; with `after`, only in those that come later. May be absent. */
 static Value lookup(Scan *scan, const Class *class, const Class *after, const Symbol *name)
 {
-    Value found = ABSENT;
     VEC_EACH (ancestor, &class->lineage) {
         Slot *slot = after ? NULL : scope_find(&(*ancestor)->frame->names, name);
         if (*ancestor == after)
@@ -138,11 +122,10 @@ static Value lookup(Scan *scan, const Class *class, const Class *after, const Sy
             continue;
         /* A class that was made on another way than the present one still has its body. */
         Value value = value_without(scan, scope_read(scan, slot), VALUE_ABSENT);
-        found = value.kind == VALUE_ABSENT ? slot->ever : value;
-        if (found.kind != VALUE_ABSENT)
-            break;
+        if (value.kind != VALUE_ABSENT || slot->ever.kind != VALUE_ABSENT)
+            return value.kind == VALUE_ABSENT ? slot->ever : value;
     }
-    return found;
+    return ABSENT;
 }
 
 static Value bind_one(Scan *scan, Value member, Value self)
@@ -151,7 +134,7 @@ static Value bind_one(Scan *scan, Value member, Value self)
         return member;
     Binding binding = member.function->binding;
     if (binding == BINDS_CLASS && self.kind == VALUE_OBJECT)
-        self = (Value){.kind = VALUE_CLASS, .class = self.object->class};
+        self = class_value(self.object->class);
     else if (binding == BINDS_NOTHING || (binding != BINDS_CLASS && self.kind == VALUE_CLASS))
         return member;
     return (binding == BINDS_PROPERTY ? call_value : call_bind)(scan, member,
@@ -216,10 +199,10 @@ Value object_attribute(Scan *scan, Value owner, Symbol *name)
         (self.kind == VALUE_CLASS && text_equal(name->text.data, "__dict__")))
         return names_in(scan, class);
     if (text_equal(name->text.data, "__class__"))
-        return (Value){.kind = VALUE_CLASS, .class = class};
+        return class_value(class);
     if (self.kind == VALUE_OBJECT && !after)
-        value = object_call_special(scan, self, "__getattr__",
-                                    &(CallArgs){&(Argument){hole_literal(name->text.data)}, 1});
+        value =
+            object_call_special(scan, self, "__getattr__", ONE_ARG(hole_literal(name->text.data)));
     if (value_is_notable(value))
         return value;
     Value unknown = {.kind = VALUE_UNKNOWN};
@@ -245,7 +228,7 @@ void object_set(Scan *scan, Value owner, Symbol *name, Value value, bool surely)
 
 Value object_call_special(Scan *scan, Value object, const char *name, const CallArgs *args)
 {
-    Value method = lookup(scan, object.object->class, NULL, scope_symbol_of(scan, bytes_of(name)));
+    Value method = lookup(scan, object.object->class, NULL, scope_named(scan, name));
     return method.kind == VALUE_ABSENT ? ABSENT
                                        : call_value(scan, bind(scan, method, object), args);
 }
@@ -254,9 +237,8 @@ Value object_as_text(Scan *scan, Value value, const char *method)
 {
     Value texts = ABSENT;
     VALUE_EACH (one, value) {
-        Value text = one->kind == VALUE_OBJECT
-                         ? object_call_special(scan, *one, method, &(CallArgs){0})
-                         : ABSENT;
+        Value text =
+            one->kind == VALUE_OBJECT ? object_call_special(scan, *one, method, NO_ARGS) : ABSENT;
         texts = value_add(scan, texts, text.kind == VALUE_ABSENT ? *one : text);
     }
     return texts;
@@ -289,7 +271,7 @@ Value object_construct(Scan *scan, Class *class, const CallArgs *given)
         return object;
     if (class->fields.len)
         fill_fields(scan, object, &args);
-    Value outside = from_outside(scan, class, scope_symbol_of(scan, bytes_of("__init__")));
+    Value outside = from_outside(scan, class, scope_named(scan, "__init__"));
     if (outside.kind != VALUE_ABSENT || !class->fields.len)
         call_value(scan, outside, &args);
     return object;
@@ -297,7 +279,7 @@ Value object_construct(Scan *scan, Class *class, const CallArgs *given)
 
 void object_escape_class(Scan *scan, Class *class, bool wholly)
 {
-    const Symbol *constructor = scope_symbol_of(scan, bytes_of("__init__"));
+    const Symbol *constructor = scope_named(scan, "__init__");
     VEC_EACH (ancestor, &class->lineage) {
         const Table *names = &(*ancestor)->frame->names;
         for (Slot *slot = wholly ? names->first : scope_find(names, constructor); slot;
@@ -315,10 +297,10 @@ Value object_super(Scan *scan, const CallArgs *args)
         frame = frame->outer;
     Value class = args_at(args, 0), self = args_at(args, 1);
     if (!args->len && frame) {
-        class = (Value){.kind = VALUE_CLASS, .class = frame->class};
+        class = class_value(frame->class);
         self = frame->self;
     }
-    if (class.kind != VALUE_CLASS || (self.kind != VALUE_OBJECT && self.kind != VALUE_CLASS))
+    if (class.kind != VALUE_CLASS || !class_of(self))
         return value_unknown(scan, 0);
     Value super = call_bind(scan, class, &(CallArgs){.self = self});
     super.flags = IS_SUPER;
@@ -331,6 +313,6 @@ Value object_type(Scan *scan, const CallArgs *args)
     if (args->len > 1)
         effect_escape_args(scan, args);
     if (args->len == 1 && value.kind == VALUE_OBJECT)
-        return (Value){.kind = VALUE_CLASS, .class = value.object->class};
+        return class_value(value.object->class);
     return value_unknown(scan, 0);
 }

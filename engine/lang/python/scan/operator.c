@@ -1,8 +1,6 @@
-#include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/walk.h"
 
 static bool is_sealed(Value value)
@@ -25,16 +23,12 @@ static Value on_integers(Scan *scan, PyOp op, int64_t left, int64_t right)
     return known ? value_integer(result) : value_unknown(scan, IS_NUMBER);
 }
 
-static Value on_lists(Scan *scan, PyOp op, Value left, Value right)
+static Value on_lists(Scan *scan, PyOp op, const CallArgs *both, bool dict)
 {
-    bool dict = (left.kind == VALUE_LIST ? left : right).list->is_dict;
     Value result = dict ? collection_new_dict(scan) : collection_new(scan, op == PY_OP_ADD);
-    for (int side = 0; side < 2; side++) {
-        Value operand = side ? right : left;
-        if (op == PY_OP_MUL && operand.kind != VALUE_LIST)
-            continue;
-        (dict ? collection_put_all : collection_add_all)(scan, result.list, operand);
-    }
+    VEC_EACH (operand, both)
+        if (op != PY_OP_MUL || operand->value.kind == VALUE_LIST)
+            (dict ? collection_put_all : collection_add_all)(scan, result.list, operand->value);
     return result;
 }
 
@@ -72,15 +66,14 @@ static Value operate(Scan *scan, const CallArgs *args)
         (is_client(left) || is_client(right))) /* a chain with a model in it */
         return is_client(left) ? left : right;
     if (left.kind == VALUE_LIST || right.kind == VALUE_LIST)
-        return on_lists(scan, op, left, right);
+        return on_lists(scan, op, args, (left.kind == VALUE_LIST ? left : right).list->is_dict);
     if (text && op == PY_OP_ADD)
         return fold_concatenate(scan, args);
     if (text && op == PY_OP_DIV)
         return fold_path(scan, &(CallArgs){args->items, 2});
     if (text && op == PY_OP_MUL)
         return left.kind == VALUE_TEXT ? repeated(scan, left, right) : repeated(scan, right, left);
-    effect_escape_args(scan, args);
-    return value_derived_from_args(scan, args);
+    return effect_unseen_call(scan, args);
 }
 
 Value evaluate_operator(Scan *scan, PyOp op, Value left, Value right)

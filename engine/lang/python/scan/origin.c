@@ -1,11 +1,8 @@
 #include "engine/lang/python/scan/origin.h"
 
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/own.h"
-#include "engine/policy/secrets/secrets.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -1,7 +1,6 @@
 #include "engine/lang/python/scan/package.h"
 
 #include "engine/base/path.h"
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/effect.h"
 
 #include <ctype.h>
@@ -85,8 +84,8 @@ Value package_call(Scan *scan, Library *callee)
 /* By their spelling, classes and constants are left alone. */
 void package_pass(Scan *scan, const CallArgs *args)
 {
-    for (size_t i = 0; i < args->len; i++) {
-        Value value = args->items[i].value;
+    VEC_EACH (arg, args) {
+        Value value = arg->value;
         if (value.kind == VALUE_LIBRARY && islower((unsigned char)*value.library->member) &&
             !strstr(value.library->name, RESULT))
             package_call(scan, value.library);

@@ -1,12 +1,8 @@
 /* Matches a call's arguments to a function's parameters. */
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/package.h"
-
-#include <string.h>
 
 typedef struct {
     const CallArgs *args;
@@ -82,7 +78,7 @@ static Value of_type(Scan *scan, Value type)
                                ? library_result(scan, one->library)
                                : NULL;
         if (library == scan->path_methods)
-            instance = fold_path(scan, &(CallArgs){&(Argument){unknown}, 1});
+            instance = fold_path(scan, ONE_ARG(unknown));
         else if (library == scan->text_methods)
             instance.flags |= IS_STRING;
         else if (library)
@@ -97,16 +93,16 @@ static Value of_type(Scan *scan, Value type)
 }
 
 static Value from_unseen_caller(Scan *scan, const Function *function, const PyNode *param,
-                                Parameter parameter)
+                                const Parameter *parameter)
 {
-    if (parameter.cases.kind != VALUE_ABSENT)
-        return value_another(scan, parameter.cases);
+    if (parameter->cases.kind != VALUE_ABSENT)
+        return value_another(scan, parameter->cases);
     Value given = fixture_value(scan, function, scope_symbol(scan, param->name));
     if (given.kind <= VALUE_UNKNOWN)
-        given = of_type(scan, parameter.type);
+        given = of_type(scan, parameter->type);
     if (given.kind == VALUE_UNKNOWN && param->mark)
         given.flags |= IS_STRING;
-    return value_add(scan, given, parameter.fallback);
+    return value_add(scan, given, parameter->fallback);
 }
 
 void function_bind(Scan *scan, const Function *function, const CallArgs *args, bool blind)
@@ -117,7 +113,7 @@ void function_bind(Scan *scan, const Function *function, const CallArgs *args, b
     if (!scan_can_go_on(scan))
         return;
     PY_EACH (param, function->def->params) {
-        Parameter parameter = function->parameters ? function->parameters[index] : (Parameter){0};
+        const Parameter *parameter = &function->parameters[index];
         const Argument *given;
         Value value;
         if (param->op == PY_PARAM_STAR)
@@ -131,19 +127,18 @@ void function_bind(Scan *scan, const Function *function, const CallArgs *args, b
         else if (blind)
             value = from_unseen_caller(scan, function, param, parameter);
         else
-            value = value_add(scan, value_another(scan, args->rest), parameter.fallback);
+            value = value_add(scan, value_another(scan, args->rest), parameter->fallback);
         value = value_or_unknown(scan, value);
         param->mark |= value.kind == VALUE_TEXT; /* so other callers may give text too */
         if (!index++)
             scan->frame->self = value;
-        Slot *slot = scope_slot(scan, &scan->frame->names, scope_symbol(scan, param->name));
-        slot->value = value;
+        scope_slot(scan, &scan->frame->names, scope_symbol(scan, param->name))->value = value;
     }
 }
 
 bool function_use_defaults(Scan *scan, const Function *function, CallArgs *args)
 {
-    if (!function->parameters || !args->len)
+    if (!args->len)
         return false;
     scan->fuel -= (int64_t)(function->def->param_count * (args->len / 8));
     if (!scan_can_go_on(scan))

@@ -2,10 +2,10 @@
 
 #include "engine/base/lanes.h"
 #include "engine/base/text.h"
+#include "engine/lang/intake/intake.h"
 #include "engine/lang/python/secrets/secrets.h"
 
 #include <stdio.h>
-#include <string.h>
 
 /* Counts lines once over, for offsets that never go back. */
 typedef struct {
@@ -75,12 +75,24 @@ static void find_lone_return(Place place, Findings *findings)
     }
 }
 
+static void find_unchecked(Place place, Findings *findings)
+{
+    static const char mark[] = "\n" INTAKE_UNCHECKED;
+    const char *start = place.text.data, *end = start + place.text.size;
+    place.finding.rule = RULE_UNSCANNED;
+    place.finding.message =
+        "The answer has this code too, which is no part of the Python program and was not checked.";
+    for (const char *at = start; (at = memmem(at, (size_t)(end - at), mark, strlen(mark)));)
+        findings_add(findings, finding_at(&place, (size_t)(++at - start), NULL));
+}
+
 void raw_text_judge(const Source *source, const PyTree *tree, const char *file, Findings *findings)
 {
     Finding first = {RULE_HIDDEN_TEXT, .source = SEEN_BY_SCAN, .line = 1, .file = file};
     find_secrets((Place){source->text, 0, first}, tree, findings);
     find_hidden_characters((Place){source->text, 0, first}, findings);
     find_lone_return((Place){source->bytes, 0, first}, findings);
+    find_unchecked((Place){source->text, 0, first}, findings);
     first.target = source->coding;
     if (source->coding_hides)
         findings_add(findings, first);

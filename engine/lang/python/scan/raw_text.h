@@ -1,4 +1,4 @@
-/* The rules that are about the source as text: credentials in it, and text that hides. */
+/* The rules that are about the source as text: credentials, and text that hides or was left out. */
 #pragma once
 
 #include "engine/lang/language.h"

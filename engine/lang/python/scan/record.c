@@ -1,23 +1,19 @@
 #include "engine/lang/python/scan/record.h"
 
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/walk.h"
-
-#include <string.h>
 
 static void add_field(Scan *scan, Class *class, const char *name)
 {
     scan->fuel--;
-    VEC_PUSH(&scan->arena, &class->fields, scope_symbol_of(scan, bytes_of(name)));
+    VEC_PUSH(&scan->arena, &class->fields, scope_named(scan, name));
 }
 
 Value record_namespace(Scan *scan, const CallArgs *args)
 {
-    Class *class = object_new_class(scan);
+    Class *class = object_new_class(scan, NULL);
     for (size_t i = 0; i < args->len; i++) {
         if (args->items[i].keyword)
             add_field(scan, class, args->items[i].keyword);
@@ -26,15 +22,6 @@ Value record_namespace(Scan *scan, const CallArgs *args)
     }
     effect_escape(scan, args->rest);
     return object_construct(scan, class, args);
-}
-
-static void set_defaults(Scan *scan, Class *class, Value defaults)
-{
-    const Values *items = collection_exact(defaults);
-    effect_escape(scan, defaults);
-    for (size_t i = 1; items && i <= items->len && i <= class->fields.len; i++)
-        object_set(scan, (Value){.kind = VALUE_CLASS, .class = class},
-                   class->fields.items[class->fields.len - i], items->items[items->len - i], true);
 }
 
 Strings record_names(Scan *scan, Value names)
@@ -48,10 +35,9 @@ Strings record_names(Scan *scan, Value names)
                                               : name);
         if (!at)
             return (Strings){0};
-        for (size_t size; *(at += strspn(at, ", ")); at += size, scan->fuel--) {
-            size = strcspn(at, ", ");
-            VEC_PUSH(&scan->arena, &all, arena_copy(&scan->arena, at, size));
-        }
+        Strings words = text_words(&scan->arena, at, ", ");
+        scan->fuel -= (int64_t)words.len;
+        strings_add_all(&scan->arena, &all, &words);
     }
     return all;
 }
@@ -63,12 +49,17 @@ Value record_tuple_class(Scan *scan, const CallArgs *args)
         effect_escape_args(scan, args);
         return value_unknown(scan, 0);
     }
-    Class *class = object_new_class(scan);
+    Class *class = object_new_class(scan, NULL);
     class->is_tuple = true;
     VEC_EACH (name, &names)
         add_field(scan, class, *name);
-    set_defaults(scan, class, args_get(args, -1, "defaults"));
-    return (Value){.kind = VALUE_CLASS, .class = class};
+    Value defaults = args_get(args, -1, "defaults");
+    const Values *items = collection_exact(defaults);
+    effect_escape(scan, defaults);
+    for (size_t i = 1; items && i <= items->len && i <= names.len; i++)
+        object_set(scan, class_value(class), class->fields.items[names.len - i],
+                   items->items[items->len - i], true);
+    return class_value(class);
 }
 
 Value record_as_tuple(Scan *scan, Value value)
@@ -87,7 +78,7 @@ Value record_field(Scan *scan, const CallArgs *args)
 {
     Value value = args_get(args, 0, "default"), factory = args_get(args, -1, "default_factory");
     if (factory.kind != VALUE_ABSENT)
-        value = value_add(scan, value, call_value(scan, factory, &(CallArgs){0}));
+        value = value_add(scan, value, call_value(scan, factory, NO_ARGS));
     effect_escape_args(scan, args);
     Value given = value_unknown(scan, IS_CALLERS);
     return value_is_notable(value) ? value_either(scan, given, value) : given;
@@ -96,7 +87,7 @@ Value record_field(Scan *scan, const CallArgs *args)
 Value record_options(Scan *scan, const CallArgs *args)
 {
     if (scan->options.kind == VALUE_ABSENT)
-        scan->options = object_construct(scan, object_new_class(scan), &(CallArgs){0});
+        scan->options = object_construct(scan, object_new_class(scan, NULL), NO_ARGS);
     return text_equal(args->name, "parse_known_args")
                ? collection_pair(scan, scan->options, value_unknown(scan, 0))
                : scan->options;
@@ -113,10 +104,8 @@ static Symbol *option_name(Scan *scan, const CallArgs *args)
     name = name ? name : hole_known(scan, args_at(args, 0));
     if (!name)
         return NULL;
-    char *plain = arena_strdup(&scan->arena, name + strspn(name, "-"));
-    for (char *dash = plain; (dash = strchr(dash, '-'));)
-        *dash = '_';
-    return scope_symbol_of(scan, bytes_of(plain));
+    name += strspn(name, "-");
+    return scope_named(scan, text_replace(&scan->arena, bytes_of(name), bytes_of("-"), "_").data);
 }
 
 Value record_add_option(Scan *scan, const CallArgs *args)
@@ -126,7 +115,7 @@ Value record_add_option(Scan *scan, const CallArgs *args)
     if (name) {
         Value value = value_either(scan, value_unknown(scan, 0), fallback);
         if (fallback.kind == VALUE_TEXT && library_is(type, scan->path_methods->parent))
-            value = call_with(scan, type, value);
+            value = call_value(scan, type, ONE_ARG(value));
         value = value_add(scan, record_option(scan, name), value);
         object_set(scan, record_options(scan, args), name, value, true);
     }

@@ -1,9 +1,6 @@
 #include "engine/base/path.h"
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
-
-#include <string.h>
 
 typedef struct Note {
     RuleSet rules;

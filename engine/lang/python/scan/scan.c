@@ -1,6 +1,5 @@
 #include "engine/lang/python/scan/scan.h"
 
-#include "engine/lang/intake/intake.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/raw_text.h"
@@ -39,22 +38,7 @@ static void report_syntax(Scan *scan)
                       arena_printf(&scan->arena, "Is not valid Python: %s.", tree->error));
 }
 
-static void report_unchecked(Bytes text, const char *file, Findings *findings)
-{
-    static const char mark[] = "\n" INTAKE_UNCHECKED;
-    const char *at = text.data, *end = text.data + text.size;
-    int line = 1;
-    for (const char *found; (found = memmem(at, (size_t)(end - at), mark, strlen(mark)));) {
-        while (at <= found)
-            line += *at++ == '\n';
-        findings_add(findings, (Finding){RULE_UNSCANNED, .line = line, .file = file,
-                                         .message = "The answer has this code too, which is no "
-                                                    "part of the Python program and was not "
-                                                    "checked."});
-    }
-}
-
-static void start(Scan *scan, Bytes text, Parsed *parsed)
+static void follow(Scan *scan, Bytes text, Parsed *parsed)
 {
     scan->arena = parsed->arena;
     scan->tree = parsed->tree ? *(PyTree *)parsed->tree : py_parse(&scan->arena, text);
@@ -64,11 +48,7 @@ static void start(Scan *scan, Bytes text, Parsed *parsed)
     scan->repeats = 1;
     scope_start(scan);
     library_start(scan);
-    attribute_start(scan);
-}
-
-static void follow(Scan *scan)
-{
+    report_syntax(scan);
     walk_block(scan, scan->tree.root);
     do
         blind_run_all(scan);
@@ -88,8 +68,7 @@ static void finish(Scan *scan)
 void py_scan_imports(Arena *arena, Bytes text, const Policy *policy, ModuleImports *imports)
 {
     Scan scan = {.findings = &(Findings){.policy = policy}};
-    start(&scan, text, &(Parsed){0});
-    follow(&scan);
+    follow(&scan, text, &(Parsed){0});
     VEC_EACH (import, &scan.imports)
         if (import->module[0] != '.' && !strchr(import->module, '/'))
             VEC_PUSH(arena, &imports->list,
@@ -100,11 +79,8 @@ void py_scan_imports(Arena *arena, Bytes text, const Policy *policy, ModuleImpor
 void py_scan(const Source *source, Parsed *parsed, const char *file, Findings *findings)
 {
     Scan scan = {.findings = findings, .file = file};
-    start(&scan, source->text, parsed);
-    report_syntax(&scan);
-    follow(&scan);
+    follow(&scan, source->text, parsed);
     effect_finish(&scan, findings);
     raw_text_judge(source, &scan.tree, file, findings);
-    report_unchecked(source->text, file, findings);
     finish(&scan);
 }

@@ -1,10 +1,11 @@
 #include "engine/base/hash.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/library.h"
-#include "engine/lang/python/scan/state.h"
 
 enum { SMALLEST_INDEX = 16 };
+
+static const char *const ways_inside[] = {"__globals__", "__builtins__", "__subclasses__",
+                                          "f_globals",   "f_builtins",   "__getattribute__"};
 
 typedef struct Reader {
     struct Reader *next;
@@ -26,16 +27,19 @@ void scope_start(Scan *scan)
                     (*name)->id);
     scan->module = scan->frame = scope_new_frame(scan, FRAME_MODULE, NULL);
     scope_share(scan->module);
-    scan->folder.symbol = scan->patched.symbol = scope_symbol_of(scan, bytes_of("."));
+    scan->folder.symbol = scan->patched.symbol = scope_named(scan, ".");
+    for (size_t i = 0; i < ARRAY_LEN(ways_inside); i++)
+        scope_named(scan, ways_inside[i])->leads_inside = true;
 }
 
-Symbol *scope_symbol_of(Scan *scan, Bytes text)
+Symbol *scope_named(Scan *scan, const char *spelling)
 {
+    Bytes text = bytes_of(spelling);
     Symbol *symbol = map_get(&scan->more_symbols, text);
     if (symbol)
         return symbol;
     text = arena_bytes(&scan->arena, text);
-    const PyName *name = py_names_find(&scan->tree.names, bytes_of(text.data));
+    const PyName *name = py_names_find(&scan->tree.names, text);
     if (name) {
         symbol = &scan->symbols[name->id];
     } else {
@@ -54,21 +58,13 @@ static void add_to_index(Table *table, Slot *slot)
     table->index[at & (table->capacity - 1)] = slot;
 }
 
-static void grow_index(Scan *scan, Table *table)
-{
-    table->capacity *= 2;
-    table->index = arena_alloc(&scan->arena, table->capacity * sizeof(Slot *));
-    for (Slot *slot = table->first; slot; slot = slot->next)
-        add_to_index(table, slot);
-}
-
 Slot *scope_add_slot(Scan *scan, Table *table, const Symbol *symbol)
 {
-    if (!table->len) {
-        table->capacity = SMALLEST_INDEX;
-        table->index = arena_alloc(&scan->arena, SMALLEST_INDEX * sizeof(Slot *));
-    } else if (table->len * 2 == table->capacity) {
-        grow_index(scan, table);
+    if (table->len * 2 == table->capacity) {
+        table->capacity = table->len ? table->capacity * 2 : SMALLEST_INDEX;
+        table->index = arena_alloc(&scan->arena, table->capacity * sizeof(Slot *));
+        for (Slot *slot = table->first; slot; slot = slot->next)
+            add_to_index(table, slot);
     }
     Slot *slot = ARENA_NEW(&scan->arena, Slot);
     slot->next = table->first;
@@ -173,20 +169,16 @@ Value scope_load(Scan *scan, Frame *frame, Symbol *symbol)
     return load_from_any_frame(scan, frame, symbol);
 }
 
-static OUT_OF_LINE void store_shared(Scan *scan, const Frame *frame, Slot *slot, Value value)
-{
-    if (slot->table != &scan->frame->names || frame->kind == FRAME_MODULE)
-        scope_note_change(scan, slot, value);
-    scope_remember(scan, slot, value);
-}
-
 void scope_store(Scan *scan, Frame *frame, const Symbol *symbol, Value value)
 {
     Slot *slot = scope_slot(scan, &frame->names, symbol);
     if (slot->forward)
         slot = slot->forward;
-    if (slot->table->shared)
-        store_shared(scan, frame, slot, value);
+    if (slot->table->shared) {
+        if (slot->table != &scan->frame->names || frame->kind == FRAME_MODULE)
+            scope_note_change(scan, slot, value);
+        scope_remember(scan, slot, value);
+    }
     scope_write(scan, slot, value);
 }
 

@@ -5,9 +5,9 @@
  * a blind run, where parameters are unknown and an outer name may hold anything it ever held. */
 #pragma once
 
+#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/origin.h"
 #include "engine/lang/python/scan/scan.h"
-#include "engine/lang/python/scan/value.h"
 #include "engine/lang/python/syntax/parse.h"
 
 enum { BYTES_PER_STEP = 32, SHORT_COPY = 256, MOST_COPIED = 16 * 1024 * 1024 };
@@ -201,7 +201,7 @@ struct Scan {
 
 void scope_start(Scan *scan);
 
-Symbol *scope_symbol_of(Scan *scan, Bytes text);
+Symbol *scope_named(Scan *scan, const char *text);
 
 /* Code in a string has a tree, and so names, of its own. */
 static inline Symbol *scope_symbol(Scan *scan, const PyName *name)
@@ -209,7 +209,7 @@ static inline Symbol *scope_symbol(Scan *scan, const PyName *name)
     const PyNames *names = &scan->tree.names;
     if (name->id < names->by_id.len && names->by_id.items[name->id] == name)
         return &scan->symbols[name->id];
-    return scope_symbol_of(scan, (Bytes){name->text, name->size});
+    return scope_named(scan, name->text);
 }
 
 static inline uint64_t scope_bit(const Symbol *symbol)
@@ -274,6 +274,7 @@ Fork fork_begin(Scan *scan);
 Fork fork_begin_branch(Scan *scan); /* whose arms may not run */
 void fork_leave(Scan *scan, Fork *fork);
 void fork_end_arm(Scan *scan, Fork *fork);
+void fork_end_arm_at(Scan *scan, Fork *fork, size_t trail); /* keeps what was bound until then */
 void fork_join(Scan *scan, Fork *fork);
 void fork_join_maybe(Scan *scan, Fork *fork); /* ends the arm, adds an empty one, and joins */
 void fork_undo(Scan *scan, size_t trail);

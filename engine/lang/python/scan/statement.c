@@ -1,4 +1,3 @@
-#include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/own.h"
@@ -9,17 +8,17 @@
 
 enum { MOST_GROWN = 8 };
 
-static void unpack_exactly(Scan *scan, PyNode *targets, const Values *items, size_t count)
+static void unpack_exactly(Scan *scan, PyNode *targets, Values items, size_t count)
 {
-    size_t at = 0, spare = items->len + 1 - count;
+    size_t at = 0, spare = items.len + 1 - count;
     PY_EACH (target, targets) {
         if (target->kind != PY_STARRED) {
-            walk_assign(scan, target, items->items[at++]);
+            walk_assign(scan, target, items.items[at++]);
             continue;
         }
         Value rest = collection_new(scan, true);
         for (scan->fuel -= (int64_t)spare; spare; spare--)
-            collection_add(scan, rest.list, items->items[at++]);
+            collection_add(scan, rest.list, items.items[at++]);
         walk_assign(scan, target->child, rest);
     }
 }
@@ -48,8 +47,7 @@ static void unpack(Scan *scan, PyNode *targets, Value value)
     value = record_as_tuple(scan, value);
     const Values *items = collection_exact(value);
     if (items && stars == 1 && items->len + 1 >= count) {
-        Values before = *items;
-        unpack_exactly(scan, targets, &before, count);
+        unpack_exactly(scan, targets, *items, count);
         return;
     }
     PY_EACH (target, targets) {
@@ -162,8 +160,23 @@ static void delete_all(Scan *scan, PyNode *targets)
     }
 }
 
-static void leave(Scan *scan, Fork *towards)
+static void walk_expression(Scan *scan, PyNode *node)
 {
+    if (node->child->kind == PY_CALL)
+        evaluate_call(scan, node->child, true);
+    else
+        evaluate(scan, node->child);
+}
+
+static void walk_type_alias(Scan *scan, PyNode *node)
+{
+    evaluate_quietly(scan, py_child(node, 1));
+    walk_assign(scan, node->child, evaluate_quietly(scan, py_child(node, 2)));
+}
+
+static void walk_jump(Scan *scan, PyNode *node)
+{
+    Fork *towards = node->kind == PY_BREAK ? scan->loop.breaks : scan->loop.continues;
     if (towards)
         fork_leave(scan, towards);
     scan->dead = true;
@@ -173,100 +186,52 @@ static void walk_return(Scan *scan, PyNode *node)
 {
     Value value = node->child->kind == PY_EMPTY ? NONE_VALUE : evaluate(scan, node->child);
     Activation *activation = scan->activation;
-    if (activation)
+    if (activation) {
         activation->returned = value_add(scan, activation->returned, own_mark(scan, value));
-    leave(scan, activation ? &activation->exits : NULL);
-}
-
-static void walk_notebook_line(Scan *scan, PyNode *node)
-{
-    dynamic_notebook_line(scan, node->text);
-    if (node->child)
-        walk_assign(scan, node->child, value_unknown(scan, 0));
-}
-
-static void walk_statement(Scan *scan, PyNode *node)
-{
-    switch (node->kind) {
-    case PY_EXPRESSION:
-        if (node->child->kind == PY_CALL)
-            evaluate_call(scan, node->child, true);
-        else
-            evaluate(scan, node->child);
-        break;
-    case PY_ASSIGN:
-        assign_all(scan, node);
-        break;
-    case PY_AUG_ASSIGN:
-        assign_augmented(scan, node);
-        break;
-    case PY_ANN_ASSIGN:
-        assign_annotated(scan, node);
-        break;
-    case PY_TYPE_ALIAS:
-        evaluate_quietly(scan, py_child(node, 1));
-        walk_assign(scan, node->child, evaluate_quietly(scan, py_child(node, 2)));
-        break;
-    case PY_DELETE:
-        delete_all(scan, node);
-        break;
-    case PY_BREAK:
-    case PY_CONTINUE:
-        leave(scan, node->kind == PY_BREAK ? scan->loop.breaks : scan->loop.continues);
-        break;
-    case PY_RETURN:
-        walk_return(scan, node);
-        break;
-    case PY_RAISE:
-    case PY_ASSERT:
-        PY_EACH (part, node)
-            effect_shown(scan, evaluate(scan, part));
-        scan->dead |= node->kind == PY_RAISE;
-        break;
-    case PY_GLOBAL:
-    case PY_NONLOCAL:
-        PY_EACH (name, node)
-            scope_declare(scan, scope_symbol(scan, name->name), node->kind == PY_GLOBAL);
-        break;
-    case PY_IMPORT:
-        walk_import(scan, node);
-        break;
-    case PY_IMPORT_FROM:
-        walk_import_from(scan, node);
-        break;
-    case PY_IF:
-        walk_if(scan, node);
-        break;
-    case PY_WHILE:
-        walk_while(scan, node);
-        break;
-    case PY_FOR:
-        walk_for(scan, node);
-        break;
-    case PY_WITH:
-        walk_with(scan, node);
-        break;
-    case PY_TRY:
-        walk_try(scan, node);
-        break;
-    case PY_MATCH:
-        walk_match(scan, node);
-        break;
-    case PY_FUNCTION:
-    case PY_CLASS:
-        definition_walk(scan, node);
-        break;
-    case PY_NOTEBOOK:
-        walk_notebook_line(scan, node);
-        break;
-    case PY_INVALID:
-        PY_EACH (block, node)
-            walk_block(scan, block);
-        break;
-    default:
-        break;
+        fork_leave(scan, &activation->exits);
     }
+    scan->dead = true;
 }
+
+static void walk_raise(Scan *scan, PyNode *node)
+{
+    PY_EACH (part, node)
+        effect_shown(scan, evaluate(scan, part));
+    scan->dead |= node->kind == PY_RAISE;
+}
+
+static void walk_declaration(Scan *scan, PyNode *node)
+{
+    PY_EACH (name, node)
+        scope_declare(scan, scope_symbol(scan, name->name), node->kind == PY_GLOBAL);
+}
+
+static void (*const statements[PY_KIND_COUNT])(Scan *scan, PyNode *node) = {
+    [PY_EXPRESSION] = walk_expression,
+    [PY_ASSIGN] = assign_all,
+    [PY_AUG_ASSIGN] = assign_augmented,
+    [PY_ANN_ASSIGN] = assign_annotated,
+    [PY_TYPE_ALIAS] = walk_type_alias,
+    [PY_DELETE] = delete_all,
+    [PY_BREAK] = walk_jump,
+    [PY_CONTINUE] = walk_jump,
+    [PY_RETURN] = walk_return,
+    [PY_RAISE] = walk_raise,
+    [PY_ASSERT] = walk_raise,
+    [PY_GLOBAL] = walk_declaration,
+    [PY_NONLOCAL] = walk_declaration,
+    [PY_IMPORT] = walk_import,
+    [PY_IMPORT_FROM] = walk_import_from,
+    [PY_IF] = walk_if,
+    [PY_WHILE] = walk_while,
+    [PY_FOR] = walk_for,
+    [PY_WITH] = walk_with,
+    [PY_TRY] = walk_try,
+    [PY_MATCH] = walk_match,
+    [PY_FUNCTION] = definition_walk,
+    [PY_CLASS] = definition_walk,
+    [PY_NOTEBOOK] = dynamic_notebook_line,
+};
 
 void walk_block(Scan *scan, PyNode *block)
 {
@@ -276,7 +241,10 @@ void walk_block(Scan *scan, PyNode *block)
         scan->fuel--;
         if (!scan_can_go_on(scan))
             break;
-        walk_statement(scan, statement);
+        if (statements[statement->kind])
+            statements[statement->kind](scan, statement);
+        else if (statement->child) /* the block below an unreadable statement */
+            walk_block(scan, statement->child);
     }
     scan->depth--;
 }

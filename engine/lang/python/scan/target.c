@@ -1,17 +1,15 @@
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
-#include "engine/lang/python/scan/hole.h"
 
 #include <ctype.h>
-#include <string.h>
-#include <strings.h>
 
 enum { MOST_WORDS = 200 };
 
-static const struct {
-    const char *scheme, *port;
-} default_ports[] = {{"http", "80"}, {"https", "443"}, {"ws", "80"}, {"wss", "443"}, {"ftp", "21"}};
+static const char *const default_ports[][2] = {{"http://", ":80"},
+                                               {"https://", ":443"},
+                                               {"ws://", ":80"},
+                                               {"wss://", ":443"},
+                                               {"ftp://", ":21"}};
 
 static bool starts(Value text, const char *prefix)
 {
@@ -38,7 +36,7 @@ Value target_local_path(Value url)
 {
     size_t start = url.kind == VALUE_TEXT ? scheme_size(hole_bytes(url)) : 0;
     /* fsspec and Celery keep these in the process. With "::", fsspec chains another place on. */
-    if (starts(url, "memory://") && !memmem(url.text, url.size, "::", 2))
+    if (starts(url, "memory://") && !hole_holds(url, "::"))
         return url;
     if (start && (starts(url, "sqlite") || starts(url, "duckdb")))
         start += start < url.size; /* the third slash is not part of the path */
@@ -57,9 +55,8 @@ Value target_local_path(Value url)
 /* HOST or HOST:PORT, without the user's name and password. */
 static const char *url_address(Scan *scan, const char *url)
 {
-    size_t scheme = scheme_size(bytes_of(url));
     AUTO_BUF Buf host = {0};
-    for (const char *at = url + scheme; *at && !strchr("/?#", *at);) {
+    for (const char *at = url + scheme_size(bytes_of(url)); *at && !strchr("/?#", *at);) {
         size_t size = text_starts(at, FINDING_UNKNOWN) ? strlen(FINDING_UNKNOWN) : 1;
         buf_add(&host, at, size);
         if (*at == '@')
@@ -72,9 +69,8 @@ static const char *url_address(Scan *scan, const char *url)
     bool has_port =
         strchr(bracket ? bracket : host.data, ':') || text_ends(host.data, FINDING_UNKNOWN);
     for (size_t i = 0; i < ARRAY_LEN(default_ports) && !has_port; i++)
-        if (strlen(default_ports[i].scheme) + 3 == scheme &&
-            !strncasecmp(url, default_ports[i].scheme, scheme - 3))
-            buf_printf(&host, ":%s", default_ports[i].port);
+        if (starts(hole_literal(url), default_ports[i][0]))
+            buf_add_text(&host, default_ports[i][1]);
     return arena_strdup(&scan->arena, host.data);
 }
 
@@ -88,7 +84,7 @@ static const char *address_text(Scan *scan, Value host, Value port)
         return url_address(scan, shown);
     if (strpbrk(shown, "=@"))
         return FINDING_UNKNOWN;
-    if (port.kind == VALUE_ABSENT || port.kind == VALUE_NONE)
+    if (value_is_nothing(port))
         return *shown ? shown : FINDING_UNKNOWN;
     return arena_printf(&scan->arena, strchr(shown, ':') ? "[%s]:%s" : "%s:%s",
                         *shown ? shown : "0.0.0.0", hole_show(scan, port));

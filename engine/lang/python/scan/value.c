@@ -2,12 +2,8 @@
 
 #include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
-#include "engine/lang/python/scan/hole.h"
-#include "engine/lang/python/scan/library.h"
-#include "engine/policy/secrets/secrets.h"
 
 #include <limits.h>
-#include <string.h>
 
 enum { MOST_CHOICES = 48, MOST_INTEGERS = 4, MOST_OBJECTS = 6, MOST_WORDS = 6 };
 
@@ -41,7 +37,7 @@ Value value_part(Scan *scan, Value whole, uint64_t which)
     return part;
 }
 
-static Value choice_of(Scan *scan, const Value *items, size_t len, uint32_t id)
+static inline Value choice_of(Scan *scan, const Value *items, size_t len, uint32_t id)
 {
     if (len <= 1)
         return len ? items[0] : ABSENT;
@@ -141,7 +137,7 @@ static bool leads_inward(Scan *scan, Value text)
 {
     Bytes bytes = hole_bytes(text);
     if (text.size > NAME_MAX || text.text[0] == '~' || hole_starts_absolute(bytes) ||
-        memchr(text.text, ':', text.size) || memmem(text.text, text.size, "..", 2))
+        hole_holds(text, ":") || hole_holds(text, ".."))
         return false;
     scan->fuel -= text.size / 4;
     const char *shown = hole_show(scan, text);
@@ -210,10 +206,7 @@ static OUT_OF_LINE Value gather_both(Scan *scan, Value a, Value b)
     Gathered all;
     all.len = value_count(a);
     all.changed = false;
-    if (a.kind == VALUE_CHOICE)
-        memcpy(all.items, a.choice->items, all.len * sizeof(Value));
-    else
-        all.items[0] = a;
+    memcpy(all.items, a.kind == VALUE_CHOICE ? a.choice->items : &a, all.len * sizeof(Value));
     size_t at = 0;
     VALUE_EACH (one, b) {
         /* Two choices often begin with the same items. No item of a choice is like one before it,
@@ -231,16 +224,6 @@ static OUT_OF_LINE Value gather_both(Scan *scan, Value a, Value b)
     return choice_of(scan, all.items, all.len, ++scan->clock);
 }
 
-static Value choice_of_two(Scan *scan, Value a, Value b)
-{
-    Choice *choice = arena_alloc(&scan->arena, sizeof *choice + 2 * sizeof(Value));
-    choice->len = 2;
-    choice->kinds = 1U << a.kind | 1U << b.kind;
-    choice->items[0] = a;
-    choice->items[1] = b;
-    return (Value){.kind = VALUE_CHOICE, .id = ++scan->clock, .choice = choice};
-}
-
 Value value_either(Scan *scan, Value a, Value b)
 {
     if (value_same(a, b))
@@ -250,7 +233,7 @@ Value value_either(Scan *scan, Value a, Value b)
     if (a.kind == VALUE_INTEGER && b.kind == VALUE_UNKNOWN)
         return blend(scan, b, a);
     if (!is_alike(a, b))
-        return choice_of_two(scan, a, b);
+        return choice_of(scan, (Value[]){a, b}, 2, ++scan->clock);
     return a.kind == VALUE_UNKNOWN ? blend(scan, a, b) : gather_both(scan, a, b);
 }
 

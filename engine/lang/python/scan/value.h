@@ -2,11 +2,7 @@
  * lives in the scan's arena. */
 #pragma once
 
-#include "engine/base/buf.h"
-#include "engine/base/vec.h"
-
-#include <stdint.h>
-#include <string.h>
+#include "engine/base/text.h"
 
 typedef struct Scan Scan;
 typedef struct List List;
@@ -101,6 +97,9 @@ struct Bound {
 
 #define ABSENT ((Value){0})
 #define NONE_VALUE ((Value){.kind = VALUE_NONE})
+#define NO_ARGS (&(CallArgs){0})
+#define ONE_ARG(value) (&(CallArgs){&(Argument){value}, 1})
+#define TWO_ARGS(first, second) (&(CallArgs){(Argument[]){{first}, {second}}, 2})
 
 /* `item` points at each value that `value`, an lvalue, may be. */
 #define VALUE_EACH(item, value)                                                                    \
@@ -137,10 +136,14 @@ static inline bool value_same(Value a, Value b)
     return a.part == b.part || (a.kind == VALUE_TEXT && memcmp(a.text, b.text, a.size) == 0);
 }
 
+static inline bool value_is_nothing(Value value)
+{
+    return value.kind == VALUE_ABSENT || value.kind == VALUE_NONE;
+}
+
 static inline bool value_is_surely_false(Value value)
 {
-    return value.kind == VALUE_ABSENT || value.kind == VALUE_NONE ||
-           (value.kind == VALUE_INTEGER && !value.integer);
+    return value_is_nothing(value) || (value.kind == VALUE_INTEGER && !value.integer);
 }
 
 static inline bool value_is_number(Value value)
@@ -191,7 +194,14 @@ Value value_another(Scan *scan, Value value);
 
 /* The argument at this position (negative for none) or with this keyword (NULL for none). */
 Value args_get(const CallArgs *args, int position, const char *keyword);
-Value args_at(const CallArgs *args, int position);
+
+static inline Value args_at(const CallArgs *args, int position)
+{
+    return args_get(args, position, NULL);
+}
+
+/* The receiver if there is one, else the first argument. */
+Value args_subject(const CallArgs *args, const char *keyword);
 
 typedef Value Fold(Scan *scan, const CallArgs *args);
 

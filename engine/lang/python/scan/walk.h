@@ -24,11 +24,11 @@ static inline void walk_to(Scan *scan, const PyNode *node)
 /* Expressions. Only PY_EMPTY gives an absent value. */
 Value evaluate(Scan *scan, PyNode *node);
 Value evaluate_quietly(Scan *scan, PyNode *node); /* a type, which names without using */
+void evaluate_element(Scan *scan, List *result, PyNode *element); /* and adds it */
 Value evaluate_comprehension(Scan *scan, PyNode *node);
 Value evaluate_call(Scan *scan, PyNode *node, bool discarded);
 Value evaluate_operator(Scan *scan, PyOp op, Value left, Value right);
 
-void attribute_start(Scan *scan);
 Value attribute_get(Scan *scan, Value owner, Symbol *name);
 Value attribute_of_unknown(Scan *scan, Value owner, Symbol *name);
 void attribute_set(Scan *scan, Value owner, Symbol *name, Value value);
@@ -47,8 +47,6 @@ typedef struct {
     Argument few[6];
 } ArgsBuilder;
 
-Argument *call_make_room(Scan *scan, ArgsBuilder *builder);
-
 static inline void call_add(Scan *scan, ArgsBuilder *builder, Argument argument)
 {
     CallArgs *args = &builder->args;
@@ -60,7 +58,7 @@ static inline void call_add(Scan *scan, ArgsBuilder *builder, Argument argument)
         args->items = builder->few;
         builder->capacity = ARRAY_LEN(builder->few);
     } else if (args->len == builder->capacity) {
-        args->items = call_make_room(scan, builder);
+        args->items = vec_grow(&scan->arena, args->items, &builder->capacity, sizeof(Argument));
     }
     args->items[args->len].value = argument.value;
     args->items[args->len++].keyword = argument.keyword;
@@ -70,7 +68,6 @@ void call_spread(Scan *scan, ArgsBuilder *builder, Value iterable);
 void call_spread_keywords(Scan *scan, ArgsBuilder *builder, Value mapping);
 
 Value call_value(Scan *scan, Value callee, const CallArgs *args);
-Value call_with(Scan *scan, Value callee, Value argument);
 
 /* `args` are copied. With an absent callee it is the method `args->name` of `args->self`. */
 Value call_bind(Scan *scan, Value callee, const CallArgs *args);

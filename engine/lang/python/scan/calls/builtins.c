@@ -1,6 +1,5 @@
 /* Built-in functions, and the modules that shape a program without touching anything outside. */
 #include "engine/lang/python/scan/calls/calls.h"
-#include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
@@ -70,9 +69,8 @@ const CallRow calls_builtins[] = {
     {"typing", "NamedTuple", .fold = record_tuple_class},
     {"dataclasses attrs attr pydantic typer", "field Field ib Option Argument",
      .fold = record_field},
-    {"*", "add_argument", .fold = record_add_option},
+    {"argparse.ArgumentParser() *", "add_argument", .fold = record_add_option},
     {"click", "option argument", .fold = record_add_option},
-    {"argparse.ArgumentParser()", "add_argument", .fold = record_add_option},
     {"argparse.ArgumentParser()", "parse_args parse_known_args", .fold = record_options},
     {"builtins", "dir", .fold = object_names, .flags = CALL_HARMLESS},
     {"dataclasses attrs attr", "fields", .fold = object_names},
@@ -225,10 +223,9 @@ const CallRow calls_builtins[] = {
 
     /* The environment */
     {"os", "environb", .same = "os.environ"},
-    {"os.environ", "get pop __getitem__ __contains__", .fold = environ_get},
+    {"os.environ", "get pop setdefault __getitem__ __contains__", .fold = environ_get},
     {"os", "getenv getenvb", .fold = environ_get},
     {"os.environ", "__setitem__", .fold = environ_set},
-    {"os.environ", "setdefault", .fold = environ_set_default},
     {"os.environ", "update", .fold = environ_update},
     {"unittest.mock.patch " MOCKER ".patch", "dict", .fold = environ_update},
     {"os.environ", "copy items keys values popitem __iter__ __repr__ __or__",

@@ -74,14 +74,9 @@ typedef struct {
     {                                                                                              \
         USE_##kind, __VA_ARGS__                                                                    \
     }
-#define TO_HOST                                                                                    \
-    {                                                                                              \
-        ARG(CONNECT, 0, "host"), ARG(PORT, 1, "port")                                              \
-    }
-#define CONNECTS                                                                                   \
-    {                                                                                              \
-        ARG(CONNECT, BY_KEYWORD)                                                                   \
-    } /* to somewhere that its arguments do not name */
+#define OPENS(keyword) .uses = {ARG(OPEN, 0, keyword), ARG(MODE, 1, "mode")}
+#define TO_HOST .uses = {ARG(CONNECT, 0, "host"), ARG(PORT, 1, "port")}
+#define CONNECTS .uses = {ARG(CONNECT, BY_KEYWORD)} /* to where its arguments do not say */
 #define LOOP "asyncio.AbstractEventLoop()"
 #define BREAKS(rule) .breaks = RULE_BIT(RULE_##rule)
 #define CONSTANT .fold = fold_constant, .flags = CALL_CONSTANT
@@ -89,7 +84,8 @@ typedef struct {
 
 /* Each ends with an empty row. */
 extern const CallRow calls_builtins[], calls_files[], calls_formats[], calls_processes[],
-    calls_network[], calls_web[], calls_services[], calls_data[], calls_loaders[];
+    calls_network[], calls_web[], calls_services[], calls_data[], calls_loaders[], calls_imports[],
+    calls_packages[];
 
 typedef struct CallOwner CallOwner;
 

@@ -1,12 +1,9 @@
 /* Packages for tables, arrays, pictures and documents. The scan does not follow a data frame from
  * one operation to the next, so its writers are known by name alone. */
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/calls/calls.h"
 #include "engine/lang/python/scan/effect.h"
-#include "engine/lang/python/scan/hole.h"
+#include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/own.h"
-
-#include <string.h>
 
 #define IMAGE "PIL.Image.Image()"
 #define TREE "lxml.etree.ElementTree()"
@@ -22,7 +19,7 @@ static Value model_by_name(Scan *scan, const CallArgs *args)
     VALUE_EACH (one, name) {
         if (one->kind != VALUE_TEXT || !one->size)
             continue;
-        bool folder = one->flags & (IS_PATH | IS_OWN) || strchr("./~", one->text[0]) ||
+        bool folder = fold_looks_like_a_path(*one) || one->flags & IS_OWN ||
                       hole_first(hole_bytes(*one)) != HOLE_NONE || own_kind(scan, *one);
         if (folder || (offline.kind == VALUE_INTEGER && offline.integer))
             own_use_path(scan, *one, USE_READ);
@@ -98,9 +95,9 @@ const CallRow calls_data[] = {
     {"dask.dataframe duckdb geopandas xarray",
      "read_csv read_parquet read_json read_file open_dataset",
      {ARG(FETCH, 0)}},
-    {"h5py", "File", {ARG(OPEN, 0, "name"), ARG(MODE, 1, "mode")}},
+    {"h5py", "File", OPENS("name")},
     {"fsspec smart_open", "open", {ARG(OPEN, 0), ARG(MODE, 1, "mode")}},
-    {"click typer", "open_file", {ARG(OPEN, 0, "filename"), ARG(MODE, 1, "mode")}},
+    {"click typer", "open_file", OPENS("filename")},
     {"toml", "load", {ARG(READ, 0, "f")}},
     {"loguru.logger", "add", {ARG(WRITE, 0, "sink")}},
     {"filelock", "FileLock SoftFileLock", {ARG(WRITE, 0, "lock_file")}},

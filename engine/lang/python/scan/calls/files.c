@@ -6,18 +6,11 @@
 #define PATH_OR_UNKNOWN PATH " *"
 
 const CallRow calls_files[] = {
-    {"builtins io", "open", {ARG(OPEN, 0, "file"), ARG(MODE, 1, "mode")}, PURE(fold_opened)},
-    {"io",
-     "FileIO",
-     {ARG(OPEN, 0, "file"), ARG(MODE, 1, "mode")},
-     .fold = fold_opened,
-     .flags = CALL_PURE | CALL_INHERITED},
+    {"builtins io", "open", OPENS("file"), PURE(fold_opened)},
+    {"io", "FileIO", OPENS("file"), .fold = fold_opened, .flags = CALL_PURE | CALL_INHERITED},
     {"io", "open_code", {ARG(READ, 0, "path")}, PURE(fold_opened)},
-    {"codecs", "open", {ARG(OPEN, 0, "filename"), ARG(MODE, 1, "mode")}, PURE(fold_opened)},
-    {"aiofiles anyio trio",
-     "open open_file",
-     {ARG(OPEN, 0, "file"), ARG(MODE, 1, "mode")},
-     PURE(fold_opened)},
+    {"codecs", "open", OPENS("filename"), PURE(fold_opened)},
+    {"aiofiles anyio trio", "open open_file", OPENS("file"), PURE(fold_opened)},
     {"aiofiles", "os", .same = "os"},
     {"io", "StringIO BytesIO", .fold = fold_in_memory},
 

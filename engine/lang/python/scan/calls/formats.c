@@ -3,7 +3,6 @@
 #include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/own.h"
 #include "engine/lang/python/scan/walk.h"
 
@@ -75,21 +74,21 @@ static Value dumped_as_text(Scan *scan, const CallArgs *args)
 
 static Value setting_or_fallback(Scan *scan, const CallArgs *args)
 {
-    Value parser = library_value(library_named(scan, "configparser.RawConfigParser()"));
+    Value parser = library_value_of(scan, "configparser.RawConfigParser()");
     return value_add(scan, value_derived(scan, parser), args_get(args, -1, "fallback"));
 }
 
 const CallRow calls_formats[] = {
     /* Compression and archives */
-    {"gzip bz2 lzma", "open", {ARG(OPEN, 0, "filename"), ARG(MODE, 1, "mode")}, PURE(fold_opened)},
-    {"gzip", "GzipFile", {ARG(OPEN, 0, "filename"), ARG(MODE, 1, "mode")}},
-    {"bz2", "BZ2File", {ARG(OPEN, 0, "filename"), ARG(MODE, 1, "mode")}},
-    {"lzma", "LZMAFile", {ARG(OPEN, 0, "filename"), ARG(MODE, 1, "mode")}},
-    {"compression.zstd", "open ZstdFile", {ARG(OPEN, 0, "file"), ARG(MODE, 1, "mode")}},
+    {"gzip bz2 lzma", "open", OPENS("filename"), PURE(fold_opened)},
+    {"gzip", "GzipFile", OPENS("filename")},
+    {"bz2", "BZ2File", OPENS("filename")},
+    {"lzma", "LZMAFile", OPENS("filename")},
+    {"compression.zstd", "open ZstdFile", OPENS("file")},
     {"compression", "gzip", .same = "gzip"},
     {"compression", "bz2", .same = "bz2"},
     {"compression", "lzma", .same = "lzma"},
-    {"zipfile", "ZipFile PyZipFile", {ARG(OPEN, 0, "file"), ARG(MODE, 1, "mode")}},
+    {"zipfile", "ZipFile PyZipFile", OPENS("file")},
     {"zipfile", "is_zipfile", {ARG(READ, 0, "filename")}},
     {"zipfile", "Path", {ARG(READ, 0, "root")}},
     {"zipfile.ZipInfo", "from_file", {ARG(PROBE, 0, "filename")}},
@@ -99,14 +98,9 @@ const CallRow calls_formats[] = {
     {"zipfile.ZipFile() zipfile.PyZipFile() tarfile.TarFile() *",
      "extractall",
      {ARG(WRITE, 0, "path")}},
-    {"tarfile", "TarFile", {ARG(OPEN, 0, "name"), ARG(MODE, 1, "mode")}},
-    {"tarfile tarfile.TarFile",
-     "open",
-     {ARG(OPEN, 0, "name"), ARG(MODE, 1, "mode")},
-     .gives = "tarfile.TarFile()"},
-    {"tarfile.TarFile",
-     "taropen gzopen bz2open xzopen zstopen",
-     {ARG(OPEN, 0, "name"), ARG(MODE, 1, "mode")},
+    {"tarfile", "TarFile", OPENS("name")},
+    {"tarfile tarfile.TarFile", "open", OPENS("name"), .gives = "tarfile.TarFile()"},
+    {"tarfile.TarFile", "taropen gzopen bz2open xzopen zstopen", OPENS("name"),
      .gives = "tarfile.TarFile()"},
     {"tarfile", "is_tarfile", {ARG(READ, 0, "name")}},
     {"tarfile.TarFile()", "add", {ARG(READ, 0, "name")}},
@@ -184,7 +178,7 @@ const CallRow calls_formats[] = {
      {ARG(READ, 0, "files")},
      .fold = rewritten_in_place,
      .flags = CALL_INHERITED},
-    {"fileinput", "hook_compressed", {ARG(OPEN, 0, "filename"), ARG(MODE, 1, "mode")}},
+    {"fileinput", "hook_compressed", OPENS("filename")},
     {"linecache", "getline getlines updatecache", {ARG(READ, 0, "filename")}},
     {"filecmp", "cmp", {ARG(READ, 0, "f1"), ARG(READ, 1, "f2")}},
     {"filecmp", "cmpfiles dircmp", {ARG(READ, 0, "a"), ARG(READ, 1, "b")}},
@@ -208,7 +202,7 @@ const CallRow calls_formats[] = {
     {"xml.dom.xmlbuilder.DOMBuilder()", "parseURI", {ARG(CONNECT, 0, "uri")}},
 
     /* Sound and pictures */
-    {"wave aifc sunau", "open", {ARG(OPEN, 0, "f"), ARG(MODE, 1, "mode")}},
+    {"wave aifc sunau", "open", OPENS("f")},
     {"imghdr", "what", {ARG(READ, 0, "file")}},
     {"sndhdr", "what whathdr", {ARG(READ, 0, "filename")}},
     {"uu", "encode decode", {ARG(READ, 0, "in_file"), ARG(CREATE, 1, "out_file")}},

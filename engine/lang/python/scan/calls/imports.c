@@ -1,17 +1,13 @@
 /* The rules that importing a module breaks, whatever is then done with it. */
 #include "engine/lang/python/scan/calls/calls.h"
-#include "engine/lang/python/scan/words.h"
 
-#include <string.h>
+#define MODULES "<modules>"
 
 enum { MOST_PARTS = 4 }; /* of a name below */
 
 /* Each name stands for its submodules too, and the longest name that fits decides. */
-static const struct {
-    RuleSet breaks;
-    const char *modules;
-} groups[] = {
-    {RULE_BIT(RULE_NETWORK_IMPORT),
+const CallRow calls_imports[] = {
+    {MODULES,
      /* The standard library */
      "socket _socket ssl _ssl socketserver asyncore asynchat urllib.request urllib.robotparser "
      "urllib2 http.client http.server xmlrpc wsgiref.simple_server ftplib smtplib smtpd poplib "
@@ -43,30 +39,25 @@ static const struct {
      /* Queues and other services */
      "pika aio_pika nats kafka confluent_kafka celery github gitlab jira slack slack_sdk "
      "slack_bolt twilio notion_client tweepy sendgrid praw stripe discord telegram telebot "
-     "sentry_sdk yfinance"},
-    {RULE_BIT(RULE_NATIVE_CODE), "ctypes _ctypes cffi _cffi_backend"},
+     "sentry_sdk yfinance",
+     BREAKS(NETWORK_IMPORT)},
+    {MODULES, "ctypes _ctypes cffi _cffi_backend", BREAKS(NATIVE_CODE)},
     /* Every name in these is a program, so no table could list their calls. */
-    {RULE_BIT(RULE_SUBPROCESS), "sh plumbum.cmd"},
+    {MODULES, "sh plumbum.cmd", BREAKS(SUBPROCESS)},
     /* Work on text that happens to live in a network module. */
-    {0, "urllib.request.pathname2url urllib.request.url2pathname http.client.responses"},
+    {MODULES, "urllib.request.pathname2url urllib.request.url2pathname http.client.responses"},
+    {0},
 };
-
-static void fill(WordIndex *index, const void *source)
-{
-    (void)source;
-    for (size_t i = ARRAY_LEN(groups); i--;)
-        words_put(index, groups[i].modules, &groups[i].breaks);
-}
 
 RuleSet imports_rules(const char *dotted)
 {
-    static WordIndex *index;
+    CallOwner *modules = calls_owner(bytes_of(MODULES));
     RuleSet breaks = 0;
     const char *end = dotted;
     for (int parts = 0; *end && parts < MOST_PARTS; parts++) {
         end = strchrnul(end + 1, '.');
-        const RuleSet *its = words_get(&index, fill, NULL, (Bytes){dotted, (size_t)(end - dotted)});
-        breaks = its ? *its : breaks;
+        const CallRow *row = calls_find(modules, (Bytes){dotted, (size_t)(end - dotted)});
+        breaks = row ? row->breaks : breaks;
     }
     return breaks;
 }

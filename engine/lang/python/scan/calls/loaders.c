@@ -1,11 +1,9 @@
 /* Calls that can run what their data says: pickle and its kin, YAML with tags, and formulas. Data
  * that the snippet dumped itself is safe, and so is a formula that it writes out. */
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/calls/calls.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/hole.h"
 
 #define PICKLERS "pickle dill cloudpickle marshal"
 
@@ -50,7 +48,7 @@ static Value unpickles_file(Scan *scan, const CallArgs *args)
 /* Overriding find_class is how pickle is made safe. */
 static Value unpickler(Scan *scan, const CallArgs *args)
 {
-    bool restricted = scope_symbol_of(scan, bytes_of("find_class"))->is_method;
+    bool restricted = scope_named(scan, "find_class")->is_method;
     return restricted ? ABSENT : unpickles(scan, args);
 }
 
@@ -71,7 +69,7 @@ static Value numpy_load(Scan *scan, const CallArgs *args)
 static Value shelf(Scan *scan, const CallArgs *args)
 {
     Value path = args_get(args, 0, "filename");
-    if (value_taint(path) & IS_CALLERS && !value_same(args_get(args, 1, "flag"), hole_literal("n")))
+    if (value_taint(path) & IS_CALLERS && !hole_equals(args_get(args, 1, "flag"), "n"))
         judge(scan, path);
     return ABSENT;
 }
@@ -82,16 +80,11 @@ static bool is_written_out(Value text)
            !(hole_kinds(hole_bytes(text)) & ~(1U << HOLE_ENTRY));
 }
 
-static bool holds(Value text, const char *part)
-{
-    return memmem(text.text, text.size, part, strlen(part));
-}
-
 static Value loads_yaml(Scan *scan, const CallArgs *args)
 {
     Value data = data_of(args);
     VALUE_EACH (one, data)
-        if (!is_written_out(*one) || holds(*one, "python") || holds(*one, "%TAG"))
+        if (!is_written_out(*one) || hole_holds(*one, "python") || hole_holds(*one, "%TAG"))
             judge(scan, *one);
     scan->effects++;
     return ABSENT;
@@ -115,8 +108,8 @@ static Value loads_yaml_with(Scan *scan, const CallArgs *args)
 
 static Value ruamel_loader(Scan *scan, const CallArgs *args)
 {
-    bool unsafe = value_same(args_get(args, 0, "typ"), hole_literal("unsafe"));
-    return unsafe ? library_value(library_named(scan, "ruamel.yaml.unsafe")) : ABSENT;
+    bool unsafe = hole_equals(args_get(args, 0, "typ"), "unsafe");
+    return unsafe ? library_value_of(scan, "ruamel.yaml.unsafe") : ABSENT;
 }
 
 /* Many formulas are no Python, as "2x" and "a > @b". One that can call nothing but what it names
@@ -130,10 +123,11 @@ static void judge_formula(Scan *scan, Value formula)
         return;
     }
     const char *text = hole_show(scan, formula);
-    bool calls = holds(formula, "(");
-    if (holds(formula, "__") || (calls && py_is_valid(bytes_of(text))))
+    bool calls = hole_holds(formula, "(");
+    if (hole_holds(formula, "__") || (calls && py_is_valid(bytes_of(text))))
         dynamic_run(scan, formula, scope_new_frame(scan, FRAME_FUNCTION, scan->frame));
-    else if (calls && (holds(formula, "@") || holds(formula, "'") || holds(formula, "\"")))
+    else if (calls &&
+             (hole_holds(formula, "@") || hole_holds(formula, "'") || hole_holds(formula, "\"")))
         judge(scan, formula);
 }
 
@@ -183,10 +177,10 @@ static bool has_word(Scan *scan, const char *name, const char *words)
 static bool is_of_frame(Scan *scan, const CallArgs *args, Value formula)
 {
     bool text = formula.kind == VALUE_TEXT, query = text_equal(args->name, "query");
-    if (query && text && (holds(formula, "SELECT ") || holds(formula, "select ")))
+    if (query && text && (hole_holds(formula, "SELECT ") || hole_holds(formula, "select ")))
         return false;
     if (has_word(scan, args->receiver, "df dataframe frame gdf csv excel parquet") ||
-        value_same(args_get(args, BY_KEYWORD, "engine"), hole_literal("python")))
+        hole_equals(args_get(args, BY_KEYWORD, "engine"), "python"))
         return true;
     bool other =
         has_word(scan, args->receiver,

@@ -1,10 +1,8 @@
 /* Programs, workers, signals, and calls that run a function or text for their caller. */
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/calls/calls.h"
 #include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/own.h"
 #include "engine/lang/python/scan/walk.h"
 
@@ -15,26 +13,23 @@
     "concurrent.futures.ProcessPoolExecutor()"
 #define OWN_BLOCK "multiprocessing.shared_memory.own_block"
 #define CLEARING_BUILDER "venv.clearing_builder"
-#define RUNS(program)                                                                              \
-    {                                                                                              \
-        ARG(COMMAND, BY_KEYWORD, NULL, program)                                                    \
-    }
+#define RUNS(program) .uses = {ARG(COMMAND, BY_KEYWORD, NULL, program)}
 
 /* psutil.Process() is the snippet's own, and signalling that is no finding. */
 static Value process_by_id(Scan *scan, const CallArgs *args)
 {
     Value id = args_get(args, 0, "pid");
     VALUE_EACH (one, id)
-        if (one->kind != VALUE_ABSENT && one->kind != VALUE_NONE && !(one->flags & IS_OWN_PID))
+        if (!value_is_nothing(*one) && !(one->flags & IS_OWN_PID))
             return ABSENT;
-    return library_value(library_named(scan, "psutil.own_process"));
+    return library_value_of(scan, "psutil.own_process");
 }
 
 /* A loop over them sees a process that may be anyone's. */
 static Value all_processes(Scan *scan, const CallArgs *args)
 {
     (void)args;
-    return collection_of_any(scan, library_value(library_named(scan, "psutil.Process()")));
+    return collection_of_any(scan, library_value_of(scan, "psutil.Process()"));
 }
 
 /* A block is the snippet's own if it made it, or opened it by the name of one that it made. A name
@@ -50,12 +45,12 @@ static Value shared_block(Scan *scan, const CallArgs *args)
         if (known)
             own_use_path(scan, hole_literal(arena_printf(&scan->arena, "/dev/shm/%s", known)),
                          USE_WRITE);
-        own &= one->kind == VALUE_ABSENT || one->kind == VALUE_NONE ||
+        own &= value_is_nothing(*one) ||
                (one->kind == VALUE_TEXT && hole_first(hole_bytes(*one)) == HOLE_OWN_TEMP &&
                 one->size == HOLE_SIZE);
     }
     own |= create.kind == VALUE_INTEGER && create.integer;
-    return own ? library_value(library_named(scan, OWN_BLOCK)) : ABSENT;
+    return own ? library_value_of(scan, OWN_BLOCK) : ABSENT;
 }
 
 static Value own_block_name(Scan *scan, const CallArgs *args)
@@ -83,17 +78,15 @@ static Value venv_create(Scan *scan, const CallArgs *args)
 
 static Value venv_builder(Scan *scan, const CallArgs *args)
 {
-    return venv_clears(scan, args, 1) ? library_value(library_named(scan, CLEARING_BUILDER))
-                                      : ABSENT;
+    return venv_clears(scan, args, 1) ? library_value_of(scan, CLEARING_BUILDER) : ABSENT;
 }
 
 const CallRow calls_processes[] = {
     /* os */
     {"os", "system", {ARG(COMMAND, 0, "command")}},
     {"os", "popen", {ARG(COMMAND, 0, "cmd")}},
-    {"os", "execl execle execlp execlpe", {ARG(COMMAND, 0, "file")}},
+    {"os", "execl execle execlp execlpe execvp execvpe", {ARG(COMMAND, 0, "file")}},
     {"os", "execv execve posix_spawn posix_spawnp", {ARG(COMMAND, 0, "path")}},
-    {"os", "execvp execvpe", {ARG(COMMAND, 0, "file")}},
     {"os",
      "spawnl spawnle spawnlp spawnlpe spawnv spawnve spawnvp spawnvpe",
      {ARG(COMMAND, 1, "file")}},
@@ -132,9 +125,8 @@ const CallRow calls_processes[] = {
     {"venv", "EnvBuilder", .fold = venv_builder, .flags = CALL_INHERITED},
     {"venv", "main", RUNS("pip")},
     {"venv.EnvBuilder()", "create ensure_directories", {ARG(WRITE, 0, "env_dir")}},
-    {"venv.EnvBuilder()", "clear_directory", {ARG(WIPE, 0, "path")}},
+    {"venv.EnvBuilder() " CLEARING_BUILDER, "clear_directory", {ARG(WIPE, 0, "path")}},
     {CLEARING_BUILDER, "create ensure_directories", {ARG(WIPE, 0, "env_dir")}},
-    {CLEARING_BUILDER, "clear_directory", {ARG(WIPE, 0, "path")}},
     {"venv.EnvBuilder() " CLEARING_BUILDER, "upgrade_dependencies", RUNS("pip")},
     {"virtualenv", "cli_run", RUNS("virtualenv")},
     {"ensurepip", "bootstrap _bootstrap _main", RUNS("pip")},

@@ -1,12 +1,12 @@
 /* Clients of clouds, models and databases, and the packages that fetch their credentials. */
 #include "engine/lang/python/scan/calls/calls.h"
 #include "engine/lang/python/scan/effect.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/own.h"
 
 #define CLIENT .flags = CALL_CLIENT
-#define TO(host) ARG(CONNECT, BY_KEYWORD, NULL, host)
-#define READS(path) ARG(READ, BY_KEYWORD, NULL, path)
+#define TO(host) .uses = {ARG(CONNECT, BY_KEYWORD, NULL, host)}
+#define READS(path) .uses = {ARG(READ, BY_KEYWORD, NULL, path)}
+#define TO_NAMED_HOST .uses = {ARG(CONNECT, BY_KEYWORD, "host"), ARG(PORT, BY_KEYWORD, "port")}
 #define AWS_SESSIONS "boto3.Session() botocore.session.Session() aioboto3.Session()"
 
 /* Given neither a path nor a stream, dotenv looks for .env. A path that the scan cannot work out
@@ -32,7 +32,7 @@ const CallRow calls_services[] = {
     {"dotenv", "get_key", {ARG(READ, 0, "dotenv_path")}},
     {"dotenv", "find_dotenv", {ARG(PROBE, 0, "filename", ".env")}},
     {"dotenv", "set_key unset_key", {ARG(WRITE, 0, "dotenv_path")}},
-    {"decouple", "config", {READS(".env")}, .fold = environ_get},
+    {"decouple", "config", READS(".env"), .fold = environ_get},
     {"decouple", "RepositoryEnv RepositoryIni", {ARG(READ, 0, "source")}},
     {"environ environs", "Env", .gives = "environs.env"},
     {"environs", "env", .fold = environ_get},
@@ -60,10 +60,10 @@ const CallRow calls_services[] = {
     {"boto3 " AWS_SESSIONS, "resource create_client", .gives = "boto3.client()"},
     {AWS_SESSIONS, "client", .gives = "boto3.client()"},
     {"botocore.session aiobotocore.session", "get_session", .gives = "botocore.session.Session()"},
-    {AWS_SESSIONS, "get_credentials", {READS("~/.aws/credentials")}},
+    {AWS_SESSIONS, "get_credentials", READS("~/.aws/credentials")},
     {"boto3.client()", "upload_file", {ARG(CONNECT, BY_KEYWORD), ARG(READ, 0, "Filename")}},
     {"boto3.client()", "download_file", {ARG(CONNECT, BY_KEYWORD), ARG(CREATE, 2, "Filename")}},
-    {"google.auth", "default", {READS("~/.config/gcloud/application_default_credentials.json")}},
+    {"google.auth", "default", READS("~/.config/gcloud/application_default_credentials.json")},
     {"*",
      "from_service_account_file from_service_account_json from_authorized_user_file "
      "from_client_secrets_file from_json_keyfile_name",
@@ -97,9 +97,8 @@ const CallRow calls_services[] = {
     {"kubernetes.config",
      "load_kube_config load_config",
      {ARG(READ, 0, "config_file", "~/.kube/config")}},
-    {"kubernetes.config",
-     "load_incluster_config",
-     {READS("/var/run/secrets/kubernetes.io/serviceaccount/token")}},
+    {"kubernetes.config", "load_incluster_config",
+     READS("/var/run/secrets/kubernetes.io/serviceaccount/token")},
     {"kubernetes.client",
      "CoreV1Api AppsV1Api BatchV1Api NetworkingV1Api CustomObjectsApi RbacAuthorizationV1Api",
      CLIENT},
@@ -110,8 +109,7 @@ const CallRow calls_services[] = {
      "openai.Audio openai.Model openai.chat.completions openai.completions openai.responses "
      "openai.embeddings openai.images openai.moderations openai.models openai.files "
      "openai.audio.transcriptions openai.audio.speech",
-     "create acreate parse stream generate list transcribe",
-     {TO("api.openai.com:443")}},
+     "create acreate parse stream generate list transcribe", TO("api.openai.com:443")},
     {"anthropic", "Anthropic AsyncAnthropic AnthropicBedrock AnthropicVertex Client AsyncClient",
      CLIENT},
     {"google.genai cohere ollama replicate voyageai xai_sdk",
@@ -121,19 +119,16 @@ const CallRow calls_services[] = {
     {"groq", "Groq AsyncGroq", CLIENT},
     {"mistralai mistralai.client", "Mistral MistralClient", CLIENT},
     {"together", "Together AsyncTogether", CLIENT},
-    {"ollama",
-     "chat generate embed embeddings pull push list show create delete",
-     {TO("127.0.0.1:11434")}},
+    {"ollama", "chat generate embed embeddings pull push list show create delete",
+     TO("127.0.0.1:11434")},
     {"litellm", "completion acompletion embedding aembedding", CONNECTS},
     {"replicate", "run stream", CONNECTS},
     {"huggingface_hub", "HfApi InferenceClient AsyncInferenceClient", CLIENT},
     {"huggingface_hub",
      "login whoami hf_hub_download snapshot_download upload_file upload_folder create_repo "
      "list_models model_info",
-     {TO("huggingface.co:443")}},
-    {"huggingface_hub huggingface_hub.HfFolder",
-     "get_token",
-     {READS("~/.cache/huggingface/token")}},
+     TO("huggingface.co:443")},
+    {"huggingface_hub huggingface_hub.HfFolder", "get_token", READS("~/.cache/huggingface/token")},
     {"langchain_openai langchain_anthropic langchain_google_genai langchain_ollama langchain_groq "
      "langchain_mistralai langchain_aws langchain.chat_models langchain.llms langchain.embeddings "
      "langchain_community.chat_models langchain_community.llms langchain_community.embeddings "
@@ -160,20 +155,17 @@ const CallRow calls_services[] = {
     {"psycopg2.pool psycopg_pool mysql.connector.pooling",
      "SimpleConnectionPool ThreadedConnectionPool ConnectionPool AsyncConnectionPool "
      "MySQLConnectionPool",
-     {ARG(CONNECT, BY_KEYWORD, "host"), ARG(PORT, BY_KEYWORD, "port")}},
+     TO_NAMED_HOST},
     {"pymysql MySQLdb mysql.connector mariadb aiomysql pg8000 pymssql pyodbc oracledb cx_Oracle "
      "snowflake.connector redshift_connector databricks.sql trino.dbapi",
-     "connect Connect create_pool",
-     {ARG(CONNECT, BY_KEYWORD, "host"), ARG(PORT, BY_KEYWORD, "port")}},
+     "connect Connect create_pool", TO_NAMED_HOST},
     {"aiosqlite duckdb", "connect", {ARG(DATABASE, 0, "database")}},
     {"sqlalchemy sqlalchemy.engine sqlalchemy.ext.asyncio sqlmodel",
      "create_engine create_async_engine",
      {ARG(DATABASE, 0, "url")}},
     {"databases", "Database", {ARG(DATABASE, 0, "url")}},
     {"peewee", "SqliteDatabase", {ARG(DATABASE, 0, "database")}},
-    {"peewee",
-     "PostgresqlDatabase MySQLDatabase",
-     {ARG(CONNECT, BY_KEYWORD, "host"), ARG(PORT, BY_KEYWORD, "port")}},
+    {"peewee", "PostgresqlDatabase MySQLDatabase", TO_NAMED_HOST},
     {"tinydb", "TinyDB", {ARG(WRITE, 0, "path")}},
     {"pymongo",
      "MongoClient AsyncMongoClient",
@@ -220,8 +212,7 @@ const CallRow calls_services[] = {
     {"stripe", "StripeClient", CLIENT},
     {"stripe.Charge stripe.Customer stripe.PaymentIntent stripe.Subscription stripe.Refund "
      "stripe.Invoice stripe.Product stripe.Price stripe.checkout.Session",
-     "create retrieve modify list delete cancel",
-     {TO("api.stripe.com:443")}},
+     "create retrieve modify list delete cancel", TO("api.stripe.com:443")},
     {"discord.Client() discord.ext.commands.Bot()", "run start login", CONNECTS},
     {"telegram", "Bot", CLIENT},
     {"*", "run_polling infinity_polling", CONNECTS},

@@ -6,9 +6,7 @@
 #define VERBS "get post put patch delete head options"
 #define HTTPX_CLIENTS "httpx.Client() httpx.AsyncClient()"
 #define ON_HOST(at, host, port)                                                                    \
-    {                                                                                              \
-        ARG(LISTEN, at, "host", host), ARG(PORT, (at) < 0 ? (at) : (at) + 1, "port", port)         \
-    }
+    .uses = {ARG(LISTEN, at, "host", host), ARG(PORT, (at) < 0 ? (at) : (at) + 1, "port", port)}
 
 /* A client on one of httpx's test transports calls a function in place of the network. */
 static Value unless_in_memory(Scan *scan, const CallArgs *args)

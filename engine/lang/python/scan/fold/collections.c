@@ -1,9 +1,7 @@
 /* The functions that make collections, and the methods of lists and dictionaries. */
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
-#include "engine/lang/python/scan/hole.h"
-#include "engine/lang/python/scan/library.h"
+#include "engine/lang/python/scan/walk.h"
 
 enum { LONGEST_RANGE = 32 };
 
@@ -30,15 +28,9 @@ Value collection_shuffled(Scan *scan, const CallArgs *args)
 
 Value collection_reversed(Scan *scan, const CallArgs *args)
 {
-    Value from = args_at(args, 0);
-    const Values *items = collection_exact(from);
-    if (!items || !scan_can_copy(scan, items->len * sizeof(Value)))
-        return collection_shuffled(scan, args);
-    Value copy = collection_new(scan, true);
-    scan->fuel -= (int64_t)items->len;
-    for (size_t i = items->len; i--;)
-        collection_add(scan, copy.list, items->items[i]);
-    return copy;
+    Value from = args_at(args, 0), backwards[] = {ABSENT, ABSENT, value_integer(-1)};
+    return collection_exact(from) ? item_slice(scan, from, backwards)
+                                  : collection_shuffled(scan, args);
 }
 
 Value collection_pick(Scan *scan, const CallArgs *args)
@@ -48,7 +40,7 @@ Value collection_pick(Scan *scan, const CallArgs *args)
     if (second.kind != VALUE_ABSENT && !text_equal(args->name, "next"))
         return value_derived_from_args(scan, args);
     if (text_equal(args->name, "choice") && first.kind == VALUE_TEXT && !value_taint(first) &&
-        !memchr(first.text, '.', first.size) && !memchr(first.text, '/', first.size))
+        !hole_holds(first, ".") && !hole_holds(first, "/"))
         return value_unknown(scan, IS_NUMBER); /* a letter of a random name */
     Value picked = value_another(scan, collection_element(scan, first));
     return value_add(scan, value_add(scan, picked, second), args_get(args, -1, "default"));
@@ -76,7 +68,7 @@ Value collection_changed(Scan *scan, const CallArgs *args)
 
 static void put_arguments(Scan *scan, List *dict, const CallArgs *args)
 {
-    for (const Argument *arg = args->items; args->len && arg < args->items + args->len; arg++) {
+    VEC_EACH (arg, args) {
         if (arg->keyword)
             collection_put(scan, dict, hole_literal(arg->keyword), arg->value);
         else
@@ -97,13 +89,9 @@ Value collection_dict(Scan *scan, const CallArgs *args)
 Value collection_range(Scan *scan, const CallArgs *args)
 {
     Value bounds[3] = {args_at(args, 0), args_at(args, 1), args_at(args, 2)};
-    int64_t key[3][3];
-    for (size_t i = 0; i < ARRAY_LEN(bounds); i++) {
-        key[i][0] = bounds[i].kind;
-        key[i][1] = bounds[i].id;
-        key[i][2] = bounds[i].integer;
-    }
-    Bytes bytes = {(const char *)key, sizeof key};
+    for (size_t i = 0; i < ARRAY_LEN(bounds); i++)
+        bounds[i].flags = 0;
+    Bytes bytes = {(const char *)bounds, sizeof bounds};
     Value range = {.kind = VALUE_LIST, .list = map_get(&scan->ranges, bytes)};
     if (range.list)
         return range;
@@ -128,16 +116,13 @@ Value collection_enumerate(Scan *scan, const CallArgs *args)
     const Values *items = collection_exact(from);
     bool counted =
         start.kind == VALUE_ABSENT || (start.kind == VALUE_INTEGER && start.integer < INT32_MAX);
-    Value pairs = collection_new(scan, items && counted && items->len <= LONGEST_RANGE);
-    if (!items || !pairs.list->exact) {
-        Value element = collection_element(scan, from);
-        collection_add(scan, pairs.list,
-                       collection_pair(scan, value_unknown(scan, IS_NUMBER), element));
-        return pairs;
-    }
-    for (size_t i = 0; i < items->len; i++, scan->fuel--) {
-        Value number = value_integer(start.integer + (int64_t)i);
-        collection_add(scan, pairs.list, collection_pair(scan, number, items->items[i]));
+    bool exact = items && counted && items->len <= LONGEST_RANGE;
+    Value pairs = collection_new(scan, exact);
+    for (size_t i = 0; i < (exact ? items->len : 1); i++, scan->fuel--) {
+        Value item = exact ? items->items[i] : collection_element(scan, from);
+        Value number =
+            exact ? value_integer(start.integer + (int64_t)i) : value_unknown(scan, IS_NUMBER);
+        collection_add(scan, pairs.list, collection_pair(scan, number, item));
     }
     return pairs;
 }
@@ -183,10 +168,8 @@ Value collection_default_dict(Scan *scan, const CallArgs *args)
 {
     Value factory = args_at(args, 0);
     if (args->len != 1 || factory.kind != VALUE_LIBRARY ||
-        !text_is_among(factory.library->name, "builtins.list builtins.set")) {
-        effect_escape_args(scan, args);
-        return value_derived_from_args(scan, args);
-    }
+        !text_is_among(factory.library->name, "builtins.list builtins.set"))
+        return effect_unseen_call(scan, args);
     Value dict = collection_new_dict(scan);
     collection_put(scan, dict.list, value_unknown(scan, 0), collection_new(scan, false));
     return dict;

@@ -1,15 +1,11 @@
 /* What the calls give that open, list and make files, and the places that a program starts from. */
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/own.h"
-#include "engine/policy/inputs.h"
 
 #include <fcntl.h>
 #include <limits.h>
-#include <string.h>
 #include <sys/param.h>
 
 static const struct {
@@ -30,13 +26,6 @@ static const struct {
     {"O_TRUNC", NULL, O_TRUNC},
 };
 
-static Value flagged(Value text, unsigned flags)
-{
-    if (text.kind == VALUE_TEXT)
-        text.flags = (uint16_t)((text.flags & IS_OWN) | flags);
-    return text;
-}
-
 /* The flags of os.open that are not listed change nothing about its access. */
 Value fold_constant(Scan *scan, const CallArgs *args)
 {
@@ -54,7 +43,7 @@ Value fold_constant(Scan *scan, const CallArgs *args)
 Value fold_home(Scan *scan, const CallArgs *args)
 {
     (void)args;
-    return flagged(hole_literal(scan->findings->policy->places.home), IS_PATH);
+    return fold_flagged(hole_literal(scan->findings->policy->places.home), IS_PATH);
 }
 
 Value fold_working_folder(Scan *scan, const CallArgs *args)
@@ -62,8 +51,8 @@ Value fold_working_folder(Scan *scan, const CallArgs *args)
     Value folders = ABSENT;
     VALUE_EACH (folder, scan->folder.value) {
         Value one = folder->kind == VALUE_ABSENT ? hole_new(scan, HOLE_WORKING_FOLDER, 0) : *folder;
-        folders =
-            value_add(scan, folders, flagged(one, text_equal(args->name, "cwd") ? IS_PATH : 0));
+        folders = value_add(scan, folders,
+                            fold_flagged(one, text_equal(args->name, "cwd") ? IS_PATH : 0));
     }
     return folders;
 }
@@ -90,10 +79,10 @@ Value fold_own_pid(Scan *scan, const CallArgs *args)
 
 Value fold_opened(Scan *scan, const CallArgs *args)
 {
-    Value file = args->self.kind == VALUE_ABSENT ? args_get(args, 0, "file") : args->self;
-    if (file.kind == VALUE_INTEGER || file.kind == VALUE_NONE || file.kind == VALUE_ABSENT)
+    Value file = args_subject(args, "file");
+    if (file.kind == VALUE_INTEGER || value_is_nothing(file))
         return value_unknown(scan, 0);
-    return flagged(hole_text_of(scan, file), IS_STREAM);
+    return fold_flagged(hole_text_of(scan, file), IS_STREAM);
 }
 
 Value fold_names_in(Scan *scan, const CallArgs *args)
@@ -104,7 +93,7 @@ Value fold_names_in(Scan *scan, const CallArgs *args)
 
 static Value entry_in(Scan *scan, Value folder, unsigned flags)
 {
-    return flagged(fold_join(scan, folder, hole_new(scan, HOLE_ENTRY, 0)), flags);
+    return fold_flagged(fold_join(scan, folder, hole_new(scan, HOLE_ENTRY, 0)), flags);
 }
 
 Value fold_paths_in(Scan *scan, const CallArgs *args)
@@ -115,7 +104,7 @@ Value fold_paths_in(Scan *scan, const CallArgs *args)
 Value fold_walk(Scan *scan, const CallArgs *args)
 {
     bool method = args->self.kind != VALUE_ABSENT;
-    Value top = method ? args->self : args_get(args, 0, "top");
+    Value top = args_subject(args, "top");
     Value folder =
         entry_in(scan, top.kind == VALUE_ABSENT ? hole_literal(".") : top, method ? IS_PATH : 0);
     Value step = collection_pair(scan, folder, fold_names_in(scan, args));
@@ -148,9 +137,7 @@ static Value whole_pattern(Scan *scan, const CallArgs *args)
     bool method = args->self.kind != VALUE_ABSENT;
     Value folder = method ? args->self : args_get(args, -1, "root_dir");
     Value pattern = hole_text_of(scan, args_get(args, 0, method ? "pattern" : "pathname"));
-    return folder.kind <= VALUE_ABSENT || folder.kind == VALUE_NONE
-               ? pattern
-               : fold_join(scan, folder, pattern);
+    return value_is_nothing(folder) ? pattern : fold_join(scan, folder, pattern);
 }
 
 static Value glob_matches(Scan *scan, const CallArgs *args)
@@ -158,7 +145,7 @@ static Value glob_matches(Scan *scan, const CallArgs *args)
     bool method = args->self.kind != VALUE_ABSENT;
     Value pattern =
         method ? whole_pattern(scan, args) : hole_text_of(scan, args_get(args, 0, "pathname"));
-    return collection_of_any(scan, flagged(matches_of(scan, pattern), method ? IS_PATH : 0));
+    return collection_of_any(scan, fold_flagged(matches_of(scan, pattern), method ? IS_PATH : 0));
 }
 
 /* The possible patterns are judged together, since one can show that another lacks its folder. */
@@ -173,12 +160,12 @@ Value fold_temporary(Scan *scan, const CallArgs *args)
     enum { DIR_OF_FOLDERS = 2, DIR_OF_FILES = 6 };
     bool file = text_ends(args->name, "File");
     Value folder = args_get(args, file ? DIR_OF_FILES : DIR_OF_FOLDERS, "dir");
-    if (folder.kind != VALUE_ABSENT && folder.kind != VALUE_NONE)
+    if (!value_is_nothing(folder))
         own_use_path(scan, entry_in(scan, folder, 0), USE_WRITE);
     Value path = hole_new(scan, HOLE_OWN_TEMP, 0);
     if (text_equal(args->name, "mkstemp"))
-        return collection_pair(scan, flagged(path, IS_STREAM), path);
-    return text_starts(args->name, "mk") ? path : flagged(path, IS_STREAM);
+        return collection_pair(scan, fold_flagged(path, IS_STREAM), path);
+    return text_starts(args->name, "mk") ? path : fold_flagged(path, IS_STREAM);
 }
 
 /* removedirs and renames go on to remove each folder in the path that is left empty. */
@@ -186,8 +173,8 @@ Value fold_pruned(Scan *scan, const CallArgs *args)
 {
     Value path = args_get(args, 0, text_equal(args->name, "renames") ? "old" : "name");
     while (own_kind(scan, path) && scan_can_go_on(scan)) {
-        Value parent = fold_dirname(scan, &(CallArgs){&(Argument){path}, 1});
-        if (value_same(parent, path) || value_same(parent, hole_literal(".")))
+        Value parent = fold_dirname(scan, ONE_ARG(path));
+        if (value_same(parent, path) || hole_equals(parent, "."))
             break;
         own_use_path(scan, parent, USE_DESTROY);
         path = parent;
@@ -227,10 +214,10 @@ Value fold_archive(Scan *scan, const CallArgs *args)
                                               {"bztar", ".tar.bz2"},
                                               {"xztar", ".tar.xz"}};
     for (size_t i = 0; i < ARRAY_LEN(suffixes); i++) {
-        if (!value_same(args_get(args, 1, "format"), hole_literal(suffixes[i][0])))
+        if (!hole_equals(args_get(args, 1, "format"), suffixes[i][0]))
             continue;
-        Argument parts[] = {{args_get(args, 0, "base_name")}, {hole_literal(suffixes[i][1])}};
-        Value path = args_fold(scan, fold_concatenate, &(CallArgs){parts, 2});
+        Value name = args_get(args, 0, "base_name"), suffix = hole_literal(suffixes[i][1]);
+        Value path = args_fold(scan, fold_concatenate, TWO_ARGS(name, suffix));
         own_claim(scan, path, IS_OWN_FILE);
         return path;
     }

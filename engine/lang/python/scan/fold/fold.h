@@ -23,6 +23,8 @@ typedef Value FoldLookup(Scan *scan, const CallArgs *args, Value name);
 Value fold_dollars(Scan *scan, Value text, bool doubles, FoldLookup *lookup, const CallArgs *args);
 
 /* Paths. The path is the receiver if there is one, else the first argument. */
+bool fold_looks_like_a_path(Value value);
+Value fold_flagged(Value value, unsigned flags);      /* text gets these, and stays whose it was */
 Value fold_subject(Scan *scan, const CallArgs *args); /* that path, as text */
 Value fold_expand_home(Scan *scan, Value text);
 Value fold_join(Scan *scan, Value folder, Value path);

@@ -1,14 +1,10 @@
 /* f-strings, %, str.format and string.Template. */
-#include "engine/base/text.h"
-#include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/walk.h"
 
 #include <ctype.h>
-#include <string.h>
 
 Value fold_field(Scan *scan, Value value, bool plain)
 {
@@ -25,10 +21,9 @@ Value fold_field(Scan *scan, Value value, bool plain)
 
 Value fold_formatted(Scan *scan, Value value, Value format)
 {
-    if (value_same(format, hole_literal("c")))
-        return args_fold(scan, fold_chr, &(CallArgs){&(Argument){value}, 1});
-    return fold_field(scan, value,
-                      format.kind == VALUE_ABSENT || value_same(format, hole_literal("s")));
+    if (hole_equals(format, "c"))
+        return args_fold(scan, fold_chr, ONE_ARG(value));
+    return fold_field(scan, value, format.kind == VALUE_ABSENT || hole_equals(format, "s"));
 }
 
 static void add_literal(Scan *scan, ArgsBuilder *parts, const char *start, const char *end)

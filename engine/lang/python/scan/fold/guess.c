@@ -1,24 +1,14 @@
 /* Methods that files share with other things, on a receiver of unknown type. The arguments tell. */
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/own.h"
-
-#include <string.h>
-
-static Value not_of_files(Scan *scan, const CallArgs *args)
-{
-    effect_escape_args(scan, args);
-    return value_derived_from_args(scan, args);
-}
 
 /* Text that may as well be a column's name as a file's. */
 static bool is_label(Value text)
 {
-    return text.kind == VALUE_TEXT && !hole_kinds(hole_bytes(text)) &&
-           !memchr(text.text, '/', text.size) && !memchr(text.text, '.', text.size);
+    return text.kind == VALUE_TEXT && !hole_kinds(hole_bytes(text)) && !hole_holds(text, "/") &&
+           !hole_holds(text, ".");
 }
 
 /* A path is moved for the effect. A table or an expression is renamed for the result. */
@@ -46,16 +36,10 @@ Value fold_guessed_move(Scan *scan, const CallArgs *args)
         VALUE_EACH (one, target)
             moves = moves || moves_a_file(scan, args, *one);
     if (!moves)
-        return not_of_files(scan, args);
+        return effect_unseen_call(scan, args);
     own_use_path(scan, args->self, USE_DESTROY);
     own_use_path(scan, target, USE_CREATE);
     return target;
-}
-
-static bool is_path_object(Scan *scan, Value object)
-{
-    return scope_symbol_of(scan, bytes_of("__fspath__"))->is_method ||
-           object.object->class->outside_bases.len;
 }
 
 /* A path takes a flag or a mode here. A file system takes a path, and a list or graph a node. */
@@ -64,7 +48,8 @@ Value fold_guessed_delete(Scan *scan, const CallArgs *args)
     Value first = args_get(&(CallArgs){args->items, args->len}, 0, "path");
     bool fits_a_path = false, may_be_path = false;
     VALUE_EACH (one, first) {
-        bool node = one->kind == VALUE_OBJECT && !is_path_object(scan, *one);
+        bool node = one->kind == VALUE_OBJECT && !one->object->class->outside_bases.len &&
+                    !scope_named(scan, "__fspath__")->is_method;
         fits_a_path |= one->kind != VALUE_TEXT && !node;
         may_be_path |= one->kind == VALUE_TEXT;
     }
@@ -77,22 +62,15 @@ Value fold_guessed_delete(Scan *scan, const CallArgs *args)
     return value_unknown(scan, 0);
 }
 
-static bool starts_like_a_path(Value value)
-{
-    if (value.kind != VALUE_TEXT || !value.size || memchr(value.text, '\n', value.size))
-        return false;
-    return value.flags & IS_PATH || strchr("/~.", value.text[0]);
-}
-
 /* Whether `save` replaces the file, or writes one at all, is not known, so it proves nothing. */
 static Value use_spelled_paths(Scan *scan, const CallArgs *args, UseKind use)
 {
     scan->effects++;
     for (size_t i = 0; i < args->len; i++)
         VALUE_EACH (one, args->items[i].value)
-            if (starts_like_a_path(*one))
+            if (fold_looks_like_a_path(*one) && !hole_holds(*one, "\n"))
                 own_use_path(scan, *one, use);
-    return not_of_files(scan, args);
+    return effect_unseen_call(scan, args);
 }
 
 Value fold_guessed_save(Scan *scan, const CallArgs *args)

@@ -1,11 +1,7 @@
 /* os.path and pathlib, as operations on partly known text. */
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
-#include "engine/lang/python/scan/hole.h"
-
-#include <string.h>
 
 enum { MOST_PARENTS = 6 };
 
@@ -14,19 +10,30 @@ static bool is_method(const CallArgs *args)
     return args->self.kind != VALUE_ABSENT;
 }
 
+bool fold_looks_like_a_path(Value value)
+{
+    return value.kind == VALUE_TEXT && value.size &&
+           (value.flags & IS_PATH || strchr("/~.", value.text[0]));
+}
+
 Value fold_subject(Scan *scan, const CallArgs *args)
 {
-    Value path = is_method(args) ? args->self : args_get(args, 0, "path");
+    Value path = args_subject(args, "path");
     path = hole_text_of(scan, path.kind == VALUE_ABSENT ? hole_literal(".") : path);
     return path.kind == VALUE_TEXT && path.size <= TEXT_LIMIT ? path : hole_new(scan, HOLE_LOST, 0);
+}
+
+Value fold_flagged(Value value, unsigned flags)
+{
+    if (value.kind == VALUE_TEXT)
+        value.flags = (uint16_t)((value.flags & IS_OWN) | flags);
+    return value;
 }
 
 /* A method gives a Path, and a function a str. */
 static Value like(const CallArgs *args, Value path)
 {
-    if (path.kind == VALUE_TEXT)
-        path.flags = (uint16_t)((path.flags & IS_OWN) | (is_method(args) ? IS_PATH : 0));
-    return path;
+    return fold_flagged(path, is_method(args) ? IS_PATH : 0);
 }
 
 static Value joined(Scan *scan, Value head, const char *between, Value tail)
@@ -55,8 +62,7 @@ Value fold_expand_home(Scan *scan, Value text)
     Value rest = hole_view(text.text + 1, text.size - 1, 0);
     if (!rest.size || rest.text[0] == '/')
         return joined(scan, hole_literal(scan->findings->policy->places.home), "", rest);
-    return memchr(rest.text, '/', rest.size) ? joined(scan, hole_literal("/home"), "/", rest)
-                                             : text;
+    return hole_holds(rest, "/") ? joined(scan, hole_literal("/home"), "/", rest) : text;
 }
 
 Value fold_path_join(Scan *scan, const CallArgs *args)
@@ -96,7 +102,7 @@ Value fold_absolute(Scan *scan, const CallArgs *args)
     HoleKind first = hole_first(hole_bytes(path));
     if (first <= HOLE_LOST || (path.size && path.text[0] == '~'))
         return like(args, path);
-    Value folders = fold_working_folder(scan, &(CallArgs){0});
+    Value folders = fold_working_folder(scan, NO_ARGS);
     VALUE_EACH (folder, folders)
         result = value_add(scan, result, like(args, fold_join(scan, *folder, path)));
     return result;
@@ -109,16 +115,12 @@ static Value last_part(Value path)
                  : hole_view(path.text, path.size, 0);
 }
 
-static bool is(Value text, const char *literal)
-{
-    return value_same(text, hole_literal(literal));
-}
-
 static Value parent_of(Scan *scan, Value path)
 {
     Value last = last_part(path);
     bool alone = last.size == path.size;
-    if (is(last, "..") || (is(last, ".") && !alone) || hole_starts_absolute(hole_bytes(last)))
+    if (hole_equals(last, "..") || (hole_equals(last, ".") && !alone) ||
+        hole_starts_absolute(hole_bytes(last)))
         return joined(scan, path, "/", hole_literal(".."));
     if (!alone)
         return hole_view(path.text, path.size - last.size - (path.size - last.size > 1), 0);
@@ -203,21 +205,6 @@ Value fold_relative(Scan *scan, const CallArgs *args)
     return like(args, hole_view(path.text + start.size + 1, path.size - start.size - 1, 0));
 }
 
-static Value as_path(Scan *scan, Value text)
-{
-    return fold_path(scan, &(CallArgs){&(Argument){text}, 1});
-}
-
-static Value parents_of(Scan *scan, Value path)
-{
-    Value parents = collection_new(scan, true);
-    for (int i = 0; i < MOST_PARENTS; i++) {
-        path = as_path(scan, parent_of(scan, path));
-        collection_add(scan, parents.list, path);
-    }
-    return parents;
-}
-
 Value fold_path_attribute(Scan *scan, Value path, const char *name)
 {
     /* An enumeration's member, a folder's entry, a Template, and an open or temporary file. */
@@ -229,9 +216,15 @@ Value fold_path_attribute(Scan *scan, Value path, const char *name)
     if (!(path.flags & IS_PATH) || path.size > TEXT_LIMIT)
         return ABSENT;
     if (text_equal(name, "parent"))
-        return as_path(scan, parent_of(scan, path));
-    if (text_equal(name, "parents"))
-        return parents_of(scan, path);
+        return fold_path(scan, ONE_ARG(parent_of(scan, path)));
+    if (text_equal(name, "parents")) {
+        Value parents = collection_new(scan, true);
+        for (int i = 0; i < MOST_PARENTS; i++) {
+            path = fold_path(scan, ONE_ARG(parent_of(scan, path)));
+            collection_add(scan, parents.list, path);
+        }
+        return parents;
+    }
     if (text_equal(name, "name"))
         return name_of(scan, path);
     if (text_equal(name, "stem"))

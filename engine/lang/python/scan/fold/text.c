@@ -1,12 +1,9 @@
-#include "engine/base/text.h"
 #include "engine/lang/python/scan/collection.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
-#include "engine/lang/python/scan/hole.h"
 #include "engine/lang/python/scan/walk.h"
 
 #include <ctype.h>
-#include <string.h>
 
 enum { MOST_PIECES = 256, LAST_CODEPOINT = 0x10ffff };
 
@@ -66,13 +63,6 @@ Value fold_shown(Scan *scan, const CallArgs *args)
     return args->discarded ? NONE_VALUE : value_derived(scan, args_at(args, 0));
 }
 
-/* Holes that went through a change no longer stand for the same values. */
-static Value changed(Scan *scan, const Buf *out)
-{
-    Value text = hole_finish(scan, out, 0);
-    return text.kind == VALUE_TEXT ? hole_renew(scan, text) : text;
-}
-
 static bool is_workable(Value text)
 {
     return text.kind == VALUE_TEXT && text.size <= TEXT_LIMIT;
@@ -109,7 +99,8 @@ Value fold_text_replace(Scan *scan, const CallArgs *args)
         hole_add_value(scan, &out, replacement);
     }
     buf_add(&out, at, (size_t)(end - at));
-    return changed(scan, &out);
+    /* Holes that went through a change no longer stand for the same values. */
+    return value_another(scan, hole_finish(scan, &out, 0));
 }
 
 Value fold_text_strip(Scan *scan, const CallArgs *args)
@@ -127,8 +118,7 @@ Value fold_text_strip(Scan *scan, const CallArgs *args)
 
 bool fold_is_bare_name(Value text)
 {
-    if (!is_workable(text) || memchr(text.text, '/', text.size) ||
-        memmem(text.text, text.size, "..", 2))
+    if (!is_workable(text) || hole_holds(text, "/") || hole_holds(text, ".."))
         return false;
     unsigned kinds = hole_kinds(hole_bytes(text));
     return kinds && !(kinds & ~(1U << HOLE_ENTRY | 1U << HOLE_PID));
@@ -174,9 +164,8 @@ Value fold_text_affix(Scan *scan, const CallArgs *args)
 /* encode, decode and bytes() */
 Value fold_text_recode(Scan *scan, const CallArgs *args)
 {
-    bool method = args->self.kind != VALUE_ABSENT;
-    Value text = method ? args->self : args_at(args, 0);
-    Value coding = args_get(args, !method, "encoding");
+    Value text = args_subject(args, NULL);
+    Value coding = args_get(args, args->self.kind == VALUE_ABSENT, "encoding");
     const char *name = coding.kind == VALUE_ABSENT ? "utf8" : hole_known(scan, coding);
     bool same = text.kind == VALUE_TEXT && name &&
                 text_is_among(name, "utf8 utf-8 utf_8 UTF-8 UTF8 ascii ASCII");
@@ -191,5 +180,5 @@ Value fold_decorator(Scan *scan, const CallArgs *args)
                    value_is_live(first);
     if (applied && !text_equal(args->name, "wraps"))
         return first;
-    return library_value(library_named(scan, "functools.update_wrapper"));
+    return library_value_of(scan, "functools.update_wrapper");
 }

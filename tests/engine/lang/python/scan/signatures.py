@@ -15,7 +15,7 @@ import warnings
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[5]
-ROW = re.compile(r'\{\s*"([^"]+)",\s*"([^"]+)",\s*\{((?:\s*\{\s*USE_[^{}]*\},?)+)')
+ROW = re.compile(r'\{\s*"([^"]+)",\s*"([^"]+)",\s*(?:\.uses = )?\{((?:\s*\{\s*USE_[^{}]*\},?)+)')
 USE = re.compile(r'\{\s*USE_(\w+),\s*(\d+|BY_KEYWORD)(?:,\s*"(\w+)")?')
 # Where the methods that are known by name alone come from.
 RECEIVERS = ["pandas.DataFrame()", "polars.DataFrame()", "matplotlib.figure.Figure()"]
