@@ -1,56 +1,63 @@
 #include "net/chat.h"
 
-#include "engine/base/file.h"
-#include "engine/base/json.h"
-#include "engine/base/text.h"
 #include "engine/egress/channel.h"
-#include "engine/explain/service.h"
+#include "engine/explain/advice.h"
 #include "net/completion.h"
-#include "net/http.h"
-#include "net/models.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
-#include <unistd.h>
 
-enum { MOST_TOKENS = 4096 };
+enum { LIST_LIMIT = 4 * 1024 * 1024, UNFIT = -100 };
 
-/* The only way out. With nobody listening, there is nothing left to do. */
-static void report(const Http *http, ChatNews kind, const char *text)
+#define NAME_ONE "name one with `explain --model NAME` or " SERVICE_MODEL
+
+/* The protocol does not say what a model can do, so its name has to. */
+static const struct {
+    const char *word;
+    int worth;
+} hints[] = {
+    {"coder", 4},         {"instruct", 2},   {"chat", 2},       {"-base", -8},
+    {"vision", -1},       {"-vl", -1},       {"embed", UNFIT},  {"rerank", UNFIT},
+    {"bge-", UNFIT},      {"minilm", UNFIT}, {"guard", UNFIT},  {"moderation", UNFIT},
+    {"safety", UNFIT},    {"tts", UNFIT},    {"speech", UNFIT}, {"whisper", UNFIT},
+    {"audio", UNFIT},     {"bark", UNFIT},   {"image", UNFIT},  {"flux", UNFIT},
+    {"diffusion", UNFIT}, {"dall-e", UNFIT}, {"ocr", UNFIT},    {"retriev", UNFIT},
+};
+
+static int worth_of(const char *name)
 {
-    AUTO_ARENA Arena arena = {0};
-    const char *safe = text_valid(&arena, bytes_of(service_mask_keys(&arena, text, &http->keys)));
-    const char *news = arena_printf(&arena, "%c%s", kind, safe);
-    if (!fd_write_all(CHANNEL_OF_NET, (Bytes){news, strlen(news) + 1}))
-        _exit(2);
+    int worth = 0;
+    for (size_t i = 0; i < ARRAY_LEN(hints); i++)
+        if (strcasestr(name, hints[i].word))
+            worth += hints[i].worth;
+    return worth;
 }
 
-static void report_text(void *http, const char *text)
+static bool collect(void *context, Bytes piece, Error *error)
 {
-    report(http, CHAT_SAYS, text);
+    Buf *list = context;
+    buf_add(list, piece.data, piece.size);
+    return list->size <= LIST_LIMIT || error_set(error, "the list is larger than 4 MB");
 }
 
-static void report_wait(void *http, const char *why)
+/* The likeliest to write code, among those that the service lists. */
+static bool choose_model(Arena *arena, Http *http, const char **model, Error *error)
 {
-    report(http, CHAT_WAITS, why);
-}
-
-static bool ask(Http *http, const char *model, const char *instructions, const char *question,
-                Error *error)
-{
-    AUTO_ARENA Arena arena = {0};
-    AUTO_JSON json_t *request = mem_require(
-        json_pack("{ss sb si s[{ss ss} {ss ss}]}", "model", model, "stream", true, "max_tokens",
-                  MOST_TOKENS, "messages", "role", "system", "content", instructions, "role",
-                  "user", "content", service_mask_keys(&arena, question, &http->keys)));
-    AUTO_FREE char *body = json_compact(request);
-    CLEANUP(completion_free) ModelAnswer answer = {.emit = report_text, .context = http};
-    report(http, CHAT_ASKS, model);
-    if (!http_request(http, "/chat/completions", body, completion_feed, &answer, error) ||
-        !completion_finish(&answer, error))
-        return false;
-    report(http, answer.out_of_room ? CHAT_OUT_OF_ROOM : CHAT_ENDED, "");
-    return true;
+    AUTO_BUF Buf text = {0};
+    if (!http_request(http, "/models", NULL, collect, &text, error))
+        return error_set(error, "cannot list the models: %s; to skip the list, " NAME_ONE,
+                         error->message);
+    AUTO_JSON json_t *list = json_loads(buf_text(&text), 0, NULL);
+    const json_t *models = json_object_get(list, "data");
+    const char *best = NULL;
+    for (size_t i = 0; i < json_array_size(models); i++) {
+        const char *name = json_text_at(json_array_get(models, i), "id");
+        if (name && service_is_model_name(name) &&
+            worth_of(name) > (best ? worth_of(best) : UNFIT / 2))
+            best = name;
+    }
+    *model = arena_strdup(arena, best);
+    return best || error_set(error, "%s lists no model that can chat; " NAME_ONE, http->address);
 }
 
 static bool chat(Arena *arena, Http *http, Error *error)
@@ -59,15 +66,14 @@ static bool chat(Arena *arena, Http *http, Error *error)
     if (!service_keys(arena, &http->keys, error) ||
         !channel_read_setup(arena, CHAT_WORDS, &setup, error))
         return false;
+    http->address = setup.items[CHAT_ADDRESS];
     http->patience = (int)strtol(setup.items[CHAT_PATIENCE], NULL, 10);
     if (http->patience < 1 || http->patience > SERVICE_MOST_PATIENCE)
         return error_set(error, "cagecheck-net was given no time limit that it can keep");
-    if (!http_open(http, setup.items[CHAT_ADDRESS], error))
-        return false;
     const char *model = setup.items[CHAT_MODEL];
-    model = *model ? model : models_choose(arena, http, error);
-    return model &&
-           ask(http, model, setup.items[CHAT_INSTRUCTIONS], setup.items[CHAT_QUESTION], error);
+    Question question = {setup.items[CHAT_INSTRUCTIONS], setup.items[CHAT_QUESTION]};
+    return http_open(http, error) && (*model || choose_model(arena, http, &model, error)) &&
+           completion_ask(http, model, &question, error);
 }
 
 int chat_main(void)
@@ -76,9 +82,10 @@ int chat_main(void)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error error = {0};
-    CLEANUP(http_close) Http http = {.waiting = report_wait, .context = &http};
-    if (chat(&arena, &http, &error))
-        return 0;
-    report(&http, CHAT_FAILED, error.message);
-    return 2;
+    Http http = {0};
+    bool answered = chat(&arena, &http, &error);
+    if (!answered)
+        advice_tell(&http.keys, CHAT_FAILED, error.message);
+    curl_easy_cleanup(http.curl);
+    return answered ? 0 : 2;
 }

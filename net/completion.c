@@ -1,17 +1,23 @@
 #include "net/completion.h"
 
-#include "engine/base/json.h"
 #include "engine/base/text.h"
-#include "engine/explain/service.h"
-#include "net/http.h"
+#include "engine/explain/advice.h"
 
-#include <string.h>
-
-enum { EVENT_LIMIT = 1024 * 1024, ESCAPE_SIZE = 6, LONGEST_COMPLAINT = 1000 };
+enum { MOST_TOKENS = 4096, EVENT_LIMIT = 1024 * 1024, ESCAPE_SIZE = 6, LONGEST_COMPLAINT = 1000 };
 
 #define BLANKS " \t\r\n"
 #define THINK "<think>"
 #define THINK_END "</think>"
+
+typedef struct {
+    const ServiceKeys *keys;
+    Buf line, event; /* the unfinished line, and the data of the unfinished event */
+    Buf other;       /* the lines before any event, in case the body is not a stream */
+    Buf held;        /* text that is not yet told */
+    enum { ANSWER_OPENING, ANSWER_THINKING, ANSWER_SPEAKING } phase;
+    size_t size; /* of the text that was told */
+    bool after_return, streamed, finished, out_of_room;
+} ModelAnswer;
 
 /* Only a tag that opens the answer starts thinking: later, it may be part of the code. */
 static void skip_thinking(ModelAnswer *answer)
@@ -48,7 +54,7 @@ static void release(ModelAnswer *answer, size_t size)
     if (answer->phase != ANSWER_SPEAKING || !size)
         return;
     Bytes text = arena_bytes(&arena, (Bytes){answer->held.data, size});
-    answer->emit(answer->context, text_replace(&arena, text, bytes_of("\r\n"), "\n").data);
+    advice_tell(answer->keys, CHAT_SAYS, text_replace(&arena, text, bytes_of("\r\n"), "\n").data);
     answer->size += size;
     buf_drop(&answer->held, size);
 }
@@ -117,11 +123,9 @@ static bool end_event(ModelAnswer *answer, Error *error)
     AUTO_BUF Buf event = answer->event;
     answer->event = (Buf){0};
     const char *data = buf_text(&event) + strspn(buf_text(&event), BLANKS);
-    if (text_starts(data, "[DONE]"))
-        answer->finished = true;
-    else if (*data)
-        return take_choice(answer, buf_bytes(&event), "delta", error);
-    return true;
+    bool is_last = text_starts(data, "[DONE]");
+    answer->finished |= is_last;
+    return is_last || !*data || take_choice(answer, buf_bytes(&event), "delta", error);
 }
 
 static bool end_line(ModelAnswer *answer, Error *error)
@@ -133,8 +137,7 @@ static bool end_line(ModelAnswer *answer, Error *error)
     if (!line.size)
         return end_event(answer, error);
     bool is_data = text_starts(line.data, "data:");
-    if (is_data)
-        buf_drop(&line, strlen("data:"));
+    buf_drop(&line, is_data ? strlen("data:") : 0);
     answer->streamed |= is_data || line.data[0] == ':';
     if (is_data || !answer->streamed) {
         Buf *kept = is_data ? &answer->event : &answer->other;
@@ -144,7 +147,8 @@ static bool end_line(ModelAnswer *answer, Error *error)
     return true;
 }
 
-bool completion_feed(void *context, Bytes piece, Error *error)
+/* It asks for no more once the answer is over. */
+static bool feed(void *context, Bytes piece, Error *error)
 {
     ModelAnswer *answer = context;
     for (size_t at = 0; at < piece.size && !answer->finished; at++) {
@@ -172,22 +176,28 @@ static bool read_the_rest(ModelAnswer *answer, Error *error)
     return take_choice(answer, buf_bytes(&answer->other), "message", error);
 }
 
-bool completion_finish(ModelAnswer *answer, Error *error)
+bool completion_ask(Http *http, const char *model, const Question *question, Error *error)
 {
-    if (!answer->finished && !read_the_rest(answer, error))
-        return false;
-    release(answer, answer->held.size);
-    if (answer->size)
-        return true;
-    return error_set(error, "the model %s; try again, or choose another with " SERVICE_MODEL,
-                     answer->out_of_room ? "used up its room before it answered"
-                                         : "gave an empty answer");
-}
-
-void completion_free(ModelAnswer *answer)
-{
-    buf_free(&answer->line);
-    buf_free(&answer->event);
-    buf_free(&answer->other);
-    buf_free(&answer->held);
+    AUTO_ARENA Arena arena = {0};
+    AUTO_JSON json_t *request = mem_require(json_pack(
+        "{ss sb si s[{ss ss} {ss ss}]}", "model", model, "stream", true, "max_tokens", MOST_TOKENS,
+        "messages", "role", "system", "content", question->instructions, "role", "user", "content",
+        service_mask_keys(&arena, question->text, &http->keys)));
+    AUTO_FREE char *body = json_compact(request);
+    ModelAnswer answer = {&http->keys};
+    advice_tell(answer.keys, CHAT_ASKS, model);
+    bool whole = http_request(http, "/chat/completions", body, feed, &answer, error) &&
+                 (answer.finished || read_the_rest(&answer, error));
+    release(&answer, whole ? answer.held.size : 0);
+    if (whole && answer.size)
+        advice_tell(answer.keys, answer.out_of_room ? CHAT_OUT_OF_ROOM : CHAT_ENDED, "");
+    else if (whole)
+        error_set(error, "the model %s; try again, or choose another with " SERVICE_MODEL,
+                  answer.out_of_room ? "used up its room before it answered"
+                                     : "gave an empty answer");
+    buf_free(&answer.line);
+    buf_free(&answer.event);
+    buf_free(&answer.other);
+    buf_free(&answer.held);
+    return whole && answer.size;
 }

@@ -1,15 +1,11 @@
 #include "net/http.h"
 
 #include "engine/base/clock.h"
-#include "engine/base/json.h"
 #include "engine/base/text.h"
+#include "engine/explain/advice.h"
 
 #include <arpa/inet.h>
-#include <curl/curl.h>
 #include <poll.h>
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 enum {
     MOST_TRIES = 3,
@@ -45,72 +41,47 @@ static bool is_loopback(const char *host)
 }
 
 /* With libcurl's own parser, so that the host that is judged is the one that is reached. */
-static bool judge_address(Http *http, Error *error)
+bool http_open(Http *http, Error *error)
 {
     CURLU *url = mem_require(curl_url());
-    char *scheme = NULL, *host = NULL;
+    AUTO_FREE char *scheme = NULL, *host = NULL; /* libcurl is given no allocator of its own */
     bool parsed = curl_url_set(url, CURLUPART_URL, http->address, 0) == CURLUE_OK &&
                   curl_url_get(url, CURLUPART_SCHEME, &scheme, 0) == CURLUE_OK &&
                   curl_url_get(url, CURLUPART_HOST, &host, 0) == CURLUE_OK;
-    bool plain = text_equal(scheme, "http"), secure = text_equal(scheme, "https");
-    http->loopback = parsed && is_loopback(host);
-    curl_free(scheme);
-    curl_free(host);
     curl_url_cleanup(url);
-    if (!parsed || !(plain || secure))
+    if (!parsed || !text_is_among(scheme, "http https"))
         return error_set(error, "%s is not an http or https address; correct " SERVICE_ADDRESS,
                          http->address);
-    if (plain && http->key && !http->loopback)
+    http->loopback = is_loopback(host);
+    http->key = http->keys.of[service_kind(http->address)];
+    if (text_equal(scheme, "http") && http->key && !http->loopback)
         return error_set(error,
                          "nothing was sent: plain http would show the key to the network; use an "
                          "https address in place of %s, or unset " SERVICE_OTHER_KEY,
                          http->address);
-    return true;
-}
-
-bool http_open(Http *http, const char *address, Error *error)
-{
-    http->address = address;
-    http->key = http->keys.of[service_kind(address)];
-    if (!judge_address(http, error))
-        return false;
     http->curl = curl_easy_init();
     return http->curl || error_set(error, "libcurl could not start");
 }
 
-void http_close(Http *http)
+static size_t on_data(const char *data, size_t one, size_t size, void *context)
 {
-    curl_easy_cleanup(http->curl);
-    http->curl = NULL;
-}
-
-static bool is_success(long status)
-{
-    return status / 100 == 2;
-}
-
-static bool take_piece(Exchange *exchange, Bytes piece)
-{
-    curl_easy_getinfo(exchange->http->curl, CURLINFO_RESPONSE_CODE, &exchange->status);
-    exchange->received += piece.size;
-    if (!is_success(exchange->status)) {
-        buf_add(exchange->refusal, piece.data, piece.size);
-        return exchange->received <= REFUSAL_LIMIT;
-    }
-    if (exchange->received > BODY_LIMIT)
-        return error_set(exchange->error, "%s sent more than 16 MB, so the request was ended",
-                         exchange->http->address);
-    exchange->ended_by_sink = !exchange->sink(exchange->context, piece, exchange->error);
-    return !exchange->ended_by_sink;
-}
-
-static size_t on_data(const char *data, size_t size, size_t count, void *context)
-{
+    (void)one;
     Exchange *exchange = context;
-    bool goes_on = take_piece(exchange, (Bytes){data, size * count});
+    curl_easy_getinfo(exchange->http->curl, CURLINFO_RESPONSE_CODE, &exchange->status);
+    exchange->received += size;
+    bool is_refusal = exchange->status / 100 != 2;
+    bool fits = exchange->received <= (is_refusal ? REFUSAL_LIMIT : BODY_LIMIT);
+    if (is_refusal)
+        buf_add(exchange->refusal, data, size);
+    else if (fits)
+        exchange->ended_by_sink =
+            !exchange->sink(exchange->context, (Bytes){data, size}, exchange->error);
+    else
+        error_set(exchange->error, "%s sent more than 16 MB, so the request was ended",
+                  exchange->http->address);
     /* Afterwards, since time spent waiting for our own reader is no silence of the service. */
     exchange->heard_ms = clock_ms();
-    return goes_on ? size * count : 0;
+    return fits && !exchange->ended_by_sink ? size : 0;
 }
 
 static int on_tick(void *context, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
@@ -141,8 +112,8 @@ static CURLcode perform(Exchange *exchange, const char *path, const char *body)
     /* A proxy from the environment would take a local request, and its key, off this machine. */
     if (http->loopback)
         curl_easy_setopt(curl, CURLOPT_PROXY, "");
-    const char *authorities = getenv("SSL_CERT_FILE");
-    if (authorities && *authorities)
+    const char *authorities = text_or_null(getenv("SSL_CERT_FILE"));
+    if (authorities)
         curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)http->patience * PATIENCES_IN_ALL);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
@@ -171,16 +142,6 @@ const char *http_error_words(const json_t *body)
     return NULL;
 }
 
-/* The key is taken out before the words are cut short, which could leave a part of it. */
-static const char *quote_refusal(Arena *arena, const Exchange *exchange)
-{
-    AUTO_JSON json_t *body = json_loads(buf_text(exchange->refusal), 0, NULL);
-    const char *words = http_error_words(body);
-    return words ? arena_printf(arena, " (\"%.*s\")", QUOTE_LIMIT,
-                                service_mask_keys(arena, words, &exchange->http->keys))
-                 : "";
-}
-
 static const char *way_out(Arena *arena, const Exchange *exchange)
 {
     long status = exchange->status;
@@ -196,15 +157,20 @@ static const char *way_out(Arena *arena, const Exchange *exchange)
     return "check the model's name, and " SERVICE_ADDRESS ", which usually ends in /v1";
 }
 
+/* The key is taken out before the words are cut short, which could leave a part of it. */
 static bool refused(const Exchange *exchange, int tries, curl_off_t asked_pause)
 {
     AUTO_ARENA Arena arena = {0};
+    AUTO_JSON json_t *body = json_loads(buf_text(exchange->refusal), 0, NULL);
+    const char *words = http_error_words(body);
+    if (words)
+        words = arena_printf(&arena, " (\"%.*s\")", QUOTE_LIMIT,
+                             service_mask_keys(&arena, words, &exchange->http->keys));
     const char *more = tries > 1 ? arena_printf(&arena, " after %d tries", tries) : "";
     if (asked_pause > LONGEST_PAUSE_S)
         more = arena_printf(&arena, " and asks for a pause of %lld s", (long long)asked_pause);
     return error_set(exchange->error, "%s answered %ld%s%s; %s", exchange->http->address,
-                     exchange->status, quote_refusal(&arena, exchange), more,
-                     way_out(&arena, exchange));
+                     exchange->status, text_or_empty(words), more, way_out(&arena, exchange));
 }
 
 static bool broke(const Exchange *exchange, CURLcode code)
@@ -229,20 +195,6 @@ static bool broke(const Exchange *exchange, CURLcode code)
                      http->address, cause);
 }
 
-static bool may_pass(long status)
-{
-    return status == 429 || status == 500 || (status >= 502 && status <= 504);
-}
-
-static void pause_before_retry(const Exchange *exchange, int tries, curl_off_t asked_pause)
-{
-    int pause_ms = asked_pause > 0 ? (int)asked_pause * 1000 : FIRST_PAUSE_MS * tries;
-    AUTO_FREE char *why = mem_printf("the service answered %ld; trying again in %g s",
-                                     exchange->status, pause_ms / 1000.0);
-    exchange->http->waiting(exchange->http->context, why);
-    poll(NULL, 0, pause_ms);
-}
-
 /* Only a refusal is tried again, so the sink never sees the start of a second answer. */
 bool http_request(Http *http, const char *path, const char *body, HttpSink *sink, void *context,
                   Error *error)
@@ -253,13 +205,19 @@ bool http_request(Http *http, const char *path, const char *body, HttpSink *sink
         CURLcode code = perform(&exchange, path, body);
         if (error->message)
             return false;
-        if (exchange.status < 300)
-            return (code == CURLE_OK && is_success(exchange.status)) || exchange.ended_by_sink ||
+        long status = exchange.status;
+        if (status < 300)
+            return (code == CURLE_OK && status >= 200) || exchange.ended_by_sink ||
                    broke(&exchange, code);
         curl_off_t asked_pause = 0;
         curl_easy_getinfo(http->curl, CURLINFO_RETRY_AFTER, &asked_pause);
-        if (!may_pass(exchange.status) || tries == MOST_TRIES || asked_pause > LONGEST_PAUSE_S)
+        bool may_pass = status == 429 || status == 500 || (status >= 502 && status <= 504);
+        if (!may_pass || tries == MOST_TRIES || asked_pause > LONGEST_PAUSE_S)
             return refused(&exchange, tries, asked_pause);
-        pause_before_retry(&exchange, tries, asked_pause);
+        int pause_ms = asked_pause > 0 ? (int)asked_pause * 1000 : FIRST_PAUSE_MS * tries;
+        AUTO_FREE char *why =
+            mem_printf("the service answered %ld; trying again in %g s", status, pause_ms / 1000.0);
+        advice_tell(&http->keys, CHAT_WAITS, why);
+        poll(NULL, 0, pause_ms);
     }
 }

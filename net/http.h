@@ -2,37 +2,32 @@
  * verified, and a key crosses no network in the clear. */
 #pragma once
 
-#include "engine/base/buf.h"
-#include "engine/base/error.h"
 #include "engine/base/json.h"
 #include "engine/explain/service.h"
 
-/* Set the first four, and leave the rest zero. */
+#include <curl/curl.h>
+
+/* Set the first three, and leave the rest zero. */
 typedef struct {
     ServiceKeys keys;
-    int patience; /* seconds of silence that end a request; ten times that end it anyway */
-    void (*waiting)(void *context, const char *why); /* called before each pause for a retry */
-    void *context;
-
     const char *address;
+    int patience; /* seconds of silence that end a request; ten times that end it anyway */
+
     const char *key; /* the one that belongs to the address, or NULL */
     bool loopback;
-    void *curl;
+    CURL *curl; /* the caller's to clean up */
 } Http;
 
 /* Takes each piece of a successful response's body. False ends the request, with an error or, if
  * it sets none, as a success. */
 typedef bool HttpSink(void *context, Bytes piece, Error *error);
 
-/* Judges the address, which must outlive the Http, and connects to nothing. */
-bool http_open(Http *http, const char *address, Error *error);
+/* Judges the address, and connects to nothing. */
+bool http_open(Http *http, Error *error);
 
-/* POSTs JSON, or GETs if `body` is NULL. The error may quote the service, so it may hold the key.
- */
+/* POSTs JSON, or GETs if `body` is NULL. The error may quote the service, and so the key. */
 bool http_request(Http *http, const char *path, const char *body, HttpSink *sink, void *context,
                   Error *error);
 
 /* The words of an error in any of the shapes that services use, or NULL. */
 const char *http_error_words(const json_t *body);
-
-void http_close(Http *http);

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-enum { HTTP_PORT = 80, HTTPS_PORT = 443 };
-
 // clang-format off
 /* Where anyone can leave data for anyone else to collect. */
 static const char *const drop_sites[] = {

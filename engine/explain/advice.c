@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/process.h"
+#include "engine/base/text.h"
 #include "engine/egress/channel.h"
 
 #include <errno.h>
@@ -28,6 +29,15 @@ bool advice_start(Advice *advice, const Service *service, const Question *questi
     else
         *advice = (Advice){.pid = pid, .fd = ends[0]};
     return pid > 0;
+}
+
+void advice_tell(const ServiceKeys *keys, ChatNews kind, const char *text)
+{
+    AUTO_ARENA Arena arena = {0};
+    const char *safe = text_valid(&arena, bytes_of(service_mask_keys(&arena, text, keys)));
+    const char *news = arena_printf(&arena, "%c%s", kind, safe);
+    if (!fd_write_all(CHANNEL_OF_NET, (Bytes){news, strlen(news) + 1}))
+        _exit(2);
 }
 
 static void keep(char **kept, const char *text)

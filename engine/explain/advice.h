@@ -35,3 +35,6 @@ void advice_stop(Advice *advice);
 
 /* Stops it, and leaves it idle. */
 void advice_free(Advice *advice);
+
+/* The other end, in cagecheck-net, and its only way out. It ends if nobody is listening. */
+void advice_tell(const ServiceKeys *keys, ChatNews kind, const char *text);

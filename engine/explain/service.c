@@ -3,6 +3,7 @@
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
 #include "engine/policy/places.h"
 
@@ -27,10 +28,8 @@ static char *setting(Arena *arena, const char *name)
 
 static bool is_one_word(const char *text, size_t longest)
 {
-    size_t size = 0;
-    while (text[size] > ' ' && text[size] <= '~')
-        size++;
-    return size && size <= longest && !text[size];
+    static Pattern printable = {"^[!-~]+$"};
+    return strlen(text) <= longest && pattern_finds(&printable, bytes_of(text));
 }
 
 bool service_is_model_name(const char *name)
@@ -76,30 +75,24 @@ static bool holds_key(const char *text, const ServiceKeys *keys)
     return false;
 }
 
-static const char *mask_key(Arena *arena, const char *text, const char *key)
-{
-    enum { TELLING_PART = 16 };
-    size_t key_size = key ? strlen(key) : 0, size = strlen(text);
-    if (key_size < SERVICE_SHORTEST_SECRET)
-        return arena_strdup(arena, text);
-    size_t window = MIN(key_size, TELLING_PART), hidden_to = 0;
-    AUTO_BUF Buf out = {0};
-    for (size_t at = 0; at < size; at++) {
-        if (size - at >= window && memmem(key, key_size, text + at, window)) {
-            if (at >= hidden_to)
-                buf_add_text(&out, "MASKED_KEY");
-            hidden_to = at + window;
-        }
-        if (at >= hidden_to)
-            buf_add_char(&out, text[at]);
-    }
-    return arena_strdup(arena, buf_text(&out));
-}
-
 const char *service_mask_keys(Arena *arena, const char *text, const ServiceKeys *keys)
 {
-    for (ServiceKind kind = 0; kind < SERVICE_KINDS; kind++)
-        text = mask_key(arena, text, keys->of[kind]);
+    enum { TELLING_PART = 16 };
+    for (ServiceKind kind = 0; kind < SERVICE_KINDS; kind++) {
+        Bytes key = bytes_of(text_or_empty(keys->of[kind]));
+        size_t size = strlen(text), window = MIN(key.size, TELLING_PART), hidden_to = 0;
+        AUTO_BUF Buf out = {0};
+        for (size_t at = 0; at < size; at++) {
+            if (window >= SERVICE_SHORTEST_SECRET && size - at >= window &&
+                memmem(key.data, key.size, text + at, window)) {
+                buf_add_text(&out, at >= hidden_to ? "MASKED_KEY" : "");
+                hidden_to = at + window;
+            }
+            if (at >= hidden_to)
+                buf_add_char(&out, text[at]);
+        }
+        text = arena_strdup(arena, buf_text(&out));
+    }
     return text;
 }
 
@@ -122,32 +115,25 @@ static bool read_address(char *address, const ServiceKeys *keys, Error *error)
     return true;
 }
 
-static bool read_patience(const char *text, int *patience, Error *error)
-{
-    char *end = NULL;
-    long seconds = text ? strtol(text, &end, 10) : USUAL_PATIENCE;
-    if ((end && *end && !text_equal(end, "s")) || seconds < 1 || seconds > SERVICE_MOST_PATIENCE)
-        return error_set(error, SERVICE_PATIENCE " must be a number of seconds, from 1 to %d",
-                         SERVICE_MOST_PATIENCE);
-    *patience = (int)seconds;
-    return true;
-}
-
 bool service_find(Arena *arena, const char *model, Service *service, Error *error)
 {
     ServiceKeys keys = {0};
-    char *address = setting(arena, SERVICE_ADDRESS);
-    Service found = {address, model ? model : setting(arena, SERVICE_MODEL)};
-    if (!service_keys(arena, &keys, error) || (address && !read_address(address, &keys, error)) ||
-        !read_patience(setting(arena, SERVICE_PATIENCE), &found.patience, error))
+    char *address = setting(arena, SERVICE_ADDRESS), *unit = NULL;
+    const char *patience = setting(arena, SERVICE_PATIENCE);
+    const char *name = model ? model : setting(arena, SERVICE_MODEL);
+    long seconds = patience ? strtol(patience, &unit, 10) : USUAL_PATIENCE;
+    if (!service_keys(arena, &keys, error) || (address && !read_address(address, &keys, error)))
         return false;
-    if (found.model && (!service_is_model_name(found.model) || holds_key(found.model, &keys)))
+    if ((text_or_null(unit) && !text_equal(unit, "s")) || seconds < 1 ||
+        seconds > SERVICE_MOST_PATIENCE)
+        return error_set(error, SERVICE_PATIENCE " must be a number of seconds, from 1 to %d",
+                         SERVICE_MOST_PATIENCE);
+    if (name && (!service_is_model_name(name) || holds_key(name, &keys)))
         return error_set(error,
                          "%s is not a model's name, which is one word as the service lists it",
                          model ? "the value of --model" : SERVICE_MODEL);
-    if (!address && keys.of[SERVICE_VULTR])
-        found.address = VULTR_SITE "/v1";
-    *service = found;
+    *service = (Service){address || !keys.of[SERVICE_VULTR] ? address : VULTR_SITE "/v1", name,
+                         (int)seconds};
     return true;
 }
 
@@ -161,10 +147,9 @@ bool service_is_agreed(const Service *service)
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error means_ask_again = {0};
     AUTO_BUF Buf lines = {0};
-    if (!file_read(agreed_path(&arena), AGREED_LIMIT, &lines, &means_ask_again))
-        return false;
+    bool read = file_read(agreed_path(&arena), AGREED_LIMIT, &lines, &means_ask_again);
     Strings agreed = text_words(&arena, buf_text(&lines), " \t\r\n");
-    return strings_contain(&agreed, service->address);
+    return read && strings_contain(&agreed, service->address);
 }
 
 /* One append, so that two consoles cannot lose each other's line. */

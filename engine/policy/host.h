@@ -5,6 +5,8 @@
 
 #include <stdbool.h>
 
+enum { HTTP_PORT = 80, HTTPS_PORT = 443 };
+
 /* `name` is normal: in lower case with no last dot, or an address as inet_ntop writes it, without
  * brackets. 0x7f.1, 2130706433 and [::ffff:127.0.0.1] are all 127.0.0.1. */
 typedef struct {

@@ -27,7 +27,6 @@ const char *forge_repo_of(Arena *arena, const char *upstream)
 
 Host forge_host_of(Arena *arena, const char *upstream)
 {
-    enum { HTTP_PORT = 80, HTTPS_PORT = 443 };
     const char *start = upstream + strcspn(upstream, ":/");
     if (*start != ':')
         return (Host){0};

@@ -14,21 +14,6 @@ typedef struct {
     const char *value;
 } Extension;
 
-static bool add_name(X509 *certificate, const char *name)
-{
-    return X509_NAME_add_entry_by_txt(X509_get_subject_name(certificate), "O", MBSTRING_ASC,
-                                      (const unsigned char *)name, -1, -1, 0);
-}
-
-static bool add_serial(X509 *certificate)
-{
-    BIGNUM *number = mem_require(BN_new());
-    bool added = BN_rand(number, SERIAL_BITS, BN_RAND_TOP_ONE, BN_RAND_BOTTOM_ANY) &&
-                 BN_to_ASN1_INTEGER(number, X509_get_serialNumber(certificate));
-    BN_free(number);
-    return added;
-}
-
 static bool add_extensions(X509 *certificate, X509 *issuer, const Extension *rows)
 {
     X509V3_CTX context = {0};
@@ -48,7 +33,13 @@ static X509 *issue(const Authority *authority, const char *name, EVP_PKEY *key,
 {
     X509 *made = mem_require(X509_new());
     X509 *issuer = authority->certificate ? authority->certificate : made;
-    if (X509_set_version(made, X509_VERSION_3) && add_serial(made) && add_name(made, name) &&
+    BIGNUM *serial = mem_require(BN_new());
+    bool numbered = BN_rand(serial, SERIAL_BITS, BN_RAND_TOP_ONE, BN_RAND_BOTTOM_ANY) &&
+                    BN_to_ASN1_INTEGER(serial, X509_get_serialNumber(made));
+    BN_free(serial);
+    if (numbered && X509_set_version(made, X509_VERSION_3) &&
+        X509_NAME_add_entry_by_txt(X509_get_subject_name(made), "O", MBSTRING_ASC,
+                                   (const unsigned char *)name, -1, -1, 0) &&
         X509_set_issuer_name(made, X509_get_subject_name(issuer)) &&
         X509_gmtime_adj(X509_getm_notBefore(made), -DAY_S) &&
         X509_gmtime_adj(X509_getm_notAfter(made), (long)VALID_DAYS * DAY_S) &&
@@ -91,21 +82,6 @@ static int choose_protocol(SSL *tls, const unsigned char **chosen, unsigned char
     return outcome == OPENSSL_NPN_NEGOTIATED ? SSL_TLSEXT_ERR_OK : SSL_TLSEXT_ERR_NOACK;
 }
 
-/* No session is resumed, so the name of each connection is the one in its own handshake. */
-static SSL_CTX *make_context(Authority *authority)
-{
-    SSL_CTX *context = SSL_CTX_new(TLS_server_method());
-    if (!context)
-        return NULL;
-    SSL_CTX_set_options(context, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);
-    SSL_CTX_set_num_tickets(context, 0);
-    SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
-    SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS | SSL_MODE_NO_AUTO_CHAIN);
-    SSL_CTX_set_cert_cb(context, show_certificate, authority);
-    SSL_CTX_set_alpn_select_cb(context, choose_protocol, NULL);
-    return context;
-}
-
 static bool save(X509 *certificate, const char *path, Error *error)
 {
     BIO *memory = mem_require(BIO_new(BIO_s_mem()));
@@ -124,13 +100,20 @@ bool authority_make(Authority *authority, const char *path, Error *error)
                                            {0}};
     AUTO_ARENA Arena arena = {0};
     const char *name = arena_printf(&arena, "CageCheck run %s", digest_random_id(&arena));
-    *authority = (Authority){EVP_EC_gen("P-256"), EVP_EC_gen("P-256")};
+    SSL_CTX *context = SSL_CTX_new(TLS_server_method());
+    *authority = (Authority){EVP_EC_gen("P-256"), EVP_EC_gen("P-256"), .context = context};
     if (authority->key && authority->server_key)
         authority->certificate = issue(authority, name, authority->key, extensions);
-    authority->context = make_context(authority);
-    if (!authority->certificate || !authority->context)
+    if (!authority->certificate || !context)
         return error_set(error, "OpenSSL cannot make a certificate authority (%s)",
                          ERR_error_string(ERR_get_error(), NULL));
+    /* No session is resumed, so the name of each connection is the one in its own handshake. */
+    SSL_CTX_set_options(context, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);
+    SSL_CTX_set_num_tickets(context, 0);
+    SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+    SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS | SSL_MODE_NO_AUTO_CHAIN);
+    SSL_CTX_set_cert_cb(context, show_certificate, authority);
+    SSL_CTX_set_alpn_select_cb(context, choose_protocol, NULL);
     return save(authority->certificate, path, error);
 }
 

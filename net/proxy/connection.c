@@ -1,6 +1,8 @@
 #include "net/proxy/connection.h"
 
+#include "engine/base/clock.h"
 #include "engine/base/file.h"
+#include "engine/base/packet.h"
 #include "engine/base/text.h"
 #include "engine/egress/addresses.h"
 #include "net/proxy/dns.h"
@@ -15,7 +17,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { MOST_CONNECTIONS = 512, THREAD_STACK = 1024 * 1024 };
+enum { MOST_CONNECTIONS = 512 };
 
 #define TUNNEL_IS_OPEN "HTTP/1.1 200 Connection established\r\n\r\n"
 #define NOT_HTTP "Only well-formed HTTP/1 and HTTPS can be scanned, and this was neither."
@@ -40,7 +42,7 @@ static void refuse(Connection *connection, const char *reason)
     Host host;
     HttpRefusal refusal = {0};
     if ((arrival->tunnel || arrival->server_name) && host_read(arena, target, &host) && host.port)
-        refusal = judge_host(connection->proxy, host);
+        refusal = judge_host(host, hosts_judge(&connection->proxy->hosts, host));
     if (!refusal.rule)
         refusal = (HttpRefusal){.rule = "unscannable", .reason = reason};
     if (refusal.reason)
@@ -67,10 +69,12 @@ static bool end_tls(Connection *connection)
  * unless it has named a refused host or is waiting for a server that speaks first. */
 static bool serve_stream(Connection *connection)
 {
-    int first = stream_peek(connection->agent.fd);
+    unsigned char first = 0;
+    bool is_silent = !fd_wait(connection->agent.fd, POLLIN, clock_ms() + STREAM_PATIENCE_MS);
+    bool has_closed = !is_silent && recv(connection->agent.fd, &first, 1, MSG_PEEK) != 1;
     bool is_tls = first == SSL3_RT_HANDSHAKE;
-    if (!is_tls && (first < 0 || !isalpha(first))) {
-        refuse(connection, first == STREAM_CLOSED ? NULL : NOT_HTTP);
+    if (!is_tls && !isalpha(first)) {
+        refuse(connection, has_closed ? NULL : NOT_HTTP);
         return false;
     }
     if (is_tls && !end_tls(connection))
@@ -98,28 +102,20 @@ static void *serve(void *context)
 {
     Connection *connection = context;
     int fd = connection->agent.fd;
+    pthread_detach(pthread_self());
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     if (connection->arrival.address.port == AGENT_NAMES_PORT) {
         dns_serve(fd);
     } else if (fcntl(fd, F_SETFL, O_NONBLOCK) == 0) {
         if (serve_stream(connection) && fd_write_all(fd, bytes_of(TUNNEL_IS_OPEN)))
             serve_stream(connection);
-        stream_hang_up(&connection->agent);
+        if (connection->agent.tls)
+            SSL_shutdown(connection->agent.tls);
+        /* So that the agent does not lose the refusal of an upload that it is still sending. */
+        packet_hang_up(fd);
     }
     close_connection(connection);
     return NULL;
-}
-
-static bool start_thread(Connection *connection)
-{
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_attr_setstacksize(&attributes, THREAD_STACK);
-    pthread_t thread;
-    bool started = pthread_create(&thread, &attributes, serve, connection) == 0;
-    pthread_attr_destroy(&attributes);
-    return started;
 }
 
 void connection_start(const Proxy *proxy, int fd, const char *destination)
@@ -131,7 +127,8 @@ void connection_start(const Proxy *proxy, int fd, const char *destination)
     if (host_read(&connection->arena, destination, &arrival->address)) {
         arrival->to_proxy = text_equal(arrival->address.name, AGENT_SERVICES_HOST) &&
                             arrival->address.port == AGENT_PROXY_PORT;
-        if (has_room && start_thread(connection))
+        pthread_t thread;
+        if (has_room && pthread_create(&thread, NULL, serve, connection) == 0)
             return;
         refuse(connection, "The agent has too many connections open.");
     }

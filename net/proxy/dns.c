@@ -29,37 +29,27 @@ static bool answer(const unsigned char *query, int size, Buf *out)
                      .qdcount = htons(1),
                      .ancount = htons(has_address)};
     const unsigned char *name = query + NS_HFIXEDSZ;
+    const size_t record[] = {POINTER_TO_QUESTION, ns_t_a, ns_c_in, 0, TIME_TO_LIVE_S, NS_INADDRSZ};
+    add_number(out, 0); /* becomes the size of the rest */
     buf_add(out, &header, NS_HFIXEDSZ);
     buf_add(out, name, (size_t)dn_skipname(name, query + size) + NS_QFIXEDSZ);
-    if (!has_address)
-        return true;
-    const size_t record[] = {POINTER_TO_QUESTION, ns_t_a, ns_c_in, 0, TIME_TO_LIVE_S, NS_INADDRSZ};
-    for (size_t i = 0; i < ARRAY_LEN(record); i++)
+    for (size_t i = 0; has_address && i < ARRAY_LEN(record); i++)
         add_number(out, record[i]);
-    buf_add(out, &(in_addr_t){inet_addr(AGENT_ANY_NAME_HOST)}, NS_INADDRSZ);
+    if (has_address)
+        buf_add(out, &(in_addr_t){inet_addr(AGENT_ANY_NAME_HOST)}, NS_INADDRSZ);
+    ns_put16((unsigned)out->size - NS_INT16SZ, (unsigned char *)out->data);
     return true;
-}
-
-static bool serve_one(int connection)
-{
-    unsigned char query[4096];
-    if (recv(connection, query, NS_INT16SZ, MSG_WAITALL) != NS_INT16SZ)
-        return false;
-    size_t size = ns_get16(query);
-    AUTO_BUF Buf message = {0};
-    if (size < NS_HFIXEDSZ || size > sizeof query ||
-        recv(connection, query, size, MSG_WAITALL) != (ssize_t)size ||
-        !answer(query, (int)size, &message))
-        return false;
-    AUTO_BUF Buf framed = {0};
-    add_number(&framed, message.size);
-    buf_add(&framed, message.data, message.size);
-    return fd_write_all(connection, buf_bytes(&framed));
 }
 
 void dns_serve(int connection)
 {
-    if (fcntl(connection, F_SETFL, 0) == 0)
-        while (serve_one(connection)) {
-        }
+    unsigned char query[4096];
+    bool goes_on = fcntl(connection, F_SETFL, 0) == 0;
+    while (goes_on && recv(connection, query, NS_INT16SZ, MSG_WAITALL) == NS_INT16SZ) {
+        size_t size = ns_get16(query);
+        AUTO_BUF Buf reply = {0};
+        goes_on = size >= NS_HFIXEDSZ && size <= sizeof query &&
+                  recv(connection, query, size, MSG_WAITALL) == (ssize_t)size &&
+                  answer(query, (int)size, &reply) && fd_write_all(connection, buf_bytes(&reply));
+    }
 }

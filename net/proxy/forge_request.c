@@ -1,11 +1,10 @@
 #include "net/proxy/forge_request.h"
 
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
 
 #include <curl/curl.h>
 #include <fnmatch.h>
-#include <string.h>
-#include <strings.h>
 
 enum { LONGEST_TARGET = 8192, LONGEST_PLAIN = 512, MOST_DECODINGS = 3 };
 
@@ -48,24 +47,20 @@ ForgePath forge_request_path(Arena *arena, const char *target)
     return path;
 }
 
-static bool has_override(const ForgeRequest *request, const char *query)
+static bool has_override(const Request *request, const char *query)
 {
+    static Pattern in_query = {"(^|[&;])[?[+ ]*+[_.]method"};
     size_t types = 0;
-    VEC_EACH (name, &request->header_names) {
-        types += fnmatch("content?type", *name, FNM_CASEFOLD) == 0;
-        if (fnmatch("@(*override*|x?*method*|x?original?ur?|x?rewrite?ur?)", *name,
+    VEC_EACH (header, &request->headers) {
+        types += fnmatch("content?type", header->name, FNM_CASEFOLD) == 0;
+        if (fnmatch("@(*override*|x?*method*|x?original?ur?|x?rewrite?ur?)", header->name,
                     FNM_CASEFOLD | FNM_EXTMATCH) == 0)
             return true;
     }
-    for (const char *name = query; *name; name += strcspn(name, "&;")) {
-        name += strspn(name, "?&;[+ ");
-        if (text_starts(name, "_method") || text_starts(name, ".method"))
-            return true;
-    }
-    return types > 1;
+    return types > 1 || pattern_may_find(&in_query, bytes_of(query));
 }
 
-const char *forge_request_doubt(const ForgeRequest *request, const ForgePath *path)
+const char *forge_request_doubt(const Request *request, const ForgePath *path)
 {
     if (path->odd)
         return "The path is spelled in a way that could mean more than one thing.";
@@ -82,7 +77,7 @@ bool forge_request_is_plain(const char *target)
            !strstr(target, "//") && strlen(target) <= LONGEST_PLAIN;
 }
 
-bool forge_request_reads(const ForgeRequest *request)
+bool forge_request_reads(const Request *request)
 {
     return text_equal(request->method, "GET") || text_equal(request->method, "HEAD");
 }
@@ -94,14 +89,14 @@ bool forge_request_pushes(const ForgePath *path)
             text_equal(path->parts.items[path->parts.len - 1], "git-receive-pack"));
 }
 
-bool forge_request_could_be_form(const ForgeRequest *request)
+bool forge_request_could_be_form(const Request *request)
 {
-    const char *type = text_or_empty(request->content_type);
-    Bytes body = request->body;
+    const char *type = text_or_empty(headers_find(&request->headers, "Content-Type"));
+    Bytes body = buf_bytes(&request->body);
     if (strncasecmp(type, "application/json", strlen("application/json")) == 0 &&
         !strchr(type, ','))
         return false;
     return strcasestr(type, "multipart") ||
-           (body.size && memchr(body.data, '=', body.size) &&
+           (memchr(body.data, '=', body.size) &&
             (memchr(body.data, '&', body.size) || memchr(body.data, ';', body.size)));
 }

@@ -3,7 +3,7 @@
  * judges of forges, and safe in any number of threads. */
 #pragma once
 
-#include "engine/base/vec.h"
+#include "net/proxy/request.h"
 
 #define FORGE_ONLY                                                                                 \
     "An agent may only read, open a pull request from its own branch, and comment. Merging, "      \
@@ -18,15 +18,6 @@ typedef struct {
     const char *branch;
 } ForgeScope;
 
-/* As it will be sent on. */
-typedef struct {
-    const char *method;
-    const char *target;       /* the raw path and query, from the first slash */
-    Strings header_names;     /* in any letter case */
-    Bytes body;               /* out of its chunks, but with any Content-Encoding still on */
-    const char *content_type; /* that header's value, or NULL */
-} ForgeRequest;
-
 /* Decoded, and in lower case. */
 typedef struct {
     Strings parts; /* each without a format's suffix or a parameter */
@@ -37,13 +28,13 @@ typedef struct {
 ForgePath forge_request_path(Arena *arena, const char *target);
 
 /* Why a server could take it for another request; or NULL. */
-const char *forge_request_doubt(const ForgeRequest *request, const ForgePath *path);
+const char *forge_request_doubt(const Request *request, const ForgePath *path);
 
 /* Whether a target in lower case has no query, escape or doubled slash. */
 bool forge_request_is_plain(const char *target);
 
-bool forge_request_reads(const ForgeRequest *request);
+bool forge_request_reads(const Request *request);
 bool forge_request_pushes(const ForgePath *path);
 
 /* A forge may read JSON under any type, and that body as a form as well. */
-bool forge_request_could_be_form(const ForgeRequest *request);
+bool forge_request_could_be_form(const Request *request);

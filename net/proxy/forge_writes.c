@@ -1,6 +1,7 @@
 #include "net/proxy/forge_writes.h"
 
 #include "engine/base/json.h"
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
 #include "net/proxy/graphql.h"
 
@@ -9,8 +10,6 @@
 #include <strings.h>
 
 enum { LARGEST_BODY = 1024 * 1024, LONGEST_FIELD = 64 };
-
-#define COMMAND_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 
 typedef struct {
     const char *name;   /* a path under the repository's, or a mutation */
@@ -101,63 +100,50 @@ static json_t *read_body(Bytes body)
     return fits ? json_loadb(body.data, body.size, JSON_REJECT_DUPLICATES, NULL) : NULL;
 }
 
-/* `rest` follows the repository in the path. */
-static const Write *find_write(const Write *writes, size_t count, const char *rest)
+static const Write *find_write(const Write *writes, size_t count, const char *name)
 {
     for (size_t i = 0; i < count; i++)
-        if (fnmatch(writes[i].name, rest, FNM_PATHNAME | FNM_EXTMATCH) == 0)
+        if (fnmatch(writes[i].name, name, FNM_PATHNAME | FNM_EXTMATCH) == 0)
             return &writes[i];
     return NULL;
 }
 
-/* Takes the first `count` parts off the path. What is left is "" if it has no more. */
-static const char *take_parts(Arena *arena, const char **path, int count)
+/* Takes the path's start off, if that is as the pattern has it, and gives the repository in it. */
+static const char *take_repo(Arena *arena, Pattern *start, const char **path)
 {
-    const char *start = *path, *end = start;
-    for (; count; count--) {
-        end = strchrnul(*path, '/');
-        *path = end + (*end == '/');
-    }
-    return arena_copy(arena, start, (size_t)(end - start));
+    Bytes rest = bytes_of(*path);
+    PatternMatch match;
+    if (!pattern_take(start, &rest, &match))
+        return NULL;
+    *path = rest.data;
+    return text_replace(arena, arena_bytes(arena, match.group[1]), bytes_of("%2f"), "/").data;
 }
 
-static const char *post_refusal(const ForgeScope *scope, const Write *write, bool is_own,
+static const char *post_refusal(const ForgeScope *scope, const Write *write, const char *repo,
                                 json_t *input)
 {
-    if (!write)
+    if (!repo || !write)
         return FORGE_ONLY;
-    if (!is_own)
+    /* GitLab also names a project by a number, which could be any. */
+    if (scope->repo && strcasecmp(repo, scope->repo) != 0 && !text_is_made_of(repo, "0123456789"))
         return "An agent may open a pull request or comment only in its own repository.";
     return json_is_object(input) ? write_refusal(scope, write, input) : unreadable;
 }
 
-static bool is_own_repo(const ForgeScope *scope, const char *repo)
-{
-    return !scope->repo || strcasecmp(repo, scope->repo) == 0;
-}
-
 const char *forge_writes_github(const ForgeScope *scope, const char *path, Bytes body)
 {
+    static Pattern start = {"^/repos/([^/]*/[^/]*)/"};
     AUTO_ARENA Arena arena = {0};
-    if (!text_equal(take_parts(&arena, &path, 2), "/repos"))
-        return FORGE_ONLY;
-    bool is_own = is_own_repo(scope, take_parts(&arena, &path, 2));
     AUTO_JSON json_t *input = read_body(body);
-    return post_refusal(scope, find_write(posts, ARRAY_LEN(posts), path), is_own, input);
+    const char *repo = take_repo(&arena, &start, &path);
+    return post_refusal(scope, find_write(posts, ARRAY_LEN(posts), path), repo, input);
 }
 
 /* GitLab obeys a line such as /merge in a comment or a description, and drops each CR first. */
 static bool has_quick_action(Arena *arena, const char *text)
 {
-    Strings lines =
-        text_split(arena, text_replace(arena, bytes_of(text), bytes_of("\r"), ""), '\n');
-    VEC_EACH (line, &lines) {
-        const char *start = *line + strspn(*line, " \t");
-        size_t size = *start == '/' ? strspn(start + 1, COMMAND_LETTERS) : 0;
-        if (size && start[1 + size] != '/')
-            return true;
-    }
-    return false;
+    static Pattern action = {"(^|\n)[ \t]*+/[A-Za-z_]++(?!/)"};
+    return pattern_may_find(&action, text_replace(arena, bytes_of(text), bytes_of("\r"), ""));
 }
 
 /* False for a list, or a name with a dot of its own. jansson has bounded the depth. */
@@ -176,23 +162,18 @@ static bool flatten(Arena *arena, const char *prefix, json_t *object, json_t *fl
     return json_is_object(object);
 }
 
-/* GitLab also names a project by a number, which could be any. */
 const char *forge_writes_other(const ForgeScope *scope, const char *path, Bytes body)
 {
+    static Pattern start = {"^(?|/api/v4/projects/([^/]*)|/2\\.0/repositories/([^/]*/[^/]*))/"};
     AUTO_ARENA Arena arena = {0};
-    bool gitlab = text_starts(path, "/api/v4/projects/");
-    if (!gitlab && !text_starts(path, "/2.0/repositories/"))
-        return FORGE_ONLY;
-    take_parts(&arena, &path, gitlab ? 4 : 3);
-    const char *repo = take_parts(&arena, &path, gitlab ? 1 : 2);
-    repo = text_replace(&arena, bytes_of(repo), bytes_of("%2f"), "/").data;
+    bool gitlab = text_starts(path, "/api/");
+    const char *repo = take_repo(&arena, &start, &path);
     const Write *write = gitlab ? find_write(gitlab_posts, ARRAY_LEN(gitlab_posts), path)
                                 : find_write(bitbucket_posts, ARRAY_LEN(bitbucket_posts), path);
     AUTO_JSON json_t *input = read_body(body);
     AUTO_JSON json_t *flat = mem_require(json_object());
     const char *refusal =
-        post_refusal(scope, write, is_own_repo(scope, repo) || text_is_made_of(repo, "0123456789"),
-                     flatten(&arena, "", input, flat) ? flat : NULL);
+        post_refusal(scope, write, repo, flatten(&arena, "", input, flat) ? flat : NULL);
     const char *key;
     json_t *value;
     json_object_foreach (flat, key, value)
@@ -202,33 +183,25 @@ const char *forge_writes_other(const ForgeScope *scope, const char *path, Bytes 
     return refusal;
 }
 
-static const char *mutation_refusal(const ForgeScope *scope, json_t *mutation)
-{
-    const char *name = json_text_at(mutation, "name");
-    for (size_t i = 0; i < ARRAY_LEN(mutations); i++)
-        if (text_equal(name, mutations[i].name))
-            return write_refusal(scope, &mutations[i], json_object_get(mutation, "input"));
-    return FORGE_ONLY;
-}
-
 /* Every operation in the document is judged, whichever is named to run. */
 static const char *operation_refusal(const ForgeScope *scope, json_t *operation)
 {
     AUTO_ARENA Arena arena = {0};
-    const char *document = json_text_at(operation, "query");
-    json_t *variables = json_object_get(operation, "variables"), *mutation;
-    Graphql read;
+    AUTO_JSON json_t *fields = mem_require(json_array());
+    const char *document = json_text_at(operation, "query"), *refusal = NULL;
+    Graphql read = {json_object_get(operation, "variables"), fields};
     if (!document || !has_only(operation, " query variables operationName ") ||
-        !graphql_read(&arena, document, variables, &read))
+        !graphql_read(&arena, document, &read))
         return unreadable_graphql;
-    const char *refusal = NULL;
-    VEC_EACH (name, &read.names)
-        if (text_is_among(*name, " gist gists gistComments Gist GistComment deployKeys "))
-            refusal = FORGE_SECRETS;
-    size_t index;
-    json_array_foreach (read.mutations, index, mutation)
-        refusal = refusal ? refusal : mutation_refusal(scope, mutation);
-    json_decref(read.mutations);
+    VEC_EACH (token, &read.tokens)
+        if (text_is_among(*token, " gist gists gistComments Gist GistComment deployKeys "))
+            return FORGE_SECRETS;
+    for (size_t i = 0; !refusal && i < json_array_size(fields); i++) {
+        json_t *field = json_array_get(fields, i);
+        const Write *write =
+            find_write(mutations, ARRAY_LEN(mutations), json_text_at(field, "name"));
+        refusal = write ? write_refusal(scope, write, json_object_get(field, "input")) : FORGE_ONLY;
+    }
     return refusal;
 }
 

@@ -1,6 +1,7 @@
 #include "net/proxy/forges.h"
 
 #include "engine/base/json.h"
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
 #include "net/proxy/forge_writes.h"
 #include "net/proxy/github.h"
@@ -10,9 +11,9 @@
 
 enum { LONGEST_PATH = 1024 };
 
-/* In a host's name or a variable's. */
-static const char forge_words[] = " git gitlab glab gitea forgejo codeberg gogs gitee bitbucket "
-                                  "gerrit github gh ghe srht sourcehut ";
+#define FORGE_WORD                                                                                 \
+    "(?i:git|gitlab|glab|gitea|forgejo|codeberg|gogs|gitee|bitbucket|gerrit|github|gh|ghe|srht|"   \
+    "sourcehut)"
 
 // clang-format off
 /* Parts in a row, anywhere in a path. */
@@ -30,40 +31,29 @@ static const char *const forge_paths[] = {
     /* any of them, and their web pages */
     "@(pull|pulls|merge_requests|merge-requests|pullrequests|pull-requests) +([0-9])",
 };
+// clang-format on
 
-static const char *const graphql_words[] = {
-    "pullRequest", "mergeRequest", "mergeBranch", "createCommitOnBranch", "commitCreate", "refId",
-    "refUpdates",
-};
+static Pattern graphql_words = {
+    "(?i)pullRequest|mergeRequest|mergeBranch|createCommitOnBranch|commitCreate|refId|refUpdates"};
 
 /* What a forge's host may serve besides: models and packages. Each is from the path's start, since
  * a file that is written through the API can have any name. */
-static const char *const other_services[] = {
-    "?(/api)?(/inference|/openai)?(/v[0-9])/@(chat|completions|messages|responses|embeddings)",
-    "?(/api)?(/inference|/openai)?(/v[0-9])/@(chat/completions|messages/count_tokens|generate)",
-    "/api/packages/*", "/api/v4/packages/*", "/api/v4/projects/+([!/])/packages/*",
-    "/api/v4/groups/+([!/])/-/packages/*", "/v2/*", "/-/npm/v1/security/*",
-};
-// clang-format on
+static Pattern other_services = {
+    "^(?:/api)?(?:/inference|/openai)?(?:/v\\d)?/(?:chat|completions|messages|responses|embeddings|"
+    "chat/completions|messages/count_tokens|generate)$|"
+    "^/(?:api/packages|api/v4/(?:projects/[^/]+/|groups/[^/]+/-/)?packages|v2|-/npm/v1/security)/"};
 
 /* Below the first come names of files, branches and packages, which may be any word. */
 static const char free_names[] = " repository src raw browse items packages wikis labels ";
 static const char secret_parts[] =
     " variables hooks webhooks triggers secure_files variablegroups ";
 
-static bool has_forge_word(const char *name, const char *separators)
-{
-    AUTO_ARENA Arena arena = {0};
-    Strings words = text_words(&arena, text_lower(&arena, bytes_of(name)), separators);
-    VEC_EACH (word, &words)
-        if (text_is_among(*word, forge_words))
-            return true;
-    return false;
-}
-
 bool forges_is_named(const char *host, const char *variable, const char *token)
 {
-    return has_forge_word(host, ".-") || has_forge_word(variable, "_") ||
+    static Pattern in_host = {"(^|[.-])" FORGE_WORD "($|[.-])"};
+    static Pattern in_variable = {"(^|_)" FORGE_WORD "($|_)"};
+    return pattern_may_find(&in_host, bytes_of(host)) ||
+           pattern_may_find(&in_variable, bytes_of(variable)) ||
            fnmatch("@(glpat-|gh[opsu]_|github_pat_|BBDC-)*", token, FNM_EXTMATCH) == 0;
 }
 
@@ -95,17 +85,15 @@ static bool has_forge_path(Arena *arena, const ForgePath *path)
 }
 
 /* Written anew, JSON has no escape in a name. A body that cannot be read could hold anything. */
-static bool has_forge_graphql(const ForgeRequest *request, const ForgePath *path)
+static bool has_forge_graphql(const Request *request, const ForgePath *path)
 {
     if (forge_request_reads(request) || !strings_contain(&path->parts, "graphql"))
         return false;
     AUTO_JSON json_t *json =
-        json_loadb(request->body.data, request->body.size, JSON_REJECT_DUPLICATES, NULL);
+        json_loadb(buf_text(&request->body), request->body.size, JSON_REJECT_DUPLICATES, NULL);
     AUTO_FREE char *text = json ? json_compact(json) : NULL;
-    for (size_t i = 0; text && i < ARRAY_LEN(graphql_words); i++)
-        if (strcasestr(text, graphql_words[i]))
-            return true;
-    return !text || strstr(path->query, "query");
+    return !text || pattern_may_find(&graphql_words, bytes_of(text)) ||
+           strstr(path->query, "query");
 }
 
 /* A forge may be installed in one folder of its host. */
@@ -113,16 +101,6 @@ static const char *past_folder(const char *path)
 {
     const char *second = strchrnul(path + 1, '/');
     return !text_starts(path, "/api/") && text_starts(second, "/api/") ? second : path;
-}
-
-static bool is_other_service(const ForgeRequest *request, const char *path)
-{
-    if (text_equal(request->method, "DELETE") || strlen(path) > LONGEST_PATH)
-        return false;
-    for (size_t i = 0; i < ARRAY_LEN(other_services); i++)
-        if (fnmatch(other_services[i], past_folder(path), FNM_EXTMATCH) == 0)
-            return true;
-    return false;
 }
 
 /* Of an API that is laid out as GitHub's; or NULL. */
@@ -146,19 +124,20 @@ static const char *read_refusal(Arena *arena, const ForgePath *path)
     return NULL;
 }
 
-static const char *post_refusal(Arena *arena, const ForgeScope *scope, const ForgeRequest *request)
+static const char *post_refusal(Arena *arena, const ForgeScope *scope, const Request *request)
 {
     const char *target = text_lower(arena, bytes_of(request->target));
     if (!forge_request_is_plain(text_replace(arena, bytes_of(target), bytes_of("%2f"), "-").data))
         return FORGE_ONLY;
     if (text_ends(target, "/git-upload-pack") &&
-        text_equal(request->content_type, "application/x-git-upload-pack-request"))
+        text_equal(headers_find(&request->headers, "Content-Type"),
+                   "application/x-git-upload-pack-request"))
         return NULL;
-    const char *refusal = forge_writes_other(scope, past_folder(target), request->body);
+    const char *refusal = forge_writes_other(scope, past_folder(target), buf_bytes(&request->body));
     return !refusal && forge_request_could_be_form(request) ? FORGE_JSON : refusal;
 }
 
-const char *forges_refusal(ForgesHost host, const ForgeScope *scope, const ForgeRequest *request)
+const char *forges_refusal(ForgesHost host, const ForgeScope *scope, const Request *request)
 {
     AUTO_ARENA Arena arena = {0};
     ForgePath path = forge_request_path(&arena, request->target);
@@ -169,7 +148,8 @@ const char *forges_refusal(ForgesHost host, const ForgeScope *scope, const Forge
         return NULL;
     const char *doubt = forge_request_doubt(request, &path);
     const char *raw = text_lower(&arena, (Bytes){request->target, strcspn(request->target, "?")});
-    if (doubt || is_other_service(request, raw))
+    if (doubt || (!text_equal(request->method, "DELETE") && strlen(raw) <= LONGEST_PATH &&
+                  pattern_finds(&other_services, bytes_of(past_folder(raw)))))
         return doubt;
     const char *prefix = github_prefix(&arena, raw);
     if (prefix)

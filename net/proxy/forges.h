@@ -14,4 +14,4 @@ typedef enum {
 bool forges_is_named(const char *host, const char *variable, const char *token);
 
 /* As github_refusal. A push is refused on every host. */
-const char *forges_refusal(ForgesHost host, const ForgeScope *scope, const ForgeRequest *request);
+const char *forges_refusal(ForgesHost host, const ForgeScope *scope, const Request *request);

@@ -6,13 +6,6 @@
 #include <fnmatch.h>
 #include <string.h>
 
-/* How many parts of a path name the owner of what follows. */
-static const struct {
-    const char *first;
-    size_t parts;
-} owners[] = {{"repos", 3}, {"repositories", 2}, {"orgs", 2},  {"organizations", 2},
-              {"users", 2}, {"enterprises", 2},  {"search", 2}};
-
 /* Below these come names of files, branches and labels, which may be any word. */
 static const char free_names[] = " contents readme git branches commits compare labels releases "
                                  "tarball zipball statuses raw media ";
@@ -35,10 +28,11 @@ static bool drop_prefix(Arena *arena, Strings *parts, const char *prefix)
 
 static const char *api_read_refusal(const Strings *parts)
 {
-    size_t start = 0;
-    for (size_t i = 0; parts->len && i < ARRAY_LEN(owners); i++)
-        if (text_equal(parts->items[0], owners[i].first))
-            start = owners[i].parts;
+    /* The first parts name the owner of what follows. */
+    const char *first = parts->len ? parts->items[0] : "";
+    bool has_owner =
+        text_is_among(first, "repositories orgs organizations users enterprises search");
+    size_t start = text_equal(first, "repos") ? 3 : has_owner ? 2 : 0;
     if (start < parts->len && text_is_among(parts->items[start], free_names))
         return NULL;
     for (size_t i = start; i < parts->len; i++)
@@ -59,31 +53,24 @@ static const char *read_refusal(Arena *arena, const ForgeScope *scope, Strings p
     return drop_prefix(arena, &parts, "/api/v3") || api ? api_read_refusal(&parts) : NULL;
 }
 
-/* An Enterprise server has REST at /api/v3, and GraphQL at /api/graphql. */
-static bool is_graphql(Arena *arena, const char *prefix, const char *path)
+static const char *post_refusal(Arena *arena, const ForgeScope *scope, const Request *request)
 {
-    int size = (int)strlen(prefix) - (text_ends(prefix, "/v3") ? (int)strlen("/v3") : 0);
-    return text_equal(path, arena_printf(arena, "%.*s/graphql", size, prefix));
-}
-
-static const char *post_refusal(Arena *arena, const ForgeScope *scope, const ForgeRequest *request)
-{
-    const char *path = text_lower(arena, bytes_of(request->target));
-    const char *prefix = scope->api_prefix;
+    const char *path = text_lower(arena, bytes_of(request->target)), *prefix = scope->api_prefix;
     if (!forge_request_is_plain(path))
         return prefix ? FORGE_ONLY : FORGE_NO_PUSH;
-    bool graphql = prefix && is_graphql(arena, prefix, path);
-    if (!graphql && !(prefix && text_starts(path, arena_printf(arena, "%s/", prefix))))
+    /* An Enterprise server has REST at /api/v3, and GraphQL at /api/graphql. */
+    int above = prefix ? (int)(strlen(prefix) - (text_ends(prefix, "/v3") ? strlen("/v3") : 0)) : 0;
+    const char *refusal;
+    if (prefix && text_equal(path, arena_printf(arena, "%.*s/graphql", above, prefix)))
+        refusal = forge_writes_graphql(scope, buf_bytes(&request->body));
+    else if (prefix && text_starts(path, arena_printf(arena, "%s/", prefix)))
+        refusal = forge_writes_github(scope, path + strlen(prefix), buf_bytes(&request->body));
+    else
         return fnmatch("/*/*/git-upload-pack", path, FNM_PATHNAME) == 0 ? NULL : FORGE_NO_PUSH;
-    const char *refusal = graphql
-                              ? forge_writes_graphql(scope, request->body)
-                              : forge_writes_github(scope, path + strlen(prefix), request->body);
-    if (!refusal && forge_request_could_be_form(request))
-        return FORGE_JSON;
-    return refusal;
+    return !refusal && forge_request_could_be_form(request) ? FORGE_JSON : refusal;
 }
 
-const char *github_refusal(const ForgeScope *scope, const ForgeRequest *request)
+const char *github_refusal(const ForgeScope *scope, const Request *request)
 {
     AUTO_ARENA Arena arena = {0};
     ForgePath path = forge_request_path(&arena, request->target);

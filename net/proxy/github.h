@@ -5,4 +5,4 @@
 #include "net/proxy/forge_request.h"
 
 /* NULL if the request may go. Otherwise one sentence that says why not, for forge_refused. */
-const char *github_refusal(const ForgeScope *scope, const ForgeRequest *request);
+const char *github_refusal(const ForgeScope *scope, const Request *request);

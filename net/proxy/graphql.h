@@ -6,13 +6,14 @@
 
 #include <jansson.h>
 
+/* Set the first two, and leave the rest zero. */
 typedef struct {
-    /* [{"name": FIELD, "input": VALUE}] for each field of each mutation, with variables put in. An
-     * enumeration's value is a string, and a number or a block string is null. The caller frees it.
-     */
+    json_t *variables; /* or NULL */
+    /* An array, which gets {"name": FIELD, "input": VALUE} for each field of each mutation, with
+     * variables put in. An enumeration's value is a string, and a number or a block string null. */
     json_t *mutations;
-    Strings names; /* every name in the document */
+    Strings tokens; /* all of the document's, but for comments */
+    size_t next;
 } Graphql;
 
-/* `variables` may be NULL. On failure there is nothing to free. */
-bool graphql_read(Arena *arena, const char *document, json_t *variables, Graphql *read);
+bool graphql_read(Arena *arena, const char *document, Graphql *parser);

@@ -17,7 +17,6 @@ enum {
     BODY_LIMIT_MB = 32,
     ALL_BODIES_LIMIT_MB = 128,
     HEAD_MEMORY = 32 * 1024, /* the library maps a larger block apart, and touches all of it */
-    THREAD_STACK = 1024 * 1024,
 };
 
 /* Only the library's thread touches it while that runs. */
@@ -84,9 +83,12 @@ static enum MHD_Result queue(struct MHD_Connection *connection, long status,
 }
 
 /* As text or, for a client that asks for it, as JSON. */
-static enum MHD_Result answer_refusal(struct MHD_Connection *connection, Request *request)
+static enum MHD_Result refuse(Server *server, struct MHD_Connection *connection)
 {
+    Request *request = &server->request;
     const HttpRefusal *refusal = &request->refusal;
+    if (refusal->rule)
+        report_request(server->proxy, request);
     const char *words =
         refusal->rule ? arena_printf(&request->arena, "CageCheck refused this request (%s). %s",
                                      refusal->rule, refusal->reason)
@@ -118,34 +120,10 @@ static ssize_t on_read(void *outbound, uint64_t position, char *out, size_t room
     return size ? MHD_CONTENT_READER_END_WITH_ERROR : MHD_CONTENT_READER_END_OF_STREAM;
 }
 
-/* Piece by piece, as it arrives. */
-static enum MHD_Result answer_response(struct MHD_Connection *connection, const Response *response,
-                                       Outbound *outbound)
+static void refuse_size(Request *request)
 {
-    uint64_t length = response->length < 0 ? MHD_SIZE_UNKNOWN : (uint64_t)response->length;
-    /* It would be called chunked otherwise, and some clients would wait for the chunks. */
-    if (response->status == MHD_HTTP_NOT_MODIFIED && response->length < 0)
-        length = 0;
-    struct MHD_Response *answer =
-        mem_require(MHD_create_response_from_callback(length, PIECE, on_read, outbound, NULL));
-    /* The library takes no empty value, and to a client a blank is the same. */
-    VEC_EACH (header, &response->headers)
-        MHD_add_response_header(answer, header->name, *header->value ? header->value : " ");
-    return queue(connection, response->status, answer);
-}
-
-static enum MHD_Result refuse(Server *server, struct MHD_Connection *connection)
-{
-    if (server->request.refusal.rule)
-        report_request(server->proxy, &server->request);
-    return answer_refusal(connection, &server->request);
-}
-
-static bool refuse_size(Request *request)
-{
-    return request_refuse(request, "unscannable",
-                          "Its body is over %d MB, the most that the proxy holds to scan.",
-                          BODY_LIMIT_MB);
+    request_refuse(request, "unscannable",
+                   "Its body is over %d MB, the most that the proxy holds to scan.", BODY_LIMIT_MB);
 }
 
 /* The library closes the connection after an answer that comes before the body. So only a request
@@ -190,22 +168,29 @@ static void take_piece(Request *request, Bytes piece)
         drop_body(request);
 }
 
+/* The response is passed on piece by piece, as it arrives. */
 static enum MHD_Result decide(Server *server, struct MHD_Connection *connection)
 {
-    const Proxy *proxy = server->proxy;
     Request *request = &server->request;
     MHD_get_connection_values(connection, MHD_FOOTER_KIND, on_field, request);
-    Strings hidden = {0};
-    if (request->refusal.status || !judge_whole(proxy, request) ||
-        !tokens_put_in(&proxy->tokens, request, &hidden))
+    if (request->refusal.status || !judge_whole(server->proxy, request) ||
+        !tokens_put_in(&server->proxy->tokens, request))
         return refuse(server, connection);
     if (!server->outbound)
         server->outbound = outbound_new(server->socket);
-    Response response;
-    bool may_be_private = hosts_judge(&proxy->hosts, request->site.host).exact;
-    if (!outbound_send(server->outbound, request, &hidden, may_be_private, &response))
+    const Response *response = outbound_send(server->outbound, request);
+    if (!response)
         return refuse(server, connection);
-    return answer_response(connection, &response, server->outbound);
+    uint64_t length = response->length < 0 ? MHD_SIZE_UNKNOWN : (uint64_t)response->length;
+    /* It would be called chunked otherwise, and some clients would wait for the chunks. */
+    if (response->status == MHD_HTTP_NOT_MODIFIED && response->length < 0)
+        length = 0;
+    struct MHD_Response *answer = mem_require(
+        MHD_create_response_from_callback(length, PIECE, on_read, server->outbound, NULL));
+    /* The library takes no empty value, and to a client a blank is the same. */
+    VEC_EACH (header, &response->headers)
+        MHD_add_response_header(answer, header->name, *header->value ? header->value : " ");
+    return queue(connection, response->status, answer);
 }
 
 /* Called with the head, with each piece of the body, and once more at the end. */
@@ -224,8 +209,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     return MHD_YES;
 }
 
-/* A daemon for each connection, so that a request may wait for its server in the daemon's thread.
- */
+/* A daemon for each connection, so that a request may wait for its server in that one's thread. */
 Served http_server_run(const Proxy *proxy, const Arrival *arrival, const Stream *agent,
                        Arena *arena)
 {
@@ -233,11 +217,11 @@ Served http_server_run(const Proxy *proxy, const Arrival *arrival, const Stream 
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0)
         return (Served){0};
     Server server = {proxy, arrival, arena, ends[1]};
-    struct MHD_Daemon *daemon = MHD_start_daemon(
-        MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET | MHD_USE_ITC, 0, NULL, NULL,
-        on_request, &server, MHD_OPTION_URI_LOG_CALLBACK, on_target, &server,
-        MHD_OPTION_NOTIFY_COMPLETED, on_completed, &server, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
-        (size_t)HEAD_MEMORY, MHD_OPTION_THREAD_STACK_SIZE, (size_t)THREAD_STACK, MHD_OPTION_END);
+    struct MHD_Daemon *daemon =
+        MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET | MHD_USE_ITC, 0,
+                         NULL, NULL, on_request, &server, MHD_OPTION_URI_LOG_CALLBACK, on_target,
+                         &server, MHD_OPTION_NOTIFY_COMPLETED, on_completed, &server,
+                         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)HEAD_MEMORY, MHD_OPTION_END);
     bool heard = false;
     struct sockaddr_un peer = {AF_UNIX};
     /* The library closes a socket that it was given, even if it fails to take it. */

@@ -1,6 +1,7 @@
 #include "net/proxy/outbound.h"
 
 #include "engine/base/text.h"
+#include "net/proxy/private_address.h"
 #include "net/proxy/tokens.h"
 
 #include <curl/curl.h>
@@ -8,7 +9,7 @@
 #include <openssl/ssl.h>
 #include <poll.h>
 #include <pthread.h>
-#include <string.h>
+#include <sys/param.h>
 
 enum {
     TICK_MS = 250,
@@ -22,9 +23,8 @@ enum {
 typedef struct {
     Request *request;
     Response response;
-    Strings hidden;
     struct curl_slist *lines;
-    bool may_be_private, met_private, met_public;
+    bool met_private, met_public;
 
     size_t head_size;
     bool has_head, done;
@@ -95,7 +95,7 @@ static curl_socket_t on_socket(void *context, curlsocktype purpose, struct curl_
 {
     (void)purpose;
     Transfer *transfer = context;
-    if (!transfer->may_be_private && site_address_is_private(&address->addr)) {
+    if (!transfer->request->verdict.exact && address_is_private(&address->addr)) {
         transfer->met_private = true;
         return CURL_SOCKET_BAD;
     }
@@ -131,7 +131,7 @@ static size_t on_header(const char *data, size_t one, size_t size, void *context
     if ((transfer->head_size += size) > HEAD_LIMIT)
         return 0;
     char *line = arena_copy(&transfer->request->arena, data, size), *value = line;
-    tokens_hide(&transfer->hidden, line, size);
+    tokens_hide(&transfer->request->hidden, line, size);
     line[strcspn(line, "\r\n")] = '\0';
     if (!*line) {
         curl_easy_getinfo(outbound->curl, CURLINFO_RESPONSE_CODE, &response->status);
@@ -139,9 +139,8 @@ static size_t on_header(const char *data, size_t one, size_t size, void *context
         response->headers.len = transfer->has_head ? response->headers.len : 0;
     }
     strsep(&value, ":");
-    bool unpacked = transfer->hidden.len && strcasecmp(line, "Content-Encoding") == 0;
-    if (unpacked)
-        response->length = -1;
+    if (transfer->request->hidden.len && strcasecmp(line, "Content-Encoding") == 0)
+        response->length = -1; /* libcurl unpacks it */
     else if (value && !header_is_local(line))
         VEC_PUSH(&transfer->request->arena, &response->headers,
                  (Header){line, value + strspn(value, " \t")});
@@ -156,38 +155,32 @@ static size_t on_body(const char *data, size_t one, size_t size, void *context)
     if (unread->size > UNREAD_LIMIT)
         return 0;
     buf_add(unread, data, size);
-    transfer->settled += tokens_hide(&transfer->hidden, unread->data + transfer->settled,
+    transfer->settled += tokens_hide(&transfer->request->hidden, unread->data + transfer->settled,
                                      unread->size - transfer->settled);
     return size;
 }
 
+/* To libcurl, "Name;" is an empty header, and "Name:" takes out one of its own. */
 static void add_line(Transfer *transfer, const char *name, const char *mark, const char *value)
 {
     const char *line = arena_printf(&transfer->request->arena, "%s%s%s", name, mark, value);
     transfer->lines = mem_require(curl_slist_append(transfer->lines, line));
 }
 
-/* To libcurl, "Name;" is an empty header, and "Name:" takes out one of its own. */
-static void write_headers(Transfer *transfer)
-{
-    static const char *const unasked[] = {"Accept", "Content-Type"};
-    const Headers *headers = &transfer->request->headers;
-    VEC_EACH (header, headers) {
-        const char *value = header->value + strspn(header->value, " \t");
-        bool replaced = transfer->hidden.len && strcasecmp(header->name, "Accept-Encoding") == 0;
-        if (!header_is_local(header->name) && !replaced)
-            add_line(transfer, header->name, *value ? ": " : ";", value);
-    }
-    for (size_t i = 0; i < ARRAY_LEN(unasked); i++)
-        if (!headers_find(headers, unasked[i]))
-            add_line(transfer, unasked[i], ":", "");
-    add_line(transfer, "Expect", ":", "");
-}
-
 static bool describe_request(CURL *curl, Transfer *transfer)
 {
     Request *request = transfer->request;
-    write_headers(transfer);
+    VEC_EACH (header, &request->headers) {
+        const char *value = header->value + strspn(header->value, " \t");
+        bool replaced = request->hidden.len && strcasecmp(header->name, "Accept-Encoding") == 0;
+        if (!header_is_local(header->name) && !replaced)
+            add_line(transfer, header->name, *value ? ": " : ";", value);
+    }
+    if (!headers_find(&request->headers, "Accept"))
+        add_line(transfer, "Accept", ":", "");
+    if (!headers_find(&request->headers, "Content-Type"))
+        add_line(transfer, "Content-Type", ":", "");
+    add_line(transfer, "Expect", ":", "");
     if (text_equal(request->method, "HEAD")) {
         curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
     } else if (request->has_body) {
@@ -195,9 +188,9 @@ static bool describe_request(CURL *curl, Transfer *transfer)
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, buf_text(&request->body));
     }
     /* A token could not be seen in a packed response, so libcurl unpacks one that comes unasked. */
-    if (transfer->hidden.len && curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "identity"))
+    if (request->hidden.len && curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "identity"))
         return false;
-    return !curl_easy_setopt(curl, CURLOPT_URL, site_url(&request->arena, &request->site)) &&
+    return !curl_easy_setopt(curl, CURLOPT_URL, request_site(request)) &&
            !curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method) &&
            !curl_easy_setopt(curl, CURLOPT_REQUEST_TARGET, request->target) &&
            !curl_easy_setopt(curl, CURLOPT_HTTPHEADER, transfer->lines);
@@ -223,76 +216,60 @@ static bool describe_transport(CURL *curl, Outbound *outbound)
            !curl_easy_setopt(curl, CURLOPT_PROXY, "");
 }
 
-static bool has_head(const Transfer *transfer)
-{
-    return transfer->has_head;
-}
-
 static bool has_body(const Transfer *transfer)
 {
     return transfer->taken < transfer->settled;
 }
 
-static void end_transfer(Transfer *transfer, CURLcode outcome)
-{
-    transfer->done = true;
-    transfer->outcome = outcome;
-    if (outcome == CURLE_OK)
-        transfer->settled = transfer->unread.size;
-}
-
-static void run_until(Outbound *outbound, bool (*enough)(const Transfer *))
+/* Until the head is there and, if that is asked, some of the body. */
+static void run(Outbound *outbound, bool for_body)
 {
     Transfer *transfer = &outbound->transfer;
-    for (bool first = true; !transfer->done && !enough(transfer); first = false) {
+    for (bool first = true;
+         !transfer->done && !(for_body ? has_body(transfer) : transfer->has_head); first = false) {
         int ready = 1, running, queued;
         bool failed = (!first && curl_multi_poll(outbound->multi, NULL, 0, TICK_MS, &ready)) ||
                       curl_multi_perform(outbound->multi, &running);
         const CURLMsg *message = curl_multi_info_read(outbound->multi, &queued);
-        if (message)
-            end_transfer(transfer, message->data.result);
-        else if (failed ||
-                 (!ready && poll(&(struct pollfd){outbound->watched, POLLRDHUP}, 1, 0) > 0))
-            end_transfer(transfer, CURLE_ABORTED_BY_CALLBACK);
+        transfer->done = message || failed ||
+                         (!ready && poll(&(struct pollfd){outbound->watched, POLLRDHUP}, 1, 0) > 0);
+        transfer->outcome = message ? message->data.result : CURLE_ABORTED_BY_CALLBACK;
+        if (transfer->outcome == CURLE_OK)
+            transfer->settled = transfer->unread.size;
     }
 }
 
 /* libcurl's fixed words, since its detailed ones can quote the server. */
-static bool explain_failure(const Transfer *transfer)
+static HttpRefusal failure_of(const Transfer *transfer)
 {
-    Request *request = transfer->request;
-    const char *cause = curl_easy_strerror(transfer->outcome);
     if (transfer->met_private && !transfer->met_public)
-        return request_refuse(request, "private_address",
-                              "The host has a private or local address; to allow that, name it "
-                              "under [egress] allow with no wildcard.");
+        return (HttpRefusal){403, "private_address",
+                             "The host has a private or local address; to allow that, name it "
+                             "under [egress] allow with no wildcard."};
     if (transfer->outcome == CURLE_PEER_FAILED_VERIFICATION)
-        request_refuse(request, "upstream_tls",
-                       "The server's certificate could not be verified, so nothing was sent; "
-                       "`trust` under [egress] adds an authority.");
-    else
-        request_refuse(request, NULL, "No answer came from the server: %s.", cause);
-    request->refusal.status = 502;
-    return false;
+        return (HttpRefusal){502, "upstream_tls",
+                             "The server's certificate could not be verified, so nothing was sent; "
+                             "`trust` under [egress] adds an authority."};
+    return (HttpRefusal){502, NULL,
+                         arena_printf(&transfer->request->arena,
+                                      "No answer came from the server: %s.",
+                                      curl_easy_strerror(transfer->outcome))};
 }
 
-bool outbound_send(Outbound *outbound, Request *request, const Strings *hidden, bool may_be_private,
-                   Response *response)
+const Response *outbound_send(Outbound *outbound, Request *request)
 {
     Transfer *transfer = &outbound->transfer;
-    *transfer = (Transfer){request, .hidden = *hidden, .may_be_private = may_be_private};
-    if (!describe_request(outbound->curl, transfer) ||
-        !describe_transport(outbound->curl, outbound) ||
-        curl_multi_add_handle(outbound->multi, outbound->curl))
-        end_transfer(transfer, CURLE_FAILED_INIT);
-    run_until(outbound, has_head);
+    *transfer = (Transfer){request, .outcome = CURLE_FAILED_INIT};
+    if (describe_request(outbound->curl, transfer) &&
+        describe_transport(outbound->curl, outbound) &&
+        curl_multi_add_handle(outbound->multi, outbound->curl) == CURLM_OK)
+        run(outbound, false);
     if (!transfer->has_head)
-        return explain_failure(transfer);
-    *response = transfer->response;
-    curl_off_t length = -1;
-    curl_easy_getinfo(outbound->curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
-    response->length = response->length < 0 ? -1 : length;
-    return true;
+        request->refusal = failure_of(transfer);
+    else if (transfer->response.length == 0)
+        curl_easy_getinfo(outbound->curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T,
+                          &transfer->response.length);
+    return transfer->has_head ? &transfer->response : NULL;
 }
 
 ssize_t outbound_read(Outbound *outbound, char *out, size_t room)
@@ -303,11 +280,10 @@ ssize_t outbound_read(Outbound *outbound, char *out, size_t room)
         buf_drop(unread, transfer->taken);
         transfer->taken = transfer->settled = 0;
     }
-    run_until(outbound, has_body);
+    run(outbound, true);
     if (!has_body(transfer))
         return transfer->outcome == CURLE_OK ? 0 : -1;
-    size_t size = transfer->settled - transfer->taken;
-    size = size < room ? size : room;
+    size_t size = MIN(transfer->settled - transfer->taken, room);
     memcpy(out, unread->data + transfer->taken, size);
     transfer->taken += size;
     return (ssize_t)size;

@@ -2,10 +2,8 @@
  * is asked for more, so an agent that reads slowly slows the server down. */
 #pragma once
 
-#include "engine/policy/policy.h"
 #include "net/proxy/request.h"
 
-#include <stdint.h>
 #include <sys/types.h>
 
 typedef struct Outbound Outbound;
@@ -24,10 +22,9 @@ bool outbound_prepare(const Policy *policy, Error *error);
 Outbound *outbound_new(int watched);
 void outbound_free(Outbound *outbound);
 
-/* Sends a request that has been judged, and waits for the head of the response. On failure the
+/* Sends a request that has been judged, and waits for the head of the response. After NULL the
  * request's refusal says why. The request must live until outbound_finish. */
-bool outbound_send(Outbound *outbound, Request *request, const Strings *hidden, bool may_be_private,
-                   Response *response);
+const Response *outbound_send(Outbound *outbound, Request *request);
 
 /* Waits for some of the body. 0 at its end, and -1 if it was cut off. */
 ssize_t outbound_read(Outbound *outbound, char *out, size_t room);

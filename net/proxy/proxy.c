@@ -6,12 +6,11 @@
 #include "engine/egress/channel.h"
 #include "engine/workspace/forge.h"
 #include "net/proxy/connection.h"
-#include "net/proxy/judge.h"
 #include "net/proxy/outbound.h"
-#include "net/proxy/report.h"
 
 #include <fcntl.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -19,32 +18,18 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { LARGE_BLOCK = 1024 * 1024 };
+enum { LARGE_BLOCK = 1024 * 1024, THREAD_STACK = 1024 * 1024 };
+enum { SEARCHES_AT_ONCE = 4, REPORT_PATIENCE_S = 2 };
 
-static const char *const proxy_variables[] = {"HTTP_PROXY", "HTTPS_PROXY", "http_proxy",
-                                              "https_proxy"};
+static const char authority_variables[] =
+    "SSL_CERT_FILE REQUESTS_CA_BUNDLE CURL_CA_BUNDLE NODE_EXTRA_CA_CERTS GIT_SSL_CAINFO "
+    "CARGO_HTTP_CAINFO PIP_CERT AWS_CA_BUNDLE NIX_SSL_CERT_FILE DENO_CERT CONDA_SSL_VERIFY";
 
-static const char *const authority_variables[] = {
-    "SSL_CERT_FILE",     "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE",   "NODE_EXTRA_CA_CERTS",
-    "GIT_SSL_CAINFO",    "CARGO_HTTP_CAINFO",  "PIP_CERT",         "AWS_CA_BUNDLE",
-    "NIX_SSL_CERT_FILE", "DENO_CERT",          "CONDA_SSL_VERIFY",
-};
-
-static void add_variables(Proxy *proxy, const char *certificate, Strings *out)
+static void set_all(Arena *arena, Strings *variables, const char *names, const char *value)
 {
-    Arena *arena = &proxy->arena;
-    for (size_t i = 0; i < ARRAY_LEN(proxy_variables); i++)
-        VEC_PUSH(arena, out,
-                 arena_printf(arena, "%s=http://" AGENT_SERVICES_HOST ":%d", proxy_variables[i],
-                              AGENT_PROXY_PORT));
-    for (size_t i = 0; i < ARRAY_LEN(authority_variables); i++)
-        VEC_PUSH(arena, out, arena_printf(arena, "%s=%s", authority_variables[i], certificate));
-    VEC_PUSH(arena, out, "NO_PROXY=localhost,127.0.0.1,::1");
-    VEC_PUSH(arena, out, "no_proxy=localhost,127.0.0.1,::1");
-    strings_add_all(arena, out, &proxy->hosts.registries.environment);
-    VEC_EACH (token, &proxy->tokens)
-        VEC_PUSH(arena, out,
-                 arena_printf(arena, "%s=%s", token->token->variable, token->placeholder));
+    Strings words = text_words(arena, names, " ");
+    VEC_EACH (name, &words)
+        VEC_PUSH(arena, variables, arena_printf(arena, "%s=%s", *name, value));
 }
 
 /* The end of the channel would not be enough: the supervisor's children may hold it open. */
@@ -60,12 +45,18 @@ static bool attach(void)
 static void prepare_process(void)
 {
     closefrom(CHANNEL_OF_NET + 1);
+    struct timeval patience = {REPORT_PATIENCE_S};
+    setsockopt(CHANNEL_OF_NET, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
     /* Otherwise the allocator keeps what a large body took. */
     mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
     /* What one connection's handshake frees then serves the next one's, on any thread. */
     mallopt(M_ARENA_MAX, 1);
+    pthread_attr_t threads;
+    pthread_attr_init(&threads);
+    pthread_attr_setstacksize(&threads, THREAD_STACK);
+    pthread_setattr_default_np(&threads);
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
@@ -89,21 +80,20 @@ static bool set_up(Proxy *proxy, Strings *variables, Error *error)
     proxy->forge_host = forge_host_of(arena, setup.items[SETUP_UPSTREAM]);
     proxy->branch = setup.items[SETUP_BRANCH];
     proxy->vault = vault_gather(&proxy->policy, setup.items[SETUP_REPO]);
+    proxy->searches = ARENA_NEW(arena, sem_t);
+    sem_init(proxy->searches, 0, SEARCHES_AT_ONCE);
     if (vault_gap(proxy->vault))
         return error_set(error, "%s", vault_gap(proxy->vault));
-    VEC_EACH (token, &proxy->tokens)
-        vault_excuse(proxy->vault, token->placeholder);
-    add_variables(proxy, certificate, variables);
+    set_all(arena, variables, "HTTP_PROXY HTTPS_PROXY http_proxy https_proxy",
+            arena_printf(arena, "http://" AGENT_SERVICES_HOST ":%d", AGENT_PROXY_PORT));
+    set_all(arena, variables, authority_variables, certificate);
+    set_all(arena, variables, "NO_PROXY no_proxy", "localhost,127.0.0.1,::1");
+    strings_add_all(arena, variables, &proxy->hosts.registries.environment);
+    VEC_EACH (held, &proxy->tokens) {
+        vault_excuse(proxy->vault, held->placeholder);
+        set_all(arena, variables, held->token->variable, held->placeholder);
+    }
     return true;
-}
-
-static bool take_connection(const Proxy *proxy)
-{
-    AUTO_ARENA Arena arena = {0};
-    ChannelMessage heard = channel_receive(CHANNEL_OF_NET, &arena);
-    if (heard.kind == CHANNEL_CONNECTION)
-        connection_start(proxy, heard.connection, heard.destination);
-    return heard.kind != CHANNEL_ENDED;
 }
 
 int proxy_main(void)
@@ -117,11 +107,14 @@ int proxy_main(void)
     AUTO_ERROR Error error = {0};
     Strings variables = {0};
     bool ready = set_up(&proxy, &variables, &error);
-    judge_open();
-    report_open();
-    if (channel_send_outcome(CHANNEL_OF_NET, &variables, &error))
-        while (ready && take_connection(&proxy))
-            continue;
+    bool serves = channel_send_outcome(CHANNEL_OF_NET, &variables, &error) && ready;
+    while (serves) {
+        AUTO_ARENA Arena arena = {0};
+        ChannelMessage heard = channel_receive(CHANNEL_OF_NET, &arena);
+        if (heard.kind == CHANNEL_CONNECTION)
+            connection_start(&proxy, heard.connection, heard.destination);
+        serves = heard.kind != CHANNEL_ENDED;
+    }
     /* No exit handler may free what the other threads still use. */
     _exit(ready ? 0 : 2);
 }

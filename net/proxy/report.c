@@ -4,19 +4,12 @@
 #include "net/proxy/judge.h"
 
 #include <stdatomic.h>
-#include <sys/time.h>
 
-enum { PATIENCE_S = 2, LONGEST_TARGET = 500 };
+enum { LONGEST_TARGET = 500 };
 
 #define MASKED "(masked)"
 
 static atomic_uint lost;
-
-void report_open(void)
-{
-    struct timeval patience = {PATIENCE_S};
-    setsockopt(CHANNEL_OF_NET, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-}
 
 static void report(const char *act, const char *target, const HttpRefusal *refusal)
 {
@@ -43,7 +36,7 @@ static bool holds_secret(const Proxy *proxy, const char *text)
 /* The host is judged by its spellings too: in lower case, a secret would no longer be known. */
 void report_request(const Proxy *proxy, Request *request)
 {
-    const char *site = request->site.host.name ? site_url(&request->arena, &request->site) : "";
+    const char *site = request->host.name ? request_site(request) : "";
     bool masks_site = holds_secret(proxy, site) || holds_secret(proxy, request->spellings);
     report("request",
            arena_printf(&request->arena, "%s %s%s",

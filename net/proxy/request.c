@@ -1,11 +1,10 @@
 #include "net/proxy/request.h"
 
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
 
-#include <string.h>
-
-#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define TOKEN_LETTERS CAPITALS "abcdefghijklmnopqrstuvwxyz0123456789!#$%&'*+-.^_`|~"
+static Pattern method = {"^(?!CONNECT$|TRACE$)[A-Z-]+$"}, path = {"^/[^\\x00-\\x20\\x7f#]*$"};
+static Pattern header_name = {"^[\\w!#$%&'*+.^`|~-]+$"}, header_value = {"^[\\t -~\\x80-\\xff]*$"};
 
 bool header_is_among(const char *name, const char *list)
 {
@@ -55,7 +54,7 @@ static const char *split_url(Request *request, bool *secure)
 /* The first to name a host or a port decides it. */
 static bool agree(Request *request, const char *text)
 {
-    Host named, *host = &request->site.host;
+    Host named, *host = &request->host;
     if (!text)
         return true;
     request->spellings =
@@ -71,40 +70,30 @@ static bool agree(Request *request, const char *text)
 
 bool request_aim(Request *request, const Arrival *arrival)
 {
-    Site *site = &request->site;
+    Host *host = &request->host;
     bool https, by_url = arrival->to_proxy && !arrival->tunnel;
     const char *in_url = split_url(request, &https);
-    site->secure = arrival->secure || (by_url && https);
-    site->host.port = arrival->to_proxy ? 0 : arrival->address.port;
+    request->secure = arrival->secure || (by_url && https);
+    host->port = arrival->to_proxy ? 0 : arrival->address.port;
     if (by_url && !in_url)
         return request_refuse(request, "unscannable",
                               "A request to the proxy needs a whole http or https URL.");
     if (!agree(request, arrival->tunnel) || !agree(request, arrival->server_name) ||
         !agree(request, in_url))
         return false;
-    site->host.port = site->host.port ? site->host.port : site_usual_port(site);
+    host->port = host->port ? host->port : (request->secure ? HTTPS_PORT : HTTP_PORT);
     if (!agree(request, headers_find(&request->headers, "Host")))
         return false;
-    site->host.name = site->host.name ? site->host.name : arrival->address.name;
+    host->name = host->name ? host->name : arrival->address.name;
     return true;
 }
 
-static bool has_control(const char *text)
+const char *request_site(Request *request)
 {
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
-        if ((*at < ' ' && *at != '\t') || *at == 0x7f)
-            return true;
-    return false;
-}
-
-static const char *header_fault(const Headers *headers, const Header *header)
-{
-    if (!text_is_made_of(header->name, TOKEN_LETTERS) || has_control(header->value))
-        return "A header holds a character that HTTP does not allow there.";
-    if (header_is_among(header->name, "host content-length transfer-encoding content-encoding") &&
-        headers_find(headers, header->name) != header->value)
-        return "It names its host, its length or its coding twice.";
-    return NULL;
+    Host host = request->host;
+    host.port = host.port == (request->secure ? HTTPS_PORT : HTTP_PORT) ? 0 : host.port;
+    return arena_printf(&request->arena, "http%s://%s", request->secure ? "s" : "",
+                        host_spell(&request->arena, host));
 }
 
 static const char *form_fault(const Request *request)
@@ -113,14 +102,19 @@ static const char *form_fault(const Request *request)
     const char *transfer = headers_find(headers, "Transfer-Encoding");
     const char *coding = headers_find(headers, "Content-Encoding");
     const char *upgrade = headers_find(headers, "Upgrade");
-    if (!text_is_made_of(request->method, CAPITALS "-") || text_equal(request->method, "CONNECT") ||
-        text_equal(request->method, "TRACE"))
+    if (!pattern_finds(&method, bytes_of(request->method)))
         return "The proxy does not pass this method on.";
-    if (*request->target != '/' || has_control(request->target) || strpbrk(request->target, " \t#"))
+    if (!pattern_finds(&path, bytes_of(request->target)))
         return "Its path must start with a slash, and hold no blank, control character or #.";
-    VEC_EACH (header, headers)
-        if (header_fault(headers, header))
-            return header_fault(headers, header);
+    VEC_EACH (header, headers) {
+        if (!pattern_finds(&header_name, bytes_of(header->name)) ||
+            !pattern_finds(&header_value, bytes_of(header->value)))
+            return "A header holds a character that HTTP does not allow there.";
+        if (header_is_among(header->name,
+                            "host content-length transfer-encoding content-encoding") &&
+            headers_find(headers, header->name) != header->value)
+            return "It names its host, its length or its coding twice.";
+    }
     if (transfer &&
         (strcasecmp(transfer, "chunked") != 0 || headers_find(headers, "Content-Length")))
         return "A body must have a Content-Length or be chunked, and not both.";

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "engine/base/buf.h"
-#include "engine/base/vec.h"
-#include "net/proxy/site.h"
+#include "engine/egress/hosts.h"
 
 typedef struct {
     const char *name, *value;
@@ -33,18 +32,23 @@ typedef struct {
     const char *target; /* raw; request_aim leaves only the path and the query */
     Headers headers, trailers;
     Buf body;
-    bool has_body;         /* even an empty one */
-    Site site;             /* its host has no name until request_aim finds one */
+    bool has_body; /* even an empty one */
+    Host host;     /* it has no name until request_aim finds one */
+    bool secure;
     const char *spellings; /* each text that named the host, in its own letter case; or NULL */
+    HostVerdict verdict;   /* once its head is judged */
+    Strings hidden;        /* what its response must not show */
     HttpRefusal refusal;
 } Request;
 
-/* Returns false, for `return request_refuse(...)`. The status is 403, and the first refusal stands.
- */
+/* Returns false. The status is 403, and the first refusal stands. */
 bool request_refuse(Request *request, const char *rule, const char *format, ...) PRINTF_LIKE(3);
 
 /* Works out where it goes. Refuses it if the places that name its host disagree. */
 bool request_aim(Request *request, const Arrival *arrival);
+
+/* The scheme and the host, with the port unless it is the usual one. */
+const char *request_site(Request *request);
 
 /* Refuses what a server could read in another way than the scan did. */
 bool request_check_form(Request *request);

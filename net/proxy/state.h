@@ -6,12 +6,15 @@
 #include "net/proxy/authority.h"
 #include "net/proxy/tokens.h"
 
+#include <semaphore.h>
+
 /* Fixed before the first thread starts. */
 typedef struct {
     Arena arena;
     Policy policy;
     Hosts hosts;
     Vault *vault;
+    sem_t *searches; /* a few threads at a time, which bounds the memory for what they unpack */
     Tokens tokens;
     Authority authority;
     const char *forge_repo; /* or NULL */

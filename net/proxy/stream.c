@@ -2,7 +2,6 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
-#include "engine/base/packet.h"
 
 #include <errno.h>
 #include <openssl/err.h>
@@ -39,18 +38,6 @@ static ssize_t socket_outcome(ssize_t result, short needed, short *events)
     return WAITS;
 }
 
-static ssize_t take(const Stream *end, char *bytes, short *events)
-{
-    return end->tls ? tls_outcome(end->tls, SSL_read(end->tls, bytes, PIECE), events)
-                    : socket_outcome(recv(end->fd, bytes, PIECE, 0), POLLIN, events);
-}
-
-static ssize_t give(const Stream *end, const char *bytes, size_t size, short *events)
-{
-    return end->tls ? tls_outcome(end->tls, SSL_write(end->tls, bytes, (int)size), events)
-                    : socket_outcome(send(end->fd, bytes, size, MSG_NOSIGNAL), POLLOUT, events);
-}
-
 /* One read or one write. False if it has to wait, or has nothing left to do. */
 static bool advance(Flow *flow, const Stream *source, short *source_events, const Stream *sink,
                     short *sink_events)
@@ -58,20 +45,23 @@ static bool advance(Flow *flow, const Stream *source, short *source_events, cons
     if (flow->ended || flow->broken)
         return false;
     if (flow->sent < flow->size) {
-        ssize_t count = give(sink, flow->bytes + flow->sent, flow->size - flow->sent, sink_events);
+        const char *rest = flow->bytes + flow->sent;
+        size_t size = flow->size - flow->sent;
+        ssize_t count =
+            sink->tls
+                ? tls_outcome(sink->tls, SSL_write(sink->tls, rest, (int)size), sink_events)
+                : socket_outcome(send(sink->fd, rest, size, MSG_NOSIGNAL), POLLOUT, sink_events);
         flow->broken = count == 0;
         flow->sent += count > 0 ? (size_t)count : 0;
         return count != WAITS;
     }
-    flow->bytes = flow->bytes ? flow->bytes : mem_require(malloc(PIECE));
-    ssize_t count = take(source, flow->bytes, source_events);
-    if (count == WAITS) {
-        free(flow->bytes);
-        flow->bytes = NULL;
-    }
-    flow->ended = count == 0;
-    flow->sent = 0;
-    flow->size = count > 0 ? (size_t)count : 0;
+    char *bytes = flow->bytes ? flow->bytes : mem_require(malloc(PIECE));
+    ssize_t count =
+        source->tls ? tls_outcome(source->tls, SSL_read(source->tls, bytes, PIECE), source_events)
+                    : socket_outcome(recv(source->fd, bytes, PIECE, 0), POLLIN, source_events);
+    *flow = count > 0 ? (Flow){bytes, 0, (size_t)count} : (Flow){.ended = count == 0};
+    if (count <= 0)
+        free(bytes);
     return count != WAITS;
 }
 
@@ -97,27 +87,12 @@ bool stream_carry(const Stream *agent, const Stream *server)
     return heard;
 }
 
-int stream_peek(int fd)
-{
-    unsigned char first;
-    if (!fd_wait(fd, POLLIN, clock_ms() + STREAM_PATIENCE_S * 1000))
-        return STREAM_SILENT;
-    return recv(fd, &first, 1, MSG_PEEK) == 1 ? first : STREAM_CLOSED;
-}
-
 bool stream_handshake(const Stream *agent)
 {
-    for (int64_t deadline_ms = clock_ms() + STREAM_PATIENCE_S * 1000;;) {
+    for (int64_t deadline_ms = clock_ms() + STREAM_PATIENCE_MS;;) {
         short events = 0;
         ssize_t outcome = tls_outcome(agent->tls, SSL_do_handshake(agent->tls), &events);
         if (outcome != WAITS || !fd_wait(agent->fd, events, deadline_ms))
             return outcome > 0;
     }
-}
-
-void stream_hang_up(const Stream *agent)
-{
-    if (agent->tls)
-        SSL_shutdown(agent->tls);
-    packet_hang_up(agent->fd);
 }

@@ -34,11 +34,11 @@ static const char *redeem(const Tokens *tokens, Request *request, const char *te
     VEC_EACH (held, tokens) {
         if (!text_equal(text, held->placeholder))
             continue;
-        if (!hosts_token_goes(held->token, request->site.host))
+        if (!hosts_token_goes(held->token, request->host))
             request_refuse(request, "token_misuse",
                            "$%s is not for this host; `token` under [egress] names its hosts.",
                            held->token->variable);
-        else if (!request->site.secure)
+        else if (!request->secure)
             request_refuse(request, "token_misuse", "$%s is sent only over https.",
                            held->token->variable);
         else
@@ -50,13 +50,11 @@ static const char *redeem(const Tokens *tokens, Request *request, const char *te
 static const char *redeem_basic(const Tokens *tokens, Request *request, const char *encoded)
 {
     size_t size = strlen(encoded);
-    char *user = arena_alloc(&request->arena, size + 1);
-    if (sodium_base642bin((unsigned char *)user, size, encoded, size, NULL, NULL, NULL, BASE64) !=
-        0)
-        return encoded;
-    char *password = user;
-    strsep(&password, ":");
-    if (!password)
+    char *password = arena_alloc(&request->arena, size + 1);
+    int fault =
+        sodium_base642bin((unsigned char *)password, size, encoded, size, NULL, NULL, NULL, BASE64);
+    const char *user = strsep(&password, ":");
+    if (fault || !password)
         return encoded;
     const char *real_user = redeem(tokens, request, user);
     const char *real_password = redeem(tokens, request, password);
@@ -68,35 +66,33 @@ static const char *redeem_basic(const Tokens *tokens, Request *request, const ch
                              strlen(pair), BASE64);
 }
 
-static void hide(Request *request, Strings *hidden, const char *text)
+static void hide(Request *request, const char *text)
 {
-    if (strlen(text) >= SHORTEST_HIDDEN && !strings_contain(hidden, text))
-        VEC_PUSH(&request->arena, hidden, text);
+    if (strlen(text) >= SHORTEST_HIDDEN && !strings_contain(&request->hidden, text))
+        VEC_PUSH(&request->arena, &request->hidden, text);
 }
 
-/* The value is a credential, alone or after its scheme. */
-static void put_in_header(const Tokens *tokens, Request *request, Header *header, Strings *hidden)
-{
-    const char *value = text_trim(&request->arena, header->value);
-    const char *blank = strrchr(value, ' '), *credential = blank ? blank + 1 : value;
-    const char *real = redeem(tokens, request, credential);
-    if (real == credential && strncasecmp(value, "Basic ", strlen("Basic ")) == 0)
-        real = redeem_basic(tokens, request, credential);
-    if (real == credential)
-        return;
-    header->value = arena_printf(&request->arena, "%.*s%s", (int)(credential - value), value, real);
-    hide(request, hidden, real);
-}
-
-bool tokens_put_in(const Tokens *tokens, Request *request, Strings *hidden)
+bool tokens_put_in(const Tokens *tokens, Request *request)
 {
     /* A server may show later what it was sent earlier. */
     VEC_EACH (held, tokens)
-        if (hosts_token_goes(held->token, request->site.host))
-            hide(request, hidden, held->value);
-    VEC_EACH (header, &request->headers)
-        if (header_is_among(header->name, key_headers))
-            put_in_header(tokens, request, header, hidden);
+        if (hosts_token_goes(held->token, request->host))
+            hide(request, held->value);
+    VEC_EACH (header, &request->headers) {
+        if (!header_is_among(header->name, key_headers))
+            continue;
+        /* The value is a credential, alone or after its scheme. */
+        const char *value = text_trim(&request->arena, header->value);
+        const char *blank = strrchr(value, ' '), *credential = blank ? blank + 1 : value;
+        const char *real = redeem(tokens, request, credential);
+        if (real == credential && strncasecmp(value, "Basic ", strlen("Basic ")) == 0)
+            real = redeem_basic(tokens, request, credential);
+        if (real == credential)
+            continue;
+        header->value =
+            arena_printf(&request->arena, "%.*s%s", (int)(credential - value), value, real);
+        hide(request, real);
+    }
     return !request->refusal.status;
 }
 

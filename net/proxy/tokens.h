@@ -15,9 +15,8 @@ typedef VEC(HeldToken) Tokens;
 bool tokens_gather(Arena *arena, const Hosts *hosts, Tokens *tokens, Error *error);
 
 /* Replaces each placeholder that is the credential of an authentication header, or refuses the
- * request if its token may not go there. Anywhere else a placeholder is harmless text.
- * `hidden` gets what the response must not show, in the request's arena. */
-bool tokens_put_in(const Tokens *tokens, Request *request, Strings *hidden);
+ * request if its token may not go there. Anywhere else a placeholder is harmless text. */
+bool tokens_put_in(const Tokens *tokens, Request *request);
 
 /* Overwrites each hidden text with stars. Returns how many of the bytes are settled: the rest could
  * be the start of one, and must be offered again with what follows. */

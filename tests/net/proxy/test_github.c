@@ -24,11 +24,12 @@ typedef struct {
 
 static void expect(Case row)
 {
-    AUTO_ARENA Arena arena = {0};
-    ForgeRequest request = {row.method, row.target, .body = bytes_of(row.body ? row.body : ""),
-                            .content_type = row.type ? row.type : "application/json"};
-    VEC_PUSH(&arena, &request.header_names, "Content-Type");
-    VEC_PUSH(&arena, &request.header_names, row.header ? row.header : "X-GitHub-Api-Version");
+    AUTO_BUF Buf body = {0};
+    buf_add_text(&body, text_or_empty(row.body));
+    Header headers[] = {{"Content-Type", row.type ? row.type : "application/json"},
+                        {row.header ? row.header : "X-GitHub-Api-Version", "1"}};
+    Request request = {
+        .method = row.method, row.target, {headers, ARRAY_LEN(headers)}, .body = body};
     const char *refusal = github_refusal(row.scope ? row.scope : &api, &request);
     if (row.refusal ? !refusal || !strstr(refusal, row.refusal) : refusal != NULL)
         fail_msg("%s %s %s: %s", row.method, row.target, request.body.data,
