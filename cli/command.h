@@ -101,6 +101,8 @@ struct Command {
     X(agent)                                                                                       \
     X(approve)                                                                                     \
     X(reject)                                                                                      \
+    X(apply)                                                                                       \
+    X(undo)                                                                                        \
     X(show)                                                                                        \
     X(log)                                                                                         \
     X(replay)                                                                                      \

@@ -1,4 +1,5 @@
 #include "app/agent/git_receive.h"
+#include "app/apply.h"
 #include "cli/agent/commands.h"
 #include "cli/command.h"
 #include "cli/help.h"
@@ -65,7 +66,12 @@ static Status dispatch(int argc, char **argv, Error *error)
         help_command(args.command);
         return STATUS_YES;
     }
-    return cmd_agent_allows(&args, error) ? args.command->run(&args, error) : STATUS_FAILED;
+    if (!cmd_agent_allows(&args, error))
+        return STATUS_FAILED;
+    Strings recovered = apply_catch_up(&arena);
+    VEC_EACH (sentence, &recovered)
+        output_message("%s", *sentence);
+    return args.command->run(&args, error);
 }
 
 int main(int argc, char **argv)

@@ -10,6 +10,7 @@
 #include "engine/base/subtree.h"
 #include "engine/base/text.h"
 #include "engine/change/codec.h"
+#include "engine/git/index.h"
 #include "engine/policy/places.h"
 
 #include <errno.h>
@@ -55,8 +56,7 @@ static bool is_id(const char *name)
     return text_is_made_of(name, "0123456789abcdef");
 }
 
-/* Its folder may then hold the only copy of a file that was merely being moved. */
-static bool is_unfinished(const char *id)
+bool stage_is_unfinished(const char *id)
 {
     AUTO_ARENA Arena arena = {0};
     return access(stage_path(&arena, STAGE_UNFINISHED, id), F_OK) == 0 || errno != ENOENT;
@@ -82,14 +82,14 @@ static void sweep(void)
                           ? info.st_mtime + STAGE_SECONDS < time(NULL)
                           : errno == ENOENT;
         AUTO_CLOSE int unused = is_due && is_id(id) ? lock_folder(lock, id, false) : -1;
-        if (unused >= 0 && !is_unfinished(id) && !stage_exists(id))
+        if (unused >= 0 && !stage_is_unfinished(id) && !stage_exists(id))
             (void)erase(id);
     }
     if (stages)
         (void)futimens(lock, NULL);
 }
 
-bool stage_sweep_if_due(void)
+bool stage_tidy(void)
 {
     enum { HOUR = 60 * 60 };
     AUTO_ARENA Arena arena = {0};
@@ -98,7 +98,7 @@ bool stage_sweep_if_due(void)
         return false;
     if (labs(time(NULL) - info.st_mtime) > HOUR)
         sweep();
-    return true;
+    return folder_has(all_stages(&arena), STAGE_UNFINISHED);
 }
 
 bool stage_make(Arena *arena, const char *id, Stage *stage, Error *error)
@@ -131,6 +131,13 @@ const char *stage_digest(Arena *arena, const char *file)
 {
     AUTO_CLOSE int fd = file_open_unnoticed(file);
     return fd < 0 ? NULL : digest_file(arena, fd);
+}
+
+const char *stage_fingerprint(Arena *arena, const char *file, const char *path)
+{
+    AUTO_CLOSE int fd = git_index_has_path(path) ? file_open_unnoticed(file) : -1;
+    const char *digest = fd < 0 ? NULL : git_index_digest(arena, fd);
+    return digest ? digest : stage_digest(arena, file);
 }
 
 static void code_content(Codec *codec, Content *content)
@@ -194,7 +201,7 @@ static void digest_old_bytes(Arena *arena, Change *change, off_t *allowance)
         before->info->st_size > LARGEST || text_equal(before->file, change->after.file))
         return;
     *allowance -= before->info->st_size + S_BLKSIZE * 8;
-    const char *digest = stage_digest(arena, before->file);
+    const char *digest = stage_fingerprint(arena, before->file, before->file);
     struct stat now;
     if (lstat(before->file, &now) == 0 &&
         !memcmp(&now.st_ctim, &before->info->st_ctim, sizeof now.st_ctim))
@@ -283,7 +290,7 @@ bool stage_erase(const char *id, Error *error)
     AUTO_CLOSE int lock = stage_lock(true);
     if (!is_id(id) || (lock < 0 && errno == ENOENT))
         return true;
-    if (lock >= 0 && is_unfinished(id))
+    if (lock >= 0 && stage_is_unfinished(id))
         return error_set(error, "an apply or undo of %s is unfinished, and needs its files", id);
     return (lock >= 0 && erase(id)) ||
            error_set(error, "cannot erase the staged files of %s: %m", id);

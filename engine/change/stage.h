@@ -52,13 +52,16 @@ typedef struct {
 
 StageUsage stage_usage(void);
 
-/* Erases those that have expired, and those of a run that was killed. It looks once an hour, and
- * otherwise costs one system call. False if there are no stages at all. */
-bool stage_sweep_if_due(void);
+/* Once an hour, erases those that have expired and those of a run that was killed. Returns whether
+ * some apply or undo is unfinished. */
+bool stage_tidy(void);
 
 /* The rest is for apply. Paths have their links resolved, and need not exist. */
 char *stage_path(Arena *arena, const char *id, const char *name);
 #define STAGE_UNFINISHED "unfinished" /* in the place of an id */
+
+/* Its folder may then hold the only copy of a file that was merely being moved. */
+bool stage_is_unfinished(const char *id);
 
 /* The name in `held/` of the old file of the change at this index. */
 char *stage_old_name(Arena *arena, size_t index);
@@ -68,3 +71,7 @@ int stage_lock(bool waits);
 
 /* Of a real or staged regular file, or NULL. Neither a link is followed nor its times changed. */
 const char *stage_digest(Arena *arena, const char *file);
+
+/* By which a real file is known again, whose place is `path`. It is the same but for git's index.
+ */
+const char *stage_fingerprint(Arena *arena, const char *file, const char *path);

@@ -1,0 +1,167 @@
+#include "app/apply.h"
+
+#include "engine/base/file.h"
+#include "engine/base/folder.h"
+#include "engine/change/apply/apply.h"
+#include "engine/change/apply/choice.h"
+#include "engine/change/judge.h"
+#include "engine/change/stage.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+typedef struct {
+    Db *db;
+    Record *record;
+} Subject;
+
+static bool record_side(void *context, const Journal *journal, Error *error)
+{
+    Subject *subject = context;
+    bool is_applied = journal->state.side == SIDE_NEW;
+    return (subject->record->applied.state == APPLY_DONE) == is_applied ||
+           record_application(subject->db, subject->record, is_applied ? APPLY_DONE : APPLY_UNDONE,
+                              is_applied ? &journal->only : NULL, error);
+}
+
+/* A database that is gone must not keep the folder from being whole. */
+static bool record_recovered(void *context, const Journal *journal, Error *error)
+{
+    (void)context;
+    if (access(journal->database, F_OK) < 0 && errno == ENOENT)
+        return true;
+    AUTO_DB Db *db = db_open(journal->database, DB_WRITE, error);
+    AUTO_RECORD Record record = {0};
+    return db && record_load(db, journal->id, &record, error) &&
+           record_side(&(Subject){db, &record}, journal, error);
+}
+
+static const char *way_out(Arena *arena, const char *id)
+{
+    return arena_printf(arena,
+                        "No file is lost, and each command tries again. To give it up, save what "
+                        "you need from %s and remove %s",
+                        stage_path(arena, id, "held"), stage_path(arena, STAGE_UNFINISHED, id));
+}
+
+static Strings recover_all(Arena *arena)
+{
+    Strings ids = {0}, said = {0};
+    const char *unfinished = stage_path(arena, STAGE_UNFINISHED, "");
+    AUTO_FOLDER DIR *journals = opendir(unfinished);
+    FOLDER_EACH (entry, journals)
+        VEC_PUSH(arena, &ids, arena_strdup(arena, entry->d_name));
+    VEC_EACH (id, &ids) {
+        AUTO_ERROR Error error = {0};
+        Journal journal = {arena, *id};
+        Crossing result = apply_recover(&journal, (ApplyRecorder){record_recovered}, &error);
+        const char *outcome =
+            result == CROSSING_UNFINISHED
+                ? arena_printf(arena, "is unfinished: %s. %s", error.message, way_out(arena, *id))
+            : result == CROSSING_DONE ? "is now finished"
+            : error.message           ? arena_printf(arena, "was rolled back: %s", error.message)
+                                      : "was rolled back";
+        VEC_PUSH(arena, &said,
+                 arena_printf(arena, "the %s of %s was cut short, and %s",
+                              journal.goal == SIDE_NEW ? "apply" : "undo", *id, outcome));
+    }
+    (void)rmdir(unfinished);
+    return said;
+}
+
+Strings apply_catch_up(Arena *arena)
+{
+    /* Whoever has the lock is still at work. */
+    AUTO_CLOSE int lock = stage_tidy() ? stage_lock(false) : -1;
+    return lock < 0 ? (Strings){0} : recover_all(arena);
+}
+
+/* Under the lock, with the record as it stands now. */
+static DecideResult begin(Subject subject, int lock, Journal *journal, Error *error)
+{
+    Record *record = subject.record;
+    Arena *arena = journal->arena;
+    if (lock < 0 && errno != ENOENT) {
+        error_set(error, "cannot lock %s: %m", stage_path(arena, "", ""));
+        return DECIDE_FAILED;
+    }
+    journal->id = arena_strdup(arena, record->receipt.id);
+    journal->database = db_path(subject.db);
+    (void)recover_all(arena);
+    if (stage_is_unfinished(journal->id)) {
+        error_set(error, "an earlier apply or undo of it is unfinished");
+        return DECIDE_FAILED;
+    }
+    return record_catch_up(subject.db, record, error) ? DECIDE_RECORDED : DECIDE_FAILED;
+}
+
+static DecideResult end(const Journal *journal, Crossing crossing, size_t *count, Error *error)
+{
+    *count = journal->changes;
+    if (crossing == CROSSING_UNFINISHED)
+        error_set(error, "%s. %s", error->message, way_out(journal->arena, journal->id));
+    return crossing == CROSSING_DONE      ? DECIDE_RECORDED
+           : crossing == CROSSING_REFUSED ? DECIDE_REFUSED
+                                          : DECIDE_FAILED;
+}
+
+static const bool *choose(const Changes *whole, const Record *record, const Strings *only,
+                          Error *error)
+{
+    const bool *chosen = choice_make(whole, only, error);
+    Changes part = {whole->arena};
+    for (size_t at = 0; chosen && at < whole->list.len; at++)
+        if (chosen[at])
+            VEC_PUSH(whole->arena, &part.list, whole->list.items[at]);
+    if (!chosen || part.list.len == whole->list.len)
+        return chosen;
+    CLEANUP(policy_free) Policy policy = {0};
+    return policy_load(NULL, &policy, error) &&
+                   changes_judge_part(whole, &part, &record->receipt.rehearsal->folders, &policy,
+                                      error)
+               ? chosen
+               : NULL;
+}
+
+DecideResult apply_receipt(Db *db, Record *record, const Strings *only, size_t *count, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_CLOSE int lock = stage_lock(true);
+    Subject subject = {db, record};
+    Journal journal = {&arena, .only = only ? *only : (Strings){0}};
+    DecideResult result = begin(subject, lock, &journal, error);
+    if (result == DECIDE_RECORDED)
+        result = decision_allows_apply(db, record, error);
+    *count = 0;
+    if (result != DECIDE_RECORDED || !rehearsed_count(record->receipt.rehearsal))
+        return result;
+    Changes changes = {&arena};
+    const bool *chosen = NULL;
+    if (!apply_may_start(&journal, error) ||
+        !stage_load(journal.id, record->receipt.rehearsal->manifest, &changes, error) ||
+        (journal.only.len && !(chosen = choose(&changes, record, &journal.only, error))))
+        return DECIDE_REFUSED;
+    return end(
+        &journal,
+        apply_changes(&journal, &changes, chosen, (ApplyRecorder){record_side, &subject}, error),
+        count, error);
+}
+
+/* It needs no approval: whoever has revoked one wants the files back. */
+DecideResult undo_receipt(Db *db, Record *record, size_t *count, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_CLOSE int lock = stage_lock(true);
+    Subject subject = {db, record};
+    Journal journal = {&arena};
+    DecideResult result = begin(subject, lock, &journal, error);
+    *count = 0;
+    if (result != DECIDE_RECORDED)
+        return result;
+    if (record->applied.state != APPLY_DONE) {
+        error_set(error, "it is not applied");
+        return DECIDE_REFUSED;
+    }
+    return end(&journal, apply_undo(&journal, (ApplyRecorder){record_side, &subject}, error), count,
+               error);
+}

@@ -1,0 +1,59 @@
+#include "app/apply.h"
+#include "cli/command.h"
+#include "cli/output.h"
+#include "engine/base/text.h"
+#include "engine/change/stage.h"
+
+static Status run(const Args *args, Error *error)
+{
+    bool undoes = args->command == &cmd_undo;
+    AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
+    AUTO_RECORD Record record = {0};
+    if (!db || !record_load(db, args->operands.items[0], &record, error))
+        return STATUS_FAILED;
+    const char *id = arena_strdup(args->arena, record.receipt.id);
+    Strings only = undoes ? (Strings){0} : args_values(args, "only");
+    size_t count;
+    DecideResult result = undoes ? undo_receipt(db, &record, &count, error)
+                                 : apply_receipt(db, &record, &only, &count, error);
+    if (result == DECIDE_REFUSED)
+        error_set(error, "%s was not %s: %s", id, undoes ? "undone" : "applied", error->message);
+    if (result != DECIDE_RECORDED)
+        return result == DECIDE_REFUSED ? STATUS_NO : STATUS_FAILED;
+    uint64_t all = record.receipt.rehearsal ? rehearsed_count(record.receipt.rehearsal) : count;
+    const char *changes = text_counted(args->arena, all, "change", "changes");
+    if (count < all)
+        changes = arena_printf(args->arena, "%zu of the %s", count, changes);
+    if (undoes)
+        output_prose("Undid %s of %s.", changes, id);
+    else if (!count)
+        output_prose("%s has no changes to apply.", id);
+    else
+        output_prose("Applied %s. To undo, within %d days: cagecheck undo %.8s", changes,
+                     STAGE_DAYS, id);
+    return STATUS_YES;
+}
+
+const Command cmd_apply = {
+    .name = "apply",
+    .summary = "Make an approved rehearsal's changes to the real files",
+    .operands = "ID",
+    .details =
+        "It writes the reviewed bytes, all or none, and runs nothing. Exits 0 if it is done, "
+        "and 1 if it was refused with nothing changed: the receipt does not stand approved, "
+        "or a file is no longer what the rehearsal saw.",
+    .kind = ARG_RECEIPT,
+    .options = OPTIONS({"only", "PATH", "only the changes at or under PATH, and those they need",
+                        .repeats = true, .kind = ARG_FILE}),
+    .run = run,
+};
+
+const Command cmd_undo = {
+    .name = "undo",
+    .summary = "Take an applied rehearsal's changes back",
+    .operands = "ID",
+    .details = "It brings back bytes, modes, times and links, all or none. Exits 0 if it is done, "
+               "and 1 if it was refused with nothing changed, as when a file was edited since.",
+    .kind = ARG_RECEIPT,
+    .run = run,
+};

@@ -1,0 +1,115 @@
+#include "engine/change/apply/choice.h"
+
+#include "engine/base/file.h"
+#include "engine/base/link.h"
+#include "engine/base/path.h"
+#include "engine/change/apply/items.h"
+#include "engine/change/apply/real.h"
+
+typedef VEC(size_t) Indexes;
+
+typedef struct {
+    Journal whole;
+    Indexes *needs; /* of each change */
+    bool *chosen;
+    Indexes waiting; /* chosen, with needs that may not be yet */
+} Choice;
+
+static void need(Choice *choice, const JournalItem *item, const JournalItem *needed)
+{
+    if (needed && needed->kind != ITEM_STAYS)
+        VEC_PUSH(choice->whole.arena, &choice->needs[item->change], needed->change);
+}
+
+/* Changes that are filed under one key go together. */
+static void join(Choice *choice, Map *groups, const char *key, size_t index)
+{
+    void **first = map_put(choice->whole.arena, groups, bytes_of(key));
+    Indexes *its_needs = *first = *first ? *first : &choice->needs[index];
+    VEC_PUSH(choice->whole.arena, its_needs, index);
+    VEC_PUSH(choice->whole.arena, &choice->needs[index], (size_t)(its_needs - choice->needs));
+}
+
+/* A change needs the folder that it goes to, and its name to be free; a removed folder, to be
+ * empty. The names of one file go together, and so do a database and its journals. */
+static void find_needs(Choice *choice, const Changes *changes)
+{
+    const Journal *whole = &choice->whole;
+    Arena *arena = whole->arena;
+    Map files = {0}, databases = {0};
+    VEC_EACH (item, &whole->items) {
+        const char *old = item->path[SIDE_OLD], *new = item->path[SIDE_NEW];
+        const JournalItem *left =
+            old ? journal_find(whole, SIDE_OLD, path_folder(arena, old)) : NULL;
+        if (left && left->kind == ITEM_OLD)
+            need(choice, left, item);
+        if (new) {
+            need(choice, item, journal_carrier(whole, SIDE_NEW, path_folder(arena, new)));
+            need(choice, item, journal_find(whole, SIDE_OLD, journal_rival(whole, SIDE_NEW, item)));
+        }
+        const Content *after = &changes->list.items[item->change].after;
+        if (after->place && !S_ISDIR(after->mode))
+            join(choice, &files, after->file, item->change);
+        join(choice, &databases, real_database_of(arena, new ? new : old), item->change);
+    }
+}
+
+static void choose(Choice *choice, size_t index)
+{
+    if (!choice->chosen[index])
+        VEC_PUSH(choice->whole.arena, &choice->waiting, index);
+    choice->chosen[index] = true;
+}
+
+/* A link that the path ends in is meant itself. */
+static bool choose_under(Choice *choice, const char *folder, const char *given)
+{
+    Arena *arena = choice->whole.arena;
+    const char *path = path_normal(arena, path_join(arena, folder, given));
+    Strings spellings = {0};
+    VEC_PUSH(arena, &spellings, path);
+    VEC_PUSH(arena, &spellings,
+             path_join(arena, link_resolve(arena, path_folder(arena, path)), path_base(path)));
+    bool found = false;
+    VEC_EACH (item, &choice->whole.items)
+        for (JournalSide side = SIDE_OLD; side <= SIDE_NEW; side++)
+            if (item->path[side] && path_within_any(item->path[side], &spellings)) {
+                choose(choice, item->change);
+                found = true;
+            }
+    return found;
+}
+
+const bool *choice_make(const Changes *changes, const Strings *paths, Error *error)
+{
+    Arena *arena = changes->arena;
+    Choice choice = {{arena},
+                     arena_alloc(arena, changes->list.len * sizeof(Indexes)),
+                     arena_alloc(arena, changes->list.len)};
+    Strings folders = {0};
+    const char *here = file_real_path(arena, ".");
+    if (here)
+        VEC_PUSH(arena, &folders, here);
+    VEC_EACH (change, &changes->list) {
+        items_add_one(&choice.whole, change, (size_t)(change - changes->list.items));
+        if (!strings_contain(&folders, change->root))
+            VEC_PUSH(arena, &folders, change->root);
+    }
+    journal_index(&choice.whole);
+    find_needs(&choice, changes);
+    VEC_EACH (path, paths) {
+        bool found = false;
+        VEC_EACH (folder, &folders)
+            found = found || (**path && choose_under(&choice, *folder, *path));
+        if (!found) {
+            error_set(error, "it has no change at or under '%s'", *path);
+            return NULL;
+        }
+    }
+    while (choice.waiting.len) {
+        const Indexes *needs = &choice.needs[choice.waiting.items[--choice.waiting.len]];
+        VEC_EACH (needed, needs)
+            choose(&choice, *needed);
+    }
+    return choice.chosen;
+}
