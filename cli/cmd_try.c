@@ -1,3 +1,4 @@
+#include "app/decide.h"
 #include "app/try.h"
 #include "cli/ask.h"
 #include "cli/batch.h"
@@ -8,6 +9,7 @@
 #include "engine/base/folder.h"
 #include "engine/base/text.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 static bool read_code(const Args *args, const Policy *policy, GivenCode *code, Error *error)
@@ -41,6 +43,63 @@ static bool read_code(const Args *args, const Policy *policy, GivenCode *code, E
     return true;
 }
 
+/* Code that was piped in has used standard input up, and the person is still there. */
+static bool can_ask(const GivenCode *code)
+{
+    bool was_piped = !code->path && !code->is_command && !isatty(STDIN_FILENO);
+    if (!isatty(STDOUT_FILENO) || !isatty(STDERR_FILENO) ||
+        (was_piped && !freopen("/dev/tty", "re", stdin)) || !isatty(STDIN_FILENO))
+        return false;
+    pid_t foreground = tcgetpgrp(STDIN_FILENO);
+    return foreground <= 0 || foreground == getpgrp();
+}
+
+/* As `cagecheck COMMAND ID`. */
+static Status hand_to(const Command *command, Arena *arena, const Record *record, Error *error)
+{
+    Args args = {arena, command};
+    VEC_PUSH(arena, &args.operands, record->receipt.id);
+    return command->run(&args, error);
+}
+
+static bool is_wanted(Arena *arena, const Record *record)
+{
+    const char *question =
+        arena_printf(arena, "%s, %s. Apply? [y]es, [d]iff to look closer, [N]o:",
+                     verdict_name(record->receipt.verdict), record->receipt.rehearsal->totals);
+    for (;;) {
+        AUTO_ERROR Error error = {0};
+        output_end_line();
+        if (!output_flush(&error))
+            return false;
+        const char *answer =
+            text_lower(arena, bytes_of(text_trim(arena, ask_line(arena, question))));
+        if (!*answer || text_is_among(answer, "y yes n no q"))
+            return *answer == 'y';
+        if (text_is_among(answer, "d diff") &&
+            hand_to(&cmd_diff, arena, record, &error) != STATUS_YES)
+            output_message("%s", error.message);
+    }
+}
+
+/* False only if the person said yes, and it could not be done. */
+static bool offer(Arena *arena, Db *db, Record *record, Error *error)
+{
+    AUTO_ERROR Error said_by_the_receipt = {0};
+    if (decision_try_approval(db, record, NULL, &said_by_the_receipt) != DECIDE_RECORDED)
+        return true;
+    bool wanted = is_wanted(arena, record), needs_note = decision_needs_note(record);
+    const char *note = wanted && needs_note ? ask_line(arena, "It is HELD. Why is it safe?") : NULL;
+    if (!wanted || (needs_note && !decision_is_note(note))) {
+        output_prose("%sNothing was changed. It waits for %d days.",
+                     wanted ? "That takes a note. " : "", STAGE_DAYS);
+        return true;
+    }
+    if (decision_answer(db, record, DECISION_APPROVED, note, NULL, error) != DECIDE_RECORDED)
+        return error_set(error, "it was not approved, and nothing was changed: %s", error->message);
+    return hand_to(&cmd_apply, arena, record, error) == STATUS_YES;
+}
+
 static Status run(const Args *args, Error *error)
 {
     CLEANUP(policy_free) Policy policy = {0};
@@ -63,6 +122,9 @@ static Status run(const Args *args, Error *error)
     else
         receipt_text_record(&record, TEXT_BRIEF);
     Verdict verdict = record.receipt.verdict;
+    if (!as_json && rehearsed_count(record.receipt.rehearsal) && can_ask(&request.code) &&
+        !offer(args->arena, db, &record, error))
+        return STATUS_FAILED;
     return verdict == VERDICT_BLOCKED ? STATUS_NO
            : verdict == VERDICT_HELD  ? STATUS_HELD
                                       : STATUS_YES;
@@ -73,7 +135,8 @@ const Command cmd_try = {
     .summary = "Rehearse code on your files, and show what it would change",
     .operands = "(FILE | - | --command TEXT)",
     .details = "The code may be Python, bash, JavaScript, a diff or a chat answer. It works on a "
-               "private view of the folders, and nothing real changes until you apply it. What "
+               "private view of the folders, and nothing real changes until you apply it; at a "
+               "terminal it asks. What "
                "follows -- is given to the code as its arguments. Exits 2 not rehearsed, 1 "
                "BLOCKED, 3 HELD, 0 PASSED.",
     .kind = ARG_FILE,

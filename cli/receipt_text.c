@@ -211,25 +211,39 @@ static void print_rehearsal_step(Arena *arena, const Record *record, const char 
     }
 }
 
-static void print_blocked_step(Arena *arena, const Receipt *receipt)
+/* The words of a `try` that would contain all that blocked it; or none. */
+static Strings words_to_try(Arena *arena, const Receipt *receipt)
 {
     Strings folders = {0}, words = {0};
-    if (receipt->kind != RECEIPT_CHECK || receipt->change_only || receipt->pytest ||
-        receipt->findings_omitted ||
-        findings_remedy(arena, &receipt->findings, &folders) != REMEDY_TRY) {
-        receipt_text_field("Next", "BLOCKED code cannot be approved. Rewrite it, and check again.");
-        return;
-    }
+    bool is_rehearsal = receipt->kind == RECEIPT_REHEARSAL;
+    if (is_rehearsal)
+        strings_add_all(arena, &folders, &receipt->rehearsal->folders);
+    size_t had = folders.len;
+    if (receipt->change_only || receipt->pytest || receipt->findings_omitted ||
+        findings_remedy(arena, &receipt->findings, &folders) != REMEDY_TRY ||
+        (is_rehearsal && folders.len == had))
+        return words;
     VEC_EACH (folder, &folders)
         strings_add_words(arena, &words, (const char *[]){"--in", *folder, NULL});
-    VEC_PUSH(arena, &words, access(receipt->name, F_OK) == 0 ? receipt->name : "FILE");
+    if (is_rehearsal && text_equal(receipt->name, "-c"))
+        strings_add_words(arena, &words, (const char *[]){"-c", receipt->source.data, NULL});
+    else
+        VEC_PUSH(arena, &words, access(receipt->name, F_OK) == 0 ? receipt->name : "FILE");
     if (receipt->inputs.args.len)
         VEC_PUSH(arena, &words, "--");
     strings_add_all(arena, &words, &receipt->inputs.args);
+    return words;
+}
+
+static void print_blocked_step(Arena *arena, const Receipt *receipt)
+{
+    Strings words = words_to_try(arena, receipt);
     receipt_text_field("Next",
-                       "BLOCKED code cannot be approved. A rehearsal shows what it would do:");
-    receipt_text_exact(
-        "", arena_printf(arena, "%s %s", remedy_flags[REMEDY_TRY], text_shell_line(arena, &words)));
+                       words.len ? "BLOCKED code cannot be approved. This shows what it would do:"
+                                 : "BLOCKED code cannot be approved. Rewrite it, and check again.");
+    if (words.len)
+        receipt_text_exact("", arena_printf(arena, "%s %s", remedy_flags[REMEDY_TRY],
+                                            text_shell_line(arena, &words)));
 }
 
 static void print_next_step(Arena *arena, const Record *record)

@@ -87,7 +87,7 @@ Remedy findings_remedy(Arena *arena, const FindingList *list, Strings *folders)
         VEC_PUSH(arena, &all, folder);
     }
     strings_sort(&all);
-    if (works_here && all.len)
+    if (works_here && all.len && !folders->len)
         VEC_PUSH(arena, folders, ".");
     VEC_EACH (folder, &all)
         if (!path_within_any(*folder, folders))

@@ -13,5 +13,5 @@ bool finding_is_contained(const Finding *finding, const Policy *policy, const ch
                           const Strings *folders);
 
 /* REMEDY_TRY if a check was blocked only for such things, or for work in plain folders of the home,
- * which `folders` then gets. Else REMEDY_NONE. */
+ * which are added to `folders`. Else REMEDY_NONE. */
 Remedy findings_remedy(Arena *arena, const FindingList *list, Strings *folders);

@@ -1,6 +1,7 @@
 #include "engine/receipt/wording.h"
 
 #include "engine/base/text.h"
+#include "engine/finding/contained.h"
 #include "engine/lang/intake/intake.h"
 
 #include <string.h>
@@ -87,6 +88,16 @@ static bool confirms(const Finding *cage, const Finding *scan)
     return cage->line == scan->line && (!scan->target || strstr(scan->target, FINDING_UNKNOWN));
 }
 
+static const char *instead_in_rehearsal(Arena *arena, const WordedFinding *worded,
+                                        RemedyTerms terms)
+{
+    const Finding *finding = worded->finding;
+    if ((RULES_OF_PATHS & RULE_BIT(finding->rule)) && strchr(text_or_empty(finding->target), '/'))
+        return arena_printf(arena, "If it is meant to work there, name that folder %s.",
+                            remedy_term(REMEDY_FOLDER, terms));
+    return text_replace(arena, bytes_of(worded->instead), bytes_of("[limits]"), "[rehearsal]").data;
+}
+
 WordedFindings wording_findings(Arena *arena, const Receipt *receipt, RemedyTerms terms)
 {
     WordedFindings worded = {0};
@@ -112,6 +123,8 @@ WordedFindings wording_findings(Arena *arena, const Receipt *receipt, RemedyTerm
     VEC_EACH (each, &worded) {
         each->why = finding_message(arena, each->finding, terms);
         each->instead = rule_alternative(arena, rule_get(each->finding->rule), terms);
+        if (receipt->kind == RECEIPT_REHEARSAL)
+            each->instead = instead_in_rehearsal(arena, each, terms);
     }
     return worded;
 }

@@ -197,9 +197,16 @@ static void scan(Preparing *preparing)
     if (preparing->modules.len)
         uncommitted_scan(&preparing->modules, findings);
     FindingList all = findings->list;
+    bool starts_programs = false;
+    VEC_EACH (finding, &all)
+        starts_programs |= finding->rule == RULE_SUBPROCESS;
     findings->list.len = 0;
     VEC_EACH (finding, &all) {
-        if (finding_is_contained(finding, request->policy, request->start, &request->folders)) {
+        /* The whole environment is what programs are started with, and here holds no secret. */
+        bool hands_on =
+            finding->rule == RULE_SECRET_ENV_READ && !finding->target && starts_programs;
+        if (hands_on ||
+            finding_is_contained(finding, request->policy, request->start, &request->folders)) {
             finding->action = ACTION_NOTE;
             finding->policy_line = NULL;
             finding->message = finding->rule == RULE_SUBPROCESS ? "Starts a program, in the cage."
@@ -243,7 +250,11 @@ bool code_prepare(const GivenCode *given, Code *code, RehearsalRequest *request,
     Arena *arena = findings->arena;
     *code = (Code){.inputs = inputs_copy(arena, &given->inputs)};
     if (is_diff(given)) {
+        Patch patch;
+        if (!patch_read(arena, given->bytes, &patch, error))
+            return false;
         code->language = REHEARSED_DIFF;
+        code->source.steps = patch.steps;
         code->source.bytes = request->text = given->bytes;
         return !code->inputs.args.len ||
                error_set(error, "a diff takes no arguments; leave them out");

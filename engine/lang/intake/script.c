@@ -130,8 +130,9 @@ static bool set_files_aside(Intake *intake, Blocks *blocks, const Policy *policy
         const Language *language = language_of_block(block);
         const char *name = language ? name_of_block(arena, block) : NULL;
         /* A command that starts the program does not make a neighbour of it. */
-        if (!language || (!name && language == &language_shell) || ++files > MOST_FILES ||
-            text_starts(path_base(text_or_empty(name)), "test_"))
+        if (!language ||
+            (!name && language == &language_shell && !line_starts(block->text, "#!")) ||
+            ++files > MOST_FILES || text_starts(path_base(text_or_empty(name)), "test_"))
             continue;
         Strings more =
             script_mentions(arena, &(InputFile){name ? name : "-", block->text}, language, policy);
@@ -188,13 +189,14 @@ static void add_code(Buf *program, Bytes code)
     bool has_prompts = line_starts(code, "$ "), goes_on = false;
     for (Bytes line; line_next(&code, &line);) {
         bool is_code = !has_prompts || goes_on || line_take(&line, "$ ");
+        line.size -= line_ends(line, "\r");
         goes_on = is_code && line_ends(line, "\\");
         if (is_code)
             line_add(program, line);
     }
 }
 
-/* Where one block is a whole script, the others only say how to start it. */
+/* Where one block is a whole script, those that name it or have no #! line only start it. */
 static Bytes join_blocks(Intake *intake, const Blocks *blocks, const Language *language)
 {
     bool is_labelled = false, has_script = false;
@@ -204,13 +206,16 @@ static Bytes join_blocks(Intake *intake, const Blocks *blocks, const Language *l
     }
     AUTO_BUF Buf program = {0};
     size_t taken = 0;
+    const char *name = NULL;
     VEC_EACH (block, blocks) {
         if (block->place != PLACE_BLOCK)
             continue;
-        if (is_labelled ? language_of_block(block) == language &&
-                              (!has_script || line_starts(block->text, "#!"))
-                        : block->kind == BLOCK_TEXT && !taken) {
+        if (is_labelled
+                ? language_of_block(block) == language && !(name && line_has(block->text, name)) &&
+                      (!has_script || line_starts(block->text, "#!"))
+                : block->kind == BLOCK_TEXT && !taken) {
             add_code(&program, block->text);
+            name = name || !is_labelled ? name : name_of_block(intake->arena, block);
             taken++;
         } else {
             intake_step(intake, "Left out a block%s%s, which did not run.",
@@ -267,15 +272,18 @@ bool script_read(Arena *arena, const char *name, const Language *language, Bytes
     if (!is_notebook && input.size > INTAKE_LIMIT)
         return error_set(error, "the code is larger than the limit of %s",
                          text_size(arena, INTAKE_LIMIT));
+    if (!line_trimmed(input).size)
+        return error_set(error, "the input is empty; give a script, an answer or a diff");
     Intake intake = {arena};
     bool read = is_notebook || !is_answer(language, input) ||
                 read_answer(&intake, &language, &input, policy, beside, error);
     buf_free(&intake.unchecked);
     if (!read)
         return false;
-    if (!language)
-        language = is_notebook || !input.size || memchr(input.data, 0, input.size) ||
-                           intake.in_answer || answer_is_indented(input)
+    bool is_guessed = !language;
+    if (is_guessed)
+        language = is_notebook || memchr(input.data, 0, input.size) || intake.in_answer ||
+                           answer_is_indented(input)
                        ? &language_python
                        : language_of_text(input);
     if (language == &language_python) {
@@ -283,6 +291,12 @@ bool script_read(Arena *arena, const char *name, const Language *language, Bytes
             return false;
         strings_add_all(arena, &source->steps, &intake.steps);
         return true;
+    }
+    AUTO_BUF Buf pasted = {0};
+    if (is_guessed && (line_starts(input, "$ ") || line_has(input, "\r\n"))) {
+        add_code(&pasted, input);
+        input = buf_bytes(&pasted);
+        intake_step(&intake, "Took the commands, without prompts or carriage returns.");
     }
     input = arena_bytes(arena, input);
     *source = (Source){language, input, input, .steps = intake.steps};
