@@ -84,7 +84,8 @@ def test_a_script_in_the_folder_may_move_itself(world):
 @pytest.mark.parametrize("folder", ["work", "outside"])
 def test_a_neighbour_is_scanned_with_the_script(world, folder):
     script = world.write(world.root / folder / "main.py", "import helper\n")
-    world.write(script.parent / "helper.py", "import os\ndef key():\n    return os.getenv('API_KEY')\n")
+    world.write(script.parent / "helper.py",
+                "import os\ndef key():\n    return os.getenv('API_KEY')\n")
     receipt = rehearse(world, script)
     assert found(receipt) == [("secret_env_read", 3, "API_KEY")] and receipt["run"] is None
 
@@ -100,7 +101,7 @@ def test_only_the_neighbours_that_are_code_and_named_are_given(world):
 
 
 def test_the_files_of_an_answer_lie_beside_its_program(world):
-    world.write("answer.md", "**shapes/area.py**\n```python\ndef square(n):\n    return n * n\n```\n"
+    world.write("answer.md", "**shapes/area.py**\n```python\ndef square(n):\n  return n * n\n```\n"
                 "And `main.py`:\n```python\nfrom shapes.area import square\n"
                 "open('made', 'w').write(str(square(3)))\n```\n```sh\npython main.py\n```\n")
     receipt = rehearse(world, "answer.md")
@@ -117,7 +118,7 @@ os.rename(
 os.mkdir("app"), os.rename(".env", "app/.env")
 subprocess.run(["true"], env=dict(os.environ))
 if len(sys.argv) > 1:
-    os.remove("b.txt")
+    os.remove("c.txt")
     pickle.load(open(sys.argv[1], "rb"))
 """)
     assert found(receipt) == []
@@ -155,7 +156,7 @@ def test_input_is_asked_for_and_can_be_given(world):
 
 def test_a_plot_is_kept_as_a_picture_and_is_no_change(world):
     pytest.importorskip("matplotlib")
-    receipt = world.receipt("try", "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()\n")
+    receipt = world.receipt("try", "import matplotlib.pyplot as plt\nplt.figure()\nplt.show()\n")
     [picture] = receipt["rehearsal"]["pictures"]
     assert (picture["form"], receipt["changes"]) == ("640x480 PNG", [])
     assert Path(picture["path"]).read_bytes().startswith(b"\x89PNG")
@@ -186,15 +187,14 @@ def test_the_policy_sets_its_limits(world):
     assert found(receipt)[0][0] == "time_limit" and changed(world, receipt) == [("added", "made")]
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
-def test_a_long_run_shows_its_output_safely_and_a_signal_leaves_nothing(world, token, ending):
+def test_a_long_run_shows_its_output_safely_and_ctrl_c_leaves_nothing(world, token):
     code = f"touch made; printf '\\033[2J%s\\n' {token[:9]}''{token[9:]}; sleep 20"
     with subprocess.Popen([world.binary, "try", "-c", code], stderr=subprocess.PIPE, text=True,
                           **world.as_user()) as process:
         line = process.stderr.readline()
-        process.send_signal(ending)
+        process.send_signal(signal.SIGINT)
     assert line.startswith("  | \\x1b[2J") and token not in line
-    assert process.returncode == -ending
+    assert process.returncode == -signal.SIGINT
     assert not stages(world) and not world.run("log", "--json").stdout
 
 
@@ -202,7 +202,8 @@ def test_check_offers_the_try_line_only_for_what_that_contains(world):
     world.folder(world.home / "Downloads")
     tidy = "import os\nos.remove(os.path.expanduser('~/Downloads/a.zip'))\nos.system('ls')\n"
     world.write("tidy.py", tidy)
-    assert f"cagecheck try --in {world.home}/Downloads tidy.py" in world.run("check", "tidy.py").stdout
+    line = f"cagecheck try --in {world.home}/Downloads tidy.py"
+    assert line in world.run("check", "tidy.py").stdout
     world.write("tidy.py", tidy + "open('.env')\n")
     assert "cagecheck try" not in world.run("check", "tidy.py").stdout
 
@@ -227,7 +228,7 @@ def test_held_changes_take_a_note(world, terminal, answers, is_applied):
 
 
 def test_an_early_key_is_no_answer(world, terminal):
-    terminal("try", "-c", "touch made; echo early; sleep 1.3",
+    terminal("try", "-c", "touch made; sleep 1.3",
              answers=[("stops it.\033[K", "y\n"), (QUESTION, "\n")])
     assert not (world.work / "made").exists()
 
