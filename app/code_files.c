@@ -143,7 +143,7 @@ static void add_file(Walk *walk, const char *path, struct stat info)
     }
     const char *cause = found ? NULL : strerror(errno);
     const char *real = found && is_link ? file_real_path(&walk->scratch, path) : NULL;
-    if (!codefile_is_named(path) && (!found || !codefile_is_on_disk(path, info.st_mode) ||
+    if (!codefile_is_named(path) && (!found || !codefile_is_on_disk(path, path, info.st_mode) ||
                                      secrets_is_path(real ? real : path, walk->secret_globs)))
         return;
     if (!found && is_link && errno == ELOOP)

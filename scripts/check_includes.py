@@ -17,6 +17,8 @@ ROWS = (
     "engine/workspace engine/explain engine/rehearsal",
     "engine/egress engine/change engine/command",
     "engine/check engine/shadow",
+    "engine/change/loss",  # which a check asks too
+    "engine/change/changes",
     "engine/sandbox engine/receipt",
     "engine/lang",
     "engine/finding",
@@ -26,9 +28,9 @@ ROWS = (
 )
 ROW_OF = {folder: row for row, folders in enumerate(ROWS) for folder in folders.split()}
 
-# The libraries that only one folder, and the tests, may know.
-OWNERS = {"sqlite3.h": "db", "curses.h": "tui", "ncurses.h": "tui", "term.h": "tui",
-          "curl.h": "net", "microhttpd.h": "net", "ssl.h": "net"}
+# The libraries that only some folders, and the tests, may know.
+OWNERS = {"sqlite3.h": "db engine/change/loss", "curses.h": "tui", "ncurses.h": "tui",
+          "term.h": "tui", "curl.h": "net", "microhttpd.h": "net", "ssl.h": "net"}
 
 # The parts of a grammar call each other, as do those of the interpreter that walks its tree.
 RECURSIVE = ("engine/lang/python/syntax/", "engine/lang/python/scan/")
@@ -38,7 +40,9 @@ TYPE = re.compile(r"^(?:typedef [^(\n]*|typedef VEC.*|\}) (\w+);", re.MULTILINE)
 
 
 def folder_of(path: str) -> str:
-    return next((folder for folder in ROW_OF if path.startswith(folder + "/")), "")
+    """The deepest of ROWS that holds it, which may be one module."""
+    return max((folder for folder in ROW_OF if path.startswith((folder + "/", folder + "."))),
+               key=len, default="")
 
 
 def objection(path: str, header: str) -> str:
@@ -48,8 +52,8 @@ def objection(path: str, header: str) -> str:
     if not user or (header.startswith("engine/") and not used):
         return "each file lies in one of the folders of ROWS, in scripts/check_includes.py"
     owner = OWNERS.get(Path(header).name if not used else "")
-    if owner and user not in (owner, "tests"):
-        return f"only {owner}/ may use it"
+    if owner and user not in (*owner.split(), "tests"):
+        return f"only {'/ and '.join(owner.split())}/ may use it"
     if used == "net" and user not in ("net", "tests"):
         return "cagecheck-net is a program of its own"
     if used and used != user and ROW_OF[user] >= ROW_OF[used] and ROW_OF[user]:

@@ -14,7 +14,8 @@ void link_step_back(Buf *path)
     buf_resize(path, slash ? (size_t)(slash - path->data) : 0);
 }
 
-const char *link_resolve_noting(Arena *arena, const char *path, Strings *ways)
+const char *link_resolve_by(Arena *arena, const char *path, LinkReader *read, const void *context,
+                            Strings *ways)
 {
     AUTO_ARENA Arena scratch = {0};
     AUTO_BUF Buf done = {0};
@@ -33,8 +34,7 @@ const char *link_resolve_noting(Arena *arena, const char *path, Strings *ways)
             continue;
         if (ways)
             VEC_PUSH(arena, ways, arena_strdup(arena, done.data));
-        const char *text =
-            links < MOST_LINKS ? file_read_link(&scratch, AT_FDCWD, done.data) : NULL;
+        const char *text = links < MOST_LINKS ? read(context, &scratch, done.data) : NULL;
         if (!text)
             continue;
         links++;
@@ -44,6 +44,17 @@ const char *link_resolve_noting(Arena *arena, const char *path, Strings *ways)
             buf_resize(&done, 0);
     }
     return arena_strdup(arena, done.size ? done.data : "/");
+}
+
+static const char *read_real(const void *context, Arena *arena, const char *path)
+{
+    (void)context;
+    return file_read_link(arena, AT_FDCWD, path);
+}
+
+const char *link_resolve_noting(Arena *arena, const char *path, Strings *ways)
+{
+    return link_resolve_by(arena, path, read_real, NULL, ways);
 }
 
 const char *link_resolve(Arena *arena, const char *path)

@@ -90,11 +90,11 @@ bool code_reader_start(CodeReader *reader, Error *error)
     return objects_read(call, &small, take_blob, reader, error);
 }
 
-static CodeRead read_file(CodeReader *reader, const char *file)
+static CodeRead read_file(CodeReader *reader, const char *path, const char *file)
 {
     AUTO_BUF Buf bytes = {0};
     AUTO_ERROR Error error = {0};
-    return file_read(file, codefile_limit(file), &bytes, &error)
+    return file_read(file, codefile_limit(path), &bytes, &error)
                ? keep(reader, buf_bytes(&bytes))
                : (CodeRead){.fault = arena_strdup(reader->changes->arena, error.message)};
 }
@@ -104,8 +104,11 @@ CodeRead code_reader_get(CodeReader *reader, const char *path, Content content)
     CodeRead read = {0};
     if (content.place == CONTENT_IN_MEMORY)
         read.bytes = content.bytes;
-    else if (content.place == CONTENT_ON_DISK && codefile_is_on_disk(content.file, content.mode))
-        read = read_file(reader, content.file);
+    else if (content.link)
+        read.bytes = codefile_is_named(path) ? bytes_of(content.link) : read.bytes;
+    else if (content.place == CONTENT_ON_DISK &&
+             codefile_is_on_disk(path, content.file, content.mode))
+        read = read_file(reader, path, content.file);
     else if (is_wanted_blob(path, content))
         read = ((Blob *)map_get(&reader->blobs, bytes_of(content.blob)))->read;
     return read.fault || codefile_is(path, read.bytes) ? read : (CodeRead){0};

@@ -1,8 +1,12 @@
 #include "engine/change/judge.h"
 
+#include "engine/base/path.h"
 #include "engine/change/code_reader.h"
+#include "engine/change/later.h"
+#include "engine/change/loss/loss.h"
 #include "engine/check/new_findings.h"
 #include "engine/lang/codefile.h"
+#include "engine/receipt/wording.h"
 
 #include <sys/stat.h>
 
@@ -134,24 +138,114 @@ bool judged_scan(const JudgedFile *file, Receipt *receipt, Error *error)
     return true;
 }
 
+static void add_scanned(const JudgedFile *file, Findings *findings)
+{
+    CLEANUP(receipt_free) Receipt receipt = {0};
+    AUTO_ERROR Error fault = {0};
+    const CheckRequest *request = &file->request;
+    if (!judged_scan(file, &receipt, &fault))
+        findings_add_within(
+            findings,
+            (Finding){RULE_UNSCANNED,
+                      .target = path_join(findings->arena, request->project, request->name),
+                      .message = arena_printf(
+                          findings->arena, "Leaves code that was not scanned: %s.", fault.message)},
+            ACTION_HOLD, ACTION_BLOCK);
+    wording_quote_lines(&receipt.arena, &receipt);
+    VEC_EACH (finding, &receipt.findings) {
+        finding->file = request->name;
+        if (finding->action != ACTION_NOTE)
+            findings_add_within(findings, *finding, finding->action, finding->action);
+    }
+}
+
+/* As the gate would judge a commit of them. */
+static void judge_code(const Changes *changes, const Impact *impacts, Findings *findings)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_ERROR Error git_is_not_asked = {0};
+    Changes code = {&arena};
+    JudgedFiles files;
+    VEC_EACH (change, &changes->list) {
+        Change read = *change;
+        read.before = change->is_secret ? (Content){0} : change->before;
+        if (!(change->is_secret && change_keeps_bytes(change)) &&
+            impacts[change - changes->list.items].form != FORM_REPOSITORY)
+            VEC_PUSH(&arena, &code.list, read);
+    }
+    (void)changes_judge(&code, findings->policy, "", &files, &git_is_not_asked);
+    VEC_EACH (file, &files)
+        add_scanned(file, findings);
+}
+
+static void add_loss(Findings *findings, const char *path, int line, const char *loss)
+{
+    AUTO_FREE char *message = mem_printf("It %s.", loss);
+    findings_add(findings, (Finding){RULE_DATA_LOSS, .source = SEEN_BY_CAGE, .line = line,
+                                     .target = path, .message = message});
+}
+
 Impacts changes_judge_impacts(const Changes *changes, const Strings *folders, Findings *findings)
 {
-    (void)folders;
-    Impacts impacts = {arena_alloc(changes->arena, changes->list.len * sizeof(Impact))};
-    VEC_EACH (change, &changes->list)
-        if (change->kind == CHANGE_REMOVED && S_ISREG(change->before.mode)) {
-            impacts.of[change - changes->list.items].loss = "is removed";
-            findings_add(findings, (Finding){RULE_DATA_LOSS, .source = SEEN_BY_CAGE,
-                                             .line = change->line, .target = change->before.file});
-        }
+    AUTO_ARENA Arena arena = {0};
+    Future future = future_of(&arena, changes);
+    Impacts impacts = loss_judge(changes, &future, folders, findings->policy);
+    VEC_EACH (repository, &impacts.repositories)
+        if (repository->loss)
+            add_loss(findings, repository->path, repository->line, repository->loss);
+    VEC_EACH (change, &changes->list) {
+        Impact *impact = &impacts.of[change - changes->list.items];
+        if (impact->loss)
+            add_loss(findings, change_path(&arena, change), change->line, impact->loss);
+        impact->acts =
+            arena_strdup(changes->arena, later_judge(&future, folders, change, findings));
+    }
+    judge_code(changes, impacts.of, findings);
     return impacts;
+}
+
+typedef struct {
+    const char *path, *loss;
+    uint64_t amount;
+} Loss;
+
+typedef VEC(Loss) Losses;
+
+static Losses losses_of(Arena *arena, const Changes *changes, const Strings *folders,
+                        const Policy *policy)
+{
+    Future future = future_of(arena, changes);
+    Impacts impacts = loss_judge(changes, &future, folders, policy);
+    Losses losses = {0};
+    VEC_EACH (repository, &impacts.repositories)
+        if (repository->loss)
+            VEC_PUSH(arena, &losses,
+                     (Loss){repository->path, repository->loss,
+                            repository->lost.count ? repository->lost.count : UINT64_MAX});
+    VEC_EACH (change, &changes->list) {
+        const Impact *impact = &impacts.of[change - changes->list.items];
+        if (impact->loss)
+            VEC_PUSH(arena, &losses,
+                     (Loss){change_old_path(arena, change), impact->loss, impact->lost});
+    }
+    return losses;
 }
 
 bool changes_judge_part(const Changes *whole, const Changes *part, const Strings *folders,
                         const Policy *policy, Error *error)
 {
-    Findings findings = {part->arena, policy};
-    (void)changes_judge_impacts(part, folders, &findings);
-    return !findings.list.len || part->list.len == whole->list.len ||
-           error_set(error, "%s would be lost", findings.list.items[0].target);
+    AUTO_ARENA Arena arena = {0};
+    Losses losses = losses_of(&arena, part, folders, policy);
+    Losses approved = losses.len ? losses_of(&arena, whole, folders, policy) : losses;
+    Map by_path = {0};
+    VEC_EACH (loss, &approved)
+        *map_put(&arena, &by_path, bytes_of(loss->path)) = loss;
+    VEC_EACH (loss, &losses) {
+        const Loss *known = map_get(&by_path, bytes_of(loss->path));
+        if (!known || loss->amount > known->amount)
+            return error_set(error,
+                             "without the other changes, %s %s; apply those too, or leave it out",
+                             loss->path, loss->loss);
+    }
+    return true;
 }

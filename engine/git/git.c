@@ -113,7 +113,8 @@ static Strings arguments_of(Arena *arena, const GitCall *call, const char *const
 
 Launch git_call_launch(Arena *arena, const GitCall *call, const char *const *words)
 {
-    return (Launch){arguments_of(arena, call, words).items, environment_of(arena, call).items};
+    return (Launch){arguments_of(arena, call, words).items, environment_of(arena, call).items,
+                    .last_step = call->last_step, .context = call->context};
 }
 
 void git_call_set(Arena *arena, GitCall *call, const char *key, const char *value)

@@ -19,6 +19,8 @@ typedef struct {
     bool as_configured;  /* the user's configuration is read after all, but for a file monitor */
     bool as_user;        /* so is every GIT_ variable */
     int seconds;         /* 0 for GIT_CALL_SECONDS */
+    bool (*last_step)(const void *context); /* as in a Launch */
+    const void *context;
 } GitCall;
 
 #define GIT_AS_USER(folder) ((GitCall){folder, .as_user = true})

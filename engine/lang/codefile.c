@@ -105,12 +105,12 @@ bool codefile_may_be(const char *path, unsigned mode)
     return S_ISREG(mode) && (mode & S_IXUSR || !is_another_kind(path_base(path)));
 }
 
-bool codefile_is_on_disk(const char *path, unsigned mode)
+bool codefile_is_on_disk(const char *name, const char *file, unsigned mode)
 {
-    if (!codefile_may_be(path, mode) || codefile_is_named(path))
-        return S_ISREG(mode) && codefile_is_named(path);
+    if (!codefile_may_be(name, mode) || codefile_is_named(name))
+        return S_ISREG(mode) && codefile_is_named(name);
     char start[LANGUAGE_START + 1] = {0};
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    AUTO_CLOSE int fd = open(file, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     ssize_t size = fd < 0 ? -1 : read(fd, start, LANGUAGE_START);
     if (size < 0)
         return errno != EACCES || mode & S_IXUSR;

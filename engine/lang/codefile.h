@@ -22,9 +22,10 @@ const char *codefile_why_left_out(Arena *arena, const char *name, Bytes bytes);
 /* Before its bytes are read: another name may have a #! line. */
 bool codefile_may_be(const char *path, unsigned mode);
 
-/* Whether a file with this mode is code, by its name or its start. One that cannot be read counts
- * too, for its reader to say why, unless it is just no program and not ours to read. */
-bool codefile_is_on_disk(const char *path, unsigned mode);
+/* Whether a file with this mode is code, by the name that it goes by or its start. One that cannot
+ * be read counts too, for its reader to say why, unless it is just no program and not ours to read.
+ */
+bool codefile_is_on_disk(const char *name, const char *file, unsigned mode);
 
 /* A file's text with its credentials masked, by its language where it has one, so that no mask
  * hides code. Lines keep their numbers. */

@@ -35,6 +35,7 @@ typedef struct {
     VEC(RefImpact) refs; /* those that differ */
     Commits added, lost;
     const char *loss; /* as in an Impact */
+    int line;         /* of the code that first moved a ref, or 0 */
 } RepositoryImpact;
 
 typedef enum {

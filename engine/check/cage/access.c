@@ -4,6 +4,7 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/check/cage/mirror.h"
+#include "engine/check/cage/overwrites.h"
 #include "engine/check/cage/reports.h"
 
 #include <errno.h>
@@ -199,6 +200,8 @@ int access_judge(Call *call, const Target *target, Access access, bool anew, Cal
         broken = judge_in_project(cage, target, &name, access);
     else
         broken = judge_outside(call, target, &name, access);
+    if (!broken && access > ACCESS_READ)
+        overwrites_note(cage, name, caller.line);
     if (broken == RULE_BIT(RULE_DATA_LOSS) && mirror_copy(cage, name, anew, caller.line))
         return 0;
     if (!broken || (access == ACCESS_PROBE && mirror_was_listed(cage, target->spelled)))

@@ -141,34 +141,6 @@ bool mirror_copy_output(Cage *cage, const char *path, int line)
            mirror_copy(cage, name, false, line);
 }
 
-/* A log only grows. */
-static bool loses_nothing(const Cage *cage, const char *name)
-{
-    AUTO_ARENA Arena arena = {0};
-    AUTO_BUF Buf old = {0};
-    AUTO_BUF Buf new = {0};
-    return read_original(cage, &arena, name, &old) &&
-           scratch_read(&cage->scratch, path_join(&arena, cage->scratch.work, name),
-                        cage->policy->limits.file_size, &new) &&
-           (text_ends(name, ".log") ? new.size >= old.size : new.size == old.size) &&
-           memcmp(buf_text(&old), buf_text(&new), old.size) == 0;
-}
-
-void mirror_judge_copies(Cage *cage)
-{
-    VEC_EACH (rewrite, &cage->rewrites) {
-        if (!loses_nothing(cage, rewrite->name)) {
-            cage_add(cage, RULE_DATA_LOSS, rewrite->line, rewrite->name, NULL);
-            continue;
-        }
-        VEC_EACH (finding, &cage->findings->list)
-            if (finding->rule == RULE_DATA_LOSS && text_equal(finding->target, rewrite->name)) {
-                finding->action = ACTION_NOTE;
-                finding->message = "Writes a file that the project has, and loses nothing of it.";
-            }
-    }
-}
-
 void mirror_note_listing(Cage *cage, const char *folder)
 {
     const Project *project = cage->request->project;

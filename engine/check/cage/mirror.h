@@ -22,8 +22,6 @@ bool mirror_copy(Cage *cage, const char *name, bool anew, int line);
 /* The same by its path, if it is such a file and has no copy yet. */
 bool mirror_copy_output(Cage *cage, const char *path, int line);
 bool mirror_is_copy(const Cage *cage, const char *name);
-/* At the end: a copy that holds what the file holds loses nothing, and any other is `data_loss`. */
-void mirror_judge_copies(Cage *cage);
 
 /* Code that lists a folder goes on to ask what each entry is. That is no search for a secret,
  * though one may be among them. */

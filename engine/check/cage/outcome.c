@@ -7,6 +7,7 @@
 #include "engine/check/cage/access.h"
 #include "engine/check/cage/meter.h"
 #include "engine/check/cage/mirror.h"
+#include "engine/check/cage/overwrites.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -218,7 +219,7 @@ void outcome_judge(Cage *cage, SandboxEnd end, CageResult *result)
     list_files(cage, run);
     list_code(cage, run);
 
-    mirror_judge_copies(cage);
+    overwrites_judge(cage, run);
     if (run->exit == -SIGSYS) /* see engine/sandbox/trace.h */
         cage_refuse(cage, RULE_BIT(RULE_FORBIDDEN_SYSCALL), (Caller){0}, NULL);
     if (run->exit == -SIGXFSZ)

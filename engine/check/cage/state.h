@@ -68,6 +68,7 @@ typedef struct {
 
     Map mirrored, filled, listed; /* see mirror.h */
     VEC(Rewrite) rewrites;
+    Map input_lines; /* see overwrites.h */
     Strings modules;
     VEC(ModuleLine) sites;
     Map site_numbers;

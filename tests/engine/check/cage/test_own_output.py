@@ -18,7 +18,7 @@ OLD = "a,b\n1,2\n"
     ("out/a.csv", "import pathlib; pathlib.Path('out/a.csv').touch()", []),
     ("run.log", "open('run.log', 'a').write('more')", []),
     ("out/a.csv", "open('out/a.csv', 'w').write('a,b')", ["data_loss"]),
-    ("out/a.csv", "open('out/a.csv', 'a').write('3,4')", ["data_loss"]),
+    ("out/a.csv", "open('out/a.csv', 'a').write('3,4')", []),
     ("run.log", "open('run.log', 'w').write('a later run, at more length')", ["data_loss"]),
     ("out/a.csv", "def never():\n    open('out/a.csv', 'w')", ["data_loss"]),
     ("tool.py", f"open('tool.py', 'w').write({OLD!r})", ["outside_write"]),

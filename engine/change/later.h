@@ -1,0 +1,11 @@
+/* What a set of changes leaves that acts after it is applied, and secrets that it gives other
+ * names. */
+#pragma once
+
+#include "engine/change/loss/future.h"
+#include "engine/finding/finding.h"
+
+/* Adds `runs_later` and `secret_path_read` for one of the future's changes, and for all that a
+ * renamed folder takes along. Gives the words of the first, in the findings' arena; or NULL. */
+const char *later_judge(const Future *future, const Strings *folders, const Change *change,
+                        Findings *findings);
