@@ -48,8 +48,12 @@ static Value of_library(Scan *scan, Value owner, Symbol *name)
 
 static Value of_one(Scan *scan, Value owner, Symbol *name)
 {
-    if (name->leads_inside && owner.kind != VALUE_CLASS && !(owner.flags & IS_SUPER))
-        dynamic_walk_inside(scan, owner, name->text.data);
+    /* object.__getattribute__(self, name) is how a proxy class is written. */
+    if (name->leads_inside && owner.kind != VALUE_CLASS && !(owner.flags & IS_SUPER) &&
+        (!text_equal(name->text.data, "__getattribute__") ||
+         (owner.kind == VALUE_LIBRARY && owner.library->sensitive)))
+        effect_report(scan, RULE_BIT(RULE_DYNAMIC_CODE), name->text.data,
+                      "Reaches into the interpreter, from where any module can be had.");
     switch (owner.kind) {
     case VALUE_ABSENT:
     case VALUE_NONE:

@@ -47,7 +47,7 @@ static Attempt attempt_body(Scan *scan, PyNode *body)
     Attempt attempt = {fork_begin_branch(scan), scan->history.len};
     scan->trying++;
     walk_block(scan, body);
-    attempt.files = own_facts_since(scan, attempt.fork.trail, IS_OWN_FILE);
+    attempt.files = own_files_since(scan, attempt.fork.trail);
     return attempt;
 }
 

@@ -275,15 +275,6 @@ Value dynamic_apply_getter(Scan *scan, const CallArgs *args)
     return last == 2 ? found : value_unknown(scan, 0);
 }
 
-void dynamic_walk_inside(Scan *scan, Value owner, const char *attribute)
-{
-    /* object.__getattribute__(self, name) is how a proxy class is written. */
-    bool proxy = text_equal(attribute, "__getattribute__") &&
-                 !(owner.kind == VALUE_LIBRARY && owner.library->sensitive);
-    if (!proxy)
-        hold(scan, attribute, "Reaches into the interpreter, from where any module can be had.");
-}
-
 void dynamic_notebook_line(Scan *scan, PyNode *node)
 {
     const char *text = text_valid(&scan->arena, node->text), *name = text + strspn(text, "%");

@@ -57,7 +57,6 @@ Value dynamic_import(Scan *scan, const char *module);
 Value dynamic_lookup(Scan *scan, Value owner, Value name, Value fallback);
 Value dynamic_run(Scan *scan, Value code, Frame *frame);
 void dynamic_notebook_line(Scan *scan, PyNode *node);
-void dynamic_walk_inside(Scan *scan, Value owner, const char *attribute);
 void dynamic_store(Scan *scan, Value owner, Value name, Value value);
 Fold dynamic_eval, dynamic_import_module, dynamic_dunder_import, dynamic_getattr, dynamic_setattr,
     dynamic_vars, dynamic_getter, dynamic_apply_getter, dynamic_resolve_name, dynamic_loaded_module,

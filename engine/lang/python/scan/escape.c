@@ -62,13 +62,21 @@ bool effect_settle_mentions(Scan *scan)
     return scan->mentions_settled > before;
 }
 
+static void escape_globals(Scan *scan)
+{
+    for (Slot *slot = scan->module->names.first; slot; slot = slot->next, scan->fuel--)
+        VALUE_EACH (one, slot->ever)
+            if (one->kind == VALUE_FUNCTION || one->kind == VALUE_CLASS)
+                effect_escape(scan, *one);
+}
+
 static void escape_library(Scan *scan, Value value)
 {
     Library *library = value.library;
     if (library == scan->environ)
         environ_take_whole(scan);
     else if (library == scan->main)
-        function_escape_globals(scan);
+        escape_globals(scan);
     else if (library->sensitive || text_equal(library->name, "sys.modules"))
         effect_report(scan, RULE_BIT(RULE_DYNAMIC_CODE), library->name,
                       "Hands a sensitive module to code that the scan cannot follow.");

@@ -3,7 +3,6 @@
 
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/mock.h"
-#include "engine/lang/python/scan/own.h"
 #include "engine/lang/python/scan/walk.h"
 
 static Value run_body(Scan *scan, Function *function, const CallArgs *args, bool blind)
@@ -162,16 +161,4 @@ void function_escape(Scan *scan, Function *function)
     function->escaped = true;
     if (function->escaped_at > scan->clock)
         function->escaped_at = scan->clock;
-}
-
-void function_escape_globals(Scan *scan)
-{
-    for (Slot *slot = scan->module->names.first; slot; slot = slot->next, scan->fuel--) {
-        VALUE_EACH (one, slot->ever) {
-            if (one->kind == VALUE_FUNCTION)
-                function_escape(scan, one->function);
-            else if (one->kind == VALUE_CLASS)
-                object_escape_class(scan, one->class, false);
-        }
-    }
 }

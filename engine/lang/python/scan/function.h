@@ -98,7 +98,6 @@ void function_bind(Scan *scan, const Function *function, const CallArgs *args, b
 bool function_use_defaults(Scan *scan, const Function *function, CallArgs *args);
 
 void function_escape(Scan *scan, Function *function);
-void function_escape_globals(Scan *scan);
 
 /* Notes that it was bound to this name in the present frame. */
 void function_note_name(Scan *scan, Function *function, const char *name);

@@ -1,22 +1,18 @@
 #include "engine/lang/python/scan/own.h"
 
 #include "engine/base/path.h"
-#include "engine/base/text.h"
 #include "engine/finding/remedies.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/hole.h"
-#include "engine/policy/boundary.h"
 
 #include <limits.h>
-#include <string.h>
 
 static bool is_path_like(Value value)
 {
     if (value.kind == VALUE_TEXT) /* "" names nothing, but Path("") is the working folder */
         return value.size || value.flags & IS_PATH;
-    return value.kind != VALUE_ABSENT && value.kind != VALUE_NONE && value.kind != VALUE_INTEGER;
+    return !value_is_nothing(value) && value.kind != VALUE_INTEGER;
 }
 
 /* A leading hole is kept apart, so that `..` cannot cancel it. */
@@ -132,10 +128,7 @@ void own_claim(Scan *scan, Value path, unsigned what)
 static Bytes key_unless_folder(Scan *scan, Value path)
 {
     Bytes plain = key_of(scan, path);
-    AUTO_BUF Buf key = {0};
-    buf_add(&key, plain.data, plain.size);
-    buf_add_text(&key, "//");
-    return arena_bytes(&scan->arena, buf_bytes(&key));
+    return (Bytes){text_join(&scan->arena, plain, '/', bytes_of("/")), plain.size + 2};
 }
 
 void own_claim_unless_folder(Scan *scan, Value path)
@@ -190,7 +183,7 @@ Value own_mark_by_facts(Scan *scan, Value value)
     return value;
 }
 
-SlotChanges own_facts_since(Scan *scan, size_t trail, unsigned what)
+SlotChanges own_files_since(Scan *scan, size_t trail)
 {
     SlotChanges facts = {0};
     if (!scan->facts.len)
@@ -198,7 +191,7 @@ SlotChanges own_facts_since(Scan *scan, size_t trail, unsigned what)
     scan->fuel -= (int64_t)(scan->trail.len - trail) / 8;
     for (size_t i = trail; i < scan->trail.len; i++) {
         Slot *slot = scan->trail.items[i].slot;
-        if (!slot->symbol && slot->value.flags & what)
+        if (!slot->symbol && slot->value.flags & IS_OWN_FILE)
             VEC_PUSH(&scan->arena, &facts, (SlotChange){slot, slot->value, 0});
     }
     return facts;
@@ -214,18 +207,9 @@ void own_assume(Scan *scan, const SlotChanges *facts, bool failed)
 
 static Access access_for(UseKind use)
 {
-    switch (use) {
-    case USE_PROBE:
-        return ACCESS_PROBE;
-    case USE_READ:
-    case USE_LINK:
-        return ACCESS_READ;
-    case USE_DESTROY:
-    case USE_WIPE:
-        return ACCESS_DESTROY;
-    default:
-        return ACCESS_WRITE;
-    }
+    if (use <= USE_LINK)
+        return use == USE_PROBE ? ACCESS_PROBE : ACCESS_READ;
+    return use == USE_DESTROY || use == USE_WIPE ? ACCESS_DESTROY : ACCESS_WRITE;
 }
 
 static void judge(Scan *scan, const char *path, Value whole, UseKind use, unsigned kind)
@@ -288,8 +272,8 @@ void own_use_path(Scan *scan, Value path, UseKind use)
                          : 0;
     VALUE_EACH (start, scan->folder.value) {
         VALUE_EACH (one, path) {
-            bool changes = use == USE_DESTROY || use == USE_WIPE;
-            if (!is_path_like(*one) || (one->flags & IS_STREAM && !changes) ||
+            if (!is_path_like(*one) ||
+                (one->flags & IS_STREAM && access_for(use) != ACCESS_DESTROY) ||
                 !scan_can_go_on(scan) || (use == USE_READ && lacks_its_folder(*one, path)))
                 continue;
             const char *resolved = resolve(scan, *start, *one);

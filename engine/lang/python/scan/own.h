@@ -28,8 +28,8 @@ static inline Value own_mark(Scan *scan, Value value)
     return scan->facts.len ? own_mark_by_facts(scan, value) : value;
 }
 
-/* The facts that hold now and were noted since this point on the trail, to be assumed elsewhere. */
-SlotChanges own_facts_since(Scan *scan, size_t trail, unsigned what);
+/* The files that became its own since this point on the trail, to be assumed elsewhere. */
+SlotChanges own_files_since(Scan *scan, size_t trail);
 
 /* Where the code surely `failed`, a file that it read before writing may still be someone else's.
  */

@@ -1,5 +1,4 @@
 /* Matches a call's arguments to a function's parameters. */
-#include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/package.h"

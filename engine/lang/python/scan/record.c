@@ -1,7 +1,6 @@
 #include "engine/lang/python/scan/record.h"
 
 #include "engine/lang/python/scan/effect.h"
-#include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/walk.h"
 

@@ -201,7 +201,7 @@ struct Scan {
 
 void scope_start(Scan *scan);
 
-Symbol *scope_named(Scan *scan, const char *text);
+Symbol *scope_named(Scan *scan, const char *spelling);
 
 /* Code in a string has a tree, and so names, of its own. */
 static inline Symbol *scope_symbol(Scan *scan, const PyName *name)

@@ -109,6 +109,9 @@ static const char *command_line(Scan *scan, Value command)
     if (command.kind == VALUE_TEXT && command.size)
         return hole_show(scan, command);
     const Values *words = collection_exact(command);
+    if (!words && command.kind == VALUE_LIST && command.list->head)
+        return arena_printf(&scan->arena, "%s " FINDING_UNKNOWN,
+                            hole_show(scan, command.list->items.items[0]));
     if (!words || !words->len)
         return FINDING_UNKNOWN;
     Strings shown = {0};
@@ -120,11 +123,6 @@ static const char *command_line(Scan *scan, Value command)
 
 void target_command(Scan *scan, Value command)
 {
-    VALUE_EACH (one, command) {
-        const char *line = command_line(scan, *one);
-        if (one->kind == VALUE_LIST && !one->list->exact && one->list->head)
-            line = arena_printf(&scan->arena, "%s " FINDING_UNKNOWN,
-                                hole_show(scan, one->list->items.items[0]));
-        effect_report(scan, RULE_BIT(RULE_SUBPROCESS), line, NULL);
-    }
+    VALUE_EACH (one, command)
+        effect_report(scan, RULE_BIT(RULE_SUBPROCESS), command_line(scan, *one), NULL);
 }

@@ -2,7 +2,6 @@
  * that the snippet dumped itself is safe, and so is a formula that it writes out. */
 #include "engine/lang/python/scan/calls/calls.h"
 #include "engine/lang/python/scan/effect.h"
-#include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
 
 #define PICKLERS "pickle dill cloudpickle marshal"

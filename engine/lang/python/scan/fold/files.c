@@ -1,6 +1,5 @@
 /* What the calls give that open, list and make files, and the places that a program starts from. */
 #include "engine/lang/python/scan/collection.h"
-#include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/own.h"
 

@@ -1,6 +1,5 @@
 /* os.path and pathlib, as operations on partly known text. */
 #include "engine/lang/python/scan/collection.h"
-#include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 
 enum { MOST_PARENTS = 6 };
