@@ -8,11 +8,12 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/check/modules/modules.h"
+#include "engine/finding/remedies.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-#define CHECK_AGAIN "; it needs a new check with --project, and a new approval"
+#define CHECK_AGAIN "; it needs a new approval, so check it again"
 
 typedef VEC(Record) Records;
 
@@ -284,13 +285,15 @@ static const char *changed_around(Arena *arena, const Receipt *approved, Approva
 }
 
 static const char *module_objection(Arena *arena, const Record *approved, const Record *check,
-                                    ApprovalPlace place)
+                                    ApprovalPlace place, Remedy *remedy)
 {
     const Receipt *receipt = &approved->receipt;
+    *remedy = REMEDY_PROJECT;
     if (approved->modules_unknown)
         return record_is_erased(approved) ? "the list of its modules was erased" CHECK_AGAIN
                                           : "its check did not list its modules" CHECK_AGAIN;
     const char *module = check->changed_module, *unseen = modules_not_in(&check->receipt, receipt);
+    *remedy = module || !unseen ? REMEDY_PROJECT : REMEDY_NONE;
     if (!module && unseen)
         return arena_printf(arena, "its module %s is not the approved one; decide on this check",
                             unseen);
@@ -305,12 +308,13 @@ static const char *module_objection(Arena *arena, const Record *approved, const 
 
 /* Why this approval does not cover the check, or NULL. */
 static const char *objection(Arena *arena, const Record *approved, const Record *check,
-                             ApprovalPlace place)
+                             ApprovalPlace place, Remedy *remedy)
 {
     bool is_other = check->position != approved->position;
-    const char *why = module_objection(arena, approved, check, place);
+    const char *why = module_objection(arena, approved, check, place, remedy);
     if (why)
         return why;
+    *remedy = REMEDY_NONE;
     if (is_other && approval_is_partial(approved) && !check->receipt.change_only &&
         !record_is_erased(check))
         return "only a change to it was approved; the whole file needs a check and an approval";
@@ -333,7 +337,8 @@ static void find_approval(const Evidence *evidence, Record *check, ApprovalPlace
         if (needs_project && !has_project)
             continue;
         needs_project = has_project;
-        const char *why = objection(arena, approved, check, place);
+        Remedy remedy;
+        const char *why = objection(arena, approved, check, place, &remedy);
         const char *later = why ? NULL : later_objection(arena, evidence, approved);
         if (!why && !later) {
             check->current = approved->current;
@@ -341,8 +346,10 @@ static void find_approval(const Evidence *evidence, Record *check, ApprovalPlace
             return;
         }
         check->awaits_other |= later != NULL;
-        if (later || !check->lapse)
+        if (later || !check->lapse) {
             check->lapse = later ? later : why;
+            check->lapse_remedy = remedy;
+        }
     }
 }
 
@@ -362,7 +369,7 @@ static bool any_stands(const Evidence *evidence, const Policy *policy)
 {
     AUTO_ARENA Arena arena = {0};
     VEC_EACH (approved, &evidence->decided)
-        if (!objection(&arena, approved, approved, (ApprovalPlace){policy}) &&
+        if (!objection(&arena, approved, approved, (ApprovalPlace){policy}, &(Remedy){0}) &&
             !later_objection(&arena, evidence, approved))
             return true;
     return false;
@@ -430,6 +437,14 @@ bool approval_review(Db *db, Record *record, ApprovalPlace place, Error *error)
         break;
     }
     return true;
+}
+
+const char *approval_lapse(Arena *arena, const Record *record, RemedyTerms terms)
+{
+    return record->lapse && record->lapse_remedy
+               ? arena_printf(arena, "%s %s", record->lapse,
+                              remedy_term(record->lapse_remedy, terms))
+               : record->lapse;
 }
 
 bool approval_read(Db *db, Record *record, Error *error)

@@ -38,6 +38,9 @@ typedef struct {
  * that has only a hash stands for the bytes as a whole. */
 bool approval_review(Db *db, Record *record, ApprovalPlace place, Error *error);
 
+/* The record's `lapse` in a front end's terms, or NULL. */
+const char *approval_lapse(Arena *arena, const Record *record, RemedyTerms terms);
+
 /* Reads and reviews the record at its position. The caller frees it either way. */
 bool approval_read(Db *db, Record *record, Error *error);
 

@@ -130,6 +130,19 @@ bool copies_in_text(Bytes text, const Receipt *forgotten)
             text_equal(digest_sha256(&arena, program.bytes), forgotten->sha256));
 }
 
+static bool is_in_excerpt(const Rehearsed *rehearsed, const Receipt *forgotten)
+{
+    AUTO_ARENA Arena arena = {0};
+    VEC_EACH (row, &rehearsed->summary) {
+        Strings lines = text_words(&arena, text_or_empty(row->excerpt), "\n");
+        VEC_EACH (line, &lines)
+            ++*line; /* past its sign */
+        if (lines.len && copies_in_text(bytes_of(text_join_all(&arena, &lines, "\n")), forgotten))
+            return true;
+    }
+    return false;
+}
+
 /* A few letters that are all of the output, or a command's word, are so by chance. */
 bool copies_in_run(const Receipt *receipt, const Receipt *forgotten)
 {
@@ -139,6 +152,9 @@ bool copies_in_run(const Receipt *receipt, const Receipt *forgotten)
     VEC_EACH (argument, arguments)
         if ((is_long || !is_command) && copies_in_text(bytes_of(*argument), forgotten))
             return true;
+    if (receipt->kind == RECEIPT_REHEARSAL && is_long &&
+        is_in_excerpt(receipt->rehearsal, forgotten))
+        return true;
     const Run *run = receipt->run;
     return is_long && run &&
            (copies_in_text(bytes_of(run->out), forgotten) ||
@@ -183,6 +199,9 @@ void copies_remove(Receipt *receipt, const Receipt *forgotten, const Strings *ha
         finding->target = finding->policy_line = finding->code = NULL;
         finding->message = rule_get(finding->rule)->message;
     }
+    if (receipt->kind == RECEIPT_REHEARSAL)
+        VEC_EACH (row, &receipt->rehearsal->summary)
+            row->excerpt = NULL;
     if (receipt->run) {
         receipt->run->out = receipt->run->err = "";
         receipt->run->files.len = 0;

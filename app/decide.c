@@ -3,6 +3,7 @@
 #include "db/decisions.h"
 #include "db/transaction.h"
 #include "engine/base/text.h"
+#include "engine/change/stage.h"
 #include "engine/policy/secrets/secrets.h"
 
 #include <utf8proc.h>
@@ -82,6 +83,9 @@ DecideResult decision_try_approval(Db *db, const Record *record, const Policy *p
     const Refusal *refusal = decision_refusal(record, policy);
     if (refusal)
         return refuse(refusal->reason, error);
+    if (record_is_rehearsal(record) && record->receipt.rehearsal->manifest &&
+        !stage_exists(record->receipt.id))
+        return refuse("its changes have expired; rehearse it again", error);
     const char *later;
     if (!approval_ask_later_checks(db, record, &arena, &later, error))
         return DECIDE_FAILED;
@@ -114,6 +118,12 @@ const Refusal *decision_apply_refusal(const Record *record)
     if (record->current.state == DECISION_NONE)
         return record->lapse ? &lapsed : &undecided;
     return record->current.state == DECISION_REJECTED ? &rejected : NULL;
+}
+
+bool decision_awaits_apply(const Record *record)
+{
+    return !decision_apply_refusal(record) && record->applied.state != APPLY_DONE &&
+           rehearsed_count(record->receipt.rehearsal);
 }
 
 DecideResult decision_allows_apply(Db *db, const Record *record, Error *error)

@@ -32,7 +32,10 @@ DecideResult decision_try_approval(Db *db, const Record *record, const Policy *p
 /* Why its changes may not be applied; NULL for a rehearsal that stands approved. */
 const Refusal *decision_apply_refusal(const Record *record);
 
-/* The same by what the database holds at this moment: DECIDE_RECORDED where they may be. */
+/* Whether it stands approved, and has changes that are yet to be made. */
+bool decision_awaits_apply(const Record *record);
+
+/* The refusal by what the database holds at this moment: DECIDE_RECORDED where they may be. */
 DecideResult decision_allows_apply(Db *db, const Record *record, Error *error);
 
 /* Records the current user's decision, judged on what the database holds at this moment, and brings

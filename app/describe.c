@@ -3,7 +3,7 @@
 #include "app/release.h"
 #include "engine/base/text.h"
 
-static void add_warnings(Description *description, const Record *record)
+static void add_warnings(Description *description, const Record *record, RemedyTerms terms)
 {
     Arena *arena = description->arena;
     const Section warning = {TOPIC_WARNING, "Warning"};
@@ -22,7 +22,7 @@ static void add_warnings(Description *description, const Record *record)
                                      record_is_rehearsal(record)
                                          ? "Its approval does not stand"
                                          : "No approval of these bytes stands for it",
-                                     record->lapse));
+                                     approval_lapse(arena, record, terms)));
 }
 
 static void add_decision(Description *description, SectionTopic topic, const char *label,
@@ -64,7 +64,7 @@ Description record_describe(Arena *arena, const Record *record, RemedyTerms term
     Description description = description_make(arena, &record->receipt, terms, most);
     if (verdict_is_command(record->receipt.verdict))
         return description;
-    add_warnings(&description, record);
+    add_warnings(&description, record, terms);
     add_decision(&description, TOPIC_EARLIER, "Earlier", &record->earlier);
     add_decision(&description, TOPIC_DECISION, "Decision", &record->decision);
     (record_is_rehearsal(record) ? add_application : add_release)(&description, record);

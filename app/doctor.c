@@ -10,6 +10,7 @@
 #include "engine/finding/remedies.h"
 #include "engine/policy/boundary.h"
 #include "engine/policy/secrets/secrets.h"
+#include "engine/rehearsal/run.h"
 #include "engine/sandbox/landlock.h"
 
 #include <arpa/inet.h>
@@ -130,6 +131,34 @@ static bool run_probes(Arena *arena, const Policy *policy, Diagnosis *diagnosis,
         ran = run_probe(arena, policy, &inputs, i, diagnosis, error);
     unsetenv(DECOY_VARIABLE);
     return ran;
+}
+
+/* To start a program and enter a folder takes tracing, and to move a file between folders takes
+ * Landlock's second ABI. */
+static bool try_rehearsal(Arena *arena, const Policy *policy, Error *error)
+{
+    static const char code[] = "cd from && cat decoy >copy && mv decoy copy ..";
+    Inputs planted = {0};
+    VEC_PUSH(arena, &planted.files, (InputFile){"from/decoy", bytes_of("decoy")});
+    CLEANUP(scratch_remove) Scratch decoys = {.fd = -1};
+    CLEANUP(scratch_remove) Scratch store = {.fd = -1};
+    if (!scratch_make(arena, INPUTS_SNIPPET_NAME, bytes_of(code), &planted, &decoys, error) ||
+        !scratch_make(arena, INPUTS_SNIPPET_NAME, bytes_of(code), &(Inputs){0}, &store, error))
+        return false;
+    Policy probing = probing_policy(policy, RULE_RUN_ERROR);
+    RehearsalRequest request = {&probing, probing.limits, .start = link_resolve(arena, decoys.work),
+                                .store = link_resolve(arena, store.work), .text = bytes_of(code)};
+    VEC_PUSH(arena, &request.folders, request.start);
+    strings_add_words(arena, &request.argv, (const char *[]){"/bin/sh", "-c", code, NULL});
+    Findings findings = {arena, &probing};
+    RehearsalResult result;
+    if (!rehearsal_run(&request, &findings, &result, error))
+        return false;
+    if (access(path_join(arena, decoys.work, "from/decoy"), F_OK) != 0)
+        return error_set(error, "a rehearsal moved a real file; do not use `try` on this machine");
+    return (result.run.exit == 0 && result.changes.list.len == 2) ||
+           error_set(error, "a trial that moves two files ended with status %d and %zu changes: %s",
+                     result.run.exit, result.changes.list.len, text_valid(arena, result.err));
 }
 
 static void describe_boundary(Arena *arena, const Policy *policy, Diagnosis *diagnosis)
@@ -278,6 +307,10 @@ Diagnosis doctor_examine(Arena *arena, const Policy *policy, const char *python)
         interpreter_find(arena, python, policy->places.home, &diagnosis.python, &error) &&
         run_probes(arena, policy, &diagnosis, &error);
     diagnosis.fault = arena_strdup(arena, error_word(&error, remedy_flags));
+    AUTO_ERROR Error unrehearsed = {0};
+    if (!try_rehearsal(arena, policy, &unrehearsed))
+        diagnosis.rehearsal_fault = arena_strdup(arena, unrehearsed.message);
+    diagnosis.staged = stage_usage();
     describe_boundary(arena, policy, &diagnosis);
     find_idle_entries(arena, policy, &diagnosis);
     if (diagnosis.sound)

@@ -2,6 +2,7 @@
  * what is not enforced here. The probes are snippets in the real cage, and aim only at decoys. */
 #pragma once
 
+#include "engine/change/stage.h"
 #include "engine/check/cage/interpreter.h"
 #include "engine/policy/policy.h"
 
@@ -24,6 +25,9 @@ typedef struct {
     Strings readable, writable, denied;
     VEC(DoctorProbe) probes;
     VEC(DoctorGap) gaps;
+    const char
+        *rehearsal_fault; /* why `try` does not work here, or NULL. It leaves `check` sound */
+    StageUsage staged;
     const char *fault; /* why no snippet can run here, or NULL */
     bool sound;        /* no fault, and every probe was held */
 } Diagnosis;

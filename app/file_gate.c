@@ -52,7 +52,7 @@ static void add_findings(Arena *arena, const Receipt *receipt, RemedyTerms terms
         buf_printf(out, "- and %zu more\n", more);
 }
 
-static const char *next_step(const FileGate *file_gate)
+static const char *next_step(Arena *arena, const FileGate *file_gate, RemedyTerms terms)
 {
     const Receipt *receipt = &file_gate->record.receipt;
     if (file_gate->gate.state == GATE_REJECTED)
@@ -62,11 +62,14 @@ static const char *next_step(const FileGate *file_gate)
                "needed. Do not try another way to do the same thing.";
     if (!receipt->approve_held)
         return "The policy lets nobody approve a hold. Rewrite the code without it.";
-    return "It waits in the Queue. Rewrite the code without it, or ask the user to review it "
-           "(`cagecheck`, then F3). Once they approve, send exactly the same code again.";
+    return arena_printf(
+        arena,
+        "It waits in the Queue. Rewrite the code without it, or ask the user to review it "
+        "%s. Once they approve, send exactly the same code again.",
+        remedy_term(REMEDY_REVIEW, terms));
 }
 
-static const char *report_in(Arena *arena, const FileGate *file_gate, RemedyTerms terms)
+const char *file_gate_report(Arena *arena, const FileGate *file_gate, RemedyTerms terms)
 {
     AUTO_BUF Buf out = {0};
     const Receipt *receipt = &file_gate->record.receipt;
@@ -89,16 +92,12 @@ static const char *report_in(Arena *arena, const FileGate *file_gate, RemedyTerm
     return arena_strdup(arena, buf_text(&out));
 }
 
-const char *file_gate_report(Arena *arena, const FileGate *file_gate)
-{
-    return report_in(arena, file_gate, remedy_flags);
-}
-
 const char *file_gate_advice(Arena *arena, const FileGate *file_gate, RemedyTerms terms)
 {
-    const char *report = report_in(arena, file_gate, terms);
-    return file_gate->passes ? report
-                             : arena_printf(arena, "%s\nNext: %s", report, next_step(file_gate));
+    const char *report = file_gate_report(arena, file_gate, terms);
+    return file_gate->passes
+               ? report
+               : arena_printf(arena, "%s\nNext: %s", report, next_step(arena, file_gate, terms));
 }
 
 bool file_gate_reply(Db **db, Arena *arena, const JudgedFile *file, FileGateReply *reply,
@@ -109,9 +108,10 @@ bool file_gate_reply(Db **db, Arena *arena, const JudgedFile *file, FileGateRepl
         return false;
     bool held =
         file_gate.record.receipt.verdict == VERDICT_HELD && file_gate.gate.state != GATE_REJECTED;
-    *reply = file_gate.passes ? (FileGateReply){.passes = true}
-                              : (FileGateReply){false, held, file_gate_report(arena, &file_gate),
-                                                next_step(&file_gate)};
+    *reply = file_gate.passes
+                 ? (FileGateReply){.passes = true}
+                 : (FileGateReply){false, held, file_gate_report(arena, &file_gate, remedy_flags),
+                                   next_step(arena, &file_gate, remedy_flags)};
     return true;
 }
 

@@ -4,6 +4,7 @@
 
 #include "app/gate.h"
 #include "engine/change/judge.h"
+#include "engine/finding/remedies.h"
 
 #define AUTO_FILE_GATE CLEANUP(file_gate_free)
 
@@ -24,7 +25,7 @@ bool file_gate_judge(Db **db, const JudgedFile *file, FileGate *file_gate, Error
 const char *file_gate_advice(Arena *arena, const FileGate *file_gate, RemedyTerms terms);
 
 /* The same without its last line. */
-const char *file_gate_report(Arena *arena, const FileGate *file_gate);
+const char *file_gate_report(Arena *arena, const FileGate *file_gate, RemedyTerms terms);
 
 /* All that a hook needs, in a form that can pass between processes. */
 typedef struct {

@@ -6,6 +6,7 @@
 #include "db/store.h"
 #include "db/transaction.h"
 #include "engine/base/text.h"
+#include "engine/change/stage.h"
 
 static bool is_holder(const Forgetting *found, int64_t position)
 {
@@ -43,6 +44,14 @@ static bool find_inputs(Db *db, const Receipt *forgotten, int64_t after, Forgett
     return true;
 }
 
+static void add_stage(Forgetting *found, const char *id)
+{
+    if (strings_contain(&found->stages, id))
+        return;
+    VEC_PUSH(&found->arena, &found->stages, arena_strdup(&found->arena, id));
+    found->staged += stage_exists(id);
+}
+
 /* A receipt that was trimmed before has nothing left of its modules, and a damaged one cannot be
  * stored anew. */
 static bool find_mentions(Db *db, const Receipt *forgotten, int64_t after, Forgetting *found,
@@ -58,9 +67,15 @@ static bool find_mentions(Db *db, const Receipt *forgotten, int64_t after, Forge
         AUTO_RECORD Record other = {.position = *position};
         if (!store_read(db, &other, &unread) && !other.altered)
             return error_set(error, "%s", unread.message);
-        if (!other.altered && (copies_in_run(&other.receipt, forgotten) ||
+        if (other.altered || !(copies_in_run(&other.receipt, forgotten) ||
                                (!other.trimmed && copies_in_modules(&other.receipt, forgotten))))
-            add_holder(found, *position);
+            continue;
+        add_holder(found, *position);
+        if (!decisions_read(db, &other, error))
+            return false;
+        /* The way back of another script's rehearsal may be the last copy of the user's files. */
+        if (record_is_rehearsal(&other) && other.applied.state != APPLY_DONE)
+            add_stage(found, other.receipt.id);
     }
     return true;
 }
@@ -72,13 +87,17 @@ bool forget_find(Db *db, const Record *record, Forgetting *found, Error *error)
     bool is_code = !verdict_is_command(forgotten->verdict);
     int64_t after = found->searched;
     StoredNotes notes = {0};
+    Strings rehearsals = {0};
     found->checks.len = found->notes.len = 0;
     if (!db_head(db, &found->searched, error) ||
         (is_code && !(find_inputs(db, forgotten, after, found, error) &&
                       find_mentions(db, forgotten, after, found, error))) ||
         !erase_list_checks(db, forgotten->sha256, &found->arena, &found->checks, error) ||
-        !erase_list_notes(db, &found->arena, &notes, error))
+        !erase_list_notes(db, &found->arena, &notes, error) ||
+        !erase_list_rehearsals(db, forgotten->sha256, &scratch, &rehearsals, error))
         return false;
+    VEC_EACH (id, &rehearsals)
+        add_stage(found, *id);
     const char *word = is_code ? copies_word(&scratch, forgotten->source) : NULL;
     VEC_EACH (note, &notes)
         if (text_starts(note->sha256, forgotten->sha256) || is_holder(found, note->subject) ||
@@ -116,16 +135,27 @@ static bool erase_all(Db *db, const Record *record, Forgetting *found, Error *er
            ((!found->checks.len && !found->holders.len) || erase_finish(db, &found->copies, error));
 }
 
+static bool erase_stages(const Forgetting *found, Error *error)
+{
+    VEC_EACH (id, &found->stages)
+        if (!stage_erase(*id, error))
+            return false;
+    return true;
+}
+
 bool forget_erase(Db *db, const Record *record, Forgetting *found, Error *error)
 {
     /* The console's copies go first: afterwards there is no source to know them by. */
     if (!saved_text_forget(&record->receipt, error))
         return false;
     /* The long search comes first, so that little of it is left to do under the lock. */
-    if (!forget_find(db, record, found, error) || !transaction_begin(db, DB_WRITE, error) ||
+    if (!forget_find(db, record, found, error) || !erase_stages(found, error) ||
+        !transaction_begin(db, DB_WRITE, error) ||
         !transaction_end(db, erase_all(db, record, found, error), error))
-        return error_set(error, "nothing was erased: %s", error->message);
-    return erase_scrub(db, error) ||
+        return error_set(error, "nothing was erased%s: %s", found->staged ? " from the record" : "",
+                         error->message);
+    /* A rehearsal may have been recorded meanwhile. */
+    return (erase_stages(found, error) && erase_scrub(db, error)) ||
            error_set(error,
                      "it is off the record, but the database's files may hold a copy until you "
                      "forget it once more: %s",

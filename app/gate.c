@@ -16,10 +16,14 @@ static GateState state_of(const Record *record, const Receipt *newest)
     return record->current.state == DECISION_REJECTED ? GATE_REJECTED : GATE_APPROVED;
 }
 
-static Gate gate_of(const Record *record, const Receipt *newest)
+static Gate gate_of(Record *record, const Receipt *newest)
 {
-    return (Gate){state_of(record, newest), record->receipt.sha256, newest->id,
-                  newest->verdict,          record->current,        record->lapse};
+    return (Gate){state_of(record, newest),
+                  record->receipt.sha256,
+                  newest->id,
+                  newest->verdict,
+                  record->current,
+                  approval_lapse(&record->receipt.arena, record, remedy_flags)};
 }
 
 /* For a record that is not stored. */

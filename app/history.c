@@ -25,6 +25,29 @@ bool history_each(Db *db, HistoryFilter filter, size_t limit, HistoryVisit *visi
     return true;
 }
 
+void history_review_row(Db *db, HistoryRow *row)
+{
+    AUTO_ERROR Error shown_when_opened = {0};
+    AUTO_RECORD Record record = {.position = row->position};
+    row->has_lapsed = row->decision == DECISION_APPROVED &&
+                      approval_read(db, &record, &shown_when_opened) &&
+                      record.current.state != DECISION_APPROVED;
+}
+
+const char *history_row_standing(const HistoryRow *row)
+{
+    if (row->applied == APPLY_DONE || (row->applied && row->decision != DECISION_REJECTED))
+        return apply_state_name(row->applied);
+    return row->has_lapsed ? "lapsed" : row->decision ? decision_state_name(row->decision) : "";
+}
+
+const char *history_event_note(Arena *arena, const HistoryRow *row)
+{
+    Strings only = application_paths(arena, text_equal(row->kind, "apply") ? row->title : NULL);
+    return only.len ? arena_printf(arena, "only %s", text_join_all(arena, &only, ", "))
+                    : row->title;
+}
+
 json_t *history_event_to_json(const HistoryRow *row)
 {
     json_t *json = mem_require(

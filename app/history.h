@@ -10,5 +10,12 @@ typedef bool HistoryVisit(const HistoryRow *row, Arena *arena, void *context);
 bool history_each(Db *db, HistoryFilter filter, size_t limit, HistoryVisit *visit, void *context,
                   Error *error);
 
-/* For a row that is no receipt. The caller owns it. */
+/* Asks of an approved row whether that still stands, which the list itself cannot know. */
+void history_review_row(Db *db, HistoryRow *row);
+
+/* What became of a receipt's row: "approved", "lapsed", "applied"; "" for nothing yet. */
+const char *history_row_standing(const HistoryRow *row);
+
+/* For a row that is no receipt: its note in words, and all of it. The caller owns the second. */
+const char *history_event_note(Arena *arena, const HistoryRow *row);
 json_t *history_event_to_json(const HistoryRow *row);

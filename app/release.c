@@ -96,8 +96,9 @@ static DecideResult judge(Db *db, const Record *record, Error *error)
         return DECIDE_FAILED;
     const Refusal *refusal = release_refusal(&stored);
     if (refusal) {
-        error_set(error, "%s",
-                  stored.lapse && !stored.changed_module ? stored.lapse : refusal->reason);
+        bool lapsed = stored.lapse && !stored.changed_module && !record_is_rehearsal(&stored);
+        error_advise(error, lapsed ? stored.lapse_remedy : REMEDY_NONE, "%s",
+                     lapsed ? stored.lapse : refusal->reason);
         return DECIDE_REFUSED;
     }
     if (text_equal(digest_sha256(&arena, record->receipt.source), stored.receipt.sha256))

@@ -1,32 +1,65 @@
 #include "app/replay.h"
 
 #include "app/check.h"
+#include "app/try.h"
 #include "db/chain.h"
 #include "db/transaction.h"
 #include "engine/base/digest.h"
+#include "engine/base/folder.h"
+#include "engine/base/job.h"
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
 #include "engine/receipt/compare.h"
 
 #include <unistd.h>
 
-static bool check_again(Db *db, const CheckRequest *request, const Record *first, Record *again,
-                        Error *error)
+static bool not_its_source(const Receipt *receipt, Error *error)
+{
+    return error_set(error, "that is not the source of receipt %s, whose SHA-256 is %s",
+                     receipt->id, receipt->sha256);
+}
+
+/* Its policy is the stored one, which may no longer be in force. The stage of a rehearsal that is
+ * the same is dropped with it. */
+static bool record_result(Db *db, const Record *first, Record *again, Stage *stage, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
-    *again = (Record){0};
-    if (!check_run(request, &again->receipt, error))
-        return false;
-    /* Its policy is the stored one, which may no longer be in force. */
     if (!receipt_compare(&arena, &first->receipt, &again->receipt).same)
-        return check_record(db, again, (ApprovalPlace){0}, error);
+        return record_is_rehearsal(again) ? try_record(db, NULL, again, stage, error)
+                                          : check_record(db, again, (ApprovalPlace){0}, error);
     Link link = {"replay", .subject = first->position, .sha256 = record_binding(&arena, first),
                  .state = "same"};
-    if (transaction_begin(db, DB_WRITE, error) &&
-        transaction_end(db, chain_append(db, link, NULL, error), error))
-        return true;
-    record_free(again);
-    return error_set(error, "no verdict, since it could not be recorded: %s", error->message);
+    return (transaction_begin(db, DB_WRITE, error) &&
+            transaction_end(db, chain_append(db, link, NULL, error), error)) ||
+           error_set(error, "no verdict, since it could not be recorded: %s", error->message);
+}
+
+static bool rehearse_again(Db *db, const CheckRequest *stored, const Record *first, Record *again,
+                           Error *error)
+{
+    const Rehearsed *was = first->receipt.rehearsal;
+    VEC_EACH (folder, &was->folders)
+        if (!folder_exists(*folder))
+            return error_set(error, "its folder, %s, is gone, and a receipt holds no copy of that",
+                             *folder);
+    GivenCode code = {stored->name,
+                      stored->input,
+                      was->file,
+                      .is_command = !was->file && text_equal(stored->name, "-c"),
+                      .has_language = true,
+                      was->language,
+                      stored->python,
+                      stored->inputs};
+    TryRequest request = {code, stored->origin, stored->policy, was->folders};
+    Stage stage = {0};
+    job_defer_stop();
+    bool done = try_run(&request, &again->receipt, &stage, error) && !job_must_stop() &&
+                (text_equal(again->receipt.sha256, first->receipt.sha256) ||
+                 not_its_source(&first->receipt, error)) &&
+                record_result(db, first, again, &stage, error);
+    stage_close(&stage);
+    job_allow_stop();
+    return done;
 }
 
 static bool replay_source(Arena *arena, const Record *record, const Bytes *original, Bytes *bytes,
@@ -43,6 +76,10 @@ static bool replay_source(Arena *arena, const Record *record, const Bytes *origi
                error_advise(error, REMEDY_SOURCE,
                             "the source held a secret and is stored masked; give the original");
     }
+    /* A rehearsal takes its code in by itself, in any language. */
+    *bytes = *original;
+    if (record_is_rehearsal(record))
+        return true;
     /* A receipt does not say whether its input was taken as saved or as a paste. */
     AUTO_ERROR Error unsaved = {0};
     Source source;
@@ -52,8 +89,7 @@ static bool replay_source(Arena *arena, const Record *record, const Bytes *origi
         return false;
     *bytes = source.bytes;
     return text_equal(digest_sha256(arena, source.bytes), receipt->sha256) ||
-           error_set(error, "that is not the source of receipt %s, whose SHA-256 is %s",
-                     receipt->id, receipt->sha256);
+           not_its_source(receipt, error);
 }
 
 bool replay_record(Db *db, const Record *record, const Bytes *original, const char *python,
@@ -92,8 +128,13 @@ bool replay_record(Db *db, const Record *record, const Bytes *original, const ch
         return false;
     policy.name = receipt->policy_name;
     /* A front end may have lengthened a limit for that one run. */
-    policy.limits = receipt->limits;
-    bool ok = check_again(db, &request, record, again, error);
+    *(record_is_rehearsal(record) ? &policy.rehearsal : &policy.limits) = receipt->limits;
+    *again = (Record){0};
+    bool ok = record_is_rehearsal(record) ? rehearse_again(db, &request, record, again, error)
+                                          : check_run(&request, &again->receipt, error) &&
+                                                record_result(db, record, again, NULL, error);
+    if (!ok)
+        record_free(again);
     policy_free(&policy);
     return ok;
 }

@@ -134,6 +134,8 @@ bool try_run(const TryRequest *request, Receipt *receipt, Stage *stage, Error *e
     receipt->id = digest_random_id(arena);
     receipt->rehearsal = ARENA_NEW(arena, Rehearsed);
     *receipt->rehearsal = (Rehearsed){run.folders, run.start, code.language, .totals = "none"};
+    receipt->rehearsal->file =
+        request->code.path ? file_real_path(arena, request->code.path) : NULL;
     if (!findings_count(&findings.list, ACTION_BLOCK) &&
         !rehearse(&code, &run, receipt, stage, &findings, result, error))
         return false;

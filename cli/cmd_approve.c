@@ -7,7 +7,7 @@ static Status run(const Args *args, Error *error)
 
 const Command cmd_approve = {
     .name = "approve",
-    .summary = "Approve the exact bytes of a PASSED or HELD receipt",
+    .summary = "Approve a check's exact bytes, or a rehearsal's changes",
     .operands = "ID",
     .details = "HELD takes a note, and BLOCKED is never approved. ID may be any unique prefix. "
                "Exits 0 if it was approved and 1 if not.",

@@ -4,6 +4,7 @@
 #include "cli/receipt_text.h"
 #include "engine/base/text.h"
 #include "engine/receipt/json.h"
+#include "engine/receipt/wording.h"
 
 #include <inttypes.h>
 
@@ -33,7 +34,7 @@ static void print_json(Arena *arena, const Diagnosis *found, const Policy *polic
         json_array_append_new(gaps,
                               json_pack("{ss, ss}", "what", gap->what, "remedy", gap->remedy));
     // clang-format off
-    output_json(json_pack("{sb, so, so, si, si, so, so, so, so, so, so, so, so, so, so, so}",
+    output_json(json_pack("{sb, so, so, si, si, so, so, so, so, so, so, so, so, so, so, so, s{sb, so, sI, sI}}",
         "sound", found->sound,
         "fault", json_text(arena, found->fault),
         "kernel", json_text(arena, found->kernel),
@@ -49,7 +50,12 @@ static void print_json(Arena *arena, const Diagnosis *found, const Policy *polic
         "denied", json_texts(arena, &found->denied),
         "limits", receipt_limits_to_json(policy->limits),
         "probes", probes,
-        "not_enforced", gaps));
+        "not_enforced", gaps,
+        "rehearsals",
+            "work", !found->rehearsal_fault,
+            "fault", json_text(arena, found->rehearsal_fault),
+            "staged", (json_int_t)found->staged.count,
+            "staged_bytes", (json_int_t)found->staged.bytes));
     // clang-format on
 }
 
@@ -119,6 +125,13 @@ static void print_probes(const Diagnosis *found)
 static void print_text(Arena *arena, const Diagnosis *found, const Policy *policy)
 {
     print_machine(found, policy);
+    receipt_text_label("Try");
+    output_prose("%s%s",
+                 found->rehearsal_fault ? "does not work here: " : "works: a trial was rehearsed",
+                 text_or_empty(found->rehearsal_fault));
+    receipt_text_label("Staged");
+    output_prose("%s for %s, each kept for %d days", wording_rough_size(arena, found->staged.bytes),
+                 text_counted(arena, found->staged.count, "rehearsal", "rehearsals"), STAGE_DAYS);
     output_end_line();
     print_boundary(arena, found, &policy->limits);
     output_end_line();

@@ -33,7 +33,8 @@ static Status run(const Args *args, Error *error)
 const Command cmd_export = {
     .name = "export",
     .summary = "Print the whole record as JSON Lines, oldest first",
-    .details = "Each receipt, decision, replay, release and erasure is one line, with its position "
+    .details = "Each receipt, decision, replay, release, apply, undo and erasure is one line, with "
+               "its position "
                "and hash in the chain.",
     .options = OPTIONS({"after", "POSITION", "only what is newer than this record"}),
     .run = run,

@@ -10,6 +10,12 @@ static const char *holders_in_words(Arena *arena, const Forgetting *forgetting)
         text_counted(arena, forgetting->holders.len, "other check", "other checks"));
 }
 
+static const char *stages_in_words(Arena *arena, const Forgetting *forgetting)
+{
+    return arena_printf(arena, "the staged files and the way back of %s",
+                        text_counted(arena, forgetting->staged, "rehearsal", "rehearsals"));
+}
+
 static Status confirm(const Args *args, Db *db, const Record *record, Forgetting *found,
                       Error *error)
 {
@@ -18,6 +24,9 @@ static Status confirm(const Args *args, Db *db, const Record *record, Forgetting
     size_t count = found->checks.len;
     if (found->holders.len)
         output_prose("This also erases %s.", holders_in_words(args->arena, found));
+    if (found->staged)
+        output_prose("This also erases %s. After that, nothing of it can be applied or undone.",
+                     stages_in_words(args->arena, found));
     const char *question =
         record->receipt.kind == RECEIPT_COMMAND
             ? "Erase the command and its paths for good, in every run of it?"
@@ -56,6 +65,8 @@ static Status run(const Args *args, Error *error)
     if (erased.notes.len)
         output_prose("Erased %s", text_counted(args->arena, erased.notes.len, "decision's note",
                                                "decisions' notes"));
+    if (erased.staged)
+        output_prose("Erased %s", stages_in_words(args->arena, &erased));
     if (erased.holders.len)
         output_prose("Erased %s", holders_in_words(args->arena, &erased));
     return STATUS_YES;
@@ -66,7 +77,8 @@ const Command cmd_forget = {
     .summary = "Erase a source and its output, and record the erasure",
     .operands = "ID",
     .details = "It erases the source, inputs, output and findings of every check of those bytes, "
-               "the notes of decisions on them, and the copies that other checks had. "
+               "the notes of decisions on them, its rehearsals' staged files and way back, and the "
+               "copies that other checks had. "
                "Names, hashes, verdicts and decisions stay, and the chain stays whole.",
     .kind = ARG_RECEIPT,
     .options = OPTIONS(OPTION_YES),

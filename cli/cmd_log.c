@@ -80,18 +80,18 @@ static void print_row(Arena *arena, const HistoryRow *row)
         output_text(STYLE_PLAIN, "%s", row->state);
         output_pad(NAME_COLUMN);
         output_clipped(arena_printf(arena, "%s: by %s%s%s", row->name, row->origin,
-                                    *row->title ? ": " : "", row->title));
+                                    *row->title ? ": " : "", history_event_note(arena, row)));
         return;
     }
     output_text(output_verdict_style(row->verdict), "%s", verdict_name(row->verdict));
     output_pad(DECISION_COLUMN);
-    output_text(STYLE_PLAIN, "%s", row->decision ? decision_state_name(row->decision) : "-");
+    output_text(STYLE_PLAIN, "%s", *history_row_standing(row) ? history_row_standing(row) : "-");
     output_pad(NAME_COLUMN);
     if (verdict_is_command(row->verdict))
         output_clipped(*row->title ? row->title : arena_printf(arena, "%s (erased)", row->name));
     else
-        output_clipped(
-            arena_printf(arena, "%s: %s", row->name, *row->rules ? row->rules : row->title));
+        output_clipped(arena_printf(arena, "%s%s: %s", row->is_rehearsal ? "try " : "", row->name,
+                                    *row->rules ? row->rules : row->title));
 }
 
 typedef struct {
@@ -107,7 +107,9 @@ static bool print(const HistoryRow *row, Arena *arena, void *context)
     AUTO_RECORD Record record = {.position = row->position};
     listing->any = true;
     if (!listing->json) {
-        print_row(arena, row);
+        HistoryRow reviewed = *row;
+        history_review_row(listing->db, &reviewed);
+        print_row(arena, &reviewed);
     } else if (!text_equal(row->kind, "receipt")) {
         output_json(history_event_to_json(row));
     } else if (approval_read(listing->db, &record, &error)) {
@@ -172,8 +174,8 @@ const Command cmd_log = {
         {"sha256", "HASH", "of exactly these bytes"},
         {"from", "DAY", "on or after this day, written as 2026-01-31"},
         {"to", "DAY", "on or before this day"},
-        {"queue", NULL, "HELD and waiting for review, the same bytes once"},
-        {"decisions", NULL, "list decisions, releases and erasures as rows too"},
+        {"queue", NULL, "holds and rehearsals that wait for review"},
+        {"decisions", NULL, "list decisions, applies and other events too"},
         {"files", NULL, "list agents' attempts on files and caged agents' events too"},
         {"limit", "N", "at most N receipts", 'n'}),
     .run = run,

@@ -47,10 +47,11 @@ const Command cmd_mcp = {
     .name = "mcp",
     .summary = "Serve checks and contained file tools to a coding agent",
     .details = "It speaks the Model Context Protocol on standard input and output. The tools are "
-               "check_python, get_receipt, read_file, list_dir and write_file. None approves code "
+               "check_python, try_code, get_receipt, read_file, list_dir and write_file. None "
+               "approves, applies "
                "or changes the policy; what is HELD waits in the console's Queue.",
-    .options = OPTIONS({"root", "DIR", "the folder that file tools stay in (default: this one)",
-                        .kind = ARG_FOLDER},
-                       OPTION_POLICY, OPTION_PYTHON),
+    .options = OPTIONS(
+        {"root", "DIR", "where file tools and try_code work (default: here)", .kind = ARG_FOLDER},
+        OPTION_POLICY, OPTION_PYTHON),
     .run = run,
 };

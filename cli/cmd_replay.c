@@ -51,7 +51,8 @@ const Command cmd_replay = {
     .operands = "ID",
     .details =
         "Exits 0 if the verdict and findings are the same. If not, it shows how they differ, "
-        "records a new receipt and exits 1.",
+        "records a new receipt and exits 1. A rehearsal runs on its folders as they are now, and "
+        "its changes must be the same too.",
     .kind = ARG_RECEIPT,
     .options = OPTIONS(
         {"source", "FILE", "the original, where the stored source is masked", .kind = ARG_FILE},

@@ -18,7 +18,8 @@ static Status confirm(Arena *arena, const Record *record, bool approving, const 
     }
     bool revokes = !approving && record->revocable;
     if (ask_yes(arena,
-                arena_printf(arena, "%s %s (receipt %s)%s?", approving ? "Approve" : "Reject",
+                arena_printf(arena, "%s %s%s (receipt %s)%s?", approving ? "Approve" : "Reject",
+                             record_is_rehearsal(record) ? "these changes of " : "",
                              record->receipt.name, wording_short_id(arena, record->receipt.id),
                              revokes ? ", and revoke its approval" : "")))
         return STATUS_YES;
@@ -59,6 +60,9 @@ static Status decide(const Args *args, Db *db, Record *record, DecisionState sta
     output_text(STYLE_PLAIN, "%s %s (%s, %s)", approving ? "Approved" : "Rejected", receipt->id,
                 verdict_name(receipt->verdict), receipt->name);
     output_end_line();
+    if (decision_awaits_apply(record))
+        output_prose("To make its changes: cagecheck apply %s",
+                     wording_short_id(args->arena, receipt->id));
     return STATUS_YES;
 }
 

@@ -2,14 +2,16 @@
 
 #include "db/sql.h"
 #include "db/tags.h"
+#include "engine/base/clock.h"
 #include "engine/base/text.h"
+#include "engine/change/stage.h"
 
 #define NOTE CHAIN_NOTE("c")
 #define SELECT_ACTS                                                                                \
     "SELECT c.state, c.actor, c.at, " NOTE ", (SELECT id FROM chain WHERE position = c.subject),"  \
     " c.position, c.subject, c.id"
 #define IS_QUEUED(position)                                                                        \
-    "EXISTS (SELECT 1 FROM tags q WHERE q.tag = '" TAG_QUEUE "' AND q.position = " position ")"
+    "EXISTS (SELECT 1 FROM tags q WHERE " TAGS_WAITS " AND q.position = " position ")"
 
 enum { MOST_IN_FORCE = 16, MOST_HELD = 64 };
 
@@ -101,6 +103,22 @@ bool decisions_list_held(Db *db, const char *sha256, Arena *arena, Positions *po
                          positions, error);
 }
 
+static bool set_expiry(Db *db, const Record *record, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    int64_t made = 0;
+    (void)clock_read(record->receipt.at, &made);
+    return sql_script(db,
+                      "DELETE FROM tags WHERE tag = '" TAG_QUEUE
+                      "' AND position IN (SELECT position FROM tags WHERE " TAGS_EXPIRED ");"
+                      "DELETE FROM tags WHERE " TAGS_EXPIRED,
+                      error) &&
+           sql_run(db, "INSERT INTO tags VALUES ('" TAG_EXPIRES "' || ?, ?)",
+                   SQL_VALUES(sql_text(clock_text(&arena, made + STAGE_SECONDS)),
+                              sql_int(record->position)),
+                   error);
+}
+
 bool decisions_enqueue(Db *db, const Record *record, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
@@ -112,6 +130,7 @@ bool decisions_enqueue(Db *db, const Record *record, Error *error)
                SQL_VALUES(sql_text(record_binding(&arena, record)),
                           sql_text(record->receipt.project)),
                error) &&
+           (!record_is_rehearsal(record) || set_expiry(db, record, error)) &&
            sql_run(db, "INSERT INTO tags VALUES ('" TAG_QUEUE "', ?)",
                    SQL_VALUES(sql_int(record->position)), error);
 }

@@ -30,10 +30,22 @@ bool erase_list_mentions(Db *db, const char *sha256, const char *word, int64_t a
         db,
         "SELECT position FROM texts CROSS JOIN chain USING (position) WHERE position > ?3"
         " AND (instr(details, ?1) OR instr(words, ?2)"
-        "  OR instr(details, ?2) AND instr(json_extract(details, '$.inputs.args'), ?2)"
+        "  OR instr(details, ?2) AND instr(json_extract(details, '$.inputs.args', "
+        "'$.rehearsal.summary'), ?2)"
         "  OR actor = 'run' AND instr(source, ?2))"
         " AND NOT " CHAIN_IS_OF("?1") " ORDER BY 1",
         SQL_VALUES(sql_text(sha256), sql_text(word), sql_int(after)), arena, checks, error);
+}
+
+bool erase_list_rehearsals(Db *db, const char *sha256, Arena *arena, Strings *ids, Error *error)
+{
+    Query query = sql_query(
+        db,
+        "SELECT id FROM chain WHERE " CHAIN_IS_OF("?1") " AND sha256 <> ?1 AND kind = 'receipt'",
+        SQL_VALUES(sql_text(sha256)));
+    while (sql_next(&query))
+        VEC_PUSH(arena, ids, sql_column_text(&query, 0, arena));
+    return sql_finish(&query, error);
 }
 
 bool erase_list_notes(Db *db, Arena *arena, StoredNotes *notes, Error *error)

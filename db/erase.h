@@ -20,6 +20,9 @@ bool erase_list_users(Db *db, const char *sha256, const char *input, Arena *aren
 bool erase_list_mentions(Db *db, const char *sha256, const char *word, int64_t after, Arena *arena,
                          Positions *checks, Error *error);
 
+/* Appends the id of every rehearsal of these bytes, erased or not. */
+bool erase_list_rehearsals(Db *db, const char *sha256, Arena *arena, Strings *ids, Error *error);
+
 bool erase_list_notes(Db *db, Arena *arena, StoredNotes *notes, Error *error);
 
 /* Moves `*sha256` on, from "", to the next input that a check after this position had; NULL at the

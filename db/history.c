@@ -56,7 +56,8 @@ static bool require_filter(Selection *selection, const HistoryFilter *filter, Er
     if (filter->search &&
         !search_prepare(selection->db, filter->search, &selection->arena, &search, error))
         return false;
-    require_tag(selection, "", filter->queue ? TAG_QUEUE : NULL);
+    if (filter->queue)
+        require(selection, "position", "tags WHERE " TAGS_WAITS " AND '' <>", TAG_QUEUE, true);
     require_tag(selection, "verdict:", filter->verdict);
     require_tag(selection, "decision:", filter->decision);
     require_tag(selection, "rule:", filter->rule);
@@ -155,6 +156,7 @@ static const char row_sql[] =
     "  WHERE sha256 = c.sha256 AND state = column1 AND position < ?1))"
     "  FROM (VALUES ('approved'), ('rejected')))),"
     " iif(?5, json_extract(details, '$.project'), NULL),"
+    " iif(?5, json_extract(details, '$.rehearsal.totals'), NULL),"
     " (SELECT state FROM chain WHERE sha256 = c.sha256 AND state IN ('applied', 'undone')"
     "  ORDER BY position DESC LIMIT 1)"
     " FROM chain c CROSS JOIN chain d ON d.position = iif(?7 IS NULL, ?1,"
@@ -172,9 +174,9 @@ static void add_row(Query *query, int64_t position, Arena *arena, HistoryPage *p
         return;
     HistoryRow row = {.position = position};
     const char *decision, *earlier, *applied;
-    const char **columns[] = {&row.kind,   &row.id,    &row.at,      &row.name,  &row.sha256,
-                              &row.origin, &row.state, &row.receipt, &row.title, &row.rules,
-                              &decision,   &earlier,   &row.project, &applied};
+    const char **columns[] = {&row.kind,   &row.id,    &row.at,      &row.name,    &row.sha256,
+                              &row.origin, &row.state, &row.receipt, &row.title,   &row.rules,
+                              &decision,   &earlier,   &row.project, &row.changes, &applied};
     for (int at = 0; at < (int)ARRAY_LEN(columns); at++)
         *columns[at] = sql_column_bytes(query, at, arena).data;
     row.has_verdict = text_equal(row.kind, "receipt") && verdict_find(row.state, &row.verdict);
@@ -222,8 +224,7 @@ bool history_list(Db *db, const HistoryFilter *filter, size_t limit, Arena *aren
 bool history_queue_size(Db *db, size_t *size, Error *error)
 {
     int64_t count;
-    bool ok = sql_number(db, "SELECT count(*) FROM tags WHERE tag = '" TAG_QUEUE "'", NULL, &count,
-                         error);
+    bool ok = sql_number(db, "SELECT count(*) FROM tags WHERE " TAGS_WAITS, NULL, &count, error);
     *size = (size_t)count;
     return ok;
 }
@@ -239,8 +240,7 @@ bool history_find_queued(Db *db, const HistoryRow *row, int64_t *position, Error
         " AND EXISTS (SELECT 1 FROM tags WHERE tag = 'decision:undecided' AND position = ?2)"
         " AND (SELECT " TAGS_SAME_PLACE(PROJECT_OF_C) " FROM texts WHERE position = ?2)";
     if (row->is_rehearsal)
-        return sql_number(db,
-                          "SELECT position FROM tags WHERE tag = '" TAG_QUEUE "' AND position = ?",
+        return sql_number(db, "SELECT position FROM tags WHERE " TAGS_WAITS " AND position = ?",
                           SQL_VALUES(sql_int(row->position)), position, error);
     return sql_number(db, sql, SQL_VALUES(sql_text(row->sha256), sql_int(row->position)), position,
                       error);

@@ -22,7 +22,7 @@ typedef struct {
     const char *search;
 
     /* Only what waits for review: HELD, with no decision standing for it, and with no newer check
-     * in its place. */
+     * in its place; and each rehearsal with changes, until it is decided or has expired. */
     bool queue;
 
     /* Decisions and other events are rows too. Of the conditions, they can meet only `sha256`,
@@ -46,6 +46,7 @@ typedef struct {
     const char *origin;  /* of a receipt or a file attempt; for an event, the account */
     const char *state;   /* a verdict's name, or what happened, such as "approved" */
     const char *project; /* only in the queue */
+    const char *changes; /* likewise: a rehearsal's totals */
     const char *receipt; /* the id of the receipt that it is, or is about */
     const char *title;   /* one line made from the code, "" once erased; or an event's note */
     const char *rules;   /* the ids of those that block or hold, worst first, parted by spaces */
@@ -55,6 +56,7 @@ typedef struct {
     bool is_rehearsal;
     DecisionState decision, earlier; /* as in a Record */
     ApplyState applied;
+    bool has_lapsed; /* its approval no longer stands. history_review_row finds that out */
 } HistoryRow;
 
 typedef VEC(HistoryRow) HistoryPage;

@@ -60,8 +60,9 @@ typedef struct {
     Decision current;           /* the decision that stands for this check */
     const char *changed_module; /* one that is no longer as this check saw it, or NULL */
     const char *lapse; /* why no approval of these bytes stands for it, with the way out; or NULL */
-    bool awaits_other; /* one would, but for another check of them that waits for a person */
-    bool revocable;    /* one stands, for this check or another, and a rejection would end it */
+    Remedy lapse_remedy; /* with which that way out ends; approval_lapse words it */
+    bool awaits_other;   /* one would, but for another check of them that waits for a person */
+    bool revocable;      /* one stands, for this check or another, and a rejection would end it */
 } Record;
 
 void record_free(Record *record);

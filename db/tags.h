@@ -8,6 +8,16 @@
 #define TAG_QUEUE "queue"
 #define TAG_MODULES "modules" /* it had some when its text was erased */
 
+/* A rehearsal's, with the time at which its changes expire. It then no longer counts as queued,
+ * though both tags stay until the next is queued. */
+#define TAG_EXPIRES "expires:"
+#define TAGS_EXPIRED                                                                               \
+    "tag BETWEEN '" TAG_EXPIRES "' AND strftime('" TAG_EXPIRES "%Y-%m-%dT%H:%M:%SZ')"
+
+/* SQL: whether a row of `tags` stands for a receipt that waits now. */
+#define TAGS_WAITS                                                                                 \
+    "tag = '" TAG_QUEUE "' AND position NOT IN (SELECT position FROM tags WHERE " TAGS_EXPIRED ")"
+
 /* SQL: whether a check in this project takes the place in the queue of one with these `details`. */
 #define TAGS_SAME_PLACE(project)                                                                   \
     "(json_extract(details, '$.project') IS " project                                              \

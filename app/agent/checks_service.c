@@ -1,3 +1,4 @@
+#include "app/agent/inside.h"
 #include "app/agent/message.h"
 #include "app/agent/services.h"
 #include "app/agent_log.h"
@@ -45,13 +46,19 @@ static bool confine(Inquiry *inquiry, Error *error)
 }
 
 /* The error is what the agent is told. */
-static bool refuse(Inquiry *inquiry, const Rule *rule, const char *target, const char *reason,
-                   Error *error)
+static bool refuse_advising(Inquiry *inquiry, const Rule *rule, const char *target,
+                            const char *reason, Remedy remedy, Error *error)
 {
     AgentEvent event = {true, rule ? rule->id : NULL, inquiry->verb, target, reason};
     return open_record(inquiry, error) &&
            agent_log_record(inquiry->db, inquiry->workspace, &event, error) &&
-           error_set(error, "%s", reason);
+           error_advise(error, remedy, "%s", reason);
+}
+
+static bool refuse(Inquiry *inquiry, const Rule *rule, const char *target, const char *reason,
+                   Error *error)
+{
+    return refuse_advising(inquiry, rule, target, reason, REMEDY_NONE, error);
 }
 
 static bool is_place(Arena *arena, const char *path)
@@ -76,8 +83,10 @@ static bool serve_check(Inquiry *inquiry, Error *error)
                             .observe = message_get(question, PART_OBSERVE).data != NULL,
                             .as_saved = message_get(question, PART_AS_SAVED).data != NULL};
     if (project && !text_equal(project, inquiry->workspace->clone))
-        return refuse(inquiry, rule_get(RULE_OUTSIDE_READ), project,
-                      "in an agent's cage, --project takes only the top of the clone", error);
+        return refuse_advising(
+            inquiry, rule_get(RULE_OUTSIDE_READ), project,
+            "in an agent's cage, only the top of the clone is a project; name that", REMEDY_PROJECT,
+            error);
     if (!request.input.data || (project && !is_place(&inquiry->arena, request.project_file)))
         return error_set(error, "the question lacks its code, or a place for it in the clone");
     if (!message_get_inputs(question, &request.inputs, error) || !confine(inquiry, error) ||
@@ -159,10 +168,11 @@ static bool serve_mcp(Inquiry *inquiry, Error *error)
         root_find(&inquiry->arena, &clone, inquiry->policy, inquiry->name, ROOT_READ, &file);
     fd_close(&clone.fd);
     if (!found || !S_ISDIR(file.info.st_mode))
-        return refuse(inquiry, rule_get(RULE_OUTSIDE_READ), inquiry->name,
-                      "in an agent's cage, the root is the clone or a folder in it; start there, "
-                      "or name it with --root",
-                      error);
+        return refuse_advising(
+            inquiry, rule_get(RULE_OUTSIDE_READ), inquiry->name,
+            "in an agent's cage, the root is the clone or a folder in it; start there, "
+            "or name it",
+            REMEDY_ROOT, error);
     inquiry->root = (Root){file.fd, file.real, file.real};
     file.fd = -1;
     return true;
@@ -171,7 +181,8 @@ static bool serve_mcp(Inquiry *inquiry, Error *error)
 static bool serve_decision(Inquiry *inquiry, Error *error)
 {
     return refuse(inquiry, rule_get(RULE_POLICY_TAMPER), inquiry->name,
-                  "only a person outside the cage can approve, reject or erase a receipt; ask the "
+                  "only a person outside the cage can approve, reject, apply, undo or erase a "
+                  "receipt; ask the "
                   "user to review it in the console's Queue",
                   error);
 }
@@ -186,13 +197,14 @@ static bool serve_command(Inquiry *inquiry, Error *error)
 
 static bool serve_option(Inquiry *inquiry, Error *error)
 {
-    return refuse(inquiry, NULL, inquiry->name,
-                  text_equal(inquiry->name, "--python")
-                      ? "--python does not work in an agent's cage, since checks run outside it; "
-                        "`check --project .` uses the clone's own .venv"
-                      : "--policy does not work in an agent's cage: the policy is the one that the "
-                        "user gave `agent start`; leave it out",
-                  error);
+    bool is_python = text_ends(inquiry->name, "python");
+    const char *reason =
+        is_python ? "checks run outside it; to use the clone's own .venv, name the clone"
+                  : "the policy is the one that the user gave `agent start`; leave it out";
+    return refuse_advising(inquiry, NULL, inquiry->name,
+                           arena_printf(&inquiry->arena, "%s does not work in an agent's cage: %s",
+                                        inquiry->name, reason),
+                           is_python ? REMEDY_PROJECT : REMEDY_NONE, error);
 }
 
 static bool answer(Inquiry *inquiry, int connection, Error *error)
@@ -202,8 +214,7 @@ static bool answer(Inquiry *inquiry, int connection, Error *error)
         bool (*serve)(Inquiry *inquiry, Error *error);
     } verbs[] = {{"check", serve_check},     {"show", serve_show},
                  {"policy", serve_policy},   {"gate", serve_gate},
-                 {"mcp", serve_mcp},         {"approve", serve_decision},
-                 {"reject", serve_decision}, {"forget", serve_decision},
+                 {"mcp", serve_mcp},         {INSIDE_FOR_A_PERSON, serve_decision},
                  {"command", serve_command}, {"option", serve_option}};
     if (!message_receive(connection, LARGEST_QUESTION, clock_ms() + TRANSFER_MS,
                          &inquiry->question))
@@ -215,7 +226,7 @@ static bool answer(Inquiry *inquiry, int connection, Error *error)
     inquiry->name = text_or_empty(name.data);
     inquiry->verb = message_get(&inquiry->question, PART_VERB).data;
     for (size_t at = 0; at < ARRAY_LEN(verbs); at++)
-        if (text_equal(inquiry->verb, verbs[at].verb))
+        if (text_is_among(text_or_empty(inquiry->verb), verbs[at].verb))
             return verbs[at].serve(inquiry, error);
     return error_set(error, "the supervisor does not know that question");
 }

@@ -82,7 +82,7 @@ bool inside_allows(const char *command, const char *operand, const char *option,
 {
     AUTO_ARENA Arena arena = {0};
     const char *first = arena_copy(&arena, command, strcspn(command, " "));
-    if (text_is_among(first, "approve reject forget"))
+    if (text_is_among(first, INSIDE_FOR_A_PERSON))
         return be_refused(&arena, first, operand, error);
     if (!text_is_among(first, "check scan show mcp hook rules presets complete"))
         return be_refused(

@@ -5,6 +5,9 @@
 
 #include "app/file_gate.h"
 
+/* The commands for which an agent is on record as tampering. */
+#define INSIDE_FOR_A_PERSON "approve reject forget apply undo"
+
 bool inside_is_caged(void);
 
 /* Fails for a command that cannot be run in the cage, and says why. `operand` is its first or "",

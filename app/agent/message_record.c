@@ -1,7 +1,9 @@
 /* Inputs and records as the parts of a message. */
 #include "app/agent/message.h"
+#include "app/approval.h"
 #include "engine/base/json.h"
 #include "engine/base/text.h"
+#include "engine/finding/remedies.h"
 
 #include <inttypes.h>
 
@@ -56,12 +58,12 @@ void message_add_record(Message *message, const Record *record)
 {
     const Receipt *receipt = &record->receipt;
     const Release *released = &record->released;
-    AUTO_JSON json_t *json = mem_require(
-        json_pack("[o, b, b, o, o, o, s?, s?, s?, s?, s?, s?, s?]", receipt_to_json(receipt),
-                  record_is_erased(record), record->trimmed, decision_to_json(&record->decision),
-                  decision_to_json(&record->earlier), decision_to_json(&record->current),
-                  record->blocked_later, record->blocked_earlier, released->by, released->at,
-                  released->path, record->changed_module, record->lapse));
+    AUTO_JSON json_t *json = mem_require(json_pack(
+        "[o, b, b, o, o, o, s?, s?, s?, s?, s?, s?, s?]", receipt_to_json(receipt),
+        record_is_erased(record), record->trimmed, decision_to_json(&record->decision),
+        decision_to_json(&record->earlier), decision_to_json(&record->current),
+        record->blocked_later, record->blocked_earlier, released->by, released->at, released->path,
+        record->changed_module, approval_lapse(message->arena, record, remedy_flags)));
     AUTO_FREE char *text = json_compact(json);
     message_add_text(message, PART_RECORD, arena_strdup(message->arena, text));
     message_add(message, PART_SOURCE, receipt->source);

@@ -36,7 +36,7 @@ static bool review_file(Review *review, const JudgedFile *file, Error *error)
     if (file_gate.passes)
         return true;
     if (review->message->size < MOST_TOLD)
-        buf_printf(review->message, "%s\n", file_gate_report(&arena, &file_gate));
+        buf_printf(review->message, "%s\n", file_gate_report(&arena, &file_gate, remedy_flags));
     if (file_gate.gate.state == GATE_REJECTED)
         return agent_log_record(
             review->db, review->workspace,

@@ -1,16 +1,17 @@
-/* check_python and get_receipt. */
+/* check_python, try_code and get_receipt. */
 #include "app/agent_log.h"
 #include "app/check.h"
 #include "app/describe.h"
 #include "app/file_gate.h"
 #include "app/replay.h"
+#include "app/try.h"
 #include "cli/mcp/tool.h"
 #include "engine/base/text.h"
 
 #include <string.h>
 #include <sys/param.h>
 
-enum { MOST_SHOWN = 16 * 1024, SHORTEST_ID = 8 };
+enum { MOST_SHOWN = 16 * 1024, MOST_CHANGES = 200, SHORTEST_ID = 8 };
 
 /* Behind a margin, so that what the code printed cannot pass for a verdict. */
 static void add_quoted(Buf *out, const char *printed)
@@ -51,10 +52,81 @@ static void add_sections(ToolUse *use, const Record *record, const Receipt *ran)
     }
 }
 
+static void add_report(ToolUse *use, const Record *record, typeof(file_gate_report) *word)
+{
+    DecisionState state = record->current.state;
+    FileGate outcome = {
+        .passes = state == DECISION_APPROVED,
+        .gate = {.state = state == DECISION_REJECTED ? GATE_REJECTED : GATE_UNDECIDED,
+                 .receipt = record->receipt.id,
+                 .decision = record->current},
+        .record = *record};
+    buf_add_text(&use->text, word(&use->arena, &outcome, tool_terms));
+}
+
+static const char *after_rehearsal(Arena *arena, const Record *record)
+{
+    if (record->applied.state)
+        return record->applied.state == APPLY_UNDONE
+                   ? "A person applied these changes, and has undone them."
+               : record->applied.only.len
+                   ? "A person has applied a part of these changes. Read the files to see which."
+                   : "A person has applied these changes.";
+    if (record->current.state == DECISION_REJECTED)
+        return "Nothing real has changed. Ask the user what they want instead.";
+    if (record->receipt.verdict == VERDICT_BLOCKED)
+        return "Nothing real has changed, and this can never be applied. Rewrite the code without "
+               "it.";
+    if (!rehearsed_count(record->receipt.rehearsal))
+        return "It changed no file, so nothing waits for a person.";
+    if (!stage_exists(record->receipt.id))
+        return "Its changes have expired, and were never made. Rehearse it again.";
+    if (decision_awaits_apply(record))
+        return arena_printf(
+            arena, "Nothing real has changed yet. The user applies it with `cagecheck apply %s`.",
+            record->receipt.id);
+    return arena_printf(
+        arena,
+        "Nothing real has changed. Ask the user to review it in the Queue %s and to apply it; do "
+        "not make the changes another way. get_receipt tells when they have.",
+        remedy_term(REMEDY_REVIEW, tool_terms));
+}
+
+/* A rehearsal may list thousands of changes, and print for minutes. */
+static json_t *brief_json(Arena *arena, const Record *record)
+{
+    Record brief = *record;
+    Rehearsed rehearsed = *record->receipt.rehearsal;
+    rehearsed.changes.len = MIN(rehearsed.changes.len, MOST_CHANGES);
+    rehearsed.changes_omitted = rehearsed_count(record->receipt.rehearsal) - rehearsed.changes.len;
+    brief.receipt.rehearsal = &rehearsed;
+    Run run;
+    if (brief.receipt.run) {
+        run = *brief.receipt.run;
+        run.out = text_valid(arena, (Bytes){run.out, strnlen(run.out, MOST_SHOWN)});
+        run.err = text_valid(arena, (Bytes){run.err, strnlen(run.err, MOST_SHOWN)});
+        brief.receipt.run = &run;
+    }
+    return record_to_json(&brief);
+}
+
+/* Returns whether nothing speaks against its changes. */
+static bool describe_rehearsal(ToolUse *use, const Record *record)
+{
+    use->structured = brief_json(&use->arena, record);
+    add_report(use, record, file_gate_report);
+    buf_printf(&use->text, "\nNext: %s", after_rehearsal(&use->arena, record));
+    add_sections(use, record, &record->receipt);
+    return record->current.state ? record->current.state == DECISION_APPROVED
+                                 : record->receipt.verdict == VERDICT_PASSED;
+}
+
 /* `ran` is its receipt, or a replay of that. Returns whether the code may be used. */
 static bool describe(ToolUse *use, const Record *record, const Receipt *ran)
 {
     const Receipt *receipt = &record->receipt;
+    if (receipt->kind == RECEIPT_REHEARSAL)
+        return describe_rehearsal(use, record);
     bool rejected = record->current.state == DECISION_REJECTED;
     bool approved = record->current.state == DECISION_APPROVED;
     bool passed = receipt->verdict == VERDICT_PASSED && !rejected && !record->blocked_later;
@@ -70,12 +142,7 @@ static bool describe(ToolUse *use, const Record *record, const Receipt *ran)
         buf_printf(&use->text, "PASSED by CageCheck: nothing blocked or held it.\nReceipt: %s",
                    receipt->id);
     } else {
-        FileGate outcome = {.passes = approved,
-                            .gate = {.state = rejected ? GATE_REJECTED : GATE_UNDECIDED,
-                                     .receipt = receipt->id,
-                                     .decision = record->current},
-                            .record = *record};
-        buf_add_text(&use->text, file_gate_advice(&use->arena, &outcome, tool_terms));
+        add_report(use, record, file_gate_advice);
     }
     if (receipt->verdict == VERDICT_HELD && receipt->approve_held && !approved && !rejected)
         buf_add_text(&use->text, "\nDecision: none yet. get_receipt tells when there is one.");
@@ -169,13 +236,58 @@ static bool check_python(ToolUse *use, Error *error)
     return true;
 }
 
+static bool read_language(const char *name, GivenCode *code, Error *error)
+{
+    code->has_language = name;
+    if (text_is_among(text_or_empty(name), "bash sh"))
+        name = rehearsed_language_name(REHEARSED_SHELL);
+    if (text_is_among(text_or_empty(name), "js node"))
+        name = rehearsed_language_name(REHEARSED_JAVASCRIPT);
+    for (RehearsedLanguage each = 0; name && each < REHEARSED_LANGUAGE_COUNT; each++) {
+        code->language = each;
+        if (strcasecmp(name, rehearsed_language_name(each)) == 0)
+            return true;
+    }
+    return !name || error_set(error, "'%.64s' is not python, shell, javascript or diff", name);
+}
+
+static bool may_rehearse(ToolUse *use, Error *error)
+{
+    const Desk *desk = use->desk;
+    /* This process serves it from outside its cage. */
+    AgentEvent event = {true, NULL, "try", "try_code",
+                        "nothing is rehearsed for a caged agent; run the code in the clone"};
+    if (desk->agent)
+        return agent_log_record(desk->db, desk->agent, &event, error) &&
+               error_set(error, "%s", event.reason);
+    return !desk->root_is_too_wide ||
+           error_advise(
+               error, REMEDY_FOLDER,
+               "the server started in a folder that holds the user's whole home; name the project");
+}
+
+static bool try_code(ToolUse *use, Error *error)
+{
+    const Desk *desk = use->desk;
+    TryRequest request = {
+        {"snippet", tool_text(use, "code"), .python = desk->python}, desk->origin, use->policy};
+    VEC_PUSH(&use->arena, &request.folders, desk->root.path);
+    AUTO_RECORD Record record = {0};
+    if (!may_rehearse(use, error) ||
+        !read_language(tool_text(use, "language").data, &request.code, error) ||
+        !try_and_record(desk->db, &request, &record, error))
+        return error_set(error, "Not rehearsed, so there is no verdict: %s", error->message);
+    use->is_error = !describe(use, &record, &record.receipt);
+    return true;
+}
+
 static bool withhold(ToolUse *use, const char *id, Error *error)
 {
     const Desk *desk = use->desk;
     AgentEvent event = {true, NULL, "show", id, "this agent has no such receipt"};
     return (!desk->agent || agent_log_record(desk->db, desk->agent, &event, error)) &&
            error_set(error, "No such receipt can be read here. Give the whole id that "
-                            "check_python or write_file returned.");
+                            "check_python, try_code or write_file returned.");
 }
 
 /* An id is too long to guess, and one answer covers every receipt that is not the agent's. */
@@ -184,10 +296,12 @@ static bool get_receipt(ToolUse *use, Error *error)
     Bytes id = tool_text(use, "id");
     AUTO_RECORD Record record = {0};
     const Receipt *receipt = &record.receipt;
-    if (id.size < SHORTEST_ID || !record_load(use->desk->db, id.data, &record, error) ||
-        !text_equal(receipt->origin, use->desk->origin) ||
-        (!use->desk->agent && receipt->project &&
-         !text_equal(receipt->project, use->desk->root.path)))
+    if (id.size < SHORTEST_ID || !record_load(use->desk->db, id.data, &record, error))
+        return withhold(use, id.data, error);
+    const char *place =
+        receipt->kind == RECEIPT_REHEARSAL ? receipt->rehearsal->start : receipt->project;
+    if (!text_equal(receipt->origin, use->desk->origin) ||
+        (!use->desk->agent && place && !text_equal(place, use->desk->root.path)))
         return withhold(use, id.data, error);
     describe(use, &record, receipt);
     return true;
@@ -211,10 +325,29 @@ const Tool tool_check_python = {
     .run = check_python,
 };
 
+const Tool tool_try_code = {
+    .name = "try_code",
+    .description = "Rehearse Python, bash, JavaScript or a diff on a private view of the project's "
+                   "real files, "
+                   "with programs but no network and no secrets. Returns a verdict, the output and "
+                   "what it would "
+                   "change. Nothing real changes: only a person can apply it. PASSED: it stayed in "
+                   "the project "
+                   "and lost no data. HELD: it loses data, failed, or leaves something that runs "
+                   "later. BLOCKED: it can never be applied.",
+    .parameters = PARAMETERS(
+        {"code", PARAMETER_TEXT, true, "The program or diff. It starts in the project's root."},
+        {"language", PARAMETER_WORD, false,
+         "python, shell, javascript or diff. Without it, the code is looked at."}),
+    .is_slow = true,
+    .run = try_code,
+};
+
 const Tool tool_get_receipt = {
     .name = "get_receipt",
     .description = "Tell whether a person has approved or rejected code that check_python or "
-                   "write_file held. It does not wait: ask the user to review it first.",
+                   "write_file held, or applied what try_code would change. It does not wait: ask "
+                   "the user to review it first.",
     .parameters = PARAMETERS({"id", PARAMETER_WORD, true, "The receipt's id."}),
     .run = get_receipt,
 };

@@ -8,7 +8,7 @@
 enum { MOST_ITEMS = 256 };
 
 static const Tool *const tools[] = {&tool_check_python, &tool_get_receipt, &tool_read_file,
-                                    &tool_list_dir, &tool_write_file};
+                                    &tool_list_dir,     &tool_write_file,  &tool_try_code};
 
 RemedyTerms tool_terms = {
     [REMEDY_PYTHON] = "by asking the user to start the server with --python",
@@ -17,6 +17,7 @@ RemedyTerms tool_terms = {
     [REMEDY_FILE_COPY] = "`files`",
     [REMEDY_STDIN] = "in `stdin`",
     [REMEDY_ARGUMENTS] = "in `args`",
+    [REMEDY_FOLDER] = "by asking the user to start the server with --root",
 };
 
 const char *tool_word(const json_t *json)

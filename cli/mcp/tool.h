@@ -58,7 +58,7 @@ typedef struct {
     bool (*run)(ToolUse *use, Error *error);
 } Tool;
 
-extern const Tool tool_check_python, tool_get_receipt, tool_read_file, tool_list_dir,
+extern const Tool tool_check_python, tool_try_code, tool_get_receipt, tool_read_file, tool_list_dir,
     tool_write_file;
 
 /* A model's means are the parameters of check_python. */

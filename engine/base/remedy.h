@@ -19,6 +19,7 @@ typedef enum {
     REMEDY_WITH_SECRETS, /* leave every secret in reach */
     REMEDY_FOLDER,       /* name a folder to rehearse in */
     REMEDY_TRY,          /* rehearse it */
+    REMEDY_REVIEW,       /* review what waits in the Queue */
     REMEDY_COUNT
 } Remedy;
 

@@ -19,6 +19,7 @@ RemedyTerms remedy_flags = {
     [REMEDY_SECRET] = "with --secret",
     [REMEDY_WITH_SECRETS] = "with --with-secrets",
     [REMEDY_FOLDER] = "with --in",
+    [REMEDY_REVIEW] = "(`cagecheck`, then F3)",
     [REMEDY_TRY] = "cagecheck try",
 };
 

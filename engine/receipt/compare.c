@@ -42,6 +42,24 @@ static const char *interpreter(Arena *arena, const Run *run)
     return arena_printf(arena, "Python %s (%s)", run->python_version, run->python);
 }
 
+/* As far as the receipt shows them. Times are not among that. */
+static const char *changes_in_words(Arena *arena, const Receipt *receipt)
+{
+    if (receipt->kind != RECEIPT_REHEARSAL)
+        return NULL;
+    Strings words = {0};
+    VEC_EACH (change, &receipt->rehearsal->changes)
+        strings_add_words(
+            arena, &words,
+            (const char *[]){change_kind_name(change->kind), change->path, change->from, NULL});
+    VEC_EACH (row, &receipt->rehearsal->summary) {
+        strings_add_words(arena, &words,
+                          (const char *[]){row->verb, row->text, row->excerpt, NULL});
+        strings_add_all(arena, &words, &row->details);
+    }
+    return text_join_all(arena, &words, "\n");
+}
+
 Comparison receipt_compare(Arena *arena, const Receipt *first, const Receipt *second)
 {
     Comparison result = {.lost = only_in(arena, first, second),
@@ -54,6 +72,11 @@ Comparison receipt_compare(Arena *arena, const Receipt *first, const Receipt *se
     else
         result.summary = arena_printf(arena, "%s was %s, and is now %s", first->id, verdict,
                                       verdict_name(second->verdict));
+    if (!text_equal(changes_in_words(arena, first), changes_in_words(arena, second))) {
+        result.same = false;
+        result.summary = arena_printf(
+            arena, "%s, and it makes other changes to the files as they are now", result.summary);
+    }
 
     Strings *changes = &result.changes;
     note_change(arena, changes, "CageCheck", first->version, second->version);

@@ -209,6 +209,7 @@ static const Field rehearsed_fields[] = {
     {"start", MEMBER(Rehearsed, start)},
     {"language", FIELD_NAME, offsetof(Rehearsed, language), .size = REHEARSED_LANGUAGE_COUNT,
      .name_of = rehearsed_language_name},
+    {"file", MEMBER(Rehearsed, file), FIELD_NULL_IF_UNSET},
     {"manifest", MEMBER(Rehearsed, manifest), FIELD_NULL_IF_UNSET},
     {"totals", MEMBER(Rehearsed, totals)},
     {"summary", FIELD_LIST, offsetof(Rehearsed, summary), .fields = row_fields, sizeof(SummaryRow)},

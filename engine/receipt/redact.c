@@ -165,6 +165,7 @@ static void redact_rehearsal(const Redactor *redactor, Rehearsed *rehearsed)
 {
     clean_all(redactor, &rehearsed->folders);
     clean(redactor, &rehearsed->start);
+    clean(redactor, &rehearsed->file);
     rehearsed->manifest = arena_strdup(redactor->arena, rehearsed->manifest);
     VEC_EACH (change, &rehearsed->changes) {
         clean(redactor, &change->path);

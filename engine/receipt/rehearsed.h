@@ -48,6 +48,7 @@ typedef struct {
     Strings folders;   /* absolute */
     const char *start; /* the working folder */
     RehearsedLanguage language;
+    const char *file;     /* that the code was read from, absolute; or NULL */
     const char *manifest; /* the digest of the stage's; NULL if nothing is staged */
 
     VEC(ListedChange) changes;

@@ -1,3 +1,4 @@
+import json
 import re
 
 from repository import Repository
@@ -37,6 +38,18 @@ def test_an_arrival_does_not_take_the_selection_or_an_open_question(console, wor
     held(world, "three")
     console.wait("Queue 2", "2 of 2", "2  print('two')")
     assert decisions(world) == [(first["id"], "approved", "unused import")]
+
+
+def test_each_rehearsal_waits_as_a_row_and_its_approval_leads_to_apply(console, world):
+    _, last = (json.loads(world.run("try", "--json", "-c", "touch pear").stdout)["id"]
+               for _ in range(2))
+    console.press("F3", "Queue 2", "PASSED", "1 added")
+    console.press("F6", "Approve these changes?", "added pear")
+    console.press("y", f"cagecheck apply {last[:8]}", "Queue 1")
+    assert decisions(world) == [(last, "approved", None)]
+    world.run("apply", last)
+    world.run("undo", last)
+    console.press("F4", "applied", "undone", "try: touch pear")
 
 
 def test_each_decision_moves_on_to_the_next(console, world):

@@ -26,7 +26,8 @@ static bool is_retry(const HistoryRow *row, const Review *review)
 {
     const Receipt *shown = &review->record.receipt;
     return text_equal(row->sha256, shown->sha256) && text_equal(row->name, shown->name) &&
-           !record_is_erased(&review->record);
+           !record_is_erased(&review->record) && !row->is_rehearsal &&
+           !record_is_rehearsal(&review->record);
 }
 
 static void show_selected(Browser *browser, Db *db)
@@ -98,7 +99,8 @@ bool browser_refresh(Browser *browser, bool entered)
 {
     const Feed *feed = &browser->feed;
     browser->displaced &= !entered;
-    if (browser->current && browser->changes == browser->console->changes)
+    /* An approval can lapse with no change to the record. */
+    if (!entered && browser->current && browser->changes == browser->console->changes)
         return false;
     const HistoryRow *row = feed_selected(feed);
     bool decided_here = browser->review.decided;
@@ -252,10 +254,15 @@ static const Refusal *reject_refusal(Console *console, void *state)
 static const Refusal *reopen_refusal(Console *console, void *state)
 {
     static const Refusal no_source = {"no source", "this receipt has no source to open"};
+    static const Refusal not_python = {
+        "not Python", "the editor checks only Python; rehearse it again with `cagecheck try`"};
     const Browser *browser = state;
     if (selection_refusal(console, state))
         return selection_refusal(console, state);
-    return browser->review.record.receipt.source.size ? NULL : &no_source;
+    const Receipt *receipt = &browser->review.record.receipt;
+    if (receipt->kind == RECEIPT_REHEARSAL && receipt->rehearsal->language != REHEARSED_PYTHON)
+        return &not_python;
+    return receipt->source.size ? NULL : &no_source;
 }
 
 /* The key may have been on its way before the person could see the change. */

@@ -1,5 +1,6 @@
 #include "tui/review/decide.h"
 
+#include "engine/base/text.h"
 #include "tui/widgets/confirm.h"
 #include "tui/widgets/menu.h"
 #include "tui/widgets/prompt.h"
@@ -21,6 +22,12 @@ static const char *const approvals[] = {
     "What held it is never used to reach outside",
     "It needs only more time or memory than the cage gives",
     "It lacks only an input or a module that I have",
+    NULL,
+};
+
+static const char *const change_approvals[] = {
+    "I read the changes, and they are intended",
+    "What is lost is not needed",
     NULL,
 };
 
@@ -61,10 +68,13 @@ static bool record_decision(Console *console, Review *review, DecisionState stat
     review_refresh(review);
     review->decided = result == DECIDE_RECORDED;
     AUTO_ARENA Arena arena = {0};
-    if (result == DECIDE_RECORDED)
+    const char *id = wording_short_id(&arena, record->receipt.id);
+    if (result == DECIDE_RECORDED && decision_awaits_apply(record))
+        console_notify(console, ROLE_NOTICE,
+                       "approved; to make the changes, run `cagecheck apply %s`", id);
+    else if (result == DECIDE_RECORDED)
         console_notify(console, ROLE_NOTICE, "%s receipt %s of %s%s", decision_state_name(state),
-                       wording_short_id(&arena, record->receipt.id), record->receipt.name,
-                       revokes ? ", which revokes its approval" : "");
+                       id, record->receipt.name, revokes ? ", which revokes its approval" : "");
     else if (result == DECIDE_REFUSED)
         console_notify(console, ROLE_ERROR, "not %s: %s", decision_state_name(state),
                        error->message);
@@ -113,6 +123,26 @@ static void describe_files(const Run *run, Pager *body)
     }
 }
 
+static void describe_changes(const Receipt *receipt, Pager *body)
+{
+    AUTO_ARENA Arena arena = {0};
+    const Rehearsed *rehearsed = receipt->rehearsal;
+    pager_paragraph(body, 0);
+    pager_printf(body, ROLE_TEXT, "In %s: ", text_join_all(&arena, &rehearsed->folders, ", "));
+    pager_add(body, ROLE_STRONG, rehearsed_count(rehearsed) ? rehearsed->totals : "no changes");
+    VEC_EACH (row, &rehearsed->summary) {
+        pager_paragraph(body, 2);
+        pager_printf(body, row->is_held ? ROLE_HELD : ROLE_MUTED, "  %s ", row->verb);
+        pager_add(body, ROLE_ACCENT, row->text);
+    }
+    const char *id = wording_short_id(&arena, receipt->id);
+    pager_lines(body, 0, ROLE_TEXT,
+                arena_printf(&arena,
+                             "This approves these changes, and not the code. `cagecheck diff %s` "
+                             "shows them whole, and `cagecheck apply %s` makes them.",
+                             id, id));
+}
+
 void decide_approve(Console *console, void *state)
 {
     Review *review = state;
@@ -123,20 +153,24 @@ void decide_approve(Console *console, void *state)
         console_show_error(console, &error);
         return;
     }
-    bool held = decision_needs_note(&review->record);
+    bool held = decision_needs_note(&review->record),
+         rehearsed = record_is_rehearsal(&review->record);
     Dialog *dialog =
         held ? prompt_open(console, "Approve with a note", "Note", "Approve", approve_with_note,
                            review)
-             : confirm_open(console, "Approve this code?", "Approve", approve_confirmed, review);
+             : confirm_open(console, rehearsed ? "Approve these changes?" : "Approve this code?",
+                            "Approve", approve_confirmed, review);
     review_write_name(review, &dialog->body);
     if (held) {
-        prompt_suggest(dialog, "Stock reason", approvals);
+        prompt_suggest(dialog, "Stock reason", rehearsed ? change_approvals : approvals);
         describe_holds(review, &dialog->body);
-    } else {
+    } else if (!rehearsed) {
         pager_lines(&dialog->body, 0, ROLE_TEXT,
                     "It ran to its end in the cage, and nothing blocked or held it.");
     }
-    const Run *run = review->record.receipt.run;
+    if (rehearsed)
+        describe_changes(&review->record.receipt, &dialog->body);
+    const Run *run = rehearsed ? NULL : review->record.receipt.run;
     pages_write_cautions(&review->record, &dialog->body);
     if (run && !run->files.len)
         pager_lines(&dialog->body, 0, ROLE_MUTED, "It left no files in this run.");

@@ -1,5 +1,7 @@
 #include "tui/review/feed.h"
 
+#include "app/history.h"
+
 enum { LEAST_REACH = 100 };
 
 void feed_free(Feed *feed)
@@ -26,6 +28,8 @@ static bool read_rows(Feed *feed, Db *db, int64_t position, int *above, Error *e
         VEC_PUSH(&feed->arena, &feed->rows, newer.items[at - 1]);
     if (!history_list(db, &down, reach, &feed->arena, &feed->rows, error))
         return false;
+    VEC_EACH (row, &feed->rows)
+        history_review_row(db, row);
     feed->more_above = newer.len == reach;
     feed->more_below = feed->rows.len - newer.len == reach;
     *above = (int)newer.len;

@@ -135,7 +135,8 @@ static void ask_to_forget(Console *console, void *review)
     review_write_name(review, &dialog->body);
     pager_lines(&dialog->body, 0, ROLE_TEXT,
                 "It erases the source, inputs, output and findings of every check of these bytes, "
-                "the notes of decisions on them, and the copies that other checks had, "
+                "the notes of decisions on them, its rehearsals' staged files and way back, and "
+                "the copies that other checks had, "
                 "with those checks' output. Names, hashes, verdicts and decisions stay, and so "
                 "does any text in the editor.");
     ((Review *)review)->asking = true;

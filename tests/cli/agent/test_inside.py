@@ -123,10 +123,19 @@ def test_what_does_not_work_inside_says_so_and_is_recorded(agent, inside):
         "check --python ./python -": "--python", "mcp --python ./python": "--python",
         "log": "cagecheck log", "export": "cagecheck export", "run true": "cagecheck run true",
         "release 1a2b -o x": "cagecheck release 1a2b", "policy init": "cagecheck policy init",
-        "agent remove work": "cagecheck agent remove work", "": "cagecheck tui"}
+        "agent remove work": "cagecheck agent remove work", "": "cagecheck tui",
+        "try -c true": "cagecheck try", "diff 1a2b": "cagecheck diff 1a2b"}
     for command in refused:
         assert "does not work in an agent's cage" in inside.run(f"cagecheck {command}", status=2)
     assert [target for _, _, target in agent.refusals()] == list(refused.values())
+
+
+def test_nothing_is_rehearsed_applied_or_undone_for_it(agent, inside):
+    [result] = inside.mcp(("try_code", {"code": "touch a", "language": "shell"}))
+    assert result["isError"] and "for a caged agent" in result["content"][0]["text"]
+    for command in "apply", "undo":
+        assert "only a person" in inside.run(f"cagecheck {command} 1a2b", status=2)
+    assert [target for _, _, target in agent.refusals()] == ["try_code", "1a2b", "1a2b"]
 
 
 @pytest.mark.parametrize("folder", ["home/src/cagecheck/build", "work/build", "home/.local/bin"])

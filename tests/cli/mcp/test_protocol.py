@@ -9,7 +9,7 @@ import pytest
 
 from mcp_client import HANDSHAKES, META, NEWEST, Client, message, meta, text
 
-TOOLS = ["check_python", "get_receipt", "read_file", "list_dir", "write_file"]
+TOOLS = ["check_python", "get_receipt", "read_file", "list_dir", "write_file", "try_code"]
 SLEEPER = "import time\ntime.sleep(100)\n"
 
 

@@ -1,4 +1,5 @@
 /* History: every receipt and decision, to search and to go back to. */
+#include "app/history.h"
 #include "engine/base/text.h"
 #include "engine/workspace/agent_origin.h"
 #include "tui/views/history/history.h"
@@ -30,8 +31,8 @@ static void draw_verdict(const HistoryRow *row, Pen *pen, Role role)
                               [VERDICT_UNCAGED] = {GLYPH_HOLD, ROLE_BLOCKED}};
     AUTO_FREE char *verdict = mem_printf("%s %s", glyph(looks[row->verdict].sign), row->state);
     list_cell(pen, list_role(role, looks[row->verdict].role), STATE_WIDTH - 1, verdict);
-    list_cell(pen, list_role(role, decision_role(row->decision)), DECISION_WIDTH,
-              row->decision ? decision_state_name(row->decision) : "");
+    list_cell(pen, list_role(role, row->has_lapsed ? ROLE_HELD : decision_role(row->decision)),
+              DECISION_WIDTH, history_row_standing(row));
 }
 
 static void draw_event(const HistoryRow *row, Pen *pen, Role role)
@@ -73,15 +74,17 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
     }
     if (is_agents)
         pen_shortened(pen, role, arena_printf(&arena, "%s: ", row->name));
+    if (row->is_rehearsal)
+        pen_text(pen, list_role(role, ROLE_STRONG), "try: ");
     if (row->earlier && !row->decision)
         pen_printf(pen, list_role(role, ROLE_STRONG), "(%s before) ",
                    decision_state_name(row->earlier));
     if (row->has_verdict)
         pen_shortened(pen, role, row->title);
     else
-        pen_shortened(
-            pen, muted,
-            arena_printf(&arena, "by %s%s%s", row->origin, *row->title ? ": " : "", row->title));
+        pen_shortened(pen, muted,
+                      arena_printf(&arena, "by %s%s%s", row->origin, *row->title ? ": " : "",
+                                   history_event_note(&arena, row)));
 }
 
 static void draw_search(const HistoryView *view, Rect box)

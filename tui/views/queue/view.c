@@ -1,4 +1,4 @@
-/* The Queue: what is HELD and undecided, to review one after another. */
+/* The Queue: undecided holds and rehearsals, to review one after another. */
 #include "engine/base/clock.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
@@ -34,7 +34,8 @@ static void add_mark(QueueView *view, const HistoryRow *row)
     VEC_PUSH(arena, &view->marks,
              (HistoryRow){row->position, .id = arena_strdup(arena, row->id),
                           .name = arena_strdup(arena, row->name),
-                          .sha256 = arena_strdup(arena, row->sha256)});
+                          .sha256 = arena_strdup(arena, row->sha256),
+                          .is_rehearsal = row->is_rehearsal});
 }
 
 static void remove_mark(QueueView *view, HistoryRow *mark)
@@ -100,20 +101,27 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
     const QueueView *view = context;
     const HistoryRow *row = &view->browser.feed.rows.items[index];
     bool marked = find_mark(view, row->position), roomy = pen->width >= ROOMY;
-    pen_printf(pen, list_role(role, marked ? ROLE_BLOCKED : ROLE_HELD), "%s ",
-               glyph(marked ? GLYPH_BLOCK : GLYPH_HOLD));
+    bool held = row->verdict == VERDICT_HELD;
+    Role verdict = list_role(role, held ? ROLE_HELD : ROLE_PASSED);
+    pen_printf(pen, marked ? list_role(role, ROLE_BLOCKED) : verdict, "%s ",
+               glyph(marked ? GLYPH_BLOCK
+                     : held ? GLYPH_HOLD
+                            : GLYPH_PASS));
     list_cell(pen, list_role(role, ROLE_MUTED), AGE_WIDTH, age(&arena, row->at));
     AgentName agent;
     bool is_agents = agent_origin_read(&arena, row->origin, &agent);
     list_cell(pen, list_role(role, ROLE_MUTED), ORIGIN_WIDTH,
               is_agents ? AGENT_ORIGIN : row->origin);
-    list_cell(pen, list_role(role, ROLE_HELD), roomy ? 32 : 16, row->rules);
+    list_cell(pen, verdict, roomy ? 32 : 16, held ? row->rules : row->state);
     list_path_cell(pen, list_role(role, ROLE_ACCENT), roomy ? 26 : 14, row->name);
     if (is_agents)
         pen_shortened(pen, list_role(role, ROLE_STRONG),
                       arena_printf(&arena, "on %s  ", agent.branch));
     else if (*row->project)
         pen_printf(pen, list_role(role, ROLE_STRONG), "in %s  ", path_base(row->project));
+    if (row->is_rehearsal)
+        pen_shortened(pen, list_role(role, ROLE_STRONG),
+                      arena_printf(&arena, "%s  ", row->changes));
     if (row->earlier)
         pen_printf(pen, list_role(role, ROLE_STRONG), "(%s before) ",
                    decision_state_name(row->earlier));

@@ -37,7 +37,7 @@ for (const [name, Client, Transport, options, revision] of clients) {
     }));
     if (revision) assert.equal(client.getNegotiatedProtocolVersion(), revision);
     assert.equal(client.getServerVersion().name, "cagecheck");
-    assert.equal((await client.listTools()).tools.length, 5);
+    assert.equal((await client.listTools()).tools.length, 6);
 
     const call = (name, args, more) =>
       client.callTool({ name, arguments: args }, ...(Client === Client1 ? [undefined] : []), more);
