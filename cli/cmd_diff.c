@@ -43,7 +43,7 @@ static bool print_changes(Arena *arena, const Record *record, Error *error)
     tell_of_gap(arena, gaps.masked, "a mask stands in the place of a secret");
     tell_of_gap(arena, gaps.stale, "a file is no longer as the rehearsal saw it");
     if (!output_is_terminal())
-        tell_of_gap(arena, gaps.others, "a patch holds only text");
+        tell_of_gap(arena, gaps.others, "a patch holds only text, outside .git");
     return true;
 }
 

@@ -108,10 +108,10 @@ static void add_commits(Arena *arena, Strings *lines, const char *label, const C
 Strings details_of_repository(Arena *arena, const RepositoryImpact *repository)
 {
     Strings lines = {0};
+    add_commits(arena, &lines, "lost commit", &repository->lost);
+    add_commits(arena, &lines, "new commit", &repository->added);
     VEC_EACH (ref, &repository->refs)
         say(arena, &lines, "%s: %s -> %s", ref->name, ref->before ? ref->before : "none",
             ref->after ? ref->after : "deleted");
-    add_commits(arena, &lines, "lost commit", &repository->lost);
-    add_commits(arena, &lines, "new commit", &repository->added);
     return lines;
 }

@@ -235,8 +235,16 @@ Folds folds_make(Arena *arena, const Changes *changes, const Impacts *impacts, c
     }
     qsort(items, count, sizeof *items, by_path);
     for (FoldItem *item = items; item < items + count; item++)
-        if (item->impact->form == FORM_DATABASE)
-            *map_put(arena, &databases, database_of(item)) = item;
+        if (item->impact->form == FORM_DATABASE) {
+            Bytes name = database_of(item);
+            *map_put(arena, &databases, name) = item;
+            item->is_journal = item->path[name.size] && item->change->kind != CHANGE_RENAMED &&
+                               item->impact->tables.len;
+            if (item->is_journal) {
+                item->path = item->from = arena_bytes(arena, name).data;
+                item->verb = item->impact->loss ? VERB_LOST : VERB_CHANGED;
+            }
+        }
     Folds folds = {0};
     for (FoldItem *item = items; item < items + count; item++) {
         bool is_part = item->impact->form == FORM_JOURNAL && !item->impact->loss;

@@ -10,6 +10,7 @@ typedef struct {
     const Impact *impact;
     const char *path, *from; /* as shown_path gives them */
     ChangeVerb verb;
+    bool is_journal; /* a database changes through it alone, and `path` is the database's */
     size_t journals; /* further changes that are part of this database's */
 } FoldItem;
 

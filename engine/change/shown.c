@@ -2,15 +2,14 @@
 
 #include "engine/base/digest.h"
 #include "engine/base/file.h"
-#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/picture.h"
 #include "engine/git/diff.h"
+#include "engine/git/index.h"
 #include "engine/lang/codefile.h"
 #include "engine/receipt/wording.h"
 
-#include <fcntl.h>
 #include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
@@ -109,21 +108,27 @@ static bool has_same_time(const struct stat *a, const struct stat *b)
 }
 
 /* Whatever has taken the file's place since may be a secret, so only the same file is read. */
-static bool is_as_seen(Arena *arena, int fd, const Content *content, size_t limit)
+static bool is_as_seen(Arena *arena, int fd, const Content *content, bool is_index, size_t limit)
 {
     struct stat now;
     if (fstat(fd, &now) != 0 || !S_ISREG(now.st_mode) || now.st_size != content->info->st_size)
         return false;
-    if (content->digest)
+    /* The digest of git's index leaves out what git refreshes, so its time has to do. */
+    if (content->digest && !is_index)
         return (size_t)now.st_size > limit || text_equal(digest_file(arena, fd), content->digest);
     return has_same_time(&now, content->info);
 }
 
 /* Of a picture, and of other bytes that only go, the start will do. */
-static void read_file(Arena *arena, const Content *content, size_t limit, bool goes, Side *side)
+static void read_file(Arena *arena, const Change *change, const Content *content, size_t limit,
+                      Side *side)
 {
+    bool goes = !change->after.place,
+         is_index = content == &change->before &&
+                    git_index_has_path(shown_absolute(arena, change, change->from));
     AUTO_CLOSE int fd = file_open_unnoticed(content->file);
-    side->is_stale = !is_as_seen(arena, fd, content, limit) || lseek(fd, 0, SEEK_SET) != 0;
+    side->is_stale =
+        !is_as_seen(arena, fd, content, is_index, limit) || lseek(fd, 0, SEEK_SET) != 0;
     if (side->is_stale)
         return;
     AUTO_BUF Buf bytes = {0};
@@ -145,7 +150,7 @@ static Side read_side(Arena *arena, const Change *change, const Content *content
         side.bytes = content->link ? bytes_of(content->link) : content->bytes;
         side.size = side.bytes.size;
     } else if (content->place == CONTENT_ON_DISK) {
-        read_file(arena, content, limit, !change->after.place, &side);
+        read_file(arena, change, content, limit, &side);
     }
     side.is_whole = !side.is_stale && side.bytes.size == side.size;
     side.is_text = side.is_whole && is_text(side.bytes);
@@ -205,28 +210,6 @@ static const char *time_of(Arena *arena, const struct stat *info)
     return arena_strdup(arena, text);
 }
 
-/* Counts no further than `most`. */
-static size_t count_files(int parent, const char *name, size_t most, int depth)
-{
-    int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    AUTO_FOLDER DIR *folder = fd < 0 ? NULL : fdopendir(fd);
-    size_t count = 0;
-    for (const struct dirent *entry; count < most && (entry = folder_next(folder));)
-        count += 1 + (entry->d_type == DT_DIR && depth
-                          ? count_files(fd, entry->d_name, most - count - 1, depth - 1)
-                          : 0);
-    return count;
-}
-
-static void describe_contents(Arena *arena, ShownChange *shown)
-{
-    enum { MOST_COUNTED = 10000, DEEPEST = 64 };
-    size_t count = count_files(AT_FDCWD, shown->change->before.file, MOST_COUNTED, DEEPEST);
-    if (count)
-        say(arena, &shown->facts, "it holds %s%s", count == MOST_COUNTED ? "at least " : "",
-            text_counted(arena, count, "entry", "entries"));
-}
-
 static void describe_info(Arena *arena, ShownChange *shown)
 {
     const Change *change = shown->change;
@@ -236,8 +219,6 @@ static void describe_info(Arena *arena, ShownChange *shown)
     unsigned unusual = S_ISUID | S_ISGID | S_ISVTX | (S_ISDIR(type) ? 0 : S_IXUSR);
     if (shown_content(change)->link)
         say(arena, &shown->facts, "a link to %s", both(arena, change, before->link, after->link));
-    else if (S_ISDIR(type) && change->kind == CHANGE_RENAMED)
-        describe_contents(arena, shown);
     else if (!S_ISDIR(type) && !S_ISREG(type))
         say(arena, &shown->facts, "%s", S_ISFIFO(type) ? "a FIFO" : "a socket or device");
     if (change->linked.place)

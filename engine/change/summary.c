@@ -1,11 +1,13 @@
 #include "engine/change/summary.h"
 
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/details.h"
 #include "engine/change/folds.h"
 #include "engine/receipt/wording.h"
 
+#include <fcntl.h>
 #include <sys/param.h>
 
 enum {
@@ -15,6 +17,8 @@ enum {
     MOST_DETAILS = 100,
     MOST_READ = 1 << 20,
     MOST_NAMED = 3,
+    MOST_COUNTED = 10000, /* in a folder that is moved */
+    DEEPEST = 64,
     /* The lines under the rows: for few changes, and for a set that has to fit a screen. */
     FEW_CHANGES = 40,
     LINES_FOR_FEW = 60,
@@ -101,26 +105,43 @@ static const char *totals(Arena *arena, const Changes *changes)
     return parts.len ? text_join_all(arena, &parts, ", ") : "none";
 }
 
-typedef struct {
-    Arena *arena; /* for what does not last */
-    const char *base;
-} Wording;
-
-static const char *one_change(const Wording *wording, const FoldItem *item,
-                              const ShownChange *shown)
+/* Counts no further than `most`. */
+static size_t count_files(int parent, const char *name, size_t most, int depth)
 {
-    Arena *arena = wording->arena;
+    int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    AUTO_FOLDER DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+    size_t count = 0;
+    for (const struct dirent *entry; count < most && (entry = folder_next(folder));)
+        count += 1 + (entry->d_type == DT_DIR && depth
+                          ? count_files(fd, entry->d_name, most - count - 1, depth - 1)
+                          : 0);
+    return count;
+}
+
+static const char *one_change(Arena *arena, const FoldItem *item, const ShownChange *shown)
+{
+    const Change *change = item->change;
     const Impact *impact = item->impact;
+    bool goes = change->kind == CHANGE_REMOVED, moves = change->kind == CHANGE_RENAMED;
     Strings facts = {0};
-    const char *first[] = {impact->loss, impact->acts, impact->kept, shown->size};
+    /* The words of a loss have its size in them. */
+    const char *first[] = {impact->loss, impact->acts, impact->loss ? NULL : shown->size,
+                           goes ? impact->kept : NULL};
     for (size_t at = 0; at < ARRAY_LEN(first); at++)
         if (first[at])
             VEC_PUSH(arena, &facts, first[at]);
-    strings_add_all(arena, &facts, &shown->facts);
-    if (item->journals)
-        VEC_PUSH(arena, &facts, "with its journal");
-    return arena_printf(arena, "%s%s%s", shown_name(arena, wording->base, item->change),
-                        facts.len ? ": " : "", text_join_all(arena, &facts, "; "));
+    if (!item->is_journal && !(goes && impact->loss))
+        strings_add_all(arena, &facts, &shown->facts);
+    if (moves && S_ISDIR(change->after.mode)) {
+        size_t count = count_files(AT_FDCWD, change->before.file, MOST_COUNTED, DEEPEST);
+        VEC_PUSH(arena, &facts,
+                 arena_printf(arena, "it held %s%s", count == MOST_COUNTED ? "at least " : "",
+                              text_counted(arena, count, "entry", "entries")));
+    }
+    if (item->journals || item->is_journal)
+        VEC_PUSH(arena, &facts, item->is_journal ? "through its journal" : "with its journal");
+    return arena_printf(arena, "%s%s%s%s%s", moves ? item->from : "", moves ? " -> " : "",
+                        item->path, facts.len ? ": " : "", text_join_all(arena, &facts, "; "));
 }
 
 /* The first different values of something that each change has. */
@@ -201,9 +222,8 @@ static const char *many_files(Arena *arena, const Fold *fold)
     return arena_strdup(arena, buf_text(&text));
 }
 
-static SummaryRow repository_row(const Wording *wording, const Fold *fold)
+static SummaryRow repository_row(Arena *arena, const char *base, const Fold *fold)
 {
-    Arena *arena = wording->arena;
     const RepositoryImpact *repository = fold->repository;
     const Change in_it = {repository->path, .after = {CONTENT_ON_DISK, S_IFDIR}};
     const char *commits =
@@ -212,7 +232,7 @@ static SummaryRow repository_row(const Wording *wording, const Fold *fold)
             : NULL;
     return (SummaryRow){
         repository->loss ? "lost" : "git",
-        arena_printf(arena, "%s: %s%s%s (%s)", shown_path(arena, wording->base, &in_it, "."),
+        arena_printf(arena, "%s: %s%s%s (%s)", shown_path(arena, base, &in_it, "."),
                      text_or_empty(repository->loss), repository->loss && commits ? "; " : "",
                      text_or_empty(commits),
                      text_counted(arena, fold->items.len, "change", "changes")),
@@ -220,22 +240,21 @@ static SummaryRow repository_row(const Wording *wording, const Fold *fold)
 }
 
 /* `shown` is the fold's first change. */
-static SummaryRow row_of(const Wording *wording, const Fold *fold, const ShownChange *shown)
+static SummaryRow row_of(Arena *arena, const char *base, const Fold *fold, const ShownChange *shown)
 {
-    Arena *arena = wording->arena;
     const FoldItem *first = fold->items.items[0];
     size_t count = fold->items.len;
     if (fold->repository)
-        return repository_row(wording, fold);
+        return repository_row(arena, base, fold);
     if (fold->kind == FOLD_CACHES)
         return (SummaryRow){"caches", arena_printf(arena, "%s in %s",
                                                    text_counted(arena, count, "change", "changes"),
                                                    some_of(arena, fold, top_of))};
     SummaryRow row = {shown_verb_name(first->verb), .is_held = fold->kind == FOLD_HELD};
     if (count == 1) {
-        row.text = one_change(wording, first, shown);
+        row.text = one_change(arena, first, shown);
         row.details = details_of_tables(arena, first->impact);
-        if (!row.details.len)
+        if (!row.details.len && !first->is_journal)
             row.details = shown->details;
     } else if (fold->kind == FOLD_FOLDERS) {
         row.text = arena_printf(arena, "%zu folders: %s", count, some_of(arena, fold, whole_path));
@@ -243,7 +262,7 @@ static SummaryRow row_of(const Wording *wording, const Fold *fold, const ShownCh
         row.text = many_files(arena, fold);
         if (shown->change)
             VEC_PUSH(arena, &row.details,
-                     arena_printf(arena, "such as %s", one_change(wording, first, shown)));
+                     arena_printf(arena, "such as %s", one_change(arena, first, shown)));
     }
     return row;
 }
@@ -264,20 +283,17 @@ static bool needs_excerpt(const Fold *fold, const ShownChange *shown)
 }
 
 /* Uses up some of `lines`. */
-static const char *excerpt_of(Arena *arena, const Wording *wording, const ShownChange *shown,
-                              size_t *lines, size_t sharers)
+static const char *excerpt_of(Arena *arena, const ShownChange *shown, size_t *lines, size_t sharers)
 {
-    Strings all = text_split(wording->arena, shown->hunks, '\n');
+    AUTO_ARENA Arena scratch = {0};
+    AUTO_BUF Buf text = {0};
+    Strings all = text_split(&scratch, shown->hunks, '\n');
     size_t first = !shown->change->before.place, most = MAX(*lines / sharers, SHORTEST_EXCERPT);
     size_t end = all.len <= first + most + 1 ? all.len : first + most;
-    if (!*lines)
-        return NULL;
     *lines -= MIN(*lines, end - first);
-    AUTO_BUF Buf text = {0};
     for (size_t at = first; at < end; at++)
-        buf_printf(
-            &text, "%s\n",
-            storable(wording->arena, details_clipped(wording->arena, bytes_of(all.items[at]))));
+        buf_printf(&text, "%s\n",
+                   storable(&scratch, details_clipped(&scratch, bytes_of(all.items[at]))));
     if (end < all.len)
         buf_printf(&text, "\\ and %zu more lines\n", all.len - end);
     return arena_strdup(arena, buf_text(&text));
@@ -290,8 +306,8 @@ void changes_summarise(Arena *arena, const Changes *changes, const Impacts *impa
     list_changes(arena, changes, impacts, rehearsed);
     rehearsed->totals = totals(arena, changes);
 
-    Wording wording = {&scratch, shown_base(&scratch, &rehearsed->folders)};
-    Folds folds = folds_make(&scratch, changes, impacts, wording.base);
+    const char *base = shown_base(&scratch, &rehearsed->folders);
+    Folds folds = folds_make(&scratch, changes, impacts, base);
     ShownChange *shown = arena_alloc(&scratch, folds.len * sizeof *shown);
     size_t files = 0, sharers = 0;
     for (size_t at = 0; at < folds.len; at++) {
@@ -300,20 +316,23 @@ void changes_summarise(Arena *arena, const Changes *changes, const Impacts *impa
         files += shown[at].change || fold->kind == FOLD_FILES ? fold->items.len : 0;
     }
     shown_read(&scratch, shown, folds.len, MOST_READ);
-    for (size_t at = 0; at < folds.len; at++)
-        sharers += needs_excerpt(&folds.items[at], &shown[at]);
 
     size_t lines = files <= FEW_CHANGES ? LINES_FOR_FEW : LINES_FOR_MANY;
     for (size_t at = 0; at < folds.len; at++) {
         const Fold *fold = &folds.items[at];
-        SummaryRow row = row_of(&wording, fold, &shown[at]);
+        SummaryRow row = row_of(&scratch, base, fold, &shown[at]);
         VEC_EACH (item, &fold->items)
             row.count += 1 + (*item)->journals;
         row.text = storable(arena, row.text);
         row.details = at_most(arena, row.details, MAX(lines / 3, 1));
-        lines -= row.details.len > 1 ? MIN(lines, row.details.len) : 0;
-        if (needs_excerpt(fold, &shown[at]))
-            row.excerpt = excerpt_of(arena, &wording, &shown[at], &lines, sharers--);
+        lines -= MIN(lines, row.details.len);
+        sharers += needs_excerpt(fold, &shown[at]);
         VEC_PUSH(arena, &rehearsed->summary, row);
+    }
+    for (size_t at = 0; at < folds.len; at++) {
+        const Fold *fold = &folds.items[at];
+        /* What acts later is there to be read, however little room is left. */
+        if (needs_excerpt(fold, &shown[at]) && (lines || fold->items.items[0]->impact->acts))
+            rehearsed->summary.items[at].excerpt = excerpt_of(arena, &shown[at], &lines, sharers--);
     }
 }
