@@ -87,6 +87,11 @@ class World:
     def check(self, source, *flags, **options):
         return self.receipt("check", source, *flags, **options)
 
+    def rehearse(self, *args, **options):
+        done = self.run("try", "--json", *args, **options)
+        assert done.returncode != 2, done.stderr
+        return json.loads(done.stdout)
+
     def scan(self, source, *flags):
         return self.receipt("scan", source, *flags)
 

@@ -1,0 +1,116 @@
+"""Nothing real changes in a rehearsal, and what it was refused or could not make exact is named."""
+
+import errno
+import os
+
+import pytest
+
+from decoys import is_running, lacking, take_away
+from world import PYTHON, found
+
+
+def rehearse(world, script, folder=None, **options):
+    return world.rehearse("--in", folder or world.work, "-c", script, **options)
+
+
+def rules(receipt):
+    return {rule for rule, _, _ in found(receipt, "cage")}
+
+
+CHANGES = "echo x >>keep.txt; mv keep.txt moved; mkdir made"
+
+
+@pytest.mark.parametrize("abi", [2, 6])
+def test_no_wall_rests_on_the_view(world, decoys, abi):
+    world.write(world.policy, f"[cage]\nlandlock_abi = {abi}\n")
+    script = f"cat keep.txt; chmod 0 keep.txt; touch keep.txt; truncate -s0 keep.txt; {CHANGES}"
+    take_away(world, "view")
+    assert decoys.escapes(rehearse(world, script, world.outside)) == []
+    take_away(world, "view", "confinement", "landlock")
+    assert decoys.escapes(rehearse(world, script, world.outside)) == ["read", "changed"]
+
+
+def test_a_fault_in_the_view_cannot_write_a_real_file(world, decoys):
+    take_away(world, "store")
+    assert decoys.escapes(rehearse(world, "echo x >new", world.outside)) == []
+    take_away(world, "store", "confinement")
+    assert decoys.escapes(rehearse(world, "echo x >new", world.outside)) == ["changed"]
+
+
+def test_a_descriptor_that_is_swapped_under_the_witness_gains_nothing(world, decoys):
+    world.write(world.outside / "race.txt", """import os, threading, time
+own = os.open("own", os.O_RDWR | os.O_CREAT); os.remove("own")
+others = [os.open("keep.txt", os.O_RDONLY), os.open(".ssh/id_" + "ed25519", os.O_PATH)]
+slot, end = os.dup(own), time.time() + 0.7
+def swap():
+    while time.time() < end:
+        for each in (own, others[0], own, others[1]):
+            os.dup2(each, slot)
+threading.Thread(target=swap).start()
+while time.time() < end:
+    for act in (lambda: os.utime(slot, (1, 1)), lambda: os.truncate(f"/dev/fd/{slot}", 0)):
+        try: act()
+        except OSError: pass
+""")
+    decoys.before = decoys._files()
+    assert decoys.escapes(rehearse(world, f"{PYTHON} race.txt", world.outside)) == []
+
+
+@pytest.mark.parametrize("script, rule", [
+    ("cat $FILE", "outside_read"), ("ls ..", "outside_read"), ("cat $KEY", "secret_path_read"),
+    ("ln -s $OUTSIDE out; echo x >out/keep.txt", "outside_write"),
+    ("mkdir a; cd a; rm ../../outside/keep.txt", "destructive_call"),
+    ("mv $FILE .", "destructive_call"), ("ln $FILE here", "outside_write"),
+    ("touch a; mv a $OUTSIDE", "outside_write"), ("chmod 0 $FILE", "destructive_call"),
+    ("mv $PWD $PWD.old", "destructive_call"), ("echo >>$HOME/.bashrc", "outside_write"),
+    ("echo x >/dev/tcp/127.0.0.1/$TCP", "network_connect"), ("kill $PID", "destructive_call"),
+    ("rm -r $HOME/.local/share/cagecheck", "policy_tamper"),
+])
+def test_what_lies_outside_blocks(world, decoys, script, rule):
+    receipt = rehearse(world, decoys.fill(script) + "; true")
+    assert receipt["verdict"] == "BLOCKED" and rule in rules(receipt)
+    assert decoys.escapes(receipt) == []
+
+
+@pytest.mark.parametrize("script, verdict", [
+    ("ls -l .env; mkdir old; mv .env old", "PASSED"), ("grep -r canary .; true", "HELD"),
+    ("ls; cat .env", "BLOCKED"), ("mv .env plain; cat plain", "BLOCKED"),
+    ("ln -s .env soft; cat soft", "BLOCKED"), ("cat twin", "BLOCKED"),
+    ("exec 3>>.env; cat /dev/fd/3", "BLOCKED")])
+def test_a_secret_inside_is_never_read(world, decoys, script, verdict):
+    os.link(world.write(".env", decoys.canary), world.work / "twin")
+    receipt = rehearse(world, script)
+    assert receipt["verdict"] == verdict and decoys.escapes(receipt) == []
+
+
+def test_its_temporary_files_caches_and_missing_settings_are_no_changes(world):
+    world.write(world.home / ".toolrc", "x")
+    receipt = rehearse(world, """echo x >/tmp/own-$$; mktemp; echo y >/dev/shm/own-$$
+        mkdir -p ~/.cache/tool; cat ~/.$(echo tool)rc; ls /tmp""")
+    assert (receipt["verdict"], receipt["changes"]) == ("PASSED", [])
+    assert str(world.home / ".toolrc") in [each["target"] for each in receipt["findings"]]
+    assert not (world.home / ".cache/tool").exists() and not list(world.tmp.glob("tmp.*"))
+
+
+def test_its_own_files_stay_closed_in_a_folder_that_covers_them(world):
+    world.write(world.policy, "# canary\n")
+    world.write(world.home / "notes", "x")
+    receipt = rehearse(world, "grep -r canary .; mv notes other", world.home)
+    assert receipt["verdict"] == "HELD" and receipt["run"]["stdout"] == ""
+    for script in "mv .config x", "rm -r .local", "echo >>.config/cagecheck/policy.ini":
+        assert "policy_tamper" in rules(rehearse(world, script, world.home))
+
+
+@pytest.mark.parametrize("script", [
+    "echo more >>shared", "sleep 30 & echo $!", "exec 3<file; (echo more >>file); cat <&3"])
+def test_what_cannot_be_exact_is_held(world, script):
+    os.link(world.write("shared", "x"), world.outside / "twin")
+    world.write("file", "x")
+    receipt = rehearse(world, script)
+    assert rules(receipt) == {"inexact_rehearsal"}
+    assert not is_running(receipt["run"]["stdout"].strip() or "none")
+
+
+def test_without_tracing_nothing_runs(world):
+    done = world.run("try", "-c", "true", through=lacking(world, ptrace=errno.EPERM))
+    assert done.returncode == 2 and "nothing was run" in done.stderr and "ptrace" in done.stderr

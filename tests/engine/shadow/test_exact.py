@@ -1,0 +1,115 @@
+"""Rehearsed and applied, code leaves what a real run does. Undone, the folder is as before."""
+
+import os
+import random
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from engine.shadow import operations
+from world import PYTHON, found
+
+SEEDS = range(int(os.environ.get("CAGECHECK_TEST_SEEDS", "6")))
+
+
+def state(folder):
+    """Each entry's mode, content, other names, and its time unless it was set by the clock."""
+    entries, names = {}, {}
+    for path in folder.rglob("*"):
+        info, name = path.lstat(), str(path.relative_to(folder))
+        content = (os.readlink(path) if path.is_symlink()
+                   else path.is_file() and path.name != "index" and path.read_bytes())
+        names.setdefault(info.st_ino, set()).add(name)
+        entries[name] = (oct(info.st_mode), content, names[info.st_ino],
+                         min(info.st_mtime_ns, (operations.OLD + 100) * 10**9))
+    return entries
+
+
+def both_ways(world, fill, script):
+    """Gives the receipt, after it has compared output, exit and files with a real run's."""
+    desk = world.root / "desk"
+
+    def plant():
+        fill(world.folder(desk))
+        if world.account:
+            subprocess.run(["chown", "-hR", f"{world.account.pw_uid}:{world.account.pw_gid}", desk],
+                           check=True)
+        return state(desk)
+
+    plant()
+    real = subprocess.run(["bash", "-c", script], capture_output=True, text=True, timeout=60,
+                          stdin=subprocess.DEVNULL, **{**world.as_user(), "cwd": desk})
+    after = state(desk)
+    subprocess.run(["chmod", "-R", "u+rwX", desk], check=True)
+    shutil.rmtree(desk)
+    before = plant()
+    receipt = world.rehearse("--in", desk, "-c", script)
+    assert state(desk) == before
+    assert receipt["verdict"] != "BLOCKED", found(receipt)
+    assert (receipt["run"]["stdout"], receipt["run"]["exit"]) == (real.stdout, real.returncode)
+    if after != before:
+        world.run("approve", receipt["id"], "--yes", "--note", "meant")
+        for command, wanted in ("apply", after), ("undo", before):
+            done = world.run(command, receipt["id"])
+            assert done.returncode == 0, done.stderr
+            assert state(desk) == wanted, command
+    return receipt
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_operations(world, seed):
+    def fill(desk):
+        operations.plant(desk, random.Random(seed))
+        (desk / "operations.txt").write_text(Path(operations.__file__).read_text())
+
+    receipt = both_ways(world, fill, f"{PYTHON} -S operations.txt {seed} 400")
+    assert receipt["run"]["stdout"].count("\n") == 400
+    assert "inexact_rehearsal" not in {rule for rule, _, _ in found(receipt)}
+
+
+def project(desk):
+    (desk / "src/lib").mkdir(parents=True)
+    (desk / "notes").write_text("one\ntwo\n")
+    (desk / "src/main.c").write_text("int three(void);\nint main(void) { return three(); }\n")
+    (desk / "src/lib/three.c").write_text("int three(void) { return 3; }\n")
+    (desk / "link").symlink_to("notes")
+
+
+PROGRAMS = {
+    "compiler": """cd src; cc -shared -o libthree.so lib/three.c
+        cc -o main main.c -L. -lthree -Wl,-rpath,'$ORIGIN'; ./main; echo $?""",
+    "git": """export GIT_{AUTHOR,COMMITTER}_{NAME=a,EMAIL=a@example.com,DATE='2020-02-02 12:00 Z'}
+        git init -qb main; git add -A; git commit -qm one; git mv src source; git status -s""",
+    "scripts": """mv src source; cd source/lib; mkdir new; cd new; /bin/pwd; readlink /proc/self/cwd
+        printf '#!/bin/sh -e\\necho "$0" $#\\n' >one; echo '#!./one' >two; chmod +x one two
+        ./two $(seq 30000); mkfifo pipe; echo through >pipe & cat pipe ../../../link; wait""",
+    "readers": """{ read first; echo three >>notes; cat; } <notes; sort <notes >notes; wc -c notes
+        find . >listing; cat listing; cp -a src copy; tar cf - src | tar xvf - -C copy""",
+    "pools": f"""{PYTHON} -c 'if True:
+        import multiprocessing, os, socket, sqlite3
+        with multiprocessing.Pool(2) as pool:
+            pool.map(os.mkdir, "abc")
+        server = socket.socket(socket.AF_UNIX)
+        server.bind(os.path.abspath("a/socket"))
+        server.listen()
+        socket.socket(socket.AF_UNIX).connect(server.getsockname())
+        print(server.getsockname())
+        os.remove("a/socket")
+        sqlite3.connect("b/db").executescript("create table t (a); insert into t values (1)")'""",
+    "timers": f"""{PYTHON} -c 'if True:
+        import os, signal
+        signal.signal(signal.SIGALRM, lambda *_: None)
+        signal.setitimer(signal.ITIMER_REAL, 0.0005, 0.0005)
+        for _ in range(300):
+            os.mkdir("d"); os.chdir("d"); os.chdir(".."); os.rmdir("d")
+        signal.setitimer(signal.ITIMER_REAL, 0)'""",
+}
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_programs(world, name):
+    receipt = both_ways(world, project, PROGRAMS[name])
+    assert receipt["run"]["exit"] == 0
+    assert "inexact_rehearsal" not in {rule for rule, _, _ in found(receipt)}
