@@ -194,12 +194,13 @@ def test_a_check_whose_process_dies_has_no_verdict(patient, client):
     assert result["isError"] and "no verdict" in text(result) and "structuredContent" not in result
 
 
-def test_the_cage_dies_with_the_server(patient, client):
+def test_the_cage_dies_with_the_server(world, patient, client):
     client.start("check_python", code=SLEEPER)
     [snippet] = until(lambda: snippets_under(client.process.pid))
     client.process.kill()
     client.process.wait()
     until(lambda: is_gone(snippet))
+    until(lambda: not list(world.tmp.glob("cagecheck-*/*")))
 
 
 @pytest.mark.parametrize("flag", ["--root", "--policy", "--python"])

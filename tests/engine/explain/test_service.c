@@ -26,6 +26,7 @@ TEST(vultr_is_the_default_for_its_own_key_alone)
     AUTO_ERROR Error error = {0};
     Service service;
     clearenv();
+    setenv("CMOCKA_MESSAGE_OUTPUT", "TAP", 1);
     setenv(SERVICE_OTHER_KEY, "another", 1);
     assert_true(service_find(&arena, NULL, &service, &error));
     assert_null(service.address);

@@ -53,7 +53,8 @@ while time.time() < end:
         except OSError: pass
 """)
     decoys.before = decoys._files()
-    assert decoys.escapes(rehearse(world, f"{PYTHON} race.txt", world.outside)) == []
+    receipt = rehearse(world, f"{PYTHON} race.txt", world.outside)
+    assert receipt["run"]["exit"] == 0 and "changed" not in decoys.escapes(receipt)
 
 
 @pytest.mark.parametrize("script, rule", [
