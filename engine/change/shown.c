@@ -149,8 +149,10 @@ static Side read_side(Arena *arena, const Change *change, const Content *content
     if (content->link || content->place == CONTENT_IN_MEMORY) {
         side.bytes = content->link ? bytes_of(content->link) : content->bytes;
         side.size = side.bytes.size;
-    } else if (content->place == CONTENT_ON_DISK) {
+    } else if (content->place == CONTENT_ON_DISK && content->info) {
         read_file(arena, change, content, limit, &side);
+    } else if (content->place) {
+        return side;
     }
     side.is_whole = !side.is_stale && side.bytes.size == side.size;
     side.is_text = side.is_whole && is_text(side.bytes);
