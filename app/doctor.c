@@ -133,8 +133,7 @@ static bool run_probes(Arena *arena, const Policy *policy, Diagnosis *diagnosis,
     return ran;
 }
 
-/* To start a program and enter a folder takes tracing, and to move a file between folders takes
- * Landlock's second ABI. */
+/* It starts programs and enters a folder, which takes tracing, and moves files between folders. */
 static bool try_rehearsal(Arena *arena, const Policy *policy, Error *error)
 {
     static const char code[] = "cd from && cat decoy >copy && mv decoy copy ..";

@@ -29,7 +29,9 @@ void history_review_row(Db *db, HistoryRow *row)
 {
     AUTO_ERROR Error shown_when_opened = {0};
     AUTO_RECORD Record record = {.position = row->position};
-    row->has_lapsed = row->decision == DECISION_APPROVED &&
+    /* Only a hold can be blocked later, and a rehearsal's receipt may be megabytes long. */
+    bool can_lapse = !row->is_rehearsal || (row->verdict == VERDICT_HELD && !row->applied);
+    row->has_lapsed = row->decision == DECISION_APPROVED && can_lapse &&
                       approval_read(db, &record, &shown_when_opened) &&
                       record.current.state != DECISION_APPROVED;
 }

@@ -25,7 +25,7 @@ typedef struct {
 
 static const Listed listed[] = {
     {"check", NULL, "json sarif observe pytest", "j jobs python file stdin preset", "project keep"},
-    {"try", NULL, "json", "c python", "in"},
+    {"try", NULL, "json", "c command stdin python", "in"},
     {"run", NULL, "tmp hide-secrets no-net dry-run list-presets allow-keychain version", "",
      "allow", true},
     {"gate", NULL, "json staged", "", ""},

@@ -50,6 +50,10 @@ static bool rehearse_again(Db *db, const CheckRequest *stored, const Record *fir
                       was->language,
                       stored->python,
                       stored->inputs};
+    /* The answer that the source was taken from brings its other files along. */
+    AUTO_ARENA Arena arena = {0};
+    if (!text_equal(digest_sha256(&arena, code.bytes), first->receipt.sha256))
+        code.inputs.files.len = 0;
     TryRequest request = {code, stored->origin, stored->policy, was->folders};
     Stage stage = {0};
     job_defer_stop();
@@ -76,10 +80,11 @@ static bool replay_source(Arena *arena, const Record *record, const Bytes *origi
                error_advise(error, REMEDY_SOURCE,
                             "the source held a secret and is stored masked; give the original");
     }
-    /* A rehearsal takes its code in by itself, in any language. */
+    /* A rehearsal takes its code in by itself, in any language, and the result is compared. */
     *bytes = *original;
     if (record_is_rehearsal(record))
-        return true;
+        return receipt->intake.len || text_equal(digest_sha256(arena, *bytes), receipt->sha256) ||
+               not_its_source(receipt, error);
     /* A receipt does not say whether its input was taken as saved or as a paste. */
     AUTO_ERROR Error unsaved = {0};
     Source source;

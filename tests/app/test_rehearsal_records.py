@@ -112,8 +112,8 @@ def test_an_apply_and_an_undo_extend_a_chain_of_the_first_format(world):
     head = put_in_place(world, "1")[-1]
     receipt = rehearse(world, "-c", "touch one two")
     approve(world, receipt)
-    assert status(world, "apply", receipt, "--only", "two") == 0
     only = [str(world.work / "two")]
+    assert status(world, "apply", receipt, "--only", *only) == 0
     assert shown(world, receipt)["apply"]["last"]["only"] == only
     assert f"only {only[0]}" in world.run("show", receipt).stdout.replace("\n" + " " * 10, " ")
     assert status(world, "undo", receipt) == status(world, "verify", "--head", head["hash"]) == 0
@@ -135,7 +135,6 @@ def test_forget_erases_the_stages_and_the_way_back(world):
     copier, other = rehearse(world, "-c", "cp job.py copy.py"), rehearse(world, "-c", "touch a")
     approve(world, applied)
     assert status(world, "apply", applied, "--only", "old.txt") == 0
-    assert lines(world, "doctor", "--json")[0]["rehearsals"]["staged"] == 4
     assert "way back of 3 rehearsals" in world.run("forget", waiting, "--yes").stdout
     assert stages(world) == {other} and queue(world) == [other]
     kept = b"".join(path.read_bytes() for path in world.db.parent.rglob("*") if path.is_file())
@@ -143,6 +142,18 @@ def test_forget_erases_the_stages_and_the_way_back(world):
     assert shown(world, applied)["erased"] and shown(world, copier)["trimmed"]
     assert status(world, "undo", applied) == status(world, "gate", code) == 1
     assert status(world, "verify") == 0
+
+
+def test_doctor_tries_a_rehearsal_and_counts_what_is_staged(world):
+    def examined(*through):
+        done = world.run("doctor", "--json", "--python", "absent", through=through)
+        return json.loads(done.stdout)["rehearsals"]
+    rehearse(world, "-c", "seq 99999 >numbers")
+    found = examined()
+    assert found["work"] and found["staged"] == 1 and 588_888 < found["staged_bytes"] < 700_000
+    # A process has only one tracer.
+    found = examined("strace", "-fo", "/dev/null", "-e", "trace=none")
+    assert not found["work"] and "trac" in found["fault"]
 
 
 def test_a_replay_rehearses_on_the_folder_as_it_is_now(world):

@@ -58,6 +58,13 @@ def test_a_terminal_shows_the_receipt_and_asks(world, snippets, terminal):
     assert status == 0 and decision(world, receipt)["note"] == "unused import"
 
 
+def test_a_rehearsals_changes_are_shown_before_the_question(world, terminal):
+    receipt = json.loads(world.run("try", "--json", "-c", "echo $((6 * 7)) >answer").stdout)
+    status, shown = terminal("approve", receipt["id"], answers=[("[y/N] ", "y\n")])
+    before, after = shown.split("Approve these changes")
+    assert status == 0 and "+42" in before and f"cagecheck apply {receipt['id'][:8]}" in after
+
+
 def after(deed, answer="y\n"):
     """Answers the question only once the deed is done."""
     return [("[y/N] ", lambda: (deed(), answer)[1])]
