@@ -158,6 +158,9 @@ bool try_and_record(Db *db, const TryRequest *request, Record *record, Error *er
     job_defer_stop();
     bool done = try_run(request, &record->receipt, &stage, error) && !job_must_stop() &&
                 try_record(db, request->policy, record, &stage, error);
+    /* Many files take longer to erase than a stop allows. */
+    if (job_must_stop())
+        alarm(0);
     stage_close(&stage);
     job_allow_stop();
     if (!done)

@@ -170,14 +170,15 @@ void job_cancel(Job *job)
         (void)poll(NULL, 0, pause);
 }
 
-/* The alarm is the deadline of work whose caller is gone. */
+/* The alarm is the deadline of work whose caller is gone. A person presses Ctrl-C again. */
 static void on_stop(int number)
 {
     if (stop_asked)
         return;
     stop_asked = number;
-    (void)signal(SIGALRM, SIG_DFL);
-    alarm(GRACE_SECONDS);
+    (void)signal(number == SIGINT ? SIGINT : SIGALRM, SIG_DFL);
+    if (number != SIGINT)
+        alarm(GRACE_SECONDS);
 }
 
 static void replace_handlers(sighandler_t old, sighandler_t new)

@@ -20,6 +20,10 @@ static const char secret_settings[] =
     ".netrc .npmrc .yarnrc .yarnrc.yml .pypirc .gemrc .curlrc .wgetrc pip.conf credentials.toml "
     ".python_history .bash_history";
 
+/* Tools look for these in each folder above the one that they work in. */
+static const char settings_above[] =
+    "package.json pyproject.toml setup.cfg tox.ini pytest.ini .editorconfig";
+
 static void add(Rehearsal *rehearsal, Finding finding, Action least, Action most)
 {
     finding.source = SEEN_BY_CAGE;
@@ -164,10 +168,15 @@ static bool is_secret(void *context, const Node *node)
            (S_ISREG(seen->st_mode) && seen->st_nlink > 1 && is_linked_to_secret(context, seen));
 }
 
-/* A path under a dot in the home, which the code does not name. */
+/* A path under a dot in the home, or one that tools try by themselves, which the code does not
+ * name. */
 static bool is_tools_setting(Rehearsal *rehearsal, Call *call, const char *path, bool is_secret)
 {
     const char *home = rehearsal->policy->real_home;
+    if (!is_secret && strings_contain(&rehearsal->import_path, path))
+        return !code_names(rehearsal, path);
+    if (!is_secret && text_is_among(path_base(path), settings_above))
+        return !code_names(rehearsal, path_base(path));
     if (!home[1] || !path_within(path, home) || !text_starts(path + strlen(home), "/.") ||
         call->row->kind == CALL_EXEC ||
         (is_secret && !text_is_among(path_base(path), secret_settings)))
@@ -195,7 +204,7 @@ static int judge_look(Rehearsal *rehearsal, Call *call, const char *path, Access
         if (exists)
             add(rehearsal,
                 (Finding){RULE_HARMLESS_PROBE, .target = path,
-                          .message = "A tool looked for its settings in the home, and found none."},
+                          .message = "A tool looked for its settings outside, and found none."},
                 ACTION_NOTE, ACTION_NOTE);
         return ENOENT;
     }
@@ -294,6 +303,32 @@ static int on_control(Call *call)
                   .message = "Would change a file's flags, which a rehearsal does not keep."},
         ACTION_HOLD, ACTION_BLOCK);
     return 0;
+}
+
+void judges_see_listing(Rehearsal *rehearsal, const char *path)
+{
+    VEC_EACH (file, &rehearsal->request->supplied) {
+        AUTO_ARENA Arena arena = {0};
+        const Node *folder = text_equal(path_folder(&arena, file->name), path)
+                                 ? tree_add_way(&rehearsal->shadow, path)
+                                 : NULL;
+        if (folder && folder->is_way && !folder->takes_new)
+            refuse(rehearsal, RULE_BIT(RULE_OUTSIDE_READ), path);
+    }
+}
+
+/* Python lists a folder to import from it, and tells of its other listings. */
+void judges_find_listings(Rehearsal *rehearsal)
+{
+    VEC_EACH (file, &rehearsal->request->supplied)
+        if (text_ends(file->name, ".py"))
+            return;
+    VEC_EACH (file, &rehearsal->request->supplied) {
+        const char *path = path_folder(&rehearsal->arena, file->name);
+        const Node *folder = tree_add_way(&rehearsal->shadow, path);
+        if (folder && folder->is_listed)
+            judges_see_listing(rehearsal, path);
+    }
 }
 
 void judges_attend(Rehearsal *rehearsal)

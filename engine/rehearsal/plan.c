@@ -144,7 +144,10 @@ static void add_missing_folder(Rehearsal *rehearsal, const char *path)
 static bool supply(Rehearsal *rehearsal, const SuppliedFile *file, Error *error)
 {
     Shadow *shadow = &rehearsal->shadow;
-    add_missing_folder(rehearsal, path_folder(&rehearsal->arena, file->name));
+    const char *folder = path_folder(&rehearsal->arena, file->name);
+    add_missing_folder(rehearsal, folder);
+    const Node *known = tree_add_way(shadow, folder);
+    bool was_altered = known && known->is_altered;
     Node *node = tree_add_private(shadow, file->name, S_IFREG | S_IRWXU);
     AUTO_CLOSE int fd =
         node ? open(tree_stored_path(&rehearsal->arena, shadow, node), O_WRONLY | O_CLOEXEC) : -1;
@@ -152,6 +155,7 @@ static bool supply(Rehearsal *rehearsal, const SuppliedFile *file, Error *error)
         return error_set(error, "cannot supply %s: %m", file->name);
     node->is_supplied = node->folder->shows_own = true;
     node->is_unlisted = file->is_unlisted;
+    node->folder->is_altered = was_altered || !file->is_unlisted;
     return true;
 }
 

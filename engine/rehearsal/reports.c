@@ -1,9 +1,11 @@
 #include "engine/rehearsal/reports.h"
 
+#include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/check/cage/outcome.h"
 #include "engine/finding/remedies.h"
+#include "engine/rehearsal/judges.h"
 
 #include <errno.h>
 
@@ -24,6 +26,22 @@ void reports_ask_for(Arena *arena, RehearsalRequest *request)
     VEC_PUSH(arena, &request->supplied,
              (SuppliedFile){WATCH_FOLDER "/sitecustomize.py", bytes_of(watch)});
     request->is_watched = true;
+}
+
+static void add_import_path(Rehearsal *rehearsal, const char *folders)
+{
+    Arena *arena = &rehearsal->arena;
+    Strings each = text_words(arena, text_or_empty(folders), ":");
+    VEC_EACH (folder, &each)
+        VEC_PUSH(arena, &rehearsal->import_path,
+                 link_resolve(arena, path_join(arena, rehearsal->request->start, *folder)));
+}
+
+void reports_start(Rehearsal *rehearsal)
+{
+    rehearsal->result->lines_seen =
+        arena_alloc(rehearsal->findings->arena, rehearsal->request->text.size + 2);
+    add_import_path(rehearsal, getenv("PYTHONPATH"));
 }
 
 static NextCall *next_of(Rehearsal *rehearsal, const Call *call)
@@ -65,6 +83,11 @@ static void receive(Rehearsal *rehearsal, Call *call, char *text)
             rehearsal->starting_line = line;
     } else if (text_equal(kind, "start") && !result->run.python_version) {
         result->run.python_version = arena_strdup(arena, field[0]);
+    } else if (text_equal(kind, "library") && !result->run.python_version) {
+        add_import_path(rehearsal, field[0]);
+    } else if (text_equal(kind, "lists")) {
+        rehearsal->shadow.line = line;
+        judges_see_listing(rehearsal, field[1]);
     } else if (text_equal(kind, "picture")) {
         keep_picture(rehearsal, call, field[0]);
     } else if (text_equal(kind, "raised") && call->notice.thread == rehearsal->sandbox.leader &&
@@ -93,13 +116,13 @@ Answer reports_answer(Call *call)
     static const char prefix[] = WATCH_FOLDER "/!";
     Rehearsal *rehearsal = call->context;
     char *path = call->row->path ? call_given(call, false) : NULL;
+    Answer answer = answer_return(ENOENT);
     if (path && call->row->kind == CALL_ACCESS && text_starts(path, prefix)) {
         receive(rehearsal, call, path + strlen(prefix));
-        return answer_return(ENOENT);
+    } else {
+        rehearsal->shadow.line = line_behind(rehearsal, call, path);
+        answer = view_answer(call);
     }
-    rehearsal->shadow.line = line_behind(rehearsal, call, path);
-    Answer answer = view_answer(call);
-    /* What the walls refuse is told within the view's answer. */
     rehearsal->shadow.line = 0;
     return answer;
 }

@@ -7,6 +7,8 @@
 /* Has the request's Python load watch.py. */
 void reports_ask_for(Arena *arena, RehearsalRequest *request);
 
+void reports_start(Rehearsal *rehearsal);
+
 /* As view_answer, which it calls with the shadow's line set. */
 Answer reports_answer(Call *call);
 

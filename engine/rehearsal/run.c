@@ -134,6 +134,7 @@ static void conclude(Rehearsal *rehearsal)
         judges_pass_limit(rehearsal, RULE_FILE_LIMIT,
                           arena_printf(arena, "%s a file",
                                        text_size(arena, rehearsal->request->limits.file_size)));
+    judges_find_listings(rehearsal);
     if (run->exit && !rehearsal->refused && !rehearsal->sandbox.frozen)
         findings_add(rehearsal->findings, reports_failure(rehearsal));
     rehearsal->shadow.most_files += rehearsal->shadow.files;
@@ -144,14 +145,14 @@ bool rehearsal_run(const RehearsalRequest *request, Findings *findings, Rehearsa
                    Error *error)
 {
     *result = (RehearsalResult){.changes = {findings->arena}};
-    if (request->is_watched)
-        result->lines_seen = arena_alloc(findings->arena, request->text.size + 2);
     Witness witness = {
         {.request = request, .policy = request->policy, .findings = findings, .result = result},
         {{-1}, {-1}},
         error};
     Rehearsal *rehearsal = &witness.rehearsal;
     judges_attend(rehearsal);
+    if (request->is_watched)
+        reports_start(rehearsal);
     bool ran = (rehearsal_plan(rehearsal, error) && run_in_thread(&witness, error)) ||
                error_set(error, "nothing was run: %s", error->message);
     if (rehearsal->plan.decoy)

@@ -35,5 +35,6 @@ typedef struct {
 
     NextCall next[WATCHED_THREADS];
     int starting_line; /* that last started a program */
+    Strings import_path;
     Failure failure;
 } Rehearsal;

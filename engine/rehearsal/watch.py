@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-HERE = os.path.dirname(__file__)
+HERE, START = os.path.dirname(__file__), os.getcwd()
 MAIN = sys.modules["__main__"].__dict__
 access, get_frame = os.access, sys._getframe
 
@@ -78,10 +78,13 @@ def tell(event: str, args: "tuple[Any, ...]", frame: "Any") -> None:
     script = MAIN.get("__file__")
     while frame and frame.f_code.co_filename != script:
         frame = frame.f_back
-    name = ""
+    line, name = frame.f_lineno if frame else 0, ""
     if event in FILES and not isinstance(args[0], int):
         name = os.fsdecode(args[event == "os.symlink"] or ".").rstrip("/").rpartition("/")[2]
-    report("starts" if event in PROGRAMS else "at", frame.f_lineno if frame else 0, name)
+    if name and event in ("os.listdir", "os.scandir"):
+        if os.path.abspath(os.fsdecode(args[0] or ".")) == sys.path[0] != START:
+            report("lists", line, sys.path[0])
+    report("starts" if event in PROGRAMS else "at", line, name)
 
 
 def audit(event: str, args: "tuple[Any, ...]") -> None:
@@ -111,6 +114,8 @@ def step_aside() -> None:
 
 # As at a terminal, so that a long run shows its output as it goes.
 sys.stdout.reconfigure(line_buffering=True)  # type: ignore[attr-defined]
+for folder in sys.path:
+    report("library", folder)
 report("start", "%d.%d.%d" % sys.version_info[:3])
 sys.addaudithook(audit)
 step_aside()

@@ -100,6 +100,21 @@ def test_only_the_neighbours_that_are_code_and_named_are_given(world):
     assert (receipt["verdict"], receipt["run"]["stdout"]) == ("BLOCKED", "from lib\n")
 
 
+@pytest.mark.parametrize("name, source, line", [
+    ("a.sh", 'cd "$(dirname "$0")" && echo *\n', None),
+    ("a.py", "import os\nos.listdir(os.path.dirname(__file__))\n", 2),
+])
+def test_a_script_outside_cannot_list_its_folder_unnoticed(world, name, source, line):
+    receipt = rehearse(world, world.write(world.outside / name, source))
+    assert found(receipt) == [("outside_read", line, str(world.outside))]
+
+
+def test_what_python_looks_at_by_itself_is_not_held_against_the_code(world):
+    world.env["PYTHONPATH"] = str(world.outside)
+    receipt = world.receipt("try", "import json, os\nprint(os.getenv('PYTHONPATH'))\n")
+    assert (found(receipt), receipt["run"]["stdout"]) == ([], f"{world.outside}\n")
+
+
 def test_the_files_of_an_answer_lie_beside_its_program(world):
     world.write("answer.md", "**shapes/area.py**\n```python\ndef square(n):\n  return n * n\n```\n"
                 "And `main.py`:\n```python\nfrom shapes.area import square\n"
