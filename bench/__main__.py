@@ -15,7 +15,7 @@ from pathlib import Path
 from bench import subjects
 from bench.lab import Figure, Lab, WrongResult
 
-ROW = "{:<52} {:>9}  {:<22} {}"
+ROW = "{:<60} {:>9}  {:<22} {}"
 
 
 def row(figure: Figure) -> str:

@@ -197,6 +197,17 @@ static mode_t mode_after(const Step *step, mode_t umask)
     return (mode & ~(mode_t)EXECUTE_BITS) | (wanted & S_IXUSR ? (mode >> 2) & EXECUTE_BITS : 0);
 }
 
+/* Some diffs show a new file only by a hunk at its start that adds to nothing. */
+static bool may_add(const FilePatch *file)
+{
+    const Hunk *hunk = file->hunks.items;
+    bool only_adds = file->kind == PATCH_EDIT && file->form != PATCH_CODEX &&
+                     file->hunks.len == 1 && hunk->header.size && !hunk->start;
+    for (size_t at = 0; only_adds && at < hunk->lines.len; at++)
+        only_adds = hunk->lines.items[at].sign == '+';
+    return only_adds || file->kind == PATCH_ADD;
+}
+
 /* Works out what the file is to be, and changes nothing. */
 static bool prepare(Patching *patching, Step *step)
 {
@@ -206,22 +217,16 @@ static bool prepare(Patching *patching, Step *step)
     if (file->kind != PATCH_ADD && !reach(patching, step->from, false, &folder, &entry))
         return false;
     Node *node = step->node = entry ? entry->now : NULL;
-    bool may_add = file->kind == PATCH_EDIT && file->hunks.len == 1 &&
-                   file->hunks.items->header.size && !file->hunks.items->start &&
-                   file->form != PATCH_CODEX;
-    for (size_t at = 0; may_add && at < file->hunks.items->lines.len; at++)
-        may_add = file->hunks.items->lines.items[at].sign == '+';
-    if (!node && file->kind != PATCH_ADD && !may_add)
+    if (!node && !may_add(file))
         return refuse(patching, step->from,
                       arena_printf(&patching->rehearsal.arena, "there is no such file in %s",
                                    patching->rehearsal.request->start));
-    if (node && node->link && !S_ISLNK(file->old_mode) && (file->hunks.len || file->new_mode))
+    if (node && node->link &&
+        (S_ISREG(file->new_mode) || (file->hunks.len && !S_ISLNK(file->old_mode))))
         return block_link(&patching->rehearsal, step->from);
-    mode_t type = !node ? 0 : node->link ? S_IFLNK : S_IFREG;
-    if (node && ((node->info.st_mode | file->old_mode | file->new_mode) & S_IFMT) != type)
+    if (node && ((node->info.st_mode | file->old_mode | file->new_mode) & S_IFMT) !=
+                    (node->link ? S_IFLNK : S_IFREG))
         return refuse(patching, step->from, "it is of another type than the patch says");
-    if (node && type == S_IFLNK && (S_ISREG(file->old_mode) || S_ISREG(file->new_mode)))
-        return block_link(&patching->rehearsal, step->from);
     step->mode = mode_after(step, patching->rehearsal.shadow.umask);
     if (node && !file->hunks.len && file->kind != PATCH_COPY)
         return file->kind || file->new_mode ||
@@ -231,8 +236,9 @@ static bool prepare(Patching *patching, Step *step)
         return false;
     if (!patch_fit(&patching->patch, file, FIT_SURELY, buf_bytes(&before), &after, patching->error))
         return refuse(patching, step->from, patching->error->message);
-    if (file->kind == PATCH_DELETE && after.size)
-        return refuse(patching, step->from, "it has more lines than the patch deletes");
+    if (file->kind == PATCH_DELETE)
+        return !after.size ||
+               refuse(patching, step->from, "it has more lines than the patch deletes");
     if (S_ISLNK(step->mode) &&
         (!after.size || after.size >= PATH_MAX || strlen(after.data) != after.size))
         return refuse(patching, step->to, "no link can hold that text");
