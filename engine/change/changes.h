@@ -43,7 +43,9 @@ typedef struct {
     Content linked; /* for an added name of a real file, that file as it was seen */
     bool in_place;  /* the real file was written, so it keeps its owner and its access list */
     bool is_secret; /* the real bytes are never to be read or shown */
-    int line;       /* of the code that made it, or 0 */
+    /* Of a removal: the absolute path to which it had been moved when it went; or NULL. */
+    const char *last_path;
+    int line; /* of the code that made it, or 0 */
 } Change;
 
 /* Where the files that the set does not name are, as they will be: on disk, or in git. */

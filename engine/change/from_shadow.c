@@ -224,6 +224,7 @@ static void describe(Changes *changes, Comparison *comparison, const Slot *slot)
         removal.kind = CHANGE_REMOVED;
         removal.path = removal.from;
         removal.line = was->line;
+        removal.last_path = was->is_moved ? tree_path(changes->arena, was) : NULL;
         VEC_PUSH(changes->arena, &changes->list, removal);
     }
     if (!now)

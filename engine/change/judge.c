@@ -170,7 +170,8 @@ static void judge_code(const Changes *changes, const Impact *impacts, Findings *
         Change read = *change;
         read.before = change->is_secret ? (Content){0} : change->before;
         if (!(change->is_secret && change_keeps_bytes(change)) &&
-            impacts[change - changes->list.items].form != FORM_REPOSITORY)
+            (impacts[change - changes->list.items].form != FORM_REPOSITORY ||
+             !strstr(change->path, "objects/") || codefile_is_named(change->path)))
             VEC_PUSH(&arena, &code.list, read);
     }
     (void)changes_judge(&code, findings->policy, "", &files, &git_is_not_asked);

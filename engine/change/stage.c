@@ -161,6 +161,7 @@ static void code_manifest(Codec *codec, Changes *changes)
         codec_text(codec, &change->root);
         codec_text(codec, &change->path);
         codec_text(codec, &change->from);
+        codec_text(codec, &change->last_path);
         code_content(codec, &change->before);
         code_content(codec, &change->after);
         code_content(codec, &change->linked);

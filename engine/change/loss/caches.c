@@ -21,7 +21,7 @@ bool caches_is_folder(const char *path, const char *real)
                          ".parcel-cache .next .nuxt .turbo") ||
            text_ends(path, ".egg-info") ||
            (real && (folder_has(real, "CACHEDIR.TAG") ||
-                     (folder_has(real, "pyvenv.cfg") && !folder_has(real, ".git"))));
+                     (strstr(path_base(path), "env") && folder_has(real, "pyvenv.cfg"))));
 }
 
 bool caches_hold(Arena *arena, Map *known, const char *root, const char *path, bool is_folder)

@@ -7,7 +7,8 @@
 typedef enum {
     COPY_NEW = 1,       /* a file that the changes leave */
     COPY_OLD = 2,       /* one as it was before its change */
-    COPY_UNTOUCHED = 4, /* one that no change names */
+    COPY_GONE = 4,      /* the same, where that removes it */
+    COPY_UNTOUCHED = 8, /* one that no change names */
 } CopyPlace;
 
 typedef struct Copy {

@@ -8,6 +8,8 @@
 #include "engine/change/loss/repository.h"
 #include "engine/change/loss/table_file.h"
 #include "engine/change/loss/texts.h"
+#include "engine/policy/secrets/secrets.h"
+#include "engine/receipt/wording.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -20,6 +22,7 @@ enum {
     MOST_GAINED = 4 << 20, /* distinct words or lines */
     MOST_GAINED_BYTES = 256 << 20,
     MOST_NAMED = 3,
+    MOST_NEW_DATABASES = 100, /* that are read, only to be shown */
     /* Entries of the folders that are searched for a lost file, and for the source of a copy. */
     MOST_SEARCHED = 500000,
     MOST_GLANCED_AT = 10000,
@@ -46,7 +49,8 @@ typedef struct {
     Map by_path; /* cases, by where they leave a file */
     Tally gained[UNIT_COUNT];
     bool knows_gains[UNIT_COUNT];
-    bool reader_failed;
+    bool is_reader_slow;
+    size_t new_databases;
 } Judging;
 
 static void lose(Impact *impact, uint64_t amount, const char *what)
@@ -61,24 +65,38 @@ static void lose_file(Judging *judging, Case *each, const char *how)
     lose(each->impact, size,
          arena_printf(judging->arena, "%s, and %s (%s)", how,
                       each->change->is_secret ? "held a secret" : "no copy of it is left",
-                      text_size(judging->arena, size)));
+                      wording_rough_size(judging->arena, size)));
 }
 
 static void judge_gone(Judging *judging, Case *each)
 {
-    const Change *heir = map_get(&judging->future->placed, bytes_of(each->old_path));
+    const char *moved = each->change->last_path;
+    const Change *heir =
+        map_get(&judging->future->placed, bytes_of(moved ? moved : each->old_path));
+    const char *how = heir ? "is replaced" : "is removed";
+    if (heir && heir->kind == CHANGE_RENAMED)
+        how = arena_printf(judging->arena, "is overwritten by %s", heir->from);
+    if (moved)
+        how = arena_printf(judging->arena, "is moved to %s, where it %s", heir ? heir->path : moved,
+                           how);
     each->is_gone = true;
-    lose_file(judging, each,
-              heir && heir->kind == CHANGE_RENAMED
-                  ? arena_printf(judging->arena, "is overwritten by %s", heir->from)
-              : heir ? "is replaced"
-                     : "is removed");
+    lose_file(judging, each, how);
 }
 
 static bool is_database(Content content)
 {
     AUTO_LOADED Loaded loaded = loaded_of(content);
     return loaded_is_database(loaded.bytes);
+}
+
+/* Nobody has judged a file that no change names, and with two names it may be a secret by either.
+ */
+static bool may_be_secret(const Judging *judging, Content file, const Change *change)
+{
+    struct stat info;
+    return change ? change->is_secret
+                  : secrets_is_path(file.file, &judging->policy->secret_paths) ||
+                        lstat(file.file, &info) < 0 || info.st_nlink > 1;
 }
 
 /* Gives whether it has a journal or a WAL. */
@@ -89,7 +107,8 @@ static bool gather(const Judging *judging, const char *path, bool is_after, Cont
         Content file = (is_after ? future_at : future_was)(judging->future, name);
         const Change *change =
             map_get(is_after ? &judging->future->placed : &judging->future->left, bytes_of(name));
-        if (!(change && change->is_secret) && content_size(file) && (at || is_database(file)))
+        if (content_size(file) && !may_be_secret(judging, file, change) &&
+            (at || is_database(file)))
             files[at] = file;
         else if (!at)
             break;
@@ -97,7 +116,7 @@ static bool gather(const Judging *judging, const char *path, bool is_after, Cont
     return files[1].place || files[2].place;
 }
 
-/* After one that could not be read in time, a new database is not worth the wait. */
+/* Once one has taken too long, no other is waited for. */
 static void judge_database(Judging *judging, Case *each, const char *old_path, const char *path)
 {
     DatabaseVersions versions = {0};
@@ -107,12 +126,12 @@ static void judge_database(Judging *judging, Case *each, const char *old_path, c
     if (change_keeps_bytes(each->change) && !has_journal)
         return;
     each->impact->form = FORM_DATABASE;
-    if (!versions.before->place && judging->reader_failed)
+    if (!versions.before->place && ++judging->new_databases > MOST_NEW_DATABASES)
         return;
-    if (!judging->reader_failed &&
+    if (!judging->is_reader_slow &&
         database_compare(judging->arena, judging->policy, &versions, each->impact, &error))
         return;
-    judging->reader_failed |= errno == ETIMEDOUT;
+    judging->is_reader_slow |= errno == ETIMEDOUT;
     if (versions.before->place)
         lose(each->impact, content_size(*versions.before),
              arena_printf(judging->arena, "may lose rows, since it cannot be compared (%s)",
@@ -130,9 +149,12 @@ static bool judge_journal(Judging *judging, Case *each)
         return false;
     name = arena_copy(judging->scratch, name, (size_t)(dash - name));
     const char *path = stays ? name : future_place(future, name);
-    Content files[DATABASE_FILES] = {0};
+    const char *was =
+        arena_copy(judging->scratch, each->old_path, strlen(each->old_path) - strlen(dash));
+    Content files[DATABASE_FILES] = {0}, old_files[DATABASE_FILES] = {0};
     gather(judging, path, true, files);
-    if (!files->place)
+    gather(judging, was, false, old_files);
+    if (!files->place || (each->change->before.place && !old_files->place))
         return false;
     each->counts = false;
     each->impact->form = FORM_JOURNAL;
@@ -190,6 +212,7 @@ static void judge_text(Judging *judging, Case *each, Bytes before, Bytes after)
     AUTO_TALLY Tally lacking = tally_for(old);
     texts_lacking(&lacking, UNIT_WORD, old, new);
     each->words = tally_beyond(&lacking, NULL);
+    each->source = (Copy){each->change->after, each->words ? COPY_GONE : 0};
     each->all_words = each->words ? texts_count_words(before) : 0;
 }
 
@@ -198,11 +221,11 @@ static void judge_bytes(Judging *judging, Case *each, Bytes before, Bytes after)
     if (2 * after.size < before.size)
         lose(each->impact, before.size - after.size,
              arena_printf(judging->arena, "is cut from %s to %s",
-                          text_size(judging->arena, before.size),
-                          text_size(judging->arena, after.size)));
+                          wording_rough_size(judging->arena, before.size),
+                          wording_rough_size(judging->arena, after.size)));
     else if (!each->was_text &&
              (after.size < before.size || memcmp(before.data, after.data, before.size) != 0))
-        each->source = (Copy){each->change->after, COPY_OLD | COPY_UNTOUCHED};
+        each->source = (Copy){each->change->after, COPY_GONE | COPY_OLD | COPY_UNTOUCHED};
 }
 
 static void judge_contents(Judging *judging, Case *each)
@@ -355,16 +378,21 @@ static bool is_real(const Judging *judging, const Case *each)
 static void find_copies(Judging *judging, const Strings *folders)
 {
     Copies copies = {judging->future, judging->policy, folders};
-    bool seeks_source = false, seeks_gone = false;
+    bool removes = false, seeks_gone = false;
+    unsigned sources = 0;
+    VEC_EACH (each, &judging->cases)
+        removes |= each->is_gone;
     VEC_EACH (each, &judging->cases) {
+        each->source.places &= removes ? ~0U : ~(unsigned)COPY_GONE;
         if (!is_open(each) || !(each->impact->loss || each->source.places))
             continue;
-        each->copy = (Copy){each->change->before,
-                            COPY_NEW | (each->is_gone || each->source.places ? COPY_UNTOUCHED : 0)};
+        each->copy = (Copy){
+            each->change->before,
+            COPY_NEW | (each->is_gone ? COPY_UNTOUCHED : each->source.places & COPY_UNTOUCHED)};
         copies_want(&copies, &each->copy);
         if (each->source.places)
             copies_want(&copies, &each->source);
-        seeks_source |= each->source.places;
+        sources |= each->source.places;
         seeks_gone |= each->is_gone;
     }
     VEC_EACH (each, &judging->cases) {
@@ -373,8 +401,9 @@ static void find_copies(Judging *judging, const Strings *folders)
             continue;
         copies_offer(&copies, change->kind == CHANGE_MODE ? COPY_UNTOUCHED : COPY_NEW,
                      change->after, change->path);
-        if (seeks_source)
-            copies_offer(&copies, COPY_OLD, change->before, change->from);
+        CopyPlace old = each->is_gone ? COPY_GONE : COPY_OLD;
+        if (sources & old)
+            copies_offer(&copies, old, change->before, change->from);
     }
     copies_search(&copies, seeks_gone ? MOST_SEARCHED : MOST_GLANCED_AT);
     VEC_EACH (each, &judging->cases)
@@ -402,6 +431,31 @@ static Case open_case(Judging *judging, const Change *change, Impact *impact,
     return each;
 }
 
+/* A file that is moved and then saved anew, as by `sed -i`, is judged as one that is edited. If
+ * several went to that name, they took it from each other. */
+static void follow_moves(Judging *judging)
+{
+    Map arrivals = {0};
+    VEC_EACH (each, &judging->cases)
+        if (each->change->last_path) {
+            void **only = map_put(judging->scratch, &arrivals, bytes_of(each->change->last_path));
+            *only = *only ? (void *)judging : each;
+        }
+    VEC_EACH (heir, &judging->cases) {
+        Case *moved =
+            heir->counts && heir->change->kind == CHANGE_ADDED && !heir->change->linked.place
+                ? map_get(&arrivals, bytes_of(heir->path))
+                : NULL;
+        if (!moved || (void *)moved == judging || !moved->counts || moved->change->is_secret)
+            continue;
+        Change *edit = memcpy(ARENA_NEW(judging->scratch, Change), heir->change, sizeof(Change));
+        edit->before = moved->change->before;
+        edit->from = moved->change->from;
+        *moved = (Case){edit, moved->impact, moved->old_path, heir->path, .counts = true};
+        heir->counts = false;
+    }
+}
+
 Impacts loss_judge(const Changes *changes, const Future *future, const Strings *folders,
                    const Policy *policy)
 {
@@ -414,6 +468,7 @@ Impacts loss_judge(const Changes *changes, const Future *future, const Strings *
         VEC_PUSH(
             future->arena, &judging.cases,
             open_case(&judging, &changes->list.items[at], &impacts.of[at], &repositories, &caches));
+    follow_moves(&judging);
     VEC_EACH (each, &judging.cases)
         if (each->change->after.place)
             *map_put(future->arena, &judging.by_path, bytes_of(each->path)) = each;
@@ -428,7 +483,7 @@ Impacts loss_judge(const Changes *changes, const Future *future, const Strings *
     VEC_EACH (each, &judging.cases)
         if (each->git.is_restorable)
             each->impact->kept = "git can restore it";
-        else if (is_open(each) && !each->source.places)
+        else if (is_open(each) && (each->was_text || each->is_gone))
             judge_words(&judging, each);
     find_copies(&judging, folders);
     VEC_EACH (each, &judging.cases)

@@ -65,8 +65,11 @@ static GitFolders folders_at(const Future *future, const char *own)
     Arena *arena = future->arena;
     if (!own || !entry_of(future, own, "HEAD").place)
         return (GitFolders){0};
-    const char *common =
-        path_normal(arena, path_join(arena, own, text_in(future, own, "commondir")));
+    /* What the changes put there could lead anywhere. */
+    const char *way = map_get(&future->placed, bytes_of(path_join(arena, own, "commondir")))
+                          ? ""
+                          : text_in(future, own, "commondir");
+    const char *common = path_normal(arena, path_join(arena, own, way));
     return S_ISDIR(entry_of(future, common, "objects").mode) ? (GitFolders){own, common}
                                                              : (GitFolders){0};
 }
@@ -82,7 +85,8 @@ static Repository *repository_at(Repositories *all, const char *folder, bool is_
     GitFolders before = folders_at(&now, content.file);
     const char *key = before.own ? before.own : arena_printf(arena, "+%s", folder);
     Repository *known = map_get(&all->by_key, bytes_of(key));
-    if (known || (!before.own && !is_after))
+    /* A folder of the user's files does not become one by getting a HEAD. */
+    if (known || (!before.own && (!is_after || (content.file && !text_ends(folder, "/.git")))))
         return known;
     GitFolders after = folders_at(future, before.own ? future_place(future, before.own) : folder);
     if (!before.own && !after.own)
@@ -103,7 +107,9 @@ static Repository *repository_held(Repositories *all, const char *folder, Holdin
 {
     const Future now = {all->future->arena};
     if (holding != AS_WORKING_TREE)
-        return strstr(folder, ".git") ? repository_at(all, folder, holding == AS_WILL_BE) : NULL;
+        return text_ends(folder, ".git") || strstr(folder, "/.git/modules/")
+                   ? repository_at(all, folder, holding == AS_WILL_BE)
+                   : NULL;
     const char *link = text_in(&now, folder, ".git");
     const char *own = text_starts(link, "gitdir: ") ? link + strlen("gitdir: ") : ".git";
     own = path_normal(now.arena, path_join(now.arena, folder, own));
