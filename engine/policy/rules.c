@@ -146,8 +146,8 @@ static const Rule rules[RULE_COUNT] = {
          "Make that line run in the check, or name your own modules' folder.", REMEDY_PROJECT},
     [RULE_DATA_LOSS] =
         {"data_loss", ACTION_HOLD, "Would replace what a file of yours holds.",
-         "The code writes over a file that is already there, and leaves other bytes in it. In the "
-         "cage that was a copy; for real, the old content would be gone.",
+         "The code removes or writes over a file, and its bytes, words, rows or commits stand "
+         "nowhere else afterwards. In the cage that was a copy; for real, they would be gone.",
          "Write to a new name, or approve it if the old content is not needed."},
     [RULE_RUNS_LATER] = {"runs_later", ACTION_HOLD, "Leaves something that acts later on its own.",
                          "Git hooks, CI workflows, editors' tasks, shell profiles and setuid "

@@ -292,7 +292,7 @@ static const Tally *gains(Judging *judging, TextUnit unit)
         Bytes before = loaded_text(&old), after = loaded_text(&new);
         bool is_text = loaded_is_text(after);
         texts_trim(&before, &after);
-        if (!is_text || after.size > room)
+        if (!is_text || after.size > room || before.size > MOST_EXACT)
             continue;
         room -= after.size;
         AUTO_TALLY Tally own = {MOST_GAINED};
@@ -334,7 +334,9 @@ static void judge_words(Judging *judging, Case *each)
         return;
     AUTO_TALLY Tally lacking = tally_for(before);
     AUTO_TALLY Tally uncommitted = {SIZE_MAX};
-    texts_lacking(&lacking, UNIT_WORD, before, loaded_text(&new));
+    bool is_settled = !is_tracked && !gains(judging, UNIT_WORD)->len;
+    if (!is_settled)
+        texts_lacking(&lacking, UNIT_WORD, before, loaded_text(&new));
     if (is_tracked) {
         texts_lacking(&uncommitted, UNIT_WORD, before, loaded_text(&committed));
         each->all_words = tally_beyond(&uncommitted, NULL);
@@ -342,12 +344,13 @@ static void judge_words(Judging *judging, Case *each)
             lacking.slots[at].count =
                 MIN(lacking.slots[at].count, tally_count(&uncommitted, lacking.slots[at].hash));
     }
-    uint64_t lost = tally_beyond(&lacking, NULL);
+    uint64_t lost = is_settled ? each->words : tally_beyond(&lacking, NULL);
     if (!lost && is_tracked)
         impact->kept = "git can restore what it loses";
     if (impact->loss || 4 * lost <= each->all_words)
         return;
-    lost = MIN(tally_beyond(&lacking, gains(judging, UNIT_WORD)), each->all_words);
+    lost =
+        MIN(is_settled ? lost : tally_beyond(&lacking, gains(judging, UNIT_WORD)), each->all_words);
     if (4 * lost <= each->all_words)
         impact->kept = "its words stand in other files";
     else

@@ -1,6 +1,7 @@
 #include "engine/change/loss/table.h"
 
 #include "engine/base/text.h"
+#include "engine/policy/secrets/secrets.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -34,7 +35,9 @@ void table_name_column(DataTable *table, size_t column, Bytes name)
         name.size ? text_valid(table->arena, (Bytes){name.data, MIN(name.size, LONGEST_NAME)})
                   : arena_printf(table->arena, "#%zu", column + 1);
     VEC_PUSH(table->arena, &table->columns,
-             (TableColumn){text, {column < FIRST_COLUMNS ? EXACT_VALUES : FEW_VALUES}});
+             (TableColumn){text,
+                           {column < FIRST_COLUMNS ? EXACT_VALUES : FEW_VALUES},
+                           secrets_is_name(text)});
 }
 
 size_t table_column(DataTable *table, Bytes name)
@@ -57,6 +60,8 @@ void table_cell(DataTable *table, size_t column, Bytes value)
     /* A value that does not fit is left out whole, so that a secret can still be told. */
     if (matching && table == matching->old && matching->text.size < LONGEST_SAMPLE) {
         Bytes shown = value.size > LONGEST_SAMPLE ? bytes_of("…") : value;
+        if (value.size && table->columns.items[column].is_secret)
+            shown = bytes_of("MASKED_SECRET");
         buf_add_text(&matching->text, matching->text.size ? ", " : "");
         buf_add(&matching->text, shown.data, shown.size);
     }
@@ -65,7 +70,7 @@ void table_cell(DataTable *table, size_t column, Bytes value)
     uint64_t hash = tally_hash(value);
     size_t pair = table->columns.items[column].pair;
     if (!matching) {
-        tally_add(&table->columns.items[column].values, hash, 1);
+        tally_note(&table->columns.items[column].values, hash);
         table->digest += tally_mix(hash, table->rows * TABLE_MOST_COLUMNS + column);
     } else if (pair) {
         matching->row += tally_mix(hash, pair);

@@ -9,6 +9,7 @@
 typedef struct {
     const char *name;
     Tally values;
+    bool is_secret;    /* by its name, which a sample lacks */
     uint64_t distinct; /* not counting an empty one */
     size_t pair;       /* the number that it shares with its match in the other version, or 0 */
 } TableColumn;

@@ -1,14 +1,7 @@
 #include "engine/change/loss/tally.h"
 
-#include "engine/base/hash.h"
-
 #include <stdlib.h>
 #include <sys/param.h>
-
-uint64_t tally_mix(uint64_t hash, uint64_t more)
-{
-    return hash_add(hash_start(), hash_add(hash_start(), hash, more), 0) | 1;
-}
 
 uint64_t tally_hash(Bytes bytes)
 {
@@ -34,14 +27,19 @@ static TallySlot *find(const Tally *tally, uint64_t hash)
 
 static void grow(Tally *tally)
 {
-    enum { SMALLEST = 64 };
-    Tally larger = {tally->room, tally->len, MAX(2 * tally->capacity, SMALLEST)};
+    enum { SMALLEST = 256 };
+    Tally larger = {tally->room, tally->len, MAX(2 * tally->capacity, SMALLEST), tally->rarity};
     larger.slots = mem_alloc(larger.capacity * sizeof(TallySlot));
     for (size_t at = 0; at < tally->capacity; at++)
         if (tally->slots[at].hash)
             *find(&larger, tally->slots[at].hash) = tally->slots[at];
     free(tally->slots);
     *tally = larger;
+}
+
+static bool takes_in(const Tally *tally, uint64_t hash)
+{
+    return !(hash >> 1 & ((1ULL << tally->rarity) - 1));
 }
 
 /* The share only shrinks, so what is taken in is counted from its first time on. */
@@ -51,13 +49,18 @@ void tally_add(Tally *tally, uint64_t hash, int64_t count)
         grow(tally);
     TallySlot *slot = find(tally, hash);
     if (!slot->hash) {
-        size_t rarity = tally->len < tally->room ? 0 : tally->len / tally->room;
-        if (hash >> 1 & ((1ULL << rarity) - 1))
+        if (!takes_in(tally, hash))
             return;
-        *slot = (TallySlot){hash, 0, rarity};
-        tally->len++;
+        *slot = (TallySlot){hash, 0, tally->rarity};
+        tally->rarity += ++tally->len / (tally->rarity + 1) == tally->room;
     }
     slot->count += count;
+}
+
+void tally_note(Tally *tally, uint64_t hash)
+{
+    if (takes_in(tally, hash))
+        tally_add(tally, hash, 0);
 }
 
 int64_t tally_take(Tally *tally, uint64_t hash, int64_t count)

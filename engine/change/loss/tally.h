@@ -3,9 +3,8 @@
  */
 #pragma once
 
+#include "engine/base/hash.h"
 #include "engine/base/mem.h"
-
-#include <stdint.h>
 
 #define AUTO_TALLY CLEANUP(tally_free)
 
@@ -17,14 +16,21 @@ typedef struct {
 
 /* Set `room`, and leave the rest zero. */
 typedef struct {
-    size_t room, len, capacity;
+    size_t room, len, capacity, rarity;
     TallySlot *slots;
 } Tally;
 
 uint64_t tally_hash(Bytes bytes);
-uint64_t tally_mix(uint64_t hash, uint64_t more);
+
+/* Never 0. */
+static inline uint64_t tally_mix(uint64_t hash, uint64_t more)
+{
+    return hash_add(hash_start(), hash_add(hash_start(), hash, more), 0) | 1;
+}
 
 void tally_add(Tally *tally, uint64_t hash, int64_t count);
+/* Quicker, where only `tally_distinct` will be asked. */
+void tally_note(Tally *tally, uint64_t hash);
 /* Takes away up to `count`, and gives how many there were to take. */
 int64_t tally_take(Tally *tally, uint64_t hash, int64_t count);
 int64_t tally_count(const Tally *tally, uint64_t hash);

@@ -1,6 +1,5 @@
 #include "engine/change/loss/texts.h"
 
-#include "engine/base/hash.h"
 #include "engine/base/text.h"
 
 #include <sys/param.h>
@@ -41,23 +40,47 @@ static void count(Tally *tally, uint64_t hash, int sign)
         tally_take(tally, hash, 1);
 }
 
+#define EACH_BYTE(value) (0x0101010101010101U * (value))
+
+static uint64_t bytes_within(uint64_t low_bits, unsigned first, unsigned last)
+{
+    return (low_bits + EACH_BYTE(0x80 - first)) & ~(low_bits + EACH_BYTE(0x7f - last));
+}
+
+/* How many of its next eight bytes are ASCII letters and digits, which it gives in one case. */
+static size_t read_plain(Bytes text, uint64_t *letters)
+{
+    uint64_t eight = 0;
+    if (text.size >= sizeof eight)
+        memcpy(&eight, text.data, sizeof eight);
+    else
+        memcpy(&eight, text.data, text.size);
+    uint64_t low_bits = eight & EACH_BYTE(0x7f);
+    uint64_t plain =
+        bytes_within(low_bits | EACH_BYTE(' '), 'a', 'z') | bytes_within(low_bits, '0', '9');
+    uint64_t others = (~plain | eight) & EACH_BYTE(0x80);
+    *letters = (eight | EACH_BYTE(' ')) & (((others & -others) >> 7) - 1);
+    return others ? (size_t)__builtin_ctzll(others) / CHAR_BIT : sizeof eight;
+}
+
 /* With a `sign` of 0 it only counts them. */
 static uint64_t scan_words(Tally *tally, Bytes text, int sign)
 {
-    const uint64_t factor = hash_start() | 1;
-    uint64_t words = 0, hash = 0;
+    uint64_t words = 0, hash = 0, letters;
     for (size_t at = 0, size; at <= text.size; at += size) {
-        int32_t letter = at < text.size ? (unsigned char)text.data[at] : ' ';
-        Role role = (unsigned)(letter | ' ') - 'a' < 26 || (unsigned)letter - '0' < 10;
+        size = read_plain((Bytes){text.data + at, text.size - at}, &letters);
+        hash = size ? tally_mix(hash, letters) : hash;
+        if (size == sizeof letters)
+            continue;
+        at += size;
         size = 1;
-        if (role == JOINS)
-            letter |= ' ';
-        else if (letter > '~' || letter == '\\')
-            role = read_rare((Bytes){text.data + at, text.size - at}, &letter, &size);
-        if (role != PARTS)
-            hash = ((hash << 5 | hash >> 59) ^ (uint64_t)letter) * factor;
+        int32_t letter = at < text.size ? (unsigned char)text.data[at] : ' ';
+        Role role = letter > '~' || letter == '\\'
+                        ? read_rare((Bytes){text.data + at, text.size - at}, &letter, &size)
+                        : PARTS;
+        hash = role == PARTS ? hash : tally_mix(hash, (uint64_t)letter);
         if (role != JOINS && hash) {
-            count(tally, tally_mix(hash, 0), sign);
+            count(tally, hash, sign);
             words++;
             hash = 0;
         }

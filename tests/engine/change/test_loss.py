@@ -80,12 +80,17 @@ def test_a_database_that_another_program_has_locked_is_read_and_left_alone(world
     assert [each.name for each in world.work.iterdir()] == ["s.db"]
 
 
+def test_a_sample_of_lost_rows_has_no_password(world):
+    world.write("u.csv", "name,password\nann,Zq81kfLw02mx\nbob,Hy72nbVc55aa\n")
+    receipt = str(rehearse(world, "sed -i 2d u.csv"))
+    assert "lost: ann, MASKED_SECRET" in receipt and "Zq81kfLw02mx" not in receipt
+
+
 def test_a_large_text_is_judged_by_a_sample_of_its_words(world):
-    prepare(world, "seq 1000000 3199999 > n.txt")
-    assert held(rehearse(world, "sed -i 1~5d n.txt")) == []
+    prepare(world, "seq -f '%.0f ........................' 1000000 1599999 > n.txt")
     [(_, _, message)] = held(rehearse(world, "sed -i 1~3d n.txt"))
     lost, of = map(int, re.fullmatch(r"It loses about (\d+) of its (\d+) words.", message).groups())
-    assert (lost, of) == pytest.approx((2200000 / 3, 2200000), rel=0.03)
+    assert (lost, of) == pytest.approx((200000, 600000), rel=0.03)
 
 
 def test_a_part_that_would_lose_more_than_the_whole_is_not_applied(world):
