@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <linux/openat2.h>
 #include <sys/statvfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 const char *contents_callers_path(Arena *arena, const Shadow *shadow, const Place *place)
@@ -120,9 +121,11 @@ int contents_store(Shadow *shadow, Node *node, bool emptied)
     AUTO_ARENA Arena arena = {0};
     AUTO_CLOSE int copy =
         cause ? -1 : open(tree_stored_path(&arena, shadow, node), O_WRONLY | O_CLOEXEC);
-    if (copy < 0 ||
-        (!emptied &&
-         !(copy_bytes(real, copy) && (copy_attributes(real, copy, "user.") || errno == ENOTSUP))) ||
+    /* A file that is emptied keeps its attributes. */
+    if (emptied && llistxattr(node->origin, NULL, 0) > 0 && !tree_is_secret(shadow, node))
+        real = file_open_unnoticed(node->origin);
+    if (copy < 0 || (!emptied && !copy_bytes(real, copy)) ||
+        (real >= 0 && !copy_attributes(real, copy, "user.") && errno != ENOTSUP) ||
         futimens(copy, (struct timespec[]){node->info.st_atim, node->info.st_mtim}) < 0) {
         tree_tell(shadow, SHADOW_NO_ROOM, node, NULL);
         node->number = 0;

@@ -53,7 +53,8 @@ static Crossing cross(Journal *journal, ApplyRecorder recorder, Error *error)
     if (journal_save(journal, error)) {
         if (journal->holds.len)
             moves_open_folders(journal);
-        (void)(copies_make(journal, error) && journal_save(journal, error) &&
+        (void)(copies_make(journal, error) && (!journal->holds.len || moves_sync(journal, error)) &&
+               journal_save(journal, error) &&
                journal_turn(journal, (JournalState){journal->state.side, true}, error) &&
                leave(journal, error));
     }

@@ -201,14 +201,16 @@ static bool copy_new(Copier *copier, JournalItem *item, Error *error)
            error_set(error, "cannot write %s: %m", path);
 }
 
+/* It is to keep nothing that it inherits from its folder. */
 static bool make_hold(const char *hold, Error *error)
 {
+    AUTO_ARENA Arena arena = {0};
     struct stat info = {.st_mode = S_IFDIR};
-    if (!real_make(hold, &info, NULL) && errno != EEXIST)
-        return error_set(error, "cannot make the folder %s: %m", hold);
-    /* What is made there would inherit it. */
-    return lremovexattr(hold, XATTR_NAME_POSIX_ACL_DEFAULT) == 0 || errno == ENODATA ||
-           errno == ENOTSUP || error_set(error, "cannot make the folder %s: %m", hold);
+    AUTO_CLOSE int handle = real_make(hold, &info, NULL) || errno == EEXIST ? real_open(hold) : -1;
+    return (handle >= 0 && (real_set_mode(handle, S_IRWXU) || errno == EPERM) &&
+            (removexattr(fd_path(&arena, handle), XATTR_NAME_POSIX_ACL_DEFAULT) == 0 ||
+             errno == ENODATA || errno == ENOTSUP)) ||
+           error_set(error, "cannot make the folder %s: %m", hold);
 }
 
 static bool is_interrupted(void)

@@ -77,8 +77,9 @@ void items_add(Journal *journal, const Changes *changes, const bool *chosen)
 {
     for (size_t at = 0; at < changes->list.len; at++) {
         const Change *change = &changes->list.items[at];
-        if (!chosen || chosen[at])
-            items_add_one(journal, change, at);
+        if (chosen && !chosen[at])
+            continue;
+        items_add_one(journal, change, at);
         if (!strings_contain(&journal->roots, change->root))
             VEC_PUSH(journal->arena, &journal->roots, change->root);
     }

@@ -34,9 +34,6 @@ static bool take_out(const Journal *journal, const JournalItem *item, Error *err
     /* overlayfs renames no folder of a lower layer. */
     if (!is_out && errno == EXDEV && item->kind == ITEM_OLD && S_ISDIR(item->info[side].st_mode))
         is_out = copies_make_old(item, path, item->slot) && real_remove(path);
-    /* What somebody removed after it was put in need not go back. */
-    if (!is_out && errno == ENOENT && side == journal->goal && item->kind != ITEM_OLD)
-        return true;
     if (!is_out)
         return error_set(error, "cannot move %s: %m", path);
     return item->kind == ITEM_MOVED || conflicts_check_taken(journal, side, item, error);
@@ -107,16 +104,23 @@ static bool settle_all(const Journal *journal, bool ok, Error *error)
     return ok;
 }
 
+/* A disk may be unplugged, and an empty slot then proves nothing. */
+static bool can_reach(const Strings *folders, Error *error)
+{
+    struct stat info;
+    VEC_EACH (folder, folders)
+        if (!real_look(*folder, &info))
+            return error_set(error, "cannot reach %s: %m", *folder);
+    return true;
+}
+
 bool moves_put_in(const Journal *journal, Error *error)
 {
     AUTO_ERROR Error later = {0};
     JournalSide side = journal->state.side;
     moves_open_folders(journal);
-    /* Its disk may be unplugged, and an empty slot then proves nothing. */
-    struct stat info;
-    VEC_EACH (hold, &journal->holds)
-        if (!real_look(*hold, &info))
-            return error_set(error, "cannot reach %s: %m", *hold);
+    if (!can_reach(&journal->roots, error) || !can_reach(&journal->holds, error))
+        return false;
     bool ok = true;
     VEC_EACH (item, &journal->order[side])
         ok &= !(*item)->slot || put_in(*item, side, ok ? error : &later);

@@ -200,7 +200,7 @@ def test_only_refuses_to_lose_more_than_the_whole_and_a_path_with_no_change(desk
     desk.shell(FILES)
     receipt = desk.rehearse("cp a copy; rm a")
     assert "no change at or under 'b'" in desk.refuses("apply", receipt, "--only", "b")
-    assert "lose" in desk.refuses("apply", receipt, "--only", desk.path / "a")
+    assert "a would be lost" in desk.refuses("apply", receipt, "--only", desk.path / "a")
     assert "1 of the 2 changes" in desk.expect(0, "apply", receipt, "--only", desk.path / "copy").stdout
 
 

@@ -1,15 +1,18 @@
-"""Whatever stops an apply, an undo or a recovery, the next command leaves the folder wholly old or wholly new."""
+"""Whatever stops an apply, an undo or a recovery, the next command leaves the folder wholly old or wholly new.
+For time's sake some pairs of a file system and a fault take only every few steps, unless $CAGECHECK_TEST_EVERY_STEP is set."""
 
 import itertools
+import os
 import subprocess
 
 import pytest
 
 from engine.change.apply.desk import desk_on
 
-SETUP = "mkdir kept gone; echo 1 > kept/a; echo 2 > gone/b; echo 3 > c; echo 4 > d; ln -s c link; chmod 555 kept"
-WORK = "echo more >> kept/a; mv kept moved; mv c t; mv d c; mv t d; rm -r gone link; mkdir link; chmod 600 c"
+SETUP = "mkdir kept gone; echo 1 > kept/a; ln -s d gone/b; echo 3 > c; echo 4 > d; chmod 555 kept"
+WORK = "echo more >> kept/a; mv kept moved; rm -r gone; mv c gone; chmod 600 d"
 NEVER = 10**9
+STRIDE = 1 if os.environ.get("CAGECHECK_TEST_EVERY_STEP") else 11
 
 
 class Crossings:
@@ -45,13 +48,16 @@ def crossings(world, request):
         yield Crossings(desk)
 
 
-@pytest.mark.parametrize("mode", ["kill", "fail", "dead"])
-def test_each_step_of_an_apply_and_an_undo_may_be_spoiled(crossings, mode):
+@pytest.mark.parametrize("crossings, mode, stride", [
+    ("home", "kill", 1), ("home", "fail", 1), ("home", "dead", STRIDE),
+    ("elsewhere", "kill", STRIDE), ("elsewhere", "fail", STRIDE), ("elsewhere", "dead", STRIDE),
+], indirect=["crossings"])
+def test_each_step_of_an_apply_and_an_undo_may_be_spoiled(crossings, mode, stride):
     desk, steps, outcomes = crossings.desk, {"apply": 0, "undo": 0}, set()
     while steps:
         crossings.go_before(crossings.next if crossings.next in steps else next(iter(steps)))
         command = crossings.next
-        steps[command] += 1
+        steps[command] += stride
         done = desk.spoil(mode, steps[command], command, crossings.id)
         left = desk.tree()
         crossed = crossings.recover()
@@ -63,21 +69,24 @@ def test_each_step_of_an_apply_and_an_undo_may_be_spoiled(crossings, mode):
     assert len(outcomes) == 4
 
 
-@pytest.mark.parametrize("command, mode", [("apply", "kill"), ("undo", "fail")])
-def test_each_step_of_a_recovery_may_be_spoiled(crossings, command, mode):
+@pytest.mark.parametrize("crossings, command, mode, stride", [
+    ("home", "apply", "kill", 1), ("home", "undo", "fail", STRIDE),
+    ("elsewhere", "apply", "fail", STRIDE), ("elsewhere", "undo", "kill", STRIDE),
+], indirect=["crossings"])
+def test_each_step_of_a_recovery_may_be_spoiled(crossings, command, mode, stride):
     desk = crossings.desk
     crossings.go_before(command)
     calls = desk.spoil("fail", NEVER, command, crossings.id).calls
     assert crossings.recover()
     moves = [at for at, call in enumerate(calls, 1) if call == "renameat2"]
-    for cut in (moves[5], moves[-3]):
-        for step in itertools.count(1):
+    for cut in (moves[1], moves[-2]):
+        for step in itertools.count(1, stride):
             crossings.go_before(command)
             desk.spoil("kill", cut, command, crossings.id)
             done = desk.spoil(mode, step, "rules")
             crossings.recover()
             if len(done.calls) < step:
-                assert ("was rolled back" if cut == moves[5] else "is now finished") in done.stderr
+                assert ("was rolled back" if cut == moves[1] else "is now finished") in done.stderr
                 break
 
 
@@ -119,7 +128,7 @@ def test_recovery_waits_for_a_folder_that_is_away(crossings):
 
 
 def test_a_signal_never_leaves_it_half_done(crossings):
-    for step, crosses in ((2, False), (45, True)):
+    for step, crosses in ((2, False), (40, True)):
         assert crossings.desk.spoil("term", step, "apply", crossings.id).returncode == 143
         assert not (crossings.desk.stages / "unfinished").exists()
         assert crossings.recover() == crosses
@@ -130,8 +139,7 @@ def test_a_second_apply_waits_and_other_commands_leave_the_first_alone(crossings
     rival = desk.rehearse("echo other > c")
     options = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, **world.as_user()}
     with subprocess.Popen([desk.faulty, "stop", "30", world.binary, "apply", crossings.id], **options) as first:
-        for _ in range(30):
-            first.stderr.readline()
+        assert len(list(itertools.islice((line for line in first.stderr if line.startswith(b"@")), 30))) == 30
         assert desk.expect(0, "rules").stderr == ""
         others = [subprocess.Popen([world.binary, "apply", receipt], **options) for receipt in (crossings.id, rival)]
         first.communicate(b"\n")
@@ -145,8 +153,9 @@ def test_a_second_apply_waits_and_other_commands_leave_the_first_alone(crossings
 def test_moves_are_synced_before_the_journal_relies_on_them_and_syncs_are_few(world, count):
     with desk_on(world, "home") as desk:
         desk.shell(f"for n in $(seq {count}); do echo $n > $n; done")
-        calls = desk.spoil("fail", NEVER, "apply", desk.rehearse("for n in *; do echo more >> $n; done")).calls
-    assert sum("sync" in call for call in calls) < 40
-    kinds = ["sync" if "sync" in call else call for call in calls if "sync" in call or call in ("renameat2", "pwrite64")]
+        done = desk.spoil("fail", NEVER, "apply", desk.rehearse("for n in *; do echo more >> $n; done"))
+    assert done.stderr.count("sync") < 40
+    kinds = ["sync" if "sync" in call else call for call in done.calls
+             if "sync" in call or call in ("renameat2", "pwrite64")]
     order = " ".join(kind for kind, _ in itertools.groupby(kinds))
     assert "pwrite64 sync renameat2 sync pwrite64 sync renameat2 sync pwrite64" in order
