@@ -1,6 +1,7 @@
 #include "engine/change/apply/moves.h"
 
 #include "engine/base/file.h"
+#include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/apply/conflicts.h"
 #include "engine/change/apply/copies.h"
@@ -163,11 +164,13 @@ static bool sync_path(Syncing *syncing, const char *path, Error *error)
         if (*device == info.st_dev)
             return true;
     AUTO_CLOSE int fd = file_open_unnoticed(path);
-    if (fd < 0 || syncing->is_wide)
+    bool is_wide = syncing->is_wide || fd < 0;
+    /* What its mode closes is synced with all its file system, through a folder above. */
+    for (const char *above = path; fd < 0 && errno == EACCES && above[1];)
+        fd = file_open_unnoticed(above = path_folder(&syncing->arena, above));
+    if (is_wide)
         VEC_PUSH(&syncing->arena, &syncing->synced, info.st_dev);
-    if (fd < 0)
-        sync();
-    return fd < 0 || (syncing->is_wide ? syncfs(fd) : fsync(fd)) == 0 || errno == EINVAL ||
+    return (fd >= 0 && ((is_wide ? syncfs(fd) : fsync(fd)) == 0 || errno == EINVAL)) ||
            error_set(error, "cannot write %s: %m", path);
 }
 

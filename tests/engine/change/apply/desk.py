@@ -16,7 +16,7 @@ AGE = "find . -exec touch -h -d @1000000000.5 {} +"
 
 
 def read_tree(top):
-    """Each entry's mode, owner, bytes, attributes and other names, and its time unless that is recent."""
+    """Each entry's mode, owner, time unless that is recent, bytes, attributes and other names."""
     tree, names = {}, {}
 
     def read(path, name):
@@ -24,13 +24,13 @@ def read_tree(top):
         is_file, is_folder = stat.S_ISREG(info.st_mode), stat.S_ISDIR(info.st_mode)
         twins = names.setdefault(info.st_ino, set())
         twins.add(name)
-        is_closed = (is_file or is_folder) and not os.access(path, os.R_OK | (os.X_OK if is_folder else 0))
+        is_closed = (is_file or is_folder) and not os.access(path, os.R_OK | is_folder * os.X_OK)
         if is_closed:
             os.chmod(path, info.st_mode | 0o500)
-        content = Path(path).read_bytes() if is_file else os.readlink(path) if stat.S_ISLNK(info.st_mode) else None
-        attributes = {key: os.getxattr(path, key) for key in os.listxattr(path, follow_symlinks=False)}
-        tree[name] = (oct(info.st_mode), info.st_uid, info.st_gid, min(info.st_mtime_ns, LONG_AGO), content,
-                      attributes, twins)
+        content = Path(path).read_bytes() if is_file else os.path.islink(path) and os.readlink(path)
+        keys = os.listxattr(path, follow_symlinks=False)
+        tree[name] = (oct(info.st_mode), info.st_uid, info.st_gid, min(info.st_mtime_ns, LONG_AGO),
+                      content, {key: os.getxattr(path, key) for key in keys}, twins)
         for inner in os.listdir(path) if is_folder else ():
             read(f"{path}/{inner}", f"{name}/{inner}")
         if is_closed:
@@ -48,7 +48,8 @@ class Desk:
 
     def shell(self, line, folder=None):
         """Runs it for real, as the user."""
-        subprocess.run(["bash", "-ec", line], check=True, **{**self.world.as_user(), "cwd": folder or self.path})
+        subprocess.run(["bash", "-ec", line], check=True,
+                       **{**self.world.as_user(), "cwd": folder or self.path})
 
     def tree(self):
         return read_tree(self.path)
@@ -87,13 +88,15 @@ class Desk:
         return done
 
     def recorded(self):
-        return [state for state, in self.world.query("select state from chain where kind = 'apply' order by rowid")]
+        rows = self.world.query("select state from chain where kind = 'apply' order by position")
+        return [state for state, in rows]
 
 
 @contextmanager
 def desk_on(world, place):
     """`place` is "home" or "elsewhere"."""
-    top = Path(tempfile.mkdtemp(prefix="cagecheck-test-", dir=world.root if place == "home" else "/dev/shm"))
+    above = world.root if place == "home" else "/dev/shm"
+    top = Path(tempfile.mkdtemp(prefix="cagecheck-test-", dir=above))
     if world.account:
         os.chown(top, world.account.pw_uid, world.account.pw_gid)
     try:

@@ -2,10 +2,8 @@
 
 import json
 import os
-import resource
 import sqlite3
 import struct
-import subprocess
 import time
 from contextlib import closing
 
@@ -15,7 +13,8 @@ from engine.change.apply.desk import desk_on
 from world import PYTHON
 
 FILES = "mkdir -p d/e; for n in a b c d/f d/e/g; do echo text of $n > $n; done; ln -s a link"
-GIT = "git init -q; git config user.name a; git config user.email a@example.com; git add .; git commit -qm one"
+GIT = ("git init -q; git config user.name a; git config user.email a@example.com;"
+       "git add .; git commit -qm one")
 
 
 @pytest.fixture
@@ -32,11 +31,21 @@ def any_desk(world, request):
 
 WORKS = {
     "cycles": ("", "mv a t; mv b a; mv c b; mv t c; mv d/e t; mv d t/d; mv t d"),
-    "inside a renamed folder": ("", "mv d n; echo x >> n/f; rm n/e/g; mv a n/e; chmod 700 n/e; mkdir d; mv n/f d"),
-    "types": ("mkfifo p", "rm -r a d link p; mkdir a; mkfifo a/p; echo x > d; ln -s b p; echo $'\\xe9' > $'\\xe9\\n'"),
-    "hard links": ("ln a a2; ln b b2; ln d/f d/f2", "echo x >> a; rm b2 d/f d/f2; ln c c2; echo n > n; ln n d/n"),
-    "times": ("", "touch -h -d @1234.5 link d/e a; cp -a d copy; ln -s b new; touch -h -d @99 new; echo x >> d/f"),
-    "closed folders": ("chmod 555 d d/e .", "chmod u+w d; mv d/e d/n; chmod 0 d/n; echo x > d/h; chmod 0 d/h d"),
+    "inside a renamed folder": (
+        "",
+        "mv d n; echo x >> n/f; rm n/e/g; mv a n/e; chmod 700 n/e; mkdir d; mv n/f d"),
+    "types": (
+        "mkfifo p",
+        "rm -r a d link p; mkdir a; mkfifo a/p; echo x > d; ln -s b p; echo $'\\xe9' > $'\\xe9\\n'"),
+    "hard links": (
+        "ln a a2; ln b b2; ln d/f d/f2",
+        "echo x >> a; rm b2 d/f d/f2; ln c c2; echo n > n; ln n d/n"),
+    "times": (
+        "",
+        "touch -h -d @1234.5 link d/e a; cp -a d copy; ln -s b new; touch -h -d @99 new; echo x >> d/f"),
+    "closed folders": (
+        "chmod 555 d d/e .",
+        "chmod u+w d; mv d/e d/n; chmod 0 d/n; echo x > d/h; chmod 0 d/h d"),
 }
 
 
@@ -67,7 +76,8 @@ def test_a_file_written_in_place_keeps_its_access_list_and_attributes(any_desk):
     receipt = desk.rehearse("echo x >> a; echo y > b; echo z >> c; rm -r d/e; echo n > new")
     desk.expect(0, "apply", receipt)
     new = desk.tree()
-    assert [new[name][5] for name in ("./a", "./b", "./c")] == [old[name][5] for name in ("./a", "./b", "./c")]
+    for name in ("./a", "./b", "./c"):
+        assert new[name][5] == old[name][5]
     assert struct.pack("<i", 4321) in new["./new"][5]["system.posix_acl_access"]
     desk.expect(0, "undo", receipt)
     assert desk.tree() == old
@@ -78,9 +88,11 @@ def test_one_apply_spans_folders_on_two_file_systems(desk, world):
         desk.shell(FILES)
         other.shell(FILES)
         old = desk.tree(), other.tree()
-        receipt = desk.rehearse(f"mv d {other.path}/from; mv {other.path}/a here", "--in", other.path)
+        receipt = desk.rehearse(f"mv d {other.path}/from; mv {other.path}/a here",
+                                "--in", other.path)
         desk.expect(0, "apply", receipt)
-        assert (other.path / "from/e/g").read_text() == "text of d/e/g\n" and (desk.path / "here").exists()
+        assert (other.path / "from/e/g").read_text() == "text of d/e/g\n"
+        assert (desk.path / "here").read_text() == "text of a\n"
         desk.expect(0, "undo", receipt)
         assert (desk.tree(), other.tree()) == old
 
@@ -101,7 +113,8 @@ LINE = "echo x >> a; rm b; mv c moved; echo n > d/new; rm -r d/e; chmod 600 d/f;
 @pytest.mark.parametrize("since, reason", [
     ("echo mine >> a; chmod 600 b", "a has changed, b has changed"),
     (SAME_LOOK.format("b", "TEXT OF b"), "b has changed"),
-    ("rm c; echo > d/e/h; ln -sf c link", "c is gone, d/e/h is new, in a folder that is to go, link has changed"),
+    ("rm c; echo > d/e/h; ln -sf c link",
+     "c is gone, d/e/h is new, in a folder that is to go, link has changed"),
     ("ln -s nowhere moved; echo mine > d/new", "d/new now exists, moved now exists"),
     ("mv d ../out; ln -s ../out d", "d is now a link"),
     ("mv a ../out; ln -s ../out a", "a is now a link"),
@@ -156,13 +169,15 @@ def test_git_may_look_at_the_files_but_not_stage_any(desk):
 
 @pytest.mark.parametrize("mode", ["delete", "wal"])
 def test_a_database_in_use_is_left_alone(desk, mode):
-    run = f"{PYTHON} -c 'import sqlite3, sys; db = sqlite3.connect(\"s.db\"); db.executescript(sys.argv[1]); db.close()'"
+    run = (f"{PYTHON} -c 'import sqlite3, sys; db = sqlite3.connect(\"s.db\");"
+           "db.executescript(sys.argv[1]); db.close()'")
     desk.shell(f"{run} 'pragma journal_mode = {mode}; create table t (n)'")
     receipt = desk.rehearse(f"{run} 'insert into t values (1)'")
     for command in ("apply", "undo"):
         with closing(sqlite3.connect(desk.path / "s.db")) as db:
             db.execute("select * from t").fetchall()
-            assert "s.db is a database that another program has open" in desk.expect(1, command, receipt).stderr
+            said = desk.expect(1, command, receipt).stderr
+        assert "s.db is a database that another program has open" in said
         desk.shell("echo left by a crash > s.db-wal")
         assert "s.db-wal was written since" in desk.refuses(command, receipt)
         desk.shell("rm s.db-wal")
@@ -174,7 +189,8 @@ def test_a_file_is_not_replaced_under_a_writer(desk):
     receipt = desk.rehearse("echo x >> a; echo x >> b; mv c n")
     with open(desk.path / "b"), open(desk.path / "c", "a"):
         with open(desk.path / "a", "a"):
-            assert desk.refuses("apply", receipt).endswith(", a is open in another program, whose next writes would be lost\n")
+            assert desk.refuses("apply", receipt).endswith(
+                "rehearsal, a is open in another program, whose next writes would be lost\n")
         desk.expect(0, "apply", receipt)
 
 
@@ -200,17 +216,19 @@ def test_only_refuses_to_lose_more_than_the_whole_and_a_path_with_no_change(desk
     desk.shell(FILES)
     receipt = desk.rehearse("cp a copy; rm a")
     assert "no change at or under 'b'" in desk.refuses("apply", receipt, "--only", "b")
-    assert "a would be lost" in desk.refuses("apply", receipt, "--only", desk.path / "a")
-    assert "1 of the 2 changes" in desk.expect(0, "apply", receipt, "--only", desk.path / "copy").stdout
+    assert "a is removed, and no copy" in desk.refuses("apply", receipt, "--only", desk.path / "a")
+    done = desk.expect(0, "apply", receipt, "--only", desk.path / "copy")
+    assert "1 of the 2 changes" in done.stdout
 
 
 def test_it_takes_an_approval_that_stands_but_undo_does_not(desk):
     desk.shell(FILES)
-    receipt = json.loads(desk.world.run("try", "--json", "--in", desk.path, "-c", "echo x >> a").stdout)["id"]
+    done = desk.expect(0, "try", "--json", "--in", desk.path, "-c", "echo x >> a")
+    receipt = json.loads(done.stdout)["id"]
     assert "cagecheck approve" in desk.refuses("apply", receipt)
     assert "it is not applied" in desk.refuses("undo", receipt)
-    for args in (["approve", receipt, "--yes"], ["apply", receipt], ["reject", receipt, "--yes"], ["undo", receipt]):
-        desk.expect(0, *args)
+    for command in ("approve --yes", "apply", "reject --yes", "undo"):
+        desk.expect(0, *command.split(), receipt)
     assert "rejected" in desk.refuses("apply", receipt)
 
 
@@ -228,9 +246,8 @@ def test_it_refuses_before_it_starts_if_the_way_back_cannot_be_kept(world):
     with desk_on(world, "elsewhere") as desk:
         desk.shell("head -c 2000000 /dev/urandom > big; echo a > a")
         receipt, old = desk.rehearse("rm a big"), desk.tree()
-        done = subprocess.run([world.binary, "apply", receipt], capture_output=True, check=False, **world.as_user(),
-                              preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6)))
-        assert done.returncode == 1 and b"cannot keep a way back for" in done.stderr
+        done = world.run("apply", receipt, through=["prlimit", "--fsize=1000000"])
+        assert done.returncode == 1 and "cannot keep a way back for" in done.stderr
         assert desk.tree() == old and not list((desk.stages / receipt / "held").iterdir())
 
 

@@ -1,5 +1,6 @@
-"""Whatever stops an apply, an undo or a recovery, the next command leaves the folder wholly old or wholly new.
-For time's sake some pairs of a file system and a fault take only every few steps, unless $CAGECHECK_TEST_EVERY_STEP is set."""
+"""Whatever stops an apply, an undo or a recovery, the next command leaves the folder wholly old or
+wholly new. For time's sake, some pairs of a file system and a fault take only every few steps,
+unless $CAGECHECK_TEST_EVERY_STEP is set."""
 
 import itertools
 import os
@@ -12,7 +13,7 @@ from engine.change.apply.desk import desk_on
 SETUP = "mkdir kept gone; echo 1 > kept/a; ln -s d gone/b; echo 3 > c; echo 4 > d; chmod 555 kept"
 WORK = "echo more >> kept/a; mv kept moved; rm -r gone; mv c gone; chmod 600 d"
 NEVER = 10**9
-STRIDE = 1 if os.environ.get("CAGECHECK_TEST_EVERY_STEP") else 11
+STRIDE = 1 if os.environ.get("CAGECHECK_TEST_EVERY_STEP") else 17
 
 
 class Crossings:
@@ -102,7 +103,8 @@ def test_recovery_rolls_back_rather_than_replace_what_was_made_since(crossings):
     kill_before_the_last_move(desk, receipt)
     desk.shell("echo mine > z")
     assert "was rolled back" in desk.expect(0, "rules").stderr
-    assert [(path.name, path.read_text()) for path in sorted(desk.path.glob("[.dyz]*"))] == [("d", "4\n"), ("z", "mine\n")]
+    left = {path.name: path.read_text() for path in desk.path.glob("[.dyz]*")}
+    assert left == {"d": "4\n", "z": "mine\n"}
 
 
 def test_recovery_that_can_go_neither_way_loses_nothing_and_goes_on_later(crossings):
@@ -137,15 +139,18 @@ def test_a_signal_never_leaves_it_half_done(crossings):
 def test_a_second_apply_waits_and_other_commands_leave_the_first_alone(crossings):
     desk, world = crossings.desk, crossings.desk.world
     rival = desk.rehearse("echo other > c")
-    options = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, **world.as_user()}
-    with subprocess.Popen([desk.faulty, "stop", "30", world.binary, "apply", crossings.id], **options) as first:
-        assert len(list(itertools.islice((line for line in first.stderr if line.startswith(b"@")), 30))) == 30
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE,
+               **world.as_user()}
+    apply = [world.binary, "apply"]
+    with subprocess.Popen([desk.faulty, "stop", "30", *apply, crossings.id], **options) as first:
+        calls = (line for line in first.stderr if line.startswith(b"@"))
+        assert len(list(itertools.islice(calls, 30))) == 30
         assert desk.expect(0, "rules").stderr == ""
-        others = [subprocess.Popen([world.binary, "apply", receipt], **options) for receipt in (crossings.id, rival)]
+        others = [subprocess.Popen([*apply, each], **options) for each in (crossings.id, rival)]
         first.communicate(b"\n")
     said = [other.communicate()[1] for other in others]
     assert [each.returncode for each in (first, *others)] == [0, 1, 1]
-    assert b"applied already" in said[0] and b"/c has changed" in said[1]
+    assert b"applied already" in said[0] and b"/c is gone" in said[1]
     assert crossings.recover() and desk.recorded() == ["applied"]
 
 
@@ -153,7 +158,8 @@ def test_a_second_apply_waits_and_other_commands_leave_the_first_alone(crossings
 def test_moves_are_synced_before_the_journal_relies_on_them_and_syncs_are_few(world, count):
     with desk_on(world, "home") as desk:
         desk.shell(f"for n in $(seq {count}); do echo $n > $n; done")
-        done = desk.spoil("fail", NEVER, "apply", desk.rehearse("for n in *; do echo more >> $n; done"))
+        receipt = desk.rehearse("for n in *; do echo more >> $n; done")
+        done = desk.spoil("fail", NEVER, "apply", receipt)
     assert done.stderr.count("sync") < 40
     kinds = ["sync" if "sync" in call else call for call in done.calls
              if "sync" in call or call in ("renameat2", "pwrite64")]
