@@ -68,7 +68,7 @@ static Bytes line_at(const Reader *reader, size_t at)
     return line;
 }
 
-/* Takes the quoted name that `rest` begins with, in C's escapes. */
+/* The quoted name that `rest` begins with, in C's escapes. */
 static Bytes unquoted(Arena *arena, Bytes rest)
 {
     enum { OCTAL = 8, OCTAL_DIGITS = 3 };
@@ -85,8 +85,8 @@ static Bytes unquoted(Arena *arena, Bytes rest)
         }
         if (digits)
             continue;
-        const char *letter = escaped ? memchr(letters, *rest.data, strlen(letters)) : NULL;
-        name[size] = letter ? (char)('\a' + (letter - letters)) : *rest.data;
+        const char *letter = escaped && *rest.data ? strchr(letters, *rest.data) : NULL;
+        name[size] = (char)(letter ? '\a' + (letter - letters) : *rest.data);
         rest = line_skip(rest, 1);
     }
     return (Bytes){name, size};
@@ -130,8 +130,8 @@ static Hunk begin_hunk(Reader *reader, long counts[2])
     bool has_numbers = pattern_take(&numbers, &rest, &match);
     for (size_t side = 0; has_numbers && side < 2; side++) {
         const Bytes *group = &match.group[1 + 2 * side];
-        counts[side] = group[1].size ? atol(arena_bytes(reader->arena, group[1]).data) : 1;
-        *starts[side] = atol(arena_bytes(reader->arena, *group).data) - (counts[side] > 0);
+        counts[side] = group[1].size ? strtol(group[1].data, NULL, 10) : 1;
+        *starts[side] = strtol(group->data, NULL, 10) - (counts[side] > 0);
     }
     pattern_take(&rest_of_numbers, &rest, NULL);
     hunk.heading = patch_trimmed(rest);

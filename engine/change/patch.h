@@ -49,8 +49,8 @@ typedef struct {
 /* Whether these bytes are a diff or an answer that holds one, and not a program that does. */
 bool patch_is_likely(Bytes text);
 
-/* Points into the text. It fails if any part cannot be read or is no change to text, and then still
- * gives all the files that it could make out. */
+/* Points into the text, which a NUL follows. It fails if any part cannot be read or is no change to
+ * text, and then still gives all the files that it could make out. */
 bool patch_read(Arena *arena, Bytes text, Patch *patch, Error *error);
 
 /* Without Unicode's white space: at its end, or on both sides. */

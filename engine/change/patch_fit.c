@@ -13,7 +13,8 @@ typedef enum { EXACT, RIGHT_TRIMMED, TRIMMED, PLAIN_PUNCTUATION, LENIENCY_COUNT 
 typedef struct {
     Bytes forms[LENIENCY_COUNT];
     const char *ending;
-    const HunkLine *source; /* for one that is looked for */
+    size_t number; /* with `sign`, of one in a hunk */
+    char sign;
     bool is_removed;
     VEC(HunkLine) added; /* before it */
 } Line;
@@ -102,8 +103,10 @@ static Lines side_of(const Fitting *fitting, const Hunk *hunk, char without)
     Lines side = {0};
     VEC_EACH (each, &hunk->lines)
         if (each->sign != without) {
-            VEC_PUSH(fitting->arena, &side, line_of(fitting, each->text, each->ending));
-            side.items[side.len - 1].source = each;
+            Line line = line_of(fitting, each->text, each->ending);
+            line.sign = each->sign;
+            line.number = each->number;
+            VEC_PUSH(fitting->arena, &side, line);
         }
     return side;
 }
@@ -115,7 +118,7 @@ static size_t count_same(Fitting *fitting, const Lines *wanted, size_t place, Le
     for (; same < wanted->len && place + same < fitting->lines.len; same++) {
         const Line *line = &wanted->items[same];
         Bytes there = fitting->lines.items[place + same].forms[form];
-        if (fitting->way == FIT_SURELY && line->source->sign == ' ' &&
+        if (fitting->way == FIT_SURELY && line->sign == ' ' &&
             there.size == line->forms[form].size + 1)
             line_take(&there, " ");
         if (!spend(fitting, 1 + there.size / COMPARED_A_STEP) ||
@@ -251,7 +254,7 @@ static const char *find_only_place(Fitting *fitting, const Hunk *hunk, const Lin
     Arena *arena = fitting->arena;
     size_t size = fitting->lines.len, most = 0, lead = 0;
     *place = size;
-    if (!old->len)
+    if (!old->items || !old->len)
         return !size || hunk->at_end || (fitting->is_codex && !fitting->headings.len)
                    ? NULL
                    : "is ambiguous: it has no line of the file to place it by";
@@ -271,7 +274,7 @@ static const char *find_only_place(Fitting *fitting, const Hunk *hunk, const Lin
                 return "matches nowhere, and the file already has what it would leave";
         return arena_printf(arena,
                             "matches nowhere: the file differs from line %zu of the patch on",
-                            old->items[most].source->number);
+                            old->items[most].number);
     }
     while (hunk->lines.items[lead].sign == ' ')
         lead++;
@@ -293,8 +296,8 @@ static bool is_there_already(Fitting *fitting, const Hunk *hunk, const Lines *ol
     Lines new = side_of(fitting, hunk, '-');
     if (!old->len || new.len <= old->len || new.len != hunk->lines.len)
         return false;
-    return (new.items[new.len - 1].source->sign == '+' && stands_at(fitting, &new, place)) ||
-           (new.items->source->sign == '+' &&
+    return (new.items[new.len - 1].sign == '+' && stands_at(fitting, &new, place)) ||
+           (new.items->sign == '+' &&
             place + old->len >= new.len &&stands_at(fitting, &new, place + old->len - new.len));
 }
 

@@ -253,8 +253,8 @@ static bool take_away(Patching *patching, const Step *step)
     Rehearsal *rehearsal = &patching->rehearsal;
     Shadow *shadow = &rehearsal->shadow;
     Node *folder;
-    Entry *entry;
-    if (!reach(patching, step->from, true, &folder, &entry))
+    Entry *entry = NULL;
+    if (!reach(patching, step->from, true, &folder, &entry) || !entry)
         return false;
     tree_set(shadow, folder, entry, NULL);
     for (const char *path = path_folder(&rehearsal->arena, step->from);
@@ -274,8 +274,8 @@ static bool put(Patching *patching, const Step *step)
 {
     Shadow *shadow = &patching->rehearsal.shadow;
     Node *folder, *node = step->node;
-    Entry *entry;
-    if (!reach(patching, step->to, true, &folder, &entry))
+    Entry *entry = NULL;
+    if (!reach(patching, step->to, true, &folder, &entry) || !entry)
         return false;
     Node *there = entry->now;
     bool overwrites = step->file->form == PATCH_CODEX && there && S_ISREG(there->info.st_mode);

@@ -142,16 +142,19 @@ def test_each_way_that_models_write_a_change_gives_the_same_file(world):
     world.write("other.py", CHANGED)
     for number, diff in enumerate(AS_MODELS_WRITE):
         path = world.write("m.py", CODE)
-        apply(world, diff)
+        receipt = apply(world, diff)
         assert path.read_text() == CHANGED, number
+        assert bool(receipt["intake"]) == ("```bash" in diff), number
 
 
-def test_a_file_keeps_its_line_ends_its_mark_and_its_mode(world):
+def test_a_file_keeps_its_line_ends_mark_and_mode_and_its_other_name_stays(world):
     path = world.write("m.py", "\ufeff" + CODE.replace("\n", "\r\n"))
     path.chmod(0o400)
+    os.link(path, world.work / "twin")
     apply(world, f"{HEAD}@@\n+import re\n import os\n...\n{BODY}")
     assert path.read_bytes().decode() == f"\ufeffimport re\n{CHANGED}".replace("\n", "\r\n")
     assert stat.S_IMODE(path.stat().st_mode) == 0o400
+    assert "x = 2" not in (world.work / "twin").read_text()
 
 
 def test_hunks_and_files_may_be_miscounted_repeated_and_out_of_order(world):
