@@ -143,3 +143,12 @@ def test_an_older_approval_without_modules_does_not_outlive_a_newer_one_with_the
     decide(world, "approve", check_tree(world, "a", EVAL))
     world.write("a/lib.py", PICKLE)
     assert not gate(world, "a/m.py")
+
+
+def test_the_list_says_when_a_module_has_ended_an_approval(world):
+    id = decide(world, "approve", check_tree(world, "a", "x = 1\n"))
+    assert "approved" in world.run("log").stdout
+    world.write("a/lib.py", "x = 2\n")
+    assert "lapsed" in world.run("log").stdout
+    assert "check it again with --project" in world.run("gate", "a/m.py").stdout
+    assert not releases(world, id)
