@@ -40,8 +40,8 @@ static bool find_folders(Arena *arena, const TryRequest *request, RehearsalReque
                                 "the working folder is your home; name the folder to work in");
         if (!strings_contain(&run->folders, folder))
             VEC_PUSH(arena, &run->folders, folder);
+        run->start = run->start ? run->start : folder;
     }
-    run->start = run->folders.items[0];
     return true;
 }
 

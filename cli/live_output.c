@@ -8,7 +8,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { LONG_MS = 1000, MOST_WAITING = 256 * 1024 };
+enum { LONG_MS = 1000, MOST_WAITING = 256 * 1024, MOST_SHOWN = 4 * 1024 * 1024 };
 
 /* A line that the terminal folded could pass for this program's own. No character is wider than it
  * has bytes. */
@@ -47,7 +47,7 @@ static void show_waiting(LiveOutput *live, Buf *waiting, bool all)
 {
     enum { MARGIN = 4, NARROWEST = 12 };
     size_t size = all ? waiting->size : whole_part(buf_bytes(waiting));
-    if (!size)
+    if (!size || live->shown > MOST_SHOWN)
         return;
     AUTO_ARENA Arena arena = {0};
     AUTO_BUF Buf shown = {0};
@@ -60,6 +60,8 @@ static void show_waiting(LiveOutput *live, Buf *waiting, bool all)
         add_line(&shown, (Bytes){at, (size_t)(next - at)}, width);
     }
     buf_drop(waiting, size);
+    if ((live->shown += shown.size) > MOST_SHOWN)
+        buf_add_text(&shown, "Of the rest of its output, the receipt has the end.\n");
     progress_erase();
     (void)fd_write_all(STDERR_FILENO, buf_bytes(&shown));
 }

@@ -8,6 +8,7 @@
 typedef struct {
     SecretsKnown known;
     Buf waiting[2]; /* by stream */
+    size_t shown;   /* bytes. Past a bound, a flood is shown no more */
     bool is_long;
 } LiveOutput;
 

@@ -181,6 +181,21 @@ static bool find_interpreter(Preparing *preparing, Error *error)
     return true;
 }
 
+static bool is_left_to_the_run(const Preparing *preparing, const FindingList *all,
+                               const Finding *finding)
+{
+    const RehearsalRequest *request = preparing->request;
+    /* The scan's own bounds hide nothing that runs. What intake left out does not run. */
+    if (finding->rule == RULE_UNSCANNED)
+        return !strstr(preparing->code->source.text.data, INTAKE_UNCHECKED);
+    /* The whole environment is what programs are started with, and here holds no secret. */
+    VEC_EACH (other, all)
+        if (finding->rule == RULE_SECRET_ENV_READ && !finding->target &&
+            other->rule == RULE_SUBPROCESS)
+            return true;
+    return finding_is_contained(finding, request->policy, request->start, &request->folders);
+}
+
 /* What the scan only doubts, the run settles. */
 static void scan(Preparing *preparing)
 {
@@ -197,25 +212,17 @@ static void scan(Preparing *preparing)
     if (preparing->modules.len)
         uncommitted_scan(&preparing->modules, findings);
     FindingList all = findings->list;
-    bool starts_programs = false;
-    VEC_EACH (finding, &all)
-        starts_programs |= finding->rule == RULE_SUBPROCESS;
-    findings->list.len = 0;
-    VEC_EACH (finding, &all) {
-        /* The whole environment is what programs are started with, and here holds no secret. */
-        bool hands_on =
-            finding->rule == RULE_SECRET_ENV_READ && !finding->target && starts_programs;
-        if (hands_on ||
-            finding_is_contained(finding, request->policy, request->start, &request->folders)) {
-            finding->action = ACTION_NOTE;
-            finding->policy_line = NULL;
-            finding->message = finding->rule == RULE_SUBPROCESS ? "Starts a program, in the cage."
-                               : RULES_OF_PATHS & RULE_BIT(finding->rule)
-                                   ? "Works on files that the rehearsal stands in for."
-                                   : finding->message;
+    findings->list = (FindingList){0};
+    VEC_EACH (each, &all) {
+        Finding finding = *each;
+        if (is_left_to_the_run(preparing, &all, each)) {
+            finding.action = ACTION_NOTE;
+            finding.policy_line = NULL;
+            if (finding.rule == RULE_SUBPROCESS || (RULES_OF_PATHS & RULE_BIT(finding.rule)))
+                finding.message = "The rehearsal shows what this does.";
         }
-        if (finding->rule != RULE_CALLER_PATH)
-            findings->list.items[findings->list.len++] = *finding;
+        if (finding.rule != RULE_CALLER_PATH)
+            VEC_PUSH(preparing->arena, &findings->list, finding);
     }
 }
 

@@ -7,7 +7,6 @@
 #include "engine/policy/samples.h"
 #include "engine/policy/secret_files.h"
 #include "engine/policy/secrets/secrets.h"
-#include "engine/rehearsal/reports.h"
 #include "engine/sandbox/command_calls.h"
 
 #include <asm/ioctls.h>
@@ -344,6 +343,5 @@ void judges_attend(Rehearsal *rehearsal)
                  is_secret};
     rehearsal->view = (ShadowView){&rehearsal->shadow, .judge_outside = on_outside};
     rehearsal->sandbox =
-        (Sandbox){&rehearsal->plan, &observer, rehearsal,
-                  request->is_watched ? reports_answer : view_answer, &rehearsal->view};
+        (Sandbox){&rehearsal->plan, &observer, rehearsal, view_answer, &rehearsal->view};
 }

@@ -37,13 +37,6 @@ static void add_import_path(Rehearsal *rehearsal, const char *folders)
                  link_resolve(arena, path_join(arena, rehearsal->request->start, *folder)));
 }
 
-void reports_start(Rehearsal *rehearsal)
-{
-    rehearsal->result->lines_seen =
-        arena_alloc(rehearsal->findings->arena, rehearsal->request->text.size + 2);
-    add_import_path(rehearsal, getenv("PYTHONPATH"));
-}
-
 static NextCall *next_of(Rehearsal *rehearsal, const Call *call)
 {
     return &rehearsal->next[(size_t)call->notice.thread % ARRAY_LEN(rehearsal->next)];
@@ -111,7 +104,7 @@ static int line_behind(Rehearsal *rehearsal, Call *call, const char *path)
     return *next->name && text_starts(name, next->name) ? next->line : 0;
 }
 
-Answer reports_answer(Call *call)
+static Answer answer_call(Call *call)
 {
     static const char prefix[] = WATCH_FOLDER "/!";
     Rehearsal *rehearsal = call->context;
@@ -125,6 +118,14 @@ Answer reports_answer(Call *call)
     }
     rehearsal->shadow.line = 0;
     return answer;
+}
+
+void reports_attend(Rehearsal *rehearsal)
+{
+    rehearsal->result->lines_seen =
+        arena_alloc(rehearsal->findings->arena, rehearsal->request->text.size + 2);
+    add_import_path(rehearsal, getenv("PYTHONPATH"));
+    rehearsal->sandbox.view = answer_call;
 }
 
 Finding reports_failure(Rehearsal *rehearsal)

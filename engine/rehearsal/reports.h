@@ -7,10 +7,8 @@
 /* Has the request's Python load watch.py. */
 void reports_ask_for(Arena *arena, RehearsalRequest *request);
 
-void reports_start(Rehearsal *rehearsal);
-
-/* As view_answer, which it calls with the shadow's line set. */
-Answer reports_answer(Call *call);
+/* Stands before the view from now on, and gives the shadow the line behind each call. */
+void reports_attend(Rehearsal *rehearsal);
 
 /* The finding for a run that failed. */
 Finding reports_failure(Rehearsal *rehearsal);

@@ -152,7 +152,7 @@ bool rehearsal_run(const RehearsalRequest *request, Findings *findings, Rehearsa
     Rehearsal *rehearsal = &witness.rehearsal;
     judges_attend(rehearsal);
     if (request->is_watched)
-        reports_start(rehearsal);
+        reports_attend(rehearsal);
     bool ran = (rehearsal_plan(rehearsal, error) && run_in_thread(&witness, error)) ||
                error_set(error, "nothing was run: %s", error->message);
     if (rehearsal->plan.decoy)

@@ -153,6 +153,19 @@ def test_secrets_hosts_and_outside_paths_stand_though_they_never_run(world, line
     assert receipt["verdict"] == "BLOCKED" and rule in [each[0] for each in found(receipt)]
 
 
+def test_a_default_outside_counts_only_without_arguments(world):
+    source = ("import os, sys\nfolder = sys.argv[1] if sys.argv[1:] else os.path.expanduser('~')\n"
+              "print(os.listdir(folder))\n")
+    verdicts = [world.receipt("try", source, args=args)["verdict"]
+                for args in ([], ["."], [world.outside])]
+    assert verdicts == ["BLOCKED", "PASSED", "BLOCKED"]
+
+
+def test_an_answer_is_held_for_its_code_that_did_not_run(world):
+    answer = "```python\nprint(1)\n```\nThen:\n```bash\nrm -r build\n```\n"
+    assert [each[0] for each in found(world.receipt("try", answer))] == ["unscanned"]
+
+
 def test_python_gives_the_line_behind_each_finding(world):
     for name in "ab":
         world.write(name, f"the only copy of {name}")

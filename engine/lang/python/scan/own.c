@@ -1,6 +1,7 @@
 #include "engine/lang/python/scan/own.h"
 
 #include "engine/base/path.h"
+#include "engine/finding/contained.h"
 #include "engine/finding/remedies.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
@@ -235,6 +236,12 @@ static void judge(Scan *scan, const char *path, Value whole, UseKind use, unsign
     if (rehearsed && access != ACCESS_READ &&
         (*shown == '/' ? path_within_any(shown, rehearsed) : !path_climbs(shown)))
         broken &= ~RULE_BIT(RULE_SECRET_PATH_READ);
+    /* It may be only the default of an argument that is given. The run shows which is used. */
+    if (rehearsed && scan->findings->inputs->args.len && first > HOLE_LOST)
+        VALUE_EACH (other, whole)
+            if (other->kind != VALUE_TEXT ? is_path_like(*other)
+                                          : hole_first(hole_bytes(*other)) <= HOLE_CALLERS)
+                broken &= ~RULES_OF_PATHS;
     effect_report(scan, broken, shown,
                   project_would_change(scan->findings->project, broken, shown)
                       ? remedy_store(&scan->arena, &finding_project_write, NULL)
