@@ -139,10 +139,12 @@ def test_what_is_no_text_is_named_and_git_takes_the_rest(world):
 
 def test_a_secret_is_masked_everywhere_and_no_mask_is_applied(world, token):
     world.write("app.ini", f"key = {token}\n")
+    world.write("users.csv", "id,password\n1,plainword\n2,x\n")
     world.write(".env", "HIDDEN=plainword\n")
     world.write("note", "old\n")
     receipt = rehearse(world, "sed -i s/k3J/z9Y/ app.ini; mkdir to; mv .env to/; echo new > note;"
                               "touch \"$(cut -c7- app.ini)\"")
+    assert "lost: 1, MASKED" in json.dumps(rehearse(world, "sed -i 2d users.csv"))
     patch, said = diff(world, receipt)
     assert b"# -key = MASKED_GITHUB_TOKEN\n# +key = MASKED_GITHUB_TOKEN\n" in patch
     assert "2 changes" in said and "mask" in said
