@@ -254,7 +254,7 @@ static const char *find_only_place(Fitting *fitting, const Hunk *hunk, const Lin
     Arena *arena = fitting->arena;
     size_t size = fitting->lines.len, most = 0, lead = 0;
     *place = size;
-    if (!old->items || !old->len)
+    if (!old->len)
         return !size || hunk->at_end || (fitting->is_codex && !fitting->headings.len)
                    ? NULL
                    : "is ambiguous: it has no line of the file to place it by";
@@ -319,7 +319,8 @@ static const char *fit_surely(Fitting *fitting, const Hunk *hunk)
         hunk->is_counted && stands_at(fitting, &old, place) &&
         (!hunk->at_end || place + old.len == fitting->lines.len) &&
         (old.len || (!fitting->shift && hunk->becomes == hunk->start + fitting->growth));
-    old.len -= is_there ? 0 : hunk->blanks;
+    if (!is_there && old.len)
+        old.len -= hunk->blanks;
     const char *why = is_there ? NULL : find_only_place(fitting, hunk, &old, &place);
     if (why)
         return why;
