@@ -1,5 +1,6 @@
 #include "cli/receipt_text.h"
 
+#include "app/agent/inside.h"
 #include "app/describe.h"
 #include "app/release.h"
 #include "cli/output.h"
@@ -219,7 +220,7 @@ static Strings words_to_try(Arena *arena, const Receipt *receipt)
     if (is_rehearsal)
         strings_add_all(arena, &folders, &receipt->rehearsal->folders);
     size_t had = folders.len;
-    if (receipt->change_only || receipt->pytest || receipt->findings_omitted ||
+    if (inside_is_caged() || receipt->change_only || receipt->pytest || receipt->findings_omitted ||
         findings_remedy(arena, &receipt->findings, &folders) != REMEDY_TRY ||
         (is_rehearsal && folders.len == had))
         return words;

@@ -7,6 +7,7 @@
 #include "app/try.h"
 #include "cli/mcp/tool.h"
 #include "engine/base/text.h"
+#include "engine/finding/contained.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -146,6 +147,12 @@ static bool describe(ToolUse *use, const Record *record, const Receipt *ran)
     }
     if (receipt->verdict == VERDICT_HELD && receipt->approve_held && !approved && !rejected)
         buf_add_text(&use->text, "\nDecision: none yet. get_receipt tells when there is one.");
+    Strings elsewhere = {0};
+    if (receipt->kind == RECEIPT_CHECK && !use->desk->agent &&
+        findings_remedy(&use->arena, &receipt->findings, &elsewhere) == REMEDY_TRY &&
+        !elsewhere.len)
+        buf_printf(&use->text, "\nIf it is meant to do this work, rehearse it with %s.",
+                   remedy_term(REMEDY_TRY, tool_terms));
     add_sections(use, record, ran);
     return passed || approved;
 }

@@ -18,6 +18,7 @@ RemedyTerms tool_terms = {
     [REMEDY_STDIN] = "in `stdin`",
     [REMEDY_ARGUMENTS] = "in `args`",
     [REMEDY_FOLDER] = "by asking the user to start the server with --root",
+    [REMEDY_TRY] = "try_code",
 };
 
 const char *tool_word(const json_t *json)

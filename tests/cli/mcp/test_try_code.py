@@ -37,3 +37,10 @@ def test_the_home_is_not_rehearsed_unless_it_was_named(world):
     world.work = world.home
     with Client(world) as client:
         assert "--root" in client.fails("try_code", code="touch a", language="shell")
+
+
+def test_a_check_points_to_it_for_what_it_contains(world):
+    with Client(world) as client:
+        said = [str(client.call("check_python", code=code))
+                for code in ("import os\nos.remove('a.txt')", "open('.env')")]
+    assert ["rehearse it with try_code" in each for each in said] == [True, False]
