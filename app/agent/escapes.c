@@ -1,11 +1,10 @@
 #include "app/agent/escapes.h"
 
-#include "engine/base/text.h"
+#include "engine/base/pattern.h"
 
 #include <ctype.h>
 #include <sys/param.h>
 
-#define DIGITS "0123456789"
 #define TERMINATOR "\033\\"
 
 enum { BEL = 0x07, CAN = 0x18, SUB = 0x1a, ESC = 0x1b, DEL = 0x7f };
@@ -17,57 +16,26 @@ enum { C1_ABOVE = 0x40, C1_LEAD = 0xc2 };
 enum { OSC_CLIPBOARD = 52, OSC_ITERM = 1337, OSC_KITTY_CLIPBOARD = 5522 };
 enum { OSC_TOO_LONG = 100000 }; /* a terminal's counter may wrap round to any of those */
 
-/* Titles, colours, links, the pointer, text sizes, notifications and prompt marks. Not 7, the
- * working folder: a new tab's shell would start in the clone, and its prompt run git there. */
-static const char commands[] = " 0 1 2 4 8 10 11 12 17 19 22 66 99 104 110 111 112 117 119 133 ";
+/* What may follow ESC. */
+static Pattern safe_escape = {
+    /* Asking for a size, and keeping and restoring the title. Its report would read the screen. */
+    "^(?:\\[(?:14|16|18|22|23)[;t]"
+    /* Titles, colours, links, the pointer, text sizes, notifications and prompt marks. Not 7, the
+     * working folder: a new tab's shell would start in the clone, and its prompt run git there. */
+    "|](?:0|1|2|4|8|10|11|12|17|19|22|66|99|104|110|111|112|117|119|133)(?:[;t]|$)|]777;notify;"
+    /* After 9, a number other than 4 for progress is a command of ConEmu's. */
+    "|]9;(?:4;|(?!\\d))"
+    /* Asking for a setting or a capability. tmux or screen may hand any other device string on. */
+    "|P\\$q.{0,2}$|P\\+q[[:xdigit:];]+$"
+    "|[6789=>DEHMNOcgno|}~]$|[-()*+./#].$)"};
 
-/* Asking for a size, and keeping and restoring the title. */
-static const char window_operations[] = " 14 16 18 22 23 ";
-
-static bool begins_with_one_of(const char *text, const char *numbers)
-{
-    AUTO_ARENA Arena arena = {0};
-    size_t size = strspn(text, DIGITS);
-    return size && strchr(";t", text[size]) &&
-           text_is_among(arena_copy(&arena, text, size), numbers);
-}
-
-/* After 9, a number other than 4 for progress is a command of ConEmu's. */
-static bool is_safe_command(const char *text)
-{
-    if (text_starts(text, "9;"))
-        return text_starts(text, "9;4;") || !isdigit((unsigned char)text[2]);
-    return text_starts(text, "777;notify;") || begins_with_one_of(text, commands);
-}
-
-/* For a setting or a capability. Every other device string may be handed on by tmux or screen. */
-static bool is_safe_question(const char *text)
-{
-    if (text_starts(text, "$q"))
-        return strlen(text) <= strlen("$q q");
-    return text_starts(text, "+q") && text_is_made_of(text + 2, DIGITS "abcdefABCDEF;");
-}
-
-/* Printing hands bytes on unread, and a checksum or a title's report reads the screen. */
-static bool is_safe_control(const char *text, char last)
-{
-    if (last == 't')
-        return begins_with_one_of(text, window_operations);
-    return last != 'i' && !(last == 'y' && strchr(text, '*'));
-}
-
+/* Of the other controls, printing hands bytes on unread, and a checksum reads the screen. */
 static bool is_safe(const char *text, size_t size)
 {
-    switch (text[0]) {
-    case '[':
-        return is_safe_control(text + 1, text[size - 1]);
-    case ']':
-        return is_safe_command(text + 1);
-    case 'P':
-        return is_safe_question(text + 1);
-    default:
-        return size <= 2 && strchr(size == 1 ? "6789=>DEHMNOcgno|}~" : "()*+-./#", text[0]);
-    }
+    char last = text[size - 1];
+    if (*text == '[' && last != 't')
+        return last != 'i' && !(last == 'y' && strchr(text, '*'));
+    return pattern_finds(&safe_escape, (Bytes){text, size});
 }
 
 /* A terminal that does not read UTF-8 takes the end of a character such as U+201D for the start of

@@ -34,8 +34,7 @@ int git_hook_main(void)
 {
     AUTO_BUF Buf question = {0};
     AUTO_BUF Buf answer = {0};
-    const char *quarantine = getenv("GIT_QUARANTINE_PATH");
-    quarantine = text_or_empty(quarantine);
+    const char *quarantine = text_or_empty(getenv("GIT_QUARANTINE_PATH"));
     buf_add(&question, quarantine, strlen(quarantine) + 1);
     /* Too long a list is handed on in part, which is refused for having more than one ref. */
     if ((!fd_read_all(STDIN_FILENO, LONGEST_QUESTION / 2, &question) && errno != EFBIG) ||

@@ -16,6 +16,8 @@
 
 #define FETCH "git-upload-pack /origin.git"
 #define PUSH "git-receive-pack /origin.git"
+#define UNFIT                                                                                      \
+    "git did not take what was sent: it is malformed, cut short or larger than " LARGEST_PACK_TEXT
 
 enum { LENGTH_DIGITS = 4, LONGEST_REQUEST = 512, PATIENCE_MS = 10000 };
 
@@ -71,12 +73,13 @@ static bool record(const Workspace *workspace, const AgentEvent *event, Error *e
     return db && agent_log_record(db, workspace, event, error);
 }
 
-static bool turn_away(int connection, const Workspace *workspace, const AgentEvent *event,
+static bool turn_away(int connection, const Workspace *workspace, AgentEvent event,
                       const char *way_out, Error *error)
 {
-    bool recorded = record(workspace, event, error);
-    AUTO_FREE char *message = mem_printf("%s. %s", event->reason, way_out);
+    bool recorded = record(workspace, &event, error);
+    AUTO_FREE char *message = mem_printf("%s. %s", event.reason, way_out);
     send_error(connection, message);
+    packet_hang_up(connection);
     return recorded;
 }
 
@@ -100,15 +103,6 @@ void git_service_settle(const Workspace *workspace)
     }
 }
 
-static void add_refusal(Buf *message, const Push *push)
-{
-    const char *rule = push->event.rule;
-    buf_printf(message, rule ? "cagecheck: push refused (%s): " : "cagecheck: push failed%s: ",
-               rule ? rule : "");
-    text_add_visible(message, bytes_of(push->event.reason), false);
-    buf_printf(message, "\ncagecheck: %s\n", push->way_out);
-}
-
 /* With no database to record it in, nothing goes upstream. */
 static bool judge(const char *quarantine, Bytes commands, void *context, Buf *message, Error *error)
 {
@@ -126,11 +120,16 @@ static bool judge(const char *quarantine, Bytes commands, void *context, Buf *me
         push_carry(service->arena, &service->copy, service->policy, vault, quarantine, commands);
     vault_free(vault);
     (void)agent_log_record(db, workspace, &push.event, error);
-    if (push.event.refused)
-        add_refusal(message, &push);
-    else
+    if (!push.event.refused) {
         (void)push_review(db, workspace, service->policy, &push, message, error);
-    return !push.event.refused;
+        return true;
+    }
+    const char *rule = push.event.rule;
+    buf_printf(message, rule ? "cagecheck: push refused (%s): " : "cagecheck: push failed%s: ",
+               text_or_empty(rule));
+    text_add_visible(message, bytes_of(push.event.reason), false);
+    buf_printf(message, "\ncagecheck: %s\n", push.way_out);
+    return false;
 }
 
 static bool serve_push(int connection, GitService *service, Error *error)
@@ -141,14 +140,9 @@ static bool serve_push(int connection, GitService *service, Error *error)
     Reception outcome = git_receive(connection, workspace->origin, judge, service, error);
     if (outcome == RECEPTION_NOT_STARTED)
         send_error(connection, "git cannot be started outside the cage. Tell the user.");
+    const char *ref = arena_printf(service->arena, BRANCH_REFS "%s", workspace->branch);
     if (outcome == RECEPTION_UNFIT)
-        (void)record(
-            workspace,
-            &(AgentEvent){true, "unscannable", "push",
-                          arena_printf(service->arena, BRANCH_REFS "%s", workspace->branch),
-                          "git did not take what was sent: it is malformed, cut short or "
-                          "larger than " LARGEST_PACK_TEXT},
-            error);
+        (void)record(workspace, &(AgentEvent){true, "unscannable", "push", ref, UNFIT}, error);
     fd_close(&carrying);
     packet_hang_up(connection);
     if (outcome == RECEPTION_ACCEPTED)
@@ -163,29 +157,24 @@ bool git_service(int connection, const Supervised *agent, Error *error)
     AUTO_ERROR Error cause = {0};
     GitService service = {&arena, workspace, agent->policy};
     GitRequest request;
-    bool recorded;
-    if (fcntl(connection, F_SETFL, 0) < 0 || !read_request(&arena, connection, &request)) {
-        recorded =
-            turn_away(connection, workspace,
-                      &(AgentEvent){true, "push_ref", "connect", "origin",
-                                    "only a fetch from origin or a push to it is served here"},
-                      "Use `git fetch origin` or `git push origin`. A submodule must come from an "
-                      "https URL that the policy allows.",
-                      error);
-    } else if (!origin_copy_refresh(&arena, workspace, !request.is_push, &service.copy, &cause)) {
-        Vault *vault = vault_gather(agent->policy, workspace->repo);
-        recorded = turn_away(
-            connection, workspace,
-            &(AgentEvent){true, NULL, request.is_push ? "push" : "fetch", "origin",
-                          push_quote(&arena, vault, cause.message)},
-            "Your commits are still in your clone. Try again later, or tell the user if it lasts.",
+    AgentEvent refusal = {true, "push_ref", "connect", "origin",
+                          "only a fetch from origin or a push to it is served here"};
+    if (fcntl(connection, F_SETFL, 0) < 0 || !read_request(&arena, connection, &request))
+        return turn_away(
+            connection, workspace, refusal,
+            "Use `git fetch origin` or `git push origin`. A submodule must come from an "
+            "https URL that the policy allows.",
             error);
-        vault_free(vault);
-    } else {
+    if (origin_copy_refresh(&arena, workspace, !request.is_push, &service.copy, &cause))
         return request.is_push
                    ? serve_push(connection, &service, error)
                    : git_serve_fetch(connection, workspace->origin, request.version, error);
-    }
-    packet_hang_up(connection);
-    return recorded;
+    Vault *vault = vault_gather(agent->policy, workspace->repo);
+    refusal = (AgentEvent){true, NULL, request.is_push ? "push" : "fetch", "origin",
+                           push_quote(&arena, vault, cause.message)};
+    vault_free(vault);
+    return turn_away(
+        connection, workspace, refusal,
+        "Your commits are still in your clone. Try again later, or tell the user if it lasts.",
+        error);
 }

@@ -11,19 +11,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-typedef struct {
-    Arena *arena;
-    const AgentStart *request;
-    Workspace workspace;
-    AgentCage cage;
-    Supervisor supervisor;
-    Strings given; /* by the proxy, for the agent's environment */
-} Start;
-
-static bool on_connect(void *context, int connection, const char *destination)
+static bool on_connect(void *supervisor, int connection, const char *destination)
 {
-    const Supervisor *supervisor = context;
-    return channel_send_connection(supervisor->channel, connection, destination, 0);
+    return channel_send_connection(*(int *)supervisor, connection, destination, 0);
 }
 
 static const char *reason_for(RuleId rule)
@@ -46,65 +36,58 @@ static const char *reason_for(RuleId rule)
     }
 }
 
-static void on_refusal(void *context, RuleId rule, const char *act, const char *target)
+static void on_refusal(void *supervisor, RuleId rule, const char *act, const char *target)
 {
-    const Supervisor *supervisor = context;
-    channel_send_event(supervisor->channel,
+    channel_send_event(*(int *)supervisor,
                        &(AgentEvent){true, rule_get(rule)->id, act, target, reason_for(rule)});
 }
 
-static void record_end(Start *start, const CommandRun *run, const char *failure)
+static bool run_supervised(Arena *arena, const AgentStart *request, Supervised agent,
+                           AgentCage *cage, uint64_t *refusals, Error *error)
 {
-    Arena *arena = start->arena;
-    const char *outcome = command_wording_ending(arena, run->exit);
-    const char *detail =
-        failure
-            ? failure
-            : arena_printf(arena, "after %" PRId64 " s; at the walls (Landlock ABI %d), %s",
-                           run->ms / 1000, run->landlock_abi, command_wording_counts(arena, run));
-    channel_send_event(start->supervisor.channel, &(AgentEvent){.act = "end", outcome, detail});
-}
-
-static bool run_caged(Start *start, uint64_t *refusals, Error *error)
-{
+    int supervisor = -1;
+    Strings given = {0}; /* by the proxy, for the agent's environment */
     Relay relay;
-    if (!relay_start(&relay, error))
+    if (!supervisor_start(arena, agent, text_shell_line(arena, &request->argv), cage->scratch.work,
+                          &supervisor, &given, error) ||
+        !relay_start(&relay, error))
         return false;
-    Enclosure *enclosure = &start->cage.enclosure;
-    enclosure->context = &start->supervisor;
-    enclosure->connect = on_connect;
-    enclosure->refused = on_refusal;
-    RunRequest request = {start->request->argv, .enclosure = enclosure,
-                          .policy = start->request->agent.policy};
+    cage->enclosure.context = &supervisor;
+    cage->enclosure.connect = on_connect;
+    cage->enclosure.refused = on_refusal;
+    RunRequest command = {request->argv, .enclosure = &cage->enclosure, .policy = agent.policy};
     CommandRun run = {.exit = RUN_NO_WALL};
-    bool ran = agent_cage_plan(start->arena, &start->workspace, request.policy,
-                               &start->request->argv, &start->given, &start->cage, error) &&
-               run_command(&request, &relay, start->arena, &run, error);
-    record_end(start, &run, error->message);
+    bool ran = agent_cage_plan(arena, agent.workspace, agent.policy, &request->argv, &given, cage,
+                               error) &&
+               run_command(&command, &relay, arena, &run, error);
+    AgentEvent end = {.act = "end", command_wording_ending(arena, run.exit), error->message};
+    if (!end.reason)
+        end.reason =
+            arena_printf(arena, "after %" PRId64 " s; at the walls (Landlock ABI %d), %s",
+                         run.ms / 1000, run.landlock_abi, command_wording_counts(arena, &run));
+    channel_send_event(supervisor, &end);
     AUTO_ERROR Error unrecorded = {0};
-    if (!supervisor_finish(&start->supervisor, refusals, &unrecorded))
-        start->request->notify(unrecorded.message);
+    if (!supervisor_finish(&supervisor, refusals, &unrecorded))
+        request->notify(unrecorded.message);
     relay_finish(&relay, run.exit);
     return ran;
 }
 
 bool agent_start(Arena *arena, const AgentStart *request, uint64_t *refusals, Error *error)
 {
-    Start start = {arena, request};
+    CLEANUP(workspace_close) Workspace workspace = {.lock = -1};
     Supervised agent = request->agent;
-    agent.workspace = &start.workspace;
+    agent.workspace = &workspace;
     /* What the user's shell left open would be a way round the walls. */
     close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
-    if (!terminal_replace(error) || !workspace_open(arena, agent.policy, request->repo,
-                                                    request->branch, &start.workspace, error))
+    if (!terminal_replace(error) ||
+        !workspace_open(arena, agent.policy, request->repo, request->branch, &workspace, error))
         return false;
-    VEC_EACH (lack, &start.workspace.lacks)
+    VEC_EACH (lack, &workspace.lacks)
         request->notify(arena_printf(arena, "the agent has a new clone; %s", *lack));
-    bool ok = agent_cage_open(arena, &start.workspace, &start.cage, error) &&
-              supervisor_start(arena, agent, text_shell_line(arena, &request->argv),
-                               start.cage.scratch.work, &start.supervisor, &start.given, error) &&
-              run_caged(&start, refusals, error);
-    agent_cage_close(&start.cage);
-    workspace_close(&start.workspace);
+    AgentCage cage;
+    bool ok = agent_cage_open(arena, &workspace, &cage, error) &&
+              run_supervised(arena, request, agent, &cage, refusals, error);
+    scratch_remove(&cage.scratch);
     return ok;
 }

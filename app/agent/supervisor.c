@@ -1,7 +1,7 @@
 #include "app/agent/supervisor.h"
 
-#include "app/agent/proxy_process.h"
 #include "app/agent_log.h"
+#include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
@@ -22,7 +22,7 @@
 
 #define GONE "the supervisor was ended"
 
-enum { MOST_SERVING = 32, LONGEST_BACKLOG = 256 };
+enum { MOST_SERVING = 32, LONGEST_BACKLOG = 256, PROXY_PATIENCE_MS = 20 * 1000 };
 
 static const struct {
     int port;
@@ -36,7 +36,8 @@ static const struct {
 typedef struct {
     Supervised agent;
     int channel, children;
-    ProxyProcess proxy;
+    int to_proxy; /* -1 once that is stopped */
+    pid_t proxy;
     Db *db;
     AgentBacklog backlog; /* written as soon as nothing else waits */
     pid_t serving[MOST_SERVING];
@@ -69,11 +70,18 @@ static void close_record(State *state)
     db_close(&state->db);
 }
 
-static _Noreturn void serve(State *state, size_t service, int connection)
+static bool start_serving(State *state, size_t service, int connection)
 {
+    pid_t *slot = state->serving;
+    while (*slot > 0)
+        if (++slot == state->serving + MOST_SERVING)
+            return false;
+    close_record(state);
+    if ((*slot = process_fork(0)) != 0)
+        return *slot > 0;
     fd_close(&state->channel);
     fd_close(&state->children);
-    fd_close(&state->proxy.channel);
+    fd_close(&state->to_proxy);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -85,18 +93,6 @@ static _Noreturn void serve(State *state, size_t service, int connection)
     _exit(0);
 }
 
-static bool start_serving(State *state, size_t service, int connection)
-{
-    pid_t *slot = state->serving;
-    while (*slot > 0)
-        if (++slot == state->serving + MOST_SERVING)
-            return false;
-    close_record(state);
-    if ((*slot = process_fork(0)) == 0)
-        serve(state, service, connection);
-    return *slot > 0;
-}
-
 static void route(State *state, Arena *arena, int connection, const char *destination)
 {
     size_t at = 0;
@@ -106,12 +102,12 @@ static void route(State *state, Arena *arena, int connection, const char *destin
         at++;
     if (at < ARRAY_LEN(services)
             ? start_serving(state, at, connection)
-            : channel_send_connection(state->proxy.channel, connection, destination, MSG_DONTWAIT))
+            : channel_send_connection(state->to_proxy, connection, destination, MSG_DONTWAIT))
         return;
     /* A reset, so that the program cannot take it for an empty answer. */
     (void)setsockopt(connection, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0},
                      sizeof(struct linger));
-    bool is_gone = at == ARRAY_LEN(services) && state->proxy.channel < 0;
+    bool is_gone = at == ARRAY_LEN(services) && state->to_proxy < 0;
     record(state, &(AgentEvent){true, "network_connect", "connect", destination,
                                 is_gone ? "the proxy has ended" : "too many connections at once"});
 }
@@ -129,14 +125,38 @@ static bool hear_monitor(State *state)
     return heard.kind != CHANNEL_ENDED;
 }
 
+/* It listens on no port: it serves only the connections that it is handed, and ends with us. */
+static bool start_proxy(Arena *arena, State *state, const char *folder, Strings *environment,
+                        Error *error)
+{
+    const Policy *policy = state->agent.policy;
+    const Workspace *workspace = state->agent.workspace;
+    const char *setup[SETUP_WORDS] = {policy->text,    policy->path,        folder,
+                                      workspace->repo, workspace->upstream, workspace->branch};
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return error_set(error, "cannot start cagecheck-net: %m");
+    state->to_proxy = ends[0];
+    state->proxy = channel_start_net("proxy", setup, SETUP_WORDS, ends[1], error);
+    if (state->proxy < 0)
+        return false;
+    const char *silent = "it did not answer; run `cagecheck-net --version` to see why";
+    return (fd_wait(state->to_proxy, POLLIN, clock_ms() + PROXY_PATIENCE_MS) &&
+            channel_receive_outcome(state->to_proxy, arena, silent, environment, error)) ||
+           error_set(error, "the proxy cannot start: %s", error->message ? error->message : silent);
+}
+
 /* The proxy tells only of refusals, though not each has a rule. */
 static void hear_proxy(State *state)
 {
     AUTO_ARENA Arena arena = {0};
-    ChannelMessage heard = channel_receive(state->proxy.channel, &arena);
+    ChannelMessage heard = channel_receive(state->to_proxy, &arena);
     heard.event.refused = true;
     if (heard.kind != CHANNEL_EVENT) {
-        proxy_process_stop(&state->proxy);
+        /* If another wait has reaped it, its number may be someone else's by now. */
+        if (waitpid(state->proxy, NULL, WNOHANG) == 0)
+            kill(state->proxy, SIGKILL);
+        fd_close(&state->to_proxy);
         heard.event = (AgentEvent){.act = "failure",
                                    "the proxy",
                                    "it ended, so the network is closed until the next start"};
@@ -161,7 +181,7 @@ static void attend(State *state)
     enum { MOST_IN_A_ROW = 64 };
     for (int in_a_row = 0;;) {
         struct pollfd events[] = {
-            {state->proxy.channel, POLLIN}, {state->channel, POLLIN}, {state->children, POLLIN}};
+            {state->to_proxy, POLLIN}, {state->channel, POLLIN}, {state->children, POLLIN}};
         if (poll(events, ARRAY_LEN(events), state->backlog.events.len ? 0 : -1) == 0)
             write_backlog(state);
         if (events[2].revents)
@@ -199,8 +219,7 @@ static _Noreturn void supervise(State *state, const char *command, const char *f
     Arena arena = {0};
     Strings ready = {0};
     if (detach(state, &state->unrecorded) &&
-        proxy_process_start(&arena, state->agent.policy, state->agent.workspace, folder,
-                            &state->proxy, &ready, &state->unrecorded))
+        start_proxy(&arena, state, folder, &ready, &state->unrecorded))
         record(state, &(AgentEvent){.act = "start", command});
     write_backlog(state);
     if (!state->unrecorded.message &&
@@ -222,10 +241,9 @@ static _Noreturn void supervise(State *state, const char *command, const char *f
 }
 
 bool supervisor_start(Arena *arena, Supervised agent, const char *command, const char *folder,
-                      Supervisor *supervisor, Strings *environment, Error *error)
+                      int *channel, Strings *environment, Error *error)
 {
-    int channel = -1;
-    pid_t pid = process_fork_joined(0, &channel);
+    pid_t pid = process_fork_joined(0, channel);
     if (pid < 0)
         return error_set(error, "cannot start the supervisor: %m");
     if (pid == 0) {
@@ -236,19 +254,18 @@ bool supervisor_start(Arena *arena, Supervised agent, const char *command, const
                             MAP_SHARED | MAP_ANONYMOUS, -1, 0);
         unlocked.refusals = mem_require(shared == MAP_FAILED ? NULL : shared);
         agent.workspace = &unlocked;
-        supervise(&(State){agent, channel, -1, .proxy.channel = -1}, command, folder);
+        supervise(&(State){agent, *channel, -1, -1}, command, folder);
     }
-    supervisor->channel = channel;
-    return channel_receive_outcome(channel, arena, GONE, environment, error);
+    return channel_receive_outcome(*channel, arena, GONE, environment, error);
 }
 
-bool supervisor_finish(Supervisor *supervisor, uint64_t *refusals, Error *error)
+bool supervisor_finish(int *channel, uint64_t *refusals, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     Strings words;
-    shutdown(supervisor->channel, SHUT_WR);
-    bool whole = channel_receive_outcome(supervisor->channel, &arena, GONE, &words, error);
-    fd_close(&supervisor->channel);
+    shutdown(*channel, SHUT_WR);
+    bool whole = channel_receive_outcome(*channel, &arena, GONE, &words, error);
+    fd_close(channel);
     if (whole)
         *refusals = strtoull(words.items[words.len - 1], NULL, 10);
     return whole ||

@@ -5,14 +5,14 @@
 
 #include "app/agent/services.h"
 
-typedef struct {
-    int channel; /* takes events and connections, as engine/egress/channel.h sends them */
-} Supervisor;
-
-/* Records that this command starts. `folder` and `environment` are proxy_process_start's. No
- * database may be open. */
+/* Records that this command starts. No database may be open. `channel` then takes events and
+ * connections, as engine/egress/channel.h sends them.
+ *
+ * `folder` is private to this run, and the agent can read but not write it: the certificate of this
+ * run's authority goes there. `environment` gets NAME=VALUE for what the agent needs: the proxy,
+ * that certificate, and the placeholders. */
 bool supervisor_start(Arena *arena, Supervised agent, const char *command, const char *folder,
-                      Supervisor *supervisor, Strings *environment, Error *error);
+                      int *channel, Strings *environment, Error *error);
 
 /* Waits until all is recorded and its processes are gone. Fails if something was not recorded. */
-bool supervisor_finish(Supervisor *supervisor, uint64_t *refusals, Error *error);
+bool supervisor_finish(int *channel, uint64_t *refusals, Error *error);

@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -32,6 +33,16 @@ void folder_close(DIR **folder)
         closedir(*folder);
     *folder = NULL;
     errno = cause;
+}
+
+Strings folder_matching(Arena *arena, const char *path, const char *glob)
+{
+    Strings paths = {0};
+    AUTO_FOLDER DIR *folder = opendir(path);
+    FOLDER_EACH (entry, folder)
+        if (fnmatch(glob, entry->d_name, FNM_PERIOD) == 0)
+            strings_printf(arena, &paths, "%s/%s", path, entry->d_name);
+    return paths;
 }
 
 bool folder_exists(const char *path)

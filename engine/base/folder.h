@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/base/error.h"
+#include "engine/base/vec.h"
 
 #include <dirent.h>
 
@@ -18,6 +19,9 @@ bool folder_is_unreachable(int cause);
 
 /* Accepts a NULL folder, and leaves one. errno is kept. */
 void folder_close(DIR **folder);
+
+/* The paths of those entries whose names a shell would match with the glob. */
+Strings folder_matching(Arena *arena, const char *path, const char *glob);
 
 /* Both follow links. */
 bool folder_exists(const char *path);

@@ -31,6 +31,14 @@ void strings_sort(Strings *strings)
         qsort(strings->items, strings->len, sizeof *strings->items, compare_strings);
 }
 
+void strings_printf(Arena *arena, Strings *strings, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    VEC_PUSH(arena, strings, arena_vprintf(arena, format, args));
+    va_end(args);
+}
+
 void strings_add_all(Arena *arena, Strings *strings, const Strings *more)
 {
     VEC_EACH (text, more)

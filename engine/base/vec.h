@@ -45,6 +45,7 @@ void *vec_grow(Arena *arena, void *items, size_t *capacity, size_t item_size)
 
 bool strings_contain(const Strings *strings, const char *text);
 void strings_sort(Strings *strings);
+void strings_printf(Arena *arena, Strings *strings, const char *format, ...) PRINTF_LIKE(3);
 
 /* The texts are not copied. `more` is another vector, and `words` ends with a NULL. */
 void strings_add_all(Arena *arena, Strings *strings, const Strings *more);

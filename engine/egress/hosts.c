@@ -3,8 +3,6 @@
 #include "engine/base/text.h"
 #include "engine/policy/host_lists.h"
 
-#include <string.h>
-
 // clang-format off
 /* Where anyone can leave data for anyone else to collect. */
 static const char *const drop_sites[] = {
@@ -19,13 +17,6 @@ static const char *const drop_sites[] = {
     "wetransfer.com", "wormhole.app", "sendspace.com", "mediafire.com", "mega.nz", "mega.io",
     /* request collectors */
     "webhook.site", "requestbin.com", "requestcatcher.com", "pipedream.net", "beeceptor.com",
-};
-
-static const char *const github_domains[] = {"github.com", "githubusercontent.com", "ghe.com"};
-
-/* npm asks for advisories by POST. */
-static const char *const audit_paths[] = {
-    "/-/npm/v1/security/advisories/bulk", "/-/npm/v1/security/audits/quick",
 };
 // clang-format on
 
@@ -54,41 +45,34 @@ static bool add_list(Arena *arena, Hosts *hosts, const HostList *list, Error *er
         VEC_PUSH(arena, &hosts->listed, known_host(arena, *host, HTTPS_PORT));
     for (const char *const *variable = list->variables; *variable; variable++)
         add_token(arena, hosts, *variable, list->hosts[0]);
-    return list->kind != LIST_ECOSYSTEM ||
-           registries_add(arena, list->name, &hosts->registries, error);
-}
-
-static bool is_named(const Policy *policy, const HostList *list)
-{
-    VEC_EACH (value, &policy->egress_allow)
-        if (host_list_is_named(list, *value))
-            return true;
-    return false;
+    return list->kind != LIST_ECOSYSTEM || registries_add(&hosts->registries, list->name, error);
 }
 
 bool hosts_open(Arena *arena, const Policy *policy, Hosts *hosts, Error *error)
 {
-    Hosts made = {.registries.home = policy->places.home};
+    *hosts = (Hosts){.registries = {arena, policy->places.home}};
     VEC_EACH (value, &policy->egress_allow)
         if (**value != '@')
-            VEC_PUSH(arena, &made.named, known_host(arena, *value, 0));
+            VEC_PUSH(arena, &hosts->named, known_host(arena, *value, 0));
     VEC_EACH (value, &policy->egress_deny)
-        VEC_PUSH(arena, &made.denied, known_host(arena, *value, 0));
+        VEC_PUSH(arena, &hosts->denied, known_host(arena, *value, 0));
     VEC_EACH (value, &policy->github_apis) {
         size_t size = strcspn(*value, "/");
         Host host = known_host(arena, arena_copy(arena, *value, size), 0);
-        VEC_PUSH(arena, &made.apis, (GithubApi){host, *value + size});
+        VEC_PUSH(arena, &hosts->apis, (GithubApi){host, *value + size});
     }
     VEC_EACH (value, &policy->egress_tokens) {
-        char *rest;
-        const char *variable = strtok_r(arena_strdup(arena, *value), " ", &rest);
-        for (const char *host; (host = strtok_r(NULL, " ", &rest));)
-            add_token(arena, &made, variable, host);
+        Strings words = text_words(arena, *value, " ");
+        for (size_t at = 1; at < words.len; at++)
+            add_token(arena, hosts, words.items[0], words.items[at]);
     }
-    for (const HostList *list = host_lists; list->name; list++)
-        if (is_named(policy, list) && !add_list(arena, &made, list, error))
+    for (const HostList *list = host_lists; list->name; list++) {
+        bool is_named = false;
+        VEC_EACH (value, &policy->egress_allow)
+            is_named |= host_list_is_named(list, *value);
+        if (is_named && !add_list(arena, hosts, list, error))
             return false;
-    *hosts = made;
+    }
     return true;
 }
 
@@ -115,20 +99,6 @@ static const char *why_denied(const Hosts *hosts, const char *name)
     return NULL;
 }
 
-static void note_github(const Hosts *hosts, Host host, HostVerdict *verdict)
-{
-    for (size_t i = 0; i < ARRAY_LEN(github_domains); i++)
-        verdict->github = verdict->github || host_within(host.name, github_domains[i]);
-    if (verdict->github && text_starts(host.name, "api."))
-        verdict->api_prefix = "";
-    VEC_EACH (api, &hosts->apis)
-        if (text_equal(api->host.name, host.name) &&
-            (!api->host.port || api->host.port == host.port)) {
-            verdict->github = true;
-            verdict->api_prefix = api->prefix;
-        }
-}
-
 HostVerdict hosts_judge(const Hosts *hosts, Host host)
 {
     HostVerdict verdict = {HOST_DENIED, why_denied(hosts, host.name)};
@@ -143,7 +113,17 @@ HostVerdict hosts_judge(const Hosts *hosts, Host host)
                                             "[egress]."};
     verdict =
         (HostVerdict){HOST_ALLOWED, .exact = named || configured, .registry = registry && !named};
-    note_github(hosts, host, &verdict);
+    verdict.github = host_within(host.name, "github.com") ||
+                     host_within(host.name, "githubusercontent.com") ||
+                     host_within(host.name, "ghe.com");
+    if (verdict.github && text_starts(host.name, "api."))
+        verdict.api_prefix = "";
+    VEC_EACH (api, &hosts->apis)
+        if (text_equal(api->host.name, host.name) &&
+            (!api->host.port || api->host.port == host.port)) {
+            verdict.github = true;
+            verdict.api_prefix = api->prefix;
+        }
     return verdict;
 }
 
@@ -152,14 +132,12 @@ bool hosts_token_goes(const HostToken *token, Host host)
     return covers(&token->hosts, host, false);
 }
 
+/* npm asks for advisories by POST. */
 bool hosts_registry_takes(const char *method, const char *target)
 {
-    if (text_equal(method, "GET") || text_equal(method, "HEAD"))
-        return true;
-    if (!text_equal(method, "POST") || strpbrk(target, "?#;%\\") || strstr(target, "/."))
-        return false;
-    for (size_t i = 0; i < ARRAY_LEN(audit_paths); i++)
-        if (text_ends(target, audit_paths[i]))
-            return true;
-    return false;
+    bool is_audit = text_ends(target, "/-/npm/v1/security/advisories/bulk") ||
+                    text_ends(target, "/-/npm/v1/security/audits/quick");
+    return text_is_among(method, "GET HEAD") ||
+           (text_equal(method, "POST") && is_audit && !strpbrk(target, "?#;%\\") &&
+            !strstr(target, "/."));
 }

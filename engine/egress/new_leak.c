@@ -70,25 +70,14 @@ static size_t word_end(Bytes rest, size_t at)
     }
 }
 
-static Bytes extent_of(const Vault *vault, Bytes text, const Leak *leak)
-{
-    Bytes rest = {text.data + leak->at, text.size - leak->at};
-    size_t size = least_size(vault, rest, leak);
-    bool is_exact = text_equal(leak->rule, "secret_value");
-    return (Bytes){rest.data, size && !is_exact ? word_end(rest, size) : size};
-}
-
-/* Where a find ends cannot be told in these, and its beginning may be another secret's too. */
-static bool has_no_extent(const char *under)
-{
-    return strstr(under, "zip") || strstr(under, "deflate") || strstr(under, "UTF-16");
-}
-
+/* Where a find ends cannot be told under some encodings, and its beginning may be another's too. */
 static bool may_be_old(const Leak *leak, size_t size)
 {
+    const char *under = leak->under;
     if (!leak->rule || text_equal(leak->rule, "unscannable") || leak->at >= size)
         return false;
-    return leak->under ? !has_no_extent(leak->under) : text_equal(leak->rule, "secret_value");
+    return under ? !strstr(under, "zip") && !strstr(under, "deflate") && !strstr(under, "UTF-16")
+                 : text_equal(leak->rule, "secret_value");
 }
 
 Leak new_leak(const Vault *vault, Arena *arena, Bytes bytes, Bytes older)
@@ -100,9 +89,11 @@ Leak new_leak(const Vault *vault, Arena *arena, Bytes bytes, Bytes older)
         Leak leak = vault_search(vault, arena, buf_bytes(&copy));
         if (excused == MOST_EXCUSED || !may_be_old(&leak, copy.size))
             return leak;
-        Bytes piece = extent_of(vault, buf_bytes(&copy), &leak);
-        if (!piece.size || !memmem(older.data, older.size, piece.data, piece.size))
+        Bytes rest = {copy.data + leak.at, copy.size - leak.at};
+        size_t size = least_size(vault, rest, &leak);
+        size = size && !text_equal(leak.rule, "secret_value") ? word_end(rest, size) : size;
+        if (!size || !memmem(older.data, older.size, rest.data, size))
             return leak;
-        blank(copy.data + (piece.data - copy.data), piece.size);
+        blank(copy.data + leak.at, size);
     }
 }

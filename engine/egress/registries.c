@@ -1,14 +1,14 @@
 #include "engine/egress/registries.h"
 
+#include "engine/base/folder.h"
 #include "engine/base/json.h"
 #include "engine/base/path.h"
+#include "engine/base/pattern.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
 #include "engine/policy/secrets/secrets.h"
 
-#include <glob.h>
 #include <ini.h>
-#include <string.h>
 #include <sys/wait.h>
 
 enum { LONGEST_ANSWER = 64 * 1024, NOT_FOUND = 127 };
@@ -35,54 +35,47 @@ static bool ask(Arena *arena, const char *tool, const char *const *argv, Strings
     if (!process_run(argv, &answer, LONGEST_ANSWER, &status, error))
         return false;
     *lines = text_words(arena, buf_text(&answer), "\n");
-    if (status == 0 && lines->len)
-        return true;
     if (WIFEXITED(status) && WEXITSTATUS(status) == NOT_FOUND)
-        error_set(error, "%s is not on PATH; install it", tool);
-    else
-        error_set(error, "%s does not say which registry it uses; see that it works", tool);
-    return false;
+        return error_set(error, "%s is not on PATH; install it", tool);
+    return (status == 0 && lines->len) ||
+           error_set(error, "%s does not say which registry it uses; see that it works", tool);
 }
 
-/* Adds the URL's host, and gives the URL without its user, password and query. */
-static const char *add_url(Arena *arena, const char *url, HostVec *hosts, Error *error)
+/* Adds the URL's host, and leaves the URL without its user, password and query. */
+static bool add_url(Arena *arena, const char **url, HostVec *hosts, Error *error)
 {
-    bool secure = text_starts(url, "https://");
-    const char *start = secure || text_starts(url, "http://") ? strchr(url, '/') + 2 : "";
-    const char *path = start + strcspn(start, "/?#");
-    const char *sign = memrchr(start, '@', (size_t)(path - start));
-    start = sign ? sign + 1 : start;
+    static Pattern form = {"^http(s?)://(?:[^/?#]*@)?([^/?#]*)([^?#]*)"};
+    Bytes text = bytes_of(*url);
+    PatternMatch match;
     Host host;
-    if (!host_read(arena, arena_copy(arena, start, (size_t)(path - start)), &host)) {
-        error_set(error, "its tool is set to a registry that is no http or https URL; mend that");
-        return NULL;
-    }
-    url = arena_printf(arena, "%s://%s%.*s", secure ? "https" : "http", host_spell(arena, host),
-                       (int)strcspn(path, "?#"), path);
-    if (secrets_find(arena, bytes_of(url)).len) {
-        error_set(error, "the path of its registry's URL holds a credential; take that out");
-        return NULL;
-    }
-    host.port = host.port ? host.port : secure ? 443 : 80;
+    if (!pattern_take(&form, &text, &match) ||
+        !host_read(arena, arena_bytes(arena, match.group[2]).data, &host))
+        return error_set(error,
+                         "its tool is set to a registry that is no http or https URL; mend that");
+    bool secure = match.group[1].size;
+    *url = arena_printf(arena, "http%s://%s%s", secure ? "s" : "", host_spell(arena, host),
+                        arena_bytes(arena, match.group[3]).data);
+    if (secrets_find(arena, bytes_of(*url)).len)
+        return error_set(error, "the path of its registry's URL holds a credential; take that out");
+    host.port = host.port ? host.port : secure ? HTTPS_PORT : HTTP_PORT;
     VEC_PUSH(arena, hosts, host);
-    return url;
+    return true;
 }
 
-static void set(Arena *arena, Registries *found, const char *name, const char *value)
+static void set(Registries *found, const char *name, const char *value)
 {
-    VEC_PUSH(arena, &found->environment, arena_printf(arena, "%s=%s", name, value));
+    strings_printf(found->arena, &found->environment, "%s=%s", name, value);
 }
 
 static bool add_npm(Arena *arena, Registries *found, Error *error)
 {
     Strings lines = {0};
     if (!ask(arena, "npm", ASK("npm", "config", "get", "registry", "--no-update-notifier"), &lines,
-             error))
+             error) ||
+        !add_url(arena, lines.items, &found->configured, error))
         return false;
-    const char *url = add_url(arena, lines.items[0], &found->configured, error);
-    if (url)
-        set(arena, found, "npm_config_registry", url);
-    return url;
+    set(found, "npm_config_registry", lines.items[0]);
+    return true;
 }
 
 static bool add_pip(Arena *arena, Registries *found, Error *error)
@@ -90,27 +83,22 @@ static bool add_pip(Arena *arena, Registries *found, Error *error)
     Strings lines = {0};
     if (!ask(arena, "python3, with pip,", ASK("python3", "-c", pip_question), &lines, error))
         return false;
-    AUTO_BUF Buf extra = {0};
-    for (size_t line = 0; line < lines.len; line++) {
-        Strings urls = text_words(arena, lines.items[line], " ");
-        for (size_t i = 0; i < urls.len; i++) {
-            const char *url = add_url(arena, urls.items[i], &found->configured, error);
-            if (!url)
-                return false;
-            if (!line && !i)
-                set(arena, found, "PIP_INDEX_URL", url);
-            else if (!line)
-                buf_printf(&extra, "%s%s", extra.size ? " " : "", url);
-        }
-    }
-    if (extra.size)
-        set(arena, found, "PIP_EXTRA_INDEX_URL", extra.data);
+    size_t indexes = text_words(arena, lines.items[0], " ").len;
+    Strings urls = text_words(arena, text_join_all(arena, &lines, " "), " ");
+    VEC_EACH (url, &urls)
+        if (!add_url(arena, url, &found->configured, error))
+            return false;
+    if (indexes)
+        set(found, "PIP_INDEX_URL", urls.items[0]);
+    if (indexes > 1)
+        set(found, "PIP_EXTRA_INDEX_URL",
+            text_join_all(arena, &(Strings){urls.items + 1, indexes - 1}, " "));
     return true;
 }
 
-static const char *add_go_url(Arena *arena, const char *url, Registries *found, Error *error)
+static bool add_go_url(Arena *arena, const char **url, Registries *found, Error *error)
 {
-    url = strstr(url, "://") ? url : arena_printf(arena, "https://%s", url);
+    *url = strstr(*url, "://") ? *url : arena_printf(arena, "https://%s", *url);
     return add_url(arena, url, &found->configured, error);
 }
 
@@ -120,25 +108,23 @@ static bool add_go(Arena *arena, Registries *found, Error *error)
     Strings lines = {0};
     if (!ask(arena, "go", ASK("go", "env", "GOPROXY", "GOSUMDB"), &lines, error))
         return false;
-    AUTO_BUF Buf proxies = {0};
     Strings entries = text_words(arena, lines.items[0], ",| ");
-    VEC_EACH (entry, &entries) {
-        bool keyword = text_equal(*entry, "direct") || text_equal(*entry, "off");
-        const char *url = keyword ? *entry : add_go_url(arena, *entry, found, error);
-        if (!url)
+    VEC_EACH (entry, &entries)
+        if (!text_is_among(*entry, "direct off") && !add_go_url(arena, entry, found, error))
             return false;
-        buf_printf(&proxies, "%s%s", proxies.size ? "," : "", url);
-    }
-    if (!strstr(buf_text(&proxies), "://"))
+    const char *proxies = text_join_all(arena, &entries, ",");
+    if (!strstr(proxies, "://"))
         return error_set(error, "GOPROXY names no proxy; set one");
-    set(arena, found, "GOPROXY", proxies.data);
+    set(found, "GOPROXY", proxies);
     Strings sums = text_words(arena, lines.len > 1 ? lines.items[1] : "", " ");
-    const char *name = sums.len ? sums.items[0] : "off", *url = "";
-    const char *place = sums.len > 1 ? sums.items[1] : arena_copy(arena, name, strcspn(name, "+"));
-    if (!text_equal(name, "off") && !(url = add_go_url(arena, place, found, error)))
+    if (!sums.len)
+        return true;
+    const char *name = sums.items[0];
+    const char *url = sums.len > 1 ? sums.items[1] : arena_copy(arena, name, strcspn(name, "+"));
+    bool is_off = text_equal(name, "off");
+    if (!is_off && !add_go_url(arena, &url, found, error))
         return false;
-    if (sums.len)
-        set(arena, found, "GOSUMDB", sums.len > 1 ? arena_printf(arena, "%s %s", name, url) : name);
+    set(found, "GOSUMDB", sums.len > 1 && !is_off ? arena_printf(arena, "%s %s", name, url) : name);
     return true;
 }
 
@@ -168,19 +154,17 @@ static int take_cargo_line(void *context, const char *section, const char *key, 
 static void add_cargo_folders(Arena *arena, const char *home, const char *only, Registries *found)
 {
     AUTO_ERROR Error passed_over = {0};
-    glob_t indexes = {0};
-    (void)glob(arena_printf(arena, "%s/registry/index/%s-*/config.json", home, only), 0, NULL,
-               &indexes);
-    for (size_t i = 0; i < indexes.gl_pathc; i++) {
-        AUTO_JSON json_t *config = json_load_file(indexes.gl_pathv[i], 0, NULL);
-        const char *downloads = json_text_at(config, "dl");
-        const char *folder = path_base(path_folder(arena, indexes.gl_pathv[i]));
-        int size = (int)(strrchr(folder, '-') - folder);
-        if (downloads && add_url(arena, downloads, &found->downloads, &passed_over))
-            add_url(arena, arena_printf(arena, "https://%.*s", size, folder), &found->downloads,
-                    &passed_over);
+    Strings folders = folder_matching(arena, path_join(arena, home, "registry/index"),
+                                      arena_printf(arena, "%s-*", only));
+    VEC_EACH (folder, &folders) {
+        AUTO_JSON json_t *config =
+            json_load_file(path_join(arena, *folder, "config.json"), 0, NULL);
+        const char *downloads = json_text_at(config, "dl"), *name = path_base(*folder);
+        const char *index =
+            arena_printf(arena, "https://%.*s", (int)(strrchr(name, '-') - name), name);
+        if (downloads && add_url(arena, &downloads, &found->downloads, &passed_over))
+            add_url(arena, &index, &found->downloads, &passed_over);
     }
-    globfree(&indexes);
 }
 
 static bool add_cargo(Arena *arena, Registries *found, Error *error)
@@ -195,10 +179,10 @@ static bool add_cargo(Arena *arena, Registries *found, Error *error)
     if (config.mirror) {
         if (!config.url || !text_starts(config.url, "sparse+"))
             return error_set(error, "cargo is set to a mirror with no sparse+ index; use one");
-        const char *url = add_url(arena, config.url + strlen("sparse+"), &found->configured, error);
-        if (!url)
+        const char *url = config.url + strlen("sparse+");
+        if (!add_url(arena, &url, &found->configured, error))
             return false;
-        set(arena, found, "CARGO_REGISTRIES_MIRROR_INDEX", arena_printf(arena, "sparse+%s", url));
+        strings_printf(arena, &found->environment, "CARGO_REGISTRIES_MIRROR_INDEX=sparse+%s", url);
         only = found->configured.items[found->configured.len - 1].name;
     }
     add_cargo_folders(arena, home, only, found);
@@ -211,10 +195,10 @@ static const struct {
     bool (*add)(Arena *arena, Registries *found, Error *error);
 } ecosystems[] = {{"@pip", add_pip}, {"@npm", add_npm}, {"@cargo", add_cargo}, {"@go", add_go}};
 
-bool registries_add(Arena *arena, const char *list, Registries *found, Error *error)
+bool registries_add(Registries *found, const char *list, Error *error)
 {
     for (size_t i = 0; i < ARRAY_LEN(ecosystems); i++)
-        if (text_equal(list, ecosystems[i].list) && !ecosystems[i].add(arena, found, error))
+        if (text_equal(list, ecosystems[i].list) && !ecosystems[i].add(found->arena, found, error))
             return error_set(error,
                              "the policy allows %s, but %s, or allow the registry's hosts by name "
                              "in place of the list",

@@ -8,11 +8,12 @@
 typedef VEC(Host) HostVec;
 
 typedef struct {
-    const char *home; /* the user's; set by the caller */
+    Arena *arena; /* the caller sets these two */
+    const char *home;
     HostVec configured;
     HostVec downloads;   /* those that no setting of the user's names, so never private */
     Strings environment; /* NAME=VALUE for the agent, so that its tools use the same */
 } Registries;
 
 /* Adds those of an ecosystem's list, such as "@npm". */
-bool registries_add(Arena *arena, const char *list, Registries *found, Error *error);
+bool registries_add(Registries *found, const char *list, Error *error);

@@ -1,8 +1,9 @@
 #include "net/proxy/private_address.h"
 
-#include "engine/base/vec.h"
+#include "engine/base/mem.h"
 
 #include <arpa/inet.h>
+#include <stdlib.h>
 
 /* The last is Azure's host agent. */
 static const char private_ipv4[] =
@@ -11,8 +12,8 @@ static const char private_ipv4[] =
 
 static bool lies_in(int family, const unsigned char *address, const char *ranges)
 {
-    AUTO_ARENA Arena arena = {0};
-    for (char *rest = arena_strdup(&arena, ranges); rest;) {
+    AUTO_FREE char *copy = mem_strdup(ranges);
+    for (char *rest = copy; rest;) {
         unsigned char start[sizeof(struct in6_addr)] = {0};
         inet_pton(family, strsep(&rest, "/"), start);
         long bit = 0, bits = strtol(strsep(&rest, " "), NULL, 10);

@@ -71,11 +71,6 @@ bool decode_next_run(Bytes text, size_t least, DigitRun *run)
     return count >= needed;
 }
 
-size_t decode_alignments(DigitKind kind)
-{
-    return kind == DIGITS_BASE64 ? 4 : 2;
-}
-
 void decode_run(const DigitRun *run, size_t skipped, Buf *out)
 {
     empty(out, run->digits.size);

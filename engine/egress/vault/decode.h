@@ -20,9 +20,6 @@ typedef struct {
 /* Moves to the next run after `run->end` that could hold `least` bytes. */
 bool decode_next_run(Bytes text, size_t least, DigitRun *run);
 
-/* What was encoded may begin at any of the run's first digits: this many. */
-size_t decode_alignments(DigitKind kind);
-
 /* Replaces `out` by the run's bytes, without its first `skipped` digits. */
 void decode_run(const DigitRun *run, size_t skipped, Buf *out);
 

@@ -1,12 +1,12 @@
 #include "engine/egress/vault/extract.h"
 
+#include "engine/base/json.h"
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
 #include "engine/egress/vault/decode.h"
 #include "engine/policy/secrets/secrets.h"
 
 #include <fnmatch.h>
-#include <jansson.h>
-#include <string.h>
 #include <unistd.h>
 
 #define BLANKS " \t\r\n"
@@ -73,29 +73,19 @@ static void take_encoded(const SecretSource *source, const char *value)
     take_recognised(source, text);
 }
 
-/* As in GOOGLE_APPLICATION_CREDENTIALS=service-account.json, which .gitignore names too. */
-static bool is_file_name(const char *value)
-{
-    const char *suffix = strrchr(value, '.');
-    return suffix && !strchr(value, ' ') &&
-           fnmatch(".@(json|pem|key|crt|p8|p12|pfx|jks|keystore|txt|yml|yaml)", suffix,
-                   FNM_EXTMATCH) == 0;
-}
-
 static void take_secret(const SecretSource *source, const char *value)
 {
-    /* Of a URL with a user, only the password is secret. A path says where a secret is. */
+    /* A path or a variable says where a secret is. So does a file's name, as in
+     * GOOGLE_APPLICATION_CREDENTIALS=service-account.json, which .gitignore names too. */
+    static Pattern place = {"^(?:~/|\\.\\.?/|file:|\\$[{(]|\\$[A-Z_]*$|"
+                            "[^ ]*\\.(?:json|pem|key|crt|p8|p12|pfx|jks|keystore|txt|yml|yaml)$)"};
+    bool path =
+        *value == '/' && (access(value, F_OK) == 0 || !text_is_made_of(value, BASE64_DIGITS));
+    /* Of a URL with a user, only the password is secret. */
     const char *scheme = strstr(value, "://");
     bool url =
         scheme && (strchr(scheme, '@') || !secrets_looks_generated(bytes_of(strrchr(value, '/'))));
-    bool path =
-        text_starts(value, "~/") || text_starts(value, "./") || text_starts(value, "../") ||
-        is_file_name(value) ||
-        (value[0] == '/' && (access(value, F_OK) == 0 || value[strspn(value, BASE64_DIGITS)]));
-    bool reference =
-        text_starts(value, "${") || text_starts(value, "$(") ||
-        (value[0] == '$' && !value[1 + strspn(value + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_")]);
-    if (url || path || reference || text_starts(value, "file:"))
+    if (url || path || pattern_finds(&place, bytes_of(value)))
         return;
     add(source, bytes_of(value));
     take_encoded(source, value);
@@ -194,7 +184,7 @@ void extract_variable(const SecretSource *source, const char *value, bool secret
 void extract_file(const SecretSource *source, const char *path, const char *text)
 {
     AUTO_FREE char *copy = mem_strdup(text);
-    json_t *json = json_loads(text, 0, NULL);
+    AUTO_JSON json_t *json = json_loads(text, 0, NULL);
     take_recognised(source, text);
     if (json)
         take_json(source, "", json);
@@ -202,5 +192,4 @@ void extract_file(const SecretSource *source, const char *path, const char *text
         take_netrc(source, copy);
     else if (!strstr(text, "-----BEGIN ") || !text_starts(trimmed(copy), "-----"))
         take_lines(source, path, trimmed(copy));
-    json_decref(json);
 }

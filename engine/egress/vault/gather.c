@@ -57,11 +57,11 @@ typedef struct {
 
 typedef void Take(Gather *gather, const char *path);
 
-static const char *shown(const Gather *gather, Arena *arena, const char *path)
+static const char *shown(Gather *gather, const char *path)
 {
     const char *home = gather->policy->places.home;
     bool at_home = path_within(path, home) && !text_equal(home, "/");
-    return at_home ? arena_printf(arena, "~%s", path + strlen(home)) : path;
+    return at_home ? arena_printf(&gather->arena, "~%s", path + strlen(home)) : path;
 }
 
 /* The first one stands. */
@@ -72,7 +72,7 @@ static void leave_gap(Gather *gather, const char *path, const char *cause)
         vault->gap = arena_printf(&vault->arena,
                                   "%s cannot be searched for your secrets (%s); mend that, or name "
                                   "it as not_secret under [egress]",
-                                  shown(gather, &gather->arena, path), cause);
+                                  shown(gather, path), cause);
 }
 
 /* By the nearest part of the path that can be seen. */
@@ -101,8 +101,7 @@ static bool note_failure(Gather *gather, const char *path)
     return false;
 }
 
-/* Appends a file, and nothing for any other kind. Opening does not wait, should it become a pipe.
- */
+/* Appends a file, and nothing of any other kind. Opening does not wait, should it become a pipe. */
 static bool read_regular(Gather *gather, const char *path, Buf *bytes)
 {
     struct stat status;
@@ -143,25 +142,10 @@ static void take_file(Gather *gather, const char *path, SecretSource source)
     if (vault->gap || !(read_regular(gather, path, &bytes) || note_failure(gather, path)))
         return;
     source.vault = vault;
-    source.what =
-        arena_printf(&vault->arena, "a secret from %s", shown(gather, &gather->arena, path));
+    source.what = arena_printf(&vault->arena, "a secret from %s", shown(gather, path));
     extract_file(&source, path, as_text(&bytes));
     if (vault->count > MOST_VALUES)
         leave_gap(gather, path, "the files with secrets hold over 100,000 values");
-}
-
-static void take_files(Gather *gather, const char *folder, const char *const *names, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        take_file(gather, path_join(&gather->arena, folder, names[i]), (SecretSource){0});
-}
-
-static bool is_token(const Policy *policy, const char *name)
-{
-    VEC_EACH (line, &policy->egress_tokens)
-        if (text_starts(*line, name) && (*line)[strlen(name)] == ' ')
-            return true;
-    return false;
 }
 
 static void take_environment(Gather *gather)
@@ -173,8 +157,10 @@ static void take_environment(Gather *gather)
         const char *name = arena_copy(&gather->arena, *entry, (size_t)(sign - *entry));
         SecretSource source = {gather->vault,
                                arena_printf(&gather->vault->arena, "the value of $%s", name)};
-        extract_variable(&source, sign + 1,
-                         extract_is_secret(name, sign + 1) || is_token(gather->policy, name));
+        bool secret = extract_is_secret(name, sign + 1);
+        VEC_EACH (line, &gather->policy->egress_tokens)
+            secret |= text_starts(*line, name) && (*line)[strlen(name)] == ' ';
+        extract_variable(&source, sign + 1, secret);
     }
     for (size_t i = 0; i < ARRAY_LEN(file_variables); i++) {
         /* KUBECONFIG is a list. Some put a file's contents where its path belongs. */
@@ -283,26 +269,22 @@ static void take_public(Gather *gather, const char *path)
         buf_printf(&gather->vault->public, "%s\n", as_text(&bytes));
 }
 
-/* These have a budget of their own, so that they cannot crowd a secret out. */
-static void take_public_paths(Gather *gather)
-{
-    gather->room = MOST_PUBLIC;
-    VEC_EACH (path, &gather->policy->not_secret)
-        walk(gather, *path, take_public);
-    gather->room = MOST_READ;
-    gather->entries = 0;
-}
-
 Vault *vault_gather(const Policy *policy, const char *repo)
 {
-    Gather gather = {mem_alloc(sizeof(Vault)), policy};
-    const Places *places = &policy->places;
-    take_public_paths(&gather);
+    /* What is public has a budget of its own, so that it cannot crowd a secret out. */
+    Gather gather = {mem_alloc(sizeof(Vault)), policy, .room = MOST_PUBLIC};
+    VEC_EACH (path, &policy->not_secret)
+        walk(&gather, *path, take_public);
+    gather.room = MOST_READ;
+    gather.entries = 0;
     take_environment(&gather);
-    take_files(&gather, places->home, home_files, ARRAY_LEN(home_files));
-    take_files(&gather, path_folder(&gather.arena, places->config), config_files,
-               ARRAY_LEN(config_files));
-    walk(&gather, path_join(&gather.arena, places->home, ".ssh"), take_if_key);
+    const char *home = policy->places.home,
+               *config = path_folder(&gather.arena, policy->places.config);
+    for (size_t i = 0; i < ARRAY_LEN(home_files); i++)
+        take_file(&gather, path_join(&gather.arena, home, home_files[i]), (SecretSource){0});
+    for (size_t i = 0; i < ARRAY_LEN(config_files); i++)
+        take_file(&gather, path_join(&gather.arena, config, config_files[i]), (SecretSource){0});
+    walk(&gather, path_join(&gather.arena, home, ".ssh"), take_if_key);
     if (repo)
         walk(&gather, repo, take_if_dotenv);
     /* A glob that is not absolute has been looked for in the repository. */

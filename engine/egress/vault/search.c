@@ -69,10 +69,10 @@ static bool is_excused(const Vault *vault, Bytes text, const Secret *secret)
     if (secret->start >= size && text_starts(secret->kind, "AWS") &&
         memcmp(text.data + secret->start - size, signed_link, size) == 0)
         return true;
-    VEC_EACH (placeholder, &vault->excused)
-        if (memmem(*placeholder, strlen(*placeholder), text.data + secret->start, secret->size))
-            return true;
     Bytes value = {text.data + secret->start, secret->size};
+    VEC_EACH (placeholder, &vault->excused)
+        if (memmem(*placeholder, strlen(*placeholder), value.data, value.size))
+            return true;
     return text_equal(secret->kind, "private key") ? is_public_key_block(vault, value)
                                                    : values_is_public(vault, value);
 }
@@ -100,11 +100,13 @@ static bool look_for_shapes(Search *search, Bytes text)
 
 static bool look_in_runs(Search *search, Bytes text, DigitKind kind, const char *encoding)
 {
+    /* What was encoded may begin at any of the run's first digits. */
+    size_t alignments = kind == DIGITS_BASE64 ? 4 : 2;
     DigitRun run = {kind};
     AUTO_BUF Buf decoded = {0};
     bool leaks = false;
     while (!leaks && decode_next_run(text, SHORTEST_VALUE, &run))
-        for (size_t skipped = 0; !leaks && skipped < decode_alignments(kind); skipped++) {
+        for (size_t skipped = 0; !leaks && skipped < alignments; skipped++) {
             decode_run(&run, skipped, &decoded);
             leaks = look(search, buf_bytes(&decoded));
         }

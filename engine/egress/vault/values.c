@@ -8,10 +8,7 @@
 enum { LONGEST_VALUE = 4096 };
 
 /* Tokens of one kind begin alike, and there may be thousands, of a few sizes. */
-typedef struct Size {
-    size_t size;
-    struct Size *next;
-} Size;
+typedef VEC(size_t) Sizes;
 
 static size_t filter_bit(const char *start)
 {
@@ -21,31 +18,19 @@ static size_t filter_bit(const char *start)
     return word * 0x9e3779b97f4a7c15u >> (64 - VALUE_FILTER_BITS);
 }
 
-static const char *value_at(const Vault *vault, Bytes rest)
-{
-    const char *what = NULL;
-    for (const Size *one = map_get(&vault->by_start, (Bytes){rest.data, SHORTEST_VALUE});
-         one && !what; one = one->next)
-        what =
-            one->size <= rest.size ? map_get(&vault->whole, (Bytes){rest.data, one->size}) : NULL;
-    return what;
-}
-
 static void keep(Vault *vault, Bytes bytes, const char *what)
 {
     if (vault->count > MOST_VALUES || map_get(&vault->whole, bytes))
         return;
     bytes = arena_bytes(&vault->arena, bytes);
     *map_put(&vault->arena, &vault->whole, bytes) = (void *)what;
-    void **chain = map_put(&vault->arena, &vault->by_start, (Bytes){bytes.data, SHORTEST_VALUE});
-    Size *known = *chain;
-    while (known && known->size != bytes.size)
-        known = known->next;
-    if (!known) {
-        known = ARENA_NEW(&vault->arena, Size);
-        *known = (Size){bytes.size, *chain};
-        *chain = known;
-    }
+    void **slot = map_put(&vault->arena, &vault->by_start, (Bytes){bytes.data, SHORTEST_VALUE});
+    Sizes *sizes = *slot = *slot ? *slot : ARENA_NEW(&vault->arena, Sizes);
+    bool is_known = false;
+    VEC_EACH (size, sizes)
+        is_known |= *size == bytes.size;
+    if (!is_known)
+        VEC_PUSH(&vault->arena, sizes, bytes.size);
     size_t bit = filter_bit(bytes.data);
     vault->filter[bit / 8] |= 1 << bit % 8;
     vault->count++;
@@ -89,10 +74,13 @@ const char *values_find(const Vault *vault, Bytes bytes, size_t *at)
         size_t bit = filter_bit(bytes.data + i);
         if (!(vault->filter[bit / 8] >> bit % 8 & 1))
             continue;
-        const char *what = value_at(vault, (Bytes){bytes.data + i, bytes.size - i});
-        if (what) {
+        const Sizes *sizes = map_get(&vault->by_start, (Bytes){bytes.data + i, SHORTEST_VALUE});
+        for (size_t left = sizes ? sizes->len : 0; left--;) {
+            Bytes value = {bytes.data + i, sizes->items[left]};
+            const char *what = value.size <= bytes.size - i ? map_get(&vault->whole, value) : NULL;
             *at = i;
-            return what;
+            if (what)
+                return what;
         }
     }
     return NULL;

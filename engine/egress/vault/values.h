@@ -12,7 +12,7 @@ struct Vault {
     const char *gap;
     size_t count; /* once it is over MOST_VALUES, no more are kept */
     Map whole;    /* a value, to its `what` */
-    Map by_start; /* a value's first bytes, to a chain of sizes */
+    Map by_start; /* a value's first bytes, to the sizes of those that begin so */
     uint8_t filter[(1 << VALUE_FILTER_BITS) / 8]; /* spares nearly every position that look-up */
     Strings excused;
     Buf public; /* the files that the policy says hold no secret */
