@@ -158,6 +158,20 @@ Bytes git_call_text(Arena *arena, const GitCall *call, const char *const *words,
                : (Bytes){0};
 }
 
+bool git_call_lines(Arena *arena, const GitCall *call, const char *const *words, Strings *lines,
+                    Error *error)
+{
+    Bytes text = git_call_text(arena, call, words, error);
+    *lines = text_split(arena, text, '\n');
+    return text.data != NULL;
+}
+
+bool git_call_quietly(const GitCall *call, const char *const *words, Error *error)
+{
+    AUTO_GIT_ANSWER GitAnswer answer = {0};
+    return git_call(call, words, bytes_of(""), GIT_LIST_LIMIT, &answer, error);
+}
+
 void git_answer_free(GitAnswer *answer)
 {
     buf_free(&answer->out);

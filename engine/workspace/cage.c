@@ -4,34 +4,20 @@
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/process.h"
+#include "engine/base/text.h"
 #include "engine/policy/toolchains.h"
 #include "engine/policy/variables.h"
 #include "engine/sandbox/call.h"
 #include "engine/workspace/forge.h"
 
-#include <fnmatch.h>
-#include <string.h>
 #include <unistd.h>
 
-static const char *const passed_names[] = {
-    "TERM",     "COLORTERM", "TERM_PROGRAM",   "TERM_PROGRAM_VERSION",
-    "COLUMNS",  "LINES",     "NO_COLOR",       "LANG",
-    "LANGUAGE", "LC_*",      "LOCALE_ARCHIVE", "TZ",
-    "USER",     "LOGNAME",   "SHELL",          "EDITOR",
-    "VISUAL",   "PAGER",
-};
+static const char passed_names[] =
+    "TERM COLORTERM TERM_PROGRAM TERM_PROGRAM_VERSION COLUMNS LINES NO_COLOR LANG LANGUAGE "
+    "LOCALE_ARCHIVE TZ USER LOGNAME SHELL EDITOR VISUAL PAGER";
 
 /* Programs that keep their files in /tmp itself unless they are told otherwise. */
 static const char *const temp_names[] = {"TMPDIR", "TMUX_TMPDIR", "CLAUDE_CODE_TMPDIR"};
-
-/* Agents run their commands in a login shell, where /etc/profile may replace PATH. The home is the
- * agent's, so whatever already has that name stays, and no link is followed. */
-static void seed_profile(Arena *arena, const Workspace *workspace)
-{
-    AUTO_ERROR Error exists = {0};
-    file_create(path_join(arena, workspace->home, ".profile"), bytes_of(WORKSPACE_PROFILE), 0644,
-                &exists);
-}
 
 bool agent_cage_open(Arena *arena, const Workspace *workspace, AgentCage *cage, Error *error)
 {
@@ -39,7 +25,11 @@ bool agent_cage_open(Arena *arena, const Workspace *workspace, AgentCage *cage, 
     Scratch *scratch = &cage->scratch;
     if (!scratch_make(arena, "branch", bytes_of(workspace->branch), &(Inputs){0}, scratch, error))
         return false;
-    seed_profile(arena, workspace);
+    /* Agents run their commands in a login shell, where /etc/profile may replace PATH. The home is
+     * the agent's, so whatever already has that name stays, and no link is followed. */
+    AUTO_ERROR Error exists = {0};
+    file_create(path_join(arena, workspace->home, ".profile"), bytes_of(WORKSPACE_PROFILE), 0644,
+                &exists);
     cage->enclosure.shared_memory = path_join(arena, scratch->root, "shm");
     const char *self = file_real_path(arena, "/proc/self/exe");
     if (!folder_make(cage->enclosure.shared_memory, error) ||
@@ -49,21 +39,15 @@ bool agent_cage_open(Arena *arena, const Workspace *workspace, AgentCage *cage, 
            error_set(error, "cannot put cagecheck on the agent's PATH: %m");
 }
 
-static bool is_passed(const Policy *policy, const char *name)
-{
-    for (size_t at = 0; at < ARRAY_LEN(passed_names); at++)
-        if (fnmatch(passed_names[at], name, 0) == 0)
-            return true;
-    return strings_contain(&policy->agent_env, name);
-}
-
-static bool pass_on(Arena *arena, const Policy *policy, Strings *environment, Error *error)
+static bool pass_on(Arena *arena, const Policy *policy, Strings *variables, Error *error)
 {
     for (char **entry = environ; *entry; entry++) {
         const char *name = arena_copy(arena, *entry, strcspn(*entry, "="));
-        if (is_passed(policy, name) && !variables_is_secret(*entry))
-            process_set_variable(arena, environment, *entry);
-        else if (strings_contain(&policy->agent_env, name))
+        bool is_asked = strings_contain(&policy->agent_env, name);
+        bool is_usual = text_is_among(name, passed_names) || text_starts(name, "LC_");
+        if ((is_asked || is_usual) && !variables_is_secret(*entry))
+            VEC_PUSH(arena, variables, *entry);
+        else if (is_asked)
             return error_set(error,
                              "the policy passes %s to the agent, and it holds a secret; name it in "
                              "a `token` line of [egress] instead",
@@ -72,25 +56,22 @@ static bool pass_on(Arena *arena, const Policy *policy, Strings *environment, Er
     return true;
 }
 
-static void set_own(Arena *arena, const Workspace *workspace, const Strings *given, AgentCage *cage)
+static void add_own(Arena *arena, const Workspace *workspace, const Strings *given,
+                    const char *temp, Strings *variables)
 {
-    Strings *environment = &cage->enclosure.environment;
     const char *own_host = tcp_own_host(arena, getpid());
-    VEC_EACH (entry, given)
-        process_set_variable(arena, environment,
-                             strncasecmp(*entry, "NO_PROXY=", strlen("NO_PROXY=")) == 0
-                                 ? arena_printf(arena, "%s,%s", *entry, own_host)
-                                 : *entry);
+    VEC_EACH (entry, given) {
+        bool lists_hosts = strncasecmp(*entry, "NO_PROXY=", strlen("NO_PROXY=")) == 0;
+        VEC_PUSH(arena, variables,
+                 lists_hosts ? arena_printf(arena, "%s,%s", *entry, own_host) : *entry);
+    }
     for (size_t at = 0; at < ARRAY_LEN(temp_names); at++)
-        process_set_variable(arena, environment,
-                             arena_printf(arena, "%s=%s", temp_names[at], cage->scratch.temp));
-    process_set_variable(arena, environment, arena_printf(arena, "HOME=%s", workspace->home));
-    process_set_variable(arena, environment, arena_printf(arena, "PWD=%s", workspace->clone));
-    process_set_variable(arena, environment,
-                         arena_printf(arena, "CAGECHECK_AGENT=%s", workspace->branch));
-    process_set_variable(arena, environment,
-                         arena_printf(arena, "CAGECHECK_LOOPBACK=%s", own_host));
-    process_set_variable(arena, environment, "RES_OPTIONS=use-vc");
+        strings_printf(arena, variables, "%s=%s", temp_names[at], temp);
+    strings_printf(arena, variables, "HOME=%s", workspace->home);
+    strings_printf(arena, variables, "PWD=%s", workspace->clone);
+    strings_printf(arena, variables, "CAGECHECK_AGENT=%s", workspace->branch);
+    strings_printf(arena, variables, "CAGECHECK_LOOPBACK=%s", own_host);
+    VEC_PUSH(arena, variables, "RES_OPTIONS=use-vc");
 }
 
 bool agent_cage_plan(Arena *arena, const Workspace *workspace, const Policy *policy,
@@ -101,10 +82,11 @@ bool agent_cage_plan(Arena *arena, const Workspace *workspace, const Policy *pol
     VEC_PUSH(arena, &enclosure->writable, workspace->clone);
     VEC_PUSH(arena, &enclosure->writable, workspace->home);
     VEC_PUSH(arena, &enclosure->writable, cage->scratch.temp);
-    forge_describe(arena, policy, workspace, &enclosure->environment);
+    Strings variables = {0}; /* of two with one name, the later counts */
+    forge_describe(arena, policy, workspace, &variables);
     Toolchains tools;
     if (!toolchains_find(arena, policy, workspace->repo, cage->scratch.base, argv, &tools, error) ||
-        !pass_on(arena, policy, &enclosure->environment, error))
+        !pass_on(arena, policy, &variables, error))
         return false;
     enclosure->readable = tools.readable;
     enclosure->closed = tools.closed;
@@ -113,17 +95,13 @@ bool agent_cage_plan(Arena *arena, const Workspace *workspace, const Policy *pol
     const char *program = file_real_path(arena, "/proc/self/exe");
     if (program)
         VEC_PUSH(arena, &enclosure->readable, program);
-    VEC_EACH (entry, &tools.environment)
-        process_set_variable(arena, &enclosure->environment, *entry);
-    const char *path = arena_printf(arena, "CAGECHECK_PATH=%s/bin:%s/.local/bin%s",
-                                    cage->scratch.work, workspace->home, tools.path);
-    process_set_variable(arena, &enclosure->environment, path);
-    process_set_variable(arena, &enclosure->environment, path + strlen("CAGECHECK_"));
-    set_own(arena, workspace, given, cage);
+    strings_add_all(arena, &variables, &tools.environment);
+    const char *path = arena_printf(arena, "%s/bin:%s/.local/bin%s", cage->scratch.work,
+                                    workspace->home, tools.path);
+    strings_printf(arena, &variables, "CAGECHECK_PATH=%s", path);
+    strings_printf(arena, &variables, "PATH=%s", path);
+    add_own(arena, workspace, given, cage->scratch.temp, &variables);
+    VEC_EACH (variable, &variables)
+        process_set_variable(arena, &enclosure->environment, *variable);
     return true;
-}
-
-void agent_cage_close(AgentCage *cage)
-{
-    scratch_remove(&cage->scratch);
 }

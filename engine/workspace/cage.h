@@ -10,7 +10,7 @@ typedef struct {
     Enclosure enclosure;
 } AgentCage;
 
-/* Makes the folders. Close the cage either way. */
+/* Makes the folders. Remove its scratch either way. */
 bool agent_cage_open(Arena *arena, const Workspace *workspace, AgentCage *cage, Error *error);
 
 /* Fills in the enclosure, but for its callbacks, in the process that will call run_command.
@@ -18,10 +18,8 @@ bool agent_cage_open(Arena *arena, const Workspace *workspace, AgentCage *cage, 
 bool agent_cage_plan(Arena *arena, const Workspace *workspace, const Policy *policy,
                      const Strings *argv, const Strings *given, AgentCage *cage, Error *error);
 
-void agent_cage_close(AgentCage *cage);
-
 /* Runs a program in the clone, where it can read what the agent can, change nothing, and reach no
- * network. Collects up to `limit` bytes of its standard output, for up to a minute. The caller must
+ * network. Collects up to 256 MB of its standard output, for up to a minute. The caller must
  * hold no open database. */
-bool agent_cage_ask(const Workspace *workspace, const Policy *policy, const char *const *argv,
-                    size_t limit, Buf *out, int *exit, Error *error);
+bool agent_cage_ask(const Workspace *workspace, const Policy *policy, Strings argv, Buf *out,
+                    int *exit, Error *error);

@@ -10,7 +10,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 60000 };
+enum { PATIENCE_MS = 60000, MOST_PRINTED = 256 * 1024 * 1024 };
 
 typedef struct {
     const Workspace *workspace;
@@ -41,44 +41,42 @@ static bool run_caged(void *context, Buf *result, Error *error)
         cage.enclosure.writable = (Strings){&cage.scratch.temp, 1, 1};
         ok = run_command(&request, &relay, &arena, &run, error);
     }
-    agent_cage_close(&cage);
+    scratch_remove(&cage.scratch);
     if (ok)
         buf_printf(result, "%d", run.exit);
     return ok;
 }
 
-static bool collect(int fd, size_t limit, Buf *out, const char *name, Error *error)
+static bool collect(int fd, Buf *out, const char *name, Error *error)
 {
-    if (fd_read_by(fd, -1, clock_ms() + PATIENCE_MS, limit, out))
+    if (fd_read_by(fd, -1, clock_ms() + PATIENCE_MS, MOST_PRINTED, out))
         return true;
     if (errno == EFBIG)
-        return error_set(error, "%s printed more than %zu bytes in the agent's clone", name, limit);
+        return error_set(error, "%s printed more than %d bytes in the agent's clone", name,
+                         MOST_PRINTED);
     return errno == ETIMEDOUT
                ? error_set(error, "%s took more than a minute in the agent's clone", name)
                : error_set(error, "cannot read from %s: %m", name);
 }
 
-bool agent_cage_ask(const Workspace *workspace, const Policy *policy, const char *const *argv,
-                    size_t limit, Buf *out, int *exit, Error *error)
+bool agent_cage_ask(const Workspace *workspace, const Policy *policy, Strings argv, Buf *out,
+                    int *exit, Error *error)
 {
-    AUTO_ARENA Arena arena = {0};
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return error_set(error, "cannot start a process: %m");
     AUTO_CLOSE int output = ends[0];
-    Question question = {workspace, policy, .output = ends[1]};
-    strings_add_words(&arena, &question.argv, argv);
+    Question question = {workspace, policy, argv, ends[1]};
     Job job = {0};
     AUTO_BUF Buf result = {0};
     /* It would pass a gentler signal on to the program, which may ignore it. */
     bool ok = job_start(&job, SIGKILL, run_caged, &question, error);
     fd_close(&ends[1]);
-    ok = ok && collect(output, limit, out, argv[0], error) &&
+    ok = ok && collect(output, out, argv.items[0], error) &&
          (job_wait(&job, clock_ms() + PATIENCE_MS) ||
-          error_set(error, "%s did not end in the agent's clone", argv[0])) &&
+          error_set(error, "%s did not end in the agent's clone", argv.items[0])) &&
          job_finish(&job, &result, error);
     job_cancel(&job);
-    if (ok)
-        *exit = (int)strtol(buf_text(&result), NULL, 10);
+    *exit = (int)strtol(buf_text(&result), NULL, 10);
     return ok;
 }

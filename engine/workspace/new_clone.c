@@ -128,31 +128,19 @@ static bool configure_clone(Arena *arena, const Repository *repository, const Up
 static bool make_clone(Arena *arena, const Workspace *draft, const char *start, Error *error)
 {
     GitCall call = {draft->folder, .seconds = COPY_SECONDS};
-    if (!git_call_text(arena, &call,
-                       GIT_WORDS("clone", "--quiet", "--no-hardlinks", "--no-checkout",
-                                 "--template=", "--", draft->origin, draft->clone),
-                       error)
-             .data)
+    if (!git_call_quietly(&call,
+                          GIT_WORDS("clone", "--quiet", "--no-hardlinks", "--no-checkout",
+                                    "--template=", "--", draft->origin, draft->clone),
+                          error))
         return error_set(error, "cannot make the clone: %s", error->message);
     call.folder = draft->clone;
     git_call_set(arena, &call, "core.attributesFile", "/dev/null");
-    return git_call_text(arena, &call,
-                         GIT_WORDS("checkout", "--quiet", "--no-track", "-b", draft->branch,
-                                   arena_printf(arena, TRACKING_REFS "%s", start), "--"),
-                         error)
-               .data ||
+    start = arena_printf(arena, TRACKING_REFS "%s", start);
+    return git_call_quietly(
+               &call,
+               GIT_WORDS("checkout", "--quiet", "--no-track", "-b", draft->branch, start, "--"),
+               error) ||
            error_set(error, "cannot make the branch %s: %s", draft->branch, error->message);
-}
-
-/* git keeps a branch as a file, so `a` and `a/b` cannot both exist. */
-static bool has_room(const Branches *branches, const char *name, Error *error)
-{
-    VEC_EACH (other, &branches->all)
-        if (!text_equal(name, other->name) &&
-            (path_within(name, other->name) || path_within(other->name, name)))
-            return error_set(error, "git cannot keep %s beside the branch %s; choose another name",
-                             name, other->name);
-    return true;
 }
 
 bool new_clone_make(Arena *arena, const Repository *repository, const Upstream *upstream,
@@ -171,9 +159,15 @@ bool new_clone_make(Arena *arena, const Repository *repository, const Upstream *
     if (!upstream_may_assign(arena, upstream, &source.branches, draft->branch, error))
         return error_set(error, "%s, which cannot be assigned; name another branch",
                          error->message);
-    const char *start = branches_find(&source.branches, draft->branch) ? draft->branch : base;
-    return has_room(&source.branches, draft->branch, error) &&
-           fill_origin(arena, upstream, &source, error) &&
+    /* git keeps a branch as a file, so `a` and `a/b` cannot both exist. */
+    const char *name = draft->branch, *start = base;
+    VEC_EACH (other, &source.branches.all)
+        if (text_equal(name, other->name))
+            start = name;
+        else if (path_within(name, other->name) || path_within(other->name, name))
+            return error_set(error, "git cannot keep %s beside the branch %s; choose another name",
+                             name, other->name);
+    return fill_origin(arena, upstream, &source, error) &&
            bare_set_head(draft->origin, base, error) && make_clone(arena, draft, start, error) &&
            configure_clone(arena, repository, upstream, draft, error) &&
            folder_make(draft->home, error);

@@ -64,9 +64,7 @@ bool origin_copy_refresh(Arena *arena, const Workspace *workspace, bool tags, Or
 
 void origin_copy_tidy(const Workspace *workspace)
 {
-    AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error untidy = {0};
-    GitCall call = {.git_dir = workspace->origin};
-    git_call_set(&arena, &call, "gc.autoDetach", "false");
-    (void)git_call_text(&arena, &call, GIT_WORDS("gc", "--auto", "--quiet"), &untidy);
+    git_call_quietly(&(GitCall){.git_dir = workspace->origin},
+                     GIT_WORDS("-c", "gc.autoDetach=false", "gc", "--auto", "--quiet"), &untidy);
 }

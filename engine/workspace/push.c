@@ -4,8 +4,6 @@
 #include "engine/git/objects.h"
 #include "engine/workspace/push_scan.h"
 
-#include <string.h>
-
 #define KEPT "Your commits are still in your clone. "
 
 enum { SHORT_ID = 12, LONGEST_QUOTE = 800 };
@@ -18,6 +16,7 @@ typedef struct {
     const char *claimed; /* what the agent says that the branch was at */
     bool rewrites;
     Push push;
+    Error error; /* of the last step that failed */
 } Judge;
 
 const char *push_quote(Arena *arena, const Vault *vault, const char *words)
@@ -30,28 +29,30 @@ const char *push_quote(Arena *arena, const Vault *vault, const char *words)
 /* Returns false. */
 static bool refuse(Judge *judge, const char *rule, const char *reason, const char *way_out)
 {
-    judge->push.event.refused = true;
-    judge->push.event.rule = rule;
-    judge->push.event.reason = reason;
+    judge->push.event = (AgentEvent){true, rule, "push", judge->push.event.target, reason};
     judge->push.way_out = way_out;
     return false;
 }
 
-static bool fail(Judge *judge, const char *what, const Error *error)
+static const char *cause_of(Judge *judge, const char *what)
 {
-    return refuse(judge, NULL,
-                  arena_printf(judge->arena, "%s: %s", what,
-                               push_quote(judge->arena, judge->vault, error->message)),
+    return arena_printf(judge->arena, "%s: %s", what,
+                        push_quote(judge->arena, judge->vault, judge->error.message));
+}
+
+static bool fail(Judge *judge, const char *what)
+{
+    return refuse(judge, NULL, cause_of(judge, what),
                   KEPT "Push again later, or tell the user if it lasts.");
 }
 
 static bool refuse_ref(Judge *judge, const char *reason)
 {
+    Arena *arena = judge->arena;
+    const char *ref = text_shell_word(arena, arena_printf(arena, "HEAD:%s", judge->branch));
     return refuse(
         judge, "push_ref", reason,
-        arena_printf(
-            judge->arena, "Nothing was pushed. Push that branch alone: git push origin %s",
-            text_shell_word(judge->arena, arena_printf(judge->arena, "HEAD:%s", judge->branch))));
+        arena_printf(arena, "Nothing was pushed. Push that branch alone: git push origin %s", ref));
 }
 
 static bool is_no_object(const char *id)
@@ -86,33 +87,31 @@ static bool judge_refs(Judge *judge, Bytes commands)
 /* A pushurl, or a second url, may be another repository with another default branch. */
 static bool judge_assignment(Judge *judge)
 {
-    AUTO_ERROR Error error = {0};
     Arena *arena = judge->arena;
     const Upstream *upstream = &judge->copy->upstream;
     bool allowed =
-        upstream_may_assign(arena, upstream, &judge->copy->branches, judge->branch, &error);
+        upstream_may_assign(arena, upstream, &judge->copy->branches, judge->branch, &judge->error);
     for (size_t at = 0; allowed && at < upstream->also_pushed.len; at++) {
         Upstream other = upstream_other(arena, upstream, at);
         Branches branches;
-        if (!branches_list(arena, &other.call, UPSTREAM_OTHER, BRANCH_REFS, &branches, &error))
-            return fail(judge, "cannot reach upstream", &error);
-        allowed = upstream_may_assign(arena, &other, &branches, judge->branch, &error);
+        if (!branches_list(arena, &other.call, UPSTREAM_OTHER, BRANCH_REFS, &branches,
+                           &judge->error))
+            return fail(judge, "cannot reach upstream");
+        allowed = upstream_may_assign(arena, &other, &branches, judge->branch, &judge->error);
     }
-    return allowed || refuse(judge, "push_ref", arena_strdup(arena, error.message),
+    return allowed || refuse(judge, "push_ref", arena_strdup(arena, judge->error.message),
                              KEPT "Tell the user: no agent may push to a default branch.");
 }
 
 static bool find_commits(Judge *judge)
 {
-    AUTO_ERROR Error error = {0};
     Push *push = &judge->push;
     Branches own;
-    Strings names = {0};
+    Strings names = {&push->after, 1};
     GitObjects found = {0};
-    VEC_PUSH(judge->arena, &names, push->after);
-    if (!origin_copy_branches(judge->arena, judge->copy->workspace, &own, &error) ||
-        !objects_find(judge->arena, &push->call, &names, &found, &error))
-        return fail(judge, "cannot read the push", &error);
+    if (!origin_copy_branches(judge->arena, judge->copy->workspace, &own, &judge->error) ||
+        !objects_find(judge->arena, &push->call, &names, &found, &judge->error))
+        return fail(judge, "cannot read the push");
     if (found.len != 1 || !text_equal(found.items[0].type, "commit") ||
         !text_equal(found.items[0].id, push->after))
         return refuse_ref(judge, "a branch can only be set to a commit");
@@ -125,38 +124,33 @@ static bool find_commits(Judge *judge)
 
 static bool judge_history(Judge *judge, const Policy *policy)
 {
-    AUTO_ERROR Error error = {0};
     AUTO_GIT_ANSWER GitAnswer answer = {0};
     const Push *push = &judge->push;
     if (!push->before ||
         git_call(&push->call, GIT_WORDS("merge-base", "--is-ancestor", push->before, push->after),
-                 bytes_of(""), 0, &answer, &error))
+                 bytes_of(""), 0, &answer, &judge->error))
         return true;
     if (answer.exit != 1)
-        return fail(judge, "cannot read the push", &error);
+        return fail(judge, "cannot read the push");
     judge->rewrites = true;
     return policy->agent_rewrite ||
            refuse(judge, "push_rewrite",
                   arena_printf(judge->arena, "it would rewrite %s, dropping the pushed commit %.*s",
                                judge->branch, SHORT_ID, push->before),
-                  KEPT
-                  "Put your changes on top of what was pushed (`git pull --no-rebase`, or `git "
-                  "revert` to undo a commit), and push without --force.");
+                  KEPT "Put your changes on top of what was pushed (`git pull --no-rebase`, or "
+                       "`git revert` to undo a commit), and push without --force.");
 }
 
 static bool judge_content(Judge *judge)
 {
-    AUTO_ERROR Error error = {0};
     Arena *arena = judge->arena;
     Push *push = &judge->push;
     PushScan scan;
     if (vault_gap(judge->vault))
         return refuse(judge, "unscannable", arena_strdup(arena, vault_gap(judge->vault)),
                       KEPT "Tell the user.");
-    if (!push_scan(arena, &push->call, judge->vault, push->after, &scan, &error))
-        scan = (PushScan){.rule = "unscannable",
-                          .reason = arena_printf(arena, "it cannot be scanned for secrets: %s",
-                                                 push_quote(arena, judge->vault, error.message))};
+    if (!push_scan(arena, &push->call, judge->vault, push->after, &scan, &judge->error))
+        scan = (PushScan){0, "unscannable", cause_of(judge, "it cannot be scanned for secrets")};
     if (scan.rule)
         return refuse(judge, scan.rule, scan.reason,
                       "Nothing was pushed. Take that out of every commit that has it (`git commit "
@@ -170,7 +164,6 @@ static bool judge_content(Judge *judge)
 
 static bool forward(Judge *judge)
 {
-    AUTO_ERROR Error error = {0};
     Arena *arena = judge->arena;
     const Push *push = &judge->push;
     GitCall call = judge->copy->upstream.call;
@@ -178,13 +171,12 @@ static bool forward(Judge *judge)
     const char *force =
         judge->rewrites ? arena_printf(arena, "--force-with-lease=%s:%s", judge->ref, push->before)
                         : "--no-force";
-    return git_call_text(arena, &call,
-                         GIT_WORDS("push", "--quiet", "--no-verify", "--no-follow-tags",
-                                   "--recurse-submodules=no", force, UPSTREAM_REMOTE,
-                                   arena_printf(arena, "%s:%s", push->after, judge->ref)),
-                         &error)
-               .data ||
-           fail(judge, "upstream did not take it", &error);
+    const char *refs = arena_printf(arena, "%s:%s", push->after, judge->ref);
+    return git_call_quietly(&call,
+                            GIT_WORDS("push", "--quiet", "--no-verify", "--no-follow-tags",
+                                      "--recurse-submodules=no", force, UPSTREAM_REMOTE, refs),
+                            &judge->error) ||
+           fail(judge, "upstream did not take it");
 }
 
 /* Quoted, or a colon in the path would part it in two. */
@@ -207,5 +199,6 @@ Push push_carry(Arena *arena, const OriginCopy *copy, const Policy *policy, cons
         VEC_PUSH(arena, &judge.push.call.variables, alternate(arena, quarantine));
     (void)(judge_refs(&judge, commands) && judge_assignment(&judge) && find_commits(&judge) &&
            judge_history(&judge, policy) && judge_content(&judge) && forward(&judge));
+    error_free(&judge.error);
     return judge.push;
 }

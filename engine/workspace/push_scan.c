@@ -5,14 +5,13 @@
 #include "engine/egress/new_leak.h"
 #include "engine/git/objects.h"
 
-#include <string.h>
-
 enum {
     LARGEST_OBJECT = 32 * 1024 * 1024,
     MOST_BYTES = 1024 * 1024 * 1024,
     MOST_OBJECTS = 200 * 1000,
     MOST_VERSIONS = 4,
     SHORT_ID = 12,
+    LONGEST_POINTER = 1024,
 };
 
 typedef struct {
@@ -33,35 +32,29 @@ typedef struct {
     Buf old_names; /* read when first needed */
 } Scan;
 
-static bool list_commits(Scan *scan, const char *tip, Error *error)
+/* The list of objects, and not any diff, decides what is read: it is all that git could send. */
+static bool list_new(Scan *scan, const char *tip, Error *error)
 {
-    Bytes text = git_call_text(scan->arena, scan->call,
-                               GIT_WORDS("rev-list", "--topo-order", "--reverse", "--boundary", tip,
-                                         "--not", "--branches"),
-                               error);
-    Strings lines = text_split(scan->arena, text, '\n');
+    Arena *arena = scan->arena;
+    Strings lines, ids;
+    if (!git_call_lines(arena, scan->call,
+                        GIT_WORDS("rev-list", "--topo-order", "--reverse", "--boundary", tip,
+                                  "--not", "--branches"),
+                        &lines, error) ||
+        !git_call_lines(
+            arena, scan->call,
+            GIT_WORDS("rev-list", "--objects", "--no-object-names", tip, "--not", "--branches"),
+            &ids, error))
+        return false;
     VEC_EACH (line, &lines)
-        if (**line == '-')
-            VEC_PUSH(scan->arena, &scan->edges, *line + 1);
-        else
-            VEC_PUSH(scan->arena, &scan->commits, *line);
+        VEC_PUSH(arena, **line == '-' ? &scan->edges : &scan->commits, *line + (**line == '-'));
     scan->result->commits = scan->commits.len;
-    return text.data != NULL;
-}
-
-/* This list, and not any diff, decides what is read: it is all that git could send. */
-static bool list_objects(Scan *scan, const char *tip, Error *error)
-{
-    Bytes text = git_call_text(
-        scan->arena, scan->call,
-        GIT_WORDS("rev-list", "--objects", "--no-object-names", tip, "--not", "--branches"), error);
-    Strings ids = text_split(scan->arena, text, '\n');
     if (ids.len > MOST_OBJECTS)
         return error_set(error, "it has more than %d new objects", MOST_OBJECTS);
-    if (!text.data || !objects_find(scan->arena, scan->call, &ids, &scan->objects, error))
+    if (!objects_find(arena, scan->call, &ids, &scan->objects, error))
         return false;
     VEC_EACH (object, &scan->objects)
-        *map_put(scan->arena, &scan->fresh, bytes_of(object->id)) = ARENA_NEW(scan->arena, Fresh);
+        *map_put(arena, &scan->fresh, bytes_of(object->id)) = ARENA_NEW(arena, Fresh);
     return scan->objects.len == ids.len || error_set(error, "some of its objects are missing");
 }
 
@@ -121,8 +114,7 @@ static Bytes old_names(Scan *scan)
         Bytes names = git_call_text(
             &arena, scan->call,
             GIT_WORDS("ls-tree", "-r", "-z", "--name-only", scan->edges.items[at]), &unreadable);
-        if (names.data)
-            buf_add(&scan->old_names, names.data, names.size);
+        buf_add(&scan->old_names, names.data, names.size);
     }
     return buf_bytes(&scan->old_names);
 }
@@ -160,26 +152,19 @@ static size_t line_at(Bytes bytes, size_t offset)
     return line;
 }
 
-/* The file that it stands for would stay in the clone, and upstream would name what it lacks. */
-static bool is_lfs_pointer(Bytes bytes)
-{
-    enum { LONGEST_POINTER = 1024 };
-    return bytes.size < LONGEST_POINTER &&
-           text_starts(bytes.data, "version https://git-lfs.github.com/spec/v1\n");
-}
-
 static bool search_object(const GitObject *object, Bytes bytes, void *context)
 {
+    static const Leak pointer = {"unscannable",
+                                 "a new Git LFS pointer, whose file cannot be scanned or pushed"};
     Scan *scan = context;
+    bool is_file = text_equal(object->type, "blob");
+    /* A pointer's file would stay in the clone, and upstream would name what it lacks. */
+    if (is_file && bytes.size < LONGEST_POINTER &&
+        text_starts(bytes.data, "version https://git-lfs.github.com/spec/v1\n"))
+        return refuse(scan, &pointer, place_of(scan, object));
     AUTO_ARENA Arena arena = {0};
     AUTO_BUF Buf older = {0};
     Leak leak = vault_search(scan->vault, &arena, bytes);
-    bool is_file = text_equal(object->type, "blob");
-    if (is_file && is_lfs_pointer(bytes))
-        return refuse(
-            scan,
-            &(Leak){"unscannable", "a new Git LFS pointer, whose file cannot be scanned or pushed"},
-            place_of(scan, object));
     if (leak.rule && is_file) {
         const Fresh *fresh = map_get(&scan->fresh, bytes_of(object->id));
         read_versions(scan, &fresh->versions, &older);
@@ -236,8 +221,7 @@ bool push_scan(Arena *arena, const GitCall *call, const Vault *vault, const char
     *result = (PushScan){0};
     Scan scan = {arena, call, vault, result};
     bool ok =
-        list_commits(&scan, commit, error) && list_objects(&scan, commit, error) &&
-        trace_files(&scan, error) && check_sizes(&scan, error) &&
+        list_new(&scan, commit, error) && trace_files(&scan, error) && check_sizes(&scan, error) &&
         (!search_paths(&scan) || objects_read(call, &scan.objects, search_object, &scan, error));
     buf_free(&scan.old_names);
     return ok;

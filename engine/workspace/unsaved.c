@@ -6,14 +6,13 @@
 #include "engine/workspace/origin_copy.h"
 #include "engine/workspace/patch.h"
 
-#include <string.h>
-
 enum { MOST_TIPS = 10000, MOST_QUOTED = 200 };
 
 typedef struct {
     Arena *arena;
     const Workspace *workspace;
     const Policy *policy;
+    Error *error;
     Bytes said; /* git's last answer, whole */
 } Clone;
 
@@ -27,7 +26,7 @@ static const char in_submodules[] =
 /* git only warns of a folder or a ref that it cannot read, so its warnings are read as well. The
  * options undo the settings that would hide work. */
 static bool ask_through(Clone *clone, const char *script, const char *const *words,
-                        const Strings *more, Strings *lines, Error *error)
+                        const Strings *more, Strings *lines)
 {
     Strings argv = {0};
     strings_add_words(clone->arena, &argv,
@@ -37,36 +36,33 @@ static bool ask_through(Clone *clone, const char *script, const char *const *wor
     strings_add_words(clone->arena, &argv, words);
     if (more)
         strings_add_all(clone->arena, &argv, more);
-    VEC_PUSH(clone->arena, &argv, NULL);
     AUTO_BUF Buf out = {0};
     int exit = -1;
-    if (!agent_cage_ask(clone->workspace, clone->policy, argv.items, GIT_LIST_LIMIT, &out, &exit,
-                        error))
+    if (!agent_cage_ask(clone->workspace, clone->policy, argv, &out, &exit, clone->error))
         return false;
     clone->said = arena_bytes(clone->arena, buf_bytes(&out));
     *lines = text_split(clone->arena, clone->said, '\n');
     VEC_EACH (line, lines)
         if (text_starts(*line, "warning: ") || text_starts(*line, "error: ") ||
             text_starts(*line, "fatal: "))
-            return error_set(error, "git %s: %.*s", words[0], MOST_QUOTED, *line);
-    return exit == 0 || error_set(error, "git %s ended with status %d", words[0], exit);
+            return error_set(clone->error, "git %s: %.*s", words[0], MOST_QUOTED, *line);
+    return exit == 0 || error_set(clone->error, "git %s ended with status %d", words[0], exit);
 }
 
-static bool ask(Clone *clone, const char *const *words, const Strings *more, Strings *lines,
-                Error *error)
+static bool ask(Clone *clone, const char *const *words, const Strings *more, Strings *lines)
 {
-    return ask_through(clone, "exec git \"$@\" 2>&1", words, more, lines, error);
+    return ask_through(clone, "exec git \"$@\" 2>&1", words, more, lines);
 }
 
 /* The clone's idea of what was pushed counts only where the supervisor's repository has that
  * commit, which it gets from upstream or by an accepted push. */
-static bool list_pushed(const Clone *clone, const Strings *refs, Strings *ends, Error *error)
+static bool list_pushed(const Clone *clone, const Strings *refs, Strings *ends)
 {
     Arena *arena = clone->arena;
     Branches branches;
     Strings tips = {0};
     GitObjects known = {0};
-    if (!origin_copy_branches(arena, clone->workspace, &branches, error))
+    if (!origin_copy_branches(arena, clone->workspace, &branches, clone->error))
         return false;
     VEC_EACH (line, refs) {
         size_t digits = strspn(*line, "0123456789abcdef");
@@ -75,68 +71,63 @@ static bool list_pushed(const Clone *clone, const Strings *refs, Strings *ends, 
     }
     VEC_EACH (branch, &branches.all)
         VEC_PUSH(arena, &tips, branch->commit);
-    if (!objects_find(arena, &(GitCall){.git_dir = clone->workspace->origin}, &tips, &known, error))
+    if (!objects_find(arena, &(GitCall){.git_dir = clone->workspace->origin}, &tips, &known,
+                      clone->error))
         return false;
     for (size_t at = 0; at < known.len && at < MOST_TIPS; at++)
-        VEC_PUSH(arena, ends, arena_printf(arena, "^%s", known.items[at].id));
+        strings_printf(arena, ends, "^%s", known.items[at].id);
     return true;
 }
 
 bool unsaved_find(Arena *arena, const Workspace *workspace, const Policy *policy, Unsaved *unsaved,
                   Error *error)
 {
-    Clone clone = {arena, workspace, policy};
+    Clone clone = {arena, workspace, policy, error};
     Strings refs = {0}, stashes = {0}, trees = {0}, nested = {0};
     *unsaved = (Unsaved){0};
-    if (!ask(&clone, GIT_WORDS("for-each-ref", "--format=%(objectname) %(refname)"), NULL, &refs,
-             error) ||
-        !list_pushed(&clone, &refs, &unsaved->pushed, error) ||
-        !ask(
-            &clone,
-            GIT_WORDS("rev-list", "--oneline", "--exclude=refs/stash", "--all", "--ignore-missing"),
-            &unsaved->pushed, &unsaved->subjects, error) ||
-        !ask(&clone,
-             GIT_WORDS("status", "--porcelain", "--untracked-files=normal",
-                       "--ignore-submodules=none"),
-             NULL, &unsaved->changes, error) ||
-        !ask(&clone, GIT_WORDS("worktree", "list", "--porcelain"), NULL, &trees, error) ||
-        !ask_through(&clone, in_submodules, GIT_WORDS("ls-files", "--stage", "-z"), NULL, &nested,
-                     error))
+    const char *const *commits =
+        GIT_WORDS("rev-list", "--oneline", "--exclude=refs/stash", "--all", "--ignore-missing");
+    const char *const *status =
+        GIT_WORDS("status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none");
+    if (!ask(&clone, GIT_WORDS("for-each-ref", "--format=%(objectname) %(refname)"), NULL, &refs) ||
+        !list_pushed(&clone, &refs, &unsaved->pushed) ||
+        !ask(&clone, commits, &unsaved->pushed, &unsaved->subjects) ||
+        !ask(&clone, status, NULL, &unsaved->changes) ||
+        !ask(&clone, GIT_WORDS("worktree", "list", "--porcelain"), NULL, &trees) ||
+        !ask_through(&clone, in_submodules, GIT_WORDS("ls-files", "--stage", "-z"), NULL, &nested))
         return false;
     strings_add_all(arena, &unsaved->subjects, &nested);
-    VEC_EACH (line, &refs)
-        if (text_ends(*line, " refs/stash") && !unsaved->stashes) {
-            if (!ask(&clone, GIT_WORDS("rev-list", "--walk-reflogs", "refs/stash", "--"), NULL,
-                     &stashes, error))
-                return false;
-            unsaved->stashes = stashes.len ? stashes.len : 1;
-        }
     for (size_t at = 1; at < trees.len; at++)
         unsaved->worktrees += text_starts(trees.items[at], "worktree ");
-    return true;
+    bool has_stash = false;
+    VEC_EACH (line, &refs)
+        has_stash |= text_ends(*line, " refs/stash");
+    bool counted =
+        !has_stash ||
+        ask(&clone, GIT_WORDS("rev-list", "--walk-reflogs", "refs/stash", "--"), NULL, &stashes);
+    unsaved->stashes = stashes.len ? stashes.len : has_stash;
+    return counted;
 }
 
 bool unsaved_patch(Arena *arena, const Workspace *workspace, const Policy *policy,
                    const Unsaved *unsaved, Bytes *patch, Error *error)
 {
-    Clone clone = {arena, workspace, policy};
+    Clone clone = {arena, workspace, policy, error};
     Strings lines = {0};
     if (!ask(&clone, GIT_WORDS("rev-list", "--first-parent", "HEAD", "--ignore-missing"),
-             &unsaved->pushed, &lines, error))
+             &unsaved->pushed, &lines))
         return false;
     /* The oldest new commit is listed last, and its first parent is where the work began. */
-    const char *base = "HEAD";
-    VEC_EACH (line, &lines)
-        base = arena_printf(arena, "%.64s^", *line);
-    const char *const contexts[] = {PATCH_USUAL, PATCH_WHOLE};
-    Bytes patches[ARRAY_LEN(contexts)];
-    for (size_t at = 0; at < ARRAY_LEN(contexts); at++) {
+    const char *base =
+        lines.len ? arena_printf(arena, "%.64s^", lines.items[lines.len - 1]) : "HEAD";
+    Bytes patches[2];
+    for (int whole = 0; whole <= 1; whole++) {
         if (!ask(&clone,
-                 GIT_WORDS("diff-index", "--patch", contexts[at], "-M", "--no-ext-diff",
-                           "--no-textconv", "--end-of-options", base, "--"),
-                 NULL, &lines, error))
+                 GIT_WORDS("diff-index", "--patch", whole ? PATCH_WHOLE : PATCH_USUAL, "-M",
+                           "--no-ext-diff", "--no-textconv", "--end-of-options", base, "--"),
+                 NULL, &lines))
             return false;
-        patches[at] = clone.said;
+        patches[whole] = clone.said;
     }
     *patch = patch_mask(arena, patches[0], patches[1]);
     return true;

@@ -9,10 +9,9 @@
 
 #include <fnmatch.h>
 
-enum { LONGEST_LIST = 256 * 1024 * 1024, MOST_BYTES_OF_NAMES = 256 * 1024 * 1024 };
+enum { MOST_BYTES_OF_NAMES = 256 * 1024 * 1024 };
 
-/* What tools make again by themselves, wherever it lies. Not build or dist, where results go too.
- */
+/* What tools make again by themselves, anywhere. Not build or dist, where results go too. */
 static const char cache_folders[] =
     "node_modules .cache .pytest_cache .mypy_cache .ruff_cache .tox .nox .hypothesis .eggs .next "
     ".nuxt .turbo .svelte-kit .parcel-cache .pnpm-store .ccache .zig-cache CMakeFiles";
@@ -140,21 +139,7 @@ static bool add_tree(Arena *arena, Tree *tree, Strings *files, Error *error)
     strings_sort(&tree->found);
     VEC_EACH (name, &tree->found)
         if (!is_replaceable(tree, *name))
-            VEC_PUSH(arena, files, arena_printf(arena, "%s%s", tree->is_home ? "~/" : "", *name));
-    return true;
-}
-
-static bool ask_known(Tree *clone, const Workspace *workspace, const Policy *policy, Error *error)
-{
-    AUTO_BUF Buf out = {0};
-    int exit;
-    if (!agent_cage_ask(workspace, policy, (const char *[]){"/bin/sh", "-c", list_known, NULL},
-                        LONGEST_LIST, &out, &exit, error))
-        return false;
-    for (const char *line = buf_text(&out); line < buf_text(&out) + out.size;
-         line += strlen(line) + 1)
-        if (text_starts(line, "H ") || text_starts(line, "M ") || text_starts(line, "? "))
-            put(clone, &clone->known, bytes_of(line + 2));
+            strings_printf(arena, files, "%s%s", tree->is_home ? "~/" : "", *name);
     return true;
 }
 
@@ -162,8 +147,17 @@ bool untracked_find(Arena *arena, const Workspace *workspace, const Policy *poli
                     Error *error)
 {
     Tree clone = {.top = workspace->clone}, home = {.top = workspace->home, true};
-    bool ok = ask_known(&clone, workspace, policy, error) &&
-              add_tree(arena, &clone, files, error) && add_tree(arena, &home, files, error);
+    const char *argv[] = {"/bin/sh", "-c", list_known};
+    AUTO_BUF Buf out = {0};
+    if (!agent_cage_ask(workspace, policy, (Strings){argv, ARRAY_LEN(argv)}, &out, &(int){0},
+                        error))
+        return false;
+    for (const char *line = buf_text(&out); line < buf_text(&out) + out.size;
+         line += strlen(line) + 1)
+        if (text_starts(line, "H ") || text_starts(line, "M ") || text_starts(line, "? "))
+            put(&clone, &clone.known, bytes_of(line + 2));
+    buf_free(&out);
+    bool ok = add_tree(arena, &clone, files, error) && add_tree(arena, &home, files, error);
     arena_free(&clone.arena);
     arena_free(&home.arena);
     return ok;

@@ -4,9 +4,6 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 
-#include <string.h>
-#include <strings.h>
-
 #define URL_KEY "remote." UPSTREAM_REMOTE ".url"
 #define SYMBOLIC "ref: "
 
@@ -65,17 +62,6 @@ static bool read_settings(Arena *arena, const Repository *repository, Strings *e
     return true;
 }
 
-/* git itself says where a pushInsteadOf leads. */
-static bool find_rewritten(Arena *arena, const Repository *repository, Strings *urls, Error *error)
-{
-    Bytes text =
-        git_call_text(arena, &(GitCall){repository->top, .as_configured = true},
-                      GIT_WORDS("remote", "get-url", "--push", "--all", UPSTREAM_REMOTE), error);
-    *urls = text_split(arena, text, '\n');
-    return text.data ||
-           error_set(error, "cannot tell where %s pushes to: %s", repository->top, error->message);
-}
-
 bool upstream_find(Arena *arena, const Repository *repository, const char *git_dir,
                    Upstream *upstream, Error *error)
 {
@@ -102,8 +88,13 @@ bool upstream_find(Arena *arena, const Repository *repository, const char *git_d
         else if (text_equal(key, URL_KEY) || text_equal(key, "remote." UPSTREAM_REMOTE ".pushurl"))
             VEC_PUSH(arena, &upstream->also_pushed, value);
     }
-    if (url && rewrites && !find_rewritten(arena, repository, &upstream->also_pushed, error))
-        return false;
+    /* git itself says where a pushInsteadOf leads. */
+    if (url && rewrites &&
+        !git_call_lines(arena, &(GitCall){repository->top, .as_configured = true},
+                        GIT_WORDS("remote", "get-url", "--push", "--all", UPSTREAM_REMOTE),
+                        &upstream->also_pushed, error))
+        return error_set(error, "cannot tell where %s pushes to: %s", repository->top,
+                         error->message);
     upstream->is_itself = !url;
     if (!url) {
         url = repository->common;
@@ -137,28 +128,23 @@ bool branches_list(Arena *arena, const GitCall *call, const char *where, const c
 {
     const char *head =
         text_equal(prefix, BRANCH_REFS) ? "HEAD" : arena_printf(arena, "%sHEAD", prefix);
-    Bytes text = git_call_text(
-        arena, call,
-        GIT_WORDS("ls-remote", "--symref", where, head, arena_printf(arena, "%s*", prefix)), error);
-    Strings lines = text_split(arena, text, '\n');
+    const char *all = arena_printf(arena, "%s*", prefix), *target = NULL;
+    Strings lines;
+    bool listed = git_call_lines(arena, call, GIT_WORDS("ls-remote", "--symref", where, head, all),
+                                 &lines, error);
     *branches = (Branches){0};
-    const char *target = NULL;
     VEC_EACH (line, &lines) {
         char *ref = arena_strdup(arena, *line);
-        const char *value = strsep(&ref, "\t");
+        const char *value = strsep(&ref, "\t"), *leads_to = after(value, SYMBOLIC);
         if (!ref)
             continue;
-        if (text_starts(value, SYMBOLIC)) {
-            target = after(value + strlen(SYMBOLIC), prefix);
-            continue;
-        }
-        if (text_equal(ref, head))
+        if (!leads_to && text_equal(ref, head))
             branches->head = target;
-        else if (text_starts(ref, prefix))
+        else if (!leads_to && text_starts(ref, prefix))
             VEC_PUSH(arena, &branches->all, (Branch){after(ref, prefix), value, target});
-        target = NULL;
+        target = leads_to ? after(leads_to, prefix) : NULL;
     }
-    return text.data != NULL;
+    return listed;
 }
 
 const Branch *branches_find(const Branches *branches, const char *name)
@@ -192,20 +178,14 @@ bool branch_is_spelled(const char *name, const char *branch)
     return strcasecmp(name, branch) == 0;
 }
 
-/* A HEAD that names a branch with no commit is not listed, and the first push would make it. */
-static const char *unborn_head(Arena *arena, const Upstream *upstream)
-{
-    AUTO_ERROR Error unknown = {0};
-    if (!upstream->path)
-        return NULL;
-    const char *bare = bare_head(arena, upstream->path, &unknown);
-    return bare ? bare : bare_head(arena, path_join(arena, upstream->path, ".git"), &unknown);
-}
-
 bool upstream_may_assign(Arena *arena, const Upstream *upstream, const Branches *branches,
                          const char *branch, Error *error)
 {
-    const char *head = branches->head ? branches->head : unborn_head(arena, upstream);
+    /* A HEAD that names a branch with no commit is not listed, and the first push would make it. */
+    AUTO_ERROR Error unknown = {0};
+    const char *head = branches->head;
+    if (!head && upstream->path && !(head = bare_head(arena, upstream->path, &unknown)))
+        head = bare_head(arena, path_join(arena, upstream->path, ".git"), &unknown);
     /* A working tree's HEAD is only what the user has checked out today. */
     bool is_tree = upstream->is_itself && !text_equal(upstream->path, upstream->shown);
     if (head && branch_is_spelled(branch, head))
@@ -229,17 +209,15 @@ bool upstream_may_assign(Arena *arena, const Upstream *upstream, const Branches 
 bool upstream_fetch(Arena *arena, const GitCall *call, const char *where, const char *prefix,
                     Error *error)
 {
-    /* The user's own tags may name private work, so of those git takes only what the branches hold.
-     */
+    /* The user's own tags may name private work, so git takes only those that the branches hold. */
     const char *tags = text_equal(where, UPSTREAM_REMOTE) ? "+refs/tags/*:refs/tags/*" : NULL;
-    return git_call_text(arena, call,
-                         GIT_WORDS("fetch", "--quiet", "--prune", "--update-shallow",
-                                   "--no-recurse-submodules", "--no-auto-gc",
-                                   "--no-write-fetch-head", where,
-                                   arena_printf(arena, "+%s*:" BRANCH_REFS "*", prefix),
-                                   arena_printf(arena, "^%sHEAD", prefix), tags),
-                         error)
-               .data != NULL;
+    return git_call_quietly(call,
+                            GIT_WORDS("fetch", "--quiet", "--prune", "--update-shallow",
+                                      "--no-recurse-submodules", "--no-auto-gc",
+                                      "--no-write-fetch-head", where,
+                                      arena_printf(arena, "+%s*:" BRANCH_REFS "*", prefix),
+                                      arena_printf(arena, "^%sHEAD", prefix), tags),
+                            error);
 }
 
 const char *bare_head(Arena *arena, const char *git_dir, Error *error)

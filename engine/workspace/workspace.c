@@ -11,7 +11,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -25,13 +24,6 @@ static const char *agents_folder(Arena *arena, const Policy *policy)
     const char *path = path_join(arena, policy->places.data, "agents");
     const char *real = file_real_path(arena, path);
     return real ? real : path;
-}
-
-static const char *folder_of(Arena *arena, const char *agents, const Repository *repository,
-                             const char *branch)
-{
-    const char *key = arena_printf(arena, "%s\n%s", branch, repository->common);
-    return arena_printf(arena, "%s/%.*s", agents, NAME_DIGITS, digest_sha256(arena, bytes_of(key)));
 }
 
 static Workspace lay_out(Arena *arena, const char *folder, const char *repo, const char *branch)
@@ -76,25 +68,15 @@ static bool is_locked(const char *folder)
     return label >= 0 && (fcntl(label, F_OFD_GETLK, &lock) < 0 || lock.l_type != F_UNLCK);
 }
 
-static Strings folders_in(Arena *arena, const char *agents)
-{
-    Strings all = {0};
-    AUTO_FOLDER DIR *folder = opendir(agents);
-    FOLDER_EACH (entry, folder)
-        if (entry->d_name[0] != '.' || text_starts(entry->d_name, PASSING))
-            VEC_PUSH(arena, &all, path_join(arena, agents, entry->d_name));
-    return all;
-}
-
 /* Clears what a killed start or removal left. A new draft has no lock for a moment. */
 static void sweep(Arena *arena, const char *agents)
 {
     enum { SETTLED_SECONDS = 60 };
-    Strings all = folders_in(arena, agents);
+    Strings all = folder_matching(arena, agents, PASSING "*");
     struct stat info;
     VEC_EACH (folder, &all)
-        if (text_starts(path_base(*folder), PASSING) && lstat(*folder, &info) == 0 &&
-            time(NULL) - info.st_mtime > SETTLED_SECONDS && !is_locked(*folder))
+        if (lstat(*folder, &info) == 0 && time(NULL) - info.st_mtime > SETTLED_SECONDS &&
+            !is_locked(*folder))
             (void)subtree_erase(*folder);
 }
 
@@ -113,10 +95,9 @@ static bool check_name(Arena *arena, const char *branch, Error *error)
                          branch);
     if (strlen(branch) > LONGEST_BRANCH)
         return error_set(error, "a branch's name can have at most %d bytes", LONGEST_BRANCH);
-    AUTO_GIT_ANSWER GitAnswer answer = {0};
     const char *ref = arena_printf(arena, BRANCH_REFS "%s", branch);
-    return (branch[0] != '-' && git_call(&(GitCall){0}, GIT_WORDS("check-ref-format", ref),
-                                         bytes_of(""), 0, &answer, error)) ||
+    return (branch[0] != '-' &&
+            git_call_quietly(&(GitCall){0}, GIT_WORDS("check-ref-format", ref), error)) ||
            error_set(error,
                      "'%s' is not a valid name for a branch; choose one such as agent/fix-login",
                      branch);
@@ -150,12 +131,6 @@ static bool make(Arena *arena, const Repository *repository, Upstream upstream, 
     return made;
 }
 
-static bool close_to_others(const char *agents, Error *error)
-{
-    return folder_make(agents, error) &&
-           (chmod(agents, 0700) == 0 || error_set(error, "cannot make %s private: %m", agents));
-}
-
 bool workspace_open(Arena *arena, const Policy *policy, const char *repo, const char *branch,
                     Workspace *workspace, Error *error)
 {
@@ -163,15 +138,19 @@ bool workspace_open(Arena *arena, const Policy *policy, const char *repo, const 
     Repository repository;
     Upstream upstream;
     if (!repository_find(arena, repo, &repository, error) ||
-        !close_to_others(agents_folder(arena, policy), error))
+        !folder_make(agents_folder(arena, policy), error))
         return false;
     const char *agents = agents_folder(arena, policy);
+    if (chmod(agents, 0700) != 0)
+        return error_set(error, "cannot make %s private: %m", agents);
     if (path_within(repository.common, agents))
         return error_advise(error, REMEDY_REPOSITORY,
                             "%s belongs to an agent; name your own repository", repository.top);
     branch = branch_short_name(branch);
-    Workspace found = lay_out(arena, folder_of(arena, agents, &repository, branch), repository.top,
-                              arena_strdup(arena, branch));
+    const char *key = arena_printf(arena, "%s\n%s", branch, repository.common);
+    const char *folder =
+        arena_printf(arena, "%s/%.*s", agents, NAME_DIGITS, digest_sha256(arena, bytes_of(key)));
+    Workspace found = lay_out(arena, folder, repository.top, arena_strdup(arena, branch));
     if (!upstream_find(arena, &repository, found.origin, &upstream, error))
         return false;
     for (int tries = 0; (found.lock = take_lock(found.folder, O_RDONLY, F_OFD_SETLKW, F_RDLCK)) < 0;
@@ -195,25 +174,21 @@ bool workspace_open(Arena *arena, const Policy *policy, const char *repo, const 
                      branch);
 }
 
-/* Its `repo` is the one that it was made in, while that is there: a worktree may go before the
- * rest. */
-static const char *read_label(Arena *arena, const char *folder, Workspace *workspace, Error *error)
+/* Its `repo` is the one that it was made in, while that is there: a worktree may go first. */
+static const char *read_label(Arena *arena, const char *folder, Workspace *workspace)
 {
     enum { LONGEST = 64 * 1024 };
     AUTO_BUF Buf text = {0};
-    if (!file_read(path_join(arena, folder, "label"), LONGEST, &text, error))
-        return NULL;
+    AUTO_ERROR Error no_workspace = {0};
+    bool read = file_read(path_join(arena, folder, "label"), LONGEST, &text, &no_workspace);
     Strings lines = text_split(arena, buf_bytes(&text), '\n');
-    if (lines.len != 3) {
-        error_set(error, "the workspace %s is damaged", folder);
+    if (!read || lines.len != 3)
         return NULL;
-    }
-    const char *repo = access(lines.items[2], F_OK) == 0 || access(lines.items[1], F_OK) < 0
-                           ? lines.items[2]
-                           : lines.items[1];
-    *workspace = lay_out(arena, folder, repo, lines.items[0]);
-    workspace->default_branch = bare_head(arena, workspace->origin, error);
-    return workspace->default_branch ? lines.items[1] : NULL;
+    const char *common = lines.items[1], *top = lines.items[2];
+    bool has_gone = access(top, F_OK) < 0 && access(common, F_OK) == 0;
+    *workspace = lay_out(arena, folder, has_gone ? common : top, lines.items[0]);
+    workspace->default_branch = bare_head(arena, workspace->origin, &no_workspace);
+    return workspace->default_branch ? common : NULL;
 }
 
 static int by_name(const void *left, const void *right)
@@ -232,13 +207,10 @@ bool workspace_list(Arena *arena, const Policy *policy, const char *repo, Worksp
         repo && access(repo, F_OK) < 0 ? places_absolute(arena, policy->places.home, repo) : NULL;
     if (repo && !gone && !repository_find(arena, repo, &repository, error))
         return false;
-    Strings folders = folders_in(arena, agents_folder(arena, policy));
+    Strings folders = folder_matching(arena, agents_folder(arena, policy), "*");
     VEC_EACH (folder, &folders) {
-        AUTO_ERROR Error no_workspace = {0};
         Workspace one;
-        const char *common = text_starts(path_base(*folder), PASSING)
-                                 ? NULL
-                                 : read_label(arena, *folder, &one, &no_workspace);
+        const char *common = read_label(arena, *folder, &one);
         if (common &&
             (!repo || text_equal(common, repository.common) || text_equal(one.repo, gone)))
             VEC_PUSH(arena, all, one);
