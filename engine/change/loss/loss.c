@@ -35,7 +35,7 @@ typedef struct {
     Impact *impact;
     const char *old_path, *path;
     bool counts; /* it is a file of the user's own, and no part of another change */
-    bool is_gone, was_text, has_journal;
+    bool is_gone, was_moved, was_text, has_journal;
     uint64_t words, all_words;
     Restorable git;
     Copy copy, source; /* of its old bytes, and of its new ones */
@@ -430,7 +430,7 @@ static Case open_case(Judging *judging, const Change *change, Impact *impact,
     else if (caches_hold(arena, caches, change->root, each.old_path, S_ISDIR(mode)))
         impact->is_cache = caches_hold(arena, caches, change->root, each.path, S_ISDIR(mode));
     else
-        each.counts = S_ISREG(mode);
+        each.counts = S_ISREG(mode) && !text_ends(each.old_path, "/.git");
     return each;
 }
 
@@ -454,7 +454,8 @@ static void follow_moves(Judging *judging)
         Change *edit = memcpy(ARENA_NEW(judging->scratch, Change), heir->change, sizeof(Change));
         edit->before = moved->change->before;
         edit->from = moved->change->from;
-        *moved = (Case){edit, moved->impact, moved->old_path, heir->path, .counts = true};
+        *moved = (Case){edit,       moved->impact,  moved->old_path,
+                        heir->path, .counts = true, .was_moved = true};
         heir->counts = false;
     }
 }
@@ -492,6 +493,8 @@ Impacts loss_judge(const Changes *changes, const Future *future, const Strings *
     VEC_EACH (each, &judging.cases)
         if (each->impact->kept)
             lose(each->impact, 0, NULL);
+        else if (each->was_moved && !each->impact->loss)
+            each->impact->kept = arena_printf(changes->arena, "it is now %s", each->change->path);
     for (TextUnit unit = 0; unit < UNIT_COUNT; unit++)
         tally_free(&judging.gained[unit]);
     return impacts;

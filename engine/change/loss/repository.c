@@ -499,6 +499,17 @@ static void answer(Inquiry *inquiry, bool keeps_head)
     fetch_blobs(inquiry, after, ids);
 }
 
+/* The folders of links mean nothing to the user. */
+static const char *cause_of(const Inquiry *inquiry)
+{
+    Bytes cause = bytes_of(inquiry->error.message);
+    const char *views[] = {inquiry->before.git.git_dir, inquiry->after.git.git_dir};
+    for (size_t at = 0; at < ARRAY_LEN(views); at++)
+        if (views[at])
+            cause = text_replace(inquiry->arena, cause, bytes_of(views[at]), ".git");
+    return cause.data;
+}
+
 static void inquire(Repositories *all, Repository *repository, Arena *arena,
                     RepositoryImpact *impact)
 {
@@ -521,11 +532,9 @@ static void inquire(Repositories *all, Repository *repository, Arena *arena,
               (!compares || compare_history(&inquiry, arena, impact));
     if (is_read && repository->asked.len && after.own)
         answer(&inquiry, !impact->lost.count);
-    const char *place = inquiry.before.git.git_dir ? inquiry.reader.scratch.temp : ".git";
     if (!is_read && compares && before.own)
-        impact->loss = arena_printf(
-            arena, "may lose commits, since git cannot read it (%s)",
-            text_replace(&scratch, bytes_of(inquiry.error.message), bytes_of(place), ".git").data);
+        impact->loss = arena_printf(arena, "may lose commits, since git cannot read it (%s)",
+                                    cause_of(&inquiry));
     reader_close(&inquiry.reader);
     error_free(&inquiry.error);
 }
