@@ -196,6 +196,11 @@ static Tally tally_for(Bytes text)
     return (Tally){text.size > MOST_EXACT ? SAMPLED_WORDS : SIZE_MAX};
 }
 
+static bool only_grows(Bytes before, Bytes after)
+{
+    return after.size >= before.size && !memcmp(before.data, after.data, before.size);
+}
+
 static void judge_text(Judging *judging, Case *each, Bytes before, Bytes after)
 {
     Impact *impact = each->impact;
@@ -207,7 +212,7 @@ static void judge_text(Judging *judging, Case *each, Bytes before, Bytes after)
         lose(impact, has - had,
              arena_printf(judging->arena, "has %s replaced by U+FFFD",
                           text_counted(judging->arena, has - had, "character", "characters")));
-    if (impact->loss && before.size > MOST_EXACT)
+    if ((impact->loss && before.size > MOST_EXACT) || only_grows(before, after))
         return;
     AUTO_TALLY Tally lacking = tally_for(old);
     texts_lacking(&lacking, UNIT_WORD, old, new);
@@ -223,8 +228,7 @@ static void judge_bytes(Judging *judging, Case *each, Bytes before, Bytes after)
              arena_printf(judging->arena, "is cut from %s to %s",
                           wording_rough_size(judging->arena, before.size),
                           wording_rough_size(judging->arena, after.size)));
-    else if (!each->was_text &&
-             (after.size < before.size || memcmp(before.data, after.data, before.size) != 0))
+    else if (!each->was_text && !only_grows(before, after))
         each->source = (Copy){each->change->after, COPY_GONE | COPY_OLD | COPY_UNTOUCHED};
 }
 

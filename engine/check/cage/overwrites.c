@@ -23,8 +23,15 @@ static void add(Cage *cage, Changes *changes, Change change)
     struct stat info;
     if (handle >= 0 && fstat(handle, &info) == 0 && S_ISREG(info.st_mode))
         change.after = (Content){CONTENT_ON_DISK, info.st_mode, .file = path};
+    bool is_same = change.before.place == CONTENT_IN_MEMORY &&
+                   scratch_holds(&cage->scratch, path, change.before.bytes);
+    change.from = change.path;
+    change.kind = is_same                ? CHANGE_MODE
+                  : !change.before.place ? CHANGE_ADDED
+                  : change.after.place   ? CHANGE_CHANGED
+                                         : CHANGE_REMOVED;
     if (change.before.place || change.after.place)
-        changes_add(changes, change);
+        VEC_PUSH(changes->arena, &changes->list, change);
 }
 
 /* Without a project, the files stand for those of a folder that is nowhere. */
@@ -38,9 +45,6 @@ static Changes changes_of(Arena *arena, Cage *cage, const Run *run)
         add(cage, &changes,
             (Change){root, input->name, content_in_memory(input->content),
                      .line = line ? *line : 0});
-        if (scratch_holds(&cage->scratch, path_join(arena, cage->scratch.work, input->name),
-                          input->content))
-            changes.list.items[changes.list.len - 1].kind = CHANGE_MODE;
     }
     VEC_EACH (rewrite, &cage->rewrites) {
         Content real = {CONTENT_ON_DISK, S_IFREG, .file = path_join(arena, root, rewrite->name)};
