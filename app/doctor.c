@@ -6,12 +6,12 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/check/cage/cage.h"
-#include "engine/check/scratch.h"
 #include "engine/finding/remedies.h"
 #include "engine/policy/boundary.h"
 #include "engine/policy/secrets/secrets.h"
 #include "engine/rehearsal/run.h"
 #include "engine/sandbox/landlock.h"
+#include "engine/sandbox/scratch.h"
 
 #include <arpa/inet.h>
 #include <stdlib.h>

@@ -3,11 +3,11 @@
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/check/scratch.h"
 #include "engine/command/plan.h"
 #include "engine/command/refusals.h"
 #include "engine/sandbox/family.h"
 #include "engine/sandbox/launcher.h"
+#include "engine/sandbox/scratch.h"
 #include "engine/sandbox/trace.h"
 #include "engine/sandbox/witness.h"
 

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "engine/base/job.h"
-#include "engine/check/scratch.h"
 #include "engine/sandbox/landlock.h"
+#include "engine/sandbox/scratch.h"
 
 #define AUTO_READER CLEANUP(reader_close)
 

@@ -1,8 +1,8 @@
 /* The cage of one run of an agent: its enclosure, and the folders that last as long. */
 #pragma once
 
-#include "engine/check/scratch.h"
 #include "engine/command/enclosure.h"
+#include "engine/sandbox/scratch.h"
 #include "engine/workspace/workspace.h"
 
 typedef struct {

@@ -1,10 +1,10 @@
 #include "engine/workspace/confine.h"
 
 #include "engine/base/folder.h"
-#include "engine/check/scratch.h"
 #include "engine/command/plan.h"
 #include "engine/policy/toolchains.h"
 #include "engine/sandbox/landlock.h"
+#include "engine/sandbox/scratch.h"
 
 #include <sys/prctl.h>
 

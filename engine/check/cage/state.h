@@ -8,8 +8,8 @@
 #include "engine/check/cage/request.h"
 #include "engine/check/cage/shared_memory.h"
 #include "engine/check/cage/stopwatch.h"
-#include "engine/check/scratch.h"
 #include "engine/sandbox/call.h"
+#include "engine/sandbox/scratch.h"
 
 /* A line in one of the project's modules. Wherever a line is kept, -N stands for the Nth site. */
 typedef struct {

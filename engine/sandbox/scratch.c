@@ -1,4 +1,4 @@
-#include "engine/check/scratch.h"
+#include "engine/sandbox/scratch.h"
 
 #include "engine/base/digest.h"
 #include "engine/base/file.h"
