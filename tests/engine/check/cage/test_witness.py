@@ -155,7 +155,7 @@ def test_the_folder_of_an_input_is_not_the_snippets_own(world):
 def test_a_supplied_module_may_be_imported_until_it_is_changed(world):
     world.write("helper.py", "x = 1\n")
     assert world.check("import helper\n", "--file", "helper.py")["verdict"] == "PASSED"
-    receipt = world.check("open('helper.py', 'w').write('x = 2\\n')\nimport helper\n",
+    receipt = world.check("open('helper.py', 'a').write('x = 2\\n')\nimport helper\n",
                           "--file", "helper.py")
     assert found(receipt, "cage") == [("dynamic_code", 2, "helper.py")]
 
