@@ -19,9 +19,16 @@ static bool record_side(void *context, const Journal *journal, Error *error)
 {
     Subject *subject = context;
     bool is_applied = journal->state.side == SIDE_NEW;
-    return (subject->record->applied.state == APPLY_DONE) == is_applied ||
-           record_application(subject->db, subject->record, is_applied ? APPLY_DONE : APPLY_UNDONE,
-                              is_applied ? &journal->only : NULL, error);
+    Application before = subject->record->applied;
+    if ((before.state == APPLY_DONE) == is_applied ||
+        record_application(subject->db, subject->record, is_applied ? APPLY_DONE : APPLY_UNDONE,
+                           is_applied ? &journal->only : NULL, error))
+        return true;
+    /* A commit that failed may or may not stand. */
+    AUTO_ERROR Error unread = {0};
+    subject->record->applied = before;
+    (void)record_catch_up(subject->db, subject->record, &unread);
+    return false;
 }
 
 /* A database that is gone must not keep the folder from being whole. */

@@ -24,13 +24,9 @@ static Status run(const Args *args, Error *error)
     const char *changes = text_counted(args->arena, all, "change", "changes");
     if (count < all)
         changes = arena_printf(args->arena, "%zu of the %s", count, changes);
-    if (undoes)
-        output_prose("Undid %s of %s.", changes, id);
-    else if (!count)
-        output_prose("%s has no changes to apply.", id);
-    else
-        output_prose("Applied %s. To undo, within %d days: cagecheck undo %.8s", changes,
-                     STAGE_DAYS, id);
+    output_prose("%s %s of %s.", undoes ? "Undid" : "Applied", changes, id);
+    if (!undoes && count)
+        output_prose("To undo, within %d days: cagecheck undo %.8s", STAGE_DAYS, id);
     return STATUS_YES;
 }
 

@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <unistd.h>
 
 /* A name whose file is another, or is changed. */
 typedef struct Slot {
@@ -26,7 +27,6 @@ typedef struct {
     Map names;      /* by node: how many the view has for it in the rehearsed folders */
     Map departures; /* by node: the first slot that it has left */
     VEC(Slot *) slots;
-    bool lacks_names;
 } Comparison;
 
 static void **entry_for(Comparison *comparison, Map *map, const Node *node)
@@ -77,9 +77,20 @@ static void count_names(Comparison *comparison, Node *folder, size_t length, boo
         }
         if (is_folder(node))
             count_names(comparison, node, length + strlen(entry->name) + 1, loads);
-        else if (node->origin && node->real_names < tree_seen(node)->st_nlink)
-            comparison->lacks_names |= node->number || has_new_info(node);
     }
+}
+
+/* A file that changed did so under each of its names. The code may not have met them all, and may
+ * have removed those that it met. */
+static bool lacks_names(const Shadow *shadow)
+{
+    for (size_t at = 0; at < shadow->by_identity.capacity; at++) {
+        const Node *node = shadow->by_identity.slots[at].value;
+        if (node && node->origin && !is_folder(node) &&
+            node->real_names < tree_seen(node)->st_nlink && (node->number || has_new_info(node)))
+            return true;
+    }
+    return false;
 }
 
 static void compare(Comparison *comparison, Node *now, Node *base, const char *path);
@@ -162,6 +173,9 @@ static void tell_of_inexact(Shadow *shadow, const Node *node, bool is_rewritten)
         what = "was written while a process was reading it, which went on with the old bytes";
     else if (is_rewritten && node->info.st_uid != shadow->user && shadow->user)
         what = "is another user's, and will be yours once it is replaced";
+    else if (is_rewritten && shadow->user && node->info.st_gid != shadow->group &&
+             !group_member(node->info.st_gid))
+        what = "has a group that you are not in, and will have yours once it is replaced";
     if (what)
         tree_tell(shadow, SHADOW_INEXACT, node, what);
 }
@@ -248,13 +262,9 @@ static void describe(Changes *changes, Comparison *comparison, const Slot *slot)
 void changes_from_shadow(Changes *changes, Shadow *shadow)
 {
     Comparison comparison = {.shadow = shadow};
-    /* A file that changed did so under each of its names, and the code may not have met them all.
-     */
-    for (int pass = 0; pass <= comparison.lacks_names; pass++) {
-        comparison.names = (Map){0};
-        VEC_EACH (root, &shadow->roots)
-            count_names(&comparison, *root, strlen((*root)->origin), pass);
-    }
+    bool loads = lacks_names(shadow);
+    VEC_EACH (root, &shadow->roots)
+        count_names(&comparison, *root, strlen((*root)->origin), loads);
     VEC_EACH (root, &shadow->roots) {
         comparison.root = arena_strdup(changes->arena, (*root)->origin);
         compare_name(&comparison,

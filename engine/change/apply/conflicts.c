@@ -3,6 +3,7 @@
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
+#include "engine/base/subtree.h"
 #include "engine/base/text.h"
 #include "engine/change/apply/real.h"
 #include "engine/change/stage.h"
@@ -22,6 +23,7 @@ typedef struct {
     struct timespec since; /* the rehearsal, or the last apply or undo */
     Strings found;
     Map named;
+    const char *refs; /* of the repository that was checked last */
 } ConflictSearch;
 
 static const char CHANGED[] = "has changed";
@@ -165,6 +167,30 @@ static void check_database(ConflictSearch *search, const char *path)
     }
 }
 
+static bool check_ref(const char *name, const struct stat *info, void *context)
+{
+    ConflictSearch *search = context;
+    Arena *arena = search->journal->arena;
+    const char *path = path_join(arena, search->refs, name);
+    if (S_ISREG(info->st_mode) && real_compare_times(info->st_mtim, search->since) > 0 &&
+        !journal_find(search->journal, search->side, path))
+        report(search, path, "was written, and may need a commit that is to go");
+    return true;
+}
+
+/* A tag or a push leaves every file of the set as it was. */
+static void check_repository(ConflictSearch *search, const char *path)
+{
+    Arena *arena = search->journal->arena;
+    const char *objects = strstr(path, "/.git/objects/");
+    const char *refs =
+        objects ? arena_printf(arena, "%.*s/.git/refs", (int)(objects - path), path) : NULL;
+    if (!refs || text_equal(refs, search->refs))
+        return;
+    search->refs = refs;
+    (void)subtree_walk(refs, check_ref, search);
+}
+
 static void check_names_in(ConflictSearch *search, const char *path)
 {
     Arena *arena = search->journal->arena;
@@ -206,6 +232,8 @@ static void check_present(ConflictSearch *search, JournalItem *item)
             check_use(search, path, item->model);
             check_database(search, path);
         }
+        if (S_ISREG(now.st_mode) && !journal_has_both_sides(item))
+            check_repository(search, path);
         if (S_ISDIR(now.st_mode) && !journal_has_both_sides(item))
             check_names_in(search, path);
         if (is_unchanged(search, item, &now))
@@ -239,7 +267,7 @@ static void check_arriving(ConflictSearch *search, const JournalItem *item)
 
 bool conflicts_check(Journal *journal, Error *error)
 {
-    enum { MOST_NAMED = 10 };
+    enum { MOST_NAMED = 8 };
     Arena *arena = journal->arena;
     struct stat manifest = {0};
     (void)stat(stage_path(arena, journal->id, "manifest"), &manifest);
@@ -250,7 +278,10 @@ bool conflicts_check(Journal *journal, Error *error)
         if ((*item)->kind != ITEM_STAYS)
             check_arriving(&search, *item);
     return !search.found.len ||
-           error_set(error, "since the %s, %s", search.side == SIDE_OLD ? "rehearsal" : "apply",
+           error_set(error,
+                     search.side == SIDE_OLD
+                         ? "since the rehearsal, %s; rehearse it again"
+                         : "since the apply, %s; put that back as it was, and undo again",
                      text_some_of(arena, search.found, MOST_NAMED));
 }
 

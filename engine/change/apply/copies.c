@@ -100,7 +100,7 @@ bool copies_make_old(const JournalItem *item, const char *from, const char *to)
 static bool make_new(const Journal *journal, JournalItem *item, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
-    const struct stat *info = &item->info[SIDE_NEW];
+    struct stat *info = &item->info[SIDE_NEW];
     const char *path = item->path[SIDE_NEW];
     bool is_file = S_ISREG(info->st_mode);
     AUTO_CLOSE int copy = make_copy(is_file ? item->source : NULL, item->slot, info, item->link);
@@ -108,11 +108,13 @@ static bool make_new(const Journal *journal, JournalItem *item, Error *error)
         return error_set(error, "cannot write %s: %m", path);
     if (is_file && !text_equal(stage_digest(&arena, item->slot), item->digest))
         return error_set(error, "the staged bytes of %s are not those that were reviewed", path);
-    /* Another user's file becomes ours, as the receipt said. */
-    bool has_owner = set_owner(copy, info->st_uid, info->st_gid) ||
-                     (errno == EPERM && info->st_uid != geteuid() &&
-                      (set_owner(copy, geteuid(), info->st_gid) || errno == EPERM));
-    return (has_owner &&
+    /* An owner or a group that cannot be given becomes ours, as the receipt said. Our group gets no
+     * right that it did not have. */
+    bool has_group = set_owner(copy, info->st_uid, info->st_gid) ||
+                     (errno == EPERM && set_owner(copy, geteuid(), info->st_gid));
+    if (!has_group && !S_ISDIR(info->st_mode))
+        info->st_mode &= ~(mode_t)(S_ISGID | S_IRWXG) | (info->st_mode & S_IRWXO) << 3;
+    return ((has_group || errno == EPERM) &&
             (item->model ? copy_access(item->model, copy) : inherit_access(journal, item, copy)) &&
             set_mode_and_times(copy, info)) ||
            error_set(error, "cannot give %s its owner, mode and time: %m", path);

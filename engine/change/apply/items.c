@@ -7,6 +7,7 @@
 #include "engine/change/stage.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 void items_add_one(Journal *journal, const Change *change, size_t index)
 {
@@ -117,6 +118,20 @@ static const char *anchor_of(const Journal *journal, const JournalItem *item)
     return folder;
 }
 
+/* Another user's folder can be renamed, but not moved to another folder. */
+static bool must_stay_in(const JournalItem *item, const char *anchor)
+{
+    const char *path = item->path[SIDE_OLD];
+    const struct stat *info = &item->info[SIDE_OLD];
+    return item->kind == ITEM_MOVED && S_ISDIR(info->st_mode) && info->st_uid != geteuid() &&
+           path_base(path) == path + strlen(anchor) + 1;
+}
+
+static char *hidden_name(Arena *arena, const char *folder)
+{
+    return arena_printf(arena, "%s/.cagecheck-%s", folder, digest_random_id(arena));
+}
+
 bool items_place_slots(Journal *journal, Error *error)
 {
     Arena *arena = journal->arena;
@@ -133,7 +148,7 @@ bool items_place_slots(Journal *journal, Error *error)
         if (!hold && !mount)
             return error_set(error, "cannot look at %s: %m", anchor);
         if (!hold && !(hold = map_get(&holds, bytes_of(mount)))) {
-            hold = arena_printf(arena, "%s/.cagecheck-%s", anchor, digest_random_id(arena));
+            hold = hidden_name(arena, anchor);
             *map_put(arena, &holds, bytes_of(mount)) = hold;
             VEC_PUSH(arena, &journal->holds, hold);
         }
@@ -141,6 +156,8 @@ bool items_place_slots(Journal *journal, Error *error)
         const char *name = item->kind == ITEM_OLD ? stage_old_name(arena, item->change)
                                                   : arena_printf(arena, "%zu", item->change);
         item->slot = path_join(arena, hold, name);
+        if (must_stay_in(item, anchor))
+            item->slot = hidden_name(arena, anchor);
         if (item->kind == ITEM_OLD)
             item->source = path_join(arena, held, name);
     }

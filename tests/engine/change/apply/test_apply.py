@@ -36,13 +36,16 @@ WORKS = {
         "mv d n; echo x >> n/f; rm n/e/g; mv a n/e; chmod 700 n/e; mkdir d; mv n/f d"),
     "types": (
         "mkfifo p",
-        "rm -r a d link p; mkdir a; mkfifo a/p; echo x > d; ln -s b p; echo $'\\xe9' > $'\\xe9\\n'"),
+        "rm -r a d link p; mkdir a; mkfifo a/p; echo x > d; ln -s b p;"
+        "echo $'\\xe9' > $'\\xe9\\n'"),
     "hard links": (
         "ln a a2; ln b b2; ln d/f d/f2",
         "echo x >> a; rm b2 d/f d/f2; ln c c2; echo n > n; ln n d/n"),
+    "a name that was never met": ("ln a d/e/twin", "echo x >> a; rm a"),
     "times": (
         "",
-        "touch -h -d @1234.5 link d/e a; cp -a d copy; ln -s b new; touch -h -d @99 new; echo x >> d/f"),
+        "touch -h -d @1234.5 link d/e a; cp -a d copy; ln -s b new;"
+        "touch -h -d @99 new; echo x >> d/f"),
     "closed folders": (
         "chmod 555 d d/e .",
         "chmod u+w d; mv d/e d/n; chmod 0 d/n; echo x > d/h; chmod 0 d/h d"),
@@ -79,6 +82,21 @@ def test_a_file_written_in_place_keeps_its_access_list_and_attributes(any_desk):
     for name in ("./a", "./b", "./c"):
         assert new[name][5] == old[name][5]
     assert struct.pack("<i", 4321) in new["./new"][5]["system.posix_acl_access"]
+    desk.expect(0, "undo", receipt)
+    assert desk.tree() == old
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can make another user's files")
+def test_what_is_another_users_is_moved_removed_and_brought_back(desk):
+    desk.shell(f"{FILES}; chmod 664 b")
+    os.chown(desk.path / "a", 0, 0)
+    os.chown(desk.path / "d", 0, 0)
+    os.chown(desk.path / "b", -1, 0)
+    desk.shell("touch -d @99 .")
+    old, receipt = desk.tree(), desk.rehearse("rm -f a; mv d n; echo x >> b")
+    assert "has a group that you are not in" in desk.expect(0, "show", receipt, "--json").stdout
+    desk.expect(0, "apply", receipt)
+    assert desk.tree()["./b"][0] == "0o100644" and (desk.path / "n/f").exists()
     desk.expect(0, "undo", receipt)
     assert desk.tree() == old
 
@@ -123,7 +141,7 @@ def test_apply_refuses_a_conflict_by_name(desk, since, reason):
     desk.shell(FILES)
     receipt = desk.rehearse(LINE)
     desk.shell(since)
-    assert desk.refuses("apply", receipt).endswith(f"since the rehearsal, {reason}\n")
+    assert f"since the rehearsal, {reason}; rehearse it again" in desk.refuses("apply", receipt)
 
 
 @pytest.mark.parametrize("since, reason", [
@@ -155,14 +173,16 @@ def test_other_edits_do_not_matter_nor_does_another_apply_that_was_undone(any_de
     assert desk.tree() == old
 
 
-def test_git_may_look_at_the_files_but_not_stage_any(desk):
+def test_git_may_look_at_the_files_but_not_stage_or_tag(desk):
     desk.shell(f"{FILES}; {GIT}")
     receipt = desk.rehearse("echo x >> a; git commit -qam two")
     desk.shell("touch -d @99 b; git status >&2")
     desk.expect(0, "apply", receipt)
     desk.shell("echo mine >> b; git add b")
     assert ".git/index has changed" in desk.refuses("undo", receipt)
-    desk.shell("git restore -SW b; git status >&2")
+    desk.shell("git restore -SW b; git tag kept")
+    assert "tags/kept was written, and may need a commit" in desk.refuses("undo", receipt)
+    desk.shell("git tag -d kept; touch -d @77 b; git status >&2")
     desk.expect(0, "undo", receipt)
     desk.shell('test "$(git log --format=%s; git status -s)" = one')
 
@@ -190,7 +210,8 @@ def test_a_file_is_not_replaced_under_a_writer(desk):
     with open(desk.path / "b"), open(desk.path / "c", "a"):
         with open(desk.path / "a", "a"):
             assert desk.refuses("apply", receipt).endswith(
-                "rehearsal, a is open in another program, whose next writes would be lost\n")
+                "rehearsal, a is open in another program, whose next writes would be lost;"
+                " rehearse it again\n")
         desk.expect(0, "apply", receipt)
 
 
