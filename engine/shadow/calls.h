@@ -19,6 +19,7 @@ mode_t opening_masked(Shadow *shadow, Call *call, mode_t mode);
 Handler naming_make, naming_remove, naming_rename, naming_link, naming_bind;
 /* Whether a name can be added there. */
 int naming_refuses_new(Shadow *shadow, const Place *place);
+int naming_refuses_emptying(Shadow *shadow, Node *node);
 int naming_refuses_change(Shadow *shadow, const Node *node);
 
 /* altering.c */

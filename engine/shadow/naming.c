@@ -50,7 +50,7 @@ static int refuses_taking(Shadow *shadow, const Place *place, bool as_folder)
     return is_mounted || node->is_private ? EBUSY : 0;
 }
 
-static int refuses_emptying(Shadow *shadow, Node *node)
+int naming_refuses_emptying(Shadow *shadow, Node *node)
 {
     int cause = S_ISDIR(node->info.st_mode) && !node->count ? tree_load(shadow, node) : 0;
     return cause ? cause : node->count ? ENOTEMPTY : 0;
@@ -128,7 +128,7 @@ Answer naming_remove(Shadow *shadow, Call *call, Place *place)
     if (!cause && !as_folder && place->wants_folder)
         cause = EISDIR;
     cause = cause ? cause : refuses_taking(shadow, place, as_folder);
-    cause = cause ? cause : refuses_emptying(shadow, place->node);
+    cause = cause ? cause : naming_refuses_emptying(shadow, place->node);
     if (!cause)
         replace(shadow, place, NULL);
     return answer_return(cause);
@@ -182,7 +182,8 @@ static int rename_places(Shadow *shadow, uint64_t flags, const Place *from, cons
         return 0;
     int cause = refuses_arrival(shadow, from, to, swaps);
     if (!cause && other)
-        cause = swaps ? refuses_arrival(shadow, to, from, true) : refuses_emptying(shadow, other);
+        cause = swaps ? refuses_arrival(shadow, to, from, true)
+                      : naming_refuses_emptying(shadow, other);
     if (cause)
         return cause;
     if (swaps)

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 
 /* The wall lets it through only if the code bound that socket itself. */
 static Answer on_connect(Shadow *shadow, Call *call, Place *place)
@@ -102,6 +103,14 @@ static Answer move(ShadowView *view, Call *call, Place *from)
     if (!places[0].outside && !places[1].outside)
         return calls[call->row->kind].inside(view->shadow, call, places);
     int cause = places[0].outside ? 0 : place_lacks(from);
+    /* mv and ln first try the name of the folder that the file is to go into. */
+    struct stat there;
+    if (!cause && places[1].outside && lstat(places[1].outside, &there) == 0) {
+        if (call->row->kind == CALL_LINK || (call->flags & RENAME_NOREPLACE))
+            cause = EEXIST;
+        else if (S_ISDIR(there.st_mode) && from->node && !S_ISDIR(from->node->info.st_mode))
+            cause = EISDIR;
+    }
     for (size_t at = 0; !cause && at < ARRAY_LEN(places); at++)
         if (places[at].outside)
             cause = view->judge_outside(view->shadow->context, call, places[at].outside,
@@ -134,6 +143,10 @@ static Answer answer_for_file(ShadowView *view, Call *call)
         return answer_return(place.cause);
     if (kind == CALL_MAKE && place.node)
         return answer_return(EEXIST);
+    /* A rehearsed folder that is not empty would stay for real too. */
+    if (kind == CALL_REMOVE && place.entry && !place.outside && place.node &&
+        naming_refuses_emptying(shadow, place.node))
+        return naming_remove(shadow, call, &place);
     if (calls[kind].is_on_name)
         leave_name_outside(call, &place);
     if (kind == CALL_RENAME || kind == CALL_LINK)
