@@ -39,12 +39,6 @@ static bool open_record(Inquiry *inquiry, Error *error)
     return inquiry->db || (inquiry->db = db_open(NULL, DB_WRITE, error)) != NULL;
 }
 
-static bool confine(Inquiry *inquiry, Error *error)
-{
-    return open_record(inquiry, error) &&
-           agent_log_confine(inquiry->db, inquiry->workspace, inquiry->policy, error);
-}
-
 /* The error is what the agent is told. */
 static bool refuse_advising(Inquiry *inquiry, const Rule *rule, const char *target,
                             const char *reason, Remedy remedy, Error *error)
@@ -89,7 +83,8 @@ static bool serve_check(Inquiry *inquiry, Error *error)
             error);
     if (!request.input.data || (project && !is_place(&inquiry->arena, request.project_file)))
         return error_set(error, "the question lacks its code, or a place for it in the clone");
-    if (!message_get_inputs(question, &request.inputs, error) || !confine(inquiry, error) ||
+    if (!message_get_inputs(question, &request.inputs, error) || !open_record(inquiry, error) ||
+        !agent_log_confine(inquiry->db, inquiry->workspace, inquiry->policy, error) ||
         !check_and_record(inquiry->db, &request, &inquiry->record, error))
         return false;
     message_add_record(&inquiry->answer, &inquiry->record);
@@ -123,7 +118,8 @@ static bool serve_policy(Inquiry *inquiry, Error *error)
     return true;
 }
 
-static FindingList read_existing(Inquiry *inquiry)
+/* The agent says what the file held before, as it could by writing the file itself. */
+static bool serve_gate(Inquiry *inquiry, Error *error)
 {
     FindingList existing = {0};
     VEC_EACH (part, &inquiry->question.parts) {
@@ -135,13 +131,6 @@ static FindingList read_existing(Inquiry *inquiry)
         if (rule_find(rule, &finding.rule))
             VEC_PUSH(&inquiry->arena, &existing, finding);
     }
-    return existing;
-}
-
-/* The agent says what the file held before, as it could by writing the file itself. */
-static bool serve_gate(Inquiry *inquiry, Error *error)
-{
-    FindingList existing = read_existing(inquiry);
     Bytes code = message_get(&inquiry->question, PART_SOURCE);
     if (!code.data)
         return error_set(error, "the question lacks its code");
@@ -170,8 +159,7 @@ static bool serve_mcp(Inquiry *inquiry, Error *error)
     if (!found || !S_ISDIR(file.info.st_mode))
         return refuse_advising(
             inquiry, rule_get(RULE_OUTSIDE_READ), inquiry->name,
-            "in an agent's cage, the root is the clone or a folder in it; start there, "
-            "or name it",
+            "in an agent's cage, the root is the clone or a folder in it; start there, or name it",
             REMEDY_ROOT, error);
     inquiry->root = (Root){file.fd, file.real, file.real};
     file.fd = -1;
@@ -182,8 +170,7 @@ static bool serve_decision(Inquiry *inquiry, Error *error)
 {
     return refuse(inquiry, rule_get(RULE_POLICY_TAMPER), inquiry->name,
                   "only a person outside the cage can approve, reject, apply, undo or erase a "
-                  "receipt; ask the "
-                  "user to review it in the console's Queue",
+                  "receipt; ask the user to review it in the console's Queue",
                   error);
 }
 
@@ -231,18 +218,6 @@ static bool answer(Inquiry *inquiry, int connection, Error *error)
     return error_set(error, "the supervisor does not know that question");
 }
 
-/* It lasts as long as its client, and each of its checks has its own limits. */
-static bool run_server(const Supervised *agent, const Inquiry *inquiry, int connection,
-                       Error *error)
-{
-    alarm(0);
-    if (dup2(connection, STDIN_FILENO) < 0 || dup2(connection, STDOUT_FILENO) < 0)
-        return error_set(error, "cannot start the MCP server: %m");
-    close(connection);
-    agent->serve_mcp(agent, inquiry->root, inquiry->origin);
-    return true;
-}
-
 bool checks_service(int connection, const Supervised *agent, Error *error)
 {
     /* What is in the clone can make a read wait for ever. */
@@ -255,7 +230,15 @@ bool checks_service(int connection, const Supervised *agent, Error *error)
         message_add_text(&inquiry.answer, PART_ERROR,
                          secrets_mask_text(&inquiry.arena, error_word(&refusal, remedy_flags)));
     bool sent = message_send(connection, &inquiry.answer, clock_ms() + TRANSFER_MS);
-    bool ok = !sent || inquiry.root.fd < 0 || run_server(agent, &inquiry, connection, error);
+    bool serves = sent && inquiry.root.fd >= 0;
+    bool ok = !serves ||
+              (dup2(connection, STDIN_FILENO) >= 0 && dup2(connection, STDOUT_FILENO) >= 0) ||
+              error_set(error, "cannot start the MCP server: %m");
+    if (serves && ok) {
+        alarm(0); /* it lasts as long as its client, and each of its checks has its own limits */
+        close(connection);
+        agent->serve_mcp(agent, inquiry.root, inquiry.origin);
+    }
     db_close(&inquiry.db);
     fd_close(&inquiry.root.fd);
     record_free(&inquiry.record);

@@ -5,6 +5,7 @@
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/packet.h"
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
 
 #include <fcntl.h>
@@ -14,47 +15,38 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define FETCH "git-upload-pack /origin.git"
-#define PUSH "git-receive-pack /origin.git"
 #define UNFIT                                                                                      \
     "git did not take what was sent: it is malformed, cut short or larger than " LARGEST_PACK_TEXT
 
 enum { LENGTH_DIGITS = 4, LONGEST_REQUEST = 512, PATIENCE_MS = 10000 };
 
 typedef struct {
-    bool is_push;
-    const char *version; /* "version=2", or NULL */
-} GitRequest;
-
-typedef struct {
     Arena *arena;
     const Workspace *workspace;
     const Policy *policy;
+    bool is_push;
+    const char *version; /* "version=2", or NULL */
     OriginCopy copy;
 } GitService;
 
 /* Its length in hexadecimal; then, each closed by a NUL, the command, the host, and options. */
-static bool read_request(Arena *arena, int connection, GitRequest *request)
+static bool read_request(GitService *service, int connection)
 {
+    static Pattern request = {"^git-(?:upload|(receive))-pack "
+                              "/origin\\.git\\0(?:host=[^\\0]*\\0)?(?:(version=[12])?\\0)*$"};
     char digits[LENGTH_DIGITS + 1] = {0}, text[LONGEST_REQUEST];
     int64_t deadline = clock_ms() + PATIENCE_MS;
     if (!packet_receive_exactly(connection, digits, LENGTH_DIGITS, deadline) ||
         strspn(digits, "0123456789abcdef") != LENGTH_DIGITS)
         return false;
     size_t size = strtoul(digits, NULL, 16) - LENGTH_DIGITS;
-    if (!size || size > sizeof text || !packet_receive_exactly(connection, text, size, deadline) ||
-        text[size - 1])
+    PatternMatch match;
+    if (size > sizeof text || !packet_receive_exactly(connection, text, size, deadline) ||
+        !pattern_take(&request, &(Bytes){text, size}, &match))
         return false;
-    Strings fields = text_split(arena, (Bytes){text, size}, '\0');
-    *request = (GitRequest){text_equal(fields.items[0], PUSH)};
-    for (size_t at = 1; at < fields.len; at++) {
-        const char *field = fields.items[at];
-        if (text_equal(field, "version=1") || text_equal(field, "version=2"))
-            request->version = field;
-        else if (*field && !(at == 1 && text_starts(field, "host=")))
-            return false;
-    }
-    return request->is_push || text_equal(fields.items[0], FETCH);
+    service->is_push = match.group[1].size;
+    service->version = text_or_null(arena_bytes(service->arena, match.group[2]).data);
+    return true;
 }
 
 /* git shows it as "remote error". */
@@ -156,21 +148,20 @@ bool git_service(int connection, const Supervised *agent, Error *error)
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error cause = {0};
     GitService service = {&arena, workspace, agent->policy};
-    GitRequest request;
     AgentEvent refusal = {true, "push_ref", "connect", "origin",
                           "only a fetch from origin or a push to it is served here"};
-    if (fcntl(connection, F_SETFL, 0) < 0 || !read_request(&arena, connection, &request))
+    if (fcntl(connection, F_SETFL, 0) < 0 || !read_request(&service, connection))
         return turn_away(
             connection, workspace, refusal,
             "Use `git fetch origin` or `git push origin`. A submodule must come from an "
             "https URL that the policy allows.",
             error);
-    if (origin_copy_refresh(&arena, workspace, !request.is_push, &service.copy, &cause))
-        return request.is_push
+    if (origin_copy_refresh(&arena, workspace, !service.is_push, &service.copy, &cause))
+        return service.is_push
                    ? serve_push(connection, &service, error)
-                   : git_serve_fetch(connection, workspace->origin, request.version, error);
+                   : git_serve_fetch(connection, workspace->origin, service.version, error);
     Vault *vault = vault_gather(agent->policy, workspace->repo);
-    refusal = (AgentEvent){true, NULL, request.is_push ? "push" : "fetch", "origin",
+    refusal = (AgentEvent){true, NULL, service.is_push ? "push" : "fetch", "origin",
                            push_quote(&arena, vault, cause.message)};
     vault_free(vault);
     return turn_away(

@@ -3,7 +3,8 @@
 #include "app/agent_log.h"
 #include "app/file_gate.h"
 #include "engine/base/text.h"
-#include "engine/workspace/branch_changes.h"
+#include "engine/change/from_git.h"
+#include "engine/git/objects.h"
 
 enum { MOST_TOLD = 16 * 1024 };
 
@@ -37,13 +38,11 @@ static bool review_file(Review *review, const JudgedFile *file, Error *error)
         return true;
     if (review->message->size < MOST_TOLD)
         buf_printf(review->message, "%s\n", file_gate_report(&arena, &file_gate, remedy_flags));
+    AgentEvent rejected = {.act = "review",
+                           file->request.name,
+                           "it was pushed although these very bytes stand rejected"};
     if (file_gate.gate.state == GATE_REJECTED)
-        return agent_log_record(
-            review->db, review->workspace,
-            &(AgentEvent){.act = "review",
-                          file->request.name,
-                          "it was pushed although these very bytes stand rejected"},
-            error);
+        return agent_log_record(review->db, review->workspace, &rejected, error);
     ++*(file_gate.record.receipt.verdict == VERDICT_HELD ? &review->held : &review->blocked);
     return true;
 }
@@ -57,7 +56,11 @@ bool push_review(Db *db, const Workspace *workspace, const Policy *policy, const
     Changes changes = {&arena, push->call};
     JudgedFiles files = {0};
     bool recorded = true;
-    if (!branch_changes(workspace, push->before, push->after, &changes, &cause) ||
+    /* What the branch had is old, and so is what the default one had where the two part. */
+    const char *base = objects_base(&arena, &push->call, "HEAD", push->after, &cause);
+    if (!base ||
+        !changes_of_commits(&changes, workspace->repo, push->before ? push->before : base,
+                            push->before ? base : NULL, push->after, &cause) ||
         !changes_judge(&changes, policy, agent_origin(&arena, workspace), &files, &cause))
         recorded = note_unread(&review, push->event.target, cause.message, error);
     VEC_EACH (file, &files)

@@ -1,8 +1,7 @@
 #include "app/agent/review.h"
 
-#include "engine/base/text.h"
+#include "engine/change/from_git.h"
 #include "engine/git/objects.h"
-#include "engine/workspace/branch_changes.h"
 #include "engine/workspace/patch.h"
 #include "engine/workspace/untracked.h"
 
@@ -32,20 +31,20 @@ bool agent_pushed_work(Arena *arena, const Workspace *workspace, const Policy *p
     GitCall call = {.git_dir = workspace->origin};
     git_call_set(arena, &call, "core.attributesFile", "/dev/null");
     git_call_set(arena, &call, "attr.tree", "");
-    *work = (PushedWork){0};
     const char *base = objects_base(arena, &call, "HEAD", commit, error);
     const char *const *list =
         GIT_WORDS("rev-list", "--oneline", "--ignore-missing", commit, "^HEAD");
-    Bytes log, patch, whole;
-    if (!base || !(log = git_call_text(arena, &call, list, error)).data ||
+    Strings subjects;
+    Bytes patch, whole;
+    if (!base || !git_call_lines(arena, &call, list, &subjects, error) ||
         !(patch = diff(arena, &call, PATCH_USUAL, base, commit, error)).data ||
         !(whole = diff(arena, &call, PATCH_WHOLE, base, commit, error)).data)
         return error_set(error, "cannot compare %s with %s: %s; fetch the branch, and use git diff",
                          workspace->branch, workspace->default_branch, error->message);
-    *work = (PushedWork){text_split(arena, log, '\n'), patch_mask(arena, patch, whole)};
+    *work = (PushedWork){subjects, patch_mask(arena, patch, whole)};
     Changes *changes = ARENA_NEW(arena, Changes);
     *changes = (Changes){arena, call};
-    return branch_changes(workspace, NULL, commit, changes, error) &&
+    return changes_of_commits(changes, workspace->repo, base, NULL, commit, error) &&
            changes_judge(changes, policy, "cli", &work->files, error);
 }
 

@@ -20,7 +20,7 @@ typedef struct {
     JudgedFiles files; /* its code */
 } PushedWork;
 
-/* On failure it has what was found until then. */
+/* Fills one that is all zero. On failure it has what was found until then. */
 bool agent_pushed_work(Arena *arena, const Workspace *workspace, const Policy *policy,
                        const char *commit, PushedWork *work, Error *error);
 

@@ -26,15 +26,13 @@ static void print_patch(Bytes masked)
     for (const char *line = masked.data, *end = line + masked.size; line < end;) {
         const char *stop = memchr(line, '\n', (size_t)(end - line));
         size_t size = (size_t)((stop ? stop : end) - line);
-        if (*line == '+' || *line == '-' || *line == ' ') {
+        bool has_sign = *line == '+' || *line == '-' || *line == ' ';
+        if (has_sign)
             output_text(*line == '+'   ? STYLE_GOOD
                         : *line == '-' ? STYLE_BAD
                                        : STYLE_PLAIN,
                         "%c", *line);
-            output_exact("", (Bytes){line + 1, size - 1});
-        } else {
-            output_exact("", (Bytes){line, size});
-        }
+        output_exact("", (Bytes){line + has_sign, size - has_sign});
         line += size + 1;
     }
 }
@@ -53,18 +51,6 @@ static void print_file_findings(const JudgedFile *file)
         receipt_text_scan(&receipt);
     }
     receipt_free(&receipt);
-}
-
-static bool print_pushed(Arena *arena, const Policy *policy, const Workspace *workspace,
-                         const char *commit, Error *error)
-{
-    PushedWork work;
-    bool whole = agent_pushed_work(arena, workspace, policy, commit, &work, error);
-    print_list(arena, &work.subjects);
-    print_patch(work.patch);
-    VEC_EACH (file, &work.files)
-        print_file_findings(file);
-    return whole;
 }
 
 static void print_unsaved(Arena *arena, const Policy *policy, const Workspace *workspace)
@@ -99,16 +85,20 @@ Status cmd_agent_diff(const Args *args, Error *error)
     if (!cmd_agent_find(args, &policy, &workspace, error) ||
         !pushed_find(args->arena, &workspace, &pushed, error))
         return STATUS_FAILED;
+    Arena *arena = args->arena;
     output_text(STYLE_STRONG, "%s", workspace.branch);
-    if (pushed.ahead)
-        output_text(STYLE_PLAIN, " has pushed %s that %s lacks",
-                    text_counted(args->arena, pushed.ahead, "commit", "commits"),
-                    workspace.default_branch);
-    else
-        output_text(STYLE_PLAIN, " has pushed nothing that %s lacks", workspace.default_branch);
+    output_text(STYLE_PLAIN, " has pushed %s that %s lacks",
+                pushed.ahead ? text_counted(arena, pushed.ahead, "commit", "commits") : "nothing",
+                workspace.default_branch);
     output_end_line();
-    if (pushed.ahead && !print_pushed(args->arena, &policy, &workspace, pushed.commit, error))
-        return STATUS_FAILED;
-    print_unsaved(args->arena, &policy, &workspace);
-    return STATUS_YES;
+    PushedWork work = {0};
+    bool whole =
+        !pushed.ahead || agent_pushed_work(arena, &workspace, &policy, pushed.commit, &work, error);
+    print_list(arena, &work.subjects);
+    print_patch(work.patch);
+    VEC_EACH (file, &work.files)
+        print_file_findings(file);
+    if (whole)
+        print_unsaved(arena, &policy, &workspace);
+    return whole ? STATUS_YES : STATUS_FAILED;
 }

@@ -51,29 +51,6 @@ static void print_text(Arena *arena, const AgentStatus *row, size_t width)
                  unsaved ? ", " : "", text_or_empty(unsaved));
 }
 
-static void print_all(const Args *args, const Policy *policy, const Workspaces *all)
-{
-    size_t widest = 0;
-    const char *repo = NULL;
-    VEC_EACH (workspace, all)
-        widest = MAX(widest, MIN(strlen(workspace->branch), WIDEST_BRANCH));
-    VEC_EACH (workspace, all) {
-        AUTO_ARENA Arena arena = {0};
-        AgentStatus row = agent_status(&arena, workspace, policy);
-        if (args_has(args, "json")) {
-            print_json(&arena, &row);
-            continue;
-        }
-        if (!text_equal(repo, workspace->repo))
-            output_exact("", bytes_of(workspace->repo));
-        repo = workspace->repo;
-        print_text(&arena, &row, INDENT + widest + INDENT);
-    }
-    if (!all->len && !args_has(args, "json"))
-        output_prose(
-            "No agent has a branch yet. Start one: cagecheck agent start BRANCH -- COMMAND");
-}
-
 Status cmd_agent_list(const Args *args, Error *error)
 {
     CLEANUP(policy_free) Policy policy = {0};
@@ -81,6 +58,22 @@ Status cmd_agent_list(const Args *args, Error *error)
     if (!policy_load(args_value(args, "policy"), &policy, error) ||
         !workspace_list(args->arena, &policy, args_value(args, "repo"), &all, error))
         return STATUS_FAILED;
-    print_all(args, &policy, &all);
+    size_t widest = 0;
+    VEC_EACH (workspace, &all)
+        widest = MAX(widest, MIN(strlen(workspace->branch), WIDEST_BRANCH));
+    VEC_EACH (workspace, &all) {
+        AUTO_ARENA Arena arena = {0};
+        AgentStatus row = agent_status(&arena, workspace, &policy);
+        if (args_has(args, "json")) {
+            print_json(&arena, &row);
+            continue;
+        }
+        if (workspace == all.items || !text_equal(workspace[-1].repo, workspace->repo))
+            output_exact("", bytes_of(workspace->repo));
+        print_text(&arena, &row, INDENT + widest + INDENT);
+    }
+    if (!all.len && !args_has(args, "json"))
+        output_prose(
+            "No agent has a branch yet. Start one: cagecheck agent start BRANCH -- COMMAND");
     return STATUS_YES;
 }

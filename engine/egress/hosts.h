@@ -6,9 +6,12 @@
 #include "engine/policy/policy.h"
 
 typedef struct {
-    const char *variable; /* which need not be set */
-    HostVec hosts;        /* exact, each with its port */
+    const char *variable;            /* which need not be set */
+    HostVec hosts;                   /* exact, each with its port */
+    const char *value, *placeholder; /* for the proxy to fill in */
 } HostToken;
+
+typedef VEC(HostToken) Tokens;
 
 typedef struct {
     Host host;
@@ -16,7 +19,7 @@ typedef struct {
 } GithubApi;
 
 typedef struct {
-    VEC(HostToken) tokens; /* one for each variable */
+    Tokens tokens; /* one for each variable */
     Registries registries;
     HostVec named, listed; /* by the policy itself, and by a ready list */
     HostVec denied;

@@ -6,6 +6,7 @@
 #include "net/proxy/judge.h"
 #include "net/proxy/outbound.h"
 #include "net/proxy/report.h"
+#include "net/proxy/tokens.h"
 
 #include <microhttpd.h>
 #include <stdatomic.h>
@@ -174,7 +175,7 @@ static enum MHD_Result decide(Server *server, struct MHD_Connection *connection)
     Request *request = &server->request;
     MHD_get_connection_values(connection, MHD_FOOTER_KIND, on_field, request);
     if (request->refusal.status || !judge_whole(server->proxy, request) ||
-        !tokens_put_in(&server->proxy->tokens, request))
+        !tokens_put_in(&server->proxy->hosts.tokens, request))
         return refuse(server, connection);
     if (!server->outbound)
         server->outbound = outbound_new(server->socket);

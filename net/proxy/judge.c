@@ -98,10 +98,10 @@ static ForgesHost host_kind(const Proxy *proxy, Host host)
     bool is_origin =
         text_equal(host.name, proxy->forge_host.name) && host.port == proxy->forge_host.port;
     ForgesHost kind = FORGES_NO_TOKEN;
-    VEC_EACH (held, &proxy->tokens) {
-        if (!hosts_token_goes(held->token, host))
+    VEC_EACH (held, &proxy->hosts.tokens) {
+        if (!hosts_token_goes(held, host))
             continue;
-        if (is_origin || forges_is_named(host.name, held->token->variable, held->value))
+        if (is_origin || forges_is_named(host.name, held->variable, held->value))
             return FORGES_KNOWN;
         kind = FORGES_UNKNOWN;
     }

@@ -7,6 +7,7 @@
 #include "engine/workspace/forge.h"
 #include "net/proxy/connection.h"
 #include "net/proxy/outbound.h"
+#include "net/proxy/tokens.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -29,7 +30,7 @@ static void set_all(Arena *arena, Strings *variables, const char *names, const c
 {
     Strings words = text_words(arena, names, " ");
     VEC_EACH (name, &words)
-        VEC_PUSH(arena, variables, arena_printf(arena, "%s=%s", *name, value));
+        strings_printf(arena, variables, "%s=%s", *name, value);
 }
 
 /* The end of the channel would not be enough: the supervisor's children may hold it open. */
@@ -72,7 +73,7 @@ static bool set_up(Proxy *proxy, Strings *variables, Error *error)
     const char *certificate = path_join(arena, setup.items[SETUP_FOLDER], "authority.pem");
     if (!policy_parse(setup.items[SETUP_POLICY_TEXT], text_or_null(path), &proxy->policy, error) ||
         !hosts_open(arena, &proxy->policy, &proxy->hosts, error) ||
-        !tokens_gather(arena, &proxy->hosts, &proxy->tokens, error) ||
+        !tokens_gather(arena, &proxy->hosts.tokens, error) ||
         !outbound_prepare(&proxy->policy, error) ||
         !authority_make(&proxy->authority, certificate, error))
         return false;
@@ -89,9 +90,9 @@ static bool set_up(Proxy *proxy, Strings *variables, Error *error)
     set_all(arena, variables, authority_variables, certificate);
     set_all(arena, variables, "NO_PROXY no_proxy", "localhost,127.0.0.1,::1");
     strings_add_all(arena, variables, &proxy->hosts.registries.environment);
-    VEC_EACH (held, &proxy->tokens) {
+    VEC_EACH (held, &proxy->hosts.tokens) {
         vault_excuse(proxy->vault, held->placeholder);
-        set_all(arena, variables, held->token->variable, held->placeholder);
+        set_all(arena, variables, held->variable, held->placeholder);
     }
     return true;
 }

@@ -1,10 +1,9 @@
 /* What every connection of the proxy reads. */
 #pragma once
 
-#include "engine/egress/hosts.h"
 #include "engine/egress/vault.h"
 #include "net/proxy/authority.h"
-#include "net/proxy/tokens.h"
+#include "net/proxy/request.h"
 
 #include <semaphore.h>
 
@@ -15,7 +14,6 @@ typedef struct {
     Hosts hosts;
     Vault *vault;
     sem_t *searches; /* a few threads at a time, which bounds the memory for what they unpack */
-    Tokens tokens;
     Authority authority;
     const char *forge_repo; /* or NULL */
     Host forge_host;        /* of the user's origin; its name may be NULL */

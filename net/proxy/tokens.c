@@ -12,19 +12,20 @@ enum { SHORTEST_HIDDEN = 8, BASE64 = sodium_base64_VARIANT_ORIGINAL };
 static const char key_headers[] = "authorization x-api-key api-key apikey x-goog-api-key "
                                   "private-token job-token x-access-token x-auth-token";
 
-bool tokens_gather(Arena *arena, const Hosts *hosts, Tokens *tokens, Error *error)
+bool tokens_gather(Arena *arena, Tokens *tokens, Error *error)
 {
-    VEC_EACH (token, &hosts->tokens) {
-        const char *value = text_trim(arena, text_or_empty(getenv(token->variable)));
-        if (strpbrk(value, "\r\n"))
+    size_t kept = 0;
+    VEC_EACH (token, tokens) {
+        token->value = text_trim(arena, text_or_empty(getenv(token->variable)));
+        token->placeholder =
+            arena_printf(arena, "cagecheck-placeholder-%s", digest_random_id(arena));
+        if (strpbrk(token->value, "\r\n"))
             return error_set(error, "%s holds a line break; set it to the token alone",
                              token->variable);
-        if (*value)
-            VEC_PUSH(arena, tokens,
-                     (HeldToken){
-                         token, value,
-                         arena_printf(arena, "cagecheck-placeholder-%s", digest_random_id(arena))});
+        if (*token->value)
+            tokens->items[kept++] = *token;
     }
+    tokens->len = kept;
     return true;
 }
 
@@ -34,13 +35,12 @@ static const char *redeem(const Tokens *tokens, Request *request, const char *te
     VEC_EACH (held, tokens) {
         if (!text_equal(text, held->placeholder))
             continue;
-        if (!hosts_token_goes(held->token, request->host))
+        if (!hosts_token_goes(held, request->host))
             request_refuse(request, "token_misuse",
                            "$%s is not for this host; `token` under [egress] names its hosts.",
-                           held->token->variable);
+                           held->variable);
         else if (!request->secure)
-            request_refuse(request, "token_misuse", "$%s is sent only over https.",
-                           held->token->variable);
+            request_refuse(request, "token_misuse", "$%s is sent only over https.", held->variable);
         else
             return held->value;
     }
@@ -76,7 +76,7 @@ bool tokens_put_in(const Tokens *tokens, Request *request)
 {
     /* A server may show later what it was sent earlier. */
     VEC_EACH (held, tokens)
-        if (hosts_token_goes(held->token, request->host))
+        if (hosts_token_goes(held, request->host))
             hide(request, held->value);
     VEC_EACH (header, &request->headers) {
         if (!header_is_among(header->name, key_headers))

@@ -1,18 +1,10 @@
 /* The user's real tokens, and the placeholders that the agent holds in their stead. */
 #pragma once
 
-#include "engine/egress/hosts.h"
 #include "net/proxy/request.h"
 
-typedef struct {
-    const HostToken *token;
-    const char *value, *placeholder;
-} HeldToken;
-
-typedef VEC(HeldToken) Tokens;
-
-/* Those whose variables are set in this process. */
-bool tokens_gather(Arena *arena, const Hosts *hosts, Tokens *tokens, Error *error);
+/* Gives each its value in this process and a placeholder, and drops those that are not set. */
+bool tokens_gather(Arena *arena, Tokens *tokens, Error *error);
 
 /* Replaces each placeholder that is the credential of an authentication header, or refuses the
  * request if its token may not go there. Anywhere else a placeholder is harmless text. */
