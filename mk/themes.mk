@@ -19,7 +19,7 @@ PICTURE = $(SETUP) check run picture && \
 	CAGECHECK_BUILD=$(BUILD) PYTHONPATH=tests $(PYTHON) -m tui.picture
 
 picture: all
-	@$(PICTURE) docs/console.png
+	@$(PICTURE) docs
 
 theme-pictures: all
 	@$(PICTURE) --themes $(BUILD)/pictures

@@ -1,6 +1,6 @@
 """Pictures of the real console: it runs in tmux, and its captured cells are drawn with Pillow.
 
-`make picture` writes the README's, and `make theme-pictures` a sheet for each built-in theme.
+`make picture` writes the README's two, and `make theme-pictures` a sheet for each built-in theme.
 """
 
 import argparse
@@ -38,6 +38,21 @@ def load_settings(name="app"):
 # Show the first 80 characters
 print(json.dumps(load_settings())[:80])
 '''
+
+TIDY = """\
+import re
+from pathlib import Path
+
+FOLDERS = {".jpg": "pictures", ".png": "pictures", ".pdf": "documents", ".zip": "archives"}
+
+for path in sorted(Path(".").glob("*.*")):
+    folder = Path(FOLDERS[path.suffix])
+    folder.mkdir(exist_ok=True)
+    path.rename(folder / re.sub(r" \\(\\d+\\)", "", path.name))
+"""
+DOWNLOADS = [*(f"IMG_{2000 + n}.jpg" for n in range(131)), *(f"invoice-{n}.pdf" for n in range(64)),
+             *(f"backup-{n}.zip" for n in range(12)),
+             "report (1).pdf", "report (2).pdf", "scan (1).png", "scan (3).png"]
 
 
 @dataclass(frozen=True)
@@ -149,6 +164,25 @@ def write_readme_picture(path: Path) -> None:
             console.close()
 
 
+def write_rehearsal_picture(path: Path) -> None:
+    with World() as world:
+        for name in DOWNLOADS:
+            world.write(world.home / "Downloads" / name, b"\0" + name.encode() * 20_000)
+        world.work = world.write(world.home / "tidy.py", TIDY).parent
+        world.env["PATH"] += f":{world.root}"
+        console = Console(world, (100, 39))
+        try:
+            console.shell("clear; HOME=/home/dev PS1='$ ' bwrap --dev-bind / / --tmpfs /home "
+                          f"--bind {world.home} /home/dev --chdir /home/dev dash -i")
+            console.wait("$", without=["shell>"])
+            console.shell("cagecheck try --in ~/Downloads tidy.py")
+            console.wait("HELD", "pply")
+            console.settled()
+            save(render(console, "dark"), path)
+        finally:
+            console.close()
+
+
 def tour(console: Console, ground: str) -> list[Image.Image]:
     def shot() -> Image.Image:
         console.settled()
@@ -185,12 +219,13 @@ def write_sheet(path: Path, theme: str, ground: str, term: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("--themes", action="store_true", help="PATH is a folder for the sheets")
+    parser.add_argument("--themes", action="store_true", help="write a sheet for each theme")
     parser.add_argument("--term", default="tmux-256color")
-    parser.add_argument("path", type=Path)
+    parser.add_argument("path", type=Path, help="a folder")
     options = parser.parse_args()
     if not options.themes:
-        write_readme_picture(options.path)
+        write_readme_picture(options.path / "console.png")
+        write_rehearsal_picture(options.path / "rehearsal.png")
         return
     options.path.mkdir(parents=True, exist_ok=True)
     for theme in sorted(path.stem for path in (PROJECT / "themes").glob("*.ini")):

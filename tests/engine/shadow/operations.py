@@ -16,7 +16,7 @@ MODES = [0o644, 0o755, 0o700, 0o600, 0o555, 0o444, 0o750, 0o2755, 0o300]
 def plant(folder, dice, depth=0):
     for name in NAMES:
         path, kind = folder / name, dice.choice("fffddlh-" if depth < 2 else "fflh-")
-        files = sorted(each for each in folder.rglob("*") if each.is_file() and not each.is_symlink())
+        files = sorted(each for each in folder.rglob("*") if stat.S_ISREG(each.lstat().st_mode))
         if kind == "d":
             path.mkdir()
             plant(path, dice, depth + 1)
