@@ -93,6 +93,8 @@ PROGRAMS = {
         ./two $(seq 30000); mkfifo pipe; echo through >pipe & cat pipe ../../../link; wait""",
     "readers": """{ read first; echo three >>notes; cat; } <notes; sort <notes >notes; wc -c notes
         find . >listing; cat listing; cp -a src copy; tar cf - src | tar xvf - -C copy""",
+    "arrivals": """mv src/main.c "$PWD"; ln src/lib/three.c "$PWD"; cp notes /tmp/$$; rm /tmp/$$
+        find "$PWD" -depth -type d -exec rmdir {} + 2>&1; mkdir -p "$PWD/a/b" ~/.cache""",
     "pools": f"""{PYTHON} -c 'if True:
         import multiprocessing, os, socket, sqlite3
         with multiprocessing.Pool(2) as pool:
