@@ -2,9 +2,7 @@
 
 #include "engine/base/buf.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 enum { STRETCH = 2048, SMALLEST_BLOCK = 4096, LARGEST_BLOCK = 64 * 1024 };

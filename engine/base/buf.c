@@ -1,10 +1,8 @@
 #include "engine/base/buf.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static OUT_OF_LINE void grow(Buf *buf, size_t more)
 {

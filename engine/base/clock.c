@@ -1,6 +1,5 @@
 #include "engine/base/clock.h"
 
-#include <string.h>
 #include <time.h>
 
 int64_t clock_ms(void)

@@ -2,7 +2,6 @@
 
 #include "engine/base/arena.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Milliseconds on a clock that only goes forward. */

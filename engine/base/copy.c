@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <linux/limits.h>
-#include <stdlib.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>

@@ -6,7 +6,6 @@
 #include "engine/base/text.h"
 
 #include <sched.h>
-#include <string.h>
 #include <sys/param.h>
 
 /* cpu.max holds "max PERIOD" or "QUOTA PERIOD". */

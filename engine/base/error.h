@@ -5,8 +5,6 @@
 #include "engine/base/mem.h"
 #include "engine/base/remedy.h"
 
-#include <stdbool.h>
-
 #define AUTO_ERROR CLEANUP(error_free)
 
 typedef struct {

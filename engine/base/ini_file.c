@@ -2,32 +2,24 @@
  * follows a section's bracket, each of which can weaken a policy in silence. */
 #include "engine/base/ini_file.h"
 
-#include "engine/base/arena.h"
 #include "engine/base/text.h"
-
-#include <string.h>
 
 enum { LONGEST_LINE = 8192, LONGEST_SECTION = 40 };
 
 #define BLANKS " \t"
 
 typedef struct {
-    Arena arena;
+    Arena *arena;
     const char *rest;
     IniEntry entry;
-    bool colours;
+    IniHash hash;
 } Reader;
 
 static bool is_printable(const char *text)
 {
-    Bytes rest = bytes_of(text);
-    for (size_t size; rest.size; rest.data += size, rest.size -= size) {
-        int32_t codepoint;
-        size = text_next(rest, &codepoint);
-        if (codepoint != '\t' && text_is_hidden(codepoint))
-            return false;
-    }
-    return true;
+    AUTO_BUF Buf visible = {0};
+    text_add_visible(&visible, bytes_of(text), true);
+    return !strchr(text, '\n') && text_equal(buf_text(&visible), text);
 }
 
 static bool is_blank_or_comment(const char *text)
@@ -35,17 +27,9 @@ static bool is_blank_or_comment(const char *text)
     return strchr("#;", text[strspn(text, BLANKS)]) != NULL;
 }
 
-static char *trimmed(char *text)
-{
-    text += strspn(text, BLANKS);
-    for (size_t size = strlen(text); size && strchr(BLANKS, text[size - 1]);)
-        text[--size] = '\0';
-    return text;
-}
-
 static char *lowered(Arena *arena, const char *text)
 {
-    return trimmed(text_lower(arena, bytes_of(text)));
+    return text_trim(arena, text_lower(arena, bytes_of(text)));
 }
 
 /* The no-break spaces of a web page are spaces, up to the first quote. */
@@ -63,17 +47,17 @@ static char *next_line(Reader *reader)
     }
     reader->rest = at + (text_starts(at, "\r\n") ? 2 : *at != '\0');
     reader->entry.line++;
-    return trimmed(arena_strdup(&reader->arena, buf_text(&line)));
+    return text_trim(reader->arena, buf_text(&line));
 }
 
-static bool starts_comment(const char *at, bool colours)
+static bool starts_comment(const char *at, IniHash hash)
 {
-    return *at == ';' || (*at == '#' && (!colours || strchr(BLANKS, at[1])));
+    return *at == ';' || (*at == '#' && (hash == INI_HASH_COMMENTS || strchr(BLANKS, at[1])));
 }
 
-static bool read_value(char *text, bool colours, IniEntry *entry, Error *error)
+static bool read_value(Reader *reader, char *value, Error *error)
 {
-    char *value = trimmed(text);
+    IniEntry *entry = &reader->entry;
     entry->quoted = value[0] == '"' || value[0] == '\'';
     if (entry->quoted) {
         char *close = strchr(value + 1, value[0]);
@@ -86,10 +70,11 @@ static bool read_value(char *text, bool colours, IniEntry *entry, Error *error)
         return error_set(error, "the value is in curly quotes; use straight ones, or none");
     } else {
         char *end = value;
-        while (*end && !(starts_comment(end, colours) && (end == value || strchr(BLANKS, end[-1]))))
+        while (*end &&
+               !(starts_comment(end, reader->hash) && (end == value || strchr(BLANKS, end[-1]))))
             end++;
         *end = '\0';
-        entry->value = trimmed(value);
+        entry->value = text_trim(reader->arena, value);
     }
     return entry->value[0] ||
            error_set(error, "%s has no value; give it one, or remove the line", entry->key);
@@ -101,7 +86,7 @@ static bool read_section(Reader *reader, char *line, Error *error)
     if (!close || close - line > LONGEST_SECTION || !is_blank_or_comment(close + 1))
         return error_set(error, "a section is a name in brackets on a line of its own, as [rules]");
     *close = '\0';
-    reader->entry.section = lowered(&reader->arena, line + 1);
+    reader->entry.section = lowered(reader->arena, line + 1);
     reader->entry.section_line = reader->entry.line;
     reader->entry.key = NULL;
     return true;
@@ -121,33 +106,23 @@ static bool read_line(Reader *reader, char *line, Error *error)
         return error_set(error,
                          "this is not a setting; write key = value, or begin a comment with #");
     *separator = '\0';
-    reader->entry.key = lowered(&reader->arena, line);
-    return read_value(separator + 1, reader->colours, &reader->entry, error);
+    reader->entry.key = lowered(reader->arena, line);
+    return read_value(reader, text_trim(reader->arena, separator + 1), error);
 }
 
-static bool run(Reader reader, IniHandler handler, void *context, int *line, Error *error)
+bool ini_file_read(const char *text, IniHash hash, IniHandler handler, void *context, int *line,
+                   Error *error)
 {
+    AUTO_ARENA Arena arena = {0};
+    Reader reader = {&arena, text, {.section = ""}, hash};
     bool good = true;
-    reader.entry.section = "";
     while (good && *reader.rest) {
-        char *text = next_line(&reader);
-        good = is_blank_or_comment(text) ||
-               (read_line(&reader, text, error) && handler(context, &reader.entry, error));
+        char *next = next_line(&reader);
+        good = is_blank_or_comment(next) ||
+               (read_line(&reader, next, error) && handler(context, &reader.entry, error));
     }
     *line = reader.entry.line;
-    arena_free(&reader.arena);
     return good;
-}
-
-bool ini_file_read(const char *text, IniHandler handler, void *context, int *line, Error *error)
-{
-    return run((Reader){.rest = text}, handler, context, line, error);
-}
-
-bool ini_file_read_with_colours(const char *text, IniHandler handler, void *context, int *line,
-                                Error *error)
-{
-    return run((Reader){.rest = text, .colours = true}, handler, context, line, error);
 }
 
 bool ini_file_spell(Buf *out, const char *value)

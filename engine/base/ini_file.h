@@ -15,12 +15,12 @@ typedef struct {
 
 typedef bool (*IniHandler)(void *context, const IniEntry *entry, Error *error);
 
-/* Hands over each section and setting. On failure `line` is where. */
-bool ini_file_read(const char *text, IniHandler handler, void *context, int *line, Error *error);
+/* With colours, a # in a value starts a comment only if a blank follows it: #ff8700 does not. */
+typedef enum { INI_HASH_COMMENTS, INI_HASH_COLOURS } IniHash;
 
-/* The same, but in a value a # starts a comment only if a blank follows it: #ff8700 is a colour. */
-bool ini_file_read_with_colours(const char *text, IniHandler handler, void *context, int *line,
-                                Error *error);
+/* Hands over each section and setting. On failure `line` is where. */
+bool ini_file_read(const char *text, IniHash hash, IniHandler handler, void *context, int *line,
+                   Error *error);
 
 /* Appends a value as it must be written to be read back. Fails if no line can hold it. */
 bool ini_file_spell(Buf *out, const char *value);

@@ -5,7 +5,6 @@
 #include "engine/base/mem.h"
 
 #include <stdint.h>
-#include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's first byte is its lowest");
 

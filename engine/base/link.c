@@ -6,7 +6,6 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <string.h>
 
 void link_step_back(Buf *path)
 {

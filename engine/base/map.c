@@ -2,8 +2,6 @@
 
 #include "engine/base/hash.h"
 
-#include <string.h>
-
 const char hash_anchor;
 
 static uint64_t word_at(const char *at, size_t size)

@@ -4,25 +4,19 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-static _Noreturn void out_of_memory(void)
-{
-    fputs("cagecheck: out of memory\n", stderr);
-    exit(2);
-}
 
 void *mem_require(void *memory)
 {
-    if (!memory)
-        out_of_memory();
-    return memory;
+    if (memory)
+        return memory;
+    fputs("cagecheck: out of memory\n", stderr);
+    exit(2);
 }
 
 size_t mem_sum(size_t a, size_t b)
 {
     if ((a | b) > SIZE_MAX / 4)
-        out_of_memory();
+        mem_require(NULL);
     return a + b;
 }
 

@@ -4,7 +4,6 @@
 #include "engine/base/file.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>

@@ -3,7 +3,6 @@
 
 #include "engine/base/mem.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 

@@ -1,6 +1,6 @@
 #include "engine/base/path.h"
 
-#include <string.h>
+#include <fnmatch.h>
 
 char *path_normal(Arena *arena, const char *path)
 {
@@ -42,6 +42,15 @@ bool path_within_any(const char *path, const Strings *folders)
 {
     VEC_EACH (folder, folders)
         if (path_within(path, *folder))
+            return true;
+    return false;
+}
+
+bool path_matches_any(const char *path, const char *globs)
+{
+    AUTO_FREE char *copy = mem_strdup(globs);
+    for (char *rest = copy, *glob; (glob = strsep(&rest, " "));)
+        if (fnmatch(glob, path, 0) == 0)
             return true;
     return false;
 }

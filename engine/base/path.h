@@ -3,8 +3,6 @@
 
 #include "engine/base/vec.h"
 
-#include <stdbool.h>
-
 /* Without `.`, `x/..`, and doubled or last slashes. A relative path stays relative, may begin with
  * `..`, and is "." when nothing is left. */
 char *path_normal(Arena *arena, const char *path);
@@ -15,6 +13,9 @@ char *path_join(Arena *arena, const char *folder, const char *path);
 /* Whether `path` is `folder` or lies under it. Both are normal. */
 bool path_within(const char *path, const char *folder);
 bool path_within_any(const char *path, const Strings *folders);
+
+/* Whether it matches one of these globs, which spaces part. A * matches slashes too. */
+bool path_matches_any(const char *path, const char *globs);
 
 /* The length of the longest of these folders that it lies within, or 0. */
 size_t path_deepest(const char *path, const Strings *folders);

@@ -4,8 +4,6 @@
 #include "engine/base/folder.h"
 #include "engine/base/text.h"
 
-#include <string.h>
-
 Processes proc_all(Arena *arena)
 {
     Processes all = {0};

@@ -3,11 +3,10 @@
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/base/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -92,9 +91,7 @@ static _Noreturn void start_in_child(const Launch *launch, int channel)
 pid_t process_start(const Launch *launch)
 {
     /* No handler of this process may run in the child. */
-    sigset_t all, before;
-    sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, &before);
+    sigset_t before = signals_block();
     AUTO_CLOSE int channel = -1;
     pid_t pid = process_fork_joined(launch->orphan_signal, &channel);
     if (pid == 0)

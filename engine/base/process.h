@@ -2,7 +2,6 @@
  * pass through a shell. */
 #pragma once
 
-#include "engine/base/arena.h"
 #include "engine/base/buf.h"
 #include "engine/base/error.h"
 #include "engine/base/vec.h"

@@ -4,7 +4,6 @@
 
 #include <iconv.h>
 #include <inttypes.h>
-#include <string.h>
 #include <utf8proc.h>
 
 enum { REPLACEMENT = 0xfffd, NON_JOINER = 0x200c, JOINER = 0x200d };
@@ -113,25 +112,39 @@ size_t text_convert(Buf *out, const char *out_coding, Bytes bytes, const char *c
     return bytes.size - left;
 }
 
+Bytes text_with_newlines(Arena *arena, Bytes text)
+{
+    if (!text.size || !memchr(text.data, '\r', text.size))
+        return text;
+    text = text_replace(arena, text, bytes_of("\r\n"), "\n");
+    return text_replace(arena, text, bytes_of("\r"), "\n");
+}
+
+size_t text_valid_size(Bytes bytes)
+{
+    for (size_t at = 0, size; at < bytes.size; at += size) {
+        for (size = LANES; size == LANES && bytes.size - at > LANES; at += size)
+            size = LANES_FIRST(~LANES_BETWEEN(lanes_at(bytes.data + at), 1, 0x7f));
+        int32_t codepoint = (unsigned char)bytes.data[at];
+        size =
+            codepoint < 0x80 ? 1 : text_next((Bytes){bytes.data + at, bytes.size - at}, &codepoint);
+        if (codepoint <= 0)
+            return at;
+    }
+    return bytes.size;
+}
+
 char *text_valid(Arena *arena, Bytes bytes)
 {
     AUTO_BUF Buf out = {0};
-    size_t kept = 0;
-    for (size_t at = 0; at < bytes.size;) {
-        if (bytes.size - at > LANES)
-            at += LANES_FIRST(~LANES_BETWEEN(lanes_at(bytes.data + at), 1, 0x7f));
-        int32_t codepoint = (unsigned char)bytes.data[at];
-        at +=
-            codepoint < 0x80 ? 1 : text_next((Bytes){bytes.data + at, bytes.size - at}, &codepoint);
-        if (codepoint <= 0) {
-            buf_add(&out, bytes.data + kept, at - 1 - kept);
-            text_add_codepoint(&out, REPLACEMENT);
-            kept = at;
-        }
+    for (size_t good; (good = text_valid_size(bytes)) < bytes.size;) {
+        buf_add(&out, bytes.data, good);
+        text_add_codepoint(&out, REPLACEMENT);
+        bytes = (Bytes){bytes.data + good + 1, bytes.size - good - 1};
     }
-    if (!kept)
+    if (!out.size)
         return arena_copy(arena, bytes.data, bytes.size);
-    buf_add(&out, bytes.data + kept, bytes.size - kept);
+    buf_add(&out, bytes.data, bytes.size);
     return arena_copy(arena, out.data, out.size);
 }
 
@@ -139,16 +152,10 @@ bool text_is_hidden(int32_t codepoint)
 {
     if (codepoint < 0x80)
         return codepoint < ' ' || codepoint == 0x7f;
-    switch (utf8proc_category(codepoint)) {
-    case UTF8PROC_CATEGORY_CC:
-    case UTF8PROC_CATEGORY_ZL:
-    case UTF8PROC_CATEGORY_ZP:
-        return true;
-    case UTF8PROC_CATEGORY_CF:
-        return codepoint != NON_JOINER && codepoint != JOINER;
-    default:
-        return false;
-    }
+    utf8proc_category_t category = utf8proc_category(codepoint);
+    return category == UTF8PROC_CATEGORY_CC || category == UTF8PROC_CATEGORY_ZL ||
+           category == UTF8PROC_CATEGORY_ZP ||
+           (category == UTF8PROC_CATEGORY_CF && codepoint != NON_JOINER && codepoint != JOINER);
 }
 
 void text_add_visible(Buf *out, Bytes bytes, bool lines)
@@ -184,7 +191,7 @@ const char *text_shell_word(Arena *arena, const char *text)
 {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%";
-    if (*text && !text[strspn(text, plain)])
+    if (text_is_made_of(text, plain))
         return text;
     return arena_printf(arena, "'%s'",
                         text_replace(arena, bytes_of(text), bytes_of("'"), "'\\''").data);
@@ -245,6 +252,14 @@ bool text_is_among(const char *word, const char *list)
     size_t size = strlen(word);
     for (const char *at = list; size && !strchr(word, ' ') && (at = strstr(at, word)); at++)
         if ((at == list || at[-1] == ' ') && (!at[size] || at[size] == ' '))
+            return true;
+    return false;
+}
+
+bool text_has_any(const char *text, const char *const *parts)
+{
+    for (; *parts; parts++)
+        if (strstr(text, *parts))
             return true;
     return false;
 }

@@ -1,11 +1,9 @@
 /* Comparing, joining and wording text, and making untrusted bytes safe to store and to show. */
 #pragma once
 
-#include "engine/base/arena.h"
 #include "engine/base/buf.h"
 #include "engine/base/vec.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -38,6 +36,12 @@ void text_add_codepoint(Buf *out, int32_t codepoint);
 /* Appends the bytes in another coding, up to the first that is invalid. Gives how many were
  * converted, or SIZE_MAX if iconv does not know a coding. */
 size_t text_convert(Buf *out, const char *out_coding, Bytes bytes, const char *coding);
+
+/* With \n for each \r\n and \r. It is a copy only if it has one. */
+Bytes text_with_newlines(Arena *arena, Bytes text);
+
+/* How many of its first bytes are UTF-8 other than NUL. */
+size_t text_valid_size(Bytes bytes);
 
 /* A copy that is a valid UTF-8 C string: NUL and bytes that are not UTF-8 become U+FFFD. */
 char *text_valid(Arena *arena, Bytes bytes);
@@ -76,6 +80,9 @@ Strings text_words(Arena *arena, const char *text, const char *separators);
 
 /* Whether the word is in a list that spaces part. */
 bool text_is_among(const char *word, const char *list);
+
+/* Whether one of these, which end with a NULL, stands anywhere in it. */
+bool text_has_any(const char *text, const char *const *parts);
 
 /* Whether it has one or more of these bytes, and no other. */
 bool text_is_made_of(const char *text, const char *bytes);

@@ -1,15 +1,13 @@
 #include "engine/lang/codefile.h"
 
 #include "engine/base/file.h"
-#include "engine/base/json.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/lang/intake/intake.h"
+#include "engine/lang/intake/lines.h"
 #include "engine/lang/intake/notebook.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -38,25 +36,6 @@ size_t codefile_limit(const char *name)
     return notebook_is_named(name) ? INTAKE_FILE_LIMIT : INTAKE_LIMIT;
 }
 
-static bool is_space(const char *text, size_t size)
-{
-    return text && strspn(text, " \t\f\r\n") == size;
-}
-
-static bool cell_is_blank(const json_t *cell)
-{
-    const char *type = json_text_at(cell, "cell_type");
-    const json_t *source = json_object_get(cell, "source");
-    if (text_equal(type, "markdown") || text_equal(type, "raw"))
-        return true;
-    for (size_t at = 0; at < (json_is_array(source) ? json_array_size(source) : 1); at++) {
-        const json_t *piece = json_is_array(source) ? json_array_get(source, at) : source;
-        if (!is_space(json_string_value(piece), json_string_length(piece)))
-            return false;
-    }
-    return true;
-}
-
 bool codefile_is_blank(const char *name, Bytes bytes)
 {
     bool is_notebook = notebook_is_named(name);
@@ -65,18 +44,8 @@ bool codefile_is_blank(const char *name, Bytes bytes)
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error undecoded = {0};
     Source source;
-    if (!notebook_decode(&arena, name, bytes, &source, &undecoded))
-        return false;
-    if (is_space(arena_bytes(&arena, source.text).data, source.text.size))
-        return true;
-    const size_t flags = JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL;
-    Bytes slim = is_notebook ? notebook_slim(&arena, source.text) : bytes_of("");
-    AUTO_JSON json_t *notebook = json_load_bounded(slim, flags, NULL);
-    const json_t *cells = json_object_get(notebook, "cells");
-    for (size_t at = 0; at < json_array_size(cells); at++)
-        if (!cell_is_blank(json_array_get(cells, at)))
-            return false;
-    return json_is_array(cells);
+    return notebook_decode(&arena, name, bytes, &source, &undecoded) &&
+           (lines_are_space(source.text) || (is_notebook && notebook_is_blank(source.text)));
 }
 
 const char *codefile_why_left_out(Arena *arena, const char *name, Bytes bytes)

@@ -1,5 +1,6 @@
 #include "engine/lang/language.h"
 
+#include "engine/base/line.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 
@@ -49,7 +50,8 @@ static const Language *named_in(Bytes line)
     for (size_t at = 0; at < ARRAY_LEN(languages); at++) {
         bool after_runner = false;
         VEC_EACH (word, &words) {
-            if (languages[at]->is_interpreter(*word) && (!by_runner || word > run))
+            if (pattern_finds(languages[at]->interpreters, bytes_of(*word)) &&
+                (!by_runner || word > run))
                 return languages[at];
             if (after_runner && text_equal(*word, "run")) {
                 by_runner = languages[at];
@@ -61,28 +63,19 @@ static const Language *named_in(Bytes line)
     return by_runner;
 }
 
-static Bytes first_line(Bytes text)
-{
-    const char *end = memchr(text.data, '\n', text.size);
-    return (Bytes){text.data, end ? (size_t)(end - text.data) : text.size};
-}
-
 const Language *language_of_script(Bytes bytes)
 {
     /* A shell can hand the file on in its second line, and so does nix-shell. */
-    static const char *const relays[] = {"'''exec'", "\"\"\"exec\"", "\"exec\"", "'exec'", "#!"};
-    if (!bytes.size ||
-        !(text_starts(bytes.data, "#!") || text_starts(bytes.data, BYTE_ORDER_MARK "#!")))
+    static Pattern relay = {"^(?:'''exec'|\"\"\"exec\"|\"exec\"|'exec'|#!)"};
+    if (!line_starts(bytes, "#!") && !line_starts(bytes, BYTE_ORDER_MARK "#!"))
         return NULL;
     bytes.size = MIN(bytes.size, LANGUAGE_START);
-    Bytes line = first_line(bytes);
-    const Language *first = named_in(line), *second = NULL;
-    if ((first && first->judged) || line.size == bytes.size)
+    Bytes line;
+    line_next(&bytes, &line);
+    const Language *first = named_in(line);
+    if ((first && first->judged) || !line_next(&bytes, &line) || !pattern_finds(&relay, line))
         return first;
-    line = first_line((Bytes){bytes.data + line.size + 1, bytes.size - line.size - 1});
-    for (size_t at = 0; at < ARRAY_LEN(relays); at++)
-        if (text_starts(line.data, relays[at]))
-            second = named_in(line);
+    const Language *second = named_in(line);
     return second ? second : first;
 }
 

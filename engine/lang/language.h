@@ -2,6 +2,7 @@
  * defines one Language, and a row in language.c. */
 #pragma once
 
+#include "engine/base/pattern.h"
 #include "engine/finding/finding.h"
 #include "engine/policy/secrets/secrets.h"
 
@@ -70,10 +71,10 @@ typedef struct {
 /* Lists are parted by spaces. Each function takes any bytes, however broken, and gives its results
  * in order and in the arena. */
 struct Language {
-    const char *endings;                      /* of its files' names, in lower case */
-    bool (*is_interpreter)(const char *name); /* a program's, without its folders */
-    const char *labels;  /* of its fences in an answer, where intake does not know them */
-    const char *runners; /* programs whose `run` takes a script of it */
+    const char *endings;   /* of its files' names, in lower case */
+    Pattern *interpreters; /* their programs' names, without folders */
+    const char *labels;    /* of its fences in an answer, where intake does not know them */
+    const char *runners;   /* programs whose `run` takes a script of it */
 
     /* Whether code in it gets a verdict. Only then does it have what follows. */
     bool judged;

@@ -5,8 +5,6 @@
 #include "engine/base/text.h"
 #include "engine/policy/secrets/secrets.h"
 
-#include <string.h>
-
 const SystemPath boundary_system_paths[] = {
     {"/dev/null", true},
     {"/dev/zero", true},
@@ -46,16 +44,8 @@ const SystemPath boundary_system_paths[] = {
     {NULL},
 };
 
-bool boundary_is_own_proc_entry(const char *entry)
-{
-    static const char *const entries[] = {"status",       "stat",   "statm",   "maps", "smaps",
-                                          "smaps_rollup", "limits", "cmdline", "comm", "auxv",
-                                          "io",           "fd",     "task"};
-    for (size_t i = 0; i < ARRAY_LEN(entries); i++)
-        if (text_equal(entry, entries[i]))
-            return true;
-    return false;
-}
+#define OWN_PROC_ENTRIES                                                                           \
+    "status stat statm maps smaps smaps_rollup limits cmdline comm auxv io fd task"
 
 static bool is_own_stream(const char *path)
 {
@@ -69,15 +59,10 @@ static bool is_granted(const Policy *policy, const char *path, bool writing)
     for (const SystemPath *system = boundary_system_paths; system->path; system++)
         if ((system->writable || !writing) && path_within(path, system->path))
             return true;
-    if (is_own_stream(path))
-        return true;
-    if (writing)
-        return false;
-    VEC_EACH (folder, &policy->readable)
-        if (path_within(path, *folder))
-            return true;
-    return text_starts(path, "/proc/self/") &&
-           boundary_is_own_proc_entry(path + strlen("/proc/self/"));
+    bool is_own_entry = text_starts(path, "/proc/self/") &&
+                        text_is_among(path + strlen("/proc/self/"), OWN_PROC_ENTRIES);
+    return is_own_stream(path) ||
+           (!writing && (is_own_entry || path_within_any(path, &policy->readable)));
 }
 
 /* Whether these whole parts, such as ".config/cagecheck", stand anywhere in the path. */

@@ -22,6 +22,3 @@ typedef struct {
 } SystemPath;
 
 extern const SystemPath boundary_system_paths[];
-
-/* Whether a snippet may read this entry of /proc/self, such as "status". */
-bool boundary_is_own_proc_entry(const char *entry);

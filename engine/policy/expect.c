@@ -1,14 +1,10 @@
 #include "engine/policy/expect.h"
 
 #include "engine/base/ini_file.h"
+#include "engine/base/line.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 
-#include <string.h>
-#include <strings.h>
-
-#define DIGITS "0123456789"
-#define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
 /* A parenthesis starts nothing by itself: within a command it is a syntax error. */
 #define SHELL_OPERATORS ";&|<>`$\n\r"
 
@@ -28,7 +24,7 @@ bool expect_allowed(RuleId rule)
 
 bool expect_is_variable(const char *target)
 {
-    return target && text_is_made_of(target, WORD);
+    return target && text_is_made_of(target, NAME_LETTERS);
 }
 
 const char *expect_path(const Policy *policy, Arena *arena, const char *value, Error *error)
@@ -53,21 +49,20 @@ static Bytes host_of(const char *address)
 {
     const char *port = port_of(address);
     Bytes host = {address, port ? (size_t)(port - address) : strlen(address)};
-    if (host.size >= 2 && address[0] == '[' && address[host.size - 1] == ']')
-        return (Bytes){address + 1, host.size - 2};
-    return host;
+    bool bracketed = line_starts(host, "[") && line_ends(host, "]");
+    return bracketed ? (Bytes){address + 1, host.size - 2} : host;
 }
 
 static bool is_address(const char *text)
 {
     const char *port = port_of(text);
-    return text_is_made_of(text, WORD ".-:[]") && host_of(text).size &&
+    return text_is_made_of(text, NAME_LETTERS ".-:[]") && host_of(text).size &&
            (!port || text_is_made_of(port + 1, DIGITS));
 }
 
 static bool is_program(const char *text)
 {
-    size_t first = strspn(text, WORD "./+-@");
+    size_t first = strspn(text, NAME_LETTERS "./+-@");
     return first && (!text[first] || text[first] == ' ') && !strpbrk(text, SHELL_OPERATORS "()*");
 }
 

@@ -1,12 +1,9 @@
 #include "engine/policy/host.h"
 
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 
 #include <arpa/inet.h>
-#include <stdlib.h>
-#include <string.h>
-
-#define DIGITS "0123456789"
 
 enum { LONGEST_NAME = 253, LONGEST_LABEL = 63, LAST_PORT = 65535 };
 
@@ -39,7 +36,7 @@ static const char *normal_name(Arena *arena, char *name)
         name[--size] = '\0';
     const char *label = name;
     for (size_t length;; label += length + 1) {
-        length = strspn(label, "abcdefghijklmnopqrstuvwxyz-_" DIGITS);
+        length = strspn(label, LOWER DIGITS "-_");
         if (!length || length > LONGEST_LABEL || (label[length] && label[length] != '.'))
             return NULL;
         if (!label[length])
@@ -113,8 +110,6 @@ bool host_is_address(const char *name)
 
 bool host_within(const char *name, const char *domain)
 {
-    if (!text_ends(name, domain))
-        return false;
     size_t before = strlen(name) - strlen(domain);
-    return !before || name[before - 1] == '.';
+    return text_ends(name, domain) && (!before || name[before - 1] == '.');
 }

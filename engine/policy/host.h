@@ -3,8 +3,6 @@
 
 #include "engine/base/arena.h"
 
-#include <stdbool.h>
-
 enum { HTTP_PORT = 80, HTTPS_PORT = 443 };
 
 /* `name` is normal: in lower case with no last dot, or an address as inet_ntop writes it, without

@@ -3,9 +3,8 @@
 #include "engine/base/text.h"
 #include "engine/policy/secret_paths.h"
 
+#include <ctype.h>
 #include <inttypes.h>
-#include <string.h>
-#include <strings.h>
 
 #define KIB UINT64_C(1024)
 #define MIB (KIB * KIB)
@@ -28,9 +27,9 @@ const PolicySection policy_sections[] = {
 };
 
 const PolicyKey policy_keys[] = {
-    {"", "profile", KEY_PROFILE, FIELD(profile),
+    {"", "profile", KEY_CHOICE, FIELD(profile),
      "strict, or project: hold network, programs, deletes, outside files and named variables",
-     "strict"},
+     "strict", .words = {"strict", "project"}, .listed = "strict or project"},
     {"limits", "time", KEY_DURATION, FIELD(limits.time_ms), NULL, "5s", 100, HOUR},
     {"limits", "memory", KEY_SIZE, FIELD(limits.memory), NULL, "256MB", 16 * MIB, 1024 * GIB},
     {"limits", "file_size", KEY_SIZE, FIELD(limits.file_size), NULL, "1MB", KIB, 1024 * GIB},
@@ -50,14 +49,16 @@ const PolicyKey policy_keys[] = {
     {"cage", "read", KEY_LIST, FIELD(readable),
      "A file or folder that a snippet may read. Repeat it for each.", "~/datasets",
      .read = list_value_readable},
-    {"cage", "namespaces", KEY_NAMESPACES, FIELD(namespaces), "auto, off or require", "auto"},
+    {"cage", "namespaces", KEY_CHOICE, FIELD(namespaces), "auto, off or require", "auto",
+     .words = {"auto", "off", "require"}, .listed = "auto, off or require"},
     {"cage", "landlock_abi", KEY_ABI, FIELD(landlock_abi),
      "auto, or the newest Landlock ABI to use", "auto", 1, 99},
     {"secrets", "path", KEY_LIST, FIELD(secret_entries),
      "More files that hold credentials, as a glob. Repeat it for each.", "**/vault/*.json",
      .read = secret_paths_parse},
-    {"review", "approve_held", KEY_REVIEW, FIELD(approve_held),
-     "review, or never: only PASSED can be approved", "review"},
+    {"review", "approve_held", KEY_CHOICE, FIELD(approve_held),
+     "review, or never: only PASSED can be approved", "review", .words = {"never", "review"},
+     .listed = "review or never"},
     {"egress", "allow", KEY_LIST, FIELD(egress_allow),
      "HOST[:PORT], *.DOMAIN[:PORT], *, or a list such as @models, @github or @pip", "@anthropic",
      .read = list_value_allowed},
@@ -76,22 +77,13 @@ const PolicyKey policy_keys[] = {
     {"egress", "not_secret", KEY_LIST, FIELD(not_secret),
      "A file or folder of test keys, which an agent may send and push", "~/shop/tests/keys",
      .read = list_value_file},
-    {"agent", "rewrite", KEY_REWRITE, FIELD(agent_rewrite),
-     "never, or allow: an agent may replace commits that it has pushed", "never"},
+    {"agent", "rewrite", KEY_CHOICE, FIELD(agent_rewrite),
+     "never, or allow: an agent may replace commits that it has pushed", "never",
+     .words = {"never", "allow"}, .listed = "never or allow"},
     {"agent", "env", KEY_LIST, FIELD(agent_env),
      "A variable to pass to an agent, if it is no secret. Repeat it for each.", "NODE_OPTIONS",
      .read = list_value_variable},
     {NULL},
-};
-
-/* In the order of each field's values. */
-static const struct {
-    const char *words[4], *listed;
-} choices[] = {
-    [KEY_PROFILE] = {{"strict", "project"}, "strict or project"},
-    [KEY_NAMESPACES] = {{"auto", "off", "require"}, "auto, off or require"},
-    [KEY_REVIEW] = {{"never", "review"}, "review or never"},
-    [KEY_REWRITE] = {{"never", "allow"}, "never or allow"},
 };
 
 typedef struct {
@@ -128,15 +120,10 @@ static const char *spell_amount(Arena *arena, const PolicyKey *key, uint64_t amo
 static const char *read_decimal(const char *text, double *number)
 {
     double digits = 0, divisor = 1;
-    bool fraction = false;
-    for (; (*text >= '0' && *text <= '9') || (*text == '.' && !fraction); text++) {
-        if (*text == '.') {
-            fraction = true;
-            continue;
-        }
+    for (; isdigit((unsigned char)*text); text++)
         digits = digits * 10 + (*text - '0');
-        divisor *= fraction ? 10 : 1;
-    }
+    for (text += *text == '.'; isdigit((unsigned char)*text); text++, divisor *= 10)
+        digits = digits * 10 + (*text - '0');
     *number = digits / divisor;
     return text;
 }
@@ -165,31 +152,19 @@ static bool read_amount(const PolicyKey *key, const char *value, uint64_t *amoun
     return true;
 }
 
-static bool set_choice(const PolicyKey *key, Policy *policy, const char *value, Error *error)
+static bool read_choice(const PolicyKey *key, const char *value, unsigned *choice, Error *error)
 {
-    const char *const *words = choices[key->type].words;
-    unsigned index = 0;
-    while (words[index] && strcasecmp(words[index], value) != 0)
-        index++;
-    if (!words[index])
-        return error_set(error, "%s cannot be \"%s\"; write %s", key->name, value,
-                         choices[key->type].listed);
-    if (key->type == KEY_PROFILE)
-        policy->profile = index;
-    else if (key->type == KEY_NAMESPACES)
-        policy->namespaces = index;
-    else if (key->type == KEY_REWRITE)
-        policy->agent_rewrite = index;
-    else
-        policy->approve_held = index;
-    return true;
+    for (*choice = 0; key->words[*choice]; ++*choice)
+        if (strcasecmp(key->words[*choice], value) == 0)
+            return true;
+    return error_set(error, "%s cannot be \"%s\"; write %s", key->name, value, key->listed);
 }
 
 bool key_set(const PolicyKey *key, Policy *policy, const char *value, Error *error)
 {
     void *field = (char *)policy + key->offset;
-    if (key->type < ARRAY_LEN(choices))
-        return set_choice(key, policy, value, error);
+    if (key->type == KEY_CHOICE)
+        return read_choice(key, value, field, error);
     if (key->type == KEY_LIST) {
         Strings *list = field;
         const char *kept = key->read(policy, key->name, value, error);
@@ -209,20 +184,11 @@ bool key_set(const PolicyKey *key, Policy *policy, const char *value, Error *err
 static const char *spell_scalar(const PolicyKey *key, const Policy *policy, Arena *arena)
 {
     const void *field = (const char *)policy + key->offset;
-    switch (key->type) {
-    case KEY_PROFILE:
-        return choices[key->type].words[policy->profile];
-    case KEY_NAMESPACES:
-        return choices[key->type].words[policy->namespaces];
-    case KEY_REVIEW:
-        return choices[key->type].words[policy->approve_held];
-    case KEY_REWRITE:
-        return choices[key->type].words[policy->agent_rewrite];
-    case KEY_ABI:
+    if (key->type == KEY_CHOICE)
+        return key->words[*(const unsigned *)field];
+    if (key->type == KEY_ABI)
         return policy->landlock_abi ? arena_printf(arena, "%d", policy->landlock_abi) : "auto";
-    default:
-        return spell_amount(arena, key, *(const uint64_t *)field);
-    }
+    return spell_amount(arena, key, *(const uint64_t *)field);
 }
 
 Strings key_values(const PolicyKey *key, const Policy *policy, Arena *arena)
@@ -235,22 +201,22 @@ Strings key_values(const PolicyKey *key, const Policy *policy, Arena *arena)
     return values;
 }
 
-static const PolicyKey *find_limit(const char *name)
+const PolicyKey *key_find(const char *section, const char *name)
 {
     for (const PolicyKey *key = policy_keys; key->name; key++)
-        if (text_equal(key->section, "limits") && text_equal(key->name, name))
+        if (text_equal(key->section, section) && text_equal(key->name, name))
             return key;
     return NULL;
 }
 
 bool policy_set_limit(Policy *policy, const char *name, const char *value, Error *error)
 {
-    const PolicyKey *key = find_limit(name);
+    const PolicyKey *key = key_find("limits", name);
     return key ? key_set(key, policy, value, error) : error_set(error, "%s is no limit", name);
 }
 
 const char *policy_spell_limit(const Policy *policy, Arena *arena, const char *name)
 {
-    const PolicyKey *key = find_limit(name);
+    const PolicyKey *key = key_find("limits", name);
     return key ? spell_scalar(key, policy, arena) : NULL;
 }

@@ -1,19 +1,15 @@
 /* The table of sections and keys, but for those named after rules. Private to engine/policy. */
 #pragma once
 
-#include "engine/policy/list_values.h"
+#include "engine/policy/policy.h"
 
-typedef enum {
-    KEY_PROFILE,
-    KEY_NAMESPACES,
-    KEY_REVIEW,
-    KEY_REWRITE,
-    KEY_DURATION,
-    KEY_SIZE,
-    KEY_COUNT,
-    KEY_ABI,
-    KEY_LIST,
-} KeyType;
+/* Gives the value of a key that repeats as the policy keeps it, or NULL if `key` cannot take it. */
+typedef const char *ListValue(Policy *policy, const char *key, const char *value, Error *error);
+
+ListValue list_value_readable, list_value_file, list_value_allowed, list_value_denied,
+    list_value_token, list_value_api, list_value_variable;
+
+typedef enum { KEY_CHOICE, KEY_DURATION, KEY_SIZE, KEY_COUNT, KEY_ABI, KEY_LIST } KeyType;
 
 typedef struct {
     const char *section, *name;
@@ -22,7 +18,9 @@ typedef struct {
     const char *help;
     const char *usual; /* the built-in value; for a list, an example */
     uint64_t least, most;
-    ListValue *read; /* of a list */
+    ListValue *read;      /* of a list */
+    const char *words[4]; /* of a choice, whose unsigned field is an index into them */
+    const char *listed;   /* those as a phrase */
 } PolicyKey;
 
 typedef struct {
@@ -32,6 +30,9 @@ typedef struct {
 /* Each ends with a NULL name. The first section is the part before any bracket. */
 extern const PolicyKey policy_keys[];
 extern const PolicySection policy_sections[];
+
+/* NULL if the section has no such key. */
+const PolicyKey *key_find(const char *section, const char *name);
 
 /* Sets the key's field, or adds to its list. */
 bool key_set(const PolicyKey *key, Policy *policy, const char *value, Error *error);

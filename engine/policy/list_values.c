@@ -1,5 +1,7 @@
-#include "engine/policy/list_values.h"
+/* The values of the keys that repeat. */
+#include "engine/policy/keys.h"
 
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 #include "engine/policy/expect.h"
 #include "engine/policy/host.h"
@@ -7,18 +9,13 @@
 #include "engine/policy/secrets/secrets.h"
 
 #include <ctype.h>
-#include <string.h>
-#include <strings.h>
 
 static const char *refuse(const char *key, const char *value, const char *wanted, Error *error)
 {
-    bool ascii = true;
-    for (const char *byte = value; *byte; byte++)
-        ascii = ascii && isascii(*byte);
     error_set(error, "%s cannot be \"%s\"; write %s%s", key, value, wanted,
-              strstr(value, "://") ? ", and not a URL"
-              : ascii              ? ""
-                                   : ", in ASCII (a host in its xn-- form)");
+              strstr(value, "://")             ? ", and not a URL"
+              : line_is_ascii(bytes_of(value)) ? ""
+                                               : ", in ASCII (a host in its xn-- form)");
     return NULL;
 }
 
@@ -38,21 +35,19 @@ static const char *parse_list(const char *value, Error *error)
 
 const char *list_value_allowed(Policy *policy, const char *key, const char *value, Error *error)
 {
-    Arena *arena = &policy->arena;
     Host host;
     if (value[0] == '@')
         return parse_list(value, error);
-    if (host_read_pattern(arena, value, &host))
-        return host_spell(arena, host);
+    if (host_read_pattern(&policy->arena, value, &host))
+        return host_spell(&policy->arena, host);
     return refuse(key, value, "one HOST[:PORT], *.DOMAIN[:PORT], * or @LIST", error);
 }
 
 const char *list_value_denied(Policy *policy, const char *key, const char *value, Error *error)
 {
-    Arena *arena = &policy->arena;
     Host host;
-    if (host_read(arena, value, &host) && !host.port)
-        return host_spell(arena, host);
+    if (host_read(&policy->arena, value, &host) && !host.port)
+        return host_spell(&policy->arena, host);
     return refuse(key, value, "one host with no port or wildcard, which covers its subdomains",
                   error);
 }
@@ -66,17 +61,15 @@ static bool is_variable(const char *name)
 const char *list_value_token(Policy *policy, const char *key, const char *value, Error *error)
 {
     Arena *arena = &policy->arena;
-    char *rest, *words = arena_strdup(arena, value);
-    const char *variable = strtok_r(words, " \t", &rest);
-    AUTO_BUF Buf hosts = {0};
-    bool good = is_variable(variable) && !secrets_find(arena, bytes_of(value)).len;
-    for (const char *word; good && (word = strtok_r(NULL, " \t", &rest));) {
-        Host host;
-        good = host_read(arena, word, &host);
-        buf_printf(&hosts, " %s", good ? host_spell(arena, host) : "");
-    }
-    if (good && hosts.size)
-        return arena_printf(arena, "%s%s", variable, hosts.data);
+    Strings words = text_words(arena, value, " \t");
+    bool good =
+        words.len > 1 && is_variable(words.items[0]) && !secrets_find(arena, bytes_of(value)).len;
+    Host host;
+    for (size_t at = 1; good && at < words.len; at++)
+        if ((good = host_read(arena, words.items[at], &host)))
+            words.items[at] = host_spell(arena, host);
+    if (good)
+        return text_join_all(arena, &words, " ");
     error_set(error,
               "%s takes a variable's name and the hosts that get its value, with no "
               "wildcard or URL, such as: token = ACME_TOKEN api.example.com",
@@ -89,7 +82,7 @@ const char *list_value_api(Policy *policy, const char *key, const char *value, E
     Arena *arena = &policy->arena;
     const char *prefix = value + strcspn(value, "/");
     Host host;
-    if (strstr(prefix, "//") || prefix[strspn(prefix, "abcdefghijklmnopqrstuvwxyz0123456789/-_")] ||
+    if (strstr(prefix, "//") || prefix[strspn(prefix, LOWER DIGITS "/-_")] ||
         !host_read(arena, arena_copy(arena, value, (size_t)(prefix - value)), &host))
         return refuse(key, value, "HOST[:PORT][/PREFIX], such as git.example.com/api/v3", error);
     int size = (int)strlen(prefix) - text_ends(prefix, "/");

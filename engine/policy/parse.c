@@ -11,9 +11,6 @@
 #include "engine/policy/secret_paths.h"
 #include "engine/policy/secrets/secrets.h"
 
-#include <string.h>
-#include <strings.h>
-
 static const RuleSet held_by_project =
     RULE_BIT(RULE_NETWORK_CONNECT) | RULE_BIT(RULE_NETWORK_LISTEN) | RULE_BIT(RULE_SUBPROCESS) |
     RULE_BIT(RULE_DESTRUCTIVE_CALL) | RULE_BIT(RULE_OUTSIDE_READ) | RULE_BIT(RULE_OUTSIDE_WRITE) |
@@ -149,10 +146,8 @@ static bool take_entry(void *context, const IniEntry *entry, Error *error)
         return set_rule(parse, rule, entry, error);
     if (text_equal(entry->section, "expect") && rule_find(entry->key, &rule))
         return add_expected(&parse->policy, rule, entry, error);
-    for (const PolicyKey *key = policy_keys; key->name; key++)
-        if (text_equal(key->section, entry->section) && text_equal(key->name, entry->key))
-            return set_key(parse, key, entry, error);
-    return refuse_key(entry, error);
+    const PolicyKey *key = key_find(entry->section, entry->key);
+    return key ? set_key(parse, key, entry, error) : refuse_key(entry, error);
 }
 
 /* Runs last, because [secrets] may follow [cage]. */
@@ -196,7 +191,7 @@ bool policy_parse(const char *text, const char *path, Policy *policy, Error *err
         good = key->type == KEY_LIST || key_set(key, draft, key->usual, error);
 
     int line = 0;
-    good = good && ini_file_read(text, take_entry, &parse, &line, error) &&
+    good = good && ini_file_read(text, INI_HASH_COMMENTS, take_entry, &parse, &line, error) &&
            check_readable(&parse, &line, error);
     arena_free(&parse.scratch);
     if (!good) {

@@ -3,8 +3,6 @@
 #include "engine/base/path.h"
 
 #include <pwd.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* The XDG specification has a relative value ignored, which also keeps the policy from being taken

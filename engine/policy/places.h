@@ -2,7 +2,6 @@
  * normal, and need not exist. */
 #pragma once
 
-#include "engine/base/arena.h"
 #include "engine/base/vec.h"
 
 typedef struct {

@@ -6,7 +6,6 @@
 #include "engine/base/text.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/stat.h>
 
 enum { POLICY_LIMIT = 256 * 1024 };

@@ -43,17 +43,17 @@ typedef struct {
     Strings secret_entries; /* [secrets] path, as written */
     Strings secret_globs;   /* what policy_secret_globs gives for them */
     Strings secret_paths; /* those, and where the built-in places really are: for secrets_is_path */
-    bool approve_held;    /* [review] approve_held = review */
+    unsigned approve_held; /* 1 for [review] approve_held = review */
 
     /* [egress], with hosts as host_spell writes them. engine/egress/hosts.h says what they mean. */
-    Strings egress_allow;  /* HOST[:PORT], *.DOMAIN[:PORT], *[:PORT] or @LIST */
-    Strings egress_deny;   /* HOST */
-    Strings egress_tokens; /* VARIABLE HOST[:PORT]... */
-    Strings github_apis;   /* HOST[:PORT][/PREFIX] */
-    Strings egress_trust;  /* absolute and normal */
-    Strings not_secret;    /* the same */
-    bool agent_rewrite;    /* [agent] rewrite = allow */
-    Strings agent_env;     /* [agent] env: names, none of them a secret's */
+    Strings egress_allow;   /* HOST[:PORT], *.DOMAIN[:PORT], *[:PORT] or @LIST */
+    Strings egress_deny;    /* HOST */
+    Strings egress_tokens;  /* VARIABLE HOST[:PORT]... */
+    Strings github_apis;    /* HOST[:PORT][/PREFIX] */
+    Strings egress_trust;   /* absolute and normal */
+    Strings not_secret;     /* the same */
+    unsigned agent_rewrite; /* 1 for [agent] rewrite = allow */
+    Strings agent_env;      /* [agent] env: names, none of them a secret's */
 } Policy;
 
 /* `choice` is the value of --policy, a name or a file; NULL is the default policy, which is the

@@ -7,7 +7,6 @@
 #include "engine/policy/secrets/secrets.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/stat.h>
 
 enum { DEEPEST = 200 };

@@ -194,14 +194,3 @@ const char *action_name(Action action)
 {
     return actions[action];
 }
-
-bool action_find(const char *name, Action *action)
-{
-    for (Action each = 0; each < ACTION_COUNT; each++) {
-        if (strcmp(actions[each], name) == 0) {
-            *action = each;
-            return true;
-        }
-    }
-    return false;
-}

@@ -69,4 +69,3 @@ const Rule *rule_get(RuleId rule);
 bool rule_find(const char *id, RuleId *rule);
 
 const char *action_name(Action action);
-bool action_find(const char *name, Action *action);

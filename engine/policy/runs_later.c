@@ -1,9 +1,7 @@
 #include "engine/policy/runs_later.h"
 
+#include "engine/base/path.h"
 #include "engine/base/text.h"
-
-#include <fnmatch.h>
-#include <string.h>
 
 // clang-format off
 /* Files that some other program runs or obeys later, outside the cage, wherever they stand. Each
@@ -34,20 +32,10 @@ static const struct {
 };
 // clang-format on
 
-static bool matches_any(const char *globs, const char *path)
-{
-    AUTO_FREE char *copy = mem_strdup(globs);
-    char *rest = copy;
-    for (const char *glob; (glob = strsep(&rest, " "));)
-        if (fnmatch(glob, path, 0) == 0)
-            return true;
-    return false;
-}
-
 bool runs_later_matches(const char *path)
 {
     for (size_t at = 0; at < ARRAY_LEN(later); at++)
-        if (strstr(path, later[at].needle) && matches_any(later[at].globs, path))
+        if (strstr(path, later[at].needle) && path_matches_any(path, later[at].globs))
             return !text_ends(path, ".sample") && !strstr(path, "/.cargo/git/");
     return false;
 }

@@ -8,7 +8,6 @@
 #include "engine/policy/secrets/secrets.h"
 
 #include <signal.h>
-#include <string.h>
 
 enum { LARGEST = 1024 * 1024 };
 

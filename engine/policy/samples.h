@@ -1,7 +1,7 @@
 /* Files that have a secret's name and hold none. Hiding them would only break tools. */
 #pragma once
 
-#include "engine/policy/policy.h"
+#include "engine/base/vec.h"
 
 /* A tool's settings with no credential in them, such as an .npmrc that names a registry. */
 bool samples_is_plain_settings(const char *path);

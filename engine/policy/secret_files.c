@@ -9,7 +9,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -65,12 +64,7 @@ static void take(Search *search, const char *path)
 /* Installed packages are full of sample keys, and a package manager must be able to remove them. */
 static bool is_worth_entering(const char *name)
 {
-    static const char *const skipped[] = {"node_modules", "site-packages", "dist-packages",
-                                          ".git",         ".cache",        "__pycache__"};
-    for (size_t at = 0; at < ARRAY_LEN(skipped); at++)
-        if (text_equal(name, skipped[at]))
-            return false;
-    return true;
+    return !text_is_among(name, "node_modules site-packages dist-packages .git .cache __pycache__");
 }
 
 static void look_in(Search *search, const char *folder, int depth)
@@ -195,18 +189,16 @@ bool secret_files_find(Arena *arena, const Policy *policy, const char *folder,
 /* Installed software is not searched, and brings sample keys. */
 bool secret_files_is_installed(const char *path)
 {
-    static const char *const stores[] = {"/pkg/mod/", "/.cargo/registry/", "/.cargo/git/",
-                                         "/.rustup/", "/vendor/",          "/.m2/repository/",
-                                         "/gems/"};
-    for (size_t at = 0; at < ARRAY_LEN(stores); at++)
-        if (strstr(path, stores[at]))
-            return true;
+    static const char *const stores[] = {
+        "/pkg/mod/", "/.cargo/registry/", "/.cargo/git/", "/.rustup/",
+        "/vendor/",  "/.m2/repository/",  "/gems/",       NULL};
     AUTO_ARENA Arena arena = {0};
     Strings parts = text_words(&arena, path, "/");
     VEC_EACH (part, &parts)
         if (!is_worth_entering(*part))
             return true;
-    return !parts.len || text_is_among(parts.items[0], "usr nix gnu snap proc sys");
+    return !parts.len || text_has_any(path, stores) ||
+           text_is_among(parts.items[0], "usr nix gnu snap proc sys");
 }
 
 static bool is_born_since(int handle, const struct timespec *moment)

@@ -7,8 +7,6 @@
 #include "engine/policy/own_files.h"
 #include "engine/policy/secret_files.h"
 
-#include <fnmatch.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -38,7 +36,7 @@ static const char prefix_parts[] =
 /* These are Go's own library only beside its VERSION. In ~/go they are the user's projects. */
 static const char go_parts[] = "pkg src VERSION go.env";
 
-static const char *const interpreters[] = {"*sh", "python*", "node", "deno", "bun", "perl", "ruby"};
+static const char interpreters[] = "*sh python* node deno bun perl ruby";
 // clang-format on
 
 typedef struct {
@@ -169,9 +167,7 @@ static bool add_managers(Finder *finder)
 /* The program that the user named by its path, and the script that they gave an interpreter. */
 static bool add_command(Finder *finder, const Strings *argv)
 {
-    bool interprets = false;
-    for (size_t at = 0; at < ARRAY_LEN(interpreters); at++)
-        interprets |= fnmatch(interpreters[at], path_base(argv->items[0]), 0) == 0;
+    bool interprets = path_matches_any(path_base(argv->items[0]), interpreters);
     return (*argv->items[0] != '/' || add_program(finder, argv->items[0])) &&
            (!interprets || argv->len < 2 || *argv->items[1] != '/' ||
             add_program(finder, argv->items[1]));
@@ -205,24 +201,19 @@ bool toolchains_find(Arena *arena, const Policy *policy, const char *project, co
 {
     *tools = (Toolchains){.path = ""};
     const char *home = file_real_path(arena, policy->places.home);
-    Finder finder = {arena,
-                     policy,
-                     tools,
-                     own_files_make(arena, policy),
-                     home ? home : policy->places.home,
-                     project,
-                     scratch,
-                     .error = error};
+    home = home ? home : policy->places.home;
+    OwnFiles guard = own_files_make(arena, policy);
+    Finder finder = {arena, policy, tools, guard, home, project, scratch, .error = error};
     for (size_t at = 0; at < ARRAY_LEN(system_paths); at++) {
         const char *real = file_real_path(arena, system_paths[at]);
         if (real && !path_within_any(real, &tools->readable))
             VEC_PUSH(arena, &tools->readable, real);
     }
     /* Any of these may lie in one of the system's folders, or in one that the policy names. */
-    close_path(&finder, finder.home);
+    close_path(&finder, home);
     close_path(&finder, project);
     VEC_PUSH(arena, &tools->closed, scratch);
-    strings_add_all(arena, &tools->closed, &finder.guard.own);
+    strings_add_all(arena, &tools->closed, &guard.own);
     return secret_files_find_known(arena, policy, &tools->secrets, error) &&
            secret_files_find_under(arena, policy, "/etc", 2, &tools->secrets, error) &&
            add_policy_reads(&finder) && add_path(&finder) && add_managers(&finder) &&

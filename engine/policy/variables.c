@@ -5,7 +5,6 @@
 #include "engine/base/text.h"
 #include "engine/policy/secrets/secrets.h"
 
-#include <string.h>
 #include <unistd.h>
 
 /* Git takes settings from numbered pairs of these, and dies if one half is missing. */

@@ -54,7 +54,7 @@ bool theme_file_parse(Arena *arena, const char *text, ThemeFile *file, Error *er
 {
     *file = (ThemeFile){0};
     int line = 0;
-    return ini_file_read_with_colours(text, take_entry, &(Parse){arena, file}, &line, error) ||
+    return ini_file_read(text, INI_HASH_COLOURS, take_entry, &(Parse){arena, file}, &line, error) ||
            error_set(error, "line %d: %s", line, error->message);
 }
 

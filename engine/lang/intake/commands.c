@@ -5,7 +5,7 @@
 #include "engine/lang/intake/unmarked.h"
 #include "engine/lang/shell/syntax.h"
 
-#include <string.h>
+#include <sys/param.h>
 
 enum { MOST_REREAD = 1024 * 1024, FREE_MEMORY = 64 * 1024 };
 
@@ -40,8 +40,7 @@ static const Tool tools[] = {
     {"apt apt-get dnf yum zypper apk pacman brew port choco winget scoop pyenv playwright spacy",
      "install add update local download -S -Sy", PATHS_OPEN},
     {"pytest py.test unittest doctest uvicorn gunicorn flask fastapi streamlit jupyter mypy "
-     "pyright "
-     "pyinstaller flake8 pylint py_compile",
+     "pyright pyinstaller flake8 pylint py_compile",
      "", PATHS_OPEN},
     {"venv virtualenv ensurepip ruff black isort coverage mkdir md touch ls dir tree head tail wc "
      "less more sort uniq grep jq json.tool nano vim vi code notepad open xdg-open",
@@ -83,11 +82,6 @@ typedef struct {
 
 static bool script_is_plain(Command *outer, const ShellScript *script);
 
-static bool is_known(const char *text)
-{
-    return !strstr(text, GAP_OPEN);
-}
-
 static bool is_interpreter(Bytes name)
 {
     static Pattern python = {"^(?:i?python|pypy|py)[\\d.]*+(?:exe|w)?$"};
@@ -113,7 +107,7 @@ static bool fits(const Command *command, const char *word, Paths paths)
     const char *path = word[0] == '-' && strchr(word, '=') ? strchr(word, '=') + 1 : word;
     if (paths == PATHS_ANY || text_equal(path, "/dev/null") || text_starts(path, "/path/to/"))
         return true;
-    bool is_local = !command->context->is_elsewhere && is_known(path) && path[0] != '/' &&
+    bool is_local = !command->context->is_elsewhere && !shell_has_gap(path) && path[0] != '/' &&
                     path[0] != '~' && !strstr(path, "..") && !strstr(path, ":/");
     if (paths == PATHS_LOCAL)
         return is_local && !is_hidden(path) && !strchr(path, '!'); /* which an editor runs */
@@ -132,7 +126,7 @@ static bool all_fit(const Command *command, size_t from, Paths paths)
 
 static void shift(Command *command, size_t count)
 {
-    count = count < command->words.len ? count : command->words.len;
+    count = MIN(count, command->words.len);
     command->words.items += count;
     command->words.len -= count;
 }
@@ -182,9 +176,9 @@ static bool feed(Command *command, const char *code, bool has_arguments)
     /* Joined, it would turn the code after it into text. */
     if (lines_end_in_string(bytes_of(code)))
         return false;
-    if (is_known(code) && *code)
+    if (!shell_has_gap(code) && *code)
         VEC_PUSH(command->context->arena, command->fed, as_part_of_program(command, code));
-    return is_known(code) && (!*code || (!has_arguments && !command->context->is_elsewhere));
+    return !shell_has_gap(code) && (!*code || (!has_arguments && !command->context->is_elsewhere));
 }
 
 static bool saves_plainly(Command *command, const char *path, const char *text)
@@ -240,7 +234,8 @@ static bool python_is_plain(Command *command)
     if (!command->words.len || text_is_among(word_at(command, 0), "- /dev/stdin"))
         return feed(command, command->input, command->words.len > 1);
     const char *script = word_at(command, 0);
-    return is_known(path_base(script)) && (text_ends(script, ".py") || text_ends(script, ".pyw")) &&
+    return !shell_has_gap(path_base(script)) &&
+           (text_ends(script, ".py") || text_ends(script, ".pyw")) &&
            all_fit(command, 1, PATHS_OPEN);
 }
 
@@ -261,7 +256,8 @@ static bool echo_is_plain(Command *command, bool is_printf)
             buf_add_char(&out, *at++);
     bool is_filled_in = is_printf && !by_lines && command->words.len > 1;
     command->output = is_filled_in ? GAP : arena_printf(command->arena, "%s\n", buf_text(&out));
-    return is_known(text_replace(command->arena, bytes_of(text), bytes_of(GAP_OPEN "?"), "").data);
+    return !shell_has_gap(
+        text_replace(command->arena, bytes_of(text), bytes_of(GAP_OPEN "?"), "").data);
 }
 
 static bool is_assignment(const char *word)
@@ -383,14 +379,12 @@ static void add_as_bash(Buf *out, Bytes line)
         Bytes rest = line_skip(line, 1);
         char byte = line.data[0];
         is_quoted |= byte == '"' || byte == '\'';
-        if (!is_quoted && byte == '\\' && line_starts_with_any(rest, LOWER UPPER DIGITS "_."))
+        if (!is_quoted && byte == '\\' && line_starts_with_any(rest, NAME_LETTERS "."))
             byte = '/';
         if (is_list && strchr("[],", byte))
             byte = ' ';
         Bytes name = rest;
-        name.size = byte == '<' && !is_quoted ? line_take_any(&rest, LOWER UPPER DIGITS "_."
-                                                                                        "-")
-                                              : 0;
+        name.size = byte == '<' && !is_quoted ? line_take_any(&rest, NAME_LETTERS "-.") : 0;
         if (name.size && line_starts(rest, ">") && (rest.size == 1 || line_starts(rest, "> ")) &&
             !line_ends(buf_bytes(out), "<")) {
             buf_add(out, name.data, name.size);

@@ -1,10 +1,8 @@
 #include "engine/lang/intake/decode.h"
 
-#include "engine/base/lanes.h"
+#include "engine/base/line.h"
+#include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/lang/intake/lines.h"
-
-#include <string.h>
 
 typedef struct {
     const char *names; /* Python's, without - and _, parted by spaces */
@@ -39,18 +37,12 @@ static const Coding codings[] = {
 
 static Coding find_coding(Arena *arena, const char *name)
 {
-    char *folded = arena_strdup(arena, name), *bare = arena_alloc(arena, strlen(name) + 1);
-    for (size_t i = 0, size = 0; folded[i]; i++) {
-        folded[i] = (char)(folded[i] == '_' ? '-' : folded[i] | 0x20);
-        if (folded[i] != '-')
-            bare[size++] = folded[i];
-    }
+    const char *lower = text_lower(arena, bytes_of(name));
+    const char *folded = text_replace(arena, bytes_of(lower), bytes_of("_"), "-").data;
+    const char *bare = text_replace(arena, bytes_of(folded), bytes_of("-"), "").data;
     /* CPython ignores a suffix on these, as in Emacs's utf-8-unix. */
-    const char *key = text_starts(folded, "utf-8-") ? "utf8"
-                      : text_starts(folded, "latin-1-") || text_starts(folded, "iso-8859-1-") ||
-                              text_starts(folded, "iso-latin-1-")
-                          ? "latin1"
-                          : bare;
+    bool is_latin = path_matches_any(folded, "latin-1-* iso-8859-1-* iso-latin-1-*");
+    const char *key = text_starts(folded, "utf-8-") ? "utf8" : is_latin ? "latin1" : bare;
     for (size_t i = 0; i < ARRAY_LEN(codings); i++)
         if (text_is_among(key, codings[i].names))
             return codings[i];
@@ -81,39 +73,6 @@ static const char *declared_coding(Arena *arena, Bytes text)
     return NULL;
 }
 
-static Bytes with_newlines(Arena *arena, Bytes bytes)
-{
-    if (!memchr(bytes.data, '\r', bytes.size))
-        return bytes;
-    bytes = text_replace(arena, bytes, bytes_of("\r\n"), "\n");
-    return text_replace(arena, bytes, bytes_of("\r"), "\n");
-}
-
-/* How many leading bytes are UTF-8. */
-static size_t utf8_size(Bytes bytes)
-{
-    size_t at = 0;
-    for (int32_t codepoint = 0; at < bytes.size; at++) {
-        while (bytes.size - at > LANES && LANES_FIRST(lanes_at(bytes.data + at) >= 0x80) == LANES)
-            at += LANES;
-        if ((unsigned char)bytes.data[at] < 0x80)
-            continue;
-        size_t size = text_next(line_skip(bytes, at), &codepoint);
-        if (codepoint < 0)
-            break;
-        at += size - 1;
-    }
-    return at;
-}
-
-static size_t line_at(Bytes bytes, size_t offset)
-{
-    size_t line = 1;
-    for (size_t i = 0; i < offset; i++)
-        line += bytes.data[i] == '\n';
-    return line;
-}
-
 static bool decode_declared(Arena *arena, Coding coding, Source *source, Error *error)
 {
     AUTO_BUF Buf out = {0};
@@ -121,11 +80,11 @@ static bool decode_declared(Arena *arena, Coding coding, Source *source, Error *
     size_t converted = text_convert(&out, "UTF-8", raw, coding.iconv_name);
     source->coding_hides = !coding.plain || converted == SIZE_MAX;
     if (converted == raw.size && !memchr(buf_text(&out), '\0', out.size)) {
-        source->text = with_newlines(arena, arena_bytes(arena, buf_bytes(&out)));
+        source->text = text_with_newlines(arena, arena_bytes(arena, buf_bytes(&out)));
         return true;
     }
     /* Python may read this otherwise, which coding_hides says. */
-    if (source->coding_hides && utf8_size(raw) == raw.size)
+    if (source->coding_hides && text_valid_size(raw) == raw.size)
         return true;
     if (converted == SIZE_MAX)
         return error_set(error,
@@ -135,7 +94,7 @@ static bool decode_declared(Arena *arena, Coding coding, Source *source, Error *
     return error_set(error,
                      "line %zu is not in %.40s, which its coding line names; save it as UTF-8 and "
                      "remove that line",
-                     line_at(raw, converted), source->coding);
+                     line_number_at(raw, converted), source->coding);
 }
 
 static bool check_is_text(Bytes bytes, Error *error)
@@ -161,17 +120,18 @@ bool intake_decode(Arena *arena, Bytes bytes, Source *source, Error *error)
     Source decoded = {&language_python, .bytes = arena_bytes(arena, bytes)};
     decoded.text = decoded.bytes;
     bool marked = line_take(&decoded.text, BYTE_ORDER_MARK);
-    decoded.text = with_newlines(arena, decoded.text);
+    decoded.text = text_with_newlines(arena, decoded.text);
 
     const char *name = declared_coding(arena, decoded.text);
     Coding coding = name ? find_coding(arena, name) : codings[0];
     if (text_equal(coding.iconv_name, "UTF-8")) {
-        size_t good = utf8_size(decoded.text);
+        size_t good = text_valid_size(decoded.text);
         if (good < decoded.text.size)
             return error_set(error,
                              "line %zu is not UTF-8 (byte 0x%02x); save it as UTF-8, or name its "
                              "encoding on the first line, as in # coding: cp1252",
-                             line_at(decoded.text, good), (unsigned char)decoded.text.data[good]);
+                             line_number_at(decoded.text, good),
+                             (unsigned char)decoded.text.data[good]);
     } else if (marked) {
         return error_set(error,
                          "it starts with UTF-8's byte order mark but its coding line names %.40s, "

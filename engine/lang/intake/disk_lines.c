@@ -1,11 +1,9 @@
 #include "engine/lang/intake/disk_lines.h"
 
-#include "engine/base/json.h"
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
 #include "engine/lang/intake/notebook.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 enum { MOST_COMPARISONS = 20 * 1000 * 1000, CELL_DEPTH = 3 };
@@ -42,12 +40,6 @@ static size_t string_size(const char *start)
     return size + 1;
 }
 
-static bool holds_code(const json_t *cell)
-{
-    const char *type = json_text_at(cell, "cell_type");
-    return cell && !text_equal(type, "markdown") && !text_equal(type, "raw");
-}
-
 /* jansson keeps no positions, so this counts brackets and lines up to each cell's source. */
 static void add_cells(Arena *arena, Lines *lines, Bytes text, const json_t *cells)
 {
@@ -68,7 +60,7 @@ static void add_cells(Arena *arena, Lines *lines, Bytes text, const json_t *cell
             in_cells = text_starts(string.data, "\"cells\"");
         if (key && depth <= CELL_DEPTH)
             in_source = in_cells && text_starts(string.data, "\"source\"");
-        if (key || !in_source || !holds_code(json_array_get(cells, cell)))
+        if (key || !in_source || !notebook_is_code_cell(json_array_get(cells, cell)))
             continue;
         AUTO_JSON json_t *code =
             json_loadb(string.data, string.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);

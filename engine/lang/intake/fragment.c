@@ -5,48 +5,35 @@
 #include "engine/lang/python/syntax/parse.h"
 #include "engine/lang/python/syntax/token.h"
 
-#include <string.h>
 #include <utf8proc.h>
 
-static bool is_ascii(Bytes text)
+static void add_with_plain_spaces(Buf *out, Bytes code)
 {
-    for (size_t i = 0; i < text.size; i++)
-        if ((unsigned char)text.data[i] >= 0x80)
-            return false;
-    return true;
-}
-
-static bool add_with_plain_spaces(Buf *out, Bytes code)
-{
-    bool changed = false;
     for (size_t size; code.size; code = line_skip(code, size)) {
         int32_t codepoint;
         size = text_next(code, &codepoint);
         bool odd = size > 1 && utf8proc_category(codepoint) == UTF8PROC_CATEGORY_ZS;
         buf_add(out, odd ? " " : code.data, odd ? 1 : size);
-        changed |= odd;
     }
-    return changed;
 }
 
 static Bytes mend_spaces(Intake *intake, Bytes text)
 {
-    if (is_ascii(text))
+    if (line_is_ascii(text))
         return text;
     AUTO_ARENA Arena scratch = {0};
     AUTO_BUF Buf out = {0};
     CodeSpans spans = py_spans(&scratch, text);
     size_t done = 0;
-    bool changed = false;
     VEC_EACH (span, &spans) {
         if (span->kind != SPAN_STRING && span->kind != SPAN_COMMENT)
             continue;
-        changed |= add_with_plain_spaces(&out, (Bytes){text.data + done, span->start - done});
+        add_with_plain_spaces(&out, (Bytes){text.data + done, span->start - done});
         buf_add(&out, text.data + span->start, span->end - span->start);
         done = span->end;
     }
-    changed |= add_with_plain_spaces(&out, line_skip(text, done));
-    if (!changed)
+    add_with_plain_spaces(&out, line_skip(text, done));
+    if (bytes_equal(buf_bytes(&out), text))
         return text;
     intake_step(intake, "Made no-break spaces outside strings into plain ones.");
     return arena_bytes(intake->arena, buf_bytes(&out));
@@ -89,20 +76,15 @@ static Bytes mend_indentation(Intake *intake, Bytes text)
     return arena_bytes(intake->arena, buf_bytes(&out));
 }
 
-/* Whether it is a magic that only changes how a notebook shows things. Its group is the name. The
- * words after some can be code. */
-static bool find_display_magic(Bytes line, PatternMatch *match)
-{
-    static Pattern magic = {
-        "^(?|(%matplotlib|%config InlineBackend|%autoreload|%precision)(?:[ .][^(]*+)?|"
-        "(%(?:re)?load_ext autoreload|%%time|%%timeit|%%capture))$"};
-    Bytes rest = line_trimmed(line);
-    return line_starts(line, "%") && pattern_take(&magic, &rest, match);
-}
+/* A magic that only changes how a notebook shows things. The group is its name. The words after
+ * some can be code. */
+static Pattern display_magic = {
+    "^(?|(%matplotlib|%config InlineBackend|%autoreload|%precision)(?:[ .][^(]*+)?|"
+    "(%(?:re)?load_ext autoreload|%%time|%%timeit|%%capture))$"};
 
 static bool is_display_magic(Bytes line)
 {
-    return find_display_magic(line, NULL);
+    return line_starts(line, "%") && pattern_finds(&display_magic, line_trimmed(line));
 }
 
 /* Each leaves an empty line, so that the others keep their numbers. */
@@ -113,22 +95,20 @@ static Bytes drop_display_magics(Intake *intake, Bytes text)
     AUTO_ARENA Arena scratch = {0};
     AUTO_BUF Buf out = {0};
     const PyNode *statement = py_parse(&scratch, text).root->child;
-    Bytes rest = text, line;
-    PatternMatch magic;
-    bool changed = false;
+    Bytes rest = text, line, name;
     for (uint32_t number = 1; line_next(&rest, &line); number++) {
         while (statement && statement->line < number)
             statement = statement->next;
         if (statement && statement->line == number && statement->kind == PY_NOTEBOOK &&
-            find_display_magic(line, &magic)) {
-            intake_step(intake, "Left out %.*s, which only a notebook needs.",
-                        (int)magic.group[1].size, magic.group[1].data);
+            is_display_magic(line)) {
+            pattern_match_at(&display_magic, line_trimmed(line), 0, &name);
+            intake_step(intake, "Left out %.*s, which only a notebook needs.", (int)name.size,
+                        name.data);
             line.size = 0;
-            changed = true;
         }
         line_add(&out, line);
     }
-    return changed ? arena_bytes(intake->arena, buf_bytes(&out)) : text;
+    return out.size < text.size ? arena_bytes(intake->arena, buf_bytes(&out)) : text;
 }
 
 Bytes fragment_read(Intake *intake, Bytes text)

@@ -3,9 +3,6 @@
 
 #include "engine/lang/intake/lines.h"
 
-#include <ctype.h>
-#include <string.h>
-
 /* Well-known packages whose module has another name. */
 static const struct {
     const char *module, *package;
@@ -29,15 +26,11 @@ static const struct {
     {"attr", "attrs"},
 };
 
-static int folded(char byte)
-{
-    return byte == '_' || byte == '.' ? '-' : tolower((unsigned char)byte);
-}
-
 static bool same_name(Bytes a, Bytes b)
 {
     for (size_t i = 0; a.size == b.size && i < a.size; i++)
-        if (folded(a.data[i]) != folded(b.data[i]))
+        if (strncasecmp(a.data + i, b.data + i, 1) != 0 &&
+            !(strchr("-_.", a.data[i]) && strchr("-_.", b.data[i])))
             return false;
     return a.size == b.size;
 }
@@ -54,7 +47,7 @@ static bool provides(Bytes package, const char *module)
 
 static bool opens_header(Bytes line)
 {
-    return line_take(&line, "# /// script") && !line.size;
+    return line_is(line, "# /// script");
 }
 
 HeaderSays intake_header_declares(const Source *source, const char *module)

@@ -102,9 +102,7 @@ static bool peel(Intake *intake, const char *name, Source *found, Parsed *parsed
         if (!intake_decode(intake->arena, text, found, error))
             return false;
     }
-    Bytes filled = found->text;
-    line_take_any(&filled, " \t\f\n");
-    return filled.size ||
+    return !lines_are_space(found->text) ||
            error_set(error, "%s; give Python source to check",
                      intake->steps.len ? "the input holds no code" : "the input is empty");
 }

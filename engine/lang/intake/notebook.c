@@ -1,12 +1,9 @@
 /* The code cells of a Jupyter notebook. */
 #include "engine/lang/intake/notebook.h"
 
-#include "engine/base/json.h"
 #include "engine/base/text.h"
 #include "engine/lang/intake/forms.h"
 #include "engine/lang/python/syntax/parse.h"
-
-#include <string.h>
 
 /* engine/check/cage/boot.py compiles a program that ends so as IPython does. */
 #define AWAITS_LINE "\n# cagecheck: top-level await\n"
@@ -36,8 +33,7 @@ static const char *other_language(const json_t *notebook)
     for (size_t i = 0; i < ARRAY_LEN(labels); i++)
         if (labels[i] && strcasestr(labels[i], "python"))
             return NULL;
-    const char *language = labels[0] ? labels[0] : labels[1];
-    return language && *language ? language : NULL;
+    return text_or_null(labels[0] ? labels[0] : labels[1]);
 }
 
 const char *notebook_other_language(Arena *arena, const char *name, Bytes input)
@@ -47,23 +43,21 @@ const char *notebook_other_language(Arena *arena, const char *name, Bytes input)
     Source source;
     if (!notebook_is_named(name) || !notebook_decode(&scratch, name, input, &source, &undecoded))
         return NULL;
-    json_t *notebook = load(source.text, NULL);
+    AUTO_JSON json_t *notebook = load(source.text, NULL);
     const char *language = other_language(notebook);
-    language = language ? arena_printf(arena, "%.40s", language) : NULL;
-    json_decref(notebook);
-    return language;
+    return language ? arena_printf(arena, "%.40s", language) : NULL;
 }
 
-static bool check_language(const json_t *notebook, Error *error)
+bool notebook_is_code_cell(const json_t *cell)
 {
-    const char *language = other_language(notebook);
-    return !language ||
-           error_set(error, "the notebook is in %.40s; only Python can be checked", language);
+    const char *type = json_text_at(cell, "cell_type");
+    return cell && !text_equal(type, "markdown") && !text_equal(type, "raw");
 }
 
 /* A source is one string, or a list of them. */
-static bool add_source(const json_t *source, Buf *out)
+static bool add_source(const json_t *cell, Buf *out)
 {
+    const json_t *source = json_object_get(cell, "source");
     size_t count = json_is_array(source) ? json_array_size(source) : 1;
     for (size_t i = 0; i < count; i++) {
         const json_t *piece = json_is_array(source) ? json_array_get(source, i) : source;
@@ -74,10 +68,24 @@ static bool add_source(const json_t *source, Buf *out)
     return true;
 }
 
+bool notebook_is_blank(Bytes text)
+{
+    AUTO_JSON json_t *notebook = load(text, NULL);
+    const json_t *cells = json_object_get(notebook, "cells");
+    for (size_t i = 0; i < json_array_size(cells); i++) {
+        const json_t *cell = json_array_get(cells, i);
+        AUTO_BUF Buf source = {0};
+        if (notebook_is_code_cell(cell) &&
+            !(add_source(cell, &source) && lines_are_space(buf_bytes(&source))))
+            return false;
+    }
+    return json_is_array(cells);
+}
+
 static bool add_cell(Intake *intake, const json_t *cell, size_t number, Buf *out, Error *error)
 {
     AUTO_BUF Buf source = {0};
-    if (!add_source(json_object_get(cell, "source"), &source))
+    if (!add_source(cell, &source))
         return error_set(error, "cell %zu of the notebook has no source; save it again", number);
     if (!lines_count_filled(buf_bytes(&source)))
         return true;
@@ -120,8 +128,7 @@ static bool join_cells(Intake *intake, const json_t *notebook, Bytes *text, Erro
     size_t code_cells = 0, total = json_array_size(cells);
     for (size_t i = 0; i < total; i++) {
         const json_t *cell = json_array_get(cells, i);
-        const char *type = json_text_at(cell, "cell_type");
-        if (text_equal(type, "markdown") || text_equal(type, "raw"))
+        if (!notebook_is_code_cell(cell))
             continue;
         if (!add_cell(intake, cell, i + 1, &out, error))
             return false;
@@ -173,14 +180,13 @@ bool notebook_read(Intake *intake, const char *name, Bytes *text, Error *error)
     if (!notebook_is_likely(name, *text))
         return true;
     json_error_t cause;
-    json_t *notebook = load(*text, &cause);
+    AUTO_JSON json_t *notebook = load(*text, &cause);
     if (!notebook)
-        return is_program(*text) && json_error_code(&cause) != json_error_duplicate_key
-                   ? true
-                   : error_set(error,
-                               "the notebook is damaged or cut off at line %d (%s); save it again",
-                               cause.line, cause.text);
-    bool good = check_language(notebook, error) && join_cells(intake, notebook, text, error);
-    json_decref(notebook);
-    return good;
+        return (is_program(*text) && json_error_code(&cause) != json_error_duplicate_key) ||
+               error_set(error, "the notebook is damaged or cut off at line %d (%s); save it again",
+                         cause.line, cause.text);
+    const char *language = other_language(notebook);
+    if (language)
+        return error_set(error, "the notebook is in %.40s; only Python can be checked", language);
+    return join_cells(intake, notebook, text, error);
 }

@@ -12,8 +12,13 @@ typedef struct {
     const char *mark; /* between a number and its line */
     Buf cut;          /* the lines without their numbers */
     Buf blanked;      /* with spaces for them, since 9 may be padded to the width of 10 */
-    Buf around;
 } Listing;
+
+static void listing_free(Listing *listing)
+{
+    buf_free(&listing->cut);
+    buf_free(&listing->blanked);
+}
 
 static Bytes at_number(Bytes line)
 {
@@ -86,29 +91,30 @@ static bool cannot_go(Bytes line)
            blocks_is_opening(line);
 }
 
-static Bytes read_listing(Intake *intake, Listing *listing, Bytes text)
+Bytes numbers_read(Intake *intake, Bytes text)
 {
+    CLEANUP(listing_free) Listing listing = {0};
+    AUTO_BUF Buf outside = {0};
     Bytes rest = text, line;
     for (size_t count = 0;; count++) {
-        Bytes after = rest;
-        if (count > MOST_HEADING_LINES || !line_next(&after, &line))
+        if (intake->keeps_lines || count > MOST_HEADING_LINES || !line_next(&rest, &line))
             return text;
-        if (start(listing, line))
+        if (start(&listing, line))
             break;
         if (cannot_go(line))
             return text;
-        line_add(&listing->around, line);
-        rest = after;
+        line_add(&outside, line);
     }
-    take_listing(listing, &rest);
-    buf_add(&listing->around, rest.data, rest.size);
-    Bytes around = buf_bytes(&listing->around);
-    if (lines_find(rest, cannot_go).data || !answer_may_hold_code(buf_bytes(&listing->cut)) ||
+    rest = line_onward(text, line);
+    take_listing(&listing, &rest);
+    buf_add(&outside, rest.data, rest.size);
+    Bytes around = buf_bytes(&outside);
+    if (lines_find(rest, cannot_go).data || !answer_may_hold_code(buf_bytes(&listing.cut)) ||
         py_is_valid(lines_dedented(intake->arena, text)))
         return text;
 
-    Bytes code = lines_dedented(intake->arena, buf_bytes(&listing->cut));
-    Bytes aligned = lines_dedented(intake->arena, buf_bytes(&listing->blanked));
+    Bytes code = lines_dedented(intake->arena, buf_bytes(&listing.cut));
+    Bytes aligned = lines_dedented(intake->arena, buf_bytes(&listing.blanked));
     bool is_valid = py_is_valid(code);
     if (!is_valid && (is_valid = py_is_valid(aligned)))
         code = aligned;
@@ -124,16 +130,4 @@ static Bytes read_listing(Intake *intake, Listing *listing, Bytes text)
     while (line_ends(code, "\n\n"))
         code.size--;
     return arena_bytes(intake->arena, code);
-}
-
-Bytes numbers_read(Intake *intake, Bytes text)
-{
-    if (intake->keeps_lines)
-        return text;
-    Listing listing = {0};
-    text = read_listing(intake, &listing, text);
-    buf_free(&listing.cut);
-    buf_free(&listing.blanked);
-    buf_free(&listing.around);
-    return text;
 }

@@ -99,9 +99,7 @@ static const Language *language_of_block(const Block *block)
 {
     if (block->place != PLACE_BLOCK)
         return NULL;
-    if (block->kind == BLOCK_PYTHON)
-        return &language_python;
-    return language_of_label(block->label);
+    return block->kind == BLOCK_PYTHON ? &language_python : language_of_label(block->label);
 }
 
 /* An answer names a file in its first comment, or in the line before it. */

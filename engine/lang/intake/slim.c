@@ -1,7 +1,9 @@
 /* A notebook's JSON without what is large or what jansson refuses. */
 #include "engine/lang/intake/notebook.h"
 
-#include "engine/lang/intake/lines.h"
+#include "engine/base/line.h"
+
+#define BULKY_KEYS "\"outputs\" \"attachments\" \"widgets\""
 
 enum { ESCAPE_SIZE = sizeof "\\ud800" - 1 };
 
@@ -68,12 +70,6 @@ static void add_string(Buf *out, Bytes string)
     }
 }
 
-static bool is_bulky(Bytes key)
-{
-    return line_is(key, "\"outputs\"") || line_is(key, "\"attachments\"") ||
-           line_is(key, "\"widgets\"");
-}
-
 /* False for a list or an object that is damaged. */
 static bool empty_value(Buf *out, Bytes *rest)
 {
@@ -100,7 +96,8 @@ Bytes notebook_slim(Arena *arena, Bytes json)
         Bytes start = json;
         if (take_string(&json)) {
             add_string(&out, line_before(start, json));
-            whole = !is_bulky(line_before(start, json)) || empty_value(&out, &json);
+            whole =
+                !line_is_among(line_before(start, json), BULKY_KEYS) || empty_value(&out, &json);
         } else if (take_number(&json)) {
             buf_add_char(&out, '0');
         } else if ((whole = json.data[0] != '"')) {

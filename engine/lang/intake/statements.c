@@ -107,32 +107,17 @@ static bool call_acts(const AnswerContext *context, const PyNode *call, Leniency
 
 static bool acts(const AnswerContext *context, const PyNode *node, Leniency leniency)
 {
-    switch (node->kind) {
-    case PY_IMPORT:
-    case PY_IMPORT_FROM:
+    PyKind kind = node->kind;
+    bool has_block = kind == PY_FUNCTION || kind == PY_CLASS || kind == PY_FOR ||
+                     kind == PY_WHILE || kind == PY_WITH;
+    bool uses_environment = kind == PY_SUBSCRIPT && node->child->kind == PY_ATTRIBUTE &&
+                            text_equal(node->child->name->text, "environ");
+    if (kind == PY_IMPORT || kind == PY_IMPORT_FROM || uses_environment ||
+        (has_block && leniency != LENIENT_MIXED) ||
+        (kind == PY_CALL && call_acts(context, node, leniency)))
         return true;
-    case PY_FUNCTION:
-    case PY_CLASS:
-    case PY_FOR:
-    case PY_WHILE:
-    case PY_WITH:
-        if (leniency != LENIENT_MIXED)
-            return true;
-        break;
-    case PY_SUBSCRIPT:
-        if (node->child->kind == PY_ATTRIBUTE && text_equal(node->child->name->text, "environ"))
-            return true;
-        break;
-    case PY_ANN_ASSIGN: /* Result: f(1) */
-        leniency = py_child(node, 2)->kind == PY_EMPTY ? LENIENT_MIXED : leniency;
-        break;
-    case PY_CALL:
-        if (call_acts(context, node, leniency))
-            return true;
-        break;
-    default:
-        break;
-    }
+    if (kind == PY_ANN_ASSIGN && py_child(node, 2)->kind == PY_EMPTY) /* Result: f(1) */
+        leniency = LENIENT_MIXED;
     PY_EACH (child, node)
         if (acts(context, child, leniency))
             return true;

@@ -2,9 +2,6 @@
 #include "engine/lang/intake/blocks.h"
 #include "engine/lang/python/syntax/parse.h"
 
-#include <string.h>
-#include <strings.h>
-
 typedef struct {
     const char *opener, *closer;
 } Marks;

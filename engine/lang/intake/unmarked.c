@@ -9,11 +9,6 @@ bool unmarked_opens_diff(Bytes line)
     return line_starts_with_any(line, "d*@") && pattern_finds(&opening, line);
 }
 
-static Cues cues_of(const AnswerContext *context)
-{
-    return context->is_output ? CUES_SURE : CUES_ANY;
-}
-
 static bool is_repeated(const AnswerContext *context, Bytes line)
 {
     return map_get(&context->lines, line_trimmed(line)) != NULL;
@@ -145,7 +140,7 @@ static LineKind kind_of(const AnswerContext *context, BlockKind language, Bytes 
         !seems_printed(*line))
         return LINE_COMMAND;
     Bytes command = without_lead(*line);
-    if (commands_seem(command, cues_of(context))) {
+    if (commands_seem(command, context->is_output ? CUES_SURE : CUES_ANY)) {
         *line = command;
         return LINE_COMMAND;
     }

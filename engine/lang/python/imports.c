@@ -12,8 +12,8 @@
 /* Only a text that has one of these names is worth a scan for what it imports. */
 #define BY_NAME                                                                                    \
     IMPORTERS                                                                                      \
-        " importlib pkgutil pkg_resources pydoc unittest loadTestsFromName loadTestsFromNames "    \
-        "dictConfig find_spec locate importlib.resources importlib.util exec eval timeit"
+    " importlib pkgutil pkg_resources pydoc unittest loadTestsFromName loadTestsFromNames "        \
+    "dictConfig find_spec locate importlib.resources importlib.util exec eval timeit"
 
 typedef struct {
     Arena *arena;

@@ -1,19 +1,12 @@
-#include "engine/base/text.h"
 #include "engine/lang/python/imports.h"
 #include "engine/lang/python/scan/scan.h"
 #include "engine/lang/python/secrets/secrets.h"
-#include "engine/lang/python/syntax/logical_lines.h"
 #include "engine/lang/python/syntax/token.h"
-
-static bool is_interpreter(const char *name)
-{
-    return strcasestr(name, "python") || strstr(name, "pypy") ||
-           text_is_among(name, "py jython graalpy pyston pytest pip-run fades marimo");
-}
 
 const Language language_python = {
     .endings = "py pyw ipynb",
-    .is_interpreter = is_interpreter,
+    .interpreters =
+        &(Pattern){"(?i:python)|pypy|^(?:py|jython|graalpy|pyston|pytest|pip-run|fades|marimo)$"},
     .runners = "uv pipx pdm poetry hatch pipenv rye streamlit",
     .judged = true,
     .spans = py_spans,

@@ -1,7 +1,6 @@
 #include "engine/lang/shell/braces.h"
 
 #include <ctype.h>
-#include <string.h>
 #include <sys/param.h>
 
 enum { LONGEST_RUN = 16, LONGEST_NUMBER = 18 };

@@ -1,13 +1,11 @@
 #include "engine/lang/shell/syntax.h"
 
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 #include "engine/lang/shell/braces.h"
 
 #include <ctype.h>
-#include <string.h>
 
-#define DIGITS "0123456789"
-#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
 #define WORD_ENDS " \t\n;&|()<>"
 
 enum { MOST_WORDS = 200 * 1000, MOST_EXPANDED = 8 * 1024 * 1024 };
@@ -37,7 +35,6 @@ typedef struct {
 } Builder;
 
 static const ShellScript *read_script(Lexer *lexer, bool in_parentheses);
-static void read_quoted(Lexer *lexer, Builder *builder, char closer);
 static void read_unquoted(Lexer *lexer, Builder *builder, const char *ends);
 
 static void fail(Lexer *lexer, const char *fault)
@@ -103,11 +100,8 @@ const char *shell_unescape(Buf *out, const char *text)
     bool hexadecimal = text[1] == 'x';
     const char *start = text + 1 + hexadecimal;
     char digits[4] = {0};
-    size_t count = 0;
-    for (; count < (hexadecimal ? 2U : 3U) && start[count] &&
-           strchr(hexadecimal ? DIGITS "abcdefABCDEF" : "01234567", start[count]);
-         count++)
-        digits[count] = start[count];
+    memcpy(digits, start, strnlen(start, hexadecimal ? 2 : 3));
+    size_t count = strspn(digits, hexadecimal ? DIGITS "abcdefABCDEF" : "01234567");
     char byte = (char)strtol(digits, NULL, hexadecimal ? 16 : 8);
     buf_add_text(out, byte ? (char[]){byte, 0} : GAP);
     return start + count;
@@ -303,10 +297,9 @@ static void read_document(Lexer *lexer, const Document *document)
         const char *line = lexer->at + (document->strips_tabs ? strspn(lexer->at, "\t") : 0);
         size_t size = strcspn(line, "\n");
         lexer->at = line + size + (line[size] != '\0');
-        if (size == strlen(document->delimiter) && text_starts(line, document->delimiter))
+        if (line_is((Bytes){line, size}, document->delimiter))
             break;
-        buf_add(&body, line, size);
-        buf_add_char(&body, '\n');
+        line_add(&body, (Bytes){line, size});
     }
     Builder builder = {0};
     Lexer inner = begin_inner(lexer, buf_text(&body));
@@ -348,21 +341,20 @@ static bool read_redirect(Lexer *lexer, ShellCommand *command)
     if (expanded.len && redirect->kind != REDIRECT_TEXT)
         add_expanded(lexer, &expanded, &targets);
     /* Bash refuses several, and zsh uses each. */
-    for (size_t at = 0; at < targets.len; at++) {
-        ShellRedirect *each =
-            at + 1 < targets.len ? ARENA_NEW(lexer->arena, ShellRedirect) : redirect;
-        *each = (ShellRedirect){redirect->kind, redirect->fd, targets.items[at]};
-        if (each != redirect)
-            VEC_PUSH(lexer->arena, &command->redirects, each);
+    VEC_EACH (target, &targets) {
+        ShellRedirect *each = ARENA_NEW(lexer->arena, ShellRedirect);
+        *each = (ShellRedirect){redirect->kind, redirect->fd, *target};
+        VEC_PUSH(lexer->arena, &command->redirects, each);
     }
-    VEC_PUSH(lexer->arena, &command->redirects, redirect);
+    if (!targets.len)
+        VEC_PUSH(lexer->arena, &command->redirects, redirect);
     if (redirect->kind != REDIRECT_TEXT || is_string || lexer->fault)
         return true;
     const char *delimiter = first_text(&redirect->word);
     const char *written = arena_copy(lexer->arena, start, (size_t)(lexer->at - start));
     VEC_PUSH(lexer->arena, &lexer->pending,
              (Document){redirect, delimiter, strpbrk(written, "'\"\\"), text_starts(sign, "<<-")});
-    if (redirect->word.len > 1 || strstr(delimiter, GAP_OPEN))
+    if (redirect->word.len > 1 || shell_has_gap(delimiter))
         fail(lexer, "a here-document's delimiter holds an expansion");
     redirect->word = (ShellWord){0};
     return true;

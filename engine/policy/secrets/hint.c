@@ -67,15 +67,11 @@ static bool has_any(Bytes value, const char *bytes)
 /* The weakest hint under which a person's choice counts; HINT_NONE if it is nobody's password. */
 static Hint needed_by(Bytes value)
 {
-    size_t lower = 0, upper = 0, digits = 0;
-    for (size_t i = 0; i < value.size; i++) {
-        unsigned char byte = (unsigned char)value.data[i];
-        if (byte < ' ')
+    for (size_t i = 0; i < value.size; i++)
+        if ((unsigned char)value.data[i] < ' ')
             return HINT_NONE;
-        lower += byte < 0x80 && islower(byte);
-        upper += byte < 0x80 && isupper(byte);
-        digits += byte < 0x80 && isdigit(byte);
-    }
+    Census census = looks_census(value);
+    size_t lower = census.lower, upper = census.upper, digits = census.digits;
     /* Before a digit, # numbers a room or a user. */
     const char *hash = memchr(value.data, '#', value.size - 1);
     bool sign = has_any(value, "!@$%&*?") || (hash && !isdigit((unsigned char)hash[1]));

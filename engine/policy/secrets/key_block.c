@@ -1,8 +1,8 @@
 #include "engine/policy/secrets/key_block.h"
 
+#include "engine/policy/secrets/looks.h"
+
 #include <ctype.h>
-#include <stdbool.h>
-#include <string.h>
 
 /* The gap has room for an encrypted key's header lines, or for quotes and deep indentation. */
 enum { WIDEST_GAP = 160, SHORT_LINE = 16, FULL_LINE = 40 };
@@ -36,13 +36,9 @@ static bool is_material(Bytes run)
 {
     if (run.size < SHORT_LINE)
         return false;
-    size_t upper = 0, lower = 0, digits = 0;
-    for (size_t i = 0; i < run.size; i++) {
-        upper += isupper(run.data[i]) != 0;
-        lower += islower(run.data[i]) != 0;
-        digits += isdigit(run.data[i]) != 0;
-    }
-    return upper && lower && (run.size >= FULL_LINE || digits || upper * 3 > run.size);
+    Census census = looks_census(run);
+    return census.upper && census.lower &&
+           (run.size >= FULL_LINE || census.digits || census.upper * 3 > run.size);
 }
 
 static bool is_end_line(Bytes rest, Bytes run)

@@ -4,17 +4,11 @@
 #include "engine/policy/secrets/secrets.h"
 
 #include <ctype.h>
-#include <string.h>
+#include <sys/param.h>
 
 enum { SHORTEST_RANDOM = 16, LONG_RANDOM = 32, FEWEST_DISTINCT = 9 };
 
-typedef struct {
-    size_t lower, upper, digits, hex, distinct;
-    size_t switches;    /* changes of class, but for those that words have: Ab, a_b */
-    size_t predictable; /* bytes that repeat the one before, or follow it in the alphabet */
-} Census;
-
-static Census take_census(Bytes value)
+Census looks_census(Bytes value)
 {
     enum { SEPARATOR, LOWER, UPPER, DIGIT, SIGN } before = SEPARATOR, class;
     Census census = {0};
@@ -69,12 +63,12 @@ bool looks_like_placeholder(Bytes value)
         "eyJzdWIiOiIxMjM0NTY3ODkwIi 4eC39HqLyjWDarjt 16C7e42F292c6912 Eby8vdM02xNOcqFl "
         /* Basic authorization's usual examples: user:pass, username:password and RFC 7617's. */
         "dXNlcjpwYXNz dXNlcm5hbWU6cGFzc3dvcm QWxhZGRpbjpvcGVu";
-    return take_census(value).predictable * 2 > value.size || has_word(value, words);
+    return looks_census(value).predictable * 2 > value.size || has_word(value, words);
 }
 
 bool looks_mixed(Bytes value)
 {
-    return take_census(value).switches >= 3;
+    return looks_census(value).switches >= 3;
 }
 
 static bool is_uuid(Bytes value, const Census *census)
@@ -85,19 +79,11 @@ static bool is_uuid(Bytes value, const Census *census)
 /* Text written as &#229;, &lt; or %C3 changes class at nearly every byte, as a key does. */
 static bool is_mostly_escapes(Bytes value)
 {
-    const unsigned char *data = (const unsigned char *)value.data;
+    static Pattern escape = {"%[[:xdigit:]]{2}|&(?=..)#?[[:alnum:]]*+;"};
     size_t escaped = 0;
-    for (size_t at = 0; at + 2 < value.size; at++) {
-        if (data[at] == '%' && isxdigit(data[at + 1]) && isxdigit(data[at + 2]))
-            escaped += 3;
-        if (data[at] != '&')
-            continue;
-        size_t end = at + 1 + (data[at + 1] == '#');
-        while (end < value.size && isalnum(data[end]))
-            end++;
-        if (end < value.size && data[end] == ';')
-            escaped += end + 1 - at;
-    }
+    PatternMatch match;
+    for (Bytes rest = value; pattern_take(&escape, &rest, &match);)
+        escaped += match.group[0].size;
     return escaped * 3 >= value.size;
 }
 
@@ -106,7 +92,7 @@ bool looks_random(Bytes value)
     if (value.size < SHORTEST_RANDOM || strchr("$%", value.data[0]) ||
         memcmp(value.data, "__", 2) == 0 || memmem(value.data, value.size, "://", 3))
         return false;
-    Census census = take_census(value);
+    Census census = looks_census(value);
     if (census.distinct < FEWEST_DISTINCT || is_uuid(value, &census) || is_mostly_escapes(value))
         return false;
     /* Words have a capital each at most, where chance gives nearly as many as small letters. */
@@ -122,7 +108,7 @@ bool looks_like_digest(Bytes value)
 {
     size_t size = value.size;
     return (size == 32 || size == 40 || size == 64 || size == 128) &&
-           take_census(value).hex == size;
+           looks_census(value).hex == size;
 }
 
 bool looks_like_sample_password(Bytes value)
@@ -136,7 +122,7 @@ bool looks_like_sample_password(Bytes value)
     const char *ending = has_word(value, "pass secret") ? "1234!" : "1234";
     while (value.size && strchr(ending, value.data[value.size - 1]))
         value.size--;
-    Census census = take_census(value);
+    Census census = looks_census(value);
     return census.digits == 0 && census.switches <= 2 && has_word(value, words);
 }
 
@@ -146,12 +132,12 @@ bool looks_like_word(Bytes value)
     for (size_t i = 0; i < value.size; i++)
         if (value.data[i] >= 0 && !isalpha(value.data[i]) && !strchr("_.", value.data[i]))
             return false;
-    return value.size < LONGER_THAN_A_NAME && take_census(value).switches < 2;
+    return value.size < LONGER_THAN_A_NAME && looks_census(value).switches < 2;
 }
 
 bool looks_like_password(Bytes value)
 {
-    Census census = take_census(value);
+    Census census = looks_census(value);
     bool name = memchr(value.data, '_', value.size) || memchr(value.data, '.', value.size);
     return census.digits && !looks_like_sample_password(value) &&
            (census.switches >= (name ? 5 : 3) || (!name && census.upper && census.lower));
@@ -171,9 +157,8 @@ static size_t base64_reach(const char *from, ptrdiff_t step, size_t most, const 
 bool looks_buried(Bytes bytes, Bytes value)
 {
     enum { LONG_RUN = 256 };
-    size_t before = (size_t)(value.data - bytes.data), after = bytes.size - before;
-    before = before < LONG_RUN ? before : LONG_RUN;
-    after = after < LONG_RUN ? after : LONG_RUN;
+    size_t at = (size_t)(value.data - bytes.data);
+    size_t before = MIN(at, LONG_RUN), after = MIN(bytes.size - at, LONG_RUN);
     for (const char *signs = "+/"; signs; signs = signs[0] == '+' ? "-_" : NULL) {
         size_t left = before ? base64_reach(value.data - 1, -1, before, signs) : 0;
         size_t right = base64_reach(value.data, 1, after, signs);
@@ -207,7 +192,7 @@ bool looks_like_code(Bytes text, Bytes part)
 bool secrets_is_distinct(Bytes value)
 {
     enum { LONGER_THAN_A_NAME = 12, LONGER_THAN_A_WORD = 20 };
-    Census census = take_census(value);
+    Census census = looks_census(value);
     if (census.distinct < 5 || (looks_like_placeholder(value) && !looks_mixed(value)))
         return false;
     if (value.size >= LONGER_THAN_A_WORD || looks_random(value) || looks_like_password(value))

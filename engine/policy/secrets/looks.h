@@ -3,7 +3,13 @@
 
 #include "engine/base/mem.h"
 
-#include <stdbool.h>
+typedef struct {
+    size_t lower, upper, digits, hex, distinct;
+    size_t switches;    /* changes of class, but for those that words have: Ab, a_b */
+    size_t predictable; /* bytes that repeat the one before, or follow it in the alphabet */
+} Census;
+
+Census looks_census(Bytes value);
 
 /* "your-key-here", a run of one letter or of the alphabet, a vendor's documented example. */
 bool looks_like_placeholder(Bytes value);

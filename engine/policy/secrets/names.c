@@ -1,12 +1,11 @@
 /* Which names mark a secret. A name is matched as its words: apiKey and api-key are " API KEY ". */
 #include "engine/policy/secrets/secrets.h"
 
-#include "engine/base/buf.h"
 #include "engine/base/pattern.h"
+#include "engine/base/text.h"
 #include "engine/policy/secrets/hint.h"
 
 #include <ctype.h>
-#include <string.h>
 
 /* Longer than any real name. Matching only the end keeps the time bounded. */
 enum { LONGEST_NAME = 256 };
@@ -56,19 +55,11 @@ static Pattern password_name = {
 
 /* Each choice in SECRET_WORD and LAST_WORD holds one of these, so no other name needs the pattern,
  * which is slow to compile and to match. */
-static const char stems[][sizeof "MNEMONIC"] = {
-    "PASS",  "SECRET", "CRED",   "MNEMONIC", "SEED",     "KEY",   "TOKEN", " PW",
-    " PAT ", "AUTH",   "BEARER", " JWT ",    "COOKIE",   " DSN ", "CONN",  "WEBHOOK",
-    " URL ", " URI ",  "PWD ",   "SESSION",  "KENNWORT", "WOORD", "SENHA", "CONTRASE",
+static const char *const stems[] = {
+    "PASS", "SECRET",  "CRED",     "MNEMONIC", "SEED",  "KEY",      "TOKEN",   " PW",   " PAT ",
+    "AUTH", "BEARER",  " JWT ",    "COOKIE",   " DSN ", "CONN",     "WEBHOOK", " URL ", " URI ",
+    "PWD ", "SESSION", "KENNWORT", "WOORD",    "SENHA", "CONTRASE", NULL,
 };
-
-static bool holds_stem(const char *words)
-{
-    for (size_t i = 0; i < ARRAY_LEN(stems); i++)
-        if (strstr(words, stems[i]))
-            return true;
-    return false;
-}
 
 static bool starts_word(const unsigned char *at)
 {
@@ -96,7 +87,7 @@ bool secrets_is_name(const char *name)
 {
     AUTO_BUF Buf words = {0};
     spell_words(&words, bytes_of(name));
-    return holds_stem(words.data) && pattern_may_find(&secret_name, buf_bytes(&words));
+    return text_has_any(words.data, stems) && pattern_may_find(&secret_name, buf_bytes(&words));
 }
 
 /* Whether one of the choices is among the words, or with `last` ends them. */
@@ -134,9 +125,8 @@ Hint hint_of_name(Bytes name)
         return HINT_KEY;
     if (has_word(&words, "USERS|ACCOUNTS|LOGINS|LOGIN|ADMINS|USERS DB|USER DB|PIN", true))
         return HINT_NEAR;
-    if (strncmp(words.data, " MASKED ", strlen(" MASKED ")) == 0)
-        return HINT_NONE;
-    if (!holds_stem(words.data) && !has_word(&words, "PSK", true))
+    if (text_starts(words.data, " MASKED ") ||
+        (!text_has_any(words.data, stems) && !has_word(&words, "PSK", true)))
         return HINT_NONE;
     bool secret = pattern_may_find(&secret_name, buf_bytes(&words));
     if (pattern_may_find(&password_name, buf_bytes(&words)) &&
@@ -148,6 +138,6 @@ Hint hint_of_name(Bytes name)
                  "SECRET|SECRET KEY|API KEY|APIKEY|ACCESS KEY|API TOKEN|AUTH TOKEN|ACCESS TOKEN",
                  true))
         return HINT_SECRET;
-    return strcmp(words.data, " KEY ") == 0 || strcmp(words.data, " TOKEN ") == 0 ? HINT_VAGUE
-                                                                                  : HINT_KEY;
+    return text_equal(words.data, " KEY ") || text_equal(words.data, " TOKEN ") ? HINT_VAGUE
+                                                                                : HINT_KEY;
 }

@@ -1,14 +1,12 @@
 /* Which paths hold credentials. */
 #include "engine/policy/secrets/secrets.h"
 
-#include "engine/base/buf.h"
 #include "engine/base/path.h"
 #include "engine/base/pattern.h"
 #include "engine/base/text.h"
 
 #include <fnmatch.h>
 #include <limits.h>
-#include <string.h>
 
 // clang-format off
 /* Whole parts that count wherever they stand, since code is often written for another home. */
@@ -52,13 +50,13 @@ static const char *const hidden_places[] = {
     ".mozilla", ".config/mozilla", ".thunderbird", ".librewolf", ".config/google-chrome",
     ".config/google-chrome-beta", ".config/chromium", ".config/BraveSoftware",
     ".config/microsoft-edge", ".config/vivaldi", ".config/opera",
-    ".var/app/com.google.Chrome", ".var/app/org.chromium.Chromium",
+    ".var/app/com.google.Chrome", ".var/app/org.chromium.Chromium", NULL,
 };
 
 static const char *const plain_places[] = {
     "_netrc", "wallet.dat", "kubeconfig", "Login Data", "key4.db", "logins.json", "cookies.sqlite",
     "terraform.tfstate", "snap/chromium", "Library/Keychains",
-    "Library/Application Support/Google/Chrome", "Library/Application Support/Firefox",
+    "Library/Application Support/Google/Chrome", "Library/Application Support/Firefox", NULL,
 };
 
 static const char *const system_places[] = {
@@ -66,13 +64,13 @@ static const char *const system_places[] = {
     "/etc/sudoers", "/etc/sudoers.d", "/etc/krb5.keytab", "/etc/ssl/private",
     "/etc/pki/tls/private", "/etc/wireguard", "/etc/NetworkManager/system-connections",
     "/etc/kubernetes", "/etc/rancher/k3s", "/etc/mysql/debian.cnf", "/etc/credstore",
-    "/run/secrets", "/var/run/secrets", "/run/credentials", "/proc/kcore", "/dev/mem",
+    "/run/secrets", "/var/run/secrets", "/run/credentials", "/proc/kcore", "/dev/mem", NULL,
 };
 
 /* Folders of public certificates, and of installed code with its sample keys. */
 static const char *const public_folders[] = {
     "/site-packages/", "/dist-packages/", "/lib/python3", "/usr/share/", "/etc/ssl/certs/",
-    "/ssl/certs/", "/ca-certificates/", "/ca-trust/", "/pki/tls/certs/",
+    "/ssl/certs/", "/ca-certificates/", "/ca-trust/", "/pki/tls/certs/", NULL,
 };
 // clang-format on
 
@@ -116,9 +114,9 @@ static struct {
 };
 
 /* Part of a path, never empty, so its second byte exists. */
-static bool starts_with_any(const char *part, const char *const *places, size_t count)
+static bool starts_with_any(const char *part, const char *const *places)
 {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; places[i]; i++)
         if (places[i][1] == part[1] && places[i][0] == part[0] && path_within(part, places[i]))
             return true;
     return false;
@@ -132,19 +130,10 @@ static const char *next_part(const char *part)
 
 static bool is_listed(const char *path)
 {
-    if (path[0] == '/' && starts_with_any(path, system_places, ARRAY_LEN(system_places)))
+    if (path[0] == '/' && starts_with_any(path, system_places))
         return true;
     for (const char *part = path; *part; part = next_part(part))
-        if (part[0] == '.' ? starts_with_any(part, hidden_places, ARRAY_LEN(hidden_places))
-                           : starts_with_any(part, plain_places, ARRAY_LEN(plain_places)))
-            return true;
-    return false;
-}
-
-static bool is_public(const char *path)
-{
-    for (size_t i = 0; i < ARRAY_LEN(public_folders); i++)
-        if (strstr(path, public_folders[i]))
+        if (starts_with_any(part, part[0] == '.' ? hidden_places : plain_places))
             return true;
     return false;
 }
@@ -157,7 +146,7 @@ static bool has_secret_shape(const char *path)
     for (size_t i = 0; i < ARRAY_LEN(shapes); i++) {
         const char *needle = shapes[i].needle;
         if (holds[(unsigned char)needle[0]] && holds[(unsigned char)needle[1]] &&
-            strstr(path, needle) && (shapes[i].anywhere || !is_public(path)) &&
+            strstr(path, needle) && (shapes[i].anywhere || !text_has_any(path, public_folders)) &&
             pattern_may_find(&shapes[i].pattern, bytes_of(path)))
             return true;
     }
@@ -167,7 +156,6 @@ static bool has_secret_shape(const char *path)
 static bool part_matches(const char *glob, const char *part, Buf *scratch)
 {
     size_t glob_size = strcspn(glob, "/");
-    buf_reserve(scratch, 1);
     buf_resize(scratch, 0);
     buf_add(scratch, glob, glob_size);
     buf_add_char(scratch, '\0');
@@ -234,11 +222,8 @@ bool secrets_matches(const char *path, const Strings *globs)
 Strings secrets_places(Arena *arena)
 {
     Strings places = {0};
-    for (size_t i = 0; i < ARRAY_LEN(hidden_places); i++)
-        VEC_PUSH(arena, &places, hidden_places[i]);
-    for (size_t i = 0; i < ARRAY_LEN(plain_places); i++)
-        VEC_PUSH(arena, &places, plain_places[i]);
-    for (size_t i = 0; i < ARRAY_LEN(system_places); i++)
-        VEC_PUSH(arena, &places, system_places[i]);
+    strings_add_words(arena, &places, hidden_places);
+    strings_add_words(arena, &places, plain_places);
+    strings_add_words(arena, &places, system_places);
     return places;
 }

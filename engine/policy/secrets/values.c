@@ -2,6 +2,7 @@
  * a credential or its name starts with; a pattern is compiled and tried only where one stands. */
 #include "engine/policy/secrets/secrets.h"
 
+#include "engine/base/line.h"
 #include "engine/base/pattern.h"
 #include "engine/base/text.h"
 #include "engine/policy/secrets/hint.h"
@@ -10,8 +11,7 @@
 
 #include <ctype.h>
 #include <pthread.h>
-#include <string.h>
-#include <strings.h>
+#include <sys/param.h>
 
 /* Its low byte is zero, so the product does not depend on the fourth byte of a word. */
 #define SLOT_FACTOR 0x9e377900U
@@ -280,11 +280,10 @@ static bool match(Search *search, Pattern *pattern, size_t at, Bytes *value)
 {
     PatternResult result = pattern_match_at(pattern, search->bytes, at, value);
     if (result == PATTERN_GAVE_UP) {
-        Bytes rest = {search->bytes.data + at, search->bytes.size - at};
-        const char *newline = memchr(rest.data, '\n', rest.size);
-        rest.size = newline ? (size_t)(newline - rest.data) : rest.size;
-        add(search, rest, assigned);
-        search->names_read = search->shapes_read = end_of(search, rest);
+        Bytes rest = line_skip(search->bytes, at), line = rest;
+        line_next(&rest, &line);
+        add(search, line, assigned);
+        search->names_read = search->shapes_read = end_of(search, line);
     }
     return result == PATTERN_FOUND;
 }
@@ -343,7 +342,7 @@ static void try_assignment(Search *search, size_t at)
     Bytes name = {bytes.data + start, end - start};
     if (!match(search, &quoted_value, end, &value) && !match_bare(search, name, &value))
         return;
-    if (value.size > strlen("MASKED_") && memcmp(value.data, "MASKED_", strlen("MASKED_")) == 0)
+    if (value.size > strlen("MASKED_") && line_starts(value, "MASKED_"))
         return;
     Hint hint = hint_of_name(name);
     bool in_query = start && (bytes.data[start - 1] == '?' || bytes.data[start - 1] == '&');
@@ -365,10 +364,8 @@ static Bytes word_at(const Search *search, size_t at, size_t marker)
                         : !strchr("'\"", *quote) ? " \t\r\n'\"\\;&|,<>()`"
                         : search->words          ? quote
                                                  : " \t\r\n'\"\\";
-    size_t end = at;
-    while (end < search->bytes.size && end - at < LONGEST_PASSWORD && !strchr(stops, data[end]))
-        end++;
-    return (Bytes){data + at, end - at};
+    return line_take_until(&(Bytes){data + at, MIN(search->bytes.size - at, LONGEST_PASSWORD)},
+                           stops);
 }
 
 static void try_password(Search *search, size_t marker, size_t at)
@@ -400,8 +397,7 @@ static void try_shape(Search *search, Shape *shape, size_t at)
         return;
     }
     if (shape->form == FORM_KEY) {
-        value = (Bytes){search->bytes.data + end, search->bytes.size - end};
-        value.size = key_block_size(value);
+        value = (Bytes){search->bytes.data + end, key_block_size(line_skip(search->bytes, end))};
         if (value.size)
             add(search, value, shape->kind);
         search->names_read = search->shapes_read = end + value.size;

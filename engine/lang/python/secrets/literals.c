@@ -1,8 +1,7 @@
 /* Few literals could be a credential, so each that could asks the nodes above it what it is. */
 #include "engine/lang/python/secrets/literals.h"
 
-#include "engine/base/map.h"
-#include "engine/base/pattern.h"
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 #include "engine/lang/python/syntax/token.h"
 #include "engine/policy/secrets/hint.h"
@@ -48,8 +47,7 @@ static const struct {
 } password_takers[] = {
     {1, HINT_PASSWORD,
      "SecretStr SecretBytes set_password setpassword pass_ generate_password_hash "
-     "get_password_hash "
-     "make_password hashpw checkpw BestAvailableEncryption"},
+     "get_password_hash make_password hashpw checkpw BestAvailableEncryption"},
     {1, HINT_PASSWORD, "decrypt encrypt authenticate", "READER|WRITER|PDF|DOC"},
     {1, HINT_PASSWORD, "hash verify", "PWD|PASSWORD|BCRYPT|ARGON|PH|HASHER|CRYPT"},
     {1, HINT_SECRET, "auth"},
@@ -327,8 +325,7 @@ static Role role_of_compared(const Step *step, int levels)
 static Role role_of_appended(const Step *step)
 {
     const PyNode *before = step->previous;
-    if (!before || before->kind != PY_STRING || !before->text.size ||
-        before->text.data[before->text.size - 1] != '=')
+    if (!before || before->kind != PY_STRING || !line_ends(before->text, "="))
         return no_role;
     const char *end = before->text.data + before->text.size - 1, *start = end;
     while (start > before->text.data && !strchr(" ?&;", start[-1]))

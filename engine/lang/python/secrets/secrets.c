@@ -1,6 +1,6 @@
 #include "engine/lang/python/secrets/secrets.h"
 
-#include "engine/base/pattern.h"
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 #include "engine/lang/python/secrets/literals.h"
 #include "engine/lang/python/syntax/token.h"
@@ -14,10 +14,8 @@ static Pattern bare_word = {"^[^\\s'\"()\\[\\]{},;:=#]++=*+$"};
 
 static Bytes without_mark(Bytes source)
 {
-    size_t size = strlen(BYTE_ORDER_MARK);
-    return source.size >= size && memcmp(source.data, BYTE_ORDER_MARK, size) == 0
-               ? (Bytes){source.data + size, source.size - size}
-               : source;
+    line_take(&source, BYTE_ORDER_MARK);
+    return source;
 }
 
 /* How often a name stands in the code: outside every find, and in a find that follows no `=`. */
@@ -43,11 +41,8 @@ static Bytes text_of(const Program *program, const CodeSpan *span)
 
 static bool is_before(const Program *program, const CodeSpan *span, size_t steps, const char *list)
 {
-    if ((size_t)(span - program->spans.items) < steps)
-        return false;
-    Bytes text = text_of(program, span - steps);
-    char word[sizeof "import_module"] = {0};
-    return text.size < sizeof word && text_is_among(memcpy(word, text.data, text.size), list);
+    return (size_t)(span - program->spans.items) >= steps &&
+           line_is_among(text_of(program, span - steps), list);
 }
 
 static bool is_executor(const Program *program, const CodeSpan *span, size_t steps)

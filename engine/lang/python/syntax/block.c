@@ -41,8 +41,7 @@ static void add_statement(Parser *p, Builder *parent, PyNode *statement)
         anything->name = parser_intern(p, bytes_of("_"));
         Builder wrapper = node_around(p, PY_CASE, statement->line, anything);
         node_add(&wrapper, node_empty(p));
-        node_add(&wrapper, node_around(p, PY_BLOCK, statement->line, statement).node);
-        statement = wrapper.node;
+        statement = node_add(&wrapper, node_around(p, PY_BLOCK, statement->line, statement).node);
     }
     node_add(parent, statement);
 }
@@ -72,11 +71,8 @@ static void simple_statements(Parser *p, Builder *parent)
 
 static void statement_line(Parser *p, Builder *parent, Rule *compound)
 {
-    if (p->lexer.error) {
-        skip_failed_line(p, parent);
-        return;
-    }
-    PyNode *statement = compound(p);
+    p->failed |= p->lexer.error.size > 0;
+    PyNode *statement = p->failed ? NULL : compound(p);
     if (statement)
         add_statement(p, parent, statement);
     if (p->failed)
@@ -138,7 +134,7 @@ PyNode *parse_suite(Parser *p, Indent indent)
 
 bool parser_at_clause(const Parser *p, Indent indent, TokenKind keyword)
 {
-    return parser_at(p, keyword) && !p->lexer.error && p->lexer.indent.wide == indent.wide &&
+    return parser_at(p, keyword) && !p->lexer.error.size && p->lexer.indent.wide == indent.wide &&
            p->lexer.indent.narrow == indent.narrow;
 }
 

@@ -5,10 +5,7 @@
 static PyNode *with_suite(Parser *p, Builder *node, Indent indent)
 {
     PyNode *body = parse_suite(p, indent);
-    if (!body)
-        return NULL;
-    node_add(node, body);
-    return node->node;
+    return body ? node_add(node, body) : NULL;
 }
 
 static PyNode *optional_clause(Parser *p, Indent indent, TokenKind keyword)
@@ -52,9 +49,7 @@ static PyNode *if_statement(Parser *p, Indent indent)
         node_add(&node, body);
     } while (parser_at_clause(p, indent, T_ELIF));
     PyNode *otherwise = optional_clause(p, indent, T_ELSE);
-    if (otherwise->kind == PY_BLOCK)
-        node_add(&node, otherwise);
-    return node.node;
+    return otherwise->kind == PY_BLOCK ? node_add(&node, otherwise) : node.node;
 }
 
 static PyNode *loop(Parser *p, Indent indent, PyKind kind)
@@ -67,8 +62,7 @@ static PyNode *loop(Parser *p, Indent indent, PyKind kind)
     node_add(&node, kind == PY_FOR ? parse_star_expressions(p) : condition(p));
     if (!with_suite(p, &node, indent))
         return NULL;
-    node_add(&node, optional_clause(p, indent, T_ELSE));
-    return node.node;
+    return node_add(&node, optional_clause(p, indent, T_ELSE));
 }
 
 /* Whether the parenthesis after `with` holds its items, and not the start of an expression. */
@@ -83,7 +77,7 @@ static bool items_are_parenthesized(const Token *token)
         TokenKind kind = token->kind;
         if (kind == T_LPAREN || kind == T_LBRACKET || kind == T_LBRACE)
             depth++;
-        else if (kind == T_RPAREN || kind == T_RBRACKET || kind == T_RBRACE)
+        else if (lexer_is_closing(kind))
             depth--;
         else if (depth == 1 && kind == T_AS)
             renames = true;
@@ -137,33 +131,26 @@ static PyNode *try_statement(Parser *p, Indent indent)
     if (!last && !parser_at_clause(p, indent, T_FINALLY))
         parser_report(p, p->token->line, "expected 'except' or 'finally' after the 'try' block");
     node_add(&node, optional_clause(p, indent, T_ELSE));
-    node_add(&node, optional_clause(p, indent, T_FINALLY));
-    return node.node;
+    return node_add(&node, optional_clause(p, indent, T_FINALLY));
 }
 
-static PyNode *function(Parser *p, Indent indent, PyNode *decorators)
+static PyNode *decorated(Parser *p, Indent indent, PyKind kind, PyNode *decorators)
 {
-    Builder node = open_statement(p, PY_FUNCTION);
+    Builder node = open_statement(p, kind);
     node.node->name = parse_identifier(p);
     node_add(&node, decorators);
     node_add(&node, parse_type_params(p));
-    parser_expect(p, T_LPAREN, "'('");
-    node_add(&node, parse_params(p, T_RPAREN));
-    parser_expect(p, T_RPAREN, "',' or ')'");
-    node_add(&node, parse_optional(p, T_ARROW, parse_expression));
-    return with_suite(p, &node, indent);
-}
-
-static PyNode *class_definition(Parser *p, Indent indent, PyNode *decorators)
-{
-    Builder node = open_statement(p, PY_CLASS);
-    node.node->name = parse_identifier(p);
-    node_add(&node, decorators);
-    node_add(&node, parse_type_params(p));
-    Builder bases = node_open(p, PY_BASES, p->token->line);
-    if (parser_at(p, T_LPAREN))
-        parse_arguments(p, &bases);
-    node_add(&node, bases.node);
+    if (kind == PY_FUNCTION) {
+        parser_expect(p, T_LPAREN, "'('");
+        node_add(&node, parse_params(p, T_RPAREN));
+        parser_expect(p, T_RPAREN, "',' or ')'");
+        node_add(&node, parse_optional(p, T_ARROW, parse_expression));
+    } else {
+        Builder bases = node_open(p, PY_BASES, p->token->line);
+        if (parser_at(p, T_LPAREN))
+            parse_arguments(p, &bases);
+        node_add(&node, bases.node);
+    }
     return with_suite(p, &node, indent);
 }
 
@@ -180,10 +167,10 @@ static PyNode *definition(Parser *p, Indent indent)
         parser_next_line(p);
     }
     if (parser_at_clause(p, indent, T_CLASS))
-        return class_definition(p, indent, decorators.node);
+        return decorated(p, indent, PY_CLASS, decorators.node);
     if (parser_at_clause(p, indent, T_DEF) ||
         (parser_at_clause(p, indent, T_ASYNC) && parser_peek(p) == T_DEF))
-        return function(p, indent, decorators.node);
+        return decorated(p, indent, PY_FUNCTION, decorators.node);
     parser_report(p, p->token->line, "expected 'def' or 'class' below the decorator");
     return node_new(p, PY_INVALID, decorators.node->line);
 }

@@ -99,8 +99,7 @@ static PyNode *operand(Parser *p, Level lowest)
                                      : parse_primary(p);
     Builder node = node_open(p, PY_UNARY, parser_advance(p)->line);
     node.node->op = op;
-    node_add(&node, operators_from(p, op == PY_OP_NOT ? LEVEL_NOT : LEVEL_SIGN));
-    return node.node;
+    return node_add(&node, operators_from(p, op == PY_OP_NOT ? LEVEL_NOT : LEVEL_SIGN));
 }
 
 static PyOp take_operator(Parser *p)
@@ -185,8 +184,7 @@ PyNode *parse_named_expression(Parser *p)
     Builder node = node_open(p, PY_WALRUS, p->token->line);
     node_add(&node, parse_name(p, PY_STORE));
     parser_advance(p);
-    node_add(&node, parse_expression(p));
-    return node.node;
+    return node_add(&node, parse_expression(p));
 }
 
 PyNode *parse_star_named_expression(Parser *p)

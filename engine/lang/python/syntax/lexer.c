@@ -3,8 +3,6 @@
 #include "engine/base/text.h"
 #include "engine/lang/python/syntax/word.h"
 
-#include <string.h>
-
 static const uint8_t single_operators[256] = {
     ['('] = T_LPAREN,  [')'] = T_RPAREN, ['['] = T_LBRACKET, [']'] = T_RBRACKET,  ['{'] = T_LBRACE,
     ['}'] = T_RBRACE,  [','] = T_COMMA,  [':'] = T_COLON,    [';'] = T_SEMICOLON, ['.'] = T_DOT,
@@ -23,35 +21,25 @@ static const uint8_t operators_with_equals[T_COUNT] = {
     [T_LESS] = T_LESS_EQ, [T_GREATER] = T_GREATER_EQ,
 };
 
-void lexer_start(Lexer *lexer, Bytes text)
+Lexer lexer_start(Bytes text)
 {
-    *lexer = (Lexer){.text = text.data, .at = text.data, .end = text.data + text.size, .line = 1};
-}
-
-Bytes lexer_end_text(Buf *text)
-{
-    buf_add_char(text, '\n');
-    memset(buf_reserve(text, LEXER_PADDING), 0, LEXER_PADDING);
-    return buf_bytes(text);
+    return (Lexer){.text = text.data, .at = text.data, .end = text.data + text.size, .line = 1};
 }
 
 void lexer_free(Lexer *lexer)
 {
     VEC_FREE(&lexer->tokens);
-    free(lexer->error);
-    lexer->error = NULL;
+    buf_free(&lexer->error);
 }
 
 void lexer_error(Lexer *lexer, uint32_t line, const char *format, ...)
 {
-    if (lexer->error)
+    if (lexer->error.size)
         return;
-    AUTO_BUF Buf message = {0};
     va_list args;
     va_start(args, format);
-    buf_vprintf(&message, format, args);
+    buf_vprintf(&lexer->error, format, args);
     va_end(args);
-    lexer->error = mem_strdup(buf_text(&message));
     lexer->error_line = line;
 }
 
@@ -372,10 +360,7 @@ static void read_line(Lexer *lexer)
 
 bool lexer_next_line(Lexer *lexer)
 {
-    if (lexer->error) {
-        free(lexer->error);
-        lexer->error = NULL;
-    }
+    lexer->error.size = 0;
     lexer->tokens.len = 0;
     lexer->depth = 0;
     lexer->abandoned = false;

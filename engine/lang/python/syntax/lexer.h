@@ -64,7 +64,7 @@ typedef struct {
     /* The present logical line */
     VEC(Token) tokens; /* on the heap; the last is the only T_NEWLINE */
     Indent indent;
-    char *error; /* on the heap */
+    Buf error; /* empty if none */
     uint32_t error_line;
     bool abandoned; /* an error left no way to tell where the line should end */
     size_t depth;
@@ -72,11 +72,8 @@ typedef struct {
 } Lexer;
 
 /* The text must be shorter than LEXER_MAX_SOURCE and end as `Lexer.text` does. */
-void lexer_start(Lexer *lexer, Bytes text);
+Lexer lexer_start(Bytes text);
 void lexer_free(Lexer *lexer);
-
-/* Adds such an end, and gives the text. */
-Bytes lexer_end_text(Buf *text);
 
 /* Reads the next logical line that has a token. At the end of the text, there is just a T_NEWLINE
  * and the result is false. */
@@ -86,6 +83,11 @@ bool lexer_next_line(Lexer *lexer);
 void lexer_token(Lexer *lexer);
 void lexer_string(Lexer *lexer, const char *start, unsigned flags);
 void lexer_error(Lexer *lexer, uint32_t line, const char *format, ...) PRINTF_LIKE(3);
+
+static inline bool lexer_is_closing(TokenKind kind)
+{
+    return kind == T_RPAREN || kind == T_RBRACKET || kind == T_RBRACE;
+}
 
 static inline void lexer_emit(Lexer *lexer, TokenKind kind, unsigned detail, const char *start,
                               uint32_t line)

@@ -1,10 +1,8 @@
 /* The values of numbers and strings, and the parts of f-strings. */
 #include "engine/lang/python/syntax/parser.h"
 
-#include "engine/lang/python/syntax/unescape.h"
+#include "engine/base/line.h"
 #include "engine/lang/python/syntax/word.h"
-
-#include <string.h>
 
 PyNode *parse_number(Parser *p)
 {
@@ -25,11 +23,6 @@ PyNode *parse_number(Parser *p)
     return node;
 }
 
-static bool at_string(const Parser *p)
-{
-    return parser_at(p, T_STRING) || parser_at(p, T_FSTRING_START);
-}
-
 /* Takes a T_STRING or T_FSTRING_TEXT, and returns what is between its quotes or braces. */
 static Bytes take_body(Parser *p)
 {
@@ -42,12 +35,9 @@ static Bytes take_body(Parser *p)
     for (const char *at = text.data; *at != '"' && *at != '\''; at++)
         skipped++;
     Bytes body = {text.data + skipped, text.size - skipped - quotes};
-    for (size_t i = 0; (token->detail & TOKEN_BYTES) && i < body.size; i++) {
-        if ((unsigned char)body.data[i] >= 0x80) {
-            parser_report(p, token->line, "a bytes literal can only hold ASCII characters");
-            parser_fail(p, "invalid bytes");
-            break;
-        }
+    if ((token->detail & TOKEN_BYTES) && !line_is_ascii(body)) {
+        parser_report(p, token->line, "a bytes literal can only hold ASCII characters");
+        parser_fail(p, "invalid bytes");
     }
     return body;
 }
@@ -157,7 +147,7 @@ PyNode *parse_strings(Parser *p)
         return node;
     }
     Builder fstring = {0};
-    while (at_string(p)) {
+    while (parser_at_string(p)) {
         if ((p->token->detail ^ first->detail) & (TOKEN_BYTES | TOKEN_TEMPLATE)) {
             parser_fail(p, "bytes, t-strings and other strings cannot be joined to each other");
         } else if (parser_take(p, T_FSTRING_START)) {

@@ -1,6 +1,8 @@
 #include "engine/lang/python/syntax/parser.h"
 
-#include <string.h>
+#include "engine/base/line.h"
+#include "engine/base/text.h"
+
 #include <utf8proc.h>
 
 enum { REREADING_FACTOR = 4, REREADING_BASE = 256 * 1024, LONGEST_QUOTED_TOKEN = 40 };
@@ -32,7 +34,7 @@ void parser_expected(Parser *p, const char *what)
     uint32_t line = p->token->line;
     if (parser_at(p, T_NEWLINE))
         parser_report(p, line, "expected %s before the end of the line", what);
-    else if (parser_at(p, T_STRING) || parser_at(p, T_FSTRING_START))
+    else if (parser_at_string(p))
         parser_report(p, line, "expected %s but found a string", what);
     else if (p->token->kind >= T_FALSE ||
              (parser_at(p, T_NAME) && text.size <= LONGEST_QUOTED_TOKEN))
@@ -71,8 +73,8 @@ void parser_next_line(Parser *p)
     p->more = lexer_next_line(lexer);
     p->token = lexer->tokens.items;
     p->failed = false;
-    if (lexer->error)
-        parser_report(p, lexer->error_line, "%s", lexer->error);
+    if (lexer->error.size)
+        parser_report(p, lexer->error_line, "%s", lexer->error.data);
     p->tree.too_deep |= lexer->abandoned && lexer->depth == LEXER_MAX_BRACKETS;
     if (lexer->depth)
         reread_after_bracket(p);
@@ -81,8 +83,7 @@ void parser_next_line(Parser *p)
 bool parser_at_word(const Parser *p, const char *word)
 {
     Bytes text = parser_text(p, p->token);
-    return parser_at(p, T_NAME) && text.data[0] == word[0] && text.size == strlen(word) &&
-           memcmp(text.data, word, text.size) == 0;
+    return parser_at(p, T_NAME) && text.data[0] == word[0] && line_is(text, word);
 }
 
 const PyName *parser_intern(Parser *p, Bytes text)
@@ -110,33 +111,13 @@ const PyName *parse_unusual_identifier(Parser *p)
 /* A copy in the form that the lexer wants: every line, the last too, ends in \n alone. */
 static Bytes with_plain_line_ends(Arena *arena, Bytes source)
 {
+    source = text_with_newlines(arena, source);
     char *text = arena_alloc(arena, source.size + 1 + LEXER_PADDING);
-    size_t size = 0;
-    for (size_t at = 0; at < source.size;) {
-        const char *start = source.data + at;
-        const char *carriage_return = memchr(start, '\r', source.size - at);
-        size_t run = carriage_return ? (size_t)(carriage_return - start) : source.size - at;
-        memcpy(text + size, start, run);
-        size += run;
-        at += run + 1;
-        if (carriage_return && (at == source.size || source.data[at] != '\n'))
-            text[size++] = '\n';
-    }
-    if (!size || text[size - 1] != '\n')
-        text[size++] = '\n';
+    if (source.size)
+        memcpy(text, source.data, source.size);
+    size_t size = source.size + !line_ends(source, "\n");
+    text[size - 1] = '\n';
     return (Bytes){text, size};
-}
-
-/* Older interpreters drop part of a line that has a NUL, even in a comment or a string. */
-static void refuse_nul(Parser *p, Bytes text)
-{
-    const char *nul = memchr(text.data, '\0', text.size);
-    if (!nul)
-        return;
-    uint32_t line = 1;
-    for (const char *at = text.data; at < nul; at++)
-        line += *at == '\n';
-    parser_report(p, line, "Python source cannot hold a NUL byte");
 }
 
 static PyTree parse(Arena *arena, Bytes source, bool impatient)
@@ -148,8 +129,11 @@ static PyTree parse(Arena *arena, Bytes source, bool impatient)
     }
     Bytes text = with_plain_line_ends(arena, source);
     p.rereading_left = REREADING_BASE + REREADING_FACTOR * text.size;
-    refuse_nul(&p, text);
-    lexer_start(&p.lexer, text);
+    /* Older interpreters drop part of a line that has a NUL, even in a comment or a string. */
+    if (strlen(text.data) < text.size)
+        parser_report(&p, (uint32_t)line_number_at(text, strlen(text.data)),
+                      "Python source cannot hold a NUL byte");
+    p.lexer = lexer_start(text);
     p.tree.root = parse_module(&p);
     lexer_free(&p.lexer);
     buf_free(&p.literal);

@@ -8,8 +8,6 @@
 
 #include "engine/lang/python/syntax/names.h"
 
-#include <stdbool.h>
-
 typedef struct {
     PyNode *root; /* a PY_BLOCK, never NULL */
     PyNames names;

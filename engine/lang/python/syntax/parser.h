@@ -6,7 +6,6 @@
  * then throws away. */
 #pragma once
 
-#include "engine/base/buf.h"
 #include "engine/lang/python/syntax/lexer.h"
 #include "engine/lang/python/syntax/parse.h"
 
@@ -79,12 +78,17 @@ bool parser_at_expression(const Parser *p);
 PyNode *parse_primary(Parser *p);
 PyNode *parse_atom(Parser *p);
 void parse_arguments(Parser *p, Builder *call);
+PyNode *parse_keyword(Parser *p, Rule *value); /* name=value */
 /* Makes a comprehension of `element`, if a `for` comes next; else returns NULL. */
 PyNode *parse_comprehension(Parser *p, PyKind kind, uint32_t line, PyNode *element);
 
 /* literal.c */
 PyNode *parse_number(Parser *p);
 PyNode *parse_strings(Parser *p);
+
+/* unescape.c. Appends the value of a literal's body. Returns NULL, or a message about the first bad
+ * escape. Sets `unknown` if U+FFFD stands for a character whose name it does not know. */
+const char *unescape(Buf *out, Bytes body, bool bytes, bool *unknown);
 
 /* params.c. `closer` is T_RPAREN for a function and T_COLON for a lambda, and is not taken. */
 PyNode *parse_params(Parser *p, TokenKind closer);
@@ -96,6 +100,11 @@ PyNode *parse_patterns(Parser *p);
 static inline bool parser_at(const Parser *p, TokenKind kind)
 {
     return p->token->kind == kind;
+}
+
+static inline bool parser_at_string(const Parser *p)
+{
+    return parser_at(p, T_STRING) || parser_at(p, T_FSTRING_START);
 }
 
 static inline TokenKind parser_peek(const Parser *p)
@@ -146,12 +155,14 @@ static inline Builder node_open(Parser *p, PyKind kind, uint32_t line)
     return (Builder){node, &node->child};
 }
 
-static inline void node_add(Builder *parent, PyNode *child)
+/* Gives the parent's node, for a rule that ends with this child. */
+static inline PyNode *node_add(Builder *parent, PyNode *child)
 {
     *parent->tail = child;
     parent->tail = &child->next;
     uint32_t height = parent->node->height;
     parent->node->height = child->height < height ? height : child->height + 1;
+    return parent->node;
 }
 
 /* A node that starts with this child. */

@@ -60,8 +60,8 @@ static PyNode *literal_or_dotted_name(Parser *p)
 {
     if (at_sign(p) || parser_at(p, T_NUMBER))
         return complex_number(p);
-    if (parser_at(p, T_STRING) || parser_at(p, T_FSTRING_START) || parser_at(p, T_NONE) ||
-        parser_at(p, T_TRUE) || parser_at(p, T_FALSE))
+    if (parser_at_string(p) || parser_at(p, T_NONE) || parser_at(p, T_TRUE) ||
+        parser_at(p, T_FALSE))
         return parse_atom(p);
     if (!parser_at(p, T_NAME))
         parser_expected(p, "a pattern");
@@ -136,15 +136,7 @@ static PyNode *class_pattern(Parser *p, PyNode *class)
     bool by_keyword = false;
     while (!parser_at(p, T_RPAREN)) {
         by_keyword |= parser_peek(p) == T_ASSIGN;
-        if (by_keyword) {
-            Builder keyword = node_open(p, PY_KEYWORD, p->token->line);
-            keyword.node->name = parse_identifier(p);
-            parser_expect(p, T_ASSIGN, "'='");
-            node_add(&keyword, pattern(p));
-            node_add(&node, keyword.node);
-        } else {
-            node_add(&node, pattern(p));
-        }
+        node_add(&node, by_keyword ? parse_keyword(p, pattern) : pattern(p));
         if (!parser_take(p, T_COMMA))
             break;
     }
@@ -181,8 +173,7 @@ static PyNode *pattern(Parser *p)
     if (!parser_take(p, T_AS))
         return node;
     Builder named = node_around(p, PY_MATCH_AS, line, node);
-    node_add(&named, named_capture(p));
-    return named.node;
+    return node_add(&named, named_capture(p));
 }
 
 PyNode *parse_patterns(Parser *p)

@@ -88,8 +88,7 @@ static PyNode *pair(Parser *p, PyNode *key)
 {
     Builder node = node_around(p, PY_PAIR, key->line, key);
     parser_expect(p, T_COLON, "':' after the key");
-    node_add(&node, parse_expression(p));
-    return node.node;
+    return node_add(&node, parse_expression(p));
 }
 
 static PyNode *dictionary(Parser *p, uint32_t line, PyNode *first)
@@ -156,17 +155,20 @@ PyNode *parse_atom(Parser *p)
     }
 }
 
+PyNode *parse_keyword(Parser *p, Rule *value)
+{
+    Builder keyword = node_open(p, PY_KEYWORD, p->token->line);
+    keyword.node->name = parse_identifier(p);
+    parser_expect(p, T_ASSIGN, "'='");
+    return node_add(&keyword, value(p));
+}
+
 static PyNode *argument(Parser *p)
 {
     if (parser_at(p, T_DOUBLE_STAR))
         return parse_prefixed(p, PY_DOUBLE_STARRED, parse_expression);
-    if (!parser_at(p, T_NAME) || parser_peek(p) != T_ASSIGN)
-        return unpacked_or_named(p);
-    Builder keyword = node_open(p, PY_KEYWORD, p->token->line);
-    keyword.node->name = parse_identifier(p);
-    parser_advance(p);
-    node_add(&keyword, parse_expression(p));
-    return keyword.node;
+    bool is_keyword = parser_at(p, T_NAME) && parser_peek(p) == T_ASSIGN;
+    return is_keyword ? parse_keyword(p, parse_expression) : unpacked_or_named(p);
 }
 
 void parse_arguments(Parser *p, Builder *call)
@@ -207,8 +209,7 @@ static PyNode *slice(Parser *p)
         return lower;
     Builder node = node_around(p, PY_SLICE, line, lower);
     node_add(&node, slice_bound(p));
-    node_add(&node, parse_optional(p, T_COLON, slice_bound));
-    return node.node;
+    return node_add(&node, parse_optional(p, T_COLON, slice_bound));
 }
 
 static PyNode *slices(Parser *p)

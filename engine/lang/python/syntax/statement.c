@@ -1,12 +1,13 @@
 /* Statements that have no block. */
 #include "engine/lang/python/syntax/parser.h"
 
-#include <string.h>
-
-static Builder open_statement(Parser *p, PyKind kind)
-{
-    return node_open(p, kind, parser_advance(p)->line);
-}
+/* The statement that each keyword begins. */
+static const uint8_t statements[T_COUNT] = {
+    [T_PASS] = PY_PASS,     [T_BREAK] = PY_BREAK,      [T_CONTINUE] = PY_CONTINUE,
+    [T_RETURN] = PY_RETURN, [T_RAISE] = PY_RAISE,      [T_ASSERT] = PY_ASSERT,
+    [T_DEL] = PY_DELETE,    [T_GLOBAL] = PY_GLOBAL,    [T_NONLOCAL] = PY_NONLOCAL,
+    [T_IMPORT] = PY_IMPORT, [T_FROM] = PY_IMPORT_FROM,
+};
 
 static const PyName *dotted_name(Parser *p, Buf *text)
 {
@@ -27,108 +28,82 @@ static PyNode *alias(Parser *p, bool dotted)
     node.node->name = name;
     if (parser_take(p, T_AS)) {
         node.node->flags = PY_RENAMED;
-        node_add(&node, parse_name(p, PY_STORE));
-        return node.node;
+        return node_add(&node, parse_name(p, PY_STORE));
     }
     PyNode *bound = node_new(p, PY_NAME, node.node->line);
     bound->flags = PY_STORE;
     bound->name = parser_intern(p, (Bytes){name->text, strcspn(name->text, ".")});
-    node_add(&node, bound);
-    return node.node;
+    return node_add(&node, bound);
 }
 
-static PyNode *import(Parser *p)
-{
-    Builder node = open_statement(p, PY_IMPORT);
-    do
-        node_add(&node, alias(p, true));
-    while (parser_take(p, T_COMMA));
-    return node.node;
-}
-
-static PyNode *import_from(Parser *p)
+static void import_from(Parser *p, Builder *node)
 {
     AUTO_BUF Buf module = {0};
-    Builder node = open_statement(p, PY_IMPORT_FROM);
     while (parser_at(p, T_DOT) || parser_at(p, T_ELLIPSIS))
         buf_add_text(&module, parser_advance(p)->kind == T_DOT ? "." : "...");
-    node.node->name = module.size && parser_at(p, T_IMPORT) ? parser_intern(p, buf_bytes(&module))
-                                                            : dotted_name(p, &module);
+    node->node->name = module.size && parser_at(p, T_IMPORT) ? parser_intern(p, buf_bytes(&module))
+                                                             : dotted_name(p, &module);
     parser_expect(p, T_IMPORT, "'import'");
     if (parser_at(p, T_STAR)) {
         PyNode *star = node_new(p, PY_ALIAS, parser_advance(p)->line);
         star->name = parser_intern(p, bytes_of("*"));
-        node_add(&node, star);
-        return node.node;
+        node_add(node, star);
+        return;
     }
     bool parenthesized = parser_take(p, T_LPAREN);
     do
-        node_add(&node, alias(p, false));
+        node_add(node, alias(p, false));
     while (parser_take(p, T_COMMA) && !(parenthesized && parser_at(p, T_RPAREN)));
     if (parenthesized)
         parser_expect(p, T_RPAREN, "',' or ')'");
-    return node.node;
+}
+
+/* Takes the word that begins it, and reads the rest. */
+static PyNode *keyword_statement(Parser *p, PyKind kind)
+{
+    Builder node = node_open(p, kind, parser_advance(p)->line);
+    bool bare = !parser_at_expression(p);
+    switch (kind) {
+    case PY_RETURN:
+        return node_add(&node, bare ? node_empty(p) : parse_star_expressions(p));
+    case PY_RAISE:
+        node_add(&node, bare ? node_empty(p) : parse_expression(p));
+        return node_add(&node, bare ? node_empty(p) : parse_optional(p, T_FROM, parse_expression));
+    case PY_ASSERT:
+        node_add(&node, parse_expression(p));
+        return node_add(&node, parse_optional(p, T_COMMA, parse_expression));
+    case PY_TYPE_ALIAS:
+        node_add(&node, parse_name(p, PY_STORE));
+        node_add(&node, parse_type_params(p));
+        parser_expect(p, T_ASSIGN, "'='");
+        return node_add(&node, parse_expression(p));
+    case PY_DELETE:
+        do
+            node_add(&node, parser_mark_target(p, parse_primary(p), PY_DEL));
+        while (parser_take(p, T_COMMA) && parser_at_expression(p));
+        return node.node;
+    case PY_GLOBAL:
+    case PY_NONLOCAL:
+    case PY_IMPORT:
+        do
+            node_add(&node, kind == PY_IMPORT ? alias(p, true) : parse_name(p, 0));
+        while (parser_take(p, T_COMMA));
+        return node.node;
+    case PY_IMPORT_FROM:
+        import_from(p, &node);
+        return node.node;
+    default:
+        return node.node;
+    }
 }
 
 static PyNode *lazy_import(Parser *p)
 {
     uint32_t line = parser_advance(p)->line;
-    PyNode *node = parser_at(p, T_IMPORT) ? import(p) : import_from(p);
+    PyNode *node = keyword_statement(p, statements[p->token->kind]);
     node->flags = PY_LAZY;
     node->line = line;
     return node;
-}
-
-static PyNode *declaration(Parser *p, PyKind kind)
-{
-    Builder node = open_statement(p, kind);
-    do
-        node_add(&node, parse_name(p, 0));
-    while (parser_take(p, T_COMMA));
-    return node.node;
-}
-
-static PyNode *del_statement(Parser *p)
-{
-    Builder node = open_statement(p, PY_DELETE);
-    do
-        node_add(&node, parser_mark_target(p, parse_primary(p), PY_DEL));
-    while (parser_take(p, T_COMMA) && parser_at_expression(p));
-    return node.node;
-}
-
-static PyNode *return_statement(Parser *p)
-{
-    Builder node = open_statement(p, PY_RETURN);
-    node_add(&node, parser_at_expression(p) ? parse_star_expressions(p) : node_empty(p));
-    return node.node;
-}
-
-static PyNode *raise_statement(Parser *p)
-{
-    Builder node = open_statement(p, PY_RAISE);
-    bool bare = !parser_at_expression(p);
-    node_add(&node, bare ? node_empty(p) : parse_expression(p));
-    node_add(&node, bare ? node_empty(p) : parse_optional(p, T_FROM, parse_expression));
-    return node.node;
-}
-
-static PyNode *assert_statement(Parser *p)
-{
-    Builder node = open_statement(p, PY_ASSERT);
-    node_add(&node, parse_expression(p));
-    node_add(&node, parse_optional(p, T_COMMA, parse_expression));
-    return node.node;
-}
-
-static PyNode *type_alias(Parser *p)
-{
-    Builder node = open_statement(p, PY_TYPE_ALIAS);
-    node_add(&node, parse_name(p, PY_STORE));
-    node_add(&node, parse_type_params(p));
-    parser_expect(p, T_ASSIGN, "'='");
-    node_add(&node, parse_expression(p));
-    return node.node;
 }
 
 static PyNode *notebook(Parser *p, uint32_t line, PyNode *target)
@@ -152,8 +127,7 @@ static PyNode *assignment(Parser *p, uint32_t line, PyNode *value)
         node_add(&node, value);
         value = parse_yield_or_expressions(p);
     }
-    node_add(&node, value);
-    return node.node;
+    return node_add(&node, value);
 }
 
 static PyNode *single_assignment(Parser *p, uint32_t line, PyNode *target)
@@ -167,12 +141,10 @@ static PyNode *single_assignment(Parser *p, uint32_t line, PyNode *target)
         node_around(p, sign->kind == T_COLON ? PY_ANN_ASSIGN : PY_AUG_ASSIGN, line, target);
     if (sign->kind == T_COLON) {
         node_add(&node, parse_expression(p));
-        node_add(&node, parse_optional(p, T_ASSIGN, parse_yield_or_expressions));
-    } else {
-        node.node->op = parser_operator(sign->detail);
-        node_add(&node, parse_yield_or_expressions(p));
+        return node_add(&node, parse_optional(p, T_ASSIGN, parse_yield_or_expressions));
     }
-    return node.node;
+    node.node->op = parser_operator(sign->detail);
+    return node_add(&node, parse_yield_or_expressions(p));
 }
 
 static PyNode *expression_statement(Parser *p)
@@ -191,36 +163,13 @@ static PyNode *expression_statement(Parser *p)
 
 PyNode *parse_simple_statement(Parser *p)
 {
-    switch (p->token->kind) {
-    case T_PASS:
-        return open_statement(p, PY_PASS).node;
-    case T_BREAK:
-        return open_statement(p, PY_BREAK).node;
-    case T_CONTINUE:
-        return open_statement(p, PY_CONTINUE).node;
-    case T_RETURN:
-        return return_statement(p);
-    case T_RAISE:
-        return raise_statement(p);
-    case T_ASSERT:
-        return assert_statement(p);
-    case T_DEL:
-        return del_statement(p);
-    case T_GLOBAL:
-        return declaration(p, PY_GLOBAL);
-    case T_NONLOCAL:
-        return declaration(p, PY_NONLOCAL);
-    case T_IMPORT:
-        return import(p);
-    case T_FROM:
-        return import_from(p);
-    case T_NOTEBOOK:
+    if (statements[p->token->kind])
+        return keyword_statement(p, statements[p->token->kind]);
+    if (parser_at(p, T_NOTEBOOK))
         return notebook(p, p->token->line, NULL);
-    default:
-        if (parser_peek(p) == T_NAME && parser_at_word(p, "type"))
-            return type_alias(p);
-        if ((parser_peek(p) == T_IMPORT || parser_peek(p) == T_FROM) && parser_at_word(p, "lazy"))
-            return lazy_import(p);
-        return expression_statement(p);
-    }
+    if (parser_peek(p) == T_NAME && parser_at_word(p, "type"))
+        return keyword_statement(p, PY_TYPE_ALIAS);
+    if ((parser_peek(p) == T_IMPORT || parser_peek(p) == T_FROM) && parser_at_word(p, "lazy"))
+        return lazy_import(p);
+    return expression_statement(p);
 }

@@ -1,15 +1,20 @@
 #include "engine/lang/python/syntax/token.h"
 
-#include "engine/base/buf.h"
+#include "engine/base/line.h"
 #include "engine/lang/python/syntax/lexer.h"
 
-#include <string.h>
+/* The lexer reads the text once it has been given its end. */
+static Lexer lexer_of(Buf *text)
+{
+    buf_add_char(text, '\n');
+    memset(buf_reserve(text, LEXER_PADDING), 0, LEXER_PADDING);
+    return lexer_start(buf_bytes(text));
+}
 
 static bool opens_block(const Lexer *lexer, const Token *token)
 {
     Bytes text = {lexer->text + token->start, token->end - token->start};
-    if (token != lexer->tokens.items || !((text.size == 5 && memcmp(text.data, "match", 5) == 0) ||
-                                          (text.size == 4 && memcmp(text.data, "case", 4) == 0)))
+    if (token != lexer->tokens.items || !(line_is(text, "match") || line_is(text, "case")))
         return false;
     const Token *last = token + lexer->tokens.len - 2;
     while (last->kind == T_COMMENT)
@@ -50,8 +55,7 @@ CodeSpans py_spans(Arena *arena, Bytes source)
             text.data[i] = '\n';
 
     CodeSpans spans = {0};
-    Lexer lexer;
-    lexer_start(&lexer, lexer_end_text(&text));
+    Lexer lexer = lexer_of(&text);
     lexer.keep_comments = true;
     while (lexer_next_line(&lexer)) {
         VEC_EACH (token, &lexer.tokens) {
@@ -62,4 +66,32 @@ CodeSpans py_spans(Arena *arena, Bytes source)
     }
     lexer_free(&lexer);
     return spans;
+}
+
+static void add_token(Buf *words, const Lexer *lexer, const Token *token)
+{
+    bool is_text = token->kind >= T_STRING && token->kind <= T_FSTRING_END;
+    for (uint32_t at = token->start; at < token->end; at++)
+        buf_add(words, is_text && lexer->text[at] == '\'' ? "\"" : lexer->text + at, 1);
+    buf_add_char(words, '\0');
+}
+
+LogicalLines py_logical_lines(Arena *arena, Bytes source)
+{
+    AUTO_BUF Buf text = {0};
+    buf_add(&text, source.data, source.size);
+    LogicalLines logical_lines = {0};
+    Lexer lexer = lexer_of(&text);
+    while (lexer_next_line(&lexer)) {
+        AUTO_BUF Buf words = {0};
+        const Token *first = lexer.tokens.items, *last = first + lexer.tokens.len - 1;
+        for (const Token *token = first; token < last; token++)
+            if (token->kind != T_COMMA || !lexer_is_closing(token[1].kind))
+                add_token(&words, &lexer, token);
+        VEC_PUSH(arena, &logical_lines,
+                 (LogicalLine){(int)first->line, (int)last->line,
+                               arena_bytes(arena, buf_bytes(&words))});
+    }
+    lexer_free(&lexer);
+    return logical_lines;
 }

@@ -1,10 +1,7 @@
-#include "engine/lang/python/syntax/unescape.h"
-
+/* The backslash escapes of string and bytes literals. */
+#include "engine/base/text.h"
+#include "engine/lang/python/syntax/parser.h"
 #include "engine/lang/python/syntax/word.h"
-
-#include <string.h>
-#include <strings.h>
-#include <utf8proc.h>
 
 static const char simple_escapes[256] = {
     ['\\'] = '\\', ['\''] = '\'', ['"'] = '"',  ['a'] = '\a', ['b'] = '\b',
@@ -148,8 +145,10 @@ const char *unescape(Buf *out, Bytes body, bool bytes, bool *unknown)
             continue;
         }
         uint32_t code = escaped_character(&reader);
-        utf8proc_uint8_t encoded[4] = {(utf8proc_uint8_t)code};
-        buf_add(out, encoded, bytes ? 1 : (size_t)utf8proc_encode_char((int32_t)code, encoded));
+        if (bytes)
+            buf_add_char(out, (char)code);
+        else
+            text_add_codepoint(out, (int32_t)code);
     }
     *unknown |= reader.unknown;
     return reader.error;

@@ -61,22 +61,12 @@ static bool in_unicode_name(int32_t code, bool first)
     for (size_t i = 0; i < ARRAY_LEN(other_name_characters); i++)
         if (code >= other_name_characters[i].first && code <= other_name_characters[i].last)
             return !first || other_name_characters[i].starts;
-    switch (utf8proc_category(code)) {
-    case UTF8PROC_CATEGORY_LU:
-    case UTF8PROC_CATEGORY_LL:
-    case UTF8PROC_CATEGORY_LT:
-    case UTF8PROC_CATEGORY_LM:
-    case UTF8PROC_CATEGORY_LO:
-    case UTF8PROC_CATEGORY_NL:
-        return true;
-    case UTF8PROC_CATEGORY_MN:
-    case UTF8PROC_CATEGORY_MC:
-    case UTF8PROC_CATEGORY_ND:
-    case UTF8PROC_CATEGORY_PC:
-        return !first;
-    default:
-        return false;
-    }
+    utf8proc_category_t category = utf8proc_category(code);
+    bool is_letter = (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO) ||
+                     category == UTF8PROC_CATEGORY_NL;
+    bool continues = category == UTF8PROC_CATEGORY_MN || category == UTF8PROC_CATEGORY_MC ||
+                     category == UTF8PROC_CATEGORY_ND || category == UTF8PROC_CATEGORY_PC;
+    return is_letter || (continues && !first);
 }
 
 const char *word_end(const char *start, const char *end, bool *unicode)
@@ -113,14 +103,6 @@ bool word_is_string_prefix(Bytes word, unsigned *flags)
 
 unsigned word_number_base(const char *number)
 {
-    switch (number[0] == '0' ? number[1] | 0x20 : 0) {
-    case 'b':
-        return 2;
-    case 'o':
-        return 8;
-    case 'x':
-        return 16;
-    default:
-        return 10;
-    }
+    int letter = number[0] == '0' ? number[1] | 0x20 : 0;
+    return letter == 'b' ? 2 : letter == 'o' ? 8 : letter == 'x' ? 16 : 10;
 }
