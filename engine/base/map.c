@@ -79,3 +79,11 @@ void **map_put(Arena *arena, Map *map, Bytes key)
     }
     return &slot->value;
 }
+
+bool map_add(Arena *arena, Map *map, Bytes key)
+{
+    void **slot = map_put(arena, map, key);
+    bool is_new = !*slot;
+    *slot = map;
+    return is_new;
+}

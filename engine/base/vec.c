@@ -39,6 +39,12 @@ void strings_printf(Arena *arena, Strings *strings, const char *format, ...)
     va_end(args);
 }
 
+void strings_add_once(Arena *arena, Strings *strings, const char *text)
+{
+    if (!strings_contain(strings, text))
+        VEC_PUSH(arena, strings, text);
+}
+
 void strings_add_all(Arena *arena, Strings *strings, const Strings *more)
 {
     VEC_EACH (text, more)

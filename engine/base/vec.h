@@ -48,5 +48,6 @@ void strings_sort(Strings *strings);
 void strings_printf(Arena *arena, Strings *strings, const char *format, ...) PRINTF_LIKE(3);
 
 /* The texts are not copied. `more` is another vector, and `words` ends with a NULL. */
+void strings_add_once(Arena *arena, Strings *strings, const char *text); /* unless it is there */
 void strings_add_all(Arena *arena, Strings *strings, const Strings *more);
 void strings_add_words(Arena *arena, Strings *strings, const char *const *words);

@@ -166,10 +166,9 @@ bool key_set(const PolicyKey *key, Policy *policy, const char *value, Error *err
     if (key->type == KEY_CHOICE)
         return read_choice(key, value, field, error);
     if (key->type == KEY_LIST) {
-        Strings *list = field;
         const char *kept = key->read(policy, key->name, value, error);
-        if (kept && !strings_contain(list, kept))
-            VEC_PUSH(&policy->arena, list, kept);
+        if (kept)
+            strings_add_once(&policy->arena, field, kept);
         return kept != NULL;
     }
     if (key->type != KEY_ABI)

@@ -141,8 +141,7 @@ static bool walk(Survey *survey, const char *path, Visit *visit, int depth)
         return false;
     }
     if (clear)
-        *map_put(survey->arena, &survey->clear, arena_bytes(survey->arena, bytes_of(path))) =
-            survey->project;
+        map_add(survey->arena, &survey->clear, arena_bytes(survey->arena, bytes_of(path)));
     return clear;
 }
 

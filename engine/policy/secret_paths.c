@@ -120,12 +120,6 @@ Strings secret_paths_readings(const Policy *policy, Arena *arena, const char *va
     return readings;
 }
 
-static void add(Arena *arena, Strings *globs, const char *glob)
-{
-    if (!strings_contain(globs, glob))
-        VEC_PUSH(arena, globs, glob);
-}
-
 /* A history is often a link to /dev/null, and no link makes a secret of the whole home. */
 static void add_real(const Policy *policy, Arena *arena, Strings *globs, const char *path,
                      bool folders)
@@ -136,7 +130,7 @@ static void add_real(const Policy *policy, Arena *arena, Strings *globs, const c
     if (real && !secrets_is_path(real, globs) && stat(real, &info) == 0 &&
         (S_ISREG(info.st_mode) ||
          (folders && S_ISDIR(info.st_mode) && !path_within(policy->real_home, real))))
-        add(arena, globs, literal(arena, real));
+        strings_add_once(arena, globs, literal(arena, real));
 }
 
 /* Where a secret leads, and the files that the links in it lead to. */
@@ -162,14 +156,15 @@ Strings policy_secret_globs(const Policy *policy, Arena *arena, const char *entr
     Strings globs = {0};
     for (size_t i = 0; i < ARRAY_LEN(spellings); i++)
         if (!i || !names_nothing(spellings[i]))
-            add(arena, &globs, secret_paths_glob(policy, arena, spellings[i]));
+            strings_add_once(arena, &globs, secret_paths_glob(policy, arena, spellings[i]));
     for (size_t i = 0, count = globs.len; i < count; i++) {
         const char *glob = globs.items[i], *rest;
         if (glob[0] != '/')
             continue;
         const char *real = link_resolve(arena, secrets_glob_top(arena, glob, &rest));
         if (!text_equal(real, "/dev/null"))
-            add(arena, &globs,
+            strings_add_once(
+                arena, &globs,
                 path_normal(arena, arena_printf(arena, "%s/%s", literal(arena, real), rest)));
         Strings paths = matches_of(arena, glob);
         VEC_EACH (path, &paths)
@@ -186,7 +181,7 @@ static void add_places_in(Policy *policy, const char *start, const char *base)
     AUTO_FOLDER DIR *folder = opendir(base);
     Map names = {0};
     for (const struct dirent *entry; names.len < MOST_LOOKED_AT && (entry = folder_next(folder));)
-        *map_put(&arena, &names, arena_bytes(&arena, bytes_of(entry->d_name))) = policy;
+        map_add(&arena, &names, arena_bytes(&arena, bytes_of(entry->d_name)));
     bool listed = folder && names.len < MOST_LOOKED_AT;
     Strings places = secrets_places(&arena);
     VEC_EACH (place, &places) {

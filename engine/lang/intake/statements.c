@@ -26,7 +26,7 @@ static Bytes name_of(const PyNode *node)
 static void note(Arena *arena, Map *map, Bytes key)
 {
     if (!map_get(map, key))
-        *map_put(arena, map, arena_bytes(arena, key)) = map;
+        map_add(arena, map, arena_bytes(arena, key));
 }
 
 bool context_finds(AnswerContext *context, Bytes text, Bytes part)

@@ -81,7 +81,7 @@ void secrets_learn(SecretsKnown *known, Bytes text)
 
 void secrets_spare(SecretsKnown *known, Bytes value)
 {
-    *map_put(&known->arena, &known->spared, arena_bytes(&known->arena, value)) = known;
+    map_add(&known->arena, &known->spared, arena_bytes(&known->arena, value));
 }
 
 void secrets_known_free(SecretsKnown *known)
