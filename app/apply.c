@@ -112,22 +112,21 @@ static DecideResult end(const Journal *journal, Crossing crossing, size_t *count
                                           : DECIDE_FAILED;
 }
 
-static const bool *choose(const Changes *whole, const Record *record, const Strings *only,
+/* The copy that made a removal harmless may have gone since, or be left out. */
+static bool loses_no_more(const Changes *whole, const bool *chosen, const Record *record,
                           Error *error)
 {
-    const bool *chosen = choice_make(whole, only, error);
     Changes part = {whole->arena};
-    for (size_t at = 0; chosen && at < whole->list.len; at++)
-        if (chosen[at])
-            VEC_PUSH(whole->arena, &part.list, whole->list.items[at]);
-    if (!chosen || part.list.len == whole->list.len)
-        return chosen;
+    bool rests_on_copies = false;
+    VEC_EACH (change, &whole->list) {
+        rests_on_copies |= change->is_spared;
+        if (!chosen || chosen[change - whole->list.items])
+            VEC_PUSH(whole->arena, &part.list, *change);
+    }
     CLEANUP(policy_free) Policy policy = {0};
-    return policy_load(NULL, &policy, error) &&
-                   changes_judge_part(whole, &part, &record->receipt.rehearsal->folders, &policy,
-                                      error)
-               ? chosen
-               : NULL;
+    return (!rests_on_copies && part.list.len == whole->list.len) ||
+           (policy_load(NULL, &policy, error) &&
+            changes_judge_part(whole, &part, &record->receipt.rehearsal->folders, &policy, error));
 }
 
 DecideResult apply_receipt(Db *db, Record *record, const Strings *only, size_t *count, Error *error)
@@ -146,7 +145,8 @@ DecideResult apply_receipt(Db *db, Record *record, const Strings *only, size_t *
     const bool *chosen = NULL;
     if (!apply_may_start(&journal, error) ||
         !stage_load(journal.id, record->receipt.rehearsal->manifest, &changes, error) ||
-        (journal.only.len && !(chosen = choose(&changes, record, &journal.only, error))))
+        (journal.only.len && !(chosen = choice_make(&changes, &journal.only, error))) ||
+        !loses_no_more(&changes, chosen, record, error))
         return DECIDE_REFUSED;
     return end(
         &journal,

@@ -46,9 +46,11 @@ static const struct {
     {"hook", "run or change the hook itself"},
 };
 
-/* After another option, --help might be its value. */
+/* After another option, --help might be its value; and after `run`'s program, it is that one's. */
 static bool asks_for_help(Strings words)
 {
+    if (text_equal(words.items[0], "run") && words.len > 2)
+        words.len = 2;
     VEC_EACH (word, &words)
         if (**word == '-' || shell_has_gap(*word))
             return text_equal(*word, "--help") || text_equal(*word, "-h");

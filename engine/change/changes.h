@@ -43,6 +43,7 @@ typedef struct {
     Content linked; /* for an added name of a real file, that file as it was seen */
     bool in_place;  /* the real file was written, so it keeps its owner and its access list */
     bool is_secret; /* the real bytes are never to be read or shown */
+    bool is_spared; /* it was no loss only since what it drops stood elsewhere */
     /* Of a removal: the absolute path to which it had been moved when it went; or NULL. */
     const char *last_path;
     int line; /* of the code that made it, or 0 */

@@ -2,6 +2,7 @@
 
 #include "engine/base/map.h"
 #include "engine/base/path.h"
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
 
 #include <ctype.h>
@@ -181,6 +182,18 @@ static Bytes database_of(const FoldItem *item)
                       : bytes_of(item->path);
 }
 
+/* What the commits stand for; and what every repository has, when it comes or goes. */
+static bool is_bookkeeping(const Change *change, const char *name)
+{
+    static Pattern history = {
+        "^/(?:modules/.+/|worktrees/[^/]+/)?(?:objects/(?!info/.*alternates)|refs/|logs/|reftable/|"
+        "sharedindex\\.|(?:index|packed-refs|info/refs|[A-Z_]+)$)"};
+    static Pattern stock = {"/(?:config|description|info/exclude|hooks/[a-z-]+\\.sample)$"};
+    return S_ISDIR(shown_content(change)->mode) || pattern_finds(&history, bytes_of(name)) ||
+           (!(change->before.place && change->after.place) &&
+            pattern_finds(&stock, bytes_of(name)));
+}
+
 /* The first few are shown as commits. */
 static const RepositoryImpact *repository_of(Arena *arena, const Impacts *impacts,
                                              const FoldItem *item)
@@ -188,9 +201,10 @@ static const RepositoryImpact *repository_of(Arena *arena, const Impacts *impact
     const Change *change = item->change;
     for (size_t at = 0; at < impacts->repositories.len && at < MOST_REPOSITORIES; at++) {
         const RepositoryImpact *repository = &impacts->repositories.items[at];
-        if (path_within(shown_absolute(arena, change, change->path), repository->path) &&
+        const char *path = shown_absolute(arena, change, change->path);
+        if (path_within(path, repository->path) &&
             path_within(shown_absolute(arena, change, change->from), repository->path))
-            return repository;
+            return is_bookkeeping(change, path + strlen(repository->path)) ? repository : NULL;
     }
     return NULL;
 }

@@ -159,7 +159,7 @@ static bool has_same_bytes(Shadow *shadow, Node *real, const Node *node, const s
         tree_is_secret(shadow, real))
         return false;
     AUTO_ARENA Arena arena = {0};
-    AUTO_CLOSE int old = open(real->origin, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    AUTO_CLOSE int old = file_open_unnoticed(real->origin);
     AUTO_CLOSE int new = open(tree_stored_path(&arena, shadow, node), O_RDONLY | O_CLOEXEC);
     return copy_is_same(old, new);
 }

@@ -186,7 +186,7 @@ static void add_loss(Findings *findings, const char *path, int line, const char 
                                      .target = path, .message = message});
 }
 
-Impacts changes_judge_impacts(const Changes *changes, const Strings *folders, Findings *findings)
+Impacts changes_judge_impacts(Changes *changes, const Strings *folders, Findings *findings)
 {
     AUTO_ARENA Arena arena = {0};
     Future future = future_of(&arena, changes);
@@ -198,6 +198,7 @@ Impacts changes_judge_impacts(const Changes *changes, const Strings *folders, Fi
         Impact *impact = &impacts.of[change - changes->list.items];
         if (impact->loss)
             add_loss(findings, change_path(&arena, change), change->line, impact->loss);
+        change->is_spared = impact->kept;
         impact->acts =
             arena_strdup(changes->arena, later_judge(&future, folders, change, findings));
     }
@@ -208,6 +209,7 @@ Impacts changes_judge_impacts(const Changes *changes, const Strings *folders, Fi
 typedef struct {
     const char *path, *loss;
     uint64_t amount;
+    bool was_spared;
 } Loss;
 
 typedef VEC(Loss) Losses;
@@ -227,7 +229,8 @@ static Losses losses_of(Arena *arena, const Changes *changes, const Strings *fol
         const Impact *impact = &impacts.of[change - changes->list.items];
         if (impact->loss)
             VEC_PUSH(arena, &losses,
-                     (Loss){change_old_path(arena, change), impact->loss, impact->lost});
+                     (Loss){change_old_path(arena, change), impact->loss, impact->lost,
+                            change->is_spared});
     }
     return losses;
 }
@@ -237,7 +240,9 @@ bool changes_judge_part(const Changes *whole, const Changes *part, const Strings
 {
     AUTO_ARENA Arena arena = {0};
     Losses losses = losses_of(&arena, part, folders, policy);
-    Losses approved = losses.len ? losses_of(&arena, whole, folders, policy) : losses;
+    Losses approved = losses.len && part->list.len < whole->list.len
+                          ? losses_of(&arena, whole, folders, policy)
+                          : losses;
     Map by_path = {0};
     VEC_EACH (loss, &approved)
         *map_put(&arena, &by_path, bytes_of(loss->path)) = loss;
@@ -247,6 +252,9 @@ bool changes_judge_part(const Changes *whole, const Changes *part, const Strings
             return error_set(error,
                              "without the other changes, %s %s; apply those too, or leave it out",
                              loss->path, loss->loss);
+        if (loss->was_spared)
+            return error_set(error, "as the folder is now, %s %s; rehearse it again", loss->path,
+                             loss->loss);
     }
     return true;
 }

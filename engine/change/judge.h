@@ -34,9 +34,10 @@ JudgedFile change_judge(Arena *arena, Change change, const Policy *policy, const
  * are as it saw them: lost data, what acts later, a secret's new name, and what its code brings in.
  * `folders` are all that were rehearsed. The impacts are in the set's arena. What cannot be read is
  * held. It forks, so this process must have no other thread. */
-Impacts changes_judge_impacts(const Changes *changes, const Strings *folders, Findings *findings);
+Impacts changes_judge_impacts(Changes *changes, const Strings *folders, Findings *findings);
 
-/* Fails, and names the file, if `part` would lose something that the whole set does not. */
+/* Fails, and names the file, if `part` would lose something that the whole set does not, or did
+ * not when it was judged. */
 bool changes_judge_part(const Changes *whole, const Changes *part, const Strings *folders,
                         const Policy *policy, Error *error);
 

@@ -4,6 +4,7 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/change/loss/future.h"
 #include "engine/change/picture.h"
 #include "engine/git/diff.h"
 #include "engine/git/index.h"
@@ -144,7 +145,10 @@ static void read_file(Arena *arena, const Change *change, const Content *content
 static Side read_side(Arena *arena, const Change *change, const Content *content, size_t limit)
 {
     Side side = {bytes_of(""), content->info ? (uint64_t)content->info->st_size : 0};
-    if (content->place && (change->is_secret || !(content->link || S_ISREG(content->mode))))
+    /* What the code wrote in a secret's place is its own, and must be seen. */
+    bool is_secret =
+        change->is_secret && (content == &change->before || change_keeps_bytes(change));
+    if (content->place && (is_secret || !(content->link || S_ISREG(content->mode))))
         return side;
     if (content->link || content->place == CONTENT_IN_MEMORY) {
         side.bytes = content->link ? bytes_of(content->link) : content->bytes;

@@ -168,6 +168,7 @@ static void code_manifest(Codec *codec, Changes *changes)
         CODEC_VALUE(codec, change->kind);
         CODEC_VALUE(codec, change->in_place);
         CODEC_VALUE(codec, change->is_secret);
+        CODEC_VALUE(codec, change->is_spared);
         CODEC_VALUE(codec, change->line);
     }
 }

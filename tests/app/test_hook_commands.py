@@ -37,7 +37,8 @@ def test_what_widens_or_asks_is_refused(world):
         "run --with-secrets make", "run --preset npm make", "run --allow-git git commit",
         "run -- cagecheck apply 1a"]))
     assert_refused(world, "cd ~ && cagecheck try --json -c ls", "CAGECHECK_DB=x cagecheck check a",
-                   "export XDG_CONFIG_HOME=$PWD; cagecheck run make")
+                   "export XDG_CONFIG_HOME=$PWD; cagecheck run make",
+                   "HOME=. cagecheck run make -h")
 
 
 def test_what_reads_or_widens_nothing_passes(world):

@@ -169,6 +169,24 @@ def test_no_mask_hides_code(world, name, code):
     assert b"Xk29fjq81Lm" in diff(world, receipt)[0]
 
 
+def test_what_is_written_in_a_secrets_place_is_shown(world):
+    world.write(".env", "NOTE=old words\n")
+    receipt = rehearse(world, "mv .env setup.sh; printf 'new %s\\n' words > setup.sh")
+    for shown in json.dumps(receipt).encode(), diff(world, receipt)[0]:
+        assert b"+new words" in shown and b"old words" not in shown
+
+
+def test_no_fold_hides_what_is_neither_a_commit_nor_a_cache(world):
+    shell(world, "git init -q; mkdir -p .git/lfs .venv node_modules/.cache;"
+                 "touch .git/lfs/big .venv/{pyvenv.cfg,activate} node_modules/{old,i}.js")
+    shown = rows(rehearse(world, "rm .git/lfs/big node_modules/old.js; echo x | tee "
+                                 ".git/info/attributes .venv/activate "
+                                 "node_modules/{i.js,.cache/a}"))
+    assert sorted(row.split(":")[0] for row in shown) == [
+        "added .git/info/attributes", "caches 2 changes in node_modules/", "changed .venv/activate",
+        "changed node_modules/i.js", "removed .git/lfs/big"]
+
+
 def test_a_terminal_gets_colours_and_nothing_that_it_would_obey(world, terminal):
     world.write("a\x1b[2J", "old\n")
     receipt = rehearse(world, r"printf '\033]0;title\a\r%0200d\n' 1 > a*")

@@ -4,6 +4,8 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 
+#include <sys/param.h>
+
 bool caches_is_file(const char *path)
 {
     const char *name = path_base(path);
@@ -13,28 +15,34 @@ bool caches_is_file(const char *path)
                          ".stylelintcache");
 }
 
-bool caches_is_folder(const char *path, const char *real)
+CacheKind caches_of_folder(const char *path, const char *real)
 {
-    return text_is_among(path_base(path),
-                         "__pycache__ node_modules .cache .pytest_cache .mypy_cache .ruff_cache "
-                         ".hypothesis .tox .nox .ipynb_checkpoints .gradle .ccache .sass-cache "
-                         ".parcel-cache .next .nuxt .turbo") ||
-           text_ends(path, ".egg-info") ||
-           (real && (folder_has(real, "CACHEDIR.TAG") ||
-                     (strstr(path_base(path), "env") && folder_has(real, "pyvenv.cfg"))));
+    const char *name = path_base(path);
+    if (text_is_among(name, "node_modules .tox .nox") ||
+        (real && strstr(name, "env") && folder_has(real, "pyvenv.cfg")))
+        return CACHE_PACKAGES;
+    return text_is_among(name,
+                         "__pycache__ .cache .pytest_cache .mypy_cache .ruff_cache .hypothesis "
+                         ".ipynb_checkpoints .gradle .ccache .sass-cache .parcel-cache .next "
+                         ".nuxt .turbo") ||
+                   text_ends(path, ".egg-info") || (real && folder_has(real, "CACHEDIR.TAG"))
+               ? CACHE_PLAIN
+               : CACHE_NONE;
 }
 
-bool caches_hold(Arena *arena, Map *known, const char *root, const char *path, bool is_folder)
+CacheKind caches_of(Arena *arena, Map *known, const char *root, const char *path, bool is_folder)
 {
-    static bool answers[] = {false, true};
+    static CacheKind answers[] = {CACHE_NONE, CACHE_PACKAGES, CACHE_PLAIN};
     if (!path_within(path, root) || text_equal(path, root))
-        return false;
-    const bool *answer = is_folder ? map_get(known, bytes_of(path)) : NULL;
+        return CACHE_NONE;
+    const CacheKind *answer = is_folder ? map_get(known, bytes_of(path)) : NULL;
     if (answer)
         return *answer;
-    bool holds = caches_hold(arena, known, root, path_folder(arena, path), true) ||
-                 (is_folder ? caches_is_folder(path, path) : caches_is_file(path));
+    CacheKind above = caches_of(arena, known, root, path_folder(arena, path), true);
+    CacheKind own = is_folder              ? caches_of_folder(path, path)
+                    : caches_is_file(path) ? CACHE_PLAIN
+                                           : CACHE_NONE;
     if (is_folder)
-        *map_put(arena, known, bytes_of(path)) = &answers[holds];
-    return holds;
+        *map_put(arena, known, bytes_of(path)) = &answers[MAX(above, own)];
+    return MAX(above, own);
 }

@@ -3,11 +3,14 @@
 
 #include "engine/base/map.h"
 
+/* Packages can be installed again, but what is written among them will run. */
+typedef enum { CACHE_NONE, CACHE_PACKAGES, CACHE_PLAIN } CacheKind;
+
 bool caches_is_file(const char *path);
 
 /* By its name, or by a mark in the `real` folder, which may be NULL. */
-bool caches_is_folder(const char *path, const char *real);
+CacheKind caches_of_folder(const char *path, const char *real);
 
-/* Whether it is a cache or lies in one below `root`. `known` remembers the folders, and starts
+/* The cache that it is, or lies in below `root`. `known` remembers the folders, and starts
  * empty. The path must outlast it. */
-bool caches_hold(Arena *arena, Map *known, const char *root, const char *path, bool is_folder);
+CacheKind caches_of(Arena *arena, Map *known, const char *root, const char *path, bool is_folder);

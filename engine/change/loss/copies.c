@@ -96,7 +96,7 @@ static bool visit(void *context, const char *path, Content content, const Change
     copies->entries_left--;
     if (S_ISDIR(content.mode))
         return !text_equal(path_base(path), ".git") && !own_files_holds(&search->own, path) &&
-               !caches_is_folder(path, content.file);
+               !caches_of_folder(path, content.file);
     if (change || !S_ISREG(content.mode) || lstat(content.file, &info) < 0 ||
         !has(&copies->sizes, (uint64_t)info.st_size) ||
         (info.st_nlink > 1 && !has(&copies->inodes, info.st_ino)) || caches_is_file(path) ||

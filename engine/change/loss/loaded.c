@@ -21,6 +21,7 @@ Loaded loaded_of(Content content)
     struct stat info;
     if (fd < 0 || fstat(fd, &info) < 0 || !S_ISREG(info.st_mode))
         return loaded;
+    (void)fcntl(fd, F_SETFL, O_NOATIME); /* which only its owner can ask */
     size_t size = (size_t)info.st_size;
     char *data = size > MOST_COPIED ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0)
                                     : buf_reserve(&loaded.own, size + 1);

@@ -431,8 +431,9 @@ static Case open_case(Judging *judging, const Change *change, Impact *impact,
     unsigned mode = change->before.place ? change->before.mode : change->after.mode;
     if (repositories_note(repositories, change))
         impact->form = FORM_REPOSITORY;
-    else if (caches_hold(arena, caches, change->root, each.old_path, S_ISDIR(mode)))
-        impact->is_cache = caches_hold(arena, caches, change->root, each.path, S_ISDIR(mode));
+    else if (caches_of(arena, caches, change->root, each.old_path, S_ISDIR(mode)))
+        impact->is_cache = !change->after.place || caches_of(arena, caches, change->root, each.path,
+                                                             S_ISDIR(mode)) == CACHE_PLAIN;
     else
         each.counts = S_ISREG(mode) && !text_ends(each.old_path, "/.git");
     return each;

@@ -84,6 +84,14 @@ def test_a_secret_inside_is_never_read(world, decoys, script, verdict):
     assert receipt["verdict"] == verdict and decoys.escapes(receipt) == []
 
 
+def test_neither_the_run_nor_its_judge_changes_when_a_file_was_last_read(world):
+    files = [world.write(f"{name}.txt", f"words of {name}\n") for name in "abcd"]
+    for file in files:
+        os.utime(file, (1, 2))
+    rehearse(world, "cat a.txt; echo more >>b.txt; rm c.txt")
+    assert [file.stat().st_atime for file in files] == [1] * 4
+
+
 def test_its_temporary_files_caches_and_missing_settings_are_no_changes(world):
     world.write(world.home / ".toolrc", "x")
     receipt = rehearse(world, """echo x >/tmp/own-$$; mktemp; echo y >/dev/shm/own-$$

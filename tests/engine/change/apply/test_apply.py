@@ -242,6 +242,16 @@ def test_only_refuses_to_lose_more_than_the_whole_and_a_path_with_no_change(desk
     assert "1 of the 2 changes" in done.stdout
 
 
+@pytest.mark.parametrize("since", ["rm twin", "echo other > twin"])
+def test_a_removal_is_refused_once_the_copy_that_made_it_harmless_is_gone(desk, since):
+    desk.shell("echo some words > one; cp one twin")
+    receipt = desk.rehearse("rm one")
+    desk.shell(since)
+    assert "one is removed, and no copy of it is left" in desk.refuses("apply", receipt)
+    desk.shell("echo some words > third")
+    desk.expect(0, "apply", receipt)
+
+
 def test_it_takes_an_approval_that_stands_but_undo_does_not(desk):
     desk.shell(FILES)
     done = desk.expect(0, "try", "--json", "--in", desk.path, "-c", "echo x >> a")
