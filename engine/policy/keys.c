@@ -122,8 +122,10 @@ static const char *read_decimal(const char *text, double *number)
     double digits = 0, divisor = 1;
     for (; isdigit((unsigned char)*text); text++)
         digits = digits * 10 + (*text - '0');
-    for (text += *text == '.'; isdigit((unsigned char)*text); text++, divisor *= 10)
+    for (text += *text == '.'; isdigit((unsigned char)*text); text++) {
         digits = digits * 10 + (*text - '0');
+        divisor *= 10;
+    }
     *number = digits / divisor;
     return text;
 }
