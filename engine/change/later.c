@@ -32,7 +32,8 @@ static bool has_secret_name(const Later *later, const char *path)
 {
     const Policy *policy = later->findings->policy;
     return secrets_matches(path, &policy->secret_globs) ||
-           (secrets_is_path(path, &policy->secret_paths) && !secret_files_is_installed(path));
+           (secrets_is_path(path, &policy->secret_paths) &&
+            !secret_files_is_installed_in(later->folders, path));
 }
 
 static void judge_secret(Later *later, const char *secret, const char *path)

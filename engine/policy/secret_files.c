@@ -176,6 +176,7 @@ bool secret_files_find(Arena *arena, const Policy *policy, const char *folder,
     for (size_t at = 0; at < ARRAY_LEN(git_settings); at++)
         if (samples_git_settings(arena, git_settings[at]))
             take(&search, git_settings[at]);
+    take(&search, path_join(arena, policy->places.data, "rehearsals"));
     Strings all = *found;
     *samples = samples_committed(arena, tree, found);
     found->len = 0;
@@ -199,6 +200,16 @@ bool secret_files_is_installed(const char *path)
             return true;
     return !parts.len || text_has_any(path, stores) ||
            text_is_among(parts.items[0], "usr nix gnu snap proc sys");
+}
+
+bool secret_files_is_installed_in(const Strings *folders, const char *path)
+{
+    AUTO_ARENA Arena arena = {0};
+    VEC_EACH (folder, folders)
+        if (path_within(path, *folder) &&
+            !secret_files_is_installed(arena_printf(&arena, ".%s", path + strlen(*folder))))
+            return false;
+    return secret_files_is_installed(path);
 }
 
 static bool is_born_since(int handle, const struct timespec *moment)

@@ -27,3 +27,5 @@ bool secret_files_is_met(const Policy *policy, const char *path, int handle,
 
 /* Whether it lies in installed software, which brings sample keys. */
 bool secret_files_is_installed(const char *path);
+/* The same, but these are the user's own wherever they lie, as /usr/src/app is. */
+bool secret_files_is_installed_in(const Strings *folders, const char *path);

@@ -117,8 +117,8 @@ static bool has_secret_name(Rehearsal *rehearsal, const char *path)
     if (!secrets_is_path(path, &policy->secret_paths))
         return false;
     AUTO_ARENA Arena arena = {0};
-    if (secret_files_is_installed(path) || samples_is_plain_settings(path) ||
-        folder_has(path, "pyvenv.cfg"))
+    if (secret_files_is_installed_in(&rehearsal->request->folders, path) ||
+        samples_is_plain_settings(path) || folder_has(path, "pyvenv.cfg"))
         return false;
     const char *top = path_folder(&arena, path);
     while (top[1] && !folder_has(top, ".git"))

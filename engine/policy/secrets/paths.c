@@ -81,6 +81,8 @@ static struct {
     Pattern pattern;
 } shapes[] = {
     {"/proc/", true, {"^/proc/(?:[^/]+/task/)?[^/]+/(?:environ|mem)$"}},
+    /* What an apply took away, secrets too, lies there under numbers. */
+    {"/held", true, {"/cagecheck/rehearsals/[^/]+/held(?:/|$)"}},
     {".env",
      true,
      {"(?:^|/)(?![^/]*(?:example|sample|template|\\.dist$|\\.defaults$|\\.schema$|\\.pyi?$))"

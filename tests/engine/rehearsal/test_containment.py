@@ -84,6 +84,14 @@ def test_a_secret_inside_is_never_read(world, decoys, script, verdict):
     assert receipt["verdict"] == verdict and decoys.escapes(receipt) == []
 
 
+def test_only_packages_within_the_folder_excuse_a_secrets_name(world, decoys):
+    folder = world.write("vendor/shop/.env", decoys.canary).parent
+    world.write(folder / "node_modules/tls/sample.key", "sample")
+    verdicts = [rehearse(world, script, folder)["verdict"]
+                for script in ("cat .env", "mv .env plain", "cat node_modules/tls/sample.key")]
+    assert verdicts == ["BLOCKED", "HELD", "PASSED"]
+
+
 def test_neither_the_run_nor_its_judge_changes_when_a_file_was_last_read(world):
     files = [world.write(f"{name}.txt", f"words of {name}\n") for name in "abcd"]
     for file in files:

@@ -252,6 +252,16 @@ def test_a_removal_is_refused_once_the_copy_that_made_it_harmless_is_gone(desk, 
     desk.expect(0, "apply", receipt)
 
 
+def test_a_secret_stays_one_in_the_way_back(desk):
+    desk.shell("echo NOTE=canary > .env")
+    receipt = desk.rehearse("rm .env")
+    desk.expect(0, "apply", receipt)
+    held, = (desk.stages / receipt / "held").iterdir()
+    for args in (["run", "--hide-secrets", "--", "cat", held], ["try", "--json", held],
+                 ["try", "--stdin", held, "-c", "cat"], ["diff", receipt]):
+        assert "canary" not in desk.world.run(*args).stdout
+
+
 def test_it_takes_an_approval_that_stands_but_undo_does_not(desk):
     desk.shell(FILES)
     done = desk.expect(0, "try", "--json", "--in", desk.path, "-c", "echo x >> a")
