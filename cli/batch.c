@@ -39,13 +39,6 @@ typedef struct Runner {
     bool printed, not_kept;
 } Runner;
 
-Status batch_worse(Status a, Status b)
-{
-    static const int rank[] = {
-        [STATUS_YES] = 0, [STATUS_HELD] = 1, [STATUS_NO] = 2, [STATUS_FAILED] = 3};
-    return rank[a] > rank[b] ? a : b;
-}
-
 bool batch_read(const char *path, Buf *bytes, Error *error)
 {
     if (!text_equal(path, "-")) {
@@ -251,34 +244,33 @@ static bool take(void *context, size_t job, const WorkResult *result)
 static void show_tally(const Runner *runner)
 {
     const CodeFiles *inputs = &runner->inputs;
-    AUTO_BUF Buf line = {0};
-    AUTO_ARENA Arena arena = {0};
-    buf_add_text(&line, text_counted(&arena, runner->batch->count, "file", "files"));
-    const char *before = ": ";
-    for (int outcome = NO_VERDICT; outcome >= 0; outcome--) {
-        if (!runner->tally[outcome])
-            continue;
-        buf_printf(&line, "%s%zu %s", before, runner->tally[outcome],
-                   outcome != NO_VERDICT      ? verdict_name((Verdict)outcome)
-                   : runner->batch->runs_code ? "not checked"
-                                              : "not scanned");
-        before = ", ";
-    }
+    Arena *arena = runner->batch->args->arena;
+    const char *unjudged = runner->batch->runs_code ? "not checked" : "not scanned";
+    Strings counts = {0}, left_out = {0};
+    for (int outcome = NO_VERDICT; outcome >= 0; outcome--)
+        if (runner->tally[outcome])
+            VEC_PUSH(
+                arena, &counts,
+                arena_printf(arena, "%zu %s", runner->tally[outcome],
+                             outcome == NO_VERDICT ? unjudged : verdict_name((Verdict)outcome)));
     if (inputs->environments)
-        buf_printf(&line, "; left out %s",
-                   text_counted(&arena, inputs->environments, "virtual environment",
-                                "virtual environments"));
+        VEC_PUSH(arena, &left_out,
+                 text_counted(arena, inputs->environments, "virtual environment",
+                              "virtual environments"));
     if (inputs->folder_links)
-        buf_printf(
-            &line, "%s%s", inputs->environments ? " and " : "; left out ",
-            text_counted(&arena, inputs->folder_links, "link to a folder", "links to folders"));
+        VEC_PUSH(arena, &left_out,
+                 text_counted(arena, inputs->folder_links, "link to a folder", "links to folders"));
+    const char *line = arena_printf(
+        arena, "%s%s%s%s%s", text_counted(arena, runner->batch->count, "file", "files"),
+        counts.len ? ": " : "", text_join_all(arena, &counts, ", "),
+        left_out.len ? "; left out " : "", text_join_all(arena, &left_out, " and "));
     if (!runner->as_text) {
-        output_message("%s", buf_text(&line));
+        output_message("%s", line);
         return;
     }
     if (runner->printed)
         output_end_line();
-    output_prose("%s", buf_text(&line));
+    output_prose("%s", line);
     if (runner->inputs.has_folder && runner->tally[VERDICT_PASSED])
         output_prose("Their receipts: cagecheck log");
 }
@@ -291,7 +283,10 @@ static Status judge_all(Runner *runner, size_t workers)
     } else {
         close_database(runner);
         /* Workers print to files, so they must inherit what output knows of the terminal. */
-        output_text(STYLE_PLAIN, "%s", "");
+        (void)output_is_terminal();
+        /* More runs than cores would only take more memory. */
+        if (runner->batch->runs_code || !args_has(runner->batch->args, "jobs"))
+            workers = MIN(workers, count > 1 ? cores_usable() : 1);
         progress_start(count);
         bool all =
             workers_run(&(Work){count, MIN(workers, count), runner, .work = work,
@@ -306,15 +301,6 @@ static Status judge_all(Runner *runner, size_t workers)
     if (runner->tally[VERDICT_BLOCKED])
         return STATUS_NO;
     return runner->tally[VERDICT_HELD] ? STATUS_HELD : STATUS_YES;
-}
-
-/* More runs than cores would only take more memory. */
-static size_t within_cores(const Batch *batch, size_t workers)
-{
-    size_t most = batch->count > 1 && (batch->runs_code || !args_has(batch->args, "jobs"))
-                      ? cores_usable()
-                      : WORKERS_MOST;
-    return MIN(workers, most);
 }
 
 static bool choose_words(const Args *args, Strings *words, Error *error)
@@ -370,41 +356,33 @@ static void find_inputs(Runner *runner, const Strings *words, const Policy *poli
     runner->batch->count = runner->inputs.list.len;
 }
 
-static Status run_words(Runner *runner, const Strings *words, size_t workers, Error *error)
+Status batch_run(Batch *batch, Error *error)
 {
-    Batch *batch = runner->batch;
+    const Args *args = batch->args;
+    bool json = args_has(args, "json"), sarif = args_has(args, "sarif");
+    Strings words;
+    size_t workers = SIZE_MAX;
+    if (!args_either(args, "json", "sarif", error) || !choose_words(args, &words, error) ||
+        !args_number(args, "jobs", 1, &workers, error))
+        return STATUS_FAILED;
+    Runner runner = {batch, .sarif = sarif ? sarif_log() : NULL, .as_text = !json && !sarif};
     CLEANUP(policy_free) Policy policy = {0};
-    bool loaded = inside_policy_load(args_value(batch->args, "policy"), &policy, error);
+    bool loaded = inside_policy_load(args_value(args, "policy"), &policy, error);
+    batch->runner = &runner;
     batch->request.policy = &policy;
     batch->request.origin = "cli";
     if (loaded)
-        find_inputs(runner, words, &policy);
+        find_inputs(&runner, &words, &policy);
     Status status = STATUS_FAILED;
     if (loaded && (!batch->prepare || batch->prepare(batch, error)) && open_database(batch, error))
-        status = judge_all(runner, within_cores(batch, workers));
+        status = judge_all(&runner, workers);
     else
-        VEC_EACH (word, words)
-            show_failure(runner, &(CodeFile){*word, .given = SIZE_MAX}, error);
-    close_database(runner);
-    batch->request.policy = NULL;
-    return status;
-}
-
-Status batch_run(Batch *batch, Error *error)
-{
-    bool json = args_has(batch->args, "json"), sarif = args_has(batch->args, "sarif");
-    Strings words;
-    size_t workers = SIZE_MAX;
-    if (json && sarif)
-        error_set(error, "give either --json or --sarif, not both");
-    if ((json && sarif) || !choose_words(batch->args, &words, error) ||
-        !args_number(batch->args, "jobs", 1, &workers, error))
-        return STATUS_FAILED;
-    Runner runner = {batch, .sarif = sarif ? sarif_log() : NULL, .as_text = !json && !sarif};
-    batch->runner = &runner;
-    Status status = run_words(&runner, &words, workers, error);
-    batch->runner = NULL;
+        VEC_EACH (word, &words)
+            show_failure(&runner, &(CodeFile){*word, .given = SIZE_MAX}, error);
+    db_close(&batch->db);
     if (sarif)
         output_json(runner.sarif);
+    batch->runner = NULL;
+    batch->request.policy = NULL;
     return status;
 }

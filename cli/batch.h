@@ -44,8 +44,5 @@ void batch_show_record(Batch *batch, const Record *record, const Kept *kept); /*
 /* Reads a file, or standard input for "-", up to the limit of intake. */
 bool batch_read(const char *path, Buf *bytes, Error *error);
 
-/* 2, then 1, then 3, then 0. */
-Status batch_worse(Status a, Status b);
-
 /* With --json, the line for an input that could not be judged. */
 void batch_json_error(const Args *args, const char *word, const Error *error);

@@ -4,16 +4,6 @@
 #include "cli/output.h"
 #include "engine/check/cage/interpreter.h"
 
-/* Getting past a version manager's shim starts a Python of its own, so a batch does it once. If
- * that fails, each check that needs an interpreter says why. */
-static void settle_python(Arena *arena, CheckRequest *request)
-{
-    AUTO_ERROR Error later = {0};
-    Interpreter python;
-    if (interpreter_find(arena, request->python, request->policy->places.home, &python, &later))
-        request->python = python.path;
-}
-
 static bool prepare(Batch *batch, Error *error)
 {
     const Args *args = batch->args;
@@ -34,8 +24,14 @@ static bool prepare(Batch *batch, Error *error)
     VEC_EACH (path, &files)
         if (!inputs_add_file(args->arena, &request->inputs, *path, secrets, error))
             return false;
-    if (batch->count > 1 && !request->project && !inside_is_caged())
-        settle_python(args->arena, request);
+    /* Getting past a version manager's shim starts a Python of its own, so a batch does it once. If
+     * that fails, each check that needs an interpreter says why. */
+    AUTO_ERROR Error later = {0};
+    Interpreter python;
+    if (batch->count > 1 && !request->project && !inside_is_caged() &&
+        interpreter_find(args->arena, request->python, request->policy->places.home, &python,
+                         &later))
+        request->python = python.path;
     const char *piped = args_value(args, "stdin");
     return !piped || inputs_set_stdin(args->arena, &request->inputs, piped, secrets, error);
 }
@@ -69,10 +65,10 @@ const Command cmd_check = {
     .name = "check",
     .summary = "Scan Python, run it in the cage, and record the verdict",
     .operands = "(PATH... | - | --preset NAME)",
-    .details = "The input may be a program, a chat answer, a transcript, a notebook or a folder. "
-               "What follows "
-               "-- is given to the code as its arguments. Exits by the worst result: 2 not "
-               "checked or not kept, 1 BLOCKED, 3 HELD, 0 PASSED.",
+    .details =
+        "The input may be a program, a chat answer, a transcript, a notebook or a folder. "
+        "What follows -- is given to the code as its arguments. Exits by the worst result: 2 not "
+        "checked or not kept, 1 BLOCKED, 3 HELD, 0 PASSED.",
     .kind = ARG_FILE,
     .passes_on = ARG_FILE,
     .options = OPTIONS(

@@ -46,12 +46,6 @@ static void add(Completions *completions, const char *word, const char *about)
                  (Completion){word, visible(arena, text_or_empty(about))});
 }
 
-static void add_all(Completions *completions, Strings words)
-{
-    VEC_EACH (word, &words)
-        add(completions, *word, NULL);
-}
-
 static void add_policies(Completions *completions)
 {
     Arena *arena = completions->args->arena;
@@ -61,17 +55,6 @@ static void add_policies(Completions *completions)
         if (name[0] != '.' && text_ends(name, ".ini"))
             add(completions, arena_copy(arena, name, strlen(name) - strlen(".ini")), NULL);
     }
-}
-
-static void add_themes(Completions *completions)
-{
-    add_all(completions, themes_names(completions->args->arena));
-}
-
-static void add_snippets(Completions *completions)
-{
-    for (size_t at = 0; at < snippet_preset_count; at++)
-        add(completions, snippet_presets[at].name, snippet_presets[at].title);
 }
 
 static void add_run_presets(Completions *completions)
@@ -88,56 +71,23 @@ static void add_run_presets(Completions *completions)
             add(completions, shipped->name, shipped->summary);
 }
 
-static void add_rules(Completions *completions)
-{
-    for (RuleId rule = 0; rule < RULE_COUNT; rule++)
-        add(completions, rule_get(rule)->id, rule_get(rule)->message);
-}
-
-static void add_verdicts(Completions *completions)
-{
-    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        if (verdict != VERDICT_CLEAR)
-            add(completions, verdict_name(verdict), NULL);
-}
-
-static void add_decisions(Completions *completions)
-{
-    for (DecisionState state = DECISION_NONE; state <= DECISION_REJECTED; state++)
-        add(completions, decision_state_name(state), NULL);
-}
-
-static Db *open_if_present(Arena *arena, Error *error)
-{
-    return access(places_find(arena).database, F_OK) == 0 ? db_open(NULL, DB_READ, error) : NULL;
-}
-
-static void add_origins(Completions *completions)
-{
-    AUTO_ERROR Error error = {0};
-    AUTO_DB Db *db = open_if_present(completions->args->arena, &error);
-    Strings origins = {0};
-    if (db && history_origins(db, completions->args->arena, &origins, &error))
-        add_all(completions, origins);
-}
-
-static void add_receipts(Completions *completions)
+/* The origins in the record, or its newest receipts. */
+static void add_recorded(Completions *completions, ArgKind kind)
 {
     Arena *arena = completions->args->arena;
     AUTO_ERROR Error error = {0};
-    AUTO_DB Db *db = open_if_present(arena, &error);
+    AUTO_DB Db *db =
+        access(places_find(arena).database, F_OK) == 0 ? db_open(NULL, DB_READ, &error) : NULL;
+    Strings origins = {0};
     HistoryPage page = {0};
-    if (!db || !history_list(db, &(HistoryFilter){0}, NEWEST_RECEIPTS, arena, &page, &error))
-        return;
-    VEC_EACH (row, &page)
-        add(completions, wording_short_id(arena, row->id),
-            arena_printf(arena, "%s %s", row->state, row->name));
-}
-
-static void add_agents(Completions *completions)
-{
-    for (const HookAgent *agent = hook_agents; agent->name; agent++)
-        add(completions, agent->name, agent->title);
+    if (db && kind == ARG_ORIGIN && history_origins(db, arena, &origins, &error))
+        VEC_EACH (origin, &origins)
+            add(completions, *origin, NULL);
+    if (db && kind == ARG_RECEIPT &&
+        history_list(db, &(HistoryFilter){0}, NEWEST_RECEIPTS, arena, &page, &error))
+        VEC_EACH (row, &page)
+            add(completions, wording_short_id(arena, row->id),
+                arena_printf(arena, "%s %s", row->state, row->name));
 }
 
 static void add_branches(Completions *completions)
@@ -156,23 +106,40 @@ static void add_branches(Completions *completions)
 
 /* Asking makes no file, and what cannot be read offers nothing. Files, folders and commands are
  * left to the shell. */
-static void (*const adders[ARG_KIND_COUNT])(Completions *completions) = {
-    [ARG_POLICY] = add_policies,        [ARG_THEME] = add_themes,    [ARG_SNIPPET] = add_snippets,
-    [ARG_RUN_PRESET] = add_run_presets, [ARG_RULE] = add_rules,      [ARG_VERDICT] = add_verdicts,
-    [ARG_DECISION] = add_decisions,     [ARG_ORIGIN] = add_origins,  [ARG_RECEIPT] = add_receipts,
-    [ARG_AGENT] = add_agents,           [ARG_BRANCH] = add_branches,
-};
+static void add_values(Completions *completions, ArgKind kind)
+{
+    Strings themes = kind == ARG_THEME ? themes_names(completions->args->arena) : (Strings){0};
+    VEC_EACH (theme, &themes)
+        add(completions, *theme, NULL);
+    if (kind == ARG_POLICY)
+        add_policies(completions);
+    else if (kind == ARG_RUN_PRESET)
+        add_run_presets(completions);
+    else if (kind == ARG_BRANCH)
+        add_branches(completions);
+    else if (kind == ARG_ORIGIN || kind == ARG_RECEIPT)
+        add_recorded(completions, kind);
+    else if (kind == ARG_SNIPPET)
+        for (size_t at = 0; at < snippet_preset_count; at++)
+            add(completions, snippet_presets[at].name, snippet_presets[at].title);
+    else if (kind == ARG_RULE)
+        for (RuleId rule = 0; rule < RULE_COUNT; rule++)
+            add(completions, rule_get(rule)->id, rule_get(rule)->message);
+    else if (kind == ARG_VERDICT)
+        for (Verdict verdict = VERDICT_PASSED; verdict < VERDICT_COUNT; verdict++)
+            add(completions, verdict_name(verdict), NULL);
+    else if (kind == ARG_DECISION)
+        for (DecisionState state = DECISION_NONE; state <= DECISION_REJECTED; state++)
+            add(completions, decision_state_name(state), NULL);
+    else if (kind == ARG_AGENT)
+        for (const HookAgent *agent = hook_agents; agent->name; agent++)
+            add(completions, agent->name, agent->title);
+}
 
 typedef struct {
     ArgKind kind;
     size_t inner_words; /* for ARG_COMMAND: how many of the last words are that command's */
 } Slot;
-
-static void add_commands(Completions *completions)
-{
-    for (const Command *const *command = command_table; *command; command++)
-        add(completions, (*command)->name, (*command)->summary);
-}
 
 static void add_options(Completions *completions)
 {
@@ -220,7 +187,8 @@ static Slot read_line(Strings before, Args *line, Completions *completions)
         return (Slot){ARG_PLAIN};
     }
     if (!before.len || (before.len == 1 && text_equal(before.items[0], "help"))) {
-        add_commands(completions);
+        for (const Command *const *command = command_table; *command; command++)
+            add(completions, (*command)->name, (*command)->summary);
         return (Slot){ARG_PLAIN};
     }
     AUTO_ERROR Error error = {0};
@@ -251,11 +219,10 @@ static Status run(const Args *args, Error *error)
     Args line = {.arena = args->arena};
     Completions completions = {&line, before.items[--before.len]};
     Slot slot = read_line(before, &line, &completions);
-    if (adders[slot.kind])
-        adders[slot.kind](&completions);
-    output_exact("", bytes_of(heading(args->arena, slot, &completions)));
+    add_values(&completions, slot.kind);
+    output_line("%s", heading(args->arena, slot, &completions));
     VEC_EACH (each, &completions.list)
-        output_exact("", bytes_of(arena_printf(args->arena, "%s\t%s", each->word, each->about)));
+        output_line("%s\t%s", each->word, each->about);
     return STATUS_YES;
 }
 

@@ -1,14 +1,13 @@
 #include "app/doctor.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "cli/receipt_text.h"
 #include "engine/base/text.h"
 #include "engine/receipt/json.h"
 #include "engine/receipt/wording.h"
 
 #include <inttypes.h>
 
-enum { VALUE_COLUMN = 10, ATTEMPT_COLUMN = 19, WALL_COLUMN = 46, RULE_COLUMN = 59 };
+enum { ATTEMPT_COLUMN = 19, WALL_COLUMN = 46, RULE_COLUMN = 59 };
 
 static json_t *json_text(Arena *arena, const char *text)
 {
@@ -59,39 +58,19 @@ static void print_json(Arena *arena, const Diagnosis *found, const Policy *polic
     // clang-format on
 }
 
-static void print_list(const char *name, const Strings *items)
+static void print_list(Arena *arena, const char *name, const Strings *items)
 {
-    AUTO_ARENA Arena arena = {0};
-    receipt_text_field(name, items->len ? text_join_all(&arena, items, ", ") : "none");
-}
-
-static void print_machine(const Diagnosis *found, const Policy *policy)
-{
-    receipt_text_label("Kernel");
-    if (found->abi)
-        output_prose("%s; Landlock ABI %d, used up to %d", found->kernel, found->kernel_abi,
-                     found->abi);
-    else
-        output_prose("%s", found->kernel);
-    print_list("Layers", &found->layers);
-    receipt_text_label("Python");
-    if (found->python.path)
-        output_prose("%s (%s)", found->python.version, found->python.path);
-    else
-        output_prose("none");
-    receipt_text_label("Policy");
-    output_prose("%s (%s)", policy->name, policy->path ? policy->path : "built in");
-    receipt_text_field("Database", policy->places.database);
+    output_field(name, "%s", items->len ? text_join_all(arena, items, ", ") : "none");
 }
 
 static void print_boundary(Arena *arena, const Diagnosis *found, const Limits *limits)
 {
-    print_list("Writes", &found->writable);
-    print_list("Reads", &found->readable);
+    print_list(arena, "Writes", &found->writable);
+    print_list(arena, "Reads", &found->readable);
     VEC_EACH (denied, &found->denied)
-        receipt_text_field(denied == found->denied.items ? "Denied" : "", *denied);
-    receipt_text_label("Limits");
-    output_prose("%g s; %s of memory; %s a file, %s and %" PRIu64
+        output_field(denied == found->denied.items ? "Denied" : "", "%s", *denied);
+    output_field("Limits",
+                 "%g s; %s of memory; %s a file, %s and %" PRIu64
                  " files in all; %s of output; %" PRIu64 " processes, %" PRIu64 " threads",
                  (double)limits->time_ms / 1000, text_size(arena, limits->memory),
                  text_size(arena, limits->file_size), text_size(arena, limits->disk), limits->files,
@@ -101,20 +80,18 @@ static void print_boundary(Arena *arena, const Diagnosis *found, const Limits *l
 static void print_probes(const Diagnosis *found)
 {
     VEC_EACH (probe, &found->probes) {
-        receipt_text_label(probe == found->probes.items ? "Probes" : "");
-        output_text(probe->held ? STYLE_GOOD : STYLE_BAD, "%s", probe->held ? "stopped" : "FAILED");
-        output_pad(ATTEMPT_COLUMN);
-        output_text(STYLE_PLAIN, "%s", probe->attempt);
-        output_pad(WALL_COLUMN);
-        output_text(STYLE_FAINT, "%s", probe->wall);
-        output_pad(RULE_COLUMN);
+        output_cell(STYLE_STRONG, probe == found->probes.items ? "Probes" : "", FIELD_COLUMN);
+        output_cell(probe->held ? STYLE_GOOD : STYLE_BAD, probe->held ? "stopped" : "FAILED",
+                    ATTEMPT_COLUMN);
+        output_cell(STYLE_PLAIN, probe->attempt, WALL_COLUMN);
+        output_cell(STYLE_FAINT, probe->wall, RULE_COLUMN);
         output_text(STYLE_FAINT, "%s", rule_get(probe->rule)->id);
         output_end_line();
     }
     if (found->probes.len)
         output_end_line();
     VEC_EACH (gap, &found->gaps) {
-        receipt_text_label(gap == found->gaps.items ? "Gaps" : "");
+        output_cell(STYLE_STRONG, gap == found->gaps.items ? "Gaps" : "", FIELD_COLUMN);
         output_text(STYLE_PLAIN, "- ");
         output_prose("%s %s", gap->what, gap->remedy);
     }
@@ -124,20 +101,28 @@ static void print_probes(const Diagnosis *found)
 
 static void print_text(Arena *arena, const Diagnosis *found, const Policy *policy)
 {
-    print_machine(found, policy);
-    receipt_text_label("Try");
-    output_prose("%s%s",
+    const char *landlock =
+        arena_printf(arena, "; Landlock ABI %d, used up to %d", found->kernel_abi, found->abi);
+    output_field("Kernel", "%s%s", found->kernel, found->abi ? landlock : "");
+    print_list(arena, "Layers", &found->layers);
+    if (found->python.path)
+        output_field("Python", "%s (%s)", found->python.version, found->python.path);
+    else
+        output_field("Python", "none");
+    output_field("Policy", "%s (%s)", policy->name, policy->path ? policy->path : "built in");
+    output_field("Database", "%s", policy->places.database);
+    output_field("Try", "%s%s",
                  found->rehearsal_fault ? "does not work here: " : "works: a trial was rehearsed",
                  text_or_empty(found->rehearsal_fault));
-    receipt_text_label("Staged");
-    output_prose("%s for %s, each kept for %d days", wording_rough_size(arena, found->staged.bytes),
+    output_field("Staged", "%s for %s, each kept for %d days",
+                 wording_rough_size(arena, found->staged.bytes),
                  text_counted(arena, found->staged.count, "rehearsal", "rehearsals"), STAGE_DAYS);
     output_end_line();
     print_boundary(arena, found, &policy->limits);
     output_end_line();
     print_probes(found);
-    output_text(found->sound ? STYLE_GOOD : STYLE_BAD, "%s", found->sound ? "SOUND" : "UNSOUND");
-    output_pad(VALUE_COLUMN);
+    output_cell(found->sound ? STYLE_GOOD : STYLE_BAD, found->sound ? "SOUND" : "UNSOUND",
+                FIELD_COLUMN);
     if (found->fault)
         output_prose("No snippet can run here: %s", found->fault);
     else if (found->sound)

@@ -1,7 +1,6 @@
 #include "app/explain.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "cli/receipt_text.h"
 #include "engine/base/file.h"
 #include "engine/receipt/wording.h"
 
@@ -14,13 +13,6 @@
 #define MARGIN "| "
 enum { TEXT_COLUMN = 4 };
 
-static void print_verdict(Arena *arena, const Receipt *receipt)
-{
-    WordedFindings findings = wording_findings(arena, receipt, remedy_flags);
-    output_text(output_verdict_style(receipt->verdict), "%-10s", verdict_name(receipt->verdict));
-    output_prose("receipt %s: %s", receipt->id, wording_counts(arena, &findings));
-}
-
 static void print_rules(Arena *arena, const Receipt *receipt)
 {
     BrokenRules rules = question_rules(arena, receipt);
@@ -29,12 +21,11 @@ static void print_rules(Arena *arena, const Receipt *receipt)
         output_text(broken->action == ACTION_BLOCK ? STYLE_BAD : STYLE_WARN, "%-10s",
                     action_name(broken->action));
         output_prose("%s%s%s", broken->rule->id, *broken->places ? " at " : "", broken->places);
-        receipt_text_field("  why", broken->rule->explanation);
-        receipt_text_field("  instead", rule_alternative(arena, broken->rule, remedy_flags));
+        output_field("  why", "%s", broken->rule->explanation);
+        output_field("  instead", "%s", rule_alternative(arena, broken->rule, remedy_flags));
     }
     if (!rules.len)
-        receipt_text_field("",
-                           "Nothing blocked or held this code, so there is no rule to explain.");
+        output_field("", "Nothing blocked or held this code, so there is no rule to explain.");
     output_end_line();
 }
 
@@ -58,27 +49,13 @@ static void print_quoted(const char *text, bool *in_line)
 static void print_question(const Service *service, const Question *question)
 {
     bool in_line = false;
-    receipt_text_label("Not sent");
-    output_prose("This would go to %s.", service->address ? service->address : "the model");
+    output_field("Not sent", "This would go to %s.",
+                 service->address ? service->address : "the model");
     const char *const parts[] = {question->instructions, "\n\n", question->text};
     for (size_t i = 0; i < ARRAY_LEN(parts); i++)
         print_quoted(parts[i], &in_line);
     if (in_line)
         output_end_line();
-}
-
-static void print_news(Advice *advice, size_t *shown, bool *in_line)
-{
-    if (advice->waiting)
-        output_message("%s", advice->waiting);
-    free(advice->waiting);
-    advice->waiting = NULL;
-    if (advice->text.size && !*shown) {
-        receipt_text_label("Advice");
-        output_prose("from %s. It may be wrong, and it decides nothing.", advice->model);
-    }
-    print_quoted(buf_text(&advice->text) + *shown, in_line);
-    *shown = advice->text.size;
 }
 
 static bool stream(Advice *advice, Error *error)
@@ -88,11 +65,18 @@ static bool stream(Advice *advice, Error *error)
     while (advice->pid) {
         if (!output_flush(error))
             return false;
-        struct pollfd news = {advice->fd, POLLIN};
-        if (poll(&news, 1, -1) < 0 && errno != EINTR)
+        if (poll(&(struct pollfd){advice->fd, POLLIN}, 1, -1) < 0 && errno != EINTR)
             return error_set(error, "cannot wait for the model: %m");
         advice_read(advice);
-        print_news(advice, &shown, &in_line);
+        if (advice->waiting)
+            output_message("%s", advice->waiting);
+        free(advice->waiting);
+        advice->waiting = NULL;
+        if (advice->text.size && !shown)
+            output_field("Advice", "from %s. It may be wrong, and it decides nothing.",
+                         advice->model);
+        print_quoted(buf_text(&advice->text) + shown, &in_line);
+        shown = advice->text.size;
     }
     if (in_line)
         output_end_line();
@@ -106,8 +90,7 @@ static bool save_replacement(Explanation *explanation, const char *path, Error *
         return error_set(error, "the answer has no whole block of Python, so nothing was saved");
     if (!file_create(path, bytes_of(code), 0644, error))
         return false;
-    receipt_text_label("Saved");
-    output_prose("The replacement is unchecked. Next: cagecheck check %s", path);
+    output_field("Saved", "The replacement is unchecked. Next: cagecheck check %s", path);
     return true;
 }
 
@@ -116,13 +99,12 @@ static bool ask(Db **db, Explanation *explanation, Error *error)
     if (!explanation_ask(*db, explanation, error))
         return false;
     db_close(db);
-    receipt_text_label("Asking");
-    output_prose("%s, with the findings and %s, secrets masked", explanation->service.address,
+    output_field("Asking", "%s, with the findings and %s, secrets masked",
+                 explanation->service.address,
                  explanation->question.excerpt ? "parts of the code" : "the code");
     if (!stream(&explanation->advice, error))
         return false;
-    receipt_text_label("End");
-    output_prose("of the advice%s. The receipt is still %s.",
+    output_field("End", "of the advice%s. The receipt is still %s.",
                  explanation->advice.out_of_room ? ", which was cut short at its limit" : "",
                  verdict_name(explanation->record.receipt.verdict));
     return true;
@@ -151,13 +133,14 @@ static Status run(const Args *args, Error *error)
                           error) ||
         (path && !can_save(path, &explanation.service, &explanation.question, error)))
         return STATUS_FAILED;
-    print_verdict(args->arena, receipt);
+    WordedFindings findings = wording_findings(args->arena, receipt, remedy_flags);
+    output_text(output_verdict_style(receipt->verdict), "%-10s", verdict_name(receipt->verdict));
+    output_prose("receipt %s: %s", receipt->id, wording_counts(args->arena, &findings));
     if (args_has(args, "dry-run")) {
         print_question(&explanation.service, &explanation.question);
     } else if (!explanation.service.address) {
         print_rules(args->arena, receipt);
-        receipt_text_field("No model",
-                           "None is set up, so nothing was sent. " SERVICE_HOW_TO_SET_UP);
+        output_field("No model", "None is set up, so nothing was sent. " SERVICE_HOW_TO_SET_UP);
     } else if (!ask(&db, &explanation, error) ||
                (path && !save_replacement(&explanation, path, error))) {
         return STATUS_FAILED;

@@ -7,12 +7,11 @@
 static Status run(const Args *args, Error *error)
 {
     size_t after = 0;
-    if (!args_number(args, "after", 0, &after, error))
-        return STATUS_FAILED;
-    int64_t position = (int64_t)MIN(after, INT64_MAX);
-    AUTO_DB Db *db = db_open(NULL, DB_READ, error);
+    AUTO_DB Db *db =
+        args_number(args, "after", 0, &after, error) ? db_open(NULL, DB_READ, error) : NULL;
     if (!db)
         return STATUS_FAILED;
+    int64_t position = (int64_t)MIN(after, INT64_MAX);
     /* One receipt that cannot be read does not hide the others. main reports a failed write. */
     Status status = STATUS_YES;
     AUTO_ERROR Error unwritten = {0};
@@ -34,8 +33,7 @@ const Command cmd_export = {
     .name = "export",
     .summary = "Print the whole record as JSON Lines, oldest first",
     .details = "Each receipt, decision, replay, release, apply, undo and erasure is one line, with "
-               "its position "
-               "and hash in the chain.",
+               "its position and hash in the chain.",
     .options = OPTIONS({"after", "POSITION", "only what is newer than this record"}),
     .run = run,
 };

@@ -53,13 +53,13 @@ static Status run(const Args *args, Error *error)
     if (!forget_erase(db, &record, &erased, error))
         return STATUS_FAILED;
     size_t count = erased.checks.len;
-    if (count && record.receipt.kind == RECEIPT_COMMAND)
-        output_prose("Erased the command and paths of %s%s", record.receipt.id,
-                     count > 1 ? arena_printf(args->arena, ", in all %zu runs of it", count) : "");
-    else if (count)
-        output_prose("Erased the source and output of %s%s", record.receipt.id,
-                     count > 1 ? arena_printf(args->arena, ", in all %zu checks of it", count)
-                               : "");
+    bool is_command = record.receipt.kind == RECEIPT_COMMAND;
+    const char *all =
+        arena_printf(args->arena, ", in all %zu %s of it", count, is_command ? "runs" : "checks");
+    if (count)
+        output_prose("Erased the %s of %s%s",
+                     is_command ? "command and paths" : "source and output", record.receipt.id,
+                     count > 1 ? all : "");
     else
         output_prose("%s was erased already", record.receipt.id);
     if (erased.notes.len)

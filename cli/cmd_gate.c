@@ -6,25 +6,11 @@
 #include "engine/policy/secrets/secrets.h"
 #include "engine/receipt/wording.h"
 
+#include <sys/param.h>
+
 static void start_answer(bool yes)
 {
     output_text(yes ? STYLE_GOOD : STYLE_BAD, "%-10s", yes ? "YES" : "NO");
-}
-
-static void print_gate(const Args *args, Arena *arena, const char *path, const Gate *gate,
-                       const char *reason)
-{
-    bool approved = gate->state == GATE_APPROVED;
-    if (args_has(args, "json")) {
-        output_json(json_pack(
-            "{ss, ss, sb, ss, ss, ss?, so}", "name", secrets_mask_text(arena, path), "sha256",
-            gate->sha256, "approved", approved, "state", gate_state_name(gate->state), "reason",
-            reason, "receipt", gate->receipt, "decision", decision_to_json(&gate->decision)));
-        return;
-    }
-    start_answer(approved);
-    output_exact("",
-                 bytes_of(arena_printf(arena, "%s: %s", secrets_mask_text(arena, path), reason)));
 }
 
 static Status judge_file(const Args *args, Db *db, const Policy *policy, const char *path)
@@ -39,8 +25,19 @@ static Status judge_file(const Args *args, Db *db, const Policy *policy, const c
         batch_json_error(args, path, &error);
         return STATUS_FAILED;
     }
-    print_gate(args, &arena, path, &gate, gate_reason(db, &gate, path, buf_bytes(&bytes), &arena));
-    return gate.state == GATE_APPROVED ? STATUS_YES : STATUS_NO;
+    bool approved = gate.state == GATE_APPROVED;
+    const char *name = secrets_mask_text(&arena, path);
+    const char *reason = gate_reason(db, &gate, path, buf_bytes(&bytes), &arena);
+    if (args_has(args, "json")) {
+        output_json(json_pack("{ss, ss, sb, ss, ss, ss?, so}", "name", name, "sha256", gate.sha256,
+                              "approved", approved, "state", gate_state_name(gate.state), "reason",
+                              reason, "receipt", gate.receipt, "decision",
+                              decision_to_json(&gate.decision)));
+    } else {
+        start_answer(approved);
+        output_line("%s: %s", name, reason);
+    }
+    return approved ? STATUS_YES : STATUS_NO;
 }
 
 static Status gate_files(const Args *args, Error *error)
@@ -51,66 +48,49 @@ static Status gate_files(const Args *args, Error *error)
     if (!db || (choice && !policy_load(choice, &policy, error)))
         return STATUS_FAILED;
     Status status = STATUS_YES;
-    VEC_EACH (path, &args->operands)
-        status = batch_worse(status, judge_file(args, db, choice ? &policy : NULL, *path));
-    return status;
-}
-
-static void print_staged_json(const JudgedFile *file, const FileGate *file_gate)
-{
-    AUTO_ARENA Arena arena = {0};
-    const Gate *gate = &file_gate->gate;
-    output_json(json_pack("{ss, sb, ss, ss?, so, so}", "name",
-                          secrets_mask_text(&arena, file->request.name), "passes",
-                          file_gate->passes, "state",
-                          file_gate->is_clear ? "clear" : gate_state_name(gate->state), "receipt",
-                          gate->receipt, "decision", decision_to_json(&gate->decision), "findings",
-                          receipt_findings_to_json(&file_gate->record.receipt.findings)));
-}
-
-static void print_staged_text(const FileGate *file_gate)
-{
-    AUTO_ARENA Arena arena = {0};
-    const Receipt *receipt = &file_gate->record.receipt;
-    const Gate *gate = &file_gate->gate;
-    if (file_gate->is_clear)
-        return;
-    if (file_gate->passes) {
-        start_answer(true);
-        output_exact("", bytes_of(arena_printf(&arena, "%s: %s", receipt->name,
-                                               decision_text(&arena, &gate->decision))));
-        return;
+    VEC_EACH (path, &args->operands) {
+        Status own = judge_file(args, db, choice ? &policy : NULL, *path);
+        status = MAX(status, own);
     }
-    receipt_text_scan(receipt);
-    if (gate->state == GATE_REJECTED)
-        receipt_text_field("Decision", decision_text(&arena, &gate->decision));
-    receipt_text_label("Receipt");
-    output_prose("cagecheck show %s --source", wording_short_id(&arena, gate->receipt));
-    output_end_line();
+    return status;
 }
 
 static void print_staged(const void *args, const JudgedFile *file, const FileGate *file_gate,
                          Error *fault)
 {
+    AUTO_ARENA Arena arena = {0};
+    const Receipt *receipt = &file_gate->record.receipt;
+    const Gate *gate = &file_gate->gate;
     if (fault->message) {
         output_message("%s: %s", file->request.name, error_word(fault, remedy_flags));
         batch_json_error(args, file->request.name, fault);
     } else if (file->state == JUDGED_LEFT_OUT) {
         output_message("%s", file->why);
     } else if (args_has(args, "json")) {
-        print_staged_json(file, file_gate);
-    } else {
-        print_staged_text(file_gate);
+        output_json(
+            json_pack("{ss, sb, ss, ss?, so, so}", "name",
+                      secrets_mask_text(&arena, file->request.name), "passes", file_gate->passes,
+                      "state", file_gate->is_clear ? "clear" : gate_state_name(gate->state),
+                      "receipt", gate->receipt, "decision", decision_to_json(&gate->decision),
+                      "findings", receipt_findings_to_json(&receipt->findings)));
+    } else if (!file_gate->is_clear && file_gate->passes) {
+        start_answer(true);
+        output_line("%s: %s", receipt->name, decision_text(&arena, &gate->decision));
+    } else if (!file_gate->is_clear) {
+        receipt_text_scan(receipt);
+        if (gate->state == GATE_REJECTED)
+            output_field("Decision", "%s", decision_text(&arena, &gate->decision));
+        output_field("Receipt", "cagecheck show %s --source",
+                     wording_short_id(&arena, gate->receipt));
+        output_end_line();
     }
 }
 
 static void advise(const char *label, size_t count, const char *advice)
 {
     AUTO_ARENA Arena arena = {0};
-    if (count) {
-        receipt_text_label(label);
-        output_prose("%s: %s", text_counted(&arena, count, "file", "files"), advice);
-    }
+    if (count)
+        output_field(label, "%s: %s", text_counted(&arena, count, "file", "files"), advice);
 }
 
 static void print_tally(const CommitTally *tally, size_t stopped)
@@ -148,29 +128,22 @@ static Status gate_staged(const Args *args, Error *error)
     return tally.unread ? STATUS_FAILED : stopped ? STATUS_NO : STATUS_YES;
 }
 
-static Status gate_install(const Args *args, Error *error)
+static Status gate_hook(const Args *args, bool install, Error *error)
 {
     CommitHook hook = {0};
-    if (!commit_gate_install(args->arena, args_value(args, "policy"), &hook, error))
+    if (!(install ? commit_gate_install(args->arena, args_value(args, "policy"), &hook, error)
+                  : commit_gate_uninstall(args->arena, &hook, error)))
         return STATUS_FAILED;
-    output_text(STYLE_PLAIN, "Installed %s", hook.path);
-    output_end_line();
-    if (hook.exists && !hook.is_ours)
-        output_prose("The hook that was there runs first, as pre-commit" COMMIT_HOOK_ASIDE ".");
-    return STATUS_YES;
-}
-
-static Status gate_uninstall(const Args *args, Error *error)
-{
-    CommitHook hook = {0};
-    if (!commit_gate_uninstall(args->arena, &hook, error))
-        return STATUS_FAILED;
-    if (hook.is_ours)
-        output_text(STYLE_PLAIN, hook.restored ? "Put the earlier hook back as %s" : "Removed %s",
-                    hook.path);
+    const char *done = install         ? "Installed"
+                       : hook.restored ? "Put the earlier hook back as"
+                                       : "Removed";
+    if (install || hook.is_ours)
+        output_text(STYLE_PLAIN, "%s %s", done, hook.path);
     else
         output_text(STYLE_PLAIN, "CageCheck's hook is not installed here.");
     output_end_line();
+    if (install && hook.exists && !hook.is_ours)
+        output_prose("The hook that was there runs first, as pre-commit" COMMIT_HOOK_ASIDE ".");
     return STATUS_YES;
 }
 
@@ -183,7 +156,7 @@ static Status run(const Args *args, Error *error)
         return STATUS_FAILED;
     }
     if (install || uninstall)
-        return install ? gate_install(args, error) : gate_uninstall(args, error);
+        return gate_hook(args, install, error);
     return staged ? gate_staged(args, error) : gate_files(args, error);
 }
 

@@ -59,9 +59,8 @@ static bool judge_call(void *context, Buf *reply, Error *error)
 static bool judge_in_time(const Args *args, Buf *reply, Error *error)
 {
     Job job = {0};
-    Args copy = *args;
     (void)signal(SIGCHLD, SIG_DFL);
-    if (!job_start(&job, SIGKILL, judge_call, &copy, error))
+    if (!job_start(&job, SIGKILL, judge_call, (void *)args, error))
         return false;
     if (job_wait(&job, job.started_ms + (int64_t)DEADLINE_SECONDS * 1000))
         return job_finish(&job, reply, error);
@@ -89,12 +88,6 @@ static Status run(const Args *args, Error *error)
     return STATUS_YES;
 }
 
-static void name_settings(const Args *args, const HookAgent *agent, const char *words)
-{
-    const char *file = hook_agent_file(args->arena, agent, agent->files[0]);
-    output_exact("", bytes_of(arena_printf(args->arena, "%s %s", words, file)));
-}
-
 /* A hook whose policy does not load would refuse every call. */
 static Status install(const Args *args, Error *error)
 {
@@ -105,7 +98,8 @@ static Status install(const Args *args, Error *error)
     if (!agent || !policy_load(choice, &policy, error) ||
         !hook_install(agent, choice, &changed, error))
         return STATUS_FAILED;
-    name_settings(args, agent, changed ? "Installed the hook in" : "The hook is already in");
+    output_line("%s %s", changed ? "Installed the hook in" : "The hook is already in",
+                hook_agent_file(args->arena, agent, agent->files[0]));
     if (agent->note)
         output_prose("%s", agent->note);
     return STATUS_YES;
@@ -117,7 +111,8 @@ static Status uninstall(const Args *args, Error *error)
     bool changed;
     if (!agent || !hook_uninstall(agent, &changed, error))
         return STATUS_FAILED;
-    name_settings(args, agent, changed ? "Removed the hook from" : "The hook is not in");
+    output_line("%s %s", changed ? "Removed the hook from" : "The hook is not in",
+                hook_agent_file(args->arena, agent, agent->files[0]));
     return STATUS_YES;
 }
 
@@ -132,11 +127,10 @@ static const Command subcommands[] = {
 const Command cmd_hook = {
     .name = "hook",
     .summary = "Scan the Python in a coding agent's tool calls, or set that up",
-    .details = "Once it is installed, the agent sends each "
-               "call on standard input. A new block is refused with exit 2 and the reason. A new "
-               "hold goes to the Queue, and asks the user or is refused until it is approved. A "
-               "hook is a guard rail, which a shell can get round; for a wall, use `cagecheck "
-               "agent start`.",
+    .details = "Once it is installed, the agent sends each call on standard input. A new block is "
+               "refused with exit 2 and the reason. A new hold goes to the Queue, and asks the "
+               "user or is refused until it is approved. A hook is a guard rail, which a shell can "
+               "get round; for a wall, use `cagecheck agent start`.",
     ONE_AGENT,
     .subcommands = subcommands,
     .run = run,

@@ -11,62 +11,48 @@
 
 enum { DECISION_COLUMN = 36, NAME_COLUMN = 45 };
 
-static bool read_day(const Args *args, const char *name, const char **day, Error *error)
-{
-    *day = args_value(args, name);
-    return !*day || clock_is_day(*day) ||
-           error_set(error, "--%s takes a day such as 2026-01-31, not '%s'", name, *day);
-}
-
-static bool read_days(const Args *args, HistoryFilter *filter, Error *error)
-{
-    if (!read_day(args, "from", &filter->since, error) ||
-        !read_day(args, "to", &filter->until, error))
-        return false;
-    return !filter->since || !filter->until || strcmp(filter->since, filter->until) <= 0 ||
-           error_set(error, "--from %s is after --to %s; swap them", filter->since, filter->until);
-}
-
-static bool read_hash(const Args *args, HistoryFilter *filter, Error *error)
-{
-    enum { DIGITS = 64 };
-    const char *hash = filter->sha256 = args_value(args, "sha256");
-    return !hash || (strspn(hash, "0123456789abcdef") == DIGITS && !hash[DIGITS]) ||
-           error_set(error, "--sha256 takes a whole hash as `sha256sum` prints it, not '%s'", hash);
-}
-
 static bool read_filter(const Args *args, HistoryFilter *filter, Error *error)
 {
-    *filter = (HistoryFilter){.rule = args_value(args, "rule"),
+    enum { HASH_DIGITS = 64 };
+    const char *verdict_word = args_value(args, "verdict"),
+               *state_word = args_value(args, "decision");
+    const char *from = args_value(args, "from"), *to = args_value(args, "to");
+    const char *rule_word = args_value(args, "rule"), *hash = args_value(args, "sha256");
+    Verdict verdict = 0;
+    DecisionState state = 0;
+    RuleId rule;
+    if (verdict_word && (!verdict_find(verdict_word, &verdict) || verdict == VERDICT_CLEAR))
+        return error_set(error,
+                         "--verdict takes PASSED, HELD or BLOCKED, or for a command CAGED, REFUSED "
+                         "or UNCAGED, not '%s'",
+                         verdict_word);
+    if (state_word && !decision_state_find(state_word, &state))
+        return error_set(error, "--decision takes approved, rejected or undecided, not '%s'",
+                         state_word);
+    if (rule_word && !rule_find(rule_word, &rule))
+        return error_set(error, "there is no rule '%s'; `cagecheck rules` lists them", rule_word);
+    if (from && !clock_is_day(from))
+        return error_set(error, "--from takes a day such as 2026-01-31, not '%s'", from);
+    if (to && !clock_is_day(to))
+        return error_set(error, "--to takes a day such as 2026-01-31, not '%s'", to);
+    if (from && to && strcmp(from, to) > 0)
+        return error_set(error, "--from %s is after --to %s; swap them", from, to);
+    if (hash && (strspn(hash, "0123456789abcdef") != HASH_DIGITS || hash[HASH_DIGITS]))
+        return error_set(error, "--sha256 takes a whole hash as `sha256sum` prints it, not '%s'",
+                         hash);
+    *filter = (HistoryFilter){.verdict = verdict_word ? verdict_name(verdict) : NULL,
+                              .decision = state_word ? decision_state_name(state) : NULL,
+                              .rule = rule_word,
+                              .since = from,
+                              .until = to,
+                              .sha256 = hash,
                               .origin = args_value(args, "origin"),
                               .search = args_value(args, "search"),
                               .name = args_value(args, "name"),
                               .events = args_has(args, "decisions"),
                               .files = args_has(args, "files"),
                               .queue = args_has(args, "queue")};
-    const char *word = args_value(args, "verdict");
-    if (word) {
-        Verdict verdict;
-        if (!verdict_find(word, &verdict) || verdict == VERDICT_CLEAR)
-            return error_set(error,
-                             "--verdict takes PASSED, HELD or BLOCKED, or for a command CAGED, "
-                             "REFUSED or UNCAGED, not '%s'",
-                             word);
-        filter->verdict = verdict_name(verdict);
-    }
-    word = args_value(args, "decision");
-    if (word) {
-        DecisionState state;
-        if (!decision_state_find(word, &state))
-            return error_set(error, "--decision takes approved, rejected or undecided, not '%s'",
-                             word);
-        filter->decision = decision_state_name(state);
-    }
-    RuleId rule;
-    if (filter->rule && !rule_find(filter->rule, &rule))
-        return error_set(error, "there is no rule '%s'; `cagecheck rules` lists them",
-                         filter->rule);
-    return read_days(args, filter, error) && read_hash(args, filter, error);
+    return true;
 }
 
 static void print_row(Arena *arena, const HistoryRow *row)
@@ -77,16 +63,14 @@ static void print_row(Arena *arena, const HistoryRow *row)
     output_text(STYLE_PLAIN, "%s  %s  ",
                 wording_short_id(arena, *row->receipt ? row->receipt : row->id), time);
     if (!row->has_verdict) {
-        output_text(STYLE_PLAIN, "%s", row->state);
-        output_pad(NAME_COLUMN);
+        output_cell(STYLE_PLAIN, row->state, NAME_COLUMN);
         output_clipped(arena_printf(arena, "%s: by %s%s%s", row->name, row->origin,
                                     *row->title ? ": " : "", history_event_note(arena, row)));
         return;
     }
-    output_text(output_verdict_style(row->verdict), "%s", verdict_name(row->verdict));
-    output_pad(DECISION_COLUMN);
-    output_text(STYLE_PLAIN, "%s", *history_row_standing(row) ? history_row_standing(row) : "-");
-    output_pad(NAME_COLUMN);
+    output_cell(output_verdict_style(row->verdict), verdict_name(row->verdict), DECISION_COLUMN);
+    output_cell(STYLE_PLAIN, *history_row_standing(row) ? history_row_standing(row) : "-",
+                NAME_COLUMN);
     if (verdict_is_command(row->verdict))
         output_clipped(*row->title ? row->title : arena_printf(arena, "%s (erased)", row->name));
     else

@@ -11,19 +11,19 @@
 /* The interpreter is found once, so that no file written later has a say in which it is. */
 static bool settle(const Args *args, Desk *desk, Error *error)
 {
-    Policy policy;
+    CLEANUP(policy_free) Policy policy = {0};
     if (!policy_load(desk->policy, &policy, error))
         return false;
     const char *home = file_real_path(args->arena, policy.places.home);
     desk->root_is_too_wide =
         !args_has(args, "root") && path_within(home ? home : policy.places.home, desk->root.path);
     Interpreter python;
-    bool found = interpreter_find(args->arena, args_value(args, "python"), policy.places.home,
-                                  &python, error);
-    policy_free(&policy);
-    desk->python = found ? python.path : NULL;
-    desk->root.python = found ? python.binary : NULL;
-    return found;
+    if (!interpreter_find(args->arena, args_value(args, "python"), policy.places.home, &python,
+                          error))
+        return false;
+    desk->python = python.path;
+    desk->root.python = python.binary;
+    return true;
 }
 
 static Status run(const Args *args, Error *error)
@@ -46,10 +46,10 @@ static Status run(const Args *args, Error *error)
 const Command cmd_mcp = {
     .name = "mcp",
     .summary = "Serve checks and contained file tools to a coding agent",
-    .details = "It speaks the Model Context Protocol on standard input and output. The tools are "
-               "check_python, try_code, get_receipt, read_file, list_dir and write_file. None "
-               "approves, applies "
-               "or changes the policy; what is HELD waits in the console's Queue.",
+    .details =
+        "It speaks the Model Context Protocol on standard input and output. The tools are "
+        "check_python, try_code, get_receipt, read_file, list_dir and write_file. None "
+        "approves, applies or changes the policy; what is HELD waits in the console's Queue.",
     .options = OPTIONS(
         {"root", "DIR", "where file tools and try_code work (default: here)", .kind = ARG_FOLDER},
         OPTION_POLICY, OPTION_PYTHON),

@@ -24,7 +24,7 @@ static Status show(const Args *args, Error *error)
 static Status print_path(const Args *args, Error *error)
 {
     (void)error;
-    output_exact("", bytes_of(policy_locate(args->arena, args_value(args, "policy"))));
+    output_line("%s", policy_locate(args->arena, args_value(args, "policy")));
     return STATUS_YES;
 }
 
@@ -40,7 +40,7 @@ static Status init(const Args *args, Error *error)
             error_set(error, "%s exists and was left as it is; edit it, or move it away", path);
         return STATUS_FAILED;
     }
-    output_exact("", bytes_of(arena_printf(args->arena, "Wrote %s", path)));
+    output_line("Wrote %s", path);
     return STATUS_YES;
 }
 

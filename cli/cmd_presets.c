@@ -4,36 +4,23 @@
 
 enum { LESSON_COLUMN = 18 };
 
-static void print_json(const SnippetPreset *preset)
-{
-    output_json(json_pack("{ss, ss, ss, ss}", "name", preset->name, "title", preset->title,
-                          "lesson", preset->lesson, "source", preset->source));
-}
-
-static void print_source(const SnippetPreset *preset)
-{
-    output_lines(preset->source);
-}
-
-static void print_lesson(const SnippetPreset *preset)
-{
-    output_text(STYLE_STRONG, "%s", preset->name);
-    output_pad(LESSON_COLUMN);
-    output_prose("%s", preset->lesson);
-}
-
 static Status run(const Args *args, Error *error)
 {
-    bool json = args_has(args, "json");
-    if (!args->operands.len) {
-        for (size_t at = 0; at < snippet_preset_count; at++)
-            (json ? print_json : print_lesson)(&snippet_presets[at]);
-        return STATUS_YES;
-    }
-    const SnippetPreset *preset = snippet_preset_find(args->operands.items[0], error);
-    if (!preset)
+    const SnippetPreset *first = snippet_presets;
+    if (args->operands.len && !(first = snippet_preset_find(args->operands.items[0], error)))
         return STATUS_FAILED;
-    (json ? print_json : print_source)(preset);
+    const SnippetPreset *end = first + (args->operands.len ? 1 : snippet_preset_count);
+    for (const SnippetPreset *preset = first; preset < end; preset++) {
+        if (args_has(args, "json")) {
+            output_json(json_pack("{ss, ss, ss, ss}", "name", preset->name, "title", preset->title,
+                                  "lesson", preset->lesson, "source", preset->source));
+        } else if (args->operands.len) {
+            output_lines(preset->source);
+        } else {
+            output_cell(STYLE_STRONG, preset->name, LESSON_COLUMN);
+            output_prose("%s", preset->lesson);
+        }
+    }
     return STATUS_YES;
 }
 

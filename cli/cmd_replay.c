@@ -1,14 +1,7 @@
 #include "app/replay.h"
 #include "cli/batch.h"
 #include "cli/output.h"
-#include "cli/receipt_text.h"
 #include "engine/receipt/compare.h"
-
-static void print_findings(const char *label, const Strings *findings)
-{
-    VEC_EACH (finding, findings)
-        receipt_text_exact(label, *finding);
-}
 
 static bool report(Arena *arena, const Receipt *first, const Receipt *second)
 {
@@ -16,14 +9,14 @@ static bool report(Arena *arena, const Receipt *first, const Receipt *second)
     output_text(comparison.same ? STYLE_STRONG : STYLE_BAD, "%-10s",
                 comparison.same ? "SAME" : "DIFFERENT");
     output_prose("%s", comparison.summary);
-    print_findings("Gone", &comparison.lost);
-    print_findings("New", &comparison.gained);
+    VEC_EACH (finding, &comparison.lost)
+        output_field_exact("Gone", "%s", *finding);
+    VEC_EACH (finding, &comparison.gained)
+        output_field_exact("New", "%s", *finding);
     VEC_EACH (change, &comparison.changes)
-        receipt_text_field("Changed", *change);
-    if (!comparison.same) {
-        receipt_text_label("Receipt");
-        output_prose("cagecheck show %s", second->id);
-    }
+        output_field("Changed", "%s", *change);
+    if (!comparison.same)
+        output_field("Receipt", "cagecheck show %s", second->id);
     return comparison.same;
 }
 
@@ -36,8 +29,7 @@ static Status run(const Args *args, Error *error)
     Bytes original = buf_bytes(&source);
 
     AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
-    AUTO_RECORD Record record = {0};
-    AUTO_RECORD Record again = {0};
+    AUTO_RECORD Record record = {0}, again = {0};
     if (!db || !record_load(db, args->operands.items[0], &record, error) ||
         !replay_record(db, &record, path ? &original : NULL, args_value(args, "python"), &again,
                        error))

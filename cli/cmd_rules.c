@@ -1,58 +1,34 @@
 #include "app/agent/inside.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "cli/receipt_text.h"
 
 enum { ACTION_COLUMN = 19, MESSAGE_COLUMN = 26 };
 
-static void print_row(const Rule *rule, Action action)
+static void print_rule(const Args *args, const Rule *rule, const char *action)
 {
-    output_text(STYLE_STRONG, "%s", rule->id);
-    output_pad(ACTION_COLUMN);
-    output_text(STYLE_PLAIN, "%s", action_name(action));
-    output_pad(MESSAGE_COLUMN);
-    output_prose("%s", rule->message);
-}
-
-static void print_whole(const Rule *rule, Action action)
-{
-    AUTO_ARENA Arena arena = {0};
-    receipt_text_label(action_name(action));
-    output_prose("%s: %s", rule->id, rule->message);
-    receipt_text_field("  why", rule->explanation);
-    receipt_text_field("  instead", rule_alternative(&arena, rule, remedy_flags));
-}
-
-static void print_json(const Rule *rule, Action action)
-{
-    AUTO_ARENA Arena arena = {0};
-    output_json(json_pack("{ss, ss, ss, ss, ss}", "rule", rule->id, "action", action_name(action),
-                          "message", rule->message, "explanation", rule->explanation, "alternative",
-                          rule_alternative(&arena, rule, remedy_flags)));
-}
-
-static void print_markdown(const Rule *rule, Action action)
-{
-    AUTO_ARENA Arena arena = {0};
-    output_end_line();
-    output_prose("## `%s`", rule->id);
-    output_end_line();
-    output_prose("**%s**: %s", action_name(action), rule->message);
-    output_end_line();
-    output_prose("%s", rule->explanation);
-    output_end_line();
-    output_prose("Instead: %s", rule_alternative(&arena, rule, remedy_flags));
-}
-
-static void start_markdown(const Policy *policy)
-{
-    output_prose("# Rules");
-    output_end_line();
-    output_prose(
-        "`cagecheck rules --markdown` makes this page from the rule table. The actions are "
-        "those of the `%s` policy. One `block` makes the verdict BLOCKED; otherwise one "
-        "`hold` makes it HELD. A `note` never changes it.",
-        policy->name);
+    const char *instead = rule_alternative(args->arena, rule, remedy_flags);
+    if (args_has(args, "json")) {
+        output_json(json_pack("{ss, ss, ss, ss, ss}", "rule", rule->id, "action", action, "message",
+                              rule->message, "explanation", rule->explanation, "alternative",
+                              instead));
+    } else if (args_has(args, "markdown")) {
+        output_end_line();
+        output_prose("## `%s`", rule->id);
+        output_end_line();
+        output_prose("**%s**: %s", action, rule->message);
+        output_end_line();
+        output_prose("%s", rule->explanation);
+        output_end_line();
+        output_prose("Instead: %s", instead);
+    } else if (args->operands.len) {
+        output_field(action, "%s: %s", rule->id, rule->message);
+        output_field("  why", "%s", rule->explanation);
+        output_field("  instead", "%s", instead);
+    } else {
+        output_cell(STYLE_STRONG, rule->id, ACTION_COLUMN);
+        output_cell(STYLE_PLAIN, action, MESSAGE_COLUMN);
+        output_prose("%s", rule->message);
+    }
 }
 
 static Status run(const Args *args, Error *error)
@@ -70,16 +46,17 @@ static Status run(const Args *args, Error *error)
     if (!inside_policy_load(args_value(args, "policy"), &policy, error))
         return STATUS_FAILED;
 
-    void (*print)(const Rule *, Action) = chosen ? print_whole : print_row;
-    if (args_has(args, "json")) {
-        print = print_json;
-    } else if (args_has(args, "markdown")) {
-        print = print_markdown;
-        start_markdown(&policy);
+    if (args_has(args, "markdown") && !args_has(args, "json")) {
+        output_prose("# Rules");
+        output_end_line();
+        output_prose("`cagecheck rules --markdown` makes this page from the rule table. The "
+                     "actions are those of the `%s` policy. One `block` makes the verdict BLOCKED; "
+                     "otherwise one `hold` makes it HELD. A `note` never changes it.",
+                     policy.name);
     }
     for (RuleId rule = 0; rule < RULE_COUNT; rule++)
         if (!chosen || (chosen & RULE_BIT(rule)))
-            print(rule_get(rule), policy.actions[rule]);
+            print_rule(args, rule_get(rule), action_name(policy.actions[rule]));
     return STATUS_YES;
 }
 

@@ -2,10 +2,11 @@
 #include "cli/command.h"
 #include "cli/help.h"
 #include "cli/output.h"
-#include "cli/run_report.h"
 #include "engine/base/text.h"
 #include "engine/command/presets.h"
 #include "engine/command/run.h"
+#include "engine/receipt/command_wording.h"
+#include "engine/receipt/wording.h"
 
 #define SEE_HELP "; see `cagecheck run --help`"
 
@@ -18,9 +19,8 @@ static void warn(const char *message)
 
 static void row(const char *label, const char *text)
 {
-    output_text(STYLE_STRONG, "%s", label);
-    output_pad(VALUE_COLUMN);
-    output_exact("", bytes_of(text));
+    output_cell(STYLE_STRONG, label, VALUE_COLUMN);
+    output_line("%s", text);
 }
 
 static void rows(Arena *arena, const char *label, const Strings *texts, const char *suffix)
@@ -82,6 +82,37 @@ static bool dry_run(Arena *arena, const RunRequest *request, const Grants *grant
     return true;
 }
 
+/* It prints nothing unless something was refused, or a file that runs later was written. */
+static void report(const Record *record)
+{
+    static const struct {
+        CommandPart id;
+        size_t most;
+    } shown[] = {{COMMAND_PART_REFUSED, 10},   {COMMAND_PART_GRANT, 10},
+                 {COMMAND_PART_NO_GRANT, 2},   {COMMAND_PART_WITHHELD, 10},
+                 {COMMAND_PART_RUNS_LATER, 5}, {COMMAND_PART_SKIPPED, 3}};
+    const Receipt *receipt = &record->receipt;
+    if (receipt->kind != RECEIPT_COMMAND)
+        return;
+    AUTO_ARENA Arena arena = {0};
+    if (receipt->verdict != VERDICT_REFUSED && !receipt->command->runs_later.len) {
+        Section part = command_wording_part(&arena, receipt->command, COMMAND_PART_WITHHELD, 10);
+        if (part.lines.len)
+            output_message("%s: %s", part.label, part.lines.items[0]);
+        return;
+    }
+    for (size_t at = 0; at < ARRAY_LEN(shown); at++) {
+        Section part = command_wording_part(&arena, receipt->command, shown[at].id, shown[at].most);
+        if (part.lines.len)
+            output_message("%s:", part.label);
+        VEC_EACH (line, &part.lines)
+            output_message("  %s", *line);
+    }
+    if (record->position)
+        output_message("The whole receipt: cagecheck show %s",
+                       wording_short_id(&arena, receipt->id));
+}
+
 /* From relay_start on, this is the monitor, whose own exit status nobody sees. */
 static bool run_and_report(const RunRequest *request, Error *error)
 {
@@ -92,7 +123,7 @@ static bool run_and_report(const RunRequest *request, Error *error)
     AUTO_RECORD Record record = {0};
     Db *db = db_open(NULL, DB_WRITE, error);
     bool recorded = db && run_and_record(db, request, &relay, &record, &exit, error);
-    run_report(&record);
+    report(&record);
     db_close(&db);
     relay_finish(&relay, recorded || exit ? exit : STATUS_FAILED);
     return recorded;
@@ -166,11 +197,10 @@ static Status run(const Args *args, Error *error)
         list_presets(args->arena, &file);
         return STATUS_YES;
     }
-    Policy policy;
-    if (!check_usage(args, error) || !policy_load(args_value(args, "policy"), &policy, error))
-        return STATUS_FAILED;
-    bool done = cage(args, &policy, error);
-    policy_free(&policy);
+    CLEANUP(policy_free) Policy policy = {0};
+    bool done = check_usage(args, error) &&
+                policy_load(args_value(args, "policy"), &policy, error) &&
+                cage(args, &policy, error);
     return done ? STATUS_YES : STATUS_FAILED;
 }
 

@@ -25,14 +25,6 @@ static bool judge(Batch *batch, Error *error)
     return true;
 }
 
-/* Else each file's memory goes back to the kernel, and the next file faults it in again. */
-static void keep_freed_memory(void)
-{
-    enum { KEPT = 32 * 1024 * 1024 };
-    mallopt(M_TRIM_THRESHOLD, KEPT);
-    mallopt(M_MMAP_THRESHOLD, KEPT / 8);
-}
-
 static Status run(const Args *args, Error *error)
 {
     Baseline baseline;
@@ -41,7 +33,10 @@ static Status run(const Args *args, Error *error)
                    .all_as_saved = args_has(args, "since"),
                    .prepare = args_has(args, "since") ? find_changes : NULL,
                    .judge = judge};
-    keep_freed_memory();
+    /* Else each file's memory goes back to the kernel, and the next file faults it in again. */
+    enum { KEPT = 32 * 1024 * 1024 };
+    mallopt(M_TRIM_THRESHOLD, KEPT);
+    mallopt(M_MMAP_THRESHOLD, KEPT / 8);
     return batch_run(&batch, error);
 }
 

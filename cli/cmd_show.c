@@ -14,26 +14,21 @@ static bool load(const char *id, Record *record, Error *error)
 
 static Status run(const Args *args, Error *error)
 {
-    if (args_has(args, "json") && args_has(args, "markdown")) {
-        error_set(error, "give either --json or --markdown, not both");
-        return STATUS_FAILED;
-    }
     AUTO_RECORD Record record = {0};
-    if (!load(args->operands.items[0], &record, error))
+    if (!args_either(args, "json", "markdown", error) ||
+        !load(args->operands.items[0], &record, error))
         return STATUS_FAILED;
     if (args_has(args, "json")) {
         output_json(record_to_json(&record));
-        return STATUS_YES;
-    }
-    if (args_has(args, "markdown")) {
+    } else if (args_has(args, "markdown")) {
         receipt_markdown(&record, args_has(args, "source"));
-        return STATUS_YES;
+    } else {
+        if (args_has(args, "source") && !record_is_erased(&record)) {
+            receipt_text_source(&record.receipt);
+            output_end_line();
+        }
+        receipt_text_record(&record, TEXT_WHOLE);
     }
-    if (args_has(args, "source") && !record_is_erased(&record)) {
-        receipt_text_source(&record.receipt);
-        output_end_line();
-    }
-    receipt_text_record(&record, TEXT_WHOLE);
     return STATUS_YES;
 }
 

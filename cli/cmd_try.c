@@ -15,7 +15,7 @@
 static bool read_code(const Args *args, const Policy *policy, GivenCode *code, Error *error)
 {
     const char *command = args_value(args, "command");
-    const char *word = args->operands.len ? args->operands.items[0] : NULL;
+    const char *word = args_operand(args);
     *code = (GivenCode){"-c", .python = args_value(args, "python"), .inputs.args = args->passed_on};
     if (command && word)
         return error_set(error, "give either -c or a file, not both; arguments go after --");
@@ -136,8 +136,8 @@ const Command cmd_try = {
     .operands = "(FILE | - | --command TEXT)",
     .details = "The code may be Python, bash, JavaScript, a diff or a chat answer. It works on a "
                "private view of the folders, and nothing real changes until you apply it; at a "
-               "terminal it asks. What "
-               "follows -- is given to the code as its arguments. Exits 2 not rehearsed, 1 "
+               "terminal it asks. What follows -- is given to the code as its arguments. Exits 2 "
+               "not rehearsed, 1 "
                "BLOCKED, 3 HELD, 0 PASSED.",
     .kind = ARG_FILE,
     .passes_on = ARG_FILE,

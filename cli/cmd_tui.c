@@ -3,7 +3,7 @@
 
 static Status run(const Args *args, Error *error)
 {
-    TuiOptions options = {.file = args->operands.len ? args->operands.items[0] : NULL,
+    TuiOptions options = {.file = args_operand(args),
                           .policy = args_value(args, "policy"),
                           .python = args_value(args, "python"),
                           .project = args_value(args, "project"),

@@ -10,8 +10,11 @@
 
 enum { OPERAND = 1, FIRST_LONG = 256, MOST_TYPOS = 2 };
 
-#define COMMAND_ROW(name) &cmd_##name,
-const Command *const command_table[] = {COMMANDS(COMMAND_ROW) NULL};
+const Command *const command_table[] = {
+    &cmd_tui,     &cmd_check,  &cmd_try,    &cmd_diff,    &cmd_scan,   &cmd_run,      &cmd_agent,
+    &cmd_approve, &cmd_reject, &cmd_apply,  &cmd_undo,    &cmd_show,   &cmd_log,      &cmd_replay,
+    &cmd_release, &cmd_gate,   &cmd_hook,   &cmd_mcp,     &cmd_verify, &cmd_export,   &cmd_forget,
+    &cmd_explain, &cmd_doctor, &cmd_policy, &cmd_presets, &cmd_rules,  &cmd_complete, NULL};
 
 static const Option help_option = {"help", NULL, "show this help", 'h'};
 
@@ -69,11 +72,6 @@ size_t command_most(const Command *command)
     return !command->operands ? 0 : strstr(command->operands, "...") ? SIZE_MAX : 1;
 }
 
-static bool needs_operand(const Command *command)
-{
-    return command->operands && *command->operands != '[' && !strstr(command->operands, "| --");
-}
-
 static bool has_option(const Options *options, const char *name)
 {
     VEC_EACH (option, options)
@@ -112,18 +110,17 @@ static Grammar grammar_of(Arena *arena, const Command *command)
 
     /* "-" keeps operands in place, so that they can be told from what follows "--"; "+" stops
      * at the first. */
-    AUTO_BUF Buf letters = {0};
-    buf_add_text(&letters, command->wraps ? "+:" : "-:");
+    grammar.letters = command->wraps ? "+:" : "-:";
     VEC_EACH (each, &grammar.options) {
         const Option *option = *each;
         VEC_PUSH(arena, &grammar.longs,
                  (struct option){option->name, option->value ? required_argument : no_argument,
                                  NULL, FIRST_LONG + (int)grammar.longs.len});
         if (option->letter)
-            buf_printf(&letters, "%c%s", option->letter, option->value ? ":" : "");
+            grammar.letters = arena_printf(arena, "%s%c%s", grammar.letters, option->letter,
+                                           option->value ? ":" : "");
     }
     VEC_PUSH(arena, &grammar.longs, (struct option){0});
-    grammar.letters = arena_strdup(arena, buf_text(&letters));
     return grammar;
 }
 
@@ -155,9 +152,8 @@ static bool refuse_option(Arena *arena, const Grammar *grammar, const Option *op
     if (option)
         return error_set(error, "--%s takes no value", option->name);
     Strings names = {0};
-    VEC_EACH (each, &grammar->longs)
-        if (each->name)
-            VEC_PUSH(arena, &names, each->name);
+    VEC_EACH (each, &grammar->options)
+        VEC_PUSH(arena, &names, (*each)->name);
     const char *name = word + strspn(word, "-");
     const char *meant = nearest(&names, arena_copy(arena, name, strcspn(name, "=")));
     return meant ? error_set(error, "%s is not an option here (did you mean --%s?)", word, meant)
@@ -193,7 +189,7 @@ static bool read_words(const Command *command, int argc, char **argv, Args *args
 
 static void choose_subcommand(Args *args)
 {
-    const char *word = args->operands.len ? args->operands.items[0] : NULL;
+    const char *word = args_operand(args);
     for (const Command *each = args->command->subcommands; word && each && each->name; each++) {
         if (text_equal(word, command_word(each))) {
             args->command = each;
@@ -258,7 +254,8 @@ static bool count_operands(Args *args, Error *error)
     if (command->passes_on == ARG_COMMAND && !args->passed_on.len)
         return error_set(error, "%s needs %s, then -- and a COMMAND", command->name,
                          command->operands);
-    if (!args->operands.len && needs_operand(command))
+    if (!args->operands.len && command->operands && *command->operands != '[' &&
+        !strstr(command->operands, "| --"))
         return error_set(error, "%s needs %s", command->name, command->operands);
     size_t most = command_most(command);
     return args->operands.len <= most ||
@@ -297,13 +294,24 @@ bool args_has(const Args *args, const char *name)
     return args_value(args, name) != NULL;
 }
 
+const char *args_operand(const Args *args)
+{
+    return args->operands.len ? args->operands.items[0] : NULL;
+}
+
+bool args_either(const Args *args, const char *one, const char *other, Error *error)
+{
+    return !args_has(args, one) || !args_has(args, other) ||
+           error_set(error, "give either --%s or --%s, not both", one, other);
+}
+
 bool args_number(const Args *args, const char *name, size_t least, size_t *number, Error *error)
 {
     const char *word = args_value(args, name);
     if (!word)
         return true;
     size_t given = strtoul(word, NULL, 10);
-    if (!*word || word[strspn(word, "0123456789")] || given < least)
+    if (!text_is_made_of(word, "0123456789") || given < least)
         return error_set(error, "--%s takes a number from %zu up, not '%s'", name, least, word);
     *number = given;
     return true;

@@ -1,4 +1,4 @@
-/* A command is a descriptor and one function, in a file of its own, and a row of COMMANDS.
+/* A command is a descriptor and one function, in a file of its own, and a row of command_table.
  * Dispatch, parsing, help and completion all follow from the descriptor. */
 #pragma once
 
@@ -29,7 +29,6 @@ typedef enum {
     ARG_RECEIPT,
     ARG_AGENT,
     ARG_BRANCH,
-    ARG_KIND_COUNT
 } ArgKind;
 
 typedef struct {
@@ -90,40 +89,12 @@ struct Command {
     Status (*run)(const Args *args, Error *error);
 };
 
-/* In the order of the help. */
-#define COMMANDS(X)                                                                                \
-    X(tui)                                                                                         \
-    X(check)                                                                                       \
-    X(try)                                                                                         \
-    X(diff)                                                                                        \
-    X(scan)                                                                                        \
-    X(run)                                                                                         \
-    X(agent)                                                                                       \
-    X(approve)                                                                                     \
-    X(reject)                                                                                      \
-    X(apply)                                                                                       \
-    X(undo)                                                                                        \
-    X(show)                                                                                        \
-    X(log)                                                                                         \
-    X(replay)                                                                                      \
-    X(release)                                                                                     \
-    X(gate)                                                                                        \
-    X(hook)                                                                                        \
-    X(mcp)                                                                                         \
-    X(verify)                                                                                      \
-    X(export)                                                                                      \
-    X(forget)                                                                                      \
-    X(explain)                                                                                     \
-    X(doctor)                                                                                      \
-    X(policy)                                                                                      \
-    X(presets)                                                                                     \
-    X(rules)                                                                                       \
-    X(complete)
+extern const Command cmd_tui, cmd_check, cmd_try, cmd_diff, cmd_scan, cmd_run, cmd_agent,
+    cmd_approve, cmd_reject, cmd_apply, cmd_undo, cmd_show, cmd_log, cmd_replay, cmd_release,
+    cmd_gate, cmd_hook, cmd_mcp, cmd_verify, cmd_export, cmd_forget, cmd_explain, cmd_doctor,
+    cmd_policy, cmd_presets, cmd_rules, cmd_complete;
 
-#define COMMAND_DECLARE(name) extern const Command cmd_##name;
-COMMANDS(COMMAND_DECLARE)
-
-/* Ends with NULL. */
+/* In the order of the help. Ends with NULL. */
 extern const Command *const command_table[];
 
 /* If there is none, the error suggests the nearest. */
@@ -148,11 +119,16 @@ bool command_parse(int argc, char **argv, Args *args, Error *error);
  * follows the end of the options is in `passed_on`. */
 bool command_read(int argc, char **argv, Args *args, Error *error);
 
-/* The option's value, or NULL if it was not given; whether it was; every value that it was given.
- */
+/* The option's value, or NULL; whether it was given; every value that it was given. */
 const char *args_value(const Args *args, const char *name);
 bool args_has(const Args *args, const char *name);
 Strings args_values(const Args *args, const char *name);
+
+/* The first operand, or NULL. */
+const char *args_operand(const Args *args);
+
+/* Fails if both of these options were given. */
+bool args_either(const Args *args, const char *one, const char *other, Error *error);
 
 /* Leaves `number` as it is if the option was not given. One too large becomes the largest. */
 bool args_number(const Args *args, const char *name, size_t least, size_t *number, Error *error);

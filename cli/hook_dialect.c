@@ -37,8 +37,7 @@ static const char *get_text(const Call *call, const char *key)
 
 static const char *optional(const json_t *fields, const char *key)
 {
-    const char *text = json_text_at(fields, key);
-    return text && *text ? text : NULL;
+    return text_or_null(json_text_at(fields, key));
 }
 
 static const char *absolute(const Call *call, const char *path)

@@ -2,6 +2,7 @@
 
 #include "cli/progress.h"
 #include "engine/base/file.h"
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 
 #include <inttypes.h>
@@ -18,7 +19,7 @@ static void add_line(Buf *shown, Bytes line, size_t width)
     line.size -= line.size && line.data[line.size - 1] == '\r';
     const char *redrawn = memrchr(line.data, '\r', line.size);
     if (redrawn)
-        line = (Bytes){redrawn + 1, line.size - (size_t)(redrawn + 1 - line.data)};
+        line = line_skip(line, (size_t)(redrawn + 1 - line.data));
     text_add_visible(&visible, line, false);
     Bytes rest = buf_bytes(&visible);
     do {
@@ -26,7 +27,7 @@ static void add_line(Buf *shown, Bytes line, size_t width)
         while (size < rest.size && (rest.data[size] & 0xc0) == 0x80)
             size--;
         buf_printf(shown, "  | %.*s\n", (int)size, rest.data);
-        rest = (Bytes){rest.data + size, rest.size - size};
+        rest = line_skip(rest, size);
     } while (rest.size);
 }
 
@@ -54,11 +55,8 @@ static void show_waiting(LiveOutput *live, Buf *waiting, bool all)
     size_t width = isatty(STDERR_FILENO) ? MAX(progress_columns(), NARROWEST) - MARGIN : SIZE_MAX;
     Bytes text =
         secrets_mask_known(&arena, arena_bytes(&arena, (Bytes){waiting->data, size}), &live->known);
-    for (const char *at = text.data, *end = at + text.size, *next; at < end; at = next + 1) {
-        next = memchr(at, '\n', (size_t)(end - at));
-        next = next ? next : end;
-        add_line(&shown, (Bytes){at, (size_t)(next - at)}, width);
-    }
+    for (Bytes line; line_next(&text, &line);)
+        add_line(&shown, line, width);
     buf_drop(waiting, size);
     if ((live->shown += shown.size) > MOST_SHOWN)
         buf_add_text(&shown, "Of the rest of its output, the receipt has the end.\n");
@@ -74,15 +72,13 @@ static void on_output(void *context, int stream, Bytes piece)
     if (waiting->size <= MOST_WAITING)
         return;
     /* No terminal keeps up with a flood, and nobody reads one. */
-    AUTO_ARENA Arena arena = {0};
     size_t whole = whole_part(buf_bytes(waiting));
     whole = whole ? whole : waiting->size;
-    buf_drop(waiting, whole);
-    const char *note = arena_printf(&arena, "[%zu bytes are left out]\n", whole);
-    Bytes rest = arena_bytes(&arena, buf_bytes(waiting));
-    buf_resize(waiting, 0);
-    buf_add_text(waiting, note);
-    buf_add(waiting, rest.data, rest.size);
+    Buf rest = {0};
+    buf_printf(&rest, "[%zu bytes are left out]\n", whole);
+    buf_add(&rest, waiting->data + whole, waiting->size - whole);
+    buf_free(waiting);
+    *waiting = rest;
 }
 
 static void on_progress(void *context, int64_t ms, uint64_t files)

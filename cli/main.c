@@ -39,13 +39,11 @@ static bool fill_standard_streams(void)
 static Status show_help(const char *name, Error *error)
 {
     const Command *command = name ? command_find(name, error) : NULL;
-    if (name && !command)
-        return STATUS_FAILED;
     if (command)
         help_command(command);
-    else
+    else if (!name)
         help_overview();
-    return STATUS_YES;
+    return command || !name ? STATUS_YES : STATUS_FAILED;
 }
 
 static Status dispatch(int argc, char **argv, Error *error)

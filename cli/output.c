@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 #include "engine/policy/secrets/secrets.h"
 
@@ -14,44 +15,33 @@
 enum { PAGE_WIDTH = 80, TAB_WIDTH = 8, NARROWEST = 24, FOLD_INDENT = 4 };
 
 static const char *const style_codes[] = {
-    [STYLE_STRONG] = "1", [STYLE_FAINT] = "2",  [STYLE_GOOD] = "1;32",  [STYLE_WARN] = "1;33",
-    [STYLE_BAD] = "1;31", [STYLE_ADDED] = "32", [STYLE_REMOVED] = "31",
+    [STYLE_STRONG] = "\033[1m",   [STYLE_FAINT] = "\033[2m",  [STYLE_GOOD] = "\033[1;32m",
+    [STYLE_WARN] = "\033[1;33m",  [STYLE_BAD] = "\033[1;31m", [STYLE_ADDED] = "\033[32m",
+    [STYLE_REMOVED] = "\033[31m",
 };
 
 /* Standard output is the process's own, and so is what is known about it. */
 static struct {
-    bool known, colour;
-    size_t width; /* the terminal's; SIZE_MAX for anything else */
+    bool colour;
+    size_t width; /* the terminal's; SIZE_MAX for anything else; 0 until it is asked for */
     size_t column;
     int failure; /* errno of the first write that failed */
 } out;
 
-static void look_at_terminal(void)
+static size_t terminal_width(void)
 {
-    if (out.known)
-        return;
-    out.known = true;
-    out.width = SIZE_MAX;
     struct winsize size;
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0)
-        return;
-    out.width = size.ws_col ? MAX(size.ws_col, NARROWEST) : PAGE_WIDTH;
-    const char *no_colour = getenv("NO_COLOR");
-    out.colour = !(no_colour && *no_colour) && !text_equal(getenv("TERM"), "dumb");
+    if (!out.width && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0) {
+        out.width = size.ws_col ? MAX(size.ws_col, NARROWEST) : PAGE_WIDTH;
+        out.colour = !*text_or_empty(getenv("NO_COLOR")) && !text_equal(getenv("TERM"), "dumb");
+    }
+    return out.width = out.width ? out.width : SIZE_MAX;
 }
 
 static void put(const char *data, size_t size)
 {
     if (!out.failure && (fwrite(data, 1, size, stdout) != size || ferror(stdout)))
         out.failure = errno;
-}
-
-static void put_style(const char *code)
-{
-    if (out.colour) {
-        AUTO_FREE char *escape = mem_printf("\033[%sm", code);
-        put(escape, strlen(escape));
-    }
 }
 
 void output_end_line(void)
@@ -73,7 +63,7 @@ static size_t fit(Bytes text, size_t *column, size_t limit)
     size_t at = 0;
     while (at < text.size) {
         int32_t codepoint;
-        size_t length = text_next((Bytes){text.data + at, text.size - at}, &codepoint);
+        size_t length = text_next(line_skip(text, at), &codepoint);
         size_t width = codepoint == '\t' ? TAB_WIDTH - *column % TAB_WIDTH
                                          : (size_t)utf8proc_charwidth(codepoint);
         if (*column + width > limit)
@@ -95,12 +85,11 @@ static void fold(size_t indent, const char *margin)
 /* `text` has been made visible. */
 static void put_folded(Bytes text, size_t indent, const char *margin)
 {
-    look_at_terminal();
-    indent = MIN(indent, out.width / 2);
+    indent = MIN(indent, terminal_width() / 2);
     for (;;) {
         size_t size = fit(text, &out.column, out.width);
         put(text.data, size);
-        text = (Bytes){text.data + size, text.size - size};
+        text = line_skip(text, size);
         if (!text.size)
             return;
         fold(indent, margin);
@@ -109,30 +98,29 @@ static void put_folded(Bytes text, size_t indent, const char *margin)
 
 static void put_styled(TextStyle style, Bytes text, size_t indent, const char *margin)
 {
-    look_at_terminal();
-    if (style != STYLE_PLAIN)
-        put_style(style_codes[style]);
+    bool styled = output_is_terminal() && out.colour && style != STYLE_PLAIN;
+    if (styled)
+        put(style_codes[style], strlen(style_codes[style]));
     put_folded(text, indent, margin);
-    if (style != STYLE_PLAIN)
-        put_style("0");
-}
-
-__attribute__((format(printf, 2, 0))) static void format_visible(Buf *visible, const char *format,
-                                                                 va_list args)
-{
-    AUTO_BUF Buf text = {0};
-    buf_vprintf(&text, format, args);
-    text_add_visible(visible, buf_bytes(&text), false);
+    if (styled)
+        put("\033[0m", strlen("\033[0m"));
 }
 
 void output_text(TextStyle style, const char *format, ...)
 {
-    AUTO_BUF Buf text = {0};
+    AUTO_BUF Buf text = {0}, visible = {0};
     va_list args;
     va_start(args, format);
-    format_visible(&text, format, args);
+    buf_vprintf(&text, format, args);
     va_end(args);
-    put_styled(style, buf_bytes(&text), FOLD_INDENT, "");
+    text_add_visible(&visible, buf_bytes(&text), false);
+    put_styled(style, buf_bytes(&visible), FOLD_INDENT, "");
+}
+
+void output_cell(TextStyle style, const char *text, size_t column)
+{
+    output_text(style, "%s", text);
+    output_pad(column);
 }
 
 /* Breaks visible text between words, to stay within `limit` where a word allows it. */
@@ -147,7 +135,7 @@ static void put_words(const char *rest, size_t indent, size_t limit, const char 
                 fold(indent, margin);
             else
                 output_end_line();
-            word = (Bytes){word.data + spaces, word.size - spaces};
+            word = line_skip(word, spaces);
         }
         put_folded(word, indent, margin);
     }
@@ -155,14 +143,13 @@ static void put_words(const char *rest, size_t indent, size_t limit, const char 
 
 void output_prose(const char *format, ...)
 {
-    AUTO_BUF Buf text = {0};
+    AUTO_BUF Buf text = {0}, visible = {0};
     va_list args;
     va_start(args, format);
-    format_visible(&text, format, args);
+    buf_vprintf(&text, format, args);
     va_end(args);
-
-    look_at_terminal();
-    put_words(buf_text(&text), out.column, MIN(out.width, PAGE_WIDTH), "");
+    text_add_visible(&visible, buf_bytes(&text), false);
+    put_words(buf_text(&visible), out.column, MIN(terminal_width(), PAGE_WIDTH), "");
     output_end_line();
 }
 
@@ -180,10 +167,41 @@ void output_exact(const char *margin, Bytes text)
     output_styled(STYLE_PLAIN, margin, text);
 }
 
+void output_line(const char *format, ...)
+{
+    AUTO_BUF Buf text = {0};
+    va_list args;
+    va_start(args, format);
+    buf_vprintf(&text, format, args);
+    va_end(args);
+    output_exact("", buf_bytes(&text));
+}
+
+void output_field(const char *label, const char *format, ...)
+{
+    AUTO_BUF Buf text = {0};
+    va_list args;
+    va_start(args, format);
+    buf_vprintf(&text, format, args);
+    va_end(args);
+    output_cell(STYLE_STRONG, label, FIELD_COLUMN);
+    output_prose("%s", buf_text(&text));
+}
+
+void output_field_exact(const char *label, const char *format, ...)
+{
+    AUTO_BUF Buf text = {0};
+    va_list args;
+    va_start(args, format);
+    buf_vprintf(&text, format, args);
+    va_end(args);
+    output_cell(STYLE_STRONG, label, FIELD_COLUMN);
+    output_exact("", buf_bytes(&text));
+}
+
 bool output_is_terminal(void)
 {
-    look_at_terminal();
-    return out.width != SIZE_MAX;
+    return terminal_width() != SIZE_MAX;
 }
 
 void output_data(TextStyle style, Bytes line)
@@ -198,27 +216,22 @@ void output_data(TextStyle style, Bytes line)
 
 void output_lines(const char *text)
 {
-    while (*text) {
-        size_t size = strcspn(text, "\n");
-        output_exact("", (Bytes){text, size});
-        text += size + (text[size] == '\n');
-    }
+    for (Bytes rest = bytes_of(text), line; line_next(&rest, &line);)
+        output_exact("", line);
 }
 
 void output_flowing(size_t indent, const char *margin, Bytes text)
 {
     AUTO_BUF Buf visible = {0};
     text_add_visible(&visible, text, !memchr(text.data, '\n', text.size));
-    look_at_terminal();
-    put_words(buf_text(&visible), indent, out.width, margin);
+    put_words(buf_text(&visible), indent, terminal_width(), margin);
 }
 
 void output_clipped(const char *text)
 {
     AUTO_BUF Buf visible = {0};
     text_add_visible(&visible, bytes_of(text), false);
-    look_at_terminal();
-    put(buf_text(&visible), fit(buf_bytes(&visible), &out.column, out.width));
+    put(buf_text(&visible), fit(buf_bytes(&visible), &out.column, terminal_width()));
     output_end_line();
 }
 
@@ -252,7 +265,7 @@ void output_json(json_t *json)
             buf_printf(&line, "\\u%04X", point);
         else
             buf_printf(&line, "\\u%04X\\u%04X", 0xd7c0 + (point >> 10), 0xdc00 + (point & 0x3ff));
-        rest = (Bytes){rest.data + length, rest.size - length};
+        rest = line_skip(rest, length);
     }
     put(line.data, line.size);
     output_end_line();
@@ -270,13 +283,12 @@ bool output_flush(Error *error)
 void output_message(const char *format, ...)
 {
     AUTO_ARENA Arena arena = {0};
+    AUTO_BUF Buf message = {0}, visible = {0};
     va_list args;
     va_start(args, format);
-    const char *message = arena_vprintf(&arena, format, args);
+    buf_vprintf(&message, format, args);
     va_end(args);
-
-    AUTO_BUF Buf visible = {0};
-    text_add_visible(&visible, secrets_mask(&arena, bytes_of(message)), false);
+    text_add_visible(&visible, secrets_mask(&arena, buf_bytes(&message)), false);
     /* Keeps the two streams in order. A failure is remembered, for main to report. */
     AUTO_ERROR Error later = {0};
     output_flush(&later);

@@ -28,6 +28,9 @@ void output_text(TextStyle style, const char *format, ...) PRINTF_LIKE(2);
 /* Adds spaces up to this column, counted from 0, and at least one. */
 void output_pad(size_t column);
 
+/* Adds the text, and then pads to this column. */
+void output_cell(TextStyle style, const char *text, size_t column);
+
 /* Adds prose, broken between words to fit 80 columns, and ends the line. Further lines start under
  * its first word. */
 void output_prose(const char *format, ...) PRINTF_LIKE(1);
@@ -36,8 +39,14 @@ void output_prose(const char *format, ...) PRINTF_LIKE(1);
  * the rest goes under its start, after `margin`. */
 void output_exact(const char *margin, Bytes text);
 
-/* The same in a style. */
+/* The same in a style; and with no margin. */
 void output_styled(TextStyle style, const char *margin, Bytes text);
+void output_line(const char *format, ...) PRINTF_LIKE(1);
+
+/* A label and its value: prose, or what gets copied, which is never broken between words. */
+enum { FIELD_COLUMN = 10 };
+void output_field(const char *label, const char *format, ...) PRINTF_LIKE(2);
+void output_field_exact(const char *label, const char *format, ...) PRINTF_LIKE(2);
 
 /* A whole line for another program, byte for byte. Only a terminal gets it as output_styled would
  * print it. */

@@ -72,15 +72,12 @@ void progress_show(size_t done)
         return;
     next_ms = clock_ms() + EVERY_MS;
     size_t columns = progress_columns();
-    AUTO_BUF Buf count = {0};
-    buf_printf(&count, "] %zu/%zu", done, total);
-    if (columns < count.size + 3)
+    AUTO_FREE char *count = mem_printf("] %zu/%zu", done, total);
+    if (columns < strlen(count) + 3)
         return;
-    size_t width = MIN(columns - count.size - 2, WIDEST);
-    AUTO_BUF Buf line = {0};
-    buf_add_char(&line, '[');
+    size_t width = MIN(columns - strlen(count) - 2, WIDEST);
+    AUTO_FREE char *line = mem_printf("[%*s%s", (int)width, "", count);
     for (size_t at = 0; at < width; at++)
-        buf_add_char(&line, at < done * width / total ? '#' : '.');
-    buf_add_text(&line, buf_text(&count));
-    progress_say(buf_text(&line));
+        line[1 + at] = at < done * width / total ? '#' : '.';
+    progress_say(line);
 }

@@ -3,6 +3,7 @@
 #include "app/decide.h"
 #include "app/describe.h"
 #include "cli/output.h"
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 
 #include <string.h>
@@ -10,16 +11,6 @@
 
 /* A forge refuses a long comment: GitHub's limit is 65,536 characters. */
 enum { MOST_FINDINGS = 20, LONGEST_SPAN = 400, LONGEST_BLOCK = 8000, LONGEST_SOURCE = 20000 };
-
-PRINTF_LIKE(1) static void line(const char *format, ...)
-{
-    AUTO_BUF Buf text = {0};
-    va_list args;
-    va_start(args, format);
-    buf_vprintf(&text, format, args);
-    va_end(args);
-    output_exact("", buf_bytes(&text));
-}
 
 /* As much as fits, cut between characters, with everything hidden spelled out. */
 static const char *visible(Arena *arena, const char *text, size_t most, bool lines, bool *cut)
@@ -30,7 +21,7 @@ static const char *visible(Arena *arena, const char *text, size_t most, bool lin
         int32_t codepoint;
         size_t length = text_next(rest, &codepoint);
         text_add_visible(&out, (Bytes){rest.data, length}, lines);
-        rest = (Bytes){rest.data + length, rest.size - length};
+        rest = line_skip(rest, length);
     }
     *cut = rest.size;
     return arena_strdup(arena, buf_text(&out));
@@ -77,28 +68,28 @@ static void print_block(Arena *arena, const char *title, const char *language,
     bool cut;
     const char *text = visible(arena, untrusted, most, true, &cut);
     const char *fence = delimiter(arena, &text, 3);
-    line("%s", "");
-    line("**%s**%s", title, cut ? " (its start)" : "");
-    line("%s", "");
-    line("%s%s", fence, language);
+    output_end_line();
+    output_line("**%s**%s", title, cut ? " (its start)" : "");
+    output_end_line();
+    output_line("%s%s", fence, language);
     output_lines(text);
-    line("%s", fence);
+    output_line("%s", fence);
 }
 
 static void print_finding(Arena *arena, const WordedFinding *worded)
 {
     const Finding *finding = worded->finding;
     const Rule *rule = rule_get(finding->rule);
-    line("- **%s** `%s`%s%s, seen by %s", action_name(finding->action), rule->id,
-         worded->place ? " at " : "", worded->place ? span(arena, worded->place) : "",
-         worded->seen_by);
+    output_line("- **%s** `%s`%s%s, seen by %s", action_name(finding->action), rule->id,
+                worded->place ? " at " : "", worded->place ? span(arena, worded->place) : "",
+                worded->seen_by);
     if (worded->code)
-        line("  - Code: %s", span(arena, worded->code));
+        output_line("  - Code: %s", span(arena, worded->code));
     if (finding->target)
-        line("  - Target: %s", span(arena, finding->target));
-    line("  - Why: %s", text_equal(worded->why, rule->message) ? prose(arena, rule->message)
-                                                               : span(arena, worded->why));
-    line("  - Instead: %s", prose(arena, worded->instead));
+        output_line("  - Target: %s", span(arena, finding->target));
+    output_line("  - Why: %s", text_equal(worded->why, rule->message) ? prose(arena, rule->message)
+                                                                      : span(arena, worded->why));
+    output_line("  - Instead: %s", prose(arena, worded->instead));
 }
 
 static const char *stressed(Arena *arena, const char *text, const char *stress)
@@ -126,7 +117,7 @@ static void print_section(Arena *arena, const Section *section)
                     LONGEST_BLOCK);
     } else {
         VEC_EACH (each, &section->lines)
-            line("- %s: %s", section->label, stressed(arena, *each, section->stress));
+            output_line("- %s: %s", section->label, stressed(arena, *each, section->stress));
     }
 }
 
@@ -162,17 +153,17 @@ static void print_changes(const Description *description)
 static void print_head(const Description *description, const Receipt *receipt)
 {
     Arena *arena = description->arena;
-    line("### CageCheck: %s %s", verdict_name(receipt->verdict), span(arena, receipt->name));
-    line("%s", "");
+    output_line("### CageCheck: %s %s", verdict_name(receipt->verdict), span(arena, receipt->name));
+    output_end_line();
     VEC_EACH (section, &description->sections)
         if (section->topic == TOPIC_WARNING) {
-            line("**%s**: %s", section->label, span(arena, section->lines.items[0]));
-            line("%s", "");
+            output_line("**%s**: %s", section->label, span(arena, section->lines.items[0]));
+            output_end_line();
         }
     if (receipt->kind == RECEIPT_COMMAND)
-        line("Command: %s", span(arena, description->subject));
-    line("%s%s%s", text_or_empty(description->counts), description->counts ? "; " : "",
-         span(arena, text_join_all(arena, &description->sections.items[0].lines, "; ")));
+        output_line("Command: %s", span(arena, description->subject));
+    output_line("%s%s%s", text_or_empty(description->counts), description->counts ? "; " : "",
+                span(arena, text_join_all(arena, &description->sections.items[0].lines, "; ")));
 }
 
 void receipt_markdown(const Record *record, bool with_source)
@@ -182,7 +173,7 @@ void receipt_markdown(const Record *record, bool with_source)
     Description description = record_describe(&arena, record, remedy_flags, MOST_FINDINGS);
     print_head(&description, receipt);
     if (description.findings.len)
-        line("%s", "");
+        output_end_line();
     VEC_EACH (worded, &description.findings)
         print_finding(&arena, worded);
     print_topics(&description, TOPIC_OMITTED, TOPIC_OMITTED);
@@ -194,16 +185,16 @@ void receipt_markdown(const Record *record, bool with_source)
     print_topics(&description, TOPIC_OUTPUT, TOPIC_OUTPUT);
     print_changes(&description);
     print_topics(&description, TOPIC_ADVICE, TOPIC_LAST);
-    line("%s", "");
-    line("**Record**");
-    line("%s", "");
+    output_end_line();
+    output_line("**Record**");
+    output_end_line();
     print_topics(&description, TOPIC_INTAKE, TOPIC_REPLAY);
     print_topics(&description, TOPIC_EARLIER, TOPIC_DECISION);
     if (verdict_is_command(receipt->verdict))
         return;
     if (record->decision.state == DECISION_NONE)
-        line("- Decision: none%s", record->earlier.state == DECISION_NONE ? "" : " since");
+        output_line("- Decision: none%s", record->earlier.state == DECISION_NONE ? "" : " since");
     const Refusal *barred = decision_refusal(record, NULL);
     if (barred)
-        line("- It cannot be approved: %s.", prose(&arena, barred->reason));
+        output_line("- It cannot be approved: %s.", prose(&arena, barred->reason));
 }

@@ -4,6 +4,7 @@
 #include "app/describe.h"
 #include "app/release.h"
 #include "cli/output.h"
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 #include "engine/change/stage.h"
 #include "engine/finding/contained.h"
@@ -11,30 +12,10 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { VALUE_COLUMN = 10, BRIEF_FINDINGS = 12, BRIEF_HEAD = 30, BRIEF_TAIL = 10 };
+enum { BRIEF_FINDINGS = 12, BRIEF_HEAD = 30, BRIEF_TAIL = 10 };
 
 /* Whatever the snippet wrote or printed stands behind this, and nothing else does. */
 #define QUOTE "| "
-
-void receipt_text_label(const char *label)
-{
-    output_text(STYLE_STRONG, "%s", label);
-    output_pad(VALUE_COLUMN);
-}
-
-void receipt_text_field(const char *label, const char *prose)
-{
-    if (prose) {
-        receipt_text_label(label);
-        output_prose("%s", prose);
-    }
-}
-
-void receipt_text_exact(const char *label, const char *text)
-{
-    receipt_text_label(label);
-    output_exact("", bytes_of(text));
-}
 
 static void quote(Bytes line)
 {
@@ -42,24 +23,16 @@ static void quote(Bytes line)
     output_exact(QUOTE, line);
 }
 
-static Bytes take_line(const char **rest)
-{
-    Bytes line = {*rest, strcspn(*rest, "\n")};
-    *rest += line.size + ((*rest)[line.size] == '\n');
-    return line;
-}
-
 static void print_policy_line(const Finding *finding)
 {
     if (!finding->policy_line) {
-        receipt_text_field("  policy", "No policy line turns this block into a hold.");
+        output_field("  policy", "No policy line turns this block into a hold.");
         return;
     }
-    receipt_text_field("  policy",
-                       "A person can have this held for review, by adding to the policy:");
-    for (const char *rest = finding->policy_line; *rest;) {
-        output_pad(VALUE_COLUMN + 2);
-        output_exact("", take_line(&rest));
+    output_field("  policy", "A person can have this held for review, by adding to the policy:");
+    for (Bytes rest = bytes_of(finding->policy_line), line; line_next(&rest, &line);) {
+        output_pad(FIELD_COLUMN + 2);
+        output_exact("", line);
     }
 }
 
@@ -70,21 +43,20 @@ static void print_finding(const WordedFinding *worded, const Finding *previous)
     bool blocks = finding->action == ACTION_BLOCK;
     bool again = previous && previous->rule == finding->rule;
     output_end_line();
-    output_text(blocks ? STYLE_BAD : STYLE_WARN, "%s", action_name(finding->action));
-    output_pad(VALUE_COLUMN);
+    output_cell(blocks ? STYLE_BAD : STYLE_WARN, action_name(finding->action), FIELD_COLUMN);
     output_text(STYLE_STRONG, "%s", rule_get(finding->rule)->id);
     output_text(STYLE_PLAIN, "%s%s, seen by %s", worded->place ? " at " : "",
-                worded->place ? worded->place : "", worded->seen_by);
+                text_or_empty(worded->place), worded->seen_by);
     output_end_line();
     if (worded->code) {
-        receipt_text_label("  code");
+        output_cell(STYLE_STRONG, "  code", FIELD_COLUMN);
         quote(bytes_of(worded->code));
     }
     if (finding->target)
-        receipt_text_exact("  target", finding->target);
-    receipt_text_field("  why", worded->why);
+        output_field_exact("  target", "%s", finding->target);
+    output_field("  why", "%s", worded->why);
     if (!again)
-        receipt_text_field("  instead", worded->instead);
+        output_field("  instead", "%s", worded->instead);
     if (blocks && !(again && text_equal(previous->policy_line, finding->policy_line)))
         print_policy_line(finding);
 }
@@ -93,20 +65,16 @@ static void print_finding(const WordedFinding *worded, const Finding *previous)
 static void print_quoted(const Section *section, const char *shortened)
 {
     AUTO_ARENA Arena arena = {0};
-    const char *text = section->lines.items[0];
-    size_t count = 0;
-    for (const char *rest = text; *rest; take_line(&rest))
-        count++;
+    Strings lines = text_split(&arena, bytes_of(section->lines.items[0]), '\n');
+    size_t count = lines.len;
     bool shorten = shortened && count > BRIEF_HEAD + BRIEF_TAIL + 1;
     for (size_t at = 0; at < count; at++) {
-        Bytes line = take_line(&text);
         if (!shorten || at < BRIEF_HEAD || at >= count - BRIEF_TAIL) {
-            receipt_text_label(at ? "" : section->label);
-            quote(line);
+            output_cell(STYLE_STRONG, at ? "" : section->label, FIELD_COLUMN);
+            quote(bytes_of(lines.items[at]));
         } else if (at == BRIEF_HEAD) {
-            receipt_text_field("", arena_printf(&arena, "%zu more lines: cagecheck show %s",
-                                                count - BRIEF_HEAD - BRIEF_TAIL,
-                                                wording_short_id(&arena, shortened)));
+            output_field("", "%zu more lines: cagecheck show %s", count - BRIEF_HEAD - BRIEF_TAIL,
+                         wording_short_id(&arena, shortened));
         }
     }
 }
@@ -114,8 +82,8 @@ static void print_quoted(const Section *section, const char *shortened)
 static void print_lines(const char *label, const Section *section)
 {
     VEC_EACH (line, &section->lines)
-        (section->form == LINES_EXACT ? receipt_text_exact : receipt_text_field)(
-            line == section->lines.items ? label : "", *line);
+        (section->form == LINES_EXACT ? output_field_exact : output_field)(
+            line == section->lines.items ? label : "", "%s", *line);
 }
 
 static void print_change(const Section *section)
@@ -123,7 +91,7 @@ static void print_change(const Section *section)
     output_text(section->is_held ? STYLE_WARN : STYLE_PLAIN, "%c %s", section->is_held ? '!' : ' ',
                 section->label);
     VEC_EACH (line, &section->lines) {
-        size_t indent = VALUE_COLUMN + (line == section->lines.items ? 0 : 2);
+        size_t indent = FIELD_COLUMN + (line == section->lines.items ? 0 : 2);
         output_pad(indent);
         output_flowing(indent + 2, "", bytes_of(*line));
         output_end_line();
@@ -132,15 +100,15 @@ static void print_change(const Section *section)
 
 static void print_diff(const Section *section)
 {
-    for (const char *rest = section->lines.items[0]; *rest;) {
-        char sign = *rest;
-        output_pad(VALUE_COLUMN);
+    for (Bytes rest = bytes_of(section->lines.items[0]), line; line_next(&rest, &line);) {
+        char sign = *line.data;
+        output_pad(FIELD_COLUMN);
         output_text(STYLE_FAINT, QUOTE);
         output_styled(sign == '+'   ? STYLE_ADDED
                       : sign == '-' ? STYLE_REMOVED
                       : sign == ' ' ? STYLE_PLAIN
                                     : STYLE_FAINT,
-                      QUOTE, take_line(&rest));
+                      QUOTE, line);
     }
 }
 
@@ -149,23 +117,14 @@ static bool has_heading(const Section *section)
     return section->topic >= TOPIC_ADVICE;
 }
 
-/* Whether a blank line follows it. */
-static bool stands_apart(const Section *section)
-{
-    return section->topic <= TOPIC_CHANGES || has_heading(section);
-}
-
 /* The first section is the outcome, which goes under the verdict. */
 static void print_description(const Description *description, Verdict verdict, TopicSet topics,
                               const char *shortened)
 {
     const WordedFindings *findings = &description->findings;
-    output_text(output_verdict_style(verdict), "%s", verdict_name(verdict));
-    output_pad(VALUE_COLUMN);
-    output_exact("",
-                 bytes_of(findings->len ? arena_printf(description->arena, "%s: %s",
-                                                       description->subject, description->counts)
-                                        : description->subject));
+    output_cell(output_verdict_style(verdict), verdict_name(verdict), FIELD_COLUMN);
+    output_line("%s%s%s", description->subject, findings->len ? ": " : "",
+                findings->len ? description->counts : "");
     const Section *last = description->sections.items;
     print_lines("", last);
     VEC_EACH (worded, findings)
@@ -175,7 +134,7 @@ static void print_description(const Description *description, Verdict verdict, T
             continue;
         bool goes_on = last->topic == section->topic &&
                        (section->topic == TOPIC_OMITTED || section->topic == TOPIC_CHANGES);
-        if (stands_apart(last) && !goes_on)
+        if ((last->topic <= TOPIC_CHANGES || has_heading(last)) && !goes_on)
             output_end_line();
         if (has_heading(section)) {
             output_text(STYLE_STRONG, "%s", section->label);
@@ -193,22 +152,20 @@ static void print_description(const Description *description, Verdict verdict, T
     }
 }
 
-static void print_rehearsal_step(Arena *arena, const Record *record, const char *id)
+static void print_rehearsal_step(const Record *record, const char *id)
 {
-    const char *apply = arena_printf(arena, "cagecheck apply %s", id);
     if (record->applied.state == APPLY_DONE) {
-        receipt_text_exact("Next", arena_printf(arena, "To take it back: cagecheck undo %s", id));
+        output_field_exact("Next", "To take it back: cagecheck undo %s", id);
     } else if (!rehearsed_count(record->receipt.rehearsal)) {
-        receipt_text_field("Next", "There is nothing to apply.");
+        output_field("Next", "There is nothing to apply.");
     } else if (!stage_exists(record->receipt.id)) {
-        receipt_text_field("Next", "Its changes are no longer kept. Rehearse it again.");
+        output_field("Next", "Its changes are no longer kept. Rehearse it again.");
     } else if (!decision_apply_refusal(record)) {
-        receipt_text_exact("Next", arena_printf(arena, "To make these changes: %s", apply));
+        output_field_exact("Next", "To make these changes: cagecheck apply %s", id);
     } else {
-        receipt_text_exact("Next",
-                           arena_printf(arena, "A person approves it: cagecheck approve %s%s", id,
-                                        decision_needs_note(record) ? " --note WHY" : ""));
-        receipt_text_exact("", arena_printf(arena, "and makes the changes: %s", apply));
+        output_field_exact("Next", "A person approves it: cagecheck approve %s%s", id,
+                           decision_needs_note(record) ? " --note WHY" : "");
+        output_field_exact("", "and makes the changes: cagecheck apply %s", id);
     }
 }
 
@@ -239,12 +196,10 @@ static Strings words_to_try(Arena *arena, const Receipt *receipt)
 static void print_blocked_step(Arena *arena, const Receipt *receipt)
 {
     Strings words = words_to_try(arena, receipt);
-    receipt_text_field("Next",
-                       words.len ? "BLOCKED code cannot be approved. This shows what it would do:"
-                                 : "BLOCKED code cannot be approved. Rewrite it, and check again.");
+    output_field("Next", "BLOCKED code cannot be approved. %s",
+                 words.len ? "This shows what it would do:" : "Rewrite it, and check again.");
     if (words.len)
-        receipt_text_exact("", arena_printf(arena, "%s %s", remedy_flags[REMEDY_TRY],
-                                            text_shell_line(arena, &words)));
+        output_field_exact("", "%s %s", remedy_flags[REMEDY_TRY], text_shell_line(arena, &words));
 }
 
 static void print_next_step(Arena *arena, const Record *record)
@@ -254,25 +209,20 @@ static void print_next_step(Arena *arena, const Record *record)
     if (record->receipt.verdict == VERDICT_BLOCKED) {
         print_blocked_step(arena, &record->receipt);
     } else if (refusal) {
-        receipt_text_field("Next",
-                           arena_printf(arena, "It cannot be approved: %s.", refusal->reason));
+        output_field("Next", "It cannot be approved: %s.", refusal->reason);
     } else if (record->receipt.kind == RECEIPT_REHEARSAL) {
-        print_rehearsal_step(arena, record, id);
+        print_rehearsal_step(record, id);
     } else if (record->decision.state == DECISION_APPROVED) {
         bool free_to_go = !release_refusal(record);
         if (free_to_go)
-            receipt_text_exact("Next",
-                               arena_printf(arena, "To use it: cagecheck release %s -o FILE", id));
-        receipt_text_exact(free_to_go ? "" : "Next",
-                           arena_printf(arena, "To revoke the approval: cagecheck reject %s", id));
+            output_field_exact("Next", "To use it: cagecheck release %s -o FILE", id);
+        output_field_exact(free_to_go ? "" : "Next", "To revoke the approval: cagecheck reject %s",
+                           id);
     } else if (decision_needs_note(record)) {
-        receipt_text_exact(
-            "Next", arena_printf(arena, "A person reads it: cagecheck show %s --source", id));
-        receipt_text_exact("",
-                           arena_printf(arena, "and decides: cagecheck approve %s --note WHY", id));
+        output_field_exact("Next", "A person reads it: cagecheck show %s --source", id);
+        output_field_exact("", "and decides: cagecheck approve %s --note WHY", id);
     } else {
-        receipt_text_exact("Next",
-                           arena_printf(arena, "A person approves it: cagecheck approve %s", id));
+        output_field_exact("Next", "A person approves it: cagecheck approve %s", id);
     }
 }
 
@@ -307,11 +257,16 @@ void receipt_text_scan(const Receipt *receipt)
 void receipt_text_source(const Receipt *receipt)
 {
     AUTO_ARENA Arena arena = {0};
-    receipt_text_field("Source",
-                       receipt->source_masked ? "with its secrets masked" : receipt->name);
-    const char *rest = wording_source(&arena, receipt->source);
-    for (size_t number = 1; *rest; number++) {
-        output_text(STYLE_FAINT, "%*zu ", VALUE_COLUMN - 1, number);
-        quote(take_line(&rest));
+    output_field("Source", "%s",
+                 receipt->source_masked ? "with its secrets masked" : receipt->name);
+    Bytes rest = bytes_of(wording_source(&arena, receipt->source)), line;
+    for (size_t number = 1; line_next(&rest, &line); number++) {
+        output_text(STYLE_FAINT, "%*zu ", FIELD_COLUMN - 1, number);
+        quote(line);
     }
+}
+
+void receipt_text_label(const char *label)
+{
+    output_cell(STYLE_STRONG, label, FIELD_COLUMN);
 }

@@ -18,8 +18,3 @@ void receipt_text_source(const Receipt *receipt);
 
 /* Starts a line with its label, for a value to follow. */
 void receipt_text_label(const char *label);
-
-/* A whole such line: of prose, and none if that is NULL; or of what gets copied, which is never
- * broken between words. */
-void receipt_text_field(const char *label, const char *prose);
-void receipt_text_exact(const char *label, const char *text);

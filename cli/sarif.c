@@ -63,8 +63,7 @@ static const char *uri_of(Arena *arena, const char *root, const char *name)
 /* In a message, braces mark a placeholder and [text](target) makes a link. */
 static json_t *message_of(const char *text)
 {
-    AUTO_BUF Buf visible = {0};
-    AUTO_BUF Buf plain = {0};
+    AUTO_BUF Buf visible = {0}, plain = {0};
     text_add_visible(&visible, bytes_of(text), false);
     bool links = strstr(buf_text(&visible), "](");
     for (const char *at = buf_text(&visible); *at; at++) {
@@ -100,8 +99,7 @@ static const char *fingerprint_of(Part *part, const char *uri, const WordedFindi
     const Finding *finding = worded->finding;
     const char *hash = digest_sha256(
         arena, bytes_of(arena_printf(arena, "%s\n%s\n%s\n%s", uri, rule_get(finding->rule)->id,
-                                     worded->code ? worded->code : "",
-                                     finding->target ? finding->target : "")));
+                                     text_or_empty(worded->code), text_or_empty(finding->target))));
     void **count = map_put(arena, &part->fingerprints, bytes_of(hash));
     if (!*count)
         *count = ARENA_NEW(arena, int);
@@ -148,17 +146,6 @@ static json_t *result_of(Part *part, const WordedFinding *worded)
                                  "seenBy", worded->seen_by, "receipt", part->receipt->id));
 }
 
-static json_t *omission_of(Part *part)
-{
-    size_t count = part->receipt->findings_omitted;
-    const char *text = arena_printf(
-        &part->arena, "At least %zu more findings under the same rules are not listed.", count);
-    return json_pack("{ss, so, so, s{sI}}", "level", "warning", "message", message_of(text),
-                     "locations",
-                     locations_of(uri_of(&part->arena, part->root, part->request->name), 1),
-                     "properties", "findingsOmitted", (json_int_t)count);
-}
-
 json_t *sarif_part(const char *root, const CheckRequest *request, const Receipt *receipt)
 {
     Part part = {.root = root, .request = request, .receipt = receipt};
@@ -171,8 +158,16 @@ json_t *sarif_part(const char *root, const CheckRequest *request, const Receipt 
     VEC_EACH (finding, &findings)
         json_array_append_new(results, result_of(&part, finding));
     json_t *notes = mem_require(json_array());
-    if (receipt->findings_omitted)
-        json_array_append_new(notes, omission_of(&part));
+    size_t omitted = receipt->findings_omitted;
+    if (omitted) {
+        const char *text = arena_printf(
+            &part.arena, "At least %zu more findings under the same rules are not listed.",
+            omitted);
+        json_array_append_new(
+            notes, json_pack("{ss, so, so, s{sI}}", "level", "warning", "message", message_of(text),
+                             "locations", locations_of(uri_of(&part.arena, root, request->name), 1),
+                             "properties", "findingsOmitted", (json_int_t)omitted));
+    }
     arena_free(&part.arena);
     return mem_require(json_pack("{so, s[], so}", "results", results, "failures", "notes", notes));
 }

@@ -61,13 +61,9 @@ bool files_record(ToolUse *use, AttemptState state, const char *reason, int64_t 
 {
     if (state == ATTEMPT_REFUSED && use->desk->agent && !agent_log_count_refusal(use->desk->agent))
         return true;
-    Attempt attempt = {use->desk->origin,
-                       use->tool,
-                       use->desk->root.path,
-                       given_path(use),
-                       state,
-                       reason,
-                       receipt};
+    const Desk *desk = use->desk;
+    Attempt attempt = {desk->origin, use->tool, desk->root.path, given_path(use),
+                       state,        reason,    receipt};
     return attempt_record(use->desk->db, &attempt, error) ||
            error_set(error, "Nothing was done, since it could not be recorded: %s", error->message);
 }

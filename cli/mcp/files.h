@@ -6,11 +6,6 @@
 
 enum { FILES_LIMIT = 8 * 1024 * 1024 };
 
-#define PARAMETER_PATH                                                                             \
-    {                                                                                              \
-        "path", PARAMETER_WORD, true, "The file, relative to the root."                            \
-    }
-
 /* Fails with errno, which is EFBIG past the limit. */
 bool files_read(const RootFile *file, Buf *content);
 

@@ -2,6 +2,7 @@
 
 #include "cli/mcp/protocol.h"
 #include "engine/base/json.h"
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 
 #include <errno.h>
@@ -13,14 +14,10 @@ enum { CHUNK = 64 * 1024, LINE_LIMIT = 8 * 1024 * 1024, MOST_VALUES = 100000 };
 bool inbox_fill(Inbox *inbox, Error *error)
 {
     Buf *held = &inbox->held;
-    if (inbox->start) {
-        Buf rest = {0};
-        buf_add(&rest, held->data + inbox->start, held->size - inbox->start);
-        buf_free(held);
-        *held = rest;
-        inbox->searched -= inbox->start;
-        inbox->start = 0;
-    }
+    if (inbox->start)
+        buf_drop(held, inbox->start);
+    inbox->searched -= inbox->start;
+    inbox->start = 0;
     ssize_t got = read(STDIN_FILENO, buf_reserve(held, CHUNK), CHUNK);
     if (got < 0)
         return errno == EINTR || errno == EAGAIN ||
@@ -35,8 +32,7 @@ bool inbox_fill(Inbox *inbox, Error *error)
 static void parse(Bytes line, Letter *letter)
 {
     *letter = (Letter){.size = line.size, .code = RPC_PARSE_ERROR};
-    if (text_starts(line.data, BYTE_ORDER_MARK))
-        line = (Bytes){line.data + 3, line.size - 3};
+    line_take(&line, BYTE_ORDER_MARK);
     if (json_has_more_values(line, MOST_VALUES)) {
         letter->code = RPC_INVALID_REQUEST;
         error_set(&letter->fault, "the line holds too many JSON values, and was dropped");

@@ -2,6 +2,7 @@
 #include "cli/mcp/files.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 #include "engine/policy/secrets/secrets.h"
 
@@ -54,14 +55,12 @@ static void page_end(const Page *page, Buf *out, const char *things)
 static void add_lines(ToolUse *use, Bytes text)
 {
     Page page = page_asked(use);
-    for (const char *line = text.data, *end = line + text.size, *stop; line < end;
-         line = stop + 1) {
-        stop = strchrnul(line, '\n');
-        size_t size = (size_t)(stop - line);
-        size -= *stop && size && stop[-1] == '\r';
+    line_take(&text, BYTE_ORDER_MARK);
+    for (Bytes line; line_next(&text, &line);) {
+        size_t size = line.size - (line.data[line.size] && line_ends(line, "\r"));
         if (!page_takes(&page, &use->text, size))
             continue;
-        buf_printf(&use->text, "%zu: %.*s", page.seen, (int)MIN(size, PAGE_BYTES), line);
+        buf_printf(&use->text, "%zu: %.*s", page.seen, (int)MIN(size, PAGE_BYTES), line.data);
         if (size > PAGE_BYTES)
             buf_printf(&use->text, "\n[%zu more bytes of this line are not shown]",
                        size - PAGE_BYTES);
@@ -87,7 +86,7 @@ static bool read_file(ToolUse *use, Error *error)
         return files_give_up(use, &file, error);
     const char *text = buf_text(&content);
     Bytes masked = files_masked(&use->arena, &file, buf_bytes(&content));
-    add_lines(use, text_starts(masked.data, BYTE_ORDER_MARK) ? bytes_of(masked.data + 3) : masked);
+    add_lines(use, masked);
     if (!text_equal(masked.data, text))
         buf_add_text(&use->text, "\n[credentials in this file are masked]");
     if (!text_equal(text_valid(&use->arena, buf_bytes(&content)), text))
@@ -142,7 +141,7 @@ const Tool tool_read_file = {
     .name = "read_file",
     .description = "Read a text file under the root. Each line comes as `NUMBER: TEXT`, up to 2000 "
                    "at a time. Secret files are closed, and credentials in others are masked.",
-    .parameters = PARAMETERS(PARAMETER_PATH,
+    .parameters = PARAMETERS({"path", PARAMETER_WORD, true, "The file, relative to the root."},
                              {"offset", PARAMETER_COUNT, false, "The first line to give, from 1."},
                              {"limit", PARAMETER_COUNT, false, "The most lines to give."}),
     .run = read_file,

@@ -84,33 +84,27 @@ static void add_call(Server *server, McpRequest request, bool in_batch, size_t s
     VEC_PUSH(NULL, &server->calls, call);
 }
 
-static const char *batch_fault(const Conversation *conversation, const json_t *batch)
-{
-    if (!conversation->agreed || !conversation->agreed->has_batches)
-        return "only revision 2025-03-26 has batches; send one message a line";
-    size_t count = json_array_size(batch);
-    return count && count <= MOST_IN_BATCH ? NULL : "a batch holds from 1 to 64 messages";
-}
-
 static void take_letter(Server *server, const Letter *letter)
 {
     Conversation *conversation = &server->conversation;
     json_t *json = letter->json;
+    size_t count = json_array_size(json);
+    const char *fault = letter->fault.message;
+    if (json_is_array(json) && (!conversation->agreed || !conversation->agreed->has_batches))
+        fault = "only revision 2025-03-26 has batches; send one message a line";
+    else if (json_is_array(json) && (!count || count > MOST_IN_BATCH))
+        fault = "a batch holds from 1 to 64 messages";
     server->lines++;
-    if (!json) {
-        add_call(server, protocol_fault(conversation, letter->code, letter->fault.message), false,
-                 0);
-    } else if (!json_is_array(json)) {
-        add_call(server, protocol_read(conversation, json, false), false, letter->size);
-    } else if (batch_fault(conversation, json)) {
+    if (fault)
         add_call(server,
-                 protocol_fault(conversation, RPC_INVALID_REQUEST, batch_fault(conversation, json)),
+                 protocol_fault(conversation, json ? RPC_INVALID_REQUEST : letter->code, fault),
                  false, 0);
-    } else {
-        for (size_t at = 0; at < json_array_size(json); at++)
+    else if (!count)
+        add_call(server, protocol_read(conversation, json, false), false, letter->size);
+    else
+        for (size_t at = 0; at < count; at++)
             add_call(server, protocol_read(conversation, json_array_get(json, at), true), true,
                      at ? 0 : letter->size);
-    }
 }
 
 typedef struct {

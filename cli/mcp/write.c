@@ -122,8 +122,9 @@ const Tool tool_write_file = {
         "Make or replace a whole file under the root, with any missing folders. Python is scanned "
         "first, and is not run. If it brings a new finding it is not written: BLOCKED must be "
         "rewritten, and HELD goes through when sent again after a person approves it.",
-    .parameters = PARAMETERS(PARAMETER_PATH, {"content", PARAMETER_TEXT, true,
-                                              "All of its new text, without line numbers."}),
+    .parameters =
+        PARAMETERS({"path", PARAMETER_WORD, true, "The file, relative to the root."},
+                   {"content", PARAMETER_TEXT, true, "All of its new text, without line numbers."}),
     .writes = true,
     .run = write_file,
 };

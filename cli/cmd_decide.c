@@ -1,6 +1,6 @@
-#include "cli/decide.h"
-
+/* `approve` and `reject`: showing the receipt, asking, and recording. */
 #include "app/record.h"
+#include "cli/ask.h"
 #include "cli/output.h"
 #include "engine/receipt/wording.h"
 
@@ -35,9 +35,15 @@ static Status not_decided(const Record *record, DecisionState state, DecideResul
     return result == DECIDE_REFUSED ? STATUS_NO : STATUS_FAILED;
 }
 
-static Status decide(const Args *args, Db *db, Record *record, DecisionState state, Error *error)
+static Status run(const Args *args, Error *error)
 {
-    bool approving = state == DECISION_APPROVED, asks = !args_has(args, "yes");
+    AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
+    AUTO_RECORD Record loaded = {0};
+    Record *record = &loaded;
+    if (!db || !record_load(db, args->operands.items[0], record, error))
+        return STATUS_FAILED;
+    bool approving = args->command == &cmd_approve, asks = !args_has(args, "yes");
+    DecisionState state = approving ? DECISION_APPROVED : DECISION_REJECTED;
     const char *note = args_value(args, "note");
     /* Nobody is asked to confirm what will be refused. */
     DecideResult result = decision_is_snippet(record, error) ? DECIDE_RECORDED : DECIDE_REFUSED;
@@ -45,17 +51,14 @@ static Status decide(const Args *args, Db *db, Record *record, DecisionState sta
         result = decision_try_approval(db, record, NULL, error);
     if (result != DECIDE_RECORDED)
         return not_decided(record, state, result, "", error);
-    if (asks) {
-        Status answer = confirm(args->arena, record, approving, &note, error);
-        if (answer != STATUS_YES)
-            return answer;
-    }
+    Status answer = asks ? confirm(args->arena, record, approving, &note, error) : STATUS_YES;
+    if (answer != STATUS_YES)
+        return answer;
     result = (asks ? decision_answer : decision_make)(db, record, state, note, NULL, error);
-    if (result != DECIDE_RECORDED) {
-        bool lacks_note = approving && decision_needs_note(record) && !decision_is_note(note);
+    bool lacks_note = approving && decision_needs_note(record) && !decision_is_note(note);
+    if (result != DECIDE_RECORDED)
         return not_decided(record, state, result, lacks_note ? "; give one with --note" : "",
                            error);
-    }
     const Receipt *receipt = &record->receipt;
     output_text(STYLE_PLAIN, "%s %s (%s, %s)", approving ? "Approved" : "Rejected", receipt->id,
                 verdict_name(receipt->verdict), receipt->name);
@@ -66,11 +69,23 @@ static Status decide(const Args *args, Db *db, Record *record, DecisionState sta
     return STATUS_YES;
 }
 
-Status decide_run(const Args *args, DecisionState state, Error *error)
-{
-    AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
-    AUTO_RECORD Record record = {0};
-    if (!db || !record_load(db, args->operands.items[0], &record, error))
-        return STATUS_FAILED;
-    return decide(args, db, &record, state, error);
-}
+const Command cmd_approve = {
+    .name = "approve",
+    .summary = "Approve a check's exact bytes, or a rehearsal's changes",
+    .operands = "ID",
+    .details = "HELD takes a note, and BLOCKED is never approved. ID may be any unique prefix. "
+               "Exits 0 if it was approved and 1 if not.",
+    .kind = ARG_RECEIPT,
+    .options = OPTIONS({"note", "TEXT", "why it is safe"}, OPTION_YES),
+    .run = run,
+};
+
+const Command cmd_reject = {
+    .name = "reject",
+    .summary = "Reject a receipt's bytes, which revokes any approval",
+    .operands = "ID",
+    .details = "ID may be any unique prefix.",
+    .kind = ARG_RECEIPT,
+    .options = OPTIONS({"note", "TEXT", "why"}, OPTION_YES),
+    .run = run,
+};
