@@ -67,9 +67,9 @@ bool agent_log_record(Db *db, const Workspace *workspace, const AgentEvent *even
     return agent_log_write(db, workspace, &one, error);
 }
 
-bool agent_log_confine(Db *db, const Workspace *workspace, const Policy *policy, Error *error)
+bool agent_log_confine(Db *db, const Workspace *workspace, Error *error)
 {
-    return db_hold_journal(db, error) && confine_to_agent(workspace, policy, error);
+    return db_hold_journal(db, error) && confine_to_agent(workspace, error);
 }
 
 bool agent_log_read(Arena *arena, const HistoryRow *row, AgentName *name, AgentEvent *event)

@@ -26,7 +26,7 @@ bool agent_log_write(Db *db, const Workspace *workspace, const AgentBacklog *bac
 void agent_log_clear(AgentBacklog *backlog);
 
 /* confine_to_agent, after which the database can no longer be opened, but stays usable. */
-bool agent_log_confine(Db *db, const Workspace *workspace, const Policy *policy, Error *error);
+bool agent_log_confine(Db *db, const Workspace *workspace, Error *error);
 
 /* False for a row of another kind. */
 bool agent_log_read(Arena *arena, const HistoryRow *row, AgentName *name, AgentEvent *event);

@@ -30,14 +30,10 @@ bool cmd_agent_allows(const Args *args, Error *error)
                          option, error);
 }
 
-static void serve_mcp(const Supervised *agent, Root root, const char *origin)
+static void serve_mcp(const Workspace *workspace, Root root, const char *origin)
 {
     AUTO_ERROR Error hung_up = {0};
-    Desk desk = {.root = root,
-                 .origin = origin,
-                 .python = "python3",
-                 .agent = agent->workspace,
-                 .agents_policy = agent->policy};
+    Desk desk = {.root = root, .origin = origin, .python = "python3", .agent = workspace};
     (void)mcp_serve(&desk, &hung_up);
     db_close(&desk.db);
 }
@@ -50,10 +46,7 @@ static void notify(const char *words)
 static Status run_start(const Args *args, Error *error)
 {
     CLEANUP(policy_free) Policy policy = {0};
-    AgentStart start = {repo_of(args),
-                        args->operands.items[0],
-                        args->passed_on,
-                        {.policy = &policy, serve_mcp},
+    AgentStart start = {repo_of(args), args->operands.items[0], args->passed_on, &policy, serve_mcp,
                         notify};
     uint64_t refusals = 0;
     bool ran = policy_load(args_value(args, "policy"), &policy, error) &&
@@ -72,7 +65,7 @@ static Status run_remove(const Args *args, Error *error)
     CLEANUP(workspace_close) Workspace workspace = {.lock = -1};
     if (!cmd_agent_find(args, &policy, &workspace, error))
         return STATUS_FAILED;
-    Removal removal = agent_remove(arena, &workspace, &policy, args_has(args, "force"), error);
+    Removal removal = agent_remove(arena, &workspace, args_has(args, "force"), error);
     const char *words = unsaved_words(arena, &removal.unsaved);
     if (removal.outcome == REMOVAL_DONE) {
         output_prose("Removed the clone and home of %s. What it pushed, and its log, are kept.",

@@ -25,7 +25,6 @@ enum {
 
 typedef struct {
     const Workspace *workspace;
-    const Policy *policy;
     const char *origin, *verb, *name;
     Arena arena;
     Message question, answer;
@@ -69,7 +68,7 @@ static bool serve_check(Inquiry *inquiry, Error *error)
     CheckRequest request = {.name = inquiry->name,
                             .origin = inquiry->origin,
                             .input = message_get(question, PART_SOURCE),
-                            .policy = inquiry->policy,
+                            .policy = inquiry->workspace->policy,
                             .project = project,
                             .project_file = project ? message_get(question, PART_PLACE).data : NULL,
                             .pytest = message_get(question, PART_PYTEST).data != NULL,
@@ -84,7 +83,7 @@ static bool serve_check(Inquiry *inquiry, Error *error)
     if (!request.input.data || (project && !is_place(&inquiry->arena, request.project_file)))
         return error_set(error, "the question lacks its code, or a place for it in the clone");
     if (!message_get_inputs(question, &request.inputs, error) || !open_record(inquiry, error) ||
-        !agent_log_confine(inquiry->db, inquiry->workspace, inquiry->policy, error) ||
+        !agent_log_confine(inquiry->db, inquiry->workspace, error) ||
         !check_and_record(inquiry->db, &request, &inquiry->record, error))
         return false;
     message_add_record(&inquiry->answer, &inquiry->record);
@@ -114,7 +113,7 @@ static bool serve_policy(Inquiry *inquiry, Error *error)
 {
     (void)error;
     message_add_text(&inquiry->answer, PART_SOURCE,
-                     secrets_mask_text(&inquiry->arena, inquiry->policy->text));
+                     secrets_mask_text(&inquiry->arena, inquiry->workspace->policy->text));
     return true;
 }
 
@@ -136,7 +135,8 @@ static bool serve_gate(Inquiry *inquiry, Error *error)
         return error_set(error, "the question lacks its code");
     Change change = {inquiry->workspace->clone, inquiry->name, .after = content_in_memory(code),
                      .is_code = true};
-    JudgedFile file = change_judge(&inquiry->arena, change, inquiry->policy, inquiry->origin);
+    JudgedFile file =
+        change_judge(&inquiry->arena, change, inquiry->workspace->policy, inquiry->origin);
     file.request.existing = &existing;
     FileGateReply reply;
     if (!file_gate_reply(&inquiry->db, &inquiry->arena, &file, &reply, error))
@@ -153,8 +153,8 @@ static bool serve_mcp(Inquiry *inquiry, Error *error)
     AUTO_ROOT_FILE RootFile file = {.fd = -1};
     if (!root_open(&inquiry->arena, inquiry->workspace->clone, &clone, error))
         return false;
-    bool found =
-        root_find(&inquiry->arena, &clone, inquiry->policy, inquiry->name, ROOT_READ, &file);
+    bool found = root_find(&inquiry->arena, &clone, inquiry->workspace->policy, inquiry->name,
+                           ROOT_READ, &file);
     fd_close(&clone.fd);
     if (!found || !S_ISDIR(file.info.st_mode))
         return refuse_advising(
@@ -221,8 +221,8 @@ static bool answer(Inquiry *inquiry, int connection, Error *error)
 bool checks_service(int connection, const Supervised *agent, Error *error)
 {
     /* What is in the clone can make a read wait for ever. */
-    alarm((unsigned)(agent->policy->limits.time_ms / 1000) + SPARE_SECONDS);
-    Inquiry inquiry = {agent->workspace, agent->policy, .root.fd = -1};
+    alarm((unsigned)(agent->workspace->policy->limits.time_ms / 1000) + SPARE_SECONDS);
+    Inquiry inquiry = {agent->workspace, .root.fd = -1};
     inquiry.question.arena = inquiry.answer.arena = &inquiry.arena;
     inquiry.origin = agent_origin(&inquiry.arena, agent->workspace);
     AUTO_ERROR Error refusal = {0};
@@ -237,7 +237,7 @@ bool checks_service(int connection, const Supervised *agent, Error *error)
     if (serves && ok) {
         alarm(0); /* it lasts as long as its client, and each of its checks has its own limits */
         close(connection);
-        agent->serve_mcp(agent, inquiry.root, inquiry.origin);
+        agent->serve_mcp(agent->workspace, inquiry.root, inquiry.origin);
     }
     db_close(&inquiry.db);
     fd_close(&inquiry.root.fd);

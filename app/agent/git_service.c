@@ -23,7 +23,6 @@ enum { LENGTH_DIGITS = 4, LONGEST_REQUEST = 512, PATIENCE_MS = 10000 };
 typedef struct {
     Arena *arena;
     const Workspace *workspace;
-    const Policy *policy;
     bool is_push;
     const char *version; /* "version=2", or NULL */
     OriginCopy copy;
@@ -107,13 +106,12 @@ static bool judge(const char *quarantine, Bytes commands, void *context, Buf *me
                               "pushed. Tell the user.\n");
         return false;
     }
-    Vault *vault = vault_gather(service->policy, workspace->repo);
-    Push push =
-        push_carry(service->arena, &service->copy, service->policy, vault, quarantine, commands);
+    Vault *vault = vault_gather(service->workspace->policy, workspace->repo);
+    Push push = push_carry(service->arena, &service->copy, vault, quarantine, commands);
     vault_free(vault);
     (void)agent_log_record(db, workspace, &push.event, error);
     if (!push.event.refused) {
-        (void)push_review(db, workspace, service->policy, &push, message, error);
+        (void)push_review(db, workspace, &push, message, error);
         return true;
     }
     const char *rule = push.event.rule;
@@ -147,7 +145,7 @@ bool git_service(int connection, const Supervised *agent, Error *error)
     const Workspace *workspace = agent->workspace;
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error cause = {0};
-    GitService service = {&arena, workspace, agent->policy};
+    GitService service = {&arena, workspace};
     AgentEvent refusal = {true, "push_ref", "connect", "origin",
                           "only a fetch from origin or a push to it is served here"};
     if (fcntl(connection, F_SETFL, 0) < 0 || !read_request(&service, connection))
@@ -160,7 +158,7 @@ bool git_service(int connection, const Supervised *agent, Error *error)
         return service.is_push
                    ? serve_push(connection, &service, error)
                    : git_serve_fetch(connection, workspace->origin, service.version, error);
-    Vault *vault = vault_gather(agent->policy, workspace->repo);
+    Vault *vault = vault_gather(agent->workspace->policy, workspace->repo);
     refusal = (AgentEvent){true, NULL, service.is_push ? "push" : "fetch", "origin",
                            push_quote(&arena, vault, cause.message)};
     vault_free(vault);

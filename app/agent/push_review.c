@@ -47,8 +47,7 @@ static bool review_file(Review *review, const JudgedFile *file, Error *error)
     return true;
 }
 
-bool push_review(Db *db, const Workspace *workspace, const Policy *policy, const Push *push,
-                 Buf *message, Error *error)
+bool push_review(Db *db, const Workspace *workspace, const Push *push, Buf *message, Error *error)
 {
     AUTO_ERROR Error cause = {0};
     Review review = {db, workspace, message};
@@ -61,7 +60,8 @@ bool push_review(Db *db, const Workspace *workspace, const Policy *policy, const
     if (!base ||
         !changes_of_commits(&changes, workspace->repo, push->before ? push->before : base,
                             push->before ? base : NULL, push->after, &cause) ||
-        !changes_judge(&changes, policy, agent_origin(&arena, workspace), &files, &cause))
+        !changes_judge(&changes, workspace->policy, agent_origin(&arena, workspace), &files,
+                       &cause))
         recorded = note_unread(&review, push->event.target, cause.message, error);
     VEC_EACH (file, &files)
         recorded &= review_file(&review, file, error);

@@ -6,5 +6,4 @@
 
 /* Each file with a new finding gets a receipt, so that a hold reaches the Queue and a block History
  * and the agent's log. Appends what the agent is told. */
-bool push_review(Db *db, const Workspace *workspace, const Policy *policy, const Push *push,
-                 Buf *message, Error *error);
+bool push_review(Db *db, const Workspace *workspace, const Push *push, Buf *message, Error *error);

@@ -5,12 +5,12 @@
 #include "engine/workspace/patch.h"
 #include "engine/workspace/untracked.h"
 
-AgentStatus agent_status(Arena *arena, const Workspace *workspace, const Policy *policy)
+AgentStatus agent_status(Arena *arena, const Workspace *workspace)
 {
     AUTO_ERROR Error fault = {0};
     AgentStatus status = {workspace, workspace_is_used(workspace)};
     if (!pushed_find(arena, workspace, &status.pushed, &fault) ||
-        !unsaved_find(arena, workspace, policy, &status.unsaved, &fault))
+        !unsaved_find(arena, workspace, &status.unsaved, &fault))
         status.fault = arena_strdup(arena, fault.message);
     return status;
 }
@@ -25,8 +25,8 @@ static Bytes diff(Arena *arena, const GitCall *call, const char *context, const 
 }
 
 /* From the supervisor's repository, where no attribute or setting of the agent's hides a line. */
-bool agent_pushed_work(Arena *arena, const Workspace *workspace, const Policy *policy,
-                       const char *commit, PushedWork *work, Error *error)
+bool agent_pushed_work(Arena *arena, const Workspace *workspace, const char *commit,
+                       PushedWork *work, Error *error)
 {
     GitCall call = {.git_dir = workspace->origin};
     git_call_set(arena, &call, "core.attributesFile", "/dev/null");
@@ -45,17 +45,16 @@ bool agent_pushed_work(Arena *arena, const Workspace *workspace, const Policy *p
     Changes *changes = ARENA_NEW(arena, Changes);
     *changes = (Changes){arena, call};
     return changes_of_commits(changes, workspace->repo, base, NULL, commit, error) &&
-           changes_judge(changes, policy, "cli", &work->files, error);
+           changes_judge(changes, workspace->policy, "cli", &work->files, error);
 }
 
-Removal agent_remove(Arena *arena, Workspace *workspace, const Policy *policy, bool force,
-                     Error *error)
+Removal agent_remove(Arena *arena, Workspace *workspace, bool force, Error *error)
 {
     Removal removal = {REMOVAL_FAILED};
     if (!workspace_claim(workspace, error))
         removal.outcome = workspace_is_used(workspace) ? REMOVAL_IN_USE : REMOVAL_FAILED;
-    else if (!force && !(unsaved_find(arena, workspace, policy, &removal.unsaved, error) &&
-                         untracked_find(arena, workspace, policy, &removal.untracked, error)))
+    else if (!force && !(unsaved_find(arena, workspace, &removal.unsaved, error) &&
+                         untracked_find(arena, workspace, &removal.untracked, error)))
         removal.outcome = REMOVAL_UNSURE;
     else if (removal.untracked.len || unsaved_words(arena, &removal.unsaved))
         removal.outcome = REMOVAL_WOULD_LOSE;

@@ -12,7 +12,7 @@ typedef struct {
     const char *fault; /* why those two are not known; or NULL */
 } AgentStatus;
 
-AgentStatus agent_status(Arena *arena, const Workspace *workspace, const Policy *policy);
+AgentStatus agent_status(Arena *arena, const Workspace *workspace);
 
 typedef struct {
     Strings subjects;  /* of the commits that the default branch lacks, each after its short id */
@@ -21,8 +21,8 @@ typedef struct {
 } PushedWork;
 
 /* Fills one that is all zero. On failure it has what was found until then. */
-bool agent_pushed_work(Arena *arena, const Workspace *workspace, const Policy *policy,
-                       const char *commit, PushedWork *work, Error *error);
+bool agent_pushed_work(Arena *arena, const Workspace *workspace, const char *commit,
+                       PushedWork *work, Error *error);
 
 typedef struct {
     enum {
@@ -37,5 +37,4 @@ typedef struct {
 } Removal;
 
 /* Without `force`, only if nothing is lost. Close the workspace afterwards. */
-Removal agent_remove(Arena *arena, Workspace *workspace, const Policy *policy, bool force,
-                     Error *error);
+Removal agent_remove(Arena *arena, Workspace *workspace, bool force, Error *error);

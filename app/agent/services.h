@@ -5,14 +5,13 @@
 #include "app/root.h"
 #include "engine/workspace/workspace.h"
 
-typedef struct Supervised Supervised;
+/* The front end's MCP server, on standard input and output. It returns when its client ends. */
+typedef void ServeMcp(const Workspace *workspace, Root root, const char *origin);
 
-struct Supervised {
+typedef struct {
     const Workspace *workspace;
-    const Policy *policy;
-    /* The front end's MCP server, on standard input and output. It returns when its client ends. */
-    void (*serve_mcp)(const Supervised *agent, Root root, const char *origin);
-};
+    ServeMcp *serve_mcp;
+} Supervised;
 
 /* The supervisor's half of inside.h. It takes the agent's code as bytes, judges it by the
  * supervisor's policy, and records it under the agent's origin. A check leaves it confined. */

@@ -55,10 +55,9 @@ static bool run_supervised(Arena *arena, const AgentStart *request, Supervised a
     cage->enclosure.context = &supervisor;
     cage->enclosure.connect = on_connect;
     cage->enclosure.refused = on_refusal;
-    RunRequest command = {request->argv, .enclosure = &cage->enclosure, .policy = agent.policy};
+    RunRequest command = {request->argv, .enclosure = &cage->enclosure, .policy = request->policy};
     CommandRun run = {.exit = RUN_NO_WALL};
-    bool ran = agent_cage_plan(arena, agent.workspace, agent.policy, &request->argv, &given, cage,
-                               error) &&
+    bool ran = agent_cage_plan(arena, agent.workspace, &request->argv, &given, cage, error) &&
                run_command(&command, &relay, arena, &run, error);
     AgentEvent end = {.act = "end", command_wording_ending(arena, run.exit), error->message};
     if (!end.reason)
@@ -76,12 +75,11 @@ static bool run_supervised(Arena *arena, const AgentStart *request, Supervised a
 bool agent_start(Arena *arena, const AgentStart *request, uint64_t *refusals, Error *error)
 {
     CLEANUP(workspace_close) Workspace workspace = {.lock = -1};
-    Supervised agent = request->agent;
-    agent.workspace = &workspace;
+    Supervised agent = {&workspace, request->serve_mcp};
     /* What the user's shell left open would be a way round the walls. */
     close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
     if (!terminal_replace(error) ||
-        !workspace_open(arena, agent.policy, request->repo, request->branch, &workspace, error))
+        !workspace_open(arena, request->policy, request->repo, request->branch, &workspace, error))
         return false;
     VEC_EACH (lack, &workspace.lacks)
         request->notify(arena_printf(arena, "the agent has a new clone; %s", *lack));

@@ -6,7 +6,8 @@
 typedef struct {
     const char *repo, *branch;
     Strings argv;
-    Supervised agent;                  /* but for its workspace */
+    const Policy *policy;
+    ServeMcp *serve_mcp;
     void (*notify)(const char *words); /* for the user */
 } AgentStart;
 

@@ -129,8 +129,8 @@ static bool hear_monitor(State *state)
 static bool start_proxy(Arena *arena, State *state, const char *folder, Strings *environment,
                         Error *error)
 {
-    const Policy *policy = state->agent.policy;
     const Workspace *workspace = state->agent.workspace;
+    const Policy *policy = workspace->policy;
     const char *setup[SETUP_WORDS] = {policy->text,    policy->path,        folder,
                                       workspace->repo, workspace->upstream, workspace->branch};
     int ends[2];

@@ -53,11 +53,11 @@ static void print_file_findings(const JudgedFile *file)
     receipt_free(&receipt);
 }
 
-static void print_unsaved(Arena *arena, const Policy *policy, const Workspace *workspace)
+static void print_unsaved(Arena *arena, const Workspace *workspace)
 {
     AUTO_ERROR Error fault = {0};
     Unsaved unsaved;
-    if (!unsaved_find(arena, workspace, policy, &unsaved, &fault)) {
+    if (!unsaved_find(arena, workspace, &unsaved, &fault)) {
         output_end_line();
         output_prose("The clone may hold work that is not shown: %s", fault.message);
         return;
@@ -71,7 +71,7 @@ static void print_unsaved(Arena *arena, const Policy *policy, const Workspace *w
     print_list(arena, &unsaved.subjects);
     print_list(arena, &unsaved.changes);
     Bytes patch;
-    if (unsaved_patch(arena, workspace, policy, &unsaved, &patch, &fault))
+    if (unsaved_patch(arena, workspace, &unsaved, &patch, &fault))
         print_patch(patch);
     else
         output_prose("Their lines cannot be shown: %s", fault.message);
@@ -92,13 +92,12 @@ Status cmd_agent_diff(const Args *args, Error *error)
                 workspace.default_branch);
     output_end_line();
     PushedWork work = {0};
-    bool whole =
-        !pushed.ahead || agent_pushed_work(arena, &workspace, &policy, pushed.commit, &work, error);
+    bool whole = !pushed.ahead || agent_pushed_work(arena, &workspace, pushed.commit, &work, error);
     print_list(arena, &work.subjects);
     print_patch(work.patch);
     VEC_EACH (file, &work.files)
         print_file_findings(file);
     if (whole)
-        print_unsaved(arena, &policy, &workspace);
+        print_unsaved(arena, &workspace);
     return whole ? STATUS_YES : STATUS_FAILED;
 }

@@ -63,7 +63,7 @@ Status cmd_agent_list(const Args *args, Error *error)
         widest = MAX(widest, MIN(strlen(workspace->branch), WIDEST_BRANCH));
     VEC_EACH (workspace, &all) {
         AUTO_ARENA Arena arena = {0};
-        AgentStatus row = agent_status(&arena, workspace, &policy);
+        AgentStatus row = agent_status(&arena, workspace);
         if (args_has(args, "json")) {
             print_json(&arena, &row);
             continue;

@@ -237,7 +237,7 @@ static bool check_python(ToolUse *use, Error *error)
                             .python = use->desk->python};
     const Desk *desk = use->desk;
     /* It is a slow tool, so this process is its own. */
-    if ((desk->agent && !agent_log_confine(desk->db, desk->agent, use->policy, error)) ||
+    if ((desk->agent && !agent_log_confine(desk->db, desk->agent, error)) ||
         !take_inputs(use, &request.inputs, error) || !check_or_replay(use, &request, error))
         return error_set(error, "Not checked, so there is no verdict: %s", error->message);
     return true;

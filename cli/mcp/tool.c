@@ -173,7 +173,7 @@ json_t *tool_call(Desk *desk, const Tool *tool, json_t *arguments)
         error_set(&error, "Nothing was done, and only the user can mend this: %s", error.message);
         return tool_failure(error.message);
     }
-    ToolUse use = {desk, tool->name, arguments, desk->agent ? desk->agents_policy : &policy};
+    ToolUse use = {desk, tool->name, arguments, desk->agent ? desk->agent->policy : &policy};
     json_t *result = tool->run(&use, &error)
                          ? result_of(buf_bytes(&use.text), use.structured, use.is_error)
                          : tool_failure(error_word(&error, tool_terms));

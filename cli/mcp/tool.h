@@ -12,10 +12,9 @@ typedef struct {
     bool root_is_too_wide; /* it was not asked for, and holds the whole home */
     const char *policy;    /* the choice; it is read anew for each call */
     const char *python;
-    const char *origin;          /* of what it records, and of the receipts that it gives */
-    const Workspace *agent;      /* the caged one that it serves, or NULL */
-    const Policy *agents_policy; /* with that, in place of `policy` */
-    Db *db;                      /* NULL until it is needed, and across a fork */
+    const char *origin;     /* of what it records, and of the receipts that it gives */
+    const Workspace *agent; /* the caged one that it serves, by its policy; or NULL */
+    Db *db;                 /* NULL until it is needed, and across a fork */
 } Desk;
 
 /* One use of a tool, whose arguments fit its descriptor. */

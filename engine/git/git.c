@@ -11,6 +11,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+const char *git_quoted(Arena *arena, const char *text)
+{
+    Bytes inner = text_replace(arena, bytes_of(text), bytes_of("\\"), "\\\\");
+    inner = text_replace(arena, inner, bytes_of("\""), "\\\"");
+    return arena_printf(arena, "\"%s\"", text_replace(arena, inner, bytes_of("\n"), "\\n").data);
+}
+
 const char *git_scrub(Arena *arena, const char *text)
 {
     AUTO_BUF Buf out = {0};

@@ -54,6 +54,9 @@ Launch git_call_launch(Arena *arena, const GitCall *call, const char *const *wor
 
 void git_answer_free(GitAnswer *answer);
 
+/* In the quotes and escapes that git reads in a configuration file and in a list of paths. */
+const char *git_quoted(Arena *arena, const char *text);
+
 /* The text without the user, password and query of each URL in it. */
 const char *git_scrub(Arena *arena, const char *text);
 

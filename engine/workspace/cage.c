@@ -74,8 +74,8 @@ static void add_own(Arena *arena, const Workspace *workspace, const Strings *giv
     VEC_PUSH(arena, variables, "RES_OPTIONS=use-vc");
 }
 
-bool agent_cage_plan(Arena *arena, const Workspace *workspace, const Policy *policy,
-                     const Strings *argv, const Strings *given, AgentCage *cage, Error *error)
+bool agent_cage_plan(Arena *arena, const Workspace *workspace, const Strings *argv,
+                     const Strings *given, AgentCage *cage, Error *error)
 {
     Enclosure *enclosure = &cage->enclosure;
     enclosure->folder = workspace->clone;
@@ -83,10 +83,11 @@ bool agent_cage_plan(Arena *arena, const Workspace *workspace, const Policy *pol
     VEC_PUSH(arena, &enclosure->writable, workspace->home);
     VEC_PUSH(arena, &enclosure->writable, cage->scratch.temp);
     Strings variables = {0}; /* of two with one name, the later counts */
-    forge_describe(arena, policy, workspace, &variables);
+    forge_describe(arena, workspace, &variables);
     Toolchains tools;
-    if (!toolchains_find(arena, policy, workspace->repo, cage->scratch.base, argv, &tools, error) ||
-        !pass_on(arena, policy, &variables, error))
+    if (!toolchains_find(arena, workspace->policy, workspace->repo, cage->scratch.base, argv,
+                         &tools, error) ||
+        !pass_on(arena, workspace->policy, &variables, error))
         return false;
     enclosure->readable = tools.readable;
     enclosure->closed = tools.closed;

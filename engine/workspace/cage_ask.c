@@ -14,7 +14,6 @@ enum { PATIENCE_MS = 60000, MOST_PRINTED = 256 * 1024 * 1024 };
 
 typedef struct {
     const Workspace *workspace;
-    const Policy *policy;
     Strings argv;
     int output;
 } Question;
@@ -31,11 +30,11 @@ static bool run_caged(void *context, Buf *result, Error *error)
     Relay relay;
     AgentCage cage = {.scratch.fd = -1};
     CommandRun run;
-    RunRequest request = {question->argv, .enclosure = &cage.enclosure, .policy = question->policy};
-    bool ok = relay_start(&relay, error) &&
-              agent_cage_open(&arena, question->workspace, &cage, error) &&
-              agent_cage_plan(&arena, question->workspace, question->policy, &question->argv,
-                              &(Strings){0}, &cage, error);
+    RunRequest request = {question->argv, .enclosure = &cage.enclosure,
+                          .policy = question->workspace->policy};
+    bool ok =
+        relay_start(&relay, error) && agent_cage_open(&arena, question->workspace, &cage, error) &&
+        agent_cage_plan(&arena, question->workspace, &question->argv, &(Strings){0}, &cage, error);
     if (ok) {
         strings_add_all(&arena, &cage.enclosure.readable, &cage.enclosure.writable);
         cage.enclosure.writable = (Strings){&cage.scratch.temp, 1, 1};
@@ -59,14 +58,13 @@ static bool collect(int fd, Buf *out, const char *name, Error *error)
                : error_set(error, "cannot read from %s: %m", name);
 }
 
-bool agent_cage_ask(const Workspace *workspace, const Policy *policy, Strings argv, Buf *out,
-                    int *exit, Error *error)
+bool agent_cage_ask(const Workspace *workspace, Strings argv, Buf *out, int *exit, Error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return error_set(error, "cannot start a process: %m");
     AUTO_CLOSE int output = ends[0];
-    Question question = {workspace, policy, argv, ends[1]};
+    Question question = {workspace, argv, ends[1]};
     Job job = {0};
     AUTO_BUF Buf result = {0};
     /* It would pass a gentler signal on to the program, which may ignore it. */

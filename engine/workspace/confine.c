@@ -8,9 +8,10 @@
 
 #include <sys/prctl.h>
 
-bool confine_to_agent(const Workspace *workspace, const Policy *policy, Error *error)
+bool confine_to_agent(const Workspace *workspace, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
+    const Policy *policy = workspace->policy;
     const char *scratch = scratch_base(&arena, error), *no_command = "";
     Toolchains tools;
     if (!scratch || !toolchains_find(&arena, policy, workspace->repo, scratch,

@@ -6,4 +6,4 @@
 
 /* For good: this process then opens only what the agent can read, and what a cage is built from.
  * It finds Python by the agent's PATH, as that was at the start. */
-bool confine_to_agent(const Workspace *workspace, const Policy *policy, Error *error);
+bool confine_to_agent(const Workspace *workspace, Error *error);

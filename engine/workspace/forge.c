@@ -12,6 +12,7 @@ static const char *part_of(Arena *arena, Pattern *pattern, const char *upstream)
                : NULL;
 }
 
+/* After SCHEME://HOST/ or scp's HOST: come exactly two names, and perhaps .git and a slash. */
 const char *forge_repo_of(Arena *arena, const char *upstream)
 {
     static Pattern repo = {
@@ -21,8 +22,8 @@ const char *forge_repo_of(Arena *arena, const char *upstream)
 
 Host forge_host_of(Arena *arena, const char *upstream)
 {
-    static Pattern in_url = {"[^:/]*://(?:[^/]*@)?+([^/]+)"},
-                   as_scp = {"(?:[^:/]*@)?+([^:/]+):(?!//)"};
+    static Pattern in_url = {"[^:/]*://(?:[^/]*@)?+([^/]+)"}; /* SCHEME://[USER@]HOST */
+    static Pattern as_scp = {"(?:[^:/]*@)?+([^:/]+):(?!//)"}; /* [USER@]HOST:PATH */
     const char *text = part_of(arena, &in_url, upstream);
     bool is_web = text && text_starts(upstream, "http");
     text = text ? text : part_of(arena, &as_scp, upstream);
@@ -42,13 +43,12 @@ static const char *api_of(Arena *arena, const Policy *policy, const char *upstre
     return elsewhere ? policy->github_apis.items[0] : "api.github.com";
 }
 
-void forge_describe(Arena *arena, const Policy *policy, const Workspace *workspace,
-                    Strings *environment)
+void forge_describe(Arena *arena, const Workspace *workspace, Strings *environment)
 {
     if (!workspace->upstream)
         return;
     const char *repo = forge_repo_of(arena, workspace->upstream);
-    const char *api = api_of(arena, policy, workspace->upstream);
+    const char *api = api_of(arena, workspace->policy, workspace->upstream);
     if (repo)
         strings_printf(arena, environment, "GH_REPO=%s", repo);
     if (text_ends(api, "/api/v3"))

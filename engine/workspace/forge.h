@@ -12,5 +12,4 @@ Host forge_host_of(Arena *arena, const char *upstream);
 
 /* Appends NAME=VALUE for what an agent needs to open a pull request: GITHUB_API_URL,
  * GITHUB_BASE_REF and, where they apply, GH_REPO and GH_HOST. Nothing if `upstream` is NULL. */
-void forge_describe(Arena *arena, const Policy *policy, const Workspace *workspace,
-                    Strings *environment);
+void forge_describe(Arena *arena, const Workspace *workspace, Strings *environment);

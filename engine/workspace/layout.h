@@ -1,13 +1,14 @@
 /* What a workspace consists of. */
 #pragma once
 
-#include "engine/base/vec.h"
+#include "engine/policy/policy.h"
 
 /* What a new home holds, as .profile. */
 #define WORKSPACE_PROFILE "PATH=${CAGECHECK_PATH:-$PATH}\n"
 
 /* Paths are absolute, with links resolved. */
 typedef struct {
+    const Policy *policy; /* by which it was found, and which its agent is held to */
     const char *branch;
     const char *repo;     /* the user's repository */
     const char *upstream; /* its origin's URL without credentials, or else itself */

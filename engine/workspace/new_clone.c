@@ -14,24 +14,13 @@
 
 enum { ASK_SECONDS = 20, COPY_SECONDS = 3600 };
 
-static void add_quoted(Buf *config, const char *before, const char *text, const char *after)
-{
-    buf_printf(config, "%s\"", before);
-    for (; *text; text++) {
-        if (*text == '"' || *text == '\\' || *text == '\n')
-            buf_add_char(config, '\\');
-        buf_add_char(config, (char)(*text == '\n' ? 'n' : *text));
-    }
-    buf_printf(config, "\"%s\n", after);
-}
-
 static void add_format(Buf *config, const Repository *repository, bool bare)
 {
     bool usual = text_equal(repository->hash, "sha1");
     buf_printf(config, "[core]\n\trepositoryformatversion = %d\n\tfilemode = true\n\tbare = %s\n",
                !usual, bare ? "true" : "false");
     if (!usual)
-        add_quoted(config, "[extensions]\n\tobjectformat = ", repository->hash, "");
+        buf_printf(config, "[extensions]\n\tobjectformat = %s\n", repository->hash);
 }
 
 /* What `git init --bare` makes, without a process or the user's templates. */
@@ -53,7 +42,7 @@ bool new_clone_trust_folders(Arena *arena, const Upstream *upstream, Error *erro
     const char *path = path_join(arena, upstream->call.git_dir, GIT_CALL_GLOBAL);
     AUTO_BUF Buf config = {0};
     VEC_EACH (folder, &upstream->safe_folders)
-        add_quoted(&config, "[safe]\n\tdirectory = ", *folder, "");
+        buf_printf(&config, "[safe]\n\tdirectory = %s\n", git_quoted(arena, *folder));
     return (!config.size && access(path, F_OK) != 0) ||
            file_save(path, buf_bytes(&config), 0600, true, error);
 }
@@ -110,14 +99,15 @@ static bool configure_clone(Arena *arena, const Repository *repository, const Up
     buf_add_text(&config, "[remote \"origin\"]\n\turl = git://" AGENT_SERVICES_HOST "/origin.git\n"
                           "\tfetch = +" BRANCH_REFS "*:" TRACKING_REFS "*\n"
                           "[push]\n\tdefault = current\n");
-    add_quoted(&config, "[branch ", draft->branch, "]\n\tremote = origin");
-    add_quoted(&config, "\tmerge = ", arena_printf(arena, BRANCH_REFS "%s", draft->branch), "");
+    buf_printf(&config, "[branch %1$s]\n\tremote = origin\n\tmerge = " BRANCH_REFS "%1$s\n",
+               git_quoted(arena, draft->branch));
     /* Inside, git may not be able to work either out, and would refuse to commit. */
     const char *name = upstream->name ? upstream->name : getenv("GIT_AUTHOR_NAME");
     const char *email = upstream->email ? upstream->email : getenv("GIT_AUTHOR_EMAIL");
     email = email ? email : getenv("EMAIL");
-    add_quoted(&config, "[user]\n\tname = ", name ? name : "Caged agent", "");
-    add_quoted(&config, "\temail = ", email ? email : "agent@cagecheck.invalid", "");
+    buf_printf(&config, "[user]\n\tname = %s\n\temail = %s\n",
+               git_quoted(arena, name ? name : "Caged agent"),
+               git_quoted(arena, email ? email : "agent@cagecheck.invalid"));
     const char *path = path_join(arena, draft->clone, ".git/config");
     (void)unlink(path);
     return file_create(path, buf_bytes(&config), 0600, error) &&

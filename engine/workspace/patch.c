@@ -1,6 +1,5 @@
 #include "engine/workspace/patch.h"
 
-#include "engine/base/text.h"
 #include "engine/lang/codefile.h"
 #include "engine/policy/secrets/secrets.h"
 

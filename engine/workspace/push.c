@@ -122,7 +122,7 @@ static bool find_commits(Judge *judge)
                   KEPT "Run `git pull --no-rebase`, and push again.");
 }
 
-static bool judge_history(Judge *judge, const Policy *policy)
+static bool judge_history(Judge *judge)
 {
     AUTO_GIT_ANSWER GitAnswer answer = {0};
     const Push *push = &judge->push;
@@ -133,7 +133,7 @@ static bool judge_history(Judge *judge, const Policy *policy)
     if (answer.exit != 1)
         return fail(judge, "cannot read the push");
     judge->rewrites = true;
-    return policy->agent_rewrite ||
+    return judge->copy->workspace->policy->agent_rewrite ||
            refuse(judge, "push_rewrite",
                   arena_printf(judge->arena, "it would rewrite %s, dropping the pushed commit %.*s",
                                judge->branch, SHORT_ID, push->before),
@@ -179,26 +179,19 @@ static bool forward(Judge *judge)
            fail(judge, "upstream did not take it");
 }
 
-/* Quoted, or a colon in the path would part it in two. */
-static const char *alternate(Arena *arena, const char *folder)
-{
-    Bytes path = text_replace(arena, bytes_of(folder), bytes_of("\\"), "\\\\");
-    return arena_printf(arena, "GIT_ALTERNATE_OBJECT_DIRECTORIES=\"%s\"",
-                        text_replace(arena, path, bytes_of("\""), "\\\"").data);
-}
-
-Push push_carry(Arena *arena, const OriginCopy *copy, const Policy *policy, const Vault *vault,
-                const char *quarantine, Bytes commands)
+Push push_carry(Arena *arena, const OriginCopy *copy, const Vault *vault, const char *quarantine,
+                Bytes commands)
 {
     const Workspace *workspace = copy->workspace;
     Judge judge = {arena, copy, vault, workspace->branch,
                    arena_printf(arena, BRANCH_REFS "%s", workspace->branch)};
     judge.push =
         (Push){{.act = "push", .target = judge.ref}, .call = {.git_dir = workspace->origin}};
-    if (*quarantine)
-        VEC_PUSH(arena, &judge.push.call.variables, alternate(arena, quarantine));
+    if (*quarantine) /* quoted, or a colon in the path would part it in two */
+        strings_printf(arena, &judge.push.call.variables, "GIT_ALTERNATE_OBJECT_DIRECTORIES=%s",
+                       git_quoted(arena, quarantine));
     (void)(judge_refs(&judge, commands) && judge_assignment(&judge) && find_commits(&judge) &&
-           judge_history(&judge, policy) && judge_content(&judge) && forward(&judge));
+           judge_history(&judge) && judge_content(&judge) && forward(&judge));
     error_free(&judge.error);
     return judge.push;
 }

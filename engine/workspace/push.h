@@ -16,8 +16,8 @@ typedef struct {
 /* `commands` is a pre-receive hook's input, and `quarantine` the folder of the objects that came
  * with it. The caller has the copy's turn. Unless the event is a refusal, upstream has the commit.
  */
-Push push_carry(Arena *arena, const OriginCopy *copy, const Policy *policy, const Vault *vault,
-                const char *quarantine, Bytes commands);
+Push push_carry(Arena *arena, const OriginCopy *copy, const Vault *vault, const char *quarantine,
+                Bytes commands);
 
 /* For words of the agent's or of a server's: those, or a note in their place if they hold a secret.
  */

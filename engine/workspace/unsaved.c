@@ -11,7 +11,6 @@ enum { MOST_TIPS = 10000, MOST_QUOTED = 200 };
 typedef struct {
     Arena *arena;
     const Workspace *workspace;
-    const Policy *policy;
     Error *error;
     Bytes said; /* git's last answer, whole */
 } Clone;
@@ -38,7 +37,7 @@ static bool ask_through(Clone *clone, const char *script, const char *const *wor
         strings_add_all(clone->arena, &argv, more);
     AUTO_BUF Buf out = {0};
     int exit = -1;
-    if (!agent_cage_ask(clone->workspace, clone->policy, argv, &out, &exit, clone->error))
+    if (!agent_cage_ask(clone->workspace, argv, &out, &exit, clone->error))
         return false;
     clone->said = arena_bytes(clone->arena, buf_bytes(&out));
     *lines = text_split(clone->arena, clone->said, '\n');
@@ -79,10 +78,9 @@ static bool list_pushed(const Clone *clone, const Strings *refs, Strings *ends)
     return true;
 }
 
-bool unsaved_find(Arena *arena, const Workspace *workspace, const Policy *policy, Unsaved *unsaved,
-                  Error *error)
+bool unsaved_find(Arena *arena, const Workspace *workspace, Unsaved *unsaved, Error *error)
 {
-    Clone clone = {arena, workspace, policy, error};
+    Clone clone = {arena, workspace, error};
     Strings refs = {0}, stashes = {0}, trees = {0}, nested = {0};
     *unsaved = (Unsaved){0};
     const char *const *commits =
@@ -109,10 +107,10 @@ bool unsaved_find(Arena *arena, const Workspace *workspace, const Policy *policy
     return counted;
 }
 
-bool unsaved_patch(Arena *arena, const Workspace *workspace, const Policy *policy,
-                   const Unsaved *unsaved, Bytes *patch, Error *error)
+bool unsaved_patch(Arena *arena, const Workspace *workspace, const Unsaved *unsaved, Bytes *patch,
+                   Error *error)
 {
-    Clone clone = {arena, workspace, policy, error};
+    Clone clone = {arena, workspace, error};
     Strings lines = {0};
     if (!ask(&clone, GIT_WORDS("rev-list", "--first-parent", "HEAD", "--ignore-missing"),
              &unsaved->pushed, &lines))

@@ -14,13 +14,12 @@ typedef struct {
 } Unsaved;
 
 /* Fails if it cannot tell. The caller must hold no open database. */
-bool unsaved_find(Arena *arena, const Workspace *workspace, const Policy *policy, Unsaved *unsaved,
-                  Error *error);
+bool unsaved_find(Arena *arena, const Workspace *workspace, Unsaved *unsaved, Error *error);
 
 /* How the clone's tracked files differ from the last commit of its HEAD that was pushed.
  * It is masked. */
-bool unsaved_patch(Arena *arena, const Workspace *workspace, const Policy *policy,
-                   const Unsaved *unsaved, Bytes *patch, Error *error);
+bool unsaved_patch(Arena *arena, const Workspace *workspace, const Unsaved *unsaved, Bytes *patch,
+                   Error *error);
 
 /* "2 unpushed commits, 1 stash"; NULL if there is nothing. */
 const char *unsaved_words(Arena *arena, const Unsaved *unsaved);

@@ -143,14 +143,12 @@ static bool add_tree(Arena *arena, Tree *tree, Strings *files, Error *error)
     return true;
 }
 
-bool untracked_find(Arena *arena, const Workspace *workspace, const Policy *policy, Strings *files,
-                    Error *error)
+bool untracked_find(Arena *arena, const Workspace *workspace, Strings *files, Error *error)
 {
     Tree clone = {.top = workspace->clone}, home = {.top = workspace->home, true};
     const char *argv[] = {"/bin/sh", "-c", list_known};
     AUTO_BUF Buf out = {0};
-    if (!agent_cage_ask(workspace, policy, (Strings){argv, ARRAY_LEN(argv)}, &out, &(int){0},
-                        error))
+    if (!agent_cage_ask(workspace, (Strings){argv, ARRAY_LEN(argv)}, &out, &(int){0}, error))
         return false;
     for (const char *line = buf_text(&out); line < buf_text(&out) + out.size;
          line += strlen(line) + 1)

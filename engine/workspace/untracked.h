@@ -6,5 +6,4 @@
 
 /* Sorted: from the top of the clone, or from ~/. Fails if it cannot tell. The workspace must have
  * been claimed, and the caller must hold no open database. */
-bool untracked_find(Arena *arena, const Workspace *workspace, const Policy *policy, Strings *files,
-                    Error *error);
+bool untracked_find(Arena *arena, const Workspace *workspace, Strings *files, Error *error);

@@ -160,6 +160,7 @@ bool workspace_open(Arena *arena, const Policy *policy, const char *repo, const 
         if (!make(arena, &repository, upstream, &found, error))
             return false;
     }
+    found.policy = policy;
     found.upstream = upstream.shown;
     found.default_branch = bare_head(arena, found.origin, error);
     if (found.default_branch && !text_equal(found.default_branch, branch)) {
@@ -211,6 +212,7 @@ bool workspace_list(Arena *arena, const Policy *policy, const char *repo, Worksp
     VEC_EACH (folder, &folders) {
         Workspace one;
         const char *common = read_label(arena, *folder, &one);
+        one.policy = policy;
         if (common &&
             (!repo || text_equal(common, repository.common) || text_equal(one.repo, gone)))
             VEC_PUSH(arena, all, one);

@@ -1,13 +1,10 @@
 /* What is kept for one branch of one repository between an agent's runs. The clone and the home are
- * the agent's, and so are hostile: nothing outside the cage runs git in them or follows their
- * links.
- */
+ * the agent's, so hostile: nothing outside the cage runs git in them or follows their links. */
 #pragma once
 
-#include "engine/policy/policy.h"
 #include "engine/workspace/layout.h"
 
-/* Finds the workspace, or makes it. `repo` is any folder of the repository. */
+/* Finds or makes it. `repo` is any folder of the repository. The policy must outlive it. */
 bool workspace_open(Arena *arena, const Policy *policy, const char *repo, const char *branch,
                     Workspace *workspace, Error *error);
 

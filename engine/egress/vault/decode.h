@@ -4,9 +4,6 @@
 
 #include "engine/base/buf.h"
 
-#include <stdbool.h>
-#include <stdint.h>
-
 #define BASE64_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
 
 typedef enum { DIGITS_BASE64, DIGITS_HEX } DigitKind;
