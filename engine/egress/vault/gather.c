@@ -221,10 +221,25 @@ static bool is_folder(const struct dirent *entry, const char *path)
                                        : entry->d_type == DT_DIR;
 }
 
-/* `top` may be a file. Below it, links to folders are not followed, and no folder is entered that
- * the policy calls public. */
+/* Each folder once, and not the home or one above it, which would be nearly everything. */
+static bool follows_link(Gather *gather, Map *followed, const struct dirent *entry,
+                         const char *path)
+{
+    const char *real = entry->d_type != DT_REG && folder_exists(path)
+                           ? file_real_path(&gather->arena, path)
+                           : NULL;
+    const char *home = real ? file_real_path(&gather->arena, gather->policy->places.home) : NULL;
+    return real && !(home && path_within(home, real)) &&
+           map_add(&gather->arena, followed, bytes_of(real));
+}
+
+static Take take_public;
+
+/* `top` may be a file. Below it, no folder is entered that the policy calls public, and no link to
+ * a folder makes that public. */
 static void walk(Gather *gather, const char *top, Take *take)
 {
+    Map followed = {0};
     Strings folders = {0};
     VEC_PUSH(&gather->arena, &folders, top);
     if (!folder_exists(top))
@@ -235,7 +250,8 @@ static void walk(Gather *gather, const char *top, Take *take)
         AUTO_FOLDER DIR *folder = opendir(inside);
         for (const struct dirent *entry; next_entry(gather, folder, inside, &entry);) {
             const char *path = path_join(&paths, inside, entry->d_name);
-            if (!is_folder(entry, path))
+            if (!is_folder(entry, path) &&
+                (take == take_public || !follows_link(gather, &followed, entry, path)))
                 take(gather, path);
             else if (!text_is_among(entry->d_name, unwalked) &&
                      !strings_contain(&gather->policy->not_secret, path))

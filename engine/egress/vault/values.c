@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { LONGEST_VALUE = 4096 };
+enum { LONGEST_VALUE = 4096, LONGEST_KEPT = 2 * LONGEST_VALUE };
 
 /* Tokens of one kind begin alike, and there may be thousands, of a few sizes. */
 typedef VEC(size_t) Sizes;
@@ -15,11 +15,22 @@ static size_t filter_bit(const char *start)
     uint64_t word;
     _Static_assert(sizeof word == SHORTEST_VALUE, "every value has this many bytes");
     memcpy(&word, start, sizeof word);
-    return word * 0x9e3779b97f4a7c15u >> (64 - VALUE_FILTER_BITS);
+    return (word | 0x2020202020202020u) * 0x9e3779b97f4a7c15u >> (64 - VALUE_FILTER_BITS);
+}
+
+/* Values are kept and sought in lower case. `room` has LONGEST_KEPT bytes. */
+static Bytes lowered(char *room, Bytes bytes)
+{
+    bytes.size = bytes.size < LONGEST_KEPT ? bytes.size : LONGEST_KEPT;
+    for (size_t at = 0; at < bytes.size; at++)
+        room[at] = (char)(bytes.data[at] | (bytes.data[at] >= 'A' && bytes.data[at] <= 'Z') << 5);
+    return (Bytes){room, bytes.size};
 }
 
 static void keep(Vault *vault, Bytes bytes, const char *what)
 {
+    char room[LONGEST_KEPT];
+    bytes = lowered(room, bytes);
     if (vault->count > MOST_VALUES || map_get(&vault->whole, bytes))
         return;
     bytes = arena_bytes(&vault->arena, bytes);
@@ -70,14 +81,17 @@ void values_add(Vault *vault, Bytes value, const char *what)
 
 const char *values_find(const Vault *vault, Bytes bytes, size_t *at)
 {
+    char room[LONGEST_KEPT];
     for (size_t i = 0; i + SHORTEST_VALUE <= bytes.size; i++) {
         size_t bit = filter_bit(bytes.data + i);
         if (!(vault->filter[bit / 8] >> bit % 8 & 1))
             continue;
-        const Sizes *sizes = map_get(&vault->by_start, (Bytes){bytes.data + i, SHORTEST_VALUE});
+        const Sizes *sizes =
+            map_get(&vault->by_start, lowered(room, (Bytes){bytes.data + i, SHORTEST_VALUE}));
         for (size_t left = sizes ? sizes->len : 0; left--;) {
             Bytes value = {bytes.data + i, sizes->items[left]};
-            const char *what = value.size <= bytes.size - i ? map_get(&vault->whole, value) : NULL;
+            const char *what =
+                value.size <= bytes.size - i ? map_get(&vault->whole, lowered(room, value)) : NULL;
             *at = i;
             if (what)
                 return what;

@@ -1,4 +1,4 @@
-/* The set of exact values. Private to the vault. */
+/* The set of values, each in any letter case. Private to the vault. */
 #pragma once
 
 #include "engine/base/buf.h"

@@ -414,6 +414,21 @@ TEST(no_size_count_or_coding_hides_a_value)
     expect(NULL, TEXT("alike-in-front-%s", word(16)));
 }
 
+TEST(a_value_is_found_behind_a_linked_folder_and_in_any_case)
+{
+    const char *value = word(24);
+    home_write("shared/deep/.env", bytes_of(TEXT("TOKEN=%s", value)));
+    home_write("repo/public/a", bytes_of(""));
+    assert_int_equal(symlink("../shared", "repo/settings") | symlink("..", "shared/deep/loop") |
+                         symlink("/", "repo/all") | symlink("../../shared", "repo/public/more"),
+                     0);
+    GATHER("[egress]\nnot_secret = ~/repo/public", NULL);
+    expect("secret_value", value);
+    expect("secret_value", text_lower(&arena, bytes_of(value)));
+    expect("secret_value", TEXT("Q%s", value + 1));
+    expect(NULL, word(24));
+}
+
 TEST(a_file_too_large_to_read_is_a_gap_until_it_is_excused)
 {
     home_write("private/dump", bytes_of(""));
@@ -492,6 +507,7 @@ int main(void)
         IN_HOME(a_prefix_that_turns_up_in_long_base64_is_chance),
         IN_HOME(each_kind_of_credential_file_gives_its_values),
         IN_HOME(no_size_count_or_coding_hides_a_value),
+        IN_HOME(a_value_is_found_behind_a_linked_folder_and_in_any_case),
         IN_HOME(a_file_too_large_to_read_is_a_gap_until_it_is_excused),
         IN_HOME(with_few_descriptors_a_value_is_found_or_there_is_a_gap),
         IN_HOME(a_variable_counts_by_its_name_the_policy_or_its_look),
