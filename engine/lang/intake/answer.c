@@ -273,6 +273,8 @@ bool answer_is_indented(Bytes text)
 static void take_parts(Answer *answer, Blocks parts)
 {
     VEC_EACH (part, &parts) {
+        if (part->place == PLACE_BLOCK && unmarked_take_new_files(answer->intake, &part->text))
+            part->kind = BLOCK_PYTHON;
         if (part->kind != BLOCK_PYTHON)
             continue;
         part->text = fragment_read(answer->intake, part->text);

@@ -32,6 +32,11 @@ static Pattern curl_words = {
 /* A container that is given nothing of the host's. */
 static Pattern docker_words = {"^(?:--rm|--name|-[itdp]++|\\.|\\w[\\w-]*+(?::\\w++)?)$"};
 
+/* A fetch into a new folder here, with no option that sets or runs anything. */
+static Pattern clone_words = {
+    "^(?:-[bq]|--(?:branch|depth(?:=\\d++)?|recursive|recurse-submodules)|\\.|"
+    "(?:https://|git@\\w[\\w.-]*+:)\\w[\\w./<>-]*+|\\w[\\w.-]*+)$"};
+
 static const Tool tools[] = {
     {"pip pip3 pipx", "install list show freeze check ensurepath --version -V", PATHS_OPEN},
     {"uv poetry pipenv pdm hatch rye pixi", "add install sync lock init new venv shell python tool",
@@ -47,6 +52,7 @@ static const Tool tools[] = {
      "", PATHS_LOCAL},
     {"curl", "", PATHS_ANY, &curl_words},
     {"docker", "build run", PATHS_ANY, &docker_words},
+    {"git", "clone", PATHS_ANY, &clone_words},
     {"chmod", "+x u+x a+x 755 0755 744 700", PATHS_LOCAL},
     {"deactivate which where dirname pwd clear cls true exit sleep for done fi REM rem :: @echo "
      "pause",

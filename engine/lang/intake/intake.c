@@ -54,7 +54,7 @@ static bool unwrap(Intake *intake, Bytes *text, Error *error)
     *text = numbers_read(intake, given);
     if (text->data == given.data && !thinking_read(intake, text, error))
         return false;
-    if (text->data != given.data)
+    if (text->data != given.data || unmarked_take_new_files(intake, text))
         return true;
     Bytes rest = lines_find(given, opens_block_or_diff);
     if (rest.size ? lines_end_in_string(line_before(given, rest)) : !answer_is_indented(given)) {

@@ -9,6 +9,28 @@ bool unmarked_opens_diff(Bytes line)
     return line_starts_with_any(line, "d*@") && pattern_finds(&opening, line);
 }
 
+bool unmarked_take_new_files(Intake *intake, Bytes *text)
+{
+    static Pattern head = {
+        "^\\n*+(?:(?:\\*\\*\\* Begin Patch\\n)?\\*\\*\\* Add File: [^\\n]*\\.py\\n|"
+        "(?:(?:diff --git|new file mode|index) [^\\n]*+\\n)*+--- (?:/dev/null|(?=[^@]*+@@ -0,0 "
+        "))[^\\n]*+\\n"
+        "\\+\\+\\+ [^\\t\\n]*\\.py(?:\\t[^\\n]*+)?\\n(?:@@(?: -0,0 [^\\n]*+)?\\n)?)"};
+    AUTO_BUF Buf code = {0};
+    Bytes rest = *text, line;
+    while (pattern_take(&head, &rest, NULL))
+        while ((line_starts_with_any(rest, "+\n") || line_starts(rest, "\\ No newline") ||
+                line_starts(rest, "*** End Patch")) &&
+               line_next(&rest, &line))
+            if (line_take(&line, "+") || !line.size)
+                line_add(&code, line);
+    if (rest.size || !code.size)
+        return false;
+    intake_step(intake, "Took the code of the new files that a diff adds.");
+    *text = arena_bytes(intake->arena, buf_bytes(&code));
+    return true;
+}
+
 static bool is_repeated(const AnswerContext *context, Bytes line)
 {
     return map_get(&context->lines, line_trimmed(line)) != NULL;

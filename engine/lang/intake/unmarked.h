@@ -29,6 +29,9 @@ typedef struct {
 Unmarked unmarked_judge(AnswerContext *context, Bytes text);
 bool unmarked_opens_diff(Bytes line);
 
+/* If the text is a diff that only adds whole Python files, it becomes their code. */
+bool unmarked_take_new_files(Intake *intake, Bytes *text);
+
 /* Whether the text has this part. False once the time for searching is spent. */
 bool context_finds(AnswerContext *context, Bytes text, Bytes part);
 
