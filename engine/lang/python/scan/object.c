@@ -1,8 +1,11 @@
 /* The snippet's own classes and their instances. */
+#include "engine/base/line.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/own.h"
 #include "engine/lang/python/scan/walk.h"
+
+#include <ctype.h>
 
 enum { MOST_BASES = 32 };
 
@@ -101,12 +104,49 @@ Value object_members(Scan *scan, const Class *class)
     return members;
 }
 
+/* The text that a keyword, an assignment or a key with one of these names has, at any depth. */
+static const char *option_in(Scan *scan, const PyNode *node, const char *names)
+{
+    scan->fuel--;
+    const PyNode *key = node->kind == PY_ASSIGN || node->kind == PY_PAIR ? node->child : node;
+    const PyNode *value = key == node ? node->child : key->next;
+    if (value && value->kind == PY_STRING &&
+        (key->kind == PY_STRING ? line_is_among(key->text, names)
+                                : (key->kind == PY_NAME || key->kind == PY_KEYWORD) &&
+                                      text_is_among(key->name->text, names)))
+        return text_valid(&scan->arena, value->text);
+    const char *found = NULL;
+    for (node = node->child; node && !found; node = node->next)
+        found = option_in(scan, node, names);
+    return found;
+}
+
+/* pydantic's BaseSettings fills each field from the variable of that name, in any letter case. */
+static void read_settings(Scan *scan, PyNode *class)
+{
+    const char *prefix = text_or_empty(option_in(scan, class, "env_prefix"));
+    PY_EACH (field, py_child(class, 3)) {
+        if (field->kind != PY_ANN_ASSIGN || field->child->kind != PY_NAME)
+            continue;
+        const char *alias = option_in(scan, field, "alias validation_alias env");
+        char *name = arena_printf(&scan->arena, "%s%s", alias ? "" : prefix,
+                                  alias ? alias : field->child->name->text);
+        for (char *letter = name; *letter; letter++)
+            *letter = (char)toupper((unsigned char)*letter);
+        walk_to(scan, field);
+        environ_read(scan, hole_literal(name), ABSENT);
+    }
+}
+
 Value object_define_class(Scan *scan, PyNode *node)
 {
     Class *class = object_new_class(scan, py_child(node, 2));
     Walker walker = scan->walker;
     scan->frame = class->frame;
     walk_block(scan, py_child(node, 3));
+    VEC_EACH (base, &class->outside_bases)
+        if (text_equal((*base)->member, "BaseSettings"))
+            read_settings(scan, node);
     scan->walker = walker;
     return class_value(class);
 }

@@ -24,12 +24,35 @@ static Value rewritten_in_place(Scan *scan, const CallArgs *args)
     return ABSENT;
 }
 
+/* Logging's settings name what it calls. A run can judge those of a file that the snippet chose. */
+static void judge_settings(Scan *scan, Value settings, bool whole)
+{
+    static const char message[] =
+        "Takes logging's settings from outside, and they can name code to run.";
+    VALUE_EACH (one, settings)
+        if (value_taint(*one) & IS_CALLERS)
+            effect_report(scan, RULE_BIT(RULE_DYNAMIC_CODE), NULL, message);
+        else if (whole && one->kind != VALUE_LIST)
+            effect_doubt(scan, RULE_DYNAMIC_CODE, NULL, message);
+    scan->effects++;
+}
+
+static Value configure_from_file(Scan *scan, const CallArgs *args)
+{
+    judge_settings(scan, args_get(args, 0, "fname"), true);
+    return NONE_VALUE;
+}
+
 /* dictConfig calls an entry's class or factory with its other items as keywords. */
 static void configure_entry(Scan *scan, Value entry)
 {
-    const char *factory = hole_known(scan, item_get(scan, entry, hole_literal("()")));
-    const char *name =
-        factory ? factory : hole_known(scan, item_get(scan, entry, hole_literal("class")));
+    Value factory = item_get(scan, entry, hole_literal("()"));
+    if (!hole_known(scan, factory)) {
+        judge_settings(scan, factory, false);
+        factory = item_get(scan, entry, hole_literal("class"));
+    }
+    judge_settings(scan, factory, false);
+    const char *name = hole_known(scan, factory);
     Library *class = name ? library_named(scan, name) : NULL;
     if (name)
         effect_imported(scan, name);
@@ -45,8 +68,10 @@ static Value configure_logging(Scan *scan, const CallArgs *args)
 {
     static const char *const sections[] = {"handlers", "formatters", "filters"};
     Value config = args_get(args, 0, "config");
+    judge_settings(scan, config, true);
     for (size_t at = 0; at < ARRAY_LEN(sections); at++) {
         Value tables = item_get(scan, config, hole_literal(sections[at]));
+        judge_settings(scan, tables, false);
         VALUE_EACH (table, tables)
             for (size_t i = 0;
                  table->kind == VALUE_LIST && i < table->list->items.len && scan_can_go_on(scan);
@@ -135,7 +160,7 @@ const CallRow calls_formats[] = {
     {"logging.handlers", "SMTPHandler", {ARG(CONNECT, 0, "mailhost")}},
     {"logging.handlers", "SysLogHandler", {ARG(CONNECT, 0, "address", "localhost:514")}},
     {"logging.config", "dictConfig", .fold = configure_logging},
-    {"logging.config", "fileConfig", {ARG(READ, 0, "fname")}},
+    {"logging.config", "fileConfig", {ARG(READ, 0, "fname")}, .fold = configure_from_file},
     {"logging.config",
      "listen",
      {ARG(LISTEN, BY_KEYWORD, NULL, "localhost"), ARG(PORT, 0, "port", "9030")}},

@@ -1,5 +1,6 @@
 /* Calls that can run what their data says: pickle and its kin, YAML with tags, and formulas. Data
  * that the snippet dumped itself is safe, and so is a formula that it writes out. */
+#include "engine/base/pattern.h"
 #include "engine/lang/python/scan/calls/calls.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
@@ -190,12 +191,39 @@ static bool is_of_frame(Scan *scan, const CallArgs *args, Value formula)
     return library_is_imported(scan, "pandas") && !(other && query);
 }
 
+/* Tcl can start programs and write files. Of its commands, a window's own do neither. */
+static Value evaluates_tcl(Scan *scan, const CallArgs *args)
+{
+    static Pattern harmless = {"^(?:(?:::)?t?tk::\\w++|tk|wm|winfo|info|update|expr|set|puts|font|"
+                               "package require)(?: [^[;\\n]*+)?$"},
+                   runs = {
+                       "^(?:::)?(?:exec|eval|source|open|file|socket|load|after|uplevel|interp)$"};
+    bool by_words = text_equal(args->name, "call");
+    Value script = args_at(args, 0);
+    if (text_is_among(text_or_empty(args->receiver), "tk tcl") ||
+        (!by_words &&
+         (library_is_imported(scan, "tkinter") || library_is_imported(scan, "customtkinter"))))
+        VALUE_EACH (one, script)
+            if (one->kind != VALUE_ABSENT &&
+                (value_taint(*one) & (IS_CALLERS | IS_MADE) ||
+                 (by_words
+                      ? one->kind == VALUE_TEXT && pattern_finds(&runs, hole_bytes(*one))
+                      : one->kind != VALUE_TEXT || !pattern_finds(&harmless, hole_bytes(*one)) ||
+                            !(is_written_out(*one) || hole_holds(*one, "tk::PlaceWindow ")))))
+                effect_report(scan, RULE_BIT(RULE_DYNAMIC_CODE), NULL,
+                              "Runs Tcl, which the scan cannot read.");
+    effect_escape_args(scan, args);
+    return ABSENT;
+}
+
 static Value frame_evaluates(Scan *scan, const CallArgs *args)
 {
     Value formula = data_of(args);
     if ((value_may_be(formula, VALUE_TEXT) || value_may_be(formula, VALUE_UNKNOWN)) &&
         is_of_frame(scan, args, formula))
         evaluates(scan, args);
+    else if (text_equal(args->name, "eval"))
+        return evaluates_tcl(scan, args);
     effect_escape_args(scan, args);
     return ABSENT;
 }
@@ -254,6 +282,7 @@ const CallRow calls_loaders[] = {
 
     {"pandas", "eval", JUDGED(evaluates)},
     {"*", "eval query", .fold = frame_evaluates, .flags = CALL_HARMLESS},
+    {"*", "call evalfile", .fold = evaluates_tcl},
     {"numexpr", "evaluate", JUDGED(evaluates)},
     {"sympy", "core parsing sympy_parser", .same = "sympy"},
     {"sympy symengine", "sympify parse_expr", JUDGED(evaluates)},
