@@ -5,6 +5,7 @@
 #include "engine/base/text.h"
 #include "engine/lang/intake/lines.h"
 #include "engine/lang/intake/notebook.h"
+#include "engine/policy/secrets/mask.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -95,7 +96,8 @@ Bytes codefile_mask(Arena *arena, const char *name, Bytes text)
     const Language *language = language_of_name(name);
     language = language ? language : language_of_script(text);
     if (!is_judged(language))
-        return secrets_mask(arena, text);
+        return language ? mask_script(arena, text, language->texts, &none)
+                        : secrets_mask(arena, text);
     bool misleads = intake_decode(arena, text, &source, &undecoded) && source.coding_hides;
     return misleads ? text : language->mask_secrets(arena, text, &none);
 }

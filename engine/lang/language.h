@@ -75,6 +75,7 @@ struct Language {
     Pattern *interpreters; /* their programs' names, without folders */
     const char *labels;    /* of its fences in an answer, where intake does not know them */
     const char *runners;   /* programs whose `run` takes a script of it */
+    Pattern *texts;        /* as mask_script takes it, where it is not judged */
 
     /* Whether code in it gets a verdict. Only then does it have what follows. */
     bool judged;

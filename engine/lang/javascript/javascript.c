@@ -5,4 +5,6 @@ const Language language_javascript = {
     .interpreters = &(Pattern){"^(?:node|nodejs)$"},
     .labels = "js javascript mjs cjs node nodejs",
     .runners = "",
+    .texts = &(Pattern){"(//[^\\n\\r]*+|/\\*(?:[^*]++|\\*(?!/))*+)|'(?:[^'\\\\\\n]++|\\\\.)*+'?|"
+                        "\"(?:[^\"\\\\\\n]++|\\\\.)*+\"?|`(?:[^`\\\\]++|\\\\.)*+`?"},
 };

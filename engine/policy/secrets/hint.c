@@ -20,6 +20,10 @@ static Pattern published = {
 
 /* Other chains' addresses have no mark, so the name must say what they are. */
 static Pattern address = {"^" BASE58 "{32,44}$"};
+/* Solana's 32 bytes, where a token is not said to open anything. */
+static Pattern mint = {"^[1-9A-HJ]?" BASE58 "{43}$"};
+static const char traded[] =
+    "TOKEN A|TOKEN B|TOKEN IN|TOKEN OUT|INPUT|OUTPUT|FROM|TO|TARGET|SOLANA";
 /* As long as a private key, which nobody calls a token. */
 static Pattern long_address = {"^0x[[:xdigit:]]{60,64}(?:$|::)"};
 static const char coins[] = "USDC|USDT|DAI|SOL|WSOL|ETH|WETH|BTC|WBTC|BNB|TRX|BONK|JUP|SPL|ERC|TRC|"
@@ -109,7 +113,9 @@ static bool is_public(Hint hint, Bytes name, Bytes value)
         return true;
     return pattern_finds(&published, value) ||
            (hint < HINT_SECRET && hint_has_word(name, "TOKEN") &&
-            pattern_finds(&long_address, value)) ||
+            (pattern_finds(&long_address, value) ||
+             ((hint == HINT_VAGUE || hint_has_word(name, traded)) &&
+              pattern_finds(&mint, value)))) ||
            (hint < HINT_SECRET && hint_has_word(name, coins) && pattern_finds(&address, value));
 }
 

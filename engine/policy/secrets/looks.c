@@ -178,6 +178,20 @@ bool looks_used(Bytes text, Bytes part)
            pattern_match_at(&used, text, end, &use) == PATTERN_FOUND;
 }
 
+bool looks_like_operand(Bytes text, Bytes part)
+{
+    enum { REACH = 256 };
+    /* None of these programs takes a password. */
+    static Pattern before = {
+        "(?:(?:^|[\\n;&|('\"`]|\\\\n|sudo |then |do |bin/)[ "
+        "\\t]*+(?:rm|rmdir|unlink|shred|mv|cp|ln|"
+        "dd|chmod|chown|truncate|kill|pkill|killall|cd|cat|tee|touch)(?: |['\"],)"
+        "(?:[^;&|\\n<:=)#\\\\]|(?<= if| of)=)*+|[\\w'\"] >>? ?[\\w./~-]*+)$"};
+    size_t size = MIN((size_t)(part.data - text.data), REACH);
+    return size && pattern_finds(&before, (Bytes){part.data - size, size}) &&
+           !secrets_looks_generated(part);
+}
+
 bool looks_like_code(Bytes text, Bytes part)
 {
     /* Not Summer(2031), and not after or before a sign that no expression has there. */
@@ -185,7 +199,8 @@ bool looks_like_code(Bytes text, Bytes part)
                            "\\b(?!\\d)\\w{0,40}?[a-z_]{2}\\w{0,40}+\\().*\\)(?![\\w!$?])"};
     static Pattern command = {"\\$\\([a-z/]{2}[^)]*+\\)|`[a-z/]{2}[^`]*+`|"
                               "[;|][a-z/]{2,}+[;|<>$]|&&[a-z/]{2}|\\$\\{?IFS"};
-    return looks_used(text, part) || pattern_finds(&command, part) ||
+    return looks_used(text, part) || looks_like_operand(text, part) ||
+           pattern_finds(&command, part) ||
            (memchr(part.data, '(', part.size) && pattern_finds(&call, part));
 }
 

@@ -37,5 +37,8 @@ bool looks_buried(Bytes bytes, Bytes value);
 /* Whether this part of the text is called or set there. */
 bool looks_used(Bytes text, Bytes part);
 
-/* The same, or whether it is a call or a command by itself. A mask must leave that in sight. */
+/* Whether it names the file or process that a command there acts on. */
+bool looks_like_operand(Bytes text, Bytes part);
+
+/* Either, or whether it is a call or a command by itself. A mask must leave that in sight. */
 bool looks_like_code(Bytes text, Bytes part);

@@ -165,6 +165,45 @@ Bytes secrets_mask_known(Arena *arena, Bytes text, const SecretsKnown *known)
     return arena_bytes(arena, text);
 }
 
+/* A literal may be run too, so a key's line in one must mean nothing to a shell. */
+static bool could_run(Bytes script, const Secret *secret, const PatternMatch *text)
+{
+    static Pattern meaningless = {"^(?=.*[A-Z])[[:alnum:]+]++=*+$"};
+    Bytes value = secrets_value(script, secret), around = text->group[0];
+    bool inside = around.size && around.data <= value.data;
+    if (secret->part == SECRET_WHOLE || (inside && text->group[1].size))
+        return false;
+    if (secret->part == SECRET_COPY)
+        return !secrets_looks_generated(value);
+    const char *sign = memchr(value.data, '=', value.size);
+    return !inside || strchr("$({", value.data[-1]) ||
+           (sign && sign + 2 < value.data + value.size) ||
+           !(looks_random(value) || pattern_finds(&meaningless, value));
+}
+
+Bytes mask_script(Arena *arena, Bytes script, Pattern *texts, SecretsKnown *known)
+{
+    AUTO_ARENA Arena scratch = {0};
+    for (int pass = 0; pass < MASK_MOST_PASSES; pass++) {
+        SecretList own = mask_by_lines(&scratch, script, secrets_find(&scratch, script));
+        SecretList all = mask_with_copies(&scratch, script, own, known);
+        Bytes rest = script;
+        PatternMatch text = {0};
+        VEC_EACH (secret, &all) {
+            while (rest.size && rest.data <= script.data + secret->start)
+                if (!pattern_take(texts, &rest, &text))
+                    text = (PatternMatch){0}, rest.size = 0;
+            if (could_run(script, secret, &text))
+                secrets_spare(known, secrets_value(script, secret));
+        }
+        all = mask_with_copies(&scratch, script, own, known);
+        if (!all.len)
+            break;
+        script = mask_apply(&scratch, script, all);
+    }
+    return arena_bytes(arena, script);
+}
+
 Bytes secrets_mask(Arena *arena, Bytes text)
 {
     return secrets_mask_known(arena, text, &(SecretsKnown){0});

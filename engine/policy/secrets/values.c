@@ -17,6 +17,7 @@
 #define SLOT_FACTOR 0x9e377900U
 
 enum { SLOT_BITS = 13, LONGEST_NAME = 80, LONGEST_PASSWORD = 4096, LONGEST_CHANCE_LITERAL = 5 };
+enum { LONGEST_SQL = 2048 };
 
 typedef enum {
     FORM_TOKEN,    /* the prefix says enough */
@@ -24,6 +25,7 @@ typedef enum {
     FORM_URL,      /* the password of user:password@host */
     FORM_PASSWORD, /* its place in a command marks it; the pattern ends where it starts */
     FORM_KEY,      /* a BEGIN line */
+    FORM_ROWS,     /* SQL's INSERT, up to its table's name */
     FORM_ASSIGNED, /* the literal is part of a name, in any letter case */
 } Form;
 
@@ -49,6 +51,10 @@ typedef struct {
 #define WORD "[^\\x00\\s'\",]{1,200}+"
 /* For a call in a comment or a patch, where no tree has it. */
 #define SECOND_ARGUMENT "\\([^,()\\n]{1,80}+, ?['\"](?=[^\\s'\"\\\\]{1,128}+['\"])"
+/* A prompt that is waited for, and the call that answers it. */
+#define REPLY                                                                                      \
+    "[^\\n]{1,80}?ass(?:word|phrase)[^\\n]{0,80}?\\s{1,80}+[\\w.]{0,40}?(?:send(?:line)?|write)[ " \
+    "(]b?['\"]"
 /* A program, and what stands before its password anywhere later in the same command. */
 #define LATER(name) "(?:(?!" name EDGE ")[^\\n;&|]|(?<=[,\\\\])\\n){0,200}?" EDGE
 #define NAMED(name) WORD_START name "[\\w.-]{0,16}+(?=" EDGE ")"
@@ -166,6 +172,21 @@ static Shape shapes[] = {
     PROGRAM("config",
             "set" GAP
             "[\\w./:-]{0,80}?(?:password|secret|secret_access_key|[tT]oken|requirepass)" GAP),
+    PROGRAM("config", "host" GAP "add" GAP WORD GAP "http" WORD GAP WORD GAP),
+    PROGRAM("alias", "set" GAP WORD GAP "http" WORD GAP WORD GAP),
+    PROGRAM("admin", "user" GAP "add" GAP WORD GAP WORD GAP),
+    PROGRAM("useradd", "-[mMNrU]{0,4}p" VALUE),
+    PROGRAM("usermod", "-p" VALUE),
+    PROGRAM("groupadd", "-p" VALUE),
+    PROGRAM("sudo", "-k?S[^\\n]{0,200}?\\binput=b?['\"]"),
+    {"secret",
+     "password",
+     FORM_PASSWORD,
+     {"secret" GAP "set(?=" EDGE ")" LATER("secret") "(?:-b|--body)" VALUE}},
+    {"expect", "password", FORM_PASSWORD, {"expect" REPLY}},
+    {"read_until", "password", FORM_PASSWORD, {"read_until" REPLY}},
+    {"insert into ", "password", FORM_ROWS, {"(?i)insert into [`\"\\[]?([\\w.]{1,64}+)"}},
+    {"insert or ", "password", FORM_ROWS, {"(?i)insert or \\w++ into [`\"\\[]?([\\w.]{1,64}+)"}},
     {"echo ",
      "password",
      FORM_PASSWORD,
@@ -380,6 +401,56 @@ static void try_password(Search *search, size_t marker, size_t at)
         VEC_PUSH(search->arena, &search->placed, (Secret){at, value.size, password});
 }
 
+/* An item of a list in SQL, and the comma or bracket after it. */
+static Pattern sql_item = {"^((?:'[^'\\n]{0,4096}+'|[^(),']{1,200}+|\\((?:[^()]{1,200}+|\\([^()]{0,"
+                           "80}+\\)){0,4}+\\)){0,8}+)([,)])"};
+
+/* Which of a table's columns hold passwords, a bit each: by the list that follows its name, or else
+ * by a CREATE TABLE not far before. */
+static uint64_t password_columns(const Search *search, Bytes table, Bytes *rest)
+{
+    static Pattern listed = {"^[`\"\\]\\s]*+\\("}, word = {"\\w++"},
+                   created = {
+                       "(?i)create table (?:if not exists )?[`\"\\[]?([\\w.]++)[`\"\\]\\s]*+\\("};
+    size_t reach = MIN(end_of(search, table), LONGEST_SQL);
+    Bytes schema = {rest->data - reach, reach};
+    PatternMatch match, name;
+    Bytes *list = pattern_take(&listed, rest, NULL) ? rest : &schema;
+    while (list == &schema &&
+           !(pattern_take(&created, list, &match) && bytes_equal(match.group[1], table)))
+        if (!pattern_finds(&created, schema))
+            return 0;
+    uint64_t columns = 0;
+    for (uint64_t bit = 1; bit && pattern_take(&sql_item, list, &match); bit <<= 1) {
+        if (pattern_take(&word, &match.group[1], &name) && hint_of_name(name.group[0]) >= HINT_KEY)
+            columns |= bit;
+        if (line_is(match.group[2], ")"))
+            break;
+    }
+    return columns;
+}
+
+static void try_rows(Search *search, Bytes table)
+{
+    static Pattern row = {"(?i)^(?:[^();]{0,80}?\\bvalues|[\\s'\"]*+,)(?:[\\s'\"]|\\\\n)*+\\("},
+                   quoted = {"(['\"])([^\\s'\"\\\\]++)\\\\?\\1"};
+    Bytes rest = line_skip(search->bytes, end_of(search, table));
+    uint64_t columns = password_columns(search, table, &rest);
+    Hint otherwise = columns || !hint_of_name(table) ? HINT_NONE : HINT_NEAR;
+    PatternMatch item, text;
+    while ((columns || otherwise) && pattern_take(&row, &rest, NULL))
+        for (uint64_t bit = 1; pattern_take(&sql_item, &rest, &item); bit <<= 1) {
+            if (pattern_take(&quoted, &item.group[1], &text) &&
+                hint_fits(columns & bit ? HINT_PASSWORD : otherwise, bytes_of(""), text.group[2]) &&
+                !looks_like_code(search->bytes, text.group[2]))
+                VEC_PUSH(search->arena, &search->placed,
+                         (Secret){(size_t)(text.group[2].data - search->bytes.data),
+                                  text.group[2].size, password});
+            if (line_is(item.group[2], ")"))
+                break;
+        }
+}
+
 static bool repeats_user(const char *url, Bytes value)
 {
     const char *user = url + strlen("://");
@@ -394,6 +465,10 @@ static void try_shape(Search *search, Shape *shape, size_t at)
     size_t end = end_of(search, value);
     if (shape->form == FORM_PASSWORD) {
         try_password(search, at, end);
+        return;
+    }
+    if (shape->form == FORM_ROWS) {
+        try_rows(search, value);
         return;
     }
     if (shape->form == FORM_KEY) {
@@ -429,7 +504,7 @@ static OUT_OF_LINE void try_slot(Search *search, size_t at, uint8_t link)
             continue;
         if (shape->form != FORM_ASSIGNED) {
             /* A command's pattern looks at the letters' case itself, and at a NUL for a space. */
-            bool command = shape->form == FORM_PASSWORD;
+            bool command = shape->form == FORM_PASSWORD || shape->form == FORM_ROWS;
             if (at >= search->shapes_read &&
                 (command ? strncasecmp : strncmp)(here, shape->literal, size - command) == 0)
                 try_shape(search, shape, at);

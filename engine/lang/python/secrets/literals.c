@@ -55,7 +55,7 @@ static const struct {
      "login log_in logon signin sign_in authenticate auth HTTPBasicAuth HTTPDigestAuth "
      "HTTPProxyAuth HttpNtlmAuth BasicAuth DigestAuth basic_auth PlainCredentials simple_bind "
      "simple_bind_s username_pw_set auth_password load_pem_private_key check_password_hash "
-     "authenticate_user login_user sign_in_with_email_and_password"},
+     "authenticate_user login_user pbkdf2_hmac sign_in_with_email_and_password"},
     {2, HINT_PASSWORD, "connect SMTP", "WLAN|WIFI|STA|STATION|ORACLE|ORACLEDB|YAGMAIL"},
     {2, HINT_SECRET, "Credentials register_user"},
     {3, HINT_PASSWORD, "FTP FTP_TLS set_password create_user create_superuser Connection"},
@@ -76,7 +76,8 @@ static const char wrappers[] = "str bytes bytearray Secret SecretStr SecretBytes
 static const char same_text[] = "encode decode strip rstrip lower get text get_secret_value";
 static const char other_parameters[] =
     "role level group name username user email host port url "
-    "domain scope mode method device ip address timestamp session";
+    "domain scope mode method device ip address timestamp session id uid login "
+    "code title nickname handle region tenant account database";
 static const char getters[] = "get getenv pop setdefault getattr config env";
 
 static const Role no_role = {HINT_NONE, {"", 0}};
@@ -231,6 +232,35 @@ static Role role_of_default(Walk *walk, const Step *call, int levels)
     return role;
 }
 
+/* Much is hashed that is no password, so what the digest is kept as or compared with must say. */
+static Role role_of_hashed(const Step *step)
+{
+    for (int i = 0; step->up && step->node->kind >= PY_NAME && i < MOST_LEVELS;
+         i++, step = step->up) {
+        const PyNode *above = step->up->node,
+                     *other = step->index ? above->child : step->node->next;
+        while (other && other->kind == PY_SUBSCRIPT)
+            other = other->child->next;
+        Bytes name = above->kind == PY_KEYWORD           ? bytes_of(above->name->text)
+                     : other && other->kind == PY_STRING ? other->text
+                                                         : bytes_of(name_of(other));
+        if (hint_has_word(name, "PASSWORD|PASSWORDS|PASSWD|PWD|PW|PASS|ADMIN|USERS") &&
+            !hint_names_example(name))
+            return (Role){HINT_PASSWORD, no_role.name};
+    }
+    return (Role){HINT_NEAR, no_role.name};
+}
+
+/* users = {"alice": "wonderland42"}: a person's name, and a word with digits. */
+static bool is_account(Role table, const PyNode *key, const PyNode *value)
+{
+    static Pattern person = {"^[A-Za-z.]++(?:@.++)?$"}, chosen = {"^[A-Za-z][a-z]{2}[^#]*+$"};
+    return table.hint && hint_has_word(table.name, "USERS|USER DB|LOGINS|ADMINS|CREDENTIALS") &&
+           key->kind == PY_STRING && value->kind == PY_STRING &&
+           pattern_finds(&person, key->text) && !line_is_among(key->text, other_parameters) &&
+           pattern_finds(&chosen, value->text);
+}
+
 static Role role_of_argument(Walk *walk, const Step *step, int levels)
 {
     const PyNode *call = step->up->node;
@@ -240,6 +270,11 @@ static Role role_of_argument(Walk *walk, const Step *step, int levels)
                    ? role_of(walk, step->up, levels)
                    : no_role;
     Role role = role_by_position(walk, call, step->index);
+    if (step->index == 1 &&
+        text_is_among(
+            callee,
+            "md5 sha1 sha224 sha256 sha384 sha512 sha3_256 sha3_512 blake2b blake2s scrypt crypt"))
+        return role_of_hashed(step->up);
     /* After its name, or after a statement of SQL that has such a column. */
     Bytes before = step->previous->kind == PY_STRING ? step->previous->text : no_role.name;
     if (!memchr(before.data, ' ', before.size))
@@ -285,6 +320,9 @@ static Role role_of_element(Walk *walk, const Step *step, int levels)
         return role_of_source(step->index < MOST_SIBLINGS ? py_child(other, step->index) : NULL,
                               levels);
     Role role = role_of(walk, list, levels);
+    if (step->index == 1 && list->node->kind == PY_TUPLE &&
+        is_account(role, step->previous, step->node))
+        return (Role){HINT_SECRET, no_role.name};
     if (step->index == 1 && !step->node->next && list->node->kind == PY_TUPLE) {
         if (role.hint && hint_has_word(role.name, logging_in))
             return (Role){HINT_PASSWORD, role.name};
@@ -361,6 +399,8 @@ static Role role_of(Walk *walk, const Step *step, int levels)
                    : role_named(bytes_of(parent->name->text));
     case PY_PAIR: {
         Role whole = step->index ? role_of(walk, step->up->up, levels) : no_role;
+        if (step->up->up->up->node->kind < PY_NAME && is_account(whole, parent->child, step->node))
+            return stronger(role_named(parent->child->text), (Role){HINT_SECRET, no_role.name});
         return stronger(step->index ? role_of_source(parent->child, levels) : no_role,
                         whole.hint == HINT_PASSWORD && hint_has_word(whole.name, "PASSWORDS")
                             ? whole

@@ -139,7 +139,8 @@ static bool is_executed(Program *program, const Secret *secret, const CodeSpan *
 {
     Bytes value = secrets_value(program->source, secret),
           body = literals_body(text_of(program, span));
-    if ((secret->part == SECRET_COPY && looks_used(program->source, value)) ||
+    if ((secret->part == SECRET_COPY &&
+         (looks_used(program->source, value) || looks_like_operand(program->source, value))) ||
         names_code(program, span))
         return true;
     if (!program->executes)
