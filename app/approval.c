@@ -196,15 +196,15 @@ bool approval_ask_later_checks(Db *db, const Record *record, Arena *arena, const
 
 const Refusal *approval_module_refusal(const Record *record)
 {
-    static const Refusal changed = {
-        "module changed",
-        "a module of its project that it imports has changed since this check; check it again"};
-    static const Refusal unknown = {
-        "modules unknown",
-        "its receipt does not say what it can import from its project; check it again"};
     if (record->changed_module)
-        return &changed;
-    return record->modules_unknown ? &unknown : NULL;
+        return REFUSAL(
+            "module changed",
+            "a module of its project that it imports has changed since this check; check it again");
+    return record->modules_unknown
+               ? REFUSAL(
+                     "modules unknown",
+                     "its receipt does not say what it can import from its project; check it again")
+               : NULL;
 }
 
 static const Refusal never = {
@@ -212,8 +212,6 @@ static const Refusal never = {
 
 static const Refusal *refusal_by(const Policy *policy, const Receipt *receipt)
 {
-    static const Refusal blocked = {"policy", "the policy now blocks what held it; change "
-                                              "the code or the policy, and check again"};
     if (!policy->approve_held)
         return &never;
     if (receipt->kind != RECEIPT_ERASED && text_equal(policy->text, receipt->policy_text))
@@ -223,7 +221,8 @@ static const Refusal *refusal_by(const Policy *policy, const Receipt *receipt)
         bool unknown = receipt->findings_omitted && policy->actions[finding->rule] == ACTION_BLOCK;
         if (finding->action == ACTION_HOLD &&
             (unknown || policy_action(policy, finding->rule, finding->target) == ACTION_BLOCK))
-            return &blocked;
+            return REFUSAL("policy", "the policy now blocks what held it; change the code or the "
+                                     "policy, and check again");
     }
     return NULL;
 }

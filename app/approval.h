@@ -21,6 +21,13 @@ typedef struct {
     const char *reason; /* with the way out; starts in lower case and has no last full stop */
 } Refusal;
 
+/* The address of one that lasts. */
+#define REFUSAL(label, reason)                                                                     \
+    ({                                                                                             \
+        static const Refusal refusal_ = {label, reason};                                           \
+        &refusal_;                                                                                 \
+    })
+
 /* What a decision on a receipt is bound to. approval_review reads, and decide.c writes, by this. */
 typedef enum { SCOPE_NOTHING, SCOPE_BYTES, SCOPE_RECEIPT } DecisionScope;
 

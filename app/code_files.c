@@ -7,7 +7,6 @@
 #include "engine/base/text.h"
 #include "engine/git/git.h"
 #include "engine/lang/codefile.h"
-#include "engine/lang/intake/intake.h"
 #include "engine/lang/intake/notebook.h"
 #include "engine/policy/secrets/secrets.h"
 
@@ -38,11 +37,6 @@ typedef struct {
     const Strings *secret_globs;
 } Walk;
 
-static void mark(Walk *walk, Map *map, Bytes key)
-{
-    *map_put(&walk->scratch, map, key) = map;
-}
-
 /* git is asked at the root, since it cannot list from deep inside an ignored folder. */
 static void find_repository(Walk *walk, Place *place)
 {
@@ -59,10 +53,9 @@ static void find_repository(Walk *walk, Place *place)
                     GIT_WORDS("ls-files", "-z", "--others", "--ignored", "--exclude-standard",
                               "--directory"),
                     &ignored, &error)) {
-        VEC_PUSH(walk->arena, &walk->files->warnings,
-                 arena_printf(walk->arena, "files that git would ignore in %s are taken too: %s",
-                              place->path,
-                              error.message ? error.message : "its working tree is elsewhere"));
+        strings_printf(walk->arena, &walk->files->warnings,
+                       "files that git would ignore in %s are taken too: %s", place->path,
+                       error.message ? error.message : "its working tree is elsewhere");
         return;
     }
     place->repository = ARENA_NEW(arena, Repository);
@@ -74,7 +67,7 @@ static void find_repository(Walk *walk, Place *place)
         bool folder = text_ends(name, "/");
         /* A folder that is listed with its contents is not ignored itself. */
         if (!folder || at + 1 == ignored.len || !text_starts(ignored.items[at + 1], name))
-            mark(walk, &place->repository->ignored, (Bytes){name, strlen(name) - folder});
+            map_add(arena, &place->repository->ignored, (Bytes){name, strlen(name) - folder});
     }
 }
 
@@ -93,7 +86,7 @@ static bool is_tracked(Walk *walk, const Place *place)
         VEC_EACH (name, &names)
             for (size_t size = 1; (*name)[size - 1]; size++)
                 if (!(*name)[size] || (*name)[size] == '/')
-                    mark(walk, &repository->tracked, (Bytes){*name, size});
+                    map_add(&walk->scratch, &repository->tracked, (Bytes){*name, size});
     }
     return !repository->knows_tracked || map_get(&repository->tracked, bytes_of(place->key));
 }
@@ -158,19 +151,6 @@ static void add_file(Walk *walk, const char *path, struct stat info)
         add_entry(walk, path, cause);
 }
 
-static bool list_folder(Walk *walk, const char *path, Strings *names)
-{
-    AUTO_FOLDER DIR *folder = opendir(path);
-    if (!folder)
-        return false;
-    FOLDER_EACH (entry, folder)
-        VEC_PUSH(&walk->scratch, names, arena_strdup(&walk->scratch, entry->d_name));
-    int cause = errno;
-    strings_sort(names);
-    errno = cause;
-    return !cause;
-}
-
 static void add_folder(Walk *walk, Place place, bool named);
 
 static void add_child(Walk *walk, Place place, const char *name)
@@ -201,10 +181,15 @@ static void add_child(Walk *walk, Place place, const char *name)
 static void add_folder(Walk *walk, Place place, bool named)
 {
     Strings names = {0};
-    if (!list_folder(walk, place.path, &names)) {
+    DIR *folder = opendir(place.path);
+    FOLDER_EACH (entry, folder)
+        VEC_PUSH(&walk->scratch, &names, arena_strdup(&walk->scratch, entry->d_name));
+    folder_close(&folder);
+    if (errno) {
         add_entry(walk, place.path, strerror(errno));
         return;
     }
+    strings_sort(&names);
     bool is_root = strings_contain(&names, ".git");
     if (named || is_root)
         find_repository(walk, &place);
@@ -223,11 +208,8 @@ static void add_folder(Walk *walk, Place place, bool named)
 static bool is_new(Arena *arena, Map *seen, const char *path)
 {
     const char *folder = file_real_path(arena, path_folder(arena, path));
-    void **slot =
-        map_put(arena, seen, bytes_of(folder ? path_join(arena, folder, path_base(path)) : path));
-    bool unseen = !*slot;
-    *slot = seen;
-    return unseen;
+    return map_add(arena, seen,
+                   bytes_of(folder ? path_join(arena, folder, path_base(path)) : path));
 }
 
 /* A file that is named wins over the same one in a folder. */

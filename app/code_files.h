@@ -1,5 +1,4 @@
-/* The files of code that paths stand for: a folder gives its Python files, scripts and notebooks.
- */
+/* The files of code that paths stand for: a folder gives its Python, scripts and notebooks. */
 #pragma once
 
 #include "engine/base/vec.h"
@@ -14,8 +13,7 @@ typedef struct {
 typedef struct {
     VEC(CodeFile) list; /* in the order of the paths, and each folder's by name, byte for byte */
     bool has_folder;
-    Strings
-        warnings; /* empty folders; where git could not say what it ignores; notebooks left out */
+    Strings warnings; /* empty folders, notebooks left out, and where git could not be asked */
     size_t environments, folder_links; /* how many were left out */
 } CodeFiles;
 

@@ -53,7 +53,7 @@ bool commit_gate_judge(const Policy *policy, CommitReport *report, const void *c
 static bool look_at(CommitHook *hook)
 {
     enum { LARGEST = 1024 * 1024 };
-    static const char *const own_name[] = {"basename", "${0##", "argv[0]", "__FILE__"};
+    static const char *const own_name[] = {"basename", "${0##", "argv[0]", "__FILE__", NULL};
     AUTO_BUF Buf text = {0};
     AUTO_ERROR Error unreadable = {0};
     struct stat status;
@@ -61,9 +61,7 @@ static bool look_at(CommitHook *hook)
     bool movable = hook->exists && S_ISREG(status.st_mode) &&
                    file_read(hook->path, LARGEST, &text, &unreadable);
     hook->is_ours = movable && text_starts(buf_text(&text), HEAD);
-    for (size_t at = 0; at < ARRAY_LEN(own_name); at++)
-        movable &= !strstr(buf_text(&text), own_name[at]);
-    return movable;
+    return movable && !text_has_any(buf_text(&text), own_name);
 }
 
 static const char *ask_path(Arena *arena, const char *root, const char *const *words, Error *error)

@@ -2,22 +2,23 @@
 
 #include "engine/base/digest.h"
 #include "engine/base/json.h"
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
 
 #include <ctype.h>
-#include <string.h>
+#include <sys/param.h>
 
 /* A shorter source turns up by chance in a longer text. */
 enum { SHORTEST_PART = 24, MOST_ESCAPINGS = 3 };
 
+#define MASK "MASKED_"
+
 /* The next line that is not blank, without the space around it. It is empty at the end. */
 static Bytes take_line(Bytes *rest)
 {
+    line_take(rest, BYTE_ORDER_MARK);
     const char *start = rest->data, *end = start + rest->size;
-    size_t mark = strlen(BYTE_ORDER_MARK);
-    if (rest->size >= mark && memcmp(start, BYTE_ORDER_MARK, mark) == 0)
-        start += mark;
     while (start < end && isspace((unsigned char)*start))
         start++;
     const char *stop = start;
@@ -31,13 +32,10 @@ static Bytes take_line(Bytes *rest)
 
 static bool is_masked_by(Bytes line, size_t offset)
 {
-    static const char mask[] = "MASKED_";
-    size_t size = offset + strlen(mask);
-    return memmem(line.data, size < line.size ? size : line.size, mask, strlen(mask)) != NULL;
+    return line_has((Bytes){line.data, MIN(offset + strlen(MASK), line.size)}, MASK);
 }
 
-/* Each check masks what it knows to be secret, so two copies agree only up to a line's first mask.
- */
+/* Each check masks what it knows is secret, so copies agree only up to a line's first mask. */
 static bool is_same_line(Bytes a, Bytes b, size_t *agreed)
 {
     size_t size = 0;
@@ -70,11 +68,10 @@ static bool holds(Bytes text, Bytes source)
 
 const char *copies_word(Arena *arena, Bytes source)
 {
-    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
     Bytes longest = {0};
     for (size_t at = 0, size; at < source.size; at += size + 1) {
-        size = strspn(source.data + at, letters);
-        if (size > longest.size && !memmem(source.data + at, size, "MASKED_", strlen("MASKED_")))
+        size = strspn(source.data + at, NAME_LETTERS);
+        if (size > longest.size && !line_has((Bytes){source.data + at, size}, MASK))
             longest = (Bytes){source.data + at, size};
     }
     return longest.size ? arena_bytes(arena, longest).data : NULL;
@@ -101,7 +98,7 @@ static Bytes take_string(Bytes *rest)
 static bool holds_escaped(Bytes text, Bytes source, const char *word, int escapings)
 {
     for (Bytes string; escapings && (string = take_string(&text)).size;) {
-        if (string.size < SHORTEST_PART || !memmem(string.data, string.size, word, strlen(word)))
+        if (string.size < SHORTEST_PART || !line_has(string, word))
             continue;
         AUTO_JSON json_t *json =
             json_loadb(string.data, string.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
@@ -161,25 +158,16 @@ bool copies_in_run(const Receipt *receipt, const Receipt *forgotten)
             copies_in_text(bytes_of(run->err), forgotten));
 }
 
-bool copies_in_modules(const Receipt *receipt, const Receipt *forgotten)
-{
-    VEC_EACH (module, &receipt->modules.files)
-        if (text_equal(module->sha256, forgotten->sha256))
-            return true;
-    return false;
-}
-
 static void empty_input(Receipt *receipt, const char *name, Bytes *content, const Strings *hashes)
 {
     Arena *arena = &receipt->arena;
     if (!content->data || !strings_contain(hashes, digest_sha256(arena, *content)))
         return;
     *content = bytes_of("");
-    VEC_PUSH(arena, &receipt->intake,
-             arena_printf(arena,
-                          "Erased %s, which held code that was forgotten, with the output and the "
-                          "findings' targets.",
-                          name));
+    strings_printf(arena, &receipt->intake,
+                   "Erased %s, which held code that was forgotten, with the output and the "
+                   "findings' targets.",
+                   name);
 }
 
 void copies_remove(Receipt *receipt, const Receipt *forgotten, const Strings *hashes)

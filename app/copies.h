@@ -13,8 +13,6 @@ bool copies_in_text(Bytes text, const Receipt *forgotten);
 /* Whether the receipt has it in an argument or in its output. */
 bool copies_in_run(const Receipt *receipt, const Receipt *forgotten);
 
-bool copies_in_modules(const Receipt *receipt, const Receipt *forgotten);
-
 /* Empties those arguments and the inputs with these hashes, and takes out whatever could quote
  * the code. */
 void copies_remove(Receipt *receipt, const Receipt *forgotten, const Strings *hashes);

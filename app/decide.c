@@ -10,10 +10,10 @@
 
 const Refusal *decision_command_refusal(const Record *record)
 {
-    static const Refusal command = {
-        "command", "this is the receipt of a command; deciding, releasing, replaying and "
-                   "explaining are for snippets"};
-    return approval_scope(record) == SCOPE_NOTHING ? &command : NULL;
+    return approval_scope(record) == SCOPE_NOTHING
+               ? REFUSAL("command", "this is the receipt of a command; deciding, releasing, "
+                                    "replaying and explaining are for snippets")
+               : NULL;
 }
 
 bool decision_is_snippet(const Record *record, Error *error)
@@ -24,31 +24,24 @@ bool decision_is_snippet(const Record *record, Error *error)
 
 const Refusal *decision_refusal(const Record *record, const Policy *policy)
 {
-    static const Refusal blocked = {
-        "blocked",
-        "BLOCKED code cannot be approved; change the code or the policy, and check again"};
-    static const Refusal blocked_later = {
-        "blocked since", "a later check of the same bytes was BLOCKED; change the code or the "
-                         "policy, and check again"};
-    static const Refusal not_run = {"not run", "a scan alone cannot be approved; check it first"};
-    static const Refusal erased = {"erased",
-                                   "its source was erased, so it cannot be reviewed; check again"};
-    static const Refusal trimmed = {
-        "erased",
-        "part of it was erased with forgotten code, so it cannot be reviewed; check again"};
     const Receipt *receipt = &record->receipt;
     if (verdict_is_command(receipt->verdict))
         return decision_command_refusal(record);
     if (receipt->verdict == VERDICT_BLOCKED)
-        return &blocked;
+        return REFUSAL(
+            "blocked",
+            "BLOCKED code cannot be approved; change the code or the policy, and check again");
     if (record->blocked_later)
-        return &blocked_later;
+        return REFUSAL("blocked since", "a later check of the same bytes was BLOCKED; change the "
+                                        "code or the policy, and check again");
     if (receipt->verdict == VERDICT_CLEAR)
-        return &not_run;
+        return REFUSAL("not run", "a scan alone cannot be approved; check it first");
     if (record_is_erased(record))
-        return &erased;
+        return REFUSAL("erased", "its source was erased, so it cannot be reviewed; check again");
     if (record->trimmed)
-        return &trimmed;
+        return REFUSAL(
+            "erased",
+            "part of it was erased with forgotten code, so it cannot be reviewed; check again");
     const Refusal *modules = approval_module_refusal(record);
     return modules ? modules : approval_policy_refusal(receipt, policy);
 }
@@ -101,23 +94,18 @@ DecideResult decision_try_approval(Db *db, const Record *record, const Policy *p
 
 const Refusal *decision_apply_refusal(const Record *record)
 {
-    static const Refusal other = {
-        "no rehearsal", "only a rehearsal has changes to apply; make one with `cagecheck try`"};
-    static const Refusal blocked = {"blocked", "what BLOCKED code changed is never applied"};
-    static const Refusal erased = {"erased",
-                                   "it was erased, in whole or in part; rehearse it again"};
-    static const Refusal rejected = {"rejected", "it was rejected"};
-    static const Refusal lapsed = {"unapproved", "its approval does not stand"};
-    static const Refusal undecided = {"unapproved", "it is not approved"};
     if (!record_is_rehearsal(record))
-        return &other;
+        return REFUSAL("no rehearsal",
+                       "only a rehearsal has changes to apply; make one with `cagecheck try`");
     if (record->receipt.verdict == VERDICT_BLOCKED)
-        return &blocked;
+        return REFUSAL("blocked", "what BLOCKED code changed is never applied");
     if (record_is_erased(record) || record->trimmed)
-        return &erased;
+        return REFUSAL("erased", "it was erased, in whole or in part; rehearse it again");
     if (record->current.state == DECISION_NONE)
-        return record->lapse ? &lapsed : &undecided;
-    return record->current.state == DECISION_REJECTED ? &rejected : NULL;
+        return record->lapse ? REFUSAL("unapproved", "its approval does not stand")
+                             : REFUSAL("unapproved", "it is not approved");
+    return record->current.state == DECISION_REJECTED ? REFUSAL("rejected", "it was rejected")
+                                                      : NULL;
 }
 
 bool decision_awaits_apply(const Record *record)
@@ -145,27 +133,26 @@ DecideResult decision_allows_apply(Db *db, const Record *record, Error *error)
     return DECIDE_REFUSED;
 }
 
-static const char *storable_note(Arena *arena, const char *note)
-{
-    return decision_is_note(note) ? secrets_mask_text(arena, note) : NULL;
-}
-
 /* Whatever else follows from it, the receipt itself has been dealt with. */
 static bool write_link(Db *db, const Record *record, const char *state, const char *note,
                        Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     Link link = {"decision", .subject = record->position, .sha256 = record_binding(&arena, record),
-                 .state = state, .note = note};
+                 .state = state,
+                 .note = decision_is_note(note) ? secrets_mask_text(&arena, note) : NULL};
     return chain_append(db, link, NULL, error) && decisions_dequeue(db, record->position, error);
 }
 
 /* A decision on bytes settles the other checks of them that it stands for, and any damaged one. */
-static bool settle_bytes(Db *db, const char *sha256, DecisionState state, Error *error)
+static bool write_decision(Db *db, const Record *record, DecisionState state, const char *note,
+                           Error *error)
 {
     AUTO_ARENA Arena arena = {0};
+    const char *binding = record_binding(&arena, record);
     Positions held = {0};
-    if (!decisions_list_held(db, sha256, &arena, &held, error))
+    if (!write_link(db, record, decision_state_name(state), note, error) ||
+        !decisions_list_held(db, binding, &arena, &held, error))
         return false;
     VEC_EACH (position, &held) {
         AUTO_ERROR Error unread = {0};
@@ -174,15 +161,7 @@ static bool settle_bytes(Db *db, const char *sha256, DecisionState state, Error 
         if (!waits && !decisions_dequeue(db, *position, error))
             return false;
     }
-    return decisions_mark(db, sha256, state, error);
-}
-
-static bool write_decision(Db *db, const Record *record, DecisionState state, const char *note,
-                           Error *error)
-{
-    AUTO_ARENA Arena arena = {0};
-    return write_link(db, record, decision_state_name(state), note, error) &&
-           settle_bytes(db, record_binding(&arena, record), state, error);
+    return decisions_mark(db, binding, state, error);
 }
 
 typedef struct {
@@ -208,16 +187,14 @@ static DecideResult judge(Db *db, const Record *stored, const Wish *wish, Error 
                   now ? "it was " : "what stands for its bytes has changed", text_or_empty(now));
         return DECIDE_REFUSED;
     }
-    return approving && !wish->note && decision_needs_note(stored)
+    return approving && !decision_is_note(wish->note) && decision_needs_note(stored)
                ? refuse("approving HELD code takes a note that says why it is safe", error)
                : DECIDE_RECORDED;
 }
 
 static DecideResult decide(Db *db, Record *record, Wish wish, Error *error)
 {
-    AUTO_ARENA Arena arena = {0};
     AUTO_RECORD Record stored = {0};
-    wish.note = storable_note(&arena, wish.note);
     if (!transaction_begin(db, DB_WRITE, error))
         return DECIDE_FAILED;
     DecideResult result = approval_read_again(db, record, &stored, error)
@@ -266,8 +243,6 @@ static bool clear_row(Db *db, const HistoryRow *row, const char *note, Cleared *
 bool decision_clear_queue(Db *db, const HistoryPage *rows, const char *note, Cleared *cleared,
                           Error *error)
 {
-    AUTO_ARENA Arena arena = {0};
-    note = storable_note(&arena, note);
     *cleared = (Cleared){0};
     if (!transaction_begin(db, DB_WRITE, error))
         return false;

@@ -124,7 +124,7 @@ static bool run_probes(Arena *arena, const Policy *policy, Diagnosis *diagnosis,
     AUTO_CLOSE int udp = -1;
     VEC_PUSH(arena, &inputs.args, decoys.script);
     VEC_PUSH(arena, &inputs.args, path_join(arena, decoys.work, DECOY_KEY));
-    VEC_PUSH(arena, &inputs.args, arena_printf(arena, "%d", reserve_port(&tcp, &udp)));
+    strings_printf(arena, &inputs.args, "%d", reserve_port(&tcp, &udp));
     bool ran = setenv(DECOY_VARIABLE, "decoy", 1) == 0 ||
                error_set(error, "cannot set a decoy variable: %m");
     for (size_t i = 0; ran && i < ARRAY_LEN(probes); i++)
@@ -168,16 +168,15 @@ static void describe_boundary(Arena *arena, const Policy *policy, Diagnosis *dia
         "connecting, sending, resolving and listening, on loopback and Unix sockets too",
         "starting a program, and signalling or tracing a process outside",
         "your environment variables, terminal and open descriptors",
-    };
-    for (size_t i = 0; i < ARRAY_LEN(denied); i++)
-        VEC_PUSH(arena, &diagnosis->denied, denied[i]);
+        NULL};
+    strings_add_words(arena, &diagnosis->denied, denied);
     VEC_PUSH(arena, &diagnosis->writable, "/cage");
     strings_add_all(arena, &diagnosis->readable, &diagnosis->python.readable);
     strings_add_all(arena, &diagnosis->readable, &policy->readable);
     for (const SystemPath *system = boundary_system_paths; system->path; system++) {
         Strings *list = system->writable ? &diagnosis->writable : &diagnosis->readable;
-        if (access(system->path, F_OK) == 0 && !strings_contain(list, system->path))
-            VEC_PUSH(arena, list, system->path);
+        if (access(system->path, F_OK) == 0)
+            strings_add_once(arena, list, system->path);
     }
 }
 
@@ -303,7 +302,7 @@ Diagnosis doctor_examine(Arena *arena, const Policy *policy, const char *python)
         .kernel_abi = landlock_kernel_abi()};
     AUTO_ERROR Error error = {0};
     diagnosis.sound =
-        interpreter_find(arena, python, policy->places.home, &diagnosis.python, &error) &&
+        interpreter_find(arena, python, policy->places.home, NULL, &diagnosis.python, &error) &&
         run_probes(arena, policy, &diagnosis, &error);
     diagnosis.fault = arena_strdup(arena, error_word(&error, remedy_flags));
     AUTO_ERROR Error unrehearsed = {0};

@@ -25,8 +25,7 @@ typedef struct {
     Strings readable, writable, denied;
     VEC(DoctorProbe) probes;
     VEC(DoctorGap) gaps;
-    const char
-        *rehearsal_fault; /* why `try` does not work here, or NULL. It leaves `check` sound */
+    const char *rehearsal_fault; /* why `try` fails here, or NULL. It leaves `check` sound */
     StageUsage staged;
     const char *fault; /* why no snippet can run here, or NULL */
     bool sound;        /* no fault, and every probe was held */

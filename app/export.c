@@ -6,40 +6,25 @@
 
 enum { EXPORT_FORMAT = 1 };
 
-static const char *field(Arena *arena, const StoredLink *link, int which)
+static const char *valid(Arena *arena, Bytes bytes)
 {
-    return link->fields[which].data ? text_valid(arena, link->fields[which]) : NULL;
+    return bytes.data ? text_valid(arena, bytes) : NULL;
 }
 
-static json_t *event_to_json(Arena *arena, const StoredLink *link)
+static json_t *event_to_json(Arena *arena, const StoredLink *link, const char *const *fields)
 {
-    HistoryRow row = {.kind = field(arena, link, LINK_KIND),
-                      .at = field(arena, link, LINK_AT),
-                      .name = field(arena, link, LINK_NAME),
-                      .sha256 = binding_hash(arena, text_or_empty(field(arena, link, LINK_SHA256))),
-                      .origin = field(arena, link, LINK_ACTOR),
-                      .state = field(arena, link, LINK_STATE),
+    HistoryRow row = {.kind = fields[LINK_KIND],
+                      .at = fields[LINK_AT],
+                      .name = fields[LINK_NAME],
+                      .sha256 = binding_hash(arena, text_or_empty(fields[LINK_SHA256])),
+                      .origin = fields[LINK_ACTOR],
+                      .state = fields[LINK_STATE],
                       .receipt = text_or_empty(link->subject_id),
-                      .title = link->note.data ? text_valid(arena, link->note) : "",
-                      .rules = field(arena, link, LINK_RULES)};
+                      .title = text_or_empty(valid(arena, link->note)),
+                      .rules = fields[LINK_RULES]};
     json_t *json = history_event_to_json(&row);
-    json_object_set_new(json, "id", json_string(field(arena, link, LINK_ID)));
-    if (link->salt.data)
-        json_object_set_new(json, "salt", json_string(text_valid(arena, link->salt)));
-    return json;
-}
-
-static json_t *link_to_json(Arena *arena, const StoredLink *link, json_t *body)
-{
-    json_t *hashed = json_pack("[s?]", link->previous);
-    for (int at = 0; at < LINK_FIELDS; at++)
-        json_array_append_new(hashed, json_pack("s?", field(arena, link, at)));
-    json_t *json =
-        mem_require(json_pack("{si, sI, ss?}", "format", EXPORT_FORMAT, "position",
-                              (json_int_t)link->position, "kind", field(arena, link, LINK_KIND)));
-    json_object_update_new(json, mem_require(body));
-    json_object_set_new(json, "hashed", hashed);
-    json_object_set_new(json, "hash", json_string(link->hash));
+    json_object_update_new(
+        json, json_pack("{ss*, ss*}", "id", fields[LINK_ID], "salt", valid(arena, link->salt)));
     return json;
 }
 
@@ -57,7 +42,16 @@ bool export_next(Db *db, int64_t *position, json_t **json, Error *error)
     bool is_receipt = text_equal(link->fields[LINK_KIND].data, "receipt");
     if (is_receipt && !approval_read(db, &record, error))
         return false;
-    *json = link_to_json(&arena, link,
-                         is_receipt ? record_to_json(&record) : event_to_json(&arena, link));
+    const char *fields[LINK_FIELDS];
+    json_t *hashed = json_pack("[s?]", link->previous);
+    for (int at = 0; at < LINK_FIELDS; at++) {
+        fields[at] = valid(&arena, link->fields[at]);
+        json_array_append_new(hashed, json_pack("s?", fields[at]));
+    }
+    *json = mem_require(json_pack("{si, sI, ss?}", "format", EXPORT_FORMAT, "position",
+                                  (json_int_t)link->position, "kind", fields[LINK_KIND]));
+    json_object_update_new(*json, mem_require(is_receipt ? record_to_json(&record)
+                                                         : event_to_json(&arena, link, fields)));
+    json_object_update_new(*json, json_pack("{so, ss}", "hashed", hashed, "hash", link->hash));
     return true;
 }

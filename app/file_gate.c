@@ -15,11 +15,10 @@ bool file_gate_judge(Db **db, const JudgedFile *file, FileGate *file_gate, Error
     if (!*db)
         *db = db_open(NULL, DB_WRITE, error);
     const Changes *changes = file->changes;
-    ApprovalPlace place = {0};
-    if (changes && changes->source != CHANGES_OF_FILES)
-        place = (ApprovalPlace){.git = &changes->git,
-                                .commit =
-                                    changes->source == CHANGES_OF_COMMIT ? changes->commit : NULL};
+    bool is_in_git = changes && changes->source != CHANGES_OF_FILES;
+    ApprovalPlace place = {.git = is_in_git ? &changes->git : NULL};
+    if (is_in_git && changes->source == CHANGES_OF_COMMIT)
+        place.commit = changes->commit;
     if (!*db ||
         !gate_judge_change(*db, &file->request, place, &file_gate->record, &file_gate->gate, error))
         return false;

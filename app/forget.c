@@ -8,17 +8,9 @@
 #include "engine/base/text.h"
 #include "engine/change/stage.h"
 
-static bool is_holder(const Forgetting *found, int64_t position)
-{
-    VEC_EACH (holder, &found->holders)
-        if (*holder == position)
-            return true;
-    return false;
-}
-
 static void add_holder(Forgetting *found, int64_t position)
 {
-    if (!is_holder(found, position))
+    if (!VEC_HAS(&found->holders, position))
         VEC_PUSH(&found->arena, &found->holders, position);
 }
 
@@ -67,8 +59,10 @@ static bool find_mentions(Db *db, const Receipt *forgotten, int64_t after, Forge
         AUTO_RECORD Record other = {.position = *position};
         if (!store_read(db, &other, &unread) && !other.altered)
             return error_set(error, "%s", unread.message);
-        if (other.altered || !(copies_in_run(&other.receipt, forgotten) ||
-                               (!other.trimmed && copies_in_modules(&other.receipt, forgotten))))
+        bool imports = false;
+        VEC_EACH (module, &other.receipt.modules.files)
+            imports |= !other.trimmed && text_equal(module->sha256, forgotten->sha256);
+        if (other.altered || !(imports || copies_in_run(&other.receipt, forgotten)))
             continue;
         add_holder(found, *position);
         if (!decisions_read(db, &other, error))
@@ -100,7 +94,8 @@ bool forget_find(Db *db, const Record *record, Forgetting *found, Error *error)
         add_stage(found, *id);
     const char *word = is_code ? copies_word(&scratch, forgotten->source) : NULL;
     VEC_EACH (note, &notes)
-        if (text_starts(note->sha256, forgotten->sha256) || is_holder(found, note->subject) ||
+        if (text_starts(note->sha256, forgotten->sha256) ||
+            VEC_HAS(&found->holders, note->subject) ||
             (word && strstr(note->text, word) && copies_in_text(bytes_of(note->text), forgotten)))
             VEC_PUSH(&found->arena, &found->notes, *note);
     return true;

@@ -5,25 +5,20 @@
 #include "engine/lang/intake/intake.h"
 #include "engine/receipt/wording.h"
 
-static GateState state_of(const Record *record, const Receipt *newest)
-{
-    if (!newest->id)
-        return GATE_UNCHECKED;
-    if (newest->verdict == VERDICT_BLOCKED)
-        return GATE_BLOCKED;
-    if (record->current.state == DECISION_NONE)
-        return GATE_UNDECIDED;
-    return record->current.state == DECISION_REJECTED ? GATE_REJECTED : GATE_APPROVED;
-}
-
 static Gate gate_of(Record *record, const Receipt *newest)
 {
-    return (Gate){state_of(record, newest),
+    static const GateState decided[] = {[DECISION_NONE] = GATE_UNDECIDED,
+                                        [DECISION_APPROVED] = GATE_APPROVED,
+                                        [DECISION_REJECTED] = GATE_REJECTED};
+    GateState state =
+        newest->verdict == VERDICT_BLOCKED ? GATE_BLOCKED : decided[record->current.state];
+    const char *lapse = approval_lapse(&record->receipt.arena, record, remedy_flags);
+    return (Gate){newest->id ? state : GATE_UNCHECKED,
                   record->receipt.sha256,
                   newest->id,
                   newest->verdict,
                   record->current,
-                  approval_lapse(&record->receipt.arena, record, remedy_flags)};
+                  lapse};
 }
 
 /* For a record that is not stored. */

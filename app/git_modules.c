@@ -3,9 +3,9 @@
 #include "engine/base/digest.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/check/modules/files.h"
+#include "engine/check/modules/modules.h"
 #include "engine/git/objects.h"
-
-enum { LARGEST_MODULE = 128 * 1024 * 1024 };
 
 typedef struct {
     Arena arena;
@@ -17,7 +17,7 @@ typedef struct {
 static bool is_sought(const Map *sought, const char *name)
 {
     const char *base = path_base(name), *suffix = strchrnul(base, '.');
-    if (!text_equal(suffix, ".py") && !text_equal(suffix, ".pyc") && !text_ends(suffix, ".so"))
+    if (!module_files_is_importable(suffix))
         return false;
     return map_get(sought, (Bytes){name, (size_t)(suffix - name)}) ||
            (base > name && text_starts(base, "__init__.") &&
@@ -51,7 +51,7 @@ static bool compare_all(ModuleComparison *comparison, const Receipt *receipt, co
     VEC_EACH (path, &paths) {
         const char *name = text_starts(*path, folder) ? *path + strlen(folder) : "";
         if (map_get(&comparison->known, bytes_of(name)))
-            VEC_PUSH(arena, &names, arena_printf(arena, "%s:%s", tree, *path));
+            strings_printf(arena, &names, "%s:%s", tree, *path);
         else if (is_sought(&comparison->sought, name) && !text_equal(name, receipt->project_file))
             comparison->changed = name;
     }
@@ -59,7 +59,7 @@ static bool compare_all(ModuleComparison *comparison, const Receipt *receipt, co
     if (!objects_find(arena, git, &names, &objects, error) || objects.len != names.len)
         return false;
     VEC_EACH (object, &objects)
-        if (object->size > LARGEST_MODULE)
+        if (object->size > MODULE_LARGEST)
             return false;
     return objects_read(git, &objects, compare, comparison, error);
 }
@@ -70,10 +70,9 @@ const char *git_modules_changed(Arena *arena, const Receipt *receipt, const GitC
     AUTO_ERROR Error unread = {0};
     ModuleComparison comparison = {0};
     Arena *scratch = &comparison.arena;
-    VEC_EACH (module, &receipt->modules.files)
-        *map_put(scratch, &comparison.known, bytes_of(module->name)) = module;
+    comparison.known = modules_by_name(scratch, receipt);
     VEC_EACH (stem, &receipt->modules.sought)
-        *map_put(scratch, &comparison.sought, bytes_of(*stem)) = &comparison;
+        map_add(scratch, &comparison.sought, bytes_of(*stem));
     const char *folder = text_equal(root, ".") ? "" : arena_printf(scratch, "%s/", root);
     if (!compare_all(&comparison, receipt, git, commit, folder, &unread) && !comparison.changed)
         comparison.changed = "(git cannot tell which)";

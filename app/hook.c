@@ -14,6 +14,7 @@
 #include <string.h>
 
 #define ORIGIN "hook"
+#define INSTALLED "/usr/bin/* /usr/sbin/* /usr/lib/* /usr/share/* /usr/local/bin/* /usr/local/lib/*"
 
 /* Some agents go on when a hook takes too long. */
 enum { MOST_PIECES = 500, GIT_SECONDS = 5 };
@@ -76,10 +77,8 @@ static bool gate_file(Hook *hook, const JudgedFile *file, Error *error)
         return error_set(error, "%s: %s", file->request.name, error->message);
     if (reply.passes)
         return true;
-    void **seen = map_put(hook->arena, &hook->stopped, code);
-    if (!*seen || !reply.held)
+    if (map_add(hook->arena, &hook->stopped, code) || !reply.held)
         rule(hook, reply.held ? HOOK_HOLD : HOOK_REFUSE, reply.report, reply.next);
-    *seen = hook;
     return true;
 }
 
@@ -121,23 +120,19 @@ static bool writes_python(const FileEffect *file)
     return file->kind == FILE_WRITTEN && is_python(file, file->after);
 }
 
-static const char *python_name(const FileEffect *file)
-{
-    return codefile_is_named(file->name) || !codefile_is_named(file->path) ? file->name
-                                                                           : file->path;
-}
-
 /* A file that is removed is read only if its code could have moved to another. */
 static bool judge_files(Hook *hook, bool writes_any, Error *error)
 {
     Changes changes = {hook->arena};
     VEC_EACH (each, &hook->effects->files) {
         const FileEffect *file = *each;
+        const char *name = codefile_is_named(file->name) || !codefile_is_named(file->path)
+                               ? file->name
+                               : file->path;
         if (file->kind == FILE_UNKNOWN || file->kind == FILE_BAD_EDIT)
             judge_unreadable(hook, file);
         else if (writes_python(file) || (writes_any && file->kind == FILE_REMOVED))
-            changes_add(&changes,
-                        change_of(hook, python_name(file), python_before(hook, file), file->after));
+            changes_add(&changes, change_of(hook, name, python_before(hook, file), file->after));
     }
     JudgedFiles files;
     bool judged = changes_judge(&changes, hook->policy, ORIGIN, &files, error);
@@ -161,17 +156,10 @@ static bool read_committed(Hook *hook, const char *path, Bytes *bytes, Error *er
                                           cause.message, path);
 }
 
-static bool is_installed(Hook *hook, const char *path)
-{
-    Strings folders = text_words(
-        hook->arena, "/usr/bin /usr/sbin /usr/lib /usr/share /usr/local/bin /usr/local/lib", " ");
-    return path_within_any(path, &folders) && !effects_latest(hook->effects, path);
-}
-
 static bool judge_program(Hook *hook, const Program *program, Error *error)
 {
     const char *path = program->path;
-    if (path && is_installed(hook, path))
+    if (path && path_matches_any(path, INSTALLED) && !effects_latest(hook->effects, path))
         return true;
     /* It would be stored in the receipt. */
     if (path && !codefile_is_named(path) && secrets_is_path(path, &hook->policy->secret_paths))
@@ -201,8 +189,7 @@ static FindingList scan_text(Arena *arena, const Policy *policy, const char *top
     return findings.list;
 }
 
-/* To the scan a relative write stays in the cage. After a move to the real folder it has a target.
- */
+/* To the scan a relative write stays in the cage. In the real folder it has a target. */
 static Bytes in_its_folder(Arena *arena, const Program *program)
 {
     AUTO_JSON json_t *folder =

@@ -1,6 +1,7 @@
 #include "app/keep.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/json.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
@@ -29,18 +30,6 @@ bool keep_can_use(const char *folder, Error *error)
                      folder);
 }
 
-/* Makes each folder on the way to the path's last part, and gives the last of them. */
-static int open_parent(int top, char *path)
-{
-    int folder = fcntl(top, F_DUPFD_CLOEXEC, 0);
-    for (const char *part = strsep(&path, "/"); path && folder >= 0; part = strsep(&path, "/")) {
-        AUTO_CLOSE int above = folder;
-        bool there = mkdirat(above, part, ACCESSPERMS) == 0 || errno == EEXIST;
-        folder = there ? openat(above, part, FOLDER_FLAGS | O_NOFOLLOW) : -1;
-    }
-    return folder;
-}
-
 static const char *fail(Kept *kept)
 {
     return kept->failure = strerror(errno);
@@ -49,7 +38,7 @@ static const char *fail(Kept *kept)
 /* Returns why not, or NULL. What stands in the way is the user's, and so is no failure. */
 static const char *copy_out(Arena *arena, int top, const MadeFile *file, Kept *kept)
 {
-    AUTO_CLOSE int folder = open_parent(top, arena_strdup(arena, file->name));
+    AUTO_CLOSE int folder = folder_make_beneath(top, path_folder(arena, file->name));
     if (folder < 0)
         return errno == ENOTDIR ? "a link or a file stands where its folder would be" : fail(kept);
     const char *name = path_base(file->name);
@@ -119,12 +108,10 @@ Strings keep_sentences(Arena *arena, const Kept *kept)
                              text_some_of(arena, kept->files, MOST_NAMED));
     VEC_PUSH(arena, &sentences, first);
     for (size_t i = 0; i < kept->skipped.len && i < MOST_NAMED; i++)
-        VEC_PUSH(arena, &sentences,
-                 arena_printf(arena, "Skipped %s: %s.", kept->skipped.items[i].name,
-                              kept->skipped.items[i].reason));
+        strings_printf(arena, &sentences, "Skipped %s: %s.", kept->skipped.items[i].name,
+                       kept->skipped.items[i].reason);
     if (kept->skipped.len > MOST_NAMED)
-        VEC_PUSH(arena, &sentences,
-                 arena_printf(arena, "Skipped %zu more.", kept->skipped.len - MOST_NAMED));
+        strings_printf(arena, &sentences, "Skipped %zu more.", kept->skipped.len - MOST_NAMED);
     return sentences;
 }
 

@@ -15,8 +15,7 @@ typedef struct {
     bool refused; /* the verdict is BLOCKED */
     Strings files;
     VEC(Skipped) skipped;
-    const char
-        *failure; /* why the system would not take one of those, as on a full disk; or NULL */
+    const char *failure; /* why the system refused one of those, as on a full disk; or NULL */
 } Kept;
 
 /* Whether files could be put in this folder, which need not exist yet. */

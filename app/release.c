@@ -14,48 +14,30 @@
 
 const Refusal *release_refusal(const Record *record)
 {
-    static const Refusal blocked = {"blocked", "BLOCKED code is never released"};
-    static const Refusal blocked_later = {"blocked since",
-                                          "a later check of the same bytes was BLOCKED"};
-    static const Refusal erased = {"erased", "its source was erased"};
-    static const Refusal masked = {"masked", "it held a secret, and only a masked copy is stored; "
-                                             "take the secret out, and check again"};
-    static const Refusal partial = {"change only",
-                                    "only a change to it was judged; check the whole file"};
-    static const Refusal rejected = {"rejected", "it was rejected"};
-    static const Refusal lapsed = {"unapproved", "no approval of its bytes stands for it"};
-    static const Refusal undecided = {"unapproved", "it is not approved"};
-    static const Refusal rehearsal = {"rehearsal",
-                                      "a rehearsal's approval is of its changes, and not of its "
-                                      "code; check the code, and approve that"};
     if (record_is_rehearsal(record))
-        return &rehearsal;
+        return REFUSAL("rehearsal", "a rehearsal's approval is of its changes, and not of its "
+                                    "code; check the code, and approve that");
     if (verdict_is_command(record->receipt.verdict))
         return decision_command_refusal(record);
     if (record->receipt.verdict == VERDICT_BLOCKED)
-        return &blocked;
+        return REFUSAL("blocked", "BLOCKED code is never released");
     if (record->blocked_later)
-        return &blocked_later;
+        return REFUSAL("blocked since", "a later check of the same bytes was BLOCKED");
     if (record_is_erased(record))
-        return &erased;
+        return REFUSAL("erased", "its source was erased");
     if (record->receipt.source_masked)
-        return &masked;
+        return REFUSAL("masked", "it held a secret, and only a masked copy is stored; take the "
+                                 "secret out, and check again");
     if (record->current.state == DECISION_REJECTED)
-        return &rejected;
+        return REFUSAL("rejected", "it was rejected");
     if (record->changed_module)
         return approval_module_refusal(record);
     if (approval_is_partial(record))
-        return &partial;
+        return REFUSAL("change only", "only a change to it was judged; check the whole file");
     if (record->lapse)
-        return &lapsed;
-    return record->current.state == DECISION_APPROVED ? NULL : &undecided;
-}
-
-static bool is_own_file(Arena *arena, const Db *db, const char *path)
-{
-    const char *config = file_real_path(arena, places_find(arena).config);
-    Strings database = places_database_files(arena, file_real_path(arena, db_path(db)));
-    return (config && path_within(path, config)) || strings_contain(&database, path);
+        return REFUSAL("unapproved", "no approval of its bytes stands for it");
+    return record->current.state == DECISION_APPROVED ? NULL
+                                                      : REFUSAL("unapproved", "it is not approved");
 }
 
 /* The path with its folder resolved, and the mode that the file is to have. */
@@ -72,10 +54,12 @@ static const char *choose_place(Arena *arena, const Db *db, const char *given, b
     struct stat status;
     bool exists = stat(path, &status) == 0;
     *mode = exists ? status.st_mode & ACCESSPERMS : file_usual_mode();
+    const char *config = file_real_path(arena, places_find(arena).config);
+    Strings database = places_database_files(arena, file_real_path(arena, db_path(db)));
     int cause = EINVAL;
     if (exists && !S_ISREG(status.st_mode)) {
         error_set(error, "%s is not an ordinary file; name a file to write", given);
-    } else if (is_own_file(arena, db, path)) {
+    } else if ((config && path_within(path, config)) || strings_contain(&database, path)) {
         error_set(error, "%s is CageCheck's own; name another file", given);
     } else if (!overwrite && lstat(path, &status) == 0) {
         error_set(error, "%s exists, and was left as it is", given);

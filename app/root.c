@@ -25,10 +25,10 @@ bool root_open(Arena *arena, const char *path, Root *root, Error *error)
     return error_advise(error, REMEDY_ROOT, "cannot use '%s' as the root: %m; name a folder", path);
 }
 
-static int open_beneath(int folder, const char *path, uint64_t flags, uint64_t resolve)
+static int open_beneath(int folder, const char *path, uint64_t flags)
 {
     return file_open_resolving(folder, path, O_PATH | flags,
-                               RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS | resolve);
+                               RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS);
 }
 
 static bool fail(RootFile *file, const char *fault, const char *advice)
@@ -75,7 +75,7 @@ static bool is_interpreter(Arena *arena, const Root *root, const char *path)
         return true;
     for (; !text_equal(path, "/"); path = path_folder(arena, path)) {
         const char *base = path_base(path), *folder = path_folder(arena, path);
-        if ((text_equal(base, "bin") || text_equal(base, "lib") || text_equal(base, "lib64")) &&
+        if (text_is_among(base, "bin lib lib64") &&
             (folder_has(folder, "pyvenv.cfg") || folder_has(folder, "conda-meta")))
             return true;
     }
@@ -159,7 +159,7 @@ static bool find_new(Arena *arena, const Root *root, const char *path, RootFile 
         if (text_equal(base, "..") || (!rest && (!*base || text_equal(base, "."))))
             break;
         rest = rest ? arena_printf(arena, "%s/%s", base, rest) : base;
-        AUTO_CLOSE int folder = open_beneath(root->fd, path_folder(arena, path), O_DIRECTORY, 0);
+        AUTO_CLOSE int folder = open_beneath(root->fd, path_folder(arena, path), O_DIRECTORY);
         if (folder < 0 && errno == ENOENT)
             continue;
         const char *real = folder < 0 ? NULL : fd_real_path(arena, folder);
@@ -188,7 +188,7 @@ bool root_find(Arena *arena, const Root *root, const Policy *policy, const char 
                RootFile *file)
 {
     path = from_root(root, path);
-    *file = (RootFile){.fd = open_beneath(root->fd, path, 0, 0)};
+    *file = (RootFile){.fd = open_beneath(root->fd, path, 0)};
     int cause = file->fd < 0 ? errno : 0;
     if (cause == ENAMETOOLONG)
         return fail_by_errno(file, cause);
@@ -212,20 +212,6 @@ int root_file_open(const RootFile *file, int flags)
 {
     AUTO_ARENA Arena arena = {0};
     return open(fd_path(&arena, file->fd), flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
-}
-
-int root_make_folder(const Root *root, const RootFile *file)
-{
-    AUTO_ARENA Arena arena = {0};
-    int folder = open_beneath(root->fd, ".", O_DIRECTORY, 0);
-    char *rest = path_folder(&arena, file->name);
-    for (const char *part; folder >= 0 && (part = strsep(&rest, "/"));) {
-        AUTO_CLOSE int parent = folder;
-        folder = mkdirat(parent, part, ACCESSPERMS) == 0 || errno == EEXIST
-                     ? open_beneath(parent, part, O_DIRECTORY, RESOLVE_NO_SYMLINKS)
-                     : -1;
-    }
-    return folder;
 }
 
 void root_file_close(RootFile *file)

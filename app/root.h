@@ -39,8 +39,4 @@ bool root_find(Arena *arena, const Root *root, const Policy *policy, const char 
 /* Opens the very file or folder that was judged, whatever its name leads to by now. */
 int root_file_open(const RootFile *file, int flags);
 
-/* Makes the missing folders of a file, and opens the last. No link is followed, since the file had
- * none when it was judged. Gives -1 and errno on failure. */
-int root_make_folder(const Root *root, const RootFile *file);
-
 void root_file_close(RootFile *file);

@@ -107,22 +107,19 @@ static bool check_link(Walk *walk, const StoredLink *link, Error *error)
     return true;
 }
 
-static bool blame_textless(Walk *walk, Error *error)
-{
-    const StoredLink *link;
-    if (!chain_read_next(walk->db, walk->textless - 1, walk->arena, &link, error))
-        return false;
-    blame(walk, FAULT_CHANGED, link, "was changed: its text is gone, and no erasure is on record");
-    return true;
-}
-
 /* Whoever cut the end off may have left its texts and notes behind. */
 static bool check_end(Walk *walk, const char *earlier_head, Error *error)
 {
     Verification *result = walk->result;
     int64_t last;
-    if (walk->textless)
-        return blame_textless(walk, error);
+    if (walk->textless) {
+        const StoredLink *link;
+        if (!chain_read_next(walk->db, walk->textless - 1, walk->arena, &link, error))
+            return false;
+        blame(walk, FAULT_CHANGED, link,
+              "was changed: its text is gone, and no erasure is on record");
+        return true;
+    }
     if (!store_last_text(walk->db, &last, error))
         return false;
     if (last > result->records) {

@@ -29,7 +29,7 @@ static bool prepare(Batch *batch, Error *error)
     AUTO_ERROR Error later = {0};
     Interpreter python;
     if (batch->count > 1 && !request->project && !inside_is_caged() &&
-        interpreter_find(args->arena, request->python, request->policy->places.home, &python,
+        interpreter_find(args->arena, request->python, request->policy->places.home, NULL, &python,
                          &later))
         request->python = python.path;
     const char *piped = args_value(args, "stdin");

@@ -18,8 +18,8 @@ static bool settle(const Args *args, Desk *desk, Error *error)
     desk->root_is_too_wide =
         !args_has(args, "root") && path_within(home ? home : policy.places.home, desk->root.path);
     Interpreter python;
-    if (!interpreter_find(args->arena, args_value(args, "python"), policy.places.home, &python,
-                          error))
+    if (!interpreter_find(args->arena, args_value(args, "python"), policy.places.home, NULL,
+                          &python, error))
         return false;
     desk->python = python.path;
     desk->root.python = python.binary;

@@ -151,10 +151,9 @@ bool chain_read_next(Db *db, int64_t after, Arena *arena, const StoredLink **lin
     Query query = sql_query(db,
                             "SELECT " COLUMNS ", hash,"
                             " (SELECT hash FROM chain WHERE position = c.position - 1),"
-                            " (SELECT id FROM chain WHERE position = c.subject), " CHAIN_NOTE(
-                                "c") ","
-                                     " (SELECT salt FROM notes WHERE position = c.position)"
-                                     " FROM chain c WHERE position > ? ORDER BY position LIMIT 1",
+                            " (SELECT id FROM chain WHERE position = c.subject), " NOTE_OF_C ","
+                            " (SELECT salt FROM notes WHERE position = c.position)"
+                            " FROM chain c WHERE position > ? ORDER BY position LIMIT 1",
                             SQL_VALUES(sql_int(after)));
     *link = sql_next(&query) ? read_link(&query, arena) : NULL;
     return sql_finish(&query, error);

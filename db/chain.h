@@ -20,10 +20,9 @@ typedef struct {
     const char *content; /* chain_digest of the text that is stored beside it */
 } Link;
 
-/* SQL for the note of the link that has this name in a query. */
-#define CHAIN_NOTE(link)                                                                           \
-    "iif(" link ".content IS NULL, " link ".note,"                                                 \
-    " (SELECT note FROM notes WHERE position = " link ".position))"
+/* SQL for the note of the link that a query calls c. */
+#define NOTE_OF_C                                                                                  \
+    "iif(c.content IS NULL, c.note, (SELECT note FROM notes WHERE position = c.position))"
 
 /* SQL: whether a link is about the bytes with this hash, or about a rehearsal of them. */
 #define CHAIN_IS_OF(hash) "(chain.sha256 BETWEEN " hash " AND " hash " || ';')"

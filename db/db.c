@@ -86,8 +86,7 @@ static bool identify(Db *db, FileHeader *header, Error *error)
     return schema_accepts(db, be32toh(header->user_version), error);
 }
 
-/* SQLite's own pauses grow, so that under steady writing the longest waiter has the least chance.
- */
+/* SQLite's own pauses grow, so under steady writing the longest waiter has the least chance. */
 static int wait_for_turn(void *context, int tries)
 {
     Db *db = context;
@@ -113,15 +112,6 @@ static void leave_wal(const Db *db)
     sqlite3_close(alone);
 }
 
-/* With a rollback journal a commit is in the file itself. The journal is emptied and not removed,
- * for db_hold_journal. Where another program keeps the file in WAL mode, each commit is copied in.
- * No page goes to the file before its commit, unless the change is larger than any one record. */
-static bool choose_journal(Db *db, Error *error)
-{
-    (void)sqlite3_exec(db->sqlite, "PRAGMA journal_mode = TRUNCATE", NULL, NULL, NULL);
-    return sql_script(db, "PRAGMA wal_autocheckpoint = 1; PRAGMA cache_spill = -65536", error);
-}
-
 static bool connect_to(Db *db, DbUse use, Error *error)
 {
     if (sqlite3_open_v2(db->path, &db->sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL))
@@ -132,7 +122,14 @@ static bool connect_to(Db *db, DbUse use, Error *error)
         return false;
     if (header.write_version == 2)
         leave_wal(db);
-    return sql_script(db, "PRAGMA synchronous = FULL", error) && choose_journal(db, error) &&
+    if (!sql_script(db, "PRAGMA synchronous = FULL", error))
+        return false;
+    /* With a rollback journal a commit is in the file itself. The journal is emptied and not
+     * removed, for db_hold_journal. Where another program keeps the file in WAL mode, each commit
+     * is copied in. No page goes to the file before its commit, unless the change is larger than
+     * any one record. */
+    (void)sqlite3_exec(db->sqlite, "PRAGMA journal_mode = TRUNCATE", NULL, NULL, NULL);
+    return sql_script(db, "PRAGMA wal_autocheckpoint = 1; PRAGMA cache_spill = -65536", error) &&
            schema_prepare(db, use, error);
 }
 

@@ -6,9 +6,9 @@
 #include "engine/base/text.h"
 #include "engine/change/stage.h"
 
-#define NOTE CHAIN_NOTE("c")
 #define SELECT_ACTS                                                                                \
-    "SELECT c.state, c.actor, c.at, " NOTE ", (SELECT id FROM chain WHERE position = c.subject),"  \
+    "SELECT c.state, c.actor, c.at, " NOTE_OF_C                                                    \
+    ", (SELECT id FROM chain WHERE position = c.subject),"                                         \
     " c.position, c.subject, c.id"
 #define IS_QUEUED(position)                                                                        \
     "EXISTS (SELECT 1 FROM tags q WHERE " TAGS_WAITS " AND q.position = " position ")"

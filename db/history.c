@@ -18,16 +18,14 @@ typedef struct {
     bool seeks; /* starting over somewhere else is cheap */
 } Cursor;
 
-/* The cursors leapfrog, so a page costs what the rarest condition costs, however long the record.
- */
+/* The cursors leapfrog, so a page costs as the rarest condition does, however long the record. */
 typedef struct {
     Db *db;
     Arena arena;
     VEC(Cursor) cursors;
     bool rising;
     const char *since, *until;
-    const char
-        *dated_by; /* the state of the decision whose time counts, or NULL for the row's own */
+    const char *dated_by; /* the state of the decision whose time counts; NULL for the row's */
     int64_t first, last;
 } Selection;
 
@@ -145,11 +143,9 @@ static bool find_span(Selection *selection, const HistoryFilter *filter, Error *
     return sql_finish(&query, error);
 }
 
-#define NOTE CHAIN_NOTE("c")
-
 static const char row_sql[] =
     "SELECT c.kind, c.id, d.at, ifnull(c.name, s.name), c.sha256, c.actor, c.state,"
-    " iif(c.kind = 'receipt', c.id, s.id), iif(c.kind = 'receipt', title, " NOTE "), c.rules,"
+    " iif(c.kind = 'receipt', c.id, s.id), iif(c.kind = 'receipt', title, " NOTE_OF_C "), c.rules,"
     " (SELECT substr(tag, 10) FROM tags"
     "  WHERE tag IN ('decision:approved', 'decision:rejected') AND position = ?1),"
     " (SELECT state FROM chain WHERE position = (SELECT max((SELECT max(position) FROM chain"
@@ -261,8 +257,7 @@ bool history_last_version(Db *db, const Record *record, Arena *arena, const char
     const Receipt *receipt = &record->receipt;
     *id = NULL;
     /* These name no file, so two snippets that share one are unrelated. */
-    if (text_equal(receipt->name, "stdin") || text_equal(receipt->name, "paste") ||
-        text_equal(receipt->name, "snippet") || receipt->kind == RECEIPT_COMMAND)
+    if (text_is_among(receipt->name, "stdin paste snippet") || receipt->kind == RECEIPT_COMMAND)
         return true;
     return sql_word(db,
                     "SELECT id FROM (SELECT position FROM tags WHERE tag = 'name:' || ?"

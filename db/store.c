@@ -10,23 +10,21 @@
 #include "engine/receipt/wording.h"
 #include "engine/workspace/agent_origin.h"
 
-#include <stdlib.h>
-
 /* The columns of `texts`, in the order in which they are hashed. The details hold the hash of each
  * input, so the chain covers those as well. */
 enum { TITLE, WORDS, DETAILS, SOURCE, TEXT_COUNT };
 
-static Strings rules_that_count(Arena *arena, const Receipt *receipt)
+/* Those that block or hold, or that a command's refusals fall under. */
+static const char *rules_that_count(Arena *arena, const Receipt *receipt)
 {
-    if (receipt->kind == RECEIPT_COMMAND)
-        return command_receipt_rules(arena, receipt->command);
     Strings rules = {0};
-    VEC_EACH (finding, &receipt->findings) {
-        const char *id = rule_get(finding->rule)->id;
-        if (finding->action != ACTION_NOTE && !strings_contain(&rules, id))
-            VEC_PUSH(arena, &rules, id);
-    }
-    return rules;
+    if (receipt->kind == RECEIPT_COMMAND)
+        VEC_EACH (refused, &receipt->command->refusals)
+            strings_add_once(arena, &rules, rule_get(refused->rule)->id);
+    VEC_EACH (finding, &receipt->findings)
+        if (finding->action != ACTION_NOTE)
+            strings_add_once(arena, &rules, rule_get(finding->rule)->id);
+    return text_join_all(arena, &rules, " ");
 }
 
 /* What a search finds besides the source. */
@@ -39,7 +37,7 @@ static Bytes search_words(Arena *arena, const Receipt *receipt)
     VEC_EACH (finding, &receipt->findings)
         if (finding->action != ACTION_NOTE)
             buf_printf(&words, "\n%s %s %s", rule_get(finding->rule)->id,
-                       finding->target ? finding->target : "", finding->message);
+                       text_or_empty(finding->target), finding->message);
     if (receipt->run)
         buf_printf(&words, "\n%s\n%s", receipt->run->out, receipt->run->err);
     if (receipt->kind == RECEIPT_REHEARSAL)
@@ -125,7 +123,6 @@ bool store_write(Db *db, Record *record, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     const Receipt *receipt = &record->receipt;
-    Strings rules = rules_that_count(&arena, receipt);
     Texts texts = texts_of(&arena, record);
     Link link = {
         .kind = "receipt",
@@ -135,7 +132,7 @@ bool store_write(Db *db, Record *record, Error *error)
         .name = receipt->name,
         .sha256 = record_binding(&arena, record),
         .state = verdict_name(receipt->verdict),
-        .rules = text_join_all(&arena, &rules, " "),
+        .rules = rules_that_count(&arena, receipt),
         .review = receipt->approve_held ? "review" : "never",
         .content = texts.digest,
     };
@@ -143,7 +140,7 @@ bool store_write(Db *db, Record *record, Error *error)
            write_texts(db, record, &texts, error) &&
            write_index(db, record->position, texts.columns[WORDS].data, texts.columns[SOURCE],
                        error) &&
-           tags_add(db, record->position, &link, error) && tags_add_verdict(db, record, error);
+           tags_add(db, record->position, &link, error);
 }
 
 /* The search index is rebuilt from `texts`, so the words are kept there. */

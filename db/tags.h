@@ -23,7 +23,5 @@
     "(json_extract(details, '$.project') IS " project                                              \
     " OR json_extract(details, '$.modules.files[0]') IS NULL)"
 
-/* Those of its origin, name and rules: for a receipt, and for an agent's attempt or event. */
+/* Those of its origin, name, rules and verdict: for a receipt, or an agent's attempt or event. */
 bool tags_add(Db *db, int64_t position, const Link *link, Error *error);
-
-bool tags_add_verdict(Db *db, const Record *record, Error *error);

@@ -32,8 +32,8 @@ bool console_open(Console *console, const TuiOptions *options, Error *error)
     const char *project = options->project;
     if (!console_reload_policy(console, error) || !console_db(console, error) ||
         (project && !(project = project_root(&console->arena, &console->policy, project, error))) ||
-        !interpreter_find_for(&console->arena, options->python, console->policy.places.home,
-                              project, &python, error))
+        !interpreter_find(&console->arena, options->python, console->policy.places.home, project,
+                          &python, error))
         return false;
     console->python_version = python.version;
     return open_views(console, error);

@@ -2,6 +2,7 @@
 #include "app/file_gate.h"
 #include "cli/mcp/files.h"
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/lang/codefile.h"
@@ -74,7 +75,7 @@ static bool give_up_by_errno(ToolUse *use, RootFile *file, Error *error)
 static bool save(ToolUse *use, RootFile *file, Bytes content, Error *error)
 {
     Arena *arena = &use->arena;
-    AUTO_CLOSE int folder = root_make_folder(&use->desk->root, file);
+    AUTO_CLOSE int folder = folder_make_beneath(use->desk->root.fd, path_folder(arena, file->name));
     if (folder < 0)
         return give_up_by_errno(use, file, error);
     const char *path = path_join(arena, fd_path(arena, folder), path_base(file->name));

@@ -1,9 +1,11 @@
 #include "engine/base/folder.h"
 
+#include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -81,4 +83,16 @@ bool folder_make(const char *path, Error *error)
             return true;
     }
     return error_set(error, "cannot make the folder %s: %m", path);
+}
+
+int folder_make_beneath(int top, const char *path)
+{
+    AUTO_FREE char *copy = mem_strdup(path);
+    int folder = fcntl(top, F_DUPFD_CLOEXEC, 0);
+    for (char *rest = copy, *part; folder >= 0 && (part = strsep(&rest, "/"));) {
+        AUTO_CLOSE int above = folder;
+        bool there = mkdirat(above, part, ACCESSPERMS) == 0 || errno == EEXIST;
+        folder = there ? openat(above, part, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC) : -1;
+    }
+    return folder;
 }

@@ -29,3 +29,7 @@ bool folder_has(const char *folder, const char *name);
 
 /* Makes the folder and its missing parents, mode 0700. On failure errno holds the cause too. */
 bool folder_make(const char *path, Error *error);
+
+/* Makes each missing folder of a path that has no `..`, from the open folder `top`, and follows no
+ * link. Gives the last as O_PATH, or -1 and errno. */
+int folder_make_beneath(int top, const char *path);

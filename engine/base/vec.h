@@ -35,6 +35,19 @@
 #define VEC_EACH(item, vec)                                                                        \
     for (__auto_type item = (vec)->items; item && item < (vec)->items + (vec)->len; item++)
 
+/* For items that == compares. */
+#define VEC_HAS(vec, value)                                                                        \
+    ({                                                                                             \
+        bool has_ = false;                                                                         \
+        VEC_EACH (each_, vec)                                                                      \
+            has_ |= *each_ == (value);                                                             \
+        has_;                                                                                      \
+    })
+
+/* qsort may not be given the NULL of an empty one. */
+#define VEC_SORT(vec, compare)                                                                     \
+    ((vec)->len ? qsort((void *)(vec)->items, (vec)->len, sizeof *(vec)->items, compare) : (void)0)
+
 #define VEC_FREE(vec)                                                                              \
     (free((void *)(vec)->items), (vec)->items = NULL, (vec)->len = (vec)->capacity = 0)
 

@@ -24,9 +24,8 @@ static bool open_project(const CheckRequest *request, Project *project, Findings
     if (!request->project || request->existing)
         return true;
     if (!project_open(findings->arena, request->policy, &request->inputs, request->project, project,
-                      error))
-        return false;
-    if (!project_survey(findings->arena, project, error))
+                      error) ||
+        !project_survey(findings->arena, project, error))
         return false;
     project->file = request->project_file
                         ? request->project_file
@@ -75,8 +74,8 @@ static bool dispatch(const CheckRequest *request, const Source *source, Project 
                      Findings *findings, CageResult *ran, Error *error)
 {
     Interpreter python;
-    if (!interpreter_find_for(findings->arena, request->python, request->policy->places.home,
-                              project->root, &python, error))
+    if (!interpreter_find(findings->arena, request->python, request->policy->places.home,
+                          project->root, &python, error))
         return false;
     /* A child's peak memory starts at its parent's size, and a large scan leaves a large heap. */
     if (mallinfo2().arena > LARGE_HEAP)

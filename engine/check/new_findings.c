@@ -70,8 +70,8 @@ static void read_names(Arena *arena, Version *version)
     CodeSpans spans = version->language->spans(arena, version->text);
     VEC_EACH (span, &spans)
         if (span->kind == SPAN_NAME || span->kind == SPAN_DEFINITION)
-            *map_put(arena, &version->names,
-                     (Bytes){version->text.data + span->start, span->end - span->start}) = version;
+            map_add(arena, &version->names,
+                    (Bytes){version->text.data + span->start, span->end - span->start});
 }
 
 /* The statement without what a rename or another form of import changes. A variable was renamed
@@ -84,9 +84,7 @@ static Bytes without_renames(Arena *arena, Bytes words, const Version *own, cons
         next = word + strlen(word) + 1;
         const char *after = next < end ? next : "";
         bool first = !text_equal(last, ".");
-        if (first && text_equal(after, ".") &&
-            (text_equal(word, "os") || text_equal(word, "shutil") ||
-             text_equal(word, "subprocess"))) {
+        if (first && text_equal(after, ".") && text_is_among(word, "os shutil subprocess")) {
             word = next;
             next += sizeof ".";
             continue;
@@ -127,6 +125,14 @@ static const char *key_of(Arena *arena, Version *version, const Finding *finding
     return digest_sha256(arena, buf_bytes(&key));
 }
 
+static Finding copy_finding(Arena *arena, const Finding *finding)
+{
+    return (Finding){finding->rule, .line = finding->line,
+                     .target = arena_strdup(arena, finding->target),
+                     .message = arena_strdup(arena, finding->message),
+                     .code = arena_strdup(arena, finding->code)};
+}
+
 /* The marks are in the new_findings's arena, and the rest is in `scratch`. */
 static Version scan_version(NewFindings *new_findings, Arena *scratch, const FileVersions *versions,
                             Bytes input)
@@ -158,15 +164,10 @@ static Version scan_version(NewFindings *new_findings, Arena *scratch, const Fil
     version.text = source.text;
     version.language = source.language;
     version.scanned = true;
-    VEC_EACH (finding, &receipt.findings) {
-        Finding kept = {finding->rule, .line = finding->line,
-                        .target = arena_strdup(arena, finding->target),
-                        .message = arena_strdup(arena, finding->message),
-                        .code = arena_strdup(arena, finding->code)};
+    VEC_EACH (finding, &receipt.findings)
         VEC_PUSH(scratch, &version.marks,
-                 (Mark){kept, key_of(arena, &version, finding, NULL),
+                 (Mark){copy_finding(arena, finding), key_of(arena, &version, finding, NULL),
                         .doubt = version.marks.len >= certain});
-    }
     /* Past the bound on findings a new one could pass unseen, so the whole text has to match. */
     if (findings.omitted) {
         Finding too_many = {RULE_UNSCANNED, .message = RECEIPT_TOO_MANY};
@@ -211,7 +212,7 @@ static void find_likeness(Arena *scratch, const Version *before, Version *after)
     VEC_EACH (mark, &before->marks) {
         around(scratch, before->text, mark, keys);
         for (int at = 0; at < NEAR_LINES; at++)
-            *map_put(scratch, &old, bytes_of(keys[at])) = mark;
+            map_add(scratch, &old, bytes_of(keys[at]));
     }
     VEC_EACH (mark, &after->marks) {
         around(scratch, after->text, mark, keys);
@@ -356,26 +357,19 @@ bool new_findings_is_all_old(const FileFindings *file)
     return file->scanned && !file->unmatched.len;
 }
 
-static void report(Findings *check, const char *name, const Mark *mark)
-{
-    Arena *arena = check->arena;
-    Finding finding = {mark->finding.rule,
-                       .line = mark->finding.line,
-                       .file = arena_strdup(arena, name),
-                       .target = arena_strdup(arena, mark->finding.target),
-                       .message = arena_strdup(arena, mark->finding.message),
-                       .code = arena_strdup(arena, mark->finding.code)};
-    if (mark->doubt)
-        VEC_PUSH(arena, &check->doubts, (Doubt){finding});
-    else
-        findings_add(check, finding);
-}
-
 void new_findings_report(NewFindings *new_findings)
 {
+    Findings *check = new_findings->check;
     settle_moves(new_findings);
     VEC_EACH (file, &new_findings->files)
-        VEC_EACH (mark, &(*file)->unmatched)
-            if (!mark->moved)
-                report(new_findings->check, (*file)->name, mark);
+        VEC_EACH (mark, &(*file)->unmatched) {
+            if (mark->moved)
+                continue;
+            Finding finding = copy_finding(check->arena, &mark->finding);
+            finding.file = arena_strdup(check->arena, (*file)->name);
+            if (mark->doubt)
+                VEC_PUSH(check->arena, &check->doubts, (Doubt){finding});
+            else
+                findings_add(check, finding);
+        }
 }

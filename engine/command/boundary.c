@@ -13,12 +13,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void add_socket(Arena *arena, RunBoundary *boundary, const char *name)
-{
-    if (!strings_contain(&boundary->sockets, name))
-        VEC_PUSH(arena, &boundary->sockets, name);
-}
-
 static bool is_socket(const char *path)
 {
     struct stat info;
@@ -36,7 +30,7 @@ static bool add_allowed(const RunRequest *request, Arena *arena, RunBoundary *bo
         if (!real && errno != ENOENT && errno != ENOTDIR)
             return error_set(error, "cannot allow %s: %m", *given);
         if (is_socket(real) || (!real && **given == '@'))
-            add_socket(arena, boundary, real ? real : *given);
+            strings_add_once(arena, &boundary->sockets, real ? real : *given);
         else if (!real)
             VEC_PUSH(arena, &boundary->skipped, *given);
         else if (own_files_forbids_allowing(&guard, real))
@@ -45,8 +39,8 @@ static bool add_allowed(const RunRequest *request, Arena *arena, RunBoundary *bo
                              "database (%s); allow something narrower",
                              real, request->policy->places.config,
                              request->policy->places.database);
-        else if (!strings_contain(&boundary->writable, real))
-            VEC_PUSH(arena, &boundary->writable, real);
+        else
+            strings_add_once(arena, &boundary->writable, real);
     }
     return true;
 }
@@ -54,17 +48,13 @@ static bool add_allowed(const RunRequest *request, Arena *arena, RunBoundary *bo
 /* To use the keys of ssh's agent, ssh needs its settings and the hosts that it knows. */
 static void grant_ssh_agent(Arena *arena, const Policy *policy, RunBoundary *boundary)
 {
-    static const char *const needs[] = {"config", "config.d", "known_hosts", "allowed_signers"};
-    if (!strings_contain(&boundary->granted, VARIABLE_OF_SSH_AGENT))
-        VEC_PUSH(arena, &boundary->granted, VARIABLE_OF_SSH_AGENT);
+    strings_add_once(arena, &boundary->granted, VARIABLE_OF_SSH_AGENT);
     const char *keys = path_join(arena, policy->places.home, ".ssh");
     AUTO_FOLDER DIR *folder = opendir(keys);
     FOLDER_EACH (entry, folder) {
-        bool is_needed = text_ends(entry->d_name, ".pub");
-        for (size_t at = 0; at < ARRAY_LEN(needs); at++)
-            is_needed |= text_equal(entry->d_name, needs[at]);
         const char *real = file_real_path(arena, path_join(arena, keys, entry->d_name));
-        if (is_needed && real)
+        if (real &&
+            path_matches_any(entry->d_name, "*.pub config config.d known_hosts allowed_signers"))
             VEC_PUSH(arena, &boundary->granted, real);
     }
 }
@@ -82,11 +72,11 @@ static bool grant(Arena *arena, RunBoundary *boundary, const char *given)
     bool is_variable = !strpbrk(given, "./=");
     const char *name = is_variable ? (getenv(given) ? given : NULL) : file_real_path(arena, given);
     if (text_equal(name, VARIABLE_OF_SSH_AGENT) && ssh_agent(arena))
-        add_socket(arena, boundary, ssh_agent(arena));
+        strings_add_once(arena, &boundary->sockets, ssh_agent(arena));
     if (!is_variable && is_socket(name))
-        add_socket(arena, boundary, name);
-    else if (name && !strings_contain(&boundary->granted, name))
-        VEC_PUSH(arena, &boundary->granted, name);
+        strings_add_once(arena, &boundary->sockets, name);
+    else if (name)
+        strings_add_once(arena, &boundary->granted, name);
     return name;
 }
 

@@ -149,12 +149,6 @@ static int on_make(Call *call)
     return judge_making(call, call_target(call, false), text_starts(call->row->name, "mkdir"));
 }
 
-static bool holds_entries(const char *folder)
-{
-    AUTO_FOLDER DIR *listing = opendir(folder);
-    return folder_next(listing) != NULL;
-}
-
 /* The errno with which removing or replacing it fails even with no cage, or 0. */
 static int why_it_stays(const Target *target, bool as_folder)
 {
@@ -162,7 +156,8 @@ static int why_it_stays(const Target *target, bool as_folder)
         return as_folder ? ENOTDIR : 0;
     if (!as_folder)
         return EISDIR;
-    return holds_entries(target->path) ? ENOTEMPTY : 0;
+    AUTO_FOLDER DIR *listing = opendir(target->path);
+    return folder_next(listing) ? ENOTEMPTY : 0;
 }
 
 static int on_remove(Call *call)

@@ -120,7 +120,7 @@ static void plan_command(Arena *arena, const RunBoundary *boundary, const char *
     VEC_EACH (name, &boundary->sockets) {
         VEC_PUSH(arena, &plan->sockets, *name);
         if (text_starts(*name, "/tmp/.X11-unix/"))
-            VEC_PUSH(arena, &plan->sockets, arena_printf(arena, "@%s", *name));
+            strings_printf(arena, &plan->sockets, "@%s", *name);
     }
     if (!boundary->no_net)
         add_name_services(arena, plan);

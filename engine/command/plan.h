@@ -4,8 +4,7 @@
 #include "engine/command/boundary.h"
 #include "engine/sandbox/plan.h"
 
-/* `temp` is the command's own TMPDIR, or NULL. The plan's decoy is made, for the caller to remove.
- */
+/* `temp` is the command's own TMPDIR, or NULL. The caller removes the plan's decoy. */
 bool run_make_plan(Arena *arena, const RunRequest *request, const RunBoundary *boundary,
                    const char *temp, Plan *plan, Error *error);
 

@@ -1,6 +1,7 @@
 #include "engine/command/presets.h"
 
 #include "engine/base/file.h"
+#include "engine/base/line.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/git/git.h"
@@ -9,9 +10,6 @@
 #include <pcre2.h>
 #include <signal.h>
 #include <string.h>
-
-#define DIGITS "0123456789"
-#define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_" DIGITS
 
 bool presets_expand(Arena *arena, const char *text, const char **path)
 {
@@ -68,9 +66,8 @@ static void add_path(Arena *arena, const PresetsFile *file, const PresetPath *en
     else
         VEC_PUSH(arena, list, path);
     if (fault)
-        VEC_PUSH(arena, &grants->warnings,
-                 arena_printf(arena, "%s:%d: %s is left out: %s", file->path, entry->line,
-                              entry->text, fault));
+        strings_printf(arena, &grants->warnings, "%s:%d: %s is left out: %s", file->path,
+                       entry->line, entry->text, fault);
 }
 
 static bool add_preset(Arena *arena, const PresetsFile *file, const char *name, Grants *grants,
@@ -138,8 +135,8 @@ static void add_git(Arena *arena, Grants *grants)
     if (folder)
         VEC_PUSH(arena, &grants->allowed, folder);
     else
-        VEC_PUSH(arena, &grants->warnings,
-                 arena_printf(arena, "--allow-git allows nothing here (%s)", error.message));
+        strings_printf(arena, &grants->warnings, "--allow-git allows nothing here (%s)",
+                       error.message);
 }
 
 /* A project may keep its presets in its own tree, so this is no refusal. The folder counts too,
@@ -151,11 +148,10 @@ static void warn_if_writable(Arena *arena, const char *presets, Grants *grants)
     VEC_EACH (path, &grants->allowed) {
         const char *real = file && folder ? file_real_path(arena, *path) : NULL;
         if (real && (path_within(file, real) || path_within(folder, real))) {
-            VEC_PUSH(arena, &grants->warnings,
-                     arena_printf(arena,
-                                  "the command can change %s, and with it what later runs may "
-                                  "write; keep that file outside %s",
-                                  presets, real));
+            strings_printf(arena, &grants->warnings,
+                           "the command can change %s, and with it what later runs may "
+                           "write; keep that file outside %s",
+                           presets, real);
             return;
         }
     }

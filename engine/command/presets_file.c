@@ -19,128 +19,70 @@ typedef struct {
 
 #define KEYS(...) ((const Key[]){__VA_ARGS__, {0}})
 
-static bool refuse_key(const Yaml *yaml, const YamlField *field, const char *what, const Key *keys,
-                       Error *error)
+static void read_keys(Yaml *yaml, Node node, const char *what, const Key *keys)
 {
-    error_set(error, "'%s' is not a key of %s, which takes", field->name, what);
-    for (const Key *key = keys; key->name; key++)
-        error_set(error, "%s %s,", error->message, key->name);
-    error_set(error, "%s and x-NAME for anchors", error->message);
-    return doc_blame(yaml, field->key, error);
-}
-
-static bool read_keys(Yaml *yaml, Node node, const char *what, const Key *keys, Error *error)
-{
-    YamlFields fields = {0};
-    if (!doc_fields(yaml, node, what, &fields, error))
-        return false;
+    YamlFields fields = doc_fields(yaml, node, what);
     VEC_EACH (field, &fields) {
+        Strings others = {0};
         const Key *key = keys;
-        while (key->name && !text_equal(key->name, field->name))
-            key++;
+        for (; key->name && !text_equal(key->name, field->name); key++)
+            VEC_PUSH(yaml->arena, &others, key->name);
         if (key->name)
             *key->value = field->value;
         else if (!text_starts(field->name, "x-"))
-            return refuse_key(yaml, field, what, keys, error);
+            doc_blame(yaml, field->key,
+                      "'%s' is not a key of %s, which takes %s, and x-NAME for anchors",
+                      field->name, what, text_join_all(yaml->arena, &others, ", "));
     }
-    return true;
 }
 
-static bool read_path(Yaml *yaml, Node node, PresetPath *path, Error *error)
+static PresetPaths read_paths(Yaml *yaml, Node list, const char *key)
 {
-    Node text = node->type == YAML_MAPPING_NODE ? NULL : node, follow = NULL;
-    if ((!text && !read_keys(yaml, node, "an allowed path",
-                             KEYS({"path", &text}, {"eval-symlinks", &follow}), error)) ||
-        !doc_text(yaml, text, "a path", &path->text, error) ||
-        !doc_flag(yaml, follow, "eval-symlinks", &path->eval_symlinks, error))
-        return false;
-    path->line = doc_line(node);
-    const char *expanded;
-    if (!path->text)
-        error_set(error, "this path is empty (so is a bare ~; write $HOME)");
-    else if (!presets_expand(yaml->arena, path->text, &expanded))
-        error_set(error, "%s cannot be expanded; only $NAME and ${NAME} can", path->text);
-    else
-        return true;
-    return doc_blame(yaml, node, error);
-}
-
-static bool read_paths(Yaml *yaml, Node node, const char *key, PresetPaths *paths, Error *error)
-{
-    Nodes nodes = {0};
-    if (!doc_list(yaml, node, key, &nodes, error))
-        return false;
-    VEC_EACH (each, &nodes) {
-        PresetPath path = {0};
-        if (!read_path(yaml, *each, &path, error))
-            return false;
-        VEC_PUSH(yaml->arena, paths, path);
+    PresetPaths paths = {0};
+    Nodes nodes = doc_list(yaml, list, key);
+    VEC_EACH (node, &nodes) {
+        Node text = (*node)->type == YAML_MAPPING_NODE ? NULL : *node, follow = NULL;
+        if (!text)
+            read_keys(yaml, *node, "an allowed path",
+                      KEYS({"path", &text}, {"eval-symlinks", &follow}));
+        PresetPath path = {doc_text(yaml, text, "a path"), .line = doc_line(*node)};
+        path.eval_symlinks = doc_flag(yaml, follow, "eval-symlinks");
+        if (!path.text)
+            doc_blame(yaml, *node, "this path is empty (so is a bare ~; write $HOME)");
+        else if (!presets_expand(yaml->arena, path.text, &(const char *){NULL}))
+            doc_blame(yaml, *node, "%s cannot be expanded; only $NAME and ${NAME} can", path.text);
+        VEC_PUSH(yaml->arena, &paths, path);
     }
-    return true;
+    return paths;
 }
 
-static bool read_preset(Yaml *yaml, Node node, OwnPreset *preset, Error *error)
+static OwnPreset read_preset(Yaml *yaml, const YamlField *field)
 {
     Node allow = NULL, secret = NULL, git = NULL, keychain = NULL;
-    bool only_on_macos;
-    return read_keys(yaml, node, "a preset",
-                     KEYS({"allow", &allow}, {"secret", &secret}, {"allow-git", &git},
-                          {"allow-keychain", &keychain}),
-                     error) &&
-           doc_flag(yaml, git, "allow-git", &preset->allow_git, error) &&
-           doc_flag(yaml, keychain, "allow-keychain", &only_on_macos, error) &&
-           read_paths(yaml, allow, "allow", &preset->paths, error) &&
-           read_paths(yaml, secret, "secret", &preset->secrets, error);
+    read_keys(yaml, field->value, "a preset",
+              KEYS({"allow", &allow}, {"secret", &secret}, {"allow-git", &git},
+                   {"allow-keychain", &keychain}));
+    OwnPreset preset = {field->name, .allow_git = doc_flag(yaml, git, "allow-git")};
+    (void)doc_flag(yaml, keychain, "allow-keychain"); /* only macOS has one */
+    preset.paths = read_paths(yaml, allow, "allow");
+    preset.secrets = read_paths(yaml, secret, "secret");
+    return preset;
 }
 
-static bool read_automatic(Yaml *yaml, Node node, AutoPreset *rule, Error *error)
+static AutoPreset read_automatic(Yaml *yaml, Node node)
 {
     Node command = NULL, pattern = NULL, presets = NULL;
-    Nodes names = {0};
-    if (!read_keys(
-            yaml, node, "an auto-preset",
-            KEYS({"command", &command}, {"command-pattern", &pattern}, {"presets", &presets}),
-            error) ||
-        !doc_text(yaml, command, "command", &rule->command, error) ||
-        !doc_text(yaml, pattern, "command-pattern", &rule->pattern, error) ||
-        !doc_list(yaml, presets, "presets", &names, error))
-        return false;
-    VEC_EACH (each, &names) {
-        const char *name;
-        if (!doc_text(yaml, *each, "a preset's name", &name, error))
-            return false;
-        VEC_PUSH(yaml->arena, &rule->presets, text_or_empty(name));
-    }
-    if (rule->command || rule->pattern)
-        return true;
-    error_set(error, "an auto-preset needs a command or a command-pattern");
-    return doc_blame(yaml, node, error);
-}
-
-static bool read_document(Yaml *yaml, PresetsFile *file, Error *error)
-{
-    Node root = NULL, presets = NULL, automatic = NULL;
-    YamlFields named = {0};
-    Nodes rules = {0};
-    if (!doc_parse(yaml, &root, error) ||
-        !read_keys(yaml, root, "the file",
-                   KEYS({"presets", &presets}, {"auto-presets", &automatic}), error) ||
-        !doc_fields(yaml, presets, "presets", &named, error) ||
-        !doc_list(yaml, automatic, "auto-presets", &rules, error))
-        return false;
-    VEC_EACH (field, &named) {
-        OwnPreset preset = {.name = field->name};
-        if (!read_preset(yaml, field->value, &preset, error))
-            return false;
-        VEC_PUSH(yaml->arena, &file->presets, preset);
-    }
-    VEC_EACH (node, &rules) {
-        AutoPreset rule = {.line = doc_line(*node)};
-        if (!read_automatic(yaml, *node, &rule, error))
-            return false;
-        VEC_PUSH(yaml->arena, &file->automatic, rule);
-    }
-    return true;
+    read_keys(yaml, node, "an auto-preset",
+              KEYS({"command", &command}, {"command-pattern", &pattern}, {"presets", &presets}));
+    AutoPreset rule = {doc_text(yaml, command, "command"), .line = doc_line(node)};
+    rule.pattern = doc_text(yaml, pattern, "command-pattern");
+    Nodes names = doc_list(yaml, presets, "presets");
+    VEC_EACH (name, &names)
+        VEC_PUSH(yaml->arena, &rule.presets,
+                 text_or_empty(doc_text(yaml, *name, "a preset's name")));
+    if (!rule.command && !rule.pattern)
+        doc_blame(yaml, node, "an auto-preset needs a command or a command-pattern");
+    return rule;
 }
 
 static const char *usual_file(Arena *arena)
@@ -160,7 +102,17 @@ bool presets_load(Arena *arena, const char *choice, PresetsFile *file, Error *er
     *file = (PresetsFile){.path = choice ? choice : usual_file(arena)};
     if (!file->path)
         return true;
-    CLEANUP(doc_free) Yaml yaml = {.arena = arena, .path = file->path};
-    return file_read(file->path, LARGEST_FILE, &yaml.text, error) &&
-           read_document(&yaml, file, error);
+    CLEANUP(doc_free) Yaml yaml = {arena, file->path, error};
+    if (!file_read(file->path, LARGEST_FILE, &yaml.text, error))
+        return false;
+    Node presets = NULL, automatic = NULL;
+    read_keys(&yaml, doc_parse(&yaml), "the file",
+              KEYS({"presets", &presets}, {"auto-presets", &automatic}));
+    YamlFields named = doc_fields(&yaml, presets, "presets");
+    Nodes rules = doc_list(&yaml, automatic, "auto-presets");
+    VEC_EACH (field, &named)
+        VEC_PUSH(arena, &file->presets, read_preset(&yaml, field));
+    VEC_EACH (node, &rules)
+        VEC_PUSH(arena, &file->automatic, read_automatic(&yaml, *node));
+    return !error->message;
 }

@@ -94,21 +94,18 @@ static const char *folder_of(Arena *arena, const char *home, const Choice *choic
     return places_absolute(arena, home, arena_copy(arena, value, size));
 }
 
-static void add_cache(Arena *arena, const char *folder, const char *below, CacheKind kind,
-                      Grants *grants)
+static void add_cache(Arena *arena, Cache cache, Grants *grants)
 {
-    const char *path = path_normal(arena, path_join(arena, folder, below));
-    /* This kind lies in a project, whose author may have made it a link to anywhere. */
     struct stat status;
-    bool there = lstat(path, &status) == 0;
-    if (there && kind == CACHE_UNTRACKED_FOLDER && !S_ISDIR(status.st_mode)) {
-        VEC_PUSH(arena, &grants->warnings,
-                 arena_printf(arena, "%s is left out: it is a link or a file; remove it", path));
-        return;
-    }
-    VEC_PUSH(arena, &grants->allowed, path);
+    bool there = lstat(cache.path, &status) == 0;
     if (!there)
-        VEC_PUSH(arena, &grants->missing, (Cache){path, kind});
+        VEC_PUSH(arena, &grants->missing, cache);
+    /* This kind lies in a project, whose author may have made it a link to anywhere. */
+    if (there && cache.kind == CACHE_UNTRACKED_FOLDER && !S_ISDIR(status.st_mode))
+        strings_printf(arena, &grants->warnings,
+                       "%s is left out: it is a link or a file; remove it", cache.path);
+    else
+        VEC_PUSH(arena, &grants->allowed, cache.path);
 }
 
 bool presets_add_shipped(Arena *arena, const char *name, Grants *grants)
@@ -132,31 +129,27 @@ bool presets_add_shipped(Arena *arena, const char *name, Grants *grants)
     for (size_t at = 0; at < ARRAY_LEN(caches); at++) {
         if (!text_equal(caches[at].preset, name))
             continue;
-        for (const Choice *choice = caches[at].choices; choice->below; choice++) {
+        const char *path = NULL;
+        for (const Choice *choice = caches[at].choices; choice->below && !path; choice++) {
             const char *folder = folder_of(arena, home, choice);
-            if (folder) {
-                add_cache(arena, folder, choice->below, caches[at].kind, grants);
-                break;
-            }
+            path = folder ? path_normal(arena, path_join(arena, folder, choice->below)) : NULL;
         }
+        if (path)
+            add_cache(arena, (Cache){path, caches[at].kind}, grants);
     }
     return true;
 }
 
-static bool make_file(Arena *arena, const char *path, const char *text, Error *error)
-{
-    return folder_make(path_folder(arena, path), error) &&
-           (file_create(path, bytes_of(text), DEFFILEMODE, error) || access(path, F_OK) == 0);
-}
-
 static bool make_cache(Arena *arena, const Cache *cache, Error *error)
 {
-    if (cache->kind == CACHE_FILE)
-        return make_file(arena, cache->path, "", error);
+    if (cache->kind == CACHE_FOLDER)
+        return folder_make(cache->path, error);
     /* pytest keeps its cache out of git only if it makes the folder itself. */
-    if (cache->kind == CACHE_UNTRACKED_FOLDER)
-        return make_file(arena, path_join(arena, cache->path, ".gitignore"), "*\n", error);
-    return folder_make(cache->path, error);
+    bool ignores = cache->kind == CACHE_UNTRACKED_FOLDER;
+    const char *path = ignores ? path_join(arena, cache->path, ".gitignore") : cache->path;
+    return folder_make(path_folder(arena, path), error) &&
+           (file_create(path, bytes_of(ignores ? "*\n" : ""), DEFFILEMODE, error) ||
+            access(path, F_OK) == 0);
 }
 
 void presets_prepare(Arena *arena, Grants *grants)

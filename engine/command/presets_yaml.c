@@ -20,9 +20,9 @@ static const char *hint_for(const Yaml *yaml, int number)
     return "";
 }
 
-static bool blame_line(const Yaml *yaml, int line, Error *error)
+static bool blame_line(const Yaml *yaml, int line, const char *fault)
 {
-    return error_set(error, "%s:%d: %s%s", yaml->path, line, error->message, hint_for(yaml, line));
+    return error_set(yaml->error, "%s:%d: %s%s", yaml->path, line, fault, hint_for(yaml, line));
 }
 
 int doc_line(Node node)
@@ -30,24 +30,28 @@ int doc_line(Node node)
     return (int)node->start_mark.line + 1;
 }
 
-bool doc_blame(const Yaml *yaml, Node node, Error *error)
+void doc_blame(const Yaml *yaml, Node node, const char *format, ...)
 {
-    return blame_line(yaml, doc_line(node), error);
+    va_list args;
+    va_start(args, format);
+    if (!yaml->error->message)
+        blame_line(yaml, doc_line(node), arena_vprintf(yaml->arena, format, args));
+    va_end(args);
 }
 
-static bool refuse_syntax(const Yaml *yaml, const yaml_parser_t *parser, Error *error)
+static bool refuse_syntax(const Yaml *yaml, const yaml_parser_t *parser)
 {
     int line = (int)parser->problem_mark.line + 1;
-    error_set(error, "%s", parser->problem ? parser->problem : "out of memory");
+    const char *fault = parser->problem ? parser->problem : "out of memory";
     if (parser->error == YAML_READER_ERROR) {
         for (size_t at = 0; at < parser->problem_offset && at < yaml->text.size; at++)
             line += yaml->text.data[at] == '\n';
-        error_set(error, "%s; save the file as UTF-8 text", error->message);
+        fault = arena_printf(yaml->arena, "%s; save the file as UTF-8 text", fault);
     } else if (parser->context) {
-        error_set(error, "%s (%s, line %zu)", error->message, parser->context,
-                  parser->context_mark.line + 1);
+        fault = arena_printf(yaml->arena, "%s (%s, line %zu)", fault, parser->context,
+                             parser->context_mark.line + 1);
     }
-    return blame_line(yaml, line, error);
+    return blame_line(yaml, line, fault);
 }
 
 /* YAML allows tabs on an empty line, before a comment and after a list's dash. libyaml does not. */
@@ -72,13 +76,13 @@ static void start_parser(const Yaml *yaml, yaml_parser_t *parser)
 
 /* libyaml's loader takes any depth and any number of anchors, in quadratic time, and stops in
  * silence after one document. */
-static bool survey(const Yaml *yaml, yaml_parser_t *parser, Error *error)
+static bool survey(const Yaml *yaml, yaml_parser_t *parser)
 {
     int depth = 0, documents = 0;
     for (int events = 0;; events++) {
         yaml_event_t event;
         if (!yaml_parser_parse(parser, &event))
-            return refuse_syntax(yaml, parser, error);
+            return refuse_syntax(yaml, parser);
         yaml_event_type_t type = event.type;
         int line = (int)event.start_mark.line + 1;
         bool empty = type == YAML_SCALAR_EVENT && !event.data.scalar.length;
@@ -89,31 +93,25 @@ static bool survey(const Yaml *yaml, yaml_parser_t *parser, Error *error)
         depth += opens - (type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT);
         documents += type == YAML_DOCUMENT_START_EVENT;
         if (depth > MOST_DEPTH)
-            error_set(error, "it nests more than %d deep", MOST_DEPTH);
-        else if (events > MOST_VISITS)
-            error_set(error, "it holds more than %d items", MOST_VISITS);
-        else if (documents > 1 && (opens || (type == YAML_SCALAR_EVENT && !empty)))
-            error_set(error, "this is a second YAML document; join it to the first");
-        else
-            continue;
-        return blame_line(yaml, line, error);
+            return blame_line(yaml, line,
+                              arena_printf(yaml->arena, "it nests more than %d deep", MOST_DEPTH));
+        if (events > MOST_VISITS)
+            return blame_line(
+                yaml, line, arena_printf(yaml->arena, "it holds more than %d items", MOST_VISITS));
+        if (documents > 1 && (opens || (type == YAML_SCALAR_EVENT && !empty)))
+            return blame_line(yaml, line, "this is a second YAML document; join it to the first");
     }
 }
 
-bool doc_parse(Yaml *yaml, Node *root, Error *error)
+Node doc_parse(Yaml *yaml)
 {
     blank_harmless_tabs(&yaml->text);
-    yaml_parser_t parser;
-    start_parser(yaml, &parser);
-    bool sound = survey(yaml, &parser, error);
-    yaml_parser_delete(&parser);
-    if (!sound)
-        return false;
-    start_parser(yaml, &parser);
-    sound = yaml_parser_load(&parser, &yaml->document) || refuse_syntax(yaml, &parser, error);
-    yaml_parser_delete(&parser);
-    *root = sound ? yaml_document_get_root_node(&yaml->document) : NULL;
-    return sound;
+    CLEANUP(yaml_parser_delete) yaml_parser_t surveyor, loader;
+    start_parser(yaml, &surveyor);
+    start_parser(yaml, &loader);
+    bool sound = survey(yaml, &surveyor) &&
+                 (yaml_parser_load(&loader, &yaml->document) || refuse_syntax(yaml, &loader));
+    return sound ? yaml_document_get_root_node(&yaml->document) : NULL;
 }
 
 void doc_free(Yaml *yaml)
@@ -122,128 +120,102 @@ void doc_free(Yaml *yaml)
     buf_free(&yaml->text);
 }
 
-static bool visit(Yaml *yaml, Node node, size_t count, Error *error)
+static void visit(Yaml *yaml, Node node, size_t count)
 {
     yaml->visits += count;
-    if (yaml->visits <= MOST_VISITS)
-        return true;
-    error_set(error, "with its aliases written out, it holds more than %d items", MOST_VISITS);
-    return doc_blame(yaml, node, error);
+    if (yaml->visits > MOST_VISITS)
+        doc_blame(yaml, node, "with its aliases written out, it holds more than %d items",
+                  MOST_VISITS);
 }
 
-static bool is_word(Node node, const char *lower, const char *title, const char *upper)
+static bool is_word(Node node, const char *words)
 {
-    if (node->type != YAML_SCALAR_NODE || node->data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
-        return false;
-    const char *word = (const char *)node->data.scalar.value;
-    return text_equal(word, lower) || text_equal(word, title) || text_equal(word, upper);
+    return node && node->type == YAML_SCALAR_NODE &&
+           node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+           text_is_among((const char *)node->data.scalar.value, words);
 }
 
 static bool is_null(Node node)
 {
-    return !node || is_word(node, "", "~", NULL) || is_word(node, "null", "Null", "NULL");
+    return !node || is_word(node, "~ null Null NULL") ||
+           (node->type == YAML_SCALAR_NODE && node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+            !node->data.scalar.length);
 }
 
-static bool expected(const Yaml *yaml, Node node, const char *what, const char *form, Error *error)
+/* Whether there is a value of this type to read. One of another type is a fault. */
+static bool holds(const Yaml *yaml, Node node, yaml_node_type_t type, const char *what,
+                  const char *form)
 {
-    error_set(error, "%s must be %s", what, form);
-    return doc_blame(yaml, node, error);
+    if (!is_null(node) && node->type != type)
+        doc_blame(yaml, node, "%s must be %s", what, form);
+    return !is_null(node) && !yaml->error->message;
 }
 
-bool doc_text(Yaml *yaml, Node node, const char *what, const char **text, Error *error)
+const char *doc_text(Yaml *yaml, Node node, const char *what)
 {
-    *text = NULL;
-    if (is_null(node))
-        return true;
-    if (node->type != YAML_SCALAR_NODE)
-        return expected(yaml, node, what, "text", error);
+    if (!holds(yaml, node, YAML_SCALAR_NODE, what, "text"))
+        return NULL;
     const char *value = (const char *)node->data.scalar.value;
-    size_t size = node->data.scalar.length;
-    if (!visit(yaml, node, size / BYTES_PER_VISIT, error))
-        return false;
-    if (strlen(value) != size)
-        return expected(yaml, node, what, "text without a NUL", error);
-    *text = size ? arena_strdup(yaml->arena, value) : NULL;
-    return true;
+    visit(yaml, node, node->data.scalar.length / BYTES_PER_VISIT);
+    if (strlen(value) != node->data.scalar.length)
+        doc_blame(yaml, node, "%s must be text without a NUL", what);
+    return arena_strdup(yaml->arena, text_or_null(value));
 }
 
-bool doc_flag(Yaml *yaml, Node node, const char *what, bool *flag, Error *error)
+bool doc_flag(Yaml *yaml, Node node, const char *what)
 {
-    *flag = node && is_word(node, "true", "True", "TRUE");
-    return *flag || is_null(node) || is_word(node, "false", "False", "FALSE") ||
-           expected(yaml, node, what, "true or false", error);
+    if (!is_null(node) && !is_word(node, "true True TRUE false False FALSE"))
+        doc_blame(yaml, node, "%s must be true or false", what);
+    return is_word(node, "true True TRUE");
 }
 
-bool doc_list(Yaml *yaml, Node node, const char *what, Nodes *items, Error *error)
+Nodes doc_list(Yaml *yaml, Node node, const char *what)
 {
-    if (is_null(node))
-        return true;
-    if (node->type != YAML_SEQUENCE_NODE)
-        return expected(yaml, node, what, "a list, with \"- \" before each item", error);
+    Nodes items = {0};
+    if (!holds(yaml, node, YAML_SEQUENCE_NODE, what, "a list, with \"- \" before each item"))
+        return items;
     for (const yaml_node_item_t *item = node->data.sequence.items.start;
          item < node->data.sequence.items.top; item++)
-        VEC_PUSH(yaml->arena, items, yaml_document_get_node(&yaml->document, *item));
-    return visit(yaml, node, items->len, error);
-}
-
-typedef struct {
-    YamlFields *fields;
-    Map seen;
-    int depth;
-} Gathering;
-
-static bool gather(Yaml *yaml, Node node, const char *what, Gathering *all, Error *error);
-
-static bool merge(Yaml *yaml, Node from, Gathering *all, Error *error)
-{
-    if (++all->depth > MOST_DEPTH) {
-        error_set(error, "<< merges this into itself, or more than %d deep", MOST_DEPTH);
-        return doc_blame(yaml, from, error);
-    }
-    Nodes sources = {0};
-    if (from->type != YAML_SEQUENCE_NODE)
-        VEC_PUSH(yaml->arena, &sources, from);
-    else if (!doc_list(yaml, from, "<<", &sources, error))
-        return false;
-    VEC_EACH (source, &sources)
-        if (!gather(yaml, *source, "what << merges", all, error))
-            return false;
-    all->depth--;
-    return true;
+        VEC_PUSH(yaml->arena, &items, yaml_document_get_node(&yaml->document, *item));
+    visit(yaml, node, items.len);
+    return items;
 }
 
 /* A mapping's own keys come first, so they win over merged ones. */
-static bool gather(Yaml *yaml, Node node, const char *what, Gathering *all, Error *error)
+static void gather(Yaml *yaml, Node node, const char *what, int depth, Map *seen, YamlFields *all)
 {
-    if (is_null(node))
-        return true;
-    if (node->type != YAML_MAPPING_NODE)
-        return expected(yaml, node, what, "a mapping of \"key: value\" lines", error);
+    if (!holds(yaml, node, YAML_MAPPING_NODE, what, "a mapping of \"key: value\" lines"))
+        return;
     Map own = {0};
     Node merged = NULL;
     for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
          pair < node->data.mapping.pairs.top; pair++) {
-        YamlField field = {.key = yaml_document_get_node(&yaml->document, pair->key),
-                           .value = yaml_document_get_node(&yaml->document, pair->value)};
-        if (!visit(yaml, node, 1, error) || !doc_text(yaml, field.key, "a key", &field.name, error))
-            return false;
+        visit(yaml, node, 1);
+        Node key = yaml_document_get_node(&yaml->document, pair->key);
+        YamlField field = {doc_text(yaml, key, "a key"), key,
+                           yaml_document_get_node(&yaml->document, pair->value)};
         if (!field.name)
-            return expected(yaml, field.key, "a key", "a name", error);
-        Bytes name = bytes_of(field.name);
-        if (map_get(&own, name))
-            return expected(yaml, field.key, field.name, "given only once", error);
-        *map_put(yaml->arena, &own, name) = all;
-        if (is_word(field.key, "<<", NULL, NULL)) {
+            doc_blame(yaml, key, "a key must be a name");
+        else if (!map_add(yaml->arena, &own, bytes_of(field.name)))
+            doc_blame(yaml, key, "%s must be given only once", field.name);
+        else if (is_word(key, "<<"))
             merged = field.value;
-        } else if (!map_get(&all->seen, name)) {
-            *map_put(yaml->arena, &all->seen, name) = all;
-            VEC_PUSH(yaml->arena, all->fields, field);
-        }
+        else if (map_add(yaml->arena, seen, bytes_of(field.name)))
+            VEC_PUSH(yaml->arena, all, field);
     }
-    return !merged || merge(yaml, merged, all, error);
+    if (!merged)
+        return;
+    if (depth == MOST_DEPTH)
+        doc_blame(yaml, merged, "<< merges this into itself, or more than %d deep", MOST_DEPTH);
+    Nodes sources =
+        merged->type == YAML_SEQUENCE_NODE ? doc_list(yaml, merged, "<<") : (Nodes){&merged, 1};
+    VEC_EACH (source, &sources)
+        gather(yaml, *source, "what << merges", depth + 1, seen, all);
 }
 
-bool doc_fields(Yaml *yaml, Node node, const char *what, YamlFields *fields, Error *error)
+YamlFields doc_fields(Yaml *yaml, Node node, const char *what)
 {
-    return gather(yaml, node, what, &(Gathering){.fields = fields}, error);
+    YamlFields all = {0};
+    gather(yaml, node, what, 0, &(Map){0}, &all);
+    return all;
 }

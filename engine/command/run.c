@@ -168,16 +168,6 @@ static void supervise(Monitor *monitor)
     family_end();
 }
 
-static void describe_walls(const Monitor *monitor)
-{
-    const Sandbox *sandbox = &monitor->sandbox;
-    CommandRun *run = monitor->run;
-    run->layers = sandbox_layers(monitor->arena, sandbox);
-    run->landlock_abi = sandbox->ruleset.abi;
-    strings_add_all(monitor->arena, &run->self_test, &sandbox->self_test);
-    run->witnessed = sandbox->listener >= 0;
-}
-
 bool run_command(const RunRequest *request, Relay *relay, Arena *arena, CommandRun *result,
                  Error *error)
 {
@@ -196,7 +186,10 @@ bool run_command(const RunRequest *request, Relay *relay, Arena *arena, CommandR
     if (monitor.plan.decoy)
         unlink(monitor.plan.decoy);
     if (started) {
-        describe_walls(&monitor);
+        result->layers = sandbox_layers(arena, &monitor.sandbox);
+        result->landlock_abi = monitor.sandbox.ruleset.abi;
+        strings_add_all(arena, &result->self_test, &monitor.sandbox.self_test);
+        result->witnessed = monitor.sandbox.listener >= 0;
         supervise(&monitor);
         refusals_settle(&monitor.refusals);
     }

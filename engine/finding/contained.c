@@ -12,12 +12,6 @@ static const RuleSet runs_inside = RULE_BIT(RULE_SUBPROCESS) | RULE_BIT(RULE_WOR
                                    RULE_BIT(RULE_UNKNOWN_PACKAGE) | RULE_BIT(RULE_NETWORK_IMPORT) |
                                    RULE_BIT(RULE_COMPUTED_TARGET) | RULE_BIT(RULE_CALLER_PATH);
 
-static bool is_under_any(Arena *arena, const char *path, const char *list)
-{
-    Strings folders = text_words(arena, list, " ");
-    return path_within_any(path, &folders);
-}
-
 bool finding_is_contained(const Finding *finding, const Policy *policy, const char *start,
                           const Strings *folders)
 {
@@ -40,8 +34,8 @@ bool finding_is_contained(const Finding *finding, const Policy *policy, const ch
     VEC_EACH (folder, folders)
         if (path_within(real, *folder) || (unknown && path_within(*folder, real)))
             return true;
-    if (finding->rule == RULE_OUTSIDE_READ &&
-        is_under_any(&arena, path, "/usr /bin /etc /sys /proc"))
+    Strings system = text_words(&arena, "/usr /bin /etc /sys /proc", " ");
+    if (finding->rule == RULE_OUTSIDE_READ && path_within_any(path, &system))
         return true;
     /* Its caches are its own, and so is all that is new in a temporary folder. */
     if (path_within(real, path_join(&arena, policy->real_home, ".cache")))

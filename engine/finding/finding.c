@@ -75,8 +75,7 @@ static int compare_findings(const void *left, const void *right)
 
 void findings_sort(FindingList *list)
 {
-    if (list->len)
-        qsort(list->items, list->len, sizeof(Finding), compare_findings);
+    VEC_SORT(list, compare_findings);
 }
 
 size_t findings_count(const FindingList *list, Action action)

@@ -67,7 +67,7 @@ const char *check_wording_outcome(Arena *arena, const Receipt *receipt)
     if (stop && is_only_stop(receipt, stop)) {
         const char *place = wording_place(arena, stop);
         return arena_printf(arena, "stopped by the cage%s%s (%s) after %s", place ? " at " : "",
-                            place ? place : "", rule_get(stop->rule)->id, time);
+                            text_or_empty(place), rule_get(stop->rule)->id, time);
     }
     if (stop || run->ended_by_cage)
         return arena_printf(arena, "stopped by the cage after %s", time);
@@ -80,8 +80,7 @@ const char *check_wording_outcome(Arena *arena, const Receipt *receipt)
 static void add_sentence(Arena *arena, Strings *sentences, const char *start, Strings items)
 {
     if (items.len)
-        VEC_PUSH(arena, sentences,
-                 arena_printf(arena, "%s: %s.", start, text_some_of(arena, items, MOST_NAMED)));
+        strings_printf(arena, sentences, "%s: %s.", start, text_some_of(arena, items, MOST_NAMED));
 }
 
 static const char *note_of(Arena *arena, const Finding *finding)
@@ -91,9 +90,7 @@ static const char *note_of(Arena *arena, const Finding *finding)
         finding->target && !text_equal(finding->target, FINDING_UNKNOWN) ? finding->target : NULL;
     if (place && what)
         return arena_printf(arena, "%s (%s)", place, what);
-    if (place || what)
-        return place ? place : what;
-    return "somewhere";
+    return place ? place : what ? what : "somewhere";
 }
 
 static void add_tests_and_project(Arena *arena, Strings *sentences, const Receipt *receipt,
@@ -101,19 +98,16 @@ static void add_tests_and_project(Arena *arena, Strings *sentences, const Receip
 {
     const RunTests *tests = receipt->run ? receipt->run->tests : NULL;
     if (tests && receipt->pytest)
-        VEC_PUSH(arena, sentences,
-                 arena_printf(arena,
-                              "Tests: %" PRIu64 " passed, %" PRIu64 " failed, %" PRIu64 " skipped.",
-                              tests->passed, tests->failed, tests->skipped));
+        strings_printf(arena, sentences,
+                       "Tests: %" PRIu64 " passed, %" PRIu64 " failed, %" PRIu64 " skipped.",
+                       tests->passed, tests->failed, tests->skipped);
     else if (tests)
-        VEC_PUSH(arena, sentences,
-                 arena_printf(arena, "It has tests, and none ran. %s runs them.",
-                              remedy_term(REMEDY_PYTEST, terms)));
+        strings_printf(arena, sentences, "It has tests, and none ran. %s runs them.",
+                       remedy_term(REMEDY_PYTEST, terms));
     if (!receipt->project_file || receipt->change_only)
         return;
-    VEC_PUSH(arena, sentences,
-             arena_printf(arena, "Checked as %s in the project %s.", receipt->project_file,
-                          receipt->project));
+    strings_printf(arena, sentences, "Checked as %s in the project %s.", receipt->project_file,
+                   receipt->project);
     Strings scanned = {0}, others = {0};
     VEC_EACH (module, &receipt->modules.files)
         VEC_PUSH(arena, module->scanned ? &scanned : &others, module->name);
@@ -128,12 +122,10 @@ Strings check_wording_scope(Arena *arena, const Receipt *receipt, RemedyTerms te
     bool is_rehearsal = receipt->kind == RECEIPT_REHEARSAL;
     if (receipt->run) {
         VEC_EACH (function, &receipt->run->never_called)
-            VEC_PUSH(arena, &functions,
-                     arena_printf(arena, "%s (line %d)", function->name, function->line));
+            strings_printf(arena, &functions, "%s (line %d)", function->name, function->line);
         VEC_EACH (file, &receipt->run->files)
-            VEC_PUSH(arena, &files,
-                     arena_printf(arena, "%s (%s)", file->name,
-                                  text_counted(arena, file->size, "byte", "bytes")));
+            strings_printf(arena, &files, "%s (%s)", file->name,
+                           text_counted(arena, file->size, "byte", "bytes"));
     }
     VEC_EACH (finding, &receipt->findings) {
         if (finding->action != ACTION_NOTE || finding->rule == RULE_HARMLESS_PROBE)
@@ -144,8 +136,8 @@ Strings check_wording_scope(Arena *arena, const Receipt *receipt, RemedyTerms te
         else if (finding->rule == RULE_NEVER_RAN)
             VEC_PUSH(arena, &functions, note);
         else if (!is_rehearsal || !(RULES_OF_PATHS & RULE_BIT(finding->rule)))
-            VEC_PUSH(arena, finding->existing ? &old : &notes,
-                     arena_printf(arena, "%s at %s", rule_get(finding->rule)->id, note));
+            strings_printf(arena, finding->existing ? &old : &notes, "%s at %s",
+                           rule_get(finding->rule)->id, note);
     }
     add_tests_and_project(arena, &sentences, receipt, terms);
     add_sentence(arena, &sentences, "Never ran, so only scanned", functions);
@@ -178,7 +170,6 @@ const char *check_wording_inputs(Arena *arena, const Inputs *inputs)
     if (inputs->standard_input.data)
         VEC_PUSH(arena, &parts, "standard input");
     if (inputs->args.len)
-        VEC_PUSH(arena, &parts,
-                 arena_printf(arena, "arguments: %s", text_join_all(arena, &inputs->args, " ")));
+        strings_printf(arena, &parts, "arguments: %s", text_join_all(arena, &inputs->args, " "));
     return parts.len ? text_join_all(arena, &parts, ", ") : NULL;
 }

@@ -8,13 +8,6 @@
 #include "engine/receipt/command_wording.h"
 #include "engine/receipt/redact.h"
 
-static Verdict verdict_of(const CommandRun *command)
-{
-    if (command->boundary.allow_all)
-        return VERDICT_UNCAGED;
-    return command->refusals.len || command->refusals_omitted ? VERDICT_REFUSED : VERDICT_CAGED;
-}
-
 /* Decisions and erasures go by this hash. Intake takes no text that starts with this byte, so no
  * snippet has the same. The words are the masked ones, so it cannot confirm a guessed password. */
 static const char *hash_of(Arena *arena, const Strings *argv)
@@ -47,17 +40,11 @@ void command_receipt_make(Receipt *receipt, const CommandRun *raw, const Policy 
     receipt->name = path_base(command->argv.items[0]);
     receipt->source = bytes_of(text_shell_line(arena, &command->argv));
     receipt->sha256 = hash_of(arena, &command->argv);
-    receipt->verdict = verdict_of(command);
+    bool refused = command->refusals.len || command->refusals_omitted;
+    receipt->verdict = command->boundary.allow_all ? VERDICT_UNCAGED
+                       : refused                   ? VERDICT_REFUSED
+                                                   : VERDICT_CAGED;
     command->recommendation = command_wording_recommend(arena, command);
-}
-
-Strings command_receipt_rules(Arena *arena, const CommandRun *command)
-{
-    Strings rules = {0};
-    VEC_EACH (refused, &command->refusals)
-        if (!strings_contain(&rules, rule_get(refused->rule)->id))
-            VEC_PUSH(arena, &rules, rule_get(refused->rule)->id);
-    return rules;
 }
 
 void command_receipt_add_words(Buf *words, const CommandRun *command)

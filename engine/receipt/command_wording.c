@@ -24,14 +24,6 @@ const char *command_wording_counts(Arena *arena, const CommandRun *command)
     return command->witnessed ? "nothing refused" : "no witness";
 }
 
-static const char *summary(Arena *arena, const CommandRun *command)
-{
-    if (command->boundary.allow_all)
-        return "it had no walls, so nothing could be refused";
-    return command->witnessed ? command_wording_counts(arena, command)
-                              : "no witness could listen, so refusals were not seen";
-}
-
 const char *command_wording_ending(Arena *arena, int exit)
 {
     return exit < 0 ? arena_printf(arena, "signal %d (%s)", -exit, strsignal(-exit))
@@ -63,15 +55,14 @@ Recommendation command_wording_recommend(Arena *arena, const CommandRun *command
     const char *reason = reason_to_stay(arena, command);
     if (reason)
         return (Recommendation){false, reason};
-    return (Recommendation){
-        true,
-        arena_printf(arena,
-                     "In this one run it exited 0, was refused nothing and wrote no file "
-                     "known to run later. What it read%s was not judged%s, and another run may "
-                     "do otherwise.",
-                     command->boundary.no_net ? "" : " or sent",
-                     command->boundary.scrubbed.len ? ", it would get your secret variables outside"
-                                                    : "")};
+    const RunBoundary *boundary = &command->boundary;
+    reason = arena_printf(
+        arena,
+        "In this one run it exited 0, was refused nothing and wrote no file known to run later. "
+        "What it read%s was not judged%s, and another run may do otherwise.",
+        boundary->no_net ? "" : " or sent",
+        boundary->scrubbed.len ? ", it would get your secret variables outside" : "");
+    return (Recommendation){true, reason};
 }
 
 const char *command_wording_advice(const Recommendation *recommendation)
@@ -90,9 +81,8 @@ PRINTF_LIKE(2) static void say(Writer *writer, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    const char *line = arena_vprintf(writer->arena, format, args);
+    VEC_PUSH(writer->arena, &writer->lines, arena_vprintf(writer->arena, format, args));
     va_end(args);
-    VEC_PUSH(writer->arena, &writer->lines, line);
 }
 
 static void say_each(Writer *writer, const Strings *items)
@@ -106,8 +96,11 @@ static void say_each(Writer *writer, const Strings *items)
 static void word_outcome(Writer *writer)
 {
     const CommandRun *command = writer->command;
+    const char *seen = command->boundary.allow_all ? "it had no walls, so nothing could be refused"
+                       : command->witnessed        ? command_wording_counts(writer->arena, command)
+                                            : "no witness could listen, so refusals were not seen";
     say(writer, "%s after %" PRId64 " ms; %s", command_wording_ending(writer->arena, command->exit),
-        command->ms, summary(writer->arena, command));
+        command->ms, seen);
     if (command->left_running)
         say(writer, "%s that it left running had to be ended",
             text_counted(writer->arena, command->left_running, "process", "processes"));
@@ -129,11 +122,10 @@ static void word_refused(Writer *writer)
     for (int grave = 1; grave >= 0; grave--)
         VEC_EACH (each, &command->refusals)
             if (is_grave(each) == grave)
-                VEC_PUSH(
-                    arena, &lines,
-                    arena_printf(arena, "%s (%s%s): %s", text_join_all(arena, &each->acts, ", "),
-                                 text_counted(arena, each->count, "time", "times"),
-                                 each->runs_later ? "; it would run later" : "", each->target));
+                strings_printf(arena, &lines, "%s (%s%s): %s",
+                               text_join_all(arena, &each->acts, ", "),
+                               text_counted(arena, each->count, "time", "times"),
+                               each->runs_later ? "; it would run later" : "", each->target);
     say_each(writer, &lines);
     if (command->refusals_omitted)
         say(writer, "and %s on further targets, which were not stored",
@@ -164,8 +156,7 @@ static void word_grant(Writer *writer)
         }
         const char *word =
             text_shell_word(arena, refused->needs_secret ? refused->target : refused->allow);
-        VEC_PUSH(arena, &flags,
-                 arena_printf(arena, "--%s %s", refused->needs_secret ? "secret" : "allow", word));
+        strings_printf(arena, &flags, "--%s %s", refused->needs_secret ? "secret" : "allow", word);
         if (refused->allow_is_missing)
             VEC_PUSH(arena, &missing, word);
     }
@@ -211,8 +202,8 @@ static void word_no_grant(Writer *writer)
 {
     Strings reasons = {0};
     VEC_EACH (refused, &writer->command->refusals)
-        if (!has_grant(refused) && !strings_contain(&reasons, why_no_grant(refused)))
-            VEC_PUSH(writer->arena, &reasons, why_no_grant(refused));
+        if (!has_grant(refused))
+            strings_add_once(writer->arena, &reasons, why_no_grant(refused));
     VEC_EACH (reason, &reasons) {
         Strings targets = {0};
         VEC_EACH (refused, &writer->command->refusals)
@@ -235,8 +226,7 @@ static void word_withheld(Writer *writer)
     const Strings *names = &writer->command->boundary.scrubbed;
     Strings flags = {0};
     VEC_EACH (name, names)
-        VEC_PUSH(writer->arena, &flags,
-                 arena_printf(writer->arena, "--secret %s", text_shell_word(writer->arena, *name)));
+        strings_printf(writer->arena, &flags, "--secret %s", text_shell_word(writer->arena, *name));
     if (flags.len && writer->command->exit > 0)
         say(writer, "%s", text_some_of(writer->arena, flags, writer->most));
 }

@@ -31,7 +31,6 @@ typedef enum {
     COMMAND_PART_COUNT
 } CommandPart;
 
-/* It may have no lines. A list names at most `most` items, and then says how many more there are.
- */
+/* It may have no lines. A list names up to `most` items, and then counts the rest. */
 Section command_wording_part(Arena *arena, const CommandRun *command, CommandPart part,
                              size_t most);

@@ -17,7 +17,7 @@ static const char *in_words(Arena *arena, const Finding *finding)
     const char *line = finding->line ? arena_printf(arena, " at line %d", finding->line) : "";
     return arena_printf(arena, "%s %s%s%s%s, seen by %s%s%s", action_name(finding->action),
                         rule_get(finding->rule)->id, line, finding->file ? " of " : "",
-                        finding->file ? finding->file : "", finding_source_name(finding->source),
+                        text_or_empty(finding->file), finding_source_name(finding->source),
                         finding->target ? ": " : "", text_or_empty(finding->target));
 }
 
@@ -34,7 +34,7 @@ static void note_change(Arena *arena, Strings *changes, const char *what, const 
                         const char *is)
 {
     if (!text_equal(was, is))
-        VEC_PUSH(arena, changes, arena_printf(arena, "%s: was %s, now %s", what, was, is));
+        strings_printf(arena, changes, "%s: was %s, now %s", what, was, is);
 }
 
 static const char *interpreter(Arena *arena, const Run *run)
@@ -86,7 +86,7 @@ Comparison receipt_compare(Arena *arena, const Receipt *first, const Receipt *se
         VEC_EACH (is, &second->modules.files)
             if (was->sha256 && text_equal(was->name, is->name) &&
                 !text_equal(was->sha256, is->sha256))
-                VEC_PUSH(arena, changes, arena_printf(arena, "module: %s was rewritten", is->name));
+                strings_printf(arena, changes, "module: %s was rewritten", is->name);
     if (first->project && !result.same)
         VEC_PUSH(arena, changes, "project: it was read as it is now, which may not be as it was");
     if (first->kind == RECEIPT_REHEARSAL && second->kind == RECEIPT_REHEARSAL)

@@ -28,9 +28,9 @@ static void say(Description *description, SectionTopic topic, const char *label,
 {
     va_list args;
     va_start(args, format);
-    const char *line = arena_vprintf(description->arena, format, args);
+    description_add(description, (Section){topic, label},
+                    arena_vprintf(description->arena, format, args));
     va_end(args);
-    description_add(description, (Section){topic, label}, line);
 }
 
 static void add_findings(Description *description, const Receipt *receipt, RemedyTerms terms,
@@ -66,14 +66,6 @@ static void add_scope(Description *description, const Receipt *receipt, RemedyTe
                     check_wording_inputs(arena, &receipt->inputs));
     add_lines(description,
               (Section){TOPIC_SCOPE, "Scope", .lines = check_wording_scope(arena, receipt, terms)});
-}
-
-static void add_output(Description *description, const Run *run)
-{
-    description_add(description, (Section){TOPIC_OUTPUT, "Output", LINES_QUOTED},
-                    text_or_null(run->out));
-    description_add(description, (Section){TOPIC_OUTPUT, "Stderr", LINES_QUOTED},
-                    text_or_null(run->err));
 }
 
 static void add_cage(Description *description, const Receipt *receipt)
@@ -150,8 +142,13 @@ static void add_changes(Description *description, const Receipt *receipt)
 static void add_check(Description *description, const Receipt *receipt, RemedyTerms terms)
 {
     Arena *arena = description->arena;
-    if (receipt->run)
-        add_output(description, receipt->run);
+    const Run *run = receipt->run;
+    if (run) {
+        description_add(description, (Section){TOPIC_OUTPUT, "Output", LINES_QUOTED},
+                        text_or_null(run->out));
+        description_add(description, (Section){TOPIC_OUTPUT, "Stderr", LINES_QUOTED},
+                        text_or_null(run->err));
+    }
     if (receipt->kind == RECEIPT_REHEARSAL)
         add_changes(description, receipt);
     add_scope(description, receipt, terms);

@@ -46,6 +46,11 @@ typedef struct Field {
     offsetof(Struct, member)
 /* clang-format on */
 
+/* The same for a member that is a VEC of structs, and for one that is an enumeration. */
+#define LIST(Struct, member, table)                                                                \
+    FIELD_LIST, offsetof(Struct, member), .fields = table, sizeof *((Struct *)0)->member.items
+#define NAMED(Struct, member, count, name) FIELD_NAME, offsetof(Struct, member), .size = count, name
+
 /* The caller owns the result, which is never NULL. */
 json_t *fields_write(const Field *fields, const void *owner);
 

@@ -10,10 +10,9 @@ static const char *rule_name(unsigned rule)
 }
 
 static const Field finding_fields[] = {
-    {"rule", FIELD_NAME, offsetof(Finding, rule), .size = RULE_COUNT, .name_of = rule_name},
-    {"action", FIELD_NAME, offsetof(Finding, action), .size = ACTION_COUNT, .name_of = action_name},
-    {"source", FIELD_NAME, offsetof(Finding, source), .size = SEEN_BY_COUNT,
-     .name_of = finding_source_name},
+    {"rule", NAMED(Finding, rule, RULE_COUNT, rule_name)},
+    {"action", NAMED(Finding, action, ACTION_COUNT, action_name)},
+    {"source", NAMED(Finding, source, SEEN_BY_COUNT, finding_source_name)},
     {"line", MEMBER(Finding, line), FIELD_NULL_IF_UNSET},
     {"target", MEMBER(Finding, target), FIELD_NULL_IF_UNSET},
     {"message", MEMBER(Finding, message)},
@@ -83,8 +82,7 @@ static json_t *standard_input(const void *receipt)
 }
 
 static const Field input_fields[] = {
-    {"files", FIELD_LIST, offsetof(Receipt, inputs.files), .fields = input_file_fields,
-     sizeof(InputFile)},
+    {"files", LIST(Receipt, inputs.files, input_file_fields)},
     {"stdin", FIELD_DERIVED, .derive = standard_input},
     {"args", MEMBER(Receipt, inputs.args)},
     {"masked", MEMBER(Receipt, inputs_masked)},
@@ -120,8 +118,7 @@ static const Field module_fields[] = {
 };
 
 static const Field modules_fields[] = {
-    {"files", FIELD_LIST, offsetof(ProjectModules, files), .fields = module_fields,
-     sizeof(ProjectModule)},
+    {"files", LIST(ProjectModules, files, module_fields)},
     {"sought", MEMBER(ProjectModules, sought)},
     {0},
 };
@@ -142,7 +139,7 @@ static const Field boundary_fields[] = {
 };
 
 static const Field refusal_fields[] = {
-    {"rule", FIELD_NAME, offsetof(Refused, rule), .size = RULE_COUNT, .name_of = rule_name},
+    {"rule", NAMED(Refused, rule, RULE_COUNT, rule_name)},
     {"acts", MEMBER(Refused, acts)},
     {"target", MEMBER(Refused, target)},
     {"count", MEMBER(Refused, count)},
@@ -170,8 +167,7 @@ static const Field command_fields[] = {
     {"exit", MEMBER(CommandRun, exit)},
     {"ms", MEMBER(CommandRun, ms)},
     {"left_running", MEMBER(CommandRun, left_running)},
-    {"refusals", FIELD_LIST, offsetof(CommandRun, refusals), .fields = refusal_fields,
-     sizeof(Refused)},
+    {"refusals", LIST(CommandRun, refusals, refusal_fields)},
     {"refusals_omitted", MEMBER(CommandRun, refusals_omitted)},
     {"runs_later", MEMBER(CommandRun, runs_later)},
     {"recommendation", FIELD_OBJECT, offsetof(CommandRun, recommendation),
@@ -181,8 +177,7 @@ static const Field command_fields[] = {
 
 static const Field change_fields[] = {
     {"path", MEMBER(ListedChange, path)},
-    {"kind", FIELD_NAME, offsetof(ListedChange, kind), .size = CHANGE_MODE + 1,
-     .name_of = change_kind_name},
+    {"kind", NAMED(ListedChange, kind, CHANGE_MODE + 1, change_kind_name)},
     {"from", MEMBER(ListedChange, from), FIELD_OMITTED_IF_UNSET},
     {"details", MEMBER(ListedChange, details), FIELD_OMITTED_IF_UNSET},
     {0},
@@ -207,21 +202,18 @@ static const Field picture_fields[] = {
 static const Field rehearsed_fields[] = {
     {"folders", MEMBER(Rehearsed, folders)},
     {"start", MEMBER(Rehearsed, start)},
-    {"language", FIELD_NAME, offsetof(Rehearsed, language), .size = REHEARSED_LANGUAGE_COUNT,
-     .name_of = rehearsed_language_name},
+    {"language", NAMED(Rehearsed, language, REHEARSED_LANGUAGE_COUNT, rehearsed_language_name)},
     {"file", MEMBER(Rehearsed, file), FIELD_NULL_IF_UNSET},
     {"manifest", MEMBER(Rehearsed, manifest), FIELD_NULL_IF_UNSET},
     {"totals", MEMBER(Rehearsed, totals)},
-    {"summary", FIELD_LIST, offsetof(Rehearsed, summary), .fields = row_fields, sizeof(SummaryRow)},
-    {"pictures", FIELD_LIST, offsetof(Rehearsed, pictures), .fields = picture_fields,
-     sizeof(ShownPicture)},
+    {"summary", LIST(Rehearsed, summary, row_fields)},
+    {"pictures", LIST(Rehearsed, pictures, picture_fields)},
     {0},
 };
 
 /* They follow the fields that every receipt has. */
 static const Field rehearsal_fields[] = {
-    {"changes", FIELD_LIST, offsetof(Rehearsed, changes), .fields = change_fields,
-     sizeof(ListedChange)},
+    {"changes", LIST(Rehearsed, changes, change_fields)},
     {"changes_omitted", MEMBER(Rehearsed, changes_omitted)},
     {"rehearsal", FIELD_OBJECT, .fields = rehearsed_fields},
     {0},
@@ -239,10 +231,8 @@ static const Field receipt_fields[] = {
     {"id", MEMBER(Receipt, id)},
     {"name", MEMBER(Receipt, name)},
     {"sha256", MEMBER(Receipt, sha256)},
-    {"verdict", FIELD_NAME, offsetof(Receipt, verdict), .size = VERDICT_COUNT,
-     .name_of = verdict_name},
-    {"findings", FIELD_LIST, offsetof(Receipt, findings), .fields = finding_fields,
-     sizeof(Finding)},
+    {"verdict", NAMED(Receipt, verdict, VERDICT_COUNT, verdict_name)},
+    {"findings", LIST(Receipt, findings, finding_fields)},
     {"findings_omitted", MEMBER(Receipt, findings_omitted)},
     {"run", FIELD_POINTER, offsetof(Receipt, run), .fields = run_fields, sizeof(Run)},
     {"layers", FIELD_DERIVED, .derive = layers},

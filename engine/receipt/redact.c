@@ -79,13 +79,15 @@ static const char *clean_bytes(const Redactor *redactor, Bytes bytes)
     return text_valid(redactor->arena, secrets_mask_known(&arena, bytes, redactor->known));
 }
 
-static void clean(const Redactor *redactor, const char **text)
+/* This and the next return whether they changed it. */
+static bool clean(const Redactor *redactor, const char **text)
 {
-    if (*text)
-        *text = clean_bytes(redactor, bytes_of(*text));
+    const char *before = *text;
+    if (before)
+        *text = clean_bytes(redactor, bytes_of(before));
+    return !text_equal(before, *text);
 }
 
-/* Returns whether that changed them. */
 static bool mask_in_place(const Redactor *redactor, Bytes *bytes, bool python)
 {
     AUTO_ARENA Arena arena = {0};
@@ -97,13 +99,6 @@ static bool mask_in_place(const Redactor *redactor, Bytes *bytes, bool python)
     return !bytes_equal(before, *bytes);
 }
 
-static bool clean_in_place(const Redactor *redactor, const char **text)
-{
-    const char *before = *text;
-    clean(redactor, text);
-    return !text_equal(before, *text);
-}
-
 static void redact_inputs(const Redactor *redactor, Receipt *receipt)
 {
     Inputs given = receipt->inputs, *kept = &receipt->inputs;
@@ -111,13 +106,13 @@ static void redact_inputs(const Redactor *redactor, Receipt *receipt)
     bool changed = mask_in_place(redactor, &kept->standard_input, false);
     VEC_EACH (file, &given.files) {
         InputFile copy = *file;
-        changed |= clean_in_place(redactor, &copy.name);
+        changed |= clean(redactor, &copy.name);
         changed |= mask_in_place(redactor, &copy.content, is_python(file));
         VEC_PUSH(redactor->arena, &kept->files, copy);
     }
     VEC_EACH (argument, &given.args) {
         const char *copy = *argument;
-        changed |= clean_in_place(redactor, &copy);
+        changed |= clean(redactor, &copy);
         VEC_PUSH(redactor->arena, &kept->args, copy);
     }
     receipt->inputs_masked = changed;

@@ -76,8 +76,7 @@ const char *wording_place(Arena *arena, const Finding *finding)
                          : arena_printf(arena, "line %d", finding->line);
 }
 
-/* Whether the cage saw what the scan foresaw. It may have learnt the part that the scan could not.
- */
+/* Whether the cage saw what the scan foresaw. It may have learnt what the scan could not. */
 static bool confirms(const Finding *cage, const Finding *scan)
 {
     if (cage->source != SEEN_BY_CAGE || scan->source != SEEN_BY_SCAN || cage->rule != scan->rule ||

@@ -172,8 +172,8 @@ static bool find_interpreter(Preparing *preparing, Error *error)
         return error_set(error, "it needs %s, which is not on PATH; install that", program);
     }
     Interpreter python;
-    if (!interpreter_find_for(arena, preparing->given->python, request->policy->places.home,
-                              request->start, &python, error))
+    if (!interpreter_find(arena, preparing->given->python, request->policy->places.home,
+                          request->start, &python, error))
         return false;
     VEC_PUSH(arena, &request->argv, preparing->code->python = python.path);
     strings_add_all(arena, &request->readable, &python.readable);

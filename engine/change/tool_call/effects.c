@@ -6,8 +6,6 @@
 #include "engine/base/text.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 

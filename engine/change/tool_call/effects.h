@@ -38,9 +38,8 @@ typedef struct {
 typedef struct {
     Strings words; /* after the program's name; they may hold gaps */
     const char *folder;
-    const char
-        *redirected_by; /* a variable that it sets, which moves the policy or the record; or NULL */
-    bool is_guess;      /* another program got these words, and may take them for text */
+    const char *redirected_by; /* a variable that it sets to move the policy or record; or NULL */
+    bool is_guess;             /* another program got these words, and may take them for text */
 } OwnCall;
 
 /* `Effects effects = {0}` is ready. A NUL follows all bytes in it. */

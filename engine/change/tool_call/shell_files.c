@@ -134,12 +134,6 @@ static const char *follow_tee(Step *step)
     return step->input;
 }
 
-static const char *follow_nothing(Step *step)
-{
-    (void)step;
-    return "";
-}
-
 static void mark(const Step *step, FileEffectKind kind, const char *word)
 {
     const Shell *shell = step->shell;
@@ -180,10 +174,13 @@ static const char *follow_patch(Step *step)
 }
 
 /* Names that find, xargs or a loop supplies are taken for Python if the command speaks of it. */
-static const char *edit_in_place(Step *step, const char *valued)
+static const char *follow_filter(Step *step)
 {
     const Shell *shell = step->shell;
-    Strings operands = step_operands(step, valued);
+    bool is_awk = text_ends(step->name, "awk");
+    if (is_awk ? !strings_contain(&step->words, "inplace") : !has_option(step, 'i', "--in-place"))
+        return GAP;
+    Strings operands = step_operands(step, is_awk ? "-f --file -i -v -F" : "-f --file");
     Strings files =
         shell_words_from(operands, !has_option(step, 'f', "--file") && operands.len > 1);
     VEC_EACH (file, &files) {
@@ -194,17 +191,6 @@ static const char *edit_in_place(Step *step, const char *valued)
                  : *file);
     }
     return GAP;
-}
-
-static const char *follow_filter(Step *step)
-{
-    return has_option(step, 'i', "--in-place") ? edit_in_place(step, "-f --file") : GAP;
-}
-
-static const char *follow_awk(Step *step)
-{
-    return strings_contain(&step->words, "inplace") ? edit_in_place(step, "-f --file -i -v -F")
-                                                    : GAP;
 }
 
 static const char *follow_dd(Step *step)
@@ -302,17 +288,17 @@ const char *step_other(Step *step)
                     {"printf", follow_printf},
                     {"cat", follow_cat},
                     {"tee sponge", follow_tee},
-                    {": true", follow_nothing},
                     {"rm unlink rmdir shred trash", follow_remove},
                     {"touch truncate chmod chown chgrp chattr setfacl", follow_touch},
                     {"ed ex vi vim nvim nano emacs", follow_editor},
                     {"patch", follow_patch},
-                    {"awk gawk", follow_awk},
-                    {"sed perl", follow_filter},
+                    {"awk gawk sed perl", follow_filter},
                     {"dd", follow_dd},
                     {"curl wget", follow_download},
                     {"sqlite3", follow_sqlite},
                     {"cp mv ln install rsync", follow_copy}};
+    if (text_is_among(step->name, ": true"))
+        return "";
     for (size_t at = 0; at < ARRAY_LEN(programs); at++)
         if (text_is_among(step->name, programs[at].names))
             return programs[at].follow(step);

@@ -5,8 +5,6 @@
 #include "engine/change/tool_call/shell_step.h"
 #include "engine/git/git.h"
 
-#include <string.h>
-
 void step_apply_diff(const Step *step, const char *diff)
 {
     const Shell *shell = step->shell;

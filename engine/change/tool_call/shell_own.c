@@ -1,5 +1,4 @@
 /* The calls of cagecheck itself, under any name and through other programs. */
-#include "engine/base/file.h"
 #include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
@@ -39,14 +38,6 @@ static bool is_spelled(const char *word)
            fnmatch(name, NAME, 0) == 0;
 }
 
-static bool is_new(const Shell *shell, const char *name)
-{
-    void **seen = map_put(shell->arena, shell->looked_at, bytes_of(name));
-    bool is_first = !*seen;
-    *seen = shell->looked_at;
-    return is_first;
-}
-
 bool step_is_own(const Step *step)
 {
     AUTO_ARENA Arena arena = {0};
@@ -63,7 +54,7 @@ bool step_is_own(const Step *step)
     VEC_EACH (folder, &folders)
         if (is_copy_of_self(&arena, path_join(&arena, *folder, word)))
             return true;
-    is_new(step->shell, word);
+    map_add(step->shell->arena, step->shell->looked_at, bytes_of(word));
     return false;
 }
 
@@ -109,12 +100,13 @@ static void add_written(const Shell *shell, const char *text, bool is_guess)
 void step_own_in_script(const Step *step, const char *word)
 {
     const char *path = shell_path(step->shell, word);
-    if (!effects_latest(step->shell->effects, path) && !is_new(step->shell, path))
+    if (!effects_latest(step->shell->effects, path) &&
+        !map_add(step->shell->arena, step->shell->looked_at, bytes_of(path)))
         return;
     const char *text = shell_read(step->shell, word);
     bool is_program = word == step->words.items[0];
     if (!strstr(text, NAME) || (is_program && !text_starts(text, "#!")) ||
-        !is_new(step->shell, text))
+        !map_add(step->shell->arena, step->shell->looked_at, bytes_of(text)))
         return;
     /* What else it does is not looked into, and it may not be shell. */
     AUTO_EFFECTS Effects others = {.folder = step->shell->effects->folder};

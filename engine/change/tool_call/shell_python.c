@@ -32,7 +32,7 @@ static void add_unknown(const Step *step, const char *why)
     VEC_PUSH(step->shell->arena, &step->shell->effects->unknown, why);
 }
 
-static void add_text(const Step *step, const char *name, const char *text, const char *why_unknown)
+void step_run_text(const Step *step, const char *name, const char *text, const char *why_unknown)
 {
     if (shell_has_gap(text))
         add_unknown(step, why_unknown);
@@ -41,15 +41,10 @@ static void add_text(const Step *step, const char *name, const char *text, const
                  (Program){name, NULL, bytes_of(text), step->shell->folder});
 }
 
-void step_run_text(const Step *step, const char *name, const char *text)
-{
-    add_text(step, name, text, "the shell expands a variable or a command inside it");
-}
-
 void step_run_input(const Step *step)
 {
-    add_text(step, "python -", step->input,
-             "its standard input comes from a program, an expansion or a terminal");
+    step_run_text(step, "python -", step->input,
+                  "its standard input comes from a program, an expansion or a terminal");
 }
 
 static void add_script(const Step *step, const char *path)
@@ -149,8 +144,8 @@ const char *step_python(Step *step)
         if (word[1] != '-' && memchr(word, 'i', flags))
             step_run_input(step);
         if (*letter == 'c') {
-            add_text(step, "python -c", option_value(step, letter, &at),
-                     "the shell expands a variable or a command inside the text after -c");
+            step_run_text(step, "python -c", option_value(step, letter, &at),
+                          "the shell expands a variable or a command inside the text after -c");
         } else if (*letter == 'm') {
             Strings module = {0};
             VEC_PUSH(step->shell->arena, &module, option_value(step, letter, &at));

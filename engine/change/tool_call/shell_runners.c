@@ -170,6 +170,7 @@ bool step_runner(const Step *step)
     Arena *arena = step->shell->arena;
     if (reading.code.len)
         step_run_text(step, arena_printf(arena, "python -m %s", step->name),
-                      text_join_all(arena, &reading.code, "\n"));
+                      text_join_all(arena, &reading.code, "\n"),
+                      "the shell expands a variable or a command inside it");
     return true;
 }

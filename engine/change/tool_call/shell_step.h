@@ -65,7 +65,7 @@ bool step_names_python(const char *word);
 bool shell_file_exists(const Shell *shell, const char *word);
 
 /* These add Python that runs. A module's words are its name and then its arguments. */
-void step_run_text(const Step *step, const char *name, const char *text);
+void step_run_text(const Step *step, const char *name, const char *text, const char *why_unknown);
 void step_run_input(const Step *step);
 void step_run_script(const Step *step, const char *word);
 void step_run_examples(const Step *step, const char *word);

@@ -79,21 +79,18 @@ static void set(const Shell *shell, const char *name, const char *value, bool is
                                  codefile_is_named(value) ? ".py" : "");
 }
 
-static void assign(const Shell *shell, const char *word)
-{
-    if (!shell_is_assignment(word))
-        return;
-    const char *value = strchr(word, '=') + 1;
-    if (text_starts(value, "~/"))
-        value = arena_printf(shell->arena, GAP_OPEN "HOME" GAP_CLOSE "%s", value + 1);
-    set(shell, arena_copy(shell->arena, word, name_size(word)), value,
-        word[name_size(word)] == '=');
-}
-
 const char *step_declare(Step *step)
 {
-    VEC_EACH (word, &step->words)
-        assign(step->shell, *word);
+    const Shell *shell = step->shell;
+    VEC_EACH (word, &step->words) {
+        if (!shell_is_assignment(*word))
+            continue;
+        const char *value = strchr(*word, '=') + 1;
+        if (text_starts(value, "~/"))
+            value = arena_printf(shell->arena, GAP_OPEN "HOME" GAP_CLOSE "%s", value + 1);
+        size_t size = name_size(*word);
+        set(shell, arena_copy(shell->arena, *word, size), value, (*word)[size] == '=');
+    }
     return GAP;
 }
 

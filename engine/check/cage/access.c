@@ -34,10 +34,7 @@ Caller access_caller(Call *call, bool keep)
 
 bool access_is_library(const Cage *cage, const char *path)
 {
-    VEC_EACH (folder, &cage->request->python->readable)
-        if (path_within(path, *folder))
-            return true;
-    return false;
+    return path_within_any(path, &cage->request->python->readable);
 }
 
 /* A virtual environment may be called .env, and libraries look at each folder above them. */
@@ -172,19 +169,10 @@ static RuleSet judge_outside(Call *call, const Target *target, const char **name
 /* A .pth file can put any folder on the import path, and every import then lists it. */
 static bool is_module_search(const Cage *cage, const Target *target, Caller caller)
 {
-    static const char *const searchers[] = {"importlib", "importlib_metadata", "pkgutil",
-                                            "pkg_resources"};
-    bool searching = !caller.via;
-    for (size_t i = 0; i < ARRAY_LEN(searchers); i++)
-        searching |= caller_is(caller, searchers[i]);
-    return searching && strings_contain(&cage->import_path, target->spelled);
-}
-
-/* As after sys.path.insert(0, ".."). The import only lists the folder, and then goes on. */
-static bool is_import_from_outside(const Target *target, Caller caller)
-{
-    return caller_is_importing(caller) && !caller_is(caller, "loading") &&
-           S_ISDIR(target->info.st_mode);
+    return (!caller.via || caller_is(caller, "importlib") ||
+            caller_is(caller, "importlib_metadata") || caller_is(caller, "pkgutil") ||
+            caller_is(caller, "pkg_resources")) &&
+           strings_contain(&cage->import_path, target->spelled);
 }
 
 int access_judge(Call *call, const Target *target, Access access, bool anew, Caller caller)
@@ -192,10 +180,8 @@ int access_judge(Call *call, const Target *target, Access access, bool anew, Cal
     Cage *cage = cage_of(call);
     const char *name = shown(call, target);
     RuleSet broken;
-    if (access_is_inside(cage, target) && mirror_is_copy(cage, name))
-        broken = 0;
-    else if (access_is_inside(cage, target))
-        broken = judge_inside(call, target, name, access, anew);
+    if (access_is_inside(cage, target))
+        broken = mirror_is_copy(cage, name) ? 0 : judge_inside(call, target, name, access, anew);
     else if (access_in_project(cage, target))
         broken = judge_in_project(cage, target, &name, access);
     else
@@ -212,16 +198,14 @@ int access_judge(Call *call, const Target *target, Access access, bool anew, Cal
                  "read under [cage] in the policy.");
         return EACCES;
     }
-    if (broken == RULE_BIT(RULE_OUTSIDE_READ) && cage->started &&
-        is_import_from_outside(target, caller)) {
-        cage_advise(
-            cage,
-            (Finding){
-                RULE_DYNAMIC_CODE, .line = caller.line, .target = name,
-                .message =
-                    "Looks for modules in a folder outside the cage, which the scan did not read.",
-                .remedy = REMEDY_FILE},
-            NULL);
+    /* As after sys.path.insert(0, ".."). The import only lists the folder, and then goes on. */
+    if (broken == RULE_BIT(RULE_OUTSIDE_READ) && cage->started && caller_is_importing(caller) &&
+        !caller_is(caller, "loading") && S_ISDIR(target->info.st_mode)) {
+        Finding finding = {RULE_DYNAMIC_CODE, .line = caller.line, .target = name,
+                           .remedy = REMEDY_FILE};
+        finding.message =
+            "Looks for modules in a folder outside the cage, which the scan did not read.";
+        cage_advise(cage, finding, NULL);
         return EACCES;
     }
     if (!cage_refuse(cage, broken, caller, name))

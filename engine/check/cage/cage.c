@@ -6,6 +6,7 @@
 #include "engine/check/cage/launch.h"
 #include "engine/check/cage/meter.h"
 #include "engine/check/cage/outcome.h"
+#include "engine/check/cage/reports.h"
 #include "engine/sandbox/trace.h"
 #include "engine/sandbox/witness.h"
 
@@ -155,7 +156,11 @@ bool cage_run(const CageRequest *request, Findings *findings, CageResult *result
         buf_free(&output.texts[stream]);
     }
     scratch_remove(&cage.scratch);
-    cage_free(&cage);
+    for (size_t i = 0; i < CAGE_THREADS; i++)
+        reports_announce(&cage.announcements[i], (Caller){0}, NULL);
+    reports_announce(&cage.last_fork, (Caller){0}, NULL);
+    sandbox_close(&cage.sandbox);
+    arena_free(&cage.arena);
     job_allow_stop();
     return ran;
 }

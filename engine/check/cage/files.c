@@ -74,15 +74,8 @@ static void remember_written(Call *call, const Target *target)
         access(path_folder(&call->arena, path), F_OK) < 0)
         return;
     path = arena_strdup(&cage->arena, path);
-    *map_put(&cage->arena, &cage->written_once, bytes_of(path)) = cage;
+    map_add(&cage->arena, &cage->written_once, bytes_of(path));
     VEC_PUSH(&cage->arena, &cage->written, path);
-}
-
-/* These list the project's folders whatever the code does. */
-static bool is_housekeeping(Caller caller)
-{
-    return caller_is_importing(caller) || caller_is(caller, "importlib") ||
-           caller_is(caller, "_pytest");
 }
 
 static Access access_of(int flags)
@@ -119,7 +112,9 @@ static int judge_read(Call *call, const Target *target, Caller caller)
     } else if (!notice_project_module(call, target, caller)) {
         return ENOENT;
     }
-    if ((call->flags & O_DIRECTORY) && !is_housekeeping(caller))
+    /* Imports and pytest list the project's folders whatever the code does. */
+    if ((call->flags & O_DIRECTORY) && !caller_is_importing(caller) &&
+        !caller_is(caller, "importlib") && !caller_is(caller, "_pytest"))
         mirror_note_listing(cage, target->path);
     return 0;
 }

@@ -27,9 +27,8 @@ void functions_enter(Functions *functions, uint64_t index)
 
 void functions_sample(Functions *functions, pid_t process)
 {
-    VEC_EACH (finished, &functions->finished)
-        if (*finished == process)
-            return;
+    if (VEC_HAS(&functions->finished, process))
+        return;
     VEC_EACH (watched, &functions->list) {
         uint16_t now;
         if (watched->counter && !watched->entered &&
@@ -68,11 +67,8 @@ bool functions_tests_unrun(const Functions *functions)
 /* Returns whether it was not marked before. */
 static bool mark(Arena *arena, Map *marks, const RunFunction *function)
 {
-    void **place = map_put(arena, marks,
-                           bytes_of(arena_printf(arena, "%d %s", function->line, function->name)));
-    bool first = !*place;
-    *place = marks;
-    return first;
+    return map_add(arena, marks,
+                   bytes_of(arena_printf(arena, "%d %s", function->line, function->name)));
 }
 
 void functions_list_unentered(Arena *arena, const Functions *functions, Run *run)
@@ -87,6 +83,5 @@ void functions_list_unentered(Arena *arena, const Functions *functions, Run *run
             VEC_PUSH(
                 arena, &run->never_called,
                 (RunFunction){arena_strdup(arena, watched->function.name), watched->function.line});
-    if (run->never_called.len)
-        qsort(run->never_called.items, run->never_called.len, sizeof(RunFunction), compare_lines);
+    VEC_SORT(&run->never_called, compare_lines);
 }

@@ -162,8 +162,8 @@ static void add_readable(Arena *arena, Interpreter *found, const char *folder, c
         if (!top || !path_within(real, top) || text_equal(real, top))
             return;
     }
-    if (real && !strings_contain(&found->readable, real))
-        VEC_PUSH(arena, &found->readable, real);
+    if (real)
+        strings_add_once(arena, &found->readable, real);
 }
 
 /* Never the whole prefix: it may be a project's folder, or ~/.local. */
@@ -174,10 +174,9 @@ static void add_prefix(Arena *arena, Interpreter *found, const char *prefix)
     add_readable(arena, found, prefix, "pyvenv.cfg");
     if (access(path_join(arena, prefix, "conda-meta"), F_OK) < 0)
         return;
-    static const char *const conda_data[] = {"share", "fonts", "etc/fonts", "ssl/openssl.cnf",
-                                             "ssl/cacert.pem"};
-    for (size_t i = 0; i < ARRAY_LEN(conda_data); i++)
-        add_readable(arena, found, prefix, conda_data[i]);
+    Strings data = text_words(arena, "share fonts etc/fonts ssl/openssl.cnf ssl/cacert.pem", " ");
+    VEC_EACH (name, &data)
+        add_readable(arena, found, prefix, *name);
 }
 
 /* These package managers spread an interpreter and its libraries over one store. */
@@ -194,14 +193,8 @@ static void add_store(Arena *arena, Interpreter *found)
     }
 }
 
-bool interpreter_find(Arena *arena, const char *choice, const char *home, Interpreter *interpreter,
-                      Error *error)
-{
-    return interpreter_find_for(arena, choice, home, NULL, interpreter, error);
-}
-
-bool interpreter_find_for(Arena *arena, const char *choice, const char *home, const char *project,
-                          Interpreter *interpreter, Error *error)
+bool interpreter_find(Arena *arena, const char *choice, const char *home, const char *project,
+                      Interpreter *interpreter, Error *error)
 {
     Interpreter found = {.path = choose(arena, choice, home, project, error), .project = project};
     if (!found.path || !pass_shim(arena, &found, error))
@@ -227,8 +220,7 @@ bool interpreter_find_for(Arena *arena, const char *choice, const char *home, co
             add_prefix(arena, &found, path_folder(arena, config.home));
     }
     add_store(arena, &found);
-    /* A free-threaded build keeps its packages apart, and its program need not say that it is one.
-     */
+    /* A free-threaded build keeps its packages apart, and its program need not say what it is. */
     add_readable(arena, &found, home, arena_printf(arena, ".local/lib/python%s", found.version));
     add_readable(arena, &found, home, arena_printf(arena, ".local/lib/python%st", found.version));
     add_readable(arena, &found, "/etc", arena_printf(arena, "python%s", found.version));

@@ -14,11 +14,7 @@ typedef struct {
 } Interpreter;
 
 /* `choice` is --python, a path or a name on PATH. NULL takes the active virtual environment, else
- * python3 on PATH. */
-bool interpreter_find(Arena *arena, const char *choice, const char *home, Interpreter *interpreter,
-                      Error *error);
-
-/* The same for a project's code, where `project` is its root or NULL. Its .venv or venv comes
+ * python3 on PATH. `project` is the root of the code's project, or NULL. Its .venv or venv comes
  * before PATH. Nothing in the project is started to find out, and its links open nothing. */
-bool interpreter_find_for(Arena *arena, const char *choice, const char *home, const char *project,
-                          Interpreter *interpreter, Error *error);
+bool interpreter_find(Arena *arena, const char *choice, const char *home, const char *project,
+                      Interpreter *interpreter, Error *error);

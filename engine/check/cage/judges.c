@@ -3,17 +3,14 @@
 #include "engine/base/text.h"
 #include "engine/check/cage/meter.h"
 #include "engine/check/cage/mirror.h"
-#include "engine/sandbox/launcher.h"
 
 #include <asm/ioctls.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/fs.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 static int forbid(Call *call, const char *target)
 {
@@ -98,11 +95,6 @@ static int on_foreign(Call *call)
     return forbid(call, "another system call ABI");
 }
 
-static void on_any(Call *call)
-{
-    meter_note_call(cage_of(call), call->notice.thread);
-}
-
 static void on_visit(void *cage, const char *path)
 {
     mirror_place(cage, path);
@@ -121,14 +113,5 @@ static void on_visit(void *cage, const char *path)
     [TOPIC_MAP] = on_map,                        [TOPIC_CONTROL] = on_control}
 // clang-format on
 
-const Observer cage_observer = {JUDGES, on_any};
-const Observer cage_observer_with_mirror = {JUDGES, on_any, .visit = on_visit};
-
-void cage_free(Cage *cage)
-{
-    for (size_t i = 0; i < CAGE_THREADS; i++)
-        reports_announce(&cage->announcements[i], (Caller){0}, NULL);
-    reports_announce(&cage->last_fork, (Caller){0}, NULL);
-    sandbox_close(&cage->sandbox);
-    arena_free(&cage->arena);
-}
+const Observer cage_observer = {JUDGES, meter_note_call};
+const Observer cage_observer_with_mirror = {JUDGES, meter_note_call, .visit = on_visit};

@@ -5,8 +5,6 @@
 
 extern const Observer cage_observer, cage_observer_with_mirror;
 
-void cage_free(Cage *cage);
-
 /* The refusal of a call whose arguments could not be read, by errno. Unless the call would have
  * failed by itself, that blocks. */
 int cage_unreadable(Call *call);

@@ -3,6 +3,7 @@
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
+#include "engine/base/text.h"
 #include "engine/check/cage/meter.h"
 #include "engine/check/cage/precompile.h"
 #include "engine/policy/boundary.h"
@@ -49,6 +50,7 @@ static const char *const fixed_environment[] = {
     /* Or these libraries look for a secret file unasked, which would count against the snippet. */
     "NETRC=/dev/null",
     "FLASK_SKIP_DOTENV=1",
+    NULL,
 };
 
 /* LINE:FILE for each, in order. Those that do not fit in one variable stay findings. */
@@ -59,7 +61,7 @@ static const char *doubted_lines(Cage *cage)
     VEC_EACH (doubt, &cage->findings->doubts)
         if (lines.size < LONGEST)
             buf_printf(&lines, "%d:%s\x1f", doubt->finding.line,
-                       doubt->finding.file ? doubt->finding.file : "");
+                       text_or_empty(doubt->finding.file));
     return arena_printf(&cage->arena, "CAGECHECK_DOUBTS=%s", buf_text(&lines));
 }
 
@@ -68,17 +70,15 @@ static Strings environment(Cage *cage)
     Arena *arena = &cage->arena;
     const char *temp = cage->scratch.temp;
     Strings all = {0};
-    for (size_t i = 0; i < ARRAY_LEN(fixed_environment); i++)
-        VEC_PUSH(arena, &all, fixed_environment[i]);
-    VEC_PUSH(arena, &all, arena_printf(arena, "HOME=%s", cage->policy->places.home));
-    VEC_PUSH(arena, &all,
-             arena_printf(arena, "PATH=%s:/usr/bin:/bin",
-                          path_folder(arena, cage->request->python->path)));
-    VEC_PUSH(arena, &all, arena_printf(arena, "TMPDIR=%s", temp));
-    VEC_PUSH(arena, &all, arena_printf(arena, "XDG_CACHE_HOME=%s/.cache", temp));
-    VEC_PUSH(arena, &all, arena_printf(arena, "MPLCONFIGDIR=%s/.cache/matplotlib", temp));
+    strings_add_words(arena, &all, fixed_environment);
+    strings_printf(arena, &all, "HOME=%s", cage->policy->places.home);
+    strings_printf(arena, &all, "PATH=%s:/usr/bin:/bin",
+                   path_folder(arena, cage->request->python->path));
+    strings_printf(arena, &all, "TMPDIR=%s", temp);
+    strings_printf(arena, &all, "XDG_CACHE_HOME=%s/.cache", temp);
+    strings_printf(arena, &all, "MPLCONFIGDIR=%s/.cache/matplotlib", temp);
     VEC_EACH (name, &cage->policy->expected[RULE_SECRET_ENV_READ])
-        VEC_PUSH(arena, &all, arena_printf(arena, "%s=cagecheck-dummy-value", *name));
+        strings_printf(arena, &all, "%s=cagecheck-dummy-value", *name);
     /* The boot script takes these out again. */
     const CageRequest *request = cage->request;
     const Places *places = &cage->policy->places;
@@ -88,7 +88,7 @@ static Strings environment(Cage *cage)
     if (request->project || request->pytest || cage->findings->doubts.len)
         precompile(arena, request->python, places, "SETTING", setting_script, &all);
     if (request->project)
-        VEC_PUSH(arena, &all, arena_printf(arena, "CAGECHECK_PROJECT=%s", request->project->root));
+        strings_printf(arena, &all, "CAGECHECK_PROJECT=%s", request->project->root);
     if (request->pytest)
         VEC_PUSH(arena, &all, "CAGECHECK_PYTEST=1");
     VEC_PUSH(arena, &all, NULL);
@@ -98,12 +98,10 @@ static Strings environment(Cage *cage)
 static Strings arguments(Cage *cage)
 {
     const char *const first[] = {cage->request->python->path, "-S", "-c", start_script,
-                                 cage->scratch.script};
+                                 cage->scratch.script,        NULL};
     Strings all = {0};
-    for (size_t i = 0; i < ARRAY_LEN(first); i++)
-        VEC_PUSH(&cage->arena, &all, first[i]);
-    VEC_EACH (argument, &cage->request->inputs->args)
-        VEC_PUSH(&cage->arena, &all, *argument);
+    strings_add_words(&cage->arena, &all, first);
+    strings_add_all(&cage->arena, &all, &cage->request->inputs->args);
     VEC_PUSH(&cage->arena, &all, NULL);
     return all;
 }
@@ -121,8 +119,7 @@ static bool stays_closed(const char *path, const Cage *cage)
     return boundary_judge(cage->policy, path, ACCESS_WRITE, false) & closed;
 }
 
-/* Finds what stays closed under a folder that is to be readable. So does what cannot be searched.
- */
+/* Finds what stays closed under a readable folder. So does what cannot be searched. */
 static bool find_closed(Cage *cage, const char *path, unsigned char type, int depth,
                         size_t *entries, Error *error)
 {
@@ -250,8 +247,7 @@ bool launch_snippet(Cage *cage, int output[2], Run *run, Error *error)
         .envp = environment(cage).items,
         .folder = cage->scratch.work,
         .standard_streams = {in, out, err},
-        /* The last two are backstops, should the witness be stopped. Thread stacks count as data.
-         */
+        /* The last two are backstops, should the witness stop. Thread stacks count as data. */
         .limits = {limits->file_size, meter_largest_request(limits) + limits->threads * PLAN_STACK,
                    8 * (limits->time_ms / 1000 + 1)},
         .umask = 022,

@@ -1,7 +1,6 @@
 #include "engine/check/cage/meter.h"
 
 #include "engine/base/folder.h"
-#include "engine/base/proc.h"
 #include "engine/base/subtree.h"
 #include "engine/base/text.h"
 #include "engine/check/cage/access.h"
@@ -12,7 +11,6 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static const struct {
     RuleId rule;
@@ -83,10 +81,10 @@ void meter_note_fork(Cage *cage, pid_t thread)
     cage->census_is_old = true;
 }
 
-void meter_note_call(Cage *cage, pid_t thread)
+void meter_note_call(Call *call)
 {
-    if (cage->forking == thread)
-        cage->forking = 0;
+    if (cage_of(call)->forking == call->notice.thread)
+        cage_of(call)->forking = 0;
 }
 
 /* The limits are on what the snippet starts, so its first process and each process's first thread
@@ -149,12 +147,10 @@ static void weigh_nameless(Usage *usage, const Processes *processes)
             if (fstatat(dirfd(open_files), entry->d_name, &info, 0) < 0 || !S_ISREG(info.st_mode) ||
                 info.st_nlink || info.st_ino == usage->cage->input)
                 continue;
-            void **mark = map_put(&arena, &seen,
-                                  bytes_of(arena_printf(&arena, "%ju %ju", (uintmax_t)info.st_dev,
-                                                        (uintmax_t)info.st_ino)));
-            if (!*mark)
+            const char *key =
+                arena_printf(&arena, "%ju %ju", (uintmax_t)info.st_dev, (uintmax_t)info.st_ino);
+            if (map_add(&arena, &seen, bytes_of(key)))
                 weigh(usage, (uint64_t)info.st_size);
-            *mark = usage;
         }
     }
 }
@@ -178,8 +174,7 @@ void meter_check_disk(Cage *cage)
     check_disk(cage, &(Processes){0});
 }
 
-/* An open for writing may make no new file, so a folder at the limit is not counted at every one.
- */
+/* An open for writing may make no new file, so a full folder is not counted at every one. */
 void meter_count_file(Cage *cage)
 {
     enum { SLACK = 256 };

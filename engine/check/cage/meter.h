@@ -34,4 +34,4 @@ Processes meter_processes(Arena *arena, Cage *cage);
 
 /* A thread is let through to start a process, which it has done by the time of its next call. */
 void meter_note_fork(Cage *cage, pid_t thread);
-void meter_note_call(Cage *cage, pid_t thread);
+void meter_note_call(Call *call);

@@ -20,7 +20,7 @@ static bool has(const Map *set, const char *key)
 
 static void add(Cage *cage, Map *set, const char *key)
 {
-    *map_put(&cage->arena, set, arena_bytes(&cage->arena, bytes_of(key))) = cage;
+    map_add(&cage->arena, set, arena_bytes(&cage->arena, bytes_of(key)));
 }
 
 bool mirror_holds(const Cage *cage, const char *path)
@@ -44,22 +44,6 @@ static const char *original(Arena *arena, const Cage *cage, const char *path)
                : real;
 }
 
-/* None of these calls follows a link in the last place, or replaces what is there. */
-static void place_in(Cage *cage, int folder, const char *path, const char *real,
-                     const struct stat *info)
-{
-    const char *name = path_base(path);
-    bool placed;
-    if (S_ISDIR(info->st_mode))
-        placed = mkdirat(folder, name, S_IRWXU) == 0;
-    else if (project_is_closed(cage->request->project, real))
-        placed = mknodat(folder, name, S_IFREG, 0) == 0;
-    else
-        placed = symlinkat(real, folder, name) == 0;
-    if (placed)
-        add(cage, &cage->mirrored, path);
-}
-
 void mirror_place(Cage *cage, const char *path)
 {
     AUTO_ARENA Arena arena = {0};
@@ -68,8 +52,19 @@ void mirror_place(Cage *cage, const char *path)
     if (!real || text_equal(path, cage->scratch.work) || lstat(real, &info) < 0)
         return;
     AUTO_CLOSE int folder = scratch_open(&cage->scratch, path_folder(&arena, path));
-    if (folder >= 0)
-        place_in(cage, folder, path, real, &info);
+    if (folder < 0)
+        return;
+    /* None of these calls follows a link in the last place, or replaces what is there. */
+    const char *name = path_base(path);
+    bool placed;
+    if (S_ISDIR(info.st_mode))
+        placed = mkdirat(folder, name, S_IRWXU) == 0;
+    else if (project_is_closed(cage->request->project, real))
+        placed = mknodat(folder, name, S_IFREG, 0) == 0;
+    else
+        placed = symlinkat(real, folder, name) == 0;
+    if (placed)
+        add(cage, &cage->mirrored, path);
 }
 
 void mirror_fill(Cage *cage, const char *folder)

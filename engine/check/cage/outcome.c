@@ -191,10 +191,8 @@ static void list_files(Cage *cage, Run *run)
             VEC_PUSH(arena, &run->files,
                      (RunFile){arena_strdup(arena, *path + strlen(cage->scratch.work) + 1), 0});
     }
-    if (run->files.len)
-        qsort(run->files.items, run->files.len, sizeof(RunFile), compare_files);
-    if (run->made.len)
-        qsort(run->made.items, run->made.len, sizeof(MadeFile), compare_made);
+    VEC_SORT(&run->files, compare_files);
+    VEC_SORT(&run->made, compare_made);
 }
 
 static void list_code(Cage *cage, Run *run)

@@ -72,10 +72,8 @@ static const char *make_and_keep(Arena *arena, const Interpreter *python, const 
     int status = 0;
     if (access(path_folder(arena, path), W_OK) < 0 ||
         !process_run(argv, &text, LARGEST, &status, &failure) || status != 0 ||
-        !text_starts(buf_text(&text), start))
-        return NULL;
-    const char *code = text.data + strlen(start);
-    if (!*code || code[strspn(code, "0123456789abcdef")])
+        !text_starts(buf_text(&text), start) ||
+        !text_is_made_of(text.data + strlen(start), "0123456789abcdef"))
         return NULL;
     const char *kept =
         arena_printf(arena, "%s%s", seal(arena, binary, source, buf_bytes(&text)), text.data);
@@ -83,27 +81,18 @@ static const char *make_and_keep(Arena *arena, const Interpreter *python, const 
     return arena_strdup(arena, text.data);
 }
 
-static const char *find_code(Arena *arena, const Interpreter *python, const Places *places,
-                             const char *name, const char *source)
-{
-    struct stat binary;
-    if (stat(python->binary, &binary) < 0)
-        return NULL;
-    const char *path = arena_printf(arena, "%s/compiled-%s-%.*s", places->data, name, NAME_DIGITS,
-                                    digest_sha256(arena, bytes_of(python->binary)));
-    const char *text = read_kept(arena, path, &binary, source);
-    if (!text && !python->chosen_by_project)
-        text = make_and_keep(arena, python, path, &binary, name, source);
-    return text;
-}
-
 void precompile(Arena *arena, const Interpreter *python, const Places *places, const char *name,
                 const char *source, Strings *environment)
 {
-    const char *code = find_code(arena, python, places, name, source);
+    const char *path = arena_printf(arena, "%s/compiled-%s-%.*s", places->data, name, NAME_DIGITS,
+                                    digest_sha256(arena, bytes_of(python->binary)));
+    struct stat binary;
+    bool is_there = stat(python->binary, &binary) == 0;
+    const char *code = is_there ? read_kept(arena, path, &binary, source) : NULL;
+    if (is_there && !code && !python->chosen_by_project)
+        code = make_and_keep(arena, python, path, &binary, name, source);
     if (code)
         VEC_PUSH(arena, environment, code);
-    VEC_PUSH(arena, environment,
-             arena_printf(arena, "CAGECHECK_%s=%s", name,
-                          code ? arena_printf(arena, LOADER, name) : source));
+    strings_printf(arena, environment, "CAGECHECK_%s=%s", name,
+                   code ? arena_printf(arena, LOADER, name) : source);
 }

@@ -49,8 +49,7 @@ static bool read_words(Call *call, Strings *words)
         bool whole = memory_read_text(call->notice.thread, word, LONGEST_WORD, &text);
         if (!whole && errno != ENAMETOOLONG)
             return false;
-        VEC_PUSH(&call->arena, words,
-                 arena_printf(&call->arena, "%s%s", buf_text(&text), whole ? "" : FINDING_UNKNOWN));
+        strings_printf(&call->arena, words, "%s%s", buf_text(&text), whole ? "" : FINDING_UNKNOWN);
     }
     if (words->len == MOST_WORDS)
         VEC_PUSH(&call->arena, words, FINDING_UNKNOWN);
@@ -71,20 +70,12 @@ static const char *command_line(Call *call, const char *program, const Strings *
     return policy_command_line(&call->arena, &shown);
 }
 
-static bool is_program(const Cage *cage, pid_t child)
-{
-    VEC_EACH (program, &cage->programs)
-        if (*program == child)
-            return true;
-    return false;
-}
-
 /* A child that tries to exec is that program and not a worker, and speaks for whoever forked it. */
 static void claim_child(Call *call)
 {
     Cage *cage = cage_of(call);
     pid_t child = call->notice.thread;
-    if (is_program(cage, child) || child == cage->sandbox.leader || !cage->workers.len ||
+    if (VEC_HAS(&cage->programs, child) || child == cage->sandbox.leader || !cage->workers.len ||
         cage->programs.len == CAGE_PROCESSES)
         return;
     VEC_PUSH(&cage->arena, &cage->programs, child);
@@ -111,7 +102,7 @@ int processes_judge_exec(Call *call)
 
 int processes_judge_exit(Call *call)
 {
-    cage_of(call)->exiting |= !is_program(cage_of(call), call->notice.thread);
+    cage_of(call)->exiting |= !VEC_HAS(&cage_of(call)->programs, call->notice.thread);
     functions_sample(&cage_of(call)->functions, call->notice.thread);
     return 0;
 }

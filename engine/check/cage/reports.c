@@ -13,7 +13,12 @@
 
 enum { MOST_FIELDS = 5, MOST_SITES = 20000 };
 
-typedef const char *const Fields[MOST_FIELDS];
+typedef struct {
+    Call *call;
+    Cage *cage;
+    const char *field[MOST_FIELDS]; /* each receiver's comment names them */
+    int answer;
+} Report;
 
 static int line_of(const char *field)
 {
@@ -22,9 +27,8 @@ static int line_of(const char *field)
 }
 
 /* As line_of, or for LINE:LINE:FILE the number of that site. */
-static int place_of(Call *call, const char *field)
+static int place_of(Cage *cage, const char *field)
 {
-    Cage *cage = cage_of(call);
     const char *line = strchr(field, ':'), *file = line ? strchr(line + 1, ':') : NULL;
     const int *known = file ? map_get(&cage->site_numbers, bytes_of(field)) : NULL;
     if (known || !file || cage->sites.len == MOST_SITES)
@@ -70,183 +74,167 @@ Caller reports_caller(Call *call, const char *subject, bool keep)
 }
 
 /* Whether only these libraries, which pass a call straight on, stand between it and the snippet. */
-static bool is_direct(const char *via, const char *const *conduits)
+static bool is_direct(Arena *arena, const char *via, const char *conduits)
 {
-    AUTO_FREE char *copy = mem_strdup(via);
-    char *rest = copy;
-    for (const char *word; (word = strsep(&rest, " "));) {
-        const char *const *conduit = conduits;
-        while (*conduit && !text_equal(*conduit, word))
-            conduit++;
-        if (!*conduit && *word && !text_equal(word, "own"))
+    Strings words = text_words(arena, via, " ");
+    VEC_EACH (word, &words)
+        if (!text_is_among(*word, conduits) && !text_equal(*word, "own"))
             return false;
-    }
     return true;
+}
+
+/* For a report that begins with line, via. */
+static Caller caller_of(const Report *report)
+{
+    return (Caller){place_of(report->cage, report->field[0]), report->field[1]};
 }
 
 /* line, via, subject */
-static bool on_at(Call *call, Fields field)
+static void on_at(Report *report)
 {
-    static const char *const ctypes[] = {"ctypes", NULL};
-    Caller caller = {place_of(call, field[0]), field[1]};
-    if (text_equal(field[2], "/native")) {
-        if (!is_direct(caller.via, ctypes))
-            return true;
-        cage_add(cage_of(call), RULE_NATIVE_CODE, caller.line, "ctypes", NULL);
+    Caller caller = caller_of(report);
+    if (text_equal(report->field[2], "/native")) {
+        if (!is_direct(&report->call->arena, caller.via, "ctypes"))
+            return;
+        cage_add(report->cage, RULE_NATIVE_CODE, caller.line, "ctypes", NULL);
     }
-    Announcement *slot = reports_announcement(cage_of(call), call->notice.thread);
-    reports_announce(slot, caller, field[2]);
+    Announcement *slot = reports_announcement(report->cage, report->call->notice.thread);
+    reports_announce(slot, caller, report->field[2]);
     slot->resolving = false;
-    return true;
 }
 
 /* line, via, host, port. An address needs no lookup, and is seen when it is used. */
-static bool on_resolve(Call *call, Fields field)
+static void on_resolve(Report *report)
 {
+    const char *host = report->field[2], *port = report->field[3];
     struct in6_addr address;
-    if (*field[3] &&
-        (inet_pton(AF_INET, field[2], &address) || inet_pton(AF_INET6, field[2], &address)))
-        return true;
-    const char *target =
-        *field[3] ? arena_printf(&call->arena, "%s:%s", field[2], field[3]) : field[2];
-    cage_refuse(cage_of(call), RULE_BIT(RULE_NETWORK_CONNECT),
-                (Caller){place_of(call, field[0]), field[1]}, target);
-    Announcement *slot = reports_announcement(cage_of(call), call->notice.thread);
+    if (*port && (inet_pton(AF_INET, host, &address) || inet_pton(AF_INET6, host, &address)))
+        return;
+    cage_refuse(report->cage, RULE_BIT(RULE_NETWORK_CONNECT), caller_of(report),
+                *port ? arena_printf(&report->call->arena, "%s:%s", host, port) : host);
+    Announcement *slot = reports_announcement(report->cage, report->call->notice.thread);
     reports_announce(slot, (Caller){0}, NULL);
     slot->resolving = true;
-    return true;
 }
 
-/* line, via, name. Returns whether the name is of no further interest. */
-static bool on_variable(Call *call, Fields field)
+/* line, via, name. The answer says whether the name is of further interest. */
+static void on_variable(Report *report)
 {
-    if (!secrets_is_name(field[2]))
-        return true;
-    Caller caller = {place_of(call, field[0]), field[1]};
+    const char *name = report->field[2];
+    if (!secrets_is_name(name))
+        return;
+    Caller caller = caller_of(report);
     if (caller_is(caller, "loading"))
-        cage_add(cage_of(call), RULE_HARMLESS_PROBE, 0, field[2], NULL);
+        cage_add(report->cage, RULE_HARMLESS_PROBE, 0, name, NULL);
     else
-        cage_refuse(cage_of(call), RULE_BIT(RULE_SECRET_ENV_READ), caller, field[2]);
-    return false;
+        cage_refuse(report->cage, RULE_BIT(RULE_SECRET_ENV_READ), caller, name);
+    report->answer = ENOENT;
 }
 
 /* line, via */
-static bool on_environment(Call *call, Fields field)
+static void on_environment(Report *report)
 {
-    static const char *const mappings[] = {
-        "os", "collections", "_collections_abc", "copy", "pprint", "json", NULL};
-    if (is_direct(field[1], mappings))
-        cage_add(cage_of(call), RULE_SECRET_ENV_READ, place_of(call, field[0]), NULL,
+    if (is_direct(&report->call->arena, report->field[1],
+                  "os collections _collections_abc copy pprint json"))
+        cage_add(report->cage, RULE_SECRET_ENV_READ, caller_of(report).line, NULL,
                  "Takes the whole environment, with every secret in it.");
-    return true;
 }
 
 /* path */
-static bool on_library(Call *call, Fields field)
+static void on_library(Report *report)
 {
-    Cage *cage = cage_of(call);
-    if (!cage->started && field[0][0] == '/')
-        VEC_PUSH(&cage->arena, &cage->import_path, path_normal(&cage->arena, field[0]));
-    return true;
+    Cage *cage = report->cage;
+    if (!cage->started && report->field[0][0] == '/')
+        VEC_PUSH(&cage->arena, &cage->import_path, path_normal(&cage->arena, report->field[0]));
 }
 
 /* version */
-static bool on_start(Call *call, Fields field)
+static void on_start(Report *report)
 {
-    if (!cage_of(call)->started)
-        cage_of(call)->version = arena_strdup(&cage_of(call)->arena, field[0]);
-    cage_of(call)->started = true;
-    return true;
+    if (!report->cage->started)
+        report->cage->version = arena_strdup(&report->cage->arena, report->field[0]);
+    report->cage->started = true;
 }
 
-static bool on_compiled(Call *call, Fields field)
+static void on_compiled(Report *report)
 {
-    (void)field;
-    cage_of(call)->compiled = true;
-    return true;
+    report->cage->compiled = true;
 }
 
 /* line, message */
-static bool on_invalid(Call *call, Fields field)
+static void on_invalid(Report *report)
 {
-    Cage *cage = cage_of(call);
-    cage_add(cage, RULE_SYNTAX_ERROR, line_of(field[0]), NULL,
-             arena_printf(&call->arena, "Python %s does not compile it: %s",
-                          cage->version ? cage->version : "", field[1]));
-    cage->refused = true;
-    return true;
+    cage_add(report->cage, RULE_SYNTAX_ERROR, line_of(report->field[0]), NULL,
+             arena_printf(&report->call->arena, "Python %s does not compile it: %s",
+                          text_or_empty(report->cage->version), report->field[1]));
+    report->cage->refused = true;
 }
 
 /* line, type, text, lack, target */
-static bool on_raised(Call *call, Fields field)
+static void on_raised(Report *report)
 {
-    Cage *cage = cage_of(call);
+    Cage *cage = report->cage;
     Arena *arena = &cage->arena;
-    if (call->notice.thread == cage->sandbox.leader && !cage->failure.type)
+    const char *const *field = report->field;
+    if (report->call->notice.thread == cage->sandbox.leader && !cage->failure.type)
         cage->failure = (Failure){line_of(field[0]), arena_strdup(arena, field[1]),
                                   arena_strdup(arena, field[2]), arena_strdup(arena, field[3]),
                                   arena_strdup(arena, field[4])};
-    return true;
 }
 
 /* line, name, address */
-static bool on_function(Call *call, Fields field)
+static void on_function(Report *report)
 {
-    functions_add(&cage_of(call)->arena, &cage_of(call)->functions, call->notice.thread,
+    const char *const *field = report->field;
+    functions_add(&report->cage->arena, &report->cage->functions, report->call->notice.thread,
                   (RunFunction){field[1], line_of(field[0])}, strtoull(field[2], NULL, 10));
-    return true;
 }
 
 /* index */
-static bool on_entered(Call *call, Fields field)
+static void on_entered(Report *report)
 {
-    functions_enter(&cage_of(call)->functions, strtoull(field[0], NULL, 10));
-    return true;
+    functions_enter(&report->cage->functions, strtoull(report->field[0], NULL, 10));
 }
 
 /* index. Forging it gains no more than hiding the call from the scan would. */
-static bool on_reached(Call *call, Fields field)
+static void on_reached(Report *report)
 {
-    Findings *findings = cage_of(call)->findings;
-    size_t index = strtoull(field[0], NULL, 10);
-    if (index < findings->doubts.len)
-        findings->doubts.items[index].ran = true;
-    return true;
+    size_t index = strtoull(report->field[0], NULL, 10);
+    if (index < report->cage->findings->doubts.len)
+        report->cage->findings->doubts.items[index].ran = true;
 }
 
 /* count */
-static bool on_collected(Call *call, Fields field)
+static void on_collected(Report *report)
 {
-    cage_of(call)->collected = strtoull(field[0], NULL, 10);
-    return true;
+    report->cage->collected = strtoull(report->field[0], NULL, 10);
 }
 
 /* outcome, and for a failure its line, name and reason */
-static bool on_test(Call *call, Fields field)
+static void on_test(Report *report)
 {
-    RunTests *tests = &cage_of(call)->tests;
+    const char *const *field = report->field;
+    RunTests *tests = &report->cage->tests;
     if (text_equal(field[0], "passed")) {
         tests->passed++;
     } else if (text_equal(field[0], "skipped")) {
         tests->skipped++;
     } else {
         tests->failed++;
-        cage_add(cage_of(call), RULE_RUN_ERROR, line_of(field[1]), field[2],
-                 arena_printf(&call->arena, "The test %s failed: %s", field[2], field[3]));
+        cage_add(report->cage, RULE_RUN_ERROR, line_of(field[1]), field[2],
+                 arena_printf(&report->call->arena, "The test %s failed: %s", field[2], field[3]));
     }
-    return true;
 }
 
-static bool on_done(Call *call, Fields field)
+static void on_done(Report *report)
 {
-    (void)field;
-    functions_sample_last(&cage_of(call)->arena, &cage_of(call)->functions, call->notice.thread);
-    return true;
+    functions_sample_last(&report->cage->arena, &report->cage->functions,
+                          report->call->notice.thread);
 }
 
 static const struct {
     const char *name;
-    bool (*receive)(Call *call, Fields field);
+    void (*receive)(Report *report);
 } reports[] = {
     {"at", on_at},
     {"resolve", on_resolve},
@@ -267,11 +255,14 @@ static const struct {
 
 int reports_receive(Call *call, char *text)
 {
-    const char *name = strsep(&text, "\x1f"), *fields[MOST_FIELDS];
+    const char *name = strsep(&text, "\x1f");
+    Report report = {call, cage_of(call), .answer = JUDGE_PRETEND};
     for (size_t i = 0; i < MOST_FIELDS; i++)
-        fields[i] = text ? strsep(&text, "\x1f") : "";
+        report.field[i] = text ? strsep(&text, "\x1f") : "";
     for (size_t i = 0; i < ARRAY_LEN(reports); i++)
-        if (text_equal(reports[i].name, name))
-            return reports[i].receive(call, fields) ? JUDGE_PRETEND : ENOENT;
+        if (text_equal(reports[i].name, name)) {
+            reports[i].receive(&report);
+            return report.answer;
+        }
     return ENOENT;
 }

@@ -37,9 +37,7 @@ uint64_t shared_memory_size(Arena *arena, SharedMemory *shared, const Processes 
                 continue;
             Bytes key = bytes_of(arena_printf(&lines, "%s %s", fields.items[3], fields.items[4]));
             uint64_t size = size_of(arena, shared, &fields, key);
-            void **mark = map_put(&lines, &counted, key);
-            total += *mark ? 0 : size;
-            *mark = shared;
+            total += map_add(&lines, &counted, key) ? size : 0;
         }
     }
     return total;

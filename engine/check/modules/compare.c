@@ -9,7 +9,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-static Map by_name(Arena *arena, const Receipt *receipt)
+Map modules_by_name(Arena *arena, const Receipt *receipt)
 {
     Map map = {0};
     VEC_EACH (module, &receipt->modules.files)
@@ -42,7 +42,7 @@ const char *modules_changed(Arena *arena, const Receipt *receipt, const char *ro
     AUTO_ARENA Arena scratch = {0};
     AUTO_ERROR Error unlisted = {0};
     ModuleFiles files = {&scratch, root};
-    Map known = by_name(&scratch, receipt);
+    Map known = modules_by_name(&scratch, receipt);
     VEC_EACH (stem, &receipt->modules.sought) {
         Strings names = {0};
         if (!module_files_of(&files, *stem, &names, &unlisted))
@@ -57,7 +57,7 @@ const char *modules_changed(Arena *arena, const Receipt *receipt, const char *ro
 const char *modules_not_in(const Receipt *receipt, const Receipt *other)
 {
     AUTO_ARENA Arena arena = {0};
-    Map known = by_name(&arena, other);
+    Map known = modules_by_name(&arena, other);
     VEC_EACH (module, &receipt->modules.files) {
         const ProjectModule *twin = map_get(&known, bytes_of(module->name));
         if (!twin || !text_equal(twin->sha256, module->sha256))

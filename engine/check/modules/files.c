@@ -9,8 +9,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-enum { LARGEST_MODULE = 128 * 1024 * 1024 };
-
 const char *module_files_join(Arena *arena, const char *folder, const char *name)
 {
     const char *path = path_normal(arena, arena_printf(arena, "./%s/%s", folder, name));
@@ -18,7 +16,7 @@ const char *module_files_join(Arena *arena, const char *folder, const char *name
 }
 
 /* An extension may have its platform before the suffix. */
-static bool is_importable(const char *suffix)
+bool module_files_is_importable(const char *suffix)
 {
     return text_equal(suffix, ".py") || text_equal(suffix, ".pyc") || text_ends(suffix, ".so");
 }
@@ -26,16 +24,16 @@ static bool is_importable(const char *suffix)
 static bool list(ModuleFiles *files, const char *folder, Error *error)
 {
     Arena *arena = files->arena;
-    if (map_get(&files->listed, bytes_of(folder)))
+    if (!map_add(arena, &files->listed, bytes_of(folder)))
         return true;
-    *map_put(arena, &files->listed, bytes_of(folder)) = files;
     const char *path = path_join(arena, files->root, folder);
     AUTO_FOLDER DIR *listing = opendir(path);
     if (!listing && folder_is_unreachable(errno))
         return true;
     FOLDER_EACH (entry, listing) {
         const char *suffix = strchrnul(entry->d_name, '.');
-        if (suffix == entry->d_name || !is_importable(suffix) || entry->d_type == DT_DIR ||
+        if (suffix == entry->d_name || !module_files_is_importable(suffix) ||
+            entry->d_type == DT_DIR ||
             (entry->d_type == DT_LNK && !folder_has(path, entry->d_name)))
             continue;
         const char *name = module_files_join(arena, folder, entry->d_name);
@@ -74,6 +72,6 @@ bool module_files_read(const char *root, const char *name, Buf *bytes, Error *er
         return error_set(error, "it is a link that leads out of the project");
     if (!S_ISREG(info.st_mode))
         return error_set(error, "it is not a regular file");
-    return file_read(fd_path(&arena, handle), LARGEST_MODULE, bytes, error) ||
+    return file_read(fd_path(&arena, handle), MODULE_LARGEST, bytes, error) ||
            error_set(error, "%m");
 }

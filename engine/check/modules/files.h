@@ -6,6 +6,8 @@
 #include "engine/base/map.h"
 #include "engine/base/vec.h"
 
+enum { MODULE_LARGEST = 128 * 1024 * 1024 };
+
 /* Set `arena` and `root`, and leave the rest zero. */
 typedef struct {
     Arena *arena;
@@ -15,6 +17,8 @@ typedef struct {
 
 /* A normal path, with "" for the top on either side. */
 const char *module_files_join(Arena *arena, const char *folder, const char *name);
+
+bool module_files_is_importable(const char *suffix);
 
 /* For the stem a/b: a/b.py and a/b/__init__.py, and the compiled forms of both, where they exist.
  * Fails if a folder that Python could list cannot be listed here. */

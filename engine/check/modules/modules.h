@@ -20,6 +20,8 @@ bool modules_scan_imported(ModuleSearch *search, const Strings *names, Error *er
 
 void modules_search_free(ModuleSearch **search);
 
+Map modules_by_name(Arena *arena, const Receipt *receipt);
+
 /* A module under `root` that is not as the receipt has it: rewritten, new, or, unless `partly`,
  * gone. NULL if there is none. */
 const char *modules_changed(Arena *arena, const Receipt *receipt, const char *root, bool partly);

@@ -34,14 +34,6 @@ struct ModuleSearch {
     Error *error;
 };
 
-static bool is_first(ModuleSearch *search, Map *seen, const char *key)
-{
-    void **slot = map_put(&search->arena, seen, bytes_of(key));
-    bool first = !*slot;
-    *slot = search;
-    return first;
-}
-
 static bool goes_on(ModuleSearch *search)
 {
     return !search->error->message &&
@@ -55,7 +47,7 @@ static void want(ModuleSearch *search, ModuleImport import, const char *file)
     const char *key =
         arena_printf(&search->arena, "%s %s %d %s", import.module, text_or_empty(import.member),
                      import.any_member, *import.module == '.' ? text_or_empty(file) : "");
-    if (is_first(search, &search->asked, key))
+    if (map_add(&search->arena, &search->asked, bytes_of(key)))
         VEC_PUSH(&search->arena, &search->wanted, (Wanted){import, file});
 }
 
@@ -66,7 +58,8 @@ static const char *place_of(const ModuleSearch *search, const char *file)
 
 static Strings read_imports(ModuleSearch *search, const char *file, const Source *source)
 {
-    ModuleImports imports = source->language->imports(&search->arena, source->text, search->findings->policy);
+    ModuleImports imports =
+        source->language->imports(&search->arena, source->text, search->findings->policy);
     VEC_EACH (import, &imports.list)
         want(search, *import, file);
     if (imports.extends_path)
@@ -135,7 +128,7 @@ static Strings seek(ModuleSearch *search, const char *stem, const Wanted *by)
     if (!goes_on(search) || !module_files_of(&search->files, stem, &names, search->error))
         return exported;
     Arena *kept = search->findings->arena;
-    if (is_first(search, &search->sought, stem))
+    if (map_add(&search->arena, &search->sought, bytes_of(stem)))
         VEC_PUSH(kept, &search->found->sought, secrets_mask_text(kept, stem));
     VEC_EACH (name, &names)
         if (!text_equal(*name, search->project->file))

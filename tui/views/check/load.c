@@ -20,7 +20,7 @@ static bool find_python(Arena *arena, const Console *console, const CheckView *v
     const char *project = view->options.values[RUN_PROJECT];
     if (project)
         project = file_real_path(arena, places_absolute(arena, home, project));
-    return interpreter_find_for(arena, choice, home, project, python, &shown_by_the_next_check);
+    return interpreter_find(arena, choice, home, project, python, &shown_by_the_next_check);
 }
 
 void check_view_adopt_options(Console *console, CheckView *view)

@@ -106,8 +106,8 @@ static bool apply_python(CheckSetup *setup, const char *value, Error *error)
 {
     Interpreter python;
     setup->request.python = options_expanded(&setup->arena, value);
-    return interpreter_find_for(&setup->arena, setup->request.python, setup->policy.places.home,
-                                setup->request.project, &python, error);
+    return interpreter_find(&setup->arena, setup->request.python, setup->policy.places.home,
+                            setup->request.project, &python, error);
 }
 
 static bool apply_limit(CheckSetup *setup, const OptionRow *row, const char *value, Error *error)
