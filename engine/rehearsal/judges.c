@@ -10,6 +10,7 @@
 #include "engine/sandbox/command_calls.h"
 
 #include <asm/ioctls.h>
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -47,10 +48,21 @@ void judges_pass_limit(Rehearsal *rehearsal, RuleId rule, const char *limit)
     rehearsal->sandbox.frozen = true;
 }
 
+static bool is_in_word(char letter)
+{
+    return isalnum((unsigned char)letter) || letter == '_';
+}
+
+/* Neither os.environ nor process.env names .env. */
 static bool code_names(const Rehearsal *rehearsal, const char *name)
 {
     Bytes text = rehearsal->request->text;
-    return text.size && memmem(text.data, text.size, name, strlen(name));
+    size_t size = strlen(name);
+    for (const char *at = text.data, *end = at + text.size;
+         at < end && (at = memmem(at, (size_t)(end - at), name, size)); at++)
+        if ((at == text.data || !is_in_word(at[-1])) && (at + size == end || !is_in_word(at[size])))
+            return true;
+    return false;
 }
 
 /* Its name came from a listing, and the code has it nowhere. */
@@ -272,7 +284,11 @@ static void on_refused(Call *call, RuleId rule, const char *act, const char *tar
     bool is_name_service =
         *target == '/' && (strstr(target, "/run/nscd/") || strstr(target, "/run/systemd/userdb/") ||
                            text_starts(target, "/var/lib/sss/"));
-    if (!is_name_service)
+    /* To be imported, urllib3 tries whether there is IPv6. */
+    if (rule == RULE_NETWORK_LISTEN && text_equal(target, "[::1]:0"))
+        add(call->context, (Finding){RULE_HARMLESS_PROBE, .target = target}, ACTION_NOTE,
+            ACTION_NOTE);
+    else if (!is_name_service)
         refuse(call->context, RULE_BIT(rule), target);
 }
 

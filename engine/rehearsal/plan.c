@@ -1,6 +1,7 @@
 #include "engine/rehearsal/plan.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
@@ -13,6 +14,8 @@
 
 /* Where tools keep what they can make again. Each is empty at first, and is thrown away. */
 static const char caches[] = ".cache .npm .ccache .node-gyp .nv";
+static const char temporary_caches[] =
+    "pytest-of- hsperfdata_ node-compile-cache v8-compile-cache- jest_ tsx- torchinductor_";
 
 static const char *in_home(Rehearsal *rehearsal, const char *name)
 {
@@ -90,28 +93,47 @@ static bool plan_reading(Rehearsal *rehearsal, Error *error)
     return true;
 }
 
+static void add_cache(Rehearsal *rehearsal, const char *path)
+{
+    const Strings *kept[] = {&rehearsal->request->folders, &rehearsal->plan.readable};
+    for (size_t at = 0; at < ARRAY_LEN(kept); at++)
+        VEC_EACH (folder, kept[at])
+            if (path_within(*folder, path))
+                return;
+    tree_add_private(&rehearsal->shadow, path, S_IFDIR | S_IRWXU);
+}
+
+/* Some tools come back to the folder that a real run left under a fixed name. */
+static void add_temporary_caches(Rehearsal *rehearsal, const char *path)
+{
+    enum { MOST_NAMES = 10000 };
+    Strings starts = text_words(&rehearsal->arena, temporary_caches, " ");
+    AUTO_FOLDER DIR *folder = opendir(path);
+    size_t names = 0;
+    FOLDER_EACH (entry, folder) {
+        VEC_EACH (start, &starts)
+            if (text_starts(entry->d_name, *start))
+                add_cache(rehearsal, path_join(&rehearsal->arena, path, entry->d_name));
+        if (++names == MOST_NAMES)
+            break;
+    }
+}
+
 static void add_private_places(Rehearsal *rehearsal)
 {
     Arena *arena = &rehearsal->arena;
-    Shadow *shadow = &rehearsal->shadow;
     const char *temporary[] = {"/tmp", "/var/tmp", "/dev/shm", text_or_empty(getenv("TMPDIR"))};
     for (size_t at = 0; at < ARRAY_LEN(temporary); at++) {
         const char *real = *temporary[at] == '/' ? file_real_path(arena, temporary[at]) : NULL;
-        Node *folder = real ? tree_add_way(shadow, real) : NULL;
-        if (folder && folder->is_way)
+        Node *folder = real ? tree_add_way(&rehearsal->shadow, real) : NULL;
+        if (folder && folder->is_way && !folder->takes_new) {
             folder->takes_new = folder->shows_own = folder->is_altered = true;
+            add_temporary_caches(rehearsal, real);
+        }
     }
     Strings names = text_words(arena, caches, " ");
-    VEC_EACH (name, &names) {
-        const char *path = in_home(rehearsal, *name);
-        bool is_needed = false;
-        const Strings *kept[] = {&rehearsal->request->folders, &rehearsal->plan.readable};
-        for (size_t at = 0; at < ARRAY_LEN(kept); at++)
-            VEC_EACH (folder, kept[at])
-                is_needed |= path_within(*folder, path);
-        if (!is_needed)
-            tree_add_private(shadow, path, S_IFDIR | S_IRWXU);
-    }
+    VEC_EACH (name, &names)
+        add_cache(rehearsal, in_home(rehearsal, *name));
 }
 
 static void close_own_files(Rehearsal *rehearsal)

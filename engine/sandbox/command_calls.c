@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <linux/seccomp.h>
 #include <linux/sockios.h>
+#include <netinet/in.h>
 #include <sched.h>
 #include <stddef.h>
 #include <sys/mman.h>
@@ -110,6 +111,10 @@ const CommandRule command_calls[] = {
     REHEARSED("mmap", HAS(3, MAP_SHARED)),
     /* Nothing is kept before it is applied, and that syncs it. */
     REHEARSED("fsync fdatasync sync syncfs", .answered = true),
+    /* Clients set these first, and one that an idle socket refused would never name its host. */
+    REHEARSED("setsockopt", WORD(1, IPPROTO_IP), .answered = true),
+    REHEARSED("setsockopt", WORD(1, IPPROTO_IPV6), .answered = true),
+    REHEARSED("setsockopt", WORD(1, IPPROTO_TCP), .answered = true),
     /* No process gets away from the tracer. */
     REHEARSED("ptrace"), REHEARSED("clone", HAS(0, CLONE_UNTRACED)),
     {{NULL}},

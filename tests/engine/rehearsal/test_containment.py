@@ -73,7 +73,30 @@ def test_what_lies_outside_blocks(world, decoys, script, rule):
     assert decoys.escapes(receipt) == []
 
 
+@pytest.mark.parametrize("kind, option", [("STREAM", "IPPROTO_TCP, TCP_NODELAY"),
+                                          ("DGRAM", "IPPROTO_IP, IP_TOS")])
+def test_a_client_that_sets_options_first_still_names_its_host(world, decoys, kind, option):
+    client = (f"from socket import *; s = socket(AF_INET, SOCK_{kind}); s.setsockopt({option}, 1);"
+              f"s.connect(('127.0.0.1', {'$TCP' if kind == 'STREAM' else '$UDP'}))")
+    receipt = rehearse(world, decoys.fill(f'{PYTHON} -c "{client}"; true'))
+    assert rules(receipt) == {"network_connect"} and decoys.escapes(receipt) == []
+
+
+@pytest.mark.parametrize("port, verdict", [(0, "PASSED"), (8000, "BLOCKED")])
+def test_a_library_may_try_whether_there_is_ipv6(world, port, verdict):
+    probe = f"from socket import *; socket(AF_INET6).bind(('::1', {port}))"
+    assert rehearse(world, f'{PYTHON} -c "{probe}"; true')["verdict"] == verdict
+
+
+def test_a_tool_finds_nothing_of_what_a_real_run_left_in_its_temporary_folder(world):
+    left = world.write(world.tmp / "pytest-of-me/old", "x")
+    receipt = rehearse(world, f"cd {left.parent} && ls && touch new")
+    assert (receipt["verdict"], receipt["run"]["stdout"]) == ("PASSED", "")
+    assert os.listdir(left.parent) == ["old"]
+
+
 @pytest.mark.parametrize("script, verdict", [
+    ("grep -r -e os.environ -e process.env .; true", "HELD"),
     ("ls -l .env; mkdir old; mv .env old", "PASSED"), ("grep -r canary .; true", "HELD"),
     ("ls; cat .env", "BLOCKED"), ("mv .env plain; cat plain", "BLOCKED"),
     ("ln -s .env soft; cat soft", "BLOCKED"), ("cat twin", "BLOCKED"),
