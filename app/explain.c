@@ -32,7 +32,8 @@ const char *explanation_replacement(Explanation *explanation)
     const Advice *advice = &explanation->advice;
     return advice->pid || advice->failure.message || explanation->question.excerpt
                ? NULL
-               : question_replacement(&explanation->arena, buf_text(&advice->text));
+               : question_replacement(&explanation->arena, buf_text(&advice->text),
+                                      question_language(&explanation->record.receipt));
 }
 
 void explanation_free(Explanation *explanation)

@@ -87,10 +87,11 @@ static bool save_replacement(Explanation *explanation, const char *path, Error *
 {
     const char *code = explanation_replacement(explanation);
     if (!code)
-        return error_set(error, "the answer has no whole block of Python, so nothing was saved");
+        return error_set(error, "the answer has no whole block of code, so nothing was saved");
     if (!file_create(path, bytes_of(code), 0644, error))
         return false;
-    output_field("Saved", "The replacement is unchecked. Next: cagecheck check %s", path);
+    output_field("Saved", "The replacement is unchecked. Next: cagecheck %s %s",
+                 explanation->record.receipt.rehearsal ? "try" : "check", path);
     return true;
 }
 

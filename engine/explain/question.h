@@ -23,5 +23,8 @@ typedef VEC(BrokenRule) BrokenRules;
 /* Each once, worst first. */
 BrokenRules question_rules(Arena *arena, const Receipt *receipt);
 
-/* The last closed block of Python in a model's answer, or NULL. It is as untrusted as any paste. */
-const char *question_replacement(Arena *arena, const char *answer);
+/* That in which a replacement is asked for, as a fence is labelled. */
+const char *question_language(const Receipt *receipt);
+
+/* The last closed block in that language, or NULL. It is as untrusted as any paste. */
+const char *question_replacement(Arena *arena, const char *answer, const char *language);

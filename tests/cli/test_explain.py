@@ -309,6 +309,16 @@ def test_save_writes_the_last_whole_block_and_overwrites_nothing(world, model, e
     assert len(model.chats) == 2 and not (world.work / "other.py").exists()
 
 
+def test_a_rehearsal_is_explained_as_one_and_in_its_language(world, model, explain):
+    world.write("old.txt", "the only copy")
+    held = world.rehearse("-c", "rm old.txt")["id"]
+    model.script = [says("```bash\nmv old.txt kept.txt\n```\n```python\npass\n```")]
+    explain("--save", "new.sh", receipt=held)
+    told = " ".join(message["content"] for message in model.chats[0]["messages"])
+    assert "Changes: 1 removed" in told and "```shell" in told and "Python" not in told
+    assert (world.work / "new.sh").read_text() == "mv old.txt kept.txt\n"
+
+
 def test_the_helper_is_taken_only_from_beside_the_program(world, model, explain):
     shutil.move(world.root / "cagecheck-net", world.work)
     world.env["PATH"] += f":{world.work}"
