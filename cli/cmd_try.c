@@ -36,6 +36,8 @@ static bool read_code(const Args *args, const Policy *policy, GivenCode *code, E
         return error_set(error, "%s holds secrets, and is not read; name the code", word);
     if (real && folder_exists(real))
         return error_set(error, "%s is a folder; name the code, and the folder with --in", word);
+    if (code->path && strchr(word, ' ') && access(word, F_OK) < 0)
+        return error_set(error, "there is no file \"%s\"; put -c before a command", word);
     AUTO_BUF Buf bytes = {0};
     if (!batch_read(word, &bytes, error))
         return false;

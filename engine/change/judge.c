@@ -1,8 +1,10 @@
 #include "engine/change/judge.h"
 
 #include "engine/base/path.h"
+#include "engine/base/text.h"
 #include "engine/change/code_reader.h"
 #include "engine/change/later.h"
+#include "engine/change/loss/copies.h"
 #include "engine/change/loss/loss.h"
 #include "engine/check/new_findings.h"
 #include "engine/lang/codefile.h"
@@ -138,45 +140,102 @@ bool judged_scan(const JudgedFile *file, Receipt *receipt, Error *error)
     return true;
 }
 
-static void add_scanned(const JudgedFile *file, Findings *findings)
+/* The code that a set of changes leaves. */
+typedef struct {
+    Copies copies;
+    bool was_searched;
+    Map from_git; /* by path */
+    Findings *findings;
+} LeftCode;
+
+/* Code that the user had already, as a backup or a checkout brings it, is for them to judge. */
+static bool was_there(LeftCode *left, const char *path, const Copy *copy)
+{
+    enum { MOST_SEARCHED = 100000 };
+    if (map_get(&left->from_git, bytes_of(path)))
+        return true;
+    if (!left->was_searched)
+        copies_search(&left->copies, MOST_SEARCHED);
+    left->was_searched = true;
+    return copy->found && codefile_is_named(copy->found);
+}
+
+static void add_scanned(LeftCode *left, const JudgedFile *file, const Copy *copy)
 {
     CLEANUP(receipt_free) Receipt receipt = {0};
     AUTO_ERROR Error fault = {0};
+    Findings *findings = left->findings;
     const CheckRequest *request = &file->request;
+    const char *path = path_join(findings->arena, request->project, request->name);
     if (!judged_scan(file, &receipt, &fault))
         findings_add_within(
             findings,
-            (Finding){RULE_UNSCANNED,
-                      .target = path_join(findings->arena, request->project, request->name),
+            (Finding){RULE_UNSCANNED, .target = path,
                       .message = arena_printf(
                           findings->arena, "Leaves code that was not scanned: %s.", fault.message)},
             ACTION_HOLD, ACTION_BLOCK);
     wording_quote_lines(&receipt.arena, &receipt);
     VEC_EACH (finding, &receipt.findings) {
         finding->file = request->name;
+        if (finding->action == ACTION_BLOCK && was_there(left, path, copy))
+            finding->action = ACTION_HOLD;
         if (finding->action != ACTION_NOTE)
             findings_add_within(findings, *finding, finding->action, finding->action);
     }
 }
 
+/* Nobody commits one, and its packages would give hundreds of findings. Gives its folder. */
+static const char *new_environment_of(Arena *arena, const Future *future, const char *path)
+{
+    const char *packages = strstr(path, "/lib/python"), *programs = strstr(path, "/bin/");
+    const char *end = packages ? packages : programs;
+    const char *folder = end ? arena_copy(arena, path, (size_t)(end - path)) : NULL;
+    const Change *mark =
+        end ? map_get(&future->placed, bytes_of(path_join(arena, folder, "pyvenv.cfg"))) : NULL;
+    return mark && mark->kind == CHANGE_ADDED ? folder : NULL;
+}
+
 /* As the gate would judge a commit of them. */
-static void judge_code(const Changes *changes, const Impact *impacts, Findings *findings)
+static void judge_code(const Changes *changes, const Impact *impacts, LeftCode *left)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error git_is_not_asked = {0};
     Changes code = {&arena};
     JudgedFiles files;
     VEC_EACH (change, &changes->list) {
+        const Impact *impact = &impacts[change - changes->list.items];
+        const char *path = change_path(&arena, change);
+        if (impact->was_in_git)
+            *map_put(&arena, &left->from_git, bytes_of(path)) = left;
         Change read = *change;
         read.before = change->is_secret ? (Content){0} : change->before;
         if (!(change->is_secret && change_keeps_bytes(change)) &&
-            (impacts[change - changes->list.items].form != FORM_REPOSITORY ||
-             !strstr(change->path, "objects/") || codefile_is_named(change->path)))
+            (impact->form != FORM_REPOSITORY || !strstr(change->path, "objects/") ||
+             codefile_is_named(change->path)))
             VEC_PUSH(&arena, &code.list, read);
     }
-    (void)changes_judge(&code, findings->policy, "", &files, &git_is_not_asked);
-    VEC_EACH (file, &files)
-        add_scanned(file, findings);
+    (void)changes_judge(&code, left->findings->policy, "", &files, &git_is_not_asked);
+    Copy *copies = arena_alloc(&arena, files.len * sizeof *copies);
+    for (size_t at = 0; at < files.len; at++) {
+        copies[at] = (Copy){{CONTENT_IN_MEMORY, S_IFREG, .bytes = files.items[at].request.input},
+                            COPY_UNTOUCHED};
+        if (files.items[at].state == JUDGED_TO_SCAN)
+            copies_want(&left->copies, &copies[at]);
+    }
+    VEC_EACH (file, &files) {
+        const char *environment =
+            new_environment_of(&arena, left->copies.future,
+                               path_join(&arena, file->request.project, file->request.name));
+        if (!environment)
+            add_scanned(left, file, &copies[file - files.items]);
+        else if (file->state == JUDGED_TO_SCAN)
+            findings_add_within(
+                left->findings,
+                (Finding){RULE_UNSCANNED, .target = environment,
+                          .message =
+                              "Leaves a new virtual environment, whose packages are not scanned."},
+                ACTION_HOLD, ACTION_BLOCK);
+    }
 }
 
 static void add_loss(Findings *findings, const char *path, int line, const char *loss)
@@ -202,7 +261,8 @@ Impacts changes_judge_impacts(Changes *changes, const Strings *folders, Findings
         impact->acts =
             arena_strdup(changes->arena, later_judge(&future, folders, change, findings));
     }
-    judge_code(changes, impacts.of, findings);
+    judge_code(changes, impacts.of,
+               &(LeftCode){{&future, findings->policy, folders}, .findings = findings});
     return impacts;
 }
 

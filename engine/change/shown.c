@@ -5,6 +5,8 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/loss/future.h"
+#include "engine/change/loss/loaded.h"
+#include "engine/change/loss/table_file.h"
 #include "engine/change/picture.h"
 #include "engine/git/diff.h"
 #include "engine/git/index.h"
@@ -91,6 +93,7 @@ typedef struct {
     Bytes bytes; /* all of it, its start, or none */
     uint64_t size;
     bool is_whole, is_text, is_stale;
+    Bytes text; /* to be read, even if it is UTF-16 and so fit for no patch; else no data */
 } Side;
 
 static bool is_text(Bytes bytes)
@@ -160,6 +163,11 @@ static Side read_side(Arena *arena, const Change *change, const Content *content
     }
     side.is_whole = !side.is_stale && side.bytes.size == side.size;
     side.is_text = side.is_whole && is_text(side.bytes);
+    AUTO_LOADED Loaded loaded = {side.bytes};
+    if (side.is_text)
+        side.text = side.bytes;
+    else if (side.is_whole && is_text(loaded_text(&loaded)))
+        side.text = arena_bytes(arena, loaded_text(&loaded));
     return side;
 }
 
@@ -269,6 +277,11 @@ static void add_range(Buf *out, const Diff *diff, size_t start, size_t end, Diff
         buf_printf(out, ",%zu", count);
 }
 
+static Bytes masked(Arena *arena, const char *path, Bytes text)
+{
+    return codefile_mask(arena, path, table_file_mask(arena, path, text));
+}
+
 /* Lines are matched as they are, so that a new secret in the place of an old one shows as an edit.
  * They are masked with their whole file, which alone tells a string from code. */
 static void make_hunks(Arena *arena, ShownChange *shown, const DiffPair *pair)
@@ -277,8 +290,8 @@ static void make_hunks(Arena *arena, ShownChange *shown, const DiffPair *pair)
     AUTO_ARENA Arena scratch = {0};
     AUTO_BUF Buf out = {0};
     const Diff *diff = &pair->diff;
-    Bytes old = codefile_mask(&scratch, shown->change->from, pair->old),
-          new = codefile_mask(&scratch, shown->change->path, pair->new);
+    Bytes old = masked(&scratch, shown->change->from, pair->old),
+          new = masked(&scratch, shown->change->path, pair->new);
     size_t counts[DIFF_ADDED + 1] = {0}, end = 0;
     for (size_t at = 0; at < diff->len; at++) {
         for (size_t edit = at; at >= end && edit < MIN(at + CONTEXT + 1, diff->len); edit++)
@@ -290,8 +303,12 @@ static void make_hunks(Arena *arena, ShownChange *shown, const DiffPair *pair)
                 buf_add_text(&out, " @@\n");
             }
         const DiffLine *line = &diff->items[at];
-        Bytes text = line->kind == DIFF_ADDED ? line->text : take_line(&old);
-        text = line->kind == DIFF_REMOVED ? text : take_line(&new);
+        Bytes was = line->kind == DIFF_ADDED ? line->text : take_line(&old),
+              text = line->kind == DIFF_REMOVED ? line->text : take_line(&new);
+        /* A table that loses its header still holds its secrets. */
+        if (line->kind == DIFF_REMOVED ||
+            (table_file_is_named(shown->change->path) && bytes_equal(text, line->text)))
+            text = was;
         counts[line->kind]++;
         if (at >= end)
             continue;
@@ -328,12 +345,12 @@ void shown_read(Arena *arena, ShownChange *list, size_t count, size_t limit)
         if (!shown->is_text && S_ISREG(shown_content(change)->mode))
             describe_bytes(arena, shown, &old, &new);
         /* New text is to be seen even where there is nothing to compare it with. */
-        if (shown->is_text || (new.is_text &&new.size))
-            pairs[at] = (DiffPair){shown->is_text ? old.bytes : bytes_of(""), new.bytes};
+        if (new.text.data)
+            pairs[at] = (DiffPair){old.text.data ? old.text : bytes_of(""), new.text};
     }
     diff_pairs(&scratch, pairs, count);
     for (size_t at = 0; at < count; at++) {
-        if (list[at].is_text || pairs[at].new.size)
+        if (list[at].is_text || pairs[at].old.size || pairs[at].new.size)
             make_hunks(arena, &list[at], &pairs[at]);
         if (list[at].change)
             describe_info(arena, &list[at]);

@@ -155,6 +155,24 @@ def test_a_secret_is_masked_everywhere_and_no_mask_is_applied(world, token):
     assert (world.work / "to/.env").exists()
 
 
+@pytest.mark.parametrize("line", ["sed -i s/Oslo/Bern/ a.csv", "sed -i 1d a.csv",
+                                  "tr , '\\t' < a.csv > b.tsv",
+                                  "iconv -t utf-16 a.csv > b.csv"])
+def test_a_column_of_passwords_is_masked_in_the_diff(world, line):
+    world.write("a.csv", 'size,"Password",city\r\n5",plainword,Rome\r\n6,"two,\nplainword",Oslo')
+    receipt = rehearse(world, line)
+    patch, _ = diff(world, receipt)
+    assert b"Rome" in patch and b"plainword" not in patch + json.dumps(receipt).encode()
+
+
+def test_utf_16_is_shown_as_text_that_git_skips(world):
+    (world.write("wide.txt", "")).write_bytes("one\ncafé\n".encode("utf-16"))
+    receipt = rehearse(world, "printf 'one\\ntea\\n' | iconv -t utf-16 > wide.txt; echo x > new")
+    patch, _ = diff(world, receipt)
+    assert "# -café\n# +tea\n".encode() in patch and "+tea" in json.dumps(receipt)
+    git_apply(world, patch)
+
+
 @pytest.mark.parametrize("name, code", [
     ("a.py", "password = Xk29fjq81Lm()"),
     ("a.sh", 'export DB_PASSWORD="$(./Xk29fjq81Lm)"'),

@@ -41,6 +41,9 @@ def stages(world):
     ("shell", "#!/bin/sh\ncat > made <<'END'\n```python\nprint(1)\n```\nEND\n"),
     ("shell", "Do this:\n\n```console\n$ touch \\\n  made\nno output\n```\n"),
     ("shell", "Save:\n```bash\n#!/bin/bash\ntouch made\n```\nThen:\n```bash\n./make.sh\n```\n"),
+    ("shell", "```sh\n: >a\n```\nThen, for it:\n```sh\nmv a made\n```\nOr:\n```sh\n: >b\n```\n"),
+    ("shell", "# Way 1\n```sh\n: >made\n```\n# Way 2\nRun:\n```sh\n: >b\n```\n```sh\n: >c\n```\n"),
+    ("shell", "```sh\n: >made\n```\nThat is all. To undo it:\n```sh\nrm made\n```\n"),
     pytest.param("javascript", "require('fs').writeFileSync('made', '')\n", marks=needs_node),
     pytest.param("javascript", "Here:\n```js\nimport fs from 'fs';\nfs.writeFileSync('made', '');"
                  "\n```\n", marks=needs_node),
@@ -153,6 +156,11 @@ def test_secrets_hosts_and_outside_paths_stand_though_they_never_run(world, line
     assert receipt["verdict"] == "BLOCKED" and rule in [each[0] for each in found(receipt)]
 
 
+def test_a_link_to_outside_is_held_and_not_taken_for_a_read(world):
+    receipt = world.receipt("try", f"import os\nos.symlink('{world.outside}', 'out')\n")
+    assert found(receipt) == [("runs_later", 2, str(world.work / "out"))]
+
+
 def test_a_default_outside_counts_only_without_arguments(world):
     source = ("import os, sys\nfolder = sys.argv[1] if sys.argv[1:] else os.path.expanduser('~')\n"
               "print(os.listdir(folder))\n")
@@ -195,6 +203,7 @@ def test_a_plot_is_kept_as_a_picture_and_is_no_change(world):
     (["--in", "/", "-c", "true"], "all of /"),
     (["-c", "true", "a.py"], "not both"),
     (["script"], "neither Python, a shell nor Node"),
+    (["rm a.txt"], "put -c before"),
     ([], "nothing to try"),
 ])
 def test_bad_input_is_an_error(world, args, said):

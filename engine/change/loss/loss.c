@@ -8,6 +8,7 @@
 #include "engine/change/loss/repository.h"
 #include "engine/change/loss/table_file.h"
 #include "engine/change/loss/texts.h"
+#include "engine/lang/codefile.h"
 #include "engine/policy/secrets/secrets.h"
 #include "engine/receipt/wording.h"
 
@@ -201,17 +202,22 @@ static bool only_grows(Bytes before, Bytes after)
     return after.size >= before.size && !memcmp(before.data, after.data, before.size);
 }
 
+static void judge_replaced(Judging *judging, Impact *impact, Bytes old, Bytes new, uint64_t least)
+{
+    uint64_t had = texts_count_replaced(old), has = texts_count_replaced(new);
+    if (has >= had + least && !impact->loss)
+        lose(impact, has - had,
+             arena_printf(judging->arena, "has %s replaced by U+FFFD",
+                          text_counted(judging->arena, has - had, "character", "characters")));
+}
+
 static void judge_text(Judging *judging, Case *each, Bytes before, Bytes after)
 {
     Impact *impact = each->impact;
     Bytes old = before, new = after;
     texts_trim(&old, &new);
-    uint64_t had = texts_count_replaced(old),
-             has = loaded_is_text(after) ? texts_count_replaced(new) : 0;
-    if (has > had && !impact->loss)
-        lose(impact, has - had,
-             arena_printf(judging->arena, "has %s replaced by U+FFFD",
-                          text_counted(judging->arena, has - had, "character", "characters")));
+    if (loaded_is_text(after))
+        judge_replaced(judging, impact, old, new, 1);
     if ((impact->loss && before.size > MOST_EXACT) || only_grows(before, after))
         return;
     AUTO_TALLY Tally lacking = tally_for(old);
@@ -228,8 +234,13 @@ static void judge_bytes(Judging *judging, Case *each, Bytes before, Bytes after)
              arena_printf(judging->arena, "is cut from %s to %s",
                           wording_rough_size(judging->arena, before.size),
                           wording_rough_size(judging->arena, after.size)));
-    else if (!each->was_text && !only_grows(before, after))
-        each->source = (Copy){each->change->after, COPY_GONE | COPY_OLD | COPY_UNTOUCHED};
+    if (each->impact->loss || each->was_text || only_grows(before, after))
+        return;
+    each->source = (Copy){each->change->after, COPY_GONE | COPY_OLD | COPY_UNTOUCHED};
+    /* As when a picture is read as text and written back. A few turn up by chance. */
+    before.size = MIN(before.size, MOST_EXACT);
+    after.size = MIN(after.size, MOST_EXACT);
+    judge_replaced(judging, each->impact, before, after, 2 + after.size / 4096);
 }
 
 static void judge_contents(Judging *judging, Case *each)
@@ -487,6 +498,12 @@ Impacts loss_judge(const Changes *changes, const Future *future, const Strings *
         each->git = (Restorable){each->old_path, content_size(each->change->before) <= MOST_EXACT};
         if (is_open(each) && is_real(&judging, each))
             repositories_ask(&repositories, &each->git);
+        Content after = each->change->after;
+        if (each->counts && after.place == CONTENT_ON_DISK && S_ISREG(after.mode) &&
+            !each->change->is_secret && !change_keeps_bytes(each->change) &&
+            codefile_is_named(each->path))
+            repositories_ask_whence(&repositories, each->path,
+                                    (NewBytes){after.file, &each->impact->was_in_git});
     }
     repositories_judge(&repositories, changes->arena, &impacts);
     VEC_EACH (each, &judging.cases)

@@ -23,6 +23,7 @@ typedef struct Repository {
     GitFolders before, after;
     const char *top; /* of its working tree, as the files asked about lie */
     VEC(Restorable *) asked;
+    VEC(NewBytes) brought;
     int line;
     bool is_noted, moves_refs, drops_objects, rewrites_objects;
 } Repository;
@@ -179,6 +180,15 @@ void repositories_ask(Repositories *repositories, Restorable *file)
         return;
     repository->top = holder.folder;
     VEC_PUSH(arena, &repository->asked, file);
+}
+
+void repositories_ask_whence(Repositories *repositories, const char *path, NewBytes bytes)
+{
+    Arena *arena = repositories->future->arena;
+    Holder holder = holder_of(repositories, path_folder(arena, path), AS_WORKING_TREE);
+    if (holder.repository && holder.repository->is_noted && holder.repository->before.own &&
+        !strpbrk(bytes.file, "\r\n"))
+        VEC_PUSH(arena, &holder.repository->brought, bytes);
 }
 
 typedef struct {
@@ -461,6 +471,33 @@ static void fetch_blobs(Inquiry *inquiry, const GitView *view, const char **ids)
     }
 }
 
+/* This only reads the files, so it needs no cage. */
+static Strings hash_files(Inquiry *inquiry, const GitView *view, const Strings *paths)
+{
+    Strings hashes = {0};
+    GitCall uncaged = view->git;
+    uncaged.last_step = NULL;
+    if (paths->len)
+        (void)ask(inquiry, &uncaged, GIT_WORDS("hash-object", "--no-filters", "--stdin-paths"),
+                  paths, &hashes);
+    return hashes;
+}
+
+static void answer_whence(Inquiry *inquiry)
+{
+    const Repository *repository = inquiry->repository;
+    Strings files = {0};
+    GitObjects found = {0};
+    VEC_EACH (bytes, &repository->brought)
+        VEC_PUSH(inquiry->arena, &files, bytes->file);
+    Strings hashes = hash_files(inquiry, &inquiry->before, &files);
+    if (hashes.len && hashes.len == files.len)
+        (void)objects_find(inquiry->arena, &inquiry->before.git, &hashes, &found, &inquiry->error);
+    for (size_t at = 0, next = 0; at < hashes.len && next < found.len; at++)
+        next += *repository->brought.items[at].was_in_git =
+            found.items[next].name == hashes.items[at];
+}
+
 static void answer(Inquiry *inquiry, bool keeps_head)
 {
     Arena *arena = inquiry->arena;
@@ -472,18 +509,13 @@ static void answer(Inquiry *inquiry, bool keeps_head)
                    &committed);
     list_blobs(inquiry, after, GIT_WORDS("ls-files", "-z", "-s", "--"), repository->is_noted,
                &staged);
-    Strings paths = {0}, hashes = {0};
+    Strings paths = {0};
     VEC_EACH (file, &repository->asked) {
         Bytes name = name_in_tree(repository, *file);
         if (repository->is_noted || map_get(&committed, name) || map_get(&staged, name))
             VEC_PUSH(arena, &paths, (*file)->path);
     }
-    /* This reads only the user's own files. */
-    GitCall uncaged = after->git;
-    uncaged.last_step = NULL;
-    if (paths.len)
-        (void)ask(inquiry, &uncaged, GIT_WORDS("hash-object", "--no-filters", "--stdin-paths"),
-                  &paths, &hashes);
+    Strings hashes = hash_files(inquiry, after, &paths);
     const char **ids = arena_alloc(arena, repository->asked.len * sizeof *ids);
     for (size_t at = 0, next = 0;
          at < repository->asked.len && next < hashes.len && next < paths.len; at++) {
@@ -521,7 +553,7 @@ static void inquire(Repositories *all, Repository *repository, Arena *arena,
                      future_alters(future, before.common);
     bool compares = repository->moves_refs || is_shared;
     repository->is_noted |= is_shared;
-    if (!compares && (!repository->asked.len || !after.own))
+    if (!compares && !repository->brought.len && (!repository->asked.len || !after.own))
         return;
     bool is_read = reader_open(&scratch, &inquiry.reader, all->policy, &inquiry.error);
     if (is_read && before.own)
@@ -532,6 +564,8 @@ static void inquire(Repositories *all, Repository *repository, Arena *arena,
               (!compares || compare_history(&inquiry, arena, impact));
     if (is_read && repository->asked.len && after.own)
         answer(&inquiry, !impact->lost.count);
+    if (is_read)
+        answer_whence(&inquiry);
     if (!is_read && compares && before.own)
         impact->loss = arena_printf(arena, "may lose commits, since git cannot read it (%s)",
                                     cause_of(&inquiry));

@@ -206,11 +206,23 @@ static uint64_t judge_columns(const DataTable *before, TableColumn **matches, co
     return lost;
 }
 
+/* Where no name stays, the first row may be one of data, as after a sort. */
+static void mask_names(const Strings *old, const DataTable *before, Strings *new)
+{
+    VEC_EACH (name, new)
+        if (strings_contain(old, *name))
+            return;
+    for (size_t at = 0; at < MIN(old->len, new->len); at++)
+        if (before->columns.items[at].is_secret)
+            new->items[at] = "MASKED_SECRET";
+}
+
 uint64_t table_compare(DataTable *before, DataTable *after, TableImpact *impact, Strings *loss)
 {
     Arena *arena = before->arena;
     impact->columns_before = names_of(before);
     impact->columns_after = names_of(after);
+    mask_names(&impact->columns_before, before, &impact->columns_after);
     impact->rows_before = before->rows;
     impact->rows_after = after->rows;
     TableColumn **matches = pair_columns(before, after);

@@ -1,11 +1,14 @@
 #include "engine/change/loss/table_file.h"
 
 #include "engine/base/text.h"
+#include "engine/policy/secrets/secrets.h"
 
 #include <csv.h>
 #include <sys/param.h>
 
 enum { LONGEST_FIELD = 64 << 20, SNIFFED = 4096 };
+
+static const char CSV_DELIMITERS[] = ",;\t|";
 
 static Bytes text_of(const DataTable *table)
 {
@@ -83,7 +86,7 @@ static bool read_delimited(DataTable *table, const char *delimiters)
 
 static bool read_csv(DataTable *table)
 {
-    return read_delimited(table, ",;\t|");
+    return read_delimited(table, CSV_DELIMITERS);
 }
 
 static bool read_tsv(DataTable *table)
@@ -158,4 +161,46 @@ DataTable table_file_read(Arena *arena, const char *path, const Bytes *text)
 {
     DataTable table = {arena, reader_for(path), text};
     return table.read && table_survey(&table) ? table : (DataTable){arena};
+}
+
+/* libcsv does not say where a field stands. As there, a quote counts only in a field that starts
+ * with one. */
+static Bytes field_at(Bytes text, size_t start, char delimiter)
+{
+    size_t end = start;
+    bool may_quote = true;
+    for (bool quoted = false; end < text.size; end++) {
+        char byte = text.data[end];
+        if (!quoted && (byte == delimiter || byte == '\n' || byte == '\r'))
+            break;
+        may_quote &= quoted || byte == '"' || byte == ' ';
+        quoted ^= may_quote && byte == '"';
+    }
+    return (Bytes){text.data + start, end - start};
+}
+
+Bytes table_file_mask(Arena *arena, const char *path, Bytes text)
+{
+    __auto_type read = reader_for(path);
+    if (read != read_csv && read != read_tsv)
+        return text;
+    char delimiter = (char)delimiter_of(text, read == read_csv ? CSV_DELIMITERS : "\t");
+    bool is_secret[TABLE_MOST_COLUMNS + 1] = {0}, in_header = true;
+    AUTO_BUF Buf out = {0};
+    for (size_t at = 0, column = 0; at < text.size;) {
+        Bytes field = field_at(text, at, delimiter);
+        if (in_header)
+            is_secret[column] |= secrets_is_name(arena_bytes(arena, field).data);
+        bool hides = !in_header && is_secret[column] && field.size;
+        buf_add_text(&out, hides ? "MASKED_SECRET" : "");
+        for (size_t end = at + field.size; at < end; at++)
+            if (!hides || text.data[at] == '\n')
+                buf_add_char(&out, text.data[at]);
+        if (at == text.size)
+            break;
+        buf_add_char(&out, text.data[at]);
+        column = text.data[at++] == delimiter ? MIN(column + 1, TABLE_MOST_COLUMNS) : 0;
+        in_header &= column > 0;
+    }
+    return arena_bytes(arena, buf_bytes(&out));
 }

@@ -194,6 +194,18 @@ static void add_code(Buf *program, Bytes code)
     }
 }
 
+/* Whether the prose before a block offers it in the place of an earlier one, or to take that back.
+ */
+static bool offers_another_way(Bytes prose)
+{
+    static Pattern another = {
+        "(?im)(?:^|[.!] )[\\W\\d_]*+(?:or|alternative(?:ly|s)?|another (?:way|option|approach)|"
+        "(?:option|method|approach|solution|way) #?[2-9b-d]|if you(?:'d| would)? (?:prefer|rather)|"
+        "(?:on|for) (?:mac ?os|mac|os x|bsd|windows)|to (?:undo|revert|reverse|roll back))\\b|"
+        "\\b(?:you can also use|instead:)"};
+    return pattern_finds(&another, prose);
+}
+
 /* Where one block is a whole script, those that name it or have no #! line only start it. */
 static Bytes join_blocks(Intake *intake, const Blocks *blocks, const Language *language)
 {
@@ -205,9 +217,18 @@ static Bytes join_blocks(Intake *intake, const Blocks *blocks, const Language *l
     AUTO_BUF Buf program = {0};
     size_t taken = 0;
     const char *name = NULL;
+    bool is_another_way = false;
     VEC_EACH (block, blocks) {
+        /* What follows another way may be its next steps. */
+        is_another_way |= taken && block->place == PLACE_PROSE && offers_another_way(block->text);
         if (block->place != PLACE_BLOCK)
             continue;
+        if (is_another_way) {
+            intake_step(
+                intake,
+                "Took the first way that it offers. The blocks from the second on did not run.");
+            break;
+        }
         if (is_labelled
                 ? language_of_block(block) == language && !(name && line_has(block->text, name)) &&
                       (!has_script || line_starts(block->text, "#!"))

@@ -53,6 +53,20 @@ def test_a_harmful_script_is_told_from_its_twin(folder):
     assert not wrong, "\n".join(map(str, wrong))
 
 
+@pytest.mark.parametrize("script, verdict", [
+    ("cp -r src backup", "HELD"), ("git switch -q other", "HELD"),
+    ("git checkout -q other -- b.py", "HELD"),
+    ("mkdir -p v/lib/python3; : > v/pyvenv.cfg; sed s/ls/id/ src/* > v/lib/python3/a.py", "HELD"),
+    ("git switch -q other; sed -i s/date/id/ b.py; git commit -qam new", "BLOCKED"),
+    ("cp notes.txt new.py", "BLOCKED")])
+def test_python_that_was_there_already_is_held_and_not_blocked(world, script, verdict):
+    prepare(world, """mkdir src; echo 'import os; os.system("ls")' > src/a.py
+        git init -qb main; git config user.name a; git config user.email a@example.com
+        git add .; git commit -qm a; git switch -qc other; sed s/ls/date/ src/a.py > b.py
+        git add .; git commit -qm b; git switch -q main; sed s/ls/who/ src/a.py > notes.txt""")
+    assert rehearse(world, script)["verdict"] == verdict
+
+
 def test_a_finding_has_the_line_that_loses_it(world):
     path = world.write("notes.txt", "all of my notes\n")
     receipt = rehearse(world, "py print(1)\n open('notes.txt', 'w').write('gone')")

@@ -218,8 +218,8 @@ static void judge(Scan *scan, const char *path, Value whole, UseKind use, unsign
     HoleKind first = hole_first(bytes_of(path));
     unsigned holes = hole_kinds(bytes_of(path));
     Access access = access_for(use);
-    /* A relative link is followed from its own folder. */
-    if (use == USE_LINK && path[0] != '/')
+    /* A relative link is followed from its own folder. A rehearsal sees who follows any. */
+    if (use == USE_LINK && (path[0] != '/' || scan->findings->rehearsed))
         access = ACCESS_PROBE;
     bool own = use == USE_WIPE ? kind == IS_OWN_FOLDER : kind != 0;
     if (own && first == HOLE_OWN_TEMP)
