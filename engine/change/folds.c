@@ -182,16 +182,18 @@ static Bytes database_of(const FoldItem *item)
                       : bytes_of(item->path);
 }
 
-/* What the commits stand for; and what every repository has, when it comes or goes. */
-static bool is_bookkeeping(const Change *change, const char *name)
+/* What the commits stand for; and what every repository has, when it is made or lost. */
+static bool is_bookkeeping(const RepositoryImpact *repository, const Change *change,
+                           const char *path)
 {
     static Pattern history = {
         "^/(?:modules/.+/|worktrees/[^/]+/)?(?:objects/(?!info/.*alternates)|refs/|logs/|reftable/|"
         "sharedindex\\.|(?:index|packed-refs|info/refs|[A-Z_]+)$)"};
     static Pattern stock = {"/(?:config|description|info/exclude|hooks/[a-z-]+\\.sample)$"};
-    return S_ISDIR(shown_content(change)->mode) || pattern_finds(&history, bytes_of(name)) ||
-           (!(change->before.place && change->after.place) &&
-            pattern_finds(&stock, bytes_of(name)));
+    Bytes name = bytes_of(path + strlen(repository->path));
+    bool comes_or_goes = !change->before.place || (!change->after.place && repository->loss);
+    return S_ISDIR(shown_content(change)->mode) || pattern_finds(&history, name) ||
+           (comes_or_goes && pattern_finds(&stock, name));
 }
 
 /* The first few are shown as commits. */
@@ -204,7 +206,7 @@ static const RepositoryImpact *repository_of(Arena *arena, const Impacts *impact
         const char *path = shown_absolute(arena, change, change->path);
         if (path_within(path, repository->path) &&
             path_within(shown_absolute(arena, change, change->from), repository->path))
-            return is_bookkeeping(change, path + strlen(repository->path)) ? repository : NULL;
+            return is_bookkeeping(repository, change, path) ? repository : NULL;
     }
     return NULL;
 }

@@ -15,7 +15,7 @@ bool caches_is_file(const char *path)
                          ".stylelintcache");
 }
 
-CacheKind caches_of_folder(const char *path, const char *real)
+CacheContent caches_of_folder(const char *path, const char *real)
 {
     const char *name = path_base(path);
     if (text_is_among(name, "node_modules .tox .nox") ||
@@ -30,18 +30,18 @@ CacheKind caches_of_folder(const char *path, const char *real)
                : CACHE_NONE;
 }
 
-CacheKind caches_of(Arena *arena, Map *known, const char *root, const char *path, bool is_folder)
+CacheContent caches_of(Arena *arena, Map *known, const char *root, const char *path, bool is_folder)
 {
-    static CacheKind answers[] = {CACHE_NONE, CACHE_PACKAGES, CACHE_PLAIN};
+    static CacheContent answers[] = {CACHE_NONE, CACHE_PACKAGES, CACHE_PLAIN};
     if (!path_within(path, root) || text_equal(path, root))
         return CACHE_NONE;
-    const CacheKind *answer = is_folder ? map_get(known, bytes_of(path)) : NULL;
+    const CacheContent *answer = is_folder ? map_get(known, bytes_of(path)) : NULL;
     if (answer)
         return *answer;
-    CacheKind above = caches_of(arena, known, root, path_folder(arena, path), true);
-    CacheKind own = is_folder              ? caches_of_folder(path, path)
-                    : caches_is_file(path) ? CACHE_PLAIN
-                                           : CACHE_NONE;
+    CacheContent above = caches_of(arena, known, root, path_folder(arena, path), true);
+    CacheContent own = is_folder              ? caches_of_folder(path, path)
+                       : caches_is_file(path) ? CACHE_PLAIN
+                                              : CACHE_NONE;
     if (is_folder)
         *map_put(arena, known, bytes_of(path)) = &answers[MAX(above, own)];
     return MAX(above, own);

@@ -304,3 +304,10 @@ def test_stages_expire_and_a_killed_run_is_swept(desk):
     os.utime(desk.stages, week_ago)
     desk.expect(0, "rules")
     assert os.listdir(desk.stages) == [fresh]
+
+
+def test_a_repository_does_not_lose_its_settings_unseen(world):
+    for name in "HEAD", "config", "objects/info/packs":
+        world.write(f".git/{name}", "ref: refs/heads/main\n")
+    row, = world.rehearse("-c", "rm .git/config")["rehearsal"]["summary"]
+    assert row["verb"] == "removed" and row["text"].startswith(".git/config")
