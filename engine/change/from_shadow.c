@@ -139,7 +139,7 @@ static void compare(Comparison *comparison, Node *now, Node *base, const char *p
                 continue;
             compare_name(comparison,
                          (Slot){comparison->root,
-                                old ? path_join(arena, base->origin, entry->name) : NULL,
+                                base && old ? path_join(arena, base->origin, entry->name) : NULL,
                                 path_join(arena, path, entry->name), old, new});
         }
 }

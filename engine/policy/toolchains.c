@@ -104,7 +104,8 @@ static bool add_program(Finder *finder, const char *path)
     Arena *arena = finder->arena;
     const char *real = file_real_path(arena, path);
     struct stat info;
-    if (!real || is_open(finder, real) || stat(real, &info) != 0 || !S_ISREG(info.st_mode))
+    if (!real || is_open(finder, real) || is_personal(finder, real) || stat(real, &info) != 0 ||
+        !S_ISREG(info.st_mode))
         return true;
     const char *modules = strstr(real, "/node_modules/"), *folder = path_folder(arena, real);
     if (modules)

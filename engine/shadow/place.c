@@ -14,7 +14,8 @@ typedef struct {
     Shadow *shadow;
     Call *call;
     Place place;
-    Node *way; /* the last one before the walk went outside */
+    Node *way;           /* the last one before the walk went outside */
+    bool by_secret_link; /* a link such as .env makes the file behind it a secret */
 } Walk;
 
 static void arrive(Walk *walk, Node *node)
@@ -95,8 +96,10 @@ static const char *step(Walk *walk, const char *name, bool follow)
     if (!entry)
         return NULL;
     place->is_native &= entry->now == entry->was && entry->now && entry->now->origin;
-    if (follow && entry->now && entry->now->link)
+    if (follow && entry->now && entry->now->link) {
+        walk->by_secret_link |= tree_is_secret(walk->shadow, entry->now);
         return entry->now->link;
+    }
     arrive(walk, entry->now);
     place->folder = folder;
     place->entry = entry;
@@ -156,6 +159,9 @@ Place place_find(Shadow *shadow, Call *call, int folder, const char *path, bool 
         walk_path(&walk, path, follow);
     if (walk.place.cause)
         return (Place){walk.place.cause};
+    if (walk.by_secret_link && walk.place.node && walk.place.node->origin &&
+        S_ISREG(walk.place.node->info.st_mode))
+        walk.place.node->is_secret = true;
     if (walk.place.node && walk.place.node->is_way)
         walk.place.outside = walk.place.node->origin;
     return walk.place;

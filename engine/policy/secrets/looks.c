@@ -130,7 +130,7 @@ bool looks_like_word(Bytes value)
 {
     enum { LONGER_THAN_A_NAME = 20 };
     for (size_t i = 0; i < value.size; i++)
-        if (value.data[i] >= 0 && !isalpha(value.data[i]) && !strchr("_.", value.data[i]))
+        if (isascii(value.data[i]) && !isalpha(value.data[i]) && !strchr("_.", value.data[i]))
             return false;
     return value.size < LONGER_THAN_A_NAME && looks_census(value).switches < 2;
 }

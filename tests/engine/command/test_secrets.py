@@ -196,7 +196,8 @@ def test_git_gets_whole_pairs_of_settings(world):
 
 def test_a_file_that_is_saved_beside_a_secret_meanwhile_can_be_read(world):
     world.write(".env", "secret")
-    with subprocess.Popen([world.binary, "run", "sh", "-c", "echo; read x; cat new .env"], text=True,
+    with subprocess.Popen([world.binary, "run", "sh", "-c", "echo; read x; cat new .env"],
+                          text=True,
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE, **world.as_user()) as run:
         assert wait_until(run.stdout.readline)
         world.write("new", "open")

@@ -123,6 +123,12 @@ def test_neither_the_run_nor_its_judge_changes_when_a_file_was_last_read(world):
     assert [file.stat().st_atime for file in files] == [1] * 4
 
 
+def test_a_link_with_a_secrets_name_closes_its_file(world, decoys):
+    (world.work / ".env").symlink_to(world.write("settings/dev", decoys.canary))
+    receipt = rehearse(world, "cat .env")
+    assert receipt["verdict"] == "BLOCKED" and decoys.escapes(receipt) == []
+
+
 def test_its_temporary_files_caches_and_missing_settings_are_no_changes(world):
     world.write(world.home / ".toolrc", "x")
     receipt = rehearse(world, """echo x >/tmp/own-$$; mktemp; echo y >/dev/shm/own-$$

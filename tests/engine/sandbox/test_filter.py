@@ -31,7 +31,8 @@ def test_a_checks_filter_is_as_pinned():
 
 
 def test_under_an_outer_filter_it_only_traps_more():
-    allowed = [[line for line in describe(check_filter(nested)) if "allow" in line or "errno" in line]
+    allowed = [[line for line in describe(check_filter(nested))
+                if "allow" in line or "errno" in line]
                for nested in (False, True)]
     assert allowed[0] == allowed[1]
 

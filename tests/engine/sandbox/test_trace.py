@@ -29,7 +29,8 @@ def blocks(receipt):
 def test_an_outer_errno_changes_no_finding(world, code):
     plain, nested = (world.check(HEAD + code, "--observe", through=through)
                      for through in ((), lacking(world, **DOCKER)))
-    assert blocks(nested) == blocks(plain) != [] and nested["run"]["stdout"] == plain["run"]["stdout"]
+    assert blocks(nested) == blocks(plain) != []
+    assert nested["run"]["stdout"] == plain["run"]["stdout"]
 
 
 def test_with_no_tracer_such_a_call_ends_the_run_and_blocks(world):

@@ -42,8 +42,9 @@ ORDINARY = {
                            "2 UTC /cage __main__ True"),
     "users and groups": ("import io, tarfile; t = tarfile.open(fileobj=io.BytesIO(), mode='w');"
                          " t.add(__file__, 'a'); print(t.getnames())", "['a']"),
-    "the owner of its file": ("import pathlib; p = pathlib.Path(__file__); print(p.owner(), p.group())",
-                              "user user"),
+    "the owner of its file": (
+        "import pathlib; p = pathlib.Path(__file__); print(p.owner(), p.group())",
+        "user user"),
     "a copy that tries to share blocks": (
         "import fcntl, errno\ntry: fcntl.ioctl(open('a', 'w'), 0x40049409, 0)\n"
         "except OSError as error: print(error.errno == errno.EOPNOTSUPP)\n"

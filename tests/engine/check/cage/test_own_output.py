@@ -11,7 +11,8 @@ OLD = "a,b\n1,2\n"
 
 @pytest.mark.parametrize("name, source, rules", [
     ("out/a.csv", f"open('out/a.csv', 'w').write({OLD!r})", []),
-    ("out/a.csv", f"import pathlib as p; (p.Path(__file__).parent / 'out/a.csv').write_text({OLD!r})",
+    ("out/a.csv",
+     f"import pathlib as p; (p.Path(__file__).parent / 'out/a.csv').write_text({OLD!r})",
      []),
     ("out/a.csv", f"import os; open('n', 'w').write({OLD!r}); os.replace('n', 'out/a.csv')", []),
     ("out/a.csv", "print(open('out/a.csv', 'r+').read())", []),
