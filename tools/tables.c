@@ -9,7 +9,7 @@ static json_t *actions(Arena *arena)
 {
     json_t *rows = json_array();
     for (Act act = 0; act < ACT_COUNT; act++) {
-        const ActionRow *row = actions_row(act);
+        const ActionRow *row = &action_rows[act];
         json_t *keys = json_array();
         for (size_t i = 0; i < ACTION_KEYS && row->keys[i]; i++)
             json_array_append_new(keys, json_string(keys_name(arena, row->keys[i])));

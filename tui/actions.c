@@ -1,6 +1,6 @@
 #include "tui/actions.h"
 
-static const ActionRow rows[ACT_COUNT] = {
+const ActionRow action_rows[ACT_COUNT] = {
     [ACT_CANCEL] = {GROUP_REVIEW, {K_ESCAPE, K_CTRL('C'), 'x'}, "Cancel the check", "Cancel", 9},
     [ACT_CHECK] = {GROUP_REVIEW, {K_F(5), 'c'}, "Scan the code and run it in the cage", "Check", 9},
     [ACT_APPROVE] =
@@ -91,11 +91,6 @@ static const ActionRow rows[ACT_COUNT] = {
     [ACT_DEDENT] = {GROUP_TYPE, {K_CTRL('D')}, "Unindent the line"},
 };
 
-const ActionRow *actions_row(Act act)
-{
-    return &rows[act];
-}
-
 const char *actions_group_name(ActionGroup group)
 {
     static const char *const names[] = {
@@ -106,8 +101,8 @@ const char *actions_group_name(ActionGroup group)
 
 bool actions_has_key(Act act, Key key)
 {
-    for (size_t i = 0; i < ACTION_KEYS && rows[act].keys[i]; i++)
-        if (rows[act].keys[i] == key)
+    for (size_t i = 0; i < ACTION_KEYS && action_rows[act].keys[i]; i++)
+        if (action_rows[act].keys[i] == key)
             return true;
     return false;
 }
@@ -115,15 +110,15 @@ bool actions_has_key(Act act, Key key)
 Key actions_shown_key(Act act, bool typing)
 {
     for (size_t i = 0; !typing && i < ACTION_KEYS; i++)
-        if (keys_is_printable(rows[act].keys[i]))
-            return rows[act].keys[i];
-    return rows[act].keys[0];
+        if (keys_is_printable(action_rows[act].keys[i]))
+            return action_rows[act].keys[i];
+    return action_rows[act].keys[0];
 }
 
 Act actions_for_widget(Key key)
 {
     for (Act act = 0; act < ACT_COUNT; act++)
-        if (rows[act].group >= GROUP_MOVE && actions_has_key(act, key))
+        if (action_rows[act].group >= GROUP_MOVE && actions_has_key(act, key))
             return act;
     return ACT_NONE;
 }

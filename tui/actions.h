@@ -100,12 +100,12 @@ typedef struct {
     int priority;      /* a narrow footer drops the lowest first */
     bool in_dialogs;   /* its keys other than letters work while a dialog is open */
 
-    /* It counts only if pressed after its receipt was drawn. It has no key that typing could hit.
-     */
+    /* It counts only if pressed after its receipt was drawn. Typing can hit none of its keys. */
     bool decides;
 } ActionRow;
 
-const ActionRow *actions_row(Act act);
+extern const ActionRow action_rows[ACT_COUNT];
+
 const char *actions_group_name(ActionGroup group);
 bool actions_has_key(Act act, Key key);
 

@@ -1,28 +1,26 @@
 #include "tui/console.h"
 
-#include "app/record.h"
-#include "db/history.h"
 #include "db/watch.h"
 #include "engine/base/file.h"
 #include "engine/check/cage/interpreter.h"
-#include "tui/remedies.h"
 #include "tui/term/terminal.h"
 
 #include <inttypes.h>
 
 static const View *const views[VIEW_COUNT] = {&check_view, &queue_view, &history_view, &rules_view};
 
-static bool open_views(Console *console, Error *error)
-{
-    for (size_t i = 0; i < ARRAY_LEN(views); i++) {
-        void *state = arena_alloc(&console->arena, views[i]->size);
-        VEC_PUSH(&console->arena, &console->views, (OpenView){views[i], state});
-        if (!views[i]->open(console, state, error))
-            return false;
-    }
-    console->current = console->views.items;
-    return true;
-}
+#define IN_OPTIONS "in the run options (Ctrl-X in Check)"
+
+RemedyTerms console_terms = {
+    [REMEDY_PYTHON] = IN_OPTIONS,
+    [REMEDY_PROJECT] = IN_OPTIONS,
+    [REMEDY_FILE] = IN_OPTIONS,
+    [REMEDY_STDIN] = IN_OPTIONS,
+    [REMEDY_ARGUMENTS] = IN_OPTIONS,
+    [REMEDY_FILE_COPY] = "an input file " IN_OPTIONS,
+    [REMEDY_OBSERVE] = "with \"Observe\"",
+    [REMEDY_PYTEST] = "\"Run tests\" " IN_OPTIONS,
+};
 
 bool console_open(Console *console, const TuiOptions *options, Error *error)
 {
@@ -36,7 +34,14 @@ bool console_open(Console *console, const TuiOptions *options, Error *error)
                           &python, error))
         return false;
     console->python_version = python.version;
-    return open_views(console, error);
+    for (size_t i = 0; i < ARRAY_LEN(views); i++) {
+        void *state = arena_alloc(&console->arena, views[i]->size);
+        VEC_PUSH(&console->arena, &console->views, (OpenView){views[i], state});
+        if (views[i]->open && !views[i]->open(console, state, error))
+            return false;
+    }
+    console->current = console->views.items;
+    return true;
 }
 
 void console_close(Console *console)
@@ -139,7 +144,7 @@ void console_notify(Console *console, Role role, const char *format, ...)
     buf_vprintf(&message, format, args);
     va_end(args);
     pager_free(&console->notice);
-    pager_sentence(&console->notice, 0, role, buf_text(&message));
+    pager_sentence(&console->notice, role, buf_text(&message));
 }
 
 void console_show_error(Console *console, Error *error)

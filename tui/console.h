@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/base/job.h"
-#include "tui/view.h"
+#include "engine/finding/remedies.h"
 #include "tui/widgets/dialog.h"
 
 typedef struct {
@@ -43,6 +43,9 @@ struct Console {
     bool too_small; /* the last frame showed only that */
     bool quitting;
 };
+
+/* How the console words a remedy: as the key that leads to it. */
+extern RemedyTerms console_terms;
 
 /* Touches no terminal. Call console_close whether or not it succeeds. */
 bool console_open(Console *console, const TuiOptions *options, Error *error);

@@ -14,21 +14,19 @@ static void quit(Console *console, void *state)
 
 static void help(Console *console, void *state);
 
-static void repaint(Console *console, void *state)
+static void use_terminal(void *state, Act act)
 {
-    (void)console, (void)state;
-    terminal_repaint();
-}
-
-static void suspend(Console *console, void *state)
-{
-    (void)console, (void)state;
-    terminal_suspend();
+    (void)state;
+    (act == ACT_SUSPEND ? terminal_suspend : terminal_repaint)();
 }
 
 static const Handler console_handlers[] = {
-    {ACT_QUIT, quit},       {ACT_HELP, help},       {ACT_THEME, chooser_open},
-    {ACT_REPAINT, repaint}, {ACT_SUSPEND, suspend}, {0},
+    {ACT_QUIT, quit},
+    {ACT_HELP, help},
+    {ACT_THEME, chooser_open},
+    {ACT_REPAINT, .run_act = use_terminal},
+    {ACT_SUSPEND, .run_act = use_terminal},
+    {0},
 };
 
 /* With `now`, it passes over those that do not apply at the moment. */
@@ -37,7 +35,8 @@ static const Handler *find_handler(const Console *console, Act act, bool now)
     const Handler *const tables[] = {console->current->view->handlers,
                                      console->current->view->shared_handlers, console_handlers};
     for (size_t i = 0; i < ARRAY_LEN(tables); i++)
-        for (const Handler *handler = tables[i]; handler && handler->run; handler++)
+        for (const Handler *handler = tables[i]; handler && (handler->run || handler->run_act);
+             handler++)
             if (handler->act == act &&
                 (!now || !handler->applies || handler->applies(console->current->state)))
                 return handler;
@@ -61,7 +60,7 @@ bool dispatch_is_typing(const Console *console)
 /* Whether the action belongs to the current view at all. */
 static bool belongs_here(const Console *console, Act act)
 {
-    ActionGroup group = actions_row(act)->group;
+    ActionGroup group = action_rows[act].group;
     return group == GROUP_MOVE || (group == GROUP_TYPE && console->current->view->type) ||
            find_handler(console, act, false) || view_shown_by(console, act);
 }
@@ -76,7 +75,7 @@ bool dispatch_has(Console *console, Act act, const Refusal **refusal)
 {
     const Handler *handler = find_handler(console, act, true);
     void *state = console->current->state;
-    if (!handler || (console->dialog && !actions_row(act)->in_dialogs))
+    if (!handler || (console->dialog && !action_rows[act].in_dialogs))
         return false;
     *refusal = handler->refusal ? handler->refusal(console, state) : NULL;
     return true;
@@ -105,12 +104,15 @@ static bool run_action(Console *console, const InputEvent *event)
             console_reload_policy(console, &shown_on_approval);
         if (!dispatch_has(console, act, &refusal))
             continue;
-        if (event->early && actions_row(act)->decides)
+        const Handler *handler = find_handler(console, act, true);
+        if (event->early && action_rows[act].decides)
             refuse_early(console, "receipt");
         else if (refusal)
             console_notify(console, ROLE_ERROR, "%s", refusal->reason);
+        else if (handler->run)
+            handler->run(console, console->current->state);
         else
-            find_handler(console, act, true)->run(console, console->current->state);
+            handler->run_act(console->current->state, act);
         return true;
     }
     return false;

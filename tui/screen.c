@@ -4,7 +4,6 @@
 #include "tui/term/glyph.h"
 
 #include <limits.h>
-#include <string.h>
 
 enum { MIN_WIDTH = 60, MIN_HEIGHT = 16, NOTICE_ROWS = 4, TIGHT_GAP = 2, WIDE_GAP = 3 };
 enum { KEYED_HEADER_WIDTH = 80, WIDEST_CAPTION = 52 };
@@ -46,7 +45,7 @@ static Footer collect_footer(Console *console, Arena *arena)
     }
     const Refusal *previous = NULL;
     for (Act act = 0; act < ACT_COUNT; act++) {
-        const ActionRow *row = actions_row(act);
+        const ActionRow *row = &action_rows[act];
         const Refusal *refusal;
         if (!row->label || !dispatch_has(console, act, &refusal))
             continue;
@@ -69,23 +68,17 @@ static int footer_width(const Footer *footer, int gap)
     return width;
 }
 
-static void drop_least_needed(Footer *footer)
-{
-    size_t least = 0;
-    for (size_t i = 1; i < footer->len; i++)
-        if (footer->items[i].priority <= footer->items[least].priority)
-            least = i;
-    memmove(footer->items + least, footer->items + least + 1,
-            (--footer->len - least) * sizeof *footer->items);
-}
-
 static void draw_footer(Console *console, Rect area)
 {
     AUTO_ARENA Arena arena = {0};
     Footer footer = collect_footer(console, &arena);
     area = rect_inset(area, 1, 0);
-    while (footer.len > 1 && footer_width(&footer, TIGHT_GAP) > area.width)
-        drop_least_needed(&footer);
+    while (footer.len > 1 && footer_width(&footer, TIGHT_GAP) > area.width) {
+        FooterItem *least = footer.items;
+        VEC_EACH (item, &footer)
+            least = item->priority <= least->priority ? item : least;
+        memmove(least, least + 1, (size_t)(footer.items + --footer.len - least) * sizeof *least);
+    }
     int gap = footer_width(&footer, WIDE_GAP) <= area.width ? WIDE_GAP : TIGHT_GAP;
     Pen pen = pen_at(area, 0);
     VEC_EACH (item, &footer) {
@@ -99,9 +92,8 @@ static void draw_too_small(Console *console, Rect screen)
 {
     AUTO_PAGER Pager message = {0};
     pager_add(&message, ROLE_STRONG, "Terminal too small.");
-    pager_paragraph(&message, 0);
-    pager_printf(&message, ROLE_TEXT, "It is %dx%d; the console needs %dx%d. F10 quits.",
-                 screen.width, screen.height, MIN_WIDTH, MIN_HEIGHT);
+    pager_begin(&message, 0, ROLE_TEXT, "It is %dx%d; the console needs %dx%d. F10 quits.",
+                screen.width, screen.height, MIN_WIDTH, MIN_HEIGHT);
     pager_draw(&message, screen, false);
     /* Nobody may answer a question that they cannot see. */
     console_close_dialog(console);
@@ -117,34 +109,25 @@ static void draw_notice(Pager *notice, Rect area)
     if (rows == 1)
         blank.width = int_min(area.width, cell_width(buf_bytes(&notice->text)) + 2);
     /* No scrap of the edge's caption is left beside it. */
-    if (blank.width + WIDEST_CAPTION > area.width) {
-        Pen edge = pen_at(area, 0);
-        pen_fill(&edge, ROLE_BORDER, glyph_frame(FRAME_ROUND)->horizontal);
-    }
-    for (int row = 0; row < rows; row++) {
-        Pen pen = pen_at(blank, row);
-        pen_fill(&pen, ROLE_TEXT, " ");
-    }
+    if (blank.width + WIDEST_CAPTION > area.width)
+        draw_fill(area, ROLE_BORDER, glyph_frame(FRAME_ROUND)->horizontal);
+    draw_fill(blank, ROLE_TEXT, " ");
     pager_draw(notice, area, false);
-}
-
-static void draw_console(Console *console, Rect area)
-{
-    draw_header(console, rect_cut_top(&area, 1));
-    Rect footer = rect_cut_bottom(&area, 1);
-    console->current->view->draw(console, console->current->state, area);
-    draw_footer(console, footer);
-    draw_notice(&console->notice, area);
-    if (console->dialog)
-        dialog_draw(console->dialog, area);
 }
 
 void screen_draw(Console *console)
 {
-    Rect screen = draw_begin();
-    console->too_small = screen.width < MIN_WIDTH || screen.height < MIN_HEIGHT;
-    if (console->too_small)
-        draw_too_small(console, screen);
-    else
-        draw_console(console, screen);
+    Rect area = draw_begin();
+    console->too_small = area.width < MIN_WIDTH || area.height < MIN_HEIGHT;
+    if (console->too_small) {
+        draw_too_small(console, area);
+        return;
+    }
+    draw_header(console, rect_cut_top(&area, 1));
+    Rect footer = rect_cut_bottom(&area, 1);
+    console->current->view->draw(console->current->state, area);
+    draw_footer(console, footer);
+    draw_notice(&console->notice, area);
+    if (console->dialog)
+        dialog_draw(console->dialog, area);
 }

@@ -13,15 +13,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum {
-    KEYBOARD,
-    SIGNALS,
-    DATABASE,
-    DIALOG,
-    FIRST_VIEW,
-    UNWATCHED_MS = 1000,
-    READ_SIZE = 64 * 1024
-};
+enum { KEYBOARD, SIGNALS, DATABASE, DIALOG, FIRST_VIEW };
+enum { UNWATCHED_MS = 1000, READ_SIZE = 64 * 1024 };
 
 typedef struct {
     Console *console;
@@ -31,11 +24,6 @@ typedef struct {
     Buf drawn;    /* the console_scene of that frame */
     bool early;   /* input is waiting that came before the scene was drawn */
 } Loop;
-
-static int sooner(int a_ms, int b_ms)
-{
-    return a_ms < 0 || b_ms < 0 ? int_max(a_ms, b_ms) : int_min(a_ms, b_ms);
-}
 
 static Wait view_wait(const OpenView *open)
 {
@@ -50,23 +38,20 @@ static Wait dialog_wait(Dialog *dialog)
 /* With no input pending and no view waiting, this has no timeout: an idle console does nothing. */
 static bool sleep_until_needed(Loop *loop)
 {
-    int timeout = sooner(input_wait_ms(&loop->input, clock_ms()), job_reap_stopped());
-    nfds_t count = 0;
-    loop->polled[count++] = (struct pollfd){STDIN_FILENO, POLLIN};
-    loop->polled[count++] = (struct pollfd){terminal_signal_fd(), POLLIN};
-    loop->polled[count++] =
-        (struct pollfd){loop->console->watching ? loop->console->watch : -1, POLLIN};
-    if (!loop->console->watching)
-        timeout = sooner(timeout, UNWATCHED_MS);
-    Wait for_dialog = dialog_wait(loop->console->dialog);
-    loop->polled[count++] = (struct pollfd){for_dialog.fd, POLLIN};
-    timeout = sooner(timeout, for_dialog.timeout_ms);
-    VEC_EACH (open, &loop->console->views) {
-        Wait wait = view_wait(open);
-        loop->polled[count++] = (struct pollfd){wait.fd, POLLIN};
-        timeout = sooner(timeout, wait.timeout_ms);
+    const Console *console = loop->console;
+    Wait waits[FIRST_VIEW] = {[KEYBOARD] = {STDIN_FILENO, input_wait_ms(&loop->input, clock_ms())},
+                              [SIGNALS] = {terminal_signal_fd(), job_reap_stopped()},
+                              [DATABASE] = console->watching ? (Wait){console->watch, -1}
+                                                             : (Wait){-1, UNWATCHED_MS},
+                              [DIALOG] = dialog_wait(console->dialog)};
+    int timeout = -1;
+    for (size_t at = 0; at < ARRAY_LEN(loop->polled); at++) {
+        Wait wait = at < FIRST_VIEW ? waits[at] : view_wait(&console->views.items[at - FIRST_VIEW]);
+        loop->polled[at] = (struct pollfd){wait.fd, POLLIN};
+        if (wait.timeout_ms >= 0 && (timeout < 0 || wait.timeout_ms < timeout))
+            timeout = wait.timeout_ms;
     }
-    return poll(loop->polled, count, timeout) >= 0 || errno == EINTR;
+    return poll(loop->polled, ARRAY_LEN(loop->polled), timeout) >= 0 || errno == EINTR;
 }
 
 static void read_keyboard(Loop *loop)
@@ -138,41 +123,34 @@ static void wake_views(Loop *loop)
         (loop->polled[DIALOG].revents || dialog_wait(dialog).timeout_ms >= 0))
         loop->changed |= dialog->kind->wake(dialog);
     const struct pollfd *polled = loop->polled + FIRST_VIEW;
-    VEC_EACH (open, &loop->console->views) {
+    VEC_EACH (open, &loop->console->views)
         if (polled++->revents || view_wait(open).timeout_ms >= 0)
             loop->changed |= open->view->wake(loop->console, open->state);
-    }
 }
 
-static void loop_free(Loop *loop)
+static bool run_loop(Loop *loop, Error *error)
 {
-    input_free(&loop->input);
-    buf_free(&loop->drawn);
-}
-
-static bool run_loop(Console *console, Error *error)
-{
-    CLEANUP(loop_free) Loop loop = {console, .changed = true};
+    Console *console = loop->console;
     while (!console->quitting) {
-        if (loop.changed || loop.polled[DATABASE].revents || !console->watching)
-            loop.changed |= console_refresh(console);
-        if (loop.changed)
-            draw(&loop);
-        loop.changed = false;
-        if (!sleep_until_needed(&loop))
+        if (loop->changed || loop->polled[DATABASE].revents || !console->watching)
+            loop->changed |= console_refresh(console);
+        if (loop->changed)
+            draw(loop);
+        loop->changed = false;
+        if (!sleep_until_needed(loop))
             return error_set(error, "cannot wait for the terminal: %m");
-        if (loop.polled[SIGNALS].revents) {
+        if (loop->polled[SIGNALS].revents) {
             /* A suspension flushes the keyboard, so poll again before reading it. */
             console->quitting = terminal_take_signals();
-            buf_resize(&loop.drawn, 0);
-            loop.changed = true;
+            buf_resize(&loop->drawn, 0);
+            loop->changed = true;
             continue;
         }
-        wake_views(&loop);
-        if (loop.polled[KEYBOARD].revents)
-            read_keyboard(&loop);
+        wake_views(loop);
+        if (loop->polled[KEYBOARD].revents)
+            read_keyboard(loop);
         else
-            dispatch_input(&loop);
+            dispatch_input(loop);
     }
     return true;
 }
@@ -185,7 +163,10 @@ bool tui_run(const TuiOptions *options, Error *error)
     bool started = console_open(&console, options, error) && terminal_start(error);
     if (started)
         chooser_start(&console);
-    bool ran = started && run_loop(&console, error);
+    Loop loop = {&console, .changed = true};
+    bool ran = started && run_loop(&loop, error);
+    input_free(&loop.input);
+    buf_free(&loop.drawn);
     console_close(&console);
     if (started)
         terminal_stop();

@@ -17,6 +17,9 @@ typedef struct {
 
     /* Whether it means anything now. If not, it leaves the footer and its keys pass on. */
     bool (*applies)(void *state);
+
+    /* In place of `run`, for a function that serves several actions. */
+    void (*run_act)(void *state, Act act);
 } Handler;
 
 /* What wakes a view besides the user. -1 is no descriptor, and no timer. */
@@ -27,14 +30,14 @@ typedef struct {
 typedef struct {
     const char *name;
     Act shown_by;
-    const Handler *handlers;        /* ends with a NULL `run` */
+    const Handler *handlers;        /* ends with a row of zeros */
     const Handler *shared_handlers; /* for what those leave; may be NULL */
 
-    /* The state comes zeroed, and is closed even if it could not be opened. */
+    /* The state comes zeroed, and is closed even if it could not be opened. `open` may be NULL. */
     size_t size;
     bool (*open)(Console *console, void *state, Error *error);
     void (*close)(void *state);
-    void (*draw)(Console *console, void *state, Rect area);
+    void (*draw)(void *state, Rect area);
 
     /* An action of GROUP_MOVE or GROUP_TYPE, for the pane that has the focus. */
     void (*move)(void *state, Act act);
@@ -59,3 +62,13 @@ typedef struct {
 } View;
 
 extern const View check_view, queue_view, history_view, rules_view;
+
+/* Shows the Check view with the receipt's source, name, inputs and interpreter, as one step that
+ * undo takes back. It copies what it needs. An erased receipt gives only a notice. */
+void check_view_reopen(Console *console, const Record *record, bool check_now);
+
+/* The same with other code in place of the receipt's. It is not checked until the user says so. */
+void check_view_suggest(Console *console, const Record *record, Bytes code);
+
+/* Shows History with just the receipts that this rule blocked or held. */
+void history_view_show_rule(Console *console, RuleId rule);

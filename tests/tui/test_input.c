@@ -1,7 +1,7 @@
 #include "tests/unit.h"
 
 #include "tui/actions.h"
-#include "tui/remedies.h"
+#include "tui/console.h"
 #include "tui/term/input.h"
 
 #include <string.h>
@@ -151,13 +151,13 @@ TEST(a_paste_past_the_limit_is_dropped_whole)
 TEST(a_function_key_has_a_letter_too_unless_it_decides)
 {
     for (Act act = 0; act < ACT_COUNT; act++) {
-        assert_non_null(actions_row(act)->help);
+        assert_non_null(action_rows[act].help);
         /* Marks belong to the Queue, where nothing is typed. */
         if (act != ACT_MARK && act != ACT_MARK_ALL)
             assert_false(keys_is_printable(actions_shown_key(act, true)));
         if (actions_shown_key(act, true) >= K_F1)
             assert_true(keys_is_printable(actions_shown_key(act, false)) !=
-                        actions_row(act)->decides);
+                        action_rows[act].decides);
     }
 }
 

@@ -3,10 +3,8 @@
 #include "engine/base/text.h"
 #include "tui/review/decide.h"
 #include "tui/review/explain.h"
-#include "tui/review/pages.h"
 #include "tui/review/proof.h"
 #include "tui/review/stamp.h"
-#include "tui/views/check/check.h"
 #include "tui/widgets/box.h"
 
 enum { WIDE = 130, STAMP_HEIGHT = 11, FEWEST_ROWS = 1, FRAME = 2 };
@@ -17,7 +15,7 @@ static void show_nothing(Browser *browser, const Error *error)
     preview_free(&browser->preview);
     pager_free(&browser->failure);
     if (error->message)
-        pager_sentence(&browser->failure, 0, ROLE_ERROR, error->message);
+        pager_sentence(&browser->failure, ROLE_ERROR, error->message);
     browser->focus = BROWSE_LIST;
 }
 
@@ -71,7 +69,7 @@ void browser_displace(Browser *browser, const char *why)
     /* The notice may be saying why a decision was just refused. */
     if (browser->displaced)
         pager_free(&browser->console->notice);
-    pager_sentence(&browser->console->notice, 0, ROLE_NOTICE, why);
+    pager_sentence(&browser->console->notice, ROLE_NOTICE, why);
     browser->displaced = true;
 }
 
@@ -266,81 +264,43 @@ static const Refusal *reopen_refusal(Console *console, void *state)
 }
 
 /* The key may have been on its way before the person could see the change. */
-static void decide(Console *console, Browser *browser, void (*ask)(Console *console, void *review))
+static void decide(void *state, Act act)
 {
+    Browser *browser = state;
+    Console *console = browser->console;
     if (browser->displaced)
         console_notify(console, ROLE_ERROR,
                        "what you had chosen has left the list; press the key again for %s",
                        browser->review.record.receipt.name);
+    else if (act == ACT_APPROVE)
+        decide_approve(console, state);
     else
-        ask(console, &browser->review);
+        (act == ACT_REJECT_WITH_REASON ? decide_reject_with_reason : decide_reject)(console, state);
     browser->displaced = false;
 }
 
-static void approve(Console *console, void *state)
+static void reopen(void *state, Act act)
 {
-    decide(console, state, decide_approve);
-}
-
-static void reject(Console *console, void *state)
-{
-    decide(console, state, decide_reject);
-}
-
-static void reject_with_reason(Console *console, void *state)
-{
-    decide(console, state, decide_reject_with_reason);
-}
-
-static void reopen(Console *console, void *state)
-{
-    check_view_reopen(console, &((Browser *)state)->review.record, false);
-}
-
-static void check_again(Console *console, void *state)
-{
-    check_view_reopen(console, &((Browser *)state)->review.record, true);
-}
-
-static void toggle_changes(Console *console, void *state)
-{
-    (void)console;
     Browser *browser = state;
-    browser->prefers_changes = browser->preview.shows_changes = !browser->preview.shows_changes;
+    check_view_reopen(browser->console, &browser->review.record, act == ACT_CHECK_AGAIN);
 }
 
-static void move_focus(Browser *browser, unsigned step)
+static void arrange(void *state, Act act)
 {
-    browser->focus = (browser->focus + step) % BROWSE_PANES;
-    if (browser->focus == BROWSE_RECEIPT)
-        preview_follow(&browser->preview, &browser->review);
-}
-
-static void next_pane(Console *console, void *state)
-{
-    (void)console;
-    move_focus(state, 1);
-}
-
-static void previous_pane(Console *console, void *state)
-{
-    (void)console;
-    move_focus(state, BROWSE_PANES - 1);
-}
-
-static void zoom(Console *console, void *state)
-{
-    (void)console;
     Browser *browser = state;
-    browser->zoomed = !browser->zoomed;
-}
-
-static void back(Console *console, void *state)
-{
-    (void)console;
-    Browser *browser = state;
-    browser->focus = BROWSE_LIST;
-    browser->zoomed = false;
+    if (act == ACT_CHANGES) {
+        browser->prefers_changes = browser->preview.shows_changes = !browser->preview.shows_changes;
+    } else if (act == ACT_ZOOM) {
+        browser->zoomed = !browser->zoomed;
+    } else if (act == ACT_BACK) {
+        browser->focus = BROWSE_LIST;
+        browser->zoomed = false;
+    } else {
+        browser->focus =
+            (browser->focus + (act == ACT_NEXT_PANE ? 1 : BROWSE_PANES - 1)) % BROWSE_PANES;
+        if (browser->focus == BROWSE_RECEIPT)
+            preview_follow(&browser->preview, &browser->review);
+    }
 }
 
 static bool has_changes(void *state)
@@ -349,21 +309,21 @@ static bool has_changes(void *state)
 }
 
 const Handler browser_handlers[] = {
-    {ACT_APPROVE, approve, approve_refusal},
-    {ACT_REVOKE, reject, .applies = review_is_approved},
-    {ACT_REJECT, reject, reject_refusal, review_is_unapproved},
-    {ACT_REJECT_WITH_REASON, reject_with_reason, selection_refusal},
+    {ACT_APPROVE, .refusal = approve_refusal, .run_act = decide},
+    {ACT_REVOKE, .applies = review_is_approved, .run_act = decide},
+    {ACT_REJECT, .refusal = reject_refusal, .applies = review_is_unapproved, .run_act = decide},
+    {ACT_REJECT_WITH_REASON, .refusal = selection_refusal, .run_act = decide},
     {ACT_EXPLAIN, explain_open, selection_refusal, review_is_loaded},
     {ACT_RELEASE, proof_release, proof_release_refusal, review_is_approved},
     {ACT_PROOF, proof_offer},
-    {ACT_REOPEN, reopen, reopen_refusal, review_is_loaded},
-    {ACT_CHECK_AGAIN, check_again, reopen_refusal, review_is_loaded},
-    {ACT_CHANGES, toggle_changes, .applies = has_changes},
-    {ACT_NEXT_PAGE, review_next_page, .applies = review_is_loaded},
-    {ACT_PREVIOUS_PAGE, review_previous_page, .applies = review_is_loaded},
-    {ACT_NEXT_PANE, next_pane, .applies = review_is_loaded},
-    {ACT_PREVIOUS_PANE, previous_pane, .applies = review_is_loaded},
-    {ACT_ZOOM, zoom, .applies = review_is_loaded},
-    {ACT_BACK, back},
+    {ACT_REOPEN, .refusal = reopen_refusal, .applies = review_is_loaded, .run_act = reopen},
+    {ACT_CHECK_AGAIN, .refusal = reopen_refusal, .applies = review_is_loaded, .run_act = reopen},
+    {ACT_CHANGES, .applies = has_changes, .run_act = arrange},
+    {ACT_NEXT_PAGE, .applies = review_is_loaded, .run_act = review_move},
+    {ACT_PREVIOUS_PAGE, .applies = review_is_loaded, .run_act = review_move},
+    {ACT_NEXT_PANE, .applies = review_is_loaded, .run_act = arrange},
+    {ACT_PREVIOUS_PANE, .applies = review_is_loaded, .run_act = arrange},
+    {ACT_ZOOM, .applies = review_is_loaded, .run_act = arrange},
+    {ACT_BACK, .run_act = arrange},
     {0},
 };

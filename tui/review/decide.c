@@ -3,7 +3,8 @@
 #include "engine/base/text.h"
 #include "tui/widgets/confirm.h"
 #include "tui/widgets/menu.h"
-#include "tui/widgets/prompt.h"
+
+enum { FEW_FILES = 6 };
 
 static const Refusal unchecked = {"not yet", "there is no verdict yet; check the code first"};
 static const Refusal running = {"running", "the check is still running; wait, or cancel it"};
@@ -102,45 +103,21 @@ static bool approve_with_note(Console *console, void *review, const char *note, 
     return record_decision(console, review, DECISION_APPROVED, note, error);
 }
 
-static void describe_holds(const Review *review, Pager *body)
-{
-    pager_lines(body, 0, ROLE_TEXT, "You would vouch for what held it:");
-    VEC_EACH (worded, &review->findings)
-        pages_write_headline(worded, body);
-}
-
-/* The cautions name the first few; a person who approves is owed all of them. */
-static void describe_files(const Run *run, Pager *body)
-{
-    enum { FEW = 6 };
-    if (!run || run->files.len <= FEW)
-        return;
-    pager_paragraph(body, 0);
-    pager_lines(body, 0, ROLE_TEXT, "All that it wrote:");
-    VEC_EACH (file, &run->files) {
-        pager_lines(body, 2, ROLE_ACCENT, "");
-        pager_add(body, ROLE_ACCENT, file->name);
-    }
-}
-
 static void describe_changes(const Receipt *receipt, Pager *body)
 {
     AUTO_ARENA Arena arena = {0};
     const Rehearsed *rehearsed = receipt->rehearsal;
-    pager_paragraph(body, 0);
-    pager_printf(body, ROLE_TEXT, "In %s: ", text_join_all(&arena, &rehearsed->folders, ", "));
+    pager_begin(body, 0, ROLE_TEXT, "In %s: ", text_join_all(&arena, &rehearsed->folders, ", "));
     pager_add(body, ROLE_STRONG, rehearsed_count(rehearsed) ? rehearsed->totals : "no changes");
     VEC_EACH (row, &rehearsed->summary) {
-        pager_paragraph(body, 2);
-        pager_printf(body, row->is_held ? ROLE_HELD : ROLE_MUTED, "  %s ", row->verb);
+        pager_begin(body, 2, row->is_held ? ROLE_HELD : ROLE_MUTED, "  %s ", row->verb);
         pager_add(body, ROLE_ACCENT, row->text);
     }
     const char *id = wording_short_id(&arena, receipt->id);
-    pager_lines(body, 0, ROLE_TEXT,
-                arena_printf(&arena,
-                             "This approves these changes, and not the code. `cagecheck diff %s` "
-                             "shows them whole, and `cagecheck apply %s` makes them.",
-                             id, id));
+    pager_begin(body, 0, ROLE_TEXT,
+                "This approves these changes, and not the code. `cagecheck diff %s` "
+                "shows them whole, and `cagecheck apply %s` makes them.",
+                id, id);
 }
 
 void decide_approve(Console *console, void *state)
@@ -160,21 +137,29 @@ void decide_approve(Console *console, void *state)
                            review)
              : confirm_open(console, rehearsed ? "Approve these changes?" : "Approve this code?",
                             "Approve", approve_confirmed, review);
-    review_write_name(review, &dialog->body);
+    Pager *body = &dialog->body;
+    review_write_name(review, body);
     if (held) {
         prompt_suggest(dialog, "Stock reason", rehearsed ? change_approvals : approvals);
-        describe_holds(review, &dialog->body);
+        pager_lines(body, 0, ROLE_TEXT, "You would vouch for what held it:");
+        VEC_EACH (worded, &review->findings)
+            pages_write_headline(worded, body);
     } else if (!rehearsed) {
-        pager_lines(&dialog->body, 0, ROLE_TEXT,
+        pager_lines(body, 0, ROLE_TEXT,
                     "It ran to its end in the cage, and nothing blocked or held it.");
     }
     if (rehearsed)
-        describe_changes(&review->record.receipt, &dialog->body);
+        describe_changes(&review->record.receipt, body);
     const Run *run = rehearsed ? NULL : review->record.receipt.run;
-    pages_write_cautions(&review->record, &dialog->body);
+    pages_write_cautions(&review->record, body);
     if (run && !run->files.len)
-        pager_lines(&dialog->body, 0, ROLE_MUTED, "It left no files in this run.");
-    describe_files(run, &dialog->body);
+        pager_lines(body, 0, ROLE_MUTED, "It left no files in this run.");
+    /* The cautions name the first few; a person who approves is owed all of them. */
+    if (run && run->files.len > FEW_FILES) {
+        pager_lines(body, 0, ROLE_TEXT, "\nAll that it wrote:");
+        VEC_EACH (file, &run->files)
+            pager_begin(body, 2, ROLE_ACCENT, "  %s", file->name);
+    }
     review->asking = dialog->decides = true;
 }
 

@@ -3,8 +3,6 @@
 #include "app/explain.h"
 #include "engine/base/clock.h"
 #include "engine/base/text.h"
-#include "tui/remedies.h"
-#include "tui/views/check/check.h"
 #include "tui/widgets/box.h"
 #include "tui/widgets/source.h"
 
@@ -59,13 +57,11 @@ static void show_rules(Explain *explain)
     set_stage(explain, STAGE_RULES);
     BrokenRules rules = question_rules(&explain->use.arena, &explain->use.record.receipt);
     VEC_EACH (broken, &rules) {
-        pager_paragraph(body, 2);
-        pager_printf(body, source_mark_role(broken->action), "%s %s",
-                     source_mark_glyph(broken->action), broken->rule->id);
+        pager_begin(body, 2, source_mark_role(broken->action), "%s %s",
+                    source_mark_glyph(broken->action), broken->rule->id);
         pager_printf(body, ROLE_MUTED, "   %s", broken->places);
         pager_lines(body, 2, ROLE_TEXT, broken->rule->explanation);
-        pager_paragraph(body, 2);
-        pager_add(body, ROLE_STRONG, "  Instead: ");
+        pager_begin(body, 2, ROLE_STRONG, "  Instead: ");
         pager_add(body, ROLE_TEXT,
                   rule_alternative(&explain->use.arena, broken->rule, console_terms));
         pager_paragraph(body, 0);
@@ -95,8 +91,7 @@ static void show_preview(Explain *explain)
     set_stage(explain, STAGE_PREVIEW);
     pager_printf(body, ROLE_STRONG, "To %s", explain->use.service.address);
     pager_lines(body, 2, ROLE_TEXT, explain->use.question.text);
-    pager_paragraph(body, 0);
-    pager_lines(body, 0, ROLE_STRONG, "With these instructions");
+    pager_lines(body, 0, ROLE_STRONG, "\nWith these instructions");
     pager_lines(body, 2, ROLE_TEXT, explain->use.question.instructions);
 }
 
@@ -112,15 +107,6 @@ static void ask(Console *console, Explain *explain)
         explanation_ask(db, &explain->use, &advice->failure);
 }
 
-static void agree(Console *console, Explain *explain)
-{
-    AUTO_ERROR Error error = {0};
-    if (!service_agree(&explain->use.service, &error))
-        console_notify(console, ROLE_NOTICE, "you will be asked again next time: %s",
-                       error.message);
-    ask(console, explain);
-}
-
 static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 {
     Explain *explain = (Explain *)dialog;
@@ -131,8 +117,13 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
         check_view_suggest(console, &explain->use.record, bytes_of(explain->replacement));
         return DIALOG_CLOSES;
     }
-    if (deciding && (key == 'y' || key == 'Y'))
-        agree(console, explain);
+    AUTO_ERROR Error error = {0};
+    bool agrees = deciding && (key == 'y' || key == 'Y');
+    if (agrees && !service_agree(&explain->use.service, &error))
+        console_notify(console, ROLE_NOTICE, "you will be asked again next time: %s",
+                       error.message);
+    if (agrees)
+        ask(console, explain);
     else if (deciding && key == 'p')
         (explain->stage == STAGE_CONSENT ? show_preview : show_consent)(explain);
     else if (explain->stage != STAGE_ADVICE)
@@ -173,23 +164,6 @@ static bool wake(Dialog *dialog)
     return true;
 }
 
-static void write_status(const Explain *explain, Pager *status)
-{
-    const Advice *advice = &explain->use.advice;
-    const char *doing = advice->text.size ? "answering" : "waiting for the answer";
-    if (advice->pid)
-        pager_printf(status, ROLE_ACCENT, "%s %s", glyph_spinner((unsigned)explain->frame),
-                     advice->waiting ? advice->waiting : doing);
-    else if (advice->failure.message)
-        pager_sentence(status, 0, ROLE_ERROR, advice->failure.message);
-    else if (advice->out_of_room)
-        pager_add(status, ROLE_NOTICE, "The answer was cut short at its limit. ");
-    else
-        pager_add(status, ROLE_NOTICE, advice->whole ? "End of the advice. " : "Stopped.");
-    if (explain->replacement)
-        pager_add(status, ROLE_NOTICE, "Press e to put its code in the editor.");
-}
-
 /* Every row of the answer stands behind a bar, and the verdict stays in view above it. */
 static void draw_advice(Dialog *dialog, Rect area)
 {
@@ -200,14 +174,25 @@ static void draw_advice(Dialog *dialog, Rect area)
     pen_printf(&pen, ROLE_STRONG, "The verdict stays %s.",
                verdict_name(explain->use.record.receipt.verdict));
     pen_shortened(&pen, ROLE_TEXT, " This advice may be wrong.");
-    const char *model = explain->use.advice.model;
+    const Advice *advice = &explain->use.advice;
     AUTO_FREE char *from = mem_printf("From %s%s%s", explain->use.service.address,
-                                      model ? ", " : "", text_or_empty(model));
+                                      advice->model ? ", " : "", text_or_empty(advice->model));
     pen = pen_at(rect_cut_top(&area, 2), 0);
     pen_shortened(&pen, ROLE_MUTED, from);
 
     AUTO_PAGER Pager status = {0};
-    write_status(explain, &status);
+    const char *doing = advice->text.size ? "answering" : "waiting for the answer";
+    if (advice->pid)
+        pager_printf(&status, ROLE_ACCENT, "%s %s", glyph_spinner((unsigned)explain->frame),
+                     advice->waiting ? advice->waiting : doing);
+    else if (advice->failure.message)
+        pager_sentence(&status, ROLE_ERROR, advice->failure.message);
+    else if (advice->out_of_room)
+        pager_add(&status, ROLE_NOTICE, "The answer was cut short at its limit. ");
+    else
+        pager_add(&status, ROLE_NOTICE, advice->whole ? "End of the advice. " : "Stopped.");
+    if (explain->replacement)
+        pager_add(&status, ROLE_NOTICE, "Press e to put its code in the editor.");
     int rows = int_min(pager_rows(&status, area.width + 2), area.height - 2);
     pager_draw(&status, rect_inset(rect_cut_bottom(&area, rows), -1, 0), false);
     rect_cut_bottom(&area, 1);
@@ -215,10 +200,7 @@ static void draw_advice(Dialog *dialog, Rect area)
     Rect box = rect_inset(area, -3, -1), bars = rect_cut_left(&area, 1);
     pager_draw(&explain->answer, area, false);
     rows = (int)explain->answer.rows.len;
-    for (int row = 0; row < rows && row < bars.height; row++) {
-        pen = pen_at(bars, row);
-        pen_text(&pen, ROLE_MUTED, glyph(GLYPH_BAR));
-    }
+    draw_fill(rect_cut_top(&bars, rows), ROLE_MUTED, glyph(GLYPH_BAR));
     box_scrollbar(box, explain->answer.top, rows);
 }
 
@@ -238,12 +220,8 @@ const Refusal *explain_refusal(Console *console, void *review)
 
 void explain_open(Console *console, void *review)
 {
-    static const DialogKind kind = {WIDTH,
-                                    .key = on_key,
-                                    .draw_controls = draw_advice,
-                                    .free = free_explain,
-                                    .wait = wait_for_answer,
-                                    .wake = wake};
+    static const DialogKind kind = {WIDTH,        .key = on_key,   .draw_controls = draw_advice,
+                                    free_explain, wait_for_answer, wake};
     AUTO_ERROR Error error = {0};
     Explain *explain = console_open_dialog(console, sizeof *explain, &kind, NULL, NULL);
     Db *db = console_db(console, &error);

@@ -12,43 +12,33 @@ void feed_free(Feed *feed)
     feed->more_above = feed->more_below = false;
 }
 
-static bool read_rows(Feed *feed, Db *db, int64_t position, int *above, Error *error)
-{
-    size_t reach = (size_t)int_max(LEAST_REACH, 3 * feed->list.height);
-    HistoryFilter up = feed->filter, down = feed->filter;
-    HistoryPage newer = {0};
-    if (position != FEED_NEWEST) {
-        up.oldest_first = true;
-        up.after = position;
-        down.before = position + 1;
-        if (!history_list(db, &up, reach, &feed->arena, &newer, error))
-            return false;
-    }
-    for (size_t at = newer.len; at > 0; at--)
-        VEC_PUSH(&feed->arena, &feed->rows, newer.items[at - 1]);
-    if (!history_list(db, &down, reach, &feed->arena, &feed->rows, error))
-        return false;
-    VEC_EACH (row, &feed->rows)
-        history_review_row(db, row);
-    feed->more_above = newer.len == reach;
-    feed->more_below = feed->rows.len - newer.len == reach;
-    *above = (int)newer.len;
-    return true;
-}
-
 bool feed_load(Feed *feed, Db *db, int64_t position, Error *error)
 {
     ListView *list = &feed->list;
     /* At the top, new rows come into view. Anywhere else, the selected row keeps its place. */
     bool at_top = !list->top && !feed->more_above;
-    int row = list->selected - list->top, above;
+    int row = list->selected - list->top;
+    size_t reach = (size_t)int_max(LEAST_REACH, 3 * list->height);
+    HistoryFilter up = feed->filter, down = feed->filter;
+    HistoryPage newer = {0};
+    up.oldest_first = true;
+    up.after = position;
+    down.before = position == FEED_NEWEST ? down.before : position + 1;
     feed_free(feed);
-    if (!read_rows(feed, db, position, &above, error)) {
+    bool read =
+        position == FEED_NEWEST || history_list(db, &up, reach, &feed->arena, &newer, error);
+    for (size_t at = newer.len; at > 0; at--)
+        VEC_PUSH(&feed->arena, &feed->rows, newer.items[at - 1]);
+    if (!read || !history_list(db, &down, reach, &feed->arena, &feed->rows, error)) {
         feed_free(feed);
         return false;
     }
+    VEC_EACH (each, &feed->rows)
+        history_review_row(db, each);
+    feed->more_above = newer.len == reach;
+    feed->more_below = feed->rows.len - newer.len == reach;
     list->count = (int)feed->rows.len;
-    list->selected = int_clamp(above, 0, list->count - 1);
+    list->selected = int_clamp((int)newer.len, 0, list->count - 1);
     list->top = at_top ? 0 : int_max(0, list->selected - row);
     return true;
 }

@@ -2,7 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/workspace/agent_origin.h"
-#include "tui/remedies.h"
+#include "tui/console.h"
 #include "tui/term/glyph.h"
 #include "tui/widgets/source.h"
 
@@ -12,8 +12,7 @@ static void field(Pager *pager, const char *label, const char *value)
 {
     if (!value || !*value)
         return;
-    pager_paragraph(pager, LABEL_WIDTH);
-    pager_printf(pager, ROLE_MUTED, "%-*s", LABEL_WIDTH, label);
+    pager_begin(pager, LABEL_WIDTH, ROLE_MUTED, "%-*s", LABEL_WIDTH, label);
     pager_add(pager, ROLE_TEXT, value);
 }
 
@@ -29,17 +28,13 @@ void pages_write_event(const HistoryRow *row, Pager *pager)
     field(pager, "Time", row->at);
     /* The agent chooses how long these are, so they cannot push the rest out of sight. */
     field(pager, "Detail", row->title);
-    field(pager,
-          text_equal(row->state, "start") ? "Command"
-          : text_equal(row->state, "end") ? "Outcome"
-                                          : "Target",
-          row->name);
+    const char *label = text_equal(row->state, "end") ? "Outcome" : "Target";
+    field(pager, text_equal(row->state, "start") ? "Command" : label, row->name);
 }
 
 static void bullet(Pager *pager, Action action, const char *text)
 {
-    pager_paragraph(pager, DETAIL_INDENT);
-    pager_printf(pager, source_mark_role(action), "%s ", source_mark_glyph(action));
+    pager_begin(pager, DETAIL_INDENT, source_mark_role(action), "%s ", source_mark_glyph(action));
     pager_add(pager, ROLE_TEXT, text);
 }
 
@@ -83,6 +78,7 @@ void pages_write_headline(const WordedFinding *worded, Pager *pager)
 static void write_finding(const WordedFinding *worded, Pager *pager)
 {
     const Finding *finding = worded->finding;
+    size_t first = pager->paragraphs.len;
     pages_write_headline(worded, pager);
     pager_printf(pager, ROLE_MUTED, "   seen by %s", worded->seen_by);
 
@@ -95,6 +91,7 @@ static void write_finding(const WordedFinding *worded, Pager *pager)
         pager_lines(pager, DETAIL_INDENT, ROLE_MUTED, "To hold it instead, add to the policy:");
         pager_lines(pager, 2 * DETAIL_INDENT, ROLE_MUTED, finding->policy_line);
     }
+    pager_make_item(pager, first);
 }
 
 typedef struct {
@@ -105,8 +102,7 @@ typedef struct {
 
 static void write_outcome(const Sheet *sheet)
 {
-    pager_sentence(sheet->pager, 0, ROLE_MUTED,
-                   sheet->description->sections.items[0].lines.items[0]);
+    pager_sentence(sheet->pager, ROLE_MUTED, sheet->description->sections.items[0].lines.items[0]);
 }
 
 static void write_findings(const Sheet *sheet)
@@ -118,11 +114,8 @@ static void write_findings(const Sheet *sheet)
         pager_printf(pager, ROLE_PASSED, "%s ", glyph(GLYPH_PASS));
         pager_add(pager, ROLE_TEXT, "Nothing blocks or holds this code.");
     }
-    VEC_EACH (worded, &sheet->description->findings) {
-        pager_begin_item(pager);
+    VEC_EACH (worded, &sheet->description->findings)
         write_finding(worded, pager);
-        pager_end_item(pager);
-    }
     write_cautions(sheet->description, pager);
 }
 
@@ -137,9 +130,8 @@ static void write_no_output(const Sheet *sheet)
 
 static void write_file(const Sheet *sheet, const char *name, uint64_t size)
 {
-    pager_paragraph(sheet->pager, LABEL_WIDTH + 3);
-    pager_printf(sheet->pager, ROLE_MUTED, "%*s   ", LABEL_WIDTH,
-                 wording_rough_size(sheet->description->arena, size));
+    pager_begin(sheet->pager, LABEL_WIDTH + 3, ROLE_MUTED, "%*s   ", LABEL_WIDTH,
+                wording_rough_size(sheet->description->arena, size));
     pager_add(sheet->pager, ROLE_TEXT, name);
 }
 
@@ -165,8 +157,7 @@ static void write_files(const Sheet *sheet)
 
 static void as_footnote(const Sheet *sheet, const Section *section)
 {
-    pager_lines(sheet->pager, DETAIL_INDENT, ROLE_MUTED, section->label);
-    pager_add(sheet->pager, ROLE_MUTED, ": ");
+    pager_begin(sheet->pager, DETAIL_INDENT, ROLE_MUTED, "  %s: ", section->label);
     pager_add(sheet->pager, ROLE_TEXT, section->lines.items[0]);
 }
 
@@ -188,13 +179,10 @@ static void as_field(const Sheet *sheet, const Section *section)
 static void as_list(const Sheet *sheet, const Section *section)
 {
     Pager *pager = sheet->pager;
-    pager_paragraph(pager, DETAIL_INDENT);
-    pager_printf(pager, ROLE_STRONG, "%s: ", section->label);
+    pager_begin(pager, DETAIL_INDENT, ROLE_STRONG, "%s: ", section->label);
     VEC_EACH (line, &section->lines) {
-        if (section->form != LINES_PROSE || section->lines.len > 1) {
-            pager_paragraph(pager, 2 * DETAIL_INDENT);
-            pager_printf(pager, ROLE_TEXT, "%*s", DETAIL_INDENT, "");
-        }
+        if (section->form != LINES_PROSE || section->lines.len > 1)
+            pager_begin(pager, 2 * DETAIL_INDENT, ROLE_TEXT, "%*s", DETAIL_INDENT, "");
         pager_add(pager, ROLE_TEXT, *line);
     }
 }
@@ -220,12 +208,8 @@ static void as_change(const Sheet *sheet, const Section *section)
         else
             pager_printf(pager, ROLE_MUTED, "%*s%s", indent, "",
                          section->form == LINES_DIFF ? "| " : "  ");
-        pager_add(pager,
-                  sign == '+'   ? ROLE_PASSED
-                  : sign == '-' ? ROLE_BLOCKED
-                  : sign == ' ' ? ROLE_TEXT
-                                : ROLE_MUTED,
-                  *line);
+        Role plain = sign == ' ' ? ROLE_TEXT : ROLE_MUTED;
+        pager_add(pager, sign == '+' ? ROLE_PASSED : sign == '-' ? ROLE_BLOCKED : plain, *line);
     }
 }
 

@@ -1,6 +1,5 @@
 #include "tui/review/preview.h"
 
-#include "db/history.h"
 #include "engine/base/text.h"
 #include "engine/git/diff.h"
 #include "engine/workspace/agent_origin.h"
@@ -86,16 +85,6 @@ static const char *current(Arena *arena, const Record *record)
                         since ? "" : " before,", decision->by, decision->at);
 }
 
-static void draw_changes(Preview *preview, Rect box)
-{
-    Rect inside = box_inside(box);
-    if (preview->wanted)
-        pager_show_paragraph(&preview->changes, inside.width, preview->wanted - 1,
-                             int_min(CONTEXT_ROWS, inside.height / 4));
-    preview->wanted = 0;
-    pager_draw_in_box(&preview->changes, box, false);
-}
-
 void preview_draw(Preview *preview, const Review *review, Rect box, bool focused)
 {
     AUTO_ARENA Arena arena = {0};
@@ -115,15 +104,19 @@ void preview_draw(Preview *preview, const Review *review, Rect box, bool focused
     pen_shortened(&edge, ROLE_MUTED,
                   arena_printf(&arena, "%s %s%s%s ", dot, record->receipt.name,
                                project ? " in " : "", text_or_empty(project)));
+    Rect inside = box_inside(box);
+    if (preview->shows_changes && preview->wanted) {
+        pager_show_paragraph(&preview->changes, inside.width, preview->wanted - 1,
+                             int_min(CONTEXT_ROWS, inside.height / 4));
+        preview->wanted = 0;
+    }
     if (preview->shows_changes)
-        draw_changes(preview, box);
+        pager_draw_in_box(&preview->changes, box, false);
     else if (preview->source.document.text.size)
         source_draw(&preview->source, box,
-                    (SourceLook){.findings = review_marks(review),
-                                 .cursor = focused,
-                                 .run = record->receipt.run});
+                    (SourceLook){review_marks(review), focused, .run = record->receipt.run});
     else
-        draw_centred(box_inside(box), 0, ROLE_MUTED,
+        draw_centred(inside, ROLE_MUTED,
                      record_is_erased(record) ? "Its source was erased." : "It has no source.");
     if (caption)
         box_caption(box, caption);
@@ -133,7 +126,7 @@ void preview_move(Preview *preview, Act act)
 {
     if (preview->shows_changes)
         pager_move(&preview->changes, act);
-    else if (actions_row(act)->group == GROUP_MOVE)
+    else if (action_rows[act].group == GROUP_MOVE)
         source_edit(&preview->source, act);
 }
 

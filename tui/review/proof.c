@@ -1,12 +1,10 @@
 #include "tui/review/proof.h"
 
 #include "app/forget.h"
-#include "app/record.h"
 #include "app/replay.h"
 #include "app/verify.h"
 #include "engine/base/text.h"
 #include "engine/receipt/compare.h"
-#include "tui/remedies.h"
 #include "tui/review/decide.h"
 #include "tui/widgets/confirm.h"
 #include "tui/widgets/menu.h"
@@ -63,15 +61,6 @@ void proof_release(Console *console, void *review)
     ((Review *)review)->asking = true;
 }
 
-static void offer_release(Console *console, void *review)
-{
-    const Refusal *refusal = proof_release_refusal(console, review);
-    if (refusal)
-        console_notify(console, ROLE_ERROR, "not released: %s", refusal->reason);
-    else
-        proof_release(console, review);
-}
-
 static bool replay(void *context, Buf *answer, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
@@ -97,12 +86,6 @@ static bool replay(void *context, Buf *answer, Error *error)
     if (!result.same)
         task_say(answer, ROLE_MUTED, "History has the new receipt, %s.", again.receipt.id);
     return true;
-}
-
-static void start_replay(Console *console, void *review)
-{
-    task_open(console, "Replay", "Checking it again, with its stored inputs and policy...", replay,
-              review);
 }
 
 static bool forget(void *context, Buf *answer, Error *error)
@@ -164,24 +147,28 @@ static bool verify(void *context, Buf *answer, Error *error)
     return true;
 }
 
-static void start_verify(Console *console, void *review)
-{
-    (void)review;
-    task_open(console, "Verify", "Reading the whole record...", verify, NULL);
-}
+enum { VERIFY, REPLAY, RELEASE, FORGET };
 
 static const char *const choices[] = {"Verify the whole record", "Replay this receipt",
                                       "Release its code to a file", "Forget its source and output"};
-static void (*const actions[ARRAY_LEN(choices)])(Console *console, void *review) = {
-    start_verify, start_replay, offer_release, ask_to_forget};
 
 static void chosen(Console *console, void *review, size_t index)
 {
     AUTO_ERROR Error error = {0};
-    if (index && !review_is_as_asked(review, &error))
+    if (index == VERIFY)
+        task_open(console, "Verify", "Reading the whole record...", verify, NULL);
+    else if (!review_is_as_asked(review, &error))
         console_show_error(console, &error);
+    else if (index == REPLAY)
+        task_open(console, "Replay", "Checking it again, with its stored inputs and policy...",
+                  replay, review);
+    else if (index == FORGET)
+        ask_to_forget(console, review);
+    else if (proof_release_refusal(console, review))
+        console_notify(console, ROLE_ERROR, "not released: %s",
+                       proof_release_refusal(console, review)->reason);
     else
-        actions[index](console, review);
+        proof_release(console, review);
 }
 
 void proof_offer(Console *console, void *state)

@@ -1,6 +1,5 @@
 #include "tui/review/review.h"
 
-#include "tui/remedies.h"
 #include "tui/widgets/box.h"
 
 void review_refresh(Review *review)
@@ -74,8 +73,7 @@ void review_write_name(const Review *review, Pager *body)
 {
     AUTO_ARENA Arena arena = {0};
     const Receipt *receipt = &review->record.receipt;
-    pager_paragraph(body, 0);
-    pager_add(body, ROLE_STRONG, receipt->name);
+    pager_begin(body, 0, ROLE_STRONG, "%s", receipt->name);
     if (receipt->project)
         pager_printf(body, ROLE_TEXT, " in %s", receipt->project);
     pager_printf(body, ROLE_MUTED, ", receipt %s", wording_short_id(&arena, receipt->id));
@@ -91,48 +89,34 @@ static size_t page_count(const Review *review, Page page)
     return page == PAGE_FILES && run ? run->files.len : 0;
 }
 
-static void draw_tabs(const Review *review, Pen *pen)
-{
-    pen->column++;
-    for (Page page = 0; page < PAGE_COUNT; page++) {
-        bool shown = page == review->page;
-        pen_text(pen, ROLE_TEXT, " ");
-        pen_text(pen, shown ? ROLE_TAB : ROLE_MUTED, pages_name(page, &review->record.receipt));
-        if (page_count(review, page))
-            pen_printf(pen, shown ? ROLE_TAB : ROLE_MUTED, " %zu", page_count(review, page));
-        pen_printf(pen, ROLE_MUTED, " %s", page + 1 < PAGE_COUNT ? glyph(GLYPH_DOT) : "");
-    }
-}
-
 void review_draw(Review *review, Rect box, bool focused)
 {
     AUTO_ARENA Arena arena = {0};
     const char *id = wording_short_id(&arena, review->record.receipt.id);
     Pen edge = box_draw(box, arena_printf(&arena, "Receipt %s", id), focused);
-    draw_tabs(review, &edge);
+    edge.column++;
+    for (Page page = 0; page < PAGE_COUNT; page++) {
+        Role role = page == review->page ? ROLE_TAB : ROLE_MUTED;
+        pen_text(&edge, ROLE_TEXT, " ");
+        pen_text(&edge, role, pages_name(page, &review->record.receipt));
+        if (page_count(review, page))
+            pen_printf(&edge, role, " %zu", page_count(review, page));
+        pen_printf(&edge, ROLE_MUTED, " %s", page + 1 < PAGE_COUNT ? glyph(GLYPH_DOT) : "");
+    }
     pager_draw_in_box(&review->pages[review->page], box, focused);
     if (review->stale)
         box_caption(box, "for the code before the edit");
 }
 
-void review_move(Review *review, Act act)
+void review_move(void *state, Act act)
 {
-    if (act == ACT_LEFT || act == ACT_RIGHT)
-        review->page = (review->page + (act == ACT_RIGHT ? 1 : PAGE_COUNT - 1)) % PAGE_COUNT;
+    Review *review = state;
+    if (act == ACT_RIGHT || act == ACT_NEXT_PAGE)
+        review->page = (review->page + 1) % PAGE_COUNT;
+    else if (act == ACT_LEFT || act == ACT_PREVIOUS_PAGE)
+        review->page = (review->page + PAGE_COUNT - 1) % PAGE_COUNT;
     else
         pager_move(&review->pages[review->page], act);
-}
-
-void review_next_page(Console *console, void *review)
-{
-    (void)console;
-    review_move(review, ACT_RIGHT);
-}
-
-void review_previous_page(Console *console, void *review)
-{
-    (void)console;
-    review_move(review, ACT_LEFT);
 }
 
 int review_chosen_line(const Review *review)

@@ -2,7 +2,6 @@
  * starts with one, so the callbacks here and in its neighbours take that state. */
 #pragma once
 
-#include "engine/receipt/wording.h"
 #include "tui/console.h"
 #include "tui/review/pages.h"
 
@@ -40,8 +39,6 @@ const Record *review_subject(void *review);
 bool review_is_loaded(void *review);
 bool review_is_approved(void *review);
 bool review_is_unapproved(void *review);
-void review_next_page(Console *console, void *review);
-void review_previous_page(Console *console, void *review);
 
 /* For the answer to a question: fails unless this is still the receipt that it was about. */
 bool review_is_as_asked(const Review *review, Error *error);
@@ -51,8 +48,8 @@ void review_write_name(const Review *review, Pager *body);
 
 void review_draw(Review *review, Rect box, bool focused);
 
-/* Left and right turn the page; the rest scroll it, or choose a finding. */
-void review_move(Review *review, Act act);
+/* Left, right and the page keys turn the page; the rest scroll it, or choose a finding. */
+void review_move(void *state, Act act);
 
 /* The snippet's line, from 1, of the chosen finding; 0 if there is none or it would mislead. */
 int review_chosen_line(const Review *review);

@@ -27,14 +27,13 @@ static void draw_face(Rect *area, BorderKind kind, Role outline, Role face, cons
     Rect frame = rect_centre(rect_cut_top(area, FRAME_HEIGHT), FRAME_WIDTH, FRAME_HEIGHT);
     box_frame(frame, kind, outline);
     Rect inside = rect_inset(frame, 2, 1);
-    Pen pen = pen_at(inside, 0);
-    pen_fill(&pen, face, " ");
-    draw_centred(inside, 0, face, word);
+    draw_fill(inside, face, " ");
+    draw_centred(inside, face, word);
 }
 
 static void draw_detail(Rect *area, Role role, const char *text)
 {
-    draw_centred(rect_cut_top(area, 1), 0, role, text);
+    draw_centred(rect_cut_top(area, 1), role, text);
 }
 
 void stamp_draw_blank(Rect area, Role role, const char *word, const char *detail)
@@ -92,10 +91,9 @@ void stamp_draw(const Review *review, Rect area)
         if (!is_rehearsal || receipt->rehearsal->language != REHEARSED_DIFF)
             draw_detail(&area, ROLE_MUTED, short_outcome(&arena, receipt->run));
     }
-    if (receipt->run && receipt->run->never_called.len) {
-        size_t count = receipt->run->never_called.len;
+    size_t not_run = receipt->run ? receipt->run->never_called.len : 0;
+    if (not_run)
         draw_detail(&area, ROLE_MUTED,
-                    text_counted(&arena, count, "function not run", "functions not run"));
-    }
+                    text_counted(&arena, not_run, "function not run", "functions not run"));
     draw_decision(&arena, &area, &review->record.decision);
 }

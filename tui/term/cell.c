@@ -23,24 +23,6 @@ static bool is_invisible(int32_t codepoint)
            (property->category == UTF8PROC_CATEGORY_ZS && codepoint != IDEOGRAPHIC_SPACE);
 }
 
-static bool can_stand_alone(int32_t codepoint)
-{
-    if (text_is_hidden(codepoint))
-        return false;
-    return codepoint < 0x80 ||
-           (cell_unicode() && wcwidth(codepoint) > 0 && !is_invisible(codepoint));
-}
-
-static void spell(Cell *cell, int32_t codepoint, unsigned char first_byte)
-{
-    cell->spelled = true;
-    if (cell->size == 1)
-        cell->width = swprintf(cell->text, ARRAY_LEN(cell->text), L"\\x%02x", first_byte);
-    else
-        cell->width = swprintf(cell->text, ARRAY_LEN(cell->text),
-                               codepoint <= 0xffff ? L"\\u%04x" : L"\\U%08x", (unsigned)codepoint);
-}
-
 /* Terminals disagree on what joiners and variation selectors do to a width. After a letter of a
  * script or an emoji they are left out; after ASCII they have no honest use and get spelled. */
 static void attach_marks(Cell *cell, Bytes bytes)
@@ -68,12 +50,19 @@ Cell cell_read(Bytes bytes, int column)
     if (codepoint == '\t') {
         cell.width = TAB_STOP - column % TAB_STOP;
         wmemset(cell.text, L' ', (size_t)cell.width);
-    } else if (can_stand_alone(codepoint)) {
+    } else if (!text_is_hidden(codepoint) &&
+               (codepoint < 0x80 ||
+                (cell_unicode() && wcwidth(codepoint) > 0 && !is_invisible(codepoint)))) {
         cell.text[0] = codepoint;
         cell.width = codepoint < 0x80 ? 1 : wcwidth(codepoint);
         attach_marks(&cell, bytes);
     } else {
-        spell(&cell, codepoint, (unsigned char)bytes.data[0]);
+        const wchar_t *escape = cell.size == 1        ? L"\\x%02x"
+                                : codepoint <= 0xffff ? L"\\u%04x"
+                                                      : L"\\U%08x";
+        cell.spelled = true;
+        cell.width = swprintf(cell.text, ARRAY_LEN(cell.text), escape,
+                              cell.size == 1 ? (unsigned char)bytes.data[0] : (unsigned)codepoint);
     }
     return cell;
 }

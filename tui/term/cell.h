@@ -4,7 +4,6 @@
 
 #include "engine/base/mem.h"
 
-#include <stdbool.h>
 #include <wchar.h>
 
 enum { CELL_TEXT_LIMIT = 10 };

@@ -5,10 +5,7 @@
 
 #include <curses.h>
 
-static struct {
-    int x, y;
-    bool shown;
-} cursor;
+static Rect cursor; /* it has no width while it is hidden */
 
 Pen pen_at(Rect area, int row)
 {
@@ -68,12 +65,9 @@ void pen_printf(Pen *pen, Role role, const char *format, ...)
 void pen_shortened(Pen *pen, Role role, const char *text)
 {
     Bytes bytes = bytes_of(text);
-    if (cell_fit(bytes, pen_room(pen)) == bytes.size) {
-        pen_write(pen, role, bytes);
-        return;
-    }
-    const char *ellipsis = glyph(GLYPH_ELLIPSIS);
-    bytes.size = cell_fit(bytes, pen_room(pen) - cell_width(bytes_of(ellipsis)));
+    const char *ellipsis = cell_fit(bytes, pen_room(pen)) < bytes.size ? glyph(GLYPH_ELLIPSIS) : "";
+    if (*ellipsis)
+        bytes.size = cell_fit(bytes, pen_room(pen) - cell_width(bytes_of(ellipsis)));
     pen_write(pen, role, bytes);
     pen_text(pen, role, ellipsis);
 }
@@ -84,9 +78,17 @@ void pen_fill(Pen *pen, Role role, const char *text)
         pen_text(pen, role, text);
 }
 
-void draw_centred(Rect area, int row, Role role, const char *text)
+void draw_fill(Rect area, Role role, const char *text)
 {
-    Pen pen = pen_at(area, row);
+    for (int row = 0; row < area.height; row++) {
+        Pen pen = pen_at(area, row);
+        pen_fill(&pen, role, text);
+    }
+}
+
+void draw_centred(Rect area, Role role, const char *text)
+{
+    Pen pen = pen_at(area, 0);
     pen.column = int_max(0, (area.width - cell_width(bytes_of(text))) / 2);
     pen_shortened(&pen, role, text);
 }
@@ -110,23 +112,21 @@ Rect draw_begin(void)
 
 void draw_cursor(int x, int y)
 {
-    cursor.x = x;
-    cursor.y = y;
-    cursor.shown = true;
+    cursor = (Rect){x, y, 1, 1};
 }
 
 void draw_no_cursor(void)
 {
-    cursor.shown = false;
+    cursor.width = 0;
 }
 
 void draw_end(void)
 {
-    if (cursor.shown)
+    if (cursor.width)
         move(cursor.y, cursor.x);
     else
         curs_set(0);
     refresh();
-    if (cursor.shown)
+    if (cursor.width)
         curs_set(1);
 }

@@ -27,7 +27,11 @@ void pen_shortened(Pen *pen, Role role, const char *text);
 /* Repeats a one-column text to the row's end. */
 void pen_fill(Pen *pen, Role role, const char *text);
 
-void draw_centred(Rect area, int row, Role role, const char *text);
+/* On the area's first row. */
+void draw_centred(Rect area, Role role, const char *text);
+
+/* Repeats a one-column text all over the area. */
+void draw_fill(Rect area, Role role, const char *text);
 
 /* Gives what is already drawn there one role, as behind a dialog. */
 void draw_restyle(Rect area, Role role);

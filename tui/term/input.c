@@ -1,6 +1,5 @@
 #include "tui/term/input.h"
-
-#include <string.h>
+#include "engine/base/line.h"
 
 #define PASTE_START "\033[200~"
 #define PASTE_END "\033[201~"
@@ -14,14 +13,9 @@ enum {
     REPEATED_KEY_LIMIT = 32, /* how many presses of a held key a slow link may bunch */
 };
 
-static Bytes after(Bytes bytes, size_t count)
-{
-    return (Bytes){bytes.data + count, bytes.size - count};
-}
-
 static Bytes unread(const Input *input)
 {
-    return after(buf_bytes(&input->pending), input->taken);
+    return line_skip(buf_bytes(&input->pending), input->taken);
 }
 
 /* The marker's offset, or the size if it is absent. */
@@ -34,11 +28,11 @@ static size_t find_marker(Bytes bytes, const char *marker)
 static bool paste_is_open(Bytes bytes)
 {
     for (size_t start; (start = find_marker(bytes, PASTE_START)) < bytes.size;) {
-        bytes = after(bytes, start);
+        bytes = line_skip(bytes, start);
         size_t end = find_marker(bytes, PASTE_END);
         if (end == bytes.size)
             return true;
-        bytes = after(bytes, end);
+        bytes = line_skip(bytes, end);
     }
     return false;
 }
@@ -47,7 +41,7 @@ static bool ends_inside_key(Bytes bytes)
 {
     enum { LONGEST_KEY = 8 };
     for (size_t back = 1; back <= bytes.size && back <= LONGEST_KEY; back++) {
-        KeyRead read = keys_read(after(bytes, bytes.size - back));
+        KeyRead read = keys_read(line_skip(bytes, bytes.size - back));
         if (read.partial && read.key != K_ESCAPE)
             return true;
     }
@@ -105,17 +99,12 @@ static size_t count_loose(Bytes burst)
     size_t count = 0;
     bool marked = false;
     for (size_t at = 0; at < burst.size && count < 2;) {
-        KeyRead read = keys_read(after(burst, at));
+        KeyRead read = keys_read(line_skip(burst, at));
         marked = read.key == K_PASTE_START || (marked && read.key != K_PASTE_END);
         count += at && read.key == K_PASTE_START ? 2 : !marked && is_loose(read.key);
         at += read.size;
     }
     return count;
-}
-
-static bool only_edits(Key key)
-{
-    return key == K_BACKSPACE || (key >= K_UP && key <= K_DELETE);
 }
 
 /* A held Tab, j or k. These only ever move, so a paste of them can do no harm. */
@@ -139,7 +128,7 @@ static size_t unmarked_size(Bytes burst)
     bool line_ended = false, many_lines = false;
     Key interruption = K_NONE;
     for (size_t at = 0; at < burst.size;) {
-        KeyRead read = keys_read(after(burst, at));
+        KeyRead read = keys_read(line_skip(burst, at));
         if (read.key == K_PASTE_START || read.key == K_PASTE_END)
             break;
         at += read.size;
@@ -156,18 +145,9 @@ static size_t unmarked_size(Bytes burst)
         return stretch;
     if (run <= first.size || is_bunched_movement((Bytes){burst.data, run}))
         return 0;
-    return only_edits(interruption) ? run : stretch;
-}
-
-static size_t without_last_keys(Bytes bytes)
-{
-    size_t size = 0;
-    for (size_t at = 0; at < bytes.size;) {
-        KeyRead read = keys_read(after(bytes, at));
-        at += read.size;
-        size = is_text(read.key) ? at : size;
-    }
-    return size;
+    bool only_edits =
+        interruption == K_BACKSPACE || (interruption >= K_UP && interruption <= K_DELETE);
+    return only_edits ? run : stretch;
 }
 
 /* The last end marker counts, so that one inside the text cannot turn the rest into keys. With
@@ -175,12 +155,19 @@ static size_t without_last_keys(Bytes bytes)
 static size_t marked_size(Bytes bytes)
 {
     size_t end = find_marker(bytes, PASTE_END);
-    if (end == bytes.size)
-        return without_last_keys(bytes);
-    size_t next_paste = end + find_marker(after(bytes, end), PASTE_START);
+    if (end == bytes.size) {
+        size_t size = 0;
+        for (size_t at = 0; at < bytes.size;) {
+            KeyRead read = keys_read(line_skip(bytes, at));
+            at += read.size;
+            size = is_text(read.key) ? at : size;
+        }
+        return size;
+    }
+    size_t next_paste = end + find_marker(line_skip(bytes, end), PASTE_START);
     for (;;) {
         size_t from = end + MARKER_SIZE;
-        size_t later = from + find_marker(after(bytes, from), PASTE_END);
+        size_t later = from + find_marker(line_skip(bytes, from), PASTE_END);
         if (later >= next_paste)
             return end;
         end = later;
@@ -203,7 +190,7 @@ static InputEvent take_event(Input *input, int64_t now_ms)
     Bytes bytes = unread(input);
     KeyRead first = keys_read(bytes);
     if (first.key == K_PASTE_START) {
-        bytes = after(bytes, MARKER_SIZE);
+        bytes = line_skip(bytes, MARKER_SIZE);
         size_t size = marked_size(bytes);
         bool closed = find_marker(bytes, PASTE_END) < bytes.size;
         input->taken += MARKER_SIZE + size + (closed ? MARKER_SIZE : 0);

@@ -3,7 +3,6 @@
 #include "engine/base/text.h"
 
 #include <curses.h>
-#include <string.h>
 
 enum { SEQUENCE_LIMIT = 16 };
 
@@ -96,18 +95,12 @@ static KeyRead read_escape(Bytes bytes)
 KeyRead keys_read(Bytes bytes)
 {
     unsigned char first = (unsigned char)bytes.data[0];
-    switch (first) {
-    case K_ESCAPE:
+    if (first == K_ESCAPE)
         return read_escape(bytes);
-    case '\n':
-        return (KeyRead){K_ENTER, 1};
-    case '\b':
-        return (KeyRead){K_BACKSPACE, 1};
-    case '\0':
+    if (first == '\n' || first == '\b')
+        return (KeyRead){first == '\n' ? K_ENTER : K_BACKSPACE, 1};
+    if (!first)
         return (KeyRead){K_UNKNOWN, 1};
-    default:
-        break;
-    }
     Key key;
     size_t size = text_next(bytes, &key);
     if (key >= 0)

@@ -3,9 +3,6 @@
 
 #include "engine/base/arena.h"
 
-#include <stdbool.h>
-#include <stdint.h>
-
 /* A character's code point, or one of the names below. Those lie past Unicode's end, so no
  * character can be taken for one, as U+0103 is for ncurses' KEY_UP. */
 typedef int32_t Key;

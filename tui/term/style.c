@@ -3,8 +3,6 @@
 #include "engine/base/text.h"
 
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 enum { CUBE_START = 16, CUBE_SIDE = 6, GREY_START = 232 };
@@ -31,16 +29,13 @@ static int find_name(const char *word, const char *const *names, int count)
 
 static bool parse_colour(const char *word, Colour *colour)
 {
-    if (strcasecmp(word, "default") == 0) {
-        *colour = COLOUR_DEFAULT;
+    *colour = COLOUR_DEFAULT;
+    if (strcasecmp(word, "default") == 0)
         return true;
-    }
     if (word[0] == '#') {
-        if (strlen(word) != strlen("#rrggbb") ||
-            !text_is_made_of(word + 1, "0123456789abcdefABCDEF"))
-            return false;
         *colour = COLOUR_RGB | (int)strtol(word + 1, NULL, 16);
-        return true;
+        return strlen(word) == strlen("#rrggbb") &&
+               text_is_made_of(word + 1, "0123456789abcdefABCDEF");
     }
     /* A longer number is more likely RGB without its #, such as 000080. */
     if (text_is_made_of(word, "0123456789") && strlen(word) <= strlen("255")) {
@@ -111,23 +106,17 @@ int colour_rgb(Colour colour)
            cube_level(cell / CUBE_SIDE % CUBE_SIDE) << 8 | cube_level(cell % CUBE_SIDE);
 }
 
-static int squared_distance(int rgb, int other)
-{
-    int sum = 0;
-    for (int shift = 0; shift <= 16; shift += 8) {
-        int apart = (rgb >> shift & 0xff) - (other >> shift & 0xff);
-        sum += apart * apart;
-    }
-    return sum;
-}
-
 int colour_in_palette(Colour colour)
 {
     if (colour < COLOUR_RGB)
         return colour;
     int nearest = CUBE_START, least = INT_MAX;
     for (int each = CUBE_START; each < PALETTE_SIZE; each++) {
-        int distance = squared_distance(colour_rgb(colour), colour_rgb(each));
+        int distance = 0, rgb = colour_rgb(each);
+        for (int shift = 0; shift <= 16; shift += 8) {
+            int apart = (colour >> shift & 0xff) - (rgb >> shift & 0xff);
+            distance += apart * apart;
+        }
         if (distance < least) {
             nearest = each;
             least = distance;

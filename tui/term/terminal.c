@@ -125,19 +125,6 @@ static void add_capability(Buf *out, const char *capability)
     }
 }
 
-static void compose_mode_switches(void)
-{
-    add_capability(&terminal.enter, enter_ca_mode);
-    add_capability(&terminal.enter, keypad_xmit);
-    buf_add_text(&terminal.enter, PASTE_MARKERS_ON);
-
-    buf_add_text(&terminal.leave, PASTE_MARKERS_OFF);
-    add_capability(&terminal.leave, exit_attribute_mode);
-    add_capability(&terminal.leave, keypad_local);
-    add_capability(&terminal.leave, cursor_normal);
-    add_capability(&terminal.leave, exit_ca_mode ? exit_ca_mode : clear_screen);
-}
-
 bool terminal_check(Error *error)
 {
     if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
@@ -174,7 +161,14 @@ bool terminal_start(Error *error)
         release_signals();
         return error_set(error, "cannot set the terminal up: ncurses did not start");
     }
-    compose_mode_switches();
+    add_capability(&terminal.enter, enter_ca_mode);
+    add_capability(&terminal.enter, keypad_xmit);
+    buf_add_text(&terminal.enter, PASTE_MARKERS_ON);
+    buf_add_text(&terminal.leave, PASTE_MARKERS_OFF);
+    add_capability(&terminal.leave, exit_attribute_mode);
+    add_capability(&terminal.leave, keypad_local);
+    add_capability(&terminal.leave, cursor_normal);
+    add_capability(&terminal.leave, exit_ca_mode ? exit_ca_mode : clear_screen);
     terminal.taken = true;
 
     /* Raw, so that Ctrl-S cannot freeze the screen and no byte of a paste becomes a signal. */

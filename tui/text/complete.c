@@ -5,16 +5,15 @@
 #include "engine/base/text.h"
 #include "engine/policy/places.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
-static void list_matches(Arena *arena, const char *folder, const char *start, Strings *names)
+const char *complete_path(Arena *arena, const char *home, const char *typed, Strings *names)
 {
-    AUTO_FOLDER DIR *listing = opendir(folder);
-    if (!listing)
-        return;
+    const char *start = path_base(typed);
+    const char *folder = arena_copy(arena, typed, (size_t)(start - typed));
+    AUTO_FOLDER DIR *listing = opendir(places_absolute(arena, home, *folder ? folder : "."));
     /* Not FOLDER_EACH: a typed .. is completed like any other folder. */
-    for (const struct dirent *entry; (entry = readdir(listing));) {
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         const char *name = entry->d_name;
         if (!text_starts(name, start) || (*name == '.' && !*start))
             continue;
@@ -23,13 +22,6 @@ static void list_matches(Arena *arena, const char *folder, const char *start, St
         VEC_PUSH(arena, names, arena_printf(arena, "%s%s", name, is_folder ? "/" : ""));
     }
     strings_sort(names);
-}
-
-const char *complete_path(Arena *arena, const char *home, const char *typed, Strings *names)
-{
-    const char *start = path_base(typed);
-    const char *folder = arena_copy(arena, typed, (size_t)(start - typed));
-    list_matches(arena, places_absolute(arena, home, *folder ? folder : "."), start, names);
     if (!names->len)
         return "";
     const char *first = names->items[0] + strlen(start);

@@ -1,7 +1,5 @@
 #include "tui/text/document.h"
 
-#include <string.h>
-
 enum { HISTORY_LIMIT = 64 * 1024 * 1024 };
 
 size_t document_line_count(const Document *document)
@@ -38,17 +36,6 @@ size_t document_line_at(const Document *document, size_t offset)
     return low;
 }
 
-static void index_lines_from(Document *document, size_t offset)
-{
-    /* One byte back, since an LF put after a CR joins its line ending. */
-    size_t line = document_line_at(document, offset ? offset - 1 : 0);
-    document->line_starts.len = line;
-    const char *text = buf_text(&document->text);
-    for (size_t at = document_line_start(document, line); at < document->text.size; at++)
-        if (text[at] == '\n' || (text[at] == '\r' && text[at + 1] != '\n'))
-            VEC_PUSH(NULL, &document->line_starts, at + 1);
-}
-
 static void splice(Document *document, size_t at, size_t size, Bytes with)
 {
     Buf *text = &document->text;
@@ -57,7 +44,12 @@ static void splice(Document *document, size_t at, size_t size, Bytes with)
     memmove(text->data + at + with.size, text->data + at + size, tail);
     memcpy(text->data + at, with.data, with.size);
     buf_resize(text, at + with.size + tail);
-    index_lines_from(document, at);
+    /* From one byte back, since an LF put after a CR joins its line ending. */
+    size_t line = document->line_starts.len = document_line_at(document, at ? at - 1 : 0);
+    const char *data = text->data;
+    for (size_t each = document_line_start(document, line); each < text->size; each++)
+        if (data[each] == '\n' || (data[each] == '\r' && data[each + 1] != '\n'))
+            VEC_PUSH(NULL, &document->line_starts, each + 1);
     document->cursor = at + with.size;
     document->revision++;
     document->typing = false;

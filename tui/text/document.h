@@ -5,8 +5,6 @@
 #include "engine/base/buf.h"
 #include "engine/base/vec.h"
 
-#include <stdint.h>
-
 typedef struct {
     size_t at, cursor_before;
     Buf removed, inserted;

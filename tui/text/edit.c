@@ -4,6 +4,7 @@
 #include "tui/term/cell.h"
 
 #include <ctype.h>
+#include <sys/param.h>
 
 #define INDENT "    "
 
@@ -78,13 +79,6 @@ static size_t word_right(const Document *document, const Line *line)
     return at;
 }
 
-static void erase_to(Document *document, size_t other)
-{
-    size_t from = other < document->cursor ? other : document->cursor;
-    size_t to = other < document->cursor ? document->cursor : other;
-    document_replace(document, from, to - from, bytes_of(""));
-}
-
 static void indent(Document *document, const Line *line)
 {
     size_t cursor = document->cursor;
@@ -136,35 +130,26 @@ static size_t destination(const Document *document, const Line *line, Act act)
 void edit_apply(Document *document, Act act)
 {
     Line line = cursor_line(document);
-    switch (act) {
-    case ACT_INDENT:
+    size_t from = document->cursor, to = destination(document, &line, act);
+    if (act == ACT_INDENT)
         indent(document, &line);
-        break;
-    case ACT_DEDENT:
+    else if (act == ACT_DEDENT)
         dedent(document, &line);
-        break;
-    case ACT_ERASE_LEFT:
-    case ACT_ERASE_RIGHT:
-    case ACT_ERASE_WORD:
-    case ACT_ERASE_TO_END:
-        erase_to(document, destination(document, &line, act));
-        break;
-    default:
-        document->cursor = destination(document, &line, act);
-    }
+    else if (act >= ACT_ERASE_LEFT && act <= ACT_ERASE_TO_END)
+        document_replace(document, MIN(from, to), MAX(from, to) - MIN(from, to), bytes_of(""));
+    else
+        document->cursor = to;
 }
 
 int edit_column(const Document *document)
 {
     Line line = cursor_line(document);
-    size_t end = document->cursor < line.end ? document->cursor : line.end;
-    return cell_width((Bytes){line.text.data, end - line.start});
+    return cell_width((Bytes){line.text.data, MIN(document->cursor, line.end) - line.start});
 }
 
 void edit_go_to(Document *document, size_t line, int column)
 {
-    if (line >= document_line_count(document))
-        line = document_line_count(document) - 1;
+    line = MIN(line, document_line_count(document) - 1);
     document->cursor =
         document_line_start(document, line) + cell_fit(document_line(document, line), column);
 }

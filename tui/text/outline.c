@@ -2,8 +2,6 @@
 
 #include "engine/base/text.h"
 
-#include <string.h>
-
 /* A form feed sets Python's count of the indentation back to nothing. */
 static size_t indent_before(const Document *document, size_t line, size_t at)
 {

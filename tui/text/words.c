@@ -1,18 +1,11 @@
 #include "tui/text/words.h"
 
-#include <string.h>
-
-static bool escapes(char quote, char next)
-{
-    return next && (!quote || (quote == '"' && strchr("\"\\$`", next)));
-}
-
 /* Returns where the word ends, or NULL if that is inside a quote. */
 static const char *read_word(const char *at, Buf *word)
 {
     char quote = 0;
     for (; *at && (quote || *at != ' '); at++) {
-        if (*at == '\\' && escapes(quote, at[1]))
+        if (*at == '\\' && at[1] && (!quote || (quote == '"' && strchr("\"\\$`", at[1]))))
             buf_add_char(word, *++at);
         else if (*at == quote)
             quote = 0;

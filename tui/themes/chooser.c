@@ -17,24 +17,17 @@ typedef struct {
     Theme on_close;
 } Chooser;
 
-/* Process-wide, like the terminal. A file may have changed since, so a name would not restore it.
- */
+/* Process-wide, like the terminal. Its file may change, so a name would not restore it. */
 static Theme showing;
-
-static bool has_colour(const Theme *theme)
-{
-    for (Role role = 0; role < ROLE_COUNT; role++)
-        if (theme->full[role].foreground != COLOUR_DEFAULT ||
-            theme->full[role].background != COLOUR_DEFAULT)
-            return true;
-    return false;
-}
 
 /* With its colours merely dropped, a theme could lose the selection and the focus. */
 static void show(const Theme *theme)
 {
-    bool replaced = theme_depth() == DEPTH_NONE && has_colour(theme);
-    showing = replaced ? themes_built_in(THEME_COLOURLESS) : *theme;
+    bool has_colour = false;
+    for (const Style *style = theme->full; style < theme->full + ROLE_COUNT; style++)
+        has_colour |= style->foreground != COLOUR_DEFAULT || style->background != COLOUR_DEFAULT;
+    showing =
+        has_colour && theme_depth() == DEPTH_NONE ? themes_built_in(THEME_COLOURLESS) : *theme;
     theme_install(&showing);
 }
 
@@ -57,15 +50,11 @@ void chooser_start(Console *console)
     show(&theme);
 }
 
-static const char *depth_remark(void)
-{
-    static const char *const remarks[] = {
-        [DEPTH_NONE] = "NO_COLOR is set or this terminal has no colours, so none are shown",
-        [DEPTH_BASIC] = "this terminal's TERM has few colours, so themes use only eight",
-        [DEPTH_FULL] = "your own themes go in cagecheck/themes, in your configuration folder",
-    };
-    return remarks[theme_depth()];
-}
+static const char *const remarks[] = {
+    [DEPTH_NONE] = "NO_COLOR is set or this terminal has no colours, so none are shown",
+    [DEPTH_BASIC] = "this terminal's TERM has few colours, so themes use only eight",
+    [DEPTH_FULL] = "your own themes go in cagecheck/themes, in your configuration folder",
+};
 
 static void preview(Chooser *chooser)
 {
@@ -78,21 +67,11 @@ static void preview(Chooser *chooser)
     show(chooser->usable ? &theme : &chooser->on_close);
     pager_free(&chooser->message);
     if (!chooser->usable)
-        pager_sentence(&chooser->message, 0, ROLE_ERROR, error.message);
+        pager_sentence(&chooser->message, ROLE_ERROR, error.message);
     else if (warning)
-        pager_sentence(&chooser->message, 0, ROLE_NOTICE, warning);
+        pager_sentence(&chooser->message, ROLE_NOTICE, warning);
     else
-        pager_sentence(&chooser->message, 0, ROLE_MUTED, depth_remark());
-}
-
-static void choose(Chooser *chooser, Console *console)
-{
-    AUTO_ERROR Error error = {0};
-    console->theme = arena_strdup(&console->arena, chooser->names.items[chooser->list.selected]);
-    chooser->on_close = showing;
-    if (!themes_keep(console->theme, &error))
-        console_notify(console, ROLE_ERROR, "this theme lasts only until you quit: %s",
-                       error.message);
+        pager_sentence(&chooser->message, ROLE_MUTED, remarks[theme_depth()]);
 }
 
 static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
@@ -107,7 +86,12 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
     preview(chooser);
     if (key != K_ENTER || !chooser->usable)
         return DIALOG_STAYS;
-    choose(chooser, console);
+    AUTO_ERROR Error error = {0};
+    console->theme = arena_strdup(&console->arena, chooser->names.items[chooser->list.selected]);
+    chooser->on_close = showing;
+    if (!themes_keep(console->theme, &error))
+        console_notify(console, ROLE_ERROR, "this theme lasts only until you quit: %s",
+                       error.message);
     return DIALOG_CLOSES;
 }
 
@@ -135,12 +119,9 @@ static void draw_sample(Rect area)
         {GLYPH_HOLD, ROLE_HELD, ROLE_STAMP_HELD, "held"},
         {GLYPH_BLOCK, ROLE_BLOCKED, ROLE_STAMP_BLOCKED, "blocked"},
     };
-    Pen pen = pen_at(area, 0);
-    for (size_t i = 0; i < ARRAY_LEN(code); i++) {
-        if (i && code[i].row != code[i - 1].row)
-            pen = pen_at(area, code[i].row);
-        pen_text(&pen, code[i].role, code[i].text);
-    }
+    Pen rows[] = {pen_at(area, 0), pen_at(area, 1), pen_at(area, 2)};
+    for (size_t i = 0; i < ARRAY_LEN(code); i++)
+        pen_text(&rows[code[i].row], code[i].role, code[i].text);
     Pen stamps = pen_at(area, ROWS - 3), marks = pen_at(area, ROWS - 1);
     for (size_t i = 0; i < ARRAY_LEN(verdicts); i++) {
         const char *sign = glyph(verdicts[i].sign);

@@ -7,8 +7,6 @@
 #include "engine/policy/places.h"
 #include "tui/themes/parse.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 enum { FILE_LIMIT = 64 * 1024 };
@@ -59,22 +57,15 @@ static bool read_text(const char *path, Buf *text, Error *error)
            error_set(error, "%s holds NUL bytes, as UTF-16 does; save it as UTF-8", path);
 }
 
-static Strings users_names(Arena *arena)
-{
-    Strings names = {0};
-    AUTO_FOLDER DIR *folder = opendir(config_path(arena, "themes"));
-    FOLDER_EACH (entry, folder) {
-        const char *name = entry->d_name;
-        if (name[0] != '.' && text_ends(name, SUFFIX))
-            VEC_PUSH(arena, &names, arena_copy(arena, name, strlen(name) - strlen(SUFFIX)));
-    }
-    strings_sort(&names);
-    return names;
-}
-
 Strings themes_names(Arena *arena)
 {
-    Strings names = {0}, users = users_names(arena);
+    Strings names = {0}, users = {0};
+    AUTO_FOLDER DIR *folder = opendir(config_path(arena, "themes"));
+    FOLDER_EACH (entry, folder)
+        if (entry->d_name[0] != '.' && text_ends(entry->d_name, SUFFIX))
+            VEC_PUSH(arena, &users,
+                     arena_copy(arena, entry->d_name, strlen(entry->d_name) - strlen(SUFFIX)));
+    strings_sort(&users);
     VEC_PUSH(arena, &names, THEME_DEFAULT);
     for (size_t i = 0; i < ARRAY_LEN(built_in); i++)
         if (!strings_contain(&names, built_in[i].name))
@@ -105,12 +96,11 @@ Theme themes_built_in(const char *name)
     if (!theme_file_parse(&arena, built_in_text(name), &file, &error))
         abort();
     Theme theme;
-    if (text_equal(name, THEME_DEFAULT)) {
+    if (text_equal(name, THEME_DEFAULT))
         for (Role role = 0; role < ROLE_COUNT; role++)
             theme.full[role] = theme.basic[role] = STYLE_PLAIN;
-    } else {
+    else
         theme = themes_built_in(file.inherit ? file.inherit : THEME_DEFAULT);
-    }
     theme_file_apply(&file, &theme);
     return theme;
 }
@@ -153,10 +143,7 @@ const char *themes_kept(Arena *arena, Error *error)
     const char *name = buf_text(&text);
     name += text_starts(name, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     name += strspn(name, " \t\r\n");
-    size_t size = strcspn(name, "\r\n");
-    while (size && strchr(" \t", name[size - 1]))
-        size--;
-    return size ? arena_copy(arena, name, size) : THEME_DEFAULT;
+    return *name ? text_trim(arena, arena_copy(arena, name, strcspn(name, "\r\n"))) : THEME_DEFAULT;
 }
 
 bool themes_keep(const char *name, Error *error)

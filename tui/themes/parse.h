@@ -1,5 +1,4 @@
-/* The text of a theme file. docs/console.md gives the format, which every later release must read.
- */
+/* The text of a theme file. docs/console.md gives the format, which later releases must read. */
 #pragma once
 
 #include "engine/base/arena.h"

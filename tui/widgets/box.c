@@ -53,8 +53,6 @@ void box_scrollbar(Rect area, int top, int total)
     int size = int_max(1, track.height * track.height / total);
     int travel = track.height - size;
     int start = int_min(travel, (int)((int64_t)travel * top / (total - track.height)));
-    for (int row = start; row < start + size; row++) {
-        Pen pen = pen_at(track, row);
-        pen_text(&pen, ROLE_TEXT, glyph(GLYPH_THUMB));
-    }
+    rect_cut_top(&track, start);
+    draw_fill(rect_cut_top(&track, size), ROLE_TEXT, glyph(GLYPH_THUMB));
 }

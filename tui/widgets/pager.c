@@ -4,14 +4,13 @@
 #include "tui/widgets/list.h"
 
 #include <ctype.h>
-#include <string.h>
 
 enum { MARGIN = 1 };
 
 void pager_paragraph(Pager *pager, int indent)
 {
     size_t at = pager->text.size;
-    VEC_PUSH(NULL, &pager->paragraphs, (PagerLine){at, at, indent, pager->open_item});
+    VEC_PUSH(NULL, &pager->paragraphs, (PagerLine){at, at, indent});
     pager->width = 0;
 }
 
@@ -40,36 +39,43 @@ void pager_printf(Pager *pager, Role role, const char *format, ...)
     add_bytes(pager, role, buf_bytes(&text));
 }
 
+void pager_begin(Pager *pager, int indent, Role role, const char *format, ...)
+{
+    AUTO_BUF Buf text = {0};
+    va_list args;
+    va_start(args, format);
+    buf_vprintf(&text, format, args);
+    va_end(args);
+    pager_paragraph(pager, indent);
+    add_bytes(pager, role, buf_bytes(&text));
+}
+
 void pager_lines(Pager *pager, int indent, Role role, const char *text)
 {
     do {
         size_t size = strcspn(text, "\n");
         bool crlf = size && text[size] && text[size - 1] == '\r';
-        pager_paragraph(pager, indent);
-        pager_printf(pager, ROLE_TEXT, "%*s", indent, "");
+        pager_begin(pager, indent, ROLE_TEXT, "%*s", indent, "");
         add_bytes(pager, role, (Bytes){text, size - crlf});
         text += size + (text[size] == '\n');
     } while (*text);
 }
 
-void pager_sentence(Pager *pager, int indent, Role role, const char *message)
+void pager_sentence(Pager *pager, Role role, const char *message)
 {
     AUTO_FREE char *sentence = mem_printf("%s.", message);
     /* A first word that may be a path or a name keeps its case. */
     if (sentence[strspn(sentence, "abcdefghijklmnopqrstuvwxyz")] == ' ')
         sentence[0] = (char)toupper((unsigned char)sentence[0]);
-    pager_lines(pager, indent, role, sentence);
+    pager_lines(pager, 0, role, sentence);
 }
 
-void pager_begin_item(Pager *pager)
+void pager_make_item(Pager *pager, size_t paragraph)
 {
-    pager->open_item = ++pager->items;
+    pager->items++;
     pager->chosen = 1;
-}
-
-void pager_end_item(Pager *pager)
-{
-    pager->open_item = 0;
+    for (; paragraph < pager->paragraphs.len; paragraph++)
+        pager->paragraphs.items[paragraph].item = pager->items;
 }
 
 /* Breaks after a space where that wastes under half of the row, and never drops a character. */
@@ -86,25 +92,22 @@ static size_t row_size(Bytes rest, int columns)
     return fit;
 }
 
-static void wrap(Pager *pager, const PagerLine *paragraph, int columns)
-{
-    PagerLine row = {.end = paragraph->start, .item = paragraph->item};
-    do {
-        row.start = row.end;
-        row.end += row_size((Bytes){buf_text(&pager->text) + row.start, paragraph->end - row.start},
-                            columns - row.indent);
-        VEC_PUSH(NULL, &pager->rows, row);
-        row.indent = int_min(paragraph->indent, columns / 2);
-    } while (row.end < paragraph->end);
-}
-
 int pager_rows(Pager *pager, int width)
 {
-    if (width != pager->width) {
-        pager->width = width;
-        pager->rows.len = 0;
-        VEC_EACH (paragraph, &pager->paragraphs)
-            wrap(pager, paragraph, int_max(1, width - 2 * MARGIN));
+    if (width == pager->width)
+        return (int)pager->rows.len;
+    int columns = int_max(1, width - 2 * MARGIN);
+    pager->width = width;
+    pager->rows.len = 0;
+    VEC_EACH (paragraph, &pager->paragraphs) {
+        PagerLine row = {.end = paragraph->start, .item = paragraph->item};
+        do {
+            row.start = row.end;
+            Bytes rest = {buf_text(&pager->text) + row.start, paragraph->end - row.start};
+            row.end += row_size(rest, columns - row.indent);
+            VEC_PUSH(NULL, &pager->rows, row);
+            row.indent = int_min(paragraph->indent, columns / 2);
+        } while (row.end < paragraph->end);
     }
     return (int)pager->rows.len;
 }
@@ -167,17 +170,6 @@ static bool choose_neighbour(Pager *pager, int step)
     return true;
 }
 
-static void choose_in_view(Pager *pager)
-{
-    RowRange rows = chosen_rows(pager);
-    int bottom = int_min(pager->top + pager->height, (int)pager->rows.len);
-    if (rows.last >= pager->top && rows.first < bottom)
-        return;
-    for (int row = bottom - 1; row >= pager->top; row--)
-        if (pager->rows.items[row].item)
-            pager->chosen = pager->rows.items[row].item;
-}
-
 void pager_move(Pager *pager, Act act)
 {
     bool by_row = act == ACT_UP || act == ACT_DOWN;
@@ -187,12 +179,16 @@ void pager_move(Pager *pager, Act act)
     pager->top = list_step(pager->top, positions, pager->height, act);
     if (!pager->items)
         return;
+    RowRange rows = chosen_rows(pager);
+    int bottom = int_min(pager->top + pager->height, (int)pager->rows.len);
     if (act == ACT_TOP || act == ACT_HOME)
         pager->chosen = 1;
     else if (act == ACT_BOTTOM || act == ACT_END)
         pager->chosen = pager->items;
-    else
-        choose_in_view(pager);
+    else if (rows.last < pager->top || rows.first >= bottom)
+        for (int row = bottom - 1; row >= pager->top; row--)
+            if (pager->rows.items[row].item)
+                pager->chosen = pager->rows.items[row].item;
 }
 
 void pager_free(Pager *pager)

@@ -18,13 +18,16 @@ typedef struct {
     Buf text;
     Spans spans;
     VEC(PagerLine) paragraphs, rows;
-    int items, open_item;
+    int items;
     int chosen; /* from 1; 0 without items */
     int top, width, height;
 } Pager;
 
 /* Starts a paragraph whose rows after the first hang by `indent` columns. */
 void pager_paragraph(Pager *pager, int indent);
+
+/* The same with its first words. */
+void pager_begin(Pager *pager, int indent, Role role, const char *format, ...) PRINTF_LIKE(4);
 
 /* These add to the last paragraph. A newline in the text is spelled out like any control. */
 void pager_add(Pager *pager, Role role, const char *text);
@@ -34,11 +37,10 @@ void pager_printf(Pager *pager, Role role, const char *format, ...) PRINTF_LIKE(
 void pager_lines(Pager *pager, int indent, Role role, const char *text);
 
 /* The same for an error or another message that starts in lower case and has no full stop. */
-void pager_sentence(Pager *pager, int indent, Role role, const char *message);
+void pager_sentence(Pager *pager, Role role, const char *message);
 
-/* The paragraphs added between these two are one item. */
-void pager_begin_item(Pager *pager);
-void pager_end_item(Pager *pager);
+/* Makes one item of the paragraphs from this one on, counted from 0. */
+void pager_make_item(Pager *pager, size_t paragraph);
 
 /* How many rows it takes in an area this wide. */
 int pager_rows(Pager *pager, int width);

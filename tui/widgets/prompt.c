@@ -1,13 +1,9 @@
 #include "tui/widgets/prompt.h"
 
 #include "engine/base/text.h"
-#include "engine/policy/places.h"
-#include "tui/remedies.h"
 #include "tui/text/complete.h"
 #include "tui/text/words.h"
 #include "tui/widgets/line.h"
-
-#include <string.h>
 
 enum { LINE_LIMIT = 4096, COMPLAINT_ROWS = 2, MOST_COMPLAINT_ROWS = 6, SHOWN_NAMES = 40 };
 
@@ -29,7 +25,7 @@ static DialogOutcome submit(Prompt *prompt, Console *console)
     else if (prompt->answered(console, prompt->dialog.context, buf_text(&prompt->line.text),
                               &error))
         return DIALOG_CLOSES;
-    pager_sentence(&prompt->complaint, 0, ROLE_ERROR, error_word(&error, console_terms));
+    pager_sentence(&prompt->complaint, ROLE_ERROR, error_word(&error, console_terms));
     int rows = pager_rows(&prompt->complaint, DIALOG_WIDTH - 4);
     prompt->dialog.control_rows = 1 + int_clamp(rows, COMPLAINT_ROWS, MOST_COMPLAINT_ROWS);
     return DIALOG_STAYS;
@@ -91,20 +87,18 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
     pager_free(&prompt->complaint);
     if (key == K_ENTER)
         return submit(prompt, console);
-    if (keys_is_printable(key)) {
-        if (has_room(prompt, 1))
-            edit_type_key(&prompt->line, key);
-    } else if (key == K_TAB && takes_paths(prompt)) {
+    if (keys_is_printable(key) && has_room(prompt, 1))
+        edit_type_key(&prompt->line, key);
+    else if (key == K_TAB && takes_paths(prompt))
         complete(prompt);
-    } else if (key == K_TAB && prompt->suggestions) {
+    else if (key == K_TAB && prompt->suggestions)
         suggest_next(prompt);
-    } else if (key == K_CTRL('U')) {
+    else if (key == K_CTRL('U'))
         document_replace(&prompt->line, 0, prompt->line.cursor, bytes_of(""));
-    } else if (key == K_UP || key == K_DOWN || key == K_PAGE_UP || key == K_PAGE_DOWN) {
+    else if (key == K_UP || key == K_DOWN || key == K_PAGE_UP || key == K_PAGE_DOWN)
         dialog_scroll(dialog, key);
-    } else {
+    else if (!keys_is_printable(key))
         edit_apply(&prompt->line, actions_for_widget(key));
-    }
     return DIALOG_STAYS;
 }
 

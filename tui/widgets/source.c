@@ -1,6 +1,5 @@
 #include "tui/widgets/source.h"
 
-#include "engine/lang/language.h"
 #include "tui/text/edit.h"
 #include "tui/widgets/box.h"
 #include "tui/widgets/list.h"
@@ -63,16 +62,6 @@ static void colour_through(SourceView *view, int line)
     view->coloured_revision = document->revision;
 }
 
-static void follow_cursor(SourceView *view, Rect text, int line, int column)
-{
-    view->height = text.height;
-    view->top = int_clamp(view->top, line - text.height + 1, line);
-    view->top = int_clamp(view->top, 0, line_count(view) - text.height);
-    view->left = int_clamp(view->left, column - text.width + SIDE_MARGIN, column - SIDE_MARGIN);
-    if (column < text.width - 1)
-        view->left = 0;
-}
-
 /* Findings come worst first. */
 static const Finding *finding_on_line(const FindingList *findings, int number)
 {
@@ -131,10 +120,8 @@ static void draw_line(const SourceView *view, Rect text, int row, LineLook look)
         pen.column += pen_room(&pen) - (int)sizeof NEVER_RAN;
         pen_text(&pen, ROLE_NOTICE, NEVER_RAN);
     }
-    if (cut) {
-        pen = pen_at(rect_cut_right(&text, 1), row);
-        pen_text(&pen, ROLE_TITLE_FOCUSED, glyph(GLYPH_MORE_RIGHT));
-    }
+    Pen edge = pen_at(rect_cut_right(&text, 1), row);
+    pen_text(&edge, ROLE_TITLE_FOCUSED, cut ? glyph(GLYPH_MORE_RIGHT) : "");
 }
 
 void source_draw(SourceView *view, Rect box, SourceLook look)
@@ -143,7 +130,12 @@ void source_draw(SourceView *view, Rect box, SourceLook look)
     int digits = int_max(2, snprintf(NULL, 0, "%d", line_count(view)));
     Rect gutter = rect_cut_left(&text, digits + 3);
     int line = cursor_line(view), column = edit_column(&view->document);
-    follow_cursor(view, text, line, column);
+    view->height = text.height;
+    view->top = int_clamp(view->top, line - text.height + 1, line);
+    view->top = int_clamp(view->top, 0, line_count(view) - text.height);
+    view->left = int_clamp(view->left, column - text.width + SIDE_MARGIN, column - SIDE_MARGIN);
+    if (column < text.width - 1)
+        view->left = 0;
 
     int rows = int_min(text.height, line_count(view) - view->top);
     colour_through(view, view->top + int_max(0, rows - 1));

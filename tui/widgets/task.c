@@ -1,9 +1,5 @@
 #include "tui/widgets/task.h"
 
-#include "tui/remedies.h"
-
-#include <string.h>
-
 enum { TASK_WIDTH = 72 };
 
 typedef struct {
@@ -50,13 +46,11 @@ static bool show_news(Dialog *dialog)
     }
     dialog->hints[0] = (DialogHint){"Esc", "Close"};
     if (!job_finish(job, &answer, &error)) {
-        pager_sentence(&dialog->body, 0, ROLE_ERROR, error_word(&error, console_terms));
+        pager_sentence(&dialog->body, ROLE_ERROR, error_word(&error, console_terms));
         return true;
     }
-    for (size_t at = 0; at < answer.size; at += strlen(answer.data + at + 1) + 2) {
-        pager_paragraph(&dialog->body, 0);
-        pager_add(&dialog->body, (Role)answer.data[at], answer.data + at + 1);
-    }
+    for (size_t at = 0; at < answer.size; at += strlen(answer.data + at + 1) + 2)
+        pager_begin(&dialog->body, 0, (Role)answer.data[at], "%s", answer.data + at + 1);
     return true;
 }
 

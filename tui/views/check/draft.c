@@ -48,16 +48,13 @@ static Draft lock_slot(int slot)
     return (Draft){0};
 }
 
-static bool is_free(int slot)
+static bool is_left_over(const Draft *draft, int slot)
 {
+    if (slot == draft->slot || !saved_at(slot))
+        return false;
     AUTO_ARENA Arena arena = {0};
     AUTO_CLOSE int fd = open(slot_path(&arena, slot, "lock"), O_RDWR | O_CLOEXEC);
     return fd < 0 ? errno == ENOENT : lockf(fd, F_TEST, 0) == 0;
-}
-
-static bool is_left_over(const Draft *draft, int slot)
-{
-    return slot != draft->slot && saved_at(slot) && is_free(slot);
 }
 
 static int newest_left_over(const Draft *draft)

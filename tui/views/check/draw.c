@@ -39,12 +39,11 @@ static void draw_options(const CheckView *view, Pen *edge)
     AUTO_ARENA Arena arena = {0};
     Strings set = {0};
     for (RunOption option = 0; option < RUN_OPTION_COUNT; option++) {
-        const OptionRow *row = options_row(option);
+        const OptionRow *row = &option_rows[option];
         const char *value = view->options.values[option];
-        if (!value || text_equal(value, view->lasting.values[option]))
-            continue;
-        VEC_PUSH(&arena, &set,
-                 row->limit ? arena_printf(&arena, "%s %s", row->limit, value) : row->brief);
+        if (value && !text_equal(value, view->lasting.values[option]))
+            VEC_PUSH(&arena, &set,
+                     row->limit ? arena_printf(&arena, "%s %s", row->limit, value) : row->brief);
     }
     if (!set.len)
         return;
@@ -63,10 +62,9 @@ static void draw_editor(CheckView *view, Rect box)
     if (!name && marks && view->review.record.receipt.intake.len)
         name = "as checked";
     bool focused = view->focus == PANE_EDITOR;
-    Pen edge = box_draw(
-        box,
-        name ? arena_printf(&arena, "Snippet %s %s", glyph(GLYPH_DOT), path_base(name)) : "Snippet",
-        focused);
+    const char *title =
+        name ? arena_printf(&arena, "Snippet %s %s", glyph(GLYPH_DOT), path_base(name)) : "Snippet";
+    Pen edge = box_draw(box, title, focused);
     draw_options(view, &edge);
     bool pointed_at = view->focus == PANE_RECEIPT && review_chosen_line(&view->review);
     source_draw(&view->editor, box,
@@ -74,12 +72,12 @@ static void draw_editor(CheckView *view, Rect box)
                              marks ? view->review.record.receipt.run : NULL});
     Rect inside = box_inside(box);
     if (!document->text.size) {
-        draw_centred(inside, inside.height / 2, ROLE_MUTED, "Paste Python here");
+        rect_cut_top(&inside, inside.height / 2);
+        draw_centred(inside, ROLE_MUTED, "Paste Python here");
     } else if (focused) {
         /* With a verdict, the next paste is most likely a new snippet and not more of this one. */
-        const char *hint =
-            arena_printf(&arena, "%s new snippet %s ",
-                         keys_name(&arena, actions_shown_key(ACT_CLEAR, true)), glyph(GLYPH_DOT));
+        const char *hint = arena_printf(&arena, "%s new snippet %s ",
+                                        check_view_key(&arena, view, ACT_CLEAR), glyph(GLYPH_DOT));
         box_caption(box, arena_printf(&arena, "%s%zu:%d", marks ? hint : "",
                                       document_line_at(document, document->cursor) + 1,
                                       edit_column(document) + 1));
@@ -103,19 +101,18 @@ static void draw_verdict(const CheckView *view, Rect box)
         stamp_draw_blank(inside, ROLE_MUTED, "not checked", NULL);
 }
 
-static void add_step(Pager *guide, Act act, bool typing, const char *text)
-{
-    enum { KEY_WIDTH = 8 };
-    AUTO_ARENA Arena arena = {0};
-    pager_paragraph(guide, KEY_WIDTH);
-    pager_printf(guide, ROLE_KEY, "%-*s", KEY_WIDTH,
-                 keys_name(&arena, actions_shown_key(act, typing)));
-    pager_add(guide, ROLE_TEXT, text);
-}
-
 static void write_guide(const CheckView *view, Pager *guide)
 {
-    bool typing = view->focus == PANE_EDITOR;
+    enum { KEY_WIDTH = 8 };
+    static const struct {
+        Act act;
+        const char *text;
+    } steps[] = {{ACT_CHECK, "scans it, runs it in the cage and stamps it"},
+                 {ACT_NEXT_PANE, "moves on to the presets, which teach the rules"},
+                 {ACT_OPTIONS, "gives it input files, arguments or a longer limit"},
+                 {ACT_ZOOM, "gives long lines the whole screen"},
+                 {ACT_HELP, "shows every key"}};
+    AUTO_ARENA Arena arena = {0};
     if (job_is_running(&view->job)) {
         pager_add(guide, ROLE_MUTED, buf_text(&view->job.progress));
         return;
@@ -123,22 +120,11 @@ static void write_guide(const CheckView *view, Pager *guide)
     pager_add(guide, ROLE_MUTED,
               "Paste a snippet or a whole chat answer. Nothing runs until you ask.");
     pager_paragraph(guide, 0);
-    add_step(guide, ACT_CHECK, typing, "scans it, runs it in the cage and stamps it");
-    add_step(guide, ACT_NEXT_PANE, typing, "moves on to the presets, which teach the rules");
-    add_step(guide, ACT_OPTIONS, typing, "gives it input files, arguments or a longer limit");
-    add_step(guide, ACT_ZOOM, typing, "gives long lines the whole screen");
-    add_step(guide, ACT_HELP, typing, "shows every key");
-}
-
-static void draw_lesson(const CheckView *view, Rect box)
-{
-    AUTO_PAGER Pager lesson = {0};
-    const SnippetPreset *preset = &snippet_presets[view->presets.selected];
-    box_draw(box, preset->title, false);
-    pager_lines(&lesson, 0, ROLE_TEXT, preset->lesson);
-    pager_paragraph(&lesson, 0);
-    pager_lines(&lesson, 2, ROLE_MUTED, preset->source);
-    pager_draw(&lesson, box_inside(box), false);
+    for (size_t at = 0; at < ARRAY_LEN(steps); at++) {
+        pager_begin(guide, KEY_WIDTH, ROLE_KEY, "%-*s", KEY_WIDTH,
+                    check_view_key(&arena, view, steps[at].act));
+        pager_add(guide, ROLE_TEXT, steps[at].text);
+    }
 }
 
 /* A finding words its way out for the command line; this is the key for it. */
@@ -154,7 +140,7 @@ static void draw_way_out(const CheckView *view, Rect box)
                            check_view_key(&arena, view, ACT_EDIT_POLICY), glyph(GLYPH_DOT));
     else if (check_view_asks(view, &asked))
         way = arena_printf(&arena, "%s set %s %s ", check_view_key(&arena, view, ACT_OPTIONS),
-                           options_row(asked)->limit ? "the limit" : options_row(asked)->brief,
+                           option_rows[asked].limit ? "the limit" : option_rows[asked].brief,
                            glyph(GLYPH_DOT));
     box_caption(box, arena_printf(&arena, "%s%s copy as a prompt", way,
                                   check_view_key(&arena, view, ACT_COPY)));
@@ -163,22 +149,26 @@ static void draw_way_out(const CheckView *view, Rect box)
 static void draw_receipt(CheckView *view, Rect box)
 {
     bool focused = view->focus == PANE_RECEIPT;
+    AUTO_PAGER Pager guide = {0};
     if (view->focus == PANE_PRESETS) {
-        draw_lesson(view, box);
+        const SnippetPreset *preset = &snippet_presets[view->presets.selected];
+        box_draw(box, preset->title, false);
+        pager_lines(&guide, 0, ROLE_TEXT, preset->lesson);
+        pager_paragraph(&guide, 0);
+        pager_lines(&guide, 2, ROLE_MUTED, preset->source);
+        pager_draw(&guide, box_inside(box), false);
     } else if (view->review.loaded) {
         review_draw(&view->review, box, focused);
         draw_way_out(view, box);
     } else {
-        AUTO_PAGER Pager guide = {0};
         write_guide(view, &guide);
         box_draw(box, "Receipt", focused);
         pager_draw_in_box(view->failure.text.size ? &view->failure : &guide, box, focused);
     }
 }
 
-void check_view_draw(Console *console, void *state, Rect area)
+void check_view_draw(void *state, Rect area)
 {
-    (void)console;
     CheckView *view = state;
     if (view->zoomed && view->focus != PANE_PRESETS) {
         (view->focus == PANE_EDITOR ? draw_editor : draw_receipt)(view, area);

@@ -4,7 +4,6 @@
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/finding/remedies.h"
 #include "engine/receipt/redact.h"
 #include "tui/term/clipboard.h"
 #include "tui/views/check/state.h"
@@ -12,7 +11,6 @@
 #include "tui/widgets/menu.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -75,21 +73,18 @@ static void copy(Console *console, const char *what, const char *name, Bytes tex
         console_notify(console, ROLE_ERROR, "nothing was copied: %s", error.message);
 }
 
-static void copy_code(Console *console, const CheckView *view)
-{
-    copy(console, "the code", SAVED_CODE, buf_bytes(&view->editor.document.text));
-}
+enum { COPY_PROMPT, COPY_CODE };
 
 static void copy_chosen(Console *console, void *state, size_t index)
 {
     const CheckView *view = state;
-    if (index == 1) {
-        copy_code(console, view);
-        return;
-    }
     AUTO_BUF Buf prompt = {0};
-    write_prompt(&view->review, &prompt);
-    copy(console, "the prompt", SAVED_PROMPT, buf_bytes(&prompt));
+    if (index == COPY_CODE) {
+        copy(console, "the code", SAVED_CODE, buf_bytes(&view->editor.document.text));
+    } else {
+        write_prompt(&view->review, &prompt);
+        copy(console, "the prompt", SAVED_PROMPT, buf_bytes(&prompt));
+    }
 }
 
 void check_view_copy(Console *console, void *state)
@@ -99,7 +94,7 @@ void check_view_copy(Console *console, void *state)
     if (view->review.findings.len && !view->review.stale)
         menu_open(console, "Copy", choices, ARRAY_LEN(choices), copy_chosen, view);
     else
-        copy_code(console, view);
+        copy_chosen(console, view, COPY_CODE);
 }
 
 bool check_view_overwrite(const char *path, Bytes text, mode_t mode, Error *error)

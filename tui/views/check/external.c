@@ -41,16 +41,6 @@ static bool run_editor(const char *path, Error *error)
                      external_editor());
 }
 
-static bool take_changes(const char *path, Bytes before, ExternalTake *take, void *context,
-                         Error *error)
-{
-    AUTO_BUF Buf after = {0};
-    if (!file_read(path, INTAKE_LIMIT, &after, error))
-        return false;
-    return bytes_equal(buf_bytes(&after), before) || take(context, buf_bytes(&after), error) ||
-           error_set(error, "%s; your edit is in %s", error->message, path);
-}
-
 bool external_edit(const char *name, Bytes text, ExternalTake *take, void *context, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
@@ -60,8 +50,11 @@ bool external_edit(const char *name, Bytes text, ExternalTake *take, void *conte
         return error_set(error, "cannot make a folder in %s: %m; set TMPDIR", parent);
     const char *path = path_join(&arena, folder, name);
     bool made = file_create(path, text, 0600, error), ran = made && run_editor(path, error);
-    if (made && !take_changes(path, text, take, context, error))
+    AUTO_BUF Buf after = {0};
+    if (made && !file_read(path, INTAKE_LIMIT, &after, error))
         return false;
+    if (made && !bytes_equal(buf_bytes(&after), text) && !take(context, buf_bytes(&after), error))
+        return error_set(error, "%s; your edit is in %s", error->message, path);
     /* The editor's backups hold the text too, with its secrets. */
     (void)subtree_erase(folder);
     return ran;

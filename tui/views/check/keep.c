@@ -11,8 +11,7 @@ bool check_view_save_draft(CheckView *view, Error *error)
     if (view->draft_revision == document->revision && !view->draft_failed)
         return true;
     view->draft_revision = document->revision;
-    /* An unchanged file, preset or receipt can be opened again; the text that it replaced cannot.
-     */
+    /* An unchanged file, preset or receipt can be opened again; what it replaced cannot. */
     if (check_view_name(view))
         return true;
     view->draft_failed = !draft_save(&view->draft, buf_bytes(&document->text), error);

@@ -4,17 +4,16 @@
 #include "engine/base/text.h"
 #include "engine/check/cage/interpreter.h"
 #include "engine/lang/intake/intake.h"
-#include "tui/views/check/check.h"
 #include "tui/views/check/external.h"
 #include "tui/views/check/state.h"
 
 #include <unistd.h>
 
-static bool find_python(Arena *arena, const Console *console, const CheckView *view,
-                        const char *choice, Interpreter *python)
+static bool find_python(Arena *arena, const CheckView *view, const char *choice,
+                        Interpreter *python)
 {
     AUTO_ERROR Error shown_by_the_next_check = {0};
-    const char *home = console->policy.places.home;
+    const char *home = view->console->policy.places.home;
     if (choice)
         choice = options_expanded(arena, choice);
     const char *project = view->options.values[RUN_PROJECT];
@@ -40,7 +39,7 @@ void check_view_adopt_options(Console *console, CheckView *view)
         view->named_project = arena_strdup(&console->arena, project);
         view->named_python = arena_strdup(&console->arena, choice);
         console->python_version =
-            find_python(&console->arena, console, view, choice, &python) ? python.version : "?";
+            find_python(&console->arena, view, choice, &python) ? python.version : "?";
     }
 }
 
@@ -111,15 +110,6 @@ bool check_view_load_file(Console *console, CheckView *view, const char *path, E
     return true;
 }
 
-static void take_python(const Console *console, CheckView *view, const Run *run)
-{
-    AUTO_ARENA Arena arena = {0};
-    Interpreter own;
-    if (!find_python(&arena, console, view, view->lasting.values[RUN_PYTHON], &own) ||
-        !text_equal(own.path, run->python))
-        options_set(&view->options, RUN_PYTHON, run->python);
-}
-
 void check_view_reopen(Console *console, const Record *record, bool check_now)
 {
     if (record_is_erased(record)) {
@@ -132,10 +122,14 @@ void check_view_reopen(Console *console, const Record *record, bool check_now)
     replace(view, receipt->name, receipt->source, false);
     view->from_store = true;
     options_take(&view->options, receipt);
-    if (receipt->run && access(receipt->run->python, X_OK) == 0)
-        take_python(console, view, receipt->run);
-    else if (receipt->run && *receipt->run->python)
-        console_notify(console, ROLE_NOTICE, "its interpreter, %s, is gone", receipt->run->python);
+    AUTO_ARENA Arena arena = {0};
+    Interpreter own;
+    const char *python = receipt->run ? receipt->run->python : "";
+    if (*python && access(python, X_OK) != 0)
+        console_notify(console, ROLE_NOTICE, "its interpreter, %s, is gone", python);
+    else if (*python && (!find_python(&arena, view, view->lasting.values[RUN_PYTHON], &own) ||
+                         !text_equal(own.path, python)))
+        options_set(&view->options, RUN_PYTHON, python);
     check_view_adopt_options(console, view);
     if (receipt->kind == RECEIPT_REHEARSAL)
         console_notify(console, ROLE_NOTICE,

@@ -4,7 +4,6 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/check/cage/interpreter.h"
-#include "engine/finding/remedies.h"
 #include "tui/text/words.h"
 
 #include <sys/stat.h>
@@ -26,28 +25,25 @@ const char *options_ordinary_file(Arena *arena, const char *typed, Error *error)
     return NULL;
 }
 
-static bool add_file(CheckSetup *setup, const char *typed, Error *error)
-{
-    Inputs *inputs = &setup->request.inputs;
-    const InputFile *stored = inputs_find(&setup->options->stored, typed);
-    if (stored) {
-        if (inputs_find(inputs, typed))
-            return error_set(error, "%s is given twice; give it once", typed);
-        VEC_PUSH(&setup->arena, &inputs->files, *stored);
-        return true;
-    }
-    const char *path = options_ordinary_file(&setup->arena, typed, error);
-    return path && inputs_add_file(&setup->arena, inputs, path, &setup->policy.secret_paths, error);
-}
-
 static bool apply_files(CheckSetup *setup, const char *value, Error *error)
 {
     Strings paths = {0};
     if (!words_split(&setup->arena, value, &paths, error))
         return false;
-    VEC_EACH (path, &paths)
-        if (!add_file(setup, *path, error))
+    Inputs *inputs = &setup->request.inputs;
+    VEC_EACH (typed, &paths) {
+        const InputFile *stored = inputs_find(&setup->options->stored, *typed);
+        if (stored && inputs_find(inputs, *typed))
+            return error_set(error, "%s is given twice; give it once", *typed);
+        if (stored) {
+            VEC_PUSH(&setup->arena, &inputs->files, *stored);
+            continue;
+        }
+        const char *path = options_ordinary_file(&setup->arena, *typed, error);
+        if (!path ||
+            !inputs_add_file(&setup->arena, inputs, path, &setup->policy.secret_paths, error))
             return false;
+    }
     return true;
 }
 
@@ -110,17 +106,9 @@ static bool apply_python(CheckSetup *setup, const char *value, Error *error)
                             setup->request.project, &python, error);
 }
 
-static bool apply_limit(CheckSetup *setup, const OptionRow *row, const char *value, Error *error)
-{
-    if (policy_action(&setup->policy, row->rule, NULL) == ACTION_BLOCK)
-        return error_set(error, "the policy blocks on %s, so only the policy can change this limit",
-                         rule_get(row->rule)->id);
-    return policy_set_limit(&setup->policy, row->limit, value, error);
-}
-
 #define LIMIT(key, broken) .limit = (key), .rule = (broken)
 
-static const OptionRow rows[RUN_OPTION_COUNT] = {
+const OptionRow option_rows[RUN_OPTION_COUNT] = {
     [RUN_FILES] = {"Input files", "Paths with spaces between. Copies go into the cage's folder.",
                    "none", apply_files, PROMPT_PATHS, "files", REMEDY_FILE},
     [RUN_STDIN_TEXT] = {"Standard input", "What input() reads. Write \\n between lines.", "none",
@@ -160,19 +148,14 @@ static const OptionRow rows[RUN_OPTION_COUNT] = {
                      LIMIT("threads", RULE_PROCESS_LIMIT)},
 };
 
-const OptionRow *options_row(RunOption option)
-{
-    return &rows[option];
-}
-
 void options_set(RunOptions *options, RunOption option, const char *value)
 {
-    options->values[option] = value && *value ? arena_strdup(&options->arena, value) : NULL;
+    options->values[option] = arena_strdup(&options->arena, text_or_null(value));
 }
 
 const char *options_usual(Arena *arena, RunOption option, const Policy *policy)
 {
-    const OptionRow *row = &rows[option];
+    const OptionRow *row = &option_rows[option];
     return row->limit ? policy_spell_limit(policy, arena, row->limit) : row->usual;
 }
 
@@ -205,7 +188,7 @@ bool options_asked_by(const Finding *finding, const Receipt *receipt, RunOption 
     }
     Remedy remedy = finding_remedy(finding);
     for (*option = 0; *option < RUN_OPTION_COUNT; ++*option) {
-        const OptionRow *row = &rows[*option];
+        const OptionRow *row = &option_rows[*option];
         if (remedy ? row->remedy == remedy : row->limit && row->rule == finding->rule)
             return true;
     }
@@ -225,15 +208,19 @@ static bool setup_start(const RunOptions *options, CheckSetup *setup, Error *err
 static bool setup_apply(CheckSetup *setup, RunOption option, Error *error)
 {
     const char *value = setup->options->values[option];
-    if (value && rows[option].limit)
-        return apply_limit(setup, &rows[option], value, error);
-    return !value || !rows[option].apply || rows[option].apply(setup, value, error);
+    const OptionRow *row = &option_rows[option];
+    if (!value || !row->limit)
+        return !value || !row->apply || row->apply(setup, value, error);
+    if (policy_action(&setup->policy, row->rule, NULL) == ACTION_BLOCK)
+        return error_set(error, "the policy blocks on %s, so only the policy can change this limit",
+                         rule_get(row->rule)->id);
+    return policy_set_limit(&setup->policy, row->limit, value, error);
 }
 
 bool options_try(const RunOptions *options, RunOption option, const char *value, Error *error)
 {
     RunOptions tried = *options;
-    tried.values[option] = value && *value ? value : NULL;
+    tried.values[option] = text_or_null(value);
     AUTO_ARENA Arena arena = {0};
     if (option == RUN_POLICY && !options_ordinary_file(&arena, policy_locate(&arena, value), error))
         return false;

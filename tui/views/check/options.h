@@ -60,7 +60,7 @@ typedef struct {
     RuleId rule;       /* and the rule that passing it breaks */
 } OptionRow;
 
-const OptionRow *options_row(RunOption option);
+extern const OptionRow option_rows[RUN_OPTION_COUNT];
 
 /* NULL or "" unsets it. */
 void options_set(RunOptions *options, RunOption option, const char *value);

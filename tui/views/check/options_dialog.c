@@ -27,7 +27,7 @@ static RunOption selected(const CheckView *view)
 static void set_selected(Console *console, CheckView *view, const char *value)
 {
     options_set(&view->options, selected(view), value);
-    if (options_row(selected(view))->lasting)
+    if (option_rows[selected(view)].lasting)
         options_set(&view->lasting, selected(view), value);
     check_view_adopt_options(console, view);
 }
@@ -46,14 +46,13 @@ static void ask(Console *console, CheckView *view)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_BUF Buf text = {0};
-    const OptionRow *row = options_row(selected(view));
+    const OptionRow *row = &option_rows[selected(view)];
     const char *value = view->options.values[selected(view)];
     Dialog *dialog = prompt_open(console, "Run options", row->label, "Set", answered, view);
     dialog->dismissed = show_list;
     pager_add(&dialog->body, ROLE_TEXT, row->help);
-    pager_lines(&dialog->body, 0, ROLE_MUTED,
-                arena_printf(&arena, "Left empty: %s.",
-                             options_usual(&arena, selected(view), &console->policy)));
+    pager_begin(&dialog->body, 0, ROLE_MUTED, "Left empty: %s.",
+                options_usual(&arena, selected(view), &console->policy));
     buf_add_text(&text, text_or_empty(value));
     RunOption asked;
     const Finding *finding = check_view_asks(view, &asked);
@@ -72,7 +71,7 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 {
     CheckView *view = dialog->context;
     bool chosen = key == K_ENTER || key == ' ';
-    if (chosen && options_row(selected(view))->is_switch) {
+    if (chosen && option_rows[selected(view)].is_switch) {
         set_selected(console, view, view->options.values[selected(view)] ? NULL : "on");
     } else if (chosen) {
         ask(console, view);
@@ -98,19 +97,19 @@ static void draw_option(const void *context, int index, Pen *pen, Role role)
     const CheckView *view = context;
     RunOption option = (RunOption)index;
     const char *value = view->options.values[option];
-    pen_printf(pen, role, "%-*s", LABEL_WIDTH, options_row(option)->label);
+    pen_printf(pen, role, "%-*s", LABEL_WIDTH, option_rows[option].label);
     if (role != ROLE_SELECTED)
         role = value ? ROLE_ACCENT : ROLE_MUTED;
-    pen_shortened(
-        pen, role,
-        value ? value : arena_printf(&arena, "(%s)", options_usual(&arena, option, view->policy)));
+    if (!value)
+        value = arena_printf(&arena, "(%s)", options_usual(&arena, option, &view->console->policy));
+    pen_shortened(pen, role, value);
 }
 
 static void draw_options(Dialog *dialog, Rect area)
 {
     CheckView *view = dialog->context;
     Pen pen = pen_at(rect_cut_bottom(&area, HELP_ROWS), HELP_ROWS - 1);
-    pen_shortened(&pen, ROLE_MUTED, options_row(selected(view))->help);
+    pen_shortened(&pen, ROLE_MUTED, option_rows[selected(view)].help);
     list_draw(&view->option_list, area, true, draw_option, view);
 }
 

@@ -1,5 +1,4 @@
-/* The way out of a block: a person edits the policy. The console only suggests lines, as comments.
- */
+/* The way out of a block: a person edits the policy. Lines are only suggested, as comments. */
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
@@ -10,11 +9,10 @@
 #include "tui/widgets/confirm.h"
 
 #include <errno.h>
-#include <string.h>
 
 typedef struct {
     const char *path;
-    Buf before, suggestion;
+    const Buf *before, *suggestion;
     bool saved;
 } PolicyEdit;
 
@@ -57,48 +55,45 @@ static bool save_policy(void *context, Bytes edited, Error *error)
     PolicyEdit *edit = context;
     if (!read_if_there(edit->path, &now, error))
         return false;
-    if (!text_equal(buf_text(&now), buf_text(&edit->before)))
+    if (!text_equal(buf_text(&now), buf_text(edit->before)))
         return error_set(error, "%s was changed meanwhile, and was left as it is", edit->path);
-    if (edit->suggestion.size)
-        edited = text_replace(&arena, edited, buf_bytes(&edit->suggestion), "");
+    if (edit->suggestion->size)
+        edited = text_replace(&arena, edited, buf_bytes(edit->suggestion), "");
     edit->saved = folder_make(path_folder(&arena, edit->path), error) &&
                   check_view_overwrite(edit->path, edited, 0600, error);
     return edit->saved;
-}
-
-static bool edit_file(PolicyEdit *edit, Error *error)
-{
-    AUTO_BUF Buf text = {0};
-    if (!read_if_there(edit->path, &edit->before, error))
-        return false;
-    buf_add(&text, buf_text(&edit->before), edit->before.size);
-    if (!text.size)
-        policy_write_template(&text);
-    buf_add(&text, buf_text(&edit->suggestion), edit->suggestion.size);
-    return external_edit(path_base(edit->path), buf_bytes(&text), save_policy, edit, error);
 }
 
 static void edit_policy(Console *console, void *view)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error error = {0};
-    PolicyEdit edit = {policy_locate(&arena, console->policy_choice)};
+    AUTO_BUF Buf before = {0}, suggestion = {0}, text = {0};
+    PolicyEdit edit = {policy_locate(&arena, console->policy_choice), &before, &suggestion};
     Strings lines = reliefs(&arena, view);
-    suggest(&lines, &edit.suggestion);
-    if (!edit_file(&edit, &error) || !console_reload_policy(console, &error))
+    suggest(&lines, &suggestion);
+    bool read = read_if_there(edit.path, &before, &error);
+    buf_add(&text, buf_text(&before), before.size);
+    if (!text.size)
+        policy_write_template(&text);
+    buf_add_text(&text, buf_text(&suggestion));
+    if (!read ||
+        !external_edit(path_base(edit.path), buf_bytes(&text), save_policy, &edit, &error) ||
+        !console_reload_policy(console, &error))
         console_show_error(console, &error);
     else if (edit.saved)
         console_notify(console, ROLE_NOTICE, "the policy is saved; %s checks the code under it",
                        check_view_key(&arena, view, ACT_CHECK));
     else
         console_notify(console, ROLE_NOTICE, "the policy is unchanged");
-    buf_free(&edit.before);
-    buf_free(&edit.suggestion);
 }
 
-static void describe_blocks(const CheckView *view, Pager *body)
+void check_view_offer_policy(Console *console, void *view)
 {
     AUTO_ARENA Arena arena = {0};
+    Pager *body = &confirm_open(console, "Edit the policy?", "Open it", edit_policy, view)->body;
+    pager_add(body, ROLE_STRONG, policy_locate(&arena, console->policy_choice));
+    pager_printf(body, ROLE_MUTED, " in %s", external_editor());
     Strings lines = reliefs(&arena, view);
     if (lines.len)
         pager_lines(body, 0, ROLE_TEXT,
@@ -106,19 +101,10 @@ static void describe_blocks(const CheckView *view, Pager *body)
                     "code instead. They wait at the file's end, as comments:");
     VEC_EACH (relief, &lines)
         pager_lines(body, 2, ROLE_ACCENT, *relief);
-    VEC_EACH (worded, &view->review.findings)
+    VEC_EACH (worded, &((CheckView *)view)->review.findings)
         if (worded->finding->action == ACTION_BLOCK && !worded->finding->policy_line) {
-            pager_lines(body, 0, ROLE_BLOCKED, "No policy lowers ");
-            pager_printf(body, ROLE_BLOCKED, "%s.", rule_get(worded->finding->rule)->id);
+            pager_begin(body, 0, ROLE_BLOCKED, "No policy lowers %s.",
+                        rule_get(worded->finding->rule)->id);
             break;
         }
-}
-
-void check_view_offer_policy(Console *console, void *view)
-{
-    AUTO_ARENA Arena arena = {0};
-    Dialog *dialog = confirm_open(console, "Edit the policy?", "Open it", edit_policy, view);
-    pager_add(&dialog->body, ROLE_STRONG, policy_locate(&arena, console->policy_choice));
-    pager_printf(&dialog->body, ROLE_MUTED, " in %s", external_editor());
-    describe_blocks(view, &dialog->body);
 }

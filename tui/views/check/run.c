@@ -5,10 +5,7 @@
 #include "engine/base/digest.h"
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
-#include "tui/remedies.h"
 #include "tui/views/check/state.h"
-
-#include <string.h>
 
 enum { LONGEST_NOTICE = 1000 };
 
@@ -77,7 +74,7 @@ static void fail(CheckView *view, Error *error)
 {
     review_free(&view->review);
     pager_lines(&view->failure, 0, ROLE_ERROR, "The code could not be checked.");
-    pager_sentence(&view->failure, 0, ROLE_TEXT, error_word(error, console_terms));
+    pager_sentence(&view->failure, ROLE_TEXT, error_word(error, console_terms));
 }
 
 void check_view_start(Console *console, void *state)

@@ -22,6 +22,7 @@ enum { OPTION_STEPS = 8 };
 
 typedef struct {
     Review review;
+    Console *console;
     Pane focus;
     bool zoomed; /* the editor or the receipt, whichever has the focus, fills the view */
     ListView presets;
@@ -31,7 +32,6 @@ typedef struct {
     char *save_path;         /* where it came from or was last saved, or NULL */
     bool from_store; /* a draft or a receipt has been in the editor, and undo can bring it back */
 
-    const Policy *policy; /* the console's */
     RunOptions options;
     RunOptions lasting; /* what each new snippet starts with */
     OptionStep steps[OPTION_STEPS];
@@ -52,7 +52,7 @@ typedef struct {
     Pager failure;             /* why that check gave no verdict */
 } CheckView;
 
-void check_view_draw(Console *console, void *state, Rect area);
+void check_view_draw(void *state, Rect area);
 
 /* The name of the action's key, as the footer would show it now. */
 const char *check_view_key(Arena *arena, const CheckView *view, Act act);

@@ -7,9 +7,6 @@
 #include "tui/review/proof.h"
 #include "tui/text/edit.h"
 #include "tui/views/check/state.h"
-#include "tui/widgets/prompt.h"
-
-#include <string.h>
 
 static const Refusal empty = {"empty", "the editor is empty; paste some Python first"};
 
@@ -38,23 +35,16 @@ static void clear(Console *console, void *view)
     check_view_load(console, view, NULL, bytes_of(""));
 }
 
-static void crossed(Console *console, CheckView *view, uint64_t step, const char *verb)
+static void undo_or_redo(void *state, Act act)
 {
+    CheckView *view = state;
+    uint64_t step = (act == ACT_UNDO ? document_undo : document_redo)(&view->editor.document);
     if (step)
-        check_view_cross_step(console, view, step);
+        check_view_cross_step(view->console, view, step);
     else
-        console_notify(console, ROLE_NOTICE, "nothing to %s", verb);
+        console_notify(view->console, ROLE_NOTICE, "nothing to %s",
+                       act == ACT_UNDO ? "undo" : "redo");
     check_view_edited(view);
-}
-
-static void undo(Console *console, void *view)
-{
-    crossed(console, view, document_undo(&((CheckView *)view)->editor.document), "undo");
-}
-
-static void redo(Console *console, void *view)
-{
-    crossed(console, view, document_redo(&((CheckView *)view)->editor.document), "redo");
 }
 
 static void cancel(Console *console, void *view)
@@ -70,45 +60,22 @@ static void follow_finding(CheckView *view)
         source_show_line(&view->editor, line);
 }
 
-static void move_focus(CheckView *view, unsigned step)
+static void arrange(void *state, Act act)
 {
-    bool has_receipt = view->review.loaded || view->failure.text.size;
-    do
-        view->focus = (view->focus + step) % PANE_COUNT;
-    while (view->focus == PANE_RECEIPT && !has_receipt);
-    follow_finding(view);
-}
-
-static void next_pane(Console *console, void *view)
-{
-    (void)console;
-    move_focus(view, 1);
-}
-
-static void previous_pane(Console *console, void *view)
-{
-    (void)console;
-    move_focus(view, PANE_COUNT - 1);
-}
-
-static void edit(Console *console, void *view)
-{
-    (void)console;
-    follow_finding(view);
-    ((CheckView *)view)->focus = PANE_EDITOR;
-}
-
-static void edit_finding(Console *console, void *view)
-{
-    edit(console, view);
-    check_view_edited(view);
-}
-
-static void zoom(Console *console, void *state)
-{
-    (void)console;
     CheckView *view = state;
-    view->zoomed = !view->zoomed;
+    if (act == ACT_ZOOM) {
+        view->zoomed = !view->zoomed;
+    } else if (act == ACT_EDIT || act == ACT_GO_TO_LINE) {
+        follow_finding(view);
+        view->focus = PANE_EDITOR;
+        if (act == ACT_GO_TO_LINE)
+            check_view_edited(view);
+    } else {
+        do
+            view->focus = (view->focus + (act == ACT_NEXT_PANE ? 1 : PANE_COUNT - 1)) % PANE_COUNT;
+        while (view->focus == PANE_RECEIPT && !view->review.loaded && !view->failure.text.size);
+        follow_finding(view);
+    }
 }
 
 static bool is_running(void *view)
@@ -162,9 +129,9 @@ static const Handler handlers[] = {
     {ACT_RELEASE, proof_release, proof_release_refusal, review_is_approved},
     {ACT_PROOF, proof_offer},
     {ACT_LOAD_PRESET, load_preset, .applies = in_presets},
-    {ACT_GO_TO_LINE, edit_finding, .applies = on_finding},
-    {ACT_NEXT_PAGE, review_next_page, .applies = review_is_loaded},
-    {ACT_PREVIOUS_PAGE, review_previous_page, .applies = review_is_loaded},
+    {ACT_GO_TO_LINE, .applies = on_finding, .run_act = arrange},
+    {ACT_NEXT_PAGE, .applies = review_is_loaded, .run_act = review_move},
+    {ACT_PREVIOUS_PAGE, .applies = review_is_loaded, .run_act = review_move},
     {ACT_OPTIONS, check_view_show_options},
     {ACT_EDIT_POLICY, check_view_offer_policy, .applies = policy_is_the_way_out},
     {ACT_COPY, check_view_copy, check_refusal},
@@ -173,12 +140,12 @@ static const Handler handlers[] = {
     {ACT_NEXT_DRAFT, check_view_next_draft},
     {ACT_CLEAR, clear},
     {ACT_OPEN, open_file},
-    {ACT_UNDO, undo},
-    {ACT_REDO, redo},
-    {ACT_NEXT_PANE, next_pane},
-    {ACT_PREVIOUS_PANE, previous_pane},
-    {ACT_ZOOM, zoom},
-    {ACT_EDIT, edit},
+    {ACT_UNDO, .run_act = undo_or_redo},
+    {ACT_REDO, .run_act = undo_or_redo},
+    {ACT_NEXT_PANE, .run_act = arrange},
+    {ACT_PREVIOUS_PANE, .run_act = arrange},
+    {ACT_ZOOM, .run_act = arrange},
+    {ACT_EDIT, .run_act = arrange},
     {0},
 };
 
@@ -205,19 +172,14 @@ static void type(void *state, Key key)
     check_view_edited(view);
 }
 
-/* Joined to the checked one, the next snippet would get a verdict on a program that nobody wrote.
- * A single line is more likely a mend, or quick typing. */
-static bool is_next_snippet(const CheckView *view, Bytes text)
-{
-    return view->just_checked && text.size && memchr(text.data, '\n', text.size - 1);
-}
-
 static void paste(Console *console, void *state, Bytes text)
 {
     CheckView *view = state;
     Document *document = &view->editor.document;
     AUTO_ARENA Arena arena = {0};
-    bool next = is_next_snippet(view, text);
+    /* Joined to the checked one, the next snippet would get a verdict on a program that nobody
+     * wrote. A single line is more likely a mend, or quick typing. */
+    bool next = view->just_checked && text.size && memchr(text.data, '\n', text.size - 1);
     size_t replaced = next || view->draft_untouched ? document->text.size : 0;
     if (document->text.size - replaced + text.size > INTAKE_LIMIT) {
         console_notify(console, ROLE_ERROR, "nothing was pasted: a snippet holds at most %s",
@@ -261,7 +223,7 @@ static bool open_view(Console *console, void *state, Error *error)
 {
     const TuiOptions *given = console->options;
     CheckView *view = state;
-    view->policy = &console->policy;
+    view->console = console;
     view->presets.count = (int)snippet_preset_count;
     view->named_python = given->python;
     options_set(&view->lasting, RUN_PYTHON, given->python);

@@ -16,89 +16,71 @@ static void offer(HistoryView *view, const char *choice)
     VEC_PUSH(&view->menu_arena, &view->choices, arena_strdup(&view->menu_arena, choice));
 }
 
-static void offer_verdicts(HistoryView *view)
-{
-    for (Verdict verdict = VERDICT_PASSED; verdict < VERDICT_COUNT; verdict++)
-        offer(view, verdict_name(verdict));
-}
-
-static void offer_decisions(HistoryView *view)
-{
-    for (DecisionState state = DECISION_NONE; state <= DECISION_REJECTED; state++)
-        offer(view, decision_state_name(state));
-}
-
-static void offer_rules(HistoryView *view)
-{
-    for (RuleId rule = 0; rule < RULE_COUNT; rule++)
-        if (view->browser.console->policy.actions[rule] != ACTION_NOTE)
-            offer(view, rule_get(rule)->id);
-}
-
-static void offer_origins(HistoryView *view)
-{
-    AUTO_ERROR Error error = {0};
-    Console *console = view->browser.console;
-    Db *db = console_db(console, &error);
-    if (!db || !history_origins(db, &view->menu_arena, &view->choices, &error))
-        console_show_error(console, &error);
-}
-
-static void offer_days(HistoryView *view)
+static void offer_values(HistoryView *view, FilterField field)
 {
     enum { DAY = 24 * 60 * 60 };
     static const struct {
         int64_t ago;
         const char *name;
     } days[] = {{0, "today"}, {1, "yesterday"}, {7, "a week ago"}, {30, "30 days ago"}};
+    AUTO_ERROR Error error = {0};
     Arena *arena = &view->menu_arena;
-    for (size_t at = 0; at < ARRAY_LEN(days); at++)
-        offer(view,
-              arena_printf(arena, "%.10s, %s", clock_text(arena, time(NULL) - days[at].ago * DAY),
-                           days[at].name));
-    offer(view, OTHER_DAY);
-}
-
-static void offer_selected_name(HistoryView *view)
-{
+    Console *console = view->browser.console;
     const HistoryRow *row = feed_selected(&view->browser.feed);
-    if (row && *row->name)
-        offer(view, row->name);
-}
-
-static void offer_selected_hash(HistoryView *view)
-{
-    const HistoryRow *row = feed_selected(&view->browser.feed);
-    if (row && *row->sha256)
-        offer(view, row->sha256);
+    if (field == FIELD_VERDICT) {
+        for (Verdict verdict = VERDICT_PASSED; verdict < VERDICT_COUNT; verdict++)
+            offer(view, verdict_name(verdict));
+    } else if (field == FIELD_DECISION) {
+        for (DecisionState state = DECISION_NONE; state <= DECISION_REJECTED; state++)
+            offer(view, decision_state_name(state));
+    } else if (field == FIELD_RULE) {
+        for (RuleId rule = 0; rule < RULE_COUNT; rule++)
+            if (console->policy.actions[rule] != ACTION_NOTE)
+                offer(view, rule_get(rule)->id);
+    } else if (field == FIELD_ORIGIN) {
+        Db *db = console_db(console, &error);
+        if (!db || !history_origins(db, arena, &view->choices, &error))
+            console_show_error(console, &error);
+    } else if (field == FIELD_FROM || field == FIELD_TO) {
+        for (size_t at = 0; at < ARRAY_LEN(days); at++)
+            offer(view,
+                  arena_printf(arena, "%.10s, %s",
+                               clock_text(arena, time(NULL) - days[at].ago * DAY), days[at].name));
+        offer(view, OTHER_DAY);
+    } else if (row && *(field == FIELD_NAME ? row->name : row->sha256)) {
+        offer(view, field == FIELD_NAME ? row->name : row->sha256);
+    }
 }
 
 static const struct {
     const char *name;
     const char *prefix; /* of its value, over the list */
     int shown;          /* how many bytes of the value; -1 for all */
-    void (*offer)(HistoryView *view);
 } fields[FIELD_COUNT] = {
-    [FIELD_VERDICT] = {"Verdict", "", -1, offer_verdicts},
-    [FIELD_DECISION] = {"Decision", "", -1, offer_decisions},
-    [FIELD_RULE] = {"Rule", "", -1, offer_rules},
-    [FIELD_ORIGIN] = {"Origin", "origin ", -1, offer_origins},
-    [FIELD_FROM] = {"From", "from ", -1, offer_days},
-    [FIELD_TO] = {"To", "to ", -1, offer_days},
-    [FIELD_NAME] = {"Name", "name ", -1, offer_selected_name},
-    [FIELD_BYTES] = {"SHA-256", "bytes ", 8, offer_selected_hash},
+    [FIELD_VERDICT] = {"Verdict", "", -1}, [FIELD_DECISION] = {"Decision", "", -1},
+    [FIELD_RULE] = {"Rule", "", -1},       [FIELD_ORIGIN] = {"Origin", "origin ", -1},
+    [FIELD_FROM] = {"From", "from ", -1},  [FIELD_TO] = {"To", "to ", -1},
+    [FIELD_NAME] = {"Name", "name ", -1},  [FIELD_BYTES] = {"SHA-256", "bytes ", 8},
 };
 
-void history_set(HistoryView *view, FilterField field, const char *value)
+static void set_filter(HistoryView *view, FilterField field, const char *value)
 {
     free(view->values[field]);
     view->values[field] = value ? mem_strdup(value) : NULL;
+    history_apply(view);
+}
+
+void history_show_only(HistoryView *view, FilterField field, const char *value)
+{
+    history_clear(view);
+    set_filter(view, field, value);
 }
 
 void history_clear(HistoryView *view)
 {
     for (FilterField field = 0; field < FIELD_COUNT; field++)
-        history_set(view, field, NULL);
+        free(view->values[field]);
+    memset(view->values, 0, sizeof view->values);
     document_free(&view->search);
     view->searching = false;
 }
@@ -145,8 +127,7 @@ static bool day_given(Console *console, void *state, const char *text, Error *er
     HistoryView *view = state;
     if (!clock_is_day(text))
         return error_set(error, "give a day such as 2026-01-31");
-    history_set(view, view->asked, text);
-    history_apply(view);
+    set_filter(view, view->asked, text);
     return true;
 }
 
@@ -154,15 +135,14 @@ static void value_chosen(Console *console, void *state, size_t index)
 {
     HistoryView *view = state;
     const char *value = index ? view->choices.items[index] : NULL;
-    if (value && fields[view->asked].offer == offer_days) {
+    if (value && (view->asked == FIELD_FROM || view->asked == FIELD_TO)) {
         if (text_equal(value, OTHER_DAY)) {
             prompt_open(console, fields[view->asked].name, "Day", "Filter", day_given, view);
             return;
         }
         value = arena_printf(&view->menu_arena, "%.10s", value);
     }
-    history_set(view, view->asked, value);
-    history_apply(view);
+    set_filter(view, view->asked, value);
 }
 
 static void start_menu(HistoryView *view)
@@ -175,14 +155,13 @@ static void field_chosen(Console *console, void *state, size_t index)
 {
     HistoryView *view = state;
     if (index == FIELD_COUNT) {
-        history_clear(view);
-        history_apply(view);
+        history_show_only(view, 0, NULL);
         return;
     }
     view->asked = (FilterField)index;
     start_menu(view);
     offer(view, ANY);
-    fields[index].offer(view);
+    offer_values(view, view->asked);
     menu_open(console, fields[index].name, view->choices.items, view->choices.len, value_chosen,
               view);
 }

@@ -27,9 +27,10 @@ typedef struct {
     FilterField asked;
 } HistoryView;
 
-/* Call history_apply afterwards. A NULL value lifts the condition. */
-void history_set(HistoryView *view, FilterField field, const char *value);
 void history_clear(HistoryView *view);
+
+/* Lifts the search and every other filter, and lists what is left. NULL lifts this one too. */
+void history_show_only(HistoryView *view, FilterField field, const char *value);
 
 /* Lists what meets the search and the filters. */
 void history_apply(HistoryView *view);

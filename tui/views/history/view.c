@@ -2,12 +2,9 @@
 #include "app/history.h"
 #include "engine/base/text.h"
 #include "engine/workspace/agent_origin.h"
-#include "tui/views/history/history.h"
 #include "tui/views/history/state.h"
 #include "tui/widgets/box.h"
 #include "tui/widgets/line.h"
-
-#include <string.h>
 
 enum { STATE_WIDTH = 10, DECISION_WIDTH = 8, ORIGIN_WIDTH = 8, ROOMY = 110, LONGEST_SEARCH = 256 };
 
@@ -58,11 +55,9 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
     (row->has_verdict ? draw_verdict : draw_event)(row, pen, role);
     AgentName agent;
     bool is_agents = agent_origin_read(&arena, row->origin, &agent);
+    const char *origin = row->has_verdict ? row->origin : "";
     if (roomy) {
-        list_cell(pen, muted, ORIGIN_WIDTH,
-                  is_agents          ? AGENT_ORIGIN
-                  : row->has_verdict ? row->origin
-                                     : "");
+        list_cell(pen, muted, ORIGIN_WIDTH, is_agents ? AGENT_ORIGIN : origin);
         list_cell(pen, role, 18, row->rules);
     }
     /* An agent's targets are too long for this cell, so its branch stands there. */
@@ -87,15 +82,6 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
                                    history_event_note(&arena, row)));
 }
 
-static void draw_search(const HistoryView *view, Rect box)
-{
-    Rect line = rect_inset(rect_cut_bottom(&box, 1), 1, 0);
-    Pen pen = pen_at(rect_cut_left(&line, 2), 0);
-    pen_text(&pen, ROLE_KEY, " /");
-    pen = line_draw(&view->search, line, ROLE_STRONG, view->searching);
-    pen_text(&pen, ROLE_STRONG, " ");
-}
-
 static const char *why_empty(const HistoryView *view)
 {
     if (view->search.text.size)
@@ -107,9 +93,8 @@ static const char *why_empty(const HistoryView *view)
            "F2 goes to the editor: paste some Python there, and press F5.";
 }
 
-static void draw(Console *console, void *state, Rect area)
+static void draw(void *state, Rect area)
 {
-    (void)console;
     AUTO_ARENA Arena arena = {0};
     HistoryView *view = state;
     Browser *browser = &view->browser;
@@ -124,8 +109,13 @@ static void draw(Console *console, void *state, Rect area)
     if (feed->rows.len && !feed->more_above)
         box_caption(box, arena_printf(&arena, "%d of %d%s", feed->list.selected + 1,
                                       feed->list.count, feed->more_below ? "+" : ""));
-    if (view->searching || view->search.text.size)
-        draw_search(view, box);
+    if (!view->searching && !view->search.text.size)
+        return;
+    Rect line = rect_inset(rect_cut_bottom(&box, 1), 1, 0);
+    Pen pen = pen_at(rect_cut_left(&line, 2), 0);
+    pen_text(&pen, ROLE_KEY, " /");
+    pen = line_draw(&view->search, line, ROLE_STRONG, view->searching);
+    pen_text(&pen, ROLE_STRONG, " ");
 }
 
 static void refresh(Console *console, void *state, bool entered)
@@ -137,41 +127,23 @@ static void refresh(Console *console, void *state, bool entered)
     browser_refresh(&view->browser, entered);
 }
 
-static void start_search(Console *console, void *state)
+static void narrow_or_widen(void *state, Act act)
 {
-    (void)console;
     HistoryView *view = state;
-    view->searching = true;
-    view->browser.focus = BROWSE_LIST;
-}
-
-static void erase_search(Console *console, void *state)
-{
-    (void)console;
-    Document *search = &((HistoryView *)state)->search;
-    document_replace(search, 0, search->cursor, bytes_of(""));
-}
-
-static void same_bytes(Console *console, void *state)
-{
-    (void)console;
-    HistoryView *view = state;
-    const char *sha256 = feed_selected(&view->browser.feed)->sha256;
-    history_clear(view);
-    history_set(view, FIELD_BYTES, sha256);
-    history_apply(view);
-}
-
-static void lift(Console *console, void *state)
-{
-    (void)console;
-    HistoryView *view = state;
-    if (view->searching || view->search.text.size)
+    if (act == ACT_SEARCH) {
+        view->searching = true;
+        view->browser.focus = BROWSE_LIST;
+    } else if (act == ACT_ERASE_SEARCH) {
+        document_replace(&view->search, 0, view->search.cursor, bytes_of(""));
+    } else if (act == ACT_SAME_BYTES) {
+        history_show_only(view, FIELD_BYTES, feed_selected(&view->browser.feed)->sha256);
+    } else if (view->searching || view->search.text.size) {
         document_free(&view->search);
-    else
-        history_clear(view);
-    view->searching = false;
-    history_apply(view);
+        view->searching = false;
+        history_apply(view);
+    } else {
+        history_show_only(view, 0, NULL);
+    }
 }
 
 /* Leaving the list ends the typing of a search. */
@@ -201,11 +173,11 @@ static bool can_lift(void *state)
 }
 
 static const Handler handlers[] = {
-    {ACT_SEARCH, start_search, .applies = not_searching},
-    {ACT_ERASE_SEARCH, erase_search, .applies = typing},
+    {ACT_SEARCH, .applies = not_searching, .run_act = narrow_or_widen},
+    {ACT_ERASE_SEARCH, .applies = typing, .run_act = narrow_or_widen},
     {ACT_FILTER, history_ask_filter},
-    {ACT_SAME_BYTES, same_bytes, .applies = has_bytes},
-    {ACT_LIFT, lift, .applies = can_lift},
+    {ACT_SAME_BYTES, .applies = has_bytes, .run_act = narrow_or_widen},
+    {ACT_LIFT, .applies = can_lift, .run_act = narrow_or_widen},
     {0},
 };
 
@@ -243,10 +215,7 @@ static void paste(Console *console, void *state, Bytes text)
 
 void history_view_show_rule(Console *console, RuleId rule)
 {
-    HistoryView *view = console_show(console, &history_view);
-    history_clear(view);
-    history_set(view, FIELD_RULE, rule_get(rule)->id);
-    history_apply(view);
+    history_show_only(console_show(console, &history_view), FIELD_RULE, rule_get(rule)->id);
 }
 
 static bool open_view(Console *console, void *state, Error *error)

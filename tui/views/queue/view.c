@@ -103,32 +103,27 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
     bool marked = find_mark(view, row->position), roomy = pen->width >= ROOMY;
     bool held = row->verdict == VERDICT_HELD;
     Role verdict = list_role(role, held ? ROLE_HELD : ROLE_PASSED);
-    pen_printf(pen, marked ? list_role(role, ROLE_BLOCKED) : verdict, "%s ",
-               glyph(marked ? GLYPH_BLOCK
-                     : held ? GLYPH_HOLD
-                            : GLYPH_PASS));
-    list_cell(pen, list_role(role, ROLE_MUTED), AGE_WIDTH, age(&arena, row->at));
+    Role muted = list_role(role, ROLE_MUTED), strong = list_role(role, ROLE_STRONG);
+    Glyph sign = marked ? GLYPH_BLOCK : held ? GLYPH_HOLD : GLYPH_PASS;
+    pen_printf(pen, marked ? list_role(role, ROLE_BLOCKED) : verdict, "%s ", glyph(sign));
+    list_cell(pen, muted, AGE_WIDTH, age(&arena, row->at));
     AgentName agent;
     bool is_agents = agent_origin_read(&arena, row->origin, &agent);
-    list_cell(pen, list_role(role, ROLE_MUTED), ORIGIN_WIDTH,
-              is_agents ? AGENT_ORIGIN : row->origin);
+    list_cell(pen, muted, ORIGIN_WIDTH, is_agents ? AGENT_ORIGIN : row->origin);
     list_cell(pen, verdict, roomy ? 32 : 16, held ? row->rules : row->state);
     list_path_cell(pen, list_role(role, ROLE_ACCENT), roomy ? 26 : 14, row->name);
     if (is_agents)
-        pen_shortened(pen, list_role(role, ROLE_STRONG),
-                      arena_printf(&arena, "on %s  ", agent.branch));
+        pen_shortened(pen, strong, arena_printf(&arena, "on %s  ", agent.branch));
     else if (*row->project)
-        pen_printf(pen, list_role(role, ROLE_STRONG), "in %s  ", path_base(row->project));
+        pen_printf(pen, strong, "in %s  ", path_base(row->project));
     if (row->is_rehearsal)
-        pen_shortened(pen, list_role(role, ROLE_STRONG),
-                      arena_printf(&arena, "%s  ", row->changes));
+        pen_shortened(pen, strong, arena_printf(&arena, "%s  ", row->changes));
     if (row->earlier)
-        pen_printf(pen, list_role(role, ROLE_STRONG), "(%s before) ",
-                   decision_state_name(row->earlier));
+        pen_printf(pen, strong, "(%s before) ", decision_state_name(row->earlier));
     pen_shortened(pen, role, row->title);
 }
 
-static void draw(Console *console, void *state, Rect area)
+static void draw(void *state, Rect area)
 {
     AUTO_ARENA Arena arena = {0};
     QueueView *view = state;
@@ -147,14 +142,17 @@ static void draw(Console *console, void *state, Rect area)
                       "checked, in this console or by `cagecheck check` anywhere else. F2 goes to "
                       "the editor, and F4 to all that was checked.");
     if (list->count && !browser->feed.more_above)
-        box_caption(box,
-                    arena_printf(&arena, "%d of %zu", list->selected + 1, console->queue_size));
+        box_caption(box, arena_printf(&arena, "%d of %zu", list->selected + 1,
+                                      browser->console->queue_size));
 }
 
-static void mark(Console *console, void *state)
+static void mark(void *state, Act act)
 {
-    (void)console;
     QueueView *view = state;
+    if (act == ACT_BACK) {
+        drop_marks(view);
+        return;
+    }
     const HistoryRow *row = feed_selected(&view->browser.feed);
     HistoryRow *marked = find_mark(view, row->position);
     if (marked)
@@ -217,8 +215,7 @@ static void describe_marked(void *state, Pager *body)
     pager_printf(body, ROLE_TEXT, "%s will leave the queue, and stay in History:",
                  text_counted(&arena, view->marks.len, "receipt", "receipts"));
     VEC_EACH (mark, &view->marks) {
-        pager_paragraph(body, 2);
-        pager_printf(body, ROLE_MUTED, "  %s  ", wording_short_id(&arena, mark->id));
+        pager_begin(body, 2, ROLE_MUTED, "  %s  ", wording_short_id(&arena, mark->id));
         pager_add(body, ROLE_ACCENT, mark->name);
     }
 }
@@ -233,12 +230,6 @@ static void reject(Console *console, void *state)
 static void reject_with_reason(Console *console, void *state)
 {
     decide_ask_why_rejected(console, (Rejection){describe_marked, reject_marked, state});
-}
-
-static void unmark(Console *console, void *state)
-{
-    (void)console;
-    drop_marks(state);
 }
 
 static bool has_rows(void *state)
@@ -259,9 +250,9 @@ static bool can_unmark(void *state)
 static const Handler handlers[] = {
     {ACT_REJECT, reject, .applies = has_marks},
     {ACT_REJECT_WITH_REASON, reject_with_reason, .applies = has_marks},
-    {ACT_MARK, mark, .applies = has_rows},
+    {ACT_MARK, .applies = has_rows, .run_act = mark},
     {ACT_MARK_ALL, mark_all, .applies = has_rows},
-    {ACT_BACK, unmark, .applies = can_unmark},
+    {ACT_BACK, .applies = can_unmark, .run_act = mark},
     {0},
 };
 

@@ -1,6 +1,5 @@
 /* Rules: what each one does under the policy in force, why, and what to write instead. */
-#include "tui/remedies.h"
-#include "tui/views/history/history.h"
+#include "tui/console.h"
 #include "tui/widgets/box.h"
 #include "tui/widgets/list.h"
 #include "tui/widgets/source.h"
@@ -14,12 +13,6 @@ typedef struct {
     bool reading; /* the text has the focus */
 } RulesView;
 
-static void write_section(Pager *text, const char *heading)
-{
-    pager_paragraph(text, 0);
-    pager_lines(text, 0, ROLE_STRONG, heading);
-}
-
 static void write_policy(Pager *text, const Policy *policy, RuleId id)
 {
     static const char *const effects[ACTION_COUNT] = {
@@ -28,9 +21,8 @@ static void write_policy(Pager *text, const Policy *policy, RuleId id)
         [ACTION_BLOCK] = "It makes the verdict BLOCKED, which is never approved.",
     };
     Action action = policy->actions[id], strict = rule_get(id)->action;
-    pager_paragraph(text, 2);
-    pager_printf(text, source_mark_role(action), "%s %s ", source_mark_glyph(action),
-                 action_name(action));
+    pager_begin(text, 2, source_mark_role(action), "%s %s ", source_mark_glyph(action),
+                action_name(action));
     pager_printf(text, ROLE_TEXT, "under the %s policy. %s", policy->name, effects[action]);
     if (action != strict)
         pager_printf(text, ROLE_MUTED, " The built-in action is %s.", action_name(strict));
@@ -56,12 +48,11 @@ static void write_rule(RulesView *view)
     pager_lines(text, 0, ROLE_TEXT, rule->message);
     pager_paragraph(text, 0);
     write_policy(text, policy, id);
-    write_section(text, "Why");
+    pager_lines(text, 0, ROLE_STRONG, "\nWhy");
     pager_lines(text, 0, ROLE_TEXT, rule->explanation);
-    write_section(text, "Instead");
+    pager_lines(text, 0, ROLE_STRONG, "\nInstead");
     pager_lines(text, 0, ROLE_TEXT, rule_alternative(&arena, rule, console_terms));
-    pager_paragraph(text, 0);
-    pager_lines(text, 0, ROLE_MUTED, "Policy: ");
+    pager_lines(text, 0, ROLE_MUTED, "\nPolicy: ");
     pager_add(text, ROLE_MUTED, policy->path ? policy->path : "built in");
 }
 
@@ -77,9 +68,8 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
         pen_shortened(pen, list_role(role, ROLE_MUTED), rule->message);
 }
 
-static void draw(Console *console, void *state, Rect area)
+static void draw(void *state, Rect area)
 {
-    (void)console;
     RulesView *view = state;
     Rect box = rect_cut_left(&area, area.width >= WIDE ? area.width - READING_WIDTH : LIST_WIDTH);
     box_draw(box, "Rules", !view->reading);
@@ -92,7 +82,9 @@ static void draw(Console *console, void *state, Rect area)
 
 static void refresh(Console *console, void *state, bool entered)
 {
-    (void)state;
+    RulesView *view = state;
+    view->policy = &console->policy;
+    view->list.count = RULE_COUNT;
     AUTO_ERROR Error error = {0};
     if (entered && !console_reload_policy(console, &error))
         console_notify(console, ROLE_ERROR, "this is the policy as it was last read: %s",
@@ -102,19 +94,14 @@ static void refresh(Console *console, void *state, bool entered)
 static void move(void *state, Act act)
 {
     RulesView *view = state;
-    if (view->reading) {
+    if (action_rows[act].group == GROUP_CONSOLE) {
+        view->reading = !view->reading;
+    } else if (view->reading) {
         pager_move(&view->text, act);
     } else {
         list_move(&view->list, act);
         view->text.top = 0;
     }
-}
-
-static void other_pane(Console *console, void *state)
-{
-    (void)console;
-    RulesView *view = state;
-    view->reading = !view->reading;
 }
 
 static bool is_reading(void *state)
@@ -136,18 +123,11 @@ static void show_receipts(Console *console, void *state)
 
 static const Handler handlers[] = {
     {ACT_RULE_RECEIPTS, show_receipts, .applies = counts},
-    {ACT_NEXT_PANE, other_pane},
-    {ACT_PREVIOUS_PANE, other_pane},
-    {ACT_BACK, other_pane, .applies = is_reading},
+    {ACT_NEXT_PANE, .run_act = move},
+    {ACT_PREVIOUS_PANE, .run_act = move},
+    {ACT_BACK, .applies = is_reading, .run_act = move},
     {0},
 };
-
-static bool open_view(Console *console, void *state, Error *error)
-{
-    (void)error;
-    *(RulesView *)state = (RulesView){&console->policy, {RULE_COUNT}};
-    return true;
-}
 
 static void close_view(void *state)
 {
@@ -159,7 +139,6 @@ const View rules_view = {
     .shown_by = ACT_SHOW_RULES,
     .handlers = handlers,
     .size = sizeof(RulesView),
-    .open = open_view,
     .close = close_view,
     .draw = draw,
     .move = move,
