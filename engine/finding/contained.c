@@ -42,7 +42,8 @@ bool finding_is_contained(const Finding *finding, const Policy *policy, const ch
         return true;
     Strings temporary = text_words(&arena, "/tmp /var/tmp /dev/shm", " ");
     size_t top = path_deepest(real, &temporary);
-    if (!top || !real[top])
+    /* Nor is there anything to read or write at a path such as /path/to/file. */
+    if (top ? !real[top] : finding->rule == RULE_DESTRUCTIVE_CALL)
         return top;
     const char *first = arena_copy(&arena, real, top + 1 + strcspn(real + top + 1, "/"));
     return lstat(first, &(struct stat){0}) < 0;

@@ -161,6 +161,11 @@ def test_a_link_to_outside_is_held_and_not_taken_for_a_read(world):
     assert found(receipt) == [("runs_later", 2, str(world.work / "out"))]
 
 
+def test_a_path_that_only_stands_for_one_is_left_to_the_run(world):
+    source = "try:\n    open('/no-such-top/a.csv')\nexcept FileNotFoundError:\n    pass\n"
+    assert found(world.receipt("try", source)) == []
+
+
 def test_a_default_outside_counts_only_without_arguments(world):
     source = ("import os, sys\nfolder = sys.argv[1] if sys.argv[1:] else os.path.expanduser('~')\n"
               "print(os.listdir(folder))\n")
