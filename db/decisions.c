@@ -9,11 +9,18 @@
 #define SELECT_ACTS                                                                                \
     "SELECT c.state, c.actor, c.at, " NOTE_OF_C                                                    \
     ", (SELECT id FROM chain WHERE position = c.subject),"                                         \
-    " c.position, c.subject, c.id"
+    " c.position, c.subject, c.id, (SELECT actor FROM chain WHERE position = c.subject)"
 #define IS_QUEUED(position)                                                                        \
     "EXISTS (SELECT 1 FROM tags q WHERE " TAGS_WAITS " AND q.position = " position ")"
 
 enum { MOST_IN_FORCE = 16, MOST_HELD = 64 };
+
+static const char *reader = "";
+
+void decisions_keep_notes_for(const char *origin)
+{
+    reader = origin;
+}
 
 static Decision read_act(const Query *query, Arena *arena)
 {
@@ -24,6 +31,8 @@ static Decision read_act(const Query *query, Arena *arena)
                     .position = sql_column_int(query, 5),
                     .subject = sql_column_int(query, 6)};
     decision_state_find(sql_column_text(query, 0, arena), &act.state);
+    if (*reader && !text_equal(sql_column_text(query, 8, arena), reader))
+        act.note = NULL;
     return act;
 }
 

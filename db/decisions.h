@@ -8,6 +8,10 @@
 
 typedef VEC(Decision) Decisions;
 
+/* From now on this process reads a note only if it was written on a receipt of this origin, which
+ * is not copied. For one that answers a caged agent, to whom no other was addressed. */
+void decisions_keep_notes_for(const char *origin);
+
 /* Sets `decision`, `earlier`, `released`, `applied`, `queued` and the two blocks. A record that is
  * not stored counts as the newest. */
 bool decisions_read(Db *db, Record *record, Error *error);

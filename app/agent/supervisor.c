@@ -1,6 +1,7 @@
 #include "app/agent/supervisor.h"
 
 #include "app/agent_log.h"
+#include "db/decisions.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/process.h"
@@ -86,6 +87,8 @@ static bool start_serving(State *state, size_t service, int connection)
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     setsid();
+    Arena lasting = {0};
+    decisions_keep_notes_for(agent_origin(&lasting, state->agent.workspace));
     Error error = {0};
     if (!services[service].serve(connection, &state->agent, &error) && error.message)
         record(state, &(AgentEvent){.act = "failure", services[service].name, error.message});

@@ -218,6 +218,17 @@ def test_only_a_person_outside_approves_what_is_held(world, agent, inside):
     assert not result["isError"] and text_of(result).startswith("APPROVED")
 
 
+@pytest.mark.parametrize("verb", ["approve", "reject"])
+def test_an_agent_learns_no_note_on_anothers_check_of_its_bytes(world, inside, verb):
+    assert world.run(verb, world.check(HELD)["id"], "--note", "for me", "--yes").returncode == 0
+    receipt = inside.check("-", HELD, status=3)
+    assert receipt["earlier_decision"]["state"].startswith(verb)
+    told = [receipt, inside.run(f"cagecheck show {receipt['id']}"),
+            inside.mcp(("check_python", {"code": HELD}),
+                       ("write_file", {"path": "a.py", "content": HELD}))]
+    assert "for me" not in str(told) and "for me" in world.run("show", receipt["id"]).stdout
+
+
 def test_an_agent_gets_no_receipt_but_its_own(world, agent, inside):
     other = Inside(agent, "other-branch")
     # A value that a snippet calls a password is masked all over its receipt, but not in the origin.
