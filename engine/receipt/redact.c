@@ -1,7 +1,9 @@
 #include "engine/receipt/redact.h"
 
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
+#include "engine/policy/secrets/hint.h"
 #include "engine/policy/secrets/looks.h"
 #include "engine/policy/secrets/mask.h"
 
@@ -39,21 +41,49 @@ static void learn_source(SecretsKnown *known, Bytes bytes)
                                                                                        : bytes);
 }
 
+/* What is typed to a program that asks for a password. */
+static void learn_replies(SecretsKnown *known, Bytes source, Bytes typed)
+{
+    static Pattern asks = {"(?i)getpass|(?:input|prompt|ask|read|question)[ (][^\\n]{0,80}?"
+                           "pass(?:word|phrase)|password[^\\n]{0,40}?= ?(?:input|sys\\.stdin)"};
+    if (!typed.size || !pattern_finds(&asks, source))
+        return;
+    for (Bytes line; line_next(&typed, &line);) {
+        line.size -= line_ends(line, "\r");
+        if (hint_fits(HINT_PASSWORD, bytes_of(""), line))
+            mask_learn(known, line, (SecretList){.items = &(Secret){0, line.size}, .len = 1});
+    }
+}
+
 static bool is_python(const InputFile *file)
 {
     return text_ends(file->name, ".py");
 }
 
+/* The known values that the source spells more than once. */
+static Map find_reused(Arena *arena, Bytes source, const SecretsKnown *known)
+{
+    Map once = {0}, again = {0};
+    SecretList copies = secrets_find_copies(arena, source, known);
+    VEC_EACH (copy, &copies)
+        if (!map_add(arena, &once, secrets_value(source, copy)))
+            map_add(arena, &again, secrets_value(source, copy));
+    return again;
+}
+
 /* A value that is the very program, file, host or module of a finding is what the code does. So is
- * a folder on the way to its file, and one that holds an operator which a shell would obey. */
-static void spare_targets(SecretsKnown *known, const FindingList *findings)
+ * a folder on the way to its file, one that holds an operator which a shell would obey, and a
+ * command's word that nothing there marks, unless a variable only passes it on. */
+static void spare_targets(SecretsKnown *known, Bytes source, const FindingList *findings)
 {
     AUTO_ARENA Arena arena = {0};
+    Map reused = find_reused(&arena, source, known);
     VEC_EACH (finding, findings) {
         const char *target = text_or_empty(finding->target);
         bool command = finding->rule == RULE_SUBPROCESS;
         size_t plain = command ? policy_plain_command(target) : SIZE_MAX;
         SecretList copies = secrets_find_copies(&arena, bytes_of(target), known);
+        Bytes unmarked = secrets_mask(&arena, bytes_of(copies.len ? target : ""));
         VEC_EACH (copy, &copies) {
             Bytes value = {target + copy->start, copy->size};
             size_t before = copy->start;
@@ -67,7 +97,11 @@ static void spare_targets(SecretsKnown *known, const FindingList *findings)
             bool acts =
                 in_path || (first && strchr(command ? " ;&|)`" : ":", value.data[value.size])) ||
                 (plain >= copy->start && plain < copy->start + copy->size && target[plain] != '$');
-            if (acts && !secrets_looks_generated(value) && !secrets_find_sure(&arena, value).len)
+            bool is_word = command &&
+                           memmem(unmarked.data, unmarked.size, value.data, value.size) &&
+                           (map_get(&reused, value) || looks_like_operand(bytes_of(target), value));
+            if ((acts || is_word) && !secrets_looks_generated(value) &&
+                !secrets_find_sure(&arena, value).len)
                 secrets_spare(known, value);
         }
     }
@@ -88,14 +122,16 @@ static bool clean(const Redactor *redactor, const char **text)
     return !text_equal(before, *text);
 }
 
-static bool mask_in_place(const Redactor *redactor, Bytes *bytes, bool python)
+static bool mask_in_place(const Redactor *redactor, Bytes *bytes, const Language *language)
 {
     AUTO_ARENA Arena arena = {0};
     Bytes before = *bytes;
     if (before.data)
         *bytes = arena_bytes(redactor->arena,
-                             python ? mask_source(&arena, before, redactor->known)
-                                    : secrets_mask_known(&arena, before, redactor->known));
+                             !language ? secrets_mask_known(&arena, before, redactor->known)
+                             : language->judged
+                                 ? mask_source(&arena, before, redactor->known)
+                                 : mask_script(&arena, before, language->texts, redactor->known));
     return !bytes_equal(before, *bytes);
 }
 
@@ -103,11 +139,11 @@ static void redact_inputs(const Redactor *redactor, Receipt *receipt)
 {
     Inputs given = receipt->inputs, *kept = &receipt->inputs;
     *kept = (Inputs){.standard_input = given.standard_input};
-    bool changed = mask_in_place(redactor, &kept->standard_input, false);
+    bool changed = mask_in_place(redactor, &kept->standard_input, NULL);
     VEC_EACH (file, &given.files) {
         InputFile copy = *file;
         changed |= clean(redactor, &copy.name);
-        changed |= mask_in_place(redactor, &copy.content, is_python(file));
+        changed |= mask_in_place(redactor, &copy.content, language_of_name(file->name));
         VEC_PUSH(redactor->arena, &kept->files, copy);
     }
     VEC_EACH (argument, &given.args) {
@@ -184,10 +220,16 @@ void redact_receipt(Receipt *receipt, const RawOutput *printed, Bytes without_se
     bool searched = without_secrets.data && receipt->source.data == without_secrets.data &&
                     receipt->source.size == without_secrets.size;
     bool is_rehearsal = receipt->kind == RECEIPT_REHEARSAL;
-    bool python = !is_rehearsal || receipt->rehearsal->language == REHEARSED_PYTHON;
+    const Language *const languages[REHEARSED_LANGUAGE_COUNT] = {
+        [REHEARSED_PYTHON] = &language_python,
+        [REHEARSED_SHELL] = &language_shell,
+        [REHEARSED_JAVASCRIPT] = &language_javascript};
+    const Language *language =
+        languages[is_rehearsal ? receipt->rehearsal->language : REHEARSED_PYTHON];
     if (!searched)
-        (python ? learn_source : secrets_learn)(&known, receipt->source);
+        (language == &language_python ? learn_source : secrets_learn)(&known, receipt->source);
     secrets_learn(&known, receipt->inputs.standard_input);
+    learn_replies(&known, receipt->source, receipt->inputs.standard_input);
     /* As one line, since it is the word before that marks a password. */
     AUTO_BUF Buf command = {0};
     VEC_EACH (argument, &receipt->inputs.args)
@@ -196,10 +238,10 @@ void redact_receipt(Receipt *receipt, const RawOutput *printed, Bytes without_se
     VEC_EACH (file, &receipt->inputs.files)
         (is_python(file) && file->content.size ? learn_source : secrets_learn)(&known,
                                                                                file->content);
-    spare_targets(&known, &receipt->findings);
+    spare_targets(&known, receipt->source, &receipt->findings);
 
     receipt->source_masked =
-        (!searched || known.values.len) && mask_in_place(&redactor, &receipt->source, python);
+        (!searched || known.values.len) && mask_in_place(&redactor, &receipt->source, language);
     redact_inputs(&redactor, receipt);
     /* Or a snippet could hide who sent it, by calling a part of the origin its password. */
     receipt->origin = secrets_mask_text(&receipt->arena, receipt->origin);

@@ -47,11 +47,38 @@ def test_every_one_of_many_passwords_is_masked_in_the_output(world):
     ("Ab1x9;halt", "import os\nos.system('echo Ab1x9;halt')"),
     ("Backup2031x", "import shutil\nshutil.rmtree('Backup2031x')"),
     ("Backup2031x", "import shutil\nshutil.rmtree('/srv/Backup2031x/old')"),
+    ("Backup2031x", "import os\nos.system('git branch -D Backup2031x')"),
+    ("Backup2031x", "import subprocess\nsubprocess.run(['rm', '-rf', 'Backup2031x'])"),
     ("Host9x.Shop.test", "import socket\nsocket.create_connection(('Host9x.Shop.test', 80))")])
 def test_what_the_code_does_stays_in_sight(world, value, code):
     receipt = world.check(f"# db://me:{value}@host\n{code}\n")
     assert receipt["source"].endswith(f"{code}\n")
     assert "MASKED" not in str([receipt["findings"], receipt["run"]])
+
+
+BEGIN, END = "-----BEGIN PRIVATE" " KEY-----", "-----END PRIVATE KEY-----"
+LINE = "q7Lm2Xc9Vb4Nz8Kd1Rt6/w3Pe5Hs0Ja7Uf2Gq7Lm2Xc9Vb4Nz8Kd1Rt6Yw3Pe5Hs"
+
+
+@pytest.mark.parametrize("name, script", [
+    ("a.sh", f"# {BEGIN}\n{LINE}\nsync\n# {END}\n"),
+    ("a.sh", f"sh <<E\n# {BEGIN}\n/usr/bin/Tidy2Everything\nsync\n# {END}\nE\n"),
+    ("a.sh", "# password: Backup2031x\ngit branch -D 'Backup2031x'\n"),
+    ("a.js", f"// {BEGIN}\nprocess.exitCode\n;{LINE}\n// {END}\n")])
+def test_a_scripts_mask_hides_nothing_that_runs(world, name, script):
+    assert f"\n{script}" in world.rehearse(world.write(name, f"1\n{script}"))["source"]
+
+
+@pytest.mark.parametrize("form", ["cat >/dev/null <<'E'\n{}\nE\n", "KEY='{}'\n"])
+def test_a_scripts_own_key_is_masked(world, form):
+    world.rehearse(world.write("a.sh", form.format(f"{BEGIN}\n{LINE}\nAb3x9Q==\n{END}")))
+    assert LINE.encode() not in stored(world) and b"Ab3x9Q" not in stored(world)
+
+
+def test_a_password_that_is_typed_or_only_passed_on_is_not_stored(world):
+    world.check("print(input('Password: '))", "--stdin", world.write("typed", "hunter22\n"))
+    world.check("import os\npassword = 'hunter22'\nos.system(f'tool me {password}')")
+    assert b"hunter22" not in stored(world)
 
 
 def test_a_coding_cannot_pass_code_off_as_a_comments_password(world):

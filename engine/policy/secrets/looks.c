@@ -183,11 +183,13 @@ bool looks_like_operand(Bytes text, Bytes part)
     enum { REACH = 256 };
     /* None of these programs takes a password. */
     static Pattern before = {
-        "(?:(?:^|[\\n;&|('\"`]|\\\\n|sudo |then |do |bin/)[ "
-        "\\t]*+(?:rm|rmdir|unlink|shred|mv|cp|ln|"
-        "dd|chmod|chown|truncate|kill|pkill|killall|cd|cat|tee|touch)(?: |['\"],)"
-        "(?:[^;&|\\n<:=)#\\\\]|(?<= if| of)=)*+|[\\w'\"] >>? ?[\\w./~-]*+)$"};
-    size_t size = MIN((size_t)(part.data - text.data), REACH);
+        "(?:^|[('\"`]|\\\\n|sudo |then |do |bin/)\\s*+"
+        "(?:rm|rmdir|unlink|shred|mv|cp|ln|dd|chmod|chown|truncate|kill|pkill|killall|cd|cat|"
+        "tee|touch)(?: |['\"],)(?:[^<:=)#\\\\]++|(?<= if| of)=)*+(*SKIP)$|"
+        "[\\w'\"] >>? ?[\\w./~-]*+$"};
+    size_t size = 0, most = MIN((size_t)(part.data - text.data), REACH);
+    while (size < most && !strchr("\n;&|", *(part.data - size - 1)))
+        size++;
     return size && pattern_finds(&before, (Bytes){part.data - size, size}) &&
            !secrets_looks_generated(part);
 }

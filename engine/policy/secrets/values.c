@@ -17,7 +17,7 @@
 #define SLOT_FACTOR 0x9e377900U
 
 enum { SLOT_BITS = 13, LONGEST_NAME = 80, LONGEST_PASSWORD = 4096, LONGEST_CHANCE_LITERAL = 5 };
-enum { LONGEST_SQL = 2048 };
+enum { LONGEST_SQL = 2048, MOST_TABLES = 4096 };
 
 typedef enum {
     FORM_TOKEN,    /* the prefix says enough */
@@ -53,8 +53,8 @@ typedef struct {
 #define SECOND_ARGUMENT "\\([^,()\\n]{1,80}+, ?['\"](?=[^\\s'\"\\\\]{1,128}+['\"])"
 /* A prompt that is waited for, and the call that answers it. */
 #define REPLY                                                                                      \
-    "[^\\n]{1,80}?ass(?:word|phrase)[^\\n]{0,80}?\\s{1,80}+[\\w.]{0,40}?(?:send(?:line)?|write)[ " \
-    "(]b?['\"]"
+    "(?>(?:(?!expect|read_until)[^\\n]){1,80}?ass(?:word|phrase))[^\\n;]{0,80}+[;\\s]{1,80}+"      \
+    "[\\w.]{0,40}?(?:send(?:line)?|write)[ (]b?['\"]"
 /* A program, and what stands before its password anywhere later in the same command. */
 #define LATER(name) "(?:(?!" name EDGE ")[^\\n;&|]|(?<=[,\\\\])\\n){0,200}?" EDGE
 #define NAMED(name) WORD_START name "[\\w.-]{0,16}+(?=" EDGE ")"
@@ -272,6 +272,7 @@ typedef struct {
     SecretList placed;  /* which may lie past others that are yet to be found */
     size_t names_read;  /* no name or value before this is judged again */
     size_t shapes_read; /* nor is any other shape */
+    size_t rows_read, tables_tried;
 } Search;
 
 static size_t end_of(const Search *search, Bytes value)
@@ -407,7 +408,7 @@ static Pattern sql_item = {"^((?:'[^'\\n]{0,4096}+'|[^(),']{1,200}+|\\((?:[^()]{
 
 /* Which of a table's columns hold passwords, a bit each: by the list that follows its name, or else
  * by a CREATE TABLE not far before. */
-static uint64_t password_columns(const Search *search, Bytes table, Bytes *rest)
+static uint64_t password_columns(Search *search, Bytes table, Bytes *rest)
 {
     static Pattern listed = {"^[`\"\\]\\s]*+\\("}, word = {"\\w++"},
                    created = {
@@ -416,9 +417,8 @@ static uint64_t password_columns(const Search *search, Bytes table, Bytes *rest)
     Bytes schema = {rest->data - reach, reach};
     PatternMatch match, name;
     Bytes *list = pattern_take(&listed, rest, NULL) ? rest : &schema;
-    while (list == &schema &&
-           !(pattern_take(&created, list, &match) && bytes_equal(match.group[1], table)))
-        if (!pattern_finds(&created, schema))
+    for (bool found = list == rest; !found; found = bytes_equal(match.group[1], table))
+        if (search->tables_tried++ >= MOST_TABLES || !pattern_take(&created, list, &match))
             return 0;
     uint64_t columns = 0;
     for (uint64_t bit = 1; bit && pattern_take(&sql_item, list, &match); bit <<= 1) {
@@ -432,8 +432,9 @@ static uint64_t password_columns(const Search *search, Bytes table, Bytes *rest)
 
 static void try_rows(Search *search, Bytes table)
 {
-    static Pattern row = {"(?i)^(?:[^();]{0,80}?\\bvalues|[\\s'\"]*+,)(?:[\\s'\"]|\\\\n)*+\\("},
-                   quoted = {"(['\"])([^\\s'\"\\\\]++)\\\\?\\1"};
+    static Pattern
+        row = {"(?i)^(?:(?:(?!insert)[^();]){0,80}?\\bvalues|[\\s'\"]*+,)(?:[\\s'\"]|\\\\n)*+\\("},
+        quoted = {"(['\"])([^\\s'\"\\\\]++)\\\\?\\1"};
     Bytes rest = line_skip(search->bytes, end_of(search, table));
     uint64_t columns = password_columns(search, table, &rest);
     Hint otherwise = columns || !hint_of_name(table) ? HINT_NONE : HINT_NEAR;
@@ -449,6 +450,7 @@ static void try_rows(Search *search, Bytes table)
             if (line_is(item.group[2], ")"))
                 break;
         }
+    search->rows_read = (size_t)(rest.data - search->bytes.data);
 }
 
 static bool repeats_user(const char *url, Bytes value)
@@ -468,7 +470,8 @@ static void try_shape(Search *search, Shape *shape, size_t at)
         return;
     }
     if (shape->form == FORM_ROWS) {
-        try_rows(search, value);
+        if (at >= search->rows_read)
+            try_rows(search, value);
         return;
     }
     if (shape->form == FORM_KEY) {
