@@ -197,9 +197,8 @@ bool approval_ask_later_checks(Db *db, const Record *record, Arena *arena, const
 const Refusal *approval_module_refusal(const Record *record)
 {
     if (record->changed_module)
-        return REFUSAL(
-            "module changed",
-            "a module of its project that it imports has changed since this check; check it again");
+        return REFUSAL("module changed",
+                       "a module that it can import has changed since this check; check it again");
     return record->modules_unknown
                ? REFUSAL(
                      "modules unknown",
@@ -270,8 +269,8 @@ static const char *policy_objection(Arena *arena, const Receipt *receipt, const 
 /* A copy of the approved file imports what lies around that copy. */
 static const char *changed_around(Arena *arena, const Receipt *approved, ApprovalPlace place)
 {
-    const char *depth = approved->project_file;
-    if (!depth || !place.path || !(approved->modules.files.len || approved->modules.sought.len))
+    const char *depth = text_or_empty(approved->project_file);
+    if (!place.path || !(approved->modules.files.len || approved->modules.sought.len))
         return NULL;
     const char *root = path_folder(arena, place.path);
     if (!place.git)
@@ -292,7 +291,7 @@ static const char *module_objection(Arena *arena, const Record *approved, const 
         return record_is_erased(approved) ? "the list of its modules was erased" CHECK_AGAIN
                                           : "its check did not list its modules" CHECK_AGAIN;
     const char *module = check->changed_module, *unseen = modules_not_in(&check->receipt, receipt);
-    *remedy = module || !unseen ? REMEDY_PROJECT : REMEDY_NONE;
+    *remedy = receipt->project && (module || !unseen) ? REMEDY_PROJECT : REMEDY_NONE;
     if (!module && unseen)
         return arena_printf(arena, "its module %s is not the approved one; decide on this check",
                             unseen);
@@ -332,7 +331,8 @@ static void find_approval(const Evidence *evidence, Record *check, ApprovalPlace
     bool needs_project = false;
     VEC_EACH (approved, &evidence->decided) {
         /* An approval with its modules replaces an older one without them. */
-        bool has_project = approved->modules_unknown || approved->receipt.modules.sought.len;
+        bool has_project = approved->modules_unknown || approved->receipt.modules.sought.len ||
+                           approved->receipt.modules.files.len;
         if (needs_project && !has_project)
             continue;
         needs_project = has_project;

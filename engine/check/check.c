@@ -154,6 +154,12 @@ bool check_run(const CheckRequest *request, Receipt *receipt, Error *error)
         return false;
     }
     conclude(request, &source, &findings, dispatching ? &ran : NULL, receipt);
+    VEC_EACH (input, &request->inputs.files)
+        if (text_ends(input->name, ".py"))
+            VEC_PUSH(arena, &modules.files,
+                     (ProjectModule){secrets_mask_text(arena, input->name),
+                                     digest_sha256(arena, input->content), .scanned = true,
+                                     .given = true, secrets_mask_text(arena, input->from)});
     receipt->modules = modules;
     receipt->change_only = request->existing;
     if (request->existing)

@@ -94,6 +94,11 @@ bool inputs_add_file(Arena *arena, Inputs *inputs, const char *path, const Strin
     if (added.name[0] == '/' || path_climbs(added.name))
         added.name = path_base(added.name);
     added.modified_ns = time_of(path);
+    /* The file itself may be a link that is turned elsewhere later. */
+    const char *folder = file_real_path(arena, path_folder(arena, path));
+    if (folder && added.modified_ns && !text_starts(folder, "/proc/") &&
+        !text_equal(folder, "/dev"))
+        added.from = path_join(arena, folder, path_base(path));
     return read_input(arena, inputs, path, secret_globs, &added.content, error) &&
            add(arena, inputs, path, added, error);
 }
@@ -112,7 +117,7 @@ Inputs inputs_copy(Arena *arena, const Inputs *inputs)
     VEC_EACH (file, &inputs->files)
         VEC_PUSH(arena, &copy.files,
                  (InputFile){arena_strdup(arena, file->name), arena_bytes(arena, file->content),
-                             file->modified_ns});
+                             file->modified_ns, arena_strdup(arena, file->from)});
     VEC_EACH (argument, &inputs->args)
         VEC_PUSH(arena, &copy.args, arena_strdup(arena, *argument));
     return copy;

@@ -13,6 +13,7 @@ typedef struct {
     const char *name; /* a normal relative path, under the working folder */
     Bytes content;
     int64_t modified_ns; /* since 1970; 0 for a file that has no time of its own */
+    const char *from;    /* the absolute path that it was read at, or NULL; never stored here */
 } InputFile;
 
 typedef struct {

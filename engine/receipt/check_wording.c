@@ -110,7 +110,8 @@ static void add_tests_and_project(Arena *arena, Strings *sentences, const Receip
                    receipt->project);
     Strings scanned = {0}, others = {0};
     VEC_EACH (module, &receipt->modules.files)
-        VEC_PUSH(arena, module->scanned ? &scanned : &others, module->name);
+        if (!module->given)
+            VEC_PUSH(arena, module->scanned ? &scanned : &others, module->name);
     add_sentence(arena, sentences, "Modules that it can import, scanned for what is not committed",
                  scanned);
     add_sentence(arena, sentences, "Modules that it can import, only watched in the cage", others);

@@ -84,7 +84,7 @@ Comparison receipt_compare(Arena *arena, const Receipt *first, const Receipt *se
         VEC_PUSH(arena, changes, "inputs: the secrets in them are masked now");
     VEC_EACH (was, &first->modules.files)
         VEC_EACH (is, &second->modules.files)
-            if (was->sha256 && text_equal(was->name, is->name) &&
+            if (was->sha256 && !was->given && !is->given && text_equal(was->name, is->name) &&
                 !text_equal(was->sha256, is->sha256))
                 strings_printf(arena, changes, "module: %s was rewritten", is->name);
     if (first->project && !result.same)

@@ -114,6 +114,8 @@ static const Field module_fields[] = {
     {"name", MEMBER(ProjectModule, name)},
     {"sha256", MEMBER(ProjectModule, sha256), FIELD_NULL_IF_UNSET},
     {"scanned", MEMBER(ProjectModule, scanned)},
+    {"given", MEMBER(ProjectModule, given), FIELD_ADDED},
+    {"from", MEMBER(ProjectModule, from), FIELD_NULL_IF_UNSET},
     {0},
 };
 

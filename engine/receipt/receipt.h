@@ -29,6 +29,8 @@ typedef struct {
     const char *name;   /* from the project's top */
     const char *sha256; /* NULL if it was not read */
     bool scanned;       /* since it was not as committed */
+    bool given;         /* as an input file, and not found in the project */
+    const char *from;   /* such a file's, masked */
 } ProjectModule;
 
 /* What the code can import from its project, by any line and at any depth. */

@@ -145,6 +145,22 @@ def test_an_older_approval_without_modules_does_not_outlive_a_newer_one_with_the
     assert not gate(world, "a/m.py")
 
 
+@pytest.mark.parametrize("given", ["a/lib.py", "lib.py"])
+def test_an_approval_covers_the_python_that_was_given_as_a_file(world, given):
+    world.write(given, "password = 'Autumn1987!'\n")
+    words = ["--file", given, world.write("a/m.py" if "/" not in given else "m.py", EVAL)]
+    id = decide(world, "approve", check(world, *words))
+    assert gate(world, words[2]) and releases(world, check(world, *words)) and not queue(world)
+    world.write(given, "x = 2\n")
+    assert not gate(world, words[2]) and not releases(world, id)
+    again = check(world, *words)
+    assert queue(world) == [again] and not releases(world, again)
+    decide(world, "approve", again)
+    assert gate(world, words[2])
+    world.write(words[2].parent / given, "x = 3\n")
+    assert not gate(world, words[2])
+
+
 def test_the_list_says_when_a_module_has_ended_an_approval(world):
     id = decide(world, "approve", check_tree(world, "a", "x = 1\n"))
     assert "approved" in world.run("log").stdout

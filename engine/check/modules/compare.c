@@ -26,11 +26,16 @@ static bool is_same(const Receipt *receipt, const ProjectModule *module, const c
     AUTO_ERROR Error unreadable = {0};
     struct stat info;
     int64_t checked;
-    if (stat(path_join(&arena, root, module->name), &info) < 0)
-        return may_be_gone && (errno == ENOENT || errno == ENOTDIR);
+    bool at_source = module->given && !may_be_gone;
+    if (at_source && !module->from)
+        return true;
+    root = at_source ? path_folder(&arena, module->from) : root;
+    const char *name = at_source ? path_base(module->from) : module->name;
+    if (stat(path_join(&arena, root, name), &info) < 0)
+        return (may_be_gone || at_source) && (errno == ENOENT || errno == ENOTDIR);
     if (!module->sha256)
         return clock_read(receipt->at, &checked) && info.st_ctime <= checked;
-    return module_files_read(root, module->name, &bytes, &unreadable) &&
+    return module_files_read(root, name, &bytes, &unreadable) &&
            text_equal(digest_sha256(&arena, buf_bytes(&bytes)), module->sha256);
 }
 
@@ -57,10 +62,12 @@ const char *modules_changed(Arena *arena, const Receipt *receipt, const char *ro
 const char *modules_not_in(const Receipt *receipt, const Receipt *other)
 {
     AUTO_ARENA Arena arena = {0};
-    Map known = modules_by_name(&arena, other);
+    /* An input comes later, and stands in for a project's module of its name. */
+    Map known = modules_by_name(&arena, other), own = modules_by_name(&arena, receipt);
     VEC_EACH (module, &receipt->modules.files) {
         const ProjectModule *twin = map_get(&known, bytes_of(module->name));
-        if (!twin || !text_equal(twin->sha256, module->sha256))
+        if (map_get(&own, bytes_of(module->name)) == module &&
+            (!twin || !text_equal(twin->sha256, module->sha256)))
             return module->name;
     }
     return NULL;

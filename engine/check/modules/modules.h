@@ -23,7 +23,7 @@ void modules_search_free(ModuleSearch **search);
 Map modules_by_name(Arena *arena, const Receipt *receipt);
 
 /* A module under `root` that is not as the receipt has it: rewritten, new, or, unless `partly`,
- * gone. NULL if there is none. */
+ * gone. Unless `partly`, an input is sought where it was read, and may be gone. NULL for none. */
 const char *modules_changed(Arena *arena, const Receipt *receipt, const char *root, bool partly);
 
 /* A module of `receipt` that `other` does not have with the same bytes, or NULL. */
