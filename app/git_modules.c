@@ -8,8 +8,8 @@
 #include "engine/git/objects.h"
 
 typedef struct {
-    Arena arena;
-    Map known, sought;
+    Arena *arena;
+    Map known;
     size_t prefix; /* how much of an object's name comes before its module's */
     const char *changed;
 } ModuleComparison;
@@ -29,7 +29,7 @@ static bool compare(const GitObject *object, Bytes bytes, void *context)
     ModuleComparison *comparison = context;
     const ProjectModule *module =
         map_get(&comparison->known, bytes_of(object->name + comparison->prefix));
-    if (!text_equal(digest_sha256(&comparison->arena, bytes), module->sha256))
+    if (!text_equal(digest_sha256(comparison->arena, bytes), module->sha256))
         comparison->changed = module->name;
     return !comparison->changed;
 }
@@ -37,7 +37,10 @@ static bool compare(const GitObject *object, Bytes bytes, void *context)
 static bool compare_all(ModuleComparison *comparison, const Receipt *receipt, const GitCall *git,
                         const char *commit, const char *folder, Error *error)
 {
-    Arena *arena = &comparison->arena;
+    Arena *arena = comparison->arena;
+    Map sought = {0};
+    VEC_EACH (stem, &receipt->modules.sought)
+        map_add(arena, &sought, bytes_of(*stem));
     Bytes listed = git_call_text(
         arena, git,
         commit ? GIT_WORDS("ls-tree", "-r", "-z", "--name-only", "--full-tree", commit)
@@ -52,7 +55,7 @@ static bool compare_all(ModuleComparison *comparison, const Receipt *receipt, co
         const char *name = text_starts(*path, folder) ? *path + strlen(folder) : "";
         if (map_get(&comparison->known, bytes_of(name)))
             strings_printf(arena, &names, "%s:%s", tree, *path);
-        else if (is_sought(&comparison->sought, name) && !text_equal(name, receipt->project_file))
+        else if (is_sought(&sought, name) && !text_equal(name, receipt->project_file))
             comparison->changed = name;
     }
     GitObjects objects = {0};
@@ -68,16 +71,11 @@ const char *git_modules_changed(Arena *arena, const Receipt *receipt, const GitC
                                 const char *commit, const char *root)
 {
     AUTO_ERROR Error unread = {0};
-    ModuleComparison comparison = {0};
-    Arena *scratch = &comparison.arena;
-    comparison.known = modules_by_name(scratch, receipt);
-    VEC_EACH (stem, &receipt->modules.sought)
-        map_add(scratch, &comparison.sought, bytes_of(*stem));
-    const char *folder = text_equal(root, ".") ? "" : arena_printf(scratch, "%s/", root);
-    if (!compare_all(&comparison, receipt, git, commit, folder, &unread) && !comparison.changed)
-        comparison.changed = "(git cannot tell which)";
-    const char *changed =
-        comparison.changed ? text_valid(arena, bytes_of(comparison.changed)) : NULL;
-    arena_free(scratch);
-    return changed;
+    AUTO_ARENA Arena scratch = {0};
+    ModuleComparison comparison = {&scratch, modules_by_name(&scratch, receipt)};
+    const char *folder = text_equal(root, ".") ? "" : arena_printf(&scratch, "%s/", root);
+    bool is_told = compare_all(&comparison, receipt, git, commit, folder, &unread);
+    if (comparison.changed)
+        return text_valid(arena, bytes_of(comparison.changed));
+    return is_told ? NULL : "(git cannot tell which)";
 }

@@ -131,11 +131,9 @@ static StoredLink *read_link(const Query *query, Arena *arena)
     StoredLink *link = ARENA_NEW(arena, StoredLink);
     for (int at = 0; at < LINK_FIELDS; at++) {
         int type = sql_column_type(query, at);
-        if (type == SQLITE_NULL)
-            continue;
         bool is_number = at == LINK_POSITION || at == LINK_SUBJECT;
-        link->mistyped |= type != (is_number ? SQLITE_INTEGER : SQLITE_TEXT);
-        link->fields[at] = sql_column_bytes(query, at, arena);
+        link->mistyped |= type != SQLITE_NULL && type != (is_number ? SQLITE_INTEGER : SQLITE_TEXT);
+        link->fields[at] = optional_column(query, at, arena);
     }
     link->position = sql_column_int(query, LINK_POSITION);
     link->hash = text_valid(arena, sql_column_bytes(query, LINK_FIELDS, arena));

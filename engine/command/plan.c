@@ -54,8 +54,8 @@ static void add_streams(Arena *arena, Plan *plan)
     VEC_EACH (fd, &inherited) {
         bool writes = (fcntl(*fd, F_GETFL) & O_ACCMODE) != O_RDONLY;
         const char *path = writes || isatty(*fd) ? name_of(arena, *fd) : NULL;
-        if (path && !plan_is_secret(plan, path) && !strings_contain(&plan->streams, path))
-            VEC_PUSH(arena, &plan->streams, path);
+        if (path && !plan_is_secret(plan, path))
+            strings_add_once(arena, &plan->streams, path);
     }
     VEC_PUSH(arena, &plan->streams, "/dev/null");
     VEC_PUSH(arena, &plan->streams, "/dev/tty");

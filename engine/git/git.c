@@ -35,7 +35,7 @@ const char *git_scrub(Arena *arena, const char *text)
 }
 
 /* ssh and hooks state the cause first, and git what followed from it. Advice comes after both. */
-const char *git_cause(Arena *arena, Bytes said)
+static const char *cause_in(Arena *arena, Bytes said)
 {
     AUTO_BUF Buf cause = {0};
     Strings lines = text_split(arena, said, '\n');
@@ -56,15 +56,10 @@ const char *git_cause(Arena *arena, Bytes said)
 /* Of git's own variables, only those that say how a server is reached. */
 static bool is_inherited(const GitCall *call, const char *variable)
 {
-    static const char *const kept[] = {
-        "GIT_SSH",        "GIT_ASKPASS=",        "GIT_SSL_", "GIT_PROXY",
-        "GIT_EXEC_PATH=", "GIT_ALLOW_PROTOCOL=", "GIT_HTTP_"};
-    for (size_t at = 0; at < ARRAY_LEN(kept); at++)
-        if (text_starts(variable, kept[at]))
-            return true;
     return !text_starts(variable, "GIT_") || call->as_user ||
-           (call->as_configured &&
-            (text_starts(variable, "GIT_CONFIG_") || text_starts(variable, "GIT_CEILING_")));
+           path_matches_any(variable, "GIT_SSH* GIT_ASKPASS=* GIT_SSL_* GIT_PROXY* GIT_HTTP_* "
+                                      "GIT_EXEC_PATH=* GIT_ALLOW_PROTOCOL=*") ||
+           (call->as_configured && path_matches_any(variable, "GIT_CONFIG_* GIT_CEILING_*"));
 }
 
 static Strings environment_of(Arena *arena, const GitCall *call)
@@ -109,10 +104,9 @@ static Strings arguments_of(Arena *arena, const GitCall *call, const char *const
         strings_add_words(
             arena, &argv,
             GIT_WORDS("--no-optional-locks", "--literal-pathspecs", "--no-replace-objects"));
-    VEC_PUSH(arena, &argv, "-C");
-    VEC_PUSH(arena, &argv, call->folder ? call->folder : "/");
+    strings_add_words(arena, &argv, GIT_WORDS("-C", call->folder ? call->folder : "/"));
     if (call->git_dir)
-        VEC_PUSH(arena, &argv, arena_printf(arena, "--git-dir=%s", call->git_dir));
+        strings_printf(arena, &argv, "--git-dir=%s", call->git_dir);
     strings_add_words(arena, &argv, words);
     VEC_PUSH(arena, &argv, NULL);
     return argv;
@@ -147,7 +141,7 @@ bool git_call(const GitCall *call, const char *const *words, Bytes input, size_t
         return answer->exit == 0 ||
                error_set(error, "%s%s",
                          call->as_user ? arena_printf(&arena, "git %s: ", words[0]) : "",
-                         git_cause(&arena, buf_bytes(&answer->said)));
+                         cause_in(&arena, buf_bytes(&answer->said)));
     if (errno == EFBIG)
         return error_set(error, "git printed more than %zu bytes", limit);
     if (answer->timed_out)

@@ -60,9 +60,6 @@ const char *git_quoted(Arena *arena, const char *text);
 /* The text without the user, password and query of each URL in it. */
 const char *git_scrub(Arena *arena, const char *text);
 
-/* Why git failed, in one scrubbed line, from what it wrote to standard error. */
-const char *git_cause(Arena *arena, Bytes said);
-
 /* The next three ask as the user. */
 
 /* For output in which a NUL ends each field. They are in the arena. */

@@ -1,6 +1,7 @@
 #include "engine/change/tool_call/effects.h"
 
 #include "engine/base/file.h"
+#include "engine/base/line.h"
 #include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
@@ -73,17 +74,13 @@ Bytes effects_read(Effects *effects, const char *path, size_t limit, const char 
 
 Bytes effects_examples(Arena *arena, Bytes text)
 {
+    enum { PROMPT = sizeof ">>> " - 1 };
     AUTO_BUF Buf code = {0};
     bool in_example = false;
-    for (size_t at = 0, size; at < text.size; at += size + 1) {
-        at += strspn(text.data + at, " \t");
-        const char *line = text.data + at, *end = memchr(line, '\n', text.size - at);
-        size = end ? (size_t)(end - line) : text.size - at;
-        in_example = text_starts(line, ">>>") || (in_example && text_starts(line, "..."));
-        size_t prompt = strlen(">>> ");
-        if (in_example && size > prompt)
-            buf_add(&code, line + prompt, size - prompt);
-        buf_add_char(&code, '\n');
+    for (Bytes line; line_next(&text, &line);) {
+        line_take_any(&line, " \t");
+        in_example = line_starts(line, ">>>") || (in_example && line_starts(line, "..."));
+        line_add(&code, in_example && line.size > PROMPT ? line_skip(line, PROMPT) : bytes_of(""));
     }
     return arena_bytes(arena, buf_bytes(&code));
 }

@@ -57,36 +57,31 @@ static bool is_projects(Arena *arena, const char *project, const char *path)
     return false;
 }
 
-static const char *choose(Arena *arena, const char *choice, const char *home, const char *project,
-                          Error *error)
+static bool choose(Arena *arena, const char *choice, const char *home, Interpreter *found,
+                   Error *error)
 {
     const char *venv = choice ? NULL : getenv("VIRTUAL_ENV");
     if (venv && *venv) {
-        const char *path = places_absolute(arena, home, path_join(arena, venv, "bin/python"));
-        if (is_program(path))
-            return path;
-        error_advise(
-            error, REMEDY_PYTHON,
-            "the active virtual environment has no Python at %s; deactivate it, or name an "
-            "interpreter",
-            path);
-        return NULL;
+        found->path = places_absolute(arena, home, path_join(arena, venv, "bin/python"));
+        return is_program(found->path) ||
+               error_advise(error, REMEDY_PYTHON,
+                            "the active virtual environment has no Python at %s; deactivate it, or "
+                            "name an interpreter",
+                            found->path);
     }
-    const char *name = choice ? choice : find_in_project(arena, project);
+    const char *name = choice ? choice : find_in_project(arena, found->project);
     name = name ? name : "python3";
-    const char *path =
+    found->path =
         strchr(name, '/') ? places_absolute(arena, home, name) : find_on_path(arena, name);
-    if (path && is_program(path))
-        return path;
-    if (path)
-        error_advise(error, REMEDY_PYTHON,
-                     "%s is not a program that can be run; give the path of a Python interpreter",
-                     path);
-    else
-        error_advise(error, REMEDY_PYTHON,
-                     "there is no %s on PATH; install Python 3.8 or later, or name an interpreter",
-                     name);
-    return NULL;
+    if (!found->path)
+        return error_advise(
+            error, REMEDY_PYTHON,
+            "there is no %s on PATH; install Python 3.8 or later, or name an interpreter", name);
+    return is_program(found->path) ||
+           error_advise(
+               error, REMEDY_PYTHON,
+               "%s is not a program that can be run; give the path of a Python interpreter",
+               found->path);
 }
 
 /* A version manager's shim is a script, or a link to the manager's own program. */
@@ -196,8 +191,8 @@ static void add_store(Arena *arena, Interpreter *found)
 bool interpreter_find(Arena *arena, const char *choice, const char *home, const char *project,
                       Interpreter *interpreter, Error *error)
 {
-    Interpreter found = {.path = choose(arena, choice, home, project, error), .project = project};
-    if (!found.path || !pass_shim(arena, &found, error))
+    Interpreter found = {.project = project};
+    if (!choose(arena, choice, home, &found, error) || !pass_shim(arena, &found, error))
         return false;
 
     const char *prefix = path_folder(arena, path_folder(arena, found.binary));

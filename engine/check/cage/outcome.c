@@ -169,14 +169,10 @@ static bool list_file(const char *name, const struct stat *info, void *context)
     return listing->run->files.len <= cage->policy->limits.files;
 }
 
-static int compare_files(const void *a, const void *b)
+/* A RunFile and a MadeFile both begin with their name. */
+static int compare_names(const void *a, const void *b)
 {
-    return strcmp(((const RunFile *)a)->name, ((const RunFile *)b)->name);
-}
-
-static int compare_made(const void *a, const void *b)
-{
-    return strcmp(((const MadeFile *)a)->name, ((const MadeFile *)b)->name);
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 static void list_files(Cage *cage, Run *run)
@@ -191,8 +187,8 @@ static void list_files(Cage *cage, Run *run)
             VEC_PUSH(arena, &run->files,
                      (RunFile){arena_strdup(arena, *path + strlen(cage->scratch.work) + 1), 0});
     }
-    VEC_SORT(&run->files, compare_files);
-    VEC_SORT(&run->made, compare_made);
+    VEC_SORT(&run->files, compare_names);
+    VEC_SORT(&run->made, compare_names);
 }
 
 static void list_code(Cage *cage, Run *run)
