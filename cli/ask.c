@@ -5,7 +5,6 @@
 #include "engine/base/text.h"
 
 #include <stdio.h>
-#include <string.h>
 #include <strings.h>
 #include <termios.h>
 #include <unistd.h>

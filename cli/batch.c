@@ -41,13 +41,10 @@ typedef struct Runner {
 
 bool batch_read(const char *path, Buf *bytes, Error *error)
 {
-    if (!text_equal(path, "-")) {
-        if (file_read(path, INTAKE_FILE_LIMIT, bytes, error))
-            return true;
-        if (errno == EISDIR)
-            error_set(error, "%s is a folder; name the Python files in it", path);
-        return false;
-    }
+    if (!text_equal(path, "-"))
+        return file_read(path, INTAKE_FILE_LIMIT, bytes, error) ||
+               (errno == EISDIR &&
+                error_set(error, "%s is a folder; name the Python files in it", path));
     if (isatty(STDIN_FILENO))
         output_message("paste the code, then press Ctrl-D on a line of its own");
     if (fd_read_all(STDIN_FILENO, INTAKE_FILE_LIMIT, bytes))
@@ -204,11 +201,9 @@ static bool pass_on(Runner *runner, Bytes out)
 {
     if (runner->sarif)
         return sarif_add(runner->sarif, json_loadb(out.data, out.size, 0, NULL));
-    if (!out.size)
-        return true;
-    if (runner->as_text && runner->printed)
+    if (out.size && runner->as_text && runner->printed)
         output_end_line();
-    runner->printed = true;
+    runner->printed |= out.size > 0;
     (void)fwrite(out.data, 1, out.size, stdout);
     return true;
 }
@@ -286,7 +281,7 @@ static Status judge_all(Runner *runner, size_t workers)
         (void)output_is_terminal();
         /* More runs than cores would only take more memory. */
         if (runner->batch->runs_code || !args_has(runner->batch->args, "jobs"))
-            workers = MIN(workers, count > 1 ? cores_usable() : 1);
+            workers = MIN(workers, cores_usable());
         progress_start(count);
         bool all =
             workers_run(&(Work){count, MIN(workers, count), runner, .work = work,
@@ -321,21 +316,6 @@ static bool choose_words(const Args *args, Strings *words, Error *error)
     return piped <= 1 || error_set(error, "standard input can be read only once; give - once");
 }
 
-/* There is at most one input that is no file, and it is read before any worker starts. */
-static void read_given(Runner *runner, CodeFile *input)
-{
-    const Args *args = runner->batch->args;
-    AUTO_BUF Buf piped = {0};
-    AUTO_ERROR Error error = {0};
-    if (args_has(args, "preset")) {
-        const SnippetPreset *preset = snippet_preset_find(input->path, &error);
-        runner->given = bytes_of(preset ? preset->source : "");
-    } else if (batch_read(input->path, &piped, &error)) {
-        runner->given = arena_bytes(args->arena, buf_bytes(&piped));
-    }
-    input->fault = arena_strdup(args->arena, error.message);
-}
-
 static void find_inputs(Runner *runner, const Strings *words, const Policy *policy)
 {
     const Args *args = runner->batch->args;
@@ -344,9 +324,20 @@ static void find_inputs(Runner *runner, const Strings *words, const Policy *poli
         VEC_PUSH(args->arena, &runner->inputs.list, (CodeFile){words->items[0]});
     else
         runner->inputs = code_files_find(args->arena, words, &policy->secret_paths);
-    VEC_EACH (input, &runner->inputs.list)
-        if (!input->from_folder && !is_file(args, input->path))
-            read_given(runner, input);
+    /* There is at most one input that is no file, and it is read before any worker starts. */
+    VEC_EACH (input, &runner->inputs.list) {
+        if (input->from_folder || is_file(args, input->path))
+            continue;
+        AUTO_BUF Buf piped = {0};
+        AUTO_ERROR Error error = {0};
+        if (args_has(args, "preset")) {
+            const SnippetPreset *preset = snippet_preset_find(input->path, &error);
+            runner->given = bytes_of(preset ? preset->source : "");
+        } else if (batch_read(input->path, &piped, &error)) {
+            runner->given = arena_bytes(args->arena, buf_bytes(&piped));
+        }
+        input->fault = arena_strdup(args->arena, error.message);
+    }
     VEC_EACH (word, words)
         if (runner->sarif)
             VEC_PUSH(args->arena, &runner->roots,

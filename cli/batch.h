@@ -5,7 +5,6 @@
 #include "app/keep.h"
 #include "app/record.h"
 #include "cli/command.h"
-#include "engine/base/buf.h"
 #include "engine/check/check.h"
 
 // clang-format off

@@ -26,8 +26,7 @@ bool cmd_agent_allows(const Args *args, Error *error)
                          : args_has(args, "python") ? "--python"
                                                     : NULL;
     return !inside_is_caged() ||
-           inside_allows(args->command->name, args->operands.len ? args->operands.items[0] : "",
-                         option, error);
+           inside_allows(args->command->name, text_or_empty(args_operand(args)), option, error);
 }
 
 static void serve_mcp(const Workspace *workspace, Root root, const char *origin)

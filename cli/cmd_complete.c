@@ -13,7 +13,6 @@
 #include "engine/workspace/workspace.h"
 #include "tui/themes/load.h"
 
-#include <string.h>
 #include <unistd.h>
 
 enum { NEWEST_RECEIPTS = 50 };

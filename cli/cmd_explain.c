@@ -5,8 +5,6 @@
 #include "engine/receipt/wording.h"
 
 #include <errno.h>
-#include <poll.h>
-#include <string.h>
 #include <unistd.h>
 
 /* Every row that a model wrote stands behind this margin, and no word of the program's does. */
@@ -51,9 +49,8 @@ static void print_question(const Service *service, const Question *question)
     bool in_line = false;
     output_field("Not sent", "This would go to %s.",
                  service->address ? service->address : "the model");
-    const char *const parts[] = {question->instructions, "\n\n", question->text};
-    for (size_t i = 0; i < ARRAY_LEN(parts); i++)
-        print_quoted(parts[i], &in_line);
+    AUTO_FREE char *whole = mem_printf("%s\n\n%s", question->instructions, question->text);
+    print_quoted(whole, &in_line);
     if (in_line)
         output_end_line();
 }

@@ -9,7 +9,6 @@
 #include "engine/base/text.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 

@@ -7,7 +7,6 @@
 #include "engine/workspace/agent_origin.h"
 
 #include <stdio.h>
-#include <string.h>
 
 enum { DECISION_COLUMN = 36, NAME_COLUMN = 45 };
 
@@ -106,23 +105,22 @@ static bool print(const HistoryRow *row, Arena *arena, void *context)
 }
 
 /* Origins are not a fixed list, so a misspelt one shows only as no match. */
-static void explain_no_match(Db *db, const HistoryFilter *filter)
+static void explain_no_match(Arena *arena, Db *db, const HistoryFilter *filter)
 {
-    AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error error = {0};
     Strings origins = {0};
-    bool known = history_origins(db, &arena, &origins, &error);
+    bool known = history_origins(db, arena, &origins, &error);
+    bool has_agents = strings_contain(&origins, "mcp") || strings_contain(&origins, AGENT_ORIGIN);
     if (known && !origins.len)
         output_message("no receipts yet; try `cagecheck check FILE`");
     else if (known && filter->origin && !strings_contain(&origins, filter->origin))
         output_message("no receipt matches; the origins so far are: %s",
-                       text_join_all(&arena, &origins, ", "));
-    else if (known && !filter->files &&
-             (strings_contain(&origins, "mcp") || strings_contain(&origins, AGENT_ORIGIN)))
-        output_message(
-            "no receipt matches; --files lists agents' attempts on files and events too");
+                       text_join_all(arena, &origins, ", "));
     else
-        output_message("no receipt matches");
+        output_message("no receipt matches%s",
+                       known && has_agents && !filter->files
+                           ? "; --files lists agents' attempts on files and events too"
+                           : "");
 }
 
 static Status run(const Args *args, Error *error)
@@ -136,7 +134,7 @@ static Status run(const Args *args, Error *error)
     if (!db || !history_each(db, filter, left, print, &listing, error))
         return STATUS_FAILED;
     if (!listing.any && !listing.json)
-        explain_no_match(db, &filter);
+        explain_no_match(args->arena, db, &filter);
     return listing.unread ? STATUS_FAILED : STATUS_YES;
 }
 

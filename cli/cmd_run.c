@@ -4,7 +4,6 @@
 #include "cli/output.h"
 #include "engine/base/text.h"
 #include "engine/command/presets.h"
-#include "engine/command/run.h"
 #include "engine/receipt/command_wording.h"
 #include "engine/receipt/wording.h"
 
@@ -44,8 +43,18 @@ static void list_presets(Arena *arena, const PresetsFile *file)
             row(shipped->name, arena_printf(arena, "(shipped) %s", shipped->summary));
 }
 
-static void print_boundary(Arena *arena, const RunBoundary *boundary, const Grants *grants)
+static bool dry_run(Arena *arena, const RunRequest *request, const Grants *grants, Error *error)
 {
+    RunBoundary *boundary = ARENA_NEW(arena, RunBoundary);
+    if (!run_boundary(request, arena, boundary, error))
+        return false;
+    row("Command", text_shell_line(arena, &request->argv));
+    if (grants->presets.len)
+        row("Presets", text_shell_line(arena, &grants->presets));
+    if (boundary->allow_all) {
+        row("Walls", "none");
+        return true;
+    }
     row("Reads", boundary->hide_secrets ? "everything but what is hidden" : "everything");
     row("Network", boundary->no_net ? "closed" : "open");
     rows(arena, "Socket", &boundary->sockets, "");
@@ -65,20 +74,6 @@ static void print_boundary(Arena *arena, const RunBoundary *boundary, const Gran
     rows(arena, "Hidden", &boundary->hidden, "");
     rows(arena, "Scrubbed", &boundary->scrubbed, "");
     rows(arena, "Sets", &grants->variables, "=1");
-}
-
-static bool dry_run(Arena *arena, const RunRequest *request, const Grants *grants, Error *error)
-{
-    RunBoundary boundary = {0};
-    if (!run_boundary(request, arena, &boundary, error))
-        return false;
-    row("Command", text_shell_line(arena, &request->argv));
-    if (grants->presets.len)
-        row("Presets", text_shell_line(arena, &grants->presets));
-    if (boundary.allow_all)
-        row("Walls", "none");
-    else
-        print_boundary(arena, &boundary, grants);
     return true;
 }
 

@@ -4,7 +4,6 @@
 #include "engine/base/text.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static void print_json(const Verification *result)
 {

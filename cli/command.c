@@ -4,7 +4,6 @@
 #include "engine/base/text.h"
 
 #include <getopt.h>
-#include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -187,32 +186,20 @@ static bool read_words(const Command *command, int argc, char **argv, Args *args
     return true;
 }
 
-static void choose_subcommand(Args *args)
-{
-    const char *word = args_operand(args);
-    for (const Command *each = args->command->subcommands; word && each && each->name; each++) {
-        if (text_equal(word, command_word(each))) {
-            args->command = each;
-            memmove((void *)args->operands.items, (void *)(args->operands.items + 1),
-                    --args->operands.len * sizeof word);
-            return;
-        }
-    }
-}
-
-static bool names_command(int argc, char **argv)
-{
-    return argc > 1 && argv[1][0] != '-';
-}
-
 bool command_read(int argc, char **argv, Args *args, Error *error)
 {
-    bool named = names_command(argc, argv);
+    bool named = argc > 1 && argv[1][0] != '-';
     args->command = named ? command_find(argv[1], error) : &cmd_tui;
     if (!args->command)
         return false;
     bool read = read_words(args->command, argc - named, argv + named, args, error);
-    choose_subcommand(args);
+    const char *word = args_operand(args);
+    for (const Command *each = args->command->subcommands; each && each->name; each++)
+        if (text_equal(word, command_word(each))) {
+            args->command = each;
+            memmove((void *)args->operands.items, (void *)(args->operands.items + 1),
+                    --args->operands.len * sizeof word);
+        }
     return read;
 }
 
@@ -224,29 +211,23 @@ static bool check_subcommand(const Args *args, Error *error)
         return true;
     AUTO_BUF Buf list = {0};
     for (const Command *each = command->subcommands; each->name; each++)
-        buf_printf(&list, "%s%s",
-                   !list.size     ? ""
-                   : each[1].name ? ", "
-                                  : " or ",
-                   command_word(each));
+        buf_printf(&list, "%s%s", command_word(each),
+                   !each[1].name  ? ""
+                   : each[2].name ? ", "
+                                  : " or ");
     return args->operands.len ? error_set(error, "%s takes %s, not '%s'", command->name,
                                           buf_text(&list), args->operands.items[0])
                               : error_set(error, "%s needs %s", command->name, buf_text(&list));
 }
 
-static bool check_options(const Args *args, Error *error)
-{
-    Options own = {0};
-    add_options(args->arena, &own, args->command);
-    VEC_EACH (given, &args->options)
-        if (!has_option(&own, given->option->name))
-            return error_set(error, "%s takes no --%s", args->command->name, given->option->name);
-    return true;
-}
-
-static bool count_operands(Args *args, Error *error)
+static bool check_words(Args *args, Error *error)
 {
     const Command *command = args->command;
+    Options own = {0};
+    add_options(args->arena, &own, command);
+    VEC_EACH (given, &args->options)
+        if (!has_option(&own, given->option->name))
+            return error_set(error, "%s takes no --%s", command->name, given->option->name);
     if (!command->passes_on) {
         strings_add_all(args->arena, &args->operands, &args->passed_on);
         args->passed_on = (Strings){0};
@@ -266,11 +247,10 @@ static bool count_operands(Args *args, Error *error)
 bool command_parse(int argc, char **argv, Args *args, Error *error)
 {
     if (!command_read(argc, argv, args, error) ||
-        !(args_has(args, "help") || (check_subcommand(args, error) && check_options(args, error) &&
-                                     count_operands(args, error))))
+        !(args_has(args, "help") || (check_subcommand(args, error) && check_words(args, error))))
         return args->command && error_set(error, "%s; see `cagecheck %s --help`", error->message,
                                           args->command->name);
-    return names_command(argc, argv) || !args->operands.len ||
+    return !args->operands.len || argv[1][0] != '-' ||
            error_set(error, "the command comes before its options; see `cagecheck --help`");
 }
 

@@ -43,11 +43,9 @@ void help_overview(void)
 
 static void describe(const Option *option)
 {
-    if (option->letter)
-        output_text(STYLE_PLAIN, "  -%c, ", option->letter);
-    else
-        output_text(STYLE_PLAIN, "      ");
-    output_text(STYLE_PLAIN, "--%s %s", option->name, text_or_empty(option->value));
+    const char letter[] = {'-', option->letter, ',', '\0'};
+    output_text(STYLE_PLAIN, "%5s --%s %s", option->letter ? letter : "", option->name,
+                text_or_empty(option->value));
     output_pad(OPTION_COLUMN);
     output_prose("%s%s", option->help, option->repeats ? " (may be repeated)" : "");
 }

@@ -6,10 +6,8 @@
 #include "engine/change/tool_call/edit.h"
 #include "engine/change/tool_call/patch.h"
 #include "engine/change/tool_call/shell.h"
-#include "engine/policy/places.h"
 
 #include <limits.h>
-#include <string.h>
 
 typedef struct {
     Effects *effects;

@@ -3,7 +3,6 @@
  * reach the left edge and pass for the program's own words. */
 #pragma once
 
-#include "engine/base/error.h"
 #include "engine/finding/remedies.h"
 
 #include <jansson.h>

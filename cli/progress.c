@@ -5,7 +5,6 @@
 #include "engine/base/text.h"
 
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 #include <unistd.h>

@@ -1,12 +1,10 @@
 #include "cli/receipt_markdown.h"
 
-#include "app/decide.h"
 #include "app/describe.h"
 #include "cli/output.h"
 #include "engine/base/line.h"
 #include "engine/base/text.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 /* A forge refuses a long comment: GitHub's limit is 65,536 characters. */
@@ -103,29 +101,27 @@ static const char *stressed(Arena *arena, const char *text, const char *stress)
                         (int)(rest - end), end, *rest ? span(arena, rest) : "");
 }
 
-static void print_section(Arena *arena, const Section *section)
-{
-    bool cut;
-    Strings lines = {0};
-    if (section->form == LINES_QUOTED) {
-        print_block(arena, section->label, "text", section->lines.items[0], LONGEST_BLOCK);
-    } else if (section->topic >= TOPIC_ADVICE) {
-        /* A path's own newline must not pass for the start of another item. */
-        VEC_EACH (each, &section->lines)
-            VEC_PUSH(arena, &lines, visible(arena, *each, SIZE_MAX, false, &cut));
-        print_block(arena, prose(arena, section->label), "text", text_join_all(arena, &lines, "\n"),
-                    LONGEST_BLOCK);
-    } else {
-        VEC_EACH (each, &section->lines)
-            output_line("- %s: %s", section->label, stressed(arena, *each, section->stress));
-    }
-}
-
 static void print_topics(const Description *description, SectionTopic first, SectionTopic last)
 {
-    VEC_EACH (section, &description->sections)
-        if (section->topic >= first && section->topic <= last)
-            print_section(description->arena, section);
+    Arena *arena = description->arena;
+    bool cut;
+    VEC_EACH (section, &description->sections) {
+        Strings lines = {0};
+        if (section->topic < first || section->topic > last)
+            continue;
+        if (section->form == LINES_QUOTED) {
+            print_block(arena, section->label, "text", section->lines.items[0], LONGEST_BLOCK);
+        } else if (section->topic >= TOPIC_ADVICE) {
+            /* A path's own newline must not pass for the start of another item. */
+            VEC_EACH (each, &section->lines)
+                VEC_PUSH(arena, &lines, visible(arena, *each, SIZE_MAX, false, &cut));
+            print_block(arena, prose(arena, section->label), "text",
+                        text_join_all(arena, &lines, "\n"), LONGEST_BLOCK);
+        } else {
+            VEC_EACH (each, &section->lines)
+                output_line("- %s: %s", section->label, stressed(arena, *each, section->stress));
+        }
+    }
 }
 
 /* One block, in which each line of a file stands behind its sign. A row starts with its verb, and
@@ -185,9 +181,7 @@ void receipt_markdown(const Record *record, bool with_source)
     print_topics(&description, TOPIC_OUTPUT, TOPIC_OUTPUT);
     print_changes(&description);
     print_topics(&description, TOPIC_ADVICE, TOPIC_LAST);
-    output_end_line();
-    output_line("**Record**");
-    output_end_line();
+    output_lines("\n**Record**\n\n");
     print_topics(&description, TOPIC_INTAKE, TOPIC_REPLAY);
     print_topics(&description, TOPIC_EARLIER, TOPIC_DECISION);
     if (verdict_is_command(receipt->verdict))

@@ -2,14 +2,12 @@
 
 #include "app/agent/inside.h"
 #include "app/describe.h"
-#include "app/release.h"
 #include "cli/output.h"
 #include "engine/base/line.h"
 #include "engine/base/text.h"
 #include "engine/change/stage.h"
 #include "engine/finding/contained.h"
 
-#include <string.h>
 #include <unistd.h>
 
 enum { BRIEF_FINDINGS = 12, BRIEF_HEAD = 30, BRIEF_TAIL = 10 };
@@ -104,11 +102,8 @@ static void print_diff(const Section *section)
         char sign = *line.data;
         output_pad(FIELD_COLUMN);
         output_text(STYLE_FAINT, QUOTE);
-        output_styled(sign == '+'   ? STYLE_ADDED
-                      : sign == '-' ? STYLE_REMOVED
-                      : sign == ' ' ? STYLE_PLAIN
-                                    : STYLE_FAINT,
-                      QUOTE, line);
+        TextStyle plain = sign == ' ' ? STYLE_PLAIN : STYLE_FAINT;
+        output_styled(sign == '+' ? STYLE_ADDED : sign == '-' ? STYLE_REMOVED : plain, QUOTE, line);
     }
 }
 
@@ -193,21 +188,17 @@ static Strings words_to_try(Arena *arena, const Receipt *receipt)
     return words;
 }
 
-static void print_blocked_step(Arena *arena, const Receipt *receipt)
-{
-    Strings words = words_to_try(arena, receipt);
-    output_field("Next", "BLOCKED code cannot be approved. %s",
-                 words.len ? "This shows what it would do:" : "Rewrite it, and check again.");
-    if (words.len)
-        output_field_exact("", "%s %s", remedy_flags[REMEDY_TRY], text_shell_line(arena, &words));
-}
-
 static void print_next_step(Arena *arena, const Record *record)
 {
     const char *id = wording_short_id(arena, record->receipt.id);
     const Refusal *refusal = decision_refusal(record, NULL);
     if (record->receipt.verdict == VERDICT_BLOCKED) {
-        print_blocked_step(arena, &record->receipt);
+        Strings words = words_to_try(arena, &record->receipt);
+        output_field("Next", "BLOCKED code cannot be approved. %s",
+                     words.len ? "This shows what it would do:" : "Rewrite it, and check again.");
+        if (words.len)
+            output_field_exact("", "%s %s", remedy_flags[REMEDY_TRY],
+                               text_shell_line(arena, &words));
     } else if (refusal) {
         output_field("Next", "It cannot be approved: %s.", refusal->reason);
     } else if (record->receipt.kind == RECEIPT_REHEARSAL) {
@@ -264,9 +255,4 @@ void receipt_text_source(const Receipt *receipt)
         output_text(STYLE_FAINT, "%*zu ", FIELD_COLUMN - 1, number);
         quote(line);
     }
-}
-
-void receipt_text_label(const char *label)
-{
-    output_cell(STYLE_STRONG, label, FIELD_COLUMN);
 }

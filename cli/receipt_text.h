@@ -15,6 +15,3 @@ void receipt_text_kept(const Kept *kept);
 
 /* The stored source, with line numbers. */
 void receipt_text_source(const Receipt *receipt);
-
-/* Starts a line with its label, for a value to follow. */
-void receipt_text_label(const char *label);

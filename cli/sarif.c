@@ -12,7 +12,6 @@
 #include "engine/policy/secrets/secrets.h"
 #include "engine/receipt/wording.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
 #define SCHEMA                                                                                     \

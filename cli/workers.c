@@ -5,11 +5,7 @@
 #include "engine/base/process.h"
 
 #include <errno.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -116,14 +112,6 @@ static bool drain(int stream, Buf *text)
             ftruncate(stream, 0) == 0 && lseek(stream, 0, SEEK_SET) == 0);
 }
 
-static char *death_in_words(int status)
-{
-    return WIFSIGNALED(status)
-               ? mem_printf("its worker was ended by signal %d (%s)", WTERMSIG(status),
-                            strsignal(WTERMSIG(status)))
-               : mem_printf("its worker exited with status %d", WEXITSTATUS(status));
-}
-
 static void collect(Pool *pool, Worker *worker)
 {
     WorkResult *result = &pool->results[worker->item];
@@ -138,7 +126,11 @@ static void collect(Pool *pool, Worker *worker)
         result->failure = answered ? mem_printf("cannot read its worker's result: %m") : NULL;
         kill(worker->pid, SIGKILL);
         int status = reap(worker);
-        result->failure = result->failure ? result->failure : death_in_words(status);
+        if (!answered && WIFSIGNALED(status))
+            result->failure = mem_printf("its worker was ended by signal %d (%s)", WTERMSIG(status),
+                                         strsignal(WTERMSIG(status)));
+        else if (!answered)
+            result->failure = mem_printf("its worker exited with status %d", WEXITSTATUS(status));
     }
     worker->busy = false;
     result->done = true;
@@ -164,18 +156,6 @@ static void result_free(WorkResult *result)
     free(result->failure);
     buf_free(&result->out);
     buf_free(&result->err);
-}
-
-static bool hand_back(Pool *pool)
-{
-    bool going = true;
-    while (going && pool->taken < pool->given && pool->results[pool->taken].done) {
-        WorkResult *result = &pool->results[pool->taken];
-        going = pool->work->take(pool->work->context, pool->taken++, result);
-        pool->waiting -= result->out.size;
-        result_free(result);
-    }
-    return going;
 }
 
 /* Work that nobody waits for is stopped as a job is, and so removes its scratch folder. */
@@ -204,7 +184,12 @@ bool workers_run(const Work *work)
         hand_out(&pool);
         work->tick(pool.done);
         await(&pool);
-        going = hand_back(&pool);
+        while (going && pool.taken < pool.given && pool.results[pool.taken].done) {
+            WorkResult *result = &pool.results[pool.taken];
+            going = work->take(work->context, pool.taken++, result);
+            pool.waiting -= result->out.size;
+            result_free(result);
+        }
     }
     dismiss(&pool);
     for (size_t at = pool.taken; at < pool.given; at++)

@@ -42,8 +42,7 @@ static void print_file_findings(const JudgedFile *file)
     AUTO_ERROR Error fault = {0};
     Receipt receipt;
     if (!judged_scan(file, &receipt, &fault)) {
-        receipt_text_label("Unscanned");
-        output_prose("%s: %s", file->request.name, fault.message);
+        output_field("Unscanned", "%s: %s", file->request.name, fault.message);
         return;
     }
     if (receipt.verdict != VERDICT_CLEAR) {

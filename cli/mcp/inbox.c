@@ -6,7 +6,6 @@
 #include "engine/base/text.h"
 
 #include <errno.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { CHUNK = 64 * 1024, LINE_LIMIT = 8 * 1024 * 1024, MOST_VALUES = 100000 };

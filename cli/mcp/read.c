@@ -8,7 +8,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <sys/param.h>
 
 enum { PAGE_LINES = 2000, PAGE_BYTES = 64 * 1024, MOST_ENTRIES = 100000 };
@@ -101,11 +100,8 @@ static const char *mark_of(DIR *folder, const struct dirent *entry)
     struct stat info = {.st_mode = DTTOIF((unsigned)entry->d_type)};
     if (entry->d_type == DT_UNKNOWN)
         (void)fstatat(dirfd(folder), entry->d_name, &info, AT_SYMLINK_NOFOLLOW);
-    if (S_ISDIR(info.st_mode))
-        return "/";
-    if (S_ISLNK(info.st_mode))
-        return " (link)";
-    return S_ISREG(info.st_mode) ? "" : " (special)";
+    mode_t mode = info.st_mode;
+    return S_ISDIR(mode) ? "/" : S_ISLNK(mode) ? " (link)" : S_ISREG(mode) ? "" : " (special)";
 }
 
 static bool read_entries(Arena *arena, RootFile *file, Strings *entries)

@@ -5,10 +5,10 @@
 #include "app/file_gate.h"
 #include "app/try.h"
 #include "cli/mcp/tool.h"
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 #include "engine/finding/contained.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 enum { MOST_SHOWN = 16 * 1024, MOST_CHANGES = 200, SHORTEST_ID = 8 };
@@ -17,11 +17,9 @@ enum { MOST_SHOWN = 16 * 1024, MOST_CHANGES = 200, SHORTEST_ID = 8 };
 static void add_quoted(Buf *out, const char *printed)
 {
     size_t size = strlen(printed);
-    const char *end = printed + MIN(size, MOST_SHOWN);
-    for (size_t length; printed < end; printed += length + 1) {
-        length = MIN(strcspn(printed, "\n"), (size_t)(end - printed));
+    for (Bytes rest = {printed, MIN(size, MOST_SHOWN)}, line; line_next(&rest, &line);) {
         buf_add_text(out, "\n| ");
-        text_add_visible(out, (Bytes){printed, length}, true);
+        text_add_visible(out, line, true);
     }
     if (size > MOST_SHOWN)
         buf_printf(out, "\n(%zu more bytes are in the receipt)", size - MOST_SHOWN);
@@ -108,25 +106,19 @@ static json_t *brief_json(Arena *arena, const Record *record)
     return record_to_json(&brief);
 }
 
-/* Returns whether nothing speaks against its changes. */
-static bool describe_rehearsal(ToolUse *use, const Record *record)
-{
-    use->structured = brief_json(&use->arena, record);
-    add_report(use, record, file_gate_report);
-    buf_printf(&use->text, "\nNext: %s", after_rehearsal(&use->arena, record));
-    add_sections(use, record);
-    return record->current.state ? record->current.state == DECISION_APPROVED
-                                 : record->receipt.verdict == VERDICT_PASSED;
-}
-
-/* Returns whether the code may be used. */
+/* Returns whether the code may be used, or nothing speaks against a rehearsal's changes. */
 static bool describe(ToolUse *use, const Record *record)
 {
     const Receipt *receipt = &record->receipt;
-    if (receipt->kind == RECEIPT_REHEARSAL)
-        return describe_rehearsal(use, record);
     bool rejected = record->current.state == DECISION_REJECTED;
     bool approved = record->current.state == DECISION_APPROVED;
+    if (receipt->kind == RECEIPT_REHEARSAL) {
+        use->structured = brief_json(&use->arena, record);
+        add_report(use, record, file_gate_report);
+        buf_printf(&use->text, "\nNext: %s", after_rehearsal(&use->arena, record));
+        add_sections(use, record);
+        return approved || (!rejected && receipt->verdict == VERDICT_PASSED);
+    }
     bool passed = receipt->verdict == VERDICT_PASSED && !rejected && !record->blocked_later;
     use->structured = record_to_json(record);
     if (record_is_erased(record) || record->blocked_later) {
@@ -136,12 +128,11 @@ static bool describe(ToolUse *use, const Record *record)
                                             : "a later check of the same code was BLOCKED");
         return false;
     }
-    if (passed && !approved) {
+    if (passed && !approved)
         buf_printf(&use->text, "PASSED by CageCheck: nothing blocked or held it.\nReceipt: %s",
                    receipt->id);
-    } else {
+    else
         add_report(use, record, file_gate_advice);
-    }
     if (receipt->verdict == VERDICT_HELD && receipt->approve_held && !approved && !rejected)
         buf_add_text(&use->text, "\nDecision: none yet. get_receipt tells when there is one.");
     Strings elsewhere = {0};
@@ -161,13 +152,13 @@ static bool take_inputs(ToolUse *use, Inputs *inputs, Error *error)
     for (size_t at = 0; at < json_array_size(args); at++)
         VEC_PUSH(&use->arena, &inputs->args, json_string_value(json_array_get(args, at)));
     json_t *files = json_object_get(use->arguments, "files");
-    for (void *at = json_object_iter(files); at; at = json_object_iter_next(files, at)) {
-        const json_t *content = json_object_iter_value(at);
-        if (!inputs_add_bytes(&use->arena, inputs, json_object_iter_key(at),
+    const char *name;
+    const json_t *content;
+    json_object_foreach (files, name, content)
+        if (!inputs_add_bytes(&use->arena, inputs, name,
                               (Bytes){json_string_value(content), json_string_length(content)},
                               error))
             return false;
-    }
     return true;
 }
 
@@ -280,14 +271,12 @@ const Tool tool_check_python = {
 
 const Tool tool_try_code = {
     .name = "try_code",
-    .description = "Rehearse Python, bash, JavaScript or a diff on a private view of the project's "
-                   "real files, "
-                   "with programs but no network and no secrets. Returns a verdict, the output and "
-                   "what it would "
-                   "change. Nothing real changes: only a person can apply it. PASSED: it stayed in "
-                   "the project "
-                   "and lost no data. HELD: it loses data, failed, or leaves something that runs "
-                   "later. BLOCKED: it can never be applied.",
+    .description =
+        "Rehearse Python, bash, JavaScript or a diff on a private view of the project's real "
+        "files, with programs but no network and no secrets. Returns a verdict, the output and "
+        "what it would change. Nothing real changes: only a person can apply it. PASSED: it stayed "
+        "in the project and lost no data. HELD: it loses data, failed, or leaves something that "
+        "runs later. BLOCKED: it can never be applied.",
     .parameters = PARAMETERS(
         {"code", PARAMETER_TEXT, true, "The program or diff. It starts in the project's root."},
         {"language", PARAMETER_WORD, false,

@@ -3,15 +3,11 @@
 #include "cli/mcp/inbox.h"
 #include "cli/mcp/protocol.h"
 #include "cli/output.h"
-#include "cli/workers.h"
 #include "engine/base/cores.h"
 #include "engine/base/file.h"
 #include "engine/base/job.h"
-#include "engine/base/json.h"
 
 #include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -127,39 +123,29 @@ static bool work_apart(void *context, Buf *result, Error *error)
     return true;
 }
 
-static void finish_without_verdict(Call *call, const Error *error)
-{
-    AUTO_FREE char *message = mem_printf("Not checked, so there is no verdict: %s", error->message);
-    finish(call, tool_failure(message));
-}
-
-static void collect(Call *call)
-{
-    AUTO_ERROR Error error = {0};
-    AUTO_BUF Buf text = {0};
-    json_t *result = NULL;
-    if (job_finish(&call->job, &text, &error) &&
-        !(result = json_loadb(buf_text(&text), text.size, JSON_ALLOW_NUL, NULL)))
-        error_set(&error, "its process gave no readable answer; try again");
-    if (result)
-        finish(call, result);
-    else
-        finish_without_verdict(call, &error);
-}
-
 /* Checks start in their order, so those that run are the first that are unfinished. */
 static void tend_checks(Server *server)
 {
     size_t running = 0;
     VEC_EACH (call, &server->calls) {
-        if (job_read(&call->job))
-            collect(call);
-        if (is_unfinished(call) && !job_is_running(&call->job) && running < server->most_running) {
-            AUTO_ERROR Error error = {0};
+        AUTO_ERROR Error error = {0};
+        AUTO_BUF Buf text = {0};
+        if (job_read(&call->job) && job_finish(&call->job, &text, &error)) {
+            json_t *result = json_loadb(buf_text(&text), text.size, JSON_ALLOW_NUL, NULL);
+            if (result)
+                finish(call, result);
+            else
+                error_set(&error, "its process gave no readable answer; try again");
+        }
+        if (!error.message && is_unfinished(call) && !job_is_running(&call->job) &&
+            running < server->most_running) {
             db_close(&server->desk->db);
-            if (!job_start(&call->job, SIGTERM, work_apart, &(Errand){server->desk, &call->request},
-                           &error))
-                finish_without_verdict(call, &error);
+            job_start(&call->job, SIGTERM, work_apart, &(Errand){server->desk, &call->request},
+                      &error);
+        }
+        if (error.message) {
+            error_set(&error, "Not checked, so there is no verdict: %s", error.message);
+            finish(call, tool_failure(error.message));
         }
         running += job_is_running(&call->job);
     }

@@ -3,8 +3,6 @@
 #include "engine/base/text.h"
 #include "engine/policy/secrets/secrets.h"
 
-#include <string.h>
-
 enum { MOST_ITEMS = 256 };
 
 static const Tool *const tools[] = {&tool_check_python, &tool_get_receipt, &tool_read_file,
@@ -27,50 +25,38 @@ const char *tool_word(const json_t *json)
     return text && strlen(text) == json_string_length(json) ? text : NULL;
 }
 
-static bool is_text(json_t *json)
-{
-    return json_is_string(json);
-}
-
-static bool is_word(json_t *json)
-{
-    return tool_word(json);
-}
-
-static bool is_count(json_t *json)
+static bool fits(ParameterKind kind, json_t *json)
 {
     double number = json_number_value(json);
-    return number >= 1 && number <= INT32_MAX && number == (int32_t)number;
-}
-
-static bool is_words(json_t *json)
-{
-    for (size_t at = 0; at < json_array_size(json); at++)
-        if (!is_word(json_array_get(json, at)))
-            return false;
-    return json_is_array(json) && json_array_size(json) <= MOST_ITEMS;
-}
-
-static bool is_files(json_t *json)
-{
-    for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at))
-        if (!is_text(json_object_iter_value(at)))
-            return false;
-    return json_is_object(json) && json_object_size(json) <= MOST_ITEMS;
+    bool all_fit = json_array_size(json) + json_object_size(json) <= MOST_ITEMS;
+    switch (kind) {
+    case PARAMETER_TEXT:
+        return json_is_string(json);
+    case PARAMETER_WORD:
+        return tool_word(json);
+    case PARAMETER_COUNT:
+        return number >= 1 && number <= INT32_MAX && number == (int32_t)number;
+    case PARAMETER_WORDS:
+        for (size_t at = 0; at < json_array_size(json); at++)
+            all_fit &= tool_word(json_array_get(json, at)) != NULL;
+        return json_is_array(json) && all_fit;
+    default:
+        for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at))
+            all_fit &= json_is_string(json_object_iter_value(at));
+        return json_is_object(json) && all_fit;
+    }
 }
 
 static const struct {
-    bool (*fits)(json_t *json);
     const char *words;
     const char *type;
     const char *texts; /* the keyword that describes its members, or NULL */
 } kinds[] = {
-    [PARAMETER_TEXT] = {is_text, "a string", "string"},
-    [PARAMETER_WORD] = {is_word, "a string without NUL", "string"},
-    [PARAMETER_COUNT] = {is_count, "a whole number from 1 to 2147483647", "integer"},
-    [PARAMETER_WORDS] = {is_words, "an array of up to 256 strings without NUL", "array", "items"},
-    [PARAMETER_FILES] = {is_files, "an object of up to 256 strings", "object",
-                         "additionalProperties"},
+    [PARAMETER_TEXT] = {"a string", "string"},
+    [PARAMETER_WORD] = {"a string without NUL", "string"},
+    [PARAMETER_COUNT] = {"a whole number from 1 to 2147483647", "integer"},
+    [PARAMETER_WORDS] = {"an array of up to 256 strings without NUL", "array", "items"},
+    [PARAMETER_FILES] = {"an object of up to 256 strings", "object", "additionalProperties"},
 };
 
 const Tool *tool_find(const char *name)
@@ -102,7 +88,7 @@ bool tool_accepts(const Tool *tool, json_t *arguments, Error *error)
         json_t *value = json_object_get(arguments, each->name);
         /* Some models fill what they leave out with null. */
         bool absent = !value || json_is_null(value);
-        if (absent ? each->required : !kinds[each->kind].fits(value))
+        if (absent ? each->required : !fits(each->kind, value))
             return error_set(error, "%s needs '%s' to be %s", tool->name, each->name,
                              kinds[each->kind].words);
     }
@@ -155,20 +141,13 @@ json_t *tool_failure(const char *message)
     return result_of(secrets_mask(&arena, bytes_of(message)), NULL, true);
 }
 
-static bool open_record(Desk *desk, Error *error)
-{
-    if (desk->db && db_has_moved(desk->db))
-        db_close(&desk->db);
-    if (!desk->db)
-        desk->db = db_open(NULL, DB_WRITE, error);
-    return desk->db;
-}
-
 json_t *tool_call(Desk *desk, const Tool *tool, json_t *arguments)
 {
     AUTO_ERROR Error error = {0};
-    Policy policy = {0};
-    if (!open_record(desk, &error) ||
+    CLEANUP(policy_free) Policy policy = {0};
+    if (desk->db && db_has_moved(desk->db))
+        db_close(&desk->db);
+    if ((!desk->db && !(desk->db = db_open(NULL, DB_WRITE, &error))) ||
         (!desk->agent && !policy_load(desk->policy, &policy, &error))) {
         error_set(&error, "Nothing was done, and only the user can mend this: %s", error.message);
         return tool_failure(error.message);
@@ -180,7 +159,6 @@ json_t *tool_call(Desk *desk, const Tool *tool, json_t *arguments)
     json_decref(use.structured);
     buf_free(&use.text);
     arena_free(&use.arena);
-    policy_free(&policy);
     return result;
 }
 

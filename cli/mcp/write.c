@@ -9,7 +9,6 @@
 #include "engine/policy/secrets/secrets.h"
 
 #include <errno.h>
-#include <string.h>
 #include <unistd.h>
 
 static void mark_lines(Arena *arena, Map *lines, Bytes text, void *mark)
