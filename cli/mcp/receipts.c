@@ -3,6 +3,7 @@
 #include "app/check.h"
 #include "app/describe.h"
 #include "app/file_gate.h"
+#include "app/replay.h"
 #include "app/try.h"
 #include "cli/mcp/tool.h"
 #include "engine/base/line.h"
@@ -26,11 +27,13 @@ static void add_quoted(Buf *out, const char *printed)
 }
 
 /* The lines before these give the id and the decision, and a model replays nothing. */
-static void add_sections(ToolUse *use, const Record *record)
+static void add_sections(ToolUse *use, const Record *record, const Receipt *ran)
 {
     const TopicSet left_out = TOPIC_BIT(TOPIC_IDENTITY) | TOPIC_BIT(TOPIC_DECISION) |
                               TOPIC_BIT(TOPIC_REPLAY) | TOPIC_BIT(TOPIC_DETAIL);
-    Description description = record_describe(&use->arena, record, tool_terms, SIZE_MAX);
+    Record shown = *record;
+    shown.receipt = *ran;
+    Description description = record_describe(&use->arena, &shown, tool_terms, SIZE_MAX);
     VEC_EACH (section, &description.sections) {
         if (left_out & TOPIC_BIT(section->topic))
             continue;
@@ -106,8 +109,9 @@ static json_t *brief_json(Arena *arena, const Record *record)
     return record_to_json(&brief);
 }
 
-/* Returns whether the code may be used, or nothing speaks against a rehearsal's changes. */
-static bool describe(ToolUse *use, const Record *record)
+/* `ran` is its receipt, or a replay of that. Returns whether the code may be used, or nothing
+ * speaks against a rehearsal's changes. */
+static bool describe(ToolUse *use, const Record *record, const Receipt *ran)
 {
     const Receipt *receipt = &record->receipt;
     bool rejected = record->current.state == DECISION_REJECTED;
@@ -116,7 +120,7 @@ static bool describe(ToolUse *use, const Record *record)
         use->structured = brief_json(&use->arena, record);
         add_report(use, record, file_gate_report);
         buf_printf(&use->text, "\nNext: %s", after_rehearsal(&use->arena, record));
-        add_sections(use, record);
+        add_sections(use, record, ran);
         return approved || (!rejected && receipt->verdict == VERDICT_PASSED);
     }
     bool passed = receipt->verdict == VERDICT_PASSED && !rejected && !record->blocked_later;
@@ -141,7 +145,7 @@ static bool describe(ToolUse *use, const Record *record)
         !elsewhere.len)
         buf_printf(&use->text, "\nIf it is meant to do this work, rehearse it with %s.",
                    remedy_term(REMEDY_TRY, tool_terms));
-    add_sections(use, record);
+    add_sections(use, record, ran);
     return passed || approved;
 }
 
@@ -162,6 +166,60 @@ static bool take_inputs(ToolUse *use, Inputs *inputs, Error *error)
     return true;
 }
 
+static bool same_bytes(Bytes a, Bytes b)
+{
+    return !a.data == !b.data && bytes_equal(a, b);
+}
+
+static bool same_inputs(const Inputs *a, const Inputs *b)
+{
+    bool same = a->args.len == b->args.len && a->files.len == b->files.len &&
+
+                same_bytes(a->standard_input, b->standard_input);
+    for (size_t at = 0; same && at < a->args.len; at++)
+        same = text_equal(a->args.items[at], b->args.items[at]);
+    VEC_EACH (file, &a->files) {
+        const InputFile *other = inputs_find(b, file->name);
+        same &= other && same_bytes(file->content, other->content);
+    }
+    return same;
+}
+
+/* Whether a person approved the hold of this very request. */
+static bool find_approved(ToolUse *use, const CheckRequest *request, Record *record)
+{
+    AUTO_ERROR Error unread = {0};
+    Db *db = use->desk->db;
+    const Receipt *receipt = &record->receipt;
+    /* A confined process cannot read the policy, which is the one in force. */
+    ApprovalPlace place = {use->policy};
+    Gate gate;
+    return gate_judge(db, request->input, place, &use->arena, &gate, &unread) &&
+           gate.state == GATE_APPROVED && gate.verdict == VERDICT_HELD &&
+           record_load(db, gate.receipt, record, &unread) && !record_is_erased(record) &&
+           approval_review(db, record, place, &unread) &&
+           record->current.state == DECISION_APPROVED &&
+           text_equal(receipt->origin, use->desk->origin) && !receipt->change_only &&
+           !receipt->project && !receipt->pytest &&
+           text_equal(receipt->policy_text, use->policy->text) &&
+           same_inputs(&receipt->inputs, &request->inputs);
+}
+
+/* A new check starts undecided, and would put approved code back in the queue. A replay with the
+ * same result does not, and the approved receipt then answers for it. */
+static bool check_or_replay(ToolUse *use, const CheckRequest *request, Error *error)
+{
+    Db *db = use->desk->db;
+    AUTO_RECORD Record approved = {0};
+    AUTO_RECORD Record made = {0};
+    if (!(find_approved(use, request, &approved)
+              ? replay_record(db, &approved, &request->input, request->python, &made, error)
+              : check_and_record(db, request, &made, error)))
+        return false;
+    use->is_error = !describe(use, made.position ? &made : &approved, &made.receipt);
+    return true;
+}
+
 static bool check_python(ToolUse *use, Error *error)
 {
     CheckRequest request = {.name = "snippet",
@@ -170,13 +228,10 @@ static bool check_python(ToolUse *use, Error *error)
                             .policy = use->policy,
                             .python = use->desk->python};
     const Desk *desk = use->desk;
-    AUTO_RECORD Record record = {0};
     /* It is a slow tool, so this process is its own. */
     if ((desk->agent && !agent_log_confine(desk->db, desk->agent, error)) ||
-        !take_inputs(use, &request.inputs, error) ||
-        !check_and_record(desk->db, &request, &record, error))
+        !take_inputs(use, &request.inputs, error) || !check_or_replay(use, &request, error))
         return error_set(error, "Not checked, so there is no verdict: %s", error->message);
-    use->is_error = !describe(use, &record);
     return true;
 }
 
@@ -221,7 +276,7 @@ static bool try_code(ToolUse *use, Error *error)
         !read_language(tool_text(use, "language").data, &request.code, error) ||
         !try_and_record(desk->db, &request, &record, error))
         return error_set(error, "Not rehearsed, so there is no verdict: %s", error->message);
-    use->is_error = !describe(use, &record);
+    use->is_error = !describe(use, &record, &record.receipt);
     return true;
 }
 
@@ -247,7 +302,7 @@ static bool get_receipt(ToolUse *use, Error *error)
     if (!text_equal(receipt->origin, use->desk->origin) ||
         (!use->desk->agent && place && !text_equal(place, use->desk->root.path)))
         return withhold(use, id.data, error);
-    describe(use, &record);
+    describe(use, &record, receipt);
     return true;
 }
 
