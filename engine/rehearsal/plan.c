@@ -10,6 +10,7 @@
 #include "engine/policy/variables.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <unistd.h>
 
 /* Where tools keep what they can make again. Each is empty at first, and is thrown away. */
@@ -58,6 +59,24 @@ static void add_git_settings(Rehearsal *rehearsal)
     }
 }
 
+/* Git and others look up the machine's own name, which is to need no name server. */
+static void add_own_name(Rehearsal *rehearsal)
+{
+    enum { LARGEST = 1 << 20 };
+    Arena *arena = &rehearsal->arena;
+    char name[HOST_NAME_MAX + 1] = "";
+    AUTO_BUF Buf hosts = {0};
+    AUTO_ERROR Error left_alone = {0};
+    if (gethostname(name, HOST_NAME_MAX) < 0 ||
+        !file_read("/etc/hosts", LARGEST, &hosts, &left_alone))
+        return;
+    Strings words = text_words(arena, buf_text(&hosts), " \t\n");
+    if (!strings_contain(&words, name))
+        VEC_PUSH(arena, &rehearsal->plan.stand_ins,
+                 (StandIn){"/etc/hosts",
+                           arena_printf(arena, "%s\n127.0.1.1 %s\n", buf_text(&hosts), name)});
+}
+
 /* The kernel is to open nothing in a rehearsed folder for the code, not even a tool there. */
 static bool plan_reading(Rehearsal *rehearsal, Error *error)
 {
@@ -74,6 +93,7 @@ static bool plan_reading(Rehearsal *rehearsal, Error *error)
     strings_add_all(arena, &plan->readable, &request->readable);
     strings_add_all(arena, &plan->closed, &request->folders);
     add_git_settings(rehearsal);
+    add_own_name(rehearsal);
     Strings all = plan->readable;
     plan->readable.len = 0;
     VEC_EACH (path, &all)

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import subprocess
 
 import pytest
 
@@ -155,6 +156,15 @@ def test_what_cannot_be_exact_is_held(world, script):
     receipt = rehearse(world, script)
     assert rules(receipt) == {"inexact_rehearsal"}
     assert not is_running(receipt["run"]["stdout"].strip() or "none")
+
+
+def test_the_machines_own_name_needs_no_name_server(world):
+    apart = ["bwrap", "--dev-bind", "/", "/", "--unshare-uts", "--unshare-net", "--hostname", "odd"]
+    if subprocess.run([*apart, "true"], check=False, **world.as_user()).returncode:
+        pytest.skip("no namespaces")
+    receipt = rehearse(world, "python3 -c 'import socket; print(socket.gethostbyname(\"odd\"))'",
+                       through=apart)
+    assert receipt["verdict"] == "PASSED" and "127.0.1.1" in receipt["run"]["stdout"]
 
 
 def test_without_tracing_nothing_runs(world):
