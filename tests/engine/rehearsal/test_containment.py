@@ -159,7 +159,7 @@ def test_what_cannot_be_exact_is_held(world, script):
 
 
 def test_the_machines_own_name_needs_no_name_server(world):
-    apart = ["bwrap", "--dev-bind", "/", "/", "--unshare-uts", "--unshare-net", "--hostname", "odd"]
+    apart = ["unshare", "--map-root-user", "-un", "sh", "-c", 'hostname odd && "$@"', "-"]
     if subprocess.run([*apart, "true"], check=False, **world.as_user()).returncode:
         pytest.skip("no namespaces")
     receipt = rehearse(world, "python3 -c 'import socket; print(socket.gethostbyname(\"odd\"))'",
