@@ -4,10 +4,6 @@
 #include "app/record.h"
 #include "cli/command.h"
 
-// clang-format off
-#define OPTION_YES {"yes", NULL, "do not ask; needed where there is no terminal", 'y'}
-// clang-format on
-
 /* Shows the receipt that the questions will be about. Fails where there is no terminal. */
 bool ask_about(const Record *record, Error *error);
 

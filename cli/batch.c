@@ -325,7 +325,8 @@ static void find_inputs(Runner *runner, const Strings *words, const Policy *poli
     else
         runner->inputs = code_files_find(args->arena, words, &policy->secret_paths);
     /* There is at most one input that is no file, and it is read before any worker starts. */
-    VEC_EACH (input, &runner->inputs.list) {
+    for (size_t at = 0; at < runner->inputs.list.len; at++) {
+        CodeFile *input = &runner->inputs.list.items[at];
         if (input->from_folder || is_file(args, input->path))
             continue;
         AUTO_BUF Buf piped = {0};

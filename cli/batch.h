@@ -7,11 +7,6 @@
 #include "cli/command.h"
 #include "engine/check/check.h"
 
-// clang-format off
-#define OPTION_SARIF {"sarif", NULL, "print one SARIF 2.1.0 log, for code scanning"}
-#define OPTION_JOBS {"jobs", "N", "work on N files at once (default: one a core)", .letter = 'j'}
-// clang-format on
-
 typedef struct Batch Batch;
 
 struct Batch {

@@ -49,6 +49,9 @@ typedef struct {
                        .kind = ARG_FILE}
 #define OPTION_PROJECT {"project", "DIR", "let it read and import the repository DIR", \
                         .kind = ARG_FOLDER}
+#define OPTION_YES {"yes", NULL, "do not ask; needed where there is no terminal", 'y'}
+#define OPTION_SARIF {"sarif", NULL, "print one SARIF 2.1.0 log, for code scanning"}
+#define OPTION_JOBS {"jobs", "N", "work on N files at once (default: one a core)", .letter = 'j'}
 // clang-format on
 
 typedef struct {

@@ -19,15 +19,6 @@ static void show_nothing(Browser *browser, const Error *error)
     browser->focus = BROWSE_LIST;
 }
 
-/* A retry of what is being read need not cost the reader their place. */
-static bool is_retry(const HistoryRow *row, const Review *review)
-{
-    const Receipt *shown = &review->record.receipt;
-    return text_equal(row->sha256, shown->sha256) && text_equal(row->name, shown->name) &&
-           !record_is_erased(&review->record) && !row->is_rehearsal &&
-           !record_is_rehearsal(&review->record);
-}
-
 static void show_selected(Browser *browser, Db *db)
 {
     AUTO_ERROR Error error = {0};
@@ -36,7 +27,12 @@ static void show_selected(Browser *browser, Db *db)
     bool outdated = record_is_erased(&review->record) && browser->preview.source.document.text.size;
     if (row && review->loaded && text_equal(row->receipt, review->record.receipt.id) && !outdated)
         return;
-    bool retry = row && browser->feed.filter.queue && is_retry(row, review);
+    /* A retry of what is being read need not cost the reader their place. */
+    const Record *shown = &review->record;
+    bool retry = row && browser->feed.filter.queue &&
+                 text_equal(row->sha256, shown->receipt.sha256) &&
+                 text_equal(row->name, shown->receipt.name) && !record_is_erased(shown) &&
+                 !row->is_rehearsal && !record_is_rehearsal(shown);
     if (!row || !*row->receipt || !review_load(review, browser->console, row->receipt, &error)) {
         show_nothing(browser, &error);
         return;
@@ -163,29 +159,6 @@ static void draw_no_receipt(Browser *browser, Rect *area)
     pager_draw_in_box(pager, box, false);
 }
 
-static Rect draw_side_by_side(Browser *browser, Rect area, int wanted)
-{
-    int height = int_clamp(wanted + FRAME, STAMP_HEIGHT, area.height * 2 / 5);
-    Rect list = rect_cut_top(&area, int_min(height, area.height / 2));
-    Rect stamp = rect_cut_right(&list, STAMP_WIDTH);
-    box_draw(stamp, "Verdict", false);
-    stamp_draw(&browser->review, box_inside(stamp));
-    draw_source(browser, rect_cut_left(&area, area.width * 11 / 20));
-    draw_receipt(browser, area);
-    return list;
-}
-
-/* Rows are scarce here, so the pane that has the focus gets most of them. */
-static Rect draw_stacked(Browser *browser, Rect area, int wanted)
-{
-    int most = browser->focus == BROWSE_LIST ? area.height * 2 / 5 + 1 : FEWEST_ROWS + FRAME;
-    Rect list = rect_cut_top(&area, int_clamp(wanted + FRAME, FEWEST_ROWS + FRAME, most));
-    static const int sixths[] = {[BROWSE_LIST] = 3, [BROWSE_SOURCE] = 4, [BROWSE_RECEIPT] = 2};
-    draw_source(browser, rect_cut_top(&area, (area.height * sixths[browser->focus] + 5) / 6));
-    draw_receipt(browser, area);
-    return list;
-}
-
 Rect browser_draw_panes(Browser *browser, Rect area, int wanted)
 {
     if (!browser->feed.rows.len || (browser->zoomed && browser->focus == BROWSE_LIST))
@@ -198,7 +171,23 @@ Rect browser_draw_panes(Browser *browser, Rect area, int wanted)
         (browser->focus == BROWSE_SOURCE ? draw_source : draw_receipt)(browser, area);
         return (Rect){0};
     }
-    return (area.width >= WIDE ? draw_side_by_side : draw_stacked)(browser, area, wanted);
+    Rect list;
+    if (area.width >= WIDE) {
+        int height = int_clamp(wanted + FRAME, STAMP_HEIGHT, area.height * 2 / 5);
+        list = rect_cut_top(&area, int_min(height, area.height / 2));
+        Rect stamp = rect_cut_right(&list, STAMP_WIDTH);
+        box_draw(stamp, "Verdict", false);
+        stamp_draw(&browser->review, box_inside(stamp));
+        draw_source(browser, rect_cut_left(&area, area.width * 11 / 20));
+    } else {
+        /* Rows are scarce here, so the pane that has the focus gets most of them. */
+        static const int sixths[] = {[BROWSE_LIST] = 3, [BROWSE_SOURCE] = 4, [BROWSE_RECEIPT] = 2};
+        int most = browser->focus == BROWSE_LIST ? area.height * 2 / 5 + 1 : FEWEST_ROWS + FRAME;
+        list = rect_cut_top(&area, int_clamp(wanted + FRAME, FEWEST_ROWS + FRAME, most));
+        draw_source(browser, rect_cut_top(&area, (area.height * sixths[browser->focus] + 5) / 6));
+    }
+    draw_receipt(browser, area);
+    return list;
 }
 
 void browser_draw_rows(Browser *browser, Rect box, ListDrawRow *draw_row, const char *empty)

@@ -74,22 +74,11 @@ void preview_load(Preview *preview, Db *db, const Review *review)
         write_changes(preview, &last, review);
 }
 
-/* What was decided of these bytes, since this check or else before it. */
-static const char *current(Arena *arena, const Record *record)
-{
-    bool since = record->decision.state != DECISION_NONE;
-    const Decision *decision = since ? &record->decision : &record->earlier;
-    if (decision->state == DECISION_NONE)
-        return NULL;
-    return arena_printf(arena, "%s%s by %s on %.10s", decision_state_name(decision->state),
-                        since ? "" : " before,", decision->by, decision->at);
-}
-
 void preview_draw(Preview *preview, const Review *review, Rect box, bool focused)
 {
     AUTO_ARENA Arena arena = {0};
     const Record *record = &review->record;
-    const char *dot = glyph(GLYPH_DOT), *caption = current(&arena, record);
+    const char *dot = glyph(GLYPH_DOT);
     const char *project = record->receipt.project;
     AgentName agent;
     if (agent_origin_read(&arena, record->receipt.origin, &agent))
@@ -118,8 +107,13 @@ void preview_draw(Preview *preview, const Review *review, Rect box, bool focused
     else
         draw_centred(inside, ROLE_MUTED,
                      record_is_erased(record) ? "Its source was erased." : "It has no source.");
-    if (caption)
-        box_caption(box, caption);
+    /* What was decided of these bytes, since this check or else before it. */
+    bool since = record->decision.state != DECISION_NONE;
+    const Decision *decision = since ? &record->decision : &record->earlier;
+    if (decision->state != DECISION_NONE)
+        box_caption(box, arena_printf(&arena, "%s%s by %s on %.10s",
+                                      decision_state_name(decision->state), since ? "" : " before,",
+                                      decision->by, decision->at));
 }
 
 void preview_move(Preview *preview, Act act)

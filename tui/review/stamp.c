@@ -54,18 +54,6 @@ static const char *short_outcome(Arena *arena, const Run *run)
     return arena_printf(arena, "exit %d in %lld ms", run->exit, (long long)run->ms);
 }
 
-static void draw_decision(Arena *arena, Rect *area, const Decision *decision)
-{
-    if (decision->state == DECISION_NONE)
-        return;
-    bool approved = decision->state == DECISION_APPROVED;
-    rect_cut_top(area, area->height > 2);
-    draw_detail(area, approved ? ROLE_PASSED : ROLE_BLOCKED,
-                arena_printf(arena, "%s %s", glyph(approved ? GLYPH_PASS : GLYPH_BLOCK),
-                             decision_state_name(decision->state)));
-    draw_detail(area, ROLE_MUTED, arena_printf(arena, "by %s", decision->by));
-}
-
 void stamp_draw(const Review *review, Rect area)
 {
     if (review->stale) {
@@ -95,5 +83,13 @@ void stamp_draw(const Review *review, Rect area)
     if (not_run)
         draw_detail(&area, ROLE_MUTED,
                     text_counted(&arena, not_run, "function not run", "functions not run"));
-    draw_decision(&arena, &area, &review->record.decision);
+    const Decision *decision = &review->record.decision;
+    if (decision->state == DECISION_NONE)
+        return;
+    bool approved = decision->state == DECISION_APPROVED;
+    rect_cut_top(&area, area.height > 2);
+    draw_detail(&area, approved ? ROLE_PASSED : ROLE_BLOCKED,
+                arena_printf(&arena, "%s %s", glyph(approved ? GLYPH_PASS : GLYPH_BLOCK),
+                             decision_state_name(decision->state)));
+    draw_detail(&area, ROLE_MUTED, arena_printf(&arena, "by %s", decision->by));
 }

@@ -62,20 +62,15 @@ static void colour_through(SourceView *view, int line)
     view->coloured_revision = document->revision;
 }
 
-/* Findings come worst first. */
-static const Finding *finding_on_line(const FindingList *findings, int number)
-{
-    for (size_t i = 0; findings && i < findings->len; i++) {
-        const Finding *finding = &findings->items[i];
-        if (finding->line == number && !finding->file && finding->action != ACTION_NOTE)
-            return finding;
-    }
-    return NULL;
-}
-
 static void draw_gutter(const SourceView *view, Pen pen, int line, SourceLook look)
 {
-    const Finding *finding = finding_on_line(look.findings, line + 1);
+    /* Findings come worst first. */
+    const Finding *finding = NULL;
+    for (size_t i = 0; !finding && look.findings && i < look.findings->len; i++) {
+        const Finding *each = &look.findings->items[i];
+        if (each->line == line + 1 && !each->file && each->action != ACTION_NOTE)
+            finding = each;
+    }
     Role role = finding ? source_mark_role(finding->action) : ROLE_LINE_NUMBER;
     pen_text(&pen, role, finding ? source_mark_glyph(finding->action) : " ");
     if (look.current_line && line == cursor_line(view))

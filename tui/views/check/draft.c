@@ -57,18 +57,13 @@ static bool is_left_over(const Draft *draft, int slot)
     return fd < 0 ? errno == ENOENT : lockf(fd, F_TEST, 0) == 0;
 }
 
-static int newest_left_over(const Draft *draft)
-{
-    int newest = 0;
-    for (int slot = 1; slot <= SLOTS; slot++)
-        if (is_left_over(draft, slot) && (!newest || saved_at(slot) > saved_at(newest)))
-            newest = slot;
-    return newest;
-}
-
 bool draft_take_next(Draft *draft, Buf *text)
 {
-    int first = draft->slot ? draft->slot + 1 : newest_left_over(draft);
+    int newest = 0;
+    for (int slot = 1; !draft->slot && slot <= SLOTS; slot++)
+        if (is_left_over(draft, slot) && (!newest || saved_at(slot) > saved_at(newest)))
+            newest = slot;
+    int first = draft->slot ? draft->slot + 1 : newest;
     for (int step = 0; first && step < SLOTS; step++) {
         AUTO_ARENA Arena arena = {0};
         AUTO_ERROR Error unreadable = {0};

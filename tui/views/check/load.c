@@ -43,17 +43,6 @@ void check_view_adopt_options(Console *console, CheckView *view)
     }
 }
 
-/* Leaves the options that a new snippet starts with. */
-static void set_options_aside(CheckView *view, uint64_t step)
-{
-    OptionStep *kept = &view->steps[view->step_count++ % ARRAY_LEN(view->steps)];
-    options_free(&kept->options);
-    *kept = (OptionStep){step, view->options};
-    view->options = (RunOptions){0};
-    for (RunOption option = 0; option < RUN_OPTION_COUNT; option++)
-        options_set(&view->options, option, view->lasting.values[option]);
-}
-
 void check_view_cross_step(Console *console, CheckView *view, uint64_t step)
 {
     for (OptionStep *kept = view->steps; kept < view->steps + ARRAY_LEN(view->steps); kept++)
@@ -82,8 +71,14 @@ static void replace(CheckView *view, const char *name, Bytes text, bool keep_opt
         check_view_save_draft(view, &shown_by_the_timer);
     check_view_reset(view);
     source_set_text(&view->editor, text);
-    if (!keep_options)
-        set_options_aside(view, document->revision == before ? 0 : document->revision);
+    if (!keep_options) {
+        OptionStep *kept = &view->steps[view->step_count++ % ARRAY_LEN(view->steps)];
+        options_free(&kept->options);
+        *kept = (OptionStep){document->revision == before ? 0 : document->revision, view->options};
+        view->options = (RunOptions){0};
+        for (RunOption option = 0; option < RUN_OPTION_COUNT; option++)
+            options_set(&view->options, option, view->lasting.values[option]);
+    }
     free(view->name);
     free(view->save_path);
     view->name = name ? mem_strdup(name) : NULL;

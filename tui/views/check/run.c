@@ -91,23 +91,19 @@ void check_view_start(Console *console, void *state)
         fail(view, &error);
 }
 
-static bool is_checked_program(const CheckView *view, Arena *arena, Bytes bytes)
-{
-    return text_equal(digest_sha256(arena, bytes), view->review.record.receipt.sha256);
-}
-
 /* The stored source has its secrets masked, so intake is done again here. The hash proves that the
  * editor then holds exactly what the verdict is about. */
 static bool show_what_ran(Console *console, CheckView *view, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     const Document *document = &view->editor.document;
-    if (is_checked_program(view, &arena, buf_bytes(&document->text)))
+    const char *checked = view->review.record.receipt.sha256;
+    if (text_equal(digest_sha256(&arena, buf_bytes(&document->text)), checked))
         return true;
     Source source;
     if (!intake_read(&arena, receipt_name(view), buf_bytes(&document->text), &source, error))
         return false;
-    if (!is_checked_program(view, &arena, source.bytes))
+    if (!text_equal(digest_sha256(&arena, source.bytes), checked))
         return error_set(error, "the receipt is not for the text in the editor; check again");
     bool named = check_view_name(view) != NULL;
     source_set_text(&view->editor, source.bytes);
