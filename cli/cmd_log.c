@@ -125,7 +125,7 @@ static void explain_no_match(Arena *arena, Db *db, const HistoryFilter *filter)
 
 static Status run(const Args *args, Error *error)
 {
-    HistoryFilter filter;
+    HistoryFilter filter = {0};
     size_t left = SIZE_MAX;
     if (!read_filter(args, &filter, error) || !args_number(args, "limit", 1, &left, error))
         return STATUS_FAILED;

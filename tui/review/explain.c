@@ -122,7 +122,7 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
     if (agrees && !service_agree(&explain->use.service, &error))
         console_notify(console, ROLE_NOTICE, "you will be asked again next time: %s",
                        error.message);
-    if (agrees)
+    if (agrees || (explain->stage == STAGE_ADVICE && key == 'm' && !explain->use.advice.pid))
         ask(console, explain);
     else if (deciding && key == 'p')
         (explain->stage == STAGE_CONSENT ? show_preview : show_consent)(explain);
@@ -130,8 +130,6 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
         dialog_scroll(dialog, key);
     else if (key == 'x')
         advice_stop(&explain->use.advice);
-    else if (key == 'm' && !explain->use.advice.pid)
-        ask(console, explain);
     else
         pager_move(&explain->answer, actions_for_widget(key));
     set_hints(explain);

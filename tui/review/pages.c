@@ -200,7 +200,7 @@ static void as_change(const Sheet *sheet, const Section *section)
                         ? text_split(arena, bytes_of(section->lines.items[0]), '\n')
                         : section->lines;
     VEC_EACH (line, &lines) {
-        char sign = section->form == LINES_DIFF ? **line : ' ';
+        int sign = section->form == LINES_DIFF ? (unsigned char)**line : ' ';
         pager_paragraph(pager, indent + DETAIL_INDENT);
         if (section->form == LINES_CHANGE && line == lines.items)
             pager_printf(pager, section->is_held ? ROLE_HELD : ROLE_STRONG, "%s %-*s",
