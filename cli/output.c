@@ -176,26 +176,29 @@ void output_line(const char *format, ...)
     output_exact("", buf_bytes(&text));
 }
 
-void output_field(const char *label, const char *format, ...)
+__attribute__((format(printf, 3, 0))) static void put_field(const char *label, bool exact,
+                                                            const char *format, va_list args)
 {
     AUTO_BUF Buf text = {0};
+    buf_vprintf(&text, format, args);
+    output_cell(STYLE_STRONG, label, FIELD_COLUMN);
+    (exact ? output_line : output_prose)("%s", buf_text(&text));
+}
+
+void output_field(const char *label, const char *format, ...)
+{
     va_list args;
     va_start(args, format);
-    buf_vprintf(&text, format, args);
+    put_field(label, false, format, args);
     va_end(args);
-    output_cell(STYLE_STRONG, label, FIELD_COLUMN);
-    output_prose("%s", buf_text(&text));
 }
 
 void output_field_exact(const char *label, const char *format, ...)
 {
-    AUTO_BUF Buf text = {0};
     va_list args;
     va_start(args, format);
-    buf_vprintf(&text, format, args);
+    put_field(label, true, format, args);
     va_end(args);
-    output_cell(STYLE_STRONG, label, FIELD_COLUMN);
-    output_exact("", buf_bytes(&text));
 }
 
 bool output_is_terminal(void)
