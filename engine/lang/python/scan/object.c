@@ -108,8 +108,8 @@ Value object_members(Scan *scan, const Class *class)
 static const char *option_in(Scan *scan, const PyNode *node, const char *names)
 {
     scan->fuel--;
-    const PyNode *key = node->kind == PY_ASSIGN || node->kind == PY_PAIR ? node->child : node;
-    const PyNode *value = key == node ? node->child : key->next;
+    bool is_pair = node->kind == PY_ASSIGN || node->kind == PY_PAIR;
+    const PyNode *key = is_pair ? py_child(node, 0) : node, *value = py_child(node, is_pair);
     if (value && value->kind == PY_STRING &&
         (key->kind == PY_STRING ? line_is_among(key->text, names)
                                 : (key->kind == PY_NAME || key->kind == PY_KEYWORD) &&
