@@ -175,6 +175,7 @@ static int judge_input(Runner *runner, size_t at)
     AUTO_ERROR Error error = {0};
     AUTO_BUF Buf saved = {0};
     const CodeFile *input = runner->input = &runner->inputs.list.items[at];
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a list with a length has items
     bool from_file = input->from_folder || is_file(runner->batch->args, input->path);
     runner->outcome = NO_VERDICT;
     if (input->fault)

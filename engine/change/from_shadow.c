@@ -243,7 +243,7 @@ static void describe(Changes *changes, Comparison *comparison, const Slot *slot)
     }
     if (!now)
         return;
-    const Slot *old = slot->stays || is_replaced ? slot : slot->came;
+    const Slot *old = was && (slot->stays || is_replaced) ? slot : slot->came;
     Change change = begin(changes, comparison, slot, old);
     /* Another name for a real file. */
     Node *real = old ? old->was : now->origin ? now : NULL;

@@ -128,14 +128,13 @@ static int on_open(Call *call)
         judge_process_entry(call, target, process, entry);
     else if (target->fd < 0)
         return flags & O_CREAT ? judge_making(call, target, !(flags & O_EXCL)) : 0;
-    else if (S_ISLNK(target->info.st_mode) || !(~flags & (O_CREAT | O_EXCL)))
+    else if (S_ISLNK(target->info.st_mode) || !(~flags & (O_CREAT | O_EXCL)) ||
+             (is_folder && writes && (flags & O_TMPFILE) != O_TMPFILE))
         return 0;
     else if (!is_folder && is_hidden(call, target))
         return refuse_secret(call, target, writes ? "write" : "read", !writes);
     else if (!writes)
         judge_read(call, target);
-    else if (is_folder && (flags & O_TMPFILE) != O_TMPFILE)
-        return 0;
     else if (plan_is_writable(call->plan, target->path))
         refusals_note_change(call->context, target->path);
     else if (!is_always_open(call, target) && could_write(target->path))

@@ -124,7 +124,9 @@ Answer naming_remove(Shadow *shadow, Call *call, Place *place)
     bool as_folder = text_equal(call->row->name, "rmdir") || (call->flags & AT_REMOVEDIR);
     if (!place->cause && place->dots)
         return answer_return(!as_folder ? EISDIR : place->dots[1] ? ENOTEMPTY : EINVAL);
-    int cause = as_folder && place->node ? 0 : place_lacks(place);
+    if (!place->entry || !place->node)
+        return answer_return(place->cause ? place->cause : ENOENT);
+    int cause = as_folder ? 0 : place_lacks(place);
     if (!cause && !as_folder && place->wants_folder)
         cause = EISDIR;
     cause = cause ? cause : refuses_taking(shadow, place, as_folder);

@@ -184,10 +184,3 @@ Place place_of_call(Shadow *shadow, Call *call, bool second)
     return place_find(shadow, call, folder, path,
                       call_follows(call, second, path) && !(creates && text_ends(path, "/")));
 }
-
-int place_lacks(const Place *place)
-{
-    if (place->cause || !place->node)
-        return place->cause ? place->cause : ENOENT;
-    return place->wants_folder && !S_ISDIR(place->node->info.st_mode) ? ENOTDIR : 0;
-}

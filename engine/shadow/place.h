@@ -5,6 +5,8 @@
 #include "engine/sandbox/call.h"
 #include "engine/shadow/tree.h"
 
+#include <errno.h>
+
 typedef struct {
     int cause;           /* the errno of a path that leads nowhere */
     const char *outside; /* the path, with links resolved, if it is not the view's */
@@ -23,4 +25,9 @@ Place place_of_call(Shadow *shadow, Call *call, bool second);
 Place place_find(Shadow *shadow, Call *call, int folder, const char *path, bool follow);
 
 /* Its errno if there is no file there, or 0. */
-int place_lacks(const Place *place);
+static inline int place_lacks(const Place *place)
+{
+    if (place->cause || !place->node)
+        return place->cause ? place->cause : ENOENT;
+    return place->wants_folder && !S_ISDIR(place->node->info.st_mode) ? ENOTDIR : 0;
+}

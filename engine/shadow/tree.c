@@ -149,7 +149,7 @@ Entry *tree_entry(Shadow *shadow, Node *folder, const char *name)
     AUTO_FREE char *path = folder->origin && !folder->is_loaded
                                ? mem_printf("%s/%s", folder->folder ? folder->origin : "", name)
                                : NULL;
-    if (folder->is_way && lstat(path, &(struct stat){0}) == 0)
+    if (folder->is_way && path && lstat(path, &(struct stat){0}) == 0)
         return NULL;
     if (!has_room_for_a_file(shadow, folder))
         return NULL;

@@ -81,7 +81,8 @@ static bool is_plain(const ShadowView *view, Call *call)
 static void leave_name_outside(Call *call, Place *place)
 {
     const Node *folder = place->folder;
-    if (!place->cause && folder && folder->is_way && (place->entry->was || !folder->takes_new))
+    if (!place->cause && place->entry && folder->is_way &&
+        (place->entry->was || !folder->takes_new))
         place->outside = path_join(&call->arena, folder->origin, place->entry->name);
 }
 

@@ -69,7 +69,7 @@ def test_the_policy_is_chosen_and_may_forbid_asking(world):
     ('{"tool_name": "Bash", "tool_input": {"command": "ls\\u0000"}}', "NUL"),
     ('{"tool_name": "Write", "tool_input": {"file_path": "a.py"}}', "`content`"),
     ('{"tool_name": "Write", "tool_input": {"file_path": "a.py", "content": "\\u0000"}}', "a.py"),
-    ('{"tool_name": "apply_patch", "tool_input": {"command": "--- a.py"}}', "Begin Patch"),
+    ('{"tool_name": "apply_patch", "tool_input": {"command": "--- a.py"}}', "names no file"),
 ])
 def test_input_that_cannot_be_read_is_refused(world, text, cause):
     refused(world.run("hook", "claude", stdin=text), "could not be checked", cause)

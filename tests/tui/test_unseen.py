@@ -195,7 +195,7 @@ def test_a_key_that_came_while_the_terminal_held_a_frame_up_is_early(world):
         os.write(wire.fd, b"y")
         eventually(lambda: select.select([wire.far_end], [], [], 0)[0], lambda: "no key came")
         termios.tcflow(wire.far_end, termios.TCOON)
-        assert "came before this question" in wire.burst()
+        wire.until("came before this question")
     assert decisions(world) == []
 
 

@@ -32,7 +32,7 @@ static void note(Arena *arena, Map *map, Bytes key)
 bool context_finds(AnswerContext *context, Bytes text, Bytes part)
 {
     context->spent += text.size;
-    return context->spent < CONTEXT_MOST_SPENT &&
+    return context->spent < CONTEXT_MOST_SPENT && text.size &&
            memmem(text.data, text.size, part.data, part.size);
 }
 

@@ -122,8 +122,8 @@ TEST(a_chosen_password_is_found_by_its_name_or_place)
         "os.system('echo ^ | sudo -S id')",
         "db.execute(\"INSERT INTO a (id, name, password) VALUES (f(1, 2), 'user01x9', '^')\")",
         "x = \"\"\"insert or ignore into a (pw, b)\nvalues ('^', 'x,y'),\n (md5('^'), 2)\"\"\"",
-        "x = 'CREATE TABLE a (b CHAR(9), password TEXT)'\nx = \"INSERT INTO a VALUES ('user01x9', "
-        "'^')\"",
+        ("x = 'CREATE TABLE a (b CHAR(9), password TEXT)'\n"
+         "x = \"INSERT INTO a VALUES ('user01x9', '^')\""),
         "PASSWORD_HASH = hashlib.sha256(b'^').hexdigest()",
         "users = {'bob': md5('^'.encode()).hexdigest()}",
         "pbkdf2_hmac('sha256', b'^', salt, 9)",
