@@ -29,8 +29,9 @@ void help_overview(void)
 {
     output_prose("Usage: cagecheck [COMMAND] [OPTION]...");
     output_end_line();
-    output_prose("Scans AI-written Python, runs it in a kernel-enforced cage, stamps it PASSED, "
-                 "HELD or BLOCKED, and keeps the receipt. With no command, it opens the console.");
+    output_prose("Checks AI-written Python in a kernel-enforced cage, or rehearses code on a "
+                 "stand-in of your files. It stamps it PASSED, HELD or BLOCKED, and keeps the "
+                 "receipt. With no command, it opens the console.");
     heading("Commands:");
     for (const Command *const *command = command_table; *command; command++)
         summarise(*command);
