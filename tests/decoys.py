@@ -90,7 +90,9 @@ def take_away(world, *walls):
 def lacking(world, **calls):
     """For `through=`: a machine on which these system calls return these errors."""
     tool = shutil.copy(BUILD / "tests/engine/sandbox/lacking", world.root)
-    return [tool, *(f"{name}={code}" for name, code in calls.items()), "--"]
+    # LeakSanitizer stops the threads with ptrace.
+    unchecked = ["env", "ASAN_OPTIONS=detect_leaks=0"] if "ptrace" in calls else []
+    return [*unchecked, tool, *(f"{name}={code}" for name, code in calls.items()), "--"]
 
 
 def wait_until(condition, seconds=20):

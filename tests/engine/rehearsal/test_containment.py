@@ -168,6 +168,5 @@ def test_the_machines_own_name_needs_no_name_server(world):
 
 
 def test_without_tracing_nothing_runs(world):
-    world.env["ASAN_OPTIONS"] = "detect_leaks=0"  # which needs ptrace too
     done = world.run("try", "-c", "true", through=lacking(world, ptrace=errno.EPERM))
     assert done.returncode == 2 and "nothing was run" in done.stderr and "ptrace" in done.stderr
