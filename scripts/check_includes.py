@@ -17,7 +17,7 @@ ROWS = (
     "engine/workspace engine/explain engine/rehearsal",
     "engine/egress engine/change engine/command",
     "engine/check engine/shadow",
-    "engine/change/loss",  # which a check asks too
+    "engine/change/loss engine/meter",  # which a check asks too
     "engine/change/changes",
     "engine/sandbox engine/receipt",
     "engine/lang",

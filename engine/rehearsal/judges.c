@@ -41,13 +41,6 @@ static int refuse(Rehearsal *rehearsal, RuleSet rules, const char *target)
     return EACCES;
 }
 
-void judges_pass_limit(Rehearsal *rehearsal, RuleId rule, const char *limit)
-{
-    if (!rehearsal->sandbox.frozen)
-        add(rehearsal, (Finding){rule, .target = limit}, ACTION_HOLD, ACTION_BLOCK);
-    rehearsal->sandbox.frozen = true;
-}
-
 static bool is_in_word(char letter)
 {
     return isalnum((unsigned char)letter) || letter == '_';
@@ -109,14 +102,11 @@ static void on_event(void *context, ShadowEvent event, const Node *node, const c
             ACTION_HOLD, ACTION_BLOCK);
         break;
     case SHADOW_TOO_MANY:
-        judges_pass_limit(rehearsal, RULE_FILE_LIMIT,
-                          text_counted(&arena, limits->files, "file", "files"));
+        meter_pass(&rehearsal->meter, LIMIT_FILES);
         break;
     case SHADOW_NO_ROOM:
-        judges_pass_limit(rehearsal, RULE_FILE_LIMIT,
-                          rehearsal->shadow.bytes_copied > limits->disk
-                              ? arena_printf(&arena, "%s in all", text_size(&arena, limits->disk))
-                              : "the room on the disk");
+        meter_pass(&rehearsal->meter,
+                   rehearsal->shadow.bytes_copied > limits->disk ? LIMIT_DISK : LIMIT_ROOM);
     }
 }
 

@@ -7,9 +7,6 @@
 /* Makes itself the listener of the shadow and the view, and the sandbox's observer. */
 void judges_attend(Rehearsal *rehearsal);
 
-/* Adds a finding that holds the run at least, and ends it. */
-void judges_pass_limit(Rehearsal *rehearsal, RuleId rule, const char *limit);
-
 /* A script's folder outside shows only the code, so a listing of it is no true one, and counts as
  * the read that it would be. The second finds those of a run that has ended. */
 void judges_see_listing(Rehearsal *rehearsal, const char *path);

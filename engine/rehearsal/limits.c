@@ -1,11 +1,8 @@
 #include "engine/rehearsal/limits.h"
 
 #include "engine/base/folder.h"
-#include "engine/base/text.h"
-#include "engine/rehearsal/judges.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <sys/param.h>
 #include <sys/statvfs.h>
 
@@ -14,23 +11,19 @@ void limits_count_threads(Rehearsal *rehearsal)
     const Limits *limits = &rehearsal->request->limits;
     if (rehearsal->sandbox.threads.len <= MIN(limits->processes, limits->threads))
         return;
-    AUTO_ARENA Arena arena = {0};
     uint64_t processes = 0;
     VEC_EACH (thread, &rehearsal->sandbox.threads)
         processes += thread->leads;
     if (processes > limits->processes)
-        judges_pass_limit(rehearsal, RULE_PROCESS_LIMIT,
-                          text_counted(&arena, limits->processes, "process", "processes"));
+        meter_pass(&rehearsal->meter, LIMIT_PROCESSES);
     else if (rehearsal->sandbox.threads.len - processes > limits->threads)
-        judges_pass_limit(rehearsal, RULE_PROCESS_LIMIT,
-                          text_counted(&arena, limits->threads, "thread", "threads"));
+        meter_pass(&rehearsal->meter, LIMIT_THREADS);
 }
 
 /* The run ends while the user's other programs still have room. */
 void limits_check_disk(Rehearsal *rehearsal)
 {
     enum { LEAST_SPARE = 1 << 20, MOST_SPARE = 512 << 20, SPARE_PART = 20 };
-    AUTO_ARENA Arena arena = {0};
     const Limits *limits = &rehearsal->request->limits;
     struct statvfs disk;
     if (fstatvfs(rehearsal->shadow.store_fd, &disk) < 0 || !disk.f_blocks)
@@ -38,7 +31,7 @@ void limits_check_disk(Rehearsal *rehearsal)
     uint64_t room = (uint64_t)disk.f_bavail * disk.f_frsize;
     rehearsal->first_room = rehearsal->first_room ? rehearsal->first_room : room;
     if (room < MAX(MIN(rehearsal->first_room / SPARE_PART, MOST_SPARE), LEAST_SPARE))
-        judges_pass_limit(rehearsal, RULE_FILE_LIMIT, "the room on the disk");
+        meter_pass(&rehearsal->meter, LIMIT_ROOM);
     /* Other programs use the disk too, so that only says when to count. */
     if (room + limits->disk >= rehearsal->first_room)
         return;
@@ -50,28 +43,16 @@ void limits_check_disk(Rehearsal *rehearsal)
             used += (uint64_t)info.st_blocks * S_BLKSIZE;
     }
     if (used > limits->disk)
-        judges_pass_limit(rehearsal, RULE_FILE_LIMIT,
-                          arena_printf(&arena, "%s in all", text_size(&arena, limits->disk)));
+        meter_pass(&rehearsal->meter, LIMIT_DISK);
 }
 
-void limits_poll(Rehearsal *rehearsal, Stopwatch *stopwatch)
+void limits_poll(Rehearsal *rehearsal)
 {
     AUTO_ARENA Arena arena = {0};
-    const Limits *limits = &rehearsal->request->limits;
     Processes processes = {0};
     VEC_EACH (thread, &rehearsal->sandbox.threads)
         if (thread->leads)
             VEC_PUSH(&arena, &processes, thread->id);
-    if (stopwatch_read(stopwatch, &processes, rehearsal->sandbox.listener) >=
-        (int64_t)limits->time_ms)
-        judges_pass_limit(rehearsal, RULE_TIME_LIMIT,
-                          arena_printf(&arena, "%g s", (double)limits->time_ms / 1000));
-    /* Forked workers share pages. Sharing them out is slow, so it is done only when it matters. */
-    uint64_t memory = proc_sum(&processes, "status", "\nVmRSS:") * 1024;
-    if (memory > limits->memory)
-        memory = proc_sum(&processes, "smaps_rollup", "\nPss:") * 1024;
-    rehearsal->result->run.peak_memory = MAX(rehearsal->result->run.peak_memory, memory);
-    if (memory > limits->memory)
-        judges_pass_limit(rehearsal, RULE_MEMORY_LIMIT, text_size(&arena, limits->memory));
+    meter_poll(&rehearsal->meter, &rehearsal->arena, &processes);
     limits_check_disk(rehearsal);
 }

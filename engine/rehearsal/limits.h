@@ -1,10 +1,9 @@
 /* The limits of a rehearsal that the view does not keep by itself. They are polled. */
 #pragma once
 
-#include "engine/check/cage/stopwatch.h"
 #include "engine/rehearsal/state.h"
 
-void limits_poll(Rehearsal *rehearsal, Stopwatch *stopwatch);
+void limits_poll(Rehearsal *rehearsal);
 /* Is quick, for each new thread. */
 void limits_count_threads(Rehearsal *rehearsal);
 void limits_check_disk(Rehearsal *rehearsal);

@@ -1,17 +1,17 @@
 /* What a rehearsal prints. Of more than the limit, the start and the end are kept. */
 #pragma once
 
-#include "engine/rehearsal/state.h"
+#include "engine/base/arena.h"
+#include "engine/base/buf.h"
+
+#include <stdint.h>
 
 typedef struct {
-    int fd; /* to read it from; -1 after its end */
+    size_t part; /* how much is kept of each */
     Buf start, end;
     uint64_t size;
 } Printed;
 
-/* Gives the end that the code writes to, or -1. */
-int printed_open(Printed *printed);
-/* Returns whether there may be more to read at once. */
-bool printed_collect(Printed *printed, const RehearsalRequest *request, int stream);
+void printed_add(Printed *printed, Bytes piece);
 /* Gives the text, and frees the rest. */
-Bytes printed_finish(Arena *arena, Printed *printed, const RehearsalRequest *request);
+Bytes printed_finish(Arena *arena, Printed *printed);

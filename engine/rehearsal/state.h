@@ -3,6 +3,7 @@
 
 #include "engine/check/cage/outcome.h"
 #include "engine/policy/own_files.h"
+#include "engine/rehearsal/output.h"
 #include "engine/rehearsal/request.h"
 #include "engine/shadow/view.h"
 
@@ -27,7 +28,9 @@ typedef struct {
     Plan plan;
     Shadow shadow;
     ShadowView view;
-    Sandbox sandbox;     /* frozen once a limit is passed, which ends the run */
+    Sandbox sandbox; /* frozen once a limit is passed, which ends the run */
+    Meter meter;
+    Printed printed[2];
     bool refused;        /* something was stopped, so a failure may follow from that */
     uint64_t first_room; /* on the store's disk */
     bool searched;       /* the folders, for secrets with a second name */

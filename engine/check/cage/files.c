@@ -3,8 +3,8 @@
 #include "engine/base/text.h"
 #include "engine/check/cage/access.h"
 #include "engine/check/cage/judges.h"
-#include "engine/check/cage/meter.h"
 #include "engine/check/cage/mirror.h"
+#include "engine/check/cage/usage.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +17,7 @@ static void notice_missing_input(Call *call, const char *path, Caller caller)
     Cage *cage = cage_of(call);
     struct stat info;
     if (!cage->request->inputs->standard_input.data && cage->started && stat(path, &info) == 0 &&
-        S_ISREG(info.st_mode) && info.st_ino == cage->input)
+        S_ISREG(info.st_mode) && info.st_ino == cage->meter.input)
         cage_refuse(cage, RULE_BIT(RULE_NEEDS_INPUT), caller, NULL);
 }
 
@@ -139,14 +139,14 @@ int files_judge_open(Call *call)
     if (exclusive && mirror_is_link(cage, target->path))
         return EEXIST;
     if (is_pool_memory(target, caller)) {
-        meter_count_file(cage);
+        usage_count_file(cage);
         return mkdir(cage->plan.shared_memory, S_IRWXU) == 0 || errno == EEXIST ? 0 : errno;
     }
     int refused = access_judge(call, target, access, exclusive || (flags & O_TRUNC), caller);
     if (refused || access != ACCESS_WRITE)
         return refused || access == ACCESS_PROBE ? refused : judge_read(call, target, caller);
     if (access_is_inside(cage, target))
-        meter_count_file(cage);
+        usage_count_file(cage);
     if ((flags & O_CREAT) && !exclusive)
         remember_written(call, target);
     return 0;
@@ -187,7 +187,7 @@ int files_judge_make(Call *call)
         return EEXIST;
     int refused = access_judge(call, target, ACCESS_WRITE, true, access_caller(call, false));
     if (!refused)
-        meter_count_file(cage_of(call));
+        usage_count_file(cage_of(call));
     return refused;
 }
 
@@ -215,7 +215,7 @@ int files_judge_move(Call *call)
     int taking = access_judge(call, from, linking ? ACCESS_READ : ACCESS_DESTROY, false, caller);
     int placing = access_judge(call, to, ACCESS_WRITE, true, caller);
     if (!taking && !placing)
-        meter_count_file(cage_of(call));
+        usage_count_file(cage_of(call));
     if (!linking && !taking && from->fd >= 0 && !S_ISDIR(from->info.st_mode))
         remember_written(call, to);
     return taking ? taking : placing;
@@ -236,6 +236,6 @@ int files_judge_attributes(Call *call)
         return refused;
     cage->wrote = true;
     if ((off_t)call_argument(call, call->row->value) > (off_t)cage->policy->limits.file_size)
-        meter_passed(cage, METER_FILE_SIZE);
+        meter_pass(&cage->meter, LIMIT_FILE_SIZE);
     return 0;
 }

@@ -1,8 +1,8 @@
 #include "engine/check/cage/judges.h"
 
 #include "engine/base/text.h"
-#include "engine/check/cage/meter.h"
 #include "engine/check/cage/mirror.h"
+#include "engine/check/cage/usage.h"
 
 #include <asm/ioctls.h>
 #include <errno.h>
@@ -83,10 +83,10 @@ static int on_map(Call *call)
     bool writable = !call->row->flags || (call->flags & PROT_WRITE);
     uint64_t sharing = call->row->flags ? call_argument(call, call->row->flags + 1U) : 0;
     if ((sharing & MAP_SHARED) && (writable || (sharing & MAP_ANONYMOUS)))
-        shared_memory_expect(&cage->arena, &cage->shared, call->notice.thread, size);
-    if (!writable || size <= meter_largest_request(&cage->policy->limits))
+        shared_memory_expect(&cage->arena, &cage->meter.shared, call->notice.thread, size);
+    if (!writable || size <= usage_largest_request(&cage->policy->limits))
         return 0;
-    meter_passed(cage, METER_MEMORY);
+    meter_pass(&cage->meter, LIMIT_MEMORY);
     return ENOMEM;
 }
 
@@ -113,5 +113,5 @@ static void on_visit(void *cage, const char *path)
     [TOPIC_MAP] = on_map,                        [TOPIC_CONTROL] = on_control}
 // clang-format on
 
-const Observer cage_observer = {JUDGES, meter_note_call};
-const Observer cage_observer_with_mirror = {JUDGES, meter_note_call, .visit = on_visit};
+const Observer cage_observer = {JUDGES, usage_note_call};
+const Observer cage_observer_with_mirror = {JUDGES, usage_note_call, .visit = on_visit};

@@ -4,15 +4,12 @@
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/check/cage/meter.h"
 #include "engine/check/cage/precompile.h"
+#include "engine/check/cage/usage.h"
 #include "engine/policy/boundary.h"
 #include "engine/sandbox/launcher.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const char boot_script[] =
@@ -206,37 +203,8 @@ static void plan_accounts(Cage *cage)
     VEC_PUSH(arena, &cage->plan.stand_ins, (StandIn){"/etc/group", groups});
 }
 
-/* Sealed, so that it is no place to write. */
-static int open_input(Cage *cage)
+bool launch_snippet(Cage *cage, Error *error)
 {
-    int fd = memfd_create("stdin", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    struct stat info;
-    if (fd >= 0 && fd_write_all(fd, cage->request->inputs->standard_input) &&
-        lseek(fd, 0, SEEK_SET) == 0 &&
-        fcntl(fd, F_ADD_SEALS, F_SEAL_SEAL | F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK) == 0 &&
-        fstat(fd, &info) == 0)
-        cage->input = info.st_ino;
-    else
-        fd_close(&fd);
-    return fd;
-}
-
-static int open_output(int *reader)
-{
-    int ends[2] = {-1, -1};
-    if (pipe2(ends, O_CLOEXEC) == 0 && fcntl(ends[0], F_SETFL, O_NONBLOCK) < 0)
-        fd_close(&ends[1]);
-    *reader = ends[0];
-    return ends[1];
-}
-
-bool launch_snippet(Cage *cage, int output[2], Run *run, Error *error)
-{
-    AUTO_CLOSE int in = open_input(cage);
-    AUTO_CLOSE int out = open_output(&output[0]);
-    AUTO_CLOSE int err = open_output(&output[1]);
-    if (in < 0 || out < 0 || err < 0)
-        return error_set(error, "cannot make the snippet's streams: %m");
     const Limits *limits = &cage->policy->limits;
     cage->plan = (Plan){
         PLAN_CHECK,
@@ -246,9 +214,8 @@ bool launch_snippet(Cage *cage, int output[2], Run *run, Error *error)
         .argv = arguments(cage).items,
         .envp = environment(cage).items,
         .folder = cage->scratch.work,
-        .standard_streams = {in, out, err},
         /* The last two are backstops, should the witness stop. Thread stacks count as data. */
-        .limits = {limits->file_size, meter_largest_request(limits) + limits->threads * PLAN_STACK,
+        .limits = {limits->file_size, usage_largest_request(limits) + limits->threads * PLAN_STACK,
                    8 * (limits->time_ms / 1000 + 1)},
         .umask = 022,
         .shared_memory = path_join(&cage->arena, cage->scratch.root, "shm"),
@@ -258,10 +225,9 @@ bool launch_snippet(Cage *cage, int output[2], Run *run, Error *error)
     plan_accounts(cage);
     cage->sandbox = (Sandbox){
         &cage->plan, cage->request->project ? &cage_observer_with_mirror : &cage_observer, cage};
-    if (!plan_files(cage, error) || !sandbox_start(&cage->sandbox, error))
-        return error_set(error, "nothing was run: %s", error->message);
-    run->layers = sandbox_layers(cage->findings->arena, &cage->sandbox);
-    run->landlock_abi = cage->sandbox.ruleset.abi;
-    strings_add_all(cage->findings->arena, &run->self_test, &cage->sandbox.self_test);
-    return true;
+    bool started =
+        meter_open(&cage->meter, cage->request->inputs->standard_input, &cage->plan, error) &&
+        plan_files(cage, error) && sandbox_start(&cage->sandbox, error);
+    meter_start(&cage->meter, &cage->plan);
+    return started || error_set(error, "nothing was run: %s", error->message);
 }

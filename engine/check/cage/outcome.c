@@ -5,15 +5,14 @@
 #include "engine/base/subtree.h"
 #include "engine/base/text.h"
 #include "engine/check/cage/access.h"
-#include "engine/check/cage/meter.h"
 #include "engine/check/cage/mirror.h"
 #include "engine/check/cage/overwrites.h"
+#include "engine/check/cage/usage.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 const char *outcome_last_words(Arena *arena, Bytes err)
@@ -180,7 +179,7 @@ static void list_files(Cage *cage, Run *run)
     Arena *arena = cage->findings->arena;
     Listing listing = {cage, run};
     if (cage->wrote && !subtree_walk(cage->scratch.work, list_file, &listing))
-        meter_passed(cage, METER_FILES);
+        meter_pass(&cage->meter, LIMIT_FILES);
     VEC_EACH (path, &cage->written) {
         struct stat info;
         if (lstat(*path, &info) < 0 && errno != EACCES)
@@ -207,8 +206,7 @@ static void list_code(Cage *cage, Run *run)
 void outcome_judge(Cage *cage, SandboxEnd end, CageResult *result)
 {
     Run *run = &result->run;
-    run->exit = WIFEXITED(end.status) ? WEXITSTATUS(end.status) : -WTERMSIG(end.status);
-    run->ended_by_cage = cage->sandbox.frozen || run->exit == -SIGXFSZ;
+    meter_describe(&cage->meter, end.status, run);
     run->peak_memory = end.peak_memory;
     list_files(cage, run);
     list_code(cage, run);
@@ -217,10 +215,10 @@ void outcome_judge(Cage *cage, SandboxEnd end, CageResult *result)
     if (run->exit == -SIGSYS) /* see engine/sandbox/trace.h */
         cage_refuse(cage, RULE_BIT(RULE_FORBIDDEN_SYSCALL), (Caller){0}, NULL);
     if (run->exit == -SIGXFSZ)
-        meter_passed(cage, METER_FILE_SIZE);
+        meter_pass(&cage->meter, LIMIT_FILE_SIZE);
     if (end.peak_memory > cage->policy->limits.memory || text_equal(cage->failure.lack, "memory"))
-        meter_passed(cage, METER_MEMORY);
-    meter_check_disk(cage);
+        meter_pass(&cage->meter, LIMIT_MEMORY);
+    usage_check_disk(cage);
     if (cage->workers.len)
         cage_add(cage, RULE_WORKER_PROCESSES, cage->workers.items[0], NULL, NULL);
 

@@ -2,7 +2,7 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/check/cage/judges.h"
-#include "engine/check/cage/meter.h"
+#include "engine/check/cage/usage.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -21,11 +21,11 @@ int processes_judge_fork(Call *call)
                     "clone with a namespace or another parent");
         return EPERM;
     }
-    meter_count_task(cage, flags & CLONE_THREAD);
+    usage_count_task(cage, flags & CLONE_THREAD);
     if (flags & CLONE_THREAD)
         return 0;
 
-    meter_note_fork(cage, call->notice.thread);
+    usage_note_fork(cage, call->notice.thread);
     Caller caller = reports_caller(call, "/process", false);
     reports_announce(&cage->last_fork, caller, NULL);
     /* A fork that shares no memory and that no library asked for is os.fork written out. */

@@ -6,8 +6,7 @@
 #include "engine/check/cage/caller.h"
 #include "engine/check/cage/functions.h"
 #include "engine/check/cage/request.h"
-#include "engine/check/cage/shared_memory.h"
-#include "engine/check/cage/stopwatch.h"
+#include "engine/meter/meter.h"
 #include "engine/sandbox/call.h"
 #include "engine/sandbox/scratch.h"
 
@@ -49,7 +48,8 @@ typedef struct {
     Scratch scratch;
     Plan plan;
     Sandbox sandbox; /* frozen once a limit is passed, which ends the run */
-    ino_t input;     /* the memory file that is standard input */
+    Meter meter;
+    Buf output[2];
 
     bool started; /* the interpreter's own start-up is over */
     bool compiled;
@@ -75,7 +75,6 @@ typedef struct {
     RunTests tests;
     uint64_t collected; /* the tests that pytest set out to run */
 
-    Stopwatch stopwatch;
     bool forked, wrote;
     uint64_t processes, threads, files; /* upper bounds, counted anew when they pass a limit */
     VEC(int) workers;                   /* the line of each child that has not tried to exec */
@@ -84,7 +83,6 @@ typedef struct {
     VEC(pid_t) census;  /* the processes besides the leader, when they were last looked for */
     bool census_is_old; /* one may have started since */
     pid_t forking;      /* the thread whose fork may still be under way; -1 for several */
-    SharedMemory shared;
 } Cage;
 
 static inline Cage *cage_of(const Call *call)

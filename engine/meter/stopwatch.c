@@ -1,4 +1,4 @@
-#include "engine/check/cage/stopwatch.h"
+#include "engine/meter/stopwatch.h"
 
 #include "engine/base/clock.h"
 #include "engine/base/cores.h"

@@ -1,4 +1,4 @@
-#include "engine/check/cage/meter.h"
+#include "engine/check/cage/usage.h"
 
 #include "engine/base/folder.h"
 #include "engine/base/subtree.h"
@@ -6,44 +6,9 @@
 #include "engine/check/cage/access.h"
 #include "engine/check/cage/mirror.h"
 
-#include <inttypes.h>
-#include <stddef.h>
-#include <string.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 
-static const struct {
-    RuleId rule;
-    size_t offset;
-    bool is_size;
-    const char *unit;
-} meters[] = {
-    [METER_TIME] = {RULE_TIME_LIMIT, offsetof(Limits, time_ms), false, " ms"},
-    [METER_MEMORY] = {RULE_MEMORY_LIMIT, offsetof(Limits, memory), true, ""},
-    [METER_FILE_SIZE] = {RULE_FILE_LIMIT, offsetof(Limits, file_size), true, " a file"},
-    [METER_DISK] = {RULE_FILE_LIMIT, offsetof(Limits, disk), true, " in all"},
-    [METER_FILES] = {RULE_FILE_LIMIT, offsetof(Limits, files), false, " files"},
-    [METER_OUTPUT] = {RULE_OUTPUT_LIMIT, offsetof(Limits, output), true, ""},
-    [METER_PROCESSES] = {RULE_PROCESS_LIMIT, offsetof(Limits, processes), false, " processes"},
-    [METER_THREADS] = {RULE_PROCESS_LIMIT, offsetof(Limits, threads), false, " threads"},
-};
-
-void meter_passed(Cage *cage, Meter meter)
-{
-    AUTO_ARENA Arena arena = {0};
-    uint64_t limit;
-    memcpy(&limit, (const char *)&cage->policy->limits + meters[meter].offset, sizeof limit);
-    const char *text = arena_printf(&arena, "%" PRIu64 "%s", limit, meters[meter].unit);
-    if (meters[meter].is_size)
-        text = arena_printf(&arena, "%s%s", text_size(&arena, limit), meters[meter].unit);
-    if (meter == METER_TIME && limit % 1000 == 0)
-        text = arena_printf(&arena, "%" PRIu64 " s", limit / 1000);
-    if (!cage->sandbox.frozen)
-        cage_add(cage, meters[meter].rule, 0, text, NULL);
-    cage->sandbox.frozen = true;
-}
-
-uint64_t meter_largest_request(const Limits *limits)
+uint64_t usage_largest_request(const Limits *limits)
 {
     return 4 * limits->memory;
 }
@@ -63,7 +28,7 @@ static void take_census(Cage *cage)
     cage->census_is_old = cage->forking != 0;
 }
 
-Processes meter_processes(Arena *arena, Cage *cage)
+Processes usage_processes(Arena *arena, Cage *cage)
 {
     if (cage->census_is_old)
         take_census(cage);
@@ -75,13 +40,13 @@ Processes meter_processes(Arena *arena, Cage *cage)
     return found;
 }
 
-void meter_note_fork(Cage *cage, pid_t thread)
+void usage_note_fork(Cage *cage, pid_t thread)
 {
     cage->forking = cage->forking ? -1 : thread;
     cage->census_is_old = true;
 }
 
-void meter_note_call(Call *call)
+void usage_note_call(Call *call)
 {
     if (cage_of(call)->forking == call->notice.thread)
         cage_of(call)->forking = 0;
@@ -89,7 +54,7 @@ void meter_note_call(Call *call)
 
 /* The limits are on what the snippet starts, so its first process and each process's first thread
  * are not counted. */
-void meter_count_task(Cage *cage, bool thread)
+void usage_count_task(Cage *cage, bool thread)
 {
     const Limits *limits = &cage->policy->limits;
     uint64_t *count = thread ? &cage->threads : &cage->processes;
@@ -98,11 +63,11 @@ void meter_count_task(Cage *cage, bool thread)
     if (++*count <= limit)
         return;
     AUTO_ARENA Arena arena = {0};
-    Processes processes = meter_processes(&arena, cage);
+    Processes processes = usage_processes(&arena, cage);
     uint64_t threads = thread ? proc_sum(&processes, "status", "\nThreads:") : 0;
     *count = thread ? (threads > processes.len ? threads - processes.len : 0) + 1 : processes.len;
     if (*count > limit)
-        meter_passed(cage, thread ? METER_THREADS : METER_PROCESSES);
+        meter_pass(&cage->meter, thread ? LIMIT_THREADS : LIMIT_PROCESSES);
 }
 
 typedef struct {
@@ -116,11 +81,11 @@ static void weigh(Usage *usage, uint64_t size)
     const Limits *limits = &usage->cage->policy->limits;
     usage->bytes += size;
     if (size > limits->file_size)
-        meter_passed(usage->cage, METER_FILE_SIZE);
+        meter_pass(&usage->cage->meter, LIMIT_FILE_SIZE);
     if (usage->bytes > limits->disk)
-        meter_passed(usage->cage, METER_DISK);
+        meter_pass(&usage->cage->meter, LIMIT_DISK);
     if (++usage->files > limits->files)
-        meter_passed(usage->cage, METER_FILES);
+        meter_pass(&usage->cage->meter, LIMIT_FILES);
 }
 
 static bool weigh_entry(const char *name, const struct stat *info, void *context)
@@ -145,7 +110,7 @@ static void weigh_nameless(Usage *usage, const Processes *processes)
         FOLDER_EACH (entry, open_files) {
             struct stat info;
             if (fstatat(dirfd(open_files), entry->d_name, &info, 0) < 0 || !S_ISREG(info.st_mode) ||
-                info.st_nlink || info.st_ino == usage->cage->input)
+                info.st_nlink || info.st_ino == usage->cage->meter.input)
                 continue;
             const char *key =
                 arena_printf(&arena, "%ju %ju", (uintmax_t)info.st_dev, (uintmax_t)info.st_ino);
@@ -163,48 +128,30 @@ static void check_disk(Cage *cage, const Processes *processes)
     for (size_t i = 0; cage->wrote && i < ARRAY_LEN(folders) - !shares; i++) {
         usage.folder = folders[i];
         if (!subtree_walk(usage.folder, weigh_entry, &usage))
-            meter_passed(cage, METER_FILES);
+            meter_pass(&cage->meter, LIMIT_FILES);
     }
     cage->files = usage.files;
     weigh_nameless(&usage, processes);
 }
 
-void meter_check_disk(Cage *cage)
+void usage_check_disk(Cage *cage)
 {
     check_disk(cage, &(Processes){0});
 }
 
 /* An open for writing may make no new file, so a full folder is not counted at every one. */
-void meter_count_file(Cage *cage)
+void usage_count_file(Cage *cage)
 {
     enum { SLACK = 256 };
     cage->wrote = true;
     if (++cage->files > cage->policy->limits.files + SLACK)
-        meter_check_disk(cage);
+        usage_check_disk(cage);
 }
 
-/* Where shared memory was measured by its size, that stands for its resident part. */
-static uint64_t resident_kib(const Processes *processes, const char *file, const char *all,
-                             const char *shared, uint64_t shared_kib)
-{
-    uint64_t resident = proc_sum(processes, file, all);
-    return shared_kib ? resident - MIN(proc_sum(processes, file, shared), resident) + shared_kib
-                      : resident;
-}
-
-void meter_poll(Cage *cage)
+void usage_poll(Cage *cage)
 {
     AUTO_ARENA Arena arena = {0};
-    Processes processes = meter_processes(&arena, cage);
-    if (stopwatch_read(&cage->stopwatch, &processes, cage->sandbox.listener) >=
-        (int64_t)cage->policy->limits.time_ms)
-        meter_passed(cage, METER_TIME);
-    /* Forked workers share pages. Sharing them out is slow, so it is done only when it matters. */
-    uint64_t limit_kib = cage->policy->limits.memory / 1024;
-    uint64_t shared_kib = shared_memory_size(&cage->arena, &cage->shared, &processes) / 1024;
-    if (resident_kib(&processes, "status", "\nVmRSS:", "\nRssShmem:", shared_kib) > limit_kib &&
-        (processes.len == 1 || resident_kib(&processes, "smaps_rollup",
-                                            "\nPss:", "\nPss_Shmem:", shared_kib) > limit_kib))
-        meter_passed(cage, METER_MEMORY);
+    Processes processes = usage_processes(&arena, cage);
+    meter_poll(&cage->meter, &cage->arena, &processes);
     check_disk(cage, &processes);
 }

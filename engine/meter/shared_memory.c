@@ -1,4 +1,4 @@
-#include "engine/check/cage/shared_memory.h"
+#include "engine/meter/shared_memory.h"
 
 #include "engine/base/text.h"
 
