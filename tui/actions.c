@@ -1,13 +1,40 @@
 #include "tui/actions.h"
 
+/* Set aside: + grants, Alt-K and K packages, ! runs tests, M marks as seen, > sends back, and Alt-5
+ * and 5 show agents. The letters a, A, r and R once decided, so they stay unused. */
 const ActionRow action_rows[ACT_COUNT] = {
     [ACT_CANCEL] = {GROUP_REVIEW, {K_ESCAPE, K_CTRL('C'), 'x'}, "Cancel the check", "Cancel", 9},
+    [ACT_TRY_HERE] = {GROUP_REVIEW, {K_F(5), 'c'}, "Run it: with --in, as a rehearsal", "Try", 9},
+    [ACT_TRY] = {GROUP_REVIEW,
+                 {K_SHIFT_F(5), K_ALT('t'), 'T'},
+                 "Try it: rehearse it in the folder",
+                 "Try",
+                 8},
     [ACT_CHECK] = {GROUP_REVIEW, {K_F(5), 'c'}, "Scan the code and run it in the cage", "Check", 9},
     [ACT_APPROVE] =
         {GROUP_REVIEW, {K_F(6)}, "Approve the checked code", "Approve", 9, .decides = true},
     [ACT_REVOKE] = {GROUP_REVIEW, {K_F(7)}, "Revoke its approval", "Revoke", 8, .decides = true},
     [ACT_REJECT] = {GROUP_REVIEW, {K_F(7)}, "Reject it", "Reject", 8, .decides = true},
     [ACT_REJECT_WITH_REASON] = {GROUP_REVIEW, {K_F(8)}, "Reject it with a reason", .decides = true},
+    [ACT_DISMISS] = {GROUP_REVIEW,
+                     {K_ALT('d'), K_SHIFT_F(8)},
+                     "Dismiss it, undecided",
+                     "Dismiss",
+                     7,
+                     .decides = true},
+    [ACT_TAKE_BACK] = {GROUP_REVIEW,
+                       {K_SHIFT_F(7), K_ALT('z')},
+                       "Take back its rejection",
+                       "Take back",
+                       7,
+                       .decides = true},
+    [ACT_UNDO_APPLY] = {GROUP_REVIEW,
+                        {K_SHIFT_F(6), K_ALT('u')},
+                        "Undo what was applied",
+                        "Undo apply",
+                        8,
+                        .decides = true},
+    [ACT_COMMENT] = {GROUP_REVIEW, {'#'}, "Comment on the line, for the model", "Comment", 3},
     [ACT_EXPLAIN] =
         {GROUP_REVIEW, {K_SHIFT_F1, 'm'}, "Ask a model to explain the receipt", "Explain", 3},
     [ACT_RELEASE] =
@@ -15,10 +42,27 @@ const ActionRow action_rows[ACT_COUNT] = {
     [ACT_PROOF] =
         {GROUP_REVIEW, {K_CTRL('^'), 'v'}, "Verify, replay, release or forget", "Proof", 0},
     [ACT_LOAD_PRESET] = {GROUP_REVIEW, {K_ENTER}, "In the presets: load one", "Load", 6},
-    [ACT_GO_TO_LINE] = {GROUP_REVIEW, {K_ENTER}, "In the findings: edit that line", "Line", 2},
     [ACT_NEXT_PAGE] = {GROUP_REVIEW, {K_F(9), 'p'}, "Next page of the receipt", "Page", 3},
     [ACT_PREVIOUS_PAGE] = {GROUP_REVIEW, {K_CTRL('P'), 'P'}, "Previous page of the receipt"},
 
+    [ACT_OPEN_PICTURE] = {GROUP_CHANGES, {K_ENTER, 'I'}, "Open the picture", "Picture", 7},
+    [ACT_OPEN_CHANGE] = {GROUP_CHANGES, {K_ENTER}, "Open the change or the group", "Open", 6},
+    [ACT_GO_TO_LINE] = {GROUP_CHANGES, {K_ENTER, '@'}, "Go to its line of code", "Line", 2},
+    [ACT_LEAVE_OUT] =
+        {GROUP_CHANGES, {' '}, "Leave the change out, or put it back", "Leave out", 7},
+    [ACT_FOLD] = {GROUP_CHANGES, {'-'}, "Fold or unfold the group", "Fold", 3},
+    [ACT_NEXT_HUNK] = {GROUP_CHANGES, {']'}, "Next hunk", "Hunk", 4},
+    [ACT_PREVIOUS_HUNK] = {GROUP_CHANGES, {'['}, "Previous hunk"},
+    [ACT_NEXT_FILE] = {GROUP_CHANGES, {'}'}, "Next file", "File", 4},
+    [ACT_PREVIOUS_FILE] = {GROUP_CHANGES, {'{'}, "Previous file"},
+
+    [ACT_FOLDER] =
+        {GROUP_SNIPPET, {K_ALT('w'), 'W'}, "Change the folder to rehearse in", "Folder", 3},
+    [ACT_BLOCKS] =
+        {GROUP_SNIPPET, {K_ALT('a'), 'B'}, "The answer's blocks: see and pick", "Blocks", 6},
+    [ACT_GIVE_INPUT] =
+        {GROUP_SNIPPET, {K_ALT('i'), '<'}, "Give it arguments, input or files", "Input", 4},
+    [ACT_PRESETS] = {GROUP_SNIPPET, {K_ALT('s'), 'S'}, "Show the presets, and back", "Presets", 1},
     [ACT_OPTIONS] =
         {GROUP_SNIPPET, {K_CTRL('X'), 'O'}, "Inputs, limits and other run options", "Options", 4},
     [ACT_EDIT_POLICY] =
@@ -27,7 +71,7 @@ const ActionRow action_rows[ACT_COUNT] = {
         {GROUP_SNIPPET, {K_CTRL('Y'), 'y'}, "Copy it, or the findings as a prompt", "Copy", 2},
     [ACT_SAVE] = {GROUP_SNIPPET, {K_CTRL('S'), 's'}, "Save it to a file", "Save", 0},
     [ACT_EDIT_OUTSIDE] =
-        {GROUP_SNIPPET, {K_CTRL('G'), 'e'}, "Edit it in $VISUAL or $EDITOR", "Editor", 0},
+        {GROUP_SNIPPET, {K_CTRL('G'), 'V'}, "Edit it in $VISUAL or $EDITOR", "Editor", 0},
     [ACT_NEXT_DRAFT] = {GROUP_SNIPPET, {K_CTRL(']'), 'D'}, "Show another console's last draft"},
     [ACT_CLEAR] = {GROUP_SNIPPET, {K_CTRL('N'), 'n'}, "Clear it for a new one", "New", 2},
     [ACT_OPEN] = {GROUP_SNIPPET, {K_CTRL('O'), 'o'}, "Open a file", "Open", 1},
@@ -37,31 +81,38 @@ const ActionRow action_rows[ACT_COUNT] = {
     [ACT_MARK] = {GROUP_LIST, {' '}, "Mark it, to reject several at once", "Mark", 6},
     [ACT_MARK_ALL] = {GROUP_LIST, {'*'}, "Mark all"},
     [ACT_SEARCH] =
-        {GROUP_LIST, {K_CTRL('S'), '/'}, "Search names, code, findings and output", "Search", 7},
-    [ACT_FILTER] =
-        {GROUP_LIST, {K_CTRL('G'), 'F'}, "Filter by verdict, rule, day and more", "Filter", 7},
-    [ACT_SAME_BYTES] = {GROUP_LIST,
-                        {K_CTRL('B'), '='},
-                        "Every check and decision of these bytes",
-                        "Same bytes",
-                        1},
-    [ACT_ERASE_SEARCH] = {GROUP_LIST, {K_CTRL('U')}, "Erase what was typed of a search"},
+        {GROUP_LIST, {K_ALT('/'), '/'}, "Search names, code, findings and output", "Search", 7},
+    [ACT_FILTER] = {GROUP_LIST, {'F'}, "Filter by verdict, rule, day and more", "Filter", 7},
+    [ACT_SAME_BYTES] =
+        {GROUP_LIST, {'='}, "Every check and decision of these bytes", "Same bytes", 1},
+    [ACT_ERASE_SEARCH] = {GROUP_LIST, {K_CTRL('U')}, "Undo what was typed of a search"},
     [ACT_LIFT] = {GROUP_LIST, {K_ESCAPE}, "Lift the search, and then the filters", "Clear", 7},
     [ACT_CHANGES] =
         {GROUP_LIST, {K_CTRL('V'), 'd'}, "Changes since the last version, or source", "Diff", 6},
+    [ACT_OPEN_ROW] = {GROUP_LIST, {K_ENTER}, "Open what the row stands for", "Open", 6},
     [ACT_REOPEN] = {GROUP_LIST, {K_CTRL('O'), K_ENTER, 'e'}, "Open it in the editor", "Edit", 4},
     [ACT_CHECK_AGAIN] = {GROUP_LIST, {K_F(5), 'c'}, "Check it again", "Recheck", 3},
     [ACT_RULE_RECEIPTS] =
         {GROUP_LIST, {K_ENTER}, "Show what this rule blocked or held", "Its receipts", 6},
+    [ACT_OVERVIEW] = {GROUP_LIST, {'H'}, "Show the overview", "Overview", 5},
+    [ACT_APPROVALS] = {GROUP_LIST, {'Y'}, "List the approvals that stand", "Approvals", 4},
+    [ACT_REPORT] = {GROUP_LIST, {'X'}, "Write a report", "Report", 1},
+    [ACT_SHARE] = {GROUP_LIST, {'&'}, "Share the repository's approvals", "Share", 1},
 
+    [ACT_PALETTE] =
+        {GROUP_CONSOLE, {K_ALT('x'), ':'}, "Choose a command by its name", "Commands", 6},
+    [ACT_FIND] = {GROUP_CONSOLE, {K_ALT('/'), '/'}, "Find text in this pane", "Find", 2},
+    [ACT_FIND_NEXT] = {GROUP_CONSOLE, {K_ALT('n'), '.'}, "Find the next"},
+    [ACT_FIND_PREVIOUS] = {GROUP_CONSOLE, {K_ALT('p'), ','}, "Find the previous"},
     [ACT_NEXT_PANE] = {GROUP_CONSOLE, {K_TAB}, "Next pane", "Pane", 5},
     [ACT_PREVIOUS_PANE] = {GROUP_CONSOLE, {K_BACK_TAB}, "Previous pane"},
     [ACT_ZOOM] =
         {GROUP_CONSOLE, {K_CTRL('F'), 'z'}, "Fill the screen with it, and back", "Zoom", 2},
-    [ACT_EDIT] = {GROUP_CONSOLE, {K_ESCAPE, 'i'}, "Back to the editor"},
+    [ACT_EDIT] = {GROUP_CONSOLE, {K_ESCAPE, 'i', 'e'}, "Back to the editor"},
     [ACT_BACK] = {GROUP_CONSOLE, {K_ESCAPE}, "Back to the list; there, drop the marks"},
     [ACT_SHOW_CHECK] = {GROUP_CONSOLE, {K_F(2), '1'}, "Show the Check view"},
     [ACT_THEME] = {GROUP_CONSOLE, {K_F(12), 't'}, "Choose a theme", "Theme", 0},
+    [ACT_MOUSE] = {GROUP_CONSOLE, {K_ALT('m')}, "Turn the mouse on or off"},
     [ACT_SHOW_QUEUE] = {GROUP_CONSOLE, {K_F(3), '2'}, "Show the Queue"},
     [ACT_SHOW_HISTORY] = {GROUP_CONSOLE, {K_F(4), '3'}, "Show History"},
     [ACT_SHOW_RULES] = {GROUP_CONSOLE, {K_F(11), '4'}, "Show the Rules"},
@@ -94,8 +145,9 @@ const ActionRow action_rows[ACT_COUNT] = {
 const char *actions_group_name(ActionGroup group)
 {
     static const char *const names[] = {
-        [GROUP_REVIEW] = "Review",   [GROUP_SNIPPET] = "Snippet", [GROUP_LIST] = "List",
-        [GROUP_CONSOLE] = "Console", [GROUP_MOVE] = "Moving",     [GROUP_TYPE] = "Typing"};
+        [GROUP_REVIEW] = "Review", [GROUP_CHANGES] = "Changes", [GROUP_SNIPPET] = "Snippet",
+        [GROUP_LIST] = "List",     [GROUP_CONSOLE] = "Console", [GROUP_MOVE] = "Moving",
+        [GROUP_TYPE] = "Typing"};
     return names[group];
 }
 
@@ -113,6 +165,11 @@ Key actions_shown_key(Act act, bool typing)
         if (keys_is_printable(action_rows[act].keys[i]))
             return action_rows[act].keys[i];
     return action_rows[act].keys[0];
+}
+
+const char *actions_key_name(Arena *arena, Act act, bool typing)
+{
+    return keys_name(arena, actions_shown_key(act, typing));
 }
 
 Act actions_for_widget(Key key)

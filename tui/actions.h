@@ -1,25 +1,45 @@
-/* The table of actions. Key dispatch, the footer and the help are all made from it. */
+/* The table of actions. Key dispatch, the footer, the help and the palette are all made from it. */
 #pragma once
 
 #include "tui/term/keys.h"
 
-/* Where actions share a key, the first that exists at the moment gets it. */
+/* A key has one meaning. Actions that share one do that same thing to different objects, and the
+ * first that exists at the moment gets it. */
 typedef enum {
     ACT_CANCEL,
+    ACT_TRY_HERE,
     ACT_CHECK,
+    ACT_TRY,
     ACT_APPROVE,
     ACT_REVOKE,
     ACT_REJECT,
     ACT_REJECT_WITH_REASON,
+    ACT_DISMISS,
+    ACT_TAKE_BACK,
+    ACT_UNDO_APPLY,
+    ACT_COMMENT,
     ACT_EXPLAIN,
     ACT_RELEASE,
     ACT_PROOF,
     ACT_LOAD_PRESET,
-    ACT_GO_TO_LINE,
     ACT_NEXT_PAGE,
     ACT_PREVIOUS_PAGE,
 
+    ACT_OPEN_PICTURE,
+    ACT_OPEN_CHANGE,
+    ACT_GO_TO_LINE,
+    ACT_LEAVE_OUT,
+    ACT_FOLD,
+    ACT_NEXT_HUNK,
+    ACT_PREVIOUS_HUNK,
+    ACT_NEXT_FILE,
+    ACT_PREVIOUS_FILE,
+
+    ACT_FOLDER,
+    ACT_BLOCKS,
+    ACT_GIVE_INPUT,
     ACT_OPTIONS,
+    ACT_PRESETS,
     ACT_EDIT_POLICY,
     ACT_COPY,
     ACT_SAVE,
@@ -38,10 +58,19 @@ typedef enum {
     ACT_ERASE_SEARCH,
     ACT_LIFT,
     ACT_CHANGES,
+    ACT_OPEN_ROW,
     ACT_REOPEN,
     ACT_CHECK_AGAIN,
     ACT_RULE_RECEIPTS,
+    ACT_OVERVIEW,
+    ACT_APPROVALS,
+    ACT_REPORT,
+    ACT_SHARE,
 
+    ACT_PALETTE,
+    ACT_FIND,
+    ACT_FIND_NEXT,
+    ACT_FIND_PREVIOUS,
     ACT_NEXT_PANE,
     ACT_PREVIOUS_PANE,
     ACT_ZOOM,
@@ -52,6 +81,7 @@ typedef enum {
     ACT_SHOW_HISTORY,
     ACT_SHOW_RULES,
     ACT_THEME,
+    ACT_MOUSE,
     ACT_REPAINT,
     ACT_SUSPEND,
     ACT_HELP,
@@ -83,6 +113,7 @@ typedef enum {
 /* The help's sections. The last two belong to whichever widget has the focus. */
 typedef enum {
     GROUP_REVIEW,
+    GROUP_CHANGES,
     GROUP_SNIPPET,
     GROUP_LIST,
     GROUP_CONSOLE,
@@ -111,6 +142,9 @@ bool actions_has_key(Act act, Key key);
 
 /* The key to advertise: the letter, or while letters are being typed, the first other key. */
 Key actions_shown_key(Act act, bool typing);
+
+/* Its name. */
+const char *actions_key_name(Arena *arena, Act act, bool typing);
 
 /* The action of GROUP_MOVE or GROUP_TYPE that has this key, or ACT_NONE, which widgets ignore. */
 Act actions_for_widget(Key key);

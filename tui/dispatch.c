@@ -71,14 +71,14 @@ static void help(Console *console, void *state)
     help_open(console, belongs_here);
 }
 
-bool dispatch_has(Console *console, Act act, const Refusal **refusal)
+const Handler *dispatch_has(Console *console, Act act, const Refusal **refusal)
 {
     const Handler *handler = find_handler(console, act, true);
     void *state = console->current->state;
     if (!handler || (console->dialog && !action_rows[act].in_dialogs))
-        return false;
+        return NULL;
     *refusal = handler->refusal ? handler->refusal(console, state) : NULL;
-    return true;
+    return handler;
 }
 
 static void refuse_early(Console *console, const char *what)
@@ -102,9 +102,9 @@ static bool run_action(Console *console, const InputEvent *event)
         }
         if (act == ACT_APPROVE)
             console_reload_policy(console, &shown_on_approval);
-        if (!dispatch_has(console, act, &refusal))
+        const Handler *handler = dispatch_has(console, act, &refusal);
+        if (!handler)
             continue;
-        const Handler *handler = find_handler(console, act, true);
         if (event->early && action_rows[act].decides)
             refuse_early(console, "receipt");
         else if (refusal)

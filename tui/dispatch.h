@@ -9,4 +9,4 @@ void dispatch_event(Console *console, const InputEvent *event);
 bool dispatch_is_typing(const Console *console);
 
 /* Whether its key reaches it now, for the footer; and if so why it would be refused, or NULL. */
-bool dispatch_has(Console *console, Act act, const Refusal **refusal);
+const Handler *dispatch_has(Console *console, Act act, const Refusal **refusal);

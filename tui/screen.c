@@ -47,13 +47,16 @@ static Footer collect_footer(Console *console, Arena *arena)
     for (Act act = 0; act < ACT_COUNT; act++) {
         const ActionRow *row = &action_rows[act];
         const Refusal *refusal;
-        if (!row->label || !dispatch_has(console, act, &refusal))
+        bool typing = console->dialog || dispatch_is_typing(console);
+        Key key = actions_shown_key(act, typing);
+        const Handler *handler = row->label ? dispatch_has(console, act, &refusal) : NULL;
+        if (!handler || (typing && keys_is_printable(key)))
             continue;
-        Key key = actions_shown_key(act, console->dialog || dispatch_is_typing(console));
-        FooterItem item = {keys_name(arena, key), row->label, row->priority, refusal != NULL};
+        FooterItem item = {keys_name(arena, key), handler->label ? handler->label : row->label,
+                           row->priority, refusal != NULL};
         /* Neighbours that share a reason give it once. */
         if (refusal && refusal != previous)
-            item.label = arena_printf(arena, "%s (%s)", row->label, refusal->label);
+            item.label = arena_printf(arena, "%s (%s)", item.label, refusal->label);
         previous = refusal;
         VEC_PUSH(arena, &footer, item);
     }

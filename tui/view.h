@@ -20,6 +20,8 @@ typedef struct {
 
     /* In place of `run`, for a function that serves several actions. */
     void (*run_act)(void *state, Act act);
+
+    const char *label; /* for the footer, in place of the action's own */
 } Handler;
 
 /* What wakes a view besides the user. -1 is no descriptor, and no timer. */
@@ -48,6 +50,9 @@ typedef struct {
 
     /* A paste goes to the view that is typing, or else shows the first view that takes them. */
     void (*paste)(Console *console, void *state, Bytes text);
+
+    /* Shows the next match in the pane that has the focus, if there is one. */
+    bool (*find)(void *state, const char *text, bool backwards);
 
     /* Catches up with Console.changes before each key and frame, while it is shown and no dialog is
      * open. `entered` says that another view was shown before. */

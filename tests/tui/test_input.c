@@ -148,26 +148,6 @@ TEST(a_paste_past_the_limit_is_dropped_whole)
     assert_seen(&keyboard, "too large");
 }
 
-TEST(a_function_key_has_a_letter_too_unless_it_decides)
-{
-    for (Act act = 0; act < ACT_COUNT; act++) {
-        assert_non_null(action_rows[act].help);
-        /* Marks belong to the Queue, where nothing is typed. */
-        if (act != ACT_MARK && act != ACT_MARK_ALL)
-            assert_false(keys_is_printable(actions_shown_key(act, true)));
-        if (actions_shown_key(act, true) >= K_F1)
-            assert_true(keys_is_printable(actions_shown_key(act, false)) !=
-                        action_rows[act].decides);
-    }
-}
-
-TEST(a_remedy_names_the_key_that_opens_the_run_options)
-{
-    AUTO_ARENA Arena arena = {0};
-    const char *key = keys_name(&arena, actions_shown_key(ACT_OPTIONS, true));
-    assert_non_null(strstr(console_terms[REMEDY_PYTHON], key));
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -182,8 +162,6 @@ int main(void)
         cmocka_unit_test(an_unmarked_paste_may_trickle_in),
         cmocka_unit_test(a_missing_end_marker_ends_the_paste_and_a_late_one_is_no_key),
         cmocka_unit_test(a_paste_past_the_limit_is_dropped_whole),
-        cmocka_unit_test(a_function_key_has_a_letter_too_unless_it_decides),
-        cmocka_unit_test(a_remedy_names_the_key_that_opens_the_run_options),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

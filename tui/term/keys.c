@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 
+#include <ctype.h>
 #include <curses.h>
 
 enum { SEQUENCE_LIMIT = 16 };
@@ -45,6 +46,10 @@ static const struct {
     {K_F(11), KEY_F(11), "F11", {"[23~"}},
     {K_F(12), KEY_F(12), "F12", {"[24~"}},
     {K_SHIFT_F1, KEY_F(13), "Shift-F1", {"[1;2P", "O2P", "O1;2P", "[11;2~"}},
+    {K_SHIFT_F(5), KEY_F(17), "Shift-F5", {"[15;2~"}},
+    {K_SHIFT_F(6), KEY_F(18), "Shift-F6", {"[17;2~"}},
+    {K_SHIFT_F(7), KEY_F(19), "Shift-F7", {"[18;2~"}},
+    {K_SHIFT_F(8), KEY_F(20), "Shift-F8", {"[19;2~"}},
     {K_PASTE_START, 0, "", {"[200~"}},
     {K_PASTE_END, 0, "", {"[201~"}},
 };
@@ -65,12 +70,15 @@ static Key look_up(Bytes sequence)
 }
 
 /* The shell's keys for words: read as Esc and a key, they would close a prompt and lose its text.
- * And the keys that decide, for a keyboard with no function keys. */
+ * And the keys that decide, for a keyboard with no function keys. After any character that no
+ * action has with Alt, Esc is a key of its own. */
 static Key with_alt(char pressed)
 {
     static const Key keys[] = {
         ['b'] = K_CTRL_LEFT, ['f'] = K_CTRL_RIGHT, [K_BACKSPACE] = K_CTRL('W'),
         ['6'] = K_F(6),      ['7'] = K_F(7),       ['8'] = K_F(8)};
+    if (pressed && strchr("adimnpstuwxz/", pressed))
+        return K_ALT(pressed);
     return (unsigned char)pressed < ARRAY_LEN(keys) ? keys[(unsigned char)pressed] : K_NONE;
 }
 
@@ -121,5 +129,7 @@ const char *keys_name(Arena *arena, Key key)
             return named_keys[i].name;
     if (key == ' ')
         return "Space";
+    if (key > K_ALT_BASE)
+        return arena_printf(arena, "Alt-%c", toupper(key - K_ALT_BASE));
     return key < ' ' ? arena_printf(arena, "Ctrl-%c", key + '@') : arena_printf(arena, "%c", key);
 }

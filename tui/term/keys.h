@@ -9,6 +9,8 @@ typedef int32_t Key;
 
 #define K_CTRL(letter) ((letter)&0x1f)
 #define K_F(number) (K_F1 - 1 + (number))
+#define K_SHIFT_F(number) (K_SHIFT_F1 - 1 + (number))
+#define K_ALT(character) (K_ALT_BASE + (character))
 
 enum {
     K_NONE = 0,
@@ -33,16 +35,22 @@ enum {
     K_F1,
     K_F12 = K_F1 + 11,
     K_SHIFT_F1,
+    K_SHIFT_F8 = K_SHIFT_F1 + 7,
+    K_CLICK, /* of the mouse's first button */
+    K_WHEEL_UP,
+    K_WHEEL_DOWN,
     K_PASTE_START,
     K_PASTE_END,
     K_UNKNOWN, /* an escape sequence that names no key here */
     K_BYTE,    /* a byte that is not UTF-8 */
+    K_ALT_BASE,
 };
 
 typedef struct {
     Key key;
     size_t size;
     bool partial; /* the bytes end where more of this key could follow */
+    int x, y;     /* the cell that the mouse was on */
 } KeyRead;
 
 /* Reads the first key of non-empty bytes. */

@@ -1,5 +1,6 @@
 #include "tui/widgets/pager.h"
 
+#include "tui/text/find.h"
 #include "tui/widgets/box.h"
 #include "tui/widgets/list.h"
 
@@ -189,6 +190,32 @@ void pager_move(Pager *pager, Act act)
         for (int row = bottom - 1; row >= pager->top; row--)
             if (pager->rows.items[row].item)
                 pager->chosen = pager->rows.items[row].item;
+}
+
+static int row_at(const Pager *pager, size_t offset)
+{
+    size_t row = 0;
+    while (row + 1 < pager->rows.len && pager->rows.items[row].end <= offset)
+        row++;
+    return (int)row;
+}
+
+bool pager_find(Pager *pager, const char *text, bool backwards)
+{
+    if (!pager->rows.len)
+        return false;
+    size_t from = pager->rows.items[int_clamp(pager->top, 0, (int)pager->rows.len - 1)].start;
+    if (pager->found > from && row_at(pager, pager->found - 1) < pager->top + pager->height)
+        from = pager->found - backwards;
+    size_t at = find_round(buf_bytes(&pager->text), from, text, backwards);
+    if (at == pager->text.size)
+        return false;
+    int row = row_at(pager, at);
+    pager->found = at + 1;
+    pager->top = int_max(0, row - pager->height / 2);
+    if (pager->rows.items[row].item)
+        pager->chosen = pager->rows.items[row].item;
+    return true;
 }
 
 void pager_free(Pager *pager)

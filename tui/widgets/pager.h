@@ -21,6 +21,7 @@ typedef struct {
     int items;
     int chosen; /* from 1; 0 without items */
     int top, width, height;
+    size_t found; /* the last match's offset, plus 1 */
 } Pager;
 
 /* Starts a paragraph whose rows after the first hang by `indent` columns. */
@@ -55,6 +56,9 @@ void pager_draw(Pager *pager, Rect area, bool focused);
 void pager_draw_in_box(Pager *pager, Rect box, bool focused);
 
 void pager_move(Pager *pager, Act act);
+
+/* Scrolls to the next match: after the last if that is in view, else from the top row. */
+bool pager_find(Pager *pager, const char *text, bool backwards);
 
 /* Leaves the pager empty and usable. */
 void pager_free(Pager *pager);
