@@ -5,6 +5,7 @@
 #include "engine/change/apply/apply.h"
 #include "engine/change/apply/choice.h"
 #include "engine/change/judge.h"
+#include "engine/change/loss/future.h"
 #include "engine/change/stage.h"
 
 #include <errno.h>
@@ -129,7 +130,8 @@ static bool loses_no_more(const Changes *whole, const bool *chosen, const Record
             changes_judge_part(whole, &part, &record->receipt.rehearsal->folders, &policy, error));
 }
 
-DecideResult apply_receipt(Db *db, Record *record, const Strings *only, size_t *count, Error *error)
+static DecideResult apply_part(Db *db, Record *record, const Strings *only, const bool *chosen,
+                               size_t *count, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_CLOSE int lock = stage_lock(true);
@@ -142,16 +144,44 @@ DecideResult apply_receipt(Db *db, Record *record, const Strings *only, size_t *
     if (result != DECIDE_RECORDED || !rehearsed_count(record->receipt.rehearsal))
         return result;
     Changes changes = {&arena};
-    const bool *chosen = NULL;
     if (!apply_may_start(&journal, error) ||
-        !stage_load(journal.id, record->receipt.rehearsal->manifest, &changes, error) ||
+        !stage_load(journal.id, record->receipt.rehearsal->manifest, &changes, NULL, error) ||
         (journal.only.len && !(chosen = choice_make(&changes, &journal.only, error))) ||
         !loses_no_more(&changes, chosen, record, error))
         return DECIDE_REFUSED;
+    for (size_t at = 0; chosen && !only && at < changes.list.len; at++)
+        if (chosen[at])
+            VEC_PUSH(&arena, &journal.only, change_path(&arena, &changes.list.items[at]));
     return end(
         &journal,
         apply_changes(&journal, &changes, chosen, (ApplyRecorder){record_side, &subject}, error),
         count, error);
+}
+
+DecideResult apply_receipt(Db *db, Record *record, const Strings *only, size_t *count, Error *error)
+{
+    return apply_part(db, record, only, NULL, count, error);
+}
+
+DecideResult apply_chosen(Db *db, Record *record, const bool *chosen, size_t *count, Error *error)
+{
+    return apply_part(db, record, NULL, chosen, count, error);
+}
+
+const bool *apply_last_chosen(const Record *record, const Changes *changes)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_ERROR Error unknown = {0};
+    Journal journal = {&arena, record->receipt.id};
+    if (!record->applied.only.len || !journal_load(&journal, false, &unknown))
+        return NULL;
+    bool *chosen = arena_alloc(changes->arena, changes->list.len);
+    /* A folder that others only pass through stands for no change. */
+    VEC_EACH (item, &journal.items)
+        if (item->change < changes->list.len &&
+            (item->kind != ITEM_STAYS || item->sets_mode || item->sets_group || item->sets_time))
+            chosen[item->change] = true;
+    return chosen;
 }
 
 /* It needs no approval: whoever has revoked one wants the files back. */

@@ -10,6 +10,7 @@
 #include "engine/change/judge.h"
 #include "engine/change/picture.h"
 #include "engine/change/summary.h"
+#include "engine/finding/contained.h"
 #include "engine/receipt/redact.h"
 #include "engine/rehearsal/patched.h"
 #include "engine/rehearsal/run.h"
@@ -80,7 +81,7 @@ static bool rehearse(const Code *code, RehearsalRequest *run, Receipt *receipt, 
     if (!findings_count(&findings->list, ACTION_BLOCK)) {
         keep_pictures(&receipt->arena, &result->pictures, stage, rehearsed);
         if ((changes->list.len || rehearsed->pictures.len) &&
-            !stage_save(stage, changes, &rehearsed->manifest, error))
+            !stage_save(stage, changes, &impacts, &rehearsed->manifest, error))
             return false;
     }
     changes_summarise(&receipt->arena, changes, &impacts, rehearsed);
@@ -141,6 +142,17 @@ bool try_run(const TryRequest *request, Receipt *receipt, Stage *stage, Error *e
         return false;
     conclude(request, &code, &findings, result, receipt);
     return true;
+}
+
+bool try_would_contain(Arena *arena, const Receipt *receipt, Strings *folders)
+{
+    bool is_rehearsal = receipt->kind == RECEIPT_REHEARSAL;
+    if (is_rehearsal)
+        strings_add_all(arena, folders, &receipt->rehearsal->folders);
+    size_t had = folders->len;
+    return !receipt->change_only && !receipt->pytest && !receipt->findings_omitted &&
+           findings_remedy(arena, &receipt->findings, folders) == REMEDY_TRY &&
+           (!is_rehearsal || folders->len > had);
 }
 
 bool try_record(Db *db, const Policy *policy, Record *record, Stage *stage, Error *error)

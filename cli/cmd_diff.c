@@ -36,9 +36,9 @@ static bool print_changes(Arena *arena, const Record *record, Error *error)
     }
     if (!receipt->rehearsal->manifest)
         return error_set(error, "its changes were not kept");
-    if (!stage_load(receipt->id, receipt->rehearsal->manifest, &changes, error))
+    if (!stage_load(receipt->id, receipt->rehearsal->manifest, &changes, NULL, error))
         return error_set(error, "%s. `show` still has their summary", error->message);
-    stage_find_old_bytes(receipt->id, &changes);
+    stage_find_old_bytes(receipt->id, &changes, 0, changes.list.len);
     PatchGaps gaps = changes_to_patch(&changes, receipt->rehearsal, print_line);
     tell_of_gap(arena, gaps.masked, "a mask stands in the place of a secret");
     tell_of_gap(arena, gaps.stale, "a file is no longer as the rehearsal saw it");

@@ -2,13 +2,11 @@
  * a terminal would obey, and behind a margin. A short run shows nothing here. */
 #pragma once
 
-#include "engine/policy/secrets/secrets.h"
-#include "engine/rehearsal/request.h"
+#include "app/live_lines.h"
 
 typedef struct {
-    SecretsKnown known;
-    Buf waiting[2]; /* by stream */
-    size_t shown;   /* bytes. Past a bound, a flood is shown no more */
+    LiveLines lines;
+    size_t shown; /* bytes. Past a bound, a flood is shown no more */
     bool is_long;
 } LiveOutput;
 

@@ -2,11 +2,11 @@
 
 #include "app/agent/inside.h"
 #include "app/describe.h"
+#include "app/try.h"
 #include "cli/output.h"
 #include "engine/base/line.h"
 #include "engine/base/text.h"
 #include "engine/change/stage.h"
-#include "engine/finding/contained.h"
 
 #include <unistd.h>
 
@@ -169,12 +169,7 @@ static Strings words_to_try(Arena *arena, const Receipt *receipt)
 {
     Strings folders = {0}, words = {0};
     bool is_rehearsal = receipt->kind == RECEIPT_REHEARSAL;
-    if (is_rehearsal)
-        strings_add_all(arena, &folders, &receipt->rehearsal->folders);
-    size_t had = folders.len;
-    if (inside_is_caged() || receipt->change_only || receipt->pytest || receipt->findings_omitted ||
-        findings_remedy(arena, &receipt->findings, &folders) != REMEDY_TRY ||
-        (is_rehearsal && folders.len == had))
+    if (inside_is_caged() || !try_would_contain(arena, receipt, &folders))
         return words;
     VEC_EACH (folder, &folders)
         strings_add_words(arena, &words, (const char *[]){"--in", *folder, NULL});

@@ -38,7 +38,8 @@ static bool send_frame(Frame frame, Bytes body)
 
 void job_report(const char *progress)
 {
-    if (channel_to_caller >= 0)
+    /* A caller that is busy must not hold the work up. */
+    if (channel_to_caller >= 0 && poll(&(struct pollfd){channel_to_caller, POLLOUT}, 1, 0) > 0)
         (void)send_frame((Frame){FRAME_PROGRESS}, (Bytes){progress, strnlen(progress, PIECE)});
 }
 

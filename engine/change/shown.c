@@ -10,6 +10,7 @@
 #include "engine/change/picture.h"
 #include "engine/git/diff.h"
 #include "engine/git/index.h"
+#include "engine/git/objects.h"
 #include "engine/lang/codefile.h"
 #include "engine/receipt/wording.h"
 
@@ -326,6 +327,36 @@ static void make_hunks(Arena *arena, ShownChange *shown, const DiffPair *pair)
         shown->size = arena_printf(arena, "+%zu -%zu", counts[DIFF_ADDED], counts[DIFF_REMOVED]);
     else
         shown->size = lines ? text_counted(arena, lines, "line", "lines") : "empty";
+}
+
+static bool keep_blob(const GitObject *object, Bytes bytes, void *buf)
+{
+    (void)object;
+    buf_add(buf, bytes.data, bytes.size);
+    return true;
+}
+
+static void fetch_side(Arena *arena, const GitCall *git, Content *side, size_t limit)
+{
+    AUTO_ERROR Error shown_as_unread = {0};
+    AUTO_BUF Buf bytes = {0};
+    GitObjects found = {0};
+    if (side->place != CONTENT_IN_GIT ||
+        !objects_find(arena, git, &(Strings){&side->blob, 1}, &found, &shown_as_unread) ||
+        !found.len || found.items->size > limit ||
+        !objects_read(git, &found, keep_blob, &bytes, &shown_as_unread))
+        return;
+    *side =
+        (Content){CONTENT_IN_MEMORY, side->mode, .bytes = arena_bytes(arena, buf_bytes(&bytes))};
+    side->link = S_ISLNK(side->mode) ? side->bytes.data : NULL;
+}
+
+Change shown_fetch(Arena *arena, const Changes *changes, const Change *change, size_t limit)
+{
+    Change copy = *change;
+    fetch_side(arena, &changes->git, &copy.before, limit);
+    fetch_side(arena, &changes->git, &copy.after, limit);
+    return copy;
 }
 
 void shown_read(Arena *arena, ShownChange *list, size_t count, size_t limit)

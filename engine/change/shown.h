@@ -41,6 +41,9 @@ typedef struct {
 /* Reads no more than `limit` bytes of a file, and none of a secret. One git serves them all. */
 void shown_read(Arena *arena, ShownChange *list, size_t count, size_t limit);
 
+/* A copy whose sides, where they lie in git and are no larger than `limit`, are in memory. */
+Change shown_fetch(Arena *arena, const Changes *changes, const Change *change, size_t limit);
+
 /* `path` is the change's own, or its former one. */
 const char *shown_absolute(Arena *arena, const Change *change, const char *path);
 

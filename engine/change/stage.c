@@ -12,6 +12,7 @@
 #include "engine/change/codec.h"
 #include "engine/git/index.h"
 #include "engine/policy/places.h"
+#include "engine/policy/secrets/secrets.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -173,6 +174,67 @@ static void code_manifest(Codec *codec, Changes *changes)
     }
 }
 
+/* It may quote a real file. */
+static void code_masked(Codec *codec, const char **text)
+{
+    const char *masked =
+        !codec->reads && *text ? secrets_mask(codec->arena, bytes_of(*text)).data : NULL;
+    codec_text(codec, codec->reads ? text : &masked);
+}
+
+static void code_lines(Codec *codec, Strings *lines)
+{
+    CODEC_EACH (line, codec, lines)
+        code_masked(codec, line);
+}
+
+static void code_impact(Codec *codec, Impact *impact)
+{
+    CODEC_VALUE(codec, impact->form);
+    CODEC_VALUE(codec, impact->is_cache);
+    const char **texts[] = {&impact->loss, &impact->kept, &impact->acts, &impact->schemas[0],
+                            &impact->schemas[1]};
+    for (size_t at = 0; at < ARRAY_LEN(texts); at++)
+        code_masked(codec, texts[at]);
+    CODEC_EACH (table, codec, &impact->tables) {
+        if (codec->reads)
+            *table = (TableImpact){0};
+        code_masked(codec, &table->name);
+        code_masked(codec, &table->old_name);
+        code_lines(codec, &table->columns_before);
+        code_lines(codec, &table->columns_after);
+        code_lines(codec, &table->sample);
+        uint64_t *counts[] = {&table->rows_before, &table->rows_after, &table->added,
+                              &table->changed, &table->lost};
+        for (size_t at = 0; at < ARRAY_LEN(counts); at++)
+            CODEC_VALUE(codec, *counts[at]);
+    }
+}
+
+/* What a review shows of them. They cannot be worked out again once the files have changed. */
+static void code_impacts(Codec *codec, Impacts *impacts, size_t count)
+{
+    if (codec->reads)
+        *impacts = (Impacts){arena_alloc(codec->arena, count * sizeof(Impact))};
+    for (size_t at = 0; at < count; at++)
+        code_impact(codec, &impacts->of[at]);
+    CODEC_EACH (repository, codec, &impacts->repositories) {
+        if (codec->reads)
+            *repository = (RepositoryImpact){0};
+        codec_text(codec, &repository->path);
+        code_masked(codec, &repository->loss);
+        CODEC_VALUE(codec, repository->added.count);
+        CODEC_VALUE(codec, repository->lost.count);
+        code_lines(codec, &repository->added.newest);
+        code_lines(codec, &repository->lost.newest);
+        CODEC_EACH (ref, codec, &repository->refs) {
+            code_masked(codec, &ref->name);
+            codec_text(codec, &ref->before);
+            codec_text(codec, &ref->after);
+        }
+    }
+}
+
 static bool store_from_memory(Arena *arena, Change *change, const char *file, Error *error)
 {
     Content *after = &change->after;
@@ -221,7 +283,7 @@ static void drop_unneeded(const Stage *stage, const Map *needed)
 }
 
 /* Nothing is synced: after a power cut, the digests tell whether it is whole. */
-bool stage_save(Stage *stage, Changes *changes, const char **digest, Error *error)
+bool stage_save(Stage *stage, Changes *changes, Impacts *impacts, const char **digest, Error *error)
 {
     Arena *arena = changes->arena;
     off_t allowance = 32 << 20;
@@ -245,6 +307,7 @@ bool stage_save(Stage *stage, Changes *changes, const char **digest, Error *erro
     drop_unneeded(stage, &digests);
     AUTO_CODEC Codec codec = {arena};
     code_manifest(&codec, changes);
+    code_impacts(&codec, impacts, changes->list.len);
     *digest = digest_sha256(arena, buf_bytes(&codec.bytes));
     return file_create(path_join(arena, stage->folder, "manifest"), buf_bytes(&codec.bytes),
                        S_IRUSR | S_IWUSR, error);
@@ -258,7 +321,8 @@ bool stage_exists(const char *id)
            info.st_mtime + STAGE_SECONDS >= time(NULL);
 }
 
-bool stage_load(const char *id, const char *digest, Changes *changes, Error *error)
+bool stage_load(const char *id, const char *digest, Changes *changes, Impacts *impacts,
+                Error *error)
 {
     Arena *arena = changes->arena;
     AUTO_CODEC Codec codec = {arena, .reads = true};
@@ -271,19 +335,20 @@ bool stage_load(const char *id, const char *digest, Changes *changes, Error *err
         return false;
     codec.failed = !text_equal(digest_sha256(arena, buf_bytes(&codec.bytes)), digest);
     code_manifest(&codec, changes);
+    if (impacts)
+        code_impacts(&codec, impacts, changes->list.len);
     return !codec.failed ||
            error_set(error, "its staged changes are not those of the receipt; rehearse it again");
 }
 
-void stage_find_old_bytes(const char *id, Changes *changes)
+void stage_find_old_bytes(const char *id, Changes *changes, size_t first, size_t count)
 {
     Arena *arena = changes->arena;
     const char *held = stage_path(arena, id, "held");
-    VEC_EACH (change, &changes->list) {
-        const char *old =
-            path_join(arena, held, stage_old_name(arena, (size_t)(change - changes->list.items)));
+    for (size_t at = first; at < first + count; at++) {
+        const char *old = path_join(arena, held, stage_old_name(arena, at));
         if (faccessat(AT_FDCWD, old, F_OK, AT_SYMLINK_NOFOLLOW) == 0)
-            change->before.file = old;
+            changes->list.items[at].before.file = old;
     }
 }
 

@@ -1,13 +1,14 @@
 /* The private folder in which a rehearsal's changes wait, `<data>/rehearsals/<receipt id>/`:
  *
  *     store/     the new bytes. Nothing alters them once they are saved
- *     manifest   the changes, with a digest of each file in the store. The receipt has its digest
- *     held/      the way back: what an apply replaced or removed
- *     journal    of the last apply or undo. Until that has ended, it is `unfinished/<receipt id>`
+ *     manifest   the changes, their impacts and a digest of each new file. The receipt has its
+ * digest held/      the way back: what an apply replaced or removed journal    of the last apply or
+ * undo. Until that has ended, it is `unfinished/<receipt id>`
  */
 #pragma once
 
 #include "engine/change/changes.h"
+#include "engine/change/loss/impact.h"
 
 #define AUTO_STAGE CLEANUP(stage_close)
 
@@ -27,18 +28,20 @@ bool stage_make(Arena *arena, const char *id, Stage *stage, Error *error);
  * needs. Each `before` is on disk, with its `info`. An `after` in memory is put in the store, and
  * the set then says so; one with no `info` is the user's, and written now. Every folder that is to
  * be made is a change of its own. */
-bool stage_save(Stage *stage, Changes *changes, const char **digest, Error *error);
+bool stage_save(Stage *stage, Changes *changes, Impacts *impacts, const char **digest,
+                Error *error);
 
 /* Erases it, unless it `is_kept`. */
 void stage_close(Stage *stage);
 
 /* The set as it was saved, into one that has only its arena. It fails if the stage has expired or
- * was erased, and unless the manifest has this digest. */
-bool stage_load(const char *id, const char *digest, Changes *changes, Error *error);
+ * was erased, and unless the manifest has this digest. `impacts` may be NULL; they come masked. */
+bool stage_load(const char *id, const char *digest, Changes *changes, Impacts *impacts,
+                Error *error);
 
 /* For showing a loaded set: where an apply took a file away, `before.file` becomes the way back.
  * New bytes are always in the store. */
-void stage_find_old_bytes(const char *id, Changes *changes);
+void stage_find_old_bytes(const char *id, Changes *changes, size_t first, size_t count);
 
 bool stage_exists(const char *id);
 

@@ -4,7 +4,6 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/details.h"
-#include "engine/change/folds.h"
 #include "engine/receipt/wording.h"
 
 #include <fcntl.h>
@@ -239,8 +238,7 @@ static SummaryRow repository_row(Arena *arena, const char *base, const Fold *fol
         .is_held = repository->loss, .details = details_of_repository(arena, repository)};
 }
 
-/* `shown` is the fold's first change. */
-static SummaryRow row_of(Arena *arena, const char *base, const Fold *fold, const ShownChange *shown)
+SummaryRow summary_row(Arena *arena, const char *base, const Fold *fold, const ShownChange *shown)
 {
     const FoldItem *first = fold->items.items[0];
     size_t count = fold->items.len;
@@ -320,7 +318,7 @@ void changes_summarise(Arena *arena, const Changes *changes, const Impacts *impa
     size_t lines = files <= FEW_CHANGES ? LINES_FOR_FEW : LINES_FOR_MANY;
     for (size_t at = 0; at < folds.len; at++) {
         const Fold *fold = &folds.items[at];
-        SummaryRow row = row_of(&scratch, base, fold, &shown[at]);
+        SummaryRow row = summary_row(&scratch, base, fold, &shown[at]);
         VEC_EACH (item, &fold->items)
             row.count += 1 + (*item)->journals;
         row.text = storable(arena, row.text);

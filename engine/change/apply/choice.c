@@ -8,17 +8,22 @@
 
 typedef VEC(size_t) Indexes;
 
-typedef struct {
+struct Choice {
     Journal whole;
-    Indexes *needs; /* of each change */
+    Indexes *needs, *needed_by; /* of each change */
     bool *chosen;
-    Indexes waiting; /* chosen, with needs that may not be yet */
-} Choice;
+};
+
+static void link_need(Choice *choice, size_t index, size_t needed)
+{
+    VEC_PUSH(choice->whole.arena, &choice->needs[index], needed);
+    VEC_PUSH(choice->whole.arena, &choice->needed_by[needed], index);
+}
 
 static void need(Choice *choice, const JournalItem *item, const JournalItem *needed)
 {
     if (needed && needed->kind != ITEM_STAYS)
-        VEC_PUSH(choice->whole.arena, &choice->needs[item->change], needed->change);
+        link_need(choice, item->change, needed->change);
 }
 
 /* Changes that are filed under one key go together. */
@@ -26,8 +31,11 @@ static void join(Choice *choice, Map *groups, const char *key, size_t index)
 {
     void **first = map_put(choice->whole.arena, groups, bytes_of(key));
     Indexes *its_needs = *first = *first ? *first : &choice->needs[index];
-    VEC_PUSH(choice->whole.arena, its_needs, index);
-    VEC_PUSH(choice->whole.arena, &choice->needs[index], (size_t)(its_needs - choice->needs));
+    size_t other = (size_t)(its_needs - choice->needs);
+    if (other != index) {
+        link_need(choice, other, index);
+        link_need(choice, index, other);
+    }
 }
 
 /* A change needs the folder that it goes to, and its name to be free; a removed folder, to be
@@ -54,11 +62,42 @@ static void find_needs(Choice *choice, const Changes *changes)
     }
 }
 
-static void choose(Choice *choice, size_t index)
+Choice *choice_open(const Changes *changes)
 {
-    if (!choice->chosen[index])
-        VEC_PUSH(choice->whole.arena, &choice->waiting, index);
-    choice->chosen[index] = true;
+    Arena *arena = changes->arena;
+    size_t count = changes->list.len;
+    Choice *choice = ARENA_NEW(arena, Choice);
+    *choice = (Choice){{arena},
+                       arena_alloc(arena, count * sizeof(Indexes)),
+                       arena_alloc(arena, count * sizeof(Indexes)),
+                       arena_alloc(arena, count)};
+    for (size_t at = 0; at < count; at++) {
+        items_add_one(&choice->whole, &changes->list.items[at], at);
+        choice->chosen[at] = true;
+    }
+    journal_index(&choice->whole);
+    find_needs(choice, changes);
+    return choice;
+}
+
+void choice_set(Choice *choice, size_t index, bool is_chosen)
+{
+    Indexes waiting = {0};
+    VEC_PUSH(NULL, &waiting, index);
+    while (waiting.len) {
+        size_t at = waiting.items[--waiting.len];
+        if (choice->chosen[at] == is_chosen)
+            continue;
+        choice->chosen[at] = is_chosen;
+        VEC_EACH (other, is_chosen ? &choice->needs[at] : &choice->needed_by[at])
+            VEC_PUSH(NULL, &waiting, *other);
+    }
+    VEC_FREE(&waiting);
+}
+
+const bool *choice_chosen(const Choice *choice)
+{
+    return choice->chosen;
 }
 
 /* A link that the path ends in is meant itself. */
@@ -74,7 +113,7 @@ static bool choose_under(Choice *choice, const char *folder, const char *given)
     VEC_EACH (item, &choice->whole.items)
         for (JournalSide side = SIDE_OLD; side <= SIDE_NEW; side++)
             if (item->path[side] && path_within_any(item->path[side], &spellings)) {
-                choose(choice, item->change);
+                choice_set(choice, item->change, true);
                 found = true;
             }
     return found;
@@ -83,33 +122,22 @@ static bool choose_under(Choice *choice, const char *folder, const char *given)
 const bool *choice_make(const Changes *changes, const Strings *paths, Error *error)
 {
     Arena *arena = changes->arena;
-    Choice choice = {{arena},
-                     arena_alloc(arena, changes->list.len * sizeof(Indexes)),
-                     arena_alloc(arena, changes->list.len)};
+    Choice *choice = choice_open(changes);
+    memset(choice->chosen, false, changes->list.len);
     Strings folders = {0};
     const char *here = file_real_path(arena, ".");
     if (here)
         VEC_PUSH(arena, &folders, here);
-    VEC_EACH (change, &changes->list) {
-        items_add_one(&choice.whole, change, (size_t)(change - changes->list.items));
-        if (!strings_contain(&folders, change->root))
-            VEC_PUSH(arena, &folders, change->root);
-    }
-    journal_index(&choice.whole);
-    find_needs(&choice, changes);
+    VEC_EACH (change, &changes->list)
+        strings_add_once(arena, &folders, change->root);
     VEC_EACH (path, paths) {
         bool found = false;
         VEC_EACH (folder, &folders)
-            found = found || (**path && choose_under(&choice, *folder, *path));
+            found = found || (**path && choose_under(choice, *folder, *path));
         if (!found) {
             error_set(error, "it has no change at or under '%s'", *path);
             return NULL;
         }
     }
-    while (choice.waiting.len) {
-        const Indexes *needs = &choice.needs[choice.waiting.items[--choice.waiting.len]];
-        VEC_EACH (needed, needs)
-            choose(&choice, *needed);
-    }
-    return choice.chosen;
+    return choice->chosen;
 }
