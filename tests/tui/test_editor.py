@@ -1,5 +1,7 @@
 """What the editor shows."""
 
+import re
+
 SOURCE = '''\
 @staticmethod
 def unused(
@@ -15,21 +17,14 @@ print(used())
 '''
 
 
-def uncoloured(console):
-    """The lines whose keywords and strings have lost their colours."""
-    rows = console.screen(colours=True).splitlines()
-    lines = ("def unused(", 'text = """', "    return \\", "def used():", "return 1")
-    return [line for line in lines if any(line in row for row in rows)]
-
-
-def test_functions_that_never_ran_are_dimmed_until_an_edit(console):
+def test_functions_that_never_ran_are_marked_until_an_edit_and_keep_their_colours(console):
     console.resize(100, 40)
     screen = console.check(SOURCE, "PASSED")
     assert [row for row in screen.splitlines() if "never ran" in row and "def unused(" in row]
     assert screen.count("never ran") == 1
-    assert uncoloured(console) == ["def unused(", 'text = """', "    return \\"]
-    console.press("Enter", "STALE", without=["never ran"])
-    assert uncoloured(console) == []
+    assert re.findall(r"(\d+)╎", screen) == list("2345678")
+    assert "def unused(" not in console.screen(colours=True)
+    console.press("Enter", "STALE", without=["never ran", "2╎"])
 
 
 def test_a_verdict_is_shown_beside_the_starts_of_the_lines(console):

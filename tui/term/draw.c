@@ -2,8 +2,10 @@
 
 #include "engine/base/buf.h"
 #include "tui/term/glyph.h"
+#include "tui/term/spots.h"
 
 #include <curses.h>
+#include <stdlib.h>
 
 static Rect cursor; /* it has no width while it is hidden */
 
@@ -103,9 +105,18 @@ void draw_restyle(Rect area, Role role)
         mvchgat(area.y + row, area.x, area.width, attributes, pair, NULL);
 }
 
+const char *draw_read_row(Arena *arena, int y)
+{
+    int most = COLS * CCHARW_MAX * (int)MB_CUR_MAX;
+    char *text = arena_alloc(arena, (size_t)most + 1);
+    mvinnstr(y, 0, text, most);
+    return text;
+}
+
 Rect draw_begin(void)
 {
     erase();
+    spots_clear();
     draw_no_cursor();
     return (Rect){0, 0, COLS, LINES};
 }

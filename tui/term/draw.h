@@ -2,6 +2,7 @@
  * whatever is hidden, so no text can move a border or reach the terminal as an escape. */
 #pragma once
 
+#include "engine/base/arena.h"
 #include "tui/term/cell.h"
 #include "tui/term/rect.h"
 #include "tui/term/theme.h"
@@ -36,7 +37,11 @@ void draw_fill(Rect area, Role role, const char *text);
 /* Gives what is already drawn there one role, as behind a dialog. */
 void draw_restyle(Rect area, Role role);
 
-/* A frame starts blank and with no cursor, and only what changed is sent to the terminal. */
+/* What is drawn on one row of the screen. */
+const char *draw_read_row(Arena *arena, int y);
+
+/* A frame starts blank, with no cursor and no spots, and only what changed is sent to the terminal.
+ */
 Rect draw_begin(void);
 void draw_cursor(int x, int y);
 void draw_no_cursor(void);

@@ -25,6 +25,16 @@ static size_t find_marker(Bytes bytes, const char *marker)
     return found ? (size_t)(found - bytes.data) : bytes.size;
 }
 
+static size_t find_either_marker(Bytes bytes)
+{
+    size_t at = 0;
+    while (at < bytes.size &&
+           !(bytes.data[at] == K_ESCAPE && (line_starts(line_skip(bytes, at), PASTE_START) ||
+                                            line_starts(line_skip(bytes, at), PASTE_END))))
+        at++;
+    return at;
+}
+
 static bool paste_is_open(Bytes bytes)
 {
     for (size_t start; (start = find_marker(bytes, PASTE_START)) < bytes.size;) {
@@ -64,17 +74,25 @@ void input_feed(Input *input, Bytes bytes, int64_t now_ms)
         bytes.data[0] == '[')
         buf_add_char(&input->pending, K_ESCAPE);
     input->escape_at = 0;
+    input->marker_at = input->textless_until = 0;
     input->fed_at = now_ms;
     input->overflowed = input->overflowed || input->pending.size + bytes.size > INPUT_LIMIT;
     if (!input->overflowed)
         buf_add(&input->pending, bytes.data, bytes.size);
 }
 
+/* Such a key means the same whatever follows it, so it need not wait. */
+static bool only_moves(Bytes bytes)
+{
+    KeyRead first = keys_read(bytes);
+    return first.size == bytes.size && first.key >= K_UP && first.key <= K_CTRL_END;
+}
+
 int input_wait_ms(const Input *input, int64_t now_ms)
 {
     if (!input->pending.size && !input->overflowed)
         return -1;
-    if (input->taken)
+    if (input->taken || (!input->overflowed && only_moves(unread(input))))
         return 0;
     /* Looking through a long paste after each of its reads would take quadratic time. */
     int64_t quiet = now_ms - input->fed_at;
@@ -119,18 +137,17 @@ static bool is_bunched_movement(Bytes text)
 }
 
 /* How many bytes of the burst are a paste without markers; 0 if it starts with a key. */
-static size_t unmarked_size(Bytes burst)
+static size_t unmarked_size(Input *input)
 {
-    KeyRead first = keys_read(burst);
-    if (!is_loose(first.key))
+    Bytes burst = {unread(input).data, input->marker_at - input->taken};
+    KeyRead first = keys_read(unread(input));
+    if (!is_loose(first.key) || input->taken < input->textless_until)
         return 0;
     size_t run = 0, stretch = 0; /* the end of the unbroken text, and of the last text */
     bool line_ended = false, many_lines = false;
     Key interruption = K_NONE;
     for (size_t at = 0; at < burst.size;) {
         KeyRead read = keys_read(line_skip(burst, at));
-        if (read.key == K_PASTE_START || read.key == K_PASTE_END)
-            break;
         at += read.size;
         if (is_text(read.key)) {
             many_lines = many_lines || line_ended;
@@ -141,6 +158,8 @@ static size_t unmarked_size(Bytes burst)
             interruption = read.key;
         }
     }
+    if (!stretch)
+        input->textless_until = input->marker_at;
     if (many_lines || stretch > TYPED_LIMIT)
         return stretch;
     if (run <= first.size || is_bunched_movement((Bytes){burst.data, run}))
@@ -196,13 +215,15 @@ static InputEvent take_event(Input *input, int64_t now_ms)
         input->taken += MARKER_SIZE + size + (closed ? MARKER_SIZE : 0);
         return paste_event(input, (Bytes){bytes.data, size}, true);
     }
+    if (input->marker_at <= input->taken)
+        input->marker_at = input->taken + find_either_marker(bytes);
     /* The late tail of a paste whose end marker had been given up on. */
-    size_t end = find_marker(bytes, PASTE_END);
-    if (end < find_marker(bytes, PASTE_START)) {
+    size_t end = input->marker_at - input->taken;
+    if (line_starts(line_skip(bytes, end), PASTE_END)) {
         input->taken += end + MARKER_SIZE;
         return paste_event(input, (Bytes){bytes.data, end}, true);
     }
-    size_t size = unmarked_size(bytes);
+    size_t size = unmarked_size(input);
     input->taken += size ? size : first.size;
     if (size)
         return paste_event(input, (Bytes){bytes.data, size}, false);
@@ -211,7 +232,8 @@ static InputEvent take_event(Input *input, int64_t now_ms)
     /* With Alt, a key is Esc and a character. */
     bool with_alt = bytes.data[0] == K_ESCAPE && first.size == 2;
     return (InputEvent){INPUT_KEY, first.key,
-                        .doubtful = with_alt || input->loose > is_loose(first.key)};
+                        .doubtful = with_alt || input->loose > is_loose(first.key), .x = first.x,
+                        first.y};
 }
 
 bool input_next(Input *input, int64_t now_ms, InputEvent *event)

@@ -22,6 +22,7 @@ typedef struct {
     bool marked;   /* the terminal vouched for it; otherwise it may be a script's quick typing */
     bool doubtful; /* a key that may as well be a piece of a paste without markers */
     bool early;    /* set by the loop: it came before what it would act on was drawn */
+    int x, y;      /* of the mouse */
 } InputEvent;
 
 /* `Input input = {0}` is ready. */
@@ -31,6 +32,10 @@ typedef struct {
     int64_t fed_at, escape_at;
     size_t loose; /* its characters outside paste markers, counted up to 2 */
     bool overflowed;
+
+    /* What spares each key of a burst a look through the rest of it. */
+    size_t marker_at;      /* of the next paste marker in `pending`, or its size; if past `taken` */
+    size_t textless_until; /* there is no text from `taken` up to here */
 } Input;
 
 void input_feed(Input *input, Bytes bytes, int64_t now_ms);

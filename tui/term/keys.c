@@ -82,6 +82,22 @@ static Key with_alt(char pressed)
     return (unsigned char)pressed < ARRAY_LEN(keys) ? keys[(unsigned char)pressed] : K_NONE;
 }
 
+/* Esc [ < button ; column ; row, and M for a press. */
+static KeyRead read_mouse(Bytes sequence)
+{
+    enum { BUTTON, COLUMN, ROW, FIELDS, LARGEST = 9999, WHEEL = 64 };
+    int fields[FIELDS] = {0}, field = BUTTON;
+    for (size_t at = 3; at + 1 < sequence.size && field < FIELDS; at++)
+        if (!isdigit((unsigned char)sequence.data[at]))
+            field++;
+        else if (fields[field] < LARGEST)
+            fields[field] = fields[field] * 10 + sequence.data[at] - '0';
+    int button = field == ROW && sequence.data[sequence.size - 1] == 'M' ? fields[BUTTON] : -1;
+    Key key = button == WHEEL ? K_WHEEL_UP : button == WHEEL + 1 ? K_WHEEL_DOWN : K_UNKNOWN;
+    return (KeyRead){button ? key : K_CLICK, sequence.size, .x = fields[COLUMN] - 1,
+                     fields[ROW] - 1};
+}
+
 static KeyRead read_escape(Bytes bytes)
 {
     if (bytes.size > 1 && with_alt(bytes.data[1]))
@@ -97,6 +113,8 @@ static KeyRead read_escape(Bytes bytes)
         return (KeyRead){K_UNKNOWN, at, .partial = true};
     if (bytes.data[at] < '@' || bytes.data[at] > '~')
         return (KeyRead){K_UNKNOWN, at};
+    if (bytes.data[2] == '<')
+        return read_mouse((Bytes){bytes.data, at + 1});
     return (KeyRead){look_up((Bytes){bytes.data, at + 1}), at + 1};
 }
 

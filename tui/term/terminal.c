@@ -15,13 +15,15 @@
 
 #define PASTE_MARKERS_ON "\033[?2004h"
 #define PASTE_MARKERS_OFF "\033[?2004l"
+#define MOUSE_ON "\033[?1000h\033[?1006h"
+#define MOUSE_OFF "\033[?1006l\033[?1000l"
 
 static const int loop_signals[] = {SIGWINCH, SIGTSTP, SIGCONT, SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS};
 
 /* Signal handlers can reach nothing but static storage. */
 static struct {
-    volatile sig_atomic_t taken;
+    volatile sig_atomic_t taken, mouse;
     struct termios shell_modes, own_modes;
     Buf enter, leave;
     int signal_pipe[2];
@@ -36,6 +38,8 @@ static void terminal_restore(void)
     if (!terminal.taken)
         return;
     terminal.taken = false;
+    if (terminal.mouse)
+        fd_write_all(STDOUT_FILENO, bytes_of(MOUSE_OFF));
     fd_write_all(STDOUT_FILENO, (Bytes){terminal.leave.data, terminal.leave.size});
     /* Flushing keeps the rest of a paste from reaching the shell as commands. */
     tcsetattr(STDIN_FILENO, TCSAFLUSH, &terminal.shell_modes);
@@ -56,10 +60,23 @@ static void terminal_resume(void)
     if (!terminal.taken) {
         terminal.taken = true;
         fd_write_all(STDOUT_FILENO, buf_bytes(&terminal.enter));
+        if (terminal.mouse)
+            terminal_set_mouse(true);
     }
     /* The cursor is visible now, whatever ncurses remembers. */
     curs_set(1);
     adopt_size();
+}
+
+void terminal_set_mouse(bool on)
+{
+    terminal.mouse = on;
+    fd_write_all(STDOUT_FILENO, bytes_of(on ? MOUSE_ON : MOUSE_OFF));
+}
+
+bool terminal_has_mouse(void)
+{
+    return terminal.mouse;
 }
 
 void terminal_repaint(void)

@@ -20,6 +20,10 @@ void terminal_take_back(void);
 /* Stops the job as Ctrl-Z does, and returns when it is continued. */
 void terminal_suspend(void);
 
+/* While it is on, the terminal reports clicks and the wheel, and selects text only with Shift. */
+void terminal_set_mouse(bool on);
+bool terminal_has_mouse(void);
+
 /* Makes the next frame paint every cell. */
 void terminal_repaint(void);
 

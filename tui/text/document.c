@@ -36,6 +36,30 @@ size_t document_line_at(const Document *document, size_t offset)
     return low;
 }
 
+/* The lines that started after `at` and up to `old_end` give way to those of the new text. */
+static void renumber(Document *document, size_t at, size_t old_end, size_t new_end)
+{
+    /* From one byte back, since an LF put after a CR joins its line ending. */
+    size_t from = at ? at - 1 : 0, first = document_line_at(document, from);
+    size_t kept = document_line_at(document, old_end), later = document->line_starts.len - kept;
+    const char *data = document->text.data;
+    VEC(uint32_t) fresh = {0};
+    for (size_t each = from; each < new_end; each++)
+        if (data[each] == '\n' || (data[each] == '\r' && data[each + 1] != '\n'))
+            VEC_PUSH(NULL, &fresh, (uint32_t)each + 1);
+    size_t count = first + fresh.len + later;
+    while (document->line_starts.len <= count)
+        VEC_PUSH(NULL, &document->line_starts, 0);
+    document->line_starts.len = count;
+    uint32_t *starts = document->line_starts.items;
+    memmove(starts + first + fresh.len, starts + kept, later * sizeof *starts);
+    for (size_t line = 0; line < fresh.len; line++)
+        starts[first + line] = fresh.items[line];
+    for (size_t line = first + fresh.len; line < count; line++)
+        starts[line] += (uint32_t)(new_end - old_end);
+    VEC_FREE(&fresh);
+}
+
 static void splice(Document *document, size_t at, size_t size, Bytes with)
 {
     Buf *text = &document->text;
@@ -44,12 +68,7 @@ static void splice(Document *document, size_t at, size_t size, Bytes with)
     memmove(text->data + at + with.size, text->data + at + size, tail);
     memcpy(text->data + at, with.data, with.size);
     buf_resize(text, at + with.size + tail);
-    /* From one byte back, since an LF put after a CR joins its line ending. */
-    size_t line = document->line_starts.len = document_line_at(document, at ? at - 1 : 0);
-    const char *data = text->data;
-    for (size_t each = document_line_start(document, line); each < text->size; each++)
-        if (data[each] == '\n' || (data[each] == '\r' && data[each + 1] != '\n'))
-            VEC_PUSH(NULL, &document->line_starts, each + 1);
+    renumber(document, at, at + size, at + with.size);
     document->cursor = at + with.size;
     document->revision++;
     document->typing = false;
@@ -84,7 +103,8 @@ static void record(Document *document, UndoStep change)
     while (document->history_size > HISTORY_LIMIT && dropped + 1 < document->history.len)
         forget(document, &changes[dropped++]);
     document->history.len -= dropped;
-    memmove(changes, changes + dropped, document->history.len * sizeof *changes);
+    if (dropped)
+        memmove(changes, changes + dropped, document->history.len * sizeof *changes);
     document->done = document->history.len;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     size_t cursor;     /* an offset into the text */
     uint64_t revision; /* grows with every change, undo and redo */
 
-    VEC(size_t) line_starts; /* of each line after the first */
+    VEC(uint32_t) line_starts; /* of each line after the first */
     VEC(UndoStep) history;
     size_t done;         /* the changes before this index are in the text */
     size_t history_size; /* in bytes; past a bound, the oldest changes are forgotten */

@@ -1,7 +1,9 @@
 #include "tui/text/edit.h"
 
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 #include "tui/term/cell.h"
+#include "tui/term/rect.h"
 
 #include <ctype.h>
 #include <sys/param.h>
@@ -22,6 +24,27 @@ static Line cursor_line(const Document *document)
     return line;
 }
 
+static int unmeasured_before(size_t offset)
+{
+    enum { PIECE = 512 };
+    return int_max(0, (int)(offset / PIECE) - 1) * PIECE;
+}
+
+int edit_unmeasured(const Document *document)
+{
+    return unmeasured_before(document->cursor - cursor_line(document).start);
+}
+
+Bytes edit_measured(Bytes line, int unmeasured)
+{
+    enum { MOST_CONTINUED = 3 };
+    line = line_skip(line, MIN(line.size, (size_t)unmeasured));
+    for (int i = 0; unmeasured && i < MOST_CONTINUED && line.size && (*line.data & 0xc0) == 0x80;
+         i++)
+        line = line_skip(line, 1);
+    return line;
+}
+
 static size_t cell_end(const Line *line, size_t at)
 {
     return at + cell_read((Bytes){line->text.data + (at - line->start), line->end - at}, 0).size;
@@ -35,7 +58,7 @@ static size_t left_of_cursor(const Document *document, const Line *line)
                    ? document_line_start(document, above) + document_line(document, above).size
                    : 0;
     }
-    size_t at = line->start;
+    size_t at = line->end - edit_measured(line->text, edit_unmeasured(document)).size;
     while (at < line->end && cell_end(line, at) < document->cursor)
         at = cell_end(line, at);
     return at;
@@ -144,14 +167,18 @@ void edit_apply(Document *document, Act act)
 int edit_column(const Document *document)
 {
     Line line = cursor_line(document);
-    return cell_width((Bytes){line.text.data, MIN(document->cursor, line.end) - line.start});
+    int unmeasured = edit_unmeasured(document);
+    line.text.size = MIN(document->cursor, line.end) - line.start;
+    return unmeasured + cell_width(edit_measured(line.text, unmeasured));
 }
 
 void edit_go_to(Document *document, size_t line, int column)
 {
     line = MIN(line, document_line_count(document) - 1);
-    document->cursor =
-        document_line_start(document, line) + cell_fit(document_line(document, line), column);
+    int unmeasured = unmeasured_before((size_t)column);
+    Bytes whole = document_line(document, line), rest = edit_measured(whole, unmeasured);
+    document->cursor = document_line_start(document, line) + whole.size - rest.size +
+                       cell_fit(rest, column - unmeasured);
 }
 
 void edit_type_key(Document *document, Key key)

@@ -14,7 +14,7 @@ static size_t indent_before(const Document *document, size_t line, size_t at)
 void outline_read(Outline *outline, const Document *document, const CodeSpans *spans)
 {
     const char *text = buf_text(&document->text);
-    size_t brackets = 0, previous_end = 0;
+    size_t brackets = 0, previous_end = spans->len ? spans->items[0].start : 0;
     outline->len = 0;
     VEC_EACH (span, spans) {
         bool continued = brackets || memchr(text + previous_end, '\\', span->start - previous_end);

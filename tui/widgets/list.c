@@ -1,6 +1,9 @@
 #include "tui/widgets/list.h"
 
 #include "tui/term/glyph.h"
+#include "tui/term/spots.h"
+
+#include <stdlib.h>
 
 void list_draw(ListView *list, Rect area, bool focused, ListDrawRow *draw_row, const void *context)
 {
@@ -15,6 +18,9 @@ void list_draw(ListView *list, Rect area, bool focused, ListDrawRow *draw_row, c
         pen_printf(&pen, focused ? role : ROLE_MUTED, "%s ", selected ? glyph(GLYPH_POINTER) : " ");
         draw_row(context, list->top + row, &pen, role);
         pen_fill(&pen, role, " ");
+        int steps = list->top + row - list->selected;
+        spots_add(
+            (Spot){{area.x, pen.y, area.width, 1}, .key = steps < 0 ? K_UP : K_DOWN, abs(steps)});
     }
 }
 

@@ -1,14 +1,22 @@
 #include "tui/widgets/source.h"
 
+#include "tui/term/spots.h"
 #include "tui/text/edit.h"
+#include "tui/text/find.h"
 #include "tui/widgets/box.h"
 #include "tui/widgets/list.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 
 #define NEVER_RAN "never ran"
 
-enum { COLOUR_AHEAD = 16 * 1024, SIDE_MARGIN = 4 };
+enum {
+    COLOUR_BEHIND = 24 * 1024,
+    COLOUR_IN_VIEW = 16 * 1024,
+    COLOUR_AHEAD = 4096,
+    SIDE_MARGIN = 4
+};
 
 static const Role span_roles[] = {
     [SPAN_KEYWORD] = ROLE_KEYWORD, [SPAN_NAME] = ROLE_TEXT,     [SPAN_DEFINITION] = ROLE_DEFINITION,
@@ -40,29 +48,54 @@ static int cursor_line(const SourceView *view)
     return (int)document_line_at(&view->document, view->document.cursor);
 }
 
-/* A token's kind depends on all that comes before it and little that follows, so the text well
- * below the screen is left unread. */
+/* A token's kind depends on all that comes before it, but a key cannot wait for megabytes to be
+ * read. So far down, reading starts at a definition, which is seldom inside a string. */
+static size_t colour_start(const Document *document, size_t top)
+{
+    static const char *const starts[] = {"\ndef ", "\nclass ", "\n    def "};
+    if (top <= COLOUR_BEHIND)
+        return 0;
+    const char *text = document->text.data, *first = text + top;
+    for (size_t i = 0; i < ARRAY_LEN(starts); i++) {
+        const char *found =
+            memmem(text + top - COLOUR_BEHIND, COLOUR_BEHIND, starts[i], strlen(starts[i]));
+        first = found && found < first ? found + 1 : first;
+    }
+    return (size_t)(first - text);
+}
+
 static void colour_through(SourceView *view, int line)
 {
     const Document *document = &view->document;
+    size_t top = document_line_start(document, (size_t)view->top);
     size_t needed =
         document_line_start(document, (size_t)line) + document_line(document, (size_t)line).size;
-    if (view->coloured_revision == document->revision && view->coloured_size >= needed)
+    needed = MIN(needed, top + COLOUR_IN_VIEW);
+    if (view->coloured_revision == document->revision && view->coloured_start <= top &&
+        view->coloured_end >= needed)
         return;
-    Bytes text = buf_bytes(&document->text);
-    if (text.size > needed + COLOUR_AHEAD)
-        text.size = needed + COLOUR_AHEAD;
+    size_t start = view->coloured_start = colour_start(document, top);
+    size_t end = view->coloured_end = MIN(document->text.size, needed + COLOUR_AHEAD);
     AUTO_ARENA Arena arena = {0};
-    CodeSpans spans = language_python.spans(&arena, text);
+    CodeSpans spans =
+        language_python.spans(&arena, (Bytes){buf_text(&document->text) + start, end - start});
     view->colours.len = 0;
-    VEC_EACH (span, &spans)
+    VEC_EACH (span, &spans) {
+        span->start += start;
+        span->end += start;
         spans_add(&view->colours, span->start, span_roles[span->kind]);
+    }
+    spans_add(&view->colours, end, ROLE_TEXT);
     outline_read(&view->outline, document, &spans);
-    view->coloured_size = text.size;
     view->coloured_revision = document->revision;
 }
 
-static void draw_gutter(const SourceView *view, Pen pen, int line, SourceLook look)
+typedef struct {
+    bool never_ran;
+    const char *remark; /* or NULL */
+} RowLook;
+
+static void draw_gutter(const SourceView *view, Pen pen, int line, SourceLook look, RowLook row)
 {
     /* Findings come worst first. */
     const Finding *finding = NULL;
@@ -72,51 +105,70 @@ static void draw_gutter(const SourceView *view, Pen pen, int line, SourceLook lo
             finding = each;
     }
     Role role = finding ? source_mark_role(finding->action) : ROLE_LINE_NUMBER;
-    pen_text(&pen, role, finding ? source_mark_glyph(finding->action) : " ");
+    if (finding)
+        pen_text(&pen, role, source_mark_glyph(finding->action));
+    else
+        pen_text(&pen, ROLE_NOTICE, row.remark && !row.never_ran ? glyph(GLYPH_NOTE) : " ");
     if (look.current_line && line == cursor_line(view))
         role = look.cursor ? ROLE_STRONG : ROLE_SELECTED;
     pen_printf(&pen, role, "%*d", pen.width - 3, line + 1);
-    pen_printf(&pen, ROLE_ACCENT, " %s", view->left ? glyph(GLYPH_MORE_LEFT) : " ");
+    pen_text(&pen, ROLE_NOTICE, row.never_ran ? glyph_frame(FRAME_DASHED)->vertical : " ");
+    pen_text(&pen, ROLE_ACCENT, view->left ? glyph(GLYPH_MORE_LEFT) : " ");
 }
 
-typedef enum { LINE_PLAIN, LINE_DIMMED, LINE_DIMMED_HEAD } LineLook;
-
 /* One for each of the rows in view. */
-static LineLook *look_at_rows(Arena *arena, const SourceView *view, const Run *run, int rows)
+static RowLook *look_at_rows(Arena *arena, const SourceView *view, SourceLook look, int rows)
 {
-    LineLook *looks = arena_alloc(arena, (size_t)(rows + 1) * sizeof *looks);
-    for (size_t i = 0; run && i < run->never_called.len; i++) {
+    RowLook *looks = arena_alloc(arena, (size_t)(rows + 1) * sizeof *looks);
+    for (size_t i = 0; look.run && i < look.run->never_called.len; i++) {
         LineRange lines;
-        if (!outline_function(&view->outline, run->never_called.items[i].line - 1, &lines))
+        if (!outline_function(&view->outline, look.run->never_called.items[i].line - 1, &lines))
             continue;
         int first = lines.first - view->top, last = lines.last - view->top;
         for (int row = int_max(0, first); row <= last && row < rows; row++)
-            looks[row] = row == first ? LINE_DIMMED_HEAD : LINE_DIMMED;
+            looks[row] = (RowLook){true, row == first ? NEVER_RAN : NULL};
+    }
+    for (size_t i = 0; look.findings && i < look.findings->len; i++) {
+        const Finding *finding = &look.findings->items[i];
+        int row = finding->line - 1 - view->top;
+        if (finding->rule == RULE_NEVER_RAN && !finding->file && row >= 0 && row < rows)
+            looks[row] = (RowLook){true, NEVER_RAN};
+    }
+    for (int row = 0; look.remark && row < rows; row++) {
+        const char *remark = look.remark(look.context, view->top + row + 1);
+        looks[row].remark = remark ? remark : looks[row].remark;
     }
     return looks;
 }
 
-static void draw_line(const SourceView *view, Rect text, int row, LineLook look)
+static void draw_line(const SourceView *view, Rect text, int row, const char *remark)
 {
-    size_t line = (size_t)view->top + (size_t)row;
-    size_t start = document_line_start(&view->document, line);
-    Bytes bytes = document_line(&view->document, line);
+    enum { GAP = 2 };
+    const char *all = buf_text(&view->document.text);
+    int unmeasured = edit_unmeasured(&view->document);
+    Bytes bytes =
+        edit_measured(document_line(&view->document, (size_t)view->top + (size_t)row), unmeasured);
+    size_t start = (size_t)(bytes.data - all);
     Pen pen = pen_at(text, row);
-    pen.scroll = view->left;
+    pen.scroll = view->left - unmeasured;
     /* Code pushed off to the right must not go unnoticed. */
     bool cut = cell_fit(bytes, pen_room(&pen)) < bytes.size;
     pen.width -= cut;
-    if (look == LINE_PLAIN)
-        spans_draw(&view->colours, &pen, buf_text(&view->document.text), start, start + bytes.size);
-    else
-        pen_write(&pen, ROLE_MUTED, bytes);
+    spans_draw(&view->colours, &pen, all, start, start + bytes.size);
     /* At the edge, where it does not pass for code. */
-    if (look == LINE_DIMMED_HEAD && pen_room(&pen) > (int)sizeof NEVER_RAN) {
-        pen.column += pen_room(&pen) - (int)sizeof NEVER_RAN;
-        pen_text(&pen, ROLE_NOTICE, NEVER_RAN);
+    if (remark && pen_room(&pen) >= GAP + (int)sizeof NEVER_RAN - 1) {
+        pen.column += int_max(GAP, pen_room(&pen) - cell_width(bytes_of(remark)) - 1);
+        pen_shortened(&pen, ROLE_NOTICE, remark);
     }
     Pen edge = pen_at(rect_cut_right(&text, 1), row);
     pen_text(&edge, ROLE_TITLE_FOCUSED, cut ? glyph(GLYPH_MORE_RIGHT) : "");
+}
+
+static void put_cursor(const Spot *spot, int x, int y)
+{
+    SourceView *view = spot->context;
+    edit_go_to(&view->document, (size_t)(view->top + y - spot->area.y),
+               view->left + x - spot->area.x);
 }
 
 void source_draw(SourceView *view, Rect box, SourceLook look)
@@ -131,14 +183,16 @@ void source_draw(SourceView *view, Rect box, SourceLook look)
     view->left = int_clamp(view->left, column - text.width + SIDE_MARGIN, column - SIDE_MARGIN);
     if (column < text.width - 1)
         view->left = 0;
+    view->left = int_max(view->left, edit_unmeasured(&view->document));
+    spots_add((Spot){text, put_cursor, view});
 
     int rows = int_min(text.height, line_count(view) - view->top);
     colour_through(view, view->top + int_max(0, rows - 1));
     AUTO_ARENA Arena arena = {0};
-    const LineLook *looks = look_at_rows(&arena, view, look.run, rows);
+    const RowLook *looks = look_at_rows(&arena, view, look, rows);
     for (int row = 0; row < rows; row++) {
-        draw_gutter(view, pen_at(gutter, row), view->top + row, look);
-        draw_line(view, text, row, looks[row]);
+        draw_gutter(view, pen_at(gutter, row), view->top + row, look, looks[row]);
+        draw_line(view, text, row, looks[row].remark);
     }
     box_scrollbar(box, view->top, line_count(view));
     if (look.cursor)
@@ -155,6 +209,21 @@ void source_show_line(SourceView *view, int line)
 {
     edit_go_to(&view->document, (size_t)int_max(0, line - 1), 0);
     view->top = cursor_line(view) - view->height / 2;
+}
+
+bool source_find(SourceView *view, const char *text, bool backwards)
+{
+    Document *document = &view->document;
+    size_t size = strlen(text),
+           from = document->cursor - (backwards ? MIN(size, document->cursor) : 0);
+    size_t at = find_round(buf_bytes(&document->text), from, text, backwards);
+    if (at == document->text.size)
+        return false;
+    document->cursor = at + size;
+    view->left = 0;
+    if (cursor_line(view) < view->top || cursor_line(view) >= view->top + view->height)
+        view->top = cursor_line(view) - view->height / 2;
+    return true;
 }
 
 void source_edit(SourceView *view, Act act)

@@ -13,9 +13,9 @@ typedef struct {
     int goal_column;    /* where vertical movement tries to stay, */
     size_t goal_cursor; /* for as long as the cursor is still here */
 
-    Spans colours;   /* of the first `coloured_size` bytes */
+    Spans colours;   /* of the bytes round those in view */
     Outline outline; /* of the same */
-    size_t coloured_size;
+    size_t coloured_start, coloured_end;
     uint64_t coloured_revision;
 } SourceView;
 
@@ -23,7 +23,11 @@ typedef struct {
     const FindingList *findings; /* to mark, or NULL */
     bool cursor;                 /* show the terminal's cursor */
     bool current_line;           /* pick out the number of the cursor's line */
-    const Run *run;              /* its functions that never ran are dimmed; or NULL */
+    const Run *run;              /* its functions that never ran are marked; or NULL */
+
+    /* What to show after a line, counted from 1, or NULL. It may be NULL itself. */
+    const char *(*remark)(const void *context, int line);
+    const void *context;
 } SourceLook;
 
 /* Inside a box that is already drawn, with a scrollbar. */
@@ -34,6 +38,9 @@ void source_set_text(SourceView *view, Bytes text);
 
 /* Brings a line, counted from 1, to the middle and puts the cursor on it. */
 void source_show_line(SourceView *view, int line);
+
+/* Shows the next match, and puts the cursor after it. */
+bool source_find(SourceView *view, const char *text, bool backwards);
 
 /* A moving or typing action, in an editor. */
 void source_edit(SourceView *view, Act act);
