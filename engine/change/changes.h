@@ -58,6 +58,8 @@ typedef struct {
     GitCall git; /* that reads the blobs */
     ChangesSource source;
     const char *commit; /* for CHANGES_OF_COMMIT */
+    const char *base;   /* the commit that the index or the working tree is compared with */
+    size_t workers;     /* that may scan its files side by side; 0 for this process alone */
     VEC(Change) list;
 } Changes;
 

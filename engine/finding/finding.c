@@ -32,6 +32,8 @@ void findings_add_within(Findings *findings, Finding finding, Action least, Acti
     }
     ++*count;
 
+    finding.fingerprint = finding.approval = NULL;
+    finding.alike = 0;
     finding.file = arena_strdup(arena, finding.file);
     finding.code = arena_strdup(arena, finding.code);
     finding.target = arena_strdup(arena, finding.target);
@@ -76,6 +78,11 @@ static int compare_findings(const void *left, const void *right)
 void findings_sort(FindingList *list)
 {
     VEC_SORT(list, compare_findings);
+}
+
+bool finding_is_excused(const Finding *finding)
+{
+    return finding->existing || (finding->approval && finding->action == ACTION_NOTE);
 }
 
 size_t findings_count(const FindingList *list, Action action)

@@ -34,6 +34,11 @@ typedef struct {
     const char *policy_line; /* for a block, what policy_line_to_hold gave; or NULL */
     const char *code; /* the line, masked, where `file` is a module, which no receipt holds */
     Remedy remedy;    /* that its message advises; see remedies.h */
+
+    /* What an approval sticks to, from engine/check/fingerprint.h; or NULL. */
+    const char *fingerprint;
+    int alike;            /* how many in its file have that fingerprint, old ones too */
+    const char *approval; /* of a note, the one that excuses it; of a hold, why one does not */
 } Finding;
 
 typedef VEC(Finding) FindingList;
@@ -78,6 +83,9 @@ void findings_add_each(Findings *findings, RuleSet rules, Finding finding);
 
 /* Worst first; then by file, line, rule, source and target. */
 void findings_sort(FindingList *list);
+
+/* Whether it would count, but that it was there before or stands approved. */
+bool finding_is_excused(const Finding *finding);
 
 size_t findings_count(const FindingList *list, Action action);
 
