@@ -152,6 +152,10 @@ bool copies_in_run(const Receipt *receipt, const Receipt *forgotten)
     if (receipt->kind == RECEIPT_REHEARSAL && is_long &&
         is_in_excerpt(receipt->rehearsal, forgotten))
         return true;
+    const char *said[] = {receipt->title, receipt->prose, receipt->claim.purpose};
+    for (size_t at = 0; is_long && at < ARRAY_LEN(said); at++)
+        if (said[at] && copies_in_text(bytes_of(said[at]), forgotten))
+            return true;
     const Run *run = receipt->run;
     return is_long && run &&
            (copies_in_text(bytes_of(run->out), forgotten) ||
@@ -183,6 +187,7 @@ void copies_remove(Receipt *receipt, const Receipt *forgotten, const Strings *ha
         VEC_PUSH(&receipt->arena, &receipt->intake,
                  "Erased what it had of code that was forgotten, with the output and the findings' "
                  "targets.");
+    receipt->title = receipt->prose = receipt->claim.purpose = NULL;
     VEC_EACH (finding, &receipt->findings) {
         finding->target = finding->policy_line = finding->code = NULL;
         finding->message = rule_get(finding->rule)->message;

@@ -3,7 +3,9 @@
 #include "db/decisions.h"
 #include "db/store.h"
 #include "db/transaction.h"
+#include "engine/receipt/whereabouts.h"
 #include "engine/receipt/wording.h"
+#include "engine/workspace/agent_origin.h"
 
 static bool waits(const Record *record)
 {
@@ -25,6 +27,11 @@ static bool enqueue(Db *db, const Record *record, Error *error)
 
 bool record_add(Db *db, Record *record, ApprovalPlace place, Error *error)
 {
+    Receipt *receipt = &record->receipt;
+    AgentName agent;
+    whereabouts_find(receipt);
+    if (agent_origin_read(&receipt->arena, receipt->origin, &agent))
+        receipt->repository = agent.repo;
     /* git is not asked while others wait for the database. */
     bool waits_there = false;
     if (place.git) {

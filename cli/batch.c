@@ -148,6 +148,7 @@ static bool judge_bytes(Runner *runner, Bytes bytes, Error *error)
     Batch *batch = runner->batch;
     const char *name = name_of(runner->input->path);
     batch->request.name = name;
+    batch->request.path = text_equal(runner->input->path, "-") ? NULL : runner->input->path;
     batch->request.input = bytes;
     /* What a paste would lose is still there to run in a file that stays where it is. */
     batch->request.as_saved =

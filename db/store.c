@@ -34,6 +34,15 @@ static Bytes search_words(Arena *arena, const Receipt *receipt)
     buf_add_text(&words, receipt->name);
     if (agent_origin_read(arena, receipt->origin, &(AgentName){0}))
         buf_printf(&words, "\n%s", receipt->origin);
+    const Claim *claim = &receipt->claim;
+    const char *said[] = {claim->agent, claim->conversation, claim->purpose, receipt->title,
+                          receipt->prose};
+    for (size_t at = 0; at < ARRAY_LEN(said); at++)
+        if (said[at])
+            buf_printf(&words, "\n%s", said[at]);
+    if (receipt->run)
+        VEC_EACH (file, &receipt->run->files)
+            buf_printf(&words, "\n%s", file->name);
     VEC_EACH (finding, &receipt->findings)
         if (finding->action != ACTION_NOTE)
             buf_printf(&words, "\n%s %s %s", rule_get(finding->rule)->id,

@@ -2,6 +2,7 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/digest.h"
+#include "engine/base/file.h"
 #include "engine/base/text.h"
 #include "engine/base/version.h"
 #include "engine/check/cage/cage.h"
@@ -100,6 +101,8 @@ static void conclude(const CheckRequest *request, const Source *source, Findings
 {
     const Policy *policy = request->policy;
     findings_sort(&findings->list);
+    const char *path = request->path ? file_real_path(&receipt->arena, request->path) : NULL;
+    const char *follows = arena_strdup(&receipt->arena, request->follows);
     *receipt = (Receipt){
         .arena = receipt->arena,
         .version = CAGECHECK_VERSION,
@@ -107,6 +110,8 @@ static void conclude(const CheckRequest *request, const Source *source, Findings
         .name = request->name,
         .project = request->project,
         .project_file = request->project ? findings->place : NULL,
+        .path = path && !text_starts(path, "/dev/") ? path : NULL,
+        .follows = follows,
         .pytest = request->pytest,
         .source = source->bytes,
         .intake = source->steps,

@@ -17,6 +17,8 @@ typedef struct {
     bool observe;             /* run it even if the scan blocks it */
     bool as_saved;            /* take the input by intake_read_saved */
     Inputs inputs;
+    const char *path;    /* of the file that `input` was read from, or NULL */
+    const char *follows; /* as a receipt has it */
 
     /* For check_run, from new_findings.h: these findings are only noted, and nothing runs. */
     const FindingList *existing;

@@ -113,6 +113,19 @@ static void add_identity(Description *description, const Receipt *receipt)
 {
     say(description, TOPIC_IDENTITY, "Receipt", "%s at %s, from %s", receipt->id, receipt->at,
         receipt->origin);
+    Arena *arena = description->arena;
+    const Claim *claim = &receipt->claim;
+    if (claim->agent)
+        say(description, TOPIC_IDENTITY, "Agent", "%s%s%s, by its own account", claim->agent,
+            claim->conversation ? " in conversation " : "", text_or_empty(claim->conversation));
+    if (claim->purpose)
+        say(description, TOPIC_IDENTITY, "Purpose", "the agent claims, unchecked: \"%s\"",
+            claim->purpose);
+    if (!text_equal(receipt->path, receipt->name))
+        description_add(description, (Section){TOPIC_DETAIL, "File", LINES_EXACT}, receipt->path);
+    if (receipt->repository)
+        say(description, TOPIC_DETAIL, "Git", "%s%s", receipt->repository,
+            receipt->commit ? arena_printf(arena, " at %.12s", receipt->commit) : "");
     if (!verdict_is_command(receipt->verdict))
         description_add(description, (Section){TOPIC_IDENTITY, "SHA-256", LINES_EXACT},
                         receipt->sha256);

@@ -122,6 +122,7 @@ static const Field module_fields[] = {
 static const Field modules_fields[] = {
     {"files", LIST(ProjectModules, files, module_fields)},
     {"sought", MEMBER(ProjectModules, sought)},
+    {"written", LIST(ProjectModules, written, module_fields), .presence = FIELD_ADDED},
     {0},
 };
 
@@ -253,6 +254,15 @@ static const Field receipt_fields[] = {
     {"modules", FIELD_OBJECT, offsetof(Receipt, modules), FIELD_ADDED, modules_fields},
     {"command", FIELD_POINTER, offsetof(Receipt, command), FIELD_ADDED, command_fields,
      sizeof(CommandRun)},
+    {"agent", MEMBER(Receipt, claim.agent), FIELD_NULL_IF_UNSET},
+    {"conversation", MEMBER(Receipt, claim.conversation), FIELD_NULL_IF_UNSET},
+    {"purpose", MEMBER(Receipt, claim.purpose), FIELD_NULL_IF_UNSET},
+    {"path", MEMBER(Receipt, path), FIELD_NULL_IF_UNSET},
+    {"repository", MEMBER(Receipt, repository), FIELD_NULL_IF_UNSET},
+    {"commit", MEMBER(Receipt, commit), FIELD_NULL_IF_UNSET},
+    {"follows", MEMBER(Receipt, follows), FIELD_NULL_IF_UNSET},
+    {"title", MEMBER(Receipt, title), FIELD_NULL_IF_UNSET},
+    {"prose", MEMBER(Receipt, prose), FIELD_NULL_IF_UNSET},
     {0},
 };
 

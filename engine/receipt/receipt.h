@@ -5,6 +5,7 @@
 
 #include "engine/finding/finding.h"
 #include "engine/policy/inputs.h"
+#include "engine/receipt/claim.h"
 #include "engine/receipt/command_run.h"
 #include "engine/receipt/rehearsed.h"
 
@@ -36,6 +37,7 @@ typedef struct {
 /* What the code can import from its project, by any line and at any depth. */
 typedef struct {
     VEC(ProjectModule) files;
+    VEC(ProjectModule) written; /* those that the code itself wrote */
     Strings sought; /* paths with no suffix, at which a new module would be imported too */
 } ProjectModules;
 
@@ -80,6 +82,13 @@ typedef struct {
     const char *project;      /* the folder or repository that the code belongs to, or NULL */
     const char *project_file; /* where it stood in that, or NULL */
     ProjectModules modules;
+
+    /* Any of these may be NULL. */
+    Claim claim;
+    const char *path;                /* of the file that held the code, absolute */
+    const char *repository, *commit; /* the top of its working tree, and what was checked out */
+    const char *title, *prose;       /* of the answer that the code was taken from */
+    const char *follows;             /* the sha256 of the version that this one was made from */
 
     const char *sha256; /* of the bytes after intake, before masking */
     Bytes source;       /* those bytes, masked; intake_decode makes them text */

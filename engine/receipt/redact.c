@@ -245,8 +245,11 @@ void redact_receipt(Receipt *receipt, const RawOutput *printed, Bytes without_se
     redact_inputs(&redactor, receipt);
     /* Or a snippet could hide who sent it, by calling a part of the origin its password. */
     receipt->origin = secrets_mask_text(&receipt->arena, receipt->origin);
-    const char **texts[] = {&receipt->name,        &receipt->project,     &receipt->policy_name,
-                            &receipt->policy_path, &receipt->policy_text, &receipt->project_file};
+    receipt->claim = claim_get(&receipt->arena);
+    const char **texts[] = {&receipt->name,         &receipt->project,     &receipt->policy_name,
+                            &receipt->policy_path,  &receipt->policy_text, &receipt->project_file,
+                            &receipt->path,         &receipt->title,       &receipt->prose,
+                            &receipt->claim.purpose};
     for (size_t i = 0; i < ARRAY_LEN(texts); i++)
         clean(&redactor, texts[i]);
     VEC_EACH (step, &receipt->intake)

@@ -164,6 +164,8 @@ const char *wording_title(Arena *arena, const Receipt *receipt)
                                 ? "(no witness) "
                                 : "",
                             line_at(arena, receipt->source.data, TITLE_LENGTH));
+    if (receipt->title)
+        return line_at(arena, receipt->title, TITLE_LENGTH);
     const char *first = NULL;
     for (const char *line = wording_source(arena, receipt->source); line; line = next_line(line)) {
         line += strspn(line, " \t\f\n");
