@@ -166,12 +166,17 @@ static bool check_readable(Parse *parse, int *line, Error *error)
     return true;
 }
 
-static void apply_profile(Policy *policy, RuleSet ruled)
+static void apply_profile(Policy *policy, RuleSet ruled, bool names_profile)
 {
     RuleSet held = policy->profile == PROFILE_PROJECT ? held_by_project : 0;
-    for (RuleId rule = 0; rule < RULE_COUNT; rule++)
+    for (RuleId rule = 0; rule < RULE_COUNT; rule++) {
         if (!(ruled & RULE_BIT(rule)))
             policy->actions[rule] = held & RULE_BIT(rule) ? ACTION_HOLD : rule_get(rule)->action;
+        else if (policy->actions[rule] >= rule_get(rule)->action)
+            policy->insisted |= RULE_BIT(rule);
+    }
+    if (names_profile && policy->profile == PROFILE_STRICT)
+        policy->insisted = ~(RuleSet)0;
     policy->whole_environment = ruled & RULE_BIT(RULE_SECRET_ENV_READ)
                                     ? policy->actions[RULE_SECRET_ENV_READ]
                                     : ACTION_BLOCK;
@@ -193,13 +198,14 @@ bool policy_parse(const char *text, const char *path, Policy *policy, Error *err
     int line = 0;
     good = good && ini_file_read(text, INI_HASH_COMMENTS, take_entry, &parse, &line, error) &&
            check_readable(&parse, &line, error);
+    bool names_profile = map_get(&parse.settings, bytes_of(" profile"));
     arena_free(&parse.scratch);
     if (!good) {
         policy_free(draft);
         return error_set(error, "%s, line %d: %s", path ? path : "the policy", line,
                          error->message);
     }
-    apply_profile(draft, parse.ruled);
+    apply_profile(draft, parse.ruled, names_profile);
     secret_paths_resolve(draft);
     *policy = *draft;
     return true;

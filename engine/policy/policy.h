@@ -33,7 +33,9 @@ typedef struct {
 
     Profile profile;
     Action actions[RULE_COUNT];
-    Action whole_environment; /* secret_env_read where no one variable is named */
+    RuleSet insisted; /* by a line that says `profile = strict`, or keeps a rule as strict */
+    const struct Workplace *workplace; /* set in a copy, by workplace.h; else NULL */
+    Action whole_environment;          /* secret_env_read where no one variable is named */
     Strings expected[RULE_COUNT];
     Limits limits;
     Limits rehearsal;

@@ -27,6 +27,8 @@ static const struct {
     {"/.pre-commit", "*/.pre-commit-config.yaml"},
     {".json", "*/.vscode/tasks.json */.vscode/settings.json */.claude/settings*.json */.mcp.json "
               "*/.codex/hooks.json */.cursor/hooks.json */.cursor/mcp.json */.gemini/settings.json"},
+    {"/.codex/", "*/.codex/*config.toml */.codex/rules/*"},
+    {"/.claude/hooks/", "*"},
     {"-packages/", "*-packages/*.pth *-packages/sitecustomize.py *-packages/usercustomize.py"},
     {"cron", "/etc/cron* /var/spool/cron/*"},
 };
