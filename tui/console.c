@@ -50,6 +50,8 @@ void console_close(Console *console)
     VEC_EACH (open, &console->views)
         open->view->close(open->state);
     pager_free(&console->notice);
+    arena_free(&console->comments.arena);
+    buf_free(&console->sought);
     db_close(&console->db);
     fd_close(&console->watch);
     policy_free(&console->policy);

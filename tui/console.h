@@ -1,6 +1,7 @@
 /* What the views share: the policy, the database, the open dialog and the notice line. */
 #pragma once
 
+#include "app/comments.h"
 #include "engine/base/job.h"
 #include "engine/finding/remedies.h"
 #include "tui/widgets/dialog.h"
@@ -11,6 +12,7 @@ typedef struct {
     const char *python;  /* --python, or NULL */
     const char *project; /* --project, or NULL */
     const char *theme;   /* --theme, or NULL */
+    bool mouse;
 } TuiOptions;
 
 enum { VIEW_COUNT = 4 };
@@ -33,6 +35,7 @@ struct Console {
     int64_t head;     /* db_head at the last console_refresh */
     uint64_t changes; /* grows whenever that finds the database changed */
     size_t queue_size;
+    Comments comments;
 
     VEC(OpenView) views;
     OpenView *current;
@@ -40,7 +43,10 @@ struct Console {
     Dialog *dialog;
     uint64_t dialogs_opened;
     Pager notice;
-    bool too_small; /* the last frame showed only that */
+    Buf sought;         /* what was last given to find */
+    bool marks_matches; /* of that, until the next key */
+    bool key_is_early;  /* the one that is being dealt with */
+    bool too_small;     /* the last frame showed only that */
     bool quitting;
 };
 

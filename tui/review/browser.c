@@ -1,10 +1,13 @@
 #include "tui/review/browser.h"
 
 #include "engine/base/text.h"
+#include "tui/review/copy.h"
 #include "tui/review/decide.h"
 #include "tui/review/explain.h"
 #include "tui/review/proof.h"
+#include "tui/review/search.h"
 #include "tui/review/stamp.h"
+#include "tui/text/edit.h"
 #include "tui/widgets/box.h"
 
 enum { WIDE = 130, STAMP_HEIGHT = 11, FEWEST_ROWS = 1, FRAME = 2 };
@@ -93,6 +96,10 @@ bool browser_refresh(Browser *browser, bool entered)
 {
     const Feed *feed = &browser->feed;
     browser->displaced &= !entered;
+    if (browser->searched != browser->search.revision) {
+        browser_restart(browser);
+        return true;
+    }
     /* An approval can lapse with no change to the record. */
     if (!entered && browser->current && browser->changes == browser->console->changes)
         return false;
@@ -112,13 +119,18 @@ void browser_restart(Browser *browser)
 {
     browser->focus = BROWSE_LIST;
     browser->displaced = false;
+    browser->searched = browser->search.revision;
+    browser->feed.filter.search = buf_text(&browser->search.text);
     load(browser, FEED_NEWEST);
 }
 
 void browser_move(void *state, Act act)
 {
     Browser *browser = state;
-    if (browser->focus == BROWSE_SOURCE) {
+    bool vertical = act == ACT_UP || act == ACT_DOWN || act == ACT_PAGE_UP || act == ACT_PAGE_DOWN;
+    if (browser->searching && !vertical) {
+        edit_apply(&browser->search, act);
+    } else if (browser->focus == BROWSE_SOURCE) {
         preview_move(&browser->preview, act);
     } else if (browser->focus == BROWSE_RECEIPT || act == ACT_LEFT || act == ACT_RIGHT) {
         review_move(&browser->review, act);
@@ -161,6 +173,8 @@ static void draw_no_receipt(Browser *browser, Rect *area)
 
 Rect browser_draw_panes(Browser *browser, Rect area, int wanted)
 {
+    /* While a search is typed, its line stays where it is. */
+    wanted = browser->searching ? area.height : wanted;
     if (!browser->feed.rows.len || (browser->zoomed && browser->focus == BROWSE_LIST))
         return area;
     if (!browser->review.loaded) {
@@ -209,6 +223,7 @@ void browser_free(Browser *browser)
 {
     show_nothing(browser, &(Error){0});
     feed_free(&browser->feed);
+    search_clear(browser);
 }
 
 /* Every action that asks this is for snippets. */
@@ -292,6 +307,17 @@ static void arrange(void *state, Act act)
     }
 }
 
+static void copy(Console *console, void *state)
+{
+    const Review *review = state;
+    copy_offer(console, review, review->record.receipt.source);
+}
+
+static bool has_source(void *state)
+{
+    return ((Review *)state)->record.receipt.source.size;
+}
+
 static bool has_changes(void *state)
 {
     return ((Browser *)state)->preview.summary != NULL;
@@ -305,6 +331,10 @@ const Handler browser_handlers[] = {
     {ACT_EXPLAIN, explain_open, selection_refusal, review_is_loaded},
     {ACT_RELEASE, proof_release, proof_release_refusal, review_is_approved},
     {ACT_PROOF, proof_offer},
+    {ACT_COPY, copy, .applies = has_source},
+    {ACT_SEARCH, .applies = search_can_start, .run_act = search_act},
+    {ACT_ERASE_SEARCH, .applies = search_is_typing, .run_act = search_act},
+    {ACT_LIFT, .applies = search_can_lift, .run_act = search_act},
     {ACT_REOPEN, .refusal = reopen_refusal, .applies = review_is_loaded, .run_act = reopen},
     {ACT_CHECK_AGAIN, .refusal = reopen_refusal, .applies = review_is_loaded, .run_act = reopen},
     {ACT_CHANGES, .applies = has_changes, .run_act = arrange},

@@ -14,6 +14,9 @@ typedef struct {
     Feed feed;
     Preview preview;
     Pager failure; /* why there are no rows, or no receipt for this one */
+    Document search;
+    uint64_t searched; /* the revision of `search` that the rows are for */
+    bool searching;    /* keys go to the search line */
     BrowserPane focus;
     bool zoomed;
     bool prefers_changes; /* to the plain source, where there is a last version */
@@ -25,7 +28,7 @@ typedef struct {
 /* Catches up with the database, and says whether it had to. */
 bool browser_refresh(Browser *browser, bool entered);
 
-/* After a change of the filter: starts over at the newest row. */
+/* After a change of the filter: starts over at the newest row that the search finds. */
 void browser_restart(Browser *browser);
 
 /* Draws the source and the receipt, and returns the box that is left for the list, which may have

@@ -1,6 +1,7 @@
 /* The filters, and the menus that set them. */
 #include "engine/base/clock.h"
 #include "engine/base/text.h"
+#include "tui/review/search.h"
 #include "tui/term/glyph.h"
 #include "tui/views/history/state.h"
 #include "tui/widgets/menu.h"
@@ -81,14 +82,12 @@ void history_clear(HistoryView *view)
     for (FilterField field = 0; field < FIELD_COUNT; field++)
         free(view->values[field]);
     memset(view->values, 0, sizeof view->values);
-    document_free(&view->search);
-    view->searching = false;
+    search_clear(&view->browser);
 }
 
 void history_apply(HistoryView *view)
 {
     char *const *values = view->values;
-    view->searched = view->search.revision;
     view->browser.feed.filter = (HistoryFilter){
         .verdict = values[FIELD_VERDICT],
         .decision = values[FIELD_DECISION],
@@ -98,7 +97,6 @@ void history_apply(HistoryView *view)
         .until = values[FIELD_TO],
         .name = values[FIELD_NAME],
         .sha256 = values[FIELD_BYTES],
-        .search = buf_text(&view->search.text),
         .events = true,
         .files = true,
     };
@@ -110,7 +108,7 @@ bool history_is_filtered(const HistoryView *view)
     for (FilterField field = 0; field < FIELD_COUNT; field++)
         if (view->values[field])
             return true;
-    return view->search.text.size;
+    return view->browser.search.text.size;
 }
 
 void history_draw_filters(const HistoryView *view, Pen *pen)

@@ -1,4 +1,4 @@
-/* History's state, shared by view.c (the list and the search) and filters.c. */
+/* History's state, shared by view.c (the list) and filters.c. */
 #pragma once
 
 #include "tui/review/browser.h"
@@ -17,9 +17,6 @@ typedef enum {
 
 typedef struct {
     Browser browser;
-    Document search;
-    uint64_t searched; /* the revision of `search` that the rows are for */
-    bool searching;    /* keys go to the search line */
     char *values[FIELD_COUNT];
 
     Arena menu_arena; /* of the menu that is open */

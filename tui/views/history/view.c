@@ -2,11 +2,11 @@
 #include "app/history.h"
 #include "engine/base/text.h"
 #include "engine/workspace/agent_origin.h"
+#include "tui/review/search.h"
 #include "tui/views/history/state.h"
 #include "tui/widgets/box.h"
-#include "tui/widgets/line.h"
 
-enum { STATE_WIDTH = 10, DECISION_WIDTH = 8, ORIGIN_WIDTH = 8, ROOMY = 110, LONGEST_SEARCH = 256 };
+enum { STATE_WIDTH = 10, DECISION_WIDTH = 8, ORIGIN_WIDTH = 8, ROOMY = 110 };
 
 static Role decision_role(DecisionState state)
 {
@@ -84,7 +84,7 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
 
 static const char *why_empty(const HistoryView *view)
 {
-    if (view->search.text.size)
+    if (view->browser.search.text.size)
         return "Nothing matches. Esc lifts the search, and then the filters.\n\n"
                "A word of under three letters is found only whole.";
     if (history_is_filtered(view))
@@ -99,8 +99,7 @@ static void draw(void *state, Rect area)
     HistoryView *view = state;
     Browser *browser = &view->browser;
     const Feed *feed = &browser->feed;
-    /* While a search is typed, its line stays where it is. */
-    Rect box = browser_draw_panes(browser, area, view->searching ? area.height : feed->list.count);
+    Rect box = browser_draw_panes(browser, area, feed->list.count);
     if (!box.height)
         return;
     Pen edge = box_draw(box, "History", browser->focus == BROWSE_LIST);
@@ -109,54 +108,22 @@ static void draw(void *state, Rect area)
     if (feed->rows.len && !feed->more_above)
         box_caption(box, arena_printf(&arena, "%d of %d%s", feed->list.selected + 1,
                                       feed->list.count, feed->more_below ? "+" : ""));
-    if (!view->searching && !view->search.text.size)
-        return;
-    Rect line = rect_inset(rect_cut_bottom(&box, 1), 1, 0);
-    Pen pen = pen_at(rect_cut_left(&line, 2), 0);
-    pen_text(&pen, ROLE_KEY, " /");
-    pen = line_draw(&view->search, line, ROLE_STRONG, view->searching);
-    pen_text(&pen, ROLE_STRONG, " ");
+    search_draw(browser, box);
 }
 
 static void refresh(Console *console, void *state, bool entered)
 {
     (void)console;
-    HistoryView *view = state;
-    if (view->searched != view->search.revision)
-        history_apply(view);
-    browser_refresh(&view->browser, entered);
+    browser_refresh(state, entered);
 }
 
 static void narrow_or_widen(void *state, Act act)
 {
     HistoryView *view = state;
-    if (act == ACT_SEARCH) {
-        view->searching = true;
-        view->browser.focus = BROWSE_LIST;
-    } else if (act == ACT_ERASE_SEARCH) {
-        document_replace(&view->search, 0, view->search.cursor, bytes_of(""));
-    } else if (act == ACT_SAME_BYTES) {
+    if (act == ACT_SAME_BYTES)
         history_show_only(view, FIELD_BYTES, feed_selected(&view->browser.feed)->sha256);
-    } else if (view->searching || view->search.text.size) {
-        document_free(&view->search);
-        view->searching = false;
-        history_apply(view);
-    } else {
+    else
         history_show_only(view, 0, NULL);
-    }
-}
-
-/* Leaving the list ends the typing of a search. */
-static bool typing(void *state)
-{
-    HistoryView *view = state;
-    view->searching &= view->browser.focus == BROWSE_LIST;
-    return view->searching;
-}
-
-static bool not_searching(void *state)
-{
-    return !typing(state);
 }
 
 static bool has_bytes(void *state)
@@ -168,50 +135,16 @@ static bool has_bytes(void *state)
 static bool can_lift(void *state)
 {
     const HistoryView *view = state;
-    return view->searching || (history_is_filtered(view) && view->browser.focus == BROWSE_LIST &&
-                               !view->browser.zoomed);
+    return !search_can_lift(state) && history_is_filtered(view) &&
+           view->browser.focus == BROWSE_LIST && !view->browser.zoomed;
 }
 
 static const Handler handlers[] = {
-    {ACT_SEARCH, .applies = not_searching, .run_act = narrow_or_widen},
-    {ACT_ERASE_SEARCH, .applies = typing, .run_act = narrow_or_widen},
     {ACT_FILTER, history_ask_filter},
     {ACT_SAME_BYTES, .applies = has_bytes, .run_act = narrow_or_widen},
     {ACT_LIFT, .applies = can_lift, .run_act = narrow_or_widen},
     {0},
 };
-
-static void move(void *state, Act act)
-{
-    HistoryView *view = state;
-    bool vertical = act == ACT_UP || act == ACT_DOWN || act == ACT_PAGE_UP || act == ACT_PAGE_DOWN;
-    if (view->searching && !vertical)
-        edit_apply(&view->search, act);
-    else
-        browser_move(view, act);
-}
-
-static void type(void *state, Key key)
-{
-    HistoryView *view = state;
-    if (key == K_ENTER)
-        view->searching = false;
-    else if (view->search.text.size < LONGEST_SEARCH)
-        edit_type_key(&view->search, key);
-}
-
-static void paste(Console *console, void *state, Bytes text)
-{
-    HistoryView *view = state;
-    if (view->search.text.size + text.size > LONGEST_SEARCH) {
-        console_notify(console, ROLE_ERROR, "nothing was pasted: a search holds at most %d bytes",
-                       LONGEST_SEARCH);
-        return;
-    }
-    AUTO_BUF Buf line = {0};
-    line_flatten(&line, text, " ");
-    document_replace(&view->search, view->search.cursor, 0, buf_bytes(&line));
-}
 
 void history_view_show_rule(Console *console, RuleId rule)
 {
@@ -243,10 +176,10 @@ const View history_view = {
     .open = open_view,
     .close = close_view,
     .draw = draw,
-    .move = move,
-    .typing = typing,
-    .type = type,
-    .paste = paste,
+    .move = browser_move,
+    .typing = search_is_typing,
+    .type = search_type,
+    .paste = search_paste,
     .refresh = refresh,
     .subject = review_subject,
 };

@@ -5,6 +5,7 @@
 #include "engine/workspace/agent_origin.h"
 #include "tui/review/browser.h"
 #include "tui/review/decide.h"
+#include "tui/review/search.h"
 #include "tui/widgets/box.h"
 #include "tui/widgets/confirm.h"
 
@@ -144,6 +145,7 @@ static void draw(void *state, Rect area)
     if (list->count && !browser->feed.more_above)
         box_caption(box, arena_printf(&arena, "%d of %zu", list->selected + 1,
                                       browser->console->queue_size));
+    search_draw(browser, box);
 }
 
 static void mark(void *state, Act act)
@@ -295,6 +297,9 @@ const View queue_view = {
     .close = close_view,
     .draw = draw,
     .move = browser_move,
+    .typing = search_is_typing,
+    .type = search_type,
+    .paste = search_paste,
     .refresh = refresh,
     .subject = review_subject,
     .wait = wait_for_ages,

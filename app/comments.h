@@ -1,0 +1,38 @@
+/* What a reviewer says about single lines, for whoever wrote them. They are not on record. */
+#pragma once
+
+#include "db/record.h"
+
+typedef struct {
+    const char *file; /* of a change; NULL for the receipt's own code */
+    int line;         /* from 1; 0 for the whole file */
+    bool is_old;      /* a line that was removed, counted in the old text */
+    const char *code; /* what it says, masked; or NULL */
+} CommentPlace;
+
+typedef struct {
+    const char *subject; /* the code's hash, or for a change its receipt's id */
+    CommentPlace place;
+    const char *text; /* masked */
+} Comment;
+
+typedef VEC(Comment) CommentList;
+
+/* `Comments comments = {0}` is ready. */
+typedef struct {
+    Arena arena;
+    CommentList list;
+    uint64_t revision; /* grows with each change */
+} Comments;
+
+/* A place has one comment, and an empty text removes it. Everything is copied. */
+void comments_set(Comments *comments, const Record *record, CommentPlace place, const char *text);
+
+/* NULL if there is none. */
+const char *comments_find(const Comments *comments, const Record *record, CommentPlace place);
+
+/* Those on its code and its changes, by file and line. */
+CommentList comments_of(const Comments *comments, const Record *record, Arena *arena);
+
+/* "line 3", "removed line 3 of a.py" */
+const char *comments_place_name(Arena *arena, CommentPlace place);

@@ -1,0 +1,67 @@
+#include "tui/review/comment.h"
+
+#include "engine/base/text.h"
+#include "tui/widgets/prompt.h"
+
+enum { LONGEST_QUOTE = 400 };
+
+typedef struct {
+    Review *review;
+    CommentPlace place;
+} Question;
+
+static bool answered(Console *console, void *context, const char *text, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    const Question *question = context;
+    if (!review_is_as_asked(question->review, error))
+        return false;
+    const Record *record = &question->review->record;
+    comments_set(&console->comments, record, question->place, text);
+    size_t count = comments_of(&console->comments, record, &arena).len;
+    if (count)
+        console_notify(console, ROLE_NOTICE, "%s; %s copies %s for the model",
+                       text_counted(&arena, count, "comment", "comments"),
+                       keys_name(&arena, actions_shown_key(ACT_COPY, true)),
+                       count == 1 ? "it" : "them");
+    return true;
+}
+
+void comment_ask(Console *console, Review *review, CommentPlace place)
+{
+    Arena *arena = &console->comments.arena;
+    const char *code = text_or_empty(place.code);
+    place.file = arena_strdup(arena, place.file);
+    place.code = text_trim(arena, text_valid(arena, (Bytes){code, strnlen(code, LONGEST_QUOTE)}));
+    Question *question = ARENA_NEW(arena, Question);
+    *question = (Question){review, place};
+    const char *old = comment_find(console, review, place);
+    Dialog *dialog =
+        prompt_open(console, "Comment for the model", "Comment", "Keep", answered, question);
+    pager_begin(&dialog->body, 0, ROLE_STRONG, "On %s", comments_place_name(arena, place));
+    pager_lines(&dialog->body, 2, ROLE_ACCENT, place.code);
+    if (old)
+        pager_lines(&dialog->body, 0, ROLE_MUTED, "Left empty, it is removed.");
+    prompt_prepare(dialog, PROMPT_TEXT, text_or_empty(old));
+    review->asking = true;
+}
+
+/* The line is the receipt's, which is masked, and not an editor's. */
+void comment_ask_on_code(Console *console, Review *review, int line)
+{
+    AUTO_ARENA Arena arena = {0};
+    const char *at = wording_source(&arena, review->record.receipt.source);
+    for (int passed = 1; passed < line && *at; passed++) {
+        at = strchrnul(at, '\n');
+        at += *at == '\n';
+    }
+    comment_ask(console, review,
+                (CommentPlace){.line = line, .code = arena_copy(&arena, at, strcspn(at, "\n"))});
+}
+
+const char *comment_find(const Console *console, const Review *review, CommentPlace place)
+{
+    return review->loaded && !review->stale
+               ? comments_find(&console->comments, &review->record, place)
+               : NULL;
+}

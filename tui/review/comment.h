@@ -1,0 +1,14 @@
+/* Comments on the lines of the receipt under review. They last as long as the console, and go into
+ * the text that is copied for the model. */
+#pragma once
+
+#include "tui/review/review.h"
+
+/* Asks for a new one, or a change to the one that is there. It copies the place. */
+void comment_ask(Console *console, Review *review, CommentPlace place);
+
+/* The same for a line of the receipt's own code, counted from 1. */
+void comment_ask_on_code(Console *console, Review *review, int line);
+
+/* NULL if there is none. */
+const char *comment_find(const Console *console, const Review *review, CommentPlace place);
