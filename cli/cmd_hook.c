@@ -42,6 +42,7 @@ static bool judge_call(void *context, Buf *reply, Error *error)
     AUTO_EFFECTS Effects effects = {0};
     AUTO_HOOK_RULING HookRuling ruling = {0};
     CLEANUP(policy_free) Policy policy = {0};
+    claim_set(hook_dialect_claim(args->operands.items[0], input));
     if (!input || !inside_policy_load(args_value(args, "policy"), &policy, error) ||
         !hook_dialect_read(input, &effects, error) ||
         !hook_judge(&effects, &policy, &ruling, error))

@@ -168,6 +168,23 @@ bool hook_dialect_read(const json_t *input, Effects *effects, Error *error)
     return true;
 }
 
+static const char *first_of(const json_t *fields, const char *const *keys)
+{
+    while (*keys && !optional(fields, *keys))
+        keys++;
+    return *keys ? optional(fields, *keys) : NULL;
+}
+
+Claim hook_dialect_claim(const char *agent, const json_t *input)
+{
+    static const char *const ids[] = {"session_id", "conversation_id", NULL};
+    static const char *const reasons[] = {"description", "instruction", "justification",
+                                          "explanation", NULL};
+    const char *name = json_object_get(input, "cursor_version") ? "cursor" : claim_product(agent);
+    return (Claim){name, first_of(input, ids),
+                   first_of(json_object_get(input, "tool_input"), reasons)};
+}
+
 bool hook_dialect_answer(const char *agent, const json_t *input, const HookRuling *ruling,
                          json_t **answer)
 {

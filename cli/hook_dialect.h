@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/hook.h"
+#include "engine/receipt/claim.h"
 
 #include <jansson.h>
 
@@ -13,3 +14,6 @@ bool hook_dialect_read(const json_t *input, Effects *effects, Error *error);
  * print. If not, the call is to be refused. */
 bool hook_dialect_answer(const char *agent, const json_t *input, const HookRuling *ruling,
                          json_t **answer);
+
+/* Who says that it makes the call, and why. The input owns the texts. */
+Claim hook_dialect_claim(const char *agent, const json_t *input);

@@ -2,9 +2,11 @@
 
 #include "app/agent/supervisor.h"
 #include "app/agent/terminal.h"
+#include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/command/run.h"
 #include "engine/egress/channel.h"
+#include "engine/receipt/claim.h"
 #include "engine/receipt/command_wording.h"
 #include "engine/workspace/cage.h"
 
@@ -48,6 +50,7 @@ static bool run_supervised(Arena *arena, const AgentStart *request, Supervised a
     int supervisor = -1;
     Strings given = {0}; /* by the proxy, for the agent's environment */
     Relay relay;
+    claim_set((Claim){claim_product(path_base(request->argv.items[0]))});
     if (!supervisor_start(arena, agent, text_shell_line(arena, &request->argv), cage->scratch.work,
                           &supervisor, &given, error) ||
         !relay_start(&relay, error))

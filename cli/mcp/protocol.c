@@ -84,6 +84,9 @@ static void initialize(Conversation *conversation, json_t *params, McpRequest *r
     if (!revision || revision->is_stateless)
         for (revision = revisions; revision->is_stateless; revision++)
             continue;
+    json_decref(conversation->client);
+    conversation->client =
+        json_incref(json_object_get(json_object_get(params, "clientInfo"), "name"));
     conversation->agreed = conversation->last = request->revision = revision;
     protocol_answer(request, json_pack("{ss, s{s{}}, so, ss}", "protocolVersion", revision->name,
                                        "capabilities", "tools", "serverInfo", server_info(),
@@ -98,7 +101,17 @@ static void answer_cacheable(McpRequest *request, json_t *result)
     protocol_answer(request, result);
 }
 
-static void call_tool(json_t *params, McpRequest *request)
+/* The protocol has no id for a conversation. These are Codex's and VS Code's. */
+static json_t *caller_of(const Conversation *conversation, const json_t *params)
+{
+    const json_t *meta = json_object_get(params, "_meta");
+    json_t *name = json_object_get(json_object_get(meta, META("clientInfo")), "name");
+    json_t *thread = json_object_get(meta, "threadId");
+    return json_pack("{sO*, sO*}", "agent", name ? name : conversation->client, "conversation",
+                     thread ? thread : json_object_get(meta, "vscode.conversationId"));
+}
+
+static void call_tool(const Conversation *conversation, json_t *params, McpRequest *request)
 {
     AUTO_ERROR Error error = {0};
     const char *name = tool_word(json_object_get(params, "name"));
@@ -111,6 +124,7 @@ static void call_tool(json_t *params, McpRequest *request)
         fail(request, RPC_INVALID_PARAMS, "arguments must be an object", NULL);
     } else if (tool_accepts(tool, arguments, &error)) {
         request->tool = tool;
+        request->caller = caller_of(conversation, params);
         request->arguments = json_incref(arguments);
     } else if (request->revision->tools_take_blame) {
         protocol_answer(request, tool_failure(error.message));
@@ -165,7 +179,7 @@ static void dispatch(Conversation *conversation, const char *name, json_t *param
     } else if (lists) {
         answer_cacheable(request, json_pack("{so}", "tools", tool_list()));
     } else if (for_tools) {
-        call_tool(params, request);
+        call_tool(conversation, params, request);
     } else if (text_equal(name, "ping")) {
         protocol_answer(request, json_object());
     } else {
@@ -203,6 +217,7 @@ void request_free(McpRequest *request)
     json_decref(request->answer);
     json_decref(request->cancels);
     json_decref(request->arguments);
+    json_decref(request->caller);
     json_decref(request->id);
     *request = (McpRequest){0};
 }

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     const Revision *agreed; /* by initialize, or NULL */
     const Revision *last;   /* of the latest request that had one, or NULL */
+    json_t *client;         /* the name that initialize gave, or NULL. The server frees it */
 } Conversation;
 
 /* What a message comes to. It owns its JSON, and all of it is NULL for one that needs nothing. */
@@ -31,6 +32,7 @@ typedef struct {
 
     const Tool *tool; /* to be called, for protocol_answer */
     json_t *arguments;
+    json_t *caller; /* as tool_call takes it */
     json_t *id;
     const Revision *revision;
 } McpRequest;

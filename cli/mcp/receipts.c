@@ -319,7 +319,8 @@ const Tool tool_check_python = {
         {"stdin", PARAMETER_TEXT, false, "Its standard input."},
         {"args", PARAMETER_WORDS, false, "Its command-line arguments."},
         {"files", PARAMETER_FILES, false,
-         "Files to put in its working folder, as relative path to text. Python is scanned too."}),
+         "Files to put in its working folder, as relative path to text. Python is scanned too."},
+        PARAMETER_PURPOSE),
     .is_slow = true,
     .run = check_python,
 };
@@ -335,7 +336,8 @@ const Tool tool_try_code = {
     .parameters = PARAMETERS(
         {"code", PARAMETER_TEXT, true, "The program or diff. It starts in the project's root."},
         {"language", PARAMETER_WORD, false,
-         "python, shell, javascript or diff. Without it, the code is looked at."}),
+         "python, shell, javascript or diff. Without it, the code is looked at."},
+        PARAMETER_PURPOSE),
     .is_slow = true,
     .run = try_code,
 };

@@ -4,6 +4,7 @@
 #include "cli/mcp/protocol.h"
 #include "cli/output.h"
 #include "engine/base/cores.h"
+#include "engine/base/digest.h"
 #include "engine/base/file.h"
 #include "engine/base/job.h"
 
@@ -74,9 +75,10 @@ static void add_call(Server *server, McpRequest request, bool in_batch, size_t s
             drop(open);
     Call call = {request, .line = server->lines, .in_batch = in_batch, .weight = size};
     if (request.tool && !request.tool->is_slow)
-        finish(&call, weight_held(server) > (size_t)2 * MOST_WEIGHT
-                          ? tool_failure("This batch's answers are too large. Ask again, alone.")
-                          : tool_call(server->desk, request.tool, request.arguments));
+        finish(&call,
+               weight_held(server) > (size_t)2 * MOST_WEIGHT
+                   ? tool_failure("This batch's answers are too large. Ask again, alone.")
+                   : tool_call(server->desk, request.tool, request.arguments, request.caller));
     VEC_PUSH(NULL, &server->calls, call);
 }
 
@@ -115,8 +117,8 @@ static bool work_apart(void *context, Buf *result, Error *error)
     AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
     if (nothing < 0 || dup2(nothing, STDIN_FILENO) < 0 || dup2(nothing, STDOUT_FILENO) < 0)
         return error_set(error, "cannot open /dev/null: %m");
-    AUTO_JSON json_t *json =
-        tool_call(errand->desk, errand->request->tool, errand->request->arguments);
+    AUTO_JSON json_t *json = tool_call(errand->desk, errand->request->tool,
+                                       errand->request->arguments, errand->request->caller);
     db_close(&errand->desk->db);
     AUTO_FREE char *text = json_compact(json);
     buf_add_text(result, text);
@@ -220,12 +222,15 @@ bool mcp_serve(Desk *desk, Error *error)
     /* More checks than cores would slow each other into their time limits. */
     size_t cores = cores_usable();
     Server server = {desk, .most_running = MIN(cores, MOST_RUNNING)};
+    AUTO_ARENA Arena arena = {0};
+    desk->connection = digest_random_id(&arena);
     /* Under an inherited SIG_IGN, a dead check's id could pass to a stranger. */
     (void)signal(SIGCHLD, SIG_DFL);
     bool ok = serve(&server, error);
     VEC_EACH (call, &server.calls)
         drop(call);
     VEC_FREE(&server.calls);
+    json_decref(server.conversation.client);
     buf_free(&server.inbox.held);
     return ok;
 }

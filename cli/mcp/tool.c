@@ -141,7 +141,7 @@ json_t *tool_failure(const char *message)
     return result_of(secrets_mask(&arena, bytes_of(message)), NULL, true);
 }
 
-json_t *tool_call(Desk *desk, const Tool *tool, json_t *arguments)
+json_t *tool_call(Desk *desk, const Tool *tool, json_t *arguments, const json_t *caller)
 {
     AUTO_ERROR Error error = {0};
     CLEANUP(policy_free) Policy policy = {0};
@@ -153,9 +153,13 @@ json_t *tool_call(Desk *desk, const Tool *tool, json_t *arguments)
         return tool_failure(error.message);
     }
     ToolUse use = {desk, tool->name, arguments, desk->agent ? desk->agent->policy : &policy};
+    const char *conversation = json_text_at(caller, "conversation");
+    claim_set((Claim){json_text_at(caller, "agent"), conversation ? conversation : desk->connection,
+                      tool_text(&use, "purpose").data, desk->root.path});
     json_t *result = tool->run(&use, &error)
                          ? result_of(buf_bytes(&use.text), use.structured, use.is_error)
                          : tool_failure(error_word(&error, tool_terms));
+    claim_set((Claim){0});
     json_decref(use.structured);
     buf_free(&use.text);
     arena_free(&use.arena);

@@ -15,6 +15,7 @@ typedef struct {
     const char *origin;     /* of what it records, and of the receipts that it gives */
     const Workspace *agent; /* the caged one that it serves, by its policy; or NULL */
     Db *db;                 /* NULL until it is needed, and across a fork */
+    const char *connection; /* an id, for a client that names no conversation */
 } Desk;
 
 /* One use of a tool, whose arguments fit its descriptor. */
@@ -45,6 +46,10 @@ typedef struct {
     const char *description;
 } ToolParameter;
 
+#define PARAMETER_PURPOSE                                                                          \
+    {                                                                                              \
+        "purpose", PARAMETER_WORD, false, "What it is for, in a sentence for the reviewer."        \
+    }
 #define PARAMETERS(...) ((const ToolParameter[]){__VA_ARGS__, {0}})
 
 typedef struct {
@@ -68,9 +73,10 @@ const Tool *tool_find(const char *name);
 /* `arguments` is an object, or NULL for none. */
 bool tool_accepts(const Tool *tool, json_t *arguments, Error *error);
 
-/* The caller owns these: the `tools` of tools/list, and two results of tools/call. */
+/* The caller owns these: the `tools` of tools/list, and two results of tools/call. `caller` may
+ * have the `agent` and `conversation` that the client gave. */
 json_t *tool_list(void);
-json_t *tool_call(Desk *desk, const Tool *tool, json_t *arguments);
+json_t *tool_call(Desk *desk, const Tool *tool, json_t *arguments, const json_t *caller);
 json_t *tool_failure(const char *message);
 
 /* An argument of a text kind. Its data is NULL if it was not given. */

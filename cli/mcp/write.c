@@ -124,7 +124,8 @@ const Tool tool_write_file = {
         "rewritten, and HELD goes through when sent again after a person approves it.",
     .parameters =
         PARAMETERS({"path", PARAMETER_WORD, true, "The file, relative to the root."},
-                   {"content", PARAMETER_TEXT, true, "All of its new text, without line numbers."}),
+                   {"content", PARAMETER_TEXT, true, "All of its new text, without line numbers."},
+                   PARAMETER_PURPOSE),
     .writes = true,
     .run = write_file,
 };

@@ -29,3 +29,17 @@ Claim claim_get(Arena *arena)
         kept(arena, current.agent, LONGEST_NAME), kept(arena, current.conversation, LONGEST_NAME),
         kept(arena, current.purpose, LONGEST_PURPOSE), kept(arena, current.folder, LONGEST_READ)};
 }
+
+const char *claim_product(const char *agent)
+{
+    static const struct {
+        const char *product, *others;
+    } names[] = {{"claude-code", "claude"},
+                 {"codex", "codex-mcp-client"},
+                 {"cursor", "cursor-agent cursor-vscode"},
+                 {"gemini-cli", "gemini gemini-cli-mcp-client"}};
+    for (size_t at = 0; text_or_null(agent) && at < ARRAY_LEN(names); at++)
+        if (text_is_among(agent, names[at].others))
+            return names[at].product;
+    return agent;
+}

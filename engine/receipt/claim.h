@@ -16,3 +16,6 @@ void claim_set(Claim claim);
 
 /* That claim: valid, masked and shortened. */
 Claim claim_get(Arena *arena);
+
+/* One name for an agent, whether its command, its hook or its MCP client gave this one. */
+const char *claim_product(const char *agent);
