@@ -55,5 +55,6 @@ typedef struct {
     VEC(Refused) refusals;     /* in order, up to RUN_MOST_REFUSALS and RUN_MOST_NAMED grave ones */
     uint64_t refusals_omitted; /* calls that were refused about further targets */
     Strings runs_later; /* what it did write that runs later, outside; up to RUN_MOST_NAMED */
+    Strings kept;       /* where what it left in its own /tmp is now; up to RUN_MOST_NAMED */
     Recommendation recommendation; /* set when its receipt is made */
 } CommandRun;

@@ -173,6 +173,7 @@ static const Field command_fields[] = {
     {"refusals", LIST(CommandRun, refusals, refusal_fields)},
     {"refusals_omitted", MEMBER(CommandRun, refusals_omitted)},
     {"runs_later", MEMBER(CommandRun, runs_later)},
+    {"kept", MEMBER(CommandRun, kept), FIELD_ADDED},
     {"recommendation", FIELD_OBJECT, offsetof(CommandRun, recommendation),
      .fields = recommendation_fields},
     {0},

@@ -278,9 +278,9 @@ void redact_command(Receipt *receipt)
         receipt->source_masked |= !text_equal(given.items[i], command->argv.items[i]);
 
     RunBoundary *boundary = &command->boundary;
-    Strings *lists[] = {&boundary->writable, &boundary->skipped, &boundary->hidden,
-                        &boundary->scrubbed, &boundary->sockets, &boundary->granted,
-                        &command->runs_later};
+    Strings *lists[] = {&boundary->writable,  &boundary->skipped, &boundary->hidden,
+                        &boundary->scrubbed,  &boundary->sockets, &boundary->granted,
+                        &command->runs_later, &command->kept};
     for (size_t i = 0; i < ARRAY_LEN(lists); i++)
         clean_all(&redactor, lists[i]);
     const char **texts[] = {&command->folder, &receipt->policy_name, &receipt->policy_path,
