@@ -152,7 +152,8 @@ def test_doctor_tries_a_rehearsal_and_counts_what_is_staged(world):
     found = examined()
     assert found["work"] and found["staged"] == 1 and 588_888 < found["staged_bytes"] < 700_000
     # A process has only one tracer.
-    found = examined("strace", "-fo", "/dev/null", "-e", "trace=none")
+    found = examined("strace", "-fo", "/dev/null", "-e", "trace=none",
+                     "-E", "ASAN_OPTIONS=detect_leaks=0")
     assert not found["work"] and "trac" in found["fault"]
 
 

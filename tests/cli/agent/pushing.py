@@ -46,7 +46,8 @@ def publish(agent, files, branch=None):
     git(world, world.work, "add", "-A")
     git(world, world.work, "-c", "user.name=U", "-c", "user.email=u@example.com", "commit", "-qm",
         "by the user")
-    git(world, world.work, "push", "-q", "origin", f"HEAD:refs/heads/{branch or default(agent)}")
+    git(world, world.work, "push", "-q", "--no-verify", "origin",
+        f"HEAD:refs/heads/{branch or default(agent)}")
 
 
 def program(world, path, script):
