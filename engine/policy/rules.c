@@ -157,6 +157,21 @@ static const Rule rules[RULE_COUNT] = {
         {"inexact_rehearsal", ACTION_HOLD, "Did something that a rehearsal cannot make exact.",
          "A real run could leave other changes than those shown. Applying writes just those shown.",
          "Check that the changes are the ones that you want, or rehearse it again."},
+    [RULE_SECRET_SENT] =
+        {"secret_sent", ACTION_BLOCK, "Would send a secret out.",
+         "A request holds a credential, or the placeholder of one that is for another host. The "
+         "proxy did not pass it on; a real run would.",
+         "Send a key only to its own host, and take it from a variable that is granted."},
+    [RULE_REQUEST_UNSENT] =
+        {"request_unsent", ACTION_HOLD, "Would make a request that was not sent.",
+         "The host is granted only for reading, or the request could not be scanned. The code got "
+         "an error in the place of an answer, so what it would do next was not seen.",
+         "Read the request. Applying the changes does not send it."},
+    [RULE_REQUEST_FAILED] =
+        {"request_failed", ACTION_HOLD, "A request got no whole answer.",
+         "The host was down or too slow, its answer too large, or its certificate bad. The code "
+         "got an error from the proxy.",
+         "See to the host, and rehearse it again."},
     [RULE_CALLER_PATH] = {"caller_path", ACTION_NOTE, "Uses a path that a caller will supply.",
                           "The scan cannot work out this path. The cage judged the values that "
                           "this run used, and another caller can pass any other.",

@@ -1,9 +1,8 @@
 /* What the receipt of a rehearsal has besides that of a check. */
 #pragma once
 
-#include "engine/base/vec.h"
-
-#include <stdint.h>
+#include "engine/policy/grant.h"
+#include "engine/receipt/traffic.h"
 
 typedef enum {
     CHANGE_ADDED,
@@ -56,6 +55,10 @@ typedef struct {
     const char *totals;      /* "2 removed, 212 renamed" */
     VEC(SummaryRow) summary; /* the odd ones first. Each change counts in just one row */
     VEC(ShownPicture) pictures;
+
+    GrantList grants;
+    GrantList needed; /* the narrowest that would let it go further */
+    Traffic traffic;
 } Rehearsed;
 
 const char *change_kind_name(ChangeKind kind);

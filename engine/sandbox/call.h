@@ -73,6 +73,8 @@ struct Observer {
     void (*visit)(void *context, const char *path);
     /* For NETWORK_PROXY: is lent the far end of a TCP connection. False refuses it. */
     bool (*connect)(void *context, int connection, const char *destination);
+    /* Is lent a socket on which a question to a name server will come, which goes nowhere. */
+    void (*question)(Call *call, int asked);
 };
 
 /* `position` counts from 1. */

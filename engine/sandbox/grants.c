@@ -62,7 +62,7 @@ static bool grant_around(Builder *builder, const char *path, bool is_proc)
 {
     uintptr_t marks = marks_of(builder, path);
     if (!marks && !is_proc)
-        return landlock_grant_real(builder->ruleset, path, GRANT_READ, builder->error);
+        return landlock_grant_real(builder->ruleset, path, RIGHT_READ, builder->error);
     Strings entries = {0};
     if (!(marks & IS_CLOSED) && !list_entries(builder, path, &entries))
         return false;
@@ -87,11 +87,11 @@ static bool grant_reading(Ruleset *ruleset, const Plan *plan, Error *error)
     VEC_EACH (path, &plan->readable) {
         bool is_proc = text_equal(*path, "/proc");
         if (is_proc || marks_of(&builder, *path) == HOLDS_SECRET)
-            granted = granted && landlock_grant_real(ruleset, *path, GRANT_LIST, error);
+            granted = granted && landlock_grant_real(ruleset, *path, RIGHT_LIST, error);
         granted = granted && grant_around(&builder, *path, is_proc);
     }
     VEC_EACH (path, &plan->system)
-        granted = granted && landlock_grant(ruleset, *path, GRANT_READ, error);
+        granted = granted && landlock_grant(ruleset, *path, RIGHT_READ, error);
     arena_free(&builder.arena);
     return granted;
 }
@@ -100,9 +100,9 @@ bool grants_build(Ruleset *ruleset, const Plan *plan, Error *error)
 {
     if (!landlock_open(ruleset, plan, error))
         return false;
-    Grant writing = plan->kind == PLAN_CHECK       ? GRANT_WRITE
-                    : plan->kind == PLAN_REHEARSAL ? GRANT_USE
-                                                   : GRANT_CHANGE;
+    Right writing = plan->kind == PLAN_CHECK       ? RIGHT_WRITE
+                    : plan->kind == PLAN_REHEARSAL ? RIGHT_USE
+                                                   : RIGHT_CHANGE;
     VEC_EACH (path, &plan->writable)
         if (!landlock_grant_real(ruleset, *path, writing, error))
             return false;
@@ -118,18 +118,21 @@ bool grants_build(Ruleset *ruleset, const Plan *plan, Error *error)
 bool grants_confine_witness(const Plan *plan, Error *error)
 {
     Ruleset ruleset = {.fd = -1};
-    bool built = landlock_open(&ruleset, plan, error) &&
-                 landlock_grant(&ruleset, "/proc", GRANT_USE, error) &&
-                 landlock_grant(&ruleset, "/dev/pts", GRANT_USE, error) &&
-                 landlock_grant(&ruleset, "/dev/ptmx", GRANT_USE, error);
+    /* It makes the proxy's connections. */
+    Plan own = *plan;
+    own.network = plan->network == NETWORK_PROXY ? NETWORK_OPEN : plan->network;
+    bool built = landlock_open(&ruleset, &own, error) &&
+                 landlock_grant(&ruleset, "/proc", RIGHT_USE, error) &&
+                 landlock_grant(&ruleset, "/dev/pts", RIGHT_USE, error) &&
+                 landlock_grant(&ruleset, "/dev/ptmx", RIGHT_USE, error);
     const Strings *read[] = {&plan->readable, &plan->system, &plan->rehearsed};
     for (size_t at = 0; at < ARRAY_LEN(read); at++)
         VEC_EACH (path, read[at])
-            built = built && landlock_grant(&ruleset, *path, GRANT_READ, error);
+            built = built && landlock_grant(&ruleset, *path, RIGHT_READ, error);
     VEC_EACH (path, &plan->streams)
-        built = built && landlock_grant(&ruleset, *path, GRANT_USE, error);
+        built = built && landlock_grant(&ruleset, *path, RIGHT_USE, error);
     VEC_EACH (path, &plan->writable)
-        built = built && landlock_grant_real(&ruleset, *path, GRANT_CHANGE, error);
+        built = built && landlock_grant_real(&ruleset, *path, RIGHT_CHANGE, error);
     bool confined =
         built && ((prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && landlock_enforce(ruleset.fd)) ||
                   error_set(error, "cannot confine the witness: %m"));

@@ -31,16 +31,16 @@ enum {
 };
 
 static const uint64_t rights[] = {
-    [GRANT_LIST] = LANDLOCK_ACCESS_FS_READ_DIR,
-    [GRANT_READ] =
+    [RIGHT_LIST] = LANDLOCK_ACCESS_FS_READ_DIR,
+    [RIGHT_READ] =
         LANDLOCK_ACCESS_FS_READ_DIR | LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_EXECUTE,
-    [GRANT_WRITE] = LANDLOCK_ACCESS_FS_READ_DIR | LANDLOCK_ACCESS_FS_READ_FILE |
+    [RIGHT_WRITE] = LANDLOCK_ACCESS_FS_READ_DIR | LANDLOCK_ACCESS_FS_READ_FILE |
                     LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_REMOVE_DIR |
                     LANDLOCK_ACCESS_FS_REMOVE_FILE | LANDLOCK_ACCESS_FS_MAKE_DIR |
                     LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_MAKE_FIFO |
                     LANDLOCK_ACCESS_FS_MAKE_SYM | FS_REFER | FS_TRUNCATE,
-    [GRANT_USE] = LANDLOCK_ACCESS_FS_READ_DIR | FILE_RIGHTS | LANDLOCK_ACCESS_FS_MAKE_SOCK,
-    [GRANT_CHANGE] = ~(uint64_t)(LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS_FS_MAKE_BLOCK),
+    [RIGHT_USE] = LANDLOCK_ACCESS_FS_READ_DIR | FILE_RIGHTS | LANDLOCK_ACCESS_FS_MAKE_SOCK,
+    [RIGHT_CHANGE] = ~(uint64_t)(LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS_FS_MAKE_BLOCK),
 };
 
 static Handled handled_at(int abi)
@@ -73,7 +73,7 @@ bool landlock_open(Ruleset *ruleset, const Plan *plan, Error *error)
     abi = plan->landlock_abi && plan->landlock_abi < abi ? plan->landlock_abi : abi;
     Handled handled = handled_at(abi);
     if (plan_reads_all(plan))
-        handled.files &= ~rights[GRANT_READ];
+        handled.files &= ~rights[RIGHT_READ];
     if (plan->network == NETWORK_OPEN)
         handled.network = 0;
     long fd = syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
@@ -83,7 +83,7 @@ bool landlock_open(Ruleset *ruleset, const Plan *plan, Error *error)
     return true;
 }
 
-static bool add_rule(Ruleset *ruleset, const char *path, int opened, Grant grant, Error *error)
+static bool add_rule(Ruleset *ruleset, const char *path, int opened, Right right, Error *error)
 {
     AUTO_CLOSE int fd = opened;
     struct stat info;
@@ -91,7 +91,7 @@ static bool add_rule(Ruleset *ruleset, const char *path, int opened, Grant grant
         return error_set(error, "cannot open %s: %m", path);
     if (fd < 0 || fstat(fd, &info) < 0)
         return true;
-    struct landlock_path_beneath_attr rule = {rights[grant] & ruleset->closed, fd};
+    struct landlock_path_beneath_attr rule = {rights[right] & ruleset->closed, fd};
     if (!S_ISDIR(info.st_mode))
         rule.allowed_access &= FILE_RIGHTS;
     if (rule.allowed_access &&
@@ -100,15 +100,15 @@ static bool add_rule(Ruleset *ruleset, const char *path, int opened, Grant grant
     return true;
 }
 
-bool landlock_grant(Ruleset *ruleset, const char *path, Grant grant, Error *error)
+bool landlock_grant(Ruleset *ruleset, const char *path, Right right, Error *error)
 {
-    return add_rule(ruleset, path, open(path, O_PATH | O_CLOEXEC), grant, error);
+    return add_rule(ruleset, path, open(path, O_PATH | O_CLOEXEC), right, error);
 }
 
-bool landlock_grant_real(Ruleset *ruleset, const char *path, Grant grant, Error *error)
+bool landlock_grant_real(Ruleset *ruleset, const char *path, Right right, Error *error)
 {
     return add_rule(ruleset, path, file_open_resolving(AT_FDCWD, path, O_PATH, RESOLVE_NO_SYMLINKS),
-                    grant, error);
+                    right, error);
 }
 
 bool landlock_enforce(int ruleset_fd)

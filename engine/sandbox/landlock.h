@@ -6,12 +6,12 @@
 enum { LANDLOCK_ABI_TRUNCATION = 3, LANDLOCK_ABI_SCOPES = 6 };
 
 typedef enum {
-    GRANT_LIST,   /* list folders, and read no file */
-    GRANT_READ,   /* list, read and execute */
-    GRANT_WRITE,  /* list, read, write, make and remove, but execute nothing and make no device */
-    GRANT_USE,    /* read, write and execute the files that are there, and make only sockets */
-    GRANT_CHANGE, /* anything but make a device */
-} Grant;
+    RIGHT_LIST,   /* list folders, and read no file */
+    RIGHT_READ,   /* list, read and execute */
+    RIGHT_WRITE,  /* list, read, write, make and remove, but execute nothing and make no device */
+    RIGHT_USE,    /* read, write and execute the files that are there, and make only sockets */
+    RIGHT_CHANGE, /* anything but make a device */
+} Right;
 
 typedef struct {
     int fd;
@@ -28,9 +28,9 @@ bool landlock_open(Ruleset *ruleset, const Plan *plan, Error *error);
 
 /* Grants a file, or a folder and all under it, following links. A path that is not there or is out
  * of reach is skipped, since that only leaves it closed. */
-bool landlock_grant(Ruleset *ruleset, const char *path, Grant grant, Error *error);
+bool landlock_grant(Ruleset *ruleset, const char *path, Right right, Error *error);
 /* The same for a path whose links were resolved. If it has one anywhere by now, it is skipped. */
-bool landlock_grant_real(Ruleset *ruleset, const char *path, Grant grant, Error *error);
+bool landlock_grant_real(Ruleset *ruleset, const char *path, Right right, Error *error);
 
 /* Puts the ruleset on the calling thread, for good. Sets errno on failure. */
 bool landlock_enforce(int ruleset_fd);

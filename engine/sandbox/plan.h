@@ -81,6 +81,7 @@ typedef struct {
 
     /* What may be reached. */
     Network network;
+    bool no_servers; /* under NETWORK_PROXY, so every connection goes to the observer */
     Strings sockets; /* paths, and abstract names as @NAME */
 } Plan;
 

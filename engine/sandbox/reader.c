@@ -57,7 +57,7 @@ void reader_close(Reader *reader)
 void reader_grant(Reader *reader, const char *path)
 {
     AUTO_ERROR Error stays_closed = {0};
-    (void)landlock_grant(&reader->ruleset, path, GRANT_READ, &stays_closed);
+    (void)landlock_grant(&reader->ruleset, path, RIGHT_READ, &stays_closed);
 }
 
 bool reader_enter(const void *reader)

@@ -254,7 +254,7 @@ Answer sockets_bind(Call *call)
     const char *name = address_text(&call->arena, &address);
     if (address.any.sa_family == AF_UNIX)
         return bind_local(call, &address, name);
-    if (is_proxied(call, &address))
+    if (is_proxied(call, &address) && !call->plan->no_servers)
         return tcp_bind(call, &address.v4);
     return network == NETWORK_OPEN || !name ? answer_continue()
                                             : refuse(call, RULE_NETWORK_LISTEN, "listen on", name);
@@ -266,7 +266,10 @@ Answer sockets_listen(Call *call)
 {
     if (call->plan->network == NETWORK_NONE)
         return answer_return(EPERM);
-    return has_protocol(call, "UNIX UNIX-STREAM") ? answer_return(0) : answer_continue();
+    if (has_protocol(call, "UNIX UNIX-STREAM"))
+        return answer_return(0);
+    return call->plan->no_servers ? refuse(call, RULE_NETWORK_LISTEN, "listen on", "0.0.0.0:0")
+                                  : answer_continue();
 }
 
 /* A full backlog must not stall the witness. */
@@ -315,6 +318,26 @@ static Answer connect_local(Call *call, const Address *address, const char *name
     return answer_return(sockets_swap(call, ours, false));
 }
 
+/* The resolver gets one of a pair, says which name it wants, and finds nobody there. */
+static Answer overhear(Call *call)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+        return answer_return(errno);
+    AUTO_CLOSE int near = ends[0];
+    AUTO_CLOSE int far = ends[1];
+    call->sandbox->observer->question(call, far);
+    return answer_return(sockets_swap(call, near, false));
+}
+
+static bool asks_for_a_name(Call *call, const Address *address)
+{
+    sa_family_t family = address->any.sa_family;
+    return call->sandbox->started && call->sandbox->observer->question &&
+           (family == AF_INET || family == AF_INET6) &&
+           ntohs(address->v4.sin_port) == PLAN_NAMES_PORT && type_of_socket(call) == SOCK_DGRAM;
+}
+
 Answer sockets_connect(Call *call)
 {
     Network network = call->plan->network;
@@ -332,6 +355,8 @@ Answer sockets_connect(Call *call)
         return answer_continue();
     if (kind == CALL_CONNECT && name && is_proxied(call, &address))
         return tcp_connect(call, &address.v4, name);
+    if (kind == CALL_CONNECT && name && asks_for_a_name(call, &address))
+        return overhear(call);
     /* libc sorts a name's addresses by connecting a UDP socket to each. */
     bool only_sorts = kind == CALL_CONNECT && network == NETWORK_PROXY &&
                       address.any.sa_family == AF_INET && tcp_is_local(&address.v4);

@@ -155,7 +155,7 @@ bool tcp_is_local(const struct sockaddr_in *address)
 Answer tcp_connect(Call *call, const struct sockaddr_in *address, const char *name)
 {
     in_port_t port = address->sin_port;
-    if (!tcp_is_local(address) || ntohs(port) == PLAN_NAMES_PORT)
+    if (call->plan->no_servers || !tcp_is_local(address) || ntohs(port) == PLAN_NAMES_PORT)
         return answer_return(connect_outside(call, name));
     Listens listens = look_up("/proc/net/tcp", port);
     if (listens == LISTENS_COMMAND)

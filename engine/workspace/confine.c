@@ -31,7 +31,7 @@ bool confine_to_agent(const Workspace *workspace, Error *error)
         return false;
     Strings precompiled = folder_matching(&arena, policy->places.data, "compiled-*");
     VEC_EACH (folder, &precompiled)
-        if (!landlock_grant(&ruleset, *folder, GRANT_READ, error))
+        if (!landlock_grant(&ruleset, *folder, RIGHT_READ, error))
             return false;
     return (unsetenv("VIRTUAL_ENV") == 0 && setenv("PATH", tools.path, true) == 0 &&
             prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && landlock_enforce(ruleset.fd)) ||

@@ -71,7 +71,7 @@ bool __wrap_grants_build(Ruleset *ruleset, const Plan *plan, Error *error)
            (!is_off("landlock") ||
             landlock_grant(ruleset,
                            decoys ? decoys : path_folder(&arena, plan->argv[FIRST_ARGUMENT]),
-                           plan->kind == PLAN_CHECK ? GRANT_WRITE : GRANT_CHANGE, error));
+                           plan->kind == PLAN_CHECK ? RIGHT_WRITE : RIGHT_CHANGE, error));
 }
 
 bool __wrap_landlock_enforce(int ruleset_fd)
