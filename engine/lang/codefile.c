@@ -29,7 +29,15 @@ bool codefile_is_script(Bytes bytes)
 
 bool codefile_is(const char *name, Bytes bytes)
 {
-    return codefile_is_named(name) || codefile_is_script(bytes);
+    return codefile_language(name, bytes);
+}
+
+/* Python's name decides, since it may be imported. A shell script is what its #! line says. */
+const Language *codefile_language(const char *name, Bytes bytes)
+{
+    const Language *named = name ? language_of_name(name) : NULL;
+    const Language *told = named == &language_python ? NULL : language_of_script(bytes);
+    return is_judged(told) ? told : is_judged(named) ? named : NULL;
 }
 
 size_t codefile_limit(const char *name)
@@ -95,7 +103,7 @@ Bytes codefile_mask(Arena *arena, const char *name, Bytes text)
     Source source;
     const Language *language = language_of_name(name);
     language = language ? language : language_of_script(text);
-    if (!is_judged(language))
+    if (!language || language->texts)
         return language ? mask_script(arena, text, language->texts, &none)
                         : secrets_mask(arena, text);
     bool misleads = intake_decode(arena, text, &source, &undecoded) && source.coding_hides;

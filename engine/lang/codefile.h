@@ -10,6 +10,9 @@ bool codefile_is_script(Bytes bytes);
 /* By either of those. */
 bool codefile_is(const char *name, Bytes bytes);
 
+/* That language, by the name or else by the #! line; or NULL. */
+const Language *codefile_language(const char *name, Bytes bytes);
+
 /* The most that is read of a file of this name. */
 size_t codefile_limit(const char *name);
 
