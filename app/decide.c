@@ -1,5 +1,6 @@
 #include "app/decide.h"
 
+#include "app/queue.h"
 #include "db/decisions.h"
 #include "db/transaction.h"
 #include "engine/base/text.h"
@@ -141,7 +142,7 @@ static bool write_link(Db *db, const Record *record, const char *state, const ch
     Link link = {"decision", .subject = record->position, .sha256 = record_binding(&arena, record),
                  .state = state,
                  .note = decision_is_note(note) ? secrets_mask_text(&arena, note) : NULL};
-    return chain_append(db, link, NULL, error) && decisions_dequeue(db, record->position, error);
+    return chain_append(db, link, NULL, error) && waiting_remove(db, record->position, error);
 }
 
 /* A decision on bytes settles the other checks of them that it stands for, and any damaged one. */
@@ -158,10 +159,54 @@ static bool write_decision(Db *db, const Record *record, DecisionState state, co
         AUTO_ERROR Error unread = {0};
         AUTO_RECORD Record other = {.position = *position};
         bool waits = approval_read(db, &other, &unread) ? !other.current.state : !other.altered;
-        if (!waits && !decisions_dequeue(db, *position, error))
+        if (!waits && !waiting_remove(db, *position, error))
             return false;
     }
     return decisions_mark(db, binding, state, error);
+}
+
+static bool write_dismissal(Db *db, const Record *record, const char *note, Error *error)
+{
+    return write_link(db, record, decision_state_name(DECISION_DISMISSED), note, error) &&
+           decisions_mark_one(db, record->position, DECISION_DISMISSED, error);
+}
+
+/* An approval that the rejection revoked stays revoked. */
+static bool write_taking_back(Db *db, Record *record, const char *note, Error *error)
+{
+    const char *binding = record_binding(&record->receipt.arena, record);
+    bool rejected = record->current.state == DECISION_REJECTED;
+    if (!write_link(db, record, rejected ? STATE_WITHDRAWN : STATE_REQUEUED, note, error) ||
+        !(rejected ? decisions_mark(db, binding, DECISION_NONE, error)
+                   : decisions_mark_one(db, record->position, DECISION_NONE, error)) ||
+        !approval_review(db, record, (ApprovalPlace){0}, error))
+        return false;
+    bool is_whole = !record_is_erased(record) && !record->trimmed && !record->blocked_later &&
+                    (!record_is_rehearsal(record) || stage_exists(record->receipt.id));
+    return !is_whole || !queue_wants(record) ||
+           (decisions_mark_one(db, record->position, DECISION_NONE, error) &&
+            queue_enter(db, record, error));
+}
+
+static bool write_state(Db *db, Record *record, DecisionState state, const char *note, Error *error)
+{
+    if (state == DECISION_DISMISSED)
+        return write_dismissal(db, record, note, error);
+    return state == DECISION_NONE ? write_taking_back(db, record, note, error)
+                                  : write_decision(db, record, state, note, error);
+}
+
+const Refusal *decision_queue_refusal(const Record *record, DecisionState state)
+{
+    if (state == DECISION_DISMISSED && record->dismissed.state)
+        return REFUSAL("done", "it is dismissed already");
+    if (state == DECISION_DISMISSED && !record->queued)
+        return REFUSAL("not queued",
+                       "it does not wait in the Queue; `cagecheck log --queue` lists what does");
+    if (state == DECISION_NONE && record->current.state != DECISION_REJECTED &&
+        !record->dismissed.state)
+        return REFUSAL("nothing", "it stands neither rejected nor dismissed");
+    return NULL;
 }
 
 typedef struct {
@@ -176,6 +221,9 @@ static DecideResult judge(Db *db, const Record *stored, const Wish *wish, Error 
     AUTO_ARENA Arena arena = {0};
     if (!decision_is_snippet(stored, error))
         return DECIDE_REFUSED;
+    const Refusal *refusal = decision_queue_refusal(stored, wish->state);
+    if (refusal)
+        return refuse(refusal->reason, error);
     bool approving = wish->state == DECISION_APPROVED;
     DecideResult result =
         approving ? decision_try_approval(db, stored, wish->policy, error) : DECIDE_RECORDED;
@@ -200,7 +248,7 @@ static DecideResult decide(Db *db, Record *record, Wish wish, Error *error)
     DecideResult result = approval_read_again(db, record, &stored, error)
                               ? judge(db, &stored, &wish, error)
                               : DECIDE_FAILED;
-    bool ok = result == DECIDE_RECORDED ? write_decision(db, &stored, wish.state, wish.note, error)
+    bool ok = result == DECIDE_RECORDED ? write_state(db, &stored, wish.state, wish.note, error)
                                         : result == DECIDE_REFUSED;
     if (!transaction_end(db, ok, error))
         return DECIDE_FAILED;
@@ -224,8 +272,8 @@ DecideResult decision_answer(Db *db, Record *record, DecisionState state, const 
                   error);
 }
 
-static bool clear_row(Db *db, const HistoryRow *row, const char *note, Cleared *cleared,
-                      Error *error)
+static bool clear_row(Db *db, const HistoryRow *row, DecisionState state, const char *note,
+                      Cleared *cleared, Error *error)
 {
     AUTO_ERROR Error unread = {0};
     AUTO_RECORD Record record = {.position = row->position};
@@ -235,20 +283,20 @@ static bool clear_row(Db *db, const HistoryRow *row, const char *note, Cleared *
         return error_set(error, "%s", unread.message);
     if (!record.queued)
         return true;
-    ++*(record.revocable ? &cleared->dismissed : &cleared->rejected);
-    return record.revocable ? write_link(db, &record, "dismissed", note, error)
-                            : write_decision(db, &record, DECISION_REJECTED, note, error);
+    state = record.revocable ? DECISION_DISMISSED : state;
+    ++*(state == DECISION_DISMISSED ? &cleared->dismissed : &cleared->rejected);
+    return write_state(db, &record, state, note, error);
 }
 
-bool decision_clear_queue(Db *db, const HistoryPage *rows, const char *note, Cleared *cleared,
-                          Error *error)
+bool decision_clear_queue(Db *db, const HistoryPage *rows, DecisionState state, const char *note,
+                          Cleared *cleared, Error *error)
 {
     *cleared = (Cleared){0};
     if (!transaction_begin(db, DB_WRITE, error))
         return false;
     bool ok = true;
     VEC_EACH (row, rows)
-        ok = ok && clear_row(db, row, note, cleared, error);
+        ok = ok && clear_row(db, row, state, note, cleared, error);
     return transaction_end(db, ok, error);
 }
 

@@ -1,4 +1,4 @@
-/* Approving and rejecting. approval.h says how far a decision reaches. */
+/* Approving, rejecting, dismissing and taking back. approval.h says how far a decision reaches. */
 #pragma once
 
 #include "app/approval.h"
@@ -38,8 +38,12 @@ bool decision_awaits_apply(const Record *record);
 /* The refusal by what the database holds at this moment: DECIDE_RECORDED where they may be. */
 DecideResult decision_allows_apply(Db *db, const Record *record, Error *error);
 
+/* Why it cannot be dismissed, or for DECISION_NONE has nothing to take back; else NULL. */
+const Refusal *decision_queue_refusal(const Record *record, DecisionState state);
+
 /* Records the current user's decision, judged on what the database holds at this moment, and brings
- * `record` up to date. `note` may be NULL, and is masked. A rejection needs no `policy`. */
+ * `record` up to date. `note` may be NULL, and is masked. Only an approval needs a `policy`.
+ * DECISION_NONE takes back a rejection or a dismissal, and a hold then waits again. */
 DecideResult decision_make(Db *db, Record *record, DecisionState state, const char *note,
                            const Policy *policy, Error *error);
 
@@ -50,12 +54,12 @@ DecideResult decision_answer(Db *db, Record *record, DecisionState state, const 
 
 typedef struct {
     size_t rejected;
-    size_t dismissed; /* left undecided, since rejecting would have revoked an approval */
+    size_t dismissed; /* as asked, or since rejecting would have revoked an approval */
 } Cleared;
 
-/* Takes those of these receipts that are still in the queue out of it, all or none. */
-bool decision_clear_queue(Db *db, const HistoryPage *rows, const char *note, Cleared *cleared,
-                          Error *error);
+/* Rejects or dismisses those of these receipts that are still in the queue, all or none. */
+bool decision_clear_queue(Db *db, const HistoryPage *rows, DecisionState state, const char *note,
+                          Cleared *cleared, Error *error);
 
 /* "approved by dev at 2026-01-31T09:30:00Z: NOTE", in the arena and untrusted; NULL for none. */
 const char *decision_text(Arena *arena, const Decision *decision);

@@ -67,6 +67,7 @@ Description record_describe(Arena *arena, const Record *record, RemedyTerms term
     add_warnings(&description, record, terms);
     add_decision(&description, TOPIC_EARLIER, "Earlier", &record->earlier);
     add_decision(&description, TOPIC_DECISION, "Decision", &record->decision);
+    add_decision(&description, TOPIC_DECISION, "Queue", &record->dismissed);
     (record_is_rehearsal(record) ? add_application : add_release)(&description, record);
     return description;
 }

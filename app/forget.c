@@ -5,6 +5,7 @@
 #include "db/decisions.h"
 #include "db/store.h"
 #include "db/transaction.h"
+#include "db/waiting.h"
 #include "engine/base/text.h"
 #include "engine/change/stage.h"
 
@@ -114,7 +115,7 @@ static bool trim(Db *db, int64_t position, const Receipt *forgotten, const Strin
     if (holder.receipt.kind == RECEIPT_COMMAND)
         return erase_text(db, position, error);
     copies_remove(&holder.receipt, forgotten, copies);
-    return store_trim(db, &holder, error) && decisions_dequeue(db, position, error);
+    return store_trim(db, &holder, error) && waiting_remove(db, position, error);
 }
 
 static bool erase_all(Db *db, const Record *record, Forgetting *found, Error *error)

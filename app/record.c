@@ -1,29 +1,12 @@
 #include "app/record.h"
 
+#include "app/queue.h"
 #include "db/decisions.h"
 #include "db/store.h"
 #include "db/transaction.h"
 #include "engine/receipt/whereabouts.h"
 #include "engine/receipt/wording.h"
 #include "engine/workspace/agent_origin.h"
-
-static bool waits(const Record *record)
-{
-    if (record_is_rehearsal(record))
-        return record->receipt.verdict != VERDICT_BLOCKED &&
-               rehearsed_count(record->receipt.rehearsal);
-    return record->receipt.verdict == VERDICT_HELD && !record->current.state &&
-           !record->awaits_other;
-}
-
-/* An approval that now waits on this check is no longer listed as one. */
-static bool enqueue(Db *db, const Record *record, Error *error)
-{
-    bool suspends = record->earlier.state == DECISION_APPROVED && !record->revocable &&
-                    !record->receipt.modules.files.len;
-    return decisions_enqueue(db, record, error) &&
-           (!suspends || decisions_mark(db, record->receipt.sha256, DECISION_NONE, error));
-}
 
 bool record_add(Db *db, Record *record, ApprovalPlace place, Error *error)
 {
@@ -37,14 +20,15 @@ bool record_add(Db *db, Record *record, ApprovalPlace place, Error *error)
     if (place.git) {
         if (!approval_review(db, record, place, error))
             return false;
-        waits_there = waits(record);
+        waits_there = queue_wants(record);
         place = (ApprovalPlace){place.policy};
     }
     if (!transaction_begin(db, DB_WRITE, error))
         return false;
-    bool ok = store_write(db, record, error) && approval_review(db, record, place, error);
-    record->queued = ok && (waits_there || waits(record));
-    if (transaction_end(db, ok && (!record->queued || enqueue(db, record, error)), error))
+    bool ok = store_write(db, record, error) && approval_review(db, record, place, error) &&
+              queue_follow(db, record, error);
+    record->queued = ok && (waits_there || queue_wants(record));
+    if (transaction_end(db, ok && (!record->queued || queue_enter(db, record, error)), error))
         return true;
     record->position = 0;
     return false;
@@ -123,6 +107,9 @@ json_t *record_to_json(const Record *record)
                                     replay, "release", release_to_json(record), "earlier_decision",
                                     decision_to_json(&record->earlier), "decision",
                                     decision_to_json(&record->decision))));
+    json_object_update_new(
+        json, mem_require(json_pack("{ss?, so}", "queue", queue_part_name(record), "dismissed",
+                                    decision_to_json(&record->dismissed))));
     if (record_is_rehearsal(record))
         json_object_set_new(json, "apply", apply_to_json(record));
     return json;

@@ -128,7 +128,7 @@ static void add_values(Completions *completions, ArgKind kind)
         for (Verdict verdict = VERDICT_PASSED; verdict < VERDICT_COUNT; verdict++)
             add(completions, verdict_name(verdict), NULL);
     else if (kind == ARG_DECISION)
-        for (DecisionState state = DECISION_NONE; state <= DECISION_REJECTED; state++)
+        for (DecisionState state = DECISION_NONE; state <= DECISION_DISMISSED; state++)
             add(completions, decision_state_name(state), NULL);
     else if (kind == ARG_AGENT)
         for (const HookAgent *agent = hook_agents; agent->name; agent++)

@@ -1,4 +1,4 @@
-/* `approve` and `reject`: showing the receipt, asking, and recording. */
+/* `approve`, `reject`, `dismiss` and `take-back`: showing the receipt, asking, and recording. */
 #include "app/record.h"
 #include "cli/ask.h"
 #include "cli/output.h"
@@ -69,6 +69,36 @@ static Status run(const Args *args, Error *error)
     return STATUS_YES;
 }
 
+/* Neither lets anything run, so nobody is asked. One that fails does not stop the others. */
+static Status set_aside(const Args *args, Error *error)
+{
+    bool dismissing = args->command == &cmd_dismiss;
+    Status status = STATUS_YES;
+    AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
+    if (!db)
+        return STATUS_FAILED;
+    VEC_EACH (id, &args->operands) {
+        AUTO_ERROR Error cause = {0};
+        AUTO_RECORD Record record = {0};
+        DecideResult result =
+            record_load(db, *id, &record, &cause)
+                ? decision_make(db, &record, dismissing ? DECISION_DISMISSED : DECISION_NONE,
+                                args_value(args, "note"), NULL, &cause)
+                : DECIDE_FAILED;
+        if (result != DECIDE_RECORDED) {
+            output_message("%s was not %s: %s", *id, dismissing ? "dismissed" : "taken back",
+                           cause.message);
+            status = result == DECIDE_FAILED || status == STATUS_FAILED ? STATUS_FAILED : STATUS_NO;
+            continue;
+        }
+        output_text(STYLE_PLAIN, "%s %s (%s, %s)%s", dismissing ? "Dismissed" : "Took back",
+                    record.receipt.id, verdict_name(record.receipt.verdict), record.receipt.name,
+                    record.queued ? ", which waits in the Queue again" : "");
+        output_end_line();
+    }
+    return status;
+}
+
 const Command cmd_approve = {
     .name = "approve",
     .summary = "Approve a check's exact bytes, or a rehearsal's changes",
@@ -88,4 +118,26 @@ const Command cmd_reject = {
     .kind = ARG_RECEIPT,
     .options = OPTIONS({"note", "TEXT", "why"}, OPTION_YES),
     .run = run,
+};
+
+const Command cmd_dismiss = {
+    .name = "dismiss",
+    .summary = "Take receipts out of the Queue, neither approved nor rejected",
+    .operands = "ID...",
+    .details = "It is on record, and asks nothing. A new check of the same bytes waits again. "
+               "Exits 1 if a receipt was not in the Queue.",
+    .kind = ARG_RECEIPT,
+    .options = OPTIONS({"note", "TEXT", "why"}, OPTION_YES),
+    .run = set_aside,
+};
+
+const Command cmd_take_back = {
+    .name = "take-back",
+    .summary = "Take back a rejection or a dismissal",
+    .operands = "ID...",
+    .details = "The bytes are undecided again, and a hold returns to the Queue. An approval that "
+               "the rejection revoked stays revoked. Exits 1 if there was nothing to take back.",
+    .kind = ARG_RECEIPT,
+    .options = OPTIONS({"note", "TEXT", "why"}, OPTION_YES),
+    .run = set_aside,
 };

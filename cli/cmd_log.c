@@ -1,4 +1,5 @@
 #include "app/history.h"
+#include "app/queue.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "engine/base/clock.h"
@@ -8,7 +9,7 @@
 
 #include <stdio.h>
 
-enum { DECISION_COLUMN = 36, NAME_COLUMN = 45 };
+enum { DECISION_COLUMN = 36, NAME_COLUMN = 46 };
 
 static bool read_filter(const Args *args, HistoryFilter *filter, Error *error)
 {
@@ -26,7 +27,8 @@ static bool read_filter(const Args *args, HistoryFilter *filter, Error *error)
                          "or UNCAGED, not '%s'",
                          verdict_word);
     if (state_word && !decision_state_find(state_word, &state))
-        return error_set(error, "--decision takes approved, rejected or undecided, not '%s'",
+        return error_set(error,
+                         "--decision takes approved, rejected, dismissed or undecided, not '%s'",
                          state_word);
     if (rule_word && !rule_find(rule_word, &rule))
         return error_set(error, "there is no rule '%s'; `cagecheck rules` lists them", rule_word);
@@ -80,6 +82,8 @@ static void print_row(Arena *arena, const HistoryRow *row)
 typedef struct {
     Db *db;
     bool json, any, unread;
+    size_t count;
+    const char *heading; /* before the next row */
 } Listing;
 
 /* One receipt that cannot be read does not hide the others. main reports a failed write. */
@@ -88,7 +92,13 @@ static bool print(const HistoryRow *row, Arena *arena, void *context)
     Listing *listing = context;
     AUTO_ERROR Error error = {0};
     AUTO_RECORD Record record = {.position = row->position};
+    if (listing->heading && !listing->json) {
+        output_text(STYLE_PLAIN, "%s", listing->heading);
+        output_end_line();
+    }
+    listing->heading = NULL;
     listing->any = true;
+    listing->count++;
     if (!listing->json) {
         HistoryRow reviewed = *row;
         history_review_row(listing->db, &reviewed);
@@ -123,6 +133,24 @@ static void explain_no_match(Arena *arena, Db *db, const HistoryFilter *filter)
                            : "");
 }
 
+static bool list_all(Listing *listing, HistoryFilter filter, size_t limit, Error *error)
+{
+    if (filter.queue && !filter.part)
+        queue_tidy(listing->db);
+    return history_each(listing->db, filter, limit - listing->count, print, listing, error);
+}
+
+static bool list_parts(Listing *listing, HistoryFilter filter, size_t limit, Error *error)
+{
+    queue_tidy(listing->db);
+    filter.part = QUEUE_JUDGEMENT;
+    if (!list_all(listing, filter, limit, error))
+        return false;
+    filter.part = QUEUE_UNFINISHED;
+    listing->heading = QUEUE_UNFINISHED_HEADING ":";
+    return list_all(listing, filter, limit, error);
+}
+
 static Status run(const Args *args, Error *error)
 {
     HistoryFilter filter = {0};
@@ -131,7 +159,8 @@ static Status run(const Args *args, Error *error)
         return STATUS_FAILED;
     AUTO_DB Db *db = db_open(NULL, DB_READ, error);
     Listing listing = {db, args_has(args, "json")};
-    if (!db || !history_each(db, filter, left, print, &listing, error))
+    if (!db ||
+        !(filter.queue && !listing.json ? list_parts : list_all)(&listing, filter, left, error))
         return STATUS_FAILED;
     if (!listing.any && !listing.json)
         explain_no_match(args->arena, db, &filter);
@@ -150,7 +179,7 @@ const Command cmd_log = {
          .kind = ARG_VERDICT},
         {"search", "TEXT", "words in the name, code, findings or output"},
         {"rule", "RULE", "blocked, held or refused under this rule", .kind = ARG_RULE},
-        {"decision", "STATE", "approved, rejected or undecided", .kind = ARG_DECISION},
+        {"decision", "STATE", "approved, rejected, dismissed or undecided", .kind = ARG_DECISION},
         {"origin", "ORIGIN", "where it was checked, such as cli or console", .kind = ARG_ORIGIN},
         {"name", "NAME", "checked under this path or name", .kind = ARG_FILE},
         {"sha256", "HASH", "of exactly these bytes"},

@@ -2,16 +2,12 @@
 
 #include "db/sql.h"
 #include "db/tags.h"
-#include "engine/base/clock.h"
 #include "engine/base/text.h"
-#include "engine/change/stage.h"
 
 #define SELECT_ACTS                                                                                \
     "SELECT c.state, c.actor, c.at, " NOTE_OF_C                                                    \
     ", (SELECT id FROM chain WHERE position = c.subject),"                                         \
     " c.position, c.subject, c.id, (SELECT actor FROM chain WHERE position = c.subject)"
-#define IS_QUEUED(position)                                                                        \
-    "EXISTS (SELECT 1 FROM tags q WHERE " TAGS_WAITS " AND q.position = " position ")"
 
 enum { MOST_IN_FORCE = 16, MOST_HELD = 64 };
 
@@ -36,10 +32,11 @@ static Decision read_act(const Query *query, Arena *arena)
     return act;
 }
 
-/* The newest link of these bytes in each state, before the receipt and after it: eight index seeks,
+/* The newest link of these bytes in each state, before the receipt and after it: ten index seeks,
  * however often the bytes were checked. */
 static const char newest_sql[] = SELECT_ACTS
-    " FROM (VALUES ('approved'), ('rejected'), ('BLOCKED'), ('released')) s,"
+    " FROM (VALUES ('approved'), ('rejected'), ('BLOCKED'), ('released'), ('" STATE_WITHDRAWN
+    "')) s,"
     " (VALUES (?2), (?3)) below"
     " CROSS JOIN chain c ON c.position = (SELECT position FROM chain WHERE sha256 = ?1"
     " AND state = s.column1 AND position < below.column1 ORDER BY position DESC LIMIT 1)"
@@ -60,6 +57,27 @@ static bool read_application(Db *db, Record *record, SqlValue binding, Error *er
     return sql_finish(&query, error);
 }
 
+static bool read_dismissal(Db *db, Record *record, SqlValue binding, Error *error)
+{
+    Query query = sql_query(db,
+                            SELECT_ACTS " FROM chain c WHERE sha256 = ?"
+                                        " AND state IN ('dismissed', '" STATE_REQUEUED "')"
+                                        " AND subject = ? ORDER BY +position DESC LIMIT 1",
+                            SQL_VALUES(binding, sql_int(record->position)));
+    Decision act = sql_next(&query) ? read_act(&query, &record->receipt.arena) : (Decision){0};
+    bool stands = act.state && !record->queued && act.position > record->decision.position;
+    record->dismissed = stands ? act : (Decision){0};
+    return sql_finish(&query, error);
+}
+
+static void withdraw(Record *record)
+{
+    if (record->decision.state == DECISION_REJECTED)
+        record->decision = (Decision){0};
+    if (record->earlier.state == DECISION_REJECTED)
+        record->earlier = (Decision){0};
+}
+
 bool decisions_read(Db *db, Record *record, Error *error)
 {
     Arena *arena = &record->receipt.arena;
@@ -68,17 +86,22 @@ bool decisions_read(Db *db, Record *record, Error *error)
     Query query = sql_query(db, newest_sql, SQL_VALUES(binding, position, sql_int(INT64_MAX)));
     while (sql_next(&query)) {
         Decision act = read_act(&query, arena);
+        const char *state = sql_column_text(&query, 0, arena);
         bool later = act.position > position.number;
         if (act.state != DECISION_NONE)
             *(later ? &record->decision : &record->earlier) = act;
-        else if (text_equal(sql_column_text(&query, 0, arena), "released"))
+        else if (text_equal(state, STATE_WITHDRAWN))
+            withdraw(record);
+        else if (text_equal(state, "released"))
             record->released = (Release){act.by, act.at, act.note};
         else
             *(later ? &record->blocked_later : &record->blocked_earlier) =
                 sql_column_text(&query, 7, arena);
     }
     return sql_finish(&query, error) &&
-           sql_flag(db, "SELECT " IS_QUEUED("?"), SQL_VALUES(position), &record->queued, error) &&
+           sql_flag(db, "SELECT " TAGS_IS_QUEUED("?"), SQL_VALUES(position), &record->queued,
+                    error) &&
+           read_dismissal(db, record, binding, error) &&
            (!record_is_rehearsal(record) || read_application(db, record, binding, error));
 }
 
@@ -86,15 +109,15 @@ bool decisions_in_force(Db *db, const char *sha256, DecisionState state, Arena *
                         Decisions *decisions, Error *error)
 {
     bool approvals = state == DECISION_APPROVED;
-    Query query =
-        sql_query(db,
-                  SELECT_ACTS " FROM chain c WHERE sha256 = ?1 AND state = ?2 AND position >"
-                              " (SELECT ifnull(max((SELECT max(position) FROM chain"
-                              "  WHERE sha256 = ?1 AND state = column1)), 0)"
-                              "  FROM (VALUES (?3), (?4))) ORDER BY position DESC LIMIT ?5",
-                  SQL_VALUES(sql_text(sha256), sql_text(decision_state_name(state)),
-                             sql_text(approvals ? "rejected" : "approved"),
-                             sql_text(approvals ? "BLOCKED" : NULL), sql_int(MOST_IN_FORCE)));
+    Query query = sql_query(
+        db,
+        SELECT_ACTS " FROM chain c WHERE sha256 = ?1 AND state = ?2 AND position >"
+                    " (SELECT ifnull(max((SELECT max(position) FROM chain"
+                    "  WHERE sha256 = ?1 AND state = column1)), 0)"
+                    "  FROM (VALUES (?3), (?4))) ORDER BY position DESC LIMIT ?5",
+        SQL_VALUES(sql_text(sha256), sql_text(decision_state_name(state)),
+                   sql_text(approvals ? "rejected" : "approved"),
+                   sql_text(approvals ? "BLOCKED" : STATE_WITHDRAWN), sql_int(MOST_IN_FORCE)));
     while (sql_next(&query))
         VEC_PUSH(arena, decisions, read_act(&query, arena));
     return sql_finish(&query, error);
@@ -107,47 +130,19 @@ bool decisions_list_held(Db *db, const char *sha256, Arena *arena, Positions *po
 {
     static const char sql[] =
         "SELECT position" HELD_CHECKS " AND (position = (SELECT max(position)" HELD_CHECKS ")"
-        " OR " IS_QUEUED("c.position") ") ORDER BY 1 DESC LIMIT ?2";
+        " OR " TAGS_IS_QUEUED("c.position") " OR " TAGS_HAS(
+            "decision:dismissed", "c.position") ") ORDER BY 1 DESC LIMIT ?2";
     return sql_positions(db, sql, SQL_VALUES(sql_text(sha256), sql_int(MOST_HELD)), arena,
                          positions, error);
 }
 
-static bool set_expiry(Db *db, const Record *record, Error *error)
+bool decisions_mark_one(Db *db, int64_t position, DecisionState state, Error *error)
 {
-    AUTO_ARENA Arena arena = {0};
-    int64_t made = 0;
-    (void)clock_read(record->receipt.at, &made);
-    return sql_script(db,
-                      "DELETE FROM tags WHERE tag = '" TAG_QUEUE
-                      "' AND position IN (SELECT position FROM tags WHERE " TAGS_EXPIRED ");"
-                      "DELETE FROM tags WHERE " TAGS_EXPIRED,
-                      error) &&
-           sql_run(db, "INSERT INTO tags VALUES ('" TAG_EXPIRES "' || ?, ?)",
-                   SQL_VALUES(sql_text(clock_text(&arena, made + STAGE_SECONDS)),
-                              sql_int(record->position)),
-                   error);
-}
-
-bool decisions_enqueue(Db *db, const Record *record, Error *error)
-{
-    AUTO_ARENA Arena arena = {0};
-    return sql_run(
-               db,
-               "DELETE FROM tags WHERE tag = '" TAG_QUEUE "'"
-               " AND position IN (SELECT position" HELD_CHECKS ")"
-               " AND (SELECT " TAGS_SAME_PLACE("?2") " FROM texts WHERE position = tags.position)",
-               SQL_VALUES(sql_text(record_binding(&arena, record)),
-                          sql_text(record->receipt.project)),
-               error) &&
-           (!record_is_rehearsal(record) || set_expiry(db, record, error)) &&
-           sql_run(db, "INSERT INTO tags VALUES ('" TAG_QUEUE "', ?)",
-                   SQL_VALUES(sql_int(record->position)), error);
-}
-
-bool decisions_dequeue(Db *db, int64_t position, Error *error)
-{
-    return sql_run(db, "DELETE FROM tags WHERE tag = '" TAG_QUEUE "' AND position = ?",
-                   SQL_VALUES(sql_int(position)), error);
+    return sql_run(db,
+                   "UPDATE tags SET tag = 'decision:' || ? WHERE position = ? AND tag IN"
+                   " ('decision:undecided', 'decision:approved', 'decision:rejected',"
+                   " 'decision:dismissed')",
+                   SQL_VALUES(sql_text(decision_state_name(state)), sql_int(position)), error);
 }
 
 bool decisions_mark(Db *db, const char *sha256, DecisionState state, Error *error)
@@ -156,9 +151,10 @@ bool decisions_mark(Db *db, const char *sha256, DecisionState state, Error *erro
         "UPDATE tags SET tag = 'decision:' || iif(?2 = 'approved' AND position <="
         " (SELECT max(position) FROM chain WHERE sha256 = ?1 AND state = 'BLOCKED'),"
         " 'undecided', ?2)"
-        " WHERE tag IN ('decision:undecided', 'decision:approved', 'decision:rejected')"
+        " WHERE tag IN ('decision:undecided', 'decision:approved', 'decision:rejected',"
+        " iif(?2 = 'undecided', '', 'decision:dismissed'))"
         " AND position IN (SELECT position FROM chain c WHERE sha256 = ?1 AND kind = 'receipt'"
-        " AND NOT " IS_QUEUED("c.position") ")";
+        " AND NOT " TAGS_IS_QUEUED("c.position") ")";
     return sql_run(db, sql, SQL_VALUES(sql_text(sha256), sql_text(decision_state_name(state))),
                    error);
 }

@@ -1,4 +1,4 @@
-/* What has been decided about bytes, and which checks wait in the queue, as they were recorded.
+/* What has been decided about bytes, as it was recorded.
  * app/approval.h says what follows from it. Each `sha256` is as record_binding gives it. Call these
  * inside a transaction. */
 #pragma once
@@ -12,23 +12,20 @@ typedef VEC(Decision) Decisions;
  * is not copied. For one that answers a caged agent, to whom no other was addressed. */
 void decisions_keep_notes_for(const char *origin);
 
-/* Sets `decision`, `earlier`, `released`, `applied`, `queued` and the two blocks. A record that is
- * not stored counts as the newest. */
+/* Sets `decision`, `earlier`, `dismissed`, `released`, `applied`, `queued` and the two blocks. A
+ * record that is not stored counts as the newest. */
 bool decisions_read(Db *db, Record *record, Error *error);
 
 /* Appends, newest first and up to a bound, the approvals since the bytes were last rejected or
- * blocked, or the rejections since they were last approved. */
+ * blocked, or the rejections since they were last approved or one was withdrawn. */
 bool decisions_in_force(Db *db, const char *sha256, DecisionState state, Arena *arena,
                         Decisions *decisions, Error *error);
 
-/* Appends the checks of these bytes that are in the queue, and the newest that held them. */
+/* Appends the checks of these bytes that are in the queue or were dismissed, and the newest that
+ * held them. */
 bool decisions_list_held(Db *db, const char *sha256, Arena *arena, Positions *positions,
                          Error *error);
 
-/* It takes the place of those checks of its bytes that were made in the same project, or that
- * import nothing from theirs. */
-bool decisions_enqueue(Db *db, const Record *record, Error *error);
-bool decisions_dequeue(Db *db, int64_t position, Error *error);
-
 /* For the lists: gives the state to each receipt of these bytes that is not in the queue. */
 bool decisions_mark(Db *db, const char *sha256, DecisionState state, Error *error);
+bool decisions_mark_one(Db *db, int64_t position, DecisionState state, Error *error);

@@ -1,8 +1,8 @@
 #include "db/erase.h"
 
-#include "db/decisions.h"
 #include "db/sql.h"
 #include "db/tags.h"
+#include "db/waiting.h"
 #include "engine/base/signals.h"
 
 bool erase_list_checks(Db *db, const char *sha256, Arena *arena, Positions *checks, Error *error)
@@ -96,7 +96,7 @@ bool erase_text(Db *db, int64_t position, Error *error)
                    " AND json_array_length(details, '$.modules.files') IS NOT 0",
                    values, error) &&
            sql_run(db, "DELETE FROM texts WHERE position = ?", values, error) &&
-           decisions_dequeue(db, position, error);
+           waiting_remove(db, position, error);
 }
 
 bool erase_covers_note(Db *db, const char *sha256, int64_t position, bool *covers, Error *error)

@@ -55,7 +55,9 @@ static bool require_filter(Selection *selection, const HistoryFilter *filter, Er
         !search_prepare(selection->db, filter->search, &selection->arena, &search, error))
         return false;
     if (filter->queue)
-        require(selection, "position", "tags WHERE " TAGS_WAITS " AND '' <>", TAG_QUEUE, true);
+        require(selection, "position",
+                arena_printf(&selection->arena, "%s AND '' <>", tags_of_queue(filter->part)),
+                TAG_QUEUE, true);
     require_tag(selection, "verdict:", filter->verdict);
     require_tag(selection, "decision:", filter->decision);
     require_tag(selection, "rule:", filter->rule);
@@ -147,10 +149,11 @@ static const char row_sql[] =
     "SELECT c.kind, c.id, d.at, ifnull(c.name, s.name), c.sha256, c.actor, c.state,"
     " iif(c.kind = 'receipt', c.id, s.id), iif(c.kind = 'receipt', title, " NOTE_OF_C "), c.rules,"
     " (SELECT substr(tag, 10) FROM tags"
-    "  WHERE tag IN ('decision:approved', 'decision:rejected') AND position = ?1),"
+    "  WHERE tag IN ('decision:approved', 'decision:rejected', 'decision:dismissed')"
+    "  AND position = ?1),"
     " (SELECT state FROM chain WHERE position = (SELECT max((SELECT max(position) FROM chain"
     "  WHERE sha256 = c.sha256 AND state = column1 AND position < ?1))"
-    "  FROM (VALUES ('approved'), ('rejected')))),"
+    "  FROM (VALUES ('approved'), ('rejected'), ('" STATE_WITHDRAWN "')))),"
     " iif(?5, json_extract(details, '$.project'), NULL),"
     " iif(?5, json_extract(details, '$.rehearsal.totals'), NULL),"
     " (SELECT state FROM chain WHERE sha256 = c.sha256 AND state IN ('applied', 'undone')"
@@ -163,12 +166,12 @@ static const char row_sql[] =
     " AND CASE c.kind WHEN 'receipt' THEN 1 WHEN 'replay' THEN 0 WHEN 'file' THEN ?6"
     " WHEN 'agent' THEN ?6 ELSE ?4 END";
 
-static void add_row(Query *query, int64_t position, Arena *arena, HistoryPage *page)
+static void add_row(Query *query, int64_t position, QueuePart part, Arena *arena, HistoryPage *page)
 {
     sql_again(query, position);
     if (!sql_next(query))
         return;
-    HistoryRow row = {.position = position};
+    HistoryRow row = {.position = position, .part = part};
     const char *decision, *earlier, *applied;
     const char **columns[] = {&row.kind,   &row.id,    &row.at,      &row.name,    &row.sha256,
                               &row.origin, &row.state, &row.receipt, &row.title,   &row.rules,
@@ -199,7 +202,7 @@ static bool list_rows(Selection *selection, const HistoryFilter *filter, size_t 
     for (size_t start = page->len;
          page->len - start < limit && !sql_failed(&rows) && find_match(selection, &position);
          position += selection->rising ? 1 : -1)
-        add_row(&rows, position, arena, page);
+        add_row(&rows, position, filter->part, arena, page);
     return sql_finish(&rows, error);
 }
 
@@ -217,31 +220,6 @@ bool history_list(Db *db, const HistoryFilter *filter, size_t limit, Arena *aren
     return transaction_end(db, ok, error);
 }
 
-bool history_queue_size(Db *db, size_t *size, Error *error)
-{
-    int64_t count;
-    bool ok = sql_number(db, "SELECT count(*) FROM tags WHERE " TAGS_WAITS, NULL, &count, error);
-    *size = (size_t)count;
-    return ok;
-}
-
-#define PROJECT_OF_C                                                                               \
-    "(SELECT json_extract(details, '$.project') FROM texts WHERE position = c.position)"
-
-bool history_find_queued(Db *db, const HistoryRow *row, int64_t *position, Error *error)
-{
-    static const char sql[] =
-        "SELECT min(position) FROM chain c CROSS JOIN tags USING (position) WHERE sha256 = ?1"
-        " AND state = 'HELD' AND position >= ?2 AND tag = '" TAG_QUEUE "'"
-        " AND EXISTS (SELECT 1 FROM tags WHERE tag = 'decision:undecided' AND position = ?2)"
-        " AND (SELECT " TAGS_SAME_PLACE(PROJECT_OF_C) " FROM texts WHERE position = ?2)";
-    if (row->is_rehearsal)
-        return sql_number(db, "SELECT position FROM tags WHERE " TAGS_WAITS " AND position = ?",
-                          SQL_VALUES(sql_int(row->position)), position, error);
-    return sql_number(db, sql, SQL_VALUES(sql_text(row->sha256), sql_int(row->position)), position,
-                      error);
-}
-
 bool history_origins(Db *db, Arena *arena, Strings *origins, Error *error)
 {
     Query query =
@@ -250,24 +228,4 @@ bool history_origins(Db *db, Arena *arena, Strings *origins, Error *error)
     while (sql_next(&query))
         VEC_PUSH(arena, origins, sql_column_text(&query, 0, arena));
     return sql_finish(&query, error);
-}
-
-bool history_last_version(Db *db, const Record *record, Arena *arena, const char **id, Error *error)
-{
-    const Receipt *receipt = &record->receipt;
-    *id = NULL;
-    /* These name no file, so two snippets that share one are unrelated. */
-    if (text_is_among(receipt->name, "stdin paste snippet") || receipt->kind == RECEIPT_COMMAND)
-        return true;
-    return sql_word(db,
-                    "SELECT id FROM (SELECT position FROM tags WHERE tag = 'name:' || ?"
-                    " AND position < ? ORDER BY position DESC LIMIT ?) JOIN chain USING (position)"
-                    " JOIN texts USING (position) WHERE NOT " CHAIN_IS_OF(
-                        "?4") " AND actor <> 'run'"
-                              " AND json_extract(details, '$.project') IS ?"
-                              " ORDER BY position DESC LIMIT 1",
-                    SQL_VALUES(sql_text(receipt->name), sql_int(record->position),
-                               sql_int(MOST_REPEATS), sql_text(receipt->sha256),
-                               sql_text(receipt->project)),
-                    arena, id, error);
 }

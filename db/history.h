@@ -3,6 +3,9 @@
 
 #include "db/record.h"
 
+/* The holds that engine/finding/unfinished.h describes are set apart from the rest. */
+typedef enum { QUEUE_WHOLE, QUEUE_JUDGEMENT, QUEUE_UNFINISHED } QueuePart;
+
 /* Zero matches every receipt. The conditions that are set must all hold. */
 typedef struct {
     const char *verdict;  /* as verdict_name gives it */
@@ -21,9 +24,9 @@ typedef struct {
      * may be the start of a word. It is plain text, with no operators. */
     const char *search;
 
-    /* Only what waits for review: HELD, with no decision standing for it, and with no newer check
-     * in its place; and each rehearsal with changes, until it is decided or has expired. */
+    /* Only what waits for review, as app/queue.h describes it. */
     bool queue;
+    QueuePart part; /* of that */
 
     /* Decisions and other events are rows too. Of the conditions, they can meet only `sha256`,
      * `since` and `until`. */
@@ -54,6 +57,7 @@ typedef struct {
     bool has_verdict; /* the rest is set only then */
     Verdict verdict;
     bool is_rehearsal;
+    QueuePart part;                  /* as the filter had it */
     DecisionState decision, earlier; /* as in a Record */
     ApplyState applied;
     bool has_lapsed; /* its approval no longer stands. history_review_row finds that out */
@@ -65,16 +69,5 @@ typedef VEC(HistoryRow) HistoryPage;
 bool history_list(Db *db, const HistoryFilter *filter, size_t limit, Arena *arena,
                   HistoryPage *page, Error *error);
 
-bool history_queue_size(Db *db, size_t *size, Error *error);
-
-/* The position of this row if it is still in the queue, or of the check that took its place there,
- * or 0. */
-bool history_find_queued(Db *db, const HistoryRow *row, int64_t *position, Error *error);
-
 /* Appends every origin that a receipt has, in order. */
 bool history_origins(Db *db, Arena *arena, Strings *origins, Error *error);
-
-/* The id of the last check before this one of other bytes under the same file name in the same
- * project, or NULL. */
-bool history_last_version(Db *db, const Record *record, Arena *arena, const char **id,
-                          Error *error);

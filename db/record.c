@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-static const char *const states[] = {"undecided", "approved", "rejected"};
+static const char *const states[] = {"undecided", "approved", "rejected", "dismissed"};
 
 void record_free(Record *record)
 {

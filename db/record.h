@@ -6,7 +6,18 @@
 
 #define AUTO_RECORD CLEANUP(record_free)
 
-typedef enum { DECISION_NONE, DECISION_APPROVED, DECISION_REJECTED } DecisionState;
+/* A dismissal is of one receipt, and decides nothing: only Record.dismissed and the lists have it.
+ */
+typedef enum {
+    DECISION_NONE,
+    DECISION_APPROVED,
+    DECISION_REJECTED,
+    DECISION_DISMISSED
+} DecisionState;
+
+/* The states of the links that take a rejection back, and a dismissal. */
+#define STATE_WITHDRAWN "withdrawn"
+#define STATE_REQUEUED "requeued"
 
 /* With DECISION_NONE, the rest is NULL. */
 typedef struct {
@@ -49,6 +60,7 @@ typedef struct {
     /* The newest decisions on these bytes since this check and before it, on whichever receipts
      * they were made. app/approval.h leaves in the first only what `current` has too. */
     Decision decision, earlier;
+    Decision dismissed;  /* of this receipt, unless that was taken back or it was decided since */
     Release released;    /* the newest release of these bytes */
     Application applied; /* the newest of this rehearsal */
 
@@ -86,6 +98,6 @@ ApplyState apply_state_of(const char *name);
 const char *application_note(Arena *arena, const Strings *only);
 Strings application_paths(Arena *arena, const char *note);
 
-/* "undecided", "approved", "rejected" */
+/* "undecided", "approved", "rejected", "dismissed" */
 const char *decision_state_name(DecisionState state);
 bool decision_state_find(const char *name, DecisionState *state);

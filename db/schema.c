@@ -3,6 +3,7 @@
 #include "db/sql.h"
 #include "db/transaction.h"
 #include "engine/base/digest.h"
+#include "engine/finding/unfinished.h"
 
 #include <inttypes.h>
 
@@ -90,6 +91,9 @@ static const char format_2[] =
     " (SELECT sha256 FROM chain WHERE position = tags.position)"
     " AND state IN ('approved', 'rejected', 'BLOCKED') ORDER BY position DESC LIMIT 1)"
     " <> 'BLOCKED';"
+    "INSERT INTO tags SELECT 'unfinished', position FROM tags WHERE tag = 'verdict:HELD'"
+    " AND position NOT IN (SELECT position FROM tags WHERE tag BETWEEN 'rule:' AND 'rule;'"
+    " AND NOT instr(' " UNFINISHED_RULES " ', ' ' || substr(tag, 6) || ' '));"
 
     "DROP TRIGGER IF EXISTS texts_erasure;"
     "CREATE TRIGGER texts_erasure BEFORE DELETE ON texts WHEN NOT EXISTS (SELECT 1 FROM chain"

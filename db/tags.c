@@ -2,10 +2,22 @@
 
 #include "db/sql.h"
 #include "engine/base/text.h"
+#include "engine/finding/unfinished.h"
 #include "engine/workspace/agent_origin.h"
 
 #define CHECKS_OF_BYTES                                                                            \
     "(SELECT position FROM chain WHERE sha256 = ? AND state IN ('PASSED', 'HELD'))"
+
+const char *tags_of_queue(QueuePart part)
+{
+    static const char *const rows[] = {
+        [QUEUE_WHOLE] = "tags WHERE " TAGS_WAITS,
+        [QUEUE_JUDGEMENT] =
+            "tags WHERE " TAGS_WAITS " AND NOT " TAGS_HAS(TAG_UNFINISHED, "tags.position"),
+        [QUEUE_UNFINISHED] =
+            "tags WHERE " TAGS_WAITS " AND " TAGS_HAS(TAG_UNFINISHED, "tags.position")};
+    return rows[part];
+}
 
 /* A NULL value adds none. */
 static bool add(Db *db, int64_t position, const char *prefix, const char *value, Error *error)
@@ -25,12 +37,16 @@ bool tags_add(Db *db, int64_t position, const Link *link, Error *error)
               add(db, position, "branch:", is_agent ? agent.branch : NULL, error) &&
               add(db, position, "name:", link->name, error);
     Strings rules = text_words(&arena, text_or_empty(link->rules), " ");
-    VEC_EACH (rule, &rules)
+    bool unfinished = text_equal(link->state, "HELD");
+    VEC_EACH (rule, &rules) {
         ok = ok && add(db, position, "rule:", *rule, error);
+        unfinished &= unfinished_rule(*rule);
+    }
     Verdict verdict;
     if (!text_equal(link->kind, "receipt") || !verdict_find(link->state, &verdict))
         return ok;
     ok = ok && add(db, position, "verdict:", link->state, error) &&
+         add(db, position, "", unfinished ? TAG_UNFINISHED : NULL, error) &&
          add(db, position, "decision:", verdict_is_command(verdict) ? NULL : "undecided", error);
     if (!ok || verdict != VERDICT_BLOCKED)
         return ok;

@@ -3,10 +3,11 @@
 #pragma once
 
 #include "db/chain.h"
-#include "db/record.h"
+#include "db/history.h"
 
 #define TAG_QUEUE "queue"
-#define TAG_MODULES "modules" /* it had some when its text was erased */
+#define TAG_UNFINISHED "unfinished" /* it is HELD, and only as engine/finding/unfinished.h says */
+#define TAG_MODULES "modules"       /* it had some when its text was erased */
 
 /* A rehearsal's, with the time at which its changes expire. It then no longer counts as queued,
  * though both tags stay until the next is queued. */
@@ -18,10 +19,14 @@
 #define TAGS_WAITS                                                                                 \
     "tag = '" TAG_QUEUE "' AND position NOT IN (SELECT position FROM tags WHERE " TAGS_EXPIRED ")"
 
-/* SQL: whether a check in this project takes the place in the queue of one with these `details`. */
-#define TAGS_SAME_PLACE(project)                                                                   \
-    "(json_extract(details, '$.project') IS " project                                              \
-    " OR json_extract(details, '$.modules.files[0]') IS NULL)"
+/* SQL: whether the receipt at this position waits now, or has this tag. */
+#define TAGS_IS_QUEUED(position)                                                                   \
+    "EXISTS (SELECT 1 FROM tags q WHERE " TAGS_WAITS " AND q.position = " position ")"
+#define TAGS_HAS(tag, position)                                                                    \
+    "EXISTS (SELECT 1 FROM tags t WHERE t.tag = '" tag "' AND t.position = " position ")"
+
+/* SQL: "tags WHERE ...", for the rows of this part of the queue. */
+const char *tags_of_queue(QueuePart part);
 
 /* Those of its origin, name, rules and verdict: for a receipt, or an agent's attempt or event. */
 bool tags_add(Db *db, int64_t position, const Link *link, Error *error);

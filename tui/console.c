@@ -1,5 +1,6 @@
 #include "tui/console.h"
 
+#include "db/waiting.h"
 #include "db/watch.h"
 #include "engine/base/file.h"
 #include "engine/check/cage/interpreter.h"
@@ -103,7 +104,7 @@ bool console_refresh(Console *console)
     Db *db = console_db(console, &error);
     console->watching = db && watch_arm(console->watch, db);
     if (db && (!db_head(db, &head, &error) ||
-               (head != before && !history_queue_size(db, &console->queue_size, &error))))
+               (head != before && !waiting_count(db, QUEUE_WHOLE, &console->queue_size, &error))))
         head = -1;
     console->head = head;
     console->changes += head != before;

@@ -1,5 +1,6 @@
 #include "engine/change/judge.h"
 
+#include "engine/base/digest.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/code_reader.h"
@@ -82,6 +83,8 @@ static void compare(Judge *judge, const Change *change)
                                   .policy = judge->new_findings.policy,
                                   .project = change->root,
                                   .project_file = place};
+    if (file.state == JUDGED_TO_SCAN && versions.before.size)
+        file.request.follows = digest_sha256(arena, versions.before);
     file.changes = judge->reader.changes;
     VEC_PUSH(arena, judge->files, file);
     VEC_PUSH(arena, &judge->compared, findings);

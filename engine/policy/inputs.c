@@ -123,6 +123,20 @@ Inputs inputs_copy(Arena *arena, const Inputs *inputs)
     return copy;
 }
 
+bool inputs_equal(const Inputs *a, const Inputs *b)
+{
+    bool same = a->args.len == b->args.len && a->files.len == b->files.len &&
+                !a->standard_input.data == !b->standard_input.data &&
+                bytes_equal(a->standard_input, b->standard_input);
+    for (size_t at = 0; same && at < a->args.len; at++)
+        same = text_equal(a->args.items[at], b->args.items[at]);
+    VEC_EACH (file, &a->files) {
+        const InputFile *other = inputs_find(b, file->name);
+        same &= other && bytes_equal(file->content, other->content);
+    }
+    return same;
+}
+
 const InputFile *inputs_find(const Inputs *inputs, const char *name)
 {
     VEC_EACH (file, &inputs->files)

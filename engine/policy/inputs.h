@@ -37,5 +37,6 @@ bool inputs_add_bytes(Arena *arena, Inputs *inputs, const char *name, Bytes cont
 bool inputs_restore_time(const InputFile *file, const char *path, Error *error);
 
 Inputs inputs_copy(Arena *arena, const Inputs *inputs);
+bool inputs_equal(const Inputs *a, const Inputs *b);
 
 const InputFile *inputs_find(const Inputs *inputs, const char *name);

@@ -1,4 +1,5 @@
 #include "app/gate.h"
+#include "db/waiting.h"
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
 #include "engine/receipt/command_receipt.h"
@@ -131,7 +132,7 @@ static void it_has_no_bearing_on_a_snippet_of_the_same_text(void **state)
     assert_int_equal(decide(record.receipt.id, DECISION_REJECTED, NULL), DECIDE_REFUSED);
     assert_error_says("for snippets");
     size_t waiting;
-    assert_true(history_queue_size(db, &waiting, &error));
+    assert_true(waiting_count(db, QUEUE_WHOLE, &waiting, &error));
     assert_int_equal(waiting, 1);
     assert_int_equal(decide(held, DECISION_APPROVED, "read"), DECIDE_RECORDED);
     assert_int_equal(current(record.receipt.id), DECISION_NONE);

@@ -1,5 +1,6 @@
 #include "db/decisions.h"
 #include "db/tags.h"
+#include "db/waiting.h"
 #include "engine/base/text.h"
 #include "tests/db/fixture.h"
 
@@ -183,18 +184,19 @@ TEST(clearing_the_queue_revokes_no_approval)
     assert_matches("4", .queue = true);
     assert_true(sql_script(db, "INSERT INTO tags VALUES ('" TAG_QUEUE "', 3)", &error));
     assert_true(history_list(db, &(HistoryFilter){.queue = true}, 9, &arena, &marked, &error));
-    assert_true(decision_clear_queue(db, &marked, NULL, &cleared, &error));
+    assert_true(decision_clear_queue(db, &marked, DECISION_REJECTED, NULL, &cleared, &error));
     assert_int_equal(cleared.rejected, 1);
     assert_int_equal(cleared.dismissed, 1);
     assert_matches("", .queue = true);
     assert_int_equal(current(approved), DECISION_APPROVED);
 }
 
-/* Whether a receipt of these bytes that is newer than this one is held or blocked. */
+/* Whether a receipt of these bytes that is newer than this one has taken its place. */
 static bool superseded(const HistoryPage *page, const HistoryRow *row)
 {
     for (const HistoryRow *newer = page->items; newer < row; newer++)
-        if (text_equal(newer->sha256, row->sha256) && newer->verdict != VERDICT_PASSED)
+        if (text_equal(newer->sha256, row->sha256) &&
+            (newer->verdict != VERDICT_PASSED || newer->earlier != DECISION_APPROVED))
             return true;
     return false;
 }
@@ -211,7 +213,7 @@ static void assert_lists_agree_with_records(void)
         assert_int_equal(row->earlier, record.earlier.state);
         waiting += row->verdict == VERDICT_HELD && !record.current.state && !superseded(&page, row);
     }
-    assert_true(history_queue_size(db, &queued, &error));
+    assert_true(waiting_count(db, QUEUE_WHOLE, &queued, &error));
     assert_int_equal(queued, waiting);
 }
 

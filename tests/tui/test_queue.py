@@ -105,7 +105,7 @@ def test_a_new_version_of_a_file_shows_its_changes(console, world):
     console.press("F3", "+1 -1 since", "(HELD, undecided)", "- print('old')",
                   r"2 + print('new\x1b[2J')")
     console.press("d", "Source", without=["- print"])
-    console.press("j", "2  print('old')", without=["since"])
+    console.wait("Queue 1")
 
 
 def test_the_changes_open_on_the_first_and_follow_a_chosen_finding(console, world):
@@ -160,7 +160,7 @@ def test_a_commit_that_was_stopped_is_reviewed_here_and_then_goes_through(consol
     world.run("gate", "--install")
     repository.stage({"a.py": "import os, socket\nos.system('ls')\n"})
     assert repository.attempt("commit", "-m", "change").returncode == 1
-    console.press("F3", "gate", "in work", str(world.work), "network_import")
+    console.press("F3", "gate", "in work", "+1 -1 since commit", "network_import")
     console.press("F6", "There before this change")
     console.paste("only a type")
     console.wait("only a type")

@@ -1,5 +1,6 @@
 #include "tui/review/browser.h"
 
+#include "db/waiting.h"
 #include "engine/base/text.h"
 #include "tui/review/copy.h"
 #include "tui/review/decide.h"
@@ -84,7 +85,7 @@ static void reload_in_place(Browser *browser, const HistoryRow *row)
     int64_t newest = 0;
     Db *db = console_db(browser->console, &shown_by_the_load);
     if (db && queue)
-        history_find_queued(db, row, &newest, &shown_by_the_load);
+        waiting_find(db, row, &newest, &shown_by_the_load);
     load(browser, newest ? newest : row->position);
     row = feed_selected(&browser->feed);
     if (!row || !(queue ? row->position == newest : text_equal(row->id, id)))

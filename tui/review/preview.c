@@ -1,5 +1,6 @@
 #include "tui/review/preview.h"
 
+#include "app/last_version.h"
 #include "engine/base/text.h"
 #include "engine/git/diff.h"
 #include "engine/workspace/agent_origin.h"
@@ -34,10 +35,10 @@ static void write_line(Pager *pager, const DiffLine *line, int digits, const Rev
                  line->text.data);
 }
 
-static void write_changes(Preview *preview, const Record *last, const Review *review)
+static void write_changes(Preview *preview, const LastVersion *last, const Review *review)
 {
     AUTO_ARENA Arena arena = {0};
-    Diff diff = diff_lines(&arena, bytes_of(wording_source(&arena, last->receipt.source)),
+    Diff diff = diff_lines(&arena, bytes_of(wording_source(&arena, last->source)),
                            buf_bytes(&preview->source.document.text));
     int digits = int_max(2, snprintf(NULL, 0, "%zu", diff.len));
     size_t counts[DIFF_ADDED + 1] = {0};
@@ -50,27 +51,19 @@ static void write_changes(Preview *preview, const Record *last, const Review *re
             preview->wanted = preview->changes.paragraphs.len;
     }
     preview->summary =
-        mem_printf("+%zu -%zu since %s (%s, %s)", counts[DIFF_ADDED], counts[DIFF_REMOVED],
-                   wording_short_id(&arena, last->receipt.id), verdict_name(last->receipt.verdict),
-                   decision_state_name(last->decision.state));
-}
-
-static bool can_compare(const Record *record)
-{
-    return !record_is_erased(record) && record->receipt.source.size <= LARGEST_COMPARED;
+        mem_printf("+%zu -%zu since %s", counts[DIFF_ADDED], counts[DIFF_REMOVED], last->name);
 }
 
 void preview_load(Preview *preview, Db *db, const Review *review)
 {
     AUTO_ARENA Arena arena = {0};
-    AUTO_ERROR Error error = {0};
-    AUTO_RECORD Record last = {0};
     const Record *record = &review->record;
-    const char *id;
     preview_free(preview);
     source_set_text(&preview->source, bytes_of(wording_source(&arena, record->receipt.source)));
-    if (can_compare(record) && history_last_version(db, record, &arena, &id, &error) && id &&
-        record_load(db, id, &last, &error) && can_compare(&last))
+    if (record_is_erased(record) || record->receipt.source.size > LARGEST_COMPARED)
+        return;
+    LastVersion last = last_version_find(db, record, &arena);
+    if (last.source.data && last.source.size <= LARGEST_COMPARED)
         write_changes(preview, &last, review);
 }
 

@@ -32,7 +32,7 @@ static void offer_values(HistoryView *view, FilterField field)
         for (Verdict verdict = VERDICT_PASSED; verdict < VERDICT_COUNT; verdict++)
             offer(view, verdict_name(verdict));
     } else if (field == FIELD_DECISION) {
-        for (DecisionState state = DECISION_NONE; state <= DECISION_REJECTED; state++)
+        for (DecisionState state = DECISION_NONE; state <= DECISION_DISMISSED; state++)
             offer(view, decision_state_name(state));
     } else if (field == FIELD_RULE) {
         for (RuleId rule = 0; rule < RULE_COUNT; rule++)

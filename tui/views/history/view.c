@@ -6,11 +6,11 @@
 #include "tui/views/history/state.h"
 #include "tui/widgets/box.h"
 
-enum { STATE_WIDTH = 10, DECISION_WIDTH = 8, ORIGIN_WIDTH = 8, ROOMY = 110 };
+enum { STATE_WIDTH = 10, DECISION_WIDTH = 9, ORIGIN_WIDTH = 8, ROOMY = 110 };
 
 static Role decision_role(DecisionState state)
 {
-    static const Role roles[] = {ROLE_MUTED, ROLE_PASSED, ROLE_BLOCKED};
+    static const Role roles[] = {ROLE_MUTED, ROLE_PASSED, ROLE_BLOCKED, ROLE_MUTED};
     return roles[state];
 }
 

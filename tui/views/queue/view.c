@@ -1,4 +1,5 @@
 /* The Queue: undecided holds and rehearsals, to review one after another. */
+#include "db/waiting.h"
 #include "engine/base/clock.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
@@ -58,8 +59,7 @@ static void follow_mark(QueueView *view, Db *db, HistoryRow *mark)
     HistoryPage now = {0};
     HistoryFilter filter = {.queue = true};
     int64_t position = 0;
-    if (db && history_find_queued(db, mark, &position, &shown_by_the_list) &&
-        position == mark->position)
+    if (db && waiting_find(db, mark, &position, &shown_by_the_list) && position == mark->position)
         return;
     remove_mark(view, mark);
     filter.before = position + 1;
@@ -189,7 +189,7 @@ static bool reject_marked(Console *console, void *state, const char *note, Error
     QueueView *view = state;
     Cleared cleared;
     Db *db = console_db(console, error);
-    if (!db || !decision_clear_queue(db, &view->marks, note, &cleared, error))
+    if (!db || !decision_clear_queue(db, &view->marks, DECISION_REJECTED, note, &cleared, error))
         return false;
     size_t count = cleared.rejected + cleared.dismissed;
     const char *dismissed =

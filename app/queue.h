@@ -1,0 +1,36 @@
+/* What waits for a person: each hold for which no decision stands, and each rehearsal with changes.
+ * Besides by a decision, one leaves when
+ *   - a newer version of its file, or the text that was made from it, is checked or rehearsed;
+ *   - it was only unfinished, and its bytes are run again or its agent tries again;
+ *   - its bytes pass, with the same inputs and under the same policy; or
+ *   - its file is gone, or no longer has what held it.
+ * Leaving decides nothing: what no approval covered is still not covered. */
+#pragma once
+
+#include "db/waiting.h"
+#include "engine/check/check.h"
+
+#define QUEUE_UNFINISHED_HEADING "Only errors, limits or missing input"
+
+/* Whether a reviewed record belongs in the queue. */
+bool queue_wants(const Record *record);
+
+/* Both inside a writing transaction. The first is for a record that was just stored, and takes out
+ * what it replaces; the second puts one in. */
+bool queue_follow(Db *db, const Record *record, Error *error);
+bool queue_enter(Db *db, const Record *record, Error *error);
+
+/* For a change that goes through with no receipt: it replaces the tries at its file that were held.
+ * `*db` is opened if it is NULL and exists. A failure only leaves them waiting. */
+void queue_note_passed(Db **db, const CheckRequest *request);
+
+/* Takes out the holds that have ended with their files. Call it before showing the queue, outside a
+ * transaction. A failure only leaves them waiting. */
+void queue_tidy(Db *db);
+
+/* What all versions of this file share, or NULL if it is none. A change that was stopped never
+ * became its file, so those have a series of their own. */
+const char *queue_file_series(Arena *arena, const Receipt *receipt, bool of_changes);
+
+/* "judgement", "unfinished"; NULL unless it waits. */
+const char *queue_part_name(const Record *record);
