@@ -97,7 +97,7 @@ static bool gather(Db *db, Record *check, Evidence *evidence, Error *error)
 bool approval_is_partial(const Record *record)
 {
     VEC_EACH (finding, &record->receipt.findings)
-        if (finding->existing)
+        if (finding_is_excused(finding))
             return true;
     return record_is_erased(record) && text_is_among(record->receipt.origin, "gate hook mcp");
 }
@@ -309,6 +309,9 @@ static const char *objection(Arena *arena, const Record *approved, const Record 
                              ApprovalPlace place, Remedy *remedy)
 {
     bool is_other = check->position != approved->position;
+    *remedy = REMEDY_NONE;
+    if (place.findings_only)
+        return "the repository does not have its findings approved; decide on this check";
     const char *why = module_objection(arena, approved, check, place, remedy);
     if (why)
         return why;

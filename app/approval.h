@@ -39,6 +39,7 @@ typedef struct {
     const char *path;     /* of the file; with `git`, from the repository's top */
     const GitCall *git;   /* its modules are those of this repository's index, */
     const char *commit;   /* or of this commit */
+    bool findings_only;   /* an approval of its bytes does not count; see finding_approval.h */
 } ApprovalPlace;
 
 /* Brings what is decided about the record up to date, in its arena. It need not be stored, and one
@@ -54,7 +55,7 @@ bool approval_read(Db *db, Record *record, Error *error);
 /* The same for a record that was read before, as the database holds it now. */
 bool approval_read_again(Db *db, const Record *record, Record *stored, Error *error);
 
-/* Whether it judged only a commit's change and excused older findings, or may have before it was
+/* Whether it judged only a commit's change and excused some findings, or may have before it was
  * erased. */
 bool approval_is_partial(const Record *record);
 

@@ -135,7 +135,8 @@ bool process_ask(Launch launch, ProcessTalk *talk, Error *error)
     AUTO_CLOSE int output = ends[0];
     const int streams[] = {input, ends[1], complaints};
     memcpy(launch.fds, streams, sizeof streams);
-    launch.fd_count = ARRAY_LEN(streams);
+    if (launch.fd_count < (int)ARRAY_LEN(streams))
+        launch.fd_count = ARRAY_LEN(streams);
     pid_t pid = ready ? process_start(&launch) : -1;
     fd_close(&ends[1]);
     if (pid < 0)

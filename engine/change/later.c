@@ -8,6 +8,7 @@
 #include "engine/policy/runs_later.h"
 #include "engine/policy/secret_files.h"
 #include "engine/policy/secrets/secrets.h"
+#include "engine/policy/shared_files.h"
 
 typedef struct {
     const Future *future;
@@ -159,6 +160,10 @@ const char *later_judge(const Future *future, const Strings *folders, const Chan
     bool is_kept = change_keeps_bytes(change), stays = change->kind == CHANGE_MODE;
     if (S_ISDIR(mode) && change->kind == CHANGE_RENAMED)
         future_walk(future, later.path, judge_taken_along, &later);
+    const char *old_path = change_old_path(future->arena, change);
+    if (change->before.place && shared_files_holds(old_path))
+        hold(&later, RULE_RUNS_LATER, old_path,
+             "is one of the files that say what stands approved");
     if (!change->after.place || S_ISDIR(mode))
         return later.first;
     if (is_set_id(mode) && (!is_kept || gained & (S_ISUID | S_ISGID | S_IXUSR | S_IXGRP | S_IXOTH)))

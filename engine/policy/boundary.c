@@ -4,6 +4,7 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/policy/secrets/secrets.h"
+#include "engine/policy/shared_files.h"
 
 const SystemPath boundary_system_paths[] = {
     {"/dev/null", true},
@@ -114,7 +115,7 @@ RuleSet boundary_judge(const Policy *policy, const char *path, Access access, bo
 {
     bool inside = path[0] != '/' && !path_climbs(path);
     bool changes = access == ACCESS_WRITE || access == ACCESS_DESTROY;
-    if (changes && meets_own_files(policy, path, is_among))
+    if (changes && (shared_files_holds(path) || meets_own_files(policy, path, is_among)))
         return RULE_BIT(RULE_POLICY_TAMPER);
     if (inside && own)
         return 0;

@@ -2,6 +2,7 @@
 
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/policy/shared_files.h"
 
 // clang-format off
 /* Files that some other program runs or obeys later, outside the cage, wherever they stand. Each
@@ -24,6 +25,7 @@ static const struct {
     {"/bin/", "*/.local/bin/* */.cargo/bin/*"},
     {"/.cargo/", "*/.cargo/config */.cargo/config.toml"},
     {"/.husky/", "*"},
+    {SHARED_FOLDER, "*/" SHARED_FOLDER " */" SHARED_FOLDER "/*"},
     {"/.pre-commit", "*/.pre-commit-config.yaml"},
     {".json", "*/.vscode/tasks.json */.vscode/settings.json */.claude/settings*.json */.mcp.json "
               "*/.codex/hooks.json */.cursor/hooks.json */.cursor/mcp.json */.gemini/settings.json"},
@@ -38,6 +40,7 @@ bool runs_later_matches(const char *path)
 {
     for (size_t at = 0; at < ARRAY_LEN(later); at++)
         if (strstr(path, later[at].needle) && path_matches_any(path, later[at].globs))
-            return !text_ends(path, ".sample") && !strstr(path, "/.cargo/git/");
+            return shared_files_holds(path) ||
+                   (!text_ends(path, ".sample") && !strstr(path, "/.cargo/git/"));
     return false;
 }

@@ -136,7 +136,8 @@ Strings check_wording_scope(Arena *arena, const Receipt *receipt, RemedyTerms te
             VEC_PUSH(arena, &paths, note);
         else if (finding->rule == RULE_NEVER_RAN)
             VEC_PUSH(arena, &functions, note);
-        else if (!is_rehearsal || !(RULES_OF_PATHS & RULE_BIT(finding->rule)))
+        else if (!finding->approval &&
+                 (!is_rehearsal || !(RULES_OF_PATHS & RULE_BIT(finding->rule))))
             strings_printf(arena, finding->existing ? &old : &notes, "%s at %s",
                            rule_get(finding->rule)->id, note);
     }

@@ -1,5 +1,6 @@
 #include "engine/receipt/receipt.h"
 
+#include "engine/base/digest.h"
 #include "engine/base/text.h"
 
 void receipt_free(Receipt *receipt)
@@ -22,7 +23,9 @@ void receipt_excuse(Receipt *receipt, const FindingList *existing, bool drop)
     FindingList all = receipt->findings;
     if (receipt->findings_omitted)
         VEC_PUSH(&receipt->arena, &all,
-                 (Finding){RULE_UNSCANNED, ACTION_HOLD, .message = RECEIPT_TOO_MANY});
+                 (Finding){RULE_UNSCANNED, ACTION_HOLD, .message = RECEIPT_TOO_MANY,
+                           .fingerprint = digest_sha256(&receipt->arena, receipt->source),
+                           .alike = 1});
     receipt->findings = (FindingList){0};
     VEC_EACH (finding, &all) {
         finding->existing = is_among(existing, finding);

@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/egress/new_leak.h"
 #include "engine/git/objects.h"
+#include "engine/policy/shared_files.h"
 
 enum {
     LARGEST_OBJECT = 32 * 1024 * 1024,
@@ -202,6 +203,26 @@ static bool search_paths(Scan *scan)
     return true;
 }
 
+/* What a merge takes from one of its parents is not the agent's work. */
+static bool leaves_approvals_alone(Scan *scan, bool *does, Error *error)
+{
+    AUTO_GIT_ANSWER GitAnswer answer = {0};
+    const char *commits = text_join_all(scan->arena, &scan->commits, "\n");
+    if (!git_call(scan->call,
+                  GIT_WORDS(GIT_DIFF_TREE, "--stdin", "--root", "-r", "-c", "--name-only",
+                            "--no-commit-id", "--", SHARED_FOLDER),
+                  bytes_of(arena_printf(scan->arena, "%s\n", commits)), GIT_LIST_LIMIT, &answer,
+                  error))
+        return false;
+    *does = !strstr(buf_text(&answer.out), SHARED_FOLDER);
+    if (!*does) {
+        scan->result->rule = "policy_tamper";
+        scan->result->reason =
+            "it changes " SHARED_FOLDER "/, where only a person shares approvals";
+    }
+    return true;
+}
+
 static bool check_sizes(const Scan *scan, Error *error)
 {
     size_t total = 0;
@@ -220,9 +241,11 @@ bool push_scan(Arena *arena, const GitCall *call, const Vault *vault, const char
 {
     *result = (PushScan){0};
     Scan scan = {arena, call, vault, result};
-    bool ok =
-        list_new(&scan, commit, error) && trace_files(&scan, error) && check_sizes(&scan, error) &&
-        (!search_paths(&scan) || objects_read(call, &scan.objects, search_object, &scan, error));
+    bool alone = false;
+    bool ok = list_new(&scan, commit, error) && trace_files(&scan, error) &&
+              check_sizes(&scan, error) && leaves_approvals_alone(&scan, &alone, error) &&
+              (!alone || !search_paths(&scan) ||
+               objects_read(call, &scan.objects, search_object, &scan, error));
     buf_free(&scan.old_names);
     return ok;
 }

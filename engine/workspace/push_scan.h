@@ -1,4 +1,4 @@
-/* Looks for secrets in all that a push would add to upstream. */
+/* Looks for secrets in all that a push would add to upstream, and for a change to its approvals. */
 #pragma once
 
 #include "engine/egress/vault.h"
@@ -6,7 +6,7 @@
 
 typedef struct {
     size_t commits;     /* that upstream's branches lack */
-    const char *rule;   /* "push_secret" or "unscannable"; NULL if the push may go on */
+    const char *rule;   /* "push_secret", "unscannable" or "policy_tamper"; NULL if it may go on */
     const char *reason; /* what was found and where. It quotes no secret */
 } PushScan;
 

@@ -1,0 +1,43 @@
+/* One shared approval or revocation as a file: a JSON object, its checksum, and an SSH signature of
+ * both. The checksum only tells a text that was altered from a signature that was forged. */
+#pragma once
+
+#include "engine/base/arena.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    bool revokes;
+    const char *repository; /* the id of its first commit */
+    const char *path, *rule, *target;
+    const char *fingerprint;
+    int count, alike;   /* how many such findings were approved, and how many the file had */
+    const char *source; /* the digest of that file, as its receipt has it */
+    const char *receipt;
+    int64_t decision; /* where the approval stands in the approver's own record */
+    const char *by, *at, *note;
+} SharedFile;
+
+/* It follows from all that says which approval it is, so that one is found without reading any. */
+const char *shared_file_name(Arena *arena, const SharedFile *file);
+
+/* The parts of a name that can be looked for. Each is at its own place in every name. */
+typedef enum { NAMED_FINDING, NAMED_PATH, NAMED_SOURCE } NamedPart;
+
+typedef struct {
+    size_t at, size;
+    const char *digits;
+} NamePart;
+
+NamePart shared_file_name_part(Arena *arena, NamedPart part, const char *value);
+bool shared_file_name_has(const char *name, NamePart part);
+
+/* Whether it has the form that shared_file_name gives. */
+bool shared_file_is_name(const char *name);
+
+/* What is to be signed. The signature is put after it. */
+const char *shared_file_text(Arena *arena, const SharedFile *file);
+
+/* False unless the content is intact and was made under this name. */
+bool shared_file_read(Arena *arena, const char *name, Bytes content, SharedFile *file, Bytes *text,
+                      const char **signature);

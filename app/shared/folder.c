@@ -1,0 +1,217 @@
+#include "app/shared/folder.h"
+
+#include "engine/base/file.h"
+#include "engine/base/folder.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/git/git.h"
+#include "engine/policy/shared_files.h"
+
+#include <sys/stat.h>
+
+/* Of approvals of one finding, only so many have their signatures checked. */
+enum { LARGEST = 256 * 1024, MOST_FILES = 1000 * 1000, MOST_OF_ONE = 200 };
+
+void shared_close(Shared *shared)
+{
+    arena_free(&shared->arena);
+}
+
+void shared_list(Shared *shared)
+{
+    if (shared->is_listed)
+        return;
+    shared->is_listed = true;
+    Arena *arena = &shared->arena;
+    AUTO_FOLDER DIR *folder = opendir(path_join(arena, shared->root, SHARED_APPROVALS));
+    FOLDER_EACH (entry, folder) {
+        if (!shared_file_is_name(entry->d_name))
+            continue;
+        const char *name = arena_strdup(arena, entry->d_name);
+        if (text_ends(name, SHARED_REVOKED))
+            map_add(arena, &shared->revoked, bytes_of(name));
+        else
+            VEC_PUSH(arena, &shared->names, name);
+        /* Past the bound a revocation could be missed. */
+        if (shared->names.len + shared->revoked.len > MOST_FILES) {
+            shared->names.len = 0;
+            return;
+        }
+    }
+}
+
+/* A subtree that was merged in brings another first commit, which is on no first parent's line. */
+static const char *find_first_commit(Shared *shared, Error *error)
+{
+    Arena *arena = &shared->arena;
+    Strings first;
+    if (git_call_lines(
+            arena, &GIT_AS_USER(shared->root),
+            GIT_WORDS("rev-list", "--first-parent", "--max-parents=0", shared->base, "--"), &first,
+            error) &&
+        first.len == 1)
+        return first.items[0];
+    error_set(error, "this repository has no commit yet, by which it could be known");
+    return NULL;
+}
+
+void shared_read_base(Shared *shared)
+{
+    if (shared->knows_base)
+        return;
+    shared->knows_base = true;
+    Arena *arena = &shared->arena;
+    AUTO_ERROR Error error = {0};
+    const char *first = find_first_commit(shared, &error);
+    Strings paths = {0};
+    shared->signers = (Signers){arena, bytes_of("")};
+    bool ok = first && git_fields(arena, shared->root,
+                                  GIT_WORDS("ls-tree", "-r", "-z", "--name-only", "--full-tree",
+                                            shared->base, "--", SHARED_FOLDER),
+                                  &paths, &error);
+    VEC_EACH (path, &paths) {
+        if (text_ends(*path, SHARED_REVOKED))
+            map_add(arena, &shared->in_base, bytes_of(path_base(*path)));
+        if (!text_equal(*path, SHARED_SIGNERS))
+            continue;
+        const char *blob = arena_printf(arena, "%s:" SHARED_SIGNERS, shared->base);
+        shared->signers.allowed = git_call_text(arena, &GIT_AS_USER(shared->root),
+                                                GIT_WORDS("cat-file", "blob", blob), &error);
+        ok = shared->signers.allowed.data != NULL;
+    }
+    shared->repository = ok ? first : NULL;
+    shared->fault = arena_strdup(arena, error.message);
+}
+
+bool shared_is_shallow(Shared *shared)
+{
+    AUTO_ERROR Error unknown = {0};
+    return text_equal(git_line(&shared->arena, shared->root,
+                               GIT_WORDS("rev-parse", "--is-shallow-repository"), &unknown),
+                      "true");
+}
+
+static bool read_intact(Shared *shared, const char *name, SharedFile *file, Bytes *text,
+                        const char **signature)
+{
+    AUTO_BUF Buf content = {0};
+    AUTO_FREE char *path = mem_printf("%s/" SHARED_APPROVALS "/%s", shared->root, name);
+    AUTO_CLOSE int fd = file_open_unnoticed(path);
+    return fd >= 0 && fd_read_all(fd, LARGEST, &content) &&
+           shared_file_read(&shared->arena, name, buf_bytes(&content), file, text, signature);
+}
+
+bool shared_read(Shared *shared, const char *name, SharedFile *file)
+{
+    return read_intact(shared, name, file, &(Bytes){0}, &(const char *){0});
+}
+
+static bool is_listed(Shared *shared, const char *name)
+{
+    Strings words = text_words(&shared->arena, shared->signers.allowed.data, "\n\r\t ,\"");
+    return strings_contain(&words, name);
+}
+
+#define ALTERED "was altered after it was signed"
+
+const char *shared_open(Shared *shared, const char *name, SharedFile *file)
+{
+    Arena *arena = &shared->arena;
+    Bytes text;
+    const char *signature, *signer = NULL;
+    if (!read_intact(shared, name, file, &text, &signature))
+        return ALTERED;
+    shared_read_base(shared);
+    if (!shared->repository)
+        return arena_printf(arena, "cannot be checked: %s", shared->fault);
+    SignatureState state = signature_check(&shared->signers, text, signature, &signer);
+    if (state == SIGNATURE_UNCHECKED)
+        return "cannot be checked: ssh-keygen does not run; install OpenSSH's client";
+    if (state == SIGNATURE_WRONG)
+        return "is forged, or its signature was altered: the key that it names did not sign it";
+    if (!text_equal(file->repository, shared->repository))
+        return shared_is_shallow(shared)
+                   ? "cannot be checked in a shallow clone; run `git fetch --unshallow`"
+                   : "was copied from another repository";
+    if (state == SIGNATURE_TRUSTED) {
+        file->by = signer;
+        return NULL;
+    }
+    if (is_listed(shared, file->by))
+        return arena_printf(arena, "is forged: it names %s, and its key is an untrusted one",
+                            file->by);
+    return arena_printf(arena, "is untrusted: %s is not in " SHARED_SIGNERS " at the base commit",
+                        file->by);
+}
+
+const char *shared_revocation(Shared *shared, SharedFile approval)
+{
+    Arena *arena = &shared->arena;
+    shared_list(shared);
+    if (!shared->names.len && !shared->revoked.len && !folder_has(shared->root, SHARED_FOLDER))
+        return NULL;
+    approval.revokes = true;
+    const char *name = shared_file_name(arena, &approval);
+    SharedFile file;
+    if (map_get(&shared->revoked, bytes_of(name)) && !shared_open(shared, name, &file))
+        return arena_printf(arena, "was revoked by %s at %s%s%s", file.by, file.at,
+                            file.note ? ": " : "", text_or_empty(file.note));
+    shared_read_base(shared);
+    return map_get(&shared->in_base, bytes_of(name)) ? "was revoked in the base commit" : NULL;
+}
+
+static Strings named(Shared *shared, NamePart one, NamePart other)
+{
+    Strings found = {0};
+    VEC_EACH (name, &shared->names)
+        if (shared_file_name_has(*name, one) && shared_file_name_has(*name, other))
+            VEC_PUSH(&shared->arena, &found, *name);
+    strings_sort(&found);
+    found.len = found.len < MOST_OF_ONE ? found.len : MOST_OF_ONE;
+    return found;
+}
+
+static bool is_for(Shared *shared, const SharedFile *file, const SharedFile *wanted)
+{
+    return text_equal(file->fingerprint, wanted->fingerprint) &&
+           (text_equal(file->path, wanted->path) ||
+            (text_equal(file->source, wanted->source) &&
+             lstat(path_join(&shared->arena, shared->root, file->path), &(struct stat){0}) != 0));
+}
+
+static void blame(Shared *shared, SharedAnswer *answer, const char *fault, const char *name)
+{
+    answer->fault = arena_printf(&shared->arena, "its shared approval %s (" SHARED_APPROVALS "/%s)",
+                                 fault, name);
+}
+
+SharedAnswer shared_find(Shared *shared, const SharedFile *wanted)
+{
+    Arena *arena = &shared->arena;
+    SharedAnswer answer = {0};
+    SharedFile file;
+    shared_list(shared);
+    NamePart finding = shared_file_name_part(arena, NAMED_FINDING, wanted->fingerprint);
+    NamePart path = shared_file_name_part(arena, NAMED_PATH, wanted->path);
+    Strings names = named(shared, finding, path);
+    bool is_own = names.len;
+    if (!is_own)
+        names = named(shared, finding, shared_file_name_part(arena, NAMED_SOURCE, wanted->source));
+    VEC_EACH (name, &names) {
+        const char *fault = shared_open(shared, *name, &file);
+        if (fault ? !is_own : !is_for(shared, &file, wanted))
+            continue;
+        const char *revoked = fault ? NULL : shared_revocation(shared, file);
+        if (revoked || (fault && !answer.is_revoked))
+            blame(shared, &answer, revoked ? revoked : fault, *name);
+        if (!fault && !revoked)
+            VEC_PUSH(arena, &answer.standing, file);
+        answer.is_revoked |= revoked != NULL;
+    }
+    /* One that was edited to fit this finding still has the name of another in the file. */
+    Strings others = names.len ? (Strings){0} : named(shared, path, path);
+    VEC_EACH (name, &others)
+        if (!shared_read(shared, *name, &file))
+            blame(shared, &answer, ALTERED, *name);
+    return answer;
+}

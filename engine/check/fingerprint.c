@@ -1,0 +1,98 @@
+#include "engine/check/fingerprint.h"
+
+#include "engine/base/digest.h"
+#include "engine/base/line.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+
+#define OF_THE_FILE                                                                                \
+    (RULE_BIT(RULE_UNSCANNED) | RULE_BIT(RULE_SYNTAX_ERROR) | RULE_BIT(RULE_RUNS_LATER) |          \
+     RULE_BIT(RULE_DATA_LOSS))
+
+enum { FINGERPRINT_DIGITS = 32 };
+
+/* Each is read when first needed. */
+typedef struct {
+    Arena arena;
+    const Source *source;
+    LogicalLines statements;
+    CodeSpans spans;
+    const char *whole;
+} Reading;
+
+Bytes fingerprint_statement(const LogicalLines *statements, int line)
+{
+    VEC_EACH (statement, statements)
+        if (line >= statement->first_line && line <= statement->last_line)
+            return statement->words;
+    return bytes_of("");
+}
+
+/* The line, with the whole of any string that runs over its ends. */
+static Bytes lines_at(Reading *reading, int number)
+{
+    Bytes text = reading->source->text, rest = text, line = {0};
+    for (; number > 0; number--)
+        if (!line_next(&rest, &line))
+            return bytes_of("");
+    if (!reading->spans.len)
+        reading->spans = reading->source->language->spans(&reading->arena, text);
+    size_t start = (size_t)(line.data - text.data), end = start + line.size;
+    start += strspn(line.data, " \t");
+    VEC_EACH (span, &reading->spans)
+        if (span->start < end && span->end > start) {
+            start = span->start < start ? span->start : start;
+            end = span->end > end ? span->end : end;
+        }
+    return (Bytes){text.data + start, end - start};
+}
+
+static Bytes code_of(Reading *reading, const Finding *finding)
+{
+    const Source *source = reading->source;
+    if (finding->line <= 0 || RULE_BIT(finding->rule) & OF_THE_FILE || source->coding_hides)
+        return bytes_of("");
+    if (finding->rule == RULE_HARDCODED_SECRET || finding->rule == RULE_HIDDEN_TEXT)
+        return lines_at(reading, finding->line);
+    if (!reading->statements.len)
+        reading->statements = source->language->logical_lines(&reading->arena, source->text);
+    return fingerprint_statement(&reading->statements, finding->line);
+}
+
+static const char *fingerprint_of(Reading *reading, const Findings *findings,
+                                  const Finding *finding)
+{
+    /* Past the bound on findings, a new one could pass unseen. */
+    Bytes code = findings->omitted ? bytes_of("") : code_of(reading, finding);
+    if (!code.size && !reading->whole)
+        reading->whole = digest_sha256(&reading->arena, reading->source->bytes);
+    /* A teammate has another home. */
+    Bytes target = bytes_of(text_or_empty(finding->target));
+    const char *home = findings->policy->places.home;
+    if (home && strlen(home) > 1 && path_within(target.data, home))
+        target = bytes_of(arena_printf(&reading->arena, "~%s", target.data + strlen(home)));
+    AUTO_BUF Buf all = {0};
+    buf_printf(&all, "%s %zu %s %s ", rule_get(finding->rule)->id, target.size, target.data,
+               code.size ? "-" : reading->whole);
+    buf_add(&all, code.data, code.size);
+    return arena_copy(findings->arena, digest_sha256(&reading->arena, buf_bytes(&all)),
+                      FINGERPRINT_DIGITS);
+}
+
+void fingerprint_findings(Findings *findings, const Source *source)
+{
+    Reading reading = {.source = source};
+    Map counts = {0};
+    VEC_EACH (finding, &findings->list) {
+        if (finding->action != ACTION_HOLD || finding->source != SEEN_BY_SCAN || finding->file)
+            continue;
+        finding->fingerprint = fingerprint_of(&reading, findings, finding);
+        int **count = (int **)map_put(&reading.arena, &counts, bytes_of(finding->fingerprint));
+        *count = *count ? *count : ARENA_NEW(&reading.arena, int);
+        ++**count;
+    }
+    VEC_EACH (finding, &findings->list)
+        if (finding->fingerprint)
+            finding->alike = *(int *)map_get(&counts, bytes_of(finding->fingerprint));
+    arena_free(&reading.arena);
+}
