@@ -59,8 +59,7 @@ static bool dry_run(Arena *arena, const RunRequest *request, const Grants *grant
     row("Network", boundary->no_net ? "closed" : "open");
     rows(arena, "Socket", &boundary->sockets, "");
     row("Writes", "/dev/null, its terminal and its streams");
-    if (boundary->private_tmp)
-        row("Writes", "a TMPDIR of its own");
+    row("Writes", "a /tmp, a TMPDIR and shared memory of its own");
     rows(arena, "Writes", &boundary->writable, "");
     Strings made = {0};
     VEC_EACH (cache, &grants->missing)
@@ -77,7 +76,8 @@ static bool dry_run(Arena *arena, const RunRequest *request, const Grants *grant
     return true;
 }
 
-/* It prints nothing unless something was refused, or a file that runs later was written. */
+/* It prints nothing unless something was refused, or a file that runs later was written or one was
+ * kept. */
 static void report(const Record *record)
 {
     static const struct {
@@ -85,12 +85,14 @@ static void report(const Record *record)
         size_t most;
     } shown[] = {{COMMAND_PART_REFUSED, 10},   {COMMAND_PART_GRANT, 10},
                  {COMMAND_PART_NO_GRANT, 2},   {COMMAND_PART_WITHHELD, 10},
-                 {COMMAND_PART_RUNS_LATER, 5}, {COMMAND_PART_SKIPPED, 3}};
+                 {COMMAND_PART_RUNS_LATER, 5}, {COMMAND_PART_KEPT, 5},
+                 {COMMAND_PART_SKIPPED, 3}};
     const Receipt *receipt = &record->receipt;
     if (receipt->kind != RECEIPT_COMMAND)
         return;
     AUTO_ARENA Arena arena = {0};
-    if (receipt->verdict != VERDICT_REFUSED && !receipt->command->runs_later.len) {
+    const CommandRun *command = receipt->command;
+    if (receipt->verdict != VERDICT_REFUSED && !command->runs_later.len && !command->kept.len) {
         Section part = command_wording_part(&arena, receipt->command, COMMAND_PART_WITHHELD, 10);
         if (part.lines.len)
             output_message("%s: %s", part.label, part.lines.items[0]);
@@ -215,7 +217,7 @@ const Command cmd_run = {
                 {"allow-git", NULL, "let it write the repository's git folder"},
                 {"preset", "NAME", "let it write a preset's paths", .repeats = true,
                  .kind = ARG_RUN_PRESET},
-                {"tmp", NULL, "give it a TMPDIR of its own, removed afterwards"},
+                {"tmp", NULL, "throw away what it leaves in its TMPDIR"},
                 {"secret", "PATH|VAR", "give it this one secret file, folder or variable",
                  .repeats = true, .kind = ARG_FILE},
                 {"with-secrets", NULL, "give it every secret file and variable"},

@@ -12,7 +12,7 @@ typedef struct {
     Strings secrets; /* paths and variables that it gets after all */
     Strings needed;  /* more of them, from presets */
     bool allow_all, with_secrets, no_net;
-    bool private_tmp;           /* give it a TMPDIR of its own, which is removed afterwards */
+    bool private_tmp;           /* what it leaves in its TMPDIR is thrown away */
     const Enclosure *enclosure; /* in place of all those, or NULL */
     const Policy *policy;
 

@@ -13,7 +13,6 @@ typedef struct {
     Strings closed;  /* under a readable path and still closed, unless a deeper one is listed */
     Strings secrets; /* the same, but their folders can be listed */
     Strings environment;
-    const char *shared_memory; /* an empty folder out of its reach, to stand in for /dev/shm */
 
     /* The witness calls these two, so they must be quick. Either may be NULL. */
     void *context;

@@ -5,6 +5,7 @@
 #include "engine/base/path.h"
 #include "engine/base/proc.h"
 #include "engine/base/text.h"
+#include "engine/command/own_tmp.h"
 #include "engine/command/refusals.h"
 #include "engine/policy/secret_files.h"
 #include "engine/policy/secrets/secrets.h"
@@ -77,7 +78,8 @@ static int judge_entry(Call *call, const Target *target, RuleId rule, const char
 
 static int judge_making(Call *call, const Target *target, bool may_be_there)
 {
-    return target && target->fd < 0
+    /* Java goes on without its statistics. */
+    return target && target->fd < 0 && !text_starts(target->path, "/tmp/hsperfdata_")
                ? judge_entry(call, target, RULE_OUTSIDE_WRITE, "create", may_be_there)
                : 0;
 }
@@ -86,6 +88,7 @@ static int judge_making(Call *call, const Target *target, bool may_be_there)
 static bool is_always_open(Call *call, const Target *target)
 {
     return target->is_nameless || !target->info.st_nlink ||
+           (call->plan->own_tmp && text_equal(target->path, "/tmp") && (call->flags & O_ACCMODE)) ||
            strings_contain(&call->plan->streams, target->path) ||
            stand_ins_has_terminal(call, target);
 }
@@ -323,5 +326,6 @@ const Observer judges_of_command = {
                [TOPIC_FORBIDDEN] = on_forbidden,
                [TOPIC_FOREIGN] = on_foreign},
     .refused = on_refused,
+    .aim = own_tmp_aim,
     .connect = on_connect,
 };

@@ -5,6 +5,7 @@
 #include "engine/base/path.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
+#include "engine/command/own_tmp.h"
 #include "engine/policy/samples.h"
 #include "engine/policy/variables.h"
 
@@ -112,7 +113,7 @@ static void hide_disks(Arena *arena, Plan *plan)
     }
 }
 
-static void plan_command(Arena *arena, const RunBoundary *boundary, const char *temp, Plan *plan)
+static void plan_command(Arena *arena, const RunBoundary *boundary, Plan *plan)
 {
     plan->kind = PLAN_COMMAND;
     plan->network = boundary->no_net ? NETWORK_LOCAL : NETWORK_OPEN;
@@ -125,8 +126,7 @@ static void plan_command(Arena *arena, const RunBoundary *boundary, const char *
     if (!boundary->no_net)
         add_name_services(arena, plan);
     strings_add_all(arena, &plan->writable, &boundary->writable);
-    if (temp)
-        VEC_PUSH(arena, &plan->writable, temp);
+    plan->own_terminals = !plan_is_writable(plan, "/dev/ptmx");
     VEC_PUSH(arena, &plan->readable, "/");
     if (!boundary->hide_secrets)
         return;
@@ -151,7 +151,7 @@ void run_plan_enclosure(Arena *arena, const Enclosure *enclosure, Plan *plan)
     plan->kind = PLAN_AGENT;
     plan->network = NETWORK_PROXY;
     plan->folder = enclosure->folder;
-    plan->writable = enclosure->writable;
+    strings_add_all(arena, &plan->writable, &enclosure->writable);
     plan->closed = enclosure->closed;
     plan->secrets = enclosure->secrets;
     VEC_EACH (path, &enclosure->readable)
@@ -160,12 +160,19 @@ void run_plan_enclosure(Arena *arena, const Enclosure *enclosure, Plan *plan)
     VEC_PUSH(arena, &plan->streams, "/dev/zero");
     VEC_PUSH(arena, &plan->streams, "/dev/full");
     VEC_PUSH(arena, &plan->stand_ins, (StandIn){"/etc/gai.conf", "precedence ::ffff:0:0/96 100\n"});
-    plan->shared_memory = enclosure->shared_memory;
     plan->own_processes = plan->own_terminals = true;
 }
 
+/* zsh does not go by TMPDIR. */
+static void give_temp(Arena *arena, const char *temp, Strings *environment, Plan *plan)
+{
+    VEC_PUSH(arena, &plan->writable, temp);
+    process_set_variable(arena, environment, arena_printf(arena, "TMPDIR=%s", temp));
+    process_set_variable(arena, environment, arena_printf(arena, "TMPPREFIX=%s/zsh", temp));
+}
+
 bool run_make_plan(Arena *arena, const RunRequest *request, const RunBoundary *boundary,
-                   const char *temp, Plan *plan, Error *error)
+                   const Scratch *scratch, Plan *plan, Error *error)
 {
     Strings argv = {0}, environment = {0};
     strings_add_all(arena, &argv, &request->argv);
@@ -175,19 +182,22 @@ bool run_make_plan(Arena *arena, const RunRequest *request, const RunBoundary *b
     else
         environment = variables_without(arena, &boundary->scrubbed);
     process_set_variable(arena, &environment, "IN_CAGE=1");
-    if (temp)
-        process_set_variable(arena, &environment, arena_printf(arena, "TMPDIR=%s", temp));
+    *plan =
+        (Plan){PLAN_NO_WALLS, .landlock_abi = request->policy->landlock_abi, .argv = argv.items};
+    if (!boundary->allow_all) {
+        if (!make_decoy(arena, request->policy, plan, error))
+            return false;
+        if (request->enclosure)
+            run_plan_enclosure(arena, request->enclosure, plan);
+        else
+            plan_command(arena, boundary, plan);
+        add_streams(arena, plan);
+    }
+    bool needs_temp = scratch->temp && !boundary->allow_all && !request->enclosure &&
+                      !plan_is_writable(plan, scratch->root);
+    if (needs_temp || request->private_tmp)
+        give_temp(arena, scratch->temp, &environment, plan);
     VEC_PUSH(arena, &environment, NULL);
-    *plan = (Plan){PLAN_NO_WALLS, .landlock_abi = request->policy->landlock_abi, .argv = argv.items,
-                   .envp = environment.items};
-    if (boundary->allow_all)
-        return true;
-    if (!make_decoy(arena, request->policy, plan, error))
-        return false;
-    if (request->enclosure)
-        run_plan_enclosure(arena, request->enclosure, plan);
-    else
-        plan_command(arena, boundary, temp, plan);
-    add_streams(arena, plan);
-    return true;
+    plan->envp = environment.items;
+    return boundary->allow_all || !scratch->temp || own_tmp_plan(arena, scratch, plan, error);
 }

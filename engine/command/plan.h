@@ -3,10 +3,11 @@
 
 #include "engine/command/boundary.h"
 #include "engine/sandbox/plan.h"
+#include "engine/sandbox/scratch.h"
 
-/* `temp` is the command's own TMPDIR, or NULL. The caller removes the plan's decoy. */
+/* The scratch has no `temp` if none could be made. The caller removes the plan's decoy. */
 bool run_make_plan(Arena *arena, const RunRequest *request, const RunBoundary *boundary,
-                   const char *temp, Plan *plan, Error *error);
+                   const Scratch *scratch, Plan *plan, Error *error);
 
 /* Only what an agent may read, write and reach. */
 void run_plan_enclosure(Arena *arena, const Enclosure *enclosure, Plan *plan);

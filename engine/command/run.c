@@ -3,6 +3,7 @@
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/command/own_tmp.h"
 #include "engine/command/plan.h"
 #include "engine/command/refusals.h"
 #include "engine/sandbox/family.h"
@@ -168,6 +169,17 @@ static void supervise(Monitor *monitor)
     family_end();
 }
 
+/* Most commands can do without, as where /tmp cannot be written. */
+static bool make_scratch(const RunRequest *request, Arena *arena, Scratch *scratch, Error *error)
+{
+    if (scratch_make_temp(arena, scratch, error))
+        return true;
+    scratch->temp = NULL;
+    if (!request->private_tmp)
+        error_free(error);
+    return !request->private_tmp;
+}
+
 bool run_command(const RunRequest *request, Relay *relay, Arena *arena, CommandRun *result,
                  Error *error)
 {
@@ -177,10 +189,9 @@ bool run_command(const RunRequest *request, Relay *relay, Arena *arena, CommandR
     Monitor monitor = {request, relay, arena, result,
                        .refusals = {arena, request->policy, result, request->enclosure}};
     Scratch scratch = {.fd = -1};
-    bool planned =
-        run_boundary(request, arena, &result->boundary, error) &&
-        (!request->private_tmp || scratch_make_temp(arena, &scratch, error)) &&
-        run_make_plan(arena, request, &result->boundary, scratch.temp, &monitor.plan, error);
+    bool planned = run_boundary(request, arena, &result->boundary, error) &&
+                   make_scratch(request, arena, &scratch, error) &&
+                   run_make_plan(arena, request, &result->boundary, &scratch, &monitor.plan, error);
     bool started = planned ? start(&monitor, NULL, error)
                            : error_set(error, "nothing was run: %s", error->message);
     if (monitor.plan.decoy)
@@ -192,6 +203,8 @@ bool run_command(const RunRequest *request, Relay *relay, Arena *arena, CommandR
         result->witnessed = monitor.sandbox.listener >= 0;
         supervise(&monitor);
         refusals_settle(&monitor.refusals);
+        if (scratch.temp)
+            result->kept = own_tmp_keep(arena, &scratch, !request->private_tmp, RUN_MOST_NAMED);
     }
     sandbox_close(&monitor.sandbox);
     scratch_remove(&scratch);

@@ -231,6 +231,11 @@ static void word_withheld(Writer *writer)
         say(writer, "%s", text_some_of(writer->arena, flags, writer->most));
 }
 
+static void word_kept(Writer *writer)
+{
+    say_each(writer, &writer->command->kept);
+}
+
 static void word_skipped(Writer *writer)
 {
     say_each(writer, &writer->command->boundary.skipped);
@@ -257,9 +262,10 @@ static void word_boundary(Writer *writer)
         return;
     }
     say_labelled(writer, "Could write", &boundary->writable);
-    say(writer, "Could write nothing%s but /dev/null, its terminal and streams%s.",
-        boundary->writable.len ? " else" : "",
-        boundary->private_tmp ? ", and a temporary folder of its own" : "");
+    say(writer,
+        "Could write nothing%s but /dev/null, its terminal and streams, and temporary files of its "
+        "own.",
+        boundary->writable.len ? " else" : "");
     say(writer, "Could read all that you can, %s.",
         boundary->hide_secrets ? "but for the secrets that were hidden" : "secrets too");
     say_labelled(writer, "Hidden", &boundary->hidden);
@@ -308,6 +314,7 @@ Section command_wording_part(Arena *arena, const CommandRun *command, CommandPar
         [COMMAND_PART_RUNS_LATER] = {word_runs_later,
                                      {TOPIC_REFUSALS, "Wrote what runs later, outside the cage",
                                       LINES_EXACT}},
+        [COMMAND_PART_KEPT] = {word_kept, {TOPIC_OUTCOME, "Left in its own /tmp, and kept"}},
         [COMMAND_PART_BOUNDARY] = {word_boundary, {TOPIC_BOUNDARY, "Boundary"}},
         [COMMAND_PART_SKIPPED] = {word_skipped,
                                   {TOPIC_BOUNDARY, "Allowed, but skipped as not there",

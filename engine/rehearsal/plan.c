@@ -8,6 +8,7 @@
 #include "engine/policy/samples.h"
 #include "engine/policy/toolchains.h"
 #include "engine/policy/variables.h"
+#include "engine/sandbox/scratch.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -15,8 +16,6 @@
 
 /* Where tools keep what they can make again. Each is empty at first, and is thrown away. */
 static const char caches[] = ".cache .npm .ccache .node-gyp .nv";
-static const char temporary_caches[] =
-    "pytest-of- hsperfdata_ node-compile-cache v8-compile-cache- jest_ tsx- torchinductor_";
 
 static const char *in_home(Rehearsal *rehearsal, const char *name)
 {
@@ -127,13 +126,11 @@ static void add_cache(Rehearsal *rehearsal, const char *path)
 static void add_temporary_caches(Rehearsal *rehearsal, const char *path)
 {
     enum { MOST_NAMES = 10000 };
-    Strings starts = text_words(&rehearsal->arena, temporary_caches, " ");
     AUTO_FOLDER DIR *folder = opendir(path);
     size_t names = 0;
     FOLDER_EACH (entry, folder) {
-        VEC_EACH (start, &starts)
-            if (text_starts(entry->d_name, *start))
-                add_cache(rehearsal, path_join(&rehearsal->arena, path, entry->d_name));
+        if (scratch_is_cache(entry->d_name))
+            add_cache(rehearsal, path_join(&rehearsal->arena, path, entry->d_name));
         if (++names == MOST_NAMES)
             break;
     }

@@ -233,6 +233,9 @@ void call_aim(Call *call, bool second, const char *path)
 {
     call->given[second] = arena_strdup(&call->arena, path);
     call->is_aimed[second] = true;
+    if (call->targets[second].path)
+        fd_close(&call->targets[second].fd);
+    call->targets[second] = (Target){0};
 }
 
 /* Those that change a name never do. */

@@ -71,6 +71,8 @@ struct Observer {
     void (*refused)(Call *call, RuleId rule, const char *act, const char *target);
     /* Is told of each path just before a lookup needs it, and may put something there. */
     void (*visit)(void *context, const char *path);
+    /* May aim a call at another path, before its judge sees it. */
+    void (*aim)(Call *call);
     /* For NETWORK_PROXY: is lent the far end of a TCP connection. False refuses it. */
     bool (*connect)(void *context, int connection, const char *destination);
     /* Is lent a socket on which a question to a name server will come, which goes nowhere. */

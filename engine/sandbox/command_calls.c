@@ -31,6 +31,8 @@ const CommandRule command_calls[] = {
     /* Landlock is the wall for these. The witness only names what it refuses. */
     WRITING("open", 1), WRITING("openat", 2),
     {{"open openat"}, COMMAND_HIDES_SECRETS},
+    /* As opendir does, which may be meant for its own /tmp. O_DIRECTORY differs by architecture. */
+    {{"openat", HAS(2, O_NONBLOCK)}},
     {{"creat mkdir mkdirat mknod mknodat symlink symlinkat link linkat bind"}},
     {{"unlink unlinkat rmdir rename renameat renameat2"}},
     TRUNCATING("open", 1), TRUNCATING("openat", 2),

@@ -47,9 +47,9 @@ Answer files_open(Call *call)
     if ((mode == O_ACCMODE && plan_is_apart(plan)) ||
         (truncation_is_open && (call->flags & O_TRUNC) && mode != O_WRONLY && mode != O_RDWR))
         return answer_return(EACCES);
-    if (opener_is_needed(call) && !stand_ins_text(call, looked_up(call, false)))
-        return opener_open(call);
-    return looked_up(call, false) ? stand_ins_open(call, call->targets) : answer_continue();
+    Answer answer =
+        looked_up(call, false) ? stand_ins_open(call, call->targets) : answer_continue();
+    return answer.kind == ANSWER_CONTINUE && opener_is_needed(call) ? opener_open(call) : answer;
 }
 
 Answer files_remove(Call *call)

@@ -76,6 +76,7 @@ typedef struct {
     /* What the witness gives in the place of files that stay closed. */
     VEC(StandIn) stand_ins;
     const char *shared_memory; /* a folder out of its reach, for /dev/shm; or NULL */
+    const char *own_tmp;       /* a writable one, for a command's new names in /tmp; or NULL */
     bool own_processes;        /* their entries of /proc */
     bool own_terminals;        /* those that it makes */
 

@@ -49,6 +49,26 @@ static int list_arguments(Call *call, Redirect *redirect)
     return 0;
 }
 
+const char *redirect_add_interpreter(Call *call, char *line, const char *script)
+{
+    line[strcspn(line, "\n")] = '\0';
+    for (size_t size = strlen(line); size && strchr(" \t", line[size - 1]); size--)
+        line[size - 1] = '\0';
+    line += strspn(line, " \t");
+    const char *interpreter = arena_copy(&call->arena, line, strcspn(line, " \t"));
+    line += strlen(interpreter);
+    line += strspn(line, " \t");
+    Strings words = {0};
+    VEC_PUSH(&call->arena, &words, interpreter);
+    if (*line)
+        VEC_PUSH(&call->arena, &words, arena_strdup(&call->arena, line));
+    VEC_PUSH(&call->arena, &words, script);
+    for (size_t at = 1; at < call->words.len; at++)
+        VEC_PUSH(&call->arena, &words, call->words.items[at]);
+    call->words = words;
+    return interpreter;
+}
+
 Answer redirect_begin(Call *call)
 {
     Tracee *thread = sandbox_thread(call->sandbox, call->notice.thread);

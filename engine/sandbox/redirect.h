@@ -1,4 +1,4 @@
-/* Has a thread of a rehearsal make its call again, about another path. That is for the calls that
+/* Has a traced thread make its call again, about another path. That is for the calls that
  * nobody can make for it, such as chdir and execve. The kernel's walls judge the new call.
  *
  * The thread is stopped before it returns, maps room for the new arguments if it has none, makes
@@ -6,6 +6,12 @@
 #pragma once
 
 #include "engine/sandbox/call.h"
+
+enum { REDIRECT_FIRST_LINE = 256 }; /* as much of a script as the kernel reads */
+
+/* For an exec of a script, from what follows its #!. Puts the interpreter, and at most one
+ * argument, before the script's name in the call's words, and gives the interpreter. */
+const char *redirect_add_interpreter(Call *call, char *line, const char *script);
 
 /* For a call that was aimed. Gives the answer to it. */
 Answer redirect_begin(Call *call);

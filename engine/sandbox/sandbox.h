@@ -14,11 +14,12 @@ typedef struct Call Call; /* these two are in call.h */
 typedef struct Observer Observer;
 typedef struct Redirect Redirect;
 
-/* A thread of a rehearsal. */
+/* A thread of a rehearsal, or of a command that is followed. */
 typedef struct {
     pid_t id;
     bool leads;               /* it is its process's first */
     uint64_t room, room_size; /* memory of the witness's in it, for other arguments */
+    struct seccomp_data call; /* for a command: the one that it is in */
     Redirect *redirect;       /* NULL unless one is under way */
 } Tracee;
 
@@ -54,6 +55,7 @@ typedef struct {
     VEC(Tracee) threads; /* of a rehearsal: all that live */
     int status;          /* its leader's, as from wait, once `leader` is 0 */
 
+    bool follows; /* see trace_follow */
     bool namespaces;
     Ruleset ruleset;
     Strings self_test; /* the probes that were refused; static texts, in the arena's vector */

@@ -102,6 +102,12 @@ static bool begin(Arena *arena, Scratch *scratch, Error *error)
     return make_root(arena, scratch, error);
 }
 
+bool scratch_is_cache(const char *name)
+{
+    return path_matches_any(name, "pytest-of-* hsperfdata_* node-compile-cache* v8-compile-cache-* "
+                                  "jest_* tsx-* torchinductor_*");
+}
+
 /* Its name is short, since a socket's path has about 100 bytes. */
 bool scratch_make_temp(Arena *arena, Scratch *scratch, Error *error)
 {

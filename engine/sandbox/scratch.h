@@ -19,6 +19,8 @@ typedef struct {
 /* `script` is the source's path from the working folder. */
 bool scratch_make(Arena *arena, const char *script, Bytes source, const Inputs *inputs,
                   Scratch *scratch, Error *error);
+/* Whether some tool makes a cache of this name in /tmp, and looks for it there again. */
+bool scratch_is_cache(const char *name);
 /* Only `temp`. Remove it even if this fails. */
 bool scratch_make_temp(Arena *arena, Scratch *scratch, Error *error);
 void scratch_remove(Scratch *scratch);

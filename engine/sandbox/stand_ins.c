@@ -97,7 +97,10 @@ Answer stand_ins_open(Call *call, const Target *target)
     const char *shared = stand_ins_shared_memory(call, target);
     int making = (int)call->flags & (HARMLESS_FLAGS | O_CREAT | O_EXCL | O_TRUNC);
     if (shared)
-        return give(call, open(shared, making | O_CLOEXEC, 0600));
+        return give(call, open(shared, making | O_NOFOLLOW | O_CLOEXEC, 0600));
+    /* A file with no name needs no later call aimed. */
+    if (plan->own_tmp && !(~call->flags & O_TMPFILE) && text_equal(target->path, "/tmp"))
+        return give(call, open(plan->own_tmp, making | O_TMPFILE | O_CLOEXEC, 0600));
     const StandIn *stand_in = stand_ins_text(call, target);
     if (stand_in)
         return give(call, fd_in_memory(bytes_of(stand_in->text)));

@@ -1,6 +1,9 @@
 #include "engine/sandbox/trace.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
+#include "engine/base/proc.h"
+#include "engine/sandbox/filter.h"
 #include "engine/sandbox/redirect.h"
 #include "engine/sandbox/registers.h"
 #include "engine/sandbox/restart.h"
@@ -12,7 +15,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { FROM_SECCOMP = 1, AT_CALL = SIGTRAP | 0x80, MOST_AT_ONCE = 256 };
+enum { FROM_SECCOMP = 1, AT_CALL = SIGTRAP | 0x80, MOST_AT_ONCE = 256, MOST_ROUNDS = 100 };
+
+enum {
+    WITH_CHILDREN = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE,
+    FOR_REDIRECTS = WITH_CHILDREN | PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD,
+};
 
 static sigset_t only_children(void)
 {
@@ -41,9 +49,7 @@ static void forget(Sandbox *sandbox, pid_t id)
 
 bool trace_all(Sandbox *sandbox)
 {
-    long options = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE;
-    if (sandbox->view)
-        options |= PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL;
+    long options = sandbox->view ? FOR_REDIRECTS | PTRACE_O_EXITKILL : WITH_CHILDREN;
     sigset_t children = only_children();
     if ((sandbox->tracees = signalfd(-1, &children, SFD_NONBLOCK | SFD_CLOEXEC)) < 0)
         return false;
@@ -53,6 +59,36 @@ bool trace_all(Sandbox *sandbox)
     else if (sandbox->view)
         enrol(sandbox, sandbox->leader);
     return sandbox->traces;
+}
+
+/* One that has a timer is held already. */
+static bool hold(Sandbox *sandbox, pid_t thread)
+{
+    if (sandbox_thread(sandbox, thread))
+        return false;
+    (void)ptrace(PTRACE_SEIZE, thread, 0, (long)FOR_REDIRECTS);
+    return ptrace(PTRACE_INTERRUPT, thread, 0, 0) == 0 && enrol(sandbox, thread);
+}
+
+bool trace_follow(Sandbox *sandbox, pid_t thread)
+{
+    bool found = hold(sandbox, thread);
+    sandbox->follows |= found;
+    sandbox->traces |= found;
+    for (int round = 0; found && round < MOST_ROUNDS; round++) {
+        AUTO_ARENA Arena arena = {0};
+        Processes all = proc_all(&arena);
+        found = false;
+        VEC_EACH (process, &all) {
+            AUTO_FOLDER DIR *threads =
+                sandbox_holds(sandbox, *process)
+                    ? opendir(arena_printf(&arena, "/proc/%d/task", *process))
+                    : NULL;
+            FOLDER_EACH (each, threads)
+                found |= hold(sandbox, (pid_t)strtol(each->d_name, NULL, 10));
+        }
+    }
+    return sandbox_thread(sandbox, thread);
 }
 
 void trace_end(Sandbox *sandbox)
@@ -89,7 +125,7 @@ static int at_signal(Sandbox *sandbox, pid_t thread, const siginfo_t *signal)
     return is_trap && is_set ? 0 : signal->si_signo;
 }
 
-bool trace_take(Sandbox *sandbox, pid_t thread, int status)
+static bool take_signal(Sandbox *sandbox, pid_t thread, int status)
 {
     siginfo_t signal;
     if (!sandbox->traces || !WIFSTOPPED(status) ||
@@ -100,12 +136,27 @@ bool trace_take(Sandbox *sandbox, pid_t thread, int status)
     if (stops_the_job)
         ptrace(PTRACE_LISTEN, thread, 0, 0);
     else
-        ptrace(PTRACE_CONT, thread, 0, (long)(event ? 0 : at_signal(sandbox, thread, &signal)));
+        ptrace(sandbox->follows ? PTRACE_SYSCALL : PTRACE_CONT, thread, 0,
+               (long)(event ? 0 : at_signal(sandbox, thread, &signal)));
     return !stops_the_job;
 }
 
+/* A call that the filter does not stop only looks, so it can be made again once it has failed. */
+static void follow_call(Sandbox *sandbox, Tracee *thread)
+{
+    struct __ptrace_syscall_info info = {0};
+    (void)ptrace(PTRACE_GET_SYSCALL_INFO, thread->id, sizeof info, &info);
+    if (info.op == PTRACE_SYSCALL_INFO_ENTRY) {
+        thread->call =
+            (struct seccomp_data){(int)info.entry.nr, info.arch, info.instruction_pointer};
+        memcpy(thread->call.args, info.entry.args, sizeof thread->call.args);
+    } else if (info.exit.rval == -ENOENT && filter_row(&thread->call)->path) {
+        witness_retry(sandbox, &(Notice){-1, 0, thread->id, thread->call});
+    }
+}
+
 /* Each new thread is enrolled before it or its maker can make a call. */
-static void take_from_rehearsal(Sandbox *sandbox, pid_t id, int status)
+static bool take_enrolled(Sandbox *sandbox, pid_t id, int status)
 {
     if (!WIFSTOPPED(status)) {
         forget(sandbox, id);
@@ -113,7 +164,7 @@ static void take_from_rehearsal(Sandbox *sandbox, pid_t id, int status)
             sandbox->status = status;
             sandbox->leader = 0;
         }
-        return;
+        return false;
     }
     int event = status >> 16;
     unsigned long other = 0;
@@ -128,13 +179,25 @@ static void take_from_rehearsal(Sandbox *sandbox, pid_t id, int status)
         enrol(sandbox, (pid_t)other);
     }
     Tracee *thread = enrol(sandbox, id);
-    if (WSTOPSIG(status) == AT_CALL ||
-        (event == PTRACE_EVENT_STOP && WSTOPSIG(status) == SIGTRAP)) {
-        ptrace(redirect_advance(sandbox, thread, !event) ? PTRACE_SYSCALL : PTRACE_CONT, id, 0, 0);
-    } else {
+    bool at_call = WSTOPSIG(status) == AT_CALL;
+    if (!at_call && (event != PTRACE_EVENT_STOP || WSTOPSIG(status) != SIGTRAP)) {
         redirect_end(sandbox, thread, true);
-        trace_take(sandbox, id, status);
+        return take_signal(sandbox, id, status);
     }
+    if (sandbox->follows && !at_call)
+        (void)ptrace(PTRACE_SETOPTIONS, id, 0, (long)FOR_REDIRECTS);
+    else if (sandbox->follows && !thread->redirect)
+        follow_call(sandbox, thread);
+    bool stops_again = redirect_advance(sandbox, thread, at_call) || sandbox->follows;
+    ptrace(stops_again ? PTRACE_SYSCALL : PTRACE_CONT, id, 0, 0);
+    return true;
+}
+
+bool trace_take(Sandbox *sandbox, pid_t thread, int status)
+{
+    if (WIFCONTINUED(status))
+        return false;
+    return (sandbox->follows ? take_enrolled : take_signal)(sandbox, thread, status);
 }
 
 void trace_kill_all(Sandbox *sandbox)
@@ -147,7 +210,7 @@ void trace_kill_all(Sandbox *sandbox)
         if (WIFSTOPPED(status))
             kill(id, SIGKILL);
         else
-            take_from_rehearsal(sandbox, id, status);
+            take_enrolled(sandbox, id, status);
     }
 }
 
@@ -163,7 +226,7 @@ void trace_serve(Sandbox *sandbox)
             pid_t id = waitpid(-1, &status, WNOHANG | __WALL | __WNOTHREAD);
             if (id <= 0)
                 return;
-            take_from_rehearsal(sandbox, id, status);
+            take_enrolled(sandbox, id, status);
             continue;
         }
         if (waitid(P_PGID, (id_t)sandbox->leader, &next, WEXITED | WNOHANG | WNOWAIT | __WALL) <

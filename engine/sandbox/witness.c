@@ -106,10 +106,37 @@ Answer witness_pass(Call *call)
     return refusal ? answer_return(refusal == JUDGE_PRETEND ? 0 : refusal) : handling->wall(call);
 }
 
-Answer witness_judge(Sandbox *sandbox, const Notice *notice)
+static Call call_of(Sandbox *sandbox, const Notice *notice)
 {
     Call call = {sandbox, sandbox->plan, sandbox->context, *notice, filter_row(&notice->call)};
     call.flags = flags_of(&call);
+    if (sandbox->started && sandbox->observer->aim &&
+        !redirect_is_under_way(sandbox, notice->thread))
+        sandbox->observer->aim(&call);
+    return call;
+}
+
+static Answer conclude(Call *call, Answer answer)
+{
+    if (answer.kind == ANSWER_CONTINUE && (call->is_aimed[0] || call->is_aimed[1]))
+        answer = redirect_begin(call);
+    for (size_t at = 0; at < ARRAY_LEN(call->targets); at++)
+        if (call->targets[at].path)
+            fd_close(&call->targets[at].fd);
+    arena_free(&call->arena);
+    return answer;
+}
+
+/* The filter and the walls meet the new call as they do any other. */
+void witness_retry(Sandbox *sandbox, const Notice *notice)
+{
+    Call call = call_of(sandbox, notice);
+    conclude(&call, answer_continue());
+}
+
+Answer witness_judge(Sandbox *sandbox, const Notice *notice)
+{
+    Call call = call_of(sandbox, notice);
     Answer answer;
     if (redirect_is_under_way(sandbox, notice->thread)) {
         answer = calls[call.row->kind].wall(&call);
@@ -117,13 +144,7 @@ Answer witness_judge(Sandbox *sandbox, const Notice *notice)
         answer = sandbox->view && sandbox->started ? sandbox->view(&call) : witness_pass(&call);
         restart_note(&call, answer);
     }
-    if (answer.kind == ANSWER_CONTINUE && (call.is_aimed[0] || call.is_aimed[1]))
-        answer = redirect_begin(&call);
-    for (size_t at = 0; at < ARRAY_LEN(call.targets); at++)
-        if (call.targets[at].path)
-            fd_close(&call.targets[at].fd);
-    arena_free(&call.arena);
-    return answer;
+    return conclude(&call, answer);
 }
 
 CallKind witness_serve(Sandbox *sandbox)

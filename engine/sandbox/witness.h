@@ -7,5 +7,8 @@
 CallKind witness_serve(Sandbox *sandbox);
 /* Gives the answer to a call that came by another way. */
 Answer witness_judge(Sandbox *sandbox, const Notice *notice);
+/* For a thread that is stopped as a call of its own finds no file: has it make that again, if the
+ * observer aims it elsewhere. */
+void witness_retry(Sandbox *sandbox, const Notice *notice);
 /* For a view: hands the call on to the observer and the walls. */
 Answer witness_pass(Call *call);

@@ -1,43 +1,24 @@
 /* The kernel can run only what is in the store, and would give a script that name. */
 #include "engine/base/file.h"
 #include "engine/base/text.h"
+#include "engine/sandbox/redirect.h"
 #include "engine/shadow/calls.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { MOST_SCRIPTS = 5, FIRST_LINE = 256 };
+enum { MOST_SCRIPTS = 5 };
 
 /* Its first bytes, with a NUL after them. */
-static int read_start(Shadow *shadow, Call *call, const Place *place, char start[FIRST_LINE])
+static int read_start(Shadow *shadow, Call *call, const Place *place,
+                      char start[REDIRECT_FIRST_LINE])
 {
     Node *node = place->node;
     AUTO_CLOSE int fd = node->number
                             ? open(contents_path(&call->arena, shadow, place), O_RDONLY | O_CLOEXEC)
                             : contents_open_real(shadow, node, 0);
-    return fd < 0 || read(fd, start, FIRST_LINE - 1) < 0 ? errno : 0;
-}
-
-/* An interpreter, and at most one argument, go before the script's name. */
-static const char *add_interpreter(Call *call, char *line, const char *script)
-{
-    line[strcspn(line, "\n")] = '\0';
-    for (size_t size = strlen(line); size && strchr(" \t", line[size - 1]); size--)
-        line[size - 1] = '\0';
-    line += strspn(line, " \t");
-    const char *interpreter = arena_copy(&call->arena, line, strcspn(line, " \t"));
-    line += strlen(interpreter);
-    line += strspn(line, " \t");
-    Strings words = {0};
-    VEC_PUSH(&call->arena, &words, interpreter);
-    if (*line)
-        VEC_PUSH(&call->arena, &words, arena_strdup(&call->arena, line));
-    VEC_PUSH(&call->arena, &words, script);
-    for (size_t at = 1; at < call->words.len; at++)
-        VEC_PUSH(&call->arena, &words, call->words.items[at]);
-    call->words = words;
-    return interpreter;
+    return fd < 0 || read(fd, start, REDIRECT_FIRST_LINE - 1) < 0 ? errno : 0;
 }
 
 int programs_find(Shadow *shadow, Call *call, Place *place)
@@ -47,7 +28,7 @@ int programs_find(Shadow *shadow, Call *call, Place *place)
     if (folder != AT_FDCWD && *name != '/')
         name = arena_printf(&call->arena, "/dev/fd/%d%s%s", folder, *name ? "/" : "", name);
     for (int scripts = 0; !place->outside; scripts++) {
-        char start[FIRST_LINE] = "";
+        char start[REDIRECT_FIRST_LINE] = "";
         int cause = scripts > MOST_SCRIPTS ? ELOOP : place_lacks(place);
         if (!cause)
             cause = S_ISREG(place->node->info.st_mode) ? tree_denies(shadow, place->node, X_OK)
@@ -55,7 +36,7 @@ int programs_find(Shadow *shadow, Call *call, Place *place)
         cause = cause ? cause : read_start(shadow, call, place, start);
         if (cause || start[0] != '#' || start[1] != '!')
             return cause ? cause : contents_store(shadow, place->node, false);
-        if (!*(name = add_interpreter(call, start + 2, name)))
+        if (!*(name = redirect_add_interpreter(call, start + 2, name)))
             return ENOEXEC;
         *place = place_find(shadow, call, AT_FDCWD, name, true);
         place->is_native = false;

@@ -30,10 +30,8 @@ bool agent_cage_open(Arena *arena, const Workspace *workspace, AgentCage *cage, 
     AUTO_ERROR Error exists = {0};
     file_create(path_join(arena, workspace->home, ".profile"), bytes_of(WORKSPACE_PROFILE), 0644,
                 &exists);
-    cage->enclosure.shared_memory = path_join(arena, scratch->root, "shm");
     const char *self = file_real_path(arena, "/proc/self/exe");
-    if (!folder_make(cage->enclosure.shared_memory, error) ||
-        !folder_make(path_join(arena, scratch->work, "bin"), error))
+    if (!folder_make(path_join(arena, scratch->work, "bin"), error))
         return false;
     return (self && symlink(self, path_join(arena, scratch->work, "bin/cagecheck")) == 0) ||
            error_set(error, "cannot put cagecheck on the agent's PATH: %m");

@@ -77,7 +77,6 @@ def test_allow_all_warns_and_is_recorded(world):
 
 def test_tmp_is_writable_and_goes_away(world):
     script = 'touch "$TMPDIR/made" && echo "$TMPDIR"'
-    assert world.run("run", "sh", "-c", script).returncode == 1
     done = world.run("run", "--tmp", "sh", "-c", script)
     assert done.returncode == 0 and done.stdout.strip() != str(world.tmp)
     assert not (world.work / done.stdout.strip()).exists()

@@ -1,0 +1,71 @@
+"""A command's own /tmp, shared memory and terminals."""
+
+import re
+import secrets
+from pathlib import Path
+
+import pytest
+
+from world import PYTHON
+
+
+@pytest.fixture
+def name():
+    made = f"/tmp/cagecheck-test-{secrets.token_hex(8)}"
+    yield made
+    assert not Path(made).exists()
+
+
+def kept(done):
+    return [Path(path) for path in re.findall(r"(/\S+-left-\S+)", done.stderr)]
+
+
+SCRIPTS = {
+    "a file": "echo 1 > $N; [ -f $N ] && mv $N $N.b && [ ! -e $N ] && cat $N.b; rm $N.b",
+    "an installer": "cd /tmp; mkdir -p $N/a-1; printf '#!/bin/sh\\necho 1' > $N/a-1/go; "
+                    "chmod +x $N/a-1/go; cd ${N##*/}*/a-*; ./go; cd /; rm -r $N",
+    "a job that was running": "mkfifo $TMPDIR/f; (read x < $TMPDIR/f; [ -d $N ] && echo 1) & "
+                              "mkdir $N; echo > $TMPDIR/f; wait",
+    "a link": "echo 1 > $N.to; ln -s $N.to $N; test -s $N && cat $N; rm $N $N.to",
+    "an interpreter": "ln -s /bin/sh $N; printf '#!%s -e\\necho $1' $N > $N.sh; chmod +x $N.sh; "
+                      "$N.sh 1; rm $N.sh",
+    "a socket": f"{PYTHON} -c \"import socket as s; a = s.socket(1); a.bind('$N'); a.listen(); "
+                "print(1 + s.socket(1).connect_ex('$N'))\"",
+    "what was there": "touch $N; cd /tmp; cat ${OLDPWD#/tmp/}/one; find $OLDPWD/one > $N; rm $N",
+    "a here-document": "zsh -c 'cat =(cat <<< 1)'",
+    "tmpfile": f"{PYTHON} -c 'import ctypes; print(int(bool(ctypes.CDLL(None).tmpfile())))'",
+    "a pool and a terminal": f"{PYTHON} -c 'import multiprocessing as m, pty; pty.openpty(); "
+                             "print(*m.Pool(2).map(abs, [-1]))'",
+}
+
+
+@pytest.mark.parametrize("script", SCRIPTS.values(), ids=SCRIPTS)
+@pytest.mark.parametrize("flags", [["--with-secrets"], ["--allow", "."]], ids=" ".join)
+def test_work_in_tmp_needs_no_option(world, name, script, flags):
+    world.env["N"] = name
+    world.write("one", "1\n")
+    world.write(".env", "TOKEN=decoy\n")
+    done = world.run("run", *flags, "sh", "-ec", script)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "1\n", "")
+
+
+def test_what_it_leaves_is_kept_and_named(world, name):
+    script = f"echo result > {name}; echo other > $TMPDIR/b; mkdir $TMPDIR/empty"
+    done = world.run("run", "sh", "-c", script)
+    assert sorted(path.read_text() for path in kept(done)) == ["other\n", "result\n"]
+    done = world.run("run", "--tmp", "sh", "-c", script)
+    assert [path.read_text() for path in kept(done)] == ["result\n"]
+
+
+def test_its_own_tmp_opens_nothing_that_was_there(world, name):
+    decoy = world.write(world.outside / "decoy", "kept")
+    done = world.run("run", "sh", "-c", f"ln -s {decoy} {name}; echo x > {name}; chmod 0 {name}; "
+                                        f"mv {decoy} {name}.b; ln {decoy} {name}.c; rm {decoy}")
+    assert decoy.read_text() == "kept" and decoy.stat().st_nlink == 1
+    assert "Refused" in done.stderr and not kept(done)
+
+
+def test_only_a_command_that_names_a_file_there_is_traced(world, name):
+    tracer = "grep -c 'TracerPid:.0' /proc/self/status"
+    done = world.run("run", "sh", "-c", f"mktemp >&2; {tracer}; mkdir {name}; {tracer}")
+    assert done.stdout.split() == ["1", "0"]
