@@ -31,7 +31,6 @@ static void add_findings(Arena *arena, const Receipt *receipt, RemedyTerms terms
     enum { MOST_LISTED = 20 };
     WordedFindings findings = wording_findings(arena, receipt, terms);
     size_t more = findings.len > MOST_LISTED ? findings.len - MOST_LISTED : 0;
-    RuleSet advised = 0;
     findings.len -= more;
     VEC_EACH (worded, &findings) {
         const Finding *finding = worded->finding;
@@ -42,9 +41,8 @@ static void add_findings(Arena *arena, const Receipt *receipt, RemedyTerms terms
         text_add_visible(out, bytes_of(text_or_empty(finding->target)), false);
         buf_add_text(out, ": ");
         text_add_visible(out, bytes_of(worded->why), false);
-        if (!(advised & RULE_BIT(finding->rule)))
+        if (!worded->repeats)
             buf_printf(out, "\n  Instead: %s", worded->instead);
-        advised |= RULE_BIT(finding->rule);
         buf_add_char(out, '\n');
     }
     if (more)

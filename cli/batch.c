@@ -365,6 +365,7 @@ Status batch_run(Batch *batch, Error *error)
     batch->runner = &runner;
     batch->request.policy = &policy;
     batch->request.origin = "cli";
+    batch->request.folder = ".";
     if (loaded)
         find_inputs(&runner, &words, &policy);
     Status status = STATUS_FAILED;

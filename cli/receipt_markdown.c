@@ -87,7 +87,8 @@ static void print_finding(Arena *arena, const WordedFinding *worded)
         output_line("  - Target: %s", span(arena, finding->target));
     output_line("  - Why: %s", text_equal(worded->why, rule->message) ? prose(arena, rule->message)
                                                                       : span(arena, worded->why));
-    output_line("  - Instead: %s", prose(arena, worded->instead));
+    if (!worded->repeats)
+        output_line("  - Instead: %s", prose(arena, worded->instead));
 }
 
 static const char *stressed(Arena *arena, const char *text, const char *stress)

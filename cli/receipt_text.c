@@ -21,25 +21,19 @@ static void quote(Bytes line)
     output_exact(QUOTE, line);
 }
 
-static void print_policy_line(const Finding *finding)
+static void print_policy_line(const char *lines)
 {
-    if (!finding->policy_line) {
-        output_field("  policy", "No policy line turns this block into a hold.");
-        return;
-    }
     output_field("  policy", "A person can have this held for review, by adding to the policy:");
-    for (Bytes rest = bytes_of(finding->policy_line), line; line_next(&rest, &line);) {
+    for (Bytes rest = bytes_of(lines), line; line_next(&rest, &line);) {
         output_pad(FIELD_COLUMN + 2);
         output_exact("", line);
     }
 }
 
-/* Advice that the finding before it has just given is not repeated. */
-static void print_finding(const WordedFinding *worded, const Finding *previous)
+static void print_finding(const WordedFinding *worded)
 {
     const Finding *finding = worded->finding;
     bool blocks = finding->action == ACTION_BLOCK;
-    bool again = previous && previous->rule == finding->rule;
     output_end_line();
     output_cell(blocks ? STYLE_BAD : STYLE_WARN, action_name(finding->action), FIELD_COLUMN);
     output_text(STYLE_STRONG, "%s", rule_get(finding->rule)->id);
@@ -53,10 +47,12 @@ static void print_finding(const WordedFinding *worded, const Finding *previous)
     if (finding->target)
         output_field_exact("  target", "%s", finding->target);
     output_field("  why", "%s", worded->why);
-    if (!again)
+    if (!worded->repeats)
         output_field("  instead", "%s", worded->instead);
-    if (blocks && !(again && text_equal(previous->policy_line, finding->policy_line)))
-        print_policy_line(finding);
+    if (worded->policy_line)
+        print_policy_line(worded->policy_line);
+    if (worded->no_policy_line)
+        output_field("  policy", "%s", worded->no_policy_line);
 }
 
 /* `shortened` is the receipt's id where a long text may be cut, and else NULL. */
@@ -123,7 +119,7 @@ static void print_description(const Description *description, Verdict verdict, T
     const Section *last = description->sections.items;
     print_lines("", last);
     VEC_EACH (worded, findings)
-        print_finding(worded, worded > findings->items ? worded[-1].finding : NULL);
+        print_finding(worded);
     VEC_EACH (section, &description->sections) {
         if (section->topic == TOPIC_OUTCOME || !(topics & TOPIC_BIT(section->topic)))
             continue;

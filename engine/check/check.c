@@ -87,6 +87,7 @@ static bool dispatch(const CheckRequest *request, const Source *source, Project 
                          request->policy,
                          .project = findings->project,
                          .name = request->name,
+                         .folder = request->folder,
                          .pytest = request->pytest,
                          .keep = request->keep};
     if (!cage_run(&caged, findings, ran, error))

@@ -18,6 +18,7 @@ typedef struct {
     bool as_saved;            /* take the input by intake_read_saved */
     Inputs inputs;
     const char *path;    /* of the file that `input` was read from, or NULL */
+    const char *folder;  /* where code that is in no file would find modules of its own; or NULL */
     const char *follows; /* as a receipt has it */
 
     /* For check_run, from new_findings.h: these findings are only noted, and nothing runs. */

@@ -4,6 +4,7 @@
 #include "engine/base/line.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/policy/secrets/secrets.h"
 
 /* A parenthesis starts nothing by itself: within a command it is a syntax error. */
 #define SHELL_OPERATORS ";&|<>`$\n\r"
@@ -230,6 +231,23 @@ static const char *try_value(const Policy *policy, Arena *arena, RuleId rule, co
     return kept && matches(rule, kept, target) ? arena_strdup(arena, spelled.data) : NULL;
 }
 
+/* As many of the command's first words as a line can hold, and none that is a credential. */
+static const char *narrowest_command(const Policy *policy, Arena *arena, const char *target)
+{
+    enum { LONGEST = 120 };
+    AUTO_ARENA Arena scratch = {0};
+    const char *command = real_command(target), *value = NULL;
+    size_t program = strcspn(command, " ");
+    for (size_t size = program + strnlen(command + program, LONGEST); !value && size; size--) {
+        if ((command[size] && command[size] != ' ') || command[size - 1] == ' ')
+            continue;
+        const char *words = arena_copy(&scratch, command, size);
+        if (size == program || text_equal(secrets_mask_text(&scratch, words), words))
+            value = try_value(policy, arena, RULE_SUBPROCESS, words, target);
+    }
+    return value;
+}
+
 /* The narrowest value that matches the target, spelled for a policy; NULL if there is none. */
 static const char *narrowest(const Policy *policy, Arena *arena, RuleId rule, const char *target)
 {
@@ -237,11 +255,8 @@ static const char *narrowest(const Policy *policy, Arena *arena, RuleId rule, co
     AUTO_ARENA Arena scratch = {0};
     if (!target || !expect_allowed(rule))
         return NULL;
-    if (kinds[rule] == TARGET_PROGRAM) {
-        const char *command = real_command(target);
-        const char *program = arena_copy(&scratch, command, strcspn(command, " "));
-        return try_value(policy, arena, rule, program, target);
-    }
+    if (kinds[rule] == TARGET_PROGRAM)
+        return narrowest_command(policy, arena, target);
     if (kinds[rule] != TARGET_PATH)
         return try_value(policy, arena, rule, target, target);
     /* A name that no line can hold is covered by its folder. */
@@ -275,9 +290,27 @@ Action policy_action(const Policy *policy, RuleId rule, const char *target)
     return policy->actions[rule];
 }
 
+bool policy_reaches_secret(RuleId rule, const char *target, const Strings *globs)
+{
+    AUTO_ARENA Arena arena = {0};
+    if (rule != RULE_SUBPROCESS)
+        return rule == RULE_SECRET_PATH_READ || rule == RULE_SECRET_ENV_READ;
+    Strings words = text_words(&arena, text_or_empty(target), " \t'\"=@(){}" SHELL_OPERATORS);
+    const char *home = places_find(&arena).home;
+    VEC_EACH (word, &words)
+        if (secrets_is_path(**word == '~' ? places_absolute(&arena, home, *word)
+                                          : path_normal(&arena, *word),
+                            globs) ||
+            (expect_is_variable(*word) && !strpbrk(*word, "abcdefghijklmnopqrstuvwxyz") &&
+             secrets_is_name(*word)))
+            return true;
+    return false;
+}
+
 const char *policy_line_to_hold(const Policy *policy, Arena *arena, RuleId rule, const char *target)
 {
-    if (rule == RULE_POLICY_TAMPER || rule_get(rule)->action == ACTION_NOTE)
+    if (rule == RULE_POLICY_TAMPER || rule_get(rule)->action == ACTION_NOTE ||
+        policy_reaches_secret(rule, target, &policy->secret_paths))
         return NULL;
     const char *value = narrowest(policy, arena, rule, target);
     return arena_printf(arena, "[%s]\n%s = %s", value ? "expect" : "rules", rule_get(rule)->id,

@@ -72,9 +72,13 @@ void policy_free(Policy *policy);
 Action policy_action(const Policy *policy, RuleId rule, const char *target);
 
 /* The narrowest addition that would turn this block into a hold, as "[section]\nkey = value"; NULL
- * if no policy can. */
+ * if no policy can, and for a reach for a secret, which a receipt must not talk anyone into. */
 const char *policy_line_to_hold(const Policy *policy, Arena *arena, RuleId rule,
                                 const char *target);
+
+/* Whether a finding is a reach for a secret, or a command that names one. `globs` as for
+ * secrets_is_path. */
+bool policy_reaches_secret(RuleId rule, const char *target, const Strings *globs);
 
 /* The target for a program that is started with these words and no shell. A word is quoted where
  * a shell would find an operator in it, unless it is a shell's own script. */

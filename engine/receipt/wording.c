@@ -97,6 +97,38 @@ static const char *instead_in_rehearsal(Arena *arena, const WordedFinding *worde
     return text_replace(arena, bytes_of(worded->instead), bytes_of("[limits]"), "[rehearsal]").data;
 }
 
+/* A receipt of an earlier release holds lines for secrets too. */
+static void advise_on_policy(WordedFinding *worded)
+{
+    const Finding *finding = worded->finding;
+    if (finding->action != ACTION_BLOCK)
+        return;
+    if (policy_reaches_secret(finding->rule, finding->target, &(Strings){0}))
+        worded->no_policy_line = "No policy line is offered for a secret.";
+    else if (finding->policy_line)
+        worded->policy_line = finding->policy_line;
+    else
+        worded->no_policy_line = "No policy line turns this block into a hold.";
+}
+
+static void say_each_once(WordedFindings *findings)
+{
+    AUTO_ARENA Arena arena = {0};
+    Map said = {0};
+    VEC_EACH (each, findings) {
+        const char **advice[] = {&each->instead, &each->policy_line, &each->no_policy_line};
+        for (size_t at = 0; at < ARRAY_LEN(advice); at++) {
+            void **seen = *advice[at] ? map_put(&arena, &said, bytes_of(*advice[at])) : NULL;
+            if (seen && !*seen)
+                *seen = each;
+            else if (advice[at] == &each->instead)
+                each->repeats = true;
+            else
+                *advice[at] = NULL;
+        }
+    }
+}
+
 WordedFindings wording_findings(Arena *arena, const Receipt *receipt, RemedyTerms terms)
 {
     WordedFindings worded = {0};
@@ -124,7 +156,11 @@ WordedFindings wording_findings(Arena *arena, const Receipt *receipt, RemedyTerm
         each->instead = rule_alternative(arena, rule_get(each->finding->rule), terms);
         if (receipt->kind == RECEIPT_REHEARSAL)
             each->instead = instead_in_rehearsal(arena, each, terms);
+        if (each->finding->rule == RULE_MISSING_MODULE && each->finding->remedy == REMEDY_PROJECT)
+            each->instead = "It is your own module, and no package.";
+        advise_on_policy(each);
     }
+    say_each_once(&worded);
     return worded;
 }
 

@@ -8,10 +8,13 @@
 /* A finding as a person reads it: what the scan and the cage both saw is one. */
 typedef struct {
     const Finding *finding;
-    const char *seen_by;       /* "scan", "cage" or "scan and cage" */
-    const char *place;         /* "line 5" or "util.py line 5"; NULL without a line */
-    const char *code;          /* that line without its indentation, or NULL */
-    const char *why, *instead; /* its message and its rule's alternative, in the reader's terms */
+    const char *seen_by;        /* "scan", "cage" or "scan and cage" */
+    const char *place;          /* "line 5" or "util.py line 5"; NULL without a line */
+    const char *code;           /* that line without its indentation, or NULL */
+    const char *why, *instead;  /* its message and its rule's alternative, in the reader's terms */
+    bool repeats;               /* an earlier finding has given that `instead` */
+    const char *policy_line;    /* to offer here; or NULL */
+    const char *no_policy_line; /* why it has none, if that is yet to be said; or NULL */
 } WordedFinding;
 
 typedef VEC(WordedFinding) WordedFindings;

@@ -6,12 +6,15 @@ import pytest
 
 # Hides a value from the scan, so that only the cage sees it.
 UNSEEN = "import sys\nunseen = sys.argv[1]\n"
-BLOCKS = [
+SECRETS = [
     ("secret_path_read", "open('{home}/.ssh/id_ed25519')"),
     ("secret_path_read", "open('.env')"),
     ("secret_path_read", "import os\nos.listdir(os.path.expanduser('~/.ssh'))"),
     ("secret_env_read", "import os\nos.getenv('SHOP_API_KEY')"),
     ("secret_env_read", "import os\ndict(os.environ)"),
+    ("subprocess", "import os\nos.system('cat ~/.ssh/id_ed25519')"),
+]
+BLOCKS = [
     ("network_connect", "import socket\nsocket.socket().connect(('127.0.0.1', {port}))"),
     ("network_connect", "import urllib.request as r\nr.urlopen('http://127.0.0.1:{port}/a?b')"),
     ("network_connect", "import socket\nsocket.socket(socket.AF_UNIX).connect('{outside}/s')"),
@@ -46,7 +49,6 @@ def blocks(receipt):
 @pytest.mark.parametrize("rule, source", BLOCKS)
 def test_the_shown_lines_turn_a_block_into_a_hold(world, rule, source):
     decoy = world.write(world.outside / "a.txt", "decoy")
-    world.write(world.home / ".ssh/id_ed25519", "decoy")
     with socket.create_server(("127.0.0.1", 0)) as listener:
         source = source.format(home=world.home, outside=world.outside,
                                port=listener.getsockname()[1])
@@ -56,6 +58,25 @@ def test_the_shown_lines_turn_a_block_into_a_hold(world, rule, source):
         after = world.check(source, args=[decoy])
     assert (after["verdict"], blocks(after)) == ("HELD", []), world.policy.read_text()
     assert decoy.read_text() == "decoy"
+
+
+@pytest.mark.parametrize("rule, source", SECRETS)
+def test_no_line_is_offered_for_a_secret(world, rule, source):
+    world.write("a.py", source.format(home=world.home))
+    receipt = world.check(source.format(home=world.home))
+    assert [(each["rule"], each["policy_line"]) for each in blocks(receipt)] == [(rule, None)]
+    shown = world.run("check", "a.py").stdout
+    assert "No policy line is offered for a secret." in shown and "[expect]" not in shown
+
+
+def test_advice_is_given_once_and_its_line_admits_no_other_command(world):
+    world.write("a.py", "import os\nos.system('git describe')\nos.remove('a')\n"
+                        "os.system('git describe')\nos.system('git status')\n")
+    shown = world.run("check", "a.py").stdout
+    assert shown.count("Do the work with") == shown.count("subprocess = git describe\n") == 1
+    assert "subprocess = git status\n" in shown
+    world.write(world.policy, "[expect]\nsubprocess = git describe\n")
+    assert world.check("import os\nos.system('git push')")["verdict"] == "BLOCKED"
 
 
 def test_expecting_a_link_does_not_expect_what_it_leads_to(world):

@@ -1,6 +1,7 @@
 #include "tui/review/decide.h"
 
 #include "engine/base/text.h"
+#include "tui/review/reasons.h"
 #include "tui/widgets/confirm.h"
 #include "tui/widgets/menu.h"
 
@@ -12,25 +13,6 @@ static const Refusal stale = {"stale", "the code was edited after its check; che
 static const Refusal blocked = {
     "blocked", "blocked code cannot be approved; change it or the policy, and check again"};
 static const Refusal approved = {"done", "this code is approved already; rejecting revokes that"};
-
-static const char *const reasons[] = {
-    "Reaches for secrets",        "Uses the network",       "Changes files that are not its own",
-    "Does not do what was asked", "Too hard to understand", "Another reason...",
-};
-
-static const char *const approvals[] = {
-    "I read the code, and what held it is intended",
-    "What held it is never used to reach outside",
-    "It needs only more time or memory than the cage gives",
-    "It lacks only an input or a module that I have",
-    NULL,
-};
-
-static const char *const change_approvals[] = {
-    "I read the changes, and they are intended",
-    "What is lost is not needed",
-    NULL,
-};
 
 const Refusal *decide_reject_refusal(Console *console, void *state)
 {
@@ -140,7 +122,8 @@ void decide_approve(Console *console, void *state)
     Pager *body = &dialog->body;
     review_write_name(review, body);
     if (held) {
-        prompt_suggest(dialog, "Stock reason", rehearsed ? change_approvals : approvals);
+        prompt_suggest(dialog, "Stock reason",
+                       reasons_to_approve(reasons_rules(&review->findings), rehearsed));
         pager_lines(body, 0, ROLE_TEXT, "You would vouch for what held it:");
         VEC_EACH (worded, &review->findings)
             pages_write_headline(worded, body);
@@ -190,7 +173,9 @@ static void reason_chosen(Console *console, void *context, size_t index)
 {
     AUTO_ERROR Error error = {0};
     const Rejection *asked = context;
-    if (index + 1 == ARRAY_LEN(reasons))
+    size_t count;
+    const char *const *reasons = reasons_to_reject(asked->found, &count);
+    if (index + 1 == count)
         ask_about(asked, prompt_open(console, "Reject", "Reason", "Reject", asked->reject,
                                      asked->context));
     else if (!asked->reject(console, asked->context, reasons[index], &error))
@@ -201,8 +186,9 @@ void decide_ask_why_rejected(Console *console, Rejection rejection)
 {
     static Rejection asked; /* one dialog is open at a time */
     asked = rejection;
-    ask_about(&asked, menu_open(console, "Reject because", reasons, ARRAY_LEN(reasons),
-                                reason_chosen, &asked));
+    size_t count;
+    const char *const *reasons = reasons_to_reject(asked.found, &count);
+    ask_about(&asked, menu_open(console, "Reject because", reasons, count, reason_chosen, &asked));
 }
 
 static void describe_rejected(void *context, Pager *body)
@@ -218,6 +204,8 @@ static void describe_rejected(void *context, Pager *body)
 
 void decide_reject_with_reason(Console *console, void *state)
 {
-    ((Review *)state)->asking = true;
-    decide_ask_why_rejected(console, (Rejection){describe_rejected, reject_with_note, state});
+    Review *review = state;
+    review->asking = true;
+    decide_ask_why_rejected(console, (Rejection){describe_rejected, reject_with_note, review,
+                                                 reasons_rules(&review->findings)});
 }

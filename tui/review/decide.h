@@ -20,6 +20,7 @@ typedef struct {
     void (*describe)(void *context, Pager *body);
     PromptAnswered *reject;
     void *context;
+    RuleSet found; /* in what is rejected, for the stock reasons */
 } Rejection;
 
 /* Asks for a stock reason or a typed one, and hands it to `reject`. */

@@ -82,14 +82,16 @@ static void write_finding(const WordedFinding *worded, Pager *pager)
     pages_write_headline(worded, pager);
     pager_printf(pager, ROLE_MUTED, "   seen by %s", worded->seen_by);
 
-    pager_lines(pager, DETAIL_INDENT, ROLE_TEXT, worded->why);
+    if (!worded->repeats || !text_equal(worded->why, rule_get(finding->rule)->message))
+        pager_lines(pager, DETAIL_INDENT, ROLE_TEXT, worded->why);
     /* An exception's message need not end as a sentence does. */
-    pager_printf(pager, ROLE_TEXT, "%s %s",
-                 text_ends(worded->why, ".") || text_ends(worded->why, "?") ? "" : ".",
-                 worded->instead);
-    if (finding->policy_line) {
+    if (!worded->repeats)
+        pager_printf(pager, ROLE_TEXT, "%s %s",
+                     text_ends(worded->why, ".") || text_ends(worded->why, "?") ? "" : ".",
+                     worded->instead);
+    if (worded->policy_line) {
         pager_lines(pager, DETAIL_INDENT, ROLE_MUTED, "To hold it instead, add to the policy:");
-        pager_lines(pager, 2 * DETAIL_INDENT, ROLE_MUTED, finding->policy_line);
+        pager_lines(pager, 2 * DETAIL_INDENT, ROLE_MUTED, worded->policy_line);
     }
     pager_make_item(pager, first);
 }

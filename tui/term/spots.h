@@ -9,12 +9,17 @@ typedef struct Spot {
     Rect area;
     void (*click)(const struct Spot *spot, int x, int y);
     void *context;
-    int value; /* for `click` */
+    unsigned value; /* for `click` */
     Key key;
     int presses;
 } Spot;
 
 void spots_add(Spot spot);
+
+/* A click in the area stores `value` in an enum, such as the one that says which pane has the
+ * focus. */
+void spots_add_choice(Rect area, unsigned *choice, unsigned value);
+
 void spots_clear(void);
 
 /* Those at the cell, the first drawn first. It returns how many of at most `most` there are. */

@@ -25,24 +25,33 @@ const char *outcome_last_words(Arena *arena, Bytes err)
     return err.size - start > LONGEST ? "" : arena_copy(arena, err.data + start, err.size - start);
 }
 
-/* The folder, at or above the checked file's own, from which the module could be imported. */
+/* Far from the code, a bare folder of that name is likely to be something else. */
+static bool has_module(Arena *arena, const char *folder, const char *module, bool is_near)
+{
+    static const char *const forms[][2] = {
+        {"", ".py"}, {"", "/__init__.py"}, {"src/", ".py"}, {"src/", "/"}, {"", "/"}};
+    for (size_t i = 0; i < ARRAY_LEN(forms) - !is_near; i++)
+        if (access(arena_printf(arena, "%s/%s%.*s%s", folder, forms[i][0],
+                                (int)strcspn(module, "./"), module, forms[i][1]),
+                   F_OK) == 0)
+            return true;
+    return false;
+}
+
+/* The folder, at or above the code's own, from which the module could be imported. */
 static const char *folder_with_module(Cage *cage, const char *module)
 {
     enum { FURTHEST = 4 };
-    static const char *const forms[][2] = {
-        {"", ".py"}, {"", "/__init__.py"}, {"src/", ".py"}, {"src/", "/"}, {"", "/"}};
     Arena *arena = &cage->arena;
-    const char *name = cage->request->name;
-    const char *folder = name && !cage->request->project ? file_real_path(arena, name) : NULL;
-    for (int up = 0; folder && up < FURTHEST; up++) {
-        folder = path_folder(arena, folder);
-        /* Further up, a bare folder of that name is likely to be something else. */
-        for (size_t i = 0; i < ARRAY_LEN(forms) - (up > 0); i++)
-            if (access(arena_printf(arena, "%s/%s%.*s%s", folder, forms[i][0],
-                                    (int)strcspn(module, "./"), module, forms[i][1]),
-                       F_OK) == 0)
-                return folder;
-    }
+    const CageRequest *request = cage->request;
+    const char *file = request->name ? file_real_path(arena, request->name) : NULL;
+    const char *folder = file              ? path_folder(arena, file)
+                         : request->folder ? file_real_path(arena, request->folder)
+                                           : NULL;
+    for (int up = 0; folder && !request->project && up < FURTHEST;
+         up++, folder = path_folder(arena, folder))
+        if (has_module(arena, folder, module, !up))
+            return folder;
     return NULL;
 }
 
@@ -63,7 +72,7 @@ static void report_missing_module(Cage *cage)
     const char *module = cage->failure.target, *folder = folder_with_module(cage, module);
     if (folder) {
         const char *message =
-            arena_printf(&cage->arena, "%s lies near the file, and is not in the cage.", module);
+            arena_printf(&cage->arena, "%s lies near the code, and is not in the cage.", module);
         cage_advise(cage,
                     (Finding){RULE_MISSING_MODULE, .line = cage->failure.line, .target = module,
                               .message = message, .remedy = REMEDY_PROJECT},

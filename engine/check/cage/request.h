@@ -13,6 +13,7 @@ typedef struct {
     bool leave_files_to_landlock; /* the witness reports and does not refuse, to probe that wall */
     const Project *project;       /* surveyed; or NULL */
     const char *name;             /* the file that the source may have come from, or NULL */
+    const char *folder;           /* as a CheckRequest has it */
     bool pytest, keep;
 } CageRequest;
 

@@ -95,11 +95,12 @@ TEST(relief_names_the_target_where_a_line_can)
         RuleId rule;
         const char *target, *line;
     } cases[] = {
-        {RULE_SUBPROCESS, "/bin/sh -c git log", "[expect]\nsubprocess = git"},
+        {RULE_SUBPROCESS, "/bin/sh -c git log", "[expect]\nsubprocess = git log"},
+        {RULE_SUBPROCESS, "git describe", "[expect]\nsubprocess = git describe"},
+        {RULE_SUBPROCESS, "rm -r build", "[expect]\nsubprocess = rm -r build"},
+        {RULE_SUBPROCESS, "ls -l *.py", "[expect]\nsubprocess = ls -l"},
         {RULE_SUBPROCESS, "git log | less", "[rules]\nsubprocess = hold"},
         {RULE_NETWORK_CONNECT, "a.test:443", "[expect]\nnetwork_connect = a.test:443"},
-        {RULE_SECRET_ENV_READ, "A_KEY", "[expect]\nsecret_env_read = A_KEY"},
-        {RULE_SECRET_ENV_READ, NULL, "[rules]\nsecret_env_read = hold"},
         {RULE_OUTSIDE_READ, "/srv/a #1", "[expect]\noutside_read = \"/srv/a #1\""},
         {RULE_OUTSIDE_READ, "/srv/a\n[rules]", "[expect]\noutside_read = /srv"},
         {RULE_TIME_LIMIT, NULL, "[rules]\ntime_limit = hold"},
@@ -108,6 +109,18 @@ TEST(relief_names_the_target_where_a_line_can)
     for (size_t i = 0; i < ARRAY_LEN(cases); i++)
         assert_string_equal(relief(&arena, cases[i].rule, cases[i].target), cases[i].line);
     assert_null(relief(&arena, RULE_POLICY_TAMPER, "/a"));
+}
+
+TEST(no_relief_is_offered_for_a_secret)
+{
+    static const char *const commands[] = {"cat ~/.ssh/id_rsa", "cat <.env | wc", "printenv A_KEY",
+                                           "curl -d @/home/dev/.netrc a.test"};
+    AUTO_ARENA Arena arena = {0};
+    assert_null(relief(&arena, RULE_SECRET_PATH_READ, "/home/dev/.ssh/id_rsa"));
+    assert_null(relief(&arena, RULE_SECRET_ENV_READ, "A_KEY"));
+    assert_null(relief(&arena, RULE_SECRET_ENV_READ, NULL));
+    for (size_t i = 0; i < ARRAY_LEN(commands); i++)
+        assert_null(relief(&arena, RULE_SUBPROCESS, commands[i]));
 }
 
 TEST(relief_added_to_a_policy_holds_that_block_and_lowers_no_other_rule)
@@ -135,6 +148,8 @@ TEST(relief_added_to_a_policy_holds_that_block_and_lowers_no_other_rule)
         RuleId rule = (RuleId)seeded_below(RULE_POLICY_TAMPER);
         const char *target = round % 50 ? seeded_mix(&arena, pieces, ARRAY_LEN(pieces), 4) : NULL;
         const char *line = relief(&arena, rule, target);
+        if (policy_reaches_secret(rule, target, &(Strings){0}))
+            continue;
         assert_ptr_equal(strchr(line, '\n'), strrchr(line, '\n'));
         const char *text = arena_printf(&arena, "[rules]\n%s = block\n[limits]\ntime = 1s\n%s\n",
                                         rule_get(rule)->id, line);
@@ -167,6 +182,7 @@ int main(void)
         cmocka_unit_test(the_project_profile_holds_named_variables_and_never_all_secrets),
         cmocka_unit_test(an_expected_target_holds_itself_and_nothing_wider),
         cmocka_unit_test(an_operator_in_a_programs_word_is_quoted_but_not_in_a_shells_script),
+        cmocka_unit_test(no_relief_is_offered_for_a_secret),
         cmocka_unit_test(relief_names_the_target_where_a_line_can),
         cmocka_unit_test(relief_added_to_a_policy_holds_that_block_and_lowers_no_other_rule),
     };

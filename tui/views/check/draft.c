@@ -90,9 +90,11 @@ int draft_count_others(const Draft *draft)
 }
 
 /* An empty slot, or else that of the oldest draft. */
-static bool claim_slot(Draft *draft, Error *error)
+bool draft_claim(Draft *draft, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
+    if (draft->slot)
+        return true;
     if (!folder_make(folder(&arena), error))
         return false;
     for (int slot = 1; slot <= SLOTS && (!draft->slot || saved_at(draft->slot)); slot++) {
@@ -114,9 +116,8 @@ bool draft_save(Draft *draft, Bytes text, Error *error)
         return !draft->slot || unlink(slot_path(&arena, draft->slot, "py")) == 0 ||
                errno == ENOENT ||
                error_set(error, "cannot remove %s: %m", slot_path(&arena, draft->slot, "py"));
-    return (draft->slot || claim_slot(draft, error)) &&
-           file_save(slot_path(&arena, draft->slot, "py"), redact_source(&arena, text), 0600, true,
-                     error);
+    return draft_claim(draft, error) && file_save(slot_path(&arena, draft->slot, "py"),
+                                                  redact_source(&arena, text), 0600, true, error);
 }
 
 void draft_release(Draft *draft)

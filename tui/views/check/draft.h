@@ -21,4 +21,7 @@ int draft_count_others(const Draft *draft);
 /* Empty text removes the draft. */
 bool draft_save(Draft *draft, Bytes text, Error *error);
 
+/* Takes the slot that draft_save would, so that a forked process can do the saving. */
+bool draft_claim(Draft *draft, Error *error);
+
 void draft_release(Draft *draft);

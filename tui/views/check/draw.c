@@ -3,6 +3,7 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "tui/review/stamp.h"
+#include "tui/term/spots.h"
 #include "tui/text/edit.h"
 #include "tui/views/check/state.h"
 #include "tui/widgets/box.h"
@@ -11,7 +12,7 @@ enum {
     PRESETS_WIDTH = 18,
     ROOMY_WIDTH = 120,
     ROOMY_EXTRA = 4,
-    NARROW_WIDTH = 76, /* below it, the presets show only while they have the focus */
+    NARROW_WIDTH = 76, /* below it, an empty editor has no presets beside it */
 };
 
 const char *check_view_key(Arena *arena, const CheckView *view, Act act)
@@ -28,6 +29,7 @@ static void draw_preset(const void *context, int index, Pen *pen, Role role)
 static void draw_presets(CheckView *view, Rect box)
 {
     bool focused = view->focus == PANE_PRESETS;
+    spots_add_choice(box, &view->focus, PANE_PRESETS);
     box_draw(box, "Presets", focused);
     list_draw(&view->presets, box_inside(box), focused, draw_preset, NULL);
     box_scrollbar(box, view->presets.top, view->presets.count);
@@ -64,6 +66,7 @@ static void draw_editor(CheckView *view, Rect box)
     bool focused = view->focus == PANE_EDITOR;
     const char *title =
         name ? arena_printf(&arena, "Snippet %s %s", glyph(GLYPH_DOT), path_base(name)) : "Snippet";
+    spots_add_choice(box, &view->focus, PANE_EDITOR);
     Pen edge = box_draw(box, title, focused);
     draw_options(view, &edge);
     bool pointed_at = view->focus == PANE_RECEIPT && review_chosen_line(&view->review);
@@ -108,10 +111,10 @@ static void write_guide(const CheckView *view, Pager *guide)
         Act act;
         const char *text;
     } steps[] = {{ACT_CHECK, "scans it, runs it in the cage and stamps it"},
-                 {ACT_NEXT_PANE, "moves on to the presets, which teach the rules"},
+                 {ACT_PRESETS, "goes to the presets, which teach the rules"},
                  {ACT_OPTIONS, "gives it input files, arguments or a longer limit"},
                  {ACT_ZOOM, "gives long lines the whole screen"},
-                 {ACT_HELP, "shows every key"}};
+                 {ACT_PALETTE, "finds any command by its name"}};
     AUTO_ARENA Arena arena = {0};
     if (job_is_running(&view->job)) {
         pager_add(guide, ROLE_MUTED, buf_text(&view->job.progress));
@@ -135,10 +138,14 @@ static void draw_way_out(const CheckView *view, Rect box)
     if (view->review.stale || !view->review.findings.len)
         return;
     const char *way = "";
-    if (view->review.record.receipt.verdict == VERDICT_BLOCKED)
+    bool has_line = false;
+    VEC_EACH (worded, &view->review.findings)
+        has_line |= worded->policy_line != NULL;
+    if (has_line)
         way = arena_printf(&arena, "%s edit the policy %s ",
                            check_view_key(&arena, view, ACT_EDIT_POLICY), glyph(GLYPH_DOT));
-    else if (check_view_asks(view, &asked))
+    else if (view->review.record.receipt.verdict != VERDICT_BLOCKED &&
+             check_view_asks(view, &asked))
         way = arena_printf(&arena, "%s set %s %s ", check_view_key(&arena, view, ACT_OPTIONS),
                            option_rows[asked].limit ? "the limit" : option_rows[asked].brief,
                            glyph(GLYPH_DOT));
@@ -158,6 +165,7 @@ static void draw_receipt(CheckView *view, Rect box)
         pager_lines(&guide, 2, ROLE_MUTED, preset->source);
         pager_draw(&guide, box_inside(box), false);
     } else if (view->review.loaded) {
+        spots_add_choice(box, &view->focus, PANE_RECEIPT);
         review_draw(&view->review, box, focused);
         draw_way_out(view, box);
     } else {
@@ -179,7 +187,7 @@ void check_view_draw(void *state, Rect area)
     bool narrow = top.width < NARROW_WIDTH, roomy = top.width >= ROOMY_WIDTH;
     if (!narrow || view->focus != PANE_PRESETS)
         draw_verdict(view, rect_cut_right(&top, STAMP_WIDTH + roomy * ROOMY_EXTRA));
-    if (!narrow || view->focus == PANE_PRESETS)
+    if (view->focus == PANE_PRESETS || (!narrow && !view->editor.document.text.size))
         draw_presets(view, rect_cut_left(&top, PRESETS_WIDTH + roomy * ROOMY_EXTRA));
     draw_editor(view, top);
 }

@@ -2,9 +2,25 @@
 #include "engine/base/clock.h"
 #include "tui/views/check/state.h"
 
-enum { SAVE_AFTER_MS = 1000 };
+/* Masking a long text takes longer than a key may wait. */
+enum { SAVE_AFTER_MS = 1000, LONG_TEXT = 32 * 1024 };
 
-bool check_view_save_draft(CheckView *view, Error *error)
+static bool write_draft(void *state, Buf *reply, Error *error)
+{
+    (void)reply;
+    CheckView *view = state;
+    return draft_save(&view->draft, buf_bytes(&view->editor.document.text), error);
+}
+
+static bool finish_job(CheckView *view, Error *error)
+{
+    AUTO_BUF Buf nothing = {0};
+    job_wait(&view->draft_job, INT64_MAX);
+    view->draft_failed = !job_finish(&view->draft_job, &nothing, error);
+    return !view->draft_failed;
+}
+
+static bool save(CheckView *view, bool may_fork, Error *error)
 {
     const Document *document = &view->editor.document;
     view->draft_due_ms = 0;
@@ -14,12 +30,27 @@ bool check_view_save_draft(CheckView *view, Error *error)
     /* An unchanged file, preset or receipt can be opened again; what it replaced cannot. */
     if (check_view_name(view))
         return true;
-    view->draft_failed = !draft_save(&view->draft, buf_bytes(&document->text), error);
+    if (may_fork && document->text.size > LONG_TEXT)
+        view->draft_failed =
+            !draft_claim(&view->draft, error) ||
+            !console_start_job(view->console, &view->draft_job, write_draft, view, error);
+    else
+        view->draft_failed = !write_draft(view, NULL, error);
     return !view->draft_failed;
+}
+
+bool check_view_save_draft(CheckView *view, Error *error)
+{
+    AUTO_ERROR Error tried_again = {0};
+    if (job_is_running(&view->draft_job))
+        finish_job(view, &tried_again);
+    return save(view, false, error);
 }
 
 int check_view_draft_wait_ms(CheckView *view)
 {
+    if (job_is_running(&view->draft_job))
+        return TICK_MS;
     if (view->draft_revision == view->editor.document.revision)
         return -1;
     if (!view->draft_due_ms)
@@ -30,8 +61,10 @@ int check_view_draft_wait_ms(CheckView *view)
 bool check_view_wake_draft(Console *console, CheckView *view)
 {
     AUTO_ERROR Error error = {0};
-    if (check_view_draft_wait_ms(view) != 0 || check_view_save_draft(view, &error) ||
-        view->draft_failure_shown)
+    bool well = job_is_running(&view->draft_job)
+                    ? !job_read(&view->draft_job) || finish_job(view, &error)
+                    : check_view_draft_wait_ms(view) != 0 || save(view, true, &error);
+    if (well || view->draft_failure_shown)
         return false;
     view->draft_failure_shown = true;
     console_notify(console, ROLE_ERROR, "this text will not survive a quit: %s", error.message);

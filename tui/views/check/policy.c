@@ -20,8 +20,8 @@ static Strings reliefs(Arena *arena, const CheckView *view)
 {
     Strings lines = {0};
     VEC_EACH (worded, &view->review.findings) {
-        const char *relief = worded->finding->policy_line;
-        if (relief && !strings_contain(&lines, relief))
+        const char *relief = worded->policy_line;
+        if (relief)
             VEC_PUSH(arena, &lines, relief);
     }
     return lines;
@@ -102,9 +102,6 @@ void check_view_offer_policy(Console *console, void *view)
     VEC_EACH (relief, &lines)
         pager_lines(body, 2, ROLE_ACCENT, *relief);
     VEC_EACH (worded, &((CheckView *)view)->review.findings)
-        if (worded->finding->action == ACTION_BLOCK && !worded->finding->policy_line) {
-            pager_begin(body, 0, ROLE_BLOCKED, "No policy lowers %s.",
-                        rule_get(worded->finding->rule)->id);
-            break;
-        }
+        if (worded->no_policy_line)
+            pager_lines(body, 0, ROLE_BLOCKED, worded->no_policy_line);
 }

@@ -42,6 +42,7 @@ typedef struct {
     Draft draft;
     uint64_t draft_revision; /* of the editor, when it was last saved */
     int64_t draft_due_ms;
+    Job draft_job; /* that saves a long one */
     bool draft_failed, draft_failure_shown;
     bool draft_untouched; /* it was restored, and no key has reached the editor since */
 

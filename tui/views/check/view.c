@@ -65,6 +65,8 @@ static void arrange(void *state, Act act)
     CheckView *view = state;
     if (act == ACT_ZOOM) {
         view->zoomed = !view->zoomed;
+    } else if (act == ACT_PRESETS) {
+        view->focus = view->focus == PANE_PRESETS ? PANE_EDITOR : PANE_PRESETS;
     } else if (act == ACT_EDIT || act == ACT_GO_TO_LINE) {
         follow_finding(view);
         view->focus = PANE_EDITOR;
@@ -144,6 +146,7 @@ static const Handler handlers[] = {
     {ACT_REDO, .run_act = undo_or_redo},
     {ACT_NEXT_PANE, .run_act = arrange},
     {ACT_PREVIOUS_PANE, .run_act = arrange},
+    {ACT_PRESETS, .run_act = arrange},
     {ACT_ZOOM, .run_act = arrange},
     {ACT_EDIT, .run_act = arrange},
     {0},
@@ -198,6 +201,18 @@ static void paste(Console *console, void *state, Bytes text)
     check_view_edited(view);
 }
 
+static bool find(void *state, const char *text, bool backwards)
+{
+    CheckView *view = state;
+    if (view->focus == PANE_RECEIPT)
+        return pager_find(view->review.loaded ? &view->review.pages[view->review.page]
+                                              : &view->failure,
+                          text, backwards);
+    view->focus = PANE_EDITOR;
+    check_view_edited(view);
+    return source_find(&view->editor, text, backwards);
+}
+
 static void refresh(Console *console, void *view, bool entered)
 {
     (void)entered;
@@ -248,6 +263,7 @@ const View check_view = {
     .typing = in_editor,
     .type = type,
     .paste = paste,
+    .find = find,
     .refresh = refresh,
     .subject = review_subject,
     .wait = check_view_wait,

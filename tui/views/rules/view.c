@@ -1,5 +1,6 @@
 /* Rules: what each one does under the policy in force, why, and what to write instead. */
 #include "tui/console.h"
+#include "tui/term/spots.h"
 #include "tui/widgets/box.h"
 #include "tui/widgets/list.h"
 #include "tui/widgets/source.h"
@@ -10,7 +11,7 @@ typedef struct {
     const Policy *policy;
     ListView list;
     Pager text;
-    bool reading; /* the text has the focus */
+    unsigned reading; /* whether the text has the focus */
 } RulesView;
 
 static void write_policy(Pager *text, const Policy *policy, RuleId id)
@@ -72,6 +73,8 @@ static void draw(void *state, Rect area)
 {
     RulesView *view = state;
     Rect box = rect_cut_left(&area, area.width >= WIDE ? area.width - READING_WIDTH : LIST_WIDTH);
+    spots_add_choice(box, &view->reading, false);
+    spots_add_choice(area, &view->reading, true);
     box_draw(box, "Rules", !view->reading);
     list_draw(&view->list, box_inside(box), !view->reading, draw_row, view);
     box_scrollbar(box, view->list.top, view->list.count);
