@@ -7,7 +7,8 @@ static Status run(const Args *args, Error *error)
                           .policy = args_value(args, "policy"),
                           .python = args_value(args, "python"),
                           .project = args_value(args, "project"),
-                          .theme = args_value(args, "theme")};
+                          .theme = args_value(args, "theme"),
+                          .mouse = args_has(args, "mouse")};
     return tui_run(&options, error) ? STATUS_YES : STATUS_FAILED;
 }
 
@@ -17,8 +18,9 @@ const Command cmd_tui = {
     .operands = "[FILE]",
     .details = "FILE is opened in its editor. F1 shows the keys.",
     .kind = ARG_FILE,
-    .options = OPTIONS(OPTION_POLICY, OPTION_PYTHON, OPTION_PROJECT,
-                       {"theme", "NAME|FILE", "the colours, for this run; F12 lists the names",
-                        .kind = ARG_THEME}),
+    .options = OPTIONS(
+        OPTION_POLICY, OPTION_PYTHON, OPTION_PROJECT,
+        {"theme", "NAME|FILE", "the colours, for this run; F12 lists the names", .kind = ARG_THEME},
+        {"mouse", NULL, "click and scroll with the mouse; Shift then selects text"}),
     .run = run,
 };

@@ -2,7 +2,10 @@
 
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
+#include "tui/finder.h"
 #include "tui/help.h"
+#include "tui/palette.h"
+#include "tui/term/spots.h"
 #include "tui/term/terminal.h"
 #include "tui/themes/chooser.h"
 
@@ -20,7 +23,23 @@ static void use_terminal(void *state, Act act)
     (act == ACT_SUSPEND ? terminal_suspend : terminal_repaint)();
 }
 
+static void toggle_mouse(Console *console, void *state)
+{
+    (void)state;
+    terminal_set_mouse(!terminal_has_mouse());
+    console_notify(console, ROLE_NOTICE, "the mouse is %s",
+                   terminal_has_mouse() ? "on; hold Shift to select text" : "off");
+}
+
+static void palette(Console *console, void *state)
+{
+    (void)state;
+    palette_open(console);
+}
+
 static const Handler console_handlers[] = {
+    {ACT_PALETTE, palette},
+    {ACT_MOUSE, toggle_mouse},
     {ACT_QUIT, quit},
     {ACT_HELP, help},
     {ACT_THEME, chooser_open},
@@ -32,8 +51,9 @@ static const Handler console_handlers[] = {
 /* With `now`, it passes over those that do not apply at the moment. */
 static const Handler *find_handler(const Console *console, Act act, bool now)
 {
-    const Handler *const tables[] = {console->current->view->handlers,
-                                     console->current->view->shared_handlers, console_handlers};
+    const View *view = console->current->view;
+    const Handler *const tables[] = {view->handlers, view->shared_handlers, console_handlers,
+                                     view->find ? finder_handlers : NULL};
     for (size_t i = 0; i < ARRAY_LEN(tables); i++)
         for (const Handler *handler = tables[i]; handler && (handler->run || handler->run_act);
              handler++)
@@ -43,7 +63,7 @@ static const Handler *find_handler(const Console *console, Act act, bool now)
     return NULL;
 }
 
-static OpenView *view_shown_by(const Console *console, Act act)
+OpenView *dispatch_view_shown_by(const Console *console, Act act)
 {
     VEC_EACH (open, &console->views)
         if (open->view->shown_by == act)
@@ -62,7 +82,7 @@ static bool belongs_here(const Console *console, Act act)
 {
     ActionGroup group = action_rows[act].group;
     return group == GROUP_MOVE || (group == GROUP_TYPE && console->current->view->type) ||
-           find_handler(console, act, false) || view_shown_by(console, act);
+           find_handler(console, act, false) || dispatch_view_shown_by(console, act);
 }
 
 static void help(Console *console, void *state)
@@ -87,34 +107,38 @@ static void refuse_early(Console *console, const char *what)
                    what);
 }
 
-static bool run_action(Console *console, const InputEvent *event)
+bool dispatch_action(Console *console, Act act, const InputEvent *event)
 {
-    /* F7 alone decides unasked, so where it may not be one, it asks as F8 does. */
-    Key key = event->doubtful && event->key == K_F(7) ? K_F(8) : event->key;
-    AUTO_ERROR Error shown_on_approval = {0};
-    for (Act act = 0; act < ACT_COUNT; act++) {
-        const Refusal *refusal;
-        if (!actions_has_key(act, key))
-            continue;
-        if (!console->dialog && view_shown_by(console, act)) {
-            console->current = view_shown_by(console, act);
-            return true;
-        }
-        if (act == ACT_APPROVE)
-            console_reload_policy(console, &shown_on_approval);
-        const Handler *handler = dispatch_has(console, act, &refusal);
-        if (!handler)
-            continue;
-        if (event->early && action_rows[act].decides)
-            refuse_early(console, "receipt");
-        else if (refusal)
-            console_notify(console, ROLE_ERROR, "%s", refusal->reason);
-        else if (handler->run)
-            handler->run(console, console->current->state);
-        else
-            handler->run_act(console->current->state, act);
+    /* These alone decide unasked, so where the key may not be one, they ask for a reason. */
+    if (event->doubtful && (act == ACT_REJECT || act == ACT_REVOKE))
+        act = ACT_REJECT_WITH_REASON;
+    if (!console->dialog && dispatch_view_shown_by(console, act)) {
+        console->current = dispatch_view_shown_by(console, act);
         return true;
     }
+    AUTO_ERROR Error shown_on_approval = {0};
+    if (act == ACT_APPROVE)
+        console_reload_policy(console, &shown_on_approval);
+    const Refusal *refusal;
+    const Handler *handler = dispatch_has(console, act, &refusal);
+    if (!handler)
+        return false;
+    if (event->early && action_rows[act].decides)
+        refuse_early(console, "receipt");
+    else if (refusal)
+        console_notify(console, ROLE_ERROR, "%s", refusal->reason);
+    else if (handler->run)
+        handler->run(console, console->current->state);
+    else
+        handler->run_act(console->current->state, act);
+    return true;
+}
+
+static bool run_action(Console *console, const InputEvent *event)
+{
+    for (Act act = 0; act < ACT_COUNT; act++)
+        if (actions_has_key(act, event->key) && dispatch_action(console, act, event))
+            return true;
     return false;
 }
 
@@ -166,6 +190,29 @@ static void on_key(Console *console, const InputEvent *event)
     }
 }
 
+static void press(Console *console, const InputEvent *mouse, Key key, int times)
+{
+    for (; times > 0; times--)
+        on_key(console, &(InputEvent){INPUT_KEY, key, .doubtful = true, .early = mouse->early});
+}
+
+/* The mouse only points and presses keys, and so decides nothing without a question. */
+static void on_mouse(Console *console, const InputEvent *event)
+{
+    enum { WHEEL_ROWS = 3, DEEPEST = 4 };
+    if (event->key != K_CLICK) {
+        press(console, event, event->key == K_WHEEL_UP ? K_UP : K_DOWN, WHEEL_ROWS);
+        return;
+    }
+    Spot spots[DEEPEST];
+    size_t count = event->early ? 0 : spots_at(event->x, event->y, spots, DEEPEST);
+    for (const Spot *spot = spots; spot < spots + count; spot++) {
+        if (spot->click)
+            spot->click(spot, event->x, event->y);
+        press(console, event, spot->key, spot->presses);
+    }
+}
+
 static void on_paste(Console *console, const InputEvent *event)
 {
     if (console->dialog && console->dialog->kind->paste) {
@@ -184,13 +231,24 @@ static void on_paste(Console *console, const InputEvent *event)
 void dispatch_event(Console *console, const InputEvent *event)
 {
     AUTO_ARENA Arena arena = {0};
-    if (!actions_has_key(ACT_REPAINT, event->key) || keys_is_printable(event->key))
+    bool is_mouse = event->key >= K_CLICK && event->key <= K_WHEEL_DOWN;
+    /* The release of a button is such a one. */
+    if (event->key == K_UNKNOWN || (is_mouse && !terminal_has_mouse()))
+        return;
+    if (!actions_has_key(ACT_REPAINT, event->key) || keys_is_printable(event->key)) {
         pager_free(&console->notice);
-    if (event->kind == INPUT_KEY)
+        console->marks_matches = false;
+    }
+    console->key_is_early = event->early;
+    if (is_mouse)
+        on_mouse(console, event);
+    else if (event->kind == INPUT_KEY)
         on_key(console, event);
     else if (event->kind == INPUT_PASTE)
         on_paste(console, event);
     else
         console_notify(console, ROLE_ERROR, "nothing was pasted: a snippet holds at most %s",
                        text_size(&arena, INTAKE_LIMIT));
+    /* What they point to may be gone now. */
+    spots_clear();
 }

@@ -5,8 +5,14 @@
 
 void dispatch_event(Console *console, const InputEvent *event);
 
+/* Does what the action's key would, with the event's doubts. False if it means nothing now. */
+bool dispatch_action(Console *console, Act act, const InputEvent *event);
+
+/* Or NULL. */
+OpenView *dispatch_view_shown_by(const Console *console, Act act);
+
 /* Whether letters are text at the moment, and not commands. */
 bool dispatch_is_typing(const Console *console);
 
-/* Whether its key reaches it now, for the footer; and if so why it would be refused, or NULL. */
+/* Its handler if it can be reached now, or NULL; and if so why it would be refused, or NULL. */
 const Handler *dispatch_has(Console *console, Act act, const Refusal **refusal);

@@ -1,7 +1,9 @@
 #include "tui/screen.h"
 
 #include "tui/dispatch.h"
+#include "tui/finder.h"
 #include "tui/term/glyph.h"
+#include "tui/term/spots.h"
 
 #include <limits.h>
 
@@ -12,9 +14,16 @@ typedef struct {
     const char *key, *label;
     int priority;
     bool disabled;
+    Key pressed; /* by a click */
 } FooterItem;
 
 typedef VEC(FooterItem) Footer;
+
+/* From that column to where the pen stands. */
+static void add_spot(const Pen *pen, int start, Key key)
+{
+    spots_add((Spot){{pen->x + start, pen->y, pen->column - start, 1}, .key = key, key != K_NONE});
+}
 
 static void draw_header(const Console *console, Rect area)
 {
@@ -25,12 +34,14 @@ static void draw_header(const Console *console, Rect area)
     pen_text(&pen, ROLE_BRAND, " CageCheck ");
     VEC_EACH (open, &console->views) {
         pen_text(&pen, ROLE_TEXT, "  ");
+        int start = pen.column;
         if (area.width >= KEYED_HEADER_WIDTH)
             pen_printf(&pen, ROLE_KEY, "%s ",
                        keys_name(&arena, actions_shown_key(open->view->shown_by, true)));
         pen_text(&pen, open == console->current ? ROLE_TAB : ROLE_MUTED, open->view->name);
         if (open->view == &queue_view && console->queue_size)
             pen_printf(&pen, ROLE_HELD, " %zu", console->queue_size);
+        add_spot(&pen, start, actions_shown_key(open->view->shown_by, true));
     }
     pen.column = int_max(pen.column + 1, area.width - cell_width(bytes_of(status)));
     pen_shortened(&pen, ROLE_MUTED, status);
@@ -53,7 +64,7 @@ static Footer collect_footer(Console *console, Arena *arena)
         if (!handler || (typing && keys_is_printable(key)))
             continue;
         FooterItem item = {keys_name(arena, key), handler->label ? handler->label : row->label,
-                           row->priority, refusal != NULL};
+                           row->priority, refusal != NULL, key};
         /* Neighbours that share a reason give it once. */
         if (refusal && refusal != previous)
             item.label = arena_printf(arena, "%s (%s)", item.label, refusal->label);
@@ -85,8 +96,10 @@ static void draw_footer(Console *console, Rect area)
     int gap = footer_width(&footer, WIDE_GAP) <= area.width ? WIDE_GAP : TIGHT_GAP;
     Pen pen = pen_at(area, 0);
     VEC_EACH (item, &footer) {
+        int start = pen.column;
         pen_text(&pen, item->disabled ? ROLE_DISABLED : ROLE_KEY, item->key);
         pen_printf(&pen, item->disabled ? ROLE_DISABLED : ROLE_TEXT, " %s", item->label);
+        add_spot(&pen, start, item->pressed);
         pen.column += gap;
     }
 }
@@ -129,8 +142,11 @@ void screen_draw(Console *console)
     draw_header(console, rect_cut_top(&area, 1));
     Rect footer = rect_cut_bottom(&area, 1);
     console->current->view->draw(console->current->state, area);
+    finder_mark(console, area);
     draw_footer(console, footer);
     draw_notice(&console->notice, area);
-    if (console->dialog)
+    if (console->dialog) {
+        spots_clear();
         dialog_draw(console->dialog, area);
+    }
 }

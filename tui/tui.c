@@ -163,6 +163,8 @@ bool tui_run(const TuiOptions *options, Error *error)
     bool started = console_open(&console, options, error) && terminal_start(error);
     if (started)
         chooser_start(&console);
+    if (started && options->mouse)
+        terminal_set_mouse(true);
     Loop loop = {&console, .changed = true};
     bool ran = started && run_loop(&loop, error);
     input_free(&loop.input);

@@ -1,0 +1,81 @@
+#include "tui/finder.h"
+
+#include "tui/dispatch.h"
+#include "tui/text/find.h"
+#include "tui/widgets/prompt.h"
+
+static bool go_to_match(Console *console, bool backwards, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    const OpenView *current = console->current;
+    const char *sought = buf_text(&console->sought);
+    if (!current->view->find(current->state, sought, backwards))
+        return error_set(error, "this pane has no \"%s\"", sought);
+    bool typing = dispatch_is_typing(console);
+    console->marks_matches = true;
+    console_notify(console, ROLE_NOTICE, "found; \"%s\" is the next and \"%s\" the previous",
+                   actions_key_name(&arena, ACT_FIND_NEXT, typing),
+                   actions_key_name(&arena, ACT_FIND_PREVIOUS, typing));
+    return true;
+}
+
+static bool text_given(Console *console, void *context, const char *text, Error *error)
+{
+    (void)context;
+    if (*text) {
+        buf_resize(&console->sought, 0);
+        buf_add_text(&console->sought, text);
+    }
+    return !console->sought.size || go_to_match(console, false, error);
+}
+
+static void ask(Console *console, void *state)
+{
+    (void)state;
+    Dialog *dialog = prompt_open(console, "Find in this pane", "Text", "Find", text_given, NULL);
+    if (console->sought.size)
+        pager_printf(&dialog->body, ROLE_MUTED, "Enter alone finds \"%s\" again.",
+                     buf_text(&console->sought));
+}
+
+static void again(Console *console, bool backwards)
+{
+    AUTO_ERROR Error error = {0};
+    if (!console->sought.size)
+        ask(console, NULL);
+    else if (!go_to_match(console, backwards, &error))
+        console_show_error(console, &error);
+}
+
+static void next(Console *console, void *state)
+{
+    (void)state;
+    again(console, false);
+}
+
+static void previous(Console *console, void *state)
+{
+    (void)state;
+    again(console, true);
+}
+
+const Handler finder_handlers[] = {
+    {ACT_FIND, ask},
+    {ACT_FIND_NEXT, next},
+    {ACT_FIND_PREVIOUS, previous},
+    {0},
+};
+
+void finder_mark(const Console *console, Rect area)
+{
+    AUTO_ARENA Arena arena = {0};
+    const Buf *sought = &console->sought;
+    for (int y = area.y; console->marks_matches && y < area.y + area.height; y++) {
+        Bytes row = bytes_of(draw_read_row(&arena, y));
+        for (size_t at = 0; (at = find_text(row, at, sought->data, false)) < row.size;
+             at += sought->size)
+            draw_restyle(
+                (Rect){cell_width((Bytes){row.data, at}), y, cell_width(buf_bytes(sought)), 1},
+                ROLE_SELECTED);
+    }
+}

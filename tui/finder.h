@@ -1,0 +1,10 @@
+/* Finds text in whichever pane has the focus. The view goes to a match; the rest is here. */
+#pragma once
+
+#include "tui/console.h"
+
+/* They serve any view that has `find`. */
+extern const Handler finder_handlers[];
+
+/* Picks out the matches in what is already drawn there, until the next key. */
+void finder_mark(const Console *console, Rect area);

@@ -1,0 +1,160 @@
+#include "tui/palette.h"
+
+#include "engine/base/text.h"
+#include "tui/dispatch.h"
+#include "tui/widgets/line.h"
+#include "tui/widgets/list.h"
+
+#include <strings.h>
+
+enum { ROWS = 10, NAME_WIDTH = 11, KEY_WIDTH = 9, LONGEST_QUERY = 100 };
+
+typedef struct {
+    Act act;
+    const char *name, *key;
+    const char *refused; /* why, or NULL */
+} Entry;
+
+typedef struct {
+    Dialog dialog;
+    Arena arena;
+    VEC(Entry) entries;
+    const Entry *matches[ACT_COUNT];
+    ListView list;
+    Document query;
+    bool early;
+} Palette;
+
+static bool has_words(const Entry *entry, const Strings *words)
+{
+    VEC_EACH (word, words)
+        if (!strcasestr(entry->name, *word) && !strcasestr(action_rows[entry->act].help, *word) &&
+            strcasecmp(entry->key, *word) != 0)
+            return false;
+    return true;
+}
+
+/* What can run comes before what is refused, and a name that is being typed before both. */
+static int rank(const Entry *entry, const Buf *query)
+{
+    bool named = query->size && strncasecmp(entry->name, query->data, query->size) == 0;
+    return 2 * !named + (entry->refused != NULL);
+}
+
+static void narrow(Palette *palette)
+{
+    enum { RANKS = 4 };
+    AUTO_ARENA Arena arena = {0};
+    Strings words = text_split(&arena, buf_bytes(&palette->query.text), ' ');
+    palette->list = (ListView){.height = ROWS};
+    for (int wanted = 0; wanted < RANKS; wanted++)
+        VEC_EACH (entry, &palette->entries)
+            if (rank(entry, &palette->query.text) == wanted && has_words(entry, &words))
+                palette->matches[palette->list.count++] = entry;
+}
+
+/* What was refused when the palette covered the screen stays so, whatever has come since. */
+static DialogOutcome choose(const Palette *palette, Console *console)
+{
+    if (!palette->list.count)
+        return DIALOG_STAYS;
+    const Entry *entry = palette->matches[palette->list.selected];
+    if (entry->refused)
+        console_notify(console, ROLE_ERROR, "%s", entry->refused);
+    else if (!dispatch_action(console, entry->act,
+                              &(InputEvent){.doubtful = true, .early = palette->early}))
+        console_notify(console, ROLE_ERROR, "that command no longer applies");
+    return DIALOG_CLOSES;
+}
+
+static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
+{
+    Palette *palette = (Palette *)dialog;
+    Document *query = &palette->query;
+    uint64_t before = query->revision;
+    if (key == K_ENTER)
+        return choose(palette, console);
+    if (key == K_UP || key == K_DOWN || key == K_PAGE_UP || key == K_PAGE_DOWN)
+        list_move(&palette->list, actions_for_widget(key));
+    else if (actions_has_key(ACT_ERASE_SEARCH, key))
+        document_replace(query, 0, query->cursor, bytes_of(""));
+    else if (!keys_is_printable(key))
+        edit_apply(query, actions_for_widget(key));
+    else if (query->text.size < LONGEST_QUERY)
+        edit_type_key(query, key);
+    if (query->revision != before)
+        narrow(palette);
+    return DIALOG_STAYS;
+}
+
+/* One line and Enter, with no markers, is what typing looks like when a script does it. */
+static DialogOutcome on_paste(Dialog *dialog, Console *console, const InputEvent *paste)
+{
+    Palette *palette = (Palette *)dialog;
+    Bytes text = paste->text;
+    if (palette->query.text.size + text.size > LONGEST_QUERY) {
+        console_notify(console, ROLE_ERROR, "nothing was pasted: that is too long for a command");
+        return DIALOG_STAYS;
+    }
+    AUTO_BUF Buf flat = {0};
+    bool entered = text.size && memchr(text.data, '\n', text.size) == text.data + text.size - 1;
+    line_flatten(&flat, (Bytes){text.data, text.size - entered}, " ");
+    document_replace(&palette->query, palette->query.cursor, 0, buf_bytes(&flat));
+    narrow(palette);
+    return entered && !paste->marked ? choose(palette, console) : DIALOG_STAYS;
+}
+
+static void draw_entry(const void *context, int index, Pen *pen, Role role)
+{
+    const Entry *entry = ((const Palette *)context)->matches[index];
+    list_cell(pen, list_role(role, entry->refused ? ROLE_DISABLED : ROLE_STRONG), NAME_WIDTH,
+              entry->name);
+    list_cell(pen, list_role(role, entry->refused ? ROLE_DISABLED : ROLE_TEXT),
+              pen_room(pen) - KEY_WIDTH - 1,
+              entry->refused ? entry->refused : action_rows[entry->act].help);
+    pen_text(pen, list_role(role, ROLE_KEY), entry->key);
+}
+
+static void draw(Dialog *dialog, Rect area)
+{
+    Palette *palette = (Palette *)dialog;
+    Rect field = rect_cut_top(&area, 1);
+    Pen pen = pen_at(rect_cut_left(&field, 2), 0);
+    pen_text(&pen, ROLE_KEY, ":");
+    pen = line_draw(&palette->query, field, ROLE_TEXT, true);
+    pen_fill(&pen, ROLE_BORDER, "_");
+    list_draw(&palette->list, area, true, draw_entry, palette);
+    if (!palette->list.count)
+        draw_centred(area, ROLE_MUTED, "No command of this view has those words.");
+}
+
+static void release(Dialog *dialog)
+{
+    document_free(&((Palette *)dialog)->query);
+    arena_free(&((Palette *)dialog)->arena);
+}
+
+void palette_open(Console *console)
+{
+    static const DialogKind kind = {DIALOG_WIDTH + 8, .key = on_key, on_paste, draw, release};
+    Palette made = {.early = console->key_is_early};
+    for (Act act = 0; act < ACT_COUNT; act++) {
+        const Refusal *refusal = NULL;
+        const Handler *handler = dispatch_has(console, act, &refusal);
+        const OpenView *shown = dispatch_view_shown_by(console, act);
+        if (act == ACT_PALETTE || (!handler && !shown))
+            continue;
+        const char *name = shown ? shown->view->name : handler->label;
+        VEC_PUSH(&made.arena, &made.entries,
+                 (Entry){act, text_or_empty(name ? name : action_rows[act].label),
+                         actions_key_name(&made.arena, act, dispatch_is_typing(console)),
+                         refusal ? arena_strdup(&made.arena, refusal->reason) : NULL});
+    }
+    Palette *palette = console_open_dialog(console, sizeof *palette, &kind, "Commands", NULL);
+    made.dialog = palette->dialog;
+    *palette = made;
+    palette->dialog.control_rows = 1 + ROWS;
+    palette->dialog.hints[0] = (DialogHint){"Enter", "Run"};
+    palette->dialog.hints[1] = (DialogHint){"Esc", "Cancel"};
+    narrow(palette);
+}
