@@ -202,11 +202,11 @@ bool run_command(const RunRequest *request, Relay *relay, Arena *arena, CommandR
         strings_add_all(arena, &result->self_test, &monitor.sandbox.self_test);
         result->witnessed = monitor.sandbox.listener >= 0;
         supervise(&monitor);
-        refusals_settle(&monitor.refusals);
         if (scratch.temp)
             result->kept = own_tmp_keep(arena, &scratch, !request->private_tmp, RUN_MOST_NAMED);
     }
     sandbox_close(&monitor.sandbox);
     scratch_remove(&scratch);
+    refusals_settle(&monitor.refusals);
     return started;
 }
