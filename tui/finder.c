@@ -2,6 +2,7 @@
 
 #include "tui/dispatch.h"
 #include "tui/text/find.h"
+#include "tui/widgets/box.h"
 #include "tui/widgets/prompt.h"
 
 static bool go_to_match(Console *console, bool backwards, Error *error)
@@ -13,7 +14,8 @@ static bool go_to_match(Console *console, bool backwards, Error *error)
         return error_set(error, "this pane has no \"%s\"", sought);
     bool typing = dispatch_is_typing(console);
     console->marks_matches = true;
-    console_notify(console, ROLE_NOTICE, "found; \"%s\" is the next and \"%s\" the previous",
+    console_notify(console, ROLE_NOTICE,
+                   "press \"%s\" for the next match, or \"%s\" for the previous",
                    actions_key_name(&arena, ACT_FIND_NEXT, typing),
                    actions_key_name(&arena, ACT_FIND_PREVIOUS, typing));
     return true;
@@ -66,16 +68,19 @@ const Handler finder_handlers[] = {
     {0},
 };
 
-void finder_mark(const Console *console, Rect area)
+void finder_mark(const Console *console)
 {
     AUTO_ARENA Arena arena = {0};
     const Buf *sought = &console->sought;
-    for (int y = area.y; console->marks_matches && y < area.y + area.height; y++) {
+    Rect pane = box_inside(box_focused());
+    int width = cell_width(buf_bytes(sought));
+    for (int y = pane.y; console->marks_matches && y < pane.y + pane.height; y++) {
         Bytes row = bytes_of(draw_read_row(&arena, y));
         for (size_t at = 0; (at = find_text(row, at, sought->data, false)) < row.size;
-             at += sought->size)
-            draw_restyle(
-                (Rect){cell_width((Bytes){row.data, at}), y, cell_width(buf_bytes(sought)), 1},
-                ROLE_SELECTED);
+             at += sought->size) {
+            int x = cell_width((Bytes){row.data, at});
+            if (x >= pane.x && x + width <= pane.x + pane.width)
+                draw_restyle((Rect){x, y, width, 1}, ROLE_SELECTED);
+        }
     }
 }

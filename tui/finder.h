@@ -6,5 +6,5 @@
 /* They serve any view that has `find`. */
 extern const Handler finder_handlers[];
 
-/* Picks out the matches in what is already drawn there, until the next key. */
-void finder_mark(const Console *console, Rect area);
+/* Picks out the matches in that pane as it is drawn, until the next key. */
+void finder_mark(const Console *console);

@@ -142,7 +142,7 @@ void screen_draw(Console *console)
     draw_header(console, rect_cut_top(&area, 1));
     Rect footer = rect_cut_bottom(&area, 1);
     console->current->view->draw(console->current->state, area);
-    finder_mark(console, area);
+    finder_mark(console);
     draw_footer(console, footer);
     draw_notice(&console->notice, area);
     if (console->dialog) {

@@ -65,7 +65,7 @@ def open_policy(world, terminal, script, *shown):
 
 
 def test_a_block_is_lifted_only_by_editing_the_policy_and_checking_again(world, terminal):
-    open_policy(world, terminal, r"""sed -i 's/^#\(\[expect\]\|subprocess = git\)$/\1/' "$1" """,
+    open_policy(world, terminal, r"""sed -i 's/^#\(\[expect\]\|subprocess = git .*\)$/\1/' "$1" """,
                 "policy is saved", "F6 Approve (blocked)")
     terminal.press("F5", "HELD")
     assert world.policy.stat().st_mode & 0o777 == 0o600

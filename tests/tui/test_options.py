@@ -166,7 +166,7 @@ def test_a_reopened_receipt_brings_its_inputs_and_undo_brings_back_what_was_ther
     console.paste("mine = 1\n")
     supply(console, "Time", "9s")
     console.press("F4", "1 of 1")
-    console.press("c", "Snippet", "+ 3 options", "PASSED", "Verdict", without=["mine = 1"])
+    console.press("c", "Snippet", "+ files, ", "PASSED", "Verdict", without=["mine = 1"])
     again = newest(world)
     assert again["id"] != first["id"]
     assert again["run"]["stdout"] == "stored stored [\"it's\", '']\n"

@@ -63,7 +63,7 @@ def test_each_decision_moves_on_to_the_next(console, world):
     console.press("Enter", "Nothing waits")
     assert decisions(world) == [
         (three, "approved", "I read the code, and what held it is intended"),
-        (two, "rejected", None), (one, "rejected", "Reaches for secrets")]
+        (two, "rejected", None), (one, "rejected", "Uses the network")]
 
 
 def test_several_are_rejected_at_once_but_not_one_approved_meanwhile(console, world):

@@ -133,7 +133,7 @@ def test_rejecting_revokes_an_approval(world, console):
     console.keys("Down", "Enter")
     console.wait("Rejected receipt")
     assert [(state, note) for state, _, note in chain(world)[1:]] == [
-        ("approved", None), ("rejected", None), ("rejected", "Uses the network")]
+        ("approved", None), ("rejected", None), ("rejected", "Too hard to understand")]
 
 
 @pytest.mark.parametrize("policy, says", [

@@ -35,7 +35,7 @@ static const Reason to_reject[] = {
      OF(DESTRUCTIVE_CALL) | OF(OUTSIDE_WRITE) | OF(POLICY_TAMPER)},
     {"Loses data", OF(DATA_LOSS)},
     {"Leaves something that runs later", OF(RUNS_LATER)},
-    {"Hides what it does", UNREAD | OF(HIDDEN_TEXT) | OF(UNSCANNED)},
+    {"Hides what it does", OF(DYNAMIC_CODE) | OF(COMPUTED_TARGET) | OF(HIDDEN_TEXT)},
     {"Takes too much time or room", LIMITS},
     {"Fails when it is run", FAILURES},
     {"Does not do what was asked", ANY},

@@ -2,6 +2,8 @@
 
 #include <stdint.h>
 
+static Rect last_focused;
+
 static void draw_row(Rect area, int row, Role role, const char *left, const char *middle,
                      const char *right)
 {
@@ -23,6 +25,8 @@ void box_frame(Rect area, BorderKind kind, Role role)
 
 Pen box_draw(Rect area, const char *title, bool focused)
 {
+    if (focused)
+        last_focused = area;
     box_frame(area, FRAME_ROUND, focused ? ROLE_BORDER_FOCUSED : ROLE_BORDER);
     Pen pen = pen_at(rect_inset(area, 1, 0), 0);
     pen_text(&pen, ROLE_TEXT, " ");
@@ -31,6 +35,11 @@ Pen box_draw(Rect area, const char *title, bool focused)
     pen.width++;
     pen_text(&pen, ROLE_TEXT, " ");
     return pen;
+}
+
+Rect box_focused(void)
+{
+    return last_focused;
 }
 
 Rect box_inside(Rect area)

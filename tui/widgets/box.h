@@ -10,6 +10,9 @@ void box_frame(Rect area, BorderKind kind, Role role);
 /* Returns a pen that stands after the title, for more on the top edge. */
 Pen box_draw(Rect area, const char *title, bool focused);
 
+/* The last that was drawn with the focus. */
+Rect box_focused(void);
+
 Rect box_inside(Rect area);
 
 /* At the right of the bottom edge. */
