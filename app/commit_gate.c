@@ -1,5 +1,6 @@
 #include "app/commit_gate.h"
 
+#include "engine/base/cores.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
@@ -25,21 +26,22 @@ static size_t *count_for(CommitTally *tally, const FileGate *file_gate)
     return file_gate->record.receipt.verdict == VERDICT_HELD ? &tally->held : &tally->blocked;
 }
 
-bool commit_gate_judge(const Policy *policy, CommitReport *report, const void *context,
-                       CommitTally *tally, Error *error)
+bool commit_gate_judge(const Policy *policy, const char *since, CommitReport *report,
+                       const void *context, CommitTally *tally, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_DB Db *db = NULL;
-    Changes changes = {&arena};
+    Changes changes = {&arena, .workers = cores_usable()};
     JudgedFiles files;
     *tally = (CommitTally){0};
-    if (!changes_of_index(&changes, error) ||
+    if (!changes_of_index(&changes, since, error) ||
         !changes_judge(&changes, policy, "gate", &files, error))
         return false;
+    AUTO_SHARED Shared shared = {changes.base};
     VEC_EACH (file, &files) {
         AUTO_ERROR Error fault = {0};
         AUTO_FILE_GATE FileGate file_gate = {0};
-        if (!file_gate_judge(&db, file, &file_gate, &fault))
+        if (!file_gate_judge_in(&db, &shared, since, file, &file_gate, &fault))
             tally->unread++;
         else if (file->state != JUDGED_LEFT_OUT)
             ++*count_for(tally, &file_gate);

@@ -13,9 +13,11 @@ typedef struct {
 typedef void CommitReport(const void *context, const JudgedFile *file, const FileGate *file_gate,
                           Error *fault);
 
-/* A file that cannot be judged does not stop the rest. Fails only if git does. */
-bool commit_gate_judge(const Policy *policy, CommitReport *report, const void *context,
-                       CommitTally *tally, Error *error);
+/* A file that cannot be judged does not stop the rest. Fails only if git does. With `since` it
+ * compares with that commit in the place of HEAD, and asks what CI will: whether each finding is
+ * approved, and not the bytes. */
+bool commit_gate_judge(const Policy *policy, const char *since, CommitReport *report,
+                       const void *context, CommitTally *tally, Error *error);
 
 /* Added to the name of a hook that was there before ours, which runs it. */
 #define COMMIT_HOOK_ASIDE ".before-cagecheck"

@@ -1,5 +1,6 @@
 #include "app/decide.h"
 
+#include "app/finding_approval.h"
 #include "app/queue.h"
 #include "db/decisions.h"
 #include "db/transaction.h"
@@ -153,6 +154,7 @@ static bool write_decision(Db *db, const Record *record, DecisionState state, co
     const char *binding = record_binding(&arena, record);
     Positions held = {0};
     if (!write_link(db, record, decision_state_name(state), note, error) ||
+        !finding_approval_record(db, &record->receipt, error) ||
         !decisions_list_held(db, binding, &arena, &held, error))
         return false;
     VEC_EACH (position, &held) {

@@ -3,7 +3,8 @@
 #include "engine/base/text.h"
 #include "engine/receipt/wording.h"
 
-bool file_gate_judge(Db **db, const JudgedFile *file, FileGate *file_gate, Error *error)
+bool file_gate_judge_in(Db **db, Shared *shared, bool findings_only, const JudgedFile *file,
+                        FileGate *file_gate, Error *error)
 {
     *file_gate = (FileGate){0};
     Receipt *receipt = &file_gate->record.receipt;
@@ -16,14 +17,27 @@ bool file_gate_judge(Db **db, const JudgedFile *file, FileGate *file_gate, Error
         *db = db_open(NULL, DB_WRITE, error);
     const Changes *changes = file->changes;
     bool is_in_git = changes && changes->source != CHANGES_OF_FILES;
-    ApprovalPlace place = {.git = is_in_git ? &changes->git : NULL};
+    ApprovalPlace place = {file->request.policy, .git = is_in_git ? &changes->git : NULL};
     if (is_in_git && changes->source == CHANGES_OF_COMMIT)
         place.commit = changes->commit;
-    if (!*db ||
-        !gate_judge_change(*db, &file->request, place, &file_gate->record, &file_gate->gate, error))
+    Excused excused;
+    Gate *gate = &file_gate->gate;
+    if (!*db || !finding_approval_excuse(*db, shared, place, receipt, &excused, error))
         return false;
-    file_gate->passes = file_gate->gate.state == GATE_APPROVED;
+    place.findings_only = findings_only || excused.is_revoked;
+    if (!gate_judge_change(*db, &file->request, place, &file_gate->record, gate, error))
+        return false;
+    if (receipt->verdict == VERDICT_CLEAR && gate->state != GATE_REJECTED)
+        *gate = (Gate){GATE_APPROVED, gate->sha256, excused.decision.receipt, VERDICT_HELD,
+                       excused.decision};
+    file_gate->passes = gate->state == GATE_APPROVED;
     return true;
+}
+
+bool file_gate_judge(Db **db, const JudgedFile *file, FileGate *file_gate, Error *error)
+{
+    AUTO_SHARED Shared shared = {"HEAD"};
+    return file_gate_judge_in(db, &shared, false, file, file_gate, error);
 }
 
 static void add_findings(Arena *arena, const Receipt *receipt, RemedyTerms terms, Buf *out)
@@ -41,6 +55,8 @@ static void add_findings(Arena *arena, const Receipt *receipt, RemedyTerms terms
         text_add_visible(out, bytes_of(text_or_empty(finding->target)), false);
         buf_add_text(out, ": ");
         text_add_visible(out, bytes_of(worded->why), false);
+        buf_add_text(out, finding->approval ? "\n  Approval: " : "");
+        text_add_visible(out, bytes_of(text_or_empty(finding->approval)), false);
         if (!worded->repeats)
             buf_printf(out, "\n  Instead: %s", worded->instead);
         buf_add_char(out, '\n');

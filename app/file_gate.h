@@ -1,7 +1,9 @@
-/* Whether a changed file may enter the repository: it brings no new finding, or its bytes stand
- * approved. What is stopped gets a receipt, so that a hold reaches the queue. */
+/* Whether a changed file may enter the repository: it brings no new finding but those that stand
+ * approved there, or its bytes stand approved. What is stopped gets a receipt, so that a hold
+ * reaches the queue. */
 #pragma once
 
+#include "app/finding_approval.h"
 #include "app/gate.h"
 #include "engine/change/judge.h"
 #include "engine/finding/remedies.h"
@@ -18,6 +20,11 @@ typedef struct {
 /* Nothing runs. Bytes that a person rejected are stopped without being queued again. `*db` is
  * opened if it is NULL and is needed. Free the result either way. */
 bool file_gate_judge(Db **db, const JudgedFile *file, FileGate *file_gate, Error *error);
+
+/* The same for one of many, whose repository's shared approvals are read once. `findings_only` is
+ * as in ApprovalPlace. */
+bool file_gate_judge_in(Db **db, Shared *shared, bool findings_only, const JudgedFile *file,
+                        FileGate *file_gate, Error *error);
 
 /* The outcome in lines for a model: each new finding with its safe alternative, the receipt, and
  * what to do next. It names no policy line, which is for a person. Secrets are masked, and what a

@@ -42,6 +42,25 @@ bool gate_judge(Db *db, Bytes bytes, ApprovalPlace place, Arena *arena, Gate *ga
     return ok;
 }
 
+/* The check has the findings of the scan, and the old ones beside them. */
+static void carry_approvals(const Receipt *scan, Receipt *check)
+{
+    Map judged = {0};
+    VEC_EACH (finding, &scan->findings)
+        if (finding->approval)
+            *map_put(&check->arena, &judged, bytes_of(finding->fingerprint)) = finding;
+    VEC_EACH (finding, &check->findings) {
+        const Finding *twin = finding->action == ACTION_HOLD && finding->fingerprint
+                                  ? map_get(&judged, bytes_of(finding->fingerprint))
+                                  : NULL;
+        if (twin) {
+            finding->action = twin->action;
+            finding->approval = arena_strdup(&check->arena, twin->approval);
+        }
+    }
+    findings_sort(&check->findings);
+}
+
 bool gate_judge_change(Db *db, const CheckRequest *request, ApprovalPlace place, Record *record,
                        Gate *gate, Error *error)
 {
@@ -57,11 +76,16 @@ bool gate_judge_change(Db *db, const CheckRequest *request, ApprovalPlace place,
     place.policy = request->policy;
     if (!ask(db, record, place, gate, error))
         return false;
-    if (gate->state == GATE_APPROVED || gate->state == GATE_REJECTED)
+    if (gate->state == GATE_APPROVED || gate->state == GATE_REJECTED ||
+        receipt->verdict == VERDICT_CLEAR)
         return true;
-    record_free(record);
+    AUTO_RECORD Record scan = *record;
+    *record = (Record){0};
     *gate = (Gate){0};
-    if (!check_run(request, receipt, error) || !check_record(db, record, place, error))
+    if (!check_run(request, receipt, error))
+        return false;
+    carry_approvals(&scan.receipt, receipt);
+    if (!check_record(db, record, place, error))
         return false;
     /* What was stopped stays so, whatever stands in the working folder or was decided since. */
     if (record->current.state == DECISION_APPROVED)

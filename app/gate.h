@@ -24,8 +24,9 @@ typedef struct {
 /* For the bytes as a whole. An approval outlasts the erasure of its source. */
 bool gate_judge(Db *db, Bytes bytes, ApprovalPlace place, Arena *arena, Gate *gate, Error *error);
 
-/* For what a change brings in, as `record` has it from a scan. Unless that is approved or rejected,
- * the record becomes that of a check, so that a hold reaches the queue. Its arena has the gate. */
+/* For what a change brings in, as `record` has it from a scan. Unless that is clear, approved or
+ * rejected, the record becomes that of a check, so that a hold reaches the queue. Its arena has the
+ * gate. */
 bool gate_judge_change(Db *db, const CheckRequest *request, ApprovalPlace place, Record *record,
                        Gate *gate, Error *error);
 

@@ -7,10 +7,10 @@
 #include "cli/progress.h"
 #include "cli/receipt_text.h"
 #include "cli/sarif.h"
-#include "cli/workers.h"
 #include "engine/base/cores.h"
 #include "engine/base/file.h"
 #include "engine/base/text.h"
+#include "engine/base/workers.h"
 #include "engine/lang/codefile.h"
 #include "engine/lang/intake/intake.h"
 #include "engine/policy/secrets/secrets.h"
@@ -25,10 +25,11 @@ enum { NO_VERDICT = VERDICT_COUNT, NOT_KEPT = 0x100 };
 
 typedef struct Runner {
     Batch *batch;
-    CodeFiles inputs; /* a path may also be "-" or a preset's name */
-    Bytes given;      /* what that one stands for */
-    Strings roots;    /* for SARIF, one for each operand */
-    json_t *sarif;    /* the log, if one was asked for */
+    CodeFiles inputs;  /* a path may also be "-" or a preset's name */
+    Bytes given;       /* what that one stands for */
+    size_t with_bytes; /* how many of them; the rest are not read */
+    Strings roots;     /* for SARIF, one for each operand */
+    json_t *sarif;     /* the log, if one was asked for */
     bool as_text;
 
     const CodeFile *input; /* the one in hand */
@@ -97,6 +98,8 @@ static bool take_verdict(Batch *batch, const Receipt *receipt)
     if (runner->sarif)
         give_sarif(runner, sarif_part(root_of(runner, runner->input), &batch->request, receipt));
     bool clean = receipt->verdict == VERDICT_CLEAR || receipt->verdict == VERDICT_PASSED;
+    VEC_EACH (finding, &receipt->findings)
+        clean &= !finding->approval;
     return !runner->sarif && !(runner->as_text && clean && runner->input->from_folder);
 }
 
@@ -177,7 +180,8 @@ static int judge_input(Runner *runner, size_t at)
     AUTO_BUF Buf saved = {0};
     const CodeFile *input = runner->input = &runner->inputs.list.items[at];
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a list with a length has items
-    bool from_file = input->from_folder || is_file(runner->batch->args, input->path);
+    bool from_file = at < runner->with_bytes &&
+                     (input->from_folder || is_file(runner->batch->args, input->path));
     runner->outcome = NO_VERDICT;
     if (input->fault)
         error_set(&error, "%s", input->fault);
@@ -272,7 +276,7 @@ static void show_tally(const Runner *runner)
         output_prose("Their receipts: cagecheck log");
 }
 
-static Status judge_all(Runner *runner, size_t workers)
+static Status judge_all(Runner *runner)
 {
     size_t count = runner->batch->count;
     if (count == 1 && !runner->inputs.has_folder) {
@@ -281,12 +285,9 @@ static Status judge_all(Runner *runner, size_t workers)
         close_database(runner);
         /* Workers print to files, so they must inherit what output knows of the terminal. */
         (void)output_is_terminal();
-        /* More runs than cores would only take more memory. */
-        if (runner->batch->runs_code || !args_has(runner->batch->args, "jobs"))
-            workers = MIN(workers, cores_usable());
         progress_start(count);
         bool all =
-            workers_run(&(Work){count, MIN(workers, count), runner, .work = work,
+            workers_run(&(Work){count, MIN(runner->batch->workers, count), runner, .work = work,
                                 .leave = close_database, .take = take, .tick = progress_show});
         progress_erase();
         if (!all)
@@ -347,7 +348,13 @@ static void find_inputs(Runner *runner, const Strings *words, const Policy *poli
                      is_file(args, *word) ? sarif_root(args->arena, *word, &known) : NULL);
     VEC_EACH (warning, &runner->inputs.warnings)
         output_message("%s", *warning);
-    runner->batch->count = runner->inputs.list.len;
+    runner->batch->count = runner->with_bytes = runner->inputs.list.len;
+}
+
+void batch_add_unread(Batch *batch, const char *path)
+{
+    VEC_PUSH(batch->args->arena, &batch->runner->inputs.list, (CodeFile){path});
+    batch->count++;
 }
 
 Status batch_run(Batch *batch, Error *error)
@@ -359,6 +366,9 @@ Status batch_run(Batch *batch, Error *error)
     if (!args_either(args, "json", "sarif", error) || !choose_words(args, &words, error) ||
         !args_number(args, "jobs", 1, &workers, error))
         return STATUS_FAILED;
+    /* More runs than cores would only take more memory. */
+    batch->workers =
+        batch->runs_code || !args_has(args, "jobs") ? MIN(workers, cores_usable()) : workers;
     Runner runner = {batch, .sarif = sarif ? sarif_log() : NULL, .as_text = !json && !sarif};
     CLEANUP(policy_free) Policy policy = {0};
     bool loaded = inside_policy_load(args_value(args, "policy"), &policy, error);
@@ -370,7 +380,7 @@ Status batch_run(Batch *batch, Error *error)
         find_inputs(&runner, &words, &policy);
     Status status = STATUS_FAILED;
     if (loaded && (!batch->prepare || batch->prepare(batch, error)) && open_database(batch, error))
-        status = judge_all(&runner, workers);
+        status = judge_all(&runner);
     else
         VEC_EACH (word, &words)
             show_failure(&runner, &(CodeFile){*word, .given = SIZE_MAX}, error);

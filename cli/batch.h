@@ -23,12 +23,16 @@ struct Batch {
     bool (*judge)(Batch *batch, Error *error);
 
     size_t count; /* of inputs, with folders opened */
+    size_t workers;
     Db *db; /* with `runs_code`, outside an agent's cage: each process that judges opens its own */
     struct Runner *runner;
 };
 
 /* An input that fails is reported, and does not stop the rest. */
 Status batch_run(Batch *batch, Error *error);
+
+/* For `prepare`: one more input, which `judge` knows by its name alone. */
+void batch_add_unread(Batch *batch, const char *path);
 
 /* They take the verdict, and print the result in the form that was asked for. As text, a clean
  * result from a folder is only counted. */

@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "cli/receipt_text.h"
 #include "engine/base/text.h"
+#include "engine/base/workers.h"
 #include "engine/policy/secrets/secrets.h"
 #include "engine/receipt/wording.h"
 
@@ -76,6 +77,13 @@ static void print_staged(const void *args, const JudgedFile *file, const FileGat
     } else if (!file_gate->is_clear && file_gate->passes) {
         start_answer(true);
         output_line("%s: %s", receipt->name, decision_text(&arena, &gate->decision));
+        Strings others = {0};
+        VEC_EACH (finding, &receipt->findings)
+            if (finding_is_excused(finding) && finding->approval &&
+                !text_equal(finding->approval, decision_text(&arena, &gate->decision)))
+                strings_add_once(&arena, &others, finding->approval);
+        VEC_EACH (other, &others)
+            output_field("", "and %s", *other);
     } else if (!file_gate->is_clear) {
         receipt_text_scan(receipt);
         if (gate->state == GATE_REJECTED)
@@ -119,8 +127,9 @@ static Status gate_staged(const Args *args, Error *error)
 {
     CLEANUP(policy_free) Policy policy = {0};
     CommitTally tally;
+    workers_keep_memory();
     if (!policy_load(args_value(args, "policy"), &policy, error) ||
-        !commit_gate_judge(&policy, print_staged, args, &tally, error))
+        !commit_gate_judge(&policy, args_value(args, "since"), print_staged, args, &tally, error))
         return STATUS_FAILED;
     size_t stopped = tally.held + tally.blocked + tally.rejected + tally.unread;
     if (!args_has(args, "json"))
@@ -149,8 +158,8 @@ static Status gate_hook(const Args *args, bool install, Error *error)
 
 static Status run(const Args *args, Error *error)
 {
-    bool staged = args_has(args, "staged"), install = args_has(args, "install"),
-         uninstall = args_has(args, "uninstall");
+    bool staged = args_has(args, "staged") || args_has(args, "since"),
+         install = args_has(args, "install"), uninstall = args_has(args, "uninstall");
     if ((args->operands.len > 0) + (staged || install) + uninstall != 1) {
         error_set(error, "give one of FILE..., --staged, --install and --uninstall");
         return STATUS_FAILED;
@@ -164,13 +173,15 @@ const Command cmd_gate = {
     .name = "gate",
     .summary = "Say whether files stand approved, or a commit brings nothing new",
     .operands = "(FILE... | --staged)",
-    .details = "One changed byte needs a new check, and a rejection or a block ends an "
-               "approval. A staged Python file passes if it has no new finding or stands approved. "
+    .details = "For FILE, one changed byte needs a new check, and a rejection or a block ends an "
+               "approval. A staged file passes if each new finding stands approved in this "
+               "repository, or its bytes do. "
                "Exits 0 if every file passes, and 1 if one does not.",
     .kind = ARG_FILE,
     .options = OPTIONS(
         OPTION_JSON, {"staged", NULL, "judge what git has staged; a new hold goes to the Queue"},
-        OPTION_POLICY, {"install", NULL, "make --staged this repository's pre-commit hook"},
+        {"since", "REF", "the same, for all that is new since this commit"}, OPTION_POLICY,
+        {"install", NULL, "make --staged this repository's pre-commit hook"},
         {"uninstall", NULL, "remove that hook"}),
     .run = run,
 };

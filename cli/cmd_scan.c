@@ -1,7 +1,6 @@
 #include "app/scan.h"
 #include "cli/batch.h"
-
-#include <malloc.h>
+#include "engine/base/workers.h"
 
 static bool find_changes(Batch *batch, Error *error)
 {
@@ -9,8 +8,13 @@ static bool find_changes(Batch *batch, Error *error)
     if (strings_contain(&args->operands, "-"))
         return error_set(error,
                          "--since compares files with a commit, and standard input has none");
-    return scan_baseline(args->arena, args->operands.items[0], args_value(args, "since"),
-                         batch->request.policy, batch->state, error);
+    Baseline *baseline = batch->state;
+    if (!scan_baseline(args->arena, args->operands.items[0], args_value(args, "since"),
+                       batch->request.policy, batch->workers, baseline, error))
+        return false;
+    VEC_EACH (path, &baseline->guarded)
+        batch_add_unread(batch, *path);
+    return true;
 }
 
 static bool judge(Batch *batch, Error *error)
@@ -27,17 +31,16 @@ static bool judge(Batch *batch, Error *error)
 
 static Status run(const Args *args, Error *error)
 {
-    Baseline baseline;
+    Baseline baseline = {0};
     Batch batch = {.args = args,
                    .state = &baseline,
                    .all_as_saved = args_has(args, "since"),
                    .prepare = args_has(args, "since") ? find_changes : NULL,
                    .judge = judge};
-    /* Else each file's memory goes back to the kernel, and the next file faults it in again. */
-    enum { KEPT = 32 * 1024 * 1024 };
-    mallopt(M_TRIM_THRESHOLD, KEPT);
-    mallopt(M_MMAP_THRESHOLD, KEPT / 8);
-    return batch_run(&batch, error);
+    workers_keep_memory();
+    Status status = batch_run(&batch, error);
+    shared_close(&baseline.shared);
+    return status;
 }
 
 const Command cmd_scan = {
@@ -48,7 +51,8 @@ const Command cmd_scan = {
                "which cannot be approved. Exits by the worst result: 2 not scanned, 1 BLOCKED, 3 "
                "HELD, 0 CLEAR.",
     .kind = ARG_FILE,
-    .options = OPTIONS(OPTION_JSON, OPTION_SARIF, OPTION_JOBS, OPTION_POLICY,
-                       {"since", "REF", "only findings that are new since this git commit"}),
+    .options =
+        OPTIONS(OPTION_JSON, OPTION_SARIF, OPTION_JOBS, OPTION_POLICY,
+                {"since", "REF", "only findings that are new since this commit, and not approved"}),
     .run = run,
 };

@@ -158,3 +158,28 @@ bool decisions_mark(Db *db, const char *sha256, DecisionState state, Error *erro
     return sql_run(db, sql, SQL_VALUES(sql_text(sha256), sql_text(decision_state_name(state))),
                    error);
 }
+
+bool decisions_file_newest(Db *db, const char *key, Error *error)
+{
+    return sql_run(db, "INSERT INTO tags SELECT 'decided:' || ?, max(position) FROM chain",
+                   SQL_VALUES(sql_text(key)), error);
+}
+
+bool decisions_list_filed(Db *db, const char *key, size_t most, Arena *arena,
+                          FiledDecisions *decisions, Error *error)
+{
+    Query query =
+        sql_query(db,
+                  SELECT_ACTS ", EXISTS (SELECT 1 FROM chain WHERE sha256 = c.sha256"
+                              " AND state IN ('rejected', 'BLOCKED') AND position > c.position)"
+                              " FROM tags t CROSS JOIN chain c ON c.position = t.position"
+                              " WHERE tag BETWEEN 'decided:' || ?1 AND 'decided:' || ?1 || '~'"
+                              " AND c.kind = 'decision' ORDER BY t.position DESC LIMIT ?2",
+                  SQL_VALUES(sql_text(key), sql_int((int64_t)most)));
+    while (sql_next(&query))
+        VEC_PUSH(
+            arena, decisions,
+            (FiledDecision){read_act(&query, arena),
+                            sql_column_int(&query, sqlite3_column_count(query.statement) - 1)});
+    return sql_finish(&query, error);
+}

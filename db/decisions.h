@@ -29,3 +29,17 @@ bool decisions_list_held(Db *db, const char *sha256, Arena *arena, Positions *po
 /* For the lists: gives the state to each receipt of these bytes that is not in the queue. */
 bool decisions_mark(Db *db, const char *sha256, DecisionState state, Error *error);
 bool decisions_mark_one(Db *db, int64_t position, DecisionState state, Error *error);
+
+/* Files the newest link, which is a decision, under this key. */
+bool decisions_file_newest(Db *db, const char *key, Error *error);
+
+typedef struct {
+    Decision decision;
+    bool has_ended; /* its bytes were rejected or blocked since */
+} FiledDecision;
+
+typedef VEC(FiledDecision) FiledDecisions;
+
+/* Appends the newest of those whose key starts so, newest first. */
+bool decisions_list_filed(Db *db, const char *key, size_t most, Arena *arena,
+                          FiledDecisions *decisions, Error *error);

@@ -5,6 +5,7 @@
 #include "tui/finder.h"
 #include "tui/help.h"
 #include "tui/palette.h"
+#include "tui/review/share.h"
 #include "tui/term/spots.h"
 #include "tui/term/terminal.h"
 #include "tui/themes/chooser.h"
@@ -43,6 +44,7 @@ static const Handler console_handlers[] = {
     {ACT_QUIT, quit},
     {ACT_HELP, help},
     {ACT_THEME, chooser_open},
+    {ACT_SHARE, share_ask},
     {ACT_REPAINT, .run_act = use_terminal},
     {ACT_SUSPEND, .run_act = use_terminal},
     {0},

@@ -76,18 +76,31 @@ static const char *find_commit(Changes *changes, const char *ref, Error *error)
                   : NULL;
 }
 
-bool changes_of_index(Changes *changes, Error *error)
+static const char *find_base(Changes *changes, const char *ref, Error *error)
+{
+    const char *commit = find_commit(changes, ref, error);
+    if (!commit)
+        error_set(error,
+                  "%s has no commit '%s'; check the name, or fetch it if the clone is shallow",
+                  changes->git.folder, ref);
+    return commit;
+}
+
+bool changes_of_index(Changes *changes, const char *ref, Error *error)
 {
     TreeChanges staged = {0}, second = {0};
     const char *root = git_root(changes->arena, ".", error);
     changes->git = GIT_AS_USER(root);
-    if (!root || !ask_diff(changes, GIT_WORDS(GIT_DIFF, "--cached", "--"), &staged, error))
+    const char *base = root && ref ? find_base(changes, ref, error) : NULL;
+    if (!root || (ref && !base) ||
+        !ask_diff(changes, GIT_WORDS(GIT_DIFF, "--cached", base ? base : "--"), &staged, error))
         return false;
     AUTO_ERROR Error no_merge = {0};
     const char *merged = staged.len ? find_commit(changes, "MERGE_HEAD", &no_merge) : NULL;
     if (merged && !ask_diff(changes, GIT_WORDS(GIT_DIFF, "--cached", merged, "--"), &second, error))
         return false;
     changes->source = CHANGES_OF_INDEX;
+    changes->base = base ? base : "HEAD";
     add_list(changes, root, &staged, merged ? &second : NULL);
     return true;
 }
@@ -127,12 +140,8 @@ const char *changes_of_working_tree(Changes *changes, const char *path, const ch
     const char *root =
         git_root(arena, folder_exists(path) ? path : path_folder(arena, path), error);
     changes->git = GIT_AS_USER(root);
-    const char *commit = root ? find_commit(changes, ref, error) : NULL;
+    changes->base = root ? find_base(changes, ref, error) : NULL;
     if (!root)
         error_set(error, "nothing to compare with: %s", error->message);
-    else if (!commit)
-        error_set(error,
-                  "%s has no commit '%s'; check the name, or fetch it if the clone is shallow",
-                  root, ref);
-    return commit && add_working_tree(changes, commit, error) ? commit : NULL;
+    return changes->base && add_working_tree(changes, changes->base, error) ? changes->base : NULL;
 }

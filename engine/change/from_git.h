@@ -3,9 +3,9 @@
 
 #include "engine/change/changes.h"
 
-/* From HEAD to the index of the working directory's repository. In a merge, what is being merged is
- * the second parent. */
-bool changes_of_index(Changes *changes, Error *error);
+/* From `ref`, or HEAD for NULL, to the index of the working directory's repository. In a merge,
+ * what is being merged is the second parent. */
+bool changes_of_index(Changes *changes, const char *ref, Error *error);
 
 /* From one commit to another, by the set's `git`. `merged` is a second parent, or NULL. */
 bool changes_of_commits(Changes *changes, const char *root, const char *before, const char *merged,

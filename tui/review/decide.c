@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "tui/review/reasons.h"
+#include "tui/review/share.h"
 #include "tui/widgets/confirm.h"
 #include "tui/widgets/menu.h"
 
@@ -56,8 +57,9 @@ static bool record_decision(Console *console, Review *review, DecisionState stat
         console_notify(console, ROLE_NOTICE,
                        "approved; to make the changes, run `cagecheck apply %s`", id);
     else if (result == DECIDE_RECORDED)
-        console_notify(console, ROLE_NOTICE, "%s receipt %s of %s%s", decision_state_name(state),
-                       id, record->receipt.name, revokes ? ", which revokes its approval" : "");
+        console_notify(console, ROLE_NOTICE, "%s receipt %s of %s%s%s", decision_state_name(state),
+                       id, record->receipt.name, revokes ? ", which revokes its approval" : "",
+                       revokes || state == DECISION_APPROVED ? share_offer(&arena, record) : "");
     else if (result == DECIDE_REFUSED)
         console_notify(console, ROLE_ERROR, "not %s: %s", decision_state_name(state),
                        error->message);

@@ -1,10 +1,11 @@
-#include "cli/workers.h"
+#include "engine/base/workers.h"
 
 #include "engine/base/file.h"
 #include "engine/base/job.h"
 #include "engine/base/process.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <sys/param.h>
 #include <sys/socket.h>
@@ -48,7 +49,8 @@ static _Noreturn void serve(const Work *work, const Worker *worker)
             _exit(NO_RESULT);
         (void)send(channel, &code, sizeof code, MSG_NOSIGNAL);
     }
-    work->leave(work->context);
+    if (work->leave)
+        work->leave(work->context);
     _exit(0);
 }
 
@@ -172,6 +174,13 @@ static void dismiss(Pool *pool)
     }
 }
 
+void workers_keep_memory(void)
+{
+    enum { KEPT = 32 * 1024 * 1024 };
+    mallopt(M_TRIM_THRESHOLD, KEPT);
+    mallopt(M_MMAP_THRESHOLD, KEPT / 8);
+}
+
 bool workers_run(const Work *work)
 {
     Pool pool = {.work = work,
@@ -182,7 +191,8 @@ bool workers_run(const Work *work)
     bool going = true;
     while (going && pool.taken < work->items) {
         hand_out(&pool);
-        work->tick(pool.done);
+        if (work->tick)
+            work->tick(pool.done);
         await(&pool);
         while (going && pool.taken < pool.given && pool.results[pool.taken].done) {
             WorkResult *result = &pool.results[pool.taken];
