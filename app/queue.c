@@ -209,7 +209,7 @@ static bool has_lost_its_hold(Db *db, const WatchedFile *file)
     return !is_unfinished(&held) || held.receipt.findings.items->rule == RULE_SYNTAX_ERROR;
 }
 
-void queue_tidy(Db *db)
+bool queue_tidy(Db *db)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error error = {0};
@@ -221,7 +221,7 @@ void queue_tidy(Db *db)
     VEC(Ended) ended = {0};
     int scans = 0;
     if (!waiting_list_watched(db, &arena, &files, &error))
-        return;
+        return false;
     VEC_EACH (file, &files) {
         const char *stamp = file->waits ? stamp_of(&arena, file->path) : NULL;
         if (!file->waits || (!stamp && (errno == ENOENT || errno == ENOTDIR)))
@@ -231,11 +231,11 @@ void queue_tidy(Db *db)
             VEC_PUSH(&arena, &ended, (Ended){file, "its file no longer has what held it"});
     }
     if (!ended.len || !transaction_begin(db, DB_WRITE, &error))
-        return;
+        return false;
     VEC_EACH (each, &ended) {
         AUTO_ERROR Error left_for_a_person = {0};
         if (!each->file->waits || leave(db, each->file->position, each->why, &left_for_a_person))
             (void)waiting_watch(db, each->file, false, &left_for_a_person);
     }
-    (void)transaction_end(db, true, &error);
+    return transaction_end(db, true, &error);
 }

@@ -25,8 +25,8 @@ bool queue_enter(Db *db, const Record *record, Error *error);
 void queue_note_passed(Db **db, const CheckRequest *request);
 
 /* Takes out the holds that have ended with their files. Call it before showing the queue, outside a
- * transaction. A failure only leaves them waiting. */
-void queue_tidy(Db *db);
+ * transaction. Returns whether it wrote; a failure only leaves them waiting. */
+bool queue_tidy(Db *db);
 
 /* What all versions of this file share, or NULL if it is none. A change that was stopped never
  * became its file, so those have a series of their own. */

@@ -7,7 +7,9 @@
 #include "tui/review/explain.h"
 #include "tui/review/proof.h"
 #include "tui/review/search.h"
+#include "tui/review/set_aside.h"
 #include "tui/review/stamp.h"
+#include "tui/term/spots.h"
 #include "tui/text/edit.h"
 #include "tui/widgets/box.h"
 
@@ -49,7 +51,7 @@ static void show_selected(Browser *browser, Db *db)
     browser->preview.shows_changes = browser->prefers_changes && browser->preview.summary;
 }
 
-static void load(Browser *browser, int64_t position)
+void browser_go_to(Browser *browser, int64_t position)
 {
     AUTO_ERROR Error error = {0};
     Db *db = console_db(browser->console, &error);
@@ -86,7 +88,7 @@ static void reload_in_place(Browser *browser, const HistoryRow *row)
     Db *db = console_db(browser->console, &shown_by_the_load);
     if (db && queue)
         waiting_find(db, row, &newest, &shown_by_the_load);
-    load(browser, newest ? newest : row->position);
+    browser_go_to(browser, newest ? newest : row->position);
     row = feed_selected(&browser->feed);
     if (!row || !(queue ? row->position == newest : text_equal(row->id, id)))
         browser_displace(browser, gone);
@@ -108,9 +110,9 @@ bool browser_refresh(Browser *browser, bool entered)
     bool decided_here = browser->review.decided;
     browser->review.decided = false;
     if (!row || (entered && !feed->list.selected && !feed->more_above))
-        load(browser, FEED_NEWEST);
+        browser_go_to(browser, FEED_NEWEST);
     else if (entered || decided_here)
-        load(browser, row->position);
+        browser_go_to(browser, row->position);
     else
         reload_in_place(browser, row);
     return true;
@@ -122,7 +124,7 @@ void browser_restart(Browser *browser)
     browser->displaced = false;
     browser->searched = browser->search.revision;
     browser->feed.filter.search = buf_text(&browser->search.text);
-    load(browser, FEED_NEWEST);
+    browser_go_to(browser, FEED_NEWEST);
 }
 
 void browser_move(void *state, Act act)
@@ -147,13 +149,26 @@ void browser_move(void *state, Act act)
     }
 }
 
+bool browser_find(void *state, const char *text, bool backwards)
+{
+    Browser *browser = state;
+    Preview *preview = &browser->preview;
+    if (browser->focus == BROWSE_RECEIPT)
+        return pager_find(&browser->review.pages[browser->review.page], text, backwards);
+    return preview->shows_changes ? pager_find(&preview->changes, text, backwards)
+                                  : source_find(&preview->source, text, backwards);
+}
+
 static void draw_source(Browser *browser, Rect box)
 {
-    preview_draw(&browser->preview, &browser->review, box, browser->focus == BROWSE_SOURCE);
+    spots_add_choice(box, &browser->focus, BROWSE_SOURCE);
+    preview_draw(&browser->preview, browser->console, &browser->review, box,
+                 browser->focus == BROWSE_SOURCE);
 }
 
 static void draw_receipt(Browser *browser, Rect box)
 {
+    spots_add_choice(box, &browser->focus, BROWSE_RECEIPT);
     review_draw(&browser->review, box, browser->focus == BROWSE_RECEIPT);
 }
 
@@ -209,6 +224,7 @@ void browser_draw_rows(Browser *browser, Rect box, ListDrawRow *draw_row, const 
 {
     Feed *feed = &browser->feed;
     Rect inside = box_inside(box);
+    spots_add_choice(box, &browser->focus, BROWSE_LIST);
     list_draw(&feed->list, inside, browser->focus == BROWSE_LIST, draw_row, browser);
     if (!feed->more_above && !feed->more_below)
         box_scrollbar(box, feed->list.top, feed->list.count);
@@ -277,6 +293,8 @@ static void decide(void *state, Act act)
         console_notify(console, ROLE_ERROR,
                        "what you had chosen has left the list; press the key again for %s",
                        browser->review.record.receipt.name);
+    else if (act == ACT_DISMISS)
+        set_aside_dismiss(console, state);
     else if (act == ACT_APPROVE)
         decide_approve(console, state);
     else
@@ -314,6 +332,13 @@ static void copy(Console *console, void *state)
     copy_offer(console, review, review->record.receipt.source);
 }
 
+static void comment(Console *console, void *state)
+{
+    Browser *browser = state;
+    preview_comment(&browser->preview, console, &browser->review);
+    browser->focus = BROWSE_SOURCE;
+}
+
 static bool has_source(void *state)
 {
     return ((Review *)state)->record.receipt.source.size;
@@ -329,6 +354,9 @@ const Handler browser_handlers[] = {
     {ACT_REVOKE, .applies = review_is_approved, .run_act = decide},
     {ACT_REJECT, .refusal = reject_refusal, .applies = review_is_unapproved, .run_act = decide},
     {ACT_REJECT_WITH_REASON, .refusal = selection_refusal, .run_act = decide},
+    {ACT_DISMISS, .applies = set_aside_can_dismiss, .run_act = decide},
+    {ACT_TAKE_BACK, set_aside_take_back, .applies = set_aside_can_take_back},
+    {ACT_COMMENT, comment, .applies = has_source},
     {ACT_EXPLAIN, explain_open, selection_refusal, review_is_loaded},
     {ACT_RELEASE, proof_release, proof_release_refusal, review_is_approved},
     {ACT_PROOF, proof_offer},

@@ -31,6 +31,9 @@ bool browser_refresh(Browser *browser, bool entered);
 /* After a change of the filter: starts over at the newest row that the search finds. */
 void browser_restart(Browser *browser);
 
+/* Reads the rows afresh, and selects this one as feed_load does. */
+void browser_go_to(Browser *browser, int64_t position);
+
 /* Draws the source and the receipt, and returns the box that is left for the list, which may have
  * no height. The list would like to show `wanted` rows. */
 Rect browser_draw_panes(Browser *browser, Rect area, int wanted);
@@ -42,6 +45,7 @@ void browser_draw_rows(Browser *browser, Rect box, ListDrawRow *draw_row, const 
 void browser_displace(Browser *browser, const char *why);
 
 void browser_move(void *state, Act act);
+bool browser_find(void *state, const char *text, bool backwards);
 void browser_free(Browser *browser);
 
 /* For View.shared_handlers. */

@@ -65,3 +65,9 @@ const char *comment_find(const Console *console, const Review *review, CommentPl
                ? comments_find(&console->comments, &review->record, place)
                : NULL;
 }
+
+const char *comment_on_line(const void *context, int line)
+{
+    const CodeComments *comments = context;
+    return comment_find(comments->console, comments->review, (CommentPlace){.line = line});
+}

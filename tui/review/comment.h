@@ -12,3 +12,11 @@ void comment_ask_on_code(Console *console, Review *review, int line);
 
 /* NULL if there is none. */
 const char *comment_find(const Console *console, const Review *review, CommentPlace place);
+
+/* For SourceLook.remark, with this as its context. */
+typedef struct {
+    const Console *console;
+    const Review *review;
+} CodeComments;
+
+const char *comment_on_line(const void *context, int line);

@@ -1,6 +1,7 @@
 #include "tui/review/feed.h"
 
 #include "app/history.h"
+#include "db/waiting.h"
 
 enum { LEAST_REACH = 100 };
 
@@ -12,6 +13,21 @@ void feed_free(Feed *feed)
     feed->more_above = feed->more_below = false;
 }
 
+/* The queue's unfinished part stands below the other. */
+static bool list_on(Db *db, HistoryFilter filter, size_t reach, Arena *arena, HistoryPage *rows,
+                    Error *error)
+{
+    size_t end = rows->len + reach;
+    QueuePart next = filter.oldest_first ? QUEUE_JUDGEMENT : QUEUE_UNFINISHED;
+    if (!history_list(db, &filter, reach, arena, rows, error))
+        return false;
+    if (!filter.queue || filter.part == next || rows->len == end)
+        return true;
+    filter.part = next;
+    filter.before = filter.after = 0;
+    return history_list(db, &filter, end - rows->len, arena, rows, error);
+}
+
 bool feed_load(Feed *feed, Db *db, int64_t position, Error *error)
 {
     ListView *list = &feed->list;
@@ -19,17 +35,23 @@ bool feed_load(Feed *feed, Db *db, int64_t position, Error *error)
     bool at_top = !list->top && !feed->more_above;
     int row = list->selected - list->top;
     size_t reach = (size_t)int_max(LEAST_REACH, 3 * list->height);
-    HistoryFilter up = feed->filter, down = feed->filter;
     HistoryPage newer = {0};
+    feed_free(feed);
+    QueuePart part = position == FEED_OLDEST ? QUEUE_UNFINISHED : QUEUE_JUDGEMENT;
+    bool is_row = position != FEED_NEWEST && position != FEED_OLDEST;
+    bool read = !feed->filter.queue || !is_row || waiting_part_of(db, position, &part, error);
+    HistoryFilter up = feed->filter;
+    up.part = feed->filter.queue ? part : QUEUE_WHOLE;
+    HistoryFilter down = up;
     up.oldest_first = true;
     up.after = position;
-    down.before = position == FEED_NEWEST ? down.before : position + 1;
-    feed_free(feed);
-    bool read =
-        position == FEED_NEWEST || history_list(db, &up, reach, &feed->arena, &newer, error);
+    down.before = position == FEED_NEWEST   ? down.before
+                  : position == FEED_OLDEST ? 1
+                                            : position + 1;
+    read = read && (position == FEED_NEWEST || list_on(db, up, reach, &feed->arena, &newer, error));
     for (size_t at = newer.len; at > 0; at--)
         VEC_PUSH(&feed->arena, &feed->rows, newer.items[at - 1]);
-    if (!read || !history_list(db, &down, reach, &feed->arena, &feed->rows, error)) {
+    if (!read || !list_on(db, down, reach, &feed->arena, &feed->rows, error)) {
         feed_free(feed);
         return false;
     }

@@ -10,12 +10,12 @@ typedef struct {
     HistoryFilter filter;
     ListView list;
     Arena arena;
-    HistoryPage rows; /* newest first */
+    HistoryPage rows; /* newest first; in the queue, part by part */
     bool more_above, more_below;
 } Feed;
 
 #define FEED_NEWEST INT64_MAX
-#define FEED_OLDEST 1
+#define FEED_OLDEST 0
 
 /* Reads the rows afresh, and selects the one at `position`, or the next older one, or the oldest.
  * On failure the feed is empty. */

@@ -2,8 +2,8 @@
 
 #include "app/last_version.h"
 #include "engine/base/text.h"
-#include "engine/git/diff.h"
 #include "engine/workspace/agent_origin.h"
+#include "tui/review/comment.h"
 #include "tui/widgets/box.h"
 
 #include <stdio.h>
@@ -35,23 +35,59 @@ static void write_line(Pager *pager, const DiffLine *line, int digits, const Rev
                  line->text.data);
 }
 
-static void write_changes(Preview *preview, const LastVersion *last, const Review *review)
+static CommentPlace place_of(const DiffLine *line)
 {
-    AUTO_ARENA Arena arena = {0};
-    Diff diff = diff_lines(&arena, bytes_of(wording_source(&arena, last->source)),
-                           buf_bytes(&preview->source.document.text));
-    int digits = int_max(2, snprintf(NULL, 0, "%zu", diff.len));
-    size_t counts[DIFF_ADDED + 1] = {0};
-    VEC_EACH (line, &diff) {
-        write_line(&preview->changes, line, digits, review);
-        counts[line->kind]++;
-        if (line->kind != DIFF_REMOVED)
-            VEC_PUSH(NULL, &preview->paragraphs, preview->changes.paragraphs.len);
-        if (line->kind != DIFF_SAME && !preview->wanted)
-            preview->wanted = preview->changes.paragraphs.len;
+    return (CommentPlace){.line = line->number, .is_old = line->kind == DIFF_REMOVED};
+}
+
+static void write_changes(Preview *preview, const Console *console, const Review *review)
+{
+    Pager fresh = {0}, *old = &preview->changes;
+    int digits = int_max(2, snprintf(NULL, 0, "%zu", preview->diff.len));
+    VEC_EACH (line, &preview->diff) {
+        size_t first = fresh.paragraphs.len;
+        const char *comment = comment_find(console, review, place_of(line));
+        write_line(&fresh, line, digits, review);
+        if (comment)
+            pager_begin(&fresh, digits + 6, ROLE_NOTICE, "%*s# %s", digits + 4, "", comment);
+        pager_make_item(&fresh, first);
     }
-    preview->summary =
-        mem_printf("+%zu -%zu since %s", counts[DIFF_ADDED], counts[DIFF_REMOVED], last->name);
+    fresh.top = old->top;
+    fresh.chosen = int_max(fresh.chosen, old->chosen);
+    pager_free(old);
+    *old = fresh;
+    preview->comments = console->comments.revision;
+}
+
+static void compare(Preview *preview, const LastVersion *last)
+{
+    Arena *arena = &preview->arena;
+    size_t counts[DIFF_ADDED + 1] = {0};
+    preview->diff = diff_lines(arena, bytes_of(wording_source(arena, last->source)),
+                               buf_bytes(&preview->source.document.text));
+    VEC_EACH (line, &preview->diff) {
+        counts[line->kind]++;
+        if (line->kind != DIFF_SAME && !preview->wanted)
+            preview->wanted = (int)(line - preview->diff.items) + 1;
+    }
+    preview->summary = arena_printf(arena, "+%zu -%zu since %s", counts[DIFF_ADDED],
+                                    counts[DIFF_REMOVED], last->name);
+}
+
+static void draw_changes(Preview *preview, Rect box, bool focused)
+{
+    Pager *pager = &preview->changes;
+    Rect inside = box_inside(box);
+    if (preview->wanted) {
+        size_t paragraph = (size_t)preview->wanted - 1;
+        while (pager->paragraphs.items[paragraph].item != preview->wanted)
+            paragraph++;
+        pager_show_paragraph(pager, inside.width, paragraph,
+                             int_min(CONTEXT_ROWS, inside.height / 4));
+        pager->chosen = preview->wanted;
+        preview->wanted = 0;
+    }
+    pager_draw_in_box(pager, box, focused);
 }
 
 void preview_load(Preview *preview, Db *db, const Review *review)
@@ -62,12 +98,13 @@ void preview_load(Preview *preview, Db *db, const Review *review)
     source_set_text(&preview->source, bytes_of(wording_source(&arena, record->receipt.source)));
     if (record_is_erased(record) || record->receipt.source.size > LARGEST_COMPARED)
         return;
-    LastVersion last = last_version_find(db, record, &arena);
+    LastVersion last = last_version_find(db, record, &preview->arena);
     if (last.source.data && last.source.size <= LARGEST_COMPARED)
-        write_changes(preview, &last, review);
+        compare(preview, &last);
 }
 
-void preview_draw(Preview *preview, const Review *review, Rect box, bool focused)
+void preview_draw(Preview *preview, const Console *console, const Review *review, Rect box,
+                  bool focused)
 {
     AUTO_ARENA Arena arena = {0};
     const Record *record = &review->record;
@@ -87,16 +124,16 @@ void preview_draw(Preview *preview, const Review *review, Rect box, bool focused
                   arena_printf(&arena, "%s %s%s%s ", dot, record->receipt.name,
                                project ? " in " : "", text_or_empty(project)));
     Rect inside = box_inside(box);
-    if (preview->shows_changes && preview->wanted) {
-        pager_show_paragraph(&preview->changes, inside.width, preview->wanted - 1,
-                             int_min(CONTEXT_ROWS, inside.height / 4));
-        preview->wanted = 0;
-    }
+    CodeComments comments = {console, review};
+    if (preview->shows_changes &&
+        (!preview->changes.items || preview->comments != console->comments.revision))
+        write_changes(preview, console, review);
     if (preview->shows_changes)
-        pager_draw_in_box(&preview->changes, box, false);
+        draw_changes(preview, box, focused);
     else if (preview->source.document.text.size)
         source_draw(&preview->source, box,
-                    (SourceLook){review_marks(review), focused, .run = record->receipt.run});
+                    (SourceLook){review_marks(review), focused, focused, record->receipt.run,
+                                 .remark = comment_on_line, .context = &comments});
     else
         draw_centred(inside, ROLE_MUTED,
                      record_is_erased(record) ? "Its source was erased." : "It has no source.");
@@ -122,15 +159,30 @@ void preview_follow(Preview *preview, const Review *review)
     int line = review_chosen_line(review);
     if (line)
         source_show_line(&preview->source, line);
-    if (line && preview->shows_changes && (size_t)line <= preview->paragraphs.len)
-        preview->wanted = preview->paragraphs.items[line - 1];
+    VEC_EACH (each, &preview->diff)
+        if (preview->shows_changes && each->number == line && each->kind != DIFF_REMOVED)
+            preview->wanted = (int)(each - preview->diff.items) + 1;
+}
+
+void preview_comment(Preview *preview, Console *console, Review *review)
+{
+    AUTO_ARENA Arena arena = {0};
+    const Document *document = &preview->source.document;
+    int chosen = preview->wanted ? preview->wanted : preview->changes.chosen;
+    if (!preview->shows_changes || !chosen) {
+        comment_ask_on_code(console, review, (int)document_line_at(document, document->cursor) + 1);
+        return;
+    }
+    const DiffLine *line = &preview->diff.items[chosen - 1];
+    CommentPlace place = place_of(line);
+    place.code = arena_bytes(&arena, line->text).data;
+    comment_ask(console, review, place);
 }
 
 void preview_free(Preview *preview)
 {
     source_free(&preview->source);
     pager_free(&preview->changes);
-    VEC_FREE(&preview->paragraphs);
-    free(preview->summary);
+    arena_free(&preview->arena);
     *preview = (Preview){0};
 }

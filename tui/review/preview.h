@@ -1,25 +1,32 @@
 /* A stored receipt's source, to read, and how it differs from the file's last version. */
 #pragma once
 
+#include "engine/git/diff.h"
 #include "tui/review/review.h"
 #include "tui/widgets/source.h"
 
 /* `Preview preview = {0}` is ready. */
 typedef struct {
     SourceView source;
-    Pager changes; /* the whole source, with the removed lines in their places */
-    char *summary; /* of the changes; NULL where there is no last version */
+    Arena arena;
+    Diff diff;           /* the whole source, with the removed lines in their places */
+    Pager changes;       /* that, with an item for each line */
+    uint64_t comments;   /* the revision of those that it shows */
+    const char *summary; /* of the changes; NULL where there is no last version */
     bool shows_changes;
-    bool drawn;             /* it has been on the screen */
-    VEC(size_t) paragraphs; /* of `changes`, from 1, for each line of the source */
-    size_t wanted;          /* such a paragraph that the next frame brings into view, or 0 */
+    bool drawn; /* it has been on the screen */
+    int wanted; /* an item that the next frame chooses and brings into view, or 0 */
 } Preview;
 
 /* A last version that cannot be read is as good as none. */
 void preview_load(Preview *preview, Db *db, const Review *review);
 
-void preview_draw(Preview *preview, const Review *review, Rect box, bool focused);
+void preview_draw(Preview *preview, const Console *console, const Review *review, Rect box,
+                  bool focused);
 void preview_move(Preview *preview, Act act);
+
+/* On the line that the cursor is at. */
+void preview_comment(Preview *preview, Console *console, Review *review);
 
 /* Brings the line of the review's chosen finding into view. */
 void preview_follow(Preview *preview, const Review *review);

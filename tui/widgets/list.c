@@ -7,14 +7,24 @@
 
 void list_draw(ListView *list, Rect area, bool focused, ListDrawRow *draw_row, const void *context)
 {
+    Rect whole = area;
+    bool has_heading = list->heading && area.height > 1;
+    area.height -= has_heading;
     list->height = area.height;
     list->selected = int_clamp(list->selected, 0, list->count - 1);
     list->top = int_clamp(list->top, list->selected - area.height + 1, list->selected);
     list->top = int_clamp(list->top, 0, list->count - area.height);
+    int parting =
+        has_heading ? int_clamp(list->heading_at - list->top, 0, area.height) : area.height;
+    if (has_heading) {
+        Pen pen = pen_at(whole, parting);
+        pen_printf(&pen, ROLE_STRONG, "  %s ", list->heading);
+        pen_fill(&pen, ROLE_BORDER, "-");
+    }
     for (int row = 0; row < area.height && list->top + row < list->count; row++) {
         bool selected = list->top + row == list->selected;
         Role role = selected && focused ? ROLE_SELECTED : ROLE_TEXT;
-        Pen pen = pen_at(area, row);
+        Pen pen = pen_at(whole, row + (row >= parting));
         pen_printf(&pen, focused ? role : ROLE_MUTED, "%s ", selected ? glyph(GLYPH_POINTER) : " ");
         draw_row(context, list->top + row, &pen, role);
         pen_fill(&pen, role, " ");

@@ -8,6 +8,8 @@
 typedef struct {
     int count, selected;
     int top, height;
+    const char *heading; /* a rule over the row `heading_at`, or at the nearer edge; or NULL */
+    int heading_at;
 } ListView;
 
 /* `role` is ROLE_SELECTED for the selected row of a focused list, else ROLE_TEXT. */

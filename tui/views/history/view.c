@@ -180,6 +180,7 @@ const View history_view = {
     .typing = search_is_typing,
     .type = search_type,
     .paste = search_paste,
+    .find = browser_find,
     .refresh = refresh,
     .subject = review_subject,
 };

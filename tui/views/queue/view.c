@@ -1,85 +1,29 @@
 /* The Queue: undecided holds and rehearsals, to review one after another. */
-#include "db/waiting.h"
+#include "app/queue.h"
 #include "engine/base/clock.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/workspace/agent_origin.h"
-#include "tui/review/browser.h"
-#include "tui/review/decide.h"
 #include "tui/review/search.h"
+#include "tui/views/queue/state.h"
 #include "tui/widgets/box.h"
-#include "tui/widgets/confirm.h"
-
-#include <time.h>
 
 enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
-enum { AGE_WIDTH = 4, ORIGIN_WIDTH = 8, ROOMY = 110, MOST_MARKS = 1000 };
-
-typedef struct {
-    Browser browser;
-    Arena marked;
-    HistoryPage marks; /* in that arena, with only their position, id, name and hash */
-    time_t drawn_minute;
-} QueueView;
-
-static HistoryRow *find_mark(const QueueView *view, int64_t position)
-{
-    VEC_EACH (mark, &view->marks)
-        if (mark->position == position)
-            return mark;
-    return NULL;
-}
-
-static void add_mark(QueueView *view, const HistoryRow *row)
-{
-    Arena *arena = &view->marked;
-    VEC_PUSH(arena, &view->marks,
-             (HistoryRow){row->position, .id = arena_strdup(arena, row->id),
-                          .name = arena_strdup(arena, row->name),
-                          .sha256 = arena_strdup(arena, row->sha256),
-                          .is_rehearsal = row->is_rehearsal});
-}
-
-static void remove_mark(QueueView *view, HistoryRow *mark)
-{
-    *mark = view->marks.items[--view->marks.len];
-}
-
-static void drop_marks(QueueView *view)
-{
-    arena_free(&view->marked);
-    view->marks = (HistoryPage){0};
-}
-
-/* A mark stays on its bytes when they are checked again, and goes when they leave the queue. */
-static void follow_mark(QueueView *view, Db *db, HistoryRow *mark)
-{
-    AUTO_ARENA Arena arena = {0};
-    AUTO_ERROR Error shown_by_the_list = {0};
-    HistoryPage now = {0};
-    HistoryFilter filter = {.queue = true};
-    int64_t position = 0;
-    if (db && waiting_find(db, mark, &position, &shown_by_the_list) && position == mark->position)
-        return;
-    remove_mark(view, mark);
-    filter.before = position + 1;
-    if (position && history_list(db, &filter, 1, &arena, &now, &shown_by_the_list) && now.len)
-        add_mark(view, now.items);
-}
+enum { AGE_WIDTH = 4, ORIGIN_WIDTH = 8, ROOMY = 110 };
 
 static void refresh(Console *console, void *state, bool entered)
 {
     QueueView *view = state;
-    AUTO_ERROR Error error = {0};
-    if (!browser_refresh(&view->browser, entered) || !view->marks.len)
+    AUTO_ERROR Error shown_by_the_list = {0};
+    Db *db = console_db(console, &shown_by_the_list);
+    if (db && (entered || view->drawn_minute != time(NULL) / MINUTE) && queue_tidy(db))
+        console->changes++;
+    if (!browser_refresh(&view->browser, entered))
         return;
-    Db *db = console_db(console, &error);
-    for (size_t at = view->marks.len; at-- > 0;)
-        follow_mark(view, db, &view->marks.items[at]);
-    if (!view->marks.len) {
-        drop_marks(view);
-        browser_displace(&view->browser, "what was marked has left the queue");
-    }
+    for (QueuePart part = QUEUE_JUDGEMENT; db && part <= QUEUE_UNFINISHED; part++)
+        (void)waiting_count(db, part, &view->counts[part], &shown_by_the_list);
+    console->queue_size = view->counts[QUEUE_JUDGEMENT] + view->counts[QUEUE_UNFINISHED];
+    marks_follow(console, view);
 }
 
 static const char *age(Arena *arena, const char *at)
@@ -101,11 +45,11 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
     AUTO_ARENA Arena arena = {0};
     const QueueView *view = context;
     const HistoryRow *row = &view->browser.feed.rows.items[index];
-    bool marked = find_mark(view, row->position), roomy = pen->width >= ROOMY;
-    bool held = row->verdict == VERDICT_HELD;
-    Role verdict = list_role(role, held ? ROLE_HELD : ROLE_PASSED);
+    bool marked = marks_find(view, row->position), roomy = pen->width >= ROOMY;
+    bool held = row->verdict == VERDICT_HELD, unfinished = row->part == QUEUE_UNFINISHED;
+    Role verdict = list_role(role, unfinished ? ROLE_TEXT : held ? ROLE_HELD : ROLE_PASSED);
     Role muted = list_role(role, ROLE_MUTED), strong = list_role(role, ROLE_STRONG);
-    Glyph sign = marked ? GLYPH_BLOCK : held ? GLYPH_HOLD : GLYPH_PASS;
+    Glyph sign = marked ? GLYPH_BLOCK : unfinished ? GLYPH_NOTE : held ? GLYPH_HOLD : GLYPH_PASS;
     pen_printf(pen, marked ? list_role(role, ROLE_BLOCKED) : verdict, "%s ", glyph(sign));
     list_cell(pen, muted, AGE_WIDTH, age(&arena, row->at));
     AgentName agent;
@@ -124,114 +68,58 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
     pen_shortened(pen, role, row->title);
 }
 
+static const char *why_empty(const Browser *browser)
+{
+    if (browser->search.text.size)
+        return "Nothing that waits matches. Esc lifts the search.";
+    return "Nothing waits for review.\n\nCode that is HELD arrives here as it is checked, in this "
+           "console or by `cagecheck check` anywhere else. F2 goes to the editor, and F4 to all "
+           "that was checked.";
+}
+
+/* The heading stays at the list's edge while the rows that it parts are out of view. */
+static void place_heading(QueueView *view, Arena *arena)
+{
+    Feed *feed = &view->browser.feed;
+    ListView *list = &feed->list;
+    bool is_searched = view->browser.search.text.size;
+    list->heading_at = 0;
+    while (list->heading_at < list->count &&
+           feed->rows.items[list->heading_at].part != QUEUE_UNFINISHED)
+        list->heading_at++;
+    if (is_searched ? list->heading_at < list->count : view->counts[QUEUE_UNFINISHED] > 0)
+        list->heading = is_searched ? QUEUE_UNFINISHED_HEADING
+                                    : arena_printf(arena, QUEUE_UNFINISHED_HEADING ": %zu",
+                                                   view->counts[QUEUE_UNFINISHED]);
+}
+
 static void draw(void *state, Rect area)
 {
     AUTO_ARENA Arena arena = {0};
     QueueView *view = state;
     Browser *browser = &view->browser;
-    const ListView *list = &browser->feed.list;
+    ListView *list = &browser->feed.list;
     view->drawn_minute = time(NULL) / MINUTE;
-    Rect box = browser_draw_panes(browser, area, int_min(list->count, area.height / 4));
-    if (!box.height)
-        return;
-    Pen edge = box_draw(box, "Held for review", browser->focus == BROWSE_LIST);
-    if (view->marks.len)
-        pen_printf(&edge, ROLE_BLOCKED, "%s %zu marked to reject ", glyph(GLYPH_DOT),
-                   view->marks.len);
-    browser_draw_rows(browser, box, draw_row,
-                      "Nothing waits for review.\n\nCode that is HELD arrives here as it is "
-                      "checked, in this console or by `cagecheck check` anywhere else. F2 goes to "
-                      "the editor, and F4 to all that was checked.");
-    if (list->count && !browser->feed.more_above)
-        box_caption(box, arena_printf(&arena, "%d of %zu", list->selected + 1,
-                                      browser->console->queue_size));
-    search_draw(browser, box);
-}
-
-static void mark(void *state, Act act)
-{
-    QueueView *view = state;
-    if (act == ACT_BACK) {
-        drop_marks(view);
-        return;
+    place_heading(view, &arena);
+    Rect box = browser_draw_panes(browser, area,
+                                  int_min(list->count, area.height / 4) + (list->heading != NULL));
+    if (box.height) {
+        Pen edge = box_draw(box, "Held for review", browser->focus == BROWSE_LIST);
+        if (view->counts[QUEUE_UNFINISHED])
+            pen_printf(&edge, ROLE_HELD, "%s %zu to judge ", glyph(GLYPH_DOT),
+                       view->counts[QUEUE_JUDGEMENT]);
+        if (view->marks.len)
+            pen_printf(&edge, ROLE_BLOCKED, "%s %zu marked ", glyph(GLYPH_DOT), view->marks.len);
+        browser_draw_rows(browser, box, draw_row, why_empty(browser));
+        search_draw(browser, box);
+        size_t total =
+            browser->search.text.size ? (size_t)list->count : browser->console->queue_size;
+        if (list->count && !browser->feed.more_above)
+            box_caption(box, arena_printf(
+                                 &arena, "%d of %zu%s", list->selected + 1, total,
+                                 browser->search.text.size && browser->feed.more_below ? "+" : ""));
     }
-    const HistoryRow *row = feed_selected(&view->browser.feed);
-    HistoryRow *marked = find_mark(view, row->position);
-    if (marked)
-        remove_mark(view, marked);
-    else
-        add_mark(view, row);
-    view->browser.focus = BROWSE_LIST;
-    browser_move(view, ACT_DOWN);
-}
-
-static void mark_all(Console *console, void *state)
-{
-    AUTO_ARENA Arena arena = {0};
-    AUTO_ERROR Error error = {0};
-    QueueView *view = state;
-    HistoryPage page = {0};
-    Db *db = console_db(console, &error);
-    if (!db || !history_list(db, &view->browser.feed.filter, MOST_MARKS, &arena, &page, &error)) {
-        console_show_error(console, &error);
-        return;
-    }
-    drop_marks(view);
-    VEC_EACH (row, &page)
-        add_mark(view, row);
-    if (page.len < console->queue_size)
-        console_notify(console, ROLE_NOTICE, "marked the newest %zu", page.len);
-}
-
-static bool reject_marked(Console *console, void *state, const char *note, Error *error)
-{
-    AUTO_ARENA Arena arena = {0};
-    QueueView *view = state;
-    Cleared cleared;
-    Db *db = console_db(console, error);
-    if (!db || !decision_clear_queue(db, &view->marks, DECISION_REJECTED, note, &cleared, error))
-        return false;
-    size_t count = cleared.rejected + cleared.dismissed;
-    const char *dismissed =
-        arena_printf(&arena, ", and dismissed %zu, whose approval stands", cleared.dismissed);
-    console_notify(console, ROLE_NOTICE, "rejected %s%s%s",
-                   text_counted(&arena, cleared.rejected, "receipt", "receipts"),
-                   cleared.dismissed ? dismissed : "",
-                   count < view->marks.len ? "; the others had left the queue" : "");
-    view->browser.review.decided = count > 0;
-    drop_marks(view);
-    return true;
-}
-
-static void rejection_confirmed(Console *console, void *state)
-{
-    AUTO_ERROR Error error = {0};
-    if (!reject_marked(console, state, NULL, &error))
-        console_notify(console, ROLE_ERROR, "not rejected: %s", error.message);
-}
-
-static void describe_marked(void *state, Pager *body)
-{
-    AUTO_ARENA Arena arena = {0};
-    const QueueView *view = state;
-    pager_printf(body, ROLE_TEXT, "%s will leave the queue, and stay in History:",
-                 text_counted(&arena, view->marks.len, "receipt", "receipts"));
-    VEC_EACH (mark, &view->marks) {
-        pager_begin(body, 2, ROLE_MUTED, "  %s  ", wording_short_id(&arena, mark->id));
-        pager_add(body, ROLE_ACCENT, mark->name);
-    }
-}
-
-static void reject(Console *console, void *state)
-{
-    Dialog *dialog =
-        confirm_open(console, "Reject what is marked?", "Reject", rejection_confirmed, state);
-    describe_marked(state, &dialog->body);
-}
-
-static void reject_with_reason(Console *console, void *state)
-{
-    decide_ask_why_rejected(console, (Rejection){describe_marked, reject_marked, state});
+    list->heading = NULL;
 }
 
 static bool has_rows(void *state)
@@ -250,11 +138,13 @@ static bool can_unmark(void *state)
 }
 
 static const Handler handlers[] = {
-    {ACT_REJECT, reject, .applies = has_marks},
-    {ACT_REJECT_WITH_REASON, reject_with_reason, .applies = has_marks},
-    {ACT_MARK, .applies = has_rows, .run_act = mark},
-    {ACT_MARK_ALL, mark_all, .applies = has_rows},
-    {ACT_BACK, .applies = can_unmark, .run_act = mark},
+    {ACT_REJECT, .applies = has_marks, .run_act = marks_clear_queue},
+    {ACT_REJECT_WITH_REASON, .applies = has_marks, .run_act = marks_clear_queue},
+    {ACT_DISMISS, .applies = has_marks, .run_act = marks_clear_queue},
+    {ACT_TAKE_BACK, take_back_offer},
+    {ACT_MARK, .applies = has_rows, .run_act = marks_change},
+    {ACT_MARK_ALL, .applies = has_rows, .run_act = marks_change},
+    {ACT_BACK, .applies = can_unmark, .run_act = marks_change},
     {0},
 };
 
@@ -284,7 +174,9 @@ static void close_view(void *state)
 {
     QueueView *view = state;
     browser_free(&view->browser);
-    drop_marks(view);
+    arena_free(&view->marked);
+    arena_free(&view->menu_arena);
+    VEC_FREE(&view->cleared);
 }
 
 const View queue_view = {
@@ -300,6 +192,7 @@ const View queue_view = {
     .typing = search_is_typing,
     .type = search_type,
     .paste = search_paste,
+    .find = browser_find,
     .refresh = refresh,
     .subject = review_subject,
     .wait = wait_for_ages,
