@@ -4,6 +4,7 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/code_reader.h"
+#include "engine/change/guarded.h"
 #include "engine/change/later.h"
 #include "engine/change/loss/copies.h"
 #include "engine/change/loss/loss.h"
@@ -16,7 +17,8 @@
 typedef struct {
     CodeReader reader;
     NewFindings new_findings;
-    VEC(const FileFindings *) compared; /* one for each of `files` */
+    VEC(FileVersions) versions; /* of all that are compared, as `new_findings` will have them */
+    VEC(size_t) compared;       /* which of those each of `files` is */
     JudgedFiles *files;
     const char *origin;
 } Judge;
@@ -70,12 +72,10 @@ static void compare(Judge *judge, const Change *change)
         versions.before = old_side(judge, change, change->from, change->before);
         versions.merged = old_side(judge, change, path, change->merged);
     }
-    const FileFindings *findings = new_findings_add(&judge->new_findings, &versions);
+    VEC_PUSH(arena, &judge->versions, versions);
     if (!after.bytes.data && !after.fault)
         return;
     JudgedFile file = judge_content(arena, change, after);
-    if (file.state == JUDGED_TO_SCAN && new_findings_is_all_old(findings))
-        file.state = JUDGED_CLEAR;
     file.request = (CheckRequest){.name = path,
                                   .origin = judge->origin,
                                   .input = versions.after,
@@ -87,7 +87,15 @@ static void compare(Judge *judge, const Change *change)
         file.request.follows = digest_sha256(arena, versions.before);
     file.changes = judge->reader.changes;
     VEC_PUSH(arena, judge->files, file);
-    VEC_PUSH(arena, &judge->compared, findings);
+    VEC_PUSH(arena, &judge->compared, judge->versions.len - 1);
+}
+
+static void scan_the_rest(Judge *judge)
+{
+    size_t done = judge->new_findings.files.len;
+    if (done < judge->versions.len)
+        new_findings_add(&judge->new_findings, judge->versions.items + done,
+                         judge->versions.len - done);
 }
 
 static bool needs_comparing(Judge *judge, const Change *change)
@@ -97,23 +105,33 @@ static bool needs_comparing(Judge *judge, const Change *change)
     if (change->kind == CHANGE_MODE)
         return codefile_may_be(path, change->before.mode) !=
                codefile_may_be(path, change->after.mode);
-    return !change->untracked || (codefile_may_be(path, change->after.mode) &&
-                                  new_findings_has_left(&judge->new_findings));
+    if (!change->untracked || !codefile_may_be(path, change->after.mode))
+        return !change->untracked;
+    if (!judge->new_findings.left.len)
+        scan_the_rest(judge);
+    return new_findings_has_left(&judge->new_findings);
 }
 
 bool changes_judge(const Changes *changes, const Policy *policy, const char *origin,
                    JudgedFiles *files, Error *error)
 {
     *files = (JudgedFiles){0};
-    Judge judge = {{changes}, {changes->arena, policy}, .files = files, origin};
+    Judge judge = {
+        {changes}, {changes->arena, policy, .workers = changes->workers}, .files = files, origin};
     if (!code_reader_start(&judge.reader, error))
         return false;
     VEC_EACH (change, &changes->list)
         if (needs_comparing(&judge, change))
             compare(&judge, change);
-    VEC_EACH (findings, &judge.compared)
-        files->items[findings - judge.compared.items].request.existing =
-            new_findings_existing(&judge.new_findings, *findings);
+    scan_the_rest(&judge);
+    VEC_EACH (file, files) {
+        const FileFindings *findings =
+            judge.new_findings.files.items[judge.compared.items[file - files->items]];
+        file->request.existing = new_findings_existing(&judge.new_findings, findings);
+        if (file->state == JUDGED_TO_SCAN && new_findings_is_all_old(findings))
+            file->state = JUDGED_CLEAR;
+    }
+    guarded_add(changes, policy, origin, files);
     return true;
 }
 

@@ -2,13 +2,18 @@
 
 #include "engine/base/digest.h"
 #include "engine/base/text.h"
+#include "engine/base/workers.h"
+#include "engine/check/fingerprint.h"
 #include "engine/lang/intake/intake.h"
+#include "engine/receipt/fields.h"
 #include "engine/receipt/redact.h"
 #include "engine/receipt/wording.h"
 
+#include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
-enum { NEAR_LINES = 5 };
+enum { NEAR_LINES = 5, FILES_A_WORKER = 4 };
 
 typedef struct {
     Finding finding; /* without its action and policy line */
@@ -24,7 +29,9 @@ struct FileFindings {
     const char *name;
     FindingList existing;
     Marks unmatched;
+    Strings left; /* the keys of old findings that it no longer has */
     bool scanned;
+    bool is_put_off; /* it has no finding, so its old ones matter only if another has a new one */
 };
 
 typedef struct {
@@ -44,10 +51,7 @@ static Bytes statement_at(Version *version, int line)
     if (!version->has_logical_lines)
         version->logical_lines = version->language->logical_lines(version->scratch, version->text);
     version->has_logical_lines = true;
-    VEC_EACH (logical, &version->logical_lines)
-        if (line >= logical->first_line && line <= logical->last_line)
-            return logical->words;
-    return bytes_of("");
+    return fingerprint_statement(&version->logical_lines, line);
 }
 
 static const char *line_start(Bytes text, int number)
@@ -156,7 +160,8 @@ static Version scan_version(NewFindings *new_findings, Arena *scratch, const Fil
     VEC_EACH (doubt, &findings.doubts)
         VEC_PUSH(scratch, &findings.list, doubt->finding);
     /* Targets are compared with a receipt's, which are masked. */
-    Receipt receipt = {.origin = "", .source = source.bytes, .findings = findings.list};
+    Receipt receipt = {
+        .origin = "", .name = name, .source = source.bytes, .findings = findings.list};
     if (findings.list.len)
         redact_receipt(&receipt, NULL, findings.without_secrets);
     if (new_findings->check)
@@ -297,7 +302,89 @@ static void compare(NewFindings *new_findings, const FileVersions *versions, Ver
     for (size_t at = 0; at < ARRAY_LEN(parents); at++)
         VEC_EACH (mark, &parents[at]->marks)
             if (take(&old, mark->key))
-                ++*count_of(arena, &new_findings->left, mark->key);
+                VEC_PUSH(arena, &file->left, mark->key);
+}
+
+typedef struct {
+    NewFindings *new_findings;
+    const FileVersions *versions;
+    size_t count;
+    bool is_put_off;
+    FileFindings *files;
+} Round;
+
+static void judge_file(const Round *round, size_t item)
+{
+    NewFindings *new_findings = round->new_findings;
+    const FileVersions *versions = &round->versions[item];
+    FileFindings *file = &round->files[item];
+    AUTO_ARENA Arena scratch = {0};
+    Version after = scan_version(new_findings, &scratch, versions, versions->after);
+    *file = (FileFindings){.scanned = after.scanned};
+    if (after.marks.len || round->is_put_off)
+        compare(new_findings, versions, after, file);
+    else
+        file->is_put_off = versions->before.data || versions->merged.data;
+}
+
+/* How a worker hands a file back. */
+static const Field finding_fields[] = {
+    {"rule", FIELD_INT, offsetof(Finding, rule)},
+    {"line", MEMBER(Finding, line)},
+    {"target", MEMBER(Finding, target), FIELD_OMITTED_IF_UNSET},
+    {0},
+};
+
+static const Field mark_fields[] = {
+    {"finding", FIELD_OBJECT, offsetof(Mark, finding), .fields = finding_fields},
+    {"key", MEMBER(Mark, key)},
+    {0},
+};
+
+static const Field file_fields[] = {
+    {"existing", LIST(FileFindings, existing, finding_fields)},
+    {"unmatched", LIST(FileFindings, unmatched, mark_fields)},
+    {"left", MEMBER(FileFindings, left)},
+    {"scanned", MEMBER(FileFindings, scanned)},
+    {"put_off", MEMBER(FileFindings, is_put_off)},
+    {0},
+};
+
+static int judge_in_worker(void *context, size_t item)
+{
+    const Round *round = context;
+    judge_file(round, item);
+    AUTO_JSON json_t *json = fields_write(file_fields, &round->files[item]);
+    return json_dumpf(json, stdout, JSON_COMPACT);
+}
+
+/* What no worker has done is done here. */
+static bool take_from_worker(void *context, size_t item, const WorkResult *result)
+{
+    const Round *round = context;
+    FileFindings *file = &round->files[item];
+    AUTO_JSON json_t *json = json_loadb(buf_text(&result->out), result->out.size, 0, NULL);
+    if (!json || fields_read(round->new_findings->arena, file_fields, json, file))
+        judge_file(round, item);
+    return true;
+}
+
+static FileFindings *judge_all(Round round)
+{
+    NewFindings *new_findings = round.new_findings;
+    size_t count = round.count;
+    Arena *arena = new_findings->arena;
+    round.files = arena_alloc(arena, count * sizeof *round.files);
+    size_t workers = MIN(new_findings->workers, count / FILES_A_WORKER);
+    if (workers > 1)
+        workers_run(&(Work){count, workers, &round, judge_in_worker, .take = take_from_worker});
+    for (size_t at = 0; at < count; at++) {
+        if (workers <= 1)
+            judge_file(&round, at);
+        VEC_EACH (key, &round.files[at].left)
+            ++*count_of(arena, &new_findings->left, *key);
+    }
+    return round.files;
 }
 
 static Bytes copy_of(Arena *arena, Bytes version)
@@ -305,29 +392,26 @@ static Bytes copy_of(Arena *arena, Bytes version)
     return version.data ? arena_bytes(arena, version) : version;
 }
 
-/* The old versions of a file that has no finding now matter only if another has a new one. */
-const FileFindings *new_findings_add(NewFindings *new_findings, const FileVersions *versions)
+void new_findings_add(NewFindings *new_findings, const FileVersions *versions, size_t count)
 {
-    AUTO_ARENA Arena scratch = {0};
     Arena *arena = new_findings->arena;
-    Version after = scan_version(new_findings, &scratch, versions, versions->after);
-    FileFindings *file = ARENA_NEW(arena, FileFindings);
-    *file = (FileFindings){arena_strdup(arena, versions->name), .scanned = after.scanned};
-    if (after.marks.len)
-        compare(new_findings, versions, after, file);
-    else if (versions->before.data || versions->merged.data)
-        VEC_PUSH(arena, &new_findings->put_off,
-                 (FileVersions){file->name, arena_strdup(arena, versions->place),
-                                .before = copy_of(arena, versions->before),
-                                .merged = copy_of(arena, versions->merged)});
-    VEC_PUSH(arena, &new_findings->files, file);
-    return file;
+    FileFindings *files = judge_all((Round){new_findings, versions, count});
+    for (size_t at = 0; at < count; at++) {
+        files[at].name = arena_strdup(arena, versions[at].name);
+        if (files[at].is_put_off)
+            VEC_PUSH(arena, &new_findings->put_off,
+                     (FileVersions){files[at].name, arena_strdup(arena, versions[at].place),
+                                    .before = copy_of(arena, versions[at].before),
+                                    .merged = copy_of(arena, versions[at].merged)});
+        VEC_PUSH(arena, &new_findings->files, &files[at]);
+    }
 }
 
 bool new_findings_has_left(NewFindings *new_findings)
 {
-    VEC_EACH (versions, &new_findings->put_off)
-        compare(new_findings, versions, (Version){bytes_of("")}, &(FileFindings){0});
+    if (new_findings->put_off.len)
+        judge_all(
+            (Round){new_findings, new_findings->put_off.items, new_findings->put_off.len, true});
     new_findings->put_off.len = 0;
     return new_findings->left.len;
 }

@@ -15,19 +15,20 @@ typedef struct {
 
 typedef struct FileFindings FileFindings;
 
-/* Set `arena`, `policy` and any `check`, and leave the rest zero. */
+/* Set `arena`, `policy` and any `check` or `workers`, and leave the rest zero. */
 typedef struct {
     Arena *arena;
     const Policy *policy;
-    Findings *check; /* in which the files would run, as modules; or NULL */
-    VEC(FileFindings *) files;
+    Findings *check;           /* in which the files would run, as modules; or NULL */
+    size_t workers;            /* processes that may scan side by side, where there is no `check` */
+    VEC(FileFindings *) files; /* in the order in which they were added */
     VEC(FileVersions) put_off;
     Map left;     /* old findings that their own file no longer has, counted */
     bool settled; /* those have been handed to other files */
 } NewFindings;
 
 /* Borrows nothing. */
-const FileFindings *new_findings_add(NewFindings *new_findings, const FileVersions *versions);
+void new_findings_add(NewFindings *new_findings, const FileVersions *versions, size_t count);
 
 /* Whether an old finding has left its file, and so could excuse one in another. */
 bool new_findings_has_left(NewFindings *new_findings);

@@ -60,7 +60,7 @@ static bool take_blob(const GitObject *object, Bytes bytes, void *context)
     if (!module) {
         new_findings_add(
             repository->new_findings,
-            &(FileVersions){object->name, object->name + strlen(AT_HEAD), .before = bytes});
+            &(FileVersions){object->name, object->name + strlen(AT_HEAD), .before = bytes}, 1);
         return true;
     }
     Bytes *old = ARENA_NEW(repository->arena, Bytes);
@@ -115,7 +115,8 @@ void uncommitted_scan(ModuleTexts *modules, Findings *findings)
         if (module->uncommitted)
             new_findings_add(&new_findings,
                              &(FileVersions){module->name, module->name, module->bytes,
-                                             before ? *before : (Bytes){0}});
+                                             before ? *before : (Bytes){0}},
+                             1);
     }
     new_findings_report(&new_findings);
 }
