@@ -81,18 +81,23 @@ void input_feed(Input *input, Bytes bytes, int64_t now_ms)
         buf_add(&input->pending, bytes.data, bytes.size);
 }
 
+static bool only_edits(Key key)
+{
+    return key == K_BACKSPACE || (key >= K_UP && key <= K_DELETE);
+}
+
 /* Such a key means the same whatever follows it, so it need not wait. */
-static bool only_moves(Bytes bytes)
+static bool needs_no_pause(Bytes bytes)
 {
     KeyRead first = keys_read(bytes);
-    return first.size == bytes.size && first.key >= K_UP && first.key <= K_CTRL_END;
+    return first.size == bytes.size && only_edits(first.key);
 }
 
 int input_wait_ms(const Input *input, int64_t now_ms)
 {
     if (!input->pending.size && !input->overflowed)
         return -1;
-    if (input->taken || (!input->overflowed && only_moves(unread(input))))
+    if (input->taken || (!input->overflowed && needs_no_pause(unread(input))))
         return 0;
     /* Looking through a long paste after each of its reads would take quadratic time. */
     int64_t quiet = now_ms - input->fed_at;
@@ -164,9 +169,7 @@ static size_t unmarked_size(Input *input)
         return stretch;
     if (run <= first.size || is_bunched_movement((Bytes){burst.data, run}))
         return 0;
-    bool only_edits =
-        interruption == K_BACKSPACE || (interruption >= K_UP && interruption <= K_DELETE);
-    return only_edits ? run : stretch;
+    return only_edits(interruption) ? run : stretch;
 }
 
 /* The last end marker counts, so that one inside the text cannot turn the rest into keys. With

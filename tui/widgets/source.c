@@ -13,8 +13,8 @@
 
 enum {
     COLOUR_BEHIND = 24 * 1024,
-    COLOUR_IN_VIEW = 16 * 1024,
-    COLOUR_AHEAD = 4096,
+    COLOUR_IN_VIEW = 12 * 1024,
+    COLOUR_AHEAD = 2048,
     SIDE_MARGIN = 4
 };
 
@@ -55,13 +55,13 @@ static size_t colour_start(const Document *document, size_t top)
     static const char *const starts[] = {"\ndef ", "\nclass ", "\n    def "};
     if (top <= COLOUR_BEHIND)
         return 0;
-    const char *text = document->text.data, *first = text + top;
+    Bytes behind = {document->text.data + top - COLOUR_BEHIND, COLOUR_BEHIND};
     for (size_t i = 0; i < ARRAY_LEN(starts); i++) {
-        const char *found =
-            memmem(text + top - COLOUR_BEHIND, COLOUR_BEHIND, starts[i], strlen(starts[i]));
-        first = found && found < first ? found + 1 : first;
+        size_t at = find_text(behind, behind.size, starts[i], true);
+        if (at < behind.size)
+            return top - COLOUR_BEHIND + at + 1;
     }
-    return (size_t)(first - text);
+    return top;
 }
 
 static void colour_through(SourceView *view, int line)
