@@ -1,5 +1,7 @@
 #include "app/check.h"
 
+#include "engine/check/modules/modules.h"
+
 bool check_record(Db *db, Record *record, ApprovalPlace place, Error *error)
 {
     if (record_add(db, record, place, error))
@@ -11,6 +13,8 @@ bool check_record(Db *db, Record *record, ApprovalPlace place, Error *error)
 bool check_and_record(Db *db, const CheckRequest *request, Record *record, Error *error)
 {
     *record = (Record){0};
-    return check_run(request, &record->receipt, error) &&
-           check_record(db, record, (ApprovalPlace){request->policy}, error);
+    if (!check_run(request, &record->receipt, error))
+        return false;
+    modules_note_written(&record->receipt, request->policy);
+    return check_record(db, record, (ApprovalPlace){request->policy}, error);
 }

@@ -1,5 +1,6 @@
 #include "app/commit_gate.h"
 
+#include "app/queue.h"
 #include "engine/base/cores.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
@@ -45,6 +46,8 @@ bool commit_gate_judge(const Policy *policy, const char *since, CommitReport *re
             tally->unread++;
         else if (file->state != JUDGED_LEFT_OUT)
             ++*count_for(tally, &file_gate);
+        if (file_gate.passes && !since)
+            queue_note_passed(&db, &file->request);
         report(context, file, &file_gate, &fault);
     }
     return true;

@@ -1,7 +1,6 @@
 #include "app/git_modules.h"
 
 #include "engine/base/digest.h"
-#include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/check/modules/files.h"
 #include "engine/check/modules/modules.h"
@@ -9,28 +8,21 @@
 
 typedef struct {
     Arena *arena;
+    const Receipt *receipt;
     Map known;
     size_t prefix; /* how much of an object's name comes before its module's */
     const char *changed;
 } ModuleComparison;
 
-static bool is_sought(const Map *sought, const char *name)
-{
-    const char *base = path_base(name), *suffix = strchrnul(base, '.');
-    if (!module_files_is_importable(suffix))
-        return false;
-    return map_get(sought, (Bytes){name, (size_t)(suffix - name)}) ||
-           (base > name && text_starts(base, "__init__.") &&
-            map_get(sought, (Bytes){name, (size_t)(base - name) - 1}));
-}
-
 static bool compare(const GitObject *object, Bytes bytes, void *context)
 {
     ModuleComparison *comparison = context;
-    const ProjectModule *module =
-        map_get(&comparison->known, bytes_of(object->name + comparison->prefix));
-    if (!text_equal(digest_sha256(comparison->arena, bytes), module->sha256))
-        comparison->changed = module->name;
+    const char *name = object->name + comparison->prefix;
+    const char *sha256 = digest_sha256(comparison->arena, bytes);
+    const ProjectModule *module = map_get(&comparison->known, bytes_of(name));
+    if (!(module && text_equal(sha256, module->sha256)) &&
+        !modules_was_written(comparison->receipt, name, sha256))
+        comparison->changed = name;
     return !comparison->changed;
 }
 
@@ -38,9 +30,7 @@ static bool compare_all(ModuleComparison *comparison, const Receipt *receipt, co
                         const char *commit, const char *folder, Error *error)
 {
     Arena *arena = comparison->arena;
-    Map sought = {0};
-    VEC_EACH (stem, &receipt->modules.sought)
-        map_add(arena, &sought, bytes_of(*stem));
+    Map sought = modules_sought(arena, receipt);
     Bytes listed = git_call_text(
         arena, git,
         commit ? GIT_WORDS("ls-tree", "-r", "-z", "--name-only", "--full-tree", commit)
@@ -53,10 +43,9 @@ static bool compare_all(ModuleComparison *comparison, const Receipt *receipt, co
     Strings paths = text_split(arena, listed, '\0'), names = {0};
     VEC_EACH (path, &paths) {
         const char *name = text_starts(*path, folder) ? *path + strlen(folder) : "";
-        if (map_get(&comparison->known, bytes_of(name)))
+        if (map_get(&comparison->known, bytes_of(name)) ||
+            (modules_is_sought(&sought, name) && !text_equal(name, receipt->project_file)))
             strings_printf(arena, &names, "%s:%s", tree, *path);
-        else if (is_sought(&sought, name) && !text_equal(name, receipt->project_file))
-            comparison->changed = name;
     }
     GitObjects objects = {0};
     if (!objects_find(arena, git, &names, &objects, error) || objects.len != names.len)
@@ -72,7 +61,7 @@ const char *git_modules_changed(Arena *arena, const Receipt *receipt, const GitC
 {
     AUTO_ERROR Error unread = {0};
     AUTO_ARENA Arena scratch = {0};
-    ModuleComparison comparison = {&scratch, modules_by_name(&scratch, receipt)};
+    ModuleComparison comparison = {&scratch, receipt, modules_by_name(&scratch, receipt)};
     const char *folder = text_equal(root, ".") ? "" : arena_printf(&scratch, "%s/", root);
     bool is_told = compare_all(&comparison, receipt, git, commit, folder, &unread);
     if (comparison.changed)

@@ -1,5 +1,6 @@
 /* write_file. */
 #include "app/file_gate.h"
+#include "app/queue.h"
 #include "cli/mcp/files.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
@@ -112,6 +113,8 @@ static bool write_file(ToolUse *use, Error *error)
         files_fail(&file, "Python could not be checked", arena_strdup(&use->arena, error->message));
         return files_give_up(use, &file, error);
     }
+    if (file_gate.passes)
+        queue_note_passed(&use->desk->db, &judged.request);
     return file_gate.passes ? save(use, &file, change.after.bytes, error)
                             : turn_down(use, &file_gate, error);
 }

@@ -172,7 +172,7 @@ static bool list_file(const char *name, const struct stat *info, void *context)
         return true;
     VEC_PUSH(arena, &listing->run->files,
              (RunFile){arena_strdup(arena, name), (uint64_t)info->st_size});
-    if (cage->request->keep)
+    if (cage->request->keep || text_ends(name, ".py"))
         take_file(listing, name, path, info);
     return listing->run->files.len <= cage->policy->limits.files;
 }

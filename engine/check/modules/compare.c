@@ -17,13 +17,42 @@ Map modules_by_name(Arena *arena, const Receipt *receipt)
     return map;
 }
 
+Map modules_sought(Arena *arena, const Receipt *receipt)
+{
+    Map sought = {0};
+    VEC_EACH (stem, &receipt->modules.sought)
+        map_add(arena, &sought, bytes_of(*stem));
+    return sought;
+}
+
+bool modules_is_sought(const Map *sought, const char *name)
+{
+    const char *base = path_base(name), *suffix = strchrnul(base, '.');
+    if (!module_files_is_importable(suffix))
+        return false;
+    return map_get(sought, (Bytes){name, (size_t)(suffix - name)}) ||
+           (base > name && text_starts(base, "__init__.") &&
+            map_get(sought, (Bytes){name, (size_t)(base - name) - 1}));
+}
+
+/* `file` lies in `root`, and `name` is what the receipt calls it. */
+static bool has_bytes(const Receipt *receipt, const char *root, const char *file, const char *name,
+                      const char *sha256)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_BUF Buf bytes = {0};
+    AUTO_ERROR Error unreadable = {0};
+    if (!module_files_read(root, file, &bytes, &unreadable))
+        return false;
+    const char *now = digest_sha256(&arena, buf_bytes(&bytes));
+    return text_equal(now, sha256) || modules_was_written(receipt, name, now);
+}
+
 /* Of a file that was not read, only the time can tell. */
 static bool is_same(const Receipt *receipt, const ProjectModule *module, const char *root,
                     bool may_be_gone)
 {
     AUTO_ARENA Arena arena = {0};
-    AUTO_BUF Buf bytes = {0};
-    AUTO_ERROR Error unreadable = {0};
     struct stat info;
     int64_t checked;
     bool at_source = module->given && !may_be_gone;
@@ -35,8 +64,7 @@ static bool is_same(const Receipt *receipt, const ProjectModule *module, const c
         return (may_be_gone || at_source) && (errno == ENOENT || errno == ENOTDIR);
     if (!module->sha256)
         return clock_read(receipt->at, &checked) && info.st_ctime <= checked;
-    return module_files_read(root, name, &bytes, &unreadable) &&
-           text_equal(digest_sha256(&arena, buf_bytes(&bytes)), module->sha256);
+    return has_bytes(receipt, root, name, module->name, module->sha256);
 }
 
 const char *modules_changed(Arena *arena, const Receipt *receipt, const char *root, bool partly)
@@ -53,7 +81,8 @@ const char *modules_changed(Arena *arena, const Receipt *receipt, const char *ro
         if (!module_files_of(&files, *stem, &names, &unlisted))
             return arena_strdup(arena, *stem);
         VEC_EACH (name, &names)
-            if (!map_get(&known, bytes_of(*name)) && !text_equal(*name, receipt->project_file))
+            if (!map_get(&known, bytes_of(*name)) && !text_equal(*name, receipt->project_file) &&
+                !has_bytes(receipt, root, *name, *name, NULL))
                 return text_valid(arena, bytes_of(*name));
     }
     return NULL;
@@ -67,7 +96,8 @@ const char *modules_not_in(const Receipt *receipt, const Receipt *other)
     VEC_EACH (module, &receipt->modules.files) {
         const ProjectModule *twin = map_get(&known, bytes_of(module->name));
         if (map_get(&own, bytes_of(module->name)) == module &&
-            (!twin || !text_equal(twin->sha256, module->sha256)))
+            (!twin || !text_equal(twin->sha256, module->sha256)) &&
+            !modules_was_written(other, module->name, module->sha256))
             return module->name;
     }
     return NULL;

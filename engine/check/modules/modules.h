@@ -20,7 +20,16 @@ bool modules_scan_imported(ModuleSearch *search, const Strings *names, Error *er
 
 void modules_search_free(ModuleSearch **search);
 
+/* Lists the modules among the run's `made` files that bring no new finding and no new module. With
+ * just those bytes, they count below as the receipt's own. */
+void modules_note_written(Receipt *receipt, const Policy *policy);
+bool modules_was_written(const Receipt *receipt, const char *name, const char *sha256);
+
 Map modules_by_name(Arena *arena, const Receipt *receipt);
+
+/* Whether a file of this name would be imported from one of the places that were sought. */
+Map modules_sought(Arena *arena, const Receipt *receipt);
+bool modules_is_sought(const Map *sought, const char *name);
 
 /* A module under `root` that is not as the receipt has it: rewritten, new, or, unless `partly`,
  * gone. Unless `partly`, an input is sought where it was read, and may be gone. NULL for none. */
