@@ -152,6 +152,9 @@ bool copies_in_run(const Receipt *receipt, const Receipt *forgotten)
     if (receipt->kind == RECEIPT_REHEARSAL && is_long &&
         is_in_excerpt(receipt->rehearsal, forgotten))
         return true;
+    for (size_t at = 0; is_long && receipt->answer && at < receipt->answer->blocks.len; at++)
+        if (copies_in_text(bytes_of(receipt->answer->blocks.items[at].text), forgotten))
+            return true;
     const char *said[] = {receipt->title, receipt->prose, receipt->claim.purpose};
     for (size_t at = 0; is_long && at < ARRAY_LEN(said); at++)
         if (said[at] && copies_in_text(bytes_of(said[at]), forgotten))
@@ -188,6 +191,7 @@ void copies_remove(Receipt *receipt, const Receipt *forgotten, const Strings *ha
                  "Erased what it had of code that was forgotten, with the output and the findings' "
                  "targets.");
     receipt->title = receipt->prose = receipt->claim.purpose = NULL;
+    receipt->answer = NULL;
     VEC_EACH (finding, &receipt->findings) {
         finding->target = finding->policy_line = finding->code = NULL;
         finding->message = rule_get(finding->rule)->message;

@@ -27,13 +27,17 @@ bool explanation_ask(Db *db, Explanation *explanation, Error *error)
            advice_start(&explanation->advice, &explanation->service, &explanation->question, error);
 }
 
-const char *explanation_replacement(Explanation *explanation)
+ChatAnswer explanation_blocks(Explanation *explanation)
 {
     const Advice *advice = &explanation->advice;
-    return advice->pid || advice->failure.message || explanation->question.excerpt
-               ? NULL
-               : question_replacement(&explanation->arena, buf_text(&advice->text),
-                                      question_language(&explanation->record.receipt));
+    if (advice->pid || advice->failure.message || explanation->question.excerpt)
+        return (ChatAnswer){0};
+    return answer_list(&explanation->arena, buf_bytes(&advice->text));
+}
+
+const AnswerBlock *explanation_replacement(const Explanation *explanation, const ChatAnswer *blocks)
+{
+    return question_replacement(blocks, question_language(&explanation->record.receipt));
 }
 
 void explanation_free(Explanation *explanation)

@@ -20,7 +20,12 @@ bool explanation_open(Db *db, const char *id, const char *model, Explanation *ex
 /* Starts `advice` anew, unless the receipt has been erased since. */
 bool explanation_ask(Db *db, Explanation *explanation, Error *error);
 
-/* The program that a finished answer offers in place of the whole code; or NULL. */
-const char *explanation_replacement(Explanation *explanation);
+/* The blocks of an answer that has ended. Any of them could take the place of the code, so
+ * there are none if the model saw only a part of that. */
+ChatAnswer explanation_blocks(Explanation *explanation);
+
+/* The one of those that is most likely meant to; or NULL. */
+const AnswerBlock *explanation_replacement(const Explanation *explanation,
+                                           const ChatAnswer *blocks);
 
 void explanation_free(Explanation *explanation);

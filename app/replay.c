@@ -49,11 +49,15 @@ static bool rehearse_again(Db *db, const CheckRequest *stored, const Record *fir
                       .has_language = true,
                       was->language,
                       stored->python,
-                      stored->inputs};
+                      stored->inputs,
+                      .is_tests = stored->pytest};
     /* The answer that the source was taken from brings its other files along. */
     AUTO_ARENA Arena arena = {0};
-    if (!text_equal(digest_sha256(&arena, code.bytes), first->receipt.sha256))
+    if (!text_equal(digest_sha256(&arena, code.bytes), first->receipt.sha256)) {
         code.inputs.files.len = 0;
+        code.pick = stored->answer ? stored->answer->pick : NULL;
+        code.into = stored->answer ? stored->answer->into : NULL;
+    }
     TryRequest request = {code, stored->origin, stored->policy, was->folders};
     Stage stage = {0};
     job_defer_stop();
@@ -83,14 +87,18 @@ static bool replay_source(Arena *arena, const Record *record, const Bytes *origi
     /* A rehearsal takes its code in by itself, in any language, and the result is compared. */
     *bytes = *original;
     if (record_is_rehearsal(record))
-        return receipt->intake.len || text_equal(digest_sha256(arena, *bytes), receipt->sha256) ||
+        return receipt->intake.len || receipt->answer ||
+               text_equal(digest_sha256(arena, *bytes), receipt->sha256) ||
                not_its_source(receipt, error);
     /* A receipt does not say whether its input was taken as saved or as a paste. */
     AUTO_ERROR Error unsaved = {0};
     Source source;
     bool as_saved = intake_read_saved(arena, receipt->name, *original, &source, &unsaved) &&
                     text_equal(digest_sha256(arena, source.bytes), receipt->sha256);
-    if (!as_saved && !intake_read(arena, receipt->name, *original, &source, error))
+    AUTO_PARSED Parsed parsed = {0};
+    Paste paste = {receipt->name, *original, receipt->answer ? receipt->answer->pick : NULL,
+                   receipt->pytest};
+    if (!as_saved && !intake_take(arena, &paste, &source, &parsed, error))
         return false;
     *bytes = source.bytes;
     return text_equal(digest_sha256(arena, source.bytes), receipt->sha256) ||
@@ -122,7 +130,8 @@ bool replay_record(Db *db, const Record *record, const Bytes *original, const ch
                             .python = python,
                             .observe = receipt->observe,
                             .as_saved = true,
-                            .inputs = receipt->inputs};
+                            .inputs = receipt->inputs,
+                            .answer = receipt->answer};
     FindingList existing = {0};
     VEC_EACH (finding, &receipt->findings)
         if (finding->existing)

@@ -11,6 +11,7 @@
 #include "engine/change/picture.h"
 #include "engine/change/summary.h"
 #include "engine/finding/contained.h"
+#include "engine/lang/intake/intake.h"
 #include "engine/receipt/redact.h"
 #include "engine/rehearsal/patched.h"
 #include "engine/rehearsal/run.h"
@@ -103,7 +104,9 @@ static void conclude(const TryRequest *request, const Code *code, Findings *find
         .name = request->code.name,
         .source = code->source.bytes,
         .intake = code->source.steps,
+        .answer = code->source.answer,
         .inputs = code->inputs,
+        .pytest = code->is_tests,
         .policy_name = policy->name,
         .policy_path = policy->path,
         .policy_text = policy->text,
@@ -115,6 +118,7 @@ static void conclude(const TryRequest *request, const Code *code, Findings *find
         .run = receipt->run,
         .rehearsal = receipt->rehearsal,
     };
+    receipt->packages = intake_packages(arena, &code->source);
     receipt->at = clock_now_text(arena);
     receipt->sha256 = digest_sha256(arena, receipt->source);
     redact_receipt(receipt, &(RawOutput){result->out, result->err}, findings->without_secrets);

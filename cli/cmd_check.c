@@ -12,6 +12,7 @@ static bool prepare(Batch *batch, Error *error)
     request->python = args_value(args, "python");
     request->observe = args_has(args, "observe");
     request->inputs.args = args->passed_on;
+    request->pick = args_value(args, "pick");
     request->pytest = args_has(args, "pytest");
     request->keep = args_has(args, "keep");
     if (request->keep && !keep_can_use(args_value(args, "keep"), error))
@@ -76,6 +77,7 @@ const Command cmd_check = {
         {"observe", NULL, "run it in the cage even if the scan blocks it"}, OPTION_POLICY,
         OPTION_PYTHON, OPTION_PROJECT,
         {"pytest", NULL, "run its tests with pytest, which gets what follows --"},
+        {"pick", "BLOCK", "of an answer, take this block, by its number or file name"},
         {"keep", "DIR", "copy the files that it makes into DIR", .kind = ARG_FOLDER},
         {"file", "FILE", "copy FILE into its working folder", .repeats = true, .kind = ARG_FILE},
         {"stdin", "FILE", "give it FILE as standard input", .kind = ARG_FILE},

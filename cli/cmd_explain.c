@@ -2,6 +2,8 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "engine/base/file.h"
+#include "engine/base/text.h"
+#include "engine/receipt/answer_wording.h"
 #include "engine/receipt/wording.h"
 
 #include <errno.h>
@@ -80,15 +82,27 @@ static bool stream(Advice *advice, Error *error)
     return !advice->failure.message || error_set(error, "%s", advice->failure.message);
 }
 
+/* A name such as fix.md keeps every block, for --pick to choose among. */
 static bool save_replacement(Explanation *explanation, const char *path, Error *error)
 {
-    const char *code = explanation_replacement(explanation);
-    if (!code)
+    ChatAnswer answer = explanation_blocks(explanation);
+    const AnswerBlock *block = explanation_replacement(explanation, &answer);
+    bool keeps_all = text_ends(path, ".md") && answer.blocks.len;
+    if (!block && !keeps_all)
         return error_set(error, "the answer has no whole block of code, so nothing was saved");
-    if (!file_create(path, bytes_of(code), 0644, error))
+    if (!file_create(path, keeps_all ? buf_bytes(&explanation->advice.text) : bytes_of(block->text),
+                     0644, error))
         return false;
-    output_field("Saved", "The replacement is unchecked. Next: cagecheck %s %s",
-                 explanation->record.receipt.rehearsal ? "try" : "check", path);
+    if (keeps_all)
+        VEC_EACH (each, &answer.blocks)
+            output_field(arena_printf(&explanation->arena, "Block %d", each->number), "%s",
+                         answer_wording_what(&explanation->arena, each));
+    else if (answer.blocks.len > 1)
+        output_field("Block", "%d of %zu was taken. A name that ends in .md saves them all.",
+                     block->number, answer.blocks.len);
+    output_field("Saved", "The replacement is unchecked. Next: cagecheck %s %s%s",
+                 explanation->record.receipt.rehearsal ? "try" : "check", path,
+                 keeps_all && answer.blocks.len > 1 ? " --pick BLOCK" : "");
     return true;
 }
 
@@ -154,9 +168,10 @@ const Command cmd_explain = {
                "changes no verdict and is not recorded. With no model set up, the rules give their "
                "own explanation. " SERVICE_HOW_TO_SET_UP,
     .kind = ARG_RECEIPT,
-    .options = OPTIONS(
-        {"model", "NAME", "default: $" SERVICE_MODEL ", or one that is listed"},
-        {"save", "FILE", "write the suggested code, unchecked, to a new file", .kind = ARG_FILE},
-        {"dry-run", NULL, "print what would be sent, and send nothing"}),
+    .options = OPTIONS({"model", "NAME", "default: $" SERVICE_MODEL ", or one that is listed"},
+                       {"save", "FILE",
+                        "write the suggested code, unchecked, to a new file; all of it to a .md",
+                        .kind = ARG_FILE},
+                       {"dry-run", NULL, "print what would be sent, and send nothing"}),
     .run = run,
 };

@@ -17,6 +17,8 @@ static bool read_code(const Args *args, const Policy *policy, GivenCode *code, E
     const char *command = args_value(args, "command");
     const char *word = args_operand(args);
     *code = (GivenCode){"-c", .python = args_value(args, "python"), .inputs.args = args->passed_on};
+    code->pick = args_value(args, "pick");
+    code->into = args_value(args, "into");
     if (command && word)
         return error_set(error, "give either -c or a file, not both; arguments go after --");
     if (!command && !word)
@@ -143,11 +145,14 @@ const Command cmd_try = {
                "BLOCKED, 3 HELD, 0 PASSED.",
     .kind = ARG_FILE,
     .passes_on = ARG_FILE,
-    .options = OPTIONS({"in", "DIR",
-                        "a folder that it may change; it starts in the first (default: this one)",
-                        .repeats = true, .kind = ARG_FOLDER},
-                       {"command", "TEXT", "rehearse TEXT as bash", 'c'},
-                       {"stdin", "FILE", "give it FILE as standard input", .kind = ARG_FILE},
-                       OPTION_JSON, OPTION_POLICY, OPTION_PYTHON),
+    .options = OPTIONS(
+        {"in", "DIR", "a folder that it may change; it starts in the first (default: this one)",
+         .repeats = true, .kind = ARG_FOLDER},
+        {"command", "TEXT", "rehearse TEXT as bash", 'c'},
+        {"pick", "BLOCK", "of an answer, take this block, by its number or file name"},
+        {"into", "PATH", "put its code into this file, or with . save the files that it names",
+         .kind = ARG_FILE},
+        {"stdin", "FILE", "give it FILE as standard input", .kind = ARG_FILE}, OPTION_JSON,
+        OPTION_POLICY, OPTION_PYTHON),
     .run = run,
 };

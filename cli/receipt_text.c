@@ -7,6 +7,7 @@
 #include "engine/base/line.h"
 #include "engine/base/text.h"
 #include "engine/change/stage.h"
+#include "engine/receipt/answer_wording.h"
 
 #include <unistd.h>
 
@@ -236,14 +237,30 @@ void receipt_text_scan(const Receipt *receipt)
                       NULL);
 }
 
+static void print_numbered(const char *text)
+{
+    Bytes rest = bytes_of(text), line;
+    for (size_t number = 1; line_next(&rest, &line); number++) {
+        output_text(STYLE_FAINT, "%*zu ", FIELD_COLUMN - 1, number);
+        quote(line);
+    }
+}
+
 void receipt_text_source(const Receipt *receipt)
 {
     AUTO_ARENA Arena arena = {0};
     output_field("Source", "%s",
                  receipt->source_masked ? "with its secrets masked" : receipt->name);
-    Bytes rest = bytes_of(wording_source(&arena, receipt->source)), line;
-    for (size_t number = 1; line_next(&rest, &line); number++) {
-        output_text(STYLE_FAINT, "%*zu ", FIELD_COLUMN - 1, number);
-        quote(line);
+    print_numbered(wording_source(&arena, receipt->source));
+    for (size_t at = 0; receipt->answer && at < receipt->answer->blocks.len; at++) {
+        const AnswerBlock *block = &receipt->answer->blocks.items[at];
+        if (block->use == USE_PROGRAM)
+            continue;
+        output_field(arena_printf(&arena, "Block %d", block->number), "%s: %s",
+                     answer_wording_what(&arena, block), answer_wording_use(block));
+        print_numbered(block->text);
     }
+    if (receipt->title)
+        print_quoted(&(Section){.label = "Prose", .lines = {(const char *[]){receipt->prose}, 1}},
+                     NULL);
 }

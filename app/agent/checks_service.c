@@ -11,6 +11,7 @@
 #include "engine/finding/remedies.h"
 #include "engine/lang/intake/intake.h"
 #include "engine/policy/secrets/secrets.h"
+#include "engine/policy/workplace.h"
 
 #include <limits.h>
 #include <string.h>
@@ -71,6 +72,7 @@ static bool serve_check(Inquiry *inquiry, Error *error)
                             .policy = inquiry->workspace->policy,
                             .project = project,
                             .project_file = project ? message_get(question, PART_PLACE).data : NULL,
+                            .pick = message_get(question, PART_PICK).data,
                             .pytest = message_get(question, PART_PYTEST).data != NULL,
                             .keep = message_get(question, PART_KEEP).data != NULL,
                             .observe = message_get(question, PART_OBSERVE).data != NULL,
@@ -135,8 +137,9 @@ static bool serve_gate(Inquiry *inquiry, Error *error)
         return error_set(error, "the question lacks its code");
     Change change = {inquiry->workspace->clone, inquiry->name, .after = content_in_memory(code),
                      .is_code = true};
-    JudgedFile file =
-        change_judge(&inquiry->arena, change, inquiry->workspace->policy, inquiry->origin);
+    const Policy *policy =
+        workplace_policy(&inquiry->arena, inquiry->workspace->policy, (Workplace){change.root});
+    JudgedFile file = change_judge(&inquiry->arena, change, policy, inquiry->origin);
     file.request.existing = &existing;
     FileGateReply reply;
     if (!file_gate_reply(&inquiry->db, &inquiry->arena, &file, &reply, error))

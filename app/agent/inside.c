@@ -117,6 +117,7 @@ bool inside_check(const CheckRequest *request, Record *record, Error *error)
     if (request->project)
         message_add_text(&question, PART_PLACE,
                          project_place(&arena, request->project, request->name));
+    message_add_text(&question, PART_PICK, request->pick);
     message_add_flag(&question, PART_AS_SAVED, request->as_saved);
     message_add_flag(&question, PART_OBSERVE, request->observe);
     message_add_flag(&question, PART_PYTEST, request->pytest);

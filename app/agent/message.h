@@ -23,6 +23,7 @@ typedef enum {
     PART_RECORD,
     PART_REPORT,
     PART_NEXT,
+    PART_PICK,
     /* These hold nothing, and say yes by being there. */
     PART_AS_SAVED,
     PART_OBSERVE,

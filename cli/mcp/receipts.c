@@ -226,7 +226,8 @@ static bool check_python(ToolUse *use, Error *error)
                             .origin = use->desk->origin,
                             .input = tool_text(use, "code"),
                             .policy = use->policy,
-                            .python = use->desk->python};
+                            .python = use->desk->python,
+                            .pick = tool_text(use, "pick").data};
     const Desk *desk = use->desk;
     /* It is a slow tool, so this process is its own. */
     if ((desk->agent && !agent_log_confine(desk->db, desk->agent, error)) ||
@@ -270,6 +271,8 @@ static bool try_code(ToolUse *use, Error *error)
     const Desk *desk = use->desk;
     TryRequest request = {
         {"snippet", tool_text(use, "code"), .python = desk->python}, desk->origin, use->policy};
+    request.code.pick = tool_text(use, "pick").data;
+    request.code.into = tool_text(use, "into").data;
     VEC_PUSH(&use->arena, &request.folders, desk->root.path);
     AUTO_RECORD Record record = {0};
     if (!may_rehearse(use, error) ||
@@ -315,7 +318,8 @@ const Tool tool_check_python = {
         "can never be approved, so rewrite it as the result advises. The code cannot see the "
         "project: supply what it needs in `files`.",
     .parameters = PARAMETERS(
-        {"code", PARAMETER_TEXT, true, "The program."},
+        {"code", PARAMETER_TEXT, true, "The program, or a whole answer in Markdown."},
+        {"pick", PARAMETER_WORD, false, "The number or file name of the answer's block to take."},
         {"stdin", PARAMETER_TEXT, false, "Its standard input."},
         {"args", PARAMETER_WORDS, false, "Its command-line arguments."},
         {"files", PARAMETER_FILES, false,
@@ -335,6 +339,9 @@ const Tool tool_try_code = {
         "runs later. BLOCKED: it can never be applied.",
     .parameters = PARAMETERS(
         {"code", PARAMETER_TEXT, true, "The program or diff. It starts in the project's root."},
+        {"pick", PARAMETER_WORD, false, "The number or file name of an answer's block to take."},
+        {"into", PARAMETER_WORD, false,
+         "The file whose functions the code replaces, or . to save an answer's files."},
         {"language", PARAMETER_WORD, false,
          "python, shell, javascript or diff. Without it, the code is looked at."},
         PARAMETER_PURPOSE),

@@ -16,6 +16,8 @@ RemedyTerms tool_terms = {
     [REMEDY_STDIN] = "in `stdin`",
     [REMEDY_ARGUMENTS] = "in `args`",
     [REMEDY_FOLDER] = "by asking the user to start the server with --root",
+    [REMEDY_PICK] = "in `pick`",
+    [REMEDY_INTO] = "in `into`",
     [REMEDY_TRY] = "try_code",
 };
 

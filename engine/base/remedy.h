@@ -20,6 +20,8 @@ typedef enum {
     REMEDY_FOLDER,       /* name a folder to rehearse in */
     REMEDY_TRY,          /* rehearse it */
     REMEDY_REVIEW,       /* review what waits in the Queue */
+    REMEDY_PICK,         /* choose among the blocks of an answer */
+    REMEDY_INTO,         /* name where an answer's code is to be written */
     REMEDY_COUNT
 } Remedy;
 

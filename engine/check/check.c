@@ -3,6 +3,7 @@
 #include "engine/base/clock.h"
 #include "engine/base/digest.h"
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/text.h"
 #include "engine/base/version.h"
 #include "engine/check/cage/cage.h"
@@ -36,16 +37,59 @@ static bool open_project(const CheckRequest *request, Project *project, Findings
     return true;
 }
 
-static bool read_and_scan(const CheckRequest *request, Source *source, Findings *findings,
-                          Error *error)
+static bool has_file(const void *context, const char *name)
+{
+    const CheckRequest *request = context;
+    return inputs_find(&request->inputs, name) ||
+           (request->project && folder_has(request->project, name));
+}
+
+/* Until a person picks, they may go on to use any of the ways that an answer offers. */
+static void scan_other_ways(const ChatAnswer *answer, Findings *findings)
+{
+    size_t own = findings->list.len;
+    VEC_EACH (block, &answer->blocks) {
+        AUTO_ARENA Arena arena = {0};
+        AUTO_ERROR Error no_code = {0};
+        Source way;
+        if ((block->use == USE_OTHER_WAY || block->use == USE_SUPERSEDED) &&
+            intake_read(&arena, NULL, bytes_of(block->text), &way, &no_code))
+            language_scan(&way, arena_printf(findings->arena, "block %d", block->number), findings);
+    }
+    /* A part of a program need not parse. */
+    FindingList all = findings->list;
+    findings->list.len = own;
+    for (size_t at = own; at < all.len; at++)
+        if (all.items[at].rule != RULE_SYNTAX_ERROR)
+            findings->list.items[findings->list.len++] = all.items[at];
+}
+
+/* The request gets the files of its answer, and is told to run tests if that has only those. */
+static bool read_source(CheckRequest *request, Source *source, Parsed *parsed, Arena *arena,
+                        Error *error)
+{
+    Paste paste = {request->name,   request->input, request->pick,
+                   request->pytest, has_file,       request};
+    if (request->as_saved)
+        return intake_read_saved(arena, request->name, request->input, source, error);
+    if (!intake_take(arena, &paste, source, parsed, error))
+        return false;
+    if (!source->answer)
+        return true;
+    request->pytest |= source->answer->is_tests;
+    request->inputs = inputs_copy(arena, &request->inputs);
+    return answer_add_files(arena, source->answer, &request->inputs, error);
+}
+
+static bool read_and_scan(CheckRequest *request, Source *source, Findings *findings, Error *error)
 {
     AUTO_PARSED Parsed parsed = {0};
-    const char *name = request->name;
-    if (request->as_saved
-            ? !intake_read_saved(findings->arena, name, request->input, source, error)
-            : !intake_read_parsing(findings->arena, name, request->input, source, &parsed, error))
+    if (!read_source(request, source, &parsed, findings->arena, error))
         return false;
     source->language->scan(source, &parsed, NULL, findings);
+    const ChatAnswer *answer = source->answer ? source->answer : request->answer;
+    if (answer && !answer->pick)
+        scan_other_ways(answer, findings);
     VEC_EACH (input, &request->inputs.files) {
         if (!text_ends(input->name, ".py") || !input->content.size)
             continue;
@@ -75,6 +119,8 @@ static bool dispatch(const CheckRequest *request, const Source *source, Project 
                      Findings *findings, CageResult *ran, Error *error)
 {
     Interpreter python;
+    if (source->language != &language_python)
+        return error_advise(error, REMEDY_TRY, "a check runs only Python; rehearse a shell script");
     if (!interpreter_find(findings->arena, request->python, request->policy->places.home,
                           project->root, &python, error))
         return false;
@@ -102,6 +148,7 @@ static void conclude(const CheckRequest *request, const Source *source, Findings
 {
     const Policy *policy = request->policy;
     findings_sort(&findings->list);
+    Strings packages = intake_packages(&receipt->arena, source);
     const char *path = request->path ? file_real_path(&receipt->arena, request->path) : NULL;
     const char *follows = arena_strdup(&receipt->arena, request->follows);
     *receipt = (Receipt){
@@ -116,6 +163,8 @@ static void conclude(const CheckRequest *request, const Source *source, Findings
         .pytest = request->pytest,
         .source = source->bytes,
         .intake = source->steps,
+        .answer = source->answer,
+        .packages = packages,
         .inputs = request->inputs,
         .observe = request->observe,
         .policy_name = policy->name,
@@ -135,8 +184,19 @@ static void conclude(const CheckRequest *request, const Source *source, Findings
                    findings->without_secrets);
 }
 
-bool check_run(const CheckRequest *request, Receipt *receipt, Error *error)
+/* An approval covers Python that was given, and every file of an answer. */
+static bool is_module(const ChatAnswer *answer, const InputFile *input)
 {
+    for (size_t at = 0; answer && at < answer->blocks.len; at++)
+        if (block_lies_beside(&answer->blocks.items[at]) &&
+            text_equal(answer->blocks.items[at].name, input->name))
+            return true;
+    return text_ends(input->name, ".py");
+}
+
+bool check_run(const CheckRequest *given, Receipt *receipt, Error *error)
+{
+    CheckRequest whole = *given, *request = &whole;
     *receipt = (Receipt){0};
     Arena *arena = &receipt->arena;
     Findings findings = {arena, request->policy, .inputs = &request->inputs,
@@ -161,7 +221,7 @@ bool check_run(const CheckRequest *request, Receipt *receipt, Error *error)
     }
     conclude(request, &source, &findings, dispatching ? &ran : NULL, receipt);
     VEC_EACH (input, &request->inputs.files)
-        if (text_ends(input->name, ".py"))
+        if (is_module(source.answer ? source.answer : request->answer, input))
             VEC_PUSH(arena, &modules.files,
                      (ProjectModule){secrets_mask_text(arena, input->name),
                                      digest_sha256(arena, input->content), .scanned = true,
@@ -176,8 +236,9 @@ bool check_run(const CheckRequest *request, Receipt *receipt, Error *error)
     return true;
 }
 
-bool check_scan(const CheckRequest *request, Receipt *receipt, Error *error)
+bool check_scan(const CheckRequest *given, Receipt *receipt, Error *error)
 {
+    CheckRequest whole = *given, *request = &whole;
     *receipt = (Receipt){0};
     Findings findings = {&receipt->arena, request->policy};
     Source source;

@@ -17,7 +17,9 @@ typedef struct {
     bool observe;             /* run it even if the scan blocks it */
     bool as_saved;            /* take the input by intake_read_saved */
     Inputs inputs;
-    const char *path;    /* of the file that `input` was read from, or NULL */
+    const char *pick; /* the blocks of an answer to take, as "2" or "1,a.py"; or NULL */
+    const struct ChatAnswer *answer; /* that the input was taken from before; or NULL */
+    const char *path;                /* of the file that `input` was read from, or NULL */
     const char *folder;  /* where code that is in no file would find modules of its own; or NULL */
     const char *follows; /* as a receipt has it */
 

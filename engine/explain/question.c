@@ -18,7 +18,6 @@ enum {
     MOST_PLACES = 8,
     NEARBY_LINES = 5,
     OPENING_LINES = 30,
-    SHORTEST_FENCE = 3,
 };
 
 static const char *instructions_for(Arena *arena, const Receipt *receipt)
@@ -180,31 +179,13 @@ BrokenRules question_rules(Arena *arena, const Receipt *receipt)
     return rules;
 }
 
-/* Intake would join every block, and an answer often quotes the faulty line before its remedy. */
-const char *question_replacement(Arena *arena, const char *answer, const char *language)
+/* An answer often quotes the faulty line before its remedy. */
+const AnswerBlock *question_replacement(const ChatAnswer *answer, const char *language)
 {
-    AUTO_BUF Buf block = {0};
-    const char *found = NULL;
-    size_t open_marks = 0, open_indent = 0;
-    bool is_code = false;
-    char *rest = arena_strdup(arena, answer);
-    for (const char *line; (line = strsep(&rest, "\n"));) {
-        size_t indent = strspn(line, " "), marks = strspn(line + indent, "`");
-        const char *label = line + indent + marks + strspn(line + indent + marks, " \t");
-        if (!open_marks && marks >= SHORTEST_FENCE && !strchr(label, '`')) {
-            open_marks = marks, open_indent = indent;
-            const Language *named = language_of_label(text_lower(arena, bytes_of(label)));
-            is_code = strncasecmp(label, language, 2) == 0 || (!*label && !found) ||
-                      (named && named == language_of_label(language));
-            buf_free(&block);
-        } else if (open_marks && marks >= open_marks && !*label &&
-                   indent <= open_indent + SHORTEST_FENCE) {
-            open_marks = 0;
-            if (is_code && block.size)
-                found = arena_strdup(arena, buf_text(&block));
-        } else if (open_marks) {
-            buf_printf(&block, "%s\n", line + MIN(indent, open_indent));
-        }
-    }
-    return open_marks && is_code ? NULL : found;
+    const Language *wanted = block_language(&(AnswerBlock){.label = language});
+    const AnswerBlock *found = NULL;
+    VEC_EACH (block, &answer->blocks)
+        if (*block->text && (*block->label ? block_language(block) == wanted : !found))
+            found = block;
+    return found && !found->is_cut_off ? found : NULL;
 }

@@ -1,6 +1,7 @@
 /* All that a model is told about a receipt, and what can be said of one without a model. */
 #pragma once
 
+#include "engine/lang/intake/answer.h"
 #include "engine/receipt/receipt.h"
 
 typedef struct {
@@ -26,5 +27,5 @@ BrokenRules question_rules(Arena *arena, const Receipt *receipt);
 /* That in which a replacement is asked for, as a fence is labelled. */
 const char *question_language(const Receipt *receipt);
 
-/* The last closed block in that language, or NULL. It is as untrusted as any paste. */
-const char *question_replacement(Arena *arena, const char *answer, const char *language);
+/* The last block in that language, if it is whole; or NULL. It is as untrusted as any paste. */
+const AnswerBlock *question_replacement(const ChatAnswer *answer, const char *language);

@@ -19,6 +19,8 @@ RemedyTerms remedy_flags = {
     [REMEDY_SECRET] = "with --secret",
     [REMEDY_WITH_SECRETS] = "with --with-secrets",
     [REMEDY_FOLDER] = "with --in",
+    [REMEDY_PICK] = "with --pick",
+    [REMEDY_INTO] = "with --into",
     [REMEDY_REVIEW] = "(`cagecheck`, then F3)",
     [REMEDY_TRY] = "cagecheck try",
 };

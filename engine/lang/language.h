@@ -7,6 +7,7 @@
 #include "engine/policy/secrets/secrets.h"
 
 typedef struct Language Language;
+typedef struct ChatAnswer ChatAnswer;
 
 typedef struct {
     const Language *language; /* one that is judged */
@@ -15,6 +16,7 @@ typedef struct {
     const char *coding; /* what a coding line names, if that is not UTF-8; else NULL */
     bool coding_hides;  /* under that coding an editor would show other code than is run */
     Strings steps;      /* what intake did, a short sentence each; empty if nothing */
+    ChatAnswer *answer; /* that it was taken from, or NULL */
 } Source;
 
 /* A language's own tree with its arena, so that it can be handed on. `{0}` holds none. */

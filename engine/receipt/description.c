@@ -1,6 +1,7 @@
 #include "engine/receipt/description.h"
 
 #include "engine/base/text.h"
+#include "engine/receipt/answer_wording.h"
 #include "engine/receipt/check_wording.h"
 #include "engine/receipt/command_wording.h"
 
@@ -58,14 +59,18 @@ static void add_findings(Description *description, const Receipt *receipt, Remed
             "At least %zu more under the same rules were not kept.", receipt->findings_omitted);
 }
 
-static void add_scope(Description *description, const Receipt *receipt, RemedyTerms terms)
+static void add_scope(Description *description, const Receipt *receipt, RemedyTerms terms,
+                      size_t most)
 {
     Arena *arena = description->arena;
+    Strings scope = check_wording_scope(arena, receipt, terms), all = {0};
+    answer_wording_scope(arena, &all, receipt, terms);
+    strings_add_all(arena, &all, &scope);
+    answer_wording_add(description, receipt, most != SIZE_MAX);
     add_lines(description, (Section){TOPIC_INTAKE, "Intake", .lines = receipt->intake});
     description_add(description, (Section){TOPIC_SETTING, "Inputs"},
                     check_wording_inputs(arena, &receipt->inputs));
-    add_lines(description,
-              (Section){TOPIC_SCOPE, "Scope", .lines = check_wording_scope(arena, receipt, terms)});
+    add_lines(description, (Section){TOPIC_SCOPE, "Scope", .lines = all});
 }
 
 static void add_cage(Description *description, const Receipt *receipt)
@@ -152,7 +157,8 @@ static void add_changes(Description *description, const Receipt *receipt)
                         arena_printf(arena, "%s (%s)", picture->path, picture->form));
 }
 
-static void add_check(Description *description, const Receipt *receipt, RemedyTerms terms)
+static void add_check(Description *description, const Receipt *receipt, RemedyTerms terms,
+                      size_t most)
 {
     Arena *arena = description->arena;
     const Run *run = receipt->run;
@@ -164,7 +170,7 @@ static void add_check(Description *description, const Receipt *receipt, RemedyTe
     }
     if (receipt->kind == RECEIPT_REHEARSAL)
         add_changes(description, receipt);
-    add_scope(description, receipt, terms);
+    add_scope(description, receipt, terms, most);
     add_setting(description, receipt, terms);
     add_identity(description, receipt);
     description_add(description, (Section){TOPIC_REPLAY, "Replay", LINES_EXACT},
@@ -179,11 +185,11 @@ Description description_make(Arena *arena, const Receipt *receipt, RemedyTerms t
     case RECEIPT_CHECK:
     case RECEIPT_REHEARSAL:
         add_findings(&description, receipt, terms, most);
-        add_check(&description, receipt, terms);
+        add_check(&description, receipt, terms, most);
         break;
     case RECEIPT_SCAN:
         add_findings(&description, receipt, terms, SIZE_MAX); /* no other command lists them */
-        add_scope(&description, receipt, terms);
+        add_scope(&description, receipt, terms, SIZE_MAX);
         break;
     case RECEIPT_COMMAND:
         description.subject = receipt->source.data;

@@ -2,6 +2,7 @@
 
 #include "engine/base/digest.h"
 #include "engine/finding/remedies.h"
+#include "engine/lang/intake/answer.h"
 #include "engine/receipt/fields.h"
 
 static const char *rule_name(unsigned rule)
@@ -20,6 +21,9 @@ static const Field finding_fields[] = {
     {"policy_line", MEMBER(Finding, policy_line), FIELD_NULL_IF_UNSET},
     {"existing", MEMBER(Finding, existing), FIELD_OMITTED_IF_UNSET},
     {"code", MEMBER(Finding, code), FIELD_OMITTED_IF_UNSET},
+    {"fingerprint", MEMBER(Finding, fingerprint), FIELD_OMITTED_IF_UNSET},
+    {"alike", MEMBER(Finding, alike), FIELD_OMITTED_IF_UNSET},
+    {"approval", MEMBER(Finding, approval), FIELD_OMITTED_IF_UNSET},
     {0},
 };
 
@@ -223,6 +227,24 @@ static const Field rehearsal_fields[] = {
     {0},
 };
 
+static const Field block_fields[] = {
+    {"number", MEMBER(AnswerBlock, number)},
+    {"label", MEMBER(AnswerBlock, label)},
+    {"name", MEMBER(AnswerBlock, name), FIELD_NULL_IF_UNSET},
+    {"use", NAMED(AnswerBlock, use, USE_COUNT, block_use_name)},
+    {"choice", MEMBER(AnswerBlock, is_choice)},
+    {"lead", MEMBER(AnswerBlock, lead)},
+    {"text", MEMBER(AnswerBlock, text)},
+    {0},
+};
+
+static const Field answer_fields[] = {
+    {"blocks", LIST(ChatAnswer, blocks, block_fields)},
+    {"pick", MEMBER(ChatAnswer, pick), FIELD_NULL_IF_UNSET},
+    {"into", MEMBER(ChatAnswer, into), FIELD_NULL_IF_UNSET},
+    {0},
+};
+
 static json_t *layers(const void *owner)
 {
     const Receipt *receipt = owner;
@@ -264,6 +286,9 @@ static const Field receipt_fields[] = {
     {"follows", MEMBER(Receipt, follows), FIELD_NULL_IF_UNSET},
     {"title", MEMBER(Receipt, title), FIELD_NULL_IF_UNSET},
     {"prose", MEMBER(Receipt, prose), FIELD_NULL_IF_UNSET},
+    {"answer", FIELD_POINTER, offsetof(Receipt, answer), FIELD_ADDED, answer_fields,
+     sizeof(ChatAnswer)},
+    {"packages", MEMBER(Receipt, packages), FIELD_ADDED},
     {0},
 };
 

@@ -90,10 +90,12 @@ typedef struct {
     const char *title, *prose;       /* of the answer that the code was taken from */
     const char *follows;             /* the sha256 of the version that this one was made from */
 
-    const char *sha256; /* of the bytes after intake, before masking */
-    Bytes source;       /* those bytes, masked; intake_decode makes them text */
-    bool source_masked; /* masking changed them */
-    Strings intake;     /* what intake did */
+    const char *sha256;        /* of the bytes after intake, before masking */
+    Bytes source;              /* those bytes, masked; intake_decode makes them text */
+    bool source_masked;        /* masking changed them */
+    Strings intake;            /* what intake did */
+    struct ChatAnswer *answer; /* that it was taken from, or NULL */
+    Strings packages;          /* as intake_packages gives them */
 
     Inputs inputs; /* masked */
     bool inputs_masked;

@@ -2,6 +2,7 @@
 
 #include "engine/base/line.h"
 #include "engine/base/text.h"
+#include "engine/lang/codefile.h"
 #include "engine/lang/intake/intake.h"
 #include "engine/policy/secrets/hint.h"
 #include "engine/policy/secrets/looks.h"
@@ -129,7 +130,7 @@ static bool mask_in_place(const Redactor *redactor, Bytes *bytes, const Language
     if (before.data)
         *bytes = arena_bytes(redactor->arena,
                              !language ? secrets_mask_known(&arena, before, redactor->known)
-                             : language->judged
+                             : !language->texts
                                  ? mask_source(&arena, before, redactor->known)
                                  : mask_script(&arena, before, language->texts, redactor->known));
     return !bytes_equal(before, *bytes);
@@ -213,6 +214,33 @@ static void redact_rehearsal(const Redactor *redactor, Rehearsed *rehearsed)
     }
 }
 
+/* It comes last, so that what only its prose calls a secret hides nothing of the program. */
+static void redact_answer(const Redactor *redactor, Receipt *receipt)
+{
+    ChatAnswer *answer = receipt->answer;
+    secrets_learn(redactor->known, bytes_of(answer->prose));
+    VEC_EACH (block, &answer->blocks)
+        (block->language == &language_python ? learn_source : secrets_learn)(redactor->known,
+                                                                             bytes_of(block->text));
+    VEC_EACH (block, &answer->blocks) {
+        const InputFile *file =
+            block_lies_beside(block) ? inputs_find(&receipt->inputs, block->name) : NULL;
+        Bytes text = file ? file->content : bytes_of(block->text);
+        if (!file)
+            mask_in_place(redactor, &text,
+                          block->language == &language_diff ? NULL : block->language);
+        block->text = text_valid(redactor->arena, text);
+        clean(redactor, &block->label);
+        clean(redactor, &block->name);
+        clean(redactor, &block->lead);
+    }
+    clean(redactor, &answer->pick);
+    clean(redactor, &answer->into);
+    clean(redactor, &answer->prose);
+    receipt->prose = text_or_null(answer->prose);
+    receipt->title = answer_title(redactor->arena, answer->prose);
+}
+
 void redact_receipt(Receipt *receipt, const RawOutput *printed, Bytes without_secrets)
 {
     AUTO_KNOWN SecretsKnown known = {0};
@@ -226,6 +254,9 @@ void redact_receipt(Receipt *receipt, const RawOutput *printed, Bytes without_se
         [REHEARSED_JAVASCRIPT] = &language_javascript};
     const Language *language =
         languages[is_rehearsal ? receipt->rehearsal->language : REHEARSED_PYTHON];
+    if (!is_rehearsal && !receipt->run &&
+        codefile_language(receipt->name, receipt->source) == &language_shell)
+        language = &language_shell;
     if (!searched)
         (language == &language_python ? learn_source : secrets_learn)(&known, receipt->source);
     secrets_learn(&known, receipt->inputs.standard_input);
@@ -246,10 +277,9 @@ void redact_receipt(Receipt *receipt, const RawOutput *printed, Bytes without_se
     /* Or a snippet could hide who sent it, by calling a part of the origin its password. */
     receipt->origin = secrets_mask_text(&receipt->arena, receipt->origin);
     receipt->claim = claim_get(&receipt->arena);
-    const char **texts[] = {&receipt->name,         &receipt->project,     &receipt->policy_name,
-                            &receipt->policy_path,  &receipt->policy_text, &receipt->project_file,
-                            &receipt->path,         &receipt->title,       &receipt->prose,
-                            &receipt->claim.purpose};
+    const char **texts[] = {&receipt->name,        &receipt->project,      &receipt->policy_name,
+                            &receipt->policy_path, &receipt->policy_text,  &receipt->project_file,
+                            &receipt->path,        &receipt->claim.purpose};
     for (size_t i = 0; i < ARRAY_LEN(texts); i++)
         clean(&redactor, texts[i]);
     VEC_EACH (step, &receipt->intake)
@@ -265,6 +295,9 @@ void redact_receipt(Receipt *receipt, const RawOutput *printed, Bytes without_se
         redact_run(&redactor, receipt->run, *printed);
     if (is_rehearsal)
         redact_rehearsal(&redactor, receipt->rehearsal);
+    if (receipt->answer)
+        redact_answer(&redactor, receipt);
+    clean_all(&redactor, &receipt->packages);
 }
 
 void redact_command(Receipt *receipt)

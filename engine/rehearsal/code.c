@@ -10,8 +10,8 @@
 #include "engine/check/modules/uncommitted.h"
 #include "engine/finding/contained.h"
 #include "engine/lang/intake/script.h"
-#include "engine/policy/own_files.h"
 #include "engine/rehearsal/reports.h"
+#include "engine/rehearsal/user_files.h"
 
 #include <unistd.h>
 
@@ -24,6 +24,7 @@ static const struct {
     [REHEARSED_PYTHON] = {&language_python, "python3", "py"},
     [REHEARSED_SHELL] = {&language_shell, "bash", "sh"},
     [REHEARSED_JAVASCRIPT] = {&language_javascript, "node", "cjs"},
+    [REHEARSED_DIFF] = {&language_diff},
 };
 
 typedef struct {
@@ -46,37 +47,45 @@ static bool is_diff(const GivenCode *given)
             patch_is_likely(given->bytes));
 }
 
-static bool read_source(Preparing *preparing, Error *error)
+/* From the folder in which the code starts, where a path as typed leads into that. */
+static const char *from_start(Arena *arena, const char *typed, const char *start)
 {
-    const GivenCode *given = preparing->given;
-    Code *code = preparing->code;
-    const Language *language = given->has_language ? runners[given->language].language : NULL;
-    if (given->is_command)
-        code->source = (Source){&language_shell, given->bytes, given->bytes};
-    else if (!script_read(preparing->arena, given->name, language, given->bytes,
-                          preparing->request->policy, &code->source, &code->inputs, error))
-        return false;
-    while (runners[code->language].language != code->source.language)
-        code->language++;
-    return true;
+    bool is_folder = typed && folder_exists(typed);
+    const char *real =
+        typed ? file_real_path(arena, is_folder ? typed : path_folder(arena, typed)) : NULL;
+    real = real && !is_folder ? path_join(arena, real, path_base(typed)) : real;
+    if (!real || !path_within(real, start))
+        return typed;
+    return real[strlen(start)] ? real + strlen(start) + 1 : ".";
 }
 
-/* Gives no data for what is no plain file, is closed to the code, or is a link to elsewhere. */
-static Bytes read_plain(Preparing *preparing, const char *path, ScannedFile *file)
+static bool read_source(Preparing *preparing, Error *error)
 {
     Arena *arena = preparing->arena;
-    const Policy *policy = preparing->request->policy;
-    AUTO_BUF Buf bytes = {0};
-    AUTO_ERROR Error unread = {0};
+    const GivenCode *given = preparing->given;
+    Code *code = preparing->code;
+    Paste paste = {given->name, given->bytes, given->pick,
+                   .language = is_diff(given)        ? &language_diff
+                               : given->has_language ? runners[given->language].language
+                                                     : NULL,
+                   .into = from_start(arena, given->into, preparing->request->start)};
+    user_files_offer(preparing->request, &paste);
+    if (given->is_command && (given->pick || given->into))
+        return error_set(error, "a command has no blocks to pick or to save; give an answer");
+    if (given->is_command)
+        code->source = (Source){&language_shell, given->bytes, given->bytes};
+    else if (!script_read(arena, paste, &code->source, error))
+        return false;
+    code->is_tests = given->is_tests || (code->source.answer && code->source.answer->is_tests);
+    while (runners[code->language].language != code->source.language)
+        code->language++;
+    return answer_add_files(arena, code->source.answer, &code->inputs, error);
+}
+
+static Bytes read_plain(Preparing *preparing, const char *path, ScannedFile *file)
+{
     file->path = path;
-    if (lstat(path, &file->info) < 0 || !S_ISREG(file->info.st_mode) ||
-        !text_equal(file_real_path(arena, path), path) ||
-        secrets_is_path(path, &policy->secret_paths))
-        return (Bytes){0};
-    OwnFiles own = own_files_make(arena, policy);
-    if (own_files_holds(&own, path) || !file_read(path, INTAKE_LIMIT, &bytes, &unread))
-        return (Bytes){0};
-    return arena_bytes(arena, buf_bytes(&bytes));
+    return user_files_read(preparing->arena, preparing->request->policy, path, &file->info);
 }
 
 /* A file of the folders stays one that the code may move or remove, as it could for real. Code that
@@ -104,9 +113,17 @@ static void place_program(Preparing *preparing)
         VEC_PUSH(arena, &code->in_place, file);
     else
         VEC_PUSH(arena, &request->supplied,
-                 (SuppliedFile){preparing->path, code->source.bytes, .is_unlisted = !is_saved});
+                 (SuppliedFile){preparing->path, code->source.bytes,
+                                .is_unlisted = !is_saved && !code->is_tests});
     if (!is_saved && code->inputs.files.len)
         VEC_PUSH(arena, &request->environment, "PYTHONDONTWRITEBYTECODE=1");
+    /* It reads none of the folder's settings, and leaves no cache there. */
+    static const char *const pytest[] = {
+        "-m", "pytest",    "-q",          "--tb=short", "--noconftest",
+        "-c", "/dev/null", "--rootdir=.", "-p",         "no:cacheprovider",
+        NULL};
+    if (code->is_tests)
+        strings_add_words(arena, &request->argv, pytest);
     bool starts_here = text_equal(file_real_path(arena, "."), request->start);
     VEC_PUSH(arena, &request->argv,
              is_saved && *given != '-' && (starts_here || *given == '/') ? given : preparing->path);
@@ -231,7 +248,7 @@ static bool prepare_program(Preparing *preparing, Error *error)
     Arena *arena = preparing->arena;
     RehearsalRequest *request = preparing->request;
     Code *code = preparing->code;
-    if (!read_source(preparing, error) || !find_interpreter(preparing, error))
+    if (!find_interpreter(preparing, error))
         return false;
     buf_add(&preparing->text, code->source.text.data, code->source.text.size);
     if (preparing->given->is_command) {
@@ -256,17 +273,17 @@ bool code_prepare(const GivenCode *given, Code *code, RehearsalRequest *request,
 {
     Arena *arena = findings->arena;
     *code = (Code){.inputs = inputs_copy(arena, &given->inputs)};
-    if (is_diff(given)) {
+    Preparing preparing = {arena, given, code, request, findings};
+    if (!read_source(&preparing, error))
+        return false;
+    if (code->language == REHEARSED_DIFF) {
         Patch patch;
-        if (!patch_read(arena, given->bytes, &patch, error))
+        if (!patch_read(arena, request->text = code->source.bytes, &patch, error))
             return false;
-        code->language = REHEARSED_DIFF;
-        code->source.steps = patch.steps;
-        code->source.bytes = request->text = given->bytes;
+        strings_add_all(arena, &code->source.steps, &patch.steps);
         return !code->inputs.args.len ||
                error_set(error, "a diff takes no arguments; leave them out");
     }
-    Preparing preparing = {arena, given, code, request, findings};
     bool prepared = prepare_program(&preparing, error);
     buf_free(&preparing.text);
     return prepared;

@@ -13,6 +13,9 @@ typedef struct {
     RehearsedLanguage language; /* else by the name, the #! line or the content */
     const char *python;         /* the interpreter, or NULL for the user's usual one */
     Inputs inputs;              /* its files lie beside the program */
+    const char *pick;           /* the blocks of an answer to take, as "2" or "1,a.py"; or NULL */
+    const char *into; /* the file or folder that an answer's code is to be written to; or NULL */
+    bool is_tests;    /* pytest is to run it */
 } GivenCode;
 
 typedef struct {
@@ -25,6 +28,7 @@ typedef struct {
     Source source;
     Inputs inputs; /* with the files of its answer, and its neighbours from outside the folders */
     const char *python;
+    bool is_tests;
     VEC(ScannedFile) in_place; /* those that run where they lie, in the folders */
 } Code;
 

@@ -239,7 +239,7 @@ def test_a_diff_that_only_adds_python_files_is_their_code(world):
     partial = [fenced("diff", added(PROGRAM) + more)
                for more in (" a = 1\n", added(KEY).replace(".py", ".sh"))]
     assert verdicts(world, plain + harmful + partial) == {
-        "CLEAR": plain, "BLOCKED": harmful, "refused": partial}
+        "CLEAR": plain, "BLOCKED": harmful, "HELD": partial}
 
 
 def test_what_was_not_checked_is_shown_hashed_and_replayed(world):

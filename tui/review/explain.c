@@ -3,19 +3,21 @@
 #include "app/explain.h"
 #include "engine/base/clock.h"
 #include "engine/base/text.h"
+#include "tui/review/blocks.h"
 #include "tui/widgets/box.h"
 #include "tui/widgets/source.h"
 
 enum { WIDTH = 100, MOST_ROWS = 40, FRAME_MS = 100 };
 
-typedef enum { STAGE_RULES, STAGE_CONSENT, STAGE_PREVIEW, STAGE_ADVICE } Stage;
+typedef enum { STAGE_RULES, STAGE_CONSENT, STAGE_PREVIEW, STAGE_ADVICE, STAGE_BLOCKS } Stage;
 
 typedef struct {
     Dialog dialog;
     Stage stage;
     Explanation use;
-    Pager answer;            /* the model's words, and never the program's */
-    const char *replacement; /* once the answer is over; or NULL */
+    Pager answer;       /* the model's words, and never the program's */
+    ChatAnswer offered; /* its blocks, once it is over */
+    BlockList blocks;
     int64_t frame;
 } Explain;
 
@@ -24,11 +26,12 @@ static void set_stage(Explain *explain, Stage stage)
     static const char *const titles[] = {[STAGE_RULES] = "What the rules say",
                                          [STAGE_CONSENT] = "Send this to a model?",
                                          [STAGE_PREVIEW] = "What would be sent",
-                                         [STAGE_ADVICE] = "Advice from a model"};
+                                         [STAGE_ADVICE] = "Advice from a model",
+                                         [STAGE_BLOCKS] = "The model's blocks, all unchecked"};
     Dialog *dialog = &explain->dialog;
     explain->stage = stage;
     dialog->title = titles[stage];
-    dialog->control_rows = stage == STAGE_ADVICE ? MOST_ROWS : 0;
+    dialog->control_rows = stage >= STAGE_ADVICE ? MOST_ROWS : 0;
     pager_free(&dialog->body);
 }
 
@@ -39,8 +42,13 @@ static void set_hints(Explain *explain)
         *hint++ = (DialogHint){"y", "Send"};
         *hint++ = (DialogHint){"p", explain->stage == STAGE_CONSENT ? "Preview" : "Back"};
         *hint++ = (DialogHint){"n", "Cancel"};
+    } else if (explain->stage == STAGE_BLOCKS) {
+        *hint++ = (DialogHint){"Enter", "Edit this one"};
+        *hint++ = (DialogHint){"Space", "Scroll"};
+        *hint++ = (DialogHint){"p", "Back"};
+        *hint++ = (DialogHint){"Esc", "Close"};
     } else {
-        if (explain->replacement)
+        if (explain->offered.blocks.len)
             *hint++ = (DialogHint){"e", "Edit its code"};
         if (explain->stage == STAGE_ADVICE)
             *hint++ = explain->use.advice.pid ? (DialogHint){"x", "Stop"}
@@ -101,10 +109,35 @@ static void ask(Console *console, Explain *explain)
     set_stage(explain, STAGE_ADVICE);
     advice_free(advice);
     pager_free(&explain->answer);
-    explain->replacement = NULL;
+    explain->offered = (ChatAnswer){0};
     Db *db = console_db(console, &advice->failure);
     if (db)
         explanation_ask(db, &explain->use, &advice->failure);
+}
+
+/* One block needs no list. Among several, it opens on the likeliest. */
+static DialogOutcome choose_block(Console *console, Explain *explain, Key key)
+{
+    BlockList *blocks = &explain->blocks;
+    if (explain->stage != STAGE_BLOCKS) {
+        const AnswerBlock *likeliest = explanation_replacement(&explain->use, &explain->offered);
+        block_list_free(blocks);
+        *blocks =
+            (BlockList){&explain->offered, .list.selected = likeliest ? likeliest->number - 1 : 0};
+        set_stage(explain, STAGE_BLOCKS);
+        key = explain->offered.blocks.len == 1 ? K_ENTER : 0;
+    }
+    if (key == K_ENTER || key == 'e') {
+        check_view_suggest(console, &explain->use.record,
+                           bytes_of(block_list_selected(blocks)->text));
+        return DIALOG_CLOSES;
+    }
+    if (key == 'p')
+        set_stage(explain, STAGE_ADVICE);
+    else if (key)
+        block_list_key(blocks, key);
+    set_hints(explain);
+    return DIALOG_STAYS;
 }
 
 static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
@@ -113,10 +146,8 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
     bool deciding = explain->stage == STAGE_CONSENT || explain->stage == STAGE_PREVIEW;
     if (key == 'q' || (deciding && (key == 'n' || key == 'N')))
         return DIALOG_CLOSES;
-    if (explain->replacement && key == 'e') {
-        check_view_suggest(console, &explain->use.record, bytes_of(explain->replacement));
-        return DIALOG_CLOSES;
-    }
+    if (explain->stage == STAGE_BLOCKS || (explain->offered.blocks.len && key == 'e'))
+        return choose_block(console, explain, key);
     AUTO_ERROR Error error = {0};
     bool agrees = deciding && (key == 'y' || key == 'Y');
     if (agrees && !service_agree(&explain->use.service, &error))
@@ -157,7 +188,9 @@ static bool wake(Dialog *dialog)
         pager_lines(&fresh, 0, ROLE_TEXT, buf_text(&advice->text));
     pager_free(&explain->answer);
     explain->answer = fresh;
-    explain->replacement = explanation_replacement(&explain->use);
+    explain->offered = explanation_blocks(&explain->use);
+    size_t *count = &explain->offered.blocks.len;
+    *count -= *count && explain->offered.blocks.items[*count - 1].is_cut_off;
     set_hints(explain);
     return true;
 }
@@ -166,6 +199,8 @@ static bool wake(Dialog *dialog)
 static void draw_advice(Dialog *dialog, Rect area)
 {
     Explain *explain = (Explain *)dialog;
+    if (explain->stage == STAGE_BLOCKS)
+        block_list_draw(&explain->blocks, area);
     if (explain->stage != STAGE_ADVICE)
         return;
     Pen pen = pen_at(rect_cut_top(&area, 1), 0);
@@ -189,8 +224,9 @@ static void draw_advice(Dialog *dialog, Rect area)
         pager_add(&status, ROLE_NOTICE, "The answer was cut short at its limit. ");
     else
         pager_add(&status, ROLE_NOTICE, advice->whole ? "End of the advice. " : "Stopped.");
-    if (explain->replacement)
-        pager_add(&status, ROLE_NOTICE, "Press e to put its code in the editor.");
+    if (explain->offered.blocks.len)
+        pager_printf(&status, ROLE_NOTICE, "Press e to put %s in the editor.",
+                     explain->offered.blocks.len > 1 ? "one of its blocks" : "its code");
     int rows = int_min(pager_rows(&status, area.width + 2), area.height - 2);
     pager_draw(&status, rect_inset(rect_cut_bottom(&area, rows), -1, 0), false);
     rect_cut_bottom(&area, 1);
@@ -206,6 +242,7 @@ static void free_explain(Dialog *dialog)
 {
     Explain *explain = (Explain *)dialog;
     pager_free(&explain->answer);
+    block_list_free(&explain->blocks);
     explanation_free(&explain->use);
 }
 

@@ -4,7 +4,7 @@
 
 #include <sys/param.h>
 
-enum { LONGEST_LABEL = 24, MOST_QUOTED_CLOSINGS = 32, MOST_NESTING = 3 };
+enum { LONGEST_LABEL = 24, MOST_QUOTED_CLOSINGS = 32, MOST_NESTING = 3, LONGEST_LEAD = 1024 };
 
 #define BULLETS "(?:\\s*+(?:\\d++[.)]|[-*+]) )*+\\s*+"
 #define ATTRIBUTES "(?:[ /][^<>]{0,1024}+)?+>"
@@ -25,7 +25,8 @@ typedef struct {
     size_t indent; /* bytes before it, within them */
     Bytes before;  /* prose on its line */
     Bytes label, info;
-    Bytes after; /* code on its line */
+    Bytes all_info; /* with the label */
+    Bytes after;    /* code on its line */
 } Opening;
 
 BlockKind block_kind_of(const char *label)
@@ -72,6 +73,7 @@ static Bytes as_seen(Buf *seen, Bytes line)
 static void read_info(Arena *arena, Bytes info, Opening *opening)
 {
     line_take_any(&info, " \t{.");
+    opening->all_info = arena_bytes(arena, info);
     Bytes rest = info, word = line_take_until(&rest, " \t,}"), label = word;
     for (size_t at = 0; at + 1 < word.size; at++) {
         bool named = strchr("./", word.data[at]) || (word.data[at] == ':' && label.data[0] <= '9');
@@ -170,6 +172,15 @@ bool blocks_is_opening(Bytes line)
     return read_fence(&scratch, line, &opening) || read_tag(&scratch, line, &opening);
 }
 
+bool blocks_announce_output(Bytes lead)
+{
+    static Pattern announcement = {"(?i)^[\\W_]*+(?:(?!to\\b)\\w++\\W++)?outputs?(?![a-z])|(?<!"
+                                   "\\bto |[a-z])(?:outputs?|prints?|printed|"
+                                   "results?|see|get|gives|shows|displays|produces|returns)(?![a-z]"
+                                   ")(?:\\W++[\\w'’-]++){0,5}+[\\W_]*+$"};
+    return lead.size <= LONGEST_LEAD && pattern_finds(&announcement, lead);
+}
+
 static Bytes without_margin(Bytes line, const Opening *opening)
 {
     for (size_t i = 0; i < opening->quotes && line_starts(line_unindented(line), ">"); i++) {
@@ -219,13 +230,17 @@ static bool take_block(Intake *intake, Bytes *rest, Opening *opening, Block *blo
         text_lower(arena, (Bytes){opening->label.data, MIN(opening->label.size, LONGEST_LABEL)});
     AUTO_BUF Buf body = {0};
     bool is_tag = opening->enclosure == BY_TAG;
-    if (!read_body(rest, opening, block_kind_of(label), &body))
+    bool is_closed = read_body(rest, opening, block_kind_of(label), &body);
+    if (!is_closed)
         intake_step(intake, "The last %s is not closed: it may be cut off.",
                     is_tag ? arena_printf(arena, "<%s>", opening->tag.data) : "fence");
     Bytes text = arena_bytes(arena, buf_bytes(&body));
-    *block =
-        (Block){PLACE_BLOCK, is_tag ? html_read(intake, text, line_is(opening->tag, "pre")) : text,
-                block_kind_of(label), label};
+    *block = (Block){PLACE_BLOCK,
+                     is_tag ? html_read(intake, text, line_is(opening->tag, "pre")) : text,
+                     block_kind_of(label),
+                     label,
+                     .info = opening->all_info.data ? opening->all_info : bytes_of(""),
+                     .is_cut_off = !is_closed};
     return true;
 }
 
@@ -271,7 +286,9 @@ static void split(Intake *intake, Bytes text, int depth, Blocks *blocks)
         if (opening.info.size)
             VEC_PUSH(intake->arena, blocks, (Block){PLACE_INFO, opening.info});
         if (!closes) {
+            block.prose = prose;
             block.lead = lines_last_filled(prose, bytes_of(""));
+            block.whole = depth ? (Bytes){0} : line_before(line, start);
             if (depth < MOST_NESTING && holds_blocks(&block))
                 split(intake, block.text, depth + 1, blocks);
             else

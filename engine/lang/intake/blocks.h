@@ -30,7 +30,13 @@ typedef struct {
     Bytes text;
     BlockKind kind;
     const char *label; /* of a block: its language in lower case, or "" */
-    Bytes lead;        /* and the last line of prose before it */
+    Bytes prose, lead; /* the text since the last block, and its last line */
+    Bytes info;        /* all that stands behind its fence */
+    Bytes whole;       /* with its fences, within the answer; empty if it lies in another block */
+    bool is_cut_off;
+
+    AnswerBlock *shown;
+    bool is_aside; /* it is surely no part of the program */
 } Block;
 
 typedef VEC(Block) Blocks;
@@ -39,6 +45,9 @@ typedef VEC(Block) Blocks;
 Blocks blocks_split(Intake *intake, Bytes text);
 
 bool blocks_is_opening(Bytes line);
+
+/* "It prints:" and "Output (it varies):" do, and "To print it:" does not. */
+bool blocks_announce_output(Bytes lead);
 
 /* Takes the block that `rest` begins with off it, if there is one. */
 bool blocks_skip(Bytes *rest);

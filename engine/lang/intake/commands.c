@@ -502,3 +502,8 @@ bool commands_seem(Bytes line, Cues cues)
     return begins_as_command(rest, cues) ||
            (pattern_take(&first_program, &line, NULL) && begins_as_command(line, cues));
 }
+
+bool commands_is_one(Bytes line)
+{
+    return commands_seem(line, CUES_ANY);
+}

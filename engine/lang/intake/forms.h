@@ -2,15 +2,20 @@
  * the very same bytes if the text is not of that form. Private to engine/lang/intake. */
 #pragma once
 
-#include "engine/base/error.h"
+#include "engine/lang/intake/intake.h"
 #include "engine/lang/intake/lines.h"
+
+#define NOTHING_TO_PICK "the input is no answer with blocks, so there is nothing to pick"
 
 typedef struct {
     Arena *arena;
+    const Paste *paste;
     Strings steps;
-    Buf unchecked;    /* the comments that will end the program */
-    bool keeps_lines; /* IPython strips a cell's prompts, and runs its other lines too */
-    bool in_answer;   /* past the thinking, whose marks are then only text */
+    ChatAnswer *answer;       /* the outermost, once that is read */
+    const Language *language; /* of the program, where an answer gave one that is no Python */
+    Buf unchecked;            /* the comments that will end the program */
+    bool keeps_lines;         /* IPython strips a cell's prompts, and runs its other lines too */
+    bool in_answer;           /* past the thinking, whose marks are then only text */
 } Intake;
 
 /* Records what was done, once, and up to a bound. */
@@ -34,6 +39,13 @@ bool answer_may_hold_code(Bytes text);
 /* Whether it is prose with indented code, and no fence. */
 bool answer_is_indented(Bytes text);
 bool answer_read(Intake *intake, Bytes *text, Error *error);
+
+/* Code without a fence may be a change to the user's files too. */
+bool answer_read_code(Intake *intake, const Language *language, Bytes *text, Error *error);
+void answer_say_joined(Intake *intake, size_t fences);
+
+/* Of a session at a shell, only what follows the prompts. */
+void script_add_code(Buf *program, Bytes code);
 
 bool transcript_is_prompt(Bytes line);
 bool transcript_take_prompt(Bytes line, Bytes *code);

@@ -39,12 +39,6 @@ static Bytes mend_spaces(Intake *intake, Bytes text)
     return arena_bytes(intake->arena, buf_bytes(&out));
 }
 
-static bool is_statement(Bytes line)
-{
-    line_take_any(&line, " \t\f");
-    return line.size && !line_starts(line, "#");
-}
-
 static bool is_one_block(Bytes text)
 {
     AUTO_ARENA Arena scratch = {0};
@@ -58,7 +52,7 @@ static bool is_one_block(Bytes text)
 /* The margin is the first statement's. Only a line inside a string or brackets may have less. */
 static Bytes mend_indentation(Intake *intake, Bytes text)
 {
-    Bytes first = lines_find(text, is_statement), rest = text;
+    Bytes first = lines_find(text, line_is_statement), rest = text;
     const char *margin = first.data;
     size_t width = margin ? line_take_any(&first, " \t") : 0;
     if (!width)
@@ -67,7 +61,7 @@ static Bytes mend_indentation(Intake *intake, Bytes text)
     bool even = true;
     for (Bytes line; line_next(&rest, &line);) {
         bool has_margin = line.size >= width && memcmp(line.data, margin, width) == 0;
-        even = even && (has_margin || !is_statement(line));
+        even = even && (has_margin || !line_is_statement(line));
         line_add(&out, has_margin ? line_skip(line, width) : line);
     }
     if (!even && !is_one_block(text))

@@ -1,5 +1,7 @@
 #include "engine/lang/intake/intake.h"
 
+#include "engine/base/text.h"
+#include "engine/lang/codefile.h"
 #include "engine/lang/intake/notebook.h"
 #include "engine/lang/intake/unmarked.h"
 #include "engine/lang/python/syntax/parse.h"
@@ -62,8 +64,8 @@ static bool unwrap(Intake *intake, Bytes *text, Error *error)
         return true;
     }
     if (unmarked_opens_diff(rest))
-        return error_set(error, "the input is a diff, which holds only parts of a program; apply "
-                                "it and check the whole file");
+        return error_set(error, "the input is a diff, which holds only parts of a program; "
+                                "rehearse it, or apply it and check the whole file");
     return answer_read(intake, text, error);
 }
 
@@ -81,7 +83,7 @@ static bool may_be_python(Bytes text, Parsed *parsed)
 bool intake_read(Arena *arena, const char *name, Bytes input, Source *source, Error *error)
 {
     AUTO_PARSED Parsed parsed = {0};
-    return intake_read_parsing(arena, name, input, source, &parsed, error);
+    return intake_take(arena, &(Paste){name, input}, source, &parsed, error);
 }
 
 static bool peel(Intake *intake, const char *name, Source *found, Parsed *parsed, Error *error)
@@ -95,6 +97,10 @@ static bool peel(Intake *intake, const char *name, Source *found, Parsed *parsed
         if (text.data == found->text.data && !may_be_python(found->text, parsed) &&
             !unwrap(intake, &text, error))
             return false;
+        if (intake->language) {
+            *found = (Source){intake->language, text, text};
+            break;
+        }
         if (text.data == found->text.data)
             break;
         if (layer == MOST_LAYERS)
@@ -120,17 +126,19 @@ static bool add_unchecked(Intake *intake, Source *found, Parsed *parsed, Error *
     return intake_decode(intake->arena, buf_bytes(&whole), found, error);
 }
 
-bool intake_read_parsing(Arena *arena, const char *name, Bytes input, Source *source,
-                         Parsed *parsed, Error *error)
+bool intake_take(Arena *arena, const Paste *paste, Source *source, Parsed *parsed, Error *error)
 {
-    Intake intake = {.arena = arena};
+    Intake intake = {arena, paste};
     Source found;
-    bool good = notebook_decode(arena, name, input, &found, error) &&
-                peel(&intake, name, &found, parsed, error) &&
-                add_unchecked(&intake, &found, parsed, error);
+    bool good = notebook_decode(arena, paste->name, paste->input, &found, error) &&
+                peel(&intake, paste->name, &found, parsed, error) &&
+                (intake.language || add_unchecked(&intake, &found, parsed, error));
     buf_free(&intake.unchecked);
     if (!good)
         return false;
+    if (paste->pick && !intake.answer)
+        return error_set(error, NOTHING_TO_PICK);
+    found.answer = intake.answer;
     found.steps = intake.steps;
     *source = found;
     return true;
@@ -138,6 +146,12 @@ bool intake_read_parsing(Arena *arena, const char *name, Bytes input, Source *so
 
 bool intake_read_saved(Arena *arena, const char *name, Bytes input, Source *source, Error *error)
 {
+    /* A shell takes any bytes, and an installer may have an archive after its last line. */
+    if (input.size <= INTAKE_LIMIT && codefile_language(name, input) == &language_shell) {
+        *source = (Source){&language_shell, arena_bytes(arena, input),
+                           bytes_of(text_valid(arena, input))};
+        return true;
+    }
     if (!notebook_is_named(name))
         return intake_decode(arena, input, source, error);
     Intake intake = {.arena = arena};

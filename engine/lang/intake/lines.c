@@ -76,6 +76,12 @@ bool line_is_code(Bytes line)
     return pattern_may_find(&statement, line_trimmed(line));
 }
 
+bool line_is_statement(Bytes line)
+{
+    line_take_any(&line, " \t\f");
+    return line.size && !line_starts(line, "#");
+}
+
 Bytes lines_find(Bytes text, bool (*test)(Bytes line))
 {
     Bytes rest = text;

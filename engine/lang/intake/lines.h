@@ -20,6 +20,9 @@ void line_add_seen(Buf *out, Bytes line);
  * does not. */
 bool line_is_code(Bytes line);
 
+/* Whether it is neither blank nor a comment. */
+bool line_is_statement(Bytes line);
+
 /* The first line for which `test` holds, as the text from there on; data is NULL if none. */
 Bytes lines_find(Bytes text, bool (*test)(Bytes line));
 

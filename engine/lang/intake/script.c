@@ -5,7 +5,7 @@
 #include "engine/lang/intake/unmarked.h"
 #include "engine/lang/python/syntax/parse.h"
 
-enum { MOST_MENTIONS = 4000, MOST_FILES = 64 };
+enum { MOST_MENTIONS = 4000 };
 
 #define CODE_FILE "(?<![\\w./-])([\\w./-]{1,255}\\.(?:py|sh|bash|[mc]?js))(?![\\w/-]|\\.\\w)"
 
@@ -66,13 +66,8 @@ bool script_is_module(Bytes text)
     return pattern_finds(&module, text);
 }
 
-static bool is_command(Bytes line)
-{
-    return commands_seem(line, CUES_ANY);
-}
-
 /* `ls -l` and console.log("a") are valid Python too. */
-static const Language *language_of_text(Bytes text)
+const Language *script_guess_language(Bytes text)
 {
     static Pattern python = {"(?m)^(?:>>> |import [\\w., ]++$|from [\\w.]++ import |def \\w++\\()"};
     static Pattern javascript = {
@@ -82,9 +77,9 @@ static const Language *language_of_text(Bytes text)
     bool is_valid = py_is_valid(text);
     if (is_valid && pattern_finds(&python, text))
         return &language_python;
-    bool has_command = lines_find(text, is_command).data;
+    bool has_command = lines_find(text, commands_is_one).data;
     bool has_document = has_command && line_has(text, "<<");
-    if (!has_document && !is_command(text) && pattern_finds(&javascript, text))
+    if (!has_document && !commands_is_one(text) && pattern_finds(&javascript, text))
         return &language_javascript;
     if (is_valid ? answer_may_hold_code(text) && !(has_command && !line_has(text, "("))
                  : !has_document && pattern_finds(&python, text))
@@ -94,95 +89,7 @@ static const Language *language_of_text(Bytes text)
                : &language_python;
 }
 
-/* NULL for a block that is no code in any of them. */
-static const Language *language_of_block(const Block *block)
-{
-    if (block->place != PLACE_BLOCK)
-        return NULL;
-    return block->kind == BLOCK_PYTHON ? &language_python : language_of_label(block->label);
-}
-
-/* An answer names a file in its first comment, or in the line before it. */
-static const char *name_of_block(Arena *arena, const Block *block)
-{
-    static Pattern comment = {"^(?:#![^\\n]*+\\n)?(?:#|//) *+(?:[Ff]ile(?:name)?: *+)?" CODE_FILE};
-    static Pattern named = {CODE_FILE};
-    PatternMatch match = {0};
-    Bytes rest = block->text;
-    if (!pattern_take(&comment, &rest, &match))
-        for (rest = block->lead; rest.size && pattern_take(&named, &rest, &match);)
-            continue;
-    const char *name = match.group[1].size ? arena_bytes(arena, match.group[1]).data : "";
-    return *name && language_of_name(name) == language_of_block(block) ? path_normal(arena, name)
-                                                                       : NULL;
-}
-
-/* Takes out the blocks that are files which another block needs, and tests of those. */
-static bool set_files_aside(Intake *intake, Blocks *blocks, const Policy *policy, Inputs *beside,
-                            Error *error)
-{
-    Arena *arena = intake->arena;
-    Strings needed = {0};
-    size_t files = 0;
-    VEC_EACH (block, blocks) {
-        const Language *language = language_of_block(block);
-        const char *name = language ? name_of_block(arena, block) : NULL;
-        /* A command that starts the program does not make a neighbour of it. */
-        if (!language ||
-            (!name && language == &language_shell && !line_starts(block->text, "#!")) ||
-            ++files > MOST_FILES || text_starts(path_base(text_or_empty(name)), "test_"))
-            continue;
-        Strings more =
-            script_mentions(arena, &(InputFile){name ? name : "-", block->text}, language, policy);
-        VEC_EACH (other, &more)
-            if (!text_equal(*other, name))
-                VEC_PUSH(arena, &needed, *other);
-    }
-    Blocks all = *blocks;
-    blocks->len = 0;
-    VEC_EACH (block, &all) {
-        const char *name = language_of_block(block) ? name_of_block(arena, block) : NULL;
-        if (!name || !(strings_contain(&needed, name) ||
-                       (files > 1 && text_starts(path_base(name), "test_")))) {
-            blocks->items[blocks->len++] = *block;
-            continue;
-        }
-        if (!inputs_add_bytes(arena, beside, name, arena_bytes(arena, block->text), error))
-            return false;
-        intake_step(intake, "Put %s beside the program.", name);
-    }
-    return true;
-}
-
-/* The first of these that it has. Commands beside another language only start that. */
-static const Language *language_of_answer(const Blocks *blocks)
-{
-    const Language *const ranks[] = {&language_python, &language_javascript, &language_shell};
-    for (size_t at = 0; at < ARRAY_LEN(ranks); at++)
-        VEC_EACH (block, blocks)
-            if (language_of_block(block) == ranks[at])
-                return ranks[at];
-    VEC_EACH (block, blocks)
-        if (block->place == PLACE_BLOCK && block->kind == BLOCK_TEXT)
-            return language_of_text(block->text);
-    return &language_python;
-}
-
-static Bytes as_answer(Arena *arena, const Blocks *blocks)
-{
-    AUTO_BUF Buf text = {0};
-    VEC_EACH (block, blocks) {
-        if (block->place == PLACE_BLOCK)
-            buf_printf(&text, "````````%s\n", block->label);
-        line_add(&text, block->text);
-        if (block->place == PLACE_BLOCK)
-            buf_add_text(&text, "````````\n");
-    }
-    return arena_bytes(arena, buf_bytes(&text));
-}
-
-/* Of a session at a shell, only what follows the prompts. */
-static void add_code(Buf *program, Bytes code)
+void script_add_code(Buf *program, Bytes code)
 {
     bool has_prompts = line_starts(code, "$ "), goes_on = false;
     for (Bytes line; line_next(&code, &line);) {
@@ -194,133 +101,80 @@ static void add_code(Buf *program, Bytes code)
     }
 }
 
-/* Whether the prose before a block offers it in the place of an earlier one, or to take that back.
- */
-static bool offers_another_way(Bytes prose)
+static bool opens_block_or_diff(Bytes line)
 {
-    static Pattern another = {
-        "(?im)(?:^|[.!] )[\\W\\d_]*+(?:or|alternative(?:ly|s)?|another (?:way|option|approach)|"
-        "(?:option|method|approach|solution|way) #?[2-9b-d]|if you(?:'d| would)? (?:prefer|rather)|"
-        "(?:on|for) (?:mac ?os|mac|os x|bsd|windows)|to (?:undo|revert|reverse|roll back))\\b|"
-        "\\b(?:you can also use|instead:)"};
-    return pattern_finds(&another, prose);
+    return blocks_is_opening(line) || unmarked_opens_diff(line) || line_starts(line, "+++ ");
 }
 
-/* Where one block is a whole script, those that name it or have no #! line only start it. */
-static Bytes join_blocks(Intake *intake, const Blocks *blocks, const Language *language)
-{
-    bool is_labelled = false, has_script = false;
-    VEC_EACH (block, blocks) {
-        is_labelled |= language_of_block(block) == language;
-        has_script |= language_of_block(block) == language && line_starts(block->text, "#!");
-    }
-    AUTO_BUF Buf program = {0};
-    size_t taken = 0;
-    const char *name = NULL;
-    bool is_another_way = false;
-    VEC_EACH (block, blocks) {
-        /* What follows another way may be its next steps. */
-        is_another_way |= taken && block->place == PLACE_PROSE && offers_another_way(block->text);
-        if (block->place != PLACE_BLOCK)
-            continue;
-        if (is_another_way) {
-            intake_step(
-                intake,
-                "Took the first way that it offers. The blocks from the second on did not run.");
-            break;
-        }
-        if (is_labelled
-                ? language_of_block(block) == language && !(name && line_has(block->text, name)) &&
-                      (!has_script || line_starts(block->text, "#!"))
-                : block->kind == BLOCK_TEXT && !taken) {
-            add_code(&program, block->text);
-            name = name || !is_labelled ? name : name_of_block(intake->arena, block);
-            taken++;
-        } else {
-            intake_step(intake, "Left out a block%s%s, which did not run.",
-                        *block->label ? " marked " : "", block->label);
-        }
-    }
-    if (taken == 1)
-        intake_step(intake, "Took the code from its fence.");
-    else
-        intake_step(intake, "Joined the code of %zu fences, in order.", taken);
-    return arena_bytes(intake->arena, buf_bytes(&program));
-}
-
-/* A fence in a script that has its own name or #! line belongs to a string. */
+/* A fence in a script that has its own name or #! line belongs to a string, and one in a diff to a
+ * file. A diff need not be UTF-8. */
 static bool is_answer(const Language *language, Bytes text)
 {
+    if (language == &language_diff) {
+        Bytes first = lines_find(text, opens_block_or_diff);
+        return first.data && blocks_is_opening(line_take_until(&first, "\r\n")) &&
+               text_valid_size(text) == text.size && text.size <= INTAKE_LIMIT;
+    }
     if (language && language != &language_python)
         return line_starts(line_unindented(text), "```");
     return lines_find(text, blocks_is_opening).data && !py_is_valid(text);
 }
 
-static bool read_answer(Intake *intake, const Language **language, Bytes *text,
-                        const Policy *policy, Inputs *beside, Error *error)
+/* Code that is pasted by itself may be a function for one of the user's files. */
+static bool read_code(Arena *arena, const Paste *paste, bool is_guessed, Source *source,
+                      Error *error)
 {
-    Source decoded;
-    if (!intake_decode(intake->arena, *text, &decoded, error))
+    Intake intake = {arena, paste, source->steps};
+    if (paste->pick)
+        return error_set(error, NOTHING_TO_PICK);
+    if (is_guessed && source->language != &language_python &&
+        (line_starts(source->text, "$ ") || line_has(source->text, "\r\n"))) {
+        AUTO_BUF Buf pasted = {0};
+        script_add_code(&pasted, source->text);
+        source->bytes = source->text = arena_bytes(arena, buf_bytes(&pasted));
+        intake_step(&intake, "Took the commands, without prompts or carriage returns.");
+    }
+    Bytes text = source->text;
+    if ((is_guessed || paste->into) && !answer_read_code(&intake, source->language, &text, error))
         return false;
-    Bytes said = decoded.text;
-    if (!thinking_read(intake, &said, error))
-        return false;
-    Blocks blocks = blocks_split(intake, said);
-    size_t all = blocks.len;
-    if (!set_files_aside(intake, &blocks, policy, beside, error))
-        return false;
-    *language = *language ? *language : language_of_answer(&blocks);
-    if (*language != &language_python)
-        *text = join_blocks(intake, &blocks, *language);
-    else if (blocks.len < all)
-        *text = as_answer(intake->arena, &blocks);
-    else
-        intake->steps.len = 0;
+    if (intake.language)
+        *source = (Source){intake.language, text, text, .answer = intake.answer};
+    source->steps = intake.steps;
     return true;
 }
 
-bool script_read(Arena *arena, const char *name, const Language *language, Bytes input,
-                 const Policy *policy, Source *source, Inputs *beside, Error *error)
+bool script_read(Arena *arena, Paste paste, Source *source, Error *error)
 {
-    language = language ? language : language_of_name(name);
-    language = language ? language : language_of_script(input);
+    Bytes input = paste.input;
+    const Language *language = paste.language ? paste.language : language_of_name(paste.name);
+    paste.language = language = language ? language : language_of_script(input);
+    paste.rehearses = true;
     if (!language && line_starts(input, "#!"))
         return error_set(error, "its #! line names neither Python, a shell nor Node; give the "
                                 "shell command that runs it");
-    bool is_notebook = notebook_is_likely(name, input);
-    if (!is_notebook && input.size > INTAKE_LIMIT)
+    bool is_notebook = notebook_is_likely(paste.name, input), is_diff = language == &language_diff;
+    if (!is_notebook && !is_diff && input.size > INTAKE_LIMIT)
         return error_set(error, "the code is larger than the limit of %s",
                          text_size(arena, INTAKE_LIMIT));
-    if (!line_trimmed(input).size)
+    if (!is_diff && !line_trimmed(input).size)
         return error_set(error, "the input is empty; give a script, an answer or a diff");
-    Intake intake = {arena};
-    bool read = is_notebook || !is_answer(language, input) ||
-                read_answer(&intake, &language, &input, policy, beside, error);
-    buf_free(&intake.unchecked);
-    if (!read)
-        return false;
-    bool is_guessed = !language;
-    if (is_guessed)
-        language = is_notebook || memchr(input.data, 0, input.size) || intake.in_answer ||
-                           answer_is_indented(input)
-                       ? &language_python
-                       : language_of_text(input);
-    if (language == &language_python) {
-        if (!intake_read(arena, name, input, source, error))
+    bool is_wrapped =
+        (is_notebook && !is_diff) || is_answer(language, input) ||
+        (!language && (memchr(input.data, 0, input.size) || answer_is_indented(input)));
+    language = language ? language : is_wrapped ? &language_python : script_guess_language(input);
+    AUTO_PARSED Parsed parsed = {0};
+    if (is_wrapped || language == &language_python) {
+        if (!intake_take(arena, &paste, source, &parsed, error))
             return false;
-        strings_add_all(arena, &source->steps, &intake.steps);
-        return true;
+        if (source->answer || !is_diff)
+            return source->answer || is_notebook ||
+                   read_code(arena, &paste, !paste.language, source, error);
     }
-    AUTO_BUF Buf pasted = {0};
-    if (is_guessed && (line_starts(input, "$ ") || line_has(input, "\r\n"))) {
-        add_code(&pasted, input);
-        input = buf_bytes(&pasted);
-        intake_step(&intake, "Took the commands, without prompts or carriage returns.");
-    }
-    input = arena_bytes(arena, input);
-    *source = (Source){language, input, input, .steps = intake.steps};
-    if (strlen(input.data) < input.size)
+    input = is_diff ? input : arena_bytes(arena, input);
+    *source = (Source){language, input, input};
+    if (!is_diff && strlen(input.data) < input.size)
         return error_set(error, "the input has a NUL byte, so it is no script");
-    return input.data[strspn(input.data, " \t\r\n")] ||
-           error_set(error, "the input holds no code; give a script, an answer or a diff");
+    return read_code(arena, &paste, !paste.language, source, error) &&
+           (is_diff || !lines_are_space(source->text) ||
+            error_set(error, "the input holds no code; give a script, an answer or a diff"));
 }

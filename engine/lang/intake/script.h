@@ -1,12 +1,14 @@
-/* Intake for a rehearsal, which runs any of the languages, and gives a program its other files. */
+/* Intake for a rehearsal, which runs any of the languages. */
 #pragma once
 
 #include "engine/lang/intake/intake.h"
 
-/* `language` is NULL to go by the name, the #! line or the content. The files of an answer that its
- * program imports or runs are added to `beside`. All of it lives in the arena. */
-bool script_read(Arena *arena, const char *name, const Language *language, Bytes input,
-                 const Policy *policy, Source *source, Inputs *beside, Error *error);
+/* Where the paste names no language, it goes by the name, the #! line or the content. The source
+ * may be a diff, also one that is made of the answer's code. All of it lives in the arena. */
+bool script_read(Arena *arena, Paste paste, Source *source, Error *error);
+
+/* Python, the shell or JavaScript, whichever the text is most like. */
+const Language *script_guess_language(Bytes text);
 
 /* The files that this one may import or run, whether or not they exist. Like its own name, theirs
  * count from the program's folder, and stay under it. */

@@ -58,6 +58,7 @@ typedef enum {
 
 /* Whether a line of unmarked text begins as a command does. */
 bool commands_seem(Bytes line, Cues cues);
+bool commands_is_one(Bytes line); /* by any cue */
 
 /* Takes a command off `rest`, with the lines that continue it, and says whether it only starts or
  * installs the program. The Python that it runs or saves goes to `fed`. */

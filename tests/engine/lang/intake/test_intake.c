@@ -91,8 +91,8 @@ TEST(a_chat_answer_gives_its_python_blocks)
         {"Try this: ```python\nf()```\nBye", "f()\n", "fence"},
         {"> Try:\n> ```python\n> if a:\n>     f()\n>\n> ```\n", "if a:\n    f()\n\n", "fence"},
         {"- ```python\n  f()\n  ```\n2. b\n\t```python\n\tg()\n\t```", "f()\n\ng()\n", "2 fences"},
-        {"```sh\npip install a\n```\n```python\nf()\n```", "f()\n", "marked sh"},
-        {"```\npip install a\n```\n```\nf()\n```\nOutput:\n```\nx = 1\n```", "f()\n", "unmarked"},
+        {"```sh\npip install a\n```\n```python\nf()\n```", "f()\n", "its fence"},
+        {"```\npip install a\n```\n```\nf()\n```\nOutput:\n```\nx = 1\n```", "f()\n", "its fence"},
         {"```python\nf()\n```\nTo print it:\n```\nos.g()\n```", "f()\n\nos.g()\n", "2 fences"},
         {"````python\n'''\n```\n'''\n````", "'''\n```\n'''\n", "fence"},
         {"```python\n'''\n```\nf()\n```\n'''\ng()\n```", "'''\n```\nf()\n```\n'''\ng()\n", "fence"},
@@ -223,8 +223,7 @@ TEST(what_is_not_a_program_is_refused_with_its_cause)
         {"", "empty"},
         {"\xef\xbb\xbf \r\n", "empty"},
         {"```python\n```", "no code"},
-        {"```js\nf()\n```", "marked js"},
-        {"```diff\n-a\n+b\n```", "apply the diff"},
+        {"```ruby\nf()\n```", "marked ruby"},
         {"--- a\n+++ b\n@@ -1,2 +1,2 @@\n ```python\n f()\n ```\n", "is a diff"},
         {"\xff\xfe"
          "a",
@@ -339,8 +338,8 @@ TEST(a_tree_is_handed_on_only_if_it_is_the_programs)
         AUTO_PARSED Parsed parsed = {0};
         AUTO_ERROR Error error = {0};
         Source source;
-        assert_true(
-            intake_read_parsing(&arena, NULL, bytes_of(cases[i].input), &source, &parsed, &error));
+        assert_true(intake_take(&arena, &(Paste){NULL, bytes_of(cases[i].input)}, &source, &parsed,
+                                &error));
         const PyTree *tree = parsed.tree;
         assert_int_equal(tree != NULL, cases[i].name != NULL);
         assert_int_equal(tree ? tree->names.by_id.len : 0, cases[i].name != NULL);
