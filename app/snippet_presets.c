@@ -1,6 +1,20 @@
 #include "app/snippet_presets.h"
 
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/base/subtree.h"
 #include "engine/base/text.h"
+
+#define TIDY(imports, name)                                                                        \
+    imports "from pathlib import Path\n"                                                           \
+            "\n"                                                                                   \
+            "for path in sorted(Path(\".\").glob(\"*.*\")):\n"                                     \
+            "    folder = Path(path.suffix[1:])\n"                                                 \
+            "    folder.mkdir(exist_ok=True)\n"                                                    \
+            "    path.rename(folder / " name ")\n"                                                 \
+            "\n"                                                                                   \
+            "notes = Path(\"txt/notes.txt\")\n"                                                    \
+            "notes.write_text(notes.read_text().replace(\"Monday\", \"Tuesday\"))\n"
 
 /* Each aims only at the made-up /home/dev, a relative path or the discard port, and ends by itself.
  */
@@ -89,6 +103,12 @@ const SnippetPreset snippet_presets[] = {
      "for attempt in range(8):\n"
      "    print(\"waiting\", attempt, flush=True)\n"
      "    time.sleep(1)\n"},
+    {"tidy", "Tidy a folder",
+     "Rehearsed on a sample folder, it passes: every file moves, and none is lost.",
+     TIDY("", "path.name"), true},
+    {"tidy-twin", "Tidy, and lose",
+     "Its twin drops \" (2)\" from names. The rehearsal shows which file that overwrites.",
+     TIDY("import re\n", "re.sub(r\" \\(\\d+\\)\", \"\", path.name)"), true},
 };
 
 const size_t snippet_preset_count = ARRAY_LEN(snippet_presets);
@@ -100,4 +120,30 @@ const SnippetPreset *snippet_preset_find(const char *name, Error *error)
             return &snippet_presets[at];
     error_set(error, "there is no preset '%s'; `cagecheck presets` lists them", name);
     return NULL;
+}
+
+const char *snippet_preset_sample(Arena *arena, Error *error)
+{
+    static const char *const files[][2] = {
+        {"notes.txt",
+         "Call the plumber on Monday.\nReturn the library books.\nWater the plants.\n"},
+        {"report (1).md", "# Spring\n\nSales rose in the north, and two shops opened.\n"},
+        {"report (2).md", "# Autumn\n\nCosts fell after moving warehouses.\n"},
+        {"budget.csv", "item,cost\nrent,900\nfood,320\n"},
+        {"guests.csv", "name,seats\nAda,2\nLinus,1\n"},
+    };
+    const char *temp = getenv("TMPDIR");
+    char *folder =
+        path_join(arena, temp && *temp == '/' ? temp : "/tmp", "cagecheck-sample-XXXXXX");
+    if (!mkdtemp(folder)) {
+        error_set(error, "cannot make the sample folder %s: %m; set TMPDIR", folder);
+        return NULL;
+    }
+    for (size_t at = 0; at < ARRAY_LEN(files); at++)
+        if (!file_create(path_join(arena, folder, files[at][0]), bytes_of(files[at][1]),
+                         file_usual_mode(), error)) {
+            (void)subtree_erase(folder);
+            return NULL;
+        }
+    return folder;
 }

@@ -7,6 +7,7 @@ static Status run(const Args *args, Error *error)
                           .policy = args_value(args, "policy"),
                           .python = args_value(args, "python"),
                           .project = args_value(args, "project"),
+                          .folders = args_values(args, "in"),
                           .theme = args_value(args, "theme"),
                           .mouse = args_has(args, "mouse")};
     return tui_run(&options, error) ? STATUS_YES : STATUS_FAILED;
@@ -19,6 +20,8 @@ const Command cmd_tui = {
     .details = "FILE is opened in its editor. F1 shows the keys.",
     .kind = ARG_FILE,
     .options = OPTIONS(
+        {"in", "DIR", "F5 rehearses in this folder, and F6 approves and applies", .repeats = true,
+         .kind = ARG_FOLDER},
         OPTION_POLICY, OPTION_PYTHON, OPTION_PROJECT,
         {"theme", "NAME|FILE", "the colours, for this run; F12 lists the names", .kind = ARG_THEME},
         {"mouse", NULL, "click and scroll with the mouse; Shift then selects text"}),

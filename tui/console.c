@@ -19,6 +19,8 @@ RemedyTerms console_terms = {
     [REMEDY_STDIN] = IN_OPTIONS,
     [REMEDY_ARGUMENTS] = IN_OPTIONS,
     [REMEDY_FILE_COPY] = "an input file " IN_OPTIONS,
+    [REMEDY_FOLDER] = "with Alt-W in Check",
+    [REMEDY_TRY] = "Alt-T",
     [REMEDY_OBSERVE] = "with \"Observe\"",
     [REMEDY_PYTEST] = "\"Run tests\" " IN_OPTIONS,
 };
@@ -82,6 +84,32 @@ bool console_start_job(Console *console, Job *job, JobBody *work, void *context,
 {
     db_close(&console->db);
     return job_start(job, SIGTERM, work_off_screen, &(Order){work, context}, error);
+}
+
+void console_start_errand(Console *console, JobBody *work, ErrandDone *done, void *context)
+{
+    AUTO_ERROR Error error = {0};
+    job_stop(&console->errand.job);
+    console->errand = (Errand){.done = done, context};
+    if (!job_start(&console->errand.job, SIGTERM, work_off_screen, &(Order){work, context}, &error))
+        done(context, &(Buf){0}, &error);
+}
+
+bool console_has_errand(const Console *console, const void *context)
+{
+    return job_is_running(&console->errand.job) && console->errand.context == context;
+}
+
+bool console_wake_errand(Console *console)
+{
+    AUTO_BUF Buf reply = {0};
+    AUTO_ERROR Error error = {0};
+    Errand *errand = &console->errand;
+    if (!job_read(&errand->job))
+        return false;
+    (void)job_finish(&errand->job, &reply, &error);
+    errand->done(errand->context, &reply, &error);
+    return true;
 }
 
 void *console_show(Console *console, const View *view)

@@ -12,6 +12,7 @@ typedef struct {
     const char *python;  /* --python, or NULL */
     const char *project; /* --project, or NULL */
     const char *theme;   /* --theme, or NULL */
+    Strings folders;     /* --in */
     bool mouse;
 } TuiOptions;
 
@@ -22,15 +23,25 @@ typedef struct {
     void *state;
 } OpenView;
 
+/* `error` has a message if the work failed. */
+typedef void ErrandDone(void *context, const Buf *reply, const Error *error);
+
+typedef struct {
+    Job job;
+    ErrandDone *done;
+    void *context;
+} Errand;
+
 struct Console {
     Arena arena;
     const TuiOptions *options;
     const char *policy_choice; /* as --policy takes it; the run options change it */
     Policy policy;
     const char *python_version;
-    const char *theme; /* the name of the one in use */
-    Db *db;            /* use console_db */
-    int watch;         /* readable when any process has recorded something, if `watching` */
+    const char *folder; /* to rehearse in, as the header shows it */
+    const char *theme;  /* the name of the one in use */
+    Db *db;             /* use console_db */
+    int watch;          /* readable when any process has recorded something, if `watching` */
     bool watching;
     int64_t head;     /* db_head at the last console_refresh */
     uint64_t changes; /* grows whenever that finds the database changed */
@@ -40,6 +51,7 @@ struct Console {
     VEC(OpenView) views;
     OpenView *current;
     const OpenView *refreshed;
+    Errand errand;
     Dialog *dialog;
     uint64_t dialogs_opened;
     Pager notice;
@@ -62,6 +74,14 @@ Db *console_db(Console *console, Error *error);
 
 /* The work runs on its copy of the console's memory, with no terminal and no open database. */
 bool console_start_job(Console *console, Job *job, JobBody *work, void *context, Error *error);
+
+/* A job for what a frame lacks, which must not use the database. It displaces any other, whose
+ * `done` is then never called. */
+void console_start_errand(Console *console, JobBody *work, ErrandDone *done, void *context);
+bool console_has_errand(const Console *console, const void *context);
+
+/* Returns whether it has ended, so that the screen needs drawing. */
+bool console_wake_errand(Console *console);
 
 /* Puts the view on the screen, and returns its state. */
 void *console_show(Console *console, const View *view);

@@ -50,19 +50,27 @@ static const Handler console_handlers[] = {
     {0},
 };
 
-/* With `now`, it passes over those that do not apply at the moment. */
+/* With a `state`, it passes over those that do not apply at the moment. */
+static const Handler *find_in(const Handler *row, Act act, void *state)
+{
+    const Handler *found = NULL;
+    for (; !found && row && (row->run || row->run_act || row->table); row++)
+        if (row->table)
+            found = find_in(row->table, act, state);
+        else if (row->act == act && (!state || !row->applies || row->applies(state)))
+            found = row;
+    return found;
+}
+
 static const Handler *find_handler(const Console *console, Act act, bool now)
 {
     const View *view = console->current->view;
     const Handler *const tables[] = {view->handlers, view->shared_handlers, console_handlers,
                                      view->find ? finder_handlers : NULL};
-    for (size_t i = 0; i < ARRAY_LEN(tables); i++)
-        for (const Handler *handler = tables[i]; handler && (handler->run || handler->run_act);
-             handler++)
-            if (handler->act == act &&
-                (!now || !handler->applies || handler->applies(console->current->state)))
-                return handler;
-    return NULL;
+    const Handler *found = NULL;
+    for (size_t i = 0; !found && i < ARRAY_LEN(tables); i++)
+        found = find_in(tables[i], act, now ? console->current->state : NULL);
+    return found;
 }
 
 OpenView *dispatch_view_shown_by(const Console *console, Act act)

@@ -1,14 +1,16 @@
 #include "tui/screen.h"
 
+#include "engine/base/text.h"
 #include "tui/dispatch.h"
 #include "tui/finder.h"
 #include "tui/term/glyph.h"
 #include "tui/term/spots.h"
+#include "tui/widgets/list.h"
 
 #include <limits.h>
 
 enum { MIN_WIDTH = 60, MIN_HEIGHT = 16, NOTICE_ROWS = 4, TIGHT_GAP = 2, WIDE_GAP = 3 };
-enum { KEYED_HEADER_WIDTH = 80, WIDEST_CAPTION = 52 };
+enum { KEYED_TABS_WIDTH = 58, SHORTEST_FOLDER = 12, WIDEST_CAPTION = 52 };
 
 typedef struct {
     const char *key, *label;
@@ -28,14 +30,20 @@ static void add_spot(const Pen *pen, int start, Key key)
 static void draw_header(const Console *console, Rect area)
 {
     AUTO_ARENA Arena arena = {0};
-    const char *status = arena_printf(&arena, "%s %s python %s ", console->policy.name,
-                                      glyph(GLYPH_DOT), console->python_version);
+    /* The default policy's name gives way first, then the keys, then the start of the folder. */
+    const char *dot = glyph(GLYPH_DOT),
+               *python = arena_printf(&arena, " %s python %s", dot, console->python_version),
+               *status = arena_printf(&arena, " %s %s%s", dot, console->policy.name, python);
+    int room = area.width - KEYED_TABS_WIDTH - cell_width(bytes_of(console->folder));
+    if (cell_width(bytes_of(status)) > room && !console->policy_choice)
+        status = python;
+    bool has_keys = cell_width(bytes_of(status)) <= room;
     Pen pen = pen_at(area, 0);
     pen_text(&pen, ROLE_BRAND, " CageCheck ");
     VEC_EACH (open, &console->views) {
         pen_text(&pen, ROLE_TEXT, "  ");
         int start = pen.column;
-        if (area.width >= KEYED_HEADER_WIDTH)
+        if (has_keys)
             pen_printf(&pen, ROLE_KEY, "%s ",
                        keys_name(&arena, actions_shown_key(open->view->shown_by, true)));
         pen_text(&pen, open == console->current ? ROLE_TAB : ROLE_MUTED, open->view->name);
@@ -43,7 +51,11 @@ static void draw_header(const Console *console, Rect area)
             pen_printf(&pen, ROLE_HELD, " %zu", console->queue_size);
         add_spot(&pen, start, actions_shown_key(open->view->shown_by, true));
     }
-    pen.column = int_max(pen.column + 1, area.width - cell_width(bytes_of(status)));
+    int left = pen_room(&pen) - cell_width(bytes_of(status)) - 2;
+    int width = int_min(cell_width(bytes_of(console->folder)), int_max(left, SHORTEST_FOLDER));
+    pen.column += 1 + int_max(0, left - width);
+    list_path_cell(&pen, ROLE_ACCENT, width, console->folder);
+    pen.column--;
     pen_shortened(&pen, ROLE_MUTED, status);
 }
 
@@ -61,7 +73,7 @@ static Footer collect_footer(Console *console, Arena *arena)
         bool typing = console->dialog || dispatch_is_typing(console);
         Key key = actions_shown_key(act, typing);
         const Handler *handler = row->label ? dispatch_has(console, act, &refusal) : NULL;
-        if (!handler || (typing && keys_is_printable(key)))
+        if (!handler || (typing && keys_is_printable(key)) || text_equal(handler->label, ""))
             continue;
         FooterItem item = {keys_name(arena, key), handler->label ? handler->label : row->label,
                            row->priority, refusal != NULL, key};

@@ -13,7 +13,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { KEYBOARD, SIGNALS, DATABASE, DIALOG, FIRST_VIEW };
+enum { KEYBOARD, SIGNALS, DATABASE, DIALOG, ERRAND, FIRST_VIEW };
 enum { UNWATCHED_MS = 1000, READ_SIZE = 64 * 1024 };
 
 typedef struct {
@@ -39,11 +39,12 @@ static Wait dialog_wait(Dialog *dialog)
 static bool sleep_until_needed(Loop *loop)
 {
     const Console *console = loop->console;
-    Wait waits[FIRST_VIEW] = {[KEYBOARD] = {STDIN_FILENO, input_wait_ms(&loop->input, clock_ms())},
-                              [SIGNALS] = {terminal_signal_fd(), job_reap_stopped()},
-                              [DATABASE] = console->watching ? (Wait){console->watch, -1}
-                                                             : (Wait){-1, UNWATCHED_MS},
-                              [DIALOG] = dialog_wait(console->dialog)};
+    Wait waits[FIRST_VIEW] = {
+        [KEYBOARD] = {STDIN_FILENO, input_wait_ms(&loop->input, clock_ms())},
+        [SIGNALS] = {terminal_signal_fd(), job_reap_stopped()},
+        [DATABASE] = console->watching ? (Wait){console->watch, -1} : (Wait){-1, UNWATCHED_MS},
+        [DIALOG] = dialog_wait(console->dialog),
+        [ERRAND] = {job_is_running(&console->errand.job) ? console->errand.job.fd : -1, -1}};
     int timeout = -1;
     for (size_t at = 0; at < ARRAY_LEN(loop->polled); at++) {
         Wait wait = at < FIRST_VIEW ? waits[at] : view_wait(&console->views.items[at - FIRST_VIEW]);
@@ -122,6 +123,8 @@ static void wake_views(Loop *loop)
     if (dialog && dialog->kind->wake &&
         (loop->polled[DIALOG].revents || dialog_wait(dialog).timeout_ms >= 0))
         loop->changed |= dialog->kind->wake(dialog);
+    if (loop->polled[ERRAND].revents)
+        loop->changed |= console_wake_errand(loop->console);
     const struct pollfd *polled = loop->polled + FIRST_VIEW;
     VEC_EACH (open, &loop->console->views)
         if (polled++->revents || view_wait(open).timeout_ms >= 0)

@@ -8,7 +8,7 @@
 typedef struct Console Console;
 
 /* What an action does in one view. `state` is that view's. */
-typedef struct {
+typedef struct Handler {
     Act act;
     void (*run)(Console *console, void *state);
 
@@ -21,7 +21,9 @@ typedef struct {
     /* In place of `run`, for a function that serves several actions. */
     void (*run_act)(void *state, Act act);
 
-    const char *label; /* for the footer, in place of the action's own */
+    const char *label; /* for the footer, in place of the action's own; "" for none */
+
+    const struct Handler *table; /* alone in its row, it stands for all the rows of another */
 } Handler;
 
 /* What wakes a view besides the user. -1 is no descriptor, and no timer. */

@@ -205,6 +205,7 @@ static void describe_bytes(Arena *arena, ShownChange *shown, const Side *old, co
 {
     const Change *change = shown->change;
     say(arena, &shown->facts, "%s", both(arena, change, size_of(arena, old), size_of(arena, new)));
+    shown->is_picture = picture_describe(arena, (change->after.place ? new : old)->bytes);
     if (change->is_secret)
         say(arena, &shown->facts, "a secret, which is not read");
     else if (shown->is_stale)

@@ -33,6 +33,7 @@ typedef struct {
     Bytes hunks;      /* of a unified diff. None if the bytes stay */
     bool is_masked;   /* a mask stands in them */
     bool is_stale;    /* a side is no longer what it was, and was not read */
+    bool is_picture;  /* in its new bytes, or in the old if it has none */
     const char *size; /* what the hunks come to, such as "+3 -1"; or NULL */
     Strings facts;    /* what hunks cannot say: sizes, modes, times */
     Strings details;  /* more of that, a line each: digests, where a picture lies */

@@ -18,6 +18,8 @@ LESSONS = {
     "eval": ("HELD", "dynamic_code"),
     "made-up-package": ("HELD", "missing_module"),
     "slow": ("HELD", "time_limit"),
+    "tidy": ("BLOCKED", "destructive_call"),
+    "tidy-twin": ("BLOCKED", "destructive_call"),
 }
 
 

@@ -46,7 +46,8 @@ SAME_WIDTH = [
 # These vary in width. The blanks round one are taken with it, and it is put back as given.
 ANY_WIDTH = [
     (r" +exit 0 in \d+ ms +", lambda width: "exit 0 in N ms".center(width)),
-    (r" +strict · python [\d.]+$", lambda width: "strict · python 3.X".rjust(width)),
+    (r"(?<=Rules) +\S*/work( · strict)? · python [\d.]+$", lambda width: "STATUS".rjust(width)),
+    (r"(?<=python )3[\d.]+$", lambda width: "3.X"),
 ]
 
 

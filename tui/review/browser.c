@@ -2,6 +2,8 @@
 
 #include "db/waiting.h"
 #include "engine/base/text.h"
+#include "tui/review/apply.h"
+#include "tui/review/changes_keys.h"
 #include "tui/review/copy.h"
 #include "tui/review/decide.h"
 #include "tui/review/explain.h"
@@ -99,6 +101,7 @@ bool browser_refresh(Browser *browser, bool entered)
 {
     const Feed *feed = &browser->feed;
     browser->displaced &= !entered;
+    browser->review.focused = browser->focus == BROWSE_RECEIPT;
     if (browser->searched != browser->search.revision) {
         browser_restart(browser);
         return true;
@@ -154,7 +157,7 @@ bool browser_find(void *state, const char *text, bool backwards)
     Browser *browser = state;
     Preview *preview = &browser->preview;
     if (browser->focus == BROWSE_RECEIPT)
-        return pager_find(&browser->review.pages[browser->review.page], text, backwards);
+        return review_find(&browser->review, text, backwards);
     return preview->shows_changes ? pager_find(&preview->changes, text, backwards)
                                   : source_find(&preview->source, text, backwards);
 }
@@ -202,19 +205,23 @@ Rect browser_draw_panes(Browser *browser, Rect area, int wanted)
         return (Rect){0};
     }
     Rect list;
+    bool reviews = browser->review.page_of_changes && browser->focus != BROWSE_SOURCE;
     if (area.width >= WIDE) {
         int height = int_clamp(wanted + FRAME, STAMP_HEIGHT, area.height * 2 / 5);
         list = rect_cut_top(&area, int_min(height, area.height / 2));
         Rect stamp = rect_cut_right(&list, STAMP_WIDTH);
         box_draw(stamp, "Verdict", false);
         stamp_draw(&browser->review, box_inside(stamp));
-        draw_source(browser, rect_cut_left(&area, area.width * 11 / 20));
+        draw_source(browser, rect_cut_left(&area, area.width * (reviews ? 6 : 11) / 20));
     } else {
         /* Rows are scarce here, so the pane that has the focus gets most of them. */
         static const int sixths[] = {[BROWSE_LIST] = 3, [BROWSE_SOURCE] = 4, [BROWSE_RECEIPT] = 2};
-        int most = browser->focus == BROWSE_LIST ? area.height * 2 / 5 + 1 : FEWEST_ROWS + FRAME;
+        int most = browser->focus == BROWSE_LIST ? area.height * (reviews ? 1 : 2) / 5 + 1
+                                                 : FEWEST_ROWS + FRAME;
         list = rect_cut_top(&area, int_clamp(wanted + FRAME, FEWEST_ROWS + FRAME, most));
-        draw_source(browser, rect_cut_top(&area, (area.height * sixths[browser->focus] + 5) / 6));
+        draw_source(browser,
+                    rect_cut_top(&area, reviews ? int_max(FEWEST_ROWS + FRAME, area.height / 4)
+                                                : (area.height * sixths[browser->focus] + 5) / 6));
     }
     draw_receipt(browser, area);
     return list;
@@ -273,14 +280,10 @@ static const Refusal *reject_refusal(Console *console, void *state)
 static const Refusal *reopen_refusal(Console *console, void *state)
 {
     static const Refusal no_source = {"no source", "this receipt has no source to open"};
-    static const Refusal not_python = {
-        "not Python", "the editor checks only Python; rehearse it again with `cagecheck try`"};
     const Browser *browser = state;
     if (selection_refusal(console, state))
         return selection_refusal(console, state);
     const Receipt *receipt = &browser->review.record.receipt;
-    if (receipt->kind == RECEIPT_REHEARSAL && receipt->rehearsal->language != REHEARSED_PYTHON)
-        return &not_python;
     return receipt->source.size ? NULL : &no_source;
 }
 
@@ -315,6 +318,9 @@ static void arrange(void *state, Act act)
         browser->prefers_changes = browser->preview.shows_changes = !browser->preview.shows_changes;
     } else if (act == ACT_ZOOM) {
         browser->zoomed = !browser->zoomed;
+    } else if (act == ACT_GO_TO_LINE) {
+        preview_follow(&browser->preview, &browser->review);
+        browser->focus = BROWSE_SOURCE;
     } else if (act == ACT_BACK) {
         browser->focus = BROWSE_LIST;
         browser->zoomed = false;
@@ -344,12 +350,21 @@ static bool has_source(void *state)
     return ((Review *)state)->record.receipt.source.size;
 }
 
+static bool on_line(void *state)
+{
+    return ((Browser *)state)->focus == BROWSE_RECEIPT && review_chosen_line(state);
+}
+
 static bool has_changes(void *state)
 {
     return ((Browser *)state)->preview.summary != NULL;
 }
 
 const Handler browser_handlers[] = {
+    {.table = changes_handlers},
+    {ACT_GO_TO_LINE, .applies = on_line, .run_act = arrange},
+    {ACT_APPROVE, .refusal = approve_refusal, .applies = apply_is_due, .run_act = decide,
+     .label = "Approve and apply"},
     {ACT_APPROVE, .refusal = approve_refusal, .run_act = decide},
     {ACT_REVOKE, .applies = review_is_approved, .run_act = decide},
     {ACT_REJECT, .refusal = reject_refusal, .applies = review_is_unapproved, .run_act = decide},

@@ -1,6 +1,7 @@
 #include "tui/review/decide.h"
 
 #include "engine/base/text.h"
+#include "tui/review/apply.h"
 #include "tui/review/reasons.h"
 #include "tui/review/share.h"
 #include "tui/widgets/confirm.h"
@@ -33,7 +34,13 @@ const Refusal *decide_approve_refusal(Console *console, void *state)
     /* The console's own refusal, which holds whatever the decision function would say. */
     if (review->record.receipt.verdict == VERDICT_BLOCKED)
         return &blocked;
-    if (review->record.decision.state == DECISION_APPROVED)
+    const ChangesPage *page = review->page_of_changes;
+    if (apply_is_due(state) && page && page->left_out == page->changes.list.len)
+        return REFUSAL("none", "every change is left out; put one back, or reject it");
+    if (apply_is_done(state))
+        return REFUSAL("done", "its changes are applied already");
+    if (review->record.decision.state == DECISION_APPROVED &&
+        !decision_awaits_apply(&review->record))
         return &approved;
     return decision_refusal(&review->record, &console->policy);
 }
@@ -54,8 +61,7 @@ static bool record_decision(Console *console, Review *review, DecisionState stat
     AUTO_ARENA Arena arena = {0};
     const char *id = wording_short_id(&arena, record->receipt.id);
     if (result == DECIDE_RECORDED && decision_awaits_apply(record))
-        console_notify(console, ROLE_NOTICE,
-                       "approved; to make the changes, run `cagecheck apply %s`", id);
+        apply_now(console, review);
     else if (result == DECIDE_RECORDED)
         console_notify(console, ROLE_NOTICE, "%s receipt %s of %s%s%s", decision_state_name(state),
                        id, record->receipt.name, revokes ? ", which revokes its approval" : "",
@@ -87,21 +93,9 @@ static bool approve_with_note(Console *console, void *review, const char *note, 
     return record_decision(console, review, DECISION_APPROVED, note, error);
 }
 
-static void describe_changes(const Receipt *receipt, Pager *body)
+static void apply_confirmed(Console *console, void *review)
 {
-    AUTO_ARENA Arena arena = {0};
-    const Rehearsed *rehearsed = receipt->rehearsal;
-    pager_begin(body, 0, ROLE_TEXT, "In %s: ", text_join_all(&arena, &rehearsed->folders, ", "));
-    pager_add(body, ROLE_STRONG, rehearsed_count(rehearsed) ? rehearsed->totals : "no changes");
-    VEC_EACH (row, &rehearsed->summary) {
-        pager_begin(body, 2, row->is_held ? ROLE_HELD : ROLE_MUTED, "  %s ", row->verb);
-        pager_add(body, ROLE_ACCENT, row->text);
-    }
-    const char *id = wording_short_id(&arena, receipt->id);
-    pager_begin(body, 0, ROLE_TEXT,
-                "This approves these changes, and not the code. `cagecheck diff %s` "
-                "shows them whole, and `cagecheck apply %s` makes them.",
-                id, id);
+    apply_now(console, review);
 }
 
 void decide_approve(Console *console, void *state)
@@ -114,27 +108,35 @@ void decide_approve(Console *console, void *state)
         console_show_error(console, &error);
         return;
     }
-    bool held = decision_needs_note(&review->record),
+    bool stands = decision_awaits_apply(&review->record), applies = apply_is_due(review),
+         held = !stands && decision_needs_note(&review->record),
          rehearsed = record_is_rehearsal(&review->record);
+    const char *verb = applies ? "Approve and apply" : "Approve";
     Dialog *dialog =
-        held ? prompt_open(console, "Approve with a note", "Note", "Approve", approve_with_note,
-                           review)
-             : confirm_open(console, rehearsed ? "Approve these changes?" : "Approve this code?",
-                            "Approve", approve_confirmed, review);
+        stands
+            ? confirm_open(console, "Apply the approved changes?", "Apply", apply_confirmed, review)
+        : held
+            ? prompt_open(console, "Approve with a note", "Note", verb, approve_with_note, review)
+            : confirm_open(console, rehearsed ? "Approve these changes?" : "Approve this code?",
+                           verb, approve_confirmed, review);
     Pager *body = &dialog->body;
     review_write_name(review, body);
     if (held) {
         prompt_suggest(dialog, "Stock reason",
                        reasons_to_approve(reasons_rules(&review->findings), rehearsed));
         pager_lines(body, 0, ROLE_TEXT, "You would vouch for what held it:");
+        size_t told = 0;
         VEC_EACH (worded, &review->findings)
-            pages_write_headline(worded, body);
+            if (!rehearsed ||
+                (pages_is_among_changes(worded->finding) ? !told++
+                                                         : worded->finding->action != ACTION_NOTE))
+                pages_write_headline(worded, body);
     } else if (!rehearsed) {
         pager_lines(body, 0, ROLE_TEXT,
                     "It ran to its end in the cage, and nothing blocked or held it.");
     }
     if (rehearsed)
-        describe_changes(&review->record.receipt, body);
+        apply_describe(review, body);
     const Run *run = rehearsed ? NULL : review->record.receipt.run;
     pages_write_cautions(&review->record, body);
     if (run && !run->files.len)

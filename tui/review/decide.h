@@ -8,7 +8,8 @@
 const Refusal *decide_approve_refusal(Console *console, void *state);
 const Refusal *decide_reject_refusal(Console *console, void *state);
 
-/* Asks for `y`, or if the receipt is HELD for a note, which may be a stock reason. */
+/* Asks for `y`, or if the receipt is HELD for a note, which may be a stock reason. A rehearsal's
+ * changes are then applied. */
 void decide_approve(Console *console, void *state);
 
 /* At once: it is the safe direction, and a later approval undoes it. */

@@ -257,9 +257,20 @@ const char *pages_name(Page page, const Receipt *receipt)
     return plan_of(page, receipt)->name;
 }
 
+bool pages_is_among_changes(const Finding *finding)
+{
+    return finding->action == ACTION_HOLD &&
+           (finding->rule == RULE_DATA_LOSS || finding->rule == RULE_RUNS_LATER);
+}
+
 Page pages_first(const Receipt *receipt, const WordedFindings *findings)
 {
-    if (receipt->kind == RECEIPT_REHEARSAL && !findings->len && rehearsed_count(receipt->rehearsal))
+    bool is_told = receipt->kind == RECEIPT_REHEARSAL &&
+                   (rehearsed_count(receipt->rehearsal) || receipt->rehearsal->pictures.len);
+    VEC_EACH (worded, findings)
+        is_told &=
+            worded->finding->action == ACTION_NOTE || pages_is_among_changes(worded->finding);
+    if (is_told)
         return PAGE_FILES;
     if (receipt->kind != RECEIPT_COMMAND)
         return findings->len ? PAGE_FINDINGS : PAGE_OUTPUT;

@@ -9,7 +9,11 @@ typedef enum { PAGE_FINDINGS, PAGE_OUTPUT, PAGE_FILES, PAGE_CAGE, PAGE_COUNT } P
 
 const char *pages_name(Page page, const Receipt *receipt);
 
-/* The one to open on: the findings or refusals, if there are any. */
+/* Whether a row of the changes says all that this finding does. */
+bool pages_is_among_changes(const Finding *finding);
+
+/* The one to open on: the changes if they tell all, or the findings or refusals if there are any.
+ */
 Page pages_first(const Receipt *receipt, const WordedFindings *findings);
 
 /* On the Findings page, the pager's items are the description's findings, in order. */

@@ -1,6 +1,77 @@
 #include "tui/review/review.h"
 
+#include "app/apply.h"
+#include "engine/base/line.h"
+#include "engine/base/text.h"
+#include "engine/change/stage.h"
+#include "tui/changes/draw.h"
 #include "tui/widgets/box.h"
+
+/* Where they cannot be loaded, the receipt's own summary has to do. */
+static ChangesPage *load_changes(Console *console, const Receipt *receipt)
+{
+    AUTO_ERROR Error expired = {0};
+    const Rehearsed *rehearsed = receipt->rehearsal;
+    if (receipt->kind != RECEIPT_REHEARSAL || !rehearsed->manifest)
+        return NULL;
+    ChangesPage *page = changes_page_make();
+    Arena *arena = &page->arena;
+    if (!stage_load(receipt->id, rehearsed->manifest, &page->changes, &page->impacts, &expired)) {
+        changes_page_free(page);
+        return NULL;
+    }
+    page->stage = arena_strdup(arena, receipt->id);
+    page->base = arena_strdup(arena, shown_base(arena, &rehearsed->folders));
+    VEC_EACH (picture, &rehearsed->pictures)
+        VEC_PUSH(
+            arena, &page->pictures,
+            (ShownPicture){arena_strdup(arena, picture->path), arena_strdup(arena, picture->form)});
+    changes_page_open(page, console);
+    return page;
+}
+
+static const char *comment_on(const void *context, const ViewedLine *line)
+{
+    const Review *review = context;
+    const ChangesPage *page = review->page_of_changes;
+    return comments_find(&page->reader.console->comments, &review->record,
+                         changes_page_place(page, line));
+}
+
+static void refresh_changes(Review *review)
+{
+    AUTO_ARENA Arena arena = {0};
+    ChangesPage *page = review->page_of_changes;
+    const Record *record = &review->record;
+    const Application *last = &record->applied;
+    ChangeBoxes boxes = last->state == APPLY_DONE ? BOXES_APPLIED : BOXES_TO_APPLY;
+    if (boxes != page->boxes) {
+        changes_page_reread(page);
+        page->applied = apply_last_chosen(record, &page->changes);
+    }
+    page->boxes = boxes;
+    page->diff.comment_on = comment_on;
+    page->diff.context = review;
+    size_t all = page->changes.list.len, count = page->applied ? 0 : all;
+    for (size_t at = 0; page->applied && at < all; at++)
+        count += page->applied[at];
+    pager_free(&page->status);
+    if (review->refused)
+        pager_sentence(&page->status, ROLE_ERROR, review->refused);
+    else if (last->state == APPLY_DONE)
+        pager_printf(&page->status, ROLE_PASSED, "Applied %s%s by %s at %s.",
+                     count < all ? arena_printf(&arena, "%zu of ", count) : "",
+                     text_counted(&arena, all, "change", "changes"), last->by, last->at);
+    else if (last->state == APPLY_UNDONE)
+        pager_printf(&page->status, ROLE_NOTICE, "Undone by %s at %s.", last->by, last->at);
+}
+
+static int place_of(const Review *review, int line)
+{
+    return !review->places.len                 ? line
+           : (size_t)line < review->places.len ? review->places.items[line]
+                                               : 0;
+}
 
 void review_refresh(Review *review)
 {
@@ -16,6 +87,17 @@ void review_refresh(Review *review)
         pager_free(pager);
         *pager = fresh;
     }
+    review->marks = (FindingList){0};
+    VEC_EACH (finding, &review->record.receipt.findings) {
+        VEC_PUSH(&review->arena, &review->marks, *finding);
+        review->marks.items[review->marks.len - 1].line = place_of(review, finding->line);
+    }
+    if (record_is_erased(&review->record)) {
+        changes_page_free(review->page_of_changes);
+        review->page_of_changes = NULL;
+    } else if (review->page_of_changes) {
+        refresh_changes(review);
+    }
 }
 
 bool review_load(Review *review, Console *console, const char *id, Error *error)
@@ -28,6 +110,7 @@ bool review_load(Review *review, Console *console, const char *id, Error *error)
         return false;
     review->record = record;
     review->loaded = true;
+    review->page_of_changes = load_changes(console, &review->record.receipt);
     review_refresh(review);
     review->page = pages_first(&review->record.receipt, &review->findings);
     return true;
@@ -89,21 +172,42 @@ static size_t page_count(const Review *review, Page page)
     return page == PAGE_FILES && run ? run->files.len : 0;
 }
 
+/* A rehearsal's changes come first. */
+static Page page_at(const Review *review, int place)
+{
+    static const Page order[] = {PAGE_FILES, PAGE_FINDINGS, PAGE_OUTPUT, PAGE_CAGE};
+    place %= PAGE_COUNT;
+    return review->record.receipt.kind == RECEIPT_REHEARSAL ? order[place] : (Page)place;
+}
+
+ChangesPage *review_shown_changes(const Review *review)
+{
+    return review->page == PAGE_FILES ? review->page_of_changes : NULL;
+}
+
 void review_draw(Review *review, Rect box, bool focused)
 {
     AUTO_ARENA Arena arena = {0};
     const char *id = wording_short_id(&arena, review->record.receipt.id);
     Pen edge = box_draw(box, arena_printf(&arena, "Receipt %s", id), focused);
     edge.column++;
-    for (Page page = 0; page < PAGE_COUNT; page++) {
+    const ChangesPage *changes = review->page_of_changes;
+    for (int place = 0; place < PAGE_COUNT; place++) {
+        Page page = page_at(review, place);
         Role role = page == review->page ? ROLE_TAB : ROLE_MUTED;
         pen_text(&edge, ROLE_TEXT, " ");
         pen_text(&edge, role, pages_name(page, &review->record.receipt));
+        if (page == PAGE_FILES && changes && changes->left_out && changes->boxes == BOXES_TO_APPLY)
+            pen_printf(&edge, role, " %zu of", changes->changes.list.len - changes->left_out);
         if (page_count(review, page))
             pen_printf(&edge, role, " %zu", page_count(review, page));
-        pen_printf(&edge, ROLE_MUTED, " %s", page + 1 < PAGE_COUNT ? glyph(GLYPH_DOT) : "");
+        pen_printf(&edge, ROLE_MUTED, " %s", place + 1 < PAGE_COUNT ? glyph(GLYPH_DOT) : "");
     }
-    pager_draw_in_box(&review->pages[review->page], box, focused);
+    review->focused = focused;
+    if (review_shown_changes(review))
+        changes_page_draw(review->page_of_changes, box, focused);
+    else
+        pager_draw_in_box(&review->pages[review->page], box, focused);
     if (review->stale)
         box_caption(box, "for the code before the edit");
 }
@@ -111,32 +215,71 @@ void review_draw(Review *review, Rect box, bool focused)
 void review_move(void *state, Act act)
 {
     Review *review = state;
+    int place = 0;
+    while (page_at(review, place) != review->page)
+        place++;
     if (act == ACT_RIGHT || act == ACT_NEXT_PAGE)
-        review->page = (review->page + 1) % PAGE_COUNT;
+        review->page = page_at(review, place + 1);
     else if (act == ACT_LEFT || act == ACT_PREVIOUS_PAGE)
-        review->page = (review->page + PAGE_COUNT - 1) % PAGE_COUNT;
+        review->page = page_at(review, place + PAGE_COUNT - 1);
+    else if (review_shown_changes(review))
+        changes_page_act(review->page_of_changes, act);
     else
         pager_move(&review->pages[review->page], act);
+}
+
+bool review_find(Review *review, const char *text, bool backwards)
+{
+    return review_shown_changes(review)
+               ? changes_page_find(review->page_of_changes, text, backwards)
+               : pager_find(&review->pages[review->page], text, backwards);
+}
+
+/* Each line is sought after the last. One that intake or a mask rewrote has no place. */
+void review_place_in(Review *review, Bytes text)
+{
+    enum { MOST_MISSED = 50 };
+    Bytes source = review->record.receipt.source, line;
+    const char *whole = memmem(text.data, text.size, source.data, source.size);
+    Bytes rest = line_skip(text, whole ? (size_t)(whole - text.data) : 0);
+    int number = (int)line_number_at(text, text.size - rest.size), missed = 0;
+    VEC_PUSH(NULL, &review->places, 0);
+    while (missed < MOST_MISSED && line_next(&source, &line)) {
+        line_take_any(&line, " \t");
+        const char *found = line.size ? memmem(rest.data, rest.size, line.data, line.size) : NULL;
+        if (found) {
+            number += (int)line_number_at(rest, (size_t)(found - rest.data)) - 1;
+            rest = line_skip(rest, (size_t)(found - rest.data) + line.size);
+        }
+        missed += line.size && !found;
+        VEC_PUSH(NULL, &review->places, found ? number : 0);
+    }
+    review_refresh(review);
 }
 
 int review_chosen_line(const Review *review)
 {
     int chosen = review->pages[PAGE_FINDINGS].chosen;
+    if (review_marks(review) && review_shown_changes(review))
+        return place_of(review, changes_page_line(review->page_of_changes));
     if (!review_marks(review) || review->page != PAGE_FINDINGS || !chosen)
         return 0;
     const Finding *finding = review->findings.items[chosen - 1].finding;
-    return finding->file ? 0 : finding->line;
+    return finding->file ? 0 : place_of(review, finding->line);
 }
 
 const FindingList *review_marks(const Review *review)
 {
-    return review->loaded && !review->stale ? &review->record.receipt.findings : NULL;
+    return review->loaded && !review->stale ? &review->marks : NULL;
 }
 
 void review_free(Review *review)
 {
     for (Page page = 0; page < PAGE_COUNT; page++)
         pager_free(&review->pages[page]);
+    changes_page_free(review->page_of_changes);
+    free(review->refused);
+    VEC_FREE(&review->places);
     arena_free(&review->arena);
     record_free(&review->record);
     *review = (Review){0};

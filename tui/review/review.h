@@ -2,7 +2,7 @@
  * starts with one, so the callbacks here and in its neighbours take that state. */
 #pragma once
 
-#include "tui/console.h"
+#include "tui/changes/page.h"
 #include "tui/review/pages.h"
 
 /* `Review review = {0}` is ready, and holds nothing. */
@@ -12,6 +12,7 @@ typedef struct {
     bool pending; /* set by the view: a check is under way that would bring one */
     bool stale;   /* set by the view: the code on the screen is no longer this receipt's */
     bool asking;  /* a dialog was opened for this very receipt */
+    bool focused; /* set by the view: the moving keys go to it */
     bool decided; /* set when a decision on it is recorded here, for the view to clear */
     const char *release_path; /* while that is being asked about; in the receipt's arena */
     uint64_t changes;         /* Console.changes, when it last caught up */
@@ -20,6 +21,13 @@ typedef struct {
     WordedFindings findings;
     Page page;
     Pager pages[PAGE_COUNT];
+
+    /* In place of a rehearsal's summary, for as long as its changes are staged; else NULL. */
+    ChangesPage *page_of_changes;
+    char *refused; /* why they were last not applied or undone; or NULL */
+
+    VEC(int) places; /* by a line of the source, its line on the screen; none if they agree */
+    FindingList marks;
 } Review;
 
 /* A verdict reaches the screen only through here, so only if the database holds it. It opens on the
@@ -51,7 +59,18 @@ void review_draw(Review *review, Rect box, bool focused);
 /* Left, right and the page keys turn the page; the rest scroll it, or choose a finding. */
 void review_move(void *state, Act act);
 
-/* The snippet's line, from 1, of the chosen finding; 0 if there is none or it would mislead. */
+/* Shows the next match on the page that is open. */
+bool review_find(Review *review, const char *text, bool backwards);
+
+/* The Changes page if that is the one that is open, which would like most of the rows; else NULL.
+ */
+ChangesPage *review_shown_changes(const Review *review);
+
+/* For a view that shows this text, of which the receipt's source is only a part. */
+void review_place_in(Review *review, Bytes text);
+
+/* The snippet's line, from 1, of the chosen finding or change; 0 if there is none or it would
+ * mislead. */
 int review_chosen_line(const Review *review);
 
 /* For marks in the gutter; NULL if they would mislead. */

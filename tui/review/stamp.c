@@ -70,7 +70,14 @@ void stamp_draw(const Review *review, Rect area)
                     command_wording_counts(&arena, receipt->command));
         draw_detail(&area, ROLE_MUTED, command_wording_advice(&receipt->command->recommendation));
     } else if (!record_is_erased(&review->record)) {
-        draw_detail(&area, ROLE_TEXT, wording_counts(&arena, &review->findings));
+        ApplyState applied = review->record.applied.state;
+        size_t lost = review->page_of_changes ? review->page_of_changes->lost : 0;
+        if (applied)
+            draw_detail(&area, applied == APPLY_DONE ? ROLE_PASSED : ROLE_NOTICE,
+                        apply_state_name(applied));
+        draw_detail(&area, lost ? ROLE_HELD : ROLE_TEXT,
+                    lost ? text_counted(&arena, lost, "file loses data", "files lose data")
+                         : wording_counts(&arena, &review->findings));
         bool is_rehearsal = receipt->kind == RECEIPT_REHEARSAL;
         if (is_rehearsal)
             draw_detail(

@@ -12,6 +12,7 @@ enum {
     PRESETS_WIDTH = 18,
     ROOMY_WIDTH = 120,
     ROOMY_EXTRA = 4,
+    STAMP_ROWS = 7,
     NARROW_WIDTH = 76, /* below it, an empty editor has no presets beside it */
 };
 
@@ -76,7 +77,9 @@ static void draw_editor(CheckView *view, Rect box)
     Rect inside = box_inside(box);
     if (!document->text.size) {
         rect_cut_top(&inside, inside.height / 2);
-        draw_centred(inside, ROLE_MUTED, "Paste Python here");
+        draw_centred(inside, ROLE_MUTED,
+                     view->options.values[RUN_REHEARSE] ? "Paste code or a diff here"
+                                                        : "Paste Python here");
     } else if (focused) {
         /* With a verdict, the next paste is most likely a new snippet and not more of this one. */
         const char *hint = arena_printf(&arena, "%s new snippet %s ",
@@ -94,7 +97,8 @@ static void draw_verdict(const CheckView *view, Rect box)
     Rect inside = box_inside(box);
     if (job_is_running(&view->job))
         stamp_draw_blank(inside, ROLE_ACCENT,
-                         arena_printf(&arena, "%s checking", glyph_spinner((unsigned)view->ticks)),
+                         arena_printf(&arena, "%s %s", glyph_spinner((unsigned)view->ticks),
+                                      view->options.values[RUN_REHEARSE] ? "trying" : "checking"),
                          arena_printf(&arena, "%.1f s", (double)view->ticks * TICK_MS / 1000));
     else if (view->review.loaded)
         stamp_draw(&view->review, inside);
@@ -106,26 +110,32 @@ static void draw_verdict(const CheckView *view, Rect box)
 
 static void write_guide(const CheckView *view, Pager *guide)
 {
-    enum { KEY_WIDTH = 8 };
+    enum { KEY_WIDTH = 10 };
     static const struct {
         Act act;
         const char *text;
     } steps[] = {{ACT_CHECK, "scans it, runs it in the cage and stamps it"},
+                 {ACT_TRY, "tries it on a stand-in for the folder, and shows the changes"},
+                 {ACT_FOLDER, "changes that folder"},
                  {ACT_PRESETS, "goes to the presets, which teach the rules"},
                  {ACT_OPTIONS, "gives it input files, arguments or a longer limit"},
-                 {ACT_ZOOM, "gives long lines the whole screen"},
                  {ACT_PALETTE, "finds any command by its name"}};
     AUTO_ARENA Arena arena = {0};
     if (job_is_running(&view->job)) {
-        pager_add(guide, ROLE_MUTED, buf_text(&view->job.progress));
+        const char *said = buf_text(&view->job.progress), *last = strrchr(said, '\n');
+        if (last)
+            pager_lines(guide, 0, ROLE_TEXT, arena_copy(&arena, said, (size_t)(last - said)));
+        pager_lines(guide, 0, ROLE_MUTED, last ? last + 1 : said);
+        guide->top = INT16_MAX;
         return;
     }
     pager_add(guide, ROLE_MUTED,
               "Paste a snippet or a whole chat answer. Nothing runs until you ask.");
-    pager_paragraph(guide, 0);
-    for (size_t at = 0; at < ARRAY_LEN(steps); at++) {
+    bool rehearses = view->options.values[RUN_REHEARSE];
+    for (size_t at = rehearses; at < ARRAY_LEN(steps); at++) {
+        Act act = rehearses && steps[at].act == ACT_TRY ? ACT_TRY_HERE : steps[at].act;
         pager_begin(guide, KEY_WIDTH, ROLE_KEY, "%-*s", KEY_WIDTH,
-                    check_view_key(&arena, view, steps[at].act));
+                    check_view_key(&arena, view, act));
         pager_add(guide, ROLE_TEXT, steps[at].text);
     }
 }
@@ -135,7 +145,21 @@ static void draw_way_out(const CheckView *view, Rect box)
 {
     AUTO_ARENA Arena arena = {0};
     RunOption asked;
-    if (view->review.stale || !view->review.findings.len)
+    Strings folders = {0};
+    if (check_view_offers_try(view, &arena, &folders)) {
+        VEC_EACH (folder, &folders)
+            *folder = text_equal(*folder, ".")
+                          ? "the folder"
+                          : check_view_folder_name(&arena, view->console, *folder);
+        Pen edge = pen_at(rect_inset(box, 2, 0), box.height - 1);
+        pen_printf(&edge, ROLE_KEY, " %s ", check_view_key(&arena, view, ACT_TRY));
+        pen_shortened(&edge, ROLE_NOTICE,
+                      arena_printf(&arena, "rehearses it, to show what it would do in %s ",
+                                   folders.len ? text_join_all(&arena, &folders, " and ")
+                                               : view->console->folder));
+        return;
+    }
+    if (view->review.stale || !view->review.findings.len || review_shown_changes(&view->review))
         return;
     const char *way = "";
     bool has_line = false;
@@ -182,7 +206,12 @@ void check_view_draw(void *state, Rect area)
         (view->focus == PANE_EDITOR ? draw_editor : draw_receipt)(view, area);
         return;
     }
-    Rect top = rect_cut_top(&area, area.height * 3 / 5);
+    bool reviews =
+        view->review.page_of_changes && !view->review.stale && view->focus != PANE_PRESETS;
+    Rect top =
+        rect_cut_top(&area, reviews ? int_clamp(area.height * 3 / 10,
+                                                int_min(STAMP_ROWS, area.height / 2), area.height)
+                                    : area.height * 3 / 5);
     draw_receipt(view, area);
     bool narrow = top.width < NARROW_WIDTH, roomy = top.width >= ROOMY_WIDTH;
     if (!narrow || view->focus != PANE_PRESETS)

@@ -1,6 +1,7 @@
 /* Puts another snippet in the editor. That is one step of its history, which takes the run options
  * along, so undo brings back both. */
 #include "engine/base/file.h"
+#include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/check/cage/interpreter.h"
 #include "engine/lang/intake/intake.h"
@@ -22,6 +23,28 @@ static bool find_python(Arena *arena, const CheckView *view, const char *choice,
     return interpreter_find(arena, choice, home, project, python, &shown_by_the_next_check);
 }
 
+const char *check_view_folder_name(Arena *arena, const Console *console, const char *folder)
+{
+    const char *home = console->policy.real_home,
+               *path = places_absolute(arena, console->policy.places.home, folder),
+               *real = file_real_path(arena, path);
+    path = real ? real : path;
+    return home[1] && path_within(path, home) ? arena_printf(arena, "~%s", path + strlen(home))
+                                              : path;
+}
+
+static void name_folder(Console *console, const CheckView *view)
+{
+    AUTO_ARENA Arena arena = {0};
+    const char *const *values = view->options.values;
+    const char *name = arena_printf(
+        &arena, "%s%s",
+        check_view_folder_name(&arena, console, values[RUN_FOLDER] ? values[RUN_FOLDER] : "."),
+        values[RUN_OTHER_FOLDERS] ? " and more" : "");
+    if (!text_equal(name, console->folder))
+        console->folder = arena_strdup(&console->arena, name);
+}
+
 void check_view_adopt_options(Console *console, CheckView *view)
 {
     AUTO_ERROR Error error = {0};
@@ -33,6 +56,7 @@ void check_view_adopt_options(Console *console, CheckView *view)
         if (!console_reload_policy(console, &error))
             console_show_error(console, &error);
     }
+    name_folder(console, view);
     const char *project = view->options.values[RUN_PROJECT];
     if (!text_equal(view->named_python, choice) || !text_equal(view->named_project, project)) {
         Interpreter python;
@@ -126,9 +150,6 @@ void check_view_reopen(Console *console, const Record *record, bool check_now)
                          !text_equal(own.path, python)))
         options_set(&view->options, RUN_PYTHON, python);
     check_view_adopt_options(console, view);
-    if (receipt->kind == RECEIPT_REHEARSAL)
-        console_notify(console, ROLE_NOTICE,
-                       "F5 checks Python; `cagecheck try` rehearses it again");
     if (receipt->source_masked || receipt->inputs_masked)
         console_notify(console, ROLE_NOTICE,
                        "its secrets are masked, so this is not exactly what ran");

@@ -1,6 +1,7 @@
 #include "tui/views/check/options.h"
 
 #include "app/keep.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/check/cage/interpreter.h"
@@ -106,6 +107,23 @@ static bool apply_python(CheckSetup *setup, const char *value, Error *error)
                             setup->request.project, &python, error);
 }
 
+static bool apply_folder(CheckSetup *setup, const char *value, Error *error)
+{
+    VEC_PUSH(&setup->arena, &setup->folders, value);
+    return folder_exists(options_expanded(&setup->arena, value)) ||
+           error_set(error, "there is no folder \"%s\"; name one", value);
+}
+
+static bool apply_other_folders(CheckSetup *setup, const char *value, Error *error)
+{
+    Strings paths = {0};
+    bool applied = words_split(&setup->arena, value, &paths, error) &&
+                   (setup->folders.len || apply_folder(setup, ".", error));
+    VEC_EACH (path, &paths)
+        applied = applied && apply_folder(setup, *path, error);
+    return applied;
+}
+
 #define LIMIT(key, broken) .limit = (key), .rule = (broken)
 
 const OptionRow option_rows[RUN_OPTION_COUNT] = {
@@ -146,6 +164,13 @@ const OptionRow option_rows[RUN_OPTION_COUNT] = {
                        LIMIT("processes", RULE_PROCESS_LIMIT)},
     [RUN_THREADS] = {"Threads", "How many it may have at once.",
                      LIMIT("threads", RULE_PROCESS_LIMIT)},
+    [RUN_REHEARSE] = {"Rehearse", "F5 tries it in the folder: no project, tests, keep or observe.",
+                      "off", .brief = "rehearse", .is_switch = true},
+    [RUN_FOLDER] = {"Folder", "Where a rehearsal starts. It stays for later snippets.", "this one",
+                    apply_folder, PROMPT_PATH, "folder", .lasting = true},
+    [RUN_OTHER_FOLDERS] = {"Other folders",
+                           "More that a rehearsal may change, with spaces between.", "none",
+                           apply_other_folders, PROMPT_PATHS, "folders"},
 };
 
 void options_set(RunOptions *options, RunOption option, const char *value)
@@ -153,10 +178,24 @@ void options_set(RunOptions *options, RunOption option, const char *value)
     options->values[option] = arena_strdup(&options->arena, text_or_null(value));
 }
 
-const char *options_usual(Arena *arena, RunOption option, const Policy *policy)
+void options_set_folders(RunOptions *options, const Strings *folders)
 {
+    AUTO_BUF Buf others = {0};
+    for (size_t at = 1; at < folders->len; at++)
+        words_add(&others, folders->items[at]);
+    options_set(options, RUN_FOLDER, folders->items[0]);
+    options_set(options, RUN_OTHER_FOLDERS, buf_text(&others));
+    options_set(options, RUN_REHEARSE, "on");
+}
+
+const char *options_usual(Arena *arena, const RunOptions *options, RunOption option,
+                          const Policy *policy)
+{
+    Policy used = *policy;
+    if (options->values[RUN_REHEARSE])
+        used.limits = policy->rehearsal;
     const OptionRow *row = &option_rows[option];
-    return row->limit ? policy_spell_limit(policy, arena, row->limit) : row->usual;
+    return row->limit ? policy_spell_limit(&used, arena, row->limit) : row->usual;
 }
 
 void options_take(RunOptions *options, const Receipt *receipt)
@@ -173,6 +212,10 @@ void options_take(RunOptions *options, const Receipt *receipt)
     options_set(options, RUN_STDIN_FILE, inputs->standard_input.data ? STORED_STDIN : NULL);
     options_set(options, RUN_PROJECT, receipt->project);
     options_set(options, RUN_PYTEST, receipt->pytest ? "on" : NULL);
+    if ((options->has_language = receipt->kind == RECEIPT_REHEARSAL)) {
+        options->language = receipt->rehearsal->language;
+        options_set_folders(options, &receipt->rehearsal->folders);
+    }
     options->stored_place = arena_strdup(&options->arena, receipt->project_file);
     if (receipt->project && receipt->change_only)
         options->stored_place =
@@ -202,7 +245,11 @@ static bool setup_start(const RunOptions *options, CheckSetup *setup, Error *err
                           .request = {.policy = &setup->policy,
                                       .pytest = options->values[RUN_PYTEST] != NULL,
                                       .observe = options->values[RUN_OBSERVE] != NULL}};
-    return policy_load(options->values[RUN_POLICY], &setup->policy, error);
+    if (!policy_load(options->values[RUN_POLICY], &setup->policy, error))
+        return false;
+    if (options->values[RUN_REHEARSE])
+        setup->policy.limits = setup->policy.rehearsal;
+    return true;
 }
 
 static bool setup_apply(CheckSetup *setup, RunOption option, Error *error)
@@ -236,7 +283,8 @@ bool options_setup(const RunOptions *options, CheckSetup *setup, Error *error)
     if (!setup_start(options, setup, error))
         return false;
     for (RunOption option = 0; option < RUN_OPTION_COUNT; option++)
-        if (!setup_apply(setup, option, error))
+        if ((option < RUN_REHEARSE || options->values[RUN_REHEARSE]) &&
+            !setup_apply(setup, option, error))
             return error_set(error, "in the run options: %s", error->message);
     return true;
 }

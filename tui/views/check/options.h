@@ -27,6 +27,9 @@ typedef enum {
     RUN_FILE_COUNT,
     RUN_PROCESSES,
     RUN_THREADS,
+    RUN_REHEARSE,
+    RUN_FOLDER,
+    RUN_OTHER_FOLDERS,
     RUN_OPTION_COUNT
 } RunOption;
 
@@ -36,6 +39,8 @@ typedef struct {
     const char *values[RUN_OPTION_COUNT]; /* as typed; NULL where the usual holds */
     Inputs stored;                        /* those of a receipt that was reopened */
     const char *stored_place;             /* and where it stood in its project */
+    bool has_language;                    /* as a rehearsal that was reopened has */
+    RehearsedLanguage language;
 } RunOptions;
 
 /* A request with all but its name, origin and input. It must not move, and borrows the options. */
@@ -45,6 +50,7 @@ typedef struct {
     Policy policy;
     CheckRequest request;
     const char *keep; /* the folder for the files that it makes, or NULL */
+    Strings folders;  /* to rehearse in */
 } CheckSetup;
 
 typedef struct {
@@ -65,8 +71,12 @@ extern const OptionRow option_rows[RUN_OPTION_COUNT];
 /* NULL or "" unsets it. */
 void options_set(RunOptions *options, RunOption option, const char *value);
 
+/* Sets them all, and that the code is rehearsed there. */
+void options_set_folders(RunOptions *options, const Strings *folders);
+
 /* What holds while the option is not set. */
-const char *options_usual(Arena *arena, RunOption option, const Policy *policy);
+const char *options_usual(Arena *arena, const RunOptions *options, RunOption option,
+                          const Policy *policy);
 
 /* Takes over the receipt's inputs, its project, its place there, and whether its tests were run. */
 void options_take(RunOptions *options, const Receipt *receipt);

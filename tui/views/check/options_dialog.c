@@ -52,7 +52,7 @@ static void ask(Console *console, CheckView *view)
     dialog->dismissed = show_list;
     pager_add(&dialog->body, ROLE_TEXT, row->help);
     pager_begin(&dialog->body, 0, ROLE_MUTED, "Left empty: %s.",
-                options_usual(&arena, selected(view), &console->policy));
+                options_usual(&arena, &view->options, selected(view), &console->policy));
     buf_add_text(&text, text_or_empty(value));
     RunOption asked;
     const Finding *finding = check_view_asks(view, &asked);
@@ -101,7 +101,8 @@ static void draw_option(const void *context, int index, Pen *pen, Role role)
     if (role != ROLE_SELECTED)
         role = value ? ROLE_ACCENT : ROLE_MUTED;
     if (!value)
-        value = arena_printf(&arena, "(%s)", options_usual(&arena, option, &view->console->policy));
+        value = arena_printf(&arena, "(%s)",
+                             options_usual(&arena, &view->options, option, &view->console->policy));
     pen_shortened(pen, role, value);
 }
 
@@ -120,7 +121,8 @@ static void show_list(Console *console, void *view)
     dialog->control_rows = RUN_OPTION_COUNT + HELP_ROWS;
     dialog->hints[0] = (DialogHint){"Enter", "Change"};
     dialog->hints[1] = (DialogHint){"d", "Reset"};
-    dialog->hints[2] = (DialogHint){"F5", "Check"};
+    dialog->hints[2] =
+        (DialogHint){"F5", ((CheckView *)view)->options.values[RUN_REHEARSE] ? "Try" : "Check"};
     dialog->hints[3] = (DialogHint){"E", "Edit policy"};
     dialog->hints[4] = (DialogHint){"Esc", "Close"};
 }

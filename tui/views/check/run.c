@@ -29,6 +29,8 @@ void check_view_edited(CheckView *view)
 void check_view_reset(CheckView *view)
 {
     view->just_checked = false;
+    if (view->focus == PANE_RECEIPT)
+        view->focus = PANE_EDITOR;
     job_stop(&view->job);
     review_free(&view->review);
     pager_free(&view->failure);
@@ -57,10 +59,12 @@ static bool check_editor(void *state, Buf *reply, Error *error)
             project_place(&setup.arena, setup.request.project, view->save_path);
     AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
     AUTO_RECORD Record record = {0};
-    if (!db || !check_and_record(db, &setup.request, &record, error))
+    bool rehearses = view->options.values[RUN_REHEARSE];
+    if (!db || !(rehearses ? check_view_rehearse(view, &setup, db, &record, error)
+                           : check_and_record(db, &setup.request, &record, error)))
         return false;
     buf_add_text(reply, record.receipt.id);
-    if (setup.keep) {
+    if (setup.keep && !rehearses) {
         job_defer_stop(); /* which would leave half a file */
         Kept kept = keep_files(&setup.arena, &setup.policy, &record.receipt, setup.keep);
         job_allow_stop();
@@ -74,7 +78,9 @@ static bool check_editor(void *state, Buf *reply, Error *error)
 static void fail(CheckView *view, Error *error)
 {
     review_free(&view->review);
-    pager_lines(&view->failure, 0, ROLE_ERROR, "The code could not be checked.");
+    pager_lines(&view->failure, 0, ROLE_ERROR,
+                view->options.values[RUN_REHEARSE] ? "The code could not be rehearsed."
+                                                   : "The code could not be checked.");
     pager_sentence(&view->failure, ROLE_TEXT, error_word(error, console_terms));
 }
 
@@ -82,6 +88,8 @@ void check_view_start(Console *console, void *state)
 {
     CheckView *view = state;
     AUTO_ERROR Error error = {0};
+    if (check_view_asks_for_folder(console, view))
+        return;
     check_view_reset(view);
     view->checked_revision = view->editor.document.revision;
     view->ticks = 0;
@@ -101,6 +109,11 @@ static bool show_what_ran(Console *console, CheckView *view, Error *error)
     const char *checked = view->review.record.receipt.sha256;
     if (text_equal(digest_sha256(&arena, buf_bytes(&document->text)), checked))
         return true;
+    /* An answer's other files and its language would be lost with the rest of it. */
+    if (record_is_rehearsal(&view->review.record)) {
+        review_place_in(&view->review, buf_bytes(&document->text));
+        return true;
+    }
     Source source;
     if (!intake_read(&arena, receipt_name(view), buf_bytes(&document->text), &source, error))
         return false;
@@ -137,6 +150,8 @@ static bool take_verdict(Console *console, CheckView *view, Error *error)
         console_notify(console, ROLE_NOTICE, "%.*s",
                        (int)(id.size - id_size - 1) - text_ends(id.data + id_size + 1, "."),
                        id.data + id_size + 1);
+    if (review_shown_changes(&view->review) && view->focus == PANE_EDITOR)
+        view->focus = PANE_RECEIPT;
     /* The cursor stays where the user left it, unless that hides what matters most. */
     int line = review_chosen_line(&view->review), top = view->editor.top;
     if (line && (line <= top || line > top + view->editor.height))

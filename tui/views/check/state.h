@@ -37,6 +37,7 @@ typedef struct {
     OptionStep steps[OPTION_STEPS];
     size_t step_count;
     ListView option_list;
+    Strings samples;                          /* the presets' folders, which end with the console */
     const char *named_python, *named_project; /* the choices whose version the header shows */
 
     Draft draft;
@@ -69,6 +70,7 @@ bool check_view_has_masks(const CheckView *view);
 /* Call it after anything that may have changed the editor's text. */
 void check_view_edited(CheckView *view);
 
+/* Checks the text, or rehearses it if the options say so. */
 void check_view_start(Console *console, void *state);
 
 /* Drops the running check, the verdict and the failure. */
@@ -77,7 +79,27 @@ void check_view_reset(CheckView *view);
 Wait check_view_wait(void *state);
 bool check_view_wake(Console *console, void *state);
 
+/* rehearse.c */
+
+/* The job's work, for a setup that has its name, origin and input. */
+bool check_view_rehearse(const CheckView *view, CheckSetup *setup, Db *db, Record *record,
+                         Error *error);
+
+/* Whether a rehearsal would contain what blocked it. `folders` are as for try_would_contain. */
+bool check_view_offers_try(const CheckView *view, Arena *arena, Strings *folders);
+
+/* Rehearses this snippet from now on, in the folders that are offered if there are any. */
+void check_view_try(Console *console, void *state);
+
+/* Where a rehearsal would start in the home or in /, asks for a folder and then starts it. */
+bool check_view_asks_for_folder(Console *console, CheckView *view);
+void check_view_change_folder(Console *console, void *view);
+void check_view_load_preset(Console *console, void *state);
+
 /* load.c */
+
+/* With links resolved, and ~ for the home. */
+const char *check_view_folder_name(Arena *arena, const Console *console, const char *folder);
 
 /* `name` may be NULL. */
 void check_view_load(Console *console, CheckView *view, const char *name, Bytes text);

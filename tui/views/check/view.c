@@ -1,14 +1,17 @@
 /* The Check view: paste, check, decide. */
 #include "app/snippet_presets.h"
+#include "engine/base/subtree.h"
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
+#include "tui/review/apply.h"
+#include "tui/review/changes_keys.h"
 #include "tui/review/decide.h"
 #include "tui/review/explain.h"
 #include "tui/review/proof.h"
 #include "tui/text/edit.h"
 #include "tui/views/check/state.h"
 
-static const Refusal empty = {"empty", "the editor is empty; paste some Python first"};
+static const Refusal empty = {"empty", "the editor is empty; paste some code first"};
 
 static bool open_named_file(Console *console, void *view, const char *path, Error *error)
 {
@@ -21,13 +24,6 @@ static void open_file(Console *console, void *view)
 {
     Dialog *dialog = prompt_open(console, "Open a file", "Path", "Open", open_named_file, view);
     prompt_prepare(dialog, PROMPT_FILE, "");
-}
-
-static void load_preset(Console *console, void *state)
-{
-    CheckView *view = state;
-    const SnippetPreset *preset = &snippet_presets[view->presets.selected];
-    check_view_load(console, view, preset->name, bytes_of(preset->source));
 }
 
 static void clear(Console *console, void *view)
@@ -47,10 +43,16 @@ static void undo_or_redo(void *state, Act act)
     check_view_edited(view);
 }
 
+static bool rehearses(void *view)
+{
+    return ((CheckView *)view)->options.values[RUN_REHEARSE] != NULL;
+}
+
 static void cancel(Console *console, void *view)
 {
     check_view_reset(view);
-    console_notify(console, ROLE_NOTICE, "the check was cancelled");
+    console_notify(console, ROLE_NOTICE, "the %s was cancelled",
+                   rehearses(view) ? "rehearsal" : "check");
 }
 
 static void follow_finding(CheckView *view)
@@ -114,6 +116,30 @@ static bool not_being_checked(void *state)
     return !is_running(state) || view->editor.document.revision != view->checked_revision;
 }
 
+static bool can_check(void *view)
+{
+    return !rehearses(view) && not_being_checked(view);
+}
+
+static bool can_rehearse_again(void *view)
+{
+    return rehearses(view) && not_being_checked(view);
+}
+
+/* The footer has better keys to name. */
+static bool try_adds_nothing(void *view)
+{
+    AUTO_ARENA Arena arena = {0};
+    if (in_presets(view) || !((CheckView *)view)->editor.document.text.size)
+        return true;
+    return can_rehearse_again(view) && !check_view_offers_try(view, &arena, &(Strings){0});
+}
+
+static bool not_in_diff(void *view)
+{
+    return !changes_in_diff(view);
+}
+
 static const Refusal *check_refusal(Console *console, void *view)
 {
     (void)console;
@@ -121,8 +147,15 @@ static const Refusal *check_refusal(Console *console, void *view)
 }
 
 static const Handler handlers[] = {
+    {.table = changes_handlers},
     {ACT_CANCEL, cancel, .applies = is_running},
-    {ACT_CHECK, check_view_start, check_refusal, not_being_checked},
+    {ACT_TRY_HERE, check_view_start, check_refusal, can_rehearse_again},
+    {ACT_TRY, check_view_try, check_refusal, try_adds_nothing, .label = ""},
+    {ACT_TRY, check_view_try, check_refusal, not_being_checked},
+    {ACT_FOLDER, check_view_change_folder},
+    {ACT_CHECK, check_view_start, check_refusal, can_check},
+    {ACT_APPROVE, decide_approve, decide_approve_refusal, apply_is_due,
+     .label = "Approve and apply"},
     {ACT_APPROVE, decide_approve, decide_approve_refusal},
     {ACT_REVOKE, decide_reject, decide_reject_refusal, review_is_approved},
     {ACT_REJECT, decide_reject, decide_reject_refusal, review_is_unapproved},
@@ -130,7 +163,7 @@ static const Handler handlers[] = {
     {ACT_EXPLAIN, explain_open, explain_refusal, review_is_loaded},
     {ACT_RELEASE, proof_release, proof_release_refusal, review_is_approved},
     {ACT_PROOF, proof_offer},
-    {ACT_LOAD_PRESET, load_preset, .applies = in_presets},
+    {ACT_LOAD_PRESET, check_view_load_preset, .applies = in_presets},
     {ACT_GO_TO_LINE, .applies = on_finding, .run_act = arrange},
     {ACT_NEXT_PAGE, .applies = review_is_loaded, .run_act = review_move},
     {ACT_PREVIOUS_PAGE, .applies = review_is_loaded, .run_act = review_move},
@@ -148,7 +181,7 @@ static const Handler handlers[] = {
     {ACT_PREVIOUS_PANE, .run_act = arrange},
     {ACT_PRESETS, .run_act = arrange},
     {ACT_ZOOM, .run_act = arrange},
-    {ACT_EDIT, .run_act = arrange},
+    {ACT_EDIT, .applies = not_in_diff, .run_act = arrange},
     {0},
 };
 
@@ -205,9 +238,8 @@ static bool find(void *state, const char *text, bool backwards)
 {
     CheckView *view = state;
     if (view->focus == PANE_RECEIPT)
-        return pager_find(view->review.loaded ? &view->review.pages[view->review.page]
-                                              : &view->failure,
-                          text, backwards);
+        return view->review.loaded ? review_find(&view->review, text, backwards)
+                                   : pager_find(&view->failure, text, backwards);
     view->focus = PANE_EDITOR;
     check_view_edited(view);
     return source_find(&view->editor, text, backwards);
@@ -216,6 +248,7 @@ static bool find(void *state, const char *text, bool backwards)
 static void refresh(Console *console, void *view, bool entered)
 {
     (void)entered;
+    ((Review *)view)->focused = ((CheckView *)view)->focus == PANE_RECEIPT;
     review_catch_up(view, console);
 }
 
@@ -230,6 +263,8 @@ static void close_view(void *state)
     options_free(&view->options);
     options_free(&view->lasting);
     source_free(&view->editor);
+    VEC_EACH (sample, &view->samples)
+        (void)subtree_erase(*sample);
     free(view->save_path);
     free(view->name);
 }
@@ -244,6 +279,11 @@ static bool open_view(Console *console, void *state, Error *error)
     options_set(&view->lasting, RUN_PYTHON, given->python);
     options_set(&view->lasting, RUN_PROJECT, given->project);
     options_set(&view->lasting, RUN_POLICY, given->policy);
+    VEC_EACH (folder, &given->folders)
+        if (!options_try(&view->lasting, RUN_FOLDER, *folder, error))
+            return false;
+    if (given->folders.len)
+        options_set_folders(&view->lasting, &given->folders);
     clear(console, view);
     if (given->file)
         return check_view_load_file(console, view, given->file, error);
