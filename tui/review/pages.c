@@ -157,12 +157,6 @@ static void write_files(const Sheet *sheet)
         write_file(sheet, file->name, file->content.size);
 }
 
-static void as_footnote(const Sheet *sheet, const Section *section)
-{
-    pager_begin(sheet->pager, DETAIL_INDENT, ROLE_MUTED, "  %s: ", section->label);
-    pager_add(sheet->pager, ROLE_TEXT, section->lines.items[0]);
-}
-
 /* The page's name stands for the label of standard output. */
 static void as_quotation(const Sheet *sheet, const Section *section)
 {
@@ -235,7 +229,7 @@ static const PagePlan *plan_of(Page page, const Receipt *receipt)
         COMMAND_PAGED = ADVISED | TOPIC_BIT(TOPIC_REFUSALS) | TOPIC_BIT(TOPIC_BOUNDARY),
     };
     static const PagePlan check[PAGE_COUNT] = {
-        [PAGE_FINDINGS] = {"Findings", write_findings, TOPIC_BIT(TOPIC_REPLAY), as_footnote},
+        [PAGE_FINDINGS] = {"Findings", write_findings},
         [PAGE_OUTPUT] = {"Output", write_no_output, TOPIC_BIT(TOPIC_OUTPUT), as_quotation},
         [PAGE_FILES] = {"Files", write_files},
         [PAGE_CAGE] = {"Cage", NULL, ~(TopicSet)CHECK_PAGED, as_field},

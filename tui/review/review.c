@@ -92,6 +92,15 @@ void review_refresh(Review *review)
         VEC_PUSH(&review->arena, &review->marks, *finding);
         review->marks.items[review->marks.len - 1].line = place_of(review, finding->line);
     }
+    const Run *run = review->record.receipt.run;
+    for (size_t at = 0; run && at < run->never_called.len; at++)
+        VEC_PUSH(
+            &review->arena, &review->marks,
+            (Finding){RULE_NEVER_RAN, .line = place_of(review, run->never_called.items[at].line)});
+    review->replay = NULL;
+    VEC_EACH (section, &description.sections)
+        if (section->topic == TOPIC_REPLAY)
+            review->replay = section->lines.items[0];
     if (record_is_erased(&review->record)) {
         changes_page_free(review->page_of_changes);
         review->page_of_changes = NULL;
@@ -185,6 +194,20 @@ ChangesPage *review_shown_changes(const Review *review)
     return review->page == PAGE_FILES ? review->page_of_changes : NULL;
 }
 
+/* The Replay line stays in view, however long the page is. The last page has it anyway. */
+static void draw_page(Review *review, Rect box, bool focused)
+{
+    enum { FEWEST_ROWS = 4 };
+    Rect inside = box_inside(box);
+    if (review->replay && review->page != PAGE_CAGE && inside.height >= FEWEST_ROWS) {
+        Pen pen = pen_at(rect_inset(rect_cut_bottom(&inside, 1), 1, 0), 0);
+        pen_text(&pen, ROLE_MUTED, "Replay: ");
+        pen_shortened(&pen, ROLE_TEXT, review->replay);
+        box.height--;
+    }
+    pager_draw_in_box(&review->pages[review->page], box, focused);
+}
+
 void review_draw(Review *review, Rect box, bool focused)
 {
     AUTO_ARENA Arena arena = {0};
@@ -207,7 +230,7 @@ void review_draw(Review *review, Rect box, bool focused)
     if (review_shown_changes(review))
         changes_page_draw(review->page_of_changes, box, focused);
     else
-        pager_draw_in_box(&review->pages[review->page], box, focused);
+        draw_page(review, box, focused);
     if (review->stale)
         box_caption(box, "for the code before the edit");
 }

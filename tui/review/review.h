@@ -19,6 +19,7 @@ typedef struct {
 
     Arena arena;
     WordedFindings findings;
+    const char *replay; /* the command, or NULL */
     Page page;
     Pager pages[PAGE_COUNT];
 

@@ -120,19 +120,15 @@ static void draw_gutter(const SourceView *view, Pen pen, int line, SourceLook lo
 static RowLook *look_at_rows(Arena *arena, const SourceView *view, SourceLook look, int rows)
 {
     RowLook *looks = arena_alloc(arena, (size_t)(rows + 1) * sizeof *looks);
-    for (size_t i = 0; look.run && i < look.run->never_called.len; i++) {
-        LineRange lines;
-        if (!outline_function(&view->outline, look.run->never_called.items[i].line - 1, &lines))
+    for (size_t i = 0; look.findings && i < look.findings->len; i++) {
+        const Finding *finding = &look.findings->items[i];
+        if (finding->rule != RULE_NEVER_RAN || finding->file)
             continue;
+        LineRange lines = {finding->line - 1, finding->line - 1};
+        outline_function(&view->outline, lines.first, &lines);
         int first = lines.first - view->top, last = lines.last - view->top;
         for (int row = int_max(0, first); row <= last && row < rows; row++)
             looks[row] = (RowLook){true, row == first ? NEVER_RAN : NULL};
-    }
-    for (size_t i = 0; look.findings && i < look.findings->len; i++) {
-        const Finding *finding = &look.findings->items[i];
-        int row = finding->line - 1 - view->top;
-        if (finding->rule == RULE_NEVER_RAN && !finding->file && row >= 0 && row < rows)
-            looks[row] = (RowLook){true, NEVER_RAN};
     }
     for (int row = 0; look.remark && row < rows; row++) {
         const char *remark = look.remark(look.context, view->top + row + 1);

@@ -43,9 +43,9 @@ static void write_rule(RulesView *view)
     const Rule *rule = rule_get(id);
     const Policy *policy = view->policy;
     Pager *text = &view->text;
-    int top = text->top;
+    Pager kept = {.top = text->top, .found = text->found};
     pager_free(text);
-    text->top = top;
+    *text = kept;
     pager_lines(text, 0, ROLE_TEXT, rule->message);
     pager_paragraph(text, 0);
     write_policy(text, policy, id);
@@ -124,6 +124,21 @@ static void show_receipts(Console *console, void *state)
     history_view_show_rule(console, (RuleId)((RulesView *)state)->list.selected);
 }
 
+static bool find(void *state, const char *text, bool backwards)
+{
+    RulesView *view = state;
+    if (view->reading)
+        return pager_find(&view->text, text, backwards);
+    for (int step = 1; step <= RULE_COUNT; step++) {
+        int row = (view->list.selected + (backwards ? RULE_COUNT - step : step)) % RULE_COUNT;
+        if (strcasestr(rule_get((RuleId)row)->id, text)) {
+            view->list.selected = row;
+            return true;
+        }
+    }
+    return false;
+}
+
 static const Handler handlers[] = {
     {ACT_RULE_RECEIPTS, show_receipts, .applies = counts},
     {ACT_NEXT_PANE, .run_act = move},
@@ -145,5 +160,6 @@ const View rules_view = {
     .close = close_view,
     .draw = draw,
     .move = move,
+    .find = find,
     .refresh = refresh,
 };
