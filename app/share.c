@@ -218,27 +218,24 @@ bool share_sign(Sharing *sharing, const char *key, Error *error)
         key = path_join(arena, shared->root, sharing->key);
     if (!(key = key ? key : sharing->key))
         return error_set(error, "no SSH key to sign with: git's user.signingkey is not set");
-    Strings texts = {0}, signatures = {0};
-    VEC_EACH (file, &sharing->files)
-        VEC_PUSH(arena, &texts, shared_file_text(arena, file));
-    if (!texts.len) /* only to learn the public key */
-        VEC_PUSH(arena, &texts, "\n");
-    if (!signature_make(arena, key, &texts, &signatures, error))
+    Strings texts = {0};
+    const char *text = shared_file_texts(arena, &sharing->files, &texts);
+    const char *signature = signature_make(arena, key, text, error);
+    if (!signature)
         return false;
     const char *line = arena_printf(arena, "%s namespaces=\"" SIGNATURE_NAMESPACE "\" %s",
-                                    sharing->signer, signature_key(arena, signatures.items[0]));
+                                    sharing->signer, signature_key(arena, signature));
     if (sharing->lacks_signers &&
         !save(shared, SHARED_SIGNERS, arena_printf(arena, "%s\n", line), error))
         return false;
     if (!sharing->lacks_signers &&
-        signature_check(&shared->signers, bytes_of(texts.items[0]), signatures.items[0],
-                        &(const char *){0}) != SIGNATURE_TRUSTED)
+        signature_check(&shared->signers, text, signature).state != SIGNATURE_TRUSTED)
         sharing->unlisted = line;
     for (size_t at = 0; at < sharing->files.len; at++)
         if (!save(shared,
                   path_join(arena, SHARED_APPROVALS,
                             shared_file_name(arena, &sharing->files.items[at])),
-                  arena_printf(arena, "%s%s", texts.items[at], signatures.items[at]), error))
+                  arena_printf(arena, "%s%s", texts.items[at], signature), error))
             return false;
     return true;
 }

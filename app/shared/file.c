@@ -8,7 +8,9 @@
 
 #include <inttypes.h>
 
-#define CHECKSUM "\nsha256 "
+#define DIGEST "\nsha256 "
+#define BESIDE "beside "
+#define SIGNED "cagecheck approvals %s\n"
 
 enum { FINDING_DIGITS = 12, OTHER_DIGITS = 8, PARTS_SIZE = FINDING_DIGITS + 2 * OTHER_DIGITS + 3 };
 
@@ -59,32 +61,58 @@ const char *shared_file_name(Arena *arena, const SharedFile *file)
                         file->revokes ? SHARED_REVOKED : SHARED_APPROVED);
 }
 
-static const char *with_checksum(Arena *arena, Bytes json)
+/* Their order does not count. No object can be taken for such a pair, which is no JSON object. */
+static const char *digest_of_pair(Arena *arena, const char *one, const char *other)
 {
-    return arena_printf(arena, "%.*s" CHECKSUM "%s\n", (int)json.size, json.data,
-                        digest_sha256(arena, json));
+    bool is_first = strcmp(one, other) < 0;
+    return digest_sha256(arena, bytes_of(arena_printf(arena, "%s %s", is_first ? one : other,
+                                                      is_first ? other : one)));
 }
 
-const char *shared_file_text(Arena *arena, const SharedFile *file)
+static const char *grow_tree(Arena *arena, const SharedFile *files, Buf *texts, size_t count)
 {
-    AUTO_JSON json_t *json = fields_write(fields, file);
-    AUTO_FREE char *text = mem_require(json_dumps(json, JSON_INDENT(2) | JSON_ENSURE_ASCII));
-    return with_checksum(arena, bytes_of(text));
+    if (count == 1) {
+        AUTO_JSON json_t *json = fields_write(fields, files);
+        AUTO_FREE char *object = mem_require(json_dumps(json, JSON_INDENT(2) | JSON_ENSURE_ASCII));
+        const char *digest = digest_sha256(arena, bytes_of(object));
+        buf_printf(texts, "%s" DIGEST "%s\n", object, digest);
+        return digest;
+    }
+    size_t half = count / 2;
+    const char *left = grow_tree(arena, files, texts, half);
+    const char *right = grow_tree(arena, files + half, texts + half, count - half);
+    for (size_t at = 0; at < count; at++)
+        buf_printf(&texts[at], BESIDE "%s\n", at < half ? right : left);
+    return digest_of_pair(arena, left, right);
 }
 
-bool shared_file_read(Arena *arena, const char *name, Bytes content, SharedFile *file, Bytes *text,
-                      const char **signature)
+const char *shared_file_texts(Arena *arena, const SharedFiles *files, Strings *texts)
+{
+    Buf *made = arena_alloc(arena, files->len * sizeof *made);
+    const char *root = files->len ? grow_tree(arena, files->items, made, files->len) : "";
+    for (size_t at = 0; at < files->len; at++) {
+        VEC_PUSH(arena, texts, arena_strdup(arena, buf_text(&made[at])));
+        buf_free(&made[at]);
+    }
+    return arena_printf(arena, SIGNED, root);
+}
+
+bool shared_file_read(Arena *arena, const char *name, Bytes content, SharedFile *file, Seal *seal)
 {
     /* A checkout may have converted its line ends. */
-    content = arena_bytes(arena, text_with_newlines(arena, content));
-    const char *end = strstr(content.data, CHECKSUM);
-    if (!end || strlen(content.data) != content.size)
+    content = text_with_newlines(arena, content);
+    const char *end = memmem(content.data, content.size, DIGEST, strlen(DIGEST));
+    if (!end || memchr(content.data, '\0', content.size) ||
+        !line_ends(content, "-----END SSH SIGNATURE-----\n"))
         return false;
-    Bytes object = {content.data, (size_t)(end - content.data)};
-    *text = bytes_of(with_checksum(arena, object));
-    if (!text_starts(content.data, text->data))
+    Bytes object = {content.data, (size_t)(end - content.data)}, line;
+    Bytes rest = line_skip(content, object.size + strlen(DIGEST));
+    const char *digest = digest_sha256(arena, object);
+    if (!line_next(&rest, &line) || !line_is(line, digest))
         return false;
-    *signature = content.data + text->size;
+    while (line_take(&rest, BESIDE) && line_next(&rest, &line))
+        digest = digest_of_pair(arena, digest, arena_bytes(arena, line).data);
+    *seal = (Seal){arena_printf(arena, SIGNED, digest), arena_bytes(arena, rest).data};
     *file = (SharedFile){0};
     AUTO_JSON json_t *json = json_load_bounded(object, JSON_REJECT_DUPLICATES, NULL);
     return !fields_read(arena, fields, json, file) && file->count > 0 &&

@@ -1,10 +1,10 @@
-/* One shared approval or revocation as a file: a JSON object, its checksum, and an SSH signature of
- * both. The checksum only tells a text that was altered from a signature that was forged. */
+/* One shared approval or revocation as a file: a JSON object, its digest, more digests, and an SSH
+ * signature. All that are shared at once have one signature, of the root of a hash tree over their
+ * objects, and the further digests lead from this one to that root. So a key is asked for once,
+ * and a thousand files are checked by one process. */
 #pragma once
 
-#include "engine/base/arena.h"
-
-#include <stdbool.h>
+#include "engine/base/vec.h"
 
 typedef struct {
     bool revokes;
@@ -17,6 +17,8 @@ typedef struct {
     int64_t decision; /* where the approval stands in the approver's own record */
     const char *by, *at, *note;
 } SharedFile;
+
+typedef VEC(SharedFile) SharedFiles;
 
 /* It follows from all that says which approval it is, so that one is found without reading any. */
 const char *shared_file_name(Arena *arena, const SharedFile *file);
@@ -35,9 +37,12 @@ bool shared_file_name_has(const char *name, NamePart part);
 /* Whether it has the form that shared_file_name gives. */
 bool shared_file_is_name(const char *name);
 
-/* What is to be signed. The signature is put after it. */
-const char *shared_file_text(Arena *arena, const SharedFile *file);
+/* Appends each file's text, after which the signature is to be put. Gives what is to be signed. */
+const char *shared_file_texts(Arena *arena, const SharedFiles *files, Strings *texts);
 
-/* False unless the content is intact and was made under this name. */
-bool shared_file_read(Arena *arena, const char *name, Bytes content, SharedFile *file, Bytes *text,
-                      const char **signature);
+typedef struct {
+    const char *text, *signature;
+} Seal;
+
+/* False unless the object is intact and was made under this name. */
+bool shared_file_read(Arena *arena, const char *name, Bytes content, SharedFile *file, Seal *seal);

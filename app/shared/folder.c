@@ -91,19 +91,18 @@ bool shared_is_shallow(Shared *shared)
                       "true");
 }
 
-static bool read_intact(Shared *shared, const char *name, SharedFile *file, Bytes *text,
-                        const char **signature)
+static bool read_intact(Shared *shared, const char *name, SharedFile *file, Seal *seal)
 {
     AUTO_BUF Buf content = {0};
     AUTO_FREE char *path = mem_printf("%s/" SHARED_APPROVALS "/%s", shared->root, name);
     AUTO_CLOSE int fd = file_open_unnoticed(path);
     return fd >= 0 && fd_read_all(fd, LARGEST, &content) &&
-           shared_file_read(&shared->arena, name, buf_bytes(&content), file, text, signature);
+           shared_file_read(&shared->arena, name, buf_bytes(&content), file, seal);
 }
 
 bool shared_read(Shared *shared, const char *name, SharedFile *file)
 {
-    return read_intact(shared, name, file, &(Bytes){0}, &(const char *){0});
+    return read_intact(shared, name, file, &(Seal){0});
 }
 
 static bool is_listed(Shared *shared, const char *name)
@@ -117,14 +116,14 @@ static bool is_listed(Shared *shared, const char *name)
 const char *shared_open(Shared *shared, const char *name, SharedFile *file)
 {
     Arena *arena = &shared->arena;
-    Bytes text;
-    const char *signature, *signer = NULL;
-    if (!read_intact(shared, name, file, &text, &signature))
+    Seal seal;
+    if (!read_intact(shared, name, file, &seal))
         return ALTERED;
     shared_read_base(shared);
     if (!shared->repository)
         return arena_printf(arena, "cannot be checked: %s", shared->fault);
-    SignatureState state = signature_check(&shared->signers, text, signature, &signer);
+    Signed found = signature_check(&shared->signers, seal.text, seal.signature);
+    SignatureState state = found.state;
     if (state == SIGNATURE_UNCHECKED)
         return "cannot be checked: ssh-keygen does not run; install OpenSSH's client";
     if (state == SIGNATURE_WRONG)
@@ -134,7 +133,7 @@ const char *shared_open(Shared *shared, const char *name, SharedFile *file)
                    ? "cannot be checked in a shallow clone; run `git fetch --unshallow`"
                    : "was copied from another repository";
     if (state == SIGNATURE_TRUSTED) {
-        file->by = signer;
+        file->by = found.name;
         return NULL;
     }
     if (is_listed(shared, file->by))

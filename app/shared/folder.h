@@ -40,8 +40,6 @@ const char *shared_open(Shared *shared, const char *name, SharedFile *file);
 /* "was revoked by ...", or NULL. The approval itself need not have been shared. */
 const char *shared_revocation(Shared *shared, SharedFile approval);
 
-typedef VEC(SharedFile) SharedFiles;
-
 /* Those that stand for the finding which `wanted` names by its path, fingerprint and source. A file
  * that was renamed, and no more, keeps its approvals. */
 typedef struct {

@@ -2,223 +2,125 @@
 
 #include "engine/base/file.h"
 #include "engine/base/line.h"
-#include "engine/base/path.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
 
-#include <errno.h>
+#include <endian.h>
 #include <sodium.h>
-#include <sys/param.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define SIGNATURE_END "-----END SSH SIGNATURE-----\n"
 #define WORDS(...) ((const char *const[]){"ssh-keygen", "-Y", __VA_ARGS__, NULL})
+#define FIRST_FILE "/proc/self/fd/3"
+#define SECOND_FILE "/proc/self/fd/4"
 
-enum { LARGEST = 64 * 1024, SECONDS = 30, MOST_AT_ONCE = 4000 };
+enum { LARGEST = 64 * 1024, SECONDS = 30 };
 
-/* As PROTOCOL.sshsig in OpenSSH has it. */
-typedef struct {
-    Bytes key, key_type, public;
-    Bytes namespace, reserved, hash;
-    Bytes type, signature;
-} Parts;
-
-/* Once one is cut short, so are all that follow: their data is NULL. */
-static Bytes take_string(Bytes *rest)
+/* As SSH writes one, after its length. Its data is NULL if it is cut short. */
+static Bytes first_string(Bytes bytes)
 {
     uint32_t size = 0;
-    if (rest->size >= sizeof size)
-        memcpy(&size, rest->data, sizeof size);
+    if (bytes.size < sizeof size)
+        return (Bytes){0};
+    memcpy(&size, bytes.data, sizeof size);
     size = be32toh(size);
-    if (rest->size < sizeof size || size > rest->size - sizeof size)
-        return *rest = (Bytes){0};
-    Bytes string = {rest->data + sizeof size, size};
-    *rest = line_skip(*rest, sizeof size + size);
-    return string;
+    return size <= bytes.size - sizeof size ? (Bytes){bytes.data + sizeof size, size} : (Bytes){0};
 }
 
-static void add_string(Buf *out, Bytes string)
-{
-    uint32_t size = htobe32((uint32_t)string.size);
-    buf_add(out, &size, sizeof size);
-    buf_add(out, string.data, string.size);
-}
-
-static bool take_apart(Arena *arena, const char *signature, Parts *parts)
-{
-    static const char magic[] = {'S', 'S', 'H', 'S', 'I', 'G', 0, 0, 0, 1};
-    Bytes armour = bytes_of(signature);
-    if (!line_take(&armour, SIGNATURE_START) || !line_ends(armour, SIGNATURE_END))
-        return false;
-    char *blob = arena_alloc(arena, armour.size);
-    size_t size;
-    if (sodium_base642bin((unsigned char *)blob, armour.size, armour.data,
-                          armour.size - strlen(SIGNATURE_END), "\n", &size, NULL,
-                          sodium_base64_VARIANT_ORIGINAL) ||
-        size < sizeof magic || memcmp(blob, magic, sizeof magic) != 0)
-        return false;
-    Bytes rest = {blob + sizeof magic, size - sizeof magic};
-    Bytes key = parts->key = take_string(&rest);
-    parts->namespace = take_string(&rest);
-    parts->reserved = take_string(&rest);
-    parts->hash = take_string(&rest);
-    Bytes made = take_string(&rest);
-    parts->key_type = take_string(&key);
-    parts->public = take_string(&key);
-    parts->type = take_string(&made);
-    parts->signature = take_string(&made);
-    return parts->key_type.data && parts->signature.data && !rest.size;
-}
-
+/* By PROTOCOL.sshsig, the key follows the word SSHSIG and a version, and starts with its type. */
 const char *signature_key(Arena *arena, const char *signature)
 {
-    Parts parts;
-    if (!take_apart(arena, signature, &parts))
+    enum { HEADER = 10, BASE64 = sodium_base64_VARIANT_ORIGINAL };
+    Bytes armour = bytes_of(signature);
+    unsigned char *blob = arena_alloc(arena, armour.size);
+    size_t size = 0;
+    if (!line_take(&armour, "-----BEGIN SSH SIGNATURE-----\n") ||
+        sodium_base642bin(blob, armour.size, armour.data, strcspn(armour.data, "-"), "\n", &size,
+                          NULL, BASE64) ||
+        size < HEADER)
         return NULL;
-    size_t size = sodium_base64_encoded_len(parts.key.size, sodium_base64_VARIANT_ORIGINAL);
-    return arena_printf(arena, "%.*s %s", (int)parts.key_type.size, parts.key_type.data,
-                        sodium_bin2base64(arena_alloc(arena, size), size,
-                                          (const unsigned char *)parts.key.data, parts.key.size,
-                                          sodium_base64_VARIANT_ORIGINAL));
+    Bytes key = first_string((Bytes){(char *)blob + HEADER, size - HEADER});
+    Bytes type = first_string(key);
+    size = sodium_base64_encoded_len(key.size, BASE64);
+    return type.data
+               ? arena_printf(arena, "%.*s %s", (int)type.size, type.data,
+                              sodium_bin2base64(arena_alloc(arena, size), size,
+                                                (const unsigned char *)key.data, key.size, BASE64))
+               : NULL;
 }
-
-/* The usual kind is checked here, since a process for each would take a hundred times as long. */
-static bool is_usual(const Parts *parts)
-{
-    return line_is(parts->key_type, "ssh-ed25519") && line_is(parts->type, "ssh-ed25519") &&
-           line_is(parts->hash, "sha512") && line_is(parts->namespace, SIGNATURE_NAMESPACE) &&
-           !parts->reserved.size && parts->public.size == crypto_sign_PUBLICKEYBYTES &&
-           parts->signature.size == crypto_sign_BYTES;
-}
-
-static bool usual_is_right(const Parts *parts, Bytes text)
-{
-    unsigned char hash[crypto_hash_sha512_BYTES];
-    crypto_hash_sha512(hash, (const unsigned char *)text.data, text.size);
-    AUTO_BUF Buf message = {0};
-    buf_add_text(&message, "SSHSIG");
-    add_string(&message, parts->namespace);
-    add_string(&message, parts->reserved);
-    add_string(&message, parts->hash);
-    add_string(&message, (Bytes){(const char *)hash, sizeof hash});
-    return crypto_sign_verify_detached((const unsigned char *)parts->signature.data,
-                                       (const unsigned char *)message.data, message.size,
-                                       (const unsigned char *)parts->public.data) == 0;
-}
-
-#define SIGNATURE_FILE "/proc/self/fd/3"
-#define SIGNERS_FILE "/proc/self/fd/4"
 
 /* Its exit status, or -1. */
-static int ask(const Signers *signers, const char *const *words, Bytes text, const char *signature,
-               Buf *out)
+static int ask(const Signers *signers, const char *const *words, const char *text,
+               const char *signature, Buf *out)
 {
     AUTO_ERROR Error error = {0};
-    AUTO_BUF Buf said = {0};
     AUTO_CLOSE int made = fd_in_memory(bytes_of(signature));
     AUTO_CLOSE int allowed = fd_in_memory(signers->allowed);
-    ProcessTalk talk = {text, LARGEST, SECONDS, out, &said};
+    ProcessTalk talk = {bytes_of(text), LARGEST, SECONDS, out};
     Launch launch = {words, LAUNCH_FDS(0, 1, 2, made, allowed), .apart = true};
     return made >= 0 && allowed >= 0 && process_ask(launch, &talk, &error) && WIFEXITED(talk.status)
                ? WEXITSTATUS(talk.status)
                : -1;
 }
 
-/* Who may use the key of a signature that is right: "" for nobody, NULL if that is not known. Only
- * `verify` heeds a signer's namespaces. */
-static const char *find_name(const Signers *signers, Bytes text, const char *signature)
+static Signed check(const Signers *signers, const char *text, const char *signature)
 {
     AUTO_BUF Buf names = {0}, unused = {0};
-    int status = ask(signers, WORDS("find-principals", "-s", SIGNATURE_FILE, "-f", SIGNERS_FILE),
-                     bytes_of(""), signature, &names);
+    int status = ask(signers, WORDS("find-principals", "-s", FIRST_FILE, "-f", SECOND_FILE), "",
+                     signature, &names);
     const char *name =
         arena_copy(signers->arena, buf_text(&names), strcspn(buf_text(&names), "\n"));
-    if (status == 0)
-        status = ask(signers,
-                     WORDS("verify", "-n", SIGNATURE_NAMESPACE, "-s", SIGNATURE_FILE, "-f",
-                           SIGNERS_FILE, "-I", name),
-                     text, signature, &unused);
-    return status < 0 ? NULL : status ? "" : name;
+    if (status == 0 && ask(signers,
+                           WORDS("verify", "-n", SIGNATURE_NAMESPACE, "-s", FIRST_FILE, "-f",
+                                 SECOND_FILE, "-I", name),
+                           text, signature, &unused) == 0)
+        return (Signed){SIGNATURE_TRUSTED, name};
+    status = ask(signers, WORDS("check-novalidate", "-n", SIGNATURE_NAMESPACE, "-s", FIRST_FILE),
+                 text, signature, &unused);
+    return (Signed){status < 0 ? SIGNATURE_UNCHECKED
+                    : status   ? SIGNATURE_WRONG
+                               : SIGNATURE_UNTRUSTED};
 }
 
-SignatureState signature_check(Signers *signers, Bytes text, const char *signature,
-                               const char **name)
+Signed signature_check(Signers *signers, const char *text, const char *signature)
 {
-    AUTO_BUF Buf unused = {0};
-    Parts parts;
-    if (!take_apart(signers->arena, signature, &parts))
-        return SIGNATURE_WRONG;
-    int status =
-        is_usual(&parts)
-            ? !usual_is_right(&parts, text)
-            : ask(signers,
-                  WORDS("check-novalidate", "-n", SIGNATURE_NAMESPACE, "-s", SIGNATURE_FILE), text,
-                  signature, &unused);
-    if (status)
-        return status < 0 ? SIGNATURE_UNCHECKED : SIGNATURE_WRONG;
-    void **known = map_put(signers->arena, &signers->names, parts.key);
-    if (!*known)
-        *known = (void *)find_name(signers, text, signature);
-    *name = *known;
-    return !*name ? SIGNATURE_UNCHECKED : **name ? SIGNATURE_TRUSTED : SIGNATURE_UNTRUSTED;
+    Arena *arena = signers->arena;
+    Bytes both = bytes_of(arena_printf(arena, "%zu %s%s", strlen(text), text, signature));
+    Signed **known = (Signed **)map_put(arena, &signers->checked, both);
+    if (!*known) {
+        *known = ARENA_NEW(arena, Signed);
+        **known = check(signers, text, signature);
+    }
+    return **known;
 }
 
-/* With the texts as files, one passphrase serves them all. */
-static bool sign_in(Arena *arena, const char *folder, const char *key, Strings texts,
-                    Strings *files, Strings *signatures, Error *error)
+const char *signature_make(Arena *arena, const char *key, const char *text, Error *error)
 {
-    Strings words = {0};
-    if (text_starts(key, "key::") || (text_starts(key, "ssh-") && strchr(key, ' '))) {
-        VEC_PUSH(arena, files, path_join(arena, folder, "key.pub"));
-        if (!file_create(files->items[0], bytes_of(key + (*key == 'k' ? strlen("key::") : 0)), 0600,
-                         error))
-            return false;
-        key = files->items[0];
-    } else if (access(key, R_OK) != 0) {
-        return error_set(error, "cannot read the SSH key %s: %m", key);
+    Bytes spelled = bytes_of(key);
+    bool is_file = !line_take(&spelled, "key::") && !(text_starts(key, "ssh-") && strchr(key, ' '));
+    if (is_file && access(key, R_OK) != 0) {
+        error_set(error, "cannot read the SSH key %s: %m", key);
+        return NULL;
     }
-    strings_add_words(arena, &words, WORDS("sign", "-q", "-n", SIGNATURE_NAMESPACE, "-f", key));
-    size_t first = words.len;
-    for (size_t at = 0; at < texts.len; at++) {
-        strings_printf(arena, &words, "%s/%zu", folder, at);
-        VEC_PUSH(arena, files, words.items[first + at]);
-        strings_printf(arena, files, "%s/%zu.sig", folder, at);
-        if (!file_create(words.items[first + at], bytes_of(texts.items[at]), 0600, error))
-            return false;
-    }
-    VEC_PUSH(arena, &words, NULL);
+    /* Its standard input is the text, so on a desktop it would not ask on the terminal. */
+    Strings environment = {0};
+    if (isatty(STDIN_FILENO))
+        VEC_PUSH(arena, &environment, "SSH_ASKPASS_REQUIRE=never");
+    for (char **variable = environ; *variable; variable++)
+        process_set_variable(arena, &environment, *variable);
+    VEC_PUSH(arena, &environment, NULL);
+    AUTO_CLOSE int public = fd_in_memory(spelled);
     AUTO_BUF Buf out = {0}, said = {0};
-    ProcessTalk talk = {bytes_of(""), LARGEST, 0, &out, &said};
-    if (!process_ask((Launch){words.items}, &talk, error))
-        return errno == ENOENT ? error_set(error, "ssh-keygen is missing; install OpenSSH's client")
-                               : false;
-    if (talk.status)
-        return error_set(error, "ssh-keygen did not sign with %s: %s", key,
-                         text_trim(arena, buf_text(&said)));
-    for (size_t at = 0; at < texts.len; at++) {
-        AUTO_BUF Buf made = {0};
-        if (!file_read(arena_printf(arena, "%s/%zu.sig", folder, at), LARGEST, &made, error))
-            return false;
-        VEC_PUSH(arena, signatures, arena_strdup(arena, buf_text(&made)));
-    }
-    return true;
-}
-
-bool signature_make(Arena *arena, const char *key, const Strings *texts, Strings *signatures,
-                    Error *error)
-{
-    const char *given = getenv("TMPDIR");
-    char *folder = path_join(arena, given && *given == '/' ? given : "/tmp", "cagecheck-XXXXXX");
-    if (!mkdtemp(folder))
-        return error_set(error, "cannot make a temporary folder: %m");
-    bool ok = true;
-    for (size_t done = 0; ok && done < texts->len; done += MOST_AT_ONCE) {
-        Strings files = {0}, some = {texts->items + done, MIN(texts->len - done, MOST_AT_ONCE)};
-        ok = sign_in(arena, folder, key, some, &files, signatures, error);
-        VEC_EACH (file, &files)
-            unlink(*file);
-    }
-    rmdir(folder);
-    return ok;
+    ProcessTalk talk = {bytes_of(text), LARGEST, 0, &out, &said};
+    Launch launch = {
+        WORDS("sign", "-q", "-n", SIGNATURE_NAMESPACE, "-f", is_file ? key : FIRST_FILE),
+        environment.items, LAUNCH_FDS(0, 1, 2, public)};
+    if (!process_ask(launch, &talk, error))
+        error_set(error, "%s; it comes with OpenSSH's client", error->message);
+    else if (talk.status || !signature_key(arena, buf_text(&out)))
+        error_set(error, "ssh-keygen did not sign with %s: %s", key,
+                  is_file ? text_trim(arena, buf_text(&said)) : "ssh-agent does not hold that key");
+    else
+        return arena_strdup(arena, buf_text(&out));
+    return NULL;
 }

@@ -7,12 +7,10 @@
 #include "engine/base/vec.h"
 
 #define SIGNATURE_NAMESPACE "cagecheck"
-#define SIGNATURE_START "-----BEGIN SSH SIGNATURE-----\n"
 
 /* `key` is as git's user.signingkey: a private key's file, or a public key that ssh-agent holds, as
- * a file or spelled out. ssh-keygen may ask on the terminal. One signature a text is appended. */
-bool signature_make(Arena *arena, const char *key, const Strings *texts, Strings *signatures,
-                    Error *error);
+ * a file or spelled out. ssh-keygen may ask on the terminal. NULL on failure. */
+const char *signature_make(Arena *arena, const char *key, const char *text, Error *error);
 
 /* The public key that it names, as "ssh-ed25519 AAAA..."; NULL if this is no signature. */
 const char *signature_key(Arena *arena, const char *signature);
@@ -21,7 +19,7 @@ const char *signature_key(Arena *arena, const char *signature);
 typedef struct {
     Arena *arena;
     Bytes allowed; /* an allowed_signers file */
-    Map names;     /* by key: who has it, or "" */
+    Map checked;   /* so that each signature is checked once */
 } Signers;
 
 typedef enum {
@@ -31,6 +29,9 @@ typedef enum {
     SIGNATURE_UNCHECKED, /* ssh-keygen did not answer */
 } SignatureState;
 
-/* Gives the name that a trusted signer is listed under. */
-SignatureState signature_check(Signers *signers, Bytes text, const char *signature,
-                               const char **name);
+typedef struct {
+    SignatureState state;
+    const char *name; /* that a trusted signer is listed under */
+} Signed;
+
+Signed signature_check(Signers *signers, const char *text, const char *signature);
