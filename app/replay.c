@@ -134,7 +134,7 @@ bool replay_record(Db *db, const Record *record, const Bytes *original, const ch
                             .answer = receipt->answer};
     FindingList existing = {0};
     VEC_EACH (finding, &receipt->findings)
-        if (finding->existing)
+        if (finding_is_excused(finding))
             VEC_PUSH(&arena, &existing, *finding);
     request.existing = receipt->change_only ? &existing : NULL;
     if (!replay_source(&arena, record, original, &request.input, error) ||

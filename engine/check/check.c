@@ -7,8 +7,10 @@
 #include "engine/base/text.h"
 #include "engine/base/version.h"
 #include "engine/check/cage/cage.h"
+#include "engine/check/fingerprint.h"
 #include "engine/check/modules/modules.h"
 #include "engine/lang/intake/intake.h"
+#include "engine/policy/shared_files.h"
 #include "engine/receipt/redact.h"
 
 #include <malloc.h>
@@ -86,7 +88,14 @@ static bool read_and_scan(CheckRequest *request, Source *source, Findings *findi
     AUTO_PARSED Parsed parsed = {0};
     if (!read_source(request, source, &parsed, findings->arena, error))
         return false;
-    source->language->scan(source, &parsed, NULL, findings);
+    if (request->existing && shared_files_is_guarded(request->name, true))
+        findings_add_within(findings,
+                            (Finding){RULE_RUNS_LATER, .target = request->name,
+                                      .message = "Changes who may sign approvals, or takes a "
+                                                 "revocation back."},
+                            ACTION_HOLD, ACTION_BLOCK);
+    else
+        source->language->scan(source, &parsed, NULL, findings);
     const ChatAnswer *answer = source->answer ? source->answer : request->answer;
     if (answer && !answer->pick)
         scan_other_ways(answer, findings);
@@ -219,6 +228,7 @@ bool check_run(const CheckRequest *given, Receipt *receipt, Error *error)
         receipt_free(receipt);
         return false;
     }
+    fingerprint_findings(&findings, &source);
     conclude(request, &source, &findings, dispatching ? &ran : NULL, receipt);
     VEC_EACH (input, &request->inputs.files)
         if (is_module(source.answer ? source.answer : request->answer, input))
@@ -248,6 +258,8 @@ bool check_scan(const CheckRequest *given, Receipt *receipt, Error *error)
         receipt_free(receipt);
         return false;
     }
+    if (request->existing)
+        fingerprint_findings(&findings, &source);
     conclude(request, &source, &findings, NULL, receipt);
     receipt->kind = RECEIPT_SCAN;
     return true;

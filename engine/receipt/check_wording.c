@@ -117,6 +117,18 @@ static void add_tests_and_project(Arena *arena, Strings *sentences, const Receip
     add_sentence(arena, sentences, "Modules that it can import, only watched in the cage", others);
 }
 
+static void add_approvals(Arena *arena, Strings *sentences, const Receipt *receipt)
+{
+    VEC_EACH (finding, &receipt->findings)
+        if (finding->approval)
+            strings_printf(arena, sentences, "%s %s%s%s%s: %s",
+                           finding_is_excused(finding) ? "Excused" : "Not excused,",
+                           rule_get(finding->rule)->id, finding->target ? " " : "",
+                           text_or_empty(finding->target),
+                           finding->line ? arena_printf(arena, " at line %d", finding->line) : "",
+                           finding->approval);
+}
+
 Strings check_wording_scope(Arena *arena, const Receipt *receipt, RemedyTerms terms)
 {
     Strings sentences = {0}, functions = {0}, files = {0}, paths = {0}, notes = {0}, old = {0};
@@ -141,6 +153,7 @@ Strings check_wording_scope(Arena *arena, const Receipt *receipt, RemedyTerms te
             strings_printf(arena, finding->existing ? &old : &notes, "%s at %s",
                            rule_get(finding->rule)->id, note);
     }
+    add_approvals(arena, &sentences, receipt);
     add_tests_and_project(arena, &sentences, receipt, terms);
     add_sentence(arena, &sentences, "Never ran, so only scanned", functions);
     add_sentence(arena, &sentences, "Wrote, and would overwrite in a real folder", files);

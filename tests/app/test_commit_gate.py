@@ -46,7 +46,7 @@ def test_the_staged_bytes_count_and_not_the_working_tree(world, repository):
     assert states(world) == {"a.py": "clear"}
 
 
-def test_a_new_hold_waits_in_the_queue_until_those_bytes_are_approved(world, repository):
+def test_a_new_hold_waits_in_the_queue_until_it_is_approved(world, repository):
     repository.stage({"a.py": HELD})
     done = world.run("gate", "--staged")
     assert done.returncode == 1 and "F3" in done.stdout and "network_import" in done.stdout
@@ -60,7 +60,7 @@ def test_a_new_hold_waits_in_the_queue_until_those_bytes_are_approved(world, rep
     assert world.run("replay", receipt["id"]).returncode == 0
     assert world.run("approve", receipt["id"], "-y", "--note", "fine").returncode == 0
     assert states(world) == {"a.py": "approved"}
-    repository.stage({"a.py": HELD + "\n"})
+    repository.stage({"a.py": HELD + "import ssl\n"})
     assert states(world) == {"a.py": "undecided"}
 
 
