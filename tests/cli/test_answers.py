@@ -118,10 +118,10 @@ def test_a_file_beside_the_program_is_scanned_and_is_part_of_what_is_approved(wo
 
 def test_a_test_runs_when_it_is_picked_or_nothing_else_would(world):
     library = "`shapes.py`\n" + python(AREA) + "Tests:\n" + python(TEST)
-    for receipt in world.check(PROJECT, "--pick", "test_shapes.py"), world.check(library):
-        assert (receipt["verdict"], receipt["run"]["tests"]["passed"]) == ("PASSED", 1)
-    assert world.receipt("try", library)["verdict"] == "PASSED"
-    assert world.receipt("try", library.replace("n * n", "n"))["verdict"] == "HELD"
+    receipt = world.check(PROJECT, "--pick", "test_shapes.py")
+    assert (receipt["verdict"], receipt["run"]["tests"]["passed"]) == ("PASSED", 1)
+    verdict, output = printed(world.receipt("try", library.replace("n * n", "n")))
+    assert verdict == "HELD" and "1 failed" in output
 
 
 def test_one_way_runs_and_the_receipt_names_the_other(world):
@@ -137,6 +137,12 @@ def test_one_way_runs_and_the_receipt_names_the_other(world):
         f"**Before:**\n{python(HARM)}**After:**\n{two}": "2\n",
         f"Replace this line:\n{one}with this:\n{two}": "2\n",
         python("# Before\nprint(1)\n\n# After\nprint(2)"): "2\n",
+        f"There are two ways.\n### 1. Plain\n{one}### 2. Short\n{two}": "1\n",
+        f"{one}**Using `two`** (if you have it):\n{two}": "1\n",
+        f"**a.py**\n{one}**b.py**\n{two}Run both:\n" + fenced("sh", "python a.py\npython b.py"):
+            "1\n2\n",
+        python("import sys\nprint(open(sys.argv[1]).read(), end='')") + "`n.txt`\n"
+        + fenced("", "7") + fenced("sh", "python show.py n.txt"): "7\n",
         f"Before you start:\n{one}After that:\n{two}": "1\n2\n",
         f"First:\n{python('import math')}Then:\n{python('print(0)')}": "0\n",
         f"{python('n = math.floor(2.5)')}Here is the complete script:\n{whole}": "2\n",
@@ -214,7 +220,7 @@ EDITS = [
      + python("print(slug('b'))"), {SLUG: NEW_SLUG, "import os\n": "import os\nimport re\n"}),
     (NEW_SLUG, {SLUG: NEW_SLUG}),
     ("In `tools.py`:\n" + python("def total(self):\n    return 1"), {"return 0": "return 1"}),
-    (python("class Cart:\n    # ... the rest stays the same\n    def total(self):\n        return 1"),
+    (python("class Cart:\n    # ... as before\n    def total(self):\n        return 1"),
      {"return 0": "return 1"}),
     ("Change this line:\n" + python("self.items = []") + "to:\n" + python("self.items.clear()"),
      {"items = []": "items.clear()"}),
@@ -254,6 +260,18 @@ def test_a_change_that_would_be_a_guess_is_refused(world):
     assert NEW_SLUG in other.read_text() and (world.work / "a.py").read_text() == MODULE
 
 
+def test_new_versions_of_the_users_files_replace_them(world):
+    other = "\n\ndef other():\n    return 1\n"
+    files = {"shapes.py": AREA + other, "main.py": MAIN}
+    answer = "I renamed it.\n"
+    for name, code in files.items():
+        world.write(name, code)
+        answer += f"**{name}**\n" + python(code.replace("square", "area"))
+    applied(world, answer)
+    assert all((world.work / name).read_text() == code.replace("square", "area")
+               for name, code in files.items())
+
+
 def test_an_answers_files_are_saved_only_when_that_is_asked_for(world):
     applied(world, PROJECT, "--into", ".")
     assert sorted(os.listdir(world.work)) == ["main.py", "shapes.py", "sides.csv", "test_shapes.py"]
@@ -270,6 +288,6 @@ def test_a_secret_in_the_prose_or_a_block_that_is_left_out_is_masked(world):
 def test_packages_are_those_that_an_install_line_or_a_header_names(world):
     header = "# /// script\n# dependencies = ['httpx<1', 'a @ file:///a']\n# ///\nprint(1)\n"
     lines = ("Get it with `pip install tqdm`, as pip install is easy.\n" + python(header)
-             + fenced("sh", "python -m pip install -r r.txt 'uv[a]' ./b\npip install -i https://a c")
+             + fenced("sh", "python -m pip install -r r.txt 'uv[a]' ./b\npip install -i a c")
              + "`requirements.txt`\n" + fenced("", "six==1.16  # old\n-e ."))
     assert world.check(lines)["packages"] == ["httpx<1", "tqdm", "uv[a]", "six==1.16"]

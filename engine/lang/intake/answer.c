@@ -56,6 +56,8 @@ bool answer_add_files(Arena *arena, const ChatAnswer *answer, Inputs *inputs, Er
             !inputs_add_bytes(arena, inputs, block->name, bytes_of(block->text), error))
             return error_set(error, "block %d: %s", block->number, error->message);
     }
+    if (answer && !inputs->args.len)
+        strings_add_all(arena, &inputs->args, &answer->arguments);
     return true;
 }
 
@@ -67,12 +69,13 @@ const char *answer_title(Arena *arena, const char *prose)
         "below (?:is|are)|i(?:'ve|’ve| have|'ll)? (?:written|wrote|write|created?)) "
         "(?:an? |the )?)?"};
     static Pattern tells_nothing = {
-        "(?i)^(?:\\[\\d++\\]|[\\W\\d]*+(?:(?:the|python|bash|script|code|solution|answer|usage|"
+        "(?i)^(?:[\\W\\d]*+(?:(?:the|python|bash|script|code|solution|answer|usage|"
         "output|example|overview|how|it|works|to|use|run|explanation|notes?|project|structure|you|"
         "go|this|before|after|option|step|\\d|\\S++(?<=\\.py|\\.sh|\\.js))\\W*+)*+)$"};
     static Pattern sentence = {"^.*?(?=[.!?] |[.:!]?\\s*+$)"};
     Bytes rest = bytes_of(prose), line;
-    for (size_t read = 0; read < TITLE_LINES && line_next(&rest, &line); read += line.size > 0) {
+    for (size_t read = 0; read < TITLE_LINES && line_next(&rest, &line) && !line_is(line, "[1]");
+         read += line.size > 0) {
         Bytes plain = {line.data, line.size < 2 * (size_t)LONGEST_TITLE
                                       ? line.size
                                       : 2 * (size_t)LONGEST_TITLE};
@@ -86,7 +89,10 @@ const char *answer_title(Arena *arena, const char *prose)
         Bytes title = match.group[0];
         title.size = text_valid_size(
             (Bytes){title.data, title.size < LONGEST_TITLE ? title.size : LONGEST_TITLE});
-        return arena_bytes(arena, title).data;
+        char *copy = arena_copy(arena, title.data, title.size);
+        if (*copy >= 'a' && *copy <= 'z' && !line_starts(line, "`"))
+            *copy += 'A' - 'a';
+        return copy;
     }
     return NULL;
 }

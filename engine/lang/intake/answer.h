@@ -42,6 +42,7 @@ struct ChatAnswer {
 
     /* Never stored here. */
     const char *prose; /* with a line such as "[2]" in the place of each block */
+    Strings arguments; /* of its usage line */
     bool is_tests;     /* its program only defines tests, for pytest to run */
 };
 
@@ -57,8 +58,10 @@ const Language *block_language(const AnswerBlock *block);
 /* The blocks of a text, of which nothing is made. */
 ChatAnswer answer_list(Arena *arena, Bytes text);
 
-/* Adds the files that lie beside its program. One that is there already stays. Accepts NULL. */
+/* Adds the files beside its program, and its arguments. What was given already stays. Accepts NULL.
+ */
 bool answer_add_files(Arena *arena, const ChatAnswer *answer, Inputs *inputs, Error *error);
 
-/* Its first heading or sentence that tells something; or NULL. Mask the prose first. */
+/* The first heading or sentence before its code that tells something; or NULL. Mask the prose
+ * first. */
 const char *answer_title(Arena *arena, const char *prose);

@@ -184,6 +184,20 @@ static bool is_whole(const Piece *piece, Bytes text)
             2 * lines_count_filled(piece->code) >= lines_count_filled(text));
 }
 
+/* A file that is given anew repeats what does not change in it, and all that is no definition. */
+static bool is_given_anew(const Piece *piece, Bytes text)
+{
+    AUTO_ARENA Arena scratch = {0};
+    Units units = units_read(&scratch, piece->language, text);
+    bool repeats = false, lacks = units.len > piece->units.len || units.len > MOST_COMPARED;
+    for (size_t at = 0; !lacks && at < units.len; at++) {
+        bool is_kept = splice_find(piece->code, units.items[at].text, &(Bytes){0});
+        repeats |= is_kept && unit_is_definition(&units.items[at]);
+        lacks |= !is_kept && !unit_is_definition(&units.items[at]);
+    }
+    return piece->shown->name && repeats && !lacks && !splice_is_abridged(piece->code);
+}
+
 static bool change_text(Editing *editing, const Piece *piece, Bytes *text, Error *error)
 {
     const Piece *before = before_of(editing, piece);
@@ -199,9 +213,9 @@ static bool change_text(Editing *editing, const Piece *piece, Bytes *text, Error
     }
     if (before && (splice_find(*text, sides[0], &place) == 1 || !only_defines(piece)))
         return replace_lines(editing, text, sides, error);
-    if (only_defines(piece))
+    if (only_defines(piece) && !is_given_anew(piece, *text))
         return splice_definitions(editing->arena, piece->language, text, &piece->units, error);
-    if (!is_whole(piece, *text))
+    if (!only_defines(piece) && !is_whole(piece, *text))
         return error_advise(error, REMEDY_PICK,
                             "it is only a part, and nothing says where it goes; ask for a diff, or "
                             "choose the other blocks");
@@ -264,8 +278,9 @@ static bool is_edit_of(const Editing *editing, const Piece *piece)
 /* Where it has a program that does something, only words such as "replace" make it a change. */
 static bool is_meant_as_edit(Editing *editing)
 {
-    static Pattern asks = {"(?i)\\b(?:replac|swap|updat|chang|modif|fix|correct|patch|rewr[io]t|"
-                           "refactor|drop-in|revis|improv|add (?:this|these|the following))"};
+    static Pattern asks = {
+        "(?i)\\b(?:replac|swap|updat|chang|modif|fix|correct|patch|rewr[io]t|"
+        "refactor|renamed|drop-in|revis|improv|add (?:this|these|the following))"};
     Reading *reading = editing->reading;
     int top = 0;
     bool acts = false;

@@ -115,7 +115,21 @@ static void lay_beside(Reading *reading, Piece *piece)
     piece->part->is_aside = piece->language || intake->paste->rehearses;
 }
 
-static bool is_part_of(const Piece *program, const Piece *piece)
+/* Whether the answer says to run both, the one after the other. */
+static bool is_next_step(const Reading *reading, const Piece *program, const Piece *file)
+{
+    static Pattern in_order = {
+        "(?i)\\bin (?:this |that )?(?:order|sequence|turn)\\b|\\b(?:both|then)\\b"};
+    VEC_EACH (piece, &reading->pieces)
+        if (piece->shown->use == USE_COMMANDS && files_needs(piece, program) &&
+            files_needs(piece, file) &&
+            (line_has(piece->code, ".py &&") || pattern_finds(&in_order, piece->part->lead)))
+            return file > program && file->language == &language_python && !file->is_test &&
+                   !program->is_picked && !files_needs(program, file);
+    return false;
+}
+
+static bool is_part_of(const Reading *reading, const Piece *program, const Piece *piece)
 {
     if (piece == program || (piece->is_picked && piece->language == program->language))
         return true;
@@ -125,6 +139,7 @@ static bool is_part_of(const Piece *program, const Piece *piece)
         return true;
     if (piece->shown->name)
         return text_equal(piece->shown->name, program->shown->name) ||
+               is_next_step(reading, program, piece) ||
                (!program->shown->name && !piece->is_test && !program->is_test &&
                 !program->is_picked && !files_needs(program, piece) && !program->imports.len);
     /* Beside a whole script, commands only start it. */
@@ -138,7 +153,7 @@ static void arrange_code(Reading *reading, Piece *program)
     VEC_EACH (piece, &reading->pieces) {
         if (!piece_is_live(piece))
             continue;
-        if (is_part_of(program, piece)) {
+        if (is_part_of(reading, program, piece)) {
             piece->shown->use = USE_PROGRAM;
             if (is_python && (piece->shown->name || piece->is_picked))
                 piece->part->kind = BLOCK_PYTHON;
@@ -260,6 +275,40 @@ static void place_files(Reading *reading, const Piece *program)
     }
 }
 
+static bool is_at_hand(const Reading *reading, const char *name)
+{
+    const Paste *paste = reading->intake->paste;
+    VEC_EACH (piece, &reading->pieces)
+        if (block_lies_beside(piece->shown) && text_equal(piece->shown->name, name))
+            return true;
+    return paste->has_file && paste->has_file(paste->context, name);
+}
+
+/* The first usage line gives the arguments, if they are plain words and one is a file at hand. */
+static void take_arguments(Reading *reading, const Piece *program)
+{
+    static Pattern reads = {"argv|argparse|import (?:click|typer)|\\$\\{?[1@]"};
+    static Pattern usage = {
+        "(?m)^(?:\\$ )?(?:(?:python3?|node|bash|sh) |\\./)([\\w./-]++)((?: ++[^\\s#]++)*+)"};
+    static Pattern plain = {"^(?: ++(?!/|\\S*\\.\\.)[\\w./=,:-]++)++$"};
+    Intake *intake = reading->intake;
+    PatternMatch match;
+    if (program->is_test || !pattern_finds(&reads, program->code))
+        return;
+    VEC_EACH (piece, &reading->pieces)
+        for (Bytes rest = piece->code;
+             piece->shown->use == USE_COMMANDS && pattern_take(&usage, &rest, &match);) {
+            if (program->shown->name && !line_ends(match.group[1], path_base(program->shown->name)))
+                continue;
+            Strings words =
+                text_words(intake->arena, arena_bytes(intake->arena, match.group[2]).data, " ");
+            VEC_EACH (word, &words)
+                if (pattern_finds(&plain, match.group[2]) && is_at_hand(reading, *word))
+                    reading->answer->arguments = words;
+            return;
+        }
+}
+
 void files_arrange(Reading *reading)
 {
     Piece *program = find_program(reading);
@@ -277,4 +326,5 @@ void files_arrange(Reading *reading)
     arrange_code(reading, program);
     arrange_data(reading);
     place_files(reading, program);
+    take_arguments(reading, program);
 }

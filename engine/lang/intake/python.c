@@ -13,7 +13,8 @@ typedef struct {
     Buf program, unlabelled;
     size_t taken, prose_lines;
     bool began_as_code, has_python;
-    const char *other; /* the first other language */
+    bool has_other_code; /* the answer's program is in another language */
+    const char *other;   /* the first other language */
 } Joining;
 
 static void add_found_code(Joining *joining, Bytes code)
@@ -337,9 +338,11 @@ bool python_join(Reading *reading, Bytes *text, Error *error)
     Intake *intake = reading->intake;
     Joining joining = {intake,
                        {intake->arena, *text, .can_join = true},
-                       .began_as_code = lines_begin_as_code(*text)};
+                       .began_as_code = lines_begin_as_code(*text),
+                       .has_other_code =
+                           reading->language && reading->language != &language_python};
     take_parts(&joining, reading->parts);
-    if (joining.unlabelled.size && !joining.program.size)
+    if (joining.unlabelled.size && !joining.program.size && !joining.has_other_code)
         take_unlabelled(&joining, reading);
     if (!joining.program.size)
         quote_other_code(&joining, reading);

@@ -112,7 +112,8 @@ static const Language *language_of_piece(const Reading *reading, Piece *piece)
         piece->shown->use = USE_TREE;
         return NULL;
     }
-    if (is_output && reading->pieces.len > 1 && labelled != &language_diff &&
+    bool has_operator = labelled == &language_shell && strpbrk(part->text.data, "$;|*");
+    if (is_output && !has_operator && reading->pieces.len > 1 && labelled != &language_diff &&
         !lines_find(part->text, line_is_code).data &&
         !lines_find(part->text, commands_is_one).data &&
         (labelled != &language_python || piece > reading->pieces.items)) {
@@ -217,9 +218,11 @@ static void find_commands(Reading *reading)
         has_script |= piece->language && (piece->shown->name || line_starts(piece->code, "#!"));
     }
     VEC_EACH (piece, &reading->pieces)
-        if (piece->language == &language_shell && !piece->shown->name &&
-            !line_starts(piece->code, "#!") &&
-            only_starts(reading, piece, has_program, has_script)) {
+        if (!piece->shown->name && !line_starts(piece->code, "#!") &&
+            (piece->language == &language_shell
+                 ? only_starts(reading, piece, has_program, has_script)
+                 : !piece->language && piece->part->kind == BLOCK_TEXT &&
+                       only_starts(reading, piece, false, has_program || has_script))) {
             piece->language = NULL;
             piece->shown->use = USE_COMMANDS;
         }

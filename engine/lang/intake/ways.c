@@ -178,12 +178,22 @@ static void find_ways(Reading *reading, bool by_words)
         "do)|instead:|(?:alternative|simpler|shorter|advanced|robust|enhanced|improved|one-liner?)"
         " (?:version|way|approach)|(?:way|is) to do (?:it|this) (?:in|with|using))"};
     static Pattern for_all = {"(?i)\\b(?:usage|example|either|both|whichever|step \\d|finally)\\b"};
+    static Pattern by_means = {"(?i)^(?:#++ |\\*\\*)[\\W\\d_]*+(?:using|with|via|one-liner)\\b(?! "
+                               "(?:it|this|the|them|your)\\b)"};
+    static Pattern several = {
+        "(?i)\\b(?:two|three|four|few|several|some|multiple|couple(?: of)?|\\d) (?:\\w++ "
+        ")?(?:ways|options|approaches|methods|solutions|alternatives)\\b"};
+    static Pattern item = {"^(?:#++ |\\*\\*)?+[^\\w]*+\\d[.)]"};
+    /* Numbered headings are steps, unless the answer begins by promising several ways. */
+    bool lists_ways = pattern_finds(&several, reading->parts.items->text);
     int way = 0, opened = 0;
     bool has_code = false, opens_first = false, opens_next = false;
     const Piece *opener = NULL;
     VEC_EACH (piece, &reading->pieces) {
         opens_first |= by_words && is_brought_in_by(&first, piece);
-        opens_next |= by_words && is_brought_in_by(&numbered, piece);
+        opens_next |=
+            by_words && (is_brought_in_by(&numbered, piece) || is_brought_in_by(&by_means, piece) ||
+                         (lists_ways && finds(&item, piece->heading)));
         if (!piece_is_live(piece) || (!by_words && piece->way) || is_common(reading, piece))
             continue;
         piece->way = way;
