@@ -81,17 +81,24 @@ bool finding_approval_list(Db *db, RepositoryFile file, Arena *arena, FiledDecis
            transaction_end(db, decisions_list_filed(db, key, most, arena, decisions, error), error);
 }
 
-SharedFile finding_approval_describe(Arena *arena, const Receipt *receipt, const char *path,
-                                     const Finding *hold)
+SharedFiles finding_approval_describe(Arena *arena, const Receipt *receipt, const char *path)
 {
-    return (SharedFile){.path = path,
-                        .rule = rule_get(hold->rule)->id,
-                        .target = hold->target,
-                        .fingerprint = hold->fingerprint,
-                        .count = count_holds(receipt, hold->fingerprint),
-                        .alike = hold->alike,
-                        .source = digest_sha256(arena, receipt->source),
-                        .receipt = receipt->id};
+    SharedFiles files = {0};
+    Map seen = {0};
+    const char *source = digest_sha256(arena, receipt->source);
+    VEC_EACH (hold, &receipt->findings)
+        if (hold->action == ACTION_HOLD && hold->fingerprint &&
+            map_add(arena, &seen, bytes_of(hold->fingerprint)))
+            VEC_PUSH(arena, &files,
+                     (SharedFile){.path = path,
+                                  .rule = rule_get(hold->rule)->id,
+                                  .target = arena_strdup(arena, hold->target),
+                                  .fingerprint = arena_strdup(arena, hold->fingerprint),
+                                  .count = count_holds(receipt, hold->fingerprint),
+                                  .alike = hold->alike,
+                                  .source = source,
+                                  .receipt = arena_strdup(arena, receipt->id)});
+    return files;
 }
 
 /* What speaks for and against the findings that have one fingerprint. */
@@ -112,10 +119,10 @@ typedef struct {
     VEC(Case) cases;
 } Hearing;
 
-static Case *case_of(const Hearing *hearing, const Finding *hold)
+static Case *case_of(const Hearing *hearing, const char *fingerprint)
 {
     VEC_EACH (each, &hearing->cases)
-        if (hold->action == ACTION_HOLD && text_equal(each->wanted.fingerprint, hold->fingerprint))
+        if (text_equal(each->wanted.fingerprint, fingerprint))
             return each;
     return NULL;
 }
@@ -144,12 +151,12 @@ static bool hear_decision(Hearing *hearing, const FiledDecision *filed, Error *e
         return false;
     if (!transaction_end(db, store_read(db, &record, &unread), &unread))
         return true;
-    Map heard_once = {0};
+    SharedFiles held =
+        finding_approval_describe(&record.receipt.arena, &record.receipt, hearing->path);
     bool is_reviewed = false;
-    VEC_EACH (hold, &record.receipt.findings) {
-        Case *heard = case_of(hearing, hold);
-        if (!heard || heard->rejection.state ||
-            !map_add(&record.receipt.arena, &heard_once, bytes_of(hold->fingerprint)))
+    VEC_EACH (approved, &held) {
+        Case *heard = case_of(hearing, approved->fingerprint);
+        if (!heard || heard->rejection.state)
             continue;
         if (filed->decision.state == DECISION_REJECTED) {
             heard->rejection = filed->decision;
@@ -160,14 +167,12 @@ static bool hear_decision(Hearing *hearing, const FiledDecision *filed, Error *e
         is_reviewed = true;
         if (filed->has_ended || record.current.state != DECISION_APPROVED)
             continue;
-        SharedFile approved =
-            finding_approval_describe(hearing->arena, &record.receipt, hearing->path, hold);
-        approved.decision = filed->decision.position;
-        const char *revoked = shared_revocation(hearing->shared, approved);
+        approved->decision = filed->decision.position;
+        const char *revoked = shared_revocation(hearing->shared, *approved);
         if (revoked)
             heard->fault = arena_printf(hearing->arena, "its approval %s", revoked);
         else
-            admit(heard, &approved, filed->decision);
+            admit(heard, approved, filed->decision);
         heard->is_revoked |= revoked != NULL;
     }
     return true;
@@ -207,7 +212,7 @@ static const char *kept(Arena *arena, const char *text)
 static void pass_judgement(const Hearing *hearing, Finding *hold, Excused *excused)
 {
     Arena *arena = hearing->arena;
-    const Case *heard = case_of(hearing, hold);
+    const Case *heard = hold->action == ACTION_HOLD ? case_of(hearing, hold->fingerprint) : NULL;
     if (heard && is_won(heard)) {
         const Decision *won = &heard->approval;
         excused->decision = (Decision){won->state, kept(arena, won->by), kept(arena, won->at),
@@ -235,10 +240,9 @@ bool finding_approval_excuse(Db *db, Shared *shared, ApprovalPlace place, Receip
     shared->root = shared->root ? shared->root : arena_strdup(&shared->arena, file.root);
     place.path = place.git ? file.path : path_join(arena, receipt->project, receipt->project_file);
     Hearing hearing = {db, shared, place, arena, file.path};
-    VEC_EACH (hold, &receipt->findings)
-        if (hold->action == ACTION_HOLD && hold->fingerprint && !case_of(&hearing, hold))
-            VEC_PUSH(arena, &hearing.cases,
-                     (Case){finding_approval_describe(arena, receipt, file.path, hold)});
+    SharedFiles held = finding_approval_describe(arena, receipt, file.path);
+    VEC_EACH (wanted, &held)
+        VEC_PUSH(arena, &hearing.cases, (Case){*wanted});
     FiledDecisions filed = {0};
     if (db && !finding_approval_list(db, file, arena, &filed, error))
         return false;

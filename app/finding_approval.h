@@ -30,9 +30,8 @@ bool finding_approval_record(Db *db, const Receipt *receipt, Error *error);
 bool finding_approval_list(Db *db, RepositoryFile file, Arena *arena, FiledDecisions *decisions,
                            Error *error);
 
-/* A hold of this receipt as it is shared, without the repository and what the decision adds. */
-SharedFile finding_approval_describe(Arena *arena, const Receipt *receipt, const char *path,
-                                     const Finding *hold);
+/* One for each fingerprint among its holds, without the repository and what a decision adds. */
+SharedFiles finding_approval_describe(Arena *arena, const Receipt *receipt, const char *path);
 
 typedef struct {
     Decision decision; /* one that excused something; in the receipt's arena */

@@ -68,8 +68,6 @@ static void want(Plan *plan, SharedFile file, const Decision *decision)
     file.at = decision->at;
     file.note = fit_to_share(plan, file.path, decision->note);
     file.target = fit_to_share(plan, file.path, file.target);
-    file.path = arena_strdup(plan->arena, file.path);
-    file.fingerprint = arena_strdup(plan->arena, file.fingerprint);
     VEC_PUSH(plan->arena, &plan->sharing->files, file);
 }
 
@@ -93,23 +91,21 @@ static bool plan_decision(Plan *plan, Db *db, const FiledDecision *filed, Error 
         return error_set(error, "%s", unread.message);
     if (record.altered || !finding_approval_applies(arena, &record.receipt, &place))
         return true;
-    VEC_EACH (hold, &record.receipt.findings) {
-        if (hold->action != ACTION_HOLD || !hold->fingerprint)
-            continue;
+    SharedFiles held =
+        finding_approval_describe(arena, &record.receipt, arena_strdup(arena, place.path));
+    VEC_EACH (file, &held) {
         void **rejection =
-            map_put(arena, &plan->rejected, pair_of(arena, place.path, hold->fingerprint));
+            map_put(arena, &plan->rejected, pair_of(arena, file->path, file->fingerprint));
         if (!*rejection && decision->state == DECISION_REJECTED)
             *rejection = (void *)decision;
         if (*rejection || filed->has_ended || record.current.state != DECISION_APPROVED)
             continue;
-        SharedFile file = finding_approval_describe(arena, &record.receipt, place.path, hold);
-        file.receipt = decision->receipt;
-        file.decision = decision->position;
-        map_add(arena, &plan->standing, bytes_of(shared_file_name(arena, &file)));
-        if (!is_in_tree(plan, place.path))
+        file->decision = decision->position;
+        map_add(arena, &plan->standing, bytes_of(shared_file_name(arena, file)));
+        if (!is_in_tree(plan, file->path))
             plan->sharing->absent++;
-        else if (!shared_revocation(&plan->sharing->shared, file))
-            want(plan, file, decision);
+        else if (!shared_revocation(&plan->sharing->shared, *file))
+            want(plan, *file, decision);
     }
     return true;
 }

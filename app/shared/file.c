@@ -62,11 +62,13 @@ const char *shared_file_name(Arena *arena, const SharedFile *file)
 }
 
 /* Their order does not count. No object can be taken for such a pair, which is no JSON object. */
-static const char *digest_of_pair(Arena *arena, const char *one, const char *other)
+static const char *digest_of_pair(Arena *arena, Map *known, const char *one, const char *other)
 {
     bool is_first = strcmp(one, other) < 0;
-    return digest_sha256(arena, bytes_of(arena_printf(arena, "%s %s", is_first ? one : other,
-                                                      is_first ? other : one)));
+    Bytes pair = bytes_of(
+        text_join(arena, bytes_of(is_first ? one : other), ' ', bytes_of(is_first ? other : one)));
+    void **digest = map_put(arena, known, pair);
+    return *digest ? *digest : (*digest = digest_sha256(arena, pair));
 }
 
 static const char *grow_tree(Arena *arena, const SharedFile *files, Buf *texts, size_t count)
@@ -83,7 +85,7 @@ static const char *grow_tree(Arena *arena, const SharedFile *files, Buf *texts, 
     const char *right = grow_tree(arena, files + half, texts + half, count - half);
     for (size_t at = 0; at < count; at++)
         buf_printf(&texts[at], BESIDE "%s\n", at < half ? right : left);
-    return digest_of_pair(arena, left, right);
+    return digest_of_pair(arena, &(Map){0}, left, right);
 }
 
 const char *shared_file_texts(Arena *arena, const SharedFiles *files, Strings *texts)
@@ -97,7 +99,8 @@ const char *shared_file_texts(Arena *arena, const SharedFiles *files, Strings *t
     return arena_printf(arena, SIGNED, root);
 }
 
-bool shared_file_read(Arena *arena, const char *name, Bytes content, SharedFile *file, Seal *seal)
+bool shared_file_read(Arena *arena, Map *pairs, const char *name, Bytes content, SharedFile *file,
+                      Seal *seal)
 {
     /* A checkout may have converted its line ends. */
     content = text_with_newlines(arena, content);
@@ -111,7 +114,7 @@ bool shared_file_read(Arena *arena, const char *name, Bytes content, SharedFile 
     if (!line_next(&rest, &line) || !line_is(line, digest))
         return false;
     while (line_take(&rest, BESIDE) && line_next(&rest, &line))
-        digest = digest_of_pair(arena, digest, arena_bytes(arena, line).data);
+        digest = digest_of_pair(arena, pairs, digest, arena_bytes(arena, line).data);
     *seal = (Seal){arena_printf(arena, SIGNED, digest), arena_bytes(arena, rest).data};
     *file = (SharedFile){0};
     AUTO_JSON json_t *json = json_load_bounded(object, JSON_REJECT_DUPLICATES, NULL);

@@ -4,6 +4,7 @@
  * and a thousand files are checked by one process. */
 #pragma once
 
+#include "engine/base/map.h"
 #include "engine/base/vec.h"
 
 typedef struct {
@@ -44,5 +45,7 @@ typedef struct {
     const char *text, *signature;
 } Seal;
 
-/* False unless the object is intact and was made under this name. */
-bool shared_file_read(Arena *arena, const char *name, Bytes content, SharedFile *file, Seal *seal);
+/* False unless the object is intact and was made under this name. `pairs` remembers the digests
+ * that files have in common. */
+bool shared_file_read(Arena *arena, Map *pairs, const char *name, Bytes content, SharedFile *file,
+                      Seal *seal);

@@ -97,7 +97,7 @@ static bool read_intact(Shared *shared, const char *name, SharedFile *file, Seal
     AUTO_FREE char *path = mem_printf("%s/" SHARED_APPROVALS "/%s", shared->root, name);
     AUTO_CLOSE int fd = file_open_unnoticed(path);
     return fd >= 0 && fd_read_all(fd, LARGEST, &content) &&
-           shared_file_read(&shared->arena, name, buf_bytes(&content), file, seal);
+           shared_file_read(&shared->arena, &shared->pairs, name, buf_bytes(&content), file, seal);
 }
 
 bool shared_read(Shared *shared, const char *name, SharedFile *file)
@@ -147,7 +147,8 @@ const char *shared_revocation(Shared *shared, SharedFile approval)
 {
     Arena *arena = &shared->arena;
     shared_list(shared);
-    if (!shared->names.len && !shared->revoked.len && !folder_has(shared->root, SHARED_FOLDER))
+    if (!shared->revoked.len &&
+        (shared->knows_base ? !shared->in_base.len : !folder_has(shared->root, SHARED_FOLDER)))
         return NULL;
     approval.revokes = true;
     const char *name = shared_file_name(arena, &approval);

@@ -19,6 +19,7 @@ typedef struct {
     const char *repository; /* as a SharedFile has it; NULL if `fault` says why that is unknown */
     const char *fault;
     Signers signers;
+    Map pairs; /* for shared_file_read */
 } Shared;
 
 void shared_close(Shared *shared);

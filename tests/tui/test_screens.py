@@ -46,7 +46,7 @@ SAME_WIDTH = [
 # These vary in width. The blanks round one are taken with it, and it is put back as given.
 ANY_WIDTH = [
     (r" +exit 0 in \d+ ms +", lambda width: "exit 0 in N ms".center(width)),
-    (r"(?<=Rules) +\S*/work( · strict)? · python [\d.]+$", lambda width: "STATUS".rjust(width)),
+    (r"(?<=Rules) +\S*/work( [·-] strict)? [·-] python [\d.]+$", lambda width: "STATUS".rjust(width)),
     (r"(?<=python )3[\d.]+$", lambda width: "3.X"),
 ]
 
