@@ -64,6 +64,12 @@ OpenFile open_file_of_record(Arena *arena, const Record *record, Bytes *text)
     return file;
 }
 
+OpenFile open_file_copy(Arena *arena, const OpenFile *file)
+{
+    return (OpenFile){arena_strdup(arena, file->name), arena_strdup(arena, file->path),
+                      file->base.data ? arena_bytes(arena, file->base) : (Bytes){0}};
+}
+
 SaveOutcome open_file_save(Arena *arena, OpenFile *file, Bytes text, Buf *merged, Error *error)
 {
     AUTO_BUF Buf now = {0};

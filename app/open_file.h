@@ -20,6 +20,8 @@ OpenFile open_file_of(Arena *arena, const char *name, Bytes bytes);
  * was checked or its hold waits, else the receipt's source. */
 OpenFile open_file_of_record(Arena *arena, const Record *record, Bytes *text);
 
+OpenFile open_file_copy(Arena *arena, const OpenFile *file);
+
 typedef enum {
     SAVE_FAILED,
     SAVE_WRITTEN,

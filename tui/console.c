@@ -10,14 +10,15 @@
 
 static const View *const views[VIEW_COUNT] = {&check_view, &queue_view, &history_view, &rules_view};
 
+#define AS_INPUT "with Alt-I"
 #define IN_OPTIONS "in the run options (Ctrl-X in Check)"
 
 RemedyTerms console_terms = {
     [REMEDY_PYTHON] = IN_OPTIONS,
     [REMEDY_PROJECT] = IN_OPTIONS,
-    [REMEDY_FILE] = IN_OPTIONS,
-    [REMEDY_STDIN] = IN_OPTIONS,
-    [REMEDY_ARGUMENTS] = IN_OPTIONS,
+    [REMEDY_FILE] = AS_INPUT,
+    [REMEDY_STDIN] = AS_INPUT,
+    [REMEDY_ARGUMENTS] = AS_INPUT,
     [REMEDY_FILE_COPY] = "an input file " IN_OPTIONS,
     [REMEDY_FOLDER] = "with Alt-W in Check",
     [REMEDY_TRY] = "Alt-T",

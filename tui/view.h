@@ -70,9 +70,10 @@ typedef struct {
 
 extern const View check_view, queue_view, history_view, rules_view;
 
-/* Shows the Check view with the receipt's source, name, inputs and interpreter, as one step that
- * undo takes back. It copies what it needs. An erased receipt gives only a notice. */
-void check_view_reopen(Console *console, const Record *record, bool check_now);
+/* Shows the Check view with the receipt, its code, its file and its inputs, as one step that undo
+ * takes back. It copies what it needs, and goes on to ACT_CHECK_AGAIN or ACT_GIVE_INPUT. An erased
+ * receipt gives only a notice. */
+void check_view_reopen(Console *console, const Record *record, Act act);
 
 /* The same with other code in place of the receipt's. It is not checked until the user says so. */
 void check_view_suggest(Console *console, const Record *record, Bytes code);

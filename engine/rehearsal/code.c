@@ -149,6 +149,11 @@ static bool add_neighbours(Preparing *preparing, Error *error)
             continue;
         *map_put(arena, &met, bytes_of(name)) = arena;
         const InputFile *given = inputs_find(&code->inputs, name);
+        /* One from the disk is for the working folder, where it may be already. */
+        if (given && given->from)
+            path = path_join(arena, request->start, name);
+        if (given && text_equal(given->from, path))
+            given = NULL;
         ScannedFile file;
         Bytes bytes = given ? given->content : read_plain(preparing, path, &file);
         bool in_place = !given && path_within_any(path, &request->folders);

@@ -39,7 +39,7 @@ def newest(world):
 def test_a_missing_file_is_offered_and_read_afresh_for_each_check(world, console):
     world.write("in put/data.csv", "first")
     console.check("print(open('in put/data.csv').read())\n", "HELD")
-    console.wait("Ctrl-X set files")
+    console.wait("Alt-I set files")
     console.press("C-x", "▸ Input files")
     console.press("Enter", r"Input files: in\ put/data.csv")
     console.press("Enter", "Reset")
@@ -138,7 +138,7 @@ def test_the_interpreter_and_the_policy_stay_for_later_snippets(world, console):
     console.check("import only_here, socket\n", "network_import")
     console.wait("F6 Approve (", without=["missing_module"])
     choose(console, "Policy")
-    console.press("d", "strict · python")
+    console.press("d", "(the default)", without=["firm"])
 
 
 def test_a_bad_value_is_refused_with_its_cause_and_can_be_mended(world, console):

@@ -1,6 +1,7 @@
 import json
 import re
 
+from mcp_client import Client
 from repository import Repository
 
 
@@ -40,16 +41,16 @@ def test_an_arrival_does_not_take_the_selection_or_an_open_question(console, wor
     assert decisions(world) == [(first["id"], "approved", "unused import")]
 
 
-def test_each_rehearsal_waits_as_a_row_and_its_approval_leads_to_apply(console, world):
+def test_each_rehearsal_waits_as_a_row_and_its_approval_applies_it(console, world):
     _, last = (json.loads(world.run("try", "--json", "-c", "touch pear").stdout)["id"]
                for _ in range(2))
     console.press("F3", "Queue 2", "PASSED", "1 added")
     console.press("F6", "Approve these changes?", "added pear")
-    console.press("y", f"cagecheck apply {last[:8]}", "Queue 1")
+    console.press("y", "Applied 1 change", "Queue 1")
     assert decisions(world) == [(last, "approved", None)]
-    world.run("apply", last)
     world.run("undo", last)
-    console.press("F4", "applied", "undone", "try: touch pear")
+    console.press("F4", "applied", "undone")
+    console.press("G", "try: touch pear")
 
 
 def test_each_decision_moves_on_to_the_next(console, world):
@@ -166,3 +167,54 @@ def test_a_commit_that_was_stopped_is_reviewed_here_and_then_goes_through(consol
     console.wait("only a type")
     console.press("Enter", "Nothing waits")
     repository.git("commit", "-m", "change")
+
+
+def test_errors_are_set_apart_dismissed_together_and_taken_back(console, world):
+    held(world, "one")
+    errors = [world.check(f"{number} / 0\n")["id"] for number in (1, 2)]
+    rows = console.press("F3", "1 to judge", "missing input: 2", "2  print('one')").splitlines()
+    assert [word in row for word, row in zip(("network_import", "Only errors", "2 / 0", "1 / 0"),
+                                             rows[2:])] == [True] * 4
+    console.press("j", "1  2 / 0")
+    console.press("*", "2 marked")
+    console.press("M-d", "Dismiss what is marked?")
+    console.press("y", "Dismissed 2 receipts", "Queue 1", without=["Only errors"])
+    console.press("M-d", "Dismiss it?")
+    console.press("y", "Nothing waits")
+    console.press("M-z", "All 2 that")
+    console.keys("End", "Enter")
+    console.wait("Took back 2", "Queue 2")
+    assert [state for id, state, _ in decisions(world) if id in errors] == [
+        "dismissed", "dismissed", "requeued", "requeued"]
+
+
+def test_a_row_is_searched_for_and_its_rejection_is_taken_back(console, world):
+    pear = held(world, "pear")["id"]
+    held(world, "plum")
+    console.press("F3", "1 of 2")
+    console.press("/", " / ")
+    console.answer("pear")
+    console.wait("1 of 1", "2  print('pear')", without=["plum"])
+    console.press("F7", "Nothing that waits matches")
+    console.press("M-z", f"rejected  {pear[:8]}")
+    console.press("Enter", "Queue 2", "2  print('pear')")
+    assert [state for _, state, _ in decisions(world)] == ["rejected", "withdrawn"]
+
+
+def test_a_held_write_is_compared_with_its_file_and_comments_are_copied(console, world):
+    world.write("job.py", "print('kept')\nprint('dropped')\n")
+    with Client(world) as client:
+        for word in ("first", "second"):
+            client.fails("write_file", path="job.py",
+                         content=f"print('kept')\nimport socket, {word}\n")
+    console.press("F3", "Queue 1", "+1 -1 since the file as it is", "- print('dropped')")
+    for comment in ("keep this", "no sockets"):
+        console.press("#", "Comment:")
+        console.answer(comment)
+        console.wait(f"# {comment}")
+        console.keys("j")
+    console.press("y", "The findings and comments")
+    console.press("Enter", "copied.txt")
+    assert ("- On removed line 2: keep this\n   Code: print('dropped')\n\n"
+            "- On line 2: no sockets\n   Code: import socket, second\n"
+            ) in (world.db.parent / "copied.txt").read_text()

@@ -2,6 +2,7 @@
 
 #include "db/waiting.h"
 #include "engine/base/text.h"
+#include "engine/finding/unfinished.h"
 #include "tui/review/apply.h"
 #include "tui/review/changes_keys.h"
 #include "tui/review/copy.h"
@@ -308,7 +309,7 @@ static void decide(void *state, Act act)
 static void reopen(void *state, Act act)
 {
     Browser *browser = state;
-    check_view_reopen(browser->console, &browser->review.record, act == ACT_CHECK_AGAIN);
+    check_view_reopen(browser->console, &browser->review.record, act);
 }
 
 static void arrange(void *state, Act act)
@@ -343,6 +344,11 @@ static void comment(Console *console, void *state)
     Browser *browser = state;
     preview_comment(&browser->preview, console, &browser->review);
     browser->focus = BROWSE_SOURCE;
+}
+
+static bool is_unfinished(void *state)
+{
+    return unfinished_only(&((Review *)state)->record.receipt.findings);
 }
 
 static bool has_source(void *state)
@@ -381,6 +387,7 @@ const Handler browser_handlers[] = {
     {ACT_LIFT, .applies = search_can_lift, .run_act = search_act},
     {ACT_REOPEN, .refusal = reopen_refusal, .applies = review_is_loaded, .run_act = reopen},
     {ACT_CHECK_AGAIN, .refusal = reopen_refusal, .applies = review_is_loaded, .run_act = reopen},
+    {ACT_GIVE_INPUT, .refusal = reopen_refusal, .applies = is_unfinished, .run_act = reopen},
     {ACT_CHANGES, .applies = has_changes, .run_act = arrange},
     {ACT_NEXT_PAGE, .applies = review_is_loaded, .run_act = review_move},
     {ACT_PREVIOUS_PAGE, .applies = review_is_loaded, .run_act = review_move},

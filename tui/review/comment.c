@@ -1,6 +1,7 @@
 #include "tui/review/comment.h"
 
 #include "engine/base/text.h"
+#include "engine/receipt/redact.h"
 #include "tui/widgets/prompt.h"
 
 enum { LONGEST_QUOTE = 400 };
@@ -46,11 +47,13 @@ void comment_ask(Console *console, Review *review, CommentPlace place)
     review->asking = true;
 }
 
-/* The line is the receipt's, which is masked, and not an editor's. */
-void comment_ask_on_code(Console *console, Review *review, int line)
+/* An editor's text is not masked, and some secrets are known only by the lines round them. */
+void comment_ask_on_code(Console *console, Review *review, int line, const Document *shown)
 {
     AUTO_ARENA Arena arena = {0};
-    const char *at = wording_source(&arena, review->record.receipt.source);
+    Bytes text = buf_bytes(&shown->text);
+    const char *at = wording_source(
+        &arena, review->record.receipt.source_masked ? redact_source(&arena, text) : text);
     for (int passed = 1; passed < line && *at; passed++) {
         at = strchrnul(at, '\n');
         at += *at == '\n';

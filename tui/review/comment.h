@@ -3,12 +3,13 @@
 #pragma once
 
 #include "tui/review/review.h"
+#include "tui/text/document.h"
 
 /* Asks for a new one, or a change to the one that is there. It copies the place. */
 void comment_ask(Console *console, Review *review, CommentPlace place);
 
-/* The same for a line of the receipt's own code, counted from 1. */
-void comment_ask_on_code(Console *console, Review *review, int line);
+/* The same for a line of the receipt's own code as it is shown, counted from 1. */
+void comment_ask_on_code(Console *console, Review *review, int line, const Document *shown);
 
 /* NULL if there is none. */
 const char *comment_find(const Console *console, const Review *review, CommentPlace place);

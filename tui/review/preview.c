@@ -170,7 +170,8 @@ void preview_comment(Preview *preview, Console *console, Review *review)
     const Document *document = &preview->source.document;
     int chosen = preview->wanted ? preview->wanted : preview->changes.chosen;
     if (!preview->shows_changes || !chosen) {
-        comment_ask_on_code(console, review, (int)document_line_at(document, document->cursor) + 1);
+        comment_ask_on_code(console, review, (int)document_line_at(document, document->cursor) + 1,
+                            document);
         return;
     }
     const DiffLine *line = &preview->diff.items[chosen - 1];

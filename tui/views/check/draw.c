@@ -2,6 +2,7 @@
 #include "app/snippet_presets.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "tui/review/comment.h"
 #include "tui/review/stamp.h"
 #include "tui/term/spots.h"
 #include "tui/text/edit.h"
@@ -62,6 +63,11 @@ static void draw_editor(CheckView *view, Rect box)
     const Document *document = &view->editor.document;
     const char *name = check_view_name(view);
     const FindingList *marks = review_marks(&view->review);
+    const OpenFile *file = &view->options.file;
+    bool is_saved =
+        file->base.data ? bytes_equal(file->base, buf_bytes(&document->text)) : name != NULL;
+    if (file->path)
+        name = arena_printf(&arena, "%s%s", file->name, is_saved ? "" : ", not saved");
     if (!name && marks && view->review.record.receipt.intake.len)
         name = "as checked";
     bool focused = view->focus == PANE_EDITOR;
@@ -73,7 +79,8 @@ static void draw_editor(CheckView *view, Rect box)
     bool pointed_at = view->focus == PANE_RECEIPT && review_chosen_line(&view->review);
     source_draw(&view->editor, box,
                 (SourceLook){marks, focused, focused || pointed_at,
-                             marks ? view->review.record.receipt.run : NULL});
+                             marks ? view->review.record.receipt.run : NULL, comment_on_line,
+                             &(CodeComments){view->console, &view->review}});
     Rect inside = box_inside(box);
     if (!document->text.size) {
         rect_cut_top(&inside, inside.height / 2);
@@ -170,7 +177,7 @@ static void draw_way_out(const CheckView *view, Rect box)
                            check_view_key(&arena, view, ACT_EDIT_POLICY), glyph(GLYPH_DOT));
     else if (view->review.record.receipt.verdict != VERDICT_BLOCKED &&
              check_view_asks(view, &asked))
-        way = arena_printf(&arena, "%s set %s %s ", check_view_key(&arena, view, ACT_OPTIONS),
+        way = arena_printf(&arena, "%s set %s %s ", check_view_key(&arena, view, ACT_GIVE_INPUT),
                            option_rows[asked].limit ? "the limit" : option_rows[asked].brief,
                            glyph(GLYPH_DOT));
     box_caption(box, arena_printf(&arena, "%s%s copy as a prompt", way,

@@ -1,5 +1,6 @@
 /* Puts another snippet in the editor. That is one step of its history, which takes the run options
  * along, so undo brings back both. */
+#include "engine/base/digest.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
@@ -75,7 +76,11 @@ void check_view_cross_step(Console *console, CheckView *view, uint64_t step)
             kept->options = view->options;
             view->options = other;
             check_view_adopt_options(console, view);
+            return;
         }
+    /* Its options are forgotten, and the text from before it is not this file's. */
+    if (step == view->options.file_step)
+        view->options.file = (OpenFile){0};
 }
 
 void check_view_forget_steps(CheckView *view)
@@ -104,9 +109,10 @@ static void replace(CheckView *view, const char *name, Bytes text, bool keep_opt
             options_set(&view->options, option, view->lasting.values[option]);
     }
     free(view->name);
-    free(view->save_path);
     view->name = name ? mem_strdup(name) : NULL;
-    view->save_path = NULL;
+    view->options.file = (OpenFile){0};
+    view->options.file_step = document->revision;
+    view->options.follows = NULL;
     view->named_revision = document->revision;
     view->draft_untouched = false;
     view->focus = PANE_EDITOR;
@@ -125,20 +131,15 @@ bool check_view_load_file(Console *console, CheckView *view, const char *path, E
     if (!file_read(path, INTAKE_LIMIT, &text, error))
         return false;
     check_view_load(console, view, path, buf_bytes(&text));
-    view->save_path = mem_strdup(path);
+    view->options.file = open_file_of(&view->options.arena, path, buf_bytes(&text));
     return true;
 }
 
-void check_view_reopen(Console *console, const Record *record, bool check_now)
+/* With the receipt's inputs and interpreter. */
+static CheckView *open_like(Console *console, const Receipt *receipt, const char *name, Bytes text)
 {
-    if (record_is_erased(record)) {
-        console_notify(console, ROLE_ERROR,
-                       "this receipt's text was erased, so nothing is left to open");
-        return;
-    }
     CheckView *view = console_show(console, &check_view);
-    const Receipt *receipt = &record->receipt;
-    replace(view, receipt->name, receipt->source, false);
+    replace(view, name, text, false);
     view->from_store = true;
     options_take(&view->options, receipt);
     AUTO_ARENA Arena arena = {0};
@@ -150,23 +151,52 @@ void check_view_reopen(Console *console, const Record *record, bool check_now)
                          !text_equal(own.path, python)))
         options_set(&view->options, RUN_PYTHON, python);
     check_view_adopt_options(console, view);
-    if (receipt->source_masked || receipt->inputs_masked)
+    return view;
+}
+
+void check_view_reopen(Console *console, const Record *record, Act act)
+{
+    if (record_is_erased(record)) {
+        console_notify(console, ROLE_ERROR,
+                       "this receipt's text was erased, so nothing is left to open");
+        return;
+    }
+    AUTO_ARENA Arena arena = {0};
+    AUTO_ERROR Error error = {0};
+    const Receipt *receipt = &record->receipt;
+    Bytes text;
+    OpenFile file = open_file_of_record(&arena, record, &text);
+    CheckView *view = open_like(console, receipt, receipt->name, text);
+    RunOptions *options = &view->options;
+    options->file = open_file_copy(&options->arena, &file);
+    options->follows = arena_strdup(&options->arena, receipt->sha256);
+    bool is_stored = text.data == receipt->source.data;
+    bool is_newer = !is_stored && !text_equal(digest_sha256(&arena, text), receipt->sha256);
+    if (!review_load(&view->review, console, receipt->id, &error))
+        console_show_error(console, &error);
+    view->checked_revision = is_newer ? 0 : view->editor.document.revision;
+    check_view_edited(view);
+    if (review_chosen_line(&view->review))
+        source_show_line(&view->editor, review_chosen_line(&view->review));
+    if (is_newer)
+        console_notify(console, ROLE_NOTICE, "%s was edited since; this is the file as it is now",
+                       receipt->name);
+    else if ((is_stored && receipt->source_masked) || receipt->inputs_masked)
         console_notify(console, ROLE_NOTICE,
                        "its secrets are masked, so this is not exactly what ran");
-    if (check_now)
+    if (act == ACT_CHECK_AGAIN)
         check_view_start(console, view);
+    else if (act == ACT_GIVE_INPUT)
+        check_view_give_input(console, view);
 }
 
 void check_view_suggest(Console *console, const Record *record, Bytes code)
 {
-    Record suggested = *record;
-    suggested.receipt.name = "suggestion";
-    suggested.receipt.source = code;
     /* In this view the receipt is the editor's own, whose options are set already. */
     if (console->current->view == &check_view)
-        replace(console->current->state, suggested.receipt.name, code, true);
+        replace(console->current->state, "suggestion", code, true);
     else
-        check_view_reopen(console, &suggested, false);
+        open_like(console, &record->receipt, "suggestion", code);
     ((CheckView *)console->current->state)->from_store = true;
     console_notify(console, ROLE_NOTICE, "a model wrote this, and it is unchecked; F5 checks it");
 }

@@ -243,6 +243,8 @@ static bool setup_start(const RunOptions *options, CheckSetup *setup, Error *err
 {
     *setup = (CheckSetup){.options = options,
                           .request = {.policy = &setup->policy,
+                                      .path = options->file.path,
+                                      .follows = options->follows,
                                       .pytest = options->values[RUN_PYTEST] != NULL,
                                       .observe = options->values[RUN_OBSERVE] != NULL}};
     if (!policy_load(options->values[RUN_POLICY], &setup->policy, error))

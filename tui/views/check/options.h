@@ -2,6 +2,7 @@
  * the dialog, the summary and the request are made from the rows. */
 #pragma once
 
+#include "app/open_file.h"
 #include "engine/check/check.h"
 #include "tui/widgets/prompt.h"
 
@@ -41,6 +42,9 @@ typedef struct {
     const char *stored_place;             /* and where it stood in its project */
     bool has_language;                    /* as a rehearsal that was reopened has */
     RehearsedLanguage language;
+    OpenFile file;       /* that the snippet came from, or was last saved to */
+    uint64_t file_step;  /* of the editor's history, which brought that in */
+    const char *follows; /* the hash of what the text was when it last got a verdict */
 } RunOptions;
 
 /* A request with all but its name, origin and input. It must not move, and borrows the options. */

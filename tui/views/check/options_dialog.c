@@ -2,10 +2,14 @@
 #include "engine/base/text.h"
 #include "tui/text/words.h"
 #include "tui/views/check/state.h"
+#include "tui/widgets/menu.h"
+
+#include <sys/param.h>
 
 enum { LABEL_WIDTH = 18, HELP_ROWS = 2 };
 
 static void show_list(Console *console, void *view);
+static void offer_inputs(Console *console, void *view);
 
 const Finding *check_view_asks(const CheckView *view, RunOption *option)
 {
@@ -35,11 +39,32 @@ static void set_selected(Console *console, CheckView *view, const char *value)
 static bool answered(Console *console, void *state, const char *text, Error *error)
 {
     CheckView *view = state;
+    /* What is typed takes the place of a receipt's standard input, or of a file's. */
+    if (*text && view->runs_when_set &&
+        (selected(view) == RUN_STDIN_TEXT || selected(view) == RUN_STDIN_FILE))
+        options_set(&view->options,
+                    selected(view) == RUN_STDIN_TEXT ? RUN_STDIN_FILE : RUN_STDIN_TEXT, NULL);
     if (*text && !options_try(&view->options, selected(view), text, error))
         return false;
     set_selected(console, view, text);
-    show_list(console, view);
+    if (view->runs_when_set)
+        check_view_start(console, view);
+    else
+        show_list(console, view);
     return true;
+}
+
+/* A program that lacks its arguments usually says which. */
+static void quote_usage(const Receipt *receipt, Pager *body)
+{
+    enum { LONGEST = 200 };
+    AUTO_ARENA Arena arena = {0};
+    const Run *run = receipt->run;
+    const char *usage = run ? strcasestr(run->err, "usage:") : NULL;
+    usage = usage || !run ? usage : strcasestr(run->out, "usage:");
+    if (usage)
+        pager_lines(body, 0, ROLE_ACCENT,
+                    text_valid(&arena, (Bytes){usage, MIN(strcspn(usage, "\n"), LONGEST)}));
 }
 
 static void ask(Console *console, CheckView *view)
@@ -48,14 +73,17 @@ static void ask(Console *console, CheckView *view)
     AUTO_BUF Buf text = {0};
     const OptionRow *row = &option_rows[selected(view)];
     const char *value = view->options.values[selected(view)];
-    Dialog *dialog = prompt_open(console, "Run options", row->label, "Set", answered, view);
-    dialog->dismissed = show_list;
+    Dialog *dialog = prompt_open(console, view->runs_when_set ? "Give it input" : "Run options",
+                                 row->label, view->runs_when_set ? "Run" : "Set", answered, view);
+    dialog->dismissed = view->runs_when_set ? offer_inputs : show_list;
     pager_add(&dialog->body, ROLE_TEXT, row->help);
     pager_begin(&dialog->body, 0, ROLE_MUTED, "Left empty: %s.",
                 options_usual(&arena, &view->options, selected(view), &console->policy));
     buf_add_text(&text, text_or_empty(value));
     RunOption asked;
     const Finding *finding = check_view_asks(view, &asked);
+    if (finding && asked == selected(view) && asked == RUN_ARGUMENTS)
+        quote_usage(&view->review.record.receipt, &dialog->body);
     /* Only a run that failed on a file has that for its target. */
     if (finding && finding->rule == RULE_RUN_ERROR && asked == RUN_FILES &&
         selected(view) == RUN_FILES) {
@@ -131,7 +159,38 @@ void check_view_show_options(Console *console, void *state)
 {
     CheckView *view = state;
     RunOption asked;
+    view->runs_when_set = false;
     view->option_list =
         (ListView){RUN_OPTION_COUNT, check_view_asks(view, &asked) ? (int)asked : 0};
     show_list(console, view);
+}
+
+static const RunOption inputs[] = {RUN_ARGUMENTS, RUN_STDIN_TEXT, RUN_STDIN_FILE, RUN_FILES};
+
+static void input_chosen(Console *console, void *state, size_t index)
+{
+    CheckView *view = state;
+    view->option_list.selected = (int)inputs[index];
+    ask(console, view);
+}
+
+static void offer_inputs(Console *console, void *view)
+{
+    static const char *labels[ARRAY_LEN(inputs)];
+    for (size_t at = 0; at < ARRAY_LEN(inputs); at++)
+        labels[at] = option_rows[inputs[at]].label;
+    menu_open(console, "Give it input", labels, ARRAY_LEN(labels), input_chosen, view);
+}
+
+void check_view_give_input(Console *console, void *state)
+{
+    CheckView *view = state;
+    RunOption asked;
+    view->runs_when_set = true;
+    if (check_view_asks(view, &asked) && asked != RUN_OBSERVE) {
+        view->option_list.selected = (int)asked;
+        ask(console, view);
+    } else {
+        offer_inputs(console, view);
+    }
 }

@@ -60,7 +60,7 @@ static bool save_policy(void *context, Bytes edited, Error *error)
     if (edit->suggestion->size)
         edited = text_replace(&arena, edited, buf_bytes(edit->suggestion), "");
     edit->saved = folder_make(path_folder(&arena, edit->path), error) &&
-                  check_view_overwrite(edit->path, edited, 0600, error);
+                  open_file_overwrite(edit->path, edited, 0600, error);
     return edit->saved;
 }
 

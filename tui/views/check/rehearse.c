@@ -46,14 +46,14 @@ bool check_view_rehearse(const CheckView *view, CheckSetup *setup, Db *db, Recor
     const CheckRequest *given = &setup->request;
     Followed followed = {0};
     setup->policy.rehearsal = setup->policy.limits;
-    /* An unedited file runs at its own path, with what lies beside it. */
-    TryRequest request = {
-        {given->name, given->input, check_view_name(view) ? view->save_path : NULL,
-         .has_language = view->options.has_language && check_view_name(view),
-         view->options.language, .python = given->python, .inputs = given->inputs},
-        given->origin,
-        &setup->policy,
-        setup->folders};
+    /* A saved file runs at its own path, with what lies beside it. */
+    TryRequest request = {{given->name, given->input, given->path,
+                           .has_language = view->options.has_language && check_view_name(view),
+                           view->options.language, .python = given->python,
+                           .inputs = given->inputs},
+                          given->origin,
+                          &setup->policy,
+                          setup->folders};
     request.onlooker = live_lines_start(&followed.lines, given->input, &given->inputs.args);
     request.onlooker.on_progress = report_progress;
     request.onlooker.on_end = report_end;

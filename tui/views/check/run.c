@@ -38,7 +38,8 @@ void check_view_reset(CheckView *view)
 
 static const char *receipt_name(const CheckView *view)
 {
-    return check_view_name(view) ? check_view_name(view) : "paste";
+    const char *name = view->options.file.path ? view->options.file.name : check_view_name(view);
+    return name ? name : "paste";
 }
 
 /* The reply is the receipt's id and, after a NUL, what became of its files. */
@@ -56,7 +57,7 @@ static bool check_editor(void *state, Buf *reply, Error *error)
     /* An edited file still stands where it was loaded from. */
     if (setup.request.project && !setup.request.project_file)
         setup.request.project_file =
-            project_place(&setup.arena, setup.request.project, view->save_path);
+            project_place(&setup.arena, setup.request.project, view->options.file.path);
     AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
     AUTO_RECORD Record record = {0};
     bool rehearses = view->options.values[RUN_REHEARSE];
@@ -120,6 +121,8 @@ static bool show_what_ran(Console *console, CheckView *view, Error *error)
     if (!text_equal(digest_sha256(&arena, source.bytes), checked))
         return error_set(error, "the receipt is not for the text in the editor; check again");
     bool named = check_view_name(view) != NULL;
+    /* What was left out is still in the file. */
+    view->options.file.base = (Bytes){0};
     source_set_text(&view->editor, source.bytes);
     view->checked_revision = document->revision;
     if (named)
@@ -137,6 +140,7 @@ static bool take_verdict(Console *console, CheckView *view, Error *error)
     if (!job_finish(&view->job, &id, error) ||
         !review_load(&view->review, console, buf_text(&id), error))
         return false;
+    view->options.follows = arena_strdup(&view->options.arena, view->review.record.receipt.sha256);
     check_view_edited(view);
     if (view->review.stale)
         return true;

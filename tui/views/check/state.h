@@ -29,7 +29,7 @@ typedef struct {
     SourceView editor;
     char *name;              /* of the file or preset that was loaded, or NULL */
     uint64_t named_revision; /* at which the editor held exactly that */
-    char *save_path;         /* where it came from or was last saved, or NULL */
+    const char *asked_path;  /* that saving would overwrite, while that is being asked */
     bool from_store; /* a draft or a receipt has been in the editor, and undo can bring it back */
 
     RunOptions options;
@@ -37,6 +37,7 @@ typedef struct {
     OptionStep steps[OPTION_STEPS];
     size_t step_count;
     ListView option_list;
+    bool runs_when_set;                       /* the option that is being asked for */
     Strings samples;                          /* the presets' folders, which end with the console */
     const char *named_python, *named_project; /* the choices whose version the header shows */
 
@@ -125,6 +126,9 @@ bool check_view_wake_draft(Console *console, CheckView *view);
 
 void check_view_show_options(Console *console, void *state);
 
+/* Asks for the input that the run lacked, or which to give, and runs it again. */
+void check_view_give_input(Console *console, void *state);
+
 /* The receipt's first finding that an option may answer, or NULL. */
 const Finding *check_view_asks(const CheckView *view, RunOption *option);
 
@@ -136,6 +140,3 @@ void check_view_offer_policy(Console *console, void *view);
 
 void check_view_copy(Console *console, void *state);
 void check_view_save(Console *console, void *state);
-
-/* Writes through a link and keeps the file's mode, as an editor would. `mode` is for a new file. */
-bool check_view_overwrite(const char *path, Bytes text, mode_t mode, Error *error);

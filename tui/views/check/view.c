@@ -5,9 +5,11 @@
 #include "engine/lang/intake/intake.h"
 #include "tui/review/apply.h"
 #include "tui/review/changes_keys.h"
+#include "tui/review/comment.h"
 #include "tui/review/decide.h"
 #include "tui/review/explain.h"
 #include "tui/review/proof.h"
+#include "tui/review/set_aside.h"
 #include "tui/text/edit.h"
 #include "tui/views/check/state.h"
 
@@ -80,6 +82,16 @@ static void arrange(void *state, Act act)
         while (view->focus == PANE_RECEIPT && !view->review.loaded && !view->failure.text.size);
         follow_finding(view);
     }
+}
+
+static void comment(Console *console, void *state)
+{
+    CheckView *view = state;
+    const Document *document = &view->editor.document;
+    int chosen = view->focus == PANE_RECEIPT ? review_chosen_line(&view->review) : 0;
+    comment_ask_on_code(console, &view->review,
+                        chosen ? chosen : (int)document_line_at(document, document->cursor) + 1,
+                        document);
 }
 
 static bool is_running(void *view)
@@ -167,6 +179,10 @@ static const Handler handlers[] = {
     {ACT_GO_TO_LINE, .applies = on_finding, .run_act = arrange},
     {ACT_NEXT_PAGE, .applies = review_is_loaded, .run_act = review_move},
     {ACT_PREVIOUS_PAGE, .applies = review_is_loaded, .run_act = review_move},
+    {ACT_DISMISS, set_aside_dismiss, decide_reject_refusal, set_aside_can_dismiss},
+    {ACT_TAKE_BACK, set_aside_take_back, decide_reject_refusal, set_aside_can_take_back},
+    {ACT_COMMENT, comment, decide_reject_refusal, review_is_loaded},
+    {ACT_GIVE_INPUT, check_view_give_input, check_refusal},
     {ACT_OPTIONS, check_view_show_options},
     {ACT_EDIT_POLICY, check_view_offer_policy, .applies = policy_is_the_way_out},
     {ACT_COPY, check_view_copy, check_refusal},
@@ -265,7 +281,6 @@ static void close_view(void *state)
     source_free(&view->editor);
     VEC_EACH (sample, &view->samples)
         (void)subtree_erase(*sample);
-    free(view->save_path);
     free(view->name);
 }
 

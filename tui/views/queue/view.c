@@ -127,6 +127,12 @@ static bool has_rows(void *state)
     return ((Browser *)state)->feed.rows.len;
 }
 
+/* The footer names the key for taking back where there is room, or a likely use. */
+static bool is_crowded(void *state)
+{
+    return has_rows(state) && !((Browser *)state)->console->notice.text.size;
+}
+
 static bool has_marks(void *state)
 {
     return ((QueueView *)state)->marks.len;
@@ -141,6 +147,7 @@ static const Handler handlers[] = {
     {ACT_REJECT, .applies = has_marks, .run_act = marks_clear_queue},
     {ACT_REJECT_WITH_REASON, .applies = has_marks, .run_act = marks_clear_queue},
     {ACT_DISMISS, .applies = has_marks, .run_act = marks_clear_queue},
+    {ACT_TAKE_BACK, take_back_offer, .applies = is_crowded, .label = ""},
     {ACT_TAKE_BACK, take_back_offer},
     {ACT_MARK, .applies = has_rows, .run_act = marks_change},
     {ACT_MARK_ALL, .applies = has_rows, .run_act = marks_change},
