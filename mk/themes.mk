@@ -25,4 +25,4 @@ theme-pictures: all
 	@$(PICTURE) --themes $(BUILD)/pictures
 
 screens: all
-	@CAGECHECK_BUILD=$(BUILD) CAGECHECK_REWRITE_SCREENS=1 $(PYTHON) -m pytest -q tests/tui/test_screens.py
+	@CAGECHECK_BUILD=$(BUILD) CAGECHECK_REWRITE_SCREENS=1 $(PYTHON) -m pytest -q tests/tui -k screen

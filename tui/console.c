@@ -15,13 +15,14 @@ static const View *const views[VIEW_COUNT] = {&check_view, &queue_view, &history
 
 RemedyTerms console_terms = {
     [REMEDY_PYTHON] = IN_OPTIONS,
-    [REMEDY_PROJECT] = IN_OPTIONS,
+    [REMEDY_PROJECT] = "with the run option \"Project\" (Ctrl-X in Check)",
     [REMEDY_FILE] = AS_INPUT,
     [REMEDY_STDIN] = AS_INPUT,
     [REMEDY_ARGUMENTS] = AS_INPUT,
     [REMEDY_FILE_COPY] = "an input file " IN_OPTIONS,
     [REMEDY_FOLDER] = "with Alt-W in Check",
     [REMEDY_TRY] = "Alt-T",
+    [REMEDY_REVIEW] = "(F3)",
     [REMEDY_OBSERVE] = "with \"Observe\"",
     [REMEDY_PYTEST] = "\"Run tests\" " IN_OPTIONS,
 };

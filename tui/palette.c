@@ -119,7 +119,10 @@ static void draw(Dialog *dialog, Rect area)
 {
     Palette *palette = (Palette *)dialog;
     Rect field = rect_cut_top(&area, 1);
-    Pen pen = pen_at(rect_cut_left(&field, 2), 0);
+    Pen pen = pen_at(rect_cut_right(&field, KEY_WIDTH + 1), 0);
+    pen_printf(&pen, ROLE_MUTED, " %d of %d",
+               int_min(palette->list.selected + 1, palette->list.count), palette->list.count);
+    pen = pen_at(rect_cut_left(&field, 2), 0);
     pen_text(&pen, ROLE_KEY, ":");
     pen = line_draw(&palette->query, field, ROLE_TEXT, true);
     pen_fill(&pen, ROLE_BORDER, "_");

@@ -78,11 +78,17 @@ TEST(every_key_with_alt_can_be_pressed)
     }
 }
 
-TEST(a_remedy_names_the_key_that_opens_the_run_options)
+TEST(a_remedy_names_the_key_that_leads_to_it)
 {
     AUTO_ARENA Arena arena = {0};
-    assert_non_null(
-        strstr(console_terms[REMEDY_PYTHON], actions_key_name(&arena, ACT_OPTIONS, true)));
+    static const Act acts[REMEDY_COUNT] = {[REMEDY_PYTHON] = ACT_OPTIONS,
+                                           [REMEDY_PROJECT] = ACT_OPTIONS,
+                                           [REMEDY_FOLDER] = ACT_FOLDER,
+                                           [REMEDY_REVIEW] = ACT_SHOW_QUEUE};
+    for (Remedy remedy = 0; remedy < REMEDY_COUNT; remedy++)
+        if (acts[remedy])
+            assert_non_null(
+                strstr(console_terms[remedy], actions_key_name(&arena, acts[remedy], true)));
 }
 
 int main(void)
@@ -92,7 +98,7 @@ int main(void)
         cmocka_unit_test(keys_that_are_set_aside_or_once_decided_are_free),
         cmocka_unit_test(no_letter_decides_and_other_function_keys_have_one),
         cmocka_unit_test(every_key_with_alt_can_be_pressed),
-        cmocka_unit_test(a_remedy_names_the_key_that_opens_the_run_options),
+        cmocka_unit_test(a_remedy_names_the_key_that_leads_to_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

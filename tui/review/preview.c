@@ -132,8 +132,8 @@ void preview_draw(Preview *preview, const Console *console, const Review *review
         draw_changes(preview, box, focused);
     else if (preview->source.document.text.size)
         source_draw(&preview->source, box,
-                    (SourceLook){review_marks(review), focused, focused, record->receipt.run,
-                                 .remark = comment_on_line, .context = &comments});
+                    (SourceLook){review_marks(review), focused, focused, .remark = comment_on_line,
+                                 .context = &comments});
     else
         draw_centred(inside, ROLE_MUTED,
                      record_is_erased(record) ? "Its source was erased." : "It has no source.");

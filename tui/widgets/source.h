@@ -23,7 +23,6 @@ typedef struct {
     const FindingList *findings; /* to mark, or NULL */
     bool cursor;                 /* show the terminal's cursor */
     bool current_line;           /* pick out the number of the cursor's line */
-    const Run *run;              /* its functions that never ran are marked; or NULL */
 
     /* What to show after a line, counted from 1, or NULL. It may be NULL itself. */
     const char *(*remark)(const void *context, int line);

@@ -78,8 +78,7 @@ static void draw_editor(CheckView *view, Rect box)
     draw_options(view, &edge);
     bool pointed_at = view->focus == PANE_RECEIPT && review_chosen_line(&view->review);
     source_draw(&view->editor, box,
-                (SourceLook){marks, focused, focused || pointed_at,
-                             marks ? view->review.record.receipt.run : NULL, comment_on_line,
+                (SourceLook){marks, focused, focused || pointed_at, comment_on_line,
                              &(CodeComments){view->console, &view->review}});
     Rect inside = box_inside(box);
     if (!document->text.size) {

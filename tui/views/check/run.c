@@ -52,7 +52,7 @@ static bool check_editor(void *state, Buf *reply, Error *error)
         return false;
     setup.request.name = receipt_name(view);
     setup.request.origin = "console";
-    setup.request.folder = ".";
+    setup.request.folder = setup.folders.len ? setup.folders.items[0] : ".";
     setup.request.input = buf_bytes(&view->editor.document.text);
     /* An edited file still stands where it was loaded from. */
     if (setup.request.project && !setup.request.project_file)
