@@ -25,4 +25,5 @@ theme-pictures: all
 	@$(PICTURE) --themes $(BUILD)/pictures
 
 screens: all
-	@CAGECHECK_BUILD=$(BUILD) CAGECHECK_REWRITE_SCREENS=1 $(PYTHON) -m pytest -q tests/tui -k screen
+	@CAGECHECK_BUILD=$(BUILD) CAGECHECK_REWRITE_SCREENS=1 $(PYTHON) -m pytest -q \
+	    $$(grep -l assert_screen tests/tui/*.py)
