@@ -102,6 +102,12 @@ bool console_has_errand(const Console *console, const void *context)
     return job_is_running(&console->errand.job) && console->errand.context == context;
 }
 
+void console_drop_errand(Console *console, const void *context)
+{
+    if (console && console_has_errand(console, context))
+        job_stop(&console->errand.job);
+}
+
 bool console_wake_errand(Console *console)
 {
     AUTO_BUF Buf reply = {0};

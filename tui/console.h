@@ -80,6 +80,9 @@ bool console_start_job(Console *console, Job *job, JobBody *work, void *context,
 void console_start_errand(Console *console, JobBody *work, ErrandDone *done, void *context);
 bool console_has_errand(const Console *console, const void *context);
 
+/* Stops it if it is this context's. `console` may be NULL. */
+void console_drop_errand(Console *console, const void *context);
+
 /* Returns whether it has ended, so that the screen needs drawing. */
 bool console_wake_errand(Console *console);
 

@@ -1,6 +1,7 @@
 """Rehearsing from the editor, and the Changes page, down to the real files."""
 
 import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -109,7 +110,7 @@ def test_output_shows_masked_while_it_runs_and_cancelling_leaves_nothing(termina
 
 
 def test_the_queue_shows_tables_opens_a_picture_and_applies(terminal, world, desk):
-    with sqlite3.connect(world.write(desk / "shop.db", "")) as shop:
+    with closing(sqlite3.connect(world.write(desk / "shop.db", ""))) as shop:
         shop.executescript("CREATE TABLE items(name); INSERT INTO items VALUES ('nut'), ('bolt')")
     world.write(desk / "lose.py",
                 "import sqlite3\nwith sqlite3.connect('shop.db') as db:\n"

@@ -10,7 +10,7 @@
 enum { TWO_COLUMNS = 96, LONGEST_SHOWN = 2000, SHOWN_BEFORE = 100, ROWS_ABOVE_MATCH = 2 };
 
 static const Role plain_roles[] = {ROLE_BLOCKED, ROLE_PASSED, ROLE_TEXT, ROLE_ACCENT};
-static const Role marked_roles[] = {ROLE_STAMP_BLOCKED, ROLE_STAMP_PASSED};
+static const Role marked_roles[] = {ROLE_REMOVED_WORD, ROLE_ADDED_WORD};
 
 void diff_view_remark(DiffView *view, Role role, const char *text)
 {

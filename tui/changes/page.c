@@ -82,8 +82,7 @@ void changes_page_free(ChangesPage *page)
 {
     if (!page)
         return;
-    if (page->reader.console)
-        changes_page_reread(page);
+    changes_page_reread(page);
     pager_free(&page->status);
     VEC_FREE(&page->rows);
     arena_free(&page->arena);
@@ -193,8 +192,6 @@ static void leave_out(ChangesPage *page, ChangeRow row)
 {
     Fold fold = changes_page_items(page, row);
     bool takes = !changes_page_count_chosen(page, row);
-    if (!page->choice)
-        page->choice = choice_open(&page->changes);
     size_t before = page->left_out,
            own = takes ? fold.items.len : changes_page_count_chosen(page, row);
     VEC_EACH (item, &fold.items)

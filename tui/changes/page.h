@@ -31,11 +31,11 @@ typedef struct {
     const char *base;  /* from which paths are shown */
     const char *stage; /* as in a ChangeReader */
     VEC(ShownPicture) pictures;
+    Choice *choice; /* needed for BOXES_TO_APPLY */
 
     Pager status; /* above the list, for its maker to write */
     ChangeBoxes boxes;
     const bool *applied; /* by index, with BOXES_APPLIED; NULL for all */
-    Choice *choice;      /* NULL until something is left out */
     size_t left_out, lost;
 
     Folds folds;

@@ -48,8 +48,10 @@ static bool read_asked(void *context, Buf *reply, Error *error)
             summary_row(&arena, reader->base, &(Fold){FOLD_FILES, {&alone, 1}}, &shown[at]);
         ChangeReading reading = {secrets_mask(&arena, bytes_of(row.text)).data,
                                  .hunks = shown[at].hunks.data};
-        if (shown[at].is_picture)
-            row.details = (Strings){(const char *[]){READER_OPENS_PICTURE}, 1};
+        if (shown[at].is_picture) {
+            row.details = (Strings){0};
+            VEC_PUSH(&arena, &row.details, READER_OPENS_PICTURE);
+        }
         VEC_EACH (line, &row.details)
             VEC_PUSH(&arena, &reading.details, secrets_mask(&arena, bytes_of(*line)).data);
         if (shown[at].is_masked)
@@ -99,8 +101,7 @@ void reader_ask(ChangeReader *reader, const FoldItem *const *items, size_t count
 
 void reader_forget(ChangeReader *reader)
 {
-    if (console_has_errand(reader->console, reader))
-        job_stop(&reader->console->errand.job);
+    console_drop_errand(reader->console, reader);
     arena_free(&reader->arena);
     reader->of = NULL;
 }

@@ -39,14 +39,16 @@ static void cross(Console *console, Review *review, bool undoes)
                                        result == DECIDE_REFUSED ? ", and nothing was changed" : "",
                                        error.message);
     review_refresh(review);
+    bool left_queue = console->current->view == &queue_view;
     const char *changes = text_counted(&arena, count, "change", "changes");
     if (review->refused)
-        console_notify(console, ROLE_ERROR, "%s", review->refused);
+        console_notify(console, ROLE_ERROR, "%s%s", review->refused,
+                       left_queue ? ". It is now in History" : "");
     else if (undoes)
         console_notify(console, ROLE_NOTICE, "undid %s", changes);
     else
         console_notify(console, ROLE_NOTICE, "applied %s%s", changes,
-                       console->current->view == &queue_view ? "; History can undo that" : "");
+                       left_queue ? "; History can undo that" : "");
 }
 
 void apply_now(Console *console, Review *review)

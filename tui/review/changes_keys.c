@@ -54,11 +54,10 @@ static bool in_group(void *review)
 /* Through the view where it can be, so that its code follows the selection. */
 static void forward(void *review, Act act)
 {
-    ChangesPage *page = review_shown_changes(review);
     if (has_focus(review))
-        page->reader.console->current->view->move(review, act);
+        ((Review *)review)->console->current->view->move(review, act);
     else
-        changes_page_act(page, act);
+        changes_page_act(review_shown_changes(review), act);
 }
 
 static bool on_file(void *review)

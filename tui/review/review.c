@@ -7,6 +7,10 @@
 #include "tui/changes/draw.h"
 #include "tui/widgets/box.h"
 
+#include <poll.h>
+
+enum { FEW_CHANGES = 500, REST_MS = 120 };
+
 /* Where they cannot be loaded, the receipt's own summary has to do. */
 static ChangesPage *load_changes(Console *console, const Receipt *receipt)
 {
@@ -26,6 +30,7 @@ static ChangesPage *load_changes(Console *console, const Receipt *receipt)
         VEC_PUSH(
             arena, &page->pictures,
             (ShownPicture){arena_strdup(arena, picture->path), arena_strdup(arena, picture->form)});
+    page->choice = choice_open(&page->changes);
     changes_page_open(page, console);
     return page;
 }
@@ -33,9 +38,8 @@ static ChangesPage *load_changes(Console *console, const Receipt *receipt)
 static const char *comment_on(const void *context, const ViewedLine *line)
 {
     const Review *review = context;
-    const ChangesPage *page = review->page_of_changes;
-    return comments_find(&page->reader.console->comments, &review->record,
-                         changes_page_place(page, line));
+    return comments_find(&review->console->comments, &review->record,
+                         changes_page_place(review->page_of_changes, line));
 }
 
 static void refresh_changes(Review *review)
@@ -109,6 +113,21 @@ void review_refresh(Review *review)
     }
 }
 
+static bool await_rest(void *review, Buf *reply, Error *error)
+{
+    (void)review, (void)reply, (void)error;
+    return poll(NULL, 0, REST_MS) == 0;
+}
+
+static void take_changes(void *context, const Buf *reply, const Error *error)
+{
+    (void)reply, (void)error;
+    Review *review = context;
+    review->awaits_changes = false;
+    review->page_of_changes = load_changes(review->console, &review->record.receipt);
+    review_refresh(review);
+}
+
 bool review_load(Review *review, Console *console, const char *id, Error *error)
 {
     Record record;
@@ -119,7 +138,13 @@ bool review_load(Review *review, Console *console, const char *id, Error *error)
         return false;
     review->record = record;
     review->loaded = true;
-    review->page_of_changes = load_changes(console, &review->record.receipt);
+    review->console = console;
+    /* Somebody who moves through a list does not wait for each large set on the way. */
+    review->awaits_changes = record.receipt.kind == RECEIPT_REHEARSAL &&
+                             console->current->view != &check_view &&
+                             rehearsed_count(record.receipt.rehearsal) > FEW_CHANGES;
+    if (!review->awaits_changes)
+        review->page_of_changes = load_changes(console, &review->record.receipt);
     review_refresh(review);
     review->page = pages_first(&review->record.receipt, &review->findings);
     return true;
@@ -227,6 +252,8 @@ void review_draw(Review *review, Rect box, bool focused)
         pen_printf(&edge, ROLE_MUTED, " %s", place + 1 < PAGE_COUNT ? glyph(GLYPH_DOT) : "");
     }
     review->focused = focused;
+    if (review->awaits_changes && !console_has_errand(review->console, review))
+        console_start_errand(review->console, await_rest, take_changes, review);
     if (review_shown_changes(review))
         changes_page_draw(review->page_of_changes, box, focused);
     else
@@ -300,6 +327,7 @@ void review_free(Review *review)
 {
     for (Page page = 0; page < PAGE_COUNT; page++)
         pager_free(&review->pages[page]);
+    console_drop_errand(review->console, review);
     changes_page_free(review->page_of_changes);
     free(review->refused);
     VEC_FREE(&review->places);

@@ -8,6 +8,7 @@
 /* `Review review = {0}` is ready, and holds nothing. */
 typedef struct {
     Record record;
+    Console *console;
     bool loaded;
     bool pending; /* set by the view: a check is under way that would bring one */
     bool stale;   /* set by the view: the code on the screen is no longer this receipt's */
@@ -25,7 +26,8 @@ typedef struct {
 
     /* In place of a rehearsal's summary, for as long as its changes are staged; else NULL. */
     ChangesPage *page_of_changes;
-    char *refused; /* why they were last not applied or undone; or NULL */
+    bool awaits_changes; /* they are many, and are loaded once the keys rest */
+    char *refused;       /* why they were last not applied or undone; or NULL */
 
     VEC(int) places; /* by a line of the source, its line on the screen; none if they agree */
     FindingList marks;

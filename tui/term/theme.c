@@ -32,6 +32,8 @@ static const char *const role_names[ROLE_COUNT] = {
     [ROLE_STRING] = "string",
     [ROLE_NUMBER] = "number",
     [ROLE_COMMENT] = "comment",
+    [ROLE_ADDED_WORD] = "added_word",
+    [ROLE_REMOVED_WORD] = "removed_word",
 };
 
 static const attr_t effect_attributes[EFFECT_COUNT] = {

@@ -32,6 +32,8 @@ typedef enum {
     ROLE_STRING,
     ROLE_NUMBER,
     ROLE_COMMENT,
+    ROLE_ADDED_WORD,
+    ROLE_REMOVED_WORD,
     ROLE_COUNT
 } Role;
 
