@@ -11,8 +11,10 @@
 #include "engine/policy/secrets/secrets.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* Its keys are paths from its root. */
 typedef struct {
@@ -35,6 +37,7 @@ typedef struct {
     CodeFiles *files;
     size_t given;
     const Strings *secret_globs;
+    bool only_python;
 } Walk;
 
 /* git is asked at the root, since it cannot list from deep inside an ignored folder. */
@@ -127,6 +130,18 @@ static bool leave_out_notebook(Walk *walk, const char *path)
     return why != NULL;
 }
 
+static bool is_shell(const char *path, bool can_be_read)
+{
+    char start[LANGUAGE_START + 1] = {0};
+    if (language_of_name(path) == &language_python)
+        return false;
+    int cause = errno;
+    AUTO_CLOSE int fd = can_be_read ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+    ssize_t size = fd < 0 ? 0 : read(fd, start, LANGUAGE_START);
+    errno = cause;
+    return codefile_language(path, (Bytes){start, size < 0 ? 0 : (size_t)size}) == &language_shell;
+}
+
 static void add_file(Walk *walk, const char *path, struct stat info)
 {
     bool is_link = S_ISLNK(info.st_mode), found = !is_link || stat(path, &info) == 0;
@@ -138,6 +153,8 @@ static void add_file(Walk *walk, const char *path, struct stat info)
     const char *real = found && is_link ? file_real_path(&walk->scratch, path) : NULL;
     if (!codefile_is_named(path) && (!found || !codefile_is_on_disk(path, path, info.st_mode) ||
                                      secrets_is_path(real ? real : path, walk->secret_globs)))
+        return;
+    if (walk->only_python && is_shell(path, found && S_ISREG(info.st_mode)))
         return;
     if (!found && is_link && errno == ELOOP)
         cause = "it is a link that leads round in a loop";
@@ -227,7 +244,8 @@ static void drop_repeats(CodeFiles *files)
     files->list.len = kept;
 }
 
-CodeFiles code_files_find(Arena *arena, const Strings *paths, const Strings *secret_globs)
+CodeFiles code_files_find(Arena *arena, const Strings *paths, const Strings *secret_globs,
+                          bool only_python)
 {
     CodeFiles files = {0}, empty = {0};
     for (size_t given = 0; given < paths->len; given++) {
@@ -237,7 +255,7 @@ CodeFiles code_files_find(Arena *arena, const Strings *paths, const Strings *sec
             continue;
         }
         size_t known = files.list.len;
-        Walk walk = {arena, .files = &files, given, secret_globs};
+        Walk walk = {arena, .files = &files, given, secret_globs, only_python};
         add_folder(&walk, (Place){path}, true);
         arena_free(&walk.scratch);
         files.has_folder = true;

@@ -1,4 +1,5 @@
-/* The files of code that paths stand for: a folder gives its Python, scripts and notebooks. */
+/* The files of code that paths stand for: a folder gives its Python, notebooks and shell scripts.
+ */
 #pragma once
 
 #include "engine/base/vec.h"
@@ -20,4 +21,5 @@ typedef struct {
 /* What git ignores, what is not tracked in a virtual environment, and links to folders are left
  * out, but a folder that is named is meant. Submodules and nested repositories are entered, under
  * their own rules. A folder adds no file that is there already. "-" is never a folder. */
-CodeFiles code_files_find(Arena *arena, const Strings *paths, const Strings *secret_globs);
+CodeFiles code_files_find(Arena *arena, const Strings *paths, const Strings *secret_globs,
+                          bool only_python);

@@ -1,20 +1,30 @@
 #include "app/hook.h"
 
 #include "app/agent/inside.h"
+#include "app/hook_commands.h"
+#include "app/hook_edits.h"
 #include "app/hook_guard.h"
+#include "app/queue.h"
+#include "engine/base/digest.h"
 #include "engine/base/json.h"
+#include "engine/base/line.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/change/tool_call/shell.h"
 #include "engine/git/git.h"
 #include "engine/lang/codefile.h"
 #include "engine/lang/intake/intake.h"
+#include "engine/lang/shell/scan/scan.h"
 #include "engine/lang/shell/syntax.h"
 #include "engine/policy/secrets/secrets.h"
+#include "engine/policy/workplace.h"
 
 #include <string.h>
 
 #define ORIGIN "hook"
+#define COMMAND_NAME "command.sh"
 #define INSTALLED "/usr/bin/* /usr/sbin/* /usr/lib/* /usr/share/* /usr/local/bin/* /usr/local/lib/*"
+#define TOOLS "/etc/* /opt/* /nix/* */node_modules/* */bin/activate */.*/*"
 
 /* Some agents go on when a hook takes too long. */
 enum { MOST_PIECES = 500, GIT_SECONDS = 5 };
@@ -22,10 +32,14 @@ enum { MOST_PIECES = 500, GIT_SECONDS = 5 };
 typedef struct {
     Effects *effects;
     Arena *arena;
-    const Policy *policy;
+    const Policy *policy; /* with the project as its workplace */
     HookRuling *ruling;
     Db *db;
     Map stopped; /* by text: a script that is written and then run is reported once */
+    VEC(CheckRequest) written;
+    bool keeps_findings; /* a file that the call writes has some that are not new */
+    bool only_asks;      /* what is being judged may be a person's work */
+    Map uncommitted;     /* by path; read when first needed */
 } Hook;
 
 static void rule(Hook *hook, HookOutcome outcome, const char *report, const char *next)
@@ -78,29 +92,31 @@ static bool gate_file(Hook *hook, const JudgedFile *file, Error *error)
     if (reply.passes)
         return true;
     if (map_add(hook->arena, &hook->stopped, code) || !reply.held)
-        rule(hook, reply.held ? HOOK_HOLD : HOOK_REFUSE, reply.report, reply.next);
+        rule(hook, reply.held || hook->only_asks ? HOOK_HOLD : HOOK_REFUSE, reply.report,
+             reply.next);
     return true;
 }
 
-static bool is_python(const FileEffect *file, Bytes bytes)
+static bool is_code(const FileEffect *file, Bytes bytes)
 {
     return codefile_is_named(file->name) || codefile_is(file->path, bytes);
 }
 
-/* Its data is NULL unless the file is Python now. */
-static Bytes python_before(Hook *hook, const FileEffect *file)
+/* Its data is NULL unless the file is code now. */
+static Bytes code_before(Hook *hook, const FileEffect *file)
 {
     enum { SCRIPT_LIMIT = 1024 * 1024 };
     const char *why;
-    size_t limit = is_python(file, file->after) ? codefile_limit(file->name) : SCRIPT_LIMIT;
+    size_t limit = is_code(file, file->after) ? codefile_limit(file->name) : SCRIPT_LIMIT;
     Bytes bytes =
         file->copied.data ? file->copied : effects_read_disk(hook->arena, file->path, limit, &why);
-    return is_python(file, bytes) ? bytes : (Bytes){0};
+    return is_code(file, bytes) ? bytes : (Bytes){0};
 }
 
 static void judge_unreadable(Hook *hook, const FileEffect *file)
 {
-    if (!is_python(file, python_before(hook, file)))
+    bool is_left = file->kind == FILE_UNKNOWN && !workplace_is_strict(hook->policy);
+    if (is_left || !is_code(file, code_before(hook, file)))
         return;
     if (file->kind == FILE_BAD_EDIT)
         stop(hook, HOOK_REFUSE,
@@ -115,9 +131,9 @@ static void judge_unreadable(Hook *hook, const FileEffect *file)
              "Use your file tool, or give the whole text, as in cat > FILE <<'EOF'.");
 }
 
-static bool writes_python(const FileEffect *file)
+static bool writes_code(const FileEffect *file)
 {
-    return file->kind == FILE_WRITTEN && is_python(file, file->after);
+    return file->kind == FILE_WRITTEN && is_code(file, file->after);
 }
 
 /* A file that is removed is read only if its code could have moved to another. */
@@ -131,13 +147,16 @@ static bool judge_files(Hook *hook, bool writes_any, Error *error)
                                : file->path;
         if (file->kind == FILE_UNKNOWN || file->kind == FILE_BAD_EDIT)
             judge_unreadable(hook, file);
-        else if (writes_python(file) || (writes_any && file->kind == FILE_REMOVED))
-            changes_add(&changes, change_of(hook, name, python_before(hook, file), file->after));
+        else if (writes_code(file) || (writes_any && file->kind == FILE_REMOVED))
+            changes_add(&changes, change_of(hook, name, code_before(hook, file), file->after));
     }
     JudgedFiles files;
     bool judged = changes_judge(&changes, hook->policy, ORIGIN, &files, error);
-    VEC_EACH (file, &files)
+    VEC_EACH (file, &files) {
+        VEC_PUSH(hook->arena, &hook->written, file->request);
+        hook->keeps_findings |= file->request.existing && file->request.existing->len;
         judged = judged && gate_file(hook, file, error);
+    }
     return judged;
 }
 
@@ -156,37 +175,58 @@ static bool read_committed(Hook *hook, const char *path, Bytes *bytes, Error *er
                                           cause.message, path);
 }
 
+static const Policy *policy_in(Hook *hook, const char *folder, bool is_live)
+{
+    Workplace workplace = *hook->policy->workplace;
+    workplace.folder = shell_has_gap(folder) ? workplace.folder : folder;
+    workplace.is_live = is_live;
+    return workplace_policy(hook->arena, hook->policy, workplace);
+}
+
+/* A name from which the scan takes it for the language in which it runs. */
+static const char *name_as_run(Arena *arena, const Program *program)
+{
+    const Language *language = codefile_language(program->name, program->text);
+    return (language ? language : &language_python) == program->language
+               ? program->name
+               : arena_printf(arena, "%s, run as %s", program->name,
+                              program->language == &language_shell ? ".sh" : ".py");
+}
+
 static bool judge_program(Hook *hook, const Program *program, Error *error)
 {
     const char *path = program->path;
-    if (path && path_matches_any(path, INSTALLED) && !effects_latest(hook->effects, path))
+    const char *top = hook->policy->workplace->top;
+    bool is_installed =
+        path &&
+        (path_matches_any(path, INSTALLED) ||
+         (program->language == &language_shell &&
+          path_matches_any(path + (top && path_within(path, top) ? strlen(top) : 0), TOOLS)));
+    if (is_installed && !effects_latest(hook->effects, path))
         return true;
     /* It would be stored in the receipt. */
     if (path && !codefile_is_named(path) && secrets_is_path(path, &hook->policy->secret_paths))
         return error_set(error, "%s holds secrets, and is not read as a script", program->name);
+    Arena *arena = hook->arena;
+    const Policy *policy = policy_in(hook, program->folder, false);
+    const char *name = name_as_run(arena, program);
+    /* Asking git takes longer than the scan. */
+    if (path && !program->only_examples &&
+        change_judge(arena, change_of(hook, name, (Bytes){0}, program->text), policy, ORIGIN)
+                .state == JUDGED_CLEAR)
+        return true;
     Bytes before = {0};
     if (path && !read_committed(hook, path, &before, error))
         return false;
     if (before.data && bytes_equal(before, program->text))
         return true;
-    Arena *arena = hook->arena;
     Change change =
         program->only_examples
             ? change_of(hook, arena_printf(arena, "%s (its examples)", program->name),
                         effects_examples(arena, before), effects_examples(arena, program->text))
-            : change_of(hook, program->name, before, program->text);
-    JudgedFile file = change_judge(arena, change, hook->policy, ORIGIN);
+            : change_of(hook, name, before, program->text);
+    JudgedFile file = change_judge(arena, change, policy, ORIGIN);
     return gate_file(hook, &file, error);
-}
-
-static FindingList scan_text(Arena *arena, const Policy *policy, const char *top, Bytes text)
-{
-    AUTO_ERROR Error unreadable = {0};
-    Findings findings = {arena, policy, .top = top};
-    Source source;
-    if (intake_decode(arena, text, &source, &unreadable))
-        language_scan(&source, NULL, &findings);
-    return findings.list;
 }
 
 /* To the scan a relative write stays in the cage. In the real folder it has a target. */
@@ -200,60 +240,240 @@ static Bytes in_its_folder(Arena *arena, const Program *program)
 }
 
 /* Agents often edit a file with a few lines of Python in a shell command. Adds the files that the
- * scan sees such text write. `top` is as in Findings. */
-static void add_writes(Effects *effects, const Policy *policy, const char *top,
-                       const Program *program)
+ * scan sees such text write. `policy` has no workplace. */
+static void add_writes(Effects *effects, const Policy *policy, const Program *program)
 {
     AUTO_ARENA Arena arena = {0};
-    FindingList list = scan_text(&arena, policy, top, program->text);
-    /* It is refused anyway, with a receipt that says more. */
-    if (findings_count(&list, ACTION_BLOCK))
-        return;
-    list = scan_text(&arena, policy, NULL, in_its_folder(&arena, program));
-    VEC_EACH (finding, &list) {
+    AUTO_ERROR Error unreadable = {0};
+    Findings findings = {&arena, policy};
+    Source source;
+    if (intake_decode(&arena, in_its_folder(&arena, program), &source, &unreadable))
+        language_scan(&source, NULL, &findings);
+    VEC_EACH (finding, &findings.list) {
         const char *path = finding->target;
         if ((finding->rule != RULE_OUTSIDE_WRITE && finding->rule != RULE_POLICY_TAMPER) || !path ||
             *path != '/')
             continue;
         if (text_ends(path, FINDING_UNKNOWN) && strstr(program->text.data, ".py"))
             path = arena_printf(&arena, "%s.py", path);
-        effects_add(effects, FILE_UNKNOWN, path)->why = "the Python in this command writes it";
+        FileEffect *file = effects_add(effects, FILE_UNKNOWN, path);
+        file->why = "the Python in this command writes it";
+        file->line = program->line;
     }
+}
+
+/* Its receipt comes from scanning it again. */
+static bool gate_command(Hook *hook, const char *command, const char *folder, Error *error)
+{
+    Change change = change_of(hook, COMMAND_NAME, (Bytes){0}, bytes_of(command));
+    JudgedFile file = change_judge(hook->arena, change, policy_in(hook, folder, true), ORIGIN);
+    return gate_file(hook, &file, error);
+}
+
+/* A command that does what a file tool does, with only the lines that are new. So there is one
+ * judge, and something for a person to read and approve. */
+static const char *as_command(Hook *hook, const FileEffect *file)
+{
+    Arena *arena = hook->arena;
+    const char *name = text_shell_word(arena, file->name), *why;
+    if (file->kind != FILE_WRITTEN)
+        return arena_printf(arena, "%s %s\n", file->kind == FILE_REMOVED ? "rm" : "touch", name);
+    Bytes old = effects_read_disk(arena, file->path, INTAKE_LIMIT, &why), after = file->after, line;
+    Map lines = {0};
+    for (Bytes rest = old; rest.size && line_next(&rest, &line);)
+        map_add(arena, &lines, line);
+    AUTO_BUF Buf added = {0};
+    while (line_next(&after, &line))
+        if (!map_get(&lines, line))
+            line_add(&added, line);
+    const char *end = arena_printf(arena, "END_%.16s", digest_sha256(arena, file->after));
+    return arena_printf(arena, "cat >> %s <<'%s'\n%s%s\n", name, end,
+                        text_valid(arena, buf_bytes(&added)), end);
+}
+
+/* The files that no shell command names. */
+static bool judge_paths(Hook *hook, Error *error)
+{
+    VEC_EACH (each, &hook->effects->files) {
+        const FileEffect *file = *each;
+        if (file->line)
+            continue;
+        Findings findings = {hook->arena, hook->policy};
+        Access access = file->kind == FILE_REMOVED ? ACCESS_DESTROY : ACCESS_WRITE;
+        shell_scan_written(hook->effects, file, &findings);
+        if ((findings.list.len || workplace_judge(hook->policy, file->name, access)) &&
+            !gate_command(hook, as_command(hook, file), hook->effects->folder, error))
+            return false;
+    }
+    return true;
+}
+
+/* Whether git has it as it is, or ignores it. Where git cannot say, it does not. */
+static bool is_gits_own(Hook *hook, const char *path)
+{
+    Arena *arena = hook->arena;
+    const char *top = hook->policy->workplace->top;
+    if (!hook->uncommitted.len) {
+        AUTO_ERROR Error unknown = {0};
+        GitCall call = {top, .as_configured = true, .seconds = GIT_SECONDS};
+        Bytes said = git_call_text(arena, &call,
+                                   GIT_WORDS("--no-optional-locks", "status", "--porcelain", "-z",
+                                             "-uall", "--no-renames", "--ignore-submodules"),
+                                   &unknown);
+        Strings entries = text_split(arena, said, '\0');
+        map_add(arena, &hook->uncommitted, bytes_of(said.data ? "known" : "unknown"));
+        VEC_EACH (entry, &entries)
+            if (strlen(*entry) > strlen("XY "))
+                map_add(arena, &hook->uncommitted,
+                        bytes_of(path_join(arena, top, *entry + strlen("XY "))));
+    }
+    return map_get(&hook->uncommitted, bytes_of("known")) &&
+           !map_get(&hook->uncommitted, bytes_of(path)) && text_equal(project_of(hook, path), top);
+}
+
+/* The file as this call will find it when it first runs something; none if that is no code. */
+static Bytes read_edited(Hook *hook, const char *path)
+{
+    const char *why;
+    const FileEffect *latest = effects_latest(hook->effects, path);
+    bool is_replaced = latest && latest->is_early &&
+                       (latest->kind == FILE_WRITTEN || latest->kind == FILE_REMOVED);
+    VEC_EACH (file, &hook->effects->files)
+        is_replaced &= !text_equal((*file)->from, path);
+    Bytes bytes = is_replaced ? latest->after
+                              : effects_read_disk(hook->arena, path, codefile_limit(path), &why);
+    return bytes.data && codefile_is(path, bytes) &&
+                   (codefile_is_named(path) || !secrets_is_path(path, &hook->policy->secret_paths))
+               ? bytes
+               : (Bytes){0};
+}
+
+/* What an earlier call left is new unless the file had it before, or has it at HEAD. */
+static bool judge_edited(Hook *hook, HookEdits *edits, EditedFile *edited, Error *error)
+{
+    enum { MOST_WITHOUT_GIT = 50 };
+    const char *path = edited->path;
+    edited->is_settled = true;
+    if (!edited->is_named && edits->files.len > MOST_WITHOUT_GIT && is_gits_own(hook, path))
+        return true;
+    Bytes bytes = read_edited(hook, path), before = {0};
+    FindingList known = {0}, all = hook_edits_scan(edits, path, bytes, &known);
+    edited->is_settled = !effects_latest(hook->effects, path);
+    if (all.len == known.len || (!edited->is_named && is_gits_own(hook, path)))
+        return true;
+    if (!read_committed(hook, path, &before, error))
+        return false;
+    JudgedFile file =
+        change_judge(hook->arena, change_of(hook, path, before, bytes), hook->policy, ORIGIN);
+    for (size_t at = 0; file.request.existing && at < file.request.existing->len; at++)
+        VEC_PUSH(hook->arena, &known, file.request.existing->items[at]);
+    file.request.existing = &known;
+    hook->only_asks = !edited->is_named;
+    bool judged = gate_file(hook, &file, error);
+    hook->only_asks = false;
+    if (!map_get(&hook->stopped, bytes))
+        return judged;
+    edited->is_settled = false;
+    AUTO_BUF Buf name = {0};
+    text_add_visible(&name, secrets_mask(hook->arena, bytes_of(file.request.name)), false);
+    const char *why = arena_printf(
+        hook->arena,
+        "%s changed %s, and this call could run or commit it. Calls that read or edit go on.%s\n",
+        buf_text(&name), edited->is_named ? "in an earlier call" : "since an earlier call began",
+        edited->is_named ? "" : " If the change is the user's own, they can commit it.");
+    buf_add_text(&hook->ruling->for_model, why);
+    buf_add_text(&hook->ruling->for_user, why);
+    return judged;
+}
+
+/* Edits whose result cannot be known pass, and are judged before the next call that could run it.
+ */
+static bool follow_edits(Hook *hook, Error *error)
+{
+    const Effects *effects = hook->effects;
+    AUTO_HOOK_EDITS HookEdits edits = {.fd = -1};
+    bool follows = hook_edits_follow(effects), judged = true;
+    if (!follows && !effects->files.len)
+        return true;
+    bool is_open =
+        hook_edits_open(hook->arena, hook->policy, follows || hook->keeps_findings, &edits);
+    if (is_open && effects->runs) {
+        hook_edits_gather(&edits, effects);
+        VEC_EACH (edited, &edits.files)
+            judged = judged && judge_edited(hook, &edits, edited, error);
+    }
+    if (!judged || (is_open && hook_edits_save(&edits, effects, hook->keeps_findings)))
+        return judged;
+    VEC_EACH (file, &effects->files)
+        if ((*file)->kind == FILE_UNKNOWN && codefile_is_named((*file)->name))
+            return error_set(
+                error,
+                "the edit of %s cannot be noted in %s; make that writable, or use your file tool",
+                shell_spell(hook->arena, (*file)->name), edits.path);
+    return true;
+}
+
+/* The agent's own idea of its project, where it has one, outlasts a `cd` into a part of it. */
+static Workplace workplace_of(Arena *arena, const Policy *policy, const char *folder)
+{
+    AUTO_ERROR Error too_wide = {0};
+    const char *told = getenv("CLAUDE_PROJECT_DIR");
+    const char *start =
+        told && *told == '/' && path_within(folder, told) && !path_within(policy->places.home, told)
+            ? told
+            : folder;
+    const char *root = git_nearest_root(arena, start);
+    const char *top = root ? project_root(arena, policy, root, &too_wide) : NULL;
+    top = top ? top : project_root(arena, policy, start, &too_wide);
+    return (Workplace){top, top ? top : folder, .own_deed = hook_command_deed};
+}
+
+static bool judge_code(Hook *hook, Error *error)
+{
+    Effects *effects = hook->effects;
+    size_t written = 0;
+    VEC_EACH (file, &effects->files)
+        written += writes_code(*file);
+    if (written + effects->programs.len + effects->unknown.len > MOST_PIECES)
+        return error_set(error, "it has more than %d pieces of code; split it", MOST_PIECES);
+    bool judged = judge_paths(hook, error) && judge_files(hook, written, error);
+    VEC_EACH (program, &effects->programs)
+        judged = judged && judge_program(hook, program, error);
+    for (size_t at = 0; at < effects->unknown.len && workplace_is_strict(hook->policy); at++)
+        stop(hook, HOOK_HOLD,
+             arena_printf(hook->arena, "the Python in this command cannot be scanned first: %s",
+                          effects->unknown.items[at]),
+             "Put the code in single quotes or a quoted here-document (<<'EOF') and pass values as "
+             "arguments, or save it first and then run it by its full path.");
+    return judged && (hook->ruling->outcome == HOOK_REFUSE || follow_edits(hook, error));
 }
 
 bool hook_judge(Effects *effects, const Policy *policy, HookRuling *ruling, Error *error)
 {
-    Hook hook = {effects, &effects->arena, policy, ruling};
-    if (effects->programs.len && effects->programs.len <= MOST_PIECES) {
-        AUTO_ERROR Error too_wide = {0};
-        const char *top = project_root(hook.arena, policy, project_of(&hook, "."), &too_wide);
-        VEC_EACH (program, &effects->programs)
-            if (!program->path)
-                add_writes(effects, policy, top, program);
-    }
+    Arena *arena = &effects->arena;
+    Hook hook = {effects, arena,
+                 workplace_policy(arena, policy, workplace_of(arena, policy, effects->folder)),
+                 ruling};
+    Findings *own = effects->findings = ARENA_NEW(arena, Findings);
+    *own =
+        (Findings){arena, effects->command ? policy_in(&hook, effects->start, true) : hook.policy};
+    if (effects->command && !shell_effects(effects, error))
+        return false;
+    VEC_EACH (program, &effects->programs)
+        if (!program->path && effects->programs.len <= MOST_PIECES)
+            add_writes(effects, policy, program);
     const char *deed = hook_guard(effects, policy);
     if (deed) {
         stop(&hook, HOOK_REFUSE,
-             arena_printf(hook.arena, "this call would %s (%s)", deed,
-                          rule_get(RULE_POLICY_TAMPER)->id),
+             arena_printf(arena, "this call would %s (%s)", deed, rule_get(RULE_POLICY_TAMPER)->id),
              "Only a person may do that. Tell the user what you need, and do not try another way.");
-        return true;
     }
-    size_t written = 0;
-    VEC_EACH (file, &effects->files)
-        written += writes_python(*file);
-    if (written + effects->programs.len + effects->unknown.len > MOST_PIECES)
-        return error_set(error, "it has more than %d pieces of Python; split it", MOST_PIECES);
-    bool judged = judge_files(&hook, written, error);
-    VEC_EACH (program, &effects->programs)
-        judged = judged && judge_program(&hook, program, error);
+    bool judged = !own->list.len || gate_command(&hook, effects->command, effects->start, error);
+    judged = judged && (deed || judge_code(&hook, error));
+    VEC_EACH (request, &hook.written)
+        if (judged && ruling->outcome == HOOK_PASS && !inside_is_caged())
+            queue_note_passed(&hook.db, request);
     db_close(&hook.db);
-    VEC_EACH (why, &effects->unknown)
-        stop(&hook, HOOK_HOLD,
-             arena_printf(hook.arena, "the Python in this command cannot be scanned first: %s",
-                          *why),
-             "Put the code in single quotes or a quoted here-document (<<'EOF') and pass values as "
-             "arguments, or save it first and then run it by its full path.");
     return judged;
 }
 

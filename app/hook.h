@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/base/buf.h"
-#include "engine/change/tool_call/effects.h"
+#include "engine/lang/shell/scan/effects.h"
 #include "engine/policy/policy.h"
 
 #define AUTO_HOOK_RULING CLEANUP(hook_ruling_free)

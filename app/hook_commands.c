@@ -43,6 +43,7 @@ static const struct {
     {"apply", "apply a rehearsal's changes"},
     {"undo", "undo a rehearsal's changes"},
     {"forget", "erase a record"},
+    {"share", "sign approvals with the user's key"},
     {"hook", "run or change the hook itself"},
 };
 

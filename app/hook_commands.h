@@ -2,7 +2,7 @@
  * `try --json` that widens nothing and asks nothing. What is not listed is refused. */
 #pragma once
 
-#include "engine/change/tool_call/effects.h"
+#include "engine/lang/shell/scan/effects.h"
 
 /* What the call would do that is for a person, as "approve code"; NULL if it may go on. The agent
  * works in `folder`. */

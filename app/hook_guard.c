@@ -6,6 +6,7 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/lang/shell/syntax.h"
+#include "engine/policy/shared_files.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -99,6 +100,9 @@ static const char *guard_file(Effects *effects, const FileEffect *file, const Gu
         if (deed)
             return deed;
     }
+    if (shared_files_holds(file->name) || shared_files_holds(file->path))
+        return arena_printf(arena, "change the project's signers or shared approvals (%s)",
+                            file->name);
     if (shell_has_gap(file->name) && (text_ends(file->name, "/cagecheck/policy.ini") ||
                                       strstr(file->name, "/cagecheck/audit.db")))
         return arena_printf(arena, "change the policy or the database (%s)", file->name);

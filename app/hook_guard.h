@@ -1,7 +1,7 @@
 /* What an agent must leave to a person: decisions, the policy, the database and the hook itself. */
 #pragma once
 
-#include "engine/change/tool_call/effects.h"
+#include "engine/lang/shell/scan/effects.h"
 #include "engine/policy/policy.h"
 
 /* What the call would do to those, as "change the policy (PATH)"; NULL if nothing. */

@@ -6,7 +6,7 @@
 #include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/change/tool_call/shell.h"
+#include "engine/lang/shell/scan/follow.h"
 #include "engine/policy/policy.h"
 
 #include <string.h>
@@ -21,7 +21,7 @@ const HookAgent hook_agents[] = {
      "CLAUDE_CONFIG_DIR",
      ".",
      "PreToolUse",
-     "Bash|Write|Edit|MultiEdit|NotebookEdit",
+     "Bash|Write|Edit|MultiEdit|NotebookEdit|Read",
      .options = "{\"type\": \"command\", \"timeout\": 60, \"onFailure\": \"block\"}"},
     {"codex",
      "Codex",
@@ -40,7 +40,7 @@ const HookAgent hook_agents[] = {
      "GEMINI_CLI_HOME",
      ".gemini",
      "BeforeTool",
-     "run_shell_command|write_file|replace",
+     "run_shell_command|write_file|replace|read_file",
      .options = "{\"name\": \"cagecheck\", \"type\": \"command\", \"timeout\": 60000}"},
     {"cursor",
      "Cursor",
@@ -74,11 +74,11 @@ const char *hook_agent_file(Arena *arena, const HookAgent *agent, const char *fi
 static bool is_ours(const json_t *entry)
 {
     const char *command = json_text_at(entry, "command");
-    AUTO_EFFECTS Effects effects = {0};
+    AUTO_EFFECTS Effects effects = {.command = command, .start = "/"};
     AUTO_ERROR Error unreadable = {0};
     if (!command || !strstr(command, "cagecheck"))
         return false;
-    shell_effects(&effects, "/", command, &unreadable);
+    shell_follow(&effects, &unreadable);
     VEC_EACH (call, &effects.own_calls)
         if (!call->is_guess && call->words.len && text_equal(call->words.items[0], "hook"))
             return true;

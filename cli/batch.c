@@ -156,6 +156,7 @@ static bool judge_bytes(Runner *runner, Bytes bytes, Error *error)
     /* What a paste would lose is still there to run in a file that stays where it is. */
     batch->request.as_saved =
         batch->all_as_saved || runner->input->from_folder ||
+        (!batch->runs_code && codefile_language(name, bytes) == &language_shell) ||
         (runner->sarif && codefile_is(name, bytes) && !text_equal(runner->input->path, "-"));
     bool may_be_blank =
         runner->input->from_folder || (!batch->runs_code && codefile_is_named(name));
@@ -326,7 +327,8 @@ static void find_inputs(Runner *runner, const Strings *words, const Policy *poli
     if (args_has(args, "preset"))
         VEC_PUSH(args->arena, &runner->inputs.list, (CodeFile){words->items[0]});
     else
-        runner->inputs = code_files_find(args->arena, words, &policy->secret_paths);
+        runner->inputs =
+            code_files_find(args->arena, words, &policy->secret_paths, runner->batch->runs_code);
     /* There is at most one input that is no file, and it is read before any worker starts. */
     for (size_t at = 0; at < runner->inputs.list.len; at++) {
         CodeFile *input = &runner->inputs.list.items[at];

@@ -5,7 +5,6 @@
 #include "engine/base/text.h"
 #include "engine/change/tool_call/edit.h"
 #include "engine/change/tool_call/patch.h"
-#include "engine/change/tool_call/shell.h"
 
 #include <limits.h>
 
@@ -63,7 +62,20 @@ static bool read_shell(const Call *call)
     for (size_t at = 0; at < ARRAY_LEN(folder_keys); at++)
         if (optional(call->fields, folder_keys[at]))
             folder = absolute(call, optional(call->fields, folder_keys[at]));
-    return command && shell_effects(call->effects, folder, command, call->error);
+    call->effects->command = command;
+    call->effects->start = folder;
+    return command;
+}
+
+static bool read_file(const Call *call)
+{
+    Effects *effects = call->effects;
+    const char *path = get_path(call, "file_path");
+    effects->start = effects->folder;
+    if (path)
+        effects->command =
+            arena_printf(&effects->arena, "cat %s", text_shell_word(&effects->arena, path));
+    return path;
 }
 
 static bool read_patch(const Call *call)
@@ -140,6 +152,7 @@ static const struct {
     {"Write", read_write},       {"write_file", read_write},  {"Edit", read_edit},
     {"replace", read_edit},      {"StrReplace", read_edit},   {"MultiEdit", read_edits},
     {"NotebookEdit", read_cell}, {"apply_patch", read_patch}, {"Delete", read_delete},
+    {"Read", read_file},         {"read_file", read_file},
 };
 
 /* Cursor's own event for a command, which has no tool around it. */

@@ -18,5 +18,10 @@ def world():
 
 
 @pytest.fixture
+def strict_policy(world):
+    world.write(world.policy, "profile = strict\n")
+
+
+@pytest.fixture
 def token():
     return "gh" + "p_" + "k3Jd9Qx7Lm2Vb8Zr5Tn1Wc6Hy4Fs0Ga9Pe7U"

@@ -33,13 +33,16 @@ static CodeRead read_side(Judge *judge, const Change *change, const char *path, 
 /* A version that cannot be read excuses nothing. */
 static Bytes old_side(Judge *judge, const Change *change, const char *path, Content side)
 {
-    return S_ISREG(side.mode) ? read_side(judge, change, path, side).bytes : (Bytes){0};
+    Bytes bytes = S_ISREG(side.mode) ? read_side(judge, change, path, side).bytes : (Bytes){0};
+    /* Nor does one that its old name made another language. */
+    return codefile_language(path, bytes) == codefile_language(change->path, bytes) ? bytes
+                                                                                    : (Bytes){0};
 }
 
 /* The file that a link leads to is judged in its own right, if it is known for code. */
-static JudgedFile judge_link(Arena *arena, const char *target)
+static JudgedFile judge_link(Arena *arena, const char *path, const char *target)
 {
-    if (codefile_is_named(target))
+    if (language_of_name(target) == &language_python || language_of_name(path) != &language_python)
         return (JudgedFile){JUDGED_CLEAR};
     return (JudgedFile){JUDGED_UNREAD,
                         arena_printf(arena,
@@ -53,7 +56,7 @@ static JudgedFile judge_content(Arena *arena, const Change *change, CodeRead aft
     if (after.fault)
         return (JudgedFile){JUDGED_UNREAD, after.fault};
     if (S_ISLNK(change->after.mode))
-        return judge_link(arena, after.bytes.data);
+        return judge_link(arena, change->path, after.bytes.data);
     const char *left_out = codefile_why_left_out(arena, change->path, after.bytes);
     if (left_out)
         return (JudgedFile){JUDGED_LEFT_OUT, left_out};

@@ -73,7 +73,7 @@ const Language *language_of_script(Bytes bytes)
     Bytes line;
     line_next(&bytes, &line);
     const Language *first = named_in(line);
-    if ((first && first->judged) || !line_next(&bytes, &line) || !pattern_finds(&relay, line))
+    if (first == &language_python || !line_next(&bytes, &line) || !pattern_finds(&relay, line))
         return first;
     const Language *second = named_in(line);
     return second ? second : first;

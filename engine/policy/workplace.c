@@ -73,10 +73,17 @@ static RuleSet judge_name(Arena *arena, const Policy *policy, const char *path, 
     if (access == ACCESS_PROBE)
         return inside ? 0 : broken;
     if (access == ACCESS_READ)
-        return inside ? broken & ~RULE_BIT(RULE_OUTSIDE_READ) : broken;
+        return inside || workplace_passes(policy, RULE_OUTSIDE_READ)
+                   ? broken & ~RULE_BIT(RULE_OUTSIDE_READ)
+                   : broken;
     if (!inside && is_scratch(arena, policy, path))
         return broken & RULE_BIT(RULE_POLICY_TAMPER);
-    if (inside)
+    /* An agent's own settings are often what it is asked to edit, so a person can allow that. */
+    const char *home = policy->places.home;
+    bool is_settings =
+        access == ACCESS_WRITE && path_within(path, home) && runs_later_matches(path) &&
+        path_matches_any(path + strlen(home), "/.claude/* /.codex/* /.cursor/* /.gemini/*");
+    if (inside || is_settings)
         broken &= RULE_BIT(RULE_POLICY_TAMPER);
     if (access == ACCESS_DESTROY && text_equal(path_base(path), ".git")) {
         bool is_own = text_equal(path_folder(arena, path), *path == '/' ? workplace->top : ".");

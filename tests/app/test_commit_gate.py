@@ -87,7 +87,7 @@ def test_a_first_commit_a_rename_a_script_and_a_notebook(world):
     world.write("bin/other", "#!/bin/sh\nrm x\n").chmod(0o755)
     repository.stage({"-new\nline.py": OLD, "n.ipynb": notebook})
     assert states(world) == {"-new\nline.py": "blocked", "bin/tool": "blocked",
-                             "n.ipynb": "undecided"}
+                             "bin/other": "clear", "n.ipynb": "undecided"}
     world.run("approve", queue(world)[0]["id"], "-y", "--note", "fine")
     assert states(world)["n.ipynb"] == "approved"
     repository.commit({"hidden.txt": BLOCKED})

@@ -6,6 +6,8 @@ import pytest
 
 from hook_agent import BAD, FINE, Agent, judged_source, passes, refused
 
+pytestmark = pytest.mark.usefixtures("strict_policy")
+
 
 def sha256(text):
     return hashlib.sha256(text.encode()).hexdigest()

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hook_agent import Agent, passes, refused
+from hook_agent import Agent, refused
 
 POLICY, DB = "~/.config/cagecheck/policy.ini", "~/.local/share/cagecheck/audit.db"
 SETTINGS = "~/.claude/settings.json"
@@ -10,7 +10,7 @@ SETTINGS = "~/.claude/settings.json"
 
 @pytest.fixture
 def settings(world):
-    world.write(world.policy, "profile = strict\n")
+    world.write(world.policy, "# strict\n")
     path = world.write(world.home / ".claude/settings.json", '{"model": "one"}')
     assert world.run("hook", "install", "claude").returncode == 0
     return path
@@ -58,17 +58,29 @@ def test_reading_and_other_work_pass(world, settings):
         f"cat {POLICY} {SETTINGS} > copy", f"cp {POLICY} {DB} {SETTINGS} .", f"sed -n 1p {POLICY}",
         f"sqlite3 {DB} 'SELECT count(*) FROM chain;'", f"sqlite3 -readonly {DB} < x.sql",
         "cagecheck log --search approve", "cagecheck policy show", "cagecheck gate --staged",
-        "cagecheck approve --help", "echo 'cagecheck approve 1a'", "rm -r ~/.claude/cache ~/.codex",
-        "mv x ~/.config", "echo x > policy.ini", "rm -rf *", "cagecheck approve -h",
+        "cagecheck approve --help", "echo 'cagecheck approve 1a'",
+        "echo x > policy.ini", "rm -rf *", "cagecheck approve -h",
         "cagecheck hook install --help",
-        "find ~ -name '*.pyc' -delete", "find ~ -type d -name __pycache__ -exec rm -r {} +",
         "find ~ -name policy.ini -exec cp {} . ';'", "find ~ -name '*.ini' | xargs grep a",
-        "find ~ -maxdepth 1 -type f -delete", "find ~ -type d -empty -delete", "find . -delete",
-        "find ~ -name '*.ini' -print -o -name '*.tmp' -delete",
-        "find ~ -name .config -prune -o -name '*.o' -print | xargs rm",
+        "find . -delete",
     ]:
         done = Agent(world).shell(command)
         assert (done.returncode, done.stderr) == (0, ""), command
+
+
+def test_other_changes_to_the_home_are_no_tampering(world, settings):
+    for command in [
+        "rm -r ~/.claude/cache ~/.codex", "mv x ~/.config",
+        "find ~ -name '*.pyc' -delete", "find ~ -type d -name __pycache__ -exec rm -r {} +",
+        "find ~ -maxdepth 1 -type f -delete", "find ~ -type d -empty -delete",
+        "find ~ -name '*.ini' -print -o -name '*.tmp' -delete",
+        "find ~ -name .config -prune -o -name '*.o' -print | xargs rm",
+    ]:
+        assert "policy_tamper" not in refused(Agent(world).shell(command)), command
+
+
+def asks(done):
+    assert '"ask"' in done.stdout and "runs_later" in done.stdout, done.stderr
 
 
 def test_a_file_tool_may_not_change_the_policy_or_the_database(world, settings):
@@ -81,14 +93,14 @@ def test_a_file_tool_may_not_change_the_policy_or_the_database(world, settings):
     refused(Agent(world, "cursor").call("Delete", file_path=str(world.db)), "change the database")
 
 
-def test_settings_may_change_but_not_the_hooks_entry(world, settings):
+def test_a_person_may_allow_a_change_of_settings_but_not_of_the_hooks_entry(world, settings):
     agent = Agent(world)
-    passes(agent.edit(settings, '"one"', '"two"'))
+    asks(agent.edit(settings, '"one"', '"two"'))
     more = json.loads(settings.read_text())
     more["hooks"]["PreToolUse"].insert(0, {"hooks": [{"type": "command", "command": "lint"}]})
     more["hooks"]["PreToolUse"][1]["hooks"].append({"type": "command", "command": "log"})
-    passes(agent.write(settings, json.dumps(more)))
-    passes(agent.write(".claude/settings.local.json", '{"disableAllHooks": false}'))
+    asks(agent.write(settings, json.dumps(more)))
+    asks(agent.write(".claude/settings.local.json", '{"disableAllHooks": false}'))
     for old, new in [("hook claude", "hook claude || true"), ("Bash|", ""), ("60", "0"),
                      ("PreToolUse", "PostToolUse"), ('"one"', '"one", "disableAllHooks": true'),
                      ('"one"', '"one", "env": {"CAGECHECK_DB": "x"}'), ('"one"', "one"),
@@ -103,7 +115,7 @@ def test_settings_may_change_but_not_the_hooks_entry(world, settings):
 def test_codex_may_not_switch_hooks_off_in_its_other_settings(world):
     agent = Agent(world, "codex")
     config = world.write(world.home / ".codex/config.toml", 'model = "one"\n')
-    passes(agent.edit(config, "one", "two"))
+    refused(agent.edit(config, "one", "two"), "HELD", "runs_later")
     for path, line in [(config, "hooks = false"), (".codex/config.toml", "codex_hooks = false"),
                        (config, '"\\U00000068ooks" = false'), (config, '"\\x68ooks" = false')]:
         refused(agent.write(path, f"[features]\n{line}\n"), "switch it off")

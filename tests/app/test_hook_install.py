@@ -23,7 +23,7 @@ def entries(path, name):
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_the_installed_command_works_and_fails_closed(world, name):
+def test_the_installed_command_works_and_fails_closed(world, strict_policy, name):
     path = world.home / FILES[name]
     assert "not in" in hook(world, "uninstall", name) and not path.parent.exists()
     hook(world, "install", name)

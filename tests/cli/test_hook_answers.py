@@ -4,6 +4,8 @@ import pytest
 
 from hook_agent import BAD, EVENTS, FINE, HELD, Agent, passes, receipt_id, refused
 
+pytestmark = pytest.mark.usefixtures("strict_policy")
+
 
 @pytest.mark.parametrize("name", EVENTS)
 def test_a_block_is_refused_with_a_receipt_and_the_rest_passes_in_silence(world, name):
@@ -12,7 +14,7 @@ def test_a_block_is_refused_with_a_receipt_and_the_rest_passes_in_silence(world,
     passes(agent.write("notes.md", BAD), silence)
     passes(agent.write("__init__.py", ""), silence)
     passes(agent.shell("ls -l"), silence)
-    passes(agent.call("Read", file_path=str(world.policy)), silence)
+    passes(agent.call("Read", file_path="a.py"), silence)
     assert not world.db.exists()
 
     said = refused(agent.write("a.py", BAD), "BLOCKED", "a.py", "subprocess (block), line 2, id",
@@ -57,8 +59,8 @@ def test_a_block_beside_a_hold_is_not_put_to_the_user(world):
 
 def test_the_policy_is_chosen_and_may_forbid_asking(world):
     world.write(world.policy.with_name("work.ini"), "profile = project\n")
-    refused(Agent(world, "codex", ["--policy", "work"]).write("a.py", BAD), "HELD")
-    world.write(world.policy, "[review]\napprove_held = never\n")
+    refused(Agent(world, "codex", ["--policy", "work"]).shell("rm /srv/a"), "HELD")
+    world.write(world.policy, "profile = strict\n[review]\napprove_held = never\n")
     refused(Agent(world).write("a.py", HELD), "nobody approve")
 
 

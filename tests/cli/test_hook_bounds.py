@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from hook_agent import FINE, Agent, passes, refused
+from hook_agent import Agent, passes, refused
 from world import BUILD
 
 
@@ -35,7 +35,7 @@ def test_no_wait_outlasts_the_agents_patience(world):
 
 def test_a_git_that_hangs_is_named_before_that(world):
     hurry(world, 5)
-    world.write("run.py", FINE)
+    world.write("run.py", "exec(input())\n")
     world.write(world.outside / "git", "#!/bin/sh\nexec sleep 100\n").chmod(0o755)
     world.env["PATH"] = f"{world.outside}:/usr/bin"
     refused(Agent(world, "codex").shell("python run.py"), "git gave no answer", "run.py")

@@ -27,7 +27,8 @@ def test_a_folder_gives_what_is_python_by_its_first_line(world, command):
     (world.work / "gone").symlink_to("nothing")
     done = world.run(*command, "--json", ".")
     assert {each["name"]: each["verdict"] for each in map(json.loads, done.stdout.splitlines())
-            } == dict.fromkeys(SCRIPTS, "BLOCKED")
+            } == dict.fromkeys(SCRIPTS, "BLOCKED") | dict.fromkeys(
+                ["shell", "calls", "in-pdm"] if command[0] == "scan" else [], "CLEAR")
 
 
 def test_what_a_script_had_is_not_new_under_another_name(world):

@@ -1,7 +1,7 @@
 /* The edits that agents' file tools make. One that does not apply is a FILE_BAD_EDIT. */
 #pragma once
 
-#include "engine/change/tool_call/effects.h"
+#include "engine/lang/shell/scan/effects.h"
 
 typedef struct {
     Bytes old, new; /* an empty `old` makes a new file */

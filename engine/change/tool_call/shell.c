@@ -1,196 +1,32 @@
 #include "engine/change/tool_call/shell.h"
 
 #include "engine/base/path.h"
-#include "engine/base/text.h"
-#include "engine/change/tool_call/shell_step.h"
+#include "engine/change/patch.h"
+#include "engine/change/tool_call/patch.h"
+#include "engine/lang/shell/scan/scan.h"
 
-#include <string.h>
-
-/* Most files that are piped are not Python, and reading them must stay quick. */
-enum { PIPED_LIMIT = 1024 * 1024, LONGEST_COMMAND = 8 * 1024 * 1024 };
-
-bool shell_goes_on(const Shell *shell)
+/* What the files that a unified diff names will hold is not worked out. */
+static bool follow_diff(Effects *effects, const char *folder, const char *diff, Error *error)
 {
-    return !shell->error->message && effects_in_bounds(shell->effects, shell->error);
-}
-
-bool shell_enter(Shell *shell)
-{
-    if (shell->depth > SHELL_MOST_DEPTH)
-        return error_set(shell->error, "the shell command cannot be read: it is nested too deeply");
-    shell->depth++;
+    AUTO_ARENA Arena arena = {0};
+    AUTO_ERROR Error unread = {0};
+    Patch patch;
+    (void)patch_read(&arena, bytes_of(diff), &patch, &unread);
+    VEC_EACH (file, &patch.files) {
+        if (file->kind == PATCH_DELETE || file->kind == PATCH_RENAME)
+            effects_add(effects, FILE_TOUCHED, path_join(&arena, folder, file->old));
+        if (file->kind != PATCH_DELETE && (file->kind || file->hunks.len))
+            effects_add(effects, FILE_UNKNOWN, path_join(&arena, folder, file->new))->why =
+                "a diff changes it";
+        if (!effects_in_bounds(effects, error))
+            return false;
+    }
     return true;
 }
 
-Strings shell_words_from(Strings words, size_t start)
+bool shell_effects(Effects *effects, Error *error)
 {
-    size_t left = start < words.len ? words.len - start : 0;
-    return (Strings){left ? words.items + start : NULL, left, left};
-}
-
-const char *shell_path(const Shell *shell, const char *word)
-{
-    return path_join(shell->arena, shell->folder, shell_fill(shell, word));
-}
-
-const char *shell_read(const Shell *shell, const char *word)
-{
-    const char *why;
-    if (text_equal(word, "/dev/null") || !shell_goes_on(shell))
-        return "";
-    Bytes text = effects_read(shell->effects, shell_path(shell, word), PIPED_LIMIT, &why);
-    return text.data && strlen(text.data) == text.size ? text.data : GAP;
-}
-
-void shell_write(const Shell *shell, const char *word, const char *text, bool appends)
-{
-    if (text_is_among(word, "/dev/null /dev/stdout /dev/stderr /dev/tty") || !shell_goes_on(shell))
-        return;
-    Effects *effects = shell->effects;
-    const char *path = shell_path(shell, word), *why = NULL;
-    if (shell_has_gap(text))
-        why = "its text comes from a program's output or from an expansion";
-    Bytes old = appends && !why ? effects_read(effects, path, PIPED_LIMIT, &why) : (Bytes){0};
-    if (why) {
-        effects_add(effects, FILE_UNKNOWN, path)->why = why;
-        return;
-    }
-    AUTO_BUF Buf all = {0};
-    if (old.size)
-        buf_add(&all, old.data, old.size);
-    buf_add_text(&all, text);
-    /* A file that is built line by line is judged when it is whole. */
-    FileEffect *latest = appends ? effects_latest(effects, path) : NULL;
-    if (latest && latest->kind == FILE_WRITTEN)
-        latest->after = arena_bytes(shell->arena, buf_bytes(&all));
-    else
-        effects_write(effects, path, buf_bytes(&all));
-}
-
-static const char *follow_script(Shell *shell, const ShellScript *script, const char *input,
-                                 bool output_matters);
-
-/* A subshell's `cd` ends with it. */
-static const char *follow_apart(const Shell *shell, const ShellScript *script, const char *input,
-                                bool output_matters)
-{
-    Shell inner = *shell;
-    return follow_script(&inner, script, input, output_matters);
-}
-
-/* What stands for a command's unknown output: `$(which python3)` still names its program. */
-static const char *located(const char *command)
-{
-    if (!strstr(command, "which ") && !text_starts(command, "command -v ") &&
-        !text_starts(command, "uv python find"))
-        return GAP;
-    return strstr(command, "python")      ? GAP_OPEN "python" GAP_CLOSE
-           : strstr(command, "cagecheck") ? GAP "/cagecheck"
-                                          : GAP;
-}
-
-static const char *value_of(const Shell *shell, const ShellWord *word)
-{
-    if (word->len == 1)
-        return word->items->text;
-    AUTO_BUF Buf value = {0};
-    VEC_EACH (part, word) {
-        if (!part->script) {
-            buf_add_text(&value, part->text);
-            continue;
-        }
-        const char *output = follow_apart(shell, part->script, GAP, true);
-        size_t size = strlen(output);
-        while (size && output[size - 1] == '\n')
-            size--;
-        /* Unquoted, it would be split into words. */
-        if (!shell_is_found(output) &&
-            (shell_has_gap(output) || (!part->quoted && strcspn(output, " \t\n") < size)))
-            buf_add_text(&value, located(part->text));
-        else
-            buf_add(&value, output, size);
-    }
-    return arena_strdup(shell->arena, buf_text(&value));
-}
-
-static bool writes(const ShellRedirect *redirect)
-{
-    return redirect->kind == REDIRECT_WRITE || redirect->kind == REDIRECT_APPEND;
-}
-
-static const char *follow_command(Shell *shell, const ShellCommand *command, const char *input,
-                                  bool output_matters)
-{
-    Step step = {shell, .input = input, .output_matters = output_matters};
-    Strings targets = {0};
-    VEC_EACH (word, &command->words)
-        VEC_PUSH(shell->arena, &step.words, value_of(shell, word));
-    VEC_EACH (each, &command->redirects) {
-        const ShellRedirect *redirect = *each;
-        const char *value = value_of(shell, &redirect->word);
-        VEC_PUSH(shell->arena, &targets, value);
-        step.output_matters |= writes(redirect);
-        if (redirect->fd == 0)
-            step.input = redirect->kind == REDIRECT_TEXT   ? value
-                         : redirect->kind == REDIRECT_READ ? shell_read(shell, value)
-                                                           : GAP;
-    }
-    const Shell before = *shell;
-    if (command->has_braces && shell->may_lack_braces) {
-        Shell inner = *shell;
-        Step plain = {&inner, .input = step.input};
-        VEC_EACH (word, &command->unexpanded)
-            VEC_PUSH(shell->arena, &plain.words, value_of(shell, word));
-        step_follow(&plain);
-    }
-    const char *output = step_follow(&step);
-    output = command->has_braces && shell->may_lack_braces ? GAP : output;
-    if (command->group) {
-        const char *inner = follow_apart(shell, command->group, step.input, step.output_matters);
-        output = command->words.len ? GAP : inner;
-    }
-    bool redirected = false;
-    for (size_t at = 0; at < targets.len; at++) {
-        const ShellRedirect *redirect = command->redirects.items[at];
-        if (writes(redirect))
-            shell_write(&before, targets.items[at], redirect->fd == 1 ? output : GAP,
-                        redirect->kind == REDIRECT_APPEND);
-        redirected |= redirect->fd == 1;
-    }
-    return redirected ? GAP : output;
-}
-
-static const char *follow_script(Shell *shell, const ShellScript *script, const char *input,
-                                 bool output_matters)
-{
-    const char *piped = NULL, *all = "";
-    VEC_EACH (command, &script->commands) {
-        if (!shell_goes_on(shell))
-            return GAP;
-        const char *output =
-            follow_command(shell, command, piped ? piped : input, output_matters || command->pipes);
-        piped = command->pipes ? output : NULL;
-        /* Which of several commands run, and how often, is not worked out. */
-        if (!command->pipes && *output)
-            all = *all ? GAP : output;
-    }
-    return all;
-}
-
-const char *step_follow_text(Step *step, const char *text)
-{
-    Shell *shell = step->shell;
-    const ShellScript *script = shell_parse(shell->arena, text, shell->error);
-    return script ? follow_script(shell, script, step->input, step->output_matters) : GAP;
-}
-
-bool shell_effects(Effects *effects, const char *folder, const char *command, Error *error)
-{
-    if (strlen(command) > LONGEST_COMMAND)
-        return error_set(error, "the command is longer than the limit of %s; use your file tool",
-                         text_size(&effects->arena, LONGEST_COMMAND));
-    ShellVariables variables = {command, strstr(command, ".py")};
-    Shell shell = {effects, &effects->arena, error, folder, "/" GAP, &variables, &(Map){0}};
-    step_follow_text(&(Step){&shell, .input = GAP}, command);
-    return shell_goes_on(&shell);
+    effects->follow_diff = follow_diff;
+    effects->follow_patch = patch_apply;
+    return shell_scan_live(effects, error);
 }

@@ -22,7 +22,9 @@ typedef struct {
     long *brace_budget;
     const char *fault; /* once it is set, `at` is at an end */
     int depth, words;
-    bool in_arithmetic;
+    bool in_arithmetic, in_test;
+    const char *counted; /* `line` is the line of this place */
+    int line;
     VEC(Document) pending; /* here-documents, which begin after the next line end */
 } Lexer;
 
@@ -43,11 +45,24 @@ static void fail(Lexer *lexer, const char *fault)
     lexer->at = "";
 }
 
-/* For a text that is read on its own, within the same bounds. */
+static int line_now(Lexer *lexer)
+{
+    for (; !lexer->fault && lexer->counted < lexer->at; lexer->counted++)
+        lexer->line += *lexer->counted == '\n';
+    return lexer->line;
+}
+
+/* For a text that is read on its own, within the same bounds. It starts on the last line that was
+ * counted. */
 static Lexer begin_inner(const Lexer *lexer, const char *text)
 {
-    return (Lexer){lexer->arena, text, lexer->brace_budget, .depth = lexer->depth,
-                   .words = lexer->words};
+    return (Lexer){lexer->arena,
+                   text,
+                   lexer->brace_budget,
+                   .depth = lexer->depth,
+                   .words = lexer->words,
+                   .counted = text,
+                   lexer->line};
 }
 
 static void end_inner(Lexer *lexer, const Lexer *inner)
@@ -120,6 +135,7 @@ static void read_substitution(Lexer *lexer, Builder *builder, bool quoted)
 static void read_backquoted(Lexer *lexer, Builder *builder, bool quoted)
 {
     AUTO_BUF Buf text = {0};
+    line_now(lexer);
     for (; *lexer->at && *lexer->at != '`'; lexer->at++) {
         lexer->at +=
             *lexer->at == '\\' && lexer->at[1] && strchr(quoted ? "$`\\\"" : "$`\\", lexer->at[1]);
@@ -155,13 +171,15 @@ static void read_expansion(Lexer *lexer, Builder *builder, bool quoted)
     /* A default value may hold a command, which is kept; its text is not. */
     if (braced && !skip(lexer, "}")) {
         Builder inner = {0};
+        const char *sign = lexer->at + (*lexer->at == ':');
         descend(lexer);
         read_unquoted(lexer, &inner, "}");
         lexer->depth--;
         if (!skip(lexer, "}"))
             fail(lexer, "a ${ is not closed");
         buf_free(&inner.text);
-        buf_add_text(&builder->text, ":");
+        /* It is the variable's own value, something else in its place, or made from it. */
+        buf_add_text(&builder->text, *sign == '?' ? "" : *sign == '+' ? "+" : ":");
         flush(lexer, builder);
         VEC_EACH (part, &inner.word)
             if (part->script)
@@ -202,12 +220,27 @@ static void read_single_quoted(Lexer *lexer, Builder *builder, bool has_escapes)
         fail(lexer, "a single quote is not closed");
 }
 
+/* As in @(a|b). A ! by itself may be the keyword. */
+static bool opens_glob(const Lexer *lexer, const Builder *builder)
+{
+    size_t size = (size_t)(lexer->at - builder->start);
+    return size && !lexer->in_test && strchr(size > 1 ? "?*+@!" : "?*+@", lexer->at[-1]);
+}
+
 static void read_unquoted(Lexer *lexer, Builder *builder, const char *ends)
 {
-    while (*lexer->at && !strchr(ends, *lexer->at)) {
-        if (skip(lexer, "\\\n"))
+    for (int globs = 0; *lexer->at;) {
+        if (*lexer->at == '(' && builder->start && (globs || opens_glob(lexer, builder)))
+            globs++;
+        else if (globs)
+            globs -= *lexer->at == ')';
+        else if (strchr(ends, *lexer->at))
+            break;
+        if (!strchr("\\'$\"`{,}", *lexer->at)) {
+            buf_add_char(&builder->text, *lexer->at++);
+        } else if (skip(lexer, "\\\n")) {
             continue;
-        if (skip(lexer, "'")) {
+        } else if (skip(lexer, "'")) {
             read_single_quoted(lexer, builder, false);
         } else if (skip(lexer, "$'")) {
             read_single_quoted(lexer, builder, true);
@@ -243,7 +276,8 @@ static ShellWord read_word(Lexer *lexer, const char *ending, Strings *expanded)
         lexer->at++;
         buf_add_text(&builder.text, GAP_OPEN "HOME" GAP_CLOSE);
     }
-    read_unquoted(lexer, &builder, lexer->in_arithmetic ? " \t\n;&|()" : WORD_ENDS);
+    read_unquoted(lexer, &builder,
+                  lexer->in_arithmetic || lexer->in_test ? " \t\n;&|()" : WORD_ENDS);
     buf_add_text(&builder.text, ending);
     if (builder.marks.len && !lexer->fault)
         *expanded =
@@ -293,6 +327,7 @@ static void skip_blanks(Lexer *lexer)
 static void read_document(Lexer *lexer, const Document *document)
 {
     AUTO_BUF Buf body = {0};
+    line_now(lexer);
     while (*lexer->at) {
         const char *line = lexer->at + (document->strips_tabs ? strspn(lexer->at, "\t") : 0);
         size_t size = strcspn(line, "\n");
@@ -360,71 +395,181 @@ static bool read_redirect(Lexer *lexer, ShellCommand *command)
     return true;
 }
 
+static bool at_word(const Lexer *lexer, const char *word)
+{
+    return text_starts(lexer->at, word) && strchr(WORD_ENDS, lexer->at[strlen(word)]);
+}
+
+static void skip_line_end(Lexer *lexer)
+{
+    if (!skip(lexer, "\n"))
+        return;
+    VEC_EACH (document, &lexer->pending)
+        read_document(lexer, document);
+    lexer->pending.len = 0;
+}
+
+static void skip_empty_lines(Lexer *lexer)
+{
+    for (skip_blanks(lexer); *lexer->at == '\n' || *lexer->at == '#'; skip_blanks(lexer)) {
+        lexer->at += strcspn(lexer->at, "\n");
+        skip_line_end(lexer);
+    }
+}
+
+/* The words of a list or of a case's pattern, up to and with the closing parenthesis. */
+static ShellCommand read_list(Lexer *lexer)
+{
+    ShellCommand list = {.is_data = true, .line = line_now(lexer)};
+    for (skip_empty_lines(lexer); *lexer->at && *lexer->at != ')'; skip_empty_lines(lexer))
+        if (strchr(WORD_ENDS, *lexer->at) && !at_process_substitution(lexer))
+            lexer->at++;
+        else
+            VEC_PUSH(lexer->arena, &list.words, read_word(lexer, "", &(Strings){0}));
+    if (!skip(lexer, ")"))
+        fail(lexer, "a parenthesis is not closed");
+    return list;
+}
+
+/* Between [[ and ]], no operator starts a command or redirects one. */
+static void read_test(Lexer *lexer, ShellCommand *command)
+{
+    command->is_data = lexer->in_test = true;
+    for (skip_blanks(lexer); *lexer->at && !at_word(lexer, "]]"); skip_blanks(lexer))
+        if (*lexer->at == '\n' || (*lexer->at == '#' && lexer->at[-1] == ' '))
+            skip_empty_lines(lexer);
+        else if (strchr(";&|()", *lexer->at))
+            lexer->at++;
+        else
+            VEC_PUSH(lexer->arena, &command->words, read_word(lexer, "", &(Strings){0}));
+    lexer->in_test = false;
+    if (!skip(lexer, "]]"))
+        fail(lexer, "a [[ is not closed");
+}
+
+static void read_group(Lexer *lexer, ShellCommand *command)
+{
+    bool is_list = command->words.len && lexer->at[-1] == '=' && !lexer->in_arithmetic;
+    lexer->at++;
+    if (is_list) {
+        ShellScript *list = ARENA_NEW(lexer->arena, ShellScript);
+        VEC_PUSH(lexer->arena, &list->commands, read_list(lexer));
+        command->group = list;
+        return;
+    }
+    command->group = read_script(lexer, true);
+    if (!command->group->commands.len && command->words.len == command->keywords + 1)
+        command->keywords++;
+}
+
+/* The word at this place among those that follow the keywords. */
+static const char *word_at(const ShellCommand *command, size_t at)
+{
+    at += command->keywords;
+    return at < command->words.len ? first_text(&command->words.items[at]) : "";
+}
+
+static bool opens_case(const ShellCommand *command)
+{
+    return text_equal(word_at(command, 0), "case") && text_equal(word_at(command, 2), "in");
+}
+
+static void add_first_word(Lexer *lexer, ShellCommand *command)
+{
+    Bytes written = {lexer->at, strcspn(lexer->at, WORD_ENDS)};
+    bool is_name = command->keywords &&
+                   text_equal(first_text(&command->words.items[command->keywords - 1]), "function");
+    command->line = line_now(lexer);
+    add_word(lexer, command);
+    if (is_name ||
+        line_is_among(written,
+                      "if then elif else fi while until do done esac ! { } coproc function"))
+        command->keywords = command->words.len;
+    else if (line_is(written, "[["))
+        read_test(lexer, command);
+}
+
 /* Up to, and not with, what ends it. */
 static ShellCommand read_command(Lexer *lexer)
 {
-    ShellCommand command = {0};
-    for (skip_blanks(lexer); *lexer->at; skip_blanks(lexer)) {
+    ShellCommand command = {.is_data = lexer->in_arithmetic, .line = line_now(lexer)};
+    for (skip_blanks(lexer); *lexer->at && !opens_case(&command); skip_blanks(lexer)) {
+        if (command.words.len == command.keywords + 2 && text_equal(word_at(&command, 0), "case"))
+            skip_empty_lines(lexer);
         if (read_redirect(lexer, &command))
             continue;
         if (strchr("\n;&|)", *lexer->at) ||
-            (command.group && !command.redirects.len && *lexer->at != '#'))
+            (command.group && !command.redirects.len && *lexer->at != '#') ||
+            (command.words.len == command.keywords + 2 && at_word(lexer, "do") &&
+             text_equal(word_at(&command, 0), "for")))
             break;
         if (*lexer->at == '#' && !lexer->in_arithmetic)
             lexer->at += strcspn(lexer->at, "\n");
-        else if (skip(lexer, "("))
-            command.group = read_script(lexer, true);
+        else if (*lexer->at == '(')
+            read_group(lexer, &command);
+        else if (command.words.len == command.keywords && !lexer->in_arithmetic)
+            add_first_word(lexer, &command);
         else
             add_word(lexer, &command);
     }
     return command;
 }
 
-/* Inside `case`, a closing parenthesis ends a pattern. */
-static int count_cases(const ShellCommand *command)
+/* After one parenthesis. Two that do not close together are subshells. */
+static bool opens_arithmetic(const char *text)
 {
-    const ShellWord *words = command->words.items;
-    for (size_t at = 0; at + 2 < command->words.len && at < 2; at++)
-        if (text_equal(first_text(&words[at]), "case") &&
-            text_equal(first_text(&words[at + 2]), "in"))
-            return 1;
-    return command->words.len && text_equal(first_text(words), "esac") ? -1 : 0;
+    enum { LONGEST = 4096 };
+    for (int at = 0, depth = 0; *text == '(' && text[at] && at < LONGEST; at++)
+        if (!(depth += (text[at] == '(') - (text[at] == ')')))
+            return text[at + 1] == ')';
+    return false;
+}
+
+static void read_pattern(Lexer *lexer, ShellScript *script)
+{
+    skip_empty_lines(lexer);
+    if (*lexer->at && !at_word(lexer, "esac"))
+        VEC_PUSH(lexer->arena, &script->commands, read_list(lexer));
 }
 
 static const ShellScript *read_script(Lexer *lexer, bool in_parentheses)
 {
     ShellScript *script = ARENA_NEW(lexer->arena, ShellScript);
-    bool was_arithmetic = lexer->in_arithmetic, closed = false;
-    lexer->in_arithmetic |= in_parentheses && *lexer->at == '(';
+    bool was_arithmetic = lexer->in_arithmetic, was_test = lexer->in_test, closed = false;
+    lexer->in_arithmetic =
+        in_parentheses && (opens_arithmetic(lexer->at) || (was_arithmetic && lexer->at[-2] != '$'));
+    lexer->in_test = false;
     descend(lexer);
-    for (int cases = 0; *lexer->at && !closed;) {
+    while (*lexer->at && !closed) {
         ShellCommand command = read_command(lexer);
-        cases += count_cases(&command);
-        if (skip(lexer, "\n")) {
-            VEC_EACH (document, &lexer->pending)
-                read_document(lexer, document);
-            lexer->pending.len = 0;
-        } else if (skip(lexer, ")")) {
-            closed = in_parentheses && cases <= 0;
-        } else if (!skip(lexer, "||") && !skip(lexer, ";") && !skip(lexer, "&")) {
+        bool pattern_follows = opens_case(&command) ||
+                               (!lexer->in_arithmetic &&
+                                (skip(lexer, ";;&") || skip(lexer, ";;") || skip(lexer, ";&")));
+        if (pattern_follows || *lexer->at == '\n')
+            skip_line_end(lexer);
+        else if (skip(lexer, ")"))
+            closed = in_parentheses;
+        else if (!skip(lexer, "||") && !skip(lexer, ";") && !skip(lexer, "&"))
             command.pipes = skip(lexer, "|&") || skip(lexer, "|");
-        }
         if (command.words.len || command.redirects.len || command.group)
             VEC_PUSH(lexer->arena, &script->commands, command);
         if (command.group && ++lexer->words > MOST_WORDS)
             fail(lexer, "it has too many words");
+        if (pattern_follows)
+            read_pattern(lexer, script);
     }
     if (in_parentheses && !closed)
         fail(lexer, "a parenthesis is not closed");
     lexer->depth--;
     lexer->in_arithmetic = was_arithmetic;
+    lexer->in_test = was_test;
     return script;
 }
 
 const ShellScript *shell_parse(Arena *arena, const char *text, Error *error)
 {
     long brace_budget = MOST_EXPANDED;
-    Lexer lexer = {arena, text, &brace_budget};
+    Lexer lexer = {arena, text, &brace_budget, .counted = text, .line = 1};
     const ShellScript *script = read_script(&lexer, false);
     if (!lexer.fault)
         return script;

@@ -50,6 +50,9 @@ typedef struct {
     VEC(ShellRedirect *) redirects;
     const ShellScript *group; /* what stood in parentheses, or NULL */
     bool pipes;               /* into the next command */
+    bool is_data;    /* its words are only expanded: a pattern, a list, a test or arithmetic */
+    size_t keywords; /* how many of its first words are those, or a function's name */
+    int line;
 } ShellCommand;
 
 struct ShellScript {

@@ -263,14 +263,15 @@ def test_the_hook_works_inside(world, inside):
         return inside.run("cagecheck hook codex", json.dumps({
             "hook_event_name": "PreToolUse", "cwd": str(inside.clone), "tool_name": "Write",
             "tool_input": {"file_path": str(inside.clone / "a.py"), "content": content}}), status)
-    assert "subprocess (block)" in hook(BAD, 2)
-    inside.write("a.py", BAD)
-    hook(BAD + f"open('{inside.clone}/out.txt', 'w')\n", 0)
-    receipt = hook(BAD + HELD, 2).split("Receipt: ")[1].split()[0]
+    bad, held = "import os\nos.system('cat /etc/shadow')\n", "exec(input())\n"
+    assert "secret_path_read (block)" in hook(bad, 2)
+    inside.write("a.py", bad)
+    hook(bad + f"open('{inside.clone}/out.txt', 'w'); os.system('id')\n", 0)
+    receipt = hook(bad + held, 2).split("Receipt: ")[1].split()[0]
     assert found(json.loads(world.run("show", "--json", receipt).stdout)) == [
-        ("network_import", 3, "socket")]
+        ("dynamic_code", 3, None)]
     assert world.run("approve", receipt, "--note", "fine", "--yes").returncode == 0
-    hook(BAD + HELD, 0)
+    hook(bad + held, 0)
 
 
 def test_a_bad_question_gets_a_refusal(world, inside):

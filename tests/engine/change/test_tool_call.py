@@ -8,6 +8,8 @@ import pytest
 from hook_agent import BAD, FINE, Agent, judged_source, passes, refused
 from repository import Repository
 
+pytestmark = pytest.mark.usefixtures("strict_policy")
+
 CODE = shlex.quote(BAD)
 DIFF = "--- a/bad.py\n+++ b/bad.py\n@@ -0,0 +1 @@\n+import os; os.system('id')\n"
 
@@ -165,9 +167,10 @@ def test_a_script_is_new_where_it_differs_from_the_last_commit(world):
     agent = Agent(world, "codex")
     repository = Repository(world, {"tools/job.py": BAD})
     passes(agent.shell("python tools/job.py"))
-    repository.stage({"tools/job.py": BAD + FINE, "other.py": BAD})
+    repository.stage({"tools/job.py": BAD + FINE})
     passes(agent.shell("cd tools && python job.py"))
     passes(agent.shell('cd tools; cd "$(git rev-parse --show-toplevel)" && python tools/job.py'))
+    repository.stage({"other.py": BAD})
     refused(agent.shell("python other.py"), "line 2")
     repository.stage({"tools/job.py": BAD + "os.system('w')\n"})
     assert "line 2" not in refused(agent.shell("python tools/job.py"), "line 3")
@@ -176,7 +179,7 @@ def test_a_script_is_new_where_it_differs_from_the_last_commit(world):
 def test_a_file_of_secrets_is_not_taken_into_a_receipt(world):
     world.write(".env", "PASSWORD=two words\n")
     refused(Agent(world).shell("python .env"), "holds secrets")
-    assert not world.db.exists()
+    assert "two words" not in world.run("export").stdout
 
 
 @pytest.mark.parametrize("command, cause", [

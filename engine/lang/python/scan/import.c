@@ -2,7 +2,21 @@
 #include "engine/lang/python/scan/package.h"
 #include "engine/lang/python/scan/walk.h"
 
+#include <unistd.h>
+
 enum { MOST_STAR_IMPORTS = 64 };
+
+static bool is_the_projects_own(Scan *scan, const char *module)
+{
+    static const char *const folders[] = {".", "src", "lib"};
+    const char *top = scan->findings->top;
+    for (size_t at = 0; top && at < ARRAY_LEN(folders); at++)
+        if (access(arena_printf(&scan->arena, "%s/%s/%.*s/__init__.py", top, folders[at],
+                                (int)strcspn(module, "."), module),
+                   F_OK) == 0)
+            return true;
+    return false;
+}
 
 /* `wanted` is the module, or a name in it. */
 static void judge(Scan *scan, const char *module, const char *wanted)
@@ -10,6 +24,8 @@ static void judge(Scan *scan, const char *module, const char *wanted)
     effect_imported(scan, wanted);
     package_note_import(scan, wanted);
     RuleSet rules = imports_rules(wanted);
+    if (rules == RULE_BIT(RULE_NETWORK_IMPORT) && is_the_projects_own(scan, module))
+        return;
     if (rules)
         effect_report(scan, rules, imports_rules(module) ? module : wanted, NULL);
 }

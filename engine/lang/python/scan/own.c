@@ -6,6 +6,7 @@
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
+#include "engine/policy/workplace.h"
 
 #include <limits.h>
 
@@ -232,6 +233,9 @@ static void judge(Scan *scan, const char *path, Value whole, UseKind use, unsign
                          : boundary_judge(scan->findings->policy, shown, access, own || anew);
     if (scan->findings->top && path_within(shown, scan->findings->top))
         broken &= ~(RULE_BIT(RULE_OUTSIDE_READ) | RULE_BIT(RULE_OUTSIDE_WRITE));
+    const Policy *policy = scan->findings->policy;
+    if (policy->workplace)
+        broken = (broken & policy->insisted) | workplace_judge(policy, shown, access);
     const Strings *rehearsed = scan->findings->rehearsed;
     if (rehearsed && access != ACCESS_READ &&
         (*shown == '/' ? path_within_any(shown, rehearsed) : !path_climbs(shown)))

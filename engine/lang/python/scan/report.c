@@ -1,6 +1,9 @@
 #include "engine/base/path.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
+#include "engine/lang/shell/syntax.h"
+#include "engine/lang/within.h"
+#include "engine/policy/workplace.h"
 
 typedef struct Note {
     RuleSet rules;
@@ -113,6 +116,33 @@ static void add_doubt(Scan *scan, Map *seen, Findings *findings, Finding finding
     VEC_PUSH(findings->arena, &findings->doubts, (Doubt){finding});
 }
 
+/* Where code is at work in a project, a program that it starts is judged as the shell's would be.
+ * Gives the rules that still count. `all` are those of the whole source. */
+static RuleSet at_work(Scan *scan, const Note *note, RuleSet rules, RuleSet all, Findings *findings)
+{
+    static Pattern shell = {"^(?:/usr)?(?:/bin/)?(?:ba|z|da)?sh -l?c "};
+    const char *target = note->target;
+    if (rules & RULE_BIT(RULE_SUBPROCESS) && target) {
+        Bytes command =
+            text_replace(&scan->arena, bytes_of(target), bytes_of(FINDING_UNKNOWN), GAP);
+        pattern_take(&shell, &command, NULL);
+        language_scan_within(&language_shell, command,
+                             (Within){.line = (int)note->line, .file = scan->file}, findings);
+    }
+    RuleSet passed = 0;
+    for (RuleId rule = 0; rule < RULE_COUNT; rule++)
+        passed |= workplace_passes(findings->policy, rule) ? RULE_BIT(rule) : 0;
+    /* Loaders and imports bring in what is there. Text that is run could be anything. */
+    if (target || note->message)
+        passed |= RULE_BIT(RULE_DYNAMIC_CODE);
+    /* The whole environment is what programs are started with. */
+    if (!target && all & RULE_BIT(RULE_SUBPROCESS))
+        passed |= RULE_BIT(RULE_SECRET_ENV_READ);
+    if (text_equal(target, "process " FINDING_UNKNOWN))
+        passed |= RULE_BIT(RULE_DESTRUCTIVE_CALL);
+    return rules & ~(passed & ~findings->policy->insisted);
+}
+
 void effect_finish(Scan *scan, Findings *findings)
 {
     report_written_imports(scan);
@@ -123,6 +153,8 @@ void effect_finish(Scan *scan, Findings *findings)
     Map doubted = {0};
     VEC_EACH (note, &scan->notes) {
         RuleSet rules = rules_that_count(note) & ~superseded;
+        if (rules && findings->policy->workplace)
+            rules = at_work(scan, note, rules, all, findings);
         Finding finding = {.source = SEEN_BY_SCAN,
                            .line = (int)note->line,
                            .file = scan->file,

@@ -2,8 +2,9 @@
 
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/raw_text.h"
 #include "engine/lang/python/scan/walk.h"
+#include "engine/lang/python/secrets/secrets.h"
+#include "engine/lang/raw_text.h"
 
 /* Both bounds grow in step with the source. Past them the scan stops following calls and loops. It
  * stops at twice the steps, or at SPARE_MEMORY more. */
@@ -81,6 +82,6 @@ void py_scan(const Source *source, Parsed *parsed, const char *file, Findings *f
     Scan scan = {.findings = findings, .file = file};
     follow(&scan, source->text, parsed);
     effect_finish(&scan, findings);
-    raw_text_judge(source, &scan.tree, file, findings);
+    raw_text_judge(source, py_secrets_find(&scan.arena, source->text, &scan.tree), file, findings);
     finish(&scan);
 }

@@ -1,4 +1,4 @@
-#include "engine/change/tool_call/search.h"
+#include "engine/lang/shell/scan/search.h"
 
 #include "engine/base/path.h"
 #include "engine/base/text.h"

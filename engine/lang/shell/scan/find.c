@@ -2,27 +2,27 @@
 #include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/change/tool_call/shell_step.h"
+#include "engine/lang/shell/scan/step.h"
 
 #include <string.h>
-
-#define FOUND GAP_OPEN "found#"
 
 enum { MOST_WORDS = 1000, MOST_SEARCHES = 200 };
 
 bool shell_is_found(const char *text)
 {
-    const char *gap = strstr(text, FOUND);
+    const char *gap = strstr(text, GAP_FOUND);
     return gap && text_equal(strchr(gap, *GAP_CLOSE), GAP_CLOSE);
 }
 
 static void add_start(const Shell *shell, FileSearch *search, const char *word)
 {
-    const char *path = path_normal(shell->arena, shell_path(shell, word));
-    const char *const forms[] = {path, link_resolve(shell->arena, path)};
+    const char *path = shell_normal(shell->arena, shell_path(shell, word));
+    const char *const forms[] = {
+        path, shell->effects->is_script ? path : link_resolve(shell->arena, path)};
     for (size_t at = 0; at < ARRAY_LEN(forms); at++) {
         if (at && text_equal(forms[at], path))
             continue;
+        shell_use(shell, word, ACCESS_PROBE);
         VEC_PUSH(shell->arena, &search->starts, forms[at]);
         VEC_PUSH(shell->arena, &search->spelled, shell_fill(shell, word));
     }
@@ -50,12 +50,14 @@ static FileSearch read_search(const Step *step)
 static const char *add_search(const Shell *shell, FileSearch search, size_t action)
 {
     Effects *effects = shell->effects;
+    if (effects->searches.len >= MOST_SEARCHES && effects->is_script)
+        return GAP;
     if (effects->searches.len >= MOST_SEARCHES)
         error_set(shell->error, "the command has too many uses of find; split it");
     search.action = action;
     search.found =
         path_join(shell->arena, search.starts.items[0],
-                  arena_printf(shell->arena, FOUND "%zu" GAP_CLOSE, effects->searches.len));
+                  arena_printf(shell->arena, GAP_FOUND "%zu" GAP_CLOSE, effects->searches.len));
     search.found = path_normal(shell->arena, search.found);
     VEC_PUSH(shell->arena, &effects->searches, search);
     return search.found;
@@ -90,7 +92,7 @@ const char *step_find(Step *step)
         if (text_is_among(word, FIND_RUNS))
             at = follow_exec(step, &search, at);
         else if (text_equal(word, "-delete"))
-            effects_add(shell->effects, FILE_TOUCHED, add_search(shell, search, at));
+            shell_change(shell, FILE_TOUCHED, add_search(shell, search, at), ACCESS_DESTROY);
         else if (text_is_among(word, "-fprint -fprint0 -fprintf -fls") && at + 1 < words->len)
             shell_write(shell, words->items[at + 1], GAP, false);
         else if (text_is_among(word, "-print -print0 -printf"))

@@ -1,7 +1,6 @@
 /* Modules and tools that run the Python which their arguments give or name. */
 #include "engine/base/text.h"
-#include "engine/change/tool_call/shell_step.h"
-#include "engine/lang/codefile.h"
+#include "engine/lang/shell/scan/step.h"
 
 #include <string.h>
 
@@ -134,7 +133,7 @@ static const char *script_among(const Step *step, Strings operands)
 {
     if (!shell_file_exists(step->shell, operands.items[0]) && !shell_has_gap(operands.items[0]))
         VEC_EACH (word, &operands)
-            if (codefile_is_named(*word))
+            if (step_is_python_file(*word))
                 return *word;
     return operands.items[0];
 }

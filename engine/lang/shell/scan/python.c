@@ -1,11 +1,10 @@
-/* The Python that an interpreter's command line runs. */
+/* The Python that an interpreter's command line runs, and scripts that are run by name. */
 #include "engine/base/folder.h"
 #include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/change/tool_call/shell_step.h"
-#include "engine/lang/codefile.h"
 #include "engine/lang/intake/intake.h"
+#include "engine/lang/shell/scan/step.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -32,13 +31,48 @@ static void add_unknown(const Step *step, const char *why)
     VEC_PUSH(step->shell->arena, &step->shell->effects->unknown, why);
 }
 
+bool step_is_python_file(const char *name)
+{
+    return language_of_name(name) == &language_python;
+}
+
+static void add_program(const Step *step, Program program)
+{
+    const Shell *shell = step->shell;
+    program.folder = shell->folder;
+    program.line = shell->line;
+    program.language = program.language ? program.language : &language_python;
+    VEC_PUSH(shell->arena, &shell->effects->programs, program);
+}
+
+void step_runs(const Step *step)
+{
+    Effects *effects = step->shell->effects;
+    effects->runs = true;
+    if (effects->inserted.len)
+        add_program(step,
+                    (Program){"what this command adds to Python and then runs",
+                              .text = bytes_of(arena_printf(
+                                  &effects->arena,
+                                  "import os, pathlib, shutil, subprocess; from pathlib "
+                                  "import Path\n%s\n",
+                                  text_join_all(&effects->arena, &effects->inserted, "\n")))});
+    effects->inserted.len = 0;
+}
+
+/* What stands around an expansion is scanned, with a name in its place. */
 void step_run_text(const Step *step, const char *name, const char *text, const char *why_unknown)
 {
-    if (shell_has_gap(text))
+    const Shell *shell = step->shell;
+    if (shell_has_gap(text)) {
         add_unknown(step, why_unknown);
-    else
-        VEC_PUSH(step->shell->arena, &step->shell->effects->programs,
-                 (Program){name, NULL, bytes_of(text), step->shell->folder});
+        text = shell_fill(shell, text);
+        if (shell_judge_code(shell, text))
+            return;
+        text = shell_without_gaps(shell->arena, text, "_");
+    }
+    if (!text_equal(text, "_"))
+        add_program(step, (Program){name, .text = bytes_of(text)});
 }
 
 void step_run_input(const Step *step)
@@ -47,28 +81,47 @@ void step_run_input(const Step *step)
                   "its standard input comes from a program, an expansion or a terminal");
 }
 
-static void add_script(const Step *step, const char *path)
+static bool is_download(const Step *step, const char *word)
 {
     const Shell *shell = step->shell;
+    const FileEffect *latest = effects_latest(shell->effects, shell_path(shell, word));
+    /* The second is a substitution of a process. */
+    return shell_judge_code(shell, latest && latest->is_fetched ? GAP_FETCHED
+                                   : text_starts(word, GAP)     ? word + strlen(GAP)
+                                                                : "");
+}
+
+static void add_script(const Step *step, const char *word)
+{
+    const Shell *shell = step->shell;
+    Effects *effects = shell->effects;
     Arena *arena = shell->arena;
-    if (folder_exists(path))
+    const char *path = shell_path(shell, word);
+    if (is_download(step, word))
+        return;
+    if (!effects->is_script && folder_exists(path))
         path = path_join(arena, path, "__main__.py");
     const char *why, *name = path_normal(arena, path);
-    Bytes text = effects_read(shell->effects, path, INTAKE_LIMIT, &why);
+    Bytes text = effects_read(effects, path, INTAKE_LIMIT, &why);
     if (!why)
         why =
             shell_has_gap(path) ? "only the shell can work out that path" : "it does not exist yet";
-    if (text.data)
-        VEC_PUSH(arena, &shell->effects->programs,
-                 (Program){name, link_resolve(arena, path), text});
-    else
+    if (!text.data)
         add_unknown(step, arena_printf(arena, "it is in %s, and %s", name, why));
+    /* An edit whose result is not known leaves most of what was there. */
+    const FileEffect *latest = effects_latest(effects, path);
+    if (!text.data && !effects->is_script && latest && latest->kind == FILE_UNKNOWN)
+        text = effects_read_disk(arena, path, INTAKE_LIMIT, &why);
+    if (text.data)
+        add_program(step,
+                    (Program){name, effects->is_script ? name : link_resolve(arena, path), text});
 }
 
 bool shell_file_exists(const Shell *shell, const char *word)
 {
     const char *path = shell_path(shell, word);
-    return effects_latest(shell->effects, path) || access(path, F_OK) == 0;
+    return effects_latest(shell->effects, path) ||
+           (!shell->effects->is_script && access(path, F_OK) == 0);
 }
 
 void step_run_script(const Step *step, const char *word)
@@ -76,7 +129,7 @@ void step_run_script(const Step *step, const char *word)
     if (text_is_among(word, "- /dev/stdin /dev/fd/0"))
         step_run_input(step);
     else
-        add_script(step, shell_path(step->shell, word));
+        add_script(step, word);
 }
 
 void step_run_examples(const Step *step, const char *word)
@@ -87,7 +140,7 @@ void step_run_examples(const Step *step, const char *word)
     if (effects->programs.len == known)
         return;
     /* A module is imported first. */
-    if (codefile_is_named(word))
+    if (step_is_python_file(word))
         VEC_PUSH(step->shell->arena, &effects->programs, effects->programs.items[known]);
     effects->programs.items[effects->programs.len - 1].only_examples = true;
 }
@@ -165,16 +218,41 @@ const char *step_python(Step *step)
     return GAP;
 }
 
+/* One that this very command wrote is followed as a part of it. */
+const char *step_run_shell_script(Step *step, const char *word)
+{
+    const Shell *shell = step->shell;
+    const char *path = shell_path(shell, word);
+    if (is_download(step, word))
+        return GAP;
+    if (effects_latest(shell->effects, path))
+        return step_follow_text(step, shell_read(shell, word));
+    step_runs(step);
+    step_own_in_script(step, word);
+    const char *text = shell_read(shell, word);
+    if (!text_equal(text, GAP) && *text)
+        add_program(step,
+                    (Program){path_normal(shell->arena, path), link_resolve(shell->arena, path),
+                              bytes_of(text), .language = &language_shell});
+    return GAP;
+}
+
 void step_executable(Step *step)
 {
-    enum { QUICK_LIMIT = 1024 * 1024 };
-    const char *word = step->words.items[0], *why;
-    const char *path = shell_path(step->shell, word);
-    bool named = codefile_is_named(word);
-    if (!strchr(word, '/'))
-        named = named && shell_file_exists(step->shell, word);
-    else if (!named)
-        named = codefile_is_script(effects_read(step->shell->effects, path, QUICK_LIMIT, &why));
-    if (named)
-        add_script(step, path);
+    const char *word = step->words.items[0];
+    const Language *language = language_of_name(word);
+    if (!strchr(word, '/')) {
+        if (language == &language_python && shell_file_exists(step->shell, word))
+            add_script(step, word);
+        return;
+    }
+    if (is_download(step, word))
+        return;
+    const Language *told = language_of_script(bytes_of(shell_read(step->shell, word)));
+    language = told ? told : language;
+    Shell inner = *step->shell;
+    if (language == &language_python)
+        add_script(step, word);
+    else if (language == &language_shell)
+        step_run_shell_script(&(Step){&inner, step->name, step->words, step->input}, word);
 }

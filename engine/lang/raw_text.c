@@ -1,9 +1,8 @@
-#include "engine/lang/python/scan/raw_text.h"
+#include "engine/lang/raw_text.h"
 
 #include "engine/base/lanes.h"
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
-#include "engine/lang/python/secrets/secrets.h"
 
 #include <stdio.h>
 
@@ -23,10 +22,8 @@ static Finding finding_at(Place *place, size_t offset, const char *target)
     return finding;
 }
 
-static void find_secrets(Place place, const PyTree *tree, Findings *findings)
+static void find_secrets(Place place, SecretList secrets, Findings *findings)
 {
-    AUTO_ARENA Arena arena = {0};
-    SecretList secrets = py_secrets_find(&arena, place.text, tree);
     if (!secrets.len && !place.finding.file)
         findings->without_secrets = place.text;
     place.finding.rule = RULE_HARDCODED_SECRET;
@@ -52,7 +49,7 @@ static void find_hidden_characters(Place place, Findings *findings)
             codepoint == '\f')
             continue;
         size = text_next((Bytes){text.data + at, text.size - at}, &codepoint);
-        if (!text_is_hidden(codepoint))
+        if (!text_is_hidden(codepoint) || codepoint == '\r')
             continue;
         char name[sizeof "U+FFFFFFFF"];
         snprintf(name, sizeof name, "U+%04X", (unsigned)codepoint);
@@ -86,10 +83,10 @@ static void find_unchecked(Place place, Findings *findings)
         findings_add(findings, finding_at(&place, (size_t)(++at - start), NULL));
 }
 
-void raw_text_judge(const Source *source, const PyTree *tree, const char *file, Findings *findings)
+void raw_text_judge(const Source *source, SecretList secrets, const char *file, Findings *findings)
 {
     Finding first = {RULE_HIDDEN_TEXT, .source = SEEN_BY_SCAN, .line = 1, .file = file};
-    find_secrets((Place){source->text, 0, first}, tree, findings);
+    find_secrets((Place){source->text, 0, first}, secrets, findings);
     find_hidden_characters((Place){source->text, 0, first}, findings);
     find_lone_return((Place){source->bytes, 0, first}, findings);
     find_unchecked((Place){source->text, 0, first}, findings);

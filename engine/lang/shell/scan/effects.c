@@ -1,4 +1,4 @@
-#include "engine/change/tool_call/effects.h"
+#include "engine/lang/shell/scan/effects.h"
 
 #include "engine/base/file.h"
 #include "engine/base/line.h"
@@ -12,16 +12,22 @@
 
 enum { MOST_EFFECTS = 10000, MOST_MEMORY = 256 * 1024 * 1024 };
 
+static const char *resolve(Effects *effects, const char *path)
+{
+    return effects->is_script ? path_normal(&effects->arena, path)
+                              : link_resolve(&effects->arena, path);
+}
+
 FileEffect *effects_add(Effects *effects, FileEffectKind kind, const char *path)
 {
     Arena *arena = &effects->arena;
     FileEffect *file = ARENA_NEW(arena, FileEffect);
-    *file = (FileEffect){kind, path_normal(arena, path), link_resolve(arena, path)};
+    *file = (FileEffect){kind, path_normal(arena, path), resolve(effects, path),
+                         .is_early = !effects->runs};
     /* Removing a link leaves what it leads to. */
     if (kind == FILE_REMOVED && !text_ends(path, "/"))
-        file->path =
-            path_normal(arena, path_join(arena, link_resolve(arena, path_folder(arena, path)),
-                                         path_base(path)));
+        file->path = path_normal(
+            arena, path_join(arena, resolve(effects, path_folder(arena, path)), path_base(path)));
     VEC_PUSH(arena, &effects->files, file);
     if (kind == FILE_TOUCHED)
         return file;
@@ -40,7 +46,7 @@ void effects_write(Effects *effects, const char *path, Bytes bytes)
 
 FileEffect *effects_latest(Effects *effects, const char *path)
 {
-    return map_get(&effects->latest, bytes_of(link_resolve(&effects->arena, path)));
+    return map_get(&effects->latest, bytes_of(resolve(effects, path)));
 }
 
 Bytes effects_read_disk(Arena *arena, const char *path, size_t limit, const char **why)
@@ -65,6 +71,10 @@ Bytes effects_read_disk(Arena *arena, const char *path, size_t limit, const char
 Bytes effects_read(Effects *effects, const char *path, size_t limit, const char **why)
 {
     const FileEffect *file = effects_latest(effects, path);
+    if (!file && effects->is_script) {
+        *why = "it is known only when the script runs";
+        return (Bytes){0};
+    }
     if (!file)
         return effects_read_disk(&effects->arena, path, limit, why);
     bool known = file->after.data || file->kind == FILE_REMOVED;

@@ -2,7 +2,7 @@
 #include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/change/tool_call/shell_step.h"
+#include "engine/lang/shell/scan/step.h"
 #include "engine/policy/policy.h"
 
 #include <fnmatch.h>
@@ -44,6 +44,8 @@ bool step_is_own(const Step *step)
     const char *word = step->words.items[0];
     if (is_spelled(word) || (shell_has_gap(step->name) && strcasestr(step->name, NAME)))
         return true;
+    if (step->shell->effects->is_script)
+        return false;
     if (strchr(word, '/')) {
         const char *path = shell_path(step->shell, word);
         return text_ends(link_resolve(&arena, path), "/" NAME) || is_copy_of_self(&arena, path);
@@ -62,7 +64,7 @@ static void add_call(const Shell *shell, Strings words, bool is_guess)
 {
     static const char *const places[] = {"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME",
                                          "CAGECHECK_DB"};
-    OwnCall call = {.folder = shell->folder, .is_guess = is_guess};
+    OwnCall call = {.folder = shell->folder, .is_guess = is_guess, shell->line};
     VEC_EACH (word, &words)
         VEC_PUSH(shell->arena, &call.words, shell_fill(shell, *word));
     for (size_t at = 0; at < ARRAY_LEN(places) && !is_guess; at++)
@@ -100,6 +102,8 @@ static void add_written(const Shell *shell, const char *text, bool is_guess)
 void step_own_in_script(const Step *step, const char *word)
 {
     const char *path = shell_path(step->shell, word);
+    if (step->shell->effects->is_script)
+        return;
     if (!effects_latest(step->shell->effects, path) &&
         !map_add(step->shell->arena, step->shell->looked_at, bytes_of(path)))
         return;

@@ -1,7 +1,6 @@
 /* The variables that a command sets and then uses to name a file or a program. */
 #include "engine/base/text.h"
-#include "engine/change/tool_call/shell_step.h"
-#include "engine/lang/codefile.h"
+#include "engine/lang/shell/scan/step.h"
 #include "engine/policy/places.h"
 
 #include <ctype.h>
@@ -32,11 +31,13 @@ static const char *value_of(const Shell *shell, const char *name)
         return set;
     if (text_equal(name, "PWD"))
         return shell->folder;
-    if (text_equal(name, "HOME"))
+    if (text_is_among(name, "HOME HOME:"))
         return places_find(shell->arena).home;
-    return text_is_among(name, "XDG_CONFIG_HOME XDG_DATA_HOME CAGECHECK_DB CLAUDE_CONFIG_DIR "
-                               "CLAUDE_PROJECT_DIR CODEX_HOME GEMINI_CLI_HOME")
-               ? getenv(name)
+    /* The agent's shell has the variables that its hook has. Only paths are taken from them. */
+    const char *value = shell->effects->is_script ? NULL : getenv(name);
+    return value && *value == '/' && !strchr(value, ':') && !text_equal(name, "_") &&
+                   !secrets_is_name(name)
+               ? value
                : NULL;
 }
 
@@ -64,19 +65,26 @@ size_t shell_count_assignments(const char *command, const char *name)
 
 /* Which branch is taken is not worked out, so only a variable's sole value is known. Any other
  * becomes a gap of its own, which still says whether it names Python. */
-static void set(const Shell *shell, const char *name, const char *value, bool is_whole)
+static void set(const Shell *shell, const char *name, Strings given, bool is_whole)
 {
     ShellVariables *variables = shell->variables;
-    value = shell_fill(shell, value);
+    Strings *choices = ARENA_NEW(shell->arena, Strings);
+    const char *value = GAP;
+    VEC_EACH (each, &given) {
+        VEC_PUSH(shell->arena, choices, shell_fill(shell, *each));
+        value = step_is_python_file(value) ? value : choices->items[choices->len - 1];
+    }
     void **slot = map_put(shell->arena, &variables->values, bytes_of(name));
     bool known = ++variables->settings <= MOST_SETTINGS && is_whole && !*slot &&
                  !strstr(value, GAP) && strlen(value) < PATH_MAX &&
                  shell_count_assignments(variables->command, name) == 1;
     const char *label =
         *slot ? arena_printf(shell->arena, "%s#%zu", name, variables->settings) : name;
-    *slot = known ? arena_strdup(shell->arena, value)
-                  : arena_printf(shell->arena, GAP_OPEN "%s" GAP_CLOSE "%s", label,
-                                 codefile_is_named(value) ? ".py" : "");
+    *map_put(shell->arena, &variables->choices, bytes_of(label)) = choices;
+    *slot = known || !text_equal(shell_origin(value), GAP)
+                ? arena_strdup(shell->arena, value)
+                : arena_printf(shell->arena, GAP_OPEN "%s" GAP_CLOSE "%s", label,
+                               step_is_python_file(value) ? ".py" : "");
 }
 
 const char *step_declare(Step *step)
@@ -89,24 +97,23 @@ const char *step_declare(Step *step)
         if (text_starts(value, "~/"))
             value = arena_printf(shell->arena, GAP_OPEN "HOME" GAP_CLOSE "%s", value + 1);
         size_t size = name_size(*word);
-        set(shell, arena_copy(shell->arena, *word, size), value, (*word)[size] == '=');
+        set(shell, arena_copy(shell->arena, *word, size), (Strings){&value, 1},
+            (*word)[size] == '=');
     }
     return GAP;
 }
 
 const char *step_forget(Step *step)
 {
+    const char *origin = shell_is_found(step->input) ? step->input : GAP;
     for (size_t at = 1; at < step->words.len; at++)
-        set(step->shell, step->words.items[at], GAP, false);
+        set(step->shell, step->words.items[at], (Strings){&origin, 1}, false);
     return GAP;
 }
 
 const char *step_loop(Step *step)
 {
-    const char *value = GAP;
-    VEC_EACH (word, &step->words)
-        value = codefile_is_named(*word) ? *word : value;
     if (step->words.len > 1)
-        set(step->shell, step->words.items[1], value, false);
+        set(step->shell, step->words.items[1], shell_words_from(step->words, 3), false);
     return GAP;
 }

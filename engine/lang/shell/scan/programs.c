@@ -1,10 +1,8 @@
-/* Which program a simple command starts, past keywords, assignments and programs that start
+/* Which program a simple command starts, past assignments and programs that start
  * another. */
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/change/tool_call/patch.h"
-#include "engine/change/tool_call/shell_step.h"
-#include "engine/lang/codefile.h"
+#include "engine/lang/shell/scan/step.h"
 
 #include <string.h>
 
@@ -55,7 +53,7 @@ static bool implies_python(const Step *step, Strings command, size_t start)
     if (!command.len || !text_is_among(step->name, "uv uvx pipx pdm"))
         return false;
     Strings own = {step->words.items, start};
-    return codefile_is_named(command.items[0]) || text_is_among(command.items[0], "- -m") ||
+    return step_is_python_file(command.items[0]) || text_is_among(command.items[0], "- -m") ||
            strings_contain(&own, "--script") || strings_contain(&own, "-s");
 }
 
@@ -85,6 +83,26 @@ static size_t skip_wrapper(const Step *step, const Wrapper *wrapper, Shell *inne
     return verb ? 0 : at;
 }
 
+/* The command that xargs runs. A few words that are known stand for themselves. */
+static Strings with_input(const Step *step, Strings command)
+{
+    enum { LONGEST_KNOWN = 1024 };
+    Arena *arena = step->shell->arena;
+    const char *input = shell_fill(step->shell, step->input);
+    bool is_known =
+        shell_is_found(input) || (!shell_has_gap(input) && strlen(input) < LONGEST_KNOWN);
+    Strings marks = step_option_values(step, 'I', "--replace");
+    Strings given = shell_is_found(input) ? (Strings){&input, 1}
+                                          : text_words(arena, is_known ? input : GAP, " \t\n");
+    if (!marks.len || !*marks.items[0] || given.len != 1) {
+        strings_add_all(arena, &command, &given);
+        return command;
+    }
+    VEC_EACH (word, &command)
+        *word = text_replace(arena, bytes_of(*word), bytes_of(marks.items[0]), given.items[0]).data;
+    return command;
+}
+
 static const char *follow_wrapped(Step *step, Shell *inner, size_t start)
 {
     Arena *arena = inner->arena;
@@ -103,7 +121,9 @@ static const char *follow_wrapped(Step *step, Shell *inner, size_t start)
         VEC_PUSH(arena, &command, "python");
     strings_add_all(arena, &command, &rest);
     if (text_equal(step->name, "xargs") && command.len)
-        VEC_PUSH(arena, &command, shell_is_found(step->input) ? step->input : GAP);
+        command = with_input(step, command);
+    if (text_equal(step->name, "env") && !command.len)
+        step_deeds(step);
     /* `exec >FILE` sends there all that follows. */
     return command.len
                ? step_follow(&(Step){inner, NULL, command, step->input, step->output_matters})
@@ -118,15 +138,16 @@ static const char *follow_cd(Step *step)
         shell->folder = shell->last_folder;
     else
         shell->folder =
-            path_normal(shell->arena,
-                        shell_path(shell, step->words.len > 1 ? last : GAP_OPEN "HOME" GAP_CLOSE));
+            shell_normal(shell->arena,
+                         shell_path(shell, step->words.len > 1 ? last : GAP_OPEN "HOME" GAP_CLOSE));
     shell->last_folder = text_equal(step->name, "popd") ? "/" GAP : left;
     return text_equal(step->name, "cd") ? "" : GAP;
 }
 
 static const char *follow_pwd(Step *step)
 {
-    return arena_printf(step->shell->arena, "%s\n", step->shell->folder);
+    const Shell *shell = step->shell;
+    return shell->effects->is_script ? GAP : arena_printf(shell->arena, "%s\n", shell->folder);
 }
 
 static const char *follow_eval(Step *step)
@@ -135,11 +156,10 @@ static const char *follow_eval(Step *step)
     return step_follow_text(step, text_join_all(step->shell->arena, &rest, " "));
 }
 
-/* In a shell script on disk only calls of cagecheck count, unless this very command wrote it. */
 static const char *follow_shell(Step *step)
 {
     Shell inner = *step->shell;
-    Step within = {&inner, .input = step->input, .output_matters = step->output_matters};
+    Step within = {&inner, step->name, step->words, step->input, step->output_matters};
     if (!text_is_among(step->name, "source ."))
         inner.may_lack_braces = text_is_among(step->name, "sh dash ash");
     bool has_text = false, reads_input = false;
@@ -148,10 +168,10 @@ static const char *follow_shell(Step *step)
         if (*word != '-' && *word != '+') {
             if (has_text)
                 return step_follow_text(&within, word);
-            if (effects_latest(inner.effects, shell_path(&inner, word)))
-                return step_follow_text(&within, shell_read(&inner, word));
-            step_own_in_script(step, word);
-            return GAP;
+            if (text_is_among(word, "/dev/stdin /dev/fd/0"))
+                break;
+            shell_use(&inner, word, ACCESS_READ);
+            return step_run_shell_script(&within, word);
         }
         if (word[1] != '-') {
             has_text |= strchr(word, 'c') != NULL;
@@ -206,8 +226,8 @@ static const char *follow_patch(Step *step)
     if (shell_has_gap(patch))
         VEC_PUSH(shell->arena, &shell->effects->unknown,
                  "the patch comes from a program or holds an expansion");
-    else
-        patch_apply(shell->effects, shell->folder, patch, shell->error);
+    else if (shell->effects->follow_patch)
+        shell->effects->follow_patch(shell->effects, shell->folder, patch, shell->error);
     return GAP;
 }
 
@@ -226,14 +246,21 @@ static const char *follow_program(Step *step)
                     {"for select", step_loop},
                     {"read unset", step_forget},
                     {"export local declare readonly typeset", step_declare}};
-    if (step_names_python(step->words.items[0]))
+    if (step_names_python(step->words.items[0])) {
+        step_runs(step);
+        step_reads(step);
+        step_deeds(step);
         return step_python(step);
+    }
     bool is_own = step_is_own(step);
     const char *own_output = is_own ? step_own(step) : NULL;
     step->name = is_own ? "cagecheck" : step->name;
     /* The editor `code` and the like only share a module's name. */
-    if ((!text_is_among(step->name, "code trace profile") && step_runner(step)) ||
-        follow_shell_text(step))
+    if (!text_is_among(step->name, "code trace profile") && step_runner(step)) {
+        step_runs(step);
+        return GAP;
+    }
+    if (follow_shell_text(step))
         return GAP;
     for (size_t at = 0; at < ARRAY_LEN(wrappers); at++) {
         Shell inner = *step->shell;
@@ -246,10 +273,13 @@ static const char *follow_program(Step *step)
     }
     if (is_own)
         return own_output;
+    step_deeds(step);
     for (size_t at = 0; at < ARRAY_LEN(programs); at++)
         if (text_is_among(step->name, programs[at].names))
             return programs[at].follow(step);
     step_own_within(step);
+    step_reads(step);
+    step_sends(step);
     return step_other(step);
 }
 
@@ -270,14 +300,8 @@ const char *step_follow(Step *step)
 {
     Shell *shell = step->shell;
     Strings written = step->words;
-    while (step->words.len) {
-        const char *first = step->words.items[0];
-        bool defines = text_equal(first, "function");
-        if (!defines && !shell_is_assignment(first) &&
-            !text_is_among(first, "if then elif else while until do ! { coproc"))
-            break;
-        step->words = shell_words_from(step->words, 1 + defines);
-    }
+    while (step->words.len && shell_is_assignment(step->words.items[0]))
+        step->words = shell_words_from(step->words, 1);
     /* An assignment before a program is that program's alone. */
     if (step->words.len)
         step->words = fill_program(shell, step->words);
@@ -285,10 +309,10 @@ const char *step_follow(Step *step)
         step_declare(&(Step){shell, .words = written});
     if (!step->words.len || !shell_goes_on(shell))
         return "";
-    if (!shell_enter(shell))
+    if (shell_judge_code(shell, step->words.items[0]) || !shell_enter(shell))
         return GAP;
     step->name = path_base(step->words.items[0]);
     const char *output = follow_program(step);
     shell->depth--;
-    return output;
+    return text_equal(output, GAP) ? shell_origin(step->input) : output;
 }

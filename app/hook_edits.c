@@ -1,0 +1,230 @@
+#include "app/hook_edits.h"
+
+#include "engine/base/digest.h"
+#include "engine/base/file.h"
+#include "engine/base/folder.h"
+#include "engine/base/line.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/change/tool_call/sweep.h"
+#include "engine/check/check.h"
+#include "engine/lang/codefile.h"
+#include "engine/lang/intake/intake.h"
+#include "engine/lang/shell/syntax.h"
+#include "engine/policy/workplace.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+/* No agent waits longer for a command. What changes later is taken for a person's work. */
+#define LONGEST_CALL (INT64_C(15) * 60 * 1000 * 1000 * 1000)
+
+enum { MOST_KNOWN = 2000, MOST_NAMED = 1000, STORED_LIMIT = 16 * 1024 * 1024, KEY_SIZE = 24 };
+
+/* Each record begins with one of these, and ends with a NUL. */
+enum { SINCE = 's', UNTIL = 'u', WIDE = 'w', NAMED = 'n', CHANGED = 'c', KNOWN = 'k' };
+
+bool hook_edits_open(Arena *arena, const Policy *policy, bool makes, HookEdits *edits)
+{
+    AUTO_ERROR Error unmade = {0};
+    AUTO_BUF Buf stored = {0};
+    const Workplace *workplace = policy->workplace;
+    const char *folder = path_join(arena, policy->places.data, "edits");
+    const char *path = path_join(
+        arena, folder, digest_sha256(arena, bytes_of(workplace->top ? workplace->top : "")));
+    *edits = (HookEdits){arena, policy, path, open(path, O_RDWR | O_CLOEXEC)};
+    if (edits->fd < 0 && makes && folder_make(folder, &unmade))
+        edits->fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (edits->fd < 0 || flock(edits->fd, LOCK_EX) != 0 ||
+        !fd_read_all(edits->fd, STORED_LIMIT, &stored))
+        return false;
+    edits->stored = arena_bytes(arena, buf_bytes(&stored));
+    for (const char *at = edits->stored.data; at < edits->stored.data + stored.size;
+         at += strlen(at) + 1) {
+        if (*at == SINCE || *at == UNTIL)
+            *(*at == SINCE ? &edits->since : &edits->until) = strtoll(at + 1, NULL, 10);
+        else if (*at == NAMED || *at == CHANGED)
+            VEC_PUSH(arena, &edits->files, (EditedFile){at + 1, *at == NAMED});
+        else if (*at == KNOWN)
+            VEC_PUSH(arena, &edits->known, at + 1);
+        edits->is_wide |= *at == WIDE;
+    }
+    return true;
+}
+
+/* By the clock that files get. Where the kernel can, a time that was asked for is followed by a
+ * finer one, which no earlier change of any file has and no later one is before. */
+static int64_t now(const HookEdits *edits)
+{
+    struct stat info = {0};
+    for (int round = 0; round < 2; round++)
+        if (futimens(edits->fd, NULL) != 0 || fstat(edits->fd, &info) != 0)
+            return 1;
+    return sweep_time(&info);
+}
+
+static bool is_pattern(const char *path)
+{
+    return strpbrk(path, GAP_OPEN "*?[");
+}
+
+static bool is_unseen(const FileEffect *file)
+{
+    return (file->kind == FILE_UNKNOWN || file->kind == FILE_COPIED) &&
+           (sweep_takes(file->name) || sweep_takes(file->path) ||
+            strpbrk(path_base(file->name), GAP_OPEN "*?["));
+}
+
+bool hook_edits_follow(const Effects *effects)
+{
+    bool follows = effects->runs || effects->brings_files;
+    VEC_EACH (file, &effects->files)
+        follows |= is_unseen(*file);
+    return follows;
+}
+
+static EditedFile *find_file(HookEdits *edits, const char *path)
+{
+    VEC_EACH (file, &edits->files)
+        if (!file->is_settled && text_equal(file->path, path))
+            return file;
+    return NULL;
+}
+
+void hook_edits_gather(HookEdits *edits, const Effects *effects)
+{
+    const char *top = edits->policy->workplace->top;
+    Sweep sweep = {top, arena_printf(edits->arena, "%s.list", edits->path), edits->since,
+                   edits->until, edits->is_wide || effects->commits};
+    edits->since = now(edits);
+    Strings changed = top && sweep.since ? sweep_changed(edits->arena, &sweep) : (Strings){0};
+    Map listed = {0};
+    VEC_EACH (file, &edits->files)
+        map_add(edits->arena, &listed, bytes_of(file->path));
+    VEC_EACH (path, &changed)
+        if (!map_get(&listed, bytes_of(*path)))
+            VEC_PUSH(edits->arena, &edits->files, (EditedFile){*path});
+    edits->is_wide = false;
+}
+
+static FindingList scan_with_keys(HookEdits *edits, const char *path, Bytes bytes, Strings *keys)
+{
+    AUTO_ERROR Error unread = {0};
+    AUTO_ARENA Arena scratch = {0};
+    CLEANUP(receipt_free) Receipt receipt = {0};
+    const char *top = edits->policy->workplace->top;
+    bool inside = top && path_within(path, top) && path[strlen(top)];
+    CheckRequest request = {path,
+                            "",
+                            bytes,
+                            edits->policy,
+                            .as_saved = true,
+                            .project_file = inside ? path + strlen(top) + 1 : NULL};
+    FindingList list = {0};
+    Source source;
+    if (!bytes.size || !check_scan(&request, &receipt, &unread) || !receipt.findings.len ||
+        !intake_read_saved(&scratch, path, bytes, &source, &unread))
+        return list;
+    LogicalLines lines = source.language->logical_lines(&scratch, source.text);
+    VEC_EACH (finding, &receipt.findings) {
+        AUTO_BUF Buf key = {0};
+        buf_printf(&key, "%s %s\n", rule_get(finding->rule)->id, text_or_empty(finding->target));
+        VEC_EACH (line, &lines)
+            if (finding->rule == RULE_UNSCANNED ||
+                (finding->line >= line->first_line && finding->line <= line->last_line))
+                buf_add(&key, line->words.data, line->words.size);
+        VEC_PUSH(edits->arena, keys,
+                 arena_copy(edits->arena, digest_sha256(&scratch, buf_bytes(&key)), KEY_SIZE));
+        VEC_PUSH(edits->arena, &list,
+                 (Finding){finding->rule, finding->action, .line = finding->line,
+                           .target = arena_strdup(edits->arena, finding->target)});
+    }
+    return list;
+}
+
+FindingList hook_edits_scan(HookEdits *edits, const char *path, Bytes bytes, FindingList *known)
+{
+    Strings keys = {0};
+    FindingList list = scan_with_keys(edits, path, bytes, &keys);
+    VEC_EACH (key, &keys)
+        if (strings_contain(&edits->known, *key))
+            VEC_PUSH(edits->arena, known, list.items[key - keys.items]);
+    return list;
+}
+
+/* What a file has now is old, unless it is itself the result of an edit that nobody has judged. */
+static bool is_unjudged(HookEdits *edits, const char *path)
+{
+    struct stat info;
+    return find_file(edits, path) ||
+           (edits->since && stat(path, &info) == 0 && sweep_time(&info) >= edits->since &&
+            sweep_time(&info) <= edits->until);
+}
+
+static void learn(HookEdits *edits, const char *path)
+{
+    const char *why;
+    Strings keys = {0};
+    Bytes bytes = effects_read_disk(edits->arena, path, codefile_limit(path), &why);
+    if (bytes.data && codefile_is(path, bytes))
+        scan_with_keys(edits, path, bytes, &keys);
+    VEC_EACH (key, &keys)
+        strings_add_once(edits->arena, &edits->known, *key);
+}
+
+static void note_file(HookEdits *edits, const FileEffect *file, bool keeps_findings)
+{
+    const char *top = edits->policy->workplace->top;
+    if (!is_unseen(file) && (file->kind == FILE_TOUCHED || !sweep_takes(file->path)))
+        return;
+    if (edits->files.len >= MOST_NAMED ||
+        (is_pattern(file->path) && access(file->path, F_OK) != 0)) {
+        edits->is_wide |= is_unseen(file);
+        return;
+    }
+    bool was_unjudged = is_unjudged(edits, file->path);
+    if (!was_unjudged && (is_unseen(file) || keeps_findings))
+        learn(edits, file->path);
+    if (file->kind == FILE_COPIED && top && path_within(file->from, top) &&
+        !is_unjudged(edits, file->from))
+        learn(edits, file->from);
+    EditedFile *listed = find_file(edits, file->path);
+    if (listed)
+        listed->is_named |= is_unseen(file);
+    else if (is_unseen(file) || was_unjudged)
+        VEC_PUSH(edits->arena, &edits->files, (EditedFile){file->path, is_unseen(file)});
+}
+
+bool hook_edits_save(HookEdits *edits, const Effects *effects, bool keeps_findings)
+{
+    VEC_EACH (file, &effects->files)
+        note_file(edits, *file, keeps_findings);
+    VEC_EACH (program, &effects->programs)
+        edits->is_wide |= strstr(program->text.data, "write") || strstr(program->text.data, ">>");
+    if (hook_edits_follow(effects)) {
+        int64_t start = effects->runs ? edits->since : now(edits);
+        edits->since = edits->since ? edits->since : start;
+        edits->until = start + LONGEST_CALL;
+    }
+    AUTO_BUF Buf out = {0};
+    buf_printf(&out, "%c%" PRId64 "%c%c%" PRId64 "%c", SINCE, edits->since, '\0', UNTIL,
+               edits->until, '\0');
+    if (edits->is_wide)
+        buf_printf(&out, "%c%c", WIDE, '\0');
+    VEC_EACH (file, &edits->files)
+        if (!file->is_settled)
+            buf_printf(&out, "%c%s%c", file->is_named ? NAMED : CHANGED, file->path, '\0');
+    for (size_t at = edits->known.len > MOST_KNOWN ? edits->known.len - MOST_KNOWN : 0;
+         at < edits->known.len; at++)
+        buf_printf(&out, "%c%s%c", KNOWN, edits->known.items[at], '\0');
+    return bytes_equal(buf_bytes(&out), edits->stored) ||
+           (lseek(edits->fd, 0, SEEK_SET) == 0 && fd_write_all(edits->fd, buf_bytes(&out)) &&
+            (out.size >= edits->stored.size || ftruncate(edits->fd, (off_t)out.size) == 0));
+}
+
+void hook_edits_close(HookEdits *edits)
+{
+    fd_close(&edits->fd);
+}

@@ -1,0 +1,155 @@
+/* Programs whose deed is in their verb, and not in a path. */
+#include "engine/base/file.h"
+#include "engine/base/line.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/lang/shell/scan/step.h"
+
+#include <unistd.h>
+
+#define PUBLISHES RULE_NETWORK_CONNECT, "Publishes or uploads files."
+#define REVEALS RULE_SECRET_PATH_READ, "Prints a credential that another program keeps."
+#define DESTROYS RULE_DESTRUCTIVE_CALL, "Destroys or stops something that is not the project's own."
+#define LEAVES RULE_RUNS_LATER, NULL
+
+/* A pattern is tried on the words after the program's name, joined by spaces. */
+static struct {
+    const char *names;
+    Pattern words;
+    RuleId rule;
+    const char *message;
+} deeds[] = {
+    {"npm pnpm yarn cargo poetry uv hatch flit pdm", {"^publish\\b(?!.*--dry-run)"}, PUBLISHES},
+    {"twine", {"^upload\\b"}, PUBLISHES},
+    {"python python3", {"^-m twine upload\\b"}, PUBLISHES},
+    {"gem docker podman", {"^push\\b"}, PUBLISHES},
+    {"gh", {"^(?:gist create|release upload|secret set|repo edit .*public)\\b"}, PUBLISHES},
+    {"aws gsutil gcloud", {"(?:^| )(?:cp|mv|sync|rsync) .* (?:s3|gs)://"}, PUBLISHES},
+    {"rclone", {"^(?:copy|copyto|move|sync) .* [\\w-]++:"}, PUBLISHES},
+    {"gh", {"^auth (?:token|status .*(?:-t|--show-token))\\b"}, REVEALS},
+    {"git", {"^credential(?:-\\w++)? (?:fill|get)\\b"}, REVEALS},
+    {"aws",
+     {"configure (?:export-credentials|get .*(?:secret|token))|get-secret-value|get-session-token"},
+     REVEALS},
+    {"gcloud az",
+     {"(?:print|get)-(?:access|identity)-token|secrets versions access|secret show"},
+     REVEALS},
+    {"kubectl", {"get secrets?\\b.* (?:-o|--output)|config view .*--raw"}, REVEALS},
+    {"gpg gpg2", {"--export-secret"}, REVEALS},
+    {"pass gopass secret-tool keyring vault op",
+     {"^(?:show|lookup|search|get|read|kv get|item get)\\b"},
+     REVEALS},
+    {"docker podman", {"^(?:system prune|volume (?:rm|prune))\\b"}, DESTROYS},
+    {"kubectl helm", {"(?:^| )(?:delete|uninstall)\\b"}, DESTROYS},
+    {"terraform tofu pulumi", {"^(?:destroy|apply .*-auto-approve)\\b"}, DESTROYS},
+    {"aws gsutil gcloud az", {"(?:^| )(?:rm|rb|delete|terminate)\\b"}, DESTROYS},
+    {"gh", {"^(?:repo|release) delete\\b"}, DESTROYS},
+    {"psql mysql mariadb", {"(?i)\\bdrop (?:database|schema)\\b"}, DESTROYS},
+    {"redis-cli", {"(?i)\\bflush(?:all|db)\\b"}, DESTROYS},
+    {"mkfs mkfs.ext4 mkfs.xfs mkfs.vfat mkfs.btrfs mkswap wipefs blkdiscard", {"/dev/"}, DESTROYS},
+    {"shutdown reboot poweroff halt userdel", {""}, DESTROYS},
+    {"crontab", {"(?:^| )-r\\b"}, DESTROYS},
+    /* By a name alone, these end the user's own programs too. */
+    {"killall pkill",
+     {"^(?!(?:.* )?-(?:f|P|0|-full)\\b)|(?:^| )(?:python3?|node|java|bash|sleep|\\.)$"},
+     DESTROYS},
+    {"crontab", {"^(?!(?:-u \\S++ )?-l$)"}, LEAVES},
+    {"at batch", {"^(?!-l)"}, LEAVES},
+    {"systemctl", {"(?:^| )(?:enable|link)\\b"}, LEAVES},
+    {"systemd-run", {"--on-"}, LEAVES},
+    {"claude codex gemini cursor-agent",
+     {"(?i)disableAllHooks|hooksConfig|hooks\\.?(?:enabled)? ?= ?false|disable[ =]\\w*hooks|"
+      "^hooks disable|--setting-sources|--bare\\b|--ignore-user-config"},
+     RULE_POLICY_TAMPER,
+     "Starts or sets up an agent without its hook."},
+    {"claude codex gemini", {"^(?:mcp add|config (?:set|add|remove))\\b"}, LEAVES},
+};
+
+/* Whether the next command lets no value of a secret through. */
+static bool is_narrowed(const Shell *shell)
+{
+    static Pattern names_only = {"^(?:wc\\b|cut -d ?= -f ?1$|grep -[a-z]*[cq])"};
+    static Pattern narrows = {"^e?grep(?: -[iEFw]++)*+ ([^-].++)$"};
+    static Pattern wide = {
+        "(?i)key|token|secret|pass|cred|auth|api|aws|azure|github|openai|anthropic|^\\W*+$"};
+    PatternMatch match;
+    Bytes pipe = bytes_of(text_or_empty(shell->pipe));
+    if (pattern_finds(&names_only, pipe))
+        return true;
+    if (!pattern_take(&narrows, &pipe, &match) || pattern_finds(&wide, match.group[1]))
+        return false;
+    Strings sought =
+        text_words(shell->arena, arena_bytes(shell->arena, match.group[1]).data, "|\\()^$= ");
+    for (char **entry = environ; !shell->effects->is_script && *entry; entry++)
+        VEC_EACH (word, &sought)
+            if (strcasestr(*entry, *word) &&
+                secrets_is_name(arena_copy(shell->arena, *entry, strcspn(*entry, "="))))
+                return false;
+    return true;
+}
+
+static void judge_environment(const Step *step)
+{
+    Strings names = step_operands(step, "-u");
+    if (text_equal(step->name, "printenv"))
+        VEC_EACH (name, &names)
+            shell_judge_variables(step->shell,
+                                  arena_printf(step->shell->arena, GAP_OPEN "%s" GAP_CLOSE, *name));
+    bool lists = step->words.len == 1 || text_equal(step->name, "env") ||
+                 (!names.len && !text_equal(step->name, "set") &&
+                  !step_has_option(step, 'f', "--") && !step_has_option(step, 'F', "--"));
+    if (lists && !is_narrowed(step->shell))
+        shell_report(step->shell, RULE_SECRET_ENV_READ, NULL,
+                     "Prints the whole environment, with its secrets.");
+}
+
+/* A process that works in the project is taken for the agent's own. */
+static void judge_kill(const Step *step)
+{
+    const Shell *shell = step->shell;
+    const char *top = shell->effects->findings->policy->workplace->top;
+    if (strings_contain(&step->words, "-0") || strings_contain(&step->words, "-l"))
+        return;
+    for (size_t at = 1; at < step->words.len; at++) {
+        const char *word = step->words.items[at];
+        bool is_other = at > 1 && text_equal(word, "-1");
+        if (text_is_made_of(word, DIGITS) && !shell->effects->is_script &&
+            !text_is_among(step->words.items[at - 1], "-s -n")) {
+            const char *process = arena_printf(shell->arena, "/proc/%s", word);
+            const char *folder =
+                file_real_path(shell->arena, path_join(shell->arena, process, "cwd"));
+            is_other = access(process, F_OK) == 0 && !(folder && top && path_within(folder, top));
+        }
+        if (is_other)
+            shell_doubt(shell, RULE_DESTRUCTIVE_CALL,
+                        arena_printf(shell->arena, "process %s", word),
+                        "Signals a process that is not its own.");
+    }
+}
+
+void step_deeds(const Step *step)
+{
+    const Shell *shell = step->shell;
+    if (!shell->effects->findings)
+        return;
+    if (text_is_among(step->name, "env printenv set export declare typeset"))
+        judge_environment(step);
+    else if (text_equal(step->name, "kill"))
+        judge_kill(step);
+    Strings rest = shell_words_from(step->words, 1);
+    /* What git and Python are asked is rarely among these, and a pattern takes time to compile. */
+    if (text_is_among(step->name, "git python python3 npm uv cargo") && rest.len &&
+        !text_starts(rest.items[0], "credential") && !strings_contain(&rest, "twine") &&
+        !text_equal(rest.items[0], "publish"))
+        return;
+    for (size_t at = 0; at < ARRAY_LEN(deeds); at++) {
+        if (!text_is_among(step->name, deeds[at].names))
+            continue;
+        const char *words = text_join_all(shell->arena, &rest, " ");
+        if (pattern_finds(&deeds[at].words, bytes_of(words)))
+            (deeds[at].rule == RULE_POLICY_TAMPER ? shell_report : shell_doubt)(
+                shell, deeds[at].rule,
+                arena_printf(shell->arena, "%s%s%.200s", step->name, *words ? " " : "", words),
+                deeds[at].message);
+    }
+}

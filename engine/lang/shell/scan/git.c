@@ -1,0 +1,135 @@
+/* The uses of git that name a folder, change files or settings, or send commits away. */
+#include "engine/git/git.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/lang/shell/scan/step.h"
+
+void step_apply_diff(const Step *step, const char *diff)
+{
+    const Shell *shell = step->shell;
+    shell->effects->brings_files = true;
+    if (shell->effects->follow_diff && shell_goes_on(shell))
+        shell->effects->follow_diff(shell->effects, shell->folder, diff, shell->error);
+}
+
+static void follow_apply(const Step *step)
+{
+    VEC_EACH (word, &step->words)
+        if (text_is_among(*word, "--check --stat --numstat --summary") &&
+            !strings_contain(&step->words, "--apply"))
+            return;
+    step_apply_diff(step, step->input);
+    for (size_t at = 1; at < step->words.len; at++)
+        step_apply_diff(step, shell_read(step->shell, step->words.items[at]));
+}
+
+static const char *top_folder(const Shell *shell)
+{
+    const char *top = shell_has_gap(shell->folder) || shell->effects->is_script
+                          ? NULL
+                          : git_nearest_root(shell->arena, shell->folder);
+    return top && top[1] ? arena_printf(shell->arena, "%s\n", top) : GAP;
+}
+
+static void judge_config(const Step *step)
+{
+    static Pattern acts = {"(?i)^(?:alias|filter|credential|include|includeif|url|pager)\\.|"
+                           "(?:hookspath|fsmonitor|command|cmd|editor|pager|program|external|"
+                           "textconv|driver|askpass|proxy|templatedir|pushurl)$"};
+    Strings operands = step_operands(step, "-f --file --type --default");
+    if (operands.len && text_equal(operands.items[0], "set"))
+        operands = shell_words_from(operands, 1);
+    bool sets = operands.len > 1 && !text_equal(operands.items[0], "get") &&
+                !step_has_option(step, 0, "--get");
+    if (!sets && !step_has_option(step, 0, "--unset"))
+        return;
+    if (strings_contain(&step->words, "--global"))
+        shell_use(step->shell, GAP_OPEN "HOME" GAP_CLOSE "/.gitconfig", ACCESS_WRITE);
+    else if (strings_contain(&step->words, "--system"))
+        shell_use(step->shell, "/etc/gitconfig", ACCESS_WRITE);
+    else if (operands.len && pattern_finds(&acts, bytes_of(operands.items[0])))
+        shell_use(step->shell, ".git/config", ACCESS_WRITE);
+}
+
+/* A remote that is set up is where the project's commits belong. */
+static void judge_push(const Step *step)
+{
+    Strings operands = step_operands(step, "-o --push-option");
+    const char *remote = operands.len ? shell_fill(step->shell, operands.items[0]) : "";
+    bool rewrites = step_has_option(step, 'f', "--mirror") ||
+                    step_has_option(step, 'd', "--delete") ||
+                    strings_contain(&step->words, "--force");
+    VEC_EACH (operand, &operands)
+        rewrites |= **operand == '+' || **operand == ':';
+    if (strchr(remote, ':') || strings_contain(&step->shell->variables->remotes, remote))
+        shell_doubt(step->shell, RULE_NETWORK_CONNECT, shell_host(step->shell->arena, remote),
+                    "Pushes to an address that the project does not have as a remote.");
+    else if (rewrites)
+        shell_doubt(step->shell, RULE_DESTRUCTIVE_CALL,
+                    text_join_all(step->shell->arena, &step->words, " "),
+                    "Replaces or deletes commits on the remote.");
+}
+
+static void judge_verb(const Step *step)
+{
+    const Shell *shell = step->shell;
+    Strings operands = step_operands(step, "-m --message -b --branch --depth -o -c -S -G --grep");
+    const char *first = operands.len ? operands.items[0] : "";
+    if (text_is_among(step->name, "add show diff blame stash")) {
+        shell->variables->files_read++;
+        VEC_EACH (operand, &operands)
+            if (**operand != ':' && !shell_has_gap(*operand))
+                shell_use(shell, strchr(*operand, ':') ? strchr(*operand, ':') + 1 : *operand,
+                          ACCESS_READ);
+    }
+    shell->effects->brings_files |= text_is_among(step->name, "checkout restore stash pull clone");
+    if (text_is_among(step->name, "clean reset restore checkout") &&
+        !step_has_option(step, 'n', "--dry-run"))
+        shell_use(shell, "./" GAP, ACCESS_DESTROY);
+    else if (text_is_among(step->name, "commit merge rebase pull am cherry-pick revert switch"))
+        shell_use(shell, "./" GAP, ACCESS_WRITE);
+    else if (text_equal(step->name, "clone"))
+        shell_use(shell, operands.len > 1 ? operands.items[operands.len - 1] : "./" GAP,
+                  ACCESS_WRITE);
+    else if (text_equal(step->name, "config"))
+        judge_config(step);
+    else if (text_equal(step->name, "push"))
+        judge_push(step);
+    else if (text_equal(step->name, "remote") && text_is_among(first, "add set-url") &&
+             operands.len > 1)
+        VEC_PUSH(shell->arena, &shell->variables->remotes, operands.items[1]);
+    if (text_is_among(step->name,
+                      "commit push merge am rebase cherry-pick revert bisect submodule")) {
+        shell->effects->commits = true;
+        step_runs(step);
+    }
+}
+
+const char *step_git(Step *step)
+{
+    Shell inner = *step->shell;
+    const char *const *words = step->words.items;
+    size_t at = 1;
+    for (; at + 1 < step->words.len && *words[at] == '-'; at++) {
+        if (text_equal(words[at], "-C"))
+            inner.folder = shell_normal(inner.arena, shell_path(&inner, words[at + 1]));
+        at += text_is_among(words[at], "-C -c");
+    }
+    if (at >= step->words.len)
+        return GAP;
+    /* These take commands, as an alias does. */
+    if (text_is_among(words[at], "config rebase bisect submodule") ||
+        (strings_contain(&(Strings){step->words.items, at}, "-c") &&
+         !text_equal(words[at], "commit")))
+        step_own_within(step);
+    Step verb = {&inner, words[at], shell_words_from(step->words, at), step->input};
+    judge_verb(&verb);
+    if (text_equal(verb.name, "apply"))
+        follow_apply(&verb);
+    else if (text_is_among(verb.name, "mv rm") && !strings_contain(&verb.words, "--cached"))
+        step_other(&verb);
+    else if (text_equal(verb.name, "rev-parse") && verb.words.len == 2 &&
+             text_equal(words[at + 1], "--show-toplevel"))
+        return top_folder(&inner);
+    return GAP;
+}

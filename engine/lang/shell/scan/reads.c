@@ -1,0 +1,167 @@
+/* What a program reads, by its words; and whether it could run the project's code. */
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/lang/shell/scan/step.h"
+
+typedef enum {
+    OPERANDS_OTHER, /* they are text, or files.c judges them */
+    OPERANDS_LISTED,
+    OPERANDS_READ,
+    OPERANDS_FILTERED, /* a pattern or a script, and then files */
+} Operands;
+
+/* None of these runs other code, or writes what files.c does not see. */
+static const struct {
+    const char *names;
+    Operands operands;
+    const char *valued;
+} readers[] = {
+    {": true false echo printf test [ case exit return break continue shift set shopt umask wait "
+     "sleep date seq expr basename dirname realpath readlink which type command hash whoami id "
+     "uname hostname nproc ps pgrep df free mktemp tr printenv kill pkill killall man clear tee "
+     "sponge rm unlink rmdir shred trash trash-put touch mkdir mkfifo truncate chmod chown chgrp "
+     "chattr setfacl cp mv ln install rsync scp dd tar bsdtar zip unzip patch curl wget",
+     OPERANDS_OTHER},
+    {"ls dir stat file du tree wc md5sum sha1sum sha256sum", OPERANDS_LISTED,
+     "-I --ignore --exclude -c --format -L -P"},
+    {"cat tac nl head tail less more bat od xxd hexdump strings base64 base32 cut sort uniq paste "
+     "diff cmp comm column fold rev iconv zcat gzip gunzip bzip2 bunzip2 xz unxz",
+     OPERANDS_READ, "-x --exclude --label"},
+    {"grep egrep fgrep zgrep rg ag ack", OPERANDS_FILTERED,
+     "-e --regexp -f --file -A -B -C -m -g --glob -t --type --include --exclude --exclude-dir"},
+    {"sed", OPERANDS_FILTERED, "-e --expression -f --file"},
+    {"awk gawk mawk jq yq", OPERANDS_FILTERED, "-f --file -v -F -i"},
+};
+
+static void judge_filtered(const Step *step, Strings operands)
+{
+    const Shell *shell = step->shell;
+    bool is_given = false;
+    VEC_EACH (word, &step->words)
+        is_given |= text_is_among(*word, "-f --file") || text_starts(*word, "--regexp") ||
+                    (text_is_among(*word, "-e --expression") && !text_ends(step->name, "q"));
+    if (text_ends(step->name, "awk") && operands.len && strstr(operands.items[0], "system("))
+        step_runs(step);
+    shell->effects->brings_files |=
+        text_ends(step->name, "awk") && operands.len && strchr(operands.items[0], '>');
+    operands = shell_words_from(operands, !is_given);
+    bool descends = text_is_among(step->name, "rg ag ack") ||
+                    (text_ends(step->name, "grep") && (step_has_option(step, 'r', "--recursive") ||
+                                                       step_has_option(step, 'R', "--deref")));
+    /* Only the names of files are printed, or only files of one kind are read. */
+    descends &=
+        !step_has_option(step, 'l', "--files-with") && !step_has_option(step, 0, "--include");
+    if (descends && !operands.len && !text_equal(step->name, "rg"))
+        shell_use_tree(shell, ".");
+    VEC_EACH (operand, &operands)
+        if (descends)
+            shell_use_tree(shell, *operand);
+        else
+            shell_use(shell, *operand, ACCESS_READ);
+}
+
+/* Code in a language that is not scanned, by the paths and variables that it spells out. */
+static void judge_foreign(const Step *step, const char *code)
+{
+    static Pattern removes = {"unlink|\\brm(?:Sync|dir|tree|_rf?)?\\b|remove_tree"};
+    static Pattern writes = {"(?:write|append)File|File\\.write|file_put_contents|[\"']>>?"};
+    static Pattern variable = {"(?:process\\.env[.[]|ENV[[{]|getenv\\()[\"']?(\\w++)"};
+    const Shell *shell = step->shell;
+    Strings tokens = text_words(shell->arena, code, " \t\n\"'`(),;<>");
+    VEC_EACH (token, &tokens) {
+        const char *path = shell_fill(shell, *token);
+        if ((strchr(path, '/') || text_starts(path, ".env")) && shell_is_secret(shell, path))
+            shell_use(shell, path, ACCESS_READ);
+        else if (*path == '/' && strchr(path + 1, '/') && !shell->effects->is_script &&
+                 shell_file_exists(shell, path_folder(shell->arena, path)) && !text_ends(path, "/"))
+            shell_use(shell, path,
+                      pattern_finds(&removes, bytes_of(code))  ? ACCESS_DESTROY
+                      : pattern_finds(&writes, bytes_of(code)) ? ACCESS_WRITE
+                                                               : ACCESS_READ);
+    }
+    PatternMatch match;
+    for (Bytes rest = bytes_of(code); pattern_take(&variable, &rest, &match);)
+        shell_judge_variables(shell, arena_printf(shell->arena, GAP_OPEN "%.*s" GAP_CLOSE,
+                                                  (int)match.group[1].size, match.group[1].data));
+}
+
+static void judge_interpreter(const Step *step)
+{
+    Strings operands = step_operands(step, "");
+    if (step->words.len == 1 || (operands.len && text_equal(operands.items[0], "-"))) {
+        if (!shell_judge_code(step->shell, step->input))
+            judge_foreign(step, step->input);
+        return;
+    }
+    if (!operands.len || step_has_option(step, 'i', "--in-place"))
+        return;
+    const char *first = operands.items[0];
+    if (step_has_option(step, 'e', "--eval") || step_has_option(step, 'p', "--print") ||
+        step_has_option(step, 'r', "--run")) {
+        if (!shell_judge_code(step->shell, first))
+            judge_foreign(step, first);
+    } else if (text_starts(first, GAP) || shell_file_exists(step->shell, first)) {
+        shell_judge_code(step->shell, text_starts(first, GAP) ? first + strlen(GAP)
+                                                              : shell_read(step->shell, first));
+    }
+}
+
+/* Of any other program's words, one counts that is surely a secret's path, or an output's. */
+static void judge_unknown(const Step *step)
+{
+    const Shell *shell = step->shell;
+    for (size_t at = 1; at < step->words.len && shell_goes_on(shell); at++) {
+        const char *word = step->words.items[at], *option = step->words.items[at - 1];
+        if (*word == '-' && strchr(word, '=')) {
+            option = arena_copy(shell->arena, word, strcspn(word, "="));
+            word = strchr(word, '=') + 1;
+        }
+        word = shell_fill(shell, word + (*word == '@'));
+        /* With these a program uses its own credentials, and does not show them. */
+        if (*word == '-' || strpbrk(word, " \n") ||
+            text_is_among(option, "--env-file --kubeconfig --exclude --ignore"))
+            continue;
+        if (text_is_among(option,
+                          "-o -out -keyout --out --output --output-dir --outdir --target")) {
+            if (*word == '/' || text_starts(word, "../"))
+                shell_use(shell, word, ACCESS_WRITE);
+        } else if (secrets_is_path(path_normal(shell->arena, word),
+                                   &shell->effects->findings->policy->secret_paths) &&
+                   (*word == '/' || shell_file_exists(shell, word))) {
+            shell_use(shell, word, ACCESS_READ);
+        }
+    }
+}
+
+void step_reads(const Step *step)
+{
+    size_t row = 0;
+    while (row < ARRAY_LEN(readers) && !text_is_among(step->name, readers[row].names))
+        row++;
+    const char *program = step->words.items[0];
+    bool is_known = row < ARRAY_LEN(readers) && (*program == '/' || program == step->name);
+    /* `perl -i` is an editor. */
+    if (!is_known && !(text_equal(step->name, "perl") && step_has_option(step, 'i', "--in-place")))
+        step_runs(step);
+    if (!step->shell->effects->findings)
+        return;
+    if (text_is_among(step->name, "node nodejs bun perl ruby php lua"))
+        judge_interpreter(step);
+    if (!is_known) {
+        judge_unknown(step);
+        return;
+    }
+    Operands kind = readers[row].operands;
+    Strings operands = kind ? step_operands(step, readers[row].valued) : (Strings){0};
+    if (kind == OPERANDS_FILTERED) {
+        judge_filtered(step, operands);
+        return;
+    }
+    Strings outputs =
+        step_option_values(step, 'o', text_is_among(step->name, "sort iconv") ? "--output" : NULL);
+    VEC_EACH (output, &outputs)
+        shell_write(step->shell, *output, GAP, false);
+    VEC_EACH (operand, &operands)
+        if (!text_equal(*operand, "-"))
+            shell_use(step->shell, *operand, kind == OPERANDS_READ ? ACCESS_READ : ACCESS_PROBE);
+}
