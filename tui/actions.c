@@ -20,7 +20,7 @@ const ActionRow action_rows[ACT_COUNT] = {
                      {K_ALT('d'), K_SHIFT_F(8)},
                      "Dismiss it, undecided",
                      "Dismiss",
-                     7,
+                     6,
                      .decides = true},
     [ACT_TAKE_BACK] = {GROUP_REVIEW,
                        {K_SHIFT_F(7), K_ALT('z')},
