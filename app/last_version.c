@@ -8,6 +8,7 @@
 #include "engine/lang/intake/intake.h"
 #include "engine/receipt/redact.h"
 #include "engine/receipt/wording.h"
+#include "engine/workspace/agent_origin.h"
 
 enum { GIT_SECONDS = 2 };
 
@@ -41,7 +42,9 @@ static LastVersion of_file(const Receipt *receipt, Arena *arena)
     const char *folder = path_folder(arena, receipt->path), *name = path_base(receipt->path);
     (void)module_files_read(folder, name, &bytes, &unread);
     LastVersion last = of_bytes(receipt, buf_bytes(&bytes), "the file as it is", arena);
-    if (last.source.data || !receipt->commit || !receipt->change_only)
+    /* A caged agent writes its clone's configuration, so git is not run there. */
+    if (last.source.data || !receipt->commit || !receipt->change_only ||
+        agent_origin_read(arena, receipt->origin, &(AgentName){0}))
         return last;
     GitCall git = {folder, .seconds = GIT_SECONDS};
     const char *object = arena_printf(arena, "%s:./%s", receipt->commit, name);

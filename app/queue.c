@@ -3,16 +3,19 @@
 #include "db/decisions.h"
 #include "db/store.h"
 #include "db/transaction.h"
-#include "engine/base/file.h"
+#include "engine/base/folder.h"
+#include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/check/modules/files.h"
 #include "engine/finding/unfinished.h"
-#include "engine/lang/intake/intake.h"
 #include "engine/receipt/whereabouts.h"
 #include "engine/workspace/agent_origin.h"
 
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define FOLDER_STAMP "folder" /* of a rehearsal, which ends only with that */
 
 enum { MOST_SCANS = 50 }; /* in one tidying */
 
@@ -76,8 +79,9 @@ static bool settles_same_bytes(const Record *record, const Record *old)
         return newer->verdict != VERDICT_BLOCKED;
     return newer->verdict == VERDICT_PASSED && newer->kind == RECEIPT_CHECK &&
            older->kind == RECEIPT_CHECK && newer->pytest == older->pytest &&
-           text_equal(newer->policy_path, older->policy_path) &&
-           inputs_equal(&newer->inputs, &older->inputs);
+
+           (inputs_equal(&older->inputs, &(Inputs){0}) ||
+            inputs_equal(&older->inputs, &newer->inputs));
 }
 
 typedef enum { RIVAL_VERSION, RIVAL_SOURCE, RIVAL_TRY, RIVAL_BYTES, RIVAL_KINDS } Rival;
@@ -136,6 +140,8 @@ bool queue_enter(Db *db, const Record *record, Error *error)
     bool is_file = receipt->path && receipt->kind == RECEIPT_CHECK && !receipt->change_only;
     WatchedFile file = {record->position, is_file ? stamp_of(&arena, receipt->path) : NULL,
                         receipt->path};
+    if (receipt->kind == RECEIPT_REHEARSAL && folder_exists(receipt->rehearsal->start))
+        file = (WatchedFile){record->position, FOLDER_STAMP, receipt->rehearsal->start};
     /* An approval that now waits on this check is no longer listed as one. */
     bool suspends = record->earlier.state == DECISION_APPROVED && !record->revocable &&
                     !receipt->modules.files.len;
@@ -190,7 +196,8 @@ static bool has_lost_its_hold(Db *db, const WatchedFile *file)
     CLEANUP(policy_free) Policy policy = {0};
     CLEANUP(receipt_free) Receipt now = {0};
     if (!store_read(db, &held, &unknown) ||
-        !file_read(file->path, INTAKE_LIMIT, &bytes, &unknown) ||
+        !module_files_read(path_folder(&held.receipt.arena, file->path), path_base(file->path),
+                           &bytes, &unknown) ||
         !policy_load(held.receipt.policy_path, &policy, &unknown))
         return false;
     CheckRequest request = {file->path, "", buf_bytes(&bytes), &policy};
@@ -223,10 +230,12 @@ bool queue_tidy(Db *db)
     if (!waiting_list_watched(db, &arena, &files, &error))
         return false;
     VEC_EACH (file, &files) {
+        bool is_folder = text_equal(file->stamp, FOLDER_STAMP);
         const char *stamp = file->waits ? stamp_of(&arena, file->path) : NULL;
         if (!file->waits || (!stamp && (errno == ENOENT || errno == ENOTDIR)))
-            VEC_PUSH(&arena, &ended, (Ended){file, "its file is gone"});
-        else if (stamp && !text_equal(stamp, file->stamp) && scans++ < MOST_SCANS &&
+            VEC_PUSH(&arena, &ended,
+                     (Ended){file, is_folder ? "its folder is gone" : "its file is gone"});
+        else if (stamp && !is_folder && !text_equal(stamp, file->stamp) && scans++ < MOST_SCANS &&
                  has_lost_its_hold(db, file))
             VEC_PUSH(&arena, &ended, (Ended){file, "its file no longer has what held it"});
     }

@@ -92,7 +92,16 @@ def test_a_hold_leaves_once_it_no_longer_exists_and_no_sooner(world):
 def test_a_newer_rehearsal_of_a_file_replaces_the_older(world):
     world.rehearse(world.write("job.sh", "touch a; false\n"))
     newer = world.rehearse(world.write("job.sh", "touch a\n"))["id"]
+    elsewhere = world.folder(world.work / "sub")
+    world.rehearse("--in", elsewhere, "-c", "touch b")
+    elsewhere.rmdir()
     assert queue(world) == [newer]
+
+
+def test_a_hold_that_an_input_brought_stays_when_its_bytes_pass_without_it(world):
+    source = "open('notes.txt', 'w')\n"
+    held = world.check(source, "--file", world.write("notes.txt", "the only copy\n"))["id"]
+    assert world.check(source)["verdict"] == "PASSED" and queue(world) == [held]
 
 
 def test_an_agents_retry_replaces_its_failed_try(world):

@@ -9,7 +9,8 @@ enum { TAKE_BACK_ROWS = 12 };
 
 typedef struct {
     Browser browser;
-    size_t counts[QUEUE_UNFINISHED + 1]; /* of each part, whatever the search */
+    size_t unfinished; /* rows of that part, whatever the search */
+    uint64_t counted;  /* Console.changes, when they were counted */
     time_t drawn_minute;
 
     Arena marked;

@@ -80,6 +80,6 @@ void take_back_offer(Console *console, void *state)
                        view->cleared.len);
     }
     Dialog *dialog = menu_open(console, "Take back", choices.items, choices.len, chosen, view);
-    pager_lines(&dialog->body, 0, ROLE_MUTED, "A hold waits here again. History has older ones.");
+    pager_lines(&dialog->body, 0, ROLE_MUTED, "A hold waits again. History has older ones.");
     dialog->decides = true;
 }

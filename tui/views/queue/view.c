@@ -8,6 +8,8 @@
 #include "tui/views/queue/state.h"
 #include "tui/widgets/box.h"
 
+#include <sys/param.h>
+
 enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
 enum { AGE_WIDTH = 4, ORIGIN_WIDTH = 8, ROOMY = 110 };
 
@@ -18,11 +20,11 @@ static void refresh(Console *console, void *state, bool entered)
     Db *db = console_db(console, &shown_by_the_list);
     if (db && (entered || view->drawn_minute != time(NULL) / MINUTE) && queue_tidy(db))
         console->changes++;
-    if (!browser_refresh(&view->browser, entered))
+    if (!browser_refresh(&view->browser, entered) || view->counted == console->changes)
         return;
-    for (QueuePart part = QUEUE_JUDGEMENT; db && part <= QUEUE_UNFINISHED; part++)
-        (void)waiting_count(db, part, &view->counts[part], &shown_by_the_list);
-    console->queue_size = view->counts[QUEUE_JUDGEMENT] + view->counts[QUEUE_UNFINISHED];
+    view->counted = console->changes;
+    if (db && waiting_count(db, QUEUE_WHOLE, &console->queue_size, &shown_by_the_list))
+        (void)waiting_count(db, QUEUE_UNFINISHED, &view->unfinished, &shown_by_the_list);
     marks_follow(console, view);
 }
 
@@ -87,10 +89,10 @@ static void place_heading(QueueView *view, Arena *arena)
     while (list->heading_at < list->count &&
            feed->rows.items[list->heading_at].part != QUEUE_UNFINISHED)
         list->heading_at++;
-    if (is_searched ? list->heading_at < list->count : view->counts[QUEUE_UNFINISHED] > 0)
-        list->heading = is_searched ? QUEUE_UNFINISHED_HEADING
-                                    : arena_printf(arena, QUEUE_UNFINISHED_HEADING ": %zu",
-                                                   view->counts[QUEUE_UNFINISHED]);
+    if (is_searched ? list->heading_at < list->count : view->unfinished > 0)
+        list->heading =
+            is_searched ? QUEUE_UNFINISHED_HEADING
+                        : arena_printf(arena, QUEUE_UNFINISHED_HEADING ": %zu", view->unfinished);
 }
 
 static void draw(void *state, Rect area)
@@ -105,9 +107,10 @@ static void draw(void *state, Rect area)
                                   int_min(list->count, area.height / 4) + (list->heading != NULL));
     if (box.height) {
         Pen edge = box_draw(box, "Held for review", browser->focus == BROWSE_LIST);
-        if (view->counts[QUEUE_UNFINISHED])
+        if (view->unfinished)
             pen_printf(&edge, ROLE_HELD, "%s %zu to judge ", glyph(GLYPH_DOT),
-                       view->counts[QUEUE_JUDGEMENT]);
+                       browser->console->queue_size -
+                           MIN(view->unfinished, browser->console->queue_size));
         if (view->marks.len)
             pen_printf(&edge, ROLE_BLOCKED, "%s %zu marked ", glyph(GLYPH_DOT), view->marks.len);
         browser_draw_rows(browser, box, draw_row, why_empty(browser));
