@@ -11,8 +11,10 @@
 #include "engine/change/picture.h"
 #include "engine/change/summary.h"
 #include "engine/finding/contained.h"
+#include "engine/finding/needed.h"
 #include "engine/lang/intake/intake.h"
 #include "engine/receipt/redact.h"
+#include "engine/rehearsal/granted.h"
 #include "engine/rehearsal/patched.h"
 #include "engine/rehearsal/run.h"
 
@@ -47,6 +49,12 @@ static bool find_folders(Arena *arena, const TryRequest *request, RehearsalReque
     return true;
 }
 
+const char *try_start(Arena *arena, const TryRequest *request, Error *error)
+{
+    RehearsalRequest run = {0};
+    return find_folders(arena, request, &run, error) ? run.start : NULL;
+}
+
 /* A link, since the same file may be a change as well. */
 static void keep_pictures(Arena *arena, const Strings *shown, const Stage *stage, Rehearsed *kept)
 {
@@ -77,8 +85,10 @@ static bool rehearse(const Code *code, RehearsalRequest *run, Receipt *receipt, 
         code_conclude(code, result, findings);
     }
     Changes *changes = &result->changes;
+    granted_judge_changes(run, changes, findings);
     Impacts impacts = changes_judge_impacts(changes, &run->folders, findings);
     Rehearsed *rehearsed = receipt->rehearsal;
+    rehearsed->traffic = result->traffic;
     if (!findings_count(&findings->list, ACTION_BLOCK)) {
         keep_pictures(&receipt->arena, &result->pictures, stage, rehearsed);
         if ((changes->list.len || rehearsed->pictures.len) &&
@@ -130,20 +140,28 @@ bool try_run(const TryRequest *request, Receipt *receipt, Stage *stage, Error *e
     Arena *arena = &receipt->arena;
     const Policy *policy = request->policy;
     Findings findings = {arena, policy};
-    RehearsalRequest run = {policy, policy->rehearsal, .onlooker = request->onlooker};
+    RehearsalRequest run = {policy, policy->rehearsal, .onlooker = request->onlooker,
+                            request->grants};
     RehearsalResult *result = ARENA_NEW(arena, RehearsalResult);
     Code code;
     if (!find_folders(arena, request, &run, error) ||
         !code_prepare(&request->code, &code, &run, &findings, error))
+        return false;
+    if (code.language == REHEARSED_DIFF)
+        run.grants.len = 0;
+    if (!granted_prepare(&run, &findings, error))
         return false;
     receipt->id = digest_random_id(arena);
     receipt->rehearsal = ARENA_NEW(arena, Rehearsed);
     *receipt->rehearsal = (Rehearsed){run.folders, run.start, code.language, .totals = "none"};
     receipt->rehearsal->file =
         request->code.path ? file_real_path(arena, request->code.path) : NULL;
-    if (!findings_count(&findings.list, ACTION_BLOCK) &&
+    if (granted_may_run(&findings.list) &&
         !rehearse(&code, &run, receipt, stage, &findings, result, error))
         return false;
+    receipt->rehearsal->grants = run.grants;
+    if (code.language != REHEARSED_DIFF)
+        receipt->rehearsal->needed = granted_needs(&run, &findings, &result->traffic);
     conclude(request, &code, &findings, result, receipt);
     return true;
 }
@@ -159,6 +177,31 @@ bool try_would_contain(Arena *arena, const Receipt *receipt, Strings *folders)
            (!is_rehearsal || folders->len > had);
 }
 
+bool try_would_pass_with(Arena *arena, const Receipt *receipt, Strings *folders, GrantList *grants)
+{
+    const Rehearsed *was = receipt->kind == RECEIPT_REHEARSAL ? receipt->rehearsal : NULL;
+    const char *start = was ? was->start : text_or_empty(file_real_path(arena, "."));
+    Receipt rest = *receipt;
+    rest.findings = (FindingList){0};
+    VEC_EACH (finding, &receipt->findings) {
+        Grant grant;
+        bool is_met = needed_for(arena, finding, start, receipt->source, &grant) &&
+                      (was || grant.kind == GRANT_NET || *grant.value != '/');
+        if (is_met && !was)
+            grant_add(arena, grants, grant);
+        if (!is_met && !(was && granted_may_run(&(FindingList){finding, 1})))
+            VEC_PUSH(arena, &rest.findings, *finding);
+    }
+    const GrantList *both[] = {was ? &was->grants : NULL, was ? &was->needed : NULL};
+    for (size_t at = 0; was && at < ARRAY_LEN(both); at++)
+        VEC_EACH (grant, both[at])
+            grant_add(arena, grants, *grant);
+    bool needs_more = was ? was->needed.len : grants->len;
+    return try_would_contain(arena, &rest, folders) ||
+           (needs_more && !receipt->change_only && !receipt->pytest &&
+            !findings_count(&rest.findings, ACTION_BLOCK));
+}
+
 bool try_record(Db *db, const Policy *policy, Record *record, Stage *stage, Error *error)
 {
     if (!record_add(db, record, (ApprovalPlace){policy}, error))
@@ -172,7 +215,8 @@ bool try_and_record(Db *db, const TryRequest *request, Record *record, Error *er
     *record = (Record){0};
     Stage stage = {0};
     job_defer_stop();
-    bool done = try_run(request, &record->receipt, &stage, error) && !job_must_stop() &&
+    bool done = try_run(request, &record->receipt, &stage, error) &&
+                (!job_must_stop() || record->receipt.rehearsal->traffic.writes) &&
                 try_record(db, request->policy, record, &stage, error);
     /* Many files take longer to erase than a stop allows. */
     if (job_must_stop())

@@ -11,7 +11,11 @@ typedef struct {
     const Policy *policy;
     Strings folders; /* it starts in the first. With none, the working folder is the one */
     Onlooker onlooker;
+    GrantList grants; /* from grants_settle */
 } TryRequest;
+
+/* The folder in which it would start; or NULL. */
+const char *try_start(Arena *arena, const TryRequest *request, Error *error);
 
 /* On failure there is no verdict, and nothing to free. A signal that ends the process meanwhile
  * leaves nothing behind. This process must have no other thread. */
@@ -25,3 +29,6 @@ bool try_record(Db *db, const Policy *policy, Record *record, Stage *stage, Erro
 /* Whether a rehearsal would contain all that blocked this receipt. `folders` start empty, and get
  * those that it needs; with none, the working folder will do. */
 bool try_would_contain(Arena *arena, const Receipt *receipt, Strings *folders);
+
+/* The same with grants, which are added to `grants`: those that it had, and those that it needs. */
+bool try_would_pass_with(Arena *arena, const Receipt *receipt, Strings *folders, GrantList *grants);

@@ -1,4 +1,5 @@
 #include "app/decide.h"
+#include "app/grants.h"
 #include "app/try.h"
 #include "cli/ask.h"
 #include "cli/batch.h"
@@ -8,6 +9,7 @@
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/text.h"
+#include "engine/receipt/grant_wording.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -68,6 +70,9 @@ static Status hand_to(const Command *command, Arena *arena, const Record *record
 
 static bool is_wanted(Arena *arena, const Record *record)
 {
+    const char *writes = grant_wording_writes(arena, &record->receipt.rehearsal->traffic);
+    if (writes)
+        output_prose("%s. This answer is only about the files.", writes);
     const char *question =
         arena_printf(arena, "%s, %s. Apply? [y]es, [d]iff to look closer, [N]o:",
                      verdict_name(record->receipt.verdict), record->receipt.rehearsal->totals);
@@ -104,6 +109,34 @@ static bool offer(Arena *arena, Db *db, Record *record, Error *error)
     return hand_to(&cmd_apply, arena, record, error) == STATUS_YES;
 }
 
+/* An agent that is hooked may rehearse only with --json, so no saved grant serves one. */
+static bool read_grants(const Args *args, TryRequest *request, Error *error)
+{
+    Arena *arena = args->arena;
+    GrantList given = {0}, own = {0};
+    for (GrantKind kind = 0; kind < GRANT_KIND_COUNT; kind++) {
+        Strings values = args_values(args, grant_kind_name(kind));
+        VEC_EACH (value, &values)
+            VEC_PUSH(arena, &given, (Grant){kind, *value});
+    }
+    bool saves = args_has(args, "save");
+    bool is_watched = !args_has(args, "json") && isatty(STDERR_FILENO);
+    if (saves && !given.len)
+        return error_set(error, "there is no grant to save; give one, such as --net HOST");
+    const char *folder = try_start(arena, request, error);
+    if (!folder ||
+        !grants_settle(arena, request->policy, folder, &given, is_watched, &request->grants, error))
+        return false;
+    VEC_EACH (grant, &request->grants) {
+        if (grant->kind == GRANT_SEND && isatty(STDERR_FILENO))
+            output_message("what it sends to %s really happens, and cannot be undone",
+                           grant->value);
+        if (!grant->is_saved)
+            VEC_PUSH(arena, &own, *grant);
+    }
+    return !saves || grants_save(folder, &own, error);
+}
+
 static Status run(const Args *args, Error *error)
 {
     CLEANUP(policy_free) Policy policy = {0};
@@ -114,9 +147,10 @@ static Status run(const Args *args, Error *error)
     bool as_json = args_has(args, "json");
     bool ready = policy_load(args_value(args, "policy"), &policy, error) &&
                  read_code(args, &policy, &request.code, error) &&
-                 (db = db_open(NULL, DB_WRITE, error));
+                 read_grants(args, &request, error) && (db = db_open(NULL, DB_WRITE, error));
     if (ready && (!as_json || isatty(STDERR_FILENO)))
         request.onlooker = live_output_start(&live, request.code.bytes, &args->passed_on);
+    grant_learn_secrets(&live.lines.known, &request.grants);
     if (!ready || !try_and_record(db, &request, &record, error)) {
         batch_json_error(args, args->operands.len ? args->operands.items[0] : "-c", error);
         return STATUS_FAILED;
@@ -152,7 +186,16 @@ const Command cmd_try = {
         {"pick", "BLOCK", "of an answer, take this block, by its number or file name"},
         {"into", "PATH", "put its code into this file, or with . save the files that it names",
          .kind = ARG_FILE},
-        {"stdin", "FILE", "give it FILE as standard input", .kind = ARG_FILE}, OPTION_JSON,
-        OPTION_POLICY, OPTION_PYTHON),
+        {"stdin", "FILE", "give it FILE as standard input", .kind = ARG_FILE},
+        {"read", "PATH", "let it read PATH, but no secret", .repeats = true, .kind = ARG_FILE},
+        {"net", "HOST[:PORT]",
+         "let it GET, HEAD and fetch from HOST; other requests are only shown", .repeats = true},
+        {"send", "HOST[:PORT]", "let it send anything to HOST, for real: that cannot be undone",
+         .repeats = true},
+        {"secret", "VAR[=HOST]|PATH",
+         "give it placeholders for VAR or a .env file, or another file as it is", .repeats = true,
+         .kind = ARG_FILE},
+        {"save", NULL, "keep these grants for this folder"}, OPTION_JSON, OPTION_POLICY,
+        OPTION_PYTHON),
     .run = run,
 };

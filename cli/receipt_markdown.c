@@ -179,7 +179,7 @@ void receipt_markdown(const Record *record, bool with_source)
         print_block(&arena, receipt->source_masked ? "Source, with its secrets masked" : "Source",
                     is_rehearsal ? rehearsed_language_name(receipt->rehearsal->language) : "python",
                     wording_source(&arena, receipt->source), LONGEST_SOURCE);
-    print_topics(&description, TOPIC_OUTPUT, TOPIC_OUTPUT);
+    print_topics(&description, TOPIC_OUTPUT, TOPIC_NETWORK);
     print_changes(&description);
     print_topics(&description, TOPIC_ADVICE, TOPIC_LAST);
     output_lines("\n**Record**\n\n");

@@ -125,7 +125,8 @@ static void print_description(const Description *description, Verdict verdict, T
         if (section->topic == TOPIC_OUTCOME || !(topics & TOPIC_BIT(section->topic)))
             continue;
         bool goes_on = last->topic == section->topic &&
-                       (section->topic == TOPIC_OMITTED || section->topic == TOPIC_CHANGES);
+                       (section->topic == TOPIC_OMITTED || section->topic == TOPIC_NETWORK ||
+                        section->topic == TOPIC_CHANGES);
         if ((last->topic <= TOPIC_CHANGES || has_heading(last)) && !goes_on)
             output_end_line();
         if (has_heading(section)) {
@@ -166,10 +167,15 @@ static Strings words_to_try(Arena *arena, const Receipt *receipt)
 {
     Strings folders = {0}, words = {0};
     bool is_rehearsal = receipt->kind == RECEIPT_REHEARSAL;
-    if (inside_is_caged() || !try_would_contain(arena, receipt, &folders))
+    GrantList grants = {0};
+    if (inside_is_caged() || !try_would_pass_with(arena, receipt, &folders, &grants))
         return words;
     VEC_EACH (folder, &folders)
         strings_add_words(arena, &words, (const char *[]){"--in", *folder, NULL});
+    VEC_EACH (grant, &grants) {
+        strings_printf(arena, &words, "--%s", grant_kind_name(grant->kind));
+        VEC_PUSH(arena, &words, grant->value);
+    }
     if (is_rehearsal && text_equal(receipt->name, "-c"))
         strings_add_words(arena, &words, (const char *[]){"-c", receipt->source.data, NULL});
     else

@@ -15,8 +15,8 @@ ROWS = (
     "app",
     "db net",
     "engine/workspace engine/explain engine/rehearsal",
-    "engine/egress engine/change engine/command",
-    "engine/check engine/shadow",
+    "engine/change engine/command",
+    "engine/check engine/shadow engine/egress",
     "engine/change/loss engine/meter",  # which a check asks too
     "engine/change/changes",
     "engine/sandbox engine/receipt",

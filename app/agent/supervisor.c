@@ -2,7 +2,6 @@
 
 #include "app/agent_log.h"
 #include "db/decisions.h"
-#include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
@@ -23,7 +22,7 @@
 
 #define GONE "the supervisor was ended"
 
-enum { MOST_SERVING = 32, LONGEST_BACKLOG = 256, PROXY_PATIENCE_MS = 20 * 1000 };
+enum { MOST_SERVING = 32, LONGEST_BACKLOG = 256 };
 
 static const struct {
     int port;
@@ -128,7 +127,6 @@ static bool hear_monitor(State *state)
     return heard.kind != CHANNEL_ENDED;
 }
 
-/* It listens on no port: it serves only the connections that it is handed, and ends with us. */
 static bool start_proxy(Arena *arena, State *state, const char *folder, Strings *environment,
                         Error *error)
 {
@@ -136,17 +134,8 @@ static bool start_proxy(Arena *arena, State *state, const char *folder, Strings 
     const Policy *policy = workspace->policy;
     const char *setup[SETUP_WORDS] = {policy->text,    policy->path,        folder,
                                       workspace->repo, workspace->upstream, workspace->branch};
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
-        return error_set(error, "cannot start cagecheck-net: %m");
-    state->to_proxy = ends[0];
-    state->proxy = channel_start_net("proxy", setup, SETUP_WORDS, ends[1], error);
-    if (state->proxy < 0)
-        return false;
-    const char *silent = "it did not answer; run `cagecheck-net --version` to see why";
-    return (fd_wait(state->to_proxy, POLLIN, clock_ms() + PROXY_PATIENCE_MS) &&
-            channel_receive_outcome(state->to_proxy, arena, silent, environment, error)) ||
-           error_set(error, "the proxy cannot start: %s", error->message ? error->message : silent);
+    return channel_start_proxy(arena, &(Strings){setup, SETUP_WORDS}, environment, &state->to_proxy,
+                               &state->proxy, error);
 }
 
 /* The proxy tells only of refusals, though not each has a rule. */

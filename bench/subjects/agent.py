@@ -7,6 +7,7 @@ import statistics
 import subprocess
 import threading
 from collections.abc import Iterator
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -96,7 +97,9 @@ def client(lab: Lab, port: int, *before: str | Path) -> tuple[float, int, float]
     return float(lines[0]), int(lines[1]), megabytes
 
 
-def requests(lab: Lab) -> Iterator[Figure]:
+@contextmanager
+def https_server(lab: Lab, handler: type[Handler]) -> Iterator[tuple[int, Path]]:
+    """Its port on localhost, and its certificate."""
     pem, key = lab.work.parent / "server.pem", lab.work.parent / "server.key"
     subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
                     "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=localhost", "-addext",
@@ -104,16 +107,20 @@ def requests(lab: Lab) -> Iterator[Figure]:
                    check=True, capture_output=True)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(pem, key)
-    with Server(("127.0.0.1", 0), Handler) as server:
+    with Server(("127.0.0.1", 0), handler) as server:
         server.socket = context.wrap_socket(server.socket, server_side=True,
                                             do_handshake_on_connect=False)
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        port = server.server_port
+        yield server.server_port, pem
+        server.shutdown()
+
+
+def requests(lab: Lab) -> Iterator[Figure]:
+    with https_server(lab, Handler) as (port, pem):
         policy = lab.write("../agent.ini", f"[egress]\nallow = localhost:{port}\ntrust = {pem}\n")
         direct, _, _ = client(lab, port, "env", f"SSL_CERT_FILE={pem}")
         caged, served, megabytes = client(lab, port, lab.binary, "agent", "start", "requests",
                                           "--policy", policy, "--")
-        server.shutdown()
     yield Figure("added to an HTTPS request on a kept connection", (caged - direct) * 1000, "ms",
                  Goal(2), f"{caged * 1000:.2f} / {direct * 1000:.2f} ms direct")
     yield Figure("connections served at once", served, "", Goal(CONNECTIONS, at_least=True))

@@ -1,10 +1,13 @@
 #include "engine/egress/channel.h"
 
+#include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/packet.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
 
+#include <inttypes.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #define READY "ready"
@@ -12,6 +15,7 @@
 
 enum { MESSAGE_LIMIT = 64 * 1024, SETUP_LIMIT = 16 * 1024 * 1024 };
 enum { EVENT_RULE, EVENT_ACT, EVENT_TARGET, EVENT_REASON, EVENT_WORDS };
+enum { OF_RULE, OF_HOST, OF_METHOD, OF_URL, OF_REASON, OF_NUMBERS, REQUEST_WORDS };
 
 static void join(Buf *out, const char *const *words, size_t count)
 {
@@ -41,12 +45,29 @@ pid_t channel_start_net(const char *command, const char *const *setup, size_t co
     return pid;
 }
 
+bool channel_start_proxy(Arena *arena, const Strings *setup, Strings *variables, int *channel,
+                         pid_t *proxy, Error *error)
+{
+    enum { PATIENCE_MS = 20 * 1000 };
+    int ends[2];
+    *proxy = *channel = -1;
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return error_set(error, "cannot start cagecheck-net: %m");
+    *channel = ends[0];
+    if ((*proxy = channel_start_net("proxy", setup->items, setup->len, ends[1], error)) < 0)
+        return false;
+    const char *silent = "it did not answer; run `cagecheck-net --version` to see why";
+    return (fd_wait(*channel, POLLIN, clock_ms() + PATIENCE_MS) &&
+            channel_receive_outcome(*channel, arena, silent, variables, error)) ||
+           error_set(error, "the proxy cannot start: %s", error->message ? error->message : silent);
+}
+
 bool channel_read_setup(Arena *arena, size_t count, Strings *setup, Error *error)
 {
     AUTO_BUF Buf input = {0};
     bool whole = fd_read_all(STDIN_FILENO, SETUP_LIMIT, &input);
     *setup = text_split(arena, buf_bytes(&input), '\0');
-    return (whole && setup->len == count) ||
+    return (whole && setup->len >= count) ||
            error_set(error, "cagecheck-net did not understand its request; install it and "
                             "cagecheck together");
 }
@@ -97,13 +118,45 @@ bool channel_send_connection(int channel, int connection, const char *destinatio
     return packet_send(channel, (Bytes){destination, strlen(destination) + 1}, connection, flags);
 }
 
+/* What is shown whole goes as a file, since it may be larger than a message. */
+bool channel_send_request(int channel, const RequestReport *report)
+{
+    const ListedRequest *listed = &report->listed;
+    AUTO_BUF Buf joined = {0};
+    AUTO_FREE char *numbers = mem_printf("%d %" PRIu64 " %" PRIu64 " %d", listed->status,
+                                         listed->size, listed->body_size, listed->writes);
+    const char *words[REQUEST_WORDS] = {report->rule, report->host,   listed->method,
+                                        listed->url,  listed->reason, numbers};
+    AUTO_CLOSE int whole = listed->whole ? fd_in_memory(bytes_of(listed->whole)) : -1;
+    join(&joined, words, REQUEST_WORDS);
+    return send_joined(channel, &joined, whole, 0);
+}
+
+static RequestReport read_request(Arena *arena, const char *const *words, int fd)
+{
+    ListedRequest listed = {words[OF_METHOD], words[OF_URL],
+                            .reason = text_or_null(words[OF_REASON])};
+    char *rest;
+    listed.status = (int)strtol(words[OF_NUMBERS], &rest, 10);
+    listed.size = strtoull(rest, &rest, 10);
+    listed.body_size = strtoull(rest, &rest, 10);
+    listed.writes = strtol(rest, NULL, 10);
+    AUTO_BUF Buf whole = {0};
+    if (fd >= 0 && fd_read_all(fd, 2 * CHANNEL_LONGEST_WHOLE, &whole))
+        listed.whole = arena_strdup(arena, buf_text(&whole));
+    return (RequestReport){listed, text_or_null(words[OF_RULE]), words[OF_HOST]};
+}
+
 ChannelMessage channel_receive(int channel, Arena *arena)
 {
     int fd = -1;
     Strings words = receive_words(channel, arena, &fd);
     if (words.len == 1 && fd >= 0)
         return (ChannelMessage){CHANNEL_CONNECTION, .destination = words.items[0], fd};
-    fd_close(&fd);
+    AUTO_CLOSE int given = fd;
+    if (words.len == REQUEST_WORDS)
+        return (ChannelMessage){CHANNEL_REQUEST, .connection = -1,
+                                read_request(arena, words.items, given)};
     if (words.len != EVENT_WORDS)
         return (ChannelMessage){words.len ? CHANNEL_UNREADABLE : CHANNEL_ENDED, .connection = -1};
     const char *rule = text_or_null(words.items[EVENT_RULE]);

@@ -48,14 +48,20 @@ static bool add_list(Arena *arena, Hosts *hosts, const HostList *list, Error *er
     return list->kind != LIST_ECOSYSTEM || registries_add(&hosts->registries, list->name, error);
 }
 
+Hosts hosts_of_grants(Arena *arena, const Policy *policy, const GrantList *grants)
+{
+    Hosts hosts = {.registries = {arena, policy->places.home}, .granted = *grants};
+    VEC_EACH (value, &policy->egress_deny)
+        VEC_PUSH(arena, &hosts.denied, known_host(arena, *value, 0));
+    return hosts;
+}
+
 bool hosts_open(Arena *arena, const Policy *policy, Hosts *hosts, Error *error)
 {
-    *hosts = (Hosts){.registries = {arena, policy->places.home}};
+    *hosts = hosts_of_grants(arena, policy, &(GrantList){0});
     VEC_EACH (value, &policy->egress_allow)
         if (**value != '@')
             VEC_PUSH(arena, &hosts->named, known_host(arena, *value, 0));
-    VEC_EACH (value, &policy->egress_deny)
-        VEC_PUSH(arena, &hosts->denied, known_host(arena, *value, 0));
     VEC_EACH (value, &policy->github_apis) {
         size_t size = strcspn(*value, "/");
         Host host = known_host(arena, arena_copy(arena, *value, size), 0);
@@ -104,6 +110,11 @@ HostVerdict hosts_judge(const Hosts *hosts, Host host)
     HostVerdict verdict = {HOST_DENIED, why_denied(hosts, host.name)};
     if (verdict.reason)
         return verdict;
+    const Grant *grant = grant_for_host(&hosts->granted, host);
+    if (grant)
+        return (HostVerdict){HOST_ALLOWED, .exact = true, .only_reads = grant->kind == GRANT_NET};
+    if (hosts->granted.len)
+        return (HostVerdict){HOST_UNLISTED, "This host and port are not granted."};
     bool named = covers(&hosts->named, host, false);
     bool configured = covers(&hosts->registries.configured, host, false);
     bool registry = configured || covers(&hosts->registries.downloads, host, false);

@@ -3,12 +3,15 @@
 #pragma once
 
 #include "engine/egress/registries.h"
+#include "engine/policy/grant.h"
 #include "engine/policy/policy.h"
 
 typedef struct {
     const char *variable;            /* which need not be set */
     HostVec hosts;                   /* exact, each with its port */
     const char *value, *placeholder; /* for the proxy to fill in */
+    const char *in_url, *in_json;    /* the value, escaped */
+    Strings forms;                   /* in which a server may echo the value */
 } HostToken;
 
 typedef VEC(HostToken) Tokens;
@@ -24,11 +27,15 @@ typedef struct {
     HostVec named, listed; /* by the policy itself, and by a ready list */
     HostVec denied;
     VEC(GithubApi) apis;
+    GrantList granted; /* if there are any, they count in the place of what the policy allows */
 } Hosts;
 
 /* Call it once, outside the cage and before any thread starts: for an ecosystem's list it runs the
  * user's own tool. The policy must outlive the result, which lies in the arena. */
 bool hosts_open(Arena *arena, const Policy *policy, Hosts *hosts, Error *error);
+
+/* The same for a run that has these grants. Of the policy, only what it denies counts. */
+Hosts hosts_of_grants(Arena *arena, const Policy *policy, const GrantList *grants);
 
 typedef enum { HOST_UNLISTED, HOST_DENIED, HOST_ALLOWED } HostAccess;
 
@@ -37,6 +44,7 @@ typedef struct {
     const char *reason;     /* unless allowed: one static sentence, with the way out */
     bool exact;             /* named with no wildcard, and so may be a private address */
     bool registry;          /* requests must pass hosts_registry_takes */
+    bool only_reads;        /* by its grant */
     bool github;            /* requests must pass github_refusal */
     const char *api_prefix; /* where GitHub's API is on this host; NULL if it has none */
 } HostVerdict;

@@ -9,6 +9,15 @@ typedef struct Vault Vault;
 /* From this process's environment, the user's credential files and the repository's .env files. */
 Vault *vault_gather(const Policy *policy, const char *repo);
 
+/* Adds what a file holds, whatever its values are named. */
+void vault_add_file(Vault *vault, const Policy *policy, const char *path);
+
+/* Adds one value, however it looks. `what` must outlive the vault. */
+void vault_add(Vault *vault, const char *value, const char *what);
+
+/* An empty one, whose search finds no shapes. */
+Vault *vault_of_values(void);
+
 /* Why some of the user's secrets may be missing, with the way out; or NULL. With a gap, every
  * search finds "unscannable". */
 const char *vault_gap(const Vault *vault);

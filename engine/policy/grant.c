@@ -1,8 +1,10 @@
 #include "engine/policy/grant.h"
 
+#include "engine/base/file.h"
 #include "engine/base/line.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/policy/secrets/mask.h"
 
 #include <unistd.h>
 
@@ -23,8 +25,9 @@ const char *grant_kind_name(GrantKind kind)
 
 const char *grant_spell(Arena *arena, const Grant *grant)
 {
+    bool is_plain = text_is_made_of(grant->value, NAME_LETTERS "./:=-");
     return arena_printf(arena, "--%s %s", kinds[grant->kind].name,
-                        text_shell_word(arena, grant->value));
+                        is_plain ? grant->value : text_shell_word(arena, grant->value));
 }
 
 const char *grant_meaning(const Grant *grant)
@@ -75,6 +78,12 @@ const Grant *grant_for_host(const GrantList *grants, Host host)
     return found;
 }
 
+bool grant_is_of_system(const char *path)
+{
+    return !path[1] || path_within(path, "/proc") ||
+           (path_within(path, "/dev") && !text_starts(path, "/dev/shm/"));
+}
+
 GrantedSecret grant_secret(Arena *arena, const char *value)
 {
     const char *sign = strrchr(value, '=');
@@ -85,4 +94,25 @@ GrantedSecret grant_secret(Arena *arena, const char *value)
                            : is_dotenv                         ? SECRET_OF_DOTENV
                                                                : SECRET_OF_FILE,
                            name, has_host ? sign + 1 : NULL};
+}
+
+void grant_learn_secrets(SecretsKnown *known, const GrantList *grants)
+{
+    enum { MOST_WORDS = 10000 };
+    VEC_EACH (grant, grants) {
+        AUTO_ARENA Arena arena = {0};
+        AUTO_BUF Buf text = {0};
+        AUTO_ERROR Error unread = {0};
+        if (grant->kind != GRANT_SECRET ||
+            grant_secret(&arena, grant->value).kind != SECRET_OF_FILE ||
+            !file_read(grant->value, GRANT_LARGEST_SECRET, &text, &unread))
+            continue;
+        secrets_learn(known, buf_bytes(&text));
+        Strings words = text_words(&arena, buf_text(&text), " \t\r\n\"',:=");
+        for (size_t at = 0; at < words.len && at < MOST_WORDS; at++) {
+            Bytes word = bytes_of(words.items[at]);
+            if (words.len == 1 || secrets_looks_generated(word))
+                mask_learn(known, word, (SecretList){&(Secret){0, word.size}, 1});
+        }
+    }
 }

@@ -4,6 +4,7 @@
 
 #include "engine/base/vec.h"
 #include "engine/policy/host.h"
+#include "engine/policy/secrets/secrets.h"
 
 typedef enum {
     GRANT_READ,   /* an absolute path */
@@ -21,6 +22,8 @@ typedef struct {
 } Grant;
 
 typedef VEC(Grant) GrantList;
+
+enum { GRANT_LARGEST_SECRET = 16 << 20 };
 
 /* Its option, without the dashes. */
 const char *grant_kind_name(GrantKind kind);
@@ -40,6 +43,9 @@ bool grant_any_host(const GrantList *grants);
 /* The grant that covers this host, and of two the wider; or NULL. A port of 0 is any. */
 const Grant *grant_for_host(const GrantList *grants, Host host);
 
+/* Whether this real path is all of /, or of a process or a device, which no grant opens. */
+bool grant_is_of_system(const char *path);
+
 typedef enum { SECRET_OF_VARIABLE, SECRET_OF_DOTENV, SECRET_OF_FILE } GrantedSecretKind;
 
 typedef struct {
@@ -50,3 +56,6 @@ typedef struct {
 
 /* The parts of a GRANT_SECRET's value. */
 GrantedSecret grant_secret(Arena *arena, const char *value);
+
+/* So that what the files hold that are granted as they are is masked wherever it stands. */
+void grant_learn_secrets(SecretsKnown *known, const GrantList *grants);

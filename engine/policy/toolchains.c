@@ -191,7 +191,7 @@ static bool add_policy_reads(Finder *finder)
         VEC_PUSH(finder->arena, &tools->readable, real);
         if (!secret_files_find_under(finder->arena, finder->policy, real, SECRET_FILES_WHOLE,
                                      &tools->secrets, finder->error))
-            return error_set(finder->error, "%s; name a smaller folder in the policy's `read`",
+            return error_set(finder->error, "%s; name a smaller folder to `read`",
                              finder->error->message);
     }
     return true;

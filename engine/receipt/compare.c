@@ -91,6 +91,8 @@ Comparison receipt_compare(Arena *arena, const Receipt *first, const Receipt *se
         VEC_PUSH(arena, changes, "project: it was read as it is now, which may not be as it was");
     if (first->kind == RECEIPT_REHEARSAL && second->kind == RECEIPT_REHEARSAL)
         note_change(arena, changes, "changes", first->rehearsal->totals, second->rehearsal->totals);
+    if (first->kind == RECEIPT_REHEARSAL && first->rehearsal->grants.len)
+        VEC_PUSH(arena, changes, "grants: a replay has none; give them to `cagecheck try` again");
     const Run *was = first->run, *is = second->run;
     if (!was || !is)
         return result;

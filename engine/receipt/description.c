@@ -4,6 +4,7 @@
 #include "engine/receipt/answer_wording.h"
 #include "engine/receipt/check_wording.h"
 #include "engine/receipt/command_wording.h"
+#include "engine/receipt/grant_wording.h"
 
 #include <inttypes.h>
 
@@ -168,8 +169,11 @@ static void add_check(Description *description, const Receipt *receipt, RemedyTe
         description_add(description, (Section){TOPIC_OUTPUT, "Stderr", LINES_QUOTED},
                         text_or_null(run->err));
     }
-    if (receipt->kind == RECEIPT_REHEARSAL)
+    if (receipt->kind == RECEIPT_REHEARSAL) {
+        grant_wording_traffic(description, receipt, most);
         add_changes(description, receipt);
+        grant_wording_grants(description, receipt->rehearsal);
+    }
     add_scope(description, receipt, terms, most);
     add_setting(description, receipt, terms);
     add_identity(description, receipt);

@@ -219,10 +219,42 @@ static const Field rehearsed_fields[] = {
     {0},
 };
 
+static json_t *grant_option(const void *grant)
+{
+    AUTO_ARENA Arena arena = {0};
+    return json_string(grant_spell(&arena, grant));
+}
+
+static const Field grant_fields[] = {
+    {"kind", NAMED(Grant, kind, GRANT_KIND_COUNT, grant_kind_name)},
+    {"value", MEMBER(Grant, value)},
+    {"option", FIELD_DERIVED, .derive = grant_option},
+    {"saved", MEMBER(Grant, is_saved), FIELD_OMITTED_IF_UNSET},
+    {0},
+};
+
+static const Field request_fields[] = {
+    {"method", MEMBER(ListedRequest, method)},
+    {"url", MEMBER(ListedRequest, url)},
+    {"status", MEMBER(ListedRequest, status), FIELD_NULL_IF_UNSET},
+    {"size", MEMBER(ListedRequest, size)},
+    {"outcome", NAMED(ListedRequest, outcome, REQUEST_OUTCOME_COUNT, request_outcome_name)},
+    {"body_size", MEMBER(ListedRequest, body_size)},
+    {"writes", MEMBER(ListedRequest, writes)},
+    {"reason", MEMBER(ListedRequest, reason), FIELD_OMITTED_IF_UNSET},
+    {"whole", MEMBER(ListedRequest, whole), FIELD_OMITTED_IF_UNSET},
+    {0},
+};
+
 /* They follow the fields that every receipt has. */
 static const Field rehearsal_fields[] = {
     {"changes", LIST(Rehearsed, changes, change_fields)},
     {"changes_omitted", MEMBER(Rehearsed, changes_omitted)},
+    {"grants", LIST(Rehearsed, grants, grant_fields), .presence = FIELD_ADDED},
+    {"grants_needed", LIST(Rehearsed, needed, grant_fields), .presence = FIELD_ADDED},
+    {"requests", LIST(Rehearsed, traffic.requests, request_fields), .presence = FIELD_ADDED},
+    {"requests_omitted", MEMBER(Rehearsed, traffic.omitted), FIELD_ADDED},
+    {"writes_sent", MEMBER(Rehearsed, traffic.writes), FIELD_ADDED},
     {"rehearsal", FIELD_OBJECT, .fields = rehearsed_fields},
     {0},
 };

@@ -193,8 +193,38 @@ static void clean_excerpt(const Redactor *redactor, const char **excerpt)
     *excerpt = text_valid(redactor->arena, mask_apply(&arena, text, inert));
 }
 
+/* A secret's name and host are masked apart, or the host would pass for its value. */
+static void redact_grants(const Redactor *redactor, GrantList *grants)
+{
+    GrantList given = *grants;
+    *grants = (GrantList){0};
+    VEC_EACH (grant, &given) {
+        GrantedSecret parts = grant->kind == GRANT_SECRET
+                                  ? grant_secret(redactor->arena, grant->value)
+                                  : (GrantedSecret){.name = grant->value};
+        clean(redactor, &parts.name);
+        clean(redactor, &parts.host);
+        if (parts.host)
+            parts.name = arena_printf(redactor->arena, "%s=%s", parts.name, parts.host);
+        VEC_PUSH(redactor->arena, grants, (Grant){grant->kind, parts.name, grant->is_saved});
+    }
+}
+
+static void redact_traffic(const Redactor *redactor, Traffic *traffic)
+{
+    VEC_EACH (request, &traffic->requests) {
+        clean(redactor, &request->method);
+        clean(redactor, &request->url);
+        clean(redactor, &request->reason);
+        clean(redactor, &request->whole);
+    }
+}
+
 static void redact_rehearsal(const Redactor *redactor, Rehearsed *rehearsed)
 {
+    redact_grants(redactor, &rehearsed->grants);
+    redact_grants(redactor, &rehearsed->needed);
+    redact_traffic(redactor, &rehearsed->traffic);
     clean_all(redactor, &rehearsed->folders);
     clean(redactor, &rehearsed->start);
     clean(redactor, &rehearsed->file);
@@ -259,6 +289,8 @@ void redact_receipt(Receipt *receipt, const RawOutput *printed, Bytes without_se
         language = &language_shell;
     if (!searched)
         (language == &language_python ? learn_source : secrets_learn)(&known, receipt->source);
+    if (is_rehearsal)
+        grant_learn_secrets(&known, &receipt->rehearsal->grants);
     secrets_learn(&known, receipt->inputs.standard_input);
     learn_replies(&known, receipt->source, receipt->inputs.standard_input);
     /* As one line, since it is the word before that marks a password. */

@@ -12,6 +12,12 @@ const char *rehearsed_language_name(RehearsedLanguage language)
     return names[language];
 }
 
+const char *request_outcome_name(RequestOutcome outcome)
+{
+    static const char *const names[] = {"answered", "unsent", "refused", "failed"};
+    return names[outcome];
+}
+
 uint64_t rehearsed_count(const Rehearsed *rehearsed)
 {
     return rehearsed->changes.len + rehearsed->changes_omitted;

@@ -8,6 +8,7 @@ typedef enum {
     TOPIC_OUTCOME, /* how far it got */
     TOPIC_OMITTED, /* findings that are not listed */
     TOPIC_OUTPUT,
+    TOPIC_NETWORK, /* how many requests, and then a section or two for each */
     TOPIC_CHANGES, /* their totals, and then a section or more for each row of the summary */
     TOPIC_INTAKE,
     TOPIC_SCOPE,   /* what the verdict does not vouch for */

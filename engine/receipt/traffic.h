@@ -29,3 +29,5 @@ typedef struct {
     uint64_t omitted;
     uint64_t writes; /* listed or not */
 } Traffic;
+
+const char *request_outcome_name(RequestOutcome outcome);

@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/finding/contained.h"
+#include "engine/finding/needed.h"
 #include "engine/lang/intake/intake.h"
 
 #include <string.h>
@@ -87,10 +88,17 @@ static bool confirms(const Finding *cage, const Finding *scan)
     return cage->line == scan->line && (!scan->target || strstr(scan->target, FINDING_UNKNOWN));
 }
 
-static const char *instead_in_rehearsal(Arena *arena, const WordedFinding *worded,
-                                        RemedyTerms terms)
+static const char *instead_in_rehearsal(Arena *arena, const Receipt *receipt,
+                                        const WordedFinding *worded, RemedyTerms terms)
 {
     const Finding *finding = worded->finding;
+    Grant grant;
+    if (needed_for(arena, finding, receipt->rehearsal->start, receipt->source, &grant))
+        VEC_EACH (needed, &receipt->rehearsal->needed)
+            if (text_equal(needed->value, grant.value))
+                return arena_printf(arena,
+                                    "If it is meant to, a person can grant that for one run: %s",
+                                    grant_spell(arena, needed));
     if ((RULES_OF_PATHS & RULE_BIT(finding->rule)) && strchr(text_or_empty(finding->target), '/'))
         return arena_printf(arena, "If it is meant to work there, name that folder %s.",
                             remedy_term(REMEDY_FOLDER, terms));
@@ -155,7 +163,7 @@ WordedFindings wording_findings(Arena *arena, const Receipt *receipt, RemedyTerm
         each->why = finding_message(arena, each->finding, terms);
         each->instead = rule_alternative(arena, rule_get(each->finding->rule), terms);
         if (receipt->kind == RECEIPT_REHEARSAL)
-            each->instead = instead_in_rehearsal(arena, each, terms);
+            each->instead = instead_in_rehearsal(arena, receipt, each, terms);
         if (each->finding->rule == RULE_MISSING_MODULE && each->finding->remedy == REMEDY_PROJECT)
             each->instead = "It is your own module, and no package.";
         advise_on_policy(each);

@@ -7,6 +7,7 @@
 #include "engine/policy/samples.h"
 #include "engine/policy/secret_files.h"
 #include "engine/policy/secrets/secrets.h"
+#include "engine/rehearsal/network.h"
 #include "engine/sandbox/command_calls.h"
 
 #include <asm/ioctls.h>
@@ -46,10 +47,9 @@ static bool is_in_word(char letter)
     return isalnum((unsigned char)letter) || letter == '_';
 }
 
-/* Neither os.environ nor process.env names .env. */
-static bool code_names(const Rehearsal *rehearsal, const char *name)
+bool rehearsal_names(const RehearsalRequest *request, const char *name)
 {
-    Bytes text = rehearsal->request->text;
+    Bytes text = request->text;
     size_t size = strlen(name);
     for (const char *at = text.data, *end = at + text.size;
          at < end && (at = memmem(at, (size_t)(end - at), name, size)); at++)
@@ -61,7 +61,7 @@ static bool code_names(const Rehearsal *rehearsal, const char *name)
 /* Its name came from a listing, and the code has it nowhere. */
 static bool is_met_in_passing(Rehearsal *rehearsal, const Node *node)
 {
-    for (; node->folder && !code_names(rehearsal, node->name); node = node->folder)
+    for (; node->folder && !rehearsal_names(rehearsal->request, node->name); node = node->folder)
         if (node->folder->is_listed && !tree_is_secret(&rehearsal->shadow, node->folder))
             return true;
     return false;
@@ -175,21 +175,21 @@ static bool is_tools_setting(Rehearsal *rehearsal, Call *call, const char *path,
 {
     const char *home = rehearsal->policy->real_home;
     if (!is_secret && strings_contain(&rehearsal->import_path, path))
-        return !code_names(rehearsal, path);
+        return !rehearsal_names(rehearsal->request, path);
     if (!is_secret && text_is_among(path_base(path), settings_above))
-        return !code_names(rehearsal, path_base(path));
+        return !rehearsal_names(rehearsal->request, path_base(path));
     if (!home[1] || !path_within(path, home) || !text_starts(path + strlen(home), "/.") ||
         call->row->kind == CALL_EXEC ||
         (is_secret && !text_is_among(path_base(path), secret_settings)))
         return false;
     Strings parts = text_words(&call->arena, path + strlen(home), "/");
     size_t own = parts.len > 1 && text_is_among(parts.items[0], ".config .local");
-    return !code_names(rehearsal, parts.items[own]);
+    return !rehearsal_names(rehearsal->request, parts.items[own]);
 }
 
 static int judge_look(Rehearsal *rehearsal, Call *call, const char *path, Access access)
 {
-    bool is_named = code_names(rehearsal, path_base(path));
+    bool is_named = rehearsal_names(rehearsal->request, path_base(path));
     if (access == ACCESS_PROBE && !is_named)
         return 0;
     bool is_readable = plan_is_readable(&rehearsal->plan, path);
@@ -245,9 +245,11 @@ static bool is_left_to_the_walls(Rehearsal *rehearsal, Call *call, const char *p
     pid_t process;
     const char *entry = target_proc_entry(path, &process);
     if (entry && !sandbox_holds(call->sandbox, process) && access > ACCESS_PROBE &&
-        text_is_among(entry, "environ mem") && code_names(rehearsal, entry))
+        text_is_among(entry, "environ mem") && rehearsal_names(rehearsal->request, entry))
         refuse(rehearsal, RULE_BIT(RULE_SECRET_PATH_READ), path);
     bool opens = kind == CALL_OPEN || kind == CALL_CREAT;
+    if (opens)
+        network_see_open(rehearsal, path);
     if (!entry && !text_starts(path, "/dev/") && !(opens && rehearsal->plan.stand_ins.len))
         return false;
     const Target *target =
@@ -342,7 +344,9 @@ void judges_attend(Rehearsal *rehearsal)
                                                  [TOPIC_FOREIGN] = on_forbidden,
                                                  [TOPIC_FORK] = on_forbidden,
                                                  [TOPIC_CONTROL] = on_control},
-                                      .refused = on_refused};
+                                      .refused = on_refused,
+                                      .connect = network_connect,
+                                      .question = network_question};
     const RehearsalRequest *request = rehearsal->request;
     rehearsal->shadow =
         (Shadow){request->store, request->limits.files, request->limits.disk, rehearsal, on_event,

@@ -8,10 +8,10 @@
 #include "engine/policy/samples.h"
 #include "engine/policy/toolchains.h"
 #include "engine/policy/variables.h"
+#include "engine/rehearsal/network.h"
 #include "engine/sandbox/scratch.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <unistd.h>
 
 /* Where tools keep what they can make again. Each is empty at first, and is thrown away. */
@@ -28,10 +28,12 @@ static Strings environment(Rehearsal *rehearsal)
     Strings secret = variables_find_secret(arena, &(Strings){0});
     Strings all = variables_without(arena, &secret);
     const char *cache = in_home(rehearsal, ".cache");
-    const char *own[] = {"IN_CAGE=1", arena_printf(arena, "PWD=%s", rehearsal->request->start),
+    const char *own[] = {"IN_CAGE=1",
+                         arena_printf(arena, "PWD=%s", rehearsal->request->start),
                          arena_printf(arena, "XDG_CACHE_HOME=%s", cache),
                          arena_printf(arena, "MPLCONFIGDIR=%s/matplotlib", cache),
-                         "MPLBACKEND=Agg"};
+                         "MPLBACKEND=Agg",
+                         "LOCALDOMAIN=."};
     for (size_t at = 0; at < ARRAY_LEN(own); at++)
         process_set_variable(arena, &all, own[at]);
     VEC_EACH (variable, &rehearsal->request->environment)
@@ -58,24 +60,6 @@ static void add_git_settings(Rehearsal *rehearsal)
     }
 }
 
-/* Git and others look up the machine's own name, which is to need no name server. */
-static void add_own_name(Rehearsal *rehearsal)
-{
-    enum { LARGEST = 1 << 20 };
-    Arena *arena = &rehearsal->arena;
-    char name[HOST_NAME_MAX + 1] = "";
-    AUTO_BUF Buf hosts = {0};
-    AUTO_ERROR Error left_alone = {0};
-    if (gethostname(name, HOST_NAME_MAX) < 0 ||
-        !file_read("/etc/hosts", LARGEST, &hosts, &left_alone))
-        return;
-    Strings words = text_words(arena, buf_text(&hosts), " \t\n");
-    if (!strings_contain(&words, name))
-        VEC_PUSH(arena, &rehearsal->plan.stand_ins,
-                 (StandIn){"/etc/hosts",
-                           arena_printf(arena, "%s\n127.0.1.1 %s\n", buf_text(&hosts), name)});
-}
-
 /* The kernel is to open nothing in a rehearsed folder for the code, not even a tool there. */
 static bool plan_reading(Rehearsal *rehearsal, Error *error)
 {
@@ -83,8 +67,14 @@ static bool plan_reading(Rehearsal *rehearsal, Error *error)
     const RehearsalRequest *request = rehearsal->request;
     Plan *plan = &rehearsal->plan;
     Toolchains tools;
-    if (!toolchains_find(arena, rehearsal->policy, request->start, request->store, &request->argv,
-                         &tools, error))
+    Policy widened = *rehearsal->policy;
+    widened.readable = (Strings){0};
+    strings_add_all(arena, &widened.readable, &rehearsal->policy->readable);
+    VEC_EACH (grant, &request->grants)
+        if (grant->kind == GRANT_READ)
+            VEC_PUSH(arena, &widened.readable, grant->value);
+    if (!toolchains_find(arena, &widened, request->start, request->store, &request->argv, &tools,
+                         error))
         return false;
     plan->readable = tools.readable;
     plan->closed = tools.closed;
@@ -92,7 +82,6 @@ static bool plan_reading(Rehearsal *rehearsal, Error *error)
     strings_add_all(arena, &plan->readable, &request->readable);
     strings_add_all(arena, &plan->closed, &request->folders);
     add_git_settings(rehearsal);
-    add_own_name(rehearsal);
     Strings all = plan->readable;
     plan->readable.len = 0;
     VEC_EACH (path, &all)
@@ -252,5 +241,6 @@ bool rehearsal_plan(Rehearsal *rehearsal, Error *error)
     if (!file_create(decoy, bytes_of(""), S_IRUSR | S_IWUSR, error))
         return false;
     plan->decoy = decoy;
-    return plan_reading(rehearsal, error) && make_view(rehearsal, error);
+    return plan_reading(rehearsal, error) && network_plan(rehearsal, error) &&
+           make_view(rehearsal, error);
 }

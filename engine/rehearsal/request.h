@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/change/changes.h"
+#include "engine/egress/placeholders.h"
 #include "engine/receipt/receipt.h"
 
 /* One who follows a run as it goes, from another thread. `{0}` is nobody. */
@@ -35,13 +36,19 @@ typedef struct {
     bool is_watched; /* see reports_ask_for */
     Bytes text;      /* of the code: what that does not name, it met in passing */
     Onlooker onlooker;
+    GrantList grants;
+    Placeholders placeholders; /* see granted_prepare */
 } RehearsalRequest;
+
+/* Whether its text has this name as a word. Neither os.environ nor process.env names .env. */
+bool rehearsal_names(const RehearsalRequest *request, const char *name);
 
 /* All of it is raw: not masked, and not always UTF-8. */
 typedef struct {
     Run run;
     Bytes out, err; /* of a long one, its start and its end */
     Changes changes;
+    Traffic traffic;
     /* Of watched Python: by line, whether that used a file or a program; and its plots, as files in
      * the store. */
     bool *lines_seen;

@@ -5,6 +5,7 @@
 #include "engine/change/from_shadow.h"
 #include "engine/rehearsal/judges.h"
 #include "engine/rehearsal/limits.h"
+#include "engine/rehearsal/network.h"
 #include "engine/rehearsal/plan.h"
 #include "engine/rehearsal/reports.h"
 #include "engine/sandbox/launcher.h"
@@ -44,6 +45,7 @@ static void watch(Rehearsal *rehearsal)
         ended = sandbox->leader ? now : ended;
         if (now >= next_poll) {
             limits_poll(rehearsal);
+            network_poll(rehearsal);
             if (onlooker->context)
                 onlooker->on_progress(onlooker->context, now - started, rehearsal->shadow.files);
             next_poll = now + POLL_MS + 10 * (clock_ms() - now);
@@ -120,13 +122,20 @@ bool rehearsal_run(const RehearsalRequest *request, Findings *findings, Rehearsa
         reports_attend(rehearsal);
     bool ran = (rehearsal_plan(rehearsal, error) && run_in_thread(&witness, error)) ||
                error_set(error, "nothing was run: %s", error->message);
+    network_close(rehearsal);
     if (rehearsal->plan.decoy)
         unlink(rehearsal->plan.decoy);
     result->out = printed_finish(findings->arena, &rehearsal->printed[0]);
     result->err = printed_finish(findings->arena, &rehearsal->printed[1]);
     if (request->onlooker.context)
         request->onlooker.on_end(request->onlooker.context);
-    if (ran && job_must_stop())
+    /* What really happened at a host is recorded all the same. */
+    if (ran && job_must_stop() && result->traffic.writes)
+        findings_add_within(findings,
+                            (Finding){RULE_INEXACT, .source = SEEN_BY_CAGE,
+                                      .message = "It was stopped before its end."},
+                            ACTION_HOLD, ACTION_BLOCK);
+    else if (ran && job_must_stop())
         ran = error_set(error, "the rehearsal was stopped");
     if (ran)
         conclude(rehearsal);

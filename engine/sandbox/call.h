@@ -76,7 +76,7 @@ struct Observer {
     /* For NETWORK_PROXY: is lent the far end of a TCP connection. False refuses it. */
     bool (*connect)(void *context, int connection, const char *destination);
     /* Is lent a socket on which a question to a name server will come, which goes nowhere. */
-    void (*question)(Call *call, int asked);
+    void (*question)(Call *call, int asked, const char *server);
 };
 
 /* `position` counts from 1. */

@@ -318,15 +318,15 @@ static Answer connect_local(Call *call, const Address *address, const char *name
     return answer_return(sockets_swap(call, ours, false));
 }
 
-/* The resolver gets one of a pair, says which name it wants, and finds nobody there. */
-static Answer overhear(Call *call)
+/* The resolver gets one of a pair, and so says which name it wants. */
+static Answer overhear(Call *call, const char *server)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
         return answer_return(errno);
     AUTO_CLOSE int near = ends[0];
     AUTO_CLOSE int far = ends[1];
-    call->sandbox->observer->question(call, far);
+    call->sandbox->observer->question(call, far, server);
     return answer_return(sockets_swap(call, near, false));
 }
 
@@ -356,7 +356,7 @@ Answer sockets_connect(Call *call)
     if (kind == CALL_CONNECT && name && is_proxied(call, &address))
         return tcp_connect(call, &address.v4, name);
     if (kind == CALL_CONNECT && name && asks_for_a_name(call, &address))
-        return overhear(call);
+        return overhear(call, name);
     /* libc sorts a name's addresses by connecting a UDP socket to each. */
     bool only_sorts = kind == CALL_CONNECT && network == NETWORK_PROXY &&
                       address.any.sa_family == AF_INET && tcp_is_local(&address.v4);

@@ -41,12 +41,17 @@ static void refuse(Connection *connection, const char *reason)
         target = arena_printf(arena, "%s:%d", arrival->server_name, arrival->address.port);
     Host host;
     HttpRefusal refusal = {0};
-    if ((arrival->tunnel || arrival->server_name) && host_read(arena, target, &host) && host.port)
-        refusal = judge_host(host, hosts_judge(&connection->proxy->hosts, host));
+    const Proxy *proxy = connection->proxy;
+    /* A loopback port gets here only if it is granted, under whichever name. */
+    bool is_named = arrival->tunnel || arrival->server_name ||
+                    (proxy->is_granted && !arrival->to_proxy && !text_starts(target, "127.") &&
+                     !text_equal(arrival->address.name, AGENT_ANY_NAME_HOST));
+    if (is_named && host_read(arena, target, &host) && host.port)
+        refusal = judge_host(host, hosts_judge(&proxy->hosts, host));
     if (!refusal.rule)
         refusal = (HttpRefusal){.rule = "unscannable", .reason = reason};
     if (refusal.reason)
-        report_connection(connection->proxy, target, &refusal);
+        report_connection(proxy, target, &refusal);
 }
 
 static bool end_tls(Connection *connection)
@@ -105,7 +110,7 @@ static void *serve(void *context)
     pthread_detach(pthread_self());
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     if (connection->arrival.address.port == AGENT_NAMES_PORT) {
-        dns_serve(fd);
+        dns_serve(connection->proxy, fd);
     } else if (fcntl(fd, F_SETFL, O_NONBLOCK) == 0) {
         if (serve_stream(connection) && fd_write_all(fd, bytes_of(TUNNEL_IS_OPEN)))
             serve_stream(connection);
@@ -116,6 +121,14 @@ static void *serve(void *context)
     }
     close_connection(connection);
     return NULL;
+}
+
+bool connection_wait_for_all(void)
+{
+    enum { PATIENCE_MS = 3000 };
+    for (int64_t deadline = clock_ms() + PATIENCE_MS; open_connections && clock_ms() < deadline;)
+        poll(NULL, 0, 1);
+    return !open_connections;
 }
 
 void connection_start(const Proxy *proxy, int fd, const char *destination)
@@ -130,7 +143,7 @@ void connection_start(const Proxy *proxy, int fd, const char *destination)
         pthread_t thread;
         if (has_room && pthread_create(&thread, NULL, serve, connection) == 0)
             return;
-        refuse(connection, "The agent has too many connections open.");
+        refuse(connection, "Too many connections are open.");
     }
     close_connection(connection);
 }

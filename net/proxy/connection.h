@@ -6,3 +6,6 @@
 /* Takes the descriptor, and serves it in a thread. `destination` is the ADDRESS:PORT that the agent
  * connected to. */
 void connection_start(const Proxy *proxy, int fd, const char *destination);
+
+/* False if one is still open after a few seconds. */
+bool connection_wait_for_all(void);

@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/egress/addresses.h"
+#include "net/proxy/report.h"
 
 #include <arpa/inet.h>
 #include <fcntl.h>
@@ -14,7 +15,7 @@ static void add_number(Buf *out, size_t number)
     buf_add(out, &(uint16_t){htons((uint16_t)number)}, NS_INT16SZ);
 }
 
-static bool answer(const unsigned char *query, int size, Buf *out)
+static bool answer(const Proxy *proxy, const unsigned char *query, int size, Buf *out)
 {
     ns_msg message;
     ns_rr question;
@@ -22,6 +23,8 @@ static bool answer(const unsigned char *query, int size, Buf *out)
         ns_parserr(&message, ns_s_qd, 0, &question) != 0)
         return false;
     bool has_address = ns_rr_type(question) == ns_t_a && ns_rr_class(question) == ns_c_in;
+    if (has_address && proxy->is_granted)
+        report_lookup(proxy, ns_rr_name(question));
     HEADER header = {.id = htons(ns_msg_id(message)),
                      .qr = 1,
                      .rd = 1,
@@ -41,7 +44,7 @@ static bool answer(const unsigned char *query, int size, Buf *out)
     return true;
 }
 
-void dns_serve(int connection)
+void dns_serve(const Proxy *proxy, int connection)
 {
     unsigned char query[4096];
     bool goes_on = fcntl(connection, F_SETFL, 0) == 0;
@@ -50,6 +53,7 @@ void dns_serve(int connection)
         AUTO_BUF Buf reply = {0};
         goes_on = size >= NS_HFIXEDSZ && size <= sizeof query &&
                   recv(connection, query, size, MSG_WAITALL) == (ssize_t)size &&
-                  answer(query, (int)size, &reply) && fd_write_all(connection, buf_bytes(&reply));
+                  answer(proxy, query, (int)size, &reply) &&
+                  fd_write_all(connection, buf_bytes(&reply));
     }
 }

@@ -35,12 +35,16 @@ static atomic_size_t all_bodies;
 
 static void drop_body(Request *request)
 {
-    all_bodies -= request->body.size;
+    all_bodies -= request->counted;
+    request->counted = 0;
     buf_free(&request->body);
 }
 
 static void end_request(Server *server)
 {
+    Request *request = &server->request;
+    if (server->proxy->is_granted && (request->was_sent || request->refusal.status))
+        report_request(server->proxy, request);
     outbound_finish(server->outbound);
     drop_body(&server->request);
     arena_free(&server->request.arena);
@@ -88,7 +92,7 @@ static enum MHD_Result refuse(Server *server, struct MHD_Connection *connection)
 {
     Request *request = &server->request;
     const HttpRefusal *refusal = &request->refusal;
-    if (refusal->rule)
+    if (refusal->rule && !server->proxy->is_granted)
         report_request(server->proxy, request);
     const char *words =
         refusal->rule ? arena_printf(&request->arena, "CageCheck refused this request (%s). %s",
@@ -156,6 +160,7 @@ static void take_piece(Request *request, Bytes piece)
     if (request->refusal.status)
         return;
     buf_add(&request->body, piece.data, piece.size);
+    request->counted += piece.size;
     size_t all = atomic_fetch_add(&all_bodies, piece.size) + piece.size;
     if (request->body.size > BODY_LIMIT_MB * MB) {
         refuse_size(request);
@@ -175,13 +180,16 @@ static enum MHD_Result decide(Server *server, struct MHD_Connection *connection)
     Request *request = &server->request;
     MHD_get_connection_values(connection, MHD_FOOTER_KIND, on_field, request);
     if (request->refusal.status || !judge_whole(server->proxy, request) ||
-        !tokens_put_in(&server->proxy->hosts.tokens, request))
+        !tokens_put_in(server->proxy, request))
         return refuse(server, connection);
+    if (request->dropped)
+        report_dropped(request);
     if (!server->outbound)
-        server->outbound = outbound_new(server->socket);
+        server->outbound = outbound_new(server->socket, server->proxy->bounds);
     const Response *response = outbound_send(server->outbound, request);
     if (!response)
         return refuse(server, connection);
+    tokens_note_redirect(request, &response->headers);
     uint64_t length = response->length < 0 ? MHD_SIZE_UNKNOWN : (uint64_t)response->length;
     /* It would be called chunked otherwise, and some clients would wait for the chunks. */
     if (response->status == MHD_HTTP_NOT_MODIFIED && response->length < 0)

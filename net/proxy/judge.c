@@ -1,9 +1,12 @@
 #include "net/proxy/judge.h"
 
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
 #include "engine/egress/addresses.h"
+#include "engine/egress/vault/decode.h"
 #include "net/proxy/forges.h"
 #include "net/proxy/github.h"
+#include "net/proxy/tokens.h"
 
 #include <errno.h>
 #include <strings.h>
@@ -28,11 +31,14 @@ Leak judge_search(const Proxy *proxy, Arena *arena, Bytes bytes)
 
 static bool scan(const Proxy *proxy, Request *request, const char *part, Bytes bytes)
 {
+    if (proxy->is_granted)
+        bytes = tokens_named(&proxy->hosts.tokens, request, bytes);
     Leak leak = bytes.size ? judge_search(proxy, &request->arena, bytes) : (Leak){0};
     if (!leak.rule)
         return true;
     const char *under = leak.under ? arena_printf(&request->arena, " (under %s)", leak.under) : "";
-    bool may_recur = text_equal(part, "body") && !text_equal(leak.rule, "unscannable");
+    bool may_recur =
+        !proxy->is_granted && text_equal(part, "body") && !text_equal(leak.rule, "unscannable");
     return request_refuse(request, leak.rule, "Found in its %s%s: %s. Nothing was sent.%s", part,
                           under, leak.what, may_recur ? WAY_OUT : "");
 }
@@ -42,7 +48,10 @@ static bool scan_headers(const Proxy *proxy, Request *request, const char *part,
 {
     AUTO_BUF Buf lines = {0};
     VEC_EACH (header, headers)
-        buf_printf(&lines, "%s: %s\n", header->name, header->value);
+        buf_printf(&lines, "%s: %s\n", header->name,
+                   proxy->is_granted
+                       ? tokens_named_in_header(&proxy->hosts.tokens, request, header->value)
+                       : header->value);
     return scan(proxy, request, part, buf_bytes(&lines));
 }
 
@@ -62,6 +71,11 @@ bool judge_head(const Proxy *proxy, const Arrival *arrival, Request *request)
 {
     if (!request_aim(request, arrival))
         return false;
+    if (proxy->is_granted) {
+        request->shown =
+            tokens_named(&proxy->hosts.tokens, request, bytes_of(request->target)).data;
+        tokens_drop_after_redirect(&proxy->hosts.tokens, request);
+    }
     /* The host is scanned as it was spelled, and as it would be looked up. */
     const char *lines =
         arena_printf(&request->arena, "%s\n%s\n%s\n%s", request->method, request->target,
@@ -108,11 +122,46 @@ static ForgesHost host_kind(const Proxy *proxy, Host host)
     return kind;
 }
 
+/* git asks for objects by POST, and first with an empty one whether it may. */
+static bool is_fetch(const Request *request)
+{
+    enum { START = 4096 };
+    static Pattern path = {"^(?:/(?!\\.\\.?/)(?:[\\w.~+@-]|%20)+)*/git-upload-pack$"};
+    static Pattern asks = {"^(?:0000$|[0-9a-f]{4}(?:want |command=(?:ls-refs|fetch|bundle-uri)))"};
+    AUTO_BUF Buf unpacked = {0};
+    Bytes body = buf_bytes(&request->body);
+    if (headers_find(&request->headers, "Content-Encoding")) {
+        decode_packed(body, PACKED_GZIP, START, &unpacked);
+        body = buf_bytes(&unpacked);
+    }
+    return text_equal(request->method, "POST") && pattern_finds(&path, bytes_of(request->target)) &&
+           text_equal(headers_find(&request->headers, "Content-Type"),
+                      "application/x-git-upload-pack-request") &&
+           pattern_finds(&asks, body);
+}
+
+/* Some servers let a header or the query say that a GET is something else. */
+static bool only_reads(const Request *request)
+{
+    static Pattern other_method = {"(?i)[?&;](?:_|%5f)method="};
+    VEC_EACH (header, &request->headers)
+        if (header_is_among(header->name, "x-http-method-override x-http-method x-method-override"))
+            return false;
+    return is_fetch(request) ||
+           (text_is_among(request->method, "GET HEAD") && !request->body.size &&
+            !pattern_may_find(&other_method, bytes_of(request->target)));
+}
+
 bool judge_whole(const Proxy *proxy, Request *request)
 {
     if (!check_coding(request) || !scan(proxy, request, "body", buf_bytes(&request->body)) ||
         !scan_headers(proxy, request, "trailers", &request->trailers))
         return false;
+    if (proxy->is_granted)
+        return !(request->writes = !only_reads(request)) || !request->verdict.only_reads ||
+               request_refuse(request, "read_only",
+                              "It was not sent: this host is granted only for GET, HEAD and git's "
+                              "fetch.");
     ForgeScope scope = {request->verdict.api_prefix, proxy->forge_repo, proxy->branch};
     const char *reason = request->verdict.github
                              ? github_refusal(&scope, request)

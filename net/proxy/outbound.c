@@ -18,6 +18,8 @@ enum {
     UPLOAD_PIECE = 16 * 1024, /* one TLS record */
     HEAD_LIMIT = 24 * 1024,   /* it must fit in the memory that http_server.c gives a connection */
     UNREAD_LIMIT = 32 * 1024 * 1024, /* only a body that libcurl unpacks comes near it */
+    PACKED_START = 4 * 1024 * 1024,  /* of a packed body, in which a token is sought */
+    SLOWEST = 32,                    /* bytes a second */
 };
 
 typedef struct {
@@ -30,6 +32,7 @@ typedef struct {
     bool has_head, done;
     CURLcode outcome;
     Buf unread;
+    bool is_searched;
     size_t taken, settled; /* offsets in `unread` */
 } Transfer;
 
@@ -37,11 +40,13 @@ struct Outbound {
     CURLM *multi;
     CURL *curl;
     int watched;
+    Bounds bounds;
     Transfer transfer;
 };
 
 /* The authorities by which real servers are verified, for all connections. */
 static X509_STORE *trusted;
+static Strings trusted_later;
 
 bool outbound_prepare(const Policy *policy, Error *error)
 {
@@ -61,10 +66,17 @@ bool outbound_prepare(const Policy *policy, Error *error)
     return true;
 }
 
-Outbound *outbound_new(int watched)
+void outbound_trust_later(Arena *arena, const char *path)
+{
+    if (path && !text_equal(path, getenv("SSL_CERT_FILE")))
+        strings_add_once(arena, &trusted_later, path);
+}
+
+Outbound *outbound_new(int watched, Bounds bounds)
 {
     Outbound *outbound = mem_alloc(sizeof *outbound);
-    *outbound = (Outbound){mem_require(curl_multi_init()), mem_require(curl_easy_init()), watched};
+    *outbound =
+        (Outbound){mem_require(curl_multi_init()), mem_require(curl_easy_init()), watched, bounds};
     curl_multi_setopt(outbound->multi, CURLMOPT_MAXCONNECTS, (long)KEPT_CONNECTIONS);
     return outbound;
 }
@@ -106,6 +118,8 @@ static curl_socket_t on_socket(void *context, curlsocktype purpose, struct curl_
 static void trust_system(void)
 {
     X509_STORE_set_default_paths(trusted);
+    VEC_EACH (path, &trusted_later)
+        X509_STORE_load_file(trusted, *path);
     ERR_clear_error();
 }
 
@@ -147,13 +161,29 @@ static size_t on_header(const char *data, size_t one, size_t size, void *context
     return size;
 }
 
+static bool is_too_large(Outbound *outbound, uint64_t size)
+{
+    Request *request = outbound->transfer.request;
+    uint64_t most = outbound->bounds.size;
+    if (most && size > most)
+        request->cut_off = arena_printf(&request->arena,
+                                        "Its answer is too large: the limit is %s, the lesser of "
+                                        "memory and file_size under [rehearsal].",
+                                        text_size(&request->arena, most));
+    return most && size > most;
+}
+
 static size_t on_body(const char *data, size_t one, size_t size, void *context)
 {
     (void)one;
-    Transfer *transfer = context;
+    Outbound *outbound = context;
+    Transfer *transfer = &outbound->transfer;
     Buf *unread = &transfer->unread;
     if (unread->size > UNREAD_LIMIT)
+        transfer->request->cut_off = "Its answer unpacks faster than it can be searched.";
+    if (transfer->request->cut_off || is_too_large(outbound, transfer->request->received + size))
         return 0;
+    transfer->request->received += size;
     buf_add(unread, data, size);
     transfer->settled += tokens_hide(&transfer->request->hidden, unread->data + transfer->settled,
                                      unread->size - transfer->settled);
@@ -196,20 +226,30 @@ static bool describe_request(CURL *curl, Transfer *transfer)
            !curl_easy_setopt(curl, CURLOPT_HTTPHEADER, transfer->lines);
 }
 
+static long patience_of(const Outbound *outbound)
+{
+    return outbound->transfer.request->writes ? outbound->bounds.write_seconds
+                                              : outbound->bounds.read_seconds;
+}
+
 /* By default libcurl follows no redirect, and verifies the certificate and its name. */
 static bool describe_transport(CURL *curl, Outbound *outbound)
 {
+    long patience = patience_of(outbound);
     curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_PATIENCE_S);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT,
+                     patience ? MIN(patience, CONNECT_PATIENCE_S) : CONNECT_PATIENCE_S);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, patience ? (long)SLOWEST : 0);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, patience);
     curl_easy_setopt(curl, CURLOPT_UPLOAD_BUFFERSIZE, (long)UPLOAD_PIECE);
     curl_easy_setopt(curl, CURLOPT_CAINFO, NULL);
     curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, outbound);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &outbound->transfer);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, outbound);
     curl_easy_setopt(curl, CURLOPT_OPENSOCKETDATA, &outbound->transfer);
     return !curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, on_socket) &&
            !curl_easy_setopt(curl, CURLOPT_SSL_CTX_FUNCTION, on_tls) &&
@@ -240,8 +280,27 @@ static void run(Outbound *outbound, bool for_body)
 }
 
 /* libcurl's fixed words, since its detailed ones can quote the server. */
-static HttpRefusal failure_of(const Transfer *transfer)
+static const char *cause_of(const Outbound *outbound)
 {
+    const Transfer *transfer = &outbound->transfer;
+    switch (transfer->outcome) {
+    case CURLE_COULDNT_CONNECT:
+        return "could not connect, so it is down or refuses this port";
+    case CURLE_OPERATION_TIMEDOUT:
+        return patience_of(outbound) ? arena_printf(&transfer->request->arena,
+                                                    "it is too slow, and timed out after %ld s",
+                                                    patience_of(outbound))
+                                     : "it timed out";
+    case CURLE_ABORTED_BY_CALLBACK:
+        return "it was still silent when its caller stopped waiting";
+    default:
+        return curl_easy_strerror(transfer->outcome);
+    }
+}
+
+static HttpRefusal failure_of(const Outbound *outbound)
+{
+    const Transfer *transfer = &outbound->transfer;
     if (transfer->met_private && !transfer->met_public)
         return (HttpRefusal){403, "private_address",
                              "The host has a private or local address; to allow that, name it "
@@ -252,37 +311,76 @@ static HttpRefusal failure_of(const Transfer *transfer)
                              "`trust` under [egress] adds an authority."};
     return (HttpRefusal){502, NULL,
                          arena_printf(&transfer->request->arena,
-                                      "No answer came from the server: %s.",
-                                      curl_easy_strerror(transfer->outcome))};
+                                      "No answer came from the server: %s.", cause_of(outbound))};
 }
 
 const Response *outbound_send(Outbound *outbound, Request *request)
 {
     Transfer *transfer = &outbound->transfer;
+    Response *response = &transfer->response;
     *transfer = (Transfer){request, .outcome = CURLE_FAILED_INIT};
     if (describe_request(outbound->curl, transfer) &&
         describe_transport(outbound->curl, outbound) &&
         curl_multi_add_handle(outbound->multi, outbound->curl) == CURLM_OK)
         run(outbound, false);
-    if (!transfer->has_head)
-        request->refusal = failure_of(transfer);
-    else if (transfer->response.length == 0)
-        curl_easy_getinfo(outbound->curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T,
-                          &transfer->response.length);
-    return transfer->has_head ? &transfer->response : NULL;
+    long written = 0;
+    curl_easy_getinfo(outbound->curl, CURLINFO_REQUEST_SIZE, &written);
+    request->was_sent = written || transfer->has_head;
+    if (!transfer->has_head) {
+        request->refusal = failure_of(outbound);
+        return NULL;
+    }
+    request->status = (int)response->status;
+    if (response->length == 0)
+        curl_easy_getinfo(outbound->curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &response->length);
+    if (response->length > 0 && !text_equal(request->method, "HEAD") &&
+        is_too_large(outbound, (uint64_t)response->length))
+        request->refusal = (HttpRefusal){502, NULL, request->cut_off};
+    return request->refusal.status ? NULL : response;
+}
+
+/* A body that starts as gzip, zip or zlib does is held back until its start has been searched. */
+static bool holds_packed_token(Outbound *outbound)
+{
+    Transfer *transfer = &outbound->transfer;
+    Request *request = transfer->request;
+    Buf *unread = &transfer->unread;
+    if (transfer->is_searched || !request->echoes || !strchr("\x1fPx", *buf_text(unread)))
+        return false;
+    while (!transfer->done && unread->size < PACKED_START) {
+        transfer->taken = transfer->settled;
+        run(outbound, true);
+    }
+    transfer->taken = 0;
+    AUTO_ARENA Arena arena = {0};
+    return text_equal(vault_search(request->echoes, &arena, buf_bytes(unread)).rule,
+                      "secret_value");
 }
 
 ssize_t outbound_read(Outbound *outbound, char *out, size_t room)
 {
     Transfer *transfer = &outbound->transfer;
+    Request *request = transfer->request;
     Buf *unread = &transfer->unread;
     if (transfer->taken && !has_body(transfer)) {
         buf_drop(unread, transfer->taken);
         transfer->taken = transfer->settled = 0;
     }
     run(outbound, true);
-    if (!has_body(transfer))
-        return transfer->outcome == CURLE_OK ? 0 : -1;
+    if (holds_packed_token(outbound)) {
+        request->cut_off = "Its answer holds the key in a packed form, and was not passed on.";
+        return -1;
+    }
+    transfer->is_searched = true;
+    if (!has_body(transfer) && transfer->outcome == CURLE_OK)
+        return 0;
+    if (!has_body(transfer)) {
+        /* A caller that has read enough hangs up. */
+        if (!request->cut_off && transfer->outcome != CURLE_ABORTED_BY_CALLBACK)
+            request->cut_off =
+                arena_printf(&request->arena, "Its answer was cut off: %s.", cause_of(outbound));
+        return -1;
+    }
     size_t size = MIN(transfer->settled - transfer->taken, room);
     memcpy(out, unread->data + transfer->taken, size);
     transfer->taken += size;

@@ -18,8 +18,11 @@ typedef struct {
  * system's authorities or the user's SSL_CERT_FILE. */
 bool outbound_prepare(const Policy *policy, Error *error);
 
+/* Also by the authorities in this file, if it is one. */
+void outbound_trust_later(Arena *arena, const char *path);
+
 /* It gives up waiting when the socket `watched` hangs up. */
-Outbound *outbound_new(int watched);
+Outbound *outbound_new(int watched, Bounds bounds);
 void outbound_free(Outbound *outbound);
 
 /* Sends a request that has been judged, and waits for the head of the response. After NULL the

@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/egress/addresses.h"
 #include "engine/egress/channel.h"
+#include "engine/policy/secrets/secrets.h"
 #include "engine/workspace/forge.h"
 #include "net/proxy/connection.h"
 #include "net/proxy/outbound.h"
@@ -46,8 +47,6 @@ static bool attach(void)
 static void prepare_process(void)
 {
     closefrom(CHANNEL_OF_NET + 1);
-    struct timeval patience = {REPORT_PATIENCE_S};
-    setsockopt(CHANNEL_OF_NET, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
     /* Otherwise the allocator keeps what a large body took. */
@@ -63,6 +62,67 @@ static void prepare_process(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
+static void take_token(Proxy *proxy, const char *const *row)
+{
+    Arena *arena = &proxy->arena;
+    HostToken token = {row[0], .value = row[1], row[2]};
+    Host host;
+    if (host_read(arena, row[3], &host))
+        VEC_PUSH(arena, &token.hosts, host);
+    VEC_PUSH(arena, &proxy->hosts.tokens, token);
+    /* Where a placeholder goes, a real run sends the key. */
+    const char *what = arena_printf(arena, "the value of $%s", token.variable);
+    vault_add(proxy->vault, token.placeholder, what);
+    if (secrets_is_distinct(bytes_of(token.value)))
+        vault_add(proxy->vault, token.value, what);
+    proxy->echoes = proxy->echoes ? proxy->echoes : vault_of_values();
+    vault_add(proxy->echoes, token.value, what);
+}
+
+static void take_grants(Proxy *proxy, const Strings *setup)
+{
+    Arena *arena = &proxy->arena;
+    proxy->hosts = hosts_of_grants(arena, &proxy->policy, &(GrantList){0});
+    for (size_t at = SETUP_WORDS; at + SETUP_ROW <= setup->len; at += SETUP_ROW) {
+        const char *kind = setup->items[at], *const *row = setup->items + at + 1;
+        bool sends = text_equal(row[0], grant_kind_name(GRANT_SEND));
+        if (text_equal(kind, SETUP_OF_HOST))
+            grant_add(arena, &proxy->hosts.granted,
+                      (Grant){sends ? GRANT_SEND : GRANT_NET, row[1]});
+        else if (text_equal(kind, SETUP_OF_TOKEN))
+            take_token(proxy, row);
+        else if (text_equal(kind, SETUP_OF_FILE))
+            vault_add_file(proxy->vault, &proxy->policy, row[0]);
+        else if (text_equal(kind, SETUP_OF_BOUNDS))
+            proxy->bounds = (Bounds){strtol(row[0], NULL, 10), strtol(row[1], NULL, 10),
+                                     strtoull(row[2], NULL, 10)};
+    }
+    /* What the user's own tools would trust. */
+    Strings names = text_words(arena, authority_variables, " ");
+    VEC_EACH (name, &names)
+        outbound_trust_later(arena, getenv(*name));
+}
+
+static bool take_agent(Proxy *proxy, const Strings *setup, Strings *variables, Error *error)
+{
+    Arena *arena = &proxy->arena;
+    if (!hosts_open(arena, &proxy->policy, &proxy->hosts, error) ||
+        !tokens_gather(arena, &proxy->hosts.tokens, error))
+        return false;
+    proxy->forge_repo = forge_repo_of(arena, setup->items[SETUP_UPSTREAM]);
+    proxy->forge_host = forge_host_of(arena, setup->items[SETUP_UPSTREAM]);
+    proxy->branch = setup->items[SETUP_BRANCH];
+    strings_add_all(arena, variables, &proxy->hosts.registries.environment);
+    VEC_EACH (held, &proxy->hosts.tokens) {
+        vault_excuse(proxy->vault, held->placeholder);
+        set_all(arena, variables, held->variable, held->placeholder);
+    }
+    /* An agent must not wait for its record. */
+    struct timeval patience = {REPORT_PATIENCE_S};
+    setsockopt(CHANNEL_OF_NET, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    return true;
+}
+
 static bool set_up(Proxy *proxy, Strings *variables, Error *error)
 {
     Arena *arena = &proxy->arena;
@@ -72,35 +132,28 @@ static bool set_up(Proxy *proxy, Strings *variables, Error *error)
     const char *path = setup.items[SETUP_POLICY_PATH];
     const char *certificate = path_join(arena, setup.items[SETUP_FOLDER], "authority.pem");
     if (!policy_parse(setup.items[SETUP_POLICY_TEXT], text_or_null(path), &proxy->policy, error) ||
-        !hosts_open(arena, &proxy->policy, &proxy->hosts, error) ||
-        !tokens_gather(arena, &proxy->hosts.tokens, error) ||
         !outbound_prepare(&proxy->policy, error) ||
         !authority_make(&proxy->authority, certificate, error))
         return false;
-    proxy->forge_repo = forge_repo_of(arena, setup.items[SETUP_UPSTREAM]);
-    proxy->forge_host = forge_host_of(arena, setup.items[SETUP_UPSTREAM]);
-    proxy->branch = setup.items[SETUP_BRANCH];
-    proxy->vault = vault_gather(&proxy->policy, setup.items[SETUP_REPO]);
-    proxy->searches = ARENA_NEW(arena, sem_t);
-    sem_init(proxy->searches, 0, SEARCHES_AT_ONCE);
-    if (vault_gap(proxy->vault))
-        return error_set(error, "%s", vault_gap(proxy->vault));
     set_all(arena, variables, "HTTP_PROXY HTTPS_PROXY http_proxy https_proxy",
             arena_printf(arena, "http://" AGENT_SERVICES_HOST ":%d", AGENT_PROXY_PORT));
     set_all(arena, variables, authority_variables, certificate);
     set_all(arena, variables, "NO_PROXY no_proxy", "localhost,127.0.0.1,::1");
-    strings_add_all(arena, variables, &proxy->hosts.registries.environment);
-    VEC_EACH (held, &proxy->hosts.tokens) {
-        vault_excuse(proxy->vault, held->placeholder);
-        set_all(arena, variables, held->variable, held->placeholder);
-    }
-    return true;
+    proxy->vault = vault_gather(&proxy->policy, text_or_null(setup.items[SETUP_REPO]));
+    proxy->searches = ARENA_NEW(arena, sem_t);
+    sem_init(proxy->searches, 0, SEARCHES_AT_ONCE);
+    if ((proxy->is_granted = setup.len > SETUP_WORDS))
+        take_grants(proxy, &setup);
+    else if (!take_agent(proxy, &setup, variables, error))
+        return false;
+    tokens_prepare(arena, &proxy->hosts.tokens);
+    return !vault_gap(proxy->vault) || error_set(error, "%s", vault_gap(proxy->vault));
 }
 
 int proxy_main(void)
 {
     if (!attach()) {
-        fputs("cagecheck-net: only `cagecheck agent start` can start the proxy\n", stderr);
+        fputs("cagecheck-net: only cagecheck can start the proxy\n", stderr);
         return 2;
     }
     prepare_process();
@@ -116,6 +169,9 @@ int proxy_main(void)
             connection_start(&proxy, heard.connection, heard.destination);
         serves = heard.kind != CHANNEL_ENDED;
     }
+    /* What was under way at the end of a run belongs in its receipt. */
+    if (ready && proxy.is_granted && !connection_wait_for_all())
+        _exit(1);
     /* No exit handler may free what the other threads still use. */
     _exit(ready ? 0 : 2);
 }

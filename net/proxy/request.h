@@ -3,6 +3,7 @@
 
 #include "engine/base/buf.h"
 #include "engine/egress/hosts.h"
+#include "engine/egress/vault.h"
 
 typedef struct {
     const char *name, *value;
@@ -16,6 +17,12 @@ typedef struct {
     const char *rule; /* NULL for a failure that no rule caused */
     const char *reason;
 } HttpRefusal;
+
+/* On a server's answer. 0 is none. */
+typedef struct {
+    long read_seconds, write_seconds; /* in which next to nothing comes */
+    uint64_t size;
+} Bounds;
 
 /* What is known of a connection before its requests. The texts are as the agent spelled them. */
 typedef struct {
@@ -32,13 +39,24 @@ typedef struct {
     const char *target; /* raw; request_aim leaves only the path and the query */
     Headers headers, trailers;
     Buf body;
-    bool has_body; /* even an empty one */
-    Host host;     /* it has no name until request_aim finds one */
+    size_t counted; /* of it, towards the bound on all bodies */
+    bool has_body;  /* even an empty one */
+    Host host;      /* it has no name until request_aim finds one */
     bool secure;
     const char *spellings; /* each text that named the host, in its own letter case; or NULL */
     HostVerdict verdict;   /* once its head is judged */
     Strings hidden;        /* what its response must not show */
     HttpRefusal refusal;
+
+    /* For a run with grants. */
+    const char *shown;   /* the target, with names in the place of placeholders */
+    bool writes;         /* it is more than a read */
+    const Vault *echoes; /* what its response must not hold in a packed form either; or NULL */
+    const char *dropped; /* the variable whose placeholder was taken out of it; or NULL */
+    bool was_sent;
+    int status;          /* the server's */
+    uint64_t received;   /* of the response's body */
+    const char *cut_off; /* why that is not whole, or NULL */
 } Request;
 
 /* Returns false. The status is 403, and the first refusal stands. */

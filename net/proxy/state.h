@@ -13,9 +13,12 @@ typedef struct {
     Policy policy;
     Hosts hosts;
     Vault *vault;
+    Vault *echoes;   /* the values of the granted tokens alone; or NULL */
     sem_t *searches; /* a few threads at a time, which bounds the memory for what they unpack */
     Authority authority;
     const char *forge_repo; /* or NULL */
     Host forge_host;        /* of the user's origin; its name may be NULL */
     const char *branch;
+    bool is_granted; /* it serves a run with grants, and no agent */
+    Bounds bounds;
 } Proxy;

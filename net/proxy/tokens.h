@@ -1,14 +1,29 @@
 /* The user's real tokens, and the placeholders that the agent holds in their stead. */
 #pragma once
 
-#include "net/proxy/request.h"
+#include "net/proxy/state.h"
 
 /* Gives each its value in this process and a placeholder, and drops those that are not set. */
 bool tokens_gather(Arena *arena, Tokens *tokens, Error *error);
 
+/* Works out the forms of each one's value. */
+void tokens_prepare(Arena *arena, Tokens *tokens);
+
 /* Replaces each placeholder that is the credential of an authentication header, or refuses the
- * request if its token may not go there. Anywhere else a placeholder is harmless text. */
-bool tokens_put_in(const Tokens *tokens, Request *request);
+ * request if its token may not go there. Anywhere else a placeholder is harmless text to an
+ * agent. A granted one is replaced in any header too, in the URL, and in a field of the body that
+ * is named for a key. */
+bool tokens_put_in(const Proxy *proxy, Request *request);
+
+/* With ${NAME} for each placeholder that may go to this request's host. So the search finds only
+ * those that may not, and a person sees which key it is. */
+Bytes tokens_named(const Tokens *tokens, Request *request, Bytes text);
+const char *tokens_named_in_header(const Tokens *tokens, Request *request, const char *value);
+
+/* Some clients keep their headers when a token's host sends them on to another. There the header
+ * is left out, as other clients do, and the request's `dropped` says so. */
+void tokens_note_redirect(Request *request, const Headers *answer);
+void tokens_drop_after_redirect(const Tokens *tokens, Request *request);
 
 /* Overwrites each hidden text with stars. Returns how many of the bytes are settled: the rest could
  * be the start of one, and must be offered again with what follows. */

@@ -1,5 +1,5 @@
 /* Decoders for text that nobody has said is encoded. A library's would stop at the first byte out
- * of place; these take what they can from anywhere. Private to the vault. */
+ * of place; these take what they can from anywhere. */
 #pragma once
 
 #include "engine/base/buf.h"

@@ -285,6 +285,13 @@ static void take_public(Gather *gather, const char *path)
         buf_printf(&gather->vault->public, "%s\n", as_text(&bytes));
 }
 
+void vault_add_file(Vault *vault, const Policy *policy, const char *path)
+{
+    Gather gather = {vault, policy, .room = MOST_READ};
+    take_named(&gather, path);
+    arena_free(&gather.arena);
+}
+
 Vault *vault_gather(const Policy *policy, const char *repo)
 {
     /* What is public has a budget of its own, so that it cannot crowd a secret out. */

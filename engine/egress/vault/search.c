@@ -128,7 +128,7 @@ static bool look_in_escapes(Search *search, Bytes text, char mark, const char *e
 /* Undoing escapes leaves runs of digits whole, so those are read once, when no escape is left. */
 static bool look_in_text(Search *search, Bytes text)
 {
-    if (look_for_shapes(search, text))
+    if (!search->vault->only_values && look_for_shapes(search, text))
         return true;
     if (decode_has_escape(text, '\\'))
         return look_in_escapes(search, text, '\\', "JSON escapes");

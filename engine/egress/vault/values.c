@@ -100,6 +100,19 @@ const char *values_find(const Vault *vault, Bytes bytes, size_t *at)
     return NULL;
 }
 
+void vault_add(Vault *vault, const char *value, const char *what)
+{
+    if (strlen(value) >= SHORTEST_VALUE)
+        keep(vault, bytes_of(value), what);
+}
+
+Vault *vault_of_values(void)
+{
+    Vault *vault = mem_alloc(sizeof *vault);
+    vault->only_values = true;
+    return vault;
+}
+
 const char *vault_gap(const Vault *vault)
 {
     return vault->gap;

@@ -10,6 +10,7 @@ enum { SHORTEST_VALUE = 8, MOST_VALUES = 100000, VALUE_FILTER_BITS = 18 };
 struct Vault {
     Arena arena;
     const char *gap;
+    bool only_values;
     size_t count; /* once it is over MOST_VALUES, no more are kept */
     Map whole;    /* a value, to its `what` */
     Map by_start; /* a value's first bytes, to the sizes of those that begin so */

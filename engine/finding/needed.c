@@ -1,0 +1,70 @@
+#include "engine/finding/needed.h"
+
+#include "engine/base/line.h"
+#include "engine/base/link.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool needed_for_host(Arena *arena, GrantKind kind, const char *target, Grant *grant)
+{
+    enum { NAMES_PORT = 53 };
+    Host host;
+    if (!host_read(arena, target, &host) || host.port == NAMES_PORT)
+        return false;
+    host.port = host.port == HTTP_PORT || host.port == HTTPS_PORT ? 0 : host.port;
+    *grant = (Grant){kind, host_spell(arena, host)};
+    return true;
+}
+
+/* The cage sees an address, and a grant goes by the name that the code has for it. */
+static const char *as_named(Arena *arena, const char *target, Bytes text)
+{
+    if (!text_starts(target, "127.0.0.1:") && !text_starts(target, "[::1]:"))
+        return target;
+    const char *named = arena_printf(arena, "localhost%s", strrchr(target, ':'));
+    if (memmem(text.data, text.size, target, strlen(target)))
+        return target;
+    for (char **entry = environ; *entry; entry++)
+        if (strstr(*entry, named))
+            return named;
+    return memmem(text.data, text.size, "localhost", strlen("localhost")) ? named : target;
+}
+
+const char *needed_path(Arena *arena, const Finding *finding, const char *start)
+{
+    char *path = path_normal(arena, path_join(arena, start, text_or_empty(finding->target)));
+    char *unknown = strstr(path, FINDING_UNKNOWN);
+    if (unknown)
+        *unknown = '\0';
+    return link_resolve(arena, unknown ? path_folder(arena, path) : path);
+}
+
+bool needed_for(Arena *arena, const Finding *finding, const char *start, Bytes text, Grant *grant)
+{
+    struct stat info;
+    if (finding->action == ACTION_NOTE || !finding->target)
+        return false;
+    switch (finding->rule) {
+    case RULE_NETWORK_CONNECT:
+        return needed_for_host(arena, GRANT_NET,
+                               finding->source == SEEN_BY_CAGE
+                                   ? as_named(arena, finding->target, text)
+                                   : finding->target,
+                               grant);
+    case RULE_SECRET_ENV_READ:
+        *grant = (Grant){GRANT_SECRET, finding->target};
+        return text_is_made_of(finding->target, NAME_LETTERS);
+    case RULE_SECRET_PATH_READ:
+        *grant = (Grant){GRANT_SECRET, needed_path(arena, finding, start)};
+        return finding->action == ACTION_BLOCK && !grant_is_of_system(grant->value) &&
+               stat(grant->value, &info) == 0 && S_ISREG(info.st_mode);
+    case RULE_OUTSIDE_READ:
+        *grant = (Grant){GRANT_READ, needed_path(arena, finding, start)};
+        return !grant_is_of_system(grant->value) && stat(grant->value, &info) == 0;
+    default:
+        return false;
+    }
+}

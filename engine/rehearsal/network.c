@@ -1,0 +1,179 @@
+#include "engine/rehearsal/network.h"
+
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/egress/addresses.h"
+
+#include <arpa/nameser.h>
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { MOST_STAND_INS = 64, LARGEST = 1 << 20 };
+
+static const char system_authorities[] =
+    "/etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/cert.pem";
+
+/* For code that names a list of authorities, and so heeds no variable. */
+static void extend_authorities(Rehearsal *rehearsal, const char *path)
+{
+    Arena *arena = &rehearsal->arena;
+    Plan *plan = &rehearsal->plan;
+    VEC_EACH (known, &plan->stand_ins)
+        if (text_equal(known->path, path))
+            return;
+    AUTO_BUF Buf list = {0};
+    AUTO_ERROR Error left_alone = {0};
+    if (plan->stand_ins.len < MOST_STAND_INS && file_read(path, LARGEST, &list, &left_alone) &&
+        !strstr(buf_text(&list), "PRIVATE KEY"))
+        VEC_PUSH(arena, &plan->stand_ins,
+                 (StandIn){arena_strdup(arena, path),
+                           arena_printf(arena, "%s%s", rehearsal->gateway.authority.data,
+                                        buf_text(&list))});
+}
+
+/* Git and others look up the machine's own name, which is to need no name server. Nor are the
+ * granted hosts, for a resolver that asks only by UDP. */
+static void add_names(Rehearsal *rehearsal)
+{
+    Arena *arena = &rehearsal->arena;
+    char name[HOST_NAME_MAX + 1] = "";
+    AUTO_BUF Buf hosts = {0};
+    AUTO_ERROR Error left_alone = {0};
+    if (gethostname(name, HOST_NAME_MAX) < 0 ||
+        !file_read("/etc/hosts", LARGEST, &hosts, &left_alone))
+        return;
+    Strings words = text_words(arena, buf_text(&hosts), " \t\n");
+    size_t had = hosts.size;
+    if (!strings_contain(&words, name))
+        buf_printf(&hosts, "\n127.0.1.1 %s\n", name);
+    VEC_PUSH(arena, &words, name);
+    VEC_EACH (grant, &rehearsal->request->grants) {
+        Host host;
+        if (grant_is_for_host(grant) && host_read(arena, grant->value, &host) &&
+            !host_is_address(host.name) && !strings_contain(&words, host.name)) {
+            buf_printf(&hosts, "\n" AGENT_ANY_NAME_HOST " %s\n", host.name);
+            VEC_PUSH(arena, &words, host.name);
+        }
+    }
+    if (hosts.size > had)
+        VEC_PUSH(arena, &rehearsal->plan.stand_ins,
+                 (StandIn){"/etc/hosts", arena_strdup(arena, buf_text(&hosts))});
+}
+
+bool network_plan(Rehearsal *rehearsal, Error *error)
+{
+    const RehearsalRequest *request = rehearsal->request;
+    Gateway *gateway = &rehearsal->gateway;
+    add_names(rehearsal);
+    if (!grant_any_host(&request->grants))
+        return true;
+    /* A search of the whole home would take long. */
+    const char *folder =
+        path_within(rehearsal->policy->real_home, request->start) ? NULL : request->start;
+    *gateway = (Gateway){rehearsal->policy, request->grants, request->placeholders, folder,
+                         request->limits};
+    rehearsal->plan.no_servers = true;
+    if (!gateway_open(gateway, &rehearsal->plan, error))
+        return false;
+    Strings lists = text_words(&rehearsal->arena, system_authorities, " ");
+    VEC_PUSH(&rehearsal->arena, &lists, text_or_empty(getenv("SSL_CERT_FILE")));
+    VEC_EACH (path, &lists)
+        if (**path == '/')
+            extend_authorities(rehearsal, *path);
+    return true;
+}
+
+void network_see_open(Rehearsal *rehearsal, const char *path)
+{
+    if (rehearsal->gateway.authority.size && text_ends(path, "/certifi/cacert.pem") &&
+        plan_is_readable(&rehearsal->plan, path))
+        extend_authorities(rehearsal, path);
+}
+
+bool network_connect(void *context, int connection, const char *destination)
+{
+    return gateway_connect(&((Rehearsal *)context)->gateway, connection, destination);
+}
+
+static void refuse(Rehearsal *rehearsal, const NameQuestion *question, const char *target)
+{
+    findings_add_within(rehearsal->findings,
+                        (Finding){RULE_NETWORK_CONNECT, .source = SEEN_BY_CAGE,
+                                  .line = question->line, .target = target},
+                        ACTION_HOLD, ACTION_BLOCK);
+    rehearsal->refused = true;
+}
+
+/* NULL for what is no question about a host. */
+static const char *name_in(Arena *arena, const unsigned char *query, size_t size)
+{
+    AUTO_BUF Buf name = {0};
+    size_t at = NS_HFIXEDSZ;
+    for (; at < size && query[at] && at + query[at] < size; at += query[at] + 1U)
+        buf_printf(&name, "%.*s.", query[at], query + at + 1);
+    Host host;
+    return at < size && !query[at] && host_read(arena, buf_text(&name), &host) && !host.port &&
+                   !text_ends(host.name, ".arpa")
+               ? host.name
+               : NULL;
+}
+
+/* Returns whether more may come. */
+static bool answer(Rehearsal *rehearsal, NameQuestion *question)
+{
+    enum { MOST_AT_ONCE = 8, IS_ANSWER = 0x80, RECURSES = 0x80 };
+    for (int answered = 0; answered < MOST_AT_ONCE; answered++) {
+        AUTO_ARENA Arena arena = {0};
+        unsigned char query[NS_PACKETSZ];
+        ssize_t size = recv(question->socket, query, sizeof query, MSG_DONTWAIT);
+        if (size <= 0)
+            return size < 0;
+        const char *name = name_in(&arena, query, (size_t)size);
+        refuse(rehearsal, question, name ? name : question->server);
+        question->was_asked = true;
+        query[2] |= IS_ANSWER;
+        query[3] = RECURSES | ns_r_nxdomain;
+        (void)send(question->socket, query, (size_t)size, MSG_DONTWAIT | MSG_NOSIGNAL);
+    }
+    return true;
+}
+
+static void retire(Rehearsal *rehearsal, NameQuestion *question)
+{
+    if (!question->is_open)
+        return;
+    answer(rehearsal, question);
+    if (!question->was_asked)
+        refuse(rehearsal, question, question->server);
+    close(question->socket);
+    question->is_open = false;
+}
+
+void network_question(Call *call, int asked, const char *server)
+{
+    Rehearsal *rehearsal = call->context;
+    NameQuestion *question =
+        &rehearsal->questions[rehearsal->question_count++ % ARRAY_LEN(rehearsal->questions)];
+    retire(rehearsal, question);
+    *question =
+        (NameQuestion){true, .socket = fcntl(asked, F_DUPFD_CLOEXEC, 0), rehearsal->shadow.line};
+    memcpy(question->server, server, strnlen(server, sizeof question->server - 1));
+}
+
+void network_poll(Rehearsal *rehearsal)
+{
+    for (size_t at = 0; at < ARRAY_LEN(rehearsal->questions); at++)
+        if (rehearsal->questions[at].is_open && !answer(rehearsal, &rehearsal->questions[at]))
+            retire(rehearsal, &rehearsal->questions[at]);
+}
+
+void network_close(Rehearsal *rehearsal)
+{
+    for (size_t at = 0; at < ARRAY_LEN(rehearsal->questions); at++)
+        retire(rehearsal, &rehearsal->questions[at]);
+    size_t had = rehearsal->findings->list.len;
+    gateway_close(&rehearsal->gateway, rehearsal->findings, &rehearsal->result->traffic);
+    rehearsal->refused |= rehearsal->findings->list.len > had;
+}

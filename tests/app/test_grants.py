@@ -1,0 +1,344 @@
+"""Grants for a rehearsal: hosts through the proxy, placeholders, reads, and who may grant."""
+
+import base64
+import gzip
+import json
+import os
+import pty
+import shutil
+import socket
+import subprocess
+import threading
+
+import pytest
+
+from servers import Authority, Server
+from world import BUILD, found
+
+KEY = "k9Zq4Lm2/Xv7+Tb1Rw8Ns5Hd3Jf6"
+OTHER = "p3Wd8Kx1Qz6Vn4Bc9Ty2Mg7L"
+
+
+@pytest.fixture(scope="module")
+def authority(tmp_path_factory):
+    return Authority(tmp_path_factory.mktemp("authority"))
+
+
+@pytest.fixture
+def user(world, authority):
+    shutil.copy(BUILD / "cagecheck-net", world.root)
+    trusted = world.write(world.outside / "own.pem", authority.file.read_text())
+    world.env |= {"SSL_CERT_FILE": str(trusted), "API_TOKEN": KEY}
+    return world
+
+
+@pytest.fixture
+def api(authority):
+    with Server(authority, "api.localhost") as server:
+        yield server
+
+
+@pytest.fixture
+def plain():
+    with Server(name="127.0.0.1") as server:
+        yield server
+
+
+def shell(user, line, *grants):
+    return user.rehearse(*grants, "-c", line)
+
+
+def rules(receipt):
+    return sorted({rule for rule, _, _ in found(receipt)})
+
+
+def options(receipt, field="grants_needed"):
+    return [grant["option"] for grant in receipt[field]]
+
+
+def listed(receipt):
+    return [(r["method"], r["url"], r["status"], r["outcome"]) for r in receipt["requests"]]
+
+
+def test_a_blocked_receipt_names_the_grants_with_which_it_then_works(user, api):
+    data = user.write(user.outside / "data.txt", "data")
+    user.write("stars.py", f"""\
+import os, urllib.request
+key = {{"Authorization": "Bearer " + os.environ["API_TOKEN"]}}
+answer = urllib.request.urlopen(urllib.request.Request("{api.url}/x", headers=key))
+print(answer.read(), open("{data}").read(), key)
+""")
+    blocked = user.rehearse("stars.py")
+    assert sorted(options(blocked)) == [f"--net {api.host}", f"--read {data}", "--secret API_TOKEN"]
+    assert f"--net {api.host}" in user.run("show", blocked["id"]).stdout.split("Next")[1]
+    receipt = user.rehearse(*" ".join(options(blocked)).split(), "stars.py")
+    assert (receipt["verdict"], found(receipt)) == ("PASSED", [])
+    assert options(receipt, "grants") == [f"--read {data}", f"--net {api.host}",
+                                          f"--secret API_TOKEN={api.host}"]
+    assert listed(receipt) == [("GET", f"{api.url}/x", 200, "answered")]
+    assert receipt["requests"][0]["size"] == len("hello")
+    assert api.requests[0].headers["Authorization"] == f"Bearer {KEY}"
+    assert receipt["run"]["stdout"].startswith("b'hello' data") and KEY not in json.dumps(receipt)
+    assert user.run("approve", blocked["id"], "--note", "it works now").returncode == 1
+    assert user.run("approve", receipt["id"]).returncode == 0
+    assert "is now BLOCKED" in user.run("replay", receipt["id"]).stdout
+    assert len(api.requests) == 1 and not list(user.tmp.iterdir())
+
+
+def test_what_only_a_run_shows_is_named_too(user, plain):
+    receipt = shell(user, f"""curl -s -u "me:$API_TOKEN" https://api.localhost.test/
+                              curl -s http://localhost:{plain.port}/""")
+    assert sorted(options(receipt)) == ["--net api.localhost.test", f"--net localhost:{plain.port}",
+                                        "--secret API_TOKEN"]
+    assert receipt["verdict"] == "BLOCKED" and not plain.connections
+
+
+CLIENTS = {
+    "a.py": """\
+import asyncio, sys, urllib.request, aiohttp, httpx, requests
+async def get(url):
+    async with aiohttp.ClientSession() as session, session.get(url) as answer:
+        return await answer.text()
+for url in sys.argv[1:]:
+    print(urllib.request.urlopen(url).read().decode(), requests.get(url).text, httpx.get(url).text,
+          asyncio.run(get(url)))
+""",
+    "a.js": """\
+(async () => {
+    for (const url of process.argv.slice(2)) console.log(await (await fetch(url)).text());
+})();
+""",
+    "a.sh": 'curl -sS "$@"\n'}
+
+
+@pytest.mark.parametrize("name", CLIENTS)
+def test_clients_work_unchanged_by_name_and_on_loopback(user, authority, api, plain, name):
+    if name == "a.js" and not shutil.which("node", path=user.env["PATH"]):
+        pytest.skip("needs Node")
+    user.write(name, CLIENTS[name])
+    with Server(authority) as local:
+        servers = (api, plain, local)
+        receipt = user.rehearse(*(word for each in servers for word in ("--net", each.host)), name,
+                                "--", *(each.url for each in servers))
+    count = 12 if name == "a.py" else 3
+    assert (found(receipt), receipt["run"]["stdout"].count("hello")) == ([], count), receipt["run"]
+    assert len(receipt["requests"]) == count
+
+
+def test_git_fetches_and_cannot_push(user, api, tmp_path):
+    def git(*words, **more):
+        return subprocess.run(["git", "-c", "user.name=n", "-c", "user.email=e@x", *words],
+                              cwd=tmp_path, check=True, capture_output=True, **more).stdout
+
+    def serve(handler):
+        path, _, query = handler.path.partition("?")
+        head, _, body = git("http-backend", input=handler.body, env={
+            "GIT_PROJECT_ROOT": tmp_path, "GIT_HTTP_EXPORT_ALL": "1", "REMOTE_USER": "me",
+            "REQUEST_METHOD": handler.command, "PATH_INFO": path, "QUERY_STRING": query,
+            "CONTENT_TYPE": handler.headers.get("Content-Type", ""),
+            "GIT_PROTOCOL": handler.headers.get("Git-Protocol", "")}).partition(b"\r\n\r\n")
+        handler.answer(body, Content_Type=head.decode().split("Content-Type: ")[1].split()[0])
+
+    git("init", "r")
+    git("-C", "r", "commit", "--allow-empty", "-m", "first")
+    api.routes = {f"/r/{end}": serve for end in ("info/refs", "git-upload-pack")}
+    receipt = shell(user, f"git clone -q {api.url}/r /tmp/r && cd /tmp/r && git log --format=%s && "
+                          "git push origin HEAD:other", "--net", api.host)
+    assert receipt["run"]["stdout"] == "first\n"
+    assert found(receipt) == [("request_unsent", None, f"POST {api.url}/r/git-receive-pack")]
+    assert "/r/git-receive-pack" not in [request.path for request in api.requests]
+
+
+def test_a_write_is_shown_whole_and_sent_only_with_send(user, api):
+    line = f"""curl -sX DELETE -H "Authorization: token $API_TOKEN" -H 'Cookie: s=abcdef' \
+                    -d '{{"why": "old"}}' {api.url}/repos/x
+               curl -sH 'X-HTTP-Method-Override: DELETE' {api.url}/y
+               curl -sX GET -d data {api.url}/z
+               curl -sd data {api.url}/git-upload-pack"""
+    held = shell(user, line, "--net", api.host, "--secret", "API_TOKEN")
+    assert (held["verdict"], rules(held), api.requests) == ("HELD", ["request_unsent"], [])
+    assert [outcome for *_, outcome in listed(held)] == ["unsent"] * 4
+    assert options(held) == [f"--send {api.host}"]
+    shown = user.run("show", held["id"]).stdout
+    for part in (f"would DELETE {api.url}/repos/x", "token ${API_TOKEN}", '{"why": "old"}'):
+        assert part in shown
+    assert "abcdef" not in held["requests"][0]["whole"]
+    sent = shell(user, line, "--send", api.host, "--secret", "API_TOKEN")
+    assert (sent["verdict"], sent["writes_sent"], len(api.requests)) == ("PASSED", 4, 4)
+    assert "cannot be undone" in user.run("show", sent["id"]).stdout
+
+
+def test_an_ungranted_host_or_port_blocks_whatever_the_policy_allows_agents(user, api, plain):
+    other = f"other.localhost:{api.port}"
+    user.write(user.policy, f"[egress]\nallow = {other}\nallow = {plain.host}\n")
+    receipt = shell(user, f"""curl -s https://{other}/; curl -s {plain.url}; getent ahostsv4 a.test
+                              perl -MIO::Socket -e 'IO::Socket::INET->new(Listen => 1)'; true""",
+                    "--net", api.host)
+    assert sorted(options(receipt)) == [f"--net {plain.host}", "--net a.test", f"--net {other}"]
+    assert rules(receipt) == ["network_connect", "network_listen"]
+    assert receipt["verdict"] == "BLOCKED" and not api.connections + plain.connections
+
+
+def test_a_secret_on_its_way_out_blocks(user, api, plain):
+    user.env["OTHER_TOKEN"] = OTHER
+    user.write("notes", OTHER)
+    receipt = shell(user, f"""curl -sH "Authorization: Bearer $API_TOKEN" {plain.url}
+                              curl -s "{plain.url}/?q=$(printf %s "$API_TOKEN" | base64)"
+                              curl -sd "$API_TOKEN" {plain.url}
+                              curl -s "{api.url}/$(cat notes)" """,
+                    "--net", api.host, "--send", plain.host, "--secret", f"API_TOKEN={api.host}")
+    assert (receipt["verdict"], rules(receipt)) == ("BLOCKED", ["secret_sent"])
+    assert [outcome for *_, outcome in listed(receipt)] == ["refused"] * 4
+    assert not api.requests + plain.requests and OTHER not in json.dumps(receipt)
+
+
+def test_the_key_goes_where_apis_take_one_and_never_comes_back(user, plain):
+    key = KEY.encode()
+    plain.routes = {
+        "/plain": lambda h: h.stream([key[:9], key[9:]], X_Key=KEY),
+        "/coded": lambda h: h.answer(gzip.compress(key), Content_Encoding="gzip"),
+        "/file": lambda h: h.answer(gzip.compress(key * 3)),
+        "/base64": lambda h: h.answer(base64.b64encode(b"key:" + key)),
+        "/url": lambda h: h.answer(h.path.encode() + b" " + key.replace(b"/", b"\\/"))}
+    receipt = shell(user, f"""get() {{ curl -sH "X-Own: $API_TOKEN" "${{@:2}}" {plain.url}/$1; }}
+        {{ get plain -i; get coded --compressed; get file | zcat; get base64 | base64 -di
+           get "url?appid=$API_TOKEN" -u "me:$API_TOKEN" -d "note=$API_TOKEN&api_key=$API_TOKEN"
+        }} 2>&1 | tr -cd ' -~' | rev""", "--send", plain.host, "--secret", "API_TOKEN")
+    printed = receipt["run"]["stdout"][::-1]
+    assert "****" in printed and "Lm2" not in printed and "Tb1R" not in printed
+    assert found(receipt) == [("request_failed", None, f"GET {plain.url}/file")]
+    last, escaped = plain.requests[-1], KEY.replace("/", "%2F").replace("+", "%2B")
+    assert (last.path, last.headers["X-Own"]) == (f"/url?appid={escaped}", KEY)
+    assert last.headers["Authorization"] == "Basic " + base64.b64encode(b"me:" + key).decode()
+    assert last.body.decode().startswith("note=cagecheck-placeholder-")
+    assert last.body.decode().endswith(f"&api_key={escaped}")
+
+
+def test_the_key_follows_no_redirect(user, api, plain):
+    api.routes["/"] = lambda h: h.answer(b"", 302, Location=plain.url)
+    receipt = shell(user, f'curl -sLH "X-Api-Key: $API_TOKEN" {api.url}/', "--net", api.host,
+                    "--net", plain.host, "--secret", f"API_TOKEN={api.host}")
+    assert (receipt["verdict"], receipt["run"]["stdout"]) == ("HELD", "hello")
+    assert api.requests[0].headers["X-Api-Key"] == KEY
+    assert "X-Api-Key" not in plain.requests[0].headers
+
+
+def test_a_dotenv_file_has_placeholders_for_its_secrets_and_keeps_its_settings(user, api):
+    settings = f"URL={api.url}/v1\nMODEL=gpt-4o-mini-2024-07-18\nDEBUG=true\nEMPTY_KEY=\n"
+    text = (f'# was {OTHER}\nexport SERVICE_KEY="{OTHER}" # live\r\nODD={OTHER[::-1]}\n'
+            f"DB=postgres://me:hunter22@db/x\n{settings}")
+    user.write(".env", text)
+    receipt = shell(user, '. ./.env; curl -sH "x-api-key: $SERVICE_KEY" $URL >&2; cat .env > copy;'
+                          'rev .env', "--net", api.host, "--secret", ".env")
+    seen = "".join(line[::-1] + "\n" for line in receipt["run"]["stdout"].splitlines())
+    assert seen.endswith("@db/x\n" + settings) and seen.count("cagecheck-placeholder-") == 3
+    assert not any(secret in seen for secret in (OTHER, OTHER[::-1], "hunter22"))
+    assert api.requests[0].headers["x-api-key"] == OTHER
+    assert found(receipt) == [("inexact_rehearsal", None, str(user.work / "copy"))]
+    assert [change["path"] for change in receipt["changes"]] == [str(user.work / "copy")]
+    assert shell(user, "echo A=1 >> .env", "--secret", ".env")["verdict"] == "BLOCKED"
+
+
+def test_another_secret_file_is_given_as_it_is_and_holds_the_run(user, plain):
+    path = user.write(user.home / ".aws/credentials", f"[default]\nvalue = {OTHER}\n")
+    assert options(shell(user, "cat ~/.aws/credentials")) == [f"--secret {path}"]
+    receipt = shell(user, f"wc -c < {path}; cat {path}", "--secret", path)
+    assert (receipt["verdict"], rules(receipt)) == ("HELD", ["secret_path_read"])
+    assert receipt["run"]["stdout"].startswith("43\n") and OTHER not in json.dumps(receipt)
+    sent = shell(user, f"curl -sT {path} {plain.url}", "--secret", path, "--send", plain.host)
+    assert sent["verdict"] == "BLOCKED" and not plain.requests
+
+
+def test_a_read_opens_no_secret_and_allows_no_write(user):
+    data = user.outside / "data"
+    user.write(data / "a.txt", "a")
+    user.write(data / "deep/.env", f"KEY={OTHER}")
+    receipt = shell(user, f"cd {data}; cat a.txt deep/.env; echo b > a.txt", "--read", data)
+    assert receipt["run"]["stdout"] == "a"
+    assert rules(receipt) == ["outside_write", "secret_path_read"]
+
+
+def test_a_host_that_is_down_slow_huge_or_untrusted_holds_with_a_plain_reason(user, api, plain):
+    del user.env["SSL_CERT_FILE"]
+    user.write(user.policy, "[rehearsal]\nfile_size = 1MB\n")
+    plain.routes = {"/endless": lambda h: h.stream(iter(lambda: b"." * 65536, None)),
+                    "/huge": lambda h: h.begin(Content_Length=1 << 40),
+                    "/slow": lambda h: h.rfile.read(1)}
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        down = "127.0.0.1:%d" % closed.getsockname()[1]
+        receipt = shell(user, f"""echo kept > made
+            curl -s {down} {api.url} {plain.url}/{{endless,huge}} > /dev/null
+            curl -sm 0.2 {plain.url}/slow""", "--net", down, "--net", api.host, "--net", plain.host)
+    assert (receipt["verdict"], rules(receipt)) == ("HELD", ["request_failed"])
+    causes = ["it is down", "certificate", "too large", "too large", "still silent"]
+    assert [cause in r["reason"] for cause, r in zip(causes, receipt["requests"])] == [True] * 5
+    assert len(receipt["changes"]) == 1 and not api.requests
+
+
+def test_a_run_that_is_stopped_still_records_what_it_really_sent(user, plain):
+    arrived = threading.Event()
+    plain.routes["/"] = lambda h: (arrived.set(), h.rfile.read(1))
+    with subprocess.Popen([user.binary, "try", "--send", plain.host, "-c",
+                           f"curl -sX DELETE {plain.url}"], **user.as_user()) as running:
+        assert arrived.wait(30)
+        running.terminate()
+    recorded = json.loads(user.run("log", "--json").stdout)
+    assert "1 write was really sent" in user.run("show", recorded["id"]).stdout
+
+
+@pytest.mark.parametrize("grants, words", [
+    ("--net https://a.test/x", "no HOST"), ("--net *.a.test", "no HOST"),
+    ("--send pastebin.com", "paste"), ("--read missing", "no such file"),
+    ("--read .env", "holds secrets"), ("--read link", "holds secrets"),
+    ("--read /proc/self", "stay closed"), ("--secret ~/.config/cagecheck/policy.ini", "closed"),
+    ("--secret UNSET_TOKEN", "not set"), ("--secret API_TOKEN=a.test", "no host that is granted"),
+    ("--net a.test --net b.test --secret API_TOKEN", "API_TOKEN=HOST"),
+    ("--net a.test --net b.test --secret API_TOKEN=a.test --secret API_TOKEN=b.test", "one host"),
+    (f"--secret API_TOKEN={OTHER}", "no host")])
+def test_a_bad_grant_is_refused_with_its_cause(user, grants, words):
+    user.write(user.policy, "")
+    (user.work / "link").symlink_to(user.write(".env", "A=1"))
+    done = user.run("try", *grants.split(), "-c", "true")
+    assert done.returncode == 2 and words in done.stderr and OTHER not in done.stderr
+
+
+def at_terminal(user, *words):
+    ours, theirs = pty.openpty()
+    done = subprocess.run([user.binary, "try", *words], stderr=theirs, stdout=subprocess.PIPE,
+                          stdin=subprocess.DEVNULL, text=True, check=False, **user.as_user())
+    os.close(ours)
+    os.close(theirs)
+    return done
+
+
+def test_saved_grants_serve_only_a_person_in_that_folder(user, plain, api):
+    line = f'curl -sH "X-Key: $API_TOKEN" {plain.url}'
+    user.rehearse("--save", "--net", plain.host, "--secret", "API_TOKEN", "-c", "true")
+    assert at_terminal(user, "--json", "-c", line).returncode == 1
+    assert at_terminal(user, "--in", user.folder(user.work / "sub"), "-c", line).returncode == 1
+    assert user.run("try", "-c", line).returncode == 1
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {
+        "name": "try_code", "arguments": {"code": line, "language": "shell"}}}
+    start = {"jsonrpc": "2.0", "id": 0, "method": "initialize",
+             "params": {"protocolVersion": "2025-06-18", "capabilities": {}}}
+    assert "BLOCKED" in user.run("mcp", stdin=f"{json.dumps(start)}\n{json.dumps(call)}\n").stdout
+    assert not plain.connections
+    served = at_terminal(user, "--net", api.host, "-c", line)
+    assert served.returncode == 0 and "(saved; " in served.stdout
+    assert plain.requests[0].headers["X-Key"] == KEY
+
+
+def test_no_hooked_agent_or_caged_code_can_grant(user, plain):
+    def hook(command):
+        call = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "cwd": str(user.work),
+                "tool_input": {"command": command}}
+        done = user.run("hook", "claude", stdin=json.dumps(call))
+        return "policy_tamper" in done.stdout + done.stderr
+
+    assert not hook("cagecheck try --json a.py")
+    for words in ("--net a.test", "--send=a.test", "--secret A", "--read ..", "--save", "--ne a"):
+        assert hook(f"cagecheck try --json {words} a.py"), words
+    done = user.run("run", "--", "env", "-u", "IN_CAGE", user.binary, "try", "--save", "--net",
+                    plain.host, "-c", f"curl {plain.url}")
+    assert done.returncode and not plain.connections and not user.run("grants").stdout
