@@ -238,15 +238,16 @@ bool share_sign(Sharing *sharing, const char *key, Error *error)
 
 const char *share_describe(Arena *arena, const SharedFile *file)
 {
-    return arena_printf(arena, "%s%s%s in %s%s%s", file->rule, file->target ? " " : "",
-                        text_or_empty(file->target), file->path, file->note ? ": " : "",
+    const char *target = text_equal(file->target, file->path) ? NULL : file->target;
+    return arena_printf(arena, "%s%s%s in %s%s%s", file->rule, target ? " " : "",
+                        text_or_empty(target), file->path, file->note ? ": " : "",
                         text_or_empty(file->note));
 }
 
 Strings share_outcome(Arena *arena, const Sharing *sharing)
 {
     Strings said = {0};
-    if (!sharing->files.len)
+    if (!share_has_work(sharing))
         strings_printf(
             arena, &said,
             "No approval or revocation in %s is left to share. To decide on what a branch "

@@ -202,10 +202,12 @@ SharedAnswer shared_find(Shared *shared, const SharedFile *wanted)
         if (fault ? !is_own : !is_for(shared, &file, wanted))
             continue;
         const char *revoked = fault ? NULL : shared_revocation(shared, file);
-        if (revoked || (fault && !answer.is_revoked))
-            blame(shared, &answer, revoked ? revoked : fault, *name);
-        if (!fault && !revoked)
+        if (revoked)
+            answer.fault = arena_printf(arena, "its shared approval %s", revoked);
+        else if (!fault)
             VEC_PUSH(arena, &answer.standing, file);
+        else if (!answer.is_revoked)
+            blame(shared, &answer, fault, *name);
         answer.is_revoked |= revoked != NULL;
     }
     /* One that was edited to fit this finding still has the name of another in the file. */

@@ -118,7 +118,7 @@ const char *signature_make(Arena *arena, const char *key, const char *text, Erro
     if (!process_ask(launch, &talk, error))
         error_set(error, "%s; it comes with OpenSSH's client", error->message);
     else if (talk.status || !signature_key(arena, buf_text(&out)))
-        error_set(error, "ssh-keygen did not sign with %s: %s", key,
+        error_set(error, "ssh-keygen did not sign with %s: %s", is_file ? key : "user.signingkey",
                   is_file ? text_trim(arena, buf_text(&said)) : "ssh-agent does not hold that key");
     else
         return arena_strdup(arena, buf_text(&out));
