@@ -4,6 +4,7 @@
 #include "engine/base/line.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/lang/python/feeds.h"
 
 #define OF_THE_FILE                                                                                \
     (RULE_BIT(RULE_UNSCANNED) | RULE_BIT(RULE_SYNTAX_ERROR) | RULE_BIT(RULE_RUNS_LATER) |          \
@@ -16,16 +17,23 @@ typedef struct {
     Arena arena;
     const Source *source;
     LogicalLines statements;
+    const Feeds *feeds;
     CodeSpans spans;
     const char *whole;
 } Reading;
 
-Bytes fingerprint_statement(const LogicalLines *statements, int line)
+static const LogicalLine *statement_at(const LogicalLines *statements, int line)
 {
     VEC_EACH (statement, statements)
         if (line >= statement->first_line && line <= statement->last_line)
-            return statement->words;
-    return bytes_of("");
+            return statement;
+    return NULL;
+}
+
+Bytes fingerprint_statement(const LogicalLines *statements, int line)
+{
+    const LogicalLine *statement = statement_at(statements, line);
+    return statement ? statement->words : bytes_of("");
 }
 
 /* The line, with the whole of any string that runs over its ends. */
@@ -56,7 +64,16 @@ static Bytes code_of(Reading *reading, const Finding *finding)
         return lines_at(reading, finding->line);
     if (!reading->statements.len)
         reading->statements = source->language->logical_lines(&reading->arena, source->text);
-    return fingerprint_statement(&reading->statements, finding->line);
+    const LogicalLine *statement = statement_at(&reading->statements, finding->line);
+    if (!statement || source->language != &language_python)
+        return statement ? statement->words : bytes_of("");
+    if (!reading->feeds)
+        reading->feeds = py_feeds_read(&reading->arena, source->text, &reading->statements);
+    AUTO_BUF Buf code = {0};
+    buf_add(&code, statement->words.data, statement->words.size);
+    return py_feeds_add(reading->feeds, statement, &code)
+               ? arena_bytes(&reading->arena, buf_bytes(&code))
+               : bytes_of("");
 }
 
 static const char *fingerprint_of(Reading *reading, const Findings *findings,

@@ -65,6 +65,18 @@ def test_a_target_that_changes_elsewhere_and_a_second_occurrence_are_new(world, 
     assert holds(gate(world)["b.py"]) == ["dynamic_code"]
 
 
+def test_an_argument_that_changes_by_way_of_a_name_is_new(world, repository):
+    code = ("import requests\nHOST = 'https://example.com'\nURL = HOST + '/x'\ndef send(a):\n"
+            "    body = {}\n    body['n'] = 1\n    n = 1\n    requests.post(URL, data=body)\n"
+            "def other():\n    body = 1\n")
+    approve(repository, {"a.py": code})
+    for old, new, passes in (("/x", "/drop", False), ("] = 1", "] = a", False),
+                             ("n = 1", "body.update(a)", False), ("n = 1", "n = 2", True),
+                             ("body = 1", "body = 2", True), ("send(a)", "post(a, b)", True)):
+        repository.stage({"a.py": code.replace(old, new)})
+        assert gate(world)["a.py"]["passes"] == passes, new
+
+
 def test_only_what_is_new_is_asked_and_revoking_the_first_brings_it_back(world, repository):
     first, = approve(repository, {"a.py": EVAL})
     repository.stage({"a.py": EVAL + "import ctypes\n"})

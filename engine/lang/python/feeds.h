@@ -1,0 +1,14 @@
+/* Which other statements give a statement its values, by their words alone: those that assign to a
+ * name that it uses or call a method of one, and so on for the names that they use. They are looked
+ * for above it in its own function, and outside every function. */
+#pragma once
+
+#include "engine/lang/language.h"
+
+typedef struct Feeds Feeds;
+
+/* The statements are those of this text, and must outlast the result. */
+Feeds *py_feeds_read(Arena *arena, Bytes text, const LogicalLines *statements);
+
+/* Appends their words. False if there are too many. */
+bool py_feeds_add(const Feeds *feeds, const LogicalLine *statement, Buf *out);
