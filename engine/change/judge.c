@@ -75,7 +75,8 @@ static void compare(Judge *judge, const Change *change)
         versions.before = old_side(judge, change, change->from, change->before);
         versions.merged = old_side(judge, change, path, change->merged);
     }
-    VEC_PUSH(arena, &judge->versions, versions);
+    if (after.bytes.data || after.fault || versions.before.data || versions.merged.data)
+        VEC_PUSH(arena, &judge->versions, versions);
     if (!after.bytes.data && !after.fault)
         return;
     JudgedFile file = judge_content(arena, change, after);

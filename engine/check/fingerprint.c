@@ -10,7 +10,7 @@
     (RULE_BIT(RULE_UNSCANNED) | RULE_BIT(RULE_SYNTAX_ERROR) | RULE_BIT(RULE_RUNS_LATER) |          \
      RULE_BIT(RULE_DATA_LOSS))
 
-enum { FINGERPRINT_DIGITS = 32 };
+enum { FINGERPRINT_DIGITS = 32, MOST_SHELL_CODE = 8192 };
 
 /* Each is read when first needed. */
 typedef struct {
@@ -36,17 +36,17 @@ Bytes fingerprint_statement(const LogicalLines *statements, int line)
     return statement ? statement->words : bytes_of("");
 }
 
-/* The line, with the whole of any string that runs over its ends. */
-static Bytes lines_at(Reading *reading, int number)
+/* These lines, with the whole of any string that runs over their ends. */
+static Bytes lines_at(Reading *reading, int first, int last)
 {
     Bytes text = reading->source->text, rest = text, line = {0};
-    for (; number > 0; number--)
-        if (!line_next(&rest, &line))
-            return bytes_of("");
+    size_t start = 0;
+    for (int number = 1; number <= last && line_next(&rest, &line); number++)
+        if (number == first)
+            start = (size_t)(line.data - text.data) + strspn(line.data, " \t");
+    size_t end = line.data ? (size_t)(line.data - text.data) + line.size : 0;
     if (!reading->spans.len)
         reading->spans = reading->source->language->spans(&reading->arena, text);
-    size_t start = (size_t)(line.data - text.data), end = start + line.size;
-    start += strspn(line.data, " \t");
     VEC_EACH (span, &reading->spans)
         if (span->start < end && span->end > start) {
             start = span->start < start ? span->start : start;
@@ -55,18 +55,49 @@ static Bytes lines_at(Reading *reading, int number)
     return (Bytes){text.data + start, end - start};
 }
 
+static bool sets_variable_of(const LogicalLine *statement, Bytes code)
+{
+    AUTO_ARENA Arena arena = {0};
+    Strings words = text_split(&arena, statement->words, '\0');
+    bool names_them = strings_contain(&words, "read") || strings_contain(&words, "for");
+    VEC_EACH (word, &words) {
+        int size = (int)strspn(*word, NAME_LETTERS);
+        const char *rest = *word + size;
+        if (size && (names_them || *rest == '=' || text_starts(rest, "+=")) &&
+            (line_has(code, arena_printf(&arena, "$%.*s", size, *word)) ||
+             line_has(code, arena_printf(&arena, "${%.*s", size, *word))))
+            return true;
+    }
+    return false;
+}
+
+/* With its here-document, and the lines that set its variables. */
+static Bytes shell_code(Reading *reading, const LogicalLine *statement)
+{
+    AUTO_BUF Buf code = {0};
+    line_add(&code, lines_at(reading, statement->first_line, statement->last_line));
+    for (size_t at = line_has(buf_bytes(&code), "$") ? reading->statements.len : 0; at--;) {
+        const LogicalLine *other = &reading->statements.items[at];
+        if (other != statement && sets_variable_of(other, buf_bytes(&code)))
+            line_add(&code, lines_at(reading, other->first_line, other->last_line));
+        if (code.size > MOST_SHELL_CODE || reading->statements.len > MOST_SHELL_CODE)
+            return bytes_of("");
+    }
+    return arena_bytes(&reading->arena, buf_bytes(&code));
+}
+
 static Bytes code_of(Reading *reading, const Finding *finding)
 {
     const Source *source = reading->source;
     if (finding->line <= 0 || RULE_BIT(finding->rule) & OF_THE_FILE || source->coding_hides)
         return bytes_of("");
     if (finding->rule == RULE_HARDCODED_SECRET || finding->rule == RULE_HIDDEN_TEXT)
-        return lines_at(reading, finding->line);
+        return lines_at(reading, finding->line, finding->line);
     if (!reading->statements.len)
         reading->statements = source->language->logical_lines(&reading->arena, source->text);
     const LogicalLine *statement = statement_at(&reading->statements, finding->line);
     if (!statement || source->language != &language_python)
-        return statement ? statement->words : bytes_of("");
+        return statement ? shell_code(reading, statement) : bytes_of("");
     if (!reading->feeds)
         reading->feeds = py_feeds_read(&reading->arena, source->text, &reading->statements);
     AUTO_BUF Buf code = {0};

@@ -1,5 +1,5 @@
 /* What makes a finding the one that a person approved: its rule, its target, and all that its
- * statement says, in Python with those that give it its values. Layout, comments, its line number
+ * statement says, with those that give it its values. Layout, comments, its line number
  * and the rest of the file do not count. For a credential or a hidden character it is its lines.
  * Where the rule is about the file as a whole, it is every byte. */
 #pragma once

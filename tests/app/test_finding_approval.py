@@ -77,6 +77,14 @@ def test_an_argument_that_changes_by_way_of_a_name_is_new(world, repository):
         assert gate(world)["a.py"]["passes"] == passes, new
 
 
+def test_so_is_one_of_a_shell_script(world, repository):
+    code = 'TO=x\nURL=https://example.com/$TO\nN=1\ncurl -d @- "$URL" <<EOF\none\nEOF\n'
+    assert approve(repository, {"a.sh": code})
+    for old, new, passes in (("=x", "=y", False), ("one", "two", False), ("N=1", "N=2", True)):
+        repository.stage({"a.sh": code.replace(old, new)})
+        assert gate(world)["a.sh"]["passes"] == passes, new
+
+
 def test_only_what_is_new_is_asked_and_revoking_the_first_brings_it_back(world, repository):
     first, = approve(repository, {"a.py": EVAL})
     repository.stage({"a.py": EVAL + "import ctypes\n"})

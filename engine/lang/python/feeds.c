@@ -63,7 +63,7 @@ static void read_words(Arena *arena, Feeds *feeds, Statement *statement)
         bool assigns = at < targets || text_equal(before, "as") || text_equal(after, ":=");
         if (assigns || (!at && text_equal(after, ".")))
             note(arena, feeds, word, statement, assigns);
-        if (!assigns && !text_equal(after, "="))
+        if (!text_equal(after, "=") && (!assigns || at + 1 < targets))
             VEC_PUSH(arena, &statement->used, word);
     }
 }
