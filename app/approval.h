@@ -13,6 +13,7 @@
  * stands; an approval only while the policy would allow it. */
 #pragma once
 
+#include "db/db.h"
 #include "db/record.h"
 #include "engine/git/git.h"
 

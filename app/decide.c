@@ -3,7 +3,9 @@
 #include "app/finding_approval.h"
 #include "app/queue.h"
 #include "db/decisions.h"
+#include "db/store.h"
 #include "db/transaction.h"
+#include "engine/base/clock.h"
 #include "engine/base/text.h"
 #include "engine/change/stage.h"
 #include "engine/policy/secrets/secrets.h"
@@ -143,7 +145,7 @@ static bool write_link(Db *db, const Record *record, const char *state, const ch
     Link link = {"decision", .subject = record->position, .sha256 = record_binding(&arena, record),
                  .state = state,
                  .note = decision_is_note(note) ? secrets_mask_text(&arena, note) : NULL};
-    return chain_append(db, link, NULL, error) && waiting_remove(db, record->position, error);
+    return store_decision(db, link, error) && waiting_remove(db, record->position, error);
 }
 
 /* A decision on bytes settles the other checks of them that it stands for, and any damaged one. */
@@ -307,7 +309,7 @@ const char *decision_text(Arena *arena, const Decision *decision)
     if (decision->state == DECISION_NONE)
         return NULL;
     return arena_printf(arena, "%s by %s at %s%s%s", decision_state_name(decision->state),
-                        decision->by, decision->at, decision->note ? ": " : "",
+                        decision->by, clock_shown(arena, decision->at), decision->note ? ": " : "",
                         text_or_empty(decision->note));
 }
 

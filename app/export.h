@@ -1,6 +1,7 @@
 /* The record as JSON, one link of the chain at a time, oldest first. */
 #pragma once
 
+#include "db/db.h"
 #include "db/record.h"
 
 /* Gives the first record after `*position`, and moves that on to it; `*json` is NULL at the end. No

@@ -1,6 +1,7 @@
 #include "app/history.h"
 
 #include "app/agent_log.h"
+#include "db/policies.h"
 #include "engine/base/text.h"
 
 #include <sys/param.h>
@@ -31,7 +32,7 @@ void history_review_row(Db *db, HistoryRow *row)
     AUTO_RECORD Record record = {.position = row->position};
     /* Only a hold can be blocked later, and a rehearsal's receipt may be megabytes long. */
     bool can_lapse = !row->is_rehearsal || (row->verdict == VERDICT_HELD && !row->applied);
-    row->has_lapsed = row->decision == DECISION_APPROVED && can_lapse &&
+    row->has_lapsed = row->has_verdict && row->decision == DECISION_APPROVED && can_lapse &&
                       approval_read(db, &record, &shown_when_opened) &&
                       record.current.state != DECISION_APPROVED;
 }
@@ -43,8 +44,15 @@ const char *history_row_standing(const HistoryRow *row)
     return row->has_lapsed ? "lapsed" : row->decision ? decision_state_name(row->decision) : "";
 }
 
+const char *history_approval_fate(const HistoryRow *row)
+{
+    return *history_row_standing(row) ? history_row_standing(row) : "ended";
+}
+
 const char *history_event_note(Arena *arena, const HistoryRow *row)
 {
+    if (text_equal(row->kind, KIND_POLICY))
+        return text_replace(arena, bytes_of(row->title), bytes_of("\n"), "  ").data;
     Strings only = application_paths(arena, text_equal(row->kind, "apply") ? row->title : NULL);
     return only.len ? arena_printf(arena, "only %s", text_join_all(arena, &only, ", "))
                     : row->title;
@@ -56,8 +64,12 @@ json_t *history_event_to_json(const HistoryRow *row)
         json_pack("{ss?, ss?, ss?, ss?, ss?, ss?, ss?}", "kind", row->kind, "state", row->state,
                   "by", row->origin, "at", row->at, "note", text_or_null(row->title), "receipt",
                   text_or_null(row->receipt), "sha256", text_or_null(row->sha256)));
-    if (text_equal(row->kind, "file"))
+    if (text_is_among(row->kind, "file " KIND_POLICY))
         json_object_set_new(json, "path", json_string(row->name));
+    if (text_equal(row->kind, KIND_POLICY))
+        json_object_set_new(json, "diff", json_string(row->title));
+    if (text_or_null(row->agent))
+        json_object_set_new(json, "agent", json_string(row->agent));
     AUTO_ARENA Arena arena = {0};
     if (text_equal(row->kind, "apply")) {
         Strings only = application_paths(&arena, row->title);

@@ -16,6 +16,9 @@ void history_review_row(Db *db, HistoryRow *row);
 /* What became of a receipt's row: "approved", "lapsed", "applied"; "" for nothing yet. */
 const char *history_row_standing(const HistoryRow *row);
 
+/* The same for an approval's own row, which may have been "ended" by a block or a later check. */
+const char *history_approval_fate(const HistoryRow *row);
+
 /* For a row that is no receipt: its note in words, and all of it. The caller owns the second. */
 const char *history_event_note(Arena *arena, const HistoryRow *row);
 json_t *history_event_to_json(const HistoryRow *row);

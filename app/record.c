@@ -2,11 +2,21 @@
 
 #include "app/queue.h"
 #include "db/decisions.h"
+#include "db/policies.h"
 #include "db/store.h"
 #include "db/transaction.h"
+#include "engine/base/text.h"
 #include "engine/receipt/whereabouts.h"
 #include "engine/receipt/wording.h"
 #include "engine/workspace/agent_origin.h"
+
+/* A replay runs under the policy of its day. A receipt's copy is masked by what its code holds. */
+static bool record_policy(Db *db, const Record *record, const Policy *policy, Error *error)
+{
+    return text_equal(record->receipt.origin, "replay") ||
+           policies_record_use(db, record, policy ? policy->text : record->receipt.policy_text,
+                               error);
+}
 
 bool record_add(Db *db, Record *record, ApprovalPlace place, Error *error)
 {
@@ -26,7 +36,7 @@ bool record_add(Db *db, Record *record, ApprovalPlace place, Error *error)
     if (!transaction_begin(db, DB_WRITE, error))
         return false;
     bool ok = store_write(db, record, error) && approval_review(db, record, place, error) &&
-              queue_follow(db, record, error);
+              queue_follow(db, record, error) && record_policy(db, record, place.policy, error);
     record->queued = ok && (waits_there || queue_wants(record));
     if (transaction_end(db, ok && (!record->queued || queue_enter(db, record, error)), error))
         return true;

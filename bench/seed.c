@@ -1,14 +1,18 @@
-/* seed DATABASE COUNT: records that many receipts through the real store, without running them. */
-#include "app/record.h"
+/* seed DATABASE COUNT: records a year of that many receipts through the real store, without running
+ * them. */
+#include "db/db.h"
+#include "db/decisions.h"
 #include "db/sql.h"
+#include "db/store.h"
 #include "db/transaction.h"
+#include "db/waiting.h"
 #include "engine/base/clock.h"
 #include "engine/base/digest.h"
 
 #include <stdio.h>
 #include <time.h>
 
-enum { BATCH = 50, SECONDS_APART = 300, FILE_NAMES = 500 };
+enum { BATCH = 2000, YEAR = 365 * 24 * 60 * 60, FILE_NAMES = 500, REPOSITORIES = 23, ENDS = 400 };
 
 static const char *source_of(Arena *arena, long number)
 {
@@ -21,6 +25,40 @@ static const char *source_of(Arena *arena, long number)
                         number, number, number % 97, number, number == 1 ? "# needle\n" : "");
 }
 
+/* One target in four is of its own. */
+static Finding finding_of(Arena *arena, long number)
+{
+    const Finding blocks[] = {
+        {RULE_SECRET_PATH_READ, .target = "/home/dev/.aws/credentials"},
+        {RULE_NETWORK_CONNECT, .target = arena_printf(arena, "h%ld.example.com:443", number % 301)},
+        {RULE_SUBPROCESS, .target = "git status"},
+        {RULE_OUTSIDE_WRITE, .target = arena_printf(arena, "/home/dev/out/%ld.csv", number)}};
+    Finding finding = number % 10 < 8 ? (Finding){RULE_NETWORK_IMPORT, .target = "socket"}
+                                      : blocks[number / 10 % (long)ARRAY_LEN(blocks)];
+    finding.action = rule_get(finding.rule)->action;
+    finding.message = rule_get(finding.rule)->message;
+    finding.line = 1;
+    return finding;
+}
+
+/* Of ten holds, one is approved. One in a hundred waits. The rows at both ends are all receipts. */
+static bool decide(Db *db, const Record *record, long number, long count, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    const Receipt *receipt = &record->receipt;
+    if (number % 500 == 7)
+        return waiting_add(db, record, error);
+    Link link = {"decision",
+                 .at = receipt->at,
+                 .subject = record->position,
+                 .sha256 = receipt->sha256,
+                 .state = "approved",
+                 .note = arena_printf(&arena, "reviewed in ticket%ld", number)};
+    return number % 50 != 6 || number < ENDS || number > count - ENDS ||
+           (store_decision(db, link, error) &&
+            decisions_mark(db, receipt->sha256, DECISION_APPROVED, error));
+}
+
 /* Of ten, six pass, two are held and two are blocked. */
 static bool add(Db *db, long number, long count, Error *error)
 {
@@ -29,7 +67,7 @@ static bool add(Db *db, long number, long count, Error *error)
     Arena *arena = &receipt->arena;
     long tenth = number % 10;
     receipt->id = digest_random_id(arena);
-    receipt->at = clock_text(arena, time(NULL) - (count - number) * SECONDS_APART);
+    receipt->at = clock_text(arena, time(NULL) - (count - number) * YEAR / count);
     receipt->version = receipt->policy_text = "";
     receipt->policy_name = "strict";
     receipt->origin = number % 3 ? "cli" : "console";
@@ -37,18 +75,18 @@ static bool add(Db *db, long number, long count, Error *error)
     receipt->source = bytes_of(source_of(arena, number));
     receipt->sha256 = digest_sha256(arena, receipt->source);
     receipt->verdict = tenth < 6 ? VERDICT_PASSED : tenth < 8 ? VERDICT_HELD : VERDICT_BLOCKED;
-    if (tenth >= 6) {
-        RuleId rule = tenth < 8 ? RULE_NETWORK_IMPORT : RULE_SUBPROCESS;
-        VEC_PUSH(
-            arena, &receipt->findings,
-            (Finding){rule, rule_get(rule)->action, .line = 1, .message = rule_get(rule)->message});
-    }
-    return record_add(db, &record, (ApprovalPlace){0}, error);
+    receipt->approve_held = true;
+    receipt->claim.agent = (const char *[]){"claude-code", "codex", NULL}[number / 7 % 3];
+    receipt->repository = arena_printf(arena, "/home/dev/repo%ld", number % REPOSITORIES);
+    receipt->path = arena_printf(arena, "%s/%s", receipt->repository, receipt->name);
+    if (tenth >= 6)
+        VEC_PUSH(arena, &receipt->findings, finding_of(arena, number));
+    return store_write(db, &record, error) && decide(db, &record, number, count, error);
 }
 
 static bool seed(Db *db, long count, Error *error)
 {
-    bool ok = sql_script(db, "PRAGMA synchronous = OFF", error);
+    bool ok = sql_script(db, "PRAGMA synchronous = OFF; PRAGMA cache_size = -65536", error);
     for (long number = 1; ok && number <= count;) {
         ok = transaction_begin(db, DB_WRITE, error);
         for (int at = 0; ok && at < BATCH && number <= count; at++)

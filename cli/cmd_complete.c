@@ -1,6 +1,7 @@
 /* The scripts in packaging/ know no command or option. They ask here, where the real parser reads
  * the line with a mark in place of its last word, and where the mark lands says what fits. */
 #include "app/hook_settings.h"
+#include "app/query.h"
 #include "app/snippet_presets.h"
 #include "cli/command.h"
 #include "cli/output.h"
@@ -70,20 +71,18 @@ static void add_run_presets(Completions *completions)
             add(completions, shipped->name, shipped->summary);
 }
 
-/* The origins in the record, or its newest receipts. */
-static void add_recorded(Completions *completions, ArgKind kind)
+/* The values of the filter with this key, or without one the newest receipts. */
+static void add_recorded(Completions *completions, const char *key)
 {
     Arena *arena = completions->args->arena;
     AUTO_ERROR Error error = {0};
     AUTO_DB Db *db =
         access(places_find(arena).database, F_OK) == 0 ? db_open(NULL, DB_READ, &error) : NULL;
-    Strings origins = {0};
+    Strings values = query_values(db, arena, key, completions->start);
     HistoryPage page = {0};
-    if (db && kind == ARG_ORIGIN && history_origins(db, arena, &origins, &error))
-        VEC_EACH (origin, &origins)
-            add(completions, *origin, NULL);
-    if (db && kind == ARG_RECEIPT &&
-        history_list(db, &(HistoryFilter){0}, NEWEST_RECEIPTS, arena, &page, &error))
+    VEC_EACH (value, &values)
+        add(completions, *value, NULL);
+    if (db && !key && history_list(db, &(HistoryFilter){0}, NEWEST_RECEIPTS, arena, &page, &error))
         VEC_EACH (row, &page)
             add(completions, wording_short_id(arena, row->id),
                 arena_printf(arena, "%s %s", row->state, row->name));
@@ -116,20 +115,14 @@ static void add_values(Completions *completions, ArgKind kind)
         add_run_presets(completions);
     else if (kind == ARG_BRANCH)
         add_branches(completions);
-    else if (kind == ARG_ORIGIN || kind == ARG_RECEIPT)
-        add_recorded(completions, kind);
+    else if (kind == ARG_RECEIPT)
+        add_recorded(completions, NULL);
     else if (kind == ARG_SNIPPET)
         for (size_t at = 0; at < snippet_preset_count; at++)
             add(completions, snippet_presets[at].name, snippet_presets[at].title);
     else if (kind == ARG_RULE)
         for (RuleId rule = 0; rule < RULE_COUNT; rule++)
             add(completions, rule_get(rule)->id, rule_get(rule)->message);
-    else if (kind == ARG_VERDICT)
-        for (Verdict verdict = VERDICT_PASSED; verdict < VERDICT_COUNT; verdict++)
-            add(completions, verdict_name(verdict), NULL);
-    else if (kind == ARG_DECISION)
-        for (DecisionState state = DECISION_NONE; state <= DECISION_DISMISSED; state++)
-            add(completions, decision_state_name(state), NULL);
     else if (kind == ARG_AGENT)
         for (const HookAgent *agent = hook_agents; agent->name; agent++)
             add(completions, agent->name, agent->title);
@@ -154,8 +147,11 @@ static Slot find_slot(Completions *completions, bool after_dashes)
     const Args *args = completions->args;
     const Command *command = args->command;
     VEC_EACH (given, &args->options)
-        if (given->value == mark)
+        if (given->value == mark) {
+            if (given->option->kind == ARG_FILTER)
+                add_recorded(completions, given->option->name);
             return (Slot){given->option->kind};
+        }
 
     size_t rest = args->passed_on.len, operands = args->operands.len + rest;
     bool takes_options = !rest || (command->wraps && rest == 1 && !after_dashes);

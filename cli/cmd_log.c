@@ -1,58 +1,25 @@
 #include "app/history.h"
+#include "app/query.h"
 #include "app/queue.h"
-#include "cli/command.h"
+#include "cli/filters.h"
 #include "cli/output.h"
-#include "engine/base/clock.h"
+#include "db/policies.h"
 #include "engine/base/text.h"
 #include "engine/receipt/wording.h"
 #include "engine/workspace/agent_origin.h"
 
 #include <stdio.h>
 
-enum { DECISION_COLUMN = 36, NAME_COLUMN = 46 };
+enum { DECISION_COLUMN = 36, NAME_COLUMN = 46, MOST_ORIGINS = 64 };
 
+/* What an agent was refused has no receipt, and answers a question about a target too. */
 static bool read_filter(const Args *args, HistoryFilter *filter, Error *error)
 {
-    enum { HASH_DIGITS = 64 };
-    const char *verdict_word = args_value(args, "verdict"),
-               *state_word = args_value(args, "decision");
-    const char *from = args_value(args, "from"), *to = args_value(args, "to");
-    const char *rule_word = args_value(args, "rule"), *hash = args_value(args, "sha256");
-    Verdict verdict = 0;
-    DecisionState state = 0;
-    RuleId rule;
-    if (verdict_word && (!verdict_find(verdict_word, &verdict) || verdict == VERDICT_CLEAR))
-        return error_set(error,
-                         "--verdict takes PASSED, HELD or BLOCKED, or for a command CAGED, REFUSED "
-                         "or UNCAGED, not '%s'",
-                         verdict_word);
-    if (state_word && !decision_state_find(state_word, &state))
-        return error_set(error,
-                         "--decision takes approved, rejected, dismissed or undecided, not '%s'",
-                         state_word);
-    if (rule_word && !rule_find(rule_word, &rule))
-        return error_set(error, "there is no rule '%s'; `cagecheck rules` lists them", rule_word);
-    if (from && !clock_is_day(from))
-        return error_set(error, "--from takes a day such as 2026-01-31, not '%s'", from);
-    if (to && !clock_is_day(to))
-        return error_set(error, "--to takes a day such as 2026-01-31, not '%s'", to);
-    if (from && to && strcmp(from, to) > 0)
-        return error_set(error, "--from %s is after --to %s; swap them", from, to);
-    if (hash && (strspn(hash, "0123456789abcdef") != HASH_DIGITS || hash[HASH_DIGITS]))
-        return error_set(error, "--sha256 takes a whole hash as `sha256sum` prints it, not '%s'",
-                         hash);
-    *filter = (HistoryFilter){.verdict = verdict_word ? verdict_name(verdict) : NULL,
-                              .decision = state_word ? decision_state_name(state) : NULL,
-                              .rule = rule_word,
-                              .since = from,
-                              .until = to,
-                              .sha256 = hash,
-                              .origin = args_value(args, "origin"),
-                              .search = args_value(args, "search"),
-                              .name = args_value(args, "name"),
-                              .events = args_has(args, "decisions"),
-                              .files = args_has(args, "files"),
-                              .queue = args_has(args, "queue")};
+    *filter =
+        (HistoryFilter){.events = args_has(args, "decisions"), .queue = args_has(args, "queue")};
+    if (!filters_read(args, filter, error))
+        return false;
+    filter->files = args_has(args, "files") || filter->target || filter->stopped;
     return true;
 }
 
@@ -65,8 +32,16 @@ static void print_row(Arena *arena, const HistoryRow *row)
                 wording_short_id(arena, *row->receipt ? row->receipt : row->id), time);
     if (!row->has_verdict) {
         output_cell(STYLE_PLAIN, row->state, NAME_COLUMN);
-        output_clipped(arena_printf(arena, "%s: by %s%s%s", row->name, row->origin,
-                                    *row->title ? ": " : "", history_event_note(arena, row)));
+        bool is_policy = text_equal(row->kind, KIND_POLICY);
+        const char *note = is_policy ? "" : history_event_note(arena, row);
+        output_clipped(arena_printf(arena, "%s: %sby %s%s%s", row->name,
+                                    is_policy ? "first used " : "", row->origin, *note ? ": " : "",
+                                    note));
+        Strings diff = text_words(arena, is_policy ? row->title : "", "\n");
+        VEC_EACH (line, &diff) {
+            output_pad(FIELD_COLUMN);
+            output_styled(**line == '+' ? STYLE_ADDED : STYLE_REMOVED, "", bytes_of(*line));
+        }
         return;
     }
     output_cell(output_verdict_style(row->verdict), verdict_name(row->verdict), DECISION_COLUMN);
@@ -119,13 +94,17 @@ static void explain_no_match(Arena *arena, Db *db, const HistoryFilter *filter)
 {
     AUTO_ERROR Error error = {0};
     Strings origins = {0};
-    bool known = history_origins(db, arena, &origins, &error);
+    bool known = history_values(db, "origin", "", false, MOST_ORIGINS, arena, &origins, &error);
+    Strings agents = query_values(db, arena, "agent", "");
     bool has_agents = strings_contain(&origins, "mcp") || strings_contain(&origins, AGENT_ORIGIN);
     if (known && !origins.len)
         output_message("no receipts yet; try `cagecheck check FILE`");
     else if (known && filter->origin && !strings_contain(&origins, filter->origin))
         output_message("no receipt matches; the origins so far are: %s",
                        text_join_all(arena, &origins, ", "));
+    else if (filter->agent && agents.len && !strings_contain(&agents, filter->agent))
+        output_message("no receipt matches; the agents so far are: %s",
+                       text_join_all(arena, &agents, ", "));
     else
         output_message("no receipt matches%s",
                        known && has_agents && !filter->files
@@ -170,23 +149,23 @@ static Status run(const Args *args, Error *error)
 const Command cmd_log = {
     .name = "log",
     .summary = "List receipts, newest first",
-    .details =
-        "Every filter that is given must hold. Times are in UTC. With --decision approved or "
-        "rejected, --from and --to go by the day of that decision.",
+    .details = "Every filter that is given must hold. Times and dates are in UTC, and a day in "
+               "words is local. With --decision approved or "
+               "rejected, --from and --to go by the day of that decision.",
     .options = OPTIONS(
         OPTION_JSON,
         {"verdict", "VERDICT", "PASSED, HELD, BLOCKED, CAGED, REFUSED or UNCAGED",
-         .kind = ARG_VERDICT},
-        {"search", "TEXT", "words in the name, code, findings or output"},
-        {"rule", "RULE", "blocked, held or refused under this rule", .kind = ARG_RULE},
-        {"decision", "STATE", "approved, rejected, dismissed or undecided", .kind = ARG_DECISION},
-        {"origin", "ORIGIN", "where it was checked, such as cli or console", .kind = ARG_ORIGIN},
+         .kind = ARG_FILTER},
+        OPTION_SEARCH,
+        {"target", "PATH|HOST", "a finding, refusal or change at or below it", .kind = ARG_FILTER},
+        {"agent", "NAME", "asked for by this agent, such as claude-code", .kind = ARG_FILTER},
+        OPTION_REPO, {"rule", "RULE", "blocked, held or refused under this rule", .kind = ARG_RULE},
+        {"decision", "STATE", "approved, rejected, dismissed or undecided", .kind = ARG_FILTER},
+        {"origin", "ORIGIN", "where it was checked, such as cli or console", .kind = ARG_FILTER},
         {"name", "NAME", "checked under this path or name", .kind = ARG_FILE},
-        {"sha256", "HASH", "of exactly these bytes"},
-        {"from", "DAY", "on or after this day, written as 2026-01-31"},
-        {"to", "DAY", "on or before this day"},
+        {"sha256", "HASH", "of exactly these bytes"}, OPTION_FROM, OPTION_TO,
         {"queue", NULL, "holds and rehearsals that wait for review"},
-        {"decisions", NULL, "list decisions, applies and other events too"},
+        {"decisions", NULL, "list decisions, applies and changes of policy too"},
         {"files", NULL, "list agents' attempts on files and caged agents' events too"},
         {"limit", "N", "at most N receipts", 'n'}),
     .run = run,

@@ -1,6 +1,7 @@
 #include "app/share.h"
 #include "cli/command.h"
 #include "cli/output.h"
+#include "db/db.h"
 #include "engine/policy/shared_files.h"
 
 static Status run(const Args *args, Error *error)

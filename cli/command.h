@@ -23,9 +23,7 @@ typedef enum {
     ARG_SNIPPET,
     ARG_RUN_PRESET,
     ARG_RULE,
-    ARG_VERDICT,
-    ARG_DECISION,
-    ARG_ORIGIN,
+    ARG_FILTER, /* of app/query.h, by the option's name */
     ARG_RECEIPT,
     ARG_AGENT,
     ARG_BRANCH,
@@ -94,8 +92,9 @@ struct Command {
 
 extern const Command cmd_tui, cmd_check, cmd_try, cmd_diff, cmd_scan, cmd_run, cmd_agent,
     cmd_approve, cmd_reject, cmd_dismiss, cmd_take_back, cmd_apply, cmd_undo, cmd_show, cmd_log,
-    cmd_replay, cmd_release, cmd_gate, cmd_share, cmd_hook, cmd_mcp, cmd_verify, cmd_export,
-    cmd_forget, cmd_explain, cmd_doctor, cmd_policy, cmd_presets, cmd_rules, cmd_complete;
+    cmd_approvals, cmd_report, cmd_replay, cmd_release, cmd_gate, cmd_share, cmd_hook, cmd_mcp,
+    cmd_verify, cmd_export, cmd_forget, cmd_explain, cmd_doctor, cmd_policy, cmd_presets, cmd_rules,
+    cmd_complete;
 
 /* In the order of the help. Ends with NULL. */
 extern const Command *const command_table[];

@@ -1,5 +1,6 @@
 #include "db/erase.h"
 
+#include "db/reindex.h"
 #include "db/sql.h"
 #include "db/tags.h"
 #include "db/waiting.h"
@@ -124,9 +125,9 @@ bool erase_finish(Db *db, const Strings *inputs, Error *error)
             return false;
     return sql_script(db,
                       "DELETE FROM uses WHERE position NOT IN (SELECT position FROM texts);"
-                      "DELETE FROM inputs WHERE sha256 NOT IN (SELECT sha256 FROM uses);"
-                      "INSERT INTO search (search) VALUES ('rebuild')",
-                      error);
+                      "DELETE FROM inputs WHERE sha256 NOT IN (SELECT sha256 FROM uses)",
+                      error) &&
+           reindex_erased(db, error);
 }
 
 /* Pages that were freed or split before now may hold the text, whatever secure_delete says. There

@@ -1,7 +1,7 @@
 /* A stored receipt, with what has been decided about its bytes. app/record.h loads one. */
 #pragma once
 
-#include "db/db.h"
+#include "db/handle.h"
 #include "engine/receipt/json.h"
 
 #define AUTO_RECORD CLEANUP(record_free)

@@ -1,5 +1,6 @@
 #include "db/schema.h"
 
+#include "db/reindex.h"
 #include "db/sql.h"
 #include "db/transaction.h"
 #include "engine/base/digest.h"
@@ -24,7 +25,7 @@
     " ON r.position = NEW.subject AND r.kind = 'receipt' AND r.sha256 = NEW.sha256; END;"
 
 /* Every process parses the schema when it starts, so it is kept small. `chain` is the record;
- * `texts`, `inputs` and `notes` hold what can be erased; `uses`, `tags` and `search` are indexes
+ * `texts`, `inputs` and `notes` hold what can be erased; `uses`, `tags`, `facts` and `search` are indexes
  * that follow from those, and that no trigger reads. docs/receipts.md describes each column. */
 static const char format_1[] =
     "CREATE TABLE chain (position INTEGER PRIMARY KEY, kind TEXT NOT NULL,"
@@ -95,6 +96,9 @@ static const char format_2[] =
     " AND position NOT IN (SELECT position FROM tags WHERE tag BETWEEN 'rule:' AND 'rule;'"
     " AND NOT instr(' " UNFINISHED_RULES " ', ' ' || substr(tag, 6) || ' '));"
 
+    "CREATE TABLE facts (position INTEGER PRIMARY KEY, at TEXT, verdict TEXT, rules TEXT,"
+    " agent TEXT, repository TEXT, targets TEXT, path TEXT);"
+
     "DROP TRIGGER IF EXISTS texts_erasure;"
     "CREATE TRIGGER texts_erasure BEFORE DELETE ON texts WHEN NOT EXISTS (SELECT 1 FROM chain"
     " WHERE sha256 IS (SELECT sha256 FROM chain WHERE position = OLD.position)"
@@ -148,7 +152,7 @@ static bool migrate(Db *db, Error *error)
             return false;
     AUTO_FREE char *stamp = mem_printf("PRAGMA application_id = %d; PRAGMA user_version = %d",
                                        SCHEMA_APPLICATION_ID, FORMAT);
-    return sql_script(db, stamp, error);
+    return reindex_format_1(db, error) && sql_script(db, stamp, error);
 }
 
 static bool migrate_whole(Db *db, Error *error)

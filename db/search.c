@@ -117,3 +117,28 @@ bool search_prepare(Db *db, const char *text, Arena *arena, Search *search, Erro
         search->match = out.size ? arena_strdup(arena, out.data) : "\"\"";
     return true;
 }
+
+/* FTS5 takes a row out by being told all that it was given for it. */
+bool search_add_notes(Db *db, int64_t receipt, int64_t from, Error *error)
+{
+    static const char take_out[] =
+        "INSERT INTO search (search, rowid, words, source) SELECT 'delete', position,"
+        " words || " SEARCH_NOTES("c.position < ?2") ", source FROM texts WHERE position = ?1";
+    static const char put_in[] =
+        "INSERT INTO search (rowid, words, source) SELECT position,"
+        " words || " SEARCH_NOTES("1") ", source FROM texts WHERE position = ?";
+    return sql_run(db, take_out, SQL_VALUES(sql_int(receipt), sql_int(from)), error) &&
+           sql_run(db, put_in, SQL_VALUES(sql_int(receipt)), error);
+}
+
+bool search_add_all_notes(Db *db, Error *error)
+{
+    Query query = sql_query(db,
+                            "SELECT DISTINCT subject FROM chain c WHERE kind = 'decision'"
+                            " AND " NOTE_OF_C " IS NOT NULL ORDER BY 1",
+                            NULL);
+    bool ok = true;
+    while (ok && sql_next(&query))
+        ok = search_add_notes(db, sql_column_int(&query, 0), 0, error);
+    return sql_finish(&query, error) && ok;
+}

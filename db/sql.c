@@ -137,6 +137,12 @@ Bytes sql_column_bytes(const Query *query, int column, Arena *arena)
     return arena_bytes(arena, data ? (Bytes){data, size} : bytes_of(""));
 }
 
+Bytes sql_column_view(const Query *query, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(query->statement, column);
+    return bytes_of(text ? text : "");
+}
+
 bool sql_run(Db *db, const char *sql, const SqlValue *values, Error *error)
 {
     Query query = sql_query(db, sql, values);

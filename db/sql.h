@@ -54,6 +54,7 @@ int sql_column_type(const Query *query, int column); /* ask before reading the v
 int64_t sql_column_int(const Query *query, int column);
 const char *sql_column_text(const Query *query, int column, Arena *arena); /* or NULL */
 Bytes sql_column_bytes(const Query *query, int column, Arena *arena);
+Bytes sql_column_view(const Query *query, int column); /* as text, until the next step */
 
 /* One statement with no result, and several with no values. */
 bool sql_run(Db *db, const char *sql, const SqlValue *values, Error *error);

@@ -1,5 +1,7 @@
 #include "db/store.h"
 
+#include "db/facts.h"
+#include "db/search.h"
 #include "db/sql.h"
 #include "db/tags.h"
 #include "engine/base/digest.h"
@@ -149,17 +151,32 @@ bool store_write(Db *db, Record *record, Error *error)
            write_texts(db, record, &texts, error) &&
            write_index(db, record->position, texts.columns[WORDS].data, texts.columns[SOURCE],
                        error) &&
-           tags_add(db, record->position, &link, error);
+           tags_add(db, record->position, &link, error) &&
+           facts_of_receipt(db, record->position, &link, receipt, error);
 }
 
 /* The search index is rebuilt from `texts`, so the words are kept there. */
-bool store_event(Db *db, Link link, const char *words, Error *error)
+bool store_words(Db *db, int64_t position, const char *words, Error *error)
+{
+    return sql_run(db, "INSERT INTO texts VALUES (?, '', ?, '{}', x'')",
+                   SQL_VALUES(sql_int(position), sql_text(words)), error) &&
+           write_index(db, position, words, (Bytes){0}, error);
+}
+
+bool store_decision(Db *db, Link link, Error *error)
 {
     int64_t position;
+    return chain_append(db, link, &position, error) && tags_decide(db, position, &link, error) &&
+           (!link.note || search_add_notes(db, link.subject, position, error));
+}
+
+bool store_event(Db *db, Link link, const char *words, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    int64_t position;
     bool ok = chain_append(db, link, &position, error) && tags_add(db, position, &link, error) &&
-              (!words || (sql_run(db, "INSERT INTO texts VALUES (?, '', ?, '{}', x'')",
-                                  SQL_VALUES(sql_int(position), sql_text(words)), error) &&
-                          write_index(db, position, words, (Bytes){0}, error)));
+              facts_of_event(db, position, &link, claim_get(&arena).agent, error) &&
+              (!words || store_words(db, position, words, error));
     /* Whoever records these keeps its connection, whose cache would grow with the record. */
     sqlite3_db_release_memory(db->sqlite);
     return ok;

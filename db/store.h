@@ -10,6 +10,12 @@ bool store_write(Db *db, Record *record, Error *error);
 /* Appends what an agent did. A search finds it by `words`, which may be NULL. */
 bool store_event(Db *db, Link link, const char *words, Error *error);
 
+/* Appends a decision. A search finds its receipt by the note. */
+bool store_decision(Db *db, Link link, Error *error);
+
+/* Keeps words beside a link that is no receipt, for a search to find it by. */
+bool store_words(Db *db, int64_t position, const char *words, Error *error);
+
 /* Stores the record's text anew, now that parts were taken out, under an erasure that covers what
  * is left. erase_finish follows. */
 bool store_trim(Db *db, Record *record, Error *error);

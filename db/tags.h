@@ -3,11 +3,20 @@
 #pragma once
 
 #include "db/chain.h"
-#include "db/history.h"
+#include "db/filter.h"
+#include "db/record.h"
 
 #define TAG_QUEUE "queue"
 #define TAG_UNFINISHED "unfinished" /* it is HELD, and only as engine/finding/unfinished.h says */
 #define TAG_MODULES "modules"       /* it had some when its text was erased */
+
+#define TAG_STANDING "standing"           /* a receipt on which an approval in force was given */
+#define TAG_APPROVED_HOLD "approved hold" /* such a decision, in force or not */
+#define TAG_AGENT "agent:"
+#define TAG_REPOSITORY "repo:"
+#define TAG_TARGET "target:"   /* with each level of engine/receipt/targets.h */
+#define TAG_STOPPED "stopped:" /* with just the target */
+#define TAG_POLICY "policy:"   /* a change of the one with this path */
 
 /* A rehearsal's, with the time at which its changes expire. It then no longer counts as queued,
  * though both tags stay until the next is queued. */
@@ -30,3 +39,9 @@ const char *tags_of_queue(QueuePart part);
 
 /* Those of its origin, name, rules and verdict: for a receipt, or an agent's attempt or event. */
 bool tags_add(Db *db, int64_t position, const Link *link, Error *error);
+
+/* A NULL value adds none. */
+bool tags_put(Db *db, int64_t position, const char *prefix, const char *value, Error *error);
+
+/* What follows for the approvals in force from a link: a decision, or a block. */
+bool tags_decide(Db *db, int64_t position, const Link *link, Error *error);

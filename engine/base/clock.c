@@ -1,5 +1,6 @@
 #include "engine/base/clock.h"
 
+#include <stdlib.h>
 #include <time.h>
 
 int64_t clock_ms(void)
@@ -33,9 +34,21 @@ bool clock_read(const char *text, int64_t *seconds)
     return strcmp(clock_text(&arena, *seconds), text) == 0;
 }
 
-bool clock_is_day(const char *text)
+static bool shows_local;
+
+void clock_show_local(void)
 {
-    AUTO_FREE char *midnight = mem_printf("%sT00:00:00Z", text);
+    shows_local = true;
+}
+
+const char *clock_shown(Arena *arena, const char *text)
+{
     int64_t seconds;
-    return clock_read(midnight, &seconds);
+    struct tm local;
+    if (!shows_local || !text || !clock_read(text, &seconds) ||
+        !localtime_r(&(time_t){seconds}, &local) || !local.tm_gmtoff)
+        return text;
+    long minutes = labs(local.tm_gmtoff) / 60;
+    return arena_printf(arena, "%.19s%c%02ld:%02ld", clock_text(arena, seconds + local.tm_gmtoff),
+                        local.tm_gmtoff < 0 ? '-' : '+', minutes / 60, minutes % 60);
 }

@@ -14,5 +14,7 @@ char *clock_text(Arena *arena, int64_t seconds);
 /* The seconds since 1970 of such a text. False for any other, and for a day that does not exist. */
 bool clock_read(const char *text, int64_t *seconds);
 
-/* Whether it is a real day, written as 2026-01-31. */
-bool clock_is_day(const char *text);
+/* Such a text for a person to read. It is as it was, unless clock_show_local was called: from then
+ * on it is in the user's zone, as 2026-01-31T10:30:00+01:00. */
+const char *clock_shown(Arena *arena, const char *text);
+void clock_show_local(void);

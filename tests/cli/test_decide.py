@@ -170,7 +170,8 @@ def test_replay_needs_none_of_the_original_files(world):
         path.unlink()
     done = world.run(*receipt["replay"].split()[1:])
     assert done.returncode == 0 and done.stdout.startswith("SAME "), done.stdout + done.stderr
-    assert world.query("SELECT kind, subject FROM chain") == [("receipt", None), ("replay", 1)]
+    assert world.query("SELECT kind, subject FROM chain") == [
+        ("receipt", None), ("policy", 1), ("replay", 1)]
 
 
 @pytest.mark.parametrize("name, text", [

@@ -44,7 +44,7 @@ def test_help_and_version_need_no_database(world):
     (["show", "a", "b"], "did not expect 'b'"),
     (["show", "ffff"], "no receipt"),
     (["approve", "ffff", "--yes"], "no receipt"),
-    (["log", "--verdict", "CLEAR"], "PASSED, HELD or BLOCKED"),
+    (["log", "--verdict", "CLEAR"], "PASSED, HELD, BLOCKED"),
     (["log", "--limit", "-1"], "from 1 up"),
     (["log", "--from", "2026-1-2"], "such as 2026-01-31"),
     (["log", "--rule", "nothing"], "cagecheck rules"),

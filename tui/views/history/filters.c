@@ -40,7 +40,7 @@ static void offer_values(HistoryView *view, FilterField field)
                 offer(view, rule_get(rule)->id);
     } else if (field == FIELD_ORIGIN) {
         Db *db = console_db(console, &error);
-        if (!db || !history_origins(db, arena, &view->choices, &error))
+        if (!db || !history_values(db, "origin", "", false, 64, arena, &view->choices, &error))
             console_show_error(console, &error);
     } else if (field == FIELD_FROM || field == FIELD_TO) {
         for (size_t at = 0; at < ARRAY_LEN(days); at++)
@@ -123,7 +123,7 @@ static bool day_given(Console *console, void *state, const char *text, Error *er
 {
     (void)console;
     HistoryView *view = state;
-    if (!clock_is_day(text))
+    if (strlen(text) != 10)
         return error_set(error, "give a day such as 2026-01-31");
     set_filter(view, view->asked, text);
     return true;

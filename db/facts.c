@@ -1,0 +1,93 @@
+#include "db/facts.h"
+
+#include "db/sql.h"
+#include "db/tags.h"
+#include "engine/base/text.h"
+#include "engine/git/git.h"
+#include "engine/receipt/targets.h"
+#include "engine/workspace/agent_origin.h"
+
+typedef struct {
+    const char *verdict, *agent, *repository, *path;
+    Targets targets;
+} Facts;
+
+const char *facts_agent(Arena *arena, const char *agent)
+{
+    return agent ? targets_spell(arena, claim_product(text_lower(arena, bytes_of(agent)))) : NULL;
+}
+
+static bool write_facts(Db *db, int64_t position, const Link *link, const Facts *facts,
+                        Error *error)
+{
+    Arena *arena = facts->targets.arena;
+    AgentName caged;
+    const char *agent = facts_agent(arena, facts->agent);
+    const char *repository = targets_spell(
+        arena, agent_origin_read(arena, link->actor, &caged) ? caged.repo : facts->repository);
+    bool ok = sql_run(db,
+                      "INSERT OR REPLACE INTO facts SELECT position, at, ?, rules, ?, ?, ?, ?"
+                      " FROM chain WHERE position = ?",
+                      SQL_VALUES(sql_text(facts->verdict), sql_text(agent), sql_text(repository),
+                                 sql_text(text_join_all(arena, &facts->targets.stopped, "\n")),
+                                 sql_text(facts->path), sql_int(position)),
+                      error) &&
+              tags_put(db, position, TAG_AGENT, agent, error) &&
+              tags_put(db, position, TAG_REPOSITORY, repository, error);
+    VEC_EACH (level, &facts->targets.levels)
+        ok = ok && tags_put(db, position, TAG_TARGET, *level, error);
+    VEC_EACH (target, &facts->targets.stopped)
+        ok = ok && tags_put(db, position, TAG_STOPPED, *target, error);
+    return ok;
+}
+
+bool facts_of_receipt(Db *db, int64_t position, const Link *link, const Receipt *receipt,
+                      Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    Facts facts = {link->state,
+                   receipt->claim.agent,
+                   receipt->repository ? receipt->repository : receipt->project,
+                   receipt->path,
+                   {&arena}};
+    targets_of_receipt(&facts.targets, receipt);
+    return write_facts(db, position, link, &facts, error);
+}
+
+bool facts_of_event(Db *db, int64_t position, const Link *link, const char *agent, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    Facts facts = {.agent = agent, .targets = {&arena}};
+    const char *name = text_or_empty(link->name), *root = NULL;
+    bool is_file = text_equal(link->kind, "file"), refused = text_ends(link->state, "refused");
+    /* An attempt's note ends with the root that its path starts from. */
+    for (const char *rest = is_file ? link->note : NULL; rest && (rest = strstr(rest, " in /"));)
+        root = rest += strlen(" in ");
+    facts.repository = root ? git_nearest_root(&arena, root) : NULL;
+    bool is_site = !is_file && strcspn(name, ".:") < strcspn(name, "/ ");
+    if (refused || (is_file && text_equal(link->state, "written")))
+        targets_add(&facts.targets, name,
+                    is_file   ? TARGET_PATH
+                    : is_site ? TARGET_HOST
+                              : TARGET_NAME,
+                    root, refused);
+    return write_facts(db, position, link, &facts, error);
+}
+
+#define ERASED_OR_TRIMMED "(SELECT subject FROM chain WHERE kind = 'erasure')"
+#define TAGS_FROM(prefix) "tag >= '" prefix "' AND tag < '" prefix "' || x'ff'"
+
+bool facts_forget(Db *db, Error *error)
+{
+    return sql_script(
+        db,
+        "UPDATE facts SET agent = NULL, repository = NULL, targets = NULL, path = NULL"
+        " WHERE position IN " ERASED_OR_TRIMMED ";"
+        "DELETE FROM tags WHERE (" TAGS_FROM(TAG_AGENT) " OR " TAGS_FROM(
+            TAG_REPOSITORY) " OR " TAGS_FROM(TAG_TARGET) " OR " TAGS_FROM(TAG_STOPPED) ")"
+                                                                                       " AND "
+                                                                                       "+position "
+                                                                                       "IN"
+                                                                                       " " ERASED_OR_TRIMMED,
+        error);
+}

@@ -1,0 +1,16 @@
+/* Who did it, where and to what, for the files of db/ alone: a narrow row of `facts` for each
+ * receipt and each act of an agent, which an overview counts, and the tags that find those. */
+#pragma once
+
+#include "db/chain.h"
+#include "engine/receipt/receipt.h"
+
+bool facts_of_receipt(Db *db, int64_t position, const Link *link, const Receipt *receipt,
+                      Error *error);
+bool facts_of_event(Db *db, int64_t position, const Link *link, const char *agent, Error *error);
+
+/* After erasures: takes out all that the remaining texts no longer say. */
+bool facts_forget(Db *db, Error *error);
+
+/* As `facts` and its tags spell it. */
+const char *facts_agent(Arena *arena, const char *agent);

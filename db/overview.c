@@ -1,0 +1,151 @@
+#include "db/overview.h"
+
+#include "db/selection.h"
+#include "db/transaction.h"
+#include "engine/base/clock.h"
+#include "engine/base/line.h"
+
+enum { ROWS_PER_LOOK = 256, MOST_NAMES = 20000 };
+enum { COLUMN_AT = 1, COLUMN_VERDICT, COLUMN_FACETS };
+
+const FacetTerms overview_facets[FACET_COUNT] = {
+    [FACET_RULE] = {"rules", "Commonest rules", "rule"},
+    [FACET_TARGET] = {"targets", "Commonest targets", "stopped"},
+    [FACET_AGENT] = {"agents", "Agents", "agent"},
+    [FACET_REPOSITORY] = {"repositories", "Repositories", "repo"}};
+
+static void add_name(FacetCounts *facet, Bytes name, uint64_t count)
+{
+    NameCount *tally = ARENA_NEW(&facet->arena, NameCount);
+    *tally = (NameCount){arena_bytes(&facet->arena, name).data, count};
+    *map_put(&facet->arena, &facet->counts, (Bytes){tally->name, name.size}) = tally;
+}
+
+/* Drops the rarest names, until at least half of the room is free. */
+static void make_room(FacetCounts *facet)
+{
+    for (uint64_t least = 1; facet->counts.len > MOST_NAMES / 2; least *= 2) {
+        FacetCounts kept = {.slack = facet->slack + least - least / 2};
+        for (size_t at = 0; at < facet->counts.capacity; at++) {
+            const NameCount *tally = facet->counts.slots[at].value;
+            if (tally && tally->count > least)
+                add_name(&kept, bytes_of(tally->name), tally->count);
+        }
+        arena_free(&facet->arena);
+        *facet = kept;
+    }
+}
+
+static void count_names(FacetCounts *facet, Bytes names, const char *between)
+{
+    for (; names.size; line_take(&names, between)) {
+        Bytes name = line_take_until(&names, between);
+        NameCount *tally = map_get(&facet->counts, name);
+        if (!tally && facet->counts.len == MOST_NAMES)
+            make_room(facet);
+        if (tally)
+            tally->count++;
+        else
+            add_name(facet, name, 1);
+    }
+}
+
+/* Rows come in the order of their times, unless a clock was set back. */
+static DayCounts *day_with(Overview *overview, const char *at)
+{
+    size_t place = overview->days.len;
+    while (place && strcmp(at, overview->days.items[place - 1].day.last) > 0)
+        place--;
+    if (place && strcmp(at, overview->days.items[place - 1].day.first) >= 0)
+        return &overview->days.items[place - 1];
+    int64_t seconds;
+    if (!clock_read(at, &seconds))
+        return NULL;
+    VEC_PUSH(&overview->arena, &overview->days, (DayCounts){0});
+    DayCounts *day = overview->days.items + place;
+    memmove(day + 1, day, (overview->days.len - 1 - place) * sizeof *day);
+    *day = (DayCounts){day_of(&overview->arena, seconds, overview->zone)};
+    return day;
+}
+
+static void count_row(Overview *overview, const Selection *selection, const Query *row)
+{
+    const char *at = sql_column_view(row, COLUMN_AT).data;
+    if (strcmp(at, selection->since) < 0 || strcmp(at, selection->until) > 0)
+        return;
+    Verdict verdict;
+    if (verdict_find(sql_column_view(row, COLUMN_VERDICT).data, &verdict)) {
+        DayCounts *day = day_with(overview, at);
+        overview->verdicts[verdict]++;
+        if (day)
+            day->verdicts[verdict]++;
+    }
+    for (int facet = 0; facet < FACET_COUNT; facet++)
+        count_names(&overview->facets[facet], sql_column_view(row, COLUMN_FACETS + facet),
+                    facet == FACET_RULE ? " " : "\n");
+}
+
+static void count_stretch(Overview *overview, Selection *selection, int64_t deadline)
+{
+    static const char decided_at[] =
+        "(SELECT d.at FROM chain c, chain d WHERE c.position = facts.position"
+        " AND d.sha256 = c.sha256 AND d.state = ?2 ORDER BY d.position DESC LIMIT 1)";
+    const Query *row = selection_require(
+        selection,
+        arena_printf(&selection->arena,
+                     "SELECT position, %s, verdict, rules, targets, agent, repository FROM facts"
+                     " WHERE ?2 IS ?2",
+                     selection->dated_by ? decided_at : "at"),
+        selection->dated_by);
+    int64_t position = 0;
+    for (unsigned rows = 1; selection_next(selection, &position); rows++) {
+        count_row(overview, selection, row);
+        overview->filter.before = position;
+        if (rows % ROWS_PER_LOOK == 0 && clock_ms() >= deadline)
+            return;
+    }
+    overview->is_whole = true;
+}
+
+bool overview_count(Db *db, Overview *overview, int64_t ms, Error *error)
+{
+    if (!transaction_begin(db, DB_READ, error))
+        return false;
+    Selection selection;
+    bool ok = selection_open(&selection, db, &overview->filter, error);
+    if (ok)
+        count_stretch(overview, &selection, clock_ms() + ms);
+    return transaction_end(db, selection_close(&selection, error) && ok, error);
+}
+
+static int commoner_first(const void *one, const void *other)
+{
+    const NameCount *a = one, *b = other;
+    return a->count == b->count ? strcmp(a->name, b->name) : a->count > b->count ? -1 : 1;
+}
+
+NameCounts overview_top(const Overview *overview, Facet facet, size_t most, Arena *arena)
+{
+    const Map *counts = &overview->facets[facet].counts;
+    NameCounts top = {0};
+    for (size_t at = 0; at < counts->capacity; at++) {
+        const NameCount *tally = counts->slots[at].value;
+        if (!tally ||
+            (top.len == most && top.items && commoner_first(tally, &top.items[most - 1]) > 0))
+            continue;
+        top.len -= top.len == most;
+        VEC_PUSH(arena, &top, *tally);
+        VEC_SORT(&top, commoner_first);
+    }
+    VEC_EACH (tally, &top)
+        tally->name = arena_strdup(arena, tally->name);
+    return top;
+}
+
+void overview_free(Overview *overview)
+{
+    for (int facet = 0; facet < FACET_COUNT; facet++)
+        arena_free(&overview->facets[facet].arena);
+    arena_free(&overview->arena);
+    *overview = (Overview){0};
+}
