@@ -71,7 +71,7 @@ static bool sets_variable_of(const LogicalLine *statement, Bytes code)
     return false;
 }
 
-/* With its here-document, and the lines that set its variables. */
+/* With the lines that set its variables. None where it may go on below them, unseen. */
 static Bytes shell_code(Reading *reading, const LogicalLine *statement)
 {
     AUTO_BUF Buf code = {0};
@@ -83,7 +83,11 @@ static Bytes shell_code(Reading *reading, const LogicalLine *statement)
         if (code.size > MOST_SHELL_CODE || reading->statements.len > MOST_SHELL_CODE)
             return bytes_of("");
     }
-    return arena_bytes(&reading->arena, buf_bytes(&code));
+    static Pattern ends = {
+        "(?s)^(?:[^'\"\\\\<(&|]++|\\\\.|'[^']*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"|<<<|<(?!<)|"
+        "[&|](?!\\s*+\\z)|\\((?=[^\\n]*\\)))*+\\z"};
+    return pattern_finds(&ends, buf_bytes(&code)) ? arena_bytes(&reading->arena, buf_bytes(&code))
+                                                  : bytes_of("");
 }
 
 static Bytes code_of(Reading *reading, const Finding *finding)

@@ -78,11 +78,14 @@ def test_an_argument_that_changes_by_way_of_a_name_is_new(world, repository):
 
 
 def test_so_is_one_of_a_shell_script(world, repository):
-    code = 'TO=x\nURL=https://example.com/$TO\nN=1\ncurl -d @- "$URL" <<EOF\none\nEOF\n'
-    assert approve(repository, {"a.sh": code})
-    for old, new, passes in (("=x", "=y", False), ("one", "two", False), ("N=1", "N=2", True)):
+    code = 'TO=x\nURL=https://example.com/$TO\nN=1\ncurl -d one "$URL"\n'
+    below = {"b.sh": "curl -d @- https://example.com <<EOF\none\nEOF\n",
+             "c.sh": "curl https://example.com -d 'a\none'\n"}
+    assert len(approve(repository, {"a.sh": code, **below})) == 3
+    repository.stage({name: text.replace("one", "two") for name, text in below.items()})
+    for old, new, passes in (("=x", "=y", False), ("N=1", "N=2", True)):
         repository.stage({"a.sh": code.replace(old, new)})
-        assert gate(world)["a.sh"]["passes"] == passes, new
+        assert [each["passes"] for each in gate(world).values()] == [passes, False, False], new
 
 
 def test_only_what_is_new_is_asked_and_revoking_the_first_brings_it_back(world, repository):
