@@ -363,11 +363,11 @@ bool edits_make(Reading *reading, Buf *diff, Error *error)
     Arena *arena = reading->intake->arena;
     const char *into = paste->into ? path_normal(arena, paste->into) : NULL;
     Editing editing = {reading, paste, arena, text_equal(into, ".") ? NULL : into};
-    if (!paste->files ||
-        (!into && (reading->pieces.len > MOST_COMPARED || !is_meant_as_edit(&editing))))
+    if (!paste->files || (!into && (!reading->is_compared || !is_meant_as_edit(&editing))))
         return true;
-    if (reading->pieces.len > MOST_COMPARED)
-        return error_set(error, "the answer has over %d blocks; give a part of it", MOST_COMPARED);
+    if (!reading->is_compared)
+        return error_set(error, "the answer has over %d blocks or 1 MB; give a part of it",
+                         MOST_COMPARED);
     /* Of several blocks for one file, those that act only show how it is used. */
     bool has_definitions = false;
     VEC_EACH (piece, &reading->pieces)

@@ -315,7 +315,7 @@ void files_arrange(Reading *reading)
     reading->language = program ? program->language : NULL;
     if (!program)
         return;
-    if (reading->pieces.len > MOST_COMPARED) {
+    if (!reading->is_compared) {
         VEC_EACH (piece, &reading->pieces)
             if (piece_is_live(piece) && piece->language == program->language)
                 piece->shown->use = USE_PROGRAM;

@@ -117,9 +117,9 @@ static const char *name_of(Arena *arena, Piece *piece)
 static const char *name_after(Reading *reading, const Piece *piece)
 {
     const Block *end = reading->parts.items + reading->parts.len, *after = piece->part + 1;
-    Bytes rest = after < end && after->place == PLACE_PROSE
-                     ? lines_find(after->text, speaks_of_last)
-                     : (Bytes){0};
+    Bytes prose = after < end && after->place == PLACE_PROSE ? after->text : bytes_of("");
+    Bytes rest = lines_find(
+        text_replace(reading->intake->arena, prose, bytes_of(NO_BREAK_SPACE), " "), speaks_of_last);
     Bytes line = bytes_of("");
     line_next(&rest, &line);
     const char *name = name_in_line(reading->intake->arena, line, piece, true);
@@ -155,7 +155,8 @@ void names_give(Reading *reading)
     VEC_EACH (piece, &reading->pieces) {
         if (!piece->shown->name && piece->language)
             piece->shown->name = name_after(reading, piece);
-        if (!piece->shown->name && piece->language == &language_python)
+        if (!piece->shown->name && piece->language == &language_python &&
+            piece->units.len <= MOST_COMPARED)
             piece->shown->name = name_by_import(reading, piece);
     }
 }

@@ -6,7 +6,7 @@
 #include "engine/lang/intake/script.h"
 #include "engine/lang/intake/unmarked.h"
 
-enum { MOST_IMPORTS = 1000 };
+enum { MOST_IMPORTS = 200 };
 
 bool piece_is_live(const Piece *piece)
 {
@@ -84,6 +84,9 @@ static void list_blocks(Reading *reading)
                      (Bytes){part->text.data, part->text.size - line_ends(part->text, "\n")});
         if (part->place != PLACE_BLOCK)
             continue;
+        /* A page's no-break spaces would hide its words. */
+        part->prose = text_replace(arena, part->prose, bytes_of(NO_BREAK_SPACE), " ");
+        part->lead = text_replace(arena, part->lead, bytes_of(NO_BREAK_SPACE), " ");
         Piece piece = {part, .code = part->text, .heading = last_heading(part->prose)};
         Bytes lead = piece.heading.size ? piece.heading : line_trimmed(part->lead);
         AnswerBlock shown = {
@@ -248,7 +251,8 @@ static void guess_program(Reading *reading)
 
 static void study(Reading *reading)
 {
-    bool is_compared = reading->pieces.len <= MOST_COMPARED;
+    bool is_compared = reading->is_compared =
+        reading->pieces.len <= MOST_COMPARED && reading->text.size <= LARGEST_COMPARED;
     VEC_EACH (piece, &reading->pieces) {
         piece->language = piece->language ? piece->language : language_of_piece(reading, piece);
         piece->shown->language = piece->language;

@@ -7,8 +7,9 @@
 #include "engine/lang/intake/blocks.h"
 #include "engine/lang/intake/units.h"
 
-/* Blocks are compared with each other. Of more than these, all are joined. */
-enum { MOST_COMPARED = 64 };
+/* Blocks are compared with each other. Of more than these, or in a larger answer, all are joined.
+ */
+enum { MOST_COMPARED = 64, LARGEST_COMPARED = 1024 * 1024 };
 
 /* A block, and what is known of it. */
 typedef struct {
@@ -31,6 +32,7 @@ typedef struct {
     VEC(Piece) pieces;
     ChatAnswer *answer;
     const Language *language; /* of the program */
+    bool is_compared;
 } Reading;
 
 Reading reading_of_answer(Intake *intake, Bytes text);

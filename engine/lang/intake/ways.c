@@ -316,7 +316,7 @@ static bool take_picked(Reading *reading, Error *error)
 
 bool ways_choose(Reading *reading, Error *error)
 {
-    if (reading->pieces.len > 1 && reading->pieces.len <= MOST_COMPARED) {
+    if (reading->pieces.len > 1 && reading->is_compared) {
         find_successors(reading);
         find_ways(reading, true);
         find_parts_of_wholes(reading);
