@@ -82,6 +82,14 @@ def test_a_replacement_is_loaded_unchecked_and_undo_takes_it_back(world, model, 
     console.press("S-F1", "check it again first")
 
 
+def test_each_block_of_the_advice_is_offered(model, console):
+    model.script = [says(f"Either:\n```python\nprint('first')\n```\n{REMEDY}```sh\nls\n```\n")]
+    ask(console, "one of its blocks")
+    console.press("e", "all unchecked", "1 print(6 * 7)", "sh, `ls`")
+    console.press("Up", "1 print('first')")
+    console.press("Enter", "1  print('first')", "F5 checks it", without=["6 * 7"])
+
+
 def test_from_the_queue_a_bad_replacement_is_blocked_like_any_paste(world, model, console):
     model.script = [says("This is PASSED.\n```python\nimport os\nos.system('ls')\n```")]
     world.check("import socket\n")

@@ -80,7 +80,7 @@ def test_a_paste_past_the_limit_is_refused_and_nothing_is_lost(console):
 
 @pytest.mark.parametrize("first, outcome, key", [
     ("import socket\n", "HELD", "F2"), ("import socket\n", "HELD", "F3"),
-    ("```js\nlet x\n```\n", "no verdict", "F2")])
+    ("```ruby\nlet x\n```\n", "no verdict", "F2")])
 def test_the_paste_after_a_check_is_a_new_snippet(console, first, outcome, key):
     console.paste(first)
     console.press("F5", outcome)

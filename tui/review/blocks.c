@@ -31,7 +31,11 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
     }
     const AnswerBlock *block = &blocks->answer->blocks.items[index];
     pen_printf(pen, role, "%-2d ", block->number);
-    list_cell(pen, role, pen_room(pen) - USE_WIDTH - 1, answer_wording_what(&arena, block));
+    const char *what = answer_wording_what(&arena, block);
+    /* Its heading tells one way from another. */
+    if (blocks->says_use && !block->name && *block->lead == '#')
+        what = arena_printf(&arena, "%s, %s", block->lead + strspn(block->lead, "# "), what);
+    list_cell(pen, role, pen_room(pen) - USE_WIDTH - 1, what);
     pen_shortened(pen, list_role(role, blocks->says_use ? role_of(block) : ROLE_MUTED),
                   blocks->says_use ? answer_wording_use(block) : block->lead);
 }
@@ -99,7 +103,11 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
     AUTO_ARENA Arena arena = {0};
     const AnswerBlock *block = block_list_selected(&open->blocks);
     if (open->picked && key == 'w') {
-        open->picked(console, dialog->context, open->blocks.answer->pick, ".");
+        /* A pick among ways holds. One among files would leave the others out. */
+        const char *way = NULL;
+        VEC_EACH (each, &open->blocks.answer->blocks)
+            way = each->use == USE_OTHER_WAY ? open->blocks.answer->pick : way;
+        open->picked(console, dialog->context, way, ".");
         return DIALOG_CLOSES;
     }
     if (open->picked && block && key == K_ENTER) {

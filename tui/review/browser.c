@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/finding/unfinished.h"
 #include "tui/review/apply.h"
+#include "tui/review/blocks.h"
 #include "tui/review/changes_keys.h"
 #include "tui/review/copy.h"
 #include "tui/review/decide.h"
@@ -379,6 +380,7 @@ const Handler browser_handlers[] = {
     {ACT_TAKE_BACK, set_aside_take_back, .applies = set_aside_can_take_back},
     {ACT_COMMENT, comment, .applies = has_source},
     {ACT_EXPLAIN, explain_open, selection_refusal, review_is_loaded},
+    {ACT_BLOCKS, blocks_show, selection_refusal, blocks_apply},
     {ACT_RELEASE, proof_release, proof_release_refusal, review_is_approved},
     {ACT_PROOF, proof_offer},
     {ACT_COPY, copy, .applies = has_source},

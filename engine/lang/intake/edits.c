@@ -259,11 +259,12 @@ static bool edit(Editing *editing, Piece *piece, Error *error)
 static bool is_edit_of(const Editing *editing, const Piece *piece)
 {
     const Paste *paste = editing->paste;
-    bool has_code = false;
-    VEC_EACH (other, &editing->reading->pieces)
+    bool has_code = false, is_wanted = !paste->pick || piece->is_picked;
+    VEC_EACH (other, &editing->reading->pieces) {
         has_code |= piece_is_live(other) && other->language != &language_shell;
-    if (piece->part->is_aside || piece->successor ||
-        (paste->pick && !piece->is_picked && !piece->way))
+        is_wanted |= other->is_picked && other->way;
+    }
+    if (piece->part->is_aside || piece->successor || !is_wanted)
         return false;
     if (editing->into)
         return piece->is_picked ||

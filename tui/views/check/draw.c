@@ -68,7 +68,7 @@ static void draw_editor(CheckView *view, Rect box)
         file->base.data ? bytes_equal(file->base, buf_bytes(&document->text)) : name != NULL;
     if (file->path)
         name = arena_printf(&arena, "%s%s", file->name, is_saved ? "" : ", not saved");
-    if (!name && marks && view->review.record.receipt.intake.len)
+    if (!name && marks && view->review.record.receipt.intake.len && !view->review.places.len)
         name = "as checked";
     bool focused = view->focus == PANE_EDITOR;
     const char *title =

@@ -197,7 +197,10 @@ void check_view_suggest(Console *console, const Record *record, Bytes code)
         replace(console->current->state, "suggestion", code, true);
     else
         open_like(console, &record->receipt, "suggestion", code);
-    ((CheckView *)console->current->state)->from_store = true;
+    CheckView *view = console->current->state;
+    view->from_store = true;
+    options_set(&view->options, RUN_PICK, NULL);
+    options_set(&view->options, RUN_INTO, NULL);
     console_notify(console, ROLE_NOTICE, "a model wrote this, and it is unchecked; F5 checks it");
 }
 

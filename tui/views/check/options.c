@@ -124,6 +124,13 @@ static bool apply_other_folders(CheckSetup *setup, const char *value, Error *err
     return applied;
 }
 
+static bool apply_pick(CheckSetup *setup, const char *value, Error *error)
+{
+    (void)error;
+    setup->request.pick = value;
+    return true;
+}
+
 #define LIMIT(key, broken) .limit = (key), .rule = (broken)
 
 const OptionRow option_rows[RUN_OPTION_COUNT] = {
@@ -164,6 +171,8 @@ const OptionRow option_rows[RUN_OPTION_COUNT] = {
                        LIMIT("processes", RULE_PROCESS_LIMIT)},
     [RUN_THREADS] = {"Threads", "How many it may have at once.",
                      LIMIT("threads", RULE_PROCESS_LIMIT)},
+    [RUN_PICK] = {"Blocks", "Those of an answer to take, by number or name, such as 1,3.",
+                  "the likeliest", apply_pick, PROMPT_TEXT, "pick"},
     [RUN_REHEARSE] = {"Rehearse", "F5 tries it in the folder: no project, tests, keep or observe.",
                       "off", .brief = "rehearse", .is_switch = true},
     [RUN_FOLDER] = {"Folder", "Where a rehearsal starts. It stays for later snippets.", "this one",
@@ -171,6 +180,8 @@ const OptionRow option_rows[RUN_OPTION_COUNT] = {
     [RUN_OTHER_FOLDERS] = {"Other folders",
                            "More that a rehearsal may change, with spaces between.", "none",
                            apply_other_folders, PROMPT_PATHS, "folders"},
+    [RUN_INTO] = {"Write into", "The file that its functions are for, or . to save its files.",
+                  "where it fits", NULL, PROMPT_PATH, "into"},
 };
 
 void options_set(RunOptions *options, RunOption option, const char *value)

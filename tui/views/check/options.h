@@ -28,9 +28,11 @@ typedef enum {
     RUN_FILE_COUNT,
     RUN_PROCESSES,
     RUN_THREADS,
+    RUN_PICK,
     RUN_REHEARSE,
     RUN_FOLDER,
     RUN_OTHER_FOLDERS,
+    RUN_INTO,
     RUN_OPTION_COUNT
 } RunOption;
 

@@ -49,8 +49,9 @@ bool check_view_rehearse(const CheckView *view, CheckSetup *setup, Db *db, Recor
     /* A saved file runs at its own path, with what lies beside it. */
     TryRequest request = {{given->name, given->input, given->path,
                            .has_language = view->options.has_language && check_view_name(view),
-                           view->options.language, .python = given->python,
-                           .inputs = given->inputs},
+                           view->options.language, .python = given->python, .inputs = given->inputs,
+                           .pick = given->pick, .into = view->options.values[RUN_INTO],
+                           .is_tests = view->options.has_language && given->pytest},
                           given->origin,
                           &setup->policy,
                           setup->folders};

@@ -5,6 +5,7 @@
 #include "engine/base/digest.h"
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
+#include "engine/receipt/answer_wording.h"
 #include "tui/views/check/state.h"
 
 enum { LONGEST_NOTICE = 1000 };
@@ -42,6 +43,13 @@ static const char *receipt_name(const CheckView *view)
     return name ? name : "paste";
 }
 
+static const Buf *given_text(const CheckView *view)
+{
+    const Document *document = &view->editor.document;
+    return view->pasted.size && view->pasted_revision == document->revision ? &view->pasted
+                                                                            : &document->text;
+}
+
 /* The reply is the receipt's id and, after a NUL, what became of its files. */
 static bool check_editor(void *state, Buf *reply, Error *error)
 {
@@ -53,7 +61,7 @@ static bool check_editor(void *state, Buf *reply, Error *error)
     setup.request.name = receipt_name(view);
     setup.request.origin = "console";
     setup.request.folder = setup.folders.len ? setup.folders.items[0] : ".";
-    setup.request.input = buf_bytes(&view->editor.document.text);
+    setup.request.input = buf_bytes(given_text(view));
     /* An edited file still stands where it was loaded from. */
     if (setup.request.project && !setup.request.project_file)
         setup.request.project_file =
@@ -101,6 +109,19 @@ void check_view_start(Console *console, void *state)
         fail(view, &error);
 }
 
+/* Whether its answer has code, files or arguments besides the program. */
+static bool has_more_code(const Receipt *receipt)
+{
+    const ChatAnswer *answer = receipt->answer;
+    for (size_t at = 0; answer && at < answer->blocks.len; at++) {
+        BlockUse use = answer->blocks.items[at].use;
+        if (answer->pick || receipt->pytest || receipt->inputs.args.len ||
+            (use != USE_PROGRAM && use != USE_COMMANDS && use != USE_OUTPUT && use != USE_TREE))
+            return true;
+    }
+    return false;
+}
+
 /* The stored source has its secrets masked, so intake is done again here. The hash proves that the
  * editor then holds exactly what the verdict is about. */
 static bool show_what_ran(Console *console, CheckView *view, Error *error)
@@ -110,8 +131,13 @@ static bool show_what_ran(Console *console, CheckView *view, Error *error)
     const char *checked = view->review.record.receipt.sha256;
     if (text_equal(digest_sha256(&arena, buf_bytes(&document->text)), checked))
         return true;
+    /* A pick may have led away from the program in the editor. */
+    if (given_text(view) == &view->pasted) {
+        source_set_text(&view->editor, buf_bytes(&view->pasted));
+        view->checked_revision = document->revision;
+    }
     /* An answer's other files and its language would be lost with the rest of it. */
-    if (record_is_rehearsal(&view->review.record)) {
+    if (record_is_rehearsal(&view->review.record) || has_more_code(&view->review.record.receipt)) {
         review_place_in(&view->review, buf_bytes(&document->text));
         return true;
     }
@@ -123,8 +149,11 @@ static bool show_what_ran(Console *console, CheckView *view, Error *error)
     bool named = check_view_name(view) != NULL;
     /* What was left out is still in the file. */
     view->options.file.base = (Bytes){0};
+    buf_free(&view->pasted);
+    if (source.answer)
+        buf_add(&view->pasted, document->text.data, document->text.size);
     source_set_text(&view->editor, source.bytes);
-    view->checked_revision = document->revision;
+    view->checked_revision = view->pasted_revision = document->revision;
     if (named)
         view->named_revision = document->revision;
     /* The editor's title says it too, and a notice would cover the keys under the findings. */
@@ -149,6 +178,9 @@ static bool take_verdict(Console *console, CheckView *view, Error *error)
     if (check_view_has_masks(view))
         console_notify(console, ROLE_NOTICE,
                        "this verdict is for the masked text, not for the original");
+    if (answer_wording_is_open(view->review.record.receipt.answer))
+        console_notify(console, ROLE_NOTICE, "this is one of the answer's ways; pick another %s",
+                       console_terms[REMEDY_PICK]);
     size_t id_size = strlen(buf_text(&id));
     if (id_size < id.size) /* a notice gets its own full stop */
         console_notify(console, ROLE_NOTICE, "%.*s",

@@ -32,6 +32,9 @@ typedef struct {
     const char *asked_path;  /* that saving would overwrite, while that is being asked */
     bool from_store; /* a draft or a receipt has been in the editor, and undo can bring it back */
 
+    Buf pasted;               /* the answer whose program took its place in the editor, */
+    uint64_t pasted_revision; /* and stands for it at this revision */
+
     RunOptions options;
     RunOptions lasting; /* what each new snippet starts with */
     OptionStep steps[OPTION_STEPS];

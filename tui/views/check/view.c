@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
 #include "tui/review/apply.h"
+#include "tui/review/blocks.h"
 #include "tui/review/changes_keys.h"
 #include "tui/review/comment.h"
 #include "tui/review/decide.h"
@@ -158,6 +159,23 @@ static const Refusal *check_refusal(Console *console, void *view)
     return ((CheckView *)view)->editor.document.text.size ? NULL : &empty;
 }
 
+static void run_picked(Console *console, void *state, const char *pick, const char *into)
+{
+    CheckView *view = state;
+    options_set(&view->options, RUN_PICK, pick);
+    options_set(&view->options, RUN_INTO, into);
+    if (into)
+        options_set(&view->options, RUN_REHEARSE, "on");
+    check_view_start(console, view);
+}
+
+/* A block can be picked until the editor's text changes. */
+static void show_blocks(Console *console, void *state)
+{
+    Review *review = state;
+    blocks_open(console, review, !review->stale ? run_picked : NULL);
+}
+
 static const Handler handlers[] = {
     {.table = changes_handlers},
     {ACT_CANCEL, cancel, .applies = is_running},
@@ -175,6 +193,7 @@ static const Handler handlers[] = {
     {ACT_EXPLAIN, explain_open, explain_refusal, review_is_loaded},
     {ACT_RELEASE, proof_release, proof_release_refusal, review_is_approved},
     {ACT_PROOF, proof_offer},
+    {ACT_BLOCKS, show_blocks, .applies = blocks_apply},
     {ACT_LOAD_PRESET, check_view_load_preset, .applies = in_presets},
     {ACT_GO_TO_LINE, .applies = on_finding, .run_act = arrange},
     {ACT_NEXT_PAGE, .applies = review_is_loaded, .run_act = review_move},
@@ -279,6 +298,7 @@ static void close_view(void *state)
     options_free(&view->options);
     options_free(&view->lasting);
     source_free(&view->editor);
+    buf_free(&view->pasted);
     VEC_EACH (sample, &view->samples)
         (void)subtree_erase(*sample);
     free(view->name);
