@@ -129,6 +129,7 @@ static void conclude(const TryRequest *request, const Code *code, Findings *find
         .rehearsal = receipt->rehearsal,
     };
     receipt->packages = intake_packages(arena, &code->source);
+    receipt->follows = arena_strdup(arena, request->follows);
     receipt->at = clock_now_text(arena);
     receipt->sha256 = digest_sha256(arena, receipt->source);
     redact_receipt(receipt, &(RawOutput){result->out, result->err}, findings->without_secrets);

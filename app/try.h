@@ -11,7 +11,8 @@ typedef struct {
     const Policy *policy;
     Strings folders; /* it starts in the first. With none, the working folder is the one */
     Onlooker onlooker;
-    GrantList grants; /* from grants_settle */
+    GrantList grants;    /* from grants_settle */
+    const char *follows; /* as a receipt has it */
 } TryRequest;
 
 /* The folder in which it would start; or NULL. */

@@ -1,4 +1,4 @@
-/* `approve`, `reject`, `dismiss` and `take-back`: showing the receipt, asking, and recording. */
+/* `approve`, `reject`, `dismiss` and `reopen`: showing the receipt, asking, and recording. */
 #include "app/record.h"
 #include "cli/ask.h"
 #include "cli/output.h"
@@ -131,8 +131,8 @@ const Command cmd_dismiss = {
     .run = set_aside,
 };
 
-const Command cmd_take_back = {
-    .name = "take-back",
+const Command cmd_reopen = {
+    .name = "reopen",
     .summary = "Take back a rejection or a dismissal",
     .operands = "ID...",
     .details = "The bytes are undecided again, and a hold returns to the Queue. An approval that "

@@ -28,6 +28,12 @@ static bool read_code(const Args *args, const Policy *policy, GivenCode *code, E
     const char *input = args_value(args, "stdin");
     if (input && !inputs_set_stdin(args->arena, &code->inputs, input, &policy->secret_paths, error))
         return false;
+    Strings files = args_values(args, "file");
+    if (command && files.len)
+        return error_set(error, "-c takes no --file; let it read the file with --read");
+    VEC_EACH (path, &files)
+        if (!inputs_add_file(args->arena, &code->inputs, *path, &policy->secret_paths, error))
+            return false;
     if (command) {
         code->bytes = bytes_of(command);
         code->is_command = true;
@@ -185,6 +191,8 @@ const Command cmd_try = {
         {"command", "TEXT", "rehearse TEXT as bash", 'c'},
         {"pick", "BLOCK", "of an answer, take this block, by its number or file name"},
         {"into", "PATH", "put its code into this file, or with . save the files that it names",
+         .kind = ARG_FILE},
+        {"file", "FILE", "let it read a copy of FILE in its working folder", .repeats = true,
          .kind = ARG_FILE},
         {"stdin", "FILE", "give it FILE as standard input", .kind = ARG_FILE},
         {"read", "PATH", "let it read PATH, but no secret", .repeats = true, .kind = ARG_FILE},

@@ -166,25 +166,6 @@ static bool take_inputs(ToolUse *use, Inputs *inputs, Error *error)
     return true;
 }
 
-static bool same_bytes(Bytes a, Bytes b)
-{
-    return !a.data == !b.data && bytes_equal(a, b);
-}
-
-static bool same_inputs(const Inputs *a, const Inputs *b)
-{
-    bool same = a->args.len == b->args.len && a->files.len == b->files.len &&
-
-                same_bytes(a->standard_input, b->standard_input);
-    for (size_t at = 0; same && at < a->args.len; at++)
-        same = text_equal(a->args.items[at], b->args.items[at]);
-    VEC_EACH (file, &a->files) {
-        const InputFile *other = inputs_find(b, file->name);
-        same &= other && same_bytes(file->content, other->content);
-    }
-    return same;
-}
-
 /* Whether a person approved the hold of this very request. */
 static bool find_approved(ToolUse *use, const CheckRequest *request, Record *record)
 {
@@ -202,7 +183,7 @@ static bool find_approved(ToolUse *use, const CheckRequest *request, Record *rec
            text_equal(receipt->origin, use->desk->origin) && !receipt->change_only &&
            !receipt->project && !receipt->pytest &&
            text_equal(receipt->policy_text, use->policy->text) &&
-           same_inputs(&receipt->inputs, &request->inputs);
+           inputs_equal(&receipt->inputs, &request->inputs);
 }
 
 /* A new check starts undecided, and would put approved code back in the queue. A replay with the

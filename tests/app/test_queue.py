@@ -1,5 +1,6 @@
 import json
 
+from hook_agent import Agent, passes, refused
 from mcp_client import Client
 from repository import Repository
 
@@ -43,8 +44,8 @@ def test_a_dismissal_is_on_record_and_decides_nothing(world):
     assert "dismissed" in world.run("log", "--decision", "dismissed").stdout
     assert [status(world, *args) for args in (["verify"], ["dismiss", held], ["dismiss", "x"])] == [
         0, 1, 2]
-    assert status(world, "take-back", held) == 0 and queue(world) == [held]
-    assert status(world, "take-back", held) == 1
+    assert status(world, "reopen", held) == 0 and queue(world) == [held]
+    assert status(world, "reopen", held) == 1
 
 
 def test_dismissing_a_later_check_that_found_more_revives_no_approval(world):
@@ -58,7 +59,7 @@ def test_taking_a_rejection_back_requeues_and_leaves_a_revoked_approval_revoked(
     held = check(world, "a.py", HELD)
     world.run("approve", held, "--yes", "--note", "fine")
     world.run("reject", held, "--yes")
-    assert status(world, "take-back", held) == 0
+    assert status(world, "reopen", held) == 0
     assert queue(world) == [held]
     assert lines(world, "gate", "--json", "a.py")[0]["state"] == "undecided"
     again = check(world, "a.py", HELD)
@@ -116,6 +117,14 @@ def test_an_agents_retry_replaces_its_failed_try(world):
             client.call("check_python", code=code)
     assert [row["source"] for row in lines(world, "log", "--queue", "--json")] == [
         HELD, "import ctypes\n"]
+
+
+def test_a_hooked_write_that_passes_replaces_the_one_that_was_held(world):
+    agent = Agent(world, "codex")
+    refused(agent.write("job.py", "eval(input())\n"), "HELD")
+    assert len(queue(world)) == 1
+    passes(agent.write("job.py", "print('one')\n"))
+    assert queue(world) == []
 
 
 def test_a_commit_that_passes_replaces_the_one_that_was_held(world):

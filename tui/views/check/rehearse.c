@@ -55,6 +55,7 @@ bool check_view_rehearse(const CheckView *view, CheckSetup *setup, Db *db, Recor
                           given->origin,
                           &setup->policy,
                           setup->folders};
+    request.follows = given->follows;
     request.onlooker = live_lines_start(&followed.lines, given->input, &given->inputs.args);
     request.onlooker.on_progress = report_progress;
     request.onlooker.on_end = report_end;
