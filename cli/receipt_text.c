@@ -266,7 +266,7 @@ void receipt_text_source(const Receipt *receipt)
                      answer_wording_what(&arena, block), answer_wording_use(block));
         print_numbered(block->text);
     }
-    if (receipt->title)
+    if (receipt->prose && strpbrk(receipt->prose, " \t"))
         print_quoted(&(Section){.label = "Prose", .lines = {(const char *[]){receipt->prose}, 1}},
                      NULL);
 }

@@ -75,6 +75,9 @@ void answer_wording_scope(Arena *arena, Strings *sentences, const Receipt *recei
                           RemedyTerms terms)
 {
     const ChatAnswer *answer = receipt->answer;
+    if (receipt->kind == RECEIPT_CHECK && receipt->run && line_has(receipt->source, "plt.show("))
+        strings_printf(arena, sentences, "A check keeps no picture. To open it: %s",
+                       remedy_term(REMEDY_TRY, terms));
     if (!answer)
         return;
     bool is_rehearsal = receipt->kind == RECEIPT_REHEARSAL, has_other_code = false,

@@ -67,6 +67,8 @@ def test_files_are_known_by_each_way_of_naming_them(world):
                for name in NAMINGS]
     answers.append(python(f"# main.py\n{MAIN}\n# ---- shapes.py ----\n{AREA}\n# test_a.py\n{TEST}"))
     answers.append(python(MAIN) + python(AREA) + "And a test of it:\n" + python(TEST))
+    answers.append(python(f"# main.py\n{MAIN}") + python("# shapes.py\nimport math")
+                   + "Add to `shapes.py`:\n" + python(AREA.replace("n * n", "math.prod([n, n])")))
     for answer, receipt in check_all(world, answers):
         assert printed(receipt) == ("PASSED", "9\n"), answer
         assert uses(receipt)[:2] == ["program", "file"], answer

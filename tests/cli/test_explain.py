@@ -309,6 +309,12 @@ def test_save_writes_the_last_whole_block_and_overwrites_nothing(world, model, e
     assert len(model.chats) == 2 and not (world.work / "other.py").exists()
 
 
+def test_save_keeps_every_block_under_a_markdown_name(world, model, explain):
+    model.script = [says("```python\nprint(1)\n```\nOr:\n```python\nprint(2)\n```\n")]
+    assert "--pick BLOCK" in explain("--save", "fix.md").stdout
+    assert "| 2" in world.run("check", "fix.md", "--pick", "2").stdout
+
+
 def test_a_rehearsal_is_explained_as_one_and_in_its_language(world, model, explain):
     world.write("old.txt", "the only copy")
     held = world.rehearse("-c", "rm old.txt")["id"]

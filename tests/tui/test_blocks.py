@@ -53,7 +53,7 @@ def test_a_block_is_picked_and_the_files_are_saved(world, terminal):
     console.press("Enter", "got 16", "### Option 2", without=["The answer's blocks"])
     console.press("M-a", "Save its files")
     console.press("w", "shapes.py", "Approve and apply", "PASSED")
-    console.press("F6", "Apply")
+    console.press("F6", "Approve these changes?")
     console.press("y", "Applied")
     assert [path.name for path in world.work.iterdir()] == ["shapes.py"]
     console.press("F4", "Script that squares a")

@@ -48,15 +48,25 @@ ChatAnswer answer_list(Arena *arena, Bytes text)
     return *reading_of_answer(&intake, text).answer;
 }
 
-bool answer_add_files(Arena *arena, const ChatAnswer *answer, Inputs *inputs, Error *error)
+bool answer_add_files(Arena *arena, ChatAnswer *answer, Inputs *inputs, Error *error)
 {
-    for (size_t at = 0; answer && at < answer->blocks.len; at++) {
-        const AnswerBlock *block = &answer->blocks.items[at];
-        if (block_lies_beside(block) && !inputs_find(inputs, block->name) &&
-            !inputs_add_bytes(arena, inputs, block->name, bytes_of(block->text), error))
+    if (!answer)
+        return true;
+    size_t given = inputs->files.len;
+    VEC_EACH (block, &answer->blocks) {
+        if (!block_lies_beside(block))
+            continue;
+        const InputFile *same = inputs_find(inputs, block->name);
+        size_t at = same ? (size_t)(same - inputs->files.items) : given;
+        if (at < given)
+            block->use = USE_SAMPLE;
+        else if (same)
+            inputs->files.items[at].content =
+                bytes_of(text_join(arena, same->content, '\n', bytes_of(block->text)));
+        else if (!inputs_add_bytes(arena, inputs, block->name, bytes_of(block->text), error))
             return error_set(error, "block %d: %s", block->number, error->message);
     }
-    if (answer && !inputs->args.len)
+    if (!inputs->args.len)
         strings_add_all(arena, &inputs->args, &answer->arguments);
     return true;
 }

@@ -58,9 +58,9 @@ const Language *block_language(const AnswerBlock *block);
 /* The blocks of a text, of which nothing is made. */
 ChatAnswer answer_list(Arena *arena, Bytes text);
 
-/* Adds the files beside its program, and its arguments. What was given already stays. Accepts NULL.
- */
-bool answer_add_files(Arena *arena, const ChatAnswer *answer, Inputs *inputs, Error *error);
+/* Adds its arguments, and the files beside its program, each of all the blocks that have its name.
+ * What was given already stays, and makes a sample of its block. Accepts NULL. */
+bool answer_add_files(Arena *arena, ChatAnswer *answer, Inputs *inputs, Error *error);
 
 /* The first heading or sentence before its code that tells something; or NULL. Mask the prose
  * first. */

@@ -26,6 +26,9 @@ static bool fits(const Piece *piece, const char *name)
         return false;
     if (piece->language == &language_diff)
         return language_of_name(name) || names_is_data(name) || strchr(name, '/');
+    /* Python under any other ending would be neither imported nor scanned. */
+    if (piece->language == &language_python)
+        return text_ends(name, ".py");
     if (piece->language)
         return language_of_name(name) == piece->language;
     const char *ending = strrchr(name, '.') + 1, *label = piece->part->label;

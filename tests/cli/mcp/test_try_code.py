@@ -25,6 +25,14 @@ def test_the_agent_sees_the_changes_and_a_person_makes_them(world):
         assert "No such receipt" in elsewhere.fails("get_receipt", id=receipt["id"])
 
 
+def test_both_tools_take_a_whole_answer_and_a_pick(world):
+    answer = "```python\nprint('first')\n```\nOr:\n```python\nprint('second')\n```\n"
+    with Client(world) as client:
+        assert "Choose block 2 in `pick`" in client.succeeds("check_python", code=answer)
+        for tool in "check_python", "try_code":
+            assert "| second" in client.succeeds(tool, code=answer, pick="2")
+
+
 def test_the_answer_is_bounded(world):
     with Client(world) as client:
         result = client.call("try_code", code="touch {1..300}; seq 99999", language="shell")
