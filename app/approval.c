@@ -4,6 +4,7 @@
 #include "db/decisions.h"
 #include "db/store.h"
 #include "db/transaction.h"
+#include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
@@ -462,4 +463,13 @@ bool approval_read_again(Db *db, const Record *record, Record *stored, Error *er
     return approval_read(db, stored, error) &&
            (text_equal(stored->receipt.id, record->receipt.id) ||
             error_set(error, "receipt %s is not in %s", record->receipt.id, db_path(db)));
+}
+
+const char *decision_text(Arena *arena, const Decision *decision)
+{
+    if (decision->state == DECISION_NONE)
+        return NULL;
+    return arena_printf(arena, "%s by %s at %s%s%s", decision_state_name(decision->state),
+                        decision->by, clock_shown(arena, decision->at), decision->note ? ": " : "",
+                        text_or_empty(decision->note));
 }

@@ -72,3 +72,6 @@ bool approval_ask_policies(const Receipt *receipt, const Policy *policy, const R
 /* By a later check that found more. The reason is in the arena. */
 bool approval_ask_later_checks(Db *db, const Record *record, Arena *arena, const char **reason,
                                Error *error);
+
+/* "approved by dev at 2026-01-31T09:30:00Z: NOTE", in the arena and untrusted; NULL for none. */
+const char *decision_text(Arena *arena, const Decision *decision);

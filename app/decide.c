@@ -5,7 +5,6 @@
 #include "db/decisions.h"
 #include "db/store.h"
 #include "db/transaction.h"
-#include "engine/base/clock.h"
 #include "engine/base/text.h"
 #include "engine/change/stage.h"
 #include "engine/policy/secrets/secrets.h"
@@ -302,15 +301,6 @@ bool decision_clear_queue(Db *db, const HistoryPage *rows, DecisionState state, 
     VEC_EACH (row, rows)
         ok = ok && clear_row(db, row, state, note, cleared, error);
     return transaction_end(db, ok, error);
-}
-
-const char *decision_text(Arena *arena, const Decision *decision)
-{
-    if (decision->state == DECISION_NONE)
-        return NULL;
-    return arena_printf(arena, "%s by %s at %s%s%s", decision_state_name(decision->state),
-                        decision->by, clock_shown(arena, decision->at), decision->note ? ": " : "",
-                        text_or_empty(decision->note));
 }
 
 const char *decision_text_key(Arena *arena, const Record *record)

@@ -61,9 +61,6 @@ typedef struct {
 bool decision_clear_queue(Db *db, const HistoryPage *rows, DecisionState state, const char *note,
                           Cleared *cleared, Error *error);
 
-/* "approved by dev at 2026-01-31T09:30:00Z: NOTE", in the arena and untrusted; NULL for none. */
-const char *decision_text(Arena *arena, const Decision *decision);
-
 /* Names the receipt and what stands decided about it: two records with equal keys say the same. */
 const char *decision_text_key(Arena *arena, const Record *record);
 

@@ -1,6 +1,5 @@
 #include "app/finding_approval.h"
 
-#include "app/decide.h"
 #include "db/store.h"
 #include "db/transaction.h"
 #include "engine/base/digest.h"

@@ -3,7 +3,6 @@
 #include "engine/base/file.h"
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
-#include "engine/policy/shared_files.h"
 
 static bool read_lines(const Changes *changes, Content side, Strings *lines, Error *error)
 {
@@ -32,7 +31,7 @@ static void add_lines(Buf *out, const Strings *lines, const Strings *other, char
             buf_printf(out, "%c %s\n", map_get(&known, bytes_of(*line)) ? ' ' : sign, *line);
 }
 
-static bool describe(const Changes *changes, const Change *change, Bytes *text, Error *error)
+bool guarded_describe(const Changes *changes, const Change *change, Bytes *text, Error *error)
 {
     Strings before = {0}, after = {0}, last = {0};
     AUTO_ERROR Error no_commit_yet = {0};
@@ -52,26 +51,4 @@ static bool describe(const Changes *changes, const Change *change, Bytes *text, 
     add_lines(&out, &after, &before, '+', true);
     *text = arena_bytes(changes->arena, buf_bytes(&out));
     return true;
-}
-
-void guarded_add(const Changes *changes, const Policy *policy, const char *origin,
-                 JudgedFiles *files)
-{
-    static const FindingList none;
-    VEC_EACH (change, &changes->list) {
-        if (!changes->base || change->untracked ||
-            !shared_files_is_guarded(change->path, change->before.place))
-            continue;
-        AUTO_ERROR Error unread = {0};
-        JudgedFile file = {JUDGED_TO_SCAN,
-                           .request = {change->path, origin, .policy = policy,
-                                       .project = change->root, .project_file = change->path,
-                                       .as_saved = true, .existing = &none},
-                           .changes = changes};
-        if (!describe(changes, change, &file.request.input, &unread)) {
-            file.state = JUDGED_UNREAD;
-            file.why = arena_strdup(changes->arena, unread.message);
-        }
-        VEC_PUSH(changes->arena, files, file);
-    }
 }

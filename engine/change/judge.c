@@ -10,6 +10,7 @@
 #include "engine/change/loss/loss.h"
 #include "engine/check/new_findings.h"
 #include "engine/lang/codefile.h"
+#include "engine/policy/shared_files.h"
 #include "engine/receipt/wording.h"
 
 #include <sys/stat.h>
@@ -116,6 +117,23 @@ static bool needs_comparing(Judge *judge, const Change *change)
     return new_findings_has_left(&judge->new_findings);
 }
 
+static JudgedFile judge_guarded(const Judge *judge, const Change *change)
+{
+    static const FindingList none;
+    AUTO_ERROR Error unread = {0};
+    const Changes *changes = judge->reader.changes;
+    CheckRequest request = {change->path,
+                            judge->origin,
+                            .policy = judge->new_findings.policy,
+                            .project = change->root,
+                            .project_file = change->path,
+                            .as_saved = true,
+                            .existing = &none};
+    bool is_read = guarded_describe(changes, change, &request.input, &unread);
+    return (JudgedFile){is_read ? JUDGED_TO_SCAN : JUDGED_UNREAD,
+                        arena_strdup(changes->arena, unread.message), request, changes};
+}
+
 bool changes_judge(const Changes *changes, const Policy *policy, const char *origin,
                    JudgedFiles *files, Error *error)
 {
@@ -135,7 +153,10 @@ bool changes_judge(const Changes *changes, const Policy *policy, const char *ori
         if (file->state == JUDGED_TO_SCAN && new_findings_is_all_old(findings))
             file->state = JUDGED_CLEAR;
     }
-    guarded_add(changes, policy, origin, files);
+    VEC_EACH (change, &changes->list)
+        if (changes->base && !change->untracked &&
+            shared_files_is_guarded(change->path, change->before.place))
+            VEC_PUSH(changes->arena, files, judge_guarded(&judge, change));
     return true;
 }
 

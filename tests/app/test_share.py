@@ -14,11 +14,11 @@ SIGNERS, APPROVALS = ".cagecheck/allowed_signers", ".cagecheck/approvals"
 
 
 class Account(Repository):
-    def __init__(self, world, name, upstream=None, kind="ed25519"):
-        super().__init__(world, None if upstream else {"README": str(world.root), "m.py": "N = 1\n"})
-        self.name, self.work = name, world.work
+    def __init__(self, world, name, upstream=None):
+        super().__init__(world, None if upstream else {"m.py": "N = 1\n", "README": name})
+        self.work = world.work
         self.git("config", "user.email", f"{name}@example.com")
-        self.key = self.make_key("key", kind)
+        self.key = self.make_key("key")
         self.git("config", "user.signingkey", "~/key")
         if upstream:
             self.git("remote", "add", "origin", upstream.work)
@@ -118,7 +118,7 @@ def test_what_does_not_count_says_why(alice):
     excuses_nothing("is forged, or")
     file.write_text(good)
     with World() as other:
-        copy = Account(other, "alice")
+        copy = Account(other, "carol")
         copy.commit({SIGNERS: (alice.work / SIGNERS).read_text()})
         copy.edit({"a.py": HELD, f"{APPROVALS}/{file.name}": good})
         status, said = copy.ci()
@@ -221,7 +221,9 @@ def test_what_keeps_it_from_sharing_is_named_and_nothing_is_written(world):
 @pytest.mark.parametrize("command", [f"echo x >>{SIGNERS}", f"rm {SIGNERS}", "mv .cagecheck old",
                                      f"mkdir {APPROVALS}; echo x >{APPROVALS}/a.sample"])
 def test_a_rehearsal_that_touches_them_is_held(alice, command):
-    assert "runs_later" in [each["rule"] for each in alice.world.rehearse("-c", command)["findings"]]
+    receipt = alice.world.rehearse("-c", command)
+    assert receipt["verdict"] != "PASSED"
+    assert {"runs_later", "policy_tamper"} & {each["rule"] for each in receipt["findings"]}
 
 
 def test_code_that_writes_there_is_blocked(world):
