@@ -20,7 +20,7 @@ for name in sorted(os.listdir(".")):
         os.rename(name, "old/" + name)
 os.remove("only.txt")
 '''
-PICTURE = r"printf '\211PNG\r\n\032\n\0\0\0\rIHDR\0\0\0\2\0\0\0\3' > plot.sh"
+PICTURE = r"printf '\211PNG\r\n\032\n\0\0\0\rIHDR\0\0\0\2\0\0\0\3' > plot.html"
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def rehearse(console, source, *shown):
 
 def test_a_block_offers_the_rehearsal_and_four_keys_apply_it(terminal, world, desk):
     terminal.start().check(f"import os\nos.rename('{desk}/only.txt', '{desk}/kept.txt')\n",
-                           "rehearses it, to show what it would do in ~/desk")
+                           "Shift-F5 rehearses it")
     terminal.press("M-t", "PASSED", "only.txt -> kept.txt")
     terminal.press("F6", "Approve these changes?")
     assert (desk / "only.txt").exists()
@@ -62,11 +62,11 @@ def test_what_is_left_out_stays_and_history_undoes_the_rest(terminal, desk):
     terminal.press("@", " 4:1 ")
     terminal.press("Tab", "Leave out")
     # The new folder goes with what is moved into it, and comes back for one of those.
-    terminal.keys("End")
+    terminal.press("End", "▸ [x]   added")
     terminal.press("Space", "with 20 more that cannot do without it")
-    terminal.keys("Up")
+    terminal.press("Up", "▸ [ ]   moved")
     terminal.press("-", "00.log -> old/")
-    terminal.keys("Down")
+    terminal.press("Down", "▸ [ ]   moved     00.log")
     terminal.press("Space", "Changes 3 of 23")
     terminal.press("F6", "Approve with a note", "(19 left out)")
     terminal.send(b"as I asked\r")
@@ -115,7 +115,8 @@ def test_the_queue_shows_tables_opens_a_picture_and_applies(terminal, world, des
     world.write(desk / "lose.py",
                 "import sqlite3\nwith sqlite3.connect('shop.db') as db:\n"
                 "    db.execute(\"DELETE FROM items WHERE name = 'nut'\")\n")
-    world.run("try", "--in", desk, "-c", rf"python3 lose.py; printf 'a\033[2J' >> only.txt; {PICTURE}")
+    world.run("try", "--in", desk, "-c",
+              rf"python3 lose.py; printf 'a\033[2J' >> only.txt; {PICTURE}")
     world.write(world.home / "bin/xdg-open", '#!/bin/sh\necho "$1" > ~/opened\n').chmod(0o755)
     terminal.start(PATH=f"{world.home}/bin:/usr/bin:/bin")
     terminal.press("F3", "items: 2 -> 1 row")
@@ -127,13 +128,12 @@ def test_the_queue_shows_tables_opens_a_picture_and_applies(terminal, world, des
     terminal.press("F6", "Approve with a note")
     terminal.answer("sold out")
     terminal.wait("Applied 3 changes")
-    assert (desk / "plot.sh").exists()
+    assert (desk / "plot.html").exists()
 
 
 def test_the_presets_rehearse_on_a_sample_that_goes_with_the_console(console, world):
     for keys, shown in ((["End"], "is overwritten by"), (["Up"], "PASSED")):
-        console.press("M-s", "Load")
-        console.keys(*keys, "Enter")
+        console.keys("M-s", *keys, "Enter")
         console.wait("on a sample folder")
         console.press("F5", shown)
     console.press("F6", "Approve these changes?")
@@ -154,6 +154,6 @@ def test_the_whole_screen(world, desk, name, size, env):
         assert_screen(console, name)
         added = next(line for line in console.screen(colours=True).splitlines()
                      if "row\x1b" in line)
-        assert "7m" in added[added.rindex("+", 0, added.index("row\x1b")):], "the word is not marked"
+        assert "7m" in added[added.rindex("+", 0, added.index("row\x1b")):], "no word is marked"
     finally:
         console.close()

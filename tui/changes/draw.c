@@ -6,8 +6,8 @@
 #include "engine/receipt/wording.h"
 #include "tui/widgets/box.h"
 
-enum { BESIDE = 110, LIST_WIDTH = 56, VERB_WIDTH = 7, BYTES_WIDTH = 9, ROOM_FOR_REMARK = 50 };
-enum { STATUS_ROWS = 3, FEWEST_FOR_BOTH = 5 };
+enum { BESIDE = 110, LIST_WIDTH = 56, VERB_WIDTH = 7, BYTES_WIDTH = 10, ROOM_FOR_REMARK = 50 };
+enum { STATUS_ROWS = 3, FEWEST_FOR_BOTH = 5, ROOM_FOR_KEYS = 76 };
 
 static const char *name_of(Arena *arena, const FoldItem *item)
 {
@@ -110,6 +110,20 @@ static void draw_place(const ChangesPage *page, Rect edge)
                                    name_of(&arena, changes_page_items(page, row).items.items[0])));
 }
 
+/* A narrow footer has no room for these. */
+static void draw_keys(const ChangesPage *page, Rect box)
+{
+    AUTO_ARENA Arena arena = {0};
+    const Act acts[] = {page->in_diff ? ACT_BACK : ACT_OPEN_CHANGE, ACT_NEXT_HUNK, ACT_NEXT_FILE,
+                        ACT_GO_TO_LINE};
+    const char *const words[] = {page->in_diff ? "list" : "open", "hunk", "file", "code"};
+    Strings hints = {0};
+    for (size_t at = 0; at < ARRAY_LEN(acts) - !changes_page_line(page); at++)
+        strings_printf(&arena, &hints, "%s %s", actions_key_name(&arena, acts[at], false),
+                       words[at]);
+    box_caption(box, text_join_all(&arena, &hints, arena_printf(&arena, " %s ", glyph(GLYPH_DOT))));
+}
+
 void changes_page_draw(ChangesPage *page, Rect box, bool focused)
 {
     Rect area = box_inside(box), edge = rect_inset(box, 1, 0);
@@ -136,10 +150,12 @@ void changes_page_draw(ChangesPage *page, Rect box, bool focused)
             box_caption(edge.height == 1 ? edge : (Rect){box.x, box.y, list.width + 2, box.height},
                         place);
     }
+    if (focused && box.width >= ROOM_FOR_KEYS)
+        draw_keys(page, box);
     if (!area.height)
         return;
     draw_selected(page, area, focused && page->in_diff);
-    draw_place(page, (Rect){area.x, edge.y, area.width * 2 / 3, edge.height});
+    draw_place(page, (Rect){area.x, edge.y, area.width / 2, edge.height});
     box_scrollbar((Rect){area.x, area.y - 1, area.width + 1, area.height + 2}, page->diff.top.line,
                   (int)page->diff.lines.len);
 }
