@@ -311,7 +311,7 @@ def test_save_writes_the_last_whole_block_and_overwrites_nothing(world, model, e
 
 def test_save_keeps_every_block_under_a_markdown_name(world, model, explain):
     model.script = [says("```python\nprint(1)\n```\nOr:\n```python\nprint(2)\n```\n")]
-    assert "--pick BLOCK" in explain("--save", "fix.md").stdout
+    assert "python, `print(2)`" in explain("--save", "fix.md").stdout
     assert "| 2" in world.run("check", "fix.md", "--pick", "2").stdout
 
 
