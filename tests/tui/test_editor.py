@@ -34,6 +34,6 @@ def test_a_verdict_is_shown_beside_the_starts_of_the_lines(console):
 
 
 def test_intake_leaves_the_way_out_in_view_and_a_notice_leaves_no_scrap_of_it(console):
-    console.check("Try:\n\n```python\nimport os\nos.system('ls')\n```\n", "BLOCKED")
+    console.check("Try:\n\n```python\nimport socket as s\ns.socket().listen()\n```\n", "BLOCKED")
     console.wait("Snippet · as checked", "Ctrl-B edit the policy · Ctrl-Y copy as a prompt")
     console.press("F7", "Rejected receipt", without=["policy ·", "a prompt"])
