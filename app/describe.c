@@ -1,6 +1,7 @@
 #include "app/describe.h"
 
 #include "app/release.h"
+#include "engine/base/clock.h"
 #include "engine/base/text.h"
 
 static void add_warnings(Description *description, const Record *record, RemedyTerms terms)
@@ -44,7 +45,8 @@ static void add_release(Description *description, const Record *record)
                                  refusal ? ": " : "", refusal ? refusal->reason : ""));
     if (last->at)
         description_add(description, (Section){TOPIC_DECISION, "Released"},
-                        arena_printf(arena, "to %s by %s at %s", last->path, last->by, last->at));
+                        arena_printf(arena, "to %s by %s at %s", last->path, last->by,
+                                     clock_shown(arena, last->at)));
 }
 
 static void add_application(Description *description, const Record *record)
@@ -54,8 +56,8 @@ static void add_application(Description *description, const Record *record)
     if (last->state)
         description_add(description,
                         (Section){TOPIC_DECISION, last->state == APPLY_DONE ? "Applied" : "Undone"},
-                        arena_printf(arena, "by %s at %s%s%s", last->by, last->at,
-                                     last->only.len ? ", only " : "",
+                        arena_printf(arena, "by %s at %s%s%s", last->by,
+                                     clock_shown(arena, last->at), last->only.len ? ", only " : "",
                                      text_join_all(arena, &last->only, ", ")));
 }
 

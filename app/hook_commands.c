@@ -11,7 +11,8 @@
 #include <string.h>
 
 #define READING                                                                                    \
-    "help --help -h --version -V scan show diff log verify export rules presets doctor complete"
+    "help --help -h --version -V scan show diff log approvals report verify export rules presets " \
+    "doctor complete"
 
 /* Options are named without their dashes. */
 typedef struct {

@@ -2,51 +2,24 @@
 
 #include "app/describe.h"
 #include "cli/output.h"
-#include "engine/base/line.h"
+#include "engine/base/markdown.h"
 #include "engine/base/text.h"
 
-#include <sys/param.h>
+#include <string.h>
 
 /* A forge refuses a long comment: GitHub's limit is 65,536 characters. */
 enum { MOST_FINDINGS = 20, LONGEST_SPAN = 400, LONGEST_BLOCK = 8000, LONGEST_SOURCE = 20000 };
 
-/* As much as fits, cut between characters, with everything hidden spelled out. */
-static const char *visible(Arena *arena, const char *text, size_t most, bool lines, bool *cut)
+static const char *one_line(Arena *arena, const char *text)
 {
     AUTO_BUF Buf out = {0};
-    Bytes rest = bytes_of(text);
-    while (rest.size && out.size < most) {
-        int32_t codepoint;
-        size_t length = text_next(rest, &codepoint);
-        text_add_visible(&out, (Bytes){rest.data, length}, lines);
-        rest = line_skip(rest, length);
-    }
-    *cut = rest.size;
+    text_add_visible(&out, bytes_of(text), false);
     return arena_strdup(arena, buf_text(&out));
-}
-
-/* More backticks than the text has in a row. Parsers give up on a very long run, so such a run is
- * parted with spaces first. */
-static const char *delimiter(Arena *arena, const char **text, size_t fewest)
-{
-    *text = text_replace(arena, bytes_of(*text), bytes_of("````````````````"), "```````````````` ")
-                .data;
-    size_t longest = 0;
-    for (const char *rest = *text; (rest = strchr(rest, '`'));) {
-        size_t run = strspn(rest, "`");
-        longest = MAX(longest, run);
-        rest += run;
-    }
-    size_t size = MAX(longest + 1, fewest);
-    return memset(arena_alloc(arena, size + 1), '`', size);
 }
 
 static const char *span(Arena *arena, const char *untrusted)
 {
-    bool cut;
-    const char *text = visible(arena, *untrusted ? untrusted : " ", LONGEST_SPAN, false, &cut);
-    const char *ticks = delimiter(arena, &text, 1), *pad = ticks[1] ? " " : "";
-    return arena_printf(arena, "%s%s%s%s%s%s", ticks, pad, text, pad, ticks, cut ? "..." : "");
+    return markdown_span(arena, untrusted, LONGEST_SPAN);
 }
 
 /* This program's own words, which may still name `__import__` or `*.py`. */
@@ -64,8 +37,7 @@ static void print_block(Arena *arena, const char *title, const char *language,
     if (!*untrusted)
         return;
     bool cut;
-    const char *text = visible(arena, untrusted, most, true, &cut);
-    const char *fence = delimiter(arena, &text, 3);
+    const char *fence, *text = markdown_block(arena, untrusted, most, &fence, &cut);
     output_end_line();
     output_line("**%s**%s", title, cut ? " (its start)" : "");
     output_end_line();
@@ -105,7 +77,6 @@ static const char *stressed(Arena *arena, const char *text, const char *stress)
 static void print_topics(const Description *description, SectionTopic first, SectionTopic last)
 {
     Arena *arena = description->arena;
-    bool cut;
     VEC_EACH (section, &description->sections) {
         Strings lines = {0};
         if (section->topic < first || section->topic > last)
@@ -115,7 +86,7 @@ static void print_topics(const Description *description, SectionTopic first, Sec
         } else if (section->topic >= TOPIC_ADVICE) {
             /* A path's own newline must not pass for the start of another item. */
             VEC_EACH (each, &section->lines)
-                VEC_PUSH(arena, &lines, visible(arena, *each, SIZE_MAX, false, &cut));
+                VEC_PUSH(arena, &lines, one_line(arena, *each));
             print_block(arena, prose(arena, section->label), "text",
                         text_join_all(arena, &lines, "\n"), LONGEST_BLOCK);
         } else {
@@ -131,7 +102,6 @@ static void print_changes(const Description *description)
 {
     Arena *arena = description->arena;
     AUTO_BUF Buf text = {0};
-    bool cut;
     VEC_EACH (section, &description->sections) {
         if (section->topic != TOPIC_CHANGES)
             continue;
@@ -142,7 +112,7 @@ static void print_changes(const Description *description)
                 buf_add_text(&text, *each);
             else
                 buf_printf(&text, "%-9s %s\n", each == section->lines.items ? label : "#",
-                           visible(arena, *each, SIZE_MAX, false, &cut));
+                           one_line(arena, *each));
     }
     print_block(arena, "What it changes", "diff", buf_text(&text), LONGEST_SOURCE);
 }

@@ -1,6 +1,7 @@
 #include "db/history.h"
 
 #include "db/chain.h"
+#include "db/policies.h"
 #include "db/selection.h"
 #include "db/transaction.h"
 #include "engine/base/text.h"
@@ -8,7 +9,8 @@
 /* c is the row, s the receipt that it is about, and d the link that dates it. */
 static const char row_sql[] =
     "SELECT c.kind, c.id, d.at, ifnull(c.name, s.name), c.sha256, c.actor, c.state,"
-    " iif(c.kind = 'receipt', c.id, s.id), iif(c.kind = 'receipt', title, " NOTE_OF_C "),"
+    " iif(c.kind = 'receipt', c.id, iif(c.kind = '" KIND_POLICY
+    "', NULL, s.id)), iif(c.kind = 'receipt', title, " NOTE_OF_C "),"
     " ifnull(c.rules, iif(c.kind = 'decision', s.rules, NULL)),"
     " (SELECT substr(tag, 10) FROM tags"
     "  WHERE tag IN ('decision:approved', 'decision:rejected', 'decision:dismissed')"

@@ -1,6 +1,7 @@
 #include "tui/screen.h"
 
 #include "engine/base/text.h"
+#include "engine/policy/settings.h"
 #include "tui/dispatch.h"
 #include "tui/finder.h"
 #include "tui/term/glyph.h"
@@ -34,9 +35,16 @@ static void draw_header(const Console *console, Rect area)
     const char *dot = glyph(GLYPH_DOT),
                *python = arena_printf(&arena, " %s python %s", dot, console->python_version),
                *status = arena_printf(&arena, " %s %s%s", dot, console->policy.name, python);
-    int room = area.width - KEYED_TABS_WIDTH - cell_width(bytes_of(console->folder));
+    /* A changed policy matters more than the interpreter. */
+    bool is_changed = policy_settings(&arena, console->policy.text).len;
+    const char *mark =
+        is_changed ? arena_printf(&arena, " %s changed policy", glyph(GLYPH_HOLD)) : "";
+    int room = area.width - KEYED_TABS_WIDTH - cell_width(bytes_of(console->folder)) -
+               cell_width(bytes_of(mark));
     if (cell_width(bytes_of(status)) > room && !console->policy_choice)
-        status = python;
+        status = is_changed ? "" : python;
+    else if (cell_width(bytes_of(status)) > room && is_changed)
+        status = arena_printf(&arena, " %s %s", dot, console->policy.name);
     bool has_keys = cell_width(bytes_of(status)) <= room;
     Pen pen = pen_at(area, 0);
     pen_text(&pen, ROLE_BRAND, " CageCheck ");
@@ -51,11 +59,12 @@ static void draw_header(const Console *console, Rect area)
             pen_printf(&pen, ROLE_HELD, " %zu", console->queue_size);
         add_spot(&pen, start, actions_shown_key(open->view->shown_by, true));
     }
-    int left = pen_room(&pen) - cell_width(bytes_of(status)) - 2;
+    int left = pen_room(&pen) - cell_width(bytes_of(status)) - cell_width(bytes_of(mark)) - 2;
     int width = int_min(cell_width(bytes_of(console->folder)), int_max(left, SHORTEST_FOLDER));
     pen.column += 1 + int_max(0, left - width);
     list_path_cell(&pen, ROLE_ACCENT, width, console->folder);
     pen.column--;
+    pen_text(&pen, ROLE_HELD, mark);
     pen_shortened(&pen, ROLE_MUTED, status);
 }
 

@@ -162,6 +162,7 @@ bool tui_run(const TuiOptions *options, Error *error)
 {
     if (!terminal_check(error) || (options->theme && !themes_exists(options->theme, error)))
         return false;
+    clock_show_local();
     Console console;
     bool started = console_open(&console, options, error) && terminal_start(error);
     if (started)

@@ -1,4 +1,4 @@
-"""History with 100,000 receipts, beside the same with 10,000."""
+"""History and a report with a million receipts, beside the same with 10,000. It takes 3 GB."""
 
 import re
 import statistics
@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from bench.lab import Figure, Goal, Lab, prints, ratio
+from bench.lab import Command, Figure, Goal, Lab, prints, ratio
 from bench.terminal import on_terminal
 
-SMALL, LARGE, ROUNDS = 10_000, 100_000, 9
+SMALL, LARGE, ROUNDS = 10_000, 1_000_000, 5
 PAGE = 16  # rows that Page Down moves at this size
-F4, PAGE_DOWN, END, SEARCH, ESCAPE = b"\x1bOS", b"\x1b[6~", b"\x1b[F", b"\x13", b"\x1b"
+F4, PAGE_DOWN, END, SEARCH, ESCAPE = b"\x1bOS", b"\x1b[6~", b"\x1b[F", b"/", b"\x1b"
 # After Ctrl-L the frame is written whole, and not as its differences from the last.
 REPAINT = b"\x0c"
 
@@ -39,6 +39,18 @@ STEPS = (
     search("a word's start", b"ledge", 0),
     search("many words' short start", b"item", 0),
     search("many words' long start", b"item1", 0),
+    search("a note", b"ticket506", 506),
+    search("a target", b"target:/home/dev/out/38.csv", 38),
+    search("three filters", b"needle agent:claude-code since:400d", 1),
+)
+
+# What is asked at the shell, and the text that shows the answer. The console asks the same.
+QUESTIONS = (
+    ("log -n 200 --target /home/dev/.aws --agent claude-code --from 7d", "secret_path_read"),
+    ("log -n 200 --target example.com --repo /home/dev/repo3", "network_connect"),
+    ("log -n 200 --agent codex --verdict BLOCKED --to 300d", "BLOCKED"),
+    ("log -n 200 --search is:standing", "approved"),
+    ("report --from 13d --json", "claude-code"),
 )
 
 
@@ -58,6 +70,11 @@ def visit(lab: Lab, count: int) -> tuple[list[float], float]:
             terminal.drain()
             if step.typed:
                 terminal.answer(ESCAPE)
+        for key, text in ((b"H", "Waiting longest"), (b"Y", "Standing approvals")):
+            times.append(terminal.answer(key))
+            terminal.exchange(REPAINT, text)
+            terminal.drain()
+            terminal.answer(key)
         status = Path(f"/proc/{terminal.pid}/status").read_text()
     return times, int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
 
@@ -68,9 +85,20 @@ def measure(lab: Lab) -> Iterator[Figure]:
                            str(count)))
         visit(lab, count)
     small, large = zip(*((visit(lab, SMALL), visit(lab, LARGE)) for _ in range(ROUNDS)))
-    for at, step in enumerate(STEPS):
+    for at, name in enumerate([*(step.name for step in STEPS), "overview", "approvals"]):
         few, many = ([times[at] for times, _ in visits] for visits in (small, large))
-        yield Figure(f"{LARGE:,} receipts: {step.name}", statistics.median(many) * 1000, "ms",
-                     Goal(50), f"slowest {max(many) * 1000:.1f} ms")
-        yield ratio(f"  {LARGE:,} / {SMALL:,}", many, few, Goal(2))
-    yield Figure(f"{LARGE:,} receipts: peak memory", max(peak for _, peak in large), "MB", Goal(40))
+        yield Figure(f"{LARGE:,} receipts: {name}", statistics.median(many) * 1000, "ms",
+                     Goal(100), f"slowest {max(many) * 1000:.1f} ms")
+        yield ratio(f"  {LARGE:,} / {SMALL:,}", many, few)
+    yield Figure(f"{LARGE:,} receipts: peak memory", max(peak for _, peak in large), "MB", Goal(50))
+
+    def asking(line: str, text: str) -> Command:
+        return Command([lab.binary, *line.split()], lambda status, out: not status and text in out)
+
+    for line, text in QUESTIONS:
+        [times] = lab.paired([asking(line, text)], ROUNDS)
+        yield Figure(line, statistics.median(times) * 1000, "ms", Goal(100))
+    for form in ("", " --csv", " --json"):
+        report = asking(f"report --from 365d{form}", "reviewed in ticket506")
+        yield Figure(f"a year's report{form}", min(lab.paired([report], 2)[0]), "s", Goal(2))
+    yield Figure("a year's report: peak memory", lab.peak_megabytes(report, 1), "MB", Goal(50))

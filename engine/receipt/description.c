@@ -1,5 +1,6 @@
 #include "engine/receipt/description.h"
 
+#include "engine/base/clock.h"
 #include "engine/base/text.h"
 #include "engine/receipt/answer_wording.h"
 #include "engine/receipt/check_wording.h"
@@ -117,8 +118,8 @@ static void add_setting(Description *description, const Receipt *receipt, Remedy
 /* A command's hash is of no file, so it is of no use to a reader. */
 static void add_identity(Description *description, const Receipt *receipt)
 {
-    say(description, TOPIC_IDENTITY, "Receipt", "%s at %s, from %s", receipt->id, receipt->at,
-        receipt->origin);
+    say(description, TOPIC_IDENTITY, "Receipt", "%s at %s, from %s", receipt->id,
+        clock_shown(description->arena, receipt->at), receipt->origin);
     Arena *arena = description->arena;
     const Claim *claim = &receipt->claim;
     if (claim->agent)

@@ -16,8 +16,8 @@ def history(console, world):
 
 
 def choose(console, field, *shown, down=1):
-    console.press("F", "Show everything")
-    fields = ["Verdict", "Decision", "Rule", "Origin", "From", "To"]
+    console.press("F", "▸ verdict")
+    fields = ["verdict", "decision", "rule", "target", "agent", "repo", "since", "until"]
     console.keys(*["Down"] * fields.index(field), "Enter")
     console.wait("▸ any")
     console.keys(*["Down"] * down, "Enter")
@@ -37,23 +37,19 @@ def test_a_search_narrows_as_it_is_typed_and_letters_are_not_commands(history, w
     assert world.query("SELECT count(*) FROM chain") == [(3,)]
 
 
-def test_filters_combine_and_escape_lifts_them(history):
-    assert "apple" not in choose(history, "Verdict", "History · HELD", "1 of 1", "banana", down=2)
-    choose(history, "Origin", "origin cli", "1 of 1")
-    choose(history, "From", "from 20", "1 of 1", down=2)
-    choose(history, "Decision", "· approved", "Nothing matches", down=2)
+def test_the_menu_writes_filters_into_the_line_and_escape_lifts_them(history):
+    assert "apple" not in choose(history, "verdict", "/verdict:HELD", "1 of 1", "banana", down=2)
+    choose(history, "since", "/verdict:HELD since:yesterday", "1 of 1", down=2)
+    choose(history, "decision", "decision:approved", "Nothing matches", down=2)
     history.press("Escape", "1 of 3")
-    choose(history, "Rule", "· subprocess", "1 of 1", "cherry", down=5)
+    choose(history, "rule", "/rule:subprocess", "1 of 1", "cherry", down=5)
 
 
 def test_a_day_that_does_not_exist_is_refused(history):
-    choose(history, "To", "Day:", down=5)
-    history.send(b"2020-02-30\r")
-    history.wait("Give a day such as")
-    history.keys("C-u")
-    history.wait(without=["2020-02-30"])
-    history.send(b"2020-02-29\r")
-    history.wait("to 2020-02-29", "Nothing matches")
+    choose(history, "until", "/until:", down=12)
+    history.press("2020-02-30", "takes a day such as")
+    history.keys("BSpace", "BSpace", "29")
+    history.wait("/until:2020-02-29", "Nothing matches")
 
 
 def test_an_approval_is_listed_and_can_be_revoked(console, world):
@@ -65,7 +61,7 @@ def test_an_approval_is_listed_and_can_be_revoked(console, world):
     world.check(HELD)
     world.check(PASSED)
     console.wait("(rejected before)", "apple")
-    console.press("=", "History · bytes " + receipt["sha256"][:8], "1 of 4", "rejected before, by",
+    console.press("=", "/sha256:" + receipt["sha256"][:8], "rejected before, by",
                   without=["apple"])
 
 

@@ -17,4 +17,4 @@ def test_a_rule_leads_to_its_receipts(console, world):
     world.check("open('/home/dev/.ssh/id_rsa')\n")
     world.check("print('other')\n")
     console.press("F11", "Instead")
-    console.press("Enter", "History · secret_path_read", "1 of 1", without=["other"])
+    console.press("Enter", "/rule:secret_path_read", "1 of 1", without=["other"])

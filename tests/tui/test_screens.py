@@ -41,10 +41,13 @@ SAME_WIDTH = [
     (r"\b[0-9a-f]{8}\b", "I" * 8),
     (r"\d\d-\d\d \d\d:\d\d", "MM-DD hh:mm"),
     (r"\d{4}(?=-MM-DD)", "YYYY"),
+    (r"\d{4}-\d\d-\d\d\b", "YYYY-MM-DD"),
 ]
 
 # These vary in width. The blanks round one are taken with it, and it is put back as given.
 ANY_WIDTH = [
+    (r"[─-]+ approved by \S+ on", lambda width: "approved by USER on".rjust(width)),
+    (r"\S+: only a constant +", lambda width: "USER: only a constant".ljust(width)),
     (r" +exit 0 in \d+ ms +", lambda width: "exit 0 in N ms".center(width)),
     (r"(?<=Rules) +\S*/work( [·-] strict)? [·-] python [\d.]+$", lambda width: "STATUS".rjust(width)),
     (r"(?<=python )3[\d.]+$", lambda width: "3.X"),

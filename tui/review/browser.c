@@ -1,6 +1,8 @@
 #include "tui/review/browser.h"
 
+#include "db/policies.h"
 #include "db/waiting.h"
+#include "engine/base/clock.h"
 #include "engine/base/text.h"
 #include "engine/finding/unfinished.h"
 #include "tui/review/apply.h"
@@ -128,7 +130,7 @@ void browser_restart(Browser *browser)
     browser->focus = BROWSE_LIST;
     browser->displaced = false;
     browser->searched = browser->search.revision;
-    browser->feed.filter.search = buf_text(&browser->search.text);
+    feed_ask(&browser->feed, buf_text(&browser->search.text));
     browser_go_to(browser, FEED_NEWEST);
 }
 
@@ -182,7 +184,14 @@ static void draw_no_receipt(Browser *browser, Rect *area)
 {
     enum { USUAL = 7, LEFT_FOR_LIST = 5 };
     AUTO_PAGER Pager event = {0};
-    pages_write_event(feed_selected(&browser->feed), &event);
+    AUTO_ARENA Arena arena = {0};
+    HistoryRow row = *feed_selected(&browser->feed);
+    Strings diff = text_words(&arena, text_equal(row.kind, KIND_POLICY) ? row.title : "", "\n");
+    row.at = clock_shown(&arena, row.at);
+    row.title = diff.len ? NULL : row.title;
+    pages_write_event(&row, &event);
+    VEC_EACH (line, &diff)
+        pager_begin(&event, 1, **line == '+' ? ROLE_PASSED : ROLE_BLOCKED, "%s", *line);
     bool failed = browser->failure.text.size;
     Pager *pager = failed ? &browser->failure : &event;
     int wanted = int_max(USUAL, pager_rows(pager, box_inside(*area).width)) + FRAME;
@@ -385,6 +394,7 @@ const Handler browser_handlers[] = {
     {ACT_PROOF, proof_offer},
     {ACT_COPY, copy, .applies = has_source},
     {ACT_SEARCH, .applies = search_can_start, .run_act = search_act},
+    {ACT_NEXT_PANE, .applies = search_is_typing, .run_act = search_act, .label = "Complete"},
     {ACT_ERASE_SEARCH, .applies = search_is_typing, .run_act = search_act},
     {ACT_LIFT, .applies = search_can_lift, .run_act = search_act},
     {ACT_REOPEN, .refusal = reopen_refusal, .applies = review_is_loaded, .run_act = reopen},

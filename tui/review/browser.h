@@ -17,6 +17,11 @@ typedef struct {
     Document search;
     uint64_t searched; /* the revision of `search` that the rows are for */
     bool searching;    /* keys go to the search line */
+    struct {
+        char *line;        /* as it was typed */
+        size_t turn;       /* through what that could become */
+        uint64_t revision; /* of `search`, after the last */
+    } completion;
     BrowserPane focus;
     bool zoomed;
     bool prefers_changes; /* to the plain source, where there is a last version */

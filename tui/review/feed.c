@@ -1,6 +1,8 @@
 #include "tui/review/feed.h"
 
 #include "app/history.h"
+#include "app/query.h"
+#include "app/standing.h"
 #include "db/waiting.h"
 
 enum { LEAST_REACH = 100 };
@@ -28,6 +30,21 @@ static bool list_on(Db *db, HistoryFilter filter, size_t reach, Arena *arena, Hi
     return history_list(db, &filter, end - rows->len, arena, rows, error);
 }
 
+void feed_ask(Feed *feed, const char *line)
+{
+    AUTO_ERROR Error error = {0};
+    if (!feed->was_asked)
+        feed->unasked = feed->filter;
+    feed->was_asked = true;
+    feed->filter = feed->unasked;
+    arena_free(&feed->question);
+    feed->fault = !*line || query_read(&feed->question, line, ZONE_LOCAL, &feed->filter, &error)
+                      ? NULL
+                      : arena_strdup(&feed->question, error.message);
+    /* A question that cannot be read finds nothing, whoever else uses the filter. */
+    feed->filter.verdict = feed->fault ? "" : feed->filter.verdict;
+}
+
 bool feed_load(Feed *feed, Db *db, int64_t position, Error *error)
 {
     ListView *list = &feed->list;
@@ -37,6 +54,8 @@ bool feed_load(Feed *feed, Db *db, int64_t position, Error *error)
     size_t reach = (size_t)int_max(LEAST_REACH, 3 * list->height);
     HistoryPage newer = {0};
     feed_free(feed);
+    if (feed->fault)
+        return error_set(error, "%s", feed->fault);
     QueuePart part = position == FEED_OLDEST ? QUEUE_UNFINISHED : QUEUE_JUDGEMENT;
     bool is_row = position != FEED_NEWEST && position != FEED_OLDEST;
     bool read = !feed->filter.queue || !is_row || waiting_part_of(db, position, &part, error);
@@ -56,7 +75,10 @@ bool feed_load(Feed *feed, Db *db, int64_t position, Error *error)
         return false;
     }
     VEC_EACH (each, &feed->rows)
-        history_review_row(db, each);
+        if (feed->filter.standing)
+            standing_review(db, each, &feed->arena);
+        else
+            history_review_row(db, each);
     feed->more_above = newer.len == reach;
     feed->more_below = feed->rows.len - newer.len == reach;
     list->count = (int)feed->rows.len;

@@ -1,6 +1,7 @@
 #include "tui/review/preview.h"
 
 #include "app/last_version.h"
+#include "engine/base/clock.h"
 #include "engine/base/text.h"
 #include "engine/workspace/agent_origin.h"
 #include "tui/review/comment.h"
@@ -10,7 +11,7 @@
 
 enum { LARGEST_COMPARED = 512 * 1024, CONTEXT_ROWS = 2 };
 
-static void write_line(Pager *pager, const DiffLine *line, int digits, const Review *review)
+static void write_line(Pager *pager, const DiffLine *line, int digits, const WordedFindings *marks)
 {
     static const struct {
         char sign;
@@ -19,7 +20,7 @@ static void write_line(Pager *pager, const DiffLine *line, int digits, const Rev
                  [DIFF_REMOVED] = {'-', ROLE_BLOCKED},
                  [DIFF_ADDED] = {'+', ROLE_PASSED}};
     const Finding *mark = NULL;
-    VEC_EACH (worded, &review->findings)
+    VEC_EACH (worded, marks)
         if (!mark && worded->finding->line == line->number && !worded->finding->file)
             mark = worded->finding;
     pager_paragraph(pager, digits + 4);
@@ -47,7 +48,8 @@ static void write_changes(Preview *preview, const Console *console, const Review
     VEC_EACH (line, &preview->diff) {
         size_t first = fresh.paragraphs.len;
         const char *comment = comment_find(console, review, place_of(line));
-        write_line(&fresh, line, digits, review);
+        write_line(&fresh, line, digits,
+                   preview->looks_ahead ? &(WordedFindings){0} : &review->findings);
         if (comment)
             pager_begin(&fresh, digits + 6, ROLE_NOTICE, "%*s# %s", digits + 4, "", comment);
         pager_make_item(&fresh, first);
@@ -59,19 +61,18 @@ static void write_changes(Preview *preview, const Console *console, const Review
     preview->comments = console->comments.revision;
 }
 
-static void compare(Preview *preview, const LastVersion *last)
+static void compare(Preview *preview, Bytes old, Bytes new, const char *since)
 {
     Arena *arena = &preview->arena;
     size_t counts[DIFF_ADDED + 1] = {0};
-    preview->diff = diff_lines(arena, bytes_of(wording_source(arena, last->source)),
-                               buf_bytes(&preview->source.document.text));
+    preview->diff = diff_lines(arena, old, new);
     VEC_EACH (line, &preview->diff) {
         counts[line->kind]++;
         if (line->kind != DIFF_SAME && !preview->wanted)
             preview->wanted = (int)(line - preview->diff.items) + 1;
     }
-    preview->summary = arena_printf(arena, "+%zu -%zu since %s", counts[DIFF_ADDED],
-                                    counts[DIFF_REMOVED], last->name);
+    preview->summary =
+        arena_printf(arena, "+%zu -%zu since %s", counts[DIFF_ADDED], counts[DIFF_REMOVED], since);
 }
 
 static void draw_changes(Preview *preview, Rect box, bool focused)
@@ -100,7 +101,21 @@ void preview_load(Preview *preview, Db *db, const Review *review)
         return;
     LastVersion last = last_version_find(db, record, &preview->arena);
     if (last.source.data && last.source.size <= LARGEST_COMPARED)
-        compare(preview, &last);
+        compare(preview, bytes_of(wording_source(&preview->arena, last.source)),
+                buf_bytes(&preview->source.document.text), last.name);
+}
+
+void preview_look_ahead(Preview *preview, const char *now)
+{
+    Bytes approved = buf_bytes(&preview->source.document.text);
+    pager_free(&preview->changes);
+    preview->diff = (Diff){0};
+    preview->summary = NULL;
+    preview->wanted = 0;
+    preview->looks_ahead = true;
+    if (now && approved.size && approved.size + strlen(now) <= (size_t)2 * LARGEST_COMPARED)
+        compare(preview, approved, arena_bytes(&preview->arena, bytes_of(now)), "it was approved");
+    preview->shows_changes = preview->summary;
 }
 
 void preview_draw(Preview *preview, const Console *console, const Review *review, Rect box,
@@ -143,7 +158,7 @@ void preview_draw(Preview *preview, const Console *console, const Review *review
     if (decision->state != DECISION_NONE)
         box_caption(box, arena_printf(&arena, "%s%s by %s on %.10s",
                                       decision_state_name(decision->state), since ? "" : " before,",
-                                      decision->by, decision->at));
+                                      decision->by, clock_shown(&arena, decision->at)));
 }
 
 void preview_move(Preview *preview, Act act)

@@ -13,6 +13,7 @@ typedef struct {
     Pager changes;       /* that, with an item for each line */
     uint64_t comments;   /* the revision of those that it shows */
     const char *summary; /* of the changes; NULL where there is no last version */
+    bool looks_ahead;    /* they lead from the source, and not to it */
     bool shows_changes;
     bool drawn; /* it has been on the screen */
     int wanted; /* an item that the next frame chooses and brings into view, or 0 */
@@ -20,6 +21,10 @@ typedef struct {
 
 /* A last version that cannot be read is as good as none. */
 void preview_load(Preview *preview, Db *db, const Review *review);
+
+/* Compares the source with what its file holds now, in place of any last version. NULL is no
+ * change. */
+void preview_look_ahead(Preview *preview, const char *now);
 
 void preview_draw(Preview *preview, const Console *console, const Review *review, Rect box,
                   bool focused);

@@ -9,7 +9,8 @@ static const char *const glyphs[GLYPH_COUNT][2] = {
     [GLYPH_POINTER] = {">", "▸"},    [GLYPH_BAR] = {"|", "▌"},
     [GLYPH_THUMB] = {"#", "┃"},      [GLYPH_DOT] = {"-", "·"},
     [GLYPH_ELLIPSIS] = {"...", "…"}, [GLYPH_MORE_LEFT] = {"<", "‹"},
-    [GLYPH_MORE_RIGHT] = {">", "›"},
+    [GLYPH_MORE_RIGHT] = {">", "›"}, [GLYPH_LIGHT] = {".", "░"},
+    [GLYPH_SHADE] = {"=", "▒"},      [GLYPH_SOLID] = {"#", "█"},
 };
 
 static const Border frames[FRAME_COUNT][2] = {

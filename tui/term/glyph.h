@@ -13,6 +13,9 @@ typedef enum {
     GLYPH_ELLIPSIS,
     GLYPH_MORE_LEFT,
     GLYPH_MORE_RIGHT,
+    GLYPH_LIGHT,
+    GLYPH_SHADE,
+    GLYPH_SOLID,
     GLYPH_COUNT
 } Glyph;
 

@@ -1,37 +1,31 @@
-/* History's state, shared by view.c (the list) and filters.c. */
+/* History's state, shared by its files. The search line holds every filter. */
 #pragma once
 
 #include "tui/review/browser.h"
-
-typedef enum {
-    FIELD_VERDICT,
-    FIELD_DECISION,
-    FIELD_RULE,
-    FIELD_ORIGIN,
-    FIELD_FROM,
-    FIELD_TO,
-    FIELD_NAME,
-    FIELD_BYTES,
-    FIELD_COUNT
-} FilterField;
+#include "tui/term/glyph.h"
 
 typedef struct {
     Browser browser;
-    char *values[FIELD_COUNT];
 
-    Arena menu_arena; /* of the menu that is open */
+    Arena asking; /* of the menu or the prompt that is open */
     Strings choices;
-    FilterField asked;
+    const char *asked; /* a filter's key, or the line that a report is for */
 } HistoryView;
 
-void history_clear(HistoryView *view);
-
-/* Lifts the search and every other filter, and lists what is left. NULL lifts this one too. */
-void history_show_only(HistoryView *view, FilterField field, const char *value);
-
-/* Lists what meets the search and the filters. */
-void history_apply(HistoryView *view);
-
-bool history_is_filtered(const HistoryView *view);
-void history_draw_filters(const HistoryView *view, Pen *pen);
+/* filters.c */
 void history_ask_filter(Console *console, void *state);
+
+/* overview.c */
+void history_show_overview(Console *console, void *state);
+
+/* report.c: for the days of this line. */
+void history_ask_report(HistoryView *view, const char *line);
+
+/* rows.c */
+typedef struct {
+    Glyph sign, bar;
+    Role role;
+} VerdictLook;
+
+extern const VerdictLook history_looks[VERDICT_COUNT];
+ListDrawRow history_draw_row, history_draw_approval;

@@ -1,111 +1,56 @@
 /* History: every receipt and decision, to search and to go back to. */
-#include "app/history.h"
-#include "engine/base/text.h"
-#include "engine/workspace/agent_origin.h"
+#include "app/query.h"
+#include "app/standing.h"
 #include "tui/review/search.h"
 #include "tui/views/history/state.h"
 #include "tui/widgets/box.h"
 
-enum { STATE_WIDTH = 10, DECISION_WIDTH = 9, ORIGIN_WIDTH = 8, ROOMY = 110 };
-
-static Role decision_role(DecisionState state)
+static const char *why_empty(const Browser *browser)
 {
-    static const Role roles[] = {ROLE_MUTED, ROLE_PASSED, ROLE_BLOCKED, ROLE_MUTED};
-    return roles[state];
-}
-
-static void draw_verdict(const HistoryRow *row, Pen *pen, Role role)
-{
-    static const struct {
-        Glyph sign;
-        Role role;
-    } looks[VERDICT_COUNT] = {[VERDICT_CLEAR] = {GLYPH_NOTE, ROLE_MUTED},
-                              [VERDICT_PASSED] = {GLYPH_PASS, ROLE_PASSED},
-                              [VERDICT_HELD] = {GLYPH_HOLD, ROLE_HELD},
-                              [VERDICT_BLOCKED] = {GLYPH_BLOCK, ROLE_BLOCKED},
-                              [VERDICT_CAGED] = {GLYPH_NOTE, ROLE_TEXT},
-                              [VERDICT_REFUSED] = {GLYPH_BLOCK, ROLE_HELD},
-                              [VERDICT_UNCAGED] = {GLYPH_HOLD, ROLE_BLOCKED}};
-    AUTO_FREE char *verdict = mem_printf("%s %s", glyph(looks[row->verdict].sign), row->state);
-    list_cell(pen, list_role(role, looks[row->verdict].role), STATE_WIDTH - 1, verdict);
-    list_cell(pen, list_role(role, row->has_lapsed ? ROLE_HELD : decision_role(row->decision)),
-              DECISION_WIDTH, history_row_standing(row));
-}
-
-static void draw_event(const HistoryRow *row, Pen *pen, Role role)
-{
-    DecisionState state = DECISION_NONE;
-    decision_state_find(row->state, &state);
-    bool refused = text_ends(row->state, "refused");
-    AUTO_FREE char *what =
-        mem_printf("%s %s", glyph(refused ? GLYPH_BLOCK : GLYPH_NOTE), row->state);
-    list_cell(pen, list_role(role, refused ? ROLE_HELD : decision_role(state)),
-              STATE_WIDTH + DECISION_WIDTH, what);
-}
-
-static void draw_row(const void *context, int index, Pen *pen, Role role)
-{
-    AUTO_ARENA Arena arena = {0};
-    const HistoryRow *row = &((const Browser *)context)->feed.rows.items[index];
-    bool roomy = pen->width >= ROOMY;
-    Role muted = list_role(role, ROLE_MUTED);
-    char *time = arena_printf(&arena, "%-16.16s", row->at);
-    time[strlen("2026-01-31")] = ' ';
-    pen_printf(pen, muted, "%s ", time + (roomy ? 0 : strlen("2026-")));
-    (row->has_verdict ? draw_verdict : draw_event)(row, pen, role);
-    AgentName agent;
-    bool is_agents = agent_origin_read(&arena, row->origin, &agent);
-    const char *origin = row->has_verdict ? row->origin : "";
-    if (roomy) {
-        list_cell(pen, muted, ORIGIN_WIDTH, is_agents ? AGENT_ORIGIN : origin);
-        list_cell(pen, role, 18, row->rules);
-    }
-    /* An agent's targets are too long for this cell, so its branch stands there. */
-    list_path_cell(pen, list_role(role, ROLE_ACCENT), roomy ? 20 : 13,
-                   is_agents ? agent.branch : row->name);
-    if (is_agents && !row->has_verdict) {
-        pen_shortened(pen, role, row->name);
-        return;
-    }
-    if (is_agents)
-        pen_shortened(pen, role, arena_printf(&arena, "%s: ", row->name));
-    if (row->is_rehearsal)
-        pen_text(pen, list_role(role, ROLE_STRONG), "try: ");
-    if (row->earlier && !row->decision)
-        pen_printf(pen, list_role(role, ROLE_STRONG), "(%s before) ",
-                   decision_state_name(row->earlier));
-    if (row->has_verdict)
-        pen_shortened(pen, role, row->title);
-    else
-        pen_shortened(pen, muted,
-                      arena_printf(&arena, "by %s%s%s", row->origin, *row->title ? ": " : "",
-                                   history_event_note(&arena, row)));
-}
-
-static const char *why_empty(const HistoryView *view)
-{
-    if (view->browser.search.text.size)
-        return "Nothing matches. Esc lifts the search, and then the filters.\n\n"
+    if (strcmp(buf_text(&browser->search.text), "is:standing") == 0)
+        return "No approval stands. Esc goes back to all of History.";
+    if (browser->search.text.size)
+        return "Nothing matches. Esc lifts the search.\n\n"
                "A word of under three letters is found only whole.";
-    if (history_is_filtered(view))
-        return "Nothing matches. Esc lifts the filters.";
     return "Nothing has been checked yet.\n\n"
            "F2 goes to the editor: paste some Python there, and press F5.";
+}
+
+/* Among the approvals, a diff leads from the approved code to its file as that is now. */
+static void aim_preview(Browser *browser)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_ERROR Error shown_by_the_list = {0};
+    Preview *preview = &browser->preview;
+    const HistoryRow *row = feed_selected(&browser->feed);
+    if (!row || !browser->review.loaded || preview->looks_ahead == browser->feed.filter.standing)
+        return;
+    Db *db = console_db(browser->console, &shown_by_the_list);
+    if (!preview->looks_ahead)
+        preview_look_ahead(preview, standing_code_now(&arena, row));
+    else if (db)
+        preview_load(preview, db, &browser->review);
 }
 
 static void draw(void *state, Rect area)
 {
     AUTO_ARENA Arena arena = {0};
-    HistoryView *view = state;
-    Browser *browser = &view->browser;
+    Browser *browser = state;
     const Feed *feed = &browser->feed;
+    aim_preview(browser);
     Rect box = browser_draw_panes(browser, area, feed->list.count);
     if (!box.height)
         return;
-    Pen edge = box_draw(box, "History", browser->focus == BROWSE_LIST);
-    history_draw_filters(view, &edge);
-    browser_draw_rows(browser, box, draw_row, why_empty(view));
-    if (feed->rows.len && !feed->more_above)
+    bool standing = feed->filter.standing;
+    Pen edge =
+        box_draw(box, standing ? "Standing approvals" : "History", browser->focus == BROWSE_LIST);
+    if (!standing && !browser->searching && feed->rows.len)
+        pen_printf(&edge, ROLE_MUTED, "%s %s Overview  %s Approvals ", glyph(GLYPH_DOT),
+                   actions_key_name(&arena, ACT_OVERVIEW, false),
+                   actions_key_name(&arena, ACT_APPROVALS, false));
+    browser_draw_rows(browser, box, standing ? history_draw_approval : history_draw_row,
+                      why_empty(browser));
+    if (feed->rows.len && !feed->more_above && search_leaves_room(browser, box))
         box_caption(box, arena_printf(&arena, "%d of %d%s", feed->list.selected + 1,
                                       feed->list.count, feed->more_below ? "+" : ""));
     search_draw(browser, box);
@@ -117,13 +62,19 @@ static void refresh(Console *console, void *state, bool entered)
     browser_refresh(state, entered);
 }
 
-static void narrow_or_widen(void *state, Act act)
+static void ask(void *state, Act act)
 {
-    HistoryView *view = state;
-    if (act == ACT_SAME_BYTES)
-        history_show_only(view, FIELD_BYTES, feed_selected(&view->browser.feed)->sha256);
+    AUTO_ARENA Arena arena = {0};
+    Browser *browser = state;
+    const char *line = buf_text(&browser->search.text);
+    if (act == ACT_REPORT)
+        history_ask_report(state, line);
+    else if (act == ACT_APPROVALS)
+        search_set(browser, query_with(&arena, line, "is",
+                                       browser->feed.filter.standing ? NULL : "standing"));
     else
-        history_show_only(view, 0, NULL);
+        search_set(browser,
+                   query_with(&arena, "", "sha256", feed_selected(&browser->feed)->sha256));
 }
 
 static bool has_bytes(void *state)
@@ -132,23 +83,17 @@ static bool has_bytes(void *state)
     return row && *row->sha256;
 }
 
-static bool can_lift(void *state)
-{
-    const HistoryView *view = state;
-    return !search_can_lift(state) && history_is_filtered(view) &&
-           view->browser.focus == BROWSE_LIST && !view->browser.zoomed;
-}
-
 static const Handler handlers[] = {
-    {ACT_FILTER, history_ask_filter},
-    {ACT_SAME_BYTES, .applies = has_bytes, .run_act = narrow_or_widen},
-    {ACT_LIFT, .applies = can_lift, .run_act = narrow_or_widen},
-    {0},
+    {ACT_FILTER, history_ask_filter},      {ACT_SAME_BYTES, .applies = has_bytes, .run_act = ask},
+    {ACT_OVERVIEW, history_show_overview}, {ACT_APPROVALS, .run_act = ask},
+    {ACT_REPORT, .run_act = ask},          {0},
 };
 
 void history_view_show_rule(Console *console, RuleId rule)
 {
-    history_show_only(console_show(console, &history_view), FIELD_RULE, rule_get(rule)->id);
+    AUTO_ARENA Arena arena = {0};
+    search_set(console_show(console, &history_view),
+               query_with(&arena, "", "rule", rule_get(rule)->id));
 }
 
 static bool open_view(Console *console, void *state, Error *error)
@@ -162,9 +107,8 @@ static bool open_view(Console *console, void *state, Error *error)
 static void close_view(void *state)
 {
     HistoryView *view = state;
-    history_clear(view);
     browser_free(&view->browser);
-    arena_free(&view->menu_arena);
+    arena_free(&view->asking);
 }
 
 const View history_view = {
