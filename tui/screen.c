@@ -31,7 +31,7 @@ static void add_spot(const Pen *pen, int start, Key key)
 static void draw_header(const Console *console, Rect area)
 {
     AUTO_ARENA Arena arena = {0};
-    /* The default policy's name gives way first, then the keys, then the start of the folder. */
+    /* The usual policy's name gives way first, then the keys, then the start of the folder. */
     const char *dot = glyph(GLYPH_DOT),
                *python = arena_printf(&arena, " %s python %s", dot, console->python_version),
                *status = arena_printf(&arena, " %s %s%s", dot, console->policy.name, python);
@@ -41,7 +41,7 @@ static void draw_header(const Console *console, Rect area)
         is_changed ? arena_printf(&arena, " %s changed policy", glyph(GLYPH_HOLD)) : "";
     int room = area.width - KEYED_TABS_WIDTH - cell_width(bytes_of(console->folder)) -
                cell_width(bytes_of(mark));
-    if (cell_width(bytes_of(status)) > room && !console->policy_choice)
+    if (cell_width(bytes_of(status)) > room && text_equal(console->policy.name, "strict"))
         status = is_changed ? "" : python;
     else if (cell_width(bytes_of(status)) > room && is_changed)
         status = arena_printf(&arena, " %s %s", dot, console->policy.name);

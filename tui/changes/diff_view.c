@@ -54,11 +54,9 @@ void diff_view_add_hunks(DiffView *view, Bytes hunks)
         next[0] += kind == VIEWED_SAME || kind == VIEWED_REMOVED;
         next[1] += kind == VIEWED_SAME || kind == VIEWED_ADDED;
         VEC_PUSH(NULL, &view->lines, line);
-        if (kind == VIEWED_REMOVED && at && view->lines.items[at - 1].kind != VIEWED_REMOVED)
-            unpaired = at;
-        else if (kind == VIEWED_ADDED && view->lines.items[unpaired].kind == VIEWED_REMOVED)
+        if (kind == VIEWED_ADDED && view->lines.items[unpaired].kind == VIEWED_REMOVED)
             make_twins(view, unpaired++, at);
-        else if (kind != VIEWED_REMOVED)
+        else if (kind != VIEWED_REMOVED || !at || view->lines.items[at - 1].kind != kind)
             unpaired = at;
     }
 }

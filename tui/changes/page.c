@@ -58,7 +58,7 @@ void changes_page_open(ChangesPage *page, Console *console)
     page->groups = arena_alloc(arena, page->folds.len * sizeof *page->groups);
     VEC_EACH (fold, &page->folds) {
         ChangeGroup *group = &page->groups[fold - page->folds.items];
-        VEC_SORT(&fold->items, by_place);
+        qsort((void *)fold->items.items, fold->items.len, sizeof(FoldItem *), by_place);
         if (fold->items.len > 1 || !is_of_files(fold)) {
             group->words = summary_row(arena, page->base, fold, &(ShownChange){0});
             group->words.text = secrets_mask(arena, bytes_of(group->words.text)).data;

@@ -31,7 +31,7 @@ typedef struct {
     const char *base;  /* from which paths are shown */
     const char *stage; /* as in a ChangeReader */
     VEC(ShownPicture) pictures;
-    Choice *choice; /* needed for BOXES_TO_APPLY */
+    ChangeChoice *choice; /* needed for BOXES_TO_APPLY */
 
     Pager status; /* above the list, for its maker to write */
     ChangeBoxes boxes;

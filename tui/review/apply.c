@@ -41,7 +41,9 @@ static void cross(Console *console, Review *review, bool undoes)
     review_refresh(review);
     bool left_queue = console->current->view == &queue_view;
     const char *changes = text_counted(&arena, count, "change", "changes");
-    if (review->refused)
+    if (review->refused && review_shown_changes(review) && !left_queue)
+        pager_free(&console->notice);
+    else if (review->refused)
         console_notify(console, ROLE_ERROR, "%s%s", review->refused,
                        left_queue ? ". It is now in History" : "");
     else if (undoes)

@@ -390,7 +390,7 @@ const Handler browser_handlers[] = {
     {ACT_COMMENT, comment, .applies = has_source},
     {ACT_EXPLAIN, explain_open, selection_refusal, review_is_loaded},
     {ACT_BLOCKS, blocks_show, selection_refusal, blocks_apply},
-    {ACT_RELEASE, proof_release, proof_release_refusal, review_is_approved},
+    {ACT_RELEASE, proof_release, proof_release_refusal, proof_has_code},
     {ACT_PROOF, proof_offer},
     {ACT_COPY, copy, .applies = has_source},
     {ACT_SEARCH, .applies = search_can_start, .run_act = search_act},

@@ -12,6 +12,11 @@
 
 #include <errno.h>
 
+bool proof_has_code(void *review)
+{
+    return review_is_approved(review) && !record_is_rehearsal(review_subject(review));
+}
+
 const Refusal *proof_release_refusal(Console *console, void *review)
 {
     const Refusal *unreviewed = decide_reject_refusal(console, review);

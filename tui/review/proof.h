@@ -4,6 +4,9 @@
 
 #include "tui/review/review.h"
 
+/* For a Handler: it is approved, and is no rehearsal. */
+bool proof_has_code(void *review);
+
 const Refusal *proof_release_refusal(Console *console, void *review);
 
 /* Asks for a path. Call it only while the refusal is NULL. */

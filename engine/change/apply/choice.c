@@ -8,26 +8,26 @@
 
 typedef VEC(size_t) Indexes;
 
-struct Choice {
+struct ChangeChoice {
     Journal whole;
     Indexes *needs, *needed_by; /* of each change */
     bool *chosen;
 };
 
-static void link_need(Choice *choice, size_t index, size_t needed)
+static void link_need(ChangeChoice *choice, size_t index, size_t needed)
 {
     VEC_PUSH(choice->whole.arena, &choice->needs[index], needed);
     VEC_PUSH(choice->whole.arena, &choice->needed_by[needed], index);
 }
 
-static void need(Choice *choice, const JournalItem *item, const JournalItem *needed)
+static void need(ChangeChoice *choice, const JournalItem *item, const JournalItem *needed)
 {
     if (needed && needed->kind != ITEM_STAYS)
         link_need(choice, item->change, needed->change);
 }
 
 /* Changes that are filed under one key go together. */
-static void join(Choice *choice, Map *groups, const char *key, size_t index)
+static void join(ChangeChoice *choice, Map *groups, const char *key, size_t index)
 {
     void **first = map_put(choice->whole.arena, groups, bytes_of(key));
     Indexes *its_needs = *first = *first ? *first : &choice->needs[index];
@@ -40,7 +40,7 @@ static void join(Choice *choice, Map *groups, const char *key, size_t index)
 
 /* A change needs the folder that it goes to, and its name to be free; a removed folder, to be
  * empty. The names of one file go together, and so do a database and its journals. */
-static void find_needs(Choice *choice, const Changes *changes)
+static void find_needs(ChangeChoice *choice, const Changes *changes)
 {
     const Journal *whole = &choice->whole;
     Arena *arena = whole->arena;
@@ -62,15 +62,15 @@ static void find_needs(Choice *choice, const Changes *changes)
     }
 }
 
-Choice *choice_open(const Changes *changes)
+ChangeChoice *choice_open(const Changes *changes)
 {
     Arena *arena = changes->arena;
     size_t count = changes->list.len;
-    Choice *choice = ARENA_NEW(arena, Choice);
-    *choice = (Choice){{arena},
-                       arena_alloc(arena, count * sizeof(Indexes)),
-                       arena_alloc(arena, count * sizeof(Indexes)),
-                       arena_alloc(arena, count)};
+    ChangeChoice *choice = ARENA_NEW(arena, ChangeChoice);
+    *choice = (ChangeChoice){{arena},
+                             arena_alloc(arena, count * sizeof(Indexes)),
+                             arena_alloc(arena, count * sizeof(Indexes)),
+                             arena_alloc(arena, count)};
     for (size_t at = 0; at < count; at++) {
         items_add_one(&choice->whole, &changes->list.items[at], at);
         choice->chosen[at] = true;
@@ -80,7 +80,7 @@ Choice *choice_open(const Changes *changes)
     return choice;
 }
 
-void choice_set(Choice *choice, size_t index, bool is_chosen)
+void choice_set(ChangeChoice *choice, size_t index, bool is_chosen)
 {
     Indexes waiting = {0};
     VEC_PUSH(NULL, &waiting, index);
@@ -95,13 +95,13 @@ void choice_set(Choice *choice, size_t index, bool is_chosen)
     VEC_FREE(&waiting);
 }
 
-const bool *choice_chosen(const Choice *choice)
+const bool *choice_chosen(const ChangeChoice *choice)
 {
     return choice->chosen;
 }
 
 /* A link that the path ends in is meant itself. */
-static bool choose_under(Choice *choice, const char *folder, const char *given)
+static bool choose_under(ChangeChoice *choice, const char *folder, const char *given)
 {
     Arena *arena = choice->whole.arena;
     const char *path = path_normal(arena, path_join(arena, folder, given));
@@ -122,7 +122,7 @@ static bool choose_under(Choice *choice, const char *folder, const char *given)
 const bool *choice_make(const Changes *changes, const Strings *paths, Error *error)
 {
     Arena *arena = changes->arena;
-    Choice *choice = choice_open(changes);
+    ChangeChoice *choice = choice_open(changes);
     memset(choice->chosen, false, changes->list.len);
     Strings folders = {0};
     const char *here = file_real_path(arena, ".");

@@ -8,9 +8,9 @@
 const bool *choice_make(const Changes *changes, const Strings *paths, Error *error);
 
 /* For choosing one change at a time. It lives in the set's arena, and starts with all. */
-typedef struct Choice Choice;
-Choice *choice_open(const Changes *changes);
+typedef struct ChangeChoice ChangeChoice;
+ChangeChoice *choice_open(const Changes *changes);
 
 /* Taking a change takes those that it needs, and leaving it out leaves those that need it. */
-void choice_set(Choice *choice, size_t index, bool is_chosen);
-const bool *choice_chosen(const Choice *choice);
+void choice_set(ChangeChoice *choice, size_t index, bool is_chosen);
+const bool *choice_chosen(const ChangeChoice *choice);
