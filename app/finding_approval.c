@@ -38,14 +38,13 @@ static bool file_of(Arena *arena, const Receipt *receipt, RepositoryFile *file)
 static const char *key_of(Arena *arena, RepositoryFile file)
 {
     AUTO_ERROR Error gone = {0};
-    const char *own = path_join(arena, file.root, ".git");
     const char *common =
-        folder_exists(own)
-            ? own
+        folder_exists(path_join(arena, file.root, ".git"))
+            ? ".git"
             : git_line(arena, file.root, GIT_WORDS("rev-parse", "--git-common-dir"), &gone);
     const char *real = common ? file_real_path(arena, path_join(arena, file.root, common)) : NULL;
     return arena_printf(arena, "%.*s:%.*s", KEY_DIGITS,
-                        digest_sha256(arena, bytes_of(real ? real : own)), KEY_DIGITS,
+                        digest_sha256(arena, bytes_of(real ? real : file.root)), KEY_DIGITS,
                         file.path ? digest_sha256(arena, bytes_of(file.path)) : "");
 }
 

@@ -1,4 +1,6 @@
-"""A caged agent shares no approval."""
+"""A caged agent gains by approvals, and shares none."""
+
+import json
 
 from cli.agent.pushing import default, inside, publish, upstream
 
@@ -13,3 +15,13 @@ def test_it_cannot_share_or_push_a_change_to_the_signers_but_may_merge_one(agent
         git rm -qr .cagecheck; git commit -qm gone; refused""")
     assert said.count("push refused (policy_tamper)") == 2
     assert upstream(agent, "show", "work:.cagecheck/allowed_signers") == "# nobody"
+
+
+def test_a_finding_that_the_user_approved_in_the_repository_is_not_held_again(agent):
+    agent.repository.stage({"a.py": "import socket\n"})
+    held = json.loads(agent.world.run("gate", "--staged", "--json").stdout)["receipt"]
+    assert agent.world.run("approve", held, "-y", "--note", "fine").returncode == 0
+    same, other = inside(agent, """
+        printf 'N = 1\\nimport socket\\n' | save a.py; git push 2>&1; echo ==
+        printf 'N = 1\\nimport socket\\nimport ssl\\n' | save a.py; git push 2>&1""").split("==\n")
+    assert "HELD" not in same and "ssl" in other and "socket" not in other
