@@ -1,5 +1,6 @@
 #include "app/open_file.h"
 
+#include "engine/base/clock.h"
 #include "engine/base/digest.h"
 #include "engine/base/file.h"
 #include "engine/base/text.h"
@@ -33,6 +34,15 @@ static bool is_all_program(const char *name, Bytes bytes)
            bytes_equal(source.bytes, bytes);
 }
 
+/* One that was not may be older than a text that was checked and never saved. */
+static bool was_written_since(const Receipt *receipt)
+{
+    struct stat info;
+    int64_t checked;
+    return stat(receipt->path, &info) == 0 && clock_read(receipt->at, &checked) &&
+           info.st_ctime >= checked;
+}
+
 OpenFile open_file_of(Arena *arena, const char *name, Bytes bytes)
 {
     const char *path = file_real_path(arena, name);
@@ -54,13 +64,13 @@ OpenFile open_file_of_record(Arena *arena, const Record *record, Bytes *text)
     if (!read_in_place(file.path, &now, &gone))
         return file;
     const char *sha256 = digest_sha256(arena, buf_bytes(&now));
-    if (text_equal(sha256, receipt->sha256) ||
-        (record->queued && !receipt->change_only && !text_equal(receipt->origin, "console") &&
-         now.size && is_all_program(file.path, buf_bytes(&now))))
+    bool is_same = text_equal(sha256, receipt->sha256);
+    if (!is_same && (!now.size || !is_all_program(file.path, buf_bytes(&now))))
+        return file;
+    if (!is_same && text_equal(sha256, receipt->follows))
+        file.base = receipt->source_masked ? (Bytes){0} : arena_bytes(arena, buf_bytes(&now));
+    else if (is_same || (record->queued && !receipt->change_only && was_written_since(receipt)))
         *text = file.base = arena_bytes(arena, buf_bytes(&now));
-    else if (text_equal(sha256, receipt->follows) && !receipt->source_masked &&
-             is_all_program(file.path, buf_bytes(&now)))
-        file.base = arena_bytes(arena, buf_bytes(&now));
     return file;
 }
 
