@@ -255,6 +255,7 @@ def test_a_change_that_would_be_a_guess_is_refused(world):
         python(SLUG): "has this code already",
     }.items():
         assert words in refusal(world, answer, "--into", "b.py")
+    assert uses(world.receipt("try", "`a.py`\n" + python(SLUG))) == ["program"]
     world.write(".env", "TOKEN=1\n")
     os.symlink(".env", world.work / "c.py")
     assert "a link, a secret" in refusal(world, python(NEW_SLUG), "--into", "c.py")

@@ -136,8 +136,10 @@ void blocks_open(Console *console, Review *review, BlocksPicked *picked)
     Blocks *open = console_open_dialog(console, sizeof *open, &kind, "The answer's blocks", review);
     Receipt *receipt = &open->record.receipt;
     Db *db = console_db(console, &error);
-    if (!db || !record_load(db, review->record.receipt.id, &open->record, &error) ||
-        (!receipt->answer && !error_set(&error, "its answer was erased"))) {
+    bool is_loaded = db && record_load(db, review->record.receipt.id, &open->record, &error);
+    if (!is_loaded || !receipt->answer) {
+        if (is_loaded)
+            error_set(&error, "its answer was erased");
         console_show_error(console, &error);
         console_close_dialog(console);
         return;

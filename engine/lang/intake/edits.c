@@ -354,8 +354,17 @@ static bool write_diff(Editing *editing, Buf *diff, Error *error)
     if (!editing->files.len)
         return error_advise(error, REMEDY_INTO, "no block of the answer is for %s; name the file",
                             editing->into ? editing->into : "a file that it names");
-    return diff->size || error_set(error, "%s has this code already, so there is nothing to change",
-                                   editing->files.items->name);
+    if (diff->size)
+        return true;
+    const char *name = editing->files.items->name;
+    if (editing->paste->into)
+        return error_set(error, "%s has this code already, so there is nothing to change", name);
+    /* Nobody asked for a change, so it is a program after all. */
+    intake_step(editing->reading->intake, "%s has this code already.", name);
+    VEC_EACH (piece, &editing->reading->pieces)
+        if (piece->shown->use == USE_EDIT)
+            piece->shown->use = USE_LEFT_OUT;
+    return true;
 }
 
 bool edits_make(Reading *reading, Buf *diff, Error *error)

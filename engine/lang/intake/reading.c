@@ -35,7 +35,7 @@ static void add_parts(Arena *arena, Blocks *parts, Block whole)
     static Pattern before = {"(?i)^(?:#|//)\\W*+before\\W*+(?:\\(.*)?$"};
     static Pattern after = {"(?i)^(?:#|//)\\W*+after\\W*+(?:\\(.*)?$"};
     const Piece any = {.language = block_language(&(AnswerBlock){.label = whole.label})};
-    Bytes rest = whole.text, line = {0};
+    Bytes rest = whole.text, line = bytes_of("");
     line_next(&rest, &line);
     bool is_pair = pattern_finds(&before, line), follows_blank = false;
     const char *name = any.language ? names_in_comment(arena, line, &any) : NULL;
