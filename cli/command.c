@@ -10,12 +10,13 @@
 enum { OPERAND = 1, FIRST_LONG = 256, MOST_TYPOS = 2 };
 
 const Command *const command_table[] = {
-    &cmd_tui,     &cmd_check,    &cmd_try,     &cmd_diff,      &cmd_scan,   &cmd_run,
-    &cmd_agent,   &cmd_approve,  &cmd_reject,  &cmd_dismiss,   &cmd_reopen, &cmd_apply,
-    &cmd_undo,    &cmd_show,     &cmd_log,     &cmd_approvals, &cmd_report, &cmd_replay,
-    &cmd_release, &cmd_gate,     &cmd_share,   &cmd_hook,      &cmd_mcp,    &cmd_verify,
-    &cmd_export,  &cmd_forget,   &cmd_explain, &cmd_doctor,    &cmd_policy, &cmd_presets,
-    &cmd_rules,   &cmd_complete, NULL};
+    &cmd_tui,       &cmd_check,   &cmd_try,      &cmd_diff,    &cmd_scan,
+    &cmd_run,       &cmd_agent,   &cmd_approve,  &cmd_reject,  &cmd_dismiss,
+    &cmd_reopen,    &cmd_apply,   &cmd_undo,     &cmd_show,    &cmd_log,
+    &cmd_approvals, &cmd_report,  &cmd_replay,   &cmd_release, &cmd_gate,
+    &cmd_share,     &cmd_hook,    &cmd_mcp,      &cmd_verify,  &cmd_export,
+    &cmd_forget,    &cmd_explain, &cmd_doctor,   &cmd_policy,  &cmd_grants,
+    &cmd_presets,   &cmd_rules,   &cmd_complete, NULL};
 
 static const Option help_option = {"help", NULL, "show this help", 'h'};
 

@@ -93,8 +93,8 @@ struct Command {
 extern const Command cmd_tui, cmd_check, cmd_try, cmd_diff, cmd_scan, cmd_run, cmd_agent,
     cmd_approve, cmd_reject, cmd_dismiss, cmd_reopen, cmd_apply, cmd_undo, cmd_show, cmd_log,
     cmd_approvals, cmd_report, cmd_replay, cmd_release, cmd_gate, cmd_share, cmd_hook, cmd_mcp,
-    cmd_verify, cmd_export, cmd_forget, cmd_explain, cmd_doctor, cmd_policy, cmd_presets, cmd_rules,
-    cmd_complete;
+    cmd_verify, cmd_export, cmd_forget, cmd_explain, cmd_doctor, cmd_policy, cmd_grants,
+    cmd_presets, cmd_rules, cmd_complete;
 
 /* In the order of the help. Ends with NULL. */
 extern const Command *const command_table[];

@@ -1,6 +1,6 @@
 #include "tui/actions.h"
 
-/* Set aside: + grants, Alt-K and K packages, ! runs tests, M marks as seen, > sends back, and Alt-5
+/* Set aside: Alt-K and K packages, ! runs tests, M marks as seen, > sends back, and Alt-5
  * and 5 show agents. The letters a, A, r and R once decided, so they stay unused. */
 const ActionRow action_rows[ACT_COUNT] = {
     [ACT_CANCEL] = {GROUP_REVIEW, {K_ESCAPE, K_CTRL('C'), 'x'}, "Cancel the check", "Cancel", 9},
@@ -62,6 +62,8 @@ const ActionRow action_rows[ACT_COUNT] = {
         {GROUP_SNIPPET, {K_ALT('a'), 'B'}, "The answer's blocks: see and pick", "Blocks", 6},
     [ACT_GIVE_INPUT] =
         {GROUP_SNIPPET, {K_ALT('i'), '<'}, "Give it arguments, input or files", "Input", 4},
+    [ACT_GRANT] =
+        {GROUP_SNIPPET, {K_ALT('+'), '+'}, "Grant a host, key or file that it needs", "Grant", 9},
     [ACT_PRESETS] = {GROUP_SNIPPET, {K_ALT('s'), 'S'}, "Show the presets, and back", "Presets", 1},
     [ACT_OPTIONS] =
         {GROUP_SNIPPET, {K_CTRL('X'), 'O'}, "Inputs, limits and other run options", "Options", 4},
@@ -161,7 +163,7 @@ bool actions_has_key(Act act, Key key)
 
 Key actions_shown_key(Act act, bool typing)
 {
-    for (size_t i = 0; !typing && i < ACTION_KEYS; i++)
+    for (size_t i = 0; !typing && act != ACT_TRY_HERE && i < ACTION_KEYS; i++)
         if (keys_is_printable(action_rows[act].keys[i]))
             return action_rows[act].keys[i];
     return action_rows[act].keys[0];

@@ -38,6 +38,7 @@ typedef enum {
     ACT_FOLDER,
     ACT_BLOCKS,
     ACT_GIVE_INPUT,
+    ACT_GRANT,
     ACT_OPTIONS,
     ACT_PRESETS,
     ACT_EDIT_POLICY,

@@ -36,7 +36,7 @@ static const char *as_named(Arena *arena, const char *target, Bytes text)
 const char *needed_path(Arena *arena, const Finding *finding, const char *start)
 {
     char *path = path_normal(arena, path_join(arena, start, text_or_empty(finding->target)));
-    char *unknown = strstr(path, FINDING_UNKNOWN);
+    char *unknown = access(path, F_OK) < 0 ? strpbrk(path, "<*?[") : NULL; /* or a pattern */
     if (unknown)
         *unknown = '\0';
     return link_resolve(arena, unknown ? path_folder(arena, path) : path);

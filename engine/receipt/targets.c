@@ -111,6 +111,10 @@ void targets_of_receipt(Targets *targets, const Receipt *receipt)
             targets_add(targets, change->path, TARGET_PATH, folder, false);
             targets_add(targets, change->from, TARGET_PATH, folder, false);
         }
+    if (receipt->kind == RECEIPT_REHEARSAL)
+        VEC_EACH (request, &receipt->rehearsal->traffic.requests)
+            targets_add(targets, request->url, TARGET_HOST, NULL,
+                        request->outcome != REQUEST_ANSWERED);
 }
 
 Strings targets_meant(Arena *arena, const char *text)

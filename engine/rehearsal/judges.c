@@ -319,7 +319,8 @@ void judges_see_listing(Rehearsal *rehearsal, const char *path)
         const Node *folder = text_equal(path_folder(&arena, file->name), path)
                                  ? tree_add_way(&rehearsal->shadow, path)
                                  : NULL;
-        if (folder && folder->is_way && !folder->takes_new)
+        if (folder && folder->is_way && !folder->takes_new &&
+            !plan_is_readable(&rehearsal->plan, path))
             refuse(rehearsal, RULE_BIT(RULE_OUTSIDE_READ), path);
     }
 }

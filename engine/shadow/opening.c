@@ -39,6 +39,11 @@ static Answer create(Shadow *shadow, Call *call, Place *place)
     return give_stored(shadow, call, &(Place){.node = node}, O_DIRECTORY | O_TRUNC);
 }
 
+bool opening_is_readable_way(const Call *call, const Node *node)
+{
+    return node->is_way && !node->takes_new && plan_is_readable(call->plan, node->origin);
+}
+
 static Answer open_folder(Shadow *shadow, Call *call, Place *place)
 {
     Node *node = place->node;
@@ -47,7 +52,8 @@ static Answer open_folder(Shadow *shadow, Call *call, Place *place)
         return answer_return(EOPNOTSUPP);
     int cause =
         call->flags & (O_ACCMODE | O_CREAT | O_TRUNC) ? EISDIR : tree_denies(shadow, node, R_OK);
-    if (!cause && node->origin && !node->is_way && (!node->is_altered || node->is_own))
+    if (!cause && node->origin &&
+        (node->is_way ? opening_is_readable_way(call, node) : !node->is_altered || node->is_own))
         return give(call, contents_open_real(shadow, node, O_DIRECTORY));
     cause = cause ? cause : tree_store(shadow, node);
     return cause ? answer_return(cause) : give_stored(shadow, call, &(Place){.node = node}, 0);

@@ -162,7 +162,7 @@ static Answer answer_for_file(ShadowView *view, Call *call)
     Access access = access_of(call);
     bool is_shown =
         place.node && !calls[kind].is_on_name &&
-        (kind == CALL_LIST ? place.node->shows_own
+        (kind == CALL_LIST ? place.node->shows_own && !opening_is_readable_way(call, place.node)
                            : access <= ACCESS_READ ||
                                  (kind == CALL_OPEN && (call->flags & O_TMPFILE) == O_TMPFILE));
     if (kind == CALL_LIST && place.outside && !place.node)

@@ -42,10 +42,11 @@ static void refuse(Connection *connection, const char *reason)
     Host host;
     HttpRefusal refusal = {0};
     const Proxy *proxy = connection->proxy;
-    /* A loopback port gets here only if it is granted, under whichever name. */
-    bool is_named = arrival->tunnel || arrival->server_name ||
-                    (proxy->is_granted && !arrival->to_proxy && !text_starts(target, "127.") &&
-                     !text_equal(arrival->address.name, AGENT_ANY_NAME_HOST));
+    /* A port of 127.0.0.1 gets here only if it is granted, under whichever name. */
+    bool is_named =
+        arrival->tunnel || arrival->server_name ||
+        (proxy->is_granted && !arrival->to_proxy && !text_starts(target, "127.0.0.1:") &&
+         !text_equal(arrival->address.name, AGENT_ANY_NAME_HOST));
     if (is_named && host_read(arena, target, &host) && host.port)
         refusal = judge_host(host, hosts_judge(&proxy->hosts, host));
     if (!refusal.rule)

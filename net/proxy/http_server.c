@@ -10,11 +10,12 @@
 
 #include <microhttpd.h>
 #include <stdatomic.h>
+#include <sys/param.h>
 #include <sys/un.h>
 
 enum {
     MB = 1024 * 1024,
-    PIECE = 16 * 1024,
+    PIECE = 128 * 1024,
     BODY_LIMIT_MB = 32,
     ALL_BODIES_LIMIT_MB = 128,
     HEAD_MEMORY = 32 * 1024, /* the library maps a larger block apart, and touches all of it */
@@ -194,8 +195,8 @@ static enum MHD_Result decide(Server *server, struct MHD_Connection *connection)
     /* It would be called chunked otherwise, and some clients would wait for the chunks. */
     if (response->status == MHD_HTTP_NOT_MODIFIED && response->length < 0)
         length = 0;
-    struct MHD_Response *answer = mem_require(
-        MHD_create_response_from_callback(length, PIECE, on_read, server->outbound, NULL));
+    struct MHD_Response *answer = mem_require(MHD_create_response_from_callback(
+        length, MIN(length, PIECE - 1) + 1, on_read, server->outbound, NULL));
     /* The library takes no empty value, and to a client a blank is the same. */
     VEC_EACH (header, &response->headers)
         MHD_add_response_header(answer, header->name, *header->value ? header->value : " ");

@@ -261,21 +261,37 @@ static bool has_body(const Transfer *transfer)
     return transfer->taken < transfer->settled;
 }
 
+static void step(Outbound *outbound, bool waits)
+{
+    Transfer *transfer = &outbound->transfer;
+    int ready = 1, running, queued;
+    bool failed = (waits && curl_multi_poll(outbound->multi, NULL, 0, TICK_MS, &ready)) ||
+                  curl_multi_perform(outbound->multi, &running);
+    const CURLMsg *message = curl_multi_info_read(outbound->multi, &queued);
+    transfer->done = message || failed ||
+                     (!ready && poll(&(struct pollfd){outbound->watched, POLLRDHUP}, 1, 0) > 0);
+    transfer->outcome = message ? message->data.result : CURLE_ABORTED_BY_CALLBACK;
+    if (transfer->outcome == CURLE_OK)
+        transfer->settled = transfer->unread.size;
+}
+
 /* Until the head is there and, if that is asked, some of the body. */
 static void run(Outbound *outbound, bool for_body)
 {
     Transfer *transfer = &outbound->transfer;
     for (bool first = true;
-         !transfer->done && !(for_body ? has_body(transfer) : transfer->has_head); first = false) {
-        int ready = 1, running, queued;
-        bool failed = (!first && curl_multi_poll(outbound->multi, NULL, 0, TICK_MS, &ready)) ||
-                      curl_multi_perform(outbound->multi, &running);
-        const CURLMsg *message = curl_multi_info_read(outbound->multi, &queued);
-        transfer->done = message || failed ||
-                         (!ready && poll(&(struct pollfd){outbound->watched, POLLRDHUP}, 1, 0) > 0);
-        transfer->outcome = message ? message->data.result : CURLE_ABORTED_BY_CALLBACK;
-        if (transfer->outcome == CURLE_OK)
-            transfer->settled = transfer->unread.size;
+         !transfer->done && !(for_body ? has_body(transfer) : transfer->has_head); first = false)
+        step(outbound, !first);
+}
+
+/* libcurl reads one TLS record at a time, and each piece that is passed on wakes two threads. */
+static void take_what_waits(Outbound *outbound, size_t room)
+{
+    Transfer *transfer = &outbound->transfer;
+    for (size_t had = 0; !transfer->done && !transfer->taken && had < transfer->unread.size &&
+                         transfer->unread.size + CURL_MAX_WRITE_SIZE <= room;) {
+        had = transfer->unread.size;
+        step(outbound, false);
     }
 }
 
@@ -367,6 +383,7 @@ ssize_t outbound_read(Outbound *outbound, char *out, size_t room)
         transfer->taken = transfer->settled = 0;
     }
     run(outbound, true);
+    take_what_waits(outbound, room);
     if (holds_packed_token(outbound)) {
         request->cut_off = "Its answer holds the key in a packed form, and was not passed on.";
         return -1;

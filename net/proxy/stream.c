@@ -8,7 +8,7 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-enum { PIECE = 16 * 1024, WAITS = -1 };
+enum { PIECE = 128 * 1024, WAITS = -1 };
 
 typedef struct {
     char *bytes; /* a PIECE while it holds any, so that a waiting connection costs little */

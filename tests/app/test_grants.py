@@ -79,9 +79,10 @@ print(answer.read(), open("{data}").read(), key)
     assert receipt["requests"][0]["size"] == len("hello")
     assert api.requests[0].headers["Authorization"] == f"Bearer {KEY}"
     assert receipt["run"]["stdout"].startswith("b'hello' data") and KEY not in json.dumps(receipt)
-    assert user.run("approve", blocked["id"], "--note", "it works now").returncode == 1
-    assert user.run("approve", receipt["id"]).returncode == 0
+    assert user.run("approve", "--yes", blocked["id"], "--note", "it works now").returncode == 1
+    assert user.run("approve", "--yes", receipt["id"]).returncode == 0
     assert "is now BLOCKED" in user.run("replay", receipt["id"]).stdout
+    assert receipt["id"] in user.run("log", "--json", "--target", "api.localhost").stdout
     assert len(api.requests) == 1 and not list(user.tmp.iterdir())
 
 
@@ -256,6 +257,8 @@ def test_a_read_opens_no_secret_and_allows_no_write(user):
     receipt = shell(user, f"cd {data}; cat a.txt deep/.env; echo b > a.txt", "--read", data)
     assert receipt["run"]["stdout"] == "a"
     assert rules(receipt) == ["outside_write", "secret_path_read"]
+    above = shell(user, "ls ..", "--in", user.folder(data / "in"), "--read", data)
+    assert (found(above), above["run"]["stdout"]) == ([], "a.txt\ndeep\nin\n")
 
 
 def test_a_host_that_is_down_slow_huge_or_untrusted_holds_with_a_plain_reason(user, api, plain):
@@ -315,6 +318,7 @@ def at_terminal(user, *words):
 def test_saved_grants_serve_only_a_person_in_that_folder(user, plain, api):
     line = f'curl -sH "X-Key: $API_TOKEN" {plain.url}'
     user.rehearse("--save", "--net", plain.host, "--secret", "API_TOKEN", "-c", "true")
+    assert user.run("grants").stdout == f"--net {plain.host}\n--secret API_TOKEN={plain.host}\n"
     assert at_terminal(user, "--json", "-c", line).returncode == 1
     assert at_terminal(user, "--in", user.folder(user.work / "sub"), "-c", line).returncode == 1
     assert user.run("try", "-c", line).returncode == 1
@@ -327,6 +331,8 @@ def test_saved_grants_serve_only_a_person_in_that_folder(user, plain, api):
     served = at_terminal(user, "--net", api.host, "-c", line)
     assert served.returncode == 0 and "(saved; " in served.stdout
     assert plain.requests[0].headers["X-Key"] == KEY
+    user.run("grants", "--forget")
+    assert at_terminal(user, "-c", line).returncode == 1
 
 
 def test_no_hooked_agent_or_caged_code_can_grant(user, plain):

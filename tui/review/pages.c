@@ -53,8 +53,11 @@ static void write_cautions(const Description *description, Pager *pager)
         VEC_EACH (section, &description->sections)
             if (section->topic == cautions[at].topic)
                 VEC_EACH (line, &section->lines)
-                    bullet(pager, cautions[at].mark,
-                           arena_printf(description->arena, "%s%s", cautions[at].lead, *line));
+                    bullet(
+                        pager, cautions[at].mark,
+                        section->form == LINES_EXACT
+                            ? arena_printf(description->arena, "%s %s", section->label, *line)
+                            : arena_printf(description->arena, "%s%s", cautions[at].lead, *line));
 }
 
 void pages_write_cautions(const Record *record, Pager *pager)
@@ -192,9 +195,9 @@ static void as_change(const Sheet *sheet, const Section *section)
         as_field(sheet, section);
         return;
     }
-    Strings lines = section->form == LINES_DIFF
-                        ? text_split(arena, bytes_of(section->lines.items[0]), '\n')
-                        : section->lines;
+    bool is_text = section->form == LINES_DIFF || section->form == LINES_QUOTED;
+    Strings lines =
+        is_text ? text_split(arena, bytes_of(section->lines.items[0]), '\n') : section->lines;
     VEC_EACH (line, &lines) {
         int sign = section->form == LINES_DIFF ? (unsigned char)**line : ' ';
         pager_paragraph(pager, indent + DETAIL_INDENT);
@@ -202,8 +205,7 @@ static void as_change(const Sheet *sheet, const Section *section)
             pager_printf(pager, section->is_held ? ROLE_HELD : ROLE_STRONG, "%s %-*s",
                          section->is_held ? glyph(GLYPH_HOLD) : " ", indent - 2, section->label);
         else
-            pager_printf(pager, ROLE_MUTED, "%*s%s", indent, "",
-                         section->form == LINES_DIFF ? "| " : "  ");
+            pager_printf(pager, ROLE_MUTED, "%*s%s", indent, "", is_text ? "| " : "  ");
         Role plain = sign == ' ' ? ROLE_TEXT : ROLE_MUTED;
         pager_add(pager, sign == '+' ? ROLE_PASSED : sign == '-' ? ROLE_BLOCKED : plain, *line);
     }
@@ -224,7 +226,7 @@ static const PagePlan *plan_of(Page page, const Receipt *receipt)
     enum {
         CHECK_PAGED = TOPIC_BIT(TOPIC_WARNING) | TOPIC_BIT(TOPIC_OMITTED) |
                       TOPIC_BIT(TOPIC_EARLIER) | TOPIC_BIT(TOPIC_SCOPE) | TOPIC_BIT(TOPIC_OUTPUT) |
-                      TOPIC_BIT(TOPIC_CHANGES),
+                      TOPIC_BIT(TOPIC_CHANGES) | TOPIC_BIT(TOPIC_NETWORK),
         ADVISED = TOPIC_BIT(TOPIC_OUTCOME) | TOPIC_BIT(TOPIC_ADVICE),
         COMMAND_PAGED = ADVISED | TOPIC_BIT(TOPIC_REFUSALS) | TOPIC_BIT(TOPIC_BOUNDARY),
     };
@@ -233,6 +235,7 @@ static const PagePlan *plan_of(Page page, const Receipt *receipt)
         [PAGE_OUTPUT] = {"Output", write_no_output, TOPIC_BIT(TOPIC_OUTPUT), as_quotation},
         [PAGE_FILES] = {"Files", write_files},
         [PAGE_CAGE] = {"Cage", NULL, ~(TopicSet)CHECK_PAGED, as_field},
+        [PAGE_NETWORK] = {"Network", NULL, TOPIC_BIT(TOPIC_NETWORK), as_change},
     };
     static const PagePlan command[PAGE_COUNT] = {
         [ADVICE] = {"Advice", NULL, ADVISED, as_list},
@@ -244,6 +247,14 @@ static const PagePlan *plan_of(Page page, const Receipt *receipt)
     if (receipt->kind == RECEIPT_REHEARSAL && page == PAGE_FILES)
         return &changes;
     return verdict_is_command(receipt->verdict) ? &command[page] : &check[page];
+}
+
+int pages_count(const Receipt *receipt)
+{
+    return receipt->kind == RECEIPT_REHEARSAL && receipt->run &&
+                   grant_any_host(&receipt->rehearsal->grants)
+               ? PAGE_COUNT
+               : PAGE_NETWORK;
 }
 
 const char *pages_name(Page page, const Receipt *receipt)
@@ -266,6 +277,11 @@ Page pages_first(const Receipt *receipt, const WordedFindings *findings)
             worded->finding->action == ACTION_NOTE || pages_is_among_changes(worded->finding);
     if (is_told)
         return PAGE_FILES;
+    bool only_unsent = findings->len && pages_count(receipt) == PAGE_COUNT;
+    VEC_EACH (worded, findings)
+        only_unsent &= worded->finding->rule == RULE_REQUEST_UNSENT;
+    if (only_unsent && receipt->rehearsal->traffic.requests.len)
+        return PAGE_NETWORK;
     if (receipt->kind != RECEIPT_COMMAND)
         return findings->len ? PAGE_FINDINGS : PAGE_OUTPUT;
     const CommandRun *command = receipt->command;

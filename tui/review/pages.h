@@ -5,7 +5,10 @@
 #include "db/history.h"
 #include "tui/widgets/pager.h"
 
-typedef enum { PAGE_FINDINGS, PAGE_OUTPUT, PAGE_FILES, PAGE_CAGE, PAGE_COUNT } Page;
+typedef enum { PAGE_FINDINGS, PAGE_OUTPUT, PAGE_FILES, PAGE_CAGE, PAGE_NETWORK, PAGE_COUNT } Page;
+
+/* Only a rehearsal that had a host has the last. */
+int pages_count(const Receipt *receipt);
 
 const char *pages_name(Page page, const Receipt *receipt);
 

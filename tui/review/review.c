@@ -1,6 +1,7 @@
 #include "tui/review/review.h"
 
 #include "app/apply.h"
+#include "engine/base/clock.h"
 #include "engine/base/line.h"
 #include "engine/base/text.h"
 #include "engine/change/stage.h"
@@ -65,9 +66,11 @@ static void refresh_changes(Review *review)
     else if (last->state == APPLY_DONE)
         pager_printf(&page->status, ROLE_PASSED, "Applied %s%s by %s at %s.",
                      count < all ? arena_printf(&arena, "%zu of ", count) : "",
-                     text_counted(&arena, all, "change", "changes"), last->by, last->at);
+                     text_counted(&arena, all, "change", "changes"), last->by,
+                     clock_shown(&arena, last->at));
     else if (last->state == APPLY_UNDONE)
-        pager_printf(&page->status, ROLE_NOTICE, "Undone by %s at %s.", last->by, last->at);
+        pager_printf(&page->status, ROLE_NOTICE, "Undone by %s at %s.", last->by,
+                     clock_shown(&arena, last->at));
 }
 
 static int place_of(const Review *review, int line)
@@ -83,7 +86,7 @@ void review_refresh(Review *review)
     Description description =
         record_describe(&review->arena, &review->record, console_terms, SIZE_MAX);
     review->findings = description.findings;
-    for (Page page = 0; page < PAGE_COUNT; page++) {
+    for (Page page = 0; (int)page < pages_count(&review->record.receipt); page++) {
         Pager fresh = {0}, *pager = &review->pages[page];
         pages_write(page, &review->record.receipt, &description, &fresh);
         fresh.top = pager->top;
@@ -201,6 +204,8 @@ static size_t page_count(const Review *review, Page page)
     const Run *run = review->record.receipt.run;
     if (page == PAGE_FINDINGS)
         return review->findings.len;
+    if (page == PAGE_NETWORK)
+        return review->record.receipt.rehearsal->traffic.requests.len;
     if (page == PAGE_FILES && review->record.receipt.kind == RECEIPT_REHEARSAL)
         return rehearsed_count(review->record.receipt.rehearsal);
     return page == PAGE_FILES && run ? run->files.len : 0;
@@ -209,8 +214,8 @@ static size_t page_count(const Review *review, Page page)
 /* A rehearsal's changes come first. */
 static Page page_at(const Review *review, int place)
 {
-    static const Page order[] = {PAGE_FILES, PAGE_FINDINGS, PAGE_OUTPUT, PAGE_CAGE};
-    place %= PAGE_COUNT;
+    static const Page order[] = {PAGE_FILES, PAGE_FINDINGS, PAGE_OUTPUT, PAGE_CAGE, PAGE_NETWORK};
+    place %= pages_count(&review->record.receipt);
     return review->record.receipt.kind == RECEIPT_REHEARSAL ? order[place] : (Page)place;
 }
 
@@ -240,7 +245,8 @@ void review_draw(Review *review, Rect box, bool focused)
     Pen edge = box_draw(box, arena_printf(&arena, "Receipt %s", id), focused);
     edge.column++;
     const ChangesPage *changes = review->page_of_changes;
-    for (int place = 0; place < PAGE_COUNT; place++) {
+    int count = pages_count(&review->record.receipt);
+    for (int place = 0; place < count; place++) {
         Page page = page_at(review, place);
         Role role = page == review->page ? ROLE_TAB : ROLE_MUTED;
         pen_text(&edge, ROLE_TEXT, " ");
@@ -249,7 +255,7 @@ void review_draw(Review *review, Rect box, bool focused)
             pen_printf(&edge, role, " %zu of", changes->changes.list.len - changes->left_out);
         if (page_count(review, page))
             pen_printf(&edge, role, " %zu", page_count(review, page));
-        pen_printf(&edge, ROLE_MUTED, " %s", place + 1 < PAGE_COUNT ? glyph(GLYPH_DOT) : "");
+        pen_printf(&edge, ROLE_MUTED, " %s", place + 1 < count ? glyph(GLYPH_DOT) : "");
     }
     review->focused = focused;
     if (review->awaits_changes && !console_has_errand(review->console, review))
@@ -271,7 +277,7 @@ void review_move(void *state, Act act)
     if (act == ACT_RIGHT || act == ACT_NEXT_PAGE)
         review->page = page_at(review, place + 1);
     else if (act == ACT_LEFT || act == ACT_PREVIOUS_PAGE)
-        review->page = page_at(review, place + PAGE_COUNT - 1);
+        review->page = page_at(review, place + pages_count(&review->record.receipt) - 1);
     else if (review_shown_changes(review))
         changes_page_act(review->page_of_changes, act);
     else

@@ -152,6 +152,12 @@ static void draw_way_out(const CheckView *view, Rect box)
     AUTO_ARENA Arena arena = {0};
     RunOption asked;
     Strings folders = {0};
+    if (check_view_needs_grants((void *)view) && !review_shown_changes(&view->review)) {
+        Pen edge = pen_at(rect_inset(box, 2, 0), box.height - 1);
+        pen_printf(&edge, ROLE_KEY, " %s ", check_view_key(&arena, view, ACT_GRANT));
+        pen_shortened(&edge, ROLE_NOTICE, "lists the grants with which it can go further ");
+        return;
+    }
     if (check_view_offers_try(view, &arena, &folders)) {
         VEC_EACH (folder, &folders)
             *folder = text_equal(*folder, ".")
@@ -160,10 +166,10 @@ static void draw_way_out(const CheckView *view, Rect box)
         Pen edge = pen_at(rect_inset(box, 2, 0), box.height - 1);
         pen_printf(&edge, ROLE_KEY, " %s ", check_view_key(&arena, view, ACT_TRY));
         pen_shortened(&edge, ROLE_NOTICE,
-                      arena_printf(&arena, "rehearses it, to show what it would do in %s ",
-                                   folders.len ? text_join_all(&arena, &folders, " and ")
-                                               : view->console->folder));
-        return;
+                      arena_printf(&arena, "rehearses it%s%s ", folders.len ? " in " : "",
+                                   text_join_all(&arena, &folders, " and ")));
+        if (folders.len)
+            return;
     }
     if (view->review.stale || !view->review.findings.len || review_shown_changes(&view->review))
         return;

@@ -1,4 +1,5 @@
 /* Rehearses the editor's text in the chosen folders, and asks for those. */
+#include "app/grants.h"
 #include "app/live_lines.h"
 #include "app/snippet_presets.h"
 #include "app/try.h"
@@ -56,7 +57,12 @@ bool check_view_rehearse(const CheckView *view, CheckSetup *setup, Db *db, Recor
                           &setup->policy,
                           setup->folders};
     request.follows = given->follows;
+    const char *folder = try_start(&setup->arena, &request, error);
+    if (!folder || !grants_settle(&setup->arena, &setup->policy, folder, &view->granting, true,
+                                  &request.grants, error))
+        return false;
     request.onlooker = live_lines_start(&followed.lines, given->input, &given->inputs.args);
+    grant_learn_secrets(&followed.lines.known, &request.grants);
     request.onlooker.on_progress = report_progress;
     request.onlooker.on_end = report_end;
     bool done = try_and_record(db, &request, record, error);
@@ -127,7 +133,7 @@ void check_view_try(Console *console, void *state)
     AUTO_ARENA Arena arena = {0};
     CheckView *view = state;
     Strings folders = {0};
-    if (check_view_offers_try(view, &arena, &folders) && folders.len) {
+    if (!view->granting.len && check_view_offers_try(view, &arena, &folders) && folders.len) {
         if (text_equal(folders.items[0], ".") && view->options.values[RUN_FOLDER])
             folders.items[0] = view->options.values[RUN_FOLDER];
         options_set_folders(&view->options, &folders);

@@ -51,6 +51,7 @@ typedef struct {
     bool draft_failed, draft_failure_shown;
     bool draft_untouched; /* it was restored, and no key has reached the editor since */
 
+    GrantList granting; /* only while the rehearsal that has them is started */
     Job job;
     int64_t ticks;             /* of the spinner, when it was last drawn */
     uint64_t checked_revision; /* of the editor, when the last check started */
@@ -99,6 +100,11 @@ void check_view_try(Console *console, void *state);
 bool check_view_asks_for_folder(Console *console, CheckView *view);
 void check_view_change_folder(Console *console, void *view);
 void check_view_load_preset(Console *console, void *state);
+
+/* grants.c */
+
+bool check_view_needs_grants(void *view);
+void check_view_offer_grants(Console *console, void *state);
 
 /* load.c */
 

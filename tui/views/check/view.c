@@ -202,6 +202,7 @@ static const Handler handlers[] = {
     {ACT_TAKE_BACK, set_aside_take_back, decide_reject_refusal, set_aside_can_take_back},
     {ACT_COMMENT, comment, decide_reject_refusal, review_is_loaded},
     {ACT_GIVE_INPUT, check_view_give_input, check_refusal},
+    {ACT_GRANT, check_view_offer_grants, .applies = check_view_needs_grants},
     {ACT_OPTIONS, check_view_show_options},
     {ACT_EDIT_POLICY, check_view_offer_policy, .applies = policy_is_the_way_out},
     {ACT_COPY, check_view_copy, check_refusal},
