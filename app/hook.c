@@ -5,12 +5,10 @@
 #include "app/hook_edits.h"
 #include "app/hook_guard.h"
 #include "app/queue.h"
-#include "engine/base/digest.h"
-#include "engine/base/json.h"
-#include "engine/base/line.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/tool_call/shell.h"
+#include "engine/change/tool_call/writes.h"
 #include "engine/git/git.h"
 #include "engine/lang/codefile.h"
 #include "engine/lang/intake/intake.h"
@@ -26,8 +24,7 @@
 #define INSTALLED "/usr/bin/* /usr/sbin/* /usr/lib/* /usr/share/* /usr/local/bin/* /usr/local/lib/*"
 #define TOOLS "/etc/* /opt/* /nix/* */node_modules/* */bin/activate */.*/*"
 
-/* Some agents go on when a hook takes too long. */
-enum { MOST_PIECES = 500, GIT_SECONDS = 5 };
+enum { MOST_PIECES = 500 };
 
 typedef struct {
     Effects *effects;
@@ -39,7 +36,6 @@ typedef struct {
     VEC(CheckRequest) written;
     bool keeps_findings; /* a file that the call writes has some that are not new */
     bool only_asks;      /* what is being judged may be a person's work */
-    Map uncommitted;     /* by path; read when first needed */
 } Hook;
 
 static void rule(Hook *hook, HookOutcome outcome, const char *report, const char *next)
@@ -166,7 +162,7 @@ static bool read_committed(Hook *hook, const char *path, Bytes *bytes, Error *er
 {
     AUTO_GIT_ANSWER GitAnswer answer = {0};
     AUTO_ERROR Error cause = {0};
-    GitCall call = {path_folder(hook->arena, path), .as_user = true, .seconds = GIT_SECONDS};
+    GitCall call = {path_folder(hook->arena, path), .as_user = true, .seconds = HOOK_GIT_SECONDS};
     const char *name = arena_printf(hook->arena, "HEAD:./%s", path_base(path));
     if (git_call(&call, GIT_WORDS("cat-file", "blob", name), bytes_of(""), INTAKE_LIMIT, &answer,
                  &cause))
@@ -229,66 +225,12 @@ static bool judge_program(Hook *hook, const Program *program, Error *error)
     return gate_file(hook, &file, error);
 }
 
-/* To the scan a relative write stays in the cage. In the real folder it has a target. */
-static Bytes in_its_folder(Arena *arena, const Program *program)
-{
-    AUTO_JSON json_t *folder =
-        json_string(text_valid(arena, bytes_of(shell_spell(arena, program->folder))));
-    AUTO_FREE char *quoted = mem_require(json_dumps(folder, JSON_ENCODE_ANY));
-    return bytes_of(
-        arena_printf(arena, "__import__('os').chdir(%s)\n%s", quoted, program->text.data));
-}
-
-/* Agents often edit a file with a few lines of Python in a shell command. Adds the files that the
- * scan sees such text write. `policy` has no workplace. */
-static void add_writes(Effects *effects, const Policy *policy, const Program *program)
-{
-    AUTO_ARENA Arena arena = {0};
-    AUTO_ERROR Error unreadable = {0};
-    Findings findings = {&arena, policy};
-    Source source;
-    if (intake_decode(&arena, in_its_folder(&arena, program), &source, &unreadable))
-        language_scan(&source, NULL, &findings);
-    VEC_EACH (finding, &findings.list) {
-        const char *path = finding->target;
-        if ((finding->rule != RULE_OUTSIDE_WRITE && finding->rule != RULE_POLICY_TAMPER) || !path ||
-            *path != '/')
-            continue;
-        if (text_ends(path, FINDING_UNKNOWN) && strstr(program->text.data, ".py"))
-            path = arena_printf(&arena, "%s.py", path);
-        FileEffect *file = effects_add(effects, FILE_UNKNOWN, path);
-        file->why = "the Python in this command writes it";
-        file->line = program->line;
-    }
-}
-
 /* Its receipt comes from scanning it again. */
 static bool gate_command(Hook *hook, const char *command, const char *folder, Error *error)
 {
     Change change = change_of(hook, COMMAND_NAME, (Bytes){0}, bytes_of(command));
     JudgedFile file = change_judge(hook->arena, change, policy_in(hook, folder, true), ORIGIN);
     return gate_file(hook, &file, error);
-}
-
-/* A command that does what a file tool does, with only the lines that are new. So there is one
- * judge, and something for a person to read and approve. */
-static const char *as_command(Hook *hook, const FileEffect *file)
-{
-    Arena *arena = hook->arena;
-    const char *name = text_shell_word(arena, file->name), *why;
-    if (file->kind != FILE_WRITTEN)
-        return arena_printf(arena, "%s %s\n", file->kind == FILE_REMOVED ? "rm" : "touch", name);
-    Bytes old = effects_read_disk(arena, file->path, INTAKE_LIMIT, &why), after = file->after, line;
-    Map lines = {0};
-    for (Bytes rest = old; rest.size && line_next(&rest, &line);)
-        map_add(arena, &lines, line);
-    AUTO_BUF Buf added = {0};
-    while (line_next(&after, &line))
-        if (!map_get(&lines, line))
-            line_add(&added, line);
-    const char *end = arena_printf(arena, "END_%.16s", digest_sha256(arena, file->after));
-    return arena_printf(arena, "cat >> %s <<'%s'\n%s%s\n", name, end,
-                        text_valid(arena, buf_bytes(&added)), end);
 }
 
 /* The files that no shell command names. */
@@ -302,50 +244,10 @@ static bool judge_paths(Hook *hook, Error *error)
         Access access = file->kind == FILE_REMOVED ? ACCESS_DESTROY : ACCESS_WRITE;
         shell_scan_written(hook->effects, file, &findings);
         if ((findings.list.len || workplace_judge(hook->policy, file->name, access)) &&
-            !gate_command(hook, as_command(hook, file), hook->effects->folder, error))
+            !gate_command(hook, writes_as_command(hook->arena, file), hook->effects->folder, error))
             return false;
     }
     return true;
-}
-
-/* Whether git has it as it is, or ignores it. Where git cannot say, it does not. */
-static bool is_gits_own(Hook *hook, const char *path)
-{
-    Arena *arena = hook->arena;
-    const char *top = hook->policy->workplace->top;
-    if (!hook->uncommitted.len) {
-        AUTO_ERROR Error unknown = {0};
-        GitCall call = {top, .as_configured = true, .seconds = GIT_SECONDS};
-        Bytes said = git_call_text(arena, &call,
-                                   GIT_WORDS("--no-optional-locks", "status", "--porcelain", "-z",
-                                             "-uall", "--no-renames", "--ignore-submodules"),
-                                   &unknown);
-        Strings entries = text_split(arena, said, '\0');
-        map_add(arena, &hook->uncommitted, bytes_of(said.data ? "known" : "unknown"));
-        VEC_EACH (entry, &entries)
-            if (strlen(*entry) > strlen("XY "))
-                map_add(arena, &hook->uncommitted,
-                        bytes_of(path_join(arena, top, *entry + strlen("XY "))));
-    }
-    return map_get(&hook->uncommitted, bytes_of("known")) &&
-           !map_get(&hook->uncommitted, bytes_of(path)) && text_equal(project_of(hook, path), top);
-}
-
-/* The file as this call will find it when it first runs something; none if that is no code. */
-static Bytes read_edited(Hook *hook, const char *path)
-{
-    const char *why;
-    const FileEffect *latest = effects_latest(hook->effects, path);
-    bool is_replaced = latest && latest->is_early &&
-                       (latest->kind == FILE_WRITTEN || latest->kind == FILE_REMOVED);
-    VEC_EACH (file, &hook->effects->files)
-        is_replaced &= !text_equal((*file)->from, path);
-    Bytes bytes = is_replaced ? latest->after
-                              : effects_read_disk(hook->arena, path, codefile_limit(path), &why);
-    return bytes.data && codefile_is(path, bytes) &&
-                   (codefile_is_named(path) || !secrets_is_path(path, &hook->policy->secret_paths))
-               ? bytes
-               : (Bytes){0};
 }
 
 /* What an earlier call left is new unless the file had it before, or has it at HEAD. */
@@ -354,12 +256,13 @@ static bool judge_edited(Hook *hook, HookEdits *edits, EditedFile *edited, Error
     enum { MOST_WITHOUT_GIT = 50 };
     const char *path = edited->path;
     edited->is_settled = true;
-    if (!edited->is_named && edits->files.len > MOST_WITHOUT_GIT && is_gits_own(hook, path))
+    if (!edited->is_named && edits->files.len > MOST_WITHOUT_GIT &&
+        hook_edits_is_gits_own(edits, path))
         return true;
-    Bytes bytes = read_edited(hook, path), before = {0};
+    Bytes bytes = hook_edits_read(edits, hook->effects, path), before = {0};
     FindingList known = {0}, all = hook_edits_scan(edits, path, bytes, &known);
     edited->is_settled = !effects_latest(hook->effects, path);
-    if (all.len == known.len || (!edited->is_named && is_gits_own(hook, path)))
+    if (all.len == known.len || (!edited->is_named && hook_edits_is_gits_own(edits, path)))
         return true;
     if (!read_committed(hook, path, &before, error))
         return false;
@@ -461,7 +364,7 @@ bool hook_judge(Effects *effects, const Policy *policy, HookRuling *ruling, Erro
         return false;
     VEC_EACH (program, &effects->programs)
         if (!program->path && effects->programs.len <= MOST_PIECES)
-            add_writes(effects, policy, program);
+            writes_of_python(effects, policy, program);
     const char *deed = hook_guard(effects, policy);
     if (deed) {
         stop(&hook, HOOK_REFUSE,

@@ -3,11 +3,11 @@
 #include "engine/base/digest.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
-#include "engine/base/line.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/tool_call/sweep.h"
 #include "engine/check/check.h"
+#include "engine/git/git.h"
 #include "engine/lang/codefile.h"
 #include "engine/lang/intake/intake.h"
 #include "engine/lang/shell/syntax.h"
@@ -107,6 +107,45 @@ void hook_edits_gather(HookEdits *edits, const Effects *effects)
         if (!map_get(&listed, bytes_of(*path)))
             VEC_PUSH(edits->arena, &edits->files, (EditedFile){*path});
     edits->is_wide = false;
+}
+
+bool hook_edits_is_gits_own(HookEdits *edits, const char *path)
+{
+    Arena *arena = edits->arena;
+    const char *top = edits->policy->workplace->top;
+    if (!edits->uncommitted.len) {
+        AUTO_ERROR Error unknown = {0};
+        GitCall call = {top, .as_configured = true, .seconds = HOOK_GIT_SECONDS};
+        Bytes said = git_call_text(arena, &call,
+                                   GIT_WORDS("--no-optional-locks", "status", "--porcelain", "-z",
+                                             "-uall", "--no-renames", "--ignore-submodules"),
+                                   &unknown);
+        Strings entries = text_split(arena, said, '\0');
+        map_add(arena, &edits->uncommitted, bytes_of(said.data ? "known" : "unknown"));
+        VEC_EACH (entry, &entries)
+            if (strlen(*entry) > strlen("XY "))
+                map_add(arena, &edits->uncommitted,
+                        bytes_of(path_join(arena, top, *entry + strlen("XY "))));
+    }
+    return map_get(&edits->uncommitted, bytes_of("known")) &&
+           !map_get(&edits->uncommitted, bytes_of(path)) &&
+           text_equal(git_nearest_root(arena, path_folder(arena, path)), top);
+}
+
+Bytes hook_edits_read(HookEdits *edits, Effects *effects, const char *path)
+{
+    const char *why;
+    const FileEffect *latest = effects_latest(effects, path);
+    bool is_replaced = latest && latest->is_early &&
+                       (latest->kind == FILE_WRITTEN || latest->kind == FILE_REMOVED);
+    VEC_EACH (file, &effects->files)
+        is_replaced &= !text_equal((*file)->from, path);
+    Bytes bytes = is_replaced ? latest->after
+                              : effects_read_disk(edits->arena, path, codefile_limit(path), &why);
+    return bytes.data && codefile_is(path, bytes) &&
+                   (codefile_is_named(path) || !secrets_is_path(path, &edits->policy->secret_paths))
+               ? bytes
+               : (Bytes){0};
 }
 
 static FindingList scan_with_keys(HookEdits *edits, const char *path, Bytes bytes, Strings *keys)

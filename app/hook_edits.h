@@ -7,6 +7,9 @@
 
 #define AUTO_HOOK_EDITS CLEANUP(hook_edits_close)
 
+/* Some agents go on when a hook takes too long. */
+enum { HOOK_GIT_SECONDS = 5 };
+
 typedef struct {
     const char *path;
     bool is_named; /* a call edited it; else it changed while one ran, perhaps by another hand */
@@ -23,6 +26,7 @@ typedef struct {
     bool is_wide;         /* one surely did */
     VEC(EditedFile) files;
     Strings known;
+    Map uncommitted; /* by path; read when first needed */
 } HookEdits;
 
 /* Without `makes`, it fails if nothing is remembered yet. Close it either way. */
@@ -37,6 +41,12 @@ void hook_edits_gather(HookEdits *edits, const Effects *effects);
 /* Notes what the call is about to change, and saves all. `keeps_findings` says whether a file that
  * it writes in full has findings that are not new. */
 bool hook_edits_save(HookEdits *edits, const Effects *effects, bool keeps_findings);
+
+/* Whether git has it as it is, or ignores it. Where git cannot say, it does not. */
+bool hook_edits_is_gits_own(HookEdits *edits, const char *path);
+
+/* The file as this call will find it when it first runs something; none if that is no code. */
+Bytes hook_edits_read(HookEdits *edits, Effects *effects, const char *path);
 
 /* A file's findings, and in `known` those that it had before an edit. They are in the arena. */
 FindingList hook_edits_scan(HookEdits *edits, const char *path, Bytes bytes, FindingList *known);

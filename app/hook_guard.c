@@ -2,12 +2,14 @@
 
 #include "app/hook_commands.h"
 #include "app/hook_settings.h"
+#include "engine/base/file.h"
 #include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/lang/shell/syntax.h"
 #include "engine/policy/shared_files.h"
 
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,6 +22,23 @@ typedef struct {
 } Guarded;
 
 typedef VEC(Guarded) GuardedList;
+
+typedef struct {
+    Arena *arena;
+    Map *texts; /* by path; "" for what is no link */
+} Links;
+
+/* The places share most of their folders. */
+static const char *read_once(const void *context, Arena *scratch, const char *path)
+{
+    const Links *links = context;
+    char *text = map_get(links->texts, bytes_of(path));
+    if (!text) {
+        text = arena_strdup(links->arena, text_or_empty(file_read_link(scratch, AT_FDCWD, path)));
+        *map_put(links->arena, links->texts, arena_bytes(links->arena, bytes_of(path))) = text;
+    }
+    return text_or_null(text);
+}
 
 static GuardedList guarded_places(Arena *arena, const Policy *policy, const char *folder)
 {
@@ -40,8 +59,9 @@ static GuardedList guarded_places(Arena *arena, const Policy *policy, const char
                      (Guarded){.path = hook_agent_file(arena, agent, *file), .is_settings = true});
             VEC_PUSH(arena, &list, (Guarded){.path = local, .is_settings = true});
         }
+    Links links = {arena, &(Map){0}};
     VEC_EACH (place, &list)
-        place->real = link_resolve(arena, place->path);
+        place->real = link_resolve_by(arena, place->path, read_once, &links, NULL);
     return list;
 }
 

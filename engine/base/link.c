@@ -28,7 +28,8 @@ const char *link_resolve_by(Arena *arena, const char *path, LinkReader *read, co
             link_step_back(&done);
         if (!*part || text_equal(part, ".") || text_equal(part, ".."))
             continue;
-        buf_printf(&done, "/%s", part);
+        buf_add_char(&done, '/');
+        buf_add_text(&done, part);
         if (done.size >= PATH_MAX)
             continue;
         if (ways)

@@ -20,6 +20,7 @@ static struct {
     const char *message;
 } deeds[] = {
     {"npm pnpm yarn cargo poetry uv hatch flit pdm", {"^publish\\b(?!.*--dry-run)"}, PUBLISHES},
+    {"openssl", {"^s_client\\b"}, RULE_NETWORK_CONNECT, NULL},
     {"twine", {"^upload\\b"}, PUBLISHES},
     {"python python3", {"^-m twine upload\\b"}, PUBLISHES},
     {"gem docker podman", {"^push\\b"}, PUBLISHES},

@@ -123,7 +123,7 @@ static const char *value_of(Shell *shell, const ShellWord *word)
         while (size && output[size - 1] == '\n')
             size--;
         /* Unquoted, it would be split into words. */
-        if (!shell_is_found(output) &&
+        if (!shell_is_found(output) && !text_starts(output, GAP_LISTED) &&
             (shell_has_gap(output) || (!part->quoted && strcspn(output, " \t\n") < size)))
             buf_add_text(&value, located(part->text, output));
         else

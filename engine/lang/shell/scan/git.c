@@ -77,10 +77,11 @@ static void judge_verb(const Step *step)
     const char *first = operands.len ? operands.items[0] : "";
     if (text_is_among(step->name, "add show diff blame stash")) {
         shell->variables->files_read++;
-        VEC_EACH (operand, &operands)
-            if (**operand != ':' && !shell_has_gap(*operand))
-                shell_use(shell, strchr(*operand, ':') ? strchr(*operand, ':') + 1 : *operand,
-                          ACCESS_READ);
+        VEC_EACH (operand, &operands) {
+            const char *name = shell_fill(shell, *operand), *colon = strchr(name, ':');
+            if (colon != name)
+                shell_use(shell, colon && !shell_has_gap(name) ? colon + 1 : name, ACCESS_READ);
+        }
     }
     shell->effects->brings_files |= text_is_among(step->name, "checkout restore stash pull clone");
     if (text_is_among(step->name, "clean reset restore checkout") &&

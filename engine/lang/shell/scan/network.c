@@ -56,6 +56,8 @@ static void take_option(const Step *step, const char *option, const char *value,
                        : strstr(value, "=@") ? strstr(value, "=@") + 1
                        : strstr(value, "=<") ? strstr(value, "=<") + 1
                                              : NULL;
+    if (text_equal(option, "--data-urlencode") && !strchr(value, '='))
+        file = strchr(value, '@');
     if (text_is_among(option, clients[client].output))
         VEC_PUSH(arena, &request->outputs, value);
     else if (text_is_among(option, clients[client].folder))

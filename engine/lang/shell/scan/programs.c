@@ -92,8 +92,12 @@ static Strings with_input(const Step *step, Strings command)
     bool is_known =
         shell_is_found(input) || (!shell_has_gap(input) && strlen(input) < LONGEST_KNOWN);
     Strings marks = step_option_values(step, 'I', "--replace");
-    Strings given = shell_is_found(input) ? (Strings){&input, 1}
-                                          : text_words(arena, is_known ? input : GAP, " \t\n");
+    Strings given =
+        shell_is_found(input)
+            ? (Strings){&input, 1}
+            : text_words(arena,
+                         is_known || text_starts(input, GAP_LISTED) ? input : shell_origin(input),
+                         " \t\n");
     if (!marks.len || !*marks.items[0] || given.len != 1) {
         strings_add_all(arena, &command, &given);
         return command;

@@ -85,10 +85,11 @@ static bool is_download(const Step *step, const char *word)
 {
     const Shell *shell = step->shell;
     const FileEffect *latest = effects_latest(shell->effects, shell_path(shell, word));
+    bool is_address = text_starts(word, "http://") || text_starts(word, "https://");
     /* The second is a substitution of a process. */
-    return shell_judge_code(shell, latest && latest->is_fetched ? GAP_FETCHED
-                                   : text_starts(word, GAP)     ? word + strlen(GAP)
-                                                                : "");
+    return shell_judge_code(shell, is_address || (latest && latest->is_fetched) ? GAP_FETCHED
+                                   : text_starts(word, GAP)                     ? word + strlen(GAP)
+                                                                                : "");
 }
 
 static void add_script(const Step *step, const char *word)

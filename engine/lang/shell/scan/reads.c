@@ -40,10 +40,13 @@ static void judge_filtered(const Step *step, Strings operands)
     VEC_EACH (word, &step->words)
         is_given |= text_is_among(*word, "-f --file") || text_starts(*word, "--regexp") ||
                     (text_is_among(*word, "-e --expression") && !text_ends(step->name, "q"));
-    if (text_ends(step->name, "awk") && operands.len && strstr(operands.items[0], "system("))
+    const char *script = text_ends(step->name, "awk") && operands.len ? operands.items[0] : "";
+    if (strstr(script, "system("))
         step_runs(step);
-    shell->effects->brings_files |=
-        text_ends(step->name, "awk") && operands.len && strchr(operands.items[0], '>');
+    if (strchr(script, '>') || strstr(script, "ENVIRON") || strstr(script, "system(")) {
+        shell->effects->brings_files = true;
+        step_run_foreign(step, script);
+    }
     operands = shell_words_from(operands, !is_given);
     bool descends = text_is_among(step->name, "rg ag ack") ||
                     (text_ends(step->name, "grep") && (step_has_option(step, 'r', "--recursive") ||
@@ -58,52 +61,6 @@ static void judge_filtered(const Step *step, Strings operands)
             shell_use_tree(shell, *operand);
         else
             shell_use(shell, *operand, ACCESS_READ);
-}
-
-/* Code in a language that is not scanned, by the paths and variables that it spells out. */
-static void judge_foreign(const Step *step, const char *code)
-{
-    static Pattern removes = {"unlink|\\brm(?:Sync|dir|tree|_rf?)?\\b|remove_tree"};
-    static Pattern writes = {"(?:write|append)File|File\\.write|file_put_contents|[\"']>>?"};
-    static Pattern variable = {"(?:process\\.env[.[]|ENV[[{]|getenv\\()[\"']?(\\w++)"};
-    const Shell *shell = step->shell;
-    Strings tokens = text_words(shell->arena, code, " \t\n\"'`(),;<>");
-    VEC_EACH (token, &tokens) {
-        const char *path = shell_fill(shell, *token);
-        if ((strchr(path, '/') || text_starts(path, ".env")) && shell_is_secret(shell, path))
-            shell_use(shell, path, ACCESS_READ);
-        else if (*path == '/' && strchr(path + 1, '/') && !shell->effects->is_script &&
-                 shell_file_exists(shell, path_folder(shell->arena, path)) && !text_ends(path, "/"))
-            shell_use(shell, path,
-                      pattern_finds(&removes, bytes_of(code))  ? ACCESS_DESTROY
-                      : pattern_finds(&writes, bytes_of(code)) ? ACCESS_WRITE
-                                                               : ACCESS_READ);
-    }
-    PatternMatch match;
-    for (Bytes rest = bytes_of(code); pattern_take(&variable, &rest, &match);)
-        shell_judge_variables(shell, arena_printf(shell->arena, GAP_OPEN "%.*s" GAP_CLOSE,
-                                                  (int)match.group[1].size, match.group[1].data));
-}
-
-static void judge_interpreter(const Step *step)
-{
-    Strings operands = step_operands(step, "");
-    if (step->words.len == 1 || (operands.len && text_equal(operands.items[0], "-"))) {
-        if (!shell_judge_code(step->shell, step->input))
-            judge_foreign(step, step->input);
-        return;
-    }
-    if (!operands.len || step_has_option(step, 'i', "--in-place"))
-        return;
-    const char *first = operands.items[0];
-    if (step_has_option(step, 'e', "--eval") || step_has_option(step, 'p', "--print") ||
-        step_has_option(step, 'r', "--run")) {
-        if (!shell_judge_code(step->shell, first))
-            judge_foreign(step, first);
-    } else if (text_starts(first, GAP) || shell_file_exists(step->shell, first)) {
-        shell_judge_code(step->shell, text_starts(first, GAP) ? first + strlen(GAP)
-                                                              : shell_read(step->shell, first));
-    }
 }
 
 /* Of any other program's words, one counts that is surely a secret's path, or an output's. */
@@ -146,7 +103,7 @@ void step_reads(const Step *step)
     if (!step->shell->effects->findings)
         return;
     if (text_is_among(step->name, "node nodejs bun perl ruby php lua"))
-        judge_interpreter(step);
+        step_interprets(step);
     if (!is_known) {
         judge_unknown(step);
         return;

@@ -8,7 +8,8 @@
 /* Unknown text of which the origin matters. What a program makes of it has the same. */
 #define GAP_FETCHED GAP_OPEN "fetched#" GAP_CLOSE
 #define GAP_DECODED GAP_OPEN "decoded#" GAP_CLOSE
-#define GAP_FOUND GAP_OPEN "found#" /* then the number of the search, and the close */
+#define GAP_LISTED GAP_OPEN "listed#" /* then a number, and the close; it has choices */
+#define GAP_FOUND GAP_OPEN "found#"   /* then the number of the search, and the close */
 
 typedef struct {
     const char *command; /* all of it, as it was written */
@@ -56,12 +57,18 @@ StepHandler step_python;                                    /* python.c */
 StepHandler step_find;                                      /* find.c */
 StepHandler step_git;                                       /* git.c */
 StepHandler step_declare, step_forget, step_loop;           /* variables.c */
-StepHandler step_fetch;                                     /* network.c; for curl and wget */
+StepHandler step_echo, step_printf, step_cat, step_list, step_locate, step_decode; /* output.c */
+StepHandler step_copy, step_archive;                                               /* copies.c */
+StepHandler step_fetch; /* network.c; for curl and wget */
 
 /* These judge what any program does by its words. */
 void step_reads(const Step *step); /* reads.c */
 void step_sends(const Step *step); /* network.c */
 void step_deeds(const Step *step); /* deeds.c */
+
+/* foreign.c */
+void step_interprets(const Step *step);
+void step_run_foreign(const Step *step, const char *code);
 
 /* judge.c. A target may hold gaps. What is only likely to be a fault is doubted, and no more than
  * held. */
@@ -74,6 +81,9 @@ void shell_judge_variables(const Shell *shell, const char *text);
 
 /* Judges the path, and adds the effect. */
 FileEffect *shell_change(const Shell *shell, FileEffectKind kind, const char *word, Access access);
+
+/* The same for a program's operands, whose effect says that it changes them. Gives GAP. */
+const char *step_change(const Step *step, FileEffectKind kind, Strings words, Access access);
 
 /* GAP_FETCHED, GAP_DECODED or GAP, by what the text holds. */
 const char *shell_origin(const char *text);

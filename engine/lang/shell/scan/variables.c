@@ -105,7 +105,9 @@ const char *step_declare(Step *step)
 
 const char *step_forget(Step *step)
 {
-    const char *origin = shell_is_found(step->input) ? step->input : GAP;
+    const char *origin = shell_is_found(step->input) || text_starts(step->input, GAP_LISTED)
+                             ? step->input
+                             : shell_origin(step->input);
     for (size_t at = 1; at < step->words.len; at++)
         set(step->shell, step->words.items[at], (Strings){&origin, 1}, false);
     return GAP;
