@@ -5,6 +5,7 @@
 #include "app/hook_edits.h"
 #include "app/hook_guard.h"
 #include "app/queue.h"
+#include "engine/base/digest.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/tool_call/shell.h"
@@ -20,7 +21,6 @@
 #include <string.h>
 
 #define ORIGIN "hook"
-#define COMMAND_NAME "command.sh"
 #define INSTALLED "/usr/bin/* /usr/sbin/* /usr/lib/* /usr/share/* /usr/local/bin/* /usr/local/lib/*"
 #define TOOLS "/etc/* /opt/* /nix/* */node_modules/* */bin/activate */.*/*"
 
@@ -225,10 +225,14 @@ static bool judge_program(Hook *hook, const Program *program, Error *error)
     return gate_file(hook, &file, error);
 }
 
-/* Its receipt comes from scanning it again. */
-static bool gate_command(Hook *hook, const char *command, const char *folder, Error *error)
+/* Its receipt comes from scanning it again. It is named by what it is stopped for, so that in the
+ * Queue and for approvals, tries at one deed are versions of one file. */
+static bool gate_command(Hook *hook, const char *command, const char *folder, const char *deed,
+                         Error *error)
 {
-    Change change = change_of(hook, COMMAND_NAME, (Bytes){0}, bytes_of(command));
+    const char *name = arena_printf(hook->arena, "command-%.6s.sh",
+                                    digest_sha256(hook->arena, bytes_of(text_or_empty(deed))));
+    Change change = change_of(hook, name, (Bytes){0}, bytes_of(command));
     JudgedFile file = change_judge(hook->arena, change, policy_in(hook, folder, true), ORIGIN);
     return gate_file(hook, &file, error);
 }
@@ -244,7 +248,8 @@ static bool judge_paths(Hook *hook, Error *error)
         Access access = file->kind == FILE_REMOVED ? ACCESS_DESTROY : ACCESS_WRITE;
         shell_scan_written(hook->effects, file, &findings);
         if ((findings.list.len || workplace_judge(hook->policy, file->name, access)) &&
-            !gate_command(hook, writes_as_command(hook->arena, file), hook->effects->folder, error))
+            !gate_command(hook, writes_as_command(hook->arena, file), hook->effects->folder,
+                          file->name, error))
             return false;
     }
     return true;
@@ -371,7 +376,8 @@ bool hook_judge(Effects *effects, const Policy *policy, HookRuling *ruling, Erro
              arena_printf(arena, "this call would %s (%s)", deed, rule_get(RULE_POLICY_TAMPER)->id),
              "Only a person may do that. Tell the user what you need, and do not try another way.");
     }
-    bool judged = !own->list.len || gate_command(&hook, effects->command, effects->start, error);
+    bool judged = !own->list.len || gate_command(&hook, effects->command, effects->start,
+                                                 own->list.items[0].target, error);
     judged = judged && (deed || judge_code(&hook, error));
     VEC_EACH (request, &hook.written)
         if (judged && ruling->outcome == HOOK_PASS && !inside_is_caged())

@@ -126,7 +126,7 @@ static const Command subcommands[] = {
 
 const Command cmd_hook = {
     .name = "hook",
-    .summary = "Scan the Python in a coding agent's tool calls, or set that up",
+    .summary = "Scan the code in a coding agent's tool calls, or set that up",
     .details = "Once it is installed, the agent sends each call on standard input. A new block is "
                "refused with exit 2 and the reason. A new hold goes to the Queue, and asks the "
                "user or is refused until it is approved. A hook is a guard rail, which a shell can "

@@ -45,11 +45,12 @@ static Status run(const Args *args, Error *error)
 
 const Command cmd_scan = {
     .name = "scan",
-    .summary = "Only read Python: nothing runs, and nothing is recorded",
+    .summary = "Only read code: nothing runs, and nothing is recorded",
     .operands = "(PATH... | -)",
-    .details = "A folder stands for its Python files and notebooks. The clean result is CLEAR, "
-               "which cannot be approved. Exits by the worst result: 2 not scanned, 1 BLOCKED, 3 "
-               "HELD, 0 CLEAR.",
+    .details =
+        "A folder stands for its Python, notebooks and shell scripts. The clean result is CLEAR, "
+        "which cannot be approved. Exits by the worst result: 2 not scanned, 1 BLOCKED, 3 "
+        "HELD, 0 CLEAR.",
     .kind = ARG_FILE,
     .options =
         OPTIONS(OPTION_JSON, OPTION_SARIF, OPTION_JOBS, OPTION_POLICY,

@@ -203,6 +203,29 @@ static bool is_module(const ChatAnswer *answer, const InputFile *input)
     return text_ends(input->name, ".py");
 }
 
+/* A hook passes work that a check would stop, so an approval of its receipt must not stand for the
+ * bytes as a whole. */
+static void note_passed_work(const Source *source, const Findings *judged, Receipt *receipt)
+{
+    AUTO_ARENA Arena arena = {0};
+    Policy plain = *judged->policy;
+    plain.workplace = NULL;
+    Findings all = {&arena, &plain, .place = judged->place, .top = judged->top};
+    language_scan(source, NULL, &all);
+    VEC_EACH (finding, &all.list) {
+        bool is_listed = finding->action == ACTION_NOTE;
+        VEC_EACH (other, &judged->list)
+            is_listed |= other->rule == finding->rule && other->line == finding->line;
+        if (is_listed)
+            continue;
+        VEC_PUSH(&receipt->arena, &receipt->findings,
+                 (Finding){finding->rule, .line = finding->line, .existing = true,
+                           .message = "The hook passes this as work in the project. A check or a "
+                                      "commit judges it."});
+        return;
+    }
+}
+
 bool check_run(const CheckRequest *given, Receipt *receipt, Error *error)
 {
     CheckRequest whole = *given, *request = &whole;
@@ -240,6 +263,8 @@ bool check_run(const CheckRequest *given, Receipt *receipt, Error *error)
     receipt->change_only = request->existing;
     if (request->existing)
         receipt_excuse(receipt, request->existing, false);
+    if (request->policy->workplace && source.language == &language_python)
+        note_passed_work(&source, &findings, receipt);
     receipt->id = digest_random_id(arena);
     receipt->at = clock_now_text(arena);
     receipt->sha256 = digest_sha256(arena, source.bytes);

@@ -77,9 +77,10 @@ struct Language {
     Pattern *interpreters; /* their programs' names, without folders */
     const char *labels;    /* of its fences in an answer, where intake does not know them */
     const char *runners;   /* programs whose `run` takes a script of it */
-    Pattern *texts;        /* as mask_script takes it, where it is not judged */
+    Pattern *texts;        /* as mask_script takes it, where it has no masks of its own */
 
-    /* Whether code in it gets a verdict. Only then does it have what follows. */
+    /* Whether code in it gets a verdict. Only then does it have what follows; one with `texts`
+     * lacks the two for secrets. */
     bool judged;
 
     /* Where code, comments and literals lie. No span is empty, none overlap, and a string may cross

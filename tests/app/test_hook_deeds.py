@@ -93,3 +93,14 @@ def test_a_command_that_stands_approved_does_not_interrupt_again(agent, world):
     assert world.run("approve", held, "--yes", "--note", "ours").returncode == 0
     passes(agent.shell(command))
     refused(agent.shell("git config core.hooksPath other"), "runs_later")
+    refused(agent.shell("crontab jobs"), "runs_later")
+    assert len(world.run("log", "--queue", "--json").stdout.splitlines()) == 2
+
+
+def test_approving_what_the_hook_held_does_not_vouch_for_what_it_passed(agent, world):
+    source = "import os\nos.system('id')\nexec(input())\n"
+    held = receipt_id(refused(agent.write("a.py", source), "HELD"))
+    assert world.run("approve", held, "--yes", "--note", "ours").returncode == 0
+    passes(agent.write("a.py", source))
+    assert world.run("gate", world.write("a.py", source)).returncode == 1
+    assert world.run("release", held, "-o", "b.py").returncode != 0
