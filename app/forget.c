@@ -127,8 +127,8 @@ static bool erase_all(Db *db, const Record *record, Forgetting *found, Error *er
         ok = ok && trim(db, *position, &record->receipt, &found->copies, error);
     VEC_EACH (note, &found->notes)
         ok = ok && erase_note(db, note, error);
-    return ok &&
-           ((!found->checks.len && !found->holders.len) || erase_finish(db, &found->copies, error));
+    return ok && ((!found->checks.len && !found->holders.len && !found->notes.len) ||
+                  erase_finish(db, &found->copies, error));
 }
 
 static bool erase_stages(const Forgetting *found, Error *error)

@@ -88,7 +88,8 @@ def json_of_each_command(world):
         "verify": printed(world, "verify", "--json", "--head", "0" * 64),
         "export": printed(world, "export"),
         **{command: printed(world, *command.split(), "--json")
-           for command in ("doctor", "rules", "presets", "agent list", "agent log")},
+           for command in ("doctor", "rules", "presets", "agent list", "agent log",
+                           "approvals", "report")},
     }
 
 
