@@ -70,6 +70,10 @@ void standing_review(Db *db, HistoryRow *row, Arena *arena)
     consider(row, row->path, arena);
     if (is_read && !record_is_erased(&record))
         consider(row, record.released.path, arena);
+    /* An old receipt may have only a name, which tells nothing unless the bytes are there. */
+    const char *here = *row->path ? NULL : file_real_path(arena, row->name);
+    if (state_at(here, row->sha256) == CODE_UNCHANGED)
+        consider(row, here, arena);
     HistoryPage later = {0};
     HistoryFilter filter = {.sha256 = row->sha256, .after = row->position};
     if (row->code != CODE_UNCHANGED &&

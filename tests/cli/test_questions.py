@@ -54,7 +54,11 @@ def test_an_agent_is_known_by_its_hook_and_its_client_and_its_purpose_is_a_claim
     assert world.run("hook", "claude", stdin=json.dumps(call)).returncode == 2
     [hooked] = rows(world, "log", "--agent", "claude-code")
     assert (hooked["conversation"], hooked["path"]) == ("s-1", str(world.work / "hooked.py"))
-    assert r'the agent claims, unchecked: "tidy\x1b[2J up"' in world.run("show", hooked["id"]).stdout
+    shown = world.run("show", hooked["id"]).stdout
+    assert r'the agent claims, unchecked: "tidy\x1b[2J up"' in shown
+    call.update(tool_name="Bash", tool_input={"command": "cat ~/.ssh/id_rsa"})
+    world.run("hook", "gemini", stdin=json.dumps(call))
+    assert [row["path"] for row in rows(world, "log", "--agent", "gemini")] == [None]
     code = AWS + "password = 'Zq8vLm2xKp4w'\n"
     with Client(world, revision=None) as client:
         given = {**meta(NEWEST)["_meta"], META + "clientInfo": {"name": "codex-mcp-client"},
@@ -65,7 +69,8 @@ def test_an_agent_is_known_by_its_hook_and_its_client_and_its_purpose_is_a_claim
         client.ask("tools/call", {"name": "read_file", "arguments": {"path": "~/.aws/config"}})
     [asked] = rows(world, "log", "--agent", "Codex")
     assert (asked["agent"], asked["conversation"]) == ("codex-mcp-client", "t-2")
-    assert asked["purpose"].startswith("log in with") and b"Zq8vLm2xKp4w" not in world.db.read_bytes()
+    assert asked["purpose"].startswith("log in with")
+    assert b"Zq8vLm2xKp4w" not in world.db.read_bytes()
     [refused] = rows(world, "log", "--target", "~/.aws", "--agent", "test")
     assert refused["state"] == "refused"
 
@@ -178,6 +183,8 @@ def test_the_rows_of_format_1_are_in_every_answer(world):
     assert sum(rows(world, "report")[0]["verdicts"].values()) == len(receipts)
     standing = rows(world, "approvals")
     assert standing and {row["receipt"] for row in standing} <= {row["receipt"] for row in approved}
+    world.write("sales.py", receipts[0]["source"])
+    assert rows(world, "approvals")[0]["state"] == "unchanged"
     [key] = [line for line in receipts if line["name"] == "ssh-key"]
     assert "ssh-key" in names(world, "--target", key["findings"][0]["target"].rpartition("/")[0])
     noted = next(line for line in exported if line["kind"] == "decision" and line["note"])
