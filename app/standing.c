@@ -66,12 +66,13 @@ void standing_review(Db *db, HistoryRow *row, Arena *arena)
     AUTO_RECORD Record record = {.position = row->position};
     bool is_read = approval_read(db, &record, &shown_when_opened);
     row->has_lapsed = is_read && record.current.state != DECISION_APPROVED;
+    bool has_path = *row->path;
     row->code = CODE_GONE;
     consider(row, row->path, arena);
     if (is_read && !record_is_erased(&record))
         consider(row, record.released.path, arena);
     /* An old receipt may have only a name, which tells nothing unless the bytes are there. */
-    const char *here = *row->path ? NULL : file_real_path(arena, row->name);
+    const char *here = has_path ? NULL : file_real_path(arena, row->name);
     if (state_at(here, row->sha256) == CODE_UNCHANGED)
         consider(row, here, arena);
     HistoryPage later = {0};

@@ -23,6 +23,8 @@ static const char *path_of(Arena *arena, const Receipt *receipt)
 {
     if (receipt->kind == RECEIPT_REHEARSAL)
         return receipt->rehearsal->file;
+    if (receipt->change_only && text_equal(receipt->name, COMMAND_NAME))
+        return NULL;
     const char *path = receipt->project && receipt->project_file
                            ? path_join(arena, receipt->project, receipt->project_file)
                            : receipt->name;

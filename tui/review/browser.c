@@ -12,7 +12,6 @@
 #include "tui/review/decide.h"
 #include "tui/review/explain.h"
 #include "tui/review/proof.h"
-#include "tui/review/search.h"
 #include "tui/review/set_aside.h"
 #include "tui/review/stamp.h"
 #include "tui/term/spots.h"

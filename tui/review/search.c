@@ -1,4 +1,5 @@
-#include "tui/review/search.h"
+/* The search line of a browser's list. */
+#include "tui/review/browser.h"
 
 #include "app/query.h"
 #include "tui/widgets/line.h"

@@ -1,6 +1,5 @@
 /* The menus that put a filter into the search line. */
 #include "app/query.h"
-#include "tui/review/search.h"
 #include "tui/views/history/state.h"
 #include "tui/widgets/menu.h"
 

@@ -5,7 +5,6 @@
 #include "app/report.h"
 #include "engine/base/clock.h"
 #include "engine/base/text.h"
-#include "tui/review/search.h"
 #include "tui/views/history/state.h"
 #include "tui/widgets/box.h"
 

@@ -1,7 +1,6 @@
 /* History: every receipt and decision, to search and to go back to. */
 #include "app/query.h"
 #include "app/standing.h"
-#include "tui/review/search.h"
 #include "tui/views/history/state.h"
 #include "tui/widgets/box.h"
 

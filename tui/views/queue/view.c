@@ -4,7 +4,6 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/workspace/agent_origin.h"
-#include "tui/review/search.h"
 #include "tui/views/queue/state.h"
 #include "tui/widgets/box.h"
 
