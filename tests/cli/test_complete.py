@@ -55,7 +55,7 @@ def test_all_that_help_lists_is_offered_and_a_path_is_completed_as_one(world):
     ("hook install c", "words", ["claude", "codex", "cursor"]),
     ("hook install i", "words", []),
     ("log --verdict C", "words", ["CAGED"]),
-    ("log --decision ", "words", ["undecided", "approved", "rejected"]),
+    ("log --decision ", "words", ["undecided", "approved", "rejected", "dismissed"]),
     ("rules subprocess time", "words", ["time_limit"]),
     ("export ", "words", ["--after", "--help"]),
     ("show ", "words", []),
