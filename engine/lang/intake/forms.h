@@ -2,8 +2,9 @@
  * the very same bytes if the text is not of that form. Private to engine/lang/intake. */
 #pragma once
 
-#include "engine/lang/intake/intake.h"
+#include "engine/lang/intake/answer.h"
 #include "engine/lang/intake/lines.h"
+#include "engine/lang/intake/paste.h"
 
 #define NOTHING_TO_PICK "the input is no answer with blocks, so there is nothing to pick"
 
