@@ -5,7 +5,7 @@
 
 #include <sys/param.h>
 
-enum { LONGEST_QUOTE = 40, BRIEF_BLOCKS = 20, MOST_NAMED = 6 };
+enum { LONGEST_QUOTE = 40, MOST_NAMED = 6 };
 
 const char *answer_wording_what(Arena *arena, const AnswerBlock *block)
 {
@@ -47,28 +47,6 @@ bool answer_wording_is_open(const ChatAnswer *answer)
         if (answer->blocks.items[at].is_choice && answer->blocks.items[at].use != USE_TEST)
             return true;
     return false;
-}
-
-void answer_wording_add(Description *description, const Receipt *receipt, bool is_brief)
-{
-    Arena *arena = description->arena;
-    const ChatAnswer *answer = receipt->answer;
-    description_add(description, (Section){TOPIC_INTAKE, "Answer"}, receipt->title);
-    size_t count = answer ? answer->blocks.len : 0, listed = is_brief ? BRIEF_BLOCKS : count;
-    for (size_t at = 0; at < MIN(count, listed); at++) {
-        const AnswerBlock *block = &answer->blocks.items[at];
-        description_add(description,
-                        (Section){TOPIC_INTAKE, arena_printf(arena, "Block %d", block->number)},
-                        arena_printf(arena, "%s: %s", answer_wording_what(arena, block),
-                                     answer_wording_use(block)));
-    }
-    if (listed < count)
-        description_add(description, (Section){TOPIC_INTAKE, "Blocks"},
-                        arena_printf(arena, "%zu more: cagecheck show %s", count - listed,
-                                     wording_short_id(arena, text_or_empty(receipt->id))));
-    if (receipt->packages.len)
-        description_add(description, (Section){TOPIC_INTAKE, "Packages"},
-                        text_join_all(arena, &receipt->packages, ", "));
 }
 
 void answer_wording_scope(Arena *arena, Strings *sentences, const Receipt *receipt,

@@ -61,6 +61,29 @@ static void add_findings(Description *description, const Receipt *receipt, Remed
             "At least %zu more under the same rules were not kept.", receipt->findings_omitted);
 }
 
+static void add_answer(Description *description, const Receipt *receipt, bool is_brief)
+{
+    enum { BRIEF_BLOCKS = 20 };
+    Arena *arena = description->arena;
+    const ChatAnswer *answer = receipt->answer;
+    description_add(description, (Section){TOPIC_INTAKE, "Answer"}, receipt->title);
+    size_t count = answer ? answer->blocks.len : 0, listed = is_brief ? BRIEF_BLOCKS : count;
+    for (size_t at = 0; at < count && at < listed; at++) {
+        const AnswerBlock *block = &answer->blocks.items[at];
+        description_add(description,
+                        (Section){TOPIC_INTAKE, arena_printf(arena, "Block %d", block->number)},
+                        arena_printf(arena, "%s: %s", answer_wording_what(arena, block),
+                                     answer_wording_use(block)));
+    }
+    if (listed < count)
+        description_add(description, (Section){TOPIC_INTAKE, "Blocks"},
+                        arena_printf(arena, "%zu more: cagecheck show %s", count - listed,
+                                     wording_short_id(arena, text_or_empty(receipt->id))));
+    if (receipt->packages.len)
+        description_add(description, (Section){TOPIC_INTAKE, "Packages"},
+                        text_join_all(arena, &receipt->packages, ", "));
+}
+
 static void add_scope(Description *description, const Receipt *receipt, RemedyTerms terms,
                       size_t most)
 {
@@ -68,7 +91,7 @@ static void add_scope(Description *description, const Receipt *receipt, RemedyTe
     Strings scope = check_wording_scope(arena, receipt, terms), all = {0};
     answer_wording_scope(arena, &all, receipt, terms);
     strings_add_all(arena, &all, &scope);
-    answer_wording_add(description, receipt, most != SIZE_MAX);
+    add_answer(description, receipt, most != SIZE_MAX);
     add_lines(description, (Section){TOPIC_INTAKE, "Intake", .lines = receipt->intake});
     description_add(description, (Section){TOPIC_SETTING, "Inputs"},
                     check_wording_inputs(arena, &receipt->inputs));
