@@ -84,6 +84,7 @@ def test_what_is_left_out_stays_and_history_undoes_the_rest(terminal, desk):
 def test_a_refused_apply_names_its_path_and_an_edit_voids_the_approval(terminal, world, desk):
     rehearse(terminal.start("tui", "--in", desk), "echo more >> notes.txt; touch new\n", "+more")
     world.write(desk / "notes.txt", "mine\n")
+    terminal.press("@", " 1:1 ")
     terminal.press("F6", "Approve these changes?")
     shown = terminal.press("y", "Not applied, and nothing was changed")
     assert "desk/notes.txt" in "".join(line.strip("│ ") for line in shown.splitlines())

@@ -91,7 +91,7 @@ def test_a_broken_policy_is_named_and_can_be_opened_again(world, terminal):
                 "strikt")
     terminal.press("F5", "no verdict")
     terminal.press("C-b", "Edit the policy?")
-    terminal.press("y", "project · python")
+    terminal.press("y", "· project")
 
 
 def test_a_policy_changed_meanwhile_is_not_overwritten(world, terminal):

@@ -242,4 +242,4 @@ def test_a_policy_broken_meanwhile_stops_the_check(world, console):
     console.paste(PASSES)
     console.press("F5", "no verdict", "nonsense")
     world.write(world.policy, "profile = project\n")
-    console.press("F5", "PASSED", "project · python")
+    console.press("F5", "PASSED", "· project")

@@ -3,6 +3,7 @@
 #include "app/apply.h"
 #include "engine/base/clock.h"
 #include "engine/base/line.h"
+#include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/stage.h"
 #include "tui/changes/draw.h"
@@ -313,11 +314,24 @@ void review_place_in(Review *review, Bytes text)
     review_refresh(review);
 }
 
+/* Only Python is watched by the line. Of other code, it is the first that names the file. */
+static int line_of_change(const Review *review)
+{
+    const ChangesPage *page = review->page_of_changes;
+    Fold fold = changes_page_items(page, changes_page_row(page));
+    if (changes_page_line(page) || !fold.items.len)
+        return changes_page_line(page);
+    Bytes source = review->record.receipt.source,
+          name = bytes_of(path_base(fold.items.items[0]->change->from));
+    const char *named = memmem(source.data, source.size, name.data, name.size);
+    return named ? (int)line_number_at(source, (size_t)(named - source.data)) : 0;
+}
+
 int review_chosen_line(const Review *review)
 {
     int chosen = review->pages[PAGE_FINDINGS].chosen;
     if (review_marks(review) && review_shown_changes(review))
-        return place_of(review, changes_page_line(review->page_of_changes));
+        return place_of(review, line_of_change(review));
     if (!review_marks(review) || review->page != PAGE_FINDINGS || !chosen)
         return 0;
     const Finding *finding = review->findings.items[chosen - 1].finding;

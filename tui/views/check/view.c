@@ -191,7 +191,7 @@ static const Handler handlers[] = {
     {ACT_REJECT, decide_reject, decide_reject_refusal, review_is_unapproved},
     {ACT_REJECT_WITH_REASON, decide_reject_with_reason, decide_reject_refusal},
     {ACT_EXPLAIN, explain_open, explain_refusal, review_is_loaded},
-    {ACT_RELEASE, proof_release, proof_release_refusal, review_is_approved},
+    {ACT_RELEASE, proof_release, proof_release_refusal, proof_has_code},
     {ACT_PROOF, proof_offer},
     {ACT_BLOCKS, show_blocks, .applies = blocks_apply},
     {ACT_LOAD_PRESET, check_view_load_preset, .applies = in_presets},
