@@ -11,7 +11,7 @@
 #include <limits.h>
 
 enum { MIN_WIDTH = 60, MIN_HEIGHT = 16, NOTICE_ROWS = 4, TIGHT_GAP = 2, WIDE_GAP = 3 };
-enum { KEYED_TABS_WIDTH = 58, SHORTEST_FOLDER = 12, WIDEST_CAPTION = 52 };
+enum { KEYED_TABS_WIDTH = 58, SHORTEST_FOLDER = 8, WIDEST_CAPTION = 52 };
 
 typedef struct {
     const char *key, *label;
