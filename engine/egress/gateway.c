@@ -63,15 +63,22 @@ static Strings setup_of(Gateway *gateway)
     return setup;
 }
 
+static bool names_a_proxy(Arena *arena, const char *variable)
+{
+    return text_is_among(text_lower(arena, (Bytes){variable, strcspn(variable, "=")}),
+                         "http_proxy https_proxy all_proxy no_proxy");
+}
+
 static void enter(Gateway *gateway, Plan *plan, const char *authority, const Strings *variables)
 {
     Arena *arena = &gateway->arena;
     Strings environment = {0}, readable = {0};
     for (const char *const *entry = plan->envp; *entry; entry++)
-        if (strncasecmp(*entry, "ALL_PROXY=", strlen("ALL_PROXY=")) != 0)
+        if (!names_a_proxy(arena, *entry))
             VEC_PUSH(arena, &environment, *entry);
     VEC_EACH (variable, variables)
-        process_set_variable(arena, &environment, *variable);
+        if (!gateway->is_unseen || !names_a_proxy(arena, *variable))
+            process_set_variable(arena, &environment, *variable);
     process_set_variable(arena, &environment, "RES_OPTIONS=use-vc");
     VEC_PUSH(arena, &environment, NULL);
     plan->envp = environment.items;

@@ -20,6 +20,9 @@ typedef struct {
     Placeholders placeholders; /* or `{0}` */
     const char *folder;        /* whose .env files hold more secrets to watch for; or NULL */
     Limits limits;             /* they bound each wait and each answer; `{0}` for no bound */
+    /* The plan's /etc/hosts has the granted names, so no program needs to know of a proxy. Python's
+     * clients would weigh its variables anew for each request. */
+    bool is_unseen;
 
     Bytes authority; /* the certificate that the program must trust, once it is open */
 

@@ -74,7 +74,7 @@ bool network_plan(Rehearsal *rehearsal, Error *error)
         path_within(rehearsal->policy->real_home, request->start) ? NULL : request->start;
     *gateway = (Gateway){rehearsal->policy, request->grants, request->placeholders, folder,
                          request->limits};
-    rehearsal->plan.no_servers = true;
+    gateway->is_unseen = rehearsal->plan.no_servers = true;
     if (!gateway_open(gateway, &rehearsal->plan, error))
         return false;
     Strings lists = text_words(&rehearsal->arena, system_authorities, " ");

@@ -51,6 +51,8 @@ static void prepare_process(void)
     signal(SIGCHLD, SIG_DFL);
     /* Otherwise the allocator keeps what a large body took. */
     mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+    /* Nor should each request give the heap's end back, and ask for it again. */
+    mallopt(M_TRIM_THRESHOLD, LARGE_BLOCK);
     /* What one connection's handshake frees then serves the next one's, on any thread. */
     mallopt(M_ARENA_MAX, 1);
     pthread_attr_t threads;
