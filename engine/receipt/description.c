@@ -194,9 +194,12 @@ static void add_check(Description *description, const Receipt *receipt, RemedyTe
                         text_or_null(run->err));
     }
     if (receipt->kind == RECEIPT_REHEARSAL) {
-        grant_wording_traffic(description, receipt, most);
+        GrantSections traffic = grant_wording_traffic(arena, receipt, most);
+        VEC_EACH (section, &traffic)
+            add_lines(description, *section);
         add_changes(description, receipt);
-        grant_wording_grants(description, receipt->rehearsal);
+        add_lines(description, grant_wording_list(arena, "Granted", &receipt->rehearsal->grants));
+        add_lines(description, grant_wording_list(arena, "Needs", &receipt->rehearsal->needed));
     }
     add_scope(description, receipt, terms, most);
     add_setting(description, receipt, terms);

@@ -1,6 +1,7 @@
 #include "engine/receipt/grant_wording.h"
 
 #include "engine/base/text.h"
+#include "engine/receipt/wording.h"
 
 #include <inttypes.h>
 
@@ -12,9 +13,15 @@ const char *grant_wording_writes(Arena *arena, const Traffic *traffic)
                : NULL;
 }
 
-static void add_request(Description *description, const ListedRequest *request)
+static void add(Arena *arena, GrantSections *sections, Section section, const char *line)
 {
-    Arena *arena = description->arena;
+    if (line)
+        VEC_PUSH(arena, &section.lines, line);
+    VEC_PUSH(arena, sections, section);
+}
+
+static void add_request(Arena *arena, GrantSections *sections, const ListedRequest *request)
+{
     const char *line = arena_printf(arena, "%s %s", request->method, request->url);
     const char *label = request_outcome_name(request->outcome);
     if (request->status)
@@ -27,50 +34,43 @@ static void add_request(Description *description, const ListedRequest *request)
     Section row = {TOPIC_NETWORK, label, LINES_CHANGE,
                    .is_held = request->outcome != REQUEST_ANSWERED};
     VEC_PUSH(arena, &row.lines, line);
-    description_add(description, row, request->whole ? NULL : request->reason);
-    description_add(description, (Section){TOPIC_NETWORK, "", LINES_QUOTED}, request->whole);
+    add(arena, sections, row, request->whole ? NULL : request->reason);
+    add(arena, sections, (Section){TOPIC_NETWORK, "", LINES_QUOTED}, request->whole);
 }
 
-void grant_wording_traffic(Description *description, const Receipt *receipt, size_t most)
+GrantSections grant_wording_traffic(Arena *arena, const Receipt *receipt, size_t most)
 {
-    Arena *arena = description->arena;
     const Traffic *traffic = &receipt->rehearsal->traffic;
+    GrantSections sections = {0};
     if (!receipt->run || !grant_any_host(&receipt->rehearsal->grants))
-        return;
+        return sections;
     const char *writes = grant_wording_writes(arena, traffic);
-    const Section heading = {TOPIC_NETWORK, "Network"}, more = {TOPIC_NETWORK, "More"};
-    description_add(description, heading,
-                    arena_printf(arena, "%s%s%s",
-                                 text_counted(arena, traffic->requests.len + traffic->omitted,
-                                              "request", "requests"),
-                                 writes ? "; " : "", text_or_empty(writes)));
+    const char *count =
+        text_counted(arena, traffic->requests.len + traffic->omitted, "request", "requests");
+    const Section more = {TOPIC_NETWORK, "More"};
+    add(arena, &sections, (Section){TOPIC_NETWORK, "Network"},
+        writes ? arena_printf(arena, "%s; %s", count, writes) : count);
     size_t shown[REQUEST_OUTCOME_COUNT][2] = {0}, left_out = 0;
     VEC_EACH (request, &traffic->requests)
         if (shown[request->outcome][request->writes]++ < most)
-            add_request(description, request);
+            add_request(arena, &sections, request);
         else
             left_out++;
     if (left_out)
-        description_add(description, more,
-                        arena_printf(arena, "%zu more: cagecheck show %s", left_out,
-                                     wording_short_id(arena, receipt->id)));
+        add(arena, &sections, more,
+            arena_printf(arena, "%zu more: cagecheck show %s", left_out,
+                         wording_short_id(arena, receipt->id)));
     if (traffic->omitted)
-        description_add(description, more,
-                        arena_printf(arena, "%" PRIu64 " more were not kept.", traffic->omitted));
+        add(arena, &sections, more,
+            arena_printf(arena, "%" PRIu64 " more were not kept.", traffic->omitted));
+    return sections;
 }
 
-static void add_grants(Description *description, const char *label, const GrantList *grants)
+Section grant_wording_list(Arena *arena, const char *label, const GrantList *grants)
 {
-    Arena *arena = description->arena;
     Section section = {TOPIC_SCOPE, label, LINES_EXACT};
     VEC_EACH (grant, grants)
         strings_printf(arena, &section.lines, "%s (%s%s)", grant_spell(arena, grant),
                        grant->is_saved ? "saved; " : "", grant_meaning(grant));
-    description_add(description, section, NULL);
-}
-
-void grant_wording_grants(Description *description, const Rehearsed *rehearsed)
-{
-    add_grants(description, "Granted", &rehearsed->grants);
-    add_grants(description, "Needs", &rehearsed->needed);
+    return section;
 }

