@@ -276,8 +276,9 @@ def test_a_host_that_is_down_slow_huge_or_untrusted_holds_with_a_plain_reason(us
             curl -s {down} {api.url} {plain.url}/{{endless,huge}} > /dev/null
             curl -sm 0.2 {plain.url}/slow""", "--net", down, "--net", api.host, "--net", plain.host)
     assert (receipt["verdict"], rules(receipt)) == ("HELD", ["request_failed"])
-    causes = ["it is down", "certificate", "too large", "too large", "still silent"]
-    assert [cause in r["reason"] for cause, r in zip(causes, receipt["requests"])] == [True] * 5
+    reasons = " ".join(request["reason"] for request in receipt["requests"])
+    causes = {"it is down": 1, "certificate": 1, "too large": 2, "still silent": 1}
+    assert {cause: reasons.count(cause) for cause in causes} == causes
     assert len(receipt["changes"]) == 1 and not api.requests
 
 
