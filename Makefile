@@ -2,6 +2,7 @@
 # make run         install what is missing, build, and open the console
 # make test        install what is missing, build, and run every test
 # make test-clients  try `cagecheck mcp` with the official clients, which it installs from npm
+# make test-agents   try the real Claude Code, Codex and Gemini CLI, which it installs from npm
 # make lint        run the formatter's check and the linters; `make format` formats the C
 # make bench       compare speed and memory with plain Python
 # make fuzz        install what is missing, and fuzz intake, the parser, the policy and the scan

@@ -21,16 +21,16 @@ Request = namedtuple("Request", "method path headers body")
 
 
 class Authority:
-    """An authority, and one certificate from it for all of NAMES."""
+    """An authority, and one certificate from it for all of the names."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, names=NAMES):
         self.file, key = folder / "authority.pem", folder / "authority.key"
         leaf, leaf_key = folder / "server.pem", folder / "server.key"
         new = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
                "-nodes", "-days", "2"]
         for rest in (["-subj", "/CN=Test authority", "-out", self.file, "-keyout", key],
                      ["-subj", "/CN=Test server", "-out", leaf, "-keyout", leaf_key,
-                      "-CA", self.file, "-CAkey", key, "-addext", "subjectAltName=" + NAMES,
+                      "-CA", self.file, "-CAkey", key, "-addext", "subjectAltName=" + names,
                       "-addext", "basicConstraints=CA:FALSE"]):
             subprocess.run(new + rest, check=True, capture_output=True)
         self.context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -79,8 +79,8 @@ class Server(ThreadingHTTPServer):
 
     request_queue_size = 256
 
-    def __init__(self, authority=None, name="localhost"):
-        super().__init__(("127.0.0.1", 0), Handler)
+    def __init__(self, authority=None, name="localhost", address=("127.0.0.1", 0), handler=Handler):
+        super().__init__(address, handler)
         self.authority, self.routes, self.requests, self.connections = authority, {}, [], 0
         self.port = self.server_port
         self.host = f"{name}:{self.port}"
