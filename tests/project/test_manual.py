@@ -2,7 +2,7 @@
 
 An example is a line of a code block that starts with `cagecheck`. A page's examples run in order,
 in a repository of decoys, and each must exit 0, or as its comment says with "exit N". One that
-needs a registry, a model or a real agent, as NOT_RUN tells, is not run. Like every other mention of
+needs a host, a model or a real agent, as NOT_RUN tells, is not run. Like every other mention of
 a command, it is checked against --help for its command and options.
 
 In a `console` block, each line after a `$` is run, and must print the lines shown below it.
@@ -21,7 +21,7 @@ from caged_agent import Agent
 from tui.console import Console
 from world import PROJECT, World
 
-NOT_RUN = re.compile(r"\b(npm|pip) install|^cagecheck explain | -- (claude|codex|gemini)\b")
+NOT_RUN = re.compile(r"\b(npm|pip) install|--net |^cagecheck explain | -- (claude|codex|gemini)\b")
 DECOYS = {
     "answer.md": "Try this:\n\n```python\nprint(1)\n```\n", "answers/a.py": "print(2)\n",
     "tool.py": "import src.shop.report\n", "src/shop/report.py": "print(3)\n",
