@@ -179,9 +179,10 @@ static const char *take_value(Arena *arena, Bytes *rest)
     if (!line_take(rest, "\""))
         return arena_bytes(arena, line_take_until(rest, " \t\n")).data;
     Strings pieces = {0};
-    do
+    do {
         VEC_PUSH(arena, &pieces, arena_bytes(arena, line_take_until(rest, "\"")).data);
-    while (line_take(rest, "\"") && line_take(rest, "\""));
+        line_take(rest, "\"");
+    } while (line_take(rest, "\""));
     return text_join_all(arena, &pieces, "\"");
 }
 

@@ -11,7 +11,7 @@ bool query_is_key(const char *name);
 
 /* Sets one filter. A date is a day of `zone`. The error begins with "takes", for the caller to put
  * its flag or key before. */
-bool query_set(Arena *arena, const char *key, const char *value, Zone zone, HistoryFilter *filter,
+bool query_set(Arena *arena, const char *name, const char *value, Zone zone, HistoryFilter *filter,
                Error *error);
 
 /* Adds a line of words and KEY:VALUE, where quotes may keep a value's spaces. A word with any other
@@ -22,7 +22,7 @@ bool query_read(Arena *arena, const char *line, Zone zone, HistoryFilter *filter
 const char *query_with(Arena *arena, const char *line, const char *key, const char *value);
 
 /* Some values of the key that fit this start, from the record where that has them. */
-Strings query_values(Db *db, Arena *arena, const char *key, const char *start);
+Strings query_values(Db *db, Arena *arena, const char *name, const char *start);
 
 /* What the line's last word could become, and where that word starts. */
 Strings query_complete(Db *db, Arena *arena, const char *line, size_t *word);

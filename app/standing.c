@@ -37,7 +37,7 @@ static CodeState state_at(const char *path, const char *sha256)
 {
     AUTO_ARENA Arena arena = {0};
     struct stat info;
-    if (!text_or_null(path) || stat(path, &info) < 0 || !S_ISREG(info.st_mode))
+    if (!path || stat(path, &info) < 0 || !S_ISREG(info.st_mode))
         return CODE_GONE;
     Bytes bytes = read_file(&arena, path);
     bool same =

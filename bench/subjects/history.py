@@ -1,4 +1,7 @@
-"""History and a report with a million receipts, beside the same with 10,000. It takes 3 GB."""
+"""History and a report with a million receipts, beside the same with 10,000.
+
+Seeding takes 3 GB and about ten minutes.
+"""
 
 import re
 import statistics
@@ -39,7 +42,7 @@ STEPS = (
     search("a word's start", b"ledge", 0),
     search("many words' short start", b"item", 0),
     search("many words' long start", b"item1", 0),
-    search("a note", b"ticket506", 506),
+    search("a note", b"ticket506.", 506),
     search("a target", b"target:/home/dev/out/38.csv", 38),
     search("three filters", b"needle agent:claude-code since:400d", 1),
 )

@@ -3,9 +3,6 @@
 
 #include "engine/receipt/receipt.h"
 
-/* The name under which a hook judges a shell command, which is in no file. */
-#define COMMAND_NAME "command.sh"
-
 /* The folder that it was checked for, or ran in; or NULL. */
 const char *whereabouts_folder(const Receipt *receipt);
 

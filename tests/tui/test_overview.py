@@ -65,7 +65,7 @@ def test_the_line_completes_and_times_are_local_and_a_policy_shows(world, termin
     terminal.start(TZ="XXX-13:45").wait("changed policy")
     terminal.press("F4", f"{local:%m-%d %H:%M}", "policy changed", "+[limits] time = 9s")
     for key, shown in (("/", "verdict: decision:"), ("tar", "/tar "), ("Tab", "/target:"),
-                       ("/home/dev/.s", "/home/dev/.ssh"), ("Tab", "/target:/home/dev/.ssh")):
+                       ("/home/dev/.s", ".s  /home/dev/.ssh"), ("Tab", "/target:/home/dev/.ssh")):
         terminal.press(key, shown)
     terminal.press(" since:today key", "/target:/home/dev/.ssh since:today key", "1 of 1")
     terminal.press(" until:yesterday", "first day is after its last", without=["key.py"])
