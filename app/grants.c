@@ -9,6 +9,7 @@
 #include "engine/base/text.h"
 #include "engine/egress/hosts.h"
 #include "engine/egress/placeholders.h"
+#include "engine/lang/intake/packages.h"
 #include "engine/policy/own_files.h"
 #include "engine/policy/secrets/secrets.h"
 
@@ -28,14 +29,15 @@ typedef struct {
 } Settling;
 
 /* This only words it. No cage lets another be built in it, or the configuration be written. */
-static bool is_caged(void)
+bool grants_are_possible(void)
 {
-    return getenv("IN_CAGE") || inside_is_caged();
+    return !getenv("IN_CAGE") && !inside_is_caged();
 }
 
 static bool may_grant(Error *error)
 {
-    return !is_caged() || error_set(error, "nothing can be granted from a cage; ask a person");
+    return grants_are_possible() ||
+           error_set(error, "nothing can be granted from a cage; ask a person");
 }
 
 static bool settle_host(const Settling *settling, Grant *grant, Error *error)
@@ -151,6 +153,18 @@ static bool settle_secret(const Settling *settling, Grant *grant, const GrantLis
     return true;
 }
 
+static bool settle_package(const Settling *settling, Grant *grant, Error *error)
+{
+    grant->value = text_trim(settling->arena, grant->value);
+    VEC_EACH (other, settling->settled)
+        if (grant->is_saved && other->kind == GRANT_WITH && !other->is_saved &&
+            requirement_has_same_name(other->value, grant->value))
+            return error_set(error, "another version of it is granted");
+    return requirement_is_valid(grant->value) ||
+           error_set(error, "that is no package of an index; name one, such as rich or 'rich>=13', "
+                            "with no path, address or option");
+}
+
 static bool settle(const Settling *settling, Grant grant, const GrantList *given, Error *error)
 {
     AUTO_ERROR Error outdated = {0};
@@ -162,7 +176,7 @@ static bool settle(const Settling *settling, Grant grant, const GrantList *given
     bool ok = grant_is_for_host(&grant)    ? settle_host(settling, &grant, fault)
               : grant.kind == GRANT_READ   ? settle_read(settling, &grant, fault)
               : grant.kind == GRANT_SECRET ? settle_secret(settling, &grant, given, fault)
-                                           : true;
+                                           : settle_package(settling, &grant, fault);
     if (ok)
         grant_add(settling->arena, settling->settled, grant);
     return ok || grant.is_saved ||
@@ -195,7 +209,7 @@ bool grants_settle(Arena *arena, const Policy *policy, const char *folder, const
     GrantList saved = {0};
     *settled = (GrantList){0};
     if ((given->len && !may_grant(error)) ||
-        (with_saved && !is_caged() && !grants_saved(arena, folder, &saved, error)))
+        (with_saved && grants_are_possible() && !grants_saved(arena, folder, &saved, error)))
         return false;
     const GrantList *both[] = {given, &saved};
     for (GrantKind kind = 0; kind < GRANT_KIND_COUNT; kind++) /* hosts come before secrets */
@@ -204,6 +218,18 @@ bool grants_settle(Arena *arena, const Policy *policy, const char *folder, const
                 if (grant->kind == kind && !settle(&settling, *grant, given, error))
                     return false;
     return are_set(arena, settled, error);
+}
+
+bool grants_of_hosts(Arena *arena, const Policy *policy, const Strings *hosts, GrantList *settled,
+                     Error *error)
+{
+    VEC_EACH (host, hosts)
+        if (!settle(&(Settling){arena, policy, .settled = settled}, (Grant){GRANT_NET, *host},
+                    settled, error))
+            return false;
+    VEC_EACH (grant, settled)
+        grant->kind = GRANT_SEND;
+    return true;
 }
 
 static const char *saved_path(Arena *arena)

@@ -11,6 +11,13 @@
 bool grants_settle(Arena *arena, const Policy *policy, const char *folder, const GrantList *given,
                    bool with_saved, GrantList *settled, Error *error);
 
+/* False inside a cage, where no answer is a person's. */
+bool grants_are_possible(void);
+
+/* For `run`, where each narrows the network and admits every method. */
+bool grants_of_hosts(Arena *arena, const Policy *policy, const Strings *hosts, GrantList *settled,
+                     Error *error);
+
 /* The folder is absolute, with links resolved. */
 bool grants_saved(Arena *arena, const char *folder, GrantList *saved, Error *error);
 

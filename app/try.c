@@ -1,5 +1,6 @@
 #include "app/try.h"
 
+#include "app/try_packages.h"
 #include "engine/base/clock.h"
 #include "engine/base/digest.h"
 #include "engine/base/file.h"
@@ -17,6 +18,7 @@
 #include "engine/rehearsal/granted.h"
 #include "engine/rehearsal/patched.h"
 #include "engine/rehearsal/run.h"
+#include "engine/rehearsal/run_line.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -55,6 +57,18 @@ const char *try_start(Arena *arena, const TryRequest *request, Error *error)
     return find_folders(arena, request, &run, error) ? run.start : NULL;
 }
 
+Strings try_packages_to_confirm(Arena *arena, const TryRequest *request)
+{
+    AUTO_ERROR Error told_by_the_run = {0};
+    RehearsalRequest run = {request->policy};
+    Code code;
+    return find_folders(arena, request, &run, &told_by_the_run) &&
+                   code_read(arena, &request->code, &run, &code, &told_by_the_run) &&
+                   code.language != REHEARSED_DIFF
+               ? try_packages_named(arena, &code.source, &request->grants)
+               : (Strings){0};
+}
+
 /* A link, since the same file may be a change as well. */
 static void keep_pictures(Arena *arena, const Strings *shown, const Stage *stage, Rehearsed *kept)
 {
@@ -90,6 +104,8 @@ static bool rehearse(const Code *code, RehearsalRequest *run, Receipt *receipt, 
     Rehearsed *rehearsed = receipt->rehearsal;
     rehearsed->traffic = result->traffic;
     if (!findings_count(&findings->list, ACTION_BLOCK)) {
+        if (!is_diff)
+            rehearsed->run_line = run_line_make(&receipt->arena, run, code, changes);
         keep_pictures(&receipt->arena, &result->pictures, stage, rehearsed);
         if ((changes->list.len || rehearsed->pictures.len) &&
             !stage_save(stage, changes, &impacts, &rehearsed->manifest, error))
@@ -158,11 +174,14 @@ bool try_run(const TryRequest *request, Receipt *receipt, Stage *stage, Error *e
     receipt->rehearsal->file =
         request->code.path ? file_real_path(arena, request->code.path) : NULL;
     if (granted_may_run(&findings.list) &&
-        !rehearse(&code, &run, receipt, stage, &findings, result, error))
+        !(try_packages_provide(&request->code, &code, &run, receipt->rehearsal, &findings, error) &&
+          rehearse(&code, &run, receipt, stage, &findings, result, error)))
         return false;
     receipt->rehearsal->grants = run.grants;
     if (code.language != REHEARSED_DIFF)
         receipt->rehearsal->needed = granted_needs(&run, &findings, &result->traffic);
+    if (code.language != REHEARSED_DIFF && (!receipt->run || receipt->run->exit))
+        try_packages_offer(&code, &findings, receipt->rehearsal);
     conclude(request, &code, &findings, result, receipt);
     return true;
 }

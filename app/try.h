@@ -18,6 +18,9 @@ typedef struct {
 /* The folder in which it would start; or NULL. */
 const char *try_start(Arena *arena, const TryRequest *request, Error *error);
 
+/* The packages that the code names, and that a person has yet to grant. */
+Strings try_packages_to_confirm(Arena *arena, const TryRequest *request);
+
 /* On failure there is no verdict, and nothing to free. A signal that ends the process meanwhile
  * leaves nothing behind. This process must have no other thread. */
 bool try_and_record(Db *db, const TryRequest *request, Record *record, Error *error);

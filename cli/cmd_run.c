@@ -1,3 +1,4 @@
+#include "app/grants.h"
 #include "app/run.h"
 #include "cli/command.h"
 #include "cli/help.h"
@@ -56,7 +57,9 @@ static bool dry_run(Arena *arena, const RunRequest *request, const Grants *grant
         return true;
     }
     row("Reads", boundary->hide_secrets ? "everything but what is hidden" : "everything");
-    row("Network", boundary->no_net ? "closed" : "open");
+    row("Network", boundary->no_net      ? "closed"
+                   : boundary->hosts.len ? text_join_all(arena, &boundary->hosts, ", ")
+                                         : "open");
     rows(arena, "Socket", &boundary->sockets, "");
     row("Writes", "/dev/null, its terminal and its streams");
     row("Writes", "a /tmp, a TMPDIR and shared memory of its own");
@@ -83,16 +86,17 @@ static void report(const Record *record)
     static const struct {
         CommandPart id;
         size_t most;
-    } shown[] = {{COMMAND_PART_REFUSED, 10},   {COMMAND_PART_GRANT, 10},
-                 {COMMAND_PART_NO_GRANT, 2},   {COMMAND_PART_WITHHELD, 10},
-                 {COMMAND_PART_RUNS_LATER, 5}, {COMMAND_PART_KEPT, 5},
-                 {COMMAND_PART_SKIPPED, 3}};
+    } shown[] = {{COMMAND_PART_REFUSED, 10},  {COMMAND_PART_GRANT, 10},
+                 {COMMAND_PART_NO_GRANT, 2},  {COMMAND_PART_FAILURES, 5},
+                 {COMMAND_PART_WITHHELD, 10}, {COMMAND_PART_RUNS_LATER, 5},
+                 {COMMAND_PART_KEPT, 5},      {COMMAND_PART_SKIPPED, 3}};
     const Receipt *receipt = &record->receipt;
     if (receipt->kind != RECEIPT_COMMAND)
         return;
     AUTO_ARENA Arena arena = {0};
     const CommandRun *command = receipt->command;
-    if (receipt->verdict != VERDICT_REFUSED && !command->runs_later.len && !command->kept.len) {
+    if (receipt->verdict != VERDICT_REFUSED && !command->runs_later.len && !command->kept.len &&
+        !command->failures.len) {
         Section part = command_wording_part(&arena, receipt->command, COMMAND_PART_WITHHELD, 10);
         if (part.lines.len)
             output_message("%s: %s", part.label, part.lines.items[0]);
@@ -110,11 +114,11 @@ static void report(const Record *record)
                        wording_short_id(&arena, receipt->id));
 }
 
-/* From relay_start on, this is the monitor, whose own exit status nobody sees. */
+/* From run_start on, this is the monitor, whose own exit status nobody sees. */
 static bool run_and_report(const RunRequest *request, Error *error)
 {
     Relay relay;
-    if (!relay_start(&relay, error))
+    if (!run_start(request, &relay, error))
         return false;
     int exit = STATUS_FAILED;
     AUTO_RECORD Record record = {0};
@@ -128,10 +132,13 @@ static bool run_and_report(const RunRequest *request, Error *error)
 
 static bool check_usage(const Args *args, Error *error)
 {
-    static const char *const grants[][2] = {{"allow", "a path"},
-                                            {"secret", "a path or a variable's name"}};
-    static const char *const conflicts[][2] = {
-        {"allow-all", "hide-secrets"}, {"allow-all", "no-net"}, {"with-secrets", "hide-secrets"}};
+    static const char *const grants[][2] = {
+        {"allow", "a path"}, {"secret", "a path or a variable's name"}, {"net", "a host"}};
+    static const char *const conflicts[][2] = {{"allow-all", "hide-secrets"},
+                                               {"allow-all", "no-net"},
+                                               {"with-secrets", "hide-secrets"},
+                                               {"allow-all", "net"},
+                                               {"net", "no-net"}};
     /* `--allow $UNSET --no-net` would otherwise swallow a wall. */
     for (size_t at = 0; at < ARRAY_LEN(grants); at++) {
         Strings values = args_values(args, grants[at][0]);
@@ -159,6 +166,10 @@ static bool cage(const Args *args, const Policy *policy, Error *error)
     if (!presets_load(arena, args_value(args, "config"), &file, error) ||
         !presets_apply(arena, &file, args->operands.items[0], &grants, error))
         return false;
+    CLEANUP(gateway_drop) Gateway gateway = {policy, .is_for_real = true};
+    Strings hosts = args_values(args, "net");
+    if (!grants_of_hosts(arena, policy, &hosts, &gateway.grants, error))
+        return false;
     RunRequest request = {.argv = args->operands,
                           .allowed = grants.allowed,
                           .allow_all = args_has(args, "allow-all"),
@@ -167,6 +178,7 @@ static bool cage(const Args *args, const Policy *policy, Error *error)
                           .with_secrets = args_has(args, "with-secrets"),
                           .no_net = args_has(args, "no-net"),
                           .private_tmp = grants.private_tmp,
+                          .gateway = hosts.len ? &gateway : NULL,
                           .policy = policy,
                           .warn = warn};
     bool dry = args_has(args, "dry-run");
@@ -222,6 +234,7 @@ const Command cmd_run = {
                  .repeats = true, .kind = ARG_FILE},
                 {"with-secrets", NULL, "give it every secret file and variable"},
                 {"hide-secrets", NULL, "hide the secrets that a preset names too"},
+                {"net", "HOST", "let it reach only HOST[:PORT], with any request", .repeats = true},
                 {"no-net", NULL, "close the network"},
                 {"allow-all", NULL, "lift every wall; the run is still recorded"},
                 {"dry-run", NULL, "print the boundary; run and record nothing"},

@@ -115,6 +115,21 @@ static bool offer(Arena *arena, Db *db, Record *record, Error *error)
     return hand_to(&cmd_apply, arena, record, error) == STATUS_YES;
 }
 
+/* Models invent names, and others register them. */
+static void confirm_packages(Arena *arena, TryRequest *request)
+{
+    Strings named = try_packages_to_confirm(arena, request);
+    if (!named.len || !grants_are_possible() || !can_ask(&request->code))
+        return;
+    output_message("the code asks for these packages from your index:");
+    VEC_EACH (package, &named)
+        output_message("  %s", *package);
+    output_message("models invent names, and others register them, so check each");
+    if (ask_yes(arena, "Install them in a cage, for this rehearsal?"))
+        VEC_EACH (package, &named)
+            grant_add(arena, &request->grants, (Grant){GRANT_WITH, *package});
+}
+
 /* An agent that is hooked may rehearse only with --json, so no saved grant serves one. */
 static bool read_grants(const Args *args, TryRequest *request, Error *error)
 {
@@ -133,6 +148,8 @@ static bool read_grants(const Args *args, TryRequest *request, Error *error)
     if (!folder ||
         !grants_settle(arena, request->policy, folder, &given, is_watched, &request->grants, error))
         return false;
+    if (is_watched)
+        confirm_packages(arena, request);
     VEC_EACH (grant, &request->grants) {
         if (grant->kind == GRANT_SEND && isatty(STDERR_FILENO))
             output_message("what it sends to %s really happens, and cannot be undone",
@@ -204,6 +221,8 @@ const Command cmd_try = {
         {"secret", "NAME",
          "give it placeholders for VAR[=HOST] or a .env file, or another file as it is",
          .repeats = true, .kind = ARG_FILE},
+        {"with", "PACKAGE", "give its Python this package, installed in a cage and cached",
+         .repeats = true},
         {"save", NULL, "keep these grants for this folder"}, OPTION_JSON, OPTION_POLICY,
         OPTION_PYTHON),
     .run = run,

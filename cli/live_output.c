@@ -53,6 +53,14 @@ static void on_progress(void *context, int64_t ms, uint64_t files)
     progress_say(line);
 }
 
+static void on_installing(void *context, int64_t ms)
+{
+    (void)context;
+    AUTO_FREE char *line =
+        mem_printf("Installing its packages: %" PRId64 " s. Ctrl-C stops it.", ms / 1000);
+    progress_say(line);
+}
+
 static void on_end(void *context)
 {
     LiveOutput *live = context;
@@ -66,10 +74,12 @@ Onlooker live_output_start(LiveOutput *live, Bytes code, const Strings *args)
     Onlooker onlooker = live_lines_start(&live->lines, code, args);
     onlooker.on_progress = on_progress;
     onlooker.on_end = on_end;
+    onlooker.on_installing = on_installing;
     return onlooker;
 }
 
 void live_output_free(LiveOutput *live)
 {
+    progress_erase();
     live_lines_free(&live->lines);
 }

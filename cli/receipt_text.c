@@ -186,6 +186,23 @@ static Strings words_to_try(Arena *arena, const Receipt *receipt)
     return words;
 }
 
+static void print_other_runs(Arena *arena, const Record *record)
+{
+    const Rehearsed *rehearsed = record->receipt.rehearsal;
+    bool lacks_package = false;
+    VEC_EACH (grant, &rehearsed->needed)
+        lacks_package |= grant->kind == GRANT_WITH;
+    Strings words = lacks_package ? words_to_try(arena, &record->receipt) : (Strings){0};
+    if (words.len) {
+        output_field("",
+                     "Models invent package names, and others register them. If you know these:");
+        output_field_exact("", "%s %s", remedy_flags[REMEDY_TRY], text_shell_line(arena, &words));
+    } else if (rehearsed->run_line && record->applied.state != APPLY_DONE) {
+        output_field("", "Or run it for real, with no review and no undo:");
+        output_field_exact("", "%s", rehearsed->run_line);
+    }
+}
+
 static void print_next_step(Arena *arena, const Record *record)
 {
     const char *id = wording_short_id(arena, record->receipt.id);
@@ -201,6 +218,7 @@ static void print_next_step(Arena *arena, const Record *record)
         output_field("Next", "It cannot be approved: %s.", refusal->reason);
     } else if (record->receipt.kind == RECEIPT_REHEARSAL) {
         print_rehearsal_step(record, id);
+        print_other_runs(arena, record);
     } else if (record->decision.state == DECISION_APPROVED) {
         bool free_to_go = !release_refusal(record);
         if (free_to_go)

@@ -13,14 +13,15 @@ $(BUILD)/gen/filter.inc: $(BUILD)/gen/mkfilter
 	@$< $(FILTER_ARCH) >$@
 
 # Comment lines and blank lines are dropped, since the script is hashed or compiled at every check.
-vpath %.py engine/check/cage engine/rehearsal
-$(BUILD)/gen/boot.inc $(BUILD)/gen/setting.inc $(BUILD)/gen/watch.inc: $(BUILD)/gen/%.inc: %.py
+vpath %.py engine/check/cage engine/rehearsal engine/packages
+$(patsubst %,$(BUILD)/gen/%.inc,boot setting watch settings): $(BUILD)/gen/%.inc: %.py
 	@mkdir -p $(@D)
 	@sed -e '/^ *#/d' -e '/^$$/d' -e 's/[\\"]/\\&/g' -e 's/.*/"&\\n"/' $< >$@
 
 $(BUILD)/engine/sandbox/filter.o: $(BUILD)/gen/filter.inc
 $(BUILD)/engine/check/cage/launch.o: $(BUILD)/gen/boot.inc $(BUILD)/gen/setting.inc
 $(BUILD)/engine/rehearsal/reports.o: $(BUILD)/gen/watch.inc
+$(BUILD)/engine/packages/settings.o: $(BUILD)/gen/settings.inc
 
 # For the walls' tests: a cagecheck whose walls can be taken away, and a kernel that lacks things.
 WALL_TOOLS := $(BUILD)/tests/engine/sandbox

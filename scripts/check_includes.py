@@ -14,7 +14,7 @@ ROWS = (
     "tui",
     "app",
     "db net",
-    "engine/workspace engine/explain engine/rehearsal",
+    "engine/workspace engine/explain engine/rehearsal engine/packages",
     "engine/change engine/command",
     "engine/check engine/shadow engine/egress",
     "engine/change/loss engine/meter",  # which a check asks too

@@ -142,6 +142,9 @@ bool run_boundary(const RunRequest *request, Arena *arena, RunBoundary *boundary
                               .no_net = request->no_net || enclosure,
                               .private_tmp = request->private_tmp,
                               .isolated = !request->allow_all};
+    if (request->gateway)
+        VEC_EACH (grant, &request->gateway->grants)
+            VEC_PUSH(arena, &boundary->hosts, grant->value);
     if (enclosure) {
         boundary->writable = enclosure->writable;
         boundary->hidden = enclosure->secrets;

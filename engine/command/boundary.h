@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/command/enclosure.h"
+#include "engine/egress/gateway.h"
 #include "engine/policy/policy.h"
 #include "engine/receipt/command_run.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     bool allow_all, with_secrets, no_net;
     bool private_tmp;           /* what it leaves in its TMPDIR is thrown away */
     const Enclosure *enclosure; /* in place of all those, or NULL */
+    Gateway *gateway; /* to the only hosts that it may reach, for run_start to open; or NULL */
     const Policy *policy;
 
     /* Told, before the command starts, of a wall that is weaker here than usual. */

@@ -310,7 +310,10 @@ static void on_refused(Call *call, RuleId rule, const char *act, const char *tar
 
 static bool on_connect(void *context, int connection, const char *destination)
 {
-    const Enclosure *enclosure = ((const Refusals *)context)->enclosure;
+    const Refusals *refusals = context;
+    const Enclosure *enclosure = refusals->enclosure;
+    if (refusals->gateway)
+        return gateway_connect(refusals->gateway, connection, destination);
     return enclosure->connect && enclosure->connect(enclosure->context, connection, destination);
 }
 

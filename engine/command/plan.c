@@ -123,7 +123,7 @@ static void plan_command(Arena *arena, const RunBoundary *boundary, Plan *plan)
         if (text_starts(*name, "/tmp/.X11-unix/"))
             strings_printf(arena, &plan->sockets, "@%s", *name);
     }
-    if (!boundary->no_net)
+    if (!boundary->no_net && !boundary->hosts.len)
         add_name_services(arena, plan);
     strings_add_all(arena, &plan->writable, &boundary->writable);
     plan->own_terminals = !plan_is_writable(plan, "/dev/ptmx");
@@ -146,6 +146,11 @@ static void plan_command(Arena *arena, const RunBoundary *boundary, Plan *plan)
 
 /* libc learns that IPv6 is unusable by connecting UDP sockets, none of which works here. It would
  * then list IPv6 first, and many servers try only the first address. */
+static void prefer_ipv4(Arena *arena, Plan *plan)
+{
+    VEC_PUSH(arena, &plan->stand_ins, (StandIn){"/etc/gai.conf", "precedence ::ffff:0:0/96 100\n"});
+}
+
 void run_plan_enclosure(Arena *arena, const Enclosure *enclosure, Plan *plan)
 {
     plan->kind = PLAN_AGENT;
@@ -159,7 +164,7 @@ void run_plan_enclosure(Arena *arena, const Enclosure *enclosure, Plan *plan)
             VEC_PUSH(arena, &plan->readable, *path);
     VEC_PUSH(arena, &plan->streams, "/dev/zero");
     VEC_PUSH(arena, &plan->streams, "/dev/full");
-    VEC_PUSH(arena, &plan->stand_ins, (StandIn){"/etc/gai.conf", "precedence ::ffff:0:0/96 100\n"});
+    prefer_ipv4(arena, plan);
     plan->own_processes = plan->own_terminals = true;
 }
 
@@ -199,5 +204,9 @@ bool run_make_plan(Arena *arena, const RunRequest *request, const RunBoundary *b
         give_temp(arena, scratch->temp, &environment, plan);
     VEC_PUSH(arena, &environment, NULL);
     plan->envp = environment.items;
+    if (request->gateway)
+        gateway_enter(request->gateway, plan);
+    if (request->gateway && !request->enclosure)
+        prefer_ipv4(arena, plan);
     return boundary->allow_all || !scratch->temp || own_tmp_plan(arena, scratch, plan, error);
 }

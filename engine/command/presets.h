@@ -47,7 +47,7 @@ typedef struct {
 /* Ends with a row that has no name. */
 extern const ShippedPreset presets_shipped[];
 
-typedef enum { CACHE_FOLDER, CACHE_FILE, CACHE_UNTRACKED_FOLDER } CacheKind;
+typedef enum { CACHE_FOLDER, CACHE_FILE, CACHE_JSON_FILE, CACHE_UNTRACKED_FOLDER } CacheKind;
 
 typedef struct {
     const char *path; /* absolute and normal */

@@ -15,12 +15,23 @@
 const ShippedPreset presets_shipped[] = {
     {"pip", "pip's cache, and the variables that name its indexes",
      .secrets = "PIP_INDEX_URL PIP_EXTRA_INDEX_URL"},
+    {"uv", "uv's cache, and the variables that name its indexes",
+     .secrets = "UV_INDEX UV_DEFAULT_INDEX UV_INDEX_URL UV_EXTRA_INDEX_URL"},
     {"npm", "npm's cache and logs, and its .npmrc files and tokens",
      .secrets = "~/.npmrc ./.npmrc NPM_TOKEN NODE_AUTH_TOKEN"},
     {"cargo", "Cargo's registry and git caches, and their locks"},
     {"go", "Go's build, module and checksum caches"},
     /* Without it, each __pycache__ beside a test would be a refusal. */
     {"pytest", "the project's .pytest_cache", "PYTHONDONTWRITEBYTECODE"},
+    {"claude", "Claude Code's folder, with its settings, and its sign-in", "DISABLE_AUTOUPDATER",
+     "~/.claude.json ~/.claude/.credentials.json ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN "
+     "CLAUDE_CODE_OAUTH_TOKEN"},
+    {"codex", "Codex's folder, with its settings, and its sign-in",
+     .secrets = "~/.codex/auth.json OPENAI_API_KEY CODEX_API_KEY"},
+    {"gemini", "Gemini CLI's folder, with its settings, and its sign-in",
+     .secrets = "~/.gemini/oauth_creds.json ~/.gemini/.env GEMINI_API_KEY GOOGLE_API_KEY"},
+    {"cursor", "the folders of Cursor's agent, with its settings, and its sign-in",
+     .secrets = "~/.config/cursor/auth.json CURSOR_API_KEY"},
     {0},
 };
 
@@ -54,6 +65,7 @@ static const struct {
     {"pip", CACHE_FOLDER, {{FROM_PATH, "PIP_CACHE_DIR", "."}, IN_CACHE("pip")}},
     {"npm", CACHE_FOLDER, {{FROM_PATH, "npm_config_cache", "."},
                            {FROM_PATH, "NPM_CONFIG_CACHE", "."}, AT_HOME(".npm")}},
+    {"uv", CACHE_FOLDER, {{FROM_PATH, "UV_CACHE_DIR", "."}, IN_CACHE("uv")}},
     {"cargo", CACHE_FOLDER, {IN_CARGO("registry")}},
     {"cargo", CACHE_FOLDER, {IN_CARGO("git")}},
     {"cargo", CACHE_FILE, {IN_CARGO(".package-cache")}},
@@ -66,6 +78,18 @@ static const struct {
     {"go", CACHE_FOLDER, {IN_CONFIG("go/telemetry/upload")}},
     {"pytest", CACHE_UNTRACKED_FOLDER, {{FROM_PATH, "TOX_ENV_DIR", ".pytest_cache"},
                                         {FROM_PYTEST_ROOT, NULL, ".pytest_cache"}}},
+    {"claude", CACHE_FOLDER, {{FROM_PATH, "CLAUDE_CONFIG_DIR", "."}, AT_HOME(".claude")}},
+    {"claude", CACHE_JSON_FILE, {{FROM_PATH, "CLAUDE_CONFIG_DIR", ".claude.json"},
+                                 AT_HOME(".claude.json")}},
+    {"claude", CACHE_FOLDER, {IN_CACHE("claude-cli-nodejs")}},
+    {"claude", CACHE_FOLDER, {IN_CACHE("claude")}},
+    {"claude", CACHE_FOLDER, {{FROM_ABSOLUTE, "XDG_STATE_HOME", "claude"},
+                              AT_HOME(".local/state/claude")}},
+    {"codex", CACHE_FOLDER, {{FROM_PATH, "CODEX_HOME", "."}, AT_HOME(".codex")}},
+    {"gemini", CACHE_FOLDER, {{FROM_PATH, "GEMINI_CLI_HOME", ".gemini"}, AT_HOME(".gemini")}},
+    {"cursor", CACHE_FOLDER, {{FROM_PATH, "CURSOR_CONFIG_DIR", "."}, AT_HOME(".cursor")}},
+    {"cursor", CACHE_FOLDER, {IN_CONFIG("cursor")}},
+    {"cursor", CACHE_FOLDER, {IN_CACHE("cursor-compile-cache")}},
 };
 // clang-format on
 
@@ -147,8 +171,13 @@ static bool make_cache(Arena *arena, const Cache *cache, Error *error)
     /* pytest keeps its cache out of git only if it makes the folder itself. */
     bool ignores = cache->kind == CACHE_UNTRACKED_FOLDER;
     const char *path = ignores ? path_join(arena, cache->path, ".gitignore") : cache->path;
+    bool is_json = cache->kind == CACHE_JSON_FILE;
     return folder_make(path_folder(arena, path), error) &&
-           (file_create(path, bytes_of(ignores ? "*\n" : ""), DEFFILEMODE, error) ||
+           (file_create(path,
+                        bytes_of(ignores   ? "*\n"
+                                 : is_json ? "{}\n"
+                                           : ""),
+                        is_json ? S_IRUSR | S_IWUSR : DEFFILEMODE, error) ||
             access(path, F_OK) == 0);
 }
 

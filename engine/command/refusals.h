@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/command/enclosure.h"
+#include "engine/egress/gateway.h"
 #include "engine/policy/own_files.h"
 #include "engine/receipt/command_run.h"
 #include "engine/sandbox/call.h"
@@ -12,6 +13,7 @@ typedef struct {
     const Policy *policy;
     CommandRun *run;
     const Enclosure *enclosure; /* or NULL */
+    Gateway *gateway;           /* the same */
     struct timespec started;    /* as files have their times */
     Map places;                 /* from a target to its place among the refusals, plus one */
     OwnFiles guard;             /* made at the first refusal */

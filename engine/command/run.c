@@ -74,7 +74,7 @@ static bool start(Monitor *monitor, const char *lack, Error *error)
         return false;
     }
     bool is_blind = sandbox->failure == FAILED_AT_WITNESS;
-    if (!is_blind || monitor->plan.kind != PLAN_COMMAND || lack)
+    if (!is_blind || monitor->plan.kind != PLAN_COMMAND || monitor->request->gateway || lack)
         return error_set(error, "nothing was run: %s%s", is_blind ? "no witness can listen: " : "",
                          error->message);
     lack = arena_strdup(monitor->arena, error->message);
@@ -180,14 +180,35 @@ static bool make_scratch(const RunRequest *request, Arena *arena, Scratch *scrat
     return !request->private_tmp;
 }
 
+static void close_gateway(Monitor *monitor)
+{
+    Arena *arena = monitor->arena;
+    Findings findings = {arena, monitor->request->policy};
+    gateway_close(monitor->request->gateway, &findings, &(Traffic){0});
+    VEC_EACH (each, &findings.list) {
+        if (each->rule == RULE_NETWORK_CONNECT)
+            refusals_add(&monitor->refusals, each->rule, "connect", each->target, NULL);
+        else
+            strings_printf(arena, &monitor->run->failures, "%s: %s",
+                           each->target ? each->target : "its hosts", each->message);
+    }
+}
+
+bool run_start(const RunRequest *request, Relay *relay, Error *error)
+{
+    return (!request->gateway || gateway_start(request->gateway, error)) &&
+           relay_start(relay, error);
+}
+
 bool run_command(const RunRequest *request, Relay *relay, Arena *arena, CommandRun *result,
                  Error *error)
 {
     const char *folder = file_real_path(arena, ".");
     *result =
         (CommandRun){request->argv, folder ? folder : "a deleted folder", .exit = RUN_NO_WALL};
-    Monitor monitor = {request, relay, arena, result,
-                       .refusals = {arena, request->policy, result, request->enclosure}};
+    Monitor monitor = {
+        request, relay, arena, result,
+        .refusals = {arena, request->policy, result, request->enclosure, request->gateway}};
     Scratch scratch = {.fd = -1};
     bool planned = run_boundary(request, arena, &result->boundary, error) &&
                    make_scratch(request, arena, &scratch, error) &&
@@ -207,6 +228,8 @@ bool run_command(const RunRequest *request, Relay *relay, Arena *arena, CommandR
     }
     sandbox_close(&monitor.sandbox);
     scratch_remove(&scratch);
+    if (request->gateway)
+        close_gateway(&monitor);
     refusals_settle(&monitor.refusals);
     return started;
 }

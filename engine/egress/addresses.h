@@ -2,6 +2,7 @@
  * a range that is reserved for benchmarks, and the witness answers each connect itself. */
 #pragma once
 
+#define AGENT_HOSTS_START "198.18."
 #define AGENT_ANY_NAME_HOST "198.18.0.1" /* what every name resolves to inside */
 #define AGENT_SERVICES_HOST "198.18.0.2"
 

@@ -30,6 +30,7 @@ enum { SETUP_ROW = 5 };
 #define SETUP_OF_HOST "host"   /* the grant's kind, and its value */
 #define SETUP_OF_TOKEN "token" /* its variable, value, placeholder and host */
 #define SETUP_OF_FILE "file"   /* the path of a secret that the code may read */
+#define SETUP_FOR_REAL "real"  /* nothing more: see Gateway */
 #define SETUP_OF_BOUNDS                                                                            \
     "bounds" /* seconds to wait for a read and for a write; an answer's size                       \
               */

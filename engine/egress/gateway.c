@@ -48,6 +48,8 @@ static Strings setup_of(Gateway *gateway)
                 SETUP_OF_BOUNDS, arena_printf(arena, "%" PRIu64, MIN(seconds, LONGEST_READ_WAIT_S)),
                 arena_printf(arena, "%" PRIu64, seconds),
                 arena_printf(arena, "%" PRIu64, MIN(limits->memory, limits->file_size))});
+    if (gateway->is_for_real)
+        add_row(arena, &setup, (const char *[SETUP_ROW]){SETUP_FOR_REAL});
     VEC_EACH (grant, &gateway->grants)
         if (grant_is_for_host(grant))
             add_row(arena, &setup,
@@ -69,26 +71,31 @@ static bool names_a_proxy(Arena *arena, const char *variable)
                          "http_proxy https_proxy all_proxy no_proxy");
 }
 
-static void enter(Gateway *gateway, Plan *plan, const char *authority, const Strings *variables)
+static const char *authority_file(Gateway *gateway)
+{
+    return path_join(&gateway->arena, gateway->own_folder, "authority.crt");
+}
+
+void gateway_enter(Gateway *gateway, Plan *plan)
 {
     Arena *arena = &gateway->arena;
     Strings environment = {0}, readable = {0};
     for (const char *const *entry = plan->envp; *entry; entry++)
         if (!names_a_proxy(arena, *entry))
             VEC_PUSH(arena, &environment, *entry);
-    VEC_EACH (variable, variables)
+    VEC_EACH (variable, &gateway->variables)
         if (!gateway->is_unseen || !names_a_proxy(arena, *variable))
             process_set_variable(arena, &environment, *variable);
     process_set_variable(arena, &environment, "RES_OPTIONS=use-vc");
     VEC_PUSH(arena, &environment, NULL);
     plan->envp = environment.items;
     strings_add_all(arena, &readable, &plan->readable);
-    VEC_PUSH(arena, &readable, authority);
+    VEC_PUSH(arena, &readable, authority_file(gateway));
     plan->readable = readable;
     plan->network = NETWORK_PROXY;
 }
 
-bool gateway_open(Gateway *gateway, Plan *plan, Error *error)
+bool gateway_start(Gateway *gateway, Error *error)
 {
     Arena *arena = &gateway->arena;
     const char *temporary = text_or_empty(getenv("TMPDIR"));
@@ -96,15 +103,13 @@ bool gateway_open(Gateway *gateway, Plan *plan, Error *error)
     if (!mkdtemp(folder) || !(gateway->own_folder = file_real_path(arena, folder)))
         return error_set(error, "cannot make the proxy's folder, %s: %m", folder);
     gateway->findings = (Findings){arena, gateway->policy};
-    const char *authority = path_join(arena, gateway->own_folder, "authority.pem");
-    Strings setup = setup_of(gateway), variables;
+    Strings setup = setup_of(gateway);
     AUTO_BUF Buf text = {0};
-    if (!channel_start_proxy(arena, &setup, &variables, &gateway->channel, &gateway->proxy,
+    if (!channel_start_proxy(arena, &setup, &gateway->variables, &gateway->channel, &gateway->proxy,
                              error) ||
-        !file_read(authority, GRANT_LARGEST_SECRET, &text, error))
+        !file_read(authority_file(gateway), GRANT_LARGEST_SECRET, &text, error))
         return false;
     gateway->authority = arena_bytes(arena, buf_bytes(&text));
-    enter(gateway, plan, authority, &variables);
     return true;
 }
 
@@ -254,4 +259,10 @@ void gateway_close(Gateway *gateway, Findings *findings, Traffic *traffic)
         VEC_PUSH(findings->arena, &traffic->requests, copy_of(findings->arena, *request));
     arena_free(&gateway->arena);
     *gateway = (Gateway){0};
+}
+
+void gateway_drop(Gateway *gateway)
+{
+    AUTO_ARENA Arena arena = {0};
+    gateway_close(gateway, &(Findings){&arena, gateway->policy}, &(Traffic){0});
 }

@@ -1,6 +1,7 @@
 /* Gives any plan "these hosts, through the proxy":
  *
- *     gateway_open(&gateway, &plan, error);      before the sandbox starts
+ *     gateway_start(&gateway, error);
+ *     gateway_enter(&gateway, &plan);            before the sandbox starts
  *     gateway_connect(&gateway, ...);            as its observer's `connect`
  *     gateway_close(&gateway, findings, &traffic);
  */
@@ -23,12 +24,14 @@ typedef struct {
     /* The plan's /etc/hosts has the granted names, so no program needs to know of a proxy. Python's
      * clients would weigh its variables anew for each request. */
     bool is_unseen;
+    bool is_for_real; /* only its hosts are judged, and nothing is searched for secrets */
 
     Bytes authority; /* the certificate that the program must trust, once it is open */
 
     /* The rest is private. From the first connection on, the listener alone uses the arena. */
     Arena arena;
     const char *own_folder;
+    Strings variables;
     pid_t proxy;
     int channel;
     pthread_t listener;
@@ -39,9 +42,12 @@ typedef struct {
     size_t shown_whole; /* bytes */
 } Gateway;
 
-/* Starts the proxy, and gives the plan its network, its variables and the authority to read. The
- * calling thread must outlive the run, and the Gateway must not move. Close it either way. */
-bool gateway_open(Gateway *gateway, Plan *plan, Error *error);
+/* Starts the proxy. The calling thread must outlive the run, which a fork may make, and the Gateway
+ * must not move. Close it either way. */
+bool gateway_start(Gateway *gateway, Error *error);
+
+/* Gives the plan its network, its variables and the authority to read. */
+void gateway_enter(Gateway *gateway, Plan *plan);
 
 /* False, for the wall to refuse it, if no granted host could be there. */
 bool gateway_connect(Gateway *gateway, int connection, const char *destination);
@@ -49,3 +55,6 @@ bool gateway_connect(Gateway *gateway, int connection, const char *destination);
 /* Once the program has ended. The traffic lives in the findings' arena. It does nothing to a
  * Gateway that was never opened, and the plan is not to be used afterwards. */
 void gateway_close(Gateway *gateway, Findings *findings, Traffic *traffic);
+
+/* The same, for one who does not ask what happened. */
+void gateway_drop(Gateway *gateway);

@@ -38,6 +38,8 @@ static const Phrase phrases[] = {
     {RULE_RUN_ERROR, REMEDY_PROJECT, " (name its repository ", ")"},
     {RULE_RUN_ERROR, REMEDY_ARGUMENTS, " (it was given no arguments; supply them ", ")"},
     {RULE_MISSING_MODULE, REMEDY_PROJECT, " Install nothing: check again ", " ", true},
+    {RULE_MISSING_MODULE, REMEDY_PYTHON, " The project's own environment has it: run again ", " ",
+     true},
     {RULE_DYNAMIC_CODE, REMEDY_FILE, " Supply them ", "."},
     {RULE_OUTSIDE_WRITE, REMEDY_FILE_COPY, " A new relative name is made in the cage, and ",
      " gives it a copy of a file to change."},

@@ -15,7 +15,7 @@ static const struct {
     [GRANT_NET] = {"net", "GET, HEAD and git's fetch"},
     [GRANT_SEND] = {"send", "any request, for real: it cannot be undone"},
     [GRANT_SECRET] = {"secret", "a placeholder, real only at its host"},
-    [GRANT_WITH] = {"with", "install it, in a cage"},
+    [GRANT_WITH] = {"with", "install it in a cage; check that the name is real"},
 };
 
 const char *grant_kind_name(GrantKind kind)

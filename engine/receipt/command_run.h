@@ -10,6 +10,7 @@
 typedef struct {
     bool allow_all, hide_secrets, no_net, private_tmp;
     bool isolated;    /* their Unix sockets, and signals to them */
+    Strings hosts;    /* if there are any, the only ones that it can reach */
     Strings sockets;  /* the outside ones that it can reach */
     Strings granted;  /* secret paths and variables that it gets after all */
     Strings writable; /* besides /dev/null and its own terminal and streams */
@@ -56,5 +57,6 @@ typedef struct {
     uint64_t refusals_omitted; /* calls that were refused about further targets */
     Strings runs_later; /* what it did write that runs later, outside; up to RUN_MOST_NAMED */
     Strings kept;       /* where what it left in its own /tmp is now; up to RUN_MOST_NAMED */
+    Strings failures;   /* requests to its hosts that got no answer, and why */
     Recommendation recommendation; /* set when its receipt is made */
 } CommandRun;

@@ -2,6 +2,7 @@
 
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/finding/needed.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -142,12 +143,25 @@ static bool is_covered(const CommandRun *command, const Refused *refused)
     return false;
 }
 
+/* The option that would let it reach this refused host; or NULL. */
+static const char *option_for_host(const Writer *writer, const Refused *refused)
+{
+    Grant grant;
+    return writer->command->boundary.hosts.len && refused->rule == RULE_NETWORK_CONNECT &&
+                   needed_for_host(writer->arena, GRANT_NET, refused->target, &grant)
+               ? grant_spell(writer->arena, &grant)
+               : NULL;
+}
+
 static void word_grant(Writer *writer)
 {
     Arena *arena = writer->arena;
     Strings flags = {0}, missing = {0};
     size_t more = 0;
     VEC_EACH (refused, &writer->command->refusals) {
+        const char *host = option_for_host(writer, refused);
+        if (host && flags.len < writer->most)
+            strings_add_once(arena, &flags, host);
         if (!refused->needs_secret && (!refused->allow || is_covered(writer->command, refused)))
             continue;
         if (flags.len == writer->most) {
@@ -168,12 +182,12 @@ static void word_grant(Writer *writer)
         say(writer, "after making: %s", text_join_all(arena, &missing, " "));
 }
 
-static bool has_grant(const Refused *refused)
+static bool has_grant(const Writer *writer, const Refused *refused)
 {
-    return refused->allow || refused->needs_secret;
+    return refused->allow || refused->needs_secret || option_for_host(writer, refused);
 }
 
-static const char *why_no_grant(const Refused *refused)
+static const char *why_no_grant(const Writer *writer, const Refused *refused)
 {
     switch (refused->rule) {
     case RULE_SECRET_PATH_READ:
@@ -182,7 +196,8 @@ static const char *why_no_grant(const Refused *refused)
     case RULE_NETWORK_LISTEN:
         return strings_contain(&refused->acts, "send datagrams to")
                    ? "a Unix datagram socket, through which any other could be reached"
-                   : "closed by --no-net";
+               : writer->command->boundary.hosts.len ? "closed by --net"
+                                                     : "closed by --no-net";
     case RULE_POLICY_TAMPER:
         return "CageCheck's own policy or database";
     case RULE_FORBIDDEN_SYSCALL:
@@ -202,12 +217,12 @@ static void word_no_grant(Writer *writer)
 {
     Strings reasons = {0};
     VEC_EACH (refused, &writer->command->refusals)
-        if (!has_grant(refused))
-            strings_add_once(writer->arena, &reasons, why_no_grant(refused));
+        if (!has_grant(writer, refused))
+            strings_add_once(writer->arena, &reasons, why_no_grant(writer, refused));
     VEC_EACH (reason, &reasons) {
         Strings targets = {0};
         VEC_EACH (refused, &writer->command->refusals)
-            if (!has_grant(refused) && text_equal(why_no_grant(refused), *reason))
+            if (!has_grant(writer, refused) && text_equal(why_no_grant(writer, refused), *reason))
                 VEC_PUSH(writer->arena, &targets, refused->target);
         say(writer, "%s: %s", *reason, text_some_of(writer->arena, targets, writer->most));
     }
@@ -229,6 +244,11 @@ static void word_withheld(Writer *writer)
         strings_printf(writer->arena, &flags, "--secret %s", text_shell_word(writer->arena, *name));
     if (flags.len && writer->command->exit > 0)
         say(writer, "%s", text_some_of(writer->arena, flags, writer->most));
+}
+
+static void word_failures(Writer *writer)
+{
+    say_each(writer, &writer->command->failures);
 }
 
 static void word_kept(Writer *writer)
@@ -272,8 +292,12 @@ static void word_boundary(Writer *writer)
     say_labelled(writer, "Variables withheld", &boundary->scrubbed);
     say_labelled(writer, "Secrets granted", &boundary->granted);
     say_labelled(writer, "Sockets allowed", &boundary->sockets);
+    say_labelled(writer, "Hosts allowed", &boundary->hosts);
     say(writer, "The network was %s. %s Unix sockets were %s, and signals to other processes %s.",
-        boundary->no_net ? "closed" : "open", boundary->sockets.len ? "Other outside" : "Outside",
+        boundary->no_net      ? "closed"
+        : boundary->hosts.len ? "limited to those hosts"
+                              : "open",
+        boundary->sockets.len ? "Other outside" : "Outside",
         boundary->no_net || boundary->isolated ? "closed" : "open",
         boundary->isolated ? "closed" : "open");
 }
@@ -308,6 +332,7 @@ Section command_wording_part(Arena *arena, const CommandRun *command, CommandPar
         [COMMAND_PART_GRANT] = {word_grant,
                                 {TOPIC_REFUSALS, "To grant, if you trust it there", LINES_EXACT}},
         [COMMAND_PART_NO_GRANT] = {word_no_grant, {TOPIC_REFUSALS, "No option grants"}},
+        [COMMAND_PART_FAILURES] = {word_failures, {TOPIC_REFUSALS, "Got no answer"}},
         [COMMAND_PART_WITHHELD] = {word_withheld,
                                    {TOPIC_REFUSALS, "If it failed for lack of a variable",
                                     LINES_EXACT}},

@@ -199,6 +199,9 @@ static void add_check(Description *description, const Receipt *receipt, RemedyTe
             add_lines(description, *section);
         add_changes(description, receipt);
         add_lines(description, grant_wording_list(arena, "Granted", &receipt->rehearsal->grants));
+        if (receipt->rehearsal->installed.len)
+            say(description, TOPIC_SCOPE, "Installed", "%s. Their code was not scanned.",
+                text_some_of(description->arena, receipt->rehearsal->installed, most));
         add_lines(description, grant_wording_list(arena, "Needs", &receipt->rehearsal->needed));
     }
     add_scope(description, receipt, terms, most);

@@ -142,6 +142,7 @@ static const Field boundary_fields[] = {
     {"isolated", MEMBER(RunBoundary, isolated), FIELD_ADDED},
     {"sockets", MEMBER(RunBoundary, sockets), FIELD_ADDED},
     {"granted", MEMBER(RunBoundary, granted), FIELD_ADDED},
+    {"hosts", MEMBER(RunBoundary, hosts), FIELD_ADDED},
     {0},
 };
 
@@ -178,6 +179,7 @@ static const Field command_fields[] = {
     {"refusals_omitted", MEMBER(CommandRun, refusals_omitted)},
     {"runs_later", MEMBER(CommandRun, runs_later)},
     {"kept", MEMBER(CommandRun, kept), FIELD_ADDED},
+    {"failures", MEMBER(CommandRun, failures), FIELD_ADDED},
     {"recommendation", FIELD_OBJECT, offsetof(CommandRun, recommendation),
      .fields = recommendation_fields},
     {0},
@@ -216,6 +218,9 @@ static const Field rehearsed_fields[] = {
     {"totals", MEMBER(Rehearsed, totals)},
     {"summary", LIST(Rehearsed, summary, row_fields)},
     {"pictures", LIST(Rehearsed, pictures, picture_fields)},
+    {"environment", MEMBER(Rehearsed, environment), FIELD_ADDED},
+    {"installed", MEMBER(Rehearsed, installed), FIELD_ADDED},
+    {"run_line", MEMBER(Rehearsed, run_line), FIELD_ADDED},
     {0},
 };
 

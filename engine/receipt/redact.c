@@ -228,6 +228,9 @@ static void redact_rehearsal(const Redactor *redactor, Rehearsed *rehearsed)
     clean_all(redactor, &rehearsed->folders);
     clean(redactor, &rehearsed->start);
     clean(redactor, &rehearsed->file);
+    clean(redactor, &rehearsed->environment);
+    clean_all(redactor, &rehearsed->installed);
+    clean(redactor, &rehearsed->run_line);
     rehearsed->manifest = arena_strdup(redactor->arena, rehearsed->manifest);
     VEC_EACH (change, &rehearsed->changes) {
         clean(redactor, &change->path);
@@ -345,7 +348,8 @@ void redact_command(Receipt *receipt)
     RunBoundary *boundary = &command->boundary;
     Strings *lists[] = {&boundary->writable,  &boundary->skipped, &boundary->hidden,
                         &boundary->scrubbed,  &boundary->sockets, &boundary->granted,
-                        &command->runs_later, &command->kept};
+                        &command->runs_later, &command->kept,     &boundary->hosts,
+                        &command->failures};
     for (size_t i = 0; i < ARRAY_LEN(lists); i++)
         clean_all(&redactor, lists[i]);
     const char **texts[] = {&command->folder, &receipt->policy_name, &receipt->policy_path,

@@ -59,6 +59,10 @@ typedef struct {
     GrantList grants;
     GrantList needed; /* the narrowest that would let it go further */
     Traffic traffic;
+
+    const char *environment; /* the folder of its granted packages; or NULL */
+    Strings installed;       /* all that is in it, as NAME==VERSION */
+    const char *run_line;    /* the shell line that does the same for real; or NULL */
 } Rehearsed;
 
 const char *change_kind_name(ChangeKind kind);

@@ -59,17 +59,16 @@ static const char *from_start(Arena *arena, const char *typed, const char *start
     return real[strlen(start)] ? real + strlen(start) + 1 : ".";
 }
 
-static bool read_source(Preparing *preparing, Error *error)
+bool code_read(Arena *arena, const GivenCode *given, RehearsalRequest *request, Code *code,
+               Error *error)
 {
-    Arena *arena = preparing->arena;
-    const GivenCode *given = preparing->given;
-    Code *code = preparing->code;
+    *code = (Code){.inputs = inputs_copy(arena, &given->inputs)};
     Paste paste = {given->name, given->bytes, given->pick,
                    .language = is_diff(given)        ? &language_diff
                                : given->has_language ? runners[given->language].language
                                                      : NULL,
-                   .into = from_start(arena, given->into, preparing->request->start)};
-    user_files_offer(preparing->request, &paste);
+                   .into = from_start(arena, given->into, request->start)};
+    user_files_offer(request, &paste);
     if (given->is_command && (given->pick || given->into))
         return error_set(error, "a command has no blocks to pick or to save; give an answer");
     if (given->is_command)
@@ -101,6 +100,7 @@ static void place_program(Preparing *preparing)
     bool is_saved = path && bytes_equal(code->source.bytes, preparing->given->bytes);
     Bytes now = is_saved ? read_plain(preparing, path, &file) : (Bytes){0};
     is_saved = now.data && bytes_equal(now, code->source.bytes);
+    code->is_pasted = !is_saved;
     const char *ending =
         code->language == REHEARSED_JAVASCRIPT && script_is_module(code->source.text)
             ? "mjs"
@@ -277,9 +277,8 @@ bool code_prepare(const GivenCode *given, Code *code, RehearsalRequest *request,
                   Error *error)
 {
     Arena *arena = findings->arena;
-    *code = (Code){.inputs = inputs_copy(arena, &given->inputs)};
     Preparing preparing = {arena, given, code, request, findings};
-    if (!read_source(&preparing, error))
+    if (!code_read(arena, given, request, code, error))
         return false;
     if (code->language == REHEARSED_DIFF) {
         Patch patch;

@@ -29,6 +29,7 @@ typedef struct {
     Inputs inputs; /* with the files of its answer, and its neighbours from outside the folders */
     const char *python;
     bool is_tests;
+    bool is_pasted;            /* no file holds just these bytes */
     VEC(ScannedFile) in_place; /* those that run where they lie, in the folders */
 } Code;
 
@@ -36,6 +37,10 @@ typedef struct {
  * findings' arena. */
 bool code_prepare(const GivenCode *given, Code *code, RehearsalRequest *request, Findings *findings,
                   Error *error);
+
+/* Only its first step, which gives the language and the source. */
+bool code_read(Arena *arena, const GivenCode *given, RehearsalRequest *request, Code *code,
+               Error *error);
 
 /* After the run: names the lines that did not run, and holds it if a scanned file was rewritten. */
 void code_conclude(const Code *code, const RehearsalResult *result, Findings *findings);

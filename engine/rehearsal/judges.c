@@ -187,6 +187,12 @@ static bool is_tools_setting(Rehearsal *rehearsal, Call *call, const char *path,
     return !rehearsal_names(rehearsal->request, parts.items[own]);
 }
 
+static bool is_closed_as_own(const Rehearsal *rehearsal, const char *path)
+{
+    return own_files_holds(&rehearsal->own, path) &&
+           !path_within_any(path, &rehearsal->request->packages);
+}
+
 static int judge_look(Rehearsal *rehearsal, Call *call, const char *path, Access access)
 {
     bool is_named = rehearsal_names(rehearsal->request, path_base(path));
@@ -197,7 +203,7 @@ static int judge_look(Rehearsal *rehearsal, Call *call, const char *path, Access
         plan_is_secret(&rehearsal->plan, path) ||
         ((is_named || !is_readable) && secrets_is_path(path, &rehearsal->policy->secret_paths) &&
          !secret_files_is_installed(path));
-    bool is_own = own_files_holds(&rehearsal->own, path);
+    bool is_own = is_closed_as_own(rehearsal, path);
     if (!secret && (access == ACCESS_PROBE || (is_readable && !is_own)))
         return 0;
     bool exists = lstat(path, &(struct stat){0}) == 0;

@@ -75,8 +75,9 @@ bool network_plan(Rehearsal *rehearsal, Error *error)
     *gateway = (Gateway){rehearsal->policy, request->grants, request->placeholders, folder,
                          request->limits};
     gateway->is_unseen = rehearsal->plan.no_servers = true;
-    if (!gateway_open(gateway, &rehearsal->plan, error))
+    if (!gateway_start(gateway, error))
         return false;
+    gateway_enter(gateway, &rehearsal->plan);
     Strings lists = text_words(&rehearsal->arena, system_authorities, " ");
     VEC_PUSH(&rehearsal->arena, &lists, text_or_empty(getenv("SSL_CERT_FILE")));
     VEC_EACH (path, &lists)

@@ -80,6 +80,7 @@ static bool plan_reading(Rehearsal *rehearsal, Error *error)
     plan->closed = tools.closed;
     plan->secrets = tools.secrets;
     strings_add_all(arena, &plan->readable, &request->readable);
+    strings_add_all(arena, &plan->readable, &request->packages);
     strings_add_all(arena, &plan->closed, &request->folders);
     add_git_settings(rehearsal);
     Strings all = plan->readable;
@@ -155,6 +156,13 @@ static void close_own_files(Rehearsal *rehearsal)
         Node *node = path_within_any(*path, folders) ? tree_find(shadow, *path) : NULL;
         if (node)
             tree_close_off(node);
+    }
+    VEC_EACH (path, &rehearsal->request->packages) {
+        Node *node = path_within_any(*path, folders) ? tree_find(shadow, *path) : NULL;
+        if (node) {
+            node->is_own = false;
+            node->is_supplied = true;
+        }
     }
 }
 

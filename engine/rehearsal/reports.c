@@ -3,6 +3,7 @@
 #include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/check/cage/interpreter.h"
 #include "engine/check/cage/outcome.h"
 #include "engine/finding/remedies.h"
 #include "engine/rehearsal/judges.h"
@@ -128,6 +129,19 @@ void reports_attend(Rehearsal *rehearsal)
     rehearsal->sandbox.view = answer_call;
 }
 
+/* Of a project around the working folder or the script, if it has the module that is missing. */
+static const char *own_python(Rehearsal *rehearsal)
+{
+    Arena *arena = &rehearsal->arena;
+    const RehearsalRequest *request = rehearsal->request;
+    const char *script =
+        path_normal(arena, path_join(arena, request->start, request->argv.items[1]));
+    const char *own =
+        interpreter_with_module(arena, path_folder(arena, script), rehearsal->failure.target);
+    own = own ? own : interpreter_with_module(arena, request->start, rehearsal->failure.target);
+    return text_equal(own, request->argv.items[0]) ? NULL : own;
+}
+
 Finding reports_failure(Rehearsal *rehearsal)
 {
     Arena *arena = rehearsal->findings->arena;
@@ -137,6 +151,7 @@ Finding reports_failure(Rehearsal *rehearsal)
     Finding finding = {RULE_RUN_ERROR, .source = SEEN_BY_CAGE, .line = failure->line,
                        .message =
                            outcome_of_failure(arena, failure, run->exit, rehearsal->result->err)};
+    const char *own = NULL;
     if (text_equal(failure->lack, "syntax")) {
         finding.rule = RULE_SYNTAX_ERROR;
     } else if (text_equal(failure->lack, "input") && !request->input.data) {
@@ -147,9 +162,11 @@ Finding reports_failure(Rehearsal *rehearsal)
         finding.message =
             outcome_of_missing_module(arena, request->argv.items[0], run->python_version,
                                       &(Source){.text = request->text}, failure->target);
+        own = own_python(rehearsal);
+        finding.remedy = own ? REMEDY_PYTHON : REMEDY_NONE;
     } else if (text_equal(failure->lack, "arguments") && request->argv.len == 2) {
         finding.remedy = REMEDY_ARGUMENTS;
     }
-    finding.message = remedy_store(arena, &finding, NULL);
+    finding.message = remedy_store(arena, &finding, own);
     return finding;
 }

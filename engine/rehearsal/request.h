@@ -11,6 +11,7 @@ typedef struct {
     void (*on_progress)(void *context, int64_t ms, uint64_t files); /* several times a second */
     void (*on_end)(void *context);
     void *context;
+    void (*on_installing)(void *context, int64_t ms); /* as often, before the run; or NULL */
 } Onlooker;
 
 /* A file that it finds at this absolute path, and cannot change. It is no change. */
@@ -31,6 +32,7 @@ typedef struct {
     Strings argv;        /* argv[0] is absolute */
     Strings environment; /* NAME=VALUE, besides the user's own */
     Strings readable;    /* besides the system and the toolchains */
+    Strings packages;    /* folders that it reads, though they are among CageCheck's own files */
     Bytes input;         /* its standard input */
     VEC(SuppliedFile) supplied;
     bool is_watched; /* see reports_ask_for */

@@ -134,8 +134,10 @@ static Entry *add_entry(Shadow *shadow, Node *folder, const char *name, Node *re
         real->folder = folder;
         real->name = entry->name;
     }
-    if (real)
+    if (real) {
         real->is_own |= folder->is_own;
+        real->is_supplied |= folder->is_supplied;
+    }
     folder->count += real != NULL;
     return entry;
 }

@@ -8,6 +8,7 @@
 #include "net/proxy/dns.h"
 #include "net/proxy/http_server.h"
 #include "net/proxy/judge.h"
+#include "net/proxy/passage.h"
 #include "net/proxy/report.h"
 
 #include <ctype.h>
@@ -46,7 +47,7 @@ static void refuse(Connection *connection, const char *reason)
     bool is_named =
         arrival->tunnel || arrival->server_name ||
         (proxy->is_granted && !arrival->to_proxy && !text_starts(target, "127.0.0.1:") &&
-         !text_equal(arrival->address.name, AGENT_ANY_NAME_HOST));
+         !text_starts(arrival->address.name, AGENT_HOSTS_START));
     if (is_named && host_read(arena, target, &host) && host.port)
         refusal = judge_host(host, hosts_judge(&proxy->hosts, host));
     if (!refusal.rule)
@@ -113,7 +114,8 @@ static void *serve(void *context)
     if (connection->arrival.address.port == AGENT_NAMES_PORT) {
         dns_serve(connection->proxy, fd);
     } else if (fcntl(fd, F_SETFL, O_NONBLOCK) == 0) {
-        if (serve_stream(connection) && fd_write_all(fd, bytes_of(TUNNEL_IS_OPEN)))
+        if (!passage_carry(connection->proxy, connection->arrival.address, &connection->agent) &&
+            serve_stream(connection) && fd_write_all(fd, bytes_of(TUNNEL_IS_OPEN)))
             serve_stream(connection);
         if (connection->agent.tls)
             SSL_shutdown(connection->agent.tls);

@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/egress/addresses.h"
+#include "net/proxy/passage.h"
 #include "net/proxy/report.h"
 
 #include <arpa/inet.h>
@@ -23,7 +24,9 @@ static bool answer(const Proxy *proxy, const unsigned char *query, int size, Buf
         ns_parserr(&message, ns_s_qd, 0, &question) != 0)
         return false;
     bool has_address = ns_rr_type(question) == ns_t_a && ns_rr_class(question) == ns_c_in;
-    if (has_address && proxy->is_granted)
+    in_addr_t granted = passage_address(proxy, ns_rr_name(question));
+    in_addr_t address = granted && proxy->is_for_real ? granted : inet_addr(AGENT_ANY_NAME_HOST);
+    if (has_address && proxy->is_granted && !granted)
         report_lookup(proxy, ns_rr_name(question));
     HEADER header = {.id = htons(ns_msg_id(message)),
                      .qr = 1,
@@ -39,7 +42,7 @@ static bool answer(const Proxy *proxy, const unsigned char *query, int size, Buf
     for (size_t i = 0; has_address && i < ARRAY_LEN(record); i++)
         add_number(out, record[i]);
     if (has_address)
-        buf_add(out, &(in_addr_t){inet_addr(AGENT_ANY_NAME_HOST)}, NS_INADDRSZ);
+        buf_add(out, &address, NS_INADDRSZ);
     ns_put16((unsigned)out->size - NS_INT16SZ, (unsigned char *)out->data);
     return true;
 }

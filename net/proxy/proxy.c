@@ -132,7 +132,7 @@ static bool set_up(Proxy *proxy, Strings *variables, Error *error)
     if (!channel_read_setup(arena, SETUP_WORDS, &setup, error))
         return false;
     const char *path = setup.items[SETUP_POLICY_PATH];
-    const char *certificate = path_join(arena, setup.items[SETUP_FOLDER], "authority.pem");
+    const char *certificate = path_join(arena, setup.items[SETUP_FOLDER], "authority.crt");
     if (!policy_parse(setup.items[SETUP_POLICY_TEXT], text_or_null(path), &proxy->policy, error) ||
         !outbound_prepare(&proxy->policy, error) ||
         !authority_make(&proxy->authority, certificate, error))
@@ -141,7 +141,11 @@ static bool set_up(Proxy *proxy, Strings *variables, Error *error)
             arena_printf(arena, "http://" AGENT_SERVICES_HOST ":%d", AGENT_PROXY_PORT));
     set_all(arena, variables, authority_variables, certificate);
     set_all(arena, variables, "NO_PROXY no_proxy", "localhost,127.0.0.1,::1");
-    proxy->vault = vault_gather(&proxy->policy, text_or_null(setup.items[SETUP_REPO]));
+    for (size_t at = SETUP_WORDS; at < setup.len; at += SETUP_ROW)
+        proxy->is_for_real |= text_equal(setup.items[at], SETUP_FOR_REAL);
+    proxy->vault = proxy->is_for_real
+                       ? vault_of_values()
+                       : vault_gather(&proxy->policy, text_or_null(setup.items[SETUP_REPO]));
     proxy->searches = ARENA_NEW(arena, sem_t);
     sem_init(proxy->searches, 0, SEARCHES_AT_ONCE);
     if ((proxy->is_granted = setup.len > SETUP_WORDS))

@@ -96,7 +96,7 @@ const char *request_site(Request *request)
                         host_spell(&request->arena, host));
 }
 
-static const char *form_fault(const Request *request)
+static const char *form_fault(const Request *request, bool is_searched)
 {
     const Headers *headers = &request->headers;
     const char *transfer = headers_find(headers, "Transfer-Encoding");
@@ -118,7 +118,7 @@ static const char *form_fault(const Request *request)
     if (transfer &&
         (strcasecmp(transfer, "chunked") != 0 || headers_find(headers, "Content-Length")))
         return "A body must have a Content-Length or be chunked, and not both.";
-    if (coding && !header_is_among(coding, "gzip x-gzip deflate identity"))
+    if (is_searched && coding && !header_is_among(coding, "gzip x-gzip deflate identity"))
         return "Its Content-Encoding cannot be scanned; send it plain, or with gzip or deflate.";
     /* An offer of HTTP/2 is dropped, and the client goes on with HTTP/1.1. */
     if (upgrade && !text_equal(upgrade, "h2c"))
@@ -126,8 +126,8 @@ static const char *form_fault(const Request *request)
     return NULL;
 }
 
-bool request_check_form(Request *request)
+bool request_check_form(Request *request, bool is_searched)
 {
-    const char *fault = form_fault(request);
+    const char *fault = form_fault(request, is_searched);
     return !fault || request_refuse(request, "unscannable", "%s", fault);
 }

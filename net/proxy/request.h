@@ -69,7 +69,7 @@ bool request_aim(Request *request, const Arrival *arrival);
 const char *request_site(Request *request);
 
 /* Refuses what a server could read in another way than the scan did. */
-bool request_check_form(Request *request);
+bool request_check_form(Request *request, bool is_searched);
 
 /* The first header's value of that name, in any letter case; or NULL. */
 const char *headers_find(const Headers *headers, const char *name);

@@ -19,6 +19,7 @@ typedef struct {
     const char *forge_repo; /* or NULL */
     Host forge_host;        /* of the user's origin; its name may be NULL */
     const char *branch;
-    bool is_granted; /* it serves a run with grants, and no agent */
+    bool is_granted;  /* it serves a run with grants, and no agent */
+    bool is_for_real; /* one of those, of which only the hosts are judged */
     Bounds bounds;
 } Proxy;

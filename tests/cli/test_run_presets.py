@@ -173,7 +173,8 @@ def test_your_preset_replaces_a_shipped_one(world):
     assert writable(world, "--preset", "npm", "true") == ["~/a"]
     listed = [line.split(None, 1) for line in world.run("run", "-list-presets").stdout.splitlines()]
     assert listed[0] == ["npm", "$HOME/a"]
-    assert [name for name, _ in listed[1:]] == ["pip", "cargo", "go", "pytest"]
+    assert [name for name, _ in listed[1:]] == ["pip", "uv", "cargo", "go", "pytest", "claude",
+                                                "codex", "gemini", "cursor"]
 
 
 CARGO = ("registry", "git", ".package-cache", ".package-cache-mutate")

@@ -1,6 +1,8 @@
 #include "engine/check/cage/interpreter.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
+#include "engine/base/line.h"
 #include "engine/base/path.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
@@ -42,6 +44,23 @@ static const char *find_in_project(Arena *arena, const char *project)
     for (size_t i = 0; project && i < ARRAY_LEN(names); i++)
         if (access(arena_printf(arena, "%s/%s/pyvenv.cfg", project, names[i]), F_OK) == 0)
             return arena_printf(arena, "%s/%s/bin/python", project, names[i]);
+    return NULL;
+}
+
+const char *interpreter_with_module(Arena *arena, const char *folder, const char *module)
+{
+    for (; folder && folder[1] && text_is_made_of(module, NAME_LETTERS);
+         folder = path_folder(arena, folder)) {
+        const char *python = find_in_project(arena, folder);
+        const char *lib = python ? path_normal(arena, path_join(arena, python, "../../lib")) : NULL;
+        Strings versions = lib ? folder_matching(arena, lib, "python*") : (Strings){0};
+        VEC_EACH (version, &versions) {
+            const char *site = path_join(arena, *version, "site-packages");
+            if (folder_has(site, module) ||
+                folder_matching(arena, site, arena_printf(arena, "%s.*[ps][yo]", module)).len)
+                return python;
+        }
+    }
     return NULL;
 }
 

@@ -13,6 +13,9 @@ typedef struct {
     Strings readable;       /* its libraries and packages, with every link resolved */
 } Interpreter;
 
+/* The Python of a .venv or venv, at or above this folder, that has this module; or NULL. */
+const char *interpreter_with_module(Arena *arena, const char *folder, const char *module);
+
 /* `choice` is --python, a path or a name on PATH. NULL takes the active virtual environment, else
  * python3 on PATH. `project` is the root of the code's project, or NULL. Its .venv or venv comes
  * before PATH. Nothing in the project is started to find out, and its links open nothing. */

@@ -38,16 +38,23 @@ static bool has_module(Arena *arena, const char *folder, const char *module, boo
     return false;
 }
 
+static const char *folder_of_code(Cage *cage)
+{
+    Arena *arena = &cage->arena;
+    const CageRequest *request = cage->request;
+    const char *file = request->name ? file_real_path(arena, request->name) : NULL;
+    return file              ? path_folder(arena, file)
+           : request->folder ? file_real_path(arena, request->folder)
+                             : NULL;
+}
+
 /* The folder, at or above the code's own, from which the module could be imported. */
 static const char *folder_with_module(Cage *cage, const char *module)
 {
     enum { FURTHEST = 4 };
     Arena *arena = &cage->arena;
     const CageRequest *request = cage->request;
-    const char *file = request->name ? file_real_path(arena, request->name) : NULL;
-    const char *folder = file              ? path_folder(arena, file)
-                         : request->folder ? file_real_path(arena, request->folder)
-                                           : NULL;
+    const char *folder = folder_of_code(cage);
     for (int up = 0; folder && !request->project && up < FURTHEST;
          up++, folder = path_folder(arena, folder))
         if (has_module(arena, folder, module, !up))
@@ -79,9 +86,16 @@ static void report_missing_module(Cage *cage)
                     folder);
         return;
     }
-    cage_add(cage, RULE_MISSING_MODULE, cage->failure.line, module,
-             outcome_of_missing_module(&cage->arena, cage->request->python->path, cage->version,
-                                       cage->request->source, module));
+    Arena *arena = &cage->arena;
+    const CageRequest *request = cage->request;
+    const char *own = interpreter_with_module(arena, folder_of_code(cage), module);
+    own = text_equal(own, request->python->path) ? NULL : own;
+    cage_advise(cage,
+                (Finding){RULE_MISSING_MODULE, .line = cage->failure.line, .target = module,
+                          .message = outcome_of_missing_module(
+                              arena, request->python->path, cage->version, request->source, module),
+                          .remedy = own ? REMEDY_PYTHON : REMEDY_NONE},
+                own);
 }
 
 const char *outcome_of_failure(Arena *arena, const Failure *failure, int status, Bytes err)

@@ -1,8 +1,9 @@
 /* The packages that code says it needs. Nothing here installs any. */
-#include "engine/lang/intake/intake.h"
+#include "engine/lang/intake/packages.h"
 
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/lang/intake/intake.h"
 #include "engine/lang/intake/lines.h"
 
 enum { MOST_PACKAGES = 100, MOST_READ = 1000 };
@@ -37,6 +38,33 @@ static bool same_name(Bytes a, Bytes b)
             !(strchr("-_.", a.data[i]) && strchr("-_.", b.data[i])))
             return false;
     return a.size == b.size;
+}
+
+static Bytes name_of(const char *requirement)
+{
+    return (Bytes){requirement, strspn(requirement, NAME_LETTERS ".-")};
+}
+
+bool requirement_is_valid(const char *text)
+{
+    static Pattern requirement = {
+        "^[A-Za-z\\d][\\w.-]{0,99}+(?<!\\.|\\.whl|\\.gz|\\.zip)(?:\\[[\\w, "
+        "-]++\\])?(?: *+,? *+[<>=!~]=?=? *+[\\w.*+!-]{1,40}+){0,4}+$"};
+    return pattern_finds(&requirement, bytes_of(text));
+}
+
+bool requirement_has_same_name(const char *one, const char *other)
+{
+    return same_name(name_of(one), name_of(other));
+}
+
+const char *requirement_for_module(Arena *arena, const char *module)
+{
+    for (size_t i = 0; i < ARRAY_LEN(renamed); i++)
+        if (text_equal(module, renamed[i].module))
+            return renamed[i].package;
+    return !strchr(module, '.') && requirement_is_valid(module) ? arena_strdup(arena, module)
+                                                                : NULL;
 }
 
 static bool provides(Bytes package, const char *module)
@@ -80,7 +108,7 @@ HeaderSays intake_header_declares(const Source *source, const char *module)
     if (!add_declared(&arena, source->text, &declared))
         return HEADER_ABSENT;
     VEC_EACH (each, &declared)
-        if (provides((Bytes){*each, strspn(*each, NAME_LETTERS ".-")}, module))
+        if (provides(name_of(*each), module))
             return HEADER_DECLARES;
     return HEADER_OMITS;
 }
@@ -111,9 +139,8 @@ static void add_installed(Arena *arena, Bytes text, Strings *packages)
 
 Strings intake_packages(Arena *arena, const Source *source)
 {
-    static Pattern requirement = {
-        "^[A-Za-z\\d][\\w.-]{0,99}+(?<!\\.|\\.whl|\\.gz|\\.zip)(?:\\[[\\w, "
-        "-]++\\])?(?: *+,? *+[<>=!~]=?=? *+[\\w.*+!-]{1,40}+){0,4}+$"};
+    static Pattern not_for_linux = {
+        "(?i);(?!.* or ).*(?:platform|system|os_name) *== *['\\\\\"]+(?:win|darwin|nt)"};
     AUTO_ARENA Arena scratch = {0};
     Strings named = {0}, packages = {0};
     if (source->language == &language_python)
@@ -131,7 +158,8 @@ Strings intake_packages(Arena *arena, const Source *source)
     }
     VEC_EACH (each, &named) {
         const char *bare = text_trim(&scratch, arena_copy(&scratch, *each, strcspn(*each, ";#")));
-        if (packages.len < MOST_PACKAGES && pattern_finds(&requirement, bytes_of(bare)))
+        if (packages.len < MOST_PACKAGES && requirement_is_valid(bare) &&
+            !pattern_finds(&not_for_linux, bytes_of(*each)))
             strings_add_once(arena, &packages, arena_strdup(arena, bare));
     }
     return packages;

@@ -36,6 +36,12 @@ static void report_progress(void *context, int64_t ms, uint64_t files)
                                  text_counted(&arena, files, "name", "names")));
 }
 
+static void report_installing(void *context, int64_t ms)
+{
+    (void)ms;
+    report(context, "Installing its packages, in a cage.");
+}
+
 static void report_end(void *context)
 {
     report(context, "Judging its changes.");
@@ -65,6 +71,7 @@ bool check_view_rehearse(const CheckView *view, CheckSetup *setup, Db *db, Recor
     grant_learn_secrets(&followed.lines.known, &request.grants);
     request.onlooker.on_progress = report_progress;
     request.onlooker.on_end = report_end;
+    request.onlooker.on_installing = report_installing;
     bool done = try_and_record(db, &request, record, error);
     live_lines_free(&followed.lines);
     buf_free(&followed.last);

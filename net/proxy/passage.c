@@ -1,0 +1,91 @@
+#include "net/proxy/passage.h"
+
+#include "engine/base/clock.h"
+#include "engine/base/file.h"
+#include "engine/base/pattern.h"
+#include "engine/base/text.h"
+#include "engine/egress/addresses.h"
+#include "net/proxy/report.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <netdb.h>
+#include <netinet/tcp.h>
+#include <unistd.h>
+
+enum { FIRST_WORD_MS = 200, FIRST_BYTES = 32, ADDRESSES_AFTER = 256 };
+
+in_addr_t passage_address(const Proxy *proxy, const char *name)
+{
+    AUTO_ARENA Arena arena = {0};
+    const GrantList *grants = &proxy->hosts.granted;
+    Host asked, host;
+    for (size_t at = 0; at < grants->len && host_read(&arena, name, &asked); at++)
+        if (host_read(&arena, grants->items[at].value, &host) && text_equal(host.name, asked.name))
+            return htonl(ntohl(inet_addr(AGENT_ANY_NAME_HOST)) + ADDRESSES_AFTER + (uint32_t)at);
+    return 0;
+}
+
+/* The granted host that the command means by this address. */
+static bool find_host(Arena *arena, const Proxy *proxy, Host address, Host *host)
+{
+    VEC_EACH (grant, &proxy->hosts.granted)
+        if (host_read(arena, grant->value, host) && host->port == address.port &&
+            (text_equal(host->name, address.name) ||
+             passage_address(proxy, host->name) == inet_addr(address.name) ||
+             (text_equal(host->name, "localhost") && text_equal(address.name, "127.0.0.1"))))
+            return true;
+    return false;
+}
+
+static int reach(Arena *arena, Host host)
+{
+    const struct timeval patience = {STREAM_PATIENCE_MS / 1000};
+    struct addrinfo *found = NULL;
+    int fd = -1;
+    if (getaddrinfo(host.name, arena_printf(arena, "%d", host.port),
+                    &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found) != 0)
+        return -1;
+    for (const struct addrinfo *each = found; each && fd < 0; each = each->ai_next) {
+        fd = socket(each->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+        if (fd >= 0 && (setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) < 0 ||
+                        setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) < 0 ||
+                        connect(fd, each->ai_addr, each->ai_addrlen) < 0 ||
+                        fcntl(fd, F_SETFL, O_NONBLOCK) < 0))
+            fd_close(&fd);
+    }
+    freeaddrinfo(found);
+    return fd;
+}
+
+/* TLS too, since the command trusts only the proxy's authority. */
+static bool speaks_http(int fd)
+{
+    static Pattern start = {"^(?:\\x16\\x03|[A-Z]++ (?:/|https?://|\\* HTTP))"};
+    char first[FIRST_BYTES];
+    ssize_t size = recv(fd, first, sizeof first, MSG_PEEK);
+    return size == 0 || (size > 0 && pattern_finds(&start, (Bytes){first, (size_t)size}));
+}
+
+/* A client that is silent may be slow, or waiting for the server's greeting. */
+bool passage_carry(const Proxy *proxy, Host address, const Stream *command)
+{
+    AUTO_ARENA Arena arena = {0};
+    Host host;
+    if (!proxy->is_for_real || !find_host(&arena, proxy, address, &host) ||
+        (fd_wait(command->fd, POLLIN, clock_ms() + FIRST_WORD_MS) && speaks_http(command->fd)))
+        return false;
+    AUTO_CLOSE int server = reach(&arena, host);
+    struct pollfd ends[] = {{command->fd, POLLIN}, {server, POLLIN}};
+    if (server >= 0)
+        (void)TEMP_FAILURE_RETRY(poll(ends, ARRAY_LEN(ends), -1));
+    if (speaks_http(command->fd))
+        return false;
+    if (server >= 0)
+        (void)stream_carry(command, &(Stream){server});
+    else
+        report_connection(proxy, host_spell(&arena, host),
+                          &(HttpRefusal){.rule = "unreachable", .reason = "It cannot be reached."});
+    return true;
+}

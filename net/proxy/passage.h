@@ -1,0 +1,13 @@
+/* For a command that runs for real, carries what is not HTTP, such as SSH, to a granted port. */
+#pragma once
+
+#include "net/proxy/state.h"
+#include "net/proxy/stream.h"
+
+#include <netinet/in.h>
+
+/* An address that stands for this granted name alone; or 0. */
+in_addr_t passage_address(const Proxy *proxy, const char *name);
+
+/* False, with nothing read, if the connection is left to the HTTP server. */
+bool passage_carry(const Proxy *proxy, Host address, const Stream *command);
