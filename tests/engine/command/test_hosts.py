@@ -52,8 +52,8 @@ def test_a_granted_port_carries_what_is_not_http(user, greeting):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         threading.Thread(target=echo, daemon=True).start()
         port = listener.getsockname()[1]
-        done = user.run("run", "--net", f"db.localhost:{port}", "--net", f"localhost:{port}", PYTHON,
-                        "-c", f"""import socket
+        done = user.run("run", "--net", f"db.localhost:{port}", "--net", f"localhost:{port}",
+                        PYTHON, "-c", f"""import socket
 peer = socket.create_connection(("localhost", {port}))
 first = peer.recv({len(greeting)})
 peer.sendall(b"SSH-2.0")
