@@ -130,6 +130,19 @@ static bool loses_no_more(const Changes *whole, const bool *chosen, const Record
             changes_judge_part(whole, &part, &record->receipt.rehearsal->folders, &policy, error));
 }
 
+/* With no choice of its own, an apply takes that of the approval. */
+static bool is_approved(const Changes *changes, const Record *record, const bool **chosen,
+                        Error *error)
+{
+    const bool *approved = choice_from_text(changes, record->current.left_out);
+    *chosen = *chosen ? *chosen : approved;
+    for (size_t at = 0; approved && at < changes->list.len; at++)
+        if ((*chosen)[at] && !approved[at])
+            return error_set(error, "its approval left out %s; a person must approve it again",
+                             change_path(changes->arena, &changes->list.items[at]));
+    return true;
+}
+
 static DecideResult apply_part(Db *db, Record *record, const Strings *only, const bool *chosen,
                                size_t *count, Error *error)
 {
@@ -147,9 +160,10 @@ static DecideResult apply_part(Db *db, Record *record, const Strings *only, cons
     if (!apply_may_start(&journal, error) ||
         !stage_load(journal.id, record->receipt.rehearsal->manifest, &changes, NULL, error) ||
         (journal.only.len && !(chosen = choice_make(&changes, &journal.only, error))) ||
+        !is_approved(&changes, record, &chosen, error) ||
         !loses_no_more(&changes, chosen, record, error))
         return DECIDE_REFUSED;
-    for (size_t at = 0; chosen && !only && at < changes.list.len; at++)
+    for (size_t at = 0; chosen && !(only && only->len) && at < changes.list.len; at++)
         if (chosen[at])
             VEC_PUSH(&arena, &journal.only, change_path(&arena, &changes.list.items[at]));
     return end(

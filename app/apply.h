@@ -10,7 +10,8 @@
 DecideResult apply_receipt(Db *db, Record *record, const Strings *only, size_t *count,
                            Error *error);
 
-/* The same for just the changes that a ChangeChoice of its set has. With NULL, for all. */
+/* The same for just the changes that a ChangeChoice of its set has. With NULL, for all that
+ * are approved. */
 DecideResult apply_chosen(Db *db, Record *record, const bool *chosen, size_t *count, Error *error);
 
 /* Of each change of its set, whether the last apply made it; NULL if that took all, or is unknown.

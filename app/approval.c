@@ -469,7 +469,8 @@ const char *decision_text(Arena *arena, const Decision *decision)
 {
     if (decision->state == DECISION_NONE)
         return NULL;
-    return arena_printf(arena, "%s by %s at %s%s%s", decision_state_name(decision->state),
-                        decision->by, clock_shown(arena, decision->at), decision->note ? ": " : "",
+    return arena_printf(arena, "%s%s by %s at %s%s%s", decision_state_name(decision->state),
+                        decision->left_out ? " in part" : "", decision->by,
+                        clock_shown(arena, decision->at), decision->note ? ": " : "",
                         text_or_empty(decision->note));
 }

@@ -124,7 +124,9 @@ DecideResult decision_allows_apply(Db *db, const Record *record, Error *error)
         return DECIDE_FAILED;
     const Refusal *refusal = decision_apply_refusal(&stored);
     if (!refusal)
-        return DECIDE_RECORDED;
+        return stored.current.position == record->current.position
+                   ? DECIDE_RECORDED
+                   : refuse("it was decided anew meanwhile; try again", error);
     if (!record_is_rehearsal(&stored) || stored.current.state ||
         (!stored.lapse && decision_refusal(&stored, NULL)))
         return refuse(refusal->reason, error);
@@ -136,25 +138,36 @@ DecideResult decision_allows_apply(Db *db, const Record *record, Error *error)
     return DECIDE_REFUSED;
 }
 
+typedef struct {
+    DecisionState state;
+    const char *note;
+    const Policy *policy;
+    const char *shown; /* the decision_text_key of what a person saw; NULL if nobody was asked */
+    const char *left_out;
+} Wish;
+
 /* Whatever else follows from it, the receipt itself has been dealt with. */
-static bool write_link(Db *db, const Record *record, const char *state, const char *note,
+static bool write_link(Db *db, const Record *record, const char *state, const Wish *wish,
                        Error *error)
 {
     AUTO_ARENA Arena arena = {0};
-    Link link = {"decision", .subject = record->position, .sha256 = record_binding(&arena, record),
+    Link link = {"decision",
+                 .subject = record->position,
+                 .sha256 = record_binding(&arena, record),
                  .state = state,
-                 .note = decision_is_note(note) ? secrets_mask_text(&arena, note) : NULL};
+                 .review = wish->left_out,
+                 .note =
+                     decision_is_note(wish->note) ? secrets_mask_text(&arena, wish->note) : NULL};
     return store_decision(db, link, error) && waiting_remove(db, record->position, error);
 }
 
 /* A decision on bytes settles the other checks of them that it stands for, and any damaged one. */
-static bool write_decision(Db *db, const Record *record, DecisionState state, const char *note,
-                           Error *error)
+static bool write_decision(Db *db, const Record *record, const Wish *wish, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     const char *binding = record_binding(&arena, record);
     Positions held = {0};
-    if (!write_link(db, record, decision_state_name(state), note, error) ||
+    if (!write_link(db, record, decision_state_name(wish->state), wish, error) ||
         !finding_approval_record(db, &record->receipt, error) ||
         !decisions_list_held(db, binding, &arena, &held, error))
         return false;
@@ -165,21 +178,15 @@ static bool write_decision(Db *db, const Record *record, DecisionState state, co
         if (!waits && !waiting_remove(db, *position, error))
             return false;
     }
-    return decisions_mark(db, binding, state, error);
-}
-
-static bool write_dismissal(Db *db, const Record *record, const char *note, Error *error)
-{
-    return write_link(db, record, decision_state_name(DECISION_DISMISSED), note, error) &&
-           decisions_mark_one(db, record->position, DECISION_DISMISSED, error);
+    return decisions_mark(db, binding, wish->state, error);
 }
 
 /* An approval that the rejection revoked stays revoked. */
-static bool write_taking_back(Db *db, Record *record, const char *note, Error *error)
+static bool write_taking_back(Db *db, Record *record, const Wish *wish, Error *error)
 {
     const char *binding = record_binding(&record->receipt.arena, record);
     bool rejected = record->current.state == DECISION_REJECTED;
-    if (!write_link(db, record, rejected ? STATE_WITHDRAWN : STATE_REQUEUED, note, error) ||
+    if (!write_link(db, record, rejected ? STATE_WITHDRAWN : STATE_REQUEUED, wish, error) ||
         !(rejected ? decisions_mark(db, binding, DECISION_NONE, error)
                    : decisions_mark_one(db, record->position, DECISION_NONE, error)) ||
         !approval_review(db, record, (ApprovalPlace){0}, error))
@@ -191,12 +198,13 @@ static bool write_taking_back(Db *db, Record *record, const char *note, Error *e
             queue_enter(db, record, error));
 }
 
-static bool write_state(Db *db, Record *record, DecisionState state, const char *note, Error *error)
+static bool write_state(Db *db, Record *record, const Wish *wish, Error *error)
 {
-    if (state == DECISION_DISMISSED)
-        return write_dismissal(db, record, note, error);
-    return state == DECISION_NONE ? write_taking_back(db, record, note, error)
-                                  : write_decision(db, record, state, note, error);
+    if (wish->state == DECISION_DISMISSED)
+        return write_link(db, record, decision_state_name(wish->state), wish, error) &&
+               decisions_mark_one(db, record->position, wish->state, error);
+    return wish->state == DECISION_NONE ? write_taking_back(db, record, wish, error)
+                                        : write_decision(db, record, wish, error);
 }
 
 const Refusal *decision_queue_refusal(const Record *record, DecisionState state)
@@ -211,13 +219,6 @@ const Refusal *decision_queue_refusal(const Record *record, DecisionState state)
         return REFUSAL("nothing", "it stands neither rejected nor dismissed");
     return NULL;
 }
-
-typedef struct {
-    DecisionState state;
-    const char *note;
-    const Policy *policy;
-    const char *shown; /* the decision_text_key of what a person saw; NULL if nobody was asked */
-} Wish;
 
 static DecideResult judge(Db *db, const Record *stored, const Wish *wish, Error *error)
 {
@@ -251,7 +252,7 @@ static DecideResult decide(Db *db, Record *record, Wish wish, Error *error)
     DecideResult result = approval_read_again(db, record, &stored, error)
                               ? judge(db, &stored, &wish, error)
                               : DECIDE_FAILED;
-    bool ok = result == DECIDE_RECORDED ? write_state(db, &stored, wish.state, wish.note, error)
+    bool ok = result == DECIDE_RECORDED ? write_state(db, &stored, &wish, error)
                                         : result == DECIDE_REFUSED;
     if (!transaction_end(db, ok, error))
         return DECIDE_FAILED;
@@ -275,6 +276,16 @@ DecideResult decision_answer(Db *db, Record *record, DecisionState state, const 
                   error);
 }
 
+DecideResult decision_approve_part(Db *db, Record *record, const char *left_out, const char *note,
+                                   const Policy *policy, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    return decide(
+        db, record,
+        (Wish){DECISION_APPROVED, note, policy, decision_text_key(&arena, record), left_out},
+        error);
+}
+
 static bool clear_row(Db *db, const HistoryRow *row, DecisionState state, const char *note,
                       Cleared *cleared, Error *error)
 {
@@ -288,7 +299,7 @@ static bool clear_row(Db *db, const HistoryRow *row, DecisionState state, const 
         return true;
     state = record.revocable ? DECISION_DISMISSED : state;
     ++*(state == DECISION_DISMISSED ? &cleared->dismissed : &cleared->rejected);
-    return write_state(db, &record, state, note, error);
+    return write_state(db, &record, &(Wish){state, note}, error);
 }
 
 bool decision_clear_queue(Db *db, const HistoryPage *rows, DecisionState state, const char *note,

@@ -52,6 +52,10 @@ DecideResult decision_make(Db *db, Record *record, DecisionState state, const ch
 DecideResult decision_answer(Db *db, Record *record, DecisionState state, const char *note,
                              const Policy *policy, Error *error);
 
+/* And for an approval of a rehearsal that does not cover the changes of this Decision.left_out. */
+DecideResult decision_approve_part(Db *db, Record *record, const char *left_out, const char *note,
+                                   const Policy *policy, Error *error);
+
 typedef struct {
     size_t rejected;
     size_t dismissed; /* as asked, or since rejecting would have revoked an approval */

@@ -380,8 +380,9 @@ bool hook_judge(Effects *effects, const Policy *policy, HookRuling *ruling, Erro
                                                  own->list.items[0].target, error);
     judged = judged && (deed || judge_code(&hook, error));
     VEC_EACH (request, &hook.written)
-        if (judged && ruling->outcome == HOOK_PASS && !inside_is_caged())
-            queue_note_passed(&hook.db, request);
+        if (judged && ruling->outcome == HOOK_PASS)
+            inside_is_caged() ? inside_note_passed(request->name)
+                              : queue_note_passed(&hook.db, request);
     db_close(&hook.db);
     return judged;
 }

@@ -77,9 +77,12 @@ static bool settles_same_bytes(const Record *record, const Record *old)
         return false;
     if (is_unfinished(old))
         return newer->verdict != VERDICT_BLOCKED;
+    /* F5 once more. */
+    if (newer->kind == RECEIPT_REHEARSAL && older->kind == RECEIPT_REHEARSAL)
+        return queue_wants(record) && text_equal(newer->origin, "console") &&
+               text_equal(older->origin, "console") && inputs_equal(&older->inputs, &newer->inputs);
     return newer->verdict == VERDICT_PASSED && newer->kind == RECEIPT_CHECK &&
            older->kind == RECEIPT_CHECK && newer->pytest == older->pytest &&
-
            (inputs_equal(&older->inputs, &(Inputs){0}) ||
             inputs_equal(&older->inputs, &newer->inputs));
 }

@@ -2,6 +2,7 @@
  * Besides by a decision, one leaves when
  *   - a newer version of its file, or the text that was made from it, is checked or rehearsed;
  *   - it was only unfinished, and its bytes are run again or its agent tries again;
+ *   - it is the console's rehearsal, and that is made again;
  *   - its bytes pass, with the inputs that it had, if any; or
  *   - its file or its rehearsal's folder is gone, or the file no longer has what held it.
  * Leaving decides nothing: what no approval covered is still not covered. */

@@ -15,7 +15,7 @@ typedef struct {
     const char *sha256; /* as record_binding gives it */
     const char *state;  /* a verdict, a decision, or what was done */
     const char *rules;
-    const char *review; /* approve_held, in the policy that a receipt was made under */
+    const char *review; /* a receipt's approve_held; the changes that an approval leaves out */
     const char *note;
     const char *content; /* chain_digest of the text that is stored beside it */
 } Link;

@@ -7,7 +7,7 @@
 #define SELECT_ACTS                                                                                \
     "SELECT c.state, c.actor, c.at, " NOTE_OF_C                                                    \
     ", (SELECT id FROM chain WHERE position = c.subject),"                                         \
-    " c.position, c.subject, c.id, (SELECT actor FROM chain WHERE position = c.subject)"
+    " c.position, c.subject, c.id, (SELECT actor FROM chain WHERE position = c.subject), c.review"
 
 enum { MOST_IN_FORCE = 16, MOST_HELD = 64 };
 
@@ -25,7 +25,8 @@ static Decision read_act(const Query *query, Arena *arena)
                     .note = sql_column_text(query, 3, arena),
                     .receipt = sql_column_text(query, 4, arena),
                     .position = sql_column_int(query, 5),
-                    .subject = sql_column_int(query, 6)};
+                    .subject = sql_column_int(query, 6),
+                    .left_out = sql_column_text(query, 9, arena)};
     decision_state_find(sql_column_text(query, 0, arena), &act.state);
     if (*reader && !text_equal(sql_column_text(query, 8, arena), reader))
         act.note = NULL;

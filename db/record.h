@@ -26,6 +26,7 @@ typedef struct {
     const char *note;          /* masked; NULL if none was given */
     const char *receipt;       /* the id of the receipt that the person was looking at */
     int64_t position, subject; /* its own, and that receipt's */
+    const char *left_out;      /* of a rehearsal's changes, as choice_to_text gives it; or NULL */
 } Decision;
 
 /* All NULL if the bytes were never released. */

@@ -208,3 +208,9 @@ void console_close_dialog(Console *console)
     dialog_free(console->dialog);
     console->dialog = NULL;
 }
+
+bool console_is_typing(const Console *console)
+{
+    const OpenView *current = console->current;
+    return current->view->typing && current->view->typing(current->state);
+}

@@ -48,6 +48,7 @@ struct Console {
     size_t queue_size;
     Comments comments;
 
+    const Handler *handlers; /* for what a view leaves */
     VEC(OpenView) views;
     OpenView *current;
     const OpenView *refreshed;
@@ -88,6 +89,9 @@ bool console_wake_errand(Console *console);
 
 /* Puts the view on the screen, and returns its state. */
 void *console_show(Console *console, const View *view);
+
+/* Whether letters are text at the moment, and not commands. */
+bool console_is_typing(const Console *console);
 
 /* Brings the counts and the shown view up to date, and says whether the database had changed. */
 bool console_refresh(Console *console);

@@ -3,52 +3,8 @@
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
 #include "tui/finder.h"
-#include "tui/help.h"
-#include "tui/palette.h"
-#include "tui/review/share.h"
 #include "tui/term/spots.h"
 #include "tui/term/terminal.h"
-#include "tui/themes/chooser.h"
-
-static void quit(Console *console, void *state)
-{
-    (void)state;
-    console->quitting = true;
-}
-
-static void help(Console *console, void *state);
-
-static void use_terminal(void *state, Act act)
-{
-    (void)state;
-    (act == ACT_SUSPEND ? terminal_suspend : terminal_repaint)();
-}
-
-static void toggle_mouse(Console *console, void *state)
-{
-    (void)state;
-    terminal_set_mouse(!terminal_has_mouse());
-    console_notify(console, ROLE_NOTICE, "the mouse is %s",
-                   terminal_has_mouse() ? "on; hold Shift to select text" : "off");
-}
-
-static void palette(Console *console, void *state)
-{
-    (void)state;
-    palette_open(console);
-}
-
-static const Handler console_handlers[] = {
-    {ACT_PALETTE, palette},
-    {ACT_MOUSE, toggle_mouse},
-    {ACT_QUIT, quit},
-    {ACT_HELP, help},
-    {ACT_THEME, chooser_open},
-    {ACT_SHARE, share_ask},
-    {ACT_REPAINT, .run_act = use_terminal},
-    {ACT_SUSPEND, .run_act = use_terminal},
-    {0},
-};
 
 /* With a `state`, it passes over those that do not apply at the moment. */
 static const Handler *find_in(const Handler *row, Act act, void *state)
@@ -65,7 +21,7 @@ static const Handler *find_in(const Handler *row, Act act, void *state)
 static const Handler *find_handler(const Console *console, Act act, bool now)
 {
     const View *view = console->current->view;
-    const Handler *const tables[] = {view->handlers, view->shared_handlers, console_handlers,
+    const Handler *const tables[] = {view->handlers, view->shared_handlers, console->handlers,
                                      view->find ? finder_handlers : NULL};
     const Handler *found = NULL;
     for (size_t i = 0; !found && i < ARRAY_LEN(tables); i++)
@@ -81,24 +37,11 @@ OpenView *dispatch_view_shown_by(const Console *console, Act act)
     return NULL;
 }
 
-bool dispatch_is_typing(const Console *console)
-{
-    const OpenView *current = console->current;
-    return current->view->typing && current->view->typing(current->state);
-}
-
-/* Whether the action belongs to the current view at all. */
-static bool belongs_here(const Console *console, Act act)
+bool dispatch_belongs_here(const Console *console, Act act)
 {
     ActionGroup group = action_rows[act].group;
     return group == GROUP_MOVE || (group == GROUP_TYPE && console->current->view->type) ||
            find_handler(console, act, false) || dispatch_view_shown_by(console, act);
-}
-
-static void help(Console *console, void *state)
-{
-    (void)state;
-    help_open(console, belongs_here);
 }
 
 const Handler *dispatch_has(Console *console, Act act, const Refusal **refusal)
@@ -188,12 +131,12 @@ static void on_key(Console *console, const InputEvent *event)
     Act act = actions_for_widget(key);
     /* Nothing is run, decided or typed unseen. */
     bool leaves = actions_has_key(ACT_QUIT, key) || actions_has_key(ACT_SUSPEND, key);
-    if (console->too_small && (!leaves || (keys_is_printable(key) && dispatch_is_typing(console))))
+    if (console->too_small && (!leaves || (keys_is_printable(key) && console_is_typing(console))))
         return;
     if (console->dialog) {
         if (keys_is_printable(key) || !run_action(console, event))
             give_to_dialog(console, event);
-    } else if (dispatch_is_typing(console) && (keys_is_printable(key) || key == K_ENTER)) {
+    } else if (console_is_typing(console) && (keys_is_printable(key) || key == K_ENTER)) {
         current->view->type(current->state, key);
     } else if (!run_action(console, event) && act != ACT_NONE) {
         current->view->move(current->state, act);
@@ -231,7 +174,7 @@ static void on_paste(Console *console, const InputEvent *event)
     }
     console_close_dialog(console);
     VEC_EACH (open, &console->views)
-        if (open->view->paste && (open == console->current || !dispatch_is_typing(console))) {
+        if (open->view->paste && (open == console->current || !console_is_typing(console))) {
             console->current = open;
             open->view->paste(console, open->state, event->text);
             return;

@@ -11,8 +11,8 @@ bool dispatch_action(Console *console, Act act, const InputEvent *event);
 /* Or NULL. */
 OpenView *dispatch_view_shown_by(const Console *console, Act act);
 
-/* Whether letters are text at the moment, and not commands. */
-bool dispatch_is_typing(const Console *console);
+/* Whether the action belongs to the current view at all. */
+bool dispatch_belongs_here(const Console *console, Act act);
 
 /* Its handler if it can be reached now, or NULL; and if so why it would be refused, or NULL. */
 const Handler *dispatch_has(Console *console, Act act, const Refusal **refusal);

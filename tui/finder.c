@@ -1,6 +1,5 @@
 #include "tui/finder.h"
 
-#include "tui/dispatch.h"
 #include "tui/text/find.h"
 #include "tui/widgets/box.h"
 #include "tui/widgets/prompt.h"
@@ -12,7 +11,7 @@ static bool go_to_match(Console *console, bool backwards, Error *error)
     const char *sought = buf_text(&console->sought);
     if (!current->view->find(current->state, sought, backwards))
         return error_set(error, "this pane has no \"%s\"", sought);
-    bool typing = dispatch_is_typing(console);
+    bool typing = console_is_typing(console);
     console->marks_matches = true;
     console_notify(console, ROLE_NOTICE,
                    "press \"%s\" for the next match, or \"%s\" for the previous",

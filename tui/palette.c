@@ -150,7 +150,7 @@ void palette_open(Console *console)
         const char *name = shown ? shown->view->name : handler->label;
         VEC_PUSH(&made.arena, &made.entries,
                  (Entry){act, text_or_empty(name ? name : action_rows[act].label),
-                         actions_key_name(&made.arena, act, dispatch_is_typing(console)),
+                         actions_key_name(&made.arena, act, console_is_typing(console)),
                          refusal ? arena_strdup(&made.arena, refusal->reason) : NULL});
     }
     Palette *palette = console_open_dialog(console, sizeof *palette, &kind, "Commands", NULL);

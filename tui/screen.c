@@ -79,7 +79,7 @@ static Footer collect_footer(Console *console, Arena *arena)
     for (Act act = 0; act < ACT_COUNT; act++) {
         const ActionRow *row = &action_rows[act];
         const Refusal *refusal;
-        bool typing = console->dialog || dispatch_is_typing(console);
+        bool typing = console->dialog || console_is_typing(console);
         Key key = actions_shown_key(act, typing);
         const Handler *handler = row->label ? dispatch_has(console, act, &refusal) : NULL;
         if (!handler || (typing && keys_is_printable(key)) || text_equal(handler->label, ""))

@@ -2,6 +2,7 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/text.h"
+#include "tui/commands.h"
 #include "tui/dispatch.h"
 #include "tui/screen.h"
 #include "tui/term/terminal.h"
@@ -22,6 +23,7 @@ typedef struct {
     struct pollfd polled[FIRST_VIEW + VIEW_COUNT];
     bool changed; /* since the last frame */
     Buf drawn;    /* the console_scene of that frame */
+    bool typed;   /* the last key was a letter, and was text */
     bool early;   /* input is waiting that came before the scene was drawn */
 } Loop;
 
@@ -111,6 +113,8 @@ static void dispatch_input(Loop *loop)
         console_refresh(loop->console);
         event.early = loop->early ||
                       !text_equal(console_scene(loop->console, &arena), buf_text(&loop->drawn));
+        loop->typed = event.kind == INPUT_KEY && keys_is_printable(event.key) &&
+                      !loop->console->dialog && console_is_typing(loop->console);
         dispatch_event(loop->console, &event);
         loop->changed = true;
     }
@@ -140,6 +144,11 @@ static bool run_loop(Loop *loop, Error *error)
         if (loop->changed)
             draw(loop);
         loop->changed = false;
+        /* The first letter waits even in the editor, where a paste may start a new snippet. */
+        loop->input.letters = console->dialog               ? LETTERS_WAIT
+                              : !console_is_typing(console) ? LETTERS_COMMAND
+                              : loop->typed                 ? LETTERS_TYPE
+                                                            : LETTERS_WAIT;
         if (!sleep_until_needed(loop))
             return error_set(error, "cannot wait for the terminal: %m");
         if (loop->polled[SIGNALS].revents) {
@@ -165,6 +174,7 @@ bool tui_run(const TuiOptions *options, Error *error)
     clock_show_local();
     Console console;
     bool started = console_open(&console, options, error) && terminal_start(error);
+    console.handlers = commands_handlers;
     if (started)
         chooser_start(&console);
     if (started && options->mouse)

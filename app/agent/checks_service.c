@@ -4,6 +4,7 @@
 #include "app/agent_log.h"
 #include "app/check.h"
 #include "app/file_gate.h"
+#include "app/queue.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
@@ -150,6 +151,15 @@ static bool serve_gate(Inquiry *inquiry, Error *error)
     return true;
 }
 
+/* Its word will do: it reaches only its own stopped writes, which stay stopped and on record. */
+static bool serve_passed(Inquiry *inquiry, Error *error)
+{
+    (void)error;
+    queue_note_passed(&inquiry->db, &(CheckRequest){inquiry->name, inquiry->origin,
+                                                    .policy = inquiry->workspace->policy});
+    return true;
+}
+
 static bool serve_mcp(Inquiry *inquiry, Error *error)
 {
     Root clone;
@@ -202,10 +212,10 @@ static bool answer(Inquiry *inquiry, int connection, Error *error)
     static const struct {
         const char *verb;
         bool (*serve)(Inquiry *inquiry, Error *error);
-    } verbs[] = {{"check", serve_check},     {"show", serve_show},
-                 {"policy", serve_policy},   {"gate", serve_gate},
-                 {"mcp", serve_mcp},         {INSIDE_FOR_A_PERSON, serve_decision},
-                 {"command", serve_command}, {"option", serve_option}};
+    } verbs[] = {
+        {"check", serve_check},     {"show", serve_show},     {"policy", serve_policy},
+        {"gate", serve_gate},       {"mcp", serve_mcp},       {INSIDE_FOR_A_PERSON, serve_decision},
+        {"command", serve_command}, {"option", serve_option}, {"passed", serve_passed}};
     if (!message_receive(connection, LARGEST_QUESTION, clock_ms() + TRANSFER_MS,
                          &inquiry->question))
         return error_set(error, "cannot read the question, which may take %d s and %s: %m",

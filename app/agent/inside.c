@@ -133,6 +133,14 @@ bool inside_show(const char *id, Record *record, Error *error)
     return ask_record(&question, record, error);
 }
 
+void inside_note_passed(const char *name)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_ERROR Error left_waiting = {0};
+    Message question = question_of(&arena, "passed", name);
+    (void)ask(&question, &(Message){&arena}, &left_waiting);
+}
+
 bool inside_gate(Arena *arena, const JudgedFile *file, FileGateReply *reply, Error *error)
 {
     Message question = question_of(arena, "gate", file->request.name), answer = {arena};

@@ -24,5 +24,8 @@ bool inside_show(const char *id, Record *record, Error *error);
 /* What the supervisor's file gate says. */
 bool inside_gate(Arena *arena, const JudgedFile *file, FileGateReply *reply, Error *error);
 
+/* As queue_note_passed. */
+void inside_note_passed(const char *name);
+
 /* Joins standard input and output to an MCP server outside, until it ends. */
 bool inside_mcp(const char *root, Error *error);

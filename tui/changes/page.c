@@ -109,11 +109,21 @@ static size_t index_of(const ChangesPage *page, const FoldItem *item)
     return (size_t)(item->change - page->changes.list.items);
 }
 
+void changes_page_choose(ChangesPage *page, size_t index, bool is_chosen)
+{
+    page->choice = page->choice ? page->choice : choice_open(&page->changes);
+    size_t turned = choice_set(page->choice, index, is_chosen);
+    page->left_out = is_chosen ? page->left_out - turned : page->left_out + turned;
+}
+
+const bool *changes_page_chosen(const ChangesPage *page)
+{
+    return page && page->left_out ? choice_chosen(page->choice) : NULL;
+}
+
 size_t changes_page_count_chosen(const ChangesPage *page, ChangeRow row)
 {
-    const bool *chosen = page->boxes == BOXES_APPLIED ? page->applied
-                         : page->choice               ? choice_chosen(page->choice)
-                                                      : NULL;
+    const bool *chosen = page->boxes == BOXES_APPLIED ? page->applied : changes_page_chosen(page);
     Fold fold = changes_page_items(page, row);
     size_t count = chosen ? 0 : fold.items.len;
     for (size_t at = 0; chosen && at < fold.items.len; at++)
@@ -195,10 +205,7 @@ static void leave_out(ChangesPage *page, ChangeRow row)
     size_t before = page->left_out,
            own = takes ? fold.items.len : changes_page_count_chosen(page, row);
     VEC_EACH (item, &fold.items)
-        choice_set(page->choice, index_of(page, *item), takes);
-    page->left_out = 0;
-    for (size_t at = 0; at < page->changes.list.len; at++)
-        page->left_out += !choice_chosen(page->choice)[at];
+        changes_page_choose(page, index_of(page, *item), takes);
     size_t others = (takes ? before - page->left_out : page->left_out - before) - own;
     if (others)
         console_notify(page->reader.console, ROLE_NOTICE,

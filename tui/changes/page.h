@@ -31,11 +31,11 @@ typedef struct {
     const char *base;  /* from which paths are shown */
     const char *stage; /* as in a ChangeReader */
     VEC(ShownPicture) pictures;
-    ChangeChoice *choice; /* needed for BOXES_TO_APPLY */
 
     Pager status; /* above the list, for its maker to write */
     ChangeBoxes boxes;
-    const bool *applied; /* by index, with BOXES_APPLIED; NULL for all */
+    const bool *applied;  /* by index, with BOXES_APPLIED; NULL for all */
+    ChangeChoice *choice; /* NULL until one is left out, as it is slow to make */
     size_t left_out, lost;
 
     Folds folds;
@@ -64,7 +64,13 @@ ChangeRow changes_page_row(const ChangesPage *page);
 /* The changes that a row stands for. */
 Fold changes_page_items(const ChangesPage *page, ChangeRow row);
 
-/* How many of those are to be applied, or were. */
+/* By its index, with those that it needs or that cannot do without it. */
+void changes_page_choose(ChangesPage *page, size_t index, bool is_chosen);
+
+/* Of each change, whether it is to be applied; NULL for all. Accepts NULL. */
+const bool *changes_page_chosen(const ChangesPage *page);
+
+/* How many of those of a row are to be applied, or were. */
 size_t changes_page_count_chosen(const ChangesPage *page, ChangeRow row);
 
 /* The line of code that made the selected change, or 0. */

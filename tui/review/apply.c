@@ -22,8 +22,7 @@ static void cross(Console *console, Review *review, bool undoes)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error error = {0};
-    const ChangesPage *page = review->page_of_changes;
-    const bool *chosen = page && page->left_out ? choice_chosen(page->choice) : NULL;
+    const bool *chosen = changes_page_chosen(review->page_of_changes);
     size_t count = 0;
     console_notify(console, ROLE_NOTICE, "%s; one moment", undoes ? "undoing" : "applying");
     screen_draw(console);

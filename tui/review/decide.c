@@ -45,6 +45,14 @@ const Refusal *decide_approve_refusal(Console *console, void *state)
     return decision_refusal(&review->record, &console->policy);
 }
 
+/* Where there is no page to choose on, it stays as it was. */
+static const char *left_out(const Review *review)
+{
+    const ChangesPage *page = review->page_of_changes;
+    return page ? choice_to_text(&page->changes, changes_page_chosen(page))
+                : review->record.current.left_out;
+}
+
 /* A refusal ends the question: asked again, it would be about what the person has not seen. So this
  * fails only where the same answer may be tried once more. */
 static bool record_decision(Console *console, Review *review, DecisionState state, const char *note,
@@ -55,7 +63,10 @@ static bool record_decision(Console *console, Review *review, DecisionState stat
         return false;
     Record *record = &review->record;
     bool revokes = state == DECISION_REJECTED && record->revocable;
-    DecideResult result = decision_answer(db, record, state, note, &console->policy, error);
+    DecideResult result =
+        state == DECISION_APPROVED
+            ? decision_approve_part(db, record, left_out(review), note, &console->policy, error)
+            : decision_answer(db, record, state, note, NULL, error);
     review_refresh(review);
     review->decided = result == DECIDE_RECORDED;
     AUTO_ARENA Arena arena = {0};
@@ -108,8 +119,10 @@ void decide_approve(Console *console, void *state)
         console_show_error(console, &error);
         return;
     }
-    bool stands = decision_awaits_apply(&review->record), applies = apply_is_due(review),
-         held = !stands && decision_needs_note(&review->record),
+    const char *part = review->record.current.left_out;
+    bool stands = decision_awaits_apply(&review->record) &&
+                  (!part || text_equal(part, left_out(review))),
+         applies = apply_is_due(review), held = !stands && decision_needs_note(&review->record),
          rehearsed = record_is_rehearsal(&review->record);
     const char *verb = applies ? "Approve and apply" : "Approve";
     Dialog *dialog =

@@ -14,8 +14,9 @@
 enum { FEW_CHANGES = 500, REST_MS = 120 };
 
 /* Where they cannot be loaded, the receipt's own summary has to do. */
-static ChangesPage *load_changes(Console *console, const Receipt *receipt)
+static ChangesPage *load_changes(Console *console, const Record *record)
 {
+    const Receipt *receipt = &record->receipt;
     AUTO_ERROR Error expired = {0};
     const Rehearsed *rehearsed = receipt->rehearsal;
     if (receipt->kind != RECEIPT_REHEARSAL || !rehearsed->manifest)
@@ -32,7 +33,10 @@ static ChangesPage *load_changes(Console *console, const Receipt *receipt)
         VEC_PUSH(
             arena, &page->pictures,
             (ShownPicture){arena_strdup(arena, picture->path), arena_strdup(arena, picture->form)});
-    page->choice = choice_open(&page->changes);
+    const bool *approved = choice_from_text(&page->changes, record->current.left_out);
+    for (size_t at = 0; approved && at < page->changes.list.len; at++)
+        if (!approved[at])
+            changes_page_choose(page, at, false);
     changes_page_open(page, console);
     return page;
 }
@@ -128,7 +132,7 @@ static void take_changes(void *context, const Buf *reply, const Error *error)
     (void)reply, (void)error;
     Review *review = context;
     review->awaits_changes = false;
-    review->page_of_changes = load_changes(review->console, &review->record.receipt);
+    review->page_of_changes = load_changes(review->console, &review->record);
     review_refresh(review);
 }
 
@@ -148,7 +152,7 @@ bool review_load(Review *review, Console *console, const char *id, Error *error)
                              console->current->view != &check_view &&
                              rehearsed_count(record.receipt.rehearsal) > FEW_CHANGES;
     if (!review->awaits_changes)
-        review->page_of_changes = load_changes(console, &review->record.receipt);
+        review->page_of_changes = load_changes(console, &review->record);
     review_refresh(review);
     review->page = pages_first(&review->record.receipt, &review->findings);
     return true;
@@ -309,7 +313,17 @@ void review_place_in(Review *review, Bytes text)
             rest = line_skip(rest, (size_t)(found - rest.data) + line.size);
         }
         missed += line.size && !found;
-        VEC_PUSH(NULL, &review->places, found ? number : 0);
+        /* An empty line follows the last, if that is so on the screen too. */
+        bool follows = !line.size && (line_take(&rest, "\n") || line_take(&rest, "\r\n"));
+        number += follows;
+        follows = follows && (line_starts(rest, "\n") || line_starts(rest, "\r\n"));
+        VEC_PUSH(NULL, &review->places, found || follows ? number : 0);
+    }
+    /* The findings and a traceback count the program's lines, and so must the gutter. */
+    for (size_t at = 1; !missed && at < review->places.len; at++) {
+        while (review->numbers.len <= (size_t)review->places.items[at])
+            VEC_PUSH(NULL, &review->numbers, 0);
+        review->numbers.items[review->places.items[at]] = (int)at;
     }
     review_refresh(review);
 }
@@ -351,6 +365,7 @@ void review_free(Review *review)
     changes_page_free(review->page_of_changes);
     free(review->refused);
     VEC_FREE(&review->places);
+    VEC_FREE(&review->numbers);
     arena_free(&review->arena);
     record_free(&review->record);
     *review = (Review){0};

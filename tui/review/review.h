@@ -4,6 +4,7 @@
 
 #include "tui/changes/page.h"
 #include "tui/review/pages.h"
+#include "tui/widgets/source.h"
 
 /* `Review review = {0}` is ready, and holds nothing. */
 typedef struct {
@@ -29,7 +30,8 @@ typedef struct {
     bool awaits_changes; /* they are many, and are loaded once the keys rest */
     char *refused;       /* why they were last not applied or undone; or NULL */
 
-    VEC(int) places; /* by a line of the source, its line on the screen; none if they agree */
+    LineNumbers places;  /* by a line of the source, its line on the screen; none if they agree */
+    LineNumbers numbers; /* the other way round, if each has a place */
     FindingList marks;
 } Review;
 

@@ -86,18 +86,23 @@ static bool only_edits(Key key)
     return key == K_BACKSPACE || (key >= K_UP && key <= K_DELETE);
 }
 
-/* Such a key means the same whatever follows it, so it need not wait. */
-static bool needs_no_pause(Bytes bytes)
+/* Such a key means the same whatever follows it, or only moves and is unlikely to start a paste. */
+static bool needs_no_pause(const Input *input)
 {
-    KeyRead first = keys_read(bytes);
-    return first.size == bytes.size && only_edits(first.key);
+    KeyRead first = keys_read(unread(input));
+    if (first.size != input->pending.size || first.partial)
+        return false;
+    if (!keys_is_printable(first.key) || input->letters == LETTERS_WAIT)
+        return only_edits(first.key);
+    return input->letters == LETTERS_TYPE ||
+           strchr(input->marks_pastes ? "jk]}hlbfgG[{- " : "jk]}", *input->pending.data);
 }
 
 int input_wait_ms(const Input *input, int64_t now_ms)
 {
     if (!input->pending.size && !input->overflowed)
         return -1;
-    if (input->taken || (!input->overflowed && needs_no_pause(unread(input))))
+    if (input->taken || (!input->overflowed && needs_no_pause(input)))
         return 0;
     /* Looking through a long paste after each of its reads would take quadratic time. */
     int64_t quiet = now_ms - input->fed_at;
@@ -213,6 +218,7 @@ static InputEvent take_event(Input *input, int64_t now_ms)
     KeyRead first = keys_read(bytes);
     if (first.key == K_PASTE_START) {
         bytes = line_skip(bytes, MARKER_SIZE);
+        input->marks_pastes = true;
         size_t size = marked_size(bytes);
         bool closed = find_marker(bytes, PASTE_END) < bytes.size;
         input->taken += MARKER_SIZE + size + (closed ? MARKER_SIZE : 0);

@@ -25,8 +25,13 @@ typedef struct {
     int x, y;      /* of the mouse */
 } InputEvent;
 
+/* What a lone letter would do now, which says whether it must wait to be told from a paste. */
+typedef enum { LETTERS_WAIT, LETTERS_COMMAND, LETTERS_TYPE } Letters;
+
 /* `Input input = {0}` is ready. */
 typedef struct {
+    Letters letters;   /* set by the loop */
+    bool marks_pastes; /* the terminal was seen to */
     Buf pending, paste;
     size_t taken; /* how much of `pending` has become events */
     int64_t fed_at, escape_at;

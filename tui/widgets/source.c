@@ -111,7 +111,10 @@ static void draw_gutter(const SourceView *view, Pen pen, int line, SourceLook lo
         pen_text(&pen, ROLE_NOTICE, row.remark && !row.never_ran ? glyph(GLYPH_NOTE) : " ");
     if (look.current_line && line == cursor_line(view))
         role = look.cursor ? ROLE_STRONG : ROLE_SELECTED;
-    pen_printf(&pen, role, "%*d", pen.width - 3, line + 1);
+    int number = line + 1;
+    if (look.numbers && look.numbers->len)
+        number = (size_t)number < look.numbers->len ? look.numbers->items[number] : 0;
+    pen_printf(&pen, role, "%*.0d", pen.width - 3, number);
     pen_text(&pen, ROLE_NOTICE, row.never_ran ? glyph_frame(FRAME_DASHED)->vertical : " ");
     pen_text(&pen, ROLE_ACCENT, view->left ? glyph(GLYPH_MORE_LEFT) : " ");
 }

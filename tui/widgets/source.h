@@ -19,6 +19,8 @@ typedef struct {
     uint64_t coloured_revision;
 } SourceView;
 
+typedef VEC(int) LineNumbers;
+
 typedef struct {
     const FindingList *findings; /* to mark, or NULL */
     bool cursor;                 /* show the terminal's cursor */
@@ -27,6 +29,8 @@ typedef struct {
     /* What to show after a line, counted from 1, or NULL. It may be NULL itself. */
     const char *(*remark)(const void *context, int line);
     const void *context;
+
+    const LineNumbers *numbers; /* to show, by a line from 1, with 0 for none; or NULL */
 } SourceLook;
 
 /* Inside a box that is already drawn, with a scrollbar. */

@@ -3,6 +3,7 @@
 #include "engine/base/file.h"
 #include "engine/base/link.h"
 #include "engine/base/path.h"
+#include "engine/base/text.h"
 #include "engine/change/apply/items.h"
 #include "engine/change/apply/real.h"
 
@@ -71,6 +72,8 @@ ChangeChoice *choice_open(const Changes *changes)
                              arena_alloc(arena, count * sizeof(Indexes)),
                              arena_alloc(arena, count * sizeof(Indexes)),
                              arena_alloc(arena, count)};
+    choice->whole.items.capacity = 2 * count + 1;
+    choice->whole.items.items = arena_alloc(arena, (2 * count + 1) * sizeof(JournalItem));
     for (size_t at = 0; at < count; at++) {
         items_add_one(&choice->whole, &changes->list.items[at], at);
         choice->chosen[at] = true;
@@ -80,8 +83,9 @@ ChangeChoice *choice_open(const Changes *changes)
     return choice;
 }
 
-void choice_set(ChangeChoice *choice, size_t index, bool is_chosen)
+size_t choice_set(ChangeChoice *choice, size_t index, bool is_chosen)
 {
+    size_t turned = 0;
     Indexes waiting = {0};
     VEC_PUSH(NULL, &waiting, index);
     while (waiting.len) {
@@ -89,10 +93,12 @@ void choice_set(ChangeChoice *choice, size_t index, bool is_chosen)
         if (choice->chosen[at] == is_chosen)
             continue;
         choice->chosen[at] = is_chosen;
+        turned++;
         VEC_EACH (other, is_chosen ? &choice->needs[at] : &choice->needed_by[at])
             VEC_PUSH(NULL, &waiting, *other);
     }
     VEC_FREE(&waiting);
+    return turned;
 }
 
 const bool *choice_chosen(const ChangeChoice *choice)
@@ -140,4 +146,30 @@ const bool *choice_make(const Changes *changes, const Strings *paths, Error *err
         }
     }
     return choice->chosen;
+}
+
+const char *choice_to_text(const Changes *changes, const bool *chosen)
+{
+    Strings runs = {0};
+    for (size_t at = 0, first = 0; chosen && at < changes->list.len; at++)
+        if (chosen[at])
+            first = at + 1;
+        else if (at + 1 == changes->list.len || chosen[at + 1])
+            strings_printf(changes->arena, &runs, "%zu-%zu", first, at);
+    return runs.len ? text_join_all(changes->arena, &runs, " ") : NULL;
+}
+
+const bool *choice_from_text(const Changes *changes, const char *left_out)
+{
+    if (!left_out)
+        return NULL;
+    bool *chosen = memset(arena_alloc(changes->arena, changes->list.len), true, changes->list.len);
+    Strings runs = text_words(changes->arena, left_out, " ");
+    VEC_EACH (run, &runs) {
+        char *end;
+        size_t at = strtoull(*run, &end, 10), last = strtoull(end + (*end == '-'), NULL, 10);
+        for (; at <= last && at < changes->list.len; at++)
+            chosen[at] = false;
+    }
+    return chosen;
 }

@@ -11,6 +11,11 @@ const bool *choice_make(const Changes *changes, const Strings *paths, Error *err
 typedef struct ChangeChoice ChangeChoice;
 ChangeChoice *choice_open(const Changes *changes);
 
-/* Taking a change takes those that it needs, and leaving it out leaves those that need it. */
-void choice_set(ChangeChoice *choice, size_t index, bool is_chosen);
+/* Taking a change takes those that it needs, and leaving it out leaves those that need it. Returns
+ * how many that came to. */
+size_t choice_set(ChangeChoice *choice, size_t index, bool is_chosen);
 const bool *choice_chosen(const ChangeChoice *choice);
+
+/* The changes that are not chosen, by their places in the set: "0-4 7-7". NULL stands for none. */
+const char *choice_to_text(const Changes *changes, const bool *chosen);
+const bool *choice_from_text(const Changes *changes, const char *left_out);

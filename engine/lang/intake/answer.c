@@ -37,12 +37,14 @@ bool answer_add_files(Arena *arena, ChatAnswer *answer, Inputs *inputs, Error *e
         return true;
     size_t given = inputs->files.len;
     VEC_EACH (block, &answer->blocks) {
-        if (!block_lies_beside(block))
+        bool is_imported = block->use == USE_PROGRAM && block->name &&
+                           text_equal(block->name, answer->imported_as);
+        if (!block_lies_beside(block) && !is_imported)
             continue;
         const InputFile *same = inputs_find(inputs, block->name);
         size_t at = same ? (size_t)(same - inputs->files.items) : given;
         if (at < given)
-            block->use = USE_SAMPLE;
+            block->use = is_imported ? USE_PROGRAM : USE_SAMPLE;
         else if (same)
             inputs->files.items[at].content =
                 bytes_of(text_join(arena, same->content, '\n', bytes_of(block->text)));

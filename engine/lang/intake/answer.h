@@ -41,9 +41,10 @@ struct ChatAnswer {
     const char *pick, *into; /* as the person gave them, or NULL */
 
     /* Never stored here. */
-    const char *prose; /* with a line such as "[2]" in the place of each block */
-    Strings arguments; /* of its usage line */
-    bool is_tests;     /* its program only defines tests, for pytest to run */
+    const char *prose;       /* with a line such as "[2]" in the place of each block */
+    Strings arguments;       /* of its usage line */
+    const char *imported_as; /* its program's name, if a file beside it needs that; or NULL */
+    bool is_tests;           /* its program only defines tests, for pytest to run */
 };
 
 /* A diff is no program, and is only named. */

@@ -261,17 +261,30 @@ static const char *with_folder(Reading *reading, const char *name)
     return longer;
 }
 
+/* A test counts only where the program may run it. */
+static bool is_imported(const Reading *reading, const Piece *program)
+{
+    VEC_EACH (file, &reading->pieces)
+        if (block_lies_beside(file->shown) && (!file->is_test || line_has(program->code, "test")) &&
+            files_needs(&(Piece){.imports = file->imports, .code = bytes_of("")}, program))
+            return true;
+    return false;
+}
+
 static void place_files(Reading *reading, const Piece *program)
 {
     const char *above = folder_above(reading, program);
     VEC_EACH (file, &reading->pieces) {
         AnswerBlock *shown = file->shown;
-        if (!block_lies_beside(shown))
+        bool is_program = file == program && is_imported(reading, program);
+        if (!block_lies_beside(shown) && !is_program)
             continue;
         if (text_starts(shown->name, above) &&
             (file->language || !line_has(program->code, shown->name)))
             shown->name += strlen(above);
         shown->name = with_folder(reading, shown->name);
+        if (is_program)
+            reading->answer->imported_as = shown->name;
     }
 }
 

@@ -151,6 +151,27 @@ static const char *name_by_import(Reading *reading, const Piece *piece)
     return NULL;
 }
 
+/* `sqlite3 app.db < migrate.sql` names the SQL before it, unless that file is there already. */
+static const char *name_by_reader(Reading *reading, const Piece *piece)
+{
+    static Pattern named = {"(?<![\\w./~-])(?<!>)(?<!> )" FILE_NAME};
+    Arena *arena = reading->intake->arena;
+    const Paste *paste = reading->intake->paste;
+    PatternMatch match;
+    VEC_EACH (code, &reading->pieces)
+        for (Bytes rest = code->code;
+             code > piece && code->language && pattern_take(&named, &rest, &match);) {
+            const char *name = path_normal(arena, arena_bytes(arena, match.group[1]).data);
+            bool is_free = text_ends(name, ".sql") &&
+                           !(paste->has_file && paste->has_file(paste->context, name));
+            VEC_EACH (other, &reading->pieces)
+                is_free = is_free && !text_equal(other->shown->name, name);
+            if (is_free)
+                return name;
+        }
+    return NULL;
+}
+
 void names_give(Reading *reading)
 {
     VEC_EACH (piece, &reading->pieces)
@@ -161,5 +182,7 @@ void names_give(Reading *reading)
         if (!piece->shown->name && piece->language == &language_python &&
             piece->units.len <= MOST_COMPARED)
             piece->shown->name = name_by_import(reading, piece);
+        if (!piece->shown->name && text_is_among(piece->part->label, "sql sqlite"))
+            piece->shown->name = name_by_reader(reading, piece);
     }
 }

@@ -79,7 +79,8 @@ static void draw_editor(CheckView *view, Rect box)
     bool pointed_at = view->focus == PANE_RECEIPT && review_chosen_line(&view->review);
     source_draw(&view->editor, box,
                 (SourceLook){marks, focused, focused || pointed_at, comment_on_line,
-                             &(CodeComments){view->console, &view->review}});
+                             &(CodeComments){view->console, &view->review},
+                             marks ? &view->review.numbers : NULL});
     Rect inside = box_inside(box);
     if (!document->text.size) {
         rect_cut_top(&inside, inside.height / 2);
