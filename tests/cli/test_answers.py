@@ -294,3 +294,19 @@ def test_packages_are_those_that_an_install_line_or_a_header_names(world):
              + fenced("sh", "python -m pip install -r r.txt 'uv[a]' ./b\npip install -i a c")
              + "`requirements.txt`\n" + fenced("", "six==1.16  # old\n-e ."))
     assert world.check(lines)["packages"] == ["httpx<1", "tqdm", "uv[a]", "six==1.16"]
+
+
+def test_a_file_beside_the_program_imports_it_by_its_name(world):
+    main = "SIDE = 3\n\nif __name__ == '__main__':\n    import report\n    report.show()\n"
+    report = "from main import SIDE\n\n\ndef show():\n    print(SIDE)\n"
+    answer = f"**main.py**\n{python(main)}\n**report.py**\n{python(report)}"
+    for command in ("check", "try"):
+        receipt = world.receipt(command, answer)
+        assert printed(receipt) == ("PASSED", "3\n") and not receipt.get("changes")
+
+
+def test_sql_has_the_name_that_its_command_reads(world):
+    answer = fenced("sql", "SELECT 1;") + "Then:\n" + fenced("bash", "cat < up.sql")
+    assert printed(world.receipt("try", answer)) == ("PASSED", "SELECT 1;\n")
+    world.write("up.sql", "mine\n")
+    assert printed(world.receipt("try", answer)) == ("PASSED", "mine\n")

@@ -53,7 +53,7 @@ def test_a_block_offers_the_rehearsal_and_four_keys_apply_it(terminal, world, de
     assert (desk / "kept.txt").read_text() == "the only copy\n" and not (desk / "only.txt").exists()
 
 
-def test_what_is_left_out_stays_and_history_undoes_the_rest(terminal, desk):
+def test_what_is_left_out_stays_and_history_undoes_the_rest(terminal, world, desk):
     before = tree(desk)
     rehearse(terminal.start("tui", "--in", desk), EDIT, "HELD", "[x] ▲ lost", "-the only copy")
     terminal.press("Space", "[ ] ▲ lost", "Changes 22 of 23")
@@ -79,6 +79,34 @@ def test_what_is_left_out_stays_and_history_undoes_the_rest(terminal, desk):
     terminal.press("M-u", "Undo what was applied?")
     terminal.press("y", "Undid 3 changes")
     assert tree(desk) == before
+
+    (receipt,), = world.query("SELECT id FROM chain WHERE kind = 'receipt'")
+    assert "approved in part by" in world.run("show", receipt).stdout
+    refused = world.run("apply", receipt, "--only", desk / "only.txt")
+    assert refused.returncode == 1 and "left out" in refused.stderr and tree(desk) == before
+    assert "3 of the 23" in world.run("apply", receipt).stdout and (desk / "only.txt").exists()
+
+
+def test_what_an_approval_left_out_takes_another(terminal, world, desk):
+    rehearse(terminal.start("tui", "--in", desk), "touch a b.c\n", "PASSED", "Changes 2")
+    terminal.press("End")
+    terminal.press("Space", "Changes 1 of 2")
+    terminal.press("F6", "Approve these changes?")
+    terminal.press("y", "Applied 1 of 2")
+    terminal.press("M-u", "Undo what was applied?")
+    terminal.press("y", "Undid 1 change")
+    terminal.press("Space", "Changes 2")
+    terminal.press("F6", "Approve these changes?")
+    terminal.press("y", "Applied 2 changes")
+
+
+def test_an_answer_has_its_programs_numbers_and_waits_once(terminal, world, desk):
+    answer = "Like so:\n\n```python\nimport os\n\nos.remove('only.txt')\n```\n"
+    rehearse(terminal.start("tui", "--in", desk), answer, "▲ 3  os.remove", "Queue 1")
+    terminal.press("F5")
+    eventually(lambda: len(world.query("SELECT 1 FROM chain WHERE kind = 'receipt'")) == 2,
+               lambda: "it was not rehearsed again")
+    assert len(world.run("log", "--queue", "--json").stdout.splitlines()) == 1
 
 
 def test_a_refused_apply_names_its_path_and_an_edit_voids_the_approval(terminal, world, desk):

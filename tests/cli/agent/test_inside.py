@@ -272,6 +272,10 @@ def test_the_hook_works_inside(world, inside):
         ("dynamic_code", 3, None)]
     assert world.run("approve", receipt, "--note", "fine", "--yes").returncode == 0
     hook(bad + held, 0)
+    hook("eval(input())\n", 2)
+    assert world.run("log", "--queue", "--json").stdout
+    hook("print(1)\n", 0)
+    assert not world.run("log", "--queue", "--json").stdout
 
 
 def test_a_bad_question_gets_a_refusal(world, inside):
