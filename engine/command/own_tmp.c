@@ -103,9 +103,27 @@ static void aim_at_interpreter(Call *call, const char *script)
         call->words.len = 0;
 }
 
+/* The witness opens these files itself. One that is no semaphore or shared block may be looked at
+ * by its name too. */
+static void aim_at_shared_memory(Call *call)
+{
+    bool is_plain =
+        call->row->kind == CALL_OPEN && (call->flags & (O_CREAT | O_EXCL | O_NOFOLLOW)) == O_CREAT;
+    bool has_failed = call->notice.listener < 0 && call->row->path;
+    const char *own = call->plan->shared_memory;
+    const Target *target = own && (is_plain || has_failed) ? call_target(call, false) : NULL;
+    if (!target || !text_equal(path_folder(&call->arena, target->path), "/dev/shm"))
+        return;
+    if (!has_failed)
+        (void)trace_follow(call->sandbox, call->notice.thread);
+    else if (has(call, own, path_base(target->path)))
+        call_aim(call, false, path_join(&call->arena, own, path_base(target->path)));
+}
+
 /* A link among its own may lead back to /tmp. */
 void own_tmp_aim(Call *call)
 {
+    aim_at_shared_memory(call);
     if (!call->plan->own_tmp)
         return;
     const char *script = call->row->kind == CALL_EXEC ? call_given(call, false) : NULL;
@@ -137,6 +155,7 @@ Strings own_tmp_keep(Arena *arena, const Scratch *scratch, bool in_temp, size_t 
     const char *folders[] = {"tmp", path_base(scratch->temp)};
     for (size_t at = 0; at < 1U + in_temp; at++) {
         const char *folder = path_join(arena, scratch->root, folders[at]);
+        (void)!fchmodat(AT_FDCWD, folder, S_IRWXU, AT_SYMLINK_NOFOLLOW);
         AUTO_FOLDER DIR *listing = opendir(folder);
         FOLDER_EACH (entry, listing) {
             AUTO_FREE char *path = mem_printf("%s/%s", folder, entry->d_name);

@@ -20,6 +20,7 @@ typedef struct {
     bool leads;               /* it is its process's first */
     uint64_t room, room_size; /* memory of the witness's in it, for other arguments */
     struct seccomp_data call; /* for a command: the one that it is in */
+    off_t listed;             /* for a command: see list_more */
     Redirect *redirect;       /* NULL unless one is under way */
 } Tracee;
 
@@ -55,7 +56,8 @@ typedef struct {
     VEC(Tracee) threads; /* of a rehearsal: all that live */
     int status;          /* its leader's, as from wait, once `leader` is 0 */
 
-    bool follows; /* see trace_follow */
+    bool follows;      /* see trace_follow */
+    bool met_debugger; /* while it followed */
     bool namespaces;
     Ruleset ruleset;
     Strings self_test; /* the probes that were refused; static texts, in the arena's vector */

@@ -2,7 +2,9 @@
 
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
+#include "engine/base/path.h"
 #include "engine/base/proc.h"
+#include "engine/base/text.h"
 #include "engine/sandbox/filter.h"
 #include "engine/sandbox/redirect.h"
 #include "engine/sandbox/registers.h"
@@ -10,6 +12,8 @@
 #include "engine/sandbox/witness.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/param.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -98,10 +102,29 @@ void trace_end(Sandbox *sandbox)
     fd_close(&sandbox->tracees);
 }
 
+/* The kernel wakes a process's first thread for a signal, and Python counts on that. But one that
+ * stops at each call is quicker to take it. */
+static bool pass_to_first(pid_t thread, const siginfo_t *signal)
+{
+    AUTO_ARENA Arena arena = {0};
+    unsigned long long bit = 1ULL << (signal->si_signo - 1);
+    if (!(bit << 1 & (1 << SIGINT | 1 << SIGTERM | 1 << SIGHUP | 1 << SIGQUIT | 1 << SIGALRM)) ||
+        signal->si_code < 0)
+        return false;
+    pid_t first =
+        (pid_t)strtol(text_or_empty(proc_field(&arena, thread, "status", "Tgid:")), NULL, 10);
+    const char *blocked = first == thread ? NULL : proc_field(&arena, first, "status", "SigBlk:");
+    return blocked && !(strtoull(blocked, NULL, 16) & bit) &&
+           !strstr(proc_read(&arena, first, "status"), "State:\tZ") &&
+           tgkill(first, first, signal->si_signo) == 0;
+}
+
 /* Returns the signal that the thread is to get, or 0. */
 static int at_signal(Sandbox *sandbox, pid_t thread, const siginfo_t *signal)
 {
     Registers registers;
+    if (sandbox->follows && pass_to_first(thread, signal))
+        return 0;
     if (!registers_get(thread, &registers))
         return signal->si_signo;
     bool is_trap = sandbox->plan->kind == PLAN_CHECK && signal->si_signo == SIGSYS &&
@@ -141,6 +164,41 @@ static bool take_signal(Sandbox *sandbox, pid_t thread, int status)
     return !stops_the_job;
 }
 
+/* Where one half of /tmp or /dev/shm has been listed to its end, the other half follows. */
+static void list_more(const Plan *plan, Tracee *thread, bool has_ended)
+{
+    AUTO_ARENA Arena arena = {0};
+    const __u64 *args = thread->call.args;
+    const char *folder =
+        file_real_path(&arena, arena_printf(&arena, "/proc/%d/fd/%d", thread->id, (int)args[0]));
+    const char *other =
+        text_equal(folder, "/dev/shm") ? plan->shared_memory
+        : folder && text_equal(folder, plan->own_tmp) && plan_is_readable(plan, "/tmp") ? "/tmp"
+                                                                                        : NULL;
+    if (other && !has_ended)
+        thread->listed = 0;
+    AUTO_CLOSE int fd = other && has_ended ? open(other, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    struct dirent64 entries[16];
+    AUTO_BUF Buf more = {0};
+    Registers registers;
+    if (fd < 0 || lseek(fd, thread->listed, SEEK_SET) < 0)
+        return;
+    for (ssize_t size;
+         !more.size && (size = getdents64(fd, entries, MIN(sizeof entries, args[2]))) > 0;)
+        for (char *at = (char *)entries; at < (char *)entries + size;) {
+            struct dirent64 *entry = (void *)at;
+            if (lstat(path_join(&arena, folder, entry->d_name), &(struct stat){0}) < 0)
+                buf_add(&more, at, entry->d_reclen);
+            thread->listed = entry->d_off;
+            at += entry->d_reclen;
+        }
+    if (registers_get(thread->id, &registers) &&
+        memory_write_stopped(thread->id, args[1], more.data, more.size)) {
+        RESULT(registers) = more.size;
+        (void)registers_set(thread->id, &registers);
+    }
+}
+
 /* A call that the filter does not stop only looks, so it can be made again once it has failed. */
 static void follow_call(Sandbox *sandbox, Tracee *thread)
 {
@@ -150,6 +208,9 @@ static void follow_call(Sandbox *sandbox, Tracee *thread)
         thread->call =
             (struct seccomp_data){(int)info.entry.nr, info.arch, info.instruction_pointer};
         memcpy(thread->call.args, info.entry.args, sizeof thread->call.args);
+        sandbox->met_debugger |= info.entry.nr == SYS_ptrace;
+    } else if (thread->call.nr == SYS_getdents64 && info.exit.rval >= 0) {
+        list_more(sandbox->plan, thread, !info.exit.rval);
     } else if (info.exit.rval == -ENOENT && filter_row(&thread->call)->path) {
         witness_retry(sandbox, &(Notice){-1, 0, thread->id, thread->call});
     }

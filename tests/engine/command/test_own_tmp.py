@@ -32,6 +32,8 @@ SCRIPTS = {
     "a socket": f"{PYTHON} -c \"import socket as s; a = s.socket(1); a.bind('$N'); a.listen(); "
                 "print(1 + s.socket(1).connect_ex('$N'))\"",
     "what was there": "touch $N; cd /tmp; cat ${OLDPWD#/tmp/}/one; find $OLDPWD/one > $N; rm $N",
+    "a listing": "touch $N; find /tmp -maxdepth 1 -path ${PWD%/*} | wc -l; ls $N* > $N; rm $N",
+    "shared memory": "cd /dev/shm; echo 1 > ${N##*/}; [ -s ${N##*/} ] && cat ${N##*/}*",
     "a here-document": "zsh -c 'cat =(cat <<< 1)'",
     "tmpfile": f"{PYTHON} -c 'import ctypes; print(int(bool(ctypes.CDLL(None).tmpfile())))'",
     "a pool and a terminal": f"{PYTHON} -c 'import multiprocessing as m, pty; pty.openpty(); "
@@ -50,7 +52,7 @@ def test_work_in_tmp_needs_no_option(world, name, script, flags):
 
 
 def test_what_it_leaves_is_kept_and_named(world, name):
-    script = f"echo result > {name}; echo other > $TMPDIR/b; mkdir $TMPDIR/empty"
+    script = f"echo result > {name}; echo other > $TMPDIR/b; mkdir $TMPDIR/empty; chmod 0 $TMPDIR"
     done = world.run("run", "sh", "-c", script)
     assert sorted(path.read_text() for path in kept(done)) == ["other\n", "result\n"]
     done = world.run("run", "--tmp", "sh", "-c", script)
@@ -69,3 +71,22 @@ def test_only_a_command_that_names_a_file_there_is_traced(world, name):
     tracer = "grep -c 'TracerPid:.0' /proc/self/status"
     done = world.run("run", "sh", "-c", f"mktemp >&2; {tracer}; mkdir {name}; {tracer}")
     assert done.stdout.split() == ["1", "0"]
+
+
+def test_a_signal_wakes_the_first_thread_while_others_make_calls(caged, name):
+    done = caged(f"""import signal, threading, time
+os.mkdir("{name}")
+def work():
+    while True:
+        os.stat("/")
+for _ in range(3):
+    threading.Thread(target=work, daemon=True).start()
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+for _ in range(20):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.01)
+        time.sleep(100)
+    except KeyboardInterrupt:
+        print(end=".")
+""")
+    assert done.stdout == "." * 20, done.stderr
