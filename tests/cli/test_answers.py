@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -310,3 +312,25 @@ def test_sql_has_the_name_that_its_command_reads(world):
     assert printed(world.receipt("try", answer)) == ("PASSED", "SELECT 1;\n")
     world.write("up.sql", "mine\n")
     assert printed(world.receipt("try", answer)) == ("PASSED", "mine\n")
+
+
+def test_sql_alone_goes_to_the_one_database(world):
+    with closing(sqlite3.connect(world.write("app.db", ""))) as db:
+        db.executescript("CREATE TABLE t (a); INSERT INTO t VALUES (1), (2);")
+    answer = fenced("sql", "DELETE FROM t WHERE a = '$(touch x)' OR a = 1;")
+    receipt = world.receipt("try", answer)
+    assert [rule for rule, *_ in found(receipt)] == ["data_loss"] and len(receipt["changes"]) == 1
+    world.write("other.db", "")
+    assert "marked sql" in refusal(world, answer)
+    assert world.receipt("try", "For `app.db`:\n" + answer)["verdict"] == "HELD"
+
+
+def test_an_answer_of_only_data_is_saved_by_its_name(world):
+    path = world.write("config.json", '{"debug": true}\n')
+    applied(world, "Update your `config.json` to:\n" + fenced("json", '{"debug": false}'))
+    assert path.read_text() == '{"debug": false}\n'
+
+
+def test_a_transcript_keeps_its_second_prompts_and_not_its_output(world):
+    session = "$ for n in 1 2; do\n> echo $n\n> done\n> out\n$ echo '> a'\n> a"
+    assert printed(world.receipt("try", fenced("console", session))) == ("PASSED", "1\n2\n> a\n")

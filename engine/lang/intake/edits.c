@@ -20,6 +20,7 @@ typedef struct {
     const Paste *paste;
     Arena *arena;
     const char *into; /* the one file that was named, or NULL */
+    bool saves;       /* each file that the answer names */
     bool is_listed;
     Strings listing;
     VEC(EditedFile) files;
@@ -273,7 +274,7 @@ static bool is_edit_of(const Editing *editing, const Piece *piece)
                  piece->language == language_of_name(editing->into)) &&
                 (!piece->shown->name || text_ends(editing->into, path_base(piece->shown->name))));
     return piece->language || (!has_code && before_of(editing, piece)) ||
-           (paste->into && piece->shown->name && piece->shown->use == USE_LEFT_OUT);
+           (editing->saves && piece->shown->name && piece->shown->use == USE_LEFT_OUT);
 }
 
 /* Where it has a program that does something, only words such as "replace" make it a change. */
@@ -307,6 +308,17 @@ static bool is_meant_as_edit(Editing *editing)
             return true;
     }
     return false;
+}
+
+/* Such as a new config.json, with no code to run. */
+static bool has_only_files(const Reading *reading)
+{
+    bool has_file = false, has_code = false;
+    VEC_EACH (piece, &reading->pieces) {
+        has_code |= piece->language || piece->successor;
+        has_file |= piece->shown->name && piece->shown->use == USE_LEFT_OUT;
+    }
+    return has_file && !has_code;
 }
 
 static void add_hunks(Buf *out, const Diff *diff)
@@ -357,7 +369,7 @@ static bool write_diff(Editing *editing, Buf *diff, Error *error)
     if (diff->size)
         return true;
     const char *name = editing->files.items->name;
-    if (editing->paste->into)
+    if (editing->saves)
         return error_set(error, "%s has this code already, so there is nothing to change", name);
     /* Nobody asked for a change, so it is a program after all. */
     intake_step(editing->reading->intake, "%s has this code already.", name);
@@ -372,8 +384,9 @@ bool edits_make(Reading *reading, Buf *diff, Error *error)
     const Paste *paste = reading->intake->paste;
     Arena *arena = reading->intake->arena;
     const char *into = paste->into ? path_normal(arena, paste->into) : NULL;
-    Editing editing = {reading, paste, arena, text_equal(into, ".") ? NULL : into};
-    if (!paste->files || (!into && (!reading->is_compared || !is_meant_as_edit(&editing))))
+    Editing editing = {reading, paste, arena, text_equal(into, ".") ? NULL : into,
+                       into || has_only_files(reading)};
+    if (!paste->files || (!editing.saves && (!reading->is_compared || !is_meant_as_edit(&editing))))
         return true;
     if (!reading->is_compared)
         return error_set(error, "the answer has over %d blocks or 1 MB; give a part of it",

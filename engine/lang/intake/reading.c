@@ -231,6 +231,46 @@ static void find_commands(Reading *reading)
         }
 }
 
+/* The user's one SQLite file, or the one that the answer speaks of; or NULL. */
+static const char *find_database(const Reading *reading)
+{
+    static Pattern database = {"^\\w[\\w./-]*\\.(?:db|sqlite3?)$"};
+    const Paste *paste = reading->intake->paste;
+    Strings files = paste->files->list(paste->context, reading->intake->arena);
+    const char *found[2] = {0};
+    size_t counts[2] = {0};
+    VEC_EACH (name, &files)
+        if (pattern_finds(&database, bytes_of(*name))) {
+            bool is_named = strstr(reading->answer->prose, path_base(*name));
+            found[is_named] = *name;
+            counts[is_named]++;
+        }
+    return counts[true] == 1                   ? found[true]
+           : counts[true] + counts[false] == 1 ? found[false]
+                                               : NULL;
+}
+
+/* SQL that no code runs is given to sqlite3. */
+static void run_sql(Reading *reading)
+{
+    const char *database = NULL;
+    VEC_EACH (piece, &reading->pieces)
+        if (piece->language)
+            return;
+    VEC_EACH (piece, &reading->pieces) {
+        if (piece->shown->use != USE_LEFT_OUT || !text_is_among(piece->part->label, "sql sqlite") ||
+            line_has(piece->code, "END_OF_SQL"))
+            continue;
+        if (!database && !(database = find_database(reading)))
+            return;
+        piece->language = piece->shown->language = &language_shell;
+        piece->shown->name = NULL;
+        piece->code = bytes_of(arena_printf(
+            reading->intake->arena, "sqlite3 -bail %s <<'END_OF_SQL' || exit\n%s\nEND_OF_SQL\n",
+            database, text_trim(reading->intake->arena, piece->shown->text)));
+    }
+}
+
 /* With no sure code, a rehearsal takes the first block without a label, or else the commands. */
 static void guess_program(Reading *reading)
 {
@@ -266,6 +306,8 @@ static void study(Reading *reading)
         return;
     names_give(reading);
     find_commands(reading);
+    if (reading->intake->paste->files && !reading->intake->paste->into)
+        run_sql(reading);
     if (reading->intake->paste->rehearses)
         guess_program(reading);
     VEC_EACH (piece, &reading->pieces)

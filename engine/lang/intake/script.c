@@ -91,9 +91,16 @@ const Language *script_guess_language(Bytes text)
 
 void script_add_code(Buf *program, Bytes code)
 {
-    bool has_prompts = line_starts(code, "$ "), goes_on = false;
+    /* Output may start as a second prompt does, as diff's and npm's do. */
+    static Pattern is_open = {
+        "(?:\\b(?:do|then)|[|&{\\\\])\\s*+$|^(?:for|while|if) (?!.*\\b(?:done|fi)\\b)|<<"};
+    static Pattern ends = {"^(?:done|fi|EOF)\\b[^\\\\]*+$"};
+    bool has_prompts = line_starts(code, "$ "), goes_on = false, follows_code = false;
     for (Bytes line; line_next(&code, &line);) {
-        bool is_code = !has_prompts || goes_on || line_take(&line, "$ ");
+        bool continues = has_prompts && follows_code && line_take(&line, "> ");
+        bool is_code = !has_prompts || goes_on || continues || line_take(&line, "$ ");
+        follows_code =
+            is_code && (continues ? !pattern_finds(&ends, line) : pattern_finds(&is_open, line));
         line.size -= line_ends(line, "\r");
         goes_on = is_code && line_ends(line, "\\");
         if (is_code)
