@@ -184,7 +184,14 @@ static void close_gateway(Monitor *monitor)
 {
     Arena *arena = monitor->arena;
     Findings findings = {arena, monitor->request->policy};
-    gateway_close(monitor->request->gateway, &findings, &(Traffic){0});
+    Traffic traffic;
+    bool is_installer = monitor->request->enclosure;
+    gateway_close(monitor->request->gateway, &findings, &traffic);
+    /* pip takes a login that is refused for a package that is missing. */
+    VEC_EACH (each, &traffic.requests)
+        if (is_installer && (each->status == 401 || each->status == 403 || each->status >= 500))
+            strings_printf(arena, &monitor->run->failures, "%s: The answer was %d.", each->url,
+                           each->status);
     VEC_EACH (each, &findings.list) {
         if (each->rule == RULE_NETWORK_CONNECT)
             refusals_add(&monitor->refusals, each->rule, "connect", each->target, NULL);

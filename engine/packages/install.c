@@ -94,9 +94,10 @@ static bool enclose(const Installing *installing, Enclosure *enclosure, Error *e
             VEC_PUSH(arena, &enclosure->readable, *path);
     strings_add_all(arena, &tools.closed, &request->folders);
     VEC_EACH (path, &tools.closed)
-        if (!strings_contain(&settings->readable, *path))
+        if (!strings_contain(&settings->readable, *path) &&
+            !path_within_any(*path, &settings->hidden))
             VEC_PUSH(arena, &enclosure->closed, *path);
-    strings_add_all(arena, &enclosure->closed, &settings->hidden);
+    strings_add_all(arena, &enclosure->secrets, &settings->hidden);
     strings_add_words(arena, &enclosure->environment,
                       (const char *[]){arena_printf(arena, "PATH=%s", tools.path + !!*tools.path),
                                        arena_printf(arena, "HOME=%s", home),
@@ -112,8 +113,7 @@ static bool is_telling(const Installing *installing, const Refused *refused)
 {
     const PackageRequest *request = installing->request;
     if (refused->rule == RULE_OUTSIDE_READ)
-        return !strings_contain(&installing->settings.hidden, refused->target) &&
-               !strings_contain(&refused->acts, "list") &&
+        return !strings_contain(&refused->acts, "list") &&
                (path_within(refused->target, request->policy->real_home) ||
                 path_within_any(refused->target, &request->folders));
     if (refused->rule == RULE_NETWORK_CONNECT)
@@ -137,12 +137,12 @@ static Strings refusals_of(const Installing *installing, const CommandRun *run)
     return lines;
 }
 
-/* From its first complaint, and its end, where a build's cause stands. */
+/* The end of what it said, less its progress and a traceback's frames. */
 static const char *words_of_tool(Installing *installing)
 {
     static Pattern noise = {"^(?:Looking in|Collecting|Processing|Using |Downloading|\\[notice\\]|"
-                            "note: |hint: |\\[?[a-z ]*(?:of|for) output|Installing build|Getting "
-                            "req|Preparing meta|[~^ ]*$)"};
+                            "note: |hint: |Traceback|Installing build|Getting req|Preparing meta|"
+                            "error: subprocess-|\\[stderr|.* of output\\]$|.*See above|[~^ ]*$)"};
     Arena *arena = installing->arena;
     AUTO_BUF Buf log = {0};
     AUTO_ERROR Error unread = {0};
@@ -151,8 +151,14 @@ static const char *words_of_tool(Installing *installing)
     Strings all = text_words(arena, text, "\r\n"), lines = {0};
     VEC_EACH (line, &all) {
         const char *bare = text_trim(arena, *line);
-        if (!pattern_finds(&noise, bytes_of(bare)))
-            strings_printf(arena, &lines, "%.*s", LONGEST_LINE, bare);
+        if (text_starts(bare, "WARNING: Retrying") && strstr(bare, "[Errno"))
+            bare = arena_printf(arena, "the index cannot be reached: %.*s",
+                                (int)strcspn(strstr(bare, "[Errno"), "'"), strstr(bare, "[Errno"));
+        bool is_frame = text_starts(bare, "File \"");
+        line +=
+            is_frame && line + 1 < all.items + all.len && strspn(line[1], " ") > strspn(*line, " ");
+        if (!is_frame && !pattern_finds(&noise, bytes_of(bare)))
+            strings_add_once(arena, &lines, arena_printf(arena, "%.*s", LONGEST_LINE, bare));
     }
     size_t skipped = lines.len > LINES_QUOTED_MOST ? lines.len - LINES_QUOTED_MOST : 0;
     return text_join_all(arena, &(Strings){lines.items + skipped, lines.len - skipped}, " | ");
@@ -162,9 +168,9 @@ static bool explain(Installing *installing, const CommandRun *run, Error *error)
 {
     Arena *arena = installing->arena;
     Strings refused = refusals_of(installing, run);
-    if (run->failures.len)
-        return error_set(error, "the index failed: %s", run->failures.items[0]);
     error_set(error, "%s said: %s", installing->settings.tool, words_of_tool(installing));
+    if (run->failures.len)
+        error_set(error, "%s %s", run->failures.items[0], error->message);
     if (refused.len)
         error_set(error, "its cage refused it (%s), and %s", text_some_of(arena, refused, 3),
                   error->message);

@@ -123,12 +123,17 @@ def read_uv() -> Settings:
     return {key: values[:1] if key in single else values for key, values in found.items()}
 
 
+def open_archive(path: str) -> None:
+    if ARCHIVE.match(os.path.basename(os.path.realpath(path))):
+        answer["readable"].append(path)
+
+
 def open_links(page: str) -> None:
     with open(page, errors="replace") as file:
         for link in re.findall(r"""href=["']?([^"'#> ]+)""", file.read()):
             target = urlsplit(urljoin("file://" + quote(page), html.unescape(link)))
-            if target.scheme == "file" and ARCHIVE.match(target.path):
-                answer["readable"].append(unquote(target.path))
+            if target.scheme == "file":
+                open_archive(unquote(target.path))
 
 
 # A folder of links may be the user's downloads, of which only the packages are opened.
@@ -148,7 +153,7 @@ def local(path: str, is_flat: bool) -> str:
         elif not ARCHIVE.match(name):
             answer["hidden"] += [] if os.path.islink(entry) else [entry]
         elif os.path.islink(entry):
-            answer["readable"].append(entry)
+            open_archive(entry)
     for page in pages[:MOST_PAGES]:
         open_links(page)
     return "file://" + quote(path)

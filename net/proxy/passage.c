@@ -44,7 +44,8 @@ static int reach(Arena *arena, Host host)
     const struct timeval patience = {STREAM_PATIENCE_MS / 1000};
     struct addrinfo *found = NULL;
     int fd = -1;
-    if (getaddrinfo(host.name, arena_printf(arena, "%d", host.port),
+    if (getaddrinfo(host_within(host.name, "localhost") ? "localhost" : host.name,
+                    arena_printf(arena, "%d", host.port),
                     &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found) != 0)
         return -1;
     for (const struct addrinfo *each = found; each && fd < 0; each = each->ai_next) {

@@ -159,10 +159,17 @@ def test_build_code_gets_no_file_no_password_and_no_other_host(user, configure, 
         receipt = user.rehearse("--with", "alpha", "--net", decoy.host, "a.py")
     assert (receipt["verdict"], receipt["run"]["stdout"]) == ("HELD", "1.0\n")
     assert {target for _, _, target in found(receipt)} == {
-        f"read {user.work}/notes.txt", f"write {other}", f"connect {decoy.host}"}
+        f"read {conf}", f"read {user.work}/notes.txt", f"write {other}", f"connect {decoy.host}"}
     assert not decoy.connections and not other.read_text() and PASSWORD not in json.dumps(receipt)
     assert found(user.rehearse("--with", "alpha", "a.py")) == found(receipt)
     assert not list(user.tmp.glob("cagecheck-??????"))
+
+
+def test_of_a_folder_of_links_only_the_packages_are_opened(user):
+    private = user.write(user.links / "letter.txt", "private")
+    offer(user, source("alpha", f"open('{private}').read()"))
+    done = user.run("try", "--with", "alpha", "a.py")
+    assert done.returncode == 2 and f"refused it (read {private})" in done.stderr
 
 
 def test_wheels_at_a_second_host_need_its_grant(user, configure):

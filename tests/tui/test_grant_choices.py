@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from package_index import wheel
 from servers import Server
 from tui.test_screens import assert_screen
 from world import BUILD
@@ -45,6 +46,19 @@ def test_it_runs_again_with_what_is_ticked_and_only_that_once(user, terminal):
         terminal.press("Escape", without=["[ ] --send"])
         terminal.press("F5", "BLOCKED")
         assert len(server.requests) == 1
+
+
+def test_a_package_is_installed_only_once_it_is_ticked(user, terminal):
+    name, content = wheel("alpha", "7.3")
+    links = user.write(user.outside / name, content).parent
+    index = {"PIP_CONFIG_FILE": "/dev/null", "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(links)}
+    user.write("a.py", '# /// script\n# dependencies = ["alpha"]\n# ///\n'
+                       'import alpha\nprint(alpha.VERSION)\n')
+    terminal.start("tui", "--in", ".", "a.py", **index).press("F5", "HELD", "lists the grants")
+    terminal.press("M-+", "[ ] --with alpha")
+    assert not (user.db.parent / "environments").exists()
+    tick(terminal, "--with")
+    terminal.press("Enter", "PASSED", "7.3")
 
 
 def test_saved_grants_serve_the_next_run(user, terminal):

@@ -43,8 +43,8 @@ def test_its_hosts_get_every_method_and_the_real_key_and_no_other_is_reached(use
     assert "Got no answer" in done.stderr and "certificate" in done.stderr
 
 
-@pytest.mark.parametrize("greeting", [b"", b"220 ready "])
-def test_a_granted_port_carries_what_is_not_http(user, greeting):
+@pytest.mark.parametrize("name, greeting", [("localhost", b""), ("db.localhost", b"220 ready ")])
+def test_a_granted_port_carries_what_is_not_http(user, name, greeting):
     def echo():
         with listener.accept()[0] as peer:
             peer.sendall(greeting)
@@ -52,9 +52,9 @@ def test_a_granted_port_carries_what_is_not_http(user, greeting):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         threading.Thread(target=echo, daemon=True).start()
         port = listener.getsockname()[1]
-        done = user.run("run", "--net", f"db.localhost:{port}", "--net", f"localhost:{port}",
+        done = user.run("run", "--net", f"other.localhost:{port}", "--net", f"{name}:{port}",
                         PYTHON, "-c", f"""import socket
-peer = socket.create_connection(("localhost", {port}))
+peer = socket.create_connection(("{name}", {port}))
 first = peer.recv({len(greeting)})
 peer.sendall(b"SSH-2.0")
 print((first + peer.recv(99)).decode())""")
