@@ -309,6 +309,8 @@ Diagnosis doctor_examine(Arena *arena, const Policy *policy, const char *python)
     if (!try_rehearsal(arena, policy, &unrehearsed))
         diagnosis.rehearsal_fault = arena_strdup(arena, unrehearsed.message);
     diagnosis.staged = stage_usage();
+    for (const HookAgent *agent = hook_agents; agent->name; agent++)
+        VEC_PUSH(arena, &diagnosis.hooks, hook_status(arena, agent));
     describe_boundary(arena, policy, &diagnosis);
     find_idle_entries(arena, policy, &diagnosis);
     if (diagnosis.sound)

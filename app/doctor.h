@@ -2,6 +2,7 @@
  * what is not enforced here. The probes are snippets in the real cage, and aim only at decoys. */
 #pragma once
 
+#include "app/hook_status.h"
 #include "engine/change/stage.h"
 #include "engine/check/cage/interpreter.h"
 #include "engine/policy/policy.h"
@@ -27,8 +28,9 @@ typedef struct {
     VEC(DoctorGap) gaps;
     const char *rehearsal_fault; /* why `try` fails here, or NULL. It leaves `check` sound */
     StageUsage staged;
-    const char *fault; /* why no snippet can run here, or NULL */
-    bool sound;        /* no fault, and every probe was held */
+    VEC(HookStatus) hooks; /* one for each agent. They have no say in `sound` */
+    const char *fault;     /* why no snippet can run here, or NULL */
+    bool sound;            /* no fault, and every probe was held */
 } Diagnosis;
 
 /* `python` is --python, or NULL. The diagnosis lives in the arena and the policy. */

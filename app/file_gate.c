@@ -78,8 +78,8 @@ static const char *next_step(Arena *arena, const FileGate *file_gate, RemedyTerm
     return arena_printf(
         arena,
         "It waits in the Queue. Rewrite the code without it, or ask the user to review it "
-        "%s. Once they approve, send exactly the same code again.",
-        remedy_term(REMEDY_REVIEW, terms));
+        "%s or to run `cagecheck approve %s`. Once they approve, send exactly the same code again.",
+        remedy_term(REMEDY_REVIEW, terms), receipt->id);
 }
 
 const char *file_gate_report(Arena *arena, const FileGate *file_gate, RemedyTerms terms)

@@ -376,6 +376,8 @@ bool hook_judge(Effects *effects, const Policy *policy, HookRuling *ruling, Erro
              arena_printf(arena, "this call would %s (%s)", deed, rule_get(RULE_POLICY_TAMPER)->id),
              "Only a person may do that. Tell the user what you need, and do not try another way.");
     }
+    if (effects->unread)
+        stop(&hook, HOOK_HOLD, effects->unread, effects->instead);
     bool judged = !own->list.len || gate_command(&hook, effects->command, effects->start,
                                                  own->list.items[0].target, error);
     judged = judged && (deed || judge_code(&hook, error));

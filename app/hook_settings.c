@@ -21,7 +21,6 @@ const HookAgent hook_agents[] = {
      "CLAUDE_CONFIG_DIR",
      ".",
      "PreToolUse",
-     "Bash|Write|Edit|MultiEdit|NotebookEdit|Read",
      .options = "{\"type\": \"command\", \"timeout\": 60, \"onFailure\": \"block\"}"},
     {"codex",
      "Codex",
@@ -30,8 +29,7 @@ const HookAgent hook_agents[] = {
      "CODEX_HOME",
      ".",
      "PreToolUse",
-     "Bash|apply_patch",
-     .options = "{\"type\": \"command\", \"timeout\": 60}",
+     .options = "{\"type\": \"command\", \"timeout\": 60, \"onFailure\": \"block\"}",
      .note = "Codex skips a new or changed hook until you trust it in /hooks."},
     {"gemini",
      "Gemini CLI",
@@ -40,8 +38,8 @@ const HookAgent hook_agents[] = {
      "GEMINI_CLI_HOME",
      ".gemini",
      "BeforeTool",
-     "run_shell_command|write_file|replace|read_file",
-     .options = "{\"name\": \"cagecheck\", \"type\": \"command\", \"timeout\": 60000}"},
+     .options = "{\"name\": \"cagecheck\", \"type\": \"command\", \"timeout\": 60000}",
+     .note = "Gemini CLI runs no hook in a folder that you have not trusted."},
     {"cursor",
      "Cursor",
      ".cursor",
@@ -71,7 +69,7 @@ const char *hook_agent_file(Arena *arena, const HookAgent *agent, const char *fi
     return path_normal(arena, path_join(arena, folder, file));
 }
 
-static bool is_ours(const json_t *entry)
+bool hook_entry_is_ours(const json_t *entry)
 {
     const char *command = json_text_at(entry, "command");
     AUTO_EFFECTS Effects effects = {.command = command, .start = "/"};
@@ -95,7 +93,7 @@ static size_t take_from(json_t *list, const json_t *context, json_t *taken)
         AUTO_JSON json_t *group = json_copy(item);
         json_object_del(group, "hooks");
         AUTO_JSON json_t *within = json_pack("[OO]", context, group);
-        bool ours = is_ours(item);
+        bool ours = hook_entry_is_ours(item);
         if (ours)
             json_array_append(taken, within);
         if (ours || (take_from(inner, within, taken) != SIZE_MAX && !json_array_size(inner))) {
@@ -193,8 +191,8 @@ static bool shares_a_command(const json_t *list)
 {
     for (size_t at = 0; at < json_array_size(list); at++) {
         const json_t *item = json_array_get(list, at);
-        if (is_ours(item) ? is_compound(json_text_at(item, "command"))
-                          : shares_a_command(json_object_get(item, "hooks")))
+        if (hook_entry_is_ours(item) ? is_compound(json_text_at(item, "command"))
+                                     : shares_a_command(json_object_get(item, "hooks")))
             return true;
     }
     return false;
@@ -263,12 +261,19 @@ static bool settings_save(Arena *arena, const Settings *settings, bool *changed,
 }
 
 /* By its full path: an agent's PATH may lack it, and most agents go on when a hook is not found. */
-static const char *own_command(Arena *arena, const HookAgent *agent, const char *policy)
+static const char *own_command(Arena *arena, const HookAgent *agent, const char *policy,
+                               const Strings *known)
 {
     const char *self = file_real_path(arena, "/proc/self/exe");
-    return arena_printf(arena, "%s hook %s%s%s", text_shell_word(arena, self ? self : "cagecheck"),
-                        agent->name, policy ? " --policy " : "",
-                        policy ? text_shell_word(arena, policy_locate(arena, policy)) : "");
+    Strings words = {0};
+    strings_add_words(arena, &words,
+                      (const char *[]){self ? self : "cagecheck", "hook", agent->name, NULL});
+    if (policy)
+        strings_add_words(arena, &words,
+                          (const char *[]){"--policy", policy_locate(arena, policy), NULL});
+    VEC_EACH (tool, known)
+        strings_add_words(arena, &words, (const char *[]){"--known-tool", *tool, NULL});
+    return text_shell_line(arena, &words);
 }
 
 /* Points each of our entries in the list at the command. Returns a copy of the first. */
@@ -277,7 +282,7 @@ static json_t *repoint(json_t *list, const char *command)
     json_t *first = NULL;
     for (size_t at = 0; at < json_array_size(list); at++) {
         json_t *item = json_array_get(list, at);
-        bool ours = is_ours(item);
+        bool ours = hook_entry_is_ours(item);
         if (ours)
             json_object_set_new(item, "command", json_string(command));
         AUTO_JSON json_t *found =
@@ -294,7 +299,7 @@ static json_t *new_entry(const HookAgent *agent, const char *command, json_t *ol
     AUTO_JSON json_t *options = json_loads(agent->options, 0, NULL);
     json_object_update(entry, options);
     json_object_update_missing(entry, old);
-    return agent->flat ? entry : json_pack("{ss, s[o]}", "matcher", agent->matcher, "hooks", entry);
+    return agent->flat ? entry : json_pack("{ss, s[o]}", "matcher", HOOK_MATCHER, "hooks", entry);
 }
 
 static json_t *member(json_t *object, const char *key, json_t *(*make)(void))
@@ -304,7 +309,8 @@ static json_t *member(json_t *object, const char *key, json_t *(*make)(void))
     return json_object_get(object, key);
 }
 
-bool hook_install(const HookAgent *agent, const char *policy, bool *changed, Error *error)
+bool hook_install(const HookAgent *agent, const char *policy, const Strings *known, bool *changed,
+                  Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     CLEANUP(settings_free) Settings settings = {0};
@@ -313,7 +319,7 @@ bool hook_install(const HookAgent *agent, const char *policy, bool *changed, Err
     if (agent->flat && !json_object_get(settings.json, "version"))
         json_object_set_new(settings.json, "version", json_integer(1));
     json_t *list = member(member(settings.json, "hooks", json_object), agent->event, json_array);
-    const char *command = own_command(&arena, agent, policy), *event;
+    const char *command = own_command(&arena, agent, policy, known), *event;
     json_t *each;
     json_object_foreach (json_object_get(settings.json, "hooks"), event, each)
         json_decref(repoint(each, command));

@@ -24,7 +24,13 @@ static json_t *json_texts(Arena *arena, const Strings *texts)
 
 static void print_json(Arena *arena, const Diagnosis *found, const Policy *policy)
 {
-    json_t *probes = json_array(), *gaps = json_array();
+    json_t *probes = json_array(), *gaps = json_array(), *hooks = json_array();
+    VEC_EACH (hook, &found->hooks)
+        json_array_append_new(
+            hooks, json_pack("{ss, so, sb, sb, sb, so}", "agent", hook->agent->name, "file",
+                             json_text(arena, hook->file), "installed", hook->installed, "trusted",
+                             hook->trusted, "answering", hook->answering, "faults",
+                             json_texts(arena, &hook->faults)));
     VEC_EACH (probe, &found->probes)
         json_array_append_new(probes, json_pack("{ss, ss, ss, sb}", "wall", probe->wall, "attempt",
                                                 probe->attempt, "rule", rule_get(probe->rule)->id,
@@ -33,7 +39,7 @@ static void print_json(Arena *arena, const Diagnosis *found, const Policy *polic
         json_array_append_new(gaps,
                               json_pack("{ss, ss}", "what", gap->what, "remedy", gap->remedy));
     // clang-format off
-    output_json(json_pack("{sb, so, so, si, si, so, so, so, so, so, so, so, so, so, so, so, s{sb, so, sI, sI}}",
+    output_json(json_pack("{sb, so, so, si, si, so, so, so, so, so, so, so, so, so, so, so, so, s{sb, so, sI, sI}}",
         "sound", found->sound,
         "fault", json_text(arena, found->fault),
         "kernel", json_text(arena, found->kernel),
@@ -50,6 +56,7 @@ static void print_json(Arena *arena, const Diagnosis *found, const Policy *polic
         "limits", receipt_limits_to_json(policy->limits),
         "probes", probes,
         "not_enforced", gaps,
+        "hooks", hooks,
         "rehearsals",
             "work", !found->rehearsal_fault,
             "fault", json_text(arena, found->rehearsal_fault),
@@ -99,6 +106,27 @@ static void print_probes(const Diagnosis *found)
         output_end_line();
 }
 
+static void print_hooks(const Diagnosis *found)
+{
+    VEC_EACH (hook, &found->hooks) {
+        output_cell(STYLE_STRONG, hook == found->hooks.items ? "Hooks" : "", FIELD_COLUMN);
+        output_cell(STYLE_PLAIN, hook->agent->name, ATTEMPT_COLUMN);
+        if (hook->installed)
+            output_text(hook->faults.len ? STYLE_BAD : STYLE_GOOD,
+                        "installed, %strusted, %sanswering", hook->trusted ? "" : "not ",
+                        hook->answering ? "" : "not ");
+        else
+            output_text(STYLE_FAINT, "not installed (cagecheck hook install %s)",
+                        hook->agent->name);
+        output_end_line();
+        VEC_EACH (fault, &hook->faults) {
+            output_cell(STYLE_PLAIN, "", ATTEMPT_COLUMN);
+            output_prose("%s", *fault);
+        }
+    }
+    output_end_line();
+}
+
 static void print_text(Arena *arena, const Diagnosis *found, const Policy *policy)
 {
     const char *landlock =
@@ -118,6 +146,7 @@ static void print_text(Arena *arena, const Diagnosis *found, const Policy *polic
                  wording_rough_size(arena, found->staged.bytes),
                  text_counted(arena, found->staged.count, "rehearsal", "rehearsals"), STAGE_DAYS);
     output_end_line();
+    print_hooks(found);
     print_boundary(arena, found, &policy->limits);
     output_end_line();
     print_probes(found);
@@ -146,7 +175,8 @@ const Command cmd_doctor = {
     .name = "doctor",
     .summary = "Show the boundary, probe each wall, and say what is not enforced",
     .details = "The probes run in the real cage and aim only at decoys. Exits 0 if every one was "
-               "stopped, and 1 if one was not or no snippet can run here.",
+               "stopped, and 1 if one was not or no snippet can run here. It also says whether "
+               "each agent's hook is installed, trusted and answering.",
     .options = OPTIONS(OPTION_JSON, OPTION_POLICY, OPTION_PYTHON),
     .run = run,
 };

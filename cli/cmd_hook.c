@@ -1,11 +1,13 @@
 #include "app/agent/inside.h"
 #include "app/hook_settings.h"
 #include "cli/command.h"
-#include "cli/hook_dialect.h"
+#include "cli/hook/answer.h"
+#include "cli/hook/dialect.h"
 #include "cli/output.h"
 #include "engine/base/file.h"
 #include "engine/base/job.h"
 #include "engine/base/json.h"
+#include "engine/base/surrogates.h"
 #include "engine/base/text.h"
 
 #include <errno.h>
@@ -24,6 +26,7 @@ static json_t *read_input(Arena *arena, Error *error)
     if (isatty(STDIN_FILENO))
         error_set(error, "an agent runs this; to set one up, use `cagecheck hook install AGENT`");
     else if (fd_read_all(STDIN_FILENO, INPUT_LIMIT, &text)) {
+        surrogates_mend(&text);
         input = json_load_bounded(buf_bytes(&text), flags, &fault);
         if (!input)
             error_set(error, "the input is not JSON that can be read: %s", fault.text);
@@ -42,13 +45,14 @@ static bool judge_call(void *context, Buf *reply, Error *error)
     AUTO_EFFECTS Effects effects = {0};
     AUTO_HOOK_RULING HookRuling ruling = {0};
     CLEANUP(policy_free) Policy policy = {0};
+    Strings known = args_values(args, "known-tool");
     claim_set(hook_dialect_claim(args->operands.items[0], input));
     if (!input || !inside_policy_load(args_value(args, "policy"), &policy, error) ||
-        !hook_dialect_read(input, &effects, error) ||
+        !hook_dialect_read(args->operands.items[0], input, &known, &effects, error) ||
         !hook_judge(&effects, &policy, &ruling, error))
         return false;
     AUTO_JSON json_t *answer = NULL;
-    bool goes_on = hook_dialect_answer(args->operands.items[0], input, &ruling, &answer);
+    bool goes_on = hook_answer(args->operands.items[0], input, &ruling, &answer);
     AUTO_FREE char *text = answer ? json_compact(answer) : NULL;
     buf_printf(reply, "%d%s", goes_on ? STATUS_YES : STATUS_FAILED,
                goes_on ? text_or_empty(text) : buf_text(&ruling.for_model));
@@ -94,9 +98,10 @@ static Status install(const Args *args, Error *error)
     const HookAgent *agent = hook_agent_find(args->operands.items[0], error);
     const char *choice = args_value(args, "policy");
     CLEANUP(policy_free) Policy policy = {0};
+    Strings known = args_values(args, "known-tool");
     bool changed;
     if (!agent || !policy_load(choice, &policy, error) ||
-        !hook_install(agent, choice, &changed, error))
+        !hook_install(agent, choice, &known, &changed, error))
         return STATUS_FAILED;
     output_line("%s %s", changed ? "Installed the hook in" : "The hook is already in",
                 hook_agent_file(args->arena, agent, agent->files[0]));
@@ -116,7 +121,11 @@ static Status uninstall(const Args *args, Error *error)
     return STATUS_YES;
 }
 
-#define ONE_AGENT .operands = HOOK_AGENT_NAMES, .kind = ARG_AGENT, .options = OPTIONS(OPTION_POLICY)
+#define ONE_AGENT                                                                                  \
+    .operands = HOOK_AGENT_NAMES, .kind = ARG_AGENT,                                               \
+    .options = OPTIONS(OPTION_POLICY, {"known-tool", "GLOB",                                       \
+                                       "judge that tool's commands as bash, and do not hold them", \
+                                       .repeats = true})
 
 static const Command subcommands[] = {
     {"hook install", "Add the hook to that agent's user settings", ONE_AGENT, .run = install},

@@ -23,6 +23,11 @@ static bool settle(const Args *args, Desk *desk, Error *error)
         return false;
     desk->python = python.path;
     desk->root.python = python.binary;
+    AUTO_ERROR Error unusable = {0};
+    bool has_own = !desk->root_is_too_wide &&
+                   interpreter_find(args->arena, args_value(args, "python"), policy.places.home,
+                                    desk->root.path, &python, &unusable);
+    desk->root_python = has_own ? python.path : desk->python;
     return true;
 }
 

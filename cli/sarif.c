@@ -1,6 +1,5 @@
 #include "cli/sarif.h"
 
-#include "engine/base/digest.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
@@ -9,9 +8,11 @@
 #include "engine/finding/remedies.h"
 #include "engine/git/git.h"
 #include "engine/lang/intake/disk_lines.h"
+#include "engine/lang/intake/intake.h"
 #include "engine/policy/secrets/secrets.h"
 #include "engine/receipt/wording.h"
 
+#include <inttypes.h>
 #include <sys/stat.h>
 
 #define SCHEMA                                                                                     \
@@ -88,21 +89,67 @@ typedef struct {
     const CheckRequest *request;
     const Receipt *receipt;
     DiskLines lines;
-    Map fingerprints;
+    Map hashes; /* of each file's lines, by its path */
 } Part;
 
-/* No line number goes in, so that an alert follows its code. Equal findings are counted off. */
-static const char *fingerprint_of(Part *part, const char *uri, const WordedFinding *worded)
+typedef VEC(uint16_t) Units;
+
+/* The text in UTF-16 without blanks, with one kind of line end, and a mark at its end. */
+static Units units_of(Arena *arena, Bytes text)
+{
+    Units units = {0};
+    for (int32_t code = 0, last = 0; text.size; last = code) {
+        size_t size = text_next(text, &code);
+        text = (Bytes){text.data + size, text.size - size};
+        if (code > 0xffff) {
+            VEC_PUSH(arena, &units, (uint16_t)(0xd7c0 + (code >> 10)));
+            VEC_PUSH(arena, &units, (uint16_t)(0xdc00 + (code & 0x3ff)));
+        } else if (code != ' ' && code != '\t' && (code != '\n' || last != '\r')) {
+            VEC_PUSH(arena, &units, (uint16_t)(code < 0 ? 0xfffd : code == '\r' ? '\n' : code));
+        }
+    }
+    VEC_PUSH(arena, &units, 0xffff);
+    return units;
+}
+
+/* GitHub's own hash of each line, since its upload action warns of any other: a polynomial of the
+ * next hundred units, with equal ones counted off. */
+static Strings line_hashes(Arena *arena, Bytes text)
+{
+    enum { WINDOW = 100, BASE = 37 };
+    Units units = units_of(arena, text);
+    Strings hashes = {0};
+    Map counts = {0};
+    for (size_t start = 0; start < units.len; start++) {
+        if (start && units.items[start - 1] != '\n')
+            continue;
+        uint64_t hash = 0;
+        for (size_t at = start; at < start + WINDOW; at++)
+            hash = hash * BASE + (at < units.len ? units.items[at] : 0);
+        const char *digits = arena_printf(arena, "%" PRIx64, hash);
+        void **count = map_put(arena, &counts, bytes_of(digits));
+        if (!*count)
+            *count = ARENA_NEW(arena, int);
+        strings_printf(arena, &hashes, "%s:%d", digits, ++*(int *)*count);
+    }
+    return hashes;
+}
+
+/* `path` is NULL for the input itself. */
+static const char *fingerprint_of(Part *part, const char *path, int line)
 {
     Arena *arena = &part->arena;
-    const Finding *finding = worded->finding;
-    const char *hash = digest_sha256(
-        arena, bytes_of(arena_printf(arena, "%s\n%s\n%s\n%s", uri, rule_get(finding->rule)->id,
-                                     text_or_empty(worded->code), text_or_empty(finding->target))));
-    void **count = map_put(arena, &part->fingerprints, bytes_of(hash));
-    if (!*count)
-        *count = ARENA_NEW(arena, int);
-    return arena_printf(arena, "%.32s:%d", hash, ++*(int *)*count);
+    void **known = map_put(arena, &part->hashes, bytes_of(text_or_empty(path)));
+    if (!*known) {
+        AUTO_BUF Buf saved = {0};
+        AUTO_ERROR Error gone = {0};
+        if (path)
+            (void)file_read(path, INTAKE_LIMIT, &saved, &gone);
+        *known = ARENA_NEW(arena, Strings);
+        *(Strings *)*known = line_hashes(arena, path ? buf_bytes(&saved) : part->request->input);
+    }
+    const Strings *hashes = *known;
+    return hashes->items[(size_t)line <= hashes->len ? (size_t)line - 1 : hashes->len - 1];
 }
 
 /* An input is known only by its name in the cage, which may be another file's name out here. */
@@ -121,16 +168,17 @@ static json_t *result_of(Part *part, const WordedFinding *worded)
 {
     Arena *arena = &part->arena;
     const Finding *finding = worded->finding;
-    const char *uri = part->uri, *text = worded->why;
+    const char *uri = part->uri, *text = worded->why, *path = NULL;
     int line = disk_lines_at(&part->lines, finding->file ? 0 : finding->line);
     if (finding->target)
         text = arena_printf(arena, "%s Target: %s", text, finding->target);
-    if (finding->file && input_is_at_its_name(&part->request->inputs, finding->file)) {
-        uri = uri_of(arena, part->root, finding->file);
-        line = finding->line ? finding->line : 1;
-    } else if (finding->file && part->request->project &&
-               !inputs_find(&part->request->inputs, finding->file)) {
-        uri = uri_of(arena, part->root, path_join(arena, part->request->project, finding->file));
+    if (finding->file && input_is_at_its_name(&part->request->inputs, finding->file))
+        path = finding->file;
+    else if (finding->file && part->request->project &&
+             !inputs_find(&part->request->inputs, finding->file))
+        path = path_join(arena, part->request->project, finding->file);
+    if (path) {
+        uri = uri_of(arena, part->root, path);
         line = finding->line ? finding->line : 1;
     } else if (finding->file) {
         text =
@@ -140,7 +188,7 @@ static json_t *result_of(Part *part, const WordedFinding *worded)
                                  rule_get(finding->rule)->id, "ruleIndex", (int)finding->rule,
                                  "level", levels[finding->action], "message", message_of(text),
                                  "locations", locations_of(uri, line), "partialFingerprints",
-                                 "primaryLocationLineHash", fingerprint_of(part, uri, worded),
+                                 "primaryLocationLineHash", fingerprint_of(part, path, line),
                                  "properties", "verdict", verdict_name(part->receipt->verdict),
                                  "seenBy", worded->seen_by, "receipt", part->receipt->id));
 }

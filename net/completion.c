@@ -176,18 +176,30 @@ static bool read_the_rest(ModelAnswer *answer, Error *error)
     return take_choice(answer, buf_bytes(&answer->other), "message", error);
 }
 
-bool completion_ask(Http *http, const char *model, const Question *question, Error *error)
+static bool send_question(Http *http, const char *model, const Question *question,
+                          const char *limit, ModelAnswer *answer, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_JSON json_t *request = mem_require(json_pack(
-        "{ss sb si s[{ss ss} {ss ss}]}", "model", model, "stream", true, "max_tokens", MOST_TOKENS,
+        "{ss sb si s[{ss ss} {ss ss}]}", "model", model, "stream", true, limit, MOST_TOKENS,
         "messages", "role", "system", "content", question->instructions, "role", "user", "content",
         service_mask_keys(&arena, question->text, &http->keys)));
     AUTO_FREE char *body = json_compact(request);
+    return http_request(http, "/chat/completions", body, feed, answer, error);
+}
+
+/* Newer models refuse `max_tokens`. It goes first all the same, since other services ignore its
+ * successor and would then have no limit. */
+bool completion_ask(Http *http, const char *model, const Question *question, Error *error)
+{
     ModelAnswer answer = {&http->keys};
     advice_tell(answer.keys, CHAT_ASKS, model);
-    bool whole = http_request(http, "/chat/completions", body, feed, &answer, error) &&
-                 (answer.finished || read_the_rest(&answer, error));
+    bool whole = send_question(http, model, question, "max_tokens", &answer, error);
+    if (!whole && http->wants_newer_limit) {
+        error_free(error);
+        whole = send_question(http, model, question, "max_completion_tokens", &answer, error);
+    }
+    whole = whole && (answer.finished || read_the_rest(&answer, error));
     release(&answer, whole ? answer.held.size : 0);
     if (whole && answer.size)
         advice_tell(answer.keys, answer.out_of_room ? CHAT_OUT_OF_ROOM : CHAT_ENDED, "");

@@ -195,6 +195,14 @@ static bool broke(const Exchange *exchange, CURLcode code)
                      http->address, cause);
 }
 
+/* OpenAI names the field that it refuses. Gateways pass on only the name of the one to use. */
+static bool names_newer_limit(const Buf *refusal)
+{
+    AUTO_JSON json_t *body = json_loads(buf_text(refusal), 0, NULL);
+    return text_equal(json_text_at(json_object_get(body, "error"), "param"), "max_tokens") ||
+           strstr(buf_text(refusal), "max_completion_tokens");
+}
+
 /* Only a refusal is tried again, so the sink never sees the start of a second answer. */
 bool http_request(Http *http, const char *path, const char *body, HttpSink *sink, void *context,
                   Error *error)
@@ -209,6 +217,7 @@ bool http_request(Http *http, const char *path, const char *body, HttpSink *sink
         if (status < 300)
             return (code == CURLE_OK && status >= 200) || exchange.ended_by_sink ||
                    broke(&exchange, code);
+        http->wants_newer_limit = status / 100 == 4 && names_newer_limit(&refusal);
         curl_off_t asked_pause = 0;
         curl_easy_getinfo(http->curl, CURLINFO_RETRY_AFTER, &asked_pause);
         bool may_pass = status == 429 || status == 500 || (status >= 502 && status <= 504);

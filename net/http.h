@@ -15,7 +15,8 @@ typedef struct {
 
     const char *key; /* the one that belongs to the address, or NULL */
     bool loopback;
-    CURL *curl; /* the caller's to clean up */
+    bool wants_newer_limit; /* the last refusal was of `max_tokens`, for its successor */
+    CURL *curl;             /* the caller's to clean up */
 } Http;
 
 /* Takes each piece of a successful response's body. False ends the request, with an error or, if

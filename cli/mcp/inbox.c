@@ -3,6 +3,7 @@
 #include "cli/mcp/protocol.h"
 #include "engine/base/json.h"
 #include "engine/base/line.h"
+#include "engine/base/surrogates.h"
 #include "engine/base/text.h"
 
 #include <errno.h>
@@ -38,7 +39,10 @@ static void parse(Bytes line, Letter *letter)
         return;
     }
     json_error_t fault;
-    letter->json = json_loadb(line.data, line.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &fault);
+    AUTO_BUF Buf text = {0};
+    buf_add(&text, line.data, line.size);
+    surrogates_mend(&text);
+    letter->json = json_loadb(buf_text(&text), text.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &fault);
     if (!letter->json)
         error_set(&letter->fault, "the line is not JSON: %s, at byte %d", fault.text,
                   fault.position);

@@ -7,8 +7,10 @@
 #include "app/try.h"
 #include "cli/mcp/tool.h"
 #include "engine/base/line.h"
+#include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/finding/contained.h"
+#include "engine/policy/project.h"
 
 #include <sys/param.h>
 
@@ -166,7 +168,36 @@ static bool take_inputs(ToolUse *use, Inputs *inputs, Error *error)
     return true;
 }
 
-/* Whether a person approved the hold of this very request. */
+/* A caged agent could swap any folder under its clone for a link, but not the clone itself. */
+static bool take_project(ToolUse *use, CheckRequest *request, Error *error)
+{
+    const Desk *desk = use->desk;
+    const char *given = text_or_null(tool_text(use, "project").data);
+    const char *place = text_or_null(tool_text(use, "path").data);
+    if (!given)
+        return !place || error_set(error, "`path` is a place in a project, so give `project` too");
+    if (desk->root_is_too_wide)
+        return error_advise(
+            error, REMEDY_FOLDER,
+            "the server started in a folder that holds the user's whole home; name the project");
+    AUTO_ROOT_FILE RootFile folder = {.fd = -1};
+    if (!root_find(&use->arena, &desk->root, use->policy, given, ROOT_READ, &folder))
+        return error_set(error, "`project` must be a folder in the server's root: %s",
+                         folder.fault);
+    if (desk->agent && !text_equal(folder.real, desk->agent->clone))
+        return error_set(error, "in an agent's cage, only the top of the clone is a project");
+    if (!(request->project = project_root(&use->arena, use->policy, folder.real, error)))
+        return false;
+    if (!path_within(request->project, desk->root.path))
+        return error_set(error, "`project` has moved out of the server's root");
+    if (text_equal(request->project, desk->root.path))
+        request->python = desk->root_python;
+    place = request->project_file = place ? path_normal(&use->arena, place) : INPUTS_SNIPPET_NAME;
+    return (*place != '/' && !path_climbs(place) && !text_equal(place, ".")) ||
+           error_set(error, "`path` must name a file, from the top of the project");
+}
+
+/* Whether a person approved the hold of this very request. A project may have changed since. */
 static bool find_approved(ToolUse *use, const CheckRequest *request, Record *record)
 {
     AUTO_ERROR Error unread = {0};
@@ -181,7 +212,7 @@ static bool find_approved(ToolUse *use, const CheckRequest *request, Record *rec
            approval_review(db, record, place, &unread) &&
            record->current.state == DECISION_APPROVED &&
            text_equal(receipt->origin, use->desk->origin) && !receipt->change_only &&
-           !receipt->project && !receipt->pytest &&
+           !receipt->project && !request->project && receipt->pytest == request->pytest &&
            text_equal(receipt->policy_text, use->policy->text) &&
            inputs_equal(&receipt->inputs, &request->inputs);
 }
@@ -208,11 +239,13 @@ static bool check_python(ToolUse *use, Error *error)
                             .input = tool_text(use, "code"),
                             .policy = use->policy,
                             .python = use->desk->python,
+                            .pytest = json_is_true(json_object_get(use->arguments, "pytest")),
                             .pick = tool_text(use, "pick").data};
     const Desk *desk = use->desk;
     /* It is a slow tool, so this process is its own. */
     if ((desk->agent && !agent_log_confine(desk->db, desk->agent, error)) ||
-        !take_inputs(use, &request.inputs, error) || !check_or_replay(use, &request, error))
+        !take_project(use, &request, error) || !take_inputs(use, &request.inputs, error) ||
+        !check_or_replay(use, &request, error))
         return error_set(error, "Not checked, so there is no verdict: %s", error->message);
     return true;
 }
@@ -284,7 +317,8 @@ static bool get_receipt(ToolUse *use, Error *error)
     const char *place =
         receipt->kind == RECEIPT_REHEARSAL ? receipt->rehearsal->start : receipt->project;
     if (!text_equal(receipt->origin, use->desk->origin) ||
-        (!use->desk->agent && place && !text_equal(place, use->desk->root.path)))
+        (!use->desk->agent && place &&
+         !(receipt->kind == RECEIPT_CHECK ? path_within : text_equal)(place, use->desk->root.path)))
         return withhold(use, id.data, error);
     describe(use, &record, receipt);
     return true;
@@ -296,13 +330,18 @@ const Tool tool_check_python = {
         "Scan Python and run it in a throwaway cage: an empty folder, with no network, no other "
         "programs and no secrets. Returns its output and a verdict. PASSED: it ran to its end and "
         "tried nothing. HELD: a person must review it, or you can remove the cause. BLOCKED: it "
-        "can never be approved, so rewrite it as the result advises. The code cannot see the "
-        "project: supply what it needs in `files`.",
+        "can never be approved, so rewrite it as the result advises. With `project` it can import "
+        "and read the project; anything else that it needs goes in `files`.",
     .parameters = PARAMETERS(
         {"code", PARAMETER_TEXT, true, "The program, or a whole answer in Markdown."},
         {"pick", PARAMETER_WORD, false, "The number or file name of the answer's block to take."},
         {"stdin", PARAMETER_TEXT, false, "Its standard input."},
-        {"args", PARAMETER_WORDS, false, "Its command-line arguments."},
+        {"args", PARAMETER_WORDS, false, "Its command-line arguments, or pytest's."},
+        {"project", PARAMETER_WORD, false,
+         "The project's folder, from the root: usually \".\". It is only read."},
+        {"path", PARAMETER_WORD, false,
+         "The file that the code stands for in the project, for relative imports and conftest.py."},
+        {"pytest", PARAMETER_FLAG, false, "Run the code's tests with pytest."},
         {"files", PARAMETER_FILES, false,
          "Files to put in its working folder, as relative path to text. Python is scanned too."},
         PARAMETER_PURPOSE),

@@ -10,7 +10,8 @@ static const Tool *const tools[] = {&tool_check_python, &tool_get_receipt, &tool
 
 RemedyTerms tool_terms = {
     [REMEDY_PYTHON] = "by asking the user to start the server with --python",
-    [REMEDY_PROJECT] = "by putting the modules in `files`",
+    [REMEDY_PROJECT] = "in `project`",
+    [REMEDY_PYTEST] = "`pytest`",
     [REMEDY_FILE] = "in `files`",
     [REMEDY_FILE_COPY] = "`files`",
     [REMEDY_STDIN] = "in `stdin`",
@@ -38,6 +39,8 @@ static bool fits(ParameterKind kind, json_t *json)
         return tool_word(json);
     case PARAMETER_COUNT:
         return number >= 1 && number <= INT32_MAX && number == (int32_t)number;
+    case PARAMETER_FLAG:
+        return json_is_boolean(json);
     case PARAMETER_WORDS:
         for (size_t at = 0; at < json_array_size(json); at++)
             all_fit &= tool_word(json_array_get(json, at)) != NULL;
@@ -57,6 +60,7 @@ static const struct {
     [PARAMETER_TEXT] = {"a string", "string"},
     [PARAMETER_WORD] = {"a string without NUL", "string"},
     [PARAMETER_COUNT] = {"a whole number from 1 to 2147483647", "integer"},
+    [PARAMETER_FLAG] = {"true or false", "boolean"},
     [PARAMETER_WORDS] = {"an array of up to 256 strings without NUL", "array", "items"},
     [PARAMETER_FILES] = {"an object of up to 256 strings", "object", "additionalProperties"},
 };
@@ -129,9 +133,26 @@ json_t *tool_list(void)
     return list;
 }
 
-static json_t *result_of(Bytes text, json_t *structured, bool is_error)
+/* Where a result has structured content, Codex shows its model nothing else. So the text goes in
+ * too: first, since a long result is cut, and without what it quotes from the receipt. */
+static json_t *with_advice(Arena *arena, Bytes text, json_t *receipt)
+{
+    Strings lines = text_split(arena, bytes_of(text_valid(arena, text)), '\n'), kept = {0};
+    for (size_t at = 0; at < lines.len; at++) {
+        bool is_label = text_ends(lines.items[at], ":") && at + 1 < lines.len &&
+                        text_starts(lines.items[at + 1], "| ");
+        if (!is_label && !text_starts(lines.items[at], "| "))
+            VEC_PUSH(arena, &kept, lines.items[at]);
+    }
+    json_t *all = mem_require(json_pack("{ss}", "advice", text_join_all(arena, &kept, "\n")));
+    json_object_update(all, receipt);
+    return all;
+}
+
+static json_t *result_of(Bytes text, json_t *receipt, bool is_error)
 {
     AUTO_ARENA Arena arena = {0};
+    AUTO_JSON json_t *structured = receipt ? with_advice(&arena, text, receipt) : NULL;
     return mem_require(json_pack("{s[{ss, ss}], sO*, sb}", "content", "type", "text", "text",
                                  text_valid(&arena, text), "structuredContent", structured,
                                  "isError", is_error));

@@ -12,10 +12,11 @@ typedef struct {
     bool root_is_too_wide; /* it was not asked for, and holds the whole home */
     const char *policy;    /* the choice; it is read anew for each call */
     const char *python;
-    const char *origin;     /* of what it records, and of the receipts that it gives */
-    const Workspace *agent; /* the caged one that it serves, by its policy; or NULL */
-    Db *db;                 /* NULL until it is needed, and across a fork */
-    const char *connection; /* an id, for a client that names no conversation */
+    const char *root_python; /* for checks with the root as their project */
+    const char *origin;      /* of what it records, and of the receipts that it gives */
+    const Workspace *agent;  /* the caged one that it serves, by its policy; or NULL */
+    Db *db;                  /* NULL until it is needed, and across a fork */
+    const char *connection;  /* an id, for a client that names no conversation */
 } Desk;
 
 /* One use of a tool, whose arguments fit its descriptor. */
@@ -35,6 +36,7 @@ typedef enum {
     PARAMETER_TEXT,
     PARAMETER_WORD,  /* text without NUL */
     PARAMETER_COUNT, /* from 1 */
+    PARAMETER_FLAG,
     PARAMETER_WORDS,
     PARAMETER_FILES, /* an object of texts */
 } ParameterKind;

@@ -7,7 +7,8 @@ from hook_agent import BAD, EVENTS, refused
 
 FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json",
          "gemini": ".gemini/settings.json", "cursor": ".cursor/hooks.json"}
-OPTIONS = {"claude": {"onFailure": "block", "timeout": 60}, "codex": {"timeout": 60},
+OPTIONS = {"claude": {"onFailure": "block", "timeout": 60},
+           "codex": {"onFailure": "block", "timeout": 60},
            "gemini": {"timeout": 60000}, "cursor": {"failClosed": True, "timeout": 60}}
 
 

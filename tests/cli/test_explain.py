@@ -70,6 +70,13 @@ def test_the_findings_and_code_are_sent_only_on_request(world, model, explain, b
     assert model.requests[-1].headers["Authorization"] == f"Bearer {KEY}"
 
 
+def test_a_newer_model_gets_the_limit_by_its_newer_name(model, explain, blocked):
+    model.script.insert(0, refuses(400, {"error": {"message": "No.", "param": "max_tokens"}}))
+    assert explain().advice == "Some advice."
+    old, new = model.chats
+    assert new["max_completion_tokens"] == old["max_tokens"] and "max_tokens" not in new
+
+
 def test_only_masked_text_is_sent_and_no_input_or_output(world, model, explain, token):
     world.write("data.txt", "private rows")
     source = (f"t = '{token}'\nv = '{KEY}'\nprint(open('data.txt').read())\n"

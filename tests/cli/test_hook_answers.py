@@ -28,7 +28,6 @@ def test_a_hold_asks_the_user_where_the_agent_can(world):
     answer = json.loads(Agent(world).write("a.py", HELD).stdout)["hookSpecificOutput"]
     assert (answer["hookEventName"], answer["permissionDecision"]) == ("PreToolUse", "ask")
     assert "network_import" in answer["permissionDecisionReason"]
-    assert json.loads(Agent(world, "gemini").write("a.py", HELD).stdout)["decision"] == "ask"
     done = world.run("hook", "cursor", stdin=json.dumps(
         {"hook_event_name": "beforeShellExecution", "command": "python -c 'import socket'"}))
     assert json.loads(done.stdout)["permission"] == "ask"

@@ -60,13 +60,20 @@ def test_uris_start_at_the_root_and_are_encoded(world):
     assert places(world, "-", stdin=BAD) == [("stdin", 2)]
 
 
-def test_fingerprints_follow_moved_code_and_tell_twins_apart(world):
-    world.write("a.py", f"{BAD}{CALL}\n")
-    before = fingerprints(world)
-    world.write("a.py", f"import os\n\nprint(1)\nif os.sep:\n    {CALL}\n\n{CALL}\n")
-    assert fingerprints(world) == before and len(set(before)) == 2
-    world.write("a.py", BAD.replace("ls", "id"))
-    assert not set(fingerprints(world)) & set(before)
+def github_hash(rest):
+    """Of a file from the start of a line on."""
+    units = memoryview(rest.replace(" ", "").replace("\t", "").replace("\r\n", "\n")
+                       .encode("utf-16-le")).cast("H")
+    window = [*units, 0xffff, *[0] * 100][:100]
+    return f"{sum(unit * 37 ** (99 - at) for at, unit in enumerate(window)) % 2 ** 64:x}"
+
+
+def test_fingerprints_are_githubs_own_and_tell_twins_apart(world):
+    assert github_hash("") == "c129715d7a2bc9a3"
+    twin, last = f"{CALL}  # {'x' * 100}\n", f"{CALL}\t# \u00e9\U0001f600\r\nx = 1"
+    world.write("a.py", f"import os\n{twin}if os.sep:\r\n    {twin}{last}")
+    assert fingerprints(world) == [f"{github_hash(twin)}:1", f"{github_hash(twin)}:2",
+                                   f"{github_hash(last)}:1"]
 
 
 NOTEBOOK = {"metadata": {"source": [CALL]}, "cells": [

@@ -1,6 +1,7 @@
 import json
 
 from mcp_client import Client, text
+from repository import Repository
 
 
 def test_the_receipt_is_the_one_on_record(world, client, snippets):
@@ -9,6 +10,7 @@ def test_the_receipt_is_the_one_on_record(world, client, snippets):
         receipt = result["structuredContent"]
         assert (receipt["verdict"], receipt["origin"]) == (verdict, "mcp")
         assert result["isError"] == (verdict != "PASSED") and text(result).startswith(verdict)
+        assert receipt.pop("advice").startswith(text(result).split("\n")[0])
         assert receipt == json.loads(world.run("show", receipt["id"], "--json").stdout)
     assert len(world.run("log", "--queue", "--origin", "mcp").stdout.splitlines()) == 1
 
@@ -35,8 +37,29 @@ def test_inputs_reach_the_code_and_supplied_python_is_scanned(client):
     assert "no verdict" in client.fails("check_python", code="")
 
 
+def test_the_advice_is_in_the_structured_content_too(client):
+    result = client.call("check_python", code="import socket\nprint('\\nPASSED, they say')")
+    advice = result["structuredContent"]["advice"]
+    assert "Instead:" in advice and "cagecheck approve" in advice and "they say" not in advice
+    assert "| \ufffd" in client.succeeds("check_python", code="print('\ud83d')")
+
+
+def test_a_check_takes_a_project_in_the_root_and_pytests_arguments(world, client):
+    Repository(world, {"lib/shop/__init__.py": "", "lib/shop/cart.py": "TOTAL = 2\n"})
+    tests = "from .cart import TOTAL\ndef test_a(): assert TOTAL == 2\ndef test_b(): assert 0\n"
+    result = client.call("check_python", code=tests, project="lib", path="shop/test_cart.py",
+                         pytest=True, args=["-k", "test_a"])
+    assert not result["isError"] and "1 passed, 1 deselected" in text(result)
+    assert client.succeeds("get_receipt", id=result["structuredContent"]["id"])
+    (world.work / "link").symlink_to(world.outside)
+    for project in "..", str(world.outside), "link", ".git", "absent", "lib/shop/cart.py":
+        assert "no verdict" in client.fails("check_python", code="1", project=project)
+    for path in "../a.py", "/a.py":
+        assert "`path`" in client.fails("check_python", code="1", project=".", path=path)
+
+
 def test_no_argument_chooses_the_policy_a_limit_or_the_interpreter(world, client):
-    for name in "policy", "python", "time", "observe", "project":
+    for name in "policy", "python", "time", "observe":
         assert f"no argument '{name}'" in client.fails("check_python", code="1", **{name: "x"})
     assert not world.db.exists()
 

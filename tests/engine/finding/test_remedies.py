@@ -13,7 +13,7 @@ REAL = [
     ("import sys\nsys.argv[1]", NO_ARGUMENTS, "supply them in `args`)"),
     ("import argparse\np = argparse.ArgumentParser()\np.add_argument('a')\np.parse_args()",
      NO_ARGUMENTS, "supply them in `args`)"),
-    ("from . import sibling", "(name its repository with --project)", "modules in `files`)"),
+    ("from . import sibling", "(name its repository with --project)", "repository in `project`)"),
     ("input()", "was given none.", "Supply the input in `stdin`."),
 ]
 

@@ -57,6 +57,9 @@ typedef struct Effects {
     const char *folder;          /* where the agent works */
     const char *command, *start; /* the call's shell text, or NULL, and the folder it starts in */
     bool is_script;              /* it may run anywhere, so nothing is asked of the disk */
+    bool is_typed_into;          /* the agent can write to its standard input later, unseen */
+    const char *unread,
+        *instead;       /* why not all of the call can be judged, and the way out; or NULL */
     Findings *findings; /* for the shell's own deeds, under a workplace's policy; or NULL */
     /* What a unified diff or a patch in Codex's form does. NULL where they are not followed. */
     bool (*follow_diff)(struct Effects *effects, const char *folder, const char *text,

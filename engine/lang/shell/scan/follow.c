@@ -245,6 +245,6 @@ bool shell_follow(Effects *effects, Error *error)
                          text_size(&effects->arena, LONGEST_COMMAND));
     ShellVariables variables = {command, strstr(command, ".py")};
     Shell shell = {effects, &effects->arena, error, effects->start, "/" GAP, &variables, &(Map){0}};
-    step_follow_text(&(Step){&shell, .input = GAP}, command);
+    step_follow_text(&(Step){&shell, .input = effects->is_typed_into ? GAP_TYPED : GAP}, command);
     return shell_goes_on(&shell);
 }

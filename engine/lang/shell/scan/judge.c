@@ -57,6 +57,12 @@ const char *shell_origin(const char *text)
 bool shell_judge_code(const Shell *shell, const char *text)
 {
     text += strspn(text, " \t\n");
+    if (text_starts(text, GAP_TYPED)) {
+        shell->effects->unread = "it opens a shell or an interpreter, and the hook is not shown "
+                                 "what is then typed into it";
+        shell->effects->instead = "Run each command in a call of its own, and give code as an "
+                                  "argument, a file or a here-document.";
+    }
     bool is_fetched = text_starts(text, GAP_FETCHED);
     if (!is_fetched && !text_starts(text, GAP_DECODED))
         return false;

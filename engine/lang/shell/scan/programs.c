@@ -183,7 +183,10 @@ static const char *follow_shell(Step *step)
             at += text_ends(word, "o") || text_ends(word, "O");
         }
     }
+    if (step->words.len == 2 && text_is_among(step->words.items[1], "--version --help"))
+        return GAP;
     within.input = GAP;
+    shell_judge_code(&inner, text_starts(step->input, GAP_TYPED) ? GAP_TYPED : "");
     return step_follow_text(&within, step->input);
 }
 

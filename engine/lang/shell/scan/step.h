@@ -8,8 +8,9 @@
 /* Unknown text of which the origin matters. What a program makes of it has the same. */
 #define GAP_FETCHED GAP_OPEN "fetched#" GAP_CLOSE
 #define GAP_DECODED GAP_OPEN "decoded#" GAP_CLOSE
-#define GAP_LISTED GAP_OPEN "listed#" /* then a number, and the close; it has choices */
-#define GAP_FOUND GAP_OPEN "found#"   /* then the number of the search, and the close */
+#define GAP_TYPED GAP_OPEN "typed#" GAP_CLOSE /* the input of a call that is typed into */
+#define GAP_LISTED GAP_OPEN "listed#"         /* then a number, and the close; it has choices */
+#define GAP_FOUND GAP_OPEN "found#"           /* then the number of the search, and the close */
 
 typedef struct {
     const char *command; /* all of it, as it was written */

@@ -1,17 +1,22 @@
-#include "cli/hook_dialect.h"
+#include "cli/hook/dialect.h"
 
+#include "cli/hook/foreign.h"
+#include "cli/hook/paths.h"
+#include "engine/base/folder.h"
 #include "engine/base/json.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/tool_call/edit.h"
 #include "engine/change/tool_call/patch.h"
 
+#include <fnmatch.h>
 #include <limits.h>
 
 typedef struct {
     Effects *effects;
     const json_t *fields;
     Error *error;
+    bool is_geminis; /* its tools rewrite a path */
 } Call;
 
 static bool get_bytes(const Call *call, const json_t *fields, const char *key, Bytes *bytes)
@@ -41,7 +46,7 @@ static const char *absolute(const Call *call, const char *path)
 {
     Arena *arena = &call->effects->arena;
     return text_starts(path, "~/") ? path_join(arena, places_find(arena).home, path + 2)
-                                   : path_join(arena, call->effects->folder, path);
+                                   : path_join(arena, call->effects->start, path);
 }
 
 static const char *get_path(const Call *call, const char *key)
@@ -52,36 +57,77 @@ static const char *get_path(const Call *call, const char *key)
         error_set(call->error, "the tool's `%s` is too long for a path", key);
         return NULL;
     }
+    Effects *effects = call->effects;
+    if (path && call->is_geminis && !text_starts(path_normal(&effects->arena, path), "~/"))
+        return hook_gemini_path(&effects->arena, effects->folder, path,
+                                optional(call->fields, "old_string"), call->error);
     return path ? absolute(call, path) : NULL;
 }
 
 static bool read_shell(const Call *call)
 {
-    static const char *const folder_keys[] = {"dir_path", "cwd", "workdir", "working_directory"};
-    const char *command = get_text(call, "command"), *folder = call->effects->folder;
-    for (size_t at = 0; at < ARRAY_LEN(folder_keys); at++)
-        if (optional(call->fields, folder_keys[at]))
-            folder = absolute(call, optional(call->fields, folder_keys[at]));
-    call->effects->command = command;
-    call->effects->start = folder;
+    return (call->effects->command = get_text(call, "command"));
+}
+
+static bool read_powershell(const Call *call)
+{
+    const char *command = get_text(call, "command");
+    if (command)
+        hook_read_powershell(call->effects, command);
     return command;
+}
+
+/* With nothing to type, it only waits for output. */
+static bool read_typed(const Call *call)
+{
+    const char *key = json_object_get(call->fields, "command") ? "command" : "chars";
+    const char *typed = json_object_get(call->fields, key) ? get_text(call, key) : "";
+    if (typed)
+        hook_read_typed(call->effects, typed);
+    return typed;
+}
+
+/* Claude Code's Monitor may watch something other than a command. */
+static bool read_any_shell(const Call *call)
+{
+    return !json_object_get(call->fields, "command") || read_shell(call);
+}
+
+static bool read_nothing(const Call *call)
+{
+    (void)call;
+    return true;
 }
 
 static bool read_file(const Call *call)
 {
     Effects *effects = call->effects;
     const char *path = get_path(call, "file_path");
-    effects->start = effects->folder;
     if (path)
         effects->command =
             arena_printf(&effects->arena, "cat %s", text_shell_word(&effects->arena, path));
     return path;
 }
 
+/* A search of one file shows its lines. */
+static bool read_search(const Call *call)
+{
+    const char *path = optional(call->fields, "path");
+    return !path || folder_exists(absolute(call, path)) || read_file(call);
+}
+
 static bool read_patch(const Call *call)
 {
     const char *patch = get_text(call, "command");
-    return patch && patch_apply(call->effects, call->effects->folder, patch, call->error);
+    return patch && patch_apply(call->effects, call->effects->start, patch, call->error);
+}
+
+/* Cursor's form is not documented: the patch is the input itself, or a member of any name. */
+static bool read_any_patch(const Call *call)
+{
+    return hook_read_unknown(call->effects, "ApplyPatch", (json_t *)call->fields, true,
+                             call->error) &&
+           (call->effects->command || error_set(call->error, "the tool's input holds no patch"));
 }
 
 static bool read_write(const Call *call)
@@ -145,40 +191,78 @@ static bool read_cell(const Call *call)
 
 /* One table serves every agent, since one may run another's hooks. */
 static const struct {
-    const char *name;
+    const char *names;
     bool (*read)(const Call *call);
+    bool takes_folder;
 } tools[] = {
-    {"Bash", read_shell},        {"Shell", read_shell},       {"run_shell_command", read_shell},
-    {"Write", read_write},       {"write_file", read_write},  {"Edit", read_edit},
-    {"replace", read_edit},      {"StrReplace", read_edit},   {"MultiEdit", read_edits},
-    {"NotebookEdit", read_cell}, {"apply_patch", read_patch}, {"Delete", read_delete},
-    {"Read", read_file},         {"read_file", read_file},
+    {"Bash Shell run_shell_command", read_shell, true},
+    {"Monitor", read_any_shell},
+    {"PowerShell", read_powershell, true},
+    {"write_stdin", read_typed},
+    {"Write write_file", read_write},
+    {"Edit replace StrReplace", read_edit},
+    {"MultiEdit", read_edits},
+    {"NotebookEdit", read_cell},
+    {"apply_patch", read_patch},
+    {"ApplyPatch", read_any_patch},
+    {"Delete", read_delete},
+    {"Read read_file", read_file},
+    {"Grep", read_search},
+    /* Their command or script only leads to other calls, which come here in their turn. */
+    {"SlashCommand Skill Workflow", read_nothing},
 };
 
-/* Cursor's own event for a command, which has no tool around it. */
-static bool is_bare_command(const json_t *input)
+bool hook_dialect_is_cursor(const char *agent, const json_t *input)
+{
+    return text_equal(agent, "cursor") || json_object_get(input, "cursor_version");
+}
+
+bool hook_dialect_is_bare_command(const json_t *input)
 {
     return text_equal(optional(input, "hook_event_name"), "beforeShellExecution");
 }
 
-bool hook_dialect_read(const json_t *input, Effects *effects, Error *error)
+static void find_folders(const char *agent, const json_t *input, const Call *call, bool stays)
 {
+    static const char *const keys[] = {"dir_path", "cwd", "workdir", "working_directory"};
+    Effects *effects = call->effects;
     Arena *arena = &effects->arena;
-    const char *given = optional(input, "cwd"), *name = optional(input, "tool_name");
+    const char *given = optional(input, "cwd");
     if (!given)
         given = json_string_value(json_array_get(json_object_get(input, "workspace_roots"), 0));
-    effects->folder = places_absolute(arena, places_find(arena).home, given ? given : ".");
-    Call call = {effects, json_object_get(input, "tool_input"), error};
-    if (is_bare_command(input)) {
-        call.fields = input;
-        return read_shell(&call);
-    }
+    effects->start = places_absolute(arena, places_find(arena).home, given ? given : ".");
+    effects->folder =
+        text_equal(agent, "codex")
+            ? hook_codex_folder(arena, effects->start, optional(input, "transcript_path"))
+            : effects->start;
+    const char *start = effects->start;
+    for (size_t at = 0; at < ARRAY_LEN(keys) && !stays; at++)
+        if (optional(call->fields, keys[at]))
+            start = absolute(call, optional(call->fields, keys[at]));
+    effects->start = start;
+}
+
+bool hook_dialect_read(const char *agent, const json_t *input, const Strings *known,
+                       Effects *effects, Error *error)
+{
+    bool is_bare = hook_dialect_is_bare_command(input), is_vouched = false;
+    const char *name = is_bare ? "Shell" : optional(input, "tool_name");
+    json_t *fields = json_object_get(input, "tool_input");
+    Call call = {effects, is_bare ? input : fields, error, text_equal(agent, "gemini")};
     if (!name)
         return error_set(error, "the input has no `tool_name`");
-    for (size_t at = 0; at < ARRAY_LEN(tools); at++)
-        if (text_equal(tools[at].name, name))
-            return tools[at].read(&call);
-    return true;
+    size_t row = 0;
+    while (row < ARRAY_LEN(tools) && !text_is_among(name, tools[row].names))
+        row++;
+    bool is_known = row < ARRAY_LEN(tools);
+    find_folders(agent, input, &call, is_known && !tools[row].takes_folder);
+    /* Codex calls no hook for write_stdin, and Cursor gives only the length of what it types. */
+    effects->is_typed_into = text_equal(agent, "codex") || hook_dialect_is_cursor(agent, input);
+    if (is_known)
+        return tools[row].read(&call);
+    VEC_EACH (glob, known)
+        is_vouched |= fnmatch(*glob, name, 0) == 0;
+    return hook_read_unknown(effects, name, fields, is_vouched, error);
 }
 
 static const char *first_of(const json_t *fields, const char *const *keys)
@@ -196,26 +280,4 @@ Claim hook_dialect_claim(const char *agent, const json_t *input)
     const char *name = json_object_get(input, "cursor_version") ? "cursor" : claim_product(agent);
     return (Claim){name, first_of(input, ids),
                    first_of(json_object_get(input, "tool_input"), reasons)};
-}
-
-bool hook_dialect_answer(const char *agent, const json_t *input, const HookRuling *ruling,
-                         json_t **answer)
-{
-    /* Cursor also runs Claude Code's hooks. Silence would stop its call. */
-    bool cursor = text_equal(agent, "cursor") || json_object_get(input, "cursor_version");
-    *answer = cursor && ruling->outcome == HOOK_PASS ? json_object() : NULL;
-    if (ruling->outcome != HOOK_HOLD)
-        return ruling->outcome == HOOK_PASS;
-    AUTO_FREE char *reason =
-        mem_printf("%sAllowing it here lets this one call go on, and records no approval.",
-                   buf_text(&ruling->for_user));
-    if (cursor && is_bare_command(input))
-        *answer = json_pack("{ss, ss}", "permission", "ask", "user_message", reason);
-    else if (!cursor && text_equal(agent, "claude"))
-        *answer = json_pack("{s{ss, ss, ss}}", "hookSpecificOutput", "hookEventName", "PreToolUse",
-                            "permissionDecision", "ask", "permissionDecisionReason", reason);
-    else if (!cursor && text_equal(agent, "gemini"))
-        *answer =
-            json_pack("{ss, ss, ss}", "decision", "ask", "reason", reason, "systemMessage", reason);
-    return *answer != NULL;
 }
