@@ -1,12 +1,14 @@
 #include "app/share.h"
 
 #include "db/store.h"
+#include "db/transaction.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/line.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/git/objects.h"
 #include "engine/lang/intake/intake.h"
 #include "engine/policy/secrets/secrets.h"
 #include "engine/policy/shared_files.h"
@@ -23,10 +25,13 @@ enum { LONGEST_TEXT = 2000 };
 typedef struct {
     Sharing *sharing;
     Arena *arena;
-    Map planned;  /* by name */
-    Map standing; /* the names of this person's own approvals that stand */
-    Map rejected; /* by path and fingerprint: the newest such decision */
-    Map ended;    /* by receipt and position: this person's approvals that no longer stand */
+    const char *addresses;
+    Map planned;   /* by name */
+    Map standing;  /* the names of this person's own approvals that stand */
+    Map rejected;  /* by path and fingerprint: the newest such decision */
+    Map ended;     /* by receipt and position: this person's approvals that no longer stand */
+    Map committed; /* by blob: the name of an approval */
+    bool may_revoke;
 } Plan;
 
 static Bytes pair_of(Arena *arena, const char *one, const char *other)
@@ -64,6 +69,8 @@ static void want(Plan *plan, SharedFile file, const Decision *decision)
         !shared_open(shared, name, &(SharedFile){0}))
         return;
     file.repository = shared->repository;
+    file.addresses =
+        plan->addresses ? plan->addresses : (plan->addresses = shared_addresses(shared));
     file.by = plan->sharing->signer;
     file.at = decision->at;
     file.note = fit_to_share(plan, file.path, decision->note);
@@ -84,6 +91,7 @@ static bool plan_decision(Plan *plan, Db *db, const FiledDecision *filed, Error 
     const Decision *decision = &filed->decision;
     AUTO_RECORD Record record = {.position = decision->subject};
     RepositoryFile place;
+    plan->may_revoke |= filed->has_ended;
     if (filed->has_ended)
         map_add(arena, &plan->ended, act_of(arena, decision->receipt, decision->position));
     AUTO_ERROR Error unread = {0};
@@ -98,6 +106,7 @@ static bool plan_decision(Plan *plan, Db *db, const FiledDecision *filed, Error 
             map_put(arena, &plan->rejected, pair_of(arena, file->path, file->fingerprint));
         if (!*rejection && decision->state == DECISION_REJECTED)
             *rejection = (void *)decision;
+        plan->may_revoke |= *rejection != NULL;
         if (*rejection || filed->has_ended || record.current.state != DECISION_APPROVED)
             continue;
         file->decision = decision->position;
@@ -111,13 +120,10 @@ static bool plan_decision(Plan *plan, Db *db, const FiledDecision *filed, Error 
 }
 
 /* A rejection revokes what anybody had approved of that finding by then. */
-static void plan_revocation(Plan *plan, const char *name)
+static void plan_revocation(Plan *plan, const char *name, SharedFile file)
 {
     Arena *arena = plan->arena;
-    SharedFile file;
-    if (map_get(&plan->standing, bytes_of(name)) ||
-        !shared_read(&plan->sharing->shared, name, &file) ||
-        shared_revocation(&plan->sharing->shared, file))
+    if (map_get(&plan->standing, bytes_of(name)) || shared_revocation(&plan->sharing->shared, file))
         return;
     const Decision *rejection =
         map_get(&plan->rejected, pair_of(arena, file.path, file.fingerprint));
@@ -125,6 +131,49 @@ static void plan_revocation(Plan *plan, const char *name)
     file.revokes = true;
     if (has_ended || (rejection && strcmp(file.at, rejection->at) <= 0))
         want(plan, file, rejection ? rejection : &(Decision){.at = clock_now_text(arena)});
+}
+
+static bool visit_committed(const GitObject *object, Bytes bytes, void *context)
+{
+    Plan *plan = context;
+    const char *name = map_get(&plan->committed, bytes_of(object->id));
+    SharedFile file;
+    if (shared_file_read(plan->arena, &plan->sharing->shared.pairs, name, bytes, &file, &(Seal){0}))
+        plan_revocation(plan, name, file);
+    return true;
+}
+
+/* An approval that this checkout lacks still counts on another branch, and wherever it is put back.
+ */
+static bool plan_revocations(Plan *plan, Error *error)
+{
+    Shared *shared = &plan->sharing->shared;
+    Arena *arena = plan->arena;
+    SharedFile file;
+    strings_sort(&shared->names);
+    VEC_EACH (name, &shared->names)
+        if (shared_read(shared, *name, &file))
+            plan_revocation(plan, *name, file);
+    const GitCall git = GIT_AS_USER(shared->root);
+    Strings lines, ids = {0};
+    GitObjects found = {0}, small = {0};
+    if (!git_call_lines(
+            arena, &git,
+            GIT_WORDS("rev-list", "--objects", "--all", "--full-history", "--", SHARED_APPROVALS),
+            &lines, error))
+        return false;
+    VEC_EACH (line, &lines)
+        if (text_ends(*line, SHARED_APPROVED)) {
+            const char *id = arena_copy(arena, *line, strcspn(*line, " "));
+            *map_put(arena, &plan->committed, bytes_of(id)) = (void *)path_base(*line);
+            VEC_PUSH(arena, &ids, id);
+        }
+    if (!objects_find(arena, &git, &ids, &found, error))
+        return false;
+    VEC_EACH (object, &found)
+        if (object->size <= SHARED_FILE_LIMIT)
+            VEC_PUSH(arena, &small, *object);
+    return objects_read(&git, &small, visit_committed, plan, error);
 }
 
 static const char *setting(Shared *shared, const char *type, const char *key)
@@ -174,6 +223,10 @@ bool share_plan(Db *db, const char *folder, Sharing *sharing, Error *error)
     *sharing = (Sharing){{"HEAD"}};
     Plan plan = {sharing, &sharing->shared.arena};
     FiledDecisions filed = {0};
+    if (!transaction_can_write(db))
+        return error_set(error,
+                         "only who may decide can share, and here the database is read-only, "
+                         "as in any cage");
     if (!open_repository(folder, sharing, error) ||
         !finding_approval_list(db, (RepositoryFile){sharing->shared.root}, plan.arena, &filed,
                                error))
@@ -181,10 +234,7 @@ bool share_plan(Db *db, const char *folder, Sharing *sharing, Error *error)
     VEC_EACH (each, &filed)
         if (!plan_decision(&plan, db, each, error))
             return false;
-    strings_sort(&sharing->shared.names);
-    VEC_EACH (name, &sharing->shared.names)
-        plan_revocation(&plan, *name);
-    return true;
+    return !plan.may_revoke || plan_revocations(&plan, error);
 }
 
 bool share_has_work(const Sharing *sharing)

@@ -7,7 +7,6 @@
 static Status run(const Args *args, Error *error)
 {
     AUTO_SHARING Sharing sharing = {0};
-    /* Whoever may not decide, as in any cage, may not share. */
     AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
     if (!db || !share_plan(db, ".", &sharing, error))
         return STATUS_FAILED;

@@ -76,6 +76,9 @@ bool facts_of_event(Db *db, int64_t position, const Link *link, const char *agen
 
 #define ERASED_OR_TRIMMED "(SELECT subject FROM chain WHERE kind = 'erasure')"
 #define TAGS_FROM(prefix) "tag >= '" prefix "' AND tag < '" prefix "' || x'ff'"
+#define PRIVATE_TAGS                                                                               \
+    TAGS_FROM(TAG_AGENT)                                                                           \
+    " OR " TAGS_FROM(TAG_REPOSITORY) " OR " TAGS_FROM(TAG_TARGET) " OR " TAGS_FROM(TAG_STOPPED)
 
 bool facts_forget(Db *db, Error *error)
 {
@@ -83,11 +86,6 @@ bool facts_forget(Db *db, Error *error)
         db,
         "UPDATE facts SET agent = NULL, repository = NULL, targets = NULL, path = NULL"
         " WHERE position IN " ERASED_OR_TRIMMED ";"
-        "DELETE FROM tags WHERE (" TAGS_FROM(TAG_AGENT) " OR " TAGS_FROM(
-            TAG_REPOSITORY) " OR " TAGS_FROM(TAG_TARGET) " OR " TAGS_FROM(TAG_STOPPED) ")"
-                                                                                       " AND "
-                                                                                       "+position "
-                                                                                       "IN"
-                                                                                       " " ERASED_OR_TRIMMED,
+        "DELETE FROM tags WHERE (" PRIVATE_TAGS ") AND +position IN " ERASED_OR_TRIMMED,
         error);
 }

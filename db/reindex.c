@@ -50,7 +50,7 @@ static bool index_links(Db *db, const char *sql, Error *error)
 
 bool reindex_format_1(Db *db, Error *error)
 {
-    return index_links(db, LINKS " ORDER BY position", error) && search_add_all_notes(db, error);
+    return index_links(db, LINKS " ORDER BY position", error) && search_rebuild(db, error);
 }
 
 bool reindex_erased(Db *db, Error *error)
@@ -59,6 +59,5 @@ bool reindex_erased(Db *db, Error *error)
            index_links(
                db, LINKS " WHERE position IN (SELECT subject FROM chain WHERE state = 'trimmed')",
                error) &&
-           sql_script(db, "INSERT INTO search (search) VALUES ('rebuild')", error) &&
-           search_add_all_notes(db, error);
+           search_rebuild(db, error);
 }

@@ -1,7 +1,9 @@
 #include "db/search.h"
 
+#include "db/chain.h"
 #include "db/sql.h"
 #include "engine/base/buf.h"
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 
 #include <ctype.h>
@@ -68,8 +70,9 @@ static bool has_token(const char *word)
     return false;
 }
 
-/* FTS5 parts words only at spaces and punctuation, which these scripts do not put between them. */
-static bool is_unspaced(const char *word)
+/* FTS5 parts words only at spaces and punctuation, which these scripts do not put between them. So
+ * each of their characters is made a word, and several are found as a phrase. */
+static Bytes spaced(Arena *arena, Bytes text)
 {
     static const int32_t ranges[][2] = {
         {0x0e00, 0x109f}, /* Thai, Lao, Tibetan, Myanmar */
@@ -77,15 +80,23 @@ static bool is_unspaced(const char *word)
         {0x3040, 0x9fff}, /* kana and Han */
         {0xf900, 0xfaff}, {0xff66, 0xff9f}, {0x20000, 0x3ffff},
     };
-    for (Bytes rest = bytes_of(word); rest.size;) {
-        int32_t codepoint;
-        size_t length = text_next(rest, &codepoint);
-        for (size_t at = 0; at < ARRAY_LEN(ranges); at++)
-            if (codepoint >= ranges[at][0] && codepoint <= ranges[at][1])
-                return true;
-        rest = (Bytes){rest.data + length, rest.size - length};
+    AUTO_BUF Buf out = {0};
+    size_t done = 0;
+    for (size_t at = 0; at < text.size; at++) {
+        int32_t codepoint = 0;
+        size_t length =
+            (unsigned char)text.data[at] < 0xe0 ? 0 : text_next(line_skip(text, at), &codepoint);
+        for (size_t range = 0; length && range < ARRAY_LEN(ranges); range++)
+            if (codepoint >= ranges[range][0] && codepoint <= ranges[range][1]) {
+                buf_add(&out, text.data + done, at - done);
+                buf_printf(&out, " %.*s ", (int)length, text.data + at);
+                done = at + length;
+            }
     }
-    return false;
+    if (!done)
+        return text;
+    buf_add(&out, text.data + done, text.size - done);
+    return arena_bytes(arena, buf_bytes(&out));
 }
 
 /* Each word is quoted, so that none is an operator. */
@@ -97,48 +108,68 @@ bool search_prepare(Db *db, const char *text, Arena *arena, Search *search, Erro
     *search = (Search){0};
     for (char *word = strtok_r(arena_strdup(arena, text), " \t\r\n", &rest); word;
          word = strtok_r(NULL, " \t\r\n", &rest)) {
-        if (is_unspaced(word)) {
-            VEC_PUSH(arena, &search->unspaced, word);
-            continue;
-        }
+        word = arena_strdup(arena, spaced(arena, bytes_of(word)).data);
         has_words = true;
         if (!has_token(word))
             continue;
         for (char *quote = word; (quote = strchr(quote, '"'));)
             *quote = ' ';
         buf_add_text(&out, out.size ? " AND " : "");
-        if (strlen(word) < SHORTEST_PREFIX || ispunct((unsigned char)word[strlen(word) - 1]))
+        if (strlen(word) < SHORTEST_PREFIX || ispunct((unsigned char)word[strlen(word) - 1]) ||
+            text_ends(word, " "))
             buf_printf(&out, "\"%s\"", word);
         else if (!add_prefix(db, word, arena, &out, search, error))
             return false;
     }
     /* Punctuation is not indexed, so by itself it matches nothing. */
-    if (out.size || (has_words && !search->unspaced.len))
+    if (has_words)
         search->match = out.size ? arena_strdup(arena, out.data) : "\"\"";
     return true;
 }
 
 /* FTS5 takes a row out by being told all that it was given for it. */
-bool search_add_notes(Db *db, int64_t receipt, int64_t from, Error *error)
+static bool tell_index(Db *db, const char *command, int64_t position, Bytes words, Bytes source,
+                       Error *error)
 {
-    static const char take_out[] =
-        "INSERT INTO search (search, rowid, words, source) SELECT 'delete', position,"
-        " words || " SEARCH_NOTES("c.position < ?2") ", source FROM texts WHERE position = ?1";
-    static const char put_in[] =
-        "INSERT INTO search (rowid, words, source) SELECT position,"
-        " words || " SEARCH_NOTES("1") ", source FROM texts WHERE position = ?";
-    return sql_run(db, take_out, SQL_VALUES(sql_int(receipt), sql_int(from)), error) &&
-           sql_run(db, put_in, SQL_VALUES(sql_int(receipt)), error);
+    AUTO_ARENA Arena arena = {0};
+    return sql_run(db, "INSERT INTO search (search, rowid, words, source) VALUES (?, ?, ?, ?)",
+                   SQL_VALUES(sql_text(command), sql_int(position), sql_blob(spaced(&arena, words)),
+                              sql_blob(spaced(&arena, source))),
+                   error);
 }
 
-bool search_add_all_notes(Db *db, Error *error)
+bool search_add(Db *db, int64_t position, const char *words, Bytes source, Error *error)
 {
-    Query query = sql_query(db,
-                            "SELECT DISTINCT subject FROM chain c WHERE kind = 'decision'"
-                            " AND " NOTE_OF_C " IS NOT NULL ORDER BY 1",
-                            NULL);
+    return tell_index(db, NULL, position, bytes_of(words), source, error);
+}
+
+/* The notes of its decisions follow a row's words. Verdicts are in upper case, so the checks of its
+ * bytes are passed over. */
+static bool tell_rows(Db *db, const char *command, int64_t first, int64_t last,
+                      int64_t notes_before, Error *error)
+{
+    Query rows = sql_query(
+        db,
+        "SELECT position, words || ifnull((SELECT group_concat(' ' || " NOTE_OF_C ", '')"
+        " FROM chain c WHERE c.sha256 = (SELECT sha256 FROM chain WHERE position = texts.position)"
+        " AND c.state > 'Z' AND c.kind = 'decision' AND c.subject = texts.position"
+        " AND c.position < ?), ''), source FROM texts WHERE position BETWEEN ? AND ?",
+        SQL_VALUES(sql_int(notes_before), sql_int(first), sql_int(last)));
     bool ok = true;
-    while (ok && sql_next(&query))
-        ok = search_add_notes(db, sql_column_int(&query, 0), 0, error);
-    return sql_finish(&query, error) && ok;
+    while (ok && sql_next(&rows))
+        ok = tell_index(db, command, sql_column_int(&rows, 0), sql_column_view(&rows, 1),
+                        sql_column_view(&rows, 2), error);
+    return sql_finish(&rows, error) && ok;
+}
+
+bool search_add_notes(Db *db, int64_t receipt, int64_t from, Error *error)
+{
+    return tell_rows(db, "delete", receipt, receipt, from, error) &&
+           tell_rows(db, NULL, receipt, receipt, INT64_MAX, error);
+}
+
+bool search_rebuild(Db *db, Error *error)
+{
+    return sql_script(db, "INSERT INTO search (search) VALUES ('delete-all')", error) &&
+           tell_rows(db, NULL, 0, INT64_MAX, INT64_MAX, error);
 }

@@ -81,11 +81,6 @@ static bool require_filter(Selection *selection, const HistoryFilter *filter, Er
     if (search.match)
         require(selection, "SELECT rowid FROM search WHERE search MATCH ?2", "rowid",
                 ONLY(search.match), !search.has_prefix);
-    VEC_EACH (word, &search.unspaced)
-        selection_require(selection,
-                          "SELECT position FROM texts WHERE instr(lower(words || ' ' || source"
-                          " || " SEARCH_NOTES("1") "), lower(?2))",
-                          *word);
     if (filter->sha256)
         require(selection,
                 "SELECT position FROM chain INDEXED BY chain_by_bytes WHERE " CHAIN_IS_OF("?2"),

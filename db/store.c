@@ -124,12 +124,6 @@ static bool write_texts(Db *db, Record *record, const Texts *texts, Error *error
     return ok;
 }
 
-static bool write_index(Db *db, int64_t position, const char *words, Bytes source, Error *error)
-{
-    return sql_run(db, "INSERT INTO search (rowid, words, source) VALUES (?, ?, ?)",
-                   SQL_VALUES(sql_int(position), sql_text(words), sql_blob(source)), error);
-}
-
 bool store_write(Db *db, Record *record, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
@@ -149,8 +143,8 @@ bool store_write(Db *db, Record *record, Error *error)
     };
     return chain_append(db, link, &record->position, error) &&
            write_texts(db, record, &texts, error) &&
-           write_index(db, record->position, texts.columns[WORDS].data, texts.columns[SOURCE],
-                       error) &&
+           search_add(db, record->position, texts.columns[WORDS].data, texts.columns[SOURCE],
+                      error) &&
            tags_add(db, record->position, &link, error) &&
            facts_of_receipt(db, record->position, &link, receipt, error);
 }
@@ -160,7 +154,7 @@ bool store_words(Db *db, int64_t position, const char *words, Error *error)
 {
     return sql_run(db, "INSERT INTO texts VALUES (?, '', ?, '{}', x'')",
                    SQL_VALUES(sql_int(position), sql_text(words)), error) &&
-           write_index(db, position, words, (Bytes){0}, error);
+           search_add(db, position, words, (Bytes){0}, error);
 }
 
 bool store_decision(Db *db, Link link, Error *error)

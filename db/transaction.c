@@ -34,3 +34,8 @@ bool transaction_end(Db *db, bool ok, Error *error)
     sigprocmask(SIG_SETMASK, &db->mask_before, NULL);
     return ok;
 }
+
+bool transaction_can_write(Db *db)
+{
+    return !sqlite3_db_readonly(db->sqlite, "main");
+}

@@ -10,3 +10,6 @@ bool transaction_begin(Db *db, DbUse use, Error *error);
 
 /* Commits if `ok`, else rolls back, and returns whether it committed. */
 bool transaction_end(Db *db, bool ok, Error *error);
+
+/* False where opening it to write was refused, as in a cage. */
+bool transaction_can_write(Db *db);

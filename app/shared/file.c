@@ -29,6 +29,7 @@ static const Field fields[] = {
     {"receipt", MEMBER(SharedFile, receipt)},
     {"decision", MEMBER(SharedFile, decision)},
     {"repository", MEMBER(SharedFile, repository)},
+    {"addresses", MEMBER(SharedFile, addresses)},
     {0},
 };
 

@@ -7,9 +7,12 @@
 #include "engine/base/map.h"
 #include "engine/base/vec.h"
 
+enum { SHARED_FILE_LIMIT = 256 * 1024 };
+
 typedef struct {
     bool revokes;
     const char *repository; /* the id of its first commit */
+    const char *addresses; /* digests of where it is cloned from, for a clone without that commit */
     const char *path, *rule, *target;
     const char *fingerprint;
     int count, alike;   /* how many such findings were approved, and how many the file had */

@@ -1,8 +1,10 @@
 #include "app/shared/folder.h"
 
+#include "engine/base/digest.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
 #include "engine/git/git.h"
 #include "engine/policy/shared_files.h"
@@ -10,7 +12,7 @@
 #include <sys/stat.h>
 
 /* Of approvals of one finding, only so many have their signatures checked. */
-enum { LARGEST = 256 * 1024, MOST_FILES = 1000 * 1000, MOST_OF_ONE = 200 };
+enum { MOST_FILES = 1000 * 1000, MOST_OF_ONE = 200, ADDRESS_DIGITS = 24 };
 
 void shared_close(Shared *shared)
 {
@@ -40,13 +42,43 @@ void shared_list(Shared *shared)
     }
 }
 
+/* The same by SSH and by HTTPS, and without a user or password. */
+static const char *digest_of_address(Arena *arena, const char *url)
+{
+    static Pattern parts = {"^(?:[\\w+]+://)?(?:[^/@]*@)?([^/:]*)(?::\\d+(?=/))?[:/]*"
+                            "(.*?)(?:/?\\.git)?/*$"};
+    PatternMatch match;
+    if (!url || !pattern_take(&parts, &(Bytes){url, strlen(url)}, &match))
+        return NULL;
+    const char *address = text_join(arena, match.group[1], '/', match.group[2]);
+    return arena_copy(arena, digest_sha256(arena, bytes_of(address)), ADDRESS_DIGITS);
+}
+
+static const char *ask(Shared *shared, const char *const *words)
+{
+    AUTO_ERROR Error unknown = {0};
+    return git_line(&shared->arena, shared->root, words, &unknown);
+}
+
+static const char *remote(Shared *shared, const char *name)
+{
+    return digest_of_address(&shared->arena, ask(shared, GIT_WORDS("remote", "get-url", name)));
+}
+
+const char *shared_addresses(Shared *shared)
+{
+    Arena *arena = &shared->arena;
+    return arena_printf(arena, "%s %s %s", text_or_empty(digest_of_address(arena, shared->root)),
+                        text_or_empty(remote(shared, "origin")),
+                        text_or_empty(remote(shared, "upstream")));
+}
+
 /* A subtree that was merged in brings another first commit, which is on no first parent's line. */
 static const char *find_first_commit(Shared *shared, Error *error)
 {
-    Arena *arena = &shared->arena;
     Strings first;
     if (git_call_lines(
-            arena, &GIT_AS_USER(shared->root),
+            &shared->arena, &GIT_AS_USER(shared->root),
             GIT_WORDS("rev-list", "--first-parent", "--max-parents=0", shared->base, "--"), &first,
             error) &&
         first.len == 1)
@@ -85,10 +117,13 @@ void shared_read_base(Shared *shared)
 
 bool shared_is_shallow(Shared *shared)
 {
-    AUTO_ERROR Error unknown = {0};
-    return text_equal(git_line(&shared->arena, shared->root,
-                               GIT_WORDS("rev-parse", "--is-shallow-repository"), &unknown),
-                      "true");
+    if (!shared->knows_depth) {
+        shared->is_shallow =
+            text_equal(ask(shared, GIT_WORDS("rev-parse", "--is-shallow-repository")), "true");
+        shared->origin = shared->is_shallow ? remote(shared, "origin") : NULL;
+    }
+    shared->knows_depth = true;
+    return shared->is_shallow;
 }
 
 static bool read_intact(Shared *shared, const char *name, SharedFile *file, Seal *seal)
@@ -96,7 +131,7 @@ static bool read_intact(Shared *shared, const char *name, SharedFile *file, Seal
     AUTO_BUF Buf content = {0};
     AUTO_FREE char *path = mem_printf("%s/" SHARED_APPROVALS "/%s", shared->root, name);
     AUTO_CLOSE int fd = file_open_unnoticed(path);
-    return fd >= 0 && fd_read_all(fd, LARGEST, &content) &&
+    return fd >= 0 && fd_read_all(fd, SHARED_FILE_LIMIT, &content) &&
            shared_file_read(&shared->arena, &shared->pairs, name, buf_bytes(&content), file, seal);
 }
 
@@ -128,10 +163,12 @@ const char *shared_open(Shared *shared, const char *name, SharedFile *file)
         return "cannot be checked: ssh-keygen does not run; install OpenSSH's client";
     if (state == SIGNATURE_WRONG)
         return "is forged, or its signature was altered: the key that it names did not sign it";
-    if (!text_equal(file->repository, shared->repository))
-        return shared_is_shallow(shared)
-                   ? "cannot be checked in a shallow clone; run `git fetch --unshallow`"
-                   : "was copied from another repository";
+    bool is_here = text_equal(file->repository, shared->repository);
+    if (!is_here && !shared_is_shallow(shared))
+        return "was copied from another repository";
+    if (!is_here && !(shared->origin && text_is_among(shared->origin, file->addresses)))
+        return "may be from another repository: this clone is shallow, and its origin is not the "
+               "signer's; run `git fetch --unshallow`";
     if (state == SIGNATURE_TRUSTED) {
         file->by = found.name;
         return NULL;

@@ -13,7 +13,9 @@
 typedef struct {
     const char *base, *root;
     Arena arena;
-    bool is_listed, knows_base;
+    bool is_listed, knows_base, knows_depth;
+    bool is_shallow;        /* it lacks its first commit */
+    const char *origin;     /* then, the digest of that remote's address; or NULL */
     Strings names;          /* of the approvals */
     Map revoked, in_base;   /* names of revocations: in the working tree, and in the base */
     const char *repository; /* as a SharedFile has it; NULL if `fault` says why that is unknown */
@@ -28,8 +30,10 @@ void shared_close(Shared *shared);
 void shared_list(Shared *shared);
 void shared_read_base(Shared *shared);
 
-/* A shallow clone does not have its first commit. */
 bool shared_is_shallow(Shared *shared);
+
+/* For a SharedFile: of this working tree, and of its remotes `origin` and `upstream`. */
+const char *shared_addresses(Shared *shared);
 
 /* Whether the file of this name is intact. Nothing vouches for what it says. */
 bool shared_read(Shared *shared, const char *name, SharedFile *file);

@@ -1,14 +1,17 @@
 /* Foresees what the walls will refuse a command, and leaves out what would have failed anyway.
  * Where Landlock's refusal would come first and hide the true cause of that, it answers with the
  * cause, since programs go on from it to another call. */
+#include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/proc.h"
 #include "engine/base/text.h"
 #include "engine/command/own_tmp.h"
 #include "engine/command/refusals.h"
+#include "engine/git/git.h"
 #include "engine/policy/secret_files.h"
 #include "engine/policy/secrets/secrets.h"
+#include "engine/policy/shared_files.h"
 #include "engine/sandbox/address.h"
 #include "engine/sandbox/command_calls.h"
 
@@ -56,6 +59,32 @@ static int refuse_secret(Call *call, const Target *target, const char *act, bool
     return EACCES;
 }
 
+/* The shared approvals of the repository in which it starts, unless they are allowed by name. git
+ * has to check them out. No wall rests on this: their signatures are what vouches for them. */
+static int judge_shared(Call *call, const Target *target, const char *act)
+{
+    if (!shared_files_holds(target->path))
+        return 0;
+    Arena *arena = &call->arena;
+    const char *start = call->plan->folder ? call->plan->folder : file_real_path(arena, ".");
+    const char *root = start ? git_nearest_root(arena, start) : NULL;
+    const char *shared = root ? path_join(arena, root, SHARED_FOLDER) : NULL;
+    if (!shared || !path_within(target->path, shared) ||
+        path_deepest(target->path, &call->plan->writable) >= strlen(shared) ||
+        text_equal(proc_read(arena, call->notice.thread, "comm"), "git\n"))
+        return 0;
+    refusals_add(call->context, RULE_OUTSIDE_WRITE, act, target->path, shared);
+    return EACCES;
+}
+
+static int judge_allowed(Call *call, const Target *target, const char *act)
+{
+    int cause = judge_shared(call, target, act);
+    if (!cause)
+        refusals_note_change(call->context, target->path);
+    return cause;
+}
+
 /* For a call that changes what a folder holds. `may_be_there` is for one that makes the entry, and
  * is content to find it. Returns the errno to refuse it with, or 0 to leave it to Landlock. */
 static int judge_entry(Call *call, const Target *target, RuleId rule, const char *act,
@@ -68,8 +97,8 @@ static int judge_entry(Call *call, const Target *target, RuleId rule, const char
     if (is_hidden(call, target))
         return refuse_secret(call, target, act, false);
     if (writable)
-        refusals_note_change(call->context, target->path);
-    else if (may_be_there)
+        return judge_allowed(call, target, act);
+    if (may_be_there)
         refusals_add_making(call->context, target->path, folder);
     else
         refusals_add(call->context, rule, act, target->path, folder);
@@ -139,7 +168,7 @@ static int on_open(Call *call)
     else if (!writes)
         judge_read(call, target);
     else if (plan_is_writable(call->plan, target->path))
-        refusals_note_change(call->context, target->path);
+        return judge_allowed(call, target, "write");
     else if (!is_always_open(call, target) && could_write(target->path))
         refusals_add(call->context, RULE_OUTSIDE_WRITE, is_folder ? "create in" : "write",
                      target->path, target->path);
@@ -219,6 +248,8 @@ static int on_move(Call *call)
         cause = refuse_secret(call, from, "link", false);
     else if (!from_inside && !text_equal(folder_of(call, from), folder_of(call, to)))
         cause = judge_entry(call, from, RULE_OUTSIDE_WRITE, "link", false);
+    else
+        cause = judge_shared(call, from, "link");
     return cause ? cause
                  : judge_entry(call, to, RULE_OUTSIDE_WRITE, to->fd >= 0 ? "replace" : "create",
                                false);
@@ -254,8 +285,8 @@ static int on_attributes(Call *call)
     if (!plan_is_writable(call->plan, target->path))
         refusals_add(call->context, RULE_DESTRUCTIVE_CALL, acts[kind], target->path,
                      S_ISLNK(target->info.st_mode) ? folder_of(call, target) : target->path);
-    else if (kind == CALL_CHMOD)
-        refusals_note_change(call->context, target->path);
+    else if (kind == CALL_CHMOD || kind == CALL_TRUNCATE)
+        return judge_allowed(call, target, acts[kind]);
     return 0;
 }
 

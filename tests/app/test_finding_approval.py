@@ -77,6 +77,23 @@ def test_an_argument_that_changes_by_way_of_a_name_is_new(world, repository):
         assert gate(world)["a.py"]["passes"] == passes, new
 
 
+def test_so_is_one_that_is_fed_from_below_or_aside(world, repository):
+    codes = ("def f(x, y):\n    for _ in y:\n        eval(x)\n        @ = y.pop()\n",
+             "def f(x, y):\n    def g():\n        eval(x)\n    @ = y.pop()\n    g()\n",
+             "def f(x):\n    if x: @.append(input())\n    eval(x[-1])\n",
+             "def f(x: str = input('@')):\n    eval(x)\n",
+             "x = input()\ndef f():\n    global @\n    @ = input()\ndef g(): eval(x)\n",
+             "def f(x, y):\n    match y:\n        case [@]:\n            eval(x)\n",
+             "def f(x, y):\n    eval(x)\n    @ = y.pop()\n")
+
+    def files(name):
+        return {f"f{at}.py": code.replace("@", name) for at, code in enumerate(codes)}
+
+    assert len(approve(repository, files("z"))) == len(codes)
+    repository.stage(files("x"))
+    assert [each["passes"] for each in gate(world).values()] == [False] * 6 + [True]
+
+
 def test_so_is_one_of_a_shell_script(world, repository):
     code = 'TO=x\nURL=https://example.com/$TO\nN=1\ncurl -d one "$URL"\n'
     below = {"b.sh": "curl -d @- https://example.com <<EOF\none\nEOF\n",

@@ -184,6 +184,50 @@ def test_a_teammates_revocation_stands_until_a_new_approval(alice):
     assert alice.ci()[0] == 0 and not alice.gate()
 
 
+def test_a_revocation_reaches_an_approval_that_only_another_branch_has(alice):
+    alice.git("switch", "-c", "work")
+    id, = alice.approve({"a.py": HELD})
+    alice.share()
+    alice.commit({})
+    alice.git("switch", "main")
+    alice.decide("reject", id)
+    assert "Revoked network_import" in alice.share()
+    alice.commit({})
+    assert "is left to share" in alice.share()
+    alice.git("switch", "work")
+    status, said = alice.ci("main")
+    assert status == 3 and "revoked in the base" in said
+
+
+def test_a_shallow_clone_is_known_by_its_origin(alice):
+    alice.git("remote", "add", "origin", "git@git.example.com:team/shop.git")
+    alice.approve({"a.py": HELD})
+    alice.share()
+    alice.commit({})
+    clone = alice.world.outside / "clone"
+    alice.git("clone", "--depth=2", f"file://{alice.work}", clone)
+    for url, status in ((f"file://{alice.work}/.git", 0), ("https://git.example.com/team/other", 3),
+                        ("https://ci:word@git.example.com:8443/team/shop/", 0)):
+        alice.git("-C", clone, "remote", "set-url", "origin", url)
+        done = alice.world.run("scan", "--since", "HEAD~", clone)
+        assert done.returncode == status and ("--unshallow" in done.stdout) == bool(status), url
+
+
+def test_a_caged_command_cannot_share_or_write_there_but_its_git_can_switch_branches(alice):
+    def caged(line, *flags):
+        return alice.world.run("run", "--allow", ".", *flags, "--", "sh", "-c", line)
+
+    alice.approve({"a.py": HELD})
+    assert "only who may decide" in caged(f"{alice.world.binary} share").stderr
+    for line in (f"echo x >>{SIGNERS}", f"rm {SIGNERS}", "mv .cagecheck old", f"mkdir {APPROVALS}",
+                 f"mv a.py {SIGNERS}", f"ln {SIGNERS} b", f"truncate -s0 {SIGNERS}"):
+        done = caged(line)
+        assert done.returncode and "Refused" in done.stderr, line
+    assert alice.git("status", "--short") == "A  a.py\n"
+    assert not caged("git switch -qd HEAD~ && git switch -q main && cp -r .cagecheck/ ./c").returncode
+    assert not caged(f"echo >>{SIGNERS}", "--allow", ".cagecheck").returncode
+
+
 def test_a_reviewer_gets_what_ci_holds_into_the_queue(alice):
     alice.commit({"a.py": HELD})
     assert not alice.gate() and alice.approve({}, "--since", "HEAD~")

@@ -170,6 +170,10 @@ def test_the_examples_run(world, page):
     if "release" in shown:
         world.run("approve", "--yes", receipt)
         (world.work / "report.py").unlink()
+    if "cagecheck share" in shown:
+        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", world.home / "key"],
+                       check=True, **world.as_user())
+        agent.repository.git("config", "user.signingkey", "~/key")
     if "fix-login" in shown:
         agent.run("true", branch="fix-login")
 

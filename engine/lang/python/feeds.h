@@ -1,6 +1,7 @@
 /* Which other statements give a statement its values, by their words alone: those that assign to a
  * name that it uses or call a method of one, and so on for the names that they use. They are looked
- * for above it in its own function, and outside every function. */
+ * for where they can run before it in its own function, outside every function, and anywhere for
+ * a name that is declared global. */
 #pragma once
 
 #include "engine/lang/language.h"
