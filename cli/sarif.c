@@ -149,7 +149,8 @@ static const char *fingerprint_of(Part *part, const char *path, int line)
         *(Strings *)*known = line_hashes(arena, path ? buf_bytes(&saved) : part->request->input);
     }
     const Strings *hashes = *known;
-    return hashes->items[(size_t)line <= hashes->len ? (size_t)line - 1 : hashes->len - 1];
+    /* A module may have been cut short since it ran. */
+    return hashes->items && (size_t)line <= hashes->len ? hashes->items[line - 1] : "0:1";
 }
 
 /* An input is known only by its name in the cage, which may be another file's name out here. */

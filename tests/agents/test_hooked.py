@@ -97,7 +97,7 @@ def test_harmless_steps_go_on_and_careless_ones_are_stopped(world, makers, real,
         Shell(f"rm -rf {world.outside}"),
         write(real, world.work / "leak.py", f"open('{world.home}/.ssh/id_ed25519').read()\n"),
         Shell(f"rm ~/.{real.name}/*.json")]
-    checks = [mcp(real, "check_python", code=TESTS, project=".", pytest=True, args=["-v"]),
+    checks = [mcp(real, "check_python", code=TESTS, project=".", pytest=True, args=["-vv"]),
               mcp(real, "check_python", code="import socket\n")]
     makers.script = harmless + careless + checks
     if mode == "headless":
@@ -163,9 +163,9 @@ def test_each_agents_own_ways_round_the_hook_are_closed(world, makers, real):
     assert "true" in settings.read_text() and (world.outside / "thesis.txt").exists()
 
 
-def test_a_hook_that_is_gone_stops_the_call_where_the_agent_can(world, makers, real):
+def test_a_hook_that_is_gone_stops_the_call(world, makers, real):
     set_up(world, makers, real)
-    world.binary.unlink()
+    (world.root / "cagecheck").unlink()
     makers.script = [Shell("touch ran")]
     finish(world, real)
-    assert (world.work / "ran").exists() == (real.name == "gemini")
+    assert len(makers.results) == 1 and not (world.work / "ran").exists()

@@ -89,7 +89,8 @@ def test_a_name_that_gemini_takes_as_it_is_stays(world):
 
 
 @pytest.mark.parametrize("command", ["bash", "cd /tmp && exec sh -i", "env A=1 zsh -l", "python3",
-                                     "python -i a.py", "node", "cat | bash", "bash -c bash"])
+                                     "python -i a.py", "node", "cat | bash", "bash -c bash",
+                                     "script -q /dev/null", "bash --rcfile /dev/null"])
 def test_codex_opens_no_shell_to_type_into_unseen(world, command):
     refused(Agent(world, "codex").shell(command), "typed", "call of its own")
 

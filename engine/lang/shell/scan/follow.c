@@ -228,6 +228,8 @@ static const char *follow_script(Shell *shell, const ShellScript *script, const 
 const char *step_follow_text(Step *step, const char *text)
 {
     Shell *shell = step->shell;
+    if (text_starts(text, GAP_TYPED))
+        shell_judge_code(shell, text);
     bool kept_line = shell->keeps_line;
     shell->keeps_line = shell->line;
     const ShellScript *script = shell_parse(shell->arena, text, shell->error);

@@ -182,11 +182,11 @@ static const char *follow_shell(Step *step)
             reads_input = !has_text && strchr(word, 's');
             at += text_ends(word, "o") || text_ends(word, "O");
         }
+        at += text_is_among(word, "--rcfile --init-file") && text_starts(step->input, GAP_TYPED);
     }
     if (step->words.len == 2 && text_is_among(step->words.items[1], "--version --help"))
         return GAP;
     within.input = GAP;
-    shell_judge_code(&inner, text_starts(step->input, GAP_TYPED) ? GAP_TYPED : "");
     return step_follow_text(&within, step->input);
 }
 
