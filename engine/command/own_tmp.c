@@ -32,6 +32,14 @@ bool own_tmp_plan(Arena *arena, const Scratch *scratch, Plan *plan, Error *error
     return true;
 }
 
+void own_tmp_plan_apart(Arena *arena, Scratch *apart, Plan *plan)
+{
+    const char *folder = plan_is_writable(plan, "/tmp") ? "/dev/shm" : "/tmp";
+    AUTO_ERROR Error does_without = {0};
+    if (!plan_is_writable(plan, folder) && scratch_make_in(arena, folder, apart, &does_without))
+        (void)own_tmp_plan(arena, apart, plan, &does_without);
+}
+
 static bool has(Call *call, const char *folder, const char *name)
 {
     return lstat(path_join(&call->arena, folder, name), &(struct stat){0}) == 0;
@@ -152,7 +160,7 @@ static bool is_no_file(const char *name, const struct stat *info, void *context)
 Strings own_tmp_keep(Arena *arena, const Scratch *scratch, bool in_temp, size_t most)
 {
     Strings left = {0};
-    const char *folders[] = {"tmp", path_base(scratch->temp)};
+    const char *folders[] = {"tmp", in_temp ? path_base(scratch->temp) : NULL};
     for (size_t at = 0; at < 1U + in_temp; at++) {
         const char *folder = path_join(arena, scratch->root, folders[at]);
         (void)!fchmodat(AT_FDCWD, folder, S_IRWXU, AT_SYMLINK_NOFOLLOW);

@@ -8,6 +8,9 @@
 /* Gives the plan its own /tmp and shared memory in the scratch, where those are not open to it. */
 bool own_tmp_plan(Arena *arena, const Scratch *scratch, Plan *plan, Error *error);
 
+/* The same, in a second scratch, for a command that may write the first. Remove it afterwards. */
+void own_tmp_plan_apart(Arena *arena, Scratch *apart, Plan *plan);
+
 /* An observer's `aim`. */
 void own_tmp_aim(Call *call);
 

@@ -216,10 +216,13 @@ bool run_command(const RunRequest *request, Relay *relay, Arena *arena, CommandR
     Monitor monitor = {
         request, relay, arena, result,
         .refusals = {arena, request->policy, result, request->enclosure, request->gateway}};
-    Scratch scratch = {.fd = -1};
+    Scratch scratch = {.fd = -1}, apart = {.fd = -1};
     bool planned = run_boundary(request, arena, &result->boundary, error) &&
                    make_scratch(request, arena, &scratch, error) &&
                    run_make_plan(arena, request, &result->boundary, &scratch, &monitor.plan, error);
+    bool is_open = planned && scratch.temp && plan_is_writable(&monitor.plan, scratch.root);
+    if (is_open && !result->boundary.allow_all)
+        own_tmp_plan_apart(arena, &apart, &monitor.plan);
     bool started = planned ? start(&monitor, NULL, error)
                            : error_set(error, "nothing was run: %s", error->message);
     if (monitor.plan.decoy)
@@ -230,11 +233,17 @@ bool run_command(const RunRequest *request, Relay *relay, Arena *arena, CommandR
         strings_add_all(arena, &result->self_test, &monitor.sandbox.self_test);
         result->witnessed = monitor.sandbox.listener >= 0;
         supervise(&monitor);
-        if (scratch.temp)
-            result->kept = own_tmp_keep(arena, &scratch, !request->private_tmp, RUN_MOST_NAMED);
+        if (is_open ? apart.fd >= 0 : scratch.temp != NULL)
+            result->kept = own_tmp_keep(arena, is_open ? &apart : &scratch,
+                                        !is_open && !request->private_tmp, RUN_MOST_NAMED);
+        if (monitor.sandbox.met_debugger && request->warn)
+            request->warn(
+                "no debugger or LeakSanitizer could attach, since a command that makes a "
+                "name in /tmp or /dev/shm is traced; use $TMPDIR, or --allow that folder");
     }
     sandbox_close(&monitor.sandbox);
     scratch_remove(&scratch);
+    scratch_remove(&apart);
     if (request->gateway)
         close_gateway(&monitor);
     refusals_settle(&monitor.refusals);

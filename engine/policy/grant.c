@@ -62,6 +62,13 @@ bool grant_any_host(const GrantList *grants)
     return false;
 }
 
+const char *grant_other_name(const char *name)
+{
+    return text_equal(name, "localhost")   ? "127.0.0.1"
+           : text_equal(name, "127.0.0.1") ? "localhost"
+                                           : NULL;
+}
+
 const Grant *grant_for_host(const GrantList *grants, Host host)
 {
     AUTO_ARENA Arena arena = {0};
@@ -70,7 +77,8 @@ const Grant *grant_for_host(const GrantList *grants, Host host)
     VEC_EACH (grant, grants) {
         Host named;
         if (grant_is_for_host(grant) && host_read(&arena, grant->value, &named) &&
-            text_equal(named.name, host.name) &&
+            (text_equal(named.name, host.name) ||
+             text_equal(named.name, grant_other_name(host.name))) &&
             (!host.port || (named.port ? named.port == host.port : is_usual)) &&
             (!found || grant->kind == GRANT_SEND))
             found = grant;

@@ -40,6 +40,9 @@ void grant_add(Arena *arena, GrantList *grants, Grant grant);
 bool grant_is_for_host(const Grant *grant);
 bool grant_any_host(const GrantList *grants);
 
+/* localhost and 127.0.0.1 are one host. NULL for any other. */
+const char *grant_other_name(const char *name);
+
 /* The grant that covers this host, and of two the wider; or NULL. A port of 0 is any. */
 const Grant *grant_for_host(const GrantList *grants, Host host);
 

@@ -28,9 +28,8 @@ static void sweep(const char *base)
     }
 }
 
-const char *scratch_base(Arena *arena, Error *error)
+static const char *base_in(Arena *arena, const char *temp, Error *error)
 {
-    const char *temp = getenv("TMPDIR");
     temp = temp && temp[0] == '/' ? temp : "/tmp";
     const char *real = file_real_path(arena, temp);
     const char *base =
@@ -49,6 +48,11 @@ const char *scratch_base(Arena *arena, Error *error)
     else
         return base;
     return NULL;
+}
+
+const char *scratch_base(Arena *arena, Error *error)
+{
+    return base_in(arena, getenv("TMPDIR"), error);
 }
 
 /* Another run's sweep can take a new folder before it is locked. */
@@ -93,9 +97,9 @@ static bool fill(Arena *arena, const Scratch *scratch, Bytes source, const Input
     return true;
 }
 
-static bool begin(Arena *arena, Scratch *scratch, Error *error)
+bool scratch_make_in(Arena *arena, const char *folder, Scratch *scratch, Error *error)
 {
-    *scratch = (Scratch){.base = scratch_base(arena, error), .fd = -1};
+    *scratch = (Scratch){.base = base_in(arena, folder, error), .fd = -1};
     if (!scratch->base)
         return false;
     sweep(scratch->base);
@@ -111,7 +115,7 @@ bool scratch_is_cache(const char *name)
 /* Its name is short, since a socket's path has about 100 bytes. */
 bool scratch_make_temp(Arena *arena, Scratch *scratch, Error *error)
 {
-    if (!begin(arena, scratch, error))
+    if (!scratch_make_in(arena, getenv("TMPDIR"), scratch, error))
         return false;
     scratch->temp = path_join(arena, scratch->root, "t");
     return folder_make(scratch->temp, error);
@@ -120,7 +124,7 @@ bool scratch_make_temp(Arena *arena, Scratch *scratch, Error *error)
 bool scratch_make(Arena *arena, const char *script, Bytes source, const Inputs *inputs,
                   Scratch *scratch, Error *error)
 {
-    if (!begin(arena, scratch, error))
+    if (!scratch_make_in(arena, getenv("TMPDIR"), scratch, error))
         return false;
     scratch->work = path_join(arena, scratch->root, "cage");
     scratch->temp = path_join(arena, scratch->root, digest_random_id(arena));

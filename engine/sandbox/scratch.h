@@ -23,6 +23,8 @@ bool scratch_make(Arena *arena, const char *script, Bytes source, const Inputs *
 bool scratch_is_cache(const char *name);
 /* Only `temp`. Remove it even if this fails. */
 bool scratch_make_temp(Arena *arena, Scratch *scratch, Error *error);
+/* Only `root`, and in this folder for $TMPDIR. */
+bool scratch_make_in(Arena *arena, const char *folder, Scratch *scratch, Error *error);
 void scratch_remove(Scratch *scratch);
 
 /* Fails if its disk is full: the code may have taken another way, or left files cut off. */

@@ -1,5 +1,6 @@
 #include "net/proxy/outbound.h"
 
+#include "engine/base/folder.h"
 #include "engine/base/text.h"
 #include "net/proxy/private_address.h"
 #include "net/proxy/tokens.h"
@@ -15,6 +16,7 @@ enum {
     TICK_MS = 250,
     CONNECT_PATIENCE_S = 30,
     KEPT_CONNECTIONS = 2,
+    MANY_AUTHORITIES = 50,
     UPLOAD_PIECE = 16 * 1024, /* one TLS record */
     HEAD_LIMIT = 24 * 1024,   /* it must fit in the memory that http_server.c gives a connection */
     UNREAD_LIMIT = 32 * 1024 * 1024, /* only a body that libcurl unpacks comes near it */
@@ -117,7 +119,13 @@ static curl_socket_t on_socket(void *context, curlsocktype purpose, struct curl_
 
 static void trust_system(void)
 {
-    X509_STORE_set_default_paths(trusted);
+    AUTO_ARENA Arena arena = {0};
+    const char *folder = X509_get_default_cert_dir();
+    /* Where the system has each authority under its hash, only the one that is needed is read. */
+    if (getenv("SSL_CERT_FILE") || getenv("SSL_CERT_DIR") ||
+        folder_matching(&arena, folder, "*.0").len < MANY_AUTHORITIES ||
+        !X509_STORE_load_path(trusted, folder))
+        X509_STORE_set_default_paths(trusted);
     VEC_EACH (path, &trusted_later)
         X509_STORE_load_file(trusted, *path);
     ERR_clear_error();

@@ -69,8 +69,16 @@ static void take_token(Proxy *proxy, const char *const *row)
     Arena *arena = &proxy->arena;
     HostToken token = {row[0], .value = row[1], row[2]};
     Host host;
-    if (host_read(arena, row[3], &host))
+    if (host_read(arena, row[3], &host)) {
         VEC_PUSH(arena, &token.hosts, host);
+        /* Who grants both names tells them apart. */
+        Host other = {grant_other_name(host.name), host.port};
+        VEC_EACH (grant, &proxy->hosts.granted)
+            if (other.name && text_equal(grant->value, host_spell(arena, other)))
+                other.name = NULL;
+        if (other.name)
+            VEC_PUSH(arena, &token.hosts, other);
+    }
     VEC_PUSH(arena, &proxy->hosts.tokens, token);
     /* Where a placeholder goes, a real run sends the key. */
     const char *what = arena_printf(arena, "the value of $%s", token.variable);

@@ -215,6 +215,14 @@ def test_the_key_goes_where_apis_take_one_and_never_comes_back(user, plain):
     assert last.body.decode().endswith(f"&api_key={escaped}")
 
 
+def test_localhost_is_its_address_unless_both_are_granted(user, plain):
+    named = f"localhost:{plain.port}"
+    line = f'curl -sH "X-Key: $API_TOKEN" {plain.url}'
+    assert not found(shell(user, line, "--net", named, "--secret", "API_TOKEN"))
+    both = shell(user, line, "--net", named, "--net", plain.host, "--secret", f"API_TOKEN={named}")
+    assert rules(both) == ["secret_sent"] and [r.headers["X-Key"] for r in plain.requests] == [KEY]
+
+
 def test_the_key_follows_no_redirect(user, api, plain):
     api.routes["/"] = lambda h: h.answer(b"", 302, Location=plain.url)
     receipt = shell(user, f'curl -sLH "X-Api-Key: $API_TOKEN" {api.url}/', "--net", api.host,

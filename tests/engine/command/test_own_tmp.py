@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -49,6 +50,21 @@ def test_work_in_tmp_needs_no_option(world, name, script, flags):
     world.write(".env", "TOKEN=decoy\n")
     done = world.run("run", *flags, "sh", "-ec", script)
     assert (done.returncode, done.stdout, done.stderr) == (0, "1\n", "")
+
+
+@pytest.mark.parametrize("allowed", ["TMPDIR", "/tmp"])
+def test_allowing_the_usual_temporary_folder_takes_nothing_away(world, name, allowed):
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as home:
+        Path(home).chmod(0o777)
+        world.env |= {"HOME": home, "N": name}
+        script = f"{SCRIPTS['a pool and a terminal']}; {SCRIPTS['a file']}; echo $TMPDIR"
+        done = world.run("run", "--allow", world.env.get(allowed, allowed), "sh", "-ec", script)
+    assert (done.stdout, done.stderr) == (f"1\n1\n{world.tmp}\n", "")
+
+
+def test_a_debugger_that_is_kept_out_is_told_why(caged, name):
+    traced = "import ctypes; ctypes.CDLL(None).ptrace(0, 0, 0, 0)"
+    assert "is traced" in caged(f"os.mkdir('{name}'); {traced}").stderr
 
 
 def test_what_it_leaves_is_kept_and_named(world, name):
