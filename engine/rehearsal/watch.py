@@ -33,6 +33,7 @@ def report_failure(error: BaseException) -> None:
     if isinstance(error, SyntaxError) and not step:
         return report("raised", error.lineno, "SyntaxError", error.msg, "syntax")
     while step:
+        script = script or step.tb_frame.f_code.co_filename  # newer Pythons drop __file__ first
         if step.tb_frame.f_code.co_filename == script:
             line = step.tb_lineno
             if isinstance(error, (IndexError, ValueError)):

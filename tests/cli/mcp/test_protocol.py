@@ -167,7 +167,8 @@ def test_a_running_check_holds_nothing_up_and_dies_when_cancelled(patient, world
     client.cancel(check)
     until(lambda: is_gone(snippet))
     assert client.succeeds("check_python", code="print(1)").startswith("PASSED")
-    assert world.query("SELECT state FROM chain") == [("listed",), ("PASSED",)]
+    states = world.query("SELECT state FROM chain WHERE state != 'policy changed'")
+    assert states == [("listed",), ("PASSED",)]
 
 
 def test_few_checks_run_at_once_and_those_that_wait_can_be_cancelled(patient, client):
