@@ -236,10 +236,9 @@ bool run_command(const RunRequest *request, Relay *relay, Arena *arena, CommandR
         if (is_open ? apart.fd >= 0 : scratch.temp != NULL)
             result->kept = own_tmp_keep(arena, is_open ? &apart : &scratch,
                                         !is_open && !request->private_tmp, RUN_MOST_NAMED);
-        if (monitor.sandbox.met_debugger && request->warn)
-            request->warn(
-                "no debugger or LeakSanitizer could attach, since a command that makes a "
-                "name in /tmp or /dev/shm is traced; use $TMPDIR, or --allow that folder");
+        if (monitor.sandbox.lack && request->warn)
+            request->warn(arena_printf(arena, "%s; use $TMPDIR, or --allow that folder",
+                                       monitor.sandbox.lack));
     }
     sandbox_close(&monitor.sandbox);
     scratch_remove(&scratch);

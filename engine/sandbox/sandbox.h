@@ -56,8 +56,8 @@ typedef struct {
     VEC(Tracee) threads; /* of a rehearsal: all that live */
     int status;          /* its leader's, as from wait, once `leader` is 0 */
 
-    bool follows;      /* see trace_follow */
-    bool met_debugger; /* while it followed */
+    bool follows;     /* see trace_follow */
+    const char *lack; /* what following, or failing to, kept from the command; or NULL */
     bool namespaces;
     Ruleset ruleset;
     Strings self_test; /* the probes that were refused; static texts, in the arena's vector */

@@ -92,6 +92,9 @@ bool trace_follow(Sandbox *sandbox, pid_t thread)
                 found |= hold(sandbox, (pid_t)strtol(each->d_name, NULL, 10));
         }
     }
+    if (!sandbox_thread(sandbox, thread))
+        sandbox->lack = "a process could not be traced, so it could make no name in /tmp, and look "
+                        "at no file in /dev/shm by its name";
     return sandbox_thread(sandbox, thread);
 }
 
@@ -208,7 +211,10 @@ static void follow_call(Sandbox *sandbox, Tracee *thread)
         thread->call =
             (struct seccomp_data){(int)info.entry.nr, info.arch, info.instruction_pointer};
         memcpy(thread->call.args, info.entry.args, sizeof thread->call.args);
-        sandbox->met_debugger |= info.entry.nr == SYS_ptrace;
+        if (info.entry.nr == SYS_ptrace)
+            sandbox->lack =
+                "no debugger or LeakSanitizer could attach, since a command that makes a "
+                "name in /tmp or /dev/shm is traced";
     } else if (thread->call.nr == SYS_getdents64 && info.exit.rval >= 0) {
         list_more(sandbox->plan, thread, !info.exit.rval);
     } else if (info.exit.rval == -ENOENT && filter_row(&thread->call)->path) {

@@ -1,5 +1,6 @@
 """A command's own /tmp, shared memory and terminals."""
 
+import errno
 import re
 import secrets
 import tempfile
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from decoys import lacking
 from world import PYTHON
 
 
@@ -65,6 +67,11 @@ def test_allowing_the_usual_temporary_folder_takes_nothing_away(world, name, all
 def test_a_debugger_that_is_kept_out_is_told_why(caged, name):
     traced = "import ctypes; ctypes.CDLL(None).ptrace(0, 0, 0, 0)"
     assert "is traced" in caged(f"os.mkdir('{name}'); {traced}").stderr
+
+
+def test_where_it_cannot_be_traced_it_is_told_so(world, caged):
+    done = caged("open('/dev/shm/a', 'w')", through=lacking(world, ptrace=errno.EPERM))
+    assert "could not be traced" in done.stderr
 
 
 def test_what_it_leaves_is_kept_and_named(world, name):
