@@ -125,9 +125,11 @@ static void take(Arena *arena, const json_t *answer, IndexSettings *settings)
         grant_add(arena, &settings->hosts, (Grant){GRANT_NET, *host});
     const json_t *tokens = json_object_get(answer, "tokens");
     for (size_t at = 0; at < json_array_size(tokens); at++) {
-        const char **parts = texts_of(arena, json_array_get(tokens, at)).items;
-        VEC_PUSH(arena, &settings->placeholders.list,
-                 (Placeholder){"INDEX_PASSWORD", parts[0], parts[1], parts[2]});
+        Strings parts = texts_of(arena, json_array_get(tokens, at));
+        if (parts.len == 3)
+            VEC_PUSH(
+                arena, &settings->placeholders.list,
+                (Placeholder){"INDEX_PASSWORD", parts.items[0], parts.items[1], parts.items[2]});
     }
     add_real(arena, &settings->readable, texts_of(arena, json_object_get(answer, "readable")));
     add_real(arena, &settings->hidden, texts_of(arena, json_object_get(answer, "hidden")));

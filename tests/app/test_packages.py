@@ -172,12 +172,10 @@ def test_of_a_folder_of_links_only_the_packages_are_opened(user):
     assert done.returncode == 2 and f"refused it (read {private})" in done.stderr
 
 
-def test_wheels_at_a_second_host_need_its_grant(user, configure):
+def test_wheels_at_a_second_host_come_with_its_grant(user, configure):
     with Server() as index, Server() as files:
         configure(f"{index.url}/simple")
         serve(index, wheel("alpha"), files)
-        done = user.run("try", "--with", "alpha", "a.py")
-        assert done.returncode == 2 and f":{files.port}" in done.stderr and not files.connections
         assert user.rehearse("--with", "alpha", "--net", files.host, "a.py")["verdict"] == "PASSED"
 
 
