@@ -1,5 +1,7 @@
 #include "engine/base/json.h"
 
+#include "engine/base/text.h"
+
 bool json_has_more_values(Bytes text, size_t most)
 {
     size_t count = 0;
@@ -39,4 +41,13 @@ json_t *json_from_strings(const Strings *strings)
 char *json_compact(const json_t *json)
 {
     return mem_require(json_dumps(json, JSON_COMPACT));
+}
+
+Strings json_to_strings(Arena *arena, const json_t *array)
+{
+    Strings strings = {0};
+    for (size_t at = 0; at < json_array_size(array); at++)
+        VEC_PUSH(arena, &strings,
+                 arena_strdup(arena, text_or_empty(json_string_value(json_array_get(array, at)))));
+    return strings;
 }

@@ -21,3 +21,6 @@ const char *json_text_at(const json_t *object, const char *key);
 /* The caller owns both results. The texts must be valid UTF-8. */
 json_t *json_from_strings(const Strings *strings);
 char *json_compact(const json_t *json);
+
+/* Copies of an array's items, with "" for one that is no string. */
+Strings json_to_strings(Arena *arena, const json_t *array);

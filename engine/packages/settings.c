@@ -96,15 +96,6 @@ void settings_describe(Arena *arena, const char *home, Buf *out)
     }
 }
 
-static Strings texts_of(Arena *arena, const json_t *list)
-{
-    Strings texts = {0};
-    for (size_t at = 0; at < json_array_size(list); at++)
-        VEC_PUSH(arena, &texts,
-                 arena_strdup(arena, text_or_empty(json_string_value(json_array_get(list, at)))));
-    return texts;
-}
-
 static void add_real(Arena *arena, Strings *real, Strings paths)
 {
     VEC_EACH (path, &paths) {
@@ -118,21 +109,22 @@ static void take(Arena *arena, const json_t *answer, IndexSettings *settings)
 {
     *settings =
         (IndexSettings){arena_strdup(arena, json_text_at(answer, "tool")),
-                        texts_of(arena, json_object_get(answer, "argv")),
+                        json_to_strings(arena, json_object_get(answer, "argv")),
                         .authority = arena_strdup(arena, json_text_at(answer, "authority"))};
-    Strings hosts = texts_of(arena, json_object_get(answer, "hosts"));
+    Strings hosts = json_to_strings(arena, json_object_get(answer, "hosts"));
     VEC_EACH (host, &hosts)
         grant_add(arena, &settings->hosts, (Grant){GRANT_NET, *host});
     const json_t *tokens = json_object_get(answer, "tokens");
     for (size_t at = 0; at < json_array_size(tokens); at++) {
-        Strings parts = texts_of(arena, json_array_get(tokens, at));
+        Strings parts = json_to_strings(arena, json_array_get(tokens, at));
         if (parts.len == 3)
             VEC_PUSH(
                 arena, &settings->placeholders.list,
                 (Placeholder){"INDEX_PASSWORD", parts.items[0], parts.items[1], parts.items[2]});
     }
-    add_real(arena, &settings->readable, texts_of(arena, json_object_get(answer, "readable")));
-    add_real(arena, &settings->hidden, texts_of(arena, json_object_get(answer, "hidden")));
+    add_real(arena, &settings->readable,
+             json_to_strings(arena, json_object_get(answer, "readable")));
+    add_real(arena, &settings->hidden, json_to_strings(arena, json_object_get(answer, "hidden")));
 }
 
 bool settings_read(Arena *arena, const char *home, const char *python, IndexSettings *settings,

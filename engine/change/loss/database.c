@@ -205,15 +205,6 @@ static bool compare_inside(void *context, Buf *result, Error *error)
     return true;
 }
 
-static Strings strings_of(Arena *arena, const json_t *array)
-{
-    Strings strings = {0};
-    for (size_t at = 0; at < json_array_size(array); at++)
-        VEC_PUSH(arena, &strings,
-                 arena_strdup(arena, text_or_empty(json_string_value(json_array_get(array, at)))));
-    return strings;
-}
-
 static const char *text_at(Arena *arena, const json_t *array, size_t at)
 {
     return arena_strdup(arena, json_string_value(json_array_get(array, at)));
@@ -236,10 +227,11 @@ static bool take_answer(Arena *arena, Bytes text, Impact *impact, Error *error)
         const json_t *table = json_array_get(tables, at);
         VEC_PUSH(arena, &impact->tables,
                  (TableImpact){text_at(arena, table, 0), text_at(arena, table, 1),
-                               strings_of(arena, json_array_get(table, 2)),
-                               strings_of(arena, json_array_get(table, 3)), number_at(table, 4),
-                               number_at(table, 5), number_at(table, 6), number_at(table, 7),
-                               number_at(table, 8), strings_of(arena, json_array_get(table, 9))});
+                               json_to_strings(arena, json_array_get(table, 2)),
+                               json_to_strings(arena, json_array_get(table, 3)),
+                               number_at(table, 4), number_at(table, 5), number_at(table, 6),
+                               number_at(table, 7), number_at(table, 8),
+                               json_to_strings(arena, json_array_get(table, 9))});
     }
     return tables || error_set(error, "it has too many tables");
 }
