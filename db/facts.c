@@ -7,6 +7,8 @@
 #include "engine/receipt/targets.h"
 #include "engine/workspace/agent_origin.h"
 
+enum { SUM_EVERY = 61 }; /* not every position has facts */
+
 typedef struct {
     const char *verdict, *agent, *repository, *path;
     Targets targets;
@@ -38,7 +40,7 @@ static bool write_facts(Db *db, int64_t position, const Link *link, const Facts 
         ok = ok && tags_put(db, position, TAG_TARGET, *level, error);
     VEC_EACH (target, &facts->targets.stopped)
         ok = ok && tags_put(db, position, TAG_STOPPED, *target, error);
-    return ok;
+    return ok && (position % SUM_EVERY || facts_sum(db, position, error));
 }
 
 bool facts_of_receipt(Db *db, int64_t position, const Link *link, const Receipt *receipt,
@@ -88,4 +90,26 @@ bool facts_forget(Db *db, Error *error)
         " WHERE position IN " ERASED_OR_TRIMMED ";"
         "DELETE FROM tags WHERE (" PRIVATE_TAGS ") AND +position IN " ERASED_OR_TRIMMED,
         error);
+}
+
+#define COUNTS(value)                                                                              \
+    ", (SELECT group_concat(n || ' ' || v || char(30), '') FROM (SELECT count(*) AS n, " value     \
+    " AS v FROM f GROUP BY v ORDER BY v DESC))"
+#define QUARTER "strftime('%Y-%m-%dT%H:%M:%SZ', strftime('%s', at) / 900 * 900, 'unixepoch')"
+
+bool facts_sum(Db *db, int64_t end, Error *error)
+{
+    static const char sql[] =
+        "WITH f AS (SELECT * FROM facts WHERE position >= ?1 AND position < ?2)"
+        " INSERT OR REPLACE INTO sums SELECT ?1, min(at), max(at)"
+        // clang-format off
+        COUNTS(QUARTER " || ' ' || verdict") COUNTS("rules") COUNTS("targets") COUNTS("agent")
+        COUNTS("repository") " FROM f";
+    // clang-format on
+    int64_t start;
+    bool ok = sql_number(db, "SELECT ifnull(max(start) + ?, 0) FROM sums",
+                         SQL_VALUES(sql_int(FACTS_BLOCK)), &start, error);
+    for (; ok && start + FACTS_BLOCK <= end; start += FACTS_BLOCK)
+        ok = sql_run(db, sql, SQL_VALUES(sql_int(start), sql_int(start + FACTS_BLOCK)), error);
+    return ok;
 }

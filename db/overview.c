@@ -1,9 +1,12 @@
 #include "db/overview.h"
 
+#include "db/facts.h"
 #include "db/selection.h"
 #include "db/transaction.h"
 #include "engine/base/clock.h"
 #include "engine/base/line.h"
+
+#include <sys/param.h>
 
 enum { ROWS_PER_LOOK = 256, MOST_NAMES = 20000 };
 enum { COLUMN_AT = 1, COLUMN_VERDICT, COLUMN_FACETS };
@@ -36,17 +39,19 @@ static void make_room(FacetCounts *facet)
     }
 }
 
-static void count_names(FacetCounts *facet, Bytes names, const char *between)
+static void count_names(Overview *overview, int which, Bytes names, uint64_t count)
 {
+    FacetCounts *facet = &overview->facets[which];
+    const char *between = which == FACET_RULE ? " " : "\n";
     for (; names.size; line_take(&names, between)) {
         Bytes name = line_take_until(&names, between);
         NameCount *tally = map_get(&facet->counts, name);
         if (!tally && facet->counts.len == MOST_NAMES)
             make_room(facet);
         if (tally)
-            tally->count++;
+            tally->count += count;
         else
-            add_name(facet, name, 1);
+            add_name(facet, name, count);
     }
 }
 
@@ -68,21 +73,52 @@ static DayCounts *day_with(Overview *overview, const char *at)
     return day;
 }
 
+static void count_verdict(Overview *overview, const char *at, const char *name, uint64_t count)
+{
+    Verdict verdict;
+    if (!verdict_find(name, &verdict))
+        return;
+    DayCounts *day = day_with(overview, at);
+    overview->verdicts[verdict] += count;
+    if (day)
+        day->verdicts[verdict] += count;
+}
+
 static void count_row(Overview *overview, const Selection *selection, const Query *row)
 {
     const char *at = sql_column_view(row, COLUMN_AT).data;
     if (strcmp(at, selection->since) < 0 || strcmp(at, selection->until) > 0)
         return;
-    Verdict verdict;
-    if (verdict_find(sql_column_view(row, COLUMN_VERDICT).data, &verdict)) {
-        DayCounts *day = day_with(overview, at);
-        overview->verdicts[verdict]++;
-        if (day)
-            day->verdicts[verdict]++;
-    }
+    count_verdict(overview, at, sql_column_view(row, COLUMN_VERDICT).data, 1);
     for (int facet = 0; facet < FACET_COUNT; facet++)
-        count_names(&overview->facets[facet], sql_column_view(row, COLUMN_FACETS + facet),
-                    facet == FACET_RULE ? " " : "\n");
+        count_names(overview, facet, sql_column_view(row, COLUMN_FACETS + facet), 1);
+}
+
+/* False if it has no sums, or they reach beyond the selection. */
+static bool count_block(Overview *overview, const Selection *selection, int64_t start)
+{
+    if (MAX(start, 1) < selection->first || start + FACTS_BLOCK - 1 > selection->last)
+        return false;
+    AUTO_ARENA Arena arena = {0};
+    AUTO_ERROR Error counted_by_row = {0};
+    Query sums = sql_query(
+        selection->db,
+        "SELECT verdicts, rules, targets, agent, repository FROM sums"
+        " WHERE start = ? AND earliest >= ? AND latest <= ?",
+        SQL_VALUES(sql_int(start), sql_text(selection->since), sql_text(selection->until)));
+    bool found = sql_next(&sums);
+    for (int column = 0; found && column <= FACET_COUNT; column++)
+        for (char *rest = (char *)sql_column_bytes(&sums, column, &arena).data; rest && *rest;) {
+            char *value = strsep(&rest, "\x1e");
+            uint64_t count = strtoull(strsep(&value, " "), NULL, 10);
+            const char *at = column ? NULL : strsep(&value, " ");
+            if (value && column)
+                count_names(overview, column - 1, bytes_of(value), count);
+            else if (value)
+                count_verdict(overview, at, value, count);
+        }
+    (void)sql_finish(&sums, &counted_by_row);
+    return found;
 }
 
 static void count_stretch(Overview *overview, Selection *selection, int64_t deadline)
@@ -97,11 +133,16 @@ static void count_stretch(Overview *overview, Selection *selection, int64_t dead
                      " WHERE ?2 IS ?2",
                      selection->dated_by ? decided_at : "at"),
         selection->dated_by);
-    int64_t position = 0;
+    bool is_unfiltered = selection->cursors.len == 1;
+    int64_t position = 0, block = -1;
     for (unsigned rows = 1; selection_next(selection, &position); rows++) {
-        count_row(overview, selection, row);
-        overview->filter.before = position;
-        if (rows % ROWS_PER_LOOK == 0 && clock_ms() >= deadline)
+        int64_t start = position - position % FACTS_BLOCK;
+        bool is_summed = is_unfiltered && start != block && count_block(overview, selection, start);
+        block = start;
+        if (!is_summed)
+            count_row(overview, selection, row);
+        overview->filter.before = position = is_summed ? MAX(start, 1) : position;
+        if ((is_summed || rows % ROWS_PER_LOOK == 0) && clock_ms() >= deadline)
             return;
     }
     overview->is_whole = true;

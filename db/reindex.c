@@ -39,18 +39,22 @@ static bool index_link(Db *db, const Query *query, Error *error)
 
 #define LINKS "SELECT position, subject, kind, actor, name, sha256, state, note FROM chain"
 
+/* What follows from all the rows together is made anew. */
 static bool index_links(Db *db, const char *sql, Error *error)
 {
     Query query = sql_query(db, sql, NULL);
     bool ok = true;
     while (ok && sql_next(&query))
         ok = index_link(db, &query, error);
-    return sql_finish(&query, error) && ok;
+    int64_t head;
+    return sql_finish(&query, error) && ok && search_rebuild(db, error) &&
+           sql_number(db, "SELECT ifnull(max(position), 0) FROM chain", NULL, &head, error) &&
+           sql_script(db, "DELETE FROM sums", error) && facts_sum(db, head, error);
 }
 
 bool reindex_format_1(Db *db, Error *error)
 {
-    return index_links(db, LINKS " ORDER BY position", error) && search_rebuild(db, error);
+    return index_links(db, LINKS " ORDER BY position", error);
 }
 
 bool reindex_erased(Db *db, Error *error)
@@ -58,6 +62,5 @@ bool reindex_erased(Db *db, Error *error)
     return facts_forget(db, error) &&
            index_links(
                db, LINKS " WHERE position IN (SELECT subject FROM chain WHERE state = 'trimmed')",
-               error) &&
-           search_rebuild(db, error);
+               error);
 }

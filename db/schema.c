@@ -25,8 +25,9 @@
     " ON r.position = NEW.subject AND r.kind = 'receipt' AND r.sha256 = NEW.sha256; END;"
 
 /* Every process parses the schema when it starts, so it is kept small. `chain` is the record;
- * `texts`, `inputs` and `notes` hold what can be erased; `uses`, `tags`, `facts` and `search` are indexes
- * that follow from those, and that no trigger reads. docs/receipts.md describes each column. */
+ * `texts`, `inputs` and `notes` hold what can be erased; `uses`, `tags`, `facts`, `sums` and
+ * `search` are indexes that follow from those, and that no trigger reads.
+ * docs/receipts.md describes each column. */
 static const char format_1[] =
     "CREATE TABLE chain (position INTEGER PRIMARY KEY, kind TEXT NOT NULL,"
     " id TEXT NOT NULL UNIQUE, at TEXT NOT NULL, actor TEXT NOT NULL, subject INTEGER, name TEXT,"
@@ -98,6 +99,8 @@ static const char format_2[] =
 
     "CREATE TABLE facts (position INTEGER PRIMARY KEY, at TEXT, verdict TEXT, rules TEXT,"
     " agent TEXT, repository TEXT, targets TEXT, path TEXT);"
+    "CREATE TABLE sums (start INTEGER PRIMARY KEY, earliest, latest, verdicts, rules, targets,"
+    " agent, repository);"
 
     "DROP TRIGGER IF EXISTS texts_erasure;"
     "CREATE TRIGGER texts_erasure BEFORE DELETE ON texts WHEN NOT EXISTS (SELECT 1 FROM chain"

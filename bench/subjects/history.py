@@ -1,10 +1,13 @@
 """History and a report with a million receipts, beside the same with 10,000.
 
-Seeding takes 3 GB and about ten minutes.
+Seeding takes 3 GB and about ten minutes, so the databases are kept in the build folder for some
+days, or until db/ changes.
 """
 
+import hashlib
 import re
 import statistics
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +16,7 @@ from bench.lab import Command, Figure, Goal, Lab, prints, ratio
 from bench.terminal import on_terminal
 
 SMALL, LARGE, ROUNDS = 10_000, 1_000_000, 5
+KEPT_SECONDS = 3 * 24 * 60 * 60  # some questions are about the last week
 PAGE = 16  # rows that Page Down moves at this size
 F4, PAGE_DOWN, END, SEARCH, ESCAPE = b"\x1bOS", b"\x1b[6~", b"\x1b[F", b"/", b"\x1b"
 # After Ctrl-L the frame is written whole, and not as its differences from the last.
@@ -82,10 +86,22 @@ def visit(lab: Lab, count: int) -> tuple[list[float], float]:
     return times, int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
 
 
+def seeded(lab: Lab, count: int) -> Path:
+    folder, project = lab.binary.parent / "bench", Path(__file__).parents[2]
+    sources = [project / "bench/seed.c", *sorted(project.glob("db/*"))]
+    digest = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
+    kept = folder / f"history-{count}-{digest[:12]}.db"
+    if not kept.exists() or time.time() - kept.stat().st_mtime > KEPT_SECONDS:
+        for stale in folder.glob(f"history-{count}-*"):
+            stale.unlink()
+        lab.seconds(prints("", folder / "seed", kept.with_suffix(".part"), str(count)))
+        kept.with_suffix(".part").rename(kept)
+    return kept
+
+
 def measure(lab: Lab) -> Iterator[Figure]:
     for count in (SMALL, LARGE):
-        lab.seconds(prints("", lab.binary.parent / "bench/seed", lab.work / f"{count}.db",
-                           str(count)))
+        (lab.work / f"{count}.db").symlink_to(seeded(lab, count))
         visit(lab, count)
     small, large = zip(*((visit(lab, SMALL), visit(lab, LARGE)) for _ in range(ROUNDS)))
     for at, name in enumerate([*(step.name for step in STEPS), "overview", "approvals"]):

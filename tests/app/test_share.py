@@ -224,7 +224,7 @@ def test_a_caged_command_cannot_share_or_write_there_but_its_git_can_switch_bran
         done = caged(line)
         assert done.returncode and "Refused" in done.stderr, line
     assert alice.git("status", "--short") == "A  a.py\n"
-    assert not caged("git switch -qd HEAD~ && git switch -q main && cp -r .cagecheck/ ./c").returncode
+    assert not caged("git switch -qd HEAD~ && git switch -q main && cp -r .cagecheck c").returncode
     assert not caged(f"echo >>{SIGNERS}", "--allow", ".cagecheck").returncode
 
 

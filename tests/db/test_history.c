@@ -1,8 +1,14 @@
 #include "db/decisions.h"
+#include "db/erase.h"
+#include "db/facts.h"
+#include "db/overview.h"
 #include "db/tags.h"
 #include "db/waiting.h"
+#include "engine/base/clock.h"
 #include "engine/base/text.h"
 #include "tests/db/fixture.h"
+
+#include <time.h>
 
 /* The positions of every match, as "3 1", fetched two at a time. */
 static const char *matches(HistoryFilter filter)
@@ -235,10 +241,59 @@ TEST(lists_agree_with_records_after_any_checks_and_decisions)
     }
 }
 
+static const char *counted(HistoryFilter filter)
+{
+    AUTO_OVERVIEW Overview overview = {filter, ZONE_LOCAL};
+    while (!overview.is_whole)
+        assert_true(overview_count(db, &overview, 0, &error));
+    Strings said = {0};
+    VEC_EACH (day, &overview.days)
+        strings_printf(&arena, &said, "%s %d %d", day->day.name, (int)day->verdicts[VERDICT_PASSED],
+                       (int)day->verdicts[VERDICT_HELD]);
+    for (Facet facet = 0; facet < FACET_COUNT; facet++) {
+        NameCounts top = overview_top(&overview, facet, 9, &arena);
+        VEC_EACH (tally, &top)
+            strings_printf(&arena, &said, "%s %d", tally->name, (int)tally->count);
+    }
+    return text_join_all(&arena, &said, ", ");
+}
+
+TEST(sums_count_as_the_rows_do_and_forget_with_them)
+{
+    assert_true(transaction_begin(db, DB_WRITE, &error));
+    for (int at = 1; at < FACTS_BLOCK + 200; at++) {
+        Record record = {.receipt = receipt_of(at % 3 ? VERDICT_HELD : VERDICT_PASSED, "a")};
+        record.receipt.at = clock_text(&arena, 1767225600 + at * 67);
+        record.receipt.claim.agent = at == 1 ? "once" : at % 2 ? "odd\x1e one" : NULL;
+        VEC_EACH (finding, &record.receipt.findings)
+            finding->target = at % 5 ? "socket" : "two words";
+        assert_true(store_write(db, &record, &error));
+        record_free(&record);
+    }
+    assert_true(transaction_end(db, true, &error));
+    assert_int_equal(setenv("TZ", "NPT-5:45", true), 0);
+    tzset();
+    const HistoryFilter filters[] = {
+        {0}, {.since = "2026-01-01T09"}, {.until = "2026-01-03"}, {.verdict = "HELD"}};
+    Strings summed = {0};
+    for (size_t at = 0; at < ARRAY_LEN(filters); at++)
+        VEC_PUSH(&arena, &summed, counted(filters[at]));
+    assert_true(sql_script(db, "UPDATE sums SET agent = '1 summed'", &error));
+    assert_non_null(strstr(counted(filters[0]), "summed 1"));
+    assert_true(sql_script(db, "DELETE FROM sums", &error));
+    for (size_t at = 0; at < ARRAY_LEN(filters); at++)
+        assert_string_equal(counted(filters[at]), summed.items[at]);
+    assert_true(facts_sum(db, FACTS_BLOCK, &error) && transaction_begin(db, DB_WRITE, &error));
+    assert_true(transaction_end(
+        db, erase_text(db, 1, &error) && erase_finish(db, &(Strings){0}, &error), &error));
+    assert_true(strstr(summed.items[0], "once") && !strstr(counted(filters[0]), "once"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         DB_TEST(filters_combine),
+        DB_TEST(sums_count_as_the_rows_do_and_forget_with_them),
         DB_TEST(dates_hold_though_the_clock_was_set_back),
         DB_TEST(a_decision_is_found_by_its_own_day),
         DB_TEST(a_search_is_plain_words),
