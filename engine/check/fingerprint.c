@@ -59,11 +59,16 @@ static bool sets_variable_of(const LogicalLine *statement, Bytes code)
 {
     AUTO_ARENA Arena arena = {0};
     Strings words = text_split(&arena, statement->words, '\0');
-    bool names_them = strings_contain(&words, "read") || strings_contain(&words, "for");
+    static Pattern positional = {"\\$\\{?[1-9@*]"};
+    bool names_them = false;
     VEC_EACH (word, &words) {
+        if (text_is_among(*word, "set shift") && pattern_finds(&positional, code))
+            return true;
+        names_them |= text_is_among(*word, "read for select getopts mapfile readarray printf");
+        *word += text_starts(*word, "\"${") ? 3 : text_starts(*word, "${") ? 2 : 0;
         int size = (int)strspn(*word, NAME_LETTERS);
-        const char *rest = *word + size;
-        if (size && (names_them || *rest == '=' || text_starts(rest, "+=")) &&
+        const char *rest = *word + size + strspn(*word + size, "+:");
+        if (size && (names_them || *rest == '=' || *rest == '[') &&
             (line_has(code, arena_printf(&arena, "$%.*s", size, *word)) ||
              line_has(code, arena_printf(&arena, "${%.*s", size, *word))))
             return true;
@@ -71,7 +76,7 @@ static bool sets_variable_of(const LogicalLine *statement, Bytes code)
     return false;
 }
 
-/* With the lines that set its variables. None where it may go on below them, unseen. */
+/* With the lines that set its variables. None where it may go on beyond them, unseen. */
 static Bytes shell_code(Reading *reading, const LogicalLine *statement)
 {
     AUTO_BUF Buf code = {0};
@@ -83,9 +88,9 @@ static Bytes shell_code(Reading *reading, const LogicalLine *statement)
         if (code.size > MOST_SHELL_CODE || reading->statements.len > MOST_SHELL_CODE)
             return bytes_of("");
     }
-    static Pattern ends = {
-        "(?s)^(?:[^'\"\\\\<(&|]++|\\\\.|'[^']*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"|<<<|<(?!<)|"
-        "[&|](?!\\s*+\\z)|\\((?=[^\\n]*\\)))*+\\z"};
+    static Pattern ends = {"(?s)^(?![})]|(?:done|fi|esac)\\b)(?:[^'\"\\\\<(&|]++|\\\\.|'[^']*+'|\"("
+                           "?:[^\"\\\\]++|\\\\.)*+\"|<<<|<(?!<)|"
+                           "[&|](?!\\s*+\\z)|\\((?=[^\\n]*\\)))*+\\z"};
     return pattern_finds(&ends, buf_bytes(&code)) ? arena_bytes(&reading->arena, buf_bytes(&code))
                                                   : bytes_of("");
 }

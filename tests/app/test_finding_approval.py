@@ -97,12 +97,16 @@ def test_so_is_one_that_is_fed_from_below_or_aside(world, repository):
 def test_so_is_one_of_a_shell_script(world, repository):
     code = 'TO=x\nURL=https://example.com/$TO\nN=1\ncurl -d one "$URL"\n'
     below = {"b.sh": "curl -d @- https://example.com <<EOF\none\nEOF\n",
-             "c.sh": "curl https://example.com -d 'a\none'\n"}
-    assert len(approve(repository, {"a.sh": code, **below})) == 3
+             "c.sh": "curl https://example.com -d 'a\none'\n",
+             "d.sh": "{\necho one\n} | curl -d @- https://example.com\n",
+             "e.sh": "set -- one\ncurl -d $1 https://example.com\n",
+             "f.sh": "printf -v X one\ncurl -d $X https://example.com\n",
+             "g.sh": ": ${X:=one}\ncurl -d $X https://example.com\n"}
+    assert len(approve(repository, {"a.sh": code, **below})) == 7
     repository.stage({name: text.replace("one", "two") for name, text in below.items()})
     for old, new, passes in (("=x", "=y", False), ("N=1", "N=2", True)):
         repository.stage({"a.sh": code.replace(old, new)})
-        assert [each["passes"] for each in gate(world).values()] == [passes, False, False], new
+        assert [each["passes"] for each in gate(world).values()] == [passes] + [False] * 6, new
 
 
 def test_only_what_is_new_is_asked_and_revoking_the_first_brings_it_back(world, repository):
