@@ -1,9 +1,11 @@
 #include "app/apply.h"
 
+#include "app/branch/merge.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/change/apply/apply.h"
 #include "engine/change/apply/choice.h"
+#include "engine/change/apply/head_move.h"
 #include "engine/change/judge.h"
 #include "engine/change/loss/future.h"
 #include "engine/change/stage.h"
@@ -19,7 +21,7 @@ typedef struct {
 static bool record_side(void *context, const Journal *journal, Error *error)
 {
     Subject *subject = context;
-    bool is_applied = journal->state.side == SIDE_NEW;
+    bool is_applied = journal_is_applied(journal, journal->state.side);
     Application before = subject->record->applied;
     if ((before.state == APPLY_DONE) == is_applied ||
         record_application(subject->db, subject->record, is_applied ? APPLY_DONE : APPLY_UNDONE,
@@ -63,6 +65,8 @@ static Strings recover_all(Arena *arena)
         AUTO_ERROR Error error = {0};
         Journal journal = {arena, *id};
         Crossing result = apply_recover(&journal, (ApplyRecorder){record_recovered}, &error);
+        if (result != CROSSING_UNFINISHED)
+            head_move_unlock(*id);
         const char *outcome =
             result == CROSSING_UNFINISHED
                 ? arena_printf(arena, "is unfinished: %s. %s", error.message, way_out(arena, *id))
@@ -71,7 +75,8 @@ static Strings recover_all(Arena *arena)
                                       : "was rolled back";
         VEC_PUSH(arena, &said,
                  arena_printf(arena, "the %s of %s was cut short, and %s",
-                              journal.goal == SIDE_NEW ? "apply" : "undo", *id, outcome));
+                              journal_is_applied(&journal, journal.goal) ? "apply" : "undo", *id,
+                              outcome));
     }
     (void)rmdir(unfinished);
     return said;
@@ -143,6 +148,19 @@ static bool is_approved(const Changes *changes, const Record *record, const bool
     return true;
 }
 
+static DecideResult merge(Subject *subject, bool undoes, Journal *journal, size_t *count,
+                          Error *error)
+{
+    if (journal->only.len) {
+        error_set(error, "a commit is merged whole; leave --only out");
+        return DECIDE_REFUSED;
+    }
+    return end(journal,
+               branch_merge(subject->db, subject->record, undoes, journal,
+                            (ApplyRecorder){record_side, subject}, error),
+               count, error);
+}
+
 static DecideResult apply_part(Db *db, Record *record, const Strings *only, const bool *chosen,
                                size_t *count, Error *error)
 {
@@ -156,6 +174,8 @@ static DecideResult apply_part(Db *db, Record *record, const Strings *only, cons
     *count = 0;
     if (result != DECIDE_RECORDED || !rehearsed_count(record->receipt.rehearsal))
         return result;
+    if (receipt_branch(&record->receipt))
+        return merge(&subject, false, &journal, count, error);
     Changes changes = {&arena};
     if (!apply_may_start(&journal, error) ||
         !stage_load(journal.id, record->receipt.rehearsal->manifest, &changes, NULL, error) ||
@@ -213,6 +233,8 @@ DecideResult undo_receipt(Db *db, Record *record, size_t *count, Error *error)
         error_set(error, "it is not applied");
         return DECIDE_REFUSED;
     }
+    if (receipt_branch(&record->receipt))
+        return merge(&subject, true, &journal, count, error);
     return end(&journal, apply_undo(&journal, (ApplyRecorder){record_side, &subject}, error), count,
                error);
 }

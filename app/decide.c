@@ -8,6 +8,7 @@
 #include "engine/base/text.h"
 #include "engine/change/stage.h"
 #include "engine/policy/secrets/secrets.h"
+#include "engine/receipt/branch_wording.h"
 
 #include <utf8proc.h>
 
@@ -82,7 +83,9 @@ DecideResult decision_try_approval(Db *db, const Record *record, const Policy *p
     if (record_is_rehearsal(record) && record->receipt.rehearsal->manifest &&
         !stage_exists(record->receipt.id))
         return refuse("its changes have expired; rehearse it again", error);
-    const char *later;
+    const char *later, *stale = branch_wording_stale(&arena, &record->receipt);
+    if (stale)
+        return refuse(stale, error);
     if (!approval_ask_later_checks(db, record, &arena, &later, error))
         return DECIDE_FAILED;
     if (later)
@@ -107,8 +110,12 @@ const Refusal *decision_apply_refusal(const Record *record)
     if (record->current.state == DECISION_NONE)
         return record->lapse ? REFUSAL("unapproved", "its approval does not stand")
                              : REFUSAL("unapproved", "it is not approved");
-    return record->current.state == DECISION_REJECTED ? REFUSAL("rejected", "it was rejected")
-                                                      : NULL;
+    if (record->current.state == DECISION_REJECTED)
+        return REFUSAL("rejected", "it was rejected");
+    const ReviewedBranch *branch = receipt_branch(&record->receipt);
+    return branch && branch->kind == BRANCH_UNCOMMITTED
+               ? REFUSAL("uncommitted", "that work is in your files already; commit it with git")
+               : NULL;
 }
 
 bool decision_awaits_apply(const Record *record)

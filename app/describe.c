@@ -3,6 +3,7 @@
 #include "app/release.h"
 #include "engine/base/clock.h"
 #include "engine/base/text.h"
+#include "engine/receipt/branch_wording.h"
 
 static void add_warnings(Description *description, const Record *record, RemedyTerms terms)
 {
@@ -13,6 +14,11 @@ static void add_warnings(Description *description, const Record *record, RemedyT
         description_add(description, warning,
                         arena_printf(arena, "The same bytes were BLOCKED by %s check, %s.",
                                      record->blocked_later ? "a later" : "an earlier", block));
+    const char *stale =
+        record->applied.state == APPLY_DONE ? NULL : branch_wording_stale(arena, &record->receipt);
+    if (stale)
+        description_add(description, warning,
+                        arena_printf(arena, "It cannot be merged: %s", stale));
     if (record->changed_module)
         description_add(description, warning,
                         arena_printf(arena, "The module %s has changed since this check.",

@@ -18,8 +18,6 @@ bool file_gate_judge_in(Db **db, Shared *shared, bool findings_only, const Judge
     const Changes *changes = file->changes;
     bool is_in_git = changes && changes->source != CHANGES_OF_FILES;
     ApprovalPlace place = {file->request.policy, .git = is_in_git ? &changes->git : NULL};
-    if (is_in_git && changes->source == CHANGES_OF_COMMIT)
-        place.commit = changes->commit;
     Excused excused;
     Gate *gate = &file_gate->gate;
     if (!*db || !finding_approval_excuse(*db, shared, place, receipt, &excused, error))
@@ -40,7 +38,7 @@ bool file_gate_judge(Db **db, const JudgedFile *file, FileGate *file_gate, Error
     return file_gate_judge_in(db, &shared, false, file, file_gate, error);
 }
 
-static void add_findings(Arena *arena, const Receipt *receipt, RemedyTerms terms, Buf *out)
+void file_gate_add_findings(Arena *arena, const Receipt *receipt, RemedyTerms terms, Buf *out)
 {
     enum { MOST_LISTED = 20 };
     WordedFindings findings = wording_findings(arena, receipt, terms);
@@ -49,8 +47,8 @@ static void add_findings(Arena *arena, const Receipt *receipt, RemedyTerms terms
     VEC_EACH (worded, &findings) {
         const Finding *finding = worded->finding;
         buf_printf(out, "- %s (%s)", rule_get(finding->rule)->id, action_name(finding->action));
-        if (worded->place)
-            buf_printf(out, ", %s", worded->place);
+        buf_add_text(out, worded->place ? ", " : "");
+        text_add_visible(out, bytes_of(text_or_empty(worded->place)), false);
         buf_add_text(out, finding->target ? ", " : "");
         text_add_visible(out, bytes_of(text_or_empty(finding->target)), false);
         buf_add_text(out, ": ");
@@ -95,7 +93,7 @@ const char *file_gate_report(Arena *arena, const FileGate *file_gate, RemedyTerm
     buf_printf(&out, "%s by CageCheck: ", word);
     text_add_visible(&out, bytes_of(receipt->name), false);
     buf_add_char(&out, '\n');
-    add_findings(arena, receipt, terms, &out);
+    file_gate_add_findings(arena, receipt, terms, &out);
     if (file_gate->passes || gate->state == GATE_REJECTED) {
         buf_add_text(&out, "Decision: ");
         text_add_visible(&out, bytes_of(decision_text(arena, &gate->decision)), false);

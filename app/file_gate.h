@@ -34,6 +34,9 @@ const char *file_gate_advice(Arena *arena, const FileGate *file_gate, RemedyTerm
 /* The same without its last line. */
 const char *file_gate_report(Arena *arena, const FileGate *file_gate, RemedyTerms terms);
 
+/* Just the findings, of any receipt. */
+void file_gate_add_findings(Arena *arena, const Receipt *receipt, RemedyTerms terms, Buf *out);
+
 /* All that a hook needs, in a form that can pass between processes. */
 typedef struct {
     bool passes;

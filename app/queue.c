@@ -6,8 +6,12 @@
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/change/stage.h"
 #include "engine/check/modules/files.h"
 #include "engine/finding/unfinished.h"
+#include "engine/git/head.h"
+#include "engine/git/lineage.h"
+#include "engine/policy/secrets/secrets.h"
 #include "engine/receipt/whereabouts.h"
 #include "engine/workspace/agent_origin.h"
 
@@ -16,13 +20,14 @@
 #include <unistd.h>
 
 #define FOLDER_STAMP "folder" /* of a rehearsal, which ends only with that */
+#define BRANCH_STAMP "branch" /* which also ends with a merge */
 
 enum { MOST_SCANS = 50 }; /* in one tidying */
 
 bool queue_wants(const Record *record)
 {
     if (record_is_rehearsal(record))
-        return record->receipt.verdict != VERDICT_BLOCKED &&
+        return (record->receipt.verdict != VERDICT_BLOCKED || receipt_branch(&record->receipt)) &&
                rehearsed_count(record->receipt.rehearsal);
     return record->receipt.verdict == VERDICT_HELD && !record->current.state &&
            !record->awaits_other;
@@ -99,12 +104,33 @@ static bool replaces(const Record *record, const Record *old, Rival rival)
     return rival == RIVAL_VERSION || is_unfinished(old);
 }
 
+const char *queue_branch_series(Arena *arena, const ReviewedBranch *branch)
+{
+    return arena_printf(arena, "branch %d %s\n%s", branch->kind,
+                        secrets_mask_text(arena, branch->git_dir),
+                        secrets_mask_text(arena, branch->name));
+}
+
+/* One with nothing left to merge is no version of the branch's work. */
+static bool follow_branch(Db *db, const Record *record, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    const char *series = queue_branch_series(&arena, receipt_branch(&record->receipt));
+    Positions older = {0};
+    bool ok = waiting_list_series(db, series, &arena, &older, error);
+    VEC_EACH (position, &older)
+        ok = ok && waiting_remove(db, *position, error);
+    return ok && (!queue_wants(record) || waiting_join_series(db, record->position, series, error));
+}
+
 bool queue_follow(Db *db, const Record *record, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     const Receipt *receipt = &record->receipt;
     if (receipt->kind == RECEIPT_COMMAND)
         return true;
+    if (receipt_branch(receipt))
+        return follow_branch(db, record, error);
     Positions rivals[RIVAL_KINDS] = {0};
     const char *file = queue_file_series(&arena, receipt, receipt->change_only);
     const char *series = file ? file : try_series(&arena, receipt);
@@ -144,7 +170,9 @@ bool queue_enter(Db *db, const Record *record, Error *error)
     WatchedFile file = {record->position, is_file ? stamp_of(&arena, receipt->path) : NULL,
                         receipt->path};
     if (receipt->kind == RECEIPT_REHEARSAL && folder_exists(receipt->rehearsal->start))
-        file = (WatchedFile){record->position, FOLDER_STAMP, receipt->rehearsal->start};
+        file =
+            (WatchedFile){record->position, receipt_branch(receipt) ? BRANCH_STAMP : FOLDER_STAMP,
+                          receipt->rehearsal->start};
     /* An approval that now waits on this check is no longer listed as one. */
     bool suspends = record->earlier.state == DECISION_APPROVED && !record->revocable &&
                     !receipt->modules.files.len;
@@ -219,6 +247,26 @@ static bool has_lost_its_hold(Db *db, const WatchedFile *file)
     return !is_unfinished(&held) || held.receipt.findings.items->rule == RULE_SYNTAX_ERROR;
 }
 
+static bool was_merged(Db *db, const WatchedFile *file)
+{
+    AUTO_ERROR Error unknown = {0};
+    AUTO_RECORD Record record = {.position = file->position};
+    Arena *arena = &record.receipt.arena;
+    const ReviewedBranch *branch =
+        store_read(db, &record, &unknown) ? receipt_branch(&record.receipt) : NULL;
+    if (!branch || branch->kind == BRANCH_UNCOMMITTED)
+        return false;
+    const char *own = git_own_folder(arena, file->path), *head = git_ref(arena, own, "HEAD"),
+               *ref = git_head_ref(arena, own);
+    GitCall call = stage_git(arena, record.receipt.id);
+    Unmerged unmerged;
+    return head && ref && !text_equal(head, branch->onto) &&
+           text_equal(path_base(ref), path_base(branch->into)) &&
+           lineage_unmerged(arena, &call, &(Strings){&head, 1}, branch->commit, &unmerged,
+                            &unknown) &&
+           !unmerged.commits.len;
+}
+
 bool queue_tidy(Db *db)
 {
     AUTO_ARENA Arena arena = {0};
@@ -233,11 +281,13 @@ bool queue_tidy(Db *db)
     if (!waiting_list_watched(db, &arena, &files, &error))
         return false;
     VEC_EACH (file, &files) {
-        bool is_folder = text_equal(file->stamp, FOLDER_STAMP);
+        bool is_folder = text_is_among(file->stamp, FOLDER_STAMP " " BRANCH_STAMP);
         const char *stamp = file->waits ? stamp_of(&arena, file->path) : NULL;
         if (!file->waits || (!stamp && (errno == ENOENT || errno == ENOTDIR)))
             VEC_PUSH(&arena, &ended,
                      (Ended){file, is_folder ? "its folder is gone" : "its file is gone"});
+        else if (text_equal(file->stamp, BRANCH_STAMP) && was_merged(db, file))
+            VEC_PUSH(&arena, &ended, (Ended){file, "its branch was merged"});
         else if (stamp && !is_folder && !text_equal(stamp, file->stamp) && scans++ < MOST_SCANS &&
                  has_lost_its_hold(db, file))
             VEC_PUSH(&arena, &ended, (Ended){file, "its file no longer has what held it"});

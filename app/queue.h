@@ -5,6 +5,7 @@
  *   - it is the console's rehearsal, and that is made again;
  *   - its bytes pass, with the inputs that it had, if any; or
  *   - its file or its rehearsal's folder is gone, or the file no longer has what held it.
+ * A branch waits even if it is BLOCKED, until it is reviewed again or merged by other hands.
  * Leaving decides nothing: what no approval covered is still not covered. */
 #pragma once
 
@@ -32,6 +33,9 @@ bool queue_tidy(Db *db);
 /* What all versions of this file share, or NULL if it is none. A change that was stopped never
  * became its file, so those have a series of their own. */
 const char *queue_file_series(Arena *arena, const Receipt *receipt, bool of_changes);
+
+/* The same for the reviews of a branch, of which only the newest waits. */
+const char *queue_branch_series(Arena *arena, const ReviewedBranch *branch);
 
 /* "judgement", "unfinished"; NULL unless it waits. */
 const char *queue_part_name(const Record *record);

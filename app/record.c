@@ -6,6 +6,7 @@
 #include "db/store.h"
 #include "db/transaction.h"
 #include "engine/base/text.h"
+#include "engine/receipt/branch_wording.h"
 #include "engine/receipt/whereabouts.h"
 #include "engine/receipt/wording.h"
 #include "engine/workspace/agent_origin.h"
@@ -23,6 +24,8 @@ bool record_add(Db *db, Record *record, ApprovalPlace place, Error *error)
     Receipt *receipt = &record->receipt;
     AgentName agent;
     whereabouts_find(receipt);
+    if (receipt_branch(receipt))
+        receipt->commit = receipt_branch(receipt)->commit;
     if (agent_origin_read(&receipt->arena, receipt->origin, &agent))
         receipt->repository = agent.repo;
     /* git is not asked while others wait for the database. */
@@ -96,11 +99,15 @@ static json_t *apply_to_json(const Record *record)
 {
     const Refusal *refusal = decision_apply_refusal(record);
     const Application *last = &record->applied;
-    return json_pack(
-        "{sb, ss?, so}", "approved", !refusal, "reason", refusal ? refusal->reason : NULL, "last",
-        last->state ? json_pack("{ss, ss, ss, so}", "state", apply_state_name(last->state), "by",
-                                last->by, "at", last->at, "only", json_from_strings(&last->only))
-                    : json_null());
+    AUTO_ARENA Arena arena = {0};
+    const char *stale =
+        last->state == APPLY_DONE ? NULL : branch_wording_stale(&arena, &record->receipt);
+    return json_pack("{sb, sb, ss?, so}", "approved", !refusal && !stale, "stale", stale != NULL,
+                     "reason", refusal ? refusal->reason : stale, "last",
+                     last->state ? json_pack("{ss, ss, ss, so}", "state",
+                                             apply_state_name(last->state), "by", last->by, "at",
+                                             last->at, "only", json_from_strings(&last->only))
+                                 : json_null());
 }
 
 json_t *record_to_json(const Record *record)
@@ -109,8 +116,9 @@ json_t *record_to_json(const Record *record)
     const Receipt *receipt = &record->receipt;
     json_t *json = receipt_to_json(receipt);
     const char *source = record_is_erased(record) ? NULL : wording_source(&arena, receipt->source);
-    const char *replay =
-        verdict_is_command(receipt->verdict) ? NULL : wording_replay(&arena, receipt);
+    const char *replay = receipt_branch(receipt) ? branch_wording_again(&arena, receipt)
+                         : verdict_is_command(receipt->verdict) ? NULL
+                                                                : wording_replay(&arena, receipt);
     json_object_update_new(
         json, mem_require(json_pack("{ss?, sb, sb, ss?, so, so, so}", "source", source, "erased",
                                     record_is_erased(record), "trimmed", record->trimmed, "replay",

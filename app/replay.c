@@ -9,6 +9,7 @@
 #include "engine/base/job.h"
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
+#include "engine/receipt/branch_wording.h"
 #include "engine/receipt/compare.h"
 
 #include <unistd.h>
@@ -112,6 +113,9 @@ bool replay_record(Db *db, const Record *record, const Bytes *original, const ch
     const Receipt *receipt = &record->receipt;
     if (!decision_is_snippet(record, error))
         return false;
+    if (receipt_branch(receipt))
+        return error_set(error, "a branch is not replayed; review it again: %s",
+                         branch_wording_again(&arena, receipt));
     if (!python && receipt->run && access(receipt->run->python, X_OK) == 0)
         python = receipt->run->python;
     if (receipt->project && !receipt->change_only && access(receipt->project, F_OK) < 0)

@@ -115,39 +115,38 @@ static bool rehearse(const Code *code, RehearsalRequest *run, Receipt *receipt, 
     return true;
 }
 
+void try_conclude(Receipt *receipt, Findings *findings)
+{
+    const Policy *policy = findings->policy;
+    findings_sort(&findings->list);
+    receipt->kind = RECEIPT_REHEARSAL;
+    receipt->version = CAGECHECK_VERSION;
+    receipt->policy_name = policy->name;
+    receipt->policy_path = policy->path;
+    receipt->policy_text = policy->text;
+    receipt->approve_held = policy->approve_held;
+    receipt->limits = policy->rehearsal;
+    receipt->verdict = findings_verdict(&findings->list, VERDICT_PASSED);
+    receipt->findings = findings->list;
+    receipt->findings_omitted = findings->omitted;
+    receipt->at = clock_now_text(&receipt->arena);
+    receipt->sha256 = digest_sha256(&receipt->arena, receipt->source);
+}
+
 static void conclude(const TryRequest *request, const Code *code, Findings *findings,
                      const RehearsalResult *result, Receipt *receipt)
 {
     Arena *arena = &receipt->arena;
-    const Policy *policy = request->policy;
-    findings_sort(&findings->list);
-    *receipt = (Receipt){
-        .arena = *arena,
-        .kind = RECEIPT_REHEARSAL,
-        .id = receipt->id,
-        .version = CAGECHECK_VERSION,
-        .origin = request->origin,
-        .name = request->code.name,
-        .source = code->source.bytes,
-        .intake = code->source.steps,
-        .answer = code->source.answer,
-        .inputs = code->inputs,
-        .pytest = code->is_tests,
-        .policy_name = policy->name,
-        .policy_path = policy->path,
-        .policy_text = policy->text,
-        .approve_held = policy->approve_held,
-        .limits = policy->rehearsal,
-        .verdict = findings_verdict(&findings->list, VERDICT_PASSED),
-        .findings = findings->list,
-        .findings_omitted = findings->omitted,
-        .run = receipt->run,
-        .rehearsal = receipt->rehearsal,
-    };
+    receipt->origin = request->origin;
+    receipt->name = request->code.name;
+    receipt->source = code->source.bytes;
+    receipt->intake = code->source.steps;
+    receipt->answer = code->source.answer;
+    receipt->inputs = code->inputs;
+    receipt->pytest = code->is_tests;
     receipt->packages = intake_packages(arena, &code->source);
     receipt->follows = arena_strdup(arena, request->follows);
-    receipt->at = clock_now_text(arena);
-    receipt->sha256 = digest_sha256(arena, receipt->source);
+    try_conclude(receipt, findings);
     redact_receipt(receipt, &(RawOutput){result->out, result->err}, findings->without_secrets);
 }
 

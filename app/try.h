@@ -30,6 +30,10 @@ bool try_and_record(Db *db, const TryRequest *request, Record *record, Error *er
 bool try_run(const TryRequest *request, Receipt *receipt, Stage *stage, Error *error);
 bool try_record(Db *db, const Policy *policy, Record *record, Stage *stage, Error *error);
 
+/* Gives a receipt that has its source its kind, time, hash, policy and verdict. It is not masked.
+ */
+void try_conclude(Receipt *receipt, Findings *findings);
+
 /* Whether a rehearsal would contain all that blocked this receipt. `folders` start empty, and get
  * those that it needs; with none, the working folder will do. */
 bool try_would_contain(Arena *arena, const Receipt *receipt, Strings *folders);

@@ -8,7 +8,7 @@
 
 enum { MOST_NAMED = 8 };
 
-static const char *repo_of(const Args *args)
+const char *cmd_agent_repo(const Args *args)
 {
     return args_has(args, "repo") ? args_value(args, "repo") : ".";
 }
@@ -16,8 +16,8 @@ static const char *repo_of(const Args *args)
 bool cmd_agent_find(const Args *args, Policy *policy, Workspace *workspace, Error *error)
 {
     return policy_load(args_value(args, "policy"), policy, error) &&
-           workspace_find(args->arena, policy, repo_of(args), args->operands.items[0], workspace,
-                          error);
+           workspace_find(args->arena, policy, cmd_agent_repo(args), args->operands.items[0],
+                          workspace, error);
 }
 
 bool cmd_agent_allows(const Args *args, Error *error)
@@ -45,8 +45,8 @@ static void notify(const char *words)
 static Status run_start(const Args *args, Error *error)
 {
     CLEANUP(policy_free) Policy policy = {0};
-    AgentStart start = {repo_of(args), args->operands.items[0], args->passed_on, &policy, serve_mcp,
-                        notify};
+    AgentStart start = {
+        cmd_agent_repo(args), args->operands.items[0], args->passed_on, &policy, serve_mcp, notify};
     uint64_t refusals = 0;
     bool ran = policy_load(args_value(args, "policy"), &policy, error) &&
                agent_start(args->arena, &start, &refusals, error);
@@ -113,6 +113,20 @@ static const Command subcommands[] = {
         .options = OPTIONS({"repo", "DIR", "only this repository's", .kind = ARG_FOLDER},
                            OPTION_POLICY, OPTION_JSON),
         .run = cmd_agent_list,
+    },
+    {
+        .name = "agent review",
+        .summary = "Judge all that a branch would bring in, as one receipt",
+        .details = "BRANCH is an agent's, any other name of a commit, or a range A..B. Without it, "
+                   "the work that is not committed is reviewed. Once the receipt is approved, "
+                   "`apply` merges that commit. Exits 2 not reviewed, 1 BLOCKED, 3 HELD, 0 PASSED.",
+        .operands = "[BRANCH]",
+        .kind = ARG_BRANCH,
+        .options = OPTIONS(OPTION_REPO, {"test", NULL, "run the project's tests on it, in a cage"},
+                           {"command", "TEXT", "the same with TEXT as the test command"},
+                           {"all", NULL, "also show what an earlier approval covers"},
+                           OPTION_POLICY, OPTION_JSON),
+        .run = cmd_agent_review,
     },
     {
         .name = "agent diff",

@@ -24,7 +24,12 @@ static Status run(const Args *args, Error *error)
     const char *changes = text_counted(args->arena, all, "change", "changes");
     if (count < all)
         changes = arena_printf(args->arena, "%zu of the %s", count, changes);
-    output_prose("%s %s of %s.", undoes ? "Undid" : "Applied", changes, id);
+    const ReviewedBranch *branch = receipt_branch(&record.receipt);
+    if (branch && count)
+        output_prose("%s %s at %.12s. Nothing was pushed.",
+                     undoes ? "Undid the merge of" : "Merged", branch->name, branch->commit);
+    else
+        output_prose("%s %s of %s.", undoes ? "Undid" : "Applied", changes, id);
     if (!undoes && count)
         output_prose("To undo, within %d days: cagecheck undo %.8s", STAGE_DAYS, id);
     return STATUS_YES;
@@ -32,12 +37,13 @@ static Status run(const Args *args, Error *error)
 
 const Command cmd_apply = {
     .name = "apply",
-    .summary = "Make an approved rehearsal's changes to the real files",
+    .summary = "Make an approved rehearsal's changes, or merge an approved branch",
     .operands = "ID",
     .details =
         "It writes the reviewed bytes, all or none, and runs nothing. Exits 0 if it is done, "
         "and 1 if it was refused with nothing changed: the receipt does not stand approved, "
-        "or a file is no longer what the rehearsal saw.",
+        "or a file is no longer what the rehearsal saw. For a branch it merges the reviewed commit "
+        "into the checked-out one, runs no hook and pushes nothing.",
     .kind = ARG_RECEIPT,
     .options = OPTIONS({"only", "PATH", "only the changes at or under PATH, and those they need",
                         .repeats = true, .kind = ARG_FILE}),
@@ -46,7 +52,7 @@ const Command cmd_apply = {
 
 const Command cmd_undo = {
     .name = "undo",
-    .summary = "Take an applied rehearsal's changes back",
+    .summary = "Take an applied rehearsal's changes back, or a merge",
     .operands = "ID",
     .details = "It brings back bytes, modes, times and links, all or none. Exits 0 if it is done, "
                "and 1 if it was refused with nothing changed, as when a file was edited since.",

@@ -8,6 +8,7 @@
 #include "engine/base/text.h"
 #include "engine/change/stage.h"
 #include "engine/receipt/answer_wording.h"
+#include "engine/receipt/branch_wording.h"
 
 #include <unistd.h>
 
@@ -162,13 +163,33 @@ static void print_rehearsal_step(const Record *record, const char *id)
     }
 }
 
+static void print_branch_step(Arena *arena, const Record *record, const char *id)
+{
+    const Receipt *receipt = &record->receipt;
+    bool merges = receipt_branch(receipt)->kind != BRANCH_UNCOMMITTED;
+    if (record->applied.state == APPLY_DONE || !rehearsed_count(receipt->rehearsal)) {
+        print_rehearsal_step(record, id);
+    } else if (!stage_exists(receipt->id) || branch_wording_stale(arena, receipt)) {
+        output_field_exact("Next", "Review it again: %s", branch_wording_again(arena, receipt));
+    } else if (record->current.state == DECISION_APPROVED) {
+        if (merges)
+            output_field_exact("Next", "To merge it: cagecheck apply %s", id);
+    } else {
+        output_field_exact("Next", "A person approves it: cagecheck approve %s%s", id,
+                           decision_needs_note(record) ? " --note WHY" : "");
+        if (merges)
+            output_field_exact("", "and merges it: cagecheck apply %s", id);
+    }
+}
+
 /* The words of a `try` that would contain all that blocked it; or none. */
 static Strings words_to_try(Arena *arena, const Receipt *receipt)
 {
     Strings folders = {0}, words = {0};
     bool is_rehearsal = receipt->kind == RECEIPT_REHEARSAL;
     GrantList grants = {0};
-    if (inside_is_caged() || !try_would_pass_with(arena, receipt, &folders, &grants))
+    if (inside_is_caged() || receipt_branch(receipt) ||
+        !try_would_pass_with(arena, receipt, &folders, &grants))
         return words;
     VEC_EACH (folder, &folders)
         strings_add_words(arena, &words, (const char *[]){"--in", *folder, NULL});
@@ -207,7 +228,9 @@ static void print_next_step(Arena *arena, const Record *record)
 {
     const char *id = wording_short_id(arena, record->receipt.id);
     const Refusal *refusal = decision_refusal(record, NULL);
-    if (record->receipt.verdict == VERDICT_BLOCKED) {
+    if (receipt_branch(&record->receipt) && !refusal) {
+        print_branch_step(arena, record, id);
+    } else if (record->receipt.verdict == VERDICT_BLOCKED) {
         Strings words = words_to_try(arena, &record->receipt);
         output_field("Next", "BLOCKED code cannot be approved. %s",
                      words.len ? "This shows what it would do:" : "Rewrite it, and check again.");

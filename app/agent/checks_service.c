@@ -100,7 +100,8 @@ static bool serve_show(Inquiry *inquiry, Error *error)
         return false;
     if (strlen(inquiry->name) < SHORTEST_ID ||
         !record_load(inquiry->db, inquiry->name, &inquiry->record, error) ||
-        !text_equal(inquiry->record.receipt.origin, inquiry->origin))
+        !text_equal(inquiry->record.receipt.origin, inquiry->origin) ||
+        receipt_branch(&inquiry->record.receipt))
         return refuse(inquiry, NULL, inquiry->name,
                       arena_printf(&inquiry->arena,
                                    "this agent has no such receipt; give at least %d digits of an "

@@ -26,6 +26,7 @@ typedef struct {
     bool is_push;
     const char *version; /* "version=2", or NULL */
     OriginCopy copy;
+    BranchDraft review; /* of an accepted push */
 } GitService;
 
 /* Its length in hexadecimal; then, each closed by a NUL, the command, the host, and options. */
@@ -111,7 +112,7 @@ static bool judge(const char *quarantine, Bytes commands, void *context, Buf *me
     vault_free(vault);
     (void)agent_log_record(db, workspace, &push.event, error);
     if (!push.event.refused) {
-        (void)push_review(db, workspace, &push, message, error);
+        (void)push_review(db, service->arena, workspace, &push, &service->review, message, error);
         return true;
     }
     const char *rule = push.event.rule;
@@ -133,6 +134,11 @@ static bool serve_push(int connection, GitService *service, Error *error)
     const char *ref = arena_printf(service->arena, BRANCH_REFS "%s", workspace->branch);
     if (outcome == RECEPTION_UNFIT)
         (void)record(workspace, &(AgentEvent){true, "unscannable", "push", ref, UNFIT}, error);
+    AUTO_DB Db *db = service->review.record.receipt.id ? db_open(NULL, DB_WRITE, error) : NULL;
+    if (db)
+        (void)branch_draft_record(db, workspace->policy, &service->review, error);
+    branch_draft_free(&service->review);
+    db_close(&db);
     fd_close(&carrying);
     packet_hang_up(connection);
     if (outcome == RECEPTION_ACCEPTED)

@@ -1,9 +1,10 @@
-/* Hands the Python findings that an accepted push brings in to the reviewer. */
+/* Reviews the branch as an accepted push leaves it, for the Queue and for the agent. */
 #pragma once
 
-#include "db/db.h"
+#include "app/branch/review.h"
 #include "engine/workspace/push.h"
 
-/* Each file with a new finding gets a receipt, so that a hold reaches the Queue and a block History
- * and the agent's log. Appends what the agent is told. */
-bool push_review(Db *db, const Workspace *workspace, const Push *push, Buf *message, Error *error);
+/* Appends what the agent is told. The draft is to be recorded once git has taken the push in, and
+ * stays empty if the branch cannot be reviewed, which is then in the agent's log. */
+bool push_review(Db *db, Arena *arena, const Workspace *workspace, const Push *push,
+                 BranchDraft *draft, Buf *message, Error *error);

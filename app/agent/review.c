@@ -1,51 +1,82 @@
 #include "app/agent/review.h"
 
-#include "engine/change/from_git.h"
-#include "engine/git/objects.h"
-#include "engine/workspace/patch.h"
+#include "app/branch/earlier.h"
+#include "engine/base/digest.h"
+#include "engine/base/text.h"
+#include "engine/git/head.h"
+#include "engine/git/lineage.h"
+#include "engine/receipt/wording.h"
+#include "engine/workspace/origin_copy.h"
 #include "engine/workspace/untracked.h"
 
-AgentStatus agent_status(Arena *arena, const Workspace *workspace)
+#include <unistd.h>
+
+static void load_review(const Policy *policy, Pushed *pushed)
 {
-    AUTO_ERROR Error fault = {0};
-    AgentStatus status = {workspace, workspace_is_used(workspace)};
-    if (!pushed_find(arena, workspace, &status.pushed, &fault) ||
-        !unsaved_find(arena, workspace, &status.unsaved, &fault))
-        status.fault = arena_strdup(arena, fault.message);
-    return status;
+    AUTO_ERROR Error none = {0};
+    AUTO_DB Db *db =
+        access(policy->places.database, F_OK) == 0 ? db_open(NULL, DB_READ, &none) : NULL;
+    ReviewedBranch *branch = &pushed->subject.branch;
+    const ReviewedBranch *last = db ? branch_last_review(db, branch, &pushed->review) : NULL;
+    /* A forge deletes a branch that it has merged. */
+    if (last && !branch->commit)
+        branch->commit = last->commit;
+    pushed->is_stale = last && !text_equal(last->commit, branch->commit);
 }
 
-static Bytes diff(Arena *arena, const GitCall *call, const char *context, const char *base,
-                  const char *commit, Error *error)
+bool agent_pushed(Arena *arena, const Workspace *workspace, Pushed *pushed, Error *error)
 {
-    return git_call_text(arena, call,
-                         GIT_WORDS("diff-tree", "-r", "-M", "--stat=80", "--patch", context,
-                                   "--ignore-submodules=none", base, commit),
-                         error);
+    AUTO_STAGE Stage stage = {0};
+    BranchSubject *subject = &pushed->subject;
+    const char *id = digest_random_id(arena);
+    origin_copy_glance(workspace);
+    if (!branch_subject_of_agent(arena, workspace, NULL, subject, error))
+        return false;
+    load_review(workspace->policy, pushed);
+    const char *commit = subject->branch.commit;
+    Strings others = branch_subject_defaults(arena, subject);
+    if (subject->branch.onto && (pushed->review.applied.state == APPLY_DONE || !others.len))
+        strings_add_once(arena, &others, subject->branch.onto);
+    if (!commit || !others.len)
+        return true;
+    GitCall call;
+    Unmerged unmerged;
+    if (!stage_make(arena, id, &stage, error) ||
+        !branch_subject_borrow(arena, subject, id, &call, error) ||
+        !lineage_unmerged(arena, &call, &others, commit, &unmerged, error))
+        return false;
+    pushed->ahead = unmerged.commits.len;
+    pushed->from = unmerged.from;
+    pushed->is_merged = !pushed->ahead && pushed->review.position;
+    return true;
 }
 
-/* From the supervisor's repository, where no attribute or setting of the agent's hides a line. */
-bool agent_pushed_work(Arena *arena, const Workspace *workspace, const char *commit,
-                       PushedWork *work, Error *error)
+void agent_pushed_free(Pushed *pushed)
 {
-    GitCall call = {.git_dir = workspace->origin};
-    git_call_set(arena, &call, "core.attributesFile", "/dev/null");
-    git_call_set(arena, &call, "attr.tree", "");
-    const char *base = objects_base(arena, &call, "HEAD", commit, error);
-    const char *const *list =
-        GIT_WORDS("rev-list", "--oneline", "--ignore-missing", commit, "^HEAD");
-    Strings subjects;
-    Bytes patch, whole;
-    if (!base || !git_call_lines(arena, &call, list, &subjects, error) ||
-        !(patch = diff(arena, &call, PATCH_USUAL, base, commit, error)).data ||
-        !(whole = diff(arena, &call, PATCH_WHOLE, base, commit, error)).data)
-        return error_set(error, "cannot compare %s with %s: %s; fetch the branch, and use git diff",
-                         workspace->branch, workspace->default_branch, error->message);
-    *work = (PushedWork){subjects, patch_mask(arena, patch, whole)};
-    Changes *changes = ARENA_NEW(arena, Changes);
-    *changes = (Changes){arena, call};
-    return changes_of_commits(changes, workspace->repo, base, NULL, commit, error) &&
-           changes_judge(changes, workspace->policy, "cli", &work->files, error);
+    record_free(&pushed->review);
+}
+
+const char *agent_pushed_decision(Arena *arena, const Pushed *pushed)
+{
+    static const char *const applied[] = {"", " and applied", ", applied and undone"};
+    const Record *record = &pushed->review;
+    const Decision *decision = record->dismissed.state ? &record->dismissed : &record->current;
+    return !record->position
+               ? NULL
+               : arena_printf(arena, "%s, %s%s%s (receipt %s)",
+                              verdict_name(record->receipt.verdict),
+                              decision_state_name(decision->state), applied[record->applied.state],
+                              pushed->is_stale ? ", stale" : "",
+                              wording_short_id(arena, record->receipt.id));
+}
+
+bool agent_pushed_work(const Pushed *pushed, BranchDraft *draft, Error *error)
+{
+    BranchSubject subject = pushed->subject;
+    subject.branch.kind = BRANCH_RANGE;
+    subject.branch.onto = pushed->from;
+    return branch_draft(NULL, &(BranchRequest){subject.workspace.policy, "cli"}, subject, draft,
+                        error);
 }
 
 Removal agent_remove(Arena *arena, Workspace *workspace, bool force, Error *error)

@@ -1,28 +1,31 @@
 /* What a person asks about an agent's work, and its removal. No database may be open. */
 #pragma once
 
-#include "engine/change/judge.h"
+#include "app/branch/review.h"
 #include "engine/workspace/unsaved.h"
 
+/* What an agent has pushed, against the default branch wherever that is newest: in the user's
+ * repository, as last fetched, or upstream if that is on this machine. */
 typedef struct {
-    const Workspace *workspace;
-    bool running;
-    Pushed pushed;
-    Unsaved unsaved;
-    const char *fault; /* why those two are not known; or NULL */
-} AgentStatus;
+    BranchSubject subject; /* whose commit is NULL if nothing was pushed */
+    size_t ahead;          /* commits that no merge, squash or rebase has taken */
+    const char *from;      /* where those start */
+    bool is_merged;        /* it pushed work, and all of that is taken */
+    Record review;         /* the last, if its receipt has an id */
+    bool is_stale;         /* that is of another commit */
+} Pushed;
 
-AgentStatus agent_status(Arena *arena, const Workspace *workspace);
+#define AUTO_PUSHED CLEANUP(agent_pushed_free)
 
-typedef struct {
-    Strings subjects;  /* of the commits that the default branch lacks, each after its short id */
-    Bytes patch;       /* masked */
-    JudgedFiles files; /* its code */
-} PushedWork;
+/* Fills one that is all zero. */
+bool agent_pushed(Arena *arena, const Workspace *workspace, Pushed *pushed, Error *error);
+void agent_pushed_free(Pushed *pushed);
 
-/* Fills one that is all zero. On failure it has what was found until then. */
-bool agent_pushed_work(Arena *arena, const Workspace *workspace, const char *commit,
-                       PushedWork *work, Error *error);
+/* Of the last review: "HELD, approved and merged (receipt 1a2b3c4d)"; or NULL. */
+const char *agent_pushed_decision(Arena *arena, const Pushed *pushed);
+
+/* The commits that are ahead, as a review that is not recorded. */
+bool agent_pushed_work(const Pushed *pushed, BranchDraft *draft, Error *error);
 
 typedef struct {
     enum {

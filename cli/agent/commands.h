@@ -7,6 +7,9 @@
 Status cmd_agent_list(const Args *args, Error *error);
 Status cmd_agent_diff(const Args *args, Error *error);
 Status cmd_agent_log(const Args *args, Error *error);
+Status cmd_agent_review(const Args *args, Error *error);
+
+const char *cmd_agent_repo(const Args *args);
 
 /* The policy, and the workspace that BRANCH and --repo name. Free the policy either way. */
 bool cmd_agent_find(const Args *args, Policy *policy, Workspace *workspace, Error *error);

@@ -2,7 +2,9 @@
 #include "cli/agent/commands.h"
 #include "cli/output.h"
 #include "cli/receipt_text.h"
+#include "engine/base/line.h"
 #include "engine/base/text.h"
+#include "engine/change/to_patch.h"
 #include "engine/policy/secrets/secrets.h"
 
 enum { MOST_LISTED = 50, INDENT = 2 };
@@ -37,19 +39,36 @@ static void print_patch(Bytes masked)
     }
 }
 
-static void print_file_findings(const JudgedFile *file)
+/* It is for a person, so what git would have to skip is shown like the rest. */
+static void print_line(PatchLine kind, Bytes line)
 {
-    AUTO_ERROR Error fault = {0};
-    Receipt receipt;
-    if (!judged_scan(file, &receipt, &fault)) {
-        output_field("Unscanned", "%s: %s", file->request.name, fault.message);
-        return;
-    }
-    if (receipt.verdict != VERDICT_CLEAR) {
+    if (kind != PATCH_NOTE)
+        (void)line_take(&line, "# ");
+    output_styled(kind == PATCH_ADDED     ? STYLE_ADDED
+                  : kind == PATCH_REMOVED ? STYLE_REMOVED
+                                          : STYLE_PLAIN,
+                  "", line);
+}
+
+static bool print_pushed(Arena *arena, const Pushed *pushed, Error *error)
+{
+    AUTO_BRANCH_DRAFT BranchDraft draft = {0};
+    Strings subjects = {0};
+    if (!agent_pushed_work(pushed, &draft, error))
+        return false;
+    Receipt receipt = draft.record.receipt;
+    VEC_EACH (commit, &receipt_branch(&receipt)->commits)
+        strings_printf(arena, &subjects, "%.8s %.*s", commit->id,
+                       (int)strcspn(commit->message, "\n"), commit->message);
+    print_list(arena, &subjects);
+    output_end_line();
+    (void)changes_to_patch(&draft.changes, receipt.rehearsal, print_line);
+    receipt.kind = RECEIPT_SCAN;
+    if (receipt.verdict != VERDICT_PASSED) {
         output_end_line();
         receipt_text_scan(&receipt);
     }
-    receipt_free(&receipt);
+    return true;
 }
 
 static void print_unsaved(Arena *arena, const Workspace *workspace)
@@ -80,22 +99,18 @@ Status cmd_agent_diff(const Args *args, Error *error)
 {
     CLEANUP(policy_free) Policy policy = {0};
     Workspace workspace;
-    Pushed pushed;
-    if (!cmd_agent_find(args, &policy, &workspace, error) ||
-        !pushed_find(args->arena, &workspace, &pushed, error))
-        return STATUS_FAILED;
+    AUTO_PUSHED Pushed pushed = {0};
     Arena *arena = args->arena;
+    if (!cmd_agent_find(args, &policy, &workspace, error) ||
+        !agent_pushed(arena, &workspace, &pushed, error))
+        return STATUS_FAILED;
     output_text(STYLE_STRONG, "%s", workspace.branch);
-    output_text(STYLE_PLAIN, " has pushed %s that %s lacks",
+    output_line(" %shas pushed %s that %s lacks", pushed.is_merged ? "is merged, and " : "",
                 pushed.ahead ? text_counted(arena, pushed.ahead, "commit", "commits") : "nothing",
                 workspace.default_branch);
-    output_end_line();
-    PushedWork work = {0};
-    bool whole = !pushed.ahead || agent_pushed_work(arena, &workspace, pushed.commit, &work, error);
-    print_list(arena, &work.subjects);
-    print_patch(work.patch);
-    VEC_EACH (file, &work.files)
-        print_file_findings(file);
+    if (pushed.review.position)
+        output_field("Review", "%s", agent_pushed_decision(arena, &pushed));
+    bool whole = !pushed.ahead || print_pushed(arena, &pushed, error);
     if (whole)
         print_unsaved(arena, &workspace);
     return whole ? STATUS_YES : STATUS_FAILED;

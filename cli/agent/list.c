@@ -8,6 +8,24 @@
 
 enum { WIDEST_BRANCH = 32, STATE_WIDTH = 9, INDENT = 2 };
 
+typedef struct {
+    const Workspace *workspace;
+    bool running;
+    Pushed pushed;
+    Unsaved unsaved;
+    const char *fault; /* why those two are not known; or NULL */
+} AgentStatus;
+
+static json_t *review_to_json(const Pushed *pushed)
+{
+    const Record *record = &pushed->review;
+    return !record->position
+               ? json_null()
+               : json_pack("{ss, ss, sb, sb}", "receipt", record->receipt.id, "verdict",
+                           verdict_name(record->receipt.verdict), "stale", pushed->is_stale,
+                           "applied", record->applied.state == APPLY_DONE);
+}
+
 static json_t *count_to_json(const AgentStatus *row, size_t count)
 {
     return row->fault ? json_null() : json_integer((json_int_t)count);
@@ -23,14 +41,16 @@ static void print_json(Arena *arena, const AgentStatus *row)
     const Workspace *workspace = row->workspace;
     const Unsaved *unsaved = &row->unsaved;
     output_json(mem_require(json_pack(
-        "{ss, ss, ss, ss, ss, sb, ss?, sI, so, so, so, so, ss?}", "branch",
+        "{ss, ss, ss, ss, ss, sb, ss?, sI, so, so, so, so, ss?, sb, so, so}", "branch",
         valid(arena, workspace->branch), "repo", valid(arena, workspace->repo), "default_branch",
         valid(arena, workspace->default_branch), "clone", valid(arena, workspace->clone), "home",
-        valid(arena, workspace->home), "running", row->running, "commit", row->pushed.commit,
-        "pushed", (json_int_t)row->pushed.ahead, "unpushed",
+        valid(arena, workspace->home), "running", row->running, "commit",
+        row->pushed.subject.branch.commit, "pushed", (json_int_t)row->pushed.ahead, "unpushed",
         count_to_json(row, unsaved->subjects.len), "stashes", count_to_json(row, unsaved->stashes),
         "uncommitted", count_to_json(row, unsaved->changes.len), "worktrees",
-        count_to_json(row, unsaved->worktrees), "error", valid(arena, row->fault))));
+        count_to_json(row, unsaved->worktrees), "error", valid(arena, row->fault), "merged",
+        row->pushed.is_merged, "review", review_to_json(&row->pushed), "decision",
+        decision_to_json(&row->pushed.review.current))));
 }
 
 static void print_text(Arena *arena, const AgentStatus *row, size_t width)
@@ -46,9 +66,14 @@ static void print_text(Arena *arena, const AgentStatus *row, size_t width)
     output_pad(width + STATE_WIDTH);
     output_prose("%s%s%s",
                  ahead ? text_counted(arena, ahead, "commit pushed", "commits pushed")
-                 : row->pushed.commit ? "nothing new pushed"
-                                      : "nothing pushed",
+                 : row->pushed.is_merged             ? "merged"
+                 : row->pushed.subject.branch.commit ? "nothing new pushed"
+                                                     : "nothing pushed",
                  unsaved ? ", " : "", text_or_empty(unsaved));
+    if (!row->pushed.review.position)
+        return;
+    output_pad(width + STATE_WIDTH);
+    output_prose("%s", agent_pushed_decision(arena, &row->pushed));
 }
 
 Status cmd_agent_list(const Args *args, Error *error)
@@ -63,14 +88,19 @@ Status cmd_agent_list(const Args *args, Error *error)
         widest = MAX(widest, MIN(strlen(workspace->branch), WIDEST_BRANCH));
     VEC_EACH (workspace, &all) {
         AUTO_ARENA Arena arena = {0};
-        AgentStatus row = agent_status(&arena, workspace);
+        AUTO_ERROR Error fault = {0};
+        AgentStatus row = {workspace, workspace_is_used(workspace)};
+        if (!agent_pushed(&arena, workspace, &row.pushed, &fault) ||
+            !unsaved_find(&arena, workspace, &row.unsaved, &fault))
+            row.fault = fault.message;
         if (args_has(args, "json")) {
             print_json(&arena, &row);
-            continue;
+        } else {
+            if (workspace == all.items || !text_equal(workspace[-1].repo, workspace->repo))
+                output_exact("", bytes_of(workspace->repo));
+            print_text(&arena, &row, INDENT + widest + INDENT);
         }
-        if (workspace == all.items || !text_equal(workspace[-1].repo, workspace->repo))
-            output_exact("", bytes_of(workspace->repo));
-        print_text(&arena, &row, INDENT + widest + INDENT);
+        agent_pushed_free(&row.pushed);
     }
     if (!all.len && !args_has(args, "json"))
         output_prose(

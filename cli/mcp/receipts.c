@@ -316,7 +316,7 @@ static bool get_receipt(ToolUse *use, Error *error)
         return withhold(use, id.data, error);
     const char *place =
         receipt->kind == RECEIPT_REHEARSAL ? receipt->rehearsal->start : receipt->project;
-    if (!text_equal(receipt->origin, use->desk->origin) ||
+    if (!text_equal(receipt->origin, use->desk->origin) || receipt_branch(receipt) ||
         (!use->desk->agent && place &&
          !(receipt->kind == RECEIPT_CHECK ? path_within : text_equal)(place, use->desk->root.path)))
         return withhold(use, id.data, error);

@@ -24,6 +24,12 @@ static ChangeKind kind_of(const Change *change)
     return same && !((before->mode ^ after->mode) & S_IFMT) ? CHANGE_MODE : CHANGE_CHANGED;
 }
 
+void change_add_identity(Buf *out, const Change *change)
+{
+    buf_printf(out, "%s%c%s%c%o %s %o %s\n", change->from, 0, change->path, 0, change->before.mode,
+               change->before.blob, change->after.mode, change->after.blob);
+}
+
 void changes_add(Changes *changes, Change change)
 {
     change.from = change.from ? change.from : change.path;

@@ -50,18 +50,20 @@ typedef struct {
 } Change;
 
 /* Where the files that the set does not name are, as they will be: on disk, or in git. */
-typedef enum { CHANGES_OF_FILES, CHANGES_OF_INDEX, CHANGES_OF_COMMIT } ChangesSource;
+typedef enum { CHANGES_OF_FILES, CHANGES_OF_INDEX } ChangesSource;
 
 /* Set `arena`, which owns it all, and leave the rest zero. */
 typedef struct {
     Arena *arena;
     GitCall git; /* that reads the blobs */
     ChangesSource source;
-    const char *commit; /* for CHANGES_OF_COMMIT */
-    const char *base;   /* the commit that the index or the working tree is compared with */
-    size_t workers;     /* that may scan its files side by side; 0 for this process alone */
+    const char *base; /* the commit that the index or the working tree is compared with */
+    size_t workers;   /* that may scan its files side by side; 0 for this process alone */
     VEC(Change) list;
 } Changes;
+
+/* Appends what tells a change in git from every other. */
+void change_add_identity(Buf *out, const Change *change);
 
 /* Works out its kind. Give `from` only for a rename. */
 void changes_add(Changes *changes, Change change);

@@ -90,6 +90,8 @@ static int by_oddness(const void *one, const void *other)
     const FoldItem *x = a->items.items[0], *y = b->items.items[0];
     if (a->kind != b->kind)
         return (int)a->kind - (int)b->kind;
+    if (x->impact->risk != y->impact->risk)
+        return (int)y->impact->risk - (int)x->impact->risk;
     if (a->items.len != b->items.len)
         return a->items.len < b->items.len ? -1 : 1;
     return x->verb != y->verb ? (int)x->verb - (int)y->verb : strcmp(x->path, y->path);
@@ -217,13 +219,16 @@ static void place(Arena *arena, Folds *folds, Map *numbers, const Impacts *impac
     const RepositoryImpact *repository = NULL;
     Bytes key = bytes_of(shown_verb_name(item->verb));
     FoldKind kind = FOLD_FILES;
-    if (item->impact->loss || item->impact->acts) {
+    if (item->impact->risk) {
+        kind = item->impact->risk >= RISK_RUNS_LATER ? FOLD_HELD : FOLD_RISKY;
+        key = bytes_of(arena_printf(arena, "%d %d", item->impact->risk, item->verb));
+    } else if (item->impact->loss || item->impact->acts) {
         kind = FOLD_HELD;
     } else if (item->impact->form == FORM_REPOSITORY &&
                (repository = repository_of(arena, impacts, item))) {
         kind = repository->loss ? FOLD_HELD : FOLD_REPOSITORY;
         key = bytes_of(repository->path);
-    } else if (item->impact->is_cache) {
+    } else if (item->impact->is_cache || item->impact->is_generated) {
         kind = FOLD_CACHES;
         key = bytes_of("");
     } else if (text_ends(item->path, "/") && !(change->before.place && change->after.place)) {
@@ -271,7 +276,9 @@ Folds folds_make(Arena *arena, const Changes *changes, const Impacts *impacts, c
             place(arena, &folds, numbers, impacts, item);
     }
     part_all(arena, &folds, FOLD_HELD, folds.len - numbers[FOLD_HELD].len + MOST_HELD);
-    part_all(arena, &folds, FOLD_FILES, MAX(folds.len + FEW, MOST_FOLDS));
+    size_t others = folds.len - numbers[FOLD_RISKY].len;
+    part_all(arena, &folds, FOLD_RISKY, folds.len + MOST_HELD);
+    part_all(arena, &folds, FOLD_FILES, folds.len - others + MAX(others + FEW, MOST_FOLDS));
     sort(&folds);
     return folds;
 }

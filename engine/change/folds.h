@@ -14,8 +14,16 @@ typedef struct {
     size_t journals; /* further changes that are part of this database's */
 } FoldItem;
 
-/* In the order in which they are shown. Only the first two are parted further. */
-typedef enum { FOLD_HELD, FOLD_FILES, FOLD_REPOSITORY, FOLD_FOLDERS, FOLD_CACHES } FoldKind;
+/* In the order in which they are shown. Only the first three are parted further. What is generated
+ * goes with the caches. */
+typedef enum {
+    FOLD_HELD,
+    FOLD_RISKY,
+    FOLD_FILES,
+    FOLD_REPOSITORY,
+    FOLD_FOLDERS,
+    FOLD_CACHES
+} FoldKind;
 
 typedef struct {
     FoldKind kind;

@@ -33,7 +33,8 @@ static void add_list(Changes *changes, const char *root, const TreeChanges *list
             changes_add(changes,
                         (Change){root, each->path, in_git(each->old_mode, each->old_id),
                                  in_git(each->new_mode, each->new_id),
-                                 twin ? in_git(twin->old_mode, twin->old_id) : (Content){0}});
+                                 twin ? in_git(twin->old_mode, twin->old_id) : (Content){0},
+                                 each->from});
     }
 }
 
@@ -50,16 +51,13 @@ static bool ask_diff(Changes *changes, const char *const *words, TreeChanges *li
     return true;
 }
 
-bool changes_of_commits(Changes *changes, const char *root, const char *before, const char *merged,
-                        const char *after, Error *error)
+bool changes_of_commits(Changes *changes, const char *root, const char *before, const char *after,
+                        Error *error)
 {
-    TreeChanges list = {0}, second = {0};
-    if (!ask_diff(changes, GIT_WORDS(GIT_DIFF_TREE, before, after), &list, error) ||
-        (merged && !ask_diff(changes, GIT_WORDS(GIT_DIFF_TREE, merged, after), &second, error)))
+    TreeChanges list = {0};
+    if (!ask_diff(changes, GIT_WORDS(GIT_DIFF_TREE, "-M", before, after), &list, error))
         return false;
-    changes->source = CHANGES_OF_COMMIT;
-    changes->commit = after;
-    add_list(changes, root, &list, merged ? &second : NULL);
+    add_list(changes, root, &list, NULL);
     return true;
 }
 

@@ -7,9 +7,9 @@
  * what is being merged is the second parent. */
 bool changes_of_index(Changes *changes, const char *ref, Error *error);
 
-/* From one commit to another, by the set's `git`. `merged` is a second parent, or NULL. */
-bool changes_of_commits(Changes *changes, const char *root, const char *before, const char *merged,
-                        const char *after, Error *error);
+/* From one commit or tree to another, by the set's `git`, with renames. */
+bool changes_of_commits(Changes *changes, const char *root, const char *before, const char *after,
+                        Error *error);
 
 /* From `ref` to the working tree that holds `path`, whose top becomes the folder of the set's
  * `git`. Gives the commit that `ref` names, or NULL. */

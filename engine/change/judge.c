@@ -206,7 +206,9 @@ static bool was_there(LeftCode *left, const char *path, const Copy *copy)
     return copy->found && codefile_is_named(copy->found);
 }
 
-static void add_scanned(LeftCode *left, const JudgedFile *file, const Copy *copy)
+/* `copy` is NULL where no file counts as the user's own. Gives the gravest finding in words, if any
+ * holds or blocks. */
+static const char *add_scanned(LeftCode *left, const JudgedFile *file, const Copy *copy)
 {
     CLEANUP(receipt_free) Receipt receipt = {0};
     AUTO_ERROR Error fault = {0};
@@ -223,11 +225,42 @@ static void add_scanned(LeftCode *left, const JudgedFile *file, const Copy *copy
     wording_quote_lines(&receipt.arena, &receipt);
     VEC_EACH (finding, &receipt.findings) {
         finding->file = request->name;
-        if (finding->action == ACTION_BLOCK && was_there(left, path, copy))
+        if (finding->action == ACTION_BLOCK && copy && was_there(left, path, copy))
             finding->action = ACTION_HOLD;
         if (finding->action != ACTION_NOTE)
             findings_add_within(findings, *finding, finding->action, finding->action);
     }
+    const Finding *first = receipt.findings.items;
+    if (fault.message || !receipt.findings.len || first->action == ACTION_NOTE)
+        return fault.message ? "was not scanned" : NULL;
+    return arena_printf(findings->arena, "brings %s%s", rule_get(first->rule)->id,
+                        first->line ? arena_printf(findings->arena, " at line %d", first->line)
+                                    : "");
+}
+
+bool changes_judge_code(const Changes *changes, Findings *findings, Impact *impacts, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    Changes code = {&arena, changes->git, .workers = changes->workers};
+    Map by_path = {0};
+    JudgedFiles files;
+    VEC_EACH (change, &changes->list) {
+        unsigned mode = change->after.mode;
+        if (!change->is_secret &&
+            (S_ISLNK(mode) || codefile_may_be(change->path, mode ? mode : change->before.mode))) {
+            VEC_PUSH(&arena, &code.list, *change);
+            *map_put(&arena, &by_path, bytes_of(change->path)) =
+                &impacts[change - changes->list.items];
+        }
+    }
+    if (!changes_judge(&code, findings->policy, "", &files, error))
+        return false;
+    VEC_EACH (file, &files) {
+        Impact *impact = map_get(&by_path, bytes_of(file->request.name));
+        impact->acts = add_scanned(&(LeftCode){.findings = findings}, file, NULL);
+        impact->risk = impact->acts ? RISK_FINDING : RISK_NONE;
+    }
+    return true;
 }
 
 /* Nobody commits one, and its packages would give hundreds of findings. Gives its folder. */

@@ -36,6 +36,10 @@ JudgedFile change_judge(Arena *arena, Change change, const Policy *policy, const
  * held. It forks, so this process must have no other thread. */
 Impacts changes_judge_impacts(Changes *changes, const Strings *folders, Findings *findings);
 
+/* Just what its code brings in, for a set whose sides are in git or in memory. Each of `impacts`
+ * that it concerns is told. */
+bool changes_judge_code(const Changes *changes, Findings *findings, Impact *impacts, Error *error);
+
 /* Fails, and names the file, if `part` would lose something that the whole set does not, or did
  * not when it was judged. */
 bool changes_judge_part(const Changes *whole, const Changes *part, const Strings *folders,

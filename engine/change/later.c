@@ -124,8 +124,6 @@ static bool is_plain_git_settings(const char *path, Content before, Content afte
     return true;
 }
 
-#define OBEYED "is run or obeyed by another program later, outside any cage"
-
 /* What acted within the folder before, such as its own .git, is not new. */
 static bool judge_taken_along(void *context, const char *path, Content content,
                               const Change *change)
@@ -138,7 +136,7 @@ static bool judge_taken_along(void *context, const char *path, Content content,
     if (runs_later_matches(path) && !runs_later_matches(path + strlen(later->path)) &&
         (has_secret_name(later, content.file) ||
          !is_plain_git_settings(path, (Content){0}, content)))
-        hold(later, RULE_RUNS_LATER, path, OBEYED);
+        hold(later, RULE_RUNS_LATER, path, LATER_OBEYED);
     if (S_ISLNK(content.mode))
         judge_link(later, path, content.file);
     else if (has_secret_name(later, content.file) &&
@@ -175,7 +173,7 @@ const char *later_judge(const Future *future, const Strings *folders, const Chan
          !is_plain_git_settings(later.path,
                                 change->kind == CHANGE_RENAMED ? (Content){0} : change->before,
                                 change->after)))
-        hold(&later, RULE_RUNS_LATER, later.path, OBEYED);
+        hold(&later, RULE_RUNS_LATER, later.path, LATER_OBEYED);
     if (S_ISLNK(mode))
         judge_link(&later, later.path, is_kept ? change->after.file : NULL);
     else if (change->is_secret && is_kept && !stays)

@@ -18,7 +18,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { CONTEXT = 3, HEAD = 128 * 1024, MOST_LINES = 1000000 };
+enum { CONTEXT = 3, HEAD = 128 * 1024, MOST_LINES = 1000000, MOST_FETCHED = 512 << 20 };
 
 const Content *shown_content(const Change *change)
 {
@@ -330,39 +330,84 @@ static void make_hunks(Arena *arena, ShownChange *shown, const DiffPair *pair)
         shown->size = lines ? text_counted(arena, lines, "line", "lines") : "empty";
 }
 
-static bool keep_blob(const GitObject *object, Bytes bytes, void *buf)
+typedef struct {
+    Arena *arena;
+    Map blobs; /* by id: a side that is in memory, or else has only its size */
+} Fetching;
+
+static bool keep_blob(const GitObject *object, Bytes bytes, void *context)
 {
-    (void)object;
-    buf_add(buf, bytes.data, bytes.size);
+    Fetching *fetching = context;
+    Content *blob = map_get(&fetching->blobs, bytes_of(object->name));
+    blob->place = CONTENT_IN_MEMORY;
+    blob->bytes = arena_bytes(fetching->arena, bytes);
     return true;
 }
 
-static void fetch_side(Arena *arena, const GitCall *git, Content *side, size_t limit)
+bool shown_fetch(Arena *arena, const GitCall *git, Change *list, size_t count, size_t limit,
+                 Error *error)
 {
-    AUTO_ERROR Error shown_as_unread = {0};
-    AUTO_BUF Buf bytes = {0};
-    GitObjects found = {0};
-    if (side->place != CONTENT_IN_GIT ||
-        !objects_find(arena, git, &(Strings){&side->blob, 1}, &found, &shown_as_unread) ||
-        !found.len || found.items->size > limit ||
-        !objects_read(git, &found, keep_blob, &bytes, &shown_as_unread))
-        return;
-    *side =
-        (Content){CONTENT_IN_MEMORY, side->mode, .bytes = arena_bytes(arena, buf_bytes(&bytes))};
-    side->link = S_ISLNK(side->mode) ? side->bytes.data : NULL;
+    Fetching fetching = {arena};
+    VEC(Content *) sides = {0};
+    Strings ids = {0};
+    for (size_t at = 0; at < 2 * count; at++) {
+        Content *side = at < count ? &list[at].after : &list[at - count].before;
+        if (side->place != CONTENT_IN_GIT || list[at % count].is_secret)
+            continue;
+        if (!S_ISREG(side->mode) && !S_ISLNK(side->mode)) {
+            side->link = arena_printf(arena, "the commit %s of a submodule", side->blob);
+            continue;
+        }
+        VEC_PUSH(arena, &sides, side);
+        if (map_add(arena, &fetching.blobs, bytes_of(side->blob)))
+            VEC_PUSH(arena, &ids, side->blob);
+    }
+    GitObjects all = {0}, small = {0};
+    if (!objects_find(arena, git, &ids, &all, error))
+        return false;
+    if (all.len < ids.len)
+        return error_set(error, "git lacks some of its files; fetch them");
+    size_t room = MOST_FETCHED;
+    VEC_EACH (object, &all) {
+        Content *blob = *map_put(arena, &fetching.blobs, bytes_of(object->name)) =
+            ARENA_NEW(arena, Content);
+        struct stat *info = ARENA_NEW(arena, struct stat);
+        info->st_size = (off_t)object->size;
+        *blob = (Content){CONTENT_IN_GIT, .blob = object->name, .info = info};
+        if (object->size <= MIN(limit, room)) {
+            VEC_PUSH(arena, &small, *object);
+            room -= object->size;
+        }
+    }
+    if (!objects_read(git, &small, keep_blob, &fetching, error))
+        return false;
+    VEC_EACH (side, &sides) {
+        Content blob = *(Content *)map_get(&fetching.blobs, bytes_of((*side)->blob));
+        blob.mode = (*side)->mode;
+        blob.link = S_ISLNK(blob.mode) && blob.place == CONTENT_IN_MEMORY ? blob.bytes.data : NULL;
+        **side = blob;
+    }
+    return true;
 }
 
-Change shown_fetch(Arena *arena, const Changes *changes, const Change *change, size_t limit)
+/* A side that git cannot give is shown as unread. */
+static void fetch_all(Arena *arena, const GitCall *git, ShownChange *list, size_t count,
+                      size_t limit)
 {
-    Change copy = *change;
-    fetch_side(arena, &changes->git, &copy.before, limit);
-    fetch_side(arena, &changes->git, &copy.after, limit);
-    return copy;
+    AUTO_ERROR Error unread = {0};
+    Change *copies = arena_alloc(arena, count * sizeof *copies);
+    for (size_t at = 0; at < count; at++)
+        if (list[at].change) {
+            copies[at] = *list[at].change;
+            list[at].change = &copies[at];
+        }
+    (void)shown_fetch(arena, git, copies, count, limit, &unread);
 }
 
-void shown_read(Arena *arena, ShownChange *list, size_t count, size_t limit)
+void shown_read(Arena *arena, const GitCall *git, ShownChange *list, size_t count, size_t limit)
 {
     AUTO_ARENA Arena scratch = {0};
+    fetch_all(arena, git, list, count, limit);
     DiffPair *pairs = arena_alloc(&scratch, count * sizeof *pairs);
     for (size_t at = 0; at < count; at++) {
         ShownChange *shown = &list[at];

@@ -39,11 +39,13 @@ typedef struct {
     Strings details;  /* more of that, a line each: digests, where a picture lies */
 } ShownChange;
 
-/* Reads no more than `limit` bytes of a file, and none of a secret. One git serves them all. */
-void shown_read(Arena *arena, ShownChange *list, size_t count, size_t limit);
+/* Reads no more than `limit` bytes of a file, and none of a secret. `git` is their set's. */
+void shown_read(Arena *arena, const GitCall *git, ShownChange *list, size_t count, size_t limit);
 
-/* A copy whose sides, where they lie in git and are no larger than `limit`, are in memory. */
-Change shown_fetch(Arena *arena, const Changes *changes, const Change *change, size_t limit);
+/* Gives each side that lies in git its size, and brings it into memory if that is within `limit`.
+ */
+bool shown_fetch(Arena *arena, const GitCall *git, Change *list, size_t count, size_t limit,
+                 Error *error);
 
 /* `path` is the change's own, or its former one. */
 const char *shown_absolute(Arena *arena, const Change *change, const char *path);

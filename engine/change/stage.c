@@ -10,6 +10,7 @@
 #include "engine/base/subtree.h"
 #include "engine/base/text.h"
 #include "engine/change/codec.h"
+#include "engine/git/borrowed.h"
 #include "engine/git/index.h"
 #include "engine/policy/places.h"
 #include "engine/policy/secrets/secrets.h"
@@ -192,6 +193,8 @@ static void code_impact(Codec *codec, Impact *impact)
 {
     CODEC_VALUE(codec, impact->form);
     CODEC_VALUE(codec, impact->is_cache);
+    CODEC_VALUE(codec, impact->risk);
+    CODEC_VALUE(codec, impact->is_generated);
     const char **texts[] = {&impact->loss, &impact->kept, &impact->acts, &impact->schemas[0],
                             &impact->schemas[1]};
     for (size_t at = 0; at < ARRAY_LEN(texts); at++)
@@ -261,8 +264,9 @@ static void digest_old_bytes(Arena *arena, Change *change, off_t *allowance)
 {
     enum { LARGEST = 4 << 20 };
     Content *before = &change->before;
-    if (!S_ISREG(before->mode) || change->is_secret || *allowance < 0 ||
-        before->info->st_size > LARGEST || text_equal(before->file, change->after.file))
+    if (before->place != CONTENT_ON_DISK || !S_ISREG(before->mode) || change->is_secret ||
+        *allowance < 0 || before->info->st_size > LARGEST ||
+        text_equal(before->file, change->after.file))
         return;
     *allowance -= before->info->st_size + S_BLKSIZE * 8;
     const char *digest = stage_fingerprint(arena, before->file, before->file);
@@ -282,28 +286,46 @@ static void drop_unneeded(const Stage *stage, const Map *needed)
             (void)subtree_erase(path_join(&arena, stage->store, entry->d_name));
 }
 
-/* Nothing is synced: after a power cut, the digests tell whether it is whole. */
-bool stage_save(Stage *stage, Changes *changes, Impacts *impacts, const char **digest, Error *error)
+/* `digests` gets those of the stored files, by their paths in the store. */
+static bool take_digests(const char *store, Changes *changes, Map *digests, Error *error)
 {
     Arena *arena = changes->arena;
     off_t allowance = 32 << 20;
-    Map digests = {0};
     VEC_EACH (change, &changes->list) {
         Content *after = &change->after;
         if (after->place == CONTENT_IN_MEMORY &&
             !store_from_memory(
                 arena, change,
-                arena_printf(arena, "%s/given-%td", stage->store, change - changes->list.items),
-                error))
+                arena_printf(arena, "%s/given-%td", store, change - changes->list.items), error))
             return false;
         digest_old_bytes(arena, change, &allowance);
-        if (!S_ISREG(after->mode) || !path_within(after->file, stage->store))
+        if (!S_ISREG(after->mode) || !path_within(after->file, store))
             continue;
-        void **known = map_put(arena, &digests, bytes_of(path_base(after->file)));
+        void **known = map_put(arena, digests, bytes_of(after->file + strlen(store) + 1));
         if (!*known && !(*known = (char *)stage_digest(arena, after->file)))
             return error_set(error, "cannot read the new bytes of %s: %m", change->path);
         after->digest = *known;
     }
+    return true;
+}
+
+bool stage_take_digests(const char *store, Changes *changes, Error *error)
+{
+    return take_digests(store, changes, &(Map){0}, error);
+}
+
+GitCall stage_git(Arena *arena, const char *id)
+{
+    return borrowed_call(arena, stage_path(arena, id, "git"));
+}
+
+/* Nothing is synced: after a power cut, the digests tell whether it is whole. */
+bool stage_save(Stage *stage, Changes *changes, Impacts *impacts, const char **digest, Error *error)
+{
+    Arena *arena = changes->arena;
+    Map digests = {0};
+    if (!take_digests(stage->store, changes, &digests, error))
+        return false;
     drop_unneeded(stage, &digests);
     AUTO_CODEC Codec codec = {arena};
     code_manifest(&codec, changes);
@@ -334,6 +356,7 @@ bool stage_load(const char *id, const char *digest, Changes *changes, Impacts *i
     if (!file_read(stage_path(arena, id, "manifest"), UINT32_MAX, &codec.bytes, error))
         return false;
     codec.failed = !text_equal(digest_sha256(arena, buf_bytes(&codec.bytes)), digest);
+    changes->git = stage_git(arena, id);
     code_manifest(&codec, changes);
     if (impacts)
         code_impacts(&codec, impacts, changes->list.len);

@@ -1,5 +1,6 @@
 /* The private folder in which a rehearsal's changes wait, `<data>/rehearsals/<receipt id>/`:
  *
+ *     git/       of a branch: the borrowed repository in which its changes lie
  *     store/     the new bytes. Nothing alters them once they are saved
  *     manifest   the changes, their impacts and a digest of each new file. The receipt has its
  * digest held/      the way back: what an apply replaced or removed journal    of the last apply or
@@ -30,6 +31,11 @@ bool stage_make(Arena *arena, const char *id, Stage *stage, Error *error);
  * be made is a change of its own. */
 bool stage_save(Stage *stage, Changes *changes, Impacts *impacts, const char **digest,
                 Error *error);
+
+/* For a set that is applied with no manifest: what stage_save notes of its old and new bytes. */
+bool stage_take_digests(const char *store, Changes *changes, Error *error);
+
+GitCall stage_git(Arena *arena, const char *id);
 
 /* Erases it, unless it `is_kept`. */
 void stage_close(Stage *stage);

@@ -63,6 +63,8 @@ static void list_changes(Arena *arena, const Changes *changes, const Impacts *im
                          Rehearsed *rehearsed)
 {
     AUTO_ARENA Arena scratch = {0};
+    static const char *const risks[] = {NULL,    "link",       "mode",       "binary",
+                                        "tests", "dependency", "runs_later", "finding"};
     Strings told = {0};
     size_t bytes = 0, detailed = 0;
     for (size_t at = 0; at < MIN(changes->list.len, MOST_LISTED) && bytes < LIST_BYTES; at++) {
@@ -82,6 +84,9 @@ static void list_changes(Arena *arena, const Changes *changes, const Impacts *im
             details = details_of_tables(&scratch, impact);
         }
         detailed += details.len > 0;
+        listed.risk = impact->is_generated ? "generated" : risks[impact->risk];
+        if (impact->risk)
+            VEC_PUSH(&scratch, &details, impact->acts);
         listed.details = at_most(arena, details, MOST_DETAILS);
         bytes += strlen(path) + strlen(text_or_empty(listed.from));
         VEC_PUSH(arena, &rehearsed->changes, listed);
@@ -244,6 +249,12 @@ SummaryRow summary_row(Arena *arena, const char *base, const Fold *fold, const S
     size_t count = fold->items.len;
     if (fold->repository)
         return repository_row(arena, base, fold);
+    if (first->impact->is_generated)
+        return (SummaryRow){"folded",
+                            arena_printf(arena, "%s: %s",
+                                         text_counted(arena, count, "lock or generated file",
+                                                      "lock or generated files"),
+                                         some_of(arena, fold, whole_path))};
     if (fold->kind == FOLD_CACHES)
         return (SummaryRow){"caches", arena_printf(arena, "%s in %s",
                                                    text_counted(arena, count, "change", "changes"),
@@ -270,7 +281,7 @@ static bool needs_example(const Fold *fold)
 {
     ChangeVerb verb = fold->items.items[0]->verb;
     return !fold->repository && fold->kind != FOLD_CACHES &&
-           (fold->items.len == 1 || fold->kind == FOLD_HELD ||
+           (fold->items.len == 1 || fold->kind <= FOLD_RISKY ||
             (verb != VERB_ADDED && verb != VERB_REMOVED && verb != VERB_MOVED));
 }
 
@@ -313,7 +324,7 @@ void changes_summarise(Arena *arena, const Changes *changes, const Impacts *impa
         shown[at].change = needs_example(fold) ? fold->items.items[0]->change : NULL;
         files += shown[at].change || fold->kind == FOLD_FILES ? fold->items.len : 0;
     }
-    shown_read(&scratch, shown, folds.len, MOST_READ);
+    shown_read(&scratch, &changes->git, shown, folds.len, MOST_READ);
 
     size_t lines = files <= FEW_CHANGES ? LINES_FOR_FEW : LINES_FOR_MANY;
     for (size_t at = 0; at < folds.len; at++) {

@@ -27,6 +27,7 @@ typedef struct {
     Arena arena;
     const char *base;
     PatchWriter *write;
+    const GitCall *git;
     VEC(Item) items;
     Map old_names, new_names; /* to changes */
     Map standing, around;     /* files that the patch fails to take away, and their folders */
@@ -298,7 +299,7 @@ static void write_turn(Patch *patch, Turn turn)
             shown[count++] = (ShownChange){item->change};
             bytes += size_to_read(&item->change->before) + size_to_read(&item->change->after);
         }
-        shown_read(&arena, shown, count, MOST_READ);
+        shown_read(&arena, patch->git, shown, count, MOST_READ);
         for (size_t at = 0; at < count; at++)
             write_item(patch, items[at], &shown[at]);
     }
@@ -306,7 +307,7 @@ static void write_turn(Patch *patch, Turn turn)
 
 PatchGaps changes_to_patch(const Changes *changes, const Rehearsed *rehearsed, PatchWriter *write)
 {
-    Patch patch = {.write = write};
+    Patch patch = {.write = write, &changes->git};
     Strings roots = {0};
     VEC_EACH (change, &changes->list)
         if (!strings_contain(&roots, change->root))

@@ -188,10 +188,15 @@ bool git_fields(Arena *arena, const char *folder, const char *const *words, Stri
     return all.data != NULL;
 }
 
+const char *git_call_line(Arena *arena, const GitCall *call, const char *const *words, Error *error)
+{
+    Bytes line = git_call_text(arena, call, words, error);
+    return line.data ? arena_copy(arena, line.data, line.size - text_ends(line.data, "\n")) : NULL;
+}
+
 const char *git_line(Arena *arena, const char *folder, const char *const *words, Error *error)
 {
-    Bytes line = git_call_text(arena, &GIT_AS_USER(folder), words, error);
-    return line.data ? arena_copy(arena, line.data, line.size - text_ends(line.data, "\n")) : NULL;
+    return git_call_line(arena, &GIT_AS_USER(folder), words, error);
 }
 
 const char *git_root(Arena *arena, const char *folder, Error *error)

@@ -42,6 +42,10 @@ bool git_call(const GitCall *call, const char *const *words, Bytes input, size_t
 /* With no input. The output is in the arena; its data is NULL on failure. */
 Bytes git_call_text(Arena *arena, const GitCall *call, const char *const *words, Error *error);
 
+/* The same for an answer of one line, without its end. */
+const char *git_call_line(Arena *arena, const GitCall *call, const char *const *words,
+                          Error *error);
+
 /* The same for its lines, none on failure; and for a call that only does something. */
 bool git_call_lines(Arena *arena, const GitCall *call, const char *const *words, Strings *lines,
                     Error *error);

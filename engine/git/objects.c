@@ -90,13 +90,15 @@ bool objects_diff(Arena *arena, const GitCall *call, const char *const *words, c
             continue;
         }
         Strings about = text_split(arena, bytes_of(fields.items[at] + 1), ' ');
-        at += about.len == 5 && about.items[4][0] == 'R' ? 2 : 1;
+        bool is_renamed = about.len == 5 && about.items[4][0] == 'R';
+        at += 1 + is_renamed;
         if (about.len != 5 || at >= fields.len)
             return error_set(error, "cannot read git's list of changes");
         VEC_PUSH(arena, changes,
                  (TreeChange){commit, (unsigned)strtoul(about.items[0], NULL, 8),
                               (unsigned)strtoul(about.items[1], NULL, 8), about.items[2],
-                              about.items[3], fields.items[at], about.items[4][0] == 'U'});
+                              about.items[3], fields.items[at], about.items[4][0] == 'U',
+                              fields.items[at - is_renamed]});
     }
     return true;
 }
@@ -105,8 +107,8 @@ const char *objects_base(Arena *arena, const GitCall *call, const char *one, con
                          Error *error)
 {
     AUTO_ERROR Error unrelated = {0};
-    Bytes id = git_call_text(arena, call, GIT_WORDS("merge-base", one, other), &unrelated);
-    if (!id.data)
-        id = git_call_text(arena, call, GIT_WORDS("hash-object", "-t", "tree", "--stdin"), error);
-    return id.data ? arena_copy(arena, id.data, strcspn(id.data, "\n")) : NULL;
+    const char *id = git_call_line(arena, call, GIT_WORDS("merge-base", one, other), &unrelated);
+    return id ? id
+              : git_call_line(arena, call, GIT_WORDS("hash-object", "-t", "tree", "--stdin"),
+                              error);
 }

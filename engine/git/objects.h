@@ -30,6 +30,7 @@ typedef struct {
     const char *old_id, *new_id;
     const char *path; /* the new one, after a rename */
     bool unmerged;
+    const char *from; /* the old one */
 } TreeChange;
 
 typedef VEC(TreeChange) TreeChanges;

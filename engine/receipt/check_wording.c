@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/finding/contained.h"
+#include "engine/receipt/branch_wording.h"
 #include "engine/receipt/wording.h"
 
 #include <inttypes.h>
@@ -51,6 +52,8 @@ const char *check_wording_outcome(Arena *arena, const Receipt *receipt)
         return "scanned only: none of it ran";
     if (receipt->change_only)
         return "scanned for what is new in a commit: none of it ran";
+    if (receipt_branch(receipt))
+        return branch_wording_outcome(arena, receipt);
     bool is_rehearsal = receipt->kind == RECEIPT_REHEARSAL;
     const char *where = is_rehearsal ? "a rehearsal" : "the cage";
     if (is_rehearsal && receipt->rehearsal->language == REHEARSED_DIFF)

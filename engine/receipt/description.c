@@ -3,6 +3,7 @@
 #include "engine/base/clock.h"
 #include "engine/base/text.h"
 #include "engine/receipt/answer_wording.h"
+#include "engine/receipt/branch_wording.h"
 #include "engine/receipt/check_wording.h"
 #include "engine/receipt/command_wording.h"
 #include "engine/receipt/grant_wording.h"
@@ -194,7 +195,7 @@ static void add_check(Description *description, const Receipt *receipt, RemedyTe
                         text_or_null(run->err));
     }
     if (receipt->kind == RECEIPT_REHEARSAL) {
-        GrantSections traffic = grant_wording_traffic(arena, receipt, most);
+        Sections traffic = grant_wording_traffic(arena, receipt, most);
         VEC_EACH (section, &traffic)
             add_lines(description, *section);
         add_changes(description, receipt);
@@ -204,12 +205,18 @@ static void add_check(Description *description, const Receipt *receipt, RemedyTe
                 text_some_of(description->arena, receipt->rehearsal->installed, most));
         add_lines(description, grant_wording_list(arena, "Needs", &receipt->rehearsal->needed));
     }
+    Sections of_branch = receipt_branch(receipt)
+                             ? branch_wording_sections(arena, receipt, most != SIZE_MAX)
+                             : (Sections){0};
+    VEC_EACH (section, &of_branch)
+        add_lines(description, *section);
     add_scope(description, receipt, terms, most);
     add_setting(description, receipt, terms);
     add_identity(description, receipt);
-    description_add(description, (Section){TOPIC_REPLAY, "Replay", LINES_EXACT},
-                    arena_printf(arena, "%s%s", wording_replay(arena, receipt),
-                                 receipt->source_masked ? " --source FILE" : ""));
+    if (!receipt_branch(receipt))
+        description_add(description, (Section){TOPIC_REPLAY, "Replay", LINES_EXACT},
+                        arena_printf(arena, "%s%s", wording_replay(arena, receipt),
+                                     receipt->source_masked ? " --source FILE" : ""));
 }
 
 Description description_make(Arena *arena, const Receipt *receipt, RemedyTerms terms, size_t most)

@@ -13,14 +13,14 @@ const char *grant_wording_writes(Arena *arena, const Traffic *traffic)
                : NULL;
 }
 
-static void add(Arena *arena, GrantSections *sections, Section section, const char *line)
+static void add(Arena *arena, Sections *sections, Section section, const char *line)
 {
     if (line)
         VEC_PUSH(arena, &section.lines, line);
     VEC_PUSH(arena, sections, section);
 }
 
-static void add_request(Arena *arena, GrantSections *sections, const ListedRequest *request)
+static void add_request(Arena *arena, Sections *sections, const ListedRequest *request)
 {
     const char *line = arena_printf(arena, "%s %s", request->method, request->url);
     const char *label = request_outcome_name(request->outcome);
@@ -38,10 +38,10 @@ static void add_request(Arena *arena, GrantSections *sections, const ListedReque
     add(arena, sections, (Section){TOPIC_NETWORK, "", LINES_QUOTED}, request->whole);
 }
 
-GrantSections grant_wording_traffic(Arena *arena, const Receipt *receipt, size_t most)
+Sections grant_wording_traffic(Arena *arena, const Receipt *receipt, size_t most)
 {
     const Traffic *traffic = &receipt->rehearsal->traffic;
-    GrantSections sections = {0};
+    Sections sections = {0};
     if (!receipt->run || !grant_any_host(&receipt->rehearsal->grants))
         return sections;
     const char *writes = grant_wording_writes(arena, traffic);

@@ -4,10 +4,8 @@
 #include "engine/receipt/receipt.h"
 #include "engine/receipt/section.h"
 
-typedef VEC(Section) GrantSections;
-
 /* Of the requests, `most` of each outcome. A section may be empty. */
-GrantSections grant_wording_traffic(Arena *arena, const Receipt *receipt, size_t most);
+Sections grant_wording_traffic(Arena *arena, const Receipt *receipt, size_t most);
 Section grant_wording_list(Arena *arena, const char *label, const GrantList *grants);
 
 /* "2 writes were really sent, and cannot be undone"; or NULL. */

@@ -190,6 +190,7 @@ static const Field change_fields[] = {
     {"kind", NAMED(ListedChange, kind, CHANGE_MODE + 1, change_kind_name)},
     {"from", MEMBER(ListedChange, from), FIELD_OMITTED_IF_UNSET},
     {"details", MEMBER(ListedChange, details), FIELD_OMITTED_IF_UNSET},
+    {"risk", MEMBER(ListedChange, risk), FIELD_OMITTED_IF_UNSET},
     {0},
 };
 
@@ -251,6 +252,43 @@ static const Field request_fields[] = {
     {0},
 };
 
+static const Field commit_fields[] = {
+    {"id", MEMBER(ListedCommit, id)},
+    {"author", MEMBER(ListedCommit, author)},
+    {"message", MEMBER(ListedCommit, message)},
+    {0},
+};
+
+static const Field refused_fields[] = {
+    {"act", MEMBER(ListedRefusal, act)},
+    {"target", MEMBER(ListedRefusal, target)},
+    {"rule", MEMBER(ListedRefusal, rule), FIELD_NULL_IF_UNSET},
+    {"count", MEMBER(ListedRefusal, count)},
+    {0},
+};
+
+static const Field branch_fields[] = {
+    {"kind", NAMED(ReviewedBranch, kind, BRANCH_KIND_COUNT, branch_kind_name)},
+    {"name", MEMBER(ReviewedBranch, name)},
+    {"git_dir", MEMBER(ReviewedBranch, git_dir)},
+    {"ref", MEMBER(ReviewedBranch, ref), FIELD_NULL_IF_UNSET},
+    {"commit", MEMBER(ReviewedBranch, commit)},
+    {"into", MEMBER(ReviewedBranch, into)},
+    {"onto", MEMBER(ReviewedBranch, onto), FIELD_NULL_IF_UNSET},
+    {"conflicts", MEMBER(ReviewedBranch, conflicts)},
+    {"before", MEMBER(ReviewedBranch, before)},
+    {"after", MEMBER(ReviewedBranch, after)},
+    {"since", MEMBER(ReviewedBranch, since), FIELD_NULL_IF_UNSET},
+    {"since_commit", MEMBER(ReviewedBranch, since_commit), FIELD_NULL_IF_UNSET},
+    {"digest", MEMBER(ReviewedBranch, digest)},
+    {"commits", LIST(ReviewedBranch, commits, commit_fields)},
+    {"commits_omitted", MEMBER(ReviewedBranch, commits_omitted)},
+    {"refusals", LIST(ReviewedBranch, refusals, refused_fields)},
+    {"refusals_omitted", MEMBER(ReviewedBranch, refusals_omitted)},
+    {"test_command", MEMBER(ReviewedBranch, test_command), FIELD_NULL_IF_UNSET},
+    {0},
+};
+
 /* They follow the fields that every receipt has. */
 static const Field rehearsal_fields[] = {
     {"changes", LIST(Rehearsed, changes, change_fields)},
@@ -260,6 +298,8 @@ static const Field rehearsal_fields[] = {
     {"requests", LIST(Rehearsed, traffic.requests, request_fields), .presence = FIELD_ADDED},
     {"requests_omitted", MEMBER(Rehearsed, traffic.omitted), FIELD_ADDED},
     {"writes_sent", MEMBER(Rehearsed, traffic.writes), FIELD_ADDED},
+    {"branch", FIELD_POINTER, offsetof(Rehearsed, branch), FIELD_ADDED, branch_fields,
+     sizeof(ReviewedBranch)},
     {"rehearsal", FIELD_OBJECT, .fields = rehearsed_fields},
     {0},
 };

@@ -9,6 +9,11 @@ void receipt_free(Receipt *receipt)
     *receipt = (Receipt){0};
 }
 
+const ReviewedBranch *receipt_branch(const Receipt *receipt)
+{
+    return receipt->kind == RECEIPT_REHEARSAL ? receipt->rehearsal->branch : NULL;
+}
+
 static bool is_among(const FindingList *existing, const Finding *finding)
 {
     VEC_EACH (each, existing)

@@ -120,4 +120,7 @@ typedef struct {
  * by the rest. */
 void receipt_excuse(Receipt *receipt, const FindingList *existing, bool drop);
 
+/* NULL unless it is the review of a branch. */
+const ReviewedBranch *receipt_branch(const Receipt *receipt);
+
 void receipt_free(Receipt *receipt);

@@ -220,8 +220,27 @@ static void redact_traffic(const Redactor *redactor, Traffic *traffic)
     }
 }
 
+/* Each text becomes a copy, so the ids too are the receipt's own afterwards. */
+static void redact_branch(const Redactor *redactor, ReviewedBranch *branch)
+{
+    const char **texts[] = {&branch->name, &branch->git_dir, &branch->ref, &branch->into,
+                            &branch->test_command};
+    const char **ids[] = {&branch->commit, &branch->onto, &branch->before, &branch->after};
+    for (size_t at = 0; at < ARRAY_LEN(texts); at++)
+        clean(redactor, texts[at]);
+    for (size_t at = 0; at < ARRAY_LEN(ids); at++)
+        *ids[at] = arena_strdup(redactor->arena, *ids[at]);
+    clean_all(redactor, &branch->conflicts);
+    VEC_EACH (commit, &branch->commits) {
+        clean(redactor, &commit->author);
+        clean(redactor, &commit->message);
+    }
+}
+
 static void redact_rehearsal(const Redactor *redactor, Rehearsed *rehearsed)
 {
+    if (rehearsed->branch)
+        redact_branch(redactor, rehearsed->branch);
     redact_grants(redactor, &rehearsed->grants);
     redact_grants(redactor, &rehearsed->needed);
     redact_traffic(redactor, &rehearsed->traffic);

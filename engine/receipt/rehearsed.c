@@ -18,6 +18,12 @@ const char *request_outcome_name(RequestOutcome outcome)
     return names[outcome];
 }
 
+const char *branch_kind_name(BranchKind kind)
+{
+    static const char *const names[] = {"agent", "local", "range", "uncommitted"};
+    return names[kind];
+}
+
 uint64_t rehearsed_count(const Rehearsed *rehearsed)
 {
     return rehearsed->changes.len + rehearsed->changes_omitted;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/policy/grant.h"
+#include "engine/receipt/reviewed.h"
 #include "engine/receipt/traffic.h"
 
 typedef enum {
@@ -25,6 +26,7 @@ typedef struct {
     ChangeKind kind;
     const char *from; /* for a rename; else NULL */
     Strings details;  /* of a table or a repository, a line each */
+    const char *risk; /* in a branch: why it comes first, or "generated"; else NULL */
 } ListedChange;
 
 /* One change, or a fold of many. */
@@ -63,6 +65,8 @@ typedef struct {
     const char *environment; /* the folder of its granted packages; or NULL */
     Strings installed;       /* all that is in it, as NAME==VERSION */
     const char *run_line;    /* the shell line that does the same for real; or NULL */
+
+    ReviewedBranch *branch; /* of a diff that is a branch; else NULL */
 } Rehearsed;
 
 const char *change_kind_name(ChangeKind kind);

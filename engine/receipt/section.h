@@ -49,3 +49,5 @@ typedef struct {
     const char *stress; /* words to stand out, with only this program's own before them; or NULL */
     bool is_held;       /* its label stands out as a hold does */
 } Section;
+
+typedef VEC(Section) Sections;

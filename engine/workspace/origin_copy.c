@@ -62,6 +62,18 @@ bool origin_copy_refresh(Arena *arena, const Workspace *workspace, bool tags, Or
     return !head || copy->upstream.is_itself || bare_set_head(workspace->origin, head, error);
 }
 
+void origin_copy_glance(const Workspace *workspace)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_ERROR Error stays = {0};
+    Repository repository;
+    OriginCopy copy;
+    if (repository_find(&arena, workspace->repo, &repository, &stays) &&
+        upstream_find(&arena, &repository, workspace->origin, &copy.upstream, &stays) &&
+        copy.upstream.path)
+        (void)origin_copy_refresh(&arena, workspace, false, &copy, &stays);
+}
+
 void origin_copy_tidy(const Workspace *workspace)
 {
     AUTO_ERROR Error untidy = {0};

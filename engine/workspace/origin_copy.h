@@ -17,6 +17,9 @@ int origin_copy_take_turn(const Workspace *workspace, Error *error);
 bool origin_copy_refresh(Arena *arena, const Workspace *workspace, bool tags, OriginCopy *copy,
                          Error *error);
 
+/* The same if upstream is on this machine, and so answers at once. Else it stays as it is. */
+void origin_copy_glance(const Workspace *workspace);
+
 /* Its own branches, with no word to upstream. */
 bool origin_copy_branches(Arena *arena, const Workspace *workspace, Branches *branches,
                           Error *error);

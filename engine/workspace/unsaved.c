@@ -147,20 +147,3 @@ const char *unsaved_words(Arena *arena, const Unsaved *unsaved)
                      text_counted(arena, kinds[at].count, kinds[at].one, kinds[at].many));
     return words.len ? text_join_all(arena, &words, ", ") : NULL;
 }
-
-bool pushed_find(Arena *arena, const Workspace *workspace, Pushed *pushed, Error *error)
-{
-    Branches branches;
-    *pushed = (Pushed){0};
-    if (!origin_copy_branches(arena, workspace, &branches, error))
-        return false;
-    const Branch *own = branches_find(&branches, workspace->branch),
-                 *base = branches_find(&branches, workspace->default_branch);
-    if (!own)
-        return true;
-    Bytes count = git_call_text(
-        arena, &(GitCall){.git_dir = workspace->origin},
-        GIT_WORDS("rev-list", "--count", own->commit, "--not", base ? base->commit : NULL), error);
-    *pushed = (Pushed){own->commit, count.data ? strtoull(count.data, NULL, 10) : 0};
-    return count.data != NULL;
-}

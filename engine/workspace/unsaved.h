@@ -23,11 +23,3 @@ bool unsaved_patch(Arena *arena, const Workspace *workspace, const Unsaved *unsa
 
 /* "2 unpushed commits, 1 stash"; NULL if there is nothing. */
 const char *unsaved_words(Arena *arena, const Unsaved *unsaved);
-
-typedef struct {
-    const char *commit; /* NULL if upstream lacks the branch */
-    size_t ahead;       /* of the default branch */
-} Pushed;
-
-/* By the supervisor's repository, as of the agent's last fetch or push. */
-bool pushed_find(Arena *arena, const Workspace *workspace, Pushed *pushed, Error *error);

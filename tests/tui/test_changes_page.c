@@ -79,7 +79,7 @@ TEST(the_changes_of_commits_are_shown_like_any_others)
     assert_true(git_call_quietly(&page->changes.git, GIT_WORDS("init"), &error));
     commit(&page->changes.git, "one\ntwo\n");
     commit(&page->changes.git, "one\nthree\n");
-    assert_true(changes_of_commits(&page->changes, page->base, "HEAD~", NULL, "HEAD", &error));
+    assert_true(changes_of_commits(&page->changes, page->base, "HEAD~", "HEAD", &error));
     changes_page_open(page, &console);
     changes_page_fill_diff(page);
     assert_true(job_wait(&console.errand.job, clock_ms() + PATIENCE_MS) &&

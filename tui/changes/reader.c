@@ -31,16 +31,14 @@ static bool read_asked(void *context, Buf *reply, Error *error)
     (void)error;
     const ChangeReader *reader = context;
     AUTO_ARENA Arena arena = {0};
-    Change fetched[READER_BATCH];
     ShownChange shown[READER_BATCH];
     for (size_t at = 0; at < reader->asked_count; at++) {
         if (reader->stage)
             stage_find_old_bytes(reader->stage, reader->changes,
                                  index_of(reader, reader->asked[at]), 1);
-        fetched[at] = shown_fetch(&arena, reader->changes, reader->asked[at]->change, LARGEST);
-        shown[at] = (ShownChange){&fetched[at]};
+        shown[at] = (ShownChange){reader->asked[at]->change};
     }
-    shown_read(&arena, shown, reader->asked_count, LARGEST);
+    shown_read(&arena, &reader->changes->git, shown, reader->asked_count, LARGEST);
     Codec codec = {&arena};
     for (size_t at = 0; at < reader->asked_count; at++) {
         FoldItem item = *reader->asked[at], *alone = &item;

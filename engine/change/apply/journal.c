@@ -71,6 +71,7 @@ static void code_journal(Codec *codec, Journal *journal)
     CODEC_VALUE(codec, journal->state);
     codec_version(codec);
     CODEC_VALUE(codec, journal->goal);
+    CODEC_VALUE(codec, journal->takes_back);
     CODEC_VALUE(codec, journal->changes);
     codec_text(codec, &journal->database);
     Strings *lists[] = {&journal->only, &journal->roots, &journal->holds};

@@ -43,6 +43,7 @@ typedef struct {
     const char *id;
     JournalState state;
     JournalSide goal;
+    bool takes_back;      /* its set undoes an apply, so the old side is the applied one */
     const char *database; /* that has the receipt */
     Strings only, roots;
     size_t changes; /* how many of the set's */
@@ -63,6 +64,12 @@ static inline JournalSide journal_other(JournalSide side)
 static inline bool journal_has_both_sides(const JournalItem *item)
 {
     return item->path[SIDE_OLD] && item->path[SIDE_NEW];
+}
+
+/* Whether its receipt is applied while this side stands. */
+static inline bool journal_is_applied(const Journal *journal, JournalSide side)
+{
+    return (side == SIDE_NEW) != journal->takes_back;
 }
 
 /* Call it whenever items were added. */

@@ -48,8 +48,22 @@ typedef enum {
     FORM_REPOSITORY, /* it lies in a .git, and is part of that repository's commits */
 } ImpactForm;
 
+/* Why a change of a branch is to be read first, from least to most. The last two have findings. */
+typedef enum {
+    RISK_NONE,
+    RISK_LINK,
+    RISK_MODE,
+    RISK_BINARY,
+    RISK_TESTS,
+    RISK_DEPENDENCY,
+    RISK_RUNS_LATER,
+    RISK_FINDING
+} Risk;
+
 typedef struct {
     ImpactForm form;
+    Risk risk;         /* which `acts` words */
+    bool is_generated; /* a lock file, or one that a program wrote, and with no risk */
     bool is_cache;
     bool was_in_git; /* it is code whose new bytes its repository had before */
     /* NULL unless it is `data_loss`. Else what is lost, with counts, as words that follow the

@@ -140,30 +140,26 @@ def test_a_branch_that_has_become_the_default_takes_no_push(agent):
     assert agent.run("true").returncode == 2
 
 
-def test_new_findings_reach_the_reviewer_once(agent):
+def test_a_branch_is_one_item_in_the_queue_whatever_is_pushed(agent):
+    world = agent.world
     publish(agent, {"old.py": "import socket\n"})
     said = inside(agent, """
-        echo 'x = 1' >>old.py; echo 'import requests' | save held.py
+        echo 'x = 1' >>old.py; echo 'import requests' | save held.py; refused origin HEAD:other
         echo 'import os; os.system("ls")' | save blocked.py; git push""")
-    assert "1 held in the Queue, and 1 blocked" in said and "subprocess" in said
+    assert "in the Queue as BLOCKED" in said and "subprocess (block), blocked.py line 1" in said
     publish(agent, {"theirs.py": "import socket\n"})
+    git(world, world.work, "reset", "--hard", "HEAD~")
     inside(agent, f"git pull -q --no-rebase --no-edit origin {default(agent)}\n"
-           "echo 'y = 2' >>held.py; echo 'y = 2' >>blocked.py; git commit -qam more; git push")
-    rows = map(json.loads, agent.world.run("log", "--json").stdout.splitlines())
-    assert sorted((row["name"], row["verdict"]) for row in rows if row.get("verdict")) == [
-        ("blocked.py", "BLOCKED"), ("held.py", "HELD")]
-    assert agent.world.query("SELECT name FROM tags JOIN chain USING (position) "
-                             "WHERE tag LIKE 'queue%'") == [("held.py",)]
-
-
-def test_an_approved_file_is_pushed_unremarked_only_with_the_approved_modules(agent):
-    world = agent.world
-    world.write("lib.py", "X = 1\n")
-    held = world.run("check", "--json", "--project", ".", world.write("m.py", "import lib, ssl\n"))
-    assert world.run("approve", json.loads(held.stdout)["id"], "-y", "--note", "x").returncode == 0
-    script = "echo 'X = {}' | save lib.py; echo 'import lib, ssl' | save m.py; git push"
-    assert "Queue" not in inside(agent, script.format(1))
-    assert "1 held in the Queue" in inside(agent, script.format(2), branch="other")
+           "git rm -q blocked.py; git commit -qm mended; git push")
+    (row,) = map(json.loads, world.run("log", "--queue", "--json").stdout.splitlines())
+    receipt = json.loads(world.run("agent", "review", "work", "--json").stdout)
+    assert (receipt["id"], receipt["verdict"]) == (row["id"], "HELD")
+    assert [change["path"] for change in receipt["changes"]] == [
+        str(world.work / "held.py"), str(world.work / "old.py")]
+    assert receipt["branch"]["commits"][0]["message"] == "mended"
+    assert [each["rule"] for each in receipt["branch"]["refusals"]] == ["push_ref"]
+    for command in "agent review work", f"show {row['id']}":
+        assert agent.shell(f"cagecheck {command}").returncode == 2
 
 
 def test_ending_during_a_push_does_not_keep_it_from_the_queue(agent):
@@ -183,7 +179,7 @@ def test_ending_during_a_push_does_not_keep_it_from_the_queue(agent):
         landed.unlink()
     process.wait(30)
     assert pushes(agent) == [(None, False)]
-    assert "held.py" in world.run("log").stdout
+    assert "HELD" in world.run("log", "--queue").stdout
 
 
 def test_a_push_left_half_done_does_not_hold_the_end_up(agent):

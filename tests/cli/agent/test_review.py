@@ -37,6 +37,31 @@ def test_diff_shows_the_branch_its_findings_and_the_unpushed_rest(agent):
     assert "\033" not in done.stdout and "from the user" not in done.stdout
 
 
+@pytest.mark.parametrize("how", ["apply", "merge", "squash", "rebase"])
+def test_list_and_diff_know_what_was_merged(agent, how):
+    world, git = agent.world, agent.repository.git
+    inside(agent, "echo 1 | save a; echo 2 >>a; echo 2 | save b; git push")
+    agent.repository.commit({"mine": "m\n"})
+    receipt = listed(world)[0]["review"]["receipt"]
+    assert world.run("approve", receipt, "-y").returncode == 0
+    if how == "apply":
+        assert world.run("apply", receipt).returncode == 0
+        assert upstream(agent, "rev-list", "--count", "main") == "1"
+    else:
+        git("fetch")
+        git(*{"merge": ("merge", "--no-edit", "origin/work"),
+              "squash": ("merge", "--squash", "origin/work"),
+              "rebase": ("cherry-pick", "main..origin/work")}[how])
+        agent.repository.commit({"other": "o\n"} if how != "squash" else {})
+    agent.repository.commit({"a": "edited since\n"})
+    (row,) = listed(world)
+    assert (row["merged"], row["pushed"], row["decision"]["state"]) == (True, 0, "approved")
+    inside(agent, "echo 3 | save c; git push")
+    shown = world.run("agent", "diff", "work").stdout
+    assert "has pushed 1 commit" in shown and "\n+3\n" in shown and "\n+2\n" not in shown
+    assert "PASSED, undecided" in shown
+
+
 LOOKS_SECRET = """\
 # password = "Tr0ub4dor&3xq"
 token=Zq8vLm2.Rt5xKp9.unlink
