@@ -134,7 +134,7 @@ def test_the_interpreter_and_the_policy_stay_for_later_snippets(world, console):
     answer(console, "~/env/bin/python")
     console.press("F5", "PASSED")
     supply(console, "Policy", "firm")
-    console.press("C-n", "firm · python", "Paste Python here")
+    console.press("C-n", "· firm", "Paste Python here")
     console.check("import only_here, socket\n", "network_import")
     console.wait("F6 Approve (", without=["missing_module"])
     choose(console, "Policy")
