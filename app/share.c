@@ -159,7 +159,7 @@ static bool plan_revocations(Plan *plan, Error *error)
     GitObjects found = {0}, small = {0};
     if (!git_call_lines(
             arena, &git,
-            GIT_WORDS("rev-list", "--objects", "--all", "--full-history", "--", SHARED_APPROVALS),
+            GIT_WORDS("rev-list", "--objects", "--all", "--full-history", "--", SHARED_FOLDER),
             &lines, error))
         return false;
     VEC_EACH (line, &lines)

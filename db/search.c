@@ -1,6 +1,5 @@
 #include "db/search.h"
 
-#include "db/chain.h"
 #include "db/sql.h"
 #include "engine/base/buf.h"
 #include "engine/base/line.h"

@@ -1,8 +1,7 @@
 /* Plain words as an FTS5 query, and its index, for the files of db/ alone. */
 #pragma once
 
-#include "db/db.h"
-#include "engine/base/arena.h"
+#include "db/chain.h"
 
 typedef struct {
     const char *match; /* NULL if there are no words for the index */
