@@ -18,6 +18,11 @@ static Comment *find(const Comments *comments, const Record *record, CommentPlac
     return NULL;
 }
 
+void comments_free(Comments *comments)
+{
+    arena_free(&comments->arena);
+}
+
 void comments_set(Comments *comments, const Record *record, CommentPlace place, const char *text)
 {
     Arena *arena = &comments->arena;

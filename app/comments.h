@@ -25,6 +25,8 @@ typedef struct {
     uint64_t revision; /* grows with each change */
 } Comments;
 
+void comments_free(Comments *comments);
+
 /* A place has one comment, and an empty text removes it. Everything is copied. */
 void comments_set(Comments *comments, const Record *record, CommentPlace place, const char *text);
 

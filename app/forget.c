@@ -1,5 +1,6 @@
 #include "app/forget.h"
 
+#include "app/agent/inbox.h"
 #include "app/copies.h"
 #include "app/saved_text.h"
 #include "db/decisions.h"
@@ -142,7 +143,7 @@ static bool erase_stages(const Forgetting *found, Error *error)
 bool forget_erase(Db *db, const Record *record, Forgetting *found, Error *error)
 {
     /* The console's copies go first: afterwards there is no source to know them by. */
-    if (!saved_text_forget(&record->receipt, error))
+    if (!saved_text_forget(&record->receipt, error) || !inbox_forget(&record->receipt, error))
         return false;
     /* The long search comes first, so that little of it is left to do under the lock. */
     if (!forget_find(db, record, found, error) || !erase_stages(found, error) ||

@@ -31,7 +31,7 @@ static const Listed listed[] = {
      "allow", true},
     {"gate", NULL, "json staged", "", ""},
     {"policy", "show path", "", "policy", ""},
-    {"agent", "list diff log", "json", "repo", ""},
+    {"agent", "list diff log inbox", "json again wait", "repo", ""},
 };
 
 /* Any other command is refused too. These have words of their own, and are taken for a call

@@ -144,6 +144,43 @@ static const Command subcommands[] = {
         .run = cmd_agent_log,
     },
     {
+        .name = "agent allow",
+        .summary = "Let a running agent reach a host, with no restart",
+        .details =
+            "It lasts until that run ends, and is on record. With no port, it means 80 and 443. "
+            "Exits 1 if no agent is running, or the host is denied.",
+        .operands = "BRANCH HOST[:PORT]",
+        .takes_two = true,
+        .kind = ARG_BRANCH,
+        .options = OPTIONS(OPTION_REPO, OPTION_POLICY,
+                           {"always", NULL, "also add it to the policy, for every later agent"}),
+        .run = cmd_agent_allow,
+    },
+    {
+        .name = "agent send",
+        .summary = "Send a branch's findings and your comments back to its agent",
+        .details = "They are one message, which the agent reads with `agent inbox`. It is told so "
+                   "at its start and at each push.",
+        ONE_BRANCH,
+        .options = OPTIONS(
+            {"comment", "TEXT", "FILE:LINE:WORDS, where line 0 is the whole file", .repeats = true},
+            {"note", "TEXT", "on the whole"},
+            {"print", NULL, "only print it, as for the clipboard; for any branch"}, OPTION_REPO,
+            OPTION_POLICY),
+        .run = cmd_agent_send,
+    },
+    {
+        .name = "agent inbox",
+        .summary = "Read the reviews that were sent back to an agent",
+        .details = "In its cage it takes no BRANCH, and what it prints counts as read. Exits 1 if "
+                   "there is nothing new.",
+        .operands = "[BRANCH]",
+        .kind = ARG_BRANCH,
+        .options = OPTIONS(OPTION_REPO, {"again", NULL, "also those that were read"},
+                           {"wait", NULL, "wait until there is a new one"}),
+        .run = cmd_agent_inbox,
+    },
+    {
         .name = "agent remove",
         .summary = "Delete a branch's clone and home",
         ONE_BRANCH,

@@ -164,7 +164,7 @@ static Slot find_slot(Completions *completions, bool after_dashes)
     for (const Command *each = command->subcommands; operands == 1 && each && each->name; each++)
         add(completions, command_word(each), each->summary);
     if (operands <= command_most(command))
-        return (Slot){command->kind, rest};
+        return (Slot){command->takes_two && operands > 1 ? ARG_PLAIN : command->kind, rest};
     if (command->passes_on)
         add(completions, "--", NULL);
     else if (!completions->list.len)

@@ -9,7 +9,8 @@ static Status run(const Args *args, Error *error)
                           .project = args_value(args, "project"),
                           .folders = args_values(args, "in"),
                           .theme = args_value(args, "theme"),
-                          .mouse = args_has(args, "mouse")};
+                          .mouse = args_has(args, "mouse"),
+                          .no_bell = args_has(args, "no-bell")};
     return tui_run(&options, error) ? STATUS_YES : STATUS_FAILED;
 }
 
@@ -24,6 +25,7 @@ const Command cmd_tui = {
          .kind = ARG_FOLDER},
         OPTION_POLICY, OPTION_PYTHON, OPTION_PROJECT,
         {"theme", "NAME|FILE", "the colours, for this run; F12 lists the names", .kind = ARG_THEME},
-        {"mouse", NULL, "click and scroll with the mouse; Shift then selects text"}),
+        {"mouse", NULL, "click and scroll with the mouse; Shift then selects text"},
+        {"no-bell", NULL, "neither ring nor notify when something comes to wait"}),
     .run = run,
 };

@@ -71,7 +71,9 @@ const char *command_word(const Command *command)
 
 size_t command_most(const Command *command)
 {
-    return !command->operands ? 0 : strstr(command->operands, "...") ? SIZE_MAX : 1;
+    return !command->operands                 ? 0
+           : strstr(command->operands, "...") ? SIZE_MAX
+                                              : 1U + command->takes_two;
 }
 
 static bool has_option(const Options *options, const char *name)
@@ -238,8 +240,8 @@ static bool check_words(Args *args, Error *error)
     if (command->passes_on == ARG_COMMAND && !args->passed_on.len)
         return error_set(error, "%s needs %s, then -- and a COMMAND", command->name,
                          command->operands);
-    if (!args->operands.len && command->operands && *command->operands != '[' &&
-        !strstr(command->operands, "| --"))
+    if (args->operands.len <= command->takes_two && command->operands &&
+        *command->operands != '[' && !strstr(command->operands, "| --"))
         return error_set(error, "%s needs %s", command->name, command->operands);
     size_t most = command_most(command);
     return args->operands.len <= most ||

@@ -75,6 +75,7 @@ struct Command {
     /* As the usage line has them, which also says how many there are; NULL for none. There is one,
      * or with "..." more. It may be left out if it starts with "[", or "| --" offers an option. */
     const char *operands;
+    bool takes_two; /* no more and no fewer; only the first is of the next kind */
     ArgKind kind;
     ArgKind passes_on; /* what follows --, if that is passed on */
     /* Its operands are another command, so the first of them ends the options. Those take one dash

@@ -40,7 +40,7 @@ const char *chain_storable(Arena *arena, const char *text)
 }
 
 /* By account, since $USER can be set to anything. */
-static const char *current_user(Arena *arena)
+const char *chain_current_user(Arena *arena)
 {
     const struct passwd *account = getpwuid(getuid());
     return account ? secrets_mask_text(arena, account->pw_name)
@@ -93,7 +93,7 @@ bool chain_append(Db *db, Link link, int64_t *position, Error *error)
         sql_text(link.kind),
         sql_text(link.id ? link.id : digest_random_id(&arena)),
         sql_text(link.at),
-        sql_text(link.actor ? link.actor : current_user(&arena)),
+        sql_text(link.actor ? link.actor : chain_current_user(&arena)),
         position_value(&arena, link.subject),
         sql_text(link.name),
         sql_text(link.sha256),

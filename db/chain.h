@@ -32,6 +32,9 @@ typedef struct {
 /* Outside text as a link may hold it: masked, valid, and shortened. NULL gives NULL. */
 const char *chain_storable(Arena *arena, const char *text);
 
+/* The account that acts, as a link names it. */
+const char *chain_current_user(Arena *arena);
+
 /* Whether a link of this kind has its note beside it, where that can be erased. */
 bool chain_sets_note_aside(const char *kind);
 

@@ -8,6 +8,37 @@ from repository import Repository
 from world import BUILD, PYTHON, SANITIZER_REPORT
 
 
+class Conversation:
+    """A shell that runs as an agent, and does one line at a time."""
+
+    def __init__(self, process):
+        self.process = process
+        self.say("true")
+
+    def begin(self, line):
+        self.process.stdin.write(f"{{ {line}; }} 2>&1 </dev/null; printf '\\n-done-\\n'\n")
+        self.process.stdin.flush()
+
+    def hear(self):
+        lines = []
+        while (line := self.process.stdout.readline()) != "-done-\n":
+            assert line, self.process.stderr.read()
+            lines.append(line)
+        return "".join(lines).strip()
+
+    def say(self, line):
+        self.begin(line)
+        return self.hear()
+
+    def get(self, url):
+        return self.say(f"curl -sS {url}")
+
+    def end(self):
+        self.process.stdin.write("exit\n")
+        self.process.stdin.flush()
+        self.process.wait()
+
+
 class Agent:
     def __init__(self, world):
         self.world, self.started = world, []
@@ -35,12 +66,16 @@ class Agent:
     def python(self, code, **options):
         return self.run(PYTHON, "-BSc", "import os\n" + code, **options)
 
-    def start(self, *command, branch="work"):
+    def start(self, *command, branch="work", flags=()):
         """Leaves it running, with pipes for its streams."""
         self.started.append(subprocess.Popen(
-            [self.world.binary, "agent", "start", branch, "--", *command], stdin=subprocess.PIPE,
+            [self.world.binary, "agent", "start", branch, *flags, "--", *command],
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **self.world.as_user()))
         return self.started[-1]
+
+    def converse(self, branch="work", *flags):
+        return Conversation(self.start("sh", branch=branch, flags=flags))
 
     def events(self):
         """What the record holds of all agents, oldest first."""

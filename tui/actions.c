@@ -1,7 +1,7 @@
 #include "tui/actions.h"
 
-/* Set aside: Alt-K and K packages, ! runs tests, M marks as seen, > sends back, and Alt-5
- * and 5 show agents. The letters a, A, r and R once decided, so they stay unused. */
+/* Set aside: ! runs tests, and M marks as seen. The letters a, A, r and R once decided, so they
+ * stay unused. */
 const ActionRow action_rows[ACT_COUNT] = {
     [ACT_CANCEL] = {GROUP_REVIEW, {K_ESCAPE, K_CTRL('C'), 'x'}, "Cancel the check", "Cancel", 9},
     [ACT_TRY_HERE] = {GROUP_REVIEW, {K_F(5), 'c'}, "Run it: with --in, as a rehearsal", "Try", 9},
@@ -35,6 +35,7 @@ const ActionRow action_rows[ACT_COUNT] = {
                         8,
                         .decides = true},
     [ACT_COMMENT] = {GROUP_REVIEW, {'#'}, "Comment on the line, for the model", "Comment", 3},
+    [ACT_SEND_BACK] = {GROUP_REVIEW, {'>'}, "Send the comments and findings back", "Send back", 7},
     [ACT_EXPLAIN] =
         {GROUP_REVIEW, {K_SHIFT_F1, 'm'}, "Ask a model to explain the receipt", "Explain", 3},
     [ACT_RELEASE] =
@@ -101,6 +102,11 @@ const ActionRow action_rows[ACT_COUNT] = {
     [ACT_REPORT] = {GROUP_LIST, {'X'}, "Write a report", "Report", 1},
     [ACT_SHARE] = {GROUP_LIST, {'&'}, "Share the repository's approvals", "Share", 1},
 
+    [ACT_ALLOW_HOST] =
+        {GROUP_AGENTS, {K_ALT('+'), '+'}, "Allow the host that it was refused", "Allow", 9},
+    [ACT_START_AGENT] = {GROUP_AGENTS, {'N'}, "Start an agent in a cage", "Start", 7},
+    [ACT_STOP_AGENT] = {GROUP_AGENTS, {'Q'}, "Stop the agent", "Stop", 4},
+
     [ACT_PALETTE] =
         {GROUP_CONSOLE, {K_ALT('x'), ':'}, "Choose a command by its name", "Commands", 6},
     [ACT_FIND] = {GROUP_CONSOLE, {K_ALT('/'), '/'}, "Find text in this pane", "Find", 2},
@@ -118,6 +124,7 @@ const ActionRow action_rows[ACT_COUNT] = {
     [ACT_SHOW_QUEUE] = {GROUP_CONSOLE, {K_F(3), '2'}, "Show the Queue"},
     [ACT_SHOW_HISTORY] = {GROUP_CONSOLE, {K_F(4), '3'}, "Show History"},
     [ACT_SHOW_RULES] = {GROUP_CONSOLE, {K_F(11), '4'}, "Show the Rules"},
+    [ACT_SHOW_AGENTS] = {GROUP_CONSOLE, {K_ALT('5'), '5'}, "Show the Agents"},
     [ACT_REPAINT] = {GROUP_CONSOLE, {K_CTRL('L'), 'L'}, "Draw it afresh", .in_dialogs = true},
     [ACT_SUSPEND] = {GROUP_CONSOLE, {K_CTRL('Z'), 'Z'}, "Suspend", .in_dialogs = true},
     [ACT_HELP] = {GROUP_CONSOLE, {K_F(1), '?'}, "Show these keys", "Help", 8},
@@ -148,8 +155,8 @@ const char *actions_group_name(ActionGroup group)
 {
     static const char *const names[] = {
         [GROUP_REVIEW] = "Review", [GROUP_CHANGES] = "Changes", [GROUP_SNIPPET] = "Snippet",
-        [GROUP_LIST] = "List",     [GROUP_CONSOLE] = "Console", [GROUP_MOVE] = "Moving",
-        [GROUP_TYPE] = "Typing"};
+        [GROUP_LIST] = "List",     [GROUP_AGENTS] = "Agents",   [GROUP_CONSOLE] = "Console",
+        [GROUP_MOVE] = "Moving",   [GROUP_TYPE] = "Typing"};
     return names[group];
 }
 

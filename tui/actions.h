@@ -18,6 +18,7 @@ typedef enum {
     ACT_TAKE_BACK,
     ACT_UNDO_APPLY,
     ACT_COMMENT,
+    ACT_SEND_BACK,
     ACT_EXPLAIN,
     ACT_RELEASE,
     ACT_PROOF,
@@ -68,6 +69,10 @@ typedef enum {
     ACT_REPORT,
     ACT_SHARE,
 
+    ACT_ALLOW_HOST,
+    ACT_START_AGENT,
+    ACT_STOP_AGENT,
+
     ACT_PALETTE,
     ACT_FIND,
     ACT_FIND_NEXT,
@@ -81,6 +86,7 @@ typedef enum {
     ACT_SHOW_QUEUE,
     ACT_SHOW_HISTORY,
     ACT_SHOW_RULES,
+    ACT_SHOW_AGENTS,
     ACT_THEME,
     ACT_MOUSE,
     ACT_REPAINT,
@@ -117,6 +123,7 @@ typedef enum {
     GROUP_CHANGES,
     GROUP_SNIPPET,
     GROUP_LIST,
+    GROUP_AGENTS,
     GROUP_CONSOLE,
     GROUP_MOVE,
     GROUP_TYPE

@@ -4,11 +4,13 @@
 #include "db/watch.h"
 #include "engine/base/file.h"
 #include "engine/check/cage/interpreter.h"
+#include "tui/alert.h"
 #include "tui/term/terminal.h"
 
 #include <inttypes.h>
 
-static const View *const views[VIEW_COUNT] = {&check_view, &queue_view, &history_view, &rules_view};
+static const View *const views[VIEW_COUNT] = {&check_view, &queue_view, &history_view, &rules_view,
+                                              &agents_view};
 
 #define AS_INPUT "with Alt-I"
 #define IN_OPTIONS "in the run options (Ctrl-X in Check)"
@@ -144,6 +146,8 @@ bool console_refresh(Console *console)
     if (db && (!db_head(db, &head, &error) ||
                (head != before && !waiting_count(db, QUEUE_WHOLE, &console->queue_size, &error))))
         head = -1;
+    if (console->refreshed && console->queue_size && before >= 0 && head > before)
+        alert_for_queue(console, db, before);
     console->head = head;
     console->changes += head != before;
     const OpenView *current = console->current;

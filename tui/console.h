@@ -13,10 +13,10 @@ typedef struct {
     const char *project; /* --project, or NULL */
     const char *theme;   /* --theme, or NULL */
     Strings folders;     /* --in */
-    bool mouse;
+    bool mouse, no_bell;
 } TuiOptions;
 
-enum { VIEW_COUNT = 4 };
+enum { VIEW_COUNT = 5 };
 
 typedef struct {
     const View *view;
@@ -46,6 +46,9 @@ struct Console {
     int64_t head;     /* db_head at the last console_refresh */
     uint64_t changes; /* grows whenever that finds the database changed */
     size_t queue_size;
+    bool has_agents; /* these two are kept by the Agents view */
+    size_t hosts_waiting;
+    int64_t rang_ms; /* when the bell last did, or 0 */
     Comments comments;
 
     const Handler *handlers; /* for what a view leaves */

@@ -11,7 +11,7 @@
 #include <limits.h>
 
 enum { MIN_WIDTH = 60, MIN_HEIGHT = 16, NOTICE_ROWS = 4, TIGHT_GAP = 2, WIDE_GAP = 3 };
-enum { KEYED_TABS_WIDTH = 58, SHORTEST_FOLDER = 8, WIDEST_CAPTION = 52 };
+enum { KEYED_TABS_WIDTH = 58, AGENTS_TAB_WIDTH = 16, SHORTEST_FOLDER = 8, WIDEST_CAPTION = 52 };
 
 typedef struct {
     const char *key, *label;
@@ -39,8 +39,9 @@ static void draw_header(const Console *console, Rect area)
     bool is_changed = policy_settings(&arena, console->policy.text).len;
     const char *mark =
         is_changed ? arena_printf(&arena, " %s changed policy", glyph(GLYPH_HOLD)) : "";
-    int room = area.width - KEYED_TABS_WIDTH - cell_width(bytes_of(console->folder)) -
-               cell_width(bytes_of(mark));
+    bool has_agents = console->has_agents || console->current->view == &agents_view;
+    int room = area.width - KEYED_TABS_WIDTH - has_agents * AGENTS_TAB_WIDTH -
+               cell_width(bytes_of(console->folder)) - cell_width(bytes_of(mark));
     if (cell_width(bytes_of(status)) > room && text_equal(console->policy.name, "strict"))
         status = is_changed ? "" : python;
     else if (cell_width(bytes_of(status)) > room && is_changed)
@@ -49,14 +50,20 @@ static void draw_header(const Console *console, Rect area)
     Pen pen = pen_at(area, 0);
     pen_text(&pen, ROLE_BRAND, " CageCheck ");
     VEC_EACH (open, &console->views) {
+        bool is_agents = open->view == &agents_view;
+        if (is_agents && !has_agents)
+            continue;
         pen_text(&pen, ROLE_TEXT, "  ");
         int start = pen.column;
-        if (has_keys)
+        if (has_keys || is_agents)
             pen_printf(&pen, ROLE_KEY, "%s ",
                        keys_name(&arena, actions_shown_key(open->view->shown_by, true)));
         pen_text(&pen, open == console->current ? ROLE_TAB : ROLE_MUTED, open->view->name);
-        if (open->view == &queue_view && console->queue_size)
-            pen_printf(&pen, ROLE_HELD, " %zu", console->queue_size);
+        size_t waiting = open->view == &queue_view ? console->queue_size
+                         : is_agents               ? console->hosts_waiting
+                                                   : 0;
+        if (waiting)
+            pen_printf(&pen, ROLE_HELD, " %zu", waiting);
         add_spot(&pen, start, actions_shown_key(open->view->shown_by, true));
     }
     int left = pen_room(&pen) - cell_width(bytes_of(status)) - cell_width(bytes_of(mark)) - 2;

@@ -68,7 +68,7 @@ typedef struct {
     bool (*wake)(Console *console, void *state);
 } View;
 
-extern const View check_view, queue_view, history_view, rules_view;
+extern const View check_view, queue_view, history_view, rules_view, agents_view;
 
 /* Shows the Check view with the receipt, its code, its file and its inputs, as one step that undo
  * takes back. It copies what it needs, and goes on to ACT_CHECK_AGAIN or ACT_GIVE_INPUT. An erased

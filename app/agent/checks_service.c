@@ -1,3 +1,4 @@
+#include "app/agent/inbox.h"
 #include "app/agent/inside.h"
 #include "app/agent/message.h"
 #include "app/agent/services.h"
@@ -32,6 +33,7 @@ typedef struct {
     Message question, answer;
     Record record; /* which the answer borrows from */
     Db *db;
+    int connection;
     Root root; /* its `fd` is open once there is an MCP server to run */
 } Inquiry;
 
@@ -180,6 +182,35 @@ static bool serve_mcp(Inquiry *inquiry, Error *error)
     return true;
 }
 
+static bool serve_inbox(Inquiry *inquiry, Error *error)
+{
+    const Workspace *workspace = inquiry->workspace;
+    if (*inquiry->name && !text_equal(inquiry->name, workspace->branch))
+        return refuse(inquiry, NULL, inquiry->name,
+                      "an agent reads only its own messages; name no branch", error);
+    if (message_get(&inquiry->question, PART_WAIT).data) {
+        alarm(0);
+        if (!inbox_wait(workspace, inquiry->connection, error))
+            return false;
+    }
+    AUTO_BUF Buf text = {0};
+    Strings files = inbox_list(&inquiry->arena, workspace,
+                               message_get(&inquiry->question, PART_ALL).data != NULL);
+    if (!inbox_read(&files, &text, error) || !open_record(inquiry, error) ||
+        !inbox_mark_read(inquiry->db, workspace, &files, error))
+        return false;
+    message_add(&inquiry->answer, PART_REPORT, arena_bytes(&inquiry->arena, buf_bytes(&text)));
+    return true;
+}
+
+static bool serve_answer(Inquiry *inquiry, Error *error)
+{
+    return refuse(inquiry, rule_get(RULE_POLICY_TAMPER), inquiry->name,
+                  "only a person outside the cage can allow a host or send a review; tell the user "
+                  "what you need",
+                  error);
+}
+
 static bool serve_decision(Inquiry *inquiry, Error *error)
 {
     return refuse(inquiry, rule_get(RULE_POLICY_TAMPER), inquiry->name,
@@ -190,10 +221,11 @@ static bool serve_decision(Inquiry *inquiry, Error *error)
 
 static bool serve_command(Inquiry *inquiry, Error *error)
 {
-    return refuse(inquiry, NULL, inquiry->name,
-                  "this command does not work in an agent's cage, where the record and the policy "
-                  "are out of reach; check, scan, show, mcp, hook, rules and presets do",
-                  error);
+    return refuse(
+        inquiry, NULL, inquiry->name,
+        "this command does not work in an agent's cage, where the record and the policy "
+        "are out of reach; check, scan, show, mcp, hook, rules, presets and agent inbox do",
+        error);
 }
 
 static bool serve_option(Inquiry *inquiry, Error *error)
@@ -208,7 +240,7 @@ static bool serve_option(Inquiry *inquiry, Error *error)
                            is_python ? REMEDY_PROJECT : REMEDY_NONE, error);
 }
 
-static bool answer(Inquiry *inquiry, int connection, Error *error)
+static bool answer(Inquiry *inquiry, Error *error)
 {
     static const struct {
         const char *verb;
@@ -216,8 +248,9 @@ static bool answer(Inquiry *inquiry, int connection, Error *error)
     } verbs[] = {
         {"check", serve_check},     {"show", serve_show},     {"policy", serve_policy},
         {"gate", serve_gate},       {"mcp", serve_mcp},       {INSIDE_FOR_A_PERSON, serve_decision},
-        {"command", serve_command}, {"option", serve_option}, {"passed", serve_passed}};
-    if (!message_receive(connection, LARGEST_QUESTION, clock_ms() + TRANSFER_MS,
+        {"command", serve_command}, {"option", serve_option}, {"passed", serve_passed},
+        {"inbox", serve_inbox},     {"answer", serve_answer}};
+    if (!message_receive(inquiry->connection, LARGEST_QUESTION, clock_ms() + TRANSFER_MS,
                          &inquiry->question))
         return error_set(error, "cannot read the question, which may take %d s and %s: %m",
                          TRANSFER_MS / 1000, text_size(&inquiry->arena, LARGEST_QUESTION));
@@ -236,11 +269,11 @@ bool checks_service(int connection, const Supervised *agent, Error *error)
 {
     /* What is in the clone can make a read wait for ever. */
     alarm((unsigned)(agent->workspace->policy->limits.time_ms / 1000) + SPARE_SECONDS);
-    Inquiry inquiry = {agent->workspace, .root.fd = -1};
+    Inquiry inquiry = {agent->workspace, .connection = connection, .root.fd = -1};
     inquiry.question.arena = inquiry.answer.arena = &inquiry.arena;
     inquiry.origin = agent_origin(&inquiry.arena, agent->workspace);
     AUTO_ERROR Error refusal = {0};
-    if (!answer(&inquiry, connection, &refusal))
+    if (!answer(&inquiry, &refusal))
         message_add_text(&inquiry.answer, PART_ERROR,
                          secrets_mask_text(&inquiry.arena, error_word(&refusal, remedy_flags)));
     bool sent = message_send(connection, &inquiry.answer, clock_ms() + TRANSFER_MS);

@@ -1,4 +1,5 @@
 #include "app/agent/git_receive.h"
+#include "app/agent/inbox.h"
 #include "app/agent/push_review.h"
 #include "app/agent/services.h"
 #include "app/agent_log.h"
@@ -111,6 +112,8 @@ static bool judge(const char *quarantine, Bytes commands, void *context, Buf *me
     Push push = push_carry(service->arena, &service->copy, vault, quarantine, commands);
     vault_free(vault);
     (void)agent_log_record(db, workspace, &push.event, error);
+    if (inbox_list(service->arena, workspace, false).len)
+        buf_add_text(message, "cagecheck: " INBOX_NOTICE ".\n");
     if (!push.event.refused) {
         (void)push_review(db, service->arena, workspace, &push, &service->review, message, error);
         return true;

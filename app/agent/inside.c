@@ -84,7 +84,12 @@ bool inside_allows(const char *command, const char *operand, const char *option,
     const char *first = arena_copy(&arena, command, strcspn(command, " "));
     if (text_is_among(first, INSIDE_FOR_A_PERSON))
         return be_refused(&arena, first, operand, error);
-    if (!text_is_among(first, "check scan show mcp hook rules presets complete"))
+    const char *second = text_starts(command, "agent ") ? command + strlen("agent ") : "";
+    if (text_is_among(second, INSIDE_ANSWERS))
+        return be_refused(&arena, "answer",
+                          arena_printf(&arena, "cagecheck %s %s", command, operand), error);
+    if (!text_equal(second, "inbox") &&
+        !text_is_among(first, "check scan show mcp hook rules presets complete"))
         return be_refused(
             &arena, "command",
             arena_printf(&arena, "cagecheck %s%s%s", command, *operand ? " " : "", operand), error);
@@ -131,6 +136,18 @@ bool inside_show(const char *id, Record *record, Error *error)
     AUTO_ARENA Arena arena = {0};
     Message question = question_of(&arena, "show", id);
     return ask_record(&question, record, error);
+}
+
+bool inside_inbox(const char *branch, bool with_read, bool waits, Buf *text, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    Message question = question_of(&arena, "inbox", branch), answer = {&arena};
+    message_add_flag(&question, PART_ALL, with_read);
+    message_add_flag(&question, PART_WAIT, waits);
+    if (!ask(&question, &answer, error))
+        return false;
+    buf_add_text(text, text_or_empty(message_get(&answer, PART_REPORT).data));
+    return true;
 }
 
 void inside_note_passed(const char *name)

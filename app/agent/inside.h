@@ -7,6 +7,7 @@
 
 /* The commands for which an agent is on record as tampering. */
 #define INSIDE_FOR_A_PERSON "approve reject forget apply undo"
+#define INSIDE_ANSWERS "allow send" /* the same, after `agent` */
 
 bool inside_is_caged(void);
 
@@ -23,6 +24,9 @@ bool inside_show(const char *id, Record *record, Error *error);
 
 /* What the supervisor's file gate says. */
 bool inside_gate(Arena *arena, const JudgedFile *file, FileGateReply *reply, Error *error);
+
+/* The agent's own messages, which then count as read. `branch` may be NULL. */
+bool inside_inbox(const char *branch, bool with_read, bool waits, Buf *text, Error *error);
 
 /* As queue_note_passed. */
 void inside_note_passed(const char *name);

@@ -30,6 +30,8 @@ typedef enum {
     PART_PYTEST,
     PART_KEEP,
     PART_HELD,
+    PART_WAIT,
+    PART_ALL,
 } PartTag;
 
 typedef struct {

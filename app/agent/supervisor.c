@@ -8,6 +8,7 @@
 #include "engine/egress/addresses.h"
 #include "engine/egress/channel.h"
 #include "engine/sandbox/family.h"
+#include "engine/workspace/runs.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -42,6 +43,7 @@ typedef struct {
     AgentBacklog backlog; /* written as soon as nothing else waits */
     pid_t serving[MOST_SERVING];
     Error unrecorded;
+    AgentRun run;
 } State;
 
 static void write_backlog(State *state)
@@ -132,8 +134,13 @@ static bool start_proxy(Arena *arena, State *state, const char *folder, Strings 
 {
     const Workspace *workspace = state->agent.workspace;
     const Policy *policy = workspace->policy;
-    const char *setup[SETUP_WORDS] = {policy->text,    policy->path,        folder,
-                                      workspace->repo, workspace->upstream, workspace->branch};
+    const char *setup[SETUP_WORDS] = {policy->text,
+                                      policy->path,
+                                      folder,
+                                      workspace->repo,
+                                      workspace->upstream,
+                                      workspace->branch,
+                                      runs_answers_file(arena, &state->run, RUN_ALLOWS)};
     return channel_start_proxy(arena, &(Strings){setup, SETUP_WORDS}, environment, &state->to_proxy,
                                &state->proxy, error);
 }
@@ -211,6 +218,7 @@ static _Noreturn void supervise(State *state, const char *command, const char *f
     Arena arena = {0};
     Strings ready = {0};
     if (detach(state, &state->unrecorded) &&
+        runs_begin(&arena, state->agent.workspace, command, &state->run, &state->unrecorded) &&
         start_proxy(&arena, state, folder, &ready, &state->unrecorded))
         record(state, &(AgentEvent){.act = "start", command});
     write_backlog(state);
@@ -220,6 +228,7 @@ static _Noreturn void supervise(State *state, const char *command, const char *f
     write_backlog(state);
     git_service_settle(state->agent.workspace);
     family_end();
+    runs_end(&state->run);
     uint64_t refusals = *state->agent.workspace->refusals;
     if (refusals > AGENT_MOST_REFUSALS)
         record(state, &(AgentEvent){.act = "overflow",

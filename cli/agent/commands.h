@@ -8,6 +8,9 @@ Status cmd_agent_list(const Args *args, Error *error);
 Status cmd_agent_diff(const Args *args, Error *error);
 Status cmd_agent_log(const Args *args, Error *error);
 Status cmd_agent_review(const Args *args, Error *error);
+Status cmd_agent_allow(const Args *args, Error *error);
+Status cmd_agent_send(const Args *args, Error *error);
+Status cmd_agent_inbox(const Args *args, Error *error);
 
 const char *cmd_agent_repo(const Args *args);
 

@@ -22,6 +22,7 @@ enum {
     SETUP_REPO,
     SETUP_UPSTREAM,
     SETUP_BRANCH,
+    SETUP_ADDED_HOSTS, /* as Hosts.added */
     SETUP_WORDS,
 };
 

@@ -1,5 +1,6 @@
 #include "engine/egress/hosts.h"
 
+#include "engine/base/file.h"
 #include "engine/base/text.h"
 #include "engine/policy/host_lists.h"
 
@@ -94,6 +95,34 @@ static bool covers(const HostVec *patterns, Host host, bool wildcards)
     return false;
 }
 
+Strings hosts_read_added(Arena *arena, const char *path)
+{
+    enum { LARGEST = 1024 * 1024 };
+    AUTO_BUF Buf text = {0};
+    AUTO_ERROR Error none = {0};
+    return path && file_read(path, LARGEST, &text, &none)
+               ? text_split(arena, buf_bytes(&text), '\n')
+               : (Strings){0};
+}
+
+bool hosts_are_naming(const Strings *hosts, Host host)
+{
+    AUTO_ARENA Arena arena = {0};
+    HostVec named = {0};
+    Host one;
+    VEC_EACH (text, hosts)
+        if (host_read(&arena, *text, &one))
+            VEC_PUSH(&arena, &named, one);
+    return covers(&named, host, false);
+}
+
+static bool was_added(const Hosts *hosts, Host host)
+{
+    AUTO_ARENA Arena arena = {0};
+    Strings added = hosts_read_added(&arena, hosts->added);
+    return hosts_are_naming(&added, host);
+}
+
 static const char *why_denied(const Hosts *hosts, const char *name)
 {
     for (size_t i = 0; i < ARRAY_LEN(drop_sites); i++)
@@ -115,13 +144,15 @@ HostVerdict hosts_judge(const Hosts *hosts, Host host)
         return (HostVerdict){HOST_ALLOWED, .exact = true, .only_reads = grant->kind == GRANT_NET};
     if (hosts->granted.len)
         return (HostVerdict){HOST_UNLISTED, "This host and port are not granted."};
-    bool named = covers(&hosts->named, host, false);
+    bool named = covers(&hosts->named, host, false) || was_added(hosts, host);
     bool configured = covers(&hosts->registries.configured, host, false);
     bool registry = configured || covers(&hosts->registries.downloads, host, false);
-    if (!registry && !covers(&hosts->named, host, true) && !covers(&hosts->listed, host, true))
-        return (HostVerdict){HOST_UNLISTED, "The policy does not allow this host and port. A "
-                                            "person can add it, as allow = HOST[:PORT] under "
-                                            "[egress]."};
+    if (!named && !registry && !covers(&hosts->named, host, true) &&
+        !covers(&hosts->listed, host, true))
+        return (HostVerdict){HOST_UNLISTED,
+                             "The policy does not allow this host and port. A "
+                             "person can allow it with no restart, by `cagecheck agent allow`, or "
+                             "as allow = HOST[:PORT] under [egress]."};
     verdict =
         (HostVerdict){HOST_ALLOWED, .exact = named || configured, .registry = registry && !named};
     verdict.github = host_within(host.name, "github.com") ||

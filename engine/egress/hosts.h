@@ -28,6 +28,8 @@ typedef struct {
     HostVec denied;
     VEC(GithubApi) apis;
     GrantList granted; /* if there are any, they count in the place of what the policy allows */
+    const char
+        *added; /* a file of more named hosts, which counts as it is at each request; or NULL */
 } Hosts;
 
 /* Call it once, outside the cage and before any thread starts: for an ecosystem's list it runs the
@@ -51,6 +53,12 @@ typedef struct {
 
 /* Here and below, `host.port` is not 0. */
 HostVerdict hosts_judge(const Hosts *hosts, Host host);
+
+/* The lines of such a file. One that cannot be read has none. */
+Strings hosts_read_added(Arena *arena, const char *path);
+
+/* Whether one of these, each a HOST[:PORT], is this very host. */
+bool hosts_are_naming(const Strings *hosts, Host host);
 
 /* Whether the token's real value may be sent to this host. */
 bool hosts_token_goes(const HostToken *token, Host host);

@@ -122,6 +122,7 @@ static bool take_agent(Proxy *proxy, const Strings *setup, Strings *variables, E
     proxy->forge_repo = forge_repo_of(arena, setup->items[SETUP_UPSTREAM]);
     proxy->forge_host = forge_host_of(arena, setup->items[SETUP_UPSTREAM]);
     proxy->branch = setup->items[SETUP_BRANCH];
+    proxy->hosts.added = text_or_null(setup->items[SETUP_ADDED_HOSTS]);
     strings_add_all(arena, variables, &proxy->hosts.registries.environment);
     VEC_EACH (held, &proxy->hosts.tokens) {
         vault_excuse(proxy->vault, held->placeholder);

@@ -12,6 +12,7 @@
 #include "tui/review/decide.h"
 #include "tui/review/explain.h"
 #include "tui/review/proof.h"
+#include "tui/review/send.h"
 #include "tui/review/set_aside.h"
 #include "tui/review/stamp.h"
 #include "tui/term/spots.h"
@@ -387,6 +388,8 @@ const Handler browser_handlers[] = {
     {ACT_DISMISS, .applies = set_aside_can_dismiss, .run_act = decide},
     {ACT_TAKE_BACK, set_aside_take_back, .applies = set_aside_can_take_back},
     {ACT_COMMENT, comment, .applies = has_source},
+    {ACT_SEND_BACK, send_ask, selection_refusal, send_is_likely},
+    {ACT_SEND_BACK, send_ask, selection_refusal, has_source, .label = ""},
     {ACT_EXPLAIN, explain_open, selection_refusal, review_is_loaded},
     {ACT_BLOCKS, blocks_show, selection_refusal, blocks_apply},
     {ACT_RELEASE, proof_release, proof_release_refusal, proof_has_code},

@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/receipt/redact.h"
+#include "engine/workspace/agent_origin.h"
 #include "tui/widgets/prompt.h"
 
 enum { LONGEST_QUOTE = 400 };
@@ -20,11 +21,15 @@ static bool answered(Console *console, void *context, const char *text, Error *e
     const Record *record = &question->review->record;
     comments_set(&console->comments, record, question->place, text);
     size_t count = comments_of(&console->comments, record, &arena).len;
-    if (count)
+    const char *them = count == 1 ? "it" : "them";
+    if (count && agent_origin_read(&arena, record->receipt.origin, &(AgentName){0}))
+        console_notify(console, ROLE_NOTICE, "%s; %s sends %s back to the agent",
+                       text_counted(&arena, count, "comment", "comments"),
+                       actions_key_name(&arena, ACT_SEND_BACK, false), them);
+    else if (count)
         console_notify(console, ROLE_NOTICE, "%s; %s copies %s for the model",
                        text_counted(&arena, count, "comment", "comments"),
-                       keys_name(&arena, actions_shown_key(ACT_COPY, true)),
-                       count == 1 ? "it" : "them");
+                       keys_name(&arena, actions_shown_key(ACT_COPY, true)), them);
     return true;
 }
 
@@ -67,6 +72,12 @@ const char *comment_find(const Console *console, const Review *review, CommentPl
     return review->loaded && !review->stale
                ? comments_find(&console->comments, &review->record, place)
                : NULL;
+}
+
+Feedback comment_feedback(const Console *console, const Review *review, Arena *arena)
+{
+    return (Feedback){&review->record, review->findings,
+                      comments_of(&console->comments, &review->record, arena)};
 }
 
 const char *comment_on_line(const void *context, int line)

@@ -1,7 +1,8 @@
 /* Comments on the lines of the receipt under review. They last as long as the console, and go into
- * the text that is copied for the model. */
+ * the message that is sent back or copied. */
 #pragma once
 
+#include "app/feedback.h"
 #include "tui/review/review.h"
 #include "tui/text/document.h"
 
@@ -13,6 +14,9 @@ void comment_ask_on_code(Console *console, Review *review, int line, const Docum
 
 /* NULL if there is none. */
 const char *comment_find(const Console *console, const Review *review, CommentPlace place);
+
+/* Its findings and comments. The review must be loaded. */
+Feedback comment_feedback(const Console *console, const Review *review, Arena *arena);
 
 /* For SourceLook.remark, with this as its context. */
 typedef struct {

@@ -1,12 +1,12 @@
 #include "tui/review/copy.h"
 
-#include "app/feedback.h"
 #include "app/saved_text.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/receipt/redact.h"
+#include "tui/review/comment.h"
 #include "tui/term/clipboard.h"
 #include "tui/widgets/menu.h"
 
@@ -35,6 +35,13 @@ static void copy(Console *console, const char *what, const char *name, Bytes tex
         console_notify(console, ROLE_ERROR, "nothing was copied: %s", error.message);
 }
 
+void copy_feedback(Console *console, const Feedback *feedback)
+{
+    AUTO_BUF Buf prompt = {0};
+    feedback_write(feedback, FEEDBACK_FOR_CHAT, &prompt);
+    copy(console, "the prompt", SAVED_PROMPT, buf_bytes(&prompt));
+}
+
 enum { COPY_PROMPT, COPY_CODE };
 
 typedef struct {
@@ -45,15 +52,13 @@ typedef struct {
 static void chosen(Console *console, void *context, size_t index)
 {
     AUTO_ARENA Arena arena = {0};
-    AUTO_BUF Buf prompt = {0};
     const Offer *offer = context;
     const Review *review = offer->review;
     if (index == COPY_CODE) {
         copy(console, "the code", SAVED_CODE, offer->code);
     } else if (review->loaded) {
-        CommentList comments = comments_of(&console->comments, &review->record, &arena);
-        feedback_write(&review->record, &review->findings, &comments, &prompt);
-        copy(console, "the prompt", SAVED_PROMPT, buf_bytes(&prompt));
+        Feedback feedback = comment_feedback(console, review, &arena);
+        copy_feedback(console, &feedback);
     }
 }
 

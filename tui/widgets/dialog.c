@@ -4,7 +4,7 @@
 
 void dialog_draw(Dialog *dialog, Rect screen)
 {
-    int width = int_min(dialog->kind->width, screen.width);
+    int width = int_min(dialog->width ? dialog->width : dialog->kind->width, screen.width);
     int body_rows = pager_rows(&dialog->body, width - 4);
     int gap = body_rows && dialog->control_rows;
     int rows = body_rows + gap + dialog->control_rows;

@@ -40,6 +40,7 @@ struct Dialog {
     const char *title; /* static, like the hints */
     DialogHint hints[DIALOG_HINTS];
     Pager body;
+    int width;        /* 0 for its kind's */
     int control_rows; /* under the body */
     bool decides;     /* it takes no key that came before it was drawn */
     void *context;    /* for the callback */
