@@ -64,7 +64,7 @@ static Policy probing_policy(const Policy *policy, RuleId rule)
     enum { MB = 1024 * 1024 };
     Policy copy = *policy;
     memset(copy.expected, 0, sizeof copy.expected);
-    copy.limits = (Limits){.time_ms = rule == RULE_TIME_LIMIT ? 200 : 10000,
+    copy.limits = (Limits){.time_ms = rule == RULE_TIME_LIMIT ? 200 : 30000,
                            .memory = (uint64_t)64 * MB,
                            .file_size = MB,
                            .disk = (uint64_t)64 * MB,
@@ -88,8 +88,16 @@ static bool run_probe(Arena *arena, const Policy *policy, const Inputs *inputs, 
                            &probing, .leave_files_to_landlock = true};
     if (!cage_run(&request, &findings, &result, error))
         return false;
-    VEC_EACH (finding, &findings.list)
-        probe.held |= finding->rule == probe.rule && !strstr(result.out.data, "through");
+    bool is_late = false, got_through = strstr(result.out.data, "through");
+    VEC_EACH (finding, &findings.list) {
+        probe.held |= finding->rule == probe.rule && !got_through;
+        is_late |= finding->rule == RULE_TIME_LIMIT;
+    }
+    if (is_late && !probe.held && !got_through)
+        return error_set(error,
+                         "the machine is too slow to finish the probe '%s'; try again when "
+                         "there is less load",
+                         probe.attempt);
     VEC_PUSH(arena, &diagnosis->probes, probe);
     diagnosis->layers = result.run.layers;
     diagnosis->abi = result.run.landlock_abi;
