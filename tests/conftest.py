@@ -5,10 +5,12 @@ from world import World
 
 def pytest_addoption(parser):
     parser.addoption("--one-in", type=int, default=1, help="run only every Nth test")
+    parser.addoption("--share", type=int, default=0, help="which of those N shares")
 
 
 def pytest_collection_modifyitems(config, items):
-    items[:] = items[::config.getoption("--one-in")]
+    step = config.getoption("--one-in")
+    items[:] = items[config.getoption("--share") % step::step]
 
 
 @pytest.fixture
