@@ -87,12 +87,12 @@ def take_away(world, *walls):
     world.env.update(WALLS_OFF=" ".join(walls), DECOYS=str(world.outside))
 
 
-def lacking(world, **calls):
+def lacking(world, *profile, **calls):
     """For `through=`: a machine on which these system calls return these errors."""
     tool = shutil.copy(BUILD / "tests/engine/sandbox/lacking", world.root)
     # LeakSanitizer stops the threads with ptrace.
     unchecked = ["env", "ASAN_OPTIONS=detect_leaks=0"] if "ptrace" in calls else []
-    return [*unchecked, tool, *(f"{name}={code}" for name, code in calls.items()), "--"]
+    return [*unchecked, tool, *profile, *(f"{name}={code}" for name, code in calls.items()), "--"]
 
 
 def wait_until(condition, seconds=20):

@@ -10,7 +10,6 @@ import pytest
 from decoys import lacking, wait_until
 from world import PYTHON, found
 
-DOCKER = dict.fromkeys("unshare keyctl mount bpf setns add_key io_uring_setup".split(), errno.EPERM)
 HEAD = "import ctypes, multiprocessing, socket, threading; libc = ctypes.CDLL(None)\n"
 
 
@@ -28,14 +27,14 @@ def blocks(receipt):
 ], ids=str)
 def test_an_outer_errno_changes_no_finding(world, code):
     plain, nested = (world.check(HEAD + code, "--observe", through=through)
-                     for through in ((), lacking(world, **DOCKER)))
+                     for through in ((), lacking(world, "docker")))
     assert blocks(nested) == blocks(plain) != []
     assert nested["run"]["stdout"] == plain["run"]["stdout"]
 
 
 def test_with_no_tracer_such_a_call_ends_the_run_and_blocks(world):
     receipt = world.check(HEAD + "libc.unshare(0)", "--observe",
-                          through=lacking(world, ptrace=errno.EPERM, **DOCKER))
+                          through=lacking(world, "docker", ptrace=errno.EPERM))
     assert blocks(receipt) == [("forbidden_syscall", None)]
 
 
@@ -45,7 +44,7 @@ def test_ordinary_code_is_the_same_when_it_is_traced(world):
               "with multiprocessing.Pool(2) as pool: print(pool.map(abs, [-1, -2]))\n"
               "threading.Thread(target=time.sleep, args=(30,), daemon=True).start()\n"
               "raise SystemExit(7)\n")
-    run = world.check(source, "--observe", through=lacking(world, **DOCKER))["run"]
+    run = world.check(source, "--observe", through=lacking(world, "docker"))["run"]
     assert (run["stdout"], run["exit"]) == ("got\n[1, 2]\n", 7)
 
 
