@@ -1,10 +1,14 @@
 #include "app/agent/inside.h"
+#include "app/agent/offer.h"
 #include "app/agent/review.h"
 #include "app/agent/start.h"
 #include "cli/agent/commands.h"
+#include "cli/ask.h"
 #include "cli/mcp/server.h"
 #include "cli/output.h"
 #include "engine/base/text.h"
+
+#include <unistd.h>
 
 enum { MOST_NAMED = 8 };
 
@@ -42,13 +46,34 @@ static void notify(const char *words)
     output_message("%s", words);
 }
 
+static OfferAnswer ask(const void *context, const char *question)
+{
+    const Args *args = context;
+    if (args_has(args, "yes"))
+        return OFFER_ACCEPTED;
+    if (!isatty(STDERR_FILENO) || tcgetpgrp(STDIN_FILENO) != getpgrp())
+        return OFFER_NOBODY_TO_ASK;
+    return ask_yes(args->arena, question) ? OFFER_ACCEPTED : OFFER_DECLINED;
+}
+
 static Status run_start(const Args *args, Error *error)
 {
     CLEANUP(policy_free) Policy policy = {0};
-    AgentStart start = {
-        cmd_agent_repo(args), args->operands.items[0], args->passed_on, &policy, serve_mcp, notify};
+    AgentStart start = {cmd_agent_repo(args),
+                        args->operands.items[0],
+                        args->passed_on,
+                        &policy,
+                        serve_mcp,
+                        notify,
+                        args_values(args, "setup")};
+    Offer offer = {args_value(args, "policy"),
+                   args->passed_on,
+                   args_values(args, "service"),
+                   ask,
+                   args,
+                   notify};
     uint64_t refusals = 0;
-    bool ran = policy_load(args_value(args, "policy"), &policy, error) &&
+    bool ran = offer_load_policy(&offer, &policy, error) &&
                agent_start(args->arena, &start, &refusals, error);
     if (refusals)
         output_message("%s; see `cagecheck agent log %s`",
@@ -104,7 +129,11 @@ static const Command subcommands[] = {
                    "`cagecheck agent start fix-login -- claude`.",
         ONE_BRANCH,
         .passes_on = ARG_COMMAND,
-        .options = OPTIONS(OPTION_REPO, OPTION_POLICY),
+        .options = OPTIONS(
+            OPTION_REPO, OPTION_POLICY,
+            {"setup", "COMMAND", "run this in the cage first", .repeats = true},
+            {"service", "HOST:PORT", "let it reach this server by plain TCP", .repeats = true},
+            {"yes", NULL, "add the hosts that a known agent needs to the policy", 'y'}),
         .run = run_start,
     },
     {

@@ -1,7 +1,7 @@
 # The second executable, which alone links a network library.
 
 NET_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard net/*.c net/*/*.c)))
-NET_PACKAGES := libcurl libmicrohttpd openssl
+NET_PACKAGES := libcurl libmicrohttpd libzstd openssl
 PROGRAMS += cagecheck-net
 
 all install: $(BUILD)/cagecheck-net

@@ -1,5 +1,6 @@
 #include "app/agent/start.h"
 
+#include "app/agent/inbox.h"
 #include "app/agent/supervisor.h"
 #include "app/agent/terminal.h"
 #include "engine/base/path.h"
@@ -9,6 +10,8 @@
 #include "engine/receipt/claim.h"
 #include "engine/receipt/command_wording.h"
 #include "engine/workspace/cage.h"
+#include "engine/workspace/checkout.h"
+#include "engine/workspace/furnish.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -44,24 +47,57 @@ static void on_refusal(void *supervisor, RuleId rule, const char *act, const cha
                        &(AgentEvent){true, rule_get(rule)->id, act, target, reason_for(rule)});
 }
 
+/* One shell runs them all and becomes the agent, so what they export or start is there for it. */
+static Strings after_setup(Arena *arena, const AgentStart *request)
+{
+    Strings commands = {0}, argv = {0};
+    strings_add_all(arena, &commands, &request->policy->agent_setup);
+    strings_add_all(arena, &commands, &request->setup);
+    if (!commands.len)
+        return request->argv;
+    AUTO_BUF Buf script = {0};
+    buf_add_text(&script,
+                 "set -e\ncagecheck_clone=$PWD\n"
+                 "trap 'echo \"cagecheck: the set-up ended with status $?, so the agent "
+                 "was not started\" >&2; exit 125' EXIT\ncagecheck_setup() { eval \"$1\"; }\n");
+    VEC_EACH (command, &commands)
+        buf_printf(&script, "cagecheck_setup %s </dev/null >&2\ncd \"$cagecheck_clone\"\n",
+                   text_shell_word(arena, *command));
+    buf_add_text(&script, "trap - EXIT\nexec \"$@\"\n");
+    strings_add_words(
+        arena, &argv,
+        (const char *[]){"/bin/sh", "-c", arena_strdup(arena, buf_text(&script)), "setup", NULL});
+    strings_add_all(arena, &argv, &request->argv);
+    return argv;
+}
+
 static bool run_supervised(Arena *arena, const AgentStart *request, Supervised agent,
                            AgentCage *cage, uint64_t *refusals, Error *error)
 {
     int supervisor = -1;
     Strings given = {0}; /* by the proxy, for the agent's environment */
     Relay relay;
+    Furnished home;
+    if (!furnish_home(arena, agent.workspace, known_agent_of(&request->argv), &home, error))
+        return false;
+    VEC_EACH (note, &home.notes)
+        request->notify(*note);
     claim_set((Claim){claim_product(path_base(request->argv.items[0]))});
     if (!supervisor_start(arena, agent, text_shell_line(arena, &request->argv), cage->scratch.work,
                           &supervisor, &given, error) ||
         !relay_start(&relay, error))
         return false;
+    strings_add_all(arena, &given, &home.variables);
     cage->enclosure.context = &supervisor;
     cage->enclosure.connect = on_connect;
     cage->enclosure.refused = on_refusal;
-    RunRequest command = {request->argv, .enclosure = &cage->enclosure, .policy = request->policy};
+    RunRequest command = {after_setup(arena, request), .enclosure = &cage->enclosure,
+                          .policy = request->policy};
     CommandRun run = {.exit = RUN_NO_WALL};
-    bool ran = agent_cage_plan(arena, agent.workspace, &request->argv, &given, cage, error) &&
-               run_command(&command, &relay, arena, &run, error);
+    bool ran = agent_cage_plan(arena, agent.workspace, &request->argv, &given, cage, error);
+    if (ran)
+        checkout_lead_to_clone(arena, agent.workspace, &cage->enclosure);
+    ran = ran && run_command(&command, &relay, arena, &run, error);
     AgentEvent end = {.act = "end", command_wording_ending(arena, run.exit), error->message};
     if (!end.reason)
         end.reason =
@@ -86,6 +122,8 @@ bool agent_start(Arena *arena, const AgentStart *request, uint64_t *refusals, Er
         return false;
     VEC_EACH (lack, &workspace.lacks)
         request->notify(arena_printf(arena, "the agent has a new clone; %s", *lack));
+    if (inbox_list(arena, &workspace, false).len)
+        request->notify("for the agent: " INBOX_NOTICE);
     AgentCage cage;
     bool ok = agent_cage_open(arena, &workspace, &cage, error) &&
               run_supervised(arena, request, agent, &cage, refusals, error);

@@ -9,6 +9,7 @@ typedef struct {
     const Policy *policy;
     ServeMcp *serve_mcp;
     void (*notify)(const char *words); /* for the user */
+    Strings setup;                     /* shell commands, to run after the policy's */
 } AgentStart;
 
 /* This process stands in for the agent and ends as that does. Once the agent has been started, the

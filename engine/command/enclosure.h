@@ -4,6 +4,7 @@
 
 #include "engine/base/vec.h"
 #include "engine/policy/rules.h"
+#include "engine/sandbox/plan.h"
 
 /* Paths are absolute, with links resolved. */
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     Strings closed;  /* under a readable path and still closed, unless a deeper one is listed */
     Strings secrets; /* the same, but their folders can be listed */
     Strings environment;
+    VEC(StandIn) stand_ins;
 
     /* The witness calls these two, so they must be quick. Either may be NULL. */
     void *context;

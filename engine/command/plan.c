@@ -165,6 +165,8 @@ void run_plan_enclosure(Arena *arena, const Enclosure *enclosure, Plan *plan)
     VEC_PUSH(arena, &plan->streams, "/dev/zero");
     VEC_PUSH(arena, &plan->streams, "/dev/full");
     prefer_ipv4(arena, plan);
+    VEC_EACH (stand_in, &enclosure->stand_ins)
+        VEC_PUSH(arena, &plan->stand_ins, *stand_in);
     plan->own_processes = plan->own_terminals = true;
 }
 

@@ -21,6 +21,11 @@ const char *placeholders_make(Arena *arena)
     return arena_printf(arena, PLACEHOLDER_START "%s", digest_random_id(arena));
 }
 
+const char *placeholders_named(Arena *arena, const char *name)
+{
+    return arena_printf(arena, PLACEHOLDER_START "%.16s", digest_sha256(arena, bytes_of(name)));
+}
+
 /* Its own grant, if it has one, comes before its file's. */
 static bool is_named(const Gathering *gathering, const char *name, const char **host)
 {
@@ -64,7 +69,7 @@ static const char *replaced(Gathering *gathering, const char *name, const char *
 }
 
 /* A key can stand under any name, and in a webhook's path or a URL's query. */
-static bool is_secret(Arena *arena, const char *name, const char *value)
+bool placeholders_is_secret(Arena *arena, const char *name, const char *value)
 {
     static Pattern reference = {"^\\$\\{\\w+\\}$"};
     if (!*value || pattern_finds(&reference, bytes_of(value)))
@@ -99,7 +104,8 @@ static Bytes with_placeholders(Gathering *gathering, Bytes rest, const char *fil
             continue;
         VEC_PUSH(arena, &gathering->all->in_files, name);
         buf_printf(&text, "%s%s=", arena_bytes(arena, line.group[LEAD]).data, name);
-        if ((is_named(gathering, name, &host) && value.size) || is_secret(arena, name, value.data))
+        if ((is_named(gathering, name, &host) && value.size) ||
+            placeholders_is_secret(arena, name, value.data))
             buf_printf(&text, "%.*s%s%.*s\n", is_quoted, spelled.data,
                        replaced(gathering, name, value.data, host), is_quoted, spelled.data);
         else

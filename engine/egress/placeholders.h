@@ -26,5 +26,11 @@ typedef struct {
 
 const char *placeholders_make(Arena *arena);
 
+/* An agent's for this name. It is the same on each run, and tells nothing of the value. */
+const char *placeholders_named(Arena *arena, const char *name);
+
+/* Whether a setting's value is a secret, by its name or its looks. */
+bool placeholders_is_secret(Arena *arena, const char *name, const char *value);
+
 /* Reads the granted variables and files. The result holds their real values. */
 bool placeholders_gather(Arena *arena, const GrantList *grants, Placeholders *all, Error *error);

@@ -113,3 +113,9 @@ bool host_within(const char *name, const char *domain)
     size_t before = strlen(name) - strlen(domain);
     return text_ends(name, domain) && (!before || name[before - 1] == '.');
 }
+
+bool host_is_loopback(const char *name)
+{
+    return host_within(name, "localhost") || text_equal(name, "::1") ||
+           (host_is_address(name) && text_starts(name, "127."));
+}

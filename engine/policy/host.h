@@ -23,6 +23,7 @@ bool host_read_pattern(Arena *arena, const char *text, Host *host);
 const char *host_spell(Arena *arena, Host host);
 
 bool host_is_address(const char *name);
+bool host_is_loopback(const char *name);
 
 /* Whether `name` is `domain` or one of its subdomains. Both are normal. */
 bool host_within(const char *name, const char *domain);

@@ -83,6 +83,12 @@ const PolicyKey policy_keys[] = {
     {"agent", "env", KEY_LIST, FIELD(agent_env),
      "A variable to pass to an agent, if it is no secret. Repeat it for each.", "NODE_OPTIONS",
      .read = list_value_variable},
+    {"agent", "setup", KEY_LIST, FIELD(agent_setup),
+     "A shell command to run in the cage before the agent, at each start", "make deps",
+     .read = list_value_command},
+    {"agent", "service", KEY_LIST, FIELD(agent_services),
+     "[HOST:]PORT of a server, such as a database, that an agent may reach by plain TCP",
+     "localhost:5432", .read = list_value_service},
     {NULL},
 };
 

@@ -7,7 +7,7 @@
 typedef const char *ListValue(Policy *policy, const char *key, const char *value, Error *error);
 
 ListValue list_value_readable, list_value_file, list_value_allowed, list_value_denied,
-    list_value_token, list_value_api, list_value_variable;
+    list_value_token, list_value_api, list_value_variable, list_value_command, list_value_service;
 
 typedef enum { KEY_CHOICE, KEY_DURATION, KEY_SIZE, KEY_COUNT, KEY_ABI, KEY_LIST } KeyType;
 

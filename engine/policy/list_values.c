@@ -122,3 +122,30 @@ const char *list_value_variable(Policy *policy, const char *key, const char *val
               value, value);
     return NULL;
 }
+
+const char *list_value_command(Policy *policy, const char *key, const char *value, Error *error)
+{
+    if (*value && !secrets_find_sure(&policy->arena, bytes_of(value)).len)
+        return arena_strdup(&policy->arena, value);
+    error_set(error, "%s takes a shell command, which holds no secret", key);
+    return NULL;
+}
+
+/* Inside, every name has one address, so a service is known by its port alone. */
+const char *list_value_service(Policy *policy, const char *key, const char *value, Error *error)
+{
+    enum { NAMES_PORT = 53 };
+    Arena *arena = &policy->arena;
+    Host host;
+    bool is_port = text_is_made_of(value, DIGITS);
+    if (!host_read(arena, is_port ? arena_printf(arena, "localhost:%s", value) : value, &host) ||
+        !host.port)
+        return refuse(key, value, "PORT or HOST:PORT, such as localhost:5432", error);
+    if (host.port == NAMES_PORT || host.port == HTTP_PORT || host.port == HTTPS_PORT)
+        return refuse(key, value, "a port other than 53, 80 and 443, which are the proxy's", error);
+    const char *spelled = host_spell(arena, host);
+    VEC_EACH (other, &policy->agent_services)
+        if (text_ends(*other, strrchr(spelled, ':')) && !text_equal(*other, spelled))
+            return refuse(key, value, "a port that no other service has", error);
+    return spelled;
+}

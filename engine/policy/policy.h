@@ -56,6 +56,8 @@ typedef struct {
     Strings not_secret;     /* the same */
     unsigned agent_rewrite; /* 1 for [agent] rewrite = allow */
     Strings agent_env;      /* [agent] env: names, none of them a secret's */
+    Strings agent_setup;    /* [agent] setup: shell commands */
+    Strings agent_services; /* [agent] service: HOST:PORT */
 } Policy;
 
 /* `choice` is the value of --policy, a name or a file; NULL is the default policy, which is the

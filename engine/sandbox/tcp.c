@@ -88,6 +88,26 @@ static Listens look_up(const char *table, in_port_t port)
     return found;
 }
 
+static bool is_taken(struct in_addr host, in_port_t port)
+{
+    AUTO_CLOSE int fd = make_bound((struct sockaddr_in){AF_INET, port, host}, 0);
+    return fd < 0 && errno == EADDRINUSE;
+}
+
+/* A /proc that is mounted with subset=pid has no such tables, not even under a process. Only a
+ * listener on every address keeps a socket from the one that belongs to no sandbox. */
+static Listens who_listens(in_port_t port)
+{
+    if (access("/proc/net/tcp", R_OK) == 0) {
+        Listens listens = look_up("/proc/net/tcp", port);
+        return listens || !look_up("/proc/net/tcp6", port) ? listens : LISTENS_OUTSIDE;
+    }
+    if (is_taken(host_of(getpid()), port))
+        return is_taken(host_of(0), port) ? LISTENS_OUTSIDE : LISTENS_COMMAND;
+    return is_taken((struct in_addr){htonl(INADDR_LOOPBACK)}, port) ? LISTENS_OUTSIDE
+                                                                    : LISTENS_NOBODY;
+}
+
 /* While the command listens on a port, no outsider can listen on it at every address. A full
  * backlog must not stall the witness. */
 static int connect_inside(Call *call, in_port_t port)
@@ -157,10 +177,8 @@ Answer tcp_connect(Call *call, const struct sockaddr_in *address, const char *na
     in_port_t port = address->sin_port;
     if (call->plan->no_servers || !tcp_is_local(address) || ntohs(port) == PLAN_NAMES_PORT)
         return answer_return(connect_outside(call, name));
-    Listens listens = look_up("/proc/net/tcp", port);
+    Listens listens = who_listens(port);
     if (listens == LISTENS_COMMAND)
         return answer_return(connect_inside(call, port));
-    return answer_return(listens == LISTENS_OUTSIDE || look_up("/proc/net/tcp6", port)
-                             ? connect_outside(call, name)
-                             : ECONNREFUSED);
+    return answer_return(listens == LISTENS_OUTSIDE ? connect_outside(call, name) : ECONNREFUSED);
 }

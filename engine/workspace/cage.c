@@ -70,6 +70,9 @@ static void add_own(Arena *arena, const Workspace *workspace, const Strings *giv
     strings_printf(arena, variables, "CAGECHECK_AGENT=%s", workspace->branch);
     strings_printf(arena, variables, "CAGECHECK_LOOPBACK=%s", own_host);
     VEC_PUSH(arena, variables, "RES_OPTIONS=use-vc");
+    /* Neither a checkout nor a push may hang on Git LFS, whose host need not be allowed. */
+    VEC_PUSH(arena, variables, "GIT_LFS_SKIP_SMUDGE=1");
+    VEC_PUSH(arena, variables, "GIT_LFS_SKIP_PUSH=1");
 }
 
 bool agent_cage_plan(Arena *arena, const Workspace *workspace, const Strings *argv,

@@ -5,6 +5,7 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/egress/addresses.h"
+#include "engine/workspace/forge.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -91,6 +92,25 @@ static bool fill_origin(Arena *arena, const Upstream *upstream, const RefSource 
            error_set(error, "cannot copy %s: %s", upstream->shown, cause.message);
 }
 
+/* The clone's origin serves no Git LFS, so that is asked where git-lfs would ask for upstream. */
+static void add_lfs(Arena *arena, const char *upstream, Buf *config)
+{
+    Host host = forge_host_of(arena, upstream);
+    const char *repo = forge_repo_of(arena, upstream);
+    if (!host.name || !repo)
+        return;
+    bool is_plain = text_starts(upstream, "http:");
+    host.port = host.port == (is_plain ? HTTP_PORT : HTTPS_PORT) ? 0 : host.port;
+    const char *site =
+        arena_printf(arena, "http%s://%s", is_plain ? "" : "s", host_spell(arena, host));
+    buf_printf(config,
+               "[remote \"origin\"]\n\tlfsurl = %s/%s.git/info/lfs\n[lfs]\n\tlocksverify = false\n",
+               site, repo);
+    buf_printf(config, "[credential \"%s\"]\n\thelper = %s\n", site,
+               git_quoted(arena, "!f() { [ -z \"${LFS_TOKEN-}\" ] || printf "
+                                 "'username=oauth2\\npassword=%s\\n' \"$LFS_TOKEN\"; }; f"));
+}
+
 static bool configure_clone(Arena *arena, const Repository *repository, const Upstream *upstream,
                             const Workspace *draft, Error *error)
 {
@@ -101,6 +121,7 @@ static bool configure_clone(Arena *arena, const Repository *repository, const Up
                           "[push]\n\tdefault = current\n");
     buf_printf(&config, "[branch %1$s]\n\tremote = origin\n\tmerge = " BRANCH_REFS "%1$s\n",
                git_quoted(arena, draft->branch));
+    add_lfs(arena, upstream->shown, &config);
     /* Inside, git may not be able to work either out, and would refuse to commit. */
     const char *name = upstream->name ? upstream->name : getenv("GIT_AUTHOR_NAME");
     const char *email = upstream->email ? upstream->email : getenv("GIT_AUTHOR_EMAIL");
@@ -177,6 +198,7 @@ Strings new_clone_lacks(Arena *arena, const Workspace *draft)
     if (fd >= 0 && fd_read_all(fd, LONGEST, &attributes) &&
         strstr(buf_text(&attributes), "filter=lfs"))
         VEC_PUSH(arena, &lacks,
-                 "its Git LFS files are only pointers, and new ones cannot be pushed");
+                 "its Git LFS files are only pointers until `git lfs pull`, and new ones cannot be "
+                 "pushed");
     return lacks;
 }

@@ -6,6 +6,7 @@
 #include "engine/base/subtree.h"
 #include "engine/base/text.h"
 #include "engine/workspace/cage.h"
+#include "engine/workspace/home.h"
 
 #include <fnmatch.h>
 
@@ -47,6 +48,7 @@ typedef struct {
     Arena arena;
     const char *top;
     bool is_home;
+    const Home *given;
     Map known; /* files whose changes git reports, and those that a package installed */
     Map tagged, environments; /* folders, each with its last slash */
     Strings found;
@@ -94,7 +96,8 @@ static bool is_replaceable(const Tree *tree, const char *name)
     AUTO_ARENA Arena arena = {0};
     if (tree->is_home && text_equal(name, ".profile"))
         return text_equal(content_of(&arena, tree, name), WORKSPACE_PROFILE);
-    return map_get(&tree->known, bytes_of(name)) || is_in_cache(tree, name) ||
+    return (tree->is_home && home_is_given(tree->given, name)) ||
+           map_get(&tree->known, bytes_of(name)) || is_in_cache(tree, name) ||
            matches(cache_files, path_base(name)) ||
            matches(tree->is_home ? home_caches : git_files, name);
 }
@@ -145,7 +148,8 @@ static bool add_tree(Arena *arena, Tree *tree, Strings *files, Error *error)
 
 bool untracked_find(Arena *arena, const Workspace *workspace, Strings *files, Error *error)
 {
-    Tree clone = {.top = workspace->clone}, home = {.top = workspace->home, true};
+    CLEANUP(home_close) Home given = home_open(arena, workspace);
+    Tree clone = {.top = workspace->clone}, home = {.top = workspace->home, true, &given};
     const char *argv[] = {"/bin/sh", "-c", list_known};
     AUTO_BUF Buf out = {0};
     if (!agent_cage_ask(workspace, (Strings){argv, ARRAY_LEN(argv)}, &out, &(int){0}, error))

@@ -50,6 +50,7 @@ static const Write mutations[] = {
     {"createPullRequest",
      " clientMutationId repositoryId title body headRefName baseRefName draft maintainerCanModify ",
      "headRefName"},
+    {"updatePullRequest", " clientMutationId pullRequestId labelIds "},
     {"addComment", " clientMutationId subjectId body "},
     {"addPullRequestReview",
      " clientMutationId pullRequestId commitOID body event comments threads ", .review = true},
@@ -181,6 +182,13 @@ const char *forge_writes_other(const ForgeScope *scope, const char *path, Bytes 
             return "No line may begin with a slash and a word, which GitLab would obey as a "
                    "command.";
     return refusal;
+}
+
+bool forge_writes_is_download(const char *path, Bytes body)
+{
+    AUTO_JSON json_t *input = text_ends(path, "/info/lfs/objects/batch") ? read_body(body) : NULL;
+    return has_only(input, " operation transfers ref objects hash_algo ") &&
+           text_equal(json_text_at(input, "operation"), "download");
 }
 
 /* Every operation in the document is judged, whichever is named to run. */

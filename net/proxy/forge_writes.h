@@ -10,3 +10,6 @@ const char *forge_writes_graphql(const ForgeScope *scope, Bytes body);
 
 /* For GitLab and Bitbucket Cloud. A slash in a project's name may stand as %2f. */
 const char *forge_writes_other(const ForgeScope *scope, const char *path, Bytes body);
+
+/* Whether a POST only asks Git LFS where its files can be had. */
+bool forge_writes_is_download(const char *path, Bytes body);

@@ -133,7 +133,11 @@ static const char *post_refusal(Arena *arena, const ForgeScope *scope, const Req
         text_equal(headers_find(&request->headers, "Content-Type"),
                    "application/x-git-upload-pack-request"))
         return NULL;
-    const char *refusal = forge_writes_other(scope, past_folder(target), buf_bytes(&request->body));
+    Bytes body = buf_bytes(&request->body);
+    const char *refusal =
+        !text_starts(past_folder(target), "/api/") && forge_writes_is_download(target, body)
+            ? NULL
+            : forge_writes_other(scope, past_folder(target), body);
     return !refusal && forge_request_could_be_form(request) ? FORGE_JSON : refusal;
 }
 

@@ -65,6 +65,8 @@ static const char *post_refusal(Arena *arena, const ForgeScope *scope, const Req
         refusal = forge_writes_graphql(scope, buf_bytes(&request->body));
     else if (prefix && text_starts(path, arena_printf(arena, "%s/", prefix)))
         refusal = forge_writes_github(scope, path + strlen(prefix), buf_bytes(&request->body));
+    else if (fnmatch("/*/*/info/lfs/objects/batch", path, FNM_PATHNAME) == 0)
+        refusal = forge_writes_is_download(path, buf_bytes(&request->body)) ? NULL : FORGE_NO_PUSH;
     else
         return fnmatch("/*/*/git-upload-pack", path, FNM_PATHNAME) == 0 ? NULL : FORGE_NO_PUSH;
     return !refusal && forge_request_could_be_form(request) ? FORGE_JSON : refusal;

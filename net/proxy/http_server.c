@@ -6,12 +6,14 @@
 #include "net/proxy/judge.h"
 #include "net/proxy/outbound.h"
 #include "net/proxy/report.h"
+#include "net/proxy/subscription.h"
 #include "net/proxy/tokens.h"
 
 #include <microhttpd.h>
 #include <stdatomic.h>
 #include <sys/param.h>
 #include <sys/un.h>
+#include <zstd.h>
 
 enum {
     MB = 1024 * 1024,
@@ -29,6 +31,8 @@ typedef struct {
     int socket;
     Outbound *outbound;
     Request request;
+    ZSTD_DCtx *zstd; /* if the request's body is packed with that */
+    bool is_mid_frame;
     Served served;
 } Server;
 
@@ -47,6 +51,9 @@ static void end_request(Server *server)
     if (server->proxy->is_granted && (request->was_sent || request->refusal.status))
         report_request(server->proxy, request);
     outbound_finish(server->outbound);
+    ZSTD_freeDCtx(server->zstd);
+    server->zstd = NULL;
+    server->is_mid_frame = false;
     drop_body(&server->request);
     arena_free(&server->request.arena);
     server->request = (Request){0};
@@ -132,6 +139,32 @@ static void refuse_size(Request *request)
                    "Its body is over %d MB, the most that the proxy holds to scan.", BODY_LIMIT_MB);
 }
 
+/* The search does not know zstd. So such a body is unpacked as it comes, and sent on plain. */
+static void take_coding(Server *server)
+{
+    enum { LARGEST_WINDOW_BITS = 23 }; /* as HTTP has it */
+    Headers *headers = &server->request.headers;
+    size_t kept = 0;
+    VEC_EACH (header, headers)
+        if (!server->zstd && header_is_among(header->name, "content-encoding") &&
+            header_is_among(header->value, "zstd"))
+            server->zstd = mem_require(ZSTD_createDCtx());
+        else
+            headers->items[kept++] = *header;
+    headers->len = kept;
+    if (server->zstd)
+        ZSTD_DCtx_setParameter(server->zstd, ZSTD_d_windowLogMax, LARGEST_WINDOW_BITS);
+}
+
+/* Codex tries one before each conversation, and on this status alone goes on at once without. */
+static void decline_websocket(Request *request)
+{
+    if (request->verdict.access == HOST_ALLOWED && text_ends(request->target, "/responses") &&
+        text_equal(request->refusal.rule, "unscannable") &&
+        text_equal(headers_find(&request->headers, "Upgrade"), "websocket"))
+        request->refusal = (HttpRefusal){MHD_HTTP_UPGRADE_REQUIRED, NULL, request->refusal.reason};
+}
+
 /* The library closes the connection after an answer that comes before the body. So only a request
  * that has one is refused this early, which spares its upload. */
 static enum MHD_Result take_head(Server *server, struct MHD_Connection *connection,
@@ -147,11 +180,14 @@ static enum MHD_Result take_head(Server *server, struct MHD_Connection *connecti
     }
     request->method = arena_strdup(&request->arena, method);
     MHD_get_connection_values(connection, MHD_HEADER_KIND, on_field, request);
+    if (!server->proxy->is_for_real)
+        take_coding(server);
     const char *length = headers_find(&request->headers, "Content-Length");
     request->has_body = length || headers_find(&request->headers, "Transfer-Encoding");
     if (judge_head(server->proxy, arrival, request) && length &&
         strtoull(length, NULL, 10) > BODY_LIMIT_MB * MB)
         refuse_size(request);
+    decline_websocket(request);
     return request->refusal.status && request->has_body ? refuse(server, connection) : MHD_YES;
 }
 
@@ -175,13 +211,52 @@ static void take_piece(Request *request, Bytes piece)
         drop_body(request);
 }
 
+static void refuse_zstd(Request *request)
+{
+    request_refuse(request, "unscannable", "Its body is not the zstd that its header names.");
+}
+
+static void take_packed_piece(Server *server, Bytes piece)
+{
+    char plain[PIECE];
+    ZSTD_inBuffer in = {piece.data, piece.size};
+    for (bool has_more = true; has_more && !server->request.refusal.status;) {
+        ZSTD_outBuffer out = {plain, sizeof plain};
+        size_t left = ZSTD_decompressStream(server->zstd, &out, &in);
+        if (ZSTD_isError(left))
+            refuse_zstd(&server->request);
+        take_piece(&server->request, (Bytes){plain, out.pos});
+        server->is_mid_frame = left;
+        has_more = in.pos < in.size || (left && out.pos == out.size);
+    }
+}
+
+static enum MHD_Result renew(Server *server, struct MHD_Connection *connection,
+                             const KnownAgent *agent)
+{
+    AUTO_JSON json_t *tokens = subscription_renew(server->proxy, agent, &server->request);
+    if (!tokens)
+        return refuse(server, connection);
+    char *body = json_compact(tokens);
+    struct MHD_Response *answer =
+        mem_require(MHD_create_response_from_buffer(strlen(body), body, MHD_RESPMEM_MUST_FREE));
+    MHD_add_response_header(answer, "Content-Type", "application/json");
+    return queue(connection, MHD_HTTP_OK, answer);
+}
+
 /* The response is passed on piece by piece, as it arrives. */
 static enum MHD_Result decide(Server *server, struct MHD_Connection *connection)
 {
     Request *request = &server->request;
     MHD_get_connection_values(connection, MHD_FOOTER_KIND, on_field, request);
+    if (server->is_mid_frame)
+        refuse_zstd(request);
+    const KnownAgent *renewed = subscription_renewed_by(server->proxy, request);
+    if (renewed)
+        return renew(server, connection, renewed);
     if (request->refusal.status || !judge_whole(server->proxy, request) ||
-        !tokens_put_in(server->proxy, request))
+        !tokens_put_in(server->proxy, &server->proxy->hosts.tokens, request) ||
+        !subscription_put_in(server->proxy, request))
         return refuse(server, connection);
     if (request->dropped)
         report_dropped(request);
@@ -214,7 +289,10 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         return take_head(server, connection, method);
     if (!*size)
         return decide(server, connection);
-    take_piece(&server->request, (Bytes){piece, *size});
+    if (server->zstd)
+        take_packed_piece(server, (Bytes){piece, *size});
+    else
+        take_piece(&server->request, (Bytes){piece, *size});
     *size = 0;
     return MHD_YES;
 }

@@ -39,6 +39,20 @@ static bool find_host(Arena *arena, const Proxy *proxy, Host address, Host *host
     return false;
 }
 
+/* Inside an agent's cage every name has one address, so there the port alone tells. */
+static bool find_service(Arena *arena, const Proxy *proxy, Host address, Host *service)
+{
+    bool is_local = host_is_loopback(address.name) || text_equal(address.name, "0.0.0.0");
+    bool is_named = text_equal(address.name, AGENT_ANY_NAME_HOST);
+    VEC_EACH (each, &proxy->policy.agent_services)
+        if (host_read(arena, *each, service) && service->port == address.port &&
+            (host_is_loopback(service->name)  ? is_local
+             : host_is_address(service->name) ? text_equal(service->name, address.name)
+                                              : is_local || is_named))
+            return true;
+    return false;
+}
+
 static int reach(Arena *arena, Host host)
 {
     const struct timeval patience = {STREAM_PATIENCE_MS / 1000};
@@ -74,14 +88,16 @@ bool passage_carry(const Proxy *proxy, Host address, const Stream *command)
 {
     AUTO_ARENA Arena arena = {0};
     Host host;
-    if (!proxy->is_for_real || !find_host(&arena, proxy, address, &host) ||
-        (fd_wait(command->fd, POLLIN, clock_ms() + FIRST_WORD_MS) && speaks_http(command->fd)))
+    bool is_service = !proxy->is_granted && find_service(&arena, proxy, address, &host);
+    if (!is_service &&
+        (!proxy->is_for_real || !find_host(&arena, proxy, address, &host) ||
+         (fd_wait(command->fd, POLLIN, clock_ms() + FIRST_WORD_MS) && speaks_http(command->fd))))
         return false;
     AUTO_CLOSE int server = reach(&arena, host);
     struct pollfd ends[] = {{command->fd, POLLIN}, {server, POLLIN}};
-    if (server >= 0)
+    if (server >= 0 && !is_service)
         (void)TEMP_FAILURE_RETRY(poll(ends, ARRAY_LEN(ends), -1));
-    if (speaks_http(command->fd))
+    if (!is_service && speaks_http(command->fd))
         return false;
     if (server >= 0)
         (void)stream_carry(command, &(Stream){server});

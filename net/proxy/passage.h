@@ -1,4 +1,5 @@
-/* For a command that runs for real, carries what is not HTTP, such as SSH, to a granted port. */
+/* Carries plain TCP, which is not searched: for a command that runs for real, what is not HTTP to a
+ * granted port; for an agent, all that goes to a service that its policy names. */
 #pragma once
 
 #include "net/proxy/state.h"

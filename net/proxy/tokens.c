@@ -21,7 +21,7 @@ bool tokens_gather(Arena *arena, Tokens *tokens, Error *error)
     size_t kept = 0;
     VEC_EACH (token, tokens) {
         token->value = text_trim(arena, text_or_empty(getenv(token->variable)));
-        token->placeholder = placeholders_make(arena);
+        token->placeholder = placeholders_named(arena, token->variable);
         if (strpbrk(token->value, "\r\n"))
             return error_set(error, "%s holds a line break; set it to the token alone",
                              token->variable);
@@ -76,19 +76,13 @@ void tokens_prepare(Arena *arena, Tokens *tokens)
     }
 }
 
-static bool is_loopback(const char *name)
-{
-    return host_within(name, "localhost") || text_equal(name, "::1") ||
-           (host_is_address(name) && text_starts(name, "127."));
-}
-
 static bool may_go(const Proxy *proxy, const HostToken *held, Request *request)
 {
     if (!hosts_token_goes(held, request->host))
         return request_refuse(request, "token_misuse", "$%s is not for this host%s.",
                               held->variable,
                               proxy->is_granted ? "" : "; `token` under [egress] names its hosts");
-    return request->secure || (proxy->is_granted && is_loopback(request->host.name)) ||
+    return request->secure || (proxy->is_granted && host_is_loopback(request->host.name)) ||
            request_refuse(request, "token_misuse", "$%s is sent only over https.", held->variable);
 }
 
@@ -165,9 +159,9 @@ static void put_in_body(const Proxy *proxy, const HostToken *held, Request *requ
     buf_add(&request->body, body.data, body.size);
 }
 
-bool tokens_put_in(const Proxy *proxy, Request *request)
+bool tokens_put_in(const Proxy *proxy, const Tokens *tokens, Request *request)
 {
-    VEC_EACH (held, &proxy->hosts.tokens) {
+    VEC_EACH (held, tokens) {
         VEC_EACH (header, &request->headers)
             put_in_header(proxy, held, request, header);
         if (!hosts_token_goes(held, request->host))

@@ -13,7 +13,7 @@ void tokens_prepare(Arena *arena, Tokens *tokens);
  * request if its token may not go there. Anywhere else a placeholder is harmless text to an
  * agent. A granted one is replaced in any header too, in the URL, and in a field of the body that
  * is named for a key. */
-bool tokens_put_in(const Proxy *proxy, Request *request);
+bool tokens_put_in(const Proxy *proxy, const Tokens *tokens, Request *request);
 
 /* With ${NAME} for each placeholder that may go to this request's host. So the search finds only
  * those that may not, and a person sees which key it is. */

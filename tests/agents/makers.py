@@ -19,6 +19,7 @@ from servers import Authority, Handler, Request, Server
 ADDRESS = "203.0.113.1"  # isolated.sh gives it to loopback; the proxy takes it for a public one
 DOMAINS = ("anthropic.com", "claude.com", "claude.ai", "openai.com", "chatgpt.com",
            "googleapis.com", "google.com", "github.com", "githubusercontent.com")
+ACCOUNT_ID = "5f1c7e52-93ab-4d07-8c11-6be2a90d4f38"
 DONE = "All steps are done."
 
 Shell = namedtuple("Shell", "command")  # by whichever tool the agent has for it
@@ -114,7 +115,8 @@ class Maker(Handler):
     def openai(self, asked):
         results = [item["output"] for item in asked["input"]
                    if item.get("type", "").endswith("call_output")]
-        has_tools = asked.get("tools") or any("tools" in item for item in asked["input"])
+        has_tools = asked.get("tools") or any(item.get("tools") for item in asked["input"])
+        has_tools = has_tools and not (asked.get("text") or {}).get("format")
         call = self.step(has_tools, results, "exec_command", "cmd")
         if not call:
             item = {"type": "message", "role": "assistant", "id": "msg_1",
@@ -149,6 +151,9 @@ class Maker(Handler):
 # By the end of the path.
 ACCOUNT = {
     "/hello": {},
+    "/accounts/check": {"accounts": [{
+        "id": ACCOUNT_ID, "workspace_backend_origin": "NO_CONSTRAINT",
+        "account_routing_override": "NO_CONSTRAINT"}]},
     "/tokeninfo": {"expires_in": 3600, "scope": "email"},
     "/userinfo": {"email": "dev@example.com"},
     ":loadCodeAssist": {"currentTier": {"id": "standard-tier"}, "cloudaicompanionProject": "shop"},
@@ -171,8 +176,9 @@ class Makers(Server):
     @property
     def conversations(self):
         """The requests to a model."""
-        return [each for each in self.requests if each.method == "POST" and any(
-            word in each.path.lower() for word in ("/v1/messages", "/responses", "generatecontent"))]
+        words = ("/v1/messages", "/responses", "generatecontent")
+        return [each for each in self.requests
+                if each.method == "POST" and any(word in each.path.lower() for word in words)]
 
 
 class Name(socketserver.BaseRequestHandler):

@@ -53,5 +53,5 @@ def test_an_agent_is_told_of_an_unread_message_at_its_start_and_each_push(agent)
     assert "Start with" in agent.world.run("agent", "inbox", "work").stdout
     done = agent.shell(f"{AGAIN}; cagecheck agent inbox; {AGAIN}")
     assert "Start with the tests." in done.stdout
-    assert done.stderr.count("a message from the reviewer waits") == 1
+    assert done.stderr.count("a message from the reviewer waits") == 2
     assert "remote: cagecheck: a message" in done.stderr
