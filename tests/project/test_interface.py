@@ -6,6 +6,7 @@ Add what is new to interface.ini, and take nothing out before version 2.
 import configparser
 import json
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -76,7 +77,10 @@ def json_of_each_command(world):
     world.run("approve", "-y", "--note", "unused", held["id"])
     world.run("release", held["id"], "-o", "released")
     world.run("run", "touch", world.outside / "refused")
+    shutil.copy(BUILD / "cagecheck-net", world.root)
+    rehearsal = world.rehearse("--net", "localhost:1", "-c", "mv a.py b.py; curl -d a localhost:1")
     return {
+        "try": [rehearsal],
         "check": [held, *printed(world, "check", "--json", "--keep", "kept", "a.py"),
                   *printed(world, "check", "--json", "--pytest", "test_a.py"),
                   *printed(world, "check", "--json", "absent")],
