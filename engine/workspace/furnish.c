@@ -89,7 +89,7 @@ static void give_tree(Furnisher *furnisher, const char *path, Scrub *scrub, int 
         return;
     }
     Bytes content = users_file(furnisher, name);
-    if (path_matches_any(path, "*.json"))
+    if (path_matches_any(name, "*.json agents/*.toml"))
         scrub = scrub_settings;
     if (content.data)
         give_agent(furnisher, name, scrub(arena, furnisher->vault, content),
