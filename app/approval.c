@@ -279,7 +279,7 @@ static const char *changed_around(Arena *arena, const Receipt *approved, Approva
     for (; root && (depth = strchr(depth, '/')); depth++)
         root = path_folder(arena, root);
     if (place.git)
-        return git_modules_changed(arena, approved, place.git, place.commit, root);
+        return git_modules_changed(arena, approved, place.git, root);
     return root ? modules_changed(arena, approved, root, true) : NULL;
 }
 

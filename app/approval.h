@@ -38,8 +38,7 @@ DecisionScope approval_scope(const Record *record);
 typedef struct {
     const Policy *policy; /* in force there, beside the one that each check was made under */
     const char *path;     /* of the file; with `git`, from the repository's top */
-    const GitCall *git;   /* its modules are those of this repository's index, */
-    const char *commit;   /* or of this commit */
+    const GitCall *git;   /* its modules are those of this repository's index */
     bool findings_only;   /* an approval of its bytes does not count; see finding_approval.h */
 } ApprovalPlace;
 

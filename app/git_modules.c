@@ -27,18 +27,14 @@ static bool compare(const GitObject *object, Bytes bytes, void *context)
 }
 
 static bool compare_all(ModuleComparison *comparison, const Receipt *receipt, const GitCall *git,
-                        const char *commit, const char *folder, Error *error)
+                        const char *folder, Error *error)
 {
     Arena *arena = comparison->arena;
     Map sought = modules_sought(arena, receipt);
-    Bytes listed = git_call_text(
-        arena, git,
-        commit ? GIT_WORDS("ls-tree", "-r", "-z", "--name-only", "--full-tree", commit)
-               : GIT_WORDS("ls-files", "-z"),
-        error);
+    Bytes listed = git_call_text(arena, git, GIT_WORDS("ls-files", "-z"), error);
     if (!listed.data)
         return false;
-    const char *tree = commit ? commit : ":0";
+    const char *tree = ":0";
     comparison->prefix = strlen(tree) + 1 + strlen(folder);
     Strings paths = text_split(arena, listed, '\0'), names = {0};
     VEC_EACH (path, &paths) {
@@ -57,13 +53,13 @@ static bool compare_all(ModuleComparison *comparison, const Receipt *receipt, co
 }
 
 const char *git_modules_changed(Arena *arena, const Receipt *receipt, const GitCall *git,
-                                const char *commit, const char *root)
+                                const char *root)
 {
     AUTO_ERROR Error unread = {0};
     AUTO_ARENA Arena scratch = {0};
     ModuleComparison comparison = {&scratch, receipt, modules_by_name(&scratch, receipt)};
     const char *folder = text_equal(root, ".") ? "" : arena_printf(&scratch, "%s/", root);
-    bool is_told = compare_all(&comparison, receipt, git, commit, folder, &unread);
+    bool is_told = compare_all(&comparison, receipt, git, folder, &unread);
     if (comparison.changed)
         return text_valid(arena, bytes_of(comparison.changed));
     return is_told ? NULL : "(git cannot tell which)";

@@ -1,6 +1,6 @@
 #include "tui/actions.h"
 
-/* Set aside: ! runs tests, and M marks as seen. The letters a, A, r and R once decided, so they
+/* The letters a, A, r and R once decided, so they
  * stay unused. */
 const ActionRow action_rows[ACT_COUNT] = {
     [ACT_CANCEL] = {GROUP_REVIEW, {K_ESCAPE, K_CTRL('C'), 'x'}, "Cancel the check", "Cancel", 9},
@@ -36,6 +36,8 @@ const ActionRow action_rows[ACT_COUNT] = {
                         .decides = true},
     [ACT_COMMENT] = {GROUP_REVIEW, {'#'}, "Comment on the line, for the model", "Comment", 3},
     [ACT_SEND_BACK] = {GROUP_REVIEW, {'>'}, "Send the comments and findings back", "Send back", 7},
+    [ACT_RUN_TESTS] = {GROUP_REVIEW, {'!'}, "Run the branch's tests in a cage", "Tests", 7},
+    [ACT_REVIEW_BRANCH] = {GROUP_REVIEW, {K_ALT('g')}, "Review a branch, or uncommitted work"},
     [ACT_EXPLAIN] =
         {GROUP_REVIEW, {K_SHIFT_F1, 'm'}, "Ask a model to explain the receipt", "Explain", 3},
     [ACT_RELEASE] =
@@ -51,6 +53,7 @@ const ActionRow action_rows[ACT_COUNT] = {
     [ACT_GO_TO_LINE] = {GROUP_CHANGES, {K_ENTER, '@'}, "Go to its line of code", "Line", 2},
     [ACT_LEAVE_OUT] =
         {GROUP_CHANGES, {' '}, "Leave the change out, or put it back", "Leave out", 7},
+    [ACT_MARK_SEEN] = {GROUP_CHANGES, {'M'}, "Mark a branch's file as seen, or not", "Seen", 7},
     [ACT_FOLD] = {GROUP_CHANGES, {'-'}, "Fold or unfold the group", "Fold", 3},
     [ACT_NEXT_HUNK] = {GROUP_CHANGES, {']'}, "Next hunk", "Hunk", 4},
     [ACT_PREVIOUS_HUNK] = {GROUP_CHANGES, {'['}, "Previous hunk"},

@@ -3,6 +3,7 @@
 #include "tui/dispatch.h"
 #include "tui/help.h"
 #include "tui/palette.h"
+#include "tui/review/branch.h"
 #include "tui/review/share.h"
 #include "tui/term/terminal.h"
 #include "tui/themes/chooser.h"
@@ -46,6 +47,7 @@ const Handler commands_handlers[] = {
     {ACT_HELP, help},
     {ACT_THEME, chooser_open},
     {ACT_SHARE, share_ask},
+    {ACT_REVIEW_BRANCH, branch_ask},
     {ACT_REPAINT, .run_act = use_terminal},
     {ACT_SUSPEND, .run_act = use_terminal},
     {0},

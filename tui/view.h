@@ -78,5 +78,8 @@ void check_view_reopen(Console *console, const Record *record, Act act);
 /* The same with other code in place of the receipt's. It is not checked until the user says so. */
 void check_view_suggest(Console *console, const Record *record, Bytes code);
 
+/* Shows the Queue or History at the row of this position, with no search. */
+void browser_show(Console *console, const View *view, int64_t position);
+
 /* Shows History with just the receipts that this rule blocked or held. */
 void history_view_show_rule(Console *console, RuleId rule);

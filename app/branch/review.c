@@ -60,8 +60,8 @@ static bool may_stand(const Record *last, const BranchRequest *request,
                       const BranchSubject *subject)
 {
     const ReviewedBranch *was = receipt_branch(&last->receipt), *is = &subject->branch;
-    return was && !request->runs_tests && !(request->is_whole && was->since) &&
-           stage_exists(last->receipt.id) &&
+    return was && last->applied.state != APPLY_DONE && !request->runs_tests &&
+           !(request->is_whole && was->since) && stage_exists(last->receipt.id) &&
            text_equal(last->receipt.rehearsal->start, subject->repository.top) &&
            text_equal(last->receipt.policy_text, request->policy->text) &&
            (was->refusals.len == is->refusals.len || last->current.state || was->test_command);
@@ -74,7 +74,7 @@ static Bytes source_of(Arena *arena, const ReviewedBranch *branch)
     VEC_EACH (commit, &branch->commits)
         buf_printf(&text, "%.8s %s: %s\n", commit->id, commit->author,
                    text_replace(arena, bytes_of(commit->message), bytes_of("\n"), "\n    ").data);
-    buf_printf(&text, "%s is at %s\n", branch->name, branch->commit);
+    buf_printf(&text, "%s is at %.8s\n", branch->name, branch->commit);
     return arena_bytes(arena, buf_bytes(&text));
 }
 

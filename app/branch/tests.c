@@ -13,6 +13,16 @@
 
 #define SETTING "cagecheck.test"
 
+/* For that command's place in the list. unittest by itself is content with no test at all. */
+#define PYTHON_TESTS                                                                               \
+    "python_tests() { if python3 -c 'import pytest' 2>/dev/null; then python3 -m pytest -q; "      \
+    "elif hash pytest 2>/dev/null; then PYTHONPATH=$PYTHONPATH:. pytest -q; "                      \
+    "else python3 -c 'import os, sys, unittest; sys.argv[1:] = [\"discover\"] + [\"tests\"] * "    \
+    "(os.path.isdir(\"tests\") and not os.path.exists(\"tests/__init__.py\")); "                   \
+    "r = unittest.main(None, exit=False).result; "                                                 \
+    "sys.exit(not r.wasSuccessful() if r.testsRun else \"no test ran; is pytest missing?\")'; "    \
+    "fi; }\n"
+
 enum { LARGEST_READ = 1 << 20 };
 
 /* The first that fits the commit's files is taken. */
@@ -26,10 +36,7 @@ static struct {
     {"Cargo.toml", {""}, "cargo test --offline"},
     {"go.mod", {""}, "go test ./..."},
     {"Makefile makefile GNUmakefile", {"(?m)^check\\s*:"}, "make check"},
-    {"pytest.ini conftest.py test_*.py *_test.py tests test",
-     {""},
-     "if python3 -c 'import pytest' 2>/dev/null; then python3 -m pytest -q; "
-     "else python3 -m unittest; fi"},
+    {"pytest.ini conftest.py test_*.py *_test.py tests test", {""}, "python_tests"},
 };
 
 static const char *find_command(Arena *arena, const char *top, const char *checkout, Error *error)
@@ -115,8 +122,8 @@ static bool run_in(const char *checkout, const char *command, Receipt *receipt, 
         return false;
     TryRequest trial = {
         {"-c", .is_command = true}, receipt->origin, findings->policy, {&checkout, 1}};
-    trial.code.bytes = bytes_of(
-        arena_printf(arena, "%s%s", lend_tools(arena, top, checkout, &trial.grants), command));
+    trial.code.bytes = bytes_of(arena_printf(
+        arena, PYTHON_TESTS "%s%s", lend_tools(arena, top, checkout, &trial.grants), command));
     CLEANUP(receipt_free) Receipt tried = {0};
     Stage stage = {0};
     bool ran = try_run(&trial, &tried, &stage, error);

@@ -332,62 +332,88 @@ static void make_hunks(Arena *arena, ShownChange *shown, const DiffPair *pair)
 
 typedef struct {
     Arena *arena;
-    Map blobs; /* by id: a side that is in memory, or else has only its size */
+    const GitCall *git;
+    size_t limit, room;
+    Map blobs; /* by id: the bytes of those that are read */
 } Fetching;
+
+typedef VEC(Content *) Sides;
 
 static bool keep_blob(const GitObject *object, Bytes bytes, void *context)
 {
     Fetching *fetching = context;
-    Content *blob = map_get(&fetching->blobs, bytes_of(object->name));
-    blob->place = CONTENT_IN_MEMORY;
-    blob->bytes = arena_bytes(fetching->arena, bytes);
+    *(Bytes *)map_get(&fetching->blobs, bytes_of(object->id)) = arena_bytes(fetching->arena, bytes);
     return true;
 }
 
-bool shown_fetch(Arena *arena, const GitCall *git, Change *list, size_t count, size_t limit,
-                 Error *error)
+static bool fetch_sides(Fetching *fetching, const Sides *sides, Error *error)
 {
-    Fetching fetching = {arena};
-    VEC(Content *) sides = {0};
-    Strings ids = {0};
-    for (size_t at = 0; at < 2 * count; at++) {
-        Content *side = at < count ? &list[at].after : &list[at - count].before;
-        if (side->place != CONTENT_IN_GIT || list[at % count].is_secret)
+    Arena *arena = fetching->arena;
+    GitObjects wanted = {0};
+    VEC_EACH (side, sides) {
+        size_t size = (size_t)(*side)->info->st_size;
+        void **blob = map_put(arena, &fetching->blobs, bytes_of((*side)->blob));
+        if (*blob || size > MIN(fetching->limit, fetching->room))
             continue;
-        if (!S_ISREG(side->mode) && !S_ISLNK(side->mode)) {
-            side->link = arena_printf(arena, "the commit %s of a submodule", side->blob);
-            continue;
-        }
-        VEC_PUSH(arena, &sides, side);
-        if (map_add(arena, &fetching.blobs, bytes_of(side->blob)))
-            VEC_PUSH(arena, &ids, side->blob);
+        *blob = ARENA_NEW(arena, Bytes);
+        fetching->room -= size;
+        VEC_PUSH(arena, &wanted, (GitObject){(*side)->blob, .size = size});
     }
-    GitObjects all = {0}, small = {0};
-    if (!objects_find(arena, git, &ids, &all, error))
+    if (!objects_read(fetching->git, &wanted, keep_blob, fetching, error))
         return false;
-    if (all.len < ids.len)
-        return error_set(error, "git lacks some of its files; fetch them");
-    size_t room = MOST_FETCHED;
-    VEC_EACH (object, &all) {
-        Content *blob = *map_put(arena, &fetching.blobs, bytes_of(object->name)) =
-            ARENA_NEW(arena, Content);
-        struct stat *info = ARENA_NEW(arena, struct stat);
-        info->st_size = (off_t)object->size;
-        *blob = (Content){CONTENT_IN_GIT, .blob = object->name, .info = info};
-        if (object->size <= MIN(limit, room)) {
-            VEC_PUSH(arena, &small, *object);
-            room -= object->size;
-        }
-    }
-    if (!objects_read(git, &small, keep_blob, &fetching, error))
-        return false;
-    VEC_EACH (side, &sides) {
-        Content blob = *(Content *)map_get(&fetching.blobs, bytes_of((*side)->blob));
-        blob.mode = (*side)->mode;
-        blob.link = S_ISLNK(blob.mode) && blob.place == CONTENT_IN_MEMORY ? blob.bytes.data : NULL;
-        **side = blob;
+    VEC_EACH (side, sides) {
+        const Bytes *bytes = map_get(&fetching->blobs, bytes_of((*side)->blob));
+        if (bytes)
+            **side = (Content){CONTENT_IN_MEMORY, (*side)->mode, .bytes = *bytes, (*side)->info,
+                               S_ISLNK((*side)->mode) ? bytes->data : NULL};
     }
     return true;
+}
+
+static bool is_blob(const Change *change, const Content *side)
+{
+    return side->place == CONTENT_IN_GIT && !change->is_secret &&
+           (S_ISREG(side->mode) || S_ISLNK(side->mode));
+}
+
+static bool find_sizes(Arena *arena, const GitCall *git, Change *list, size_t count, Error *error)
+{
+    Sides sides = {0};
+    Strings ids = {0};
+    GitObjects found = {0};
+    for (size_t at = 0; at < 2 * count; at++) {
+        Content *side = at % 2 ? &list[at / 2].before : &list[at / 2].after;
+        if (is_blob(&list[at / 2], side)) {
+            VEC_PUSH(arena, &sides, side);
+            VEC_PUSH(arena, &ids, side->blob);
+        } else if (side->place == CONTENT_IN_GIT && !list[at / 2].is_secret) {
+            side->link = arena_printf(arena, "the commit %s of a submodule", side->blob);
+        }
+    }
+    if (!objects_find(arena, git, &ids, &found, error))
+        return false;
+    for (size_t at = 0; found.len == sides.len && at < sides.len; at++) {
+        struct stat *info = ARENA_NEW(arena, struct stat);
+        info->st_size = (off_t)found.items[at].size;
+        sides.items[at]->info = info;
+    }
+    return found.len == sides.len || error_set(error, "git lacks some of its files; fetch them");
+}
+
+bool shown_fetch(Arena *arena, const GitCall *git, Change *list, size_t count, size_t limit,
+                 bool (*needs_old)(const Change *change), Error *error)
+{
+    Fetching fetching = {arena, git, limit, MOST_FETCHED};
+    Sides new = {0}, old = {0};
+    for (Change *change = list; change < list + count; change++)
+        if (is_blob(change, &change->after))
+            VEC_PUSH(arena, &new, &change->after);
+    if (!find_sizes(arena, git, list, count, error) || !fetch_sides(&fetching, &new, error))
+        return false;
+    for (Change *change = list; change < list + count; change++)
+        if (is_blob(change, &change->before) && (!needs_old || needs_old(change)))
+            VEC_PUSH(arena, &old, &change->before);
+    return fetch_sides(&fetching, &old, error);
 }
 
 /* A side that git cannot give is shown as unread. */
@@ -401,7 +427,7 @@ static void fetch_all(Arena *arena, const GitCall *git, ShownChange *list, size_
             copies[at] = *list[at].change;
             list[at].change = &copies[at];
         }
-    (void)shown_fetch(arena, git, copies, count, limit, &unread);
+    (void)shown_fetch(arena, git, copies, count, limit, NULL, &unread);
 }
 
 void shown_read(Arena *arena, const GitCall *git, ShownChange *list, size_t count, size_t limit)

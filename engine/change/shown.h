@@ -43,9 +43,9 @@ typedef struct {
 void shown_read(Arena *arena, const GitCall *git, ShownChange *list, size_t count, size_t limit);
 
 /* Gives each side that lies in git its size, and brings it into memory if that is within `limit`.
- */
+ * `needs_old`, unless it is NULL, is asked of each change once its new side is there. */
 bool shown_fetch(Arena *arena, const GitCall *git, Change *list, size_t count, size_t limit,
-                 Error *error);
+                 bool (*needs_old)(const Change *change), Error *error);
 
 /* `path` is the change's own, or its former one. */
 const char *shown_absolute(Arena *arena, const Change *change, const char *path);

@@ -67,7 +67,8 @@ static void add_answer(Description *description, const Receipt *receipt, bool is
     enum { BRIEF_BLOCKS = 20 };
     Arena *arena = description->arena;
     const ChatAnswer *answer = receipt->answer;
-    description_add(description, (Section){TOPIC_INTAKE, "Answer"}, receipt->title);
+    if (!receipt_branch(receipt))
+        description_add(description, (Section){TOPIC_INTAKE, "Answer"}, receipt->title);
     size_t count = answer ? answer->blocks.len : 0, listed = is_brief ? BRIEF_BLOCKS : count;
     for (size_t at = 0; at < count && at < listed; at++) {
         const AnswerBlock *block = &answer->blocks.items[at];

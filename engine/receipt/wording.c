@@ -162,7 +162,7 @@ WordedFindings wording_findings(Arena *arena, const Receipt *receipt, RemedyTerm
     VEC_EACH (each, &worded) {
         each->why = finding_message(arena, each->finding, terms);
         each->instead = rule_alternative(arena, rule_get(each->finding->rule), terms);
-        if (receipt->kind == RECEIPT_REHEARSAL)
+        if (receipt->kind == RECEIPT_REHEARSAL && !receipt_branch(receipt))
             each->instead = instead_in_rehearsal(arena, receipt, each, terms);
         if (each->finding->rule == RULE_MISSING_MODULE && each->finding->remedy == REMEDY_PROJECT)
             each->instead = "It is your own module, and no package.";

@@ -51,9 +51,9 @@ TEST(a_key_has_one_meaning_in_every_view)
         }
 }
 
-TEST(keys_that_are_set_aside_or_once_decided_are_free)
+TEST(keys_that_once_decided_are_free)
 {
-    for (const char *key = "!MaArR"; *key; key++)
+    for (const char *key = "aArR"; *key; key++)
         assert_int_equal(actions_with(*key), 0);
 }
 
@@ -62,7 +62,8 @@ TEST(no_letter_decides_and_other_function_keys_have_one)
     for (Act act = 0; act < ACT_COUNT; act++) {
         assert_non_null(action_rows[act].help);
         Key first = action_rows[act].keys[0];
-        if (action_rows[act].decides || (first >= K_F1 && first <= K_SHIFT_F8))
+        if (action_rows[act].decides ||
+            (first >= K_F1 && first <= K_SHIFT_F8 && act != ACT_TRY_HERE))
             assert_true(keys_is_printable(actions_shown_key(act, false)) !=
                         action_rows[act].decides);
         if (action_rows[act].group == GROUP_SNIPPET)
@@ -96,7 +97,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_key_has_one_meaning_in_every_view),
-        cmocka_unit_test(keys_that_are_set_aside_or_once_decided_are_free),
+        cmocka_unit_test(keys_that_once_decided_are_free),
         cmocka_unit_test(no_letter_decides_and_other_function_keys_have_one),
         cmocka_unit_test(every_key_with_alt_can_be_pressed),
         cmocka_unit_test(a_remedy_names_the_key_that_leads_to_it),

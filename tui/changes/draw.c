@@ -44,7 +44,7 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
     ChangeRow row = page->rows.items[index];
     Fold fold = changes_page_items(page, row);
     size_t chosen = changes_page_count_chosen(page, row);
-    const char *tick = page->boxes == BOXES_APPLIED ? glyph(GLYPH_PASS) : "x";
+    const char *tick = page->boxes == BOXES_TO_APPLY ? "x" : glyph(GLYPH_PASS);
     if (page->boxes != BOXES_NONE && row.kind == ROW_PICTURE)
         pen_text(pen, role, "    ");
     else if (page->boxes != BOXES_NONE)
@@ -54,7 +54,8 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
                    page->pictures.items[row.item].form);
         return;
     }
-    role = list_role(role, chosen || page->boxes == BOXES_NONE ? ROLE_TEXT : ROLE_MUTED);
+    bool is_faint = page->boxes == BOXES_SEEN ? chosen == fold.items.len : page->boxes && !chosen;
+    role = list_role(role, is_faint ? ROLE_MUTED : ROLE_TEXT);
     const ChangeGroup *group = &page->groups[row.fold];
     const FoldItem *item = fold.items.items[0];
     bool is_held = fold.kind == FOLD_HELD, is_member = row.kind == ROW_CHANGE && group->words.text;
@@ -62,8 +63,11 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
                list_role(role, is_held     ? ROLE_HELD
                                : is_member ? ROLE_MUTED
                                            : ROLE_STRONG),
-               "%s %-*s ", is_held ? glyph(GLYPH_HOLD) : " ", VERB_WIDTH,
-               row.kind == ROW_GROUP ? group->words.verb : shown_verb_name(item->verb));
+               "%s %-*s ",
+               is_held                   ? glyph(GLYPH_HOLD)
+               : fold.kind == FOLD_RISKY ? glyph(GLYPH_NOTE)
+                                         : " ",
+               VERB_WIDTH, row.kind == ROW_GROUP ? group->words.verb : shown_verb_name(item->verb));
     if (row.kind == ROW_CHANGE) {
         pen_text(pen, role, is_member ? "  " : "");
         draw_change(item, pen, role);

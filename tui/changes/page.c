@@ -123,7 +123,9 @@ const bool *changes_page_chosen(const ChangesPage *page)
 
 size_t changes_page_count_chosen(const ChangesPage *page, ChangeRow row)
 {
-    const bool *chosen = page->boxes == BOXES_APPLIED ? page->applied : changes_page_chosen(page);
+    const bool *chosen = page->boxes == BOXES_APPLIED ? page->applied
+                         : page->boxes == BOXES_SEEN  ? page->seen
+                                                      : changes_page_chosen(page);
     Fold fold = changes_page_items(page, row);
     size_t count = chosen ? 0 : fold.items.len;
     for (size_t at = 0; chosen && at < fold.items.len; at++)
@@ -252,12 +254,25 @@ static void step(ChangesPage *page, Act act)
                        backwards ? "first" : "last");
 }
 
+/* What was just seen gives way to the next file. */
+static void mark_seen(ChangesPage *page, ChangeRow row)
+{
+    Fold fold = changes_page_items(page, row);
+    bool marks = changes_page_count_chosen(page, row) < fold.items.len;
+    VEC_EACH (item, &fold.items)
+        page->seen[index_of(page, *item)] = marks;
+    if (marks && row.kind == ROW_CHANGE)
+        (void)step_file(page, false);
+}
+
 void changes_page_act(ChangesPage *page, Act act)
 {
     ChangeRow row = changes_page_row(page);
     bool is_grouped = row.kind != ROW_PICTURE && page->groups[row.fold].words.text;
     if (act == ACT_LEAVE_OUT) {
         leave_out(page, row);
+    } else if (act == ACT_MARK_SEEN) {
+        mark_seen(page, row);
     } else if (act == ACT_BACK ||
                (act == ACT_OPEN_CHANGE && (page->in_diff || row.kind != ROW_GROUP))) {
         page->in_diff = !page->in_diff;

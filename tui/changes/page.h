@@ -21,7 +21,7 @@ typedef struct {
 } ChangeRow;
 
 /* What the boxes before the rows say. */
-typedef enum { BOXES_NONE, BOXES_TO_APPLY, BOXES_APPLIED } ChangeBoxes;
+typedef enum { BOXES_NONE, BOXES_TO_APPLY, BOXES_APPLIED, BOXES_SEEN } ChangeBoxes;
 
 typedef struct {
     /* Its maker fills these in, in the arena, and then calls changes_page_open. */
@@ -35,6 +35,7 @@ typedef struct {
     Pager status; /* above the list, for its maker to write */
     ChangeBoxes boxes;
     const bool *applied;  /* by index, with BOXES_APPLIED; NULL for all */
+    bool *seen;           /* by index, with BOXES_SEEN */
     ChangeChoice *choice; /* NULL until one is left out, as it is slow to make */
     size_t left_out, lost;
 
@@ -70,7 +71,7 @@ void changes_page_choose(ChangesPage *page, size_t index, bool is_chosen);
 /* Of each change, whether it is to be applied; NULL for all. Accepts NULL. */
 const bool *changes_page_chosen(const ChangesPage *page);
 
-/* How many of those of a row are to be applied, or were. */
+/* How many of those of a row are to be applied, or were, or are seen. */
 size_t changes_page_count_chosen(const ChangesPage *page, ChangeRow row);
 
 /* The line of code that made the selected change, or 0. */

@@ -14,8 +14,9 @@ bool apply_is_done(void *review)
 bool apply_is_due(void *review)
 {
     const Receipt *receipt = &((Review *)review)->record.receipt;
+    const ReviewedBranch *branch = receipt_branch(receipt);
     return receipt->kind == RECEIPT_REHEARSAL && rehearsed_count(receipt->rehearsal) &&
-           !apply_is_done(review);
+           !(branch && branch->kind == BRANCH_UNCOMMITTED) && !apply_is_done(review);
 }
 
 static void cross(Console *console, Review *review, bool undoes)
@@ -45,6 +46,10 @@ static void cross(Console *console, Review *review, bool undoes)
     else if (review->refused)
         console_notify(console, ROLE_ERROR, "%s%s", review->refused,
                        left_queue ? ". It is now in History" : "");
+    else if (receipt_branch(&review->record.receipt))
+        console_notify(console, ROLE_NOTICE, "%s %s, and pushed nothing%s",
+                       undoes ? "undid the merge of" : "merged", review->record.receipt.name,
+                       left_queue ? "; History can undo that" : "");
     else if (undoes)
         console_notify(console, ROLE_NOTICE, "undid %s", changes);
     else
@@ -89,7 +94,7 @@ void apply_describe(const Review *review, Pager *body)
     pager_begin(body, 0, ROLE_TEXT, "In %s: ", text_join_all(&arena, &rehearsed->folders, ", "));
     pager_add(body, ROLE_STRONG, rehearsed_count(rehearsed) ? rehearsed->totals : "no changes");
     VEC_EACH (row, &rehearsed->summary) {
-        size_t all, chosen = count_chosen(review->page_of_changes,
+        size_t all, chosen = count_chosen(rehearsed->branch ? NULL : review->page_of_changes,
                                           (size_t)(row - rehearsed->summary.items), &all);
         pager_begin(body, 4, row->is_held && chosen ? ROLE_HELD : ROLE_MUTED, "  %s ", row->verb);
         pager_add(body, chosen ? ROLE_ACCENT : ROLE_MUTED, row->text);
@@ -98,7 +103,13 @@ void apply_describe(const Review *review, Pager *body)
                       chosen ? arena_printf(&arena, " (%zu left out)", all - chosen)
                              : " (left out)");
     }
-    if (apply_is_due((void *)review))
+    if (apply_is_due((void *)review) && rehearsed->branch)
+        pager_begin(
+            body, 0, ROLE_TEXT,
+            "This merges %.8s into the checked-out branch. It runs no hook, pushes nothing, "
+            "and can be undone for %d days.",
+            rehearsed->branch->commit, STAGE_DAYS);
+    else if (apply_is_due((void *)review))
         pager_begin(body, 0, ROLE_TEXT,
                     "This makes these changes, and does not approve the code. They can be undone "
                     "for %d days.",

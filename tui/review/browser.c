@@ -1,5 +1,6 @@
 #include "tui/review/browser.h"
 
+#include "app/branch/earlier.h"
 #include "db/policies.h"
 #include "db/waiting.h"
 #include "engine/base/clock.h"
@@ -7,6 +8,7 @@
 #include "engine/finding/unfinished.h"
 #include "tui/review/apply.h"
 #include "tui/review/blocks.h"
+#include "tui/review/branch.h"
 #include "tui/review/changes_keys.h"
 #include "tui/review/copy.h"
 #include "tui/review/decide.h"
@@ -72,6 +74,15 @@ void browser_go_to(Browser *browser, int64_t position)
     }
 }
 
+void browser_show(Console *console, const View *view, int64_t position)
+{
+    Browser *browser = console_show(console, view);
+    search_clear(browser);
+    browser_restart(browser);
+    (void)console_refresh(console);
+    browser_go_to(browser, position);
+}
+
 void browser_displace(Browser *browser, const char *why)
 {
     /* The notice may be saying why a decision was just refused. */
@@ -94,7 +105,11 @@ static void reload_in_place(Browser *browser, const HistoryRow *row)
     Db *db = console_db(browser->console, &shown_by_the_load);
     if (db && queue)
         waiting_find(db, row, &newest, &shown_by_the_load);
-    browser_go_to(browser, newest ? newest : row->position);
+    AUTO_RECORD Record next = {0};
+    const ReviewedBranch *branch = receipt_branch(&browser->review.record.receipt);
+    if (db && queue && !newest && branch && branch_last_review(db, branch, &next) && next.queued)
+        gone = arena_printf(&arena, "%s has moved on, and this is its new review", row->name);
+    browser_go_to(browser, newest ? newest : next.queued ? next.position : row->position);
     row = feed_selected(&browser->feed);
     if (!row || !(queue ? row->position == newest : text_equal(row->id, id)))
         browser_displace(browser, gone);
@@ -295,7 +310,7 @@ static const Refusal *reopen_refusal(Console *console, void *state)
     if (selection_refusal(console, state))
         return selection_refusal(console, state);
     const Receipt *receipt = &browser->review.record.receipt;
-    return receipt->source.size ? NULL : &no_source;
+    return receipt->source.size && !receipt_branch(receipt) ? NULL : &no_source;
 }
 
 /* The key may have been on its way before the person could see the change. */
@@ -332,6 +347,8 @@ static void arrange(void *state, Act act)
     } else if (act == ACT_GO_TO_LINE) {
         preview_follow(&browser->preview, &browser->review);
         browser->focus = BROWSE_SOURCE;
+    } else if (act == ACT_REOPEN) {
+        browser->focus = BROWSE_RECEIPT;
     } else if (act == ACT_BACK) {
         browser->focus = BROWSE_LIST;
         browser->zoomed = false;
@@ -371,6 +388,11 @@ static bool on_line(void *state)
     return ((Browser *)state)->focus == BROWSE_RECEIPT && review_chosen_line(state);
 }
 
+static bool is_to_merge(void *state)
+{
+    return branch_is_shown(state) && apply_is_due(state);
+}
+
 static bool has_changes(void *state)
 {
     return ((Browser *)state)->preview.summary != NULL;
@@ -378,6 +400,10 @@ static bool has_changes(void *state)
 
 const Handler browser_handlers[] = {
     {.table = changes_handlers},
+    {.table = branch_handlers},
+    {ACT_REOPEN, .applies = branch_is_shown, .run_act = arrange, .label = "Open"},
+    {ACT_APPROVE, .refusal = approve_refusal, .applies = is_to_merge, .run_act = decide,
+     .label = "Approve and merge"},
     {ACT_GO_TO_LINE, .applies = on_line, .run_act = arrange},
     {ACT_APPROVE, .refusal = approve_refusal, .applies = apply_is_due, .run_act = decide,
      .label = "Approve and apply"},

@@ -275,7 +275,7 @@ Page pages_first(const Receipt *receipt, const WordedFindings *findings)
     VEC_EACH (worded, findings)
         is_told &=
             worded->finding->action == ACTION_NOTE || pages_is_among_changes(worded->finding);
-    if (is_told)
+    if (is_told || (receipt_branch(receipt) && rehearsed_count(receipt->rehearsal)))
         return PAGE_FILES;
     bool only_unsent = findings->len && pages_count(receipt) == PAGE_COUNT;
     VEC_EACH (worded, findings)

@@ -128,7 +128,11 @@ void preview_draw(Preview *preview, const Console *console, const Review *review
     AgentName agent;
     if (agent_origin_read(&arena, record->receipt.origin, &agent))
         project = arena_printf(&arena, "%s of %s", agent.branch, agent.repo);
-    const char *source = verdict_is_command(record->receipt.verdict) ? "Command" : "Source";
+    if (receipt_branch(&record->receipt))
+        project = record->receipt.repository;
+    const char *source = verdict_is_command(record->receipt.verdict) ? "Command"
+                         : receipt_branch(&record->receipt)          ? "Commits"
+                                                                     : "Source";
     preview->drawn = true;
     Pen edge = box_draw(box, preview->shows_changes ? "Changes" : source, focused);
     if (preview->summary)

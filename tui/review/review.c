@@ -1,17 +1,19 @@
 #include "tui/review/review.h"
 
 #include "app/apply.h"
+#include "app/branch/seen.h"
 #include "engine/base/clock.h"
 #include "engine/base/line.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/stage.h"
+#include "engine/receipt/branch_wording.h"
 #include "tui/changes/draw.h"
 #include "tui/widgets/box.h"
 
 #include <poll.h>
 
-enum { FEW_CHANGES = 500, REST_MS = 120 };
+enum { FEW_CHANGES = 2000, REST_MS = 120 };
 
 /* Where they cannot be loaded, the receipt's own summary has to do. */
 static ChangesPage *load_changes(Console *console, const Record *record)
@@ -27,7 +29,10 @@ static ChangesPage *load_changes(Console *console, const Record *record)
         changes_page_free(page);
         return NULL;
     }
-    page->stage = arena_strdup(arena, receipt->id);
+    if (rehearsed->branch)
+        page->seen = branch_seen_load(receipt->id, &page->changes);
+    else
+        page->stage = arena_strdup(arena, receipt->id);
     page->base = arena_strdup(arena, shown_base(arena, &rehearsed->folders));
     VEC_EACH (picture, &rehearsed->pictures)
         VEC_PUSH(
@@ -48,13 +53,41 @@ static const char *comment_on(const void *context, const ViewedLine *line)
                          changes_page_place(review->page_of_changes, line));
 }
 
+/* What the other pages say of it, in short. */
+static void write_branch_status(const Record *record, ChangesPage *page)
+{
+    AUTO_ARENA Arena arena = {0};
+    const Receipt *receipt = &record->receipt;
+    const ReviewedBranch *branch = receipt_branch(receipt);
+    bool has_failed = receipt->run && (receipt->run->exit || receipt->run->ended_by_cage);
+    size_t seen = 0;
+    for (size_t at = 0; at < page->changes.list.len; at++)
+        seen += page->seen[at];
+    pager_begin(&page->status, 0, ROLE_MUTED, "%zu of %zu seen", seen, page->changes.list.len);
+    pager_printf(&page->status, has_failed ? ROLE_HELD : ROLE_MUTED, ", tests %s",
+                 !receipt->run ? "not run"
+                 : has_failed  ? "failed"
+                               : "passed");
+    if (branch->refusals.len)
+        pager_printf(&page->status, ROLE_NOTICE, ", %s",
+                     text_counted(&arena, branch->refusals.len, "refusal", "refusals"));
+    if (branch->since)
+        pager_printf(&page->status, ROLE_NOTICE, ", only what is new since approval");
+    if (branch->conflicts.len)
+        pager_printf(&page->status, ROLE_HELD, ", conflicts with %s", branch->into);
+    if (record->applied.state != APPLY_DONE && branch_wording_stale(&arena, receipt))
+        pager_add(&page->status, ROLE_HELD, ", stale: the branch has moved");
+}
+
 static void refresh_changes(Review *review)
 {
     AUTO_ARENA Arena arena = {0};
     ChangesPage *page = review->page_of_changes;
     const Record *record = &review->record;
     const Application *last = &record->applied;
-    ChangeBoxes boxes = last->state == APPLY_DONE ? BOXES_APPLIED : BOXES_TO_APPLY;
+    ChangeBoxes boxes = receipt_branch(&record->receipt) ? BOXES_SEEN
+                        : last->state == APPLY_DONE      ? BOXES_APPLIED
+                                                         : BOXES_TO_APPLY;
     if (boxes != page->boxes) {
         changes_page_reread(page);
         page->applied = apply_last_chosen(record, &page->changes);
@@ -76,6 +109,8 @@ static void refresh_changes(Review *review)
     else if (last->state == APPLY_UNDONE)
         pager_printf(&page->status, ROLE_NOTICE, "Undone by %s at %s.", last->by,
                      clock_shown(&arena, last->at));
+    if (boxes == BOXES_SEEN)
+        write_branch_status(record, page);
 }
 
 static int place_of(const Review *review, int line)

@@ -77,7 +77,7 @@ static Key with_alt(char pressed)
     static const Key keys[] = {
         ['b'] = K_CTRL_LEFT, ['f'] = K_CTRL_RIGHT, [K_BACKSPACE] = K_CTRL('W'),
         ['6'] = K_F(6),      ['7'] = K_F(7),       ['8'] = K_F(8)};
-    if (pressed && strchr("adimnpstuwxz/+5", pressed))
+    if (pressed && strchr("adgimnpstuwxz/+5", pressed))
         return K_ALT(pressed);
     return (unsigned char)pressed < ARRAY_LEN(keys) ? keys[(unsigned char)pressed] : K_NONE;
 }

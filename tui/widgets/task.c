@@ -6,6 +6,8 @@ typedef struct {
     Dialog dialog;
     Job job;
     const char *doing;
+    Console *console;
+    TaskDone *done; /* or NULL */
 } Task;
 
 /* Each paragraph is one byte for its role, its text, and a NUL. */
@@ -49,6 +51,13 @@ static bool show_news(Dialog *dialog)
         pager_sentence(&dialog->body, ROLE_ERROR, error_word(&error, console_terms));
         return true;
     }
+    Console *console = ((Task *)dialog)->console;
+    TaskDone *done = ((Task *)dialog)->done;
+    if (done) {
+        console_close_dialog(console);
+        done(console, buf_text(&answer));
+        return true;
+    }
     for (size_t at = 0; at < answer.size; at += strlen(answer.data + at + 1) + 2)
         pager_begin(&dialog->body, 0, (Role)answer.data[at], "%s", answer.data + at + 1);
     return true;
@@ -61,11 +70,19 @@ static void stop(Dialog *dialog)
 
 void task_open(Console *console, const char *title, const char *doing, JobBody *work, void *context)
 {
+    task_open_then(console, title, doing, work, context, NULL);
+}
+
+void task_open_then(Console *console, const char *title, const char *doing, JobBody *work,
+                    void *context, TaskDone *done)
+{
     static const DialogKind kind = {TASK_WIDTH, .key = on_key, .free = stop, .wait = wait_for_job,
                                     .wake = show_news};
     AUTO_ERROR Error error = {0};
     Task *task = console_open_dialog(console, sizeof *task, &kind, title, NULL);
     task->doing = doing;
+    task->console = console;
+    task->done = done;
     task->dialog.hints[0] = (DialogHint){"Esc", "Cancel"};
     pager_add(&task->dialog.body, ROLE_MUTED, doing);
     if (!console_start_job(console, &task->job, work, context, &error)) {

@@ -196,14 +196,18 @@ static void judge_form(const File *file)
 }
 
 /* Code has its own scan. */
+static SecretList secrets_in(Arena *arena, const Change *change)
+{
+    Bytes text = text_of(change->after);
+    return codefile_is(change->path, text) ? (SecretList){0} : secrets_find_sure(arena, text);
+}
+
 static void judge_secrets(const File *file)
 {
     const Change *change = file->change;
     Findings *findings = file->reading->findings;
     Bytes new = text_of(change->after), old = text_of(change->before);
-    SecretList secrets = codefile_is(change->path, new)
-                             ? (SecretList){0}
-                             : secrets_find_sure(file->reading->arena, new);
+    SecretList secrets = secrets_in(file->reading->arena, change);
     size_t told = 0;
     VEC_EACH (secret, &secrets) {
         Bytes value = secrets_value(new, secret);
@@ -274,6 +278,17 @@ static void judge_file(const File *file)
     file->impact->is_generated = !file->impact->risk && is_generated(change);
 }
 
+/* Most files are judged by their new bytes alone, and reading the old takes as long again. */
+static bool needs_old(const Change *change)
+{
+    AUTO_ARENA Arena arena = {0};
+    const char *path = change_path(&arena, change);
+    return !change->after.place || !S_ISREG(change->before.mode) ||
+           codefile_may_be(change->from, change->before.mode) || has_tests(change) ||
+           dependencies_is_manifest(path) || text_ends(path, "/.gitattributes") ||
+           says_generated(change->after) || secrets_in(&arena, change).len;
+}
+
 /* The set keeps each side's place in git, and learns its size and a link's text. */
 static void learn(Arena *arena, Content *side, const Content *read)
 {
@@ -309,7 +324,8 @@ bool risks_judge(Changes *changes, const char *hooks, Findings *findings, Impact
     VEC_EACH (change, &changes->list)
         VEC_PUSH(&arena, &read.list, *change);
     *impacts = (Impacts){arena_alloc(changes->arena, count * sizeof(Impact))};
-    if (!shown_fetch(&arena, &changes->git, read.list.items, count, LARGEST_READ, error) ||
+    if (!shown_fetch(&arena, &changes->git, read.list.items, count, LARGEST_READ, needs_old,
+                     error) ||
         !changes_judge_code(&read, findings, impacts->of, error))
         return false;
     Reading reading = {&arena, hooks, findings, future_of(&arena, &read)};

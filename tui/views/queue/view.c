@@ -48,9 +48,16 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
     const HistoryRow *row = &view->browser.feed.rows.items[index];
     bool marked = marks_find(view, row->position), roomy = pen->width >= ROOMY;
     bool held = row->verdict == VERDICT_HELD, unfinished = row->part == QUEUE_UNFINISHED;
-    Role verdict = list_role(role, unfinished ? ROLE_TEXT : held ? ROLE_HELD : ROLE_PASSED);
+    bool blocked = row->verdict == VERDICT_BLOCKED;
+    Role verdict = list_role(role, unfinished ? ROLE_TEXT
+                                   : held     ? ROLE_HELD
+                                   : blocked  ? ROLE_BLOCKED
+                                              : ROLE_PASSED);
     Role muted = list_role(role, ROLE_MUTED), strong = list_role(role, ROLE_STRONG);
-    Glyph sign = marked ? GLYPH_BLOCK : unfinished ? GLYPH_NOTE : held ? GLYPH_HOLD : GLYPH_PASS;
+    Glyph sign = marked || blocked ? GLYPH_BLOCK
+                 : unfinished      ? GLYPH_NOTE
+                 : held            ? GLYPH_HOLD
+                                   : GLYPH_PASS;
     pen_printf(pen, marked ? list_role(role, ROLE_BLOCKED) : verdict, "%s ", glyph(sign));
     list_cell(pen, muted, AGE_WIDTH, age(&arena, row->at));
     AgentName agent;
@@ -58,7 +65,7 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
     list_cell(pen, muted, ORIGIN_WIDTH, is_agents ? AGENT_ORIGIN : row->origin);
     list_cell(pen, verdict, roomy ? 32 : 16, held ? row->rules : row->state);
     list_path_cell(pen, list_role(role, ROLE_ACCENT), roomy ? 26 : 14, row->name);
-    if (is_agents)
+    if (is_agents && !row->is_rehearsal)
         pen_shortened(pen, strong, arena_printf(&arena, "on %s  ", agent.branch));
     else if (*row->project)
         pen_printf(pen, strong, "in %s  ", path_base(row->project));
