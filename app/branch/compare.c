@@ -129,7 +129,7 @@ bool branch_compare(BranchSubject *subject, const GitHabits *habits, const Revie
     if (known && !changes_of_commits(changes, top, known, branch->after, error))
         return false;
     /* With nothing new, there is still a commit to approve. */
-    if (changes->list.len) {
+    if (known && changes->list.len) {
         branch->since = arena_strdup(arena, approved_id);
         branch->since_commit = arena_strdup(arena, approved->commit);
     } else if (!changes_of_commits(changes, top, branch->before, branch->after, error)) {

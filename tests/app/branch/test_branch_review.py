@@ -135,6 +135,16 @@ def test_files_folders_and_links_trade_places(world, repo):
         assert repo.git("status", "--short") == ""
 
 
+@pytest.mark.parametrize("step, merged", [(1, False), (5, True)])
+def test_a_merge_that_is_killed_is_finished_or_rolled_back(world, repo, step, merged):
+    on_branch(repo, {"a.txt": "new\n", "b.txt": None})
+    world.run("apply", approved(world), through=(
+        "strace", "-o", "/dev/null", f"--inject=renameat2:signal=KILL:when={step}"))
+    assert "was cut short" in world.run("log").stderr
+    assert (repo.git("rev-parse", "HEAD") == repo.git("rev-parse", "work")) == merged
+    assert repo.git("status", "--short") == "" and not list(world.work.rglob("*.lock"))
+
+
 def test_what_is_in_the_way_refuses_the_merge(world, repo):
     repo.commit({".gitignore": "*.db\n"})
     on_branch(repo, {"b.txt": "theirs\n", "c.txt": "c\n", "d/e.txt": "e\n", ".gitignore": "",
@@ -187,7 +197,8 @@ def test_a_later_commit_makes_it_stale_and_the_next_review_has_only_the_new(worl
     on_branch(repo, {"d.txt": "d\n"})
     assert "stale" in refused(repo, "apply", first)
     new = review(world, "work")
-    assert (paths(world, new), new["verdict"], new["branch"]["since"]) == (["d.txt"], "PASSED", first)
+    assert (paths(world, new), new["verdict"]) == (["d.txt"], "PASSED")
+    assert new["branch"]["since"] == first
     second = approved(world)
     assert world.run("apply", second).returncode == 0 and (world.work / "held.py").exists()
     assert world.run("undo", second).returncode == 0
