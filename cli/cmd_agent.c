@@ -132,7 +132,7 @@ static const Command subcommands[] = {
         .options = OPTIONS(
             OPTION_REPO, OPTION_POLICY,
             {"setup", "COMMAND", "run this in the cage first", .repeats = true},
-            {"service", "HOST:PORT", "let it reach this server by plain TCP", .repeats = true},
+            {"service", "ADDRESS", "let it reach this [HOST:]PORT by plain TCP", .repeats = true},
             {"yes", NULL, "add the hosts that a known agent needs to the policy", 'y'}),
         .run = run_start,
     },

@@ -38,7 +38,7 @@ class BareProxy(ExitStack):
             self.process = subprocess.Popen(
                 ["sh", "-c", 'exec "$0" proxy 3>&1 >/dev/null', program], stdin=subprocess.PIPE,
                 stdout=theirs, **options)
-        setup = [policy, "", folder, world.work, upstream, "work"]
+        setup = [policy, "", folder, world.work, upstream, "work", ""]
         with self.process.stdin as stream:
             stream.write("".join(f"{word}\0" for word in setup).encode())
         self.callback(self.stop)
