@@ -175,7 +175,7 @@ def test_the_examples_run(world, page):
                        check=True, **world.as_user())
         agent.repository.git("config", "user.signingkey", "~/key")
     if "fix-login" in shown:
-        agent.run("true", branch="fix-login")
+        agent.shell("echo fixed > README; git commit -qam Fix; git push -q", branch="fix-login")
 
     for line in filter(is_run, examples(page)):
         run_example(world, line, receipt)
