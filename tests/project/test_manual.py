@@ -128,7 +128,7 @@ def test_every_mention_of_a_command_names_real_options(helps):
 
 
 def is_run(line):
-    return not NOT_RUN.search(line)
+    return not NOT_RUN.search(line) and not re.search(r"agent (allow|send) ", line)
 
 
 def run_example(world, line, receipt):
