@@ -1,11 +1,21 @@
 #include "app/comments.h"
 
+#include "app/queue.h"
 #include "engine/base/text.h"
 #include "engine/policy/secrets/secrets.h"
 
 static const char *subject_of(const Record *record, CommentPlace place)
 {
-    return place.file ? record->receipt.id : record->receipt.sha256;
+    const ReviewedBranch *branch = receipt_branch(&record->receipt);
+    if (!place.file)
+        return record->receipt.sha256;
+    return branch ? branch->commit : record->receipt.id;
+}
+
+static const char *series_of(Arena *arena, const Record *record)
+{
+    const ReviewedBranch *branch = receipt_branch(&record->receipt);
+    return branch ? queue_branch_series(arena, branch) : NULL;
 }
 
 static Comment *find(const Comments *comments, const Record *record, CommentPlace place)
@@ -32,11 +42,11 @@ void comments_set(Comments *comments, const Record *record, CommentPlace place, 
     comments->revision++;
     text = text_trim(arena, text);
     place.file = arena_strdup(arena, place.file);
-    place.code = secrets_mask_text(arena, place.code);
+    place.code = place.line ? secrets_mask_text(arena, place.code) : NULL;
     if (*text)
         VEC_PUSH(arena, &comments->list,
                  (Comment){arena_strdup(arena, subject_of(record, place)), place,
-                           secrets_mask_text(arena, text)});
+                           secrets_mask_text(arena, text), series_of(arena, record)});
 }
 
 const char *comments_find(const Comments *comments, const Record *record, CommentPlace place)
@@ -57,11 +67,24 @@ static int compare_places(const void *a, const void *b)
 CommentList comments_of(const Comments *comments, const Record *record, Arena *arena)
 {
     CommentList list = {0};
-    VEC_EACH (comment, &comments->list)
-        if (text_equal(comment->subject, subject_of(record, comment->place)))
-            VEC_PUSH(arena, &list, *comment);
+    const char *series = series_of(arena, record);
+    VEC_EACH (comment, &comments->list) {
+        Comment listed = *comment;
+        listed.is_earlier = !text_equal(listed.subject, subject_of(record, listed.place));
+        if (!listed.is_earlier || (series && text_equal(listed.branch, series)))
+            VEC_PUSH(arena, &list, listed);
+    }
     VEC_SORT(&list, compare_places);
     return list;
+}
+
+void comments_note_sent(Comments *comments, const Record *record)
+{
+    AUTO_ARENA Arena arena = {0};
+    const char *series = series_of(&arena, record);
+    VEC_EACH (comment, &comments->list)
+        if (text_equal(comment->branch, series))
+            comment->branch = NULL;
 }
 
 const char *comments_place_name(Arena *arena, CommentPlace place)

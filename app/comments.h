@@ -11,9 +11,11 @@ typedef struct {
 } CommentPlace;
 
 typedef struct {
-    const char *subject; /* the code's hash, or for a change its receipt's id */
+    const char *subject; /* the code's hash; for a change its receipt's id, or a branch's commit */
     CommentPlace place;
-    const char *text; /* masked */
+    const char *text;   /* masked */
+    const char *branch; /* as queue_branch_series gives it, until the comment is sent; or NULL */
+    bool is_earlier;    /* set by comments_of: it is on another commit of that */
 } Comment;
 
 typedef VEC(Comment) CommentList;
@@ -33,8 +35,11 @@ void comments_set(Comments *comments, const Record *record, CommentPlace place, 
 /* NULL if there is none. */
 const char *comments_find(const Comments *comments, const Record *record, CommentPlace place);
 
-/* Those on its code and its changes, by file and line. */
+/* Those on its code and its changes, by file and line. A push does not take away what was not sent
+ * yet, so a branch has those on its earlier commits too. */
 CommentList comments_of(const Comments *comments, const Record *record, Arena *arena);
+
+void comments_note_sent(Comments *comments, const Record *record);
 
 /* "line 3", "removed line 3 of a.py" */
 const char *comments_place_name(Arena *arena, CommentPlace place);

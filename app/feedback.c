@@ -80,6 +80,8 @@ void feedback_write(const Feedback *feedback, FeedbackReader reader, Buf *out)
     buf_add_text(out, comments->len ? "\nMy comments:\n" : "");
     VEC_EACH (comment, comments) {
         add_line(out, "\n- On ", comments_place_name(&arena, comment->place));
+        if (comment->is_earlier && comment->place.file)
+            buf_printf(out, ", as of commit %.12s", comment->subject);
         add_line(out, ": ", comment->text);
         add_line(out, "\n   Code: ", text_or_null(comment->place.code));
         buf_add_char(out, '\n');

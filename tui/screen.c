@@ -43,7 +43,7 @@ static void draw_header(const Console *console, Rect area)
     int room = area.width - KEYED_TABS_WIDTH - has_agents * AGENTS_TAB_WIDTH -
                cell_width(bytes_of(console->folder)) - cell_width(bytes_of(mark));
     if (cell_width(bytes_of(status)) > room && text_equal(console->policy.name, "strict"))
-        status = is_changed ? "" : python;
+        status = is_changed || has_agents ? "" : python;
     else if (cell_width(bytes_of(status)) > room && is_changed)
         status = arena_printf(&arena, " %s %s", dot, console->policy.name);
     bool has_keys = cell_width(bytes_of(status)) <= room;

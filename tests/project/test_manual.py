@@ -128,7 +128,7 @@ def test_every_mention_of_a_command_names_real_options(helps):
 
 
 def is_run(line):
-    return not NOT_RUN.search(line) and not re.search(r"agent (allow|send) ", line)
+    return not NOT_RUN.search(line)
 
 
 def run_example(world, line, receipt):
@@ -175,7 +175,7 @@ def test_the_examples_run(world, page):
                        check=True, **world.as_user())
         agent.repository.git("config", "user.signingkey", "~/key")
     if "fix-login" in shown:
-        agent.shell("echo fixed > README; git commit -qam Fix; git push -q", branch="fix-login")
+        agent.run("true", branch="fix-login")
 
     for line in filter(is_run, examples(page)):
         run_example(world, line, receipt)

@@ -21,7 +21,7 @@ def agent(world):
 
 def record_output(terminal):
     """Gives how often the console has rung since."""
-    file = terminal.world.work.parent / "tmp" / "printed"
+    file = terminal.world.tmp / "printed"
     terminal.tmux("pipe-pane", f"cat > {file}")
     return lambda: file.read_bytes().count(b"\a") if file.exists() else 0
 
@@ -91,6 +91,37 @@ def test_an_agent_is_started_and_stopped_from_the_view(agent, terminal):
     terminal.keys("Down", "Enter")
     eventually(lambda: re.search(r"window .* running .*\n.* back .* stopped", terminal.screen()),
                terminal.screen)
+    terminal.keys("Up")
+    terminal.wait("Q Stop")
+    terminal.press("Q", "Stop this agent?")
+    terminal.keys("Down", "Enter")
+    terminal.wait(without=["running"])
+    eventually(lambda: not list(agent.world.tmp.glob("cagecheck-*/*/")), lambda: "a cage is left")
+
+
+def test_a_review_is_sent_back_with_the_comments_that_a_push_overtook(agent, terminal):
+    work = agent.converse()
+    work.say(PUSH)
+    terminal.start().press("M-5", "with 1 new commit")
+    terminal.press("Enter", "+more")
+    terminal.keys("Enter")
+    terminal.wait("Enter open")
+    terminal.press("Enter", "Esc list")
+    terminal.keys("C-End")
+    terminal.settled()
+    terminal.press("#", "On line 2 of README")
+    terminal.answer("Say what.")
+    terminal.wait("1 comment")
+    work.say(PUSH)
+    terminal.wait("+2 -0")
+    for note in ("First.", "Second."):
+        terminal.press(">", "Note:")
+        terminal.answer(note)
+        terminal.wait("to the agent on work, which is running")
+        message = work.say("cagecheck agent inbox")
+        assert note in message
+        assert bool(re.search(r"line 2 of README, as of commit \w+: Say what.\n   Code: more",
+                              message)) == (note == "First.")
 
 
 def test_the_whole_screens(agent, terminal):

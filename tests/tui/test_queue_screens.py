@@ -12,6 +12,7 @@ def test_the_whole_screens(world, terminal, suffix, env):
         world.check(source)
     terminal.start(**env).press("F3", "network_import")
     for key, text, name, leave in (("#", "Comment:", "comment", "Escape"),
+                                   (">", "Note:", "send", "Escape"),
                                    ("M-d", "Dismiss it?", "dismiss", "y"),
                                    ("M-z", "A hold waits", "take-back", "Escape"),
                                    ("M-i", "Standard input:", "input", "F10")):

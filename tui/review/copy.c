@@ -40,6 +40,7 @@ void copy_feedback(Console *console, const Feedback *feedback)
     AUTO_BUF Buf prompt = {0};
     feedback_write(feedback, FEEDBACK_FOR_CHAT, &prompt);
     copy(console, "the prompt", SAVED_PROMPT, buf_bytes(&prompt));
+    comments_note_sent(&console->comments, feedback->record);
 }
 
 enum { COPY_PROMPT, COPY_CODE };

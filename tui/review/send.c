@@ -30,6 +30,7 @@ static bool send(Console *console, void *review, const char *note, Error *error)
     Db *db = console_db(console, error);
     if (!db || !inbox_send(db, &workspace, &feedback, error))
         return false;
+    comments_note_sent(&console->comments, feedback.record);
     console_notify(console, ROLE_NOTICE, "%s", inbox_sent_words(&arena, &workspace, &feedback));
     return true;
 }

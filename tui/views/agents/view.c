@@ -4,6 +4,7 @@
 #include "engine/base/file.h"
 #include "engine/base/text.h"
 #include "tui/alert.h"
+#include "tui/review/branch.h"
 #include "tui/views/agents/state.h"
 
 #include <sys/epoll.h>
@@ -231,6 +232,12 @@ static bool is_on_host(void *state)
     return ((AgentsView *)state)->focus == AGENTS_REFUSALS && agents_can_allow(state);
 }
 
+static void review(Console *console, void *state)
+{
+    const Workspace *workspace = &agents_selected(state)->workspace;
+    branch_show_review(console, workspace->repo, workspace->branch);
+}
+
 static bool shows_output(void *state)
 {
     return has_agents(state) && ((AgentsView *)state)->shows_output;
@@ -239,6 +246,7 @@ static bool shows_output(void *state)
 static const Handler handlers[] = {
     {ACT_ALLOW_HOST, agents_ask_allow, .applies = agents_can_allow},
     {ACT_OPEN_ROW, agents_ask_allow, .applies = is_on_host, .label = ""},
+    {ACT_OPEN_ROW, review, .applies = has_agents, .label = "Review"},
     {ACT_START_AGENT, agents_ask_start},
     {ACT_STOP_AGENT, agents_ask_stop, .applies = agents_can_stop},
     {ACT_NEXT_PAGE, .applies = shows_output, .run_act = arrange, .label = "Pushes"},
