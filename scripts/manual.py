@@ -50,13 +50,18 @@ def table(heads: str, rows: Iterable[Iterable[str]]) -> Iterator[str]:
 
 
 def index() -> Iterator[str]:
-    """The pages in the README's order, each with its sections."""
-    readme = (PROJECT / "README.md").read_text()
-    for name in re.findall(r"^\|.*\]\(docs/([\w-]+\.md)\)", readme, re.M):
-        text = re.sub(r"^```.*?^```", "", (PROJECT / "docs" / name).read_text(), flags=re.M | re.S)
-        title, *sections = re.findall(r"^##? (.*)", text, re.M)
-        links = ", ".join(f"[{each}]({name}#{anchor(each)})" for each in sections)
-        yield f"- **[{title}]({name})**" + (links and f": {links}")
+    """The README's table of pages, row by row, and each page with its sections."""
+    for goal, pages in re.findall(r"^\| ([^|]*) \|(.*\]\(docs/.*)",
+                                  (PROJECT / "README.md").read_text(), re.M):
+        yield from ("", f"## {goal}", "")
+        yield from map(contents, re.findall(r"\]\(docs/([\w-]+\.md)\)", pages))
+
+
+def contents(name: str) -> str:
+    text = re.sub(r"^```.*?^```", "", (PROJECT / "docs" / name).read_text(), flags=re.M | re.S)
+    title, *sections = re.findall(r"^##? (.*)", text, re.M)
+    links = ", ".join(f"[{each}]({name}#{anchor(each)})" for each in sections)
+    return f"- **[{title}]({name})**" + (links and f": {links}")
 
 
 def anchor(heading: str) -> str:

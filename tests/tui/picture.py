@@ -1,10 +1,12 @@
 """Pictures of the real console: it runs in tmux, and its captured cells are drawn with Pillow.
 
-`make picture` writes the README's two, and `make theme-pictures` a sheet for each built-in theme.
+`make picture` writes the manual's two, and `make theme-pictures` a sheet for each built-in theme.
 """
 
 import argparse
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -152,35 +154,39 @@ def save(image: Image.Image, path: Path) -> None:
     print(path)
 
 
-def write_readme_picture(path: Path) -> None:
-    with World() as world:
-        console = Console(world, (100, 26))
-        try:
-            console.start("tui", "--theme", "dark", TERM="tmux-256color")
-            console.check(BLOCKED, "BLOCKED")
-            console.settled()
-            save(render(console, "dark"), path)
-        finally:
-            console.close()
-
-
-def write_rehearsal_picture(path: Path) -> None:
+@contextmanager
+def beside_downloads(size: tuple[int, int]) -> Iterator[Console]:
+    """A shell whose home is /home/dev, with an untidy folder and a script to tidy it."""
     with World() as world:
         for name in DOWNLOADS:
             world.write(world.home / "Downloads" / name, b"\0" + name.encode() * 20_000)
         world.work = world.write(world.home / "tidy.py", TIDY).parent
         world.env["PATH"] += f":{world.root}"
-        console = Console(world, (100, 39))
+        console = Console(world, size)
         try:
             console.shell("clear; HOME=/home/dev PS1='$ ' bwrap --dev-bind / / --tmpfs /home "
                           f"--bind {world.home} /home/dev --chdir /home/dev dash -i")
             console.wait("$", without=["shell>"])
-            console.shell("cagecheck try --in ~/Downloads tidy.py")
-            console.wait("HELD", "pply")
-            console.settled()
-            save(render(console, "dark"), path)
+            yield console
         finally:
             console.close()
+
+
+def write_console_picture(path: Path) -> None:
+    with beside_downloads((100, 26)) as console:
+        console.shell("TERM=tmux-256color cagecheck tui --theme dark --in ~/Downloads")
+        console.wait("Verdict")
+        console.check(TIDY, "HELD")
+        console.settled()
+        save(render(console, "dark"), path)
+
+
+def write_rehearsal_picture(path: Path) -> None:
+    with beside_downloads((100, 42)) as console:
+        console.shell("cagecheck try --in ~/Downloads tidy.py")
+        console.wait("HELD", "Apply?")
+        console.settled()
+        save(render(console, "dark"), path)
 
 
 def tour(console: Console, ground: str) -> list[Image.Image]:
@@ -224,7 +230,7 @@ def main() -> None:
     parser.add_argument("path", type=Path, help="a folder")
     options = parser.parse_args()
     if not options.themes:
-        write_readme_picture(options.path / "console.png")
+        write_console_picture(options.path / "console.png")
         write_rehearsal_picture(options.path / "rehearsal.png")
         return
     options.path.mkdir(parents=True, exist_ok=True)
