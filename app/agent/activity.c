@@ -88,6 +88,13 @@ static void add_rows(Arena *arena, AgentActivity *agent, const HistoryPage *rows
     }
 }
 
+static int by_urgency(const void *a, const void *b)
+{
+    const Happening *one = a, *other = b;
+    int waits = (other->state == HOST_WAITS) - (one->state == HOST_WAITS);
+    return waits ? waits : (one->position < other->position) - (one->position > other->position);
+}
+
 /* A flood of other refusals hides neither a host nor a push. */
 bool activity_read(Db *db, Arena *arena, AgentActivity *agent, Error *error)
 {
@@ -107,6 +114,7 @@ bool activity_read(Db *db, Arena *arena, AgentActivity *agent, Error *error)
                                      history_list(db, &pushes, OLDER_PUSHES, arena, &rows, error)))
         return false;
     add_rows(arena, agent, &rows);
+    VEC_SORT(&agent->refusals, by_urgency);
     return true;
 }
 

@@ -32,7 +32,7 @@ typedef struct {
     size_t unread; /* of the messages that it was sent */
 
     /* From the record, newest first, once activity_read has been called. */
-    Happenings refusals; /* one for each host or target */
+    Happenings refusals; /* one for each host or target; the hosts that wait lead */
     Happenings deeds;    /* its starts, pushes and ends, and what people answered */
     size_t waiting;      /* hosts */
     bool is_read;

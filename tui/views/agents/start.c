@@ -46,6 +46,7 @@ static bool take_command(Console *console, void *context, const char *text, Erro
     return true;
 }
 
+/* The record spells a control character out, and that would be another command. */
 static const char *last_command(AgentsView *view)
 {
     AUTO_ERROR Error offers_none = {0};
@@ -57,7 +58,7 @@ static const char *last_command(AgentsView *view)
             continue;
         VEC_EACH (deed, &agent->deeds)
             if (text_equal(deed->event.act, "start"))
-                return deed->event.target;
+                return strstr(deed->event.target, "\\x") ? "" : deed->event.target;
     }
     return "";
 }

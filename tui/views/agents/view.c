@@ -112,15 +112,6 @@ static void tell_of_new_hosts(AgentsView *view, const AgentActivities *before)
         }
 }
 
-/* The first host that waits, or else the newest refusal. */
-static int usual_refusal(const AgentActivity *agent)
-{
-    for (size_t at = 0; agent && at < agent->refusals.len; at++)
-        if (agent->refusals.items[at].state == HOST_WAITS)
-            return (int)at;
-    return 0;
-}
-
 static void read_all(AgentsView *view)
 {
     Console *console = view->console;
@@ -145,8 +136,7 @@ static void read_all(AgentsView *view)
     view->agents.selected = agent ? (int)(agent - view->all.items) : 0;
     read_selected(view);
     refusal = find_refusal(agent, refusal);
-    view->refusals.selected =
-        refusal ? (int)(refusal - agent->refusals.items) : usual_refusal(agents_selected(view));
+    view->refusals.selected = refusal ? (int)(refusal - agent->refusals.items) : 0;
     console->has_agents = view->all.len;
     console->hosts_waiting = 0;
     VEC_EACH (each, &view->all)
@@ -204,7 +194,7 @@ static void move(void *state, Act act)
     } else {
         list_move(&view->agents, act);
         read_selected(view);
-        view->refusals.selected = usual_refusal(agents_selected(view));
+        view->refusals.selected = 0;
         pager_free(&view->deeds);
     }
 }
