@@ -36,12 +36,19 @@ void alert_ring(Console *console, const char *words)
     fd_write_all(STDOUT_FILENO, buf_bytes(&out));
 }
 
-void alert_for_queue(Console *console, Db *db, int64_t since)
+void alert_for_queue(Console *console, int64_t *seen)
 {
     enum { LOOKED_AT = 4 };
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error shown_by_the_queue = {0};
     HistoryPage rows = {0};
+    int64_t since = *seen;
+    *seen = console->head;
+    Db *db = since >= 0 && *seen > since && console->queue_size
+                 ? console_db(console, &shown_by_the_queue)
+                 : NULL;
+    if (!db)
+        return;
     (void)history_list(db, &(HistoryFilter){.queue = true, .after = since}, LOOKED_AT, &arena,
                        &rows, &shown_by_the_queue);
     VEC_EACH (row, &rows)

@@ -7,5 +7,6 @@
  * the program's own. */
 void alert_ring(Console *console, const char *words);
 
-/* Rings if another process has put something in the Queue since that position of the record. */
-void alert_for_queue(Console *console, Db *db, int64_t since);
+/* Rings if another process has put something in the Queue since the position `seen` of the record,
+ * which starts as -1 and is brought up to date. */
+void alert_for_queue(Console *console, int64_t *seen);

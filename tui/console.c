@@ -4,7 +4,6 @@
 #include "db/watch.h"
 #include "engine/base/file.h"
 #include "engine/check/cage/interpreter.h"
-#include "tui/alert.h"
 #include "tui/term/terminal.h"
 
 #include <inttypes.h>
@@ -146,8 +145,6 @@ bool console_refresh(Console *console)
     if (db && (!db_head(db, &head, &error) ||
                (head != before && !waiting_count(db, QUEUE_WHOLE, &console->queue_size, &error))))
         head = -1;
-    if (console->refreshed && console->queue_size && before >= 0 && head > before)
-        alert_for_queue(console, db, before);
     console->head = head;
     console->changes += head != before;
     const OpenView *current = console->current;

@@ -2,6 +2,7 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/text.h"
+#include "tui/alert.h"
 #include "tui/commands.h"
 #include "tui/dispatch.h"
 #include "tui/screen.h"
@@ -138,9 +139,10 @@ static void wake_views(Loop *loop)
 static bool run_loop(Loop *loop, Error *error)
 {
     Console *console = loop->console;
-    while (!console->quitting) {
+    for (int64_t alerted = -1; !console->quitting;) {
         if (loop->changed || loop->polled[DATABASE].revents || !console->watching)
             loop->changed |= console_refresh(console);
+        alert_for_queue(console, &alerted);
         if (loop->changed)
             draw(loop);
         loop->changed = false;

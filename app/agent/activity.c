@@ -56,7 +56,7 @@ bool activity_is_alike(const Happening *one, const Happening *other)
 
 static void add_refusal(Arena *arena, AgentActivity *agent, Happening new)
 {
-    Host host;
+    Host host = {0};
     if (read_host(arena, &new.event, &host))
         new.host = host_spell(arena, host);
     VEC_EACH (old, &agent->refusals)

@@ -129,7 +129,7 @@ static bool take_effect(Arena *arena, const Allowance *allowance, const Buf *pol
 DecideResult agent_allow(Db *db, Arena *arena, Allowance *allowance, Error *error)
 {
     const Workspace *workspace = allowance->workspace;
-    Host host;
+    Host host = {0};
     if (!read_host(arena, allowance->host, &host, error))
         return DECIDE_FAILED;
     allowance->host = host_spell(arena, host);

@@ -7,6 +7,7 @@
 #include "cli/agent/commands.h"
 #include "cli/output.h"
 #include "engine/base/cores.h"
+#include "engine/base/text.h"
 
 Status cmd_agent_allow(const Args *args, Error *error)
 {
@@ -19,7 +20,8 @@ Status cmd_agent_allow(const Args *args, Error *error)
     Allowance allowance = {&workspace, runs_find(args->arena, &workspace), args->operands.items[1],
                            args_has(args, "always") ? ALLOW_FOR_GOOD : ALLOW_FOR_RUN};
     const char *own = allowance_policy_path(args->arena, &allowance);
-    if (allowance.span == ALLOW_FOR_GOOD && args_has(args, "policy") && strcmp(own, policy.path)) {
+    if (allowance.span == ALLOW_FOR_GOOD && args_has(args, "policy") &&
+        !text_equal(own, policy.path)) {
         error_set(error, "the agent runs under %s, and not under %s; leave out --policy", own,
                   policy.path);
         return STATUS_FAILED;

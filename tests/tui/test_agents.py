@@ -44,6 +44,7 @@ def test_a_refused_host_rings_and_is_allowed_from_the_view(agent, terminal):
         terminal.wait("host allowed", "x2", without=["Agents 1"])
         assert work.get(server.url) == "hello"
     assert rung() == 1
+    terminal.press("Enter", "has pushed nothing yet")
     work.say(PUSH)
     terminal.wait("with 1 new commit")
     terminal.wait_until_asleep(0.3)

@@ -4,5 +4,5 @@
 #include "tui/review/review.h"
 
 /* For a Handler. The first says whether it is an agent's work. */
-bool send_is_likely(void *review);
-void send_ask(Console *console, void *review);
+bool send_is_likely(void *state);
+void send_ask(Console *console, void *state);

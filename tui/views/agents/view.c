@@ -1,5 +1,6 @@
 /* Agents: who runs, what each was refused and has pushed. It follows them while it is not shown
  * too, for the header and the bell. */
+#include "app/branch/subject.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/text.h"
@@ -116,7 +117,7 @@ static void read_all(AgentsView *view)
 {
     Console *console = view->console;
     AUTO_ERROR Error error = {0};
-    AUTO_ARENA Arena old = view->arena;
+    Arena old = view->arena;
     AgentActivities before = view->all;
     const AgentActivity *agent = agents_selected(view);
     const Happening *refusal =
@@ -145,6 +146,7 @@ static void read_all(AgentsView *view)
         tell_of_new_hosts(view, &before);
     view->changes = console->changes;
     view->read_ms = clock_ms();
+    arena_free(&old);
 }
 
 static Wait wait_for_news(void *state)
@@ -225,7 +227,16 @@ static bool is_on_host(void *state)
 static void review(Console *console, void *state)
 {
     const Workspace *workspace = &agents_selected(state)->workspace;
-    branch_show_review(console, workspace->repo, workspace->branch);
+    AUTO_ARENA Arena arena = {0};
+    AUTO_ERROR Error error = {0};
+    BranchSubject pushed;
+    if (!branch_subject_of_agent(&arena, workspace, NULL, &pushed, &error))
+        console_show_error(console, &error);
+    else if (!pushed.branch.commit)
+        console_notify(console, ROLE_ERROR, "the agent on %s has pushed nothing yet",
+                       workspace->branch);
+    else
+        branch_show_review(console, workspace->repo, workspace->branch);
 }
 
 static bool shows_output(void *state)
