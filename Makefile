@@ -5,7 +5,7 @@
 # make test-agents   try the real Claude Code, Codex and Gemini CLI, which it installs from npm
 # make lint        run the formatter's check and the linters; `make format` formats the C
 # make bench       compare speed and memory with plain Python
-# make fuzz        install what is missing, and fuzz intake, the parser, the policy and the scan
+# make fuzz        install what is missing, and fuzz the readers of hostile text
 # make manual      rewrite the reference tables in docs/ and man/ from the program's own
 # make picture     photograph the console for the README; `make theme-pictures` in every theme
 # make screens     rewrite the screens that the console's tests compare against

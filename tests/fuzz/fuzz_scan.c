@@ -3,15 +3,6 @@
 #include "engine/lang/python/syntax/parse.h"
 #include "tests/fuzz/fuzz.h"
 
-static const Policy *built_in_policy(void)
-{
-    static Policy policy;
-    AUTO_ERROR Error error = {0};
-    if (!policy.text && !policy_parse("", NULL, &policy, &error))
-        abort();
-    return &policy;
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     AUTO_ARENA Arena arena = {0};
@@ -20,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!intake_read(&arena, NULL, arena_bytes(&arena, (Bytes){(const char *)data, size}), &source,
                      &error))
         return 0;
-    Findings findings = {.arena = &arena, .policy = built_in_policy()};
+    Findings findings = {.arena = &arena, .policy = fuzz_policy()};
     language_scan(&source, NULL, &findings);
     if (findings_verdict(&findings.list, VERDICT_CLEAR) == VERDICT_CLEAR &&
         py_parse(&arena, source.text).error)

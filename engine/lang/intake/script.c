@@ -153,7 +153,8 @@ static bool read_code(Arena *arena, const Paste *paste, bool is_guessed, Source 
 bool script_read(Arena *arena, Paste paste, Source *source, Error *error)
 {
     Bytes input = paste.input;
-    const Language *language = paste.language ? paste.language : language_of_name(paste.name);
+    const Language *language =
+        paste.language ? paste.language : language_of_name(text_or_empty(paste.name));
     paste.language = language = language ? language : language_of_script(input);
     paste.rehearses = true;
     if (!language && line_starts(input, "#!"))
