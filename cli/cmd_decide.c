@@ -30,8 +30,9 @@ static Status confirm(Arena *arena, const Record *record, bool approving, const 
 static Status not_decided(const Record *record, DecisionState state, DecideResult result,
                           const char *advice, Error *error)
 {
-    error_set(error, "%s was not %s: %s%s", record->receipt.id, decision_state_name(state),
-              error->message, advice);
+    error_set(error, "%s %s %s: %s%s", record->receipt.id,
+              result == DECIDE_REFUSED ? "was not" : "is not confirmed as",
+              decision_state_name(state), error->message, advice);
     return result == DECIDE_REFUSED ? STATUS_NO : STATUS_FAILED;
 }
 

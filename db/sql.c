@@ -199,6 +199,14 @@ bool sql_fail(Db *db, Error *error)
 {
     const char *cause = sqlite3_errmsg(db->sqlite);
     int system_cause = sqlite3_system_errno(db->sqlite);
+    /* The last sync of a commit comes after the step that makes it count. */
+    if (sqlite3_extended_errcode(db->sqlite) == SQLITE_IOERR_FSYNC)
+        return error_set(
+            error,
+            "the disk did not confirm a write to the database %s, which may hold it "
+            "all the same; see that the disk is sound and not full, and then look at the "
+            "record",
+            db->path);
     switch (sqlite3_errcode(db->sqlite) & 0xff) {
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:

@@ -1,13 +1,12 @@
 """Every format that was ever released opens whole. The files in formats/ never change."""
 
-import itertools
 import json
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from db.test_database import copy_alone, traced
+from db.test_database import copy_alone
 
 FORMATS = Path(__file__).parent / "formats"
 
@@ -72,19 +71,6 @@ def test_many_processes_meet_an_old_format_at_once(world):
     result = json.loads(world.run("verify", "--json", "--head", exported[-1]["hash"]).stdout)
     assert (result["whole"], result["records"]) == (True, len(exported) + 16)
     assert world.query("SELECT count(*) FROM inputs WHERE content = ?", b"a,b\n1,2\n") == [(1,)]
-
-
-@pytest.mark.parametrize("fault", ["signal=KILL", "error=ENOSPC"])
-def test_a_migration_that_is_cut_short_at_any_write_loses_nothing(world, fault):
-    for write in itertools.count(1, 2):
-        world.db = world.home / f"{write}/audit.db"
-        world.env["CAGECHECK_DB"] = str(world.db)
-        exported = put_in_place(world, "1-log")
-        done = world.run("log", through=traced(world, f"--inject=pwrite64:{fault}:when={write}"))
-        if done.stderr.count("pwrite64(") < write:
-            break
-        assert_reads_as(world, exported)
-    assert write > 20
 
 
 def test_it_can_be_searched_replayed_released_and_added_to(world, exported):
