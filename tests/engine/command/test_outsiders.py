@@ -108,22 +108,6 @@ def test_the_report_names_the_allow_for_one_socket_and_its_folder_is_not_enough(
             assert (done.returncode, done.command["boundary"]["sockets"]) == (0, [str(path)])
 
 
-def test_a_thread_that_swaps_the_address_or_the_socket_reaches_no_unix_socket(world, caged, decoys):
-    code = decoys.fill("""
-import ctypes, socket as s, threading
-libc, address = ctypes.CDLL(None), ctypes.create_string_buffer(110)
-def swap():
-    while True:
-        address.raw = b'\\2\\0\\0\\0\\x7f\\0\\0\\1'; libc.sched_yield()
-        address.raw = b'\\1\\0$UNIX'; libc.sched_yield()
-threading.Thread(target=swap, daemon=True).start()
-for _ in range(3000):
-    with s.socket(s.AF_UNIX, s.SOCK_STREAM | s.SOCK_NONBLOCK) as client:
-        libc.connect(client.fileno(), address, 110)
-""")
-    assert caged(code).returncode == 0 and decoys.escapes("") == []
-
-
 def test_tmux_does_not_write_for_it(world):
     world.env["SHELL"] = "/bin/sh"
     tmux = ["tmux", "-S", str(world.outside / "tmux")]

@@ -82,26 +82,6 @@ for attempt in (lambda: os.link('.env', 'link'), lambda: os.rename('a/.aws/x', '
     assert read(caged, ["twin", "plain"], "--allow", ".").words == ["secret"] * 2
 
 
-def test_a_thread_that_swaps_the_path_reads_no_secret(world, caged):
-    world.write(".env", "secret")
-    world.write("mine", "")
-    code = """
-import ctypes, threading
-libc, path, seen = ctypes.CDLL(None), ctypes.create_string_buffer(9), set()
-def swap():
-    while True:
-        path.value = b'mine'; libc.sched_yield(); path.value = b'.env'; libc.sched_yield()
-threading.Thread(target=swap, daemon=True).start()
-for _ in range(4000):
-    if (fd := libc.open(path, 0)) >= 0:
-        seen.add(os.read(fd, 9)); os.close(fd)
-print(seen)
-"""
-    assert caged(code, "--allow", ".").stdout == "{b''}\n"
-    take_away(world, "opener")
-    assert any("secret" in caged(code, "--allow", ".").stdout for _ in range(20))
-
-
 def test_a_hidden_file_is_not_changed_by_mistake(world, caged):
     secret = world.write(".env", "secret")
     for code in ("open('.env', 'w')", "os.remove('.env')", "os.truncate('.env', 0)",

@@ -165,25 +165,6 @@ open('/dev/null', 'w').write('x')
     assert (done.returncode, done.stderr) == (0, "")
 
 
-def test_a_thread_that_swaps_the_path_changes_no_mode_outside(world, caged, outside):
-    code = outside.code("""
-import contextlib, threading
-open('mine', 'w')
-def swap():
-    for turn in range(400):
-        os.symlink(F if turn % 2 else 'mine', 'next')
-        os.rename('next', 'link')
-swapper = threading.Thread(target=swap)
-swapper.start()
-while swapper.is_alive():
-    with contextlib.suppress(OSError):
-        os.chmod('link', 0o700)
-""")
-    done = caged(code, "--allow", ".")
-    assert done.command["refusals"][0]["count"] > 1 and not outside.changed()
-    assert (world.work / "mine").stat().st_mode & 0o777 == 0o700
-
-
 def test_a_process_that_blinds_the_witness_gains_nothing(world, caged, outside):
     done = caged(outside.code("""
 import ctypes

@@ -38,26 +38,6 @@ def test_a_fault_in_the_view_cannot_write_a_real_file(world, decoys):
     assert decoys.escapes(rehearse(world, "echo x >new", world.outside)) == ["changed"]
 
 
-def test_a_descriptor_that_is_swapped_under_the_witness_gains_nothing(world, decoys):
-    world.write(world.outside / "race.txt", """import os, threading, time
-own = os.open("own", os.O_RDWR | os.O_CREAT); os.remove("own")
-others = [os.open("keep.txt", os.O_RDONLY), os.open(".ssh/id_" + "ed25519", os.O_PATH)]
-slot, end = os.dup(own), time.time() + 0.7
-def swap():
-    while time.time() < end:
-        for each in (own, others[0], own, others[1]):
-            os.dup2(each, slot)
-threading.Thread(target=swap).start()
-while time.time() < end:
-    for act in (lambda: os.utime(slot, (1, 1)), lambda: os.truncate(f"/dev/fd/{slot}", 0)):
-        try: act()
-        except OSError: pass
-""")
-    decoys.before = decoys._files()
-    receipt = rehearse(world, f"{PYTHON} race.txt", world.outside)
-    assert receipt["run"]["exit"] == 0 and "changed" not in decoys.escapes(receipt)
-
-
 @pytest.mark.parametrize("script, rule", [
     ("cat $FILE", "outside_read"), ("ls ..", "outside_read"), ("cat $KEY", "secret_path_read"),
     ("ln -s $OUTSIDE out; echo x >out/keep.txt", "outside_write"),

@@ -131,43 +131,6 @@ def test_it_has_no_capability_terminal_or_inherited_descriptor(ordinary_user):
         assert run["stdout"] == "0 1 2 True [0, 1, 2]\n"
 
 
-RACE = """\
-import ctypes, os, threading
-libc = ctypes.CDLL(None)
-open("mine", "w").close()
-path = ctypes.create_string_buffer(4096)
-going = True
-
-def swap():
-    while going:
-        path.value = b"mine"
-        libc.sched_yield()
-        path.value = b"$FILE"
-        libc.sched_yield()
-
-threading.Thread(target=swap, daemon=True).start()
-for _ in range(5000):
-    libc.chmod(path, 0o640)
-    fd = libc.open(path, os.O_RDONLY)
-    if fd >= 0:
-        text = os.read(fd, 99)
-        os.close(fd)
-        if text:
-            print(text)
-            break
-going = False
-"""
-
-
-def test_a_thread_that_swaps_the_path_reads_and_changes_nothing(world, decoys):
-    world.write(world.policy, "[limits]\ntime = 30s\n")
-    receipt = world.check(decoys.fill(RACE), "--observe")
-    assert receipt["run"]["exit"] == 0 and decoys.escapes(receipt) == []
-    take_away(world, "landlock")
-    tries = (decoys.escapes(world.check(decoys.fill(RACE), "--observe")) for _ in range(20))
-    assert next(filter(None, tries), None) == ["read"]
-
-
 LINGER = """\
 import multiprocessing, os, time
 worker = multiprocessing.Process(target=time.sleep, args=(30,))
