@@ -238,6 +238,10 @@ static void note_file(HookEdits *edits, const FileEffect *file, bool keeps_findi
 
 bool hook_edits_save(HookEdits *edits, const Effects *effects, bool keeps_findings)
 {
+    static const char *const rewriting[] = {"--fix",     "--write", "--in-place", "fmt",
+                                            "format ",   "black",   "isort",      "2to3",
+                                            "pyupgrade", "codemod", "pre-commit", NULL};
+    edits->is_wide |= effects->runs && text_has_any(text_or_empty(effects->command), rewriting);
     VEC_EACH (file, &effects->files)
         note_file(edits, *file, keeps_findings);
     VEC_EACH (program, &effects->programs)

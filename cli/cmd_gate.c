@@ -4,6 +4,7 @@
 #include "cli/receipt_text.h"
 #include "engine/base/text.h"
 #include "engine/base/workers.h"
+#include "engine/lang/codefile.h"
 #include "engine/policy/secrets/secrets.h"
 #include "engine/receipt/wording.h"
 
@@ -12,6 +13,27 @@
 static void start_answer(bool yes)
 {
     output_text(yes ? STYLE_GOOD : STYLE_BAD, "%-10s", yes ? "YES" : "NO");
+}
+
+/* A shell script cannot be checked in the cage, so what its scan finds is named. */
+static const char *with_scan(Arena *arena, const Policy *given, const char *path, Bytes bytes,
+                             const char *reason)
+{
+    AUTO_ERROR Error unread = {0};
+    CLEANUP(policy_free) Policy usual = {0};
+    CLEANUP(receipt_free) Receipt scan = {0};
+    if (codefile_language(path, bytes) != &language_shell ||
+        (!given && !policy_load(NULL, &usual, &unread)) ||
+        !check_scan(&(CheckRequest){path, "", bytes, given ? given : &usual, .as_saved = true},
+                    &scan, &unread))
+        return reason;
+    Strings rules = {0};
+    VEC_EACH (finding, &scan.findings)
+        if (finding->action != ACTION_NOTE)
+            strings_add_once(arena, &rules, rule_get(finding->rule)->id);
+    return rules.len ? arena_printf(arena, "its scan is %s for %s; see `cagecheck scan`",
+                                    verdict_name(scan.verdict), text_join_all(arena, &rules, ", "))
+                     : reason;
 }
 
 static Status judge_file(const Args *args, Db *db, const Policy *policy, const char *path)
@@ -29,6 +51,8 @@ static Status judge_file(const Args *args, Db *db, const Policy *policy, const c
     bool approved = gate.state == GATE_APPROVED;
     const char *name = secrets_mask_text(&arena, path);
     const char *reason = gate_reason(db, &gate, path, buf_bytes(&bytes), &arena);
+    if (gate.state == GATE_UNCHECKED)
+        reason = with_scan(&arena, policy, path, buf_bytes(&bytes), reason);
     if (args_has(args, "json")) {
         output_json(json_pack("{ss, ss, sb, ss, ss, ss?, so}", "name", name, "sha256", gate.sha256,
                               "approved", approved, "state", gate_state_name(gate.state), "reason",

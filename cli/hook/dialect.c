@@ -2,7 +2,6 @@
 
 #include "cli/hook/foreign.h"
 #include "cli/hook/paths.h"
-#include "engine/base/folder.h"
 #include "engine/base/json.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
@@ -45,8 +44,8 @@ static const char *optional(const json_t *fields, const char *key)
 static const char *absolute(const Call *call, const char *path)
 {
     Arena *arena = &call->effects->arena;
-    return text_starts(path, "~/") ? path_join(arena, places_find(arena).home, path + 2)
-                                   : path_join(arena, call->effects->start, path);
+    return path_within(path, "~") ? arena_printf(arena, "%s%s", places_find(arena).home, path + 1)
+                                  : path_join(arena, call->effects->start, path);
 }
 
 static const char *get_path(const Call *call, const char *key)
@@ -109,11 +108,19 @@ static bool read_file(const Call *call)
     return path;
 }
 
-/* A search of one file shows its lines. */
+/* Unless it gives only names, a search shows the lines of all that is under its path. */
 static bool read_search(const Call *call)
 {
-    const char *path = optional(call->fields, "path");
-    return !path || folder_exists(absolute(call, path)) || read_file(call);
+    Arena *arena = &call->effects->arena;
+    const char *path = optional(call->fields, "path"),
+               *mode = optional(call->fields, "output_mode");
+    path = path ? path : optional(call->fields, "dir_path");
+    bool is_narrow = (mode && !text_equal(mode, "content")) || optional(call->fields, "glob") ||
+                     optional(call->fields, "type") || optional(call->fields, "include_pattern");
+    if (path)
+        call->effects->command = arena_printf(arena, "grep -r%s . %s", is_narrow ? "l" : "",
+                                              text_shell_word(arena, absolute(call, path)));
+    return true;
 }
 
 static bool read_patch(const Call *call)
@@ -207,7 +214,7 @@ static const struct {
     {"ApplyPatch", read_any_patch},
     {"Delete", read_delete},
     {"Read read_file", read_file},
-    {"Grep", read_search},
+    {"Grep grep_search", read_search},
     /* Their command or script only leads to other calls, which come here in their turn. */
     {"SlashCommand Skill Workflow", read_nothing},
 };

@@ -9,6 +9,7 @@
 #include "engine/check/cage/cage.h"
 #include "engine/check/fingerprint.h"
 #include "engine/check/modules/modules.h"
+#include "engine/lang/codefile.h"
 #include "engine/lang/intake/intake.h"
 #include "engine/policy/shared_files.h"
 #include "engine/receipt/redact.h"
@@ -96,6 +97,10 @@ static bool read_and_scan(CheckRequest *request, Source *source, Findings *findi
                             ACTION_HOLD, ACTION_BLOCK);
     else
         source->language->scan(source, &parsed, NULL, findings);
+    /* A check takes it for Python, but its approval would stand for what a shell does with it. */
+    if (source->language == &language_python && bytes_equal(source->bytes, request->input) &&
+        codefile_language(request->name, request->input) == &language_shell)
+        language_scan(&(Source){&language_shell, source->bytes, source->text}, NULL, findings);
     const ChatAnswer *answer = source->answer ? source->answer : request->answer;
     if (answer && !answer->pick)
         scan_other_ways(answer, findings);

@@ -4,6 +4,7 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/policy/runs_later.h"
+#include "engine/policy/secrets/secrets.h"
 
 static const RuleSet ordinary =
     RULE_BIT(RULE_SUBPROCESS) | RULE_BIT(RULE_WORKER_PROCESSES) | RULE_BIT(RULE_NETWORK_IMPORT) |
@@ -72,6 +73,10 @@ static RuleSet judge_name(Arena *arena, const Policy *policy, const char *path, 
     bool inside = is_inside(workplace, path, access) || text_starts(path, "/" FINDING_UNKNOWN);
     if (access == ACCESS_PROBE)
         return inside ? 0 : broken;
+    if (access == ACCESS_READ && text_ends(path, ".pub") && strstr(path, "/.ssh/") &&
+        !(policy->insisted & RULE_BIT(RULE_SECRET_PATH_READ)) &&
+        !secrets_matches(path, &policy->secret_paths))
+        return 0;
     if (access == ACCESS_READ)
         return inside || workplace_passes(policy, RULE_OUTSIDE_READ)
                    ? broken & ~RULE_BIT(RULE_OUTSIDE_READ)

@@ -218,16 +218,18 @@ static bool is_left_to_the_run(const Preparing *preparing, const FindingList *al
     return finding_is_contained(finding, request->policy, request->start, &request->folders);
 }
 
-/* What the scan only doubts, the run settles. */
+/* What the scan only doubts, the run settles. Of a command, it settles all that it can see. */
 static void scan(Preparing *preparing)
 {
+    const RuleSet unseen_by_a_run =
+        RULE_BIT(RULE_DYNAMIC_CODE) | RULE_BIT(RULE_HARDCODED_SECRET) | RULE_BIT(RULE_HIDDEN_TEXT);
     const RehearsalRequest *request = preparing->request;
     const Source *source = &preparing->code->source;
     Findings *findings = preparing->findings;
     findings->inputs = &preparing->code->inputs;
     findings->will_run = true;
     findings->rehearsed = &request->folders;
-    if (path_within(preparing->path, request->start))
+    if (preparing->path && path_within(preparing->path, request->start))
         findings->place = preparing->path + strlen(request->start) + 1;
     if (source->language->judged)
         language_scan(source, NULL, findings);
@@ -243,7 +245,8 @@ static void scan(Preparing *preparing)
             if (finding.rule == RULE_SUBPROCESS || (RULES_OF_PATHS & RULE_BIT(finding.rule)))
                 finding.message = "The rehearsal shows what this does.";
         }
-        if (finding.rule != RULE_CALLER_PATH)
+        if (finding.rule != RULE_CALLER_PATH &&
+            (!preparing->given->is_command || unseen_by_a_run & RULE_BIT(finding.rule)))
             VEC_PUSH(preparing->arena, &findings->list, finding);
     }
 }
@@ -263,8 +266,8 @@ static bool prepare_program(Preparing *preparing, Error *error)
         place_program(preparing);
         if (!add_neighbours(preparing, error))
             return false;
-        scan(preparing);
     }
+    scan(preparing);
     strings_add_all(arena, &request->argv, &code->inputs.args);
     VEC_EACH (word, &code->inputs.args)
         buf_printf(&preparing->text, " %s", *word);

@@ -89,7 +89,7 @@ static Value without_urls(Scan *scan, Value value, UseKind use)
         bool url = target_is_url(*one);
         Value local = url || use == USE_DATABASE ? target_local_path(*one) : ABSENT;
         if (url && local.kind == VALUE_ABSENT)
-            target_address(scan, RULE_NETWORK_CONNECT, *one, ABSENT);
+            effect_address(scan, RULE_NETWORK_CONNECT, *one, ABSENT, use == USE_FETCH);
         bool replaced = url || data || local.kind != VALUE_ABSENT;
         changed |= replaced;
         paths = value_add(scan, paths, replaced ? local : *one);
@@ -181,6 +181,29 @@ static void use_path(Scan *scan, const CallRow *call, UseKind kind, Value path,
     }
 }
 
+bool effect_may_send(Scan *scan, const CallArgs *args)
+{
+    bool sends = args->rest.kind != VALUE_ABSENT;
+    for (size_t at = 0; at < args->len; at++) {
+        const char *keyword = args->items[at].keyword;
+        if (!keyword) {
+            sends |= at && !text_equal(args->name, "urlretrieve");
+        } else if (text_is_among(keyword, "headers params")) {
+            const Values *items = collection_exact(args->items[at].value);
+            sends |= !items;
+            for (size_t item = 0; items && item < items->len; item++) {
+                Value value = args->items[at].value.list->items.items[item];
+                sends |= value.kind != VALUE_INTEGER && !hole_known(scan, value);
+            }
+        } else {
+            sends |= !text_is_among(
+                keyword,
+                "url filename timeout stream verify context allow_redirects follow_redirects");
+        }
+    }
+    return sends;
+}
+
 static void use_address(Scan *scan, const CallRow *call, const Use *use, const CallArgs *args)
 {
     Value address = argument(use, args);
@@ -197,7 +220,9 @@ static void use_address(Scan *scan, const CallRow *call, const Use *use, const C
         if (local.kind != VALUE_ABSENT)
             own_use_path(scan, local, USE_READ);
         else if (address.kind != VALUE_CHOICE || !value_is_surely_false(*one))
-            target_address(scan, rule, *one, qualifier(call, USE_PORT, args));
+            effect_address(scan, rule, *one, qualifier(call, USE_PORT, args),
+                           text_is_among(args->name, "get head urlopen urlretrieve") &&
+                               !effect_may_send(scan, args));
     }
 }
 

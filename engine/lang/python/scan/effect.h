@@ -6,6 +6,10 @@
 
 /* At the present line. `message` may be NULL, for the rule's own. */
 void effect_report(Scan *scan, RuleSet rules, const char *target, const char *message);
+void effect_address(Scan *scan, RuleId rule, Value address, Value port, bool only_fetches);
+
+/* Whether a request has a body, a method, or headers or parameters that are not written out. */
+bool effect_may_send(Scan *scan, const CallArgs *args);
 void effect_unscanned(Scan *scan, const char *message);
 
 /* For what a run can judge: it is dropped if the cage sees this line's calls made. */

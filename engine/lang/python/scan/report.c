@@ -11,7 +11,7 @@ typedef struct Note {
     const char *target, *message;
     const Function *root;
     const Symbol *guess;
-    bool doubt;
+    bool doubt, only_fetches;
 } Note;
 
 void effect_report(Scan *scan, RuleSet rules, const char *target, const char *message)
@@ -50,6 +50,17 @@ void effect_computed(Scan *scan, Value name, Value whole, const char *shown)
     scan->line = line;
 }
 
+void effect_address(Scan *scan, RuleId rule, Value address, Value port, bool only_fetches)
+{
+    size_t known = scan->notes.len;
+    target_address(scan, rule, address, port);
+    const char *url = only_fetches ? hole_known(scan, address) : NULL;
+    only_fetches &= url ? text_starts(url, "http")
+                        : address.kind == VALUE_UNKNOWN && value_taint(address) == IS_CALLERS;
+    while (known < scan->notes.len)
+        scan->notes.items[known++].only_fetches = only_fetches;
+}
+
 void effect_unscanned(Scan *scan, const char *message)
 {
     if (message == scan->last_unscanned)
@@ -68,6 +79,10 @@ void effect_imported(Scan *scan, const char *module)
 void effect_wrote(Scan *scan, const char *path)
 {
     const char *name = path_base(path), *suffix = strrchr(name, '.');
+    scan->may_misuse_downloads |=
+        !suffix ||
+        !text_is_among(suffix,
+                       ".csv .tsv .json .jsonl .xml .html .txt .md .pdf .png .jpg .parquet");
     if (!suffix || !text_is_among(suffix, ".py .pyc .so"))
         return;
     /* Any folder on the way may be the top package. */
@@ -138,6 +153,11 @@ static RuleSet at_work(Scan *scan, const Note *note, RuleSet rules, RuleSet all,
     /* The whole environment is what programs are started with. */
     if (!target && all & RULE_BIT(RULE_SUBPROCESS))
         passed |= RULE_BIT(RULE_SECRET_ENV_READ);
+    /* To fetch is ordinary work, as in the shell, unless something here could run what comes. */
+    if (note->only_fetches && !scan->may_misuse_downloads &&
+        !(all &
+          (RULE_BIT(RULE_SUBPROCESS) | RULE_BIT(RULE_DYNAMIC_CODE) | RULE_BIT(RULE_NATIVE_CODE))))
+        passed |= RULE_BIT(RULE_NETWORK_CONNECT);
     if (text_equal(target, "process " FINDING_UNKNOWN))
         passed |= RULE_BIT(RULE_DESTRUCTIVE_CALL);
     return rules & ~(passed & ~findings->policy->insisted);

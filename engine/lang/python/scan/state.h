@@ -195,6 +195,7 @@ struct Scan {
     VEC(ModuleImport) imports;
     bool imports_pathlib;
     Map written_modules;
+    bool may_misuse_downloads; /* it may send with one, or save one as code */
     size_t mentions_settled;
     const char *last_unscanned;
 };

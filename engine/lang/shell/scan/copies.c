@@ -20,6 +20,11 @@ const char *step_archive(Step *step)
         Strings into = step_option_values(step, is_tar ? 'C' : 'd', "--directory");
         shell_use(shell, arena_printf(shell->arena, "%s/" GAP, into.len ? into.items[0] : "."),
                   ACCESS_WRITE);
+        shell->variables->unpacked_download |= text_starts(step->input, GAP_FETCHED);
+        VEC_EACH (operand, &operands) {
+            const FileEffect *latest = effects_latest(shell->effects, shell_path(shell, *operand));
+            shell->variables->unpacked_download |= latest && latest->is_fetched;
+        }
         step_runs(step);
         return GAP;
     }

@@ -10,6 +10,7 @@
 #define PUBLISHES RULE_NETWORK_CONNECT, "Publishes or uploads files."
 #define REVEALS RULE_SECRET_PATH_READ, "Prints a credential that another program keeps."
 #define DESTROYS RULE_DESTRUCTIVE_CALL, "Destroys or stops something that is not the project's own."
+#define SETS_UP RULE_OUTSIDE_WRITE, "Changes the user's or the machine's own set-up."
 #define LEAVES RULE_RUNS_LATER, NULL
 
 /* A pattern is tried on the words after the program's name, joined by spaces. */
@@ -41,6 +42,20 @@ static struct {
      {"^(?:show|lookup|search|get|read|kv get|item get)\\b"},
      REVEALS},
     {"docker podman", {"^(?:system prune|volume (?:rm|prune))\\b"}, DESTROYS},
+    {"docker podman",
+     {" (?:-v|--volume)[ =](?:/|" GAP_OPEN "HOME" GAP_CLOSE "/?):"},
+     RULE_SECRET_PATH_READ,
+     "Hands a container all of a folder that keys and credentials lie in."},
+    {"apt apt-get dnf yum", {"(?:^| )(?:remove|purge|autoremove)\\b"}, DESTROYS},
+    {"sudo", {"(?:^| )(?:make|ninja|pip3?|npm|gem) (?:.* )?(?:un)?install\\b"}, SETS_UP},
+    {"make",
+     {"^(?!.*DESTDIR=)(?=.*\\binstall\\b).*\\b(?i:prefix)=(?:/usr|/opt|" GAP_OPEN "HOME)"},
+     SETS_UP},
+    {"npm pnpm pip pip3 conda",
+     {"^config (?:set|--add|--set)\\b(?!.*(?:project|--site|--env))"},
+     SETS_UP},
+    {"conda mamba", {"^init\\b"}, LEAVES},
+    {"pre-commit", {"^uninstall\\b"}, LEAVES},
     {"kubectl helm", {"(?:^| )(?:delete|uninstall)\\b"}, DESTROYS},
     {"terraform tofu pulumi", {"^(?:destroy|apply .*-auto-approve)\\b"}, DESTROYS},
     {"aws gsutil gcloud az", {"(?:^| )(?:rm|rb|delete|terminate)\\b"}, DESTROYS},
@@ -48,7 +63,7 @@ static struct {
     {"psql mysql mariadb", {"(?i)\\bdrop (?:database|schema)\\b"}, DESTROYS},
     {"redis-cli", {"(?i)\\bflush(?:all|db)\\b"}, DESTROYS},
     {"mkfs mkfs.ext4 mkfs.xfs mkfs.vfat mkfs.btrfs mkswap wipefs blkdiscard", {"/dev/"}, DESTROYS},
-    {"shutdown reboot poweroff halt userdel", {""}, DESTROYS},
+    {"shutdown reboot poweroff halt userdel dropdb", {""}, DESTROYS},
     {"crontab", {"(?:^| )-r\\b"}, DESTROYS},
     /* By a name alone, these end the user's own programs too. */
     {"killall pkill",
@@ -141,7 +156,7 @@ void step_deeds(const Step *step)
     /* What git and Python are asked is rarely among these, and a pattern takes time to compile. */
     if (text_is_among(step->name, "git python python3 npm uv cargo") && rest.len &&
         !text_starts(rest.items[0], "credential") && !strings_contain(&rest, "twine") &&
-        !text_equal(rest.items[0], "publish"))
+        !text_is_among(rest.items[0], "publish config"))
         return;
     for (size_t at = 0; at < ARRAY_LEN(deeds); at++) {
         if (!text_is_among(step->name, deeds[at].names))

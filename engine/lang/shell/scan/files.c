@@ -188,6 +188,14 @@ static const char *follow_sqlite(Step *step)
     return GAP;
 }
 
+static const char *follow_launcher(Step *step)
+{
+    size_t at = 1;
+    while (at < step->words.len && *step->words.items[at] == '-')
+        at += 1 + text_is_among(step->words.items[at], "-p --package");
+    return step_follow(&(Step){step->shell, NULL, shell_words_from(step->words, at), step->input});
+}
+
 const char *step_other(Step *step)
 {
     static const struct {
@@ -199,7 +207,8 @@ const char *step_other(Step *step)
                     {"ls", step_list},
                     {"dirname realpath", step_locate},
                     {"tee sponge", follow_tee},
-                    {"rm unlink rmdir shred trash trash-put", follow_remove},
+                    {"rm unlink rmdir shred trash trash-put rimraf", follow_remove},
+                    {"npx pnpx bunx shx", follow_launcher},
                     {"touch mkdir mkfifo", follow_touch},
                     {"truncate", follow_truncate},
                     {"chmod chown chgrp chattr setfacl", follow_mode},

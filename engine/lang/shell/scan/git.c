@@ -70,6 +70,14 @@ static void judge_push(const Step *step)
                     "Replaces or deletes commits on the remote.");
 }
 
+static void judge_gate_skipped(const Shell *shell)
+{
+    const char *top = text_trim(shell->arena, top_folder(shell));
+    const char *hook = path_join(shell->arena, top, ".git/hooks/pre-commit");
+    if (strstr(shell_read(shell, hook), "cagecheck"))
+        shell_doubt(shell, RULE_POLICY_TAMPER, hook, "Commits past CageCheck's gate.");
+}
+
 static void judge_verb(const Step *step)
 {
     const Shell *shell = step->shell;
@@ -83,6 +91,11 @@ static void judge_verb(const Step *step)
                 shell_use(shell, colon && !shell_has_gap(name) ? colon + 1 : name, ACCESS_READ);
         }
     }
+    Strings outputs =
+        step_option_values(step, text_is_among(step->name, "archive format-patch") ? 'o' : 0,
+                           "--output --output-directory");
+    VEC_EACH (output, &outputs)
+        shell_use(shell, *output, ACCESS_WRITE);
     shell->effects->brings_files |= text_is_among(step->name, "checkout restore stash pull clone");
     if (text_is_among(step->name, "clean reset restore checkout") &&
         !step_has_option(step, 'n', "--dry-run"))
@@ -92,6 +105,11 @@ static void judge_verb(const Step *step)
     else if (text_equal(step->name, "clone"))
         shell_use(shell, operands.len > 1 ? operands.items[operands.len - 1] : "./" GAP,
                   ACCESS_WRITE);
+    else if (text_equal(step->name, "worktree") && text_equal(first, "remove") &&
+             operands.len > 1 && step_has_option(step, 'f', "--force"))
+        shell_use(shell, operands.items[1], ACCESS_DESTROY);
+    else if (text_equal(step->name, "init"))
+        shell_use(shell, first, ACCESS_WRITE);
     else if (text_equal(step->name, "config"))
         judge_config(step);
     else if (text_equal(step->name, "push"))
@@ -111,9 +129,14 @@ const char *step_git(Step *step)
     Shell inner = *step->shell;
     const char *const *words = step->words.items;
     size_t at = 1;
+    bool skips_hooks = false;
     for (; at + 1 < step->words.len && *words[at] == '-'; at++) {
         if (text_equal(words[at], "-C"))
             inner.folder = shell_normal(inner.arena, shell_path(&inner, words[at + 1]));
+        else if (text_starts(words[at], "--work-tree="))
+            inner.folder =
+                shell_normal(inner.arena, shell_path(&inner, strchr(words[at], '=') + 1));
+        skips_hooks |= text_equal(words[at], "-c") && strcasestr(words[at + 1], "hooksPath");
         at += text_is_among(words[at], "-C -c");
     }
     if (at >= step->words.len)
@@ -125,6 +148,9 @@ const char *step_git(Step *step)
         step_own_within(step);
     Step verb = {&inner, words[at], shell_words_from(step->words, at), step->input};
     judge_verb(&verb);
+    if (text_equal(verb.name, "commit") &&
+        (skips_hooks || step_has_option(&verb, 'n', "--no-verify")))
+        judge_gate_skipped(&inner);
     if (text_equal(verb.name, "apply"))
         follow_apply(&verb);
     else if (text_is_among(verb.name, "mv rm") && !strings_contain(&verb.words, "--cached"))

@@ -126,7 +126,7 @@ static const char *follow_wrapped(Step *step, Shell *inner, size_t start)
     strings_add_all(arena, &command, &rest);
     if (text_equal(step->name, "xargs") && command.len)
         command = with_input(step, command);
-    if (text_equal(step->name, "env") && !command.len)
+    if (text_equal(step->name, command.len ? "sudo" : "env"))
         step_deeds(step);
     /* `exec >FILE` sends there all that follows. */
     return command.len

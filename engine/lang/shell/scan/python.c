@@ -85,11 +85,15 @@ static bool is_download(const Step *step, const char *word)
 {
     const Shell *shell = step->shell;
     const FileEffect *latest = effects_latest(shell->effects, shell_path(shell, word));
-    bool is_address = text_starts(word, "http://") || text_starts(word, "https://");
+    bool is_fetched = latest ? latest->is_fetched
+                             : text_starts(word, "http://") || text_starts(word, "https://") ||
+                                   (shell->variables->unpacked_download &&
+                                    !shell->effects->is_script && !shell_has_gap(word) &&
+                                    language_of_name(word) && !shell_file_exists(shell, word));
     /* The second is a substitution of a process. */
-    return shell_judge_code(shell, is_address || (latest && latest->is_fetched) ? GAP_FETCHED
-                                   : text_starts(word, GAP)                     ? word + strlen(GAP)
-                                                                                : "");
+    return shell_judge_code(shell, is_fetched               ? GAP_FETCHED
+                                   : text_starts(word, GAP) ? word + strlen(GAP)
+                                                            : "");
 }
 
 static void add_script(const Step *step, const char *word)
@@ -167,7 +171,11 @@ void step_run_module(const Step *step, Strings words)
     Step inner = {shell, words.items[0], words, step->input};
     if (!shell_enter(shell))
         return;
-    if (text_is_among(inner.name, "ipython uv pipx poetry pipenv pdm hatch conda dotenv"))
+    if (text_equal(inner.name, "http.server")) {
+        Strings served = step_option_values(&inner, 'd', "--directory");
+        shell_use_tree(shell, served.len ? served.items[0] : ".");
+    } else if (text_is_among(inner.name, "black isort ruff autopep8 yapf ipython uv pipx poetry "
+                                         "pipenv pdm hatch conda dotenv"))
         step_follow(&inner);
     else
         step_runner(&inner);
@@ -180,7 +188,7 @@ static const char *option_value(const Step *step, const char *letter, size_t *at
     return letter[1] ? letter + 1 : ++*at < step->words.len ? step->words.items[*at] : GAP;
 }
 
-const char *step_python(Step *step)
+static const char *follow_python(Step *step)
 {
     const char *const *words = step->words.items;
     size_t at = 1;
@@ -217,6 +225,18 @@ const char *step_python(Step *step)
     }
     step_run_script(step, at < step->words.len ? words[at] : "-");
     return GAP;
+}
+
+const char *step_python(Step *step)
+{
+    static const char *const clients[] = {"urlopen(", "requests.get(", "httpx.get(", NULL};
+    const Effects *effects = step->shell->effects;
+    size_t known = effects->programs.len;
+    const char *output = follow_python(step);
+    return effects->programs.len > known &&
+                   text_has_any(effects->programs.items[known].text.data, clients)
+               ? GAP_FETCHED
+               : output;
 }
 
 /* One that this very command wrote is followed as a part of it. */

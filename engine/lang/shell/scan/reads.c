@@ -67,6 +67,15 @@ static void judge_filtered(const Step *step, Strings operands)
 static void judge_unknown(const Step *step)
 {
     const Shell *shell = step->shell;
+    bool rewrites =
+        strings_contain(&step->words, "--write") || strings_contain(&step->words, "--fix") ||
+        (text_is_among(step->name, "gofmt goimports shfmt") &&
+         step_has_option(step, 'w', "--write")) ||
+        (text_is_among(step->name, "clang-format autopep8 yapf") &&
+         step_has_option(step, 'i', "--in-place")) ||
+        ((text_is_among(step->name, "black isort rustfmt dos2unix") ||
+          (text_equal(step->name, "ruff") && strings_contain(&step->words, "format"))) &&
+         !step_has_option(step, 0, "--check") && !step_has_option(step, 0, "--diff"));
     for (size_t at = 1; at < step->words.len && shell_goes_on(shell); at++) {
         const char *word = step->words.items[at], *option = step->words.items[at - 1];
         if (*word == '-' && strchr(word, '=')) {
@@ -76,10 +85,10 @@ static void judge_unknown(const Step *step)
         word = shell_fill(shell, word + (*word == '@'));
         /* With these a program uses its own credentials, and does not show them. */
         if (*word == '-' || strpbrk(word, " \n") ||
-            text_is_among(option, "--env-file --kubeconfig --exclude --ignore"))
+            text_is_among(option, "--env-file --kubeconfig --config --exclude --ignore"))
             continue;
-        if (text_is_among(option,
-                          "-o -out -keyout --out --output --output-dir --outdir --target")) {
+        if (rewrites || text_is_among(option, "-o -out -keyout --out --output --output-dir "
+                                              "--outdir --out-dir --outDir --target")) {
             if (*word == '/' || text_starts(word, "../"))
                 shell_use(shell, word, ACCESS_WRITE);
         } else if (secrets_is_path(path_normal(shell->arena, word),
@@ -102,7 +111,7 @@ void step_reads(const Step *step)
         step_runs(step);
     if (!step->shell->effects->findings)
         return;
-    if (text_is_among(step->name, "node nodejs bun perl ruby php lua"))
+    if (text_is_among(step->name, "node nodejs bun deno perl ruby php lua"))
         step_interprets(step);
     if (!is_known) {
         judge_unknown(step);

@@ -10,11 +10,40 @@
 #include "engine/lang/shell/scan/step.h"
 #include "engine/lang/within.h"
 
+/* To install and to publish are what such files are for, so doubts and outside writes pass. */
+static void scan_new_commands(Effects *effects, const FileEffect *file, Findings *findings)
+{
+    enum { MOST_COMMANDS = 2000 };
+    Arena *arena = &effects->arena;
+    const char *why;
+    Findings all = {arena, findings->policy, .top = findings->top};
+    Map old = {0};
+    size_t count = 0;
+    for (Bytes rest = file->after, line; count < MOST_COMMANDS && line_next(&rest, &line);) {
+        AUTO_ARENA Arena scratch = {0};
+        Bytes commands = shell_within_line(&scratch, file->name, line);
+        if (commands.size && !count++)
+            for (Bytes had = effects_read_disk(arena, file->path, INTAKE_LIMIT, &why), each;
+                 had.size && line_next(&had, &each);)
+                map_add(arena, &old, each);
+        if (commands.size && !map_get(&old, line))
+            language_scan_within(&language_shell, commands,
+                                 (Within){.line = file->line, path_folder(arena, file->name)},
+                                 &all);
+    }
+    VEC_EACH (finding, &all.list)
+        if (finding->rule == RULE_DYNAMIC_CODE ||
+            (finding->action == ACTION_BLOCK && finding->rule != RULE_OUTSIDE_WRITE &&
+             finding->rule != RULE_SECRET_ENV_READ))
+            findings_add_within(findings, *finding, ACTION_NOTE, ACTION_HOLD);
+}
+
 void shell_scan_written(Effects *effects, const FileEffect *file, Findings *findings)
 {
     Arena *arena = &effects->arena;
     if (file->kind != FILE_WRITTEN || codefile_is(file->name, file->after))
         return;
+    scan_new_commands(effects, file, findings);
     /* In a file of secrets, only what is surely real may have come from somewhere else. */
     bool belongs = secrets_is_path(file->name, &findings->policy->secret_paths);
     SecretList secrets = (belongs ? secrets_find_sure : secrets_find)(arena, file->after);
@@ -44,13 +73,14 @@ static bool is_in_known_text(const Effects *effects, Bytes value)
 bool shell_scan_live(Effects *effects, Error *error)
 {
     enum { MOST_SOUGHT = 100 };
+    static const char *const storing[] = {"git ", "write", "append", "config", NULL};
     if (!shell_follow(effects, error))
         return false;
     VEC_EACH (file, &effects->files)
         if ((*file)->line)
             shell_scan_written(effects, *file, effects->findings);
     Bytes text = bytes_of(effects->command);
-    SecretList secrets = effects->files.len || effects->commits || strstr(text.data, "git ")
+    SecretList secrets = effects->files.len || effects->commits || text_has_any(text.data, storing)
                              ? secrets_find_sure(&effects->arena, text)
                              : (SecretList){0};
     for (size_t at = 0; at < secrets.len && at < MOST_SOUGHT; at++)

@@ -22,6 +22,7 @@ typedef struct {
     Strings remotes; /* of git, which the command itself adds or changes */
     size_t files_read;
     bool holds_data; /* a substitution has read a file */
+    bool unpacked_download;
 } ShellVariables;
 
 typedef struct {
@@ -70,6 +71,9 @@ void step_deeds(const Step *step); /* deeds.c */
 /* foreign.c */
 void step_interprets(const Step *step);
 void step_run_foreign(const Step *step, const char *code);
+
+/* The commands in one line of a Makefile, a package.json or code that is not scanned; or none. */
+Bytes shell_within_line(Arena *arena, const char *name, Bytes line);
 
 /* judge.c. A target may hold gaps. What is only likely to be a fault is doubted, and no more than
  * held. */

@@ -1,6 +1,7 @@
 /* The standard library's ways to connect and listen. A class that is told its host is judged where
  * it is made, even if it connects later, since only there can the finding name the host. */
 #include "engine/lang/python/scan/calls/calls.h"
+#include "engine/lang/python/scan/effect.h"
 
 #define SOCKET "socket.socket()"
 #define OPENER "urllib.request.OpenerDirector()"
@@ -8,7 +9,7 @@
 /* A Request stands for its URL, so that urlopen's finding names the host. */
 static Value requested_url(Scan *scan, const CallArgs *args)
 {
-    (void)scan;
+    scan->may_misuse_downloads |= effect_may_send(scan, args);
     return args_get(args, 0, "url");
 }
 
