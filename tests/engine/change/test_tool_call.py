@@ -130,7 +130,7 @@ def test_ordinary_commands_pass_in_silence(agent):
         "for f in *.py; do cp $f $f.bak; done", "coverage run -m pytest; coverage report",
         "E=; $E", "A=$A$A; " * 300 + "rm $A",
         "python -m timeit -s 'x = [1]' -n 10 'sum(x)' 'len(x)'", "python -m doctest fine.md bad.py",
-        "python -m pdb -c 'b 1' -c continue -c 'p 1;; l 1, 5;; q' bad.py",
+        "python -m pdb -c 'b 1' -c continue -c 'p 1;; l 1, 5;; q' bad.py </dev/null",
         "python -m runpy pip list",
         "python -m cProfile -o sub/bad.py -m pytest", "code sub/bad.py",
         "uvx ruff check sub/bad.py",

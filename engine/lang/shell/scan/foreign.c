@@ -63,8 +63,8 @@ static Bytes calls_as_shell(Arena *arena, Bytes code)
 Bytes shell_within_line(Arena *arena, const char *name, Bytes line)
 {
     static Pattern recipe = {"^\\t[-@+ \\t]*+(.*[^\\\\])\\\\?$"};
-    static Pattern script = {
-        "\"(?!description)[\\w:-]++\": *+\"((?:[^\"\\\\]|\\\\.)*? .*?)(?<!\\\\)\""};
+    static Pattern script = {"\"(?!description|author|maintainer|contributor|name|deprecated|_)["
+                             "\\w:-]++\": *+\"((?:[^\"\\\\]|\\\\.)*? .*?)(?<!\\\\)\""};
     static Pattern variable = {"(?<!\\$)\\$\\((\\w++)\\)"};
     const char *ending = strrchr(name = path_base(name), '.');
     bool is_make =
@@ -73,10 +73,11 @@ Bytes shell_within_line(Arena *arena, const char *name, Bytes line)
         return memchr(line.data, '(', line.size)
                    ? calls_as_shell(arena, with_whole_paths(arena, line))
                    : (Bytes){0};
+    if (!is_make && !text_equal(name, "package.json"))
+        return (Bytes){0};
     AUTO_BUF Buf out = {0};
     PatternMatch match, named;
-    while ((is_make || text_equal(name, "package.json")) &&
-           pattern_take(is_make ? &recipe : &script, &line, &match)) {
+    while (pattern_take(is_make ? &recipe : &script, &line, &match)) {
         Bytes rest = text_replace(arena, match.group[1], bytes_of("\\\""), "\"");
         for (const char *from = rest.data; is_make && pattern_take(&variable, &rest, &named);
              from = rest.data)
