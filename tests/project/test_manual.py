@@ -128,7 +128,8 @@ def test_every_mention_of_a_command_names_real_options(helps):
 
 
 def is_run(line):
-    return not NOT_RUN.search(line)
+    """An answer needs an agent at work, as test_allow.py and test_send.py have one."""
+    return not NOT_RUN.search(line) and not re.match("cagecheck agent (allow|send) ", line)
 
 
 def run_example(world, line, receipt):
@@ -175,7 +176,7 @@ def test_the_examples_run(world, page):
                        check=True, **world.as_user())
         agent.repository.git("config", "user.signingkey", "~/key")
     if "fix-login" in shown:
-        agent.run("true", branch="fix-login")
+        agent.shell("echo more >>README; git commit -qam More; git push -q", branch="fix-login")
 
     for line in filter(is_run, examples(page)):
         run_example(world, line, receipt)
