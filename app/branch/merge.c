@@ -45,8 +45,7 @@ static bool find_checked_out(Merging *merging, Error *error)
     move->ref = git_head_ref(arena, own);
     move->from = git_ref(arena, own, "HEAD");
     return (move->ref && move->from) ||
-           error_set(error, "%s has no branch checked out; check out %s", move->top,
-                     merging->branch->into);
+           error_set(error, "%s has no branch with a commit checked out; check one out", move->top);
 }
 
 static bool is_current(Db *db, const Merging *merging, const Record *record, Error *error)
@@ -105,7 +104,11 @@ static bool plan_merge(Merging *merging, Error *error)
                          "it was reviewed for %s, and would make other changes to %s as that is "
                          "now; pull or check out the right branch, or review it again",
                          branch->into, into);
-    bool forwards = !merging->habits.never_forwards && lineage_has(call, branch->commit, head);
+    bool forwards =
+        merging->habits.forwards != FORWARDS_NEVER && lineage_has(call, branch->commit, head);
+    if (!forwards && merging->habits.forwards == FORWARDS_ONLY)
+        return error_set(error, "your merge.ff is `only`; have the branch rebased on %s first",
+                         into);
     move->to = forwards ? branch->commit : commit_merge(merging, merged.tree, error);
     return move->to &&
            file_save(stage_path(arena, move->id, MERGED),

@@ -16,7 +16,7 @@
 /* For that command's place in the list. unittest by itself is content with no test at all. */
 #define PYTHON_TESTS                                                                               \
     "python_tests() { if python3 -c 'import pytest' 2>/dev/null; then python3 -m pytest -q; "      \
-    "elif hash pytest 2>/dev/null; then PYTHONPATH=$PYTHONPATH:. pytest -q; "                      \
+    "elif hash pytest 2>/dev/null; then pytest -q; "                                               \
     "else python3 -c 'import os, sys, unittest; sys.argv[1:] = [\"discover\"] + [\"tests\"] * "    \
     "(os.path.isdir(\"tests\") and not os.path.exists(\"tests/__init__.py\")); "                   \
     "r = unittest.main(None, exit=False).result; "                                                 \
@@ -75,9 +75,8 @@ static const char *lend_tools(Arena *arena, const char *top, const char *checkou
         start = arena_printf(arena, "PATH=%s/bin:$PATH\n", text_shell_word(arena, environment));
     }
     /* Or a package that is installed for editing would be the user's own copy. */
-    return folder_has(checkout, "src")
-               ? arena_printf(arena, "%sexport PYTHONPATH=$PWD/src\n", start)
-               : start;
+    return arena_printf(arena, "%sexport PYTHONPATH=%s$PWD\n", start,
+                        folder_has(checkout, "src") ? "$PWD/src:" : "");
 }
 
 /* What they leave in their checkout is thrown away, and so is no finding. */

@@ -29,10 +29,9 @@ bool borrowed_make(const char *folder, const char *hash, const Strings *lenders,
         buf_printf(&alternates, "%s\n", git_quoted(&arena, path_join(&arena, *lender, "objects")));
         (void)file_read(path_join(&arena, *lender, "shallow"), GIT_LIST_LIMIT, &shallow, &is_whole);
     }
-    const char *config = arena_printf(&arena,
-                                      "[core]\nrepositoryformatversion = 1\nattributesFile = "
-                                      "/dev/null\nprotectHFS\n[extensions]\nobjectFormat = %s\n",
-                                      hash);
+    const char *config = arena_printf(
+        &arena,
+        "[core]\nrepositoryformatversion = 1\nprotectHFS\n[extensions]\nobjectFormat = %s\n", hash);
     return folder_make(path_join(&arena, folder, "objects/info"), error) &&
            folder_make(path_join(&arena, folder, "refs"), error) &&
            put(folder, "HEAD", bytes_of("ref: refs/heads/none\n"), error) &&
@@ -53,7 +52,8 @@ GitCall borrowed_call(Arena *arena, const char *folder)
 GitHabits borrowed_habits(Arena *arena, const char *top)
 {
     static const char wanted[] = "^(user\\.(name|email)|merge\\.ff|core\\.(autocrlf|eol|symlinks|"
-                                 "filemode|ignorecase|excludesfile|hookspath|sharedrepository))$";
+                                 "filemode|ignorecase|excludesfile|attributesfile|hookspath|"
+                                 "sharedrepository))$";
     AUTO_ERROR Error has_none = {0};
     GitHabits habits = {0};
     Bytes all = git_call_text(arena, &(GitCall){top, .as_configured = true},
@@ -65,7 +65,10 @@ GitHabits borrowed_habits(Arena *arena, const char *top)
         if (text_equal(key, "core.hookspath"))
             habits.hooks = value;
         else if (text_equal(key, "merge.ff"))
-            habits.never_forwards = text_is_among(value, "false no off 0");
+            habits.forwards = text_equal(value, "only") ? FORWARDS_ONLY
+                              : text_is_among(text_lower(arena, bytes_of(value)), "false no off 0")
+                                  ? FORWARDS_NEVER
+                                  : FORWARDS_IF_ABLE;
         else
             strings_add_words(arena, &habits.settings, GIT_WORDS(key, value));
     }
@@ -98,9 +101,11 @@ const char *borrowed_enter(Arena *arena, GitCall *call, const char *top, const G
 {
     const char *own = git_own_folder(arena, top), *index = path_join(arena, call->git_dir, "index");
     Strings parts = folder_matching(arena, own, "sharedindex.*");
+    const char *common = git_common_folder(arena, own),
+               *info = path_join(arena, call->git_dir, "info");
     bool ok = copy_index(path_join(arena, own, "index"), index, error) &&
-              lend(arena, path_join(arena, git_common_folder(arena, own), "info/exclude"),
-                   path_join(arena, call->git_dir, "info"), error);
+              lend(arena, path_join(arena, common, "info/exclude"), info, error) &&
+              lend(arena, path_join(arena, common, "info/attributes"), info, error);
     VEC_EACH (part, &parts)
         ok = ok && lend(arena, *part, call->git_dir, error);
     call->folder = top;

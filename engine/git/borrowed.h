@@ -12,9 +12,9 @@ GitCall borrowed_call(Arena *arena, const char *folder);
 
 /* Those of the user's settings that name no program. */
 typedef struct {
-    Strings settings;    /* as in a GitCall: who commits, and how files are checked out */
-    const char *hooks;   /* core.hooksPath, or NULL */
-    bool never_forwards; /* merge.ff is false */
+    Strings settings;  /* as in a GitCall: who commits, and how files are checked out */
+    const char *hooks; /* core.hooksPath, or NULL */
+    enum { FORWARDS_IF_ABLE, FORWARDS_NEVER, FORWARDS_ONLY } forwards; /* merge.ff */
 } GitHabits;
 
 GitHabits borrowed_habits(Arena *arena, const char *top);

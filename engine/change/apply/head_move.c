@@ -95,6 +95,14 @@ static bool is_file(unsigned mode)
     return S_ISREG(mode) || S_ISLNK(mode);
 }
 
+/* A file that the user made private stays so. */
+static unsigned mode_after(unsigned mode, const TreeChange *change)
+{
+    unsigned runners = change->new_mode & S_IXUSR ? (mode & (S_IRUSR | S_IRGRP | S_IROTH)) >> 2 : 0;
+    return S_IFREG | (change->old_mode == change->new_mode ? mode & ACCESSPERMS
+                                                           : (mode & DEFFILEMODE) | runners);
+}
+
 /* A submodule is only a folder here. `olds` are the real files, as they were before git looked. */
 static void add_files(Planning *planning, const TreeChanges *list, const Content *olds)
 {
@@ -108,9 +116,8 @@ static void add_files(Planning *planning, const TreeChanges *list, const Content
         if (is_file(each->old_mode) != is_file(old.mode) ||
             is_file(each->new_mode) != is_file(new.mode))
             refuse(planning, path);
-        /* A file that the user made private stays so. */
-        if (S_ISREG(old.mode) && each->old_mode == each->new_mode && new.place)
-            ((struct stat *)new.info)->st_mode = new.mode = old.mode &(S_IFMT | ACCESSPERMS);
+        if (S_ISREG(old.mode) && S_ISREG(new.mode))
+            ((struct stat *)new.info)->st_mode = new.mode = mode_after(old.mode, each);
         if (old.place || new.place)
             add(planning, path, old, new);
         VEC_PUSH(arena, &paths, path);
@@ -136,18 +143,27 @@ static bool find_edited(Planning *planning, const GitCall *call, const TreeChang
 {
     AUTO_ERROR Error some_differ = {0};
     TreeChanges edited = {0};
-    Map changed = {0};
+    Map changed = {0}, folders = {0};
     (void)git_call_quietly(call, GIT_WORDS("update-index", "--ignore-submodules", "--refresh"),
                            &some_differ);
     if (!objects_diff(planning->arena, call,
                       GIT_WORDS("diff-index", "--ignore-submodules", planning->move->from),
                       &(Strings){0}, &edited, error))
         return false;
-    VEC_EACH (each, list)
+    /* git drops a staged file without a word if a folder takes its place. */
+    VEC_EACH (each, list) {
         map_add(planning->arena, &changed, bytes_of(each->path));
-    VEC_EACH (each, &edited)
-        if (each->unmerged || map_get(&changed, bytes_of(each->path)))
+        for (const char *end = each->path; (end = strchr(end + 1, '/'));)
+            map_add(planning->arena, &folders, (Bytes){each->path, (size_t)(end - each->path)});
+    }
+    VEC_EACH (each, &edited) {
+        bool meets = each->unmerged || map_get(&changed, bytes_of(each->path)) ||
+                     map_get(&folders, bytes_of(each->path));
+        for (const char *end = each->path; !meets && (end = strchr(end + 1, '/'));)
+            meets = map_get(&changed, (Bytes){each->path, (size_t)(end - each->path)});
+        if (meets)
             refuse(planning, each->path);
+    }
     return true;
 }
 
@@ -160,16 +176,23 @@ static bool is_clear(const Planning *planning, Error *error)
                      text_some_of(planning->arena, planning->in_the_way, MOST_NAMED));
 }
 
-static bool write_new_files(const Planning *planning, const GitCall *call, const TreeChanges *list,
-                            Error *error)
+/* In an empty working tree, so that git converts them by the new attributes and not the old. */
+static bool write_new_files(const Planning *planning, GitCall call, TreeChanges *list,
+                            const Content *olds, Error *error)
 {
     AUTO_GIT_ANSWER GitAnswer answer = {0};
     AUTO_BUF Buf names = {0};
-    VEC_EACH (each, list)
+    VEC_EACH (each, list) {
+        /* What is missing, and is no edit, a sparse checkout leaves out. */
+        if (is_file(each->old_mode) && !olds[each - list->items].place)
+            each->old_mode = each->new_mode = 0;
         if (is_file(each->new_mode))
             buf_add(&names, each->path, strlen(each->path) + 1);
-    const char *prefix = arena_printf(planning->arena, "--prefix=%s/files/", planning->store);
-    return git_call(call, GIT_WORDS("checkout-index", prefix, "-z", "--stdin"), buf_bytes(&names),
+    }
+    call.folder = path_join(planning->arena, planning->store, "files");
+    strings_printf(planning->arena, &call.variables, "GIT_WORK_TREE=%s", call.folder);
+    return folder_make(call.folder, error) &&
+           git_call(&call, GIT_WORDS("checkout-index", "-z", "--stdin"), buf_bytes(&names),
                     GIT_LIST_LIMIT, &answer, error);
 }
 
@@ -209,7 +232,7 @@ bool head_move_prepare(const HeadMove *move, const GitHabits *habits, Changes *c
     const char *copy = borrowed_enter(arena, &call, move->top, habits, error);
     if (!copy || !find_edited(&planning, &call, &list, error) || !is_clear(&planning, error) ||
         !git_call_quietly(&call, GIT_WORDS("read-tree", "-m", move->from, move->to), error) ||
-        !write_new_files(&planning, &call, &list, error) ||
+        !write_new_files(&planning, call, &list, olds, error) ||
         !file_create(new_ref, bytes_of(arena_printf(arena, "%s\n", move->to)), DEFFILEMODE, error))
         return false;
     if (rename(copy, new_index) < 0)
