@@ -84,6 +84,7 @@ bool gate_judge_change(Db *db, const CheckRequest *request, ApprovalPlace place,
     *gate = (Gate){0};
     if (!check_run(request, receipt, error))
         return false;
+    receipt->is_in_no_file = request->is_in_no_file;
     carry_approvals(&scan.receipt, receipt);
     if (!check_record(db, record, place, error))
         return false;

@@ -234,6 +234,7 @@ static bool gate_command(Hook *hook, const char *command, const char *folder, co
                                     digest_sha256(hook->arena, bytes_of(text_or_empty(deed))));
     Change change = change_of(hook, name, (Bytes){0}, bytes_of(command));
     JudgedFile file = change_judge(hook->arena, change, policy_in(hook, folder, true), ORIGIN);
+    file.request.is_in_no_file = true;
     return gate_file(hook, &file, error);
 }
 

@@ -148,9 +148,11 @@ bool replay_record(Db *db, const Record *record, const Bytes *original, const ch
     /* A front end may have lengthened a limit for that one run. */
     *(record_is_rehearsal(record) ? &policy.rehearsal : &policy.limits) = receipt->limits;
     *again = (Record){0};
-    bool ok = record_is_rehearsal(record) ? rehearse_again(db, &request, record, again, error)
-                                          : check_run(&request, &again->receipt, error) &&
-                                                record_result(db, record, again, NULL, error);
+    bool is_rehearsal = record_is_rehearsal(record);
+    bool ok = is_rehearsal ? rehearse_again(db, &request, record, again, error)
+                           : check_run(&request, &again->receipt, error);
+    again->receipt.is_in_no_file = receipt->change_only && !receipt->path;
+    ok = ok && (is_rehearsal || record_result(db, record, again, NULL, error));
     if (!ok)
         record_free(again);
     policy_free(&policy);

@@ -157,7 +157,7 @@ bool try_run(const TryRequest *request, Receipt *receipt, Stage *stage, Error *e
     const Policy *policy = request->policy;
     Findings findings = {arena, policy};
     RehearsalRequest run = {policy, policy->rehearsal, .onlooker = request->onlooker,
-                            request->grants};
+                            request->grants, .stand_ins = request->stand_ins};
     RehearsalResult *result = ARENA_NEW(arena, RehearsalResult);
     Code code;
     if (!find_folders(arena, request, &run, error) ||

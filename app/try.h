@@ -13,6 +13,7 @@ typedef struct {
     Onlooker onlooker;
     GrantList grants;    /* from grants_settle */
     const char *follows; /* as a receipt has it */
+    StandIns stand_ins;
 } TryRequest;
 
 /* The folder in which it would start; or NULL. */

@@ -145,6 +145,7 @@ static bool serve_gate(Inquiry *inquiry, Error *error)
         workplace_policy(&inquiry->arena, inquiry->workspace->policy, (Workplace){change.root});
     JudgedFile file = change_judge(&inquiry->arena, change, policy, inquiry->origin);
     file.request.existing = &existing;
+    file.request.is_in_no_file = message_get(&inquiry->question, PART_IN_NO_FILE).data != NULL;
     FileGateReply reply;
     if (!file_gate_reply(&inquiry->db, &inquiry->arena, &file, &reply, error))
         return false;

@@ -162,6 +162,7 @@ bool inside_gate(Arena *arena, const JudgedFile *file, FileGateReply *reply, Err
 {
     Message question = question_of(arena, "gate", file->request.name), answer = {arena};
     message_add(&question, PART_SOURCE, file->request.input);
+    message_add_flag(&question, PART_IN_NO_FILE, file->request.is_in_no_file);
     VEC_EACH (old, file->request.existing)
         message_add_text(&question, PART_EXISTING,
                          arena_printf(arena, "%s %d%s%s", rule_get(old->rule)->id, old->line,

@@ -26,6 +26,7 @@ typedef enum {
     PART_PICK,
     /* These hold nothing, and say yes by being there. */
     PART_AS_SAVED,
+    PART_IN_NO_FILE,
     PART_OBSERVE,
     PART_PYTEST,
     PART_KEEP,

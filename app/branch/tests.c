@@ -8,6 +8,7 @@
 #include "engine/base/pattern.h"
 #include "engine/base/subtree.h"
 #include "engine/base/text.h"
+#include "engine/workspace/checkout.h"
 
 #include <unistd.h>
 
@@ -61,8 +62,9 @@ static const char *find_command(Arena *arena, const char *top, const char *check
 
 /* What the user installed for the project is in no commit. It is lent, to be read only. */
 static const char *lend_tools(Arena *arena, const char *top, const char *checkout,
-                              GrantList *grants)
+                              TryRequest *trial)
 {
+    GrantList *grants = &trial->grants;
     const char *modules = path_join(arena, top, "node_modules"), *start = "";
     if (folder_exists(modules) && symlink(modules, path_join(arena, checkout, "node_modules")) == 0)
         grant_add(arena, grants, (Grant){GRANT_READ, modules});
@@ -73,8 +75,12 @@ static const char *lend_tools(Arena *arena, const char *top, const char *checkou
             continue;
         grant_add(arena, grants, (Grant){GRANT_READ, environment});
         start = arena_printf(arena, "PATH=%s/bin:$PATH\n", text_shell_word(arena, environment));
+        Enclosure led = {.readable = {&environment, 1}};
+        checkout_lead_to_clone(
+            arena, &(Workspace){.repo = top, .folder = checkout, .clone = checkout}, &led);
+        trial->stand_ins = led.stand_ins;
     }
-    /* Or a package that is installed for editing would be the user's own copy. */
+    /* The package itself may be installed nowhere. */
     return arena_printf(arena, "%sexport PYTHONPATH=%s$PWD\n", start,
                         folder_has(checkout, "src") ? "$PWD/src:" : "");
 }
@@ -121,8 +127,8 @@ static bool run_in(const char *checkout, const char *command, Receipt *receipt, 
         return false;
     TryRequest trial = {
         {"-c", .is_command = true}, receipt->origin, findings->policy, {&checkout, 1}};
-    trial.code.bytes = bytes_of(arena_printf(
-        arena, PYTHON_TESTS "%s%s", lend_tools(arena, top, checkout, &trial.grants), command));
+    trial.code.bytes = bytes_of(arena_printf(arena, PYTHON_TESTS "%s%s",
+                                             lend_tools(arena, top, checkout, &trial), command));
     CLEANUP(receipt_free) Receipt tried = {0};
     Stage stage = {0};
     bool ran = try_run(&trial, &tried, &stage, error);

@@ -16,6 +16,7 @@ typedef struct {
     const char *python;       /* --python, or NULL for the user's usual one */
     bool observe;             /* run it even if the scan blocks it */
     bool as_saved;            /* take the input by intake_read_saved */
+    bool is_in_no_file;       /* as a receipt has it */
     Inputs inputs;
     const char *pick; /* the blocks of an answer to take, as "2" or "1,a.py"; or NULL */
     const struct ChatAnswer *answer; /* that the input was taken from before; or NULL */

@@ -14,7 +14,7 @@ typedef struct {
     Strings closed;  /* under a readable path and still closed, unless a deeper one is listed */
     Strings secrets; /* the same, but their folders can be listed */
     Strings environment;
-    VEC(StandIn) stand_ins;
+    StandIns stand_ins;
 
     /* The witness calls these two, so they must be quick. Either may be NULL. */
     void *context;

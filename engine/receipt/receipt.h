@@ -81,6 +81,7 @@ typedef struct {
     const char *name;
     const char *project;      /* the folder or repository that the code belongs to, or NULL */
     const char *project_file; /* where it stood in that, or NULL */
+    bool is_in_no_file;       /* though it has a place, as a hook gives a command. Not stored */
     ProjectModules modules;
 
     /* Any of these may be NULL. */

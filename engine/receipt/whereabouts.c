@@ -18,7 +18,6 @@ const char *whereabouts_folder(const Receipt *receipt)
                                               : receipt->claim.folder;
 }
 
-/* A hook also gives a place to code that is in no file, such as a shell command. */
 static const char *path_of(Arena *arena, const Receipt *receipt)
 {
     if (receipt->kind == RECEIPT_REHEARSAL)
@@ -26,10 +25,9 @@ static const char *path_of(Arena *arena, const Receipt *receipt)
     const char *path = receipt->project && receipt->project_file
                            ? path_join(arena, receipt->project, receipt->project_file)
                            : receipt->name;
-    bool is_file =
-        receipt->kind == RECEIPT_CHECK && *path == '/' && !text_starts(path, "/dev/") &&
-        ((codefile_is_named(path) && !path_matches_any(receipt->name, "command-??????.sh")) ||
-         access(path, F_OK) == 0);
+    bool is_file = receipt->kind == RECEIPT_CHECK && !receipt->is_in_no_file && *path == '/' &&
+                   !text_starts(path, "/dev/") &&
+                   (codefile_is_named(path) || access(path, F_OK) == 0);
     const char *folder = is_file ? file_real_path(arena, path_folder(arena, path)) : NULL;
     return folder    ? secrets_mask_text(arena, path_join(arena, folder, path_base(path)))
            : is_file ? path_normal(arena, path)

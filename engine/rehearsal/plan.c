@@ -83,6 +83,8 @@ static bool plan_reading(Rehearsal *rehearsal, Error *error)
     strings_add_all(arena, &plan->readable, &request->packages);
     strings_add_all(arena, &plan->closed, &request->folders);
     add_git_settings(rehearsal);
+    VEC_EACH (stand_in, &request->stand_ins)
+        VEC_PUSH(arena, &plan->stand_ins, *stand_in);
     Strings all = plan->readable;
     plan->readable.len = 0;
     VEC_EACH (path, &all)

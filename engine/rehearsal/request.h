@@ -4,6 +4,7 @@
 #include "engine/change/changes.h"
 #include "engine/egress/placeholders.h"
 #include "engine/receipt/receipt.h"
+#include "engine/sandbox/plan.h"
 
 /* One who follows a run as it goes, from another thread. `{0}` is nobody. */
 typedef struct {
@@ -40,6 +41,7 @@ typedef struct {
     Onlooker onlooker;
     GrantList grants;
     Placeholders placeholders; /* see granted_prepare */
+    StandIns stand_ins;
 } RehearsalRequest;
 
 /* Whether its text has this name as a word. Neither os.environ nor process.env names .env. */

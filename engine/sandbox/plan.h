@@ -35,6 +35,8 @@ typedef struct {
     const char *path, *text;
 } StandIn;
 
+typedef VEC(StandIn) StandIns;
+
 typedef struct {
     uint64_t file_size, data_size, cpu_seconds; /* for each process */
 } ProcessLimits;
@@ -74,7 +76,7 @@ typedef struct {
     Strings rehearsed;
 
     /* What the witness gives in the place of files that stay closed. */
-    VEC(StandIn) stand_ins;
+    StandIns stand_ins;
     const char *shared_memory; /* a folder out of its reach, for /dev/shm; or NULL */
     const char *own_tmp;       /* a writable one, for a command's new names in /tmp; or NULL */
     bool own_processes;        /* their entries of /proc */

@@ -146,9 +146,11 @@ static bool find_edited(Planning *planning, const GitCall *call, const TreeChang
     Map changed = {0}, folders = {0};
     (void)git_call_quietly(call, GIT_WORDS("update-index", "--ignore-submodules", "--refresh"),
                            &some_differ);
-    if (!objects_diff(planning->arena, call,
-                      GIT_WORDS("diff-index", "--ignore-submodules", planning->move->from),
-                      &(Strings){0}, &edited, error))
+    if (!objects_diff(planning->arena, call, GIT_WORDS("diff-files", "--ignore-submodules"),
+                      &(Strings){0}, &edited, error) ||
+        !objects_diff(planning->arena, call,
+                      GIT_WORDS("diff-index", "--cached", planning->move->from), &(Strings){0},
+                      &edited, error))
         return false;
     /* git drops a staged file without a word if a folder takes its place. */
     VEC_EACH (each, list) {

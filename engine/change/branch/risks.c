@@ -23,6 +23,7 @@ typedef struct {
     const char *hooks;
     Findings *findings;
     Future future;
+    const GitCall *git;
     Map gained_tests; /* by name, in any file */
 } Reading;
 
@@ -195,19 +196,20 @@ static void judge_form(const File *file)
         flag(file, RISK_BINARY, "is binary");
 }
 
-/* Code has its own scan. */
-static SecretList secrets_in(Arena *arena, const Change *change)
-{
-    Bytes text = text_of(change->after);
-    return codefile_is(change->path, text) ? (SecretList){0} : secrets_find_sure(arena, text);
-}
-
 static void judge_secrets(const File *file)
 {
+    AUTO_ERROR Error all_are_new = {0};
     const Change *change = file->change;
+    Arena *arena = file->reading->arena;
     Findings *findings = file->reading->findings;
-    Bytes new = text_of(change->after), old = text_of(change->before);
-    SecretList secrets = secrets_in(file->reading->arena, change);
+    Bytes new = text_of(change->after);
+    /* Code has its own scan. */
+    SecretList secrets =
+        codefile_is(change->path, new) ? (SecretList){0} : secrets_find_sure(arena, new);
+    Change whole = {.before = change->before};
+    if (secrets.len && whole.before.place == CONTENT_IN_GIT)
+        (void)shown_fetch(arena, file->reading->git, &whole, 1, LARGEST_READ, NULL, &all_are_new);
+    Bytes old = text_of(whole.before);
     size_t told = 0;
     VEC_EACH (secret, &secrets) {
         Bytes value = secrets_value(new, secret);
@@ -286,7 +288,7 @@ static bool needs_old(const Change *change)
     return !change->after.place || !S_ISREG(change->before.mode) ||
            codefile_may_be(change->from, change->before.mode) || has_tests(change) ||
            dependencies_is_manifest(path) || text_ends(path, "/.gitattributes") ||
-           says_generated(change->after) || secrets_in(&arena, change).len;
+           says_generated(change->after);
 }
 
 /* The set keeps each side's place in git, and learns its size and a link's text. */
@@ -328,7 +330,7 @@ bool risks_judge(Changes *changes, const char *hooks, Findings *findings, Impact
                      error) ||
         !changes_judge_code(&read, findings, impacts->of, error))
         return false;
-    Reading reading = {&arena, hooks, findings, future_of(&arena, &read)};
+    Reading reading = {&arena, hooks, findings, future_of(&arena, &read), &changes->git};
     VEC_EACH (change, &read.list) {
         Strings gained = has_tests(change)
                              ? lacking_in(&arena, tests_after(&arena, change),

@@ -2,11 +2,13 @@
 
 import json
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from repository import Repository
+from world import PYTHON
 
 TOKEN = "gh" + "p_" + "R8mK2xQv7LnT4wYc9HdZ3bJs6FgA1eUo5PiN"
 LINES = "".join(f"line {number}\n" for number in range(30))
@@ -63,14 +65,16 @@ def refused(repo, command, receipt):
 
 def test_the_risky_parts_come_first_and_lock_files_last(world, repo):
     repo.commit({"tests/test_a.py": TESTS, "tests/test_b.py": TESTS.replace("test_", "test_b"),
-                 "old.py": "import socket\n", "requirements.txt": "flask==1\n", "run.sh": "ls\n"})
+                 "old.py": "import socket\n", "requirements.txt": "flask==1\n", "run.sh": "ls\n",
+                 "old.yml": TOKEN})
     repo.git("checkout", "-b", "work")
     repo.git("mv", "b.txt", "c.txt")
     (world.work / "link").symlink_to("a.txt")
     (world.work / "run.sh").chmod(0o755)
     repo.commit({
-        "new.py": "import requests\n", "old.py": "import socket\nx = 1\n", "key.yml": TOKEN,
+        "new.py": "import requests\n", "old.py": "import socket\nx = 1\n", "key.yml": TOKEN[:-1] + "x",
         ".github/workflows/ci.yml": "on: push\n", "yarn.lock": "x\n", "logo.bin": "\0\1",
+        "old.yml": f"{TOKEN}\nmore\n",
         "package.json": '{"scripts": {"postinstall": "node x"}}',
         "requirements.txt": "flask==2\nleft-pad>=1\n",
         "pyproject.toml": '[project]\ndependencies = [\n  "rich[x]>=1",\n]\nkeywords = ["a"]\n',
@@ -82,7 +86,7 @@ def test_the_risky_parts_come_first_and_lock_files_last(world, repo):
         ("package.json", "runs_later"), ("pyproject.toml", "dependency"),
         ("requirements.txt", "dependency"), ("tests/test_a.py", "tests"),
         ("tests/test_b.py", "tests"), ("logo.bin", "binary"), ("run.sh", "mode"), ("link", "link"),
-        ("c.txt", None), ("old.py", None), ("yarn.lock", "generated")]
+        ("c.txt", None), ("old.py", None), ("old.yml", None), ("yarn.lock", "generated")]
     assert receipt["changes"][11]["from"] == str(world.work / "b.txt")
     assert sorted(finding["rule"] for finding in receipt["findings"]) == [
         "hardcoded_secret", "network_import", "runs_later", "runs_later"]
@@ -92,7 +96,7 @@ def test_the_risky_parts_come_first_and_lock_files_last(world, repo):
         "brings network_import", "new install script", "new dependency: left-pad;",
         "new dependency: rich;", "removes 1 test: test_two", "is binary", "1 lock or generated")]
     assert places == sorted(places) and "change (Dev)" in said
-    assert TOKEN not in shown + world.run("diff", receipt["id"]).stdout
+    assert TOKEN[:-1] not in shown + world.run("diff", receipt["id"]).stdout
     assert queue(world) == [receipt["id"]]
 
 
@@ -106,6 +110,9 @@ def test_apply_merges_that_commit_and_undo_takes_it_back(world, repo):
     repo.stage({"staged.txt": "s\n"})
     repo.edit({"b.txt": "edited\n"})
     head, status = repo.git("rev-parse", "HEAD"), repo.git("status", "--short")
+    repo.git("config", "merge.ff", "only")
+    assert "rebased" in refused(repo, "apply", receipt)
+    repo.git("config", "merge.ff", "true")
     assert world.run("apply", receipt).returncode == 0
     assert repo.git("rev-parse", "HEAD^1", "HEAD^2") == head + repo.git("rev-parse", "work")
     assert repo.git("diff-files", "--name-only") == "b.txt\n"
@@ -135,6 +142,22 @@ def test_files_folders_and_links_trade_places(world, repo):
         assert repo.git("status", "--short") == ""
 
 
+def test_files_are_written_as_git_would_check_them_out(world, repo):
+    repo.commit({".gitattributes": "*.c eol=crlf\n", ".git/info/attributes": "*.cmd eol=crlf\n"})
+    (world.work / "b.txt").chmod(0o700)
+    names = "x.bat", "x.cmd", "x.c"
+    on_branch(repo, {".gitattributes": "*.bat eol=crlf\n", "old/only.txt": "edited\n",
+                     **dict.fromkeys(names, "x\n")})
+    (world.work / "b.txt").chmod(0o600)
+    repo.git("sparse-checkout", "set", "elsewhere")
+    receipt = approved(world)
+    assert world.run("apply", receipt).returncode == 0
+    assert [(world.work / name).read_bytes() for name in names] == [b"x\r\n", b"x\r\n", b"x\n"]
+    assert (world.work / "b.txt").stat().st_mode & 0o777 == 0o700
+    assert not (world.work / "old").exists() and repo.git("status", "--short") == ""
+    assert world.run("undo", receipt).returncode == 0 and repo.git("status", "--short") == ""
+
+
 @pytest.mark.parametrize("step, merged", [(1, False), (5, True)])
 def test_a_merge_that_is_killed_is_finished_or_rolled_back(world, repo, step, merged):
     on_branch(repo, {"a.txt": "new\n", "b.txt": None})
@@ -154,6 +177,12 @@ def test_what_is_in_the_way_refuses_the_merge(world, repo):
         repo.edit({name: "mine\n"})
         assert f"in the way, in {name};" in refused(repo, "apply", receipt)
         repo.edit({name: "b\n" if name == "b.txt" else None})
+    for name in "d", "c.txt/in":
+        repo.stage({name: "only staged\n"})
+        repo.edit({name: None})
+        assert f"in the way, in {name};" in refused(repo, "apply", receipt)
+    (world.work / "c.txt").rmdir()
+    repo.git("reset")
     repo.git("update-index", "--assume-unchanged", "b.txt")
     repo.edit({"b.txt": "mine\n"})
     assert "b.txt" in refused(repo, "apply", receipt)
@@ -255,7 +284,17 @@ def test_the_tests_run_caged_on_that_commit(world, repo):
     assert queue(world) == [receipt["id"]] and not list(Path(world.root).rglob("cagecheck-test-*"))
 
 
-@pytest.mark.parametrize("name", ["nothing", "main..nothing", "a.txt"])
-def test_an_unknown_name_is_an_error(world, repo, name):
-    done = world.run("agent", "review", name)
-    assert done.returncode == 2 and "has no branch or commit" in done.stderr
+def test_an_editable_install_leads_to_the_commit(world, repo):
+    on_branch(repo, {"lib/shop.py": ""})
+    subprocess.run([PYTHON, "-m", "venv", "--without-pip", ".venv"], check=True, **world.as_user())
+    [site] = world.work.glob(".venv/lib/*/site-packages")
+    world.write(site / "shop.pth", f"{world.work}/lib\n")
+    world.write("lib/shop.py", "raise SystemExit(1)\n")
+    receipt = review(world, "work", "--test", "--command", "python3 -c 'import shop'")
+    assert receipt["verdict"] == "PASSED"
+
+
+def test_an_unknown_name_is_an_error(world, repo):
+    for name in "nothing", "main..nothing", "a.txt":
+        done = world.run("agent", "review", name)
+        assert done.returncode == 2 and "has no branch or commit" in done.stderr
