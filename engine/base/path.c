@@ -1,5 +1,7 @@
 #include "engine/base/path.h"
 
+#include "engine/base/text.h"
+
 #include <fnmatch.h>
 
 char *path_normal(Arena *arena, const char *path)
@@ -35,7 +37,7 @@ char *path_join(Arena *arena, const char *folder, const char *path)
 {
     if (path[0] == '/')
         return arena_strdup(arena, path);
-    return arena_printf(arena, "%s/%s", strcmp(folder, "/") == 0 ? "" : folder, path);
+    return text_join(arena, bytes_of(strcmp(folder, "/") == 0 ? "" : folder), '/', bytes_of(path));
 }
 
 bool path_within_any(const char *path, const Strings *folders)

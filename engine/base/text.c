@@ -250,9 +250,9 @@ Strings text_words(Arena *arena, const char *text, const char *separators)
 bool text_is_among(const char *word, const char *list)
 {
     size_t size = strlen(word);
-    for (const char *at = list; size && !strchr(word, ' ') && (at = strstr(at, word)); at++)
+    for (const char *at = list; size && (at = strstr(at, word)); at++)
         if ((at == list || at[-1] == ' ') && (!at[size] || at[size] == ' '))
-            return true;
+            return !strchr(word, ' ');
     return false;
 }
 

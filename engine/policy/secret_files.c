@@ -73,7 +73,8 @@ static void look_in(Search *search, const char *folder, int depth)
         return;
     AUTO_FOLDER DIR *listing = opendir(folder);
     for (const struct dirent *entry; !search->failed && (entry = folder_next(listing));) {
-        AUTO_FREE char *path = mem_printf("%s/%s", folder[1] ? folder : "", entry->d_name);
+        AUTO_ARENA Arena arena = {0};
+        const char *path = path_join(&arena, folder, entry->d_name);
         struct stat info;
         if (++search->entries > MOST_ENTRIES)
             search->failed = search->top;
@@ -131,11 +132,14 @@ bool secret_files_find_known(Arena *arena, const Policy *policy, Strings *found,
                *data = path_folder(arena, policy->places.data);
     Strings places = secrets_places(arena);
     VEC_EACH (place, &places) {
-        take(&search, path_join(arena, home, *place));
+        const char *usual = path_join(arena, home, *place), *moved = usual;
         if (text_starts(*place, ".config/"))
-            take(&search, path_join(arena, config, *place + strlen(".config/")));
+            moved = path_join(arena, config, *place + strlen(".config/"));
         if (text_starts(*place, ".local/share/"))
-            take(&search, path_join(arena, data, *place + strlen(".local/share/")));
+            moved = path_join(arena, data, *place + strlen(".local/share/"));
+        take(&search, usual);
+        if (!text_equal(moved, usual))
+            take(&search, moved);
     }
     search_from(&search, "/etc/ssh", 1);
     VEC_EACH (glob, &policy->secret_paths)

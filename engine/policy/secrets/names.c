@@ -93,13 +93,13 @@ bool secrets_is_name(const char *name)
 /* Whether one of the choices is among the words, or with `last` ends them. */
 static bool has_word(const Buf *words, const char *choices, bool last)
 {
-    for (size_t size; *choices; choices += size + (choices[size] != '\0')) {
-        size = strcspn(choices, "|");
-        for (const char *at = words->data; at[1]; at = strchr(at + 1, ' '))
-            if (at[1] == *choices && strncmp(at + 1, choices, size) == 0 && at[size + 1] == ' ' &&
-                !(last && at[size + 2]))
+    for (const char *word = words->data + 1; *word; word = strchr(word, ' ') + 1)
+        for (const char *at = choices; (at = strchr(at, *word)); at++) {
+            size_t size = at == choices || at[-1] == '|' ? strcspn(at, "|") : 0;
+            if (size && strncmp(word, at, size) == 0 && word[size] == ' ' &&
+                !(last && word[size + 1]))
                 return true;
-    }
+        }
     return false;
 }
 

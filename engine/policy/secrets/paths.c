@@ -6,7 +6,6 @@
 #include "engine/base/text.h"
 
 #include <fnmatch.h>
-#include <limits.h>
 
 // clang-format off
 /* Whole parts that count wherever they stand, since code is often written for another home. */
@@ -102,8 +101,6 @@ static struct {
      {"(?i)(?:^|/)(?=[^/]*\\.pem$)(?![^/]*pub)(?:(?=[^/]*(?:key|priv))|"
       "(?!(?:[^/]*[._-])?ca[._-]|[^/]*(?:cert|crt|chain|bundle|root|csr|crl|dhparam)))"}},
     {".k", false, {"(?i)(?:^|/)(?![^/]*pub)[^/]+\\.(?:key|keystore|keytab|kdbx?)$"}},
-    {".p", false, {"\\.(?:p12|pfx|p8|ppk)$"}},
-    {".jks", false, {"\\.jks$"}},
     {"ecret",
      false,
      {"(?:^|/)(?:client_secrets?[^/]*\\.json|\\.?secrets?\\.(?:json|ya?ml|toml|ini))$"}},
@@ -140,19 +137,24 @@ static bool is_listed(const char *path)
     return false;
 }
 
+enum { PAIRS = 1024 };
+#define PAIR_AT(at) (((unsigned char)(at)[0] * 37 + (unsigned char)(at)[1]) % PAIRS)
+
 static bool has_secret_shape(const char *path)
 {
-    bool holds[UCHAR_MAX + 1] = {0};
+    bool holds[PAIRS] = {0};
     for (const char *at = path; *at; at++)
-        holds[(unsigned char)*at] = true;
+        holds[PAIR_AT(at)] = true;
     for (size_t i = 0; i < ARRAY_LEN(shapes); i++) {
         const char *needle = shapes[i].needle;
-        if (holds[(unsigned char)needle[0]] && holds[(unsigned char)needle[1]] &&
+        if (holds[PAIR_AT(needle)] && (!needle[2] || holds[PAIR_AT(needle + 1)]) &&
             strstr(path, needle) && (shapes[i].anywhere || !text_has_any(path, public_folders)) &&
             pattern_may_find(&shapes[i].pattern, bytes_of(path)))
             return true;
     }
-    return false;
+    const char *dot = strrchr(path, '.');
+    return dot && text_is_among(dot + 1, "p12 pfx p8 ppk jks") &&
+           !text_has_any(path, public_folders);
 }
 
 static bool part_matches(const char *glob, const char *part, Buf *scratch)

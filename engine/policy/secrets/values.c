@@ -17,7 +17,7 @@
 #define SLOT_FACTOR 0x9e377900U
 
 enum { SLOT_BITS = 13, LONGEST_NAME = 80, LONGEST_PASSWORD = 4096, LONGEST_CHANCE_LITERAL = 5 };
-enum { LONGEST_SQL = 2048, MOST_TABLES = 4096 };
+enum { LONGEST_SQL = 2048, LONGEST_COMMAND = 256, MOST_TABLES = 4096 };
 
 typedef enum {
     FORM_TOKEN,    /* the prefix says enough */
@@ -34,6 +34,7 @@ typedef struct {
     const char *kind;
     Form form;
     Pattern pattern; /* fails early or runs to the end of a word, so no byte is read often */
+    const char *cue; /* or NULL: plain text without which the pattern fits no command */
 } Shape;
 
 #define ALNUM "[A-Za-z0-9]"
@@ -59,7 +60,7 @@ typedef struct {
 #define LATER(name) "(?:(?!" name EDGE ")[^\\n;&|]|(?<=[,\\\\])\\n){0,200}?" EDGE
 #define NAMED(name) WORD_START name "[\\w.-]{0,16}+(?=" EDGE ")"
 // clang-format off
-#define PROGRAM(name, marker) {name, "password", FORM_PASSWORD, {NAMED(name) LATER(name) marker}}
+#define PROGRAM(name, cue, rest) {name, "password", FORM_PASSWORD, {NAMED(name) LATER(name) cue rest}, cue}
 // clang-format on
 
 static const char private_key[] = "private key", assigned[] = "secret", password[] = "password";
@@ -132,58 +133,57 @@ static Shape shapes[] = {
     {"login(", "password", FORM_PASSWORD, {"(?<=[\\w.+]|# )login" SECOND_ARGUMENT}},
     {"auth=(", "password", FORM_PASSWORD, {"auth=" SECOND_ARGUMENT}},
     {"Auth(", "password", FORM_PASSWORD, {"Auth" SECOND_ARGUMENT}},
-    PROGRAM("sshpass", "-p" VALUE),
-    PROGRAM("mongo", "-p" VALUE "(?![\\d.]++:\\d)"),
-    PROGRAM("cqlsh", "-p" VALUE),
-    PROGRAM("twine", "-p" VALUE),
-    PROGRAM("cypher-shell", "-p" GAP),
-    PROGRAM("rdesktop", "-p" GAP),
-    PROGRAM("xfreerdp", "/p:"),
-    PROGRAM("ssh-keygen", "-[NP]" GAP),
-    PROGRAM("snmp", "-[AX]" GAP),
-    PROGRAM("vault", "login" GAP "(?!\\w+=)"),
-    PROGRAM("ngrok", "(?:add-)?authtoken" GAP),
-    PROGRAM("pdftk", "(?:input|owner|user)_pw" GAP),
-    PROGRAM("wpa_passphrase", WORD GAP),
-    PROGRAM("mysqladmin", "password" GAP),
-    PROGRAM("mysql", "-p" ATTACHED),
-    PROGRAM("mariadb", "-p" ATTACHED),
+    PROGRAM("sshpass", "-p", VALUE),
+    PROGRAM("mongo", "-p", VALUE "(?![\\d.]++:\\d)"),
+    PROGRAM("cqlsh", "-p", VALUE),
+    PROGRAM("twine", "-p", VALUE),
+    PROGRAM("cypher-shell", "-p", GAP),
+    PROGRAM("rdesktop", "-p", GAP),
+    PROGRAM("xfreerdp", "/p", ":"),
+    PROGRAM("ssh-keygen", "-", "[NP]" GAP),
+    PROGRAM("snmp", "-", "[AX]" GAP),
+    PROGRAM("vault", "login", GAP "(?!\\w+=)"),
+    PROGRAM("ngrok", "", "(?:add-)?authtoken" GAP),
+    PROGRAM("pdftk", "", "(?:input|owner|user)_pw" GAP),
+    PROGRAM("wpa_passphrase", "", WORD GAP),
+    PROGRAM("mysqladmin", "password", GAP),
+    PROGRAM("mysql", "-p", ATTACHED),
+    PROGRAM("mariadb", "-p", ATTACHED),
     {"7z ", "password", FORM_PASSWORD, {"7z[^\\n;&|]{1,100}?" EDGE "-p" ATTACHED}},
-    PROGRAM("unrar", "-p" ATTACHED),
-    PROGRAM("rar", "-h?p" ATTACHED),
-    PROGRAM("redis-", "(?:-a|AUTH|auth)" GAP),
-    PROGRAM("valkey-", "-a" GAP),
-    PROGRAM("sqlcmd", "-P" VALUE),
-    PROGRAM("mosquitto_", "-P" GAP),
-    PROGRAM("ipmitool", "-P" GAP),
-    PROGRAM("zip", "-P" GAP),
-    PROGRAM("unzip", "-P" GAP),
-    PROGRAM("ldap", "-w" GAP),
-    PROGRAM("openssl", "(?:(?:-k|passwd(?:" GAP "-\\w++)?)" GAP "|pass:)"),
-    PROGRAM("keytool", "-(?:src|dest)?(?:store|key)pass" GAP),
-    PROGRAM("curl", "(?:-[a-zA-Z]{0,4}[uU]|--user|--proxy-user)" VALUE USER ":"),
-    PROGRAM("http", "(?:-a|--auth)" GAP USER ":"),
-    PROGRAM("lftp", "-u" GAP USER ","),
-    PROGRAM("smbclient", "(?:-U|--user)" VALUE USER "%"),
-    PROGRAM("sqlplus", "\\w{1,64}+/"),
-    PROGRAM("htpasswd", "-[a-zA-Z]{0,4}b[a-zA-Z]{0,4}" GAP WORD GAP WORD GAP),
-    PROGRAM("rabbitmqctl", "(?:add_user|change_password)" GAP WORD GAP),
-    PROGRAM("nmcli", "(?:password|wifi-sec\\.psk)" GAP),
-    PROGRAM("config",
-            "set" GAP
-            "[\\w./:-]{0,80}?(?:password|secret|secret_access_key|[tT]oken|requirepass)" GAP),
-    PROGRAM("config", "host" GAP "add" GAP WORD GAP "http" WORD GAP WORD GAP),
-    PROGRAM("alias", "set" GAP WORD GAP "http" WORD GAP WORD GAP),
-    PROGRAM("admin", "user" GAP "add" GAP WORD GAP WORD GAP),
-    PROGRAM("useradd", "-[mMNrU]{0,4}p" VALUE),
-    PROGRAM("usermod", "-p" VALUE),
-    PROGRAM("groupadd", "-p" VALUE),
-    PROGRAM("sudo", "-k?S[^\\n]{0,200}?\\binput=b?['\"]"),
+    PROGRAM("unrar", "-p", ATTACHED),
+    PROGRAM("rar", "-", "h?p" ATTACHED),
+    PROGRAM("redis-", "", "(?:-a|AUTH|auth)" GAP),
+    PROGRAM("valkey-", "-a", GAP),
+    PROGRAM("sqlcmd", "-P", VALUE),
+    PROGRAM("mosquitto_", "-P", GAP),
+    PROGRAM("ipmitool", "-P", GAP),
+    PROGRAM("zip", "-P", GAP),
+    PROGRAM("unzip", "-P", GAP),
+    PROGRAM("ldap", "-w", GAP),
+    PROGRAM("openssl", "", "(?:(?:-k|passwd(?:" GAP "-\\w++)?)" GAP "|pass:)"),
+    PROGRAM("keytool", "-", "(?:src|dest)?(?:store|key)pass" GAP),
+    PROGRAM("curl", "", "(?:-[a-zA-Z]{0,4}[uU]|--user|--proxy-user)" VALUE USER ":"),
+    PROGRAM("http", "-", "(?:a|-auth)" GAP USER ":"),
+    PROGRAM("lftp", "-u", GAP USER ","),
+    PROGRAM("smbclient", "", "(?:-U|--user)" VALUE USER "%"),
+    PROGRAM("sqlplus", "", "\\w{1,64}+/"),
+    PROGRAM("htpasswd", "-", "[a-zA-Z]{0,4}b[a-zA-Z]{0,4}" GAP WORD GAP WORD GAP),
+    PROGRAM("rabbitmqctl", "", "(?:add_user|change_password)" GAP WORD GAP),
+    PROGRAM("nmcli", "", "(?:password|wifi-sec\\.psk)" GAP),
+    PROGRAM("config", "set",
+            GAP "[\\w./:-]{0,80}?(?:password|secret|secret_access_key|[tT]oken|requirepass)" GAP),
+    PROGRAM("config", "host", GAP "add" GAP WORD GAP "http" WORD GAP WORD GAP),
+    PROGRAM("alias", "set", GAP WORD GAP "http" WORD GAP WORD GAP),
+    PROGRAM("admin", "user", GAP "add" GAP WORD GAP WORD GAP),
+    PROGRAM("useradd", "-", "[mMNrU]{0,4}p" VALUE),
+    PROGRAM("usermod", "-p", VALUE),
+    PROGRAM("groupadd", "-p", VALUE),
+    PROGRAM("sudo", "-", "k?S[^\\n]{0,200}?\\binput=b?['\"]"),
     {"secret",
      "password",
      FORM_PASSWORD,
      {"secret" GAP "set(?=" EDGE ")" LATER("secret") "(?:-b|--body)" VALUE}},
-    {"expect", "password", FORM_PASSWORD, {"expect" REPLY}},
+    {"expect", "password", FORM_PASSWORD, {"expect" REPLY}, "ass"},
     {"read_until", "password", FORM_PASSWORD, {"read_until" REPLY}},
     {"insert into ", "password", FORM_ROWS, {"(?i)insert into [`\"\\[]?([\\w.]{1,64}+)"}},
     {"insert or ", "password", FORM_ROWS, {"(?i)insert or \\w++ into [`\"\\[]?([\\w.]{1,64}+)"}},
@@ -461,8 +461,12 @@ static bool repeats_user(const char *url, Bytes value)
 
 static void try_shape(Search *search, Shape *shape, size_t at)
 {
-    Bytes value;
-    if (!match(search, &shape->pattern, at, &value))
+    /* A cue stands no further off than LATER reads, which passes only a continued line's end. */
+    Bytes value, reach = {search->bytes.data + at, MIN(search->bytes.size - at, LONGEST_COMMAND)};
+    const char *stop = memchr(reach.data, '\n', reach.size);
+    if (stop && stop[-1] != ',' && stop[-1] != '\\')
+        reach.size = (size_t)(stop - reach.data);
+    if ((shape->cue && !line_has(reach, shape->cue)) || !match(search, &shape->pattern, at, &value))
         return;
     size_t end = end_of(search, value);
     if (shape->form == FORM_PASSWORD) {

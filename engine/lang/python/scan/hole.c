@@ -1,15 +1,16 @@
 #include "engine/lang/python/scan/hole.h"
 
+#include "engine/base/line.h"
 #include "engine/lang/python/scan/state.h"
 
 #include <inttypes.h>
 
 /* After the mark come the kind, the id and the part, in digits of six bits. */
-enum { DIGIT = 0x80, DIGIT_BITS = 6, DIGIT_MASK = 0x3f, ID_AT = 2, DIGITS = 5 };
+enum { DIGIT = 0x80, DIGIT_BITS = 6, DIGIT_MASK = 0x3f, ID_AT = 2, PLACES = 5 };
 
 static void put_digits(char *at, uint64_t number)
 {
-    for (int i = 0; i < DIGITS; i++, number >>= DIGIT_BITS)
+    for (int i = 0; i < PLACES; i++, number >>= DIGIT_BITS)
         at[i] = (char)(DIGIT | (number & DIGIT_MASK));
 }
 
@@ -18,7 +19,7 @@ static Bytes spell_hole(char hole[HOLE_SIZE], HoleKind kind, uint32_t id, uint64
     hole[0] = (char)HOLE_MARK;
     hole[1] = (char)(DIGIT | kind);
     put_digits(hole + ID_AT, id);
-    put_digits(hole + ID_AT + DIGITS, part ^ (part >> 30));
+    put_digits(hole + ID_AT + PLACES, part ^ (part >> 30));
     return (Bytes){hole, HOLE_SIZE};
 }
 
@@ -148,7 +149,7 @@ uint32_t hole_youngest(Bytes text)
     uint32_t youngest = 0;
     EACH_HOLE (hole, text) {
         uint32_t id = 0;
-        for (int i = DIGITS; i--;)
+        for (int i = PLACES; i--;)
             id = id << DIGIT_BITS | (uint32_t)(hole[ID_AT + i] & DIGIT_MASK);
         youngest = id > youngest ? id : youngest;
     }
@@ -194,10 +195,7 @@ bool hole_is_ascii(Scan *scan, Value value)
     if (value.kind != VALUE_TEXT || value.size > TEXT_LIMIT)
         return false;
     scan->fuel -= value.size / BYTES_PER_STEP;
-    for (size_t i = 0; i < value.size; i++)
-        if (value.text[i] & DIGIT)
-            return false;
-    return true;
+    return line_is_ascii(hole_bytes(value));
 }
 
 const char *hole_known(Scan *scan, Value value)

@@ -29,10 +29,10 @@ static bool is_plain_word(Value text)
     size_t digits = 0;
     for (size_t i = 0; i < text.size && i < NAME_MAX; i++) {
         unsigned char c = (unsigned char)text.text[i];
-        digits += isdigit(c) != 0;
-        if (c >= 'a' && c <= 'z')
+        if ((c >= 'a' && c <= 'z') || c == ' ')
             continue;
-        if (isupper(c) ? i && text.text[i - 1] != ' ' : !isalnum(c) && !strchr(" -_./:,?!*", c))
+        digits += isdigit(c) != 0;
+        if (isupper(c) ? i && text.text[i - 1] != ' ' : !isalnum(c) && !strchr("-_./:,?!*", c))
             return false;
     }
     return digits <= MOST_DIGITS;
@@ -158,12 +158,14 @@ static unsigned of_subject(Scan *scan, Value value)
 static unsigned of_args(Scan *scan, const CallArgs *args)
 {
     bool method = args->self.kind != VALUE_ABSENT;
-    bool seeks = args->len && args->items->value.kind >= VALUE_TEXT && args->name &&
-                 text_is_among(args->name, method ? seeking_methods : seeking_functions);
     unsigned from = of_subject(scan, args->self) | of_value(scan, args->rest);
     for (size_t i = 0; i < args->len; i++) {
         unsigned its = of_value(scan, args->items[i].value);
-        from |= seeks && !i ? its & (IS_CALLERS | IS_LOST | FROM_OUTSIDE) : its;
+        unsigned kept = its & (IS_CALLERS | IS_LOST | FROM_OUTSIDE);
+        bool seeks = !i && its & ~(from | kept) && args->items->value.kind >= VALUE_TEXT &&
+                     args->name &&
+                     text_is_among(args->name, method ? seeking_methods : seeking_functions);
+        from |= seeks ? kept : its;
     }
     bool rewords =
         (from & (FROM_WORD | FROM_OUTSIDE)) == FROM_WORD && args->name &&

@@ -34,8 +34,9 @@ typedef struct {
     bool defined;
     const PyNode *list; /* the last that was asked about */
     bool list_holds_examples;
-    Map variables; /* by name */
-    Map values;    /* to their kind */
+    Map variables;     /* by name */
+    uint64_t assigned; /* a bit for the size of each of those names */
+    Map values;        /* to their kind */
 } Walk;
 
 /* Which argument is the password, from 1. The first row that fits counts. */
@@ -147,8 +148,8 @@ static void define(Walk *walk, const PyNode *node)
 {
     if (node->kind == PY_FUNCTION || node->kind == PY_CLASS)
         *map_put(&walk->arena, &walk->definitions, bytes_of(node->name->text)) = (void *)node;
-    if (node->kind < PY_NAME)
-        PY_EACH (child, node)
+    PY_EACH (child, node)
+        if (child->kind < PY_NAME)
             define(walk, child);
 }
 
@@ -456,7 +457,7 @@ static bool could_be_secret(Bytes text)
     return marks || (text.size >= LONG && breaks + capitals >= 2);
 }
 
-static bool mark(Walk *walk, Role role, Bytes text)
+static OUT_OF_LINE bool mark(Walk *walk, Role role, Bytes text)
 {
     if (!hint_fits(role.hint, role.name, text) || looks_like_code(text, text))
         return false;
@@ -465,7 +466,7 @@ static bool mark(Walk *walk, Role role, Bytes text)
     return true;
 }
 
-static void note_assignment(Walk *walk, const Step *step)
+static OUT_OF_LINE void note_assignment(Walk *walk, const Step *step)
 {
     bool is_table = step->up->node->kind == PY_PAIR && step->index;
     const Step *value = is_table ? step->up->up : step;
@@ -473,6 +474,7 @@ static void note_assignment(Walk *walk, const Step *step)
     if ((statement->kind != PY_ASSIGN && statement->kind != PY_ANN_ASSIGN) || value->node->next ||
         !*name_of(statement->child))
         return;
+    walk->assigned |= (uint64_t)1 << statement->child->name->size % 64;
     void **slot = map_put(&walk->arena, &walk->variables, bytes_of(name_of(statement->child)));
     Variable *variable = *slot = *slot ? *slot : ARENA_NEW(&walk->arena, Variable);
     if (variable->statement != statement)
@@ -492,7 +494,7 @@ static const Step *lookup_in(const Step *table)
     return !table->index && table->node->next && table->node->next->kind != PY_STRING ? use : NULL;
 }
 
-static void follow_use(Walk *walk, const Step *step)
+static OUT_OF_LINE void follow_use(Walk *walk, const Step *step)
 {
     Bytes name = bytes_of(name_of(step->node));
     Variable *variable = map_get(&walk->variables, name);
@@ -506,19 +508,21 @@ static void follow_use(Walk *walk, const Step *step)
     variable->texts.len = 0;
 }
 
-static void visit(Walk *walk, const Step *step)
+static void visit_children(Walk *walk, const Step *up)
 {
-    const PyNode *node = step->node;
-    if ((node->kind == PY_STRING || node->kind == PY_BYTES) && could_be_secret(node->text) &&
-        !mark(walk, role_of(walk, step, MOST_LEVELS), node->text))
-        note_assignment(walk, step);
-    else if (walk->variables.len && *name_of(node) && !(node->flags & PY_STORE))
-        follow_use(walk, step);
-    Step child = {.up = step};
-    for (child.node = node->child; child.node; child.index++) {
-        visit(walk, &child);
-        child.previous = child.node;
-        child.node = child.node->next;
+    Step step = {.up = up};
+    PY_EACH (node, up->node) {
+        step.node = node;
+        if ((node->kind == PY_STRING || node->kind == PY_BYTES) && could_be_secret(node->text) &&
+            !mark(walk, role_of(walk, &step, MOST_LEVELS), node->text))
+            note_assignment(walk, &step);
+        else if ((node->kind == PY_NAME || node->kind == PY_ATTRIBUTE) &&
+                 walk->assigned >> node->name->size % 64 & 1 && !(node->flags & PY_STORE))
+            follow_use(walk, &step);
+        if (node->child)
+            visit_children(walk, &step);
+        step.previous = node;
+        step.index++;
     }
 }
 
@@ -569,7 +573,7 @@ SecretList literals_find(Arena *arena, Bytes source, const PyTree *tree)
 {
     Walk walk = {.root = tree->root};
     SecretList found = {0};
-    visit(&walk, &(Step){tree->root});
+    visit_children(&walk, &(Step){tree->root});
     CodeSpans spans = walk.values.len ? py_spans(&walk.arena, source) : (CodeSpans){0};
     for (size_t at = 0; at < spans.len;)
         at += locate(&walk, arena, source, spans.items + at, spans.items + spans.len, &found);

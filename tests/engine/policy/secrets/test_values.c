@@ -122,6 +122,8 @@ TEST(a_password_is_masked_in_a_command_line_or_a_connection_string)
     for (size_t i = 0; i < ARRAY_LEN(forms); i++)
         assert_hidden(&arena, fill(&arena, forms[i], "Vq7xT2mZk9Lw"), "Vq7xT2mZk9Lw");
     assert_hidden(&arena, fill(&arena, forms[0], "Autumn1987!"), "Autumn1987!");
+    assert_hidden(&arena, arena_printf(&arena, "mysql a \\\n%190s -pVq7xT2mZk9Lw", "b"),
+                  "Vq7xT2mZk9Lw");
 }
 
 TEST(stand_ins_and_ordinary_code_are_left_alone)
