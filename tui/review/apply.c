@@ -93,9 +93,11 @@ void apply_describe(const Review *review, Pager *body)
         return;
     pager_begin(body, 0, ROLE_TEXT, "In %s: ", text_join_all(&arena, &rehearsed->folders, ", "));
     pager_add(body, ROLE_STRONG, rehearsed_count(rehearsed) ? rehearsed->totals : "no changes");
+    const ChangesPage *page = rehearsed->branch ? NULL : review->page_of_changes;
+    if (page && page->left_out)
+        pager_add(body, ROLE_STRONG, arena_printf(&arena, ", less %zu left out", page->left_out));
     VEC_EACH (row, &rehearsed->summary) {
-        size_t all, chosen = count_chosen(rehearsed->branch ? NULL : review->page_of_changes,
-                                          (size_t)(row - rehearsed->summary.items), &all);
+        size_t all, chosen = count_chosen(page, (size_t)(row - rehearsed->summary.items), &all);
         pager_begin(body, 4, row->is_held && chosen ? ROLE_HELD : ROLE_MUTED, "  %s ", row->verb);
         pager_add(body, chosen ? ROLE_ACCENT : ROLE_MUTED, row->text);
         if (chosen < all)
