@@ -5,9 +5,9 @@
 #include "engine/base/path.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
-#include "engine/policy/rules.h"
 #include "engine/lang/shell/scan/effects.h"
 #include "engine/policy/policy.h"
+#include "engine/policy/rules.h"
 #include "engine/policy/secrets/secrets.h"
 
 #include <stdlib.h>

@@ -22,7 +22,7 @@ def answers(lab: Lab, name: str, line: str, shown: str, first: bytes,
         terminal.drain()
         terminal.answer(first)
         rounds = [[terminal.answer(key) * 1000 for key in keys.values()] for _ in range(ROUNDS)]
-    medians = dict(zip(keys, map(statistics.median, zip(*rounds))))
+    medians = {key: statistics.median(times) for key, times in zip(keys, zip(*rounds))}
     yield Figure(f"slowest key, {name}", max(medians.values()), "ms", Goal(16),
                  ", ".join(f"{key} {ms:.1f}" for key, ms in medians.items()))
 
