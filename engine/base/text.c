@@ -123,8 +123,9 @@ Bytes text_with_newlines(Arena *arena, Bytes text)
 size_t text_valid_size(Bytes bytes)
 {
     for (size_t at = 0, size; at < bytes.size; at += size) {
-        for (size = LANES; size == LANES && bytes.size - at > LANES; at += size)
-            size = LANES_FIRST(~LANES_BETWEEN(lanes_at(bytes.data + at), 1, 0x7f));
+        while (bytes.size - at > LANES &&
+               LANES_FIRST(~LANES_BETWEEN(lanes_at(bytes.data + at), 1, 0x7f)) == LANES)
+            at += LANES;
         int32_t codepoint = (unsigned char)bytes.data[at];
         size =
             codepoint < 0x80 ? 1 : text_next((Bytes){bytes.data + at, bytes.size - at}, &codepoint);
