@@ -10,6 +10,7 @@
 #include "engine/change/stage.h"
 #include "engine/git/head.h"
 #include "engine/git/lineage.h"
+#include "engine/git/objects.h"
 #include "engine/receipt/branch_wording.h"
 #include "engine/workspace/upstream.h"
 
@@ -90,6 +91,13 @@ static bool plan_merge(Merging *merging, Error *error)
     const char *into = branch_short_name(move->ref), *head = move->from;
     if (lineage_has(call, head, branch->commit))
         return error_set(error, "%s, which is checked out, has that commit already", into);
+    /* Those before it may add up to no change, and still hold what nobody has read. */
+    const char *start = branch->kind == BRANCH_RANGE
+                            ? objects_base(arena, call, branch->onto, branch->commit, error)
+                            : head;
+    if (!start || !lineage_has(call, head, start))
+        return error_set(error, "%s lacks commits from before that range; review the whole branch",
+                         into);
     Merged merged = lineage_merge(arena, call, head, branch->commit, error);
     if (!merged.tree)
         return false;

@@ -124,7 +124,9 @@ void decide_approve(Console *console, void *state)
                   (!part || text_equal(part, left_out(review))),
          applies = apply_is_due(review), held = !stands && decision_needs_note(&review->record),
          rehearsed = record_is_rehearsal(&review->record);
-    const char *verb = applies ? "Approve and apply" : "Approve";
+    const char *verb = !applies                                  ? "Approve"
+                       : receipt_branch(&review->record.receipt) ? "Approve and merge"
+                                                                 : "Approve and apply";
     Dialog *dialog =
         stands
             ? confirm_open(console, "Apply the approved changes?", "Apply", apply_confirmed, review)

@@ -345,6 +345,8 @@ bool risks_judge(Changes *changes, const char *hooks, Findings *findings, Impact
         learn(changes->arena, &changes->list.items[at].before, &change->before);
         learn(changes->arena, &changes->list.items[at].after, &change->after);
     }
+    VEC_EACH (finding, &findings->list)
+        finding->source = SEEN_BY_SCAN;
     sort_by_risk(changes, impacts);
     return true;
 }

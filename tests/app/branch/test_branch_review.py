@@ -72,9 +72,9 @@ def test_the_risky_parts_come_first_and_lock_files_last(world, repo):
     (world.work / "link").symlink_to("a.txt")
     (world.work / "run.sh").chmod(0o755)
     repo.commit({
-        "new.py": "import requests\n", "old.py": "import socket\nx = 1\n", "key.yml": TOKEN[:-1] + "x",
+        "new.py": "import requests\n", "old.py": "import socket\nx = 1\n",
         ".github/workflows/ci.yml": "on: push\n", "yarn.lock": "x\n", "logo.bin": "\0\1",
-        "old.yml": f"{TOKEN}\nmore\n",
+        "old.yml": f"{TOKEN}\nmore\n", "key.yml": TOKEN[:-1] + "x",
         "package.json": '{"scripts": {"postinstall": "node x"}}',
         "requirements.txt": "flask==2\nleft-pad>=1\n",
         "pyproject.toml": '[project]\ndependencies = [\n  "rich[x]>=1",\n]\nkeywords = ["a"]\n',
@@ -244,7 +244,7 @@ def test_blocked_cannot_be_merged_and_a_range_lets_no_more_in_than_it_shows(worl
     assert world.run("approve", blocked["id"], "-y", "--note", "x").returncode == 1
     assert "BLOCKED" in refused(repo, "apply", blocked["id"])
     assert paths(world, review(world, "work~..work")) == ["c.txt"]
-    assert "other changes" in refused(repo, "apply", approved(world, "work~..work"))
+    assert "before that range" in refused(repo, "apply", approved(world, "work~..work"))
 
 
 def test_a_merge_that_drops_the_users_commit_shows_that(world, repo):
