@@ -107,10 +107,11 @@ static unsigned mode_after(unsigned mode, const TreeChange *change)
 static void add_files(Planning *planning, const TreeChanges *list, const Content *olds)
 {
     Arena *arena = planning->arena;
-    Strings paths = {0};
+    const char **paths = arena_alloc(arena, list->len * sizeof *paths);
     VEC_EACH (each, list) {
-        const char *path = path_join(arena, planning->move->top, each->path);
-        Content old = is_file(each->old_mode) ? olds[paths.len] : (Content){0}, new = {0};
+        const char *path = paths[each - list->items] =
+            path_join(arena, planning->move->top, each->path);
+        Content old = is_file(each->old_mode) ? olds[each - list->items] : (Content){0}, new = {0};
         if (is_file(each->new_mode))
             new = on_disk(arena, arena_printf(arena, "%s/files/%s", planning->store, each->path));
         if (is_file(each->old_mode) != is_file(old.mode) ||
@@ -120,22 +121,19 @@ static void add_files(Planning *planning, const TreeChanges *list, const Content
             ((struct stat *)new.info)->st_mode = new.mode = mode_after(old.mode, each);
         if (old.place || new.place)
             add(planning, path, old, new);
-        VEC_PUSH(arena, &paths, path);
     }
     for (size_t at = 0; at < list->len; at++)
         if (list->items[at].new_mode)
-            need_folder(planning, is_file(list->items[at].new_mode)
-                                      ? path_folder(arena, paths.items[at])
-                                      : paths.items[at]);
+            need_folder(planning, is_file(list->items[at].new_mode) ? path_folder(arena, paths[at])
+                                                                    : paths[at]);
     for (size_t at = 0; at < list->len; at++)
         if (list->items[at].old_mode)
-            drop_folder(planning, is_file(list->items[at].old_mode)
-                                      ? path_folder(arena, paths.items[at])
-                                      : paths.items[at]);
+            drop_folder(planning, is_file(list->items[at].old_mode) ? path_folder(arena, paths[at])
+                                                                    : paths[at]);
     for (size_t at = 0; at < list->len; at++)
         if (is_file(list->items[at].new_mode) && olds[at].place &&
-            !map_get(&planning->leaving, bytes_of(paths.items[at])))
-            refuse(planning, paths.items[at]);
+            !map_get(&planning->leaving, bytes_of(paths[at])))
+            refuse(planning, paths[at]);
 }
 
 static bool find_edited(Planning *planning, const GitCall *call, const TreeChanges *list,
