@@ -40,6 +40,6 @@ $(BUILD)/%.tidy: %.c $(BUILD)/%.o .clang-tidy
 
 # System call numbers and the sign of char differ on arm64. This compiles for it, and runs nothing.
 lint-arm64: $(OBJECTS)
-	@aarch64-linux-gnu-gcc $(ALL_CPPFLAGS) -std=gnu11 $(WARNINGS) -Werror -fsyntax-only \
-		$(SOURCES) cli/main.c $(wildcard net/*.c net/*/*.c) \
+	@echo $(SOURCES) cli/main.c $(wildcard net/*.c net/*/*.c) | xargs -n 50 -P "$$(nproc)" \
+		aarch64-linux-gnu-gcc $(ALL_CPPFLAGS) -std=gnu11 $(WARNINGS) -Werror -fsyntax-only \
 		-idirafter $(shell pkg-config --variable=includedir libcurl)
