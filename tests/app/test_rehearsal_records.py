@@ -49,7 +49,8 @@ def stages(world):
 def test_approving_a_rehearsal_approves_neither_its_code_nor_its_twin(world):
     check, one, twin = world.check(WRITES)["id"], rehearse(world), rehearse(world)
     approve(world, one)
-    assert shown(world, one)["apply"] == {"approved": True, "reason": None, "last": None}
+    assert shown(world, one)["apply"] == {"approved": True, "reason": None, "last": None,
+                                          "stale": False}
     assert [shown(world, other)["decision"] for other in (check, twin)] == [None, None]
     assert queue(world) == [twin]
     assert status(world, "apply", twin) == status(world, "gate", "job.py") == 1

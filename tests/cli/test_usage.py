@@ -35,7 +35,7 @@ def test_help_and_version_need_no_database(world):
     (["check", "--preset", "total", "a.py"], "not both"),
     (["check", "--preset", "nothing"], "cagecheck presets"),
     (["scan", "--observe", "-"], "--observe is not an option"),
-    (["agent"], "agent needs start, list, diff, log or remove"),
+    (["agent"], "agent needs start, list, review, diff, log, allow,"),
     (["agent", "diff"], "agent diff needs BRANCH; see `cagecheck agent diff --help`"),
     (["agent", "--json", "diff", "x"], "agent diff takes no --json"),
     (["policy", "edit"], "policy takes show, path or init, not 'edit'"),

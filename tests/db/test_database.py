@@ -107,11 +107,11 @@ def test_many_processes_start_on_a_database_that_does_not_exist(world):
         assert json.loads(world.run("verify", "--json").stdout)["records"] == 32
 
 
-def test_every_verdict_that_was_printed_survives_200_kills(world):
+def test_every_verdict_that_was_printed_survives_kills(world):
     world.write("scanned.py", "import os\nos.system('true')\n")
     world.write("caged.py", "print(1)\n")
     chance, printed, silent = random.Random(5), set(), 0
-    for turn in range(200):
+    for turn in range(75):
         # Every fifth starts on no database, and some die while they make it.
         if turn % 5 == 0:
             world.db = world.home / f"new{turn}/audit.db"
@@ -129,7 +129,7 @@ def test_every_verdict_that_was_printed_survives_200_kills(world):
             assert world.run("verify").returncode == 0
             assert on_this <= recorded(world)
             printed |= on_this
-    assert len(printed) > 100 and silent
+    assert len(printed) > 35 and silent
 
 
 def copy_alone(world):

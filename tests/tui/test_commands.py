@@ -27,7 +27,7 @@ def test_the_screens_of_the_palette_and_of_find(terminal, name, env):
     terminal.start(**env).paste(HELD)
     terminal.wait("print('one')", without=["Presets"])
     terminal.press("M-x", "Esc Cancel")
-    terminal.press("find", "1 of 3")
+    terminal.press("find", "1 of 4")
     assert_screen(terminal, "palette" + name)
     terminal.press("Enter", "Find in this pane")
     terminal.press("two\r", 'This pane has no "two"')

@@ -1,4 +1,4 @@
-"""A caged agent gains by approvals, and shares none."""
+"""A caged agent shares no approval."""
 
 import json
 
@@ -19,11 +19,9 @@ def test_it_cannot_share_or_push_a_change_to_the_signers_but_may_merge_one(agent
     assert upstream(agent, "show", "work:.cagecheck/allowed_signers") == "# nobody"
 
 
-def test_a_finding_that_the_user_approved_in_the_repository_is_not_held_again(agent):
+def test_a_merge_is_decided_whole_though_one_of_its_findings_stands_approved(agent):
     agent.repository.stage({"a.py": "import socket\n"})
     held = json.loads(agent.world.run("gate", "--staged", "--json").stdout)["receipt"]
     assert agent.world.run("approve", held, "-y", "--note", "fine").returncode == 0
-    same, other = inside(agent, """
-        printf 'N = 1\\nimport socket\\n' | save a.py; git push 2>&1; echo ==
-        printf 'N = 1\\nimport socket\\nimport ssl\\n' | save a.py; git push 2>&1""").split("==\n")
-    assert "HELD" not in same and "ssl" in other and "socket" not in other
+    said = inside(agent, "printf 'N = 1\\nimport socket\\n' | save a.py; git push 2>&1")
+    assert "HELD" in said and "socket" in said

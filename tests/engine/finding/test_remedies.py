@@ -52,7 +52,7 @@ def test_an_exceptions_text_gets_no_remedy(world):
 
 
 @pytest.mark.parametrize("source, told, row", [
-    ("from . import sibling", "its repository in the run options (Ctrl-X in Check)", "Project"),
+    ("from . import sibling", 'with the run option "Project" (Ctrl-X in Check)', "Project"),
     (FORGED[3], "its repository with --project", "Input files"),
 ], ids=["real", "forged"])
 def test_the_console_offers_the_option_only_for_a_real_remedy(world, source, told, row):

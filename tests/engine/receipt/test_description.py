@@ -73,7 +73,7 @@ def test_they_agree_on_a_check(world, console):
     assert lacking(values, markdown, own) == []
     assert lacking(values, screens, own) == []
     assert lacking(values, to_model, (*own, "code", "Self-test", "Used", "Limits", "Receipt",
-                                      "SHA-256", "Replay", "Decision", "Release")) == []
+                                      "SHA-256", "Replay", "Decision", "Release", "Agent")) == []
     for shown in markdown, screens, to_model:
         assert "network_import" in shown and "line 6" in shown
 
