@@ -8,7 +8,7 @@ PATH=$PATH:/usr/sbin:/sbin
 
 if [ "$1" != --inside ]; then
     [ "$(id -u)" = 0 ] && user= || user=--map-root-user
-    exec unshare ${user:+"$user"} --net --mount "$0" --inside "$(id -u)" "$(id -g)" "$@"
+    exec unshare ${user:+"$user"} --net --pid --kill-child --mount-proc "$0" --inside "$(id -u)" "$(id -g)" "$@"
 fi
 uid=$2 gid=$3
 export CAGECHECK_TEST_AGENTS="$4"
@@ -31,4 +31,5 @@ replace /etc/nsswitch.conf 'passwd: files\ngroup: files\nhosts: files dns'
 
 set -- /usr/bin/python3 -m pytest "$@"
 [ "$uid" = 0 ] || set -- unshare --map-user="$uid" --map-group="$gid" "$@"
-exec "$@"
+# As the first process here, this shell reaps orphans, and its end ends the agents' servers.
+"$@" || exit
