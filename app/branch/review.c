@@ -60,7 +60,7 @@ static bool may_stand(const Record *last, const BranchRequest *request,
                       const BranchSubject *subject)
 {
     const ReviewedBranch *was = receipt_branch(&last->receipt), *is = &subject->branch;
-    return was && last->applied.state != APPLY_DONE && !request->runs_tests &&
+    return last->applied.state != APPLY_DONE && !request->runs_tests &&
            !(request->is_whole && was->since) && stage_exists(last->receipt.id) &&
            text_equal(last->receipt.rehearsal->start, subject->repository.top) &&
            text_equal(last->receipt.policy_text, request->policy->text) &&
@@ -143,7 +143,8 @@ bool branch_draft(Db *db, const BranchRequest *request, BranchSubject subject, B
     if (!list_refusals(db, arena, receipt->origin, branch, error))
         return false;
     const ReviewedBranch *was = db ? branch_last_review(db, branch, &last) : NULL;
-    bool stands = may_stand(&last, request, &subject) && branch_rests_on_approvals(db, &last);
+    bool stands =
+        was && may_stand(&last, request, &subject) && branch_rests_on_approvals(db, &last);
     if (stands && text_equal(was->commit, branch->commit) && text_equal(was->onto, branch->onto))
         return keep(&last, draft);
 

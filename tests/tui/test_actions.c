@@ -73,8 +73,8 @@ TEST(no_letter_decides_and_other_function_keys_have_one)
 
 TEST(every_key_with_alt_can_be_pressed)
 {
-    for (char pressed = '!'; pressed <= '~'; pressed++) {
-        Key read = keys_read((Bytes){(char[]){K_ESCAPE, pressed}, 2}).key;
+    for (int pressed = '!'; pressed <= '~'; pressed++) {
+        Key read = keys_read((Bytes){(char[]){K_ESCAPE, (char)pressed}, 2}).key;
         if (actions_with(K_ALT(pressed)))
             assert_int_equal(read, K_ALT(pressed));
     }

@@ -339,8 +339,8 @@ bool risks_judge(Changes *changes, const char *hooks, Findings *findings, Impact
         VEC_EACH (name, &gained)
             map_add(&arena, &reading.gained_tests, bytes_of(*name));
     }
-    for (size_t at = 0; at < count; at++) {
-        const Change *change = &read.list.items[at];
+    VEC_EACH (change, &read.list) {
+        size_t at = (size_t)(change - read.list.items);
         judge_file(&(File){&reading, change, change_path(&arena, change), &impacts->of[at]});
         learn(changes->arena, &changes->list.items[at].before, &change->before);
         learn(changes->arena, &changes->list.items[at].after, &change->after);

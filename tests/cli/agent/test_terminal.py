@@ -159,6 +159,7 @@ def test_the_clipboard_is_neither_read_nor_set(shell, streams, after):
     screen = shell.press("g", "heard b").replace("\n", "")
     assert "cHJpdmF0ZQ" not in screen and "]52;" not in screen
     assert '"own"' not in shell.tmux("list-buffers")
+    assert has_ended(shell)
 
 
 def test_a_full_screen_program_draws_as_it_does_outside(shell):
