@@ -174,6 +174,9 @@ void step_run_module(const Step *step, Strings words)
     if (text_equal(inner.name, "http.server")) {
         Strings served = step_option_values(&inner, 'd', "--directory");
         shell_use_tree(shell, served.len ? served.items[0] : ".");
+    } else if (text_equal(inner.name, "venv") && strings_contain(&words, "--clear")) {
+        inner.name = words.items[0] = "rm";
+        step_follow(&inner);
     } else if (text_is_among(inner.name, "black isort ruff autopep8 yapf ipython uv pipx poetry "
                                          "pipenv pdm hatch conda dotenv"))
         step_follow(&inner);
