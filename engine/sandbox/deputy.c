@@ -1,5 +1,5 @@
-/* A user, a folder, a umask and a Landlock ruleset each belong to one thread. So a short-lived
- * thread can take on the caller's, and have the kernel judge what it does for the caller. */
+/* A user and a Landlock ruleset each belong to one thread. So a short-lived thread can take on the
+ * caller's, and have the kernel judge what it does for the caller. */
 #include "engine/base/file.h"
 #include "engine/base/proc.h"
 #include "engine/base/text.h"
@@ -8,10 +8,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -55,16 +55,9 @@ static bool become_user(Arena *arena, const char *status)
            syscall(SYS_setresuid, user, user, user) == 0;
 }
 
-static bool confine(Arena *arena, const Deputy *deputy, const char *status)
+static bool confine(int ruleset)
 {
-    Strings mask = line_of(arena, status, "\nUmask:");
-    if (!mask.len || unshare(CLONE_FS) < 0)
-        return false;
-    umask((mode_t)strtoul(mask.items[0], NULL, 8));
-    /* From a folder that is closed to the caller, no relative name can be made. Nor in /proc. */
-    return (chdir(arena_printf(arena, "/proc/%d/cwd", deputy->caller)) == 0 ||
-            chdir("/proc") == 0) &&
-           prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && landlock_enforce(deputy->ruleset);
+    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && landlock_enforce(ruleset);
 }
 
 static void *serve(void *argument)
@@ -72,8 +65,7 @@ static void *serve(void *argument)
     Deputy *deputy = argument;
     AUTO_ARENA Arena arena = {0};
     const char *status = proc_read(&arena, deputy->caller, "status");
-    bool ready =
-        (deputy->ruleset < 0 || confine(&arena, deputy, status)) && become_user(&arena, status);
+    bool ready = (deputy->ruleset < 0 || confine(deputy->ruleset)) && become_user(&arena, status);
     deputy->result = ready ? deputy->task(deputy->context) : -1;
     deputy->cause = ready ? errno : EPERM;
     return NULL;
@@ -109,9 +101,25 @@ int deputy_act(Call *call, Task *task, void *context)
     return act((Deputy){caller, -1, task, context});
 }
 
+/* The folder and the umask are the whole process's, since Docker refuses a thread its own. No other
+ * thread makes a file meanwhile. From a folder that is closed to the caller, no relative name can
+ * be made. Nor in /proc. */
 int deputy_act_confined(Call *call, Task *task, void *context)
 {
-    return act((Deputy){call->notice.thread, call->sandbox->ruleset.fd, task, context});
+    pid_t caller = call->notice.thread;
+    const char *mask = proc_field(&call->arena, caller, "status", "\nUmask:");
+    AUTO_CLOSE int here = open(".", O_PATH | O_CLOEXEC);
+    if (!mask ||
+        (chdir(arena_printf(&call->arena, "/proc/%d/cwd", caller)) < 0 && chdir("/proc") < 0)) {
+        errno = EPERM;
+        return -1;
+    }
+    mode_t own = umask((mode_t)strtoul(mask, NULL, 8));
+    int result = act((Deputy){caller, call->sandbox->ruleset.fd, task, context}), cause = errno;
+    umask(own);
+    (void)!(here >= 0 ? fchdir(here) : chdir("/proc"));
+    errno = cause;
+    return result;
 }
 
 /* It owns all that it uses, since it can outlast the sandbox. */

@@ -254,7 +254,7 @@ add_key = {'x86_64': 248, 'aarch64': 217}[platform.machine()]
 libc = ctypes.CDLL(None, use_errno=True)
 libc.syscall(add_key, None, None, None, 0, 0)
 print(ctypes.get_errno())"""
-    assert int(caged(code).stdout) == errno.ENOSYS
+    assert int(caged(code).stdout) in (errno.ENOSYS, errno.EPERM)  # the second under Docker
     assert caged(code, "--with-secrets").command["refusals"] == []
 
 

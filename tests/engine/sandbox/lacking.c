@@ -26,6 +26,7 @@ static void refuse_as_docker(scmp_filter_ctx filter)
     int failed =
         seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(clone3), 0) |
         seccomp_rule_add(filter, refuse, SCMP_SYS(socket), 1, SCMP_A0(SCMP_CMP_EQ, AF_VSOCK));
+    failed |= seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW);
     for (char *rest = names; rest;)
         failed |=
             seccomp_rule_add(filter, refuse, seccomp_syscall_resolve_name(strsep(&rest, " ")), 0);

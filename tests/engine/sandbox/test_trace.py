@@ -48,6 +48,16 @@ def test_ordinary_code_is_the_same_when_it_is_traced(world):
     assert (run["stdout"], run["exit"]) == ("got\n[1, 2]\n", 7)
 
 
+def test_the_witness_makes_files_and_sockets_where_no_thread_can_be_unshared(world):
+    world.write(".env", "TOKEN=decoy\n")
+    world.folder(world.work / "in")
+    code = ("import os, socket; os.chdir('in'); os.umask(0o27); open('a', 'w+'); "
+            "socket.socket(socket.AF_UNIX).bind('b')")
+    done = world.run("run", "--allow", ".", PYTHON, "-c", code, through=lacking(world, "docker"))
+    modes = {path.name: path.stat().st_mode & 0o777 for path in (world.work / "in").iterdir()}
+    assert modes == {"a": 0o640, "b": 0o750}, done.stderr
+
+
 @pytest.mark.parametrize("call", ["socket", "connect"])
 def test_nothing_runs_where_an_outer_filter_hides_the_network(world, call):
     done = world.run("check", "-", stdin="pass", through=lacking(world, **{call: errno.EACCES}))

@@ -83,7 +83,7 @@ UNMARKED = {
     "list a folder": ("landlock", "os.listdir('$OUTSIDE')"),
     "bind": ("seccomp", "socket.socket().bind(('127.0.0.1', 0))"),
     "listen": ("seccomp", "s = socket.socket(); s.bind(('127.0.0.1', 0)); s.listen()"),
-    "a forbidden call": ("seccomp", "assert ctypes.CDLL(None).unshare(0) == 0"),
+    "a forbidden call": ("seccomp", "os.setuid(os.getuid())"),
     "a call in no table": ("seccomp", "assert ctypes.CDLL(None).personality(-1) >= 0"),
 }
 
