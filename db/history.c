@@ -86,6 +86,18 @@ bool history_list(Db *db, const HistoryFilter *filter, size_t limit, Arena *aren
     return transaction_end(db, selection_close(&selection, error) && ok, error);
 }
 
+size_t history_receipt_size(Db *db, const char *id)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_ERROR Error error = {0};
+    const char *size = NULL;
+    bool read = sql_word(db,
+                         "SELECT length(CAST(details AS BLOB)) FROM chain JOIN texts"
+                         " USING (position) WHERE id = ?",
+                         SQL_VALUES(sql_text(id)), &arena, &size, &error);
+    return read && size ? strtoull(size, NULL, 10) : 0;
+}
+
 /* Each takes one seek, as does each folder that is passed over. */
 bool history_values(Db *db, const char *key, const char *start, bool by_folder, size_t most,
                     Arena *arena, Strings *values, Error *error)

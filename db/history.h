@@ -41,6 +41,9 @@ typedef VEC(HistoryRow) HistoryPage;
 bool history_list(Db *db, const HistoryFilter *filter, size_t limit, Arena *arena,
                   HistoryPage *page, Error *error);
 
+/* The bytes of a receipt's stored details, or 0 if they cannot be read. */
+size_t history_receipt_size(Db *db, const char *id);
+
 /* Appends, in order, up to `most` of the values that the record has for a key of app/query.h and
  * that begin with `start`. With `by_folder`, none that lies below another. */
 bool history_values(Db *db, const char *key, const char *start, bool by_folder, size_t most,

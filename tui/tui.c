@@ -101,6 +101,12 @@ static void draw(Loop *loop)
     buf_add_text(&loop->drawn, scene);
 }
 
+static bool finish_view(const Console *console)
+{
+    const OpenView *current = console->current;
+    return current->view->finish && current->view->finish(current->state);
+}
+
 /* `now` is when the keyboard was last seen silent. Were it read later, time that this process
  * spent busy or waiting for a processor would pass for a pause, and cut a paste in two. */
 static void dispatch_input(Loop *loop)
@@ -111,7 +117,9 @@ static void dispatch_input(Loop *loop)
     InputEvent event;
     while (!loop->console->quitting && input_next(&loop->input, now, &event)) {
         AUTO_ARENA Arena arena = {0};
+        (void)finish_view(loop->console);
         console_refresh(loop->console);
+        (void)finish_view(loop->console);
         event.early = loop->early ||
                       !text_equal(console_scene(loop->console, &arena), buf_text(&loop->drawn));
         loop->typed = event.kind == INPUT_KEY && keys_is_printable(event.key) &&
@@ -145,7 +153,9 @@ static bool run_loop(Loop *loop, Error *error)
         alert_for_queue(console, &alerted);
         if (loop->changed)
             draw(loop);
-        loop->changed = false;
+        loop->changed = finish_view(console);
+        if (loop->changed)
+            continue;
         /* The first letter waits even in the editor, where a paste may start a new snippet. */
         loop->input.letters = console->dialog               ? LETTERS_WAIT
                               : !console_is_typing(console) ? LETTERS_COMMAND

@@ -60,6 +60,10 @@ typedef struct {
      * open. `entered` says that another view was shown before. */
     void (*refresh)(Console *console, void *state, bool entered);
 
+    /* Does the slow work that it put off so that a key's frame came first, and says whether there
+     * was any. It is called after each frame and before each key, while it is shown. */
+    bool (*finish)(void *state);
+
     /* The receipt that a decision would be about, or NULL. */
     const Record *(*subject)(void *state);
 

@@ -53,6 +53,20 @@ def test_a_block_offers_the_rehearsal_and_four_keys_apply_it(terminal, world, de
     assert (desk / "kept.txt").read_text() == "the only copy\n" and not (desk / "only.txt").exists()
 
 
+def test_a_large_receipt_comes_after_its_row_and_is_decided_only_once_drawn(terminal, world, desk):
+    many = "for n in range(2100):\n    open(f'{n:04}' + 'x' * 100, 'w').write('new')\n"
+    rehearse(terminal.start("tui", "--in", desk), many, "Changes 2100")
+    terminal.send(b"\x1bOR\x1b[18~")
+    terminal.wait("Held for review", "came before this receipt was drawn")
+    terminal.wait("[x]")
+    terminal.press("F4", "Overview", "[x]")
+    terminal.press("Enter", "[x]", without=["Overview", "Opening"])
+    terminal.press("F3", "Held for review", "[x]")
+    terminal.keys("Tab", "Tab")
+    terminal.wait("Leave out")
+    terminal.press("Space", "Changes 0 of 2100")
+
+
 def test_what_is_left_out_stays_and_history_undoes_the_rest(terminal, world, desk):
     before = tree(desk)
     rehearse(terminal.start("tui", "--in", desk), EDIT, "HELD", "[x] ▲ lost", "-the only copy")

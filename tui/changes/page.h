@@ -36,7 +36,7 @@ typedef struct {
     ChangeBoxes boxes;
     const bool *applied;  /* by index, with BOXES_APPLIED; NULL for all */
     bool *seen;           /* by index, with BOXES_SEEN */
-    ChangeChoice *choice; /* NULL until one is left out, as it is slow to make */
+    ChangeChoice *choice; /* may be NULL until one is left out, as it is slow to make */
     size_t left_out, lost;
 
     Folds folds;

@@ -21,7 +21,7 @@
 #include "tui/text/edit.h"
 #include "tui/widgets/box.h"
 
-enum { WIDE = 130, STAMP_HEIGHT = 11, FEWEST_ROWS = 1, FRAME = 2 };
+enum { WIDE = 130, STAMP_HEIGHT = 11, FEWEST_ROWS = 1, FRAME = 2, LARGE_RECEIPT = 128 << 10 };
 
 static void show_nothing(Browser *browser, const Error *error)
 {
@@ -31,9 +31,16 @@ static void show_nothing(Browser *browser, const Error *error)
     if (error->message)
         pager_sentence(&browser->failure, ROLE_ERROR, error->message);
     browser->focus = BROWSE_LIST;
+    browser->put_off = PUT_OFF_NOTHING;
 }
 
-static void show_selected(Browser *browser, Db *db)
+static bool is_large(Db *db, const HistoryRow *row)
+{
+    return row && (row->is_rehearsal || !row->has_verdict) &&
+           history_receipt_size(db, row->receipt) > LARGE_RECEIPT;
+}
+
+static void show_selected(Browser *browser, Db *db, bool may_put_off)
 {
     AUTO_ERROR Error error = {0};
     Review *review = &browser->review;
@@ -41,6 +48,12 @@ static void show_selected(Browser *browser, Db *db)
     bool outdated = record_is_erased(&review->record) && browser->preview.source.document.text.size;
     if (row && review->loaded && text_equal(row->receipt, review->record.receipt.id) && !outdated)
         return;
+    browser->put_off = may_put_off && is_large(db, row) ? PUT_OFF_LOADING : PUT_OFF_NOTHING;
+    if (browser->put_off) {
+        review_free(review);
+        preview_free(&browser->preview);
+        return;
+    }
     /* A retry of what is being read need not cost the reader their place. */
     const Record *shown = &review->record;
     bool retry = row && browser->feed.filter.queue &&
@@ -59,6 +72,26 @@ static void show_selected(Browser *browser, Db *db)
     browser->preview.shows_changes = browser->prefers_changes && browser->preview.summary;
 }
 
+bool browser_finish(void *state)
+{
+    AUTO_ERROR Error error = {0};
+    Browser *browser = state;
+    if (!browser->put_off)
+        return false;
+    if (browser->put_off == PUT_OFF_OPENING) {
+        browser->put_off = PUT_OFF_NOTHING;
+        pager_free(&browser->console->notice);
+        check_view_reopen(browser->console, &browser->review.record, ACT_REOPEN);
+        return true;
+    }
+    Db *db = console_db(browser->console, &error);
+    if (db)
+        show_selected(browser, db, false);
+    else
+        show_nothing(browser, &error);
+    return true;
+}
+
 void browser_go_to(Browser *browser, int64_t position)
 {
     AUTO_ERROR Error error = {0};
@@ -67,7 +100,7 @@ void browser_go_to(Browser *browser, int64_t position)
     browser->current = true;
     if (db && feed_load(&browser->feed, db, position, &error)) {
         review_catch_up(&browser->review, browser->console);
-        show_selected(browser, db);
+        show_selected(browser, db, true);
     } else {
         feed_free(&browser->feed);
         show_nothing(browser, &error);
@@ -165,7 +198,7 @@ void browser_move(void *state, Act act)
         Db *db = console_db(browser->console, &error);
         browser->displaced = false;
         if (db && feed_move(&browser->feed, db, act, &error))
-            show_selected(browser, db);
+            show_selected(browser, db, true);
         else
             show_nothing(browser, &error);
     }
@@ -184,14 +217,20 @@ bool browser_find(void *state, const char *text, bool backwards)
 static void draw_source(Browser *browser, Rect box)
 {
     spots_add_choice(box, &browser->focus, BROWSE_SOURCE);
-    preview_draw(&browser->preview, browser->console, &browser->review, box,
-                 browser->focus == BROWSE_SOURCE);
+    if (!browser->review.loaded)
+        box_draw(box, "Source", browser->focus == BROWSE_SOURCE);
+    else
+        preview_draw(&browser->preview, browser->console, &browser->review, box,
+                     browser->focus == BROWSE_SOURCE);
 }
 
 static void draw_receipt(Browser *browser, Rect box)
 {
     spots_add_choice(box, &browser->focus, BROWSE_RECEIPT);
-    review_draw(&browser->review, box, browser->focus == BROWSE_RECEIPT);
+    if (!browser->review.loaded)
+        box_draw(box, "Receipt", browser->focus == BROWSE_RECEIPT);
+    else
+        review_draw(&browser->review, box, browser->focus == BROWSE_RECEIPT);
 }
 
 /* It cannot be scrolled, so it takes the rows that it needs. */
@@ -222,7 +261,7 @@ Rect browser_draw_panes(Browser *browser, Rect area, int wanted)
     wanted = browser->searching ? area.height : wanted;
     if (!browser->feed.rows.len || (browser->zoomed && browser->focus == BROWSE_LIST))
         return area;
-    if (!browser->review.loaded) {
+    if (!browser->review.loaded && !browser->put_off) {
         draw_no_receipt(browser, &area);
         return area;
     }
@@ -237,7 +276,8 @@ Rect browser_draw_panes(Browser *browser, Rect area, int wanted)
         list = rect_cut_top(&area, int_min(height, area.height / 2));
         Rect stamp = rect_cut_right(&list, STAMP_WIDTH);
         box_draw(stamp, "Verdict", false);
-        stamp_draw(&browser->review, box_inside(stamp));
+        if (browser->review.loaded)
+            stamp_draw(&browser->review, box_inside(stamp));
         draw_source(browser, rect_cut_left(&area, area.width * (reviews ? 6 : 11) / 20));
     } else {
         /* Rows are scarce here, so the pane that has the focus gets most of them. */
@@ -334,7 +374,14 @@ static void decide(void *state, Act act)
 static void reopen(void *state, Act act)
 {
     Browser *browser = state;
-    check_view_reopen(browser->console, &browser->review.record, act);
+    AUTO_ERROR Error shown_on_opening = {0};
+    Db *db = console_db(browser->console, &shown_on_opening);
+    if (act == ACT_REOPEN && db && is_large(db, feed_selected(&browser->feed))) {
+        console_notify(browser->console, ROLE_NOTICE, "opening it in Check");
+        browser->put_off = PUT_OFF_OPENING;
+    } else {
+        check_view_reopen(browser->console, &browser->review.record, act);
+    }
 }
 
 static void arrange(void *state, Act act)

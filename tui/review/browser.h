@@ -24,6 +24,8 @@ typedef struct {
     } completion;
     BrowserPane focus;
     bool zoomed;
+    /* What waits for the next frame to go out, as the selected receipt is large. */
+    enum { PUT_OFF_NOTHING, PUT_OFF_LOADING, PUT_OFF_OPENING } put_off;
     bool prefers_changes; /* to the plain source, where there is a last version */
     bool displaced; /* another process changed what a decision would hit, and nobody has reacted */
     bool current;   /* the rows are those of `changes` */
@@ -49,6 +51,7 @@ void browser_draw_rows(Browser *browser, Rect box, ListDrawRow *draw_row, const 
 /* Says why a decision would now hit something else, and lets the next attempt only repeat that. */
 void browser_displace(Browser *browser, const char *why);
 
+bool browser_finish(void *state);
 void browser_move(void *state, Act act);
 bool browser_find(void *state, const char *text, bool backwards);
 void browser_free(Browser *browser);

@@ -38,6 +38,10 @@ static ChangesPage *load_changes(Console *console, const Record *record)
         VEC_PUSH(
             arena, &page->pictures,
             (ShownPicture){arena_strdup(arena, picture->path), arena_strdup(arena, picture->form)});
+    /* So many are loaded between keys, and the first that is left out must not wait for this. */
+    if (page->changes.list.len > FEW_CHANGES && !rehearsed->branch &&
+        record->applied.state != APPLY_DONE)
+        page->choice = choice_open(&page->changes);
     const bool *approved = choice_from_text(&page->changes, record->current.left_out);
     for (size_t at = 0; approved && at < page->changes.list.len; at++)
         if (!approved[at])

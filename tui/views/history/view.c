@@ -125,5 +125,6 @@ const View history_view = {
     .paste = search_paste,
     .find = browser_find,
     .refresh = refresh,
+    .finish = browser_finish,
     .subject = review_subject,
 };

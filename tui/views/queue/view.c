@@ -210,6 +210,7 @@ const View queue_view = {
     .paste = search_paste,
     .find = browser_find,
     .refresh = refresh,
+    .finish = browser_finish,
     .subject = review_subject,
     .wait = wait_for_ages,
     .wake = wake,
