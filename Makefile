@@ -3,6 +3,7 @@
 # make test        install what is missing, build, and run every test
 # make test-clients  try `cagecheck mcp` with the official clients, which it installs from npm
 # make test-agents   try the real Claude Code, Codex and Gemini CLI, which it installs from npm
+# make test-kernels  try the walls on Debian's kernels under qemu, and under Docker's filter
 # make lint        run the formatter's check and the linters; `make format` formats the C
 # make bench       compare speed and memory with plain Python
 # make fuzz        install what is missing, and fuzz the readers of hostile text
