@@ -35,7 +35,7 @@ SCRIPTS = {
     "a socket": f"{PYTHON} -c \"import socket as s; a = s.socket(1); a.bind('$N'); a.listen(); "
                 "print(1 + s.socket(1).connect_ex('$N'))\"",
     "what was there": "touch $N; cd /tmp; cat ${OLDPWD#/tmp/}/one; find $OLDPWD/one > $N; rm $N",
-    "a listing": "touch $N; find /tmp -maxdepth 1 -path ${PWD%/*} | wc -l; ls $N* > $N; rm $N",
+    "a listing": "touch $N; printf '%s\\n' /tmp/* | grep -cx ${PWD%/*}; ls $N* > $N; rm $N",
     "shared memory": "cd /dev/shm; echo 1 > ${N##*/}; [ -s ${N##*/} ] && cat ${N##*/}*",
     "a here-document": "zsh -c 'cat =(cat <<< 1)'",
     "tmpfile": f"{PYTHON} -c 'import ctypes; print(int(bool(ctypes.CDLL(None).tmpfile())))'",
