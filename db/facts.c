@@ -10,7 +10,8 @@
 enum { SUM_EVERY = 61 }; /* not every position has facts */
 
 typedef struct {
-    const char *verdict, *agent, *repository, *path;
+    const char *verdict, *agent, *repository, *path, *project;
+    const Rehearsed *rehearsed; /* or NULL */
     Targets targets;
 } Facts;
 
@@ -24,18 +25,23 @@ static bool write_facts(Db *db, int64_t position, const Link *link, const Facts 
 {
     Arena *arena = facts->targets.arena;
     AgentName caged;
+    const Rehearsed *rehearsed = facts->rehearsed;
     const char *agent = facts_agent(arena, facts->agent);
     const char *repository = targets_spell(
         arena, agent_origin_read(arena, link->actor, &caged) ? caged.repo : facts->repository);
-    bool ok = sql_run(db,
-                      "INSERT OR REPLACE INTO facts SELECT position, at, ?, rules, ?, ?, ?, ?"
-                      " FROM chain WHERE position = ?",
-                      SQL_VALUES(sql_text(facts->verdict), sql_text(agent), sql_text(repository),
-                                 sql_text(text_join_all(arena, &facts->targets.stopped, "\n")),
-                                 sql_text(facts->path), sql_int(position)),
-                      error) &&
-              tags_put(db, position, TAG_AGENT, agent, error) &&
-              tags_put(db, position, TAG_REPOSITORY, repository, error);
+    bool ok =
+        sql_run(db,
+                "INSERT OR REPLACE INTO facts SELECT position, at, ?, rules, ?, ?, ?, ?, ?, ?, ?"
+                " FROM chain WHERE position = ?",
+                SQL_VALUES(sql_text(facts->verdict), sql_text(agent), sql_text(repository),
+                           sql_text(text_join_all(arena, &facts->targets.stopped, "\n")),
+                           sql_text(facts->path), sql_text(facts->project),
+                           sql_text(rehearsed ? rehearsed->totals : NULL),
+                           sql_int(rehearsed ? (int64_t)rehearsed->changes.len : 0),
+                           sql_int(position)),
+                error) &&
+        tags_put(db, position, TAG_AGENT, agent, error) &&
+        tags_put(db, position, TAG_REPOSITORY, repository, error);
     VEC_EACH (level, &facts->targets.levels)
         ok = ok && tags_put(db, position, TAG_TARGET, *level, error);
     VEC_EACH (target, &facts->targets.stopped)
@@ -51,6 +57,8 @@ bool facts_of_receipt(Db *db, int64_t position, const Link *link, const Receipt 
                    receipt->claim.agent,
                    receipt->repository ? receipt->repository : receipt->project,
                    receipt->path,
+                   receipt->project,
+                   receipt->rehearsal,
                    {&arena}};
     targets_of_receipt(&facts.targets, receipt);
     return write_facts(db, position, link, &facts, error);
@@ -86,15 +94,16 @@ bool facts_forget(Db *db, Error *error)
 {
     return sql_script(
         db,
-        "UPDATE facts SET agent = NULL, repository = NULL, targets = NULL, path = NULL"
-        " WHERE position IN " ERASED_OR_TRIMMED ";"
+        "UPDATE facts SET agent = NULL, repository = NULL, targets = NULL, path = NULL,"
+        " project = NULL, totals = NULL, listed = 0 WHERE position IN " ERASED_OR_TRIMMED ";"
         "DELETE FROM tags WHERE (" PRIVATE_TAGS ") AND +position IN " ERASED_OR_TRIMMED,
         error);
 }
 
-#define COUNTS(value)                                                                              \
-    ", (SELECT group_concat(n || ' ' || v || char(30), '') FROM (SELECT count(*) AS n, " value     \
-    " AS v FROM f GROUP BY v ORDER BY v DESC))"
+#define PLACES_OF(value)                                                                           \
+    ", (SELECT group_concat(places || ' ' || v || char(30), '') FROM (SELECT " value " AS v,"      \
+    " group_concat(char(64 + (position - ?1) / 64, 64 + position % 64), '') AS places"             \
+    " FROM f GROUP BY v ORDER BY v DESC))"
 #define QUARTER "strftime('%Y-%m-%dT%H:%M:%SZ', strftime('%s', at) / 900 * 900, 'unixepoch')"
 
 bool facts_sum(Db *db, int64_t end, Error *error)
@@ -103,8 +112,8 @@ bool facts_sum(Db *db, int64_t end, Error *error)
         "WITH f AS (SELECT * FROM facts WHERE position >= ?1 AND position < ?2)"
         " INSERT OR REPLACE INTO sums SELECT ?1, min(at), max(at)"
         // clang-format off
-        COUNTS(QUARTER " || ' ' || verdict") COUNTS("rules") COUNTS("targets") COUNTS("agent")
-        COUNTS("repository") " FROM f";
+        PLACES_OF(QUARTER " || ' ' || verdict") PLACES_OF("rules") PLACES_OF("targets")
+        PLACES_OF("agent") PLACES_OF("repository") " FROM f";
     // clang-format on
     int64_t start;
     bool ok = sql_number(db, "SELECT ifnull(max(start) + ?, 0) FROM sums",

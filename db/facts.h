@@ -16,8 +16,8 @@ bool facts_forget(Db *db, Error *error);
 const char *facts_agent(Arena *arena, const char *agent);
 
 /* So that a year is counted quickly, a row of `sums` has the facts of a block of positions. For
- * each column it lists "COUNT VALUE", each ended by the control RS. A verdict's value starts with
- * its quarter of an hour, which no zone's midnight cuts. This adds the blocks that lie before
- * `end`. */
+ * each column it lists "PLACES VALUE", each ended by the control RS. A place in the block is two
+ * digits in base 64, counted from `@`. A verdict's value starts with its quarter of an hour, which
+ * no zone's midnight cuts. This adds the blocks that lie before `end`. */
 enum { FACTS_BLOCK = 4096 };
 bool facts_sum(Db *db, int64_t end, Error *error);

@@ -18,14 +18,14 @@ static const char row_sql[] =
     " (SELECT state FROM chain WHERE position = (SELECT max((SELECT max(position) FROM chain"
     "  WHERE sha256 = c.sha256 AND state = column1 AND position < ?1))"
     "  FROM (VALUES ('approved'), ('rejected'), ('" STATE_WITHDRAWN "')))),"
-    " iif(?5, json_extract(details, '$.project'), NULL),"
-    " iif(?5, json_extract(details, '$.rehearsal.totals'), NULL),"
+    " f.project, f.totals,"
     " (SELECT state FROM chain WHERE sha256 = c.sha256 AND state IN ('applied', 'undone')"
-    "  ORDER BY position DESC LIMIT 1), f.agent, f.repository, f.path, iif(?8, d.actor, NULL),"
-    " iif(?8, ifnull(d.note, (SELECT note FROM notes WHERE position = d.position)), NULL)"
+    "  ORDER BY position DESC LIMIT 1), f.agent, f.repository, f.path, iif(?5, d.actor, NULL),"
+    " iif(?5, ifnull(d.note, (SELECT note FROM notes WHERE position = d.position)), NULL),"
+    " (SELECT listed FROM facts WHERE position = ifnull(c.subject, ?1))"
     " FROM chain c CROSS JOIN chain d ON d.position = iif(?7 IS NULL, ?1,"
     "  (SELECT max(position) FROM chain WHERE sha256 = c.sha256 AND state = ?7"
-    "  AND (NOT ?8 OR subject = ?1)))"
+    "  AND (NOT ?5 OR subject = ?1)))"
     " LEFT JOIN texts t ON t.position = c.position"
     " LEFT JOIN chain s ON s.position = c.subject"
     " LEFT JOIN facts f ON f.position = iif(c.kind = 'decision', c.subject, ?1)"
@@ -47,6 +47,7 @@ static void add_row(Query *query, int64_t position, QueuePart part, Arena *arena
                               &row.repository, &row.path,    &row.decided_by, &row.note};
     for (int at = 0; at < (int)ARRAY_LEN(columns); at++)
         *columns[at] = sql_column_bytes(query, at, arena).data;
+    row.listed = (size_t)sql_column_int(query, ARRAY_LEN(columns));
     row.has_verdict = text_equal(row.kind, "receipt") && verdict_find(row.state, &row.verdict);
     const char *binding = row.sha256;
     row.sha256 = binding_hash(arena, binding);
@@ -61,13 +62,13 @@ static void add_row(Query *query, int64_t position, QueuePart part, Arena *arena
 static bool list_rows(Selection *selection, const HistoryFilter *filter, size_t limit, Arena *arena,
                       HistoryPage *page, Error *error)
 {
-    Query rows = sql_query(selection->db, row_sql,
-                           SQL_VALUES(sql_int(0), sql_text(selection->since),
-                                      sql_text(selection->until), sql_int(filter->events),
-                                      sql_int(filter->queue), sql_int(filter->files),
-                                      sql_text(selection->dated_by), sql_int(filter->standing)));
+    Query rows =
+        sql_query(selection->db, row_sql,
+                  SQL_VALUES(sql_int(0), sql_text(selection->since), sql_text(selection->until),
+                             sql_int(filter->events), sql_int(filter->standing),
+                             sql_int(filter->files), sql_text(selection->dated_by)));
     if (!selection->cursors.len)
-        selection_require(selection, "SELECT position FROM chain WHERE kind <> ?2", "replay");
+        selection_require_any(selection);
     int64_t position = 0;
     for (size_t start = page->len;
          page->len - start < limit && !sql_failed(&rows) && selection_next(selection, &position);)
@@ -84,18 +85,6 @@ bool history_list(Db *db, const HistoryFilter *filter, size_t limit, Arena *aren
     bool ok = selection_open(&selection, db, filter, error) &&
               list_rows(&selection, filter, limit, arena, page, error);
     return transaction_end(db, selection_close(&selection, error) && ok, error);
-}
-
-size_t history_receipt_size(Db *db, const char *id)
-{
-    AUTO_ARENA Arena arena = {0};
-    AUTO_ERROR Error error = {0};
-    const char *size = NULL;
-    bool read = sql_word(db,
-                         "SELECT length(CAST(details AS BLOB)) FROM chain JOIN texts"
-                         " USING (position) WHERE id = ?",
-                         SQL_VALUES(sql_text(id)), &arena, &size, &error);
-    return read && size ? strtoull(size, NULL, 10) : 0;
 }
 
 /* Each takes one seek, as does each folder that is passed over. */

@@ -15,12 +15,12 @@ typedef struct {
     const char *id, *at, *name, *sha256;
     const char *origin;  /* of a receipt or a file attempt; for an event, the account */
     const char *state;   /* a verdict's name, or what happened, such as "approved" */
-    const char *project; /* only in the queue */
-    const char *changes; /* likewise: a rehearsal's totals */
+    const char *changes; /* a rehearsal's totals */
+    size_t listed;       /* how many changes its receipt lists */
     const char *receipt; /* the id of the receipt that it is, or is about */
     const char *title;   /* one line made from the code, "" once erased; or an event's note */
     const char *rules;   /* the ids of those that block or hold, worst first, parted by spaces */
-    const char *agent, *repository, *path;
+    const char *agent, *repository, *path, *project;
 
     /* With `standing`: the approval's, and what app/standing.h finds of the code. */
     const char *decided_by, *note;
@@ -40,9 +40,6 @@ typedef VEC(HistoryRow) HistoryPage;
 /* Appends up to `limit` rows, in the arena. */
 bool history_list(Db *db, const HistoryFilter *filter, size_t limit, Arena *arena,
                   HistoryPage *page, Error *error);
-
-/* The bytes of a receipt's stored details, or 0 if they cannot be read. */
-size_t history_receipt_size(Db *db, const char *id);
 
 /* Appends, in order, up to `most` of the values that the record has for a key of app/query.h and
  * that begin with `start`. With `by_folder`, none that lies below another. */

@@ -8,8 +8,7 @@
 
 #include <sys/param.h>
 
-enum { ROWS_PER_LOOK = 256, MOST_NAMES = 20000 };
-enum { COLUMN_AT = 1, COLUMN_VERDICT, COLUMN_FACETS };
+enum { FEWEST_SUMMED = 48, MOST_NAMES = 20000 };
 
 const FacetTerms overview_facets[FACET_COUNT] = {
     [FACET_RULE] = {"rules", "Commonest rules", "rule"},
@@ -84,68 +83,97 @@ static void count_verdict(Overview *overview, const char *at, const char *name, 
         day->verdicts[verdict] += count;
 }
 
-static void count_row(Overview *overview, const Selection *selection, const Query *row)
+/* The places in a block of facts.h that meet the filter. */
+typedef struct {
+    int64_t start, count;
+    bool has[FACTS_BLOCK];
+} Block;
+
+static bool count_rows(Overview *overview, const Selection *selection, const Block *block,
+                       Error *error)
 {
-    const char *at = sql_column_view(row, COLUMN_AT).data;
-    if (strcmp(at, selection->since) < 0 || strcmp(at, selection->until) > 0)
-        return;
-    count_verdict(overview, at, sql_column_view(row, COLUMN_VERDICT).data, 1);
-    for (int facet = 0; facet < FACET_COUNT; facet++)
-        count_names(overview, facet, sql_column_view(row, COLUMN_FACETS + facet), 1);
+    Query row = sql_query(
+        selection->db,
+        "SELECT iif(?2 IS NULL, at, (SELECT d.at FROM chain c, chain d WHERE c.position = ?1"
+        " AND d.sha256 = c.sha256 AND d.state = ?2 ORDER BY d.position DESC LIMIT 1)),"
+        " verdict, rules, targets, agent, repository FROM facts WHERE position = ?1",
+        SQL_VALUES(sql_int(0), sql_text(selection->dated_by)));
+    for (int place = FACTS_BLOCK; place--;) {
+        if (!block->has[place])
+            continue;
+        sql_again(&row, block->start + place);
+        const char *at = sql_next(&row) ? sql_column_view(&row, 0).data : NULL;
+        if (!at || strcmp(at, selection->since) < 0 || strcmp(at, selection->until) > 0)
+            continue;
+        count_verdict(overview, at, sql_column_view(&row, 1).data, 1);
+        for (int facet = 0; facet < FACET_COUNT; facet++)
+            count_names(overview, facet, sql_column_view(&row, 2 + facet), 1);
+    }
+    return sql_finish(&row, error);
 }
 
-/* False if it has no sums, or they reach beyond the selection. */
-static bool count_block(Overview *overview, const Selection *selection, int64_t start)
+static uint64_t count_places(const Block *block, const char *places, size_t size)
 {
-    if (MAX(start, 1) < selection->first || start + FACTS_BLOCK - 1 > selection->last)
-        return false;
+    if (block->count == FACTS_BLOCK)
+        return size / 2;
+    uint64_t count = 0;
+    for (size_t at = 0; at + 1 < size; at += 2)
+        count += block->has[(places[at] & 63) * 64 + (places[at + 1] & 63)];
+    return count;
+}
+
+/* False if it has no sums, or they reach beyond the period. */
+static bool count_sums(Overview *overview, const Selection *selection, const Block *block)
+{
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error counted_by_row = {0};
     Query sums = sql_query(
         selection->db,
         "SELECT verdicts, rules, targets, agent, repository FROM sums"
         " WHERE start = ? AND earliest >= ? AND latest <= ?",
-        SQL_VALUES(sql_int(start), sql_text(selection->since), sql_text(selection->until)));
+        SQL_VALUES(sql_int(block->start), sql_text(selection->since), sql_text(selection->until)));
     bool found = sql_next(&sums);
     for (int column = 0; found && column <= FACET_COUNT; column++)
         for (char *rest = (char *)sql_column_bytes(&sums, column, &arena).data; rest && *rest;) {
             char *value = strsep(&rest, "\x1e");
-            uint64_t count = strtoull(strsep(&value, " "), NULL, 10);
+            const char *places = strsep(&value, " ");
+            uint64_t count = count_places(block, places, strlen(places));
             const char *at = column ? NULL : strsep(&value, " ");
-            if (value && column)
+            if (count && value && column)
                 count_names(overview, column - 1, bytes_of(value), count);
-            else if (value)
+            else if (count && value)
                 count_verdict(overview, at, value, count);
         }
     (void)sql_finish(&sums, &counted_by_row);
     return found;
 }
 
-static void count_stretch(Overview *overview, Selection *selection, int64_t deadline)
+static bool count_stretch(Overview *overview, Selection *selection, int64_t deadline, Error *error)
 {
-    static const char decided_at[] =
-        "(SELECT d.at FROM chain c, chain d WHERE c.position = facts.position"
-        " AND d.sha256 = c.sha256 AND d.state = ?2 ORDER BY d.position DESC LIMIT 1)";
-    const Query *row = selection_require(
-        selection,
-        arena_printf(&selection->arena,
-                     "SELECT position, %s, verdict, rules, targets, agent, repository FROM facts"
-                     " WHERE ?2 IS ?2",
-                     selection->dated_by ? decided_at : "at"),
-        selection->dated_by);
-    bool is_unfiltered = selection->cursors.len == 1;
-    int64_t position = 0, block = -1;
-    for (unsigned rows = 1; selection_next(selection, &position); rows++) {
-        int64_t start = position - position % FACTS_BLOCK;
-        bool is_summed = is_unfiltered && start != block && count_block(overview, selection, start);
-        block = start;
-        if (!is_summed)
-            count_row(overview, selection, row);
-        overview->filter.before = position = is_summed ? MAX(start, 1) : position;
-        if ((is_summed || rows % ROWS_PER_LOOK == 0) && clock_ms() >= deadline)
-            return;
+    bool is_unfiltered = !selection->cursors.len;
+    if (is_unfiltered)
+        selection_require_any(selection);
+    int64_t position = 0;
+    bool has_more = selection_next(selection, &position);
+    while (has_more) {
+        Block block = {position - position % FACTS_BLOCK};
+        for (; has_more && position >= block.start; block.count++) {
+            block.has[position - block.start] = true;
+            if (is_unfiltered && position > MAX(block.start, selection->first))
+                position--;
+            else
+                has_more = selection_next(selection, &position);
+        }
+        bool is_summed = block.count >= FEWEST_SUMMED && !selection->dated_by &&
+                         count_sums(overview, selection, &block);
+        if (!is_summed && !count_rows(overview, selection, &block, error))
+            return false;
+        overview->filter.before = block.start;
+        if (clock_ms() >= deadline)
+            break;
     }
-    overview->is_whole = true;
+    overview->is_whole = !has_more;
+    return true;
 }
 
 bool overview_count(Db *db, Overview *overview, int64_t ms, Error *error)
@@ -153,9 +181,8 @@ bool overview_count(Db *db, Overview *overview, int64_t ms, Error *error)
     if (!transaction_begin(db, DB_READ, error))
         return false;
     Selection selection;
-    bool ok = selection_open(&selection, db, &overview->filter, error);
-    if (ok)
-        count_stretch(overview, &selection, clock_ms() + ms);
+    bool ok = selection_open(&selection, db, &overview->filter, error) &&
+              count_stretch(overview, &selection, clock_ms() + ms, error);
     return transaction_end(db, selection_close(&selection, error) && ok, error);
 }
 

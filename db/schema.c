@@ -98,9 +98,14 @@ static const char format_2[] =
     " AND NOT instr(' " UNFINISHED_RULES " ', ' ' || substr(tag, 6) || ' '));"
 
     "CREATE TABLE facts (position INTEGER PRIMARY KEY, at TEXT, verdict TEXT, rules TEXT,"
-    " agent TEXT, repository TEXT, targets TEXT, path TEXT);"
+    " agent TEXT, repository TEXT, targets TEXT, path TEXT, project TEXT, totals TEXT,"
+    " listed INTEGER);"
     "CREATE TABLE sums (start INTEGER PRIMARY KEY, earliest, latest, verdicts, rules, targets,"
     " agent, repository);"
+
+    "DROP TABLE search;"
+    "CREATE VIRTUAL TABLE search USING fts5 (words, source, content=texts,"
+    " content_rowid=position, columnsize=0, prefix='4 6 8 10 12');"
 
     "DROP TRIGGER IF EXISTS texts_erasure;"
     "CREATE TRIGGER texts_erasure BEFORE DELETE ON texts WHEN NOT EXISTS (SELECT 1 FROM chain"

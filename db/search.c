@@ -6,24 +6,24 @@
 #include "engine/base/text.h"
 
 #include <ctype.h>
-#include <string.h>
+#include <sys/param.h>
 
-/* The schema has an index for prefixes of the first two lengths. */
-enum { SHORTEST_PREFIX = 3, LONGEST_INDEXED = 4, MOST_ENDINGS = 64 };
+/* The schema has an index for the prefixes of each even length, from 4 up to the longest. */
+enum { SHORTEST_PREFIX = 3, LONGEST_INDEXED = 12, MOST_ENDINGS = 64 };
 
-/* The indexed terms that start with `stem`, up to one too many. Each takes one seek. */
-static bool list_terms(Db *db, const char *stem, Arena *arena, Strings *terms, Error *error)
+/* The distinct starts, of `length` characters, of the terms that begin with `stem`, up to one too
+ * many. Each takes one seek. */
+static bool list_starts(Db *db, const char *stem, size_t length, Arena *arena, Strings *starts,
+                        Error *error)
 {
-    for (const char *from = stem; from && terms->len <= MOST_ENDINGS;) {
-        const char *term;
-        if (!sql_word(db, "SELECT term FROM terms WHERE term >= ? LIMIT 1",
-                      SQL_VALUES(sql_text(from)), arena, &term, error))
+    for (const char *from = stem, *start; starts->len <= MOST_ENDINGS;) {
+        if (!sql_word(db, "SELECT substr(term, 1, ?) FROM terms WHERE term >= ? LIMIT 1",
+                      SQL_VALUES(sql_int((int64_t)length), sql_text(from)), arena, &start, error))
             return false;
-        from = NULL;
-        if (term && strncmp(term, stem, strlen(stem)) == 0) {
-            VEC_PUSH(arena, terms, term);
-            from = arena_printf(arena, "%s\x01", term);
-        }
+        if (!start || !text_starts(start, stem))
+            break;
+        VEC_PUSH(arena, starts, start);
+        from = arena_printf(arena, "%s%s", start, strlen(start) < length ? "\x01" : "\xff");
     }
     return true;
 }
@@ -38,25 +38,27 @@ static const char *last_token(char *word)
     return *start && (start == word || isascii(start[-1])) ? start : NULL;
 }
 
-/* A whole term's matches are read only as far as the page needs, so a prefix with no index is
- * spelled out as the terms that it stands for, where those are few. */
+/* The matches of a whole term, or of a prefix with an index, are read only as far as the page
+ * needs. So any other prefix is spelled out: as those that are one character longer, or past the
+ * longest index as the terms that it stands for, where those are few. */
 static bool add_prefix(Db *db, char *word, Arena *arena, Buf *out, Search *search, Error *error)
 {
     const char *stem = last_token(word);
-    Strings terms = {0};
-    bool indexed = stem && strlen(stem) >= SHORTEST_PREFIX && strlen(stem) <= LONGEST_INDEXED;
-    if (stem && !indexed && !list_terms(db, stem, arena, &terms, error))
+    size_t size = strlen(text_or_empty(stem));
+    size_t length = size > LONGEST_INDEXED ? INT_MAX : MAX(size + size % 2, SHORTEST_PREFIX + 1);
+    Strings starts = {0};
+    if (stem && size < length && !list_starts(db, stem, length, arena, &starts, error))
         return false;
-    if (!stem || indexed || terms.len > MOST_ENDINGS) {
+    if (!stem || size == length || starts.len > MOST_ENDINGS) {
         buf_printf(out, "\"%s\"*", word);
-        search->has_prefix |= !indexed;
+        search->has_prefix |= size != length;
         return true;
     }
-    if (!terms.len)
-        VEC_PUSH(arena, &terms, stem);
-    VEC_EACH (term, &terms)
-        buf_printf(out, "%s\"%.*s%s\"", term == terms.items ? "(" : " OR ", (int)(stem - word),
-                   word, *term);
+    if (!starts.len)
+        VEC_PUSH(arena, &starts, stem);
+    VEC_EACH (start, &starts)
+        buf_printf(out, "%s\"%.*s%s\"%s", start == starts.items ? "(" : " OR ", (int)(stem - word),
+                   word, *start, strlen(*start) < length ? "" : "*");
     buf_add_char(out, ')');
     return true;
 }

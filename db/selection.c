@@ -8,11 +8,11 @@
 
 #include <sys/param.h>
 
-enum { STEPS_PER_SEEK = 16 };
+enum { INDEX_SEEK = 16, SEARCH_SEEK = 256, NO_SEEK = INT_MAX };
 
 /* The rows of any of the values. SQLite merges the parts of a union as it goes. */
-static Query *require(Selection *selection, const char *select, const char *position,
-                      Strings values, bool seeks)
+static void require(Selection *selection, const char *select, const char *position, Strings values,
+                    int steps_per_seek)
 {
     Arena *arena = &selection->arena;
     bool rising = selection->rising;
@@ -29,23 +29,24 @@ static Query *require(Selection *selection, const char *select, const char *posi
     VEC_PUSH(arena, &bound, (SqlValue){0});
     const char *sql = arena_printf(arena, "%s ORDER BY 1 %s",
                                    text_join_all(arena, &parts, " UNION "), rising ? "" : "DESC");
-    VEC_PUSH(arena, &selection->cursors,
-             (Cursor){sql_query(selection->db, sql, bound.items), .seeks = seeks});
-    return &selection->cursors.items[selection->cursors.len - 1].query;
+    VEC_PUSH(
+        arena, &selection->cursors,
+        (Cursor){sql_query(selection->db, sql, bound.items), .steps_per_seek = steps_per_seek});
 }
 
 #define ONLY(value) ((Strings){(const char *[]){value}, 1})
 
-Query *selection_require(Selection *selection, const char *select, const char *value)
+void selection_require_any(Selection *selection)
 {
-    return require(selection, select, "position", ONLY(value), true);
+    require(selection, "SELECT position FROM chain WHERE kind <> ?2", "position", ONLY("replay"),
+            INDEX_SEEK);
 }
 
 static void require_any_tag(Selection *selection, const char *prefix, Strings values)
 {
     VEC_EACH (value, &values)
         *value = arena_printf(&selection->arena, "%s%s", prefix, *value);
-    require(selection, "SELECT position FROM tags WHERE tag = ?2", "position", values, true);
+    require(selection, "SELECT position FROM tags WHERE tag = ?2", "position", values, INDEX_SEEK);
 }
 
 static void require_tag(Selection *selection, const char *prefix, const char *value)
@@ -61,10 +62,10 @@ static bool require_filter(Selection *selection, const HistoryFilter *filter, Er
     if (filter->search && !search_prepare(selection->db, filter->search, arena, &search, error))
         return false;
     if (filter->queue)
-        selection_require(selection,
-                          arena_printf(arena, "SELECT position FROM %s AND ?2 <> ''",
-                                       tags_of_queue(filter->part)),
-                          TAG_QUEUE);
+        require(selection,
+                arena_printf(arena, "SELECT position FROM %s AND ?2 <> ''",
+                             tags_of_queue(filter->part)),
+                "position", ONLY(TAG_QUEUE), INDEX_SEEK);
     require_tag(selection, "", filter->standing ? TAG_STANDING : NULL);
     require_tag(selection, "", filter->approved_holds ? TAG_APPROVED_HOLD : NULL);
     require_tag(selection, "verdict:", filter->verdict);
@@ -80,11 +81,11 @@ static bool require_filter(Selection *selection, const HistoryFilter *filter, Er
         require_any_tag(selection, TAG_TARGET, targets_meant(arena, filter->target));
     if (search.match)
         require(selection, "SELECT rowid FROM search WHERE search MATCH ?2", "rowid",
-                ONLY(search.match), !search.has_prefix);
+                ONLY(search.match), search.has_prefix ? NO_SEEK : SEARCH_SEEK);
     if (filter->sha256)
         require(selection,
                 "SELECT position FROM chain INDEXED BY chain_by_bytes WHERE " CHAIN_IS_OF("?2"),
-                "position", ONLY(filter->sha256), false);
+                "position", ONLY(filter->sha256), NO_SEEK);
     return true;
 }
 
@@ -142,9 +143,9 @@ bool selection_close(Selection *selection, Error *error)
 /* Moves to `target`, or to the first position past it. False at the end of the list. */
 static bool advance(const Selection *selection, Cursor *cursor, int64_t target)
 {
-    for (int steps = 0;
+    for (int64_t steps = 0;
          !cursor->at || (selection->rising ? target > cursor->at : target < cursor->at); steps++) {
-        if (steps == STEPS_PER_SEEK && cursor->seeks)
+        if (steps == cursor->steps_per_seek)
             sql_again(&cursor->query, target);
         if (!sql_next(&cursor->query))
             return false;

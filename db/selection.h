@@ -7,8 +7,8 @@
 
 typedef struct {
     Query query;
-    int64_t at; /* 0 before the first step */
-    bool seeks; /* starting over somewhere else is cheap */
+    int64_t at;         /* 0 before the first step */
+    int steps_per_seek; /* what it costs to start over somewhere else */
 } Cursor;
 
 typedef struct {
@@ -25,9 +25,8 @@ typedef struct {
 bool selection_open(Selection *selection, Db *db, const HistoryFilter *filter, Error *error);
 bool selection_close(Selection *selection, Error *error);
 
-/* One more condition. `select` is "SELECT position, ... FROM ... WHERE ...", in which ?2 is the
- * value. Until the next is added, the result stands on the row of each position that is found. */
-Query *selection_require(Selection *selection, const char *select, const char *value);
+/* For one that has no condition: every link but a replay's. */
+void selection_require_any(Selection *selection);
 
 /* Moves on from `*position`, which is 0 at first. */
 bool selection_next(Selection *selection, int64_t *position);

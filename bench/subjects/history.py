@@ -1,10 +1,11 @@
 """History and a report with a million receipts, beside the same with 10,000.
 
 Seeding takes 3 GB and about ten minutes, so the databases are kept in the build folder for some
-days, or until db/ changes.
+days, or until the schema changes. BENCH_HISTORY names a folder that has 10000.db and 1000000.db.
 """
 
 import hashlib
+import os
 import re
 import statistics
 import time
@@ -87,8 +88,10 @@ def visit(lab: Lab, count: int) -> tuple[list[float], float]:
 
 
 def seeded(lab: Lab, count: int) -> Path:
+    if given := os.environ.get("BENCH_HISTORY"):
+        return Path(given, f"{count}.db").resolve(strict=True)
     folder, project = lab.binary.parent / "bench", Path(__file__).parents[2]
-    sources = [project / "bench/seed.c", *sorted(project.glob("db/*"))]
+    sources = [project / name for name in ("bench/seed.c", "db/schema.c", "db/facts.c")]
     digest = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
     kept = folder / f"history-{count}-{digest[:12]}.db"
     if not kept.exists() or time.time() - kept.stat().st_mtime > KEPT_SECONDS:

@@ -119,12 +119,18 @@ TEST(a_prefix_matches_whatever_its_length_and_however_many_words_it_starts)
     assert_matches("2 1", .search = "col");
     assert_matches("2 1", .search = "Column");
     assert_matches("1", .search = "column19");
+    assert_matches("2 1", .search = "colum");
+    assert_matches("1", .search = "column1");
+    assert_matches("", .search = "column2");
     assert_matches("3 2", .search = "TABLE");
     assert_matches("2", .search = "read_table");
     assert_matches("2", .search = "read_t");
     assert_matches("2", .search = "r\u00e9sum");
     assert_matches("", .search = "tablez");
     assert_matches("", .search = "()");
+    add(VERDICT_PASSED, "internationalisation = internationalization");
+    for (size_t size = 3; size <= strlen("internationalisation"); size++)
+        assert_matches("4", .search = arena_copy(&arena, "internationalisation", size));
 }
 
 TEST(a_word_is_found_inside_text_that_has_no_spaces)
@@ -273,12 +279,17 @@ TEST(sums_count_as_the_rows_do_and_forget_with_them)
     assert_true(transaction_end(db, true, &error));
     assert_int_equal(setenv("TZ", "NPT-5:45", true), 0);
     tzset();
-    const HistoryFilter filters[] = {
-        {0}, {.since = "2026-01-01T09"}, {.until = "2026-01-03"}, {.verdict = "HELD"}};
+    const HistoryFilter filters[] = {{0},
+                                     {.since = "2026-01-01T09"},
+                                     {.until = "2026-01-03"},
+                                     {.verdict = "HELD"},
+                                     {.after = 70},
+                                     {.verdict = "PASSED", .agent = "odd\x1e one"},
+                                     {.search = "two", .before = 4000}};
     Strings summed = {0};
     for (size_t at = 0; at < ARRAY_LEN(filters); at++)
         VEC_PUSH(&arena, &summed, counted(filters[at]));
-    assert_true(sql_script(db, "UPDATE sums SET agent = '1 summed'", &error));
+    assert_true(sql_script(db, "UPDATE sums SET agent = '@B summed'", &error));
     assert_non_null(strstr(counted(filters[0]), "summed 1"));
     assert_true(sql_script(db, "DELETE FROM sums", &error));
     for (size_t at = 0; at < ARRAY_LEN(filters); at++)

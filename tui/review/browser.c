@@ -21,7 +21,7 @@
 #include "tui/text/edit.h"
 #include "tui/widgets/box.h"
 
-enum { WIDE = 130, STAMP_HEIGHT = 11, FEWEST_ROWS = 1, FRAME = 2, LARGE_RECEIPT = 128 << 10 };
+enum { WIDE = 130, STAMP_HEIGHT = 11, FEWEST_ROWS = 1, FRAME = 2, MANY_CHANGES = 2000 };
 
 static void show_nothing(Browser *browser, const Error *error)
 {
@@ -34,10 +34,9 @@ static void show_nothing(Browser *browser, const Error *error)
     browser->put_off = PUT_OFF_NOTHING;
 }
 
-static bool is_large(Db *db, const HistoryRow *row)
+static bool is_large(const HistoryRow *row)
 {
-    return row && (row->is_rehearsal || !row->has_verdict) &&
-           history_receipt_size(db, row->receipt) > LARGE_RECEIPT;
+    return row && row->listed > MANY_CHANGES;
 }
 
 static void show_selected(Browser *browser, Db *db, bool may_put_off)
@@ -48,7 +47,7 @@ static void show_selected(Browser *browser, Db *db, bool may_put_off)
     bool outdated = record_is_erased(&review->record) && browser->preview.source.document.text.size;
     if (row && review->loaded && text_equal(row->receipt, review->record.receipt.id) && !outdated)
         return;
-    browser->put_off = may_put_off && is_large(db, row) ? PUT_OFF_LOADING : PUT_OFF_NOTHING;
+    browser->put_off = may_put_off && is_large(row) ? PUT_OFF_LOADING : PUT_OFF_NOTHING;
     if (browser->put_off) {
         review_free(review);
         preview_free(&browser->preview);
@@ -374,9 +373,7 @@ static void decide(void *state, Act act)
 static void reopen(void *state, Act act)
 {
     Browser *browser = state;
-    AUTO_ERROR Error shown_on_opening = {0};
-    Db *db = console_db(browser->console, &shown_on_opening);
-    if (act == ACT_REOPEN && db && is_large(db, feed_selected(&browser->feed))) {
+    if (act == ACT_REOPEN && is_large(feed_selected(&browser->feed))) {
         console_notify(browser->console, ROLE_NOTICE, "opening it in Check");
         browser->put_off = PUT_OFF_OPENING;
     } else {
