@@ -3,5 +3,5 @@
 .PHONY: test-kernels
 
 test-kernels: all unit-tests
-	@$(SETUP) install test kernels
+	@$(SETUP) install test kernels arm64
 	@scripts/test_kernels.sh $(KERNELS) -- $(filter-out tests/agents,$(TESTS))

@@ -6,6 +6,7 @@
 # A KERNEL is a package of Debian's that depends on an image, or `docker` for this machine's own
 # under a filter that answers as Docker's default profile does. An image boots under qemu, with no
 # KVM and no network. It sees this machine's files read-only, and writes to a disk of its own.
+# linux-image-arm64 sees a Debian of its own instead, and a CageCheck that is compiled for it.
 # The cage's time limits count there too, so the machine must be idle.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -15,7 +16,7 @@ while (($#)) && [[ $1 != -- ]]; do
     kernels+=("$1")
     shift
 done
-((${#kernels[@]})) || kernels=(docker linux-image-amd64 linux-image-6.12-amd64)
+((${#kernels[@]})) || kernels=(docker linux-image-amd64 linux-image-6.12-amd64 linux-image-arm64)
 tests=("${@:2}")
 ((${#tests[@]})) || tests=(tests/engine/{sandbox,shadow,rehearsal,command} tests/cli/test_try.py
     tests/engine/check/cage/test_witness.py)
@@ -28,14 +29,46 @@ unpack() {
     [[ $image ]] || { echo "apt knows no kernel $1; run \`apt-get update\`." >&2 && return 1; }
     mkdir -p "$folder"
     (cd "$folder" && apt-get download -qq "$image" && dpkg -x ./*.deb image && rm ./*.deb)
-    busybox depmod -b "$folder/image" "$(ls "$folder/image/lib/modules")"
+}
+
+# Nothing of arm64 can run here, so this does the little that the packages' own scripts would.
+# shellcheck disable=SC2016
+unpack_arm64() {
+    local suite mirror packages root=$folder/image
+    suite=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' "Codename: $suite" | sed -n 1p)
+    packages=$(awk '$1 ~ /^(build|run|test)/ { print $3 }' scripts/packages.txt | paste -sd,)
+    mkdir -p "$folder"
+    mmdebstrap -q --variant=extract --architectures=arm64 --skip=check/qemu \
+        --hook-dir=/usr/share/mmdebstrap/hooks/merged-usr \
+        --include="?essential ?architecture(arm64),mawk,iproute2,busybox-static,$1,$packages" \
+        "$suite" "$root" "$mirror"
+    cp "$root"/usr/share/base-passwd/passwd.master "$root/etc/passwd"
+    cp "$root"/usr/share/base-passwd/group.master "$root/etc/group"
+    echo '127.0.0.1 localhost' >"$root/etc/hosts"
+    for link in awk:mawk cc:gcc which:which.debianutils; do
+        ln -s "${link#*:}" "$root/usr/bin/${link%:*}"
+    done
+    mkdir -p "$root"/{mnt,proc,sys,dev,run,tmp,var/tmp}
+    find "$root/usr/lib/aarch64-linux-gnu" -lname '/*' -exec sh -c \
+        'ln -sfr "$0$(readlink "$1")" "$1"' "$root" {} \;
+    /usr/bin/python3 -m compileall -qq -j0 -s "$root" -p / "$root"/usr/lib/python3{,.*} || true
+}
+
+build_arm64() {
+    local root=$PWD/$folder/image
+    local libraries=$root/usr/lib/aarch64-linux-gnu
+    make -j"$(nproc)" BUILD="$build" CC="aarch64-linux-gnu-gcc --sysroot=$root" FILTER_ARCH=aarch64 \
+        CPPFLAGS="-isystem $root/usr/include/aarch64-linux-gnu" LDFLAGS="-Wl,-rpath-link=$libraries" \
+        "$build"/{cagecheck,cagecheck-net,tests/engine/sandbox/{leaky,lacking}} >/dev/null
 }
 
 make_start() {
     local start=$folder/start module release
     release=$(ls "$folder/image/lib/modules")
+    busybox depmod -b "$folder/image" "$release"
     rm -rf "$start"
-    install -D "$(command -v busybox)" "$start/bin/busybox"
+    install -D "$system/bin/busybox" "$start/bin/busybox"
     for module in "${modules[@]}"; do
         grep -E "/${module//_/[-_]}\.ko" "$folder/image/lib/modules/$release/modules.dep" |
             grep -E "^[^ ]*/${module//_/[-_]}\.ko" | tr -d : | tr ' ' '\n' || true
@@ -63,7 +96,8 @@ exec switch_root /host /bin/bash /run/tests
 END
     cat >"$start/tests" <<END
 export PATH=/usr/bin:/bin:/usr/sbin HOME=/tmp LANG=C.UTF-8 PYTHONDONTWRITEBYTECODE=1
-cd /mnt && uname -r && install -d -o nobody /tmp/home && cp build/cagecheck /tmp/home &&
+export CAGECHECK_BUILD=$build
+cd /mnt && uname -r && install -d -o nobody /tmp/home && cp $build/cagecheck /tmp/home &&
     HOME=/tmp/home setpriv --reuid=nobody --regid=nogroup --clear-groups /tmp/home/cagecheck doctor &&
     ${pytest[*]@Q} </dev/null | cat
 echo "The kernel's tests ended with \$((PIPESTATUS[0]))."
@@ -76,10 +110,10 @@ END
 boot() {
     local shared=local,security_model=none,readonly=on,multidevs=remap
     /usr/sbin/mke2fs -q -F -t ext4 "$folder/disk" 8G >/dev/null
-    timeout 12h qemu-system-x86_64 -accel tcg -cpu max -smp 2 -m 4G -nic none -no-reboot \
+    timeout 12h "${machine[@]}" -accel tcg -smp 2 -m 4G -nic none -no-reboot \
         -display none -serial stdio -kernel "$folder"/image/boot/vmlinuz-* \
-        -initrd "$folder/start.cpio" -append 'console=ttyS0 quiet panic=-1 mitigations=off' \
-        -virtfs "$shared,path=/,mount_tag=host" -virtfs "$shared,path=.,mount_tag=project" \
+        -initrd "$folder/start.cpio" -append "console=$serial quiet panic=-1 mitigations=off" \
+        -virtfs "$shared,path=$system,mount_tag=host" -virtfs "$shared,path=.,mount_tag=project" \
         -drive "file=$folder/disk,format=raw,if=virtio,cache=unsafe" </dev/null | tee "$folder/log"
     rm "$folder/disk"
     grep -q "^The kernel's tests ended with 0\." "$folder/log"
@@ -96,7 +130,15 @@ for kernel in "${kernels[@]}"; do
             failed+=("$kernel")
         continue
     fi
-    [[ -d $folder/image ]] || unpack "$kernel"
+    if [[ $kernel == *-arm64 ]]; then
+        system=$folder/image build=$folder/build serial=ttyAMA0
+        machine=(qemu-system-aarch64 -machine virt -cpu cortex-a72)
+        [[ -d $folder/image ]] || unpack_arm64 "$kernel"
+        build_arm64
+    else
+        system=/ build=build serial=ttyS0 machine=(qemu-system-x86_64 -cpu max)
+        [[ -d $folder/image ]] || unpack "$kernel"
+    fi
     make_start
     boot || failed+=("$kernel")
 done
