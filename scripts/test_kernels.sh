@@ -41,7 +41,8 @@ unpack_arm64() {
     mkdir -p "$folder"
     mmdebstrap -q --variant=extract --architectures=arm64 --skip=check/qemu \
         --hook-dir=/usr/share/mmdebstrap/hooks/merged-usr \
-        --include="?essential ?architecture(arm64),mawk,iproute2,busybox-static,$1,$packages" \
+        --include='?and(?essential,?architecture(arm64))' \
+        --include="mawk,iproute2,busybox-static,$1,$packages" \
         "$suite" "$root" "$mirror"
     cp "$root"/usr/share/base-passwd/passwd.master "$root/etc/passwd"
     cp "$root"/usr/share/base-passwd/group.master "$root/etc/group"

@@ -8,6 +8,7 @@ import unicodedata
 from pathlib import Path
 
 PATIENCE = 20
+BURST_PAUSE = 0.04  # input that comes sooner after other input is read together with it
 PASTE_START, PASTE_END = b"\x1b[200~", b"\x1b[201~"
 
 
@@ -43,11 +44,34 @@ def alive(pid):
         return False
 
 
+def asleep_through(pid, act):
+    """What `act()` gives, if the process did nothing meanwhile and had nothing to do."""
+    def state():
+        try:
+            return re.findall(r"(?:State|ctxt_switches):\s+(\w+)",
+                              Path(f"/proc/{pid}/status").read_text())
+        except OSError:
+            return ["gone"]
+    before, result = state(), act()
+    return before[0] not in "RD" and state() == before and result
+
+
+def wait_until_asleep(pid, seconds):
+    """Waits for a stretch of that length in which the process is never woken."""
+    eventually(lambda: asleep_through(pid, lambda: time.sleep(seconds) or True),
+               lambda: "it keeps waking")
+
+
 class Console:
-    """A shell in a terminal, as the world's user, from which `start` runs the console."""
+    """A shell in a terminal, as the world's user, from which `start` runs the console.
+
+    However slowly the console runs, a test sees only whole frames, and its input does not overtake
+    the answer to its last."""
 
     def __init__(self, world, size=(80, 24)):
         self.world = world
+        self.started = None  # the console's process
+        self.unanswered = None  # the screen that the last input met, until it has changed
         self.tmux("-f", "/dev/null", "new-session", "-d", "-x", size[0], "-y", size[1],
                   "env", "PS1=shell> ", "HISTFILE=", "dash", "-i", ";", "set", "status", "off")
         self.resize(*size)
@@ -76,6 +100,8 @@ class Console:
     def start(self, *args, **env):
         self.launch(*args, **env)
         self.wait("Verdict")
+        self.started = self.pid
+        self.wait("Verdict")
         return self
 
     @property
@@ -88,13 +114,23 @@ class Console:
     def resize(self, width, height):
         self.tmux("resize-window", "-x", width, "-y", height)
 
+    def _await_answer(self):
+        if self.started and self.unanswered:
+            self.screen()  # tmux has passed the input on once it answers this
+            wait_until_asleep(self.started, BURST_PAUSE)
+        self.unanswered = None
+
+    def _input(self, *command, stdin=b""):
+        self._await_answer()
+        self.unanswered = self.tmux("capture-pane", "-p", ";", *command, stdin=stdin)
+
     def keys(self, *keys):
         """Sends them all at once, as a script does."""
-        self.tmux("send-keys", *keys)
+        self._input("send-keys", *keys)
 
     def _paste(self, data, *flags):
-        self.tmux("load-buffer", "-", ";", "paste-buffer", *flags,
-                  stdin=data.encode() if isinstance(data, str) else data)
+        self._input("load-buffer", "-", ";", "paste-buffer", *flags,
+                    stdin=data.encode() if isinstance(data, str) else data)
 
     def paste(self, text, marked=True):
         """As tmux pastes: with CR for LF."""
@@ -109,14 +145,19 @@ class Console:
 
     def wait(self, *texts, without=()):
         """The first screen that shows all of `texts` and none of `without`."""
-        def probe():
-            screen = self.screen()
-            return (all(text in screen for text in texts)
+        def fits(screen):
+            return (screen and all(text in screen for text in texts)
                     and not any(text in screen for text in without) and screen)
-        return eventually(probe, lambda: f"wanted {texts} without {without}:\n{self.screen()}")
+        if fits(self.unanswered):
+            self._await_answer()
+        self.unanswered = None
+        return eventually(lambda: fits(asleep_through(self.started, self.screen)),
+                          lambda: f"wanted {texts} without {without}:\n{self.screen()}")
 
     def settled(self):
         """The screen once it has stopped changing, so that no frame is caught half drawn."""
+        self._await_answer()
+
         def probe():
             before = self.screen()
             time.sleep(0.03)
@@ -124,17 +165,7 @@ class Console:
         return eventually(probe, lambda: f"it keeps changing:\n{self.screen()}")
 
     def wait_until_asleep(self, seconds):
-        """Waits for a stretch of that length in which the console is never woken."""
-        status = Path(f"/proc/{self.pid}/status")
-
-        def switches():
-            return re.findall(r"ctxt_switches:\s+(\d+)", status.read_text())
-
-        def undisturbed():
-            before = switches()
-            time.sleep(seconds)
-            return switches() == before
-        eventually(undisturbed, lambda: "it keeps waking")
+        wait_until_asleep(self.pid, seconds)
 
     def press(self, key, *texts, without=()):
         self.keys(key)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from tui.console import PATIENCE, eventually
+from tui.console import BURST_PAUSE, PATIENCE, eventually, wait_until_asleep
 from tui.test_queue import decisions
 
 UP, DOWN, F2, F3, F4 = "\x1b[A", "\x1b[B", "\x1bOQ", "\x1bOR", "\x1bOS"
@@ -43,10 +43,7 @@ class Wire:
         return self.frame()
 
     def until(self, text):
-        for _ in range(500):
-            if text in (screen := self.burst()):
-                return screen
-        raise AssertionError(screen)
+        return eventually(lambda: text in (screen := self.burst()) and screen, self.burst)
 
 
 @contextmanager
@@ -189,6 +186,8 @@ def test_an_answer_does_not_override_a_decision_made_while_it_was_asked(world, v
 def test_a_key_that_came_while_the_terminal_held_a_frame_up_is_early(world):
     check(world, "one", held=False)
     with opened(world, F4) as wire:
+        # The frame to hold up is the question's, and not the end of the one before.
+        wait_until_asleep(wire.pid, BURST_PAUSE)
         termios.tcflow(wire.far_end, termios.TCOOFF)
         os.write(wire.fd, F6.encode())
         eventually(lambda: writes(wire.pid), lambda: "it never came to draw")
