@@ -202,9 +202,16 @@ static void hear_shared(Hearing *hearing, Case *heard, const FiledDecisions *fil
 }
 
 /* What another person signed may hold anything. */
-static const char *kept(Arena *arena, const char *text)
+static const char *kept(const Hearing *hearing, const char *text)
 {
-    return text ? secrets_mask_text(arena, text) : NULL;
+    Arena *arena = &hearing->shared->arena;
+    if (!text)
+        return NULL;
+    const char *masked = map_get(&hearing->shared->masked, bytes_of(text));
+    if (!masked)
+        masked = *map_put(arena, &hearing->shared->masked, arena_bytes(arena, bytes_of(text))) =
+            (void *)secrets_mask_text(arena, text);
+    return arena_strdup(hearing->arena, masked);
 }
 
 static void pass_judgement(const Hearing *hearing, Finding *hold, Excused *excused)
@@ -213,8 +220,8 @@ static void pass_judgement(const Hearing *hearing, Finding *hold, Excused *excus
     const Case *heard = hold->action == ACTION_HOLD ? case_of(hearing, hold->fingerprint) : NULL;
     if (heard && is_won(heard)) {
         const Decision *won = &heard->approval;
-        excused->decision = (Decision){won->state, kept(arena, won->by), kept(arena, won->at),
-                                       kept(arena, won->note), kept(arena, won->receipt)};
+        excused->decision = (Decision){won->state, kept(hearing, won->by), kept(hearing, won->at),
+                                       kept(hearing, won->note), kept(hearing, won->receipt)};
         hold->action = ACTION_NOTE;
         hold->approval = decision_text(arena, &excused->decision);
     } else if (heard) {
@@ -223,7 +230,7 @@ static void pass_judgement(const Hearing *hearing, Finding *hold, Excused *excus
             heard->count ? "it is approved, but the file has it more often than was seen"
             : heard->rejection.state && !heard->fault
                 ? arena_printf(arena, "it was %s", decision_text(arena, &heard->rejection))
-                : kept(arena, heard->fault);
+                : kept(hearing, heard->fault);
     }
 }
 

@@ -33,18 +33,12 @@ static const Field fields[] = {
     {0},
 };
 
-NamePart shared_file_name_part(Arena *arena, NamedPart part, const char *value)
+Bytes shared_file_name_part(const char *name, NamedPart part)
 {
-    if (part == NAMED_FINDING)
-        return (NamePart){0, FINDING_DIGITS, value};
-    return part == NAMED_PATH
-               ? (NamePart){FINDING_DIGITS + 1, OTHER_DIGITS, digest_sha256(arena, bytes_of(value))}
-               : (NamePart){FINDING_DIGITS + OTHER_DIGITS + 2, OTHER_DIGITS, value};
-}
-
-bool shared_file_name_has(const char *name, NamePart part)
-{
-    return name[part.at] == *part.digits && strncmp(name + part.at, part.digits, part.size) == 0;
+    return part == NAMED_FINDING
+               ? (Bytes){name, FINDING_DIGITS}
+               : (Bytes){name + FINDING_DIGITS + 1 + (part == NAMED_SOURCE ? OTHER_DIGITS + 1 : 0),
+                         OTHER_DIGITS};
 }
 
 bool shared_file_is_name(const char *name)
@@ -57,8 +51,8 @@ bool shared_file_is_name(const char *name)
 const char *shared_file_name(Arena *arena, const SharedFile *file)
 {
     return arena_printf(arena, "%.*s-%.*s-%.*s-%s-%" PRId64 "%s", FINDING_DIGITS, file->fingerprint,
-                        OTHER_DIGITS, shared_file_name_part(arena, NAMED_PATH, file->path).digits,
-                        OTHER_DIGITS, file->source, file->receipt, file->decision,
+                        OTHER_DIGITS, digest_sha256(arena, bytes_of(file->path)), OTHER_DIGITS,
+                        file->source, text_or_empty(file->receipt), file->decision,
                         file->revokes ? SHARED_REVOKED : SHARED_APPROVED);
 }
 

@@ -27,16 +27,10 @@ typedef VEC(SharedFile) SharedFiles;
 /* It follows from all that says which approval it is, so that one is found without reading any. */
 const char *shared_file_name(Arena *arena, const SharedFile *file);
 
-/* The parts of a name that can be looked for. Each is at its own place in every name. */
+/* A name's digits, by which it is looked for. */
 typedef enum { NAMED_FINDING, NAMED_PATH, NAMED_SOURCE } NamedPart;
 
-typedef struct {
-    size_t at, size;
-    const char *digits;
-} NamePart;
-
-NamePart shared_file_name_part(Arena *arena, NamedPart part, const char *value);
-bool shared_file_name_has(const char *name, NamePart part);
+Bytes shared_file_name_part(const char *name, NamedPart part);
 
 /* Whether it has the form that shared_file_name gives. */
 bool shared_file_is_name(const char *name);

@@ -19,6 +19,13 @@ void shared_close(Shared *shared)
     arena_free(&shared->arena);
 }
 
+static void file_under(Arena *arena, Map *map, const char *name, NamedPart part)
+{
+    Strings **names = (Strings **)map_put(arena, map, shared_file_name_part(name, part));
+    *names = *names ? *names : ARENA_NEW(arena, Strings);
+    VEC_PUSH(arena, *names, name);
+}
+
 void shared_list(Shared *shared)
 {
     if (shared->is_listed)
@@ -39,6 +46,11 @@ void shared_list(Shared *shared)
             shared->names.len = 0;
             return;
         }
+    }
+    strings_sort(&shared->names);
+    VEC_EACH (name, &shared->names) {
+        file_under(arena, &shared->by_finding, *name, NAMED_FINDING);
+        file_under(arena, &shared->by_path, *name, NAMED_PATH);
     }
 }
 
@@ -197,14 +209,16 @@ const char *shared_revocation(Shared *shared, SharedFile approval)
     return map_get(&shared->in_base, bytes_of(name)) ? "was revoked in the base commit" : NULL;
 }
 
-static Strings named(Shared *shared, NamePart one, NamePart other)
+/* Those that are filed under one part of this name, and have another in common with it. */
+static Strings named(Shared *shared, const char *like, NamedPart filed, NamedPart other)
 {
+    const Strings *all = map_get(filed == NAMED_PATH ? &shared->by_path : &shared->by_finding,
+                                 shared_file_name_part(like, filed));
     Strings found = {0};
-    VEC_EACH (name, &shared->names)
-        if (shared_file_name_has(*name, one) && shared_file_name_has(*name, other))
-            VEC_PUSH(&shared->arena, &found, *name);
-    strings_sort(&found);
-    found.len = found.len < MOST_OF_ONE ? found.len : MOST_OF_ONE;
+    for (size_t at = 0; all && at < all->len && found.len < MOST_OF_ONE; at++)
+        if (bytes_equal(shared_file_name_part(all->items[at], other),
+                        shared_file_name_part(like, other)))
+            VEC_PUSH(&shared->arena, &found, all->items[at]);
     return found;
 }
 
@@ -228,12 +242,13 @@ SharedAnswer shared_find(Shared *shared, const SharedFile *wanted)
     SharedAnswer answer = {0};
     SharedFile file;
     shared_list(shared);
-    NamePart finding = shared_file_name_part(arena, NAMED_FINDING, wanted->fingerprint);
-    NamePart path = shared_file_name_part(arena, NAMED_PATH, wanted->path);
-    Strings names = named(shared, finding, path);
+    if (!shared->names.len)
+        return answer;
+    const char *like = shared_file_name(arena, wanted);
+    Strings names = named(shared, like, NAMED_FINDING, NAMED_PATH);
     bool is_own = names.len;
     if (!is_own)
-        names = named(shared, finding, shared_file_name_part(arena, NAMED_SOURCE, wanted->source));
+        names = named(shared, like, NAMED_FINDING, NAMED_SOURCE);
     VEC_EACH (name, &names) {
         const char *fault = shared_open(shared, *name, &file);
         if (fault ? !is_own : !is_for(shared, &file, wanted))
@@ -248,7 +263,7 @@ SharedAnswer shared_find(Shared *shared, const SharedFile *wanted)
         answer.is_revoked |= revoked != NULL;
     }
     /* One that was edited to fit this finding still has the name of another in the file. */
-    Strings others = names.len ? (Strings){0} : named(shared, path, path);
+    Strings others = names.len ? (Strings){0} : named(shared, like, NAMED_PATH, NAMED_PATH);
     VEC_EACH (name, &others)
         if (!shared_read(shared, *name, &file))
             blame(shared, &answer, ALTERED, *name);

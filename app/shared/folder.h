@@ -14,14 +14,16 @@ typedef struct {
     const char *base, *root;
     Arena arena;
     bool is_listed, knows_base, knows_depth;
-    bool is_shallow;        /* it lacks its first commit */
-    const char *origin;     /* then, the digest of that remote's address; or NULL */
-    Strings names;          /* of the approvals */
-    Map revoked, in_base;   /* names of revocations: in the working tree, and in the base */
-    const char *repository; /* as a SharedFile has it; NULL if `fault` says why that is unknown */
+    bool is_shallow;         /* it lacks its first commit */
+    const char *origin;      /* then, the digest of that remote's address; or NULL */
+    Strings names;           /* of the approvals */
+    Map by_finding, by_path; /* Strings of those, by that part of the name */
+    Map revoked, in_base;    /* names of revocations: in the working tree, and in the base */
+    const char *repository;  /* as a SharedFile has it; NULL if `fault` says why that is unknown */
     const char *fault;
     Signers signers;
-    Map pairs; /* for shared_file_read */
+    Map pairs;  /* for shared_file_read */
+    Map masked; /* texts that many approvals have in common */
 } Shared;
 
 void shared_close(Shared *shared);

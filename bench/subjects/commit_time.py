@@ -4,6 +4,7 @@ The repository has 300 modules of Python's own library, each of them edited.
 """
 
 import json
+import os
 import shutil
 import subprocess
 import sysconfig
@@ -64,6 +65,9 @@ def measure(lab: Lab) -> Iterator[Figure]:
     files = start(lab)
     approve_and_share(lab)
     edit(files)
+    # git reads each file whole that is as young as its index, until something refreshes that.
+    for path in lab.work.glob("**/*.approved"):
+        os.utime(path, (1e9, 1e9))
     run(lab, "git", "add", "--all")
     shutil.copytree(lab.work, none := lab.work.with_name("none"))
     run(lab, "git", "-C", none, "rm", "-qrf", ".cagecheck/approvals")

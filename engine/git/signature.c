@@ -63,17 +63,35 @@ static int ask(const Signers *signers, const char *const *words, const char *tex
                : -1;
 }
 
+/* The first name on the first line that has its key. It only saves asking, and proves nothing. */
+static const char *likely_signer(const Signers *signers, const char *signature)
+{
+    const char *key = signature_key(signers->arena, signature);
+    for (Bytes rest = signers->allowed, line; key && line_next(&rest, &line);)
+        if (line_has(line, key) && !line_starts(line, "#"))
+            return arena_bytes(signers->arena, line_take_until(&line, ", \t")).data;
+    return NULL;
+}
+
+static bool is_by(const Signers *signers, const char *name, const char *text, const char *signature)
+{
+    AUTO_BUF Buf unused = {0};
+    return name && ask(signers,
+                       WORDS("verify", "-n", SIGNATURE_NAMESPACE, "-s", FIRST_FILE, "-f",
+                             SECOND_FILE, "-I", name),
+                       text, signature, &unused) == 0;
+}
+
 static Signed check(const Signers *signers, const char *text, const char *signature)
 {
     AUTO_BUF Buf names = {0}, unused = {0};
+    const char *name = likely_signer(signers, signature);
+    if (is_by(signers, name, text, signature))
+        return (Signed){SIGNATURE_TRUSTED, name};
     int status = ask(signers, WORDS("find-principals", "-s", FIRST_FILE, "-f", SECOND_FILE), "",
                      signature, &names);
-    const char *name =
-        arena_copy(signers->arena, buf_text(&names), strcspn(buf_text(&names), "\n"));
-    if (status == 0 && ask(signers,
-                           WORDS("verify", "-n", SIGNATURE_NAMESPACE, "-s", FIRST_FILE, "-f",
-                                 SECOND_FILE, "-I", name),
-                           text, signature, &unused) == 0)
+    name = arena_copy(signers->arena, buf_text(&names), strcspn(buf_text(&names), "\n"));
+    if (status == 0 && is_by(signers, name, text, signature))
         return (Signed){SIGNATURE_TRUSTED, name};
     status = ask(signers, WORDS("check-novalidate", "-n", SIGNATURE_NAMESPACE, "-s", FIRST_FILE),
                  text, signature, &unused);
