@@ -101,10 +101,10 @@ static void draw(Loop *loop)
     buf_add_text(&loop->drawn, scene);
 }
 
-static bool finish_view(const Console *console)
+static bool finish_view(const Console *console, bool at_rest)
 {
     const OpenView *current = console->current;
-    return current->view->finish && current->view->finish(current->state);
+    return current->view->finish && current->view->finish(current->state, at_rest);
 }
 
 /* `now` is when the keyboard was last seen silent. Were it read later, time that this process
@@ -117,9 +117,9 @@ static void dispatch_input(Loop *loop)
     InputEvent event;
     while (!loop->console->quitting && input_next(&loop->input, now, &event)) {
         AUTO_ARENA Arena arena = {0};
-        (void)finish_view(loop->console);
+        (void)finish_view(loop->console, false);
         console_refresh(loop->console);
-        (void)finish_view(loop->console);
+        (void)finish_view(loop->console, false);
         event.early = loop->early ||
                       !text_equal(console_scene(loop->console, &arena), buf_text(&loop->drawn));
         loop->typed = event.kind == INPUT_KEY && keys_is_printable(event.key) &&
@@ -153,7 +153,7 @@ static bool run_loop(Loop *loop, Error *error)
         alert_for_queue(console, &alerted);
         if (loop->changed)
             draw(loop);
-        loop->changed = finish_view(console);
+        loop->changed = finish_view(console, !input_waits(loop));
         if (loop->changed)
             continue;
         /* The first letter waits even in the editor, where a paste may start a new snippet. */

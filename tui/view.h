@@ -61,8 +61,9 @@ typedef struct {
     void (*refresh)(Console *console, void *state, bool entered);
 
     /* Does the slow work that it put off so that a key's frame came first, and says whether there
-     * was any. It is called after each frame and before each key, while it is shown. */
-    bool (*finish)(void *state);
+     * was any. It is called after each frame and before each key, while it is shown. What a key can
+     * do without is for a step at a time, `at_rest`. */
+    bool (*finish)(void *state, bool at_rest);
 
     /* The receipt that a decision would be about, or NULL. */
     const Record *(*subject)(void *state);

@@ -1,6 +1,7 @@
 """How soon the Changes page answers a key, among 10,000 changes and in a diff of 50,000 lines."""
 
 import statistics
+import time
 from collections.abc import Iterator, Mapping, Sequence
 
 from bench.lab import Figure, Goal, Lab
@@ -8,7 +9,7 @@ from bench.subjects.try_time import plant
 from bench.terminal import on_terminal
 
 FILES, LINES, ROUNDS = 10_000, 50_000, 9
-F3, F4, F5, TAB, ENTER = b"\x1bOR", b"\x1bOS", b"\x1b[15~", b"\t", b"\r"
+F1, F3, F4, F5, TAB, ENTER = b"\x1bOP", b"\x1bOR", b"\x1bOS", b"\x1b[15~", b"\t", b"\r"
 DOWN, PAGE_DOWN, HOME, END = b"\x1b[B", b"\x1b[6~", b"\x1b[H", b"\x1b[F"
 
 
@@ -50,13 +51,26 @@ def first_answers(lab: Lab, name: str) -> Iterator[Figure]:
     yield slowest(f"slowest first key, {name}", times)
 
 
+def while_loading(lab: Lab, name: str) -> Figure:
+    """A key at each moment from the receipt's first frame until well after its page is there."""
+    times: dict[str, list[float]] = {}
+    for delay in [*range(0, 150, 15)] * 3:
+        with on_terminal(lab, [lab.binary, "tui", "--in", lab.work / name]) as terminal:
+            terminal.exchange(b"", "Verdict")
+            terminal.exchange(F3, "Findings")
+            time.sleep(delay / 1000)
+            times.setdefault(f"+{delay}", []).append(terminal.exchange(F1, "Scroll") * 1000)
+    return slowest(f"slowest key while its page loads, {name}", times)
+
+
 def measure(lab: Lab) -> Iterator[Figure]:
     many, long = f"{FILES:,} changes", f"a diff of {LINES:,} lines"
     plant(lab, FILES).rename(lab.work / many)
-    yield from answers(lab, many, 'for file in */*.txt; do echo more >> "$file"; done\n', "changed",
+    yield from answers(lab, many, 'for file in */*.txt; do echo more >> "$file"; done\n', "[x]",
                        b"}", {"down": DOWN, "page": PAGE_DOWN, "leave out": b" ", "file": b"}",
                               "fold": b"-", "unfold": ENTER, "end": END, "home": HOME})
     yield from first_answers(lab, many)
+    yield while_loading(lab, many)
     (lab.work / long).mkdir()
     lab.write(f"{long}/long.txt", "".join(f"line {n} has some words\n" for n in range(LINES)))
     yield from answers(lab, long, "sed -i '0~10,+1s/some/a few/;0~10s/has/had/' long.txt\n", "hunk",

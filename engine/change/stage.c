@@ -343,25 +343,38 @@ bool stage_exists(const char *id)
            info.st_mtime + STAGE_SECONDS >= time(NULL);
 }
 
-bool stage_load(const char *id, const char *digest, Changes *changes, Impacts *impacts,
-                Error *error)
+#define NOT_THOSE "its staged changes are not those of the receipt; rehearse it again"
+
+bool stage_read(const char *id, const char *digest, Buf *manifest, Error *error)
 {
-    Arena *arena = changes->arena;
-    AUTO_CODEC Codec codec = {arena, .reads = true};
+    AUTO_ARENA Arena arena = {0};
     if (!stage_exists(id))
         return error_set(error,
                          "its changes have expired or were erased, as they are after %d days; "
                          "rehearse it again",
                          STAGE_DAYS);
-    if (!file_read(stage_path(arena, id, "manifest"), UINT32_MAX, &codec.bytes, error))
-        return false;
-    codec.failed = !text_equal(digest_sha256(arena, buf_bytes(&codec.bytes)), digest);
-    changes->git = stage_git(arena, id);
+    return file_read(stage_path(&arena, id, "manifest"), UINT32_MAX, manifest, error) &&
+           (text_equal(digest_sha256(&arena, buf_bytes(manifest)), digest) ||
+            error_set(error, NOT_THOSE));
+}
+
+bool stage_decode(const char *id, const Buf *manifest, Changes *changes, Impacts *impacts,
+                  Error *error)
+{
+    Codec codec = {changes->arena, .reads = true, *manifest};
+    changes->git = stage_git(changes->arena, id);
     code_manifest(&codec, changes);
     if (impacts)
         code_impacts(&codec, impacts, changes->list.len);
-    return !codec.failed ||
-           error_set(error, "its staged changes are not those of the receipt; rehearse it again");
+    return !codec.failed || error_set(error, NOT_THOSE);
+}
+
+bool stage_load(const char *id, const char *digest, Changes *changes, Impacts *impacts,
+                Error *error)
+{
+    AUTO_BUF Buf manifest = {0};
+    return stage_read(id, digest, &manifest, error) &&
+           stage_decode(id, &manifest, changes, impacts, error);
 }
 
 void stage_find_old_bytes(const char *id, Changes *changes, size_t first, size_t count)

@@ -45,6 +45,11 @@ void stage_close(Stage *stage);
 bool stage_load(const char *id, const char *digest, Changes *changes, Impacts *impacts,
                 Error *error);
 
+/* Its two halves, of which another process can do the first. */
+bool stage_read(const char *id, const char *digest, Buf *manifest, Error *error);
+bool stage_decode(const char *id, const Buf *manifest, Changes *changes, Impacts *impacts,
+                  Error *error);
+
 /* For showing a loaded set: where an apply took a file away, `before.file` becomes the way back.
  * New bytes are always in the store. */
 void stage_find_old_bytes(const char *id, Changes *changes, size_t first, size_t count);

@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
+#include "engine/base/line.h"
 #include "engine/base/path.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
@@ -309,6 +310,21 @@ static bool was_seen(const LogicalLines *statements, const RehearsalResult *resu
     return false;
 }
 
+/* No witness sees a shell read. So this goes by the text: a `read` with no source of its own that
+ * has a prompt or stands in no block, before any document or redirection of the whole script. */
+static void find_missing_input(Bytes text, Findings *findings)
+{
+    static Pattern asks = {
+        "(?m)<<(?!<)|\\bexec +0?<|(?<![|\\\\]\\n)^((?:echo [^;\\n]*+; *+)?(?:IFS=\\S*+ )?"
+        "(?:read(?![^ \\n])|[ \\t]++read(?= (?:-\\w++ )*-\\w*p )))"
+        "(?!(?>\"[^\"\\n]*+\"|'[^'\\n]*+'|[^\\n])*?(?:<| -\\w*u))"};
+    PatternMatch match;
+    Bytes rest = text;
+    if (pattern_take(&asks, &rest, &match) && match.group[1].size)
+        findings_add(findings, (Finding){RULE_NEEDS_INPUT,
+                                         .line = (int)line_number_at(text, text.size - rest.size)});
+}
+
 void code_conclude(const Code *code, const RehearsalResult *result, Findings *findings)
 {
     AUTO_ARENA Arena arena = {0};
@@ -322,6 +338,8 @@ void code_conclude(const Code *code, const RehearsalResult *result, Findings *fi
             !finding->file && !was_seen(&statements, result, finding->line))
             findings_add(findings, (Finding){RULE_NEVER_RAN, .line = finding->line,
                                              .target = finding->target});
+    if (code->source.language == &language_shell && !code->inputs.standard_input.data)
+        find_missing_input(code->source.text, findings);
     VEC_EACH (file, &code->in_place) {
         struct stat now;
         if (lstat(file->path, &now) < 0 || now.st_ino != file->info.st_ino ||

@@ -334,3 +334,11 @@ def test_an_answer_of_only_data_is_saved_by_its_name(world):
 def test_a_transcript_keeps_its_second_prompts_and_not_its_output(world):
     session = "$ for n in 1 2; do\n> echo $n\n> done\n> out\n$ echo '> a'\n> a"
     assert printed(world.receipt("try", fenced("console", session))) == ("PASSED", "1\n2\n> a\n")
+
+
+def test_of_prose_only_the_commands_in_backquotes_run(world):
+    answer = "Sure! Run `echo made > a.txt`, and\nThen `cat a.txt`.\n\n- `rm` is not needed.\n"
+    assert printed(world.receipt("try", answer)) == ("PASSED", "made\n")
+    for prose in ("You should not do this.\n", "Use `os.remove(name)` to delete it.\n"):
+        assert "is prose" in refusal(world, prose)
+    assert printed(world.receipt("try", "# Say it twice.\necho `echo a` a\n"))[1] == "a a\n"

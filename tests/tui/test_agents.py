@@ -125,14 +125,34 @@ def test_a_review_is_sent_back_with_the_comments_that_a_push_overtook(agent, ter
                               message)) == (note == "First.")
 
 
+def leave(terminal):
+    terminal.quit()
+    terminal.shell("clear")
+
+
 def test_the_whole_screens(agent, terminal):
+    looks = (("", {}), ("-ascii", {"LANG": "C", "NO_COLOR": "1"}))
+    for suffix, env in looks:
+        terminal.start(**env).press("M-5", "No agent has a branch yet")
+        assert_screen(terminal, f"agents-empty{suffix}")
+        terminal.press("N", "Branch:")
+        assert_screen(terminal, f"agents-branch{suffix}")
+        terminal.answer("fix-login")
+        terminal.wait("Command:")
+        assert_screen(terminal, f"agents-command{suffix}")
+        terminal.answer("true")
+        terminal.wait("In a new tmux window")
+        assert_screen(terminal, f"agents-place{suffix}")
+        leave(terminal)
     work = agent.converse("fix-login")
     work.say("curl -s https://docs.invalid/a https://docs.invalid/b")
     work.say(PUSH + " origin HEAD:refs/heads/other")
-    for suffix, env in (("", {}), ("-ascii", {"LANG": "C", "NO_COLOR": "1"})):
+    for suffix, env in looks:
         terminal.start(**env).press("M-5", "push refused")
         assert_screen(terminal, f"agents{suffix}")
         terminal.press("+", "Allow this host?")
         assert_screen(terminal, f"agents-allow{suffix}")
-        terminal.quit()
-        terminal.shell("clear")
+        terminal.press("Escape", without=["Allow this host?"])
+        terminal.press("Q", "Stop this agent?")
+        assert_screen(terminal, f"agents-stop{suffix}")
+        leave(terminal)

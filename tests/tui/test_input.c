@@ -55,7 +55,7 @@ static void assert_burst(const char *bytes, const char *expected)
     assert_seen(&keyboard, expected);
 }
 
-TEST(only_a_letter_that_is_text_or_only_moves_need_not_wait)
+TEST(only_a_key_that_is_text_or_only_moves_or_shows_need_not_wait)
 {
     static const struct {
         Letters letters;
@@ -64,7 +64,8 @@ TEST(only_a_letter_that_is_text_or_only_moves_need_not_wait)
     } cases[] = {{LETTERS_TYPE, "y", false},   {LETTERS_TYPE, "\r", true},
                  {LETTERS_TYPE, "ab", true},   {LETTERS_COMMAND, "j", false},
                  {LETTERS_COMMAND, "f", true}, {LETTERS_COMMAND, "q", true},
-                 {LETTERS_WAIT, "j", true}};
+                 {LETTERS_WAIT, "j", true},    {LETTERS_WAIT, F5, false},
+                 {LETTERS_WAIT, F6, true},     {LETTERS_WAIT, F5 "y", true}};
     for (size_t at = 0; at < ARRAY_LEN(cases); at++) {
         Input input = {cases[at].letters};
         input_feed(&input, bytes_of(cases[at].bytes), 1);
@@ -169,7 +170,7 @@ TEST(a_paste_past_the_limit_is_dropped_whole)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(only_a_letter_that_is_text_or_only_moves_need_not_wait),
+        cmocka_unit_test(only_a_key_that_is_text_or_only_moves_or_shows_need_not_wait),
         cmocka_unit_test(keys_are_named_without_delay),
         cmocka_unit_test(alt_keys_for_words_are_not_esc_and_a_letter),
         cmocka_unit_test(a_letter_is_never_an_arrow_key),

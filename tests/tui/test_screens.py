@@ -51,7 +51,7 @@ ANY_WIDTH = [
     (r" +exit 0 in \d+ ms +", lambda width: "exit 0 in N ms".center(width)),
     (r"(?<=Rules) +\S*/work( [·-] strict)? [·-] python [\d.]+$",
      lambda width: "STATUS".rjust(width)),
-    (r"(?<=Agents \d) +\S*/work$", lambda width: "STATUS".rjust(width)),
+    (r"(?:(?<=Agents \d)|(?<=Agents)) +\S*/work$", lambda width: "STATUS".rjust(width)),
     (r"\S*cagecheck-test-\w+", lambda width: "/ROOT".ljust(width)),
     (r"(?<=python )3[\d.]+$", lambda width: "3.X"),
 ]

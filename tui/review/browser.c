@@ -21,7 +21,7 @@
 #include "tui/text/edit.h"
 #include "tui/widgets/box.h"
 
-enum { WIDE = 130, STAMP_HEIGHT = 11, FEWEST_ROWS = 1, FRAME = 2, MANY_CHANGES = 2000 };
+enum { WIDE = 130, STAMP_HEIGHT = 11, FEWEST_ROWS = 1, FRAME = 2 };
 
 static void show_nothing(Browser *browser, const Error *error)
 {
@@ -36,7 +36,7 @@ static void show_nothing(Browser *browser, const Error *error)
 
 static bool is_large(const HistoryRow *row)
 {
-    return row && row->listed > MANY_CHANGES;
+    return row && row->listed > FEW_CHANGES;
 }
 
 static void show_selected(Browser *browser, Db *db, bool may_put_off)
@@ -71,12 +71,12 @@ static void show_selected(Browser *browser, Db *db, bool may_put_off)
     browser->preview.shows_changes = browser->prefers_changes && browser->preview.summary;
 }
 
-bool browser_finish(void *state)
+bool browser_finish(void *state, bool at_rest)
 {
     AUTO_ERROR Error error = {0};
     Browser *browser = state;
     if (!browser->put_off)
-        return false;
+        return review_finish(state, at_rest);
     if (browser->put_off == PUT_OFF_OPENING) {
         browser->put_off = PUT_OFF_NOTHING;
         pager_free(&browser->console->notice);
@@ -269,7 +269,7 @@ Rect browser_draw_panes(Browser *browser, Rect area, int wanted)
         return (Rect){0};
     }
     Rect list;
-    bool reviews = browser->review.page_of_changes && browser->focus != BROWSE_SOURCE;
+    bool reviews = review_has_changes(&browser->review) && browser->focus != BROWSE_SOURCE;
     if (area.width >= WIDE) {
         int height = int_clamp(wanted + FRAME, STAMP_HEIGHT, area.height * 2 / 5);
         list = rect_cut_top(&area, int_min(height, area.height / 2));

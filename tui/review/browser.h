@@ -51,7 +51,7 @@ void browser_draw_rows(Browser *browser, Rect box, ListDrawRow *draw_row, const 
 /* Says why a decision would now hit something else, and lets the next attempt only repeat that. */
 void browser_displace(Browser *browser, const char *why);
 
-bool browser_finish(void *state);
+bool browser_finish(void *state, bool at_rest);
 void browser_move(void *state, Act act);
 bool browser_find(void *state, const char *text, bool backwards);
 void browser_free(Browser *browser);

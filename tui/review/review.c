@@ -11,43 +11,77 @@
 #include "tui/changes/draw.h"
 #include "tui/widgets/box.h"
 
-#include <poll.h>
-
-enum { FEW_CHANGES = 2000, REST_MS = 120 };
-
-/* Where they cannot be loaded, the receipt's own summary has to do. */
-static ChangesPage *load_changes(Console *console, const Record *record)
+/* Where the changes cannot be loaded, the receipt's own summary has to do. */
+static bool read_manifest(void *state, Buf *manifest, Error *error)
 {
-    const Receipt *receipt = &record->receipt;
-    AUTO_ERROR Error expired = {0};
-    const Rehearsed *rehearsed = receipt->rehearsal;
-    if (receipt->kind != RECEIPT_REHEARSAL || !rehearsed->manifest)
-        return NULL;
+    const Receipt *receipt = &((Review *)state)->record.receipt;
+    return stage_read(receipt->id, receipt->rehearsal->manifest, manifest, error);
+}
+
+static void take_manifest(void *state, const Buf *manifest, const Error *unread)
+{
+    AUTO_ERROR Error damage = {0};
+    Review *review = state;
     ChangesPage *page = changes_page_make();
-    Arena *arena = &page->arena;
-    if (!stage_load(receipt->id, rehearsed->manifest, &page->changes, &page->impacts, &expired)) {
+    review->awaits_manifest = false;
+    if (!unread->message &&
+        stage_decode(review->record.receipt.id, manifest, &page->changes, &page->impacts, &damage))
+        review->coming = page;
+    else
         changes_page_free(page);
-        return NULL;
-    }
-    if (rehearsed->branch)
+}
+
+static void open_changes(Review *review)
+{
+    const Receipt *receipt = &review->record.receipt;
+    ChangesPage *page = review->page_of_changes = review->coming;
+    Arena *arena = &page->arena;
+    review->coming = NULL;
+    if (receipt_branch(receipt))
         page->seen = branch_seen_load(receipt->id, &page->changes);
     else
         page->stage = arena_strdup(arena, receipt->id);
-    page->base = arena_strdup(arena, shown_base(arena, &rehearsed->folders));
-    VEC_EACH (picture, &rehearsed->pictures)
+    page->base = arena_strdup(arena, shown_base(arena, &receipt->rehearsal->folders));
+    VEC_EACH (picture, &receipt->rehearsal->pictures)
         VEC_PUSH(
             arena, &page->pictures,
             (ShownPicture){arena_strdup(arena, picture->path), arena_strdup(arena, picture->form)});
-    /* So many are loaded between keys, and the first that is left out must not wait for this. */
-    if (page->changes.list.len > FEW_CHANGES && !rehearsed->branch &&
-        record->applied.state != APPLY_DONE)
-        page->choice = choice_open(&page->changes);
-    const bool *approved = choice_from_text(&page->changes, record->current.left_out);
+    const bool *approved = choice_from_text(&page->changes, review->record.current.left_out);
     for (size_t at = 0; approved && at < page->changes.list.len; at++)
         if (!approved[at])
             changes_page_choose(page, at, false);
-    changes_page_open(page, console);
-    return page;
+    changes_page_open(page, review->console);
+}
+
+bool review_finish(void *state, bool at_rest)
+{
+    Review *review = state;
+    ChangesPage *page = review->coming;
+    if (!page || !at_rest)
+        return false;
+    /* The first change that is left out must not wait for this. */
+    if (!page->choice && !receipt_branch(&review->record.receipt) &&
+        review->record.applied.state != APPLY_DONE) {
+        page->choice = choice_open(&page->changes);
+    } else {
+        open_changes(review);
+        review_refresh(review);
+    }
+    return true;
+}
+
+bool review_has_changes(const Review *review)
+{
+    return review->page_of_changes || review->coming || review->awaits_manifest;
+}
+
+static void drop_changes(Review *review)
+{
+    console_drop_errand(review->console, review);
+    changes_page_free(review->page_of_changes);
+    changes_page_free(review->coming);
+    review->page_of_changes = review->coming = NULL;
+    review->awaits_manifest = false;
 }
 
 static const char *comment_on(const void *context, const ViewedLine *line)
@@ -152,27 +186,10 @@ void review_refresh(Review *review)
     VEC_EACH (section, &description.sections)
         if (section->topic == TOPIC_REPLAY)
             review->replay = section->lines.items[0];
-    if (record_is_erased(&review->record)) {
-        changes_page_free(review->page_of_changes);
-        review->page_of_changes = NULL;
-    } else if (review->page_of_changes) {
+    if (record_is_erased(&review->record))
+        drop_changes(review);
+    else if (review->page_of_changes)
         refresh_changes(review);
-    }
-}
-
-static bool await_rest(void *review, Buf *reply, Error *error)
-{
-    (void)review, (void)reply, (void)error;
-    return poll(NULL, 0, REST_MS) == 0;
-}
-
-static void take_changes(void *context, const Buf *reply, const Error *error)
-{
-    (void)reply, (void)error;
-    Review *review = context;
-    review->awaits_changes = false;
-    review->page_of_changes = load_changes(review->console, &review->record);
-    review_refresh(review);
 }
 
 bool review_load(Review *review, Console *console, const char *id, Error *error)
@@ -186,12 +203,16 @@ bool review_load(Review *review, Console *console, const char *id, Error *error)
     review->record = record;
     review->loaded = true;
     review->console = console;
-    /* Somebody who moves through a list does not wait for each large set on the way. */
-    review->awaits_changes = record.receipt.kind == RECEIPT_REHEARSAL &&
-                             console->current->view != &check_view &&
-                             rehearsed_count(record.receipt.rehearsal) > FEW_CHANGES;
-    if (!review->awaits_changes)
-        review->page_of_changes = load_changes(console, &review->record);
+    review->awaits_manifest =
+        record.receipt.kind == RECEIPT_REHEARSAL && record.receipt.rehearsal->manifest;
+    if (review->awaits_manifest && rehearsed_count(record.receipt.rehearsal) <= FEW_CHANGES) {
+        AUTO_BUF Buf manifest = {0};
+        AUTO_ERROR Error unread = {0};
+        (void)read_manifest(review, &manifest, &unread);
+        take_manifest(review, &manifest, &unread);
+    }
+    if (review->coming)
+        open_changes(review);
     review_refresh(review);
     review->page = pages_first(&review->record.receipt, &review->findings);
     return true;
@@ -302,8 +323,8 @@ void review_draw(Review *review, Rect box, bool focused)
         pen_printf(&edge, ROLE_MUTED, " %s", place + 1 < count ? glyph(GLYPH_DOT) : "");
     }
     review->focused = focused;
-    if (review->awaits_changes && !console_has_errand(review->console, review))
-        console_start_errand(review->console, await_rest, take_changes, review);
+    if (review->awaits_manifest && !console_has_errand(review->console, review))
+        console_start_errand(review->console, read_manifest, take_manifest, review);
     if (review_shown_changes(review))
         changes_page_draw(review->page_of_changes, box, focused);
     else
@@ -400,8 +421,7 @@ void review_free(Review *review)
 {
     for (Page page = 0; page < PAGE_COUNT; page++)
         pager_free(&review->pages[page]);
-    console_drop_errand(review->console, review);
-    changes_page_free(review->page_of_changes);
+    drop_changes(review);
     free(review->refused);
     VEC_FREE(&review->places);
     VEC_FREE(&review->numbers);

@@ -6,6 +6,8 @@
 #include "tui/review/pages.h"
 #include "tui/widgets/source.h"
 
+enum { FEW_CHANGES = 1000 }; /* which a key can wait for */
+
 /* `Review review = {0}` is ready, and holds nothing. */
 typedef struct {
     Record record;
@@ -27,8 +29,9 @@ typedef struct {
 
     /* In place of a rehearsal's summary, for as long as its changes are staged; else NULL. */
     ChangesPage *page_of_changes;
-    bool awaits_changes; /* they are many, and are loaded once the keys rest */
-    char *refused;       /* why they were last not applied or undone; or NULL */
+    bool awaits_manifest; /* Many changes come in steps, so that no key waits for them all: */
+    ChangesPage *coming;  /* an errand reads them, and review_finish makes their page. */
+    char *refused;        /* why they were last not applied or undone; or NULL */
 
     LineNumbers places;  /* by a line of the source, its line on the screen; none if they agree */
     LineNumbers numbers; /* the other way round, if each has a place */
@@ -38,6 +41,12 @@ typedef struct {
 /* A verdict reaches the screen only through here, so only if the database holds it. It opens on the
  * findings, or on the output if there are none. On failure the review holds nothing. */
 bool review_load(Review *review, Console *console, const char *id, Error *error);
+
+/* For View.finish. */
+bool review_finish(void *state, bool at_rest);
+
+/* Whether it has a Changes page, or soon will. */
+bool review_has_changes(const Review *review);
 
 /* After the record was brought up to date. The page and its scrolling stay. */
 void review_refresh(Review *review);

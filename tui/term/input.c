@@ -86,6 +86,13 @@ static bool only_edits(Key key)
     return key == K_BACKSPACE || (key >= K_UP && key <= K_DELETE);
 }
 
+/* It opens no question that the rest of a paste could answer, and does not hand that to a shell. */
+static bool only_shows(Key key)
+{
+    return (key >= K_BACK_TAB && key <= K_F(5)) || key == K_SHIFT_F(5) || key == K_F(9) ||
+           key == K_F(11);
+}
+
 /* Such a key means the same whatever follows it, or only moves and is unlikely to start a paste. */
 static bool needs_no_pause(const Input *input)
 {
@@ -93,7 +100,7 @@ static bool needs_no_pause(const Input *input)
     if (first.size != input->pending.size || first.partial)
         return false;
     if (!keys_is_printable(first.key) || input->letters == LETTERS_WAIT)
-        return only_edits(first.key);
+        return only_edits(first.key) || only_shows(first.key);
     return input->letters == LETTERS_TYPE ||
            strchr(input->marks_pastes ? "jk]}hlbfgG[{- " : "jk]}", *input->pending.data);
 }

@@ -127,6 +127,44 @@ static bool is_answer(const Language *language, Bytes text)
     return lines_find(text, blocks_is_opening).data && !py_is_valid(text);
 }
 
+/* Every line starts as prose does, and one is a sentence. A shell would run what its backquotes
+ * hold, and then their output. */
+static bool is_prose(Bytes text)
+{
+    static Pattern other = {"(?m)^(?![ \\t\\r]*+$|[ \\t]*+(?:[-*#>] |#|\\d++[.)] |\\*\\*|`|"
+                            "[A-Z][a-z'’]*+[,!.:]?(?:\\s|$)))"};
+    static Pattern sentence = {
+        "(?m)^(?!#)[^\\n]*?[A-Za-z][,:]? (?:`[^`\\n]++`|[a-z]++[.!?:]\\r?$)"};
+    return !pattern_may_find(&other, text) && pattern_finds(&sentence, text) &&
+           !lines_find(text, blocks_is_opening).data && !py_is_valid(text);
+}
+
+/* Makes a block of each command that stands in backquotes. A lone word there is only a name. */
+static bool fence_commands(Arena *arena, Bytes *text, Error *error)
+{
+    static Pattern span = {"`([^`\\n]++)`[.,]?"};
+    static Pattern plain = {"^[a-z][\\w-]*+ [^=(:]*+$"};
+    AUTO_BUF Buf fenced = {0};
+    Bytes rest = *text;
+    const char *copied = text->data;
+    for (PatternMatch match; pattern_take(&span, &rest, &match);) {
+        Bytes code = match.group[1];
+        if (!line_has(code, " ") ||
+            !(commands_is_one(code) ||
+              (pattern_finds(&plain, code) && !py_is_valid(arena_bytes(arena, code)))))
+            continue;
+        buf_printf(&fenced, "%.*s\n```bash\n%.*s\n```\n", (int)(match.group[0].data - copied),
+                   copied, (int)code.size, code.data);
+        copied = rest.data;
+    }
+    if (!fenced.size)
+        return error_set(error, "the input is prose, with no block of code and no command; give "
+                                "the code itself");
+    buf_add(&fenced, copied, (size_t)(text->data + text->size - copied));
+    *text = arena_bytes(arena, buf_bytes(&fenced));
+    return true;
+}
+
 /* Code that is pasted by itself may be a function for one of the user's files. */
 static bool read_code(Arena *arena, const Paste *paste, bool is_guessed, Source *source,
                       Error *error)
@@ -166,6 +204,9 @@ bool script_read(Arena *arena, Paste paste, Source *source, Error *error)
                          text_size(arena, INTAKE_LIMIT));
     if (!is_diff && !line_trimmed(input).size)
         return error_set(error, "the input is empty; give a script, an answer or a diff");
+    if (!language && !is_notebook && is_prose(input) && !fence_commands(arena, &paste.input, error))
+        return false;
+    input = paste.input;
     bool is_wrapped =
         (is_notebook && !is_diff) || is_answer(language, input) ||
         (!language && (memchr(input.data, 0, input.size) || answer_is_indented(input)));

@@ -90,6 +90,7 @@ void agents_ask_stop(Console *console, void *state)
     Dialog *dialog =
         menu_open(console, "Stop this agent?", choices, ARRAY_LEN(choices), stop, view);
     dialog->decides = true;
+    dialog->width = WIDE_DIALOG;
     pager_begin(&dialog->body, 0, ROLE_STRONG, "%s in %s", view->asked_of.branch,
                 view->asked_of.repo);
     pager_lines(&dialog->body, 0, ROLE_TEXT, "Its clone and home are kept for its next run.");

@@ -220,7 +220,7 @@ void check_view_draw(void *state, Rect area)
         return;
     }
     bool reviews =
-        view->review.page_of_changes && !view->review.stale && view->focus != PANE_PRESETS;
+        review_has_changes(&view->review) && !view->review.stale && view->focus != PANE_PRESETS;
     Rect top =
         rect_cut_top(&area, reviews ? int_clamp(area.height * 3 / 10,
                                                 int_min(STAMP_ROWS, area.height / 2), area.height)

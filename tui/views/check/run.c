@@ -186,7 +186,8 @@ static bool take_verdict(Console *console, CheckView *view, Error *error)
         console_notify(console, ROLE_NOTICE, "%.*s",
                        (int)(id.size - id_size - 1) - text_ends(id.data + id_size + 1, "."),
                        id.data + id_size + 1);
-    if (review_shown_changes(&view->review) && view->focus == PANE_EDITOR)
+    if (review_has_changes(&view->review) && view->review.page == PAGE_FILES &&
+        view->focus == PANE_EDITOR)
         view->focus = PANE_RECEIPT;
     /* The cursor stays where the user left it, unless that hides what matters most. */
     int line = review_chosen_line(&view->review), top = view->editor.top;

@@ -341,6 +341,7 @@ const View check_view = {
     .paste = paste,
     .find = find,
     .refresh = refresh,
+    .finish = review_finish,
     .subject = review_subject,
     .wait = check_view_wait,
     .wake = check_view_wake,
