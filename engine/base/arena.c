@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum { STRETCH = 2048, SMALLEST_BLOCK = 4096, LARGEST_BLOCK = 64 * 1024 };
+/* Most arenas stay within a first block, which malloc has ready at this size. */
+enum { FIRST_BLOCK = 1024, STRETCH = 2048, SMALLEST_BLOCK = 4096, LARGEST_BLOCK = 64 * 1024 };
 
 struct ArenaBlock {
     struct ArenaBlock *next;
@@ -38,13 +39,16 @@ void *arena_alloc_slowly(Arena *arena, size_t size)
         return memset(add_block(arena, size), 0, size);
     size = size ? size : 1;
     if (size > room(arena)) {
-        size_t block = MIN(arena->total + SMALLEST_BLOCK, LARGEST_BLOCK) / STRETCH * STRETCH;
+        size_t block = !arena->total && size <= FIRST_BLOCK
+                           ? FIRST_BLOCK
+                           : MIN(arena->total + SMALLEST_BLOCK, LARGEST_BLOCK) / STRETCH * STRETCH;
         arena->next = arena->ready = add_block(arena, block);
         arena->end = arena->next + block;
         ASAN_POISON_MEMORY_REGION(arena->next, block);
     }
     if (arena->ready < arena->next + size) {
-        size_t more = roundup((size_t)(arena->next + size - arena->ready), STRETCH);
+        size_t more = (size_t)MIN(roundup(arena->next + size - arena->ready, STRETCH),
+                                  arena->end - arena->ready);
         ASAN_UNPOISON_MEMORY_REGION(arena->ready, more);
         memset(arena->ready, 0, more);
         ASAN_POISON_MEMORY_REGION(arena->ready, more);

@@ -60,9 +60,15 @@ void buf_add_char(Buf *buf, char byte)
 
 void buf_vprintf(Buf *buf, const char *format, va_list args)
 {
-    AUTO_FREE char *text = NULL;
-    int length = vasprintf(&text, format, args);
-    buf_add(buf, mem_require(length < 0 ? NULL : text), (size_t)length);
+    char usual[256];
+    va_list copy;
+    va_copy(copy, args);
+    int length = vsnprintf(usual, sizeof usual, format, copy);
+    va_end(copy);
+    AUTO_FREE char *longer = NULL;
+    if ((size_t)length >= sizeof usual)
+        length = vasprintf(&longer, format, args);
+    buf_add(buf, mem_require(length < 0 ? NULL : longer ? longer : usual), (size_t)length);
 }
 
 void buf_printf(Buf *buf, const char *format, ...)

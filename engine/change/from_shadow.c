@@ -47,7 +47,7 @@ static bool is_folder(const Node *node)
 
 static bool is_touched(const Node *node)
 {
-    return !node->origin || node->seen || (node->number && S_ISREG(node->info.st_mode));
+    return !node->origin || node->seen || (node->stored && S_ISREG(node->info.st_mode));
 }
 
 static bool has_new_info(const Node *node)
@@ -87,7 +87,7 @@ static bool lacks_names(const Shadow *shadow)
     for (size_t at = 0; at < shadow->by_identity.capacity; at++) {
         const Node *node = shadow->by_identity.slots[at].value;
         if (node && node->origin && !is_folder(node) &&
-            node->real_names < tree_seen(node)->st_nlink && (node->number || has_new_info(node)))
+            node->real_names < tree_seen(node)->st_nlink && (node->stored || has_new_info(node)))
             return true;
     }
     return false;
@@ -153,14 +153,13 @@ static Content content_of(Arena *arena, const Node *node, struct stat info, cons
 
 static bool has_same_bytes(Shadow *shadow, Node *real, const Node *node, const struct stat *info)
 {
-    if (!S_ISREG(info->st_mode) || !node->number)
+    if (!S_ISREG(info->st_mode) || !node->stored)
         return node == real || text_equal(real->link, node->link);
     if (info->st_size != tree_seen(real)->st_size || node->has_new_attributes ||
         tree_is_secret(shadow, real))
         return false;
-    AUTO_ARENA Arena arena = {0};
     AUTO_CLOSE int old = file_open_unnoticed(real->origin);
-    AUTO_CLOSE int new = open(tree_stored_path(&arena, shadow, node), O_RDONLY | O_CLOEXEC);
+    AUTO_CLOSE int new = open(node->stored, O_RDONLY | O_CLOEXEC);
     return copy_is_same(old, new);
 }
 
@@ -194,9 +193,7 @@ static void describe_after(Changes *changes, Comparison *comparison, const Slot 
                    has_same_bytes(shadow, real, node, &info);
     if (is_folder(node) && !node->has_new_time && real)
         info.st_mtim = tree_seen(real)->st_mtim;
-    change->after =
-        content_of(changes->arena, node, info,
-                   is_same ? old_path : tree_stored_path(&comparison->arena, shadow, node));
+    change->after = content_of(changes->arena, node, info, is_same ? old_path : node->stored);
     change->in_place = node->origin && !is_same;
     change->line = node->line;
     if (node->origin && (!is_same || has_new_info(node)))

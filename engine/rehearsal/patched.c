@@ -122,15 +122,6 @@ static void judge_path(Rehearsal *rehearsal, const char *path, bool only_reads)
               "The patch names a file outside the folders.");
 }
 
-static bool make(Patching *patching, Node *folder, Entry *entry, mode_t mode, const char *link)
-{
-    Shadow *shadow = &patching->rehearsal.shadow;
-    Node *node = tree_make(shadow, folder, mode, link);
-    if (node)
-        tree_set(shadow, folder, entry, node);
-    return node;
-}
-
 /* Finds the name, by folders alone; with `makes`, those that are missing are made. `entry` is NULL
  * where there is no such folder. */
 static bool reach(Patching *patching, const char *path, bool makes, Node **folder, Entry **entry)
@@ -151,8 +142,8 @@ static bool reach(Patching *patching, const char *path, bool makes, Node **folde
             return refuse(patching, path, "it lies in a cache, and those are never applied");
         if (makes && (is_last || !node) &&
             ((errno = tree_denies(shadow, *folder, W_OK)) ||
-             (!is_last &&
-              !make(patching, *folder, *entry, S_IFDIR | (ACCESSPERMS & ~shadow->umask), NULL))))
+             (!is_last && (errno = tree_add(shadow, *folder, *entry,
+                                            S_IFDIR | (ACCESSPERMS & ~shadow->umask), NULL)))))
             return refuse(patching, path, strerror(errno));
         if (is_last)
             break;
@@ -178,9 +169,7 @@ static bool read_node(Patching *patching, const Step *step, Buf *bytes)
     if (tree_is_secret(&rehearsal->shadow, node))
         return block(rehearsal, RULE_SECRET_PATH_READ, step->from,
                      "The patch needs the content of a secret file, which is never read.");
-    const char *stored = tree_stored_path(&rehearsal->arena, &rehearsal->shadow, node);
-    AUTO_CLOSE int fd = node->number ? open(stored, O_RDONLY | O_CLOEXEC)
-                                     : contents_open_real(&rehearsal->shadow, node, 0);
+    AUTO_CLOSE int fd = contents_open(&rehearsal->shadow, &(Place){.node = node}, O_RDONLY);
     return (fd >= 0 && fd_read_all(fd, LARGEST_FILE, bytes)) ||
            refuse(patching, step->from, strerror(errno));
 }
@@ -295,10 +284,9 @@ static bool put(Patching *patching, const Step *step)
     node->info.st_mode = step->mode;
     if (!step->after.data || node->link)
         return true;
-    AUTO_ARENA Arena arena = {0};
     int fd = (errno = contents_store(shadow, node, true))
                  ? -1
-                 : open(tree_stored_path(&arena, shadow, node), O_WRONLY | O_TRUNC | O_CLOEXEC);
+                 : open(node->stored, O_WRONLY | O_TRUNC | O_CLOEXEC);
     return (fd >= 0 && fd_write_and_close(fd, step->after)) ||
            error_set(patching->error, "cannot stage %s: %m", step->to);
 }

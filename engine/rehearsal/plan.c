@@ -187,8 +187,7 @@ static bool supply(Rehearsal *rehearsal, const SuppliedFile *file, Error *error)
     const Node *known = tree_add_way(shadow, folder);
     bool was_altered = known && known->is_altered;
     Node *node = tree_add_private(shadow, file->name, S_IFREG | S_IRWXU);
-    AUTO_CLOSE int fd =
-        node ? open(tree_stored_path(&rehearsal->arena, shadow, node), O_WRONLY | O_CLOEXEC) : -1;
+    AUTO_CLOSE int fd = node ? open(node->stored, O_WRONLY | O_CLOEXEC) : -1;
     if (fd < 0 || !fd_write_all(fd, file->content))
         return error_set(error, "cannot supply %s: %m", file->name);
     node->is_supplied = node->folder->shows_own = true;

@@ -57,7 +57,7 @@ static void keep_picture(Rehearsal *rehearsal, Call *call, const char *name)
         strchr(name, '/') ? NULL : tree_find(shadow, path_join(&call->arena, WATCH_FOLDER, name));
     if (node && !node->origin && S_ISREG(node->info.st_mode) &&
         rehearsal->result->pictures.len < MOST_PICTURES)
-        VEC_PUSH(arena, &rehearsal->result->pictures, tree_stored_path(arena, shadow, node));
+        VEC_PUSH(arena, &rehearsal->result->pictures, arena_strdup(arena, node->stored));
 }
 
 static void receive(Rehearsal *rehearsal, Call *call, char *text)

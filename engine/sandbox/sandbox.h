@@ -22,6 +22,12 @@ typedef struct {
     struct seccomp_data call; /* for a command: the one that it is in */
     off_t listed;             /* for a command: see list_more */
     Redirect *redirect;       /* NULL unless one is under way */
+    struct {
+        void *folder;                /* its working folder; or NULL */
+        bool is_native, is_entering; /* its last call may still change that */
+        bool has_umask;
+        mode_t umask;
+    } known; /* to the view, which need not ask /proc again */
 } Tracee;
 
 typedef enum {

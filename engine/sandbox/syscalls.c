@@ -114,6 +114,7 @@ const WatchedCall syscalls_watched[] = {
     {"readlink",      CALL_READ_LINK, .path = 1, .value = 2, .no_follow = true},
     {"readlinkat",    CALL_READ_LINK, .folder = 1, .path = 2, .value = 3, .no_follow = true},
     {"chdir",         CALL_ENTER,    .path = 1},
+    {"fchdir",        CALL_ENTER,    .folder = 1},
     {"statfs",        CALL_PROBE,    .path = 1},
     {"getxattr",      CALL_PROBE,    .path = 1},
     {"lgetxattr",     CALL_PROBE,    .path = 1, .no_follow = true},

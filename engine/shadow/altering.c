@@ -1,4 +1,5 @@
 /* Calls that change a file's size, mode, owner, times or extended attributes. */
+#include "engine/base/file.h"
 #include "engine/base/text.h"
 #include "engine/sandbox/attributes.h"
 #include "engine/shadow/calls.h"
@@ -15,15 +16,12 @@ static uint64_t value(const Call *call, unsigned offset)
 static int refuses_owner(Shadow *shadow, const Node *node)
 {
     int cause = naming_refuses_change(shadow, node);
-    if (!cause && tree_denies(shadow,
-                              &(Node){.info = {.st_uid = node->info.st_uid, .st_mode = S_IRWXU},
-                                      .origin = node->origin},
-                              W_OK) == EROFS)
+    if (!cause && node->origin && access(node->origin, W_OK) < 0 && errno == EROFS)
         cause = EROFS;
     return cause || node->info.st_uid == shadow->user ? cause : EPERM;
 }
 
-static int refuses_writing(Shadow *shadow, const Node *node)
+static int refuses_writing(Shadow *shadow, Node *node)
 {
     int cause = tree_denies(shadow, node, W_OK);
     return cause ? cause : naming_refuses_change(shadow, node);
@@ -38,8 +36,8 @@ Answer altering_truncate(Shadow *shadow, Call *call, Place *place)
                 : (uint64_t)size > shadow->most_bytes      ? EFBIG
                                                            : refuses_writing(shadow, node);
     cause = cause ? cause : contents_prepare_writing(shadow, call, node, !size);
-    return cause ? answer_return(cause)
-                 : answer_result(truncate(contents_path(&call->arena, shadow, place), size));
+    AUTO_CLOSE int fd = cause ? -1 : contents_open(shadow, place, O_WRONLY);
+    return cause ? answer_return(cause) : answer_result(fd < 0 ? fd : ftruncate(fd, size));
 }
 
 static bool is_in_group(const Shadow *shadow, gid_t group)
@@ -99,9 +97,9 @@ Answer altering_times(Shadow *shadow, Call *call, Place *place)
         if (times[at].tv_nsec != UTIME_OMIT)
             *kept[at] = times[at].tv_nsec == UTIME_NOW ? node->info.st_ctim : times[at];
     node->has_new_time |= times[1].tv_nsec != UTIME_OMIT;
-    if (!S_ISREG(node->info.st_mode) || !node->number)
+    if (!S_ISREG(node->info.st_mode) || !node->stored)
         return answer_return(0);
-    return answer_result(utimensat(AT_FDCWD, contents_path(&call->arena, shadow, place),
+    return answer_result(utimensat(shadow->store_fd, contents_name(&call->arena, shadow, place),
                                    (struct timespec[]){*kept[0], *kept[1]}, 0));
 }
 
@@ -124,6 +122,6 @@ Answer altering_attributes(Shadow *shadow, Call *call, Place *place)
     if (cause)
         return answer_return(cause);
     node->has_new_attributes = true;
-    return answer_result(
-        attributes_set_one(contents_path(&call->arena, shadow, place), &attribute));
+    AUTO_CLOSE int fd = contents_open(shadow, place, O_PATH);
+    return answer_result(attributes_set_one(fd_path(&call->arena, fd), &attribute));
 }

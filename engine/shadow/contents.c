@@ -3,6 +3,7 @@
 #include "engine/base/copy.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
+#include "engine/base/path.h"
 #include "engine/base/proc.h"
 #include "engine/base/text.h"
 
@@ -13,18 +14,17 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-const char *contents_callers_path(Arena *arena, const Shadow *shadow, const Place *place)
+const char *contents_callers_path(const Place *place)
 {
-    return place->node->is_released ? text_or_empty(place->through)
-                                    : tree_stored_path(arena, shadow, place->node);
+    return text_or_empty(place->node->is_released ? place->through : place->node->stored);
 }
 
 /* Another thread can swap the caller's descriptor for a real file's, so the file is held first. */
-const char *contents_path(Arena *arena, Shadow *shadow, const Place *place)
+const char *contents_name(Arena *arena, Shadow *shadow, const Place *place)
 {
-    const char *path = contents_callers_path(arena, shadow, place);
+    const char *path = contents_callers_path(place);
     if (!place->node->is_released)
-        return path;
+        return path_base(path);
     fd_close(&shadow->held);
     shadow->held = open(path, O_PATH | O_CLOEXEC);
     struct stat info;
@@ -45,8 +45,8 @@ const struct stat *contents_stat(Shadow *shadow, const Place *place)
     AUTO_ARENA Arena arena = {0};
     Node *node = place->node;
     struct stat *info = &node->info, stored;
-    if (!S_ISREG(info->st_mode) || !node->number ||
-        stat(contents_path(&arena, shadow, place), &stored) < 0)
+    if (!S_ISREG(info->st_mode) || !node->stored ||
+        fstatat(shadow->store_fd, contents_name(&arena, shadow, place), &stored, 0) < 0)
         return info;
     if (stored.st_size != info->st_size || !is_same_time(stored.st_mtim, info->st_mtim)) {
         int line = node->line;
@@ -97,6 +97,14 @@ int contents_open_real(Shadow *shadow, Node *node, int flags)
     return real;
 }
 
+int contents_open(Shadow *shadow, const Place *place, int flags)
+{
+    AUTO_ARENA Arena arena = {0};
+    return place->node->stored
+               ? openat(shadow->store_fd, contents_name(&arena, shadow, place), flags | O_CLOEXEC)
+               : contents_open_real(shadow, place->node, flags);
+}
+
 /* A copy must leave the disk some room. */
 static bool has_room(Shadow *shadow, uint64_t size)
 {
@@ -110,7 +118,7 @@ static bool has_room(Shadow *shadow, uint64_t size)
 
 int contents_store(Shadow *shadow, Node *node, bool emptied)
 {
-    if (node->number)
+    if (node->stored)
         return 0;
     AUTO_CLOSE int real = emptied ? -1 : contents_open_real(shadow, node, 0);
     if (!emptied && real < 0)
@@ -118,9 +126,7 @@ int contents_store(Shadow *shadow, Node *node, bool emptied)
     int cause = emptied || has_room(shadow, (uint64_t)node->info.st_blocks * S_BLKSIZE)
                     ? tree_store(shadow, node)
                     : ENOSPC;
-    AUTO_ARENA Arena arena = {0};
-    AUTO_CLOSE int copy =
-        cause ? -1 : open(tree_stored_path(&arena, shadow, node), O_WRONLY | O_CLOEXEC);
+    AUTO_CLOSE int copy = cause ? -1 : contents_open(shadow, &(Place){.node = node}, O_WRONLY);
     /* A file that is emptied keeps its attributes. */
     if (emptied && llistxattr(node->origin, NULL, 0) > 0 && !tree_is_secret(shadow, node))
         real = file_open_unnoticed(node->origin);
@@ -128,7 +134,7 @@ int contents_store(Shadow *shadow, Node *node, bool emptied)
         (real >= 0 && !copy_attributes(real, copy, "user.") && errno != ENOTSUP) ||
         futimens(copy, (struct timespec[]){node->info.st_atim, node->info.st_mtim}) < 0) {
         tree_tell(shadow, SHADOW_NO_ROOM, node, NULL);
-        node->number = 0;
+        node->stored = NULL;
         return ENOSPC;
     }
     if (!emptied)
@@ -154,7 +160,7 @@ bool contents_swap(Call *call, int theirs, const char *path, bool at_start)
 }
 
 /* Only the caller's descriptors can be swapped, and of two none would know the other's position. */
-static bool redirect_readers(Shadow *shadow, Call *call, const Node *node, pid_t process)
+static bool redirect_readers(Call *call, const Node *node, pid_t process)
 {
     Arena *arena = &call->arena;
     size_t found = 0;
@@ -168,8 +174,7 @@ static bool redirect_readers(Shadow *shadow, Call *call, const Node *node, pid_t
             access(arena_printf(arena, "/proc/%d/task/%d", process, call->notice.thread), F_OK) ==
             0;
         if (!is_caller || found++ ||
-            !contents_swap(call, (int)strtol(entry->d_name, NULL, 10),
-                           tree_stored_path(arena, shadow, node), false))
+            !contents_swap(call, (int)strtol(entry->d_name, NULL, 10), node->stored, false))
             return false;
     }
     return !node->is_mapped || !strstr(proc_read(arena, process, "maps"), node->origin);
@@ -181,16 +186,9 @@ int contents_prepare_writing(Shadow *shadow, Call *call, Node *node, bool emptie
     if (cause)
         return cause;
     VEC_EACH (thread, &call->sandbox->threads)
-        if (node->is_lent && thread->leads && !redirect_readers(shadow, call, node, thread->id))
+        if (node->is_lent && thread->leads && !redirect_readers(call, node, thread->id))
             node->is_stale = true;
     node->is_lent = false;
     node->line = shadow->line;
     return 0;
-}
-
-void contents_release(Shadow *shadow, Node *node)
-{
-    AUTO_ARENA Arena arena = {0};
-    if (node && S_ISREG(node->info.st_mode) && node->number && !node->info.st_nlink)
-        node->is_released = unlink(tree_stored_path(&arena, shadow, node)) == 0;
 }

@@ -22,10 +22,17 @@ static struct statx_timestamp stamp_of(struct timespec time)
 Answer looking_stat(Shadow *shadow, Call *call, Place *place)
 {
     const Node *node = place->node;
+    /* The kernel is quicker, where it holds the real file and says the same. */
+    if (place->is_native && !node->seen && !node->stored && !*call_given(call, false))
+        return answer_continue();
     struct stat info = *contents_stat(shadow, place);
     if (call->row->kind == CALL_STAT)
         return give(call, &info, sizeof info, 0);
-    struct statx all = {.stx_mask = STATX_BASIC_STATS | (node->born.tv_sec ? STATX_BTIME : 0),
+    struct statx born = {0};
+    if (call_argument(call, call->row->value - 1U) & STATX_BTIME)
+        (void)statx(AT_FDCWD, node->origin ? node->origin : contents_callers_path(place),
+                    (node->link ? AT_SYMLINK_NOFOLLOW : 0) | AT_NO_AUTOMOUNT, STATX_BTIME, &born);
+    struct statx all = {.stx_mask = STATX_BASIC_STATS | (born.stx_mask & STATX_BTIME),
                         .stx_blksize = (uint32_t)info.st_blksize,
                         .stx_nlink = (uint32_t)info.st_nlink,
                         .stx_uid = info.st_uid,
@@ -35,7 +42,7 @@ Answer looking_stat(Shadow *shadow, Call *call, Place *place)
                         .stx_size = (uint64_t)info.st_size,
                         .stx_blocks = (uint64_t)info.st_blocks,
                         .stx_atime = stamp_of(info.st_atim),
-                        .stx_btime = stamp_of(node->born),
+                        .stx_btime = born.stx_btime,
                         .stx_ctime = stamp_of(info.st_ctim),
                         .stx_mtime = stamp_of(info.st_mtim),
                         .stx_rdev_major = major(info.st_rdev),
@@ -90,8 +97,7 @@ Answer looking_list(Shadow *shadow, Call *call, Place *place)
         return answer_continue();
     int cause = tree_mark(shadow, folder);
     if (!cause && place->is_native &&
-        !contents_swap(call, call_folder(call, false),
-                       tree_stored_path(&call->arena, shadow, folder), true))
+        !contents_swap(call, call_folder(call, false), folder->stored, true))
         cause = EBADF;
     return cause ? answer_return(cause) : answer_continue();
 }
@@ -112,11 +118,10 @@ Answer looking_by_kernel(Shadow *shadow, Call *call, Place *place)
     if (kind == CALL_WATCH && S_ISDIR(mode))
         tree_tell(shadow, SHADOW_INEXACT, node,
                   "was watched, and only new and removed names were told");
-    if (cause)
+    if (cause || (!node->origin && (cause = tree_store(shadow, node))))
         return answer_return(cause);
-    bool is_real = node->origin && (!node->number || (S_ISDIR(mode) && kind != CALL_WATCH));
+    bool is_real = node->origin && (!node->stored || (S_ISDIR(mode) && kind != CALL_WATCH));
     if (!(is_real && place->is_native) && *call_given(call, false))
-        call_aim(call, false,
-                 is_real ? node->origin : contents_callers_path(&call->arena, shadow, place));
+        call_aim(call, false, is_real ? node->origin : contents_callers_path(place));
     return answer_continue();
 }

@@ -17,7 +17,7 @@ int naming_refuses_change(Shadow *shadow, const Node *node)
     return EACCES;
 }
 
-static int refuses_in(Shadow *shadow, const Node *folder)
+static int refuses_in(Shadow *shadow, Node *folder)
 {
     int cause = folder->info.st_nlink ? naming_refuses_change(shadow, folder) : ENOENT;
     return cause || folder->takes_new ? cause : tree_denies(shadow, folder, W_OK | X_OK);
@@ -33,7 +33,7 @@ int naming_refuses_new(Shadow *shadow, const Place *place)
 /* Whether its name can be taken from a file that is, or is not, expected to be a folder. */
 static int refuses_taking(Shadow *shadow, const Place *place, bool as_folder)
 {
-    const Node *node = place->node, *folder = place->folder;
+    Node *node = place->node, *folder = place->folder;
     if (node->is_own || node->is_supplied || node->is_pinned) {
         tree_tell(shadow, SHADOW_TAMPER, node, NULL);
         return EACCES;
@@ -56,22 +56,20 @@ int naming_refuses_emptying(Shadow *shadow, Node *node)
     return cause ? cause : node->count ? ENOTEMPTY : 0;
 }
 
+/* A file that loses its last name gives up its stored bytes. */
 static void replace(Shadow *shadow, const Place *place, Node *node)
 {
     Node *old = place->entry->now;
     tree_set(shadow, place->folder, place->entry, node);
     if (old && S_ISDIR(old->info.st_mode))
         old->info.st_nlink = 0;
-    contents_release(shadow, old);
+    if (old && S_ISREG(old->info.st_mode) && old->stored && !old->info.st_nlink)
+        old->is_released = unlink(old->stored) == 0;
 }
 
 static int add(Shadow *shadow, const Place *place, mode_t mode, const char *link)
 {
-    Node *node = tree_make(shadow, place->folder, mode, link);
-    if (!node)
-        return errno;
-    tree_set(shadow, place->folder, place->entry, node);
-    return 0;
+    return tree_add(shadow, place->folder, place->entry, mode, link);
 }
 
 Answer naming_make(Shadow *shadow, Call *call, Place *place)
@@ -110,8 +108,7 @@ Answer naming_bind(Shadow *shadow, Call *call, Place *place)
     int cause = naming_refuses_new(shadow, place);
     if (cause)
         return answer_return(cause == EEXIST ? EADDRINUSE : cause);
-    call_aim(call, false,
-             tree_stored_path(&call->arena, shadow, &(Node){.number = shadow->numbers + 1}));
+    call_aim(call, false, arena_printf(&call->arena, "%s/%u", shadow->store, shadow->numbers + 1));
     Answer answer = witness_pass(call);
     if (answer.kind == ANSWER_RETURN && !answer.error)
         answer.error =
@@ -145,7 +142,7 @@ static bool lies_in(const Node *folder, const Node *node)
 
 static int refuses_arrival(Shadow *shadow, const Place *from, const Place *to, bool swaps)
 {
-    const Node *node = from->node;
+    Node *node = from->node;
     bool is_folder = S_ISDIR(node->info.st_mode);
     int cause = refuses_taking(shadow, from, is_folder);
     if (!cause)

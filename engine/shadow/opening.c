@@ -12,6 +12,9 @@ enum { KEPT_FLAGS = O_ACCMODE | O_APPEND | O_NONBLOCK | O_TRUNC | O_DIRECTORY };
 mode_t opening_masked(Shadow *shadow, Call *call, mode_t mode)
 {
     enum { OCTAL = 8 };
+    const Tracee *caller = sandbox_thread(call->sandbox, call->notice.thread);
+    if (caller && caller->known.has_umask)
+        return mode & ALLPERMS & ~caller->known.umask;
     const char *mask = shadow->umask_varies
                            ? proc_field(&call->arena, call->notice.thread, "status", "\nUmask:")
                            : NULL;
@@ -23,20 +26,19 @@ static Answer give(const Call *call, int fd)
     return answer_descriptor(fd, call->flags & O_CLOEXEC);
 }
 
-static Answer give_stored(Shadow *shadow, Call *call, const Place *place, uint64_t without)
+static Answer give_contents(Shadow *shadow, Call *call, const Place *place, int without)
 {
-    return give(call, open(contents_path(&call->arena, shadow, place),
-                           (int)(call->flags & KEPT_FLAGS & ~without) | O_CLOEXEC));
+    return give(call, contents_open(shadow, place, (int)call->flags & KEPT_FLAGS & ~without));
 }
 
 static Answer create(Shadow *shadow, Call *call, Place *place)
 {
+    int cause = naming_refuses_new(shadow, place);
     mode_t mode = opening_masked(shadow, call, (mode_t)call_argument(call, call->row->value));
-    Node *node = tree_make(shadow, place->folder, S_IFREG | mode, NULL);
-    if (!node)
-        return answer_return(errno);
-    tree_set(shadow, place->folder, place->entry, node);
-    return give_stored(shadow, call, &(Place){.node = node}, O_DIRECTORY | O_TRUNC);
+    if (cause || (cause = tree_add(shadow, place->folder, place->entry, S_IFREG | mode, NULL)))
+        return answer_return(cause);
+    place->node = place->entry->now;
+    return give_contents(shadow, call, place, O_DIRECTORY | O_TRUNC);
 }
 
 bool opening_is_readable_way(const Call *call, const Node *node)
@@ -56,7 +58,7 @@ static Answer open_folder(Shadow *shadow, Call *call, Place *place)
         (node->is_way ? opening_is_readable_way(call, node) : !node->is_altered || node->is_own))
         return give(call, contents_open_real(shadow, node, O_DIRECTORY));
     cause = cause ? cause : tree_store(shadow, node);
-    return cause ? answer_return(cause) : give_stored(shadow, call, &(Place){.node = node}, 0);
+    return cause ? answer_return(cause) : give_contents(shadow, call, place, 0);
 }
 
 /* The open of a FIFO waits for the other end, so the kernel makes it. */
@@ -71,7 +73,7 @@ static Answer open_special(Shadow *shadow, Call *call, Place *place)
     int cause = S_ISFIFO(node->info.st_mode) ? tree_store(shadow, node) : EACCES;
     if (cause)
         return answer_return(cause);
-    call_aim(call, false, tree_stored_path(&call->arena, shadow, node));
+    call_aim(call, false, node->stored);
     (void)call_target(call, false); /* for restart.h */
     return answer_continue();
 }
@@ -85,10 +87,8 @@ Answer opening_open(Shadow *shadow, Call *call, Place *place)
         return cause ? answer_return(cause) : looking_by_kernel(shadow, call, place);
     if (!place->cause && (flags & O_CREAT) && place->wants_folder)
         return answer_return(EISDIR);
-    if (!place->cause && !node && (flags & O_CREAT)) {
-        cause = naming_refuses_new(shadow, place);
-        return cause ? answer_return(cause) : create(shadow, call, place);
-    }
+    if (!place->cause && !node && (flags & O_CREAT))
+        return create(shadow, call, place);
     if (cause || !(~flags & (O_CREAT | O_EXCL)))
         return answer_return(cause ? cause : EEXIST);
     if (S_ISDIR(node->info.st_mode))
@@ -105,8 +105,6 @@ Answer opening_open(Shadow *shadow, Call *call, Place *place)
         return open_special(shadow, call, place);
     if (!cause && writes)
         cause = contents_prepare_writing(shadow, call, node, flags & O_TRUNC);
-    if (cause || node->number)
-        return cause ? answer_return(cause) : give_stored(shadow, call, place, 0);
-    node->is_lent = true;
-    return give(call, contents_open_real(shadow, node, (int)flags));
+    node->is_lent |= !cause && !node->stored;
+    return cause ? answer_return(cause) : give_contents(shadow, call, place, 0);
 }

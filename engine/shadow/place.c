@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/openat2.h>
 #include <unistd.h>
 
 typedef struct {
@@ -37,6 +38,17 @@ static bool jump(Walk *walk, const char *link)
     walk->place.is_native &=
         node->origin && info.st_ino == node->info.st_ino && info.st_dev == node->info.st_dev;
     return true;
+}
+
+/* Outside, one lookup can spare one for each part. */
+static bool has_no_link(Walk *walk, const char *rest, bool follow)
+{
+    if (!rest || !strchr(rest, '/') || strstr(rest, ".."))
+        return false;
+    const char *path = arena_printf(&walk->call->arena, "%s/%s", walk->place.outside, rest);
+    AUTO_CLOSE int fd = file_open_resolving(AT_FDCWD, path, O_PATH | (follow ? 0 : O_NOFOLLOW),
+                                            RESOLVE_NO_SYMLINKS);
+    return fd >= 0 || errno == ENOENT;
 }
 
 /* Each step gives the text of a link that is to be walked in its place, or NULL. */
@@ -114,12 +126,16 @@ static void walk_path(Walk *walk, const char *path, bool follow)
     if (*rest == '/')
         arrive(walk, walk->shadow->top);
     int links = 0;
+    bool is_linkless = false;
     for (const char *name; !place->cause && (name = strsep(&rest, "/"));) {
         if (!*name)
             continue;
         bool is_last = !rest || !rest[strspn(rest, "/")];
         bool wants_folder = is_last && rest;
-        const char *link = step(walk, name, follow || !is_last);
+        bool was_outside = place->outside;
+        const char *link = step(walk, name, !is_linkless && (follow || !is_last));
+        if (!link && !was_outside && place->outside)
+            is_linkless = has_no_link(walk, rest, follow);
         place->wants_folder = wants_folder;
         if (!link)
             continue;
@@ -131,14 +147,32 @@ static void walk_path(Walk *walk, const char *path, bool follow)
     }
 }
 
+static bool is_any_entering(const Sandbox *sandbox)
+{
+    VEC_EACH (thread, &sandbox->threads)
+        if (thread->known.is_entering)
+            return true;
+    return false;
+}
+
 static void start_at(Walk *walk, int folder)
 {
     Arena *arena = &walk->call->arena;
     pid_t thread = walk->call->notice.thread;
+    Tracee *caller = folder == AT_FDCWD ? sandbox_thread(walk->call->sandbox, thread) : NULL;
+    if (caller && caller->known.folder) {
+        walk->place = (Place){.node = caller->known.folder, .is_native = caller->known.is_native};
+        return;
+    }
     const char *link = folder == AT_FDCWD ? arena_printf(arena, "/proc/%d/cwd", thread)
                                           : arena_printf(arena, "/proc/%d/fd/%d", thread, folder);
-    if (jump(walk, link))
+    if (jump(walk, link)) {
+        if (caller && !is_any_entering(walk->call->sandbox)) {
+            caller->known.folder = walk->place.node;
+            caller->known.is_native = walk->place.is_native;
+        }
         return;
+    }
     const char *text = file_read_link(arena, AT_FDCWD, link);
     if (!text)
         walk->place.cause = EBADF;

@@ -10,17 +10,6 @@
 
 enum { MOST_SCRIPTS = 5 };
 
-/* Its first bytes, with a NUL after them. */
-static int read_start(Shadow *shadow, Call *call, const Place *place,
-                      char start[REDIRECT_FIRST_LINE])
-{
-    Node *node = place->node;
-    AUTO_CLOSE int fd = node->number
-                            ? open(contents_path(&call->arena, shadow, place), O_RDONLY | O_CLOEXEC)
-                            : contents_open_real(shadow, node, 0);
-    return fd < 0 || read(fd, start, REDIRECT_FIRST_LINE - 1) < 0 ? errno : 0;
-}
-
 int programs_find(Shadow *shadow, Call *call, Place *place)
 {
     const char *name = text_or_empty(call_given(call, false));
@@ -33,7 +22,9 @@ int programs_find(Shadow *shadow, Call *call, Place *place)
         if (!cause)
             cause = S_ISREG(place->node->info.st_mode) ? tree_denies(shadow, place->node, X_OK)
                                                        : EACCES;
-        cause = cause ? cause : read_start(shadow, call, place, start);
+        AUTO_CLOSE int fd = cause ? -1 : contents_open(shadow, place, O_RDONLY);
+        if (!cause && (fd < 0 || read(fd, start, sizeof start - 1) < 0))
+            cause = errno;
         if (cause || start[0] != '#' || start[1] != '!')
             return cause ? cause : contents_store(shadow, place->node, false);
         if (!*(name = redirect_add_interpreter(call, start + 2, name)))

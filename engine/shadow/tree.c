@@ -10,9 +10,10 @@
 #include <limits.h>
 #include <linux/openat2.h>
 #include <stdio.h>
-#include <sys/sysmacros.h>
 #include <time.h>
 #include <unistd.h>
+
+#define NO_REAL_FILE (1ULL << 62) /* has this bit in its inode's number */
 
 typedef struct {
     uint64_t device, inode;
@@ -79,31 +80,12 @@ static bool has_room_for_a_file(Shadow *shadow, const Node *folder)
     return false;
 }
 
-static struct timespec time_of(struct statx_timestamp time)
-{
-    return (struct timespec){time.tv_sec, time.tv_nsec};
-}
-
 /* NULL with errno set. */
 static Node *read_real(Shadow *shadow, const char *path)
 {
-    struct statx real;
-    if (statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT,
-              STATX_BASIC_STATS | STATX_BTIME, &real) < 0)
+    struct stat info;
+    if (lstat(path, &info) < 0)
         return NULL;
-    struct stat info = {.st_dev = makedev(real.stx_dev_major, real.stx_dev_minor),
-                        .st_rdev = makedev(real.stx_rdev_major, real.stx_rdev_minor),
-                        .st_ino = real.stx_ino,
-                        .st_mode = real.stx_mode,
-                        .st_nlink = real.stx_nlink,
-                        .st_uid = real.stx_uid,
-                        .st_gid = real.stx_gid,
-                        .st_size = (off_t)real.stx_size,
-                        .st_blksize = (blksize_t)real.stx_blksize,
-                        .st_blocks = (blkcnt_t)real.stx_blocks,
-                        .st_atim = time_of(real.stx_atime),
-                        .st_mtim = time_of(real.stx_mtime),
-                        .st_ctim = time_of(real.stx_ctime)};
     Node *twin = tree_identify(shadow, &info);
     if (twin && twin->origin && !S_ISDIR(info.st_mode) &&
         twin->real_names < tree_seen(twin)->st_nlink) {
@@ -115,8 +97,6 @@ static Node *read_real(Shadow *shadow, const char *path)
                   "is reached by two names, as in a folder that is mounted twice or ignores case");
     Node *node = ARENA_NEW(&shadow->arena, Node);
     *node = (Node){info, .origin = arena_strdup(&shadow->arena, path), .real_names = 1};
-    if (real.stx_mask & STATX_BTIME)
-        node->born = time_of(real.stx_btime);
     if (S_ISLNK(info.st_mode) && !(node->link = file_read_link(&shadow->arena, AT_FDCWD, path)))
         return NULL;
     remember(shadow, &info, node);
@@ -130,15 +110,15 @@ static Entry *add_entry(Shadow *shadow, Node *folder, const char *name, Node *re
     *map_put(&shadow->arena, &folder->entries, bytes_of(entry->name)) = entry;
     *(folder->last ? &folder->last->next : &folder->first) = entry;
     folder->last = entry;
-    if (real && !real->folder) {
+    if (!real)
+        return entry;
+    if (!real->folder) {
         real->folder = folder;
         real->name = entry->name;
     }
-    if (real) {
-        real->is_own |= folder->is_own;
-        real->is_supplied |= folder->is_supplied;
-    }
-    folder->count += real != NULL;
+    real->is_own |= folder->is_own;
+    real->is_supplied |= folder->is_supplied;
+    folder->count++;
     return entry;
 }
 
@@ -148,9 +128,9 @@ Entry *tree_entry(Shadow *shadow, Node *folder, const char *name)
     errno = 0;
     if (entry || (folder->is_way && !folder->takes_new))
         return entry;
-    AUTO_FREE char *path = folder->origin && !folder->is_loaded
-                               ? mem_printf("%s/%s", folder->folder ? folder->origin : "", name)
-                               : NULL;
+    AUTO_ARENA Arena arena = {0};
+    const char *path =
+        folder->origin && !folder->is_loaded ? path_join(&arena, folder->origin, name) : NULL;
     if (folder->is_way && path && lstat(path, &(struct stat){0}) == 0)
         return NULL;
     if (!has_room_for_a_file(shadow, folder))
@@ -178,11 +158,6 @@ int tree_load(Shadow *shadow, Node *folder)
     return errno;
 }
 
-char *tree_stored_path(Arena *arena, const Shadow *shadow, const Node *node)
-{
-    return arena_printf(arena, "%s/%u", shadow->store, node->number);
-}
-
 static int make_of_type(int folder, const char *name, mode_t mode)
 {
     if (S_ISDIR(mode))
@@ -196,28 +171,28 @@ static int make_of_type(int folder, const char *name, mode_t mode)
 /* A socket's file is there already, if it was bound. */
 int tree_store(Shadow *shadow, Node *node)
 {
+    if (node->stored)
+        return 0;
     char name[sizeof "4294967295"];
     snprintf(name, sizeof name, "%u", shadow->numbers + 1);
     struct stat info;
-    if (node->number)
-        return 0;
     if ((make_of_type(shadow->store_fd, name, node->info.st_mode) < 0 &&
          !(errno == EEXIST && S_ISSOCK(node->info.st_mode))) ||
         fstatat(shadow->store_fd, name, &info, AT_SYMLINK_NOFOLLOW) < 0) {
         shadow->tell(shadow->context, SHADOW_NO_ROOM, NULL, shadow->store, NULL);
         return ENOSPC;
     }
-    node->number = ++shadow->numbers;
+    shadow->numbers++;
+    node->stored = path_join(&shadow->arena, shadow->store, name);
     remember(shadow, &info, node);
-    if (node->origin)
+    if (node->origin || node->info.st_ino)
         return 0;
     /* It is to seem to lie on its folder's device, and so must not take a real file's number. */
-    info.st_ino |= info.st_dev == node->info.st_dev ? 0 : 1ULL << 62;
+    info.st_ino |= info.st_dev == node->info.st_dev ? 0 : NO_REAL_FILE;
     info.st_dev = node->info.st_dev;
     info.st_mode = node->info.st_mode;
     info.st_gid = node->info.st_gid;
     node->info = info;
-    node->born = info.st_ctim;
     return 0;
 }
 
@@ -240,6 +215,15 @@ Node *tree_make(Shadow *shadow, const Node *folder, mode_t mode, const char *lin
     return node;
 }
 
+int tree_add(Shadow *shadow, Node *folder, Entry *entry, mode_t mode, const char *link)
+{
+    Node *node = tree_make(shadow, folder, mode, link);
+    if (!node)
+        return errno;
+    tree_set(shadow, folder, entry, node);
+    return 0;
+}
+
 void tree_touch(Shadow *shadow, Node *node)
 {
     if (node->origin && !node->seen)
@@ -252,7 +236,7 @@ static int mark(Shadow *shadow, const Node *folder, const char *name, const Node
                 const Node *new)
 {
     char path[sizeof "4294967295/" + NAME_MAX];
-    snprintf(path, sizeof path, "%u/%s", folder->number, name);
+    snprintf(path, sizeof path, "%s/%s", path_base(folder->stored), name);
     if (old)
         (void)unlinkat(shadow->store_fd, path, S_ISDIR(old->info.st_mode) ? AT_REMOVEDIR : 0);
     if (!new || new->is_unlisted || make_of_type(shadow->store_fd, path, new->info.st_mode) == 0)
@@ -308,18 +292,19 @@ void tree_set(Shadow *shadow, Node *folder, Entry *entry, Node *node)
         count_name(shadow, folder, old, -1);
 }
 
-int tree_denies(const Shadow *shadow, const Node *node, int wanted)
+int tree_denies(const Shadow *shadow, Node *node, int wanted)
 {
     enum { OWNER_SHIFT = 6 };
     bool is_owner = node->info.st_uid == shadow->user;
     if (is_owner && (wanted & ~(int)(node->info.st_mode >> OWNER_SHIFT)))
         return EACCES;
     /* Its owner too is stopped by a read-only mount, or by a flag that makes it immutable. */
-    bool asks = node->origin && (!is_owner || (wanted & W_OK));
-    return asks && access(node->origin, wanted) < 0 &&
-                   (!is_owner || errno == EROFS || errno == EPERM)
-               ? errno
-               : 0;
+    if (!node->origin || !(wanted & ~node->allowed & (is_owner ? W_OK : ~0)))
+        return 0;
+    if (access(node->origin, wanted) < 0)
+        return !is_owner || errno == EROFS || errno == EPERM ? errno : 0;
+    node->allowed |= (unsigned)wanted;
+    return 0;
 }
 
 mode_t tree_special_rights(const Node *node)
@@ -366,11 +351,25 @@ Node *tree_add_root(Shadow *shadow, const char *path)
     return root;
 }
 
+/* Few are ever used, so it comes into the store only then. Till then it is like the empty store. */
+static Node *make_private_folder(Shadow *shadow, const Node *folder, mode_t mode)
+{
+    Node *node = ARENA_NEW(&shadow->arena, Node);
+    if (!has_room_for_a_file(shadow, folder) || fstat(shadow->store_fd, &node->info) < 0)
+        return NULL;
+    node->info.st_ino = NO_REAL_FILE | NO_REAL_FILE >> 1 | shadow->files;
+    node->info.st_dev = folder->info.st_dev;
+    node->info.st_mode = mode;
+    return node;
+}
+
 Node *tree_add_private(Shadow *shadow, const char *path, mode_t mode)
 {
     AUTO_ARENA Arena arena = {0};
     Node *folder = tree_add_way(shadow, path_folder(&arena, path));
-    Node *node = folder ? tree_make(shadow, folder, mode, NULL) : NULL;
+    Node *node = !folder         ? NULL
+                 : S_ISDIR(mode) ? make_private_folder(shadow, folder, mode)
+                                 : tree_make(shadow, folder, mode, NULL);
     if (!node)
         return NULL;
     Entry *entry = map_get(&folder->entries, bytes_of(path_base(path)));

@@ -24,14 +24,13 @@ typedef struct Entry {
 
 /* A file of any type, under however many names. */
 struct Node {
-    struct stat info;        /* as the code sees it; but see tree_stat */
+    struct stat info;        /* as the code sees it; but see contents_stat */
     const struct stat *seen; /* the real file's; NULL until the two differ */
-    struct timespec born;
-    const char *origin; /* the real file's path; NULL for one that the code made */
-    const char *link;   /* a link's text */
-    Node *folder;       /* with `name`, the newest of its names */
+    const char *origin;      /* the real file's path; NULL for one that the code made */
+    const char *link;        /* a link's text */
+    const char *stored;      /* its path in the store; NULL if it has nothing there */
+    Node *folder;            /* with `name`, the newest of its names */
     const char *name;
-    unsigned number;     /* in the store; 0 if it has nothing there */
     unsigned real_names; /* those of the real file that are known */
     int line;            /* of the code, that last changed it */
 
@@ -39,6 +38,7 @@ struct Node {
     Entry *first, *last;
     size_t count; /* of the names that it has now, among those known */
 
+    unsigned allowed : 3; /* what access() has granted for the real file */
     /* A folder that only leads to a rehearsed one or to a private place. Most of it is unknown. */
     bool is_way : 1;
     bool takes_new : 1;   /* such a folder in which new names are private, as /tmp */
@@ -86,7 +86,7 @@ struct Shadow {
     VEC(Node *) roots; /* the rehearsed folders */
     Map by_identity;   /* of real files, and of those in the store */
     int store_fd;
-    int held; /* see contents_path */
+    int held; /* see contents_name */
     unsigned numbers;
     uint64_t files, bytes_copied;
     uid_t user;
@@ -120,13 +120,15 @@ Node *tree_identify(const Shadow *shadow, const struct stat *info);
 
 /* A new file with no name yet, that is to lie in this folder. NULL with errno set. */
 Node *tree_make(Shadow *shadow, const Node *folder, mode_t mode, const char *link);
+/* The same, with this name. */
+int tree_add(Shadow *shadow, Node *folder, Entry *entry, mode_t mode, const char *link);
 /* Gives the name to this node, or with NULL to none. */
 void tree_set(Shadow *shadow, Node *folder, Entry *entry, Node *node);
 /* Before any change to its `info`. */
 void tree_touch(Shadow *shadow, Node *node);
 
 /* Whether the user may do this to it, as for access(). Root gets no more than an owner. */
-int tree_denies(const Shadow *shadow, const Node *node, int wanted);
+int tree_denies(const Shadow *shadow, Node *node, int wanted);
 
 /* The bits of its mode that let it run as its owner or group. */
 mode_t tree_special_rights(const Node *node);
@@ -137,9 +139,7 @@ const struct stat *tree_seen(const Node *node);
 void tree_tell(Shadow *shadow, ShadowEvent event, const Node *node, const char *what);
 bool tree_is_secret(Shadow *shadow, Node *node);
 
-/* Its name in the store. A node with nothing there gets a number from tree_store. */
-char *tree_stored_path(Arena *arena, const Shadow *shadow, const Node *node);
-/* Puts an empty file of its type in the store. */
+/* Puts an empty file of its type in the store, under the next number, unless it has one there. */
 int tree_store(Shadow *shadow, Node *node);
 /* Gives its folder in the store all its names, so that the kernel can list them. */
 int tree_mark(Shadow *shadow, Node *folder);

@@ -13,15 +13,18 @@
 /* The wall lets it through only if the code bound that socket itself. */
 static Answer on_connect(Shadow *shadow, Call *call, Place *place)
 {
-    call_aim(call, false,
-             place->node->number ? tree_stored_path(&call->arena, shadow, place->node)
-                                 : place->node->origin);
+    const Node *node = place->node;
+    (void)shadow;
+    if (!S_ISSOCK(node->info.st_mode))
+        return answer_return(ECONNREFUSED);
+    call_aim(call, false, node->stored ? node->stored : node->origin);
     return witness_pass(call);
 }
 
 static Answer on_exec(Shadow *shadow, Call *call, Place *place)
 {
-    call_aim(call, false, contents_callers_path(&call->arena, shadow, place));
+    (void)shadow;
+    call_aim(call, false, contents_callers_path(place));
     return witness_pass(call);
 }
 
@@ -174,15 +177,32 @@ static Answer answer_for_file(ShadowView *view, Call *call)
     return cause ? answer_return(cause) : calls[kind].inside(shadow, call, &place);
 }
 
+/* Threads share their working folder and their umask. */
+static void note_caller(Shadow *shadow, Call *call)
+{
+    CallKind kind = call->row->kind;
+    pid_t id = call->notice.thread;
+    mode_t mask = call_argument(call, call->row->value) & ACCESSPERMS;
+    shadow->umask_varies |= kind == CALL_UMASK && mask != shadow->umask;
+    VEC_EACH (thread, &call->sandbox->threads) {
+        if (thread->id == id)
+            thread->known.is_entering = kind == CALL_ENTER;
+        if (kind == CALL_ENTER)
+            thread->known.folder = NULL;
+        if (kind == CALL_UMASK) {
+            thread->known.has_umask = thread->id == id;
+            thread->known.umask = mask;
+        }
+    }
+}
+
 Answer view_answer(Call *call)
 {
     enum { MAPPED_DESCRIPTOR = 5 };
     ShadowView *view = call->sandbox->view_context;
     Shadow *shadow = view->shadow;
     CallKind kind = call->row->kind;
-    if (kind == CALL_UMASK)
-        shadow->umask_varies |=
-            (call_argument(call, call->row->value) & ACCESSPERMS) != shadow->umask;
+    note_caller(shadow, call);
     if (kind == CALL_MAP && (int)call_argument(call, MAPPED_DESCRIPTOR) >= 0) {
         Node *node =
             place_find(shadow, call, (int)call_argument(call, MAPPED_DESCRIPTOR), "", true).node;

@@ -106,6 +106,19 @@ PROGRAMS = {
         print(server.getsockname())
         os.remove("a/socket")
         sqlite3.connect("b/db").executescript("create table t (a); insert into t values (1)")'""",
+    "threads": f"""{PYTHON} -c 'if True:
+        import concurrent.futures, os
+        def make(name):
+            os.close(os.open(name, os.O_CREAT))
+        other, top = concurrent.futures.ThreadPoolExecutor(1), os.open(".", os.O_RDONLY)
+        for number, (change, value) in enumerate([(os.umask, 0o77), (os.chdir, "src"),
+                                                  (os.umask, 0o27), (os.fchdir, top)] * 2):
+            change(value) if number in (0, 3, 5, 6) else other.submit(change, value).result()
+            make(f"first{{number}}")
+            other.submit(make, f"other{{number}}").result()'""",
+    "descriptions": """{ stat -c %a -; chmod 600 notes; stat -c %a -; } <notes; touch new
+        for name in notes new link; do stat -c %w $name | tr 0-9 n; done
+        mkdir -p ~/.npm; cd ~/.npm; [ . -ef ~/.npm ] && echo x >made && ls && rm made""",
     "timers": f"""{PYTHON} -c 'if True:
         import os, signal
         signal.signal(signal.SIGALRM, lambda *_: None)
