@@ -6,6 +6,7 @@
 
 #include <openssl/err.h>
 #include <openssl/x509v3.h>
+#include <sys/socket.h>
 
 enum { DAY_S = 24 * 60 * 60, VALID_DAYS = 365, SERIAL_BITS = 120 };
 
@@ -109,6 +110,11 @@ bool authority_make(Authority *authority, const char *path, Error *error)
                          ERR_error_string(ERR_get_error(), NULL));
     /* No session is resumed, so the name of each connection is the one in its own handshake. */
     SSL_CTX_set_options(context, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);
+    /* This hop never leaves the machine, so the cheapest cipher serves. */
+    SSL_CTX_set_options(context, SSL_OP_CIPHER_SERVER_PREFERENCE);
+    SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384:"
+                                      "TLS_CHACHA20_POLY1305_SHA256");
+    SSL_CTX_set_read_ahead(context, 1);
     SSL_CTX_set_num_tickets(context, 0);
     SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
     SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS | SSL_MODE_NO_AUTO_CHAIN);
@@ -124,4 +130,24 @@ SSL *authority_serve(const Authority *authority, int connection, const char *hos
     SSL_set_app_data(tls, host);
     SSL_set_accept_state(tls);
     return tls;
+}
+
+void authority_warm_up(const Authority *authority)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0)
+        return;
+    SSL_CTX *context = mem_require(SSL_CTX_new(TLS_client_method()));
+    SSL *client = mem_require(SSL_new(context));
+    SSL *server = authority_serve(authority, ends[0], "localhost");
+    SSL_set_fd(client, ends[1]);
+    for (int flight = 0; flight < 2; flight++) {
+        SSL_connect(client);
+        SSL_accept(server);
+    }
+    SSL_free(client);
+    SSL_free(server);
+    SSL_CTX_free(context);
+    fd_close(&ends[0]);
+    fd_close(&ends[1]);
 }

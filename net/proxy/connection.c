@@ -63,8 +63,6 @@ static bool end_tls(Connection *connection)
     agent->tls = authority_serve(&connection->proxy->authority, agent->fd,
                                  arrival->tunnel ? arrival->tunnel : arrival->address.name);
     arrival->secure = stream_handshake(agent);
-    /* Nothing follows the handshake that could carry its last ACK, which a client may wait for. */
-    setsockopt(agent->fd, IPPROTO_TCP, TCP_QUICKACK, &(int){1}, sizeof(int));
     arrival->server_name = SSL_get_servername(agent->tls, TLSEXT_NAMETYPE_host_name);
     if (!arrival->secure)
         refuse(connection, "The TLS handshake failed; a program must trust the authority in "
@@ -77,7 +75,7 @@ static bool end_tls(Connection *connection)
 static bool serve_stream(Connection *connection)
 {
     unsigned char first = 0;
-    bool is_silent = !fd_wait(connection->agent.fd, POLLIN, clock_ms() + STREAM_PATIENCE_MS);
+    bool is_silent = !fd_wait(connection->agent.fd, POLLIN, clock_ms() + STREAM_PATIENCE_S * 1000);
     bool has_closed = !is_silent && recv(connection->agent.fd, &first, 1, MSG_PEEK) != 1;
     bool is_tls = first == SSL3_RT_HANDSHAKE;
     if (!is_tls && !isalpha(first)) {
@@ -111,10 +109,11 @@ static void *serve(void *context)
     int fd = connection->agent.fd;
     pthread_detach(pthread_self());
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    fcntl(fd, F_SETFL, 0);
     if (connection->arrival.address.port == AGENT_NAMES_PORT) {
         dns_serve(connection->proxy, fd);
-    } else if (fcntl(fd, F_SETFL, O_NONBLOCK) == 0) {
-        if (!passage_carry(connection->proxy, connection->arrival.address, &connection->agent) &&
+    } else {
+        if (!passage_carry(connection->proxy, connection->arrival.address, fd) &&
             serve_stream(connection) && fd_write_all(fd, bytes_of(TUNNEL_IS_OPEN)))
             serve_stream(connection);
         if (connection->agent.tls)

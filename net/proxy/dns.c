@@ -6,7 +6,6 @@
 #include "net/proxy/report.h"
 
 #include <arpa/inet.h>
-#include <fcntl.h>
 #include <resolv.h>
 
 enum { TIME_TO_LIVE_S = 3600, POINTER_TO_QUESTION = NS_CMPRSFLGS << 8 | NS_HFIXEDSZ };
@@ -50,7 +49,7 @@ static bool answer(const Proxy *proxy, const unsigned char *query, int size, Buf
 void dns_serve(const Proxy *proxy, int connection)
 {
     unsigned char query[4096];
-    bool goes_on = fcntl(connection, F_SETFL, 0) == 0;
+    bool goes_on = true;
     while (goes_on && recv(connection, query, NS_INT16SZ, MSG_WAITALL) == NS_INT16SZ) {
         size_t size = ns_get16(query);
         AUTO_BUF Buf reply = {0};

@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/json.h"
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
 #include "net/proxy/judge.h"
 #include "net/proxy/outbound.h"
@@ -9,28 +10,29 @@
 #include "net/proxy/subscription.h"
 #include "net/proxy/tokens.h"
 
+#include <errno.h>
 #include <microhttpd.h>
 #include <stdatomic.h>
-#include <sys/param.h>
 #include <sys/un.h>
 #include <zstd.h>
 
 enum {
     MB = 1024 * 1024,
-    PIECE = 128 * 1024,
+    PIECE = 16 * 1024, /* one TLS record */
     BODY_LIMIT_MB = 32,
     ALL_BODIES_LIMIT_MB = 128,
     HEAD_MEMORY = 32 * 1024, /* the library maps a larger block apart, and touches all of it */
 };
 
-/* Only the library's thread touches it while that runs. */
 typedef struct {
     const Proxy *proxy;
     const Arrival *arrival;
+    Stream *agent;
     Arena *arena;
-    int socket;
+    int parser; /* a socket, at whose other end the library reads requests */
     Outbound *outbound;
     Request request;
+    Reply reply;
     ZSTD_DCtx *zstd; /* if the request's body is packed with that */
     bool is_mid_frame;
     Served served;
@@ -50,13 +52,13 @@ static void end_request(Server *server)
     Request *request = &server->request;
     if (server->proxy->is_granted && (request->was_sent || request->refusal.status))
         report_request(server->proxy, request);
-    outbound_finish(server->outbound);
     ZSTD_freeDCtx(server->zstd);
     server->zstd = NULL;
     server->is_mid_frame = false;
     drop_body(&server->request);
     arena_free(&server->request.arena);
     server->request = (Request){0};
+    server->reply = (Reply){0};
 }
 
 /* This is the only place where the library shows the target as it was sent. */
@@ -74,7 +76,11 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
                          enum MHD_RequestTerminationCode code)
 {
     (void)connection, (void)state, (void)code;
-    end_request(context);
+    Server *server = context;
+    char dropped[PIECE];
+    if (server->reply.has_started)
+        (void)recv(server->parser, dropped, sizeof dropped, 0);
+    end_request(server);
 }
 
 static enum MHD_Result on_field(void *context, enum MHD_ValueKind kind, const char *name,
@@ -87,16 +93,8 @@ static enum MHD_Result on_field(void *context, enum MHD_ValueKind kind, const ch
     return MHD_YES;
 }
 
-static enum MHD_Result queue(struct MHD_Connection *connection, long status,
-                             struct MHD_Response *answer)
-{
-    enum MHD_Result queued = MHD_queue_response(connection, (unsigned)status, answer);
-    MHD_destroy_response(answer);
-    return queued;
-}
-
 /* As text or, for a client that asks for it, as JSON. */
-static enum MHD_Result refuse(Server *server, struct MHD_Connection *connection)
+static void refuse(Server *server)
 {
     Request *request = &server->request;
     const HttpRefusal *refusal = &request->refusal;
@@ -112,25 +110,14 @@ static enum MHD_Result refuse(Server *server, struct MHD_Connection *connection)
         json_pack("{ss ss ss?}", "message", words, "error", words, "rule", refusal->rule);
     AUTO_FREE char *json =
         fields && strstr(text_or_empty(accepted), "json") ? json_compact(fields) : NULL;
-    char *body = arena_printf(&request->arena, "%s\n", json ? json : words);
-    struct MHD_Response *answer =
-        mem_require(MHD_create_response_from_buffer(strlen(body), body, MHD_RESPMEM_MUST_COPY));
-    MHD_add_response_header(answer, "Content-Type",
-                            json ? "application/json" : "text/plain; charset=utf-8");
+    Header rows[3] = {{"Content-Type", json ? "application/json" : "text/plain; charset=utf-8"}};
+    Headers headers = {rows, 1};
     if (refusal->rule)
-        MHD_add_response_header(answer, "X-CageCheck-Rule", refusal->rule);
+        rows[headers.len++] = (Header){"X-CageCheck-Rule", refusal->rule};
     if (refusal->status == MHD_HTTP_SERVICE_UNAVAILABLE)
-        MHD_add_response_header(answer, "Retry-After", "1");
-    return queue(connection, refusal->status, answer);
-}
-
-static ssize_t on_read(void *outbound, uint64_t position, char *out, size_t room)
-{
-    (void)position;
-    ssize_t size = outbound_read(outbound, out, room);
-    if (size > 0)
-        return size;
-    return size ? MHD_CONTENT_READER_END_WITH_ERROR : MHD_CONTENT_READER_END_OF_STREAM;
+        rows[headers.len++] = (Header){"Retry-After", "1"};
+    reply_with(&server->reply, refusal->status, &headers,
+               arena_printf(&request->arena, "%s\n", json ? json : words));
 }
 
 static void refuse_size(Request *request)
@@ -165,11 +152,12 @@ static void decline_websocket(Request *request)
         request->refusal = (HttpRefusal){MHD_HTTP_UPGRADE_REQUIRED, NULL, request->refusal.reason};
 }
 
-/* The library closes the connection after an answer that comes before the body. So only a request
- * that has one is refused this early, which spares its upload. */
+/* An answer that comes before the body ends the connection. So only a request that has one is
+ * refused this early, which spares its upload. */
 static enum MHD_Result take_head(Server *server, struct MHD_Connection *connection,
-                                 const char *method)
+                                 const char *method, const char *version)
 {
+    static Pattern last = {"(?i)(?:^|[ ,])close(?:$|[ ,])"};
     Request *request = &server->request;
     const Arrival *arrival = server->arrival;
     server->served = (Served){.spoke_http = true};
@@ -180,6 +168,10 @@ static enum MHD_Result take_head(Server *server, struct MHD_Connection *connecti
     }
     request->method = arena_strdup(&request->arena, method);
     MHD_get_connection_values(connection, MHD_HEADER_KIND, on_field, request);
+    bool is_old = text_equal(version, MHD_HTTP_VERSION_1_0);
+    const char *wish = text_or_empty(headers_find(&request->headers, "Connection"));
+    server->reply = (Reply){server->agent, text_equal(method, "HEAD"), is_old,
+                            is_old || pattern_finds(&last, bytes_of(wish))};
     if (!server->proxy->is_for_real)
         take_coding(server);
     const char *length = headers_find(&request->headers, "Content-Length");
@@ -188,10 +180,14 @@ static enum MHD_Result take_head(Server *server, struct MHD_Connection *connecti
         strtoull(length, NULL, 10) > BODY_LIMIT_MB * MB)
         refuse_size(request);
     decline_websocket(request);
-    return request->refusal.status && request->has_body ? refuse(server, connection) : MHD_YES;
+    if (!request->refusal.status || !request->has_body)
+        return MHD_YES;
+    server->reply.closes = true;
+    refuse(server);
+    return MHD_NO;
 }
 
-/* The library takes no answer in the middle of a body, so the rest of a refused one is dropped. */
+/* Few clients read an answer in the middle of a body, so the rest of a refused one is dropped. */
 static void take_piece(Request *request, Bytes piece)
 {
     if (request->refusal.status)
@@ -231,21 +227,31 @@ static void take_packed_piece(Server *server, Bytes piece)
     }
 }
 
-static enum MHD_Result renew(Server *server, struct MHD_Connection *connection,
-                             const KnownAgent *agent)
+static void renew(Server *server, const KnownAgent *agent)
 {
     AUTO_JSON json_t *tokens = subscription_renew(server->proxy, agent, &server->request);
-    if (!tokens)
-        return refuse(server, connection);
-    char *body = json_compact(tokens);
-    struct MHD_Response *answer =
-        mem_require(MHD_create_response_from_buffer(strlen(body), body, MHD_RESPMEM_MUST_FREE));
-    MHD_add_response_header(answer, "Content-Type", "application/json");
-    return queue(connection, MHD_HTTP_OK, answer);
+    AUTO_FREE char *body = tokens ? json_compact(tokens) : NULL;
+    if (body)
+        reply_with(&server->reply, MHD_HTTP_OK,
+                   &(Headers){&(Header){"Content-Type", "application/json"}, 1}, body);
 }
 
-/* The response is passed on piece by piece, as it arrives. */
-static enum MHD_Result decide(Server *server, struct MHD_Connection *connection)
+static void send_on(Server *server)
+{
+    const Proxy *proxy = server->proxy;
+    Request *request = &server->request;
+    if (request->refusal.status || !judge_whole(proxy, request) ||
+        !tokens_put_in(proxy, &proxy->hosts.tokens, request) ||
+        !subscription_put_in(proxy, request))
+        return;
+    if (request->dropped)
+        report_dropped(request);
+    if (!server->outbound)
+        server->outbound = outbound_new(proxy->bounds);
+    outbound_relay(server->outbound, request, &server->reply);
+}
+
+static enum MHD_Result answer(Server *server, struct MHD_Connection *connection)
 {
     Request *request = &server->request;
     MHD_get_connection_values(connection, MHD_FOOTER_KIND, on_field, request);
@@ -253,29 +259,19 @@ static enum MHD_Result decide(Server *server, struct MHD_Connection *connection)
         refuse_zstd(request);
     const KnownAgent *renewed = subscription_renewed_by(server->proxy, request);
     if (renewed)
-        return renew(server, connection, renewed);
-    if (request->refusal.status || !judge_whole(server->proxy, request) ||
-        !tokens_put_in(server->proxy, &server->proxy->hosts.tokens, request) ||
-        !subscription_put_in(server->proxy, request))
-        return refuse(server, connection);
-    if (request->dropped)
-        report_dropped(request);
-    if (!server->outbound)
-        server->outbound = outbound_new(server->socket, server->proxy->bounds);
-    const Response *response = outbound_send(server->outbound, request);
-    if (!response)
-        return refuse(server, connection);
-    tokens_note_redirect(request, &response->headers);
-    uint64_t length = response->length < 0 ? MHD_SIZE_UNKNOWN : (uint64_t)response->length;
-    /* It would be called chunked otherwise, and some clients would wait for the chunks. */
-    if (response->status == MHD_HTTP_NOT_MODIFIED && response->length < 0)
-        length = 0;
-    struct MHD_Response *answer = mem_require(MHD_create_response_from_callback(
-        length, MIN(length, PIECE - 1) + 1, on_read, server->outbound, NULL));
-    /* The library takes no empty value, and to a client a blank is the same. */
-    VEC_EACH (header, &response->headers)
-        MHD_add_response_header(answer, header->name, *header->value ? header->value : " ");
-    return queue(connection, response->status, answer);
+        renew(server, renewed);
+    else
+        send_on(server);
+    if (!server->reply.has_started)
+        refuse(server);
+    if (server->reply.closes || !server->reply.is_whole)
+        return MHD_NO;
+    /* The library reads the next request only after an answer, which on_completed drops. */
+    struct MHD_Response *none =
+        mem_require(MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT));
+    enum MHD_Result queued = MHD_queue_response(connection, MHD_HTTP_NO_CONTENT, none);
+    MHD_destroy_response(none);
+    return queued;
 }
 
 /* Called with the head, with each piece of the body, and once more at the end. */
@@ -283,12 +279,12 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                                   const char *method, const char *version, const char *piece,
                                   size_t *size, void **state)
 {
-    (void)url, (void)version, (void)state;
+    (void)url, (void)state;
     Server *server = context;
     if (!server->request.method)
-        return take_head(server, connection, method);
+        return take_head(server, connection, method, version);
     if (!*size)
-        return decide(server, connection);
+        return answer(server, connection);
     if (server->zstd)
         take_packed_piece(server, (Bytes){piece, *size});
     else
@@ -297,31 +293,48 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     return MHD_YES;
 }
 
-/* A daemon for each connection, so that a request may wait for its server in that one's thread. */
-Served http_server_run(const Proxy *proxy, const Arrival *arrival, const Stream *agent,
-                       Arena *arena)
+/* Hands the library what the agent sends, until either closes. What the library says by itself goes
+ * back: that a body may follow, or that it cannot parse. */
+static void feed(Server *server, struct MHD_Daemon *daemon)
+{
+    char piece[PIECE];
+    for (size_t size; (size = stream_read(server->agent, piece, sizeof piece));) {
+        server->served.malformed |= !server->served.spoke_http;
+        if (!fd_write_all(server->parser, (Bytes){piece, size}))
+            return;
+        MHD_UNSIGNED_LONG_LONG rest_ms;
+        while (MHD_run(daemon) && MHD_get_timeout(daemon, &rest_ms) && !rest_ms)
+            continue;
+        ssize_t said;
+        while ((said = recv(server->parser, piece, sizeof piece, 0)) > 0)
+            stream_write(server->agent, (Bytes){piece, (size_t)said});
+        stream_flush(server->agent);
+        if (said == 0 || errno != EAGAIN)
+            return;
+    }
+}
+
+/* A daemon for each connection, run by that one's thread, where a request may wait for a server. */
+Served http_server_run(const Proxy *proxy, const Arrival *arrival, Stream *agent, Arena *arena)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0)
         return (Served){0};
-    Server server = {proxy, arrival, arena, ends[1]};
-    struct MHD_Daemon *daemon =
-        MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET | MHD_USE_ITC, 0,
-                         NULL, NULL, on_request, &server, MHD_OPTION_URI_LOG_CALLBACK, on_target,
-                         &server, MHD_OPTION_NOTIFY_COMPLETED, on_completed, &server,
-                         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)HEAD_MEMORY, MHD_OPTION_END);
-    bool heard = false;
+    Server server = {proxy, arrival, agent, arena, ends[0]};
+    struct MHD_Daemon *daemon = MHD_start_daemon(
+        MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET, 0, NULL, NULL, on_request, &server,
+        MHD_OPTION_URI_LOG_CALLBACK, on_target, &server, MHD_OPTION_NOTIFY_COMPLETED, on_completed,
+        &server, MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)HEAD_MEMORY, MHD_OPTION_END);
     struct sockaddr_un peer = {AF_UNIX};
     /* The library closes a socket that it was given, even if it fails to take it. */
     if (!daemon)
         fd_close(&ends[1]);
     else if (MHD_add_connection(daemon, ends[1], (struct sockaddr *)&peer, sizeof peer) == MHD_YES)
-        heard = stream_carry(agent, &(Stream){ends[0]});
-    fd_close(&ends[0]);
+        feed(&server, daemon);
     if (daemon)
         MHD_stop_daemon(daemon);
+    fd_close(&ends[0]);
     end_request(&server);
     outbound_free(server.outbound);
-    server.served.malformed |= heard && !server.served.spoke_http;
     return server.served;
 }

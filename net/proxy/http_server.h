@@ -11,5 +11,4 @@ typedef struct {
 } Served;
 
 /* Returns when the connection has ended, or is to become a tunnel. */
-Served http_server_run(const Proxy *proxy, const Arrival *arrival, const Stream *agent,
-                       Arena *arena);
+Served http_server_run(const Proxy *proxy, const Arrival *arrival, Stream *agent, Arena *arena);

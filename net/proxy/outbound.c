@@ -1,104 +1,67 @@
 #include "net/proxy/outbound.h"
 
-#include "engine/base/folder.h"
 #include "engine/base/text.h"
 #include "net/proxy/private_address.h"
 #include "net/proxy/tokens.h"
+#include "net/proxy/trust.h"
 
 #include <curl/curl.h>
-#include <openssl/err.h>
-#include <openssl/ssl.h>
 #include <poll.h>
-#include <pthread.h>
 #include <sys/param.h>
 
 enum {
     TICK_MS = 250,
     CONNECT_PATIENCE_S = 30,
     KEPT_CONNECTIONS = 2,
-    MANY_AUTHORITIES = 50,
     UPLOAD_PIECE = 16 * 1024, /* one TLS record */
-    HEAD_LIMIT = 24 * 1024,   /* it must fit in the memory that http_server.c gives a connection */
-    UNREAD_LIMIT = 32 * 1024 * 1024, /* only a body that libcurl unpacks comes near it */
-    PACKED_START = 4 * 1024 * 1024,  /* of a packed body, in which a token is sought */
-    SLOWEST = 32,                    /* bytes a second */
+    HEAD_LIMIT = 24 * 1024,
+    PACKED_START = 4 * 1024 * 1024, /* of a packed body, in which a token is sought */
+    SLOWEST = 32,                   /* bytes a second */
 };
-
-typedef struct {
-    Request *request;
-    Response response;
-    struct curl_slist *lines;
-    bool met_private, met_public;
-
-    size_t head_size;
-    bool has_head, done;
-    CURLcode outcome;
-    Buf unread;
-    bool is_searched;
-    size_t taken, settled; /* offsets in `unread` */
-} Transfer;
 
 struct Outbound {
     CURLM *multi;
     CURL *curl;
-    int watched;
     Bounds bounds;
-    Transfer transfer;
 };
 
-/* The authorities by which real servers are verified, for all connections. */
-static X509_STORE *trusted;
-static Strings trusted_later;
+typedef struct {
+    const Outbound *outbound;
+    Request *request;
+    Reply *reply; /* NULL if the whole body is to be held */
+    struct curl_slist *lines;
+    bool met_private, met_public;
 
-bool outbound_prepare(const Policy *policy, Error *error)
+    Headers headers; /* those to pass on */
+    size_t head_size;
+    bool is_unpacked; /* by libcurl, so the length is not known */
+    bool has_stopped; /* no more is passed on: the agent is gone, or the request says why */
+    Buf held;
+    size_t settled; /* of that, as tokens_hide says */
+    bool is_searched;
+} Transfer;
+
+bool outbound_prepare(Error *error)
 {
     const char *tls = curl_global_init(CURL_GLOBAL_DEFAULT)
                           ? NULL
                           : curl_version_info(CURLVERSION_NOW)->ssl_version;
-    if (!tls || !text_starts(tls, "OpenSSL"))
-        return error_set(error, "it needs a libcurl that is built on OpenSSL");
-    trusted = mem_require(X509_STORE_new());
-    X509_STORE_set_flags(trusted, X509_V_FLAG_PARTIAL_CHAIN);
-    VEC_EACH (path, &policy->egress_trust)
-        if (!X509_STORE_load_file(trusted, *path))
-            return error_set(error,
-                             "cannot read a certificate in PEM form from %s; correct `trust` in "
-                             "the policy",
-                             *path);
-    return true;
+    return (tls && text_starts(tls, "OpenSSL")) ||
+           error_set(error, "it needs a libcurl that is built on OpenSSL");
 }
 
-void outbound_trust_later(Arena *arena, const char *path)
-{
-    if (path && !text_equal(path, getenv("SSL_CERT_FILE")))
-        strings_add_once(arena, &trusted_later, path);
-}
-
-Outbound *outbound_new(int watched, Bounds bounds)
+Outbound *outbound_new(Bounds bounds)
 {
     Outbound *outbound = mem_alloc(sizeof *outbound);
-    *outbound =
-        (Outbound){mem_require(curl_multi_init()), mem_require(curl_easy_init()), watched, bounds};
+    *outbound = (Outbound){mem_require(curl_multi_init()), mem_require(curl_easy_init()), bounds};
     curl_multi_setopt(outbound->multi, CURLMOPT_MAXCONNECTS, (long)KEPT_CONNECTIONS);
     return outbound;
-}
-
-void outbound_finish(Outbound *outbound)
-{
-    if (!outbound)
-        return;
-    curl_multi_remove_handle(outbound->multi, outbound->curl);
-    curl_easy_reset(outbound->curl);
-    curl_slist_free_all(outbound->transfer.lines);
-    buf_free(&outbound->transfer.unread);
-    outbound->transfer = (Transfer){0};
 }
 
 void outbound_free(Outbound *outbound)
 {
     if (!outbound)
         return;
-    outbound_finish(outbound);
     curl_easy_cleanup(outbound->curl);
     curl_multi_cleanup(outbound->multi);
     free(outbound);
@@ -117,85 +80,116 @@ static curl_socket_t on_socket(void *context, curlsocktype purpose, struct curl_
     return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
 }
 
-static void trust_system(void)
-{
-    AUTO_ARENA Arena arena = {0};
-    const char *folder = X509_get_default_cert_dir();
-    /* Where the system has each authority under its hash, only the one that is needed is read. */
-    if (getenv("SSL_CERT_FILE") || getenv("SSL_CERT_DIR") ||
-        folder_matching(&arena, folder, "*.0").len < MANY_AUTHORITIES ||
-        !X509_STORE_load_path(trusted, folder))
-        X509_STORE_set_default_paths(trusted);
-    VEC_EACH (path, &trusted_later)
-        X509_STORE_load_file(trusted, *path);
-    ERR_clear_error();
-}
-
-/* Reading the system's list takes longer than all the rest of the start, so it waits until now. */
 static CURLcode on_tls(CURL *curl, void *tls, void *context)
 {
     (void)curl, (void)context;
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, trust_system);
     SSL_CTX_set_mode(tls, SSL_MODE_RELEASE_BUFFERS);
-    return SSL_CTX_set1_verify_cert_store(tls, trusted) == 1 ? CURLE_OK : CURLE_SSL_CACERT_BADFILE;
+    return SSL_CTX_set1_verify_cert_store(tls, trust_store()) == 1 ? CURLE_OK
+                                                                   : CURLE_SSL_CACERT_BADFILE;
 }
 
 /* libcurl has parsed the head, and hands it over line by line. An interim one is dropped. */
 static size_t on_header(const char *data, size_t one, size_t size, void *context)
 {
     (void)one;
-    Outbound *outbound = context;
-    Transfer *transfer = &outbound->transfer;
-    Response *response = &transfer->response;
-    if (transfer->has_head)
+    Transfer *transfer = context;
+    Request *request = transfer->request;
+    if (request->status)
         return size;
     if ((transfer->head_size += size) > HEAD_LIMIT)
         return 0;
-    char *line = arena_copy(&transfer->request->arena, data, size), *value = line;
-    tokens_hide(&transfer->request->hidden, line, size);
+    char *line = arena_copy(&request->arena, data, size), *value = line;
+    tokens_hide(&request->hidden, line, size);
     line[strcspn(line, "\r\n")] = '\0';
     if (!*line) {
-        curl_easy_getinfo(outbound->curl, CURLINFO_RESPONSE_CODE, &response->status);
-        transfer->has_head = response->status >= 200;
-        response->headers.len = transfer->has_head ? response->headers.len : 0;
+        long status = 0;
+        curl_easy_getinfo(transfer->outbound->curl, CURLINFO_RESPONSE_CODE, &status);
+        request->status = status >= 200 ? (int)status : 0;
+        transfer->headers.len = request->status ? transfer->headers.len : 0;
     }
     strsep(&value, ":");
-    if (transfer->request->hidden.len && strcasecmp(line, "Content-Encoding") == 0)
-        response->length = -1; /* libcurl unpacks it */
-    else if (value && !header_is_local(line))
-        VEC_PUSH(&transfer->request->arena, &response->headers,
-                 (Header){line, value + strspn(value, " \t")});
+    if (request->hidden.len && strcasecmp(line, "Content-Encoding") == 0)
+        transfer->is_unpacked = true;
+    else if (value && *line && !strpbrk(line, " \t") && !header_is_local(line))
+        VEC_PUSH(&request->arena, &transfer->headers, (Header){line, value + strspn(value, " \t")});
     return size;
 }
 
-static bool is_too_large(Outbound *outbound, uint64_t size)
+static bool fits(const Transfer *transfer, uint64_t size)
 {
-    Request *request = outbound->transfer.request;
-    uint64_t most = outbound->bounds.size;
-    if (most && size > most)
-        request->cut_off = arena_printf(&request->arena,
-                                        "Its answer is too large: the limit is %s, the lesser of "
-                                        "memory and file_size under [rehearsal].",
-                                        text_size(&request->arena, most));
-    return most && size > most;
+    Request *request = transfer->request;
+    uint64_t most = transfer->outbound->bounds.size;
+    if (!most || size <= most)
+        return true;
+    request->cut_off = arena_printf(&request->arena,
+                                    "Its answer is too large: the limit is %s, the lesser of "
+                                    "memory and file_size under [rehearsal].",
+                                    text_size(&request->arena, most));
+    return false;
+}
+
+/* libcurl knows the length only after it has handed over the head's last line. */
+static bool pass_head(Transfer *transfer)
+{
+    Request *request = transfer->request;
+    Reply *reply = transfer->reply;
+    if (!reply || reply->has_started || !request->status)
+        return true;
+    curl_off_t length = -1;
+    if (!transfer->is_unpacked)
+        curl_easy_getinfo(transfer->outbound->curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    if (length > 0 && !reply->is_to_head && !fits(transfer, (uint64_t)length)) {
+        request->refusal = (HttpRefusal){502, NULL, request->cut_off};
+        return false;
+    }
+    tokens_note_redirect(request, &transfer->headers);
+    return reply_start(reply, request->status, &transfer->headers, length);
+}
+
+/* A body that starts as gzip, zip or zlib does is held back until its start has been searched. */
+static bool pass_settled(Transfer *transfer, bool has_ended)
+{
+    Request *request = transfer->request;
+    Buf *held = &transfer->held;
+    if (!transfer->is_searched && request->echoes && strchr("\x1fPx", *buf_text(held))) {
+        AUTO_ARENA Arena arena = {0};
+        if (!has_ended && held->size < PACKED_START)
+            return true;
+        if (text_equal(vault_search(request->echoes, &arena, buf_bytes(held)).rule,
+                       "secret_value")) {
+            request->cut_off = "Its answer holds the key in a packed form, and was not passed on.";
+            return false;
+        }
+    }
+    transfer->is_searched = true;
+    bool is_passed = reply_add(transfer->reply, (Bytes){held->data, transfer->settled});
+    buf_drop(held, transfer->settled);
+    transfer->settled = 0;
+    return is_passed;
+}
+
+static bool pass_piece(Transfer *transfer, Bytes piece)
+{
+    Request *request = transfer->request;
+    Buf *held = &transfer->held;
+    if (!pass_head(transfer) || !fits(transfer, request->received + piece.size))
+        return false;
+    request->received += piece.size;
+    if (transfer->reply && !request->hidden.len)
+        return reply_add(transfer->reply, piece);
+    buf_add(held, piece.data, piece.size);
+    transfer->settled += tokens_hide(&request->hidden, held->data + transfer->settled,
+                                     held->size - transfer->settled);
+    return !transfer->reply || pass_settled(transfer, false);
 }
 
 static size_t on_body(const char *data, size_t one, size_t size, void *context)
 {
     (void)one;
-    Outbound *outbound = context;
-    Transfer *transfer = &outbound->transfer;
-    Buf *unread = &transfer->unread;
-    if (unread->size > UNREAD_LIMIT)
-        transfer->request->cut_off = "Its answer unpacks faster than it can be searched.";
-    if (transfer->request->cut_off || is_too_large(outbound, transfer->request->received + size))
-        return 0;
-    transfer->request->received += size;
-    buf_add(unread, data, size);
-    transfer->settled += tokens_hide(&transfer->request->hidden, unread->data + transfer->settled,
-                                     unread->size - transfer->settled);
-    return size;
+    Transfer *transfer = context;
+    if (size && !transfer->has_stopped)
+        transfer->has_stopped = !pass_piece(transfer, (Bytes){data, size});
+    return transfer->has_stopped ? 0 : size;
 }
 
 /* To libcurl, "Name;" is an empty header, and "Name:" takes out one of its own. */
@@ -234,16 +228,16 @@ static bool describe_request(CURL *curl, Transfer *transfer)
            !curl_easy_setopt(curl, CURLOPT_HTTPHEADER, transfer->lines);
 }
 
-static long patience_of(const Outbound *outbound)
+static long patience_of(const Transfer *transfer)
 {
-    return outbound->transfer.request->writes ? outbound->bounds.write_seconds
-                                              : outbound->bounds.read_seconds;
+    const Bounds *bounds = &transfer->outbound->bounds;
+    return transfer->request->writes ? bounds->write_seconds : bounds->read_seconds;
 }
 
 /* By default libcurl follows no redirect, and verifies the certificate and its name. */
-static bool describe_transport(CURL *curl, Outbound *outbound)
+static bool describe_transport(CURL *curl, Transfer *transfer)
 {
-    long patience = patience_of(outbound);
+    long patience = patience_of(transfer);
     curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
@@ -255,159 +249,120 @@ static bool describe_transport(CURL *curl, Outbound *outbound)
     curl_easy_setopt(curl, CURLOPT_CAINFO, NULL);
     curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
-    curl_easy_setopt(curl, CURLOPT_HEADERDATA, outbound);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, outbound);
-    curl_easy_setopt(curl, CURLOPT_OPENSOCKETDATA, &outbound->transfer);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(curl, CURLOPT_OPENSOCKETDATA, transfer);
     return !curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, on_socket) &&
            !curl_easy_setopt(curl, CURLOPT_SSL_CTX_FUNCTION, on_tls) &&
            !curl_easy_setopt(curl, CURLOPT_PROXY, "");
 }
 
-static bool has_body(const Transfer *transfer)
+/* While pieces come, nothing is flushed and nothing is waited for. */
+static CURLcode run(Transfer *transfer)
 {
-    return transfer->taken < transfer->settled;
-}
-
-static void step(Outbound *outbound, bool waits)
-{
-    Transfer *transfer = &outbound->transfer;
-    int ready = 1, running, queued;
-    bool failed = (waits && curl_multi_poll(outbound->multi, NULL, 0, TICK_MS, &ready)) ||
-                  curl_multi_perform(outbound->multi, &running);
-    const CURLMsg *message = curl_multi_info_read(outbound->multi, &queued);
-    transfer->done = message || failed ||
-                     (!ready && poll(&(struct pollfd){outbound->watched, POLLRDHUP}, 1, 0) > 0);
-    transfer->outcome = message ? message->data.result : CURLE_ABORTED_BY_CALLBACK;
-    if (transfer->outcome == CURLE_OK)
-        transfer->settled = transfer->unread.size;
-}
-
-/* Until the head is there and, if that is asked, some of the body. */
-static void run(Outbound *outbound, bool for_body)
-{
-    Transfer *transfer = &outbound->transfer;
-    for (bool first = true;
-         !transfer->done && !(for_body ? has_body(transfer) : transfer->has_head); first = false)
-        step(outbound, !first);
-}
-
-/* libcurl reads one TLS record at a time, and each piece that is passed on wakes two threads. */
-static void take_what_waits(Outbound *outbound, size_t room)
-{
-    Transfer *transfer = &outbound->transfer;
-    for (size_t had = 0; !transfer->done && !transfer->taken && had < transfer->unread.size &&
-                         transfer->unread.size + CURL_MAX_WRITE_SIZE <= room;) {
-        had = transfer->unread.size;
-        step(outbound, false);
+    CURLM *multi = transfer->outbound->multi;
+    Stream *agent = transfer->reply ? transfer->reply->agent : &(Stream){-1};
+    for (int running, queued, ready;;) {
+        uint64_t had = transfer->request->received;
+        if (curl_multi_perform(multi, &running))
+            return CURLE_FAILED_INIT;
+        const CURLMsg *message = curl_multi_info_read(multi, &queued);
+        transfer->has_stopped = transfer->has_stopped || !pass_head(transfer);
+        if (message || transfer->has_stopped)
+            return message ? message->data.result : CURLE_ABORTED_BY_CALLBACK;
+        if (transfer->request->received > had)
+            continue;
+        stream_flush(agent);
+        if (curl_multi_poll(multi, NULL, 0, TICK_MS, &ready) ||
+            (!ready && poll(&(struct pollfd){agent->fd, POLLRDHUP}, 1, 0) > 0))
+            return CURLE_ABORTED_BY_CALLBACK;
     }
 }
 
 /* libcurl's fixed words, since its detailed ones can quote the server. */
-static const char *cause_of(const Outbound *outbound)
+static const char *cause_of(const Transfer *transfer, CURLcode outcome)
 {
-    const Transfer *transfer = &outbound->transfer;
-    switch (transfer->outcome) {
+    switch (outcome) {
     case CURLE_COULDNT_CONNECT:
         return "could not connect, so it is down or refuses this port";
     case CURLE_OPERATION_TIMEDOUT:
-        return patience_of(outbound) ? arena_printf(&transfer->request->arena,
+        return patience_of(transfer) ? arena_printf(&transfer->request->arena,
                                                     "it is too slow, and timed out after %ld s",
-                                                    patience_of(outbound))
+                                                    patience_of(transfer))
                                      : "it timed out";
     case CURLE_ABORTED_BY_CALLBACK:
         return "it was still silent when its caller stopped waiting";
     default:
-        return curl_easy_strerror(transfer->outcome);
+        return curl_easy_strerror(outcome);
     }
 }
 
-static HttpRefusal failure_of(const Outbound *outbound)
+static HttpRefusal failure_of(const Transfer *transfer, CURLcode outcome)
 {
-    const Transfer *transfer = &outbound->transfer;
     if (transfer->met_private && !transfer->met_public)
         return (HttpRefusal){403, "private_address",
                              "The host has a private or local address; to allow that, name it "
                              "under [egress] allow with no wildcard."};
-    if (transfer->outcome == CURLE_PEER_FAILED_VERIFICATION)
+    if (outcome == CURLE_PEER_FAILED_VERIFICATION)
         return (HttpRefusal){502, "upstream_tls",
                              "The server's certificate could not be verified, so nothing was sent; "
                              "`trust` under [egress] adds an authority."};
     return (HttpRefusal){502, NULL,
                          arena_printf(&transfer->request->arena,
-                                      "No answer came from the server: %s.", cause_of(outbound))};
+                                      "No answer came from the server: %s.",
+                                      cause_of(transfer, outcome))};
 }
 
-const Response *outbound_send(Outbound *outbound, Request *request)
+static void end_reply(Transfer *transfer, CURLcode outcome)
 {
-    Transfer *transfer = &outbound->transfer;
-    Response *response = &transfer->response;
-    *transfer = (Transfer){request, .outcome = CURLE_FAILED_INIT};
-    if (describe_request(outbound->curl, transfer) &&
-        describe_transport(outbound->curl, outbound) &&
-        curl_multi_add_handle(outbound->multi, outbound->curl) == CURLM_OK)
-        run(outbound, false);
+    Request *request = transfer->request;
+    if (outcome == CURLE_OK)
+        transfer->settled = transfer->held.size;
+    if (!pass_settled(transfer, true))
+        return;
+    if (outcome == CURLE_OK)
+        reply_end(transfer->reply);
+    /* A caller that has read enough hangs up. */
+    else if (outcome != CURLE_ABORTED_BY_CALLBACK)
+        request->cut_off = arena_printf(&request->arena, "Its answer was cut off: %s.",
+                                        cause_of(transfer, outcome));
+}
+
+/* A connection that served the whole answer is kept. */
+static void exchange(Transfer *transfer)
+{
+    CURL *curl = transfer->outbound->curl;
+    CURLM *multi = transfer->outbound->multi;
+    Request *request = transfer->request;
+    bool is_described = describe_request(curl, transfer) && describe_transport(curl, transfer) &&
+                        curl_multi_add_handle(multi, curl) == CURLM_OK;
+    CURLcode outcome = is_described ? run(transfer) : CURLE_FAILED_INIT;
     long written = 0;
-    curl_easy_getinfo(outbound->curl, CURLINFO_REQUEST_SIZE, &written);
-    request->was_sent = written || transfer->has_head;
-    if (!transfer->has_head) {
-        request->refusal = failure_of(outbound);
-        return NULL;
-    }
-    request->status = (int)response->status;
-    if (response->length == 0)
-        curl_easy_getinfo(outbound->curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &response->length);
-    if (response->length > 0 && !text_equal(request->method, "HEAD") &&
-        is_too_large(outbound, (uint64_t)response->length))
-        request->refusal = (HttpRefusal){502, NULL, request->cut_off};
-    return request->refusal.status ? NULL : response;
+    curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &written);
+    request->was_sent = written || request->status;
+    if (!request->status)
+        request->refusal = failure_of(transfer, outcome);
+    else if (transfer->reply && !transfer->has_stopped)
+        end_reply(transfer, outcome);
+    curl_multi_remove_handle(multi, curl);
+    curl_easy_reset(curl);
+    curl_slist_free_all(transfer->lines);
 }
 
-/* A body that starts as gzip, zip or zlib does is held back until its start has been searched. */
-static bool holds_packed_token(Outbound *outbound)
+void outbound_relay(Outbound *outbound, Request *request, Reply *reply)
 {
-    Transfer *transfer = &outbound->transfer;
-    Request *request = transfer->request;
-    Buf *unread = &transfer->unread;
-    if (transfer->is_searched || !request->echoes || !strchr("\x1fPx", *buf_text(unread)))
-        return false;
-    while (!transfer->done && unread->size < PACKED_START) {
-        transfer->taken = transfer->settled;
-        run(outbound, true);
-    }
-    transfer->taken = 0;
-    AUTO_ARENA Arena arena = {0};
-    return text_equal(vault_search(request->echoes, &arena, buf_bytes(unread)).rule,
-                      "secret_value");
+    Transfer transfer = {outbound, request, reply};
+    exchange(&transfer);
+    buf_free(&transfer.held);
 }
 
-ssize_t outbound_read(Outbound *outbound, char *out, size_t room)
+Bytes outbound_fetch(Bounds bounds, Request *request)
 {
-    Transfer *transfer = &outbound->transfer;
-    Request *request = transfer->request;
-    Buf *unread = &transfer->unread;
-    if (transfer->taken && !has_body(transfer)) {
-        buf_drop(unread, transfer->taken);
-        transfer->taken = transfer->settled = 0;
-    }
-    run(outbound, true);
-    take_what_waits(outbound, room);
-    if (holds_packed_token(outbound)) {
-        request->cut_off = "Its answer holds the key in a packed form, and was not passed on.";
-        return -1;
-    }
-    transfer->is_searched = true;
-    if (!has_body(transfer) && transfer->outcome == CURLE_OK)
-        return 0;
-    if (!has_body(transfer)) {
-        /* A caller that has read enough hangs up. */
-        if (!request->cut_off && transfer->outcome != CURLE_ABORTED_BY_CALLBACK)
-            request->cut_off =
-                arena_printf(&request->arena, "Its answer was cut off: %s.", cause_of(outbound));
-        return -1;
-    }
-    size_t size = MIN(transfer->settled - transfer->taken, room);
-    memcpy(out, unread->data + transfer->taken, size);
-    transfer->taken += size;
-    return (ssize_t)size;
+    Outbound *outbound = outbound_new(bounds);
+    Transfer transfer = {outbound, request};
+    exchange(&transfer);
+    outbound_free(outbound);
+    AUTO_BUF Buf body = transfer.held;
+    return arena_bytes(&request->arena, buf_bytes(&body));
 }

@@ -9,12 +9,11 @@
 
 #include <arpa/inet.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <unistd.h>
 
-enum { FIRST_WORD_MS = 200, FIRST_BYTES = 32, ADDRESSES_AFTER = 256 };
+enum { FIRST_WORD_MS = 200, FIRST_BYTES = 32, ADDRESSES_AFTER = 256, CONNECT_PATIENCE_S = 30 };
 
 in_addr_t passage_address(const Proxy *proxy, const char *name)
 {
@@ -55,7 +54,7 @@ static bool find_service(Arena *arena, const Proxy *proxy, Host address, Host *s
 
 static int reach(Arena *arena, Host host)
 {
-    const struct timeval patience = {STREAM_PATIENCE_MS / 1000};
+    const struct timeval patience = {CONNECT_PATIENCE_S};
     struct addrinfo *found = NULL;
     int fd = -1;
     if (getaddrinfo(host_within(host.name, "localhost") ? "localhost" : host.name,
@@ -66,8 +65,7 @@ static int reach(Arena *arena, Host host)
         fd = socket(each->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
         if (fd >= 0 && (setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) < 0 ||
                         setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) < 0 ||
-                        connect(fd, each->ai_addr, each->ai_addrlen) < 0 ||
-                        fcntl(fd, F_SETFL, O_NONBLOCK) < 0))
+                        connect(fd, each->ai_addr, each->ai_addrlen) < 0))
             fd_close(&fd);
     }
     freeaddrinfo(found);
@@ -79,28 +77,63 @@ static bool speaks_http(int fd)
 {
     static Pattern start = {"^(?:\\x16\\x03|[A-Z]++ (?:/|https?://|\\* HTTP))"};
     char first[FIRST_BYTES];
-    ssize_t size = recv(fd, first, sizeof first, MSG_PEEK);
+    ssize_t size = recv(fd, first, sizeof first, MSG_PEEK | MSG_DONTWAIT);
     return size == 0 || (size > 0 && pattern_finds(&start, (Bytes){first, (size_t)size}));
 }
 
+typedef struct {
+    int from, to;
+    char bytes[64 * 1024];
+    size_t sent, size;
+} Flow;
+
+/* One read or one write, if it need not wait. Returns what the next one waits for. */
+static struct pollfd advance(Flow *flow)
+{
+    bool reads = flow->sent == flow->size;
+    ssize_t count =
+        reads ? recv(flow->from, flow->bytes, sizeof flow->bytes, MSG_DONTWAIT)
+              : send(flow->to, flow->bytes + flow->sent, flow->size - flow->sent, MSG_DONTWAIT);
+    if (count > 0) {
+        flow->sent = reads ? 0 : flow->sent + (size_t)count;
+        flow->size = reads ? (size_t)count : flow->size;
+    } else if (count == 0 || errno != EAGAIN) {
+        shutdown(flow->to, SHUT_WR);
+        return (struct pollfd){-1};
+    }
+    return flow->sent == flow->size ? (struct pollfd){flow->from, POLLIN}
+                                    : (struct pollfd){flow->to, POLLOUT};
+}
+
+/* Until the server has closed and all that it said is sent, or the command is gone. */
+static void carry(int command, int server)
+{
+    Flow flows[] = {{command, server}, {server, command}};
+    struct pollfd ends[] = {{command, POLLIN}, {server, POLLIN}};
+    while (ends[1].fd >= 0 && TEMP_FAILURE_RETRY(poll(ends, ARRAY_LEN(ends), -1)) > 0)
+        for (size_t at = 0; at < ARRAY_LEN(ends); at++)
+            if (ends[at].revents)
+                ends[at] = advance(&flows[at]);
+}
+
 /* A client that is silent may be slow, or waiting for the server's greeting. */
-bool passage_carry(const Proxy *proxy, Host address, const Stream *command)
+bool passage_carry(const Proxy *proxy, Host address, int command)
 {
     AUTO_ARENA Arena arena = {0};
     Host host;
     bool is_service = !proxy->is_granted && find_service(&arena, proxy, address, &host);
     if (!is_service &&
         (!proxy->is_for_real || !find_host(&arena, proxy, address, &host) ||
-         (fd_wait(command->fd, POLLIN, clock_ms() + FIRST_WORD_MS) && speaks_http(command->fd))))
+         (fd_wait(command, POLLIN, clock_ms() + FIRST_WORD_MS) && speaks_http(command))))
         return false;
     AUTO_CLOSE int server = reach(&arena, host);
-    struct pollfd ends[] = {{command->fd, POLLIN}, {server, POLLIN}};
+    struct pollfd ends[] = {{command, POLLIN}, {server, POLLIN}};
     if (server >= 0 && !is_service)
         (void)TEMP_FAILURE_RETRY(poll(ends, ARRAY_LEN(ends), -1));
-    if (!is_service && speaks_http(command->fd))
+    if (!is_service && speaks_http(command))
         return false;
     if (server >= 0)
-        (void)stream_carry(command, &(Stream){server});
+        carry(command, server);
     else
         report_connection(proxy, host_spell(&arena, host),
                           &(HttpRefusal){.rule = "unreachable", .reason = "It cannot be reached."});

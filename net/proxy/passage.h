@@ -3,7 +3,6 @@
 #pragma once
 
 #include "net/proxy/state.h"
-#include "net/proxy/stream.h"
 
 #include <netinet/in.h>
 
@@ -11,4 +10,4 @@
 in_addr_t passage_address(const Proxy *proxy, const char *name);
 
 /* False, with nothing read, if the connection is left to the HTTP server. */
-bool passage_carry(const Proxy *proxy, Host address, const Stream *command);
+bool passage_carry(const Proxy *proxy, Host address, int command);

@@ -9,6 +9,7 @@
 #include "net/proxy/connection.h"
 #include "net/proxy/outbound.h"
 #include "net/proxy/tokens.h"
+#include "net/proxy/trust.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -110,7 +111,7 @@ static void take_grants(Proxy *proxy, const Strings *setup)
     /* What the user's own tools would trust. */
     Strings names = text_words(arena, authority_variables, " ");
     VEC_EACH (name, &names)
-        outbound_trust_later(arena, getenv(*name));
+        trust_also(arena, getenv(*name));
 }
 
 static bool take_agent(Proxy *proxy, const Strings *setup, Strings *variables, Error *error)
@@ -143,7 +144,7 @@ static bool set_up(Proxy *proxy, Strings *variables, Error *error)
     const char *path = setup.items[SETUP_POLICY_PATH];
     const char *certificate = path_join(arena, setup.items[SETUP_FOLDER], "authority.crt");
     if (!policy_parse(setup.items[SETUP_POLICY_TEXT], text_or_null(path), &proxy->policy, error) ||
-        !outbound_prepare(&proxy->policy, error) ||
+        !outbound_prepare(error) || !trust_prepare(&proxy->policy, error) ||
         !authority_make(&proxy->authority, certificate, error))
         return false;
     set_all(arena, variables, "HTTP_PROXY HTTPS_PROXY http_proxy https_proxy",
@@ -165,6 +166,15 @@ static bool set_up(Proxy *proxy, Strings *variables, Error *error)
     return !vault_gap(proxy->vault) || error_set(error, "%s", vault_gap(proxy->vault));
 }
 
+/* While the caged program is still starting, so that its first request need not wait. */
+static void *warm_up(void *authority)
+{
+    pthread_detach(pthread_self());
+    authority_warm_up(authority);
+    trust_store();
+    return NULL;
+}
+
 int proxy_main(void)
 {
     if (!attach()) {
@@ -177,6 +187,8 @@ int proxy_main(void)
     Strings variables = {0};
     bool ready = set_up(&proxy, &variables, &error);
     bool serves = channel_send_outcome(CHANNEL_OF_NET, &variables, &error) && ready;
+    if (serves)
+        pthread_create(&(pthread_t){0}, NULL, warm_up, &proxy.authority);
     while (serves) {
         AUTO_ARENA Arena arena = {0};
         ChannelMessage heard = channel_receive(CHANNEL_OF_NET, &arena);

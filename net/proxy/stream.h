@@ -1,19 +1,23 @@
-/* Carries bytes between the agent, through TLS or not, and the HTTP server. */
+/* The agent's side of a connection, through TLS or not. */
 #pragma once
 
-#include <openssl/ssl.h>
-#include <stdbool.h>
+#include "engine/base/buf.h"
 
-/* Its socket does not block. */
+#include <openssl/ssl.h>
+
 typedef struct {
-    int fd;
-    SSL *tls; /* or NULL */
+    int fd;         /* it blocks */
+    SSL *tls;       /* or NULL */
+    bool is_corked; /* the kernel may be holding back what was written */
 } Stream;
 
-enum { STREAM_PATIENCE_MS = 30 * 1000 };
+enum { STREAM_PATIENCE_S = 30 };
 
-bool stream_handshake(const Stream *agent);
+bool stream_handshake(const Stream *stream);
 
-/* Until the server has closed and all that it said is sent, or the agent is gone. Tells whether
- * the agent sent anything. */
-bool stream_carry(const Stream *agent, const Stream *server);
+/* Waits for some bytes. 0 at the end, and on failure. */
+size_t stream_read(const Stream *stream, char *out, size_t room);
+
+/* Writes leave in full packets, each of which wakes the agent once, and the rest at the flush. */
+bool stream_write(Stream *stream, Bytes bytes);
+void stream_flush(Stream *stream);

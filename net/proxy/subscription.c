@@ -15,7 +15,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-enum { PATIENCE_S = 30, LARGEST_ANSWER = 256 * 1024, PIECE = 4096, BAD_GATEWAY = 502 };
+enum { PATIENCE_S = 30, LARGEST_ANSWER = 256 * 1024, BAD_GATEWAY = 502 };
 
 static bool is_lent(const Proxy *proxy, const KnownAgent *agent)
 {
@@ -122,15 +122,8 @@ static bool write_request(const Proxy *proxy, Request *request, const HostToken 
 /* It goes on if the agent hangs up, since the answer may hold the only token that still works. */
 static json_t *ask(Request *request)
 {
-    Outbound *outbound = outbound_new(-1, (Bounds){PATIENCE_S, PATIENCE_S, LARGEST_ANSWER});
-    const Response *response = outbound_send(outbound, request);
-    AUTO_BUF Buf body = {0};
-    char piece[PIECE];
-    request->status = response ? (int)response->status : 0;
-    for (ssize_t size; response && (size = outbound_read(outbound, piece, sizeof piece)) > 0;)
-        buf_add(&body, piece, (size_t)size);
-    outbound_free(outbound);
-    return json_load_bounded(buf_bytes(&body), 0, NULL);
+    Bounds bounds = {PATIENCE_S, PATIENCE_S, LARGEST_ANSWER};
+    return json_load_bounded(outbound_fetch(bounds, request), 0, NULL);
 }
 
 static json_t *fail(Request *request, const KnownAgent *agent, const char *cause)

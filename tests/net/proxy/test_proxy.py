@@ -135,6 +135,37 @@ def test_both_connections_are_kept_through_every_kind_of_answer(net):
     assert net.other.connections == 1
 
 
+def all_that_answers(net, requests):
+    with net.proxy.connect(f"{ANY_NAME}:{net.plain.port}") as connection:
+        connection.sendall(requests.replace("HOST", f"Host: {net.plain.host}").encode())
+        with connection.makefile("rb") as answers:
+            return answers.read()
+
+
+def test_requests_that_are_sent_at_once_get_one_answer_each_in_order(net):
+    net.plain.routes = {f"/{n}": lambda h: h.answer(h.path.encode()) for n in range(300)}
+    requests = "".join(f"POST /{n} HTTP/1.1\r\nHOST\r\nContent-Length: 99\r\n\r\n{'a ' * 49}b"
+                       for n in range(300))
+    requests += "GET / HTTP/1.1\r\nHOST\r\nConnection: close\r\n\r\n"
+    answers = all_that_answers(net, requests).split(b"HTTP/1.1 ")[1:]
+    assert [answer.partition(b"\r\n\r\n")[2] for answer in answers] == [
+        *(b"/%d" % n for n in range(300)), b"hello"]
+    assert [b"Connection: close" in answer for answer in answers] == [False] * 300 + [True]
+
+
+def test_an_old_client_gets_no_chunks(net):
+    net.plain.routes["/"] = lambda h: h.stream([b"a", b"b"])
+    head, _, body = all_that_answers(net, "GET / HTTP/1.0\r\nHOST\r\n\r\n").partition(b"\r\n\r\n")
+    assert body == b"ab" and b"chunked" not in head
+
+
+def test_a_server_cannot_frame_the_answer_its_own_way(net):
+    net.plain.routes["/"] = lambda h: h.wfile.write(
+        b"HTTP/1.1 200 a: b\r\nX: y\r\nContent-Length : 1\r\nContent-Length: 2\r\n\r\nok")
+    assert all_that_answers(net, "GET / HTTP/1.1\r\nHOST\r\nConnection: close\r\n\r\n") == (
+        b"HTTP/1.1 200 OK\r\nX: y\r\nContent-Length: 2\r\nConnection: close\r\n\r\nok")
+
+
 def test_a_body_is_asked_for_only_if_the_head_may_go(net):
     head = "POST / HTTP/1.1\r\nHost: %s\r\nExpect: 100-continue\r\nContent-Length: 2\r\n\r\n"
     with net.proxy.connect(f"{ANY_NAME}:80") as refused:
