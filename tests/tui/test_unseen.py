@@ -39,6 +39,7 @@ class Wire:
 
     def burst(self, *keys):
         """Sends them at once, and gives the text of the whole frame that follows."""
+        wait_until_asleep(self.pid, 0)
         os.write(self.fd, "".join([*keys, CTRL_L]).encode())
         return self.frame()
 
