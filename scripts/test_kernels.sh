@@ -59,7 +59,8 @@ unpack_arm64() {
 build_arm64() {
     local root=$PWD/$folder/image
     local libraries=$root/usr/lib/aarch64-linux-gnu
-    make -j"$(nproc)" BUILD="$build" CC="aarch64-linux-gnu-gcc --sysroot=$root" FILTER_ARCH=aarch64 \
+    PKG_CONFIG_LIBDIR=$libraries/pkgconfig:$root/usr/share/pkgconfig make -j"$(nproc)" BUILD="$build" \
+        CC="aarch64-linux-gnu-gcc --sysroot=$root" FILTER_ARCH=aarch64 \
         CPPFLAGS="-isystem $root/usr/include/aarch64-linux-gnu" LDFLAGS="-Wl,-rpath-link=$libraries" \
         "$build"/{cagecheck,cagecheck-net,tests/engine/sandbox/{leaky,lacking}} >/dev/null
 }
