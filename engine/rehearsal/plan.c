@@ -26,6 +26,7 @@ static Strings environment(Rehearsal *rehearsal)
 {
     Arena *arena = &rehearsal->arena;
     Strings secret = variables_find_secret(arena, &(Strings){0});
+    VEC_PUSH(arena, &secret, "VISUAL"); /* which would outrank the EDITOR that a script sets */
     Strings all = variables_without(arena, &secret);
     const char *cache = in_home(rehearsal, ".cache");
     const char *own[] = {"IN_CAGE=1",
@@ -33,6 +34,7 @@ static Strings environment(Rehearsal *rehearsal)
                          arena_printf(arena, "XDG_CACHE_HOME=%s", cache),
                          arena_printf(arena, "MPLCONFIGDIR=%s/matplotlib", cache),
                          "MPLBACKEND=Agg",
+                         "EDITOR=false", /* one would wait for keys until the time limit */
                          "LOCALDOMAIN=."};
     for (size_t at = 0; at < ARRAY_LEN(own); at++)
         process_set_variable(arena, &all, own[at]);

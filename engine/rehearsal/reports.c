@@ -144,6 +144,8 @@ static const char *own_python(Rehearsal *rehearsal)
 
 Finding reports_failure(Rehearsal *rehearsal)
 {
+    static Pattern usage = {
+        "(?i)^\\s*+usage: [^\\n]*?\\.(?:sh|[mc]?js|py)\\b|: \\$1: unbound variable"};
     Arena *arena = rehearsal->findings->arena;
     const RehearsalRequest *request = rehearsal->request;
     const Failure *failure = &rehearsal->failure;
@@ -165,6 +167,10 @@ Finding reports_failure(Rehearsal *rehearsal)
         own = own_python(rehearsal);
         finding.remedy = own ? REMEDY_PYTHON : REMEDY_NONE;
     } else if (text_equal(failure->lack, "arguments") && request->argv.len == 2) {
+        finding.remedy = REMEDY_ARGUMENTS;
+    } else if (!failure->type && request->argv.len == 2 &&
+               (pattern_finds(&usage, rehearsal->result->err) ||
+                pattern_finds(&usage, rehearsal->result->out))) {
         finding.remedy = REMEDY_ARGUMENTS;
     }
     finding.message = remedy_store(arena, &finding, own);

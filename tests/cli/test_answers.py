@@ -342,3 +342,16 @@ def test_of_prose_only_the_commands_in_backquotes_run(world):
     for prose in ("You should not do this.\n", "Use `os.remove(name)` to delete it.\n"):
         assert "is prose" in refusal(world, prose)
     assert printed(world.receipt("try", "# Say it twice.\necho `echo a` a\n"))[1] == "a a\n"
+
+
+def test_a_change_to_settings_may_be_brought_in_by_one_word(world):
+    path = world.write("app.yml", "web:\n  port: 80\ndb:\n  port: 5432\nlog: on\n")
+    applied(world, "In your `app.yml`, change:\n" + fenced("yaml", "  port: 80") + "to:\n"
+            + fenced("yaml", "  port: 8080"))
+    assert path.read_text() == "web:\n  port: 8080\ndb:\n  port: 5432\nlog: on\n"
+
+
+def test_sql_that_gives_something_is_no_output(world):
+    world.write("shop.db", "")
+    answer = "This gives the sum:\n" + fenced("sql", "SELECT 1 + 1;")
+    assert printed(world.receipt("try", answer)) == ("PASSED", "2\n")

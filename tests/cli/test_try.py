@@ -198,12 +198,18 @@ def test_input_is_asked_for_and_can_be_given(world):
 def test_a_shell_that_asks_for_input_is_held_until_it_has_some(world):
     asks = 'for n in 1; do\n  read -r -p "Name <a>? " name\ndone\necho "$name"\n'
     assert found(world.receipt("try", asks)) == [("needs_input", 2, None)]
-    assert found(world.receipt("try", "echo Name?; read name; true\n")) == [("needs_input", 1, None)]
+    assert found(world.receipt("try", "echo Name?; read n; true\n")) == [("needs_input", 1, None)]
     given = world.write(world.outside / "answers", "yes\n")
     assert found(world.receipt("try", asks, "--stdin", given)) == []
     fed = ("read a <<< 1\necho 2 |\nread b\necho 3 | while read c; do :; done\n"
            "cat <<EOF\nread d\nEOF\n")
     assert found(world.receipt("try", fed)) == []
+
+
+def test_a_script_is_told_of_arguments_and_waits_for_no_editor(world):
+    for script in ('echo "Usage: $0 NAME"; exit 1\n', 'set -u\necho "$1"\n'):
+        assert "given no arguments" in world.receipt("try", script)["findings"][0]["message"]
+    assert world.receipt("try", "git var GIT_EDITOR && true\n")["run"]["stdout"] == "false\n"
 
 
 def test_a_plot_is_kept_as_a_picture_and_is_no_change(world):

@@ -258,7 +258,10 @@ static void run_sql(Reading *reading)
         if (piece->language)
             return;
     VEC_EACH (piece, &reading->pieces) {
-        if (piece->shown->use != USE_LEFT_OUT || !text_is_among(piece->part->label, "sql sqlite") ||
+        /* The first block is nothing's output, whatever "this gives" before it suggests. */
+        bool is_unused = piece->shown->use == USE_LEFT_OUT ||
+                         (piece->shown->use == USE_OUTPUT && piece == reading->pieces.items);
+        if (!is_unused || !text_is_among(piece->part->label, "sql sqlite") ||
             line_has(piece->code, "END_OF_SQL"))
             continue;
         if (!database && !(database = find_database(reading)))

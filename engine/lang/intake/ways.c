@@ -32,6 +32,7 @@ static bool is_before_and_after(const Piece *first, const Piece *second)
         "(?i)^[\\W\\d_]*+(?:before|original|old|current|previous|buggy|wrong|incorrect|broken|bad|"
         "problem(?:atic)?|instead of|from|find|replace|change)(?: (?:code|version|script|function|"
         "lines?|way|this|(?:the )?(?:fix|change|refactor\\w*+)))*+[ *_]*+(?:[:(—–-].*)?$|❌|"
+        "\\b(?:change|replace|swap)(?: from)?:\\W*+$|"
         "^(?!.*\\b(?:with|to) (?:this|these|the following))(?=.*:\\W*+$).*\\b(?:(?:replace|change|"
         "swap|find|locate|instead of)\\b.{0,80}\\b(?:this|these|following|lines?|from)\\b|"
         "your (?:current|original|existing|old) |(?:problem|bug|issue|culprit) is |you "
