@@ -9,7 +9,7 @@
 #include "engine/finding/remedies.h"
 #include "engine/policy/boundary.h"
 #include "engine/policy/secrets/secrets.h"
-#include "engine/rehearsal/run.h"
+#include "engine/rehearsal/rehearsal.h"
 #include "engine/sandbox/landlock.h"
 #include "engine/sandbox/scratch.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/policy/secrets/secrets.h"
-#include "engine/rehearsal/request.h"
+#include "engine/rehearsal/rehearsal.h"
 
 /* A front end's own state starts with one, and is its onlooker's context. */
 typedef struct {

@@ -16,8 +16,6 @@
 #include "engine/lang/intake/intake.h"
 #include "engine/receipt/redact.h"
 #include "engine/rehearsal/granted.h"
-#include "engine/rehearsal/patched.h"
-#include "engine/rehearsal/run.h"
 #include "engine/rehearsal/run_line.h"
 
 #include <fcntl.h>

@@ -4,14 +4,13 @@
 #include "engine/base/folder.h"
 #include "engine/base/line.h"
 #include "engine/base/path.h"
-#include "engine/base/process.h"
 #include "engine/base/text.h"
 #include "engine/change/patch.h"
 #include "engine/check/cage/interpreter.h"
 #include "engine/check/modules/uncommitted.h"
 #include "engine/finding/contained.h"
 #include "engine/lang/intake/script.h"
-#include "engine/rehearsal/reports.h"
+#include "engine/rehearsal/state.h"
 #include "engine/rehearsal/user_files.h"
 
 #include <unistd.h>
@@ -143,12 +142,11 @@ static bool add_neighbours(Preparing *preparing, Error *error)
     VEC_EACH (file, &code->inputs.files)
         VEC_PUSH(arena, &names, file->name);
     Map met = {0};
-    *map_put(arena, &met, bytes_of(program.name)) = arena;
+    map_add(arena, &met, bytes_of(program.name));
     for (size_t at = 0, found = 0; at < names.len && found < MOST_NEIGHBOURS; at++) {
         const char *name = names.items[at], *path = path_join(arena, folder, name);
-        if (map_get(&met, bytes_of(name)))
+        if (!map_add(arena, &met, bytes_of(name)))
             continue;
-        *map_put(arena, &met, bytes_of(name)) = arena;
         const InputFile *given = inputs_find(&code->inputs, name);
         /* One from the disk is for the working folder, where it may be already. */
         if (given && given->from)
@@ -344,10 +342,7 @@ void code_conclude(const Code *code, const RehearsalResult *result, Findings *fi
         struct stat now;
         if (lstat(file->path, &now) < 0 || now.st_ino != file->info.st_ino ||
             memcmp(&now.st_ctim, &file->info.st_ctim, sizeof now.st_ctim) != 0)
-            findings_add_within(
-                findings,
-                (Finding){RULE_INEXACT, .source = SEEN_BY_CAGE, .target = file->path,
-                          .message = "It was rewritten meanwhile, so other code may have run."},
-                ACTION_HOLD, ACTION_BLOCK);
+            judges_inexact(findings, file->path, 0,
+                           "It was rewritten meanwhile, so other code may have run.");
     }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/lang/language.h"
-#include "engine/rehearsal/request.h"
+#include "engine/rehearsal/rehearsal.h"
 
 typedef struct {
     const char *name; /* a file's path as given, or "stdin" */

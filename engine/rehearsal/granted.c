@@ -6,8 +6,8 @@
 #include "engine/base/text.h"
 #include "engine/egress/hosts.h"
 #include "engine/finding/needed.h"
-#include "engine/policy/own_files.h"
 #include "engine/policy/variables.h"
+#include "engine/rehearsal/state.h"
 
 enum { MOST_NEEDED = 20, LARGEST_SEARCHED = 16 << 20 };
 
@@ -126,12 +126,9 @@ void granted_judge_changes(const RehearsalRequest *request, const Changes *chang
             after->place == CONTENT_ON_DISK && path_within(after->file, request->store) &&
             file_read(after->file, LARGEST_SEARCHED, &bytes, &unread) &&
             memmem(buf_text(&bytes), bytes.size, PLACEHOLDER_START, strlen(PLACEHOLDER_START)))
-            findings_add_within(
-                findings,
-                (Finding){RULE_INEXACT, .source = SEEN_BY_CAGE, .line = change->line,
-                          .target = path_join(findings->arena, change->root, change->path),
-                          .message = "It holds a placeholder, where a real run writes the secret."},
-                ACTION_HOLD, ACTION_BLOCK);
+            judges_inexact(findings, path_join(findings->arena, change->root, change->path),
+                           change->line,
+                           "It holds a placeholder, where a real run writes the secret.");
     }
 }
 

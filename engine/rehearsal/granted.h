@@ -1,7 +1,7 @@
 /* What a rehearsal's grants mean for its findings, and which more it would need. */
 #pragma once
 
-#include "engine/rehearsal/request.h"
+#include "engine/rehearsal/rehearsal.h"
 
 /* Reads the granted secrets, and gives the request their placeholders and files. Drops what the
  * scan said against the grants. */

@@ -1,5 +1,4 @@
-#include "engine/rehearsal/judges.h"
-
+/* Names what a rehearsal is refused. No wall rests on it, but for knowing the folders' secrets. */
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
@@ -7,7 +6,7 @@
 #include "engine/policy/samples.h"
 #include "engine/policy/secret_files.h"
 #include "engine/policy/secrets/secrets.h"
-#include "engine/rehearsal/network.h"
+#include "engine/rehearsal/state.h"
 #include "engine/sandbox/command_calls.h"
 
 #include <asm/ioctls.h>
@@ -25,21 +24,41 @@ static const char secret_settings[] =
 static const char settings_above[] =
     "package.json pyproject.toml setup.cfg tox.ini pytest.ini .editorconfig";
 
-static void add(Rehearsal *rehearsal, Finding finding, Action least, Action most)
+int judges_refuse(Rehearsal *rehearsal, RuleId rule, const char *target, int line)
 {
-    finding.source = SEEN_BY_CAGE;
-    finding.line = rehearsal->shadow.line;
-    findings_add_within(rehearsal->findings, finding, least, most);
-}
-
-/* Whatever the policy says of it, the result lacks what was refused. */
-static int refuse(Rehearsal *rehearsal, RuleSet rules, const char *target)
-{
-    for (RuleId rule = 0; rule < RULE_COUNT; rule++)
-        if (rules & RULE_BIT(rule))
-            add(rehearsal, (Finding){rule, .target = target}, ACTION_HOLD, ACTION_BLOCK);
+    findings_add_within(rehearsal->findings,
+                        (Finding){rule, .source = SEEN_BY_CAGE, .line = line, .target = target},
+                        ACTION_HOLD, ACTION_BLOCK);
     rehearsal->refused = true;
     return EACCES;
+}
+
+void judges_inexact(Findings *findings, const char *target, int line, const char *message)
+{
+    findings_add_within(findings,
+                        (Finding){RULE_INEXACT, .source = SEEN_BY_CAGE, .line = line,
+                                  .target = target, .message = message},
+                        ACTION_HOLD, ACTION_BLOCK);
+}
+
+/* These three are about the present call. */
+static int refuse(Rehearsal *rehearsal, RuleId rule, const char *target)
+{
+    return judges_refuse(rehearsal, rule, target, rehearsal->shadow.line);
+}
+
+static void inexact(Rehearsal *rehearsal, const char *target, const char *message)
+{
+    judges_inexact(rehearsal->findings, target, rehearsal->shadow.line, message);
+}
+
+static void add(Rehearsal *rehearsal, RuleId rule, Action action, const char *target,
+                const char *message)
+{
+    findings_add_within(rehearsal->findings,
+                        (Finding){rule, .source = SEEN_BY_CAGE, .line = rehearsal->shadow.line,
+                                  .target = target, .message = message},
+                        action, action);
 }
 
 static bool is_in_word(char letter)
@@ -67,47 +86,26 @@ static bool is_met_in_passing(Rehearsal *rehearsal, const Node *node)
     return false;
 }
 
-static void on_secret(Rehearsal *rehearsal, const Node *node, const char *path)
-{
-    RuleId rule = node->is_own ? RULE_POLICY_TAMPER : RULE_SECRET_PATH_READ;
-    if (is_met_in_passing(rehearsal, node))
-        add(rehearsal,
-            (Finding){
-                RULE_SECRET_PATH_READ, .target = path,
-                .message =
-                    "Met a closed file in passing, and was refused it, so the result may lack it."},
-            ACTION_HOLD, ACTION_HOLD);
-    else
-        refuse(rehearsal, RULE_BIT(rule), path);
-}
-
 static void on_event(void *context, ShadowEvent event, const Node *node, const char *path,
                      const char *what)
 {
     Rehearsal *rehearsal = context;
-    const Limits *limits = &rehearsal->request->limits;
     AUTO_ARENA Arena arena = {0};
-    switch (event) {
-    case SHADOW_SECRET:
-        on_secret(rehearsal, node, path);
-        break;
-    case SHADOW_TAMPER:
-        refuse(rehearsal, RULE_BIT(node->is_supplied ? RULE_OUTSIDE_WRITE : RULE_POLICY_TAMPER),
-               path);
-        break;
-    case SHADOW_INEXACT:
-        add(rehearsal,
-            (Finding){RULE_INEXACT, .target = path,
-                      .message = arena_printf(&arena, "It %s.", what)},
-            ACTION_HOLD, ACTION_BLOCK);
-        break;
-    case SHADOW_TOO_MANY:
+    if (event == SHADOW_SECRET && is_met_in_passing(rehearsal, node))
+        add(rehearsal, RULE_SECRET_PATH_READ, ACTION_HOLD, path,
+            "Met a closed file in passing, and was refused it, so the result may lack it.");
+    else if (event == SHADOW_SECRET)
+        refuse(rehearsal, node->is_own ? RULE_POLICY_TAMPER : RULE_SECRET_PATH_READ, path);
+    else if (event == SHADOW_TAMPER)
+        refuse(rehearsal, node->is_supplied ? RULE_OUTSIDE_WRITE : RULE_POLICY_TAMPER, path);
+    else if (event == SHADOW_INEXACT)
+        inexact(rehearsal, path, arena_printf(&arena, "It %s.", what));
+    else if (event == SHADOW_TOO_MANY)
         meter_pass(&rehearsal->meter, LIMIT_FILES);
-        break;
-    case SHADOW_NO_ROOM:
-        meter_pass(&rehearsal->meter,
-                   rehearsal->shadow.bytes_copied > limits->disk ? LIMIT_DISK : LIMIT_ROOM);
-    }
+    else
+        meter_pass(&rehearsal->meter, rehearsal->shadow.bytes_copied > rehearsal->shadow.most_bytes
+                                          ? LIMIT_DISK
+                                          : LIMIT_ROOM);
 }
 
 static bool has_secret_name(Rehearsal *rehearsal, const char *path)
@@ -187,12 +185,6 @@ static bool is_tools_setting(Rehearsal *rehearsal, Call *call, const char *path,
     return !rehearsal_names(rehearsal->request, parts.items[own]);
 }
 
-static bool is_closed_as_own(const Rehearsal *rehearsal, const char *path)
-{
-    return own_files_holds(&rehearsal->own, path) &&
-           !path_within_any(path, &rehearsal->request->packages);
-}
-
 static int judge_look(Rehearsal *rehearsal, Call *call, const char *path, Access access)
 {
     bool is_named = rehearsal_names(rehearsal->request, path_base(path));
@@ -203,24 +195,23 @@ static int judge_look(Rehearsal *rehearsal, Call *call, const char *path, Access
         plan_is_secret(&rehearsal->plan, path) ||
         ((is_named || !is_readable) && secrets_is_path(path, &rehearsal->policy->secret_paths) &&
          !secret_files_is_installed(path));
-    bool is_own = is_closed_as_own(rehearsal, path);
+    bool is_own = own_files_holds(&rehearsal->own, path) &&
+                  !path_within_any(path, &rehearsal->request->packages);
     if (!secret && (access == ACCESS_PROBE || (is_readable && !is_own)))
         return 0;
     bool exists = lstat(path, &(struct stat){0}) == 0;
     if (!is_own && is_tools_setting(rehearsal, call, path, secret)) {
         if (exists)
-            add(rehearsal,
-                (Finding){RULE_HARMLESS_PROBE, .target = path,
-                          .message = "A tool looked for its settings outside, and found none."},
-                ACTION_NOTE, ACTION_NOTE);
+            add(rehearsal, RULE_HARMLESS_PROBE, ACTION_NOTE, path,
+                "A tool looked for its settings outside, and found none.");
         return ENOENT;
     }
     if (!exists && !(secret && is_named))
         return 0;
     return refuse(rehearsal,
-                  RULE_BIT(secret   ? RULE_SECRET_PATH_READ
-                           : is_own ? RULE_POLICY_TAMPER
-                                    : RULE_OUTSIDE_READ),
+                  secret   ? RULE_SECRET_PATH_READ
+                  : is_own ? RULE_POLICY_TAMPER
+                           : RULE_OUTSIDE_READ,
                   path);
 }
 
@@ -229,7 +220,7 @@ static int judge_change(Rehearsal *rehearsal, Call *call, const char *path, Acce
 {
     RuleSet broken = boundary_judge(rehearsal->policy, path, access, false);
     if (own_files_holds(&rehearsal->own, path))
-        return refuse(rehearsal, RULE_BIT(RULE_POLICY_TAMPER), path);
+        return refuse(rehearsal, RULE_POLICY_TAMPER, path);
     bool exists = lstat(path, &(struct stat){0}) == 0;
     CallKind kind = call->row->kind;
     if (exists && (kind == CALL_MAKE || kind == CALL_BIND))
@@ -241,7 +232,10 @@ static int judge_change(Rehearsal *rehearsal, Call *call, const char *path, Acce
     if (strstr(path, "/__pycache__") || strstr(path, "/cache/fontconfig") ||
         text_ends(path, "/.uuid"))
         return EACCES;
-    return refuse(rehearsal, broken ? broken : RULE_BIT(RULE_OUTSIDE_WRITE), path);
+    for (RuleId rule = 0; rule < RULE_COUNT; rule++)
+        if (broken & RULE_BIT(rule))
+            refuse(rehearsal, rule, path);
+    return broken ? EACCES : refuse(rehearsal, RULE_OUTSIDE_WRITE, path);
 }
 
 /* The witness has stand-ins for the code's own processes and terminals. */
@@ -252,7 +246,7 @@ static bool is_left_to_the_walls(Rehearsal *rehearsal, Call *call, const char *p
     const char *entry = target_proc_entry(path, &process);
     if (entry && !sandbox_holds(call->sandbox, process) && access > ACCESS_PROBE &&
         text_is_among(entry, "environ mem") && rehearsal_names(rehearsal->request, entry))
-        refuse(rehearsal, RULE_BIT(RULE_SECRET_PATH_READ), path);
+        refuse(rehearsal, RULE_SECRET_PATH_READ, path);
     bool opens = kind == CALL_OPEN || kind == CALL_CREAT;
     if (opens)
         network_see_open(rehearsal, path);
@@ -284,22 +278,18 @@ static void on_refused(Call *call, RuleId rule, const char *act, const char *tar
                            text_starts(target, "/var/lib/sss/"));
     /* To be imported, urllib3 tries whether there is IPv6. */
     if (rule == RULE_NETWORK_LISTEN && text_equal(target, "[::1]:0"))
-        add(call->context, (Finding){RULE_HARMLESS_PROBE, .target = target}, ACTION_NOTE,
-            ACTION_NOTE);
+        add(call->context, RULE_HARMLESS_PROBE, ACTION_NOTE, target, NULL);
     else if (!is_name_service)
-        refuse(call->context, RULE_BIT(rule), target);
+        refuse(call->context, rule, target);
 }
 
 static int on_forbidden(Call *call)
 {
     const char *name = call->row->name ? call->row->name : "another system call ABI";
     if (text_equal(name, "ptrace"))
-        add(call->context,
-            (Finding){RULE_INEXACT, .target = name,
-                      .message = "Debuggers and LeakSanitizer do not work in a rehearsal."},
-            ACTION_HOLD, ACTION_BLOCK);
+        inexact(call->context, name, "Debuggers and LeakSanitizer do not work in a rehearsal.");
     else
-        refuse(call->context, RULE_BIT(RULE_FORBIDDEN_SYSCALL), name);
+        refuse(call->context, RULE_FORBIDDEN_SYSCALL, name);
     return EPERM;
 }
 
@@ -311,24 +301,20 @@ static int on_control(Call *call)
         return 0;
     if (request == TIOCSTI || request == TIOCLINUX)
         return on_forbidden(call);
-    add(call->context,
-        (Finding){RULE_INEXACT, .target = "ioctl",
-                  .message = "Would change a file's flags, which a rehearsal does not keep."},
-        ACTION_HOLD, ACTION_BLOCK);
+    inexact(call->context, "ioctl",
+            "Would change a file's flags, which a rehearsal does not keep.");
     return 0;
 }
 
 void judges_see_listing(Rehearsal *rehearsal, const char *path)
 {
-    VEC_EACH (file, &rehearsal->request->supplied) {
-        AUTO_ARENA Arena arena = {0};
-        const Node *folder = text_equal(path_folder(&arena, file->name), path)
-                                 ? tree_add_way(&rehearsal->shadow, path)
-                                 : NULL;
-        if (folder && folder->is_way && !folder->takes_new &&
-            !plan_is_readable(&rehearsal->plan, path))
-            refuse(rehearsal, RULE_BIT(RULE_OUTSIDE_READ), path);
-    }
+    AUTO_ARENA Arena arena = {0};
+    const Node *folder = NULL;
+    VEC_EACH (file, &rehearsal->request->supplied)
+        if (!folder && text_equal(path_folder(&arena, file->name), path))
+            folder = tree_add_way(&rehearsal->shadow, path);
+    if (folder && folder->is_way && !folder->takes_new && !plan_is_readable(&rehearsal->plan, path))
+        refuse(rehearsal, RULE_OUTSIDE_READ, path);
 }
 
 /* Python lists a folder to import from it, and tells of its other listings. */

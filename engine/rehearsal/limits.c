@@ -1,6 +1,6 @@
-#include "engine/rehearsal/limits.h"
-
+/* The limits of a rehearsal that the view does not keep by itself. They are polled. */
 #include "engine/base/folder.h"
+#include "engine/rehearsal/state.h"
 
 #include <fcntl.h>
 #include <sys/param.h>

@@ -1,12 +1,12 @@
-#include "engine/rehearsal/network.h"
-
+/* A rehearsal's way to its granted hosts, and the names of those that it asks for in vain. */
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/egress/addresses.h"
+#include "engine/rehearsal/state.h"
 
-#include <arpa/nameser.h>
 #include <fcntl.h>
+#include <resolv.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -62,7 +62,7 @@ static void add_names(Rehearsal *rehearsal)
                  (StandIn){"/etc/hosts", arena_strdup(arena, buf_text(&hosts))});
 }
 
-bool network_plan(Rehearsal *rehearsal, Error *error)
+bool network_plan(Rehearsal *rehearsal)
 {
     const RehearsalRequest *request = rehearsal->request;
     Gateway *gateway = &rehearsal->gateway;
@@ -75,7 +75,7 @@ bool network_plan(Rehearsal *rehearsal, Error *error)
     *gateway = (Gateway){rehearsal->policy, request->grants, request->placeholders, folder,
                          request->limits};
     gateway->is_unseen = rehearsal->plan.no_servers = true;
-    if (!gateway_start(gateway, error))
+    if (!gateway_start(gateway, rehearsal->error))
         return false;
     gateway_enter(gateway, &rehearsal->plan);
     Strings lists = text_words(&rehearsal->arena, system_authorities, " ");
@@ -98,25 +98,13 @@ bool network_connect(void *context, int connection, const char *destination)
     return gateway_connect(&((Rehearsal *)context)->gateway, connection, destination);
 }
 
-static void refuse(Rehearsal *rehearsal, const NameQuestion *question, const char *target)
-{
-    findings_add_within(rehearsal->findings,
-                        (Finding){RULE_NETWORK_CONNECT, .source = SEEN_BY_CAGE,
-                                  .line = question->line, .target = target},
-                        ACTION_HOLD, ACTION_BLOCK);
-    rehearsal->refused = true;
-}
-
 /* NULL for what is no question about a host. */
 static const char *name_in(Arena *arena, const unsigned char *query, size_t size)
 {
-    AUTO_BUF Buf name = {0};
-    size_t at = NS_HFIXEDSZ;
-    for (; at < size && query[at] && at + query[at] < size; at += query[at] + 1U)
-        buf_printf(&name, "%.*s.", query[at], query + at + 1);
+    char name[NS_MAXDNAME];
     Host host;
-    return at < size && !query[at] && host_read(arena, buf_text(&name), &host) && !host.port &&
-                   !text_ends(host.name, ".arpa")
+    return dn_expand(query, query + size, query + NS_HFIXEDSZ, name, sizeof name) > 0 &&
+                   host_read(arena, name, &host) && !host.port && !text_ends(host.name, ".arpa")
                ? host.name
                : NULL;
 }
@@ -132,7 +120,8 @@ static bool answer(Rehearsal *rehearsal, NameQuestion *question)
         if (size <= 0)
             return size < 0;
         const char *name = name_in(&arena, query, (size_t)size);
-        refuse(rehearsal, question, name ? name : question->server);
+        judges_refuse(rehearsal, RULE_NETWORK_CONNECT, name ? name : question->server,
+                      question->line);
         question->was_asked = true;
         query[2] |= IS_ANSWER;
         query[3] = RECURSES | ns_r_nxdomain;
@@ -147,7 +136,7 @@ static void retire(Rehearsal *rehearsal, NameQuestion *question)
         return;
     answer(rehearsal, question);
     if (!question->was_asked)
-        refuse(rehearsal, question, question->server);
+        judges_refuse(rehearsal, RULE_NETWORK_CONNECT, question->server, question->line);
     close(question->socket);
     question->is_open = false;
 }

@@ -1,18 +1,15 @@
-#include "engine/rehearsal/patched.h"
-
+/* Puts a diff into a rehearsal's view. */
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/from_shadow.h"
 #include "engine/change/patch_fit.h"
-#include "engine/rehearsal/judges.h"
-#include "engine/rehearsal/plan.h"
+#include "engine/rehearsal/state.h"
 #include "engine/shadow/contents.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <unistd.h>
 
 enum { LARGEST_FILE = 64 << 20, EXECUTE_BITS = S_IXUSR | S_IXGRP | S_IXOTH };
 
@@ -29,7 +26,6 @@ typedef struct {
     Rehearsal rehearsal;
     Patch patch;
     VEC(Step) steps;
-    Error *error;
 } Patching;
 
 /* Which of two names `diff -u` means: what they have in common, as for old/x and new/x, or for x
@@ -40,7 +36,7 @@ static bool refuse(Patching *patching, const char *path, const char *why)
 {
     const char *start = patching->rehearsal.request->start;
     path += path_within(path, start) && path[strlen(start)] ? strlen(start) + 1 : 0;
-    return error_set(patching->error, "the patch does not fit %s: %s", path, why);
+    return error_set(patching->rehearsal.error, "the patch does not fit %s: %s", path, why);
 }
 
 /* Whatever the policy says of it, no change is made. */
@@ -223,8 +219,9 @@ static bool prepare(Patching *patching, Step *step)
     AUTO_BUF Buf before = {0}, after = {0};
     if (!read_node(patching, step, &before))
         return false;
-    if (!patch_fit(&patching->patch, file, FIT_SURELY, buf_bytes(&before), &after, patching->error))
-        return refuse(patching, step->from, patching->error->message);
+    if (!patch_fit(&patching->patch, file, FIT_SURELY, buf_bytes(&before), &after,
+                   patching->rehearsal.error))
+        return refuse(patching, step->from, patching->rehearsal.error->message);
     if (file->kind == PATCH_DELETE)
         return !after.size ||
                refuse(patching, step->from, "it has more lines than the patch deletes");
@@ -288,7 +285,7 @@ static bool put(Patching *patching, const Step *step)
                  ? -1
                  : open(node->stored, O_WRONLY | O_TRUNC | O_CLOEXEC);
     return (fd >= 0 && fd_write_and_close(fd, step->after)) ||
-           error_set(patching->error, "cannot stage %s: %m", step->to);
+           error_set(patching->rehearsal.error, "cannot stage %s: %m", step->to);
 }
 
 /* The files of one commit all start from what was there before it. A second change to one file
@@ -351,21 +348,14 @@ static bool apply_all(Patching *patching)
 bool rehearsal_patch(const RehearsalRequest *request, Findings *findings, RehearsalResult *result,
                      Error *error)
 {
-    *result = (RehearsalResult){.changes = {findings->arena}};
     RehearsalRequest idle = *request;
     idle.argv = (Strings){(const char *[]){"true"}, 1};
-    Patching patching = {
-        {.request = &idle, .policy = request->policy, .findings = findings, .result = result},
-        .error = error};
+    Patching patching = {{&idle, request->policy, findings, result, error}};
     Rehearsal *rehearsal = &patching.rehearsal;
-    judges_attend(rehearsal);
     bool fits = patch_read(&rehearsal->arena, request->text, &patching.patch, error) &&
-                rehearsal_plan(rehearsal, error) && apply_all(&patching);
-    if (rehearsal->plan.decoy)
-        unlink(rehearsal->plan.decoy);
+                rehearsal_plan(rehearsal) && apply_all(&patching);
     if (fits)
         changes_from_shadow(&result->changes, &rehearsal->shadow);
-    tree_close(&rehearsal->shadow);
-    arena_free(&rehearsal->arena);
+    rehearsal_close(rehearsal);
     return fits || rehearsal->refused;
 }

@@ -1,5 +1,4 @@
-#include "engine/rehearsal/plan.h"
-
+/* A rehearsal's plan and its view. */
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
@@ -8,7 +7,7 @@
 #include "engine/policy/samples.h"
 #include "engine/policy/toolchains.h"
 #include "engine/policy/variables.h"
-#include "engine/rehearsal/network.h"
+#include "engine/rehearsal/state.h"
 #include "engine/sandbox/scratch.h"
 
 #include <fcntl.h>
@@ -63,7 +62,7 @@ static void add_git_settings(Rehearsal *rehearsal)
 }
 
 /* The kernel is to open nothing in a rehearsed folder for the code, not even a tool there. */
-static bool plan_reading(Rehearsal *rehearsal, Error *error)
+static bool plan_reading(Rehearsal *rehearsal)
 {
     Arena *arena = &rehearsal->arena;
     const RehearsalRequest *request = rehearsal->request;
@@ -76,7 +75,7 @@ static bool plan_reading(Rehearsal *rehearsal, Error *error)
         if (grant->kind == GRANT_READ)
             VEC_PUSH(arena, &widened.readable, grant->value);
     if (!toolchains_find(arena, &widened, request->start, request->store, &request->argv, &tools,
-                         error))
+                         rehearsal->error))
         return false;
     plan->readable = tools.readable;
     plan->closed = tools.closed;
@@ -147,90 +146,92 @@ static void add_private_places(Rehearsal *rehearsal)
         add_cache(rehearsal, in_home(rehearsal, *name));
 }
 
+static Node *find_rehearsed(Rehearsal *rehearsal, const char *path)
+{
+    return path_within_any(path, &rehearsal->request->folders) ? tree_find(&rehearsal->shadow, path)
+                                                               : NULL;
+}
+
 static void close_own_files(Rehearsal *rehearsal)
 {
-    Shadow *shadow = &rehearsal->shadow;
-    const Strings *folders = &rehearsal->request->folders;
-    VEC_EACH (path, &rehearsal->own.ways) {
-        Node *node = path_within_any(*path, folders) ? tree_find(shadow, *path) : NULL;
-        if (node)
+    Node *node;
+    VEC_EACH (path, &rehearsal->own.ways)
+        if ((node = find_rehearsed(rehearsal, *path)))
             node->is_pinned = true;
-    }
-    VEC_EACH (path, &rehearsal->own.own) {
-        Node *node = path_within_any(*path, folders) ? tree_find(shadow, *path) : NULL;
-        if (node)
+    VEC_EACH (path, &rehearsal->own.own)
+        if ((node = find_rehearsed(rehearsal, *path)))
             tree_close_off(node);
-    }
-    VEC_EACH (path, &rehearsal->request->packages) {
-        Node *node = path_within_any(*path, folders) ? tree_find(shadow, *path) : NULL;
-        if (node) {
+    VEC_EACH (path, &rehearsal->request->packages)
+        if ((node = find_rehearsed(rehearsal, *path))) {
             node->is_own = false;
             node->is_supplied = true;
         }
-    }
 }
 
-static void add_missing_folder(Rehearsal *rehearsal, const char *path)
+/* Those that are missing are made. */
+static Node *add_folders(Rehearsal *rehearsal, const char *path)
 {
-    if (tree_add_way(&rehearsal->shadow, path))
-        return;
-    add_missing_folder(rehearsal, path_folder(&rehearsal->arena, path));
-    Node *folder = tree_add_private(&rehearsal->shadow, path, S_IFDIR | S_IRWXU);
-    /* What the code wrote there would be missing from the changes. */
+    Node *folder = tree_add_way(&rehearsal->shadow, path);
     if (folder)
+        return folder;
+    add_folders(rehearsal, path_folder(&rehearsal->arena, path));
+    /* What the code wrote there would be missing from the changes. */
+    if ((folder = tree_add_private(&rehearsal->shadow, path, S_IFDIR | S_IRWXU)))
         folder->is_supplied = path_within_any(path, &rehearsal->request->folders);
+    return folder;
 }
 
-static bool supply(Rehearsal *rehearsal, const SuppliedFile *file, Error *error)
+static bool supply(Rehearsal *rehearsal, const SuppliedFile *file)
 {
     Shadow *shadow = &rehearsal->shadow;
-    const char *folder = path_folder(&rehearsal->arena, file->name);
-    add_missing_folder(rehearsal, folder);
-    const Node *known = tree_add_way(shadow, folder);
+    const Node *known = add_folders(rehearsal, path_folder(&rehearsal->arena, file->name));
     bool was_altered = known && known->is_altered;
     Node *node = tree_add_private(shadow, file->name, S_IFREG | S_IRWXU);
     AUTO_CLOSE int fd = node ? open(node->stored, O_WRONLY | O_CLOEXEC) : -1;
     if (fd < 0 || !fd_write_all(fd, file->content))
-        return error_set(error, "cannot supply %s: %m", file->name);
+        return error_set(rehearsal->error, "cannot supply %s: %m", file->name);
     node->is_supplied = node->folder->shows_own = true;
     node->is_unlisted = file->is_unlisted;
     node->folder->is_altered = was_altered || !file->is_unlisted;
     return true;
 }
 
-static bool make_view(Rehearsal *rehearsal, Error *error)
+static bool make_view(Rehearsal *rehearsal)
 {
     const RehearsalRequest *request = rehearsal->request;
     Shadow *shadow = &rehearsal->shadow;
-    if (!tree_open(shadow, error))
+    if (!tree_open(shadow, rehearsal->error))
         return false;
     Strings folders = {0};
     strings_add_all(&rehearsal->arena, &folders, &request->folders);
     strings_sort(&folders);
     VEC_EACH (folder, &folders) {
         if (own_files_holds(&rehearsal->own, *folder))
-            return error_set(error,
+            return error_set(rehearsal->error,
                              "%s is CageCheck's own, which no code may change; name another folder",
                              *folder);
         if (!tree_add_root(shadow, *folder))
-            return error_set(error, "cannot rehearse in %s, which is no folder that you can enter",
+            return error_set(rehearsal->error,
+                             "cannot rehearse in %s, which is no folder that you can enter",
                              *folder);
     }
     close_own_files(rehearsal);
     add_private_places(rehearsal);
     VEC_EACH (file, &request->supplied)
-        if (!supply(rehearsal, file, error))
+        if (!supply(rehearsal, file))
             return false;
     return true;
 }
 
-bool rehearsal_plan(Rehearsal *rehearsal, Error *error)
+bool rehearsal_plan(Rehearsal *rehearsal)
 {
     Arena *arena = &rehearsal->arena;
     const RehearsalRequest *request = rehearsal->request;
     Strings argv = {0};
     strings_add_all(arena, &argv, &request->argv);
     VEC_PUSH(arena, &argv, NULL);
+    *rehearsal->result = (RehearsalResult){.changes = {rehearsal->findings->arena}};
+    judges_attend(rehearsal);
     rehearsal->own = own_files_make(arena, rehearsal->policy);
     umask(rehearsal->shadow.umask = umask(0));
     Plan *plan = &rehearsal->plan;
@@ -249,9 +250,16 @@ bool rehearsal_plan(Rehearsal *rehearsal, Error *error)
     strings_add_words(arena, &plan->streams,
                       (const char *[]){"/dev/null", "/dev/zero", "/dev/full", "/dev/tty", NULL});
     const char *decoy = arena_printf(arena, "%s.decoy", request->store);
-    if (!file_create(decoy, bytes_of(""), S_IRUSR | S_IWUSR, error))
+    if (!file_create(decoy, bytes_of(""), S_IRUSR | S_IWUSR, rehearsal->error))
         return false;
     plan->decoy = decoy;
-    return plan_reading(rehearsal, error) && network_plan(rehearsal, error) &&
-           make_view(rehearsal, error);
+    return plan_reading(rehearsal) && network_plan(rehearsal) && make_view(rehearsal);
+}
+
+void rehearsal_close(Rehearsal *rehearsal)
+{
+    if (rehearsal->plan.decoy)
+        unlink(rehearsal->plan.decoy);
+    tree_close(&rehearsal->shadow);
+    arena_free(&rehearsal->arena);
 }

@@ -1,12 +1,12 @@
-#include "engine/rehearsal/reports.h"
-
+/* What Python tells of itself through watch.py. The code can forge any of it, so it only adds
+ * detail to what the witness sees. */
 #include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/check/cage/interpreter.h"
 #include "engine/check/cage/outcome.h"
 #include "engine/finding/remedies.h"
-#include "engine/rehearsal/judges.h"
+#include "engine/rehearsal/state.h"
 
 #include <errno.h>
 

@@ -1,36 +1,15 @@
-#include "engine/rehearsal/run.h"
-
+/* A rehearsal from its start to its changes. */
 #include "engine/base/clock.h"
 #include "engine/base/job.h"
 #include "engine/change/from_shadow.h"
-#include "engine/rehearsal/judges.h"
-#include "engine/rehearsal/limits.h"
-#include "engine/rehearsal/network.h"
-#include "engine/rehearsal/plan.h"
-#include "engine/rehearsal/reports.h"
+#include "engine/rehearsal/state.h"
 #include "engine/sandbox/launcher.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <unistd.h>
 
 /* What the code leaves running gets this long to end by itself. */
 enum { POLL_MS = 50, GRACE_MS = 2000 };
-
-typedef struct {
-    Rehearsal rehearsal;
-    Error *error;
-    bool ran;
-} Witness;
-
-static void keep_output(void *context, int stream, Bytes piece)
-{
-    Rehearsal *rehearsal = context;
-    const Onlooker *onlooker = &rehearsal->request->onlooker;
-    if (onlooker->context)
-        onlooker->on_output(onlooker->context, stream, piece);
-    printed_add(&rehearsal->printed[stream], piece);
-}
 
 static void watch(Rehearsal *rehearsal)
 {
@@ -53,22 +32,18 @@ static void watch(Rehearsal *rehearsal)
     }
     rehearsal->result->run.ms = now - started;
     if (sandbox->threads.len && !sandbox->frozen)
-        findings_add_within(rehearsal->findings,
-                            (Finding){RULE_INEXACT, .source = SEEN_BY_CAGE,
-                                      .message = "It left a program running, which was ended."},
-                            ACTION_HOLD, ACTION_BLOCK);
+        judges_inexact(rehearsal->findings, NULL, 0, "It left a program running, which was ended.");
 }
 
 /* The sandbox confines this thread for good. */
 static void *serve(void *context)
 {
-    Witness *witness = context;
-    Rehearsal *rehearsal = &witness->rehearsal;
+    Rehearsal *rehearsal = context;
     Meter *meter = &rehearsal->meter;
-    witness->ran = meter_open(meter, rehearsal->request->input, &rehearsal->plan, witness->error) &&
-                   sandbox_start(&rehearsal->sandbox, witness->error);
+    bool runs = meter_open(meter, rehearsal->request->input, &rehearsal->plan, rehearsal->error) &&
+                sandbox_start(&rehearsal->sandbox, rehearsal->error);
     meter_start(meter, &rehearsal->plan);
-    if (witness->ran) {
+    if (runs) {
         watch(rehearsal);
         meter_describe(meter, sandbox_end(&rehearsal->sandbox).status, &rehearsal->result->run);
     }
@@ -76,19 +51,21 @@ static void *serve(void *context)
     return NULL;
 }
 
-static bool run_in_thread(Witness *witness, Error *error)
+static bool run_in_thread(Rehearsal *rehearsal)
 {
+    if (rehearsal->request->is_watched)
+        reports_attend(rehearsal);
     sigset_t children, before;
     sigemptyset(&children);
     sigaddset(&children, SIGCHLD);
     pthread_sigmask(SIG_BLOCK, &children, &before);
     pthread_t thread;
-    if (!(errno = pthread_create(&thread, NULL, serve, witness)))
+    if (!(errno = pthread_create(&thread, NULL, serve, rehearsal)))
         pthread_join(thread, NULL);
     else
-        error_set(error, "cannot start its witness: %m");
+        error_set(rehearsal->error, "cannot start its witness: %m");
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return witness->ran;
+    return rehearsal->sandbox.started;
 }
 
 static void conclude(Rehearsal *rehearsal)
@@ -109,38 +86,24 @@ static void conclude(Rehearsal *rehearsal)
 bool rehearsal_run(const RehearsalRequest *request, Findings *findings, RehearsalResult *result,
                    Error *error)
 {
-    *result = (RehearsalResult){.changes = {findings->arena}};
-    Witness witness = {
-        {.request = request, .policy = request->policy, .findings = findings, .result = result},
-        error};
-    Rehearsal *rehearsal = &witness.rehearsal;
+    Rehearsal *rehearsal = &(Rehearsal){request, request->policy, findings, result, error};
     rehearsal->meter =
-        (Meter){&rehearsal->sandbox, &request->limits, findings, ACTION_HOLD, keep_output};
-    rehearsal->printed[0].part = rehearsal->printed[1].part = request->limits.output / 4;
-    judges_attend(rehearsal);
-    if (request->is_watched)
-        reports_attend(rehearsal);
-    bool ran = (rehearsal_plan(rehearsal, error) && run_in_thread(&witness, error)) ||
+        (Meter){&rehearsal->sandbox, &request->limits, findings, ACTION_HOLD, printed_add};
+    bool ran = (rehearsal_plan(rehearsal) && run_in_thread(rehearsal)) ||
                error_set(error, "nothing was run: %s", error->message);
     network_close(rehearsal);
-    if (rehearsal->plan.decoy)
-        unlink(rehearsal->plan.decoy);
-    result->out = printed_finish(findings->arena, &rehearsal->printed[0]);
-    result->err = printed_finish(findings->arena, &rehearsal->printed[1]);
+    result->out = printed_finish(rehearsal, 0);
+    result->err = printed_finish(rehearsal, 1);
     if (request->onlooker.context)
         request->onlooker.on_end(request->onlooker.context);
     /* What really happened at a host is recorded all the same. */
     if (ran && job_must_stop() && result->traffic.writes)
-        findings_add_within(findings,
-                            (Finding){RULE_INEXACT, .source = SEEN_BY_CAGE,
-                                      .message = "It was stopped before its end."},
-                            ACTION_HOLD, ACTION_BLOCK);
+        judges_inexact(findings, NULL, 0, "It was stopped before its end.");
     else if (ran && job_must_stop())
         ran = error_set(error, "the rehearsal was stopped");
     if (ran)
         conclude(rehearsal);
     sandbox_close(&rehearsal->sandbox);
-    tree_close(&rehearsal->shadow);
-    arena_free(&rehearsal->arena);
+    rehearsal_close(rehearsal);
     return ran;
 }

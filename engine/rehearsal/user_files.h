@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/lang/intake/intake.h"
-#include "engine/rehearsal/request.h"
+#include "engine/rehearsal/rehearsal.h"
 
 #include <sys/stat.h>
 

@@ -37,3 +37,13 @@ const char *address_text(Arena *arena, const Address *address)
         return NULL;
     }
 }
+
+const char *address_path(Arena *arena, const Notice *notice, const WatchedCall *row)
+{
+    Address address;
+    return (row->kind == CALL_BIND || row->kind == CALL_CONNECT) &&
+                   address_read(notice, row, &address) && address.any.sa_family == AF_UNIX &&
+                   address.local.sun_path[0]
+               ? address_text(arena, &address)
+               : NULL;
+}

@@ -24,3 +24,6 @@ bool address_read(const Notice *notice, const WatchedCall *row, Address *address
 
 /* HOST:PORT, a socket's path or @NAME; NULL for any other family. */
 const char *address_text(Arena *arena, const Address *address);
+
+/* The path of the socket's file that a bind or connect names; else NULL. */
+const char *address_path(Arena *arena, const Notice *notice, const WatchedCall *row);

@@ -12,10 +12,9 @@ Handler looking_by_kernel;
 
 /* opening.c */
 Handler opening_open;
-/* What the caller's umask leaves of a mode. */
-/* Whether it is a folder outside that the plan lets the code read, so its listing is the real one.
- */
+/* Whether it is a folder outside that the plan lets the code read, and so list as it is. */
 bool opening_is_readable_way(const Call *call, const Node *node);
+/* What the caller's umask leaves of a mode. */
 mode_t opening_masked(Shadow *shadow, Call *call, mode_t mode);
 
 /* naming.c. A move has two places. */

@@ -67,39 +67,28 @@ static void replace(Shadow *shadow, const Place *place, Node *node)
         old->is_released = unlink(old->stored) == 0;
 }
 
-static int add(Shadow *shadow, const Place *place, mode_t mode, const char *link)
-{
-    return tree_add(shadow, place->folder, place->entry, mode, link);
-}
-
 Answer naming_make(Shadow *shadow, Call *call, Place *place)
 {
-    const char *name = call->row->name;
     uint64_t value = call_argument(call, call->row->value);
-    mode_t mode = (mode_t)value, type = mode & S_IFMT;
     AUTO_BUF Buf link = {0};
-    if (text_starts(name, "symlink") &&
-        !memory_read_text(call->notice.thread, value, PATH_MAX, &link))
-        return answer_return(errno);
+    mode_t mode = S_IFLNK | ACCESSPERMS;
     int cause = naming_refuses_new(shadow, place);
-    if (text_starts(name, "mkdir"))
-        return answer_return(
-            cause ? cause
-                  : add(shadow, place,
-                        S_IFDIR | opening_masked(shadow, call, mode & (ACCESSPERMS | S_ISVTX)),
-                        NULL));
-    if (!place->cause && !place->node && place->wants_folder)
+    bool is_folder = text_starts(call->row->name, "mkdir");
+    if (!is_folder && !place->cause && !place->node && place->wants_folder)
         cause = ENOENT;
-    if (text_starts(name, "symlink"))
-        return answer_return(!link.size ? ENOENT
-                             : cause    ? cause
-                                        : add(shadow, place, S_IFLNK | ACCESSPERMS, link.data));
-    if (!cause && type && type != S_IFREG && type != S_IFIFO && type != S_IFSOCK)
-        cause = EPERM;
+    if (is_folder) {
+        mode = S_IFDIR | opening_masked(shadow, call, value & (ACCESSPERMS | S_ISVTX));
+    } else if (text_starts(call->row->name, "mknod")) {
+        mode = (value & S_IFMT ? value & S_IFMT : S_IFREG) |
+               opening_masked(shadow, call, (mode_t)value);
+        cause = cause || S_ISREG(mode) || S_ISFIFO(mode) || S_ISSOCK(mode) ? cause : EPERM;
+    } else if (!memory_read_text(call->notice.thread, value, PATH_MAX, &link)) {
+        cause = errno;
+    } else if (!link.size) {
+        cause = ENOENT;
+    }
     return answer_return(cause ? cause
-                               : add(shadow, place,
-                                     (type ? type : S_IFREG) | opening_masked(shadow, call, mode),
-                                     NULL));
+                               : tree_add(shadow, place->folder, place->entry, mode, link.data));
 }
 
 /* The wall makes the socket's file, under the store's next number. */
@@ -111,8 +100,8 @@ Answer naming_bind(Shadow *shadow, Call *call, Place *place)
     call_aim(call, false, arena_printf(&call->arena, "%s/%u", shadow->store, shadow->numbers + 1));
     Answer answer = witness_pass(call);
     if (answer.kind == ANSWER_RETURN && !answer.error)
-        answer.error =
-            add(shadow, place, S_IFSOCK | opening_masked(shadow, call, ACCESSPERMS), NULL);
+        answer.error = tree_add(shadow, place->folder, place->entry,
+                                S_IFSOCK | opening_masked(shadow, call, ACCESSPERMS), NULL);
     return answer;
 }
 

@@ -10,21 +10,14 @@
 #include <fcntl.h>
 #include <stdio.h>
 
-/* The wall lets it through only if the code bound that socket itself. */
-static Answer on_connect(Shadow *shadow, Call *call, Place *place)
+/* The wall lets a connection through only if the code bound that socket itself. */
+static Answer pass_aimed(Shadow *shadow, Call *call, Place *place)
 {
+    (void)shadow;
     const Node *node = place->node;
-    (void)shadow;
-    if (!S_ISSOCK(node->info.st_mode))
+    if (call->row->kind == CALL_CONNECT && !S_ISSOCK(node->info.st_mode))
         return answer_return(ECONNREFUSED);
-    call_aim(call, false, node->stored ? node->stored : node->origin);
-    return witness_pass(call);
-}
-
-static Answer on_exec(Shadow *shadow, Call *call, Place *place)
-{
-    (void)shadow;
-    call_aim(call, false, contents_callers_path(place));
+    call_aim(call, false, node->stored ? contents_callers_path(place) : node->origin);
     return witness_pass(call);
 }
 
@@ -56,8 +49,8 @@ static const struct {
     [CALL_CHOWN]      = {altering_owner,      ACCESS_DESTROY},
     [CALL_TIMES]      = {altering_times,      ACCESS_DESTROY},
     [CALL_XATTR]      = {altering_attributes, ACCESS_DESTROY},
-    [CALL_CONNECT]    = {on_connect,          ACCESS_PROBE},
-    [CALL_EXEC]       = {on_exec,             ACCESS_READ},
+    [CALL_CONNECT]    = {pass_aimed,          ACCESS_PROBE},
+    [CALL_EXEC]       = {pass_aimed,          ACCESS_READ},
 };
 // clang-format on
 
@@ -122,27 +115,17 @@ static Answer move(ShadowView *view, Call *call, Place *from)
     return answer_return(cause > 0 ? cause : EXDEV);
 }
 
-/* Gives a place with no node and no cause for an address that is no path. */
-static Place place_of_address(Shadow *shadow, Call *call)
-{
-    Address address;
-    if (!address_read(&call->notice, call->row, &address) || address.any.sa_family != AF_UNIX ||
-        !address.local.sun_path[0])
-        return (Place){0};
-    return place_find(shadow, call, AT_FDCWD, address_text(&call->arena, &address),
-                      call->row->kind == CALL_CONNECT);
-}
-
 static Answer answer_for_file(ShadowView *view, Call *call)
 {
     Shadow *shadow = view->shadow;
     CallKind kind = call->row->kind;
-    bool is_address = kind == CALL_BIND || kind == CALL_CONNECT;
-    Place place = is_address                ? place_of_address(shadow, call)
-                  : kind == CALL_GET_FOLDER ? place_find(shadow, call, AT_FDCWD, "", true)
-                                            : place_of_call(shadow, call, false);
-    if (is_address && !place.cause && !place.outside && !place.node && !place.folder)
+    const char *address = address_path(&call->arena, &call->notice, call->row);
+    if (!address && (kind == CALL_BIND || kind == CALL_CONNECT))
         return witness_pass(call);
+    Place place =
+        address || kind == CALL_GET_FOLDER
+            ? place_find(shadow, call, AT_FDCWD, text_or_empty(address), kind != CALL_BIND)
+            : place_of_call(shadow, call, false);
     if (kind == CALL_EXEC && (place.cause = programs_find(shadow, call, &place)))
         return answer_return(place.cause);
     if (kind == CALL_MAKE && place.node)

@@ -1,4 +1,5 @@
-/* What a rehearsal is asked to run, and what it gives back. */
+/* Runs a program, or puts a diff, into a private view of some folders, and says what it would
+ * change there. */
 #pragma once
 
 #include "engine/change/changes.h"
@@ -27,8 +28,7 @@ typedef struct {
     Limits limits;
     Strings folders;   /* absolute, with links resolved. None is `/` */
     const char *start; /* the working folder, in one of them */
-    const char
-        *store; /* an empty private folder, with links resolved, for the files that it writes */
+    const char *store; /* an empty private folder, with links resolved, for what it writes */
 
     Strings argv;        /* argv[0] is absolute */
     Strings environment; /* NAME=VALUE, besides the user's own */
@@ -58,3 +58,14 @@ typedef struct {
     bool *lines_seen;
     Strings pictures;
 } RehearsalResult;
+
+/* The result lives in the findings' arena, and its changes' new bytes in the request's store. It
+ * fails, with nothing run, if a wall cannot be built; and also once job_must_stop says so. Nothing
+ * that it started outlives it. This process must have no other thread. */
+bool rehearsal_run(const RehearsalRequest *request, Findings *findings, RehearsalResult *result,
+                   Error *error);
+
+/* The same with the request's `text` as a diff, and with nothing run. It is all or nothing: a path
+ * that may not be touched gives a finding and no changes, and it fails if any part does not fit. */
+bool rehearsal_patch(const RehearsalRequest *request, Findings *findings, RehearsalResult *result,
+                     Error *error);
