@@ -10,7 +10,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define HEAD                                                                                       \
@@ -33,11 +32,10 @@ bool commit_gate_judge(const Policy *policy, const char *since, CommitReport *re
     AUTO_ARENA Arena arena = {0};
     AUTO_DB Db *db = NULL;
     Changes changes = {&arena, .workers = cores_usable()};
-    JudgedFiles files;
     *tally = (CommitTally){0};
-    if (!changes_of_index(&changes, since, error) ||
-        !changes_judge(&changes, policy, "gate", &files, error))
+    if (!changes_of_index(&changes, since, error))
         return false;
+    JudgedFiles files = changes_judge(&changes, policy, "gate");
     AUTO_SHARED Shared shared = {changes.base};
     VEC_EACH (file, &files) {
         AUTO_ERROR Error fault = {0};

@@ -18,8 +18,6 @@
 #include "engine/policy/secrets/secrets.h"
 #include "engine/policy/workplace.h"
 
-#include <string.h>
-
 #define ORIGIN "hook"
 #define INSTALLED "/usr/bin/* /usr/sbin/* /usr/lib/* /usr/share/* /usr/local/bin/* /usr/local/lib/*"
 #define TOOLS "/etc/* /opt/* /nix/* */node_modules/* */bin/activate */.*/*"
@@ -146,8 +144,8 @@ static bool judge_files(Hook *hook, bool writes_any, Error *error)
         else if (writes_code(file) || (writes_any && file->kind == FILE_REMOVED))
             changes_add(&changes, change_of(hook, name, code_before(hook, file), file->after));
     }
-    JudgedFiles files;
-    bool judged = changes_judge(&changes, hook->policy, ORIGIN, &files, error);
+    JudgedFiles files = changes_judge(&changes, hook->policy, ORIGIN);
+    bool judged = true;
     VEC_EACH (file, &files) {
         VEC_PUSH(hook->arena, &hook->written, file->request);
         hook->keeps_findings |= file->request.existing && file->request.existing->len;

@@ -16,7 +16,6 @@
 #include "engine/workspace/agent_origin.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define FOLDER_STAMP "folder" /* of a rehearsal, which ends only with that */
@@ -205,7 +204,7 @@ void queue_note_passed(Db **db, const CheckRequest *request)
                       .name = request->name,
                       .project = request->project,
                       .project_file = request->project_file};
-    whereabouts_find(&change);
+    change.path = whereabouts_path(&change.arena, &change);
     const char *series = queue_file_series(&arena, &change, true);
     Positions tries = {0};
     if (!series || (!*db && !(*db = db_open(NULL, DB_WRITE, &error))) ||

@@ -26,11 +26,10 @@ bool scan_baseline(Arena *arena, const char *path, const char *ref, const Policy
                    size_t workers, Baseline *baseline, Error *error)
 {
     *baseline = (Baseline){{arena, .workers = workers}};
-    JudgedFiles files;
     Changes *changes = &baseline->changes;
-    if (!changes_of_working_tree(changes, path, ref, error) ||
-        !changes_judge(changes, policy, "", &files, error))
+    if (!changes_of_working_tree(changes, path, ref, error))
         return false;
+    JudgedFiles files = changes_judge(changes, policy, "");
     baseline->shared = (Shared){changes->base, changes->git.folder};
     VEC_EACH (file, &files) {
         const char *name = file->request.name;

@@ -1,6 +1,5 @@
 #include "app/share.h"
 
-#include "db/store.h"
 #include "db/transaction.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
@@ -26,11 +25,10 @@ typedef struct {
     Sharing *sharing;
     Arena *arena;
     const char *addresses;
-    Map planned;   /* by name */
-    Map standing;  /* the names of this person's own approvals that stand */
-    Map rejected;  /* by path and fingerprint: the newest such decision */
-    Map ended;     /* by receipt and position: this person's approvals that no longer stand */
-    Map committed; /* by blob: the name of an approval */
+    Map planned;  /* by name */
+    Map standing; /* the names of this person's own approvals that stand */
+    Map rejected; /* by path and fingerprint: the newest such decision */
+    Map ended;    /* by receipt and position: this person's approvals that no longer stand */
     bool may_revoke;
 } Plan;
 
@@ -133,16 +131,6 @@ static void plan_revocation(Plan *plan, const char *name, SharedFile file)
         want(plan, file, rejection ? rejection : &(Decision){.at = clock_now_text(arena)});
 }
 
-static bool visit_committed(const GitObject *object, Bytes bytes, void *context)
-{
-    Plan *plan = context;
-    const char *name = map_get(&plan->committed, bytes_of(object->id));
-    SharedFile file;
-    if (shared_file_read(plan->arena, &plan->sharing->shared.pairs, name, bytes, &file, &(Seal){0}))
-        plan_revocation(plan, name, file);
-    return true;
-}
-
 /* An approval that this checkout lacks still counts on another branch, and wherever it is put back.
  */
 static bool plan_revocations(Plan *plan, Error *error)
@@ -155,8 +143,8 @@ static bool plan_revocations(Plan *plan, Error *error)
         if (shared_read(shared, *name, &file))
             plan_revocation(plan, *name, file);
     const GitCall git = GIT_AS_USER(shared->root);
-    Strings lines, ids = {0};
-    GitObjects found = {0}, small = {0};
+    Strings lines, names = {0};
+    AUTO_OBJECTS ObjectReader reader = {&git};
     if (!git_call_lines(
             arena, &git,
             GIT_WORDS("rev-list", "--objects", "--all", "--full-history", "--", SHARED_FOLDER),
@@ -164,16 +152,18 @@ static bool plan_revocations(Plan *plan, Error *error)
         return false;
     VEC_EACH (line, &lines)
         if (text_ends(*line, SHARED_APPROVED)) {
-            const char *id = arena_copy(arena, *line, strcspn(*line, " "));
-            *map_put(arena, &plan->committed, bytes_of(id)) = (void *)path_base(*line);
-            VEC_PUSH(arena, &ids, id);
+            VEC_PUSH(arena, &reader.names, arena_copy(arena, *line, strcspn(*line, " ")));
+            VEC_PUSH(arena, &names, path_base(*line));
         }
-    if (!objects_find(arena, &git, &ids, &found, error))
-        return false;
-    VEC_EACH (object, &found)
-        if (object->size <= SHARED_FILE_LIMIT)
-            VEC_PUSH(arena, &small, *object);
-    return objects_read(&git, &small, visit_committed, plan, error);
+    VEC_EACH (name, &names) {
+        GitObject object;
+        if (!objects_next(&reader, SHARED_FILE_LIMIT, &object) || !object.type)
+            return error_set(error, "git cannot read %s", *name);
+        if (objects_is_whole_blob(&object) &&
+            shared_file_read(arena, &shared->pairs, *name, object.bytes, &file, &(Seal){0}))
+            plan_revocation(plan, *name, file);
+    }
+    return true;
 }
 
 static const char *setting(Shared *shared, const char *type, const char *key)

@@ -24,8 +24,7 @@ void fd_close(int *fd)
     errno = cause;
 }
 
-/* Appends what one read gives, and returns as that does. */
-static ssize_t read_piece(int fd, Buf *out)
+ssize_t fd_read_some(int fd, Buf *out)
 {
     enum { PIECE = 64 * 1024 };
     ssize_t got = TEMP_FAILURE_RETRY(read(fd, buf_reserve(out, PIECE), PIECE));
@@ -37,7 +36,7 @@ static ssize_t read_piece(int fd, Buf *out)
 bool fd_read_all(int fd, size_t limit, Buf *out)
 {
     for (size_t start = out->size; out->size - start <= limit;) {
-        ssize_t got = read_piece(fd, out);
+        ssize_t got = fd_read_some(fd, out);
         if (got <= 0)
             return got == 0;
     }
@@ -66,7 +65,7 @@ bool fd_read_by(int fd, int writer, int64_t deadline, size_t limit, Buf *out)
     for (size_t start = out->size; out->size - start <= limit;) {
         if (!wait_for_any(watched, ARRAY_LEN(watched), deadline))
             return false;
-        ssize_t got = watched[1].revents ? read_piece(fd, out) : 0;
+        ssize_t got = watched[1].revents ? fd_read_some(fd, out) : 0;
         if (got <= 0)
             return got == 0;
     }

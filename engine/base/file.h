@@ -14,6 +14,9 @@
 /* Closes it unless it is negative, and sets it to -1. errno is kept. */
 void fd_close(int *fd);
 
+/* Appends what one read gives, and returns as that does. */
+ssize_t fd_read_some(int fd, Buf *out);
+
 /* Appends everything up to the end. Fails with EFBIG as soon as there is more than `limit`. */
 bool fd_read_all(int fd, size_t limit, Buf *out);
 bool fd_write_all(int fd, Bytes bytes);

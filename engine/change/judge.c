@@ -2,7 +2,6 @@
 
 #include "engine/base/digest.h"
 #include "engine/base/path.h"
-#include "engine/base/text.h"
 #include "engine/change/code_reader.h"
 #include "engine/change/guarded.h"
 #include "engine/change/later.h"
@@ -10,34 +9,68 @@
 #include "engine/change/loss/loss.h"
 #include "engine/check/new_findings.h"
 #include "engine/lang/codefile.h"
+#include "engine/lang/intake/notebook.h"
 #include "engine/policy/shared_files.h"
 #include "engine/receipt/wording.h"
 
-#include <sys/stat.h>
+enum { MOST_KEPT = 512 * 1024 * 1024 };
 
 typedef struct {
-    CodeReader reader;
-    NewFindings new_findings;
-    VEC(FileVersions) versions; /* of all that are compared, as `new_findings` will have them */
-    VEC(size_t) compared;       /* which of those each of `files` is */
-    JudgedFiles *files;
+    const Change *change;
+    CodeRead after; /* unless it is left in git */
+} Compared;
+
+typedef struct {
+    const Changes *changes;
     const char *origin;
+    NewFindings new_findings;
+    VEC(Compared) compared;
+    VEC(FileVersions) versions; /* of each of those */
+    size_t kept;                /* bytes */
 } Judge;
 
-static CodeRead read_side(Judge *judge, const Change *change, const char *path, Content side)
+static CodeRead read_side(ObjectReader *objects, Arena *arena, const Change *change,
+                          const char *path, Content side)
 {
     return change->is_code && side.place == CONTENT_IN_MEMORY
                ? (CodeRead){side.bytes}
-               : code_reader_get(&judge->reader, path, side);
+               : code_reader_get(objects, arena, path, side);
 }
 
-/* A version that cannot be read excuses nothing. */
-static Bytes old_side(Judge *judge, const Change *change, const char *path, Content side)
+/* Most such files bring nothing in, and then only the process that scans one need read it. */
+static bool is_left_in_git(const Change *change)
 {
-    Bytes bytes = S_ISREG(side.mode) ? read_side(judge, change, path, side).bytes : (Bytes){0};
-    /* Nor does one that its old name made another language. */
-    return codefile_language(path, bytes) == codefile_language(change->path, bytes) ? bytes
-                                                                                    : (Bytes){0};
+    return change->after.place == CONTENT_IN_GIT && S_ISREG(change->after.mode) &&
+           codefile_is_named(change->path) && !notebook_is_named(change->path);
+}
+
+static bool read_version(ObjectReader *objects, Arena *arena, const void *file, VersionKind kind,
+                         Bytes *bytes)
+{
+    const Change *change = file;
+    const Content sides[VERSION_COUNT] = {change->after, change->before, change->merged};
+    const char *path = kind == VERSION_BEFORE ? change->from : change->path;
+    bool is_due = S_ISREG(sides[kind].mode) && (kind != VERSION_AFTER || is_left_in_git(change));
+    CodeRead read = is_due ? read_side(objects, arena, change, path, sides[kind]) : (CodeRead){0};
+    /* A version that its old name made another language excuses nothing. */
+    *bytes = codefile_language(path, read.bytes) == codefile_language(change->path, read.bytes)
+                 ? read.bytes
+                 : (Bytes){0};
+    return !read.fault;
+}
+
+static CodeRead keep_after(Judge *judge, const Change *change)
+{
+    AUTO_ARENA Arena scratch = {0};
+    CodeRead read =
+        read_side(judge->new_findings.objects, &scratch, change, change->path, change->after);
+    Arena *arena = judge->changes->arena;
+    if (change->after.place == CONTENT_IN_MEMORY || !read.bytes.data)
+        return (CodeRead){read.bytes, arena_strdup(arena, read.fault)};
+    judge->kept += read.bytes.size;
+    return judge->kept > MOST_KEPT
+               ? (CodeRead){.fault = "the change is too large to scan as one; split it"}
+               : (CodeRead){arena_bytes(arena, read.bytes)};
 }
 
 /* The file that a link leads to is judged in its own right, if it is known for code. */
@@ -67,32 +100,55 @@ static JudgedFile judge_content(Arena *arena, const Change *change, CodeRead aft
 
 static void compare(Judge *judge, const Change *change)
 {
-    Arena *arena = judge->new_findings.arena;
-    const char *path = change->path, *place = *path == '/' ? NULL : path;
-    CodeRead after = read_side(judge, change, path, change->after);
-    FileVersions versions = {path, place, S_ISREG(change->after.mode) ? after.bytes : (Bytes){0}};
-    /* Findings cannot be said to have left a file that was not read. */
-    if (!after.fault) {
-        versions.before = old_side(judge, change, change->from, change->before);
-        versions.merged = old_side(judge, change, path, change->merged);
-    }
-    if (after.bytes.data || after.fault || versions.before.data || versions.merged.data)
-        VEC_PUSH(arena, &judge->versions, versions);
-    if (!after.bytes.data && !after.fault)
-        return;
-    JudgedFile file = judge_content(arena, change, after);
-    file.request = (CheckRequest){.name = path,
-                                  .origin = judge->origin,
-                                  .input = versions.after,
-                                  .as_saved = true,
-                                  .policy = judge->new_findings.policy,
+    Arena *arena = judge->changes->arena;
+    CodeRead after = is_left_in_git(change) ? (CodeRead){0} : keep_after(judge, change);
+    VEC_PUSH(arena, &judge->compared, (Compared){change, after});
+    VEC_PUSH(arena, &judge->versions,
+             (FileVersions){change->path,
+                            *change->path == '/' ? NULL : change->path,
+                            {S_ISREG(change->after.mode) ? after.bytes : (Bytes){0}},
+                            after.fault ? NULL : change});
+}
+
+static JudgedFile judged_as(const Judge *judge, const Change *change, JudgedFile file, Bytes input)
+{
+    static const FindingList none;
+    file.changes = judge->changes;
+    file.request = (CheckRequest){change->path,
+                                  judge->origin,
+                                  input,
+                                  judge->new_findings.policy,
                                   .project = change->root,
-                                  .project_file = place};
-    if (file.state == JUDGED_TO_SCAN && versions.before.size)
-        file.request.follows = digest_sha256(arena, versions.before);
-    file.changes = judge->reader.changes;
-    VEC_PUSH(arena, judge->files, file);
-    VEC_PUSH(arena, &judge->compared, judge->versions.len - 1);
+                                  .project_file = *change->path == '/' ? NULL : change->path,
+                                  .as_saved = true,
+                                  .existing = &none};
+    return file;
+}
+
+static JudgedFile judge_compared(Judge *judge, size_t at)
+{
+    AUTO_ARENA Arena scratch = {0};
+    Arena *arena = judge->changes->arena;
+    NewFindings *new_findings = &judge->new_findings;
+    const Change *change = judge->compared.items[at].change;
+    const FileFindings *findings = new_findings->files.items[at];
+    bool is_all_old = new_findings_is_all_old(findings);
+    CodeRead after = is_left_in_git(change) && !is_all_old ? keep_after(judge, change)
+                                                           : judge->compared.items[at].after;
+    JudgedFile file =
+        judged_as(judge, change,
+                  after.bytes.data || after.fault ? judge_content(arena, change, after)
+                                                  : (JudgedFile){JUDGED_CLEAR},
+                  S_ISREG(change->after.mode) ? after.bytes : (Bytes){0});
+    if (file.state == JUDGED_TO_SCAN && is_all_old)
+        file.state = JUDGED_CLEAR;
+    file.request.existing = new_findings_existing(new_findings, findings);
+    Bytes before;
+    if (file.state == JUDGED_TO_SCAN &&
+        read_version(new_findings->objects, &scratch, change, VERSION_BEFORE, &before) &&
+        before.size)
+        file.request.follows = digest_sha256(arena, before);
+    return file;
 }
 
 static void scan_the_rest(Judge *judge)
@@ -119,55 +175,43 @@ static bool needs_comparing(Judge *judge, const Change *change)
 
 static JudgedFile judge_guarded(const Judge *judge, const Change *change)
 {
-    static const FindingList none;
     AUTO_ERROR Error unread = {0};
-    const Changes *changes = judge->reader.changes;
-    CheckRequest request = {change->path,
-                            judge->origin,
-                            .policy = judge->new_findings.policy,
-                            .project = change->root,
-                            .project_file = change->path,
-                            .as_saved = true,
-                            .existing = &none};
-    bool is_read = guarded_describe(changes, change, &request.input, &unread);
-    return (JudgedFile){is_read ? JUDGED_TO_SCAN : JUDGED_UNREAD,
-                        arena_strdup(changes->arena, unread.message), request, changes};
+    Bytes text = {0};
+    JudgedState state =
+        guarded_describe(judge->changes, change, &text, &unread) ? JUDGED_TO_SCAN : JUDGED_UNREAD;
+    return judged_as(judge, change,
+                     (JudgedFile){state, arena_strdup(judge->changes->arena, unread.message)},
+                     text);
 }
 
-bool changes_judge(const Changes *changes, const Policy *policy, const char *origin,
-                   JudgedFiles *files, Error *error)
+JudgedFiles changes_judge(const Changes *changes, const Policy *policy, const char *origin)
 {
-    *files = (JudgedFiles){0};
-    Judge judge = {
-        {changes}, {changes->arena, policy, .workers = changes->workers}, .files = files, origin};
-    if (!code_reader_start(&judge.reader, error))
-        return false;
+    JudgedFiles files = {0};
+    AUTO_OBJECTS ObjectReader objects = {&changes->git};
+    Judge judge = {changes,
+                   origin,
+                   {changes->arena, policy, .workers = changes->workers, read_version, &objects}};
     VEC_EACH (change, &changes->list)
         if (needs_comparing(&judge, change))
             compare(&judge, change);
     scan_the_rest(&judge);
-    VEC_EACH (file, files) {
-        const FileFindings *findings =
-            judge.new_findings.files.items[judge.compared.items[file - files->items]];
-        file->request.existing = new_findings_existing(&judge.new_findings, findings);
-        if (file->state == JUDGED_TO_SCAN && new_findings_is_all_old(findings))
-            file->state = JUDGED_CLEAR;
-    }
+    VEC_EACH (each, &judge.compared)
+        if (each->after.bytes.data || each->after.fault || is_left_in_git(each->change))
+            VEC_PUSH(changes->arena, &files,
+                     judge_compared(&judge, (size_t)(each - judge.compared.items)));
     VEC_EACH (change, &changes->list)
         if (changes->base && !change->untracked &&
             shared_files_is_guarded(change->path, change->before.place))
-            VEC_PUSH(changes->arena, files, judge_guarded(&judge, change));
-    return true;
+            VEC_PUSH(changes->arena, &files, judge_guarded(&judge, change));
+    return files;
 }
 
 JudgedFile change_judge(Arena *arena, Change change, const Policy *policy, const char *origin)
 {
-    AUTO_ERROR Error git_is_not_asked = {0};
     Changes *changes = ARENA_NEW(arena, Changes);
     changes->arena = arena;
-    JudgedFiles files;
     changes_add(changes, change);
-    (void)changes_judge(changes, policy, origin, &files, &git_is_not_asked);
+    JudgedFiles files = changes_judge(changes, policy, origin);
     return files.len ? files.items[0] : (JudgedFile){JUDGED_CLEAR};
 }
 
@@ -238,12 +282,11 @@ static const char *add_scanned(LeftCode *left, const JudgedFile *file, const Cop
                                     : "");
 }
 
-bool changes_judge_code(const Changes *changes, Findings *findings, Impact *impacts, Error *error)
+void changes_judge_code(const Changes *changes, Findings *findings, Impact *impacts)
 {
     AUTO_ARENA Arena arena = {0};
     Changes code = {&arena, changes->git, .workers = changes->workers};
     Map by_path = {0};
-    JudgedFiles files;
     VEC_EACH (change, &changes->list) {
         unsigned mode = change->after.mode;
         if (!change->is_secret &&
@@ -253,14 +296,12 @@ bool changes_judge_code(const Changes *changes, Findings *findings, Impact *impa
                 &impacts[change - changes->list.items];
         }
     }
-    if (!changes_judge(&code, findings->policy, "", &files, error))
-        return false;
+    JudgedFiles files = changes_judge(&code, findings->policy, "");
     VEC_EACH (file, &files) {
         Impact *impact = map_get(&by_path, bytes_of(file->request.name));
         impact->acts = add_scanned(&(LeftCode){.findings = findings}, file, NULL);
         impact->risk = impact->acts ? RISK_FINDING : RISK_NONE;
     }
-    return true;
 }
 
 /* Nobody commits one, and its packages would give hundreds of findings. Gives its folder. */
@@ -278,9 +319,7 @@ static const char *new_environment_of(Arena *arena, const Future *future, const 
 static void judge_code(const Changes *changes, const Impact *impacts, LeftCode *left)
 {
     AUTO_ARENA Arena arena = {0};
-    AUTO_ERROR Error git_is_not_asked = {0};
     Changes code = {&arena};
-    JudgedFiles files;
     VEC_EACH (change, &changes->list) {
         const Impact *impact = &impacts[change - changes->list.items];
         const char *path = change_path(&arena, change);
@@ -293,7 +332,7 @@ static void judge_code(const Changes *changes, const Impact *impacts, LeftCode *
              codefile_is_named(change->path)))
             VEC_PUSH(&arena, &code.list, read);
     }
-    (void)changes_judge(&code, left->findings->policy, "", &files, &git_is_not_asked);
+    JudgedFiles files = changes_judge(&code, left->findings->policy, "");
     Copy *copies = arena_alloc(&arena, files.len * sizeof *copies);
     for (size_t at = 0; at < files.len; at++) {
         copies[at] = (Copy){{CONTENT_IN_MEMORY, S_IFREG, .bytes = files.items[at].request.input},

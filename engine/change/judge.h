@@ -23,9 +23,8 @@ typedef struct {
 typedef VEC(JudgedFile) JudgedFiles;
 
 /* Gives the files that are code afterwards, in the set's order and in its arena. `origin` is as in
- * a receipt. Fails only if git does. */
-bool changes_judge(const Changes *changes, const Policy *policy, const char *origin,
-                   JudgedFiles *files, Error *error);
+ * a receipt. A clear one that lies in git may have no input in its request. */
+JudgedFiles changes_judge(const Changes *changes, const Policy *policy, const char *origin);
 
 /* The same for one change by itself, whose contents are in memory. What is not code is clear. */
 JudgedFile change_judge(Arena *arena, Change change, const Policy *policy, const char *origin);
@@ -38,7 +37,7 @@ Impacts changes_judge_impacts(Changes *changes, const Strings *folders, Findings
 
 /* Just what its code brings in, for a set whose sides are in git or in memory. Each of `impacts`
  * that it concerns is told. */
-bool changes_judge_code(const Changes *changes, Findings *findings, Impact *impacts, Error *error);
+void changes_judge_code(const Changes *changes, Findings *findings, Impact *impacts);
 
 /* Fails, and names the file, if `part` would lose something that the whole set does not, or did
  * not when it was judged. */

@@ -14,6 +14,7 @@
 #include "engine/lang/codefile.h"
 #include "engine/receipt/wording.h"
 
+#include <inttypes.h>
 #include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
@@ -330,42 +331,25 @@ static void make_hunks(Arena *arena, ShownChange *shown, const DiffPair *pair)
         shown->size = lines ? text_counted(arena, lines, "line", "lines") : "empty";
 }
 
-typedef struct {
-    Arena *arena;
-    const GitCall *git;
-    size_t limit, room;
-    Map blobs; /* by id: the bytes of those that are read */
-} Fetching;
-
 typedef VEC(Content *) Sides;
 
-static bool keep_blob(const GitObject *object, Bytes bytes, void *context)
+static bool fetch_sides(Arena *arena, ObjectReader *reader, const Sides *sides, size_t limit,
+                        size_t *room, Error *error)
 {
-    Fetching *fetching = context;
-    *(Bytes *)map_get(&fetching->blobs, bytes_of(object->id)) = arena_bytes(fetching->arena, bytes);
-    return true;
-}
-
-static bool fetch_sides(Fetching *fetching, const Sides *sides, Error *error)
-{
-    Arena *arena = fetching->arena;
-    GitObjects wanted = {0};
-    VEC_EACH (side, sides) {
-        size_t size = (size_t)(*side)->info->st_size;
-        void **blob = map_put(arena, &fetching->blobs, bytes_of((*side)->blob));
-        if (*blob || size > MIN(fetching->limit, fetching->room))
-            continue;
-        *blob = ARENA_NEW(arena, Bytes);
-        fetching->room -= size;
-        VEC_PUSH(arena, &wanted, (GitObject){(*side)->blob, .size = size});
-    }
-    if (!objects_read(fetching->git, &wanted, keep_blob, fetching, error))
-        return false;
-    VEC_EACH (side, sides) {
-        const Bytes *bytes = map_get(&fetching->blobs, bytes_of((*side)->blob));
-        if (bytes)
-            **side = (Content){CONTENT_IN_MEMORY, (*side)->mode, .bytes = *bytes, (*side)->info,
-                               S_ISLNK((*side)->mode) ? bytes->data : NULL};
+    Sides wanted = {0};
+    VEC_EACH (side, sides)
+        if ((size_t)(*side)->info->st_size <= MIN(limit, *room)) {
+            *room -= (size_t)(*side)->info->st_size;
+            VEC_PUSH(arena, &wanted, *side);
+            VEC_PUSH(arena, &reader->names, (*side)->blob);
+        }
+    VEC_EACH (side, &wanted) {
+        GitObject object;
+        if (!objects_next(reader, limit, &object) || !objects_is_whole_blob(&object))
+            return error_set(error, "git cannot read the object %s", (*side)->blob);
+        Bytes bytes = arena_bytes(arena, object.bytes);
+        **side = (Content){CONTENT_IN_MEMORY, (*side)->mode, .bytes = bytes, (*side)->info,
+                           S_ISLNK((*side)->mode) ? bytes.data : NULL};
     }
     return true;
 }
@@ -403,17 +387,19 @@ static bool find_sizes(Arena *arena, const GitCall *git, Change *list, size_t co
 bool shown_fetch(Arena *arena, const GitCall *git, Change *list, size_t count, size_t limit,
                  bool (*needs_old)(const Change *change), Error *error)
 {
-    Fetching fetching = {arena, git, limit, MOST_FETCHED};
+    AUTO_OBJECTS ObjectReader reader = {git};
+    size_t room = MOST_FETCHED;
     Sides new = {0}, old = {0};
     for (Change *change = list; change < list + count; change++)
         if (is_blob(change, &change->after))
             VEC_PUSH(arena, &new, &change->after);
-    if (!find_sizes(arena, git, list, count, error) || !fetch_sides(&fetching, &new, error))
+    if (!find_sizes(arena, git, list, count, error) ||
+        !fetch_sides(arena, &reader, &new, limit, &room, error))
         return false;
     for (Change *change = list; change < list + count; change++)
         if (is_blob(change, &change->before) && (!needs_old || needs_old(change)))
             VEC_PUSH(arena, &old, &change->before);
-    return fetch_sides(&fetching, &old, error);
+    return fetch_sides(arena, &reader, &old, limit, &room, error);
 }
 
 /* A side that git cannot give is shown as unread. */

@@ -10,7 +10,6 @@
 #include "engine/receipt/wording.h"
 
 #include <stdio.h>
-#include <string.h>
 #include <sys/param.h>
 
 enum { NEAR_LINES = 5, FILES_A_WORKER = 4 };
@@ -39,7 +38,7 @@ typedef struct {
     Arena *scratch;
     const Language *language; /* once `scanned` */
     Marks marks;
-    bool scanned, has_logical_lines;
+    bool is_unread, scanned, has_logical_lines;
 
     /* These two are read when first needed. */
     LogicalLines logical_lines;
@@ -139,13 +138,17 @@ static Finding copy_finding(Arena *arena, const Finding *finding)
 
 /* The marks are in the new_findings's arena, and the rest is in `scratch`. */
 static Version scan_version(NewFindings *new_findings, Arena *scratch, const FileVersions *versions,
-                            Bytes input)
+                            VersionKind kind)
 {
     const char *name = versions->name;
     AUTO_ERROR Error unreadable = {0};
     Arena *arena = new_findings->arena;
     Version version = {bytes_of(""), scratch};
     Source source;
+    Bytes input = versions->of[kind];
+    if (!input.data && versions->file)
+        version.is_unread =
+            !new_findings->read(new_findings->objects, scratch, versions->file, kind, &input);
     if (!input.data || !intake_read_saved(scratch, name, input, &source, &unreadable))
         return version;
     Findings findings = {scratch, new_findings->policy, .place = versions->place};
@@ -280,8 +283,8 @@ static void compare(NewFindings *new_findings, const FileVersions *versions, Ver
 {
     AUTO_ARENA Arena scratch = {0};
     Arena *arena = new_findings->arena;
-    Version before = scan_version(new_findings, &scratch, versions, versions->before),
-            merged = scan_version(new_findings, &scratch, versions, versions->merged);
+    Version before = scan_version(new_findings, &scratch, versions, VERSION_BEFORE),
+            merged = scan_version(new_findings, &scratch, versions, VERSION_MERGED);
     Map old = {0};
     count_old(&scratch, &before, &merged, &old);
     if (before.marks.len && after.marks.len > 1)
@@ -319,12 +322,14 @@ static void judge_file(const Round *round, size_t item)
     const FileVersions *versions = &round->versions[item];
     FileFindings *file = &round->files[item];
     AUTO_ARENA Arena scratch = {0};
-    Version after = scan_version(new_findings, &scratch, versions, versions->after);
+    Version after = round->is_put_off
+                        ? (Version){0}
+                        : scan_version(new_findings, &scratch, versions, VERSION_AFTER);
     *file = (FileFindings){.scanned = after.scanned};
     if (after.marks.len || round->is_put_off)
         compare(new_findings, versions, after, file);
-    else
-        file->is_put_off = versions->before.data || versions->merged.data;
+    else /* Findings cannot be said to have left a file that was not read. */
+        file->is_put_off = !after.is_unread;
 }
 
 /* How a worker hands a file back. */
@@ -358,14 +363,23 @@ static int judge_in_worker(void *context, size_t item)
     return json_dumpf(json, stdout, JSON_COMPACT);
 }
 
+static void close_objects(void *context)
+{
+    const Round *round = context;
+    if (round->new_findings->objects)
+        objects_close(round->new_findings->objects);
+}
+
 /* What no worker has done is done here. */
 static bool take_from_worker(void *context, size_t item, const WorkResult *result)
 {
     const Round *round = context;
     FileFindings *file = &round->files[item];
     AUTO_JSON json_t *json = json_loadb(buf_text(&result->out), result->out.size, 0, NULL);
-    if (!json || fields_read(round->new_findings->arena, file_fields, json, file))
+    if (!json || fields_read(round->new_findings->arena, file_fields, json, file)) {
         judge_file(round, item);
+        close_objects(context);
+    }
     return true;
 }
 
@@ -376,8 +390,11 @@ static FileFindings *judge_all(Round round)
     Arena *arena = new_findings->arena;
     round.files = arena_alloc(arena, count * sizeof *round.files);
     size_t workers = MIN(new_findings->workers, count / FILES_A_WORKER);
-    if (workers > 1)
-        workers_run(&(Work){count, workers, &round, judge_in_worker, .take = take_from_worker});
+    if (workers > 1) {
+        close_objects(&round);
+        workers_run(
+            &(Work){count, workers, &round, judge_in_worker, close_objects, take_from_worker});
+    }
     for (size_t at = 0; at < count; at++) {
         if (workers <= 1)
             judge_file(&round, at);
@@ -387,22 +404,14 @@ static FileFindings *judge_all(Round round)
     return round.files;
 }
 
-static Bytes copy_of(Arena *arena, Bytes version)
-{
-    return version.data ? arena_bytes(arena, version) : version;
-}
-
 void new_findings_add(NewFindings *new_findings, const FileVersions *versions, size_t count)
 {
     Arena *arena = new_findings->arena;
     FileFindings *files = judge_all((Round){new_findings, versions, count});
     for (size_t at = 0; at < count; at++) {
-        files[at].name = arena_strdup(arena, versions[at].name);
+        files[at].name = versions[at].name;
         if (files[at].is_put_off)
-            VEC_PUSH(arena, &new_findings->put_off,
-                     (FileVersions){files[at].name, arena_strdup(arena, versions[at].place),
-                                    .before = copy_of(arena, versions[at].before),
-                                    .merged = copy_of(arena, versions[at].merged)});
+            VEC_PUSH(arena, &new_findings->put_off, versions[at]);
         VEC_PUSH(arena, &new_findings->files, &files[at]);
     }
 }

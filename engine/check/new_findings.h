@@ -3,31 +3,40 @@
  * finding excuses one, in its own file or, if it left that, in another. */
 #pragma once
 
+#include "engine/git/objects.h"
 #include "engine/receipt/receipt.h"
+
+/* The third is of the other parent of a merge. */
+typedef enum { VERSION_AFTER, VERSION_BEFORE, VERSION_MERGED, VERSION_COUNT } VersionKind;
 
 /* A version's data is NULL where there is none. One that cannot be scanned has no findings. */
 typedef struct {
     const char *name;
     const char *place; /* as CheckRequest.project_file, and the same as the request's */
-    Bytes after, before;
-    Bytes merged; /* the other parent of a merge */
+    Bytes of[VERSION_COUNT];
+    const void *file; /* for `read`; or NULL */
 } FileVersions;
 
 typedef struct FileFindings FileFindings;
 
-/* Set `arena`, `policy` and any `check` or `workers`, and leave the rest zero. */
+/* Set `arena`, `policy` and any of the next four, and leave the rest zero. */
 typedef struct {
     Arena *arena;
     const Policy *policy;
-    Findings *check;           /* in which the files would run, as modules; or NULL */
-    size_t workers;            /* processes that may scan side by side, where there is no `check` */
+    Findings *check; /* in which the files would run, as modules; or NULL */
+    size_t workers;  /* processes that may scan side by side, where there is no `check` */
+    /* Gives a version that was not given, once it is needed, in whichever process scans it. Returns
+     * false for one that is there and cannot be read. */
+    bool (*read)(ObjectReader *objects, Arena *arena, const void *file, VersionKind kind,
+                 Bytes *bytes);
+    ObjectReader *objects;
     VEC(FileFindings *) files; /* in the order in which they were added */
     VEC(FileVersions) put_off;
     Map left;     /* old findings that their own file no longer has, counted */
     bool settled; /* those have been handed to other files */
 } NewFindings;
 
-/* Borrows nothing. */
+/* Their texts must outlast it. */
 void new_findings_add(NewFindings *new_findings, const FileVersions *versions, size_t count);
 
 /* Whether an old finding has left its file, and so could excuse one in another. */

@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -132,8 +131,7 @@ bool git_call(const GitCall *call, const char *const *words, Bytes input, size_t
     /* A session of its own has no terminal on which ssh could ask for a passphrase. */
     launch.apart = true;
     launch.orphan_signal = SIGTERM;
-    ProcessTalk talk = {input, limit, call->seconds ? call->seconds : GIT_CALL_SECONDS,
-                        &answer->out, &answer->said};
+    ProcessTalk talk = {input, limit, git_call_seconds(call), &answer->out, &answer->said};
     bool ended = process_ask(launch, &talk, error);
     answer->exit = ended && WIFEXITED(talk.status) ? WEXITSTATUS(talk.status) : -1;
     answer->timed_out = !ended && errno == ETIMEDOUT;

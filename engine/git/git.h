@@ -27,6 +27,11 @@ typedef struct {
 
 enum { GIT_CALL_SECONDS = 300, GIT_LIST_LIMIT = 256 * 1024 * 1024 };
 
+static inline int git_call_seconds(const GitCall *call)
+{
+    return call->seconds ? call->seconds : GIT_CALL_SECONDS;
+}
+
 typedef struct {
     Buf out, said;
     int exit; /* -1 unless it ended by itself */

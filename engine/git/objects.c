@@ -1,10 +1,16 @@
 #include "engine/git/objects.h"
 
+#include "engine/base/clock.h"
+#include "engine/base/file.h"
+#include "engine/base/packet.h"
 #include "engine/base/text.h"
 
-#include <string.h>
+#include <limits.h>
+#include <signal.h>
+#include <sys/param.h>
+#include <sys/socket.h>
 
-enum { HEADER_ROOM = 128, BATCH_BYTES = 8 * 1024 * 1024 };
+enum { MOST_AHEAD = 16, LONGEST_HEADER = 2 * PATH_MAX, START = 4096 };
 
 static bool ask(Arena *arena, const GitCall *call, const char *const *words, const Strings *lines,
                 char end, Strings *pieces, Error *error)
@@ -19,6 +25,15 @@ static bool ask(Arena *arena, const GitCall *call, const char *const *words, con
     return true;
 }
 
+/* A line such as "ID blob 12", which is cut up in place. */
+static GitObject read_header(char *line, const char *name)
+{
+    bool is_missing = text_ends(line, " missing");
+    const char *id = strsep(&line, " "), *type = strsep(&line, " ");
+    return line && !is_missing ? (GitObject){id, type, strtoull(line, NULL, 10), name}
+                               : (GitObject){.name = name};
+}
+
 bool objects_find(Arena *arena, const GitCall *call, const Strings *names, GitObjects *objects,
                   Error *error)
 {
@@ -27,51 +42,115 @@ bool objects_find(Arena *arena, const GitCall *call, const Strings *names, GitOb
                            '\n', &lines, error))
         return false;
     for (size_t at = 0; at < lines.len && at < names->len; at++) {
-        char *rest = arena_strdup(arena, lines.items[at]);
-        const char *id = strsep(&rest, " "), *type = strsep(&rest, " ");
-        if (rest && !text_ends(lines.items[at], " missing"))
-            VEC_PUSH(arena, objects,
-                     (GitObject){id, type, strtoull(rest, NULL, 10), names->items[at]});
+        GitObject object = read_header((char *)lines.items[at], names->items[at]);
+        if (object.type)
+            VEC_PUSH(arena, objects, object);
     }
     return true;
 }
 
-/* Each is a line that starts with its id, its bytes, and a newline. */
-static bool take(Buf *out, size_t *at, const GitObject *object, Bytes *bytes)
+static bool start(ObjectReader *reader)
 {
-    const char *end = *at < out->size ? memchr(out->data + *at, '\n', out->size - *at) : NULL;
-    size_t start = end ? (size_t)(end - out->data) + 1 : 0;
-    if (!end || !text_starts(out->data + *at, object->id) || out->size - start <= object->size)
+    AUTO_ARENA Arena arena = {0};
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return false;
-    out->data[start + object->size] = '\0';
-    *bytes = (Bytes){out->data + start, object->size};
-    *at = start + object->size + 1;
+    AUTO_CLOSE int far = ends[1];
+    Launch launch = git_call_launch(&arena, reader->git, GIT_WORDS("cat-file", "--batch"));
+    pid_t pid =
+        process_start(&(Launch){launch.argv, launch.envp, LAUNCH_FDS(far, far, LAUNCH_NOTHING),
+                                .apart = true, SIGTERM, launch.last_step, launch.context});
+    if (pid < 0)
+        fd_close(&ends[0]);
+    reader->channel = ends[0];
+    reader->pid = MAX(pid, 0);
+    return pid > 0;
+}
+
+/* git is kept busy, but is never sent so much that this would wait. A line's end would make two
+ * questions of a name, so such a one is asked as the empty name, which nothing has. */
+static bool ask_ahead(ObjectReader *reader)
+{
+    AUTO_BUF Buf lines = {0};
+    size_t end = MIN(reader->names.len, reader->given + MOST_AHEAD);
+    if (reader->asked > reader->given + MOST_AHEAD / 2)
+        return true;
+    for (; reader->asked < end; reader->asked++) {
+        const char *name = reader->names.items[reader->asked];
+        buf_printf(&lines, "%s\n", strpbrk(name, "\r\n") || strlen(name) > PATH_MAX ? "" : name);
+    }
+    return !lines.size || packet_send(reader->channel, buf_bytes(&lines), -1, 0);
+}
+
+static bool hear_more(ObjectReader *reader, int64_t deadline)
+{
+    reader->has_timed_out = !fd_wait(reader->channel, POLLIN, deadline);
+    return !reader->has_timed_out && fd_read_some(reader->channel, &reader->heard) > 0;
+}
+
+/* Each is a header, its bytes and a newline. */
+static bool hear(ObjectReader *reader, size_t limit, GitObject *object)
+{
+    Buf *heard = &reader->heard;
+    int64_t deadline = clock_ms() + 1000 * (int64_t)git_call_seconds(reader->git);
+    size_t header;
+    while ((header = strcspn(buf_text(heard), "\n")) == heard->size)
+        if (header > LONGEST_HEADER || !hear_more(reader, deadline))
+            return false;
+    heard->data[header++] = '\0';
+    reader->used = header;
+    if (text_ends(heard->data, " missing"))
+        return true;
+    size_t whole = strtoull(text_or_empty(strrchr(heard->data, ' ')), NULL, 10);
+    size_t size = whole <= limit ? whole : MIN(limit, START);
+    for (reader->used += size + 1; heard->size < reader->used;)
+        if (!hear_more(reader, deadline))
+            return false;
+    heard->data[header + size] = '\0';
+    *object = read_header(heard->data, object->name);
+    object->bytes = (Bytes){heard->data + header, size};
+    return whole <= limit;
+}
+
+bool objects_next(ObjectReader *reader, size_t limit, GitObject *object)
+{
+    if (reader->given == reader->names.len)
+        return false;
+    if (reader->is_cut)
+        objects_close(reader);
+    buf_drop(&reader->heard, reader->used);
+    *object = (GitObject){.name = reader->names.items[reader->given]};
+    reader->is_cut = reader->has_timed_out || !(reader->pid || start(reader)) ||
+                     !ask_ahead(reader) || !hear(reader, limit, object);
+    reader->given++;
     return true;
 }
 
-bool objects_read(const GitCall *call, const GitObjects *objects, ObjectVisit *visit, void *context,
-                  Error *error)
+GitObject objects_get(ObjectReader *reader, const char *name, size_t limit)
 {
-    for (size_t first = 0, next = 0; first < objects->len;) {
-        AUTO_BUF Buf ids = {0};
-        AUTO_GIT_ANSWER GitAnswer answer = {0};
-        size_t room = 0;
-        for (; next < objects->len && room < BATCH_BYTES; next++) {
-            buf_printf(&ids, "%s\n", objects->items[next].id);
-            room += objects->items[next].size + HEADER_ROOM;
-        }
-        if (!git_call(call, GIT_WORDS("cat-file", "--batch", "--buffer"), buf_bytes(&ids), room,
-                      &answer, error))
-            return false;
-        for (size_t at = 0; first < next; first++) {
-            Bytes bytes;
-            if (!take(&answer.out, &at, &objects->items[first], &bytes))
-                return error_set(error, "git cannot read the object %s", objects->items[first].id);
-            if (!visit(&objects->items[first], bytes, context))
-                return true;
-        }
+    GitObject object = {0};
+    reader->names = (Strings){&name, 1};
+    reader->asked = reader->given = 0;
+    objects_next(reader, limit, &object);
+    reader->names.items = NULL;
+    return object;
+}
+
+bool objects_is_whole_blob(const GitObject *object)
+{
+    return text_equal(object->type, "blob") && object->bytes.size == object->size;
+}
+
+void objects_close(ObjectReader *reader)
+{
+    if (reader->pid) {
+        kill(-reader->pid, SIGKILL);
+        process_wait(reader->pid, NULL);
+        fd_close(&reader->channel);
     }
-    return true;
+    buf_free(&reader->heard);
+    *reader = (ObjectReader){reader->git, reader->names, reader->given, reader->given,
+                             reader->has_timed_out};
 }
 
 bool objects_diff(Arena *arena, const GitCall *call, const char *const *words, const Strings *input,

@@ -8,6 +8,7 @@ typedef struct {
     const char *type; /* "blob", "tree", "commit" or "tag" */
     size_t size;
     const char *name; /* as it was asked for */
+    Bytes bytes; /* once it is read, with a NUL after them. Of one that is too large, its start */
 } GitObject;
 
 typedef VEC(GitObject) GitObjects;
@@ -16,12 +17,33 @@ typedef VEC(GitObject) GitObjects;
 bool objects_find(Arena *arena, const GitCall *call, const Strings *names, GitObjects *objects,
                   Error *error);
 
-/* A NUL follows the bytes, which last until it returns. False ends the reading. */
-typedef bool ObjectVisit(const GitObject *object, Bytes bytes, void *context);
+/* One git that stays to give objects. Set `git` and any `names`, and leave the rest zero. */
+typedef struct {
+    const GitCall *git;
+    Strings names;
+    size_t asked, given; /* how many of those */
+    bool has_timed_out;
+    pid_t pid; /* 0 until git is needed */
+    int channel;
+    Buf heard;
+    size_t used; /* of that, by the last object */
+    bool is_cut; /* the rest of what git says is of no use, so another is to be started */
+} ObjectReader;
 
-/* The caller has bounded each size. Fails only if git does. */
-bool objects_read(const GitCall *call, const GitObjects *objects, ObjectVisit *visit, void *context,
-                  Error *error);
+#define AUTO_OBJECTS CLEANUP(objects_close)
+
+/* Gives the object of each name in turn, which lasts until the next call. One that is missing, or
+ * that git fails on, has no type and no bytes. */
+bool objects_next(ObjectReader *reader, size_t limit, GitObject *object);
+
+/* The same for one name, from a reader that has no names left. */
+GitObject objects_get(ObjectReader *reader, const char *name, size_t limit);
+
+/* Whether it is a file, and was read to its end. */
+bool objects_is_whole_blob(const GitObject *object);
+
+/* Ends git, which is started again when it is needed. Do so before a fork that uses the reader. */
+void objects_close(ObjectReader *reader);
 
 /* A mode is 0 on the side that has no such file. */
 typedef struct {

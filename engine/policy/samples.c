@@ -7,8 +7,6 @@
 #include "engine/git/objects.h"
 #include "engine/policy/secrets/secrets.h"
 
-#include <signal.h>
-
 enum { LARGEST = 1024 * 1024 };
 
 static Pattern settings = {
@@ -63,42 +61,19 @@ bool samples_is_named_so(const char *path, const char *top)
            pattern_may_find(&sample, bytes_of(path + strlen(top)));
 }
 
-typedef struct {
-    Arena *arena;
-    const char *top;
-    Strings same;
-} Comparison;
-
-static bool compare(const GitObject *object, Bytes committed, void *context)
-{
-    Comparison *comparison = context;
-    const char *path =
-        path_join(comparison->arena, comparison->top, object->name + strlen("HEAD:"));
-    AUTO_BUF Buf content = {0};
-    if (read_small(path, &content) && bytes_equal(buf_bytes(&content), committed))
-        VEC_PUSH(comparison->arena, &comparison->same, path);
-    return true;
-}
-
 Strings samples_committed(Arena *arena, const char *top, const Strings *paths)
 {
-    Strings names = {0};
+    AUTO_OBJECTS ObjectReader reader = {&(GitCall){top, .as_configured = true, .seconds = 10}};
+    Strings same = {0};
     VEC_EACH (path, paths)
-        if (samples_is_named_so(*path, top) && !strchr(*path, '\n'))
-            VEC_PUSH(arena, &names, arena_printf(arena, "HEAD:%s", *path + strlen(top) + 1));
-    Comparison comparison = {arena, top};
-    if (!names.len)
-        return comparison.same;
-    /* Git cannot be waited for under an inherited SIG_IGN. */
-    sighandler_t given = signal(SIGCHLD, SIG_DFL);
-    AUTO_ERROR Error unknown = {0};
-    GitCall git = {top, .as_configured = true, .seconds = 10};
-    GitObjects found = {0}, small = {0};
-    (void)objects_find(arena, &git, &names, &found, &unknown);
-    VEC_EACH (object, &found)
-        if (text_equal(object->type, "blob") && object->size <= LARGEST)
-            VEC_PUSH(arena, &small, *object);
-    (void)objects_read(&git, &small, compare, &comparison, &unknown);
-    (void)signal(SIGCHLD, given);
-    return comparison.same;
+        if (samples_is_named_so(*path, top))
+            strings_printf(arena, &reader.names, "HEAD:%s", *path + strlen(top) + 1);
+    for (GitObject object; objects_next(&reader, LARGEST, &object);) {
+        AUTO_BUF Buf content = {0};
+        const char *path = path_join(arena, top, object.name + strlen("HEAD:"));
+        if (objects_is_whole_blob(&object) && read_small(path, &content) &&
+            bytes_equal(buf_bytes(&content), object.bytes))
+            VEC_PUSH(arena, &same, path);
+    }
+    return same;
 }

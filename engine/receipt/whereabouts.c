@@ -18,7 +18,7 @@ const char *whereabouts_folder(const Receipt *receipt)
                                               : receipt->claim.folder;
 }
 
-static const char *path_of(Arena *arena, const Receipt *receipt)
+const char *whereabouts_path(Arena *arena, const Receipt *receipt)
 {
     if (receipt->kind == RECEIPT_REHEARSAL)
         return receipt->rehearsal->file;
@@ -38,7 +38,7 @@ void whereabouts_find(Receipt *receipt)
 {
     Arena *arena = &receipt->arena;
     if (!receipt->path)
-        receipt->path = path_of(arena, receipt);
+        receipt->path = whereabouts_path(arena, receipt);
     /* What a rehearsal does belongs to its folder, wherever the script lies. */
     const char *folder = receipt->path && !receipt->project && receipt->kind == RECEIPT_CHECK
                              ? path_folder(arena, receipt->path)

@@ -1,10 +1,13 @@
 #include "engine/workspace/push_scan.h"
 
+#include "engine/base/line.h"
 #include "engine/base/map.h"
 #include "engine/base/text.h"
 #include "engine/egress/new_leak.h"
 #include "engine/git/objects.h"
 #include "engine/policy/shared_files.h"
+
+#include <sys/param.h>
 
 enum {
     LARGEST_OBJECT = 32 * 1024 * 1024,
@@ -86,24 +89,13 @@ static bool trace_files(Scan *scan, Error *error)
     return true;
 }
 
-static bool add_bytes(const GitObject *object, Bytes bytes, void *context)
-{
-    (void)object;
-    buf_add(context, bytes.data, bytes.size + 1);
-    return true;
-}
-
 /* What cannot be read excuses nothing. */
 static void read_versions(const Scan *scan, const Strings *ids, Buf *out)
 {
-    AUTO_ARENA Arena arena = {0};
-    AUTO_ERROR Error unreadable = {0};
-    GitObjects all = {0}, small = {0};
-    (void)objects_find(&arena, scan->call, ids, &all, &unreadable);
-    VEC_EACH (object, &all)
-        if (object->size <= LARGEST_OBJECT && text_equal(object->type, "blob"))
-            VEC_PUSH(&arena, &small, *object);
-    (void)objects_read(scan->call, &small, add_bytes, out, &unreadable);
+    AUTO_OBJECTS ObjectReader reader = {scan->call, *ids};
+    for (GitObject object; objects_next(&reader, LARGEST_OBJECT, &object);)
+        if (objects_is_whole_blob(&object))
+            buf_add(out, object.bytes.data, object.size + 1);
 }
 
 static Bytes old_names(Scan *scan)
@@ -145,19 +137,11 @@ static const char *place_of(const Scan *scan, const GitObject *object)
                         SHORT_ID, change->commit);
 }
 
-static size_t line_at(Bytes bytes, size_t offset)
-{
-    size_t line = 1;
-    for (size_t at = 0; at < offset && at < bytes.size; at++)
-        line += bytes.data[at] == '\n';
-    return line;
-}
-
-static bool search_object(const GitObject *object, Bytes bytes, void *context)
+static bool search_object(Scan *scan, const GitObject *object)
 {
     static const Leak pointer = {"unscannable",
                                  "a new Git LFS pointer, whose file cannot be scanned or pushed"};
-    Scan *scan = context;
+    Bytes bytes = object->bytes;
     bool is_file = text_equal(object->type, "blob");
     /* A pointer's file would stay in the clone, and upstream would name what it lacks. */
     if (is_file && bytes.size < LONGEST_POINTER &&
@@ -178,8 +162,23 @@ static bool search_object(const GitObject *object, Bytes bytes, void *context)
         return true;
     const char *place = place_of(scan, object);
     if (is_file && !memchr(bytes.data, '\0', bytes.size))
-        place = arena_printf(&arena, "line %zu of %s", line_at(bytes, leak.at), place);
+        place = arena_printf(&arena, "line %zu of %s",
+                             line_number_at(bytes, MIN(leak.at, bytes.size)), place);
     return refuse(scan, &leak, place);
+}
+
+static bool search_objects(Scan *scan, Error *error)
+{
+    AUTO_OBJECTS ObjectReader reader = {scan->call};
+    VEC_EACH (object, &scan->objects)
+        VEC_PUSH(scan->arena, &reader.names, object->id);
+    for (GitObject object; objects_next(&reader, LARGEST_OBJECT, &object);) {
+        if (!object.type || object.bytes.size != object.size)
+            return error_set(error, "git cannot read the object %s", object.name);
+        if (!search_object(scan, &object))
+            break;
+    }
+    return true;
 }
 
 /* A secret with a slash in it lies in no one tree. */
@@ -244,8 +243,7 @@ bool push_scan(Arena *arena, const GitCall *call, const Vault *vault, const char
     bool alone = false;
     bool ok = list_new(&scan, commit, error) && trace_files(&scan, error) &&
               check_sizes(&scan, error) && leaves_approvals_alone(&scan, &alone, error) &&
-              (!alone || !search_paths(&scan) ||
-               objects_read(call, &scan.objects, search_object, &scan, error));
+              (!alone || !search_paths(&scan) || search_objects(&scan, error));
     buf_free(&scan.old_names);
     return ok;
 }

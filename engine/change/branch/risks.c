@@ -2,7 +2,6 @@
 
 #include "engine/base/line.h"
 #include "engine/base/path.h"
-#include "engine/base/pattern.h"
 #include "engine/base/text.h"
 #include "engine/change/branch/dependencies.h"
 #include "engine/change/branch/suite.h"
@@ -14,6 +13,7 @@
 #include "engine/policy/runs_later.h"
 #include "engine/policy/secrets/secrets.h"
 
+#include <inttypes.h>
 #include <sys/param.h>
 
 enum { LARGEST_READ = 8 << 20, MOST_NAMED = 4, MARKED_WITHIN = 600 };
@@ -326,10 +326,9 @@ bool risks_judge(Changes *changes, const char *hooks, Findings *findings, Impact
     VEC_EACH (change, &changes->list)
         VEC_PUSH(&arena, &read.list, *change);
     *impacts = (Impacts){arena_alloc(changes->arena, count * sizeof(Impact))};
-    if (!shown_fetch(&arena, &changes->git, read.list.items, count, LARGEST_READ, needs_old,
-                     error) ||
-        !changes_judge_code(&read, findings, impacts->of, error))
+    if (!shown_fetch(&arena, &changes->git, read.list.items, count, LARGEST_READ, needs_old, error))
         return false;
+    changes_judge_code(&read, findings, impacts->of);
     Reading reading = {&arena, hooks, findings, future_of(&arena, &read), &changes->git};
     VEC_EACH (change, &read.list) {
         Strings gained = has_tests(change)

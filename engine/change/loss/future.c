@@ -4,6 +4,7 @@
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/change/loss/loaded.h"
 
 #include <fcntl.h>
 
@@ -168,4 +169,13 @@ void future_walk(const Future *future, const char *folder, FutureVisit *visit, v
     Content content = future_at(future, folder);
     if (S_ISDIR(content.mode))
         walk_folder(&(Walk){future, visit, context}, folder, content.file);
+}
+
+const char *future_text(const Future *future, const char *folder, const char *name)
+{
+    enum { LONGEST = 1 << 20 };
+    AUTO_LOADED Loaded file = loaded_of(future_at(future, path_join(future->arena, folder, name)));
+    return file.bytes.size > LONGEST
+               ? ""
+               : text_trim(future->arena, arena_bytes(future->arena, file.bytes).data);
 }

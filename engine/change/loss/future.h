@@ -21,6 +21,9 @@ bool change_keeps_bytes(const Change *change);
 
 /* What will be there. A folder's `file` is the real one whose entries come along, or NULL. */
 Content future_at(const Future *future, const char *path);
+/* The trimmed text that a file will have. "" if it is not there, or is long. */
+const char *future_text(const Future *future, const char *folder, const char *name);
+
 /* What is there now, as the changes saw it. */
 Content future_was(const Future *future, const char *path);
 

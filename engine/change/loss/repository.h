@@ -1,5 +1,4 @@
-/* The repositories that a set of changes touches or lies in. git reads them in a cage, through a
- * folder of links to their objects and refs, so it never sees their settings or hooks. */
+/* The repositories that a set of changes touches or lies in, and what they can restore. */
 #pragma once
 
 #include "engine/change/loss/future.h"

@@ -1,5 +1,6 @@
 #include "engine/check/modules/uncommitted.h"
 
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/check/new_findings.h"
@@ -33,60 +34,53 @@ static GitCall call_in(Arena *arena, const char *root)
 static void ask_for(Repository *repository, const char *path, ModuleText *module)
 {
     const char *name = arena_printf(repository->arena, AT_HEAD "%s", path);
-    if (strpbrk(path, "\r\n") || map_get(&repository->modules, bytes_of(name)))
+    if (map_get(&repository->modules, bytes_of(name)))
         return;
     VEC_PUSH(repository->arena, &repository->names, name);
     *map_put(repository->arena, &repository->modules, bytes_of(name)) = module;
 }
 
 /* A module that git does not know may have come from a file that is gone. */
-static void ask_for_deleted(Repository *repository, const GitCall *call)
+static void add_deleted(Repository *repository, ObjectReader *reader)
 {
     Arena *arena = repository->arena;
     AUTO_ERROR Error unlisted = {0};
-    Bytes all =
-        git_call_text(arena, call, GIT_WORDS("ls-tree", "-rz", "--name-only", "HEAD"), &unlisted);
-    Strings paths = all.data ? text_split(arena, all, '\0') : (Strings){0};
-    VEC_EACH (path, &paths)
-        if (repository->names.len < MOST_DELETED && text_ends(*path, ".py") &&
-            access(path_join(arena, repository->root, *path), F_OK) < 0)
-            ask_for(repository, *path, NULL);
-}
-
-static bool take_blob(const GitObject *object, Bytes bytes, void *context)
-{
-    Repository *repository = context;
-    const ModuleText *module = map_get(&repository->modules, bytes_of(object->name));
-    if (!module) {
-        new_findings_add(
-            repository->new_findings,
-            &(FileVersions){object->name, object->name + strlen(AT_HEAD), .before = bytes}, 1);
-        return true;
+    Bytes all = git_call_text(arena, reader->git,
+                              GIT_WORDS("ls-tree", "-rz", "--name-only", "HEAD"), &unlisted);
+    Strings paths = text_split(arena, all, '\0');
+    size_t count = 0;
+    VEC_EACH (path, &paths) {
+        if (count == MOST_DELETED || !text_ends(*path, ".py") ||
+            folder_has(repository->root, *path))
+            continue;
+        count++;
+        GitObject old = objects_get(reader, arena_printf(arena, AT_HEAD "%s", *path), INTAKE_LIMIT);
+        if (objects_is_whole_blob(&old))
+            new_findings_add(repository->new_findings,
+                             &(FileVersions){old.name, *path,
+                                             .of[VERSION_BEFORE] = arena_bytes(arena, old.bytes)},
+                             1);
     }
-    Bytes *old = ARENA_NEW(repository->arena, Bytes);
-    *old =
-        bytes_equal(bytes, module->bytes) ? module->bytes : arena_bytes(repository->arena, bytes);
-    *map_put(repository->arena, repository->old, bytes_of(module->real)) = old;
-    return true;
 }
 
 static void read_committed(Repository *repository)
 {
     Arena *arena = repository->arena;
-    AUTO_ERROR Error unknown = {0};
     GitCall call = call_in(arena, repository->root);
-    GitObjects found = {0}, small = {0};
-    if (!objects_find(arena, &call, &repository->names, &found, &unknown))
-        return;
-    if (found.len < repository->names.len) {
-        repository->names = (Strings){0};
-        ask_for_deleted(repository, &call);
-        (void)objects_find(arena, &call, &repository->names, &found, &unknown);
+    AUTO_OBJECTS ObjectReader reader = {&call, repository->names};
+    bool has_new = false;
+    for (GitObject object; objects_next(&reader, INTAKE_LIMIT, &object);) {
+        const ModuleText *module = map_get(&repository->modules, bytes_of(object.name));
+        has_new |= !object.type;
+        if (!objects_is_whole_blob(&object))
+            continue;
+        Bytes *old = ARENA_NEW(arena, Bytes);
+        *old = bytes_equal(object.bytes, module->bytes) ? module->bytes
+                                                        : arena_bytes(arena, object.bytes);
+        *map_put(arena, repository->old, bytes_of(module->real)) = old;
     }
-    VEC_EACH (object, &found)
-        if (text_equal(object->type, "blob") && object->size <= INTAKE_LIMIT)
-            VEC_PUSH(arena, &small, *object);
-    (void)objects_read(&call, &small, take_blob, repository, &unknown);
+    if (has_new)
+        add_deleted(repository, &reader);
 }
 
 void uncommitted_scan(ModuleTexts *modules, Findings *findings)
@@ -114,8 +108,9 @@ void uncommitted_scan(ModuleTexts *modules, Findings *findings)
         module->uncommitted = !before || !bytes_equal(*before, module->bytes);
         if (module->uncommitted)
             new_findings_add(&new_findings,
-                             &(FileVersions){module->name, module->name, module->bytes,
-                                             before ? *before : (Bytes){0}},
+                             &(FileVersions){module->name,
+                                             module->name,
+                                             {module->bytes, before ? *before : (Bytes){0}}},
                              1);
     }
     new_findings_report(&new_findings);

@@ -25,9 +25,8 @@ static const char *outcomes(const Changes *changes)
     AUTO_ERROR Error error = {0};
     AUTO_BUF Buf letters = {0};
     CLEANUP(policy_free) Policy policy = {0};
-    JudgedFiles files;
     assert_true(policy_parse("", NULL, &policy, &error));
-    assert_true(changes_judge(changes, &policy, "test", &files, &error));
+    JudgedFiles files = changes_judge(changes, &policy, "test");
     VEC_EACH (file, &files) {
         Receipt receipt = {0};
         bool scanned = judged_scan(file, &receipt, &error);

@@ -71,19 +71,24 @@ CodeSpans py_spans(Arena *arena, Bytes source)
 static void add_token(Buf *words, const Lexer *lexer, const Token *token)
 {
     bool is_text = token->kind >= T_STRING && token->kind <= T_FSTRING_END;
-    for (uint32_t at = token->start; at < token->end; at++)
-        buf_add(words, is_text && lexer->text[at] == '\'' ? "\"" : lexer->text + at, 1);
-    buf_add_char(words, '\0');
+    size_t size = token->end - token->start;
+    char *word = memcpy(buf_reserve(words, size + 1), lexer->text + token->start, size);
+    for (char *quote = word;
+         is_text && (quote = memchr(quote, '\'', (size_t)(word + size - quote)));)
+        *quote = '"';
+    word[size] = '\0';
+    buf_resize(words, words->size + size + 1);
 }
 
 LogicalLines py_logical_lines(Arena *arena, Bytes source)
 {
     AUTO_BUF Buf text = {0};
     buf_add(&text, source.data, source.size);
+    AUTO_BUF Buf words = {0};
     LogicalLines logical_lines = {0};
     Lexer lexer = lexer_of(&text);
     while (lexer_next_line(&lexer)) {
-        AUTO_BUF Buf words = {0};
+        buf_resize(&words, 0);
         const Token *first = lexer.tokens.items, *last = first + lexer.tokens.len - 1;
         for (const Token *token = first; token < last; token++)
             if (token->kind != T_COMMA || !lexer_is_closing(token[1].kind))
