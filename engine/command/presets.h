@@ -80,5 +80,9 @@ void presets_prepare(Arena *arena, Grants *grants);
  * NULL if a variable is unset or empty, since what is left would name another place. */
 bool presets_expand(Arena *arena, const char *text, const char **path);
 
+/* The real paths of those that the package tools have, but for one that holds the home or the
+ * working folder. */
+Strings presets_package_caches(Arena *arena);
+
 /* False if no preset of that name is shipped. */
 bool presets_add_shipped(Arena *arena, const char *name, Grants *grants);

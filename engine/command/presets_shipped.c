@@ -118,6 +118,34 @@ static const char *folder_of(Arena *arena, const char *home, const Choice *choic
     return places_absolute(arena, home, arena_copy(arena, value, size));
 }
 
+/* By the first choice that gives one; or NULL. */
+static const char *path_of(Arena *arena, const char *home, const Choice *choice)
+{
+    for (; choice->below; choice++) {
+        const char *folder = folder_of(arena, home, choice);
+        if (folder)
+            return path_normal(arena, path_join(arena, folder, choice->below));
+    }
+    return NULL;
+}
+
+Strings presets_package_caches(Arena *arena)
+{
+    const char *home = places_find(arena).home;
+    const char *real_home = text_or_empty(file_real_path(arena, home));
+    const char *here = text_or_empty(file_real_path(arena, "."));
+    Strings found = {0};
+    for (size_t at = 0; at < ARRAY_LEN(caches); at++) {
+        const char *cache = text_is_among(caches[at].preset, "pip npm uv cargo go")
+                                ? path_of(arena, home, caches[at].choices)
+                                : NULL;
+        cache = cache ? file_real_path(arena, cache) : NULL;
+        if (cache && !path_within(real_home, cache) && !path_within(here, cache))
+            VEC_PUSH(arena, &found, cache);
+    }
+    return found;
+}
+
 static void add_cache(Arena *arena, Cache cache, Grants *grants)
 {
     struct stat status;
@@ -151,13 +179,8 @@ bool presets_add_shipped(Arena *arena, const char *name, Grants *grants)
             VEC_PUSH(arena, &grants->secrets,
                      **secret == '~' ? places_absolute(arena, home, *secret) : *secret);
     for (size_t at = 0; at < ARRAY_LEN(caches); at++) {
-        if (!text_equal(caches[at].preset, name))
-            continue;
-        const char *path = NULL;
-        for (const Choice *choice = caches[at].choices; choice->below && !path; choice++) {
-            const char *folder = folder_of(arena, home, choice);
-            path = folder ? path_normal(arena, path_join(arena, folder, choice->below)) : NULL;
-        }
+        const char *path =
+            text_equal(caches[at].preset, name) ? path_of(arena, home, caches[at].choices) : NULL;
         if (path)
             add_cache(arena, (Cache){path, caches[at].kind}, grants);
     }

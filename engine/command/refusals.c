@@ -1,14 +1,26 @@
 /* What the observer of a command keeps: each refused target once, and the files that run later. */
 #include "engine/command/refusals.h"
 #include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/command/presets.h"
 #include "engine/policy/runs_later.h"
 
 enum { MOST_OF_AN_ENCLOSURE = 10000 };
 
+/* A downloaded package brings its author's workflows and settings, which nothing here obeys. */
+static bool runs_later(const char *path)
+{
+    if (!runs_later_matches(path) || (strstr(path, "/node_modules/") && !strstr(path, "/.git/")))
+        return false;
+    AUTO_ARENA Arena arena = {0};
+    Strings caches = presets_package_caches(&arena);
+    return !path_within_any(path, &caches);
+}
+
 void refusals_note_change(Refusals *refusals, const char *path)
 {
     Strings *noted = &refusals->run->runs_later;
-    if (noted->len < RUN_MOST_NAMED && runs_later_matches(path) && !strings_contain(noted, path))
+    if (noted->len < RUN_MOST_NAMED && runs_later(path) && !strings_contain(noted, path))
         VEC_PUSH(refusals->arena, noted, arena_strdup(refusals->arena, path));
 }
 
@@ -18,7 +30,9 @@ void refusals_settle(Refusals *refusals)
     noted->len = 0;
     VEC_EACH (path, &all) {
         struct stat info;
-        if (lstat(*path, &info) == 0)
+        /* An empty .git only stops git's search for a repository. */
+        if (lstat(*path, &info) == 0 &&
+            !(S_ISREG(info.st_mode) && !info.st_size && text_ends(*path, "/.git")))
             noted->items[noted->len++] = *path;
     }
 }
@@ -35,7 +49,7 @@ static Refused *find_or_add(Refusals *refusals, RuleId rule, const char *target)
     if (!place) {
         target = arena_strdup(refusals->arena, target);
         VEC_PUSH(refusals->arena, &run->refusals,
-                 (Refused){rule, .target = target, .runs_later = runs_later_matches(target)});
+                 (Refused){rule, .target = target, .runs_later = runs_later(target)});
         place = run->refusals.len;
         *map_put(refusals->arena, &refusals->places, bytes_of(target)) = (void *)place;
     }

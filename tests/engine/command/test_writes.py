@@ -206,6 +206,27 @@ os.rename('.git/config.lock', '.git/config'); os.remove('.zshrc')
     assert "pre-push" in done.stderr and ".git/config" in done.stderr and "zshrc" not in done.stderr
 
 
+def test_what_a_package_brings_along_does_not_run_later(world, caged):
+    write = """
+import sys
+def write(path, text='gitdir: x'):
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, 'w') as file:
+        file.write(text)
+"""
+    done = caged(write + """
+for cache in '.cache/uv', 'go/pkg/mod', '.claude':
+    write(os.path.expanduser(f'~/{cache}/a/.git'))
+write('node_modules/a/.github/workflows/ci.yml'); write('node_modules/a/.git/config')
+write('own-cache/.git', '')
+""", "--allow", ".", "--preset", "uv", "--preset", "go", "--preset", "claude")
+    assert done.command["runs_later"] == [str(world.home / ".claude/a/.git"),
+                                          str(world.work / "node_modules/a/.git/config")]
+    world.env["UV_CACHE_DIR"] = str(world.work)
+    assert caged(write + "write('./.envrc')", "--preset", "uv").command["runs_later"] == [
+        str(world.work / ".envrc")]
+
+
 def test_no_allow_reaches_the_policy_or_the_database(world, caged):
     dotfiles = world.folder(world.outside / "dotfiles")
     world.write(dotfiles / "team.ini", "")
