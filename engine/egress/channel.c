@@ -80,9 +80,9 @@ static bool send_joined(int channel, const Buf *joined, int fd, int flags)
 /* No words mean that the other side is gone. */
 static Strings receive_words(int channel, Arena *arena, int *fd)
 {
-    AUTO_BUF Buf bytes = {0};
-    ssize_t size = packet_receive(channel, buf_reserve(&bytes, MESSAGE_LIMIT), MESSAGE_LIMIT, fd);
-    return text_split(arena, (Bytes){bytes.data, size > 0 ? (size_t)size : 0}, '\0');
+    char bytes[MESSAGE_LIMIT];
+    ssize_t size = packet_receive(channel, bytes, sizeof bytes, fd);
+    return text_split(arena, (Bytes){bytes, size > 0 ? (size_t)size : 0}, '\0');
 }
 
 bool channel_send_outcome(int channel, const Strings *words, const Error *error)

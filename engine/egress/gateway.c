@@ -13,7 +13,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { MOST_LISTED = 1000, MOST_SHOWN_WHOLE = 4 << 20, LONGEST_READ_WAIT_S = 30 };
+enum { MOST_LISTED = 1000, MOST_SHOWN_WHOLE = 4 << 20, LONGEST_READ_WAIT_S = 30, GATHER_MS = 10 };
 
 /* By the proxy's own rules. Any other is a failure. */
 static const struct {
@@ -71,6 +71,17 @@ static bool names_a_proxy(Arena *arena, const char *variable)
                          "http_proxy https_proxy all_proxy no_proxy");
 }
 
+/* A tool that lacks one of these heeds another, or the system's list. Python's clients go through
+ * all the variables for each request. */
+static bool is_needless(Arena *arena, const char *variable)
+{
+    const char *name = arena_copy(arena, variable, strcspn(variable, "="));
+    return names_a_proxy(arena, variable) ||
+           (text_is_among(name, "CURL_CA_BUNDLE CARGO_HTTP_CAINFO PIP_CERT AWS_CA_BUNDLE "
+                                "NIX_SSL_CERT_FILE CONDA_SSL_VERIFY") &&
+            !getenv(name));
+}
+
 static const char *authority_file(Gateway *gateway)
 {
     return path_join(&gateway->arena, gateway->own_folder, "authority.crt");
@@ -84,7 +95,7 @@ void gateway_enter(Gateway *gateway, Plan *plan)
         if (!names_a_proxy(arena, *entry))
             VEC_PUSH(arena, &environment, *entry);
     VEC_EACH (variable, &gateway->variables)
-        if (!gateway->is_unseen || !names_a_proxy(arena, *variable))
+        if (!gateway->is_unseen || !is_needless(arena, *variable))
             process_set_variable(arena, &environment, *variable);
     process_set_variable(arena, &environment, "RES_OPTIONS=use-vc");
     VEC_PUSH(arena, &environment, NULL);
@@ -183,6 +194,9 @@ static void *listen_to_proxy(void *context)
             hear_event(gateway, &heard.event);
         else
             return NULL;
+        /* Reports gather for a moment, so that not each request has to wake this thread. */
+        if (poll(&(struct pollfd){gateway->channel, POLLIN}, 1, 0) == 0)
+            poll(&(struct pollfd){gateway->channel, POLLRDHUP}, 1, GATHER_MS);
     }
 }
 

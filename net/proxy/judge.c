@@ -31,10 +31,8 @@ Leak judge_search(const Proxy *proxy, Arena *arena, Bytes bytes)
     return leak;
 }
 
-static bool scan(const Proxy *proxy, Request *request, const char *part, Bytes bytes)
+static bool is_clean(const Proxy *proxy, Request *request, const char *part, Bytes bytes)
 {
-    if (proxy->is_granted)
-        bytes = tokens_named(&proxy->hosts.tokens, request, bytes);
     Leak leak = bytes.size ? judge_search(proxy, &request->arena, bytes) : (Leak){0};
     if (!leak.rule)
         return true;
@@ -45,16 +43,35 @@ static bool scan(const Proxy *proxy, Request *request, const char *part, Bytes b
                           under, leak.what, may_recur ? WAY_OUT : "");
 }
 
+static Bytes as_searched(const Proxy *proxy, Request *request, Bytes bytes)
+{
+    return proxy->is_granted ? tokens_named(&proxy->hosts.tokens, request, bytes) : bytes;
+}
+
+static bool scan(const Proxy *proxy, Request *request, const char *part, Bytes bytes)
+{
+    return is_clean(proxy, request, part, as_searched(proxy, request, bytes));
+}
+
+/* A client repeats its headers, and the vault never changes, so the last clean ones are kept. */
 static bool scan_headers(const Proxy *proxy, Request *request, const char *part,
                          const Headers *headers)
 {
+    static _Thread_local char clean[2048];
     AUTO_BUF Buf lines = {0};
     VEC_EACH (header, headers)
         buf_printf(&lines, "%s: %s\n", header->name,
                    proxy->is_granted
                        ? tokens_named_in_header(&proxy->hosts.tokens, request, header->value)
                        : header->value);
-    return scan(proxy, request, part, buf_bytes(&lines));
+    Bytes text = as_searched(proxy, request, buf_bytes(&lines));
+    if (!text.size || text_equal(text.data, clean))
+        return true;
+    if (!is_clean(proxy, request, part, text))
+        return false;
+    if (text.size < sizeof clean)
+        memcpy(clean, text.data, text.size + 1);
+    return true;
 }
 
 HttpRefusal judge_host(Host host, HostVerdict verdict)

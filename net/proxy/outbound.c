@@ -19,12 +19,6 @@ enum {
     SLOWEST = 32,                   /* bytes a second */
 };
 
-struct Outbound {
-    CURLM *multi;
-    CURL *curl;
-    Bounds bounds;
-};
-
 typedef struct {
     const Outbound *outbound;
     Request *request;
@@ -41,31 +35,12 @@ typedef struct {
     bool is_searched;
 } Transfer;
 
-bool outbound_prepare(Error *error)
-{
-    const char *tls = curl_global_init(CURL_GLOBAL_DEFAULT)
-                          ? NULL
-                          : curl_version_info(CURLVERSION_NOW)->ssl_version;
-    return (tls && text_starts(tls, "OpenSSL")) ||
-           error_set(error, "it needs a libcurl that is built on OpenSSL");
-}
-
-Outbound *outbound_new(Bounds bounds)
-{
-    Outbound *outbound = mem_alloc(sizeof *outbound);
-    *outbound = (Outbound){mem_require(curl_multi_init()), mem_require(curl_easy_init()), bounds};
-    curl_multi_setopt(outbound->multi, CURLMOPT_MAXCONNECTS, (long)KEPT_CONNECTIONS);
-    return outbound;
-}
-
-void outbound_free(Outbound *outbound)
-{
-    if (!outbound)
-        return;
-    curl_easy_cleanup(outbound->curl);
-    curl_multi_cleanup(outbound->multi);
-    free(outbound);
-}
+struct Outbound {
+    CURLM *multi;
+    CURL *curl;
+    Bounds bounds;
+    Transfer transfer; /* of the request that is under way */
+};
 
 /* The address is judged at the moment of connecting, so no second lookup can give another. */
 static curl_socket_t on_socket(void *context, curlsocktype purpose, struct curl_sockaddr *address)
@@ -199,6 +174,13 @@ static void add_line(Transfer *transfer, const char *name, const char *mark, con
     transfer->lines = mem_require(curl_slist_append(transfer->lines, line));
 }
 
+static long patience_of(const Transfer *transfer)
+{
+    const Bounds *bounds = &transfer->outbound->bounds;
+    return transfer->request->writes ? bounds->write_seconds : bounds->read_seconds;
+}
+
+/* It sets anew every option that the last request may have set. */
 static bool describe_request(CURL *curl, Transfer *transfer)
 {
     Request *request = transfer->request;
@@ -213,49 +195,25 @@ static bool describe_request(CURL *curl, Transfer *transfer)
     if (!headers_find(&request->headers, "Content-Type"))
         add_line(transfer, "Content-Type", ":", "");
     add_line(transfer, "Expect", ":", "");
-    if (text_equal(request->method, "HEAD")) {
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.size);
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, buf_text(&request->body));
+    curl_easy_setopt(curl, CURLOPT_HTTPGET, 1L);
+    if (text_equal(request->method, "HEAD"))
         curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
-    } else if (request->has_body) {
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.size);
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, buf_text(&request->body));
-    }
+    else if (request->has_body)
+        curl_easy_setopt(curl, CURLOPT_POST, 1L);
+    long patience = patience_of(transfer);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT,
+                     patience ? MIN(patience, CONNECT_PATIENCE_S) : CONNECT_PATIENCE_S);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, patience ? (long)SLOWEST : 0);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, patience);
     /* A token could not be seen in a packed response, so libcurl unpacks one that comes unasked. */
-    if (request->hidden.len && curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "identity"))
+    if (curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, request->hidden.len ? "identity" : NULL))
         return false;
     return !curl_easy_setopt(curl, CURLOPT_URL, request_site(request)) &&
            !curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method) &&
            !curl_easy_setopt(curl, CURLOPT_REQUEST_TARGET, request->target) &&
            !curl_easy_setopt(curl, CURLOPT_HTTPHEADER, transfer->lines);
-}
-
-static long patience_of(const Transfer *transfer)
-{
-    const Bounds *bounds = &transfer->outbound->bounds;
-    return transfer->request->writes ? bounds->write_seconds : bounds->read_seconds;
-}
-
-/* By default libcurl follows no redirect, and verifies the certificate and its name. */
-static bool describe_transport(CURL *curl, Transfer *transfer)
-{
-    long patience = patience_of(transfer);
-    curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT,
-                     patience ? MIN(patience, CONNECT_PATIENCE_S) : CONNECT_PATIENCE_S);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, patience ? (long)SLOWEST : 0);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, patience);
-    curl_easy_setopt(curl, CURLOPT_UPLOAD_BUFFERSIZE, (long)UPLOAD_PIECE);
-    curl_easy_setopt(curl, CURLOPT_CAINFO, NULL);
-    curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
-    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
-    curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
-    curl_easy_setopt(curl, CURLOPT_OPENSOCKETDATA, transfer);
-    return !curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, on_socket) &&
-           !curl_easy_setopt(curl, CURLOPT_SSL_CTX_FUNCTION, on_tls) &&
-           !curl_easy_setopt(curl, CURLOPT_PROXY, "");
 }
 
 /* While pieces come, nothing is flushed and nothing is waited for. */
@@ -273,8 +231,7 @@ static CURLcode run(Transfer *transfer)
             return message ? message->data.result : CURLE_ABORTED_BY_CALLBACK;
         if (transfer->request->received > had)
             continue;
-        stream_flush(agent);
-        if (curl_multi_poll(multi, NULL, 0, TICK_MS, &ready) ||
+        if (!stream_flush(agent) || curl_multi_poll(multi, NULL, 0, TICK_MS, &ready) ||
             (!ready && poll(&(struct pollfd){agent->fd, POLLRDHUP}, 1, 0) > 0))
             return CURLE_ABORTED_BY_CALLBACK;
     }
@@ -329,40 +286,82 @@ static void end_reply(Transfer *transfer, CURLcode outcome)
                                         cause_of(transfer, outcome));
 }
 
-/* A connection that served the whole answer is kept. */
-static void exchange(Transfer *transfer)
+/* A connection that served the whole answer is kept. Gives what is still held. */
+static Buf exchange(Outbound *outbound, Request *request, Reply *reply)
 {
-    CURL *curl = transfer->outbound->curl;
-    CURLM *multi = transfer->outbound->multi;
-    Request *request = transfer->request;
-    bool is_described = describe_request(curl, transfer) && describe_transport(curl, transfer) &&
-                        curl_multi_add_handle(multi, curl) == CURLM_OK;
-    CURLcode outcome = is_described ? run(transfer) : CURLE_FAILED_INIT;
+    Transfer *transfer = &outbound->transfer;
+    *transfer = (Transfer){outbound, request, reply};
+    CURLcode outcome = CURLE_FAILED_INIT;
     long written = 0;
-    curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &written);
+    if (describe_request(outbound->curl, transfer) &&
+        curl_multi_add_handle(outbound->multi, outbound->curl) == CURLM_OK) {
+        outcome = run(transfer);
+        curl_easy_getinfo(outbound->curl, CURLINFO_REQUEST_SIZE, &written);
+    }
     request->was_sent = written || request->status;
     if (!request->status)
         request->refusal = failure_of(transfer, outcome);
-    else if (transfer->reply && !transfer->has_stopped)
+    else if (reply && !transfer->has_stopped)
         end_reply(transfer, outcome);
-    curl_multi_remove_handle(multi, curl);
-    curl_easy_reset(curl);
+    curl_multi_remove_handle(outbound->multi, outbound->curl);
     curl_slist_free_all(transfer->lines);
+    return transfer->held;
 }
 
 void outbound_relay(Outbound *outbound, Request *request, Reply *reply)
 {
-    Transfer transfer = {outbound, request, reply};
-    exchange(&transfer);
-    buf_free(&transfer.held);
+    Buf unsent = exchange(outbound, request, reply);
+    buf_free(&unsent);
 }
 
 Bytes outbound_fetch(Bounds bounds, Request *request)
 {
     Outbound *outbound = outbound_new(bounds);
-    Transfer transfer = {outbound, request};
-    exchange(&transfer);
+    AUTO_BUF Buf body = exchange(outbound, request, NULL);
     outbound_free(outbound);
-    AUTO_BUF Buf body = transfer.held;
     return arena_bytes(&request->arena, buf_bytes(&body));
+}
+
+bool outbound_prepare(Error *error)
+{
+    const char *tls = curl_global_init(CURL_GLOBAL_DEFAULT)
+                          ? NULL
+                          : curl_version_info(CURLVERSION_NOW)->ssl_version;
+    return (tls && text_starts(tls, "OpenSSL")) ||
+           error_set(error, "it needs a libcurl that is built on OpenSSL");
+}
+
+/* By default libcurl follows no redirect, and verifies the certificate and its name. */
+Outbound *outbound_new(Bounds bounds)
+{
+    Outbound *outbound = mem_alloc(sizeof *outbound);
+    CURL *curl = mem_require(curl_easy_init());
+    *outbound = (Outbound){mem_require(curl_multi_init()), curl, bounds};
+    curl_multi_setopt(outbound->multi, CURLMOPT_MAXCONNECTS, (long)KEPT_CONNECTIONS);
+    curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(curl, CURLOPT_UPLOAD_BUFFERSIZE, (long)UPLOAD_PIECE);
+    curl_easy_setopt(curl, CURLOPT_CAINFO, NULL);
+    curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, &outbound->transfer);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &outbound->transfer);
+    curl_easy_setopt(curl, CURLOPT_OPENSOCKETDATA, &outbound->transfer);
+    /* These fail only for want of memory, and nothing may be sent without them. */
+    if (curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, on_socket) ||
+        curl_easy_setopt(curl, CURLOPT_SSL_CTX_FUNCTION, on_tls) ||
+        curl_easy_setopt(curl, CURLOPT_PROXY, ""))
+        mem_require(NULL);
+    return outbound;
+}
+
+void outbound_free(Outbound *outbound)
+{
+    if (!outbound)
+        return;
+    curl_easy_cleanup(outbound->curl);
+    curl_multi_cleanup(outbound->multi);
+    free(outbound);
 }

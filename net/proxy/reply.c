@@ -37,8 +37,8 @@ bool reply_add(Reply *reply, Bytes piece)
 
 bool reply_end(Reply *reply)
 {
-    reply->is_whole = !reply->is_chunked || write_chunk(reply, bytes_of(""));
-    stream_flush(reply->agent);
+    reply->is_whole =
+        (!reply->is_chunked || write_chunk(reply, bytes_of(""))) && stream_flush(reply->agent);
     return reply->is_whole;
 }
 

@@ -8,8 +8,14 @@ static Pattern header_name = {"^[\\w!#$%&'*+.^`|~-]+$"}, header_value = {"^[\\t 
 
 bool header_is_among(const char *name, const char *list)
 {
-    AUTO_ARENA Arena arena = {0};
-    return text_is_among(text_lower(&arena, bytes_of(name)), list);
+    size_t size = strlen(name);
+    for (const char *word = list; *word; word += *word == ' ') {
+        const char *end = strchrnul(word, ' ');
+        if ((size_t)(end - word) == size && strncasecmp(word, name, size) == 0)
+            return true;
+        word = end;
+    }
+    return false;
 }
 
 bool header_is_local(const char *name)

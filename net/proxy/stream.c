@@ -40,14 +40,34 @@ static void cork(Stream *stream, bool is_corked)
     stream->is_corked = is_corked;
 }
 
-bool stream_write(Stream *stream, Bytes bytes)
+static bool put(const Stream *stream, Bytes bytes)
 {
-    cork(stream, true);
     return stream->tls ? !bytes.size || SSL_write(stream->tls, bytes.data, (int)bytes.size) > 0
                        : fd_write_all(stream->fd, bytes);
 }
 
-void stream_flush(Stream *stream)
+static bool put_held(Stream *stream)
 {
+    bool is_put = put(stream, buf_bytes(&stream->held));
+    buf_free(&stream->held);
+    return is_put;
+}
+
+/* What is small is gathered into one record, and what is large is not copied for that. */
+bool stream_write(Stream *stream, Bytes bytes)
+{
+    enum { MOST_HELD = 8 * 1024 };
+    if (stream->held.size + bytes.size <= MOST_HELD) {
+        buf_add(&stream->held, bytes.data, bytes.size);
+        return true;
+    }
+    cork(stream, true);
+    return put_held(stream) && put(stream, bytes);
+}
+
+bool stream_flush(Stream *stream)
+{
+    bool is_put = put_held(stream);
     cork(stream, false);
+    return is_put;
 }

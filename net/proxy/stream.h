@@ -8,7 +8,8 @@
 typedef struct {
     int fd;         /* it blocks */
     SSL *tls;       /* or NULL */
-    bool is_corked; /* the kernel may be holding back what was written */
+    Buf held;       /* until the flush */
+    bool is_corked; /* the kernel holds some back too */
 } Stream;
 
 enum { STREAM_PATIENCE_S = 30 };
@@ -20,4 +21,4 @@ size_t stream_read(const Stream *stream, char *out, size_t room);
 
 /* Writes leave in full packets, each of which wakes the agent once, and the rest at the flush. */
 bool stream_write(Stream *stream, Bytes bytes);
-void stream_flush(Stream *stream);
+bool stream_flush(Stream *stream);

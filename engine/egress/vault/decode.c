@@ -207,12 +207,13 @@ Unpacked decode_packed(Bytes stream, Packing packing, size_t most, Buf *out)
     z_stream z = {.next_in = (const Bytef *)stream.data,
                   .avail_in = stream.size < UINT_MAX ? (uInt)stream.size : UINT_MAX};
     int status = inflateInit2(&z, window_bits[packing]);
-    empty(out, STEP);
+    Bytef piece[STEP];
+    buf_resize(out, 0);
     while (status == Z_OK && out->size <= most) {
-        z.next_out = (Bytef *)buf_reserve(out, STEP);
+        z.next_out = piece;
         z.avail_out = STEP;
         status = inflate(&z, Z_NO_FLUSH);
-        buf_resize(out, out->size + STEP - z.avail_out);
+        buf_add(out, piece, STEP - z.avail_out);
     }
     /* A stream that was not read for want of memory must not pass as a clean one. */
     if (status == Z_MEM_ERROR || status == Z_VERSION_ERROR)

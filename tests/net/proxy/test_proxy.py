@@ -135,6 +135,18 @@ def test_both_connections_are_kept_through_every_kind_of_answer(net):
     assert net.other.connections == 1
 
 
+def test_no_request_leaves_anything_for_the_next_on_its_connection(net):
+    steps = [("POST", b"one", "a", 200), ("GET", None, "a", 200), ("HEAD", None, OWN, 403),
+             ("HEAD", None, OWN, 403), ("HEAD", None, "a", 200), ("PUT", b"two", "a", 200),
+             ("DELETE", None, "a", 200), ("GET", None, "a" + OWN, 403)]
+    with net.proxy.client(net.other.url) as client:
+        for method, body, note, status in steps:
+            client.request(method, "/", body, {"X-Note": note})
+            assert reply_of(client.getresponse()).status == status
+    assert [(r.method, r.body, "Content-Length" in r.headers) for r in net.other.requests] == [
+        (method, body or b"", bool(body)) for method, body, _, status in steps if status == 200]
+
+
 def all_that_answers(net, requests):
     with net.proxy.connect(f"{ANY_NAME}:{net.plain.port}") as connection:
         connection.sendall(requests.replace("HOST", f"Host: {net.plain.host}").encode())
