@@ -308,12 +308,9 @@ static int on_control(Call *call)
 
 static int on_address(Call *call)
 {
-    Address address;
-    if (call->row->kind != CALL_BIND || !address_read(&call->notice, call->row, &address) ||
-        address.any.sa_family != AF_UNIX || !address.local.sun_path[0])
-        return 0;
-    return judge_making(call, call_target_named(call, address_text(&call->arena, &address), false),
-                        false);
+    const char *path =
+        call->row->kind == CALL_BIND ? address_path(&call->arena, &call->notice, call->row) : NULL;
+    return path ? judge_making(call, call_target_named(call, path, false), false) : 0;
 }
 
 static int on_forbidden(Call *call)

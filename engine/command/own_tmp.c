@@ -82,29 +82,21 @@ static const Target *target_of(Call *call, bool second)
 {
     if (second ? call->row->path2 : call->row->path)
         return call_target(call, second);
-    Address address;
-    bool names_file = !second &&
-                      (call->row->kind == CALL_BIND || call->row->kind == CALL_CONNECT) &&
-                      address_read(&call->notice, call->row, &address) &&
-                      address.any.sa_family == AF_UNIX && address.local.sun_path[0];
-    return names_file ? call_target_named(call, address_text(&call->arena, &address),
-                                          call->row->kind == CALL_CONNECT)
-                      : NULL;
+    const char *path = second ? NULL : address_path(&call->arena, &call->notice, call->row);
+    return path ? call_target_named(call, path, call->row->kind == CALL_CONNECT) : NULL;
 }
 
 /* The kernel would look for a script's interpreter in the real one. */
 static void aim_at_interpreter(Call *call, const char *script)
 {
-    char line[REDIRECT_FIRST_LINE] = "";
     const Target *target = call_target(call, false);
     AUTO_CLOSE int fd = target && S_ISREG(target->info.st_mode) &&
                                 plan_is_readable(call->plan, target->path) &&
                                 access(target->path, X_OK) == 0
                             ? open(fd_path(&call->arena, target->fd), O_RDONLY | O_CLOEXEC)
                             : -1;
-    if (fd < 0 || read(fd, line, sizeof line - 1) < 0 || !text_starts(line, "#!"))
-        return;
-    const char *own = elsewhere(call, redirect_add_interpreter(call, line + 2, script), false);
+    const char *interpreter = redirect_add_interpreter(call, fd, script);
+    const char *own = interpreter ? elsewhere(call, interpreter, false) : NULL;
     if (own)
         call_aim(call, false, own);
     else

@@ -33,8 +33,8 @@ typedef struct {
     Code *code;
     RehearsalRequest *request;
     Findings *findings;
+    Buf *text;        /* all that it was given, in which it may name a file */
     const char *path; /* at which the program runs */
-    Buf text;         /* all that it was given, in which it may name a file */
     ModuleTexts modules;
 } Preparing;
 
@@ -81,12 +81,6 @@ bool code_read(Arena *arena, const GivenCode *given, RehearsalRequest *request, 
     return answer_add_files(arena, code->source.answer, &code->inputs, error);
 }
 
-static Bytes read_plain(Preparing *preparing, const char *path, ScannedFile *file)
-{
-    file->path = path;
-    return user_files_read(preparing->arena, preparing->request->policy, path, &file->info);
-}
-
 /* A file of the folders stays one that the code may move or remove, as it could for real. Code that
  * has no file of its own seems to lie where it starts, and no listing shows it. */
 static void place_program(Preparing *preparing)
@@ -96,9 +90,9 @@ static void place_program(Preparing *preparing)
     Code *code = preparing->code;
     const char *given = preparing->given->path;
     const char *path = given ? file_real_path(arena, given) : NULL;
-    ScannedFile file;
+    ScannedFile file = {path};
     bool is_saved = path && bytes_equal(code->source.bytes, preparing->given->bytes);
-    Bytes now = is_saved ? read_plain(preparing, path, &file) : (Bytes){0};
+    Bytes now = is_saved ? user_files_read(arena, request->policy, path, &file.info) : (Bytes){0};
     is_saved = now.data && bytes_equal(now, code->source.bytes);
     code->is_pasted = !is_saved;
     const char *ending =
@@ -153,8 +147,9 @@ static bool add_neighbours(Preparing *preparing, Error *error)
             path = path_join(arena, request->start, name);
         if (given && text_equal(given->from, path))
             given = NULL;
-        ScannedFile file;
-        Bytes bytes = given ? given->content : read_plain(preparing, path, &file);
+        ScannedFile file = {path};
+        Bytes bytes =
+            given ? given->content : user_files_read(arena, request->policy, path, &file.info);
         bool in_place = !given && path_within_any(path, &request->folders);
         /* A file with two names may be a secret under the other. */
         if (!bytes.data || (!given && file.info.st_nlink > 1))
@@ -172,7 +167,7 @@ static bool add_neighbours(Preparing *preparing, Error *error)
             continue;
         if (is_scanned)
             VEC_PUSH(arena, &preparing->modules, (ModuleText){name, path, bytes});
-        buf_add(&preparing->text, bytes.data, bytes.size);
+        buf_add(preparing->text, bytes.data, bytes.size);
         Strings more = script_mentions(arena, &(InputFile){name, bytes}, language, request->policy);
         strings_add_all(arena, &names, &more);
     }
@@ -257,7 +252,7 @@ static bool prepare_program(Preparing *preparing, Error *error)
     Code *code = preparing->code;
     if (!find_interpreter(preparing, error))
         return false;
-    buf_add(&preparing->text, code->source.text.data, code->source.text.size);
+    buf_add(preparing->text, code->source.text.data, code->source.text.size);
     if (preparing->given->is_command) {
         strings_add_words(arena, &request->argv,
                           (const char *[]){"-c", code->source.bytes.data, "bash", NULL});
@@ -269,8 +264,8 @@ static bool prepare_program(Preparing *preparing, Error *error)
     scan(preparing);
     strings_add_all(arena, &request->argv, &code->inputs.args);
     VEC_EACH (word, &code->inputs.args)
-        buf_printf(&preparing->text, " %s", *word);
-    request->text = arena_bytes(arena, buf_bytes(&preparing->text));
+        buf_printf(preparing->text, " %s", *word);
+    request->text = arena_bytes(arena, buf_bytes(preparing->text));
     request->input = code->inputs.standard_input;
     return true;
 }
@@ -279,20 +274,16 @@ bool code_prepare(const GivenCode *given, Code *code, RehearsalRequest *request,
                   Error *error)
 {
     Arena *arena = findings->arena;
-    Preparing preparing = {arena, given, code, request, findings};
     if (!code_read(arena, given, request, code, error))
         return false;
-    if (code->language == REHEARSED_DIFF) {
-        Patch patch;
-        if (!patch_read(arena, request->text = code->source.bytes, &patch, error))
-            return false;
-        strings_add_all(arena, &code->source.steps, &patch.steps);
-        return !code->inputs.args.len ||
-               error_set(error, "a diff takes no arguments; leave them out");
-    }
-    bool prepared = prepare_program(&preparing, error);
-    buf_free(&preparing.text);
-    return prepared;
+    AUTO_BUF Buf text = {0};
+    if (code->language != REHEARSED_DIFF)
+        return prepare_program(&(Preparing){arena, given, code, request, findings, &text}, error);
+    Patch patch;
+    if (!patch_read(arena, request->text = code->source.bytes, &patch, error))
+        return false;
+    strings_add_all(arena, &code->source.steps, &patch.steps);
+    return !code->inputs.args.len || error_set(error, "a diff takes no arguments; leave them out");
 }
 
 /* Python and the scan may name different lines of one statement. */

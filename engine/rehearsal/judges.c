@@ -1,5 +1,4 @@
 /* Names what a rehearsal is refused. No wall rests on it, but for knowing the folders' secrets. */
-#include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"

@@ -15,6 +15,7 @@ enum { LARGEST_FILE = 64 << 20, EXECUTE_BITS = S_IXUSR | S_IXGRP | S_IXOTH };
 
 /* One file's change. */
 typedef struct {
+    Patch *patch;
     const FilePatch *file;
     const char *from, *to; /* absolute and normal */
     Node *node;            /* that it starts from, or NULL */
@@ -22,21 +23,17 @@ typedef struct {
     mode_t mode;
 } Step;
 
-typedef struct {
-    Rehearsal rehearsal;
-    Patch patch;
-    VEC(Step) steps;
-} Patching;
+typedef VEC(Step) Steps;
 
 /* Which of two names `diff -u` means: what they have in common, as for old/x and new/x, or for x
  * and x.orig; or one of them. */
 typedef enum { NAME_IN_COMMON, NAME_OLD, NAME_NEW, NAME_CHOICES } NameChoice;
 
-static bool refuse(Patching *patching, const char *path, const char *why)
+static bool refuse(Rehearsal *rehearsal, const char *path, const char *why)
 {
-    const char *start = patching->rehearsal.request->start;
+    const char *start = rehearsal->request->start;
     path += path_within(path, start) && path[strlen(start)] ? strlen(start) + 1 : 0;
-    return error_set(patching->rehearsal.error, "the patch does not fit %s: %s", path, why);
+    return error_set(rehearsal->error, "the patch does not fit %s: %s", path, why);
 }
 
 /* Whatever the policy says of it, no change is made. */
@@ -69,11 +66,11 @@ static const char *in_common(const FilePatch *file)
 }
 
 /* git names files from the top of the repository, wherever it ran. */
-static const char *base_of(Patching *patching)
+static const char *base_of(Rehearsal *rehearsal, Patch *patch)
 {
-    Arena *arena = &patching->rehearsal.arena;
-    const char *start = patching->rehearsal.request->start, *top = git_nearest_root(arena, start);
-    VEC_EACH (file, &patching->patch.files)
+    Arena *arena = &rehearsal->arena;
+    const char *start = rehearsal->request->start, *top = git_nearest_root(arena, start);
+    VEC_EACH (file, &patch->files)
         if (top && file->form == PATCH_GIT && path_within(path_join(arena, top, file->new), start))
             return top;
     return start;
@@ -90,21 +87,20 @@ static const char *path_of(Rehearsal *rehearsal, const char *base, const FilePat
 }
 
 /* Says whether every file that needed the choice is there by it. */
-static bool name_files(Patching *patching, NameChoice choice)
+static bool name_files(Rehearsal *rehearsal, Patch *patch, Steps *steps, NameChoice choice)
 {
-    Rehearsal *rehearsal = &patching->rehearsal;
     Arena *arena = &rehearsal->arena;
-    const char *base = base_of(patching);
+    const char *base = base_of(rehearsal, patch);
     bool are_there = true;
-    patching->steps.len = 0;
-    VEC_EACH (file, &patching->patch.files) {
+    steps->len = 0;
+    VEC_EACH (file, &patch->files) {
         const char *names[] = {in_common(file), file->old, file->new};
         bool moves = file->kind == PATCH_RENAME || file->kind == PATCH_COPY;
-        Step step = {file, path_of(rehearsal, base, file, names[moves ? NAME_OLD : choice]),
+        Step step = {patch, file, path_of(rehearsal, base, file, names[moves ? NAME_OLD : choice]),
                      path_of(rehearsal, base, file, names[moves ? NAME_NEW : choice])};
         are_there &= moves || file->kind == PATCH_ADD || text_equal(file->old, file->new) ||
                      tree_find(&rehearsal->shadow, step.from);
-        VEC_PUSH(arena, &patching->steps, step);
+        VEC_PUSH(arena, steps, step);
     }
     return are_there;
 }
@@ -118,45 +114,43 @@ static void judge_path(Rehearsal *rehearsal, const char *path, bool only_reads)
               "The patch names a file outside the folders.");
 }
 
-/* Finds the name, by folders alone; with `makes`, those that are missing are made. `entry` is NULL
- * where there is no such folder. */
-static bool reach(Patching *patching, const char *path, bool makes, Node **folder, Entry **entry)
+/* Finds the name, by folders alone; with `makes`, those that are missing are made. Where there is
+ * no such folder, the place stays empty. */
+static bool reach(Rehearsal *rehearsal, const char *path, bool makes, Place *place)
 {
-    Shadow *shadow = &patching->rehearsal.shadow;
+    Shadow *shadow = &rehearsal->shadow;
     AUTO_ARENA Arena arena = {0};
     Strings names = text_words(&arena, path, "/");
-    *folder = shadow->top;
+    Node *folder = shadow->top;
     for (size_t at = 0; at < names.len; at++) {
+        Entry *entry;
         errno = ENAMETOOLONG;
         if (strlen(path) >= PATH_MAX || strlen(names.items[at]) > NAME_MAX ||
-            (!(*folder)->is_way && (errno = tree_denies(shadow, *folder, X_OK))) ||
-            !(*entry = tree_entry(shadow, *folder, names.items[at])))
-            return refuse(patching, path, strerror(errno));
-        Node *node = (*entry)->now;
+            (!folder->is_way && (errno = tree_denies(shadow, folder, X_OK))) ||
+            !(entry = tree_entry(shadow, folder, names.items[at])))
+            return refuse(rehearsal, path, strerror(errno));
         bool is_last = at + 1 == names.len;
-        if (node && node->is_private)
-            return refuse(patching, path, "it lies in a cache, and those are never applied");
-        if (makes && (is_last || !node) &&
-            ((errno = tree_denies(shadow, *folder, W_OK)) ||
-             (!is_last && (errno = tree_add(shadow, *folder, *entry,
+        if (entry->now && entry->now->is_private)
+            return refuse(rehearsal, path, "it lies in a cache, and those are never applied");
+        if (makes && (is_last || !entry->now) &&
+            ((errno = tree_denies(shadow, folder, W_OK)) ||
+             (!is_last && (errno = tree_add(shadow, folder, entry,
                                             S_IFDIR | (ACCESSPERMS & ~shadow->umask), NULL)))))
-            return refuse(patching, path, strerror(errno));
-        if (is_last)
-            break;
-        *folder = (*entry)->now;
-        if (*folder && (*folder)->link)
-            return block_link(&patching->rehearsal, path);
-        if (!*folder || !S_ISDIR((*folder)->info.st_mode)) {
-            *entry = NULL;
-            return !makes || refuse(patching, path, "a file has the name of one of its folders");
+            return refuse(rehearsal, path, strerror(errno));
+        if (is_last) {
+            *place = (Place){.node = entry->now, .folder = folder, .entry = entry};
+            return true;
         }
+        if ((folder = entry->now) && folder->link)
+            return block_link(rehearsal, path);
+        if (!folder || !S_ISDIR(folder->info.st_mode))
+            break;
     }
-    return true;
+    return !makes || refuse(rehearsal, path, "a file has the name of one of its folders");
 }
 
-static bool read_node(Patching *patching, const Step *step, Buf *bytes)
+static bool read_node(Rehearsal *rehearsal, const Step *step, Buf *bytes)
 {
-    Rehearsal *rehearsal = &patching->rehearsal;
     Node *node = step->node;
     if (!node || node->link) {
         buf_add_text(bytes, node ? node->link : "");
@@ -167,7 +161,7 @@ static bool read_node(Patching *patching, const Step *step, Buf *bytes)
                      "The patch needs the content of a secret file, which is never read.");
     AUTO_CLOSE int fd = contents_open(&rehearsal->shadow, &(Place){.node = node}, O_RDONLY);
     return (fd >= 0 && fd_read_all(fd, LARGEST_FILE, bytes)) ||
-           refuse(patching, step->from, strerror(errno));
+           refuse(rehearsal, step->from, strerror(errno));
 }
 
 /* A file keeps its mode, but for whether those who may read it may run it. */
@@ -194,55 +188,52 @@ static bool may_add(const FilePatch *file)
 }
 
 /* Works out what the file is to be, and changes nothing. */
-static bool prepare(Patching *patching, Step *step)
+static bool prepare(Rehearsal *rehearsal, Step *step)
 {
     const FilePatch *file = step->file;
-    Node *folder;
-    Entry *entry = NULL;
-    if (file->kind != PATCH_ADD && !reach(patching, step->from, false, &folder, &entry))
+    Place place = {0};
+    if (file->kind != PATCH_ADD && !reach(rehearsal, step->from, false, &place))
         return false;
-    Node *node = step->node = entry ? entry->now : NULL;
+    Node *node = step->node = place.node;
     if (!node && !may_add(file))
-        return refuse(patching, step->from,
-                      arena_printf(&patching->rehearsal.arena, "there is no such file in %s",
-                                   patching->rehearsal.request->start));
+        return refuse(rehearsal, step->from,
+                      arena_printf(&rehearsal->arena, "there is no such file in %s",
+                                   rehearsal->request->start));
     if (node && node->link &&
         (S_ISREG(file->new_mode) || (file->hunks.len && !S_ISLNK(file->old_mode))))
-        return block_link(&patching->rehearsal, step->from);
+        return block_link(rehearsal, step->from);
     if (node && ((node->info.st_mode | file->old_mode | file->new_mode) & S_IFMT) !=
                     (node->link ? S_IFLNK : S_IFREG))
-        return refuse(patching, step->from, "it is of another type than the patch says");
-    step->mode = mode_after(step, patching->rehearsal.shadow.umask);
+        return refuse(rehearsal, step->from, "it is of another type than the patch says");
+    step->mode = mode_after(step, rehearsal->shadow.umask);
     if (node && !file->hunks.len && file->kind != PATCH_COPY)
         return file->kind || file->new_mode ||
-               refuse(patching, step->from, "it has no hunk for it");
+               refuse(rehearsal, step->from, "it has no hunk for it");
     AUTO_BUF Buf before = {0}, after = {0};
-    if (!read_node(patching, step, &before))
+    if (!read_node(rehearsal, step, &before))
         return false;
-    if (!patch_fit(&patching->patch, file, FIT_SURELY, buf_bytes(&before), &after,
-                   patching->rehearsal.error))
-        return refuse(patching, step->from, patching->rehearsal.error->message);
+    if (!patch_fit(step->patch, file, FIT_SURELY, buf_bytes(&before), &after, rehearsal->error))
+        return refuse(rehearsal, step->from, rehearsal->error->message);
     if (file->kind == PATCH_DELETE)
         return !after.size ||
-               refuse(patching, step->from, "it has more lines than the patch deletes");
+               refuse(rehearsal, step->from, "it has more lines than the patch deletes");
     if (S_ISLNK(step->mode) &&
         (!after.size || after.size >= PATH_MAX || strlen(after.data) != after.size))
-        return refuse(patching, step->to, "no link can hold that text");
+        return refuse(rehearsal, step->to, "no link can hold that text");
     if (!node || file->kind == PATCH_COPY || !bytes_equal(buf_bytes(&before), buf_bytes(&after)))
-        step->after = arena_bytes(&patching->rehearsal.arena, buf_bytes(&after));
+        step->after = arena_bytes(&rehearsal->arena, buf_bytes(&after));
     return true;
 }
 
 /* As git and patch do, it takes along the folders that this leaves empty. */
-static bool take_away(Patching *patching, const Step *step)
+static bool take_away(Rehearsal *rehearsal, const Step *step)
 {
-    Rehearsal *rehearsal = &patching->rehearsal;
     Shadow *shadow = &rehearsal->shadow;
-    Node *folder;
-    Entry *entry = NULL;
-    if (!reach(patching, step->from, true, &folder, &entry) || !entry)
+    Place place = {0};
+    if (!reach(rehearsal, step->from, true, &place))
         return false;
-    tree_set(shadow, folder, entry, NULL);
+    Node *folder = place.folder;
+    tree_set(shadow, folder, place.entry, NULL);
     for (const char *path = path_folder(&rehearsal->arena, step->from);
          step->file->form != PATCH_CODEX && !path_within(rehearsal->request->start, path) &&
          !strings_contain(&rehearsal->request->folders, path) && !folder->is_pinned &&
@@ -256,27 +247,27 @@ static bool take_away(Patching *patching, const Step *step)
 
 /* A file is written in place, so that a renamed one is still known as that. But its other names,
  * and another user's file, are left alone. */
-static bool put(Patching *patching, const Step *step)
+static bool put(Rehearsal *rehearsal, const Step *step)
 {
-    Shadow *shadow = &patching->rehearsal.shadow;
-    Node *folder, *node = step->node;
-    Entry *entry = NULL;
-    if (!reach(patching, step->to, true, &folder, &entry) || !entry)
+    Shadow *shadow = &rehearsal->shadow;
+    Place place = {0};
+    if (!reach(rehearsal, step->to, true, &place))
         return false;
-    Node *there = entry->now;
+    Node *node = step->node, *there = place.node;
     bool overwrites = step->file->form == PATCH_CODEX && there && S_ISREG(there->info.st_mode);
     if (there && !overwrites && (there != node || step->file->kind == PATCH_COPY))
-        return refuse(patching, step->to, "it exists already");
+        return refuse(rehearsal, step->to, "it exists already");
     bool is_own = node && node->info.st_uid == shadow->user;
     if (node && !is_own && !step->after.data && step->mode != node->info.st_mode)
-        return refuse(patching, step->to, "it is another user's");
+        return refuse(rehearsal, step->to, "it is another user's");
     if (step->after.data &&
         (!is_own || node->link || step->file->kind == PATCH_COPY || tree_seen(node)->st_nlink > 1))
-        node = tree_make(shadow, folder, step->mode, S_ISLNK(step->mode) ? step->after.data : NULL);
+        node = tree_make(shadow, place.folder, step->mode,
+                         S_ISLNK(step->mode) ? step->after.data : NULL);
     if (!node)
-        return refuse(patching, step->to, strerror(errno));
+        return refuse(rehearsal, step->to, strerror(errno));
     if (node != there)
-        tree_set(shadow, folder, entry, node);
+        tree_set(shadow, place.folder, place.entry, node);
     tree_touch(shadow, node);
     node->info.st_mode = step->mode;
     if (!step->after.data || node->link)
@@ -285,7 +276,7 @@ static bool put(Patching *patching, const Step *step)
                  ? -1
                  : open(node->stored, O_WRONLY | O_TRUNC | O_CLOEXEC);
     return (fd >= 0 && fd_write_and_close(fd, step->after)) ||
-           error_set(patching->rehearsal.error, "cannot stage %s: %m", step->to);
+           error_set(rehearsal->error, "cannot stage %s: %m", step->to);
 }
 
 /* The files of one commit all start from what was there before it. A second change to one file
@@ -308,38 +299,37 @@ static Step *end_of_commit(Step *first, const Step *end)
     return step;
 }
 
-static bool apply_commit(Patching *patching, Step *first, const Step *end)
+static bool apply_commit(Rehearsal *rehearsal, Step *first, const Step *end)
 {
     for (Step *step = first; step < end; step++)
-        if (!prepare(patching, step))
+        if (!prepare(rehearsal, step))
             return false;
     for (Step *step = first; step < end; step++)
         if ((step->file->kind == PATCH_DELETE || step->file->kind == PATCH_RENAME) &&
-            !take_away(patching, step))
+            !take_away(rehearsal, step))
             return false;
     for (Step *step = first; step < end; step++)
-        if (step->file->kind != PATCH_DELETE && !put(patching, step))
+        if (step->file->kind != PATCH_DELETE && !put(rehearsal, step))
             return false;
     return true;
 }
 
-static bool apply_all(Patching *patching)
+static bool apply_all(Rehearsal *rehearsal, Patch *patch)
 {
-    Rehearsal *rehearsal = &patching->rehearsal;
+    Steps steps = {0};
     NameChoice choice = NAME_IN_COMMON;
-    while (choice < NAME_CHOICES && !name_files(patching, choice))
+    while (choice < NAME_CHOICES && !name_files(rehearsal, patch, &steps, choice))
         choice++;
     if (choice == NAME_CHOICES)
-        name_files(patching, NAME_IN_COMMON);
-    VEC_EACH (step, &patching->steps) {
+        name_files(rehearsal, patch, &steps, NAME_IN_COMMON);
+    VEC_EACH (step, &steps) {
         judge_path(rehearsal, step->from, step->file->kind == PATCH_COPY);
         judge_path(rehearsal, step->to, false);
     }
-    const Step *end = patching->steps.items + patching->steps.len;
-    for (Step *step = patching->steps.items, *next; !rehearsal->refused && step < end;
-         step = next) {
+    const Step *end = steps.items + steps.len;
+    for (Step *step = steps.items, *next; !rehearsal->refused && step < end; step = next) {
         next = end_of_commit(step, end);
-        if (!apply_commit(patching, step, next))
+        if (!apply_commit(rehearsal, step, next))
             return false;
     }
     return !rehearsal->refused;
@@ -350,10 +340,10 @@ bool rehearsal_patch(const RehearsalRequest *request, Findings *findings, Rehear
 {
     RehearsalRequest idle = *request;
     idle.argv = (Strings){(const char *[]){"true"}, 1};
-    Patching patching = {{&idle, request->policy, findings, result, error}};
-    Rehearsal *rehearsal = &patching.rehearsal;
-    bool fits = patch_read(&rehearsal->arena, request->text, &patching.patch, error) &&
-                rehearsal_plan(rehearsal) && apply_all(&patching);
+    Rehearsal *rehearsal = &(Rehearsal){&idle, request->policy, findings, result, error};
+    Patch patch;
+    bool fits = patch_read(&rehearsal->arena, request->text, &patch, error) &&
+                rehearsal_plan(rehearsal) && apply_all(rehearsal, &patch);
     if (fits)
         changes_from_shadow(&result->changes, &rehearsal->shadow);
     rehearsal_close(rehearsal);

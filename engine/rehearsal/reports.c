@@ -166,11 +166,10 @@ Finding reports_failure(Rehearsal *rehearsal)
                                       &(Source){.text = request->text}, failure->target);
         own = own_python(rehearsal);
         finding.remedy = own ? REMEDY_PYTHON : REMEDY_NONE;
-    } else if (text_equal(failure->lack, "arguments") && request->argv.len == 2) {
-        finding.remedy = REMEDY_ARGUMENTS;
-    } else if (!failure->type && request->argv.len == 2 &&
-               (pattern_finds(&usage, rehearsal->result->err) ||
-                pattern_finds(&usage, rehearsal->result->out))) {
+    } else if (request->argv.len == 2 &&
+               (failure->type ? text_equal(failure->lack, "arguments")
+                              : pattern_finds(&usage, rehearsal->result->err) ||
+                                    pattern_finds(&usage, rehearsal->result->out))) {
         finding.remedy = REMEDY_ARGUMENTS;
     }
     finding.message = remedy_store(arena, &finding, own);

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 enum { LEAST_ROOM = 16384, MOST_ARGUMENTS = 1 << 20, WORD = sizeof(uint64_t) };
 
@@ -49,8 +50,12 @@ static int list_arguments(Call *call, Redirect *redirect)
     return 0;
 }
 
-const char *redirect_add_interpreter(Call *call, char *line, const char *script)
+const char *redirect_add_interpreter(Call *call, int fd, const char *script)
 {
+    enum { FIRST_LINE = 256 }; /* as much of it as the kernel reads */
+    char start[FIRST_LINE] = "", *line = start + 2;
+    if (read(fd, start, sizeof start - 1) < 2 || start[0] != '#' || start[1] != '!')
+        return NULL;
     line[strcspn(line, "\n")] = '\0';
     for (size_t size = strlen(line); size && strchr(" \t", line[size - 1]); size--)
         line[size - 1] = '\0';

@@ -7,11 +7,9 @@
 
 #include "engine/sandbox/call.h"
 
-enum { REDIRECT_FIRST_LINE = 256 }; /* as much of a script as the kernel reads */
-
-/* For an exec of a script, from what follows its #!. Puts the interpreter, and at most one
- * argument, before the script's name in the call's words, and gives the interpreter. */
-const char *redirect_add_interpreter(Call *call, char *line, const char *script);
+/* For an exec of the file that is open as `fd`. If that is a script, puts its interpreter, and at
+ * most one argument, before its name in the call's words, and gives the interpreter; else NULL. */
+const char *redirect_add_interpreter(Call *call, int fd, const char *script);
 
 /* For a call that was aimed. Gives the answer to it. */
 Answer redirect_begin(Call *call);

@@ -1,4 +1,3 @@
-#include "engine/base/file.h"
 #include "engine/base/proc.h"
 #include "engine/shadow/calls.h"
 

@@ -17,17 +17,16 @@ int programs_find(Shadow *shadow, Call *call, Place *place)
     if (folder != AT_FDCWD && *name != '/')
         name = arena_printf(&call->arena, "/dev/fd/%d%s%s", folder, *name ? "/" : "", name);
     for (int scripts = 0; !place->outside; scripts++) {
-        char start[REDIRECT_FIRST_LINE] = "";
         int cause = scripts > MOST_SCRIPTS ? ELOOP : place_lacks(place);
         if (!cause)
             cause = S_ISREG(place->node->info.st_mode) ? tree_denies(shadow, place->node, X_OK)
                                                        : EACCES;
         AUTO_CLOSE int fd = cause ? -1 : contents_open(shadow, place, O_RDONLY);
-        if (!cause && (fd < 0 || read(fd, start, sizeof start - 1) < 0))
-            cause = errno;
-        if (cause || start[0] != '#' || start[1] != '!')
-            return cause ? cause : contents_store(shadow, place->node, false);
-        if (!*(name = redirect_add_interpreter(call, start + 2, name)))
+        if (fd < 0)
+            return cause ? cause : errno;
+        if (!(name = redirect_add_interpreter(call, fd, name)))
+            return contents_store(shadow, place->node, false);
+        if (!*name)
             return ENOEXEC;
         *place = place_find(shadow, call, AT_FDCWD, name, true);
         place->is_native = false;
