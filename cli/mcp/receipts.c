@@ -250,6 +250,18 @@ static bool check_python(ToolUse *use, Error *error)
     return true;
 }
 
+bool tool_await_check(Desk *desk, json_t *arguments, Policy *policy, Standby *standby, Error *error)
+{
+    AUTO_ERROR Error told_by_the_call = {0};
+    ToolUse use = {desk, .arguments = arguments, policy};
+    CheckRequest request = {.policy = policy, .python = desk->python};
+    bool is_known = policy_load(desk->policy, policy, &told_by_the_call) &&
+                    take_project(&use, &request, &told_by_the_call);
+    bool asked = standby_wait(standby, is_known ? &request : NULL, error);
+    arena_free(&use.arena);
+    return asked;
+}
+
 static bool read_language(const char *name, GivenCode *code, Error *error)
 {
     code->has_language = name;

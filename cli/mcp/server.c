@@ -35,6 +35,10 @@ typedef struct {
     VEC(Call) calls; /* not yet answered, in the order in which they were read */
     uint64_t lines;
     size_t most_running;
+
+    Job standby;      /* for the next check */
+    bool has_standby; /* or none could be started */
+    json_t *expected; /* of the last check's arguments, those that a cage depends on */
 } Server;
 
 static bool is_unfinished(const Call *call)
@@ -110,19 +114,71 @@ typedef struct {
     const McpRequest *request;
 } Errand;
 
-/* The child lets go of the client's pipes, so that it can neither speak on them nor hold them. */
+/* A child lets go of the client's pipes, so that it can neither speak on them nor hold them. */
+static bool leave_client(Error *error)
+{
+    AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    return (nothing >= 0 && dup2(nothing, STDIN_FILENO) >= 0 &&
+            dup2(nothing, STDOUT_FILENO) >= 0) ||
+           error_set(error, "cannot open /dev/null: %m");
+}
+
 static bool work_apart(void *context, Buf *result, Error *error)
 {
     const Errand *errand = context;
-    AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    if (nothing < 0 || dup2(nothing, STDIN_FILENO) < 0 || dup2(nothing, STDOUT_FILENO) < 0)
-        return error_set(error, "cannot open /dev/null: %m");
+    if (!leave_client(error))
+        return false;
     AUTO_JSON json_t *json = tool_call(errand->desk, errand->request->tool,
                                        errand->request->arguments, errand->request->caller);
     db_close(&errand->desk->db);
     AUTO_FREE char *text = json_compact(json);
     buf_add_text(result, text);
     return true;
+}
+
+static bool work_ahead(void *context, Buf *result, Error *error)
+{
+    const Server *server = context;
+    CLEANUP(policy_free) Policy policy = {0};
+    AUTO_STANDBY Standby standby = {0};
+    job_close_inherited(server->desk->root.fd);
+    if (!leave_client(error) ||
+        !tool_await_check(server->desk, server->expected, &policy, &standby, error))
+        return false;
+    AUTO_JSON json_t *order =
+        mem_require(json_loadb(standby.order.data, standby.order.size, JSON_ALLOW_NUL, NULL));
+    McpRequest request = {.tool = &tool_check_python,
+                          .arguments = json_object_get(order, "arguments"),
+                          .caller = json_object_get(order, "caller")};
+    server->desk->db = standby.db;
+    standby.db = NULL;
+    return work_apart(&(Errand){server->desk, &request}, result, error);
+}
+
+/* A caged agent's check confines its process first, and so could not attend an older cage. */
+static void start_standby(Server *server)
+{
+    AUTO_ERROR Error told_by_the_next_check = {0};
+    if (server->has_standby || server->desk->agent)
+        return;
+    server->has_standby = true;
+    db_close(&server->desk->db);
+    job_start(&server->standby, SIGTERM, work_ahead, server, &told_by_the_next_check);
+}
+
+static bool give_to_standby(Server *server, Call *call)
+{
+    const McpRequest *request = &call->request;
+    json_decref(server->expected);
+    server->expected =
+        json_pack("{sO*}", "project", json_object_get(request->arguments, "project"));
+    server->has_standby = false;
+    AUTO_JSON json_t *order = mem_require(
+        json_pack("{sO, sO*}", "arguments", request->arguments, "caller", request->caller));
+    AUTO_FREE char *text = json_compact(order);
+    bool is_taken = job_send(&server->standby, bytes_of(text), &call->job);
+    job_cancel(&server->standby);
+    return is_taken;
 }
 
 /* Checks start in their order, so those that run are the first that are unfinished. */
@@ -132,7 +188,9 @@ static void tend_checks(Server *server)
     VEC_EACH (call, &server->calls) {
         AUTO_ERROR Error error = {0};
         AUTO_BUF Buf text = {0};
-        if (job_read(&call->job) && job_finish(&call->job, &text, &error)) {
+        if (job_read(&call->job) && job_missed_order(&call->job))
+            job_cancel(&call->job);
+        if (call->job.ended && job_finish(&call->job, &text, &error)) {
             json_t *result = json_loadb(buf_text(&text), text.size, JSON_ALLOW_NUL, NULL);
             if (result)
                 finish(call, result);
@@ -140,7 +198,8 @@ static void tend_checks(Server *server)
                 error_set(&error, "its process gave no readable answer; try again");
         }
         if (!error.message && is_unfinished(call) && !job_is_running(&call->job) &&
-            running < server->most_running) {
+            running < server->most_running &&
+            !(call->request.tool == &tool_check_python && give_to_standby(server, call))) {
             db_close(&server->desk->db);
             job_start(&call->job, SIGTERM, work_apart, &(Errand){server->desk, &call->request},
                       &error);
@@ -211,6 +270,9 @@ static bool serve(Server *server, Error *error)
             return false;
         if (drained && inbox->ended && !server->calls.len)
             return true;
+        /* Only once it has answered, and has nothing else to do. */
+        if (server->lines && !server->calls.len && listening && !more)
+            start_standby(server);
         full = is_full(server);
         if ((drained || full) && await(server, listening && !full, -1) && !inbox_fill(inbox, error))
             return false;
@@ -230,6 +292,8 @@ bool mcp_serve(Desk *desk, Error *error)
     VEC_EACH (call, &server.calls)
         drop(call);
     VEC_FREE(&server.calls);
+    job_cancel(&server.standby);
+    json_decref(server.expected);
     json_decref(server.conversation.client);
     buf_free(&server.inbox.held);
     return ok;

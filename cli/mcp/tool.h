@@ -4,6 +4,7 @@
 
 #include "app/record.h"
 #include "app/root.h"
+#include "app/standby.h"
 #include "engine/workspace/workspace.h"
 
 /* What the user chose. No request changes it. */
@@ -80,6 +81,11 @@ bool tool_accepts(const Tool *tool, json_t *arguments, Error *error);
 json_t *tool_list(void);
 json_t *tool_call(Desk *desk, const Tool *tool, json_t *arguments, const json_t *caller);
 json_t *tool_failure(const char *message);
+
+/* In a job that is forked ahead: waits as standby_wait does, for a check like the one that had
+ * these arguments. `policy` is for it to fill, and the caller's to free after the standby. */
+bool tool_await_check(Desk *desk, json_t *arguments, Policy *policy, Standby *standby,
+                      Error *error);
 
 /* An argument of a text kind. Its data is NULL if it was not given. */
 Bytes tool_text(const ToolUse *use, const char *name);

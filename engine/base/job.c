@@ -2,10 +2,12 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
+#include "engine/base/packet.h"
 #include "engine/base/process.h"
 #include "engine/base/signals.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/uio.h>
@@ -16,7 +18,7 @@ enum { PIECE = 32 * 1024, REPLY_LIMIT = 128 * 1024 * 1024, GRACE_SECONDS = 2, RE
 
 /* Starts each packet. The pieces of the reply come first, and then what they were. */
 typedef struct {
-    enum { FRAME_PROGRESS, FRAME_PIECE, FRAME_SUCCESS, FRAME_FAILURE } kind;
+    enum { FRAME_RECEIVED, FRAME_PROGRESS, FRAME_PIECE, FRAME_SUCCESS, FRAME_FAILURE } kind;
     Remedy remedy;
 } Frame;
 
@@ -82,6 +84,48 @@ bool job_is_running(const Job *job)
     return job->pid > 0;
 }
 
+bool job_send(Job *waiting, Bytes order, Job *job)
+{
+    AUTO_CLOSE int file = job_is_running(waiting) && !job_read(waiting) ? fd_in_memory(order) : -1;
+    if (file < 0 || !packet_send(waiting->fd, (Bytes){"", 1}, file, 0))
+        return false;
+    *job = *waiting;
+    *waiting = (Job){0};
+    job->started_ms = clock_ms();
+    return job->has_unread_order = true;
+}
+
+bool job_missed_order(const Job *job)
+{
+    return job->ended && job->has_unread_order;
+}
+
+void job_close_inherited(int kept)
+{
+    int spared[] = {MIN(kept, channel_to_caller), MAX(kept, channel_to_caller), INT_MAX};
+    int first = STDERR_FILENO + 1;
+    for (size_t at = 0; at < ARRAY_LEN(spared); at++) {
+        if (spared[at] > first)
+            close_range((unsigned)first, (unsigned)spared[at] - 1, 0);
+        if (spared[at] >= first && spared[at] < INT_MAX)
+            first = spared[at] + 1;
+    }
+}
+
+/* A signal between the look and the sleep would be slept through, unless it is blocked there. */
+bool job_receive(Buf *order, int other)
+{
+    struct pollfd events[] = {{channel_to_caller, POLLIN}, {other, POLLIN}};
+    sigset_t mask = signals_block();
+    while (!stop_asked && ppoll(events, ARRAY_LEN(events), NULL, &mask) < 0 && errno == EINTR)
+        continue;
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+    AUTO_CLOSE int file = -1;
+    return !stop_asked && events[0].revents &&
+           packet_receive(channel_to_caller, &(char){0}, 1, &file) > 0 &&
+           fd_read_all(file, REPLY_LIMIT, order) && send_frame((Frame){FRAME_RECEIVED}, (Bytes){0});
+}
+
 /* Returns false at the channel's end, and at a packet that no work of ours would send. */
 static bool take_frame(Job *job)
 {
@@ -95,6 +139,7 @@ static bool take_frame(Job *job)
         buf_resize(&job->progress, 0);
     buf_add(frame.kind == FRAME_PROGRESS ? &job->progress : &job->reply, body,
             (size_t)got - sizeof frame);
+    job->has_unread_order &= frame.kind != FRAME_RECEIVED;
     job->succeeded = frame.kind == FRAME_SUCCESS;
     job->failed = frame.kind == FRAME_FAILURE;
     job->remedy = frame.remedy;

@@ -19,7 +19,7 @@ typedef struct {
     Buf progress; /* what the work last gave to job_report */
 
     Buf reply; /* so far: the result, or the error's message */
-    bool succeeded, failed, ended;
+    bool has_unread_order, succeeded, failed, ended;
     Remedy remedy;
 } Job;
 
@@ -31,6 +31,13 @@ typedef bool JobBody(void *context, Buf *result, Error *error);
 bool job_start(Job *job, int stop_signal, JobBody *work, void *context, Error *error);
 
 bool job_is_running(const Job *job);
+
+/* Gives a job what it waits for in job_receive. From then on it is `job`, which must be idle, and
+ * `waiting` is idle. If it has ended or never ran, this fails and changes neither. */
+bool job_send(Job *waiting, Bytes order, Job *job);
+
+/* Whether it ended before it had taken that, so that the work is still to be started. */
+bool job_missed_order(const Job *job);
 
 /* Takes the messages that have come, without waiting. Returns whether the work has ended. */
 bool job_read(Job *job);
@@ -54,6 +61,13 @@ void job_cancel(Job *job);
 
 /* The rest is for the work. Outside a job, a report goes nowhere. */
 void job_report(const char *progress);
+
+/* For work that waits long: lets go of its caller's files and their locks, all but `kept` or -1. */
+void job_close_inherited(int kept);
+
+/* Sleeps until job_send gives it something, and appends that. Returns false if it is to stop, or if
+ * `other`, a descriptor or -1, is readable first. */
+bool job_receive(Buf *order, int other);
 
 /* SIGTERM, SIGINT and SIGHUP end a process at once, except between these two calls. There the work
  * has something to clean up: it asks job_must_stop often, and job_allow_stop then ends the process.

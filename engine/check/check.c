@@ -249,10 +249,11 @@ bool check_run(const CheckRequest *given, Receipt *receipt, Error *error)
     checked = checked && (!search || modules_scan(search, &source, request->pytest, error));
     bool dispatching =
         !request->existing && (request->observe || !findings_count(&findings.list, ACTION_BLOCK));
-    if (!checked ||
-        (dispatching && !dispatch(request, &source, &project, &findings, &ran, error)) ||
-        (dispatching && search &&
-         !modules_scan_imported(search, &ran.run.project_modules, error))) {
+    checked =
+        checked && (!dispatching || dispatch(request, &source, &project, &findings, &ran, error));
+    cage_discard_ahead();
+    if (!checked || (dispatching && search &&
+                     !modules_scan_imported(search, &ran.run.project_modules, error))) {
         receipt_free(receipt);
         return false;
     }

@@ -40,8 +40,7 @@ static int open_output(int *reader)
 bool meter_open(Meter *meter, Bytes input, Plan *plan, Error *error)
 {
     int *streams = plan->standard_streams;
-    streams[0] = input.data || plan->kind == PLAN_CHECK ? open_input(meter, input)
-                                                        : open("/dev/null", O_RDONLY | O_CLOEXEC);
+    streams[0] = input.data ? open_input(meter, input) : open("/dev/null", O_RDONLY | O_CLOEXEC);
     streams[1] = open_output(&meter->output[0]);
     streams[2] = open_output(&meter->output[1]);
     return (streams[0] >= 0 && streams[1] >= 0 && streams[2] >= 0) ||
@@ -53,6 +52,12 @@ void meter_start(Meter *meter, Plan *plan)
     for (size_t at = 0; at < ARRAY_LEN(plan->standard_streams); at++)
         fd_close(&plan->standard_streams[at]);
     meter->stopwatch = stopwatch_start();
+}
+
+bool meter_replace_input(Meter *meter, const Notice *notice, Bytes input)
+{
+    AUTO_CLOSE int fd = open_input(meter, input);
+    return fd >= 0 && notice_replace(notice, STDIN_FILENO, fd, false);
 }
 
 /* Returns whether there may be more to read at once. */

@@ -39,6 +39,8 @@ typedef struct {
  * started or failed to, and meter_finish once it has ended. */
 bool meter_open(Meter *meter, Bytes input, Plan *plan, Error *error);
 void meter_start(Meter *meter, Plan *plan);
+/* Gives the process that waits at this call another standard input. Sets errno on failure. */
+bool meter_replace_input(Meter *meter, const Notice *notice, Bytes input);
 /* Reads the rest of the output. */
 void meter_finish(Meter *meter);
 

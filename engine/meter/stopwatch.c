@@ -48,6 +48,13 @@ Stopwatch stopwatch_start(void)
     return (Stopwatch){now, now, .witness_ms = witness_ms()};
 }
 
+void stopwatch_restart(Stopwatch *stopwatch, const Processes *processes)
+{
+    *stopwatch = stopwatch_start();
+    stopwatch_read(stopwatch, processes, -1);
+    stopwatch->counted_ms = 0;
+}
+
 /* Work is measured. Sleep is sampled: the time since the last reading counts if all sleep now. */
 int64_t stopwatch_read(Stopwatch *stopwatch, const Processes *processes, int listener)
 {

@@ -14,6 +14,8 @@ typedef struct {
 } Stopwatch;
 
 Stopwatch stopwatch_start(void);
+/* From zero, for processes that have worked before. */
+void stopwatch_restart(Stopwatch *stopwatch, const Processes *processes);
 /* Takes a sample of the cage's processes, so it is to be called often. `listener` is where their
  * calls wait for the witness. */
 int64_t stopwatch_read(Stopwatch *stopwatch, const Processes *processes, int listener);

@@ -83,7 +83,7 @@ bool inputs_restore_time(const InputFile *file, const char *path, Error *error)
     if (time.tv_nsec < 0)
         time = (struct timespec){time.tv_sec - 1, time.tv_nsec + NS_PER_SECOND};
     return !file->modified_ns ||
-           utimensat(AT_FDCWD, path, (struct timespec[]){time, time}, 0) == 0 ||
+           utimensat(AT_FDCWD, path, (struct timespec[]){time, time}, AT_SYMLINK_NOFOLLOW) == 0 ||
            error_set(error, "cannot give the input %s its time: %m", file->name);
 }
 

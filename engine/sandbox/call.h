@@ -58,10 +58,10 @@ typedef enum {
     TOPIC_COUNT
 } Topic;
 
-/* Returns 0 to pass the call on, an errno to refuse it, or JUDGE_PRETEND to have it succeed undone.
- */
+/* Returns 0 to pass the call on, an errno to refuse it, JUDGE_PRETEND to have it succeed undone, or
+ * JUDGE_HOLD to leave the caller waiting for that. */
 typedef int Judge(Call *call);
-enum { JUDGE_PRETEND = -1 };
+enum { JUDGE_PRETEND = -1, JUDGE_HOLD = -2 };
 
 /* Any member may be NULL. None is called during the self-test. */
 struct Observer {

@@ -97,6 +97,9 @@ static bool add_rule(Ruleset *ruleset, const char *path, int opened, Right right
     if (rule.allowed_access &&
         syscall(SYS_landlock_add_rule, ruleset->fd, LANDLOCK_RULE_PATH_BENEATH, &rule, 0) < 0)
         return error_set(error, "Landlock cannot grant %s: %m", path);
+    /* A rule holds on to its file, so no other can get that number. */
+    const uint64_t facts[] = {info.st_dev, info.st_ino, rule.allowed_access};
+    buf_add(&ruleset->rules, facts, sizeof facts);
     return true;
 }
 
@@ -119,4 +122,5 @@ bool landlock_enforce(int ruleset_fd)
 void landlock_close(Ruleset *ruleset)
 {
     fd_close(&ruleset->fd);
+    buf_free(&ruleset->rules);
 }

@@ -17,6 +17,7 @@ typedef struct {
     int fd;
     int abi;         /* the one in use */
     uint64_t closed; /* the rights over files that it governs */
+    Buf rules;       /* each one's file and rights. Equal bytes mean equal grants */
 } Ruleset;
 
 /* The kernel's ABI, or 0 with errno set. */

@@ -74,24 +74,30 @@ static bool make_root(Arena *arena, Scratch *scratch, Error *error)
         scratch->base);
 }
 
-static bool fill(Arena *arena, const Scratch *scratch, Bytes source, const Inputs *inputs,
-                 Error *error)
+/* A program may already run there, and have put links in the way. */
+static bool put_file(Arena *arena, const Scratch *scratch, const InputFile *file, Error *error)
 {
-    if (!folder_make(path_folder(arena, scratch->script), error) ||
-        !folder_make(scratch->temp, error) ||
-        !file_create(scratch->decoy, bytes_of(""), 0600, error) ||
-        !file_create(scratch->script, source, 0644, error))
+    const char *name = path_normal(arena, path_join(arena, path_base(scratch->work), file->name));
+    if (!path_within(name, path_base(scratch->work)))
+        return error_set(error, "the input %s lies outside the working folder", file->name);
+    AUTO_CLOSE int folder = folder_make_beneath(scratch->fd, path_folder(arena, name));
+    const char *path = path_join(arena, fd_path(arena, folder), path_base(name));
+    if (folder < 0 || !file_create(path, file->content, 0644, error))
+        return error_set(error, "cannot make %s/%s: %m", scratch->root, name);
+    return inputs_restore_time(file, path, error);
+}
+
+bool scratch_fill(Arena *arena, Scratch *scratch, const char *script, Bytes source,
+                  const Inputs *inputs, Error *error)
+{
+    scratch->script = path_join(arena, scratch->work, script);
+    if (!put_file(arena, scratch, &(InputFile){script, source}, error))
         return false;
     VEC_EACH (input, &inputs->files) {
-        const char *path = path_normal(arena, path_join(arena, scratch->work, input->name));
-        if (!path_within(path, scratch->work))
-            return error_set(error, "the input %s lies outside the working folder", input->name);
-        if (text_equal(path, scratch->script))
+        if (text_equal(path_normal(arena, input->name), script))
             return error_set(error, "the input %s is the code being checked; leave it out",
                              input->name);
-        if (!folder_make(path_folder(arena, path), error) ||
-            !file_create(path, input->content, 0644, error) ||
-            !inputs_restore_time(input, path, error))
+        if (!put_file(arena, scratch, input, error))
             return false;
     }
     return true;
@@ -121,16 +127,22 @@ bool scratch_make_temp(Arena *arena, Scratch *scratch, Error *error)
     return folder_make(scratch->temp, error);
 }
 
-bool scratch_make(Arena *arena, const char *script, Bytes source, const Inputs *inputs,
-                  Scratch *scratch, Error *error)
+bool scratch_make_empty(Arena *arena, Scratch *scratch, Error *error)
 {
     if (!scratch_make_in(arena, getenv("TMPDIR"), scratch, error))
         return false;
     scratch->work = path_join(arena, scratch->root, "cage");
     scratch->temp = path_join(arena, scratch->root, digest_random_id(arena));
     scratch->decoy = path_join(arena, scratch->root, "decoy");
-    scratch->script = path_join(arena, scratch->work, script);
-    if (fill(arena, scratch, source, inputs, error))
+    return folder_make(scratch->work, error) && folder_make(scratch->temp, error) &&
+           file_create(scratch->decoy, bytes_of(""), 0600, error);
+}
+
+bool scratch_make(Arena *arena, const char *script, Bytes source, const Inputs *inputs,
+                  Scratch *scratch, Error *error)
+{
+    if (scratch_make_empty(arena, scratch, error) &&
+        scratch_fill(arena, scratch, script, source, inputs, error))
         return true;
     scratch_remove(scratch);
     return false;

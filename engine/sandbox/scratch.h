@@ -12,13 +12,17 @@ typedef struct {
     const char *work;   /* the snippet's working folder */
     const char *temp;   /* its TMPDIR and caches, under a name that `..` cannot guess */
     const char *decoy;  /* for the self-test */
-    const char *script; /* in `work` */
+    const char *script; /* in `work`; NULL until it is filled */
     int fd;             /* `root`, locked */
 } Scratch;
 
 /* `script` is the source's path from the working folder. */
 bool scratch_make(Arena *arena, const char *script, Bytes source, const Inputs *inputs,
                   Scratch *scratch, Error *error);
+/* Its two halves. Remove it even if they fail. */
+bool scratch_make_empty(Arena *arena, Scratch *scratch, Error *error);
+bool scratch_fill(Arena *arena, Scratch *scratch, const char *script, Bytes source,
+                  const Inputs *inputs, Error *error);
 /* Whether some tool makes a cache of this name in /tmp, and looks for it there again. */
 bool scratch_is_cache(const char *name);
 /* Only `temp`. Remove it even if this fails. */

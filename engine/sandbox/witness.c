@@ -103,6 +103,8 @@ Answer witness_pass(Call *call)
         observer->notice(call);
     Judge *judge = observer->judges[handling->topic];
     int refusal = judge ? judge(call) : 0;
+    if (refusal == JUDGE_HOLD)
+        return (Answer){ANSWER_LATER};
     return refusal ? answer_return(refusal == JUDGE_PRETEND ? 0 : refusal) : handling->wall(call);
 }
 

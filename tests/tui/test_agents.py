@@ -97,7 +97,8 @@ def test_an_agent_is_started_and_stopped_from_the_view(agent, terminal):
     terminal.press("Q", "Stop this agent?")
     terminal.keys("Down", "Enter")
     terminal.wait(without=["running"])
-    eventually(lambda: not list(agent.world.tmp.glob("cagecheck-*/*/")), lambda: "a cage is left")
+    eventually(lambda: not list(agent.world.tmp.glob("cagecheck-*/*/cage/branch")),
+               lambda: "a cage is left")
 
 
 def test_a_review_is_sent_back_with_the_comments_that_a_push_overtook(agent, terminal):

@@ -1,6 +1,7 @@
 """A model's advice in the console, from a service on loopback that the test starts."""
 
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -57,6 +58,11 @@ def test_it_says_where_and_asks_once_for_each_address(world, model, console):
         assert (len(model.chats), other.requests) == (2, [])
 
 
+def helpers(console):
+    return [pid for pid in children(console.pid)
+            if Path(f"/proc/{pid}/comm").read_text() == "cagecheck-net\n"]
+
+
 def test_it_streams_and_a_stalled_request_is_stopped_or_cancelled(model, console):
     more, never = threading.Event(), threading.Event()
     model.script = [reply(event("First. "), more, event("Second. "), never)]
@@ -64,9 +70,9 @@ def test_it_streams_and_a_stalled_request_is_stopped_or_cancelled(model, console
     more.set()
     console.wait("First. Second.")
     console.press("x", "Stopped.", "First. Second.")
-    assert children(console.pid) == []
+    assert helpers(console) == []
     console.press("m", "answering")
-    [helper] = children(console.pid)
+    [helper] = eventually(lambda: helpers(console), console.screen)
     console.press("Escape", "BLOCKED", without=["Advice from"])
     eventually(lambda: not alive(helper), console.screen)
     never.set()

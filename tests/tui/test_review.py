@@ -32,13 +32,14 @@ def start_slow_check(console):
     console.world.write(console.world.policy, "[limits]\ntime = 60s\n")
     console.paste(SLEEPS)
     console.press("F5", "checking", "Esc Cancel", "Approve (running)", "Running it in the cage")
-    eventually(lambda: len(descendants(console.pid)) >= 2, console.screen)
-    assert scratch_folders(console.world)
+    eventually(lambda: scratch_folders(console.world) and len(children(console.pid)) == 1,
+               console.screen)
     return descendants(console.pid)
 
 
 def scratch_folders(world):
-    return list(world.tmp.glob("cagecheck-*/*"))
+    """Those of cages that have been given their code."""
+    return list(world.tmp.glob("cagecheck-*/*/cage/snippet.py"))
 
 
 def test_passed_is_approved_with_y(world, console):
@@ -209,7 +210,7 @@ def test_a_check_can_be_cancelled_while_the_screen_works(world, console):
     console.press("q", "checking", without=["Keys"])
     console.press("Escape", "cancelled", "not checked")
     eventually(lambda: not any(map(alive, started)), lambda: "the cage outlived its check")
-    eventually(lambda: not children(console.pid), lambda: "it was not reaped")
+    eventually(lambda: not set(started) & set(children(console.pid)), lambda: "it was not reaped")
     assert chain(world) == [] and not scratch_folders(world)
 
 
@@ -221,7 +222,7 @@ def test_a_check_dies_with_the_console(console, killed):
     else:
         console.quit()
     eventually(lambda: not any(map(alive, started)), lambda: "the cage outlived the console")
-    assert chain(console.world) == [] and not scratch_folders(console.world)
+    assert chain(console.world) == [] and not list(console.world.tmp.glob("cagecheck-*/*"))
 
 
 def test_a_check_that_dies_gives_no_verdict(console):

@@ -78,6 +78,8 @@ const char *access_in_project(const Cage *cage, const Target *target)
 
 const Bytes *access_supplied(const Cage *cage, const char *path)
 {
+    if (cage->stage != CAGE_GIVEN)
+        return NULL;
     if (text_equal(path, cage->scratch.script))
         return &cage->request->source->bytes;
     size_t stem = strlen(cage->scratch.work);
@@ -113,7 +115,7 @@ static bool stood_before(const Cage *cage, const char *path, const char *name)
     VEC_EACH (input, &cage->request->inputs->files)
         if (path_within(input->name, name))
             return true;
-    return path_within(cage->scratch.script, path);
+    return path_within(cage->scratch.script ? cage->scratch.script : cage->scratch.work, path);
 }
 
 static RuleSet judge_inside(Call *call, const Target *target, const char *name, Access access,
@@ -151,7 +153,7 @@ static RuleSet judge_outside(Call *call, const Target *target, const char **name
         return 0;
     RuleSet broken = boundary_judge(cage->policy, *name, access, false);
     if (broken == RULE_BIT(RULE_OUTSIDE_READ) && !path_within(target->path, cage->scratch.base) &&
-        is_granted_by_link(cage_of(call), target->path))
+        (cage->started || target->fd >= 0) && is_granted_by_link(cage_of(call), target->path))
         broken = 0;
 
     /* ~/.netrc is a secret even where it is a link into a folder of dotfiles. */

@@ -4,10 +4,12 @@
 # snippet can forge or silence all of this, so no wall rests on it.
 #
 # It imports only what Python itself loads at every start, and must run on Python 3.8. launch.c
-# loads it under -S, and calls run().
+# loads it under -S, and calls run(). What needs no code comes before take_order(), where a cage
+# that was started ahead waits.
 import _imp
 import _signal  # type: ignore[import]
 import atexit
+import marshal
 import sys
 
 sys.path[:] = filter(None, sys.path)  # before 3.11 it begins with the snippet's folder
@@ -20,7 +22,6 @@ if TYPE_CHECKING:
     from types import CodeType, FrameType
     from typing import Any, Callable, Optional
 
-SCRIPT = sys.argv[1]
 WORK, LEADER = os.getcwd(), os.getpid()
 ROOT = os.path.dirname(WORK) + "/"
 LIBRARIES: "tuple[str, ...]" = ("/",)  # until site has made the import path
@@ -46,16 +47,14 @@ def remember_libraries() -> None:
 remember_libraries()
 site.main()
 
+# What take_order() sets.
+SCRIPT = PYTEST = DOUBTS = ""
+ZONEINFO: "tuple[str, ...]" = ()
 setting: "dict[str, Any]" = {}
-if "CAGECHECK_SETTING" in os.environ:
-    exec(os.environ["CAGECHECK_SETTING"], setting)
-PROJECT, PYTEST, DOUBTS, *_ = [
-    os.environ.pop("CAGECHECK_" + name, "") for name in
-    ("PROJECT", "PYTEST", "DOUBTS", "BOOT", "BOOT_CODE", "SETTING", "SETTING_CODE")]
-layout = PROJECT and setting["Layout"](PROJECT, WORK)
-LIBRARIES = layout.libraries if layout else tuple(path + "/" for path in sys.path if path)
+layout: "Any" = None
+
 IMPORTER = ("<frozen importlib", "<frozen zipimport")
-ZONES, ZONEINFO = "/usr/share/zoneinfo/", tuple(path + "zoneinfo/" for path in LIBRARIES)
+ZONES = "/usr/share/zoneinfo/"
 GIVEN, TEMP = set(os.environ), os.environ.get("TMPDIR")
 ALLOW_AWAIT, IS_COROUTINE = 0x2000, 0x80
 access, get_frame = os.access, sys._getframe
@@ -350,11 +349,8 @@ def report_failure(error: BaseException) -> None:
 
 def prepare() -> "Any":
     main: "Any" = type(sys)("__main__")
-    main.__dict__.update(__file__=SCRIPT, __cached__=None, __builtins__=sys.modules["builtins"])
+    main.__dict__.update(__file__=None, __cached__=None, __builtins__=sys.modules["builtins"])
     sys.modules["__boot__"], sys.modules["__main__"] = sys.modules["__main__"], main
-    for path in LIBRARIES:
-        report("library", path)
-    del sys.argv[0]
     sys.meta_path.insert(0, Adapter)
     for name, change in Adapter.changes.items():
         if name in sys.modules:  # a .pth file imported it
@@ -365,10 +361,29 @@ def prepare() -> "Any":
     _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)
     restart_under_timers()
     watch_environment()
-    if DOUBTS:
-        setting["watch_lines"](DOUBTS, SCRIPT, WORK, report)
     atexit.register(report, "done")
     return main
+
+
+# The witness answers once the code is there, and has then put the order on standard input.
+def take_order() -> bytes:
+    global SCRIPT, PYTEST, DOUBTS, LIBRARIES, ZONEINFO, layout
+    report("ready")
+    source, more, *words = marshal.loads(os.pread(0, os.lseek(0, 0, os.SEEK_END), 0))
+    project, PYTEST, DOUBTS, *sys.argv[:] = map(os.fsdecode, words)
+    SCRIPT = sys.argv[0]
+    if more:
+        exec(more if more[:1] == b"#" else marshal.loads(more), setting)
+    layout = project and setting["Layout"](project, WORK)
+    LIBRARIES = layout.libraries if layout else tuple(path + "/" for path in sys.path if path)
+    ZONEINFO = tuple(path + "zoneinfo/" for path in LIBRARIES)
+    for path in LIBRARIES:
+        report("library", path)
+    if DOUBTS:
+        setting["watch_lines"](DOUBTS, SCRIPT, WORK, report)
+    if not report("start", "%d.%d.%d" % sys.version_info[:3]):
+        sys.exit("cannot take its standard input")
+    return bytes(source)
 
 
 def execute(code: "CodeType", source: bytes, main: "Any") -> None:
@@ -413,9 +428,8 @@ def compile_script(source: bytes) -> "Any":
 
 def run() -> None:
     main = prepare()
-    with open(SCRIPT, "rb") as file:
-        source = file.read()
-    report("start", "%d.%d.%d" % sys.version_info[:3])
+    source = take_order()
+    main.__file__ = SCRIPT
     sys.addaudithook(audit)
     try:
         code = compile_script(source)

@@ -2,6 +2,7 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/job.h"
+#include "engine/check/cage/ahead.h"
 #include "engine/check/cage/launch.h"
 #include "engine/check/cage/outcome.h"
 #include "engine/check/cage/reports.h"
@@ -12,6 +13,9 @@
 
 enum { POLL_MS = 10, PATIENCE = 20, PATIENCE_MS = 60000 };
 
+/* Process-wide, like the children and the signals that go with it. */
+static Cage *ahead;
+
 static void keep_output(void *context, int stream, Bytes piece)
 {
     Cage *cage = context;
@@ -21,16 +25,17 @@ static void keep_output(void *context, int stream, Bytes piece)
         meter_pass(&cage->meter, LIMIT_OUTPUT);
 }
 
-/* Until the first process exits or a limit is passed. Returns false if the machine gave the run too
- * little time to do either. While Python loads its modules, one call follows another, so `in_burst`
- * stays set until the first output, the first exit or a pause. */
+/* Until Python pauses for the code, its first process exits or a limit is passed. Returns false if
+ * the machine gave the run too little time for any of these. While Python loads its modules, one
+ * call follows another, so `in_burst` stays set until the first output, the first exit or a pause.
+ */
 static bool watch(Cage *cage)
 {
     int64_t now = clock_ms(), next_poll = now + POLL_MS;
     int64_t starved = now + MAX(PATIENCE * (int64_t)cage->policy->limits.time_ms, PATIENCE_MS);
     for (bool in_burst = false; !cage->sandbox.frozen && now < starved && !job_must_stop();) {
         MeterNews news = meter_attend(&cage->meter, in_burst, next_poll - now);
-        if (news.ended)
+        if (news.ended || cage->stage == CAGE_READY)
             return true;
         in_burst = news.called && !cage->exiting && !cage->output[0].size && !cage->output[1].size;
         now = clock_ms();
@@ -54,12 +59,52 @@ static SandboxEnd finish(Cage *cage)
     return end;
 }
 
-static bool run_in_scratch(Cage *cage, CageResult *result, Error *error)
+static Cage *open_cage(const CageRequest *request, Findings *findings)
 {
-    if (!launch_snippet(cage, error))
+    Cage *cage = mem_alloc(sizeof *cage);
+    cage->scratch.fd = -1;
+    cage->meter = (Meter){&cage->sandbox, .least = ACTION_NOTE, keep_output, {-1, -1}};
+    cage_assign(cage, request, findings);
+    return cage;
+}
+
+static void close_cage(Cage *cage)
+{
+    if (cage->sandbox.leader > 0)
+        sandbox_end(&cage->sandbox);
+    cage->sandbox.frozen = true; /* so the rest of its output is no finding */
+    meter_finish(&cage->meter);
+    buf_free(&cage->output[0]);
+    buf_free(&cage->output[1]);
+    scratch_remove(&cage->scratch);
+    for (size_t i = 0; i < CAGE_THREADS; i++)
+        reports_announce(&cage->announcements[i], (Caller){0}, NULL);
+    reports_announce(&cage->last_fork, (Caller){0}, NULL);
+    sandbox_close(&cage->sandbox);
+    arena_free(&cage->arena);
+    free(cage);
+}
+
+static bool start_python(Cage *cage, Error *error)
+{
+    return scratch_make_empty(&cage->arena, &cage->scratch, error) && launch_python(cage, error);
+}
+
+/* Python's start has the time limit to itself, and the code's counts from its arrival. */
+static bool run(Cage *cage, CageResult *result, Error *error)
+{
+    if (!cage->is_ahead && !start_python(cage, error))
         return false;
     int64_t start = clock_ms();
-    bool had_time = watch(cage);
+    bool had_time = cage->is_ahead || watch(cage);
+    if (cage->stage == CAGE_READY && !cage->sandbox.frozen) {
+        start = clock_ms();
+        if (!launch_snippet(cage, error))
+            return false;
+        Processes processes = usage_processes(&cage->arena, cage);
+        stopwatch_restart(&cage->meter.stopwatch, &processes);
+        had_time = watch(cage);
+    }
     result->run.ms = clock_ms() - start;
     SandboxEnd end = finish(cage);
     if (job_must_stop())
@@ -94,27 +139,43 @@ static bool run_in_scratch(Cage *cage, CageResult *result, Error *error)
 bool cage_run(const CageRequest *request, Findings *findings, CageResult *result, Error *error)
 {
     *result = (CageResult){0};
-    Cage cage = {.request = request, .policy = request->policy, .findings = findings};
-    cage.meter =
-        (Meter){&cage.sandbox, &cage.policy->limits, findings, ACTION_NOTE, keep_output, {-1, -1}};
-    const char *script = request->project ? request->project->file : INPUTS_SNIPPET_NAME;
+    if (ahead && !ahead_adopt(ahead, request, findings))
+        cage_discard_ahead();
+    if (!ahead)
+        job_defer_stop();
+    Cage *cage = ahead ? ahead : open_cage(request, findings);
+    ahead = NULL;
     job_report("Running it in the cage.");
-    job_defer_stop();
-    bool ran = scratch_make(&cage.arena, script, request->source->bytes, request->inputs,
-                            &cage.scratch, error) &&
-               run_in_scratch(&cage, result, error);
+    bool ran = run(cage, result, error);
     VEC_EACH (doubt, &findings->doubts)
         if (!doubt->ran)
             findings_add(findings, doubt->finding);
-    meter_finish(&cage.meter);
-    buf_free(&cage.output[0]);
-    buf_free(&cage.output[1]);
-    scratch_remove(&cage.scratch);
-    for (size_t i = 0; i < CAGE_THREADS; i++)
-        reports_announce(&cage.announcements[i], (Caller){0}, NULL);
-    reports_announce(&cage.last_fork, (Caller){0}, NULL);
-    sandbox_close(&cage.sandbox);
-    arena_free(&cage.arena);
+    close_cage(cage);
     job_allow_stop();
     return ran;
+}
+
+int cage_start_ahead(const CageRequest *expected)
+{
+    AUTO_ERROR Error told_by_the_next_cage = {0};
+    cage_discard_ahead();
+    job_defer_stop();
+    ahead = open_cage(expected, NULL);
+    ahead->is_ahead = true;
+    Findings *early = ARENA_NEW(&ahead->arena, Findings);
+    *early = (Findings){&ahead->arena, expected->policy};
+    cage_assign(ahead, expected, early);
+    if (start_python(ahead, &told_by_the_next_cage) && watch(ahead) && ahead_can_wait(ahead))
+        return ahead->sandbox.ended;
+    cage_discard_ahead();
+    return -1;
+}
+
+void cage_discard_ahead(void)
+{
+    if (!ahead)
+        return;
+    close_cage(ahead);
+    ahead = NULL;
+    job_allow_stop();
 }

@@ -1,6 +1,7 @@
 #include "engine/check/cage/judges.h"
 
 #include "engine/base/text.h"
+#include "engine/check/cage/ahead.h"
 #include "engine/check/cage/mirror.h"
 #include "engine/check/cage/usage.h"
 
@@ -95,6 +96,13 @@ static int on_foreign(Call *call)
     return forbid(call, "another system call ABI");
 }
 
+static void on_call(Call *call)
+{
+    usage_note_call(call);
+    if (cage_of(call)->is_ahead && cage_of(call)->stage == CAGE_STARTING)
+        ahead_note_call(call);
+}
+
 static void on_visit(void *cage, const char *path)
 {
     mirror_place(cage, path);
@@ -113,5 +121,5 @@ static void on_visit(void *cage, const char *path)
     [TOPIC_MAP] = on_map,                        [TOPIC_CONTROL] = on_control}
 // clang-format on
 
-const Observer cage_observer = {JUDGES, usage_note_call};
-const Observer cage_observer_with_mirror = {JUDGES, usage_note_call, .visit = on_visit};
+const Observer cage_observer = {JUDGES, on_call};
+const Observer cage_observer_with_mirror = {JUDGES, on_call, .visit = on_visit};

@@ -9,6 +9,7 @@
 #include "engine/policy/boundary.h"
 #include "engine/sandbox/launcher.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <unistd.h>
 
@@ -19,9 +20,6 @@ static const char boot_script[] =
 static const char setting_script[] =
 #include "setting.inc"
     ;
-
-/* It imports only what is built in, since a supplied file could stand in for anything else. */
-static const char start_script[] = "exec(__import__('posix').environ[b'CAGECHECK_BOOT']); run()";
 
 /* With HOME, PATH and the scratch's folders, the whole environment. Nothing is inherited. */
 static const char *const fixed_environment[] = {
@@ -50,18 +48,6 @@ static const char *const fixed_environment[] = {
     NULL,
 };
 
-/* LINE:FILE for each, in order. Those that do not fit in one variable stay findings. */
-static const char *doubted_lines(Cage *cage)
-{
-    enum { LONGEST = 100000 };
-    AUTO_BUF Buf lines = {0};
-    VEC_EACH (doubt, &cage->findings->doubts)
-        if (lines.size < LONGEST)
-            buf_printf(&lines, "%d:%s\x1f", doubt->finding.line,
-                       text_or_empty(doubt->finding.file));
-    return arena_printf(&cage->arena, "CAGECHECK_DOUBTS=%s", buf_text(&lines));
-}
-
 static Strings environment(Cage *cage)
 {
     Arena *arena = &cage->arena;
@@ -76,29 +62,20 @@ static Strings environment(Cage *cage)
     strings_printf(arena, &all, "MPLCONFIGDIR=%s/.cache/matplotlib", temp);
     VEC_EACH (name, &cage->policy->expected[RULE_SECRET_ENV_READ])
         strings_printf(arena, &all, "%s=cagecheck-dummy-value", *name);
-    /* The boot script takes these out again. */
-    const CageRequest *request = cage->request;
-    const Places *places = &cage->policy->places;
-    precompile(arena, request->python, places, "BOOT", boot_script, &all);
-    if (cage->findings->doubts.len)
-        VEC_PUSH(arena, &all, doubted_lines(cage));
-    if (request->project || request->pytest || cage->findings->doubts.len)
-        precompile(arena, request->python, places, "SETTING", setting_script, &all);
-    if (request->project)
-        strings_printf(arena, &all, "CAGECHECK_PROJECT=%s", request->project->root);
-    if (request->pytest)
-        VEC_PUSH(arena, &all, "CAGECHECK_PYTEST=1");
     VEC_PUSH(arena, &all, NULL);
     return all;
 }
 
-static Strings arguments(Cage *cage)
+/* The boot script comes on standard input. Only what is built in is imported for it, since a file
+ * in the working folder could stand in for anything else. */
+static Strings arguments(Cage *cage, Bytes boot)
 {
-    const char *const first[] = {cage->request->python->path, "-S", "-c", start_script,
-                                 cage->scratch.script,        NULL};
+    const char *start =
+        arena_printf(&cage->arena, "exec(%s(__import__('posix').read(0, %zu))); run()",
+                     *boot.data == '#' ? "" : "__import__('marshal').loads", boot.size);
     Strings all = {0};
-    strings_add_words(&cage->arena, &all, first);
-    strings_add_all(&cage->arena, &all, &cage->request->inputs->args);
+    strings_add_words(&cage->arena, &all,
+                      (const char *[]){cage->request->python->path, "-S", "-c", start, NULL});
     VEC_PUSH(&cage->arena, &all, NULL);
     return all;
 }
@@ -162,6 +139,7 @@ static bool plan_files(Cage *cage, Error *error)
 {
     Arena *arena = &cage->arena;
     Plan *plan = &cage->plan;
+    plan->streams = plan->system = plan->writable = plan->readable = plan->secrets = (Strings){0};
     for (const SystemPath *system = boundary_system_paths; system->path; system++)
         VEC_PUSH(arena, system->writable ? &plan->streams : &plan->system, system->path);
     VEC_PUSH(arena, &plan->writable, cage->scratch.work);
@@ -203,15 +181,18 @@ static void plan_accounts(Cage *cage)
     VEC_PUSH(arena, &cage->plan.stand_ins, (StandIn){"/etc/group", groups});
 }
 
-bool launch_snippet(Cage *cage, Error *error)
+bool launch_python(Cage *cage, Error *error)
 {
+    const Interpreter *python = cage->request->python;
+    cage->binary = stamp_take(python->binary);
+    Bytes boot = precompile(&cage->arena, python, &cage->policy->places, "BOOT", boot_script);
     const Limits *limits = &cage->policy->limits;
     cage->plan = (Plan){
         PLAN_CHECK,
         .landlock_abi = cage->policy->landlock_abi,
         .namespaces = cage->policy->namespaces,
         .decoy = cage->scratch.decoy,
-        .argv = arguments(cage).items,
+        .argv = arguments(cage, boot).items,
         .envp = environment(cage).items,
         .folder = cage->scratch.work,
         /* The last two are backstops, should the witness stop. Thread stacks count as data. */
@@ -225,9 +206,69 @@ bool launch_snippet(Cage *cage, Error *error)
     plan_accounts(cage);
     cage->sandbox = (Sandbox){
         &cage->plan, cage->request->project ? &cage_observer_with_mirror : &cage_observer, cage};
-    bool started =
-        meter_open(&cage->meter, cage->request->inputs->standard_input, &cage->plan, error) &&
-        plan_files(cage, error) && sandbox_start(&cage->sandbox, error);
+    bool started = meter_open(&cage->meter, boot, &cage->plan, error) && plan_files(cage, error) &&
+                   sandbox_start(&cage->sandbox, error);
     meter_start(&cage->meter, &cage->plan);
     return started || error_set(error, "nothing was run: %s", error->message);
+}
+
+bool launch_is_current(Cage *cage)
+{
+    AUTO_ERROR Error told_by_a_new_cage = {0};
+    CLEANUP(landlock_close) Ruleset now = {.fd = -1};
+    return plan_files(cage, &told_by_a_new_cage) &&
+           grants_build(&now, &cage->plan, &told_by_a_new_cage) &&
+           bytes_equal(buf_bytes(&now.rules), buf_bytes(&cage->sandbox.ruleset.rules));
+}
+
+/* Python's marshal gives a list or a string of bytes as its type and its length. */
+static void add_head(Buf *order, char type, size_t length)
+{
+    buf_add_char(order, type);
+    buf_add(order, &(uint32_t){htole32((uint32_t)length)}, sizeof(uint32_t));
+}
+
+static void add_field(Buf *order, Bytes field)
+{
+    add_head(order, 's', field.size);
+    buf_add(order, field.data, field.size);
+}
+
+/* For take_order in boot.py. */
+static void write_order(Cage *cage, Buf *order)
+{
+    const CageRequest *request = cage->request;
+    AUTO_BUF Buf doubts = {0};
+    VEC_EACH (doubt, &cage->findings->doubts)
+        buf_printf(&doubts, "%d:%s\x1f", doubt->finding.line, text_or_empty(doubt->finding.file));
+    const Bytes fields[] = {request->source->bytes,
+                            request->project || request->pytest || doubts.size
+                                ? precompile(&cage->arena, request->python, &cage->policy->places,
+                                             "SETTING", setting_script)
+                                : bytes_of(""),
+                            bytes_of(request->project ? request->project->root : ""),
+                            bytes_of(request->pytest ? "1" : ""),
+                            buf_bytes(&doubts),
+                            bytes_of(cage->scratch.script)};
+    add_head(order, '[', ARRAY_LEN(fields) + request->inputs->args.len);
+    for (size_t at = 0; at < ARRAY_LEN(fields); at++)
+        add_field(order, fields[at]);
+    VEC_EACH (argument, &request->inputs->args)
+        add_field(order, bytes_of(*argument));
+}
+
+bool launch_snippet(Cage *cage, Error *error)
+{
+    const CageRequest *request = cage->request;
+    const char *script = request->project ? request->project->file : INPUTS_SNIPPET_NAME;
+    if (!scratch_fill(&cage->arena, &cage->scratch, script, request->source->bytes, request->inputs,
+                      error))
+        return false;
+    AUTO_BUF Buf order = {0};
+    write_order(cage, &order);
+    if (!meter_replace_input(&cage->meter, &cage->pause, buf_bytes(&order)))
+        return error_set(error, "nothing was run: cannot give Python the code: %m");
+    cage->stage = CAGE_GIVEN;
+    notice_answer(&cage->pause, answer_return(0));
+    return true;
 }

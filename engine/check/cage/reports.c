@@ -148,12 +148,25 @@ static void on_library(Report *report)
         VEC_PUSH(&cage->arena, &cage->import_path, path_normal(&cage->arena, report->field[0]));
 }
 
-/* version */
+static void on_ready(Report *report)
+{
+    if (report->cage->stage != CAGE_STARTING)
+        return;
+    report->cage->stage = CAGE_READY;
+    report->cage->pause = report->call->notice;
+    report->answer = JUDGE_HOLD;
+}
+
+/* version. Until now its standard input has brought what it is to do. */
 static void on_start(Report *report)
 {
-    if (!report->cage->started)
-        report->cage->version = arena_strdup(&report->cage->arena, report->field[0]);
-    report->cage->started = true;
+    Cage *cage = report->cage;
+    if (cage->started || cage->stage != CAGE_GIVEN)
+        return;
+    cage->version = arena_strdup(&cage->arena, report->field[0]);
+    cage->started = meter_replace_input(&cage->meter, &report->call->notice,
+                                        cage->request->inputs->standard_input);
+    report->answer = cage->started ? JUDGE_PRETEND : EIO;
 }
 
 static void on_compiled(Report *report)
@@ -241,6 +254,7 @@ static const struct {
     {"variable", on_variable},
     {"environment", on_environment},
     {"library", on_library},
+    {"ready", on_ready},
     {"start", on_start},
     {"compiled", on_compiled},
     {"invalid", on_invalid},

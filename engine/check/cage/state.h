@@ -3,6 +3,7 @@
  * no wall rests on it. Only engine/check/cage includes this. */
 #pragma once
 
+#include "engine/base/stamp.h"
 #include "engine/check/cage/caller.h"
 #include "engine/check/cage/functions.h"
 #include "engine/check/cage/request.h"
@@ -38,6 +39,18 @@ typedef struct {
     int line;
 } Rewrite;
 
+/* A file as it was when Python's start-up asked for it. */
+typedef struct {
+    const char *path;
+    FileStamp stamp;
+} Sight;
+
+typedef enum {
+    CAGE_STARTING,
+    CAGE_READY, /* Python waits for the code */
+    CAGE_GIVEN,
+} CageStage;
+
 enum { CAGE_THREADS = 256, CAGE_PROCESSES = 4096 };
 
 typedef struct {
@@ -50,6 +63,14 @@ typedef struct {
     Sandbox sandbox; /* frozen once a limit is passed, which ends the run */
     Meter meter;
     Buf output[2];
+
+    CageStage stage;
+    Notice pause; /* the report that it is ready, which is answered with the code */
+
+    bool is_ahead, cannot_wait; /* for all of these, see ahead.h */
+    FileStamp binary;
+    VEC(Sight) sights;
+    Map sighted;
 
     bool started; /* the interpreter's own start-up is over */
     bool compiled;
@@ -88,6 +109,14 @@ typedef struct {
 static inline Cage *cage_of(const Call *call)
 {
     return call->context;
+}
+
+static inline void cage_assign(Cage *cage, const CageRequest *request, Findings *findings)
+{
+    cage->request = request;
+    cage->policy = request->policy;
+    cage->meter.limits = &request->policy->limits;
+    cage->findings = cage->meter.findings = findings;
 }
 
 /* Records a refusal: as a note at start-up and for a known harmless probe, else under each rule.

@@ -37,8 +37,10 @@ def children(pid):
 
 
 def snippets_under(pid):
+    """Those that have been given their code, which a cage that waits has not."""
     return [each for child in children(pid) for each in snippets_under(child)] + (
-        [pid] if "python" in proc(pid, "comm") else [])
+        [pid] if "python" in proc(pid, "comm") and os.path.exists(f"/proc/{pid}/cwd/snippet.py")
+        else [])
 
 
 def is_gone(pid):
@@ -174,11 +176,13 @@ def test_a_running_check_holds_nothing_up_and_dies_when_cancelled(patient, world
 def test_few_checks_run_at_once_and_those_that_wait_can_be_cancelled(patient, client):
     checks = [client.start("check_python", code=SLEEPER) for _ in range(12)]
     client.ask("ping")
-    assert 1 <= len(children(client.process.pid)) <= 4
+    running = children(client.process.pid)
+    assert 1 <= len(running) <= 4
     for check in reversed(checks):
         client.cancel(check)
     client.ask("ping")
-    assert children(client.process.pid) == []
+    assert all(map(is_gone, running))
+    until(lambda: len(children(client.process.pid)) == 1)  # which waits for the next check
 
 
 def test_more_requests_than_can_be_open_lose_nothing(patient, world, client):
@@ -190,7 +194,8 @@ def test_more_requests_than_can_be_open_lose_nothing(patient, world, client):
 
 def test_a_check_whose_process_dies_has_no_verdict(patient, client):
     client.start("check_python", code=SLEEPER)
-    os.kill(until(lambda: children(client.process.pid))[0], signal.SIGKILL)
+    until(lambda: snippets_under(client.process.pid))
+    os.kill(children(client.process.pid)[0], signal.SIGKILL)
     result = client.receive()["result"]
     assert result["isError"] and "no verdict" in text(result) and "structuredContent" not in result
 

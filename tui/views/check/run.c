@@ -51,26 +51,26 @@ static const Buf *given_text(const CheckView *view)
 }
 
 /* The reply is the receipt's id and, after a NUL, what became of its files. */
-static bool check_editor(void *state, Buf *reply, Error *error)
+bool check_view_work(const CheckView *view, const char *name, Bytes text, Db **db, Buf *reply,
+                     Error *error)
 {
-    const CheckView *view = state;
     AUTO_SETUP CheckSetup setup = {0};
     job_report("Scanning the code.");
     if (!options_setup(&view->options, &setup, error))
         return false;
-    setup.request.name = receipt_name(view);
+    setup.request.name = name;
     setup.request.origin = "console";
     setup.request.folder = setup.folders.len ? setup.folders.items[0] : ".";
-    setup.request.input = buf_bytes(given_text(view));
+    setup.request.input = text;
     /* An edited file still stands where it was loaded from. */
     if (setup.request.project && !setup.request.project_file)
         setup.request.project_file =
             project_place(&setup.arena, setup.request.project, view->options.file.path);
-    AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
+    *db = *db ? *db : db_open(NULL, DB_WRITE, error);
     AUTO_RECORD Record record = {0};
     bool rehearses = view->options.values[RUN_REHEARSE];
-    if (!db || !(rehearses ? check_view_rehearse(view, &setup, db, &record, error)
-                           : check_and_record(db, &setup.request, &record, error)))
+    if (!*db || !(rehearses ? check_view_rehearse(view, &setup, *db, &record, error)
+                            : check_and_record(*db, &setup.request, &record, error)))
         return false;
     buf_add_text(reply, record.receipt.id);
     if (setup.keep && !rehearses) {
@@ -82,6 +82,13 @@ static bool check_editor(void *state, Buf *reply, Error *error)
                    text_join_all(&setup.arena, &sentences, " "));
     }
     return true;
+}
+
+static bool check_editor(void *view, Buf *reply, Error *error)
+{
+    AUTO_DB Db *db = NULL;
+    return check_view_work(view, receipt_name(view), buf_bytes(given_text(view)), &db, reply,
+                           error);
 }
 
 static void fail(CheckView *view, Error *error)
@@ -105,7 +112,8 @@ void check_view_start(Console *console, void *state)
     view->zoomed = false;
     view->review.pending = true;
     if (!console_reload_policy(console, &error) ||
-        !console_start_job(console, &view->job, check_editor, view, &error))
+        (!check_view_use_standby(view, receipt_name(view), buf_bytes(given_text(view))) &&
+         !console_start_job(console, &view->job, check_editor, view, &error)))
         fail(view, &error);
 }
 
@@ -215,6 +223,10 @@ bool check_view_wake(Console *console, void *state)
         int64_t drawn = view->ticks;
         view->ticks = (clock_ms() - view->job.started_ms) / TICK_MS;
         return noticed || view->ticks != drawn;
+    }
+    if (job_missed_order(&view->job)) {
+        check_view_start(console, view);
+        return true;
     }
     AUTO_ERROR Error error = {0};
     pager_free(&console->notice);

@@ -53,6 +53,8 @@ typedef struct {
 
     GrantList granting; /* only while the rehearsal that has them is started */
     Job job;
+    Job standby;               /* for the next check, */
+    Buf standby_settings;      /* and what it was started for */
     int64_t ticks;             /* of the spinner, when it was last drawn */
     uint64_t checked_revision; /* of the editor, when the last check started */
     bool just_checked;         /* that check has ended, and no key has reached the editor since */
@@ -78,11 +80,23 @@ void check_view_edited(CheckView *view);
 /* Checks the text, or rehearses it if the options say so. */
 void check_view_start(Console *console, void *state);
 
+/* The job's work. It opens the database unless it is given one, and the caller closes it. */
+bool check_view_work(const CheckView *view, const char *name, Bytes text, Db **db, Buf *reply,
+                     Error *error);
+
 /* Drops the running check, the verdict and the failure. */
 void check_view_reset(CheckView *view);
 
 Wait check_view_wait(void *state);
 bool check_view_wake(Console *console, void *state);
+
+/* standby.c */
+
+/* Starts one, unless a check runs or one stands by for these options. */
+void check_view_keep_standby(CheckView *view);
+
+/* Makes it the view's job, if there is one that fits. Either way none stands by afterwards. */
+bool check_view_use_standby(CheckView *view, const char *name, Bytes text);
 
 /* rehearse.c */
 

@@ -288,11 +288,21 @@ static void refresh(Console *console, void *view, bool entered)
     review_catch_up(view, console);
 }
 
+static bool finish(void *view, bool at_rest)
+{
+    bool worked = review_finish(view, at_rest);
+    if (at_rest && !worked)
+        check_view_keep_standby(view);
+    return worked;
+}
+
 static void close_view(void *state)
 {
     AUTO_ERROR Error shown_while_it_was_open = {0};
     CheckView *view = state;
     check_view_reset(view);
+    job_cancel(&view->standby);
+    buf_free(&view->standby_settings);
     check_view_save_draft(view, &shown_while_it_was_open);
     draft_release(&view->draft);
     check_view_forget_steps(view);
@@ -341,7 +351,7 @@ const View check_view = {
     .paste = paste,
     .find = find,
     .refresh = refresh,
-    .finish = review_finish,
+    .finish = finish,
     .subject = review_subject,
     .wait = check_view_wait,
     .wake = check_view_wake,

@@ -26,15 +26,16 @@ def test_the_boot_script_is_compiled_once(world, python):
     assert still_reports(world, "--python", python) and file.stat().st_ino == made
 
 
-@pytest.mark.parametrize("damage", [lambda text: "", lambda text: text[:len(text) // 2],
-                                    lambda text: text[:-20] + "4e" * 10])
+@pytest.mark.parametrize("damage", [lambda text: b"", lambda text: text[:len(text) // 2],
+                                    lambda text: text[:-20] + b"N" * 20,
+                                    lambda text: b"N" + text[1:]])
 def test_a_damaged_compiled_script_is_made_again(world, damage):
     world.check("pass")
     (file,) = kept(world)
-    whole = file.read_text()
-    file.write_text(damage(whole))
-    assert still_reports(world) and len(file.read_text()) == len(whole)
-    assert file.read_text() != damage(whole)
+    whole = file.read_bytes()
+    file.write_bytes(damage(whole))
+    assert still_reports(world) and len(file.read_bytes()) == len(whole)
+    assert file.read_bytes() != damage(whole)
 
 
 def test_no_variable_of_the_cages_own_is_left_for_the_snippet(world):
