@@ -30,7 +30,7 @@ unit-tests: $(WALL_TOOLS)/leaky $(WALL_TOOLS)/lacking
 $(WALL_TOOLS)/leaky: $(WALL_TOOLS)/leaky.o $(BUILD)/cli/main.o $(SANITIZER_OPTIONS) $(LIBRARY)
 	@$(LINK) -Wl,--wrap=sandbox_start,--wrap=grants_build,--wrap=landlock_enforce \
 		-Wl,--wrap=witness_serve,--wrap=access_judge,--wrap=opener_is_needed \
-		-Wl,--wrap=grants_confine_witness,--wrap=view_answer
+		-Wl,--wrap=grants_confine_witness,--wrap=view_answer,--wrap=cage_run
 
 $(WALL_TOOLS)/lacking: $(WALL_TOOLS)/lacking.o
 	@$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $< $$(pkg-config --libs libseccomp)

@@ -2,6 +2,7 @@
  * run once against it, to show that they fail without that wall. */
 #include "engine/base/path.h"
 #include "engine/check/cage/access.h"
+#include "engine/check/cage/cage.h"
 #include "engine/sandbox/filter.h"
 #include "engine/sandbox/launcher.h"
 #include "engine/sandbox/walls.h"
@@ -14,6 +15,7 @@
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
 #define WRAP(name) __typeof__(name) __real_##name, __wrap_##name
+WRAP(cage_run);
 WRAP(sandbox_start);
 WRAP(grants_build);
 WRAP(landlock_enforce);
@@ -30,6 +32,14 @@ static bool is_off(const char *wall)
 }
 
 static bool started;
+static const Inputs *given_inputs;
+
+bool __wrap_cage_run(const CageRequest *request, Findings *findings, CageResult *result,
+                     Error *error)
+{
+    given_inputs = request->inputs;
+    return __real_cage_run(request, findings, result, error);
+}
 
 static const char *const *with_callers_variables(Arena *arena, const char *const *given)
 {
@@ -64,13 +74,12 @@ bool __wrap_sandbox_start(Sandbox *sandbox, Error *error)
  * or for doctor the folder of the file that its probes get as their first argument. */
 bool __wrap_grants_build(Ruleset *ruleset, const Plan *plan, Error *error)
 {
-    enum { FIRST_ARGUMENT = 5 };
     AUTO_ARENA Arena arena = {0};
     const char *decoys = getenv("DECOYS");
     return __real_grants_build(ruleset, plan, error) &&
-           (!is_off("landlock") ||
+           (!is_off("landlock") || (!decoys && plan->kind != PLAN_CHECK) ||
             landlock_grant(ruleset,
-                           decoys ? decoys : path_folder(&arena, plan->argv[FIRST_ARGUMENT]),
+                           decoys ? decoys : path_folder(&arena, given_inputs->args.items[0]),
                            plan->kind == PLAN_CHECK ? RIGHT_WRITE : RIGHT_CHANGE, error));
 }
 
@@ -90,9 +99,11 @@ CallKind __wrap_witness_serve(Sandbox *sandbox)
     /* A check's observer has to hear that the snippet started. */
     bool is_check = sandbox->plan->kind == PLAN_CHECK;
     CallKind kind = filter_row(&notice.call)->kind;
+    Answer answer = answer_continue();
     if (is_check && kind == CALL_ACCESS)
-        witness_judge(sandbox, &notice);
-    notice_answer(&notice, answer_continue());
+        answer = witness_judge(sandbox, &notice);
+    notice_answer(&notice,
+                  answer.kind == ANSWER_RETURN && answer.error ? answer_continue() : answer);
     return kind;
 }
 
