@@ -73,10 +73,8 @@ static Strings recover_all(Arena *arena)
             : result == CROSSING_DONE ? "is now finished"
             : error.message           ? arena_printf(arena, "was rolled back: %s", error.message)
                                       : "was rolled back";
-        VEC_PUSH(arena, &said,
-                 arena_printf(arena, "the %s of %s was cut short, and %s",
-                              journal_is_applied(&journal, journal.goal) ? "apply" : "undo", *id,
-                              outcome));
+        strings_printf(arena, &said, "the %s of %s was cut short, and %s",
+                       journal_is_applied(&journal, journal.goal) ? "apply" : "undo", *id, outcome);
     }
     (void)rmdir(unfinished);
     return said;
@@ -90,22 +88,16 @@ Strings apply_catch_up(Arena *arena)
 }
 
 /* Under the lock, with the record as it stands now. */
-static DecideResult begin(Subject subject, int lock, Journal *journal, Error *error)
+static bool begin(Subject subject, int lock, Journal *journal, Error *error)
 {
-    Record *record = subject.record;
-    Arena *arena = journal->arena;
-    if (lock < 0 && errno != ENOENT) {
-        error_set(error, "cannot lock %s: %m", stage_path(arena, "", ""));
-        return DECIDE_FAILED;
-    }
-    journal->id = arena_strdup(arena, record->receipt.id);
+    if (lock < 0 && errno != ENOENT)
+        return error_set(error, "cannot lock %s: %m", stage_path(journal->arena, "", ""));
+    journal->id = arena_strdup(journal->arena, subject.record->receipt.id);
     journal->database = db_path(subject.db);
-    (void)recover_all(arena);
-    if (stage_is_unfinished(journal->id)) {
-        error_set(error, "an earlier apply or undo of it is unfinished");
-        return DECIDE_FAILED;
-    }
-    return record_catch_up(subject.db, record, error) ? DECIDE_RECORDED : DECIDE_FAILED;
+    (void)recover_all(journal->arena);
+    return stage_is_unfinished(journal->id)
+               ? error_set(error, "an earlier apply or undo of it is unfinished")
+               : record_catch_up(subject.db, subject.record, error);
 }
 
 static DecideResult end(const Journal *journal, Crossing crossing, size_t *count, Error *error)
@@ -151,10 +143,8 @@ static bool is_approved(const Changes *changes, const Record *record, const bool
 static DecideResult merge(Subject *subject, bool undoes, Journal *journal, size_t *count,
                           Error *error)
 {
-    if (journal->only.len) {
-        error_set(error, "a commit is merged whole; leave --only out");
-        return DECIDE_REFUSED;
-    }
+    if (journal->only.len)
+        return decide_refuse(error, "a commit is merged whole; leave --only out");
     return end(journal,
                branch_merge(subject->db, subject->record, undoes, journal,
                             (ApplyRecorder){record_side, subject}, error),
@@ -168,9 +158,9 @@ static DecideResult apply_part(Db *db, Record *record, const Strings *only, cons
     AUTO_CLOSE int lock = stage_lock(true);
     Subject subject = {db, record};
     Journal journal = {&arena, .only = only ? *only : (Strings){0}};
-    DecideResult result = begin(subject, lock, &journal, error);
-    if (result == DECIDE_RECORDED)
-        result = decision_allows_apply(db, record, error);
+    DecideResult result = begin(subject, lock, &journal, error)
+                              ? decision_allows_apply(db, record, error)
+                              : DECIDE_FAILED;
     *count = 0;
     if (result != DECIDE_RECORDED || !rehearsed_count(record->receipt.rehearsal))
         return result;
@@ -225,14 +215,11 @@ DecideResult undo_receipt(Db *db, Record *record, size_t *count, Error *error)
     AUTO_CLOSE int lock = stage_lock(true);
     Subject subject = {db, record};
     Journal journal = {&arena};
-    DecideResult result = begin(subject, lock, &journal, error);
     *count = 0;
-    if (result != DECIDE_RECORDED)
-        return result;
-    if (record->applied.state != APPLY_DONE) {
-        error_set(error, "it is not applied");
-        return DECIDE_REFUSED;
-    }
+    if (!begin(subject, lock, &journal, error))
+        return DECIDE_FAILED;
+    if (record->applied.state != APPLY_DONE)
+        return decide_refuse(error, "it is not applied");
     if (receipt_branch(&record->receipt))
         return merge(&subject, true, &journal, count, error);
     return end(&journal, apply_undo(&journal, (ApplyRecorder){record_side, &subject}, error), count,

@@ -5,6 +5,7 @@
 #include "db/decisions.h"
 #include "db/store.h"
 #include "db/transaction.h"
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 #include "engine/change/stage.h"
 #include "engine/policy/secrets/secrets.h"
@@ -63,14 +64,15 @@ bool decision_is_note(const char *note)
         if (!text_is_hidden(codepoint) && utf8proc_charwidth(codepoint) > 0 &&
             utf8proc_category(codepoint) != UTF8PROC_CATEGORY_ZS)
             return true;
-        rest = (Bytes){rest.data + length, rest.size - length};
+        rest = line_skip(rest, length);
     }
     return false;
 }
 
-static DecideResult refuse(const char *reason, Error *error)
+DecideResult decide_refuse(Error *error, const char *format, ...)
 {
-    error_set(error, "%s", reason);
+    AUTO_FORMATTED(reason, format);
+    error_set(error, "%s", buf_text(&reason));
     return DECIDE_REFUSED;
 }
 
@@ -79,23 +81,23 @@ DecideResult decision_try_approval(Db *db, const Record *record, const Policy *p
     AUTO_ARENA Arena arena = {0};
     const Refusal *refusal = decision_refusal(record, policy);
     if (refusal)
-        return refuse(refusal->reason, error);
+        return decide_refuse(error, "%s", refusal->reason);
     if (record_is_rehearsal(record) && record->receipt.rehearsal->manifest &&
         !stage_exists(record->receipt.id))
-        return refuse("its changes have expired; rehearse it again", error);
+        return decide_refuse(error, "its changes have expired; rehearse it again");
     const char *later, *stale = branch_wording_stale(&arena, &record->receipt);
     if (stale)
-        return refuse(stale, error);
+        return decide_refuse(error, "%s", stale);
     if (!approval_ask_later_checks(db, record, &arena, &later, error))
         return DECIDE_FAILED;
     if (later)
-        return refuse(later, error);
+        return decide_refuse(error, "%s", later);
     CLEANUP(policy_free) Policy usual = {0};
     bool needs_usual = !policy && record->receipt.verdict == VERDICT_HELD;
     if ((needs_usual && !policy_load(NULL, &usual, error)) ||
         !approval_ask_policies(&record->receipt, needs_usual ? &usual : policy, &refusal, error))
         return DECIDE_FAILED;
-    return refusal ? refuse(refusal->reason, error) : DECIDE_RECORDED;
+    return refusal ? decide_refuse(error, "%s", refusal->reason) : DECIDE_RECORDED;
 }
 
 const Refusal *decision_apply_refusal(const Record *record)
@@ -133,16 +135,14 @@ DecideResult decision_allows_apply(Db *db, const Record *record, Error *error)
     if (!refusal)
         return stored.current.position == record->current.position
                    ? DECIDE_RECORDED
-                   : refuse("it was decided anew meanwhile; try again", error);
+                   : decide_refuse(error, "it was decided anew meanwhile; try again");
     if (!record_is_rehearsal(&stored) || stored.current.state ||
         (!stored.lapse && decision_refusal(&stored, NULL)))
-        return refuse(refusal->reason, error);
-    if (stored.lapse)
-        error_set(error, "%s: %s", refusal->reason, stored.lapse);
-    else
-        error_set(error, "%s; a person approves it with `cagecheck approve %s`", refusal->reason,
-                  stored.receipt.id);
-    return DECIDE_REFUSED;
+        return decide_refuse(error, "%s", refusal->reason);
+    return stored.lapse
+               ? decide_refuse(error, "%s: %s", refusal->reason, stored.lapse)
+               : decide_refuse(error, "%s; a person approves it with `cagecheck approve %s`",
+                               refusal->reason, stored.receipt.id);
 }
 
 typedef struct {
@@ -234,7 +234,7 @@ static DecideResult judge(Db *db, const Record *stored, const Wish *wish, Error 
         return DECIDE_REFUSED;
     const Refusal *refusal = decision_queue_refusal(stored, wish->state);
     if (refusal)
-        return refuse(refusal->reason, error);
+        return decide_refuse(error, "%s", refusal->reason);
     bool approving = wish->state == DECISION_APPROVED;
     DecideResult result =
         approving ? decision_try_approval(db, stored, wish->policy, error) : DECIDE_RECORDED;
@@ -242,12 +242,12 @@ static DecideResult judge(Db *db, const Record *stored, const Wish *wish, Error 
         return result;
     if (wish->shown && !text_equal(wish->shown, decision_text_key(&arena, stored))) {
         const char *now = decision_text(&arena, &stored->current);
-        error_set(error, "look at it again, since meanwhile %s%s",
-                  now ? "it was " : "what stands for its bytes has changed", text_or_empty(now));
-        return DECIDE_REFUSED;
+        return decide_refuse(error, "look at it again, since meanwhile %s%s",
+                             now ? "it was " : "what stands for its bytes has changed",
+                             text_or_empty(now));
     }
     return approving && !decision_is_note(wish->note) && decision_needs_note(stored)
-               ? refuse("approving HELD code takes a note that says why it is safe", error)
+               ? decide_refuse(error, "approving HELD code takes a note that says why it is safe")
                : DECIDE_RECORDED;
 }
 

@@ -23,6 +23,9 @@ typedef enum {
     DECIDE_FAILED,  /* the database could not be used */
 } DecideResult;
 
+/* Sets the error, and gives DECIDE_REFUSED. */
+DecideResult decide_refuse(Error *error, const char *format, ...) PRINTF_LIKE(2);
+
 /* For asking only what can be granted: DECIDE_RECORDED where an approval with a note would be. It
  * adds to decision_refusal what takes reading: the receipt's policy file, and later checks. From
  * here on, a NULL `policy` is the default one. */

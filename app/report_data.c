@@ -6,11 +6,6 @@
 #include <csv.h>
 #include <inttypes.h>
 
-static json_t *text_json(Arena *arena, const char *text)
-{
-    return text_or_null(text) ? json_string(text_valid(arena, bytes_of(text))) : json_null();
-}
-
 static json_t *verdicts_json(const uint64_t *verdicts)
 {
     json_t *json = mem_require(json_object());
@@ -22,11 +17,12 @@ static json_t *verdicts_json(const uint64_t *verdicts)
 static json_t *row_json(Arena *arena, const HistoryRow *row)
 {
     Strings rules = text_words(arena, text_valid(arena, bytes_of(row->rules)), " ");
-    return mem_require(
-        json_pack("{so, so, so, so, so, so, so}", "receipt", text_json(arena, row->receipt), "at",
-                  text_json(arena, row->at), "name", text_json(arena, row->name), "path",
-                  text_json(arena, row->path), "rules", json_from_strings(&rules), "agent",
-                  text_json(arena, row->agent), "repository", text_json(arena, row->repository)));
+    return mem_require(json_pack(
+        "{so, so, so, so, so, so, so}", "receipt", json_from_text(text_or_null(row->receipt)), "at",
+        json_from_text(text_or_null(row->at)), "name", json_from_text(text_or_null(row->name)),
+        "path", json_from_text(text_or_null(row->path)), "rules", json_from_strings(&rules),
+        "agent", json_from_text(text_or_null(row->agent)), "repository",
+        json_from_text(text_or_null(row->repository))));
 }
 
 /* In ASCII, so that no terminal obeys any of it. */
@@ -55,8 +51,9 @@ static void begin_json(const Report *report, Arena *arena)
     for (Facet facet = 0; facet < FACET_COUNT; facet++) {
         json_t *top = json_array();
         VEC_EACH (tally, &report->top[facet])
-            json_array_append_new(top, json_pack("{so, sI}", "name", text_json(arena, tally->name),
-                                                 "count", (json_int_t)tally->count));
+            json_array_append_new(top, json_pack("{so, sI}", "name",
+                                                 json_from_text(text_or_null(tally->name)), "count",
+                                                 (json_int_t)tally->count));
         json_object_set_new(json, overview_facets[facet].field, top);
         json_object_set_new(slack, overview_facets[facet].field,
                             json_integer((json_int_t)report->overview.facets[facet].slack));
@@ -69,8 +66,9 @@ static void begin_json(const Report *report, Arena *arena)
 static void add_hold_json(const Report *report, const HistoryRow *row, Arena *arena)
 {
     json_t *json = row_json(arena, row);
-    json_object_update_new(json, json_pack("{so, so, ss}", "by", text_json(arena, row->origin),
-                                           "note", text_json(arena, row->title), "now",
+    json_object_update_new(json, json_pack("{so, so, ss}", "by",
+                                           json_from_text(text_or_null(row->origin)), "note",
+                                           json_from_text(text_or_null(row->title)), "now",
                                            history_approval_fate(row)));
     fputs(report->holds ? "," : "", report->out);
     put_json(report->out, json, 0);

@@ -12,7 +12,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
-#include <string.h>
 #include <unistd.h>
 
 bool root_open(Arena *arena, const char *path, Root *root, Error *error)
@@ -31,7 +30,7 @@ static int open_beneath(int folder, const char *path, uint64_t flags)
                                RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS);
 }
 
-static bool fail(RootFile *file, const char *fault, const char *advice)
+bool root_fail(RootFile *file, const char *fault, const char *advice)
 {
     file->fault = fault;
     file->advice = advice;
@@ -41,7 +40,7 @@ static bool fail(RootFile *file, const char *fault, const char *advice)
 static bool refuse(RootFile *file, const char *fault, const char *advice)
 {
     file->refused = true;
-    return fail(file, fault, advice);
+    return root_fail(file, fault, advice);
 }
 
 static bool refuse_escape(RootFile *file)
@@ -53,9 +52,10 @@ static bool refuse_escape(RootFile *file)
 
 static bool fail_by_errno(RootFile *file, int cause)
 {
-    return cause == EXDEV ? refuse_escape(file)
-                          : fail(file, strerror(cause),
-                                 cause == ENOENT ? "list_dir shows what a folder holds." : NULL);
+    return cause == EXDEV
+               ? refuse_escape(file)
+               : root_fail(file, strerror(cause),
+                           cause == ENOENT ? "list_dir shows what a folder holds." : NULL);
 }
 
 /* A remote's address may hold a token. */
@@ -167,7 +167,7 @@ static bool find_new(Arena *arena, const Root *root, const char *path, RootFile 
             return fail_by_errno(file, errno);
         struct stat link;
         if (fstatat(folder, base, &link, AT_SYMLINK_NOFOLLOW) == 0)
-            return fail(file, "link leads nowhere", "Write to the path that it names.");
+            return root_fail(file, "link leads nowhere", "Write to the path that it names.");
         file->real = path_normal(arena, path_join(arena, real, rest));
         return true;
     }
@@ -202,7 +202,7 @@ bool root_find(Arena *arena, const Root *root, const Policy *policy, const char 
     if (!(cause ? find_new(arena, root, path, file) : find_old(arena, file)))
         return false;
     if (!path_within(file->real, root->path))
-        return fail(file, "the root was moved", "Ask the user to start the server again.");
+        return root_fail(file, "the root was moved", "Ask the user to start the server again.");
     file->name = from_root(root, file->real);
     return is_open(arena, root, policy, file->real, use, file) &&
            is_no_alias(arena, root, policy, file);

@@ -36,6 +36,9 @@ typedef struct {
 bool root_find(Arena *arena, const Root *root, const Policy *policy, const char *path, RootUse use,
                RootFile *file);
 
+/* Leaves a failure in the file, and returns false. */
+bool root_fail(RootFile *file, const char *fault, const char *advice);
+
 /* Opens the very file or folder that was judged, whatever its name leads to by now. */
 int root_file_open(const RootFile *file, int flags);
 

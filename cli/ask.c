@@ -25,11 +25,9 @@ bool ask_about(const Record *record, Error *error)
 
 const char *ask_line(Arena *arena, const char *question)
 {
-    AUTO_BUF Buf shown = {0};
-    text_add_visible(&shown, bytes_of(question), false);
     /* What was typed or pasted before the question was shown is no answer to it. */
     tcflush(STDIN_FILENO, TCIFLUSH);
-    fprintf(stderr, "%s ", buf_text(&shown));
+    fprintf(stderr, "%s ", text_visible(arena, question));
     AUTO_FREE char *line = NULL;
     size_t capacity = 0;
     if (getline(&line, &capacity, stdin) < 0) {

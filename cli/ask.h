@@ -1,7 +1,6 @@
 /* Questions to the person at the terminal. */
 #pragma once
 
-#include "app/record.h"
 #include "cli/command.h"
 
 /* Shows the receipt that the questions will be about. Fails where there is no terminal. */

@@ -17,10 +17,9 @@ const char *cmd_agent_repo(const Args *args)
     return args_has(args, "repo") ? args_value(args, "repo") : ".";
 }
 
-bool cmd_agent_find(const Args *args, Policy *policy, Workspace *workspace, Error *error)
+bool cmd_agent_find(const Args *args, Workspace *workspace, Error *error)
 {
-    return policy_load(args_value(args, "policy"), policy, error) &&
-           workspace_find(args->arena, policy, cmd_agent_repo(args), args->operands.items[0],
+    return workspace_find(args->arena, args->policy, cmd_agent_repo(args), args_operand(args),
                           workspace, error);
 }
 
@@ -85,9 +84,8 @@ static Status run_start(const Args *args, Error *error)
 static Status run_remove(const Args *args, Error *error)
 {
     Arena *arena = args->arena;
-    CLEANUP(policy_free) Policy policy = {0};
     CLEANUP(workspace_close) Workspace workspace = {.lock = -1};
-    if (!cmd_agent_find(args, &policy, &workspace, error))
+    if (!cmd_agent_find(args, &workspace, error))
         return STATUS_FAILED;
     Removal removal = agent_remove(arena, &workspace, args_has(args, "force"), error);
     const char *words = unsaved_words(arena, &removal.unsaved);
@@ -141,6 +139,7 @@ static const Command subcommands[] = {
         .summary = "List the branches that have a cage",
         .options = OPTIONS({"repo", "DIR", "only this repository's", .kind = ARG_FOLDER},
                            OPTION_POLICY, OPTION_JSON),
+        .needs = NEEDS_POLICY,
         .run = cmd_agent_list,
     },
     {
@@ -162,6 +161,7 @@ static const Command subcommands[] = {
         .summary = "Show what a branch changes",
         ONE_BRANCH,
         .options = OPTIONS(OPTION_REPO, OPTION_POLICY),
+        .needs = NEEDS_POLICY,
         .run = cmd_agent_diff,
     },
     {
@@ -183,6 +183,7 @@ static const Command subcommands[] = {
         .kind = ARG_BRANCH,
         .options = OPTIONS(OPTION_REPO, OPTION_POLICY,
                            {"always", NULL, "also add it to the policy, for every later agent"}),
+        .needs = NEEDS_POLICY | NEEDS_TO_WRITE,
         .run = cmd_agent_allow,
     },
     {
@@ -196,6 +197,7 @@ static const Command subcommands[] = {
             {"note", "TEXT", "on the whole"},
             {"print", NULL, "only print it, as for the clipboard; for any branch"}, OPTION_REPO,
             OPTION_POLICY),
+        .needs = NEEDS_POLICY,
         .run = cmd_agent_send,
     },
     {
@@ -215,6 +217,7 @@ static const Command subcommands[] = {
         ONE_BRANCH,
         .options = OPTIONS(OPTION_REPO, OPTION_POLICY,
                            {"force", NULL, "remove unpushed work and files outside git too"}),
+        .needs = NEEDS_POLICY,
         .run = run_remove,
     },
     {0},

@@ -7,24 +7,21 @@
 static Status run(const Args *args, Error *error)
 {
     bool undoes = args->command == &cmd_undo;
-    AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
-    AUTO_RECORD Record record = {0};
-    if (!db || !record_load(db, args->operands.items[0], &record, error))
-        return STATUS_FAILED;
-    const char *id = arena_strdup(args->arena, record.receipt.id);
-    Strings only = undoes ? (Strings){0} : args_values(args, "only");
+    Record *record = args->record;
+    const char *id = arena_strdup(args->arena, record->receipt.id);
+    Strings only = args_values(args, "only");
     size_t count;
-    DecideResult result = undoes ? undo_receipt(db, &record, &count, error)
-                                 : apply_receipt(db, &record, &only, &count, error);
+    DecideResult result = undoes ? undo_receipt(args->db, record, &count, error)
+                                 : apply_receipt(args->db, record, &only, &count, error);
     if (result == DECIDE_REFUSED)
         error_set(error, "%s was not %s: %s", id, undoes ? "undone" : "applied", error->message);
     if (result != DECIDE_RECORDED)
-        return result == DECIDE_REFUSED ? STATUS_NO : STATUS_FAILED;
-    uint64_t all = record.receipt.rehearsal ? rehearsed_count(record.receipt.rehearsal) : count;
+        return status_of_decision(result);
+    uint64_t all = record->receipt.rehearsal ? rehearsed_count(record->receipt.rehearsal) : count;
     const char *changes = text_counted(args->arena, all, "change", "changes");
     if (count < all)
         changes = arena_printf(args->arena, "%zu of the %s", count, changes);
-    const ReviewedBranch *branch = receipt_branch(&record.receipt);
+    const ReviewedBranch *branch = receipt_branch(&record->receipt);
     if (branch && count)
         output_prose("%s %s at %.12s. Nothing was pushed.",
                      undoes ? "Undid the merge of" : "Merged", branch->name, branch->commit);
@@ -47,6 +44,7 @@ const Command cmd_apply = {
     .kind = ARG_RECEIPT,
     .options = OPTIONS({"only", "PATH", "only the changes at or under PATH, and those they need",
                         .repeats = true, .kind = ARG_FILE}),
+    .needs = NEEDS_TO_WRITE | NEEDS_RECORD,
     .run = run,
 };
 
@@ -57,5 +55,6 @@ const Command cmd_undo = {
     .details = "It brings back bytes, modes, times and links, all or none. Exits 0 if it is done, "
                "and 1 if it was refused with nothing changed, as when a file was edited since.",
     .kind = ARG_RECEIPT,
+    .needs = NEEDS_TO_WRITE | NEEDS_RECORD,
     .run = run,
 };

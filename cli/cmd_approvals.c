@@ -62,9 +62,8 @@ static Status run(const Args *args, Error *error)
     HistoryFilter filter = {.standing = true};
     if (!args_either(args, "json", "diff", error) || !filters_read(args, &filter, error))
         return STATUS_FAILED;
-    AUTO_DB Db *db = db_open(NULL, DB_READ, error);
-    Approvals approvals = {db, args_has(args, "json"), args_has(args, "diff")};
-    if (!db || !history_each(db, filter, SIZE_MAX, print, &approvals, error))
+    Approvals approvals = {args->db, args_has(args, "json"), args_has(args, "diff")};
+    if (!history_each(args->db, filter, SIZE_MAX, print, &approvals, error))
         return STATUS_FAILED;
     if (!approvals.any && !approvals.json)
         output_message("no approval stands%s", args->options.len ? " that matches" : "");
@@ -79,5 +78,6 @@ const Command cmd_approvals = {
         "revokes one, and `cagecheck show ID` says why one has lapsed.",
     .options = OPTIONS(OPTION_JSON, OPTION_REPO, OPTION_SEARCH,
                        {"diff", NULL, "show the lines that have changed since"}),
+    .needs = NEEDS_TO_READ,
     .run = run,
 };

@@ -21,29 +21,19 @@ enum { NEWEST_RECEIPTS = 50 };
 static const char mark[] = "?";
 
 typedef struct {
-    const char *word, *about; /* both may be untrusted */
-} Completion;
-
-typedef struct {
     const Args *args;  /* the line so far */
     const char *start; /* of the word that is being typed */
-    VEC(Completion) list;
+    Strings lines;     /* each a word, a tab and what it means */
 } Completions;
-
-static const char *visible(Arena *arena, const char *text)
-{
-    AUTO_BUF Buf shown = {0};
-    text_add_visible(&shown, bytes_of(text), false);
-    return arena_strdup(arena, buf_text(&shown));
-}
 
 /* Keeps it only if it has that start, and is a word that a terminal shows as it is. */
 static void add(Completions *completions, const char *word, const char *about)
 {
     Arena *arena = completions->args->arena;
-    if (*word && text_starts(word, completions->start) && text_equal(word, visible(arena, word)))
-        VEC_PUSH(arena, &completions->list,
-                 (Completion){word, visible(arena, text_or_empty(about))});
+    if (*word && text_starts(word, completions->start) &&
+        text_equal(word, text_visible(arena, word)))
+        strings_printf(arena, &completions->lines, "%s\t%s", word,
+                       text_visible(arena, text_or_empty(about)));
 }
 
 static void add_policies(Completions *completions)
@@ -167,7 +157,7 @@ static Slot find_slot(Completions *completions, bool after_dashes)
         return (Slot){command->takes_two && operands > 1 ? ARG_PLAIN : command->kind, rest};
     if (command->passes_on)
         add(completions, "--", NULL);
-    else if (!completions->list.len)
+    else if (!completions->lines.len)
         add_options(completions);
     return (Slot){ARG_PLAIN};
 }
@@ -202,7 +192,7 @@ static const char *heading(Arena *arena, Slot slot, const Completions *completio
     bool may_be_file = slot.kind == ARG_POLICY || slot.kind == ARG_THEME;
     if (slot.kind == ARG_COMMAND)
         return arena_printf(arena, "command %zu", slot.inner_words);
-    if (slot.kind == ARG_FILE || (may_be_file && !completions->list.len))
+    if (slot.kind == ARG_FILE || (may_be_file && !completions->lines.len))
         return "files";
     return slot.kind == ARG_FOLDER ? "folders" : "words";
 }
@@ -216,8 +206,8 @@ static Status run(const Args *args, Error *error)
     Slot slot = read_line(before, &line, &completions);
     add_values(&completions, slot.kind);
     output_line("%s", heading(args->arena, slot, &completions));
-    VEC_EACH (each, &completions.list)
-        output_line("%s\t%s", each->word, each->about);
+    VEC_EACH (each, &completions.lines)
+        output_line("%s", *each);
     return STATUS_YES;
 }
 

@@ -1,5 +1,4 @@
 /* `approve`, `reject`, `dismiss` and `reopen`: showing the receipt, asking, and recording. */
-#include "app/record.h"
 #include "cli/ask.h"
 #include "cli/output.h"
 #include "engine/receipt/wording.h"
@@ -33,16 +32,13 @@ static Status not_decided(const Record *record, DecisionState state, DecideResul
     error_set(error, "%s %s %s: %s%s", record->receipt.id,
               result == DECIDE_REFUSED ? "was not" : "is not confirmed as",
               decision_state_name(state), error->message, advice);
-    return result == DECIDE_REFUSED ? STATUS_NO : STATUS_FAILED;
+    return status_of_decision(result);
 }
 
 static Status run(const Args *args, Error *error)
 {
-    AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
-    AUTO_RECORD Record loaded = {0};
-    Record *record = &loaded;
-    if (!db || !record_load(db, args->operands.items[0], record, error))
-        return STATUS_FAILED;
+    Db *db = args->db;
+    Record *record = args->record;
     bool approving = args->command == &cmd_approve, asks = !args_has(args, "yes");
     DecisionState state = approving ? DECISION_APPROVED : DECISION_REJECTED;
     const char *note = args_value(args, "note");
@@ -61,9 +57,8 @@ static Status run(const Args *args, Error *error)
         return not_decided(record, state, result, lacks_note ? "; give one with --note" : "",
                            error);
     const Receipt *receipt = &record->receipt;
-    output_text(STYLE_PLAIN, "%s %s (%s, %s)", approving ? "Approved" : "Rejected", receipt->id,
-                verdict_name(receipt->verdict), receipt->name);
-    output_end_line();
+    output_whole(STYLE_PLAIN, "%s %s (%s, %s)", approving ? "Approved" : "Rejected", receipt->id,
+                 verdict_name(receipt->verdict), receipt->name);
     if (decision_awaits_apply(record))
         output_prose("To make its changes: cagecheck apply %s",
                      wording_short_id(args->arena, receipt->id));
@@ -73,11 +68,10 @@ static Status run(const Args *args, Error *error)
 /* Neither lets anything run, so nobody is asked. One that fails does not stop the others. */
 static Status set_aside(const Args *args, Error *error)
 {
+    (void)error;
     bool dismissing = args->command == &cmd_dismiss;
     Status status = STATUS_YES;
-    AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
-    if (!db)
-        return STATUS_FAILED;
+    Db *db = args->db;
     VEC_EACH (id, &args->operands) {
         AUTO_ERROR Error cause = {0};
         AUTO_RECORD Record record = {0};
@@ -89,13 +83,12 @@ static Status set_aside(const Args *args, Error *error)
         if (result != DECIDE_RECORDED) {
             output_message("%s was not %s: %s", *id, dismissing ? "dismissed" : "taken back",
                            cause.message);
-            status = result == DECIDE_FAILED || status == STATUS_FAILED ? STATUS_FAILED : STATUS_NO;
+            status = status == STATUS_FAILED ? status : status_of_decision(result);
             continue;
         }
-        output_text(STYLE_PLAIN, "%s %s (%s, %s)%s", dismissing ? "Dismissed" : "Took back",
-                    record.receipt.id, verdict_name(record.receipt.verdict), record.receipt.name,
-                    record.queued ? ", which waits in the Queue again" : "");
-        output_end_line();
+        output_whole(STYLE_PLAIN, "%s %s (%s, %s)%s", dismissing ? "Dismissed" : "Took back",
+                     record.receipt.id, verdict_name(record.receipt.verdict), record.receipt.name,
+                     record.queued ? ", which waits in the Queue again" : "");
     }
     return status;
 }
@@ -108,6 +101,7 @@ const Command cmd_approve = {
                "Exits 0 if it was approved and 1 if not.",
     .kind = ARG_RECEIPT,
     .options = OPTIONS({"note", "TEXT", "why it is safe"}, OPTION_YES),
+    .needs = NEEDS_TO_WRITE | NEEDS_RECORD,
     .run = run,
 };
 
@@ -118,6 +112,7 @@ const Command cmd_reject = {
     .details = "ID may be any unique prefix.",
     .kind = ARG_RECEIPT,
     .options = OPTIONS({"note", "TEXT", "why"}, OPTION_YES),
+    .needs = NEEDS_TO_WRITE | NEEDS_RECORD,
     .run = run,
 };
 
@@ -129,6 +124,7 @@ const Command cmd_dismiss = {
                "Exits 1 if a receipt was not in the Queue.",
     .kind = ARG_RECEIPT,
     .options = OPTIONS({"note", "TEXT", "why"}, OPTION_YES),
+    .needs = NEEDS_TO_WRITE,
     .run = set_aside,
 };
 
@@ -140,5 +136,6 @@ const Command cmd_reopen = {
                "the rejection revoked stays revoked. Exits 1 if there was nothing to take back.",
     .kind = ARG_RECEIPT,
     .options = OPTIONS({"note", "TEXT", "why"}, OPTION_YES),
+    .needs = NEEDS_TO_WRITE,
     .run = set_aside,
 };

@@ -1,4 +1,3 @@
-#include "app/record.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "engine/base/text.h"
@@ -49,14 +48,9 @@ static bool print_changes(Arena *arena, const Record *record, Error *error)
 
 static Status run(const Args *args, Error *error)
 {
-    AUTO_RECORD Record record = {0};
-    AUTO_DB Db *db = db_open(NULL, DB_READ, error);
-    if (!db || !record_load(db, args->operands.items[0], &record, error))
-        return STATUS_FAILED;
-    if (print_changes(args->arena, &record, error))
-        return STATUS_YES;
-    error_set(error, "no diff of %s: %s", record.receipt.id, error->message);
-    return STATUS_FAILED;
+    return print_changes(args->arena, args->record, error)
+               ? STATUS_YES
+               : status_fail(error, "no diff of %s: %s", args->record->receipt.id, error->message);
 }
 
 const Command cmd_diff = {
@@ -66,5 +60,6 @@ const Command cmd_diff = {
     .details = "Text is a patch that `git apply` takes in the rehearsed folder. All else, and text "
                "in which a secret is masked, is on lines that start with #, which git skips.",
     .kind = ARG_RECEIPT,
+    .needs = NEEDS_TO_READ | NEEDS_RECORD,
     .run = run,
 };

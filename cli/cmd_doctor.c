@@ -9,28 +9,23 @@
 
 enum { ATTEMPT_COLUMN = 19, WALL_COLUMN = 46, RULE_COLUMN = 59 };
 
-static json_t *json_text(Arena *arena, const char *text)
-{
-    return text ? json_string(text_valid(arena, bytes_of(text))) : json_null();
-}
-
-static json_t *json_texts(Arena *arena, const Strings *texts)
+static json_t *json_texts(const Strings *texts)
 {
     json_t *list = json_array();
     VEC_EACH (text, texts)
-        json_array_append_new(list, json_text(arena, *text));
+        json_array_append_new(list, json_from_text(*text));
     return list;
 }
 
-static void print_json(Arena *arena, const Diagnosis *found, const Policy *policy)
+static void print_json(const Diagnosis *found, const Policy *policy)
 {
     json_t *probes = json_array(), *gaps = json_array(), *hooks = json_array();
     VEC_EACH (hook, &found->hooks)
-        json_array_append_new(
-            hooks, json_pack("{ss, so, sb, sb, sb, so}", "agent", hook->agent->name, "file",
-                             json_text(arena, hook->file), "installed", hook->installed, "trusted",
-                             hook->trusted, "answering", hook->answering, "faults",
-                             json_texts(arena, &hook->faults)));
+        json_array_append_new(hooks,
+                              json_pack("{ss, so, sb, sb, sb, so}", "agent", hook->agent->name,
+                                        "file", json_from_text(hook->file), "installed",
+                                        hook->installed, "trusted", hook->trusted, "answering",
+                                        hook->answering, "faults", json_texts(&hook->faults)));
     VEC_EACH (probe, &found->probes)
         json_array_append_new(probes, json_pack("{ss, ss, ss, sb}", "wall", probe->wall, "attempt",
                                                 probe->attempt, "rule", rule_get(probe->rule)->id,
@@ -41,25 +36,25 @@ static void print_json(Arena *arena, const Diagnosis *found, const Policy *polic
     // clang-format off
     output_json(json_pack("{sb, so, so, si, si, so, so, so, so, so, so, so, so, so, so, so, so, s{sb, so, sI, sI}}",
         "sound", found->sound,
-        "fault", json_text(arena, found->fault),
-        "kernel", json_text(arena, found->kernel),
+        "fault", json_from_text(found->fault),
+        "kernel", json_from_text(found->kernel),
         "kernel_landlock_abi", found->kernel_abi,
         "landlock_abi", found->abi,
-        "layers", json_texts(arena, &found->layers),
-        "python", json_text(arena, found->python.path),
-        "python_version", json_text(arena, found->python.version),
-        "policy", json_text(arena, policy->path),
-        "database", json_text(arena, policy->places.database),
-        "readable", json_texts(arena, &found->readable),
-        "writable", json_texts(arena, &found->writable),
-        "denied", json_texts(arena, &found->denied),
+        "layers", json_texts(&found->layers),
+        "python", json_from_text(found->python.path),
+        "python_version", json_from_text(found->python.version),
+        "policy", json_from_text(policy->path),
+        "database", json_from_text(policy->places.database),
+        "readable", json_texts(&found->readable),
+        "writable", json_texts(&found->writable),
+        "denied", json_texts(&found->denied),
         "limits", receipt_limits_to_json(policy->limits),
         "probes", probes,
         "not_enforced", gaps,
         "hooks", hooks,
         "rehearsals",
             "work", !found->rehearsal_fault,
-            "fault", json_text(arena, found->rehearsal_fault),
+            "fault", json_from_text(found->rehearsal_fault),
             "staged", (json_int_t)found->staged.count,
             "staged_bytes", (json_int_t)found->staged.bytes));
     // clang-format on
@@ -92,8 +87,7 @@ static void print_probes(const Diagnosis *found)
                     ATTEMPT_COLUMN);
         output_cell(STYLE_PLAIN, probe->attempt, WALL_COLUMN);
         output_cell(STYLE_FAINT, probe->wall, RULE_COLUMN);
-        output_text(STYLE_FAINT, "%s", rule_get(probe->rule)->id);
-        output_end_line();
+        output_whole(STYLE_FAINT, "%s", rule_get(probe->rule)->id);
     }
     if (found->probes.len)
         output_end_line();
@@ -163,11 +157,12 @@ static void print_text(Arena *arena, const Diagnosis *found, const Policy *polic
 
 static Status run(const Args *args, Error *error)
 {
-    CLEANUP(policy_free) Policy policy = {0};
-    if (!policy_load(args_value(args, "policy"), &policy, error))
-        return STATUS_FAILED;
-    Diagnosis found = doctor_examine(args->arena, &policy, args_value(args, "python"));
-    (args_has(args, "json") ? print_json : print_text)(args->arena, &found, &policy);
+    (void)error;
+    Diagnosis found = doctor_examine(args->arena, args->policy, args_value(args, "python"));
+    if (args_has(args, "json"))
+        print_json(&found, args->policy);
+    else
+        print_text(args->arena, &found, args->policy);
     return found.sound ? STATUS_YES : STATUS_NO;
 }
 
@@ -178,5 +173,6 @@ const Command cmd_doctor = {
                "stopped, and 1 if one was not or no snippet can run here. It also says whether "
                "each agent's hook is installed, trusted and answering.",
     .options = OPTIONS(OPTION_JSON, OPTION_POLICY, OPTION_PYTHON),
+    .needs = NEEDS_POLICY,
     .run = run,
 };

@@ -7,9 +7,7 @@
 static Status run(const Args *args, Error *error)
 {
     size_t after = 0;
-    AUTO_DB Db *db =
-        args_number(args, "after", 0, &after, error) ? db_open(NULL, DB_READ, error) : NULL;
-    if (!db)
+    if (!args_number(args, "after", 0, &after, error))
         return STATUS_FAILED;
     int64_t position = (int64_t)MIN(after, INT64_MAX);
     /* One receipt that cannot be read does not hide the others. main reports a failed write. */
@@ -19,7 +17,7 @@ static Status run(const Args *args, Error *error)
         AUTO_ERROR Error unread = {0};
         json_t *json;
         before = position;
-        if (!export_next(db, &position, &json, &unread)) {
+        if (!export_next(args->db, &position, &json, &unread)) {
             output_message("%s", unread.message);
             status = STATUS_FAILED;
         } else if (json) {
@@ -35,5 +33,6 @@ const Command cmd_export = {
     .details = "Each receipt, decision, replay, release, apply, undo and erasure is one line, with "
                "its position and hash in the chain.",
     .options = OPTIONS({"after", "POSITION", "only what is newer than this record"}),
+    .needs = NEEDS_TO_READ,
     .run = run,
 };

@@ -16,10 +16,9 @@ static const char *stages_in_words(Arena *arena, const Forgetting *forgetting)
                         text_counted(arena, forgetting->staged, "rehearsal", "rehearsals"));
 }
 
-static Status confirm(const Args *args, Db *db, const Record *record, Forgetting *found,
-                      Error *error)
+static Status confirm(const Args *args, const Record *record, Forgetting *found, Error *error)
 {
-    if (!forget_find(db, record, found, error) || !ask_about(record, error))
+    if (!forget_find(args->db, record, found, error) || !ask_about(record, error))
         return STATUS_FAILED;
     size_t count = found->checks.len;
     if (found->holders.len)
@@ -42,26 +41,23 @@ static Status confirm(const Args *args, Db *db, const Record *record, Forgetting
 
 static Status run(const Args *args, Error *error)
 {
-    AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
-    AUTO_RECORD Record record = {0};
-    if (!db || !record_load(db, args->operands.items[0], &record, error))
-        return STATUS_FAILED;
+    const Record *record = args->record;
     AUTO_FORGETTING Forgetting erased = {0};
-    Status answer = args_has(args, "yes") ? STATUS_YES : confirm(args, db, &record, &erased, error);
+    Status answer = args_has(args, "yes") ? STATUS_YES : confirm(args, record, &erased, error);
     if (answer != STATUS_YES)
         return answer;
-    if (!forget_erase(db, &record, &erased, error))
+    if (!forget_erase(args->db, record, &erased, error))
         return STATUS_FAILED;
     size_t count = erased.checks.len;
-    bool is_command = record.receipt.kind == RECEIPT_COMMAND;
+    bool is_command = record->receipt.kind == RECEIPT_COMMAND;
     const char *all =
         arena_printf(args->arena, ", in all %zu %s of it", count, is_command ? "runs" : "checks");
     if (count)
         output_prose("Erased the %s of %s%s",
-                     is_command ? "command and paths" : "source and output", record.receipt.id,
+                     is_command ? "command and paths" : "source and output", record->receipt.id,
                      count > 1 ? all : "");
     else
-        output_prose("%s was erased already", record.receipt.id);
+        output_prose("%s was erased already", record->receipt.id);
     if (erased.notes.len)
         output_prose("Erased %s", text_counted(args->arena, erased.notes.len, "decision's note",
                                                "decisions' notes"));
@@ -82,5 +78,6 @@ const Command cmd_forget = {
                "Names, hashes, verdicts and decisions stay, and the chain stays whole.",
     .kind = ARG_RECEIPT,
     .options = OPTIONS(OPTION_YES),
+    .needs = NEEDS_TO_WRITE | NEEDS_RECORD,
     .run = run,
 };

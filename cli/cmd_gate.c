@@ -184,10 +184,8 @@ static Status run(const Args *args, Error *error)
 {
     bool staged = args_has(args, "staged") || args_has(args, "since"),
          install = args_has(args, "install"), uninstall = args_has(args, "uninstall");
-    if ((args->operands.len > 0) + (staged || install) + uninstall != 1) {
-        error_set(error, "give one of FILE..., --staged, --install and --uninstall");
-        return STATUS_FAILED;
-    }
+    if ((args->operands.len > 0) + (staged || install) + uninstall != 1)
+        return status_fail(error, "give one of FILE..., --staged, --install and --uninstall");
     if (install || uninstall)
         return gate_hook(args, install, error);
     return staged ? gate_staged(args, error) : gate_files(args, error);

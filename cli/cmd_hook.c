@@ -78,10 +78,9 @@ static Status run(const Args *args, Error *error)
     AUTO_BUF Buf reply = {0};
     if (!hook_agent_find(args->operands.items[0], error))
         return STATUS_FAILED;
-    if (!judge_in_time(args, &reply, error)) {
-        error_set(error, "the call is refused, since it could not be checked: %s", error->message);
-        return STATUS_FAILED;
-    }
+    if (!judge_in_time(args, &reply, error))
+        return status_fail(error, "the call is refused, since it could not be checked: %s",
+                           error->message);
     const char *said = buf_text(&reply) + 1;
     if (*buf_text(&reply) != '0' + STATUS_YES) {
         fputs(said, stderr);

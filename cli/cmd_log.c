@@ -12,17 +12,6 @@
 
 enum { DECISION_COLUMN = 36, NAME_COLUMN = 46, MOST_ORIGINS = 64 };
 
-/* What an agent was refused has no receipt, and answers a question about a target too. */
-static bool read_filter(const Args *args, HistoryFilter *filter, Error *error)
-{
-    *filter =
-        (HistoryFilter){.events = args_has(args, "decisions"), .queue = args_has(args, "queue")};
-    if (!filters_read(args, filter, error))
-        return false;
-    filter->files = args_has(args, "files") || filter->target || filter->stopped;
-    return true;
-}
-
 static void print_row(Arena *arena, const HistoryRow *row)
 {
     char *time = arena_printf(arena, "%.16s", row->at), *parting = strchr(time, 'T');
@@ -56,7 +45,7 @@ static void print_row(Arena *arena, const HistoryRow *row)
 
 typedef struct {
     Db *db;
-    bool json, any, unread;
+    bool json, unread;
     size_t count;
     const char *heading; /* before the next row */
 } Listing;
@@ -67,12 +56,9 @@ static bool print(const HistoryRow *row, Arena *arena, void *context)
     Listing *listing = context;
     AUTO_ERROR Error error = {0};
     AUTO_RECORD Record record = {.position = row->position};
-    if (listing->heading && !listing->json) {
-        output_text(STYLE_PLAIN, "%s", listing->heading);
-        output_end_line();
-    }
+    if (listing->heading)
+        output_line("%s", listing->heading);
     listing->heading = NULL;
-    listing->any = true;
     listing->count++;
     if (!listing->json) {
         HistoryRow reviewed = *row;
@@ -112,37 +98,31 @@ static void explain_no_match(Arena *arena, Db *db, const HistoryFilter *filter)
                            : "");
 }
 
-static bool list_all(Listing *listing, HistoryFilter filter, size_t limit, Error *error)
+static bool list(Listing *listing, HistoryFilter filter, QueuePart part, size_t limit, Error *error)
 {
-    if (filter.queue && !filter.part)
-        queue_tidy(listing->db);
+    filter.part = part;
+    listing->heading = part == QUEUE_UNFINISHED ? QUEUE_UNFINISHED_HEADING ":" : NULL;
     return history_each(listing->db, filter, limit - listing->count, print, listing, error);
-}
-
-static bool list_parts(Listing *listing, HistoryFilter filter, size_t limit, Error *error)
-{
-    queue_tidy(listing->db);
-    filter.part = QUEUE_JUDGEMENT;
-    if (!list_all(listing, filter, limit, error))
-        return false;
-    filter.part = QUEUE_UNFINISHED;
-    listing->heading = QUEUE_UNFINISHED_HEADING ":";
-    return list_all(listing, filter, limit, error);
 }
 
 static Status run(const Args *args, Error *error)
 {
-    HistoryFilter filter = {0};
-    size_t left = SIZE_MAX;
-    if (!read_filter(args, &filter, error) || !args_number(args, "limit", 1, &left, error))
+    HistoryFilter filter = {.events = args_has(args, "decisions"),
+                            .queue = args_has(args, "queue")};
+    size_t limit = SIZE_MAX;
+    if (!filters_read(args, &filter, error) || !args_number(args, "limit", 1, &limit, error))
         return STATUS_FAILED;
-    AUTO_DB Db *db = db_open(NULL, DB_READ, error);
-    Listing listing = {db, args_has(args, "json")};
-    if (!db ||
-        !(filter.queue && !listing.json ? list_parts : list_all)(&listing, filter, left, error))
+    /* What an agent was refused has no receipt, and answers a question about a target too. */
+    filter.files = args_has(args, "files") || filter.target || filter.stopped;
+    Listing listing = {args->db, args_has(args, "json")};
+    bool in_parts = filter.queue && !listing.json;
+    if (filter.queue)
+        queue_tidy(args->db);
+    if (!list(&listing, filter, in_parts ? QUEUE_JUDGEMENT : QUEUE_WHOLE, limit, error) ||
+        (in_parts && !list(&listing, filter, QUEUE_UNFINISHED, limit, error)))
         return STATUS_FAILED;
-    if (!listing.any && !listing.json)
-        explain_no_match(args->arena, db, &filter);
+    if (!listing.count && !listing.json)
+        explain_no_match(args->arena, args->db, &filter);
     return listing.unread ? STATUS_FAILED : STATUS_YES;
 }
 
@@ -168,5 +148,6 @@ const Command cmd_log = {
         {"decisions", NULL, "list decisions, applies and changes of policy too"},
         {"files", NULL, "list agents' attempts on files and caged agents' events too"},
         {"limit", "N", "at most N receipts", 'n'}),
+    .needs = NEEDS_TO_READ,
     .run = run,
 };

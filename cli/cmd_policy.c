@@ -9,14 +9,12 @@
 
 static Status show(const Args *args, Error *error)
 {
-    CLEANUP(policy_free) Policy policy = {0};
-    if (!policy_load(args_value(args, "policy"), &policy, error))
-        return STATUS_FAILED;
+    (void)error;
+    const char *path = args->policy->path;
     AUTO_BUF Buf text = {0};
-    buf_add_text(&text, policy.path ? "# From " : "# Built in: there is no policy file");
-    text_add_visible(&text, bytes_of(text_or_empty(policy.path)), false);
-    buf_add_text(&text, "\n\n");
-    policy_write(&policy, &text);
+    buf_printf(&text, "# %s%s\n\n", path ? "From " : "Built in: there is no policy file",
+               text_visible(args->arena, text_or_empty(path)));
+    policy_write(args->policy, &text);
     output_lines(buf_text(&text));
     return STATUS_YES;
 }
@@ -46,7 +44,7 @@ static Status init(const Args *args, Error *error)
 
 static const Command subcommands[] = {
     {"policy show", "Print every setting in force, as INI", .options = OPTIONS(OPTION_POLICY),
-     .run = show},
+     .needs = NEEDS_POLICY, .run = show},
     {"policy path", "Print where the file is or would be", .options = OPTIONS(OPTION_POLICY),
      .run = print_path},
     {"policy init", "Write a commented file that means the same as the built-in policy",
@@ -60,5 +58,6 @@ const Command cmd_policy = {
     .details = "Alone, it is `policy show`. See cagecheck-policy(5).",
     .options = OPTIONS(OPTION_POLICY),
     .subcommands = subcommands,
+    .needs = NEEDS_POLICY,
     .run = show,
 };

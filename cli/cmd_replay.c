@@ -27,14 +27,11 @@ static Status run(const Args *args, Error *error)
     if (path && !batch_read(path, &source, error))
         return STATUS_FAILED;
     Bytes original = buf_bytes(&source);
-
-    AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
-    AUTO_RECORD Record record = {0}, again = {0};
-    if (!db || !record_load(db, args->operands.items[0], &record, error) ||
-        !replay_record(db, &record, path ? &original : NULL, args_value(args, "python"), &again,
-                       error))
+    AUTO_RECORD Record again = {0};
+    if (!replay_record(args->db, args->record, path ? &original : NULL, args_value(args, "python"),
+                       &again, error))
         return STATUS_FAILED;
-    return report(args->arena, &record.receipt, &again.receipt) ? STATUS_YES : STATUS_NO;
+    return report(args->arena, &args->record->receipt, &again.receipt) ? STATUS_YES : STATUS_NO;
 }
 
 const Command cmd_replay = {
@@ -49,5 +46,6 @@ const Command cmd_replay = {
     .options = OPTIONS(
         {"source", "FILE", "the original, where the stored source is masked", .kind = ARG_FILE},
         {"python", "PATH", "another interpreter than the receipt's", .kind = ARG_FILE}),
+    .needs = NEEDS_TO_WRITE | NEEDS_RECORD,
     .run = run,
 };

@@ -10,8 +10,7 @@ static Status run(const Args *args, Error *error)
                              : args_has(args, "csv") ? REPORT_CSV
                                                      : REPORT_MARKDOWN,
                              period.since, period.until, ZONE_UTC};
-    AUTO_DB Db *db = db_open(NULL, DB_READ, error);
-    return db && report_write(db, request, stdout, error) ? STATUS_YES : STATUS_FAILED;
+    return report_write(args->db, request, stdout, error) ? STATUS_YES : STATUS_FAILED;
 }
 
 const Command cmd_report = {
@@ -21,5 +20,6 @@ const Command cmd_report = {
                "what has waited longest, every approved hold with its note, and the chain's head.",
     .options = OPTIONS(OPTION_FROM, OPTION_TO, {"json", NULL, "print one JSON object"},
                        {"csv", NULL, "print one CSV table"}),
+    .needs = NEEDS_TO_READ,
     .run = run,
 };

@@ -36,10 +36,8 @@ static Status run(const Args *args, Error *error)
     RuleSet chosen = 0;
     VEC_EACH (name, &args->operands) {
         RuleId rule;
-        if (!rule_find(*name, &rule)) {
-            error_set(error, "there is no rule '%s'; `cagecheck rules` lists them", *name);
-            return STATUS_FAILED;
-        }
+        if (!rule_find(*name, &rule))
+            return status_fail(error, "there is no rule '%s'; `cagecheck rules` lists them", *name);
         chosen |= RULE_BIT(rule);
     }
     CLEANUP(policy_free) Policy policy = {0};

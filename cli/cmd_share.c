@@ -1,27 +1,24 @@
 #include "app/share.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "db/db.h"
 #include "engine/policy/shared_files.h"
 
 static Status run(const Args *args, Error *error)
 {
     AUTO_SHARING Sharing sharing = {0};
-    AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
-    if (!db || !share_plan(db, ".", &sharing, error))
+    if (!share_plan(args->db, ".", &sharing, error))
         return STATUS_FAILED;
     const char *key = args_value(args, "key");
-    if (share_has_work(&sharing) && !share_sign(&sharing, key, error)) {
-        error_set(error, "%s%s", error->message, key ? "" : "; name an SSH key with --key FILE");
-        return STATUS_FAILED;
-    }
+    if (share_has_work(&sharing) && !share_sign(&sharing, key, error))
+        return status_fail(error, "%s%s", error->message,
+                           key ? "" : "; name an SSH key with --key FILE");
     VEC_EACH (file, &sharing.files)
         output_field(file->revokes ? "Revoked" : "Shared", "%s", share_describe(args->arena, file));
     Strings outcome = share_outcome(args->arena, &sharing);
     VEC_EACH (sentence, &outcome)
         output_prose("%s", *sentence);
     if (sharing.unlisted)
-        output_exact("", bytes_of(sharing.unlisted));
+        output_line("%s", sharing.unlisted);
     if (share_has_work(&sharing))
         output_field("Next", "git add :/" SHARED_FOLDER " && git commit");
     return STATUS_YES;
@@ -35,5 +32,6 @@ const Command cmd_share = {
                "key in .cagecheck/allowed_signers, which is started if there is none.",
     .options =
         OPTIONS({"key", "FILE", "the SSH key (default: git's user.signingkey)", .kind = ARG_FILE}),
+    .needs = NEEDS_TO_WRITE,
     .run = run,
 };

@@ -1,4 +1,3 @@
-#include "app/decide.h"
 #include "app/grants.h"
 #include "app/try.h"
 #include "cli/ask.h"
@@ -71,7 +70,7 @@ static Status hand_to(const Command *command, Arena *arena, const Record *record
 {
     Args args = {arena, command};
     VEC_PUSH(arena, &args.operands, record->receipt.id);
-    return command->run(&args, error);
+    return command_run(args, error);
 }
 
 static bool is_wanted(Arena *arena, const Record *record)
@@ -182,13 +181,10 @@ static Status run(const Args *args, Error *error)
         output_json(record_to_json(&record));
     else
         receipt_text_record(&record, TEXT_BRIEF);
-    Verdict verdict = record.receipt.verdict;
     if (!as_json && rehearsed_count(record.receipt.rehearsal) && can_ask(&request.code) &&
         !offer(args->arena, db, &record, error))
         return STATUS_FAILED;
-    return verdict == VERDICT_BLOCKED ? STATUS_NO
-           : verdict == VERDICT_HELD  ? STATUS_HELD
-                                      : STATUS_YES;
+    return status_of_verdict(record.receipt.verdict);
 }
 
 const Command cmd_try = {

@@ -46,13 +46,11 @@ static Status run(const Args *args, Error *error)
     const char *given = args_value(args, "head");
     const char *head =
         given ? text_lower(args->arena, bytes_of(text_trim(args->arena, given))) : NULL;
-    if (head && (strspn(head, "0123456789abcdef") != HASH_DIGITS || head[HASH_DIGITS])) {
-        error_set(error, "--head takes the 64 digits that `verify` printed, not '%s'", given);
-        return STATUS_FAILED;
-    }
-    AUTO_DB Db *db = db_open(NULL, DB_READ, error);
+    if (head && (strspn(head, "0123456789abcdef") != HASH_DIGITS || head[HASH_DIGITS]))
+        return status_fail(error, "--head takes the 64 digits that `verify` printed, not '%s'",
+                           given);
     Verification result;
-    if (!db || !verify_record(db, head, args->arena, &result, error))
+    if (!verify_record(args->db, head, args->arena, &result, error))
         return STATUS_FAILED;
     (args_has(args, "json") ? print_json : print_text)(&result);
     return result.fault ? STATUS_NO : STATUS_YES;
@@ -64,5 +62,6 @@ const Command cmd_verify = {
     .details = "It names the first record that is changed, missing or out of order. Exits 0 if the "
                "chain is whole, and 1 if not. " VERIFY_LIMITS,
     .options = OPTIONS(OPTION_JSON, {"head", "HASH", "an earlier head, which must still be there"}),
+    .needs = NEEDS_TO_READ,
     .run = run,
 };

@@ -1,6 +1,5 @@
 #include "cli/command.h"
 
-#include "engine/base/buf.h"
 #include "engine/base/text.h"
 
 #include <getopt.h>
@@ -257,6 +256,44 @@ bool command_parse(int argc, char **argv, Args *args, Error *error)
                                           args->command->name);
     return !args->operands.len || argv[1][0] != '-' ||
            error_set(error, "the command comes before its options; see `cagecheck --help`");
+}
+
+Status command_run(Args args, Error *error)
+{
+    unsigned needs = args.command->needs;
+    CLEANUP(policy_free) Policy policy = {0};
+    AUTO_DB Db *db = NULL;
+    AUTO_RECORD Record record = {0};
+    if ((needs & NEEDS_POLICY && !policy_load(args_value(&args, "policy"), &policy, error)) ||
+        (needs & (NEEDS_TO_READ | NEEDS_TO_WRITE) &&
+         !(db = db_open(NULL, needs & NEEDS_TO_WRITE ? DB_WRITE : DB_READ, error))) ||
+        (needs & NEEDS_RECORD && !record_load(db, args_operand(&args), &record, error)))
+        return STATUS_FAILED;
+    args.policy = &policy;
+    args.db = db;
+    args.record = &record;
+    return args.command->run(&args, error);
+}
+
+Status status_fail(Error *error, const char *format, ...)
+{
+    AUTO_FORMATTED(message, format);
+    error_set(error, "%s", buf_text(&message));
+    return STATUS_FAILED;
+}
+
+Status status_of_verdict(Verdict verdict)
+{
+    return verdict == VERDICT_BLOCKED ? STATUS_NO
+           : verdict == VERDICT_HELD  ? STATUS_HELD
+                                      : STATUS_YES;
+}
+
+Status status_of_decision(DecideResult result)
+{
+    return result == DECIDE_RECORDED  ? STATUS_YES
+           : result == DECIDE_REFUSED ? STATUS_NO
+                                      : STATUS_FAILED;
 }
 
 Strings args_values(const Args *args, const char *name)

@@ -2,8 +2,7 @@
  * Dispatch, parsing, help and completion all follow from the descriptor. */
 #pragma once
 
-#include "engine/base/error.h"
-#include "engine/base/vec.h"
+#include "app/record.h"
 
 typedef enum {
     STATUS_YES = 0, /* also PASSED and CLEAR */
@@ -11,6 +10,15 @@ typedef enum {
     STATUS_FAILED = 2,
     STATUS_HELD = 3,
 } Status;
+
+/* Sets the error, and gives STATUS_FAILED. */
+Status status_fail(Error *error, const char *format, ...) PRINTF_LIKE(2);
+
+Status status_of_verdict(Verdict verdict);
+Status status_of_decision(DecideResult result);
+
+/* What is opened for a command before it runs. The record is the one that its operand names. */
+enum { NEEDS_POLICY = 1, NEEDS_TO_READ = 2, NEEDS_TO_WRITE = 4, NEEDS_RECORD = 8 };
 
 /* What a value or an operand is, and so what a shell offers for it. See cli/cmd_complete.c. */
 typedef enum {
@@ -65,6 +73,11 @@ typedef struct {
     VEC(GivenOption) options;
     Strings operands;
     Strings passed_on; /* what followed --, for a command that passes it on */
+
+    /* As far as the command `needs` them. */
+    const Policy *policy;
+    Db *db;
+    Record *record;
 } Args;
 
 struct Command {
@@ -86,6 +99,8 @@ struct Command {
     /* The first operand chooses one, and options may stand on either side of it. Ends with a row
      * that has no name; or NULL. */
     const Command *subcommands;
+
+    unsigned needs;
 
     /* If it sets the error, whatever its status, main shows that. NULL if it needs a subcommand. */
     Status (*run)(const Args *args, Error *error);
@@ -121,6 +136,8 @@ bool command_parse(int argc, char **argv, Args *args, Error *error);
 /* The first half of that, for a line that may be unfinished. Nothing is counted, and all that
  * follows the end of the options is in `passed_on`. */
 bool command_read(int argc, char **argv, Args *args, Error *error);
+
+Status command_run(Args args, Error *error);
 
 /* The option's value, or NULL; whether it was given; every value that it was given. */
 const char *args_value(const Args *args, const char *name);

@@ -9,8 +9,7 @@ enum { SUMMARY_COLUMN = 13, OPTION_COLUMN = 26 };
 static void heading(const char *text)
 {
     output_end_line();
-    output_text(STYLE_STRONG, "%s", text);
-    output_end_line();
+    output_whole(STYLE_STRONG, "%s", text);
 }
 
 static void summarise(const Command *command)

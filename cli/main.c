@@ -69,7 +69,7 @@ static Status dispatch(int argc, char **argv, Error *error)
     Strings recovered = apply_catch_up(&arena);
     VEC_EACH (sentence, &recovered)
         output_message("%s", *sentence);
-    return args.command->run(&args, error);
+    return command_run(args, error);
 }
 
 int main(int argc, char **argv)

@@ -107,11 +107,8 @@ static void put_styled(TextStyle style, Bytes text, size_t indent, const char *m
 
 void output_text(TextStyle style, const char *format, ...)
 {
-    AUTO_BUF Buf text = {0}, visible = {0};
-    va_list args;
-    va_start(args, format);
-    buf_vprintf(&text, format, args);
-    va_end(args);
+    AUTO_FORMATTED(text, format);
+    AUTO_BUF Buf visible = {0};
     text_add_visible(&visible, buf_bytes(&text), false);
     put_styled(style, buf_bytes(&visible), FOLD_INDENT, "");
 }
@@ -142,11 +139,8 @@ static void put_words(const char *rest, size_t indent, size_t limit, const char 
 
 void output_prose(const char *format, ...)
 {
-    AUTO_BUF Buf text = {0}, visible = {0};
-    va_list args;
-    va_start(args, format);
-    buf_vprintf(&text, format, args);
-    va_end(args);
+    AUTO_FORMATTED(text, format);
+    AUTO_BUF Buf visible = {0};
     text_add_visible(&visible, buf_bytes(&text), false);
     put_words(buf_text(&visible), out.column, MIN(terminal_width(), PAGE_WIDTH), "");
     output_end_line();
@@ -168,37 +162,29 @@ void output_exact(const char *margin, Bytes text)
 
 void output_line(const char *format, ...)
 {
-    AUTO_BUF Buf text = {0};
-    va_list args;
-    va_start(args, format);
-    buf_vprintf(&text, format, args);
-    va_end(args);
+    AUTO_FORMATTED(text, format);
     output_exact("", buf_bytes(&text));
-}
-
-__attribute__((format(printf, 3, 0))) static void put_field(const char *label, bool exact,
-                                                            const char *format, va_list args)
-{
-    AUTO_BUF Buf text = {0};
-    buf_vprintf(&text, format, args);
-    output_cell(STYLE_STRONG, label, FIELD_COLUMN);
-    (exact ? output_line : output_prose)("%s", buf_text(&text));
 }
 
 void output_field(const char *label, const char *format, ...)
 {
-    va_list args;
-    va_start(args, format);
-    put_field(label, false, format, args);
-    va_end(args);
+    AUTO_FORMATTED(text, format);
+    output_cell(STYLE_STRONG, label, FIELD_COLUMN);
+    output_prose("%s", buf_text(&text));
 }
 
 void output_field_exact(const char *label, const char *format, ...)
 {
-    va_list args;
-    va_start(args, format);
-    put_field(label, true, format, args);
-    va_end(args);
+    AUTO_FORMATTED(text, format);
+    output_cell(STYLE_STRONG, label, FIELD_COLUMN);
+    output_exact("", buf_bytes(&text));
+}
+
+void output_whole(TextStyle style, const char *format, ...)
+{
+    AUTO_FORMATTED(text, format);
+    output_text(style, "%s", buf_text(&text));
+    output_end_line();
 }
 
 bool output_is_terminal(void)
@@ -285,14 +271,10 @@ bool output_flush(Error *error)
 void output_message(const char *format, ...)
 {
     AUTO_ARENA Arena arena = {0};
-    AUTO_BUF Buf message = {0}, visible = {0};
-    va_list args;
-    va_start(args, format);
-    buf_vprintf(&message, format, args);
-    va_end(args);
-    text_add_visible(&visible, secrets_mask(&arena, buf_bytes(&message)), false);
+    AUTO_FORMATTED(message, format);
     /* Keeps the two streams in order. A failure is remembered, for main to report. */
     AUTO_ERROR Error later = {0};
     output_flush(&later);
-    fprintf(stderr, "cagecheck: %s\n", buf_text(&visible));
+    fprintf(stderr, "cagecheck: %s\n",
+            text_visible(&arena, secrets_mask(&arena, buf_bytes(&message)).data));
 }

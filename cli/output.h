@@ -24,6 +24,9 @@ TextStyle output_verdict_style(Verdict verdict);
 /* Adds to the current line. */
 void output_text(TextStyle style, const char *format, ...) PRINTF_LIKE(2);
 
+/* The same, and ends the line. */
+void output_whole(TextStyle style, const char *format, ...) PRINTF_LIKE(2);
+
 /* Adds spaces up to this column, counted from 0, and at least one. */
 void output_pad(size_t column);
 

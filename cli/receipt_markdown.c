@@ -5,17 +5,8 @@
 #include "engine/base/markdown.h"
 #include "engine/base/text.h"
 
-#include <string.h>
-
 /* A forge refuses a long comment: GitHub's limit is 65,536 characters. */
 enum { MOST_FINDINGS = 20, LONGEST_SPAN = 400, LONGEST_BLOCK = 8000, LONGEST_SOURCE = 20000 };
-
-static const char *one_line(Arena *arena, const char *text)
-{
-    AUTO_BUF Buf out = {0};
-    text_add_visible(&out, bytes_of(text), false);
-    return arena_strdup(arena, buf_text(&out));
-}
 
 static const char *span(Arena *arena, const char *untrusted)
 {
@@ -86,7 +77,7 @@ static void print_topics(const Description *description, SectionTopic first, Sec
         } else if (section->topic >= TOPIC_ADVICE) {
             /* A path's own newline must not pass for the start of another item. */
             VEC_EACH (each, &section->lines)
-                VEC_PUSH(arena, &lines, one_line(arena, *each));
+                VEC_PUSH(arena, &lines, text_visible(arena, *each));
             print_block(arena, prose(arena, section->label), "text",
                         text_join_all(arena, &lines, "\n"), LONGEST_BLOCK);
         } else {
@@ -112,7 +103,7 @@ static void print_changes(const Description *description)
                 buf_add_text(&text, *each);
             else
                 buf_printf(&text, "%-9s %s\n", each == section->lines.items ? label : "#",
-                           one_line(arena, *each));
+                           text_visible(arena, *each));
     }
     print_block(arena, "What it changes", "diff", buf_text(&text), LONGEST_SOURCE);
 }

@@ -39,9 +39,8 @@ static void print_finding(const WordedFinding *worded)
     output_end_line();
     output_cell(blocks ? STYLE_BAD : STYLE_WARN, action_name(finding->action), FIELD_COLUMN);
     output_text(STYLE_STRONG, "%s", rule_get(finding->rule)->id);
-    output_text(STYLE_PLAIN, "%s%s, seen by %s", worded->place ? " at " : "",
-                text_or_empty(worded->place), worded->seen_by);
-    output_end_line();
+    output_whole(STYLE_PLAIN, "%s%s, seen by %s", worded->place ? " at " : "",
+                 text_or_empty(worded->place), worded->seen_by);
     if (worded->code) {
         output_cell(STYLE_STRONG, "  code", FIELD_COLUMN);
         quote(bytes_of(worded->code));
@@ -130,10 +129,8 @@ static void print_description(const Description *description, Verdict verdict, T
                         section->topic == TOPIC_CHANGES);
         if ((last->topic <= TOPIC_CHANGES || has_heading(last)) && !goes_on)
             output_end_line();
-        if (has_heading(section)) {
-            output_text(STYLE_STRONG, "%s", section->label);
-            output_end_line();
-        }
+        if (has_heading(section))
+            output_whole(STYLE_STRONG, "%s", section->label);
         if (section->form == LINES_QUOTED)
             print_quoted(section, shortened);
         else if (section->form == LINES_CHANGE)
@@ -146,39 +143,28 @@ static void print_description(const Description *description, Verdict verdict, T
     }
 }
 
-static void print_rehearsal_step(const Record *record, const char *id)
-{
-    if (record->applied.state == APPLY_DONE) {
-        output_field_exact("Next", "To take it back: cagecheck undo %s", id);
-    } else if (!rehearsed_count(record->receipt.rehearsal)) {
-        output_field("Next", "There is nothing to apply.");
-    } else if (!stage_exists(record->receipt.id)) {
-        output_field("Next", "Its changes are no longer kept. Rehearse it again.");
-    } else if (!decision_apply_refusal(record)) {
-        output_field_exact("Next", "To make these changes: cagecheck apply %s", id);
-    } else {
-        output_field_exact("Next", "A person approves it: cagecheck approve %s%s", id,
-                           decision_needs_note(record) ? " --note WHY" : "");
-        output_field_exact("", "and makes the changes: cagecheck apply %s", id);
-    }
-}
-
-static void print_branch_step(Arena *arena, const Record *record, const char *id)
+static void print_rehearsal_step(Arena *arena, const Record *record, const char *id)
 {
     const Receipt *receipt = &record->receipt;
-    bool merges = receipt_branch(receipt)->kind != BRANCH_UNCOMMITTED;
-    if (record->applied.state == APPLY_DONE || !rehearsed_count(receipt->rehearsal)) {
-        print_rehearsal_step(record, id);
-    } else if (!stage_exists(receipt->id) || branch_wording_stale(arena, receipt)) {
+    const ReviewedBranch *branch = receipt_branch(receipt);
+    bool applies = !branch || branch->kind != BRANCH_UNCOMMITTED;
+    if (record->applied.state == APPLY_DONE) {
+        output_field_exact("Next", "To take it back: cagecheck undo %s", id);
+    } else if (!rehearsed_count(receipt->rehearsal)) {
+        output_field("Next", "There is nothing to apply.");
+    } else if (branch && (!stage_exists(receipt->id) || branch_wording_stale(arena, receipt))) {
         output_field_exact("Next", "Review it again: %s", branch_wording_again(arena, receipt));
-    } else if (record->current.state == DECISION_APPROVED) {
-        if (merges)
-            output_field_exact("Next", "To merge it: cagecheck apply %s", id);
-    } else {
+    } else if (!stage_exists(receipt->id)) {
+        output_field("Next", "Its changes are no longer kept. Rehearse it again.");
+    } else if (record->current.state != DECISION_APPROVED) {
         output_field_exact("Next", "A person approves it: cagecheck approve %s%s", id,
                            decision_needs_note(record) ? " --note WHY" : "");
-        if (merges)
-            output_field_exact("", "and merges it: cagecheck apply %s", id);
+        if (applies)
+            output_field_exact("", "and %s: cagecheck apply %s",
+                               branch ? "merges it" : "makes the changes", id);
+    } else if (applies) {
+        output_field_exact("Next", "To %s: cagecheck apply %s",
+                           branch ? "merge it" : "make these changes", id);
     }
 }
 
@@ -228,9 +214,7 @@ static void print_next_step(Arena *arena, const Record *record)
 {
     const char *id = wording_short_id(arena, record->receipt.id);
     const Refusal *refusal = decision_refusal(record, NULL);
-    if (receipt_branch(&record->receipt) && !refusal) {
-        print_branch_step(arena, record, id);
-    } else if (record->receipt.verdict == VERDICT_BLOCKED) {
+    if (record->receipt.verdict == VERDICT_BLOCKED) {
         Strings words = words_to_try(arena, &record->receipt);
         output_field("Next", "BLOCKED code cannot be approved. %s",
                      words.len ? "This shows what it would do:" : "Rewrite it, and check again.");
@@ -240,7 +224,7 @@ static void print_next_step(Arena *arena, const Record *record)
     } else if (refusal) {
         output_field("Next", "It cannot be approved: %s.", refusal->reason);
     } else if (record->receipt.kind == RECEIPT_REHEARSAL) {
-        print_rehearsal_step(record, id);
+        print_rehearsal_step(arena, record, id);
         print_other_runs(arena, record);
     } else if (record->decision.state == DECISION_APPROVED) {
         bool free_to_go = !release_refusal(record);

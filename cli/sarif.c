@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
+#include "engine/base/line.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/base/version.h"
@@ -17,7 +18,7 @@
 
 #define SCHEMA                                                                                     \
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-#define PLAIN_IN_URI "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~/"
+#define PLAIN_IN_URI NAME_LETTERS "-.~/"
 
 static const char *const levels[ACTION_COUNT] = {
     [ACTION_NOTE] = "note", [ACTION_HOLD] = "warning", [ACTION_BLOCK] = "error"};
@@ -34,7 +35,7 @@ const char *sarif_root(Arena *arena, const char *operand, Strings *known)
     VEC_EACH (root, known)
         if (*root && path_within(folder, *root))
             return *root;
-    const char *root = git_root(arena, folder, &none);
+    const char *root = git_nearest_root(arena, folder) ? git_root(arena, folder, &none) : NULL;
     if (root) {
         VEC_PUSH(arena, known, root);
         return root;
@@ -100,7 +101,7 @@ static Units units_of(Arena *arena, Bytes text)
     Units units = {0};
     for (int32_t code = 0, last = 0; text.size; last = code) {
         size_t size = text_next(text, &code);
-        text = (Bytes){text.data + size, text.size - size};
+        text = line_skip(text, size);
         if (code > 0xffff) {
             VEC_PUSH(arena, &units, (uint16_t)(0xd7c0 + (code >> 10)));
             VEC_PUSH(arena, &units, (uint16_t)(0xdc00 + (code & 0x3ff)));

@@ -11,26 +11,21 @@
 
 Status cmd_agent_allow(const Args *args, Error *error)
 {
-    CLEANUP(policy_free) Policy policy = {0};
     Workspace workspace;
-    AUTO_DB Db *db =
-        cmd_agent_find(args, &policy, &workspace, error) ? db_open(NULL, DB_WRITE, error) : NULL;
-    if (!db)
+    if (!cmd_agent_find(args, &workspace, error))
         return STATUS_FAILED;
     Allowance allowance = {&workspace, runs_find(args->arena, &workspace), args->operands.items[1],
                            args_has(args, "always") ? ALLOW_FOR_GOOD : ALLOW_FOR_RUN};
     const char *own = allowance_policy_path(args->arena, &allowance);
     if (allowance.span == ALLOW_FOR_GOOD && args_has(args, "policy") &&
-        !text_equal(own, policy.path)) {
-        error_set(error, "the agent runs under %s, and not under %s; leave out --policy", own,
-                  policy.path);
-        return STATUS_FAILED;
-    }
-    DecideResult result = agent_allow(db, args->arena, &allowance, error);
+        !text_equal(own, args->policy->path))
+        return status_fail(error, "the agent runs under %s, and not under %s; leave out --policy",
+                           own, args->policy->path);
+    DecideResult result = agent_allow(args->db, args->arena, &allowance, error);
     if (result == DECIDE_REFUSED && !allowance.runs.len && allowance.span == ALLOW_FOR_RUN)
         error_set(error, "%s with --always", error->message);
     if (result != DECIDE_RECORDED)
-        return result == DECIDE_REFUSED ? STATUS_NO : STATUS_FAILED;
+        return status_of_decision(result);
     output_prose("A%s.", allowance_words(args->arena, &allowance) + 1);
     return STATUS_YES;
 }
@@ -54,18 +49,15 @@ static bool deliver(const Args *args, Db *db, const Workspace *agent, const Feed
 
 Status cmd_agent_send(const Args *args, Error *error)
 {
-    CLEANUP(policy_free) Policy policy = {0};
     CLEANUP(comments_free) Comments comments = {0};
     AUTO_RECORD Record record = {0};
     AUTO_ERROR Error no_agent = {0};
     Workspace workspace;
     BranchSubject pushed = {0};
-    bool is_agents = cmd_agent_find(args, &policy, &workspace, &no_agent);
-    if (!is_agents && !(policy.text && args_has(args, "print"))) {
-        error_set(error, "%s%s", error_word(&no_agent, remedy_flags),
-                  policy.text ? ". For any other branch, --print gives the message" : "");
-        return STATUS_FAILED;
-    }
+    bool is_agents = cmd_agent_find(args, &workspace, &no_agent);
+    if (!is_agents && !args_has(args, "print"))
+        return status_fail(error, "%s. For any other branch, --print gives the message",
+                           error_word(&no_agent, remedy_flags));
     AUTO_DB Db *db = db_open(NULL, DB_WRITE, error);
     if (!db ||
         (is_agents && !branch_subject_of_agent(args->arena, &workspace, NULL, &pushed, error)))
@@ -73,7 +65,7 @@ Status cmd_agent_send(const Args *args, Error *error)
     Feedback feedback = {.note = args_value(args, "note")};
     Strings given = args_values(args, "comment");
     if (!is_agents || pushed.branch.commit || given.len) {
-        BranchRequest request = {&policy, "cli", cmd_agent_repo(args), args_operand(args),
+        BranchRequest request = {args->policy, "cli", cmd_agent_repo(args), args_operand(args),
                                  .workers = cores_usable()};
         if (!branch_review(db, &request, &record, error))
             return STATUS_FAILED;
@@ -94,7 +86,9 @@ static bool read_outside(const Args *args, Buf *text, Error *error)
     Workspace workspace;
     if (!args->operands.len)
         return error_set(error, "outside an agent's cage, name its branch");
-    if (!cmd_agent_find(args, &policy, &workspace, error) ||
+    if (!policy_load(NULL, &policy, error) ||
+        !workspace_find(args->arena, &policy, cmd_agent_repo(args), args_operand(args), &workspace,
+                        error) ||
         (args_has(args, "wait") && !inbox_wait(&workspace, -1, error)))
         return false;
     Strings files = inbox_list(args->arena, &workspace, args_has(args, "again"));

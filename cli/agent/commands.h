@@ -14,8 +14,8 @@ Status cmd_agent_inbox(const Args *args, Error *error);
 
 const char *cmd_agent_repo(const Args *args);
 
-/* The policy, and the workspace that BRANCH and --repo name. Free the policy either way. */
-bool cmd_agent_find(const Args *args, Policy *policy, Workspace *workspace, Error *error);
+/* The workspace that BRANCH and --repo name. */
+bool cmd_agent_find(const Args *args, Workspace *workspace, Error *error);
 
 /* False in an agent's cage, for a command that cannot be run there. */
 bool cmd_agent_allows(const Args *args, Error *error);

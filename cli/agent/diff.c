@@ -25,17 +25,14 @@ static void print_patch(Bytes masked)
 {
     if (masked.size)
         output_end_line();
-    for (const char *line = masked.data, *end = line + masked.size; line < end;) {
-        const char *stop = memchr(line, '\n', (size_t)(end - line));
-        size_t size = (size_t)((stop ? stop : end) - line);
-        bool has_sign = *line == '+' || *line == '-' || *line == ' ';
-        if (has_sign)
-            output_text(*line == '+'   ? STYLE_GOOD
-                        : *line == '-' ? STYLE_BAD
-                                       : STYLE_PLAIN,
-                        "%c", *line);
-        output_exact("", (Bytes){line + has_sign, size - has_sign});
-        line += size + 1;
+    for (Bytes line; line_next(&masked, &line);) {
+        char sign = *line.data;
+        if (line_take(&line, "+") || line_take(&line, "-") || line_take(&line, " "))
+            output_text(sign == '+'   ? STYLE_GOOD
+                        : sign == '-' ? STYLE_BAD
+                                      : STYLE_PLAIN,
+                        "%c", sign);
+        output_exact("", line);
     }
 }
 
@@ -97,11 +94,10 @@ static void print_unsaved(Arena *arena, const Workspace *workspace)
 
 Status cmd_agent_diff(const Args *args, Error *error)
 {
-    CLEANUP(policy_free) Policy policy = {0};
     Workspace workspace;
     AUTO_PUSHED Pushed pushed = {0};
     Arena *arena = args->arena;
-    if (!cmd_agent_find(args, &policy, &workspace, error) ||
+    if (!cmd_agent_find(args, &workspace, error) ||
         !agent_pushed(arena, &workspace, &pushed, error))
         return STATUS_FAILED;
     output_text(STYLE_STRONG, "%s", workspace.branch);

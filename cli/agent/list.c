@@ -3,7 +3,6 @@
 #include "cli/output.h"
 #include "engine/base/text.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 enum { WIDEST_BRANCH = 32, STATE_WIDTH = 9, INDENT = 2 };
@@ -31,24 +30,20 @@ static json_t *count_to_json(const AgentStatus *row, size_t count)
     return row->fault ? json_null() : json_integer((json_int_t)count);
 }
 
-static const char *valid(Arena *arena, const char *text)
-{
-    return text ? text_valid(arena, bytes_of(text)) : NULL;
-}
-
-static void print_json(Arena *arena, const AgentStatus *row)
+static void print_json(const AgentStatus *row)
 {
     const Workspace *workspace = row->workspace;
     const Unsaved *unsaved = &row->unsaved;
     output_json(mem_require(json_pack(
-        "{ss, ss, ss, ss, ss, sb, ss?, sI, so, so, so, so, ss?, sb, so, so}", "branch",
-        valid(arena, workspace->branch), "repo", valid(arena, workspace->repo), "default_branch",
-        valid(arena, workspace->default_branch), "clone", valid(arena, workspace->clone), "home",
-        valid(arena, workspace->home), "running", row->running, "commit",
-        row->pushed.subject.branch.commit, "pushed", (json_int_t)row->pushed.ahead, "unpushed",
-        count_to_json(row, unsaved->subjects.len), "stashes", count_to_json(row, unsaved->stashes),
-        "uncommitted", count_to_json(row, unsaved->changes.len), "worktrees",
-        count_to_json(row, unsaved->worktrees), "error", valid(arena, row->fault), "merged",
+        "{so, so, so, so, so, sb, ss?, sI, so, so, so, so, so, sb, so, so}", "branch",
+        json_from_text(workspace->branch), "repo", json_from_text(workspace->repo),
+        "default_branch", json_from_text(workspace->default_branch), "clone",
+        json_from_text(workspace->clone), "home", json_from_text(workspace->home), "running",
+        row->running, "commit", row->pushed.subject.branch.commit, "pushed",
+        (json_int_t)row->pushed.ahead, "unpushed", count_to_json(row, unsaved->subjects.len),
+        "stashes", count_to_json(row, unsaved->stashes), "uncommitted",
+        count_to_json(row, unsaved->changes.len), "worktrees",
+        count_to_json(row, unsaved->worktrees), "error", json_from_text(row->fault), "merged",
         row->pushed.is_merged, "review", review_to_json(&row->pushed), "decision",
         decision_to_json(&row->pushed.review.current))));
 }
@@ -78,10 +73,8 @@ static void print_text(Arena *arena, const AgentStatus *row, size_t width)
 
 Status cmd_agent_list(const Args *args, Error *error)
 {
-    CLEANUP(policy_free) Policy policy = {0};
     Workspaces all = {0};
-    if (!policy_load(args_value(args, "policy"), &policy, error) ||
-        !workspace_list(args->arena, &policy, args_value(args, "repo"), &all, error))
+    if (!workspace_list(args->arena, args->policy, args_value(args, "repo"), &all, error))
         return STATUS_FAILED;
     size_t widest = 0;
     VEC_EACH (workspace, &all)
@@ -94,10 +87,10 @@ Status cmd_agent_list(const Args *args, Error *error)
             !unsaved_find(&arena, workspace, &row.unsaved, &fault))
             row.fault = fault.message;
         if (args_has(args, "json")) {
-            print_json(&arena, &row);
+            print_json(&row);
         } else {
             if (workspace == all.items || !text_equal(workspace[-1].repo, workspace->repo))
-                output_exact("", bytes_of(workspace->repo));
+                output_line("%s", workspace->repo);
             print_text(&arena, &row, INDENT + widest + INDENT);
         }
         agent_pushed_free(&row.pushed);

@@ -32,7 +32,7 @@ static void print_text(Arena *arena, const HistoryRow *row, const AgentEvent *ev
         output_text(event->refused ? STYLE_WARN : STYLE_PLAIN, "%s%s", event->act,
                     event->refused ? " refused" : "");
     output_pad(TARGET_COLUMN);
-    output_exact("", bytes_of(event->target));
+    output_line("%s", event->target);
     const char *reason = event->reason;
     if (row->has_verdict)
         reason = arena_printf(arena, "receipt %s%s%s", wording_short_id(arena, row->id),
@@ -42,7 +42,7 @@ static void print_text(Arena *arena, const HistoryRow *row, const AgentEvent *ev
         return;
     output_pad(strlen("2026-01-31 09:30:00  "));
     output_prose("%s%s%s", text_or_empty(event->rule), event->rule && reason ? ": " : "",
-                 reason ? reason : "");
+                 text_or_empty(reason));
 }
 
 static bool print_row(AgentHistory *history, const HistoryRow *row, AgentName name,
@@ -68,9 +68,7 @@ static bool print_row(AgentHistory *history, const HistoryRow *row, AgentName na
 Status cmd_agent_log(const Args *args, Error *error)
 {
     Listing listing = {args};
-    AgentHistory history = {args_value(args, "repo"),
-                            args->operands.len ? args->operands.items[0] : NULL, print_row,
-                            &listing};
+    AgentHistory history = {args_value(args, "repo"), args_operand(args), print_row, &listing};
     if (!agent_history(args->arena, &history, error))
         return STATUS_FAILED;
     if (!listing.last && !args_has(args, "json"))

@@ -28,8 +28,5 @@ Status cmd_agent_review(const Args *args, Error *error)
         output_json(record_to_json(&record));
     else
         receipt_text_record(&record, TEXT_BRIEF);
-    Verdict verdict = record.receipt.verdict;
-    return verdict == VERDICT_BLOCKED ? STATUS_NO
-           : verdict == VERDICT_HELD  ? STATUS_HELD
-                                      : STATUS_YES;
+    return status_of_verdict(record.receipt.verdict);
 }

@@ -16,31 +16,24 @@ static const char *given_path(const ToolUse *use)
     return path.size ? path.data : ".";
 }
 
-bool files_fail(RootFile *file, const char *fault, const char *advice)
-{
-    file->fault = fault;
-    file->advice = advice;
-    return false;
-}
-
 bool files_find(ToolUse *use, RootUse purpose, RootFile *file)
 {
     if (!use->desk->root_is_too_wide)
         return root_find(&use->arena, &use->desk->root, use->policy, given_path(use), purpose,
                          file);
     *file = (RootFile){.fd = -1, .refused = true};
-    return files_fail(file, "no root was given",
-                      "The server started in a folder that holds the user's whole home. Ask the "
-                      "user to name the project with `cagecheck mcp --root DIR`.");
+    return root_fail(file, "no root was given",
+                     "The server started in a folder that holds the user's whole home. Ask the "
+                     "user to name the project with `cagecheck mcp --root DIR`.");
 }
 
 bool files_is_regular(RootFile *file)
 {
     if (S_ISDIR(file->info.st_mode))
-        return files_fail(file, "is a folder", "Name a file; list_dir shows what it holds.");
+        return root_fail(file, "is a folder", "Name a file; list_dir shows what it holds.");
     return S_ISREG(file->info.st_mode) ||
-           files_fail(file, "not an ordinary file",
-                      "It is a FIFO, a socket or a device, and was not opened.");
+           root_fail(file, "not an ordinary file",
+                     "It is a FIFO, a socket or a device, and was not opened.");
 }
 
 bool files_read(const RootFile *file, Buf *content)
@@ -72,8 +65,7 @@ bool files_give_up(ToolUse *use, const RootFile *file, Error *error)
 {
     if (!files_record(use, file->refused ? ATTEMPT_REFUSED : ATTEMPT_FAILED, file->fault, 0, error))
         return false;
-    AUTO_BUF Buf path = {0};
-    text_add_visible(&path, bytes_of(given_path(use)), false);
-    return error_set(error, "%s: %.4096s%s%s", file->fault, buf_text(&path),
-                     file->advice ? "\n" : "", text_or_empty(file->advice));
+    return error_set(error, "%s: %.4096s%s%s", file->fault,
+                     text_visible(&use->arena, given_path(use)), file->advice ? "\n" : "",
+                     text_or_empty(file->advice));
 }

@@ -12,10 +12,9 @@ bool files_read(const RootFile *file, Buf *content);
 /* The content as read_file shows it. */
 Bytes files_masked(Arena *arena, const RootFile *file, Bytes content);
 
-/* These leave the cause of a failure in the file. The last always fails. */
+/* These leave the cause of a failure in the file.  */
 bool files_find(ToolUse *use, RootUse purpose, RootFile *file);
 bool files_is_regular(RootFile *file);
-bool files_fail(RootFile *file, const char *fault, const char *advice);
 
 /* `receipt` is a position, or 0. */
 bool files_record(ToolUse *use, AttemptState state, const char *reason, int64_t receipt,

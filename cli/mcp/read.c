@@ -70,10 +70,10 @@ static void add_lines(ToolUse *use, Bytes text)
 static bool read_text(RootFile *file, Buf *content)
 {
     if (!files_read(file, content))
-        return errno == EFBIG ? files_fail(file, "file is too large", "The limit is 8 MB.")
-                              : files_fail(file, strerror(errno), NULL);
+        return errno == EFBIG ? root_fail(file, "file is too large", "The limit is 8 MB.")
+                              : root_fail(file, strerror(errno), NULL);
     return strlen(buf_text(content)) == content->size ||
-           files_fail(file, "not a text file", "It is binary, or in UTF-16 or UTF-32.");
+           root_fail(file, "not a text file", "It is binary, or in UTF-16 or UTF-32.");
 }
 
 static bool read_file(ToolUse *use, Error *error)
@@ -107,16 +107,16 @@ static const char *mark_of(DIR *folder, const struct dirent *entry)
 static bool read_entries(Arena *arena, RootFile *file, Strings *entries)
 {
     if (!S_ISDIR(file->info.st_mode))
-        return files_fail(file, "not a folder", "read_file shows a file.");
+        return root_fail(file, "not a folder", "read_file shows a file.");
     AUTO_FOLDER DIR *folder = opendir(fd_path(arena, file->fd));
     if (!folder)
-        return files_fail(file, strerror(errno), NULL);
+        return root_fail(file, strerror(errno), NULL);
     for (const struct dirent *entry; entries->len <= MOST_ENTRIES && (entry = folder_next(folder));)
         VEC_PUSH(arena, entries,
                  arena_printf(arena, "%s%s", entry->d_name, mark_of(folder, entry)));
     strings_sort(entries);
     return entries->len <= MOST_ENTRIES ||
-           files_fail(file, "folder is too large", "The limit is 100,000 entries.");
+           root_fail(file, "folder is too large", "The limit is 100,000 entries.");
 }
 
 static bool list_dir(ToolUse *use, Error *error)

@@ -32,9 +32,9 @@ static bool keeps_credentials(Arena *arena, Bytes before, Bytes after, RootFile 
         file->refused |= map_get(&written, (Bytes){after.data + at, size}) != NULL;
     }
     return !file->refused ||
-           files_fail(file, "a mask would replace a credential",
-                      "read_file masked a line that you kept. Have the code take that value as an "
-                      "argument, or ask the user to make this change.");
+           root_fail(file, "a mask would replace a credential",
+                     "read_file masked a line that you kept. Have the code take that value as an "
+                     "argument, or ask the user to make this change.");
 }
 
 /* Renaming would replace even a file that its owner made read-only. An old version that cannot be
@@ -46,7 +46,7 @@ static bool take_old(ToolUse *use, RootFile *file, Buf *old, Change *change)
     if (!files_is_regular(file))
         return false;
     if (access(fd_path(&use->arena, file->fd), W_OK) < 0)
-        return files_fail(file, strerror(errno), NULL);
+        return root_fail(file, strerror(errno), NULL);
     if (!files_read(file, old))
         return true;
     change->before = content_in_memory(buf_bytes(old));
@@ -67,7 +67,7 @@ static bool turn_down(ToolUse *use, const FileGate *file_gate, Error *error)
 
 static bool give_up_by_errno(ToolUse *use, RootFile *file, Error *error)
 {
-    files_fail(file, strerror(errno), "The file is as it was.");
+    root_fail(file, strerror(errno), "The file is as it was.");
     return files_give_up(use, file, error);
 }
 
@@ -110,7 +110,7 @@ static bool write_file(ToolUse *use, Error *error)
     AUTO_FILE_GATE FileGate file_gate = {0};
     if (!file_gate_judge(&use->desk->db, &judged, &file_gate, error)) {
         file.refused = true;
-        files_fail(&file, "Python could not be checked", arena_strdup(&use->arena, error->message));
+        root_fail(&file, "Python could not be checked", arena_strdup(&use->arena, error->message));
         return files_give_up(use, &file, error);
     }
     if (file_gate.passes)

@@ -51,3 +51,9 @@ Strings json_to_strings(Arena *arena, const json_t *array)
                  arena_strdup(arena, text_or_empty(json_string_value(json_array_get(array, at)))));
     return strings;
 }
+
+json_t *json_from_text(const char *text)
+{
+    AUTO_ARENA Arena arena = {0};
+    return text ? json_string(text_valid(&arena, bytes_of(text))) : json_null();
+}

@@ -22,5 +22,8 @@ const char *json_text_at(const json_t *object, const char *key);
 json_t *json_from_strings(const Strings *strings);
 char *json_compact(const json_t *json);
 
+/* A string made valid, or null for NULL. */
+json_t *json_from_text(const char *text);
+
 /* Copies of an array's items, with "" for one that is no string. */
 Strings json_to_strings(Arena *arena, const json_t *array);

@@ -188,6 +188,13 @@ char *text_size(Arena *arena, uint64_t bytes)
     return arena_printf(arena, "%" PRIu64 " %s", bytes, units[unit]);
 }
 
+char *text_visible(Arena *arena, const char *text)
+{
+    AUTO_BUF Buf shown = {0};
+    text_add_visible(&shown, bytes_of(text), false);
+    return arena_strdup(arena, buf_text(&shown));
+}
+
 const char *text_shell_word(Arena *arena, const char *text)
 {
     static const char plain[] =

@@ -9,6 +9,14 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
+/* In a function like printf: declares a Buf with the text that it was given. */
+#define AUTO_FORMATTED(name, format)                                                               \
+    AUTO_BUF Buf name = {0};                                                                       \
+    va_list name##_args;                                                                           \
+    va_start(name##_args, format);                                                                 \
+    buf_vprintf(&name, format, name##_args);                                                       \
+    va_end(name##_args)
+
 const char *text_or_empty(const char *text); /* "" for NULL */
 const char *text_or_null(const char *text);  /* NULL for "" */
 
@@ -53,6 +61,9 @@ bool text_is_hidden(int32_t codepoint);
 /* Appends the bytes with everything hidden spelled out, as \x1b or \u202e. With `lines`, newlines
  * and tabs stay as they are. */
 void text_add_visible(Buf *out, Bytes bytes, bool lines);
+
+/* The same as a copy, on one line. */
+char *text_visible(Arena *arena, const char *text);
 
 /* The text as one word of a shell command. */
 const char *text_shell_word(Arena *arena, const char *text);

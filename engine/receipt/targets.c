@@ -10,11 +10,7 @@ enum { LONGEST = 1024, MOST_LEVELS = 32 };
 
 const char *targets_spell(Arena *arena, const char *text)
 {
-    if (!text)
-        return NULL;
-    AUTO_BUF Buf shown = {0};
-    text_add_visible(&shown, (Bytes){text, strnlen(text, LONGEST)}, false);
-    return arena_strdup(arena, buf_text(&shown));
+    return text ? text_visible(arena, arena_copy(arena, text, strnlen(text, LONGEST))) : NULL;
 }
 
 static void add_level(Targets *targets, const char *start, size_t size)
