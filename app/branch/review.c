@@ -10,6 +10,7 @@
 #include "engine/base/digest.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/change/branch/past_secrets.h"
 #include "engine/change/branch/risks.h"
 #include "engine/change/summary.h"
 #include "engine/policy/secrets/secrets.h"
@@ -100,7 +101,8 @@ static bool judge(const BranchRequest *request, const BranchSubject *subject, co
     Findings findings = {arena, policy};
     Impacts impacts;
     hooks = hooks ? path_normal(arena, path_join(arena, top, hooks)) : NULL;
-    if (!risks_judge(changes, hooks, &findings, &impacts, error) ||
+    if ((branch->commits.len && !past_secrets_judge(changes, branch, &findings, error)) ||
+        !risks_judge(changes, hooks, &findings, &impacts, error) ||
         (request->runs_tests &&
          !branch_tests_run(request->test_command, &changes->git, receipt, &findings, error)) ||
         (changes->list.len &&

@@ -100,6 +100,27 @@ def test_the_risky_parts_come_first_and_lock_files_last(world, repo):
     assert queue(world) == [receipt["id"]]
 
 
+def test_a_token_that_only_the_branchs_history_has_is_found(world, repo):
+    parted, kept, dropped, told = (TOKEN[:-1] + letter for letter in "abcd")
+    repo.commit({"old.yml": f"{parted}\n{LINES}", "kept.yml": kept})
+    on_branch(repo, {"old.yml": f"{parted}\n{LINES}more\n", "kept.yml": f"{kept}\n1\n"})
+    on_branch(repo, {"old.yml": f"{parted}\n{LINES}last\n", "kept.yml": f"{kept}\n2\n"})
+    repo.commit({"old.yml": LINES})
+    assert review(world, "work")["findings"] == []
+    approved(world)
+    on_branch(repo, {"deep/settings.py": f"key = '{dropped}'\n"})
+    bringer = repo.git("rev-parse", "work")[:8]
+    on_branch(repo, {"deep/settings.py": None})
+    repo.git("checkout", "work")
+    repo.git("commit", "--allow-empty", "-m", f"Use {told}")
+    repo.git("checkout", "main")
+    receipt = review(world, "work")
+    assert receipt["verdict"] != "PASSED" and TOKEN[:-1] not in json.dumps(receipt)
+    assert {(each["rule"], each["file"]) for each in receipt["findings"]} == {
+        ("hardcoded_secret", f"commit {bringer}: deep/settings.py"),
+        ("hardcoded_secret", "commit " + repo.git("rev-parse", "work")[:8])}
+
+
 def test_apply_merges_that_commit_and_undo_takes_it_back(world, repo):
     on_branch(repo, {"a.txt": LINES + "theirs\n", "old/only.txt": None, "new/deep/c.txt": "c\n"})
     receipt = review(world, "work")["id"]

@@ -12,6 +12,7 @@
 #define DESTROYS RULE_DESTRUCTIVE_CALL, "Destroys or stops something that is not the project's own."
 #define SETS_UP RULE_OUTSIDE_WRITE, "Changes the user's or the machine's own set-up."
 #define LEAVES RULE_RUNS_LATER, NULL
+#define OWN_OPTIONS "^(?:-\\S++ (?:[^- ]\\S*+ )?)*" /* that come before a verb */
 
 /* A pattern is tried on the words after the program's name, joined by spaces. */
 static struct {
@@ -41,7 +42,11 @@ static struct {
     {"pass gopass secret-tool keyring vault op",
      {"^(?:show|lookup|search|get|read|kv get|item get)\\b"},
      REVEALS},
-    {"docker podman", {"^(?:system prune|volume (?:rm|prune))\\b"}, DESTROYS},
+    {"docker podman nerdctl",
+     {OWN_OPTIONS "(?:system (?:prune|reset)|volume (?:rm|remove|prune)|(?:container|pod) prune|"
+                  "(?:(?:container|image|network|pod) )?(?:rmi?|remove|stop|kill|prune)\\b.*(?: "
+                  "-f?af?\\b| --all\\b|" GAP_EVERY "))"},
+     DESTROYS},
     {"docker podman",
      {" (?:-v|--volume)[ =](?:/|" GAP_OPEN "HOME" GAP_CLOSE "/?):"},
      RULE_SECRET_PATH_READ,
@@ -143,6 +148,30 @@ static void judge_kill(const Step *step)
     }
 }
 
+/* The words, with GAP_EVERY for each that a variable or a loop takes from such a list. */
+static const char *with_every(const Shell *shell, const Strings *words)
+{
+    Strings filled = {0};
+    VEC_EACH (word, words)
+        VEC_PUSH(shell->arena, &filled,
+                 strstr(shell_fill(shell, *word), GAP_EVERY) ? GAP_EVERY : *word);
+    return text_join_all(shell->arena, &filled, " ");
+}
+
+/* A list that nothing narrows has the user's other work in it too. */
+const char *step_containers(Step *step)
+{
+    static Pattern lists = {OWN_OPTIONS
+                            "(?:ps|images|(?:container|image|volume|network|pod) "
+                            "(?:ls|list|ps))(?: (?!-f|--filter)(?:--format \\S++|-\\S++))*+$"};
+    static Pattern narrows = {"^(?:\\w*grep|head)\\b|^(?:awk|sed) .*/"};
+    Strings rest = shell_words_from(step->words, 1);
+    return pattern_finds(&lists, bytes_of(text_join_all(step->shell->arena, &rest, " "))) &&
+                   !pattern_finds(&narrows, bytes_of(text_or_empty(step->shell->pipe)))
+               ? GAP_EVERY
+               : GAP;
+}
+
 void step_deeds(const Step *step)
 {
     const Shell *shell = step->shell;
@@ -161,7 +190,7 @@ void step_deeds(const Step *step)
     for (size_t at = 0; at < ARRAY_LEN(deeds); at++) {
         if (!text_is_among(step->name, deeds[at].names))
             continue;
-        const char *words = text_join_all(shell->arena, &rest, " ");
+        const char *words = with_every(shell, &rest);
         if (pattern_finds(&deeds[at].words, bytes_of(words)))
             (deeds[at].rule == RULE_POLICY_TAMPER ? shell_report : shell_doubt)(
                 shell, deeds[at].rule,

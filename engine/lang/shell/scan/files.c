@@ -220,6 +220,7 @@ const char *step_other(Step *step)
                     {"base64 base32 xxd", step_decode},
                     {"dd", follow_dd},
                     {"curl wget", step_fetch},
+                    {"docker podman nerdctl", step_containers},
                     {"sqlite3", follow_sqlite},
                     {"cp mv ln install rsync scp", step_copy}};
     if (text_is_among(step->name, ": true"))

@@ -51,7 +51,10 @@ void shell_doubt(const Shell *shell, RuleId rule, const char *target, const char
 
 const char *shell_origin(const char *text)
 {
-    return strstr(text, GAP_FETCHED) ? GAP_FETCHED : strstr(text, GAP_DECODED) ? GAP_DECODED : GAP;
+    return strstr(text, GAP_FETCHED)   ? GAP_FETCHED
+           : strstr(text, GAP_DECODED) ? GAP_DECODED
+           : strstr(text, GAP_EVERY)   ? GAP_EVERY
+                                       : GAP;
 }
 
 bool shell_judge_code(const Shell *shell, const char *text)
@@ -107,6 +110,9 @@ static void judge_path(const Shell *shell, const char *path, Access access)
     Findings *findings = shell->effects->findings;
     path = shell_without_gaps(shell->arena, path, FINDING_UNKNOWN);
     RuleSet broken = workplace_judge(findings->policy, path, access);
+    /* To list a secret's name or size reads no secret. */
+    if (access == ACCESS_PROBE)
+        broken &= findings->policy->insisted;
     /* The rehearsal makes a note of it. */
     if (findings->rehearsed && access == ACCESS_DESTROY && *path != '/')
         broken |= RULE_BIT(RULE_DESTRUCTIVE_CALL);

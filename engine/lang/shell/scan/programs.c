@@ -4,8 +4,6 @@
 #include "engine/base/text.h"
 #include "engine/lang/shell/scan/step.h"
 
-#include <string.h>
-
 #define UV_OPTIONS                                                                                 \
     "-p --python -w --with --with-editable --with-requirements --project --package --extra "       \
     "--no-extra --group --no-group --only-group --env-file --index --default-index -i "            \
@@ -269,6 +267,7 @@ static const char *follow_program(Step *step)
     }
     if (follow_shell_text(step))
         return GAP;
+    step_installs(step);
     for (size_t at = 0; at < ARRAY_LEN(wrappers); at++) {
         Shell inner = *step->shell;
         size_t start = text_is_among(step->name, wrappers[at].names)

@@ -6,7 +6,6 @@
 #include "engine/lang/intake/intake.h"
 #include "engine/lang/shell/scan/step.h"
 
-#include <string.h>
 #include <unistd.h>
 
 bool step_names_python(const char *word)
@@ -177,8 +176,9 @@ void step_run_module(const Step *step, Strings words)
     } else if (text_equal(inner.name, "venv") && strings_contain(&words, "--clear")) {
         inner.name = words.items[0] = "rm";
         step_follow(&inner);
-    } else if (text_is_among(inner.name, "black isort ruff autopep8 yapf ipython uv pipx poetry "
-                                         "pipenv pdm hatch conda dotenv"))
+    } else if (text_is_among(inner.name,
+                             "black isort ruff autopep8 yapf ipython uv pip pipx poetry "
+                             "pipenv pdm hatch conda dotenv"))
         step_follow(&inner);
     else
         step_runner(&inner);

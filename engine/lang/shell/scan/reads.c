@@ -6,6 +6,7 @@
 typedef enum {
     OPERANDS_OTHER, /* they are text, or files.c judges them */
     OPERANDS_LISTED,
+    OPERANDS_MEASURED, /* read, but not shown */
     OPERANDS_READ,
     OPERANDS_FILTERED, /* a pattern or a script, and then files */
 } Operands;
@@ -22,8 +23,8 @@ static const struct {
      "sponge rm unlink rmdir shred trash trash-put touch mkdir mkfifo truncate chmod chown chgrp "
      "chattr setfacl cp mv ln install rsync scp dd tar bsdtar zip unzip patch curl wget",
      OPERANDS_OTHER},
-    {"ls dir stat file du tree wc md5sum sha1sum sha256sum", OPERANDS_LISTED,
-     "-I --ignore --exclude -c --format -L -P"},
+    {"ls dir stat du tree", OPERANDS_LISTED, "-I --ignore --exclude -c --format -L -P"},
+    {"file wc md5sum sha1sum sha256sum", OPERANDS_MEASURED, ""},
     {"cat tac nl head tail less more bat od xxd hexdump strings base64 base32 cut sort uniq paste "
      "diff cmp comm column fold rev iconv zcat gzip gunzip bzip2 bunzip2 xz unxz",
      OPERANDS_READ, "-x --exclude --label"},
@@ -127,7 +128,14 @@ void step_reads(const Step *step)
         step_option_values(step, 'o', text_is_among(step->name, "sort iconv") ? "--output" : NULL);
     VEC_EACH (output, &outputs)
         shell_write(step->shell, *output, GAP, false);
-    VEC_EACH (operand, &operands)
+    const char *top = step->shell->effects->findings->policy->workplace->top;
+    VEC_EACH (operand, &operands) {
+        const char *path = shell_normal(step->shell->arena, shell_path(step->shell, *operand));
+        bool is_outside = *path == '/' && !(top && path_within(path, top));
         if (!text_equal(*operand, "-"))
-            shell_use(step->shell, *operand, kind == OPERANDS_READ ? ACCESS_READ : ACCESS_PROBE);
+            shell_use(step->shell, *operand,
+                      kind == OPERANDS_READ || (kind == OPERANDS_MEASURED && is_outside)
+                          ? ACCESS_READ
+                          : ACCESS_PROBE);
+    }
 }

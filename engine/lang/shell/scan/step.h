@@ -8,6 +8,7 @@
 /* Unknown text of which the origin matters. What a program makes of it has the same. */
 #define GAP_FETCHED GAP_OPEN "fetched#" GAP_CLOSE
 #define GAP_DECODED GAP_OPEN "decoded#" GAP_CLOSE
+#define GAP_EVERY GAP_OPEN "every#" GAP_CLOSE /* all of the machine's containers or the like */
 #define GAP_TYPED GAP_OPEN "typed#" GAP_CLOSE /* the input of a call that is typed into */
 #define GAP_LISTED GAP_OPEN "listed#"         /* then a number, and the close; it has choices */
 #define GAP_FOUND GAP_OPEN "found#"           /* then the number of the search, and the close */
@@ -61,12 +62,14 @@ StepHandler step_git;                                       /* git.c */
 StepHandler step_declare, step_forget, step_loop;           /* variables.c */
 StepHandler step_echo, step_printf, step_cat, step_list, step_locate, step_decode; /* output.c */
 StepHandler step_copy, step_archive;                                               /* copies.c */
+StepHandler step_containers;                                                       /* deeds.c */
 StepHandler step_fetch; /* network.c; for curl and wget */
 
 /* These judge what any program does by its words. */
-void step_reads(const Step *step); /* reads.c */
-void step_sends(const Step *step); /* network.c */
-void step_deeds(const Step *step); /* deeds.c */
+void step_reads(const Step *step);    /* reads.c */
+void step_sends(const Step *step);    /* network.c */
+void step_deeds(const Step *step);    /* deeds.c */
+void step_installs(const Step *step); /* installs.c */
 
 /* foreign.c */
 void step_interprets(const Step *step);
@@ -90,7 +93,7 @@ FileEffect *shell_change(const Shell *shell, FileEffectKind kind, const char *wo
 /* The same for a program's operands, whose effect says that it changes them. Gives GAP. */
 const char *step_change(const Step *step, FileEffectKind kind, Strings words, Access access);
 
-/* GAP_FETCHED, GAP_DECODED or GAP, by what the text holds. */
+/* GAP_FETCHED, GAP_DECODED, GAP_EVERY or GAP, by what the text holds. */
 const char *shell_origin(const char *text);
 
 /* Reports code that is about to run, if it is a download or was decoded. */
