@@ -106,12 +106,19 @@ static void hand_out(Pool *pool)
     }
 }
 
-/* The worker shares the file's offset, and writes nothing between items. */
+/* The worker shares the file's offset, and writes nothing between items. The next item's output
+ * goes over this one's, which spares the file its pages. */
 static bool drain(int stream, Buf *text)
 {
-    return lseek(stream, 0, SEEK_CUR) == 0 ||
-           (lseek(stream, 0, SEEK_SET) == 0 && fd_read_all(stream, MOST_OUTPUT, text) &&
-            ftruncate(stream, 0) == 0 && lseek(stream, 0, SEEK_SET) == 0);
+    off_t size = lseek(stream, 0, SEEK_CUR);
+    if (size > MOST_OUTPUT)
+        errno = EFBIG;
+    if (size <= 0 || size > MOST_OUTPUT)
+        return size == 0;
+    if (pread(stream, buf_reserve(text, (size_t)size), (size_t)size, 0) != size)
+        return false;
+    buf_resize(text, (size_t)size);
+    return lseek(stream, 0, SEEK_SET) == 0;
 }
 
 static void collect(Pool *pool, Worker *worker)
@@ -119,12 +126,8 @@ static void collect(Pool *pool, Worker *worker)
     WorkResult *result = &pool->results[worker->item];
     bool answered = TEMP_FAILURE_RETRY(recv(worker->channel, &result->code, sizeof result->code,
                                             0)) == sizeof result->code;
-    AUTO_BUF Buf out = {0};
-    bool whole = drain(worker->streams[1], &result->err) && drain(worker->streams[0], &out);
-    if (answered && whole) {
-        /* A copy, without the room that reading reserves. */
-        buf_add(&result->out, buf_text(&out), out.size);
-    } else {
+    if (!drain(worker->streams[1], &result->err) || !answered ||
+        !drain(worker->streams[0], &result->out)) {
         result->failure = answered ? mem_printf("cannot read its worker's result: %m") : NULL;
         kill(worker->pid, SIGKILL);
         int status = reap(worker);

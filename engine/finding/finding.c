@@ -21,11 +21,14 @@ void findings_add_within(Findings *findings, Finding finding, Action least, Acti
         return;
 
     AUTO_BUF Buf key = {0};
-    buf_printf(&key, "%d %d %d %d %s%c%s", finding.rule, finding.action, finding.source,
-               finding.line, text_or_empty(finding.file), '\0', text_or_empty(finding.target));
+    int numbers[] = {finding.rule, finding.action, finding.source, finding.line};
+    buf_add(&key, numbers, sizeof numbers);
+    buf_add_text(&key, text_or_empty(finding.file));
+    buf_add_char(&key, '\0');
+    buf_add_text(&key, text_or_empty(finding.target));
     if (map_get(&findings->seen, buf_bytes(&key)))
         return;
-    *map_put(arena, &findings->seen, arena_bytes(arena, buf_bytes(&key))) = arena;
+    map_add(arena, &findings->seen, arena_bytes(arena, buf_bytes(&key)));
     if (*count == FINDINGS_PER_RULE) {
         findings->omitted++;
         return;

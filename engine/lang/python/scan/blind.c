@@ -31,11 +31,11 @@ static bool has_other_callers(const Scan *scan, const Function *function)
     return def->has_effects || (function->has_example && (function->stores || function->gives));
 }
 
-static Turn turn_of(const Function *function)
+static Turn turn_of(const Function *function, const Symbol *constructor)
 {
     if (!function->class)
         return TURN_FUNCTION;
-    return text_equal(function->attribute->text.data, "__init__") ? TURN_CONSTRUCTOR : TURN_METHOD;
+    return function->attribute == constructor ? TURN_CONSTRUCTOR : TURN_METHOD;
 }
 
 static void run_prelude(Scan *scan, Value any, const char *name)
@@ -91,13 +91,14 @@ static bool is_due(Scan *scan, const Function *function)
 
 static void run_due(Scan *scan)
 {
+    const Symbol *constructor = scope_named(scan, "__init__");
     for (bool any = true; any;) {
         any = false;
         for (Turn turn = 0; turn < TURN_COUNT; turn++) {
             scan->fuel -= (int64_t)scan->functions.len / 8;
             for (size_t i = scan->functions.len; i--;) {
                 Function *function = scan->functions.items[i];
-                if (is_due(scan, function) && turn_of(function) == turn) {
+                if (is_due(scan, function) && turn_of(function, constructor) == turn) {
                     run(scan, function);
                     any = true;
                 }

@@ -34,16 +34,13 @@ static void describe(Scan *scan, Buf *out, Value value, bool texts, int levels)
         scan->fuel--;
         if (one->kind == VALUE_TEXT && texts && one->size <= TEXT_LIMIT) {
             scan->fuel -= one->size / BYTES_PER_STEP;
-            for (size_t i = 0; i < one->size; i++) {
-                buf_add_char(out, one->text[i]);
-                i += (unsigned char)one->text[i] == HOLE_MARK ? HOLE_SIZE - 1 : 0;
-            }
+            hole_add_shape(out, hole_bytes(*one));
         } else if (one->kind == VALUE_UNKNOWN && one->flags & IS_MADE && texts) {
             buf_add_char(out, (char)HOLE_MARK);
         } else if (one->kind == VALUE_LIBRARY && one->library->known) {
             buf_add_text(out, one->library->name);
         } else if (one->kind == VALUE_FUNCTION) {
-            buf_printf(out, "%p", (void *)one->function->def);
+            buf_add(out, (const void *)&one->function->def, sizeof(FunctionDef *));
         } else if (one->kind == VALUE_LIST && one->list->notable && levels) {
             for (size_t i = 0; i < one->list->items.len && i < ITEMS_COMPARED; i++)
                 describe(scan, out, one->list->items.items[i], texts, levels - 1);

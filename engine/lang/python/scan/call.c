@@ -103,7 +103,7 @@ static Value call_text_method(Scan *scan, Symbol *name, const CallArgs *args)
         return text_equal(args->name, "fileno") ? args->self : origin_contents(scan, args->self);
     }
     Library *owner = args->self.flags & IS_PATH ? scan->path_methods : scan->text_methods;
-    Library *method = library_member(scan, owner, name->text);
+    Library *method = library_member_named(scan, owner, name);
     return method->call ? effect_call(scan, library_value(method), args)
                         : call_guessed(scan, name, args);
 }
@@ -152,13 +152,13 @@ static Value call_one_method(Scan *scan, Value receiver, Symbol *name, const Cal
 }
 
 /* A path that is one of several is judged whole, so that what a call proves holds of whichever. */
-static bool is_path_method(Scan *scan, Value receiver, const Symbol *name)
+static bool is_path_method(Scan *scan, Value receiver, Symbol *name)
 {
     VALUE_EACH (one, receiver)
         if (one->kind != VALUE_UNKNOWN && one->kind != VALUE_NONE && !(one->flags & IS_PATH))
             return false;
     return value_may_be(receiver, VALUE_TEXT) &&
-           library_member(scan, scan->path_methods, name->text)->call;
+           library_member_named(scan, scan->path_methods, name)->call;
 }
 
 /* Calls each of the possibilities, or this `method` of each, on a way of its own. */

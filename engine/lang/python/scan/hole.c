@@ -10,6 +10,7 @@ enum { DIGIT = 0x80, DIGIT_BITS = 6, DIGIT_MASK = 0x3f, ID_AT = 2, PLACES = 5 };
 
 static void put_digits(char *at, uint64_t number)
 {
+#pragma GCC unroll 5
     for (int i = 0; i < PLACES; i++, number >>= DIGIT_BITS)
         at[i] = (char)(DIGIT | (number & DIGIT_MASK));
 }
@@ -37,9 +38,10 @@ static HoleKind kind_at(const char *hole)
 /* The first hole at or after `at`, or NULL. */
 static const char *next_hole(Bytes text, const char *at)
 {
-    const char *end = text.data + text.size;
-    const char *hole = at < end ? memchr(at, HOLE_MARK, (size_t)(end - at)) : NULL;
-    return hole && end - hole >= HOLE_SIZE ? hole : NULL;
+    size_t left = text.size - (size_t)(at - text.data);
+    if (left < HOLE_SIZE)
+        return NULL;
+    return (unsigned char)*at == HOLE_MARK ? at : memchr(at, HOLE_MARK, left - HOLE_SIZE + 1);
 }
 
 #define EACH_HOLE(hole, text)                                                                      \
@@ -211,21 +213,35 @@ const char *hole_known(Scan *scan, Value value)
 char *hole_show(Scan *scan, Value value)
 {
     AUTO_BUF Buf raw = {0};
-    AUTO_BUF Buf out = {0};
-    hole_add_value(scan, &raw, value);
-    scan->fuel -= (int64_t)(raw.size / BYTES_PER_STEP);
-    Bytes text = buf_bytes(&raw);
+    bool as_it_is = value.kind == VALUE_TEXT && value.size <= TEXT_LIMIT;
+    if (!as_it_is)
+        hole_add_value(scan, &raw, value);
+    Bytes text = as_it_is ? hole_bytes(value) : buf_bytes(&raw);
+    scan->fuel -= (int64_t)(text.size / BYTES_PER_STEP);
+    /* Nothing that stands for a hole is as long as one. */
+    char *shown = arena_alloc(&scan->arena, text.size + 1), *end = shown;
     const char *at = text.data;
     EACH_HOLE (hole, text) {
-        buf_add(&out, at, (size_t)(hole - at));
+        end = mempcpy(end, at, (size_t)(hole - at));
         if (kind_at(hole) == HOLE_WORKING_FOLDER)
-            buf_add_char(&out, '.');
-        else if (kind_at(hole) == HOLE_PID && text_equal(buf_text(&out), "/proc/"))
-            buf_add_text(&out, "self");
-        else if (hole != at || !text_ends(buf_text(&out), FINDING_UNKNOWN))
-            buf_add_text(&out, FINDING_UNKNOWN);
+            end = stpcpy(end, ".");
+        else if (kind_at(hole) == HOLE_PID && text_equal(shown, "/proc/"))
+            end = stpcpy(end, "self");
+        else if (hole != at || !text_ends(shown, FINDING_UNKNOWN))
+            end = stpcpy(end, FINDING_UNKNOWN);
         at = hole + HOLE_SIZE;
     }
-    buf_add(&out, at, (size_t)(text.data + text.size - at));
-    return text_valid(&scan->arena, buf_bytes(&out));
+    end = mempcpy(end, at, (size_t)(text.data + text.size - at));
+    Bytes made = {shown, (size_t)(end - shown)};
+    return text_valid_size(made) == made.size ? shown : text_valid(&scan->arena, made);
+}
+
+void hole_add_shape(Buf *out, Bytes text)
+{
+    const char *at = text.data;
+    EACH_HOLE (hole, text) {
+        buf_add(out, at, (size_t)(hole - at) + 1);
+        at = hole + HOLE_SIZE;
+    }
+    buf_add(out, at, (size_t)(text.data + text.size - at));
 }

@@ -72,6 +72,7 @@ unsigned hole_kinds(Bytes text); /* a bit for each kind in it */
 uint32_t hole_youngest(Bytes text);
 
 bool hole_same_shape(Value a, Value b);
+void hole_add_shape(Buf *out, Bytes text); /* with the same one byte for every hole */
 Value hole_renew(Scan *scan, Value text);
 
 /* Whether it is text, wholly known, whose bytes are its characters. */

@@ -141,9 +141,17 @@ Library *library_guess(Scan *scan, Symbol *name)
     return name->guess;
 }
 
-Value library_attribute(Scan *scan, Library *owner, const Symbol *name)
+Library *library_member_named(Scan *scan, Library *owner, Symbol *name)
 {
-    Library *member = library_member(scan, owner, name->text);
+    if (name->owner != owner)
+        name->member = library_member(scan, owner, name->text);
+    name->owner = owner;
+    return name->member;
+}
+
+Value library_attribute(Scan *scan, Library *owner, Symbol *name)
+{
+    Library *member = library_member_named(scan, owner, name);
     if (member->call && member->call->flags & CALL_CONSTANT)
         return member->call->fold(scan, &(CallArgs){.name = member->member});
     return library_value(member);

@@ -40,7 +40,8 @@ static inline bool library_is(Value value, const Library *library)
 Library *library_named(Scan *scan, const char *dotted);
 Value library_value_of(Scan *scan, const char *dotted);
 Library *library_member(Scan *scan, Library *owner, Bytes name);
-Value library_attribute(Scan *scan, Library *owner, const Symbol *name);
+Library *library_member_named(Scan *scan, Library *owner, Symbol *name); /* the same, and faster */
+Value library_attribute(Scan *scan, Library *owner, Symbol *name);
 
 /* What the name means as an attribute of an unknown receiver, if that has a `call`. */
 Library *library_guess(Scan *scan, Symbol *name);

@@ -1,5 +1,6 @@
 #include "engine/lang/python/scan/origin.h"
 
+#include "engine/base/hash.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/own.h"
@@ -78,7 +79,7 @@ static bool is_telling(Scan *scan, Value text, bool holes)
     return leads_out(text) || is_code(text) || (named && secrets_is_name(hole_show(scan, text)));
 }
 
-static unsigned of_text(Scan *scan, Value text)
+static unsigned of_new_text(Scan *scan, Value text)
 {
     if (!text.size || (text.size == 1 && strchr("_- ", text.text[0])))
         return 0;
@@ -87,6 +88,14 @@ static unsigned of_text(Scan *scan, Value text)
                     : is_plain_word(text) ? FROM_WORD
                                           : FROM_TEXT;
     return is_telling(scan, text, holes) ? from | FROM_TELLING | FROM_TEXT : from;
+}
+
+static unsigned of_text(Scan *scan, Value text)
+{
+    TextOrigin *last = &scan->text_origins[hash_finish((uintptr_t)text.text) % TEXT_ORIGINS];
+    if (last->text != text.text || last->size != text.size)
+        *last = (TextOrigin){text.text, text.size, of_new_text(scan, text)};
+    return last->from;
 }
 
 static inline unsigned of_unknown(Scan *scan, Value unknown)
@@ -243,6 +252,7 @@ static Value held_in(const Map *all, Value container)
 static void put_in(Scan *scan, Map *all, Value container, Value data)
 {
     char hole[HOLE_SIZE];
+    scan->last_keyed = scan->clock;
     Value held = held_in(all, container), both = value_add(scan, held, data);
     if (held.kind == VALUE_ABSENT || held.flags != both.flags)
         *map_put(&scan->arena, all, arena_bytes(&scan->arena, key_of(hole, container))) =
@@ -258,7 +268,8 @@ void origin_fill(Scan *scan, Value container, Value data)
 
 unsigned origin_filling(Scan *scan, Value container)
 {
-    return scan->fillings.len ? held_in(&scan->fillings, container).flags : 0;
+    bool young = container.kind == VALUE_UNKNOWN && container.id > scan->last_keyed;
+    return scan->fillings.len && !young ? held_in(&scan->fillings, container).flags : 0;
 }
 
 void origin_write(Scan *scan, Value path, Value data)

@@ -4,6 +4,14 @@
 
 #include "engine/lang/python/scan/value.h"
 
+/* What a text was last seen to be. The same few are asked about again and again. */
+enum { TEXT_ORIGINS = 256 };
+typedef struct {
+    const char *text;
+    uint32_t size;
+    unsigned from;
+} TextOrigin;
+
 /* An unknown that was computed from these. For one from nothing, state.h has value_unknown. */
 Value value_derived(Scan *scan, Value from);
 Value value_derived_from_args(Scan *scan, const CallArgs *args);

@@ -113,6 +113,7 @@ static void note_fact(Scan *scan, Bytes key, unsigned what)
         *place = ARENA_NEW(&scan->arena, Slot);
     Slot *slot = *place;
     slot->born = hole_youngest(key);
+    scan->last_keyed = scan->clock;
     const uint32_t *read_in = map_get(&scan->read_first, key);
     slot->was_there = read_in && *read_in == scan->run;
     if (fact_about(scan, key) != what)
@@ -178,7 +179,7 @@ Value own_mark_by_facts(Scan *scan, Value value)
     if (value.flags & IS_OWN || scan->folder.value.kind != VALUE_ABSENT)
         return value;
     char hole[HOLE_SIZE];
-    if (value.kind == VALUE_UNKNOWN)
+    if (value.kind == VALUE_UNKNOWN && value.id <= scan->last_keyed)
         value.flags |= fact_about(scan, hole_for_unknown(hole, value));
     else if (value.kind == VALUE_TEXT && value.size < NAME_MAX)
         value.flags |= fact_about(scan, hole_bytes(value));
@@ -214,6 +215,29 @@ static Access access_for(UseKind use)
     return use == USE_DESTROY || use == USE_WIPE ? ACCESS_DESTROY : ACCESS_WRITE;
 }
 
+/* Few paths differ once their holes look alike, so each answer is kept. */
+static RuleSet rules_broken(Scan *scan, const char *shown, Access access, bool own)
+{
+    Bytes question = {(char[]){(char)('a' + access), own ? 'y' : 'n'}, 2};
+    const char *key = text_join(&scan->arena, question, ' ', bytes_of(shown));
+    void **answer = map_put(&scan->arena, &scan->judged, bytes_of(key));
+    if (*answer)
+        return *(RuleSet *)*answer;
+    const Findings *findings = scan->findings;
+    const Policy *policy = findings->policy;
+    RuleSet broken = findings->project ? project_judge(findings->project, shown, access, own)
+                                       : boundary_judge(policy, shown, access, own);
+    if (findings->top && path_within(shown, findings->top))
+        broken &= ~(RULE_BIT(RULE_OUTSIDE_READ) | RULE_BIT(RULE_OUTSIDE_WRITE));
+    if (policy->workplace)
+        broken = (broken & policy->insisted) | workplace_judge(policy, shown, access);
+    if (findings->rehearsed && access != ACCESS_READ &&
+        (*shown == '/' ? path_within_any(shown, findings->rehearsed) : !path_climbs(shown)))
+        broken &= ~RULE_BIT(RULE_SECRET_PATH_READ);
+    *answer = arena_copy(&scan->arena, &broken, sizeof broken);
+    return broken;
+}
+
 static void judge(Scan *scan, const char *path, Value whole, UseKind use, unsigned kind)
 {
     HoleKind first = hole_first(bytes_of(path));
@@ -228,20 +252,9 @@ static void judge(Scan *scan, const char *path, Value whole, UseKind use, unsign
     bool anew = (use == USE_CREATE || use == USE_MAKE_FOLDER) && first > HOLE_LOST;
 
     const char *shown = hole_show(scan, hole_literal(path));
-    RuleSet broken = scan->findings->project
-                         ? project_judge(scan->findings->project, shown, access, own || anew)
-                         : boundary_judge(scan->findings->policy, shown, access, own || anew);
-    if (scan->findings->top && path_within(shown, scan->findings->top))
-        broken &= ~(RULE_BIT(RULE_OUTSIDE_READ) | RULE_BIT(RULE_OUTSIDE_WRITE));
-    const Policy *policy = scan->findings->policy;
-    if (policy->workplace)
-        broken = (broken & policy->insisted) | workplace_judge(policy, shown, access);
-    const Strings *rehearsed = scan->findings->rehearsed;
-    if (rehearsed && access != ACCESS_READ &&
-        (*shown == '/' ? path_within_any(shown, rehearsed) : !path_climbs(shown)))
-        broken &= ~RULE_BIT(RULE_SECRET_PATH_READ);
+    RuleSet broken = rules_broken(scan, shown, access, own || anew);
     /* It may be only the default of an argument that is given. The run shows which is used. */
-    if (rehearsed && scan->findings->inputs->args.len && first > HOLE_LOST)
+    if (scan->findings->rehearsed && scan->findings->inputs->args.len && first > HOLE_LOST)
         VALUE_EACH (other, whole)
             if (other->kind != VALUE_TEXT ? is_path_like(*other)
                                           : hole_first(hole_bytes(*other)) <= HOLE_CALLERS)

@@ -39,15 +39,15 @@ static void report_syntax(Scan *scan)
                       arena_printf(&scan->arena, "Is not valid Python: %s.", tree->error));
 }
 
-static void follow(Scan *scan, Bytes text, Parsed *parsed)
+static void follow(Scan *scan, size_t size)
 {
-    scan->arena = parsed->arena;
-    scan->tree = parsed->tree ? *(PyTree *)parsed->tree : py_parse(&scan->arena, text);
-    *parsed = (Parsed){0};
-    scan->fuel = scan->allowance = LEAST_STEPS + (int64_t)text.size * STEPS_PER_BYTE;
-    scan->memory_limit = scan->arena.total + LEAST_MEMORY + text.size * MEMORY_PER_BYTE;
+    scan->fuel = scan->allowance = LEAST_STEPS + (int64_t)size * STEPS_PER_BYTE;
+    scan->memory_limit = scan->arena.total + LEAST_MEMORY + size * MEMORY_PER_BYTE;
     scan->repeats = 1;
-    scope_start(scan);
+    map_reserve(&scan->arena, &scan->symbols, scan->tree.names.by_id.len);
+    scan->module = scan->frame = scope_new_frame(scan, FRAME_MODULE, NULL);
+    scope_share(scan->module);
+    scan->folder.symbol = scan->patched.symbol = scope_named(scan, ".");
     library_start(scan);
     report_syntax(scan);
     walk_block(scan, scan->tree.root);
@@ -69,7 +69,8 @@ static void finish(Scan *scan)
 void py_scan_imports(Arena *arena, Bytes text, const Policy *policy, ModuleImports *imports)
 {
     Scan scan = {.findings = &(Findings){.policy = policy}};
-    follow(&scan, text, &(Parsed){0});
+    scan.tree = py_parse(&scan.arena, text);
+    follow(&scan, text.size);
     VEC_EACH (import, &scan.imports)
         if (import->module[0] != '.' && !strchr(import->module, '/'))
             VEC_PUSH(arena, &imports->list,
@@ -79,9 +80,13 @@ void py_scan_imports(Arena *arena, Bytes text, const Policy *policy, ModuleImpor
 
 void py_scan(const Source *source, Parsed *parsed, const char *file, Findings *findings)
 {
-    Scan scan = {.findings = findings, .file = file};
-    follow(&scan, source->text, parsed);
+    Scan scan = {.arena = parsed->arena, .findings = findings, .file = file};
+    scan.tree = parsed->tree ? *(PyTree *)parsed->tree : py_parse(&scan.arena, source->text);
+    *parsed = (Parsed){0};
+    /* First, while the tree and the text are still in the cache. */
+    SecretList secrets = py_secrets_find(&scan.arena, source->text, &scan.tree);
+    follow(&scan, source->text.size);
     effect_finish(&scan, findings);
-    raw_text_judge(source, py_secrets_find(&scan.arena, source->text, &scan.tree), file, findings);
+    raw_text_judge(source, secrets, file, findings);
     finish(&scan);
 }

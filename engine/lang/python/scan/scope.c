@@ -4,50 +4,25 @@
 
 enum { SMALLEST_INDEX = 16 };
 
-static const char *const ways_inside[] = {"__globals__", "__builtins__", "__subclasses__",
-                                          "f_globals",   "f_builtins",   "__getattribute__"};
+static const char ways_inside[] =
+    "__globals__ __builtins__ __subclasses__ f_globals f_builtins __getattribute__";
 
 typedef struct Reader {
     struct Reader *next;
     Function *root;
 } Reader;
 
-static void name_symbol(Symbol *symbol, Bytes text, size_t id)
-{
-    symbol->text = text;
-    symbol->id = (uint32_t)id;
-    symbol->hash = hash_of_number(id);
-}
-
-void scope_start(Scan *scan)
-{
-    scan->symbols = arena_alloc(&scan->arena, scan->tree.names.by_id.len * sizeof(Symbol));
-    VEC_EACH (name, &scan->tree.names.by_id)
-        name_symbol(&scan->symbols[(*name)->id], (Bytes){(*name)->text, (*name)->size},
-                    (*name)->id);
-    scan->module = scan->frame = scope_new_frame(scan, FRAME_MODULE, NULL);
-    scope_share(scan->module);
-    scan->folder.symbol = scan->patched.symbol = scope_named(scan, ".");
-    for (size_t i = 0; i < ARRAY_LEN(ways_inside); i++)
-        scope_named(scan, ways_inside[i])->leads_inside = true;
-}
-
 Symbol *scope_named(Scan *scan, const char *spelling)
 {
-    Bytes text = bytes_of(spelling);
-    Symbol *symbol = map_get(&scan->more_symbols, text);
+    Symbol *symbol = map_get(&scan->symbols, bytes_of(spelling));
     if (symbol)
         return symbol;
-    text = arena_bytes(&scan->arena, text);
-    const PyName *name = py_names_find(&scan->tree.names, text);
-    if (name) {
-        symbol = &scan->symbols[name->id];
-    } else {
-        symbol = ARENA_NEW(&scan->arena, Symbol);
-        name_symbol(symbol, text, scan->tree.names.by_id.len + scan->more_symbols.len);
-    }
-    *map_put(&scan->arena, &scan->more_symbols, text) = symbol;
-    return symbol;
+    symbol = ARENA_NEW(&scan->arena, Symbol);
+    symbol->text = arena_bytes(&scan->arena, bytes_of(spelling));
+    symbol->id = (uint32_t)scan->symbols.len;
+    symbol->hash = hash_of_number(symbol->id);
+    symbol->leads_inside = *spelling && spelling[1] == '_' && text_is_among(spelling, ways_inside);
+    return *map_put(&scan->arena, &scan->symbols, symbol->text) = symbol;
 }
 
 static void add_to_index(Table *table, Slot *slot)
@@ -58,7 +33,7 @@ static void add_to_index(Table *table, Slot *slot)
     table->index[at & (table->capacity - 1)] = slot;
 }
 
-Slot *scope_add_slot(Scan *scan, Table *table, const Symbol *symbol)
+Slot *scope_add_slot(Scan *scan, Table *table, Symbol *symbol)
 {
     if (table->len * 2 == table->capacity) {
         table->capacity = table->len ? table->capacity * 2 : SMALLEST_INDEX;
@@ -169,7 +144,7 @@ Value scope_load(Scan *scan, Frame *frame, Symbol *symbol)
     return load_from_any_frame(scan, frame, symbol);
 }
 
-void scope_store(Scan *scan, Frame *frame, const Symbol *symbol, Value value)
+void scope_store(Scan *scan, Frame *frame, Symbol *symbol, Value value)
 {
     Slot *slot = scope_slot(scan, &frame->names, symbol);
     if (slot->forward)
@@ -182,7 +157,7 @@ void scope_store(Scan *scan, Frame *frame, const Symbol *symbol, Value value)
     scope_write(scan, slot, value);
 }
 
-void scope_declare(Scan *scan, const Symbol *symbol, bool global)
+void scope_declare(Scan *scan, Symbol *symbol, bool global)
 {
     Slot *target = global ? scope_slot(scan, &scan->module->names, symbol) : NULL;
     for (Frame *at = scan->frame->outer; at && !target; at = at->outer)

@@ -22,18 +22,19 @@ typedef struct Slot Slot;
 typedef struct {
     Bytes text; /* a NUL follows */
     uint32_t id, hash;
-    bool is_method;    /* of some class in the snippet */
-    bool used_blindly; /* as an attribute of an unknown receiver */
-    bool leads_inside; /* an attribute such as __globals__ */
-    Slot *global;      /* its slot in the module, once that is known */
-    Library *fallback; /* what it means if nothing binds it; NULL until asked */
-    Library *guess;    /* what it means as a method of an unknown receiver; likewise */
-    Value held;        /* the library values that any attribute of this name was given */
+    bool is_method;          /* of some class in the snippet */
+    bool used_blindly;       /* as an attribute of an unknown receiver */
+    bool leads_inside;       /* an attribute such as __globals__ */
+    Slot *global;            /* its slot in the module, once that is known */
+    Library *fallback;       /* what it means if nothing binds it; NULL until asked */
+    Library *guess;          /* what it means as a method of an unknown receiver; likewise */
+    Library *owner, *member; /* the last library that it was looked up in, and what that gave */
+    Value held;              /* the library values that any attribute of this name was given */
 } Symbol;
 
 /* A variable, an attribute, or the fact that the snippet owns a path. */
 struct Slot {
-    const Symbol *symbol; /* NULL for a fact */
+    Symbol *symbol; /* NULL for a fact */
     struct Table *table;
     Slot *forward; /* where `global` or `nonlocal` sends it */
     Value value;   /* on the way now being followed */
@@ -147,8 +148,7 @@ struct Scan {
     const char *file;
     PyTree tree;
 
-    Symbol *symbols; /* by the tree's ids */
-    Map more_symbols;
+    Map symbols;
     Frame *module;
     Table environment; /* the variables that the snippet set */
     Slot folder;       /* where os.chdir has moved to */
@@ -157,8 +157,11 @@ struct Scan {
     Value options; /* the object that stands for a parsed command line, or absent */
     Map facts;
     Map read_first; /* each path that was read while not its own, and in which run */
+    Map judged;     /* what a use of a path breaks */
     Map ranges;
-    Map fillings, contents;   /* see origin.h */
+    Map fillings, contents; /* see origin.h */
+    uint32_t last_keyed;    /* no younger unknown has a fact or a filling */
+    TextOrigin text_origins[TEXT_ORIGINS];
     const Handover *handover; /* the innermost, or NULL */
     Buf joining;              /* fold_concatenate's alone, kept to spare it an allocation */
 
@@ -200,17 +203,13 @@ struct Scan {
     const char *last_unscanned;
 };
 
-void scope_start(Scan *scan);
-
 Symbol *scope_named(Scan *scan, const char *spelling);
 
-/* Code in a string has a tree, and so names, of its own. */
 static inline Symbol *scope_symbol(Scan *scan, const PyName *name)
 {
-    const PyNames *names = &scan->tree.names;
-    if (name->id < names->by_id.len && names->by_id.items[name->id] == name)
-        return &scan->symbols[name->id];
-    return scope_named(scan, name->text);
+    if (!name->meaning)
+        ((PyName *)name)->meaning = scope_named(scan, name->text);
+    return name->meaning;
 }
 
 static inline uint64_t scope_bit(const Symbol *symbol)
@@ -230,9 +229,9 @@ static inline Slot *scope_find(const Table *table, const Symbol *symbol)
     }
 }
 
-Slot *scope_add_slot(Scan *scan, Table *table, const Symbol *symbol); /* which it lacks */
+Slot *scope_add_slot(Scan *scan, Table *table, Symbol *symbol); /* which it lacks */
 
-static inline Slot *scope_slot(Scan *scan, Table *table, const Symbol *symbol)
+static inline Slot *scope_slot(Scan *scan, Table *table, Symbol *symbol)
 {
     Slot *slot = scope_find(table, symbol);
     return slot ? slot : scope_add_slot(scan, table, symbol);
@@ -266,8 +265,8 @@ void scope_share(Frame *frame); /* with a function defined in it */
 
 /* Never absent: a name that nothing binds is a builtin, a module or unknown. */
 Value scope_load(Scan *scan, Frame *frame, Symbol *symbol);
-void scope_store(Scan *scan, Frame *frame, const Symbol *symbol, Value value);
-void scope_declare(Scan *scan, const Symbol *symbol, bool global);
+void scope_store(Scan *scan, Frame *frame, Symbol *symbol, Value value);
+void scope_declare(Scan *scan, Symbol *symbol, bool global);
 
 /* Each arm runs from the state at fork_begin and ends with fork_end_arm. fork_leave notes the
  * present state as an arm, for `return` and `break`. fork_join frees the fork. */

@@ -149,7 +149,7 @@ static void define(Walk *walk, const PyNode *node)
     if (node->kind == PY_FUNCTION || node->kind == PY_CLASS)
         *map_put(&walk->arena, &walk->definitions, bytes_of(node->name->text)) = (void *)node;
     PY_EACH (child, node)
-        if (child->kind < PY_NAME)
+        if (child->kind == PY_BLOCK || (child->kind >= PY_IF && child->kind <= PY_CASE))
             define(walk, child);
 }
 

@@ -172,7 +172,8 @@ typedef enum {
 typedef struct {
     const char *text; /* NFKC-normalised, and ends in NUL */
     uint32_t size;
-    uint32_t id; /* its index in the tree's `names.by_id` */
+    uint32_t id;   /* its index in the tree's `names.by_id` */
+    void *meaning; /* NULL, and the walker's to use */
 } PyName;
 
 typedef struct PyNode {

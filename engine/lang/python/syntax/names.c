@@ -90,23 +90,10 @@ const PyName *py_names_add_padded(Arena *arena, PyNames *names, Bytes text)
     return count ? names->by_id.items[count - 1] : add_new(arena, names, text, hash);
 }
 
-static Bytes padded(Buf *copy, Bytes text)
-{
-    buf_add(copy, text.data, text.size);
-    memset(buf_reserve(copy, LANES), 0, LANES);
-    return buf_bytes(copy);
-}
-
 const PyName *py_names_add(Arena *arena, PyNames *names, Bytes text)
 {
     AUTO_BUF Buf copy = {0};
-    return py_names_add_padded(arena, names, padded(&copy, text));
-}
-
-const PyName *py_names_find(const PyNames *names, Bytes text)
-{
-    AUTO_BUF Buf copy = {0};
-    text = padded(&copy, text);
-    uint32_t count = names->capacity ? find(names, text, hash_of(text))->count : 0;
-    return count ? names->by_id.items[count - 1] : NULL;
+    buf_add(&copy, text.data, text.size);
+    memset(buf_reserve(&copy, LANES), 0, LANES);
+    return py_names_add_padded(arena, names, buf_bytes(&copy));
 }

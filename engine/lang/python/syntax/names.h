@@ -15,6 +15,3 @@ const PyName *py_names_add(Arena *arena, PyNames *names, Bytes text);
 
 /* The same and faster, for text that LANES more bytes follow. */
 const PyName *py_names_add_padded(Arena *arena, PyNames *names, Bytes text);
-
-/* NULL if there is none. */
-const PyName *py_names_find(const PyNames *names, Bytes text);

@@ -343,8 +343,8 @@ TEST(a_tree_is_handed_on_only_if_it_is_the_programs)
         const PyTree *tree = parsed.tree;
         assert_int_equal(tree != NULL, cases[i].name != NULL);
         assert_int_equal(tree ? tree->names.by_id.len : 0, cases[i].name != NULL);
-        if (cases[i].name)
-            assert_non_null(py_names_find(&tree->names, bytes_of(cases[i].name)));
+        if (tree)
+            assert_string_equal(tree->names.by_id.items[0]->text, cases[i].name);
     }
 }
 

@@ -65,8 +65,7 @@ TEST(names_are_normalised_and_interned)
     PyTree tree = parse("ｅｖａｌ, eval, other");
     PyNode *first = tree.root->child->child->child;
     assert_ptr_equal(first->name, first->next->name);
-    assert_ptr_equal(first->name, py_names_find(&tree.names, bytes_of("eval")));
-    assert_null(py_names_find(&tree.names, bytes_of("absent")));
+    assert_ptr_equal(first->name, py_names_add(&arena, &tree.names, bytes_of("eval")));
     assert_int_equal(tree.names.by_id.len, 2);
 }
 
