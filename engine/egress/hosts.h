@@ -11,7 +11,7 @@ typedef struct {
     HostVec hosts;                   /* exact, each with its port */
     const char *value, *placeholder; /* for the proxy to fill in */
     const char *in_url, *in_json;    /* the value, escaped */
-    Strings forms;                   /* in which a server may echo the value */
+    Strings forms, url_forms;        /* in which a server may echo the value */
 } HostToken;
 
 typedef VEC(HostToken) Tokens;

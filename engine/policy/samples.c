@@ -28,11 +28,15 @@ static bool read_small(const char *path, Buf *content)
 
 bool samples_is_plain_settings(const char *path)
 {
+    static Pattern certificates = {"\\A(?:\\s++|#[^\\n]*+|-----BEGIN CERTIFICATE-----[\\w+/=\\s]++"
+                                   "-----END CERTIFICATE-----)++\\z"};
     AUTO_ARENA Arena arena = {0};
     AUTO_BUF Buf content = {0};
-    return pattern_may_find(&settings, bytes_of(path)) && read_small(path, &content) &&
+    bool is_pem = text_ends(path, ".pem");
+    return (is_pem || pattern_may_find(&settings, bytes_of(path))) && read_small(path, &content) &&
            strlen(buf_text(&content)) == content.size &&
-           !pattern_may_find(&credential, buf_bytes(&content)) &&
+           (is_pem ? pattern_finds(&certificates, buf_bytes(&content))
+                   : !pattern_may_find(&credential, buf_bytes(&content))) &&
            !secrets_find(&arena, buf_bytes(&content)).len;
 }
 

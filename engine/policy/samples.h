@@ -3,7 +3,7 @@
 
 #include "engine/base/vec.h"
 
-/* A tool's settings with no credential in them, such as an .npmrc that names a registry. */
+/* Settings with no credential, such as an .npmrc that names a registry, or certificates alone. */
 bool samples_is_plain_settings(const char *path);
 
 /* For git's settings that hold a credential, their text with it masked; else NULL. Git cannot

@@ -160,8 +160,18 @@ static void offer(Arena *arena, const RehearsalRequest *request, GrantList *need
 }
 
 /* A variable that is not set is the one that a .env file would set. */
-static void drop_unset(Arena *arena, GrantList *needed)
+static void drop_unset(Arena *arena, const RehearsalRequest *request, GrantList *needed)
 {
+    Grant file = {GRANT_SECRET, path_join(arena, request->start, ".env")};
+    Placeholders known = {0};
+    AUTO_ERROR Error absent = {0};
+    bool sets_one = false;
+    if (needed->len && placeholders_gather(arena, &(GrantList){&file, 1}, &known, &absent))
+        VEC_EACH (grant, needed)
+            sets_one |= grant->kind == GRANT_SECRET && !getenv(grant->value) &&
+                        strings_contain(&known.in_files, grant->value);
+    if (sets_one)
+        offer(arena, request, needed, file);
     bool has_dotenv = false;
     VEC_EACH (grant, needed)
         has_dotenv |= grant->kind == GRANT_SECRET &&
@@ -189,7 +199,7 @@ GrantList granted_needs(const RehearsalRequest *request, const Findings *finding
                                     arena_copy(arena, host + 3, strcspn(host + 3, "/")), &grant))
             offer(arena, request, &needed, grant);
     }
-    drop_unset(arena, &needed);
+    drop_unset(arena, request, &needed);
     /* A shell reads a variable unseen, and finds it empty. */
     bool uses_hosts = grant_any_host(&needed) || grant_any_host(&request->grants);
     Strings withheld = uses_hosts ? variables_find_secret(arena, &(Strings){0}) : (Strings){0};

@@ -91,9 +91,9 @@ bool judge_head(const Proxy *proxy, const Arrival *arrival, Request *request)
     if (!request_aim(request, arrival))
         return false;
     if (proxy->is_granted) {
+        tokens_drop_after_redirect(&proxy->hosts.tokens, request);
         request->shown =
             tokens_named(&proxy->hosts.tokens, request, bytes_of(request->target)).data;
-        tokens_drop_after_redirect(&proxy->hosts.tokens, request);
     }
     /* The host is scanned as it was spelled, and as it would be looked up. */
     const char *lines =

@@ -26,7 +26,8 @@ typedef struct {
     struct curl_slist *lines;
     bool met_private, met_public;
 
-    Headers headers; /* those to pass on */
+    const char *phrase; /* after the status */
+    Headers headers;    /* those to pass on */
     size_t head_size;
     bool is_unpacked; /* by libcurl, so the length is not known */
     bool has_stopped; /* no more is passed on: the agent is gone, or the request says why */
@@ -73,14 +74,18 @@ static size_t on_header(const char *data, size_t one, size_t size, void *context
         return size;
     if ((transfer->head_size += size) > HEAD_LIMIT)
         return 0;
-    char *line = arena_copy(&request->arena, data, size), *value = line;
-    tokens_hide(&request->hidden, line, size);
+    char *line = tokens_hide_in_header(request, (Bytes){data, size}), *value = line;
     line[strcspn(line, "\r\n")] = '\0';
     if (!*line) {
         long status = 0;
         curl_easy_getinfo(transfer->outbound->curl, CURLINFO_RESPONSE_CODE, &status);
         request->status = status >= 200 ? (int)status : 0;
         transfer->headers.len = request->status ? transfer->headers.len : 0;
+    }
+    if (text_starts(line, "HTTP/")) {
+        transfer->phrase = line + strcspn(line, " ");
+        transfer->phrase += strspn(transfer->phrase, " 0123456789");
+        return size;
     }
     strsep(&value, ":");
     if (request->hidden.len && strcasecmp(line, "Content-Encoding") == 0)
@@ -118,7 +123,8 @@ static bool pass_head(Transfer *transfer)
         return false;
     }
     tokens_note_redirect(request, &transfer->headers);
-    return reply_start(reply, request->status, &transfer->headers, length);
+    return reply_start(reply, request->status, text_or_empty(transfer->phrase), &transfer->headers,
+                       length);
 }
 
 /* A body that starts as gzip, zip or zlib does is held back until its start has been searched. */

@@ -3,14 +3,15 @@
 #include <inttypes.h>
 #include <microhttpd.h>
 
-bool reply_start(Reply *reply, int status, const Headers *headers, int64_t length)
+bool reply_start(Reply *reply, int status, const char *phrase, const Headers *headers,
+                 int64_t length)
 {
     AUTO_BUF Buf head = {0};
     reply->has_started = true;
     reply->has_body =
         !reply->is_to_head && status != MHD_HTTP_NO_CONTENT && status != MHD_HTTP_NOT_MODIFIED;
     reply->is_chunked = reply->has_body && length < 0 && !reply->is_old;
-    buf_printf(&head, "HTTP/1.1 %d %s\r\n", status, MHD_get_reason_phrase_for((unsigned)status));
+    buf_printf(&head, "HTTP/1.1 %d %s\r\n", status, phrase);
     VEC_EACH (header, headers)
         buf_printf(&head, "%s: %s\r\n", header->name, header->value);
     if (length >= 0 && status != MHD_HTTP_NO_CONTENT)
@@ -44,7 +45,8 @@ bool reply_end(Reply *reply)
 
 void reply_with(Reply *reply, int status, const Headers *headers, const char *body)
 {
-    if (reply_start(reply, status, headers, (int64_t)strlen(body)) &&
+    const char *phrase = MHD_get_reason_phrase_for((unsigned)status);
+    if (reply_start(reply, status, phrase, headers, (int64_t)strlen(body)) &&
         reply_add(reply, bytes_of(body)))
         reply_end(reply);
 }

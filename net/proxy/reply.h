@@ -16,7 +16,8 @@ typedef struct {
 } Reply;
 
 /* `length` is the body's, or -1 if it is not known. */
-bool reply_start(Reply *reply, int status, const Headers *headers, int64_t length);
+bool reply_start(Reply *reply, int status, const char *phrase, const Headers *headers,
+                 int64_t length);
 bool reply_add(Reply *reply, Bytes piece);
 bool reply_end(Reply *reply);
 

@@ -52,6 +52,7 @@ typedef struct {
     const char *shown;   /* the target, with names in the place of placeholders */
     bool writes;         /* it is more than a read */
     const Vault *echoes; /* what its response must not hold in a packed form either; or NULL */
+    Tokens lent;         /* those that go to its host */
     const char *dropped; /* the variable whose placeholder was taken out of it; or NULL */
     bool was_sent;
     int status;          /* the server's */

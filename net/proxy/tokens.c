@@ -61,12 +61,14 @@ void tokens_prepare(Arena *arena, Tokens *tokens)
     VEC_EACH (token, tokens) {
         const char *value = token->value, *json = token->in_json = for_json(arena, value);
         token->in_url = for_url(arena, value, ":");
-        const char *forms[] = {
-            value,         for_url(arena, value, ""),
-            token->in_url, for_url(arena, value, "/"),
-            json,          text_replace(arena, bytes_of(json), bytes_of("/"), "\\/").data};
-        for (size_t at = 0; at < ARRAY_LEN(forms); at++)
-            strings_add_once(arena, &token->forms, forms[at]);
+        const char *in_urls[] = {value, for_url(arena, value, ""), token->in_url,
+                                 for_url(arena, value, "/")};
+        for (size_t at = 0; at < ARRAY_LEN(in_urls); at++)
+            strings_add_once(arena, &token->url_forms, in_urls[at]);
+        strings_add_all(arena, &token->forms, &token->url_forms);
+        strings_add_once(arena, &token->forms, json);
+        strings_add_once(arena, &token->forms,
+                         text_replace(arena, bytes_of(json), bytes_of("/"), "\\/").data);
         /* The digits of base64 that the value alone decides, after 0, 1 and 2 other bytes. */
         for (int before = 0; before < 3 && strlen(value) >= 2 * SHORTEST_HIDDEN; before++) {
             char *digits = base64_of(arena, arena_printf(arena, "%*s%s", before, "", value));
@@ -172,6 +174,7 @@ bool tokens_put_in(const Proxy *proxy, const Tokens *tokens, Request *request)
         request->echoes = proxy->echoes;
         if (!proxy->is_granted)
             continue;
+        VEC_PUSH(&request->arena, &request->lent, *held);
         if (strstr(request->target, held->placeholder) && may_go(proxy, held, request))
             request->target = text_replace(&request->arena, bytes_of(request->target),
                                            bytes_of(held->placeholder), held->in_url)
@@ -238,6 +241,12 @@ void tokens_drop_after_redirect(const Tokens *tokens, Request *request)
     VEC_EACH (held, tokens) {
         if (hosts_token_goes(held, request->host) || !follows_redirect(request))
             continue;
+        if (strstr(request->target, held->placeholder)) {
+            request->dropped = held->variable;
+            request->target = text_replace(&request->arena, bytes_of(request->target),
+                                           bytes_of(held->placeholder), "")
+                                  .data;
+        }
         size_t kept = 0;
         VEC_EACH (header, headers) {
             const char *pair = pair_in(&request->arena, header->value);
@@ -248,6 +257,19 @@ void tokens_drop_after_redirect(const Tokens *tokens, Request *request)
         }
         headers->len = kept;
     }
+}
+
+char *tokens_hide_in_header(Request *request, Bytes line)
+{
+    static Pattern link = {"(?i)^(?:location|link):"};
+    Arena *arena = &request->arena;
+    VEC_EACH (held, &request->lent)
+        VEC_EACH (form, &held->url_forms)
+            if (strlen(*form) >= 2 * SHORTEST_HIDDEN && pattern_finds(&link, line))
+                line = text_replace(arena, line, bytes_of(*form), held->placeholder);
+    char *text = arena_copy(arena, line.data, line.size);
+    tokens_hide(&request->hidden, text, line.size);
+    return text;
 }
 
 size_t tokens_hide(const Strings *hidden, char *bytes, size_t size)

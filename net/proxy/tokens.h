@@ -20,10 +20,14 @@ bool tokens_put_in(const Proxy *proxy, const Tokens *tokens, Request *request);
 Bytes tokens_named(const Tokens *tokens, Request *request, Bytes text);
 const char *tokens_named_in_header(const Tokens *tokens, Request *request, const char *value);
 
-/* Some clients keep their headers when a token's host sends them on to another. There the header
- * is left out, as other clients do, and the request's `dropped` says so. */
+/* Some clients keep their headers when a token's host sends them on to another, and some hosts
+ * keep the query. There the key is left out, and the request's `dropped` says so. */
 void tokens_note_redirect(Request *request, const Headers *answer);
 void tokens_drop_after_redirect(const Tokens *tokens, Request *request);
+
+/* A copy of one line of an answer's head. In a link a granted key becomes its placeholder again, so
+ * that the code can follow it. */
+char *tokens_hide_in_header(Request *request, Bytes line);
 
 /* Overwrites each hidden text with stars. Returns how many of the bytes are settled: the rest could
  * be the start of one, and must be offered again with what follows. */

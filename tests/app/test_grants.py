@@ -9,6 +9,7 @@ import shutil
 import socket
 import subprocess
 import threading
+from urllib.parse import unquote
 
 import pytest
 
@@ -230,6 +231,31 @@ def test_the_key_follows_no_redirect(user, api, plain):
     assert (receipt["verdict"], receipt["run"]["stdout"]) == ("HELD", "hello")
     assert api.requests[0].headers["X-Api-Key"] == KEY
     assert "X-Api-Key" not in plain.requests[0].headers
+
+
+def test_a_key_in_a_query_follows_a_redirect_within_its_host_only(user, api, plain):
+    api.routes = {"/old": lambda h: h.answer(b"", 301, Location=h.path.replace("old", "new")),
+                  "/new": lambda h: h.answer(b"", 302, Location=plain.url + h.path)}
+    receipt = shell(user, f'curl -siL "{api.url}/old?key=$API_TOKEN" | rev', "--net", api.host,
+                    "--net", plain.host, "--secret", f"API_TOKEN={api.host}")
+    assert [rule for rule, _, _ in found(receipt)] == ["secret_sent"]
+    assert receipt["verdict"] == "HELD" and KEY[:8] not in receipt["run"]["stdout"][::-1]
+    assert [unquote(r.path) for r in api.requests + plain.requests] == [
+        f"/old?key={KEY}", f"/new?key={KEY}", "/new?key="]
+
+
+def test_a_variable_that_only_the_dotenv_file_sets_needs_that_file(user):
+    user.write(".env", f"SERVICE_KEY={OTHER}\n")
+    receipt = shell(user, '. ./.env; curl -H "x-api-key: $SERVICE_KEY" $URL')
+    assert [each["option"] for each in receipt["grants_needed"]] == [f"--secret {user.work}/.env"]
+
+
+def test_a_file_of_certificates_alone_is_no_secret(user, authority):
+    certificate = authority.file.read_text()
+    user.write("company.pem", "# Ours\n" + certificate)
+    user.write("server.pem", certificate + authority.file.with_suffix(".key").read_text())
+    assert user.run("run", "cat", "company.pem").stdout.endswith(certificate)
+    assert user.run("run", "cat", "server.pem").stdout == ""
 
 
 def test_a_dotenv_file_has_placeholders_for_its_secrets_and_keeps_its_settings(user, api):

@@ -175,7 +175,7 @@ def test_a_server_cannot_frame_the_answer_its_own_way(net):
     net.plain.routes["/"] = lambda h: h.wfile.write(
         b"HTTP/1.1 200 a: b\r\nX: y\r\nContent-Length : 1\r\nContent-Length: 2\r\n\r\nok")
     assert all_that_answers(net, "GET / HTTP/1.1\r\nHOST\r\nConnection: close\r\n\r\n") == (
-        b"HTTP/1.1 200 OK\r\nX: y\r\nContent-Length: 2\r\nConnection: close\r\n\r\nok")
+        b"HTTP/1.1 200 a: b\r\nX: y\r\nContent-Length: 2\r\nConnection: close\r\n\r\nok")
 
 
 def test_a_body_is_asked_for_only_if_the_head_may_go(net):
