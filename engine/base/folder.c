@@ -7,8 +7,18 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <linux/openat2.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+DIR *folder_open_real(const char *path)
+{
+    int fd = file_open_resolving(AT_FDCWD, path, O_RDONLY | O_DIRECTORY, RESOLVE_NO_SYMLINKS);
+    if (fd < 0)
+        return NULL;
+    (void)fcntl(fd, F_SETFL, O_NOATIME);
+    return fdopendir(fd);
+}
 
 const struct dirent *folder_next(DIR *folder)
 {

@@ -9,6 +9,9 @@
 #define AUTO_FOLDER CLEANUP(folder_close)
 #define FOLDER_EACH(entry, folder) for (const struct dirent *entry; (entry = folder_next(folder));)
 
+/* To list it, through no link. An owner leaves its time of last use as it is. */
+DIR *folder_open_real(const char *path);
+
 /* The next entry other than . and .., or NULL. A folder that could not be opened is NULL, and has
  * none. At the end of an open one errno is 0, unless the listing was cut short. */
 const struct dirent *folder_next(DIR *folder);

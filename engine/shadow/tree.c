@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/openat2.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -146,9 +145,7 @@ int tree_load(Shadow *shadow, Node *folder)
 {
     if (folder->is_loaded || folder->is_way || !folder->origin)
         return 0;
-    int fd =
-        file_open_resolving(AT_FDCWD, folder->origin, O_RDONLY | O_DIRECTORY, RESOLVE_NO_SYMLINKS);
-    AUTO_FOLDER DIR *listing = fd < 0 ? NULL : fdopendir(fd);
+    AUTO_FOLDER DIR *listing = folder_open_real(folder->origin);
     FOLDER_EACH (real, listing)
         if (!tree_entry(shadow, folder, real->d_name))
             return errno;

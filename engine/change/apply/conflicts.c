@@ -194,7 +194,7 @@ static void check_repository(ConflictSearch *search, const char *path)
 static void check_names_in(ConflictSearch *search, const char *path)
 {
     Arena *arena = search->journal->arena;
-    AUTO_FOLDER DIR *folder = fdopendir(file_open_unnoticed(path));
+    AUTO_FOLDER DIR *folder = folder_open_real(path);
     FOLDER_EACH (entry, folder) {
         const char *inner = path_join(arena, path, entry->d_name);
         if (!journal_find(search->journal, search->side, inner))

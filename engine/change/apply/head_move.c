@@ -77,7 +77,7 @@ static void drop_folder(Planning *planning, const char *path)
     if (text_equal(path, planning->move->top) || map_get(&planning->needed, bytes_of(path)) ||
         map_get(&planning->leaving, bytes_of(path)))
         return;
-    DIR *folder = fdopendir(file_open_unnoticed(path));
+    DIR *folder = folder_open_real(path);
     bool is_emptied = folder;
     for (const struct dirent *entry; is_emptied && (entry = folder_next(folder));) {
         AUTO_FREE char *inner = mem_printf("%s/%s", path, entry->d_name);

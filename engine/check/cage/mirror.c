@@ -6,7 +6,6 @@
 #include "engine/base/text.h"
 
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -72,13 +71,9 @@ void mirror_fill(Cage *cage, const char *folder)
     AUTO_ARENA Arena arena = {0};
     const char *real = has(&cage->filled, folder) ? NULL : original(&arena, cage, folder);
     /* It was a folder when it was placed, and someone may have put a link there since. */
-    int fd = real ? file_open_resolving(AT_FDCWD, real, O_RDONLY | O_DIRECTORY, RESOLVE_NO_SYMLINKS)
-                  : -1;
-    AUTO_FOLDER DIR *listing = fd >= 0 ? fdopendir(fd) : NULL;
-    if (!listing) {
-        fd_close(&fd);
+    AUTO_FOLDER DIR *listing = real ? folder_open_real(real) : NULL;
+    if (!listing)
         return;
-    }
     add(cage, &cage->filled, folder);
     FOLDER_EACH (entry, listing)
         mirror_place(cage, path_join(&arena, folder, entry->d_name));
@@ -94,10 +89,7 @@ static bool read_original(const Cage *cage, Arena *arena, const char *name, Buf 
 {
     const Project *project = cage->request->project;
     const char *path = path_join(arena, project->root, name);
-    AUTO_CLOSE int fd =
-        project_is_closed(project, path)
-            ? -1
-            : file_open_resolving(AT_FDCWD, path, O_RDONLY | O_NONBLOCK, RESOLVE_NO_SYMLINKS);
+    AUTO_CLOSE int fd = project_is_closed(project, path) ? -1 : file_open_unnoticed(path);
     return fd >= 0 && fd_read_all(fd, cage->policy->limits.file_size, content);
 }
 
