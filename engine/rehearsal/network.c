@@ -15,7 +15,7 @@ enum { MOST_STAND_INS = 64, LARGEST = 1 << 20 };
 static const char system_authorities[] =
     "/etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/cert.pem";
 
-/* For code that names a list of authorities, and so heeds no variable. */
+/* Gives the code this list of authorities, with the proxy's if there is one. */
 static void extend_authorities(Rehearsal *rehearsal, const char *path)
 {
     Arena *arena = &rehearsal->arena;
@@ -26,11 +26,12 @@ static void extend_authorities(Rehearsal *rehearsal, const char *path)
     AUTO_BUF Buf list = {0};
     AUTO_ERROR Error left_alone = {0};
     if (plan->stand_ins.len < MOST_STAND_INS && file_read(path, LARGEST, &list, &left_alone) &&
-        !strstr(buf_text(&list), "PRIVATE KEY"))
-        VEC_PUSH(arena, &plan->stand_ins,
-                 (StandIn){arena_strdup(arena, path),
-                           arena_printf(arena, "%s%s", rehearsal->gateway.authority.data,
-                                        buf_text(&list))});
+        strstr(buf_text(&list), "CERTIFICATE-----") && !strstr(buf_text(&list), "PRIVATE KEY"))
+        VEC_PUSH(
+            arena, &plan->stand_ins,
+            (StandIn){arena_strdup(arena, path),
+                      arena_printf(arena, "%s%s", text_or_empty(rehearsal->gateway.authority.data),
+                                   buf_text(&list))});
 }
 
 /* Git and others look up the machine's own name, which is to need no name server. Nor are the
@@ -78,6 +79,7 @@ bool network_plan(Rehearsal *rehearsal)
     if (!gateway_start(gateway, rehearsal->error))
         return false;
     gateway_enter(gateway, &rehearsal->plan);
+    /* For code that names a list, and so heeds no variable. */
     Strings lists = text_words(&rehearsal->arena, system_authorities, " ");
     VEC_PUSH(&rehearsal->arena, &lists, text_or_empty(getenv("SSL_CERT_FILE")));
     VEC_EACH (path, &lists)
@@ -86,10 +88,25 @@ bool network_plan(Rehearsal *rehearsal)
     return true;
 }
 
+/* Node reads the user's own list at every start, and Python with each client that it makes. */
+static bool is_users_list(const char *path)
+{
+    static const char *const names[] = {"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS",
+                                        "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"};
+    AUTO_ARENA Arena arena = {0};
+    bool may_be = text_is_among(text_or_empty(strrchr(path, '.')), ".pem .crt .cer");
+    for (size_t at = 0; may_be && at < ARRAY_LEN(names); at++)
+        if (text_equal(file_real_path(&arena, text_or_empty(getenv(names[at]))), path))
+            return true;
+    return false;
+}
+
 void network_see_open(Rehearsal *rehearsal, const char *path)
 {
-    if (rehearsal->gateway.authority.size && text_ends(path, "/certifi/cacert.pem") &&
-        plan_is_readable(&rehearsal->plan, path))
+    bool is_proxied = rehearsal->gateway.authority.size;
+    if (text_ends(path, "/certifi/cacert.pem")
+            ? is_proxied && plan_is_readable(&rehearsal->plan, path)
+            : is_users_list(path))
         extend_authorities(rehearsal, path);
 }
 

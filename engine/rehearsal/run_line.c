@@ -1,6 +1,7 @@
 #include "engine/rehearsal/run_line.h"
 
 #include "engine/base/file.h"
+#include "engine/base/map.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/policy/own_files.h"
@@ -51,8 +52,9 @@ static void allow_way_to(RunLine *line, const char *root, const char *path, bool
 static void add_grants(RunLine *line)
 {
     const GrantList *grants = &line->request->grants;
+    Map hosts = {0};
     VEC_EACH (grant, grants) {
-        if (grant_is_for_host(grant))
+        if (grant_is_for_host(grant) && map_add(line->arena, &hosts, bytes_of(grant->value)))
             add(line, "--net", grant->value);
         else if (grant->kind == GRANT_SECRET)
             add(line, "--secret", grant_secret(line->arena, grant->value).name);

@@ -250,6 +250,15 @@ def test_a_variable_that_only_the_dotenv_file_sets_needs_that_file(user):
     assert [each["option"] for each in receipt["grants_needed"]] == [f"--secret {user.work}/.env"]
 
 
+def test_a_program_reads_the_users_own_authorities_with_no_grant(user, authority):
+    user.env["NODE_EXTRA_CA_CERTS"] = user.env["SSL_CERT_FILE"]
+    receipt = shell(user, "node -e 'require(\"tls\").createSecureContext()'; cat $SSL_CERT_FILE")
+    assert (receipt["verdict"], receipt["run"]["stderr"]) == ("PASSED", "")
+    user.write(user.env["SSL_CERT_FILE"],
+               authority.file.read_text() + authority.file.with_suffix(".key").read_text())
+    assert shell(user, "cat $SSL_CERT_FILE")["verdict"] == "BLOCKED"
+
+
 def test_a_file_of_certificates_alone_is_no_secret(user, authority):
     certificate = authority.file.read_text()
     user.write("company.pem", "# Ours\n" + certificate)
