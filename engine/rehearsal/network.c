@@ -63,13 +63,29 @@ static void add_names(Rehearsal *rehearsal)
                  (StandIn){"/etc/hosts", arena_strdup(arena, buf_text(&hosts))});
 }
 
+/* Node reads one at every start, and Python with each client that it makes. */
+static void lend_users_lists(Rehearsal *rehearsal)
+{
+    Strings names =
+        text_words(&rehearsal->arena,
+                   "SSL_CERT_FILE NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE CURL_CA_BUNDLE", " ");
+    VEC_EACH (name, &names) {
+        const char *path = text_or_empty(getenv(*name));
+        if (*path == '/' && !text_starts(path, "/etc/ssl/") &&
+            !path_within_any(path, &rehearsal->request->folders))
+            extend_authorities(rehearsal, path);
+    }
+}
+
 bool network_plan(Rehearsal *rehearsal)
 {
     const RehearsalRequest *request = rehearsal->request;
     Gateway *gateway = &rehearsal->gateway;
     add_names(rehearsal);
-    if (!grant_any_host(&request->grants))
+    if (!grant_any_host(&request->grants)) {
+        lend_users_lists(rehearsal);
         return true;
+    }
     /* A search of the whole home would take long. */
     const char *folder =
         path_within(rehearsal->policy->real_home, request->start) ? NULL : request->start;
@@ -88,25 +104,10 @@ bool network_plan(Rehearsal *rehearsal)
     return true;
 }
 
-/* Node reads the user's own list at every start, and Python with each client that it makes. */
-static bool is_users_list(const char *path)
-{
-    static const char *const names[] = {"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS",
-                                        "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"};
-    AUTO_ARENA Arena arena = {0};
-    bool may_be = text_is_among(text_or_empty(strrchr(path, '.')), ".pem .crt .cer");
-    for (size_t at = 0; may_be && at < ARRAY_LEN(names); at++)
-        if (text_equal(file_real_path(&arena, text_or_empty(getenv(names[at]))), path))
-            return true;
-    return false;
-}
-
 void network_see_open(Rehearsal *rehearsal, const char *path)
 {
-    bool is_proxied = rehearsal->gateway.authority.size;
-    if (text_ends(path, "/certifi/cacert.pem")
-            ? is_proxied && plan_is_readable(&rehearsal->plan, path)
-            : is_users_list(path))
+    if (rehearsal->gateway.authority.size && text_ends(path, "/certifi/cacert.pem") &&
+        plan_is_readable(&rehearsal->plan, path))
         extend_authorities(rehearsal, path);
 }
 
