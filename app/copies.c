@@ -85,7 +85,7 @@ static Bytes take_string(Bytes *rest)
         char byte = rest->data[at];
         if (byte == '"' && start != SIZE_MAX) {
             Bytes string = {rest->data + start, at + 1 - start};
-            *rest = (Bytes){rest->data + at + 1, rest->size - at - 1};
+            *rest = line_skip(*rest, at + 1);
             return string;
         }
         if (byte == '"' || byte == '\n')

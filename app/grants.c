@@ -257,13 +257,11 @@ static GrantList of_folder(Arena *arena, const json_t *all, const char *folder)
 {
     GrantList saved = {0};
     for (GrantKind kind = 0; kind < GRANT_KIND_COUNT; kind++) {
-        json_t *values = json_object_get(json_object_get(all, folder), grant_kind_name(kind)),
-               *value;
-        size_t at;
-        json_array_foreach (values, at, value)
-            if (json_is_string(value))
-                grant_add(arena, &saved,
-                          (Grant){kind, arena_strdup(arena, json_string_value(value)), true});
+        Strings values = json_to_strings(
+            arena, json_object_get(json_object_get(all, folder), grant_kind_name(kind)));
+        VEC_EACH (value, &values)
+            if (**value)
+                grant_add(arena, &saved, (Grant){kind, *value, true});
     }
     return saved;
 }

@@ -6,17 +6,33 @@
 #include "db/store.h"
 #include "db/transaction.h"
 #include "engine/base/text.h"
+#include "engine/policy/secrets/secrets.h"
+#include "engine/policy/settings.h"
 #include "engine/receipt/branch_wording.h"
 #include "engine/receipt/whereabouts.h"
 #include "engine/receipt/wording.h"
 #include "engine/workspace/agent_origin.h"
 
-/* A replay runs under the policy of its day. A receipt's copy is masked by what its code holds. */
+/* The first use of changed settings is a link of its own. A replay runs under the policy of its
+ * day. A receipt's copy is masked by what its code holds. */
 static bool record_policy(Db *db, const Record *record, const Policy *policy, Error *error)
 {
-    return text_equal(record->receipt.origin, "replay") ||
-           policies_record_use(db, record, policy ? policy->text : record->receipt.policy_text,
-                               error);
+    AUTO_ARENA Arena arena = {0};
+    const char *path = record->receipt.policy_path, *last;
+    if (text_equal(record->receipt.origin, "replay"))
+        return true;
+    path = path ? path : text_valid(&arena, bytes_of(policy_locate(&arena, NULL)));
+    if (!policies_last(db, path, &arena, &last, error))
+        return false;
+    Strings old = text_words(&arena, text_or_empty(last), "\n");
+    Strings new = policy_settings(&arena, policy ? policy->text : record->receipt.policy_text);
+    if (text_equal(text_or_empty(last), text_join_all(&arena, &new, "\n")))
+        return true;
+    VEC_EACH (setting, &new)
+        *setting = secrets_mask_text(&arena, text_valid(&arena, bytes_of(*setting)));
+    Link link = {KIND_POLICY, .subject = record->position, .name = path, .state = "policy changed",
+                 .note = policy_settings_diff(&arena, &old, &new)};
+    return !*link.note || policies_add(db, link, text_join_all(&arena, &new, "\n"), error);
 }
 
 bool record_add(Db *db, Record *record, ApprovalPlace place, Error *error)
@@ -120,14 +136,12 @@ json_t *record_to_json(const Record *record)
                          : verdict_is_command(receipt->verdict) ? NULL
                                                                 : wording_replay(&arena, receipt);
     json_object_update_new(
-        json, mem_require(json_pack("{ss?, sb, sb, ss?, so, so, so}", "source", source, "erased",
-                                    record_is_erased(record), "trimmed", record->trimmed, "replay",
-                                    replay, "release", release_to_json(record), "earlier_decision",
-                                    decision_to_json(&record->earlier), "decision",
-                                    decision_to_json(&record->decision))));
-    json_object_update_new(
-        json, mem_require(json_pack("{ss?, so}", "queue", queue_part_name(record), "dismissed",
-                                    decision_to_json(&record->dismissed))));
+        json, mem_require(json_pack(
+                  "{ss?, sb, sb, ss?, so, so, so, ss?, so}", "source", source, "erased",
+                  record_is_erased(record), "trimmed", record->trimmed, "replay", replay, "release",
+                  release_to_json(record), "earlier_decision", decision_to_json(&record->earlier),
+                  "decision", decision_to_json(&record->decision), "queue", queue_part_name(record),
+                  "dismissed", decision_to_json(&record->dismissed))));
     if (record_is_rehearsal(record))
         json_object_set_new(json, "apply", apply_to_json(record));
     return json;

@@ -138,7 +138,6 @@ static bool plan_revocations(Plan *plan, Error *error)
     Shared *shared = &plan->sharing->shared;
     Arena *arena = plan->arena;
     SharedFile file;
-    strings_sort(&shared->names);
     VEC_EACH (name, &shared->names)
         if (shared_read(shared, *name, &file))
             plan_revocation(plan, *name, file);

@@ -42,8 +42,7 @@ static bool find_folders(Arena *arena, const TryRequest *request, RehearsalReque
         if (!request->folders.len && text_equal(folder, policy->real_home))
             return error_advise(error, REMEDY_FOLDER,
                                 "the working folder is your home; name the folder to work in");
-        if (!strings_contain(&run->folders, folder))
-            VEC_PUSH(arena, &run->folders, folder);
+        strings_add_once(arena, &run->folders, folder);
         run->start = run->start ? run->start : folder;
     }
     return true;

@@ -9,7 +9,6 @@
 
 #include <inttypes.h>
 #include <pwd.h>
-#include <string.h>
 #include <unistd.h>
 
 /* Every column but the hash, in the order in which they are hashed. */

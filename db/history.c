@@ -40,14 +40,13 @@ static void add_row(Query *query, int64_t position, QueuePart part, Arena *arena
         return;
     HistoryRow row = {.position = position, .part = part};
     const char *decision, *earlier, *applied;
-    const char **columns[] = {&row.kind,       &row.id,      &row.at,         &row.name,
-                              &row.sha256,     &row.origin,  &row.state,      &row.receipt,
-                              &row.title,      &row.rules,   &decision,       &earlier,
-                              &row.project,    &row.changes, &applied,        &row.agent,
-                              &row.repository, &row.path,    &row.decided_by, &row.note};
-    for (int at = 0; at < (int)ARRAY_LEN(columns); at++)
-        *columns[at] = sql_column_bytes(query, at, arena).data;
-    row.listed = (size_t)sql_column_int(query, ARRAY_LEN(columns));
+    int last =
+        sql_columns(query, arena,
+                    SQL_TEXTS(&row.kind, &row.id, &row.at, &row.name, &row.sha256, &row.origin,
+                              &row.state, &row.receipt, &row.title, &row.rules, &decision, &earlier,
+                              &row.project, &row.changes, &applied, &row.agent, &row.repository,
+                              &row.path, &row.decided_by, &row.note));
+    row.listed = (size_t)sql_column_int(query, last);
     row.has_verdict = text_equal(row.kind, "receipt") && verdict_find(row.state, &row.verdict);
     const char *binding = row.sha256;
     row.sha256 = binding_hash(arena, binding);
@@ -68,7 +67,7 @@ static bool list_rows(Selection *selection, const HistoryFilter *filter, size_t 
                              sql_int(filter->events), sql_int(filter->standing),
                              sql_int(filter->files), sql_text(selection->dated_by)));
     if (!selection->cursors.len)
-        selection_require_any(selection);
+        selection_require_any(selection, filter->files);
     int64_t position = 0;
     for (size_t start = page->len;
          page->len - start < limit && !sql_failed(&rows) && selection_next(selection, &position);)

@@ -152,7 +152,7 @@ static bool count_stretch(Overview *overview, Selection *selection, int64_t dead
 {
     bool is_unfiltered = !selection->cursors.len;
     if (is_unfiltered)
-        selection_require_any(selection);
+        selection_require_any(selection, true);
     int64_t position = 0;
     bool has_more = selection_next(selection, &position);
     while (has_more) {

@@ -3,9 +3,6 @@
 #include "engine/base/text.h"
 #include "engine/policy/secrets/secrets.h"
 
-#include <string.h>
-#include <strings.h>
-
 static const char *const states[] = {"undecided", "approved", "rejected", "dismissed"};
 
 void record_free(Record *record)
@@ -64,11 +61,7 @@ const char *application_note(Arena *arena, const Strings *only)
 Strings application_paths(Arena *arena, const char *note)
 {
     AUTO_JSON json_t *paths = json_loads(text_or_empty(note), 0, NULL);
-    Strings only = {0};
-    for (size_t at = 0; at < json_array_size(paths); at++)
-        VEC_PUSH(arena, &only,
-                 arena_strdup(arena, text_or_empty(json_string_value(json_array_get(paths, at)))));
-    return only;
+    return json_to_strings(arena, paths);
 }
 
 const char *decision_state_name(DecisionState state)

@@ -23,12 +23,12 @@ static bool index_receipt(Db *db, int64_t position, const Link *link, Error *err
 static bool index_link(Db *db, const Query *query, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
-    int64_t position = sql_column_int(query, 0);
-    Link link = {.subject = sql_column_int(query, 1)};
-    const char **columns[] = {&link.kind,   &link.actor, &link.name,
-                              &link.sha256, &link.state, &link.note};
-    for (int at = 0; at < (int)ARRAY_LEN(columns); at++)
-        *columns[at] = sql_column_bytes(query, at + 2, &arena).data;
+    Link link = {0};
+    int column = sql_columns(
+        query, &arena,
+        SQL_TEXTS(&link.kind, &link.actor, &link.name, &link.sha256, &link.state, &link.note));
+    int64_t position = sql_column_int(query, column);
+    link.subject = sql_column_int(query, column + 1);
     if (text_equal(link.kind, "receipt"))
         return index_receipt(db, position, &link, error) && tags_decide(db, position, &link, error);
     if (text_equal(link.kind, "decision"))
@@ -37,7 +37,7 @@ static bool index_link(Db *db, const Query *query, Error *error)
            facts_of_event(db, position, &link, NULL, error);
 }
 
-#define LINKS "SELECT position, subject, kind, actor, name, sha256, state, note FROM chain"
+#define LINKS "SELECT kind, actor, name, sha256, state, note, position, subject FROM chain"
 
 /* What follows from all the rows together is made anew. */
 static bool index_links(Db *db, const char *sql, Error *error)
@@ -48,7 +48,7 @@ static bool index_links(Db *db, const char *sql, Error *error)
         ok = index_link(db, &query, error);
     int64_t head;
     return sql_finish(&query, error) && ok && search_rebuild(db, error) &&
-           sql_number(db, "SELECT ifnull(max(position), 0) FROM chain", NULL, &head, error) &&
+           sql_number(db, "SELECT max(position) FROM chain", NULL, &head, error) &&
            sql_script(db, "DELETE FROM sums", error) && facts_sum(db, head, error);
 }
 

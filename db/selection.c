@@ -36,10 +36,10 @@ static void require(Selection *selection, const char *select, const char *positi
 
 #define ONLY(value) ((Strings){(const char *[]){value}, 1})
 
-void selection_require_any(Selection *selection)
+void selection_require_any(Selection *selection, bool with_files)
 {
-    require(selection, "SELECT position FROM chain WHERE kind <> ?2", "position", ONLY("replay"),
-            INDEX_SEEK);
+    require(selection, "SELECT position FROM chain WHERE NOT instr(?2, kind)", "position",
+            ONLY(with_files ? "replay" : "replay file agent"), INDEX_SEEK);
 }
 
 static void require_any_tag(Selection *selection, const char *prefix, Strings values)

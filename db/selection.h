@@ -25,8 +25,8 @@ typedef struct {
 bool selection_open(Selection *selection, Db *db, const HistoryFilter *filter, Error *error);
 bool selection_close(Selection *selection, Error *error);
 
-/* For one that has no condition: every link but a replay's. */
-void selection_require_any(Selection *selection);
+/* For one that has no condition. Agents' attempts and events may far outnumber the other links. */
+void selection_require_any(Selection *selection, bool with_files);
 
 /* Moves on from `*position`, which is 0 at first. */
 bool selection_next(Selection *selection, int64_t *position);

@@ -1,7 +1,5 @@
 #include "db/sql.h"
 
-#include <string.h>
-
 #define ELSEWHERE "or set CAGECHECK_DB to another file"
 
 SqlValue sql_int(int64_t number)
@@ -141,6 +139,14 @@ Bytes sql_column_view(const Query *query, int column)
 {
     const char *text = (const char *)sqlite3_column_text(query->statement, column);
     return bytes_of(text ? text : "");
+}
+
+int sql_columns(const Query *query, Arena *arena, const char **const *texts)
+{
+    int column = 0;
+    for (; texts[column]; column++)
+        *texts[column] = sql_column_bytes(query, column, arena).data;
+    return column;
 }
 
 bool sql_run(Db *db, const char *sql, const SqlValue *values, Error *error)

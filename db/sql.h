@@ -56,6 +56,10 @@ const char *sql_column_text(const Query *query, int column, Arena *arena); /* or
 Bytes sql_column_bytes(const Query *query, int column, Arena *arena);
 Bytes sql_column_view(const Query *query, int column); /* as text, until the next step */
 
+/* Copies the first columns, with "" for NULL, and gives how many that was. */
+#define SQL_TEXTS(...) ((const char **const[]){__VA_ARGS__, NULL})
+int sql_columns(const Query *query, Arena *arena, const char **const *texts);
+
 /* One statement with no result, and several with no values. */
 bool sql_run(Db *db, const char *sql, const SqlValue *values, Error *error);
 bool sql_script(Db *db, const char *sql, Error *error);

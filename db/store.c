@@ -7,57 +7,14 @@
 #include "engine/base/digest.h"
 #include "engine/base/json.h"
 #include "engine/base/text.h"
-#include "engine/receipt/command_receipt.h"
 #include "engine/receipt/json.h"
+#include "engine/receipt/keywords.h"
 #include "engine/receipt/wording.h"
 #include "engine/workspace/agent_origin.h"
 
 /* The columns of `texts`, in the order in which they are hashed. The details hold the hash of each
  * input, so the chain covers those as well. */
 enum { TITLE, WORDS, DETAILS, SOURCE, TEXT_COUNT };
-
-/* Those that block or hold, or that a command's refusals fall under. */
-static const char *rules_that_count(Arena *arena, const Receipt *receipt)
-{
-    Strings rules = {0};
-    if (receipt->kind == RECEIPT_COMMAND)
-        VEC_EACH (refused, &receipt->command->refusals)
-            strings_add_once(arena, &rules, rule_get(refused->rule)->id);
-    VEC_EACH (finding, &receipt->findings)
-        if (finding->action != ACTION_NOTE)
-            strings_add_once(arena, &rules, rule_get(finding->rule)->id);
-    return text_join_all(arena, &rules, " ");
-}
-
-/* What a search finds besides the source. */
-static Bytes search_words(Arena *arena, const Receipt *receipt)
-{
-    AUTO_BUF Buf words = {0};
-    buf_add_text(&words, receipt->name);
-    if (agent_origin_read(arena, receipt->origin, &(AgentName){0}))
-        buf_printf(&words, "\n%s", receipt->origin);
-    const Claim *claim = &receipt->claim;
-    const char *said[] = {claim->agent, claim->conversation, claim->purpose, receipt->title,
-                          receipt->prose};
-    for (size_t at = 0; at < ARRAY_LEN(said); at++)
-        if (said[at])
-            buf_printf(&words, "\n%s", said[at]);
-    if (receipt->run)
-        VEC_EACH (file, &receipt->run->files)
-            buf_printf(&words, "\n%s", file->name);
-    VEC_EACH (finding, &receipt->findings)
-        if (finding->action != ACTION_NOTE)
-            buf_printf(&words, "\n%s %s %s", rule_get(finding->rule)->id,
-                       text_or_empty(finding->target), finding->message);
-    if (receipt->run)
-        buf_printf(&words, "\n%s\n%s", receipt->run->out, receipt->run->err);
-    if (receipt->kind == RECEIPT_REHEARSAL)
-        VEC_EACH (change, &receipt->rehearsal->changes)
-            buf_printf(&words, "\n%s %s", change->path, text_or_empty(change->from));
-    if (receipt->kind == RECEIPT_COMMAND)
-        command_receipt_add_words(&words, receipt->command);
-    return arena_bytes(arena, buf_bytes(&words));
-}
 
 typedef struct {
     Bytes columns[TEXT_COUNT];
@@ -90,8 +47,9 @@ static Texts texts_of(Arena *arena, const Record *record)
     if (record->modules_unknown)
         json_object_del(details, "modules");
     AUTO_FREE char *compact = json_compact(details);
+    bool is_caged = agent_origin_read(arena, receipt->origin, &(AgentName){0});
     Texts texts = {{[TITLE] = bytes_of(wording_title(arena, receipt)),
-                    [WORDS] = search_words(arena, receipt),
+                    [WORDS] = keywords_text(arena, receipt, is_caged),
                     [DETAILS] = arena_bytes(arena, bytes_of(compact)),
                     [SOURCE] = receipt->source},
                    .input_hashes = input_hashes(arena, details)};
@@ -137,7 +95,7 @@ bool store_write(Db *db, Record *record, Error *error)
         .name = receipt->name,
         .sha256 = record_binding(&arena, record),
         .state = verdict_name(receipt->verdict),
-        .rules = rules_that_count(&arena, receipt),
+        .rules = keywords_rules(&arena, receipt),
         .review = receipt->approve_held ? "review" : "never",
         .content = texts.digest,
     };
@@ -298,12 +256,10 @@ bool store_read(Db *db, Record *record, Error *error)
                   " FROM chain c LEFT JOIN texts t USING (position) WHERE c.position = ?1",
                   SQL_VALUES(sql_int(record->position)));
     if (sql_next(&query)) {
-        const char **columns[] = {&receipt->id,   &receipt->at,     &receipt->origin,
-                                  &receipt->name, &receipt->sha256, &record->rules,
-                                  &verdict,       &content,         &trimmed};
-        int column = 0;
-        for (; column < (int)ARRAY_LEN(columns); column++)
-            *columns[column] = sql_column_bytes(&query, column, arena).data;
+        int column =
+            sql_columns(&query, arena,
+                        SQL_TEXTS(&receipt->id, &receipt->at, &receipt->origin, &receipt->name,
+                                  &receipt->sha256, &record->rules, &verdict, &content, &trimmed));
         if (sql_column_int(&query, column++))
             for (int at = 0; at < TEXT_COUNT; at++)
                 texts[at] = sql_column_bytes(&query, column + at, arena);

@@ -47,6 +47,5 @@ bool branch_seen_save(const char *id, const Changes *changes, const bool *seen, 
 void branch_seen_carry(const char *from, const char *to)
 {
     AUTO_ARENA Arena arena = {0};
-    if (link(stage_path(&arena, from, SEEN), stage_path(&arena, to, SEEN)) < 0)
-        return;
+    (void)!link(stage_path(&arena, from, SEEN), stage_path(&arena, to, SEEN));
 }

@@ -154,9 +154,7 @@ static bool describe(ToolUse *use, const Record *record, const Receipt *ran)
 static bool take_inputs(ToolUse *use, Inputs *inputs, Error *error)
 {
     inputs->standard_input = tool_text(use, "stdin");
-    const json_t *args = json_object_get(use->arguments, "args");
-    for (size_t at = 0; at < json_array_size(args); at++)
-        VEC_PUSH(&use->arena, &inputs->args, json_string_value(json_array_get(args, at)));
+    inputs->args = json_to_strings(&use->arena, json_object_get(use->arguments, "args"));
     json_t *files = json_object_get(use->arguments, "files");
     const char *name;
     const json_t *content;

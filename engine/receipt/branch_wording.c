@@ -88,10 +88,11 @@ static Strings refusal_lines(Arena *arena, const ReviewedBranch *branch, bool is
     return and_more(arena, all, branch->refusals_omitted + branch->refusals.len - all.len);
 }
 
-Sections branch_wording_sections(Arena *arena, const Receipt *receipt, bool is_brief)
+void branch_wording_sections(Arena *arena, Sections *sections, const Receipt *receipt,
+                             bool is_brief)
 {
     const ReviewedBranch *branch = receipt_branch(receipt);
-    Strings scope = {0}, tests = {0};
+    Strings scope = {0};
     if (branch->since)
         strings_printf(arena, &scope,
                        "Only what is new since %.12s, which was approved in receipt %.8s. The "
@@ -100,15 +101,15 @@ Sections branch_wording_sections(Arena *arena, const Receipt *receipt, bool is_b
     if (branch->conflicts.len)
         strings_printf(arena, &scope, "It conflicts with %s in %s, and cannot be merged as it is.",
                        branch->into, text_some_of(arena, branch->conflicts, MOST_NAMED));
-    VEC_PUSH(arena, &tests, branch_wording_tests(arena, receipt));
-    const Section all[] = {
-        {TOPIC_INTAKE, "Commits", LINES_EXACT, commit_lines(arena, branch, is_brief)},
-        {TOPIC_SCOPE, "Merge", LINES_PROSE, scope},
-        {TOPIC_SCOPE, "Refused", LINES_EXACT, refusal_lines(arena, branch, is_brief)},
-        {TOPIC_SCOPE, "Tests", LINES_EXACT, tests}};
-    Sections sections = {0};
-    for (size_t at = 0; at < ARRAY_LEN(all); at++)
-        if (all[at].lines.len)
-            VEC_PUSH(arena, &sections, all[at]);
-    return sections;
+    sections_add(
+        arena, sections,
+        (Section){TOPIC_INTAKE, "Commits", LINES_EXACT, commit_lines(arena, branch, is_brief)},
+        NULL);
+    sections_add(arena, sections, (Section){TOPIC_SCOPE, "Merge", LINES_PROSE, scope}, NULL);
+    sections_add(
+        arena, sections,
+        (Section){TOPIC_SCOPE, "Refused", LINES_EXACT, refusal_lines(arena, branch, is_brief)},
+        NULL);
+    sections_add(arena, sections, (Section){TOPIC_SCOPE, "Tests", LINES_EXACT},
+                 branch_wording_tests(arena, receipt));
 }

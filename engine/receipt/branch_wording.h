@@ -16,5 +16,6 @@ const char *branch_wording_again(Arena *arena, const Receipt *receipt);
 /* Why it is stale, with the way out; or NULL. */
 const char *branch_wording_stale(Arena *arena, const Receipt *receipt);
 
-/* Its commits, conflicts, tests and refusals. */
-Sections branch_wording_sections(Arena *arena, const Receipt *receipt, bool is_brief);
+/* Adds its commits, conflicts, tests and refusals. */
+void branch_wording_sections(Arena *arena, Sections *sections, const Receipt *receipt,
+                             bool is_brief);

@@ -6,7 +6,6 @@
 #include "engine/receipt/wording.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum { MOST_NAMED = 12 };
 
@@ -132,9 +131,10 @@ static void add_approvals(Arena *arena, Strings *sentences, const Receipt *recei
                            finding->approval);
 }
 
-Strings check_wording_scope(Arena *arena, const Receipt *receipt, RemedyTerms terms)
+void check_wording_scope(Arena *arena, Strings *sentences, const Receipt *receipt,
+                         RemedyTerms terms)
 {
-    Strings sentences = {0}, functions = {0}, files = {0}, paths = {0}, notes = {0}, old = {0};
+    Strings functions = {0}, files = {0}, paths = {0}, notes = {0}, old = {0};
     bool is_rehearsal = receipt->kind == RECEIPT_REHEARSAL;
     if (receipt->run) {
         VEC_EACH (function, &receipt->run->never_called)
@@ -156,17 +156,16 @@ Strings check_wording_scope(Arena *arena, const Receipt *receipt, RemedyTerms te
             strings_printf(arena, finding->existing ? &old : &notes, "%s at %s",
                            rule_get(finding->rule)->id, note);
     }
-    add_approvals(arena, &sentences, receipt);
-    add_tests_and_project(arena, &sentences, receipt, terms);
-    add_sentence(arena, &sentences, "Never ran, so only scanned", functions);
-    add_sentence(arena, &sentences, "Wrote, and would overwrite in a real folder", files);
-    add_sentence(arena, &sentences, "Paths that only a caller will supply", paths);
-    add_sentence(arena, &sentences, "There before this change, so not counted", old);
-    add_sentence(arena, &sentences,
+    add_approvals(arena, sentences, receipt);
+    add_tests_and_project(arena, sentences, receipt, terms);
+    add_sentence(arena, sentences, "Never ran, so only scanned", functions);
+    add_sentence(arena, sentences, "Wrote, and would overwrite in a real folder", files);
+    add_sentence(arena, sentences, "Paths that only a caller will supply", paths);
+    add_sentence(arena, sentences, "There before this change, so not counted", old);
+    add_sentence(arena, sentences,
                  is_rehearsal ? "Only noted, since a rehearsal contains it"
                               : "Found, and only noted under this policy",
                  notes);
-    return sentences;
 }
 
 const char *check_wording_probes(Arena *arena, const Receipt *receipt)

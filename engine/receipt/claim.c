@@ -3,8 +3,6 @@
 #include "engine/base/text.h"
 #include "engine/policy/secrets/secrets.h"
 
-#include <string.h>
-
 enum { LONGEST_NAME = 128, LONGEST_PURPOSE = 1024, LONGEST_READ = 64 * 1024 };
 
 static Claim current;

@@ -46,19 +46,3 @@ void command_receipt_make(Receipt *receipt, const CommandRun *raw, const Policy 
                                                    : VERDICT_CAGED;
     command->recommendation = command_wording_recommend(arena, command);
 }
-
-void command_receipt_add_words(Buf *words, const CommandRun *command)
-{
-    buf_printf(words, "\n%s", command->folder);
-    VEC_EACH (path, &command->boundary.writable)
-        buf_printf(words, "\n%s", *path);
-    VEC_EACH (path, &command->boundary.skipped)
-        buf_printf(words, "\n%s", *path);
-    VEC_EACH (path, &command->runs_later)
-        buf_printf(words, "\n%s", *path);
-    VEC_EACH (refused, &command->refusals) {
-        buf_printf(words, "\n%s %s", rule_get(refused->rule)->id, refused->target);
-        VEC_EACH (act, &refused->acts)
-            buf_printf(words, " %s", *act);
-    }
-}

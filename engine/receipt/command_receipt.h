@@ -5,6 +5,3 @@
 
 /* `receipt` is empty but for its arena, which holds `raw`. It is filled in, and masked. */
 void command_receipt_make(Receipt *receipt, const CommandRun *raw, const Policy *policy);
-
-/* Appends what a search finds besides the command line: its paths, rules and acts. */
-void command_receipt_add_words(Buf *words, const CommandRun *command);

@@ -5,7 +5,6 @@
 #include "engine/finding/needed.h"
 
 #include <inttypes.h>
-#include <string.h>
 #include <sys/param.h>
 
 static uint64_t calls_refused(const CommandRun *command)
@@ -246,21 +245,6 @@ static void word_withheld(Writer *writer)
         say(writer, "%s", text_some_of(writer->arena, flags, writer->most));
 }
 
-static void word_failures(Writer *writer)
-{
-    say_each(writer, &writer->command->failures);
-}
-
-static void word_kept(Writer *writer)
-{
-    say_each(writer, &writer->command->kept);
-}
-
-static void word_skipped(Writer *writer)
-{
-    say_each(writer, &writer->command->boundary.skipped);
-}
-
 static void word_recommendation(Writer *writer)
 {
     const Recommendation *recommendation = &writer->command->recommendation;
@@ -322,8 +306,8 @@ static void word_walls(Writer *writer)
 
 Section command_wording_part(Arena *arena, const CommandRun *command, CommandPart part, size_t most)
 {
-    static const struct {
-        void (*word)(Writer *writer);
+    const struct {
+        void (*word)(Writer *writer); /* NULL for a plain list */
         Section section;
     } parts[COMMAND_PART_COUNT] = {
         [COMMAND_PART_OUTCOME] = {word_outcome, {TOPIC_OUTCOME, "Outcome"}},
@@ -332,23 +316,28 @@ Section command_wording_part(Arena *arena, const CommandRun *command, CommandPar
         [COMMAND_PART_GRANT] = {word_grant,
                                 {TOPIC_REFUSALS, "To grant, if you trust it there", LINES_EXACT}},
         [COMMAND_PART_NO_GRANT] = {word_no_grant, {TOPIC_REFUSALS, "No option grants"}},
-        [COMMAND_PART_FAILURES] = {word_failures, {TOPIC_REFUSALS, "Got no answer"}},
+        [COMMAND_PART_FAILURES] = {NULL,
+                                   {TOPIC_REFUSALS, "Got no answer", .lines = command->failures}},
         [COMMAND_PART_WITHHELD] = {word_withheld,
                                    {TOPIC_REFUSALS, "If it failed for lack of a variable",
                                     LINES_EXACT}},
         [COMMAND_PART_RUNS_LATER] = {word_runs_later,
                                      {TOPIC_REFUSALS, "Wrote what runs later, outside the cage",
                                       LINES_EXACT}},
-        [COMMAND_PART_KEPT] = {word_kept, {TOPIC_OUTCOME, "Left in its own /tmp, and kept"}},
+        [COMMAND_PART_KEPT] = {NULL,
+                               {TOPIC_OUTCOME, "Left in its own /tmp, and kept",
+                                .lines = command->kept}},
         [COMMAND_PART_BOUNDARY] = {word_boundary, {TOPIC_BOUNDARY, "Boundary"}},
-        [COMMAND_PART_SKIPPED] = {word_skipped,
-                                  {TOPIC_BOUNDARY, "Allowed, but skipped as not there",
-                                   LINES_EXACT}},
+        [COMMAND_PART_SKIPPED] = {NULL,
+                                  {TOPIC_BOUNDARY, "Allowed, but skipped as not there", LINES_EXACT,
+                                   command->boundary.skipped}},
         [COMMAND_PART_WALLS] = {word_walls, {TOPIC_WALLS, "Walls"}},
     };
     Writer writer = {arena, command, most};
-    parts[part].word(&writer);
     Section section = parts[part].section;
+    if (parts[part].word)
+        parts[part].word(&writer);
+    say_each(&writer, &section.lines);
     section.lines = writer.lines;
     return section;
 }

@@ -13,28 +13,23 @@
 /* Findings under one rule that a brief report repeats from the summary of changes. */
 enum { MOST_OF_CHANGES = 2 };
 
-static void add_lines(Description *description, Section section)
-{
-    if (section.lines.len)
-        VEC_PUSH(description->arena, &description->sections, section);
-}
-
 void description_add(Description *description, Section section, const char *line)
 {
-    if (line)
-        VEC_PUSH(description->arena, &section.lines, line);
-    add_lines(description, section);
+    sections_add(description->arena, &description->sections, section, line);
+}
+
+static void add_lines(Description *description, Section section)
+{
+    description_add(description, section, NULL);
 }
 
 PRINTF_LIKE(4)
 static void say(Description *description, SectionTopic topic, const char *label, const char *format,
                 ...)
 {
-    va_list args;
-    va_start(args, format);
+    AUTO_FORMATTED(line, format);
     description_add(description, (Section){topic, label},
-                    arena_vprintf(description->arena, format, args));
-    va_end(args);
+                    arena_strdup(description->arena, buf_text(&line)));
 }
 
 static void add_findings(Description *description, const Receipt *receipt, RemedyTerms terms,
@@ -72,15 +67,12 @@ static void add_answer(Description *description, const Receipt *receipt, bool is
     size_t count = answer ? answer->blocks.len : 0, listed = is_brief ? BRIEF_BLOCKS : count;
     for (size_t at = 0; at < count && at < listed; at++) {
         const AnswerBlock *block = &answer->blocks.items[at];
-        description_add(description,
-                        (Section){TOPIC_INTAKE, arena_printf(arena, "Block %d", block->number)},
-                        arena_printf(arena, "%s: %s", answer_wording_what(arena, block),
-                                     answer_wording_use(block)));
+        say(description, TOPIC_INTAKE, arena_printf(arena, "Block %d", block->number), "%s: %s",
+            answer_wording_what(arena, block), answer_wording_use(block));
     }
     if (listed < count)
-        description_add(description, (Section){TOPIC_INTAKE, "Blocks"},
-                        arena_printf(arena, "%zu more: cagecheck show %s", count - listed,
-                                     wording_short_id(arena, text_or_empty(receipt->id))));
+        say(description, TOPIC_INTAKE, "Blocks", "%zu more: cagecheck show %s", count - listed,
+            wording_short_id(arena, text_or_empty(receipt->id)));
     if (receipt->packages.len)
         description_add(description, (Section){TOPIC_INTAKE, "Packages"},
                         text_join_all(arena, &receipt->packages, ", "));
@@ -90,9 +82,9 @@ static void add_scope(Description *description, const Receipt *receipt, RemedyTe
                       size_t most)
 {
     Arena *arena = description->arena;
-    Strings scope = check_wording_scope(arena, receipt, terms), all = {0};
+    Strings all = {0};
     answer_wording_scope(arena, &all, receipt, terms);
-    strings_add_all(arena, &all, &scope);
+    check_wording_scope(arena, &all, receipt, terms);
     add_answer(description, receipt, most != SIZE_MAX);
     add_lines(description, (Section){TOPIC_INTAKE, "Intake", .lines = receipt->intake});
     description_add(description, (Section){TOPIC_SETTING, "Inputs"},
@@ -196,9 +188,7 @@ static void add_check(Description *description, const Receipt *receipt, RemedyTe
                         text_or_null(run->err));
     }
     if (receipt->kind == RECEIPT_REHEARSAL) {
-        Sections traffic = grant_wording_traffic(arena, receipt, most);
-        VEC_EACH (section, &traffic)
-            add_lines(description, *section);
+        grant_wording_traffic(arena, &description->sections, receipt, most);
         add_changes(description, receipt);
         add_lines(description, grant_wording_list(arena, "Granted", &receipt->rehearsal->grants));
         if (receipt->rehearsal->installed.len)
@@ -206,11 +196,8 @@ static void add_check(Description *description, const Receipt *receipt, RemedyTe
                 text_some_of(description->arena, receipt->rehearsal->installed, most));
         add_lines(description, grant_wording_list(arena, "Needs", &receipt->rehearsal->needed));
     }
-    Sections of_branch = receipt_branch(receipt)
-                             ? branch_wording_sections(arena, receipt, most != SIZE_MAX)
-                             : (Sections){0};
-    VEC_EACH (section, &of_branch)
-        add_lines(description, *section);
+    if (receipt_branch(receipt))
+        branch_wording_sections(arena, &description->sections, receipt, most != SIZE_MAX);
     add_scope(description, receipt, terms, most);
     add_setting(description, receipt, terms);
     add_identity(description, receipt);

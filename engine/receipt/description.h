@@ -11,7 +11,7 @@ typedef struct {
     const char *subject; /* the code's name, or the command's line */
     const char *counts;  /* "1 block, 0 holds"; NULL for a kind that has no findings */
     WordedFindings findings;
-    VEC(Section) sections; /* none is empty */
+    Sections sections; /* none is empty */
 } Description;
 
 /* A list names at most `most` items, and then says how many more there are. */

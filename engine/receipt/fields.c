@@ -2,8 +2,6 @@
 
 #include "engine/base/text.h"
 
-#include <string.h>
-
 /* Every VEC has this layout. It is copied, and not cast, to keep to the rules of aliasing. */
 typedef VEC(char) AnyList;
 
@@ -68,6 +66,39 @@ json_t *fields_write(const Field *fields, const void *owner)
             json_object_set(object, field->name, json_null());
     }
     return object;
+}
+
+static void mend_value(Arena *arena, const Field *field, void *owner, TextMender *mend,
+                       const void *context)
+{
+    void *member = (char *)owner + field->offset;
+    const char **text = member;
+    if (field->type == FIELD_TEXT && *text)
+        *text = field->as_is ? arena_strdup(arena, *text) : mend(context, bytes_of(*text));
+    if (field->as_is)
+        return;
+    if (field->type == FIELD_STRINGS) {
+        Strings given = *(Strings *)member, *own = member;
+        *own = (Strings){0};
+        VEC_EACH (each, &given)
+            VEC_PUSH(arena, own, mend(context, bytes_of(*each)));
+    } else if (field->type == FIELD_LIST || field->type == FIELD_COLUMN) {
+        AnyList list;
+        memcpy(&list, member, sizeof list);
+        for (size_t at = 0; at < list.len; at++)
+            (field->type == FIELD_LIST ? fields_mend : mend_value)(
+                arena, field->fields, list.items + at * field->size, mend, context);
+    } else if (field->type == FIELD_OBJECT || (field->type == FIELD_POINTER && *(void **)member)) {
+        fields_mend(arena, field->fields, field->type == FIELD_OBJECT ? member : *(void **)member,
+                    mend, context);
+    }
+}
+
+void fields_mend(Arena *arena, const Field *fields, void *owner, TextMender *mend,
+                 const void *context)
+{
+    for (const Field *field = fields; field->name; field++)
+        mend_value(arena, field, owner, mend, context);
 }
 
 typedef struct {

@@ -36,6 +36,7 @@ typedef struct Field {
     size_t size;
     const char *(*name_of)(unsigned value);
     json_t *(*derive)(const void *owner);
+    bool as_is; /* fields_mend leaves it alone */
 } Field;
 
 /* A plain member's type and offset, so that no row can have the wrong type. */
@@ -53,6 +54,12 @@ typedef struct Field {
 
 /* The caller owns the result, which is never NULL. */
 json_t *fields_write(const Field *fields, const void *owner);
+
+/* Puts what `mend` gives in the place of each text in the struct, at any depth. A text that is to
+ * stay `as_is` is only copied into the arena, and so is a list of texts before it is changed. */
+typedef const char *TextMender(const void *context, Bytes text);
+void fields_mend(Arena *arena, const Field *fields, void *owner, TextMender *mend,
+                 const void *context);
 
 /* Fills a zeroed struct, in the arena. Gives the name of the first field that is missing or of the
  * wrong type, and then the struct is not to be used; or NULL. */

@@ -13,13 +13,6 @@ const char *grant_wording_writes(Arena *arena, const Traffic *traffic)
                : NULL;
 }
 
-static void add(Arena *arena, Sections *sections, Section section, const char *line)
-{
-    if (line)
-        VEC_PUSH(arena, &section.lines, line);
-    VEC_PUSH(arena, sections, section);
-}
-
 static void add_request(Arena *arena, Sections *sections, const ListedRequest *request)
 {
     const char *line = arena_printf(arena, "%s %s", request->method, request->url);
@@ -34,36 +27,34 @@ static void add_request(Arena *arena, Sections *sections, const ListedRequest *r
     Section row = {TOPIC_NETWORK, label, LINES_CHANGE,
                    .is_held = request->outcome != REQUEST_ANSWERED};
     VEC_PUSH(arena, &row.lines, line);
-    add(arena, sections, row, request->whole ? NULL : request->reason);
-    add(arena, sections, (Section){TOPIC_NETWORK, "", LINES_QUOTED}, request->whole);
+    sections_add(arena, sections, row, request->whole ? NULL : request->reason);
+    sections_add(arena, sections, (Section){TOPIC_NETWORK, "", LINES_QUOTED}, request->whole);
 }
 
-Sections grant_wording_traffic(Arena *arena, const Receipt *receipt, size_t most)
+void grant_wording_traffic(Arena *arena, Sections *sections, const Receipt *receipt, size_t most)
 {
     const Traffic *traffic = &receipt->rehearsal->traffic;
-    Sections sections = {0};
     if (!receipt->run || !grant_any_host(&receipt->rehearsal->grants))
-        return sections;
+        return;
     const char *writes = grant_wording_writes(arena, traffic);
     const char *count =
         text_counted(arena, traffic->requests.len + traffic->omitted, "request", "requests");
     const Section more = {TOPIC_NETWORK, "More"};
-    add(arena, &sections, (Section){TOPIC_NETWORK, "Network"},
-        writes ? arena_printf(arena, "%s; %s", count, writes) : count);
+    sections_add(arena, sections, (Section){TOPIC_NETWORK, "Network"},
+                 writes ? arena_printf(arena, "%s; %s", count, writes) : count);
     size_t shown[REQUEST_OUTCOME_COUNT][2] = {0}, left_out = 0;
     VEC_EACH (request, &traffic->requests)
         if (shown[request->outcome][request->writes]++ < most)
-            add_request(arena, &sections, request);
+            add_request(arena, sections, request);
         else
             left_out++;
     if (left_out)
-        add(arena, &sections, more,
-            arena_printf(arena, "%zu more: cagecheck show %s", left_out,
-                         wording_short_id(arena, receipt->id)));
+        sections_add(arena, sections, more,
+                     arena_printf(arena, "%zu more: cagecheck show %s", left_out,
+                                  wording_short_id(arena, receipt->id)));
     if (traffic->omitted)
-        add(arena, &sections, more,
-            arena_printf(arena, "%" PRIu64 " more were not kept.", traffic->omitted));
-    return sections;
+        sections_add(arena, sections, more,
+                     arena_printf(arena, "%" PRIu64 " more were not kept.", traffic->omitted));
 }
 
 Section grant_wording_list(Arena *arena, const char *label, const GrantList *grants)

@@ -4,8 +4,8 @@
 #include "engine/receipt/receipt.h"
 #include "engine/receipt/section.h"
 
-/* Of the requests, `most` of each outcome. A section may be empty. */
-Sections grant_wording_traffic(Arena *arena, const Receipt *receipt, size_t most);
+/* Adds `most` of the requests of each outcome. */
+void grant_wording_traffic(Arena *arena, Sections *sections, const Receipt *receipt, size_t most);
 Section grant_wording_list(Arena *arena, const char *label, const GrantList *grants);
 
 /* "2 writes were really sent, and cannot be undone"; or NULL. */

@@ -21,7 +21,7 @@ static const Field finding_fields[] = {
     {"policy_line", MEMBER(Finding, policy_line), FIELD_NULL_IF_UNSET},
     {"existing", MEMBER(Finding, existing), FIELD_OMITTED_IF_UNSET},
     {"code", MEMBER(Finding, code), FIELD_OMITTED_IF_UNSET},
-    {"fingerprint", MEMBER(Finding, fingerprint), FIELD_OMITTED_IF_UNSET},
+    {"fingerprint", MEMBER(Finding, fingerprint), FIELD_OMITTED_IF_UNSET, .as_is = true},
     {"alike", MEMBER(Finding, alike), FIELD_OMITTED_IF_UNSET},
     {"approval", MEMBER(Finding, approval), FIELD_OMITTED_IF_UNSET},
     {0},
@@ -41,8 +41,8 @@ static const Field test_fields[] = {
 static const Field run_fields[] = {
     {"exit", MEMBER(Run, exit)},
     {"ended_by_cage", MEMBER(Run, ended_by_cage)},
-    {"stdout", MEMBER(Run, out)},
-    {"stderr", MEMBER(Run, err)},
+    {"stdout", MEMBER(Run, out), .as_is = true},
+    {"stderr", MEMBER(Run, err), .as_is = true},
     {"ms", MEMBER(Run, ms)},
     {"peak_memory", MEMBER(Run, peak_memory)},
     {"files", COLUMN(files, RunFile, name)},
@@ -52,7 +52,7 @@ static const Field run_fields[] = {
     {"python", MEMBER(Run, python)},
     {"python_version", MEMBER(Run, python_version)},
     {"landlock_abi", MEMBER(Run, landlock_abi)},
-    {"self_test", MEMBER(Run, self_test)},
+    {"self_test", MEMBER(Run, self_test), .as_is = true},
     {"project_modules", MEMBER(Run, project_modules), FIELD_ADDED},
     {"tests", FIELD_POINTER, offsetof(Run, tests), FIELD_ADDED, test_fields, sizeof(RunTests)},
     {0},
@@ -148,7 +148,7 @@ static const Field boundary_fields[] = {
 
 static const Field refusal_fields[] = {
     {"rule", NAMED(Refused, rule, RULE_COUNT, rule_name)},
-    {"acts", MEMBER(Refused, acts)},
+    {"acts", MEMBER(Refused, acts), .as_is = true},
     {"target", MEMBER(Refused, target)},
     {"count", MEMBER(Refused, count)},
     {"allow", MEMBER(Refused, allow), FIELD_NULL_IF_UNSET},
@@ -165,12 +165,12 @@ static const Field recommendation_fields[] = {
 };
 
 static const Field command_fields[] = {
-    {"argv", MEMBER(CommandRun, argv)},
+    {"argv", MEMBER(CommandRun, argv), .as_is = true},
     {"folder", MEMBER(CommandRun, folder)},
     {"boundary", FIELD_OBJECT, offsetof(CommandRun, boundary), .fields = boundary_fields},
-    {"layers", MEMBER(CommandRun, layers)},
+    {"layers", MEMBER(CommandRun, layers), .as_is = true},
     {"landlock_abi", MEMBER(CommandRun, landlock_abi)},
-    {"self_test", MEMBER(CommandRun, self_test)},
+    {"self_test", MEMBER(CommandRun, self_test), .as_is = true},
     {"witnessed", MEMBER(CommandRun, witnessed)},
     {"exit", MEMBER(CommandRun, exit)},
     {"ms", MEMBER(CommandRun, ms)},
@@ -190,23 +190,23 @@ static const Field change_fields[] = {
     {"kind", NAMED(ListedChange, kind, CHANGE_MODE + 1, change_kind_name)},
     {"from", MEMBER(ListedChange, from), FIELD_OMITTED_IF_UNSET},
     {"details", MEMBER(ListedChange, details), FIELD_OMITTED_IF_UNSET},
-    {"risk", MEMBER(ListedChange, risk), FIELD_OMITTED_IF_UNSET},
+    {"risk", MEMBER(ListedChange, risk), FIELD_OMITTED_IF_UNSET, .as_is = true},
     {0},
 };
 
 static const Field row_fields[] = {
-    {"verb", MEMBER(SummaryRow, verb)},
+    {"verb", MEMBER(SummaryRow, verb), .as_is = true},
     {"text", MEMBER(SummaryRow, text)},
     {"count", MEMBER(SummaryRow, count)},
     {"held", MEMBER(SummaryRow, is_held)},
     {"details", MEMBER(SummaryRow, details)},
-    {"excerpt", MEMBER(SummaryRow, excerpt), FIELD_NULL_IF_UNSET},
+    {"excerpt", MEMBER(SummaryRow, excerpt), FIELD_NULL_IF_UNSET, .as_is = true},
     {0},
 };
 
 static const Field picture_fields[] = {
     {"path", MEMBER(ShownPicture, path)},
-    {"form", MEMBER(ShownPicture, form)},
+    {"form", MEMBER(ShownPicture, form), .as_is = true},
     {0},
 };
 
@@ -215,8 +215,8 @@ static const Field rehearsed_fields[] = {
     {"start", MEMBER(Rehearsed, start)},
     {"language", NAMED(Rehearsed, language, REHEARSED_LANGUAGE_COUNT, rehearsed_language_name)},
     {"file", MEMBER(Rehearsed, file), FIELD_NULL_IF_UNSET},
-    {"manifest", MEMBER(Rehearsed, manifest), FIELD_NULL_IF_UNSET},
-    {"totals", MEMBER(Rehearsed, totals)},
+    {"manifest", MEMBER(Rehearsed, manifest), FIELD_NULL_IF_UNSET, .as_is = true},
+    {"totals", MEMBER(Rehearsed, totals), .as_is = true},
     {"summary", LIST(Rehearsed, summary, row_fields)},
     {"pictures", LIST(Rehearsed, pictures, picture_fields)},
     {"environment", MEMBER(Rehearsed, environment), FIELD_ADDED},
@@ -253,7 +253,7 @@ static const Field request_fields[] = {
 };
 
 static const Field commit_fields[] = {
-    {"id", MEMBER(ListedCommit, id)},
+    {"id", MEMBER(ListedCommit, id), .as_is = true},
     {"author", MEMBER(ListedCommit, author)},
     {"message", MEMBER(ListedCommit, message)},
     {0},
@@ -272,18 +272,18 @@ static const Field branch_fields[] = {
     {"name", MEMBER(ReviewedBranch, name)},
     {"git_dir", MEMBER(ReviewedBranch, git_dir)},
     {"ref", MEMBER(ReviewedBranch, ref), FIELD_NULL_IF_UNSET},
-    {"commit", MEMBER(ReviewedBranch, commit)},
+    {"commit", MEMBER(ReviewedBranch, commit), .as_is = true},
     {"into", MEMBER(ReviewedBranch, into)},
-    {"onto", MEMBER(ReviewedBranch, onto), FIELD_NULL_IF_UNSET},
+    {"onto", MEMBER(ReviewedBranch, onto), FIELD_NULL_IF_UNSET, .as_is = true},
     {"conflicts", MEMBER(ReviewedBranch, conflicts)},
-    {"before", MEMBER(ReviewedBranch, before)},
-    {"after", MEMBER(ReviewedBranch, after)},
-    {"since", MEMBER(ReviewedBranch, since), FIELD_NULL_IF_UNSET},
-    {"since_commit", MEMBER(ReviewedBranch, since_commit), FIELD_NULL_IF_UNSET},
-    {"digest", MEMBER(ReviewedBranch, digest)},
+    {"before", MEMBER(ReviewedBranch, before), .as_is = true},
+    {"after", MEMBER(ReviewedBranch, after), .as_is = true},
+    {"since", MEMBER(ReviewedBranch, since), FIELD_NULL_IF_UNSET, .as_is = true},
+    {"since_commit", MEMBER(ReviewedBranch, since_commit), FIELD_NULL_IF_UNSET, .as_is = true},
+    {"digest", MEMBER(ReviewedBranch, digest), .as_is = true},
     {"commits", LIST(ReviewedBranch, commits, commit_fields)},
     {"commits_omitted", MEMBER(ReviewedBranch, commits_omitted)},
-    {"refusals", LIST(ReviewedBranch, refusals, refused_fields)},
+    {"refusals", LIST(ReviewedBranch, refusals, refused_fields), .as_is = true},
     {"refusals_omitted", MEMBER(ReviewedBranch, refusals_omitted)},
     {"test_command", MEMBER(ReviewedBranch, test_command), FIELD_NULL_IF_UNSET},
     {0},
@@ -293,8 +293,9 @@ static const Field branch_fields[] = {
 static const Field rehearsal_fields[] = {
     {"changes", LIST(Rehearsed, changes, change_fields)},
     {"changes_omitted", MEMBER(Rehearsed, changes_omitted)},
-    {"grants", LIST(Rehearsed, grants, grant_fields), .presence = FIELD_ADDED},
-    {"grants_needed", LIST(Rehearsed, needed, grant_fields), .presence = FIELD_ADDED},
+    {"grants", LIST(Rehearsed, grants, grant_fields), .presence = FIELD_ADDED, .as_is = true},
+    {"grants_needed", LIST(Rehearsed, needed, grant_fields), .presence = FIELD_ADDED,
+     .as_is = true},
     {"requests", LIST(Rehearsed, traffic.requests, request_fields), .presence = FIELD_ADDED},
     {"requests_omitted", MEMBER(Rehearsed, traffic.omitted), FIELD_ADDED},
     {"writes_sent", MEMBER(Rehearsed, traffic.writes), FIELD_ADDED},
@@ -331,40 +332,41 @@ static json_t *layers(const void *owner)
 }
 
 static const Field receipt_fields[] = {
-    {"id", MEMBER(Receipt, id)},
+    {"id", MEMBER(Receipt, id), .as_is = true},
     {"name", MEMBER(Receipt, name)},
-    {"sha256", MEMBER(Receipt, sha256)},
+    {"sha256", MEMBER(Receipt, sha256), .as_is = true},
     {"verdict", NAMED(Receipt, verdict, VERDICT_COUNT, verdict_name)},
     {"findings", LIST(Receipt, findings, finding_fields)},
     {"findings_omitted", MEMBER(Receipt, findings_omitted)},
     {"run", FIELD_POINTER, offsetof(Receipt, run), .fields = run_fields, sizeof(Run)},
     {"layers", FIELD_DERIVED, .derive = layers},
-    {"at", MEMBER(Receipt, at)},
-    {"origin", MEMBER(Receipt, origin)},
-    {"version", MEMBER(Receipt, version)},
+    {"at", MEMBER(Receipt, at), .as_is = true},
+    {"origin", MEMBER(Receipt, origin), .as_is = true},
+    {"version", MEMBER(Receipt, version), .as_is = true},
     {"intake", MEMBER(Receipt, intake)},
     {"source_masked", MEMBER(Receipt, source_masked)},
-    {"inputs", FIELD_OBJECT, .fields = input_fields},
+    {"inputs", FIELD_OBJECT, .fields = input_fields, .as_is = true},
     {"observe", MEMBER(Receipt, observe)},
     {"policy", FIELD_OBJECT, .fields = policy_fields},
     {"project", MEMBER(Receipt, project), FIELD_NULL_IF_UNSET},
     {"change_only", MEMBER(Receipt, change_only), FIELD_ADDED},
     {"project_file", MEMBER(Receipt, project_file), FIELD_NULL_IF_UNSET},
     {"pytest", MEMBER(Receipt, pytest), FIELD_ADDED},
-    {"modules", FIELD_OBJECT, offsetof(Receipt, modules), FIELD_ADDED, modules_fields},
+    {"modules", FIELD_OBJECT, offsetof(Receipt, modules), FIELD_ADDED, modules_fields,
+     .as_is = true},
     {"command", FIELD_POINTER, offsetof(Receipt, command), FIELD_ADDED, command_fields,
      sizeof(CommandRun)},
-    {"agent", MEMBER(Receipt, claim.agent), FIELD_NULL_IF_UNSET},
-    {"conversation", MEMBER(Receipt, claim.conversation), FIELD_NULL_IF_UNSET},
+    {"agent", MEMBER(Receipt, claim.agent), FIELD_NULL_IF_UNSET, .as_is = true},
+    {"conversation", MEMBER(Receipt, claim.conversation), FIELD_NULL_IF_UNSET, .as_is = true},
     {"purpose", MEMBER(Receipt, claim.purpose), FIELD_NULL_IF_UNSET},
     {"path", MEMBER(Receipt, path), FIELD_NULL_IF_UNSET},
-    {"repository", MEMBER(Receipt, repository), FIELD_NULL_IF_UNSET},
-    {"commit", MEMBER(Receipt, commit), FIELD_NULL_IF_UNSET},
-    {"follows", MEMBER(Receipt, follows), FIELD_NULL_IF_UNSET},
-    {"title", MEMBER(Receipt, title), FIELD_NULL_IF_UNSET},
-    {"prose", MEMBER(Receipt, prose), FIELD_NULL_IF_UNSET},
+    {"repository", MEMBER(Receipt, repository), FIELD_NULL_IF_UNSET, .as_is = true},
+    {"commit", MEMBER(Receipt, commit), FIELD_NULL_IF_UNSET, .as_is = true},
+    {"follows", MEMBER(Receipt, follows), FIELD_NULL_IF_UNSET, .as_is = true},
+    {"title", MEMBER(Receipt, title), FIELD_NULL_IF_UNSET, .as_is = true},
+    {"prose", MEMBER(Receipt, prose), FIELD_NULL_IF_UNSET, .as_is = true},
     {"answer", FIELD_POINTER, offsetof(Receipt, answer), FIELD_ADDED, answer_fields,
-     sizeof(ChatAnswer)},
+     sizeof(ChatAnswer), .as_is = true},
     {"packages", MEMBER(Receipt, packages), FIELD_ADDED},
     {0},
 };
@@ -375,6 +377,13 @@ json_t *receipt_to_json(const Receipt *receipt)
     if (receipt->kind == RECEIPT_REHEARSAL)
         json_object_update_new(json, fields_write(rehearsal_fields, receipt->rehearsal));
     return json;
+}
+
+void receipt_mend_texts(Receipt *receipt, TextMender *mend, const void *context)
+{
+    fields_mend(&receipt->arena, receipt_fields, receipt, mend, context);
+    if (receipt->kind == RECEIPT_REHEARSAL)
+        fields_mend(&receipt->arena, rehearsal_fields, receipt->rehearsal, mend, context);
 }
 
 json_t *receipt_limits_to_json(Limits values)

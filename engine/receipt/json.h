@@ -12,6 +12,11 @@ json_t *receipt_scan_to_json(const Receipt *receipt); /* name, verdict, findings
 json_t *receipt_findings_to_json(const FindingList *findings);
 json_t *receipt_limits_to_json(Limits values);
 
+/* As fields_mend, for redact.h. So a new field is masked, unless its row says `as_is`: that is for
+ * this program's own words and ids, and for what redact.c masks in a way of its own. */
+void receipt_mend_texts(Receipt *receipt, const char *(*mend)(const void *context, Bytes text),
+                        const void *context);
+
 /* Sets all but the source and the inputs' contents, in the receipt's own arena. On failure the
  * receipt is partly filled, and good only for freeing. */
 bool receipt_from_json(json_t *json, Receipt *receipt, Error *error);

@@ -7,8 +7,7 @@
 #include "engine/policy/secrets/hint.h"
 #include "engine/policy/secrets/looks.h"
 #include "engine/policy/secrets/mask.h"
-
-#include <string.h>
+#include "engine/receipt/json.h"
 
 typedef struct {
     Arena *arena;
@@ -54,11 +53,6 @@ static void learn_replies(SecretsKnown *known, Bytes source, Bytes typed)
         if (hint_fits(HINT_PASSWORD, bytes_of(""), line))
             mask_learn(known, line, (SecretList){.items = &(Secret){0, line.size}, .len = 1});
     }
-}
-
-static bool is_python(const InputFile *file)
-{
-    return text_ends(file->name, ".py");
 }
 
 /* The known values that the source spells more than once. */
@@ -108,8 +102,9 @@ static void spare_targets(SecretsKnown *known, Bytes source, const FindingList *
     }
 }
 
-static const char *clean_bytes(const Redactor *redactor, Bytes bytes)
+static const char *clean_bytes(const void *context, Bytes bytes)
 {
+    const Redactor *redactor = context;
     AUTO_ARENA Arena arena = {0};
     return text_valid(redactor->arena, secrets_mask_known(&arena, bytes, redactor->known));
 }
@@ -155,29 +150,6 @@ static void redact_inputs(const Redactor *redactor, Receipt *receipt)
     receipt->inputs_masked = changed;
 }
 
-static void redact_run(const Redactor *redactor, Run *run, RawOutput printed)
-{
-    run->out = clean_bytes(redactor, printed.out);
-    run->err = clean_bytes(redactor, printed.err);
-    run->python = clean_bytes(redactor, bytes_of(text_or_empty(run->python)));
-    run->python_version = clean_bytes(redactor, bytes_of(text_or_empty(run->python_version)));
-    VEC_EACH (file, &run->files)
-        clean(redactor, &file->name);
-    VEC_EACH (function, &run->never_called)
-        clean(redactor, &function->name);
-    VEC_EACH (module, &run->project_modules)
-        clean(redactor, module);
-}
-
-/* The list may be the caller's own, so it is copied. */
-static void clean_all(const Redactor *redactor, Strings *texts)
-{
-    Strings given = *texts;
-    *texts = (Strings){0};
-    VEC_EACH (text, &given)
-        VEC_PUSH(redactor->arena, texts, clean_bytes(redactor, bytes_of(*text)));
-}
-
 /* An excerpt was masked as the code that it may be. A known value that could be a command stays. */
 static void clean_excerpt(const Redactor *redactor, const char **excerpt)
 {
@@ -210,62 +182,6 @@ static void redact_grants(const Redactor *redactor, GrantList *grants)
     }
 }
 
-static void redact_traffic(const Redactor *redactor, Traffic *traffic)
-{
-    VEC_EACH (request, &traffic->requests) {
-        clean(redactor, &request->method);
-        clean(redactor, &request->url);
-        clean(redactor, &request->reason);
-        clean(redactor, &request->whole);
-    }
-}
-
-/* Each text becomes a copy, so the ids too are the receipt's own afterwards. */
-static void redact_branch(const Redactor *redactor, ReviewedBranch *branch)
-{
-    const char **texts[] = {&branch->name, &branch->git_dir, &branch->ref, &branch->into,
-                            &branch->test_command};
-    const char **ids[] = {&branch->commit, &branch->onto, &branch->before, &branch->after};
-    for (size_t at = 0; at < ARRAY_LEN(texts); at++)
-        clean(redactor, texts[at]);
-    for (size_t at = 0; at < ARRAY_LEN(ids); at++)
-        *ids[at] = arena_strdup(redactor->arena, *ids[at]);
-    clean_all(redactor, &branch->conflicts);
-    VEC_EACH (commit, &branch->commits) {
-        clean(redactor, &commit->author);
-        clean(redactor, &commit->message);
-    }
-}
-
-static void redact_rehearsal(const Redactor *redactor, Rehearsed *rehearsed)
-{
-    if (rehearsed->branch)
-        redact_branch(redactor, rehearsed->branch);
-    redact_grants(redactor, &rehearsed->grants);
-    redact_grants(redactor, &rehearsed->needed);
-    redact_traffic(redactor, &rehearsed->traffic);
-    clean_all(redactor, &rehearsed->folders);
-    clean(redactor, &rehearsed->start);
-    clean(redactor, &rehearsed->file);
-    clean(redactor, &rehearsed->environment);
-    clean_all(redactor, &rehearsed->installed);
-    clean(redactor, &rehearsed->run_line);
-    rehearsed->manifest = arena_strdup(redactor->arena, rehearsed->manifest);
-    VEC_EACH (change, &rehearsed->changes) {
-        clean(redactor, &change->path);
-        clean(redactor, &change->from);
-        clean_all(redactor, &change->details);
-    }
-    VEC_EACH (picture, &rehearsed->pictures)
-        clean(redactor, &picture->path);
-    VEC_EACH (row, &rehearsed->summary) {
-        clean(redactor, &row->text);
-        clean_all(redactor, &row->details);
-        if (row->excerpt)
-            clean_excerpt(redactor, &row->excerpt);
-    }
-}
-
 /* It comes last, so that what only its prose calls a secret hides nothing of the program. */
 static void redact_answer(const Redactor *redactor, Receipt *receipt)
 {
@@ -289,6 +205,8 @@ static void redact_answer(const Redactor *redactor, Receipt *receipt)
     clean(redactor, &answer->pick);
     clean(redactor, &answer->into);
     clean(redactor, &answer->prose);
+    VEC_EACH (package, &receipt->packages)
+        clean(redactor, package);
     receipt->prose = text_or_null(answer->prose);
     receipt->title = answer_title(redactor->arena, answer->prose);
 }
@@ -321,8 +239,8 @@ void redact_receipt(Receipt *receipt, const RawOutput *printed, Bytes without_se
         buf_add(&command, *argument, strlen(*argument) + 1);
     secrets_learn(&known, buf_bytes(&command));
     VEC_EACH (file, &receipt->inputs.files)
-        (is_python(file) && file->content.size ? learn_source : secrets_learn)(&known,
-                                                                               file->content);
+        (text_ends(file->name, ".py") && file->content.size ? learn_source
+                                                            : secrets_learn)(&known, file->content);
     spare_targets(&known, receipt->source, &receipt->findings);
 
     receipt->source_masked =
@@ -331,54 +249,34 @@ void redact_receipt(Receipt *receipt, const RawOutput *printed, Bytes without_se
     /* Or a snippet could hide who sent it, by calling a part of the origin its password. */
     receipt->origin = secrets_mask_text(&receipt->arena, receipt->origin);
     receipt->claim = claim_get(&receipt->arena);
-    const char **texts[] = {&receipt->name,        &receipt->project,      &receipt->policy_name,
-                            &receipt->policy_path, &receipt->policy_text,  &receipt->project_file,
-                            &receipt->path,        &receipt->claim.purpose};
-    for (size_t i = 0; i < ARRAY_LEN(texts); i++)
-        clean(&redactor, texts[i]);
-    VEC_EACH (step, &receipt->intake)
-        clean(&redactor, step);
-    VEC_EACH (finding, &receipt->findings) {
-        clean(&redactor, &finding->file);
-        clean(&redactor, &finding->target);
-        clean(&redactor, &finding->code);
-        clean(&redactor, &finding->message);
-        clean(&redactor, &finding->policy_line);
+    receipt_mend_texts(receipt, clean_bytes, &redactor);
+    Run *run = receipt->run;
+    if (run) {
+        run->out = clean_bytes(&redactor, printed->out);
+        run->err = clean_bytes(&redactor, printed->err);
+        run->python = text_or_empty(run->python);
+        run->python_version = text_or_empty(run->python_version);
     }
-    if (receipt->run)
-        redact_run(&redactor, receipt->run, *printed);
-    if (is_rehearsal)
-        redact_rehearsal(&redactor, receipt->rehearsal);
+    if (is_rehearsal) {
+        redact_grants(&redactor, &receipt->rehearsal->grants);
+        redact_grants(&redactor, &receipt->rehearsal->needed);
+        VEC_EACH (row, &receipt->rehearsal->summary)
+            if (row->excerpt)
+                clean_excerpt(&redactor, &row->excerpt);
+    }
     if (receipt->answer)
         redact_answer(&redactor, receipt);
-    clean_all(&redactor, &receipt->packages);
 }
 
 void redact_command(Receipt *receipt)
 {
     AUTO_KNOWN SecretsKnown known = {0};
-    Redactor redactor = {&receipt->arena, &known};
     CommandRun *command = receipt->command;
     Strings given = command->argv;
     command->argv = secrets_mask_words(&receipt->arena, &given, &known);
     for (size_t i = 0; i < given.len; i++)
         receipt->source_masked |= !text_equal(given.items[i], command->argv.items[i]);
-
-    RunBoundary *boundary = &command->boundary;
-    Strings *lists[] = {&boundary->writable,  &boundary->skipped, &boundary->hidden,
-                        &boundary->scrubbed,  &boundary->sockets, &boundary->granted,
-                        &command->runs_later, &command->kept,     &boundary->hosts,
-                        &command->failures};
-    for (size_t i = 0; i < ARRAY_LEN(lists); i++)
-        clean_all(&redactor, lists[i]);
-    const char **texts[] = {&command->folder, &receipt->policy_name, &receipt->policy_path,
-                            &receipt->policy_text};
-    for (size_t i = 0; i < ARRAY_LEN(texts); i++)
-        clean(&redactor, texts[i]);
-    VEC_EACH (refused, &command->refusals) {
-        clean(&redactor, &refused->target);
-        clean(&redactor, &refused->allow);
-    }
+    receipt_mend_texts(receipt, clean_bytes, &(Redactor){&receipt->arena, &known});
 }
 
 Bytes redact_source(Arena *arena, Bytes source)

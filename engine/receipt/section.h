@@ -51,3 +51,12 @@ typedef struct {
 } Section;
 
 typedef VEC(Section) Sections;
+
+/* Adds the section with this line too, unless that is NULL. One with no line at all is left out. */
+static inline void sections_add(Arena *arena, Sections *sections, Section section, const char *line)
+{
+    if (line)
+        VEC_PUSH(arena, &section.lines, line);
+    if (section.lines.len)
+        VEC_PUSH(arena, sections, section);
+}

@@ -5,8 +5,6 @@
 #include "engine/finding/needed.h"
 #include "engine/lang/intake/intake.h"
 
-#include <string.h>
-
 enum { CODE_LENGTH = 160, TITLE_LENGTH = 60, SHORT_ID = 8 };
 
 const char *wording_source(Arena *arena, Bytes source)

@@ -106,22 +106,38 @@ const bool *choice_chosen(const ChangeChoice *choice)
     return choice->chosen;
 }
 
+/* The Indexes of the changes at or under each path. The top is filed as "". */
+static Map index_by_path(const Journal *whole)
+{
+    Map under = {0};
+    VEC_EACH (item, &whole->items)
+        for (JournalSide side = SIDE_OLD; side <= SIDE_NEW; side++)
+            for (const char *path = item->path[side], *end = path; end;
+                 end = *end ? strchrnul(end + 1, '/') : NULL) {
+                Indexes **list =
+                    (Indexes **)map_put(whole->arena, &under, (Bytes){path, (size_t)(end - path)});
+                *list = *list ? *list : ARENA_NEW(whole->arena, Indexes);
+                VEC_PUSH(whole->arena, *list, item->change);
+            }
+    return under;
+}
+
 /* A link that the path ends in is meant itself. */
-static bool choose_under(ChangeChoice *choice, const char *folder, const char *given)
+static bool choose_under(ChangeChoice *choice, const Map *under, const char *folder,
+                         const char *given)
 {
     Arena *arena = choice->whole.arena;
     const char *path = path_normal(arena, path_join(arena, folder, given));
-    Strings spellings = {0};
-    VEC_PUSH(arena, &spellings, path);
-    VEC_PUSH(arena, &spellings,
-             path_join(arena, link_resolve(arena, path_folder(arena, path)), path_base(path)));
+    const char *spellings[] = {
+        path[1] ? path : "",
+        path_join(arena, link_resolve(arena, path_folder(arena, path)), path_base(path))};
     bool found = false;
-    VEC_EACH (item, &choice->whole.items)
-        for (JournalSide side = SIDE_OLD; side <= SIDE_NEW; side++)
-            if (item->path[side] && path_within_any(item->path[side], &spellings)) {
-                choice_set(choice, item->change, true);
-                found = true;
-            }
+    for (size_t at = 0; at < ARRAY_LEN(spellings); at++) {
+        const Indexes *list = map_get(under, bytes_of(spellings[at]));
+        for (size_t each = 0; list && each < list->len; each++)
+            choice_set(choice, list->items[each], true);
+        found |= list != NULL;
+    }
     return found;
 }
 
@@ -130,6 +146,7 @@ const bool *choice_make(const Changes *changes, const Strings *paths, Error *err
     Arena *arena = changes->arena;
     ChangeChoice *choice = choice_open(changes);
     memset(choice->chosen, false, changes->list.len);
+    Map under = index_by_path(&choice->whole);
     Strings folders = {0};
     const char *here = file_real_path(arena, ".");
     if (here)
@@ -139,7 +156,7 @@ const bool *choice_make(const Changes *changes, const Strings *paths, Error *err
     VEC_EACH (path, paths) {
         bool found = false;
         VEC_EACH (folder, &folders)
-            found = found || (**path && choose_under(choice, *folder, *path));
+            found = found || (**path && choose_under(choice, &under, *folder, *path));
         if (!found) {
             error_set(error, "it has no change at or under '%s'", *path);
             return NULL;
