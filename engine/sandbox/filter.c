@@ -3,7 +3,9 @@
 #include "engine/sandbox/landlock.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/filter.h>
+#include <stddef.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -35,6 +37,31 @@ int filter_load(unsigned filter)
     if (listener < 0 && errno == EINVAL)
         listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, program);
     return (int)listener;
+}
+
+void filter_write_for_follower(Buf *program)
+{
+    const struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+    const struct sock_filter start[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, arch)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, FILTER_ARCHITECTURE, 1, 0), allow,
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr))};
+    buf_add(program, start, sizeof start);
+    for (int number = 0; number < (int)ARRAY_LEN(filter_rows); number++) {
+        const WatchedCall *row = filter_native_row(number);
+        if (!row->path && number != SYS_getdents64 && number != SYS_ptrace)
+            continue;
+        /* libc's fstat is one of these with no path. */
+        bool has_flags = (row->kind == CALL_STAT || row->kind == CALL_STATX) && row->flags;
+        const struct sock_filter stop[] = {
+            BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, (unsigned)number, 0, 4),
+            BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
+                     has_flags ? offsetof(struct seccomp_data, args[row->flags - 1]) : 0),
+            BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, has_flags ? AT_EMPTY_PATH : 0, 0, 1), allow,
+            BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRACE | FILTER_FOLLOWER_MARK)};
+        buf_add(program, stop, sizeof stop);
+    }
+    buf_add(program, &allow, sizeof allow);
 }
 
 const WatchedCall *filter_native_row(int number)

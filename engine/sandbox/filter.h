@@ -14,6 +14,11 @@ unsigned filter_choose(const Plan *plan, int landlock_abi);
  * -1 with errno set. */
 int filter_load(unsigned filter);
 
+/* The instructions of a second filter, which is no wall. It stops a traced thread, with this mark,
+ * at each call that names a file, lists a folder or traces. */
+enum { FILTER_FOLLOWER_MARK = 0xcace };
+void filter_write_for_follower(Buf *program);
+
 /* The call's row. One that has none gets a row with only a kind. */
 const WatchedCall *filter_row(const struct seccomp_data *call);
 const WatchedCall *filter_native_row(int number);

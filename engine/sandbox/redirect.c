@@ -3,6 +3,7 @@
 #include "engine/sandbox/registers.h"
 
 #include <errno.h>
+#include <linux/filter.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -14,6 +15,8 @@ enum { LEAST_ROOM = 16384, MOST_ARGUMENTS = 1 << 20, WORD = sizeof(uint64_t) };
 struct Redirect {
     enum { TO_STOP, TO_MAP, MAPPING, TO_CALL, CALLING } stage;
     struct seccomp_data old;
+    bool
+        adds_filter; /* and the old call is over. `list` is a sock_fprog, and `texts` its program */
     const WatchedCall *row;
     Registers saved;
     /* What goes into the room: a list of arguments, and then texts. */
@@ -74,15 +77,31 @@ const char *redirect_add_interpreter(Call *call, int fd, const char *script)
     return interpreter;
 }
 
+static Redirect *begin(Sandbox *sandbox, Tracee *thread, const struct seccomp_data *old)
+{
+    redirect_end(sandbox, thread, false);
+    sandbox->redirects++;
+    thread->redirect = mem_alloc(sizeof *thread->redirect);
+    thread->redirect->old = *old;
+    return thread->redirect;
+}
+
+void redirect_add_filter(Sandbox *sandbox, Tracee *thread, const struct seccomp_data *ended,
+                         Bytes program)
+{
+    Redirect *redirect = begin(sandbox, thread, ended);
+    redirect->adds_filter = true;
+    buf_add(&redirect->list, (uint64_t[]){program.size / sizeof(struct sock_filter), 0}, 2 * WORD);
+    buf_add(&redirect->texts, program.data, program.size);
+}
+
 Answer redirect_begin(Call *call)
 {
     Tracee *thread = sandbox_thread(call->sandbox, call->notice.thread);
     if (!thread || !call->row->path)
         return answer_return(EACCES);
-    redirect_end(call->sandbox, thread, false);
-    Redirect *redirect = thread->redirect = mem_alloc(sizeof *redirect);
-    call->sandbox->redirects++;
-    *redirect = (Redirect){TO_STOP, call->notice.call, call->row};
+    Redirect *redirect = begin(call->sandbox, thread, &call->notice.call);
+    redirect->row = call->row;
     for (size_t at = 0; at < ARRAY_LEN(redirect->offsets); at++)
         if (call->is_aimed[at])
             redirect->offsets[at] = add_text(redirect, call->given[at]) + 1;
@@ -112,17 +131,27 @@ static void prepare(const Tracee *thread, const struct seccomp_data *call)
     (void)registers_set(thread->id, &registers);
 }
 
+/* As it was before the redirect: about to make the old call, unless that is over. */
+static void put_back(const Tracee *thread)
+{
+    if (thread->redirect->adds_filter)
+        (void)registers_set(thread->id, &thread->redirect->saved);
+    else
+        prepare(thread, &thread->redirect->old);
+}
+
 /* The old call returns this. */
 static bool conclude(Sandbox *sandbox, Tracee *thread, long result)
 {
     bool starts_again = !TRACER_SEES_RESTARTS && result <= -RESTART_IF_ASKED;
-    if (!starts_again) {
+    thread->has_filter |= thread->redirect->adds_filter && !result;
+    if (!starts_again && !thread->redirect->adds_filter) {
         Registers registers = thread->redirect->saved;
         RESULT(registers) = (unsigned long)result;
         NEXT_STEP(registers) = thread->redirect->old.instruction_pointer;
         (void)registers_set(thread->id, &registers);
     } else {
-        prepare(thread, &thread->redirect->old);
+        put_back(thread);
     }
     redirect_end(sandbox, thread, false);
     return false;
@@ -133,19 +162,30 @@ static size_t room_needed(const Redirect *redirect)
     return MAX(redirect->list.size + redirect->texts.size, LEAST_ROOM);
 }
 
-static bool prepare_call(Sandbox *sandbox, Tracee *thread)
+/* With its list at `room`, and the texts after that. */
+static struct seccomp_data new_call(Redirect *redirect, uint64_t room)
 {
-    Redirect *redirect = thread->redirect;
+    uint64_t texts = room + redirect->list.size, *words = (void *)redirect->list.data;
+    if (redirect->adds_filter) {
+        words[1] = texts;
+        return (struct seccomp_data){SYS_seccomp, .args = {SECCOMP_SET_MODE_FILTER, 0, room}};
+    }
     struct seccomp_data call = redirect->old;
-    uint64_t texts = thread->room + redirect->list.size, *words = (void *)redirect->list.data;
     for (size_t at = 0; at < redirect->new_words; at++)
         words[at] += texts;
     if (redirect->new_words)
-        call.args[redirect->row->value - 1] = thread->room;
+        call.args[redirect->row->value - 1] = room;
     const unsigned positions[] = {redirect->row->path, redirect->row->path2};
     for (size_t at = 0; at < ARRAY_LEN(positions); at++)
         if (redirect->offsets[at])
             call.args[positions[at] - 1] = texts + redirect->offsets[at] - 1;
+    return call;
+}
+
+static bool prepare_call(Sandbox *sandbox, Tracee *thread)
+{
+    Redirect *redirect = thread->redirect;
+    struct seccomp_data call = new_call(redirect, thread->room);
     buf_add(&redirect->list, redirect->texts.data, redirect->texts.size);
     if (!memory_write_stopped(thread->id, thread->room, redirect->list.data, redirect->list.size)) {
         thread->room_size = 0;
@@ -193,7 +233,7 @@ void redirect_end(Sandbox *sandbox, Tracee *thread, bool start_again)
     if (!redirect)
         return;
     if (start_again && redirect->stage != TO_STOP)
-        prepare(thread, &redirect->old);
+        put_back(thread);
     buf_free(&redirect->list);
     buf_free(&redirect->texts);
     free(redirect);

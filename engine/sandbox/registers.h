@@ -40,6 +40,12 @@ static inline bool registers_get(pid_t thread, Registers *registers)
 
 static inline bool registers_set(pid_t thread, Registers *registers)
 {
+#ifndef __x86_64__
+    /* At a call's stop the kernel shows a note of its own in x7, which is not to be put back. */
+    Registers now;
+    if (registers_get(thread, &now))
+        registers->regs[7] = now.regs[7];
+#endif
     return ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS,
                   &(struct iovec){registers, sizeof *registers}) == 0;
 }

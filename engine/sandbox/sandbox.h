@@ -19,9 +19,13 @@ typedef struct {
     pid_t id;
     bool leads;               /* it is its process's first */
     uint64_t room, room_size; /* memory of the witness's in it, for other arguments */
-    struct seccomp_data call; /* for a command: the one that it is in */
-    off_t listed;             /* for a command: see list_more */
     Redirect *redirect;       /* NULL unless one is under way */
+
+    /* For follow.c. */
+    struct seccomp_data call; /* the one that it is in, or zeros */
+    off_t listed;
+    unsigned steps;
+    bool has_filter;
     struct {
         void *folder;                /* its working folder; or NULL */
         bool is_native, is_entering; /* its last call may still change that */

@@ -2,18 +2,16 @@
 
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
-#include "engine/base/path.h"
 #include "engine/base/proc.h"
 #include "engine/base/text.h"
-#include "engine/sandbox/filter.h"
+#include "engine/sandbox/follow.h"
 #include "engine/sandbox/redirect.h"
 #include "engine/sandbox/registers.h"
 #include "engine/sandbox/restart.h"
 #include "engine/sandbox/witness.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/param.h>
+#include <string.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -24,6 +22,7 @@ enum { FROM_SECCOMP = 1, AT_CALL = SIGTRAP | 0x80, MOST_AT_ONCE = 256, MOST_ROUN
 enum {
     WITH_CHILDREN = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE,
     FOR_REDIRECTS = WITH_CHILDREN | PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD,
+    FOR_FOLLOWING = FOR_REDIRECTS | PTRACE_O_TRACESECCOMP,
 };
 
 static sigset_t only_children(void)
@@ -70,7 +69,7 @@ static bool hold(Sandbox *sandbox, pid_t thread)
 {
     if (sandbox_thread(sandbox, thread))
         return false;
-    (void)ptrace(PTRACE_SEIZE, thread, 0, (long)FOR_REDIRECTS);
+    (void)ptrace(PTRACE_SEIZE, thread, 0, (long)FOR_FOLLOWING);
     return ptrace(PTRACE_INTERRUPT, thread, 0, 0) == 0 && enrol(sandbox, thread);
 }
 
@@ -167,61 +166,6 @@ static bool take_signal(Sandbox *sandbox, pid_t thread, int status)
     return !stops_the_job;
 }
 
-/* Where one half of /tmp or /dev/shm has been listed to its end, the other half follows. */
-static void list_more(const Plan *plan, Tracee *thread, bool has_ended)
-{
-    AUTO_ARENA Arena arena = {0};
-    const __u64 *args = thread->call.args;
-    const char *folder =
-        file_real_path(&arena, arena_printf(&arena, "/proc/%d/fd/%d", thread->id, (int)args[0]));
-    const char *other =
-        text_equal(folder, "/dev/shm") ? plan->shared_memory
-        : folder && text_equal(folder, plan->own_tmp) && plan_is_readable(plan, "/tmp") ? "/tmp"
-                                                                                        : NULL;
-    if (other && !has_ended)
-        thread->listed = 0;
-    AUTO_CLOSE int fd = other && has_ended ? open(other, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    struct dirent64 entries[16];
-    AUTO_BUF Buf more = {0};
-    Registers registers;
-    if (fd < 0 || lseek(fd, thread->listed, SEEK_SET) < 0)
-        return;
-    for (ssize_t size;
-         !more.size && (size = getdents64(fd, entries, MIN(sizeof entries, args[2]))) > 0;)
-        for (char *at = (char *)entries; at < (char *)entries + size;) {
-            struct dirent64 *entry = (void *)at;
-            if (lstat(path_join(&arena, folder, entry->d_name), &(struct stat){0}) < 0)
-                buf_add(&more, at, entry->d_reclen);
-            thread->listed = entry->d_off;
-            at += entry->d_reclen;
-        }
-    if (registers_get(thread->id, &registers) &&
-        memory_write_stopped(thread->id, args[1], more.data, more.size)) {
-        RESULT(registers) = more.size;
-        (void)registers_set(thread->id, &registers);
-    }
-}
-
-/* A call that the filter does not stop only looks, so it can be made again once it has failed. */
-static void follow_call(Sandbox *sandbox, Tracee *thread)
-{
-    struct __ptrace_syscall_info info = {0};
-    (void)ptrace(PTRACE_GET_SYSCALL_INFO, thread->id, sizeof info, &info);
-    if (info.op == PTRACE_SYSCALL_INFO_ENTRY) {
-        thread->call =
-            (struct seccomp_data){(int)info.entry.nr, info.arch, info.instruction_pointer};
-        memcpy(thread->call.args, info.entry.args, sizeof thread->call.args);
-        if (info.entry.nr == SYS_ptrace)
-            sandbox->lack =
-                "no debugger or LeakSanitizer could attach, since a command that makes a "
-                "name in /tmp or /dev/shm is traced";
-    } else if (thread->call.nr == SYS_getdents64 && info.exit.rval >= 0) {
-        list_more(sandbox->plan, thread, !info.exit.rval);
-    } else if (info.exit.rval == -ENOENT && filter_row(&thread->call)->path) {
-        witness_retry(sandbox, &(Notice){-1, 0, thread->id, thread->call});
-    }
-}
-
 /* Each new thread is enrolled before it or its maker can make a call. */
 static bool take_enrolled(Sandbox *sandbox, pid_t id, int status)
 {
@@ -235,7 +179,7 @@ static bool take_enrolled(Sandbox *sandbox, pid_t id, int status)
     }
     int event = status >> 16;
     unsigned long other = 0;
-    if (event && event != PTRACE_EVENT_STOP)
+    if (event && event != PTRACE_EVENT_STOP && event != PTRACE_EVENT_SECCOMP)
         ptrace(PTRACE_GETEVENTMSG, id, 0, &other);
     /* A new one may have come and gone already. */
     if (event == PTRACE_EVENT_EXEC) {
@@ -243,19 +187,27 @@ static bool take_enrolled(Sandbox *sandbox, pid_t id, int status)
         forget(sandbox, id);
     } else if (other && waitid(P_PID, (id_t)other, &(siginfo_t){0},
                                WEXITED | WNOHANG | WNOWAIT | __WALL) == 0) {
-        enrol(sandbox, (pid_t)other);
+        bool inherits_filter = enrol(sandbox, id)->has_filter;
+        enrol(sandbox, (pid_t)other)->has_filter |= inherits_filter;
     }
     Tracee *thread = enrol(sandbox, id);
+    if (event == PTRACE_EVENT_SECCOMP) {
+        if (!thread->redirect)
+            follow_call(sandbox, thread);
+        ptrace(PTRACE_SYSCALL, id, 0, 0);
+        return true;
+    }
     bool at_call = WSTOPSIG(status) == AT_CALL;
     if (!at_call && (event != PTRACE_EVENT_STOP || WSTOPSIG(status) != SIGTRAP)) {
         redirect_end(sandbox, thread, true);
         return take_signal(sandbox, id, status);
     }
     if (sandbox->follows && !at_call)
-        (void)ptrace(PTRACE_SETOPTIONS, id, 0, (long)FOR_REDIRECTS);
+        (void)ptrace(PTRACE_SETOPTIONS, id, 0, (long)FOR_FOLLOWING);
     else if (sandbox->follows && !thread->redirect)
         follow_call(sandbox, thread);
-    bool stops_again = redirect_advance(sandbox, thread, at_call) || sandbox->follows;
+    bool stops_again =
+        redirect_advance(sandbox, thread, at_call) || (sandbox->follows && follow_steps(thread));
     ptrace(stops_again ? PTRACE_SYSCALL : PTRACE_CONT, id, 0, 0);
     return true;
 }

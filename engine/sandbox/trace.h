@@ -19,8 +19,8 @@ void trace_kill_all(Sandbox *sandbox);
 void trace_serve(Sandbox *sandbox);
 void trace_end(Sandbox *sandbox);
 
-/* From now on holds each thread of a command at each of its calls, so that any can be aimed. That
- * is slow, and keeps debuggers out. Returns whether this thread is held. */
+/* From now on holds each thread of a command at each call that names a file, so that any can be
+ * aimed. That is slow, and keeps debuggers out. Returns whether this thread is held. */
 bool trace_follow(Sandbox *sandbox, pid_t thread);
 
 /* For whoever reaps a command: takes a status from waitpid. Returns true if it was the tracer's

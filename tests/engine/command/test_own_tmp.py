@@ -113,3 +113,27 @@ for _ in range(20):
         print(end=".")
 """)
     assert done.stdout == "." * 20, done.stderr
+
+
+def test_a_busy_thread_gets_a_filter_and_still_finds_its_own_names(caged, name):
+    done = caged(f"""import signal, subprocess, threading
+def filters():
+    return int(open("/proc/thread-self/status").read().split("Seccomp_filters:")[1].split()[0])
+def work():
+    while filters() == before:
+        assert all(os.getppid() == parent for _ in range(99))
+    print(filters() - before, os.path.isdir("{name}"), "{name}"[5:] in os.listdir("/tmp"))
+before, parent = filters(), os.getppid()
+os.mkdir("{name}")
+signal.signal(signal.SIGALRM, lambda *_: None)
+signal.setitimer(signal.ITIMER_REAL, 0.005, 0.005)
+def in_thread():
+    thread = threading.Thread(target=work)
+    thread.start()
+    thread.join()
+for run in in_thread, work, in_thread:
+    run()
+signal.setitimer(signal.ITIMER_REAL, 0)
+print(subprocess.check_output("cd {name} && ls -d {name}", shell=True, text=True), end="")
+""")
+    assert done.stdout == "1 True True\n" * 3 + name + "\n", done.stderr
