@@ -1,3 +1,3 @@
 #pragma once
 
-#define CAGECHECK_VERSION "1.0.0"
+#define CAGECHECK_VERSION "1.1.0"
