@@ -82,11 +82,6 @@ static bool is_needless(Arena *arena, const char *variable)
             !getenv(name));
 }
 
-static const char *authority_file(Gateway *gateway)
-{
-    return path_join(&gateway->arena, gateway->own_folder, "authority.crt");
-}
-
 void gateway_enter(Gateway *gateway, Plan *plan)
 {
     Arena *arena = &gateway->arena;
@@ -101,7 +96,7 @@ void gateway_enter(Gateway *gateway, Plan *plan)
     VEC_PUSH(arena, &environment, NULL);
     plan->envp = environment.items;
     strings_add_all(arena, &readable, &plan->readable);
-    VEC_PUSH(arena, &readable, authority_file(gateway));
+    VEC_PUSH(arena, &readable, gateway->authority_file);
     plan->readable = readable;
     plan->network = NETWORK_PROXY;
 }
@@ -114,11 +109,12 @@ bool gateway_start(Gateway *gateway, Error *error)
     if (!mkdtemp(folder) || !(gateway->own_folder = file_real_path(arena, folder)))
         return error_set(error, "cannot make the proxy's folder, %s: %m", folder);
     gateway->findings = (Findings){arena, gateway->policy};
+    gateway->authority_file = path_join(arena, gateway->own_folder, "authority.crt");
     Strings setup = setup_of(gateway);
     AUTO_BUF Buf text = {0};
     if (!channel_start_proxy(arena, &setup, &gateway->variables, &gateway->channel, &gateway->proxy,
                              error) ||
-        !file_read(authority_file(gateway), GRANT_LARGEST_SECRET, &text, error))
+        !file_read(gateway->authority_file, GRANT_LARGEST_SECRET, &text, error))
         return false;
     gateway->authority = arena_bytes(arena, buf_bytes(&text));
     return true;

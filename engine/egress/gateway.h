@@ -27,6 +27,7 @@ typedef struct {
     bool is_for_real; /* only its hosts are judged, and nothing is searched for secrets */
 
     Bytes authority; /* the certificate that the program must trust, once it is open */
+    const char *authority_file;
 
     /* The rest is private. From the first connection on, the listener alone uses the arena. */
     Arena arena;

@@ -95,6 +95,7 @@ bool network_plan(Rehearsal *rehearsal)
     if (!gateway_start(gateway, rehearsal->error))
         return false;
     gateway_enter(gateway, &rehearsal->plan);
+    VEC_PUSH(&rehearsal->arena, &rehearsal->view.plain, gateway->authority_file);
     /* For code that names a list, and so heeds no variable. */
     Strings lists = text_words(&rehearsal->arena, system_authorities, " ");
     VEC_PUSH(&rehearsal->arena, &lists, text_or_empty(getenv("SSL_CERT_FILE")));

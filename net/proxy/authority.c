@@ -110,7 +110,8 @@ bool authority_make(Authority *authority, const char *path, Error *error)
                          ERR_error_string(ERR_get_error(), NULL));
     /* No session is resumed, so the name of each connection is the one in its own handshake. */
     SSL_CTX_set_options(context, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);
-    /* This hop never leaves the machine, so the cheapest cipher serves. */
+    /* This hop never leaves the machine, so the cheapest curves and cipher serve. */
+    SSL_CTX_set1_groups_list(context, "X25519:P-256");
     SSL_CTX_set_options(context, SSL_OP_CIPHER_SERVER_PREFERENCE);
     SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384:"
                                       "TLS_CHACHA20_POLY1305_SHA256");

@@ -97,7 +97,7 @@ bool judge_head(const Proxy *proxy, const Arrival *arrival, Request *request)
     }
     /* The host is scanned as it was spelled, and as it would be looked up. */
     const char *lines =
-        arena_printf(&request->arena, "%s\n%s\n%s\n%s", request->method, request->target,
+        arena_printf(&request->arena, "%s %s %s %s", request->method, request->target,
                      request->host.name, text_or_empty(request->spellings));
     if (!scan(proxy, request, "address", bytes_of(lines)))
         return false;

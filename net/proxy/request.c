@@ -1,10 +1,21 @@
 #include "net/proxy/request.h"
 
+#include "engine/base/line.h"
 #include "engine/base/pattern.h"
 #include "engine/base/text.h"
 
+#include <ctype.h>
+
 static Pattern method = {"^(?!CONNECT$|TRACE$)[A-Z-]+$"}, path = {"^/[^\\x00-\\x20\\x7f#]*$"};
-static Pattern header_name = {"^[\\w!#$%&'*+.^`|~-]+$"}, header_value = {"^[\\t -~\\x80-\\xff]*$"};
+
+/* As a pattern, it would take longer than the search for secrets. */
+static bool is_well_formed(const Header *header)
+{
+    for (const char *at = header->value; *at; at++)
+        if (iscntrl((unsigned char)*at) && *at != '\t')
+            return false;
+    return text_is_made_of(header->name, NAME_LETTERS "!#$%&'*+.^`|~-");
+}
 
 bool header_is_among(const char *name, const char *list)
 {
@@ -113,8 +124,7 @@ static const char *form_fault(const Request *request, bool is_searched)
     if (!pattern_finds(&path, bytes_of(request->target)))
         return "Its path must start with a slash, and hold no blank, control character or #.";
     VEC_EACH (header, headers) {
-        if (!pattern_finds(&header_name, bytes_of(header->name)) ||
-            !pattern_finds(&header_value, bytes_of(header->value)))
+        if (!is_well_formed(header))
             return "A header holds a character that HTTP does not allow there.";
         if (header_is_among(header->name,
                             "host content-length transfer-encoding content-encoding") &&
