@@ -6,19 +6,10 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { LONGEST_LIST = 32 * 1024 * 1024, MOST_GENERATIONS = 4096 };
-
-static bool is_among(const Processes *processes, pid_t process)
-{
-    VEC_EACH (each, processes)
-        if (*each == process)
-            return true;
-    return false;
-}
 
 /* A child that is not reaped yet keeps its id, so no stranger is signalled. */
 void family_signal_once(int number, Arena *arena, Processes *told)
@@ -29,7 +20,7 @@ void family_signal_once(int number, Arena *arena, Processes *told)
     const Processes before = *told;
     char *end = NULL;
     for (long child = strtol(buf_text(&list), &end, 10); child > 0; child = strtol(end, &end, 10))
-        if (!is_among(&before, (pid_t)child) && kill((pid_t)child, number) == 0)
+        if (!VEC_HAS(&before, (pid_t)child) && kill((pid_t)child, number) == 0)
             VEC_PUSH(arena, told, (pid_t)child);
 }
 

@@ -1,7 +1,6 @@
 #include "engine/sandbox/follow.h"
 
 #include "engine/base/file.h"
-#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/proc.h"
 #include "engine/base/text.h"
@@ -10,6 +9,7 @@
 #include "engine/sandbox/registers.h"
 #include "engine/sandbox/witness.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>

@@ -10,7 +10,8 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <string.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
 #include <sys/prctl.h>
 
 /* What is known of a path that is closed or leads to a closed one. */
@@ -41,34 +42,32 @@ static void mark_way(Builder *builder, const char *path, uintptr_t itself, uintp
     }
 }
 
-/* Of a folder that cannot be listed, such as /home on a shared machine, only the known entries can
- * be named. A link needs no rule: the kernel judges the file that it leads to. */
-static bool list_entries(Builder *builder, const char *folder, Strings *entries)
-{
-    AUTO_FOLDER DIR *listing = opendir(folder);
-    FOLDER_EACH (entry, listing)
-        if (entry->d_type != DT_LNK)
-            VEC_PUSH(&builder->arena, entries, path_join(&builder->arena, folder, entry->d_name));
-    if (errno && !folder_is_unreachable(errno))
-        return error_set(builder->error, "cannot list %s: %m", folder);
-    VEC_EACH (path, &builder->known)
-        if (!listing && (*path)[1] && text_equal(path_folder(&builder->arena, *path), folder))
-            VEC_PUSH(&builder->arena, entries, *path);
-    return true;
-}
-
-/* Of /proc, a rule for the whole would open what is about other processes. */
+/* Of /proc, a rule for the whole would open what is about other processes. A link needs no rule:
+ * the kernel judges the file that it leads to. */
 static bool grant_around(Builder *builder, const char *path, bool is_proc)
 {
     uintptr_t marks = marks_of(builder, path);
     if (!marks && !is_proc)
         return landlock_grant_real(builder->ruleset, path, RIGHT_READ, builder->error);
-    Strings entries = {0};
-    if (!(marks & IS_CLOSED) && !list_entries(builder, path, &entries))
-        return false;
-    VEC_EACH (entry, &entries)
-        if (!(is_proc && isdigit((unsigned char)*path_base(*entry))) &&
-            !grant_around(builder, *entry, false))
+    if (marks & IS_CLOSED)
+        return true;
+    int fd = file_open_resolving(AT_FDCWD, path, O_RDONLY | O_DIRECTORY, RESOLVE_NO_SYMLINKS);
+    AUTO_FOLDER DIR *listing = fd < 0 ? NULL : mem_require(fdopendir(fd));
+    FOLDER_EACH (entry, listing) {
+        const char *child = path_join(&builder->arena, path, entry->d_name);
+        if (entry->d_type == DT_LNK || (is_proc && isdigit((unsigned char)*entry->d_name)))
+            continue;
+        if (!(marks_of(builder, child) ? grant_around(builder, child, false)
+                                       : landlock_grant_entry(builder->ruleset, fd, child,
+                                                              entry->d_type, builder->error)))
+            return false;
+    }
+    if (errno && !folder_is_unreachable(errno))
+        return error_set(builder->error, "cannot list %s: %m", path);
+    /* Of one that cannot be listed, such as /home on a shared machine, only these can be named. */
+    VEC_EACH (known, &builder->known)
+        if (!listing && (*known)[1] && text_equal(path_folder(&builder->arena, *known), path) &&
+            !grant_around(builder, *known, false))
             return false;
     return true;
 }

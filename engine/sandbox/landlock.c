@@ -1,7 +1,9 @@
 #include "engine/sandbox/landlock.h"
 
 #include "engine/base/file.h"
+#include "engine/base/path.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/landlock.h>
@@ -79,17 +81,19 @@ bool landlock_open(Ruleset *ruleset, const Plan *plan, Error *error)
     long fd = syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
     if (fd < 0)
         return error_set(error, "cannot make a Landlock ruleset: %m");
-    *ruleset = (Ruleset){(int)fd, abi, handled.files};
+    *ruleset = (Ruleset){(int)fd, abi, handled.files, plan->kind == PLAN_CHECK};
     return true;
 }
 
-static bool add_rule(Ruleset *ruleset, const char *path, int opened, Right right, Error *error)
+/* `type` is DT_UNKNOWN unless it is known whether a folder was opened. */
+static bool add_rule(Ruleset *ruleset, const char *path, int opened, unsigned char type,
+                     Right right, Error *error)
 {
     AUTO_CLOSE int fd = opened;
-    struct stat info;
+    struct stat info = {.st_mode = DTTOIF(type)};
     if (fd < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM))
         return error_set(error, "cannot open %s: %m", path);
-    if (fd < 0 || fstat(fd, &info) < 0)
+    if (fd < 0 || ((type == DT_UNKNOWN || ruleset->keeps_rules) && fstat(fd, &info) < 0))
         return true;
     struct landlock_path_beneath_attr rule = {rights[right] & ruleset->closed, fd};
     if (!S_ISDIR(info.st_mode))
@@ -99,19 +103,28 @@ static bool add_rule(Ruleset *ruleset, const char *path, int opened, Right right
         return error_set(error, "Landlock cannot grant %s: %m", path);
     /* A rule holds on to its file, so no other can get that number. */
     const uint64_t facts[] = {info.st_dev, info.st_ino, rule.allowed_access};
-    buf_add(&ruleset->rules, facts, sizeof facts);
+    if (ruleset->keeps_rules)
+        buf_add(&ruleset->rules, facts, sizeof facts);
     return true;
 }
 
 bool landlock_grant(Ruleset *ruleset, const char *path, Right right, Error *error)
 {
-    return add_rule(ruleset, path, open(path, O_PATH | O_CLOEXEC), right, error);
+    return add_rule(ruleset, path, open(path, O_PATH | O_CLOEXEC), DT_UNKNOWN, right, error);
 }
 
 bool landlock_grant_real(Ruleset *ruleset, const char *path, Right right, Error *error)
 {
     return add_rule(ruleset, path, file_open_resolving(AT_FDCWD, path, O_PATH, RESOLVE_NO_SYMLINKS),
-                    right, error);
+                    DT_UNKNOWN, right, error);
+}
+
+/* Should a link have taken its place, the rule is on that link, and opens nothing. */
+bool landlock_grant_entry(Ruleset *ruleset, int folder, const char *path, unsigned char type,
+                          Error *error)
+{
+    int flags = O_PATH | O_NOFOLLOW | O_CLOEXEC | (type == DT_DIR ? O_DIRECTORY : 0);
+    return add_rule(ruleset, path, openat(folder, path_base(path), flags), type, RIGHT_READ, error);
 }
 
 bool landlock_enforce(int ruleset_fd)

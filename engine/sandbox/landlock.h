@@ -17,7 +17,8 @@ typedef struct {
     int fd;
     int abi;         /* the one in use */
     uint64_t closed; /* the rights over files that it governs */
-    Buf rules;       /* each one's file and rights. Equal bytes mean equal grants */
+    bool keeps_rules;
+    Buf rules; /* for a check: each one's file and rights. Equal bytes mean equal grants */
 } Ruleset;
 
 /* The kernel's ABI, or 0 with errno set. */
@@ -32,6 +33,10 @@ bool landlock_open(Ruleset *ruleset, const Plan *plan, Error *error);
 bool landlock_grant(Ruleset *ruleset, const char *path, Right right, Error *error);
 /* The same for a path whose links were resolved. If it has one anywhere by now, it is skipped. */
 bool landlock_grant_real(Ruleset *ruleset, const char *path, Right right, Error *error);
+
+/* Lets be read, in the same way, an entry of an open folder, whose `type` its listing gave. */
+bool landlock_grant_entry(Ruleset *ruleset, int folder, const char *path, unsigned char type,
+                          Error *error);
 
 /* Puts the ruleset on the calling thread, for good. Sets errno on failure. */
 bool landlock_enforce(int ruleset_fd);

@@ -2,6 +2,7 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
+#include "engine/base/proc.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
 #include "engine/sandbox/filter.h"
@@ -16,22 +17,11 @@
 
 enum { MOST_MEMORY = 1 << 30, MOST_RESULT = 16 << 20 };
 
-/* A fork starts with all that this process has. */
-static uint64_t memory_in_use(Arena *arena)
-{
-    enum { DATA_PAGES = 5, LONGEST = 256 };
-    AUTO_BUF Buf text = {0};
-    AUTO_ERROR Error unknown = {0};
-    (void)file_read("/proc/self/statm", LONGEST, &text, &unknown);
-    Strings fields = text_words(arena, buf_text(&text), " ");
-    return fields.len > DATA_PAGES
-               ? strtoull(fields.items[DATA_PAGES], NULL, 10) * (uint64_t)getpagesize()
-               : 0;
-}
-
 bool reader_open(Arena *arena, Reader *reader, const Policy *policy, Error *error)
 {
-    *reader = (Reader){.ruleset.fd = -1, .memory = memory_in_use(arena) + MOST_MEMORY};
+    /* A fork starts with all that this process has. */
+    uint64_t in_use = proc_sum(&(Processes){&(pid_t){PROC_SELF}, 1, 1}, "status", "\nVmData:");
+    *reader = (Reader){.ruleset.fd = -1, .memory = in_use * 1024 + MOST_MEMORY};
     if (!scratch_make_temp(arena, &reader->scratch, error))
         return false;
     Plan plan = {PLAN_COMMAND, .unwitnessed = true, .landlock_abi = policy->landlock_abi,

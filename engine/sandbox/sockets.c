@@ -57,11 +57,16 @@ static int safe_type(int type)
     return (type & TYPE_MASK) == SOCK_STREAM ? SOCK_STREAM : SOCK_SEQPACKET;
 }
 
+static bool make_pair(int flags, int ends[2])
+{
+    return !socketpair(AF_UNIX, safe_type(flags) | SOCK_CLOEXEC | (flags & SOCK_NONBLOCK), 0, ends);
+}
+
 static Answer make_idle(Sandbox *sandbox, int flags)
 {
     int ends[2];
     struct stat info;
-    if (socketpair(AF_UNIX, safe_type(flags) | SOCK_CLOEXEC | (flags & SOCK_NONBLOCK), 0, ends) < 0)
+    if (!make_pair(flags, ends))
         return answer_return(errno);
     close(ends[1]);
     if (safe_type(flags) != SOCK_STREAM && fstat(ends[0], &info) == 0) {
@@ -115,8 +120,7 @@ Answer sockets_pair(Call *call)
     uint64_t address = call_argument(call, 4);
     if ((int)call_argument(call, 1) != AF_UNIX)
         return answer_return(EACCES);
-    if (!memory_write(&call->notice, address, theirs, sizeof theirs) ||
-        socketpair(AF_UNIX, safe_type(flags) | SOCK_CLOEXEC | (flags & SOCK_NONBLOCK), 0, ours) < 0)
+    if (!memory_write(&call->notice, address, theirs, sizeof theirs) || !make_pair(flags, ours))
         return answer_return(errno);
     for (int end = 0; end < 2; end++) {
         theirs[end] = notice_add(&call->notice, ours[end], flags & SOCK_CLOEXEC);
@@ -322,7 +326,7 @@ static Answer connect_local(Call *call, const Address *address, const char *name
 static Answer overhear(Call *call, const char *server)
 {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+    if (!make_pair(SOCK_SEQPACKET, ends))
         return answer_return(errno);
     AUTO_CLOSE int near = ends[0];
     AUTO_CLOSE int far = ends[1];

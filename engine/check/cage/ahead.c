@@ -3,6 +3,7 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/check/cage/launch.h"
+#include "engine/check/cage/reports.h"
 
 #include <string.h>
 

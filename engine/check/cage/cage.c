@@ -3,9 +3,9 @@
 #include "engine/base/clock.h"
 #include "engine/base/job.h"
 #include "engine/check/cage/ahead.h"
+#include "engine/check/cage/judges.h"
 #include "engine/check/cage/launch.h"
 #include "engine/check/cage/outcome.h"
-#include "engine/check/cage/reports.h"
 #include "engine/check/cage/usage.h"
 #include "engine/sandbox/launcher.h"
 
@@ -63,6 +63,8 @@ static Cage *open_cage(const CageRequest *request, Findings *findings)
 {
     Cage *cage = mem_alloc(sizeof *cage);
     cage->scratch.fd = -1;
+    cage->observer = cage_observer(request);
+    cage->sandbox = (Sandbox){&cage->plan, &cage->observer, cage};
     cage->meter = (Meter){&cage->sandbox, .least = ACTION_NOTE, keep_output, {-1, -1}};
     cage_assign(cage, request, findings);
     return cage;

@@ -19,12 +19,6 @@ void functions_add(Arena *arena, Functions *functions, pid_t process, RunFunctio
     VEC_PUSH(arena, &functions->list, watched);
 }
 
-void functions_enter(Functions *functions, uint64_t index)
-{
-    if (index < functions->list.len)
-        functions->list.items[index].entered = true;
-}
-
 void functions_sample(Functions *functions, pid_t process)
 {
     if (VEC_HAS(&functions->finished, process))

@@ -22,7 +22,6 @@ typedef struct {
 
 void functions_add(Arena *arena, Functions *functions, pid_t process, RunFunction function,
                    uint64_t counter);
-void functions_enter(Functions *functions, uint64_t index);
 void functions_sample(Functions *functions, pid_t process);
 
 /* Samples the process, and never again. */

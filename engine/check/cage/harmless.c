@@ -1,6 +1,7 @@
 #include "engine/check/cage/harmless.h"
 
 #include "engine/base/path.h"
+#include "engine/base/text.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -59,7 +60,7 @@ static const Probe probes[] = {
 };
 // clang-format on
 
-bool harmless_matches(const Policy *policy, RuleSet rules, Caller caller, const char *target)
+bool harmless_matches(const Policy *policy, RuleSet rules, const char *via, const char *target)
 {
     enum { LONGEST = 512 }; /* matching is not linear */
     if (!target || strlen(target) > LONGEST)
@@ -70,7 +71,7 @@ bool harmless_matches(const Policy *policy, RuleSet rules, Caller caller, const 
         from_home = arena_printf(&arena, "~%s", target + (home[1] ? strlen(home) : 0));
     for (const Probe *probe = probes; probe < probes + ARRAY_LEN(probes); probe++)
         if (rules == RULE_BIT(probe->rule) &&
-            (probe->by ? caller_is(caller, probe->by) : !caller.via) &&
+            (probe->by ? text_is_among(probe->by, text_or_empty(via)) : !via) &&
             (fnmatch(probe->targets, target, FNM_EXTMATCH) == 0 ||
              fnmatch(probe->targets, from_home, FNM_EXTMATCH) == 0))
             return true;

@@ -2,7 +2,7 @@
  * noted. A row names who may try it, so the same attempt by the snippet itself still counts. */
 #pragma once
 
-#include "engine/check/cage/caller.h"
 #include "engine/policy/policy.h"
 
-bool harmless_matches(const Policy *policy, RuleSet rules, Caller caller, const char *target);
+/* `via` is a Caller's. */
+bool harmless_matches(const Policy *policy, RuleSet rules, const char *via, const char *target);

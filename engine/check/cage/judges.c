@@ -98,8 +98,10 @@ static int on_foreign(Call *call)
 
 static void on_call(Call *call)
 {
-    usage_note_call(call);
-    if (cage_of(call)->is_ahead && cage_of(call)->stage == CAGE_STARTING)
+    Cage *cage = cage_of(call);
+    if (cage->forking == call->notice.thread) /* so its fork is over */
+        cage->forking = 0;
+    if (cage->is_ahead && cage->stage == CAGE_STARTING)
         ahead_note_call(call);
 }
 
@@ -108,18 +110,19 @@ static void on_visit(void *cage, const char *path)
     mirror_place(cage, path);
 }
 
-// clang-format off
-#define JUDGES {                                                                                   \
-    [TOPIC_UNKNOWN] = on_unknown,                [TOPIC_FOREIGN] = on_foreign,                     \
-    [TOPIC_FORBIDDEN] = on_forbidden,            [TOPIC_OPEN] = files_judge_open,                  \
-    [TOPIC_PROBE] = files_judge_probe,           [TOPIC_MAKE] = files_judge_make,                  \
-    [TOPIC_REMOVE] = files_judge_remove,         [TOPIC_MOVE] = files_judge_move,                  \
-    [TOPIC_ATTRIBUTES] = files_judge_attributes, [TOPIC_INPUT] = files_judge_input,                \
-    [TOPIC_SOCKET] = network_judge_socket,       [TOPIC_ADDRESS] = network_judge_address,          \
-    [TOPIC_FORK] = processes_judge_fork,         [TOPIC_EXEC] = processes_judge_exec,              \
-    [TOPIC_EXIT] = processes_judge_exit,         [TOPIC_AFFECT] = processes_judge_affect,          \
-    [TOPIC_MAP] = on_map,                        [TOPIC_CONTROL] = on_control}
-// clang-format on
-
-const Observer cage_observer = {JUDGES, on_call};
-const Observer cage_observer_with_mirror = {JUDGES, on_call, .visit = on_visit};
+Observer cage_observer(const CageRequest *request)
+{
+    // clang-format off
+    return (Observer){{
+        [TOPIC_UNKNOWN] = on_unknown,                [TOPIC_FOREIGN] = on_foreign,
+        [TOPIC_FORBIDDEN] = on_forbidden,            [TOPIC_OPEN] = files_judge_open,
+        [TOPIC_PROBE] = files_judge_probe,           [TOPIC_MAKE] = files_judge_make,
+        [TOPIC_REMOVE] = files_judge_remove,         [TOPIC_MOVE] = files_judge_move,
+        [TOPIC_ATTRIBUTES] = files_judge_attributes, [TOPIC_INPUT] = files_judge_input,
+        [TOPIC_SOCKET] = network_judge_socket,       [TOPIC_ADDRESS] = network_judge_address,
+        [TOPIC_FORK] = processes_judge_fork,         [TOPIC_EXEC] = processes_judge_exec,
+        [TOPIC_EXIT] = processes_judge_exit,         [TOPIC_AFFECT] = processes_judge_affect,
+        [TOPIC_MAP] = on_map,                        [TOPIC_CONTROL] = on_control},
+        on_call, .visit = request->project ? on_visit : NULL};
+    // clang-format on
+}

@@ -3,7 +3,7 @@
 
 #include "engine/check/cage/reports.h"
 
-extern const Observer cage_observer, cage_observer_with_mirror;
+Observer cage_observer(const CageRequest *request);
 
 /* The refusal of a call whose arguments could not be read, by errno. Unless the call would have
  * failed by itself, that blocks. */

@@ -204,8 +204,6 @@ bool launch_python(Cage *cage, Error *error)
         .network = NETWORK_NONE,
     };
     plan_accounts(cage);
-    cage->sandbox = (Sandbox){
-        &cage->plan, cage->request->project ? &cage_observer_with_mirror : &cage_observer, cage};
     bool started = meter_open(&cage->meter, boot, &cage->plan, error) && plan_files(cage, error) &&
                    sandbox_start(&cage->sandbox, error);
     meter_start(&cage->meter, &cage->plan);

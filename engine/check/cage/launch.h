@@ -1,7 +1,7 @@
 /* Makes a check's plan (files, environment, streams, limits), and starts the interpreter by it. */
 #pragma once
 
-#include "engine/check/cage/judges.h"
+#include "engine/check/cage/state.h"
 
 /* Of the request it uses only the policy, the interpreter and the project. Once Python is up, it
  * reports that it is ready, and waits for launch_snippet. */

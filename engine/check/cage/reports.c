@@ -206,7 +206,9 @@ static void on_function(Report *report)
 /* index */
 static void on_entered(Report *report)
 {
-    functions_enter(&report->cage->functions, strtoull(report->field[0], NULL, 10));
+    size_t index = strtoull(report->field[0], NULL, 10);
+    if (index < report->cage->functions.list.len)
+        report->cage->functions.list.items[index].entered = true;
 }
 
 /* index. Forging it gains no more than hiding the call from the scan would. */

@@ -1,9 +1,20 @@
 #include "engine/check/cage/state.h"
 
+#include "engine/base/text.h"
 #include "engine/check/cage/harmless.h"
 #include "engine/finding/remedies.h"
 
 #include <unistd.h>
+
+bool caller_is(Caller caller, const char *word)
+{
+    return caller.via && text_is_among(word, caller.via);
+}
+
+bool caller_is_importing(Caller caller)
+{
+    return text_equal(caller.via, "import") || (caller.via && text_starts(caller.via, "import "));
+}
 
 void cage_advise(Cage *cage, Finding finding, const char *value)
 {
@@ -38,7 +49,7 @@ static bool is_start_up(const Cage *cage, RuleSet rules)
 
 bool cage_refuse(Cage *cage, RuleSet rules, Caller caller, const char *target)
 {
-    if (is_start_up(cage, rules) || harmless_matches(cage->policy, rules, caller, target)) {
+    if (is_start_up(cage, rules) || harmless_matches(cage->policy, rules, caller.via, target)) {
         /* Looking for a file that is not there is not worth a note. */
         if (rules != RULE_BIT(RULE_OUTSIDE_READ) || (target[0] == '/' && access(target, F_OK) == 0))
             cage_add(cage, RULE_HARMLESS_PROBE, 0, target, NULL);

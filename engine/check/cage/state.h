@@ -4,12 +4,17 @@
 #pragma once
 
 #include "engine/base/stamp.h"
-#include "engine/check/cage/caller.h"
 #include "engine/check/cage/functions.h"
 #include "engine/check/cage/request.h"
 #include "engine/meter/meter.h"
 #include "engine/sandbox/call.h"
 #include "engine/sandbox/scratch.h"
+
+/* Who made a call, as the boot script announced it. */
+typedef struct {
+    int line;
+    const char *via; /* see locate() in boot.py; NULL if unannounced, as a call from C code is */
+} Caller;
 
 /* A line in one of the project's modules. Wherever a line is kept, -N stands for the Nth site. */
 typedef struct {
@@ -60,6 +65,7 @@ typedef struct {
     Findings *findings;
     Scratch scratch;
     Plan plan;
+    Observer observer;
     Sandbox sandbox; /* frozen once a limit is passed, which ends the run */
     Meter meter;
     Buf output[2];
@@ -118,6 +124,12 @@ static inline void cage_assign(Cage *cage, const CageRequest *request, Findings 
     cage->meter.limits = &request->policy->limits;
     cage->findings = cage->meter.findings = findings;
 }
+
+/* Whether the import system itself makes the call, and not a module that it is loading. */
+bool caller_is_importing(Caller caller);
+
+/* Whether this word is among those in the caller's `via`. */
+bool caller_is(Caller caller, const char *word);
 
 /* Records a refusal: as a note at start-up and for a known harmless probe, else under each rule.
  * Returns whether it counts against the snippet. */

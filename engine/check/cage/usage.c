@@ -2,7 +2,6 @@
 
 #include "engine/base/folder.h"
 #include "engine/base/subtree.h"
-#include "engine/base/text.h"
 #include "engine/check/cage/access.h"
 #include "engine/check/cage/mirror.h"
 
@@ -44,12 +43,6 @@ void usage_note_fork(Cage *cage, pid_t thread)
 {
     cage->forking = cage->forking ? -1 : thread;
     cage->census_is_old = true;
-}
-
-void usage_note_call(Call *call)
-{
-    if (cage_of(call)->forking == call->notice.thread)
-        cage_of(call)->forking = 0;
 }
 
 /* The limits are on what the snippet starts, so its first process and each process's first thread

@@ -19,4 +19,3 @@ Processes usage_processes(Arena *arena, Cage *cage);
 
 /* A thread is let through to start a process, which it has done by the time of its next call. */
 void usage_note_fork(Cage *cage, pid_t thread);
-void usage_note_call(Call *call);
