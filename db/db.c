@@ -133,6 +133,10 @@ static bool connect_to(Db *db, DbUse use, Error *error)
 
 Db *db_open(const char *path, DbUse use, Error *error)
 {
+    /* Or each cache, a temporary table's too, begins by touching twenty pages. Only the first call
+     * has an effect. */
+    (void)sqlite3_config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
+    (void)sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     AUTO_ARENA Arena arena = {0};
     if (!path)
         path = places_find(&arena).database;
