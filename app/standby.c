@@ -1,5 +1,6 @@
 #include "app/standby.h"
 
+#include "app/record.h"
 #include "engine/base/job.h"
 #include "engine/base/stamp.h"
 #include "engine/check/cage/cage.h"
@@ -23,6 +24,19 @@ static int start_cage(Standby *standby, const CheckRequest *expected)
     return found ? cage_start_ahead(&standby->cage) : -1;
 }
 
+/* A new process is slow the first time that it scans, masks and looks for decisions: it has tables
+ * to fill, statements to compile and pages to fetch. */
+static void warm_up(Standby *standby, const Policy *policy)
+{
+    AUTO_ERROR Error error = {0};
+    AUTO_RECORD Record record = {0};
+    CheckRequest request = {"snippet", "", bytes_of("import os\nprint(len(os.sep))\n"), policy};
+    if (!check_scan(&request, &record.receipt, &error) || !standby->db)
+        return;
+    record.receipt.id = record.receipt.sha256 = "";
+    (void)approval_review(standby->db, &record, (ApprovalPlace){policy}, &error);
+}
+
 bool standby_wait(Standby *standby, const CheckRequest *expected, Error *error)
 {
     int cage = expected ? start_cage(standby, expected) : -1;
@@ -31,6 +45,8 @@ bool standby_wait(Standby *standby, const CheckRequest *expected, Error *error)
     FileStamp opened = stamp_take(database);
     if (opened.size)
         standby->db = db_open(database, DB_WRITE, &unopened);
+    if (expected)
+        warm_up(standby, expected->policy);
     for (int cages = 1; !job_receive(&standby->order, cage); cages++) {
         cage_discard_ahead();
         if (cage < 0)

@@ -176,17 +176,26 @@ def test_an_input_follows_no_link_that_start_up_code_made(world, site):
     assert done.returncode == 2 and "d/a.txt" in done.stderr and not os.listdir(world.outside)
 
 
+def started(console, other_than=None):
+    """As `waiting`, but Python may still be starting: Yama hides what tmux's children wait for."""
+    def probe():
+        pids = descendants(console.pid)
+        caged = len(pids) == 2 and os.path.realpath(f"/proc/{pids[1]}/cwd").endswith("/cage")
+        return caged and pids[1] != other_than and pids
+    return eventually(probe, console.screen)
+
+
 def test_the_console_keeps_one_for_its_options(world, site):
     console = Console(world)
     try:
         console.start()
-        _, python = waiting(console.pid)
+        _, python = started(console)
         assert f" {python} " in console.check(SAYS_PID, "PASSED")
-        job, python = waiting(console.pid, other_than=python)
+        job, python = started(console, other_than=python)
         os.kill(job, signal.SIGKILL)
         console.paste("import os\nprint('again')\n")
         console.press("F5", "PASSED", "again")
-        pids = waiting(console.pid, other_than=python)
+        pids = started(console, other_than=python)
         console.quit()
         assert not any(map(alive, pids)) and not list(world.tmp.glob("cagecheck-*/*"))
     finally:
