@@ -4,7 +4,6 @@
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/json.h"
-#include "engine/base/line.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/egress/hosts.h"
@@ -13,7 +12,6 @@
 #include "engine/policy/own_files.h"
 #include "engine/policy/secrets/secrets.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>

@@ -2,7 +2,6 @@
 #include "app/history.h"
 #include "app/report_format.h"
 #include "engine/base/markdown.h"
-#include "engine/base/text.h"
 
 #include <inttypes.h>
 

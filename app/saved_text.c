@@ -9,7 +9,6 @@
 #include "engine/policy/places.h"
 
 #include <errno.h>
-#include <string.h>
 #include <unistd.h>
 
 static bool remove_file(const char *path, Error *error)

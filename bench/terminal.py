@@ -47,19 +47,19 @@ class Terminal:
             raise WrongResult(f"{text!r} appeared before all the keys were sent")
         return time.perf_counter() - started
 
-    def answer(self, keys: bytes) -> float:
+    def answer(self, keys: bytes, quiet: float = QUIET) -> float:
         """Sends a few keys, and returns the seconds until the end of what they make it write."""
         started = time.perf_counter()
         os.write(self._fd, keys)
         if not select.select([self._fd], [], [], PATIENCE)[0]:
             raise WrongResult(f"{keys!r} changed nothing on the screen")
-        self.drain()
+        self.drain(quiet)
         return self._last_read - started
 
-    def drain(self) -> None:
+    def drain(self, quiet: float = QUIET) -> None:
         """Reads until the program falls silent, for a bounded time."""
         deadline = time.perf_counter() + PATIENCE
-        while select.select([self._fd], [], [], QUIET)[0]:
+        while select.select([self._fd], [], [], quiet)[0]:
             self._read()
             if time.perf_counter() > deadline:
                 raise WrongResult("the program never stops drawing")

@@ -2,7 +2,6 @@
 #include "app/standing.h"
 #include "cli/filters.h"
 #include "cli/output.h"
-#include "engine/base/text.h"
 #include "engine/git/diff.h"
 #include "engine/receipt/wording.h"
 

@@ -4,7 +4,6 @@
 #include "db/tags.h"
 #include "engine/base/clock.h"
 #include "engine/base/digest.h"
-#include "engine/base/text.h"
 #include "engine/change/stage.h"
 
 #define TAG_WATCH "watch:"

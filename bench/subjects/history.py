@@ -18,6 +18,7 @@ from bench.terminal import on_terminal
 
 SMALL, LARGE, ROUNDS = 10_000, 1_000_000, 5
 KEPT_SECONDS = 3 * 24 * 60 * 60  # some questions are about the last week
+LONG_QUIET = 0.3  # seconds; longer than a stretch of counting
 PAGE = 16  # rows that Page Down moves at this size
 F4, PAGE_DOWN, END, SEARCH, ESCAPE = b"\x1bOS", b"\x1b[6~", b"\x1b[F", b"/", b"\x1b"
 # After Ctrl-L the frame is written whole, and not as its differences from the last.
@@ -52,6 +53,11 @@ STEPS = (
     search("three filters", b"needle agent:claude-code since:400d", 1),
 )
 
+# Each overview is timed until its last count is drawn.
+OVERVIEWS = ("", "since:400d", "agent:claude-code since:400d", "verdict:PASSED since:400d",
+             "agent:codex verdict:BLOCKED since:400d", "target:example.com since:400d",
+             "print since:400d")
+
 # What is asked at the shell, and the text that shows the answer. The console asks the same.
 QUESTIONS = (
     ("log -n 200 --target /home/dev/.aws --agent claude-code --from 7d", "secret_path_read"),
@@ -78,11 +84,17 @@ def visit(lab: Lab, count: int) -> tuple[list[float], float]:
             terminal.drain()
             if step.typed:
                 terminal.answer(ESCAPE)
-        for key, text in ((b"H", "Waiting longest"), (b"Y", "Standing approvals")):
-            times.append(terminal.answer(key))
-            terminal.exchange(REPAINT, text)
+        for line in OVERVIEWS:
+            if line:
+                terminal.answer(SEARCH + b"\x1b[200~" + line.encode() + b"\x1b[201~\r", LONG_QUIET)
+            times.append(terminal.answer(b"H", LONG_QUIET))
+            terminal.exchange(REPAINT, "Waiting longest")
             terminal.drain()
-            terminal.answer(key)
+            terminal.answer(b"H")
+            if line:
+                terminal.answer(ESCAPE)
+        times.append(terminal.answer(b"Y"))
+        terminal.exchange(REPAINT, "Standing approvals")
         status = Path(f"/proc/{terminal.pid}/status").read_text()
     return times, int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
 
@@ -107,7 +119,8 @@ def measure(lab: Lab) -> Iterator[Figure]:
         (lab.work / f"{count}.db").symlink_to(seeded(lab, count))
         visit(lab, count)
     small, large = zip(*((visit(lab, SMALL), visit(lab, LARGE)) for _ in range(ROUNDS)))
-    for at, name in enumerate([*(step.name for step in STEPS), "overview", "approvals"]):
+    names = [*(step.name for step in STEPS), *(f"overview {line}" for line in OVERVIEWS)]
+    for at, name in enumerate([*names, "approvals"]):
         few, many = ([times[at] for times, _ in visits] for visits in (small, large))
         yield Figure(f"{LARGE:,} receipts: {name}", statistics.median(many) * 1000, "ms",
                      Goal(100), f"slowest {max(many) * 1000:.1f} ms")

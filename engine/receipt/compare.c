@@ -1,5 +1,6 @@
 #include "engine/receipt/compare.h"
 
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
 
 static bool holds_finding(const FindingList *list, const Finding *wanted)
@@ -42,7 +43,17 @@ static const char *interpreter(Arena *arena, const Run *run)
     return arena_printf(arena, "Python %s (%s)", run->python_version, run->python);
 }
 
-/* As far as the receipt shows them. Times are not among that. */
+/* When a file was touched differs from run to run. */
+static const char *without_times(Arena *arena, const char *text)
+{
+    static Pattern times = {"^(.*)time [0-9-]+ [0-9:]+(?: -> [0-9-]+ [0-9:]+)?(.*)$"};
+    PatternMatch match;
+    return pattern_take(&times, &(Bytes){text, strlen(text)}, &match)
+               ? text_join(arena, match.group[1], ' ', match.group[2])
+               : text;
+}
+
+/* As far as the receipt shows them. */
 static const char *changes_in_words(Arena *arena, const Receipt *receipt)
 {
     if (receipt->kind != RECEIPT_REHEARSAL)
@@ -53,9 +64,11 @@ static const char *changes_in_words(Arena *arena, const Receipt *receipt)
             arena, &words,
             (const char *[]){change_kind_name(change->kind), change->path, change->from, NULL});
     VEC_EACH (row, &receipt->rehearsal->summary) {
-        strings_add_words(arena, &words,
-                          (const char *[]){row->verb, row->text, row->excerpt, NULL});
-        strings_add_all(arena, &words, &row->details);
+        strings_add_words(
+            arena, &words,
+            (const char *[]){row->verb, without_times(arena, row->text), row->excerpt, NULL});
+        VEC_EACH (detail, &row->details)
+            VEC_PUSH(arena, &words, without_times(arena, *detail));
     }
     return text_join_all(arena, &words, "\n");
 }

@@ -158,6 +158,14 @@ def test_doctor_tries_a_rehearsal_and_counts_what_is_staged(world):
     assert not found["work"] and "trac" in found["fault"]
 
 
+def test_a_replay_is_the_same_whenever_it_touches_a_file(world):
+    clock = world.write("clock", "")
+    os.utime(clock, (1e9, 1e9))
+    receipt = rehearse(world, "-c", "touch -r clock old.txt")
+    os.utime(clock, (2e9, 2e9))
+    assert world.run("replay", receipt).stdout.startswith("SAME")
+
+
 def test_a_replay_rehearses_on_the_folder_as_it_is_now(world):
     world.write(world.outside / "words.py", "NAME = 'old.txt'\n")
     code = world.write(world.outside / "shout.py", "import sys, words\n"
