@@ -1,6 +1,6 @@
 """A scan of Python's own library against ast.parse of the same files, each on one core.
 
-ruff and Bandit, where they are on PATH, are put beside ast.parse in the same way.
+Where they are on PATH, ruff is put beside the scan and Bandit beside ast.parse in the same way.
 """
 
 import json
@@ -60,11 +60,11 @@ def measure(lab: Lab) -> Iterator[Figure]:
     peers = [ruff(program, files)] if (program := shutil.which("ruff")) else []
     with one_core():
         parsed, scanned, *linted = lab.paired([parse(files), lab.scan(files), *peers], 7)
-    yield ratio("ast.parse / scan, of Python's library", parsed, scanned, Goal(10, at_least=True))
+    yield ratio("ast.parse / scan, of Python's library", parsed, scanned)
     yield Figure("  scanned in a second", size_of(files) / statistics.median(scanned), "MB",
                  detail=f"{len(files)} files, {size_of(files):.1f} MB")
     for times in linted:
-        yield ratio("  ast.parse / ruff check --select S", parsed, times)
+        yield ratio("ruff check --select S / scan", times, scanned, Goal(1.25, at_least=True))
     if program := shutil.which("bandit"):
         sample = files[::BANDIT_TAKES_ONE_IN]
         with one_core():

@@ -3,7 +3,6 @@
 #include "engine/base/buf.h"
 #include "engine/base/text.h"
 
-#include <string.h>
 #include <strings.h>
 
 enum { MOST_REMEMBERED = 5000 };

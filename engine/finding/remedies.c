@@ -2,8 +2,6 @@
 
 #include "engine/base/text.h"
 
-#include <string.h>
-
 RemedyTerms remedy_flags = {
     [REMEDY_PYTHON] = "with --python",
     [REMEDY_PROJECT] = "with --project",

@@ -65,8 +65,7 @@ static bool has_new_arguments(Scan *scan, FunctionDef *def, const CallArgs *args
     }
     if (!key.size || map_get(&def->arguments_met, buf_bytes(&key)))
         return false;
-    *map_put(&scan->arena, &def->arguments_met, arena_bytes(&scan->arena, buf_bytes(&key))) = def;
-    return true;
+    return map_add(&scan->arena, &def->arguments_met, arena_bytes(&scan->arena, buf_bytes(&key)));
 }
 
 bool budget_allows_rereading(const Scan *scan, const FunctionDef *def)

@@ -163,50 +163,39 @@ static OUT_OF_LINE Value evaluate_attribute(Scan *scan, PyNode *node)
     return attribute_get(scan, owner, name);
 }
 
-static OUT_OF_LINE Value evaluate_compound(Scan *scan, PyNode *node)
+static Value evaluate_used_call(Scan *scan, PyNode *node)
 {
-    switch (node->kind) {
-    case PY_SUBSCRIPT:
-        return evaluate_subscript(scan, node);
-    case PY_CALL:
-        return evaluate_call(scan, node, false);
-    case PY_FSTRING:
-        return evaluate_fstring(scan, node);
-    case PY_TUPLE:
-    case PY_LIST:
-    case PY_SET:
-    case PY_DICT:
-        return evaluate_display(scan, node);
-    case PY_LIST_COMP:
-    case PY_SET_COMP:
-    case PY_GENERATOR:
-    case PY_DICT_COMP:
-        return evaluate_comprehension(scan, node);
-    case PY_UNARY:
-        return evaluate_unary(scan, node);
-    case PY_BINARY:
-        return evaluate_binary(scan, node);
-    case PY_BOOLEAN:
-        return evaluate_boolean(scan, node);
-    case PY_COMPARE:
-        return evaluate_comparison(scan, node);
-    case PY_CONDITIONAL:
-        return evaluate_conditional(scan, node);
-    case PY_LAMBDA:
-        return function_define(scan, node);
-    case PY_WALRUS:
-        return evaluate_walrus(scan, node);
-    case PY_AWAIT:
-        return evaluate(scan, node->child);
-    case PY_YIELD:
-    case PY_YIELD_FROM:
-        return evaluate_yield(scan, node);
-    default:
-        PY_EACH (part, node)
-            effect_escape(scan, evaluate(scan, part));
-        return value_unknown(scan, 0);
-    }
+    return evaluate_call(scan, node, false);
 }
+
+static Value evaluate_await(Scan *scan, PyNode *node)
+{
+    return evaluate(scan, node->child);
+}
+
+static Value evaluate_parts(Scan *scan, PyNode *node)
+{
+    PY_EACH (part, node)
+        effect_escape(scan, evaluate(scan, part));
+    return value_unknown(scan, 0);
+}
+
+static Value (*const compounds[PY_KIND_COUNT])(Scan *scan, PyNode *node) = {
+    [PY_SUBSCRIPT] = evaluate_subscript,
+    [PY_CALL] = evaluate_used_call,
+    [PY_FSTRING] = evaluate_fstring,
+    [PY_TUPLE... PY_DICT] = evaluate_display,
+    [PY_LIST_COMP... PY_DICT_COMP] = evaluate_comprehension,
+    [PY_UNARY] = evaluate_unary,
+    [PY_BINARY] = evaluate_binary,
+    [PY_BOOLEAN] = evaluate_boolean,
+    [PY_COMPARE] = evaluate_comparison,
+    [PY_CONDITIONAL] = evaluate_conditional,
+    [PY_LAMBDA] = function_define,
+    [PY_WALRUS] = evaluate_walrus,
+    [PY_AWAIT] = evaluate_await,
+    [PY_YIELD... PY_YIELD_FROM] = evaluate_yield,
+};
 
 Value evaluate(Scan *scan, PyNode *node)
 {
@@ -236,7 +225,7 @@ Value evaluate(Scan *scan, PyNode *node)
         if (scan->fuel < 0 && !scan_can_go_on(scan))
             return value_unknown(scan, IS_LOST);
         scan->depth++;
-        value = evaluate_compound(scan, node);
+        value = (compounds[node->kind] ? compounds[node->kind] : evaluate_parts)(scan, node);
         scan->depth--;
         return value;
     }

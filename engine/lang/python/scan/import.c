@@ -49,11 +49,9 @@ void walk_import(Scan *scan, PyNode *node)
 /* The module may replace a name that the snippet has already bound. */
 static void import_everything(Scan *scan, Library *module)
 {
-    if (!module->known && module->top->trust != PACKAGE_DOUBTED)
+    if ((!module->known && module->top->trust != PACKAGE_DOUBTED) ||
+        VEC_HAS(&scan->star_imports, module))
         return;
-    VEC_EACH (earlier, &scan->star_imports)
-        if (*earlier == module)
-            return;
     if (scan->star_imports.len == MOST_STAR_IMPORTS) {
         effect_unscanned(scan, "There are more star imports than the scan follows.");
         return;

@@ -219,7 +219,7 @@ Value object_attribute(Scan *scan, Value owner, Symbol *name)
 {
     const Class *after = owner.flags & IS_SUPER ? owner.bound->callee.class : NULL;
     Value self = after ? owner.bound->args.self : owner, value = ABSENT;
-    Class *class = self.kind == VALUE_OBJECT ? self.object->class : self.class;
+    Class *class = class_of(self);
     if (self.kind == VALUE_OBJECT && !after) {
         value = own_attribute(scan, self.object, name);
         if (!value_may_be(value, VALUE_ABSENT))

@@ -1,6 +1,5 @@
 #include "engine/lang/python/scan/origin.h"
 
-#include "engine/base/hash.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/own.h"
@@ -81,8 +80,6 @@ static bool is_telling(Scan *scan, Value text, bool holes)
 
 static unsigned of_new_text(Scan *scan, Value text)
 {
-    if (!text.size || (text.size == 1 && strchr("_- ", text.text[0])))
-        return 0;
     bool holes = text.size <= TEXT_LIMIT && hole_kinds(hole_bytes(text));
     unsigned from = holes                 ? FROM_OUTSIDE | value_taint(text)
                     : is_plain_word(text) ? FROM_WORD
@@ -90,9 +87,15 @@ static unsigned of_new_text(Scan *scan, Value text)
     return is_telling(scan, text, holes) ? from | FROM_TELLING | FROM_TEXT : from;
 }
 
+/* The place goes by the bytes and not by their address: a miss costs steps, which must be the same
+ * in every run. */
 static unsigned of_text(Scan *scan, Value text)
 {
-    TextOrigin *last = &scan->text_origins[hash_finish((uintptr_t)text.text) % TEXT_ORIGINS];
+    const unsigned char *bytes = (const unsigned char *)text.text;
+    if (!text.size || (text.size == 1 && strchr("_- ", *bytes)))
+        return 0;
+    size_t place = text.size * 37 + bytes[text.size / 2] * 5U + bytes[text.size - 1];
+    TextOrigin *last = &scan->text_origins[place % TEXT_ORIGINS];
     if (last->text != text.text || last->size != text.size)
         *last = (TextOrigin){text.text, text.size, of_new_text(scan, text)};
     return last->from;

@@ -87,7 +87,7 @@ void effect_wrote(Scan *scan, const char *path)
         return;
     /* Any folder on the way may be the top package. */
     for (const char *part = path; part; part = part == name ? NULL : strchr(part, '/') + 1)
-        *map_put(&scan->arena, &scan->written_modules, (Bytes){part, strcspn(part, "./")}) = scan;
+        map_add(&scan->arena, &scan->written_modules, (Bytes){part, strcspn(part, "./")});
 }
 
 static void report_written_imports(Scan *scan)
@@ -122,10 +122,8 @@ static void add_doubt(Scan *scan, Map *seen, Findings *findings, Finding finding
 {
     const char *key = arena_printf(&scan->arena, "%d %d %s", finding.rule, finding.line,
                                    text_or_empty(finding.target));
-    void **place = map_put(&scan->arena, seen, bytes_of(key));
-    if (*place)
+    if (!map_add(&scan->arena, seen, bytes_of(key)))
         return;
-    *place = scan;
     finding.file = arena_strdup(findings->arena, finding.file);
     finding.target = arena_strdup(findings->arena, finding.target);
     VEC_PUSH(findings->arena, &findings->doubts, (Doubt){finding});

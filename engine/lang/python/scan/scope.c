@@ -1,6 +1,6 @@
 #include "engine/base/hash.h"
-#include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
+#include "engine/lang/python/scan/library.h"
 
 enum { SMALLEST_INDEX = 16 };
 
