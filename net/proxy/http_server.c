@@ -308,8 +308,8 @@ static void feed(Server *server, struct MHD_Daemon *daemon)
         ssize_t said;
         while ((said = recv(server->parser, piece, sizeof piece, 0)) > 0)
             stream_write(server->agent, (Bytes){piece, (size_t)said});
-        stream_flush(server->agent);
-        if (said == 0 || errno != EAGAIN)
+        bool is_open = said < 0 && errno == EAGAIN;
+        if (!stream_flush(server->agent) || !is_open)
             return;
     }
 }

@@ -183,11 +183,12 @@ def test_a_body_is_asked_for_only_if_the_head_may_go(net):
     with net.proxy.connect(f"{ANY_NAME}:80") as refused:
         refused.sendall((head % "far.invalid").encode())
         assert refused.recv(12) == b"HTTP/1.1 403"
-    connection = net.proxy.connect(f"{ANY_NAME}:{net.plain.port}")
-    connection.sendall((head % net.plain.host).encode())
-    assert connection.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
-    assert net.proxy.raw(connection, "hi").status == 200
-    assert net.plain.requests[0].body == b"hi"
+    for server in net.plain, net.tls:
+        with net.proxy.client(server.url) as client:
+            client.sock.sendall((head % server.host).encode())
+            assert client.sock.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
+            assert net.proxy.raw(client.sock, "hi").status == 200
+        assert server.requests[0].body == b"hi"
 
 
 def test_each_event_of_a_stream_arrives_before_the_next_is_made(net):
