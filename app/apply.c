@@ -6,8 +6,7 @@
 #include "engine/change/apply/apply.h"
 #include "engine/change/apply/choice.h"
 #include "engine/change/apply/head_move.h"
-#include "engine/change/judge.h"
-#include "engine/change/loss/future.h"
+#include "engine/change/impacts.h"
 #include "engine/change/stage.h"
 
 #include <errno.h>
@@ -124,7 +123,7 @@ static bool loses_no_more(const Changes *whole, const bool *chosen, const Record
     CLEANUP(policy_free) Policy policy = {0};
     return (!rests_on_copies && part.list.len == whole->list.len) ||
            (policy_load(NULL, &policy, error) &&
-            changes_judge_part(whole, &part, &record->receipt.rehearsal->folders, &policy, error));
+            impacts_judge_part(whole, &part, &record->receipt.rehearsal->folders, &policy, error));
 }
 
 /* With no choice of its own, an apply takes that of the approval. */

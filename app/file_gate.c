@@ -46,15 +46,14 @@ void file_gate_add_findings(Arena *arena, const Receipt *receipt, RemedyTerms te
     findings.len -= more;
     VEC_EACH (worded, &findings) {
         const Finding *finding = worded->finding;
+        const char *parts[][2] = {{", ", worded->place},
+                                  {", ", finding->target},
+                                  {": ", worded->why},
+                                  {"\n  Approval: ", finding->approval}};
         buf_printf(out, "- %s (%s)", rule_get(finding->rule)->id, action_name(finding->action));
-        buf_add_text(out, worded->place ? ", " : "");
-        text_add_visible(out, bytes_of(text_or_empty(worded->place)), false);
-        buf_add_text(out, finding->target ? ", " : "");
-        text_add_visible(out, bytes_of(text_or_empty(finding->target)), false);
-        buf_add_text(out, ": ");
-        text_add_visible(out, bytes_of(worded->why), false);
-        buf_add_text(out, finding->approval ? "\n  Approval: " : "");
-        text_add_visible(out, bytes_of(text_or_empty(finding->approval)), false);
+        for (size_t at = 0; at < ARRAY_LEN(parts); at++)
+            if (parts[at][1])
+                buf_printf(out, "%s%s", parts[at][0], text_visible(arena, parts[at][1]));
         if (!worded->repeats)
             buf_printf(out, "\n  Instead: %s", worded->instead);
         buf_add_char(out, '\n');
@@ -90,15 +89,11 @@ const char *file_gate_report(Arena *arena, const FileGate *file_gate, RemedyTerm
     const char *word = file_gate->passes              ? "APPROVED"
                        : gate->state == GATE_REJECTED ? "REJECTED"
                                                       : verdict_name(receipt->verdict);
-    buf_printf(&out, "%s by CageCheck: ", word);
-    text_add_visible(&out, bytes_of(receipt->name), false);
-    buf_add_char(&out, '\n');
+    buf_printf(&out, "%s by CageCheck: %s\n", word, text_visible(arena, receipt->name));
     file_gate_add_findings(arena, receipt, terms, &out);
-    if (file_gate->passes || gate->state == GATE_REJECTED) {
-        buf_add_text(&out, "Decision: ");
-        text_add_visible(&out, bytes_of(decision_text(arena, &gate->decision)), false);
-        buf_add_char(&out, '\n');
-    }
+    if (file_gate->passes || gate->state == GATE_REJECTED)
+        buf_printf(&out, "Decision: %s\n",
+                   text_visible(arena, decision_text(arena, &gate->decision)));
     buf_printf(&out, "Receipt: %s", gate->receipt);
     return arena_strdup(arena, buf_text(&out));
 }

@@ -8,7 +8,7 @@
 #include "engine/base/digest.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/change/tool_call/shell.h"
+#include "engine/change/tool_call/patches.h"
 #include "engine/change/tool_call/writes.h"
 #include "engine/git/git.h"
 #include "engine/lang/codefile.h"
@@ -17,6 +17,8 @@
 #include "engine/lang/shell/syntax.h"
 #include "engine/policy/secrets/secrets.h"
 #include "engine/policy/workplace.h"
+
+#include <sys/param.h>
 
 #define ORIGIN "hook"
 #define INSTALLED "/usr/bin/* /usr/sbin/* /usr/lib/* /usr/share/* /usr/local/bin/* /usr/local/lib/*"
@@ -41,7 +43,7 @@ static void rule(Hook *hook, HookOutcome outcome, const char *report, const char
     HookRuling *ruling = hook->ruling;
     if (outcome == HOOK_HOLD && !hook->policy->approve_held)
         outcome = HOOK_REFUSE;
-    ruling->outcome = outcome > ruling->outcome ? outcome : ruling->outcome;
+    ruling->outcome = MAX(outcome, ruling->outcome);
     buf_printf(&ruling->for_model, "%s\nNext: %s\n", report, next);
     buf_printf(&ruling->for_user, "%s\n", report);
 }
@@ -49,11 +51,13 @@ static void rule(Hook *hook, HookOutcome outcome, const char *report, const char
 /* For what has no receipt. The cause may quote the call. */
 static void stop(Hook *hook, HookOutcome outcome, const char *cause, const char *next)
 {
-    AUTO_BUF Buf report = {0};
-    buf_printf(&report, "%s by CageCheck: ", outcome == HOOK_HOLD ? "HELD" : "REFUSED");
-    text_add_visible(&report, secrets_mask(hook->arena, bytes_of(shell_spell(hook->arena, cause))),
-                     false);
-    rule(hook, outcome, buf_text(&report), next);
+    Arena *arena = hook->arena;
+    const char *shown =
+        text_visible(arena, secrets_mask(arena, bytes_of(shell_spell(arena, cause))).data);
+    rule(hook, outcome,
+         arena_printf(arena, "%s by CageCheck: %s", outcome == HOOK_HOLD ? "HELD" : "REFUSED",
+                      shown),
+         next);
 }
 
 /* The repository that will hold the file, or else where the agent works. */
@@ -281,12 +285,12 @@ static bool judge_edited(Hook *hook, HookEdits *edits, EditedFile *edited, Error
     if (!map_get(&hook->stopped, bytes))
         return judged;
     edited->is_settled = false;
-    AUTO_BUF Buf name = {0};
-    text_add_visible(&name, secrets_mask(hook->arena, bytes_of(file.request.name)), false);
+    const char *name =
+        text_visible(hook->arena, secrets_mask(hook->arena, bytes_of(file.request.name)).data);
     const char *why = arena_printf(
         hook->arena,
         "%s changed %s, and this call could run or commit it. Calls that read or edit go on.%s\n",
-        buf_text(&name), edited->is_named ? "in an earlier call" : "since an earlier call began",
+        name, edited->is_named ? "in an earlier call" : "since an earlier call began",
         edited->is_named ? "" : " If the change is the user's own, they can commit it.");
     buf_add_text(&hook->ruling->for_model, why);
     buf_add_text(&hook->ruling->for_user, why);
@@ -361,10 +365,9 @@ bool hook_judge(Effects *effects, const Policy *policy, HookRuling *ruling, Erro
     Hook hook = {effects, arena,
                  workplace_policy(arena, policy, workplace_of(arena, policy, effects->folder)),
                  ruling};
-    Findings *own = effects->findings = ARENA_NEW(arena, Findings);
-    *own =
-        (Findings){arena, effects->command ? policy_in(&hook, effects->start, true) : hook.policy};
-    if (effects->command && !shell_effects(effects, error))
+    const Policy *live = effects->command ? policy_in(&hook, effects->start, true) : hook.policy;
+    Findings *own = effects->findings = ARENA_COPY(arena, &(Findings){arena, live});
+    if (effects->command && !patches_follow_shell(effects, error))
         return false;
     VEC_EACH (program, &effects->programs)
         if (!program->path && effects->programs.len <= MOST_PIECES)

@@ -8,8 +8,6 @@
 #include "engine/lang/shell/syntax.h"
 #include "engine/policy/places.h"
 
-#include <string.h>
-
 #define READING                                                                                    \
     "help --help -h --version -V scan show diff log approvals report verify export rules presets " \
     "doctor complete"
@@ -69,15 +67,15 @@ static bool is_in_project(Arena *arena, const char *path, const char *folder)
 
 typedef struct {
     const char *name, *value; /* the value is NULL unless it stands in the same word */
-} Option;
+} GivenOption;
 
-static Option option_in(Arena *arena, const Listed *command, const char *word)
+static GivenOption option_in(Arena *arena, const Listed *command, const char *word)
 {
     if (word[1] != '-' && !command->wraps)
-        return (Option){arena_copy(arena, word + 1, 1), text_or_null(word + 2)};
+        return (GivenOption){arena_copy(arena, word + 1, 1), text_or_null(word + 2)};
     word += strspn(word, "-");
     const char *equals = strchr(word, '=');
-    return (Option){arena_copy(arena, word, strcspn(word, "=")), equals ? equals + 1 : NULL};
+    return (GivenOption){text_until(arena, word, "="), equals ? equals + 1 : NULL};
 }
 
 /* The words that are not listed, or NULL. Adds the name of each option to `given`. */
@@ -100,7 +98,7 @@ static const char *unlisted_in(Arena *arena, const Listed *command, const OwnCal
             verbs = NULL;
             continue;
         }
-        Option option = option_in(arena, command, word);
+        GivenOption option = option_in(arena, command, word);
         VEC_PUSH(arena, given, option.name);
         if (!option.value && text_is_among(option.name, command->flags))
             continue;

@@ -154,13 +154,13 @@ static FindingList scan_with_keys(HookEdits *edits, const char *path, Bytes byte
     AUTO_ARENA Arena scratch = {0};
     CLEANUP(receipt_free) Receipt receipt = {0};
     const char *top = edits->policy->workplace->top;
-    bool inside = top && path_within(path, top) && path[strlen(top)];
+    bool inside = top && path_within(path, top);
     CheckRequest request = {path,
                             "",
                             bytes,
                             edits->policy,
                             .as_saved = true,
-                            .project_file = inside ? path + strlen(top) + 1 : NULL};
+                            .project_file = inside ? path_from(path, top) : NULL};
     FindingList list = {0};
     Source source;
     if (!bytes.size || !check_scan(&request, &receipt, &unread) || !receipt.findings.len ||

@@ -8,7 +8,7 @@
 #include "engine/base/job.h"
 #include "engine/base/text.h"
 #include "engine/base/version.h"
-#include "engine/change/judge.h"
+#include "engine/change/impacts.h"
 #include "engine/change/picture.h"
 #include "engine/change/summary.h"
 #include "engine/finding/contained.h"
@@ -97,7 +97,7 @@ static bool rehearse(const Code *code, RehearsalRequest *run, Receipt *receipt, 
     }
     Changes *changes = &result->changes;
     granted_judge_changes(run, changes, findings);
-    Impacts impacts = changes_judge_impacts(changes, &run->folders, findings);
+    Impacts impacts = impacts_judge(changes, &run->folders, findings);
     Rehearsed *rehearsed = receipt->rehearsal;
     rehearsed->traffic = result->traffic;
     if (!findings_count(&findings->list, ACTION_BLOCK)) {

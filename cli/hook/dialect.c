@@ -6,7 +6,7 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/tool_call/edit.h"
-#include "engine/change/tool_call/patch.h"
+#include "engine/change/tool_call/patches.h"
 
 #include <fnmatch.h>
 #include <limits.h>
@@ -126,7 +126,7 @@ static bool read_search(const Call *call)
 static bool read_patch(const Call *call)
 {
     const char *patch = get_text(call, "command");
-    return patch && patch_apply(call->effects, call->effects->start, patch, call->error);
+    return patch && patches_follow_codex(call->effects, call->effects->start, patch, call->error);
 }
 
 /* Cursor's form is not documented: the patch is the input itself, or a member of any name. */

@@ -1,7 +1,7 @@
 #include "cli/hook/foreign.h"
 
 #include "engine/base/text.h"
-#include "engine/change/tool_call/patch.h"
+#include "engine/change/tool_call/patches.h"
 #include "engine/lang/shell/syntax.h"
 
 #define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_."
@@ -166,7 +166,7 @@ bool hook_read_unknown(Effects *effects, const char *tool, json_t *input, bool i
         if (!is_own_patch(*patch))
             strings_printf(arena, &cargo.commands, "git apply <<<%s",
                            text_shell_word(arena, *patch));
-        else if (!patch_apply(effects, effects->start, *patch, error))
+        else if (!patches_follow_codex(effects, effects->start, *patch, error))
             return false;
     }
     if (take_as_bash(effects, text_join_all(arena, &cargo.commands, "\n")) && is_vouched)

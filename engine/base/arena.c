@@ -101,3 +101,8 @@ void arena_free(Arena *arena)
     }
     *arena = (Arena){0};
 }
+
+char *arena_text(Arena *arena, Bytes bytes)
+{
+    return arena_copy(arena, bytes.data, bytes.size);
+}

@@ -10,6 +10,10 @@
 #define AUTO_ARENA CLEANUP(arena_free)
 #define ARENA_NEW(arena, Type) ((Type *)arena_alloc(arena, sizeof(Type)))
 
+/* Of what a pointer points at. */
+#define ARENA_COPY(arena, ...)                                                                     \
+    memcpy(arena_alloc(arena, sizeof *(__VA_ARGS__)), (__VA_ARGS__), sizeof *(__VA_ARGS__))
+
 typedef struct {
     struct ArenaBlock *blocks;
     char *next, *ready,
@@ -36,6 +40,7 @@ static inline __attribute__((returns_nonnull)) void *arena_alloc(Arena *arena, s
 /* Copies `size` bytes and adds a NUL. */
 char *arena_copy(Arena *arena, const void *data, size_t size) __attribute__((returns_nonnull));
 Bytes arena_bytes(Arena *arena, Bytes bytes);
+char *arena_text(Arena *arena, Bytes bytes) __attribute__((returns_nonnull));
 
 /* NULL gives NULL. */
 char *arena_strdup(Arena *arena, const char *text);

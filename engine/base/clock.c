@@ -1,7 +1,6 @@
 #include "engine/base/clock.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 int64_t clock_ms(void)
 {
@@ -51,4 +50,10 @@ const char *clock_shown(Arena *arena, const char *text)
     long minutes = labs(local.tm_gmtoff) / 60;
     return arena_printf(arena, "%.19s%c%02ld:%02ld", clock_text(arena, seconds + local.tm_gmtoff),
                         local.tm_gmtoff < 0 ? '-' : '+', minutes / 60, minutes % 60);
+}
+
+int clock_compare(struct timespec a, struct timespec b)
+{
+    return a.tv_sec != b.tv_sec ? (a.tv_sec > b.tv_sec) - (a.tv_sec < b.tv_sec)
+                                : (a.tv_nsec > b.tv_nsec) - (a.tv_nsec < b.tv_nsec);
 }

@@ -3,9 +3,13 @@
 #include "engine/base/arena.h"
 
 #include <stdint.h>
+#include <time.h>
 
 /* Milliseconds on a clock that only goes forward. */
 int64_t clock_ms(void);
+
+/* As strcmp. */
+int clock_compare(struct timespec a, struct timespec b);
 
 /* The time in UTC, as 2026-01-31T09:30:00Z. Such texts sort by time. */
 char *clock_now_text(Arena *arena);

@@ -29,8 +29,7 @@ size_t cores_usable(void)
     AUTO_ARENA Arena arena = {0};
     const char *line = strstr(proc_read(&arena, PROC_SELF, "cgroup"), "0::/");
     const char *group = line ? line + strlen("0::") : "/";
-    for (group = arena_copy(&arena, group, strcspn(group, "\n"));;
-         group = path_folder(&arena, group)) {
+    for (group = text_until(&arena, group, "\n");; group = path_folder(&arena, group)) {
         size_t quota = quota_in(&arena, group);
         cores = MIN(cores, quota);
         if (text_equal(group, "/"))

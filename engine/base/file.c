@@ -121,6 +121,14 @@ bool file_read(const char *path, size_t limit, Buf *out, Error *error)
     return error_set(error, "%s is larger than the limit of %s", path, text_size(&arena, limit));
 }
 
+Bytes file_content(Arena *arena, const char *path, size_t limit)
+{
+    AUTO_BUF Buf content = {0};
+    AUTO_ERROR Error unread = {0};
+    return file_read(path, limit, &content, &unread) ? arena_bytes(arena, buf_bytes(&content))
+                                                     : (Bytes){0};
+}
+
 /* Removes what was written of `draft`, and reports errno as the reason that `path` failed. */
 static bool abandon(const char *draft, const char *path, Error *error)
 {

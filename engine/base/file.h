@@ -39,6 +39,9 @@ char *fd_real_path(Arena *arena, int fd);
 
 bool file_read(const char *path, size_t limit, Buf *out, Error *error);
 
+/* For a file that need not be there. Its data is NULL if it cannot be read. */
+Bytes file_content(Arena *arena, const char *path, size_t limit);
+
 /* Makes a file that must not exist yet. It is not synced. */
 bool file_create(const char *path, Bytes bytes, mode_t mode, Error *error);
 

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <linux/openat2.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -105,4 +106,12 @@ int folder_make_beneath(int top, const char *path)
         folder = there ? openat(above, part, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC) : -1;
     }
     return folder;
+}
+
+int folder_lock(const char *path, int how)
+{
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd >= 0 && TEMP_FAILURE_RETRY(flock(fd, how)) < 0)
+        fd_close(&fd);
+    return fd;
 }

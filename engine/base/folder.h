@@ -36,3 +36,6 @@ bool folder_make(const char *path, Error *error);
 /* Makes each missing folder of a path that has no `..`, from the open folder `top`, and follows no
  * link. Gives the last as O_PATH, or -1 and errno. */
 int folder_make_beneath(int top, const char *path);
+
+/* Opens it and locks it as flock does; or -1 and errno. Closing it ends the lock. */
+int folder_lock(const char *path, int how);

@@ -14,6 +14,13 @@ bool line_next(Bytes *rest, Bytes *line)
     return true;
 }
 
+Bytes line_take_whole(Bytes *rest)
+{
+    Bytes whole = *rest, line;
+    line_next(rest, &line);
+    return line_before(whole, *rest);
+}
+
 void line_add(Buf *out, Bytes line)
 {
     buf_add(out, line.data, line.size);

@@ -11,6 +11,9 @@
 /* Takes the first line off `rest`, without its newline. False when nothing is left. */
 bool line_next(Bytes *rest, Bytes *line);
 
+/* The same with its newline; empty when nothing is left. */
+Bytes line_take_whole(Bytes *rest);
+
 void line_add(Buf *out, Bytes line);
 
 Bytes line_skip(Bytes line, size_t count);

@@ -48,6 +48,14 @@ bool path_within_any(const char *path, const Strings *folders)
     return false;
 }
 
+const char *path_from(const char *path, const char *folder)
+{
+    if (!path_within(path, folder))
+        return path;
+    path += strlen(folder);
+    return *path ? path + (*path == '/') : ".";
+}
+
 bool path_matches_any(const char *path, const char *globs)
 {
     AUTO_FREE char *copy = mem_strdup(globs);

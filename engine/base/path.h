@@ -14,6 +14,9 @@ char *path_join(Arena *arena, const char *folder, const char *path);
 bool path_within(const char *path, const char *folder);
 bool path_within_any(const char *path, const Strings *folders);
 
+/* The path as seen from `folder`: "." for that itself, and as it is if it lies outside. */
+const char *path_from(const char *path, const char *folder);
+
 /* Whether it matches one of these globs, which spaces part. A * matches slashes too. */
 bool path_matches_any(const char *path, const char *globs);
 

@@ -93,3 +93,9 @@ bool pattern_may_find(Pattern *pattern, Bytes bytes)
 {
     return run(pattern, bytes, 0, 0, NULL) != PATTERN_ABSENT;
 }
+
+const char *pattern_group(Arena *arena, Pattern *pattern, Bytes bytes)
+{
+    PatternMatch match;
+    return pattern_take(pattern, &bytes, &match) ? arena_text(arena, match.group[1]) : NULL;
+}

@@ -3,7 +3,7 @@
  * threads may use one at once. */
 #pragma once
 
-#include "engine/base/mem.h"
+#include "engine/base/arena.h"
 
 typedef struct {
     const char *source;
@@ -24,6 +24,9 @@ PatternResult pattern_match_at(Pattern *pattern, Bytes bytes, size_t at, Bytes *
 
 /* Takes `rest` off up to the end of its first match, if it has one. `match` may be NULL. */
 bool pattern_take(Pattern *pattern, Bytes *rest, PatternMatch *match);
+
+/* A copy of the first group of its first match; or NULL. */
+const char *pattern_group(Arena *arena, Pattern *pattern, Bytes bytes);
 
 /* Whether it matches anywhere. */
 bool pattern_finds(Pattern *pattern, Bytes bytes);

@@ -1,6 +1,7 @@
 #include "engine/base/text.h"
 
 #include "engine/base/lanes.h"
+#include "engine/base/line.h"
 
 #include <iconv.h>
 #include <inttypes.h>
@@ -41,6 +42,11 @@ char *text_join(Arena *arena, Bytes first, char between, Bytes second)
     joined[first.size] = between;
     memcpy(joined + first.size + 1, second.data, second.size);
     return joined;
+}
+
+char *text_until(Arena *arena, const char *text, const char *set)
+{
+    return arena_copy(arena, text, strcspn(text, set));
 }
 
 char *text_trim(Arena *arena, const char *text)
@@ -197,9 +203,7 @@ char *text_visible(Arena *arena, const char *text)
 
 const char *text_shell_word(Arena *arena, const char *text)
 {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%";
-    if (text_is_made_of(text, plain))
+    if (text_is_made_of(text, NAME_LETTERS "-+.,/:@%"))
         return text;
     return arena_printf(arena, "'%s'",
                         text_replace(arena, bytes_of(text), bytes_of("'"), "'\\''").data);
@@ -208,11 +212,10 @@ const char *text_shell_word(Arena *arena, const char *text)
 Strings text_split(Arena *arena, Bytes text, char end)
 {
     Strings pieces = {0};
-    for (size_t at = 0; at < text.size;) {
+    for (size_t at = 0, size; at < text.size; at += size + 1) {
         const char *stop = memchr(text.data + at, end, text.size - at);
-        size_t size = stop ? (size_t)(stop - text.data) - at : text.size - at;
+        size = stop ? (size_t)(stop - text.data) - at : text.size - at;
         VEC_PUSH(arena, &pieces, arena_copy(arena, text.data + at, size));
-        at += size + 1;
     }
     return pieces;
 }

@@ -26,6 +26,9 @@ bool text_ends(const char *text, const char *suffix);
 
 char *text_join(Arena *arena, Bytes first, char between, Bytes second);
 
+/* A copy of what comes before the first byte that is in the set. */
+char *text_until(Arena *arena, const char *text, const char *set);
+
 /* A copy without spaces, tabs and line ends at its start and end. */
 char *text_trim(Arena *arena, const char *text);
 

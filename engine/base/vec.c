@@ -1,6 +1,6 @@
 #include "engine/base/vec.h"
 
-#include <string.h>
+#include "engine/base/map.h"
 
 void *vec_grow(Arena *arena, void *items, size_t *capacity, size_t item_size)
 {
@@ -27,8 +27,7 @@ static int compare_strings(const void *a, const void *b)
 
 void strings_sort(Strings *strings)
 {
-    if (strings->len)
-        qsort(strings->items, strings->len, sizeof *strings->items, compare_strings);
+    VEC_SORT(strings, compare_strings);
 }
 
 void strings_printf(Arena *arena, Strings *strings, const char *format, ...)
@@ -55,4 +54,16 @@ void strings_add_words(Arena *arena, Strings *strings, const char *const *words)
 {
     for (; *words; words++)
         VEC_PUSH(arena, strings, *words);
+}
+
+Strings strings_lacking(Arena *arena, Strings all, Strings other)
+{
+    Map known = {0};
+    Strings lacking = {0};
+    VEC_EACH (each, &other)
+        map_add(arena, &known, bytes_of(*each));
+    VEC_EACH (each, &all)
+        if (map_add(arena, &known, bytes_of(*each)))
+            VEC_PUSH(arena, &lacking, *each);
+    return lacking;
 }

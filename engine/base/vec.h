@@ -64,3 +64,6 @@ void strings_printf(Arena *arena, Strings *strings, const char *format, ...) PRI
 void strings_add_once(Arena *arena, Strings *strings, const char *text); /* unless it is there */
 void strings_add_all(Arena *arena, Strings *strings, const Strings *more);
 void strings_add_words(Arena *arena, Strings *strings, const char *const *words);
+
+/* Those of `all` that `other` does not have, each once. */
+Strings strings_lacking(Arena *arena, Strings all, Strings other);

@@ -1,8 +1,7 @@
 #include "engine/change/changes.h"
 
+#include "engine/base/path.h"
 #include "engine/base/text.h"
-
-#include <sys/stat.h>
 
 Content content_in_memory(Bytes bytes)
 {
@@ -35,4 +34,22 @@ void changes_add(Changes *changes, Change change)
     change.from = change.from ? change.from : change.path;
     change.kind = kind_of(&change);
     VEC_PUSH(changes->arena, &changes->list, change);
+}
+
+const char *change_path(Arena *arena, const Change *change)
+{
+    return text_equal(change->path, ".") ? change->root
+                                         : path_join(arena, change->root, change->path);
+}
+
+const char *change_old_path(Arena *arena, const Change *change)
+{
+    return path_normal(arena, path_join(arena, change->root, change->from));
+}
+
+bool change_keeps_bytes(const Change *change)
+{
+    const Content *real = change->before.place ? &change->before : &change->linked;
+    return real->place == CONTENT_ON_DISK && change->after.place == CONTENT_ON_DISK &&
+           text_equal(real->file, change->after.file);
 }

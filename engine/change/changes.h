@@ -62,6 +62,13 @@ typedef struct {
     VEC(Change) list;
 } Changes;
 
+/* Absolute. */
+const char *change_path(Arena *arena, const Change *change);
+const char *change_old_path(Arena *arena, const Change *change);
+
+/* Whether what it leaves is a real file as it stands. */
+bool change_keeps_bytes(const Change *change);
+
 /* Appends what tells a change in git from every other. */
 void change_add_identity(Buf *out, const Change *change);
 

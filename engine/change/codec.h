@@ -20,7 +20,7 @@ typedef struct {
 #define AUTO_CODEC CLEANUP(codec_free)
 #define CODEC_VALUE(codec, value) codec_memory(codec, &(value), sizeof(value))
 
-/* `item` points at each element in turn, which is first added where the codec reads. */
+/* `item` points at each element in turn, which is first added, zeroed, where the codec reads. */
 #define CODEC_EACH(item, codec, vec)                                                               \
     for (__auto_type item = (vec)->items;                                                          \
          codec_has_more(codec, item && item < (vec)->items + (vec)->len) &&                        \

@@ -13,7 +13,7 @@ const char *details_clipped(Arena *arena, Bytes line)
     size_t kept = 0;
     for (int32_t codepoint; kept < line.size && kept < LONGEST_LINE;)
         kept += text_next((Bytes){line.data + kept, line.size - kept}, &codepoint);
-    return kept == line.size ? arena_bytes(arena, line).data
+    return kept == line.size ? arena_text(arena, line)
                              : arena_printf(arena, "%.*s... (%zu more bytes)", (int)kept, line.data,
                                             line.size - kept);
 }
@@ -40,11 +40,8 @@ static const char *counted(Arena *arena, const TableImpact *table, uint64_t befo
 static void add_columns(Arena *arena, Strings *lines, const char *label, const Strings *these,
                         const Strings *others)
 {
-    Strings only = {0};
-    VEC_EACH (column, these)
-        if (others->len && !strings_contain(others, *column))
-            VEC_PUSH(arena, &only, *column);
-    if (only.len)
+    Strings only = strings_lacking(arena, *these, *others);
+    if (only.len && others->len)
         say(arena, lines, "  %s: %s", label, text_some_of(arena, only, MOST_COLUMNS));
 }
 
@@ -61,18 +58,15 @@ static void add_table(Arena *arena, Strings *lines, const TableImpact *table)
                                  : "");
     buf_add_text(&line,
                  counted(arena, table, table->rows_before, table->rows_after, "row", "rows"));
-    const struct {
-        uint64_t count;
-        const char *word;
-    } rows[] = {{table->added, "added"}, {table->changed, "changed"}, {table->lost, "lost"}};
-    bool is_open = false;
-    for (size_t at = 0; before->len && after->len && at < ARRAY_LEN(rows); at++)
-        if (rows[at].count) {
-            buf_printf(&line, "%s%" PRIu64 " %s", is_open ? ", " : " (", rows[at].count,
-                       rows[at].word);
-            is_open = true;
-        }
-    say(arena, lines, "%s%s, %s", buf_text(&line), is_open ? ")" : "",
+    const uint64_t counts[] = {table->added, table->changed, table->lost};
+    static const char *const words[] = {"added", "changed", "lost"};
+    Strings rows = {0};
+    for (size_t at = 0; before->len && after->len && at < ARRAY_LEN(counts); at++)
+        if (counts[at])
+            strings_printf(arena, &rows, "%" PRIu64 " %s", counts[at], words[at]);
+    if (rows.len)
+        buf_printf(&line, " (%s)", text_join_all(arena, &rows, ", "));
+    say(arena, lines, "%s, %s", buf_text(&line),
         counted(arena, table, before->len, after->len, "column", "columns"));
     add_columns(arena, lines, "columns gone", before, after);
     add_columns(arena, lines, "new columns", after, before);

@@ -1,9 +1,9 @@
 #include "engine/change/folds.h"
 
-#include "engine/base/map.h"
 #include "engine/base/path.h"
 #include "engine/base/pattern.h"
 #include "engine/base/text.h"
+#include "engine/policy/places.h"
 
 #include <ctype.h>
 #include <sys/param.h>
@@ -65,10 +65,9 @@ static Bytes trait_of(Arena *arena, const FoldItem *item, Trait trait, size_t co
         return fold_ending(item->path);
     case BY_PATTERN:
         return pattern_of(arena, item->path);
-    case BY_NAME:
-        break;
+    default:
+        return bytes_of(item->path);
     }
-    return bytes_of(item->path);
 }
 
 /* `numbers` has, for each key, one more than the index of its fold. */
@@ -97,12 +96,6 @@ static int by_oddness(const void *one, const void *other)
     return x->verb != y->verb ? (int)x->verb - (int)y->verb : strcmp(x->path, y->path);
 }
 
-static void sort(Folds *folds)
-{
-    if (folds->len)
-        qsort(folds->items, folds->len, sizeof(Fold), by_oddness);
-}
-
 /* Into at most `room` more. Where its parts are too many, or with `odd_only`, just those come out
  * that are far smaller than the part that most changes lie in. */
 static void part(Arena *arena, Folds *folds, size_t index, Trait trait, size_t room, bool odd_only)
@@ -117,7 +110,7 @@ static void part(Arena *arena, Folds *folds, size_t index, Trait trait, size_t r
             *item);
     if (parts.len < 2)
         return;
-    sort(&parts);
+    VEC_SORT(&parts, by_oddness);
     const Fold *usual = parts.items;
     while (2 * (passed += usual->items.len) <= whole.items.len)
         usual++;
@@ -162,7 +155,7 @@ static void part_all(Arena *arena, Folds *folds, FoldKind kind, size_t most)
     VEC_EACH (fold, folds)
         files += fold->kind == kind ? fold->items.len : 0;
     for (size_t step = 0; step < ARRAY_LEN(steps); step++) {
-        sort(folds);
+        VEC_SORT(folds, by_oddness);
         for (size_t at = 0, count = folds->len; at < count && folds->len < most; at++) {
             const Fold *fold = &folds->items[at];
             /* Among many changes, a run of like ones that take nothing away needs no names. */
@@ -178,10 +171,7 @@ static void part_all(Arena *arena, Folds *folds, FoldKind kind, size_t most)
 /* A database's own name, from that of its journal or WAL. */
 static Bytes database_of(const FoldItem *item)
 {
-    bool is_journal = text_ends(item->path, "-wal") || text_ends(item->path, "-shm") ||
-                      text_ends(item->path, "-journal");
-    return is_journal ? (Bytes){item->path, (size_t)(strrchr(item->path, '-') - item->path)}
-                      : bytes_of(item->path);
+    return (Bytes){item->path, (size_t)(places_journal_ending(item->path) - item->path)};
 }
 
 /* What the commits stand for; and what every repository has, when it is made or lost. */
@@ -205,9 +195,9 @@ static const RepositoryImpact *repository_of(Arena *arena, const Impacts *impact
     const Change *change = item->change;
     for (size_t at = 0; at < impacts->repositories.len && at < MOST_REPOSITORIES; at++) {
         const RepositoryImpact *repository = &impacts->repositories.items[at];
-        const char *path = shown_absolute(arena, change, change->path);
+        const char *path = change_path(arena, change);
         if (path_within(path, repository->path) &&
-            path_within(shown_absolute(arena, change, change->from), repository->path))
+            path_within(change_old_path(arena, change), repository->path))
             return is_bookkeeping(repository, change, path) ? repository : NULL;
     }
     return NULL;
@@ -262,7 +252,7 @@ Folds folds_make(Arena *arena, const Changes *changes, const Impacts *impacts, c
             item->is_journal = item->path[name.size] && item->change->kind != CHANGE_RENAMED &&
                                item->impact->tables.len;
             if (item->is_journal) {
-                item->path = item->from = arena_bytes(arena, name).data;
+                item->path = item->from = arena_text(arena, name);
                 item->verb = item->impact->loss ? VERB_LOST : VERB_CHANGED;
             }
         }
@@ -279,6 +269,6 @@ Folds folds_make(Arena *arena, const Changes *changes, const Impacts *impacts, c
     size_t others = folds.len - numbers[FOLD_RISKY].len;
     part_all(arena, &folds, FOLD_RISKY, folds.len + MOST_HELD);
     part_all(arena, &folds, FOLD_FILES, folds.len - others + MAX(others + FEW, MOST_FOLDS));
-    sort(&folds);
+    VEC_SORT(&folds, by_oddness);
     return folds;
 }

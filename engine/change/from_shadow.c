@@ -1,5 +1,6 @@
 #include "engine/change/from_shadow.h"
 
+#include "engine/base/clock.h"
 #include "engine/base/copy.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
@@ -27,17 +28,17 @@ typedef struct {
     Map names;      /* by node: how many the view has for it in the rehearsed folders */
     Map departures; /* by node: the first slot that it has left */
     VEC(Slot *) slots;
-} Comparison;
+} Comparing;
 
-static void **entry_for(Comparison *comparison, Map *map, const Node *node)
+static void **entry_for(Comparing *comparing, Map *map, const Node *node)
 {
-    return map_put(&comparison->arena, map,
-                   arena_bytes(&comparison->arena, (Bytes){(const char *)&node, sizeof(Node *)}));
+    return map_put(&comparing->arena, map,
+                   arena_bytes(&comparing->arena, (Bytes){(const char *)&node, sizeof(Node *)}));
 }
 
-static uintptr_t names_of(const Comparison *comparison, const Node *node)
+static uintptr_t names_of(const Comparing *comparing, const Node *node)
 {
-    return (uintptr_t)map_get(&comparison->names, (Bytes){(const char *)&node, sizeof(Node *)});
+    return (uintptr_t)map_get(&comparing->names, (Bytes){(const char *)&node, sizeof(Node *)});
 }
 
 static bool is_folder(const Node *node)
@@ -57,26 +58,26 @@ static bool has_new_info(const Node *node)
 }
 
 /* With `loads`, every real name becomes known. A path cannot be longer than the kernel takes. */
-static void count_names(Comparison *comparison, Node *folder, size_t length, bool loads)
+static void count_names(Comparing *comparing, Node *folder, size_t length, bool loads)
 {
     if (loads && !folder->is_own)
-        (void)tree_load(comparison->shadow, folder);
+        (void)tree_load(comparing->shadow, folder);
     for (Entry *entry = folder->first; entry; entry = entry->next) {
         Node *node = entry->now;
         if (!node || node->is_private)
             continue;
         if (length + strlen(entry->name) + 1 >= PATH_MAX) {
-            tree_tell(comparison->shadow, SHADOW_INEXACT, folder,
+            tree_tell(comparing->shadow, SHADOW_INEXACT, folder,
                       "holds a path that is too long to be applied");
             entry->now = entry->was = NULL;
             continue;
         }
         if (is_touched(node)) {
-            void **count = entry_for(comparison, &comparison->names, node);
+            void **count = entry_for(comparing, &comparing->names, node);
             *count = (void *)((uintptr_t)*count + 1); // NOLINT(performance-no-int-to-ptr)
         }
         if (is_folder(node))
-            count_names(comparison, node, length + strlen(entry->name) + 1, loads);
+            count_names(comparing, node, length + strlen(entry->name) + 1, loads);
     }
 }
 
@@ -93,27 +94,27 @@ static bool lacks_names(const Shadow *shadow)
     return false;
 }
 
-static void compare(Comparison *comparison, Node *now, Node *base, const char *path);
+static void compare(Comparing *comparing, Node *now, Node *base, const char *path);
 
-static void compare_name(Comparison *comparison, Slot slot)
+static void compare_name(Comparing *comparing, Slot slot)
 {
     Node *was = slot.was, *now = slot.now;
-    bool was_is_gone = was && was != now && !names_of(comparison, was);
+    bool was_is_gone = was && was != now && !names_of(comparing, was);
     slot.stays = was == now || (is_folder(now) && !now->origin && is_folder(was) && was_is_gone);
     if (was != now || is_touched(now)) {
-        Slot *kept = memcpy(ARENA_NEW(&comparison->arena, Slot), &slot, sizeof slot);
-        VEC_PUSH(&comparison->arena, &comparison->slots, kept);
+        Slot *kept = ARENA_COPY(&comparing->arena, &slot);
+        VEC_PUSH(&comparing->arena, &comparing->slots, kept);
         void **first =
-            was && !slot.stays ? entry_for(comparison, &comparison->departures, was) : NULL;
+            was && !slot.stays ? entry_for(comparing, &comparing->departures, was) : NULL;
         if (first) {
             kept->next = *first;
             *first = kept;
         }
     }
     if (is_folder(was) && was_is_gone && !slot.stays)
-        compare(comparison, NULL, was, slot.path);
+        compare(comparing, NULL, was, slot.path);
     if (is_folder(now))
-        compare(comparison, now, slot.stays ? was : now->origin ? now : NULL, slot.path);
+        compare(comparing, now, slot.stays ? was : now->origin ? now : NULL, slot.path);
 }
 
 static const Entry *entry_of(const Node *folder, const char *name)
@@ -124,11 +125,11 @@ static const Entry *entry_of(const Node *folder, const char *name)
 }
 
 /* `base` is the real folder that is to lie at `path`. Either may be NULL. */
-static void compare(Comparison *comparison, Node *now, Node *base, const char *path)
+static void compare(Comparing *comparing, Node *now, Node *base, const char *path)
 {
-    Arena *arena = &comparison->arena;
+    Arena *arena = &comparing->arena;
     if (base && base != now)
-        (void)tree_load(comparison->shadow, base);
+        (void)tree_load(comparing->shadow, base);
     Node *sides[] = {base, now == base ? NULL : now};
     for (size_t side = 0; side < ARRAY_LEN(sides); side++)
         for (const Entry *entry = sides[side] ? sides[side]->first : NULL; entry;
@@ -137,8 +138,8 @@ static void compare(Comparison *comparison, Node *now, Node *base, const char *p
             if ((side && entry_of(base, entry->name)->name) || (old && old->is_private) ||
                 (old == new && (!old || !(is_folder(old) || is_touched(old)))))
                 continue;
-            compare_name(comparison,
-                         (Slot){comparison->root,
+            compare_name(comparing,
+                         (Slot){comparing->root,
                                 base && old ? path_join(arena, base->origin, entry->name) : NULL,
                                 path_join(arena, path, entry->name), old, new});
         }
@@ -147,8 +148,7 @@ static void compare(Comparison *comparison, Node *now, Node *base, const char *p
 static Content content_of(Arena *arena, const Node *node, struct stat info, const char *file)
 {
     return (Content){CONTENT_ON_DISK, info.st_mode, .file = arena_strdup(arena, file),
-                     .link = arena_strdup(arena, node->link),
-                     .info = memcpy(ARENA_NEW(arena, struct stat), &info, sizeof info)};
+                     .link = arena_strdup(arena, node->link), .info = ARENA_COPY(arena, &info)};
 }
 
 static bool has_same_bytes(Shadow *shadow, Node *real, const Node *node, const struct stat *info)
@@ -180,10 +180,10 @@ static void tell_of_inexact(Shadow *shadow, const Node *node, bool is_rewritten)
 }
 
 /* `real` is the file whose bytes it may still have, and `old_path` where that lies. */
-static void describe_after(Changes *changes, Comparison *comparison, const Slot *slot, Node *real,
+static void describe_after(Changes *changes, Comparing *comparing, const Slot *slot, Node *real,
                            const char *old_path, Change *change)
 {
-    Shadow *shadow = comparison->shadow;
+    Shadow *shadow = comparing->shadow;
     Node *node = slot->now;
     struct stat info = *contents_stat(shadow, &(Place){.node = node});
     /* A new file that equals the old one is no change, unless other names are involved. */
@@ -203,35 +203,29 @@ static void describe_after(Changes *changes, Comparison *comparison, const Slot 
 static bool differs(const struct stat *a, const struct stat *b)
 {
     return a->st_mode != b->st_mode || a->st_gid != b->st_gid ||
-           a->st_mtim.tv_sec != b->st_mtim.tv_sec || a->st_mtim.tv_nsec != b->st_mtim.tv_nsec;
+           clock_compare(a->st_mtim, b->st_mtim);
 }
 
-static const char *from_root(Arena *arena, const char *root, const char *path)
-{
-    return arena_strdup(arena, !path_within(path, root) ? path
-                               : path[strlen(root)]     ? path + strlen(root) + 1
-                                                        : ".");
-}
-
-static Change begin(Changes *changes, Comparison *comparison, const Slot *slot, const Slot *old)
+static Change begin(Changes *changes, Comparing *comparing, const Slot *slot, const Slot *old)
 {
     Arena *arena = changes->arena;
-    Change change = {slot->root, from_root(arena, slot->root, slot->path), .kind = CHANGE_ADDED};
-    change.from = old ? from_root(arena, slot->root, old->old_path) : change.path;
+    Change change = {slot->root, arena_strdup(arena, path_from(slot->path, slot->root)),
+                     .kind = CHANGE_ADDED};
+    change.from = old ? arena_strdup(arena, path_from(old->old_path, slot->root)) : change.path;
     if (old) {
         change.before = content_of(arena, old->was, *tree_seen(old->was), old->old_path);
-        change.is_secret = !old->was->link && tree_is_secret(comparison->shadow, old->was);
+        change.is_secret = !old->was->link && tree_is_secret(comparing->shadow, old->was);
     }
     return change;
 }
 
-static void describe(Changes *changes, Comparison *comparison, const Slot *slot)
+static void describe(Changes *changes, Comparing *comparing, const Slot *slot)
 {
     Node *was = slot->was, *now = slot->now;
     bool is_replaced = was && now && !slot->went && !now->origin && !is_folder(now) &&
                        !((was->info.st_mode ^ now->info.st_mode) & S_IFMT);
     if (was && !slot->stays && !slot->went && !is_replaced) {
-        Change removal = begin(changes, comparison, slot, slot);
+        Change removal = begin(changes, comparing, slot, slot);
         removal.kind = CHANGE_REMOVED;
         removal.path = removal.from;
         removal.line = was->line;
@@ -241,11 +235,11 @@ static void describe(Changes *changes, Comparison *comparison, const Slot *slot)
     if (!now)
         return;
     const Slot *old = was && (slot->stays || is_replaced) ? slot : slot->came;
-    Change change = begin(changes, comparison, slot, old);
+    Change change = begin(changes, comparing, slot, old);
     /* Another name for a real file. */
     Node *real = old ? old->was : now->origin ? now : NULL;
-    describe_after(changes, comparison, slot, real, old ? old->old_path : now->origin, &change);
-    change.is_secret |= now->origin && !now->link && tree_is_secret(comparison->shadow, now);
+    describe_after(changes, comparing, slot, real, old ? old->old_path : now->origin, &change);
+    change.is_secret |= now->origin && !now->link && tree_is_secret(comparing->shadow, now);
     if (old)
         change.kind = old != slot                                         ? CHANGE_RENAMED
                       : text_equal(change.after.file, change.before.file) ? CHANGE_MODE
@@ -258,26 +252,26 @@ static void describe(Changes *changes, Comparison *comparison, const Slot *slot)
 
 void changes_from_shadow(Changes *changes, Shadow *shadow)
 {
-    Comparison comparison = {.shadow = shadow};
+    Comparing comparing = {.shadow = shadow};
     bool loads = lacks_names(shadow);
     VEC_EACH (root, &shadow->roots)
-        count_names(&comparison, *root, strlen((*root)->origin), loads);
+        count_names(&comparing, *root, strlen((*root)->origin), loads);
     VEC_EACH (root, &shadow->roots) {
-        comparison.root = arena_strdup(changes->arena, (*root)->origin);
-        compare_name(&comparison,
-                     (Slot){comparison.root, comparison.root, comparison.root, *root, *root});
+        comparing.root = arena_strdup(changes->arena, (*root)->origin);
+        compare_name(&comparing,
+                     (Slot){comparing.root, comparing.root, comparing.root, *root, *root});
     }
-    VEC_EACH (each, &comparison.slots) {
+    VEC_EACH (each, &comparing.slots) {
         Slot *slot = *each;
         void **first = slot->now && slot->now->origin && !slot->stays
-                           ? entry_for(&comparison, &comparison.departures, slot->now)
+                           ? entry_for(&comparing, &comparing.departures, slot->now)
                            : NULL;
         if (first && (slot->came = *first)) {
             slot->came->went = true;
             *first = slot->came->next;
         }
     }
-    VEC_EACH (slot, &comparison.slots)
-        describe(changes, &comparison, *slot);
-    arena_free(&comparison.arena);
+    VEC_EACH (slot, &comparing.slots)
+        describe(changes, &comparing, *slot);
+    arena_free(&comparing.arena);
 }

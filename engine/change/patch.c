@@ -24,7 +24,7 @@ typedef struct {
     bool begins_commit; /* the next file does */
     size_t fence;       /* the line that opened the present block, from 1; or 0 */
     size_t files;       /* how many there were then */
-} Reader;
+} PatchReader;
 
 static bool is_space(int32_t code)
 {
@@ -53,7 +53,7 @@ Bytes patch_trimmed(Bytes line)
 }
 
 /* The first fault is the one that is told. */
-static void fail(Reader *reader, size_t at, const char *what)
+static void fail(PatchReader *reader, size_t at, const char *what)
 {
     if (!reader->failed)
         error_set(reader->error, "line %zu of the patch %s", at + 1, what);
@@ -61,7 +61,7 @@ static void fail(Reader *reader, size_t at, const char *what)
 }
 
 /* Without a carriage return; and empty past the end. */
-static Bytes line_at(const Reader *reader, size_t at)
+static Bytes line_at(const PatchReader *reader, size_t at)
 {
     Bytes line = at < reader->lines.len ? reader->lines.items[at] : bytes_of("");
     line.size -= line_ends(line, "\r");
@@ -92,15 +92,15 @@ static Bytes unquoted(Arena *arena, Bytes rest)
     return (Bytes){name, size};
 }
 
-static const char *name_of(Reader *reader, Bytes name)
+static const char *name_of(PatchReader *reader, Bytes name)
 {
     name = line_starts(name, "\"") ? unquoted(reader->arena, name) : name;
     if (memchr(name.data, '\0', name.size))
         fail(reader, reader->at, "has a NUL in a file's name");
-    return arena_copy(reader->arena, name.data, name.size);
+    return arena_text(reader->arena, name);
 }
 
-static FilePatch *add_file(Reader *reader, FilePatch file)
+static FilePatch *add_file(PatchReader *reader, FilePatch file)
 {
     file.begins_commit = reader->begins_commit;
     reader->begins_commit = false;
@@ -112,7 +112,7 @@ static FilePatch *add_file(Reader *reader, FilePatch file)
 /* Hunks */
 
 /* Takes its @@ line, if it has one. Gives the counts, or -1. */
-static Hunk begin_hunk(Reader *reader, long counts[2])
+static Hunk begin_hunk(PatchReader *reader, long counts[2])
 {
     static Pattern numbers = {
         "^ *+-(\\d{1,9}+)(?:,(\\d{1,9}+))? ++\\+(\\d{1,9}+)(?:,(\\d{1,9}+))?"};
@@ -139,7 +139,7 @@ static Hunk begin_hunk(Reader *reader, long counts[2])
 }
 
 /* With `plain`, a carriage return is the diff's own, and not the file's. */
-static void take_line(Reader *reader, Hunk *hunk, bool plain)
+static void take_line(PatchReader *reader, Hunk *hunk, bool plain)
 {
     Bytes line = reader->lines.items[reader->at++];
     line.size -= plain && line_ends(line, "\r");
@@ -159,7 +159,7 @@ static void take_line(Reader *reader, Hunk *hunk, bool plain)
 }
 
 /* A new file has no context, so an empty line amid its own has lost its sign. */
-static void add_hunk(Reader *reader, FilePatch *file, Hunk hunk)
+static void add_hunk(PatchReader *reader, FilePatch *file, Hunk hunk)
 {
     for (size_t at = 0; file->kind == PATCH_ADD && at + hunk.blanks < hunk.lines.len; at++)
         if (hunk.lines.items[at].sign == ' ' && !hunk.lines.items[at].text.size)
@@ -167,14 +167,14 @@ static void add_hunk(Reader *reader, FilePatch *file, Hunk hunk)
     VEC_PUSH(reader->arena, &file->hunks, hunk);
 }
 
-static bool has_names_at(const Reader *reader, size_t at)
+static bool has_names_at(const PatchReader *reader, size_t at)
 {
     return line_starts(line_at(reader, at), "--- ") && line_starts(line_at(reader, at + 1), "+++ ");
 }
 
 /* Where the hunk ends by these counts, or 0 if they cannot be right. Counts that are one too high
  * would take in the next file's names. */
-static size_t counted_end(const Reader *reader, long old, long new)
+static size_t counted_end(const PatchReader *reader, long old, long new)
 {
     static Pattern names = {
         "^--- (?:[^/\\s]*+/)?(\\S++)[^\\n]*+\\n\\+{3} (?:[^/\\s]*+/)?\\1(?!\\S)|"
@@ -192,7 +192,7 @@ static size_t counted_end(const Reader *reader, long old, long new)
     return old || new ? 0 : at + line_starts(line_at(reader, at), "\\ ");
 }
 
-static bool ends_hunk(const Reader *reader, size_t at)
+static bool ends_hunk(const PatchReader *reader, size_t at)
 {
     static Pattern next = {
         "^(?:@@|diff |\\*\\*\\* (?:Begin|End) Patch|\\.\\.\\.$|Binary files |" FENCE
@@ -213,7 +213,7 @@ static bool is_change(Bytes line, bool may_be_prose)
 
 /* Counts only say how far a hunk surely goes. No change after that is dropped: what stands between
  * has to be context. */
-static void read_hunk(Reader *reader, FilePatch *file)
+static void read_hunk(PatchReader *reader, FilePatch *file)
 {
     bool plain = line_ends(reader->lines.items[reader->at - 1], "\r") &&
                  line_ends(reader->lines.items[reader->at], "\r");
@@ -237,7 +237,7 @@ static void read_hunk(Reader *reader, FilePatch *file)
 /* Names */
 
 /* `is_absent` is for /dev/null, and for the time that `diff -N` gives a file that is not there. */
-static const char *take_name(Reader *reader, bool *is_absent)
+static const char *take_name(PatchReader *reader, bool *is_absent)
 {
     static Pattern stamp = {"\\t.*| \\d{4}-\\d\\d-\\d\\d \\d\\d:.*"};
     static Pattern epoch = {"^\\s(?:1970-01-01|1969-12-31) \\d\\d:\\d\\d:00(?:\\.0++)? "};
@@ -258,7 +258,7 @@ static bool has_prefix(const char *name)
 }
 
 /* Two names after a/ and b/ are a rename, unless one is the other with a suffix. */
-static FilePatch read_names(Reader *reader)
+static FilePatch read_names(PatchReader *reader)
 {
     static Pattern from_nothing = {"^@@ -0,0 "}, to_nothing = {"^@@ -[\\d,]++ \\+0,0 "};
     bool old_absent, new_absent;
@@ -278,7 +278,7 @@ static FilePatch read_names(Reader *reader)
 }
 
 /* Names may hold spaces, so only one that stands there twice can be told. Otherwise NULL. */
-static const char *name_in_git_line(Reader *reader, Bytes both)
+static const char *name_in_git_line(PatchReader *reader, Bytes both)
 {
     size_t half = both.size / 2;
     if (!half || both.data[half] != ' ')
@@ -291,7 +291,7 @@ static const char *name_in_git_line(Reader *reader, Bytes both)
     return name && text_equal(strchr(old, '/'), name) ? name + 1 : NULL;
 }
 
-static bool take_git_field(Reader *reader, FilePatch *file)
+static bool take_git_field(PatchReader *reader, FilePatch *file)
 {
     enum { FIELD = 1, VALUE, OCTAL = 8 };
     static Pattern field = {
@@ -318,7 +318,7 @@ static bool take_git_field(Reader *reader, FilePatch *file)
     return true;
 }
 
-static void read_git_header(Reader *reader, Bytes names)
+static void read_git_header(PatchReader *reader, Bytes names)
 {
     size_t first = reader->at;
     FilePatch file = {PATCH_GIT};
@@ -344,19 +344,18 @@ static void read_git_header(Reader *reader, Bytes names)
 
 /* Codex's form */
 
-static bool take_marker(Reader *reader, const char *marker, const char **name)
+static bool take_marker(PatchReader *reader, const char *marker, const char **name)
 {
     Bytes line = patch_trimmed(line_at(reader, reader->at));
     if (!line_take(&line, marker))
         return false;
     if (name)
-        *name =
-            line_starts(line, "\"") ? arena_bytes(reader->arena, line).data : name_of(reader, line);
+        *name = line_starts(line, "\"") ? arena_text(reader->arena, line) : name_of(reader, line);
     reader->at++;
     return true;
 }
 
-static void read_codex_hunks(Reader *reader, FilePatch *file, size_t end)
+static void read_codex_hunks(PatchReader *reader, FilePatch *file, size_t end)
 {
     const char *signs = file->kind == PATCH_ADD ? "+" : " +-";
     for (size_t start = 0; start < reader->at && reader->at < end;) {
@@ -374,7 +373,7 @@ static void read_codex_hunks(Reader *reader, FilePatch *file, size_t end)
 }
 
 /* An indented last line counts only where there is no other, since it could be context. */
-static size_t codex_end(const Reader *reader)
+static size_t codex_end(const PatchReader *reader)
 {
     size_t end = 0;
     for (size_t at = reader->at; at < reader->lines.len; at++) {
@@ -385,7 +384,7 @@ static size_t codex_end(const Reader *reader)
     return end;
 }
 
-static void read_codex(Reader *reader)
+static void read_codex(PatchReader *reader)
 {
     size_t end = codex_end(reader);
     if (!end) {
@@ -418,14 +417,13 @@ static void read_codex(Reader *reader)
 /* What stands around the changes */
 
 /* The lines of a block in a list or a quotation lose the margin that its fence has. */
-static void pass_fence(Reader *reader, Bytes margin)
+static void pass_fence(PatchReader *reader, Bytes margin)
 {
     static Pattern fence = {"^" FENCE};
     Patch *patch = reader->patch;
     if (reader->fence && reader->files == patch->files.len && patch->steps.len < MOST_STEPS)
-        VEC_PUSH(reader->arena, &patch->steps,
-                 arena_printf(reader->arena, "Left out the block at line %zu, which is no diff.",
-                              reader->fence));
+        strings_printf(reader->arena, &patch->steps,
+                       "Left out the block at line %zu, which is no diff.", reader->fence);
     reader->at++;
     reader->fence = reader->fence ? 0 : reader->at;
     reader->files = patch->files.len;
@@ -444,7 +442,7 @@ static void pass_fence(Reader *reader, Bytes margin)
 }
 
 /* No change is passed over, since a hunk may have been taken to end too early. */
-static void pass_other_line(Reader *reader, Bytes line)
+static void pass_other_line(PatchReader *reader, Bytes line)
 {
     static Pattern commit = {"^(?:" COMMIT_START ")"}, of_diff = {FENCE " *+" DIFF_LABEL};
     static Pattern not_text = {"^(?:Binary files .* differ|GIT binary patch)$"};
@@ -469,7 +467,7 @@ static void pass_other_line(Reader *reader, Bytes line)
 }
 
 /* A file's first hunk may lack its @@, and `...` may stand for a later one's. */
-static bool opens_hunk(Reader *reader, const FilePatch *file, Bytes line)
+static bool opens_hunk(PatchReader *reader, const FilePatch *file, Bytes line)
 {
     reader->at += line_is(line, "...") && !ends_hunk(reader, reader->at + 1);
     return !line_starts(line, "@@@") &&
@@ -478,7 +476,7 @@ static bool opens_hunk(Reader *reader, const FilePatch *file, Bytes line)
              !ends_hunk(reader, reader->at)));
 }
 
-static void read_next(Reader *reader)
+static void read_next(PatchReader *reader)
 {
     static Pattern fence = {"^([ \\t>]*+)" FENCE "[`~]*+[^`]*+$"};
     Bytes line = line_at(reader, reader->at), rest = line;
@@ -503,7 +501,7 @@ bool patch_read(Arena *arena, Bytes text, Patch *patch, Error *error)
 {
     static Pattern thinking = {"^\\s*+<think(?:ing)?>.*?</think(?:ing)?>"};
     *patch = (Patch){0};
-    Reader reader = {arena, patch, error};
+    PatchReader reader = {arena, patch, error};
     line_take(&text, BYTE_ORDER_MARK);
     Bytes answer = text;
     pattern_take(&thinking, &answer, NULL);

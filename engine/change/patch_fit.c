@@ -20,7 +20,7 @@ typedef struct {
 } Line;
 
 typedef VEC(Line) Lines;
-typedef VEC(size_t) Places;
+typedef VEC(size_t) Matches;
 
 typedef struct {
     Arena *arena;
@@ -230,7 +230,8 @@ static bool is_in_order(Fitting *fitting, size_t place)
 }
 
 /* Keeps those that pass, if any do. */
-static void narrow(Fitting *fitting, Places *places, size_t lead, bool (*passes)(Fitting *, size_t))
+static void narrow(Fitting *fitting, Matches *places, size_t lead,
+                   bool (*passes)(Fitting *, size_t))
 {
     size_t kept = 0;
     VEC_EACH (place, places)
@@ -258,7 +259,7 @@ static const char *find_only_place(Fitting *fitting, const Hunk *hunk, const Lin
         return !size || hunk->at_end || (fitting->is_codex && !fitting->headings.len)
                    ? NULL
                    : "is ambiguous: it has no line of the file to place it by";
-    Places places = {0};
+    Matches places = {0};
     for (size_t at = hunk->at_end && size > old->len ? size - old->len : first_place(fitting);
          at < size && spend(fitting, 0); at++) {
         size_t same = count_same(fitting, old, at, RIGHT_TRIMMED);

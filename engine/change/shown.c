@@ -1,10 +1,11 @@
 #include "engine/change/shown.h"
 
+#include "engine/base/clock.h"
 #include "engine/base/digest.h"
 #include "engine/base/file.h"
+#include "engine/base/line.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/change/loss/future.h"
 #include "engine/change/loss/loaded.h"
 #include "engine/change/loss/table_file.h"
 #include "engine/change/picture.h"
@@ -14,12 +15,10 @@
 #include "engine/lang/codefile.h"
 #include "engine/receipt/wording.h"
 
-#include <inttypes.h>
 #include <sys/param.h>
-#include <time.h>
 #include <unistd.h>
 
-enum { CONTEXT = 3, HEAD = 128 * 1024, MOST_LINES = 1000000, MOST_FETCHED = 512 << 20 };
+enum { HEAD = 128 * 1024, MOST_LINES = 1000000, MOST_FETCHED = 512 << 20 };
 
 const Content *shown_content(const Change *change)
 {
@@ -67,16 +66,10 @@ const char *shown_base(Arena *arena, const Strings *folders)
     return base;
 }
 
-const char *shown_absolute(Arena *arena, const Change *change, const char *path)
-{
-    return text_equal(path, ".") ? change->root : path_join(arena, change->root, path);
-}
-
 const char *shown_path(Arena *arena, const char *base, const Change *change, const char *path)
 {
-    path = shown_absolute(arena, change, path);
-    if (path_within(path, base))
-        path = text_equal(path, base) ? "." : path + strlen(base) + (base[1] != '\0');
+    path = path_from(text_equal(path, ".") ? change->root : path_join(arena, change->root, path),
+                     base);
     return S_ISDIR(shown_content(change)->mode)
                ? text_join(arena, bytes_of(path), '/', bytes_of(""))
                : path;
@@ -100,17 +93,10 @@ typedef struct {
 
 static bool is_text(Bytes bytes)
 {
-    size_t lines = 0;
-    for (size_t at = 0; bytes.size > MOST_LINES && at < bytes.size; at++)
-        lines += bytes.data[at] == '\n';
     /* A PDF and a small git object may lack a NUL. */
-    return lines < MOST_LINES && !memchr(bytes.data, 0, bytes.size) &&
-           !text_starts(bytes.data, "%PDF-") && !text_starts(bytes.data, "x\x01");
-}
-
-static bool has_same_time(const struct stat *a, const struct stat *b)
-{
-    return a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+    return (bytes.size <= MOST_LINES || line_number_at(bytes, bytes.size) <= MOST_LINES) &&
+           !memchr(bytes.data, 0, bytes.size) && !text_starts(bytes.data, "%PDF-") &&
+           !text_starts(bytes.data, "x\x01");
 }
 
 /* Whatever has taken the file's place since may be a secret, so only the same file is read. */
@@ -122,16 +108,15 @@ static bool is_as_seen(Arena *arena, int fd, const Content *content, bool is_ind
     /* The digest of git's index leaves out what git refreshes, so its time has to do. */
     if (content->digest && !is_index)
         return (size_t)now.st_size > limit || text_equal(digest_file(arena, fd), content->digest);
-    return has_same_time(&now, content->info);
+    return !clock_compare(now.st_mtim, content->info->st_mtim);
 }
 
 /* Of a picture, and of other bytes that only go, the start will do. */
 static void read_file(Arena *arena, const Change *change, const Content *content, size_t limit,
                       Side *side)
 {
-    bool goes = !change->after.place,
-         is_index = content == &change->before &&
-                    git_index_has_path(shown_absolute(arena, change, change->from));
+    bool goes = !change->after.place, is_index = content == &change->before &&
+                                                 git_index_has_path(change_old_path(arena, change));
     AUTO_CLOSE int fd = file_open_unnoticed(content->file);
     side->is_stale =
         !is_as_seen(arena, fd, content, is_index, limit) || lseek(fd, 0, SEEK_SET) != 0;
@@ -173,14 +158,6 @@ static Side read_side(Arena *arena, const Change *change, const Content *content
     return side;
 }
 
-PRINTF_LIKE(3) static void say(Arena *arena, Strings *lines, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    VEC_PUSH(arena, lines, arena_vprintf(arena, format, args));
-    va_end(args);
-}
-
 /* "A -> B"; or one of them, where they are the same or the change has only one side. */
 static const char *both(Arena *arena, const Change *change, const char *before, const char *after)
 {
@@ -205,17 +182,18 @@ static const char *digest_of(Arena *arena, const Side *side)
 static void describe_bytes(Arena *arena, ShownChange *shown, const Side *old, const Side *new)
 {
     const Change *change = shown->change;
-    say(arena, &shown->facts, "%s", both(arena, change, size_of(arena, old), size_of(arena, new)));
+    strings_printf(arena, &shown->facts, "%s",
+                   both(arena, change, size_of(arena, old), size_of(arena, new)));
     shown->is_picture = picture_describe(arena, (change->after.place ? new : old)->bytes);
     if (change->is_secret)
-        say(arena, &shown->facts, "a secret, which is not read");
+        strings_printf(arena, &shown->facts, "a secret, which is not read");
     else if (shown->is_stale)
-        say(arena, &shown->facts, "not readable as the rehearsal had it");
+        strings_printf(arena, &shown->facts, "not readable as the rehearsal had it");
     else if (picture_describe(arena, new->bytes) && change->after.digest)
-        say(arena, &shown->details, "open %s", change->after.file);
+        strings_printf(arena, &shown->details, "open %s", change->after.file);
     else if (change->after.place ? new->is_whole : old->is_whole)
-        say(arena, &shown->details, "SHA-256 %s",
-            both(arena, change, digest_of(arena, old), digest_of(arena, new)));
+        strings_printf(arena, &shown->details, "SHA-256 %s",
+                       both(arena, change, digest_of(arena, old), digest_of(arena, new)));
 }
 
 static const char *time_of(Arena *arena, const struct stat *info)
@@ -235,49 +213,23 @@ static void describe_info(Arena *arena, ShownChange *shown)
     unsigned type = shown_content(change)->mode & S_IFMT, mode = after->mode & ALLPERMS;
     unsigned unusual = S_ISUID | S_ISGID | S_ISVTX | (S_ISDIR(type) ? 0 : S_IXUSR);
     if (shown_content(change)->link)
-        say(arena, &shown->facts, "a link to %s", both(arena, change, before->link, after->link));
+        strings_printf(arena, &shown->facts, "a link to %s",
+                       both(arena, change, before->link, after->link));
     else if (!S_ISDIR(type) && !S_ISREG(type))
-        say(arena, &shown->facts, "%s", S_ISFIFO(type) ? "a FIFO" : "a socket or device");
+        strings_printf(arena, &shown->facts, "%s",
+                       S_ISFIFO(type) ? "a FIFO" : "a socket or device");
     if (change->linked.place)
-        say(arena, &shown->facts, "a hard link to %s",
-            shown_path(arena, change->root, change, change->linked.file));
+        strings_printf(arena, &shown->facts, "a hard link to %s",
+                       shown_path(arena, change->root, change, change->linked.file));
     if (before->place && after->place && before->mode != after->mode)
-        say(arena, &shown->facts, "mode %03o -> %03o", before->mode & ALLPERMS, mode);
+        strings_printf(arena, &shown->facts, "mode %03o -> %03o", before->mode & ALLPERMS, mode);
     else if (!before->place && !S_ISLNK(type) && (mode & unusual || (is && mode & S_IWOTH)))
-        say(arena, &shown->facts, "mode %03o", mode);
+        strings_printf(arena, &shown->facts, "mode %03o", mode);
     if (was && is && was->st_gid != is->st_gid)
-        say(arena, &shown->facts, "group %u -> %u", was->st_gid, is->st_gid);
-    if (was && is && !has_same_time(was, is) && !shown_has_new_bytes(change))
-        say(arena, &shown->facts, "time %s",
-            both(arena, change, time_of(arena, was), time_of(arena, is)));
-}
-
-static Bytes take_line(Bytes *rest)
-{
-    const char *end = memchr(rest->data, '\n', rest->size);
-    Bytes line = {rest->data, end ? (size_t)(end - rest->data) + 1 : rest->size};
-    *rest = (Bytes){rest->data + line.size, rest->size - line.size};
-    return line;
-}
-
-/* Where the hunk ends that has an edit at `at`. */
-static size_t hunk_end(const Diff *diff, size_t at)
-{
-    size_t last = at;
-    for (; at < diff->len && at <= last + 2 * CONTEXT + 1; at++)
-        last = diff->items[at].kind == DIFF_SAME ? last : at;
-    return MIN(last + 1 + CONTEXT, diff->len);
-}
-
-static void add_range(Buf *out, const Diff *diff, size_t start, size_t end, DiffKind other,
-                      size_t passed)
-{
-    size_t count = 0;
-    for (size_t at = start; at < end; at++)
-        count += diff->items[at].kind != other;
-    buf_printf(out, " %c%zu", other == DIFF_ADDED ? '-' : '+', passed + (count > 0));
-    if (count != 1)
-        buf_printf(out, ",%zu", count);
+        strings_printf(arena, &shown->facts, "group %u -> %u", was->st_gid, is->st_gid);
+    if (was && is && clock_compare(was->st_mtim, is->st_mtim) && !shown_has_new_bytes(change))
+        strings_printf(arena, &shown->facts, "time %s",
+                       both(arena, change, time_of(arena, was), time_of(arena, is)));
 }
 
 static Bytes masked(Arena *arena, const char *path, Bytes text)
@@ -289,39 +241,24 @@ static Bytes masked(Arena *arena, const char *path, Bytes text)
  * They are masked with their whole file, which alone tells a string from code. */
 static void make_hunks(Arena *arena, ShownChange *shown, const DiffPair *pair)
 {
-    static const char signs[] = {[DIFF_SAME] = ' ', [DIFF_REMOVED] = '-', [DIFF_ADDED] = '+'};
     AUTO_ARENA Arena scratch = {0};
-    AUTO_BUF Buf out = {0};
-    const Diff *diff = &pair->diff;
+    Diff diff = {0};
     Bytes old = masked(&scratch, shown->change->from, pair->old),
           new = masked(&scratch, shown->change->path, pair->new);
-    size_t counts[DIFF_ADDED + 1] = {0}, end = 0;
-    for (size_t at = 0; at < diff->len; at++) {
-        for (size_t edit = at; at >= end && edit < MIN(at + CONTEXT + 1, diff->len); edit++)
-            if (diff->items[edit].kind != DIFF_SAME) {
-                end = hunk_end(diff, edit);
-                buf_add_text(&out, "@@");
-                add_range(&out, diff, at, end, DIFF_ADDED, at - counts[DIFF_ADDED]);
-                add_range(&out, diff, at, end, DIFF_REMOVED, at - counts[DIFF_REMOVED]);
-                buf_add_text(&out, " @@\n");
-            }
-        const DiffLine *line = &diff->items[at];
-        Bytes was = line->kind == DIFF_ADDED ? line->text : take_line(&old),
-              text = line->kind == DIFF_REMOVED ? line->text : take_line(&new);
+    size_t counts[DIFF_ADDED + 1] = {0};
+    bool has_mask = false, is_table = table_file_is_named(shown->change->path);
+    VEC_EACH (line, &pair->diff) {
+        Bytes was = line->kind == DIFF_ADDED ? line->text : line_take_whole(&old),
+              text = line->kind == DIFF_REMOVED ? line->text : line_take_whole(&new);
         /* A table that loses its header still holds its secrets. */
-        if (line->kind == DIFF_REMOVED ||
-            (table_file_is_named(shown->change->path) && bytes_equal(text, line->text)))
+        if (line->kind == DIFF_REMOVED || (is_table && bytes_equal(text, line->text)))
             text = was;
         counts[line->kind]++;
-        if (at >= end)
-            continue;
-        shown->is_masked |= !bytes_equal(text, line->text);
-        buf_add_char(&out, signs[line->kind]);
-        buf_add(&out, text.data, text.size);
-        if (!text.size || text.data[text.size - 1] != '\n')
-            buf_add_text(&out, "\n\\ No newline at end of file\n");
+        has_mask |= !bytes_equal(text, line->text);
+        VEC_PUSH(&scratch, &diff, (DiffLine){line->kind, line->number, text});
     }
-    shown->hunks = arena_bytes(arena, buf_bytes(&out));
+    shown->hunks = diff_hunks(arena, &diff);
+    shown->is_masked = has_mask && !bytes_equal(shown->hunks, diff_hunks(&scratch, &pair->diff));
     size_t lines = counts[DIFF_ADDED] + counts[DIFF_REMOVED];
     if (shown_content(shown->change)->link)
         return;

@@ -47,10 +47,8 @@ void shown_read(Arena *arena, const GitCall *git, ShownChange *list, size_t coun
 bool shown_fetch(Arena *arena, const GitCall *git, Change *list, size_t count, size_t limit,
                  bool (*needs_old)(const Change *change), Error *error);
 
-/* `path` is the change's own, or its former one. */
-const char *shown_absolute(Arena *arena, const Change *change, const char *path);
-
-/* From `base`, if it lies there, and with a last slash for a folder. */
+/* `path` is the change's own, or its former one. From `base`, if it lies there, and with a last
+ * slash for a folder. */
 const char *shown_path(Arena *arena, const char *base, const Change *change, const char *path);
 
 /* Its path, and the one that it had: "a.txt -> docs/a.txt". */

@@ -1,11 +1,11 @@
 #include "engine/change/stage.h"
 
+#include "engine/base/clock.h"
 #include "engine/base/copy.h"
 #include "engine/base/digest.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/link.h"
-#include "engine/base/map.h"
 #include "engine/base/path.h"
 #include "engine/base/subtree.h"
 #include "engine/base/text.h"
@@ -18,10 +18,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
-#include <time.h>
 #include <unistd.h>
-
-enum { FOLDER_FLAGS = O_RDONLY | O_DIRECTORY | O_CLOEXEC };
 
 static char *all_stages(Arena *arena)
 {
@@ -39,18 +36,10 @@ char *stage_old_name(Arena *arena, size_t index)
     return arena_printf(arena, "%zu.old", index);
 }
 
-static int lock_folder(int parent, const char *name, bool waits)
-{
-    int fd = openat(parent, name, FOLDER_FLAGS);
-    if (fd >= 0 && TEMP_FAILURE_RETRY(flock(fd, waits ? LOCK_EX : LOCK_EX | LOCK_NB)) < 0)
-        fd_close(&fd);
-    return fd;
-}
-
 int stage_lock(bool waits)
 {
     AUTO_ARENA Arena arena = {0};
-    return lock_folder(AT_FDCWD, all_stages(&arena), waits);
+    return folder_lock(all_stages(&arena), waits ? LOCK_EX : LOCK_EX | LOCK_NB);
 }
 
 static bool is_id(const char *name)
@@ -83,7 +72,8 @@ static void sweep(void)
         bool is_due = fstatat(lock, path_join(&arena, id, "manifest"), &info, 0) == 0
                           ? info.st_mtime + STAGE_SECONDS < time(NULL)
                           : errno == ENOENT;
-        AUTO_CLOSE int unused = is_due && is_id(id) ? lock_folder(lock, id, false) : -1;
+        AUTO_CLOSE int unused =
+            is_due && is_id(id) ? folder_lock(stage_path(&arena, id, ""), LOCK_EX | LOCK_NB) : -1;
         if (unused >= 0 && !stage_is_unfinished(id) && !stage_exists(id))
             (void)erase(id);
     }
@@ -112,7 +102,7 @@ bool stage_make(Arena *arena, const char *id, Stage *stage, Error *error)
     /* Another's sweep may take it before it is locked. */
     for (int tries = 0; tries < TRIES && folder_make(folder, error); tries++) {
         fd_close(&stage->lock);
-        stage->lock = lock_folder(AT_FDCWD, folder, true);
+        stage->lock = folder_lock(folder, LOCK_EX);
         if (stage->lock >= 0 && mkdirat(stage->lock, "store", S_IRWXU) == 0)
             return true;
     }
@@ -158,8 +148,6 @@ static void code_manifest(Codec *codec, Changes *changes)
 {
     codec_version(codec);
     CODEC_EACH (change, codec, &changes->list) {
-        if (codec->reads)
-            *change = (Change){0};
         codec_text(codec, &change->root);
         codec_text(codec, &change->path);
         codec_text(codec, &change->from);
@@ -200,8 +188,6 @@ static void code_impact(Codec *codec, Impact *impact)
     for (size_t at = 0; at < ARRAY_LEN(texts); at++)
         code_masked(codec, texts[at]);
     CODEC_EACH (table, codec, &impact->tables) {
-        if (codec->reads)
-            *table = (TableImpact){0};
         code_masked(codec, &table->name);
         code_masked(codec, &table->old_name);
         code_lines(codec, &table->columns_before);
@@ -222,8 +208,6 @@ static void code_impacts(Codec *codec, Impacts *impacts, size_t count)
     for (size_t at = 0; at < count; at++)
         code_impact(codec, &impacts->of[at]);
     CODEC_EACH (repository, codec, &impacts->repositories) {
-        if (codec->reads)
-            *repository = (RepositoryImpact){0};
         codec_text(codec, &repository->path);
         code_masked(codec, &repository->loss);
         CODEC_VALUE(codec, repository->added.count);
@@ -271,8 +255,7 @@ static void digest_old_bytes(Arena *arena, Change *change, off_t *allowance)
     *allowance -= before->info->st_size + S_BLKSIZE * 8;
     const char *digest = stage_fingerprint(arena, before->file, before->file);
     struct stat now;
-    if (lstat(before->file, &now) == 0 &&
-        !memcmp(&now.st_ctim, &before->info->st_ctim, sizeof now.st_ctim))
+    if (lstat(before->file, &now) == 0 && !clock_compare(now.st_ctim, before->info->st_ctim))
         before->digest = digest;
 }
 
@@ -286,8 +269,7 @@ static void drop_unneeded(const Stage *stage, const Map *needed)
             (void)subtree_erase(path_join(&arena, stage->store, entry->d_name));
 }
 
-/* `digests` gets those of the stored files, by their paths in the store. */
-static bool take_digests(const char *store, Changes *changes, Map *digests, Error *error)
+bool stage_take_digests(const char *store, Changes *changes, Map *digests, Error *error)
 {
     Arena *arena = changes->arena;
     off_t allowance = 32 << 20;
@@ -309,11 +291,6 @@ static bool take_digests(const char *store, Changes *changes, Map *digests, Erro
     return true;
 }
 
-bool stage_take_digests(const char *store, Changes *changes, Error *error)
-{
-    return take_digests(store, changes, &(Map){0}, error);
-}
-
 GitCall stage_git(Arena *arena, const char *id)
 {
     return borrowed_call(arena, stage_path(arena, id, "git"));
@@ -324,7 +301,7 @@ bool stage_save(Stage *stage, Changes *changes, Impacts *impacts, const char **d
 {
     Arena *arena = changes->arena;
     Map digests = {0};
-    if (!take_digests(stage->store, changes, &digests, error))
+    if (!stage_take_digests(stage->store, changes, &digests, error))
         return false;
     drop_unneeded(stage, &digests);
     AUTO_CODEC Codec codec = {arena};

@@ -2,12 +2,13 @@
  *
  *     git/       of a branch: the borrowed repository in which its changes lie
  *     store/     the new bytes. Nothing alters them once they are saved
- *     manifest   the changes, their impacts and a digest of each new file. The receipt has its
- * digest held/      the way back: what an apply replaced or removed journal    of the last apply or
- * undo. Until that has ended, it is `unfinished/<receipt id>`
+ *     manifest   the changes, their impacts and each new file's digest. The receipt has its own
+ *     held/      the way back: what an apply replaced or removed
+ *     journal    of the last apply or undo; until that has ended, it is `unfinished/<receipt id>`
  */
 #pragma once
 
+#include "engine/base/map.h"
 #include "engine/change/changes.h"
 #include "engine/change/loss/impact.h"
 
@@ -32,8 +33,9 @@ bool stage_make(Arena *arena, const char *id, Stage *stage, Error *error);
 bool stage_save(Stage *stage, Changes *changes, Impacts *impacts, const char **digest,
                 Error *error);
 
-/* For a set that is applied with no manifest: what stage_save notes of its old and new bytes. */
-bool stage_take_digests(const char *store, Changes *changes, Error *error);
+/* For a set that is applied with no manifest: what stage_save notes of its old and new bytes.
+ * `digests` gets those of the stored files, by their paths in the store. */
+bool stage_take_digests(const char *store, Changes *changes, Map *digests, Error *error);
 
 GitCall stage_git(Arena *arena, const char *id);
 

@@ -28,15 +28,11 @@ enum {
 /* A name that is not UTF-8 is spelled out, so that it is still told from every other. */
 static const char *storable(Arena *arena, const char *text)
 {
-    int32_t codepoint = 0;
-    for (Bytes rest = bytes_of(text); rest.size && codepoint >= 0;) {
-        size_t length = text_next(rest, &codepoint);
-        rest = (Bytes){rest.data + length, rest.size - length};
-    }
     AUTO_BUF Buf spelled = {0};
-    if (codepoint < 0)
-        text_add_visible(&spelled, bytes_of(text), true);
-    return arena_strdup(arena, codepoint < 0 ? buf_text(&spelled) : text);
+    if (!text[text_valid_size(bytes_of(text))])
+        return arena_strdup(arena, text);
+    text_add_visible(&spelled, bytes_of(text), true);
+    return arena_strdup(arena, buf_text(&spelled));
 }
 
 static Strings at_most(Arena *arena, Strings lines, size_t most)
@@ -46,7 +42,7 @@ static Strings at_most(Arena *arena, Strings lines, size_t most)
         if (kept.len < most || lines.len == most + 1)
             VEC_PUSH(arena, &kept, storable(arena, *line));
     if (kept.len < lines.len)
-        VEC_PUSH(arena, &kept, arena_printf(arena, "and %zu more lines", lines.len - kept.len));
+        strings_printf(arena, &kept, "and %zu more lines", lines.len - kept.len);
     return kept;
 }
 
@@ -70,10 +66,10 @@ static void list_changes(Arena *arena, const Changes *changes, const Impacts *im
     for (size_t at = 0; at < MIN(changes->list.len, MOST_LISTED) && bytes < LIST_BYTES; at++) {
         const Change *change = &changes->list.items[at];
         const Impact *impact = &impacts->of[at];
-        const char *path = shown_absolute(&scratch, change, change->path);
+        const char *path = change_path(&scratch, change);
         ListedChange listed = {storable(arena, path), change->kind};
         if (change->kind == CHANGE_RENAMED)
-            listed.from = storable(arena, shown_absolute(&scratch, change, change->from));
+            listed.from = storable(arena, change_old_path(&scratch, change));
         const RepositoryImpact *repository =
             impact->form == FORM_REPOSITORY ? repository_of(impacts, path) : NULL;
         Strings details = {0};
@@ -102,10 +98,8 @@ static const char *totals(Arena *arena, const Changes *changes)
     Strings parts = {0};
     for (ChangeKind kind = 0; kind <= CHANGE_MODE; kind++)
         if (counts[kind])
-            VEC_PUSH(
-                arena, &parts,
-                arena_printf(arena, "%zu %s", counts[kind],
-                             kind == CHANGE_MODE ? "of mode or time" : change_kind_name(kind)));
+            strings_printf(arena, &parts, "%zu %s", counts[kind],
+                           kind == CHANGE_MODE ? "of mode or time" : change_kind_name(kind));
     return parts.len ? text_join_all(arena, &parts, ", ") : "none";
 }
 
@@ -138,9 +132,8 @@ static const char *one_change(Arena *arena, const FoldItem *item, const ShownCha
         strings_add_all(arena, &facts, &shown->facts);
     if (moves && S_ISDIR(change->after.mode)) {
         size_t count = count_files(AT_FDCWD, change->before.file, MOST_COUNTED, DEEPEST);
-        VEC_PUSH(arena, &facts,
-                 arena_printf(arena, "it held %s%s", count == MOST_COUNTED ? "at least " : "",
-                              text_counted(arena, count, "entry", "entries")));
+        strings_printf(arena, &facts, "it held %s%s", count == MOST_COUNTED ? "at least " : "",
+                       text_counted(arena, count, "entry", "entries"));
     }
     if (item->journals || item->is_journal)
         VEC_PUSH(arena, &facts, item->is_journal ? "through its journal" : "with its journal");
@@ -155,10 +148,8 @@ static const char *some_of(Arena *arena, const Fold *fold, Bytes (*value)(const 
     Strings values = {0};
     VEC_EACH (item, &fold->items) {
         Bytes key = value((*item)->path);
-        void **known = map_put(arena, &seen, key);
-        if (!*known)
-            VEC_PUSH(arena, &values, key.size ? arena_bytes(arena, key).data : "no ending");
-        *known = *item;
+        if (map_add(arena, &seen, key))
+            VEC_PUSH(arena, &values, key.size ? arena_text(arena, key) : "no ending");
     }
     return text_some_of(arena, values, MOST_NAMED);
 }
@@ -169,11 +160,6 @@ static Bytes top_of(const char *path)
     return slash ? (Bytes){path, (size_t)(slash - path) + 1} : bytes_of(path);
 }
 
-static Bytes whole_path(const char *path)
-{
-    return bytes_of(path);
-}
-
 /* "to photos/2024/"; and "under", where they lie deeper. Nothing for the rehearsed folder alone. */
 static const char *place(Arena *arena, const Fold *fold, const char *word, bool former)
 {
@@ -181,9 +167,9 @@ static const char *place(Arena *arena, const Fold *fold, const char *word, bool 
     Map seen = {0};
     VEC_EACH (item, &fold->items) {
         const char *path = former ? (*item)->from : (*item)->path;
-        *map_put(arena, &seen, (Bytes){path, (size_t)(path_base(path) - path)}) = *item;
+        map_add(arena, &seen, (Bytes){path, (size_t)(path_base(path) - path)});
     }
-    const char *name = folder.size ? arena_bytes(arena, folder).data : "./";
+    const char *name = folder.size ? arena_text(arena, folder) : "./";
     if (seen.len > 1)
         return arena_printf(arena, " %s %zu folders under %s", word, seen.len, name);
     return folder.size || !text_equal(word, "from") ? arena_printf(arena, " %s %s", word, name)
@@ -254,7 +240,7 @@ SummaryRow summary_row(Arena *arena, const char *base, const Fold *fold, const S
                             arena_printf(arena, "%s: %s",
                                          text_counted(arena, count, "lock or generated file",
                                                       "lock or generated files"),
-                                         some_of(arena, fold, whole_path))};
+                                         some_of(arena, fold, bytes_of))};
     if (fold->kind == FOLD_CACHES)
         return (SummaryRow){"caches", arena_printf(arena, "%s in %s",
                                                    text_counted(arena, count, "change", "changes"),
@@ -266,12 +252,11 @@ SummaryRow summary_row(Arena *arena, const char *base, const Fold *fold, const S
         if (!row.details.len && !first->is_journal)
             row.details = shown->details;
     } else if (fold->kind == FOLD_FOLDERS) {
-        row.text = arena_printf(arena, "%zu folders: %s", count, some_of(arena, fold, whole_path));
+        row.text = arena_printf(arena, "%zu folders: %s", count, some_of(arena, fold, bytes_of));
     } else {
         row.text = many_files(arena, fold);
         if (shown->change)
-            VEC_PUSH(arena, &row.details,
-                     arena_printf(arena, "such as %s", one_change(arena, first, shown)));
+            strings_printf(arena, &row.details, "such as %s", one_change(arena, first, shown));
     }
     return row;
 }

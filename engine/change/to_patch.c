@@ -1,13 +1,14 @@
 #include "engine/change/to_patch.h"
 
 #include "engine/base/folder.h"
-#include "engine/base/map.h"
+#include "engine/base/line.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/shown.h"
 #include "engine/policy/secrets/secrets.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 
 enum { MOST_READ = 32 << 20, BATCH_FILES = 500, BATCH_BYTES = 8 << 20, MOST_PASSES = 100 };
@@ -30,9 +31,9 @@ typedef struct {
     const GitCall *git;
     VEC(Item) items;
     Map old_names, new_names; /* to changes */
-    Map standing, around;     /* files that the patch fails to take away, and their folders */
+    Map unfreed, around;      /* files that the patch fails to take away, and their folders */
     PatchGaps gaps;
-} Patch;
+} Writing;
 
 static const char *const MASKED = "a secret in it is masked";
 
@@ -48,7 +49,7 @@ static bool is_masked(const char *name)
     return secrets_find(&arena, bytes_of(name)).len;
 }
 
-static void add_item(Patch *patch, const Change *change, const Strings *details)
+static void add_item(Writing *patch, const Change *change, const Strings *details)
 {
     Item item = {change, shown_path(&patch->arena, patch->base, change, change->path),
                  shown_path(&patch->arena, patch->base, change, change->from), details,
@@ -64,7 +65,7 @@ static void add_item(Patch *patch, const Change *change, const Strings *details)
 
 /* A patch knows no folders, so each file that a renamed one takes along is renamed by itself.
  * `place` is where the folder lies now: before the apply or after it. */
-static void add_carried(Patch *patch, const char *place, const char *from, const char *path)
+static void add_carried(Writing *patch, const char *place, const char *from, const char *path)
 {
     Arena *arena = &patch->arena;
     Strings names = {0};
@@ -72,7 +73,6 @@ static void add_carried(Patch *patch, const char *place, const char *from, const
     FOLDER_EACH (entry, folder)
         VEC_PUSH(arena, &names, arena_strdup(arena, entry->d_name));
     folder_close(&folder);
-    strings_sort(&names);
     VEC_EACH (name, &names) {
         const char *file = path_join(arena, place, *name);
         Change carried = {"/", path_join(arena, path, *name), .kind = CHANGE_RENAMED,
@@ -86,7 +86,7 @@ static void add_carried(Patch *patch, const char *place, const char *from, const
             add_carried(patch, file, carried.from, carried.path);
         } else if (!old && !new) {
             carried.before = carried.after = (Content){CONTENT_ON_DISK, info.st_mode, .file = file};
-            add_item(patch, memcpy(ARENA_NEW(arena, Change), &carried, sizeof carried), NULL);
+            add_item(patch, ARENA_COPY(arena, &carried), NULL);
         }
     }
 }
@@ -96,16 +96,14 @@ static int by_path(const void *a, const void *b)
     return strcmp(((const Item *)a)->path, ((const Item *)b)->path);
 }
 
-static void add_items(Patch *patch, const Changes *changes, const Rehearsed *rehearsed)
+static void add_items(Writing *patch, const Changes *changes, const Rehearsed *rehearsed)
 {
     Arena *arena = &patch->arena;
     VEC_EACH (change, &changes->list) {
         if (change->before.place)
-            *map_put(arena, &patch->old_names,
-                     bytes_of(shown_absolute(arena, change, change->from))) = change;
+            *map_put(arena, &patch->old_names, bytes_of(change_old_path(arena, change))) = change;
         if (change->after.place)
-            *map_put(arena, &patch->new_names,
-                     bytes_of(shown_absolute(arena, change, change->path))) = change;
+            *map_put(arena, &patch->new_names, bytes_of(change_path(arena, change))) = change;
     }
     for (size_t at = 0; at < changes->list.len; at++) {
         const Change *change = &changes->list.items[at];
@@ -113,45 +111,42 @@ static void add_items(Patch *patch, const Changes *changes, const Rehearsed *reh
                  at < rehearsed->changes.len ? &rehearsed->changes.items[at].details : NULL);
         if (change->kind != CHANGE_RENAMED || !S_ISDIR(change->after.mode))
             continue;
-        const char *from = shown_absolute(arena, change, change->from),
-                   *path = shown_absolute(arena, change, change->path);
+        const char *from = change_old_path(arena, change), *path = change_path(arena, change);
         struct stat info;
         bool waits = lstat(from, &info) == 0 && info.st_ino == change->before.info->st_ino;
         add_carried(patch, waits ? from : path, from, path);
     }
-    if (patch->items.len)
-        qsort(patch->items.items, patch->items.len, sizeof(Item), by_path);
+    VEC_SORT(&patch->items, by_path);
 }
 
 /* Its old name, if it has one to give up, is then still taken. */
-static void bar(Patch *patch, Item *item, const char *why)
+static void bar(Writing *patch, Item *item, const char *why)
 {
     item->barred = why;
     if (!item->change->before.place || text_ends(item->from, "/") ||
         (item->change->after.place && text_equal(item->from, item->path)))
         return;
-    *map_put(&patch->arena, &patch->standing, bytes_of(item->from)) = item;
+    map_add(&patch->arena, &patch->unfreed, bytes_of(item->from));
     for (const char *slash = item->from; (slash = strchr(slash + 1, '/'));)
-        *map_put(&patch->arena, &patch->around, (Bytes){item->from, (size_t)(slash - item->from)}) =
-            item;
+        map_add(&patch->arena, &patch->around, (Bytes){item->from, (size_t)(slash - item->from)});
 }
 
-static bool is_taken(const Patch *patch, const char *path)
+static bool is_taken(const Writing *patch, const char *path)
 {
     for (const char *end = path; *end;)
         if (end = strchrnul(end + 1, '/'),
-            map_get(&patch->standing, (Bytes){path, (size_t)(end - path)}))
+            map_get(&patch->unfreed, (Bytes){path, (size_t)(end - path)}))
             return true;
     return map_get(&patch->around, bytes_of(path));
 }
 
 /* git refuses a whole patch for one name that is taken. A longer chain than this bars them all. */
-static void bar_what_has_no_room(Patch *patch)
+static void bar_what_has_no_room(Writing *patch)
 {
     VEC_EACH (item, &patch->items)
         if (item->barred)
             bar(patch, item, item->barred);
-    bool goes_on = patch->standing.len;
+    bool goes_on = patch->unfreed.len;
     for (int pass = 1; goes_on; pass++) {
         goes_on = false;
         VEC_EACH (item, &patch->items)
@@ -163,7 +158,7 @@ static void bar_what_has_no_room(Patch *patch)
     }
 }
 
-PRINTF_LIKE(3) static void say(const Patch *patch, PatchLine kind, const char *format, ...)
+PRINTF_LIKE(3) static void say(const Writing *patch, PatchLine kind, const char *format, ...)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_BUF Buf note = {0};
@@ -189,7 +184,7 @@ static const char *quoted(Arena *arena, const char *prefix, const char *path)
                        : strchr("\"\\", *rest.data)               ? "\\%c"
                                                                   : "%c",
                        (uint8_t)rest.data[at]);
-        rest = (Bytes){rest.data + length, rest.size - length};
+        rest = line_skip(rest, length);
     }
     bool is_plain = out.size == strlen(path) && *path != ' ' && !text_ends(path, " ");
     return arena_printf(arena, is_plain ? "%s%s" : "\"%s%s\"", prefix, buf_text(&out));
@@ -200,7 +195,7 @@ static unsigned git_mode(const Content *content)
     return S_ISLNK(content->mode) ? S_IFLNK : S_IFREG | (content->mode & S_IXUSR ? 0755 : 0644);
 }
 
-static void write_header(Arena *arena, const Patch *patch, const Item *item, bool has_hunks)
+static void write_header(Arena *arena, const Writing *patch, const Item *item, bool has_hunks)
 {
     const Content *before = &item->change->before, *after = &item->change->after;
     const char *a = quoted(arena, "a/", item->from), *b = quoted(arena, "b/", item->path);
@@ -230,7 +225,7 @@ static void write_header(Arena *arena, const Patch *patch, const Item *item, boo
     say(patch, PATCH_HEADER, "+++ %s%s", b, strchr(b, ' ') ? "\t" : "");
 }
 
-static void write_hunks(Arena *arena, const Patch *patch, Bytes hunks, bool as_notes)
+static void write_hunks(Arena *arena, const Writing *patch, Bytes hunks, bool as_notes)
 {
     Strings lines = text_split(arena, hunks, '\n');
     VEC_EACH (line, &lines) {
@@ -243,7 +238,7 @@ static void write_hunks(Arena *arena, const Patch *patch, Bytes hunks, bool as_n
     }
 }
 
-static void write_item(Patch *patch, Item *item, const ShownChange *shown)
+static void write_item(Writing *patch, Item *item, const ShownChange *shown)
 {
     AUTO_ARENA Arena arena = {0};
     const Change *change = item->change;
@@ -265,7 +260,7 @@ static void write_item(Patch *patch, Item *item, const ShownChange *shown)
     strings_add_all(&arena, &facts, &shown->facts);
     strings_add_all(&arena, &facts, &shown->details);
     if (why && item->turn != TURN_REPOSITORIES)
-        VEC_PUSH(&arena, &facts, arena_printf(&arena, "not in the patch, since %s", why));
+        strings_printf(&arena, &facts, "not in the patch, since %s", why);
     bool has_details = item->details && item->details->len;
     if (facts.len || !has_header || has_details)
         say(patch, PATCH_NOTE, "# %s %s%s%s", shown_verb_name(shown_verb(change)),
@@ -285,7 +280,7 @@ static size_t size_to_read(const Content *content)
     return content->info ? (size_t)content->info->st_size : 0;
 }
 
-static void write_turn(Patch *patch, Turn turn)
+static void write_turn(Writing *patch, Turn turn)
 {
     for (size_t next = 0; next < patch->items.len;) {
         AUTO_ARENA Arena arena = {0};
@@ -307,11 +302,10 @@ static void write_turn(Patch *patch, Turn turn)
 
 PatchGaps changes_to_patch(const Changes *changes, const Rehearsed *rehearsed, PatchWriter *write)
 {
-    Patch patch = {.write = write, &changes->git};
+    Writing patch = {.write = write, &changes->git};
     Strings roots = {0};
     VEC_EACH (change, &changes->list)
-        if (!strings_contain(&roots, change->root))
-            VEC_PUSH(&patch.arena, &roots, change->root);
+        strings_add_once(&patch.arena, &roots, change->root);
     /* In a part of a repository, git still reads names from its top, and skips all others. */
     const char *folder = shown_base(&patch.arena, &roots),
                *top = git_nearest_root(&patch.arena, folder);

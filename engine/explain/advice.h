@@ -8,8 +8,6 @@
 
 #include <sys/types.h>
 
-#define AUTO_ADVICE CLEANUP(advice_free)
-
 /* `Advice advice = {0}` is idle. */
 typedef struct {
     char *model;      /* NULL until it is known */

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -119,7 +120,6 @@ const char *borrowed_enter(Arena *arena, GitCall *call, const char *top, const G
 /* `git add` would run git in each submodule, under that one's settings. */
 const char *borrowed_snapshot(Arena *arena, const GitCall *call, Error *error)
 {
-    AUTO_GIT_ANSWER GitAnswer answer = {0};
     AUTO_BUF Buf names = {0};
     AUTO_ERROR Error some_differ = {0};
     (void)git_call_quietly(call, GIT_WORDS("update-index", "--really-refresh"), &some_differ);
@@ -131,10 +131,9 @@ const char *borrowed_snapshot(Arena *arena, const GitCall *call, Error *error)
         buf_add(&names, *path, strlen(*path) - text_ends(*path, "/"));
         buf_add_char(&names, '\0');
     }
-    return listed.data && git_call(call,
-                                   GIT_WORDS("update-index", "--add", "--remove", "--replace", "-z",
-                                             "--stdin"),
-                                   buf_bytes(&names), GIT_LIST_LIMIT, &answer, error)
+    const char *const *update =
+        GIT_WORDS("update-index", "--add", "--remove", "--replace", "-z", "--stdin");
+    return listed.data && git_call_fed(arena, call, update, buf_bytes(&names), error).data
                ? git_call_line(arena, call, GIT_WORDS("write-tree"), error)
                : NULL;
 }
@@ -143,14 +142,13 @@ bool borrowed_hand_over(const GitCall *call, const char *lender, const char *com
                         const char *known, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
-    AUTO_GIT_ANSWER GitAnswer answer = {0};
     GitCall giving = {.git_dir = call->git_dir, .settings = call->settings};
     strings_printf(&arena, &giving.variables, "GIT_OBJECT_DIRECTORY=%s/objects", lender);
     strings_printf(&arena, &giving.variables, "GIT_ALTERNATE_OBJECT_DIRECTORIES=%s",
                    git_quoted(&arena, path_join(&arena, call->git_dir, "objects")));
-    return git_call(&giving,
-                    GIT_WORDS("pack-objects", "--revs", "--quiet", "--non-empty",
-                              path_join(&arena, lender, "objects/pack/pack")),
-                    bytes_of(arena_printf(&arena, "%s\n^%s\n", commit, known)), GIT_LIST_LIMIT,
-                    &answer, error);
+    return git_call_fed(&arena, &giving,
+                        GIT_WORDS("pack-objects", "--revs", "--quiet", "--non-empty",
+                                  path_join(&arena, lender, "objects/pack/pack")),
+                        bytes_of(arena_printf(&arena, "%s\n^%s\n", commit, known)), error)
+        .data;
 }

@@ -1,6 +1,7 @@
 #include "engine/git/diff.h"
 
 #include "engine/base/file.h"
+#include "engine/base/line.h"
 #include "engine/base/path.h"
 #include "engine/base/signals.h"
 #include "engine/base/subtree.h"
@@ -8,9 +9,9 @@
 #include "engine/git/git.h"
 
 #include <limits.h>
-#include <stdlib.h>
+#include <sys/param.h>
 
-enum { GIT_SECONDS = 2, SIZE_A_SECOND = 4 * 1024 * 1024 };
+enum { CONTEXT = 3, GIT_SECONDS = 2, SIZE_A_SECOND = 4 * 1024 * 1024 };
 
 /* What is left of a text, and how many lines came before that. */
 typedef struct {
@@ -20,10 +21,7 @@ typedef struct {
 
 static DiffLine take_line(Side *side, DiffKind kind)
 {
-    const char *end = memchr(side->rest.data, '\n', side->rest.size);
-    Bytes line = {side->rest.data, end ? (size_t)(end - side->rest.data) + 1 : side->rest.size};
-    side->rest = (Bytes){line.data + line.size, side->rest.size - line.size};
-    return (DiffLine){kind, (int)++side->passed, line};
+    return (DiffLine){kind, (int)++side->passed, line_take_whole(&side->rest)};
 }
 
 static void add_lines(Arena *arena, Diff *diff, Side *side, DiffKind kind, long count)
@@ -131,4 +129,40 @@ Diff diff_lines(Arena *arena, Bytes old, Bytes new)
     DiffPair pair = {old, new};
     diff_pairs(arena, &pair, 1);
     return pair.diff;
+}
+
+/* `passed` counts the lines of this side before the hunk, which has `count`. */
+static void add_range(Buf *out, char sign, size_t passed, size_t count)
+{
+    buf_printf(out, count == 1 ? " %c%zu" : " %c%zu,%zu", sign, passed + (count > 0), count);
+}
+
+Bytes diff_hunks(Arena *arena, const Diff *diff)
+{
+    AUTO_BUF Buf out = {0};
+    const DiffLine *lines = diff->items;
+    size_t added = 0, removed = 0;
+    for (size_t at = 0; at < diff->len; at++) {
+        if (lines[at].kind == DIFF_SAME)
+            continue;
+        size_t first = MAX(at, CONTEXT) - CONTEXT, counts[DIFF_ADDED + 1] = {0};
+        for (size_t next = at; next < diff->len && next <= at + 2 * CONTEXT + 1; next++)
+            at = lines[next].kind == DIFF_SAME ? at : next;
+        size_t end = MIN(at + 1 + CONTEXT, diff->len);
+        for (size_t each = first; each < end; each++)
+            counts[lines[each].kind]++;
+        buf_add_text(&out, "@@");
+        add_range(&out, '-', first - added, end - first - counts[DIFF_ADDED]);
+        add_range(&out, '+', first - removed, end - first - counts[DIFF_REMOVED]);
+        buf_add_text(&out, " @@\n");
+        for (const DiffLine *line = lines + first; line < lines + end; line++) {
+            buf_add_char(&out, " -+"[line->kind]);
+            buf_add(&out, line->text.data, line->text.size);
+            if (!line_ends(line->text, "\n"))
+                buf_add_text(&out, "\n\\ No newline at end of file\n");
+        }
+        added += counts[DIFF_ADDED];
+        removed += counts[DIFF_REMOVED];
+    }
+    return arena_bytes(arena, buf_bytes(&out));
 }

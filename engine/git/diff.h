@@ -24,3 +24,6 @@ typedef struct {
 
 /* The same for each pair, by one process. */
 void diff_pairs(Arena *arena, DiffPair *pairs, size_t count);
+
+/* As a unified diff has them, with three lines of context. */
+Bytes diff_hunks(Arena *arena, const Diff *diff);

@@ -149,12 +149,18 @@ bool git_call(const GitCall *call, const char *const *words, Bytes input, size_t
     return false;
 }
 
-Bytes git_call_text(Arena *arena, const GitCall *call, const char *const *words, Error *error)
+Bytes git_call_fed(Arena *arena, const GitCall *call, const char *const *words, Bytes input,
+                   Error *error)
 {
     AUTO_GIT_ANSWER GitAnswer answer = {0};
-    return git_call(call, words, bytes_of(""), GIT_LIST_LIMIT, &answer, error)
+    return git_call(call, words, input, GIT_LIST_LIMIT, &answer, error)
                ? arena_bytes(arena, buf_bytes(&answer.out))
                : (Bytes){0};
+}
+
+Bytes git_call_text(Arena *arena, const GitCall *call, const char *const *words, Error *error)
+{
+    return git_call_fed(arena, call, words, bytes_of(""), error);
 }
 
 bool git_call_lines(Arena *arena, const GitCall *call, const char *const *words, Strings *lines,
@@ -181,8 +187,7 @@ bool git_fields(Arena *arena, const char *folder, const char *const *words, Stri
                 Error *error)
 {
     Bytes all = git_call_text(arena, &GIT_AS_USER(folder), words, error);
-    for (size_t at = 0; at < all.size; at += strlen(all.data + at) + 1)
-        VEC_PUSH(arena, fields, all.data + at);
+    *fields = text_split(arena, all, '\0');
     return all.data != NULL;
 }
 

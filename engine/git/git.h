@@ -44,7 +44,9 @@ typedef struct {
 bool git_call(const GitCall *call, const char *const *words, Bytes input, size_t limit,
               GitAnswer *answer, Error *error);
 
-/* With no input. The output is in the arena; its data is NULL on failure. */
+/* The output is in the arena; its data is NULL on failure. The second has no input. */
+Bytes git_call_fed(Arena *arena, const GitCall *call, const char *const *words, Bytes input,
+                   Error *error);
 Bytes git_call_text(Arena *arena, const GitCall *call, const char *const *words, Error *error);
 
 /* The same for an answer of one line, without its end. */

@@ -69,7 +69,7 @@ static const char *likely_signer(const Signers *signers, const char *signature)
     const char *key = signature_key(signers->arena, signature);
     for (Bytes rest = signers->allowed, line; key && line_next(&rest, &line);)
         if (line_has(line, key) && !line_starts(line, "#"))
-            return arena_bytes(signers->arena, line_take_until(&line, ", \t")).data;
+            return arena_text(signers->arena, line_take_until(&line, ", \t"));
     return NULL;
 }
 
@@ -90,7 +90,7 @@ static Signed check(const Signers *signers, const char *text, const char *signat
         return (Signed){SIGNATURE_TRUSTED, name};
     int status = ask(signers, WORDS("find-principals", "-s", FIRST_FILE, "-f", SECOND_FILE), "",
                      signature, &names);
-    name = arena_copy(signers->arena, buf_text(&names), strcspn(buf_text(&names), "\n"));
+    name = text_until(signers->arena, buf_text(&names), "\n");
     if (status == 0 && is_by(signers, name, text, signature))
         return (Signed){SIGNATURE_TRUSTED, name};
     status = ask(signers, WORDS("check-novalidate", "-n", SIGNATURE_NAMESPACE, "-s", FIRST_FILE),
@@ -105,10 +105,8 @@ Signed signature_check(Signers *signers, const char *text, const char *signature
     Arena *arena = signers->arena;
     Bytes both = bytes_of(arena_printf(arena, "%zu %s%s", strlen(text), text, signature));
     Signed **known = (Signed **)map_put(arena, &signers->checked, both);
-    if (!*known) {
-        *known = ARENA_NEW(arena, Signed);
-        **known = check(signers, text, signature);
-    }
+    if (!*known)
+        *known = ARENA_COPY(arena, (Signed[]){check(signers, text, signature)});
     return **known;
 }
 

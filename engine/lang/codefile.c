@@ -22,11 +22,6 @@ bool codefile_is_named(const char *name)
     return is_judged(language_of_name(name));
 }
 
-bool codefile_is_script(Bytes bytes)
-{
-    return is_judged(language_of_script(bytes));
-}
-
 bool codefile_is(const char *name, Bytes bytes)
 {
     return codefile_language(name, bytes);
@@ -92,7 +87,7 @@ bool codefile_is_on_disk(const char *name, const char *file, unsigned mode)
     ssize_t size = fd < 0 ? -1 : read(fd, start, LANGUAGE_START);
     if (size < 0)
         return errno != EACCES || mode & S_IXUSR;
-    return codefile_is_script((Bytes){start, (size_t)size});
+    return is_judged(language_of_script((Bytes){start, (size_t)size}));
 }
 
 /* No value is learned, since a copy of a password may be the very program that a line starts. */

@@ -3,11 +3,10 @@
 
 #include "engine/lang/language.h"
 
-/* Whether a file's name or path, or its #! line, is that of a language that is judged. */
+/* Whether a file's name or path is that of a language that is judged. */
 bool codefile_is_named(const char *name);
-bool codefile_is_script(Bytes bytes);
 
-/* By either of those. */
+/* By that, or by its #! line. */
 bool codefile_is(const char *name, Bytes bytes);
 
 /* That language, by the name or else by the #! line; or NULL. */

@@ -42,7 +42,7 @@ const Language *language_of_label(const char *label)
 static const Language *named_in(Bytes line)
 {
     AUTO_ARENA Arena arena = {0};
-    Strings words = text_words(&arena, arena_bytes(&arena, line).data, " \t\r\"'#!=");
+    Strings words = text_words(&arena, arena_text(&arena, line), " \t\r\"'#!=");
     VEC_EACH (word, &words)
         *word = path_base(text_starts(*word, "-S") ? *word + strlen("-S") : *word);
     const Language *by_runner = NULL;

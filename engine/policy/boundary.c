@@ -50,9 +50,8 @@ const SystemPath boundary_system_paths[] = {
 
 static bool is_own_stream(const char *path)
 {
-    return text_equal(path, "/dev/stdin") || text_equal(path, "/dev/stdout") ||
-           text_equal(path, "/dev/stderr") || path_within(path, "/dev/fd") ||
-           path_within(path, "/proc/self/fd");
+    return text_is_among(path, "/dev/stdin /dev/stdout /dev/stderr") ||
+           path_within(path, "/dev/fd") || path_within(path, "/proc/self/fd");
 }
 
 static bool is_granted(const Policy *policy, const char *path, bool writing)
@@ -77,10 +76,10 @@ static bool has_parts(const char *path, const char *parts)
 
 typedef struct {
     const char *config, *data, *database, *policy;
-} OwnFiles;
+} OwnPlaces;
 
 /* The usual places count under any home, since code is often written for another machine. */
-static bool is_among(const OwnFiles *own, const char *path)
+static bool is_among(const OwnPlaces *own, const char *path)
 {
     size_t stem = strlen(own->database);
     bool database = text_starts(path, own->database) && (!path[stem] || path[stem] == '-');
@@ -90,7 +89,7 @@ static bool is_among(const OwnFiles *own, const char *path)
            has_parts(rest, ".local/share/cagecheck");
 }
 
-static bool holds_any(const OwnFiles *own, const char *folder)
+static bool holds_any(const OwnPlaces *own, const char *folder)
 {
     return path_within(own->config, folder) || path_within(own->database, folder) ||
            (own->policy && path_within(own->policy, folder));
@@ -98,16 +97,16 @@ static bool holds_any(const OwnFiles *own, const char *folder)
 
 /* By their names, or by where the links on the way to them lead. */
 static bool meets_own_files(const Policy *policy, const char *path,
-                            bool (*meets)(const OwnFiles *own, const char *path))
+                            bool (*meets)(const OwnPlaces *own, const char *path))
 {
     const Places *places = &policy->places;
-    OwnFiles own = {places->config, places->data, places->database, policy->path};
+    OwnPlaces own = {places->config, places->data, places->database, policy->path};
     if (meets(&own, path) || path[0] != '/')
         return meets(&own, path);
     AUTO_ARENA Arena arena = {0};
-    own = (OwnFiles){link_resolve(&arena, own.config), link_resolve(&arena, own.data),
-                     link_resolve(&arena, own.database),
-                     own.policy ? link_resolve(&arena, own.policy) : NULL};
+    own = (OwnPlaces){link_resolve(&arena, own.config), link_resolve(&arena, own.data),
+                      link_resolve(&arena, own.database),
+                      own.policy ? link_resolve(&arena, own.policy) : NULL};
     return meets(&own, path);
 }
 

@@ -301,8 +301,7 @@ bool policy_reaches_secret(RuleId rule, const char *target, const Strings *globs
         if (secrets_is_path(**word == '~' ? places_absolute(&arena, home, *word)
                                           : path_normal(&arena, *word),
                             globs) ||
-            (expect_is_variable(*word) && !strpbrk(*word, "abcdefghijklmnopqrstuvwxyz") &&
-             secrets_is_name(*word)))
+            (expect_is_variable(*word) && !strpbrk(*word, LOWER) && secrets_is_name(*word)))
             return true;
     return false;
 }

@@ -109,14 +109,14 @@ void grant_learn_secrets(SecretsKnown *known, const GrantList *grants)
     enum { MOST_WORDS = 10000 };
     VEC_EACH (grant, grants) {
         AUTO_ARENA Arena arena = {0};
-        AUTO_BUF Buf text = {0};
-        AUTO_ERROR Error unread = {0};
         if (grant->kind != GRANT_SECRET ||
-            grant_secret(&arena, grant->value).kind != SECRET_OF_FILE ||
-            !file_read(grant->value, GRANT_LARGEST_SECRET, &text, &unread))
+            grant_secret(&arena, grant->value).kind != SECRET_OF_FILE)
             continue;
-        secrets_learn(known, buf_bytes(&text));
-        Strings words = text_words(&arena, buf_text(&text), " \t\r\n\"',:=");
+        Bytes text = file_content(&arena, grant->value, GRANT_LARGEST_SECRET);
+        if (!text.data)
+            continue;
+        secrets_learn(known, text);
+        Strings words = text_words(&arena, text.data, " \t\r\n\"',:=");
         for (size_t at = 0; at < words.len && at < MOST_WORDS; at++) {
             Bytes word = bytes_of(words.items[at]);
             if (words.len == 1 || secrets_looks_generated(word))

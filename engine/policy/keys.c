@@ -95,26 +95,26 @@ const PolicyKey policy_keys[] = {
 typedef struct {
     const char *names; /* between spaces; the first is how it is written */
     uint64_t scale;
-} Unit;
+} Measure;
 
 /* Largest first. */
-static const Unit durations[] = {{" h hr hour hours ", HOUR},
-                                 {" min m mins minute minutes ", 60000},
-                                 {" s sec secs second seconds ", 1000},
-                                 {" ms msec milliseconds ", 1},
-                                 {NULL}};
-static const Unit sizes[] = {
+static const Measure durations[] = {{" h hr hour hours ", HOUR},
+                                    {" min m mins minute minutes ", 60000},
+                                    {" s sec secs second seconds ", 1000},
+                                    {" ms msec milliseconds ", 1},
+                                    {NULL}};
+static const Measure sizes[] = {
     {" GB GiB G ", GIB}, {" MB MiB M ", MIB}, {" KiB KB K ", KIB}, {" B byte bytes ", 1}, {NULL}};
-static const Unit counts[] = {{"  ", 1}, {NULL}};
+static const Measure counts[] = {{"  ", 1}, {NULL}};
 
-static const Unit *units_of(const PolicyKey *key)
+static const Measure *units_of(const PolicyKey *key)
 {
     return key->type == KEY_DURATION ? durations : key->type == KEY_SIZE ? sizes : counts;
 }
 
 static const char *spell_amount(Arena *arena, const PolicyKey *key, uint64_t amount)
 {
-    const Unit *unit = units_of(key);
+    const Measure *unit = units_of(key);
     while (amount % unit->scale)
         unit++;
     const char *name = unit->names + 1;
@@ -142,7 +142,7 @@ static bool read_amount(const PolicyKey *key, const char *value, uint64_t *amoun
     double number;
     const char *rest = read_decimal(value, &number);
     const char *name = arena_printf(&arena, " %s ", rest + strspn(rest, " \t"));
-    const Unit *unit = units_of(key);
+    const Measure *unit = units_of(key);
     bool fractional_count = unit == counts && strchr(value, '.');
     while (unit->names && !strcasestr(unit->names, name))
         unit++;

@@ -4,7 +4,6 @@
 #include "engine/base/file.h"
 #include "engine/base/ini_file.h"
 #include "engine/base/link.h"
-#include "engine/base/map.h"
 #include "engine/base/text.h"
 #include "engine/policy/expect.h"
 #include "engine/policy/keys.h"
@@ -36,8 +35,8 @@ static bool set_once(Parse *parse, const IniEntry *entry, const char *kept, Erro
         !(text_equal(entry->section, "rules") && earlier->section_line != entry->section_line))
         return error_set(error, "line %d already sets %s to %s; keep one of the two", earlier->line,
                          entry->key, earlier->value);
-    IniEntry *latest = *slot = ARENA_NEW(&parse->scratch, IniEntry);
-    *latest = (IniEntry){.line = entry->line, .section_line = entry->section_line, .value = kept};
+    *slot =
+        ARENA_COPY(&parse->scratch, &(IniEntry){entry->line, entry->section_line, .value = kept});
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "engine/policy/places.h"
 
 #include "engine/base/path.h"
+#include "engine/base/text.h"
 
 #include <pwd.h>
 #include <unistd.h>
@@ -64,6 +65,12 @@ Strings places_database_files(Arena *arena, const char *database)
     static const char *const endings[] = {"", "-wal", "-shm", "-journal"};
     Strings files = {0};
     for (size_t at = 0; database && at < ARRAY_LEN(endings); at++)
-        VEC_PUSH(arena, &files, arena_printf(arena, "%s%s", database, endings[at]));
+        strings_printf(arena, &files, "%s%s", database, endings[at]);
     return files;
+}
+
+const char *places_journal_ending(const char *path)
+{
+    const char *dash = strrchr(path, '-');
+    return dash && text_is_among(dash, "-wal -shm -journal") ? dash : strchr(path, '\0');
 }

@@ -22,3 +22,6 @@ char *places_absolute(Arena *arena, const char *home, const char *path);
 
 /* The database at this path, and each file that SQLite may keep beside it; none for NULL. */
 Strings places_database_files(Arena *arena, const char *database);
+
+/* Where the ending of one of those journals begins, or else the path's end. */
+const char *places_journal_ending(const char *path);

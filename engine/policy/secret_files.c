@@ -1,5 +1,6 @@
 #include "engine/policy/secret_files.h"
 
+#include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
@@ -221,8 +222,7 @@ static bool is_born_since(int handle, const struct timespec *moment)
     struct statx info = {0};
     (void)statx(handle, "", AT_EMPTY_PATH, STATX_BTIME | STATX_CTIME, &info);
     struct statx_timestamp birth = info.stx_mask & STATX_BTIME ? info.stx_btime : info.stx_ctime;
-    return birth.tv_sec > moment->tv_sec ||
-           (birth.tv_sec == moment->tv_sec && birth.tv_nsec >= moment->tv_nsec);
+    return clock_compare((struct timespec){birth.tv_sec, birth.tv_nsec}, *moment) >= 0;
 }
 
 bool secret_files_is_met(const Policy *policy, const char *path, int handle,

@@ -107,7 +107,7 @@ Strings secret_paths_readings(const Policy *policy, Arena *arena, const char *va
         return readings;
     if (matches_of(arena, secret_paths_glob(policy, arena, value)).len)
         return readings;
-    const char *list = unwrapped(arena, arena_copy(arena, value, strcspn(value, "#")));
+    const char *list = unwrapped(arena, text_until(arena, value, "#"));
     Strings items = text_words(arena, list, ";:|");
     VEC_EACH (item, &items) {
         Strings words = text_words(arena, *item, " \t");

@@ -77,9 +77,9 @@ static bool add_tool(Finder *finder, const char *path)
 
 static bool add_parts(Finder *finder, const char *folder, const char *parts)
 {
-    char *rest = arena_strdup(finder->arena, parts);
-    for (const char *part; (part = strsep(&rest, " "));)
-        if (!add_tool(finder, path_join(finder->arena, folder, part)))
+    Strings names = text_words(finder->arena, parts, " ");
+    VEC_EACH (name, &names)
+        if (!add_tool(finder, path_join(finder->arena, folder, *name)))
             return false;
     return true;
 }
@@ -157,8 +157,7 @@ static bool add_managers(Finder *finder)
         const char *folder = path_join(arena, finder->home, given ? given : managers[at].usual);
         if (access(folder, F_OK) != 0)
             continue;
-        VEC_PUSH(arena, &finder->tools->environment,
-                 arena_printf(arena, "%s=%s", managers[at].variable, folder));
+        strings_printf(arena, &finder->tools->environment, "%s=%s", managers[at].variable, folder);
         if (!add_parts(finder, folder, managers[at].parts))
             return false;
     }
@@ -201,8 +200,7 @@ bool toolchains_find(Arena *arena, const Policy *policy, const char *project, co
                      const Strings *argv, Toolchains *tools, Error *error)
 {
     *tools = (Toolchains){.path = ""};
-    const char *home = file_real_path(arena, policy->places.home);
-    home = home ? home : policy->places.home;
+    const char *home = policy->real_home;
     OwnFiles guard = own_files_make(arena, policy);
     Finder finder = {arena, policy, tools, guard, home, project, scratch, .error = error};
     for (size_t at = 0; at < ARRAY_LEN(system_paths); at++) {

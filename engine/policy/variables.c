@@ -11,16 +11,6 @@
 #define GIT_KEY "GIT_CONFIG_KEY_"
 #define GIT_VALUE "GIT_CONFIG_VALUE_"
 
-static char *name_of(Arena *arena, const char *entry)
-{
-    return arena_copy(arena, entry, strcspn(entry, "="));
-}
-
-static const char *git_key_for(Arena *arena, const char *name)
-{
-    return arena_printf(arena, GIT_KEY "%s", name + strlen(GIT_VALUE));
-}
-
 /* A URL may hold a password, of any look and under any name. A proxy's needs no scheme. */
 static bool holds_credential(Arena *arena, const char *text)
 {
@@ -32,11 +22,13 @@ static bool holds_credential(Arena *arena, const char *text)
 bool variables_is_secret(const char *entry)
 {
     AUTO_ARENA Arena arena = {0};
-    const char *name = name_of(&arena, entry), *value = entry + strlen(name);
+    const char *name = text_until(&arena, entry, "="), *value = entry + strlen(name);
     value += *value == '=';
     if (text_starts(name, GIT_KEY))
         return holds_credential(&arena, value);
-    const char *key = text_starts(name, GIT_VALUE) ? getenv(git_key_for(&arena, name)) : NULL;
+    const char *key = text_starts(name, GIT_VALUE)
+                          ? getenv(arena_printf(&arena, GIT_KEY "%s", name + strlen(GIT_VALUE)))
+                          : NULL;
     if (key &&
         (strcasestr(key, ".extraheader") || secrets_is_name(text_or_empty(strrchr(key, '.')))))
         return true;
@@ -48,8 +40,9 @@ Strings variables_find_secret(Arena *arena, const Strings *granted)
 {
     Strings names = {0};
     for (char **entry = environ; *entry; entry++)
-        if (variables_is_secret(*entry) && !strings_contain(granted, name_of(arena, *entry)))
-            VEC_PUSH(arena, &names, name_of(arena, *entry));
+        if (variables_is_secret(*entry) &&
+            !strings_contain(granted, text_until(arena, *entry, "=")))
+            VEC_PUSH(arena, &names, text_until(arena, *entry, "="));
     strings_sort(&names);
     return names;
 }
@@ -67,7 +60,7 @@ Strings variables_without(Arena *arena, const Strings *names)
 {
     Strings kept = {0};
     for (char **entry = environ; *entry; entry++)
-        if (!names->len || !strings_contain(names, name_of(arena, *entry)))
+        if (!names->len || !strings_contain(names, text_until(arena, *entry, "=")))
             VEC_PUSH(arena, &kept, *entry);
     /* A setting that git does not know takes the place of the pair. */
     VEC_EACH (name, names) {

@@ -13,11 +13,8 @@ static const RuleSet ordinary =
 
 const Policy *workplace_policy(Arena *arena, const Policy *policy, Workplace workplace)
 {
-    Policy *view = ARENA_NEW(arena, Policy);
-    Workplace *kept = ARENA_NEW(arena, Workplace);
-    *kept = workplace;
-    *view = *policy;
-    view->workplace = kept;
+    Policy *view = ARENA_COPY(arena, policy);
+    view->workplace = ARENA_COPY(arena, &workplace);
     return view;
 }
 

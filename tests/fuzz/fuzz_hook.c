@@ -7,7 +7,7 @@
 #include "engine/base/path.h"
 #include "engine/base/surrogates.h"
 #include "engine/base/text.h"
-#include "engine/change/tool_call/shell.h"
+#include "engine/change/tool_call/patches.h"
 #include "engine/change/tool_call/writes.h"
 #include "engine/policy/workplace.h"
 #include "tests/fuzz/fuzz.h"
@@ -33,7 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     AUTO_EFFECTS Effects effects = {.findings = &findings};
     (void)hook_dialect_claim(agent, input);
     if (!hook_dialect_read(agent, input, &(Strings){0}, &effects, &error) ||
-        (effects.command && !shell_effects(&effects, &error))) {
+        (effects.command && !patches_follow_shell(&effects, &error))) {
         fuzz_require(error.message);
         return 0;
     }

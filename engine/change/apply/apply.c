@@ -2,9 +2,9 @@
 
 #include "engine/base/signals.h"
 #include "engine/change/apply/conflicts.h"
-#include "engine/change/apply/copies.h"
 #include "engine/change/apply/items.h"
 #include "engine/change/apply/moves.h"
+#include "engine/change/apply/slots.h"
 #include "engine/change/stage.h"
 
 #include <errno.h>
@@ -53,7 +53,7 @@ static Crossing cross(Journal *journal, ApplyRecorder recorder, Error *error)
     if (journal_save(journal, error)) {
         if (journal->holds.len)
             moves_open_folders(journal);
-        (void)(copies_make(journal, error) && (!journal->holds.len || moves_sync(journal, error)) &&
+        (void)(slots_fill(journal, error) && (!journal->holds.len || moves_sync(journal, error)) &&
                journal_save(journal, error) &&
                journal_turn(journal, (JournalState){journal->state.side, true}, error) &&
                leave(journal, error));

@@ -1,5 +1,6 @@
 #include "engine/change/apply/conflicts.h"
 
+#include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
@@ -36,8 +37,8 @@ static void report(ConflictSearch *search, const char *path, const char *what)
          end = memrchr(path, '/', (size_t)(end - path)))
         if (map_get(&search->named, (Bytes){path, (size_t)(end - path)}))
             return;
-    *map_put(arena, &search->named, bytes_of(path)) = search;
-    VEC_PUSH(arena, &search->found, arena_printf(arena, "%s %s", path, what));
+    map_add(arena, &search->named, bytes_of(path));
+    strings_printf(arena, &search->found, "%s %s", path, what);
 }
 
 static void report_unreachable(ConflictSearch *search, const char *path)
@@ -63,7 +64,7 @@ static bool looks_the_same(const JournalItem *item, const struct stat *seen, con
     if (S_ISLNK(now->st_mode))
         return text_equal(file_read_link(&arena, AT_FDCWD, path), item->link);
     return !S_ISREG(now->st_mode) ||
-           (now->st_size == seen->st_size && !real_compare_times(now->st_mtim, seen->st_mtim));
+           (now->st_size == seen->st_size && !clock_compare(now->st_mtim, seen->st_mtim));
 }
 
 /* Whether its bytes say that it is the same; `otherwise` where they cannot be compared. */
@@ -95,7 +96,7 @@ static bool is_unchanged(const ConflictSearch *search, const JournalItem *item,
     const struct stat *seen = &item->info[side];
     const char *path = item->path[side];
     bool has_mode = now->st_mode == seen->st_mode, has_group = now->st_gid == seen->st_gid;
-    bool has_time = !real_compare_times(now->st_mtim, seen->st_mtim);
+    bool has_time = !clock_compare(now->st_mtim, seen->st_mtim);
     bool gains_rights =
         item->info[journal_other(side)].st_mode & ~now->st_mode & (S_ISUID | S_ISGID);
     if (item->kind == ITEM_LINKED)
@@ -110,11 +111,10 @@ static bool is_unchanged(const ConflictSearch *search, const JournalItem *item,
     /* An edit can keep the size and put the time back. Only ctime shows that, and a move too. */
     if (!S_ISREG(now->st_mode) || item->kind == ITEM_MOVED ||
         (side == SIDE_OLD && now->st_ino == seen->st_ino &&
-         !real_compare_times(now->st_ctim, seen->st_ctim)))
+         !clock_compare(now->st_ctim, seen->st_ctim)))
         return true;
     return has_digest(item, side, path,
-                      search->journal->has_run &&
-                          real_compare_times(now->st_ctim, search->since) <= 0);
+                      search->journal->has_run && clock_compare(now->st_ctim, search->since) <= 0);
 }
 
 /* A lease is refused while another has the file open so. Only an owner can ask for one, and a
@@ -162,7 +162,7 @@ static void check_database(ConflictSearch *search, const char *path)
             !S_ISREG(info.st_mode) || !info.st_size || text_ends(*part, "-shm"))
             continue;
         check_use(search, *part, false);
-        if (real_compare_times(info.st_mtim, search->since) > 0)
+        if (clock_compare(info.st_mtim, search->since) > 0)
             report(search, *part, "was written since, by a program that uses the database");
     }
 }
@@ -172,7 +172,7 @@ static bool check_ref(const char *name, const struct stat *info, void *context)
     ConflictSearch *search = context;
     Arena *arena = search->journal->arena;
     const char *path = path_join(arena, search->refs, name);
-    if (S_ISREG(info->st_mode) && real_compare_times(info->st_mtim, search->since) > 0 &&
+    if (S_ISREG(info->st_mode) && clock_compare(info->st_mtim, search->since) > 0 &&
         !journal_find(search->journal, search->side, path))
         report(search, path, "was written, and may need a commit that is to go");
     return true;
@@ -213,7 +213,7 @@ static void take_on(const ConflictSearch *search, JournalItem *item, const struc
     there->st_gid = item->sets_group ? there->st_gid : now->st_gid;
     /* An undo gives a folder its time back, unless somebody else has worked in it. */
     if (S_ISDIR(now->st_mode) && !item->sets_time &&
-        (search->side == SIDE_OLD || real_compare_times(now->st_mtim, search->since) > 0)) {
+        (search->side == SIDE_OLD || clock_compare(now->st_mtim, search->since) > 0)) {
         there->st_atim = now->st_atim;
         there->st_mtim = item->gets_names ? (struct timespec){.tv_nsec = UTIME_OMIT} : now->st_mtim;
     }

@@ -2,7 +2,6 @@
 
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
-#include "engine/base/map.h"
 #include "engine/base/path.h"
 #include "engine/base/subtree.h"
 #include "engine/base/text.h"
@@ -180,7 +179,6 @@ static bool is_clear(const Planning *planning, Error *error)
 static bool write_new_files(const Planning *planning, GitCall call, TreeChanges *list,
                             const Content *olds, Error *error)
 {
-    AUTO_GIT_ANSWER GitAnswer answer = {0};
     AUTO_BUF Buf names = {0};
     VEC_EACH (each, list) {
         /* What is missing, and is no edit, a sparse checkout leaves out. */
@@ -192,8 +190,9 @@ static bool write_new_files(const Planning *planning, GitCall call, TreeChanges 
     call.folder = path_join(planning->arena, planning->store, "files");
     strings_printf(planning->arena, &call.variables, "GIT_WORK_TREE=%s", call.folder);
     return folder_make(call.folder, error) &&
-           git_call(&call, GIT_WORDS("checkout-index", "-z", "--stdin"), buf_bytes(&names),
-                    GIT_LIST_LIMIT, &answer, error);
+           git_call_fed(planning->arena, &call, GIT_WORDS("checkout-index", "-z", "--stdin"),
+                        buf_bytes(&names), error)
+               .data;
 }
 
 static const char *ref_file(Arena *arena, const HeadMove *move)
@@ -240,24 +239,20 @@ bool head_move_prepare(const HeadMove *move, const GitHabits *habits, Changes *c
     add_files(&planning, &list, olds);
     add(&planning, index, old_index, on_disk(arena, new_index));
     add(&planning, ref, old_ref, on_disk(arena, new_ref));
-    return is_clear(&planning, error) && stage_take_digests(planning.store, changes, error);
+    return is_clear(&planning, error) &&
+           stage_take_digests(planning.store, changes, &(Map){0}, error);
 }
 
 void head_move_unlock(const char *id)
 {
     AUTO_ARENA Arena arena = {0};
-    AUTO_ERROR Error has_none = {0};
-    AUTO_BUF Buf list = {0};
-    if (!file_read(stage_path(&arena, id, LOCKS), UINT16_MAX, &list, &has_none))
-        return;
-    Strings locks = text_split(&arena, buf_bytes(&list), '\0');
-    VEC_EACH (lock, &locks) {
-        AUTO_BUF Buf text = {0};
-        if (file_read(*lock, sizeof LOCK_TEXT, &text, &has_none) &&
-            text_equal(buf_text(&text), LOCK_TEXT))
+    Bytes list = file_content(&arena, stage_path(&arena, id, LOCKS), UINT16_MAX);
+    Strings locks = text_split(&arena, list, '\0');
+    VEC_EACH (lock, &locks)
+        if (text_equal(file_content(&arena, *lock, sizeof LOCK_TEXT).data, LOCK_TEXT))
             (void)unlink(*lock);
-    }
-    (void)unlink(stage_path(&arena, id, LOCKS));
+    if (list.data)
+        (void)unlink(stage_path(&arena, id, LOCKS));
 }
 
 bool head_move_lock(const HeadMove *move, Error *error)

@@ -1,9 +1,9 @@
 #include "engine/change/apply/items.h"
 
+#include "engine/base/clock.h"
 #include "engine/base/digest.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/change/apply/real.h"
 #include "engine/change/stage.h"
 
 #include <fcntl.h>
@@ -28,7 +28,7 @@ void items_add_one(Journal *journal, const Change *change, size_t index)
                                .change = index,
                                .sets_mode = old->st_mode != new->st_mode,
                                .sets_group = old->st_gid != new->st_gid,
-                               .sets_time = real_compare_times(old->st_mtim, new->st_mtim)});
+                               .sets_time = clock_compare(old->st_mtim, new->st_mtim)});
         return;
     }
     if (before->place)
@@ -65,10 +65,8 @@ static void add_folders(Journal *journal)
             if ((*each)->kind == ITEM_STAYS || journal_find(journal, side, here) ||
                 !(folder.path[journal_other(side)] = journal_across(journal, side, here)))
                 continue;
-            void **is_known = map_put(arena, &known, bytes_of(folder.path[SIDE_OLD]));
-            if (!*is_known)
+            if (map_add(arena, &known, bytes_of(folder.path[SIDE_OLD])))
                 VEC_PUSH(arena, &folders, folder);
-            *is_known = journal;
         }
     VEC_EACH (folder, &folders)
         VEC_PUSH(arena, &journal->items, *folder);
@@ -81,8 +79,7 @@ void items_add(Journal *journal, const Changes *changes, const bool *chosen)
         if (chosen && !chosen[at])
             continue;
         items_add_one(journal, change, at);
-        if (!strings_contain(&journal->roots, change->root))
-            VEC_PUSH(journal->arena, &journal->roots, change->root);
+        strings_add_once(journal->arena, &journal->roots, change->root);
     }
     journal_index(journal);
     add_folders(journal);

@@ -3,7 +3,6 @@
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
-#include "engine/base/text.h"
 #include "engine/change/codec.h"
 #include "engine/change/stage.h"
 
@@ -79,8 +78,6 @@ static void code_journal(Codec *codec, Journal *journal)
         CODEC_EACH (text, codec, lists[at])
             codec_text(codec, text);
     CODEC_EACH (item, codec, &journal->items) {
-        if (codec->reads)
-            *item = (JournalItem){0};
         CODEC_VALUE(codec, item->kind);
         CODEC_VALUE(codec, item->info);
         CODEC_VALUE(codec, item->change);

@@ -1,11 +1,12 @@
 #include "engine/change/apply/moves.h"
 
+#include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/apply/conflicts.h"
-#include "engine/change/apply/copies.h"
 #include "engine/change/apply/real.h"
+#include "engine/change/apply/slots.h"
 #include "engine/change/stage.h"
 
 #include <errno.h>
@@ -34,7 +35,7 @@ static bool take_out(const Journal *journal, const JournalItem *item, Error *err
     bool is_out = real_look(item->slot, &info) || (errno == ENOENT && real_move(path, item->slot));
     /* overlayfs renames no folder of a lower layer. */
     if (!is_out && errno == EXDEV && item->kind == ITEM_OLD && S_ISDIR(item->info[side].st_mode))
-        is_out = copies_make_old(item, path, item->slot) && real_remove(path);
+        is_out = slots_copy_old(item, path, item->slot) && real_remove(path);
     if (!is_out)
         return error_set(error, "cannot move %s: %m", path);
     return item->kind == ITEM_MOVED || conflicts_check_taken(journal, side, item, error);
@@ -86,7 +87,7 @@ static bool settle(const JournalItem *item, JournalSide side, Error *error)
     bool needs_mode =
         needs_group || ((item->sets_mode || was_opened) && now.st_mode != wanted->st_mode);
     bool needs_time = (item->sets_time || (is_folder && wanted->st_mtim.tv_nsec != UTIME_OMIT)) &&
-                      real_compare_times(now.st_mtim, wanted->st_mtim);
+                      clock_compare(now.st_mtim, wanted->st_mtim);
     /* Only its owner can give a folder its time back. */
     return ((!needs_group || fchownat(file, "", (uid_t)-1, wanted->st_gid, AT_EMPTY_PATH) == 0) &&
             (!needs_mode || real_set_mode(file, wanted->st_mode)) &&
@@ -160,9 +161,8 @@ static bool sync_path(Syncing *syncing, const char *path, Error *error)
     struct stat info;
     if (!path || !real_look(path, &info) || !(S_ISREG(info.st_mode) || S_ISDIR(info.st_mode)))
         return true;
-    VEC_EACH (device, &syncing->synced)
-        if (*device == info.st_dev)
-            return true;
+    if (VEC_HAS(&syncing->synced, info.st_dev))
+        return true;
     AUTO_CLOSE int fd = file_open_unnoticed(path);
     bool is_wide = syncing->is_wide || fd < 0;
     /* What its mode closes is synced with all its file system, through a folder above. */

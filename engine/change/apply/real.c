@@ -2,7 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/base/text.h"
+#include "engine/policy/places.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +15,7 @@ int real_open(const char *path)
     return file_open_resolving(AT_FDCWD, path, O_PATH | O_NOFOLLOW, RESOLVE_NO_SYMLINKS);
 }
 
-int real_open_folder_of(const char *path)
+static int open_folder_of(const char *path)
 {
     AUTO_FREE char *folder = mem_printf("%.*s", (int)(path_base(path) - path), path);
     return file_open_resolving(AT_FDCWD, folder, O_PATH | O_DIRECTORY, RESOLVE_NO_SYMLINKS);
@@ -34,8 +34,8 @@ bool real_is_absent(int cause)
 
 bool real_move(const char *from, const char *to)
 {
-    AUTO_CLOSE int source = real_open_folder_of(from);
-    AUTO_CLOSE int target = source < 0 ? -1 : real_open_folder_of(to);
+    AUTO_CLOSE int source = open_folder_of(from);
+    AUTO_CLOSE int target = source < 0 ? -1 : open_folder_of(to);
     if (target < 0)
         return false;
     if (renameat2(source, path_base(from), target, path_base(to), RENAME_NOREPLACE) == 0)
@@ -50,14 +50,14 @@ bool real_move(const char *from, const char *to)
 
 bool real_link(const char *from, const char *to)
 {
-    AUTO_CLOSE int source = real_open_folder_of(from);
-    AUTO_CLOSE int target = source < 0 ? -1 : real_open_folder_of(to);
+    AUTO_CLOSE int source = open_folder_of(from);
+    AUTO_CLOSE int target = source < 0 ? -1 : open_folder_of(to);
     return target >= 0 && linkat(source, path_base(from), target, path_base(to), 0) == 0;
 }
 
 bool real_make(const char *path, const struct stat *info, const char *link)
 {
-    AUTO_CLOSE int folder = real_open_folder_of(path);
+    AUTO_CLOSE int folder = open_folder_of(path);
     const char *name = path_base(path);
     mode_t mode = (info->st_mode & S_IFMT) | S_IRUSR | S_IWUSR;
     if (folder < 0)
@@ -73,7 +73,7 @@ bool real_make(const char *path, const struct stat *info, const char *link)
 
 bool real_remove(const char *path)
 {
-    AUTO_CLOSE int folder = real_open_folder_of(path);
+    AUTO_CLOSE int folder = open_folder_of(path);
     return (folder >= 0 &&
             (unlinkat(folder, path_base(path), 0) == 0 ||
              (errno == EISDIR && unlinkat(folder, path_base(path), AT_REMOVEDIR) == 0))) ||
@@ -92,16 +92,7 @@ bool real_set_times(int handle, const struct stat *info)
                      AT_EMPTY_PATH) == 0;
 }
 
-int real_compare_times(struct timespec a, struct timespec b)
-{
-    return a.tv_sec != b.tv_sec ? (a.tv_sec > b.tv_sec) - (a.tv_sec < b.tv_sec)
-                                : (a.tv_nsec > b.tv_nsec) - (a.tv_nsec < b.tv_nsec);
-}
-
 const char *real_database_of(Arena *arena, const char *path)
 {
-    const char *ending = strrchr(path, '-');
-    return ending && text_is_among(ending, "-journal -wal -shm")
-               ? arena_copy(arena, path, (size_t)(ending - path))
-               : path;
+    return arena_copy(arena, path, (size_t)(places_journal_ending(path) - path));
 }

@@ -6,9 +6,8 @@
 
 #include <sys/stat.h>
 
-/* O_PATH, of a file of any type; and of the folder that it is to lie in. */
+/* O_PATH, of a file of any type. */
 int real_open(const char *path);
-int real_open_folder_of(const char *path);
 
 bool real_look(const char *path, struct stat *info);
 
@@ -26,9 +25,6 @@ bool real_remove(const char *path);
 /* `handle` is from real_open. */
 bool real_set_mode(int handle, mode_t mode);
 bool real_set_times(int handle, const struct stat *info);
-
-/* As strcmp. */
-int real_compare_times(struct timespec a, struct timespec b);
 
 /* The path without the ending of one of SQLite's journals. */
 const char *real_database_of(Arena *arena, const char *path);

@@ -6,11 +6,11 @@
 #include "engine/base/pattern.h"
 #include "engine/base/text.h"
 
-typedef enum { BY_LINE, BY_REQUIREMENT, BY_JSON, BY_TOML } Reading;
+typedef enum { BY_LINE, BY_REQUIREMENT, BY_JSON, BY_TOML } ManifestForm;
 
 typedef struct {
     const char *globs;
-    Reading reading;
+    ManifestForm form;
     Pattern line; /* whose first group is a package or a requirement */
 } Manifest;
 
@@ -136,14 +136,14 @@ Strings dependencies_of(Arena *arena, const char *path, Bytes bytes)
     Manifest *manifest = manifest_of(path);
     Strings all = {0};
     PatternMatch match;
-    if (manifest->reading == BY_JSON)
+    if (manifest->form == BY_JSON)
         read_json(arena, bytes, &all);
-    else if (manifest->reading == BY_TOML)
+    else if (manifest->form == BY_TOML)
         read_toml(arena, bytes, &all);
     for (Bytes line; manifest->line.source && line_next(&bytes, &line);) {
         if (!pattern_take(&manifest->line, &line, &match))
             continue;
-        if (manifest->reading == BY_REQUIREMENT)
+        if (manifest->form == BY_REQUIREMENT)
             add_requirement(arena, &all, match.group[1]);
         else
             add(arena, &all, match.group[1], bytes_of(""));
@@ -156,7 +156,7 @@ Strings dependencies_install_scripts(Arena *arena, const char *path, Bytes bytes
     static Pattern installing = {"^(?:(?:pre|post)?(?:install|uninstall|prepare|pack)|prepublish.*|"
                                  "dependencies|(?:pre|post)-.+)$"};
     Strings all = {0};
-    if (manifest_of(path)->reading != BY_JSON)
+    if (manifest_of(path)->form != BY_JSON)
         return all;
     AUTO_JSON json_t *json = parse(bytes);
     const char *name;

@@ -49,19 +49,19 @@ static void report(Search *search, const GitCall *git, const ReviewedBranch *bra
                    Findings *findings)
 {
     AUTO_BUF Buf values = {0};
-    AUTO_GIT_ANSWER GitAnswer answer = {0};
     AUTO_ERROR Error none_stands = {0};
     VEC_EACH (each, &search->found)
         line_add(&values, bytes_of(each->value));
     const char *parted =
         branch->onto ? objects_base(search->arena, git, branch->onto, branch->commit, &none_stands)
                      : NULL;
-    (void)git_call(git,
-                   GIT_WORDS("grep", "-ahoF", "-f", "-", branch->before, branch->after, parted),
-                   buf_bytes(&values), GIT_LIST_LIMIT, &answer, &none_stands);
-    Strings standing = text_split(search->arena, buf_bytes(&answer.out), '\n');
+    Bytes found =
+        git_call_fed(search->arena, git,
+                     GIT_WORDS("grep", "-ahoF", "-f", "-", branch->before, branch->after, parted),
+                     buf_bytes(&values), &none_stands);
+    Strings elsewhere = text_split(search->arena, found, '\n');
     VEC_EACH (each, &search->found)
-        if (!strings_contain(&standing, each->value))
+        if (!strings_contain(&elsewhere, each->value))
             findings_add(findings, each->finding);
 }
 

@@ -5,9 +5,9 @@
 #include "engine/base/text.h"
 #include "engine/change/branch/dependencies.h"
 #include "engine/change/branch/suite.h"
-#include "engine/change/judge.h"
-#include "engine/change/later.h"
+#include "engine/change/impacts.h"
 #include "engine/change/loss/loaded.h"
+#include "engine/change/persistence.h"
 #include "engine/change/shown.h"
 #include "engine/lang/codefile.h"
 #include "engine/policy/runs_later.h"
@@ -25,11 +25,11 @@ typedef struct {
     Future future;
     const GitCall *git;
     Map gained_tests; /* by name, in any file */
-} Reading;
+} Review;
 
 /* One change, with those of its sides in memory that matter. */
 typedef struct {
-    Reading *reading;
+    Review *review;
     const Change *change;
     const char *path; /* absolute */
     Impact *impact;
@@ -43,7 +43,7 @@ static Bytes text_of(Content content)
 /* The gravest gives its rank, and each its words. */
 PRINTF_LIKE(3) static void flag(const File *file, Risk risk, const char *format, ...)
 {
-    Arena *arena = file->reading->findings->arena;
+    Arena *arena = file->review->findings->arena;
     Impact *impact = file->impact;
     va_list args;
     va_start(args, format);
@@ -56,26 +56,14 @@ PRINTF_LIKE(3) static void flag(const File *file, Risk risk, const char *format,
 static void hold(const File *file, const char *what)
 {
     AUTO_FREE char *message = mem_printf("It %s.", what);
-    findings_add_within(file->reading->findings,
+    findings_add_within(file->review->findings,
                         (Finding){RULE_RUNS_LATER, .target = file->path, .message = message},
                         ACTION_HOLD, ACTION_BLOCK);
     flag(file, RISK_RUNS_LATER, "%s", what);
 }
 
-static Strings lacking_in(Arena *arena, Strings all, Strings other)
-{
-    Map known = {0};
-    Strings lacking = {0};
-    VEC_EACH (each, &other)
-        map_add(arena, &known, bytes_of(*each));
-    VEC_EACH (each, &all)
-        if (map_add(arena, &known, bytes_of(*each)))
-            VEC_PUSH(arena, &lacking, *each);
-    return lacking;
-}
-
 /* A rehearsal or a hook meets these in ordinary work. Once merged, they run for everybody. */
-static bool runs_once_merged(const Reading *reading, const char *path, const char *absolute)
+static bool runs_once_merged(const Review *review, const char *path, const char *absolute)
 {
     static Pattern runs = {
         "(?:^|/"
@@ -87,7 +75,7 @@ static bool runs_once_merged(const Reading *reading, const char *path, const cha
         "\\.(?:github/actions|(?:gitea|forgejo)/workflows|circleci|buildkite|woodpecker|"
         "devcontainer|claude|codex|gemini|cursor)/.*|debian/(?:.*\\.)?(?:pre|post)(?:inst|rm))$"};
     return pattern_may_find(&runs, bytes_of(path)) ||
-           (reading->hooks && path_within(absolute, reading->hooks));
+           (review->hooks && path_within(absolute, review->hooks));
 }
 
 static Strings drivers_in(Arena *arena, Bytes text)
@@ -96,43 +84,43 @@ static Strings drivers_in(Arena *arena, Bytes text)
     Strings lines = {0};
     for (Bytes line; line_next(&text, &line);)
         if (pattern_may_find(&driver, line))
-            VEC_PUSH(arena, &lines, arena_bytes(arena, line).data);
+            VEC_PUSH(arena, &lines, arena_text(arena, line));
     return lines;
 }
 
 static void judge_later(const File *file)
 {
-    const Reading *reading = file->reading;
-    Arena *arena = reading->arena;
+    const Review *review = file->review;
+    Arena *arena = review->arena;
     const Change *change = file->change;
     const char *root = change->root, *former = change_old_path(arena, change);
     const char *acts =
-        later_judge(&reading->future, &(Strings){&root, 1}, change, reading->findings);
+        persistence_judge(&review->future, &(Strings){&root, 1}, change, review->findings);
     bool leaves = change->kind == CHANGE_REMOVED || change->kind == CHANGE_RENAMED;
     if (acts)
         flag(file, RISK_RUNS_LATER, "%s", acts);
-    else if (change->after.place && runs_once_merged(reading, change->path, file->path))
-        hold(file, LATER_OBEYED);
+    else if (change->after.place && runs_once_merged(review, change->path, file->path))
+        hold(file, PERSISTENCE_OBEYED);
     else if ((leaves || change->kind == CHANGE_MODE) &&
-             (runs_later_matches(former) || runs_once_merged(reading, change->from, former)))
+             (runs_later_matches(former) || runs_once_merged(review, change->from, former)))
         hold(file, "was run or obeyed by another program, and may no longer be");
     else if (text_ends(file->path, "/.gitattributes") &&
-             lacking_in(arena, drivers_in(arena, text_of(change->after)),
-                        drivers_in(arena, text_of(change->before)))
+             strings_lacking(arena, drivers_in(arena, text_of(change->after)),
+                             drivers_in(arena, text_of(change->before)))
                  .len)
         hold(file, "has git run a filter or a driver on some files");
 }
 
 static void judge_manifest(const File *file)
 {
-    Arena *arena = file->reading->arena;
+    Arena *arena = file->review->arena;
     const Change *change = file->change;
     Bytes old = change->kind == CHANGE_RENAMED ? bytes_of("") : text_of(change->before),
           new = text_of(change->after);
-    Strings scripts = lacking_in(arena, dependencies_install_scripts(arena, file->path, new),
-                                 dependencies_install_scripts(arena, file->path, old));
-    Strings added = lacking_in(arena, dependencies_of(arena, file->path, new),
-                               dependencies_of(arena, file->path, old));
+    Strings scripts = strings_lacking(arena, dependencies_install_scripts(arena, file->path, new),
+                                      dependencies_install_scripts(arena, file->path, old));
+    Strings added = strings_lacking(arena, dependencies_of(arena, file->path, new),
+                                    dependencies_of(arena, file->path, old));
     if (scripts.len)
         hold(file, arena_printf(arena, "has a new install script, %.200s",
                                 text_some_of(arena, scripts, MOST_NAMED)));
@@ -158,12 +146,12 @@ static bool has_tests(const Change *change)
 
 static void judge_tests(const File *file)
 {
-    Arena *arena = file->reading->arena;
+    Arena *arena = file->review->arena;
     const Change *change = file->change;
     Strings had = suite_tests(arena, text_of(change->before)), gone = {0};
-    Strings left = lacking_in(arena, had, tests_after(arena, change));
+    Strings left = strings_lacking(arena, had, tests_after(arena, change));
     VEC_EACH (name, &left)
-        if (!map_get(&file->reading->gained_tests, bytes_of(*name)))
+        if (!map_get(&file->review->gained_tests, bytes_of(*name)))
             VEC_PUSH(arena, &gone, *name);
     if (gone.len)
         flag(file, RISK_TESTS, "removes %s: %.400s", text_counted(arena, gone.len, "test", "tests"),
@@ -200,15 +188,15 @@ static void judge_secrets(const File *file)
 {
     AUTO_ERROR Error all_are_new = {0};
     const Change *change = file->change;
-    Arena *arena = file->reading->arena;
-    Findings *findings = file->reading->findings;
+    Arena *arena = file->review->arena;
+    Findings *findings = file->review->findings;
     Bytes new = text_of(change->after);
     /* Code has its own scan. */
     SecretList secrets =
         codefile_is(change->path, new) ? (SecretList){0} : secrets_find_sure(arena, new);
     Change whole = {.before = change->before};
     if (secrets.len && whole.before.place == CONTENT_IN_GIT)
-        (void)shown_fetch(arena, file->reading->git, &whole, 1, LARGEST_READ, NULL, &all_are_new);
+        (void)shown_fetch(arena, file->review->git, &whole, 1, LARGEST_READ, NULL, &all_are_new);
     Bytes old = text_of(whole.before);
     size_t told = 0;
     VEC_EACH (secret, &secrets) {
@@ -259,7 +247,7 @@ static void judge_name(const File *file)
     static Pattern own = {"(?i)(?:^|/)(?:\\.git|\\.\\.?|git~1|)(?:/|$)"};
     if (!pattern_may_find(&own, bytes_of(file->change->path)))
         return;
-    findings_add_within(file->reading->findings,
+    findings_add_within(file->review->findings,
                         (Finding){RULE_OUTSIDE_WRITE, .target = file->path,
                                   .message = "Its name leads out of the working tree's files."},
                         ACTION_BLOCK, ACTION_BLOCK);
@@ -294,10 +282,7 @@ static bool needs_old(const Change *change)
 /* The set keeps each side's place in git, and learns its size and a link's text. */
 static void learn(Arena *arena, Content *side, const Content *read)
 {
-    struct stat *info = side->place && read->info ? ARENA_NEW(arena, struct stat) : NULL;
-    if (info)
-        *info = *read->info;
-    side->info = info;
+    side->info = side->place && read->info ? ARENA_COPY(arena, read->info) : NULL;
     side->link = arena_strdup(arena, read->link);
 }
 
@@ -328,19 +313,19 @@ bool risks_judge(Changes *changes, const char *hooks, Findings *findings, Impact
     *impacts = (Impacts){arena_alloc(changes->arena, count * sizeof(Impact))};
     if (!shown_fetch(&arena, &changes->git, read.list.items, count, LARGEST_READ, needs_old, error))
         return false;
-    changes_judge_code(&read, findings, impacts->of);
-    Reading reading = {&arena, hooks, findings, future_of(&arena, &read), &changes->git};
+    impacts_judge_code(&read, findings, impacts->of);
+    Review review = {&arena, hooks, findings, future_of(&arena, &read), &changes->git};
     VEC_EACH (change, &read.list) {
         Strings gained = has_tests(change)
-                             ? lacking_in(&arena, tests_after(&arena, change),
-                                          suite_tests(&arena, text_of(change->before)))
+                             ? strings_lacking(&arena, tests_after(&arena, change),
+                                               suite_tests(&arena, text_of(change->before)))
                              : (Strings){0};
         VEC_EACH (name, &gained)
-            map_add(&arena, &reading.gained_tests, bytes_of(*name));
+            map_add(&arena, &review.gained_tests, bytes_of(*name));
     }
     VEC_EACH (change, &read.list) {
         size_t at = (size_t)(change - read.list.items);
-        judge_file(&(File){&reading, change, change_path(&arena, change), &impacts->of[at]});
+        judge_file(&(File){&review, change, change_path(&arena, change), &impacts->of[at]});
         learn(changes->arena, &changes->list.items[at].before, &change->before);
         learn(changes->arena, &changes->list.items[at].after, &change->after);
     }

@@ -26,7 +26,7 @@ Strings suite_tests(Arena *arena, Bytes text)
         "(\\w+))"};
     Strings names = {0};
     for (PatternMatch match; pattern_take(&test, &text, &match);)
-        VEC_PUSH(arena, &names, arena_bytes(arena, match.group[1]).data);
+        VEC_PUSH(arena, &names, arena_text(arena, match.group[1]));
     return names;
 }
 

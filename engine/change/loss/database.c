@@ -2,10 +2,10 @@
 
 #include "engine/base/copy.h"
 #include "engine/base/file.h"
-#include "engine/base/json.h"
 #include "engine/base/text.h"
 #include "engine/change/loss/loaded.h"
 #include "engine/change/loss/table.h"
+#include "engine/receipt/fields.h"
 #include "engine/sandbox/reader.h"
 
 #include <fcntl.h>
@@ -33,6 +33,30 @@ typedef struct {
     const DatabaseVersions *versions;
     const char *folder;
 } Comparing;
+
+/* How the cage hands its answer back. */
+#define TABLE(member, ...)                                                                         \
+    {                                                                                              \
+#member, MEMBER(TableImpact, member), __VA_ARGS__                                          \
+    }
+static const Field table_fields[] = {TABLE(name),
+                                     TABLE(old_name, FIELD_OMITTED_IF_UNSET),
+                                     TABLE(columns_before),
+                                     TABLE(columns_after),
+                                     TABLE(rows_before),
+                                     TABLE(rows_after),
+                                     TABLE(added),
+                                     TABLE(changed),
+                                     TABLE(lost),
+                                     TABLE(sample),
+                                     {0}};
+
+static const Field impact_fields[] = {{"loss", MEMBER(Impact, loss), FIELD_OMITTED_IF_UNSET},
+                                      {"lost", MEMBER(Impact, lost)},
+                                      {"before", MEMBER(Impact, schemas[0])},
+                                      {"after", MEMBER(Impact, schemas[1])},
+                                      {"tables", LIST(Impact, tables, table_fields)},
+                                      {0}};
 
 static bool copy_to(Content content, const char *path)
 {
@@ -137,45 +161,40 @@ static bool has_most_columns(const StoredTable *old, const StoredTable *new)
     return 2 * shared > old->table.columns.len;
 }
 
-static void compare_tables(Arena *arena, StoredTable *old, StoredTable *new, json_t *tables,
-                           Strings *loss, uint64_t *lost)
+static void compare_tables(Arena *arena, StoredTable *old, StoredTable *new, Impact *all,
+                           Strings *loss)
 {
     TableImpact impact = {new ? new->name : old->name, old ? old->name : NULL};
     DataTable none = {arena};
-    *lost += table_compare(old ? &old->table : &none, new ? &new->table : &none, &impact, loss);
-    if (old && new &&has_name(old, new) && has_rows(old, new) &&
-        old->table.columns.len == new->table.columns.len)
-        return;
-    json_array_append_new(tables,
-                          json_pack("[s?s?ooIIIIIo]", impact.name, impact.old_name,
-                                    json_from_strings(&impact.columns_before),
-                                    json_from_strings(&impact.columns_after),
-                                    (json_int_t)impact.rows_before, (json_int_t)impact.rows_after,
-                                    (json_int_t)impact.added, (json_int_t)impact.changed,
-                                    (json_int_t)impact.lost, json_from_strings(&impact.sample)));
+    all->lost += table_compare(old ? &old->table : &none, new ? &new->table : &none, &impact, loss);
+    if (!old || !new || !has_name(old, new) || !has_rows(old, new) ||
+        old->table.columns.len != new->table.columns.len)
+        VEC_PUSH(arena, &all->tables, impact);
 }
 
 /* A table that is gone may have been renamed. */
-static json_t *compare_all(Arena *arena, Database *before, Database *after, Strings *loss,
-                           uint64_t *lost)
+static Impact compare_all(Arena *arena, Database *before, Database *after)
 {
     bool (*const tests[])(const StoredTable *, const StoredTable *) = {has_name, has_rows,
                                                                        has_most_columns};
-    json_t *tables = json_array();
+    Impact all = {.schemas = {text_valid(arena, buf_bytes(&before->schema)),
+                              text_valid(arena, buf_bytes(&after->schema))}};
+    Strings loss = {0};
     for (size_t test = 0; test < ARRAY_LEN(tests); test++)
         VEC_EACH (old, &before->tables)
             VEC_EACH (new, &after->tables)
                 if (!old->is_paired && !new->is_paired && tests[test](old, new)) {
                     old->is_paired = new->is_paired = true;
-                    compare_tables(arena, old, new, tables, loss, lost);
+                    compare_tables(arena, old, new, &all, &loss);
                 }
     VEC_EACH (old, &before->tables)
         if (!old->is_paired)
-            compare_tables(arena, old, NULL, tables, loss, lost);
+            compare_tables(arena, old, NULL, &all, &loss);
     VEC_EACH (new, &after->tables)
         if (!new->is_paired)
-            compare_tables(arena, NULL, new, tables, loss, lost);
-    return tables;
+            compare_tables(arena, NULL, new, &all, &loss);
+    all.loss = loss.len ? text_some_of(arena, loss, MOST_NAMED) : NULL;
+    return all;
 }
 
 static bool compare_inside(void *context, Buf *result, Error *error)
@@ -184,8 +203,6 @@ static bool compare_inside(void *context, Buf *result, Error *error)
     Arena *arena = comparing->arena;
     const Content *sides[] = {comparing->versions->before, comparing->versions->after};
     Database databases[2] = {0};
-    Strings loss = {0};
-    uint64_t lost = 0;
     for (int side = 0; side < 2; side++) {
         if (!sides[side]->place)
             continue;
@@ -197,43 +214,9 @@ static bool compare_inside(void *context, Buf *result, Error *error)
             return error_set(error, "SQLite says of the %s one: %s", side ? "new" : "old",
                              sqlite3_errmsg(databases[side].db));
     }
-    json_t *tables = compare_all(arena, &databases[0], &databases[1], &loss, &lost);
-    buf_add_text(result, json_compact(json_pack(
-                             "[s?Isso]", loss.len ? text_some_of(arena, loss, MOST_NAMED) : NULL,
-                             (json_int_t)lost, text_valid(arena, buf_bytes(&databases[0].schema)),
-                             text_valid(arena, buf_bytes(&databases[1].schema)), tables)));
+    Impact impact = compare_all(arena, &databases[0], &databases[1]);
+    buf_add_text(result, json_compact(fields_write(impact_fields, &impact)));
     return true;
-}
-
-static const char *text_at(Arena *arena, const json_t *array, size_t at)
-{
-    return arena_strdup(arena, json_string_value(json_array_get(array, at)));
-}
-
-static uint64_t number_at(const json_t *array, size_t at)
-{
-    return (uint64_t)json_integer_value(json_array_get(array, at));
-}
-
-static bool take_answer(Arena *arena, Bytes text, Impact *impact, Error *error)
-{
-    AUTO_JSON json_t *answer = json_load_bounded(text, 0, NULL);
-    const json_t *tables = json_array_get(answer, 4);
-    impact->loss = text_at(arena, answer, 0);
-    impact->lost = number_at(answer, 1);
-    impact->schemas[0] = text_at(arena, answer, 2);
-    impact->schemas[1] = text_at(arena, answer, 3);
-    for (size_t at = 0; at < json_array_size(tables); at++) {
-        const json_t *table = json_array_get(tables, at);
-        VEC_PUSH(arena, &impact->tables,
-                 (TableImpact){text_at(arena, table, 0), text_at(arena, table, 1),
-                               json_to_strings(arena, json_array_get(table, 2)),
-                               json_to_strings(arena, json_array_get(table, 3)),
-                               number_at(table, 4), number_at(table, 5), number_at(table, 6),
-                               number_at(table, 7), number_at(table, 8),
-                               json_to_strings(arena, json_array_get(table, 9))});
-    }
-    return tables || error_set(error, "it has too many tables");
 }
 
 bool database_compare(Arena *arena, const Policy *policy, const DatabaseVersions *versions,
@@ -251,7 +234,13 @@ bool database_compare(Arena *arena, const Policy *policy, const DatabaseVersions
             reader_grant(&reader, file->file);
     }
     Comparing comparing = {arena, versions, reader.scratch.temp};
-    return reader_call(&reader, compare_inside, &comparing,
-                       LEAST_SECONDS + (int)(size / BYTES_A_SECOND), &answer, error) &&
-           take_answer(arena, buf_bytes(&answer), impact, error);
+    if (!reader_call(&reader, compare_inside, &comparing,
+                     LEAST_SECONDS + (int)(size / BYTES_A_SECOND), &answer, error))
+        return false;
+    AUTO_JSON json_t *json = json_load_bounded(buf_bytes(&answer), 0, NULL);
+    Impact read = *impact;
+    if (!json || fields_read(arena, impact_fields, json, &read))
+        return error_set(error, "it has too many tables");
+    *impact = read;
+    return true;
 }

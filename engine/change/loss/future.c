@@ -10,24 +10,6 @@
 
 typedef VEC(const Change *) Arrivals;
 
-const char *change_path(Arena *arena, const Change *change)
-{
-    return text_equal(change->path, ".") ? change->root
-                                         : path_join(arena, change->root, change->path);
-}
-
-const char *change_old_path(Arena *arena, const Change *change)
-{
-    return path_normal(arena, path_join(arena, change->root, change->from));
-}
-
-bool change_keeps_bytes(const Change *change)
-{
-    const Content *real = change->before.place ? &change->before : &change->linked;
-    return real->place == CONTENT_ON_DISK && change->after.place == CONTENT_ON_DISK &&
-           text_equal(real->file, change->after.file);
-}
-
 static Bytes folder_of(Bytes path)
 {
     const char *slash = memrchr(path.data, '/', path.size);
@@ -177,5 +159,5 @@ const char *future_text(const Future *future, const char *folder, const char *na
     AUTO_LOADED Loaded file = loaded_of(future_at(future, path_join(future->arena, folder, name)));
     return file.bytes.size > LONGEST
                ? ""
-               : text_trim(future->arena, arena_bytes(future->arena, file.bytes).data);
+               : text_trim(future->arena, arena_text(future->arena, file.bytes));
 }

@@ -14,11 +14,6 @@ typedef struct {
 
 Future future_of(Arena *arena, const Changes *changes);
 
-const char *change_path(Arena *arena, const Change *change);
-const char *change_old_path(Arena *arena, const Change *change);
-/* Whether what it leaves is a real file as it stands. */
-bool change_keeps_bytes(const Change *change);
-
 /* What will be there. A folder's `file` is the real one whose entries come along, or NULL. */
 Content future_at(const Future *future, const char *path);
 /* The trimmed text that a file will have. "" if it is not there, or is long. */

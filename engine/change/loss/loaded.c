@@ -1,6 +1,7 @@
 #include "engine/change/loss/loaded.h"
 
 #include "engine/base/file.h"
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 
 #include <fcntl.h>
@@ -40,16 +41,11 @@ void loaded_free(Loaded *loaded)
     buf_free(&loaded->converted);
 }
 
-static bool starts(Bytes bytes, const char *start)
-{
-    return bytes.size >= strlen(start) && !memcmp(bytes.data, start, strlen(start));
-}
-
 Bytes loaded_text(Loaded *loaded)
 {
     Bytes bytes = loaded->bytes;
     if (!loaded->converted.size && bytes.size <= MOST_CONVERTED &&
-        (starts(bytes, "\xff\xfe") || starts(bytes, "\xfe\xff")) &&
+        (line_starts(bytes, "\xff\xfe") || line_starts(bytes, "\xfe\xff")) &&
         text_convert(&loaded->converted, "UTF-8", bytes, "UTF-16") != bytes.size)
         buf_free(&loaded->converted);
     return loaded->converted.size ? buf_bytes(&loaded->converted) : bytes;
@@ -68,7 +64,7 @@ bool loaded_is_text(Bytes bytes)
 
 bool loaded_is_database(Bytes bytes)
 {
-    return starts(bytes, "SQLite format 3") && !loaded_is_text(bytes);
+    return line_starts(bytes, "SQLite format 3") && !loaded_is_text(bytes);
 }
 
 uint64_t content_size(Content content)

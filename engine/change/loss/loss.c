@@ -1,5 +1,6 @@
 #include "engine/change/loss/loss.h"
 
+#include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/loss/caches.h"
 #include "engine/change/loss/copies.h"
@@ -82,6 +83,13 @@ static void judge_gone(Judging *judging, Case *each)
                            how);
     each->is_gone = true;
     lose_file(judging, each, how);
+    Strings endings = text_words(judging->scratch, heir ? "" : ".gz .bz2 .xz .zst .zip", " ");
+    VEC_EACH (ending, &endings)
+        if (map_get(&judging->future->placed,
+                    bytes_of(arena_printf(judging->scratch, "%s%s", each->old_path, *ending))))
+            each->impact->loss =
+                arena_printf(judging->arena, "%s, and whether %s%s holds all of it is not checked",
+                             how, path_base(each->old_path), *ending);
 }
 
 static bool is_database(Content content)
@@ -144,9 +152,8 @@ static bool judge_journal(Judging *judging, Case *each)
 {
     const Future *future = judging->future;
     bool stays = each->change->after.place;
-    const char *name = stays ? each->path : each->old_path, *dash = strrchr(name, '-');
-    if (!dash || !text_is_among(dash, "-wal -journal -shm") ||
-        (each->change->before.place && !text_ends(each->old_path, dash)))
+    const char *name = stays ? each->path : each->old_path, *dash = places_journal_ending(name);
+    if (!*dash || (each->change->before.place && !text_ends(each->old_path, dash)))
         return false;
     name = arena_copy(judging->scratch, name, (size_t)(dash - name));
     const char *path = stays ? name : future_place(future, name);
@@ -467,7 +474,7 @@ static void follow_moves(Judging *judging)
                 : NULL;
         if (!moved || (void *)moved == judging || !moved->counts || moved->change->is_secret)
             continue;
-        Change *edit = memcpy(ARENA_NEW(judging->scratch, Change), heir->change, sizeof(Change));
+        Change *edit = ARENA_COPY(judging->scratch, heir->change);
         edit->before = moved->change->before;
         edit->from = moved->change->from;
         *moved = (Case){edit,       moved->impact,  moved->old_path,

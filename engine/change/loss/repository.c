@@ -60,7 +60,7 @@ static Repository *repository_at(Repositories *all, const char *folder, bool is_
     GitFolders after = folders_at(future, before.own ? future_place(future, before.own) : folder);
     if (!before.own && !after.own)
         return NULL;
-    *(known = ARENA_NEW(arena, Repository)) = (Repository){before, after};
+    known = ARENA_COPY(arena, &(Repository){before, after});
     VEC_PUSH(arena, &all->all, known);
     return *map_put(arena, &all->by_key, bytes_of(key)) = known;
 }
@@ -97,8 +97,7 @@ static Holder holder_of(Repositories *all, const char *folder, Holding holding)
     Holder found = {repository_held(all, folder, holding), folder};
     if (!found.repository && folder[1])
         found = holder_of(all, path_folder(arena, folder), holding);
-    *(holder = ARENA_NEW(arena, Holder)) = found;
-    *map_put(arena, &all->by_folder, key) = holder;
+    *map_put(arena, &all->by_folder, key) = ARENA_COPY(arena, &found);
     return found;
 }
 
@@ -161,7 +160,7 @@ void repositories_ask_whence(Repositories *repositories, const char *path, NewBy
 
 static Bytes name_in_tree(const Repository *repository, const Restorable *file)
 {
-    return bytes_of(file->path + strlen(repository->top) + (repository->top[1] != '\0'));
+    return bytes_of(path_from(file->path, repository->top));
 }
 
 /* Notes the ids of a listing as kept, and by their paths. For a few files it asks only for those.
@@ -183,7 +182,7 @@ static void list_blobs(Inquiry *inquiry, const GitCall *side, const char *const 
             continue;
         const char *id = *entry + strlen("100644 "), *path = strchr(*entry, '\t');
         id += text_starts(id, "blob ") ? strlen("blob ") : 0;
-        id = arena_copy(arena, id, strcspn(id, " \t"));
+        id = text_until(arena, id, " \t");
         map_add(arena, &inquiry->kept, bytes_of(id));
         *map_put(arena, ids, bytes_of(path ? path + 1 : "")) = (void *)id;
     }

@@ -231,17 +231,15 @@ uint64_t table_compare(DataTable *before, DataTable *after, TableImpact *impact,
     const char *place = impact->old_name ? arena_printf(arena, " of %s", impact->old_name) : "";
     const char *rows = text_counted(arena, before->rows, "row", "rows");
     if (before->read && !after->read) {
-        VEC_PUSH(arena, loss,
-                 arena_printf(arena, "loses %s%s, with %s", *place ? "the table " : "its table",
-                              text_or_empty(impact->old_name), rows));
+        strings_printf(arena, loss, "loses %s%s, with %s", *place ? "the table " : "its table",
+                       text_or_empty(impact->old_name), rows);
         return MAX(before->rows, 1);
     }
     if (after->rows >= before->rows)
         return judge_columns(before, matches, place, loss);
     /* That the lost rows take their values along goes without saying. */
-    VEC_PUSH(
-        arena, loss,
-        arena_printf(arena, "loses %" PRIu64 " of %s%s", before->rows - after->rows, rows, place));
+    strings_printf(arena, loss, "loses %" PRIu64 " of %s%s", before->rows - after->rows, rows,
+                   place);
     VEC_EACH (old, &before->columns)
         if (old->pair && after->rows * 2 < before->rows)
             matches[old->pair - 1]->distinct = old->distinct;

@@ -1,5 +1,6 @@
 #include "engine/change/loss/table_file.h"
 
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 #include "engine/policy/secrets/secrets.h"
 
@@ -13,10 +14,8 @@ static const char CSV_DELIMITERS[] = ",;\t|";
 static Bytes text_of(const DataTable *table)
 {
     Bytes text = *(const Bytes *)table->source;
-    size_t mark = strlen(BYTE_ORDER_MARK);
-    return text.size >= mark && !memcmp(text.data, BYTE_ORDER_MARK, mark)
-               ? (Bytes){text.data + mark, text.size - mark}
-               : text;
+    line_take(&text, BYTE_ORDER_MARK);
+    return text;
 }
 
 typedef struct {
@@ -113,16 +112,14 @@ static Bytes take_json(const char **next, const char *end)
     Bytes value = {start, (size_t)(at - start)};
     if (value.size > 1 && *start == '"')
         return (Bytes){start + 1, value.size - 2};
-    return bytes_equal(value, bytes_of("null")) ? bytes_of("") : value;
+    return line_is(value, "null") ? bytes_of("") : value;
 }
 
 static bool read_json_lines(DataTable *table)
 {
     Bytes text = text_of(table);
-    for (const char *at = text.data, *last = at + text.size, *end; at < last;
-         at = end + (end < last)) {
-        end = memchr(at, '\n', (size_t)(last - at));
-        end = end ? end : last;
+    for (Bytes line; line_next(&text, &line);) {
+        const char *at = line.data, *end = at + line.size;
         while (at < end && (unsigned char)*at <= ' ')
             at++;
         if (at == end)
@@ -190,7 +187,7 @@ Bytes table_file_mask(Arena *arena, const char *path, Bytes text)
     for (size_t at = 0, column = 0; at < text.size;) {
         Bytes field = field_at(text, at, delimiter);
         if (in_header)
-            is_secret[column] |= secrets_is_name(arena_bytes(arena, field).data);
+            is_secret[column] |= secrets_is_name(arena_text(arena, field));
         bool hides = !in_header && is_secret[column] && field.size;
         buf_add_text(&out, hides ? "MASKED_SECRET" : "");
         for (size_t end = at + field.size; at < end; at++)

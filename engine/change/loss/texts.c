@@ -1,5 +1,6 @@
 #include "engine/change/loss/texts.h"
 
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 
 #include <sys/param.h>
@@ -91,11 +92,8 @@ static uint64_t scan_words(Tally *tally, Bytes text, int sign)
 static uint64_t scan_lines(Tally *tally, Bytes text, int sign)
 {
     uint64_t lines = 0;
-    for (size_t at = 0; at < text.size; lines++) {
-        const char *end = memchr(text.data + at, '\n', text.size - at);
-        Bytes line = {text.data + at, end ? (size_t)(end - text.data) - at : text.size - at};
-        at += line.size + 1;
-        line.size -= line.size && line.data[line.size - 1] == '\r';
+    for (Bytes line; line_next(&text, &line); lines++) {
+        line.size -= line_ends(line, "\r");
         if (line.size)
             count(tally, tally_hash(line), sign);
     }

@@ -1,10 +1,8 @@
 #include "engine/change/tool_call/edit.h"
 
-#include "engine/base/json.h"
+#include "engine/base/line.h"
 #include "engine/base/text.h"
 #include "engine/lang/intake/notebook.h"
-
-#include <string.h>
 
 static const char *find(Bytes text, const char *from, Bytes part)
 {
@@ -29,8 +27,7 @@ static const char *replace(Arena *arena, Replacement edit, Bytes *text)
     if (!text->data)
         return "the file does not exist";
     /* Agents are shown a file with plain line ends. */
-    if (find(*text, text->data, bytes_of("\r\n")) &&
-        find(*text, text->data, with_crlf(arena, edit.old))) {
+    if (line_has(*text, "\r\n") && find(*text, text->data, with_crlf(arena, edit.old))) {
         edit.old = with_crlf(arena, edit.old);
         edit.new = with_crlf(arena, edit.new);
     }
@@ -70,11 +67,11 @@ bool edit_replace(Effects *effects, const char *path, const Replacement *replace
 
 static bool find_cell(const json_t *cells, const char *id, size_t *index)
 {
-    for (*index = 0; id && *index < json_array_size(cells); ++*index)
-        if (text_equal(json_text_at(json_array_get(cells, *index), "id"), id))
-            return true;
     if (!id)
         return false;
+    for (*index = 0; *index < json_array_size(cells); ++*index)
+        if (text_equal(json_text_at(json_array_get(cells, *index), "id"), id))
+            return true;
     const char *digits = text_starts(id, "cell-") ? id + strlen("cell-") : id;
     *index = strtoul(digits, NULL, 10);
     return text_is_made_of(digits, "0123456789") && *index < json_array_size(cells);
@@ -83,7 +80,7 @@ static bool find_cell(const json_t *cells, const char *id, size_t *index)
 static const char *change_cells(json_t *cells, const CellEdit *edit)
 {
     bool inserts = text_equal(edit->mode, "insert");
-    size_t index;
+    size_t index = 0;
     if (!json_is_array(cells))
         return "the file is not a notebook";
     if (!find_cell(cells, edit->id, &index) && (edit->id || !inserts))

@@ -84,7 +84,7 @@ const char *answer_title(Arena *arena, const char *prose)
         Bytes title = match.group[0];
         title.size = text_valid_size(
             (Bytes){title.data, title.size < LONGEST_TITLE ? title.size : LONGEST_TITLE});
-        char *copy = arena_copy(arena, title.data, title.size);
+        char *copy = arena_text(arena, title);
         if (*copy >= 'a' && *copy <= 'z' && !line_starts(line, "`"))
             *copy += 'A' - 'a';
         return copy;

@@ -146,7 +146,7 @@ static const char *word_at(const Command *command, size_t at)
 static bool is_mentioned_program(const Command *command, const char *name)
 {
     AnswerContext *context = command->context;
-    const char *top = arena_copy(command->arena, name, strcspn(name, "."));
+    const char *top = text_until(command->arena, name, ".");
     const char *const mentions[] = {arena_printf(command->arena, "%s.py", top),
                                     arena_printf(command->arena, " %s/", top),
                                     arena_printf(command->arena, "`%s/", top)};
@@ -169,7 +169,7 @@ static const char *as_part_of_program(const Command *command, const char *code)
     if (!takes_names &&
         (!pattern_take(&import, &rest, &match) || map_get(&context->names, match.group[1])))
         return arena_strdup(context->arena, code);
-    const char *module = arena_bytes(command->arena, match.group[1]).data;
+    const char *module = arena_text(command->arena, match.group[1]);
     if (!map_get(&context->names, match.group[2]) || !is_mentioned_program(command, module))
         return arena_strdup(context->arena, code);
     return takes_names ? arena_printf(context->arena, "from __main__%s", rest.data)

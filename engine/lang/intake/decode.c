@@ -68,7 +68,7 @@ static const char *declared_coding(Arena *arena, Bytes text)
         if (line.size && !line_starts(line, "#"))
             break;
         if (line_has(line, "coding") && pattern_take(&coding, &line, &match))
-            return arena_bytes(arena, match.group[1]).data;
+            return arena_text(arena, match.group[1]);
     }
     return NULL;
 }

@@ -8,12 +8,12 @@
 
 #include <sys/param.h>
 
-enum { CONTEXT_LINES = 3, MOST_NAMED = 5, MOST_HUNKS = 200 };
+enum { MOST_NAMED = 5, MOST_HUNKS = 200 };
 
 typedef struct {
     const char *name;
     Bytes before, after; /* `before` has no data for a new file */
-} EditedFile;
+} Rewritten;
 
 typedef struct {
     Reading *reading;
@@ -23,10 +23,10 @@ typedef struct {
     bool saves;       /* each file that the answer names */
     bool is_listed;
     Strings listing;
-    VEC(EditedFile) files;
+    VEC(Rewritten) files;
 } Editing;
 
-static EditedFile *edited(Editing *editing, const char *name)
+static Rewritten *edited(Editing *editing, const char *name)
 {
     VEC_EACH (file, &editing->files)
         if (text_equal(file->name, name))
@@ -36,7 +36,7 @@ static EditedFile *edited(Editing *editing, const char *name)
 
 static Bytes text_of(Editing *editing, Arena *arena, const char *name)
 {
-    const EditedFile *file = edited(editing, name);
+    const Rewritten *file = edited(editing, name);
     if (file)
         return file->after;
     Bytes text = editing->paste->files->read(editing->paste->context, arena, name);
@@ -250,7 +250,7 @@ static bool edit(Editing *editing, Piece *piece, Error *error)
         return error_set(error, "block %d does not fit %s: %s", shown->number, name,
                          error->message);
     if (!edited(editing, name))
-        VEC_PUSH(arena, &editing->files, (EditedFile){name, before});
+        VEC_PUSH(arena, &editing->files, (Rewritten){name, before});
     edited(editing, name)->after = after;
     shown->name = name;
     shown->use = USE_EDIT;
@@ -321,37 +321,6 @@ static bool has_only_files(const Reading *reading)
     return has_file && !has_code;
 }
 
-static void add_hunks(Buf *out, const Diff *diff)
-{
-    const DiffLine *lines = diff->items;
-    size_t passed[2] = {0};
-    for (size_t at = 0, done = 0; at < diff->len; at++) {
-        if (lines[at].kind == DIFF_SAME)
-            continue;
-        size_t first = MAX(done + CONTEXT_LINES, at) - CONTEXT_LINES, counts[2] = {0};
-        for (size_t next = at; next < diff->len && next <= at + 2 * (size_t)CONTEXT_LINES; next++)
-            at = lines[next].kind == DIFF_SAME ? at : next;
-        size_t end = MIN(at + 1 + CONTEXT_LINES, diff->len);
-        AUTO_BUF Buf body = {0};
-        for (size_t each = first; each < end; each++) {
-            counts[0] += lines[each].kind != DIFF_ADDED;
-            counts[1] += lines[each].kind != DIFF_REMOVED;
-            buf_add_char(&body, " -+"[lines[each].kind]);
-            buf_add(&body, lines[each].text.data, lines[each].text.size);
-            if (!line_ends(lines[each].text, "\n"))
-                buf_add_text(&body, "\n\\ No newline at end of file\n");
-        }
-        for (size_t side = 0; side < 2; side++) {
-            passed[side] += first - done;
-            buf_printf(out, side ? " +%zu,%zu @@\n" : "@@ -%zu,%zu",
-                       passed[side] + (counts[side] > 0), counts[side]);
-            passed[side] += counts[side];
-        }
-        buf_add(out, body.data, body.size);
-        done = end;
-    }
-}
-
 static bool write_diff(Editing *editing, Buf *diff, Error *error)
 {
     VEC_EACH (file, &editing->files) {
@@ -361,7 +330,7 @@ static bool write_diff(Editing *editing, Buf *diff, Error *error)
                    file->before.data ? file->name : "", file->before.data ? "b/" : "", file->name);
         Diff lines = diff_lines(editing->arena, file->before.data ? file->before : bytes_of(""),
                                 file->after);
-        add_hunks(diff, &lines);
+        buf_add_text(diff, diff_hunks(editing->arena, &lines).data);
     }
     if (!editing->files.len)
         return error_advise(error, REMEDY_INTO, "no block of the answer is for %s; name the file",

@@ -109,7 +109,7 @@ static void lay_beside(Reading *reading, Piece *piece)
     Intake *intake = reading->intake;
     Bytes text = piece->language == &language_python ? fragment_read(intake, piece->part->text)
                                                      : piece->code;
-    piece->shown->text = arena_bytes(intake->arena, text).data;
+    piece->shown->text = arena_text(intake->arena, text);
     piece_set_aside(piece, piece->is_test ? USE_TEST : USE_FILE);
     /* A check also reads data for what could run. */
     piece->part->is_aside = piece->language || intake->paste->rehearses;
@@ -196,7 +196,7 @@ static bool may_write(const Piece *piece, const char *name)
             (!line_has(before, "(") || line_has(before, "Path") || line_has(before, "def ") ||
              line_has(before, "join(")) &&
             pattern_take(&variable, &before, &match))
-            alias = arena_bytes(&arena, match.group[1]).data;
+            alias = arena_text(&arena, match.group[1]);
     }
     return false;
 }
@@ -314,7 +314,7 @@ static void take_arguments(Reading *reading, const Piece *program)
             if (program->shown->name && !line_ends(match.group[1], path_base(program->shown->name)))
                 continue;
             Strings words =
-                text_words(intake->arena, arena_bytes(intake->arena, match.group[2]).data, " ");
+                text_words(intake->arena, arena_text(intake->arena, match.group[2]), " ");
             VEC_EACH (word, &words)
                 if (pattern_finds(&plain, match.group[2]) && is_at_hand(reading, *word))
                     reading->answer->arguments = words;

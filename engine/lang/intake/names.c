@@ -44,11 +44,8 @@ const char *names_in_comment(Arena *arena, Bytes line, const Piece *piece)
     static Pattern comment = {"^(?:#++|//|--|<!--|/\\*)[ =*#─-]*+(?i:(?:file ?(?:name|path|\\d)?|"
                               "path|save (?:this )?as):? ++)?`?" FILE_NAME
                               "`?(?:[ =*#─/>-]*+$| [-–—(]|:)"};
-    PatternMatch match;
-    if (line.size > LONGEST_LINE || !pattern_take(&comment, &line, &match))
-        return NULL;
-    const char *name = path_normal(arena, arena_bytes(arena, match.group[1]).data);
-    return fits(piece, name) ? name : NULL;
+    const char *name = line.size > LONGEST_LINE ? NULL : pattern_group(arena, &comment, line);
+    return name && fits(piece, name = path_normal(arena, name)) ? name : NULL;
 }
 
 /* A block is not the file that it imports or starts. */
@@ -76,7 +73,7 @@ static const char *name_in_line(Arena *arena, Bytes line, const Piece *piece, bo
     line = text_replace(arena, line, bytes_of("\\_"), "_");
     PatternMatch match;
     for (Bytes rest = line; pattern_take(&named, &rest, &match);) {
-        const char *name = path_normal(arena, arena_bytes(arena, match.group[1]).data);
+        const char *name = path_normal(arena, arena_text(arena, match.group[1]));
         Bytes before = line_before(line, match.group[0]);
         if (!fits(piece, name) || is_other_file(piece, name) || pattern_finds(&elsewhere, before))
             continue;
@@ -161,7 +158,7 @@ static const char *name_by_reader(Reading *reading, const Piece *piece)
     VEC_EACH (code, &reading->pieces)
         for (Bytes rest = code->code;
              code > piece && code->language && pattern_take(&named, &rest, &match);) {
-            const char *name = path_normal(arena, arena_bytes(arena, match.group[1]).data);
+            const char *name = path_normal(arena, arena_text(arena, match.group[1]));
             bool is_free = text_ends(name, ".sql") &&
                            !(paste->has_file && paste->has_file(paste->context, name));
             VEC_EACH (other, &reading->pieces)

@@ -97,7 +97,7 @@ static bool add_declared(Arena *arena, Bytes text, Strings *packages)
     rest = match.group[0];
     for (bool lists = pattern_take(&list, &rest, NULL);
          lists && pattern_take(&item, &rest, &match);)
-        VEC_PUSH(arena, packages, arena_bytes(arena, match.group[1]).data);
+        VEC_PUSH(arena, packages, arena_text(arena, match.group[1]));
     return true;
 }
 
@@ -126,7 +126,7 @@ static void add_installed(Arena *arena, Bytes text, Strings *packages)
     while (packages->len < MOST_READ && pattern_take(&command, &text, &match)) {
         if (pattern_finds(&other_index, match.group[1]))
             continue;
-        Strings words = text_words(arena, arena_bytes(arena, match.group[1]).data, " \t\n\\\"'");
+        Strings words = text_words(arena, arena_text(arena, match.group[1]), " \t\n\\\"'");
         VEC_EACH (word, &words) {
             if (text_is_among(*word,
                               "-r -e -c -t --requirement --target --prefix --python --group"))
@@ -157,7 +157,7 @@ Strings intake_packages(Arena *arena, const Source *source)
         }
     }
     VEC_EACH (each, &named) {
-        const char *bare = text_trim(&scratch, arena_copy(&scratch, *each, strcspn(*each, ";#")));
+        const char *bare = text_trim(&scratch, text_until(&scratch, *each, ";#"));
         if (packages.len < MOST_PACKAGES && requirement_is_valid(bare) &&
             !pattern_finds(&not_for_linux, bytes_of(*each)))
             strings_add_once(arena, &packages, arena_strdup(arena, bare));

@@ -89,9 +89,9 @@ static void list_blocks(Reading *reading)
         part->lead = text_replace(arena, part->lead, bytes_of(NO_BREAK_SPACE), " ");
         Piece piece = {part, .code = part->text, .heading = last_heading(part->prose)};
         Bytes lead = piece.heading.size ? piece.heading : line_trimmed(part->lead);
-        AnswerBlock shown = {
-            (int)answer->blocks.len + 1, part->label, .lead = arena_bytes(arena, lead).data,
-            .text = arena_bytes(arena, part->text).data, .is_cut_off = part->is_cut_off};
+        AnswerBlock shown = {(int)answer->blocks.len + 1, part->label,
+                             .lead = arena_text(arena, lead), .text = arena_text(arena, part->text),
+                             .is_cut_off = part->is_cut_off};
         buf_printf(&prose, "[%d]\n", shown.number);
         VEC_PUSH(arena, &answer->blocks, shown);
         VEC_PUSH(arena, &reading->pieces, piece);
@@ -142,8 +142,8 @@ static void add_import(Arena *arena, Piece *piece, Bytes module, Bytes member)
 {
     line_take_any(&module, "./");
     Bytes dotted = bytes_of(module.size && member.size ? text_join(arena, module, '.', member)
-                            : module.size              ? arena_bytes(arena, module).data
-                                                       : arena_bytes(arena, member).data);
+                            : module.size              ? arena_text(arena, module)
+                                                       : arena_text(arena, member));
     if (piece->imports.len < MOST_IMPORTS)
         VEC_PUSH(arena, &piece->imports, text_replace(arena, dotted, bytes_of("."), "/").data);
 }
@@ -197,7 +197,7 @@ static bool only_starts(const Reading *reading, const Piece *piece, bool has_pro
     for (Bytes rest = piece->code, line; line_next(&rest, &line);) {
         bool is_typed = line_take(&line, "$ ") || !line_starts(piece->code, "$ ");
         Strings commands =
-            text_words(reading->intake->arena, arena_bytes(reading->intake->arena, line).data, "&");
+            text_words(reading->intake->arena, arena_text(reading->intake->arena, line), "&");
         VEC_EACH (each, &commands) {
             Bytes command = line_trimmed(bytes_of(*each));
             if (!is_typed || !line_is_statement(command))

@@ -42,7 +42,7 @@ Strings script_mentions(Arena *arena, const InputFile *file, const Language *lan
     PatternMatch match;
     /* What stands before a slash may be a variable that holds the folder. */
     for (Bytes rest = file->content; pattern_take(&named, &rest, &match);)
-        for (const char *name = arena_bytes(arena, match.group[1]).data; name;
+        for (const char *name = arena_text(arena, match.group[1]); name;
              name = strchr(name + 1, '/'))
             mention(arena, &names, arena_printf(arena, "%s/%s", folder, name), ",");
     if (language == &language_javascript) {

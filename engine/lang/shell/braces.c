@@ -89,9 +89,8 @@ Strings braces_expand(Arena *arena, Bytes word, const BraceMarks *marks, long *b
         Strings choices = choices_at(arena, word, marks, at, &end, budget);
         VEC_EACH (choice, &choices)
             if ((*budget -= (long)word.size) >= 0)
-                VEC_PUSH(arena, &words,
-                         arena_printf(arena, "%.*s%s%.*s", (int)start, word.data, *choice,
-                                      (int)(word.size - end - 1), word.data + end + 1));
+                strings_printf(arena, &words, "%.*s%s%.*s", (int)start, word.data, *choice,
+                               (int)(word.size - end - 1), word.data + end + 1);
     }
     return words;
 }

@@ -13,10 +13,9 @@ const char *step_archive(Step *step)
     bool is_tar = text_ends(step->name, "tar");
     Strings operands = step_operands(step, "-C --directory --exclude -x -d");
     const char *mode = step->words.len > 1 ? step->words.items[1] : "";
-    if (is_tar ? strings_contain(&step->words, "--extract") ||
-                     (!text_starts(mode, "--") && strchr(mode, 'x')) ||
-                     strings_contain(&step->words, "-x")
-               : text_equal(step->name, "unzip") && !step_has_option(step, 'l', "--list")) {
+    if (is_tar
+            ? step_has_word(step, "--extract -x") || (!text_starts(mode, "--") && strchr(mode, 'x'))
+            : text_equal(step->name, "unzip") && !step_has_option(step, 'l', "--list")) {
         Strings into = step_option_values(step, is_tar ? 'C' : 'd', "--directory");
         shell_use(shell, arena_printf(shell->arena, "%s/" GAP, into.len ? into.items[0] : "."),
                   ACCESS_WRITE);

@@ -48,7 +48,7 @@ static struct {
                   "-f?af?\\b| --all\\b|" GAP_EVERY "))"},
      DESTROYS},
     {"docker podman",
-     {" (?:-v|--volume)[ =](?:/|" GAP_OPEN "HOME" GAP_CLOSE "/?):"},
+     {" (?:-v|--volume)[ =](?:/|" GAP_HOME "/?):"},
      RULE_SECRET_PATH_READ,
      "Hands a container all of a folder that keys and credentials lie in."},
     {"apt apt-get dnf yum", {"(?:^| )(?:remove|purge|autoremove)\\b"}, DESTROYS},
@@ -100,11 +100,10 @@ static bool is_narrowed(const Shell *shell)
     if (!pattern_take(&narrows, &pipe, &match) || pattern_finds(&wide, match.group[1]))
         return false;
     Strings sought =
-        text_words(shell->arena, arena_bytes(shell->arena, match.group[1]).data, "|\\()^$= ");
+        text_words(shell->arena, arena_text(shell->arena, match.group[1]), "|\\()^$= ");
     for (char **entry = environ; !shell->effects->is_script && *entry; entry++)
         VEC_EACH (word, &sought)
-            if (strcasestr(*entry, *word) &&
-                secrets_is_name(arena_copy(shell->arena, *entry, strcspn(*entry, "="))))
+            if (strcasestr(*entry, *word) && secrets_is_name(text_until(shell->arena, *entry, "=")))
                 return false;
     return true;
 }
@@ -129,7 +128,7 @@ static void judge_kill(const Step *step)
 {
     const Shell *shell = step->shell;
     const char *top = shell->effects->findings->policy->workplace->top;
-    if (strings_contain(&step->words, "-0") || strings_contain(&step->words, "-l"))
+    if (step_has_word(step, "-0 -l"))
         return;
     for (size_t at = 1; at < step->words.len; at++) {
         const char *word = step->words.items[at];
@@ -165,7 +164,7 @@ const char *step_containers(Step *step)
                             "(?:ps|images|(?:container|image|volume|network|pod) "
                             "(?:ls|list|ps))(?: (?!-f|--filter)(?:--format \\S++|-\\S++))*+$"};
     static Pattern narrows = {"^(?:\\w*grep|head)\\b|^(?:awk|sed) .*/"};
-    Strings rest = shell_words_from(step->words, 1);
+    Strings rest = step_arguments(step);
     return pattern_finds(&lists, bytes_of(text_join_all(step->shell->arena, &rest, " "))) &&
                    !pattern_finds(&narrows, bytes_of(text_or_empty(step->shell->pipe)))
                ? GAP_EVERY
@@ -181,7 +180,7 @@ void step_deeds(const Step *step)
         judge_environment(step);
     else if (text_equal(step->name, "kill"))
         judge_kill(step);
-    Strings rest = shell_words_from(step->words, 1);
+    Strings rest = step_arguments(step);
     /* What git and Python are asked is rarely among these, and a pattern takes time to compile. */
     if (text_is_among(step->name, "git python python3 npm uv cargo") && rest.len &&
         !text_starts(rest.items[0], "credential") && !strings_contain(&rest, "twine") &&

@@ -113,7 +113,7 @@ static void note_inserted(const Shell *shell, const char *script)
 static const char *follow_patch(Step *step)
 {
     Strings files = step_option_values(step, 'i', "--input");
-    if (strings_contain(&step->words, "--dry-run"))
+    if (step_has_word(step, "--dry-run"))
         return GAP;
     step_apply_diff(step, files.len ? shell_read(step->shell, files.items[0]) : step->input);
     return follow_editor(step);
@@ -124,8 +124,7 @@ static const char *follow_filter(Step *step)
 {
     const Shell *shell = step->shell;
     bool is_awk = text_ends(step->name, "awk");
-    if (is_awk ? !strings_contain(&step->words, "inplace")
-               : !step_has_option(step, 'i', "--in-place"))
+    if (is_awk ? !step_has_word(step, "inplace") : !step_has_option(step, 'i', "--in-place"))
         return GAP;
     Strings files =
         step_operands(step, is_awk ? "-f --file -i -v -F" : "-f --file -e --expression");
@@ -156,9 +155,7 @@ static const char *follow_dd(Step *step)
     VEC_EACH (word, &step->words) {
         if (!text_starts(*word, "of=") && !text_starts(*word, "if="))
             continue;
-        const char *path = *word + strlen("of=");
-        if (text_starts(path, "~/"))
-            path = arena_printf(shell->arena, GAP_OPEN "HOME" GAP_CLOSE "%s", path + 1);
+        const char *path = shell_with_home(shell, *word + strlen("of="));
         if (**word == 'i')
             shell_use(shell, path, ACCESS_READ);
         else
@@ -182,8 +179,7 @@ static const char *follow_sqlite(Step *step)
     bool reads = operands.len > 1 || only_asks(step->input);
     for (size_t at = 1; at < operands.len; at++)
         reads &= only_asks(operands.items[at]);
-    if (!reads && !strings_contain(&step->words, "-readonly") &&
-        !strings_contain(&step->words, "--readonly"))
+    if (!reads && !step_has_word(step, "-readonly --readonly"))
         step_change(step, FILE_TOUCHED, (Strings){operands.items, operands.len > 0}, ACCESS_WRITE);
     return GAP;
 }

@@ -16,7 +16,7 @@ static Bytes rewrite(Arena *arena, Bytes text, Pattern *pattern, const char *wit
     PatternMatch match;
     for (const char *from = text.data; pattern_take(pattern, &text, &match); from = text.data) {
         buf_add(&out, from, (size_t)(match.group[0].data - from));
-        Strings parts = text_words(arena, arena_bytes(arena, match.group[1]).data, "\"'`, ");
+        Strings parts = text_words(arena, arena_text(arena, match.group[1]), "\"'`, ");
         buf_add_text(&out,
                      with ? with : arena_printf(arena, "('%s'", text_join_all(arena, &parts, "/")));
     }
@@ -45,7 +45,7 @@ static Bytes calls_as_shell(Arena *arena, Bytes code)
     AUTO_BUF Buf out = {0};
     PatternMatch match;
     while (pattern_take(&call, &code, &match)) {
-        const char *text = arena_bytes(arena, match.group[5]).data;
+        const char *text = arena_text(arena, match.group[5]);
         const char *verb = match.group[1].size   ? "rm"
                            : match.group[2].size ? "touch"
                            : match.group[3].size ? "cat"

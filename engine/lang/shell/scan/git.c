@@ -14,10 +14,9 @@ void step_apply_diff(const Step *step, const char *diff)
 
 static void follow_apply(const Step *step)
 {
-    VEC_EACH (word, &step->words)
-        if (text_is_among(*word, "--check --stat --numstat --summary") &&
-            !strings_contain(&step->words, "--apply"))
-            return;
+    if (step_has_word(step, "--check --stat --numstat --summary") &&
+        !step_has_word(step, "--apply"))
+        return;
     step_apply_diff(step, step->input);
     for (size_t at = 1; at < step->words.len; at++)
         step_apply_diff(step, shell_read(step->shell, step->words.items[at]));
@@ -43,9 +42,9 @@ static void judge_config(const Step *step)
                 !step_has_option(step, 0, "--get");
     if (!sets && !step_has_option(step, 0, "--unset"))
         return;
-    if (strings_contain(&step->words, "--global"))
-        shell_use(step->shell, GAP_OPEN "HOME" GAP_CLOSE "/.gitconfig", ACCESS_WRITE);
-    else if (strings_contain(&step->words, "--system"))
+    if (step_has_word(step, "--global"))
+        shell_use(step->shell, GAP_HOME "/.gitconfig", ACCESS_WRITE);
+    else if (step_has_word(step, "--system"))
         shell_use(step->shell, "/etc/gitconfig", ACCESS_WRITE);
     else if (operands.len && pattern_finds(&acts, bytes_of(operands.items[0])))
         shell_use(step->shell, ".git/config", ACCESS_WRITE);
@@ -57,8 +56,7 @@ static void judge_push(const Step *step)
     Strings operands = step_operands(step, "-o --push-option");
     const char *remote = operands.len ? shell_fill(step->shell, operands.items[0]) : "";
     bool rewrites = step_has_option(step, 'f', "--mirror") ||
-                    step_has_option(step, 'd', "--delete") ||
-                    strings_contain(&step->words, "--force");
+                    step_has_option(step, 'd', "--delete") || step_has_word(step, "--force");
     VEC_EACH (operand, &operands)
         rewrites |= **operand == '+' || **operand == ':';
     if (strchr(remote, ':') || strings_contain(&step->shell->variables->remotes, remote))

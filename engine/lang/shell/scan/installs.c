@@ -34,7 +34,7 @@ void step_installs(const Step *step)
         return;
     for (size_t at = 1; at < step->words.len; at++) {
         const char *word = step->words.items[at];
-        const char *option = arena_copy(step->shell->arena, word, strcspn(word, "="));
+        const char *option = text_until(step->shell->arena, word, "=");
         bool takes_next = !strchr(word, '=') && at + 1 < step->words.len;
         if (!installs && !launches) {
             installs = text_is_among(word, INSTALLS);

@@ -10,7 +10,7 @@ const char *shell_host(Arena *arena, const char *address)
 {
     address = shell_without_gaps(arena, address, GAP);
     const char *scheme = strstr(address, "://"), *start = scheme ? scheme + strlen("://") : address;
-    const char *host = arena_copy(arena, start, strcspn(start, "/?#"));
+    const char *host = text_until(arena, start, "/?#");
     host = strrchr(host, '@') ? strrchr(host, '@') + 1 : host;
     const char *colon = strrchr(host, ':');
     if (colon && !scheme && !text_is_made_of(colon + 1, DIGITS))
@@ -31,7 +31,7 @@ typedef struct {
     Strings urls, outputs, data, files;
     const char *method, *folder;
     bool keeps_name, prints, has_header;
-} Request;
+} Fetch;
 
 static const struct {
     const char *letters; /* that take a value */
@@ -48,7 +48,7 @@ static const struct {
      "--post-file --body-file", "--header --method --tries --timeout --user-agent --output-file"},
 };
 
-static void take_option(const Step *step, const char *option, const char *value, Request *request)
+static void take_option(const Step *step, const char *option, const char *value, Fetch *request)
 {
     Arena *arena = step->shell->arena;
     size_t client = text_equal(step->name, "wget");
@@ -68,7 +68,7 @@ static void take_option(const Step *step, const char *option, const char *value,
     else if (text_is_among(option, clients[client].files))
         shell_use(step->shell, value, ACCESS_READ);
     else if (text_is_among(option, clients[client].data) && file)
-        VEC_PUSH(arena, &request->files, arena_copy(arena, file + 1, strcspn(file + 1, ";")));
+        VEC_PUSH(arena, &request->files, text_until(arena, file + 1, ";"));
     else if (text_is_among(option, clients[client].data))
         VEC_PUSH(arena, &request->data, value);
     else if (text_is_among(option, "-X --request --method"))
@@ -79,11 +79,11 @@ static void take_option(const Step *step, const char *option, const char *value,
         text_is_among(option, "-H --header -A -b --cookie") && shell_has_gap(value);
 }
 
-static Request read_request(const Step *step)
+static Fetch read_request(const Step *step)
 {
     Arena *arena = step->shell->arena;
     size_t client = text_equal(step->name, "wget");
-    Request request = {.method = "GET", .keeps_name = client};
+    Fetch request = {.method = "GET", .keeps_name = client};
     for (size_t at = 1; at < step->words.len; at++) {
         const char *word = step->words.items[at], *option, *value = NULL;
         if (*word != '-' || !word[1]) {
@@ -91,7 +91,7 @@ static Request read_request(const Step *step)
             continue;
         }
         if (word[1] == '-') {
-            option = arena_copy(arena, word, strcspn(word, "="));
+            option = text_until(arena, word, "=");
             request.keeps_name |= text_starts(option, "--remote-name");
             value = strchr(word, '=') ? strchr(word, '=') + 1 : NULL;
             if (!text_is_among(option, arena_printf(arena, "%s %s %s %s %s", clients[client].output,
@@ -113,7 +113,7 @@ static Request read_request(const Step *step)
 }
 
 /* Text that is written out and goes to this machine is how a server under work is tried. */
-static void judge_request(const Step *step, const Request *request)
+static void judge_request(const Step *step, const Fetch *request)
 {
     const Shell *shell = step->shell;
     bool is_computed = shell->substitutes || request->files.len;
@@ -122,11 +122,7 @@ static void judge_request(const Step *step, const Request *request)
                        (shell->variables->holds_data || shell_has_gap(shell_fill(shell, *data)));
     VEC_EACH (file, &request->files)
         if (!text_is_among(*file, "- ."))
-            shell_use(shell,
-                      text_starts(*file, "~/")
-                          ? arena_printf(shell->arena, GAP_OPEN "HOME" GAP_CLOSE "%s", *file + 1)
-                          : *file,
-                      ACCESS_READ);
+            shell_use(shell, shell_with_home(shell, *file), ACCESS_READ);
     bool has_body = request->data.len || request->files.len;
     bool is_strict =
         shell->effects->findings && workplace_is_strict(shell->effects->findings->policy);
@@ -151,13 +147,13 @@ static void judge_request(const Step *step, const Request *request)
 const char *step_fetch(Step *step)
 {
     const Shell *shell = step->shell;
-    Request request = read_request(step);
+    Fetch request = read_request(step);
     judge_request(step, &request);
     bool is_named = request.outputs.len;
     VEC_EACH (url, &request.urls)
         if (request.keeps_name && !is_named)
             VEC_PUSH(shell->arena, &request.outputs,
-                     path_base(arena_copy(shell->arena, *url, strcspn(*url, "?#"))));
+                     path_base(text_until(shell->arena, *url, "?#")));
     VEC_EACH (output, &request.outputs)
         if (**output && !text_equal(*output, "-"))
             shell_write(shell,

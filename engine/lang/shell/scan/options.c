@@ -49,3 +49,16 @@ Strings step_option_values(const Step *step, char letter, const char *names)
     }
     return values;
 }
+
+bool step_has_word(const Step *step, const char *words)
+{
+    VEC_EACH (word, &step->words)
+        if (text_is_among(*word, words))
+            return true;
+    return false;
+}
+
+Strings step_arguments(const Step *step)
+{
+    return shell_words_from(step->words, 1);
+}

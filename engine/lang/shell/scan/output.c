@@ -92,7 +92,7 @@ const char *step_list(Step *step)
         return GAP;
     Strings *choices = ARENA_NEW(shell->arena, Strings);
     VEC_EACH (operand, &operands)
-        if (strpbrk(*operand, "*?[") || strings_contain(&step->words, "-d"))
+        if (strpbrk(*operand, "*?[") || step_has_word(step, "-d"))
             VEC_PUSH(shell->arena, choices, shell_fill(shell, *operand));
     const char *gap =
         arena_printf(shell->arena, GAP_LISTED "%zu" GAP_CLOSE, shell->variables->choices.len);

@@ -6,7 +6,6 @@
 #include "engine/policy/policy.h"
 
 #include <fnmatch.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #define NAME "cagecheck"
@@ -75,7 +74,7 @@ static void add_call(const Shell *shell, Strings words, bool is_guess)
 
 const char *step_own(Step *step)
 {
-    Strings words = shell_words_from(step->words, 1);
+    Strings words = step_arguments(step);
     add_call(step->shell, words, false);
     bool locates = words.len == 2 && text_equal(words.items[0], "policy") &&
                    text_equal(words.items[1], "path");
@@ -134,7 +133,7 @@ void step_own_within(const Step *step)
         step_own_in_script(step, program);
     if (!strstr(shell->variables->command, NAME))
         return;
-    Strings rest = shell_words_from(step->words, 1);
+    Strings rest = step_arguments(step);
     bool launches = text_is_among(step->name, LAUNCHERS) || text_starts(step->name, "ld-linux");
     if (shell_has_gap(step->name) || effects_latest(shell->effects, shell_path(shell, program))) {
         add_call(shell, rest, true);

@@ -62,7 +62,7 @@ static size_t skip_wrapper(const Step *step, const Wrapper *wrapper, Shell *inne
     size_t at = 1, operands = wrapper->own_operands;
     for (; at < step->words.len; at++) {
         const char *word = step->words.items[at], *equals = strchr(word, '=');
-        const char *option = arena_copy(inner->arena, word, strcspn(word, "="));
+        const char *option = text_until(inner->arena, word, "=");
         if (text_equal(step->name, "command") && text_is_among(word, "-v -V"))
             return 0;
         if (text_is_among(word, "-m -S --split-string") && !verb)
@@ -140,8 +140,7 @@ static const char *follow_cd(Step *step)
         shell->folder = shell->last_folder;
     else
         shell->folder =
-            shell_normal(shell->arena,
-                         shell_path(shell, step->words.len > 1 ? last : GAP_OPEN "HOME" GAP_CLOSE));
+            shell_normal(shell->arena, shell_path(shell, step->words.len > 1 ? last : GAP_HOME));
     shell->last_folder = text_equal(step->name, "popd") ? "/" GAP : left;
     return text_equal(step->name, "cd") ? "" : GAP;
 }
@@ -154,7 +153,7 @@ static const char *follow_pwd(Step *step)
 
 static const char *follow_eval(Step *step)
 {
-    Strings rest = shell_words_from(step->words, 1);
+    Strings rest = step_arguments(step);
     return step_follow_text(step, text_join_all(step->shell->arena, &rest, " "));
 }
 
@@ -209,7 +208,7 @@ static bool follow_shell_text(Step *step)
     if (!programs[row].options)
         texts = step_operands(step, programs[row].valued);
     /* With no command, `script` starts a shell on its standard input. */
-    if (!texts.len && text_equal(step->name, "script") && !strings_contain(&step->words, "--"))
+    if (!texts.len && text_equal(step->name, "script") && !step_has_word(step, "--"))
         VEC_PUSH(step->shell->arena, &texts, step->input);
     bool followed = false;
     VEC_EACH (text, &texts) {
@@ -307,7 +306,7 @@ const char *step_follow(Step *step)
     Shell *shell = step->shell;
     Strings written = step->words;
     while (step->words.len && shell_is_assignment(step->words.items[0]))
-        step->words = shell_words_from(step->words, 1);
+        step->words = step_arguments(step);
     /* An assignment before a program is that program's alone. */
     if (step->words.len)
         step->words = fill_program(shell, step->words);

@@ -37,10 +37,8 @@ static const struct {
 static void judge_filtered(const Step *step, Strings operands)
 {
     const Shell *shell = step->shell;
-    bool is_given = false;
-    VEC_EACH (word, &step->words)
-        is_given |= text_is_among(*word, "-f --file") || text_starts(*word, "--regexp") ||
-                    (text_is_among(*word, "-e --expression") && !text_ends(step->name, "q"));
+    bool is_given = step_has_word(step, "-f --file") || step_has_option(step, 0, "--regexp") ||
+                    (step_has_word(step, "-e --expression") && !text_ends(step->name, "q"));
     const char *script = text_ends(step->name, "awk") && operands.len ? operands.items[0] : "";
     if (strstr(script, "system("))
         step_runs(step);
@@ -68,19 +66,18 @@ static void judge_filtered(const Step *step, Strings operands)
 static void judge_unknown(const Step *step)
 {
     const Shell *shell = step->shell;
-    bool rewrites =
-        strings_contain(&step->words, "--write") || strings_contain(&step->words, "--fix") ||
-        (text_is_among(step->name, "gofmt goimports shfmt") &&
-         step_has_option(step, 'w', "--write")) ||
-        (text_is_among(step->name, "clang-format autopep8 yapf") &&
-         step_has_option(step, 'i', "--in-place")) ||
-        ((text_is_among(step->name, "black isort rustfmt dos2unix") ||
-          (text_equal(step->name, "ruff") && strings_contain(&step->words, "format"))) &&
-         !step_has_option(step, 0, "--check") && !step_has_option(step, 0, "--diff"));
+    bool rewrites = step_has_word(step, "--write --fix") ||
+                    (text_is_among(step->name, "gofmt goimports shfmt") &&
+                     step_has_option(step, 'w', "--write")) ||
+                    (text_is_among(step->name, "clang-format autopep8 yapf") &&
+                     step_has_option(step, 'i', "--in-place")) ||
+                    ((text_is_among(step->name, "black isort rustfmt dos2unix") ||
+                      (text_equal(step->name, "ruff") && step_has_word(step, "format"))) &&
+                     !step_has_option(step, 0, "--check") && !step_has_option(step, 0, "--diff"));
     for (size_t at = 1; at < step->words.len && shell_goes_on(shell); at++) {
         const char *word = step->words.items[at], *option = step->words.items[at - 1];
         if (*word == '-' && strchr(word, '=')) {
-            option = arena_copy(shell->arena, word, strcspn(word, "="));
+            option = text_until(shell->arena, word, "=");
             word = strchr(word, '=') + 1;
         }
         word = shell_fill(shell, word + (*word == '@'));

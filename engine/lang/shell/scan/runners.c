@@ -2,8 +2,6 @@
 #include "engine/base/text.h"
 #include "engine/lang/shell/scan/step.h"
 
-#include <string.h>
-
 typedef enum {
     RUNS_SCRIPT,     /* its first operand */
     RUNS_MODULE,     /* likewise */
@@ -59,7 +57,7 @@ static void add_commands(const Step *step, const char *text, Strings *code)
         arena_strdup(arena, text_replace(arena, bytes_of(text), bytes_of(";;"), "\n").data);
     for (const char *line; (line = strsep(&rest, "\n"));) {
         line += strspn(line, " \t!");
-        const char *verb = arena_copy(arena, line, strcspn(line, " ")), *comma = strchr(line, ',');
+        const char *verb = text_until(arena, line, " "), *comma = strchr(line, ',');
         if (text_is_among(verb, "p pp display debug whatis"))
             line += strlen(verb);
         else if (text_is_among(verb, "b break tbreak"))
@@ -76,28 +74,28 @@ static void add_commands(const Step *step, const char *text, Strings *code)
 typedef struct {
     Strings code, operands;
     bool names_module;
-} Reading;
+} Arguments;
 
 /* Returns how many words the option takes. */
-static size_t read_option(const Step *step, const Runner *runner, Strings words, Reading *reading)
+static size_t read_option(const Step *step, const Runner *runner, Strings words, Arguments *given)
 {
     Arena *arena = step->shell->arena;
     const char *word = words.items[0];
     bool is_long = word[1] == '-';
     for (const char *at = word + 1; *at;) {
         const char *option =
-            is_long ? arena_copy(arena, word, strcspn(word, "=")) : arena_printf(arena, "-%c", *at);
+            is_long ? text_until(arena, word, "=") : arena_printf(arena, "-%c", *at);
         at = is_long ? word + strlen(option) : at + 1;
         bool coded = names_option(option, runner->coded);
         /* To `trace`, -m is for missing lines. */
-        reading->names_module |=
+        given->names_module |=
             names_option(option, text_equal(step->name, "trace") ? "--module" : "-m --module");
         if (coded || names_option(option, runner->valued)) {
             const char *value = *at ? at + is_long : words.len > 1 ? words.items[1] : "";
             if (coded && runner->debugs)
-                add_commands(step, value, &reading->code);
+                add_commands(step, value, &given->code);
             else if (coded)
-                VEC_PUSH(arena, &reading->code, value);
+                VEC_PUSH(arena, &given->code, value);
             return *at ? 1 : 2;
         }
         if (is_long)
@@ -107,18 +105,18 @@ static size_t read_option(const Step *step, const Runner *runner, Strings words,
 }
 
 /* False if this is another use of the tool. */
-static bool read_words(const Step *step, const Runner *runner, Reading *reading)
+static bool read_words(const Step *step, const Runner *runner, Arguments *given)
 {
     bool has_verb = !runner->verbs, ended = false;
-    for (Strings rest = shell_words_from(step->words, 1); rest.len && shell_goes_on(step->shell);) {
+    for (Strings rest = step_arguments(step); rest.len && shell_goes_on(step->shell);) {
         const char *word = rest.items[0];
         size_t taken = 1;
         if (!ended && text_equal(word, "--")) {
             ended = true;
         } else if (!ended && *word == '-' && word[1]) {
-            taken = read_option(step, runner, rest, reading);
+            taken = read_option(step, runner, rest, given);
         } else if (has_verb) {
-            VEC_PUSH(step->shell->arena, &reading->operands, word);
+            VEC_PUSH(step->shell->arena, &given->operands, word);
             ended = ended || runner->runs != RUNS_EXAMPLES;
         } else if (!(has_verb = text_is_among(word, runner->verbs))) {
             return false;
@@ -138,19 +136,19 @@ static const char *script_among(const Step *step, Strings operands)
     return operands.items[0];
 }
 
-static void follow_operands(const Step *step, const Runner *runner, Reading *reading)
+static void follow_operands(const Step *step, const Runner *runner, Arguments *given)
 {
-    Strings operands = reading->operands;
+    Strings operands = given->operands;
     if (runner->runs == RUNS_INPUT) {
         step_run_input(step);
     } else if (runner->runs == RUNS_STATEMENTS) {
-        strings_add_all(step->shell->arena, &reading->code, &operands);
+        strings_add_all(step->shell->arena, &given->code, &operands);
     } else if (runner->runs == RUNS_EXAMPLES) {
         VEC_EACH (word, &operands)
             step_run_examples(step, *word);
-    } else if (operands.len && (runner->runs == RUNS_MODULE || reading->names_module)) {
+    } else if (operands.len && (runner->runs == RUNS_MODULE || given->names_module)) {
         step_run_module(step, operands);
-    } else if (operands.len && (runner->debugs || !reading->code.len)) {
+    } else if (operands.len && (runner->debugs || !given->code.len)) {
         step_run_script(step, script_among(step, operands));
     }
 }
@@ -160,16 +158,16 @@ bool step_runner(const Step *step)
     const Runner *runner = runners;
     while (runner < runners + ARRAY_LEN(runners) && !text_is_among(step->name, runner->names))
         runner++;
-    Reading reading = {0};
-    if (runner == runners + ARRAY_LEN(runners) || !read_words(step, runner, &reading))
+    Arguments given = {0};
+    if (runner == runners + ARRAY_LEN(runners) || !read_words(step, runner, &given))
         return false;
-    follow_operands(step, runner, &reading);
+    follow_operands(step, runner, &given);
     if (runner->debugs && !text_equal(step->input, GAP))
-        add_commands(step, step->input, &reading.code);
+        add_commands(step, step->input, &given.code);
     Arena *arena = step->shell->arena;
-    if (reading.code.len)
+    if (given.code.len)
         step_run_text(step, arena_printf(arena, "python -m %s", step->name),
-                      text_join_all(arena, &reading.code, "\n"),
+                      text_join_all(arena, &given.code, "\n"),
                       "the shell expands a variable or a command inside it");
     return true;
 }

@@ -8,6 +8,7 @@
 /* Unknown text of which the origin matters. What a program makes of it has the same. */
 #define GAP_FETCHED GAP_OPEN "fetched#" GAP_CLOSE
 #define GAP_DECODED GAP_OPEN "decoded#" GAP_CLOSE
+#define GAP_HOME GAP_OPEN "HOME" GAP_CLOSE
 #define GAP_EVERY GAP_OPEN "every#" GAP_CLOSE /* all of the machine's containers or the like */
 #define GAP_TYPED GAP_OPEN "typed#" GAP_CLOSE /* the input of a call that is typed into */
 #define GAP_LISTED GAP_OPEN "listed#"         /* then a number, and the close; it has choices */
@@ -121,6 +122,9 @@ void step_own_within(const Step *step);
 /* What the files that a unified diff names will hold is not worked out. */
 void step_apply_diff(const Step *step, const char *diff);
 
+/* With GAP_HOME for a ~/ that the shell leaves to the program, or expands after an =. */
+const char *shell_with_home(const Shell *shell, const char *path);
+
 bool shell_is_assignment(const char *word);
 size_t shell_count_assignments(const char *command, const char *name);
 
@@ -163,6 +167,12 @@ void shell_write(const Shell *shell, const char *word, const char *text, bool ap
 
 /* The arguments that are neither options nor the values of the `valued` ones. */
 Strings step_operands(const Step *step, const char *valued);
+
+/* Whether it has one of these words, just so. */
+bool step_has_word(const Step *step, const char *words);
+
+/* Its words after the program. */
+Strings step_arguments(const Step *step);
 
 /* Alone or among other letters; or by the start of its long name. */
 bool step_has_option(const Step *step, char letter, const char *name);

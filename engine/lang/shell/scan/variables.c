@@ -5,7 +5,6 @@
 
 #include <ctype.h>
 #include <limits.h>
-#include <string.h>
 
 /* Each one costs a search of the whole command. */
 enum { MOST_SETTINGS = 50 };
@@ -39,6 +38,11 @@ static const char *value_of(const Shell *shell, const char *name)
                    !secrets_is_name(name)
                ? value
                : NULL;
+}
+
+const char *shell_with_home(const Shell *shell, const char *path)
+{
+    return text_starts(path, "~/") ? arena_printf(shell->arena, GAP_HOME "%s", path + 1) : path;
 }
 
 const char *shell_fill(const Shell *shell, const char *word)
@@ -93,9 +97,7 @@ const char *step_declare(Step *step)
     VEC_EACH (word, &step->words) {
         if (!shell_is_assignment(*word))
             continue;
-        const char *value = strchr(*word, '=') + 1;
-        if (text_starts(value, "~/"))
-            value = arena_printf(shell->arena, GAP_OPEN "HOME" GAP_CLOSE "%s", value + 1);
+        const char *value = shell_with_home(shell, strchr(*word, '=') + 1);
         size_t size = name_size(*word);
         set(shell, arena_copy(shell->arena, *word, size), (Strings){&value, 1},
             (*word)[size] == '=');

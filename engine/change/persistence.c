@@ -1,4 +1,4 @@
-#include "engine/change/later.h"
+#include "engine/change/persistence.h"
 
 #include "engine/base/link.h"
 #include "engine/base/path.h"
@@ -17,31 +17,31 @@ typedef struct {
     const char *path;
     Findings *findings;
     const char *first;
-} Later;
+} Judging;
 
-static void hold(Later *later, RuleId rule, const char *target, const char *what)
+static void hold(Judging *judging, RuleId rule, const char *target, const char *what)
 {
     AUTO_FREE char *message = mem_printf("It %s.", what);
-    findings_add_within(later->findings,
-                        (Finding){rule, .source = SEEN_BY_CAGE, .line = later->change->line,
+    findings_add_within(judging->findings,
+                        (Finding){rule, .source = SEEN_BY_CAGE, .line = judging->change->line,
                                   .target = target, .message = message},
                         ACTION_HOLD, rule == RULE_RUNS_LATER ? ACTION_BLOCK : ACTION_HOLD);
-    later->first = later->first ? later->first : arena_strdup(later->findings->arena, what);
+    judging->first = judging->first ? judging->first : arena_strdup(judging->findings->arena, what);
 }
 
-static bool has_secret_name(const Later *later, const char *path)
+static bool has_secret_name(const Judging *judging, const char *path)
 {
-    const Policy *policy = later->findings->policy;
+    const Policy *policy = judging->findings->policy;
     return secrets_matches(path, &policy->secret_globs) ||
            (secrets_is_path(path, &policy->secret_paths) &&
-            !secret_files_is_installed_in(later->folders, path));
+            !secret_files_is_installed_in(judging->folders, path));
 }
 
-static void judge_secret(Later *later, const char *secret, const char *path)
+static void judge_secret(Judging *judging, const char *secret, const char *path)
 {
     AUTO_FREE char *what = mem_printf("is a secret, and could be read as %s", path);
-    if (!has_secret_name(later, path))
-        hold(later, RULE_SECRET_PATH_READ, secret, what);
+    if (!has_secret_name(judging, path))
+        hold(judging, RULE_SECRET_PATH_READ, secret, what);
 }
 
 static const char *link_in_future(const void *future, Arena *arena, const char *path)
@@ -64,24 +64,24 @@ static bool may_hold_settings(Arena *arena, const char *path)
 }
 
 /* `real` is where the same link lies now, or NULL. */
-static void judge_link(Later *later, const char *path, const char *real)
+static void judge_link(Judging *judging, const char *path, const char *real)
 {
     AUTO_ARENA Arena arena = {0};
     Strings system =
         text_words(&arena, "/usr /bin /sbin /lib /lib64 /opt /nix/store /dev/null", " ");
-    const char *target = link_resolve_by(&arena, path, link_in_future, later->future, NULL);
+    const char *target = link_resolve_by(&arena, path, link_in_future, judging->future, NULL);
     const char *old_target = real ? link_resolve(&arena, real) : NULL;
-    bool is_inside = path_within_any(target, later->folders);
+    bool is_inside = path_within_any(target, judging->folders);
     if (!is_inside && !path_within_any(target, &system) && !text_equal(target, old_target))
-        hold(later, RULE_RUNS_LATER, path,
+        hold(judging, RULE_RUNS_LATER, path,
              arena_printf(&arena, "is a link to %s, outside the folders, which tools will follow",
                           target));
     else if (may_hold_settings(&arena, path) && !(real && may_hold_settings(&arena, real)))
-        hold(later, RULE_RUNS_LATER, path,
+        hold(judging, RULE_RUNS_LATER, path,
              "is a link in the place of settings that another program obeys");
-    if (has_secret_name(later, target) &&
-        !(real && has_secret_name(later, old_target) && !has_secret_name(later, real)))
-        judge_secret(later, target, path);
+    if (has_secret_name(judging, target) &&
+        !(real && has_secret_name(judging, old_target) && !has_secret_name(judging, real)))
+        judge_secret(judging, target, path);
 }
 
 /* Each setting, after the line that opens its section. */
@@ -94,8 +94,7 @@ static Strings settings_of(Arena *arena, Content content)
         const char *line = text_trim(arena, *each);
         section = *line == '[' ? line : section;
         if (*line)
-            VEC_PUSH(arena, &settings,
-                     arena_printf(arena, "%s\n%s", section, line == section ? "" : line));
+            strings_printf(arena, &settings, "%s\n%s", section, line == section ? "" : line);
     }
     if (memchr(file.bytes.data, '\0', file.bytes.size) || !file.was_read)
         VEC_PUSH(arena, &settings, "");
@@ -128,20 +127,21 @@ static bool is_plain_git_settings(const char *path, Content before, Content afte
 static bool judge_taken_along(void *context, const char *path, Content content,
                               const Change *change)
 {
-    Later *later = context;
+    Judging *judging = context;
     if (change)
         return change->kind == CHANGE_MODE;
     if (S_ISDIR(content.mode))
         return true;
-    if (runs_later_matches(path) && !runs_later_matches(path + strlen(later->path)) &&
-        (has_secret_name(later, content.file) ||
+    if (runs_later_matches(path) && !runs_later_matches(path + strlen(judging->path)) &&
+        (has_secret_name(judging, content.file) ||
          !is_plain_git_settings(path, (Content){0}, content)))
-        hold(later, RULE_RUNS_LATER, path, LATER_OBEYED);
+        hold(judging, RULE_RUNS_LATER, path, PERSISTENCE_OBEYED);
     if (S_ISLNK(content.mode))
-        judge_link(later, path, content.file);
-    else if (has_secret_name(later, content.file) &&
-             (later->change->is_secret || !has_secret_name(later, later->change->before.file)))
-        judge_secret(later, content.file, path);
+        judge_link(judging, path, content.file);
+    else if (has_secret_name(judging, content.file) &&
+             (judging->change->is_secret ||
+              !has_secret_name(judging, judging->change->before.file)))
+        judge_secret(judging, content.file, path);
     return false;
 }
 
@@ -150,33 +150,33 @@ static bool is_set_id(unsigned mode)
     return S_ISREG(mode) && mode & (S_ISUID | S_ISGID);
 }
 
-const char *later_judge(const Future *future, const Strings *folders, const Change *change,
-                        Findings *findings)
+const char *persistence_judge(const Future *future, const Strings *folders, const Change *change,
+                              Findings *findings)
 {
-    Later later = {future, folders, change, change_path(future->arena, change), findings};
+    Judging judging = {future, folders, change, change_path(future->arena, change), findings};
     unsigned mode = change->after.mode, gained = mode & ~change->before.mode;
     bool is_kept = change_keeps_bytes(change), stays = change->kind == CHANGE_MODE;
     if (S_ISDIR(mode) && change->kind == CHANGE_RENAMED)
-        future_walk(future, later.path, judge_taken_along, &later);
+        future_walk(future, judging.path, judge_taken_along, &judging);
     const char *old_path = change_old_path(future->arena, change);
     if (change->before.place && shared_files_holds(old_path))
-        hold(&later, RULE_RUNS_LATER, old_path,
+        hold(&judging, RULE_RUNS_LATER, old_path,
              "is one of the files that say what stands approved");
     if (!change->after.place || S_ISDIR(mode))
-        return later.first;
+        return judging.first;
     if (is_set_id(mode) && (!is_kept || gained & (S_ISUID | S_ISGID | S_IXUSR | S_IXGRP | S_IXOTH)))
-        hold(&later, RULE_RUNS_LATER, later.path,
+        hold(&judging, RULE_RUNS_LATER, judging.path,
              mode & S_ISUID ? "is setuid, so whoever runs it gets its owner's rights"
                             : "is setgid, so whoever runs it gets its group's rights");
-    if ((!stays || gained & S_IXUSR) && runs_later_matches(later.path) &&
+    if ((!stays || gained & S_IXUSR) && runs_later_matches(judging.path) &&
         (change->is_secret ||
-         !is_plain_git_settings(later.path,
+         !is_plain_git_settings(judging.path,
                                 change->kind == CHANGE_RENAMED ? (Content){0} : change->before,
                                 change->after)))
-        hold(&later, RULE_RUNS_LATER, later.path, LATER_OBEYED);
+        hold(&judging, RULE_RUNS_LATER, judging.path, PERSISTENCE_OBEYED);
     if (S_ISLNK(mode))
-        judge_link(&later, later.path, is_kept ? change->after.file : NULL);
+        judge_link(&judging, judging.path, is_kept ? change->after.file : NULL);
     else if (change->is_secret && is_kept && !stays)
-        judge_secret(&later, change->after.file, later.path);
-    return later.first;
+        judge_secret(&judging, change->after.file, judging.path);
+    return judging.first;
 }

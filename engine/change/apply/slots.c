@@ -1,7 +1,6 @@
-#include "engine/change/apply/copies.h"
+#include "engine/change/apply/slots.h"
 
 #include "engine/base/copy.h"
-#include "engine/base/digest.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
@@ -89,7 +88,7 @@ static bool set_mode_and_times(int handle, const struct stat *info)
            real_set_times(handle, info);
 }
 
-bool copies_make_old(const JournalItem *item, const char *from, const char *to)
+bool slots_copy_old(const JournalItem *item, const char *from, const char *to)
 {
     const struct stat *info = &item->info[SIDE_OLD];
     AUTO_CLOSE int copy = make_copy(from, to, info, item->link);
@@ -178,7 +177,7 @@ static bool copy_old(Copier *copier, const JournalItem *item, Error *error)
         twin = find_survivor(copier, item);
     *first = (char *)to;
     return (twin ? real_link(twin, to)
-                 : copies_make_old(item, is_undo ? item->source : item->path[SIDE_OLD], to)) ||
+                 : slots_copy_old(item, is_undo ? item->source : item->path[SIDE_OLD], to)) ||
            error_set(error, is_undo ? "cannot write %s: %m" : "cannot keep a way back for %s: %m",
                      item->path[SIDE_OLD]);
 }
@@ -222,7 +221,7 @@ static bool is_interrupted(void)
            (sigismember(&waiting, SIGINT) == 1 || sigismember(&waiting, SIGTERM) == 1);
 }
 
-bool copies_make(Journal *journal, Error *error)
+bool slots_fill(Journal *journal, Error *error)
 {
     Copier copier = {journal};
     bool ok = make_hold(stage_path(journal->arena, journal->id, "held"), error);

@@ -1,8 +1,9 @@
-#include "engine/change/tool_call/patch.h"
+#include "engine/change/tool_call/patches.h"
 
 #include "engine/base/path.h"
 #include "engine/change/patch_fit.h"
 #include "engine/lang/intake/intake.h"
+#include "engine/lang/shell/scan/scan.h"
 
 static void follow(Effects *effects, const char *folder, Patch *patch, const FilePatch *file)
 {
@@ -29,7 +30,7 @@ static void follow(Effects *effects, const char *folder, Patch *patch, const Fil
         effects_write(effects, target, buf_bytes(&after));
 }
 
-bool patch_apply(Effects *effects, const char *folder, const char *text, Error *error)
+bool patches_follow_codex(Effects *effects, const char *folder, const char *text, Error *error)
 {
     Patch patch;
     if (!patch_read(&effects->arena, bytes_of(text), &patch, error))
@@ -43,4 +44,30 @@ bool patch_apply(Effects *effects, const char *folder, const char *text, Error *
             return false;
     }
     return true;
+}
+
+/* What the files that a unified diff names will hold is not worked out. */
+static bool follow_diff(Effects *effects, const char *folder, const char *diff, Error *error)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_ERROR Error unread = {0};
+    Patch patch;
+    (void)patch_read(&arena, bytes_of(diff), &patch, &unread);
+    VEC_EACH (file, &patch.files) {
+        if (file->kind == PATCH_DELETE || file->kind == PATCH_RENAME)
+            effects_add(effects, FILE_TOUCHED, path_join(&arena, folder, file->old));
+        if (file->kind != PATCH_DELETE && (file->kind || file->hunks.len))
+            effects_add(effects, FILE_UNKNOWN, path_join(&arena, folder, file->new))->why =
+                "a diff changes it";
+        if (!effects_in_bounds(effects, error))
+            return false;
+    }
+    return true;
+}
+
+bool patches_follow_shell(Effects *effects, Error *error)
+{
+    effects->follow_diff = follow_diff;
+    effects->follow_patch = patches_follow_codex;
+    return shell_scan_live(effects, error);
 }

@@ -5,9 +5,9 @@
 #include "engine/change/loss/future.h"
 #include "engine/finding/finding.h"
 
-#define LATER_OBEYED "is run or obeyed by another program later, outside any cage"
+#define PERSISTENCE_OBEYED "is run or obeyed by another program later, outside any cage"
 
 /* Adds `runs_later` and `secret_path_read` for one of the future's changes, and for all that a
  * renamed folder takes along. Gives the words of the first, in the findings' arena; or NULL. */
-const char *later_judge(const Future *future, const Strings *folders, const Change *change,
-                        Findings *findings);
+const char *persistence_judge(const Future *future, const Strings *folders, const Change *change,
+                              Findings *findings);
