@@ -3,4 +3,7 @@
 
 #include "tui/view.h"
 
-extern const Handler commands_handlers[];
+void commands_offer(const Console *console, Offers *offers);
+
+void help_open(Console *console);
+void palette_open(Console *console);

@@ -149,6 +149,7 @@ bool console_refresh(Console *console)
     console->changes += head != before;
     const OpenView *current = console->current;
     if (!console->dialog) {
+        console->displaced &= current == console->refreshed;
         if (current->view->refresh)
             current->view->refresh(console, current->state, current != console->refreshed);
         console->refreshed = current;

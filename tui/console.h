@@ -51,7 +51,7 @@ struct Console {
     int64_t rang_ms; /* when the bell last did, or 0 */
     Comments comments;
 
-    const Handler *handlers; /* for what a view leaves */
+    void (*offer)(const Console *console, Offers *offers); /* what every view has */
     VEC(OpenView) views;
     OpenView *current;
     const OpenView *refreshed;
@@ -63,6 +63,7 @@ struct Console {
     bool marks_matches; /* of that, until the next key */
     bool key_is_early;  /* the one that is being dealt with */
     bool too_small;     /* the last frame showed only that */
+    bool displaced; /* another process changed what a decision would hit, and nobody has reacted */
     bool quitting;
 };
 

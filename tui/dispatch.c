@@ -2,31 +2,27 @@
 
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
-#include "tui/finder.h"
 #include "tui/term/spots.h"
 #include "tui/term/terminal.h"
 
-/* With a `state`, it passes over those that do not apply at the moment. */
-static const Handler *find_in(const Handler *row, Act act, void *state)
+void offers_add(Offers *offers, const Handler *rows, size_t count)
 {
-    const Handler *found = NULL;
-    for (; !found && row && (row->run || row->run_act || row->table); row++)
-        if (row->table)
-            found = find_in(row->table, act, state);
-        else if (row->act == act && (!state || !row->applies || row->applies(state)))
-            found = row;
-    return found;
+    for (const Handler *row = rows; row < rows + count; row++) {
+        offers->belongs[row->act] = true;
+        if (row->applies)
+            offers->of[row->act] = *row;
+    }
 }
 
-static const Handler *find_handler(const Console *console, Act act, bool now)
+Offers dispatch_offers(const Console *console)
 {
-    const View *view = console->current->view;
-    const Handler *const tables[] = {view->handlers, view->shared_handlers, console->handlers,
-                                     view->find ? finder_handlers : NULL};
-    const Handler *found = NULL;
-    for (size_t i = 0; !found && i < ARRAY_LEN(tables); i++)
-        found = find_in(tables[i], act, now ? console->current->state : NULL);
-    return found;
+    Offers offers = {0};
+    console->offer(console, &offers);
+    if (!console->dialog)
+        console->current->view->offer(console->current->state, &offers);
+    for (Act act = 0; console->dialog && act < ACT_COUNT; act++)
+        offers.of[act].applies &= action_rows[act].in_dialogs;
+    return offers;
 }
 
 OpenView *dispatch_view_shown_by(const Console *console, Act act)
@@ -35,23 +31,6 @@ OpenView *dispatch_view_shown_by(const Console *console, Act act)
         if (open->view->shown_by == act)
             return open;
     return NULL;
-}
-
-bool dispatch_belongs_here(const Console *console, Act act)
-{
-    ActionGroup group = action_rows[act].group;
-    return group == GROUP_MOVE || (group == GROUP_TYPE && console->current->view->type) ||
-           find_handler(console, act, false) || dispatch_view_shown_by(console, act);
-}
-
-const Handler *dispatch_has(Console *console, Act act, const Refusal **refusal)
-{
-    const Handler *handler = find_handler(console, act, true);
-    void *state = console->current->state;
-    if (!handler || (console->dialog && !action_rows[act].in_dialogs))
-        return NULL;
-    *refusal = handler->refusal ? handler->refusal(console, state) : NULL;
-    return handler;
 }
 
 static void refuse_early(Console *console, const char *what)
@@ -72,24 +51,25 @@ bool dispatch_action(Console *console, Act act, const InputEvent *event)
     AUTO_ERROR Error shown_on_approval = {0};
     if (act == ACT_APPROVE)
         console_reload_policy(console, &shown_on_approval);
-    const Refusal *refusal;
-    const Handler *handler = dispatch_has(console, act, &refusal);
-    if (!handler)
+    const Handler handler = dispatch_offers(console).of[act];
+    if (!handler.applies)
         return false;
     if (event->early && action_rows[act].decides)
         refuse_early(console, "receipt");
-    else if (refusal)
-        console_notify(console, ROLE_ERROR, "%s", refusal->reason);
-    else if (handler->run)
-        handler->run(console, console->current->state);
+    else if (handler.refusal)
+        console_notify(console, ROLE_ERROR, "%s", handler.refusal->reason);
+    else if (handler.run)
+        handler.run(console, console->current->state);
+    else if (handler.run_anywhere)
+        handler.run_anywhere(console);
     else
-        handler->run_act(console->current->state, act);
+        handler.run_act(console->current->state, act);
     return true;
 }
 
 static bool run_action(Console *console, const InputEvent *event)
 {
-    for (Act act = 0; act < ACT_COUNT; act++)
+    for (Act act = 0; action_rows[act].group < GROUP_MOVE; act++)
         if (actions_has_key(act, event->key) && dispatch_action(console, act, event))
             return true;
     return false;
@@ -160,6 +140,8 @@ static void on_mouse(Console *console, const InputEvent *event)
     Spot spots[DEEPEST];
     size_t count = event->early ? 0 : spots_at(event->x, event->y, spots, DEEPEST);
     for (const Spot *spot = spots; spot < spots + count; spot++) {
+        if (spot->choice)
+            *spot->choice = spot->value;
         if (spot->click)
             spot->click(spot, event->x, event->y);
         press(console, event, spot->key, spot->presses);

@@ -11,8 +11,5 @@ bool dispatch_action(Console *console, Act act, const InputEvent *event);
 /* Or NULL. */
 OpenView *dispatch_view_shown_by(const Console *console, Act act);
 
-/* Whether the action belongs to the current view at all. */
-bool dispatch_belongs_here(const Console *console, Act act);
-
-/* Its handler if it can be reached now, or NULL; and if so why it would be refused, or NULL. */
-const Handler *dispatch_has(Console *console, Act act, const Refusal **refusal);
+/* What can be done now. */
+Offers dispatch_offers(const Console *console);

@@ -30,9 +30,8 @@ static bool text_given(Console *console, void *context, const char *text, Error 
     return !console->sought.size || go_to_match(console, false, error);
 }
 
-static void ask(Console *console, void *state)
+static void ask(Console *console)
 {
-    (void)state;
     Dialog *dialog = prompt_open(console, "Find in this pane", "Text", "Find", text_given, NULL);
     if (console->sought.size)
         pager_printf(&dialog->body, ROLE_MUTED, "Enter alone finds \"%s\" again.",
@@ -43,38 +42,36 @@ static void again(Console *console, bool backwards)
 {
     AUTO_ERROR Error error = {0};
     if (!console->sought.size)
-        ask(console, NULL);
+        ask(console);
     else if (!go_to_match(console, backwards, &error))
         console_show_error(console, &error);
 }
 
-static void next(Console *console, void *state)
+static void next(Console *console)
 {
-    (void)state;
     again(console, false);
 }
 
-static void previous(Console *console, void *state)
+static void previous(Console *console)
 {
-    (void)state;
     again(console, true);
 }
 
-const Handler finder_handlers[] = {
-    {ACT_FIND, ask},
-    {ACT_FIND_NEXT, next},
-    {ACT_FIND_PREVIOUS, previous},
-    {0},
-};
+void finder_offer(Offers *offers)
+{
+    static const Handler rows[] = {{ACT_FIND, true, .run_anywhere = ask},
+                                   {ACT_FIND_NEXT, true, .run_anywhere = next},
+                                   {ACT_FIND_PREVIOUS, true, .run_anywhere = previous}};
+    offers_add(offers, rows, ARRAY_LEN(rows));
+}
 
 void finder_mark(const Console *console)
 {
-    AUTO_ARENA Arena arena = {0};
     const Buf *sought = &console->sought;
     Rect pane = box_inside(box_focused());
     int width = cell_width(buf_bytes(sought));
     for (int y = pane.y; console->marks_matches && y < pane.y + pane.height; y++) {
-        Bytes row = bytes_of(draw_read_row(&arena, y));
+        Bytes row = bytes_of(draw_read_row(y));
         for (size_t at = 0; (at = find_text(row, at, sought->data, false)) < row.size;
              at += sought->size) {
             int x = cell_width((Bytes){row.data, at});

@@ -3,8 +3,8 @@
 
 #include "tui/console.h"
 
-/* They serve any view that has `find`. */
-extern const Handler finder_handlers[];
+/* For any view that has `find`. */
+void finder_offer(Offers *offers);
 
 /* Picks out the matches in that pane as it is drawn, until the next key. */
 void finder_mark(const Console *console);

@@ -1,5 +1,7 @@
-#include "tui/help.h"
+/* The keys of the current view, from the table of actions. */
 #include "engine/base/text.h"
+#include "tui/commands.h"
+#include "tui/dispatch.h"
 
 enum { KEYS_WIDTH = 23 };
 
@@ -11,19 +13,21 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
     return done ? DIALOG_CLOSES : DIALOG_STAYS;
 }
 
-void help_open(Console *console, bool (*is_listed)(const Console *console, Act act))
+void help_open(Console *console)
 {
     static const DialogKind kind = {DIALOG_WIDTH, .key = on_key};
+    const Offers offers = dispatch_offers(console);
     Dialog *dialog = console_open_dialog(console, sizeof *dialog, &kind, "Keys", NULL);
-    dialog->hints[0] = (DialogHint){"j k", "Scroll"};
-    dialog->hints[1] = (DialogHint){"Esc", "Close"};
+    dialog->hints = "j k: Scroll, Esc: Close";
     Pager *body = &dialog->body;
     pager_add(body, ROLE_MUTED, "Letters are commands outside the editor. Tab leaves it.");
     pager_lines(body, 0, ROLE_MUTED, "No letter decides. Alt-6 to Alt-8 stand for F6 to F8.");
     const ActionRow *previous = NULL;
     for (Act act = 0; act < ACT_COUNT; act++) {
         const ActionRow *row = &action_rows[act];
-        if (!is_listed(console, act))
+        bool is_widgets =
+            row->group == GROUP_MOVE || (row->group == GROUP_TYPE && console->current->view->type);
+        if (!is_widgets && !offers.belongs[act] && !dispatch_view_shown_by(console, act))
             continue;
         AUTO_ARENA Arena arena = {0};
         if (!previous || previous->group != row->group)

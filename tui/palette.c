@@ -1,6 +1,7 @@
-#include "tui/palette.h"
-
+/* Runs any action that the current view has now, chosen by a few of its words. */
+#include "engine/base/line.h"
 #include "engine/base/text.h"
+#include "tui/commands.h"
 #include "tui/dispatch.h"
 #include "tui/widgets/line.h"
 #include "tui/widgets/list.h"
@@ -15,10 +16,11 @@ typedef struct {
     const char *refused; /* why, or NULL */
 } Entry;
 
+typedef VEC(Entry) Entries;
+
 typedef struct {
     Dialog dialog;
-    Arena arena;
-    VEC(Entry) entries;
+    Entries entries;
     const Entry *matches[ACT_COUNT];
     ListView list;
     Document query;
@@ -76,32 +78,22 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
         return choose(palette, console);
     if (key == K_UP || key == K_DOWN || key == K_PAGE_UP || key == K_PAGE_DOWN)
         list_move(&palette->list, actions_for_widget(key));
-    else if (actions_has_key(ACT_ERASE_SEARCH, key))
-        document_replace(query, 0, query->cursor, bytes_of(""));
-    else if (!keys_is_printable(key))
-        edit_apply(query, actions_for_widget(key));
-    else if (query->text.size < LONGEST_QUERY)
-        edit_type_key(query, key);
+    else
+        (void)line_press(query, key, LONGEST_QUERY);
     if (query->revision != before)
         narrow(palette);
     return DIALOG_STAYS;
 }
 
-/* One line and Enter, with no markers, is what typing looks like when a script does it. */
 static DialogOutcome on_paste(Dialog *dialog, Console *console, const InputEvent *paste)
 {
     Palette *palette = (Palette *)dialog;
-    Bytes text = paste->text;
-    if (palette->query.text.size + text.size > LONGEST_QUERY) {
+    Bytes text = {paste->text.data, paste->text.size - line_ends(paste->text, "\n")};
+    bool fits = line_paste(&palette->query, text, " ", LONGEST_QUERY);
+    if (!fits)
         console_notify(console, ROLE_ERROR, "nothing was pasted: that is too long for a command");
-        return DIALOG_STAYS;
-    }
-    AUTO_BUF Buf flat = {0};
-    bool entered = text.size && memchr(text.data, '\n', text.size) == text.data + text.size - 1;
-    line_flatten(&flat, (Bytes){text.data, text.size - entered}, " ");
-    document_replace(&palette->query, palette->query.cursor, 0, buf_bytes(&flat));
     narrow(palette);
-    return entered && !paste->marked ? choose(palette, console) : DIALOG_STAYS;
+    return fits && line_is_entered(paste) ? choose(palette, console) : DIALOG_STAYS;
 }
 
 static void draw_entry(const void *context, int index, Pen *pen, Role role)
@@ -134,30 +126,30 @@ static void draw(Dialog *dialog, Rect area)
 static void release(Dialog *dialog)
 {
     document_free(&((Palette *)dialog)->query);
-    arena_free(&((Palette *)dialog)->arena);
 }
 
 void palette_open(Console *console)
 {
     static const DialogKind kind = {DIALOG_WIDTH + 8, .key = on_key, on_paste, draw, release};
-    Palette made = {.early = console->key_is_early};
+    Arena arena = {0};
+    Entries entries = {0};
+    const Offers offers = dispatch_offers(console);
     for (Act act = 0; act < ACT_COUNT; act++) {
-        const Refusal *refusal = NULL;
-        const Handler *handler = dispatch_has(console, act, &refusal);
+        const Refusal *refusal = offers.of[act].refusal;
         const OpenView *shown = dispatch_view_shown_by(console, act);
-        if (act == ACT_PALETTE || (!handler && !shown))
+        if (act == ACT_PALETTE || (!offers.of[act].applies && !shown))
             continue;
-        const char *name = shown ? shown->view->name : handler->label;
-        VEC_PUSH(&made.arena, &made.entries,
+        const char *name = shown ? shown->view->name : offers.of[act].label;
+        VEC_PUSH(&arena, &entries,
                  (Entry){act, text_or_empty(name ? name : action_rows[act].label),
-                         actions_key_name(&made.arena, act, console_is_typing(console)),
-                         refusal ? arena_strdup(&made.arena, refusal->reason) : NULL});
+                         actions_key_name(&arena, act, console_is_typing(console)),
+                         refusal ? arena_strdup(&arena, refusal->reason) : NULL});
     }
     Palette *palette = console_open_dialog(console, sizeof *palette, &kind, "Commands", NULL);
-    made.dialog = palette->dialog;
-    *palette = made;
+    palette->dialog.arena = arena;
     palette->dialog.control_rows = 1 + ROWS;
-    palette->dialog.hints[0] = (DialogHint){"Enter", "Run"};
-    palette->dialog.hints[1] = (DialogHint){"Esc", "Cancel"};
+    palette->dialog.hints = "Enter: Run, Esc: Cancel";
+    palette->entries = entries;
+    palette->early = console->key_is_early;
     narrow(palette);
 }

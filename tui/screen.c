@@ -30,22 +30,20 @@ static void add_spot(const Pen *pen, int start, Key key)
 
 static void draw_header(const Console *console, Rect area)
 {
-    AUTO_ARENA Arena arena = {0};
     /* The usual policy's name gives way first, then the keys, then the start of the folder. */
     const char *dot = glyph(GLYPH_DOT),
-               *python = arena_printf(&arena, " %s python %s", dot, console->python_version),
-               *status = arena_printf(&arena, " %s %s%s", dot, console->policy.name, python);
+               *python = frame_printf(" %s python %s", dot, console->python_version),
+               *status = frame_printf(" %s %s%s", dot, console->policy.name, python);
     /* A changed policy matters more than the interpreter. */
-    bool is_changed = policy_settings(&arena, console->policy.text).len;
-    const char *mark =
-        is_changed ? arena_printf(&arena, " %s changed policy", glyph(GLYPH_HOLD)) : "";
+    bool is_changed = policy_settings(frame_arena(), console->policy.text).len;
+    const char *mark = is_changed ? frame_printf(" %s changed policy", glyph(GLYPH_HOLD)) : "";
     bool has_agents = console->has_agents || console->current->view == &agents_view;
     int room = area.width - KEYED_TABS_WIDTH - has_agents * AGENTS_TAB_WIDTH -
                cell_width(bytes_of(console->folder)) - cell_width(bytes_of(mark));
     if (cell_width(bytes_of(status)) > room && text_equal(console->policy.name, "strict"))
         status = is_changed || has_agents ? "" : python;
     else if (cell_width(bytes_of(status)) > room && is_changed)
-        status = arena_printf(&arena, " %s %s", dot, console->policy.name);
+        status = frame_printf(" %s %s", dot, console->policy.name);
     bool has_keys = cell_width(bytes_of(status)) <= room;
     Pen pen = pen_at(area, 0);
     pen_text(&pen, ROLE_BRAND, " CageCheck ");
@@ -57,7 +55,7 @@ static void draw_header(const Console *console, Rect area)
         int start = pen.column;
         if (has_keys || is_agents)
             pen_printf(&pen, ROLE_KEY, "%s ",
-                       keys_name(&arena, actions_shown_key(open->view->shown_by, true)));
+                       actions_key_name(frame_arena(), open->view->shown_by, true));
         pen_text(&pen, open == console->current ? ROLE_TAB : ROLE_MUTED, open->view->name);
         size_t waiting = open->view == &queue_view ? console->queue_size
                          : is_agents               ? console->hosts_waiting
@@ -75,29 +73,34 @@ static void draw_header(const Console *console, Rect area)
     pen_shortened(&pen, ROLE_MUTED, status);
 }
 
-static Footer collect_footer(Console *console, Arena *arena)
+static Footer collect_footer(Console *console)
 {
     Footer footer = {0};
-    for (size_t i = 0; console->dialog && i < DIALOG_HINTS && console->dialog->hints[i].key; i++) {
-        DialogHint hint = console->dialog->hints[i];
-        VEC_PUSH(arena, &footer, (FooterItem){hint.key, hint.label, INT_MAX});
+    Strings hints = text_words(frame_arena(), console->dialog ? console->dialog->hints : "", ",");
+    VEC_EACH (hint, &hints) {
+        const char *label = strchr(*hint, ':') + strlen(": ");
+        Strings key = text_words(frame_arena(), *hint + (**hint == ' '), ":");
+        VEC_PUSH(frame_arena(), &footer, (FooterItem){key.items[0], label, INT_MAX});
     }
+    const Offers offers = dispatch_offers(console);
     const Refusal *previous = NULL;
     for (Act act = 0; act < ACT_COUNT; act++) {
         const ActionRow *row = &action_rows[act];
-        const Refusal *refusal;
+        const Handler *handler = &offers.of[act];
+        const Refusal *refusal = handler->refusal;
         bool typing = console->dialog || console_is_typing(console);
         Key key = actions_shown_key(act, typing);
-        const Handler *handler = row->label ? dispatch_has(console, act, &refusal) : NULL;
-        if (!handler || (typing && keys_is_printable(key)) || text_equal(handler->label, ""))
+        if (!row->label || !handler->applies || (typing && keys_is_printable(key)) ||
+            text_equal(handler->label, ""))
             continue;
-        FooterItem item = {keys_name(arena, key), handler->label ? handler->label : row->label,
-                           row->priority, refusal != NULL, key};
+        FooterItem item = {keys_name(frame_arena(), key),
+                           handler->label ? handler->label : row->label, row->priority,
+                           refusal != NULL, key};
         /* Neighbours that share a reason give it once. */
         if (refusal && refusal != previous)
-            item.label = arena_printf(arena, "%s (%s)", item.label, refusal->label);
+            item.label = frame_printf("%s (%s)", item.label, refusal->label);
         previous = refusal;
-        VEC_PUSH(arena, &footer, item);
+        VEC_PUSH(frame_arena(), &footer, item);
     }
     return footer;
 }
@@ -112,8 +115,7 @@ static int footer_width(const Footer *footer, int gap)
 
 static void draw_footer(Console *console, Rect area)
 {
-    AUTO_ARENA Arena arena = {0};
-    Footer footer = collect_footer(console, &arena);
+    Footer footer = collect_footer(console);
     area = rect_inset(area, 1, 0);
     while (footer.len > 1 && footer_width(&footer, TIGHT_GAP) > area.width) {
         FooterItem *least = footer.items;

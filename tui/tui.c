@@ -186,7 +186,7 @@ bool tui_run(const TuiOptions *options, Error *error)
     clock_show_local();
     Console console;
     bool started = console_open(&console, options, error) && terminal_start(error);
-    console.handlers = commands_handlers;
+    console.offer = commands_offer;
     if (started)
         chooser_start(&console);
     if (started && options->mouse)

@@ -7,24 +7,27 @@
 
 typedef struct Console Console;
 
-/* What an action does in one view. `state` is that view's. */
-typedef struct Handler {
+/* What an action does in one view, at this moment. `state` is that view's. */
+typedef struct {
     Act act;
+    bool applies; /* if not, it leaves the footer and its keys pass on */
+
+    /* One of these: the second serves several actions, and the third needs no view. */
     void (*run)(Console *console, void *state);
-
-    /* Why it cannot run now, or NULL. A refused action stays in the footer, with its reason. */
-    const Refusal *(*refusal)(Console *console, void *state);
-
-    /* Whether it means anything now. If not, it leaves the footer and its keys pass on. */
-    bool (*applies)(void *state);
-
-    /* In place of `run`, for a function that serves several actions. */
     void (*run_act)(void *state, Act act);
+    void (*run_anywhere)(Console *console);
 
-    const char *label; /* for the footer, in place of the action's own; "" for none */
-
-    const struct Handler *table; /* alone in its row, it stands for all the rows of another */
+    const Refusal *refusal; /* why it cannot run, which the footer then says; or NULL */
+    const char *label;      /* for the footer, in place of the action's own; "" for none */
 } Handler;
+
+typedef struct {
+    Handler of[ACT_COUNT];
+    bool belongs[ACT_COUNT]; /* to the view at all, whether or not it applies */
+} Offers;
+
+/* A row that applies takes the place of any earlier one for its action. */
+void offers_add(Offers *offers, const Handler *rows, size_t count);
 
 /* What wakes a view besides the user. -1 is no descriptor, and no timer. */
 typedef struct {
@@ -34,8 +37,7 @@ typedef struct {
 typedef struct {
     const char *name;
     Act shown_by;
-    const Handler *handlers;        /* ends with a row of zeros */
-    const Handler *shared_handlers; /* for what those leave; may be NULL */
+    void (*offer)(void *state, Offers *offers);
 
     /* The state comes zeroed, and is closed even if it could not be opened. `open` may be NULL. */
     size_t size;

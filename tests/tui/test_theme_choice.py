@@ -146,7 +146,7 @@ def test_without_colours_any_theme_still_marks_the_selection(terminal, env):
 
 
 def test_the_default_theme_and_the_manual_name_every_role():
-    roles = re.findall(r'\[ROLE_\w+\] = "(\w+)"', (PROJECT / "tui/term/theme.c").read_text())
+    roles = re.findall(r'ROLE\(\w+, "(\w+)"', (PROJECT / "tui/term/roles.def").read_text())
     default = re.findall(r"^(\w+) =", (PROJECT / "themes/terminal.ini").read_text(), re.M)
     manual = (PROJECT / "docs/console.md").read_text()
     assert "text" in roles and sorted(default) == sorted(roles)

@@ -4,6 +4,7 @@
 #include "tui/changes/changed_words.h"
 #include "tui/term/glyph.h"
 #include "tui/text/find.h"
+#include "tui/widgets/source.h"
 
 #include <stdio.h>
 
@@ -28,37 +29,36 @@ static void make_twins(DiffView *view, int removed, int added)
         new->alike = ++old->alike;
 }
 
+void diff_view_add_line(DiffView *view, ViewedKind kind, Bytes text)
+{
+    int at = (int)view->lines.len, *next = view->next;
+    VEC_PUSH(NULL, &view->lines, (ViewedLine){text, kind, plain_roles[kind], {next[0], next[1]}});
+    view->largest = int_max(view->largest, int_max(next[0], next[1]));
+    next[0] += kind == VIEWED_SAME || kind == VIEWED_REMOVED;
+    next[1] += kind == VIEWED_SAME || kind == VIEWED_ADDED;
+    if (kind == VIEWED_ADDED && view->lines.items[view->unpaired].kind == VIEWED_REMOVED)
+        make_twins(view, view->unpaired++, at);
+    else if (kind != VIEWED_REMOVED || !at || view->lines.items[at - 1].kind != kind)
+        view->unpaired = at;
+}
+
 void diff_view_add_hunks(DiffView *view, Bytes hunks)
 {
-    int next[2] = {0}, unpaired = 0; /* the first removed line that awaits its twin */
-    for (Bytes text; line_next(&hunks, &text);) {
-        int at = (int)view->lines.len;
-        if (line_starts(text, "\\") && at) {
-            view->lines.items[at - 1].is_unended = true;
-            continue;
+    for (Bytes text; line_next(&hunks, &text);)
+        if (line_starts(text, "\\") && view->lines.len) {
+            view->lines.items[view->lines.len - 1].is_unended = true;
+        } else if (line_starts(text, "@@ -")) {
+            VEC_PUSH(NULL, &view->hunks, (int)view->lines.len);
+            diff_view_add_line(view, VIEWED_RANGE, text);
+            view->next[0] = (int)strtol(text.data + strlen("@@ -"), NULL, 10);
+            view->next[1] = (int)strtol(text.data + strcspn(text.data, "+"), NULL, 10);
+        } else {
+            diff_view_add_line(view,
+                               line_starts(text, "-")   ? VIEWED_REMOVED
+                               : line_starts(text, "+") ? VIEWED_ADDED
+                                                        : VIEWED_SAME,
+                               line_skip(text, text.size > 0));
         }
-        ViewedKind kind = line_starts(text, "@@ -") ? VIEWED_RANGE
-                          : line_starts(text, "-")  ? VIEWED_REMOVED
-                          : line_starts(text, "+")  ? VIEWED_ADDED
-                                                    : VIEWED_SAME;
-        ViewedLine line = {line_skip(text, kind != VIEWED_RANGE && text.size),
-                           kind,
-                           plain_roles[kind],
-                           {next[0], next[1]}};
-        if (kind == VIEWED_RANGE) {
-            next[0] = (int)strtol(text.data + strlen("@@ -"), NULL, 10);
-            next[1] = (int)strtol(text.data + strcspn(text.data, "+"), NULL, 10);
-            VEC_PUSH(NULL, &view->hunks, at);
-        }
-        view->largest = int_max(view->largest, int_max(next[0], next[1]));
-        next[0] += kind == VIEWED_SAME || kind == VIEWED_REMOVED;
-        next[1] += kind == VIEWED_SAME || kind == VIEWED_ADDED;
-        VEC_PUSH(NULL, &view->lines, line);
-        if (kind == VIEWED_ADDED && view->lines.items[unpaired].kind == VIEWED_REMOVED)
-            make_twins(view, unpaired++, at);
-        else if (kind != VIEWED_REMOVED || !at || view->lines.items[at - 1].kind != kind)
-            unpaired = at;
-    }
 }
 
 /* Near where it differs, if it is too long. A line end shows only where it is the difference. */
@@ -105,9 +105,13 @@ static int draw_side(const DiffView *view, const ViewedLine *line, size_t side, 
     }
     if (line->kind <= VIEWED_SAME) {
         int digits = snprintf(NULL, 0, "%d", view->largest);
-        Pen gutter = pen_at(rect_cut_left(&area, digits + 2), first);
-        pen_printf(&gutter, ROLE_LINE_NUMBER, "%*d ", digits, line->numbers[side]);
-        pen_printf(&gutter, line->role, "%c", "-+ "[line->kind]);
+        Pen gutter = pen_at(rect_cut_left(&area, digits + (view->marks ? 4 : 2)), first);
+        if (view->marks && gutter.width)
+            source_draw_mark(&gutter, view->marks, side ? line->numbers[side] : -1);
+        if (gutter.width) {
+            pen_printf(&gutter, ROLE_LINE_NUMBER, "%*d ", digits, line->numbers[side]);
+            pen_printf(&gutter, line->role, "%c", "-+ "[line->kind]);
+        }
     }
     int rows = 0;
     size_t at = 0;
@@ -205,6 +209,9 @@ void diff_view_draw(DiffView *view, Rect area, bool focused)
     if (!view->lines.len)
         return;
     DiffPlace cursor = step(view, view->cursor, 0), top = step(view, view->top, 0);
+    if (view->has_jumped)
+        top = step(view, cursor, -int_min(ROWS_ABOVE_MATCH, area.height / 4));
+    view->has_jumped = false;
     DiffPlace highest = step(view, cursor, 1 - area.height),
               lowest = step(view, last_place(view), 1 - area.height);
     top = is_before(lowest, top) ? lowest : top;
@@ -258,7 +265,7 @@ bool diff_view_find(DiffView *view, const char *text, bool backwards, bool goes_
         Bytes line = view->lines.items[place.line].text;
         if (find_text(line, 0, text, false) < line.size) {
             view->cursor = place;
-            view->top = step(view, place, -int_min(ROWS_ABOVE_MATCH, view->height / 4));
+            view->has_jumped = true;
             return true;
         }
     }

@@ -2,6 +2,7 @@
  * lines wrap, and only what is in view is laid out, so no key costs more in a long diff. */
 #pragma once
 
+#include "engine/finding/finding.h"
 #include "tui/actions.h"
 #include "tui/text/spans.h"
 
@@ -26,16 +27,20 @@ typedef struct {
 typedef struct {
     VEC(ViewedLine) lines;
     VEC(int) hunks;
-    int largest; /* of the lines' numbers */
+    int next[2], largest; /* of the lines' numbers */
+    int unpaired;         /* the first removed line that awaits its twin */
     DiffPlace top, cursor;
+    bool has_jumped; /* the next frame puts the cursor near the top */
     int width, height;
 
     /* What to write under a line, or NULL. It may be NULL itself. */
     const char *(*comment_on)(const void *context, const ViewedLine *line);
     const void *context;
+    const FindingList *marks; /* on the new side, for a column of their own; or NULL */
 } DiffView;
 
 void diff_view_remark(DiffView *view, Role role, const char *text);
+void diff_view_add_line(DiffView *view, ViewedKind kind, Bytes text);
 
 /* Of a unified diff, without its header. */
 void diff_view_add_hunks(DiffView *view, Bytes hunks);

@@ -9,22 +9,21 @@
 enum { BESIDE = 110, LIST_WIDTH = 56, VERB_WIDTH = 7, BYTES_WIDTH = 10, ROOM_FOR_REMARK = 50 };
 enum { STATUS_ROWS = 3, FEWEST_FOR_BOTH = 5, ROOM_FOR_KEYS = 76 };
 
-static const char *name_of(Arena *arena, const FoldItem *item)
+static const char *name_of(const FoldItem *item)
 {
     size_t folder = (size_t)(path_base(item->path) - item->path);
     const char *name = item->change->kind != CHANGE_RENAMED ? item->path
                        : item->verb == VERB_MOVED && folder && item->path[folder]
-                           ? arena_printf(arena, "%s -> %.*s", item->from, (int)folder, item->path)
-                           : arena_printf(arena, "%s -> %s", item->from, item->path);
-    return secrets_mask(arena, bytes_of(name)).data;
+                           ? frame_printf("%s -> %.*s", item->from, (int)folder, item->path)
+                           : frame_printf("%s -> %s", item->from, item->path);
+    return secrets_mask(frame_arena(), bytes_of(name)).data;
 }
 
 static void draw_change(const FoldItem *item, Pen *pen, Role role)
 {
-    AUTO_ARENA Arena arena = {0};
     const Content *content = shown_content(item->change);
     const char *remark = item->impact->loss ? item->impact->loss : item->impact->acts;
-    const char *name = name_of(&arena, item);
+    const char *name = name_of(item);
     int room = pen_room(pen);
     bool has_remark = remark && room >= ROOM_FOR_REMARK;
     if (has_remark)
@@ -32,7 +31,7 @@ static void draw_change(const FoldItem *item, Pen *pen, Role role)
     list_path_cell(pen, role, room - BYTES_WIDTH - 1, name);
     pen_printf(pen, list_role(role, ROLE_MUTED), "%*s ", BYTES_WIDTH - 1,
                S_ISREG(content->mode) && content->info
-                   ? wording_rough_size(&arena, (uint64_t)content->info->st_size)
+                   ? wording_rough_size(frame_arena(), (uint64_t)content->info->st_size)
                    : "");
     if (has_remark)
         pen_shortened(pen, list_role(role, ROLE_HELD), remark);
@@ -80,7 +79,6 @@ static void draw_row(const void *context, int index, Pen *pen, Role role)
 /* A group's names follow its words, as far as there is room. */
 static void draw_selected(ChangesPage *page, Rect area, bool focused)
 {
-    AUTO_ARENA Arena arena = {0};
     changes_page_fill_diff(page);
     ChangeRow row = changes_page_row(page);
     Fold fold = changes_page_items(page, row);
@@ -89,19 +87,18 @@ static void draw_selected(ChangesPage *page, Rect area, bool focused)
     for (size_t at = 0;
          row.kind == ROW_GROUP && !fold.repository && at < fold.items.len && (int)at < area.height;
          at++)
-        diff_view_remark(diff, ROLE_MUTED, name_of(&arena, fold.items.items[at]));
+        diff_view_remark(diff, ROLE_MUTED, name_of(fold.items.items[at]));
     diff_view_draw(diff, area, focused);
     diff->lines.len = own;
     if (row.kind == ROW_GROUP)
         diff->top = diff->cursor = (DiffPlace){0};
     Pen pen = pen_at(area, 0);
     if (!own)
-        pen_printf(&pen, ROLE_MUTED, " %s", name_of(&arena, fold.items.items[0]));
+        pen_printf(&pen, ROLE_MUTED, " %s", name_of(fold.items.items[0]));
 }
 
 static void draw_place(const ChangesPage *page, Rect edge)
 {
-    AUTO_ARENA Arena arena = {0};
     const DiffView *diff = &page->diff;
     ChangeRow row = changes_page_row(page);
     Pen pen = pen_at(rect_inset(edge, 1, 0), edge.height - 1);
@@ -110,22 +107,20 @@ static void draw_place(const ChangesPage *page, Rect edge)
     /* The headline has scrolled away. */
     if (diff->top.line && row.kind == ROW_CHANGE)
         pen_shortened(&pen, ROLE_MUTED,
-                      arena_printf(&arena, " %s ",
-                                   name_of(&arena, changes_page_items(page, row).items.items[0])));
+                      frame_printf(" %s ", name_of(changes_page_items(page, row).items.items[0])));
 }
 
 /* A narrow footer has no room for these. */
 static void draw_keys(const ChangesPage *page, Rect box)
 {
-    AUTO_ARENA Arena arena = {0};
     const Act acts[] = {page->in_diff ? ACT_BACK : ACT_OPEN_CHANGE, ACT_NEXT_HUNK, ACT_NEXT_FILE,
                         ACT_GO_TO_LINE};
     const char *const words[] = {page->in_diff ? "list" : "open", "hunk", "file", "code"};
     Strings hints = {0};
     for (size_t at = 0; at < ARRAY_LEN(acts) - !changes_page_line(page); at++)
-        strings_printf(&arena, &hints, "%s %s", actions_key_name(&arena, acts[at], false),
-                       words[at]);
-    box_caption(box, text_join_all(&arena, &hints, arena_printf(&arena, " %s ", glyph(GLYPH_DOT))));
+        strings_printf(frame_arena(), &hints, "%s %s",
+                       actions_key_name(frame_arena(), acts[at], false), words[at]);
+    box_caption(box, text_join_all(frame_arena(), &hints, frame_printf(" %s ", glyph(GLYPH_DOT))));
 }
 
 void changes_page_draw(ChangesPage *page, Rect box, bool focused)
@@ -148,11 +143,9 @@ void changes_page_draw(ChangesPage *page, Rect box, bool focused)
             area.height = 0;
         }
         list_draw(&page->list, list, focused, draw_row, page);
-        AUTO_FREE char *place =
-            mem_printf("row %d of %d", page->list.selected + 1, page->list.count);
         if (page->list.count > list.height)
             box_caption(edge.height == 1 ? edge : (Rect){box.x, box.y, list.width + 2, box.height},
-                        place);
+                        frame_printf("row %d of %d", page->list.selected + 1, page->list.count));
     }
     if (focused && box.width >= ROOM_FOR_KEYS)
         draw_keys(page, box);

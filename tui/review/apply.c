@@ -1,22 +1,19 @@
-#include "tui/review/apply.h"
-
+/* Applying and undoing the changes of the receipt under review. No key is read until either has
+ * ended, so none can cut it short. */
 #include "app/apply.h"
 #include "engine/base/text.h"
 #include "engine/change/stage.h"
+#include "tui/review/handlers.h"
 #include "tui/screen.h"
 #include "tui/widgets/confirm.h"
 
-bool apply_is_done(void *review)
+bool apply_is_due(const Review *review)
 {
-    return ((Review *)review)->record.applied.state == APPLY_DONE;
-}
-
-bool apply_is_due(void *review)
-{
-    const Receipt *receipt = &((Review *)review)->record.receipt;
+    const Receipt *receipt = &review->record.receipt;
     const ReviewedBranch *branch = receipt_branch(receipt);
     return receipt->kind == RECEIPT_REHEARSAL && rehearsed_count(receipt->rehearsal) &&
-           !(branch && branch->kind == BRANCH_UNCOMMITTED) && !apply_is_done(review);
+           !(branch && branch->kind == BRANCH_UNCOMMITTED) &&
+           review->record.applied.state != APPLY_DONE;
 }
 
 static void cross(Console *console, Review *review, bool undoes)
@@ -57,7 +54,7 @@ static void cross(Console *console, Review *review, bool undoes)
                        left_queue ? "; History can undo that" : "");
 }
 
-void apply_now(Console *console, Review *review)
+void apply_now(Console *console, void *review)
 {
     cross(console, review, false);
 }
@@ -69,12 +66,8 @@ static void undo_confirmed(Console *console, void *review)
 
 void apply_ask_to_undo(Console *console, void *state)
 {
-    Review *review = state;
-    Dialog *dialog =
-        confirm_open(console, "Undo what was applied?", "Undo", undo_confirmed, review);
-    review_write_name(review, &dialog->body);
-    apply_describe(review, &dialog->body);
-    review->asking = true;
+    Dialog *dialog = confirm_open(console, "Undo what was applied?", "Undo", undo_confirmed, state);
+    apply_describe(state, review_ask(state, dialog));
 }
 
 /* As the page has them, if it has. */
@@ -105,13 +98,13 @@ void apply_describe(const Review *review, Pager *body)
                       chosen ? arena_printf(&arena, " (%zu left out)", all - chosen)
                              : " (left out)");
     }
-    if (apply_is_due((void *)review) && rehearsed->branch)
+    if (apply_is_due(review) && rehearsed->branch)
         pager_begin(
             body, 0, ROLE_TEXT,
             "This merges %.8s into the checked-out branch. It runs no hook, pushes nothing, "
             "and can be undone for %d days.",
             rehearsed->branch->commit, STAGE_DAYS);
-    else if (apply_is_due((void *)review))
+    else if (apply_is_due(review))
         pager_begin(body, 0, ROLE_TEXT,
                     "This makes these changes, and does not approve the code. They can be undone "
                     "for %d days.",

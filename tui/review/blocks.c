@@ -24,17 +24,16 @@ static Role role_of(const AnswerBlock *block)
 static void draw_row(const void *context, int index, Pen *pen, Role role)
 {
     const BlockList *blocks = context;
-    AUTO_ARENA Arena arena = {0};
     if ((size_t)index == blocks->answer->blocks.len) {
         pen_text(pen, role, "   The text around them");
         return;
     }
     const AnswerBlock *block = &blocks->answer->blocks.items[index];
     pen_printf(pen, role, "%-2d ", block->number);
-    const char *what = answer_wording_what(&arena, block);
+    const char *what = answer_wording_what(frame_arena(), block);
     /* Its heading tells one way from another. */
     if (blocks->says_use && !block->name && *block->lead == '#')
-        what = arena_printf(&arena, "%s, %s", block->lead + strspn(block->lead, "# "), what);
+        what = frame_printf("%s, %s", block->lead + strspn(block->lead, "# "), what);
     list_cell(pen, role, pen_room(pen) - USE_WIDTH - 1, what);
     pen_shortened(pen, list_role(role, blocks->says_use ? role_of(block) : ROLE_MUTED),
                   blocks->says_use ? answer_wording_use(block) : block->lead);
@@ -93,6 +92,7 @@ void block_list_free(BlockList *blocks)
 typedef struct {
     Dialog dialog;
     Record record;
+    ChatAnswer listed; /* where there is none */
     BlockList blocks;
     BlocksPicked *picked;
 } Blocks;
@@ -129,48 +129,36 @@ static void free_blocks(Dialog *dialog)
     record_free(&((Blocks *)dialog)->record);
 }
 
-void blocks_open(Console *console, Review *review, BlocksPicked *picked)
+void blocks_open(Console *console, Review *review, Bytes text, BlocksPicked *picked)
 {
     static const DialogKind kind = {WIDTH, .key = on_key, .draw_controls = draw, free_blocks};
     AUTO_ERROR Error error = {0};
     Blocks *open = console_open_dialog(console, sizeof *open, &kind, "The answer's blocks", review);
     Receipt *receipt = &open->record.receipt;
     Db *db = console_db(console, &error);
-    bool is_loaded = db && record_load(db, review->record.receipt.id, &open->record, &error);
-    if (!is_loaded || !receipt->answer) {
-        if (is_loaded)
-            error_set(&error, "its answer was erased");
+    if (!review->loaded) {
+        open->listed = answer_list(&open->dialog.arena, arena_bytes(&open->dialog.arena, text));
+        open->blocks = (BlockList){&open->listed};
+    } else if (db && record_load(db, review->record.receipt.id, &open->record, &error) &&
+               (receipt->answer || error_set(&error, "its answer was erased"))) {
+        receipt->answer->prose = receipt->prose;
+        open->blocks = (BlockList){receipt->answer, true};
+    } else {
         console_show_error(console, &error);
         console_close_dialog(console);
         return;
     }
-    receipt->answer->prose = receipt->prose;
-    open->blocks = (BlockList){receipt->answer, true};
     open->picked = picked;
     open->dialog.control_rows = MOST_ROWS;
     /* It opens on the next thing to choose. */
     bool has_names = false;
-    for (size_t at = receipt->answer->blocks.len; at--;) {
-        const AnswerBlock *block = &receipt->answer->blocks.items[at];
+    for (size_t at = open->blocks.answer->blocks.len; at--;) {
+        const AnswerBlock *block = &open->blocks.answer->blocks.items[at];
         has_names |= block->name != NULL;
         if (block->is_choice && block->use != USE_TEST && picked)
             open->blocks.list.selected = (int)at;
     }
-    DialogHint *hint = open->dialog.hints;
-    if (picked)
-        *hint++ = (DialogHint){"Enter", "Take this one"};
-    if (picked && has_names)
-        *hint++ = (DialogHint){"w", "Save its files"};
-    *hint++ = (DialogHint){"Space", "Scroll"};
-    *hint = (DialogHint){"Esc", "Close"};
-}
-
-bool blocks_apply(void *review)
-{
-    return review_is_loaded(review) && ((Review *)review)->record.receipt.answer;
-}
-
-void blocks_show(Console *console, void *review)
-{
-    blocks_open(console, review, NULL);
+    open->dialog.hints = arena_printf(&open->dialog.arena, "%s%sSpace: Scroll, Esc: Close",
+                                      picked ? "Enter: Take this one, " : "",
+                                      picked && has_names ? "w: Save its files, " : "");
 }

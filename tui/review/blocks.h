@@ -27,9 +27,6 @@ void block_list_free(BlockList *blocks);
 /* Runs the answer again. Either may be NULL, and they are as --pick and --into take them. */
 typedef void BlocksPicked(Console *console, void *review, const char *pick, const char *into);
 
-/* The blocks of the receipt under review. Without `picked`, they are only to read. */
-void blocks_open(Console *console, Review *review, BlocksPicked *picked);
-
-/* For a Handler. */
-bool blocks_apply(void *review);
-void blocks_show(Console *console, void *review);
+/* The blocks of the receipt under review, or with none of this text. Without `picked`, they are
+ * only to read. */
+void blocks_open(Console *console, Review *review, Bytes text, BlocksPicked *picked);

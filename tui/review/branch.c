@@ -1,17 +1,12 @@
-#include "tui/review/branch.h"
-
+/* What the console does with the receipt of a branch, beyond what it does with a rehearsal's. */
 #include "app/branch/review.h"
 #include "app/branch/seen.h"
 #include "engine/base/cores.h"
 #include "engine/base/text.h"
 #include "engine/receipt/branch_wording.h"
+#include "tui/review/handlers.h"
 #include "tui/widgets/prompt.h"
 #include "tui/widgets/task.h"
-
-bool branch_is_shown(void *review)
-{
-    return receipt_branch(&((Review *)review)->record.receipt);
-}
 
 /* Its reply is the receipt's id. */
 static bool review_in_job(void *request, Buf *reply, Error *error)
@@ -40,7 +35,7 @@ static void show_reviewed(Console *console, const char *id)
                    branch_wording_outcome(&arena, receipt), branch_wording_tests(&arena, receipt));
 }
 
-static void start(Console *console, const char *repo, const char *name, bool runs_tests)
+void branch_show_review(Console *console, const char *repo, const char *name, bool runs_tests)
 {
     AUTO_ERROR Error error = {0};
     BranchRequest request = {
@@ -49,14 +44,9 @@ static void start(Console *console, const char *repo, const char *name, bool run
     if (!console_reload_policy(console, &error))
         console_show_error(console, &error);
     else
-        task_open_then(console, runs_tests ? "Tests" : "Review",
-                       runs_tests ? "Running the tests in a cage." : "Reading the branch.",
-                       review_in_job, &request, show_reviewed);
-}
-
-void branch_show_review(Console *console, const char *repo, const char *name)
-{
-    start(console, repo, name, false);
+        task_open(console, runs_tests ? "Tests" : "Review",
+                  runs_tests ? "Running the tests in a cage." : "Reading the branch.",
+                  review_in_job, &request, show_reviewed);
 }
 
 static void review_again(void *state, Act act)
@@ -64,8 +54,9 @@ static void review_again(void *state, Act act)
     Review *review = state;
     const Receipt *receipt = &review->record.receipt;
     const ReviewedBranch *branch = receipt_branch(receipt);
-    start(review->console, receipt->rehearsal->start,
-          branch->kind == BRANCH_UNCOMMITTED ? NULL : branch->name, act == ACT_RUN_TESTS);
+    branch_show_review(review->console, receipt->rehearsal->start,
+                       branch->kind == BRANCH_UNCOMMITTED ? NULL : branch->name,
+                       act == ACT_RUN_TESTS);
 }
 
 static bool review_named(Console *console, void *context, const char *text, Error *error)
@@ -73,24 +64,18 @@ static bool review_named(Console *console, void *context, const char *text, Erro
     (void)context, (void)error;
     AUTO_ARENA Arena arena = {0};
     const Strings *folders = &console->options->folders;
-    start(console, folders->len ? folders->items[0] : ".", text_or_null(text_trim(&arena, text)),
-          false);
+    branch_show_review(console, folders->len ? folders->items[0] : ".",
+                       text_or_null(text_trim(&arena, text)), false);
     return true;
 }
 
-void branch_ask(Console *console, void *state)
+void branch_ask(Console *console)
 {
-    (void)state;
     Dialog *dialog =
         prompt_open(console, "Review a branch", "Branch", "Review", review_named, NULL);
     pager_lines(&dialog->body, 0, ROLE_TEXT,
                 "An agent's or your own, or a range such as main..fix. With none, the work that is "
                 "not committed.");
-}
-
-static bool can_mark(void *review)
-{
-    return branch_is_shown(review) && review_shown_changes(review);
 }
 
 static void mark_seen(Console *console, void *state)
@@ -104,9 +89,13 @@ static void mark_seen(Console *console, void *state)
     review_refresh(review);
 }
 
-const Handler branch_handlers[] = {
-    {ACT_RUN_TESTS, .applies = branch_is_shown, .run_act = review_again},
-    {ACT_CHECK_AGAIN, .applies = branch_is_shown, .run_act = review_again},
-    {ACT_MARK_SEEN, mark_seen, .applies = can_mark},
-    {0},
-};
+void branch_offer(const Review *review, Offers *offers)
+{
+    bool is_branch = receipt_branch(&review->record.receipt);
+    const Handler rows[] = {
+        {ACT_RUN_TESTS, is_branch, .run_act = review_again},
+        {ACT_CHECK_AGAIN, is_branch, .run_act = review_again},
+        {ACT_MARK_SEEN, is_branch && review_shown_changes(review), mark_seen},
+    };
+    offers_add(offers, rows, ARRAY_LEN(rows));
+}

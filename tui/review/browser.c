@@ -1,27 +1,12 @@
 #include "tui/review/browser.h"
 
 #include "app/branch/earlier.h"
-#include "db/policies.h"
 #include "db/waiting.h"
-#include "engine/base/clock.h"
 #include "engine/base/text.h"
 #include "engine/finding/unfinished.h"
-#include "tui/review/apply.h"
 #include "tui/review/blocks.h"
-#include "tui/review/branch.h"
-#include "tui/review/changes_keys.h"
-#include "tui/review/copy.h"
-#include "tui/review/decide.h"
-#include "tui/review/explain.h"
-#include "tui/review/proof.h"
-#include "tui/review/send.h"
-#include "tui/review/set_aside.h"
-#include "tui/review/stamp.h"
-#include "tui/term/spots.h"
+#include "tui/review/handlers.h"
 #include "tui/text/edit.h"
-#include "tui/widgets/box.h"
-
-enum { WIDE = 130, STAMP_HEIGHT = 11, FEWEST_ROWS = 1, FRAME = 2 };
 
 static void show_nothing(Browser *browser, const Error *error)
 {
@@ -59,7 +44,7 @@ static void show_selected(Browser *browser, Db *db, bool may_put_off)
                  text_equal(row->sha256, shown->receipt.sha256) &&
                  text_equal(row->name, shown->receipt.name) && !record_is_erased(shown) &&
                  !row->is_rehearsal && !record_is_rehearsal(shown);
-    if (!row || !*row->receipt || !review_load(review, browser->console, row->receipt, &error)) {
+    if (!row || !*row->receipt || !review_load(review, row->receipt, &error)) {
         show_nothing(browser, &error);
         return;
     }
@@ -98,7 +83,7 @@ void browser_go_to(Browser *browser, int64_t position)
     browser->changes = browser->console->changes;
     browser->current = true;
     if (db && feed_load(&browser->feed, db, position, &error)) {
-        review_catch_up(&browser->review, browser->console);
+        review_catch_up(&browser->review);
         show_selected(browser, db, true);
     } else {
         feed_free(&browser->feed);
@@ -118,10 +103,10 @@ void browser_show(Console *console, const View *view, int64_t position)
 void browser_displace(Browser *browser, const char *why)
 {
     /* The notice may be saying why a decision was just refused. */
-    if (browser->displaced)
+    if (browser->console->displaced)
         pager_free(&browser->console->notice);
     pager_sentence(&browser->console->notice, ROLE_NOTICE, why);
-    browser->displaced = true;
+    browser->console->displaced = true;
 }
 
 /* The selection stays on its row, or in the queue on its bytes, whatever other processes do. */
@@ -151,7 +136,6 @@ static void reload_in_place(Browser *browser, const HistoryRow *row)
 bool browser_refresh(Browser *browser, bool entered)
 {
     const Feed *feed = &browser->feed;
-    browser->displaced &= !entered;
     browser->review.focused = browser->focus == BROWSE_RECEIPT;
     if (browser->searched != browser->search.revision) {
         browser_restart(browser);
@@ -175,7 +159,7 @@ bool browser_refresh(Browser *browser, bool entered)
 void browser_restart(Browser *browser)
 {
     browser->focus = BROWSE_LIST;
-    browser->displaced = false;
+    browser->console->displaced = false;
     browser->searched = browser->search.revision;
     feed_ask(&browser->feed, buf_text(&browser->search.text));
     browser_go_to(browser, FEED_NEWEST);
@@ -195,7 +179,7 @@ void browser_move(void *state, Act act)
     } else {
         AUTO_ERROR Error error = {0};
         Db *db = console_db(browser->console, &error);
-        browser->displaced = false;
+        browser->console->displaced = false;
         if (db && feed_move(&browser->feed, db, act, &error))
             show_selected(browser, db, true);
         else
@@ -209,165 +193,16 @@ bool browser_find(void *state, const char *text, bool backwards)
     Preview *preview = &browser->preview;
     if (browser->focus == BROWSE_RECEIPT)
         return review_find(&browser->review, text, backwards);
-    return preview->shows_changes ? pager_find(&preview->changes, text, backwards)
+    return preview->shows_changes ? diff_view_find(&preview->changes, text, backwards, true)
                                   : source_find(&preview->source, text, backwards);
 }
 
-static void draw_source(Browser *browser, Rect box)
+void browser_free(void *state)
 {
-    spots_add_choice(box, &browser->focus, BROWSE_SOURCE);
-    if (!browser->review.loaded)
-        box_draw(box, "Source", browser->focus == BROWSE_SOURCE);
-    else
-        preview_draw(&browser->preview, browser->console, &browser->review, box,
-                     browser->focus == BROWSE_SOURCE);
-}
-
-static void draw_receipt(Browser *browser, Rect box)
-{
-    spots_add_choice(box, &browser->focus, BROWSE_RECEIPT);
-    if (!browser->review.loaded)
-        box_draw(box, "Receipt", browser->focus == BROWSE_RECEIPT);
-    else
-        review_draw(&browser->review, box, browser->focus == BROWSE_RECEIPT);
-}
-
-/* It cannot be scrolled, so it takes the rows that it needs. */
-static void draw_no_receipt(Browser *browser, Rect *area)
-{
-    enum { USUAL = 7, LEFT_FOR_LIST = 5 };
-    AUTO_PAGER Pager event = {0};
-    AUTO_ARENA Arena arena = {0};
-    HistoryRow row = *feed_selected(&browser->feed);
-    Strings diff = text_words(&arena, text_equal(row.kind, KIND_POLICY) ? row.title : "", "\n");
-    row.at = clock_shown(&arena, row.at);
-    row.title = diff.len ? NULL : row.title;
-    pages_write_event(&row, &event);
-    VEC_EACH (line, &diff)
-        pager_begin(&event, 1, **line == '+' ? ROLE_PASSED : ROLE_BLOCKED, "%s", *line);
-    bool failed = browser->failure.text.size;
-    Pager *pager = failed ? &browser->failure : &event;
-    int wanted = int_max(USUAL, pager_rows(pager, box_inside(*area).width)) + FRAME;
-    Rect box = rect_cut_bottom(
-        area, int_min(wanted, int_max(area->height / 2, area->height - LEFT_FOR_LIST)));
-    box_draw(box, failed ? "Receipt" : "Event", false);
-    pager_draw_in_box(pager, box, false);
-}
-
-Rect browser_draw_panes(Browser *browser, Rect area, int wanted)
-{
-    /* While a search is typed, its line stays where it is. */
-    wanted = browser->searching ? area.height : wanted;
-    if (!browser->feed.rows.len || (browser->zoomed && browser->focus == BROWSE_LIST))
-        return area;
-    if (!browser->review.loaded && !browser->put_off) {
-        draw_no_receipt(browser, &area);
-        return area;
-    }
-    if (browser->zoomed) {
-        (browser->focus == BROWSE_SOURCE ? draw_source : draw_receipt)(browser, area);
-        return (Rect){0};
-    }
-    Rect list;
-    bool reviews = review_has_changes(&browser->review) && browser->focus != BROWSE_SOURCE;
-    if (area.width >= WIDE) {
-        int height = int_clamp(wanted + FRAME, STAMP_HEIGHT, area.height * 2 / 5);
-        list = rect_cut_top(&area, int_min(height, area.height / 2));
-        Rect stamp = rect_cut_right(&list, STAMP_WIDTH);
-        box_draw(stamp, "Verdict", false);
-        if (browser->review.loaded)
-            stamp_draw(&browser->review, box_inside(stamp));
-        draw_source(browser, rect_cut_left(&area, area.width * (reviews ? 6 : 11) / 20));
-    } else {
-        /* Rows are scarce here, so the pane that has the focus gets most of them. */
-        static const int sixths[] = {[BROWSE_LIST] = 3, [BROWSE_SOURCE] = 4, [BROWSE_RECEIPT] = 2};
-        int most = browser->focus == BROWSE_LIST ? area.height * (reviews ? 1 : 2) / 5 + 1
-                                                 : FEWEST_ROWS + FRAME;
-        list = rect_cut_top(&area, int_clamp(wanted + FRAME, FEWEST_ROWS + FRAME, most));
-        draw_source(browser,
-                    rect_cut_top(&area, reviews ? int_max(FEWEST_ROWS + FRAME, area.height / 4)
-                                                : (area.height * sixths[browser->focus] + 5) / 6));
-    }
-    draw_receipt(browser, area);
-    return list;
-}
-
-void browser_draw_rows(Browser *browser, Rect box, ListDrawRow *draw_row, const char *empty)
-{
-    Feed *feed = &browser->feed;
-    Rect inside = box_inside(box);
-    spots_add_choice(box, &browser->focus, BROWSE_LIST);
-    list_draw(&feed->list, inside, browser->focus == BROWSE_LIST, draw_row, browser);
-    if (!feed->more_above && !feed->more_below)
-        box_scrollbar(box, feed->list.top, feed->list.count);
-    if (feed->rows.len)
-        return;
-    AUTO_PAGER Pager advice = {0};
-    pager_lines(&advice, 0, ROLE_MUTED, empty);
-    pager_draw(browser->failure.text.size ? &browser->failure : &advice, rect_inset(inside, 1, 1),
-               false);
-}
-
-void browser_free(Browser *browser)
-{
+    Browser *browser = state;
     show_nothing(browser, &(Error){0});
     feed_free(&browser->feed);
     search_clear(browser);
-}
-
-/* Every action that asks this is for snippets. */
-static const Refusal *selection_refusal(Console *console, void *state)
-{
-    static const Refusal none = {"none", "no receipt is selected"};
-    (void)console;
-    const Review *review = &((Browser *)state)->review;
-    return review->loaded ? decision_command_refusal(&review->record) : &none;
-}
-
-static const Refusal *approve_refusal(Console *console, void *state)
-{
-    static const Refusal unseen = {"not shown",
-                                   "its code has not been on the screen; Esc shows it"};
-    const Browser *browser = state;
-    const Refusal *refusal = selection_refusal(console, state);
-    if (!refusal)
-        refusal = decide_approve_refusal(console, state);
-    return refusal || browser->preview.drawn ? refusal : &unseen;
-}
-
-static const Refusal *reject_refusal(Console *console, void *state)
-{
-    static const Refusal done = {"done", "this code is rejected already"};
-    bool rejected = ((Browser *)state)->review.record.decision.state == DECISION_REJECTED;
-    return rejected ? &done : selection_refusal(console, state);
-}
-
-static const Refusal *reopen_refusal(Console *console, void *state)
-{
-    static const Refusal no_source = {"no source", "this receipt has no source to open"};
-    const Browser *browser = state;
-    if (selection_refusal(console, state))
-        return selection_refusal(console, state);
-    const Receipt *receipt = &browser->review.record.receipt;
-    return receipt->source.size && !receipt_branch(receipt) ? NULL : &no_source;
-}
-
-/* The key may have been on its way before the person could see the change. */
-static void decide(void *state, Act act)
-{
-    Browser *browser = state;
-    Console *console = browser->console;
-    if (browser->displaced)
-        console_notify(console, ROLE_ERROR,
-                       "what you had chosen has left the list; press the key again for %s",
-                       browser->review.record.receipt.name);
-    else if (act == ACT_DISMISS)
-        set_aside_dismiss(console, state);
-    else if (act == ACT_APPROVE)
-        decide_approve(console, state);
-    else
-        (act == ACT_REJECT_WITH_REASON ? decide_reject_with_reason : decide_reject)(console, state);
-    browser->displaced = false;
 }
 
 static void reopen(void *state, Act act)
@@ -381,7 +216,7 @@ static void reopen(void *state, Act act)
     }
 }
 
-static void arrange(void *state, Act act)
+static void perform(void *state, Act act)
 {
     Browser *browser = state;
     if (act == ACT_CHANGES) {
@@ -391,6 +226,13 @@ static void arrange(void *state, Act act)
     } else if (act == ACT_GO_TO_LINE) {
         preview_follow(&browser->preview, &browser->review);
         browser->focus = BROWSE_SOURCE;
+    } else if (act == ACT_COMMENT) {
+        preview_comment(&browser->preview, &browser->review);
+        browser->focus = BROWSE_SOURCE;
+    } else if (act == ACT_COPY) {
+        copy_offer(browser->console, state, browser->review.record.receipt.source);
+    } else if (act == ACT_BLOCKS) {
+        blocks_open(browser->console, state, (Bytes){0}, NULL);
     } else if (act == ACT_REOPEN) {
         browser->focus = BROWSE_RECEIPT;
     } else if (act == ACT_BACK) {
@@ -404,80 +246,47 @@ static void arrange(void *state, Act act)
     }
 }
 
-static void copy(Console *console, void *state)
+void browser_offer(void *state, Offers *offers)
 {
+    const Browser *browser = state;
     const Review *review = state;
-    copy_offer(console, review, review->record.receipt.source);
+    const Receipt *receipt = &review->record.receipt;
+    bool loaded = review->loaded, has_source = receipt->source.size,
+         is_branch = receipt_branch(receipt);
+    bool searching = search_is_typing(state), in_list = browser->focus == BROWSE_LIST;
+    const Refusal *refusal = review_refusal(review), *unopened = refusal;
+    if (!refusal && (!has_source || is_branch))
+        unopened = REFUSAL("no source", "this receipt has no source to open");
+    const Handler rows[] = {
+        {ACT_GO_TO_LINE, browser->focus == BROWSE_RECEIPT && review_chosen_line(review),
+         .run_act = perform},
+        {ACT_COMMENT, has_source, .run_act = perform},
+        {ACT_COPY, has_source, .run_act = perform},
+        {ACT_SEND_BACK, has_source, send_ask, .refusal = refusal,
+         .label = send_is_likely(review) ? NULL : ""},
+        {ACT_BLOCKS, receipt->answer != NULL, .run_act = perform, .refusal = refusal},
+        {ACT_REOPEN, loaded, .run_act = reopen, .refusal = unopened},
+        {ACT_REOPEN, is_branch, .run_act = perform, .label = "Open"},
+        {ACT_CHECK_AGAIN, loaded, .run_act = reopen, .refusal = unopened},
+        {ACT_GIVE_INPUT, unfinished_only(&receipt->findings), .run_act = reopen,
+         .refusal = unopened},
+        {ACT_CHANGES, browser->preview.summary != NULL, .run_act = perform},
+        {ACT_NEXT_PANE, loaded, .run_act = perform},
+        {ACT_PREVIOUS_PANE, loaded, .run_act = perform},
+        {ACT_ZOOM, loaded, .run_act = perform},
+        {ACT_BACK, true, .run_act = perform},
+        {ACT_SEARCH, in_list && !searching, .run_act = search_act},
+        {ACT_NEXT_PANE, searching, .run_act = search_act, .label = "Complete"},
+        {ACT_ERASE_SEARCH, searching, .run_act = search_act},
+        {ACT_LIFT, searching || (browser->search.text.size && in_list && !browser->zoomed),
+         .run_act = search_act},
+    };
+    offers_add(offers, rows, ARRAY_LEN(rows));
+    review_offer(review, offers);
+    branch_offer(review, offers);
+    if (!offers->of[ACT_APPROVE].refusal && !browser->preview.drawn)
+        offers->of[ACT_APPROVE].refusal =
+            REFUSAL("not shown", "its code has not been on the screen; Esc shows it");
+    if (review->record.decision.state == DECISION_REJECTED)
+        offers->of[ACT_REJECT].refusal = REFUSAL("done", "this code is rejected already");
 }
-
-static void comment(Console *console, void *state)
-{
-    Browser *browser = state;
-    preview_comment(&browser->preview, console, &browser->review);
-    browser->focus = BROWSE_SOURCE;
-}
-
-static bool is_unfinished(void *state)
-{
-    return unfinished_only(&((Review *)state)->record.receipt.findings);
-}
-
-static bool has_source(void *state)
-{
-    return ((Review *)state)->record.receipt.source.size;
-}
-
-static bool on_line(void *state)
-{
-    return ((Browser *)state)->focus == BROWSE_RECEIPT && review_chosen_line(state);
-}
-
-static bool is_to_merge(void *state)
-{
-    return branch_is_shown(state) && apply_is_due(state);
-}
-
-static bool has_changes(void *state)
-{
-    return ((Browser *)state)->preview.summary != NULL;
-}
-
-const Handler browser_handlers[] = {
-    {.table = changes_handlers},
-    {.table = branch_handlers},
-    {ACT_REOPEN, .applies = branch_is_shown, .run_act = arrange, .label = "Open"},
-    {ACT_APPROVE, .refusal = approve_refusal, .applies = is_to_merge, .run_act = decide,
-     .label = "Approve and merge"},
-    {ACT_GO_TO_LINE, .applies = on_line, .run_act = arrange},
-    {ACT_APPROVE, .refusal = approve_refusal, .applies = apply_is_due, .run_act = decide,
-     .label = "Approve and apply"},
-    {ACT_APPROVE, .refusal = approve_refusal, .run_act = decide},
-    {ACT_REVOKE, .applies = review_is_approved, .run_act = decide},
-    {ACT_REJECT, .refusal = reject_refusal, .applies = review_is_unapproved, .run_act = decide},
-    {ACT_REJECT_WITH_REASON, .refusal = selection_refusal, .run_act = decide},
-    {ACT_DISMISS, .applies = set_aside_can_dismiss, .run_act = decide},
-    {ACT_TAKE_BACK, set_aside_take_back, .applies = set_aside_can_take_back},
-    {ACT_COMMENT, comment, .applies = has_source},
-    {ACT_SEND_BACK, send_ask, selection_refusal, send_is_likely},
-    {ACT_SEND_BACK, send_ask, selection_refusal, has_source, .label = ""},
-    {ACT_EXPLAIN, explain_open, selection_refusal, review_is_loaded},
-    {ACT_BLOCKS, blocks_show, selection_refusal, blocks_apply},
-    {ACT_RELEASE, proof_release, proof_release_refusal, proof_has_code},
-    {ACT_PROOF, proof_offer},
-    {ACT_COPY, copy, .applies = has_source},
-    {ACT_SEARCH, .applies = search_can_start, .run_act = search_act},
-    {ACT_NEXT_PANE, .applies = search_is_typing, .run_act = search_act, .label = "Complete"},
-    {ACT_ERASE_SEARCH, .applies = search_is_typing, .run_act = search_act},
-    {ACT_LIFT, .applies = search_can_lift, .run_act = search_act},
-    {ACT_REOPEN, .refusal = reopen_refusal, .applies = review_is_loaded, .run_act = reopen},
-    {ACT_CHECK_AGAIN, .refusal = reopen_refusal, .applies = review_is_loaded, .run_act = reopen},
-    {ACT_GIVE_INPUT, .refusal = reopen_refusal, .applies = is_unfinished, .run_act = reopen},
-    {ACT_CHANGES, .applies = has_changes, .run_act = arrange},
-    {ACT_NEXT_PAGE, .applies = review_is_loaded, .run_act = review_move},
-    {ACT_PREVIOUS_PAGE, .applies = review_is_loaded, .run_act = review_move},
-    {ACT_NEXT_PANE, .applies = review_is_loaded, .run_act = arrange},
-    {ACT_PREVIOUS_PANE, .applies = review_is_loaded, .run_act = arrange},
-    {ACT_ZOOM, .applies = review_is_loaded, .run_act = arrange},
-    {ACT_BACK, .run_act = arrange},
-    {0},
-};

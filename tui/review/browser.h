@@ -7,7 +7,7 @@
 
 typedef enum { BROWSE_LIST, BROWSE_SOURCE, BROWSE_RECEIPT, BROWSE_PANES } BrowserPane;
 
-/* Set `console` and `feed.filter`, and leave the rest zero. */
+/* Set both consoles and `feed.filter`, and leave the rest zero. */
 typedef struct {
     Review review;
     Console *console;
@@ -27,8 +27,7 @@ typedef struct {
     /* What waits for the next frame to go out, as the selected receipt is large. */
     enum { PUT_OFF_NOTHING, PUT_OFF_LOADING, PUT_OFF_OPENING } put_off;
     bool prefers_changes; /* to the plain source, where there is a last version */
-    bool displaced; /* another process changed what a decision would hit, and nobody has reacted */
-    bool current;   /* the rows are those of `changes` */
+    bool current;         /* the rows are those of `changes` */
     uint64_t changes;
 } Browser;
 
@@ -54,10 +53,8 @@ void browser_displace(Browser *browser, const char *why);
 bool browser_finish(void *state, bool at_rest);
 void browser_move(void *state, Act act);
 bool browser_find(void *state, const char *text, bool backwards);
-void browser_free(Browser *browser);
-
-/* For View.shared_handlers. */
-extern const Handler browser_handlers[];
+void browser_free(void *state);
+void browser_offer(void *state, Offers *offers);
 
 /* The list's search line, in search.c. */
 
@@ -68,8 +65,6 @@ void search_paste(Console *console, void *state, Bytes text);
 
 /* For a Handler: ACT_SEARCH, ACT_ERASE_SEARCH, ACT_LIFT, and ACT_NEXT_PANE, which completes. */
 void search_act(void *state, Act act);
-bool search_can_start(void *state);
-bool search_can_lift(void *state);
 
 /* The next refresh lists what the line finds. */
 void search_set(Browser *browser, const char *line);

@@ -1,8 +1,8 @@
-#include "tui/review/comment.h"
-
+/* Comments on the lines of the receipt under review. They last as long as the console, and go into
+ * the message that is sent back or copied. */
 #include "engine/base/text.h"
 #include "engine/receipt/redact.h"
-#include "engine/workspace/agent_origin.h"
+#include "tui/review/handlers.h"
 #include "tui/widgets/prompt.h"
 
 enum { LONGEST_QUOTE = 400 };
@@ -21,29 +21,28 @@ static bool answered(Console *console, void *context, const char *text, Error *e
     const Record *record = &question->review->record;
     comments_set(&console->comments, record, question->place, text);
     size_t count = comments_of(&console->comments, record, &arena).len;
-    const char *them = count == 1 ? "it" : "them";
-    if (count && agent_origin_read(&arena, record->receipt.origin, &(AgentName){0}))
-        console_notify(console, ROLE_NOTICE, "%s; %s sends %s back to the agent",
+    bool is_agents = send_is_likely(question->review);
+    if (count)
+        console_notify(console, ROLE_NOTICE,
+                       is_agents ? "%s; %s sends %s back to the agent"
+                                 : "%s; %s copies %s for the model",
                        text_counted(&arena, count, "comment", "comments"),
-                       actions_key_name(&arena, ACT_SEND_BACK, false), them);
-    else if (count)
-        console_notify(console, ROLE_NOTICE, "%s; %s copies %s for the model",
-                       text_counted(&arena, count, "comment", "comments"),
-                       keys_name(&arena, actions_shown_key(ACT_COPY, true)), them);
+                       actions_key_name(&arena, is_agents ? ACT_SEND_BACK : ACT_COPY, true),
+                       count == 1 ? "it" : "them");
     return true;
 }
 
-void comment_ask(Console *console, Review *review, CommentPlace place)
+void comment_ask(Review *review, CommentPlace place)
 {
-    Arena *arena = &console->comments.arena;
+    Arena *arena = &review->console->comments.arena;
     const char *code = text_or_empty(place.code);
     place.file = arena_strdup(arena, place.file);
     place.code = text_trim(arena, text_valid(arena, (Bytes){code, strnlen(code, LONGEST_QUOTE)}));
     Question *question = ARENA_NEW(arena, Question);
     *question = (Question){review, place};
-    const char *old = comment_find(console, review, place);
-    Dialog *dialog =
-        prompt_open(console, "Comment for the model", "Comment", "Keep", answered, question);
+    const char *old = comment_find(review, place);
+    Dialog *dialog = prompt_open(review->console, "Comment for the model", "Comment", "Keep",
+                                 answered, question);
     pager_begin(&dialog->body, 0, ROLE_STRONG, "On %s", comments_place_name(arena, place));
     pager_lines(&dialog->body, 2, ROLE_ACCENT, place.code);
     if (old)
@@ -53,7 +52,7 @@ void comment_ask(Console *console, Review *review, CommentPlace place)
 }
 
 /* An editor's text is not masked, and some secrets are known only by the lines round them. */
-void comment_ask_on_code(Console *console, Review *review, int line, const Document *shown)
+void comment_ask_on_code(Review *review, int line, const Document *shown)
 {
     AUTO_ARENA Arena arena = {0};
     Bytes text = buf_bytes(&shown->text);
@@ -63,25 +62,24 @@ void comment_ask_on_code(Console *console, Review *review, int line, const Docum
         at = strchrnul(at, '\n');
         at += *at == '\n';
     }
-    comment_ask(console, review,
+    comment_ask(review,
                 (CommentPlace){.line = line, .code = arena_copy(&arena, at, strcspn(at, "\n"))});
 }
 
-const char *comment_find(const Console *console, const Review *review, CommentPlace place)
+const char *comment_find(const Review *review, CommentPlace place)
 {
     return review->loaded && !review->stale
-               ? comments_find(&console->comments, &review->record, place)
+               ? comments_find(&review->console->comments, &review->record, place)
                : NULL;
 }
 
-Feedback comment_feedback(const Console *console, const Review *review, Arena *arena)
+Feedback comment_feedback(const Review *review, Arena *arena)
 {
     return (Feedback){&review->record, review->findings,
-                      comments_of(&console->comments, &review->record, arena)};
+                      comments_of(&review->console->comments, &review->record, arena)};
 }
 
-const char *comment_on_line(const void *context, int line)
+const char *comment_on_line(const void *review, int line)
 {
-    const CodeComments *comments = context;
-    return comment_find(comments->console, comments->review, (CommentPlace){.line = line});
+    return comment_find(review, (CommentPlace){.line = line});
 }

@@ -1,12 +1,12 @@
-#include "tui/review/copy.h"
-
+/* Takes text out of the console: the findings and comments as a prompt, or the code. */
+#include "app/query.h"
 #include "app/saved_text.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/receipt/redact.h"
-#include "tui/review/comment.h"
+#include "tui/review/handlers.h"
 #include "tui/term/clipboard.h"
 #include "tui/widgets/menu.h"
 
@@ -21,13 +21,12 @@ static void copy(Console *console, const char *what, const char *name, Bytes tex
     bool exact = bytes_equal(masked, text);
     bool sent = clipboard_send(text);
     bool saved = folder_make(places->data, &error) && file_save(path, masked, 0600, true, &error);
-    if (path_within(path, places->home) && !text_equal(places->home, "/"))
-        path = arena_printf(&arena, "~%s", path + strlen(places->home));
     if (saved)
         console_notify(console, ROLE_NOTICE,
                        sent ? "sent %s to the clipboard; a copy%s is in %s"
                             : "this terminal's clipboard cannot take %s; a copy%s is in %s",
-                       what, exact ? "" : " with its secrets masked", path);
+                       what, exact ? "" : " with its secrets masked",
+                       query_short_path(&arena, path));
     else if (sent)
         console_notify(console, ROLE_NOTICE, "sent %s to the clipboard, but %s", what,
                        error.message);
@@ -58,7 +57,7 @@ static void chosen(Console *console, void *context, size_t index)
     if (index == COPY_CODE) {
         copy(console, "the code", SAVED_CODE, offer->code);
     } else if (review->loaded) {
-        Feedback feedback = comment_feedback(console, review, &arena);
+        Feedback feedback = comment_feedback(review, &arena);
         copy_feedback(console, &feedback);
     }
 }

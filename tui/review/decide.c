@@ -1,48 +1,35 @@
-#include "tui/review/decide.h"
-
+/* Approving and rejecting the receipt under review, with the dialogs that this takes. The review
+ * must outlive them. Each action may be called only while its refusal is NULL. */
 #include "engine/base/text.h"
-#include "tui/review/apply.h"
+#include "tui/review/handlers.h"
 #include "tui/review/reasons.h"
-#include "tui/review/share.h"
 #include "tui/widgets/confirm.h"
 #include "tui/widgets/menu.h"
 
 enum { FEW_FILES = 6 };
 
-static const Refusal unchecked = {"not yet", "there is no verdict yet; check the code first"};
-static const Refusal running = {"running", "the check is still running; wait, or cancel it"};
-static const Refusal stale = {"stale", "the code was edited after its check; check it again"};
-static const Refusal blocked = {
-    "blocked", "blocked code cannot be approved; change it or the policy, and check again"};
-static const Refusal approved = {"done", "this code is approved already; rejecting revokes that"};
-
-const Refusal *decide_reject_refusal(Console *console, void *state)
+static const Refusal *approve_refusal(const Review *review)
 {
-    (void)console;
-    const Review *review = state;
-    if (!review->loaded)
-        return review->pending ? &running : &unchecked;
-    return review->stale ? &stale : NULL;
+    const Record *record = &review->record;
+    const ChangesPage *page = review->page_of_changes;
+    /* The console's own refusal, which holds whatever the decision function would say. */
+    if (record->receipt.verdict == VERDICT_BLOCKED)
+        return REFUSAL("blocked",
+                       "blocked code cannot be approved; change it or the policy, and check again");
+    if (apply_is_due(review) && page && page->left_out == page->changes.list.len)
+        return REFUSAL("none", "every change is left out; put one back, or reject it");
+    if (record->applied.state == APPLY_DONE)
+        return REFUSAL("done", "its changes are applied already");
+    if (record->decision.state == DECISION_APPROVED && !decision_awaits_apply(record))
+        return REFUSAL("done", "this code is approved already; rejecting revokes that");
+    return decision_refusal(record, &review->console->policy);
 }
 
-const Refusal *decide_approve_refusal(Console *console, void *state)
+static const char *approve_verb(const Review *review)
 {
-    const Review *review = state;
-    const Refusal *refusal = decide_reject_refusal(console, state);
-    if (refusal)
-        return refusal;
-    /* The console's own refusal, which holds whatever the decision function would say. */
-    if (review->record.receipt.verdict == VERDICT_BLOCKED)
-        return &blocked;
-    const ChangesPage *page = review->page_of_changes;
-    if (apply_is_due(state) && page && page->left_out == page->changes.list.len)
-        return REFUSAL("none", "every change is left out; put one back, or reject it");
-    if (apply_is_done(state))
-        return REFUSAL("done", "its changes are applied already");
-    if (review->record.decision.state == DECISION_APPROVED &&
-        !decision_awaits_apply(&review->record))
-        return &approved;
-    return decision_refusal(&review->record, &console->policy);
+    return !apply_is_due(review)                     ? "Approve"
+           : receipt_branch(&review->record.receipt) ? "Approve and merge"
+                                                     : "Approve and apply";
 }
 
 /* Where there is no page to choose on, it stays as it was. */
@@ -104,14 +91,9 @@ static bool approve_with_note(Console *console, void *review, const char *note, 
     return record_decision(console, review, DECISION_APPROVED, note, error);
 }
 
-static void apply_confirmed(Console *console, void *review)
+/* Asks for `y`, or if the receipt is HELD for a note, which may be a stock reason. */
+static void approve(Console *console, Review *review)
 {
-    apply_now(console, review);
-}
-
-void decide_approve(Console *console, void *state)
-{
-    Review *review = state;
     AUTO_ERROR Error error = {0};
     Db *db = console_db(console, &error);
     if (!db ||
@@ -122,23 +104,20 @@ void decide_approve(Console *console, void *state)
     const char *part = review->record.current.left_out;
     bool stands = decision_awaits_apply(&review->record) &&
                   (!part || text_equal(part, left_out(review))),
-         applies = apply_is_due(review), held = !stands && decision_needs_note(&review->record),
+         held = !stands && decision_needs_note(&review->record),
          rehearsed = record_is_rehearsal(&review->record);
-    const char *verb = !applies                                  ? "Approve"
-                       : receipt_branch(&review->record.receipt) ? "Approve and merge"
-                                                                 : "Approve and apply";
+    const char *verb = approve_verb(review);
     Dialog *dialog =
-        stands
-            ? confirm_open(console, "Apply the approved changes?", "Apply", apply_confirmed, review)
+        stands ? confirm_open(console, "Apply the approved changes?", "Apply", apply_now, review)
         : held
             ? prompt_open(console, "Approve with a note", "Note", verb, approve_with_note, review)
             : confirm_open(console, rehearsed ? "Approve these changes?" : "Approve this code?",
                            verb, approve_confirmed, review);
-    Pager *body = &dialog->body;
-    review_write_name(review, body);
+    Pager *body = review_ask(review, dialog);
     if (held) {
-        prompt_suggest(dialog, "Stock reason",
-                       reasons_to_approve(reasons_rules(&review->findings), rehearsed));
+        prompt_suggest(
+            dialog, "Stock reason",
+            reasons_to_approve(&dialog->arena, reasons_rules(&review->findings), rehearsed));
         pager_lines(body, 0, ROLE_TEXT, "You would vouch for what held it:");
         size_t told = 0;
         VEC_EACH (worded, &review->findings)
@@ -162,18 +141,6 @@ void decide_approve(Console *console, void *state)
         VEC_EACH (file, &run->files)
             pager_begin(body, 2, ROLE_ACCENT, "  %s", file->name);
     }
-    review->asking = dialog->decides = true;
-}
-
-void decide_reject(Console *console, void *state)
-{
-    Review *review = state;
-    review->asking = true;
-    /* The approval that would go is another receipt's, and so not what the person has in view. */
-    if (review->record.revocable && (review->record.queued || !review->record.current.state))
-        decide_reject_with_reason(console, review);
-    else
-        record_or_notify(console, review, DECISION_REJECTED, NULL);
 }
 
 static bool reject_with_note(Console *console, void *review, const char *note, Error *error)
@@ -190,24 +157,25 @@ static void ask_about(const Rejection *rejection, Dialog *dialog)
 
 static void reason_chosen(Console *console, void *context, size_t index)
 {
+    AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error error = {0};
     const Rejection *asked = context;
-    size_t count;
-    const char *const *reasons = reasons_to_reject(asked->found, &count);
-    if (index + 1 == count)
+    Strings reasons = reasons_to_reject(&arena, asked->found);
+    if (index + 1 == reasons.len)
         ask_about(asked, prompt_open(console, "Reject", "Reason", "Reject", asked->reject,
                                      asked->context));
-    else if (!asked->reject(console, asked->context, reasons[index], &error))
+    else if (!asked->reject(console, asked->context, reasons.items[index], &error))
         console_notify(console, ROLE_ERROR, "not rejected: %s", error.message);
 }
 
 void decide_ask_why_rejected(Console *console, Rejection rejection)
 {
-    static Rejection asked; /* one dialog is open at a time */
-    asked = rejection;
-    size_t count;
-    const char *const *reasons = reasons_to_reject(asked.found, &count);
-    ask_about(&asked, menu_open(console, "Reject because", reasons, count, reason_chosen, &asked));
+    Arena arena = {0};
+    Strings reasons = reasons_to_reject(&arena, rejection.found);
+    Dialog *dialog = menu_open(console, "Reject because", reasons.items, reasons.len, reason_chosen,
+                               arena_copy(&arena, &rejection, sizeof rejection));
+    dialog->arena = arena;
+    ask_about(&rejection, dialog);
 }
 
 static void describe_rejected(void *context, Pager *body)
@@ -221,10 +189,52 @@ static void describe_rejected(void *context, Pager *body)
                         : "This revokes the approval that another check of these bytes has.");
 }
 
-void decide_reject_with_reason(Console *console, void *state)
+/* A rejection is made at once: it is the safe direction, and a later approval undoes it. But not if
+ * the approval that would go is another receipt's, and so not what the person has in view. */
+static void reject(Console *console, Review *review, bool asks_why)
+{
+    const Record *record = &review->record;
+    review->asking = true;
+    if (asks_why || (record->revocable && (record->queued || !record->current.state)))
+        decide_ask_why_rejected(console, (Rejection){describe_rejected, reject_with_note, review,
+                                                     reasons_rules(&review->findings)});
+    else
+        record_or_notify(console, review, DECISION_REJECTED, NULL);
+}
+
+/* The key may have been on its way before the person could see that the selection had changed. */
+static void decide(void *state, Act act)
 {
     Review *review = state;
-    review->asking = true;
-    decide_ask_why_rejected(console, (Rejection){describe_rejected, reject_with_note, review,
-                                                 reasons_rules(&review->findings)});
+    Console *console = review->console;
+    if (console->displaced)
+        console_notify(console, ROLE_ERROR,
+                       "what you had chosen has left the list; press the key again for %s",
+                       review->record.receipt.name);
+    else if (act == ACT_DISMISS)
+        set_aside_dismiss(console, review);
+    else if (act == ACT_APPROVE)
+        approve(console, review);
+    else
+        reject(console, review, act == ACT_REJECT_WITH_REASON);
+    console->displaced = false;
+}
+
+void decide_offer(const Review *review, Offers *offers)
+{
+    const Record *record = &review->record;
+    const Refusal *refusal = review_refusal(review);
+    bool stands = record->current.state == DECISION_APPROVED;
+    bool can_dismiss = review->loaded && !decision_queue_refusal(record, DECISION_DISMISSED);
+    bool can_take_back = review->loaded && !decision_queue_refusal(record, DECISION_NONE);
+    const Handler rows[] = {
+        {ACT_APPROVE, true, .run_act = decide,
+         .refusal = refusal ? refusal : approve_refusal(review), .label = approve_verb(review)},
+        {ACT_REVOKE, stands, .run_act = decide, .refusal = refusal},
+        {ACT_REJECT, !stands, .run_act = decide, .refusal = refusal},
+        {ACT_REJECT_WITH_REASON, true, .run_act = decide, .refusal = refusal},
+        {ACT_DISMISS, can_dismiss, .run_act = decide, .refusal = refusal},
+        {ACT_TAKE_BACK, can_take_back, set_aside_take_back, .refusal = refusal},
+    };
+    offers_add(offers, rows, ARRAY_LEN(rows));
 }

@@ -1,9 +1,9 @@
-#include "tui/review/explain.h"
-
+/* A model's advice on the receipt under review, in a dialog. Closing it ends the request. */
 #include "app/explain.h"
 #include "engine/base/clock.h"
 #include "engine/base/text.h"
 #include "tui/review/blocks.h"
+#include "tui/review/handlers.h"
 #include "tui/widgets/box.h"
 #include "tui/widgets/source.h"
 
@@ -37,26 +37,17 @@ static void set_stage(Explain *explain, Stage stage)
 
 static void set_hints(Explain *explain)
 {
-    DialogHint *hint = explain->dialog.hints;
-    if (explain->stage == STAGE_CONSENT || explain->stage == STAGE_PREVIEW) {
-        *hint++ = (DialogHint){"y", "Send"};
-        *hint++ = (DialogHint){"p", explain->stage == STAGE_CONSENT ? "Preview" : "Back"};
-        *hint++ = (DialogHint){"n", "Cancel"};
-    } else if (explain->stage == STAGE_BLOCKS) {
-        *hint++ = (DialogHint){"Enter", "Edit this one"};
-        *hint++ = (DialogHint){"Space", "Scroll"};
-        *hint++ = (DialogHint){"p", "Back"};
-        *hint++ = (DialogHint){"Esc", "Close"};
-    } else {
-        if (explain->offered.blocks.len)
-            *hint++ = (DialogHint){"e", "Edit its code"};
-        if (explain->stage == STAGE_ADVICE)
-            *hint++ = explain->use.advice.pid ? (DialogHint){"x", "Stop"}
-                                              : (DialogHint){"m", "Ask again"};
-        *hint++ = (DialogHint){"j k", "Scroll"};
-        *hint++ = (DialogHint){"Esc", explain->use.advice.pid ? "Cancel" : "Close"};
-    }
-    *hint = (DialogHint){0};
+    static const char *const hints[] = {
+        [STAGE_RULES] = "j k: Scroll, Esc: Close",
+        [STAGE_CONSENT] = "y: Send, p: Preview, n: Cancel",
+        [STAGE_PREVIEW] = "y: Send, p: Back, n: Cancel",
+        [STAGE_ADVICE] = "m: Ask again, j k: Scroll, Esc: Close",
+        [STAGE_BLOCKS] = "Enter: Edit this one, Space: Scroll, p: Back, Esc: Close"};
+    Dialog *dialog = &explain->dialog;
+    dialog->hints =
+        explain->use.advice.pid ? "x: Stop, j k: Scroll, Esc: Cancel" : hints[explain->stage];
+    if (explain->stage == STAGE_ADVICE && explain->offered.blocks.len)
+        dialog->hints = arena_printf(&dialog->arena, "e: Edit its code, %s", dialog->hints);
 }
 
 static void show_rules(Explain *explain)
@@ -183,11 +174,9 @@ static bool wake(Dialog *dialog)
     if (advice->pid && frame == explain->frame)
         return false;
     explain->frame = frame;
-    Pager fresh = {.top = explain->answer.top};
+    pager_clear(&explain->answer);
     if (advice->text.size)
-        pager_lines(&fresh, 0, ROLE_TEXT, buf_text(&advice->text));
-    pager_free(&explain->answer);
-    explain->answer = fresh;
+        pager_lines(&explain->answer, 0, ROLE_TEXT, buf_text(&advice->text));
     explain->offered = explanation_blocks(&explain->use);
     size_t *count = &explain->offered.blocks.len;
     *count -= *count && explain->offered.blocks.items[*count - 1].is_cut_off;
@@ -208,10 +197,10 @@ static void draw_advice(Dialog *dialog, Rect area)
                verdict_name(explain->use.record.receipt.verdict));
     pen_shortened(&pen, ROLE_TEXT, " This advice may be wrong.");
     const Advice *advice = &explain->use.advice;
-    AUTO_FREE char *from = mem_printf("From %s%s%s", explain->use.service.address,
-                                      advice->model ? ", " : "", text_or_empty(advice->model));
     pen = pen_at(rect_cut_top(&area, 2), 0);
-    pen_shortened(&pen, ROLE_MUTED, from);
+    pen_shortened(&pen, ROLE_MUTED,
+                  frame_printf("From %s%s%s", explain->use.service.address,
+                               advice->model ? ", " : "", text_or_empty(advice->model)));
 
     AUTO_PAGER Pager status = {0};
     const char *doing = advice->text.size ? "answering" : "waiting for the answer";
@@ -244,13 +233,6 @@ static void free_explain(Dialog *dialog)
     pager_free(&explain->answer);
     block_list_free(&explain->blocks);
     explanation_free(&explain->use);
-}
-
-const Refusal *explain_refusal(Console *console, void *review)
-{
-    static const Refusal stale = {"stale", "the code was edited; check it again first"};
-    (void)console;
-    return ((Review *)review)->stale ? &stale : NULL;
 }
 
 void explain_open(Console *console, void *review)

@@ -1,7 +1,6 @@
 /* A stored receipt's source, to read, and how it differs from the file's last version. */
 #pragma once
 
-#include "engine/git/diff.h"
 #include "tui/review/review.h"
 #include "tui/widgets/source.h"
 
@@ -9,14 +8,11 @@
 typedef struct {
     SourceView source;
     Arena arena;
-    Diff diff;           /* the whole source, with the removed lines in their places */
-    Pager changes;       /* that, with an item for each line */
-    uint64_t comments;   /* the revision of those that it shows */
+    DiffView changes;
     const char *summary; /* of the changes; NULL where there is no last version */
     bool looks_ahead;    /* they lead from the source, and not to it */
     bool shows_changes;
     bool drawn; /* it has been on the screen */
-    int wanted; /* an item that the next frame chooses and brings into view, or 0 */
 } Preview;
 
 /* A last version that cannot be read is as good as none. */
@@ -26,12 +22,11 @@ void preview_load(Preview *preview, Db *db, const Review *review);
  * change. */
 void preview_look_ahead(Preview *preview, const char *now);
 
-void preview_draw(Preview *preview, const Console *console, const Review *review, Rect box,
-                  bool focused);
+void preview_draw(Preview *preview, const Review *review, Rect box, unsigned *focus, unsigned pane);
 void preview_move(Preview *preview, Act act);
 
 /* On the line that the cursor is at. */
-void preview_comment(Preview *preview, Console *console, Review *review);
+void preview_comment(Preview *preview, Review *review);
 
 /* Brings the line of the review's chosen finding into view. */
 void preview_follow(Preview *preview, const Review *review);

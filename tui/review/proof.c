@@ -1,26 +1,20 @@
-#include "tui/review/proof.h"
-
+/* Releasing, replaying and forgetting the receipt under review, and verifying the whole record. The
+ * review must outlive the dialogs that these open. */
 #include "app/forget.h"
 #include "app/replay.h"
 #include "app/verify.h"
 #include "engine/base/text.h"
 #include "engine/receipt/compare.h"
-#include "tui/review/decide.h"
+#include "tui/review/handlers.h"
 #include "tui/widgets/confirm.h"
 #include "tui/widgets/menu.h"
 #include "tui/widgets/task.h"
 
 #include <errno.h>
 
-bool proof_has_code(void *review)
+static const Refusal *why_not_released(const Review *review)
 {
-    return review_is_approved(review) && !record_is_rehearsal(review_subject(review));
-}
-
-const Refusal *proof_release_refusal(Console *console, void *review)
-{
-    const Refusal *unreviewed = decide_reject_refusal(console, review);
-    return unreviewed ? unreviewed : release_refusal(review_subject(review));
+    return review_refusal(review) ? review_refusal(review) : release_refusal(&review->record);
 }
 
 static bool release_to(Console *console, Review *review, bool overwrite, Error *error)
@@ -54,16 +48,13 @@ static bool path_given(Console *console, void *context, const char *typed, Error
     return true;
 }
 
-void proof_release(Console *console, void *review)
+static void ask_to_release(Console *console, void *review)
 {
     Dialog *dialog =
         prompt_open(console, "Release the approved code", "Path", "Release", path_given, review);
     prompt_prepare(dialog, PROMPT_FILE, "");
-    dialog->decides = true;
-    review_write_name(review, &dialog->body);
-    pager_lines(&dialog->body, 0, ROLE_TEXT,
+    pager_lines(review_ask(review, dialog), 0, ROLE_TEXT,
                 "Writes exactly the approved bytes, and records where.");
-    ((Review *)review)->asking = true;
 }
 
 static bool replay(void *context, Buf *answer, Error *error)
@@ -111,7 +102,7 @@ static void forget_confirmed(Console *console, void *review)
     AUTO_ERROR Error error = {0};
     if (review_is_as_asked(review, &error))
         task_open(console, "Forget", "Erasing... If you close this early, forget it once more.",
-                  forget, review);
+                  forget, review, NULL);
     else
         console_show_error(console, &error);
 }
@@ -120,14 +111,12 @@ static void ask_to_forget(Console *console, void *review)
 {
     Dialog *dialog =
         confirm_open(console, "Erase this source for good?", "Erase", forget_confirmed, review);
-    review_write_name(review, &dialog->body);
-    pager_lines(&dialog->body, 0, ROLE_TEXT,
+    pager_lines(review_ask(review, dialog), 0, ROLE_TEXT,
                 "It erases the source, inputs, output and findings of every check of these bytes, "
                 "the notes of decisions on them, its rehearsals' staged files and way back, and "
                 "the copies that other checks had, "
                 "with those checks' output. Names, hashes, verdicts and decisions stay, and so "
                 "does any text in the editor.");
-    ((Review *)review)->asking = true;
 }
 
 static bool verify(void *context, Buf *answer, Error *error)
@@ -161,24 +150,34 @@ static void chosen(Console *console, void *review, size_t index)
 {
     AUTO_ERROR Error error = {0};
     if (index == VERIFY)
-        task_open(console, "Verify", "Reading the whole record...", verify, NULL);
+        task_open(console, "Verify", "Reading the whole record...", verify, NULL, NULL);
     else if (!review_is_as_asked(review, &error))
         console_show_error(console, &error);
     else if (index == REPLAY)
         task_open(console, "Replay", "Checking it again, with its stored inputs and policy...",
-                  replay, review);
+                  replay, review, NULL);
     else if (index == FORGET)
         ask_to_forget(console, review);
-    else if (proof_release_refusal(console, review))
-        console_notify(console, ROLE_ERROR, "not released: %s",
-                       proof_release_refusal(console, review)->reason);
+    else if (why_not_released(review))
+        console_notify(console, ROLE_ERROR, "not released: %s", why_not_released(review)->reason);
     else
-        proof_release(console, review);
+        ask_to_release(console, review);
 }
 
-void proof_offer(Console *console, void *state)
+static void show_menu(Console *console, void *state)
 {
     Review *review = state;
     review->asking = review->loaded;
     menu_open(console, "Proof", choices, review->loaded ? ARRAY_LEN(choices) : 1, chosen, review);
+}
+
+void proof_offer(const Review *review, Offers *offers)
+{
+    bool has_code =
+        review->record.current.state == DECISION_APPROVED && !record_is_rehearsal(&review->record);
+    const Handler rows[] = {
+        {ACT_RELEASE, has_code, ask_to_release, .refusal = why_not_released(review)},
+        {ACT_PROOF, true, show_menu},
+    };
+    offers_add(offers, rows, ARRAY_LEN(rows));
 }

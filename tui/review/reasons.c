@@ -43,8 +43,6 @@ static const Reason to_reject[] = {
     {"Another reason...", ANY},
 };
 
-static const char *offered[ARRAY_LEN(to_reject) + 1]; /* one dialog is open at a time */
-
 RuleSet reasons_rules(const WordedFindings *findings)
 {
     RuleSet rules = 0;
@@ -53,26 +51,26 @@ RuleSet reasons_rules(const WordedFindings *findings)
     return rules;
 }
 
-static size_t offer(size_t count, const Reason *reasons, size_t size, RuleSet found)
+static Strings add_fitting(Arena *arena, Strings offered, const Reason *reasons, size_t size,
+                           RuleSet found)
 {
     for (const Reason *reason = reasons; reason < reasons + size; reason++)
         if (reason->rules == ANY ||
             ((found & reason->rules) && !(reason->only && (found & ~reason->rules))))
-            offered[count++] = reason->text;
-    offered[count] = NULL;
-    return count;
-}
-
-const char *const *reasons_to_approve(RuleSet found, bool is_rehearsal)
-{
-    offered[0] = is_rehearsal ? "I read the changes, and they are intended"
-                              : "I read the code, and what held it is intended";
-    offer(1, to_approve, ARRAY_LEN(to_approve), found);
+            VEC_PUSH(arena, &offered, reason->text);
     return offered;
 }
 
-const char *const *reasons_to_reject(RuleSet found, size_t *count)
+Strings reasons_to_approve(Arena *arena, RuleSet found, bool is_rehearsal)
 {
-    *count = offer(0, to_reject, ARRAY_LEN(to_reject), found);
-    return offered;
+    Strings first = {0};
+    VEC_PUSH(arena, &first,
+             is_rehearsal ? "I read the changes, and they are intended"
+                          : "I read the code, and what held it is intended");
+    return add_fitting(arena, first, to_approve, ARRAY_LEN(to_approve), found);
+}
+
+Strings reasons_to_reject(Arena *arena, RuleSet found)
+{
+    return add_fitting(arena, (Strings){0}, to_reject, ARRAY_LEN(to_reject), found);
 }

@@ -4,7 +4,5 @@
 #include "engine/receipt/wording.h"
 
 RuleSet reasons_rules(const WordedFindings *findings);
-
-/* Each list ends with NULL, and is valid until the next call of either. */
-const char *const *reasons_to_approve(RuleSet found, bool is_rehearsal);
-const char *const *reasons_to_reject(RuleSet found, size_t *count);
+Strings reasons_to_approve(Arena *arena, RuleSet found, bool is_rehearsal);
+Strings reasons_to_reject(Arena *arena, RuleSet found);

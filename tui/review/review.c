@@ -3,8 +3,6 @@
 #include "app/apply.h"
 #include "app/branch/seen.h"
 #include "engine/base/clock.h"
-#include "engine/base/line.h"
-#include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/stage.h"
 #include "engine/receipt/branch_wording.h"
@@ -151,13 +149,6 @@ static void refresh_changes(Review *review)
         write_branch_status(record, page);
 }
 
-static int place_of(const Review *review, int line)
-{
-    return !review->places.len                 ? line
-           : (size_t)line < review->places.len ? review->places.items[line]
-                                               : 0;
-}
-
 void review_refresh(Review *review)
 {
     arena_free(&review->arena);
@@ -165,23 +156,21 @@ void review_refresh(Review *review)
         record_describe(&review->arena, &review->record, console_terms, SIZE_MAX);
     review->findings = description.findings;
     for (Page page = 0; (int)page < pages_count(&review->record.receipt); page++) {
-        Pager fresh = {0}, *pager = &review->pages[page];
-        pages_write(page, &review->record.receipt, &description, &fresh);
-        fresh.top = pager->top;
-        fresh.chosen = int_clamp(pager->chosen, fresh.chosen, fresh.items);
-        pager_free(pager);
-        *pager = fresh;
+        Pager *pager = &review->pages[page];
+        pager_clear(pager);
+        pages_write(page, &review->record.receipt, &description, pager);
+        pager->chosen = int_min(pager->chosen, pager->items);
     }
     review->marks = (FindingList){0};
     VEC_EACH (finding, &review->record.receipt.findings) {
         VEC_PUSH(&review->arena, &review->marks, *finding);
-        review->marks.items[review->marks.len - 1].line = place_of(review, finding->line);
+        review->marks.items[review->marks.len - 1].line = review_place_of(review, finding->line);
     }
     const Run *run = review->record.receipt.run;
     for (size_t at = 0; run && at < run->never_called.len; at++)
-        VEC_PUSH(
-            &review->arena, &review->marks,
-            (Finding){RULE_NEVER_RAN, .line = place_of(review, run->never_called.items[at].line)});
+        VEC_PUSH(&review->arena, &review->marks,
+                 (Finding){RULE_NEVER_RAN,
+                           .line = review_place_of(review, run->never_called.items[at].line)});
     review->replay = NULL;
     VEC_EACH (section, &description.sections)
         if (section->topic == TOPIC_REPLAY)
@@ -192,17 +181,16 @@ void review_refresh(Review *review)
         refresh_changes(review);
 }
 
-bool review_load(Review *review, Console *console, const char *id, Error *error)
+bool review_load(Review *review, const char *id, Error *error)
 {
     Record record;
-    Db *db = console_db(console, error);
+    Db *db = console_db(review->console, error);
     bool loaded = db && record_load(db, id, &record, error);
     review_free(review);
     if (!loaded)
         return false;
     review->record = record;
     review->loaded = true;
-    review->console = console;
     review->awaits_manifest =
         record.receipt.kind == RECEIPT_REHEARSAL && record.receipt.rehearsal->manifest;
     if (review->awaits_manifest && rehearsed_count(record.receipt.rehearsal) <= FEW_CHANGES) {
@@ -218,40 +206,45 @@ bool review_load(Review *review, Console *console, const char *id, Error *error)
     return true;
 }
 
-void review_catch_up(Review *review, Console *console)
+void review_catch_up(Review *review)
 {
     AUTO_ERROR Error error = {0};
-    if (!review->loaded || review->changes == console->changes)
+    if (!review->loaded || review->changes == review->console->changes)
         return;
-    review->changes = console->changes;
-    Db *db = console_db(console, &error);
+    review->changes = review->console->changes;
+    Db *db = console_db(review->console, &error);
     if (db && record_catch_up(db, &review->record, &error))
         review_refresh(review);
 }
 
-bool review_is_loaded(void *review)
-{
-    return ((Review *)review)->loaded;
-}
-
 const Record *review_subject(void *review)
 {
-    return review_is_loaded(review) ? &((Review *)review)->record : NULL;
-}
-
-bool review_is_approved(void *review)
-{
-    return ((Review *)review)->record.current.state == DECISION_APPROVED;
-}
-
-bool review_is_unapproved(void *review)
-{
-    return !review_is_approved(review);
+    return ((Review *)review)->loaded ? &((Review *)review)->record : NULL;
 }
 
 bool review_is_as_asked(const Review *review, Error *error)
 {
     return review->asking || error_set(error, "the receipt changed meanwhile; look at it again");
+}
+
+Pager *review_ask(Review *review, Dialog *dialog)
+{
+    review->asking = dialog->decides = true;
+    review_write_name(review, &dialog->body);
+    return &dialog->body;
+}
+
+const Refusal *review_refusal(const Review *review)
+{
+    static const Refusal none = {"none", "no receipt is selected"};
+    static const Refusal unchecked = {"not yet", "there is no verdict yet; check the code first"};
+    static const Refusal running = {"running", "the check is still running; wait, or cancel it"};
+    static const Refusal stale = {"stale", "the code was edited after its check; check it again"};
+    if (review->loaded)
+        return review->stale ? &stale : decision_command_refusal(&review->record);
+    return review->console->current->view != &check_view ? &none
+           : review->pending                             ? &running
+                                                         : &unchecked;
 }
 
 void review_write_name(const Review *review, Pager *body)
@@ -303,11 +296,11 @@ static void draw_page(Review *review, Rect box, bool focused)
     pager_draw_in_box(&review->pages[review->page], box, focused);
 }
 
-void review_draw(Review *review, Rect box, bool focused)
+void review_draw(Review *review, Rect box, unsigned *focus, unsigned pane)
 {
-    AUTO_ARENA Arena arena = {0};
-    const char *id = wording_short_id(&arena, review->record.receipt.id);
-    Pen edge = box_draw(box, arena_printf(&arena, "Receipt %s", id), focused);
+    const char *id = wording_short_id(frame_arena(), review->record.receipt.id);
+    Pen edge = box_pane(box, frame_printf("Receipt %s", id), focus, pane);
+    bool focused = review->focused = *focus == pane;
     edge.column++;
     const ChangesPage *changes = review->page_of_changes;
     int count = pages_count(&review->record.receipt);
@@ -322,7 +315,6 @@ void review_draw(Review *review, Rect box, bool focused)
             pen_printf(&edge, role, " %zu", page_count(review, page));
         pen_printf(&edge, ROLE_MUTED, " %s", place + 1 < count ? glyph(GLYPH_DOT) : "");
     }
-    review->focused = focused;
     if (review->awaits_manifest && !console_has_errand(review->console, review))
         console_start_errand(review->console, read_manifest, take_manifest, review);
     if (review_shown_changes(review))
@@ -356,67 +348,6 @@ bool review_find(Review *review, const char *text, bool backwards)
                : pager_find(&review->pages[review->page], text, backwards);
 }
 
-/* Each line is sought after the last. One that intake or a mask rewrote has no place. */
-void review_place_in(Review *review, Bytes text)
-{
-    enum { MOST_MISSED = 50 };
-    Bytes source = review->record.receipt.source, line;
-    const char *whole = memmem(text.data, text.size, source.data, source.size);
-    Bytes rest = line_skip(text, whole ? (size_t)(whole - text.data) : 0);
-    int number = (int)line_number_at(text, text.size - rest.size), missed = 0;
-    VEC_PUSH(NULL, &review->places, 0);
-    while (missed < MOST_MISSED && line_next(&source, &line)) {
-        line_take_any(&line, " \t");
-        const char *found = line.size ? memmem(rest.data, rest.size, line.data, line.size) : NULL;
-        if (found) {
-            number += (int)line_number_at(rest, (size_t)(found - rest.data)) - 1;
-            rest = line_skip(rest, (size_t)(found - rest.data) + line.size);
-        }
-        missed += line.size && !found;
-        /* An empty line follows the last, if that is so on the screen too. */
-        bool follows = !line.size && (line_take(&rest, "\n") || line_take(&rest, "\r\n"));
-        number += follows;
-        follows = follows && (line_starts(rest, "\n") || line_starts(rest, "\r\n"));
-        VEC_PUSH(NULL, &review->places, found || follows ? number : 0);
-    }
-    /* The findings and a traceback count the program's lines, and so must the gutter. */
-    for (size_t at = 1; !missed && at < review->places.len; at++) {
-        while (review->numbers.len <= (size_t)review->places.items[at])
-            VEC_PUSH(NULL, &review->numbers, 0);
-        review->numbers.items[review->places.items[at]] = (int)at;
-    }
-    review_refresh(review);
-}
-
-/* Only Python is watched by the line. Of other code, it is the first that names the file. */
-static int line_of_change(const Review *review)
-{
-    const ChangesPage *page = review->page_of_changes;
-    Fold fold = changes_page_items(page, changes_page_row(page));
-    if (changes_page_line(page) || !fold.items.len)
-        return changes_page_line(page);
-    Bytes source = review->record.receipt.source,
-          name = bytes_of(path_base(fold.items.items[0]->change->from));
-    const char *named = memmem(source.data, source.size, name.data, name.size);
-    return named ? (int)line_number_at(source, (size_t)(named - source.data)) : 0;
-}
-
-int review_chosen_line(const Review *review)
-{
-    int chosen = review->pages[PAGE_FINDINGS].chosen;
-    if (review_marks(review) && review_shown_changes(review))
-        return place_of(review, line_of_change(review));
-    if (!review_marks(review) || review->page != PAGE_FINDINGS || !chosen)
-        return 0;
-    const Finding *finding = review->findings.items[chosen - 1].finding;
-    return finding->file ? 0 : place_of(review, finding->line);
-}
-
-const FindingList *review_marks(const Review *review)
-{
-    return review->loaded && !review->stale ? &review->marks : NULL;
-}
-
 void review_free(Review *review)
 {
     for (Page page = 0; page < PAGE_COUNT; page++)
@@ -427,5 +358,5 @@ void review_free(Review *review)
     VEC_FREE(&review->numbers);
     arena_free(&review->arena);
     record_free(&review->record);
-    *review = (Review){0};
+    *review = (Review){.console = review->console};
 }

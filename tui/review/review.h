@@ -8,7 +8,7 @@
 
 enum { FEW_CHANGES = 1000 }; /* which a key can wait for */
 
-/* `Review review = {0}` is ready, and holds nothing. */
+/* Set `console`, and leave the rest zero. It then holds nothing. */
 typedef struct {
     Record record;
     Console *console;
@@ -40,7 +40,7 @@ typedef struct {
 
 /* A verdict reaches the screen only through here, so only if the database holds it. It opens on the
  * findings, or on the output if there are none. On failure the review holds nothing. */
-bool review_load(Review *review, Console *console, const char *id, Error *error);
+bool review_load(Review *review, const char *id, Error *error);
 
 /* For View.finish. */
 bool review_finish(void *state, bool at_rest);
@@ -52,15 +52,13 @@ bool review_has_changes(const Review *review);
 void review_refresh(Review *review);
 
 /* Shows the decisions that were made elsewhere. Where they cannot be read, the old ones stay. */
-void review_catch_up(Review *review, Console *console);
+void review_catch_up(Review *review);
 
 /* For View.subject. */
 const Record *review_subject(void *review);
 
-/* For a Handler. */
-bool review_is_loaded(void *review);
-bool review_is_approved(void *review);
-bool review_is_unapproved(void *review);
+/* Why nothing that needs a snippet's receipt can be done now, or NULL. */
+const Refusal *review_refusal(const Review *review);
 
 /* For the answer to a question: fails unless this is still the receipt that it was about. */
 bool review_is_as_asked(const Review *review, Error *error);
@@ -68,7 +66,12 @@ bool review_is_as_asked(const Review *review, Error *error);
 /* Adds a paragraph that says which file and receipt a question is about. */
 void review_write_name(const Review *review, Pager *body);
 
-void review_draw(Review *review, Rect box, bool focused);
+/* The same for a dialog that decides on it, which then holds only for it. Gives the dialog's body.
+ */
+Pager *review_ask(Review *review, Dialog *dialog);
+
+/* As a pane of box.h. */
+void review_draw(Review *review, Rect box, unsigned *focus, unsigned pane);
 
 /* Left, right and the page keys turn the page; the rest scroll it, or choose a finding. */
 void review_move(void *state, Act act);
@@ -82,6 +85,7 @@ ChangesPage *review_shown_changes(const Review *review);
 
 /* For a view that shows this text, of which the receipt's source is only a part. */
 void review_place_in(Review *review, Bytes text);
+int review_place_of(const Review *review, int line); /* or 0 */
 
 /* The snippet's line, from 1, of the chosen finding or change; 0 if there is none or it would
  * mislead. */

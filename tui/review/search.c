@@ -18,21 +18,15 @@ void search_type(void *state, Key key)
     Browser *browser = state;
     if (key == K_ENTER)
         browser->searching = false;
-    else if (browser->search.text.size < LONGEST_SEARCH)
-        edit_type_key(&browser->search, key);
+    else
+        (void)line_press(&browser->search, key, LONGEST_SEARCH);
 }
 
 void search_paste(Console *console, void *state, Bytes text)
 {
-    Document *search = &((Browser *)state)->search;
-    if (search->text.size + text.size > LONGEST_SEARCH) {
+    if (!line_paste(&((Browser *)state)->search, text, " ", LONGEST_SEARCH))
         console_notify(console, ROLE_ERROR, "nothing was pasted: a search holds at most %d bytes",
                        LONGEST_SEARCH);
-        return;
-    }
-    AUTO_BUF Buf line = {0};
-    line_flatten(&line, text, " ");
-    document_replace(search, search->cursor, 0, buf_bytes(&line));
 }
 
 void search_clear(Browser *browser)
@@ -98,18 +92,6 @@ void search_act(void *state, Act act)
     }
 }
 
-bool search_can_start(void *state)
-{
-    return ((Browser *)state)->focus == BROWSE_LIST && !search_is_typing(state);
-}
-
-bool search_can_lift(void *state)
-{
-    const Browser *browser = state;
-    return browser->searching ||
-           (browser->search.text.size && browser->focus == BROWSE_LIST && !browser->zoomed);
-}
-
 bool search_leaves_room(const Browser *browser, Rect box)
 {
     return cell_width(buf_bytes(&browser->search.text)) + CAPTION_ROOM + FRAME < box.width;
@@ -124,9 +106,8 @@ void search_draw(const Browser *browser, Rect box)
     pen_text(&pen, ROLE_KEY, " /");
     pen = line_draw(&browser->search, line, ROLE_STRONG, browser->searching);
     pen_text(&pen, ROLE_STRONG, " ");
-    AUTO_ARENA Arena arena = {0};
     size_t word;
-    Strings found = browser->searching ? completions(browser, &arena, &word) : (Strings){0};
+    Strings found = browser->searching ? completions(browser, frame_arena(), &word) : (Strings){0};
     pen.width -= CAPTION_ROOM;
     VEC_EACH (each, &found) {
         const char *value = strchr(*each, ':') + 1, *shown = *value ? value : *each;

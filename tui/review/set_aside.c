@@ -1,18 +1,6 @@
-#include "tui/review/set_aside.h"
-
+/* Dismissing the receipt under review, and taking back its rejection or dismissal. */
+#include "tui/review/handlers.h"
 #include "tui/widgets/confirm.h"
-
-bool set_aside_can_dismiss(void *state)
-{
-    const Review *review = state;
-    return review->loaded && !decision_queue_refusal(&review->record, DECISION_DISMISSED);
-}
-
-bool set_aside_can_take_back(void *state)
-{
-    const Review *review = state;
-    return review->loaded && !decision_queue_refusal(&review->record, DECISION_NONE);
-}
 
 static void put_on_record(Console *console, Review *review, DecisionState state)
 {
@@ -43,24 +31,18 @@ static void taking_back_confirmed(Console *console, void *review)
     put_on_record(console, review, DECISION_NONE);
 }
 
-static void explain(Dialog *dialog, Review *review, const char *text)
-{
-    review_write_name(review, &dialog->body);
-    pager_lines(&dialog->body, 0, ROLE_TEXT, text);
-    review->asking = true;
-}
-
 void set_aside_dismiss(Console *console, void *state)
 {
-    explain(confirm_open(console, "Dismiss it?", "Dismiss", dismissal_confirmed, state), state,
-            "It leaves the Queue, neither approved nor rejected, and stays in History.");
+    Dialog *dialog = confirm_open(console, "Dismiss it?", "Dismiss", dismissal_confirmed, state);
+    pager_lines(review_ask(state, dialog), 0, ROLE_TEXT,
+                "It leaves the Queue, neither approved nor rejected, and stays in History.");
 }
 
 void set_aside_take_back(Console *console, void *state)
 {
     bool rejected = ((Review *)state)->record.current.state == DECISION_REJECTED;
-    explain(confirm_open(console,
-                         rejected ? "Take back its rejection?" : "Take back its dismissal?",
-                         "Take back", taking_back_confirmed, state),
-            state, "A hold then waits in the Queue again. This approves nothing.");
+    const char *title = rejected ? "Take back its rejection?" : "Take back its dismissal?";
+    Dialog *dialog = confirm_open(console, title, "Take back", taking_back_confirmed, state);
+    pager_lines(review_ask(state, dialog), 0, ROLE_TEXT,
+                "A hold then waits in the Queue again. This approves nothing.");
 }

@@ -1,9 +1,9 @@
-#include "tui/review/share.h"
-
+/* Signing a repository's approvals into its files, as `cagecheck share` does. */
 #include "app/share.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/policy/shared_files.h"
+#include "tui/review/handlers.h"
 #include "tui/term/terminal.h"
 #include "tui/widgets/prompt.h"
 
@@ -45,11 +45,10 @@ static bool sign(Console *console, void *context, const char *key, Error *error)
     return true;
 }
 
-void share_ask(Console *console, void *state)
+void share_ask(Console *console)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error error = {0};
-    (void)state;
     sharing_free(&shown);
     Db *db = console_db(console, &error);
     if (!db || !share_plan(db, offered, &shown, &error)) {

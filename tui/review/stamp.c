@@ -6,18 +6,14 @@
 
 enum { FRAME_WIDTH = 17, FRAME_HEIGHT = 3, DETAIL_ROWS = 5 };
 
-static const struct {
-    BorderKind frame;
-    Glyph sign;
-    Role outline, face;
-} looks[VERDICT_COUNT] = {
-    [VERDICT_CLEAR] = {FRAME_DASHED, GLYPH_NOTE, ROLE_MUTED, ROLE_STRONG},
-    [VERDICT_PASSED] = {FRAME_ROUND, GLYPH_PASS, ROLE_PASSED, ROLE_STAMP_PASSED},
-    [VERDICT_HELD] = {FRAME_HEAVY, GLYPH_HOLD, ROLE_HELD, ROLE_STAMP_HELD},
-    [VERDICT_BLOCKED] = {FRAME_DOUBLE, GLYPH_BLOCK, ROLE_BLOCKED, ROLE_STAMP_BLOCKED},
-    [VERDICT_CAGED] = {FRAME_ROUND, GLYPH_NOTE, ROLE_MUTED, ROLE_STRONG},
-    [VERDICT_REFUSED] = {FRAME_HEAVY, GLYPH_BLOCK, ROLE_HELD, ROLE_STAMP_HELD},
-    [VERDICT_UNCAGED] = {FRAME_DASHED, GLYPH_HOLD, ROLE_BLOCKED, ROLE_STAMP_BLOCKED},
+const VerdictLook verdict_looks[VERDICT_COUNT] = {
+    [VERDICT_CLEAR] = {FRAME_DASHED, GLYPH_NOTE, GLYPH_LIGHT, ROLE_MUTED, ROLE_STRONG},
+    [VERDICT_PASSED] = {FRAME_ROUND, GLYPH_PASS, GLYPH_LIGHT, ROLE_PASSED, ROLE_STAMP_PASSED},
+    [VERDICT_HELD] = {FRAME_HEAVY, GLYPH_HOLD, GLYPH_SHADE, ROLE_HELD, ROLE_STAMP_HELD},
+    [VERDICT_BLOCKED] = {FRAME_DOUBLE, GLYPH_BLOCK, GLYPH_SOLID, ROLE_BLOCKED, ROLE_STAMP_BLOCKED},
+    [VERDICT_CAGED] = {FRAME_ROUND, GLYPH_NOTE, GLYPH_NOTE, ROLE_TEXT, ROLE_STRONG},
+    [VERDICT_REFUSED] = {FRAME_HEAVY, GLYPH_BLOCK, GLYPH_BLOCK, ROLE_HELD, ROLE_STAMP_HELD},
+    [VERDICT_UNCAGED] = {FRAME_DASHED, GLYPH_HOLD, GLYPH_HOLD, ROLE_BLOCKED, ROLE_STAMP_BLOCKED},
 };
 
 /* Leaves in `area` what lies under the frame. */
@@ -43,15 +39,15 @@ void stamp_draw_blank(Rect area, Role role, const char *word, const char *detail
         draw_detail(&area, ROLE_MUTED, detail);
 }
 
-static const char *short_outcome(Arena *arena, const Run *run)
+static const char *short_outcome(const Run *run)
 {
     if (!run)
         return "not dispatched";
     if (run->ended_by_cage)
         return "stopped by the cage";
     if (run->exit < 0)
-        return arena_printf(arena, "ended by signal %d", -run->exit);
-    return arena_printf(arena, "exit %d in %lld ms", run->exit, (long long)run->ms);
+        return frame_printf("ended by signal %d", -run->exit);
+    return frame_printf("exit %d in %lld ms", run->exit, (long long)run->ms);
 }
 
 void stamp_draw(const Review *review, Rect area)
@@ -60,14 +56,13 @@ void stamp_draw(const Review *review, Rect area)
         stamp_draw_blank(area, ROLE_STRONG, "STALE", "edited: check again");
         return;
     }
-    AUTO_ARENA Arena arena = {0};
     const Receipt *receipt = &review->record.receipt;
-    Verdict verdict = receipt->verdict;
-    draw_face(&area, looks[verdict].frame, looks[verdict].outline, looks[verdict].face,
-              arena_printf(&arena, "%s %s", glyph(looks[verdict].sign), verdict_name(verdict)));
+    const VerdictLook *look = &verdict_looks[receipt->verdict];
+    draw_face(&area, look->frame, look->role, look->face,
+              frame_printf("%s %s", glyph(look->sign), verdict_name(receipt->verdict)));
     if (receipt->kind == RECEIPT_COMMAND) {
         draw_detail(&area, receipt->command->witnessed ? ROLE_TEXT : ROLE_HELD,
-                    command_wording_counts(&arena, receipt->command));
+                    command_wording_counts(frame_arena(), receipt->command));
         draw_detail(&area, ROLE_MUTED, command_wording_advice(&receipt->command->recommendation));
     } else if (!record_is_erased(&review->record)) {
         ApplyState applied = review->record.applied.state;
@@ -76,27 +71,27 @@ void stamp_draw(const Review *review, Rect area)
             draw_detail(&area, applied == APPLY_DONE ? ROLE_PASSED : ROLE_NOTICE,
                         apply_state_name(applied));
         draw_detail(&area, lost ? ROLE_HELD : ROLE_TEXT,
-                    lost ? text_counted(&arena, lost, "file loses data", "files lose data")
-                         : wording_counts(&arena, &review->findings));
+                    lost ? text_counted(frame_arena(), lost, "file loses data", "files lose data")
+                         : wording_counts(frame_arena(), &review->findings));
         bool is_rehearsal = receipt->kind == RECEIPT_REHEARSAL;
         if (is_rehearsal)
-            draw_detail(
-                &area, ROLE_TEXT,
-                text_counted(&arena, rehearsed_count(receipt->rehearsal), "change", "changes"));
+            draw_detail(&area, ROLE_TEXT,
+                        text_counted(frame_arena(), rehearsed_count(receipt->rehearsal), "change",
+                                     "changes"));
         if (!is_rehearsal || receipt->rehearsal->language != REHEARSED_DIFF)
-            draw_detail(&area, ROLE_MUTED, short_outcome(&arena, receipt->run));
+            draw_detail(&area, ROLE_MUTED, short_outcome(receipt->run));
     }
     size_t not_run = receipt->run ? receipt->run->never_called.len : 0;
     if (not_run)
         draw_detail(&area, ROLE_MUTED,
-                    text_counted(&arena, not_run, "function not run", "functions not run"));
+                    text_counted(frame_arena(), not_run, "function not run", "functions not run"));
     const Decision *decision = &review->record.decision;
     if (decision->state == DECISION_NONE)
         return;
     bool approved = decision->state == DECISION_APPROVED;
     rect_cut_top(&area, area.height > 2);
     draw_detail(&area, approved ? ROLE_PASSED : ROLE_BLOCKED,
-                arena_printf(&arena, "%s %s", glyph(approved ? GLYPH_PASS : GLYPH_BLOCK),
+                frame_printf("%s %s", glyph(approved ? GLYPH_PASS : GLYPH_BLOCK),
                              decision_state_name(decision->state)));
-    draw_detail(&area, ROLE_MUTED, arena_printf(&arena, "by %s", decision->by));
+    draw_detail(&area, ROLE_MUTED, frame_printf("by %s", decision->by));
 }

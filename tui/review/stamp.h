@@ -2,8 +2,17 @@
 #pragma once
 
 #include "tui/review/review.h"
+#include "tui/term/glyph.h"
 
 enum { STAMP_WIDTH = 23 }; /* of the box that suits it */
+
+typedef struct {
+    BorderKind frame;
+    Glyph sign, bar;
+    Role role, face;
+} VerdictLook;
+
+extern const VerdictLook verdict_looks[VERDICT_COUNT];
 
 /* A loaded review's verdict, or that it is stale. */
 void stamp_draw(const Review *review, Rect area);

@@ -1,6 +1,5 @@
 #include "tui/term/draw.h"
 
-#include "engine/base/buf.h"
 #include "tui/term/glyph.h"
 #include "tui/term/spots.h"
 
@@ -8,6 +7,12 @@
 #include <stdlib.h>
 
 static Rect cursor; /* it has no width while it is hidden */
+static Arena frame;
+
+Arena *frame_arena(void)
+{
+    return &frame;
+}
 
 Pen pen_at(Rect area, int row)
 {
@@ -54,16 +59,6 @@ void pen_text(Pen *pen, Role role, const char *text)
     pen_write(pen, role, bytes_of(text));
 }
 
-void pen_printf(Pen *pen, Role role, const char *format, ...)
-{
-    AUTO_BUF Buf text = {0};
-    va_list args;
-    va_start(args, format);
-    buf_vprintf(&text, format, args);
-    va_end(args);
-    pen_write(pen, role, buf_bytes(&text));
-}
-
 void pen_shortened(Pen *pen, Role role, const char *text)
 {
     Bytes bytes = bytes_of(text);
@@ -105,10 +100,10 @@ void draw_restyle(Rect area, Role role)
         mvchgat(area.y + row, area.x, area.width, attributes, pair, NULL);
 }
 
-const char *draw_read_row(Arena *arena, int y)
+const char *draw_read_row(int y)
 {
     int most = COLS * CCHARW_MAX * (int)MB_CUR_MAX;
-    char *text = arena_alloc(arena, (size_t)most + 1);
+    char *text = arena_alloc(&frame, (size_t)most + 1);
     mvinnstr(y, 0, text, most);
     return text;
 }
@@ -116,6 +111,7 @@ const char *draw_read_row(Arena *arena, int y)
 Rect draw_begin(void)
 {
     erase();
+    arena_free(&frame);
     spots_clear();
     draw_no_cursor();
     return (Rect){0, 0, COLS, LINES};

@@ -20,7 +20,7 @@ int pen_room(const Pen *pen);
 
 void pen_write(Pen *pen, Role role, Bytes bytes);
 void pen_text(Pen *pen, Role role, const char *text);
-void pen_printf(Pen *pen, Role role, const char *format, ...) PRINTF_LIKE(3);
+#define pen_printf(pen, role, ...) pen_text(pen, role, frame_printf(__VA_ARGS__))
 
 /* Ends with an ellipsis if the text does not fit. */
 void pen_shortened(Pen *pen, Role role, const char *text);
@@ -38,7 +38,11 @@ void draw_fill(Rect area, Role role, const char *text);
 void draw_restyle(Rect area, Role role);
 
 /* What is drawn on one row of the screen. */
-const char *draw_read_row(Arena *arena, int y);
+const char *draw_read_row(int y);
+
+/* For the texts of one frame. They last until the next begins. */
+Arena *frame_arena(void);
+#define frame_printf(...) arena_printf(frame_arena(), __VA_ARGS__)
 
 /* A frame starts blank, with no cursor and no spots, and only what changed is sent to the terminal.
  */

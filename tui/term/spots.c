@@ -11,18 +11,6 @@ void spots_add(Spot spot)
         spots[count++] = spot;
 }
 
-static void choose(const Spot *spot, int x, int y)
-{
-    (void)x;
-    (void)y;
-    *(unsigned *)spot->context = spot->value;
-}
-
-void spots_add_choice(Rect area, unsigned *choice, unsigned value)
-{
-    spots_add((Spot){area, choose, choice, value});
-}
-
 void spots_clear(void)
 {
     count = 0;

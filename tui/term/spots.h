@@ -4,21 +4,17 @@
 #include "tui/term/keys.h"
 #include "tui/term/rect.h"
 
-/* A spot calls `click` if it has one, and then presses its key. */
+/* A spot makes its choice and calls `click`, if it has those, and then presses its key. */
 typedef struct Spot {
     Rect area;
     void (*click)(const struct Spot *spot, int x, int y);
     void *context;
-    unsigned value; /* for `click` */
+    unsigned *choice, value; /* an enum, and what to store there */
     Key key;
     int presses;
 } Spot;
 
 void spots_add(Spot spot);
-
-/* A click in the area stores `value` in an enum, such as the one that says which pane has the
- * focus. */
-void spots_add_choice(Rect area, unsigned *choice, unsigned value);
 
 void spots_clear(void);
 

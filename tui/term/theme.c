@@ -4,36 +4,8 @@
 #include <stdlib.h>
 
 static const char *const role_names[ROLE_COUNT] = {
-    [ROLE_TEXT] = "text",
-    [ROLE_MUTED] = "muted",
-    [ROLE_STRONG] = "strong",
-    [ROLE_ACCENT] = "accent",
-    [ROLE_BRAND] = "brand",
-    [ROLE_BORDER] = "border",
-    [ROLE_BORDER_FOCUSED] = "border_focused",
-    [ROLE_TITLE] = "title",
-    [ROLE_TITLE_FOCUSED] = "title_focused",
-    [ROLE_TAB] = "tab",
-    [ROLE_SELECTED] = "selected",
-    [ROLE_KEY] = "key",
-    [ROLE_DISABLED] = "disabled",
-    [ROLE_NOTICE] = "notice",
-    [ROLE_ERROR] = "error",
-    [ROLE_HIDDEN] = "hidden",
-    [ROLE_PASSED] = "passed",
-    [ROLE_HELD] = "held",
-    [ROLE_BLOCKED] = "blocked",
-    [ROLE_STAMP_PASSED] = "stamp_passed",
-    [ROLE_STAMP_HELD] = "stamp_held",
-    [ROLE_STAMP_BLOCKED] = "stamp_blocked",
-    [ROLE_LINE_NUMBER] = "line_number",
-    [ROLE_KEYWORD] = "keyword",
-    [ROLE_DEFINITION] = "definition",
-    [ROLE_STRING] = "string",
-    [ROLE_NUMBER] = "number",
-    [ROLE_COMMENT] = "comment",
-    [ROLE_ADDED_WORD] = "added_word",
-    [ROLE_REMOVED_WORD] = "removed_word",
+#define ROLE(role, name) name,
+#include "tui/term/roles.def"
 };
 
 static const attr_t effect_attributes[EFFECT_COUNT] = {

@@ -4,36 +4,9 @@
 #include "tui/term/style.h"
 
 typedef enum {
-    ROLE_TEXT,
-    ROLE_MUTED,
-    ROLE_STRONG,
-    ROLE_ACCENT,
-    ROLE_BRAND,
-    ROLE_BORDER,
-    ROLE_BORDER_FOCUSED,
-    ROLE_TITLE,
-    ROLE_TITLE_FOCUSED,
-    ROLE_TAB,
-    ROLE_SELECTED,
-    ROLE_KEY,
-    ROLE_DISABLED,
-    ROLE_NOTICE,
-    ROLE_ERROR,
-    ROLE_HIDDEN,
-    ROLE_PASSED,
-    ROLE_HELD,
-    ROLE_BLOCKED,
-    ROLE_STAMP_PASSED,
-    ROLE_STAMP_HELD,
-    ROLE_STAMP_BLOCKED,
-    ROLE_LINE_NUMBER,
-    ROLE_KEYWORD,
-    ROLE_DEFINITION,
-    ROLE_STRING,
-    ROLE_NUMBER,
-    ROLE_COMMENT,
-    ROLE_ADDED_WORD,
-    ROLE_REMOVED_WORD,
+#define ROLE(role, name) ROLE_##role,
+#include "tui/term/roles.def"
+#undef ROLE
     ROLE_COUNT
 } Role;
 
@@ -44,7 +17,7 @@ typedef struct {
 
 typedef enum { DEPTH_NONE, DEPTH_BASIC, DEPTH_FULL } Depth;
 
-/* As theme files spell it. Users' files hold these names, so none is ever changed. */
+/* As theme files spell it. */
 const char *theme_role_name(Role role);
 
 /* The role's style among `styles`, with the colours of ROLE_TEXT where it has none of its own. */

@@ -1,7 +1,7 @@
 #include "tui/themes/chooser.h"
 
 #include "engine/base/text.h"
-#include "tui/term/glyph.h"
+#include "tui/review/stamp.h"
 #include "tui/themes/load.h"
 #include "tui/widgets/list.h"
 
@@ -9,7 +9,6 @@ enum { NAMES_WIDTH = 20, GAP = 2, ROWS = 7, MESSAGE_ROWS = 4 };
 
 typedef struct {
     Dialog dialog;
-    Arena arena;
     Strings names;
     ListView list;
     Pager message; /* about the selected theme */
@@ -110,23 +109,15 @@ static void draw_sample(Rect area)
         {2, ROLE_LINE_NUMBER, "3  "},  {2, ROLE_KEYWORD, "    return "},
         {2, ROLE_STRING, "\"hi\""},    {2, ROLE_TEXT, " * times"},
     };
-    static const struct {
-        Glyph sign;
-        Role role, stamp;
-        const char *word;
-    } verdicts[] = {
-        {GLYPH_PASS, ROLE_PASSED, ROLE_STAMP_PASSED, "passed"},
-        {GLYPH_HOLD, ROLE_HELD, ROLE_STAMP_HELD, "held"},
-        {GLYPH_BLOCK, ROLE_BLOCKED, ROLE_STAMP_BLOCKED, "blocked"},
-    };
     Pen rows[] = {pen_at(area, 0), pen_at(area, 1), pen_at(area, 2)};
     for (size_t i = 0; i < ARRAY_LEN(code); i++)
         pen_text(&rows[code[i].row], code[i].role, code[i].text);
     Pen stamps = pen_at(area, ROWS - 3), marks = pen_at(area, ROWS - 1);
-    for (size_t i = 0; i < ARRAY_LEN(verdicts); i++) {
-        const char *sign = glyph(verdicts[i].sign);
-        pen_printf(&stamps, verdicts[i].stamp, " %s %s ", sign, verdicts[i].word);
-        pen_printf(&marks, verdicts[i].role, " %s %s  ", sign, verdicts[i].word);
+    for (Verdict each = VERDICT_PASSED; each <= VERDICT_BLOCKED; each++) {
+        const VerdictLook *look = &verdict_looks[each];
+        const char *word = text_lower(frame_arena(), bytes_of(verdict_name(each)));
+        pen_printf(&stamps, look->face, " %s %s ", glyph(look->sign), word);
+        pen_printf(&marks, look->role, " %s %s  ", glyph(look->sign), word);
         stamps.column++;
     }
 }
@@ -148,23 +139,20 @@ static void on_close(Dialog *dialog)
     Chooser *chooser = (Chooser *)dialog;
     show(&chooser->on_close);
     pager_free(&chooser->message);
-    arena_free(&chooser->arena);
 }
 
-void chooser_open(Console *console, void *view)
+void chooser_open(Console *console)
 {
     static const DialogKind kind = {DIALOG_WIDTH, .undimmed = true, .key = on_key,
                                     .draw_controls = draw_controls, .free = on_close};
-    Chooser *chooser = console_open_dialog(console, sizeof *chooser, &kind, "Theme", view);
+    Chooser *chooser = console_open_dialog(console, sizeof *chooser, &kind, "Theme", NULL);
     chooser->on_close = showing;
-    chooser->names = themes_names(&chooser->arena);
+    chooser->names = themes_names(&chooser->dialog.arena);
     chooser->list.count = (int)chooser->names.len;
     for (size_t i = 0; i < chooser->names.len; i++)
         if (text_equal(chooser->names.items[i], console->theme))
             chooser->list.selected = (int)i;
     chooser->dialog.control_rows = ROWS + 1 + MESSAGE_ROWS;
-    chooser->dialog.hints[0] = (DialogHint){"j k", "Preview"};
-    chooser->dialog.hints[1] = (DialogHint){"Enter", "Keep"};
-    chooser->dialog.hints[2] = (DialogHint){"Esc", "Cancel"};
+    chooser->dialog.hints = "j k: Preview, Enter: Keep, Esc: Cancel";
     preview(chooser);
 }

@@ -6,4 +6,4 @@
 /* Uses --theme or the kept choice. If that is broken, says why and uses the default. */
 void chooser_start(Console *console);
 
-void chooser_open(Console *console, void *view);
+void chooser_open(Console *console);

@@ -68,11 +68,9 @@ Strings themes_names(Arena *arena)
     strings_sort(&users);
     VEC_PUSH(arena, &names, THEME_DEFAULT);
     for (size_t i = 0; i < ARRAY_LEN(built_in); i++)
-        if (!strings_contain(&names, built_in[i].name))
-            VEC_PUSH(arena, &names, built_in[i].name);
+        strings_add_once(arena, &names, built_in[i].name);
     VEC_EACH (name, &users)
-        if (!built_in_text(*name))
-            VEC_PUSH(arena, &names, *name);
+        strings_add_once(arena, &names, *name);
     return names;
 }
 

@@ -1,5 +1,7 @@
 #include "tui/widgets/box.h"
 
+#include "tui/term/spots.h"
+
 #include <stdint.h>
 
 static Rect last_focused;
@@ -35,6 +37,12 @@ Pen box_draw(Rect area, const char *title, bool focused)
     pen.width++;
     pen_text(&pen, ROLE_TEXT, " ");
     return pen;
+}
+
+Pen box_pane(Rect area, const char *title, unsigned *focus, unsigned value)
+{
+    spots_add((Spot){area, .choice = focus, value});
+    return box_draw(area, title, *focus == value);
 }
 
 Rect box_focused(void)

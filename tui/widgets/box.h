@@ -10,6 +10,9 @@ void box_frame(Rect area, BorderKind kind, Role role);
 /* Returns a pen that stands after the title, for more on the top edge. */
 Pen box_draw(Rect area, const char *title, bool focused);
 
+/* The same for a pane, which has the focus if that enum has its value, and takes it on a click. */
+Pen box_pane(Rect area, const char *title, unsigned *focus, unsigned value);
+
 /* The last that was drawn with the focus. */
 Rect box_focused(void);
 

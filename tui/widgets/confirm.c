@@ -3,6 +3,7 @@
 typedef struct {
     Dialog dialog;
     Confirmed *confirmed;
+    const char *verb;
 } Confirm;
 
 static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
@@ -19,10 +20,10 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 static void draw_answers(Dialog *dialog, Rect area)
 {
     Pen pen = pen_at(area, 0);
-    for (const DialogHint *hint = dialog->hints; hint->key; hint++) {
-        pen_printf(&pen, ROLE_BRAND, " %s ", hint->key);
-        pen_printf(&pen, ROLE_TEXT, " %s    ", hint->label);
-    }
+    pen_text(&pen, ROLE_BRAND, " y ");
+    pen_printf(&pen, ROLE_TEXT, " %s    ", ((Confirm *)dialog)->verb);
+    pen_text(&pen, ROLE_BRAND, " n ");
+    pen_text(&pen, ROLE_TEXT, " Cancel");
 }
 
 Dialog *confirm_open(Console *console, const char *title, const char *verb, Confirmed *confirmed,
@@ -33,8 +34,8 @@ Dialog *confirm_open(Console *console, const char *title, const char *verb, Conf
     confirm->confirmed = confirmed;
     confirm->dialog.decides = true;
     confirm->dialog.control_rows = 1;
-    confirm->dialog.hints[0] = (DialogHint){"y", verb};
-    confirm->dialog.hints[1] = (DialogHint){"n", "Cancel"};
+    confirm->verb = verb;
+    confirm->dialog.hints = arena_printf(&confirm->dialog.arena, "y: %s, n: Cancel", verb);
     return &confirm->dialog;
 }
 

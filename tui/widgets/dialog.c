@@ -40,5 +40,6 @@ void dialog_free(Dialog *dialog)
     if (dialog->kind->free)
         dialog->kind->free(dialog);
     pager_free(&dialog->body);
+    arena_free(&dialog->arena);
     free(dialog);
 }

@@ -10,11 +10,7 @@ typedef struct Dialog Dialog;
 
 typedef enum { DIALOG_STAYS, DIALOG_CLOSES } DialogOutcome;
 
-typedef struct {
-    const char *key, *label;
-} DialogHint;
-
-enum { DIALOG_HINTS = 5, DIALOG_WIDTH = 68 };
+enum { DIALOG_WIDTH = 68 };
 
 /* Only `width` and `key` are required. Esc closes every dialog before it gets there. */
 typedef struct {
@@ -37,8 +33,9 @@ typedef struct {
 
 struct Dialog {
     const DialogKind *kind;
-    const char *title; /* static, like the hints */
-    DialogHint hints[DIALOG_HINTS];
+    Arena arena; /* for whatever lasts as long as it does */
+    const char *title;
+    const char *hints; /* for the footer, as in "Enter: Run, Esc: Cancel" */
     Pager body;
     int width;        /* 0 for its kind's */
     int control_rows; /* under the body */

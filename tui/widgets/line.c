@@ -1,12 +1,37 @@
 #include "tui/widgets/line.h"
 
-void line_flatten(Buf *line, Bytes text, const char *line_end)
+bool line_press(Document *line, Key key, size_t limit)
 {
+    if (actions_has_key(ACT_ERASE_SEARCH, key))
+        document_replace(line, 0, line->cursor, bytes_of(""));
+    else if (!keys_is_printable(key))
+        edit_apply(line, actions_for_widget(key));
+    else if (line->text.size < limit)
+        edit_type_key(line, key);
+    else
+        return false;
+    return true;
+}
+
+bool line_paste(Document *line, Bytes text, const char *line_end, size_t limit)
+{
+    AUTO_BUF Buf flat = {0};
     for (size_t at = 0; at < text.size; at++)
         if (text.data[at] == '\n')
-            buf_add_text(line, line_end);
+            buf_add_text(&flat, line_end);
         else if (text.data[at] != '\r')
-            buf_add(line, strchr("\t", text.data[at]) ? " " : text.data + at, 1);
+            buf_add(&flat, strchr("\t", text.data[at]) ? " " : text.data + at, 1);
+    if (line->text.size + flat.size > limit)
+        return false;
+    document_replace(line, line->cursor, 0, buf_bytes(&flat));
+    return true;
+}
+
+bool line_is_entered(const InputEvent *paste)
+{
+    Bytes text = paste->text;
+    return !paste->marked && text.size &&
+           memchr(text.data, '\n', text.size) == text.data + text.size - 1;
 }
 
 Pen line_draw(const Document *line, Rect row, Role role, bool typing)

@@ -64,8 +64,7 @@ void list_path_cell(Pen *pen, Role role, int width, const char *path)
         excess -= cell.width;
         rest = (Bytes){rest.data + cell.size, rest.size - cell.size};
     }
-    AUTO_FREE char *text = mem_printf("%s%s", ellipsis, rest.data);
-    list_cell(pen, role, width, text);
+    list_cell(pen, role, width, frame_printf("%s%s", ellipsis, rest.data));
 }
 
 int list_step(int position, int count, int height, Act act)

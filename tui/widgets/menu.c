@@ -37,9 +37,7 @@ Dialog *menu_open(Console *console, const char *title, const char *const *choice
     Menu *menu = console_open_dialog(console, sizeof *menu, &kind, title, context);
     menu->choices = choices;
     menu->chosen = chosen;
-    menu->list.count = (int)count;
-    menu->dialog.control_rows = (int)count;
-    menu->dialog.hints[0] = (DialogHint){"Enter", "Choose"};
-    menu->dialog.hints[1] = (DialogHint){"Esc", "Cancel"};
+    menu->list.count = menu->dialog.control_rows = (int)count;
+    menu->dialog.hints = "Enter: Choose, Esc: Cancel";
     return &menu->dialog;
 }

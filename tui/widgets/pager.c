@@ -8,11 +8,12 @@
 
 enum { MARGIN = 1 };
 
-void pager_paragraph(Pager *pager, int indent)
+Pager *pager_paragraph(Pager *pager, int indent)
 {
     size_t at = pager->text.size;
     VEC_PUSH(NULL, &pager->paragraphs, (PagerLine){at, at, indent});
     pager->width = 0;
+    return pager;
 }
 
 static void add_bytes(Pager *pager, Role role, Bytes bytes)
@@ -40,17 +41,6 @@ void pager_printf(Pager *pager, Role role, const char *format, ...)
     add_bytes(pager, role, buf_bytes(&text));
 }
 
-void pager_begin(Pager *pager, int indent, Role role, const char *format, ...)
-{
-    AUTO_BUF Buf text = {0};
-    va_list args;
-    va_start(args, format);
-    buf_vprintf(&text, format, args);
-    va_end(args);
-    pager_paragraph(pager, indent);
-    add_bytes(pager, role, buf_bytes(&text));
-}
-
 void pager_lines(Pager *pager, int indent, Role role, const char *text)
 {
     do {
@@ -74,7 +64,7 @@ void pager_sentence(Pager *pager, Role role, const char *message)
 void pager_make_item(Pager *pager, size_t paragraph)
 {
     pager->items++;
-    pager->chosen = 1;
+    pager->chosen = int_max(1, pager->chosen);
     for (; paragraph < pager->paragraphs.len; paragraph++)
         pager->paragraphs.items[paragraph].item = pager->items;
 }
@@ -111,14 +101,6 @@ int pager_rows(Pager *pager, int width)
         } while (row.end < paragraph->end);
     }
     return (int)pager->rows.len;
-}
-
-void pager_show_paragraph(Pager *pager, int width, size_t paragraph, int above)
-{
-    int rows = pager_rows(pager, width), row = 0;
-    while (row < rows && pager->rows.items[row].start < pager->paragraphs.items[paragraph].start)
-        row++;
-    pager->top = row - above;
 }
 
 void pager_draw(Pager *pager, Rect area, bool focused)
@@ -216,6 +198,20 @@ bool pager_find(Pager *pager, const char *text, bool backwards)
     if (pager->rows.items[row].item)
         pager->chosen = pager->rows.items[row].item;
     return true;
+}
+
+void pager_draw_text(Rect area, Role role, const char *text)
+{
+    AUTO_PAGER Pager pager = {0};
+    pager_lines(&pager, 0, role, text);
+    pager_draw(&pager, area, false);
+}
+
+void pager_clear(Pager *pager)
+{
+    buf_drop(&pager->text, pager->text.size);
+    pager->spans.len = pager->paragraphs.len = 0;
+    pager->items = pager->width = 0;
 }
 
 void pager_free(Pager *pager)

@@ -25,10 +25,10 @@ typedef struct {
 } Pager;
 
 /* Starts a paragraph whose rows after the first hang by `indent` columns. */
-void pager_paragraph(Pager *pager, int indent);
+Pager *pager_paragraph(Pager *pager, int indent);
 
 /* The same with its first words. */
-void pager_begin(Pager *pager, int indent, Role role, const char *format, ...) PRINTF_LIKE(4);
+#define pager_begin(pager, indent, ...) pager_printf(pager_paragraph(pager, indent), __VA_ARGS__)
 
 /* These add to the last paragraph. A newline in the text is spelled out like any control. */
 void pager_add(Pager *pager, Role role, const char *text);
@@ -46,9 +46,6 @@ void pager_make_item(Pager *pager, size_t paragraph);
 /* How many rows it takes in an area this wide. */
 int pager_rows(Pager *pager, int width);
 
-/* Scrolls to a paragraph, counted from 0, with `above` rows over it. */
-void pager_show_paragraph(Pager *pager, int width, size_t paragraph, int above);
-
 /* The area's first and last columns are margins. The first marks the chosen item if focused. */
 void pager_draw(Pager *pager, Rect area, bool focused);
 
@@ -60,5 +57,9 @@ void pager_move(Pager *pager, Act act);
 /* Scrolls to the next match: after the last if that is in view, else from the top row. */
 bool pager_find(Pager *pager, const char *text, bool backwards);
 
-/* Leaves the pager empty and usable. */
+/* Plain words, with no pager to keep. */
+void pager_draw_text(Rect area, Role role, const char *text);
+
+/* Both leave it empty and usable. The first keeps its place, for the text that is written next. */
+void pager_clear(Pager *pager);
 void pager_free(Pager *pager);

@@ -12,7 +12,7 @@ typedef struct {
     const char *label;
     PromptAnswered *answered;
     PromptKind kind;
-    const char *const *suggestions;
+    Strings suggestions;
     Document line;
     Pager complaint;
 } Prompt;
@@ -31,12 +31,10 @@ static DialogOutcome submit(Prompt *prompt, Console *console)
     return DIALOG_STAYS;
 }
 
-static bool has_room(Prompt *prompt, size_t more)
+static DialogOutcome refuse_more(Prompt *prompt)
 {
-    if (prompt->line.text.size + more <= LINE_LIMIT)
-        return true;
     pager_printf(&prompt->complaint, ROLE_ERROR, "This line holds at most %d bytes.", LINE_LIMIT);
-    return false;
+    return DIALOG_STAYS;
 }
 
 static bool takes_paths(const Prompt *prompt)
@@ -64,21 +62,22 @@ static void complete(Prompt *prompt)
         words_add(&more, rest);
     else
         buf_add_text(&more, rest);
-    if (has_room(prompt, more.size))
+    if (prompt->line.text.size + more.size <= LINE_LIMIT)
         document_replace(&prompt->line, prompt->line.text.size, 0, buf_bytes(&more));
     for (size_t i = 0; names.len > 1 && i < names.len && i < SHOWN_NAMES; i++)
         pager_printf(&prompt->complaint, ROLE_MUTED, "%s  ", names.items[i]);
 }
 
+/* After the last, the line is empty again. */
 static void suggest_next(Prompt *prompt)
 {
     const Buf *typed = &prompt->line.text;
-    const char *const *next = prompt->suggestions;
-    while (typed->size && *next && !text_equal(*next, buf_text(typed)))
-        next++;
-    if (typed->size && !*next++)
-        return;
-    document_replace(&prompt->line, 0, typed->size, bytes_of(text_or_empty(*next)));
+    const char *next = typed->size ? NULL : prompt->suggestions.items[0];
+    VEC_EACH (each, &prompt->suggestions)
+        if (text_equal(*each, buf_text(typed)))
+            next = each + 1 < prompt->suggestions.items + prompt->suggestions.len ? each[1] : "";
+    if (next)
+        document_replace(&prompt->line, 0, typed->size, bytes_of(next));
 }
 
 static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
@@ -87,18 +86,14 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
     pager_free(&prompt->complaint);
     if (key == K_ENTER)
         return submit(prompt, console);
-    if (keys_is_printable(key) && has_room(prompt, 1))
-        edit_type_key(&prompt->line, key);
-    else if (key == K_TAB && takes_paths(prompt))
+    if (key == K_TAB && takes_paths(prompt))
         complete(prompt);
-    else if (key == K_TAB && prompt->suggestions)
+    else if (key == K_TAB && prompt->suggestions.len)
         suggest_next(prompt);
-    else if (key == K_CTRL('U'))
-        document_replace(&prompt->line, 0, prompt->line.cursor, bytes_of(""));
     else if (key == K_UP || key == K_DOWN || key == K_PAGE_UP || key == K_PAGE_DOWN)
         dialog_scroll(dialog, key);
-    else if (!keys_is_printable(key))
-        edit_apply(&prompt->line, actions_for_widget(key));
+    else if (!line_press(&prompt->line, key, LINE_LIMIT))
+        return refuse_more(prompt);
     return DIALOG_STAYS;
 }
 
@@ -107,21 +102,19 @@ static DialogOutcome on_paste(Dialog *dialog, Console *console, const InputEvent
     Prompt *prompt = (Prompt *)dialog;
     Bytes text = paste->text;
     pager_free(&prompt->complaint);
-    const char *first_break = memchr(text.data, '\n', text.size);
-    /* One line and Enter, with no markers, is what typing looks like when a script does it. */
-    bool typed_enter = !paste->marked && first_break && first_break == text.data + text.size - 1;
     while (text.size && strchr("\r\n", text.data[text.size - 1]))
         text.size--;
-
-    AUTO_BUF Buf flat = {0};
+    AUTO_BUF Buf escaped = {0};
     if (prompt->kind == PROMPT_LINES && paste->marked)
-        words_escape_lines(&flat, text);
-    else
-        line_flatten(&flat, text, prompt->kind == PROMPT_LINES ? "\\n" : " ");
-    if (!has_room(prompt, flat.size))
-        return DIALOG_STAYS;
-    document_replace(&prompt->line, prompt->line.cursor, 0, buf_bytes(&flat));
-    return typed_enter ? submit(prompt, console) : DIALOG_STAYS;
+        words_escape_lines(&escaped, text);
+    if (prompt->line.text.size + escaped.size > LINE_LIMIT)
+        return refuse_more(prompt);
+    if (escaped.size)
+        document_replace(&prompt->line, prompt->line.cursor, 0, buf_bytes(&escaped));
+    else if (!line_paste(&prompt->line, text, prompt->kind == PROMPT_LINES ? "\\n" : " ",
+                         LINE_LIMIT))
+        return refuse_more(prompt);
+    return line_is_entered(paste) ? submit(prompt, console) : DIALOG_STAYS;
 }
 
 static void draw_line(Dialog *dialog, Rect area)
@@ -151,15 +144,14 @@ Dialog *prompt_open(Console *console, const char *title, const char *label, cons
     prompt->label = label;
     prompt->answered = answered;
     prompt->dialog.control_rows = 1 + COMPLAINT_ROWS;
-    prompt->dialog.hints[0] = (DialogHint){"Enter", verb};
-    prompt->dialog.hints[1] = (DialogHint){"Esc", "Cancel"};
+    prompt->dialog.hints = arena_printf(&prompt->dialog.arena, "Enter: %s, Esc: Cancel", verb);
     return &prompt->dialog;
 }
 
-void prompt_suggest(Dialog *dialog, const char *hint, const char *const *answers)
+void prompt_suggest(Dialog *dialog, const char *hint, Strings answers)
 {
     ((Prompt *)dialog)->suggestions = answers;
-    dialog->hints[2] = (DialogHint){"Tab", hint};
+    dialog->hints = arena_printf(&dialog->arena, "%s, Tab: %s", dialog->hints, hint);
 }
 
 void prompt_prepare(Dialog *dialog, PromptKind kind, const char *text)
@@ -168,5 +160,5 @@ void prompt_prepare(Dialog *dialog, PromptKind kind, const char *text)
     prompt->kind = kind;
     document_replace(&prompt->line, 0, 0, bytes_of(text));
     if (takes_paths(prompt))
-        dialog->hints[2] = (DialogHint){"Tab", "Complete"};
+        prompt_suggest(dialog, "Complete", (Strings){0});
 }

@@ -18,8 +18,8 @@ typedef enum {
     PROMPT_LINES, /* a paste keeps its lines, as words_escape_lines writes them */
 } PromptKind;
 
-/* Tab goes through these answers, unless another was typed. They are static, and end with NULL. */
-void prompt_suggest(Dialog *dialog, const char *hint, const char *const *answers);
+/* Tab goes through these answers, unless another was typed. They must outlive it. */
+void prompt_suggest(Dialog *dialog, const char *hint, Strings answers);
 
 /* Says what a new prompt asks for, and the text that it starts with. */
 void prompt_prepare(Dialog *dialog, PromptKind kind, const char *text);

@@ -95,20 +95,23 @@ typedef struct {
     const char *remark; /* or NULL */
 } RowLook;
 
+/* Findings come worst first. */
+Role source_draw_mark(Pen *pen, const FindingList *findings, int line)
+{
+    VEC_EACH (finding, findings)
+        if (finding->line == line && !finding->file && finding->action != ACTION_NOTE) {
+            pen_text(pen, source_mark_role(finding->action), source_mark_glyph(finding->action));
+            return source_mark_role(finding->action);
+        }
+    pen->column++;
+    return ROLE_LINE_NUMBER;
+}
+
 static void draw_gutter(const SourceView *view, Pen pen, int line, SourceLook look, RowLook row)
 {
-    /* Findings come worst first. */
-    const Finding *finding = NULL;
-    for (size_t i = 0; !finding && look.findings && i < look.findings->len; i++) {
-        const Finding *each = &look.findings->items[i];
-        if (each->line == line + 1 && !each->file && each->action != ACTION_NOTE)
-            finding = each;
-    }
-    Role role = finding ? source_mark_role(finding->action) : ROLE_LINE_NUMBER;
-    if (finding)
-        pen_text(&pen, role, source_mark_glyph(finding->action));
-    else
-        pen_text(&pen, ROLE_NOTICE, row.remark && !row.never_ran ? glyph(GLYPH_NOTE) : " ");
+    Pen first = pen;
+    pen_text(&first, ROLE_NOTICE, row.remark && !row.never_ran ? glyph(GLYPH_NOTE) : " ");
+    Role role = source_draw_mark(&pen, look.findings, line + 1);
     if (look.current_line && line == cursor_line(view))
         role = look.cursor ? ROLE_STRONG : ROLE_SELECTED;
     int number = line + 1;
@@ -120,11 +123,10 @@ static void draw_gutter(const SourceView *view, Pen pen, int line, SourceLook lo
 }
 
 /* One for each of the rows in view. */
-static RowLook *look_at_rows(Arena *arena, const SourceView *view, SourceLook look, int rows)
+static RowLook *look_at_rows(const SourceView *view, SourceLook look, int rows)
 {
-    RowLook *looks = arena_alloc(arena, (size_t)(rows + 1) * sizeof *looks);
-    for (size_t i = 0; look.findings && i < look.findings->len; i++) {
-        const Finding *finding = &look.findings->items[i];
+    RowLook *looks = arena_alloc(frame_arena(), (size_t)(rows + 1) * sizeof *looks);
+    VEC_EACH (finding, look.findings) {
         if (finding->rule != RULE_NEVER_RAN || finding->file)
             continue;
         LineRange lines = {finding->line - 1, finding->line - 1};
@@ -172,6 +174,8 @@ static void put_cursor(const Spot *spot, int x, int y)
 
 void source_draw(SourceView *view, Rect box, SourceLook look)
 {
+    const FindingList none = {0};
+    look.findings = look.findings ? look.findings : &none;
     Rect text = box_inside(box);
     int digits = int_max(2, snprintf(NULL, 0, "%d", line_count(view)));
     Rect gutter = rect_cut_left(&text, digits + 3);
@@ -187,8 +191,7 @@ void source_draw(SourceView *view, Rect box, SourceLook look)
 
     int rows = int_min(text.height, line_count(view) - view->top);
     colour_through(view, view->top + int_max(0, rows - 1));
-    AUTO_ARENA Arena arena = {0};
-    const RowLook *looks = look_at_rows(&arena, view, look, rows);
+    const RowLook *looks = look_at_rows(view, look, rows);
     for (int row = 0; row < rows; row++) {
         draw_gutter(view, pen_at(gutter, row), view->top + row, look, looks[row]);
         draw_line(view, text, row, looks[row].remark);

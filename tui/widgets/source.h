@@ -53,3 +53,6 @@ void source_free(SourceView *view);
 /* How a finding's action looks, here and in the receipt. */
 Role source_mark_role(Action action);
 const char *source_mark_glyph(Action action);
+
+/* One column, for the worst finding on a line from 1. Gives the role for the line's number. */
+Role source_draw_mark(Pen *pen, const FindingList *findings, int line);

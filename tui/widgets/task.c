@@ -39,23 +39,22 @@ static bool show_news(Dialog *dialog)
 {
     AUTO_BUF Buf answer = {0};
     AUTO_ERROR Error error = {0};
+    const Task task = *(Task *)dialog;
     Job *job = &((Task *)dialog)->job;
     pager_free(&dialog->body);
     if (!job_read(job)) {
-        pager_add(&dialog->body, ROLE_MUTED, ((Task *)dialog)->doing);
+        pager_add(&dialog->body, ROLE_MUTED, task.doing);
         pager_lines(&dialog->body, 0, ROLE_MUTED, buf_text(&job->progress));
         return true;
     }
-    dialog->hints[0] = (DialogHint){"Esc", "Close"};
+    dialog->hints = "Esc: Close";
     if (!job_finish(job, &answer, &error)) {
         pager_sentence(&dialog->body, ROLE_ERROR, error_word(&error, console_terms));
         return true;
     }
-    Console *console = ((Task *)dialog)->console;
-    TaskDone *done = ((Task *)dialog)->done;
-    if (done) {
-        console_close_dialog(console);
-        done(console, buf_text(&answer));
+    if (task.done) {
+        console_close_dialog(task.console);
+        task.done(task.console, buf_text(&answer));
         return true;
     }
     for (size_t at = 0; at < answer.size; at += strlen(answer.data + at + 1) + 2)
@@ -68,13 +67,8 @@ static void stop(Dialog *dialog)
     job_stop(&((Task *)dialog)->job);
 }
 
-void task_open(Console *console, const char *title, const char *doing, JobBody *work, void *context)
-{
-    task_open_then(console, title, doing, work, context, NULL);
-}
-
-void task_open_then(Console *console, const char *title, const char *doing, JobBody *work,
-                    void *context, TaskDone *done)
+void task_open(Console *console, const char *title, const char *doing, JobBody *work, void *context,
+               TaskDone *done)
 {
     static const DialogKind kind = {TASK_WIDTH, .key = on_key, .free = stop, .wait = wait_for_job,
                                     .wake = show_news};
@@ -83,7 +77,7 @@ void task_open_then(Console *console, const char *title, const char *doing, JobB
     task->doing = doing;
     task->console = console;
     task->done = done;
-    task->dialog.hints[0] = (DialogHint){"Esc", "Cancel"};
+    task->dialog.hints = "Esc: Cancel";
     pager_add(&task->dialog.body, ROLE_MUTED, doing);
     if (!console_start_job(console, &task->job, work, context, &error)) {
         console_close_dialog(console);

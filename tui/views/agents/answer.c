@@ -15,12 +15,6 @@ static void remember_agent(AgentsView *view)
     view->allowance = (Allowance){&view->asked_of, runs_find(arena, shown)};
 }
 
-bool agents_can_allow(void *state)
-{
-    const Happening *refusal = agents_selected_refusal(state);
-    return refusal && refusal->host;
-}
-
 static void answer(Console *console, void *context, size_t index)
 {
     AUTO_ERROR Error error = {0};
@@ -62,12 +56,6 @@ void agents_ask_allow(Console *console, void *state)
                 "your own network.");
     pager_lines(body, 0, ROLE_MUTED, "For good, it is added for every agent under this policy:");
     pager_lines(body, 0, ROLE_MUTED, allowance_policy_path(&view->asked, allowance));
-}
-
-bool agents_can_stop(void *state)
-{
-    const AgentActivity *agent = agents_selected(state);
-    return agent && agent->runs.len;
 }
 
 static void stop(Console *console, void *context, size_t index)

@@ -25,7 +25,7 @@ static void take_place(Console *console, void *context, size_t index)
 {
     AgentsView *view = context;
     view->launch.place = (LaunchPlace)index;
-    task_open(console, TITLE, "Making its clone and its cage", work, &view->launch);
+    task_open(console, TITLE, "Making its clone and its cage", work, &view->launch, NULL);
 }
 
 static bool take_command(Console *console, void *context, const char *text, Error *error)

@@ -42,8 +42,6 @@ const Happening *agents_selected_refusal(const AgentsView *view);
 void agents_draw(void *state, Rect area);
 
 /* For a Handler. */
-bool agents_can_allow(void *state);
 void agents_ask_allow(Console *console, void *state);
-bool agents_can_stop(void *state);
 void agents_ask_stop(Console *console, void *state);
 void agents_ask_start(Console *console, void *state);

@@ -5,7 +5,7 @@
 #include "engine/base/file.h"
 #include "engine/base/text.h"
 #include "tui/alert.h"
-#include "tui/review/branch.h"
+#include "tui/review/handlers.h"
 #include "tui/views/agents/state.h"
 
 #include <sys/epoll.h>
@@ -214,16 +214,6 @@ static void arrange(void *state, Act act)
     }
 }
 
-static bool has_agents(void *state)
-{
-    return ((AgentsView *)state)->all.len;
-}
-
-static bool is_on_host(void *state)
-{
-    return ((AgentsView *)state)->focus == AGENTS_REFUSALS && agents_can_allow(state);
-}
-
 static void review(Console *console, void *state)
 {
     const Workspace *workspace = &agents_selected(state)->workspace;
@@ -236,28 +226,28 @@ static void review(Console *console, void *state)
         console_notify(console, ROLE_ERROR, "the agent on %s has pushed nothing yet",
                        workspace->branch);
     else
-        branch_show_review(console, workspace->repo, workspace->branch);
+        branch_show_review(console, workspace->repo, workspace->branch, false);
 }
 
-static bool shows_output(void *state)
+static void offer(void *state, Offers *offers)
 {
-    return has_agents(state) && ((AgentsView *)state)->shows_output;
+    const AgentsView *view = state;
+    const Happening *refusal = agents_selected_refusal(view);
+    bool any = view->all.len, on_host = refusal && refusal->host;
+    const Handler rows[] = {
+        {ACT_ALLOW_HOST, on_host, agents_ask_allow},
+        {ACT_OPEN_ROW, any, review, .label = "Review"},
+        {ACT_OPEN_ROW, on_host && view->focus == AGENTS_REFUSALS, agents_ask_allow, .label = ""},
+        {ACT_START_AGENT, true, agents_ask_start},
+        {ACT_STOP_AGENT, any && agents_selected(view)->runs.len, agents_ask_stop},
+        {ACT_NEXT_PAGE, any, .run_act = arrange, .label = view->shows_output ? "Pushes" : "Output"},
+        {ACT_PREVIOUS_PAGE, any, .run_act = arrange},
+        {ACT_NEXT_PANE, any, .run_act = arrange},
+        {ACT_PREVIOUS_PANE, any, .run_act = arrange},
+        {ACT_BACK, true, .run_act = arrange},
+    };
+    offers_add(offers, rows, ARRAY_LEN(rows));
 }
-
-static const Handler handlers[] = {
-    {ACT_ALLOW_HOST, agents_ask_allow, .applies = agents_can_allow},
-    {ACT_OPEN_ROW, agents_ask_allow, .applies = is_on_host, .label = ""},
-    {ACT_OPEN_ROW, review, .applies = has_agents, .label = "Review"},
-    {ACT_START_AGENT, agents_ask_start},
-    {ACT_STOP_AGENT, agents_ask_stop, .applies = agents_can_stop},
-    {ACT_NEXT_PAGE, .applies = shows_output, .run_act = arrange, .label = "Pushes"},
-    {ACT_NEXT_PAGE, .applies = has_agents, .run_act = arrange, .label = "Output"},
-    {ACT_PREVIOUS_PAGE, .applies = has_agents, .run_act = arrange},
-    {ACT_NEXT_PANE, .applies = has_agents, .run_act = arrange},
-    {ACT_PREVIOUS_PANE, .applies = has_agents, .run_act = arrange},
-    {ACT_BACK, .run_act = arrange},
-    {0},
-};
 
 static bool open_view(Console *console, void *state, Error *error)
 {
@@ -280,7 +270,7 @@ static void close_view(void *state)
 const View agents_view = {
     .name = "Agents",
     .shown_by = ACT_SHOW_AGENTS,
-    .handlers = handlers,
+    .offer = offer,
     .size = sizeof(AgentsView),
     .open = open_view,
     .close = close_view,

@@ -2,9 +2,8 @@
 #include "app/snippet_presets.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "tui/review/comment.h"
+#include "tui/review/handlers.h"
 #include "tui/review/stamp.h"
-#include "tui/term/spots.h"
 #include "tui/text/edit.h"
 #include "tui/views/check/state.h"
 #include "tui/widgets/box.h"
@@ -17,49 +16,45 @@ enum {
     NARROW_WIDTH = 76, /* below it, an empty editor has no presets beside it */
 };
 
-const char *check_view_key(Arena *arena, const CheckView *view, Act act)
+static const char *key_of(const CheckView *view, Act act)
 {
-    return keys_name(arena, actions_shown_key(act, view->focus == PANE_EDITOR));
+    return actions_key_name(frame_arena(), act, view->focus == PANE_EDITOR);
 }
 
 static void draw_preset(const void *context, int index, Pen *pen, Role role)
 {
-    (void)context;
-    pen_shortened(pen, role, snippet_presets[index].title);
+    pen_shortened(pen, role, ((const SnippetPreset *)context)[index].title);
 }
 
 static void draw_presets(CheckView *view, Rect box)
 {
-    bool focused = view->focus == PANE_PRESETS;
-    spots_add_choice(box, &view->focus, PANE_PRESETS);
-    box_draw(box, "Presets", focused);
-    list_draw(&view->presets, box_inside(box), focused, draw_preset, NULL);
+    box_pane(box, "Presets", &view->focus, PANE_PRESETS);
+    list_draw(&view->presets, box_inside(box), view->focus == PANE_PRESETS, draw_preset,
+              snippet_presets);
     box_scrollbar(box, view->presets.top, view->presets.count);
 }
 
 /* On the top edge, so that no check gets an option that is out of sight. */
 static void draw_options(const CheckView *view, Pen *edge)
 {
-    AUTO_ARENA Arena arena = {0};
     Strings set = {0};
     for (RunOption option = 0; option < RUN_OPTION_COUNT; option++) {
         const OptionRow *row = &option_rows[option];
         const char *value = view->options.values[option];
         if (value && !text_equal(value, view->lasting.values[option]))
-            VEC_PUSH(&arena, &set,
-                     row->limit ? arena_printf(&arena, "%s %s", row->limit, value) : row->brief);
+            VEC_PUSH(frame_arena(), &set,
+                     row->limit ? frame_printf("%s %s", row->limit, value) : row->brief);
     }
     if (!set.len)
         return;
-    const char *text = arena_printf(&arena, " + %s ", text_join_all(&arena, &set, ", "));
+    const char *text = frame_printf(" + %s ", text_join_all(frame_arena(), &set, ", "));
     if (cell_width(bytes_of(text)) > pen_room(edge))
-        text = arena_printf(&arena, " + %s ", text_counted(&arena, set.len, "option", "options"));
+        text = frame_printf(" + %s ", text_counted(frame_arena(), set.len, "option", "options"));
     pen_shortened(edge, ROLE_ACCENT, text);
 }
 
 static void draw_editor(CheckView *view, Rect box)
 {
-    AUTO_ARENA Arena arena = {0};
     const Document *document = &view->editor.document;
     const char *name = check_view_name(view);
     const FindingList *marks = review_marks(&view->review);
@@ -67,19 +62,17 @@ static void draw_editor(CheckView *view, Rect box)
     bool is_saved =
         file->base.data ? bytes_equal(file->base, buf_bytes(&document->text)) : name != NULL;
     if (file->path)
-        name = arena_printf(&arena, "%s%s", file->name, is_saved ? "" : ", not saved");
+        name = frame_printf("%s%s", file->name, is_saved ? "" : ", not saved");
     if (!name && marks && view->review.record.receipt.intake.len && !view->review.places.len)
         name = "as checked";
     bool focused = view->focus == PANE_EDITOR;
     const char *title =
-        name ? arena_printf(&arena, "Snippet %s %s", glyph(GLYPH_DOT), path_base(name)) : "Snippet";
-    spots_add_choice(box, &view->focus, PANE_EDITOR);
-    Pen edge = box_draw(box, title, focused);
+        name ? frame_printf("Snippet %s %s", glyph(GLYPH_DOT), path_base(name)) : "Snippet";
+    Pen edge = box_pane(box, title, &view->focus, PANE_EDITOR);
     draw_options(view, &edge);
     bool pointed_at = view->focus == PANE_RECEIPT && review_chosen_line(&view->review);
     source_draw(&view->editor, box,
-                (SourceLook){marks, focused, focused || pointed_at, comment_on_line,
-                             &(CodeComments){view->console, &view->review},
+                (SourceLook){marks, focused, focused || pointed_at, comment_on_line, &view->review,
                              marks ? &view->review.numbers : NULL});
     Rect inside = box_inside(box);
     if (!document->text.size) {
@@ -89,9 +82,9 @@ static void draw_editor(CheckView *view, Rect box)
                                                         : "Paste Python here");
     } else if (focused) {
         /* With a verdict, the next paste is most likely a new snippet and not more of this one. */
-        const char *hint = arena_printf(&arena, "%s new snippet %s ",
-                                        check_view_key(&arena, view, ACT_CLEAR), glyph(GLYPH_DOT));
-        box_caption(box, arena_printf(&arena, "%s%zu:%d", marks ? hint : "",
+        const char *hint =
+            frame_printf("%s new snippet %s ", key_of(view, ACT_CLEAR), glyph(GLYPH_DOT));
+        box_caption(box, frame_printf("%s%zu:%d", marks ? hint : "",
                                       document_line_at(document, document->cursor) + 1,
                                       edit_column(document) + 1));
     }
@@ -99,14 +92,13 @@ static void draw_editor(CheckView *view, Rect box)
 
 static void draw_verdict(const CheckView *view, Rect box)
 {
-    AUTO_ARENA Arena arena = {0};
     box_draw(box, "Verdict", false);
     Rect inside = box_inside(box);
     if (job_is_running(&view->job))
         stamp_draw_blank(inside, ROLE_ACCENT,
-                         arena_printf(&arena, "%s %s", glyph_spinner((unsigned)view->ticks),
+                         frame_printf("%s %s", glyph_spinner((unsigned)view->ticks),
                                       view->options.values[RUN_REHEARSE] ? "trying" : "checking"),
-                         arena_printf(&arena, "%.1f s", (double)view->ticks * TICK_MS / 1000));
+                         frame_printf("%.1f s", (double)view->ticks * TICK_MS / 1000));
     else if (view->review.loaded)
         stamp_draw(&view->review, inside);
     else if (view->failure.text.size)
@@ -127,11 +119,11 @@ static void write_guide(const CheckView *view, Pager *guide)
                  {ACT_PRESETS, "goes to the presets, which teach the rules"},
                  {ACT_OPTIONS, "gives it input files, arguments or a longer limit"},
                  {ACT_PALETTE, "finds any command by its name"}};
-    AUTO_ARENA Arena arena = {0};
     if (job_is_running(&view->job)) {
         const char *said = buf_text(&view->job.progress), *last = strrchr(said, '\n');
         if (last)
-            pager_lines(guide, 0, ROLE_TEXT, arena_copy(&arena, said, (size_t)(last - said)));
+            pager_lines(guide, 0, ROLE_TEXT,
+                        arena_copy(frame_arena(), said, (size_t)(last - said)));
         pager_lines(guide, 0, ROLE_MUTED, last ? last + 1 : said);
         guide->top = INT16_MAX;
         return;
@@ -141,8 +133,7 @@ static void write_guide(const CheckView *view, Pager *guide)
     bool rehearses = view->options.values[RUN_REHEARSE];
     for (size_t at = rehearses; at < ARRAY_LEN(steps); at++) {
         Act act = rehearses && steps[at].act == ACT_TRY ? ACT_TRY_HERE : steps[at].act;
-        pager_begin(guide, KEY_WIDTH, ROLE_KEY, "%-*s", KEY_WIDTH,
-                    check_view_key(&arena, view, act));
+        pager_begin(guide, KEY_WIDTH, ROLE_KEY, "%-*s", KEY_WIDTH, key_of(view, act));
         pager_add(guide, ROLE_TEXT, steps[at].text);
     }
 }
@@ -150,25 +141,23 @@ static void write_guide(const CheckView *view, Pager *guide)
 /* A finding words its way out for the command line; this is the key for it. */
 static void draw_way_out(const CheckView *view, Rect box)
 {
-    AUTO_ARENA Arena arena = {0};
     RunOption asked;
     Strings folders = {0};
-    if (check_view_needs_grants((void *)view) && !review_shown_changes(&view->review)) {
-        Pen edge = pen_at(rect_inset(box, 2, 0), box.height - 1);
-        pen_printf(&edge, ROLE_KEY, " %s ", check_view_key(&arena, view, ACT_GRANT));
+    Pen edge = pen_at(rect_inset(box, 2, 0), box.height - 1);
+    if (check_view_needs_grants(view, frame_arena()).len && !review_shown_changes(&view->review)) {
+        pen_printf(&edge, ROLE_KEY, " %s ", key_of(view, ACT_GRANT));
         pen_shortened(&edge, ROLE_NOTICE, "lists the grants with which it can go further ");
         return;
     }
-    if (check_view_offers_try(view, &arena, &folders)) {
+    if (check_view_offers_try(view, frame_arena(), &folders)) {
         VEC_EACH (folder, &folders)
             *folder = text_equal(*folder, ".")
                           ? "the folder"
-                          : check_view_folder_name(&arena, view->console, *folder);
-        Pen edge = pen_at(rect_inset(box, 2, 0), box.height - 1);
-        pen_printf(&edge, ROLE_KEY, " %s ", check_view_key(&arena, view, ACT_TRY));
+                          : check_view_folder_name(frame_arena(), view->console, *folder);
+        pen_printf(&edge, ROLE_KEY, " %s ", key_of(view, ACT_TRY));
         pen_shortened(&edge, ROLE_NOTICE,
-                      arena_printf(&arena, "rehearses it%s%s ", folders.len ? " in " : "",
-                                   text_join_all(&arena, &folders, " and ")));
+                      frame_printf("rehearses it%s%s ", folders.len ? " in " : "",
+                                   text_join_all(frame_arena(), &folders, " and ")));
         if (folders.len)
             return;
     }
@@ -179,15 +168,14 @@ static void draw_way_out(const CheckView *view, Rect box)
     VEC_EACH (worded, &view->review.findings)
         has_line |= worded->policy_line != NULL;
     if (has_line)
-        way = arena_printf(&arena, "%s edit the policy %s ",
-                           check_view_key(&arena, view, ACT_EDIT_POLICY), glyph(GLYPH_DOT));
+        way =
+            frame_printf("%s edit the policy %s ", key_of(view, ACT_EDIT_POLICY), glyph(GLYPH_DOT));
     else if (view->review.record.receipt.verdict != VERDICT_BLOCKED &&
              check_view_asks(view, &asked))
-        way = arena_printf(&arena, "%s set %s %s ", check_view_key(&arena, view, ACT_GIVE_INPUT),
+        way = frame_printf("%s set %s %s ", key_of(view, ACT_GIVE_INPUT),
                            option_rows[asked].limit ? "the limit" : option_rows[asked].brief,
                            glyph(GLYPH_DOT));
-    box_caption(box, arena_printf(&arena, "%s%s copy as a prompt", way,
-                                  check_view_key(&arena, view, ACT_COPY)));
+    box_caption(box, frame_printf("%s%s copy as a prompt", way, key_of(view, ACT_COPY)));
 }
 
 static void draw_receipt(CheckView *view, Rect box)
@@ -202,8 +190,7 @@ static void draw_receipt(CheckView *view, Rect box)
         pager_lines(&guide, 2, ROLE_MUTED, preset->source);
         pager_draw(&guide, box_inside(box), false);
     } else if (view->review.loaded) {
-        spots_add_choice(box, &view->focus, PANE_RECEIPT);
-        review_draw(&view->review, box, focused);
+        review_draw(&view->review, box, &view->focus, PANE_RECEIPT);
         draw_way_out(view, box);
     } else {
         write_guide(view, &guide);

@@ -2,7 +2,7 @@
 #include "engine/base/file.h"
 #include "engine/base/text.h"
 #include "engine/git/merge.h"
-#include "tui/review/copy.h"
+#include "tui/review/handlers.h"
 #include "tui/views/check/state.h"
 #include "tui/widgets/confirm.h"
 

@@ -9,13 +9,12 @@ enum { GRANTS_WIDTH = 76, MOST_ROWS = 8, MOST_CHOICES = 64 };
 
 typedef struct {
     Dialog dialog;
-    Arena arena;
     GrantList choices;
     bool ticked[MOST_CHOICES];
     ListView list;
 } GrantsDialog;
 
-static GrantList needs_of(const CheckView *view, Arena *arena)
+GrantList check_view_needs_grants(const CheckView *view, Arena *arena)
 {
     const Receipt *receipt = &view->review.record.receipt;
     GrantList needed = {0};
@@ -24,12 +23,6 @@ static GrantList needs_of(const CheckView *view, Arena *arena)
     if (receipt->kind == RECEIPT_REHEARSAL)
         return receipt->rehearsal->needed;
     return try_would_pass_with(arena, receipt, &(Strings){0}, &needed) ? needed : (GrantList){0};
-}
-
-bool check_view_needs_grants(void *view)
-{
-    AUTO_ARENA Arena arena = {0};
-    return needs_of(view, &arena).len;
 }
 
 static const char *folder_of(const CheckView *view, CheckSetup *setup, Error *error)
@@ -50,7 +43,7 @@ static bool run_with(Console *console, GrantsDialog *dialog, bool saves, Error *
     GrantList given = {0}, settled, own = {0};
     for (size_t at = 0; at < dialog->choices.len; at++)
         if (dialog->ticked[at])
-            VEC_PUSH(&dialog->arena, &given, dialog->choices.items[at]);
+            VEC_PUSH(&dialog->dialog.arena, &given, dialog->choices.items[at]);
     if (!given.len)
         return error_set(error, "nothing is ticked; Space ticks a grant");
     const char *folder = folder_of(view, &setup, error);
@@ -90,10 +83,9 @@ static void draw_choice(const void *context, int index, Pen *pen, Role role)
 {
     const GrantsDialog *dialog = context;
     const Grant *grant = &dialog->choices.items[index];
-    AUTO_ARENA Arena arena = {0};
     pen_printf(pen, role, "[%c] ", dialog->ticked[index] ? 'x' : ' ');
     pen_shortened(pen, list_role(role, grant->kind == GRANT_SEND ? ROLE_HELD : ROLE_STRONG),
-                  grant_spell(&arena, grant));
+                  grant_spell(frame_arena(), grant));
 }
 
 static void draw_choices(Dialog *base, Rect area)
@@ -102,22 +94,17 @@ static void draw_choices(Dialog *base, Rect area)
     list_draw(&dialog->list, area, true, draw_choice, dialog);
 }
 
-static void free_choices(Dialog *dialog)
-{
-    arena_free(&((GrantsDialog *)dialog)->arena);
-}
-
 static void add_choice(GrantsDialog *dialog, GrantKind kind, const char *value)
 {
     if (dialog->choices.len < MOST_CHOICES)
-        grant_add(&dialog->arena, &dialog->choices,
-                  (Grant){kind, arena_strdup(&dialog->arena, value)});
+        grant_add(&dialog->dialog.arena, &dialog->choices,
+                  (Grant){kind, arena_strdup(&dialog->dialog.arena, value)});
 }
 
 /* With several hosts, a key is offered for each. */
 static void add_choices(GrantsDialog *dialog, const GrantList *grants, const Strings *hosts)
 {
-    Arena *arena = &dialog->arena;
+    Arena *arena = &dialog->dialog.arena;
     VEC_EACH (grant, grants) {
         GrantedSecret secret = grant_secret(arena, grant->value);
         if (grant->is_saved)
@@ -140,7 +127,7 @@ static void explain_choices(GrantsDialog *dialog, size_t had)
                 had ? "It runs again with what you tick. It had the first ones last time."
                     : "It runs again with what you tick, for this one run.");
     VEC_EACH (grant, &dialog->choices) {
-        pager_begin(body, INDENT, ROLE_STRONG, "%s", grant_spell(&dialog->arena, grant));
+        pager_begin(body, INDENT, ROLE_STRONG, "%s", grant_spell(&dialog->dialog.arena, grant));
         pager_printf(body, grant->kind == GRANT_SEND ? ROLE_HELD : ROLE_MUTED, "  %s",
                      grant_meaning(grant));
     }
@@ -149,11 +136,11 @@ static void explain_choices(GrantsDialog *dialog, size_t had)
 void check_view_offer_grants(Console *console, void *state)
 {
     static const DialogKind kind = {GRANTS_WIDTH, .scroll_hint = "PgUp and PgDn scroll",
-                                    .key = on_key, .draw_controls = draw_choices, free_choices};
+                                    .key = on_key, .draw_controls = draw_choices};
     CheckView *view = state;
     const Receipt *receipt = &view->review.record.receipt;
     GrantsDialog *dialog = console_open_dialog(console, sizeof *dialog, &kind, "Grants", view);
-    GrantList needed = needs_of(view, &dialog->arena);
+    GrantList needed = check_view_needs_grants(view, &dialog->dialog.arena);
     GrantList had =
         receipt->kind == RECEIPT_REHEARSAL ? receipt->rehearsal->grants : (GrantList){0};
     const GrantList *both[] = {&had, &needed};
@@ -161,7 +148,7 @@ void check_view_offer_grants(Console *console, void *state)
     for (size_t at = 0; at < ARRAY_LEN(both); at++)
         VEC_EACH (grant, both[at])
             if (grant_is_for_host(grant))
-                strings_add_once(&dialog->arena, &hosts, grant->value);
+                strings_add_once(&dialog->dialog.arena, &hosts, grant->value);
     add_choices(dialog, &had, &hosts);
     size_t had_count = dialog->choices.len;
     add_choices(dialog, &needed, &hosts);
@@ -170,9 +157,6 @@ void check_view_offer_grants(Console *console, void *state)
     dialog->list.count = (int)dialog->choices.len;
     dialog->dialog.control_rows = int_min(dialog->list.count, MOST_ROWS);
     dialog->dialog.decides = true;
-    const DialogHint hints[] = {{"Space", "Tick"},
-                                {"Enter", "Run again"},
-                                {"Ctrl-S", "Save for this folder"},
-                                {"Esc", "Cancel"}};
-    memcpy(dialog->dialog.hints, hints, sizeof hints);
+    dialog->dialog.hints =
+        "Space: Tick, Enter: Run again, Ctrl-S: Save for this folder, Esc: Cancel";
 }

@@ -87,7 +87,7 @@ bool check_view_restore_draft(Console *console, CheckView *view)
     console_notify(console, ROLE_NOTICE, "your draft is back%s; a paste replaces it%s",
                    check_view_has_masks(view) ? ", with its secrets masked" : "",
                    others ? arena_printf(&arena, "; %s shows %d more",
-                                         check_view_key(&arena, view, ACT_NEXT_DRAFT), others)
+                                         actions_key_name(&arena, ACT_NEXT_DRAFT, true), others)
                           : "");
     return true;
 }

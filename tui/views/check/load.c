@@ -172,7 +172,7 @@ void check_view_reopen(Console *console, const Record *record, Act act)
     options->follows = arena_strdup(&options->arena, receipt->sha256);
     bool is_stored = text.data == receipt->source.data;
     bool is_newer = !is_stored && !text_equal(digest_sha256(&arena, text), receipt->sha256);
-    if (!review_load(&view->review, console, receipt->id, &error))
+    if (!review_load(&view->review, receipt->id, &error))
         console_show_error(console, &error);
     view->checked_revision = is_newer ? 0 : view->editor.document.revision;
     check_view_edited(view);

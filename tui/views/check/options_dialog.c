@@ -121,7 +121,6 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 
 static void draw_option(const void *context, int index, Pen *pen, Role role)
 {
-    AUTO_ARENA Arena arena = {0};
     const CheckView *view = context;
     RunOption option = (RunOption)index;
     const char *value = view->options.values[option];
@@ -129,8 +128,8 @@ static void draw_option(const void *context, int index, Pen *pen, Role role)
     if (role != ROLE_SELECTED)
         role = value ? ROLE_ACCENT : ROLE_MUTED;
     if (!value)
-        value = arena_printf(&arena, "(%s)",
-                             options_usual(&arena, &view->options, option, &view->console->policy));
+        value = frame_printf(
+            "(%s)", options_usual(frame_arena(), &view->options, option, &view->console->policy));
     pen_shortened(pen, role, value);
 }
 
@@ -147,12 +146,9 @@ static void show_list(Console *console, void *view)
     static const DialogKind kind = {DIALOG_WIDTH, .key = on_key, .draw_controls = draw_options};
     Dialog *dialog = console_open_dialog(console, sizeof *dialog, &kind, "Run options", view);
     dialog->control_rows = RUN_OPTION_COUNT + HELP_ROWS;
-    dialog->hints[0] = (DialogHint){"Enter", "Change"};
-    dialog->hints[1] = (DialogHint){"d", "Reset"};
-    dialog->hints[2] =
-        (DialogHint){"F5", ((CheckView *)view)->options.values[RUN_REHEARSE] ? "Try" : "Check"};
-    dialog->hints[3] = (DialogHint){"E", "Edit policy"};
-    dialog->hints[4] = (DialogHint){"Esc", "Close"};
+    dialog->hints =
+        arena_printf(&dialog->arena, "Enter: Change, d: Reset, F5: %s, E: Edit policy, Esc: Close",
+                     ((CheckView *)view)->options.values[RUN_REHEARSE] ? "Try" : "Check");
 }
 
 void check_view_show_options(Console *console, void *state)

@@ -19,11 +19,9 @@ typedef struct {
 static Strings reliefs(Arena *arena, const CheckView *view)
 {
     Strings lines = {0};
-    VEC_EACH (worded, &view->review.findings) {
-        const char *relief = worded->policy_line;
-        if (relief)
-            VEC_PUSH(arena, &lines, relief);
-    }
+    VEC_EACH (worded, &view->review.findings)
+        if (worded->policy_line)
+            VEC_PUSH(arena, &lines, worded->policy_line);
     return lines;
 }
 
@@ -83,7 +81,7 @@ static void edit_policy(Console *console, void *view)
         console_show_error(console, &error);
     else if (edit.saved)
         console_notify(console, ROLE_NOTICE, "the policy is saved; %s checks the code under it",
-                       check_view_key(&arena, view, ACT_CHECK));
+                       actions_key_name(&arena, ACT_CHECK, console_is_typing(console)));
     else
         console_notify(console, ROLE_NOTICE, "the policy is unchanged");
 }

@@ -174,8 +174,7 @@ static bool show_what_ran(Console *console, CheckView *view, Error *error)
 static bool take_verdict(Console *console, CheckView *view, Error *error)
 {
     AUTO_BUF Buf id = {0};
-    if (!job_finish(&view->job, &id, error) ||
-        !review_load(&view->review, console, buf_text(&id), error))
+    if (!job_finish(&view->job, &id, error) || !review_load(&view->review, buf_text(&id), error))
         return false;
     view->options.follows = arena_strdup(&view->options.arena, view->review.record.receipt.sha256);
     check_view_edited(view);

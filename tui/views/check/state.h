@@ -63,9 +63,6 @@ typedef struct {
 
 void check_view_draw(void *state, Rect area);
 
-/* The name of the action's key, as the footer would show it now. */
-const char *check_view_key(Arena *arena, const CheckView *view, Act act);
-
 /* run.c */
 
 /* The file's or preset's name while the editor holds exactly its text, else NULL. */
@@ -117,7 +114,7 @@ void check_view_load_preset(Console *console, void *state);
 
 /* grants.c */
 
-bool check_view_needs_grants(void *view);
+GrantList check_view_needs_grants(const CheckView *view, Arena *arena);
 void check_view_offer_grants(Console *console, void *state);
 
 /* load.c */

@@ -3,18 +3,10 @@
 #include "engine/base/subtree.h"
 #include "engine/base/text.h"
 #include "engine/lang/intake/intake.h"
-#include "tui/review/apply.h"
 #include "tui/review/blocks.h"
-#include "tui/review/changes_keys.h"
-#include "tui/review/comment.h"
-#include "tui/review/decide.h"
-#include "tui/review/explain.h"
-#include "tui/review/proof.h"
-#include "tui/review/set_aside.h"
+#include "tui/review/handlers.h"
 #include "tui/text/edit.h"
 #include "tui/views/check/state.h"
-
-static const Refusal empty = {"empty", "the editor is empty; paste some code first"};
 
 static bool open_named_file(Console *console, void *view, const char *path, Error *error)
 {
@@ -46,16 +38,11 @@ static void undo_or_redo(void *state, Act act)
     check_view_edited(view);
 }
 
-static bool rehearses(void *view)
-{
-    return ((CheckView *)view)->options.values[RUN_REHEARSE] != NULL;
-}
-
 static void cancel(Console *console, void *view)
 {
     check_view_reset(view);
     console_notify(console, ROLE_NOTICE, "the %s was cancelled",
-                   rehearses(view) ? "rehearsal" : "check");
+                   ((CheckView *)view)->options.values[RUN_REHEARSE] ? "rehearsal" : "check");
 }
 
 static void follow_finding(CheckView *view)
@@ -87,76 +74,18 @@ static void arrange(void *state, Act act)
 
 static void comment(Console *console, void *state)
 {
+    (void)console;
     CheckView *view = state;
     const Document *document = &view->editor.document;
     int chosen = view->focus == PANE_RECEIPT ? review_chosen_line(&view->review) : 0;
-    comment_ask_on_code(console, &view->review,
+    comment_ask_on_code(&view->review,
                         chosen ? chosen : (int)document_line_at(document, document->cursor) + 1,
                         document);
-}
-
-static bool is_running(void *view)
-{
-    return job_is_running(&((CheckView *)view)->job);
 }
 
 static bool in_editor(void *view)
 {
     return ((CheckView *)view)->focus == PANE_EDITOR;
-}
-
-static bool in_presets(void *view)
-{
-    return ((CheckView *)view)->focus == PANE_PRESETS;
-}
-
-/* A check that failed may have failed on the policy. */
-static bool policy_is_the_way_out(void *state)
-{
-    const CheckView *view = state;
-    return view->failure.text.size || view->review.record.receipt.verdict == VERDICT_BLOCKED;
-}
-
-static bool on_finding(void *state)
-{
-    const CheckView *view = state;
-    return view->focus == PANE_RECEIPT && review_chosen_line(&view->review);
-}
-
-static bool not_being_checked(void *state)
-{
-    const CheckView *view = state;
-    return !is_running(state) || view->editor.document.revision != view->checked_revision;
-}
-
-static bool can_check(void *view)
-{
-    return !rehearses(view) && not_being_checked(view);
-}
-
-static bool can_rehearse_again(void *view)
-{
-    return rehearses(view) && not_being_checked(view);
-}
-
-/* The footer has better keys to name. */
-static bool try_adds_nothing(void *view)
-{
-    AUTO_ARENA Arena arena = {0};
-    if (in_presets(view) || !((CheckView *)view)->editor.document.text.size)
-        return true;
-    return can_rehearse_again(view) && !check_view_offers_try(view, &arena, &(Strings){0});
-}
-
-static bool not_in_diff(void *view)
-{
-    return !changes_in_diff(view);
-}
-
-static const Refusal *check_refusal(Console *console, void *view)
-{
-    (void)console;
-    return ((CheckView *)view)->editor.document.text.size ? NULL : &empty;
 }
 
 static void run_picked(Console *console, void *state, const char *pick, const char *into)
@@ -172,54 +101,62 @@ static void run_picked(Console *console, void *state, const char *pick, const ch
 /* A block can be picked until the editor's text changes. */
 static void show_blocks(Console *console, void *state)
 {
-    Review *review = state;
-    blocks_open(console, review, !review->stale ? run_picked : NULL);
+    CheckView *view = state;
+    blocks_open(console, state, buf_bytes(&view->editor.document.text),
+                view->review.loaded && view->review.stale ? NULL : run_picked);
 }
 
-static const Handler handlers[] = {
-    {.table = changes_handlers},
-    {ACT_CANCEL, cancel, .applies = is_running},
-    {ACT_TRY_HERE, check_view_start, check_refusal, can_rehearse_again},
-    {ACT_TRY, check_view_try, check_refusal, try_adds_nothing, .label = ""},
-    {ACT_TRY, check_view_try, check_refusal, not_being_checked},
-    {ACT_FOLDER, check_view_change_folder},
-    {ACT_CHECK, check_view_start, check_refusal, can_check},
-    {ACT_APPROVE, decide_approve, decide_approve_refusal, apply_is_due,
-     .label = "Approve and apply"},
-    {ACT_APPROVE, decide_approve, decide_approve_refusal},
-    {ACT_REVOKE, decide_reject, decide_reject_refusal, review_is_approved},
-    {ACT_REJECT, decide_reject, decide_reject_refusal, review_is_unapproved},
-    {ACT_REJECT_WITH_REASON, decide_reject_with_reason, decide_reject_refusal},
-    {ACT_EXPLAIN, explain_open, explain_refusal, review_is_loaded},
-    {ACT_RELEASE, proof_release, proof_release_refusal, proof_has_code},
-    {ACT_PROOF, proof_offer},
-    {ACT_BLOCKS, show_blocks, .applies = blocks_apply},
-    {ACT_LOAD_PRESET, check_view_load_preset, .applies = in_presets},
-    {ACT_GO_TO_LINE, .applies = on_finding, .run_act = arrange},
-    {ACT_NEXT_PAGE, .applies = review_is_loaded, .run_act = review_move},
-    {ACT_PREVIOUS_PAGE, .applies = review_is_loaded, .run_act = review_move},
-    {ACT_DISMISS, set_aside_dismiss, decide_reject_refusal, set_aside_can_dismiss},
-    {ACT_TAKE_BACK, set_aside_take_back, decide_reject_refusal, set_aside_can_take_back},
-    {ACT_COMMENT, comment, decide_reject_refusal, review_is_loaded},
-    {ACT_GIVE_INPUT, check_view_give_input, check_refusal},
-    {ACT_GRANT, check_view_offer_grants, .applies = check_view_needs_grants},
-    {ACT_OPTIONS, check_view_show_options},
-    {ACT_EDIT_POLICY, check_view_offer_policy, .applies = policy_is_the_way_out},
-    {ACT_COPY, check_view_copy, check_refusal},
-    {ACT_SAVE, check_view_save, check_refusal},
-    {ACT_EDIT_OUTSIDE, check_view_edit_outside},
-    {ACT_NEXT_DRAFT, check_view_next_draft},
-    {ACT_CLEAR, clear},
-    {ACT_OPEN, open_file},
-    {ACT_UNDO, .run_act = undo_or_redo},
-    {ACT_REDO, .run_act = undo_or_redo},
-    {ACT_NEXT_PANE, .run_act = arrange},
-    {ACT_PREVIOUS_PANE, .run_act = arrange},
-    {ACT_PRESETS, .run_act = arrange},
-    {ACT_ZOOM, .run_act = arrange},
-    {ACT_EDIT, .applies = not_in_diff, .run_act = arrange},
-    {0},
-};
+static void offer(void *state, Offers *offers)
+{
+    AUTO_ARENA Arena arena = {0};
+    const CheckView *view = state;
+    const Review *review = &view->review;
+    const Document *document = &view->editor.document;
+    const Refusal *empty =
+        document->text.size ? NULL : REFUSAL("empty", "the editor is empty; paste some code first");
+    bool runs = job_is_running(&view->job), failed = view->failure.text.size;
+    bool can_start = !runs || document->revision != view->checked_revision;
+    bool rehearses = view->options.values[RUN_REHEARSE], in_presets = view->focus == PANE_PRESETS;
+    bool try_adds_nothing =
+        in_presets || empty || (rehearses && !check_view_offers_try(view, &arena, &(Strings){0}));
+    /* An answer that got no verdict may have a block that would. */
+    bool has_blocks = review->record.receipt.answer ||
+                      ((failed || runs) && strstr(buf_text(&document->text), "```"));
+    const Handler rows[] = {
+        {ACT_CANCEL, runs, cancel},
+        {ACT_CHECK, can_start && !rehearses, check_view_start, .refusal = empty},
+        {ACT_TRY_HERE, can_start && rehearses, check_view_start, .refusal = empty},
+        {ACT_TRY, can_start, check_view_try, .refusal = empty,
+         .label = try_adds_nothing ? "" : NULL},
+        {ACT_FOLDER, true, check_view_change_folder},
+        {ACT_BLOCKS, has_blocks, show_blocks},
+        {ACT_LOAD_PRESET, in_presets, check_view_load_preset},
+        {ACT_GO_TO_LINE, view->focus == PANE_RECEIPT && review_chosen_line(review),
+         .run_act = arrange},
+        {ACT_COMMENT, review->loaded, comment, .refusal = review_refusal(review)},
+        {ACT_GIVE_INPUT, true, check_view_give_input, .refusal = empty},
+        {ACT_GRANT, check_view_needs_grants(view, &arena).len > 0, check_view_offer_grants},
+        {ACT_OPTIONS, true, check_view_show_options},
+        /* A check that failed may have failed on the policy. */
+        {ACT_EDIT_POLICY, failed || review->record.receipt.verdict == VERDICT_BLOCKED,
+         check_view_offer_policy},
+        {ACT_COPY, true, check_view_copy, .refusal = empty},
+        {ACT_SAVE, true, check_view_save, .refusal = empty},
+        {ACT_EDIT_OUTSIDE, true, check_view_edit_outside},
+        {ACT_NEXT_DRAFT, true, check_view_next_draft},
+        {ACT_CLEAR, true, clear},
+        {ACT_OPEN, true, open_file},
+        {ACT_UNDO, true, .run_act = undo_or_redo},
+        {ACT_REDO, true, .run_act = undo_or_redo},
+        {ACT_NEXT_PANE, true, .run_act = arrange},
+        {ACT_PREVIOUS_PANE, true, .run_act = arrange},
+        {ACT_PRESETS, true, .run_act = arrange},
+        {ACT_ZOOM, true, .run_act = arrange},
+        {ACT_EDIT, !changes_in_diff(review), .run_act = arrange},
+    };
+    offers_add(offers, rows, ARRAY_LEN(rows));
+    review_offer(review, offers);
+}
 
 static void move(void *state, Act act)
 {
@@ -262,7 +199,7 @@ static void paste(Console *console, void *state, Bytes text)
         check_view_load(console, view, NULL, text);
         document->cursor = text.size;
         console_notify(console, ROLE_NOTICE, "this is a new snippet; %s brings the last one back",
-                       check_view_key(&arena, view, ACT_UNDO));
+                       actions_key_name(&arena, ACT_UNDO, true));
         return;
     }
     document_replace(document, replaced ? 0 : document->cursor, replaced, text);
@@ -283,9 +220,9 @@ static bool find(void *state, const char *text, bool backwards)
 
 static void refresh(Console *console, void *view, bool entered)
 {
-    (void)entered;
+    (void)console, (void)entered;
     ((Review *)view)->focused = ((CheckView *)view)->focus == PANE_RECEIPT;
-    review_catch_up(view, console);
+    review_catch_up(view);
 }
 
 static bool finish(void *view, bool at_rest)
@@ -319,7 +256,7 @@ static bool open_view(Console *console, void *state, Error *error)
 {
     const TuiOptions *given = console->options;
     CheckView *view = state;
-    view->console = console;
+    view->console = view->review.console = console;
     view->presets.count = (int)snippet_preset_count;
     view->named_python = given->python;
     options_set(&view->lasting, RUN_PYTHON, given->python);
@@ -340,7 +277,7 @@ static bool open_view(Console *console, void *state, Error *error)
 const View check_view = {
     .name = "Check",
     .shown_by = ACT_SHOW_CHECK,
-    .handlers = handlers,
+    .offer = offer,
     .size = sizeof(CheckView),
     .open = open_view,
     .close = close_view,

@@ -3,39 +3,41 @@
 #include "tui/views/history/state.h"
 #include "tui/widgets/menu.h"
 
-static const char *line_of(const HistoryView *view)
-{
-    return buf_text(&view->browser.search.text);
-}
+typedef struct {
+    Browser *browser;
+    const char *key;
+    Strings values; /* as offered, after "any" and before "another..." */
+} Asked;
 
-static void value_chosen(Console *console, void *state, size_t index)
+static void value_chosen(Console *console, void *context, size_t index)
 {
     (void)console;
-    HistoryView *view = state;
-    bool is_typed = index == view->choices.len - 1;
-    const char *value = is_typed ? "" : index ? view->choices.items[index] : NULL;
-    search_set(&view->browser, query_with(&view->asking, line_of(view), view->asked, value));
-    view->browser.searching = is_typed;
+    AUTO_ARENA Arena arena = {0};
+    const Asked *asked = context;
+    Browser *browser = asked->browser;
+    bool is_typed = index > asked->values.len;
+    const char *value = is_typed ? "" : index ? asked->values.items[index - 1] : NULL;
+    search_set(browser, query_with(&arena, buf_text(&browser->search.text), asked->key, value));
+    browser->searching = is_typed;
 }
 
-static void key_chosen(Console *console, void *state, size_t index)
+static void key_chosen(Console *console, void *browser, size_t index)
 {
     AUTO_ERROR Error shown_by_the_list = {0};
-    HistoryView *view = state;
-    Arena *arena = &view->asking;
-    view->asked = view->choices.items[index];
-    Strings values = query_values(console_db(console, &shown_by_the_list), arena, view->asked, "");
-    view->choices = (Strings){0};
-    VEC_PUSH(arena, &view->choices, "any");
-    strings_add_all(arena, &view->choices, &values);
-    VEC_PUSH(arena, &view->choices, "another...");
-    menu_open(console, view->asked, view->choices.items, view->choices.len, value_chosen, view);
+    Arena arena = {0};
+    Asked *asked = ARENA_NEW(&arena, Asked);
+    *asked = (Asked){browser, query_keys(&arena).items[index]};
+    asked->values = query_values(console_db(console, &shown_by_the_list), &arena, asked->key, "");
+    Strings choices = {0};
+    VEC_PUSH(&arena, &choices, "any");
+    strings_add_all(&arena, &choices, &asked->values);
+    VEC_PUSH(&arena, &choices, "another...");
+    menu_open(console, asked->key, choices.items, choices.len, value_chosen, asked)->arena = arena;
 }
 
-void history_ask_filter(Console *console, void *state)
+void history_ask_filter(Console *console, void *browser)
 {
-    HistoryView *view = state;
-    arena_free(&view->asking);
-    view->choices = query_keys(&view->asking);
-    menu_open(console, "Filter", view->choices.items, view->choices.len, key_chosen, view);
+    Arena arena = {0};
+    Strings keys = query_keys(&arena);
+    menu_open(console, "Filter", keys.items, keys.len, key_chosen, browser)->arena = arena;
 }

@@ -28,16 +28,14 @@ typedef struct {
 
 typedef struct {
     Dialog dialog;
-    Arena arena; /* of one count */
     const char *line;
     bool has_days; /* History's own line has */
     size_t period;
     Overview overview;
     HistoryPage waiting;
 
-    Arena layout; /* of one frame */
-    VEC(Entry) entries;
-    int row, column; /* of the chosen count */
+    VEC(Entry) entries; /* of the last frame, in its arena */
+    int row, column;    /* of the chosen count */
     int top, height;
 } Grid;
 
@@ -63,38 +61,40 @@ static Wait wait_to_count(Dialog *dialog)
 
 static void free_grid(Dialog *dialog)
 {
-    Grid *grid = (Grid *)dialog;
-    overview_free(&grid->overview);
-    arena_free(&grid->arena);
-    arena_free(&grid->layout);
-    grid->entries = (typeof(grid->entries)){0};
-    grid->waiting = (HistoryPage){0};
+    overview_free(&((Grid *)dialog)->overview);
 }
 
 static void start_counting(Grid *grid)
 {
     AUTO_ERROR Error error = {0};
     Browser *browser = browser_of(grid);
-    free_grid(&grid->dialog);
+    Arena *counted = &grid->dialog.arena;
+    overview_free(&grid->overview);
+    grid->entries.len = grid->waiting.len = 0;
     pager_free(&grid->dialog.body);
-    grid->line = arena_strdup(&grid->arena, buf_text(&browser->search.text));
+    grid->line = arena_strdup(counted, buf_text(&browser->search.text));
     if (!grid->has_days)
-        grid->line = query_with(&grid->arena, grid->line, "since", periods[grid->period].since);
+        grid->line = query_with(counted, grid->line, "since", periods[grid->period].since);
     HistoryFilter *filter = &grid->overview.filter;
     grid->overview.zone = ZONE_LOCAL;
     Db *db = console_db(browser->console, &error);
-    if (db && query_read(&grid->arena, grid->line, ZONE_LOCAL, filter, &error) &&
-        report_longest_waiting(db, *filter, MOST_NAMES, &grid->arena, &grid->waiting, &error))
+    if (db && query_read(counted, grid->line, ZONE_LOCAL, filter, &error) &&
+        report_longest_waiting(db, *filter, MOST_NAMES, counted, &grid->waiting, &error))
         count_on(&grid->dialog);
     else
         pager_sentence(&grid->dialog.body, ROLE_ERROR, error.message);
+}
+
+static const char *narrowed(const char *line, const char *key, const char *value)
+{
+    return query_with(frame_arena(), line, key, value);
 }
 
 /* Returns the column after it. */
 static int put(Grid *grid, Entry entry)
 {
     entry.width = entry.width ? entry.width : cell_width(bytes_of(entry.text));
-    VEC_PUSH(&grid->layout, &grid->entries, entry);
+    VEC_PUSH(frame_arena(), &grid->entries, entry);
     return entry.column + entry.width;
 }
 
@@ -109,38 +109,33 @@ static uint64_t sum_of(const uint64_t *verdicts)
 /* Returns how many rows they take. */
 static int put_totals(Grid *grid, int row, int width)
 {
-    Arena *arena = &grid->layout;
     int rows = 1, column = 0;
     for (Verdict each = VERDICT_PASSED; each < VERDICT_COUNT; each++) {
         uint64_t count = grid->overview.verdicts[each];
-        const char *text = arena_printf(arena, "%s %" PRIu64 " %s", glyph(history_looks[each].bar),
-                                        count, verdict_name(each));
+        const char *text = frame_printf("%s %" PRIu64 " %s", glyph(verdict_looks[each].bar), count,
+                                        verdict_name(each));
         if (!count && verdict_is_command(each))
             continue;
         if (column + cell_width(bytes_of(text)) > width)
             rows++, column = 0;
-        column =
-            GAP + put(grid, (Entry){row + rows - 1, column, 0, history_looks[each].role, text,
-                                    query_with(arena, grid->line, "verdict", verdict_name(each))});
+        column = GAP + put(grid, (Entry){row + rows - 1, column, 0, verdict_looks[each].role, text,
+                                         narrowed(grid->line, "verdict", verdict_name(each))});
     }
     return rows;
 }
 
 static void put_day(Grid *grid, const DayCounts *day, int row, int width, uint64_t busiest)
 {
-    Arena *arena = &grid->layout;
-    const char *line =
-        query_with(arena, query_with(arena, grid->line, "since", NULL), "until", NULL);
-    line = query_with(arena, line, "on", day->day.name);
+    const char *line = narrowed(narrowed(grid->line, "since", NULL), "until", NULL);
+    line = narrowed(line, "on", day->day.name);
     put(grid, (Entry){row, 0, 0, ROLE_TEXT, day->day.name, line});
     int column = DAY_WIDTH, cell = snprintf(NULL, 0, "%" PRIu64, busiest) + GAP + 1;
     for (Verdict each = VERDICT_PASSED; each < VERDICT_COUNT; each++) {
-        const VerdictLook *look = &history_looks[each];
+        const VerdictLook *look = &verdict_looks[each];
         if (day->verdicts[each])
-            put(grid,
-                (Entry){row, column, 0, look->role,
-                        arena_printf(arena, "%s %" PRIu64, glyph(look->sign), day->verdicts[each]),
-                        query_with(arena, line, "verdict", verdict_name(each))});
+            put(grid, (Entry){row, column, 0, look->role,
+                              frame_printf("%s %" PRIu64, glyph(look->sign), day->verdicts[each]),
+                              narrowed(line, "verdict", verdict_name(each))});
         column += grid->overview.verdicts[each] ? cell : 0;
     }
     /* The rarest verdict still gets one column. */
@@ -148,9 +143,9 @@ static void put_day(Grid *grid, const DayCounts *day, int row, int width, uint64
     for (Verdict each = VERDICT_PASSED; each < VERDICT_COUNT; each++) {
         AUTO_BUF Buf bar = {0};
         for (uint64_t at = 0; at * busiest < day->verdicts[each] * room; at++)
-            buf_add_text(&bar, glyph(history_looks[each].bar));
-        column = put(grid, (Entry){row, column, 0, history_looks[each].role,
-                                   arena_strdup(arena, buf_text(&bar))});
+            buf_add_text(&bar, glyph(verdict_looks[each].bar));
+        column = put(grid, (Entry){row, column, 0, verdict_looks[each].role,
+                                   arena_strdup(frame_arena(), buf_text(&bar))});
     }
 }
 
@@ -166,57 +161,52 @@ static int put_days(Grid *grid, int row, Rect area)
         put_day(grid, &overview->days.items[at], row++, area.width, busiest);
     if (shown < overview->days.len)
         put(grid, (Entry){row++, 0, 0, ROLE_MUTED,
-                          text_counted(&grid->layout, overview->days.len - shown, "earlier day",
+                          text_counted(frame_arena(), overview->days.len - shown, "earlier day",
                                        "earlier days"),
-                          query_with(&grid->layout, grid->line, "until",
-                                     overview->days.items[shown].day.name)});
+                          narrowed(grid->line, "until", overview->days.items[shown].day.name)});
     return row;
 }
 
 /* `place` gives its corner, its width and how many names it may have. Returns the row after it. */
 static int put_facet(Grid *grid, Facet facet, Rect place)
 {
-    Arena *arena = &grid->layout;
     const FacetTerms *terms = &overview_facets[facet];
-    NameCounts top = overview_top(&grid->overview, facet, (size_t)place.height, arena);
+    NameCounts top = overview_top(&grid->overview, facet, (size_t)place.height, frame_arena());
     int row = place.y, digits = snprintf(NULL, 0, "%" PRIu64, top.len ? top.items[0].count : 0);
     put(grid, (Entry){row++, place.x, place.width, ROLE_STRONG,
-                      arena_printf(arena, "%s%s", terms->heading,
+                      frame_printf("%s%s", terms->heading,
                                    grid->overview.facets[facet].slack ? ", at least" : "")});
     if (!top.len)
         put(grid, (Entry){row++, place.x, 0, ROLE_MUTED, "none"});
     VEC_EACH (each, &top) {
-        const char *name = query_short_path(arena, each->name);
+        const char *name = query_short_path(frame_arena(), each->name);
         put(grid, (Entry){row++, place.x, place.width, ROLE_TEXT,
-                          arena_printf(arena, "%*" PRIu64 " %s", digits, each->count, name),
-                          query_with(arena, grid->line, terms->key, name)});
+                          frame_printf("%*" PRIu64 " %s", digits, each->count, name),
+                          narrowed(grid->line, terms->key, name)});
     }
     return row;
 }
 
 static void put_waiting(Grid *grid, int row, int most, int width)
 {
-    Arena *arena = &grid->layout;
     put(grid, (Entry){row++, 0, 0, ROLE_STRONG, "Waiting longest", "is:waiting"});
     if (!grid->waiting.len)
         put(grid, (Entry){row, 0, 0, ROLE_MUTED, "none"});
     for (int at = 0; at < most && at < (int)grid->waiting.len; at++) {
         const HistoryRow *hold = &grid->waiting.items[at];
         put(grid, (Entry){row + at, 0, width, ROLE_TEXT,
-                          arena_printf(arena, "%.10s  %s  %s", clock_shown(arena, hold->at),
+                          frame_printf("%.10s  %s  %s", clock_shown(frame_arena(), hold->at),
                                        hold->name, *hold->rules ? hold->rules : hold->title),
-                          query_with(arena, "is:waiting", "sha256", hold->sha256)});
+                          narrowed("is:waiting", "sha256", hold->sha256)});
     }
 }
 
 static void lay_out(Grid *grid, Rect area)
 {
-    arena_free(&grid->layout);
     grid->entries = (typeof(grid->entries)){0};
     const char *own = buf_text(&browser_of(grid)->search.text);
     put(grid, (Entry){0, 0, area.width, ROLE_ACCENT,
-                      arena_printf(&grid->layout, "%s%s%s%s",
-                                   grid->has_days ? "" : periods[grid->period].name,
+                      frame_printf("%s%s%s%s", grid->has_days ? "" : periods[grid->period].name,
                                    *own && !grid->has_days ? " of " : "", own,
                                    grid->overview.is_whole ? "" : " (still counting)")});
     int row = put_days(grid, 1 + put_totals(grid, 1, area.width), area) + 1;
@@ -272,7 +262,6 @@ static void draw_grid(Dialog *dialog, Rect area)
 
 static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 {
-    (void)console;
     Grid *grid = (Grid *)dialog;
     const Entry *chosen = nearest(grid, grid->row, 0, 0);
     if (key == K_TAB && !grid->has_days) {
@@ -281,7 +270,7 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
         return DIALOG_STAYS;
     }
     if (actions_has_key(ACT_REPORT, key)) {
-        history_ask_report(dialog->context, grid->line);
+        history_ask_report(console, grid->line);
         return DIALOG_CLOSES;
     }
     if (key == 'q' || actions_has_key(ACT_OVERVIEW, key))
@@ -315,11 +304,7 @@ void history_show_overview(Console *console, void *state)
     grid->has_days = filter->since || filter->until;
     grid->period = console->head > SHORT_RECORD;
     grid->dialog.control_rows = TALLEST;
-    DialogHint *hint = grid->dialog.hints;
-    *hint++ = (DialogHint){"Enter", "Its rows"};
-    if (!grid->has_days)
-        *hint++ = (DialogHint){"Tab", "Period"};
-    *hint++ = (DialogHint){"X", "Report"};
-    *hint = (DialogHint){"Esc", "Close"};
+    grid->dialog.hints = grid->has_days ? "Enter: Its rows, X: Report, Esc: Close"
+                                        : "Enter: Its rows, Tab: Period, X: Report, Esc: Close";
     start_counting(grid);
 }

@@ -7,13 +7,12 @@
 #include "tui/views/history/state.h"
 #include "tui/widgets/prompt.h"
 
-static bool write_report(Console *console, void *state, const char *typed, Error *error)
+static bool write_report(Console *console, void *line, const char *typed, Error *error)
 {
-    HistoryView *view = state;
-    Arena *arena = &view->asking;
+    AUTO_ARENA Arena arena = {0};
     HistoryFilter days = {0};
     Db *db = console_db(console, error);
-    if (!db || !query_read(arena, view->asked, ZONE_LOCAL, &days, error))
+    if (!db || !query_read(&arena, line, ZONE_LOCAL, &days, error))
         return false;
     ReportRequest request = {text_ends(typed, ".json")  ? REPORT_JSON
                              : text_ends(typed, ".csv") ? REPORT_CSV
@@ -25,22 +24,20 @@ static bool write_report(Console *console, void *state, const char *typed, Error
     bool whole = report_write(db, request, out, error);
     if (fclose(out) != 0)
         return error_set(error, "cannot make the report: %m");
-    const char *path = places_absolute(arena, console->policy.places.home, typed);
+    const char *path = places_absolute(&arena, console->policy.places.home, typed);
     if (!whole || !file_save(path, (Bytes){text, size}, file_usual_mode(), false, error))
         return false;
     console_notify(console, ROLE_NOTICE, "wrote the report to %s", path);
     return true;
 }
 
-void history_ask_report(HistoryView *view, const char *line)
+void history_ask_report(Console *console, const char *line)
 {
     AUTO_ERROR Error shown_on_writing = {0};
     HistoryFilter days = {0};
-    arena_free(&view->asking);
-    view->asked = arena_strdup(&view->asking, line);
-    (void)query_read(&view->asking, line, ZONE_LOCAL, &days, &shown_on_writing);
-    Dialog *dialog =
-        prompt_open(view->browser.console, "Write a report", "Path", "Write", write_report, view);
+    Dialog *dialog = prompt_open(console, "Write a report", "Path", "Write", write_report, NULL);
+    dialog->context = arena_strdup(&dialog->arena, line);
+    (void)query_read(&dialog->arena, line, ZONE_LOCAL, &days, &shown_on_writing);
     pager_begin(&dialog->body, 0, ROLE_TEXT,
                 "It covers %s, whatever the other filters. It is Markdown, unless its name ends "
                 "in .csv or .json.",

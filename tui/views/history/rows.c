@@ -15,19 +15,9 @@ static Role decision_role(DecisionState state)
     return roles[state];
 }
 
-const VerdictLook history_looks[VERDICT_COUNT] = {
-    [VERDICT_CLEAR] = {GLYPH_NOTE, GLYPH_LIGHT, ROLE_MUTED},
-    [VERDICT_PASSED] = {GLYPH_PASS, GLYPH_LIGHT, ROLE_PASSED},
-    [VERDICT_HELD] = {GLYPH_HOLD, GLYPH_SHADE, ROLE_HELD},
-    [VERDICT_BLOCKED] = {GLYPH_BLOCK, GLYPH_SOLID, ROLE_BLOCKED},
-    [VERDICT_CAGED] = {GLYPH_NOTE, GLYPH_NOTE, ROLE_TEXT},
-    [VERDICT_REFUSED] = {GLYPH_BLOCK, GLYPH_BLOCK, ROLE_HELD},
-    [VERDICT_UNCAGED] = {GLYPH_HOLD, GLYPH_HOLD, ROLE_BLOCKED}};
-
 static void draw_time(const HistoryRow *row, Pen *pen, Role role)
 {
-    AUTO_ARENA Arena arena = {0};
-    char *time = arena_printf(&arena, "%-16.16s", clock_shown(&arena, row->at));
+    char *time = frame_printf("%-16.16s", clock_shown(frame_arena(), row->at));
     time[strlen("2026-01-31")] = ' ';
     pen_printf(pen, list_role(role, ROLE_MUTED), "%s ",
                time + (pen->width >= ROOMY ? 0 : strlen("2026-")));
@@ -35,9 +25,9 @@ static void draw_time(const HistoryRow *row, Pen *pen, Role role)
 
 static void draw_verdict(const HistoryRow *row, Pen *pen, Role role)
 {
-    const VerdictLook *look = &history_looks[row->verdict];
-    AUTO_FREE char *verdict = mem_printf("%s %s", glyph(look->sign), row->state);
-    list_cell(pen, list_role(role, look->role), STATE_WIDTH - 1, verdict);
+    const VerdictLook *look = &verdict_looks[row->verdict];
+    list_cell(pen, list_role(role, look->role), STATE_WIDTH - 1,
+              frame_printf("%s %s", glyph(look->sign), row->state));
     list_cell(pen, list_role(role, row->has_lapsed ? ROLE_HELD : decision_role(row->decision)),
               DECISION_WIDTH, history_row_standing(row));
 }
@@ -47,22 +37,20 @@ static void draw_event(const HistoryRow *row, Pen *pen, Role role)
     DecisionState state = DECISION_NONE;
     decision_state_find(row->state, &state);
     bool refused = text_ends(row->state, "refused");
-    AUTO_FREE char *what =
-        mem_printf("%s %s", glyph(refused ? GLYPH_BLOCK : GLYPH_NOTE), row->state);
     list_cell(pen, list_role(role, refused ? ROLE_HELD : decision_role(state)),
-              STATE_WIDTH + DECISION_WIDTH, what);
+              STATE_WIDTH + DECISION_WIDTH,
+              frame_printf("%s %s", glyph(refused ? GLYPH_BLOCK : GLYPH_NOTE), row->state));
 }
 
 void history_draw_row(const void *context, int index, Pen *pen, Role role)
 {
-    AUTO_ARENA Arena arena = {0};
     const HistoryRow *row = &((const Browser *)context)->feed.rows.items[index];
     bool roomy = pen->width >= ROOMY;
     Role muted = list_role(role, ROLE_MUTED);
     draw_time(row, pen, role);
     (row->has_verdict ? draw_verdict : draw_event)(row, pen, role);
     AgentName agent;
-    bool is_agents = agent_origin_read(&arena, row->origin, &agent);
+    bool is_agents = agent_origin_read(frame_arena(), row->origin, &agent);
     const char *origin = row->has_verdict ? row->origin : "";
     if (roomy) {
         list_cell(pen, muted, ORIGIN_WIDTH,
@@ -79,7 +67,7 @@ void history_draw_row(const void *context, int index, Pen *pen, Role role)
         return;
     }
     if (is_agents)
-        pen_shortened(pen, role, arena_printf(&arena, "%s: ", row->name));
+        pen_shortened(pen, role, frame_printf("%s: ", row->name));
     if (row->is_rehearsal)
         pen_text(pen, list_role(role, ROLE_STRONG), "try: ");
     if (row->earlier && !row->decision)
@@ -89,24 +77,22 @@ void history_draw_row(const void *context, int index, Pen *pen, Role role)
         pen_shortened(pen, role, row->title);
     else
         pen_shortened(pen, muted,
-                      arena_printf(&arena, "by %s%s%s", row->origin, *row->title ? ": " : "",
-                                   history_event_note(&arena, row)));
+                      frame_printf("by %s%s%s", row->origin, *row->title ? ": " : "",
+                                   history_event_note(frame_arena(), row)));
 }
 
 void history_draw_approval(const void *context, int index, Pen *pen, Role role)
 {
     static const Role roles[] = {
         [CODE_GONE] = ROLE_MUTED, [CODE_CHANGED] = ROLE_HELD, [CODE_UNCHANGED] = ROLE_PASSED};
-    AUTO_ARENA Arena arena = {0};
     const HistoryRow *row = &((const Browser *)context)->feed.rows.items[index];
     draw_time(row, pen, role);
     list_cell(pen, list_role(role, roles[row->code]), STATE_WIDTH - 1,
               standing_state_name(row->code));
     list_path_cell(pen, list_role(role, ROLE_ACCENT), pen_room(pen) * 2 / 5,
-                   *row->path ? query_short_path(&arena, row->path) : row->name);
+                   *row->path ? query_short_path(frame_arena(), row->path) : row->name);
     if (row->has_lapsed)
         pen_text(pen, list_role(role, ROLE_HELD), "lapsed ");
-    pen_shortened(
-        pen, role,
-        arena_printf(&arena, "%s%s%s", row->decided_by, *row->note ? ": " : "", row->note));
+    pen_shortened(pen, role,
+                  frame_printf("%s%s%s", row->decided_by, *row->note ? ": " : "", row->note));
 }

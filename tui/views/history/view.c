@@ -33,7 +33,6 @@ static void aim_preview(Browser *browser)
 
 static void draw(void *state, Rect area)
 {
-    AUTO_ARENA Arena arena = {0};
     Browser *browser = state;
     const Feed *feed = &browser->feed;
     aim_preview(browser);
@@ -42,16 +41,16 @@ static void draw(void *state, Rect area)
         return;
     bool standing = feed->filter.standing;
     Pen edge =
-        box_draw(box, standing ? "Standing approvals" : "History", browser->focus == BROWSE_LIST);
+        box_pane(box, standing ? "Standing approvals" : "History", &browser->focus, BROWSE_LIST);
     if (!standing && !browser->searching && feed->rows.len)
         pen_printf(&edge, ROLE_MUTED, "%s %s Overview  %s Approvals ", glyph(GLYPH_DOT),
-                   actions_key_name(&arena, ACT_OVERVIEW, false),
-                   actions_key_name(&arena, ACT_APPROVALS, false));
+                   actions_key_name(frame_arena(), ACT_OVERVIEW, false),
+                   actions_key_name(frame_arena(), ACT_APPROVALS, false));
     browser_draw_rows(browser, box, standing ? history_draw_approval : history_draw_row,
                       why_empty(browser));
     if (feed->rows.len && !feed->more_above && search_leaves_room(browser, box))
-        box_caption(box, arena_printf(&arena, "%d of %d%s", feed->list.selected + 1,
-                                      feed->list.count, feed->more_below ? "+" : ""));
+        box_caption(box, frame_printf("%d of %d%s", feed->list.selected + 1, feed->list.count,
+                                      feed->more_below ? "+" : ""));
     search_draw(browser, box);
 }
 
@@ -67,7 +66,7 @@ static void ask(void *state, Act act)
     Browser *browser = state;
     const char *line = buf_text(&browser->search.text);
     if (act == ACT_REPORT)
-        history_ask_report(state, line);
+        history_ask_report(browser->console, line);
     else if (act == ACT_APPROVALS)
         search_set(browser, query_with(&arena, line, "is",
                                        browser->feed.filter.standing ? NULL : "standing"));
@@ -76,17 +75,19 @@ static void ask(void *state, Act act)
                    query_with(&arena, "", "sha256", feed_selected(&browser->feed)->sha256));
 }
 
-static bool has_bytes(void *state)
+static void offer(void *state, Offers *offers)
 {
     const HistoryRow *row = feed_selected(&((Browser *)state)->feed);
-    return row && *row->sha256;
+    const Handler rows[] = {
+        {ACT_FILTER, true, history_ask_filter},
+        {ACT_SAME_BYTES, row && *row->sha256, .run_act = ask},
+        {ACT_OVERVIEW, true, history_show_overview},
+        {ACT_APPROVALS, true, .run_act = ask},
+        {ACT_REPORT, true, .run_act = ask},
+    };
+    browser_offer(state, offers);
+    offers_add(offers, rows, ARRAY_LEN(rows));
 }
-
-static const Handler handlers[] = {
-    {ACT_FILTER, history_ask_filter},      {ACT_SAME_BYTES, .applies = has_bytes, .run_act = ask},
-    {ACT_OVERVIEW, history_show_overview}, {ACT_APPROVALS, .run_act = ask},
-    {ACT_REPORT, .run_act = ask},          {0},
-};
 
 void history_view_show_rule(Console *console, RuleId rule)
 {
@@ -98,26 +99,19 @@ void history_view_show_rule(Console *console, RuleId rule)
 static bool open_view(Console *console, void *state, Error *error)
 {
     (void)error;
-    *(Browser *)state =
-        (Browser){.console = console, .feed.filter = {.events = true, .files = true}};
+    *(Browser *)state = (Browser){.review.console = console,
+                                  .console = console,
+                                  .feed.filter = {.events = true, .files = true}};
     return true;
-}
-
-static void close_view(void *state)
-{
-    HistoryView *view = state;
-    browser_free(&view->browser);
-    arena_free(&view->asking);
 }
 
 const View history_view = {
     .name = "History",
     .shown_by = ACT_SHOW_HISTORY,
-    .handlers = handlers,
-    .shared_handlers = browser_handlers,
-    .size = sizeof(HistoryView),
+    .offer = offer,
+    .size = sizeof(Browser),
     .open = open_view,
-    .close = close_view,
+    .close = browser_free,
     .draw = draw,
     .move = browser_move,
     .typing = search_is_typing,

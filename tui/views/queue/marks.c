@@ -1,7 +1,7 @@
 /* Marks rows, and rejects or dismisses them together. */
 #include "db/waiting.h"
 #include "engine/base/text.h"
-#include "tui/review/decide.h"
+#include "tui/review/handlers.h"
 #include "tui/views/queue/state.h"
 #include "tui/widgets/confirm.h"
 

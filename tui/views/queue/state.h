@@ -5,8 +5,6 @@
 
 #include <time.h>
 
-enum { TAKE_BACK_ROWS = 12 };
-
 typedef struct {
     Browser browser;
     size_t unfinished; /* rows of that part, whatever the search */
@@ -17,9 +15,6 @@ typedef struct {
     HistoryPage marks;      /* in that arena, with only their position, id, name and hash */
     DecisionState clearing; /* what the open question would do with them */
     Positions cleared;      /* what the last such answer took out */
-
-    Arena menu_arena;
-    Positions offered; /* in the menu for taking back; 0 for all of `cleared` */
 } QueueView;
 
 /* marks.c */

@@ -6,6 +6,13 @@
 #include "tui/views/queue/state.h"
 #include "tui/widgets/menu.h"
 
+enum { TAKE_BACK_ROWS = 12 };
+
+typedef struct {
+    QueueView *view;
+    Positions rows; /* after these, the menu has all that were cleared together */
+} Offer;
+
 /* What was decided anew meanwhile is passed over. */
 static bool take_back(Db *db, const Positions *positions, size_t *count, Error *error)
 {
@@ -27,13 +34,13 @@ static void chosen(Console *console, void *state, size_t index)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error error = {0};
-    QueueView *view = state;
-    Positions one = {0};
-    int64_t position = view->offered.items[index];
-    VEC_PUSH(&arena, &one, position);
+    const Offer *offer = state;
+    QueueView *view = offer->view;
+    int64_t position = index < offer->rows.len ? offer->rows.items[index] : 0;
     size_t count = 0;
     Db *db = console_db(console, &error);
-    if (!db || !take_back(db, position ? &one : &view->cleared, &count, &error)) {
+    if (!db ||
+        !take_back(db, position ? &(Positions){&position, 1} : &view->cleared, &count, &error)) {
         console_notify(console, ROLE_ERROR, "not taken back: %s", error.message);
         return;
     }
@@ -47,9 +54,10 @@ void take_back_offer(Console *console, void *state)
 {
     AUTO_ERROR Error error = {0};
     QueueView *view = state;
-    Arena *arena = &view->menu_arena;
-    arena_free(arena);
-    view->offered = (Positions){0};
+    AUTO_ARENA Arena own = {0};
+    Arena *arena = &own;
+    Offer *offer = ARENA_NEW(arena, Offer);
+    offer->view = view;
     Positions recent = {0};
     Strings choices = {0};
     Db *db = console_db(console, &error);
@@ -64,7 +72,7 @@ void take_back_offer(Console *console, void *state)
             decision_queue_refusal(&record, DECISION_NONE))
             continue;
         const Receipt *receipt = &record.receipt;
-        VEC_PUSH(arena, &view->offered, *position);
+        VEC_PUSH(arena, &offer->rows, *position);
         strings_printf(arena, &choices, "%-9s %s %s: %s",
                        record.current.state == DECISION_REJECTED ? "rejected" : "dismissed",
                        wording_short_id(arena, receipt->id), path_base(receipt->name),
@@ -74,12 +82,12 @@ void take_back_offer(Console *console, void *state)
         console_notify(console, ROLE_NOTICE, "nothing was rejected or dismissed of late");
         return;
     }
-    if (view->cleared.len > 1) {
-        VEC_PUSH(arena, &view->offered, 0);
+    if (view->cleared.len > 1)
         strings_printf(arena, &choices, "All %zu that were last cleared together",
                        view->cleared.len);
-    }
-    Dialog *dialog = menu_open(console, "Take back", choices.items, choices.len, chosen, view);
+    Dialog *dialog = menu_open(console, "Take back", choices.items, choices.len, chosen, offer);
+    dialog->arena = own;
+    own = (Arena){0};
     pager_lines(&dialog->body, 0, ROLE_MUTED, "A hold waits again. History has older ones.");
     dialog->decides = true;
 }

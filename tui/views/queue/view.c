@@ -4,6 +4,7 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/workspace/agent_origin.h"
+#include "tui/review/stamp.h"
 #include "tui/views/queue/state.h"
 #include "tui/widgets/box.h"
 
@@ -27,7 +28,7 @@ static void refresh(Console *console, void *state, bool entered)
     marks_follow(console, view);
 }
 
-static const char *age(Arena *arena, const char *at)
+static const char *age(const char *at)
 {
     int64_t then;
     if (!clock_read(at, &then))
@@ -36,41 +37,34 @@ static const char *age(Arena *arena, const char *at)
     if (seconds < MINUTE)
         return "now";
     if (seconds < HOUR)
-        return arena_printf(arena, "%lldm", seconds / MINUTE);
-    return seconds < DAY ? arena_printf(arena, "%lldh", seconds / HOUR)
-                         : arena_printf(arena, "%lldd", seconds / DAY);
+        return frame_printf("%lldm", seconds / MINUTE);
+    return seconds < DAY ? frame_printf("%lldh", seconds / HOUR)
+                         : frame_printf("%lldd", seconds / DAY);
 }
 
 static void draw_row(const void *context, int index, Pen *pen, Role role)
 {
-    AUTO_ARENA Arena arena = {0};
     const QueueView *view = context;
     const HistoryRow *row = &view->browser.feed.rows.items[index];
     bool marked = marks_find(view, row->position), roomy = pen->width >= ROOMY;
     bool held = row->verdict == VERDICT_HELD, unfinished = row->part == QUEUE_UNFINISHED;
-    bool blocked = row->verdict == VERDICT_BLOCKED;
-    Role verdict = list_role(role, unfinished ? ROLE_TEXT
-                                   : held     ? ROLE_HELD
-                                   : blocked  ? ROLE_BLOCKED
-                                              : ROLE_PASSED);
+    const VerdictLook *look = &verdict_looks[row->verdict];
+    Role verdict = list_role(role, unfinished ? ROLE_TEXT : look->role);
     Role muted = list_role(role, ROLE_MUTED), strong = list_role(role, ROLE_STRONG);
-    Glyph sign = marked || blocked ? GLYPH_BLOCK
-                 : unfinished      ? GLYPH_NOTE
-                 : held            ? GLYPH_HOLD
-                                   : GLYPH_PASS;
+    Glyph sign = marked ? GLYPH_BLOCK : unfinished ? GLYPH_NOTE : look->sign;
     pen_printf(pen, marked ? list_role(role, ROLE_BLOCKED) : verdict, "%s ", glyph(sign));
-    list_cell(pen, muted, AGE_WIDTH, age(&arena, row->at));
+    list_cell(pen, muted, AGE_WIDTH, age(row->at));
     AgentName agent;
-    bool is_agents = agent_origin_read(&arena, row->origin, &agent);
+    bool is_agents = agent_origin_read(frame_arena(), row->origin, &agent);
     list_cell(pen, muted, ORIGIN_WIDTH, is_agents ? AGENT_ORIGIN : row->origin);
     list_cell(pen, verdict, roomy ? 32 : 16, held ? row->rules : row->state);
     list_path_cell(pen, list_role(role, ROLE_ACCENT), roomy ? 26 : 14, row->name);
     if (is_agents && !row->is_rehearsal)
-        pen_shortened(pen, strong, arena_printf(&arena, "on %s  ", agent.branch));
+        pen_shortened(pen, strong, frame_printf("on %s  ", agent.branch));
     else if (*row->project)
         pen_printf(pen, strong, "in %s  ", path_base(row->project));
     if (row->is_rehearsal)
-        pen_shortened(pen, strong, arena_printf(&arena, "%s  ", row->changes));
+        pen_shortened(pen, strong, frame_printf("%s  ", row->changes));
     if (row->earlier)
         pen_printf(pen, strong, "(%s before) ", decision_state_name(row->earlier));
     pen_shortened(pen, role, row->title);
@@ -86,7 +80,7 @@ static const char *why_empty(const Browser *browser)
 }
 
 /* The heading stays at the list's edge while the rows that it parts are out of view. */
-static void place_heading(QueueView *view, Arena *arena)
+static void place_heading(QueueView *view)
 {
     Feed *feed = &view->browser.feed;
     ListView *list = &feed->list;
@@ -96,23 +90,22 @@ static void place_heading(QueueView *view, Arena *arena)
            feed->rows.items[list->heading_at].part != QUEUE_UNFINISHED)
         list->heading_at++;
     if (is_searched ? list->heading_at < list->count : view->unfinished > 0)
-        list->heading =
-            is_searched ? QUEUE_UNFINISHED_HEADING
-                        : arena_printf(arena, QUEUE_UNFINISHED_HEADING ": %zu", view->unfinished);
+        list->heading = is_searched
+                            ? QUEUE_UNFINISHED_HEADING
+                            : frame_printf(QUEUE_UNFINISHED_HEADING ": %zu", view->unfinished);
 }
 
 static void draw(void *state, Rect area)
 {
-    AUTO_ARENA Arena arena = {0};
     QueueView *view = state;
     Browser *browser = &view->browser;
     ListView *list = &browser->feed.list;
     view->drawn_minute = time(NULL) / MINUTE;
-    place_heading(view, &arena);
+    place_heading(view);
     Rect box = browser_draw_panes(browser, area,
                                   int_min(list->count, area.height / 4) + (list->heading != NULL));
     if (box.height) {
-        Pen edge = box_draw(box, "Held for review", browser->focus == BROWSE_LIST);
+        Pen edge = box_pane(box, "Held for review", &browser->focus, BROWSE_LIST);
         if (view->unfinished)
             pen_printf(&edge, ROLE_HELD, "%s %zu to judge ", glyph(GLYPH_DOT),
                        browser->console->queue_size -
@@ -124,51 +117,37 @@ static void draw(void *state, Rect area)
         size_t total =
             browser->search.text.size ? (size_t)list->count : browser->console->queue_size;
         if (list->count && !browser->feed.more_above)
-            box_caption(box, arena_printf(
-                                 &arena, "%d of %zu%s", list->selected + 1, total,
+            box_caption(box, frame_printf(
+                                 "%d of %zu%s", list->selected + 1, total,
                                  browser->search.text.size && browser->feed.more_below ? "+" : ""));
     }
     list->heading = NULL;
 }
 
-static bool has_rows(void *state)
+static void offer(void *state, Offers *offers)
 {
-    return ((Browser *)state)->feed.rows.len;
+    const Browser *browser = state;
+    bool has_rows = browser->feed.rows.len, has_marks = ((QueueView *)state)->marks.len;
+    /* The footer names the key for taking back where there is room, or a likely use. */
+    bool is_crowded = has_rows && !browser->console->notice.text.size;
+    const Handler rows[] = {
+        {ACT_REJECT, has_marks, .run_act = marks_clear_queue},
+        {ACT_REJECT_WITH_REASON, has_marks, .run_act = marks_clear_queue},
+        {ACT_DISMISS, has_marks, .run_act = marks_clear_queue},
+        {ACT_TAKE_BACK, true, take_back_offer, .label = is_crowded ? "" : NULL},
+        {ACT_MARK, has_rows, .run_act = marks_change},
+        {ACT_MARK_ALL, has_rows, .run_act = marks_change},
+        {ACT_BACK, has_marks && browser->focus == BROWSE_LIST, .run_act = marks_change},
+    };
+    browser_offer(state, offers);
+    offers_add(offers, rows, ARRAY_LEN(rows));
 }
-
-/* The footer names the key for taking back where there is room, or a likely use. */
-static bool is_crowded(void *state)
-{
-    return has_rows(state) && !((Browser *)state)->console->notice.text.size;
-}
-
-static bool has_marks(void *state)
-{
-    return ((QueueView *)state)->marks.len;
-}
-
-static bool can_unmark(void *state)
-{
-    return has_marks(state) && ((Browser *)state)->focus == BROWSE_LIST;
-}
-
-static const Handler handlers[] = {
-    {ACT_REJECT, .applies = has_marks, .run_act = marks_clear_queue},
-    {ACT_REJECT_WITH_REASON, .applies = has_marks, .run_act = marks_clear_queue},
-    {ACT_DISMISS, .applies = has_marks, .run_act = marks_clear_queue},
-    {ACT_TAKE_BACK, take_back_offer, .applies = is_crowded, .label = ""},
-    {ACT_TAKE_BACK, take_back_offer},
-    {ACT_MARK, .applies = has_rows, .run_act = marks_change},
-    {ACT_MARK_ALL, .applies = has_rows, .run_act = marks_change},
-    {ACT_BACK, .applies = can_unmark, .run_act = marks_change},
-    {0},
-};
 
 /* Ages change by the minute, and matter only while they are on the screen. */
 static Wait wait_for_ages(void *state)
 {
     const Browser *browser = state;
-    bool shown = browser->console->current->state == state && has_rows(state);
+    bool shown = browser->console->current->state == state && browser->feed.rows.len;
     return (Wait){-1, shown ? (int)(MINUTE - time(NULL) % MINUTE) * 1000 : -1};
 }
 
@@ -181,8 +160,10 @@ static bool wake(Console *console, void *state)
 static bool open_view(Console *console, void *state, Error *error)
 {
     (void)error;
-    *(Browser *)state =
-        (Browser){.console = console, .feed.filter.queue = true, .prefers_changes = true};
+    *(Browser *)state = (Browser){.review.console = console,
+                                  .console = console,
+                                  .feed.filter.queue = true,
+                                  .prefers_changes = true};
     return true;
 }
 
@@ -191,15 +172,13 @@ static void close_view(void *state)
     QueueView *view = state;
     browser_free(&view->browser);
     arena_free(&view->marked);
-    arena_free(&view->menu_arena);
     VEC_FREE(&view->cleared);
 }
 
 const View queue_view = {
     .name = "Queue",
     .shown_by = ACT_SHOW_QUEUE,
-    .handlers = handlers,
-    .shared_handlers = browser_handlers,
+    .offer = offer,
     .size = sizeof(QueueView),
     .open = open_view,
     .close = close_view,

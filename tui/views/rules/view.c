@@ -1,6 +1,5 @@
 /* Rules: what each one does under the policy in force, why, and what to write instead. */
 #include "tui/console.h"
-#include "tui/term/spots.h"
 #include "tui/widgets/box.h"
 #include "tui/widgets/list.h"
 #include "tui/widgets/source.h"
@@ -38,21 +37,18 @@ static void write_policy(Pager *text, const Policy *policy, RuleId id)
 
 static void write_rule(RulesView *view)
 {
-    AUTO_ARENA Arena arena = {0};
     RuleId id = (RuleId)view->list.selected;
     const Rule *rule = rule_get(id);
     const Policy *policy = view->policy;
     Pager *text = &view->text;
-    Pager kept = {.top = text->top, .found = text->found};
-    pager_free(text);
-    *text = kept;
+    pager_clear(text);
     pager_lines(text, 0, ROLE_TEXT, rule->message);
     pager_paragraph(text, 0);
     write_policy(text, policy, id);
     pager_lines(text, 0, ROLE_STRONG, "\nWhy");
     pager_lines(text, 0, ROLE_TEXT, rule->explanation);
     pager_lines(text, 0, ROLE_STRONG, "\nInstead");
-    pager_lines(text, 0, ROLE_TEXT, rule_alternative(&arena, rule, console_terms));
+    pager_lines(text, 0, ROLE_TEXT, rule_alternative(frame_arena(), rule, console_terms));
     pager_lines(text, 0, ROLE_MUTED, "\nPolicy: ");
     pager_add(text, ROLE_MUTED, policy->path ? policy->path : "built in");
 }
@@ -73,13 +69,11 @@ static void draw(void *state, Rect area)
 {
     RulesView *view = state;
     Rect box = rect_cut_left(&area, area.width >= WIDE ? area.width - READING_WIDTH : LIST_WIDTH);
-    spots_add_choice(box, &view->reading, false);
-    spots_add_choice(area, &view->reading, true);
-    box_draw(box, "Rules", !view->reading);
+    box_pane(box, "Rules", &view->reading, false);
     list_draw(&view->list, box_inside(box), !view->reading, draw_row, view);
     box_scrollbar(box, view->list.top, view->list.count);
     write_rule(view);
-    box_draw(area, rule_get((RuleId)view->list.selected)->id, view->reading);
+    box_pane(area, rule_get((RuleId)view->list.selected)->id, &view->reading, true);
     pager_draw_in_box(&view->text, area, view->reading);
 }
 
@@ -107,18 +101,6 @@ static void move(void *state, Act act)
     }
 }
 
-static bool is_reading(void *state)
-{
-    return ((RulesView *)state)->reading;
-}
-
-/* History lists a receipt under the rules that blocked or held it, and a note does neither. */
-static bool counts(void *state)
-{
-    const RulesView *view = state;
-    return view->policy->actions[view->list.selected] != ACTION_NOTE;
-}
-
 static void show_receipts(Console *console, void *state)
 {
     history_view_show_rule(console, (RuleId)((RulesView *)state)->list.selected);
@@ -139,13 +121,19 @@ static bool find(void *state, const char *text, bool backwards)
     return false;
 }
 
-static const Handler handlers[] = {
-    {ACT_RULE_RECEIPTS, show_receipts, .applies = counts},
-    {ACT_NEXT_PANE, .run_act = move},
-    {ACT_PREVIOUS_PANE, .run_act = move},
-    {ACT_BACK, .applies = is_reading, .run_act = move},
-    {0},
-};
+static void offer(void *state, Offers *offers)
+{
+    const RulesView *view = state;
+    /* History lists a receipt under the rules that blocked or held it, and a note does neither. */
+    const Handler rows[] = {
+        {ACT_RULE_RECEIPTS, view->policy->actions[view->list.selected] != ACTION_NOTE,
+         show_receipts},
+        {ACT_NEXT_PANE, true, .run_act = move},
+        {ACT_PREVIOUS_PANE, true, .run_act = move},
+        {ACT_BACK, view->reading, .run_act = move},
+    };
+    offers_add(offers, rows, ARRAY_LEN(rows));
+}
 
 static void close_view(void *state)
 {
@@ -155,7 +143,7 @@ static void close_view(void *state)
 const View rules_view = {
     .name = "Rules",
     .shown_by = ACT_SHOW_RULES,
-    .handlers = handlers,
+    .offer = offer,
     .size = sizeof(RulesView),
     .close = close_view,
     .draw = draw,

@@ -1,13 +1,10 @@
-#include "tui/review/changes_keys.h"
-
+#include "tui/review/handlers.h"
 #include "engine/base/file.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
 #include "engine/change/details.h"
 #include "engine/change/picture.h"
 #include "engine/change/stage.h"
-#include "tui/review/apply.h"
-#include "tui/review/comment.h"
 
 #include <fcntl.h>
 #include <sys/wait.h>
@@ -15,58 +12,23 @@
 
 enum { LARGEST_PICTURE = 64 << 20, PICTURE_START = 4096 };
 
-static bool is_shown(void *review)
+bool changes_in_diff(const Review *review)
 {
-    return review_shown_changes(review) != NULL;
-}
-
-static bool has_focus(void *review)
-{
-    return is_shown(review) && ((Review *)review)->focused;
-}
-
-bool changes_in_diff(void *review)
-{
-    return has_focus(review) && review_shown_changes(review)->in_diff;
-}
-
-static bool on_change(void *review)
-{
-    return has_focus(review) && changes_page_row(review_shown_changes(review)).kind != ROW_PICTURE;
-}
-
-static bool can_open(void *review)
-{
-    return on_change(review) && !changes_in_diff(review);
-}
-
-static bool can_leave_out(void *review)
-{
-    return on_change(review) && review_shown_changes(review)->boxes == BOXES_TO_APPLY;
-}
-
-static bool in_group(void *review)
-{
-    const ChangesPage *page = review_shown_changes(review);
-    return on_change(review) && page->groups[changes_page_row(page).fold].words.text;
+    return review->focused && review_shown_changes(review) && review->page_of_changes->in_diff;
 }
 
 /* Through the view where it can be, so that its code follows the selection. */
 static void forward(void *review, Act act)
 {
-    if (has_focus(review))
+    if (((Review *)review)->focused)
         ((Review *)review)->console->current->view->move(review, act);
     else
         changes_page_act(review_shown_changes(review), act);
 }
 
-static bool on_file(void *review)
-{
-    return has_focus(review) && changes_page_row(review_shown_changes(review)).kind == ROW_CHANGE;
-}
-
 static void comment(Console *console, void *review)
 {
+    (void)console;
     AUTO_ARENA Arena arena = {0};
     ChangesPage *page = review_shown_changes(review);
     changes_page_fill_diff(page);
@@ -74,7 +36,7 @@ static void comment(Console *console, void *review)
     const ViewedLine *line = diff->lines.len ? &diff->lines.items[diff->cursor.line] : NULL;
     CommentPlace place = changes_page_place(page, line);
     place.code = line ? details_clipped(&arena, line->text) : "";
-    comment_ask(console, review, place);
+    comment_ask(review, place);
 }
 
 /* The selected row's file as it will be, or else as it is; NULL unless that may be read. */
@@ -91,11 +53,11 @@ static const char *selected_file(const ChangesPage *page)
 }
 
 /* By its bytes, since a name could get any program started on it. */
-static bool on_picture(void *review)
+static bool on_picture(const ChangesPage *page)
 {
     AUTO_ARENA Arena arena = {0};
     char start[PICTURE_START];
-    const char *file = is_shown(review) ? selected_file(review_shown_changes(review)) : NULL;
+    const char *file = selected_file(page);
     AUTO_CLOSE int fd = file ? file_open_unnoticed(file) : -1;
     ssize_t size = fd < 0 ? 0 : read(fd, start, sizeof start);
     return size > 0 && picture_describe(&arena, (Bytes){start, (size_t)size});
@@ -144,17 +106,28 @@ static void open_picture(Console *console, void *state)
                        copy);
 }
 
-const Handler changes_handlers[] = {
-    {ACT_UNDO_APPLY, apply_ask_to_undo, .applies = apply_is_done},
-    {ACT_COMMENT, comment, .applies = on_file},
-    {ACT_OPEN_PICTURE, open_picture, .applies = on_picture},
-    {ACT_OPEN_CHANGE, .applies = can_open, .run_act = forward},
-    {ACT_BACK, .applies = changes_in_diff, .run_act = forward},
-    {ACT_LEAVE_OUT, .applies = can_leave_out, .run_act = forward},
-    {ACT_FOLD, .applies = in_group, .run_act = forward},
-    {ACT_NEXT_HUNK, .applies = is_shown, .run_act = forward},
-    {ACT_PREVIOUS_HUNK, .applies = is_shown, .run_act = forward},
-    {ACT_NEXT_FILE, .applies = is_shown, .run_act = forward},
-    {ACT_PREVIOUS_FILE, .applies = is_shown, .run_act = forward},
-    {0},
-};
+void review_offer(const Review *review, Offers *offers)
+{
+    const ChangesPage *page = review_shown_changes(review);
+    bool on_change = page && review->focused && changes_page_row(page).kind != ROW_PICTURE;
+    const Handler rows[] = {
+        {ACT_EXPLAIN, review->loaded, explain_open, .refusal = review_refusal(review)},
+        {ACT_NEXT_PAGE, review->loaded, .run_act = review_move},
+        {ACT_PREVIOUS_PAGE, review->loaded, .run_act = review_move},
+        {ACT_UNDO_APPLY, review->record.applied.state == APPLY_DONE, apply_ask_to_undo},
+        {ACT_COMMENT, on_change && changes_page_row(page).kind == ROW_CHANGE, comment},
+        {ACT_OPEN_PICTURE, page && on_picture(page), open_picture},
+        {ACT_OPEN_CHANGE, on_change && !page->in_diff, .run_act = forward},
+        {ACT_BACK, changes_in_diff(review), .run_act = forward},
+        {ACT_LEAVE_OUT, on_change && page->boxes == BOXES_TO_APPLY, .run_act = forward},
+        {ACT_FOLD, on_change && page->groups[changes_page_row(page).fold].words.text,
+         .run_act = forward},
+        {ACT_NEXT_HUNK, page != NULL, .run_act = forward},
+        {ACT_PREVIOUS_HUNK, page != NULL, .run_act = forward},
+        {ACT_NEXT_FILE, page != NULL, .run_act = forward},
+        {ACT_PREVIOUS_FILE, page != NULL, .run_act = forward},
+    };
+    offers_add(offers, rows, ARRAY_LEN(rows));
+    decide_offer(review, offers);
+    proof_offer(review, offers);
+}
