@@ -133,7 +133,8 @@ bool queue_follow(Db *db, const Record *record, Error *error)
     Positions rivals[RIVAL_KINDS] = {0};
     const char *file = queue_file_series(&arena, receipt, receipt->change_only);
     const char *series = file ? file : try_series(&arena, receipt);
-    bool ok = waiting_list_bytes(db, receipt->sha256, false, &arena, &rivals[RIVAL_BYTES], error);
+    bool ok = waiting_list_bytes(db, receipt->sha256, text_equal(receipt->origin, "console"),
+                                 &arena, &rivals[RIVAL_BYTES], error);
     if (ok && series)
         ok = waiting_list_series(db, series, &arena, &rivals[file ? RIVAL_VERSION : RIVAL_TRY],
                                  error) &&

@@ -65,3 +65,17 @@ def test_the_next_run_of_an_answers_program_keeps_its_title(world, terminal):
     console.check("It lists the folder.\n```python\nimport os\nos.system('ls')\n```\n", "BLOCKED")
     console.press("M-t", "PASSED")
     assert world.query("SELECT title FROM texts") == [("It lists the folder",)] * 2
+
+
+def test_a_block_is_picked_from_an_answer_that_got_no_verdict(world, terminal):
+    terminal.start("tui", "--in", world.work)
+    answer = "```diff\n-gone\n+come\n```\nOr:\n```bash\necho made > a.txt\n```\n"
+    for receipts in (1, 2):
+        terminal.paste(answer)
+        terminal.press("F5", "no verdict")
+        terminal.press("M-a", "The answer's blocks")
+        terminal.press("2", "1 echo made")
+        # The second takes the first one's place in the Queue.
+        terminal.press("Enter", "PASSED", "+made", "Queue 1")
+        assert len(world.query("SELECT * FROM texts")) == receipts
+        terminal.press("C-n", "not checked")

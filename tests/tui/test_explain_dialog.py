@@ -85,7 +85,7 @@ def test_a_replacement_is_loaded_unchecked_and_undo_takes_it_back(world, model, 
     assert world.run("log", "--json").stdout.count("\n") == 1
     console.press("F5", "PASSED", "42")
     console.press("C-u", "print(open(", "STALE")
-    console.press("S-F1", "check it again first")
+    console.press("S-F1", "edited after its check")
 
 
 def test_each_block_of_the_advice_is_offered(model, console):

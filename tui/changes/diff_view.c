@@ -104,7 +104,7 @@ static int draw_side(const DiffView *view, const ViewedLine *line, size_t side, 
         spans_add(&spans[side], 0, line->role);
     }
     if (line->kind <= VIEWED_SAME) {
-        int digits = snprintf(NULL, 0, "%d", view->largest);
+        int digits = snprintf(NULL, 0, "%*d", view->marks ? 2 : 1, view->largest);
         Pen gutter = pen_at(rect_cut_left(&area, digits + (view->marks ? 4 : 2)), first);
         if (view->marks && gutter.width)
             source_draw_mark(&gutter, view->marks, side ? line->numbers[side] : -1);
@@ -219,7 +219,7 @@ void diff_view_draw(DiffView *view, Rect area, bool focused)
     for (int line = view->top.line, row = -view->top.row;
          line < (int)view->lines.len && row < area.height; line++) {
         Pen margin = pen_at(area, row + cursor.row);
-        if (line == cursor.line && (focused || line))
+        if (line == cursor.line && (focused || (line && !view->marks)))
             pen_text(&margin, ROLE_ACCENT, glyph(GLYPH_BAR));
         row += draw_line(view, line, area, row);
     }
@@ -235,6 +235,13 @@ void diff_view_move(DiffView *view, Act act)
                    : act == ACT_BOTTOM || act == ACT_END
                        ? last_place(view)
                        : step(view, view->cursor, page + (act == ACT_DOWN) - (act == ACT_UP));
+    /* A comment is no row to stop on. */
+    DiffPlace *cursor = &view->cursor;
+    int own =
+        draw_columns(view, &view->lines.items[cursor->line], (Rect){.width = view->width - 1}, 0);
+    if (cursor->row >= own && (act == ACT_UP || act == ACT_DOWN))
+        *cursor = step(view, *cursor,
+                       (act == ACT_UP ? own - 1 : rows_of(view, cursor->line)) - cursor->row);
 }
 
 int diff_view_hunk(const DiffView *view)

@@ -22,7 +22,11 @@ GrantList check_view_needs_grants(const CheckView *view, Arena *arena)
         return needed;
     if (receipt->kind == RECEIPT_REHEARSAL)
         return receipt->rehearsal->needed;
-    return try_would_pass_with(arena, receipt, &(Strings){0}, &needed) ? needed : (GrantList){0};
+    if (!try_would_pass_with(arena, receipt, &(Strings){0}, &needed) || !needed.len)
+        return (GrantList){0};
+    VEC_EACH (package, &receipt->packages)
+        grant_add(arena, &needed, (Grant){GRANT_WITH, *package});
+    return needed;
 }
 
 static const char *folder_of(const CheckView *view, CheckSetup *setup, Error *error)
