@@ -230,7 +230,7 @@ static bool take_away(Rehearsal *rehearsal, const Step *step)
 {
     Shadow *shadow = &rehearsal->shadow;
     Place place = {0};
-    if (!reach(rehearsal, step->from, true, &place))
+    if (!reach(rehearsal, step->from, true, &place) || !place.folder)
         return false;
     Node *folder = place.folder;
     tree_set(shadow, folder, place.entry, NULL);
@@ -251,7 +251,7 @@ static bool put(Rehearsal *rehearsal, const Step *step)
 {
     Shadow *shadow = &rehearsal->shadow;
     Place place = {0};
-    if (!reach(rehearsal, step->to, true, &place))
+    if (!reach(rehearsal, step->to, true, &place) || !place.folder)
         return false;
     Node *node = step->node, *there = place.node;
     bool overwrites = step->file->form == PATCH_CODEX && there && S_ISREG(there->info.st_mode);

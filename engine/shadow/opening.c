@@ -20,14 +20,10 @@ mode_t opening_masked(Shadow *shadow, Call *call, mode_t mode)
     return mode & ALLPERMS & ~(mask ? (mode_t)strtoul(mask, NULL, OCTAL) : shadow->umask);
 }
 
-static Answer give(const Call *call, int fd)
-{
-    return answer_descriptor(fd, call->flags & O_CLOEXEC);
-}
-
 static Answer give_contents(Shadow *shadow, Call *call, const Place *place, int without)
 {
-    return give(call, contents_open(shadow, place, (int)call->flags & KEPT_FLAGS & ~without));
+    return answer_descriptor(contents_open(shadow, place, (int)call->flags & KEPT_FLAGS & ~without),
+                             call->flags & O_CLOEXEC);
 }
 
 static Answer create(Shadow *shadow, Call *call, Place *place)
@@ -55,7 +51,8 @@ static Answer open_folder(Shadow *shadow, Call *call, Place *place)
         call->flags & (O_ACCMODE | O_CREAT | O_TRUNC) ? EISDIR : tree_denies(shadow, node, R_OK);
     if (!cause && node->origin &&
         (node->is_way ? opening_is_readable_way(call, node) : !node->is_altered || node->is_own))
-        return give(call, contents_open_real(shadow, node, O_DIRECTORY));
+        return answer_descriptor(contents_open_real(shadow, node, O_DIRECTORY),
+                                 call->flags & O_CLOEXEC);
     cause = cause ? cause : tree_store(shadow, node);
     return cause ? answer_return(cause) : give_contents(shadow, call, place, 0);
 }
