@@ -53,18 +53,17 @@ bool commit_gate_judge(const Policy *policy, const char *since, CommitReport *re
 
 /* Returns whether it would work under another name: a tool that manages hooks links them, or goes
  * by the name it is called by. */
-static bool look_at(CommitHook *hook)
+static bool look_at(Arena *arena, CommitHook *hook)
 {
     enum { LARGEST = 1024 * 1024 };
     static const char *const own_name[] = {"basename", "${0##", "argv[0]", "__FILE__", NULL};
-    AUTO_BUF Buf text = {0};
-    AUTO_ERROR Error unreadable = {0};
     struct stat status;
     hook->exists = lstat(hook->path, &status) == 0;
-    bool movable = hook->exists && S_ISREG(status.st_mode) &&
-                   file_read(hook->path, LARGEST, &text, &unreadable);
-    hook->is_ours = movable && text_starts(buf_text(&text), HEAD);
-    return movable && !text_has_any(buf_text(&text), own_name);
+    const char *text = hook->exists && S_ISREG(status.st_mode)
+                           ? file_content(arena, hook->path, LARGEST).data
+                           : NULL;
+    hook->is_ours = text && text_starts(text, HEAD);
+    return text && !text_has_any(text, own_name);
 }
 
 static const char *ask_path(Arena *arena, const char *root, const char *const *words, Error *error)
@@ -84,7 +83,7 @@ static bool find_hook(Arena *arena, CommitHook *hook, bool *movable, Error *erro
     if (!common)
         return false;
     *hook = (CommitHook){path_join(arena, folder, "pre-commit")};
-    *movable = look_at(hook) && path_within(folder, common);
+    *movable = look_at(arena, hook) && path_within(folder, common);
     return path_within(folder, common) || path_within(folder, root) ||
            error_set(error,
                      "core.hooksPath is %s, which other repositories may share, so it was left as "

@@ -67,15 +67,15 @@ static bool is_in_project(Arena *arena, const char *path, const char *folder)
 
 typedef struct {
     const char *name, *value; /* the value is NULL unless it stands in the same word */
-} GivenOption;
+} CalledOption;
 
-static GivenOption option_in(Arena *arena, const Listed *command, const char *word)
+static CalledOption option_in(Arena *arena, const Listed *command, const char *word)
 {
     if (word[1] != '-' && !command->wraps)
-        return (GivenOption){arena_copy(arena, word + 1, 1), text_or_null(word + 2)};
+        return (CalledOption){arena_copy(arena, word + 1, 1), text_or_null(word + 2)};
     word += strspn(word, "-");
     const char *equals = strchr(word, '=');
-    return (GivenOption){text_until(arena, word, "="), equals ? equals + 1 : NULL};
+    return (CalledOption){text_until(arena, word, "="), equals ? equals + 1 : NULL};
 }
 
 /* The words that are not listed, or NULL. Adds the name of each option to `given`. */
@@ -98,7 +98,7 @@ static const char *unlisted_in(Arena *arena, const Listed *command, const OwnCal
             verbs = NULL;
             continue;
         }
-        GivenOption option = option_in(arena, command, word);
+        CalledOption option = option_in(arena, command, word);
         VEC_PUSH(arena, given, option.name);
         if (!option.value && text_is_among(option.name, command->flags))
             continue;

@@ -11,7 +11,6 @@
 
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <string.h>
 #include <unistd.h>
 
 /* Settings may be edited, so long as the hook runs as before. Every other place is closed. */
@@ -71,8 +70,8 @@ static bool reaches(const Effects *effects, const FileEffect *file, const Guarde
     bool removes = file->kind == FILE_REMOVED;
     VEC_EACH (search, &effects->searches)
         if (text_equal(search->found, file->name) && access(place->real, F_OK) == 0 &&
-            (search_may_find(search, place->path, removes) ||
-             search_may_find(search, place->real, removes)))
+            (file_search_may_find(search, place->path, removes) ||
+             file_search_may_find(search, place->real, removes)))
             return true;
     int flags = FNM_PATHNAME | FNM_PERIOD | (removes ? FNM_LEADING_DIR : 0);
     if (path_within(file->name, place->path) || path_within(file->path, place->real))

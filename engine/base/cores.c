@@ -12,12 +12,10 @@
 static size_t quota_in(Arena *arena, const char *group)
 {
     enum { LONGEST = 256 };
-    AUTO_BUF Buf text = {0};
-    AUTO_ERROR Error absent = {0};
-    if (!file_read(arena_printf(arena, "/sys/fs/cgroup%s/cpu.max", group), LONGEST, &text, &absent))
-        return SIZE_MAX;
+    Bytes text =
+        file_content(arena, arena_printf(arena, "/sys/fs/cgroup%s/cpu.max", group), LONGEST);
     char *rest;
-    size_t quota = strtoul(buf_text(&text), &rest, 10), period = strtoul(rest, NULL, 10);
+    size_t quota = strtoul(text_or_empty(text.data), &rest, 10), period = strtoul(rest, NULL, 10);
     return quota && period ? quota / period : SIZE_MAX;
 }
 
@@ -28,8 +26,8 @@ size_t cores_usable(void)
         sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
     AUTO_ARENA Arena arena = {0};
     const char *line = strstr(proc_read(&arena, PROC_SELF, "cgroup"), "0::/");
-    const char *group = line ? line + strlen("0::") : "/";
-    for (group = text_until(&arena, group, "\n");; group = path_folder(&arena, group)) {
+    for (const char *group = line ? text_until(&arena, line + strlen("0::"), "\n") : "/";;
+         group = path_folder(&arena, group)) {
         size_t quota = quota_in(&arena, group);
         cores = MIN(cores, quota);
         if (text_equal(group, "/"))

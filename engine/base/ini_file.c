@@ -13,7 +13,7 @@ typedef struct {
     const char *rest;
     IniEntry entry;
     IniHash hash;
-} Reader;
+} IniReader;
 
 static bool is_printable(const char *text)
 {
@@ -33,7 +33,7 @@ static char *lowered(Arena *arena, const char *text)
 }
 
 /* The no-break spaces of a web page are spaces, up to the first quote. */
-static char *next_line(Reader *reader)
+static char *next_line(IniReader *reader)
 {
     AUTO_BUF Buf line = {0};
     const char *at = reader->rest;
@@ -55,7 +55,7 @@ static bool starts_comment(const char *at, IniHash hash)
     return *at == ';' || (*at == '#' && (hash == INI_HASH_COMMENTS || strchr(BLANKS, at[1])));
 }
 
-static bool read_value(Reader *reader, char *value, Error *error)
+static bool read_value(IniReader *reader, char *value, Error *error)
 {
     IniEntry *entry = &reader->entry;
     entry->quoted = value[0] == '"' || value[0] == '\'';
@@ -80,7 +80,7 @@ static bool read_value(Reader *reader, char *value, Error *error)
            error_set(error, "%s has no value; give it one, or remove the line", entry->key);
 }
 
-static bool read_section(Reader *reader, char *line, Error *error)
+static bool read_section(IniReader *reader, char *line, Error *error)
 {
     char *close = strchr(line, ']');
     if (!close || close - line > LONGEST_SECTION || !is_blank_or_comment(close + 1))
@@ -92,7 +92,7 @@ static bool read_section(Reader *reader, char *line, Error *error)
     return true;
 }
 
-static bool read_line(Reader *reader, char *line, Error *error)
+static bool read_line(IniReader *reader, char *line, Error *error)
 {
     if (strlen(line) > LONGEST_LINE)
         return error_set(error, "the line is longer than %d bytes; shorten it", LONGEST_LINE);
@@ -114,7 +114,7 @@ bool ini_file_read(const char *text, IniHash hash, IniHandler handler, void *con
                    Error *error)
 {
     AUTO_ARENA Arena arena = {0};
-    Reader reader = {&arena, text, {.section = ""}, hash};
+    IniReader reader = {&arena, text, {.section = ""}, hash};
     bool good = true;
     while (good && *reader.rest) {
         char *next = next_line(&reader);

@@ -8,7 +8,6 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <string.h>
 #include <sys/param.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
@@ -20,7 +19,7 @@ enum { PIECE = 32 * 1024, REPLY_LIMIT = 128 * 1024 * 1024, GRACE_SECONDS = 2, RE
 typedef struct {
     enum { FRAME_RECEIVED, FRAME_PROGRESS, FRAME_PIECE, FRAME_SUCCESS, FRAME_FAILURE } kind;
     Remedy remedy;
-} Frame;
+} JobFrame;
 
 typedef struct {
     pid_t pid;
@@ -32,7 +31,7 @@ static VEC(Stopped) stopped;
 static int channel_to_caller = -1;
 static volatile sig_atomic_t stop_asked;
 
-static bool send_frame(Frame frame, Bytes body)
+static bool send_frame(JobFrame frame, Bytes body)
 {
     struct iovec parts[] = {{&frame, sizeof frame}, {(void *)body.data, body.size}};
     return TEMP_FAILURE_RETRY(writev(channel_to_caller, parts, ARRAY_LEN(parts))) >= 0;
@@ -42,7 +41,7 @@ void job_report(const char *progress)
 {
     /* A caller that is busy must not hold the work up. */
     if (channel_to_caller >= 0 && poll(&(struct pollfd){channel_to_caller, POLLOUT}, 1, 0) > 0)
-        (void)send_frame((Frame){FRAME_PROGRESS}, (Bytes){progress, strnlen(progress, PIECE)});
+        (void)send_frame((JobFrame){FRAME_PROGRESS}, (Bytes){progress, strnlen(progress, PIECE)});
 }
 
 static bool work_and_reply(JobBody *work, void *context)
@@ -52,10 +51,11 @@ static bool work_and_reply(JobBody *work, void *context)
     bool succeeded = work(context, &result, &error);
     Bytes reply = succeeded ? buf_bytes(&result) : bytes_of(error.message);
     for (size_t at = 0; at < reply.size; at += PIECE)
-        if (!send_frame((Frame){FRAME_PIECE},
+        if (!send_frame((JobFrame){FRAME_PIECE},
                         (Bytes){reply.data + at, MIN(reply.size - at, PIECE)}))
             return false;
-    return send_frame((Frame){succeeded ? FRAME_SUCCESS : FRAME_FAILURE, error.remedy}, (Bytes){0});
+    return send_frame((JobFrame){succeeded ? FRAME_SUCCESS : FRAME_FAILURE, error.remedy},
+                      (Bytes){0});
 }
 
 bool job_start(Job *job, int stop_signal, JobBody *work, void *context, Error *error)
@@ -123,13 +123,14 @@ bool job_receive(Buf *order, int other)
     AUTO_CLOSE int file = -1;
     return !stop_asked && events[0].revents &&
            packet_receive(channel_to_caller, &(char){0}, 1, &file) > 0 &&
-           fd_read_all(file, REPLY_LIMIT, order) && send_frame((Frame){FRAME_RECEIVED}, (Bytes){0});
+           fd_read_all(file, REPLY_LIMIT, order) &&
+           send_frame((JobFrame){FRAME_RECEIVED}, (Bytes){0});
 }
 
 /* Returns false at the channel's end, and at a packet that no work of ours would send. */
 static bool take_frame(Job *job)
 {
-    Frame frame;
+    JobFrame frame;
     char body[PIECE];
     struct iovec parts[] = {{&frame, sizeof frame}, {body, sizeof body}};
     ssize_t got = TEMP_FAILURE_RETRY(readv(job->fd, parts, ARRAY_LEN(parts)));

@@ -1,12 +1,11 @@
 #include "engine/change/from_git.h"
 
 #include "engine/base/folder.h"
-#include "engine/base/map.h"
 #include "engine/base/path.h"
 #include "engine/git/objects.h"
 #include "engine/lang/codefile.h"
 
-#include <sys/stat.h>
+#include <sys/param.h>
 
 static Content in_git(unsigned mode, const char *id)
 {
@@ -142,4 +141,77 @@ const char *changes_of_working_tree(Changes *changes, const char *path, const ch
     if (!root)
         error_set(error, "nothing to compare with: %s", error->message);
     return changes->base && add_working_tree(changes, changes->base, error) ? changes->base : NULL;
+}
+
+enum { MOST_FETCHED = 512 << 20 };
+
+typedef VEC(Content *) Sides;
+
+static bool fetch_sides(Arena *arena, ObjectReader *reader, const Sides *sides, size_t limit,
+                        size_t *room, Error *error)
+{
+    Sides wanted = {0};
+    VEC_EACH (side, sides)
+        if ((size_t)(*side)->info->st_size <= MIN(limit, *room)) {
+            *room -= (size_t)(*side)->info->st_size;
+            VEC_PUSH(arena, &wanted, *side);
+            VEC_PUSH(arena, &reader->names, (*side)->blob);
+        }
+    VEC_EACH (side, &wanted) {
+        GitObject object;
+        if (!objects_next(reader, limit, &object) || !objects_is_whole_blob(&object))
+            return error_set(error, "git cannot read the object %s", (*side)->blob);
+        Bytes bytes = arena_bytes(arena, object.bytes);
+        **side = (Content){CONTENT_IN_MEMORY, (*side)->mode, .bytes = bytes, (*side)->info,
+                           S_ISLNK((*side)->mode) ? bytes.data : NULL};
+    }
+    return true;
+}
+
+static bool is_blob(const Change *change, const Content *side)
+{
+    return side->place == CONTENT_IN_GIT && !change->is_secret &&
+           (S_ISREG(side->mode) || S_ISLNK(side->mode));
+}
+
+static bool find_sizes(Arena *arena, const GitCall *git, Change *list, size_t count, Error *error)
+{
+    Sides sides = {0};
+    Strings ids = {0};
+    GitObjects found = {0};
+    for (size_t at = 0; at < 2 * count; at++) {
+        Content *side = at % 2 ? &list[at / 2].before : &list[at / 2].after;
+        if (is_blob(&list[at / 2], side)) {
+            VEC_PUSH(arena, &sides, side);
+            VEC_PUSH(arena, &ids, side->blob);
+        } else if (side->place == CONTENT_IN_GIT && !list[at / 2].is_secret) {
+            side->link = arena_printf(arena, "the commit %s of a submodule", side->blob);
+        }
+    }
+    if (!objects_find(arena, git, &ids, &found, error))
+        return false;
+    for (size_t at = 0; found.len == sides.len && at < sides.len; at++) {
+        struct stat *info = ARENA_NEW(arena, struct stat);
+        info->st_size = (off_t)found.items[at].size;
+        sides.items[at]->info = info;
+    }
+    return found.len == sides.len || error_set(error, "git lacks some of its files; fetch them");
+}
+
+bool changes_fetch(Arena *arena, const GitCall *git, Change *list, size_t count, size_t limit,
+                   bool (*needs_old)(const Change *change), Error *error)
+{
+    AUTO_OBJECTS ObjectReader reader = {git};
+    size_t room = MOST_FETCHED;
+    Sides new = {0}, old = {0};
+    for (Change *change = list; change < list + count; change++)
+        if (is_blob(change, &change->after))
+            VEC_PUSH(arena, &new, &change->after);
+    if (!find_sizes(arena, git, list, count, error) ||
+        !fetch_sides(arena, &reader, &new, limit, &room, error))
+        return false;
+    for (Change *change = list; change < list + count; change++)
+        if (is_blob(change, &change->before) && (!needs_old || needs_old(change)))
+            VEC_PUSH(arena, &old, &change->before);
+    return fetch_sides(arena, &reader, &old, limit, &room, error);
 }

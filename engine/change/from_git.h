@@ -15,3 +15,8 @@ bool changes_of_commits(Changes *changes, const char *root, const char *before, 
  * `git`. Gives the commit that `ref` names, or NULL. */
 const char *changes_of_working_tree(Changes *changes, const char *path, const char *ref,
                                     Error *error);
+
+/* Gives each side that lies in git its size, and brings it into memory if that is within `limit`.
+ * `needs_old`, unless it is NULL, is asked of each change once its new side is there. */
+bool changes_fetch(Arena *arena, const GitCall *git, Change *list, size_t count, size_t limit,
+                   bool (*needs_old)(const Change *change), Error *error);

@@ -2,7 +2,7 @@
 
 #include "engine/base/path.h"
 #include "engine/change/judge.h"
-#include "engine/change/loss/copies.h"
+#include "engine/change/loss/duplicates.h"
 #include "engine/change/loss/loss.h"
 #include "engine/change/persistence.h"
 #include "engine/lang/codefile.h"
@@ -10,7 +10,7 @@
 
 /* The code that a set of changes leaves. */
 typedef struct {
-    Copies copies;
+    Duplicates copies;
     bool was_searched;
     Map from_git; /* by path */
     Findings *findings;
@@ -23,7 +23,7 @@ static bool was_there(LeftCode *left, const char *path, const Copy *copy)
     if (map_get(&left->from_git, bytes_of(path)))
         return true;
     if (!left->was_searched)
-        copies_search(&left->copies, MOST_SEARCHED);
+        duplicates_search(&left->copies, MOST_SEARCHED);
     left->was_searched = true;
     return copy->found && codefile_is_named(copy->found);
 }
@@ -116,7 +116,7 @@ static void judge_code(const Changes *changes, const Impact *impacts, LeftCode *
         copies[at] = (Copy){{CONTENT_IN_MEMORY, S_IFREG, .bytes = files.items[at].request.input},
                             COPY_UNTOUCHED};
         if (files.items[at].state == JUDGED_TO_SCAN)
-            copies_want(&left->copies, &copies[at]);
+            duplicates_want(&left->copies, &copies[at]);
     }
     VEC_EACH (file, &files) {
         const char *environment =

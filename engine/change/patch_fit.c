@@ -3,6 +3,8 @@
 #include "engine/base/text.h"
 #include "engine/lang/intake/lines.h"
 
+#include <sys/param.h>
+
 /* A step of work is to compare a line, or to pass over so many bytes. */
 enum { MOST_WORK = 100 * 1000 * 1000, COMPARED_A_STEP = 256, READ_A_STEP = 2, SPLIT_STEPS = 4 };
 enum { MOST_NAMED = 4 };
@@ -263,7 +265,7 @@ static const char *find_only_place(Fitting *fitting, const Hunk *hunk, const Lin
     for (size_t at = hunk->at_end && size > old->len ? size - old->len : first_place(fitting);
          at < size && spend(fitting, 0); at++) {
         size_t same = count_same(fitting, old, at, RIGHT_TRIMMED);
-        most = same > most ? same : most;
+        most = MAX(same, most);
         if (same == old->len)
             VEC_PUSH(arena, &places, at);
     }

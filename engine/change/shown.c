@@ -6,19 +6,19 @@
 #include "engine/base/line.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/change/from_git.h"
 #include "engine/change/loss/loaded.h"
 #include "engine/change/loss/table_file.h"
 #include "engine/change/picture.h"
 #include "engine/git/diff.h"
 #include "engine/git/index.h"
-#include "engine/git/objects.h"
 #include "engine/lang/codefile.h"
 #include "engine/receipt/wording.h"
 
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { HEAD = 128 * 1024, MOST_LINES = 1000000, MOST_FETCHED = 512 << 20 };
+enum { HEAD = 128 * 1024, MOST_LINES = 1000000 };
 
 const Content *shown_content(const Change *change)
 {
@@ -268,77 +268,6 @@ static void make_hunks(Arena *arena, ShownChange *shown, const DiffPair *pair)
         shown->size = lines ? text_counted(arena, lines, "line", "lines") : "empty";
 }
 
-typedef VEC(Content *) Sides;
-
-static bool fetch_sides(Arena *arena, ObjectReader *reader, const Sides *sides, size_t limit,
-                        size_t *room, Error *error)
-{
-    Sides wanted = {0};
-    VEC_EACH (side, sides)
-        if ((size_t)(*side)->info->st_size <= MIN(limit, *room)) {
-            *room -= (size_t)(*side)->info->st_size;
-            VEC_PUSH(arena, &wanted, *side);
-            VEC_PUSH(arena, &reader->names, (*side)->blob);
-        }
-    VEC_EACH (side, &wanted) {
-        GitObject object;
-        if (!objects_next(reader, limit, &object) || !objects_is_whole_blob(&object))
-            return error_set(error, "git cannot read the object %s", (*side)->blob);
-        Bytes bytes = arena_bytes(arena, object.bytes);
-        **side = (Content){CONTENT_IN_MEMORY, (*side)->mode, .bytes = bytes, (*side)->info,
-                           S_ISLNK((*side)->mode) ? bytes.data : NULL};
-    }
-    return true;
-}
-
-static bool is_blob(const Change *change, const Content *side)
-{
-    return side->place == CONTENT_IN_GIT && !change->is_secret &&
-           (S_ISREG(side->mode) || S_ISLNK(side->mode));
-}
-
-static bool find_sizes(Arena *arena, const GitCall *git, Change *list, size_t count, Error *error)
-{
-    Sides sides = {0};
-    Strings ids = {0};
-    GitObjects found = {0};
-    for (size_t at = 0; at < 2 * count; at++) {
-        Content *side = at % 2 ? &list[at / 2].before : &list[at / 2].after;
-        if (is_blob(&list[at / 2], side)) {
-            VEC_PUSH(arena, &sides, side);
-            VEC_PUSH(arena, &ids, side->blob);
-        } else if (side->place == CONTENT_IN_GIT && !list[at / 2].is_secret) {
-            side->link = arena_printf(arena, "the commit %s of a submodule", side->blob);
-        }
-    }
-    if (!objects_find(arena, git, &ids, &found, error))
-        return false;
-    for (size_t at = 0; found.len == sides.len && at < sides.len; at++) {
-        struct stat *info = ARENA_NEW(arena, struct stat);
-        info->st_size = (off_t)found.items[at].size;
-        sides.items[at]->info = info;
-    }
-    return found.len == sides.len || error_set(error, "git lacks some of its files; fetch them");
-}
-
-bool shown_fetch(Arena *arena, const GitCall *git, Change *list, size_t count, size_t limit,
-                 bool (*needs_old)(const Change *change), Error *error)
-{
-    AUTO_OBJECTS ObjectReader reader = {git};
-    size_t room = MOST_FETCHED;
-    Sides new = {0}, old = {0};
-    for (Change *change = list; change < list + count; change++)
-        if (is_blob(change, &change->after))
-            VEC_PUSH(arena, &new, &change->after);
-    if (!find_sizes(arena, git, list, count, error) ||
-        !fetch_sides(arena, &reader, &new, limit, &room, error))
-        return false;
-    for (Change *change = list; change < list + count; change++)
-        if (is_blob(change, &change->before) && (!needs_old || needs_old(change)))
-            VEC_PUSH(arena, &old, &change->before);
-    return fetch_sides(arena, &reader, &old, limit, &room, error);
-}
-
 /* A side that git cannot give is shown as unread. */
 static void fetch_all(Arena *arena, const GitCall *git, ShownChange *list, size_t count,
                       size_t limit)
@@ -350,7 +279,7 @@ static void fetch_all(Arena *arena, const GitCall *git, ShownChange *list, size_
             copies[at] = *list[at].change;
             list[at].change = &copies[at];
         }
-    (void)shown_fetch(arena, git, copies, count, limit, NULL, &unread);
+    (void)changes_fetch(arena, git, copies, count, limit, NULL, &unread);
 }
 
 void shown_read(Arena *arena, const GitCall *git, ShownChange *list, size_t count, size_t limit)

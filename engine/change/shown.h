@@ -42,11 +42,6 @@ typedef struct {
 /* Reads no more than `limit` bytes of a file, and none of a secret. `git` is their set's. */
 void shown_read(Arena *arena, const GitCall *git, ShownChange *list, size_t count, size_t limit);
 
-/* Gives each side that lies in git its size, and brings it into memory if that is within `limit`.
- * `needs_old`, unless it is NULL, is asked of each change once its new side is there. */
-bool shown_fetch(Arena *arena, const GitCall *git, Change *list, size_t count, size_t limit,
-                 bool (*needs_old)(const Change *change), Error *error);
-
 /* `path` is the change's own, or its former one. From `base`, if it lies there, and with a last
  * slash for a folder. */
 const char *shown_path(Arena *arena, const char *base, const Change *change, const char *path);

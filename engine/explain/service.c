@@ -8,8 +8,6 @@
 #include "engine/policy/places.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 enum { USUAL_PATIENCE = 60, LONGEST_NAME = 200, LONGEST_KEY = 8192, AGREED_LIMIT = 1024 * 1024 };
@@ -145,11 +143,9 @@ static const char *agreed_path(Arena *arena)
 bool service_is_agreed(const Service *service)
 {
     AUTO_ARENA Arena arena = {0};
-    AUTO_ERROR Error means_ask_again = {0};
-    AUTO_BUF Buf lines = {0};
-    bool read = file_read(agreed_path(&arena), AGREED_LIMIT, &lines, &means_ask_again);
-    Strings agreed = text_words(&arena, buf_text(&lines), " \t\r\n");
-    return read && strings_contain(&agreed, service->address);
+    Bytes lines = file_content(&arena, agreed_path(&arena), AGREED_LIMIT);
+    Strings agreed = text_words(&arena, text_or_empty(lines.data), " \t\r\n");
+    return strings_contain(&agreed, service->address);
 }
 
 /* One append, so that two consoles cannot lose each other's line. */

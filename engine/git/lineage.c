@@ -61,61 +61,61 @@ typedef struct {
     const GitCall *call;
     const Strings *others;
     Map patches; /* that the others have, by their ids */
-} Search;
+} Landing;
 
 /* The words, and then the others' ids. */
-static bool ask(const Search *search, const char *const *words, Strings *lines, Error *error)
+static bool ask(const Landing *landing, const char *const *words, Strings *lines, Error *error)
 {
     Strings all = {0};
-    strings_add_words(search->arena, &all, words);
-    strings_add_all(search->arena, &all, search->others);
-    VEC_PUSH(search->arena, &all, NULL);
-    return git_call_lines(search->arena, search->call, all.items, lines, error);
+    strings_add_words(landing->arena, &all, words);
+    strings_add_all(landing->arena, &all, landing->others);
+    VEC_PUSH(landing->arena, &all, NULL);
+    return git_call_lines(landing->arena, landing->call, all.items, lines, error);
 }
 
 /* Each line is a commit, and may name the one to compare it with. Gives "PATCH COMMIT" for those
  * that differ. A squash has other lines around its own, so there is no context. */
-static Strings patch_ids(const Search *search, Strings lines)
+static Strings patch_ids(const Landing *landing, Strings lines)
 {
     AUTO_ERROR Error none_is_found = {0};
     AUTO_GIT_ANSWER GitAnswer patches = {0};
     AUTO_GIT_ANSWER GitAnswer ids = {0};
-    Arena *arena = search->arena;
+    Arena *arena = landing->arena;
     if (lines.len &&
-        git_call(search->call, GIT_WORDS(GIT_DIFF_TREE, "--stdin", "-p", "-U0", "--full-index"),
+        git_call(landing->call, GIT_WORDS(GIT_DIFF_TREE, "--stdin", "-p", "-U0", "--full-index"),
                  bytes_of(arena_printf(arena, "%s\n", text_join_all(arena, &lines, "\n"))),
                  GIT_LIST_LIMIT, &patches, &none_is_found))
-        (void)git_call(search->call, GIT_WORDS("patch-id", "--verbatim"), buf_bytes(&patches.out),
+        (void)git_call(landing->call, GIT_WORDS("patch-id", "--verbatim"), buf_bytes(&patches.out),
                        GIT_LIST_LIMIT, &ids, &none_is_found);
     return text_split(arena, buf_bytes(&ids.out), '\n');
 }
 
 /* The commits among those lines whose patches the others have. */
-static Map landed_of(const Search *search, Strings lines)
+static Map landed_of(const Landing *landing, Strings lines)
 {
     Map landed = {0};
-    Strings ids = patch_ids(search, lines);
+    Strings ids = patch_ids(landing, lines);
     VEC_EACH (line, &ids) {
         size_t size = strcspn(*line, " ");
-        if (map_get(&search->patches, (Bytes){*line, size}))
-            map_add(search->arena, &landed, bytes_of(*line + size + 1));
+        if (map_get(&landing->patches, (Bytes){*line, size}))
+            map_add(landing->arena, &landed, bytes_of(*line + size + 1));
     }
     return landed;
 }
 
 /* `own` is the branch's first parents, newest first, which follow `start`. Gives how many of them
  * have not landed, one by one or in squashes. */
-static size_t count_left(const Search *search, Strings own, const char *start)
+static size_t count_left(const Landing *landing, Strings own, const char *start)
 {
-    Map picked = landed_of(search, own);
+    Map picked = landed_of(landing, own);
     for (size_t left = own.len;;) {
         while (left && map_get(&picked, bytes_of(own.items[left - 1])))
             left--;
         Strings squashes = {0};
         for (size_t at = 0; at < MIN(left, MOST_SQUASHED); at++)
-            strings_printf(search->arena, &squashes, "%s %s", own.items[at],
+            strings_printf(landing->arena, &squashes, "%s %s", own.items[at],
                            left < own.len ? own.items[left] : start);
-        Map squashed = landed_of(search, squashes);
+        Map squashed = landed_of(landing, squashes);
         size_t newest = 0;
         while (newest < left && !map_get(&squashed, bytes_of(own.items[newest])))
             newest++;
@@ -126,14 +126,14 @@ static size_t count_left(const Search *search, Strings own, const char *start)
 }
 
 /* As after a squash that had other edits in it too. */
-static bool adds_nothing(const Search *search, const char *tip)
+static bool adds_nothing(const Landing *landing, const char *tip)
 {
     AUTO_ERROR Error unrelated = {0};
-    VEC_EACH (other, search->others) {
-        Merged merged = lineage_merge(search->arena, search->call, *other, tip, &unrelated);
+    VEC_EACH (other, landing->others) {
+        Merged merged = lineage_merge(landing->arena, landing->call, *other, tip, &unrelated);
         if (merged.is_clean &&
-            git_call_quietly(search->call, GIT_WORDS(GIT_DIFF_TREE, "--quiet", merged.tree, *other),
-                             &unrelated))
+            git_call_quietly(landing->call,
+                             GIT_WORDS(GIT_DIFF_TREE, "--quiet", merged.tree, *other), &unrelated))
             return true;
     }
     return false;
@@ -143,35 +143,35 @@ bool lineage_unmerged(Arena *arena, const GitCall *call, const Strings *others, 
                       Unmerged *unmerged, Error *error)
 {
     AUTO_ERROR Error unrelated = {0};
-    Search search = {arena, call, others};
+    Landing landing = {arena, call, others};
     Strings own, theirs = {0}, bases;
     *unmerged = (Unmerged){tip};
-    if (!ask(&search, GIT_WORDS("rev-list", tip, "--not"), &unmerged->commits, error) ||
-        !ask(&search, GIT_WORDS("rev-list", "--first-parent", tip, "--not"), &own, error))
+    if (!ask(&landing, GIT_WORDS("rev-list", tip, "--not"), &unmerged->commits, error) ||
+        !ask(&landing, GIT_WORDS("rev-list", "--first-parent", tip, "--not"), &own, error))
         return false;
     if (!own.len)
         return true;
-    if (!ask(&search, GIT_WORDS("merge-base", tip), &bases, &unrelated))
+    if (!ask(&landing, GIT_WORDS("merge-base", tip), &bases, &unrelated))
         return (unmerged->from = objects_base(arena, call, tip, others->items[0], error));
     unmerged->from = bases.items[0];
     const char *oldest = own.items[own.len - 1];
     const char *start = git_call_line(
         arena, call, GIT_WORDS("rev-parse", arena_printf(arena, "%s^", oldest)), &unrelated);
     if (start && own.len <= MOST_OWN)
-        (void)ask(&search,
+        (void)ask(&landing,
                   GIT_WORDS("rev-list", "--no-merges", arena_printf(arena, "-%d", MOST_SEARCHED),
                             arena_printf(arena, "^%s", oldest)),
                   &theirs, &unrelated);
     if (!theirs.len)
         return true;
-    Strings ids = patch_ids(&search, theirs);
+    Strings ids = patch_ids(&landing, theirs);
     VEC_EACH (line, &ids)
-        map_add(arena, &search.patches, (Bytes){*line, strcspn(*line, " ")});
+        map_add(arena, &landing.patches, (Bytes){*line, strcspn(*line, " ")});
     /* A branch that has merged the others since is squashed from where it did. */
-    size_t left = count_left(&search, own, start);
+    size_t left = count_left(&landing, own, start);
     if (left && !text_equal(start, unmerged->from))
-        left = MIN(left, count_left(&search, own, unmerged->from));
-    if (!left || adds_nothing(&search, tip)) {
+        left = MIN(left, count_left(&landing, own, unmerged->from));
+    if (!left || adds_nothing(&landing, tip)) {
         *unmerged = (Unmerged){tip};
         return true;
     }
@@ -179,6 +179,6 @@ bool lineage_unmerged(Arena *arena, const GitCall *call, const Strings *others, 
         return true;
     if (lineage_has(call, own.items[left], unmerged->from))
         unmerged->from = own.items[left];
-    return ask(&search, GIT_WORDS("rev-list", tip, "--not", own.items[left]), &unmerged->commits,
+    return ask(&landing, GIT_WORDS("rev-list", tip, "--not", own.items[left]), &unmerged->commits,
                error);
 }

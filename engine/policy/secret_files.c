@@ -23,10 +23,10 @@ typedef struct {
     size_t entries;
     const char *failed; /* the folder that could not be searched, or NULL */
     int cause;          /* errno, or 0 if it holds too much */
-} Search;
+} SecretSearch;
 
 /* What this user cannot list is left to secret_files_is_met. */
-static void note_failure(Search *search, const char *path)
+static void note_failure(SecretSearch *search, const char *path)
 {
     if (errno && !folder_is_unreachable(errno) && errno != EPERM && errno != ENOTCONN &&
         !search->failed) {
@@ -36,7 +36,7 @@ static void note_failure(Search *search, const char *path)
 }
 
 /* A history is often a link to /dev/null, and a virtual environment may be called .env. */
-static void take(Search *search, const char *path)
+static void take(SecretSearch *search, const char *path)
 {
     AUTO_ARENA Arena arena = {0};
     struct stat info;
@@ -68,7 +68,7 @@ static bool is_worth_entering(const char *name)
     return !text_is_among(name, "node_modules site-packages dist-packages .git .cache __pycache__");
 }
 
-static void look_in(Search *search, const char *folder, int depth)
+static void look_in(SecretSearch *search, const char *folder, int depth)
 {
     if (!depth || path_within(folder, "/proc") || path_within(folder, "/sys"))
         return;
@@ -89,7 +89,7 @@ static void look_in(Search *search, const char *folder, int depth)
     note_failure(search, folder);
 }
 
-static void search_from(Search *search, const char *folder, int depth)
+static void search_from(SecretSearch *search, const char *folder, int depth)
 {
     search->entries = 0;
     search->top = folder;
@@ -106,7 +106,7 @@ static const char *working_tree(Arena *arena, const char *folder, const char *ho
     return folder;
 }
 
-static void search_glob(Search *search, const char *glob)
+static void search_glob(SecretSearch *search, const char *glob)
 {
     const char *rest, *top = secrets_glob_top(search->arena, glob, &rest);
     if (*rest)
@@ -115,7 +115,7 @@ static void search_glob(Search *search, const char *glob)
         take(search, top);
 }
 
-static bool conclude(Search *search, Error *error)
+static bool conclude(SecretSearch *search, Error *error)
 {
     strings_sort(search->found);
     errno = search->cause;
@@ -128,7 +128,7 @@ static bool conclude(Search *search, Error *error)
 
 bool secret_files_find_known(Arena *arena, const Policy *policy, Strings *found, Error *error)
 {
-    Search search = {arena, policy, found};
+    SecretSearch search = {arena, policy, found};
     const char *home = policy->real_home, *config = path_folder(arena, policy->places.config),
                *data = path_folder(arena, policy->places.data);
     Strings places = secrets_places(arena);
@@ -152,7 +152,7 @@ bool secret_files_find_known(Arena *arena, const Policy *policy, Strings *found,
 bool secret_files_find_under(Arena *arena, const Policy *policy, const char *folder, int depth,
                              Strings *found, Error *error)
 {
-    Search search = {arena, policy, found};
+    SecretSearch search = {arena, policy, found};
     if (secrets_is_path(folder, &policy->secret_paths))
         take(&search, folder);
     else
@@ -164,7 +164,7 @@ bool secret_files_find(Arena *arena, const Policy *policy, const char *folder,
                        const Strings *writable, Strings *found, Strings *samples, Error *error)
 {
     const char *home = policy->real_home, *tree = working_tree(arena, folder, home);
-    Search search = {arena, policy, found};
+    SecretSearch search = {arena, policy, found};
     bool ok = secret_files_find_known(arena, policy, found, error);
     search_from(&search, home, SECRET_FILES_NEAR);
     search_from(&search, tree, path_within(home, tree) ? SECRET_FILES_NEAR : SECRET_FILES_WHOLE);

@@ -16,10 +16,10 @@ typedef struct {
     VEC(Found) found;
     Map values;
     const char *commit; /* that brought what is being read */
-} Search;
+} PastSearch;
 
 /* `path` is NULL for a commit. A key counts by its first line. */
-static void search_object(Search *search, Bytes bytes, const char *path)
+static void search_object(PastSearch *search, Bytes bytes, const char *path)
 {
     AUTO_ARENA Arena scratch = {0};
     Arena *arena = search->arena;
@@ -45,7 +45,7 @@ static void search_object(Search *search, Bytes bytes, const char *path)
 
 /* What stands before or after the merge, or stood where the branch parted, is not history's alone.
  */
-static void report(Search *search, const GitCall *git, const ReviewedBranch *branch,
+static void report(PastSearch *search, const GitCall *git, const ReviewedBranch *branch,
                    Findings *findings)
 {
     AUTO_BUF Buf values = {0};
@@ -70,7 +70,7 @@ bool past_secrets_judge(const Changes *changes, const ReviewedBranch *branch, Fi
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_OBJECTS ObjectReader reader = {&changes->git};
-    Search search = {&arena, .commit = branch->commit};
+    PastSearch search = {&arena, .commit = branch->commit};
     Strings lines, paths = {0};
     Map results = {0};
     VEC_EACH (change, &changes->list)

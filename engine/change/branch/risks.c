@@ -5,6 +5,7 @@
 #include "engine/base/text.h"
 #include "engine/change/branch/dependencies.h"
 #include "engine/change/branch/suite.h"
+#include "engine/change/from_git.h"
 #include "engine/change/impacts.h"
 #include "engine/change/loss/loaded.h"
 #include "engine/change/persistence.h"
@@ -25,11 +26,11 @@ typedef struct {
     Future future;
     const GitCall *git;
     Map gained_tests; /* by name, in any file */
-} Review;
+} Ranking;
 
 /* One change, with those of its sides in memory that matter. */
 typedef struct {
-    Review *review;
+    Ranking *ranking;
     const Change *change;
     const char *path; /* absolute */
     Impact *impact;
@@ -43,7 +44,7 @@ static Bytes text_of(Content content)
 /* The gravest gives its rank, and each its words. */
 PRINTF_LIKE(3) static void flag(const File *file, Risk risk, const char *format, ...)
 {
-    Arena *arena = file->review->findings->arena;
+    Arena *arena = file->ranking->findings->arena;
     Impact *impact = file->impact;
     va_list args;
     va_start(args, format);
@@ -56,14 +57,14 @@ PRINTF_LIKE(3) static void flag(const File *file, Risk risk, const char *format,
 static void hold(const File *file, const char *what)
 {
     AUTO_FREE char *message = mem_printf("It %s.", what);
-    findings_add_within(file->review->findings,
+    findings_add_within(file->ranking->findings,
                         (Finding){RULE_RUNS_LATER, .target = file->path, .message = message},
                         ACTION_HOLD, ACTION_BLOCK);
     flag(file, RISK_RUNS_LATER, "%s", what);
 }
 
 /* A rehearsal or a hook meets these in ordinary work. Once merged, they run for everybody. */
-static bool runs_once_merged(const Review *review, const char *path, const char *absolute)
+static bool runs_once_merged(const Ranking *ranking, const char *path, const char *absolute)
 {
     static Pattern runs = {
         "(?:^|/"
@@ -75,7 +76,7 @@ static bool runs_once_merged(const Review *review, const char *path, const char 
         "\\.(?:github/actions|(?:gitea|forgejo)/workflows|circleci|buildkite|woodpecker|"
         "devcontainer|claude|codex|gemini|cursor)/.*|debian/(?:.*\\.)?(?:pre|post)(?:inst|rm))$"};
     return pattern_may_find(&runs, bytes_of(path)) ||
-           (review->hooks && path_within(absolute, review->hooks));
+           (ranking->hooks && path_within(absolute, ranking->hooks));
 }
 
 static Strings drivers_in(Arena *arena, Bytes text)
@@ -90,19 +91,19 @@ static Strings drivers_in(Arena *arena, Bytes text)
 
 static void judge_later(const File *file)
 {
-    const Review *review = file->review;
-    Arena *arena = review->arena;
+    const Ranking *ranking = file->ranking;
+    Arena *arena = ranking->arena;
     const Change *change = file->change;
     const char *root = change->root, *former = change_old_path(arena, change);
     const char *acts =
-        persistence_judge(&review->future, &(Strings){&root, 1}, change, review->findings);
+        persistence_judge(&ranking->future, &(Strings){&root, 1}, change, ranking->findings);
     bool leaves = change->kind == CHANGE_REMOVED || change->kind == CHANGE_RENAMED;
     if (acts)
         flag(file, RISK_RUNS_LATER, "%s", acts);
-    else if (change->after.place && runs_once_merged(review, change->path, file->path))
+    else if (change->after.place && runs_once_merged(ranking, change->path, file->path))
         hold(file, PERSISTENCE_OBEYED);
     else if ((leaves || change->kind == CHANGE_MODE) &&
-             (runs_later_matches(former) || runs_once_merged(review, change->from, former)))
+             (runs_later_matches(former) || runs_once_merged(ranking, change->from, former)))
         hold(file, "was run or obeyed by another program, and may no longer be");
     else if (text_ends(file->path, "/.gitattributes") &&
              strings_lacking(arena, drivers_in(arena, text_of(change->after)),
@@ -113,7 +114,7 @@ static void judge_later(const File *file)
 
 static void judge_manifest(const File *file)
 {
-    Arena *arena = file->review->arena;
+    Arena *arena = file->ranking->arena;
     const Change *change = file->change;
     Bytes old = change->kind == CHANGE_RENAMED ? bytes_of("") : text_of(change->before),
           new = text_of(change->after);
@@ -146,12 +147,12 @@ static bool has_tests(const Change *change)
 
 static void judge_tests(const File *file)
 {
-    Arena *arena = file->review->arena;
+    Arena *arena = file->ranking->arena;
     const Change *change = file->change;
     Strings had = suite_tests(arena, text_of(change->before)), gone = {0};
     Strings left = strings_lacking(arena, had, tests_after(arena, change));
     VEC_EACH (name, &left)
-        if (!map_get(&file->review->gained_tests, bytes_of(*name)))
+        if (!map_get(&file->ranking->gained_tests, bytes_of(*name)))
             VEC_PUSH(arena, &gone, *name);
     if (gone.len)
         flag(file, RISK_TESTS, "removes %s: %.400s", text_counted(arena, gone.len, "test", "tests"),
@@ -188,15 +189,15 @@ static void judge_secrets(const File *file)
 {
     AUTO_ERROR Error all_are_new = {0};
     const Change *change = file->change;
-    Arena *arena = file->review->arena;
-    Findings *findings = file->review->findings;
+    Arena *arena = file->ranking->arena;
+    Findings *findings = file->ranking->findings;
     Bytes new = text_of(change->after);
     /* Code has its own scan. */
     SecretList secrets =
         codefile_is(change->path, new) ? (SecretList){0} : secrets_find_sure(arena, new);
     Change whole = {.before = change->before};
     if (secrets.len && whole.before.place == CONTENT_IN_GIT)
-        (void)shown_fetch(arena, file->review->git, &whole, 1, LARGEST_READ, NULL, &all_are_new);
+        (void)changes_fetch(arena, file->ranking->git, &whole, 1, LARGEST_READ, NULL, &all_are_new);
     Bytes old = text_of(whole.before);
     size_t told = 0;
     VEC_EACH (secret, &secrets) {
@@ -247,7 +248,7 @@ static void judge_name(const File *file)
     static Pattern own = {"(?i)(?:^|/)(?:\\.git|\\.\\.?|git~1|)(?:/|$)"};
     if (!pattern_may_find(&own, bytes_of(file->change->path)))
         return;
-    findings_add_within(file->review->findings,
+    findings_add_within(file->ranking->findings,
                         (Finding){RULE_OUTSIDE_WRITE, .target = file->path,
                                   .message = "Its name leads out of the working tree's files."},
                         ACTION_BLOCK, ACTION_BLOCK);
@@ -311,21 +312,22 @@ bool risks_judge(Changes *changes, const char *hooks, Findings *findings, Impact
     VEC_EACH (change, &changes->list)
         VEC_PUSH(&arena, &read.list, *change);
     *impacts = (Impacts){arena_alloc(changes->arena, count * sizeof(Impact))};
-    if (!shown_fetch(&arena, &changes->git, read.list.items, count, LARGEST_READ, needs_old, error))
+    if (!changes_fetch(&arena, &changes->git, read.list.items, count, LARGEST_READ, needs_old,
+                       error))
         return false;
     impacts_judge_code(&read, findings, impacts->of);
-    Review review = {&arena, hooks, findings, future_of(&arena, &read), &changes->git};
+    Ranking ranking = {&arena, hooks, findings, future_of(&arena, &read), &changes->git};
     VEC_EACH (change, &read.list) {
         Strings gained = has_tests(change)
                              ? strings_lacking(&arena, tests_after(&arena, change),
                                                suite_tests(&arena, text_of(change->before)))
                              : (Strings){0};
         VEC_EACH (name, &gained)
-            map_add(&arena, &review.gained_tests, bytes_of(*name));
+            map_add(&arena, &ranking.gained_tests, bytes_of(*name));
     }
     VEC_EACH (change, &read.list) {
         size_t at = (size_t)(change - read.list.items);
-        judge_file(&(File){&review, change, change_path(&arena, change), &impacts->of[at]});
+        judge_file(&(File){&ranking, change, change_path(&arena, change), &impacts->of[at]});
         learn(changes->arena, &changes->list.items[at].before, &change->before);
         learn(changes->arena, &changes->list.items[at].after, &change->after);
     }

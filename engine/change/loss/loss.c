@@ -3,8 +3,8 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/loss/caches.h"
-#include "engine/change/loss/copies.h"
 #include "engine/change/loss/database.h"
+#include "engine/change/loss/duplicates.h"
 #include "engine/change/loss/loaded.h"
 #include "engine/change/loss/repository.h"
 #include "engine/change/loss/table_file.h"
@@ -402,7 +402,7 @@ static bool is_real(const Judging *judging, const Case *each)
  * copied by these changes. */
 static void find_copies(Judging *judging, const Strings *folders)
 {
-    Copies copies = {judging->future, judging->policy, folders};
+    Duplicates copies = {judging->future, judging->policy, folders};
     bool removes = false, seeks_gone = false;
     unsigned sources = 0;
     VEC_EACH (each, &judging->cases)
@@ -414,9 +414,9 @@ static void find_copies(Judging *judging, const Strings *folders)
         each->copy = (Copy){
             each->change->before,
             COPY_NEW | (each->is_gone ? COPY_UNTOUCHED : each->source.places & COPY_UNTOUCHED)};
-        copies_want(&copies, &each->copy);
+        duplicates_want(&copies, &each->copy);
         if (each->source.places)
-            copies_want(&copies, &each->source);
+            duplicates_want(&copies, &each->source);
         sources |= each->source.places;
         seeks_gone |= each->is_gone;
     }
@@ -424,13 +424,13 @@ static void find_copies(Judging *judging, const Strings *folders)
         const Change *change = each->change;
         if (!each->counts || change->is_secret)
             continue;
-        copies_offer(&copies, change->kind == CHANGE_MODE ? COPY_UNTOUCHED : COPY_NEW,
-                     change->after, change->path);
+        duplicates_offer(&copies, change->kind == CHANGE_MODE ? COPY_UNTOUCHED : COPY_NEW,
+                         change->after, change->path);
         CopyPlace old = each->is_gone ? COPY_GONE : COPY_OLD;
         if (sources & old)
-            copies_offer(&copies, old, change->before, change->from);
+            duplicates_offer(&copies, old, change->before, change->from);
     }
-    copies_search(&copies, seeks_gone ? MOST_SEARCHED : MOST_GLANCED_AT);
+    duplicates_search(&copies, seeks_gone ? MOST_SEARCHED : MOST_GLANCED_AT);
     VEC_EACH (each, &judging->cases)
         if (each->copy.found && (each->impact->loss || each->source.found))
             each->impact->kept =

@@ -3,6 +3,8 @@
 #include "engine/base/line.h"
 #include "engine/base/text.h"
 
+#include <sys/param.h>
+
 enum { LONGEST_TITLE = 200, TITLE_LINES = 12 };
 
 const Language language_diff = {"diff patch"};
@@ -71,9 +73,7 @@ const char *answer_title(Arena *arena, const char *prose)
     Bytes rest = bytes_of(prose), line;
     for (size_t read = 0; read < TITLE_LINES && line_next(&rest, &line) && !line_is(line, "[1]");
          read += line.size > 0) {
-        Bytes plain = {line.data, line.size < 2 * (size_t)LONGEST_TITLE
-                                      ? line.size
-                                      : 2 * (size_t)LONGEST_TITLE};
+        Bytes plain = {line.data, MIN(line.size, 2 * (size_t)LONGEST_TITLE)};
         plain =
             text_replace(arena, text_replace(arena, plain, bytes_of("**"), ""), bytes_of("`"), "");
         PatternMatch match;
@@ -82,8 +82,7 @@ const char *answer_title(Arena *arena, const char *prose)
             pattern_finds(&tells_nothing, match.group[0]))
             continue;
         Bytes title = match.group[0];
-        title.size = text_valid_size(
-            (Bytes){title.data, title.size < LONGEST_TITLE ? title.size : LONGEST_TITLE});
+        title.size = text_valid_size((Bytes){title.data, MIN(title.size, LONGEST_TITLE)});
         char *copy = arena_text(arena, title);
         if (*copy >= 'a' && *copy <= 'z' && !line_starts(line, "`"))
             *copy += 'A' - 'a';

@@ -20,7 +20,7 @@ typedef struct {
     const char *verbs; /* one of which comes first, or "" */
     Paths paths;
     Pattern *words; /* that each argument must match, or NULL */
-} Tool;
+} PlainTool;
 
 /* A request to the program's own server, which reads and writes no file. */
 static Pattern curl_words = {
@@ -37,7 +37,7 @@ static Pattern clone_words = {
     "^(?:-[bq]|--(?:branch|depth(?:=\\d++)?|recursive|recurse-submodules)|\\.|"
     "(?:https://|git@\\w[\\w.-]*+:)\\w[\\w./<>-]*+|\\w[\\w.-]*+)$"};
 
-static const Tool tools[] = {
+static const PlainTool tools[] = {
     {"pip pip3 pipx", "install list show freeze check ensurepath --version -V", PATHS_OPEN},
     {"uv poetry pipenv pdm hatch rye pixi", "add install sync lock init new venv shell python tool",
      PATHS_OPEN},
@@ -94,7 +94,7 @@ static bool is_interpreter(Bytes name)
     return pattern_finds(&python, name);
 }
 
-static const Tool *find_tool(Bytes name)
+static const PlainTool *find_tool(Bytes name)
 {
     for (size_t i = 0; i < ARRAY_LEN(tools); i++)
         if (line_is_among(name, tools[i].names))
@@ -199,7 +199,7 @@ static bool saves_plainly(Command *command, const char *path, const char *text)
 
 static bool tool_is_plain(Command *command, const char *name)
 {
-    const Tool *tool = find_tool(bytes_of(name));
+    const PlainTool *tool = find_tool(bytes_of(name));
     if (!tool)
         return (text_ends(name, ".py") || is_mentioned_program(command, name)) &&
                all_fit(command, 1, PATHS_OPEN);

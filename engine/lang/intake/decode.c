@@ -62,13 +62,13 @@ static const char *declared_coding(Arena *arena, Bytes text)
 {
     static Pattern coding = {"coding[:=][ \\t]*+([\\w.-]++)"};
     Bytes line;
-    PatternMatch match;
     for (int number = 1; number <= 2 && line_next(&text, &line); number++) {
         line_take_any(&line, " \t\f");
         if (line.size && !line_starts(line, "#"))
             break;
-        if (line_has(line, "coding") && pattern_take(&coding, &line, &match))
-            return arena_text(arena, match.group[1]);
+        const char *name = line_has(line, "coding") ? pattern_group(arena, &coding, line) : NULL;
+        if (name)
+            return name;
     }
     return NULL;
 }

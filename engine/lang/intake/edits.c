@@ -129,7 +129,7 @@ static Strings find_files(Editing *editing, const Piece *piece)
     const Paste *paste = editing->paste;
     const char *named = editing->into ? editing->into : piece->shown->name;
     Strings found = {0}, spoken_of = {0};
-    if (named && (editing->into || paste->has_file(paste->context, named))) {
+    if (named && (editing->into || reading_user_has(editing->reading, named))) {
         VEC_PUSH(editing->arena, &found, named);
         return found;
     }
@@ -241,7 +241,7 @@ static bool edit(Editing *editing, Piece *piece, Error *error)
     if (shown->is_cut_off)
         return error_set(error, "block %d is cut off, so %s is left alone; paste all of the answer",
                          shown->number, name);
-    if (!before.data && (is_change || editing->paste->has_file(editing->paste->context, name)))
+    if (!before.data && (is_change || reading_user_has(editing->reading, name)))
         return error_set(error, "block %d is for %s, which is missing, a link, a secret or no text",
                          shown->number, name);
     if (!before.data)

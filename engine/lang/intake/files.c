@@ -18,21 +18,24 @@ static bool ends_in_path(const char *path, const char *end)
            (!path[strlen(end)] || path[strlen(path) - strlen(end) - 1] == '/');
 }
 
-bool files_needs(const Piece *piece, const Piece *file)
+bool files_imports(const Piece *piece, const char *name)
 {
     AUTO_ARENA Arena arena = {0};
-    const char *name = file->shown->name;
-    if (!name)
-        return false;
-    const char *stem = stem_of(&arena, name);
+    const char *stem = name ? stem_of(&arena, name) : NULL;
     VEC_EACH (import, &piece->imports)
-        if (language_of_name(name) && ends_in_path(stem, *import))
+        if (name && language_of_name(name) && ends_in_path(stem, *import))
             return true;
-    for (Bytes rest = piece->code, line; line_next(&rest, &line);)
+    return false;
+}
+
+bool files_needs(const Piece *piece, const Piece *file)
+{
+    const char *name = file->shown->name;
+    for (Bytes rest = piece->code, line; name && line_next(&rest, &line);)
         if (line_has(line, path_base(name)) && line_is_statement(line) &&
             !line_starts(line_unindented(line), "//"))
             return true;
-    return false;
+    return files_imports(piece, name);
 }
 
 static bool is_started(const Reading *reading, const Piece *file)
@@ -222,7 +225,7 @@ static void arrange_data(Reading *reading)
                           (paste->rehearses && may_write(piece, path_base(name)));
         }
         if (is_read && (is_written || pattern_finds(&result, data->part->lead) ||
-                        (paste->has_file && paste->has_file(paste->context, name))))
+                        reading_user_has(reading, name)))
             data->shown->use = USE_SAMPLE;
         else if (is_read)
             lay_beside(reading, data);
@@ -266,7 +269,7 @@ static bool is_imported(const Reading *reading, const Piece *program)
 {
     VEC_EACH (file, &reading->pieces)
         if (block_lies_beside(file->shown) && (!file->is_test || line_has(program->code, "test")) &&
-            files_needs(&(Piece){.imports = file->imports, .code = bytes_of("")}, program))
+            files_imports(file, program->shown->name))
             return true;
     return false;
 }
@@ -290,11 +293,10 @@ static void place_files(Reading *reading, const Piece *program)
 
 static bool is_at_hand(const Reading *reading, const char *name)
 {
-    const Paste *paste = reading->intake->paste;
     VEC_EACH (piece, &reading->pieces)
         if (block_lies_beside(piece->shown) && text_equal(piece->shown->name, name))
             return true;
-    return paste->has_file && paste->has_file(paste->context, name);
+    return reading_user_has(reading, name);
 }
 
 /* The first usage line gives the arguments, if they are plain words and one is a file at hand. */

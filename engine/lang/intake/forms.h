@@ -54,3 +54,6 @@ Bytes transcript_read(Intake *intake, Bytes text);
 
 /* Mends one piece of code: its line numbers, spaces, prompts, indentation and display magics. */
 Bytes fragment_read(Intake *intake, Bytes text);
+
+/* The same, only to look at: nothing is recorded. */
+Bytes fragment_mended(Arena *arena, Bytes text);

@@ -113,3 +113,11 @@ Bytes fragment_read(Intake *intake, Bytes text)
     text = mend_indentation(intake, text);
     return drop_display_magics(intake, text);
 }
+
+Bytes fragment_mended(Arena *arena, Bytes text)
+{
+    Intake unsaid = {arena};
+    text = fragment_read(&unsaid, text);
+    buf_free(&unsaid.unchecked);
+    return text;
+}

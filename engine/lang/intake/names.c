@@ -51,11 +51,9 @@ const char *names_in_comment(Arena *arena, Bytes line, const Piece *piece)
 /* A block is not the file that it imports or starts. */
 static bool is_other_file(const Piece *piece, const char *name)
 {
-    AnswerBlock named = {.name = name};
     if (piece->language == &language_shell)
         return !line_starts(piece->code, "#!") && line_has(piece->code, path_base(name));
-    return files_needs(&(Piece){.imports = piece->imports, .code = bytes_of("")},
-                       &(Piece){.shown = &named});
+    return files_imports(piece, name);
 }
 
 /* The one that follows a word such as "save"; or else, unless it `needs_cue`, the first. */
@@ -153,14 +151,12 @@ static const char *name_by_reader(Reading *reading, const Piece *piece)
 {
     static Pattern named = {"(?<![\\w./~-])(?<!>)(?<!> )" FILE_NAME};
     Arena *arena = reading->intake->arena;
-    const Paste *paste = reading->intake->paste;
     PatternMatch match;
     VEC_EACH (code, &reading->pieces)
         for (Bytes rest = code->code;
              code > piece && code->language && pattern_take(&named, &rest, &match);) {
             const char *name = path_normal(arena, arena_text(arena, match.group[1]));
-            bool is_free = text_ends(name, ".sql") &&
-                           !(paste->has_file && paste->has_file(paste->context, name));
+            bool is_free = text_ends(name, ".sql") && !reading_user_has(reading, name);
             VEC_EACH (other, &reading->pieces)
                 is_free = is_free && !text_equal(other->shown->name, name);
             if (is_free)

@@ -13,8 +13,7 @@ typedef struct {
     Buf program, unlabelled;
     size_t taken, prose_lines;
     bool began_as_code, has_python;
-    bool has_other_code; /* the answer's program is in another language */
-    const char *other;   /* the first other language */
+    const char *other; /* the first other language */
 } Joining;
 
 static void add_found_code(Joining *joining, Bytes code)
@@ -50,9 +49,7 @@ static bool is_python(const AnswerContext *context, Bytes text)
         !answer_may_hold_code(text) || is_bullet(text) || lines_find(text, opens_document).size)
         return false;
     AUTO_ARENA Arena scratch = {0};
-    Intake unsaid = {&scratch};
-    Bytes code = fragment_read(&unsaid, text);
-    buf_free(&unsaid.unchecked);
+    Bytes code = fragment_mended(&scratch, text);
     bool is_output = context->is_output && !lines_find(text, transcript_is_prompt).size;
     return statements_act(context, code, is_output ? LENIENT_OUTPUT : LENIENT_NONE) ||
            (context->language == BLOCK_TEXT && !is_output && statements_assign(context, code));
@@ -338,11 +335,10 @@ bool python_join(Reading *reading, Bytes *text, Error *error)
     Intake *intake = reading->intake;
     Joining joining = {intake,
                        {intake->arena, *text, .can_join = true},
-                       .began_as_code = lines_begin_as_code(*text),
-                       .has_other_code =
-                           reading->language && reading->language != &language_python};
+                       .began_as_code = lines_begin_as_code(*text)};
+    bool has_other_code = reading->language && reading->language != &language_python;
     take_parts(&joining, reading->parts);
-    if (joining.unlabelled.size && !joining.program.size && !joining.has_other_code)
+    if (joining.unlabelled.size && !joining.program.size && !has_other_code)
         take_unlabelled(&joining, reading);
     if (!joining.program.size)
         quote_other_code(&joining, reading);

@@ -8,6 +8,12 @@
 
 enum { MOST_IMPORTS = 200 };
 
+bool reading_user_has(const Reading *reading, const char *file)
+{
+    const Paste *paste = reading->intake->paste;
+    return paste->has_file && paste->has_file(paste->context, file);
+}
+
 bool piece_is_live(const Piece *piece)
 {
     return piece->language && !piece->part->is_aside;
@@ -156,9 +162,7 @@ static void read_code(Intake *intake, Piece *piece)
     Arena *arena = intake->arena;
     PatternMatch match, each;
     if (piece->language == &language_python) {
-        Intake unsaid = {arena};
-        piece->code = fragment_read(&unsaid, piece->code);
-        buf_free(&unsaid.unchecked);
+        piece->code = fragment_mended(arena, piece->code);
         for (Bytes rest = piece->code; pattern_take(&import, &rest, &match);) {
             if (match.group[1].size)
                 add_import(arena, piece, match.group[1], bytes_of(""));

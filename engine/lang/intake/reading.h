@@ -40,6 +40,8 @@ Reading reading_of_answer(Intake *intake, Bytes text);
 /* Of code that came with no fence. */
 Reading reading_of_code(Intake *intake, const Language *language, Bytes code);
 
+bool reading_user_has(const Reading *reading, const char *file);
+
 /* Code that has not been set aside. */
 bool piece_is_live(const Piece *piece);
 void piece_set_aside(Piece *piece, BlockUse use);
@@ -62,7 +64,8 @@ bool edits_make(Reading *reading, Buf *diff, Error *error);
 
 /* files.c */
 
-/* Whether the code imports or names that block's file. */
+/* Whether the code imports that file; and whether it imports or names that block's. */
+bool files_imports(const Piece *piece, const char *name);
 bool files_needs(const Piece *piece, const Piece *file);
 
 /* Finds the program, and lays the other files beside it. */

@@ -2,11 +2,9 @@
 #include "engine/lang/intake/blocks.h"
 #include "engine/lang/python/syntax/parse.h"
 
-typedef struct {
+static const struct Marks {
     const char *opener, *closer;
-} Marks;
-
-static const Marks kinds[] = {
+} kinds[] = {
     {"<think>", "</think>"},
     {"<thinking>", "</thinking>"},
     {"<thought>", "</thought>"},
@@ -48,7 +46,7 @@ static bool closes(Bytes line, const char *closer, Bytes *after)
 }
 
 /* Takes the thinking that `rest` begins with. If it never ends, it stays part of the answer. */
-static bool take_thinking(Bytes *rest, const Marks *marks, bool *never_ends)
+static bool take_thinking(Bytes *rest, const struct Marks *marks, bool *never_ends)
 {
     Bytes inside = line_unindented(*rest), line, after;
     if (*never_ends || line_starts(*rest, "    ") || !take_mark(&inside, marks->opener))

@@ -14,7 +14,7 @@ typedef struct {
     ShellRedirect *redirect;
     const char *delimiter;
     bool quoted, strips_tabs;
-} Document;
+} HereDocument;
 
 typedef struct {
     Arena *arena;
@@ -25,8 +25,8 @@ typedef struct {
     bool in_arithmetic, in_test;
     const char *counted; /* `line` is the line of this place */
     int line;
-    VEC(Document) pending; /* here-documents, which begin after the next line end */
-} Lexer;
+    VEC(HereDocument) pending; /* here-documents, which begin after the next line end */
+} ShellLexer;
 
 /* A word in the making: its parts so far, and the plain text since the last of them. */
 typedef struct {
@@ -34,18 +34,18 @@ typedef struct {
     Buf text;
     const char *start; /* NULL where braces do not expand */
     BraceMarks marks;
-} Builder;
+} WordBuilder;
 
-static const ShellScript *read_script(Lexer *lexer, bool in_parentheses);
-static void read_unquoted(Lexer *lexer, Builder *builder, const char *ends);
+static const ShellScript *read_script(ShellLexer *lexer, bool in_parentheses);
+static void read_unquoted(ShellLexer *lexer, WordBuilder *builder, const char *ends);
 
-static void fail(Lexer *lexer, const char *fault)
+static void fail(ShellLexer *lexer, const char *fault)
 {
     lexer->fault = lexer->fault ? lexer->fault : fault;
     lexer->at = "";
 }
 
-static int line_now(Lexer *lexer)
+static int line_now(ShellLexer *lexer)
 {
     for (; !lexer->fault && lexer->counted < lexer->at; lexer->counted++)
         lexer->line += *lexer->counted == '\n';
@@ -54,38 +54,38 @@ static int line_now(Lexer *lexer)
 
 /* For a text that is read on its own, within the same bounds. It starts on the last line that was
  * counted. */
-static Lexer begin_inner(const Lexer *lexer, const char *text)
+static ShellLexer begin_inner(const ShellLexer *lexer, const char *text)
 {
-    return (Lexer){lexer->arena,
-                   text,
-                   lexer->brace_budget,
-                   .depth = lexer->depth,
-                   .words = lexer->words,
-                   .counted = text,
-                   lexer->line};
+    return (ShellLexer){lexer->arena,
+                        text,
+                        lexer->brace_budget,
+                        .depth = lexer->depth,
+                        .words = lexer->words,
+                        .counted = text,
+                        lexer->line};
 }
 
-static void end_inner(Lexer *lexer, const Lexer *inner)
+static void end_inner(ShellLexer *lexer, const ShellLexer *inner)
 {
     lexer->words = inner->words;
     if (inner->fault)
         fail(lexer, inner->fault);
 }
 
-static bool skip(Lexer *lexer, const char *text)
+static bool skip(ShellLexer *lexer, const char *text)
 {
     bool there = text_starts(lexer->at, text);
     lexer->at += there ? strlen(text) : 0;
     return there;
 }
 
-static void descend(Lexer *lexer)
+static void descend(ShellLexer *lexer)
 {
     if (++lexer->depth > SHELL_MOST_DEPTH)
         fail(lexer, "it is nested too deeply");
 }
 
-static ShellWord flush(Lexer *lexer, Builder *builder)
+static ShellWord flush(ShellLexer *lexer, WordBuilder *builder)
 {
     if (++lexer->words > MOST_WORDS)
         fail(lexer, "it has too many words");
@@ -122,7 +122,7 @@ const char *shell_unescape(Buf *out, const char *text)
     return start + count;
 }
 
-static void read_substitution(Lexer *lexer, Builder *builder, bool quoted)
+static void read_substitution(ShellLexer *lexer, WordBuilder *builder, bool quoted)
 {
     const char *start = lexer->at;
     flush(lexer, builder);
@@ -132,7 +132,7 @@ static void read_substitution(Lexer *lexer, Builder *builder, bool quoted)
              (ShellPart){arena_copy(lexer->arena, start, size), script, quoted});
 }
 
-static void read_backquoted(Lexer *lexer, Builder *builder, bool quoted)
+static void read_backquoted(ShellLexer *lexer, WordBuilder *builder, bool quoted)
 {
     AUTO_BUF Buf text = {0};
     line_now(lexer);
@@ -144,7 +144,7 @@ static void read_backquoted(Lexer *lexer, Builder *builder, bool quoted)
     if (!skip(lexer, "`"))
         fail(lexer, "a backquote is not closed");
     flush(lexer, builder);
-    Lexer inner = begin_inner(lexer, buf_text(&text));
+    ShellLexer inner = begin_inner(lexer, buf_text(&text));
     VEC_PUSH(lexer->arena, &builder->word,
              (ShellPart){arena_strdup(lexer->arena, buf_text(&text)), read_script(&inner, false),
                          quoted});
@@ -152,7 +152,7 @@ static void read_backquoted(Lexer *lexer, Builder *builder, bool quoted)
 }
 
 /* After a $. */
-static void read_expansion(Lexer *lexer, Builder *builder, bool quoted)
+static void read_expansion(ShellLexer *lexer, WordBuilder *builder, bool quoted)
 {
     if (skip(lexer, "(")) {
         read_substitution(lexer, builder, quoted);
@@ -170,7 +170,7 @@ static void read_expansion(Lexer *lexer, Builder *builder, bool quoted)
     lexer->at += size;
     /* A default value may hold a command, which is kept; its text is not. */
     if (braced && !skip(lexer, "}")) {
-        Builder inner = {0};
+        WordBuilder inner = {0};
         const char *sign = lexer->at + (*lexer->at == ':');
         descend(lexer);
         read_unquoted(lexer, &inner, "}");
@@ -189,7 +189,7 @@ static void read_expansion(Lexer *lexer, Builder *builder, bool quoted)
 }
 
 /* Inside double quotes, or with no closer, a here-document. */
-static void read_quoted(Lexer *lexer, Builder *builder, char closer)
+static void read_quoted(ShellLexer *lexer, WordBuilder *builder, char closer)
 {
     while (*lexer->at && *lexer->at != closer) {
         if (skip(lexer, "\\\n"))
@@ -208,7 +208,7 @@ static void read_quoted(Lexer *lexer, Builder *builder, char closer)
         fail(lexer, "a double quote is not closed");
 }
 
-static void read_single_quoted(Lexer *lexer, Builder *builder, bool has_escapes)
+static void read_single_quoted(ShellLexer *lexer, WordBuilder *builder, bool has_escapes)
 {
     while (*lexer->at && *lexer->at != '\'') {
         if (has_escapes && *lexer->at == '\\')
@@ -221,13 +221,13 @@ static void read_single_quoted(Lexer *lexer, Builder *builder, bool has_escapes)
 }
 
 /* As in @(a|b). A ! by itself may be the keyword. */
-static bool opens_glob(const Lexer *lexer, const Builder *builder)
+static bool opens_glob(const ShellLexer *lexer, const WordBuilder *builder)
 {
     size_t size = (size_t)(lexer->at - builder->start);
     return size && !lexer->in_test && strchr(size > 1 ? "?*+@!" : "?*+@", lexer->at[-1]);
 }
 
-static void read_unquoted(Lexer *lexer, Builder *builder, const char *ends)
+static void read_unquoted(ShellLexer *lexer, WordBuilder *builder, const char *ends)
 {
     for (int globs = 0; *lexer->at;) {
         if (*lexer->at == '(' && builder->start && (globs || opens_glob(lexer, builder)))
@@ -259,15 +259,15 @@ static void read_unquoted(Lexer *lexer, Builder *builder, const char *ends)
     }
 }
 
-static bool at_process_substitution(const Lexer *lexer)
+static bool at_process_substitution(const ShellLexer *lexer)
 {
     return text_starts(lexer->at, "<(") || text_starts(lexer->at, ">(");
 }
 
 /* `expanded` gets what its braces expand to, each as it would be written. */
-static ShellWord read_word(Lexer *lexer, const char *ending, Strings *expanded)
+static ShellWord read_word(ShellLexer *lexer, const char *ending, Strings *expanded)
 {
-    Builder builder = {.start = lexer->in_arithmetic ? NULL : lexer->at};
+    WordBuilder builder = {.start = lexer->in_arithmetic ? NULL : lexer->at};
     if (at_process_substitution(lexer)) {
         lexer->at += 2;
         buf_add_text(&builder.text, GAP);
@@ -288,13 +288,13 @@ static ShellWord read_word(Lexer *lexer, const char *ending, Strings *expanded)
     return flush(lexer, &builder);
 }
 
-static void add_expanded(Lexer *lexer, const Strings *texts, ShellWords *words)
+static void add_expanded(ShellLexer *lexer, const Strings *texts, ShellWords *words)
 {
     descend(lexer);
     VEC_EACH (text, texts) {
         if (lexer->fault || !**text)
             continue;
-        Lexer inner = begin_inner(lexer, *text);
+        ShellLexer inner = begin_inner(lexer, *text);
         Strings further = {0};
         ShellWord word = read_word(&inner, "", &further);
         if (further.len)
@@ -306,7 +306,7 @@ static void add_expanded(Lexer *lexer, const Strings *texts, ShellWords *words)
     lexer->depth--;
 }
 
-static void add_word(Lexer *lexer, ShellCommand *command)
+static void add_word(ShellLexer *lexer, ShellCommand *command)
 {
     Strings expanded = {0};
     ShellWord word = read_word(lexer, "", &expanded);
@@ -318,13 +318,13 @@ static void add_word(Lexer *lexer, ShellCommand *command)
         VEC_PUSH(lexer->arena, &command->words, word);
 }
 
-static void skip_blanks(Lexer *lexer)
+static void skip_blanks(ShellLexer *lexer)
 {
     while (skip(lexer, " ") || skip(lexer, "\t") || skip(lexer, "\\\n"))
         continue;
 }
 
-static void read_document(Lexer *lexer, const Document *document)
+static void read_document(ShellLexer *lexer, const HereDocument *document)
 {
     AUTO_BUF Buf body = {0};
     line_now(lexer);
@@ -336,8 +336,8 @@ static void read_document(Lexer *lexer, const Document *document)
             break;
         line_add(&body, (Bytes){line, size});
     }
-    Builder builder = {0};
-    Lexer inner = begin_inner(lexer, buf_text(&body));
+    WordBuilder builder = {0};
+    ShellLexer inner = begin_inner(lexer, buf_text(&body));
     if (document->quoted)
         buf_add_text(&builder.text, buf_text(&body));
     else
@@ -346,7 +346,7 @@ static void read_document(Lexer *lexer, const Document *document)
     end_inner(lexer, &inner);
 }
 
-static bool read_redirect(Lexer *lexer, ShellCommand *command)
+static bool read_redirect(ShellLexer *lexer, ShellCommand *command)
 {
     static const struct {
         const char *text;
@@ -387,20 +387,21 @@ static bool read_redirect(Lexer *lexer, ShellCommand *command)
         return true;
     const char *delimiter = first_text(&redirect->word);
     const char *written = arena_copy(lexer->arena, start, (size_t)(lexer->at - start));
-    VEC_PUSH(lexer->arena, &lexer->pending,
-             (Document){redirect, delimiter, strpbrk(written, "'\"\\"), text_starts(sign, "<<-")});
+    VEC_PUSH(
+        lexer->arena, &lexer->pending,
+        (HereDocument){redirect, delimiter, strpbrk(written, "'\"\\"), text_starts(sign, "<<-")});
     if (redirect->word.len > 1 || shell_has_gap(delimiter))
         fail(lexer, "a here-document's delimiter holds an expansion");
     redirect->word = (ShellWord){0};
     return true;
 }
 
-static bool at_word(const Lexer *lexer, const char *word)
+static bool at_word(const ShellLexer *lexer, const char *word)
 {
     return text_starts(lexer->at, word) && strchr(WORD_ENDS, lexer->at[strlen(word)]);
 }
 
-static void skip_line_end(Lexer *lexer)
+static void skip_line_end(ShellLexer *lexer)
 {
     if (!skip(lexer, "\n"))
         return;
@@ -409,7 +410,7 @@ static void skip_line_end(Lexer *lexer)
     lexer->pending.len = 0;
 }
 
-static void skip_empty_lines(Lexer *lexer)
+static void skip_empty_lines(ShellLexer *lexer)
 {
     for (skip_blanks(lexer); *lexer->at == '\n' || *lexer->at == '#'; skip_blanks(lexer)) {
         lexer->at += strcspn(lexer->at, "\n");
@@ -418,7 +419,7 @@ static void skip_empty_lines(Lexer *lexer)
 }
 
 /* The words of a list or of a case's pattern, up to and with the closing parenthesis. */
-static ShellCommand read_list(Lexer *lexer)
+static ShellCommand read_list(ShellLexer *lexer)
 {
     ShellCommand list = {.is_data = true, .line = line_now(lexer)};
     for (skip_empty_lines(lexer); *lexer->at && *lexer->at != ')'; skip_empty_lines(lexer))
@@ -432,7 +433,7 @@ static ShellCommand read_list(Lexer *lexer)
 }
 
 /* Between [[ and ]], no operator starts a command or redirects one. */
-static void read_test(Lexer *lexer, ShellCommand *command)
+static void read_test(ShellLexer *lexer, ShellCommand *command)
 {
     command->is_data = lexer->in_test = true;
     for (skip_blanks(lexer); *lexer->at && !at_word(lexer, "]]"); skip_blanks(lexer))
@@ -447,7 +448,7 @@ static void read_test(Lexer *lexer, ShellCommand *command)
         fail(lexer, "a [[ is not closed");
 }
 
-static void read_group(Lexer *lexer, ShellCommand *command)
+static void read_group(ShellLexer *lexer, ShellCommand *command)
 {
     bool is_list = command->words.len && lexer->at[-1] == '=' && !lexer->in_arithmetic;
     lexer->at++;
@@ -474,7 +475,7 @@ static bool opens_case(const ShellCommand *command)
     return text_equal(word_at(command, 0), "case") && text_equal(word_at(command, 2), "in");
 }
 
-static void add_first_word(Lexer *lexer, ShellCommand *command)
+static void add_first_word(ShellLexer *lexer, ShellCommand *command)
 {
     Bytes written = {lexer->at, strcspn(lexer->at, WORD_ENDS)};
     bool is_name = command->keywords &&
@@ -490,7 +491,7 @@ static void add_first_word(Lexer *lexer, ShellCommand *command)
 }
 
 /* Up to, and not with, what ends it. */
-static ShellCommand read_command(Lexer *lexer)
+static ShellCommand read_command(ShellLexer *lexer)
 {
     ShellCommand command = {.is_data = lexer->in_arithmetic, .line = line_now(lexer)};
     for (skip_blanks(lexer); *lexer->at && !opens_case(&command); skip_blanks(lexer)) {
@@ -525,14 +526,14 @@ static bool opens_arithmetic(const char *text)
     return false;
 }
 
-static void read_pattern(Lexer *lexer, ShellScript *script)
+static void read_pattern(ShellLexer *lexer, ShellScript *script)
 {
     skip_empty_lines(lexer);
     if (*lexer->at && !at_word(lexer, "esac"))
         VEC_PUSH(lexer->arena, &script->commands, read_list(lexer));
 }
 
-static const ShellScript *read_script(Lexer *lexer, bool in_parentheses)
+static const ShellScript *read_script(ShellLexer *lexer, bool in_parentheses)
 {
     ShellScript *script = ARENA_NEW(lexer->arena, ShellScript);
     bool was_arithmetic = lexer->in_arithmetic, was_test = lexer->in_test, closed = false;
@@ -569,7 +570,7 @@ static const ShellScript *read_script(Lexer *lexer, bool in_parentheses)
 const ShellScript *shell_parse(Arena *arena, const char *text, Error *error)
 {
     long brace_budget = MOST_EXPANDED;
-    Lexer lexer = {arena, text, &brace_budget, .counted = text, .line = 1};
+    ShellLexer lexer = {arena, text, &brace_budget, .counted = text, .line = 1};
     const ShellScript *script = read_script(&lexer, false);
     if (!lexer.fault)
         return script;

@@ -273,15 +273,15 @@ typedef struct {
     size_t names_read;  /* no name or value before this is judged again */
     size_t shapes_read; /* nor is any other shape */
     size_t rows_read, tables_tried;
-} Search;
+} ValueSearch;
 
-static size_t end_of(const Search *search, Bytes value)
+static size_t end_of(const ValueSearch *search, Bytes value)
 {
     return (size_t)(value.data - search->bytes.data) + value.size;
 }
 
 /* A credential found inside an assigned value keeps the wider span and gives it its kind. */
-static void add(Search *search, Bytes value, const char *kind)
+static void add(ValueSearch *search, Bytes value, const char *kind)
 {
     size_t end = end_of(search, value), start = end - value.size;
     Secret *last = search->found.len ? &search->found.items[search->found.len - 1] : NULL;
@@ -298,7 +298,7 @@ static void add(Search *search, Bytes value, const char *kind)
 }
 
 /* Fails closed: what PCRE2 gave up on counts as a secret, to the end of its line. */
-static bool match(Search *search, Pattern *pattern, size_t at, Bytes *value)
+static bool match(ValueSearch *search, Pattern *pattern, size_t at, Bytes *value)
 {
     PatternResult result = pattern_match_at(pattern, search->bytes, at, value);
     if (result == PATTERN_GAVE_UP) {
@@ -333,7 +333,7 @@ static bool value_may_follow(Bytes bytes, size_t at)
     return false;
 }
 
-static bool match_bare(Search *search, Bytes name, Bytes *value)
+static bool match_bare(ValueSearch *search, Bytes name, Bytes *value)
 {
     size_t at = end_of(search, name);
     if (!match(search, &bare_value, at, value) &&
@@ -349,7 +349,7 @@ static bool match_bare(Search *search, Bytes name, Bytes *value)
            (looks_like_password(*value) && !memchr(value->data, '=', value->size));
 }
 
-static void try_assignment(Search *search, size_t at)
+static void try_assignment(ValueSearch *search, size_t at)
 {
     Bytes bytes = search->bytes, value;
     size_t start = at, end = at;
@@ -377,7 +377,7 @@ static void try_assignment(Search *search, size_t at)
 }
 
 /* The word that starts here, or the rest of it. */
-static Bytes word_at(const Search *search, size_t at, size_t marker)
+static Bytes word_at(const ValueSearch *search, size_t at, size_t marker)
 {
     const char *data = search->bytes.data, *start = memrchr(data + marker, '\0', at - marker);
     bool whole = search->words && start && !memchr(start, ' ', (size_t)(data + at - start));
@@ -390,7 +390,7 @@ static Bytes word_at(const Search *search, size_t at, size_t marker)
                            stops);
 }
 
-static void try_password(Search *search, size_t marker, size_t at)
+static void try_password(ValueSearch *search, size_t marker, size_t at)
 {
     Bytes value = word_at(search, at, marker);
     bool whole = search->words && at + value.size < search->bytes.size && !value.data[value.size] &&
@@ -408,7 +408,7 @@ static Pattern sql_item = {"^((?:'[^'\\n]{0,4096}+'|[^(),']{1,200}+|\\((?:[^()]{
 
 /* Which of a table's columns hold passwords, a bit each: by the list that follows its name, or else
  * by a CREATE TABLE not far before. */
-static uint64_t password_columns(Search *search, Bytes table, Bytes *rest)
+static uint64_t password_columns(ValueSearch *search, Bytes table, Bytes *rest)
 {
     static Pattern listed = {"^[`\"\\]\\s]*+\\("}, word = {"\\w++"},
                    created = {
@@ -430,7 +430,7 @@ static uint64_t password_columns(Search *search, Bytes table, Bytes *rest)
     return columns;
 }
 
-static void try_rows(Search *search, Bytes table)
+static void try_rows(ValueSearch *search, Bytes table)
 {
     static Pattern
         row = {"(?i)^(?:(?:(?!insert)[^();]){0,80}?\\bvalues|[\\s'\"]*+,)(?:[\\s'\"]|\\\\n)*+\\("},
@@ -459,7 +459,7 @@ static bool repeats_user(const char *url, Bytes value)
     return user + value.size + 1 == value.data && memcmp(user, value.data, value.size) == 0;
 }
 
-static void try_shape(Search *search, Shape *shape, size_t at)
+static void try_shape(ValueSearch *search, Shape *shape, size_t at)
 {
     /* A cue stands no further off than LATER reads, which passes only a continued line's end. */
     Bytes value, reach = {search->bytes.data + at, MIN(search->bytes.size - at, LONGEST_COMMAND)};
@@ -500,7 +500,7 @@ static void try_shape(Search *search, Shape *shape, size_t at)
         search->shapes_read = end;
 }
 
-static OUT_OF_LINE void try_slot(Search *search, size_t at, uint8_t link)
+static OUT_OF_LINE void try_slot(ValueSearch *search, size_t at, uint8_t link)
 {
     const char *here = search->bytes.data + at;
     for (; link; link = links[link].next) {
@@ -563,7 +563,7 @@ SecretList secrets_merge(Arena *arena, SecretList a, SecretList b)
     return all;
 }
 
-static SecretList find(Search search)
+static SecretList find(ValueSearch search)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     Bytes bytes = search.bytes;
@@ -577,15 +577,15 @@ static SecretList find(Search search)
 
 SecretList secrets_find(Arena *arena, Bytes bytes)
 {
-    return find((Search){arena, bytes});
+    return find((ValueSearch){arena, bytes});
 }
 
 SecretList secrets_find_sure(Arena *arena, Bytes bytes)
 {
-    return find((Search){arena, bytes, .only_sure = true});
+    return find((ValueSearch){arena, bytes, .only_sure = true});
 }
 
 SecretList secrets_find_in_words(Arena *arena, Bytes words)
 {
-    return find((Search){arena, words, .words = true});
+    return find((ValueSearch){arena, words, .words = true});
 }

@@ -112,11 +112,13 @@ TEST(a_deadline_ends_the_program_but_does_not_wait_for_what_it_left_behind)
 {
     AUTO_BUF Buf out = {0};
     AUTO_ERROR Error error = {0};
-    ProcessTalk talk = {.limit = 100, .seconds = 1, .out = &out};
-    assert_true(process_ask((Launch){ARGV("sh", "-c", "sleep 2 & echo done")}, &talk, &error));
-    assert_string_equal(buf_text(&out), "done\n");
-    assert_false(
-        process_ask((Launch){ARGV("sh", "-c", "exec sleep 5 >&-"), .apart = true}, &talk, &error));
+    ProcessTalk talk = {.limit = 100, .seconds = PATIENCE_MS / 1000, .out = &out};
+    assert_true(process_ask((Launch){ARGV("sh", "-c", "sleep 600 & echo $!")}, &talk, &error));
+    pid_t left = (pid_t)strtol(buf_text(&out), NULL, 10);
+    assert_true(left > 1 && kill(left, SIGKILL) == 0);
+    talk.seconds = 1;
+    assert_false(process_ask((Launch){ARGV("sh", "-c", "exec sleep 600 >&-"), .apart = true}, &talk,
+                             &error));
     assert_int_equal(errno, ETIMEDOUT);
     assert_int_equal(talk.status, W_EXITCODE(0, SIGKILL));
 }

@@ -5,7 +5,7 @@
 #include "engine/base/error.h"
 #include "engine/base/map.h"
 #include "engine/lang/language.h"
-#include "engine/lang/shell/scan/search.h"
+#include "engine/lang/shell/scan/file_search.h"
 
 #define AUTO_EFFECTS CLEANUP(effects_free)
 

@@ -159,7 +159,7 @@ static void judge_found(const Shell *shell, const FileSearch *search, Access acc
         if (access != ACCESS_READ)
             continue;
         if (*start == search->starts.items[0] && path_within(home, *start) &&
-            search_may_find(search, key, false))
+            file_search_may_find(search, key, false))
             judge_path(shell, path_folder(arena, key), access);
         const char *const *words = search->expression.items;
         for (size_t at = 1; at < search->expression.len && at < search->action; at++)

@@ -15,4 +15,4 @@ typedef struct {
 
 /* `path` is absolute and normal. With `or_above`, a folder that holds it counts too. A test that
  * cannot be worked out may go either way. */
-bool search_may_find(const FileSearch *search, const char *path, bool or_above);
+bool file_search_may_find(const FileSearch *search, const char *path, bool or_above);

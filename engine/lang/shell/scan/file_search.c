@@ -1,11 +1,10 @@
-#include "engine/lang/shell/scan/search.h"
+#include "engine/lang/shell/scan/file_search.h"
 
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/lang/shell/syntax.h"
 
 #include <fnmatch.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #define VALUED                                                                                     \
@@ -144,7 +143,7 @@ static bool finds_from(const FileSearch *search, size_t start, const char *path)
     return !trial.out_of_range && (trial.acts || printed || peek(&trial));
 }
 
-bool search_may_find(const FileSearch *search, const char *path, bool or_above)
+bool file_search_may_find(const FileSearch *search, const char *path, bool or_above)
 {
     AUTO_ARENA Arena arena = {0};
     do {

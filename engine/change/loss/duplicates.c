@@ -1,4 +1,4 @@
-#include "engine/change/loss/copies.h"
+#include "engine/change/loss/duplicates.h"
 
 #include "engine/base/path.h"
 #include "engine/base/text.h"
@@ -8,7 +8,7 @@
 #include "engine/policy/own_files.h"
 #include "engine/policy/secrets/secrets.h"
 
-static void **entry_for(Copies *copies, Map *map, uint64_t number)
+static void **entry_for(Duplicates *copies, Map *map, uint64_t number)
 {
     Arena *arena = copies->future->arena;
     return map_put(arena, map, arena_bytes(arena, (Bytes){(const char *)&number, sizeof number}));
@@ -34,7 +34,7 @@ static uint64_t print_of(Bytes bytes)
 }
 
 /* Nothing is read until a file of the same size turns up. */
-void copies_want(Copies *copies, Copy *copy)
+void duplicates_want(Duplicates *copies, Copy *copy)
 {
     void **first = entry_for(copies, &copies->sizes, content_size(copy->of));
     copy->next = *first;
@@ -44,7 +44,7 @@ void copies_want(Copies *copies, Copy *copy)
         *entry_for(copies, &copies->inodes, copy->of.info->st_ino) = copy;
 }
 
-static void take_prints(Copies *copies, uint64_t size)
+static void take_prints(Duplicates *copies, uint64_t size)
 {
     static Copy taken;
     void **first = entry_for(copies, &copies->sizes, size);
@@ -59,7 +59,7 @@ static void take_prints(Copies *copies, uint64_t size)
     }
 }
 
-void copies_offer(Copies *copies, CopyPlace place, Content content, const char *name)
+void duplicates_offer(Duplicates *copies, CopyPlace place, Content content, const char *name)
 {
     uint64_t size = copies->sizes.len ? content_size(content) : 0;
     if (!size || !has(&copies->sizes, size))
@@ -80,16 +80,16 @@ void copies_offer(Copies *copies, CopyPlace place, Content content, const char *
 }
 
 typedef struct {
-    Copies *copies;
+    Duplicates *copies;
     OwnFiles own;
     const char *root;
-} Search;
+} CopySearch;
 
 /* A file with several names may be a secret by another. */
 static bool visit(void *context, const char *path, Content content, const Change *change)
 {
-    Search *search = context;
-    Copies *copies = search->copies;
+    CopySearch *search = context;
+    Duplicates *copies = search->copies;
     struct stat info;
     if (!copies->untouched || !copies->entries_left)
         return false;
@@ -103,15 +103,15 @@ static bool visit(void *context, const char *path, Content content, const Change
         secrets_is_path(content.file, &copies->policy->secret_paths))
         return false;
     content.info = &info;
-    copies_offer(copies, COPY_UNTOUCHED, content, path + strlen(search->root) + 1);
+    duplicates_offer(copies, COPY_UNTOUCHED, content, path + strlen(search->root) + 1);
     return false;
 }
 
-void copies_search(Copies *copies, size_t most_entries)
+void duplicates_search(Duplicates *copies, size_t most_entries)
 {
     if (!copies->untouched)
         return;
-    Search search = {copies, own_files_make(copies->future->arena, copies->policy)};
+    CopySearch search = {copies, own_files_make(copies->future->arena, copies->policy)};
     copies->entries_left = most_entries;
     VEC_EACH (folder, copies->folders)
         future_walk(copies->future, search.root = *folder, visit, &search);

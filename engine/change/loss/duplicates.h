@@ -26,13 +26,13 @@ typedef struct {
     Map sizes, inodes, wanted;
     size_t untouched; /* how many that are not found yet could be such a file */
     size_t entries_left;
-} Copies;
+} Duplicates;
 
 /* It must outlast the search. */
-void copies_want(Copies *copies, Copy *copy);
+void duplicates_want(Duplicates *copies, Copy *copy);
 
 /* A regular file that may be a copy. */
-void copies_offer(Copies *copies, CopyPlace place, Content content, const char *name);
+void duplicates_offer(Duplicates *copies, CopyPlace place, Content content, const char *name);
 
 /* Offers the files that no change names, until all is found or it has met this many entries. */
-void copies_search(Copies *copies, size_t most_entries);
+void duplicates_search(Duplicates *copies, size_t most_entries);
