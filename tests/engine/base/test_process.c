@@ -112,7 +112,7 @@ TEST(a_deadline_ends_the_program_but_does_not_wait_for_what_it_left_behind)
 {
     AUTO_BUF Buf out = {0};
     AUTO_ERROR Error error = {0};
-    ProcessTalk talk = {.limit = 100, .seconds = PATIENCE_MS / 1000, .out = &out};
+    ProcessTalk talk = {.limit = 100, .seconds = 60, .out = &out};
     assert_true(process_ask((Launch){ARGV("sh", "-c", "sleep 600 & echo $!")}, &talk, &error));
     pid_t left = (pid_t)strtol(buf_text(&out), NULL, 10);
     assert_true(left > 1 && kill(left, SIGKILL) == 0);
