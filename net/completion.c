@@ -63,10 +63,10 @@ static void add_text(ModelAnswer *answer, const json_t *string)
 {
     AUTO_ARENA Arena arena = {0};
     Buf *held = &answer->held;
-    if (!json_string_length(string))
+    Bytes text = {json_string_value(string), json_string_length(string)};
+    if (!text.size)
         return;
-    buf_add_text(
-        held, text_valid(&arena, (Bytes){json_string_value(string), json_string_length(string)}));
+    buf_add_text(held, text_valid(&arena, text));
     skip_thinking(answer);
     size_t size = held->size;
     if (answer->phase == ANSWER_SPEAKING && answer->size + size > SERVICE_ANSWER_LIMIT) {

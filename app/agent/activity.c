@@ -24,7 +24,7 @@ static bool read_host(Arena *arena, const AgentEvent *event, Host *host)
         usual = text_starts(url, " https") ? HTTPS_PORT : HTTP_PORT;
         site = strchr(url, '/') + 2;
     }
-    if (!host_read(arena, arena_copy(arena, site, strcspn(site, "/")), host))
+    if (!host_read(arena, text_until(arena, site, "/"), host))
         return false;
     host->port = host->port ? host->port : usual;
     return host->port && !text_equal(host->name, AGENT_SERVICES_HOST);

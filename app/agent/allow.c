@@ -13,7 +13,6 @@
 #include "engine/policy/secrets/secrets.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -135,8 +134,8 @@ DecideResult agent_allow(Db *db, Arena *arena, Allowance *allowance, Error *erro
     allowance->host = host_spell(arena, host);
     /* Answers take turns, since each rewrites a file. */
     const char *all = path_folder(arena, workspace->folder);
-    AUTO_CLOSE int turn = open(all, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (turn < 0 || TEMP_FAILURE_RETRY(flock(turn, LOCK_EX)) < 0) {
+    AUTO_CLOSE int turn = folder_lock(all, LOCK_EX);
+    if (turn < 0) {
         error_set(error, "cannot lock %s: %m", all);
         return DECIDE_FAILED;
     }

@@ -204,31 +204,6 @@ static bool serve_inbox(Inquiry *inquiry, Error *error)
     return true;
 }
 
-static bool serve_answer(Inquiry *inquiry, Error *error)
-{
-    return refuse(inquiry, rule_get(RULE_POLICY_TAMPER), inquiry->name,
-                  "only a person outside the cage can allow a host or send a review; tell the user "
-                  "what you need",
-                  error);
-}
-
-static bool serve_decision(Inquiry *inquiry, Error *error)
-{
-    return refuse(inquiry, rule_get(RULE_POLICY_TAMPER), inquiry->name,
-                  "only a person outside the cage can approve, reject, apply, undo or erase a "
-                  "receipt; ask the user to review it in the console's Queue",
-                  error);
-}
-
-static bool serve_command(Inquiry *inquiry, Error *error)
-{
-    return refuse(
-        inquiry, NULL, inquiry->name,
-        "this command does not work in an agent's cage, where the record and the policy "
-        "are out of reach; check, scan, show, mcp, hook, rules, presets and agent inbox do",
-        error);
-}
-
 static bool serve_option(Inquiry *inquiry, Error *error)
 {
     bool is_python = text_ends(inquiry->name, "python");
@@ -241,16 +216,36 @@ static bool serve_option(Inquiry *inquiry, Error *error)
                            is_python ? REMEDY_PROJECT : REMEDY_NONE, error);
 }
 
+/* One that is not served is refused, for that reason. */
+static const struct {
+    const char *verbs;
+    bool (*serve)(Inquiry *inquiry, Error *error);
+    const char *reason;
+    bool tampers;
+} questions[] = {
+    {"check", serve_check},
+    {"show", serve_show},
+    {"policy", serve_policy},
+    {"gate", serve_gate},
+    {"mcp", serve_mcp},
+    {"option", serve_option},
+    {"passed", serve_passed},
+    {"inbox", serve_inbox},
+    {"answer", NULL,
+     "only a person outside the cage can allow a host or send a review; tell the user what you "
+     "need",
+     true},
+    {INSIDE_FOR_A_PERSON, NULL,
+     "only a person outside the cage can approve, reject, apply, undo or erase a receipt; ask the "
+     "user to review it in the console's Queue",
+     true},
+    {"command", NULL,
+     "this command does not work in an agent's cage, where the record and the policy are out of "
+     "reach; check, scan, show, mcp, hook, rules, presets and agent inbox do"},
+};
+
 static bool answer(Inquiry *inquiry, Error *error)
 {
-    static const struct {
-        const char *verb;
-        bool (*serve)(Inquiry *inquiry, Error *error);
-    } verbs[] = {
-        {"check", serve_check},     {"show", serve_show},     {"policy", serve_policy},
-        {"gate", serve_gate},       {"mcp", serve_mcp},       {INSIDE_FOR_A_PERSON, serve_decision},
-        {"command", serve_command}, {"option", serve_option}, {"passed", serve_passed},
-        {"inbox", serve_inbox},     {"answer", serve_answer}};
     if (!message_receive(inquiry->connection, LARGEST_QUESTION, clock_ms() + TRANSFER_MS,
                          &inquiry->question))
         return error_set(error, "cannot read the question, which may take %d s and %s: %m",
@@ -260,9 +255,11 @@ static bool answer(Inquiry *inquiry, Error *error)
         return error_set(error, "the name is longer than a path can be");
     inquiry->name = text_or_empty(name.data);
     inquiry->verb = message_get(&inquiry->question, PART_VERB).data;
-    for (size_t at = 0; at < ARRAY_LEN(verbs); at++)
-        if (text_is_among(text_or_empty(inquiry->verb), verbs[at].verb))
-            return verbs[at].serve(inquiry, error);
+    for (__auto_type row = questions; row < questions + ARRAY_LEN(questions); row++)
+        if (text_is_among(text_or_empty(inquiry->verb), row->verbs))
+            return row->serve ? row->serve(inquiry, error)
+                              : refuse(inquiry, row->tampers ? rule_get(RULE_POLICY_TAMPER) : NULL,
+                                       inquiry->name, row->reason, error);
     return error_set(error, "the supervisor does not know that question");
 }
 

@@ -1,13 +1,16 @@
 #include "app/agent/git_receive.h"
 #include "app/agent/inbox.h"
-#include "app/agent/push_review.h"
 #include "app/agent/services.h"
 #include "app/agent_log.h"
+#include "app/branch/review.h"
+#include "app/file_gate.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/packet.h"
 #include "engine/base/pattern.h"
 #include "engine/base/text.h"
+#include "engine/workspace/push.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -46,17 +49,16 @@ static bool read_request(GitService *service, int connection)
         !pattern_take(&request, &(Bytes){text, size}, &match))
         return false;
     service->is_push = match.group[1].size;
-    service->version = text_or_null(arena_bytes(service->arena, match.group[2]).data);
+    service->version = text_or_null(arena_text(service->arena, match.group[2]));
     return true;
 }
 
 /* git shows it as "remote error". */
 static void send_error(int connection, const char *message)
 {
-    AUTO_BUF Buf text = {0};
-    buf_add_text(&text, "ERR cagecheck: ");
-    text_add_visible(&text, bytes_of(message), false);
-    AUTO_FREE char *packet = mem_printf("%04zx%s", text.size + LENGTH_DIGITS, buf_text(&text));
+    AUTO_ARENA Arena arena = {0};
+    const char *text = arena_printf(&arena, "ERR cagecheck: %s", text_visible(&arena, message));
+    const char *packet = arena_printf(&arena, "%04zx%s", strlen(text) + LENGTH_DIGITS, text);
     (void)send(connection, packet, strlen(packet), MSG_NOSIGNAL);
 }
 
@@ -76,23 +78,40 @@ static bool turn_away(int connection, const Workspace *workspace, AgentEvent eve
     return recorded;
 }
 
-static int lock_carrying(const Workspace *workspace, int how)
-{
-    int folder = open(workspace->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder >= 0 && flock(folder, how) < 0)
-        fd_close(&folder);
-    return folder;
-}
-
 void git_service_settle(const Workspace *workspace)
 {
     enum { LONGEST_MS = 60000, STEP_MS = 20 };
     for (int waited = 0; waited < LONGEST_MS && access(workspace->folder, F_OK) == 0;
          waited += STEP_MS) {
-        AUTO_CLOSE int settled = lock_carrying(workspace, LOCK_EX | LOCK_NB);
+        AUTO_CLOSE int settled = folder_lock(workspace->folder, LOCK_EX | LOCK_NB);
         if (settled >= 0)
             return;
         (void)poll(NULL, 0, STEP_MS);
+    }
+}
+
+/* For the Queue and for the agent. The draft is recorded once git has taken the push in. */
+static void review(Db *db, GitService *service, const Push *push, Buf *message, Error *error)
+{
+    Arena *arena = service->arena;
+    const Workspace *workspace = service->workspace;
+    const Receipt *receipt = &service->review.record.receipt;
+    AUTO_ERROR Error cause = {0};
+    BranchSubject subject;
+    BranchRequest request = {workspace->policy, .git_variables = push->call.variables};
+    if (!branch_subject_of_agent(arena, workspace, push->after, &subject, &cause) ||
+        !branch_draft(db, &request, subject, &service->review, &cause)) {
+        branch_draft_free(&service->review);
+        buf_add_text(message, "cagecheck: pushed, but it could not be reviewed. Tell the user.\n");
+        AgentEvent event = {false, "unscanned", "review", push->event.target,
+                            arena_printf(arena, "it was pushed unreviewed: %s", cause.message)};
+        (void)agent_log_record(db, workspace, &event, error);
+    } else if (rehearsed_count(receipt->rehearsal)) {
+        bool is_blocked = receipt->verdict == VERDICT_BLOCKED;
+        file_gate_add_findings(arena, receipt, remedy_flags, message);
+        buf_printf(message, "cagecheck: pushed. The branch waits in the Queue as %s%s.\n",
+                   verdict_name(receipt->verdict),
+                   is_blocked ? ", and cannot be merged until that is mended" : "");
     }
 }
 
@@ -115,14 +134,13 @@ static bool judge(const char *quarantine, Bytes commands, void *context, Buf *me
     if (inbox_list(service->arena, workspace, false).len)
         buf_add_text(message, "cagecheck: " INBOX_NOTICE ".\n");
     if (!push.event.refused) {
-        (void)push_review(db, service->arena, workspace, &push, &service->review, message, error);
+        review(db, service, &push, message, error);
         return true;
     }
     const char *rule = push.event.rule;
-    buf_printf(message, rule ? "cagecheck: push refused (%s): " : "cagecheck: push failed%s: ",
-               text_or_empty(rule));
-    text_add_visible(message, bytes_of(push.event.reason), false);
-    buf_printf(message, "\ncagecheck: %s\n", push.way_out);
+    buf_printf(message, "cagecheck: push %s: %s\ncagecheck: %s\n",
+               rule ? arena_printf(service->arena, "refused (%s)", rule) : "failed",
+               text_visible(service->arena, push.event.reason), push.way_out);
     return false;
 }
 
@@ -130,7 +148,7 @@ static bool serve_push(int connection, GitService *service, Error *error)
 {
     const Workspace *workspace = service->workspace;
     /* git tells the agent of a malformed pack before it is recorded, and the agent may then end. */
-    int carrying = lock_carrying(workspace, LOCK_SH);
+    int carrying = folder_lock(workspace->folder, LOCK_SH);
     Reception outcome = git_receive(connection, workspace->origin, judge, service, error);
     if (outcome == RECEPTION_NOT_STARTED)
         send_error(connection, "git cannot be started outside the cage. Tell the user.");

@@ -81,7 +81,7 @@ static bool be_refused(Arena *arena, const char *verb, const char *name, Error *
 bool inside_allows(const char *command, const char *operand, const char *option, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
-    const char *first = arena_copy(&arena, command, strcspn(command, " "));
+    const char *first = text_until(&arena, command, " ");
     if (text_is_among(first, INSIDE_FOR_A_PERSON))
         return be_refused(&arena, first, operand, error);
     const char *second = text_starts(command, "agent ") ? command + strlen("agent ") : "";

@@ -62,8 +62,7 @@ static bool start_in_tmux(Arena *arena, const char *branch, const Strings *argv,
     buf_add_text(&line, "new-window -n");
     add_tmux_word(&line, text_replace(arena, bytes_of(branch), bytes_of("#"), "##").data);
     for (char **entry = environ; *entry; entry++)
-        if (!text_is_among(arena_copy(arena, *entry, strcspn(*entry, "=")),
-                           "TMUX_PANE COLUMNS LINES")) {
+        if (!text_is_among(text_until(arena, *entry, "="), "TMUX_PANE COLUMNS LINES")) {
             buf_add_text(&line, " -e");
             add_tmux_word(&line, *entry);
         }

@@ -3,7 +3,6 @@
 #include "app/branch/earlier.h"
 #include "engine/base/digest.h"
 #include "engine/base/text.h"
-#include "engine/git/head.h"
 #include "engine/git/lineage.h"
 #include "engine/receipt/wording.h"
 #include "engine/workspace/origin_copy.h"

@@ -72,9 +72,11 @@ bool channel_read_setup(Arena *arena, size_t count, Strings *setup, Error *error
                             "cagecheck together");
 }
 
-static bool send_joined(int channel, const Buf *joined, int fd, int flags)
+static bool send_words(int channel, const char *const *words, size_t count, int fd)
 {
-    return joined->size <= MESSAGE_LIMIT && packet_send(channel, buf_bytes(joined), fd, flags);
+    AUTO_BUF Buf joined = {0};
+    join(&joined, words, count);
+    return joined.size <= MESSAGE_LIMIT && packet_send(channel, buf_bytes(&joined), fd, 0);
 }
 
 /* No words mean that the other side is gone. */
@@ -87,11 +89,12 @@ static Strings receive_words(int channel, Arena *arena, int *fd)
 
 bool channel_send_outcome(int channel, const Strings *words, const Error *error)
 {
-    AUTO_BUF Buf joined = {0};
-    const char *head[] = {error->message ? FAILED : READY, error->message};
-    join(&joined, head, error->message ? 2 : 1);
-    join(&joined, words->items, error->message ? 0 : words->len);
-    return send_joined(channel, &joined, -1, 0);
+    AUTO_ARENA Arena arena = {0};
+    Strings all = {0};
+    VEC_PUSH(&arena, &all, READY);
+    strings_add_all(&arena, &all, words);
+    return error->message ? send_words(channel, (const char *[]){FAILED, error->message}, 2, -1)
+                          : send_words(channel, all.items, all.len, -1);
 }
 
 bool channel_receive_outcome(int channel, Arena *arena, const char *gone, Strings *words,
@@ -107,10 +110,8 @@ bool channel_receive_outcome(int channel, Arena *arena, const char *gone, String
 
 bool channel_send_event(int channel, const AgentEvent *event)
 {
-    AUTO_BUF Buf joined = {0};
     const char *words[EVENT_WORDS] = {event->rule, event->act, event->target, event->reason};
-    join(&joined, words, EVENT_WORDS);
-    return send_joined(channel, &joined, -1, 0);
+    return send_words(channel, words, EVENT_WORDS, -1);
 }
 
 bool channel_send_connection(int channel, int connection, const char *destination, int flags)
@@ -122,14 +123,12 @@ bool channel_send_connection(int channel, int connection, const char *destinatio
 bool channel_send_request(int channel, const RequestReport *report)
 {
     const ListedRequest *listed = &report->listed;
-    AUTO_BUF Buf joined = {0};
     AUTO_FREE char *numbers = mem_printf("%d %" PRIu64 " %" PRIu64 " %d", listed->status,
                                          listed->size, listed->body_size, listed->writes);
     const char *words[REQUEST_WORDS] = {report->rule, report->host,   listed->method,
                                         listed->url,  listed->reason, numbers};
     AUTO_CLOSE int whole = listed->whole ? fd_in_memory(bytes_of(listed->whole)) : -1;
-    join(&joined, words, REQUEST_WORDS);
-    return send_joined(channel, &joined, whole, 0);
+    return send_words(channel, words, REQUEST_WORDS, whole);
 }
 
 static RequestReport read_request(Arena *arena, const char *const *words, int fd)
@@ -158,7 +157,7 @@ ChannelMessage channel_receive(int channel, Arena *arena)
         return (ChannelMessage){CHANNEL_REQUEST, .connection = -1,
                                 read_request(arena, words.items, given)};
     if (words.len != EVENT_WORDS)
-        return (ChannelMessage){words.len ? CHANNEL_UNREADABLE : CHANNEL_ENDED, .connection = -1};
+        return (ChannelMessage){words.len ? CHANNEL_ODD : CHANNEL_ENDED, .connection = -1};
     const char *rule = text_or_null(words.items[EVENT_RULE]);
     AgentEvent event = {rule, rule, words.items[EVENT_ACT], words.items[EVENT_TARGET],
                         text_or_null(words.items[EVENT_REASON])};

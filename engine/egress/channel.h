@@ -32,9 +32,8 @@ enum { SETUP_ROW = 5 };
 #define SETUP_OF_TOKEN "token" /* its variable, value, placeholder and host */
 #define SETUP_OF_FILE "file"   /* the path of a secret that the code may read */
 #define SETUP_FOR_REAL "real"  /* nothing more: see Gateway */
-#define SETUP_OF_BOUNDS                                                                            \
-    "bounds" /* seconds to wait for a read and for a write; an answer's size                       \
-              */
+/* Seconds to wait for a read and for a write, and an answer's size. */
+#define SETUP_OF_BOUNDS "bounds"
 
 /* Starts `cagecheck-net COMMAND` apart, where no key of the terminal ends or suspends it. It takes
  * `channel`, which may be any descriptor. NULL is written as an empty word. -1 on failure. */
@@ -75,13 +74,7 @@ typedef struct {
 bool channel_send_request(int channel, const RequestReport *report);
 
 typedef struct {
-    enum {
-        CHANNEL_ENDED,
-        CHANNEL_EVENT,
-        CHANNEL_REQUEST,
-        CHANNEL_CONNECTION,
-        CHANNEL_UNREADABLE
-    } kind;
+    enum { CHANNEL_ENDED, CHANNEL_EVENT, CHANNEL_REQUEST, CHANNEL_CONNECTION, CHANNEL_ODD } kind;
     AgentEvent event;
     const char *destination;
     int connection; /* the caller's to close; or -1 */

@@ -27,10 +27,9 @@ static const struct {
     {"", RULE_REQUEST_FAILED, REQUEST_FAILED},
 };
 
-static void add_row(Arena *arena, Strings *setup, const char *const row[SETUP_ROW])
+static void add_row(Arena *arena, Strings *setup, const char *row[SETUP_ROW])
 {
-    for (size_t at = 0; at < SETUP_ROW; at++)
-        VEC_PUSH(arena, setup, row[at]);
+    strings_add_all(arena, setup, &(Strings){row, SETUP_ROW});
 }
 
 /* A wait takes half the run's time at most, so that the code lives to hear of it. */
@@ -75,7 +74,7 @@ static bool names_a_proxy(Arena *arena, const char *variable)
  * all the variables for each request. */
 static bool is_needless(Arena *arena, const char *variable)
 {
-    const char *name = arena_copy(arena, variable, strcspn(variable, "="));
+    const char *name = text_until(arena, variable, "=");
     return names_a_proxy(arena, variable) ||
            (text_is_among(name, "CURL_CA_BUNDLE CARGO_HTTP_CAINFO PIP_CERT AWS_CA_BUNDLE "
                                 "NIX_SSL_CERT_FILE CONDA_SSL_VERIFY") &&
@@ -111,13 +110,11 @@ bool gateway_start(Gateway *gateway, Error *error)
     gateway->findings = (Findings){arena, gateway->policy};
     gateway->authority_file = path_join(arena, gateway->own_folder, "authority.crt");
     Strings setup = setup_of(gateway);
-    AUTO_BUF Buf text = {0};
     if (!channel_start_proxy(arena, &setup, &gateway->variables, &gateway->channel, &gateway->proxy,
-                             error) ||
-        !file_read(gateway->authority_file, GRANT_LARGEST_SECRET, &text, error))
+                             error))
         return false;
-    gateway->authority = arena_bytes(arena, buf_bytes(&text));
-    return true;
+    gateway->authority = file_content(arena, gateway->authority_file, GRANT_LARGEST_SECRET);
+    return gateway->authority.data || error_set(error, "cannot read the proxy's authority: %m");
 }
 
 static size_t refusal_of(const char *id)

@@ -98,11 +98,7 @@ static bool covers(const HostVec *patterns, Host host, bool wildcards)
 Strings hosts_read_added(Arena *arena, const char *path)
 {
     enum { LARGEST = 1024 * 1024 };
-    AUTO_BUF Buf text = {0};
-    AUTO_ERROR Error none = {0};
-    return path && file_read(path, LARGEST, &text, &none)
-               ? text_split(arena, buf_bytes(&text), '\n')
-               : (Strings){0};
+    return path ? text_split(arena, file_content(arena, path, LARGEST), '\n') : (Strings){0};
 }
 
 bool hosts_are_naming(const Strings *hosts, Host host)

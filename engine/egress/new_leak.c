@@ -25,7 +25,7 @@ static void blank_old_shapes(char *text, size_t size, Bytes older)
     SecretList before = secrets_find_sure(&arena, older),
                now = secrets_find_sure(&arena, (Bytes){text, size});
     VEC_EACH (secret, &before)
-        *map_put(&arena, &held, (Bytes){older.data + secret->start, secret->size}) = secret;
+        map_add(&arena, &held, (Bytes){older.data + secret->start, secret->size});
     VEC_EACH (secret, &now)
         if (map_get(&held, (Bytes){text + secret->start, secret->size}))
             blank(text + secret->start, secret->size);

@@ -63,8 +63,8 @@ static const char *replaced(Gathering *gathering, const char *name, const char *
     if (!pattern_take(&login, &rest, &url) ||
         secrets_find_sure(arena, url.group[1]).len + secrets_find_sure(arena, url.group[3]).len)
         return stand_in_for(gathering, name, value, host);
-    return arena_printf(arena, "%s%s%s", arena_bytes(arena, url.group[1]).data,
-                        stand_in_for(gathering, name, arena_bytes(arena, url.group[2]).data, host),
+    return arena_printf(arena, "%s%s%s", arena_text(arena, url.group[1]),
+                        stand_in_for(gathering, name, arena_text(arena, url.group[2]), host),
                         url.group[3].data);
 }
 
@@ -91,7 +91,7 @@ static Bytes with_placeholders(Gathering *gathering, Bytes rest, const char *fil
     Arena *arena = gathering->arena;
     AUTO_BUF Buf text = {0};
     for (PatternMatch line; pattern_take(&setting, &rest, &line);) {
-        const char *name = arena_bytes(arena, line.group[NAME]).data, *host = file_host;
+        const char *name = arena_text(arena, line.group[NAME]), *host = file_host;
         Bytes spelled = arena_bytes(arena, line.group[VALUE]), value = spelled;
         bool is_quoted = value.size > 1 && strchr("\"'`", *value.data) &&
                          value.data[value.size - 1] == *value.data;
@@ -103,7 +103,7 @@ static Bytes with_placeholders(Gathering *gathering, Bytes rest, const char *fil
         if (secrets_looks_generated(bytes_of(name)) && !value.data[strspn(value.data, "=")])
             continue;
         VEC_PUSH(arena, &gathering->all->in_files, name);
-        buf_printf(&text, "%s%s=", arena_bytes(arena, line.group[LEAD]).data, name);
+        buf_printf(&text, "%s%s=", arena_text(arena, line.group[LEAD]), name);
         if ((is_named(gathering, name, &host) && value.size) ||
             placeholders_is_secret(arena, name, value.data))
             buf_printf(&text, "%.*s%s%.*s\n", is_quoted, spelled.data,

@@ -49,12 +49,12 @@ static bool add_url(Arena *arena, const char **url, HostVec *hosts, Error *error
     PatternMatch match;
     Host host;
     if (!pattern_take(&form, &text, &match) ||
-        !host_read(arena, arena_bytes(arena, match.group[2]).data, &host))
+        !host_read(arena, arena_text(arena, match.group[2]), &host))
         return error_set(error,
                          "its tool is set to a registry that is no http or https URL; mend that");
     bool secure = match.group[1].size;
     *url = arena_printf(arena, "http%s://%s%s", secure ? "s" : "", host_spell(arena, host),
-                        arena_bytes(arena, match.group[3]).data);
+                        arena_text(arena, match.group[3]));
     if (secrets_find(arena, bytes_of(*url)).len)
         return error_set(error, "the path of its registry's URL holds a credential; take that out");
     host.port = host.port ? host.port : secure ? HTTPS_PORT : HTTP_PORT;
@@ -120,7 +120,7 @@ static bool add_go(Arena *arena, Registries *found, Error *error)
     if (!sums.len)
         return true;
     const char *name = sums.items[0];
-    const char *url = sums.len > 1 ? sums.items[1] : arena_copy(arena, name, strcspn(name, "+"));
+    const char *url = sums.len > 1 ? sums.items[1] : text_until(arena, name, "+");
     bool is_off = text_equal(name, "off");
     if (!is_off && !add_go_url(arena, &url, found, error))
         return false;

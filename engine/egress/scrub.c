@@ -49,9 +49,9 @@ Bytes scrub_settings(Arena *arena, const Vault *vault, Bytes text)
     Bytes rest = text;
     for (PatternMatch match; pattern_take(&string, &rest, &match);) {
         Bytes value = match.group[VALUE];
-        const char *name = match.group[NAME].size ? arena_bytes(arena, match.group[NAME]).data
+        const char *name = match.group[NAME].size ? arena_text(arena, match.group[NAME])
                                                   : option + strspn(option, "-");
-        const char *plain = arena_bytes(arena, value).data;
+        const char *plain = arena_text(arena, value);
         bool is_key = rest.size && *rest.data == ':';
         option = *plain == '-' && !strchr(plain, '=') ? plain : "";
         if (is_key || *option || !is_secret(arena, vault, name, plain))

@@ -14,11 +14,8 @@ bool sign_in_read(Arena *arena, const KnownAgent *agent, const Policy *policy, S
     const SignInForm *form = &agent->sign_in;
     const char *folder = known_agent_folder(arena, agent, policy);
     *sign_in = (SignIn){agent, file_real_path(arena, path_join(arena, folder, form->file))};
-    AUTO_BUF Buf text = {0};
-    AUTO_ERROR Error unread = {0};
-    if (!sign_in->path || !file_read(sign_in->path, LARGEST_FILE, &text, &unread))
-        return false;
-    sign_in->file = json_load_bounded(buf_bytes(&text), 0, NULL);
+    Bytes text = sign_in->path ? file_content(arena, sign_in->path, LARGEST_FILE) : (Bytes){0};
+    sign_in->file = text.data ? json_load_bounded(text, 0, NULL) : NULL;
     sign_in->tokens = form->object ? json_object_get(sign_in->file, form->object) : sign_in->file;
     sign_in->access = arena_strdup(arena, json_text_at(sign_in->tokens, form->access));
     sign_in->refresh = arena_strdup(arena, json_text_at(sign_in->tokens, form->refresh));

@@ -38,11 +38,9 @@ static const char *name_for(Arena *arena, const PackageRequest *request)
 
 static bool read_list(Arena *arena, const char *folder, const char *name, Strings *lines)
 {
-    AUTO_BUF Buf text = {0};
-    AUTO_ERROR Error absent = {0};
-    bool is_there = file_read(path_join(arena, folder, name), LARGEST_LIST, &text, &absent);
-    *lines = text_words(arena, buf_text(&text), "\n");
-    return is_there;
+    const char *text = file_content(arena, path_join(arena, folder, name), LARGEST_LIST).data;
+    *lines = text_words(arena, text_or_empty(text), "\n");
+    return text;
 }
 
 static bool write_list(Arena *arena, const char *folder, const char *name, const Strings *lines,
@@ -88,13 +86,9 @@ static void sweep(Arena *arena, const char *base)
 /* Gives its lock, or -1. The lock of the whole keeps a sweep from taking it meanwhile. */
 static int begin_draft(Arena *arena, const char *base, const char *draft)
 {
-    AUTO_CLOSE int whole = open(base, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    (void)flock(whole, LOCK_EX);
+    AUTO_CLOSE int whole = folder_lock(base, LOCK_EX);
     sweep(arena, base);
-    int lock = mkdir(draft, S_IRWXU) == 0 ? open(draft, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    if (lock >= 0)
-        (void)flock(lock, LOCK_EX);
-    return lock;
+    return mkdir(draft, S_IRWXU) == 0 ? folder_lock(draft, LOCK_EX) : -1;
 }
 
 static Strings list_installed(Arena *arena, const char *folder)

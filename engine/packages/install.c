@@ -128,12 +128,9 @@ static Strings refusals_of(const Installing *installing, const CommandRun *run)
     Arena *arena = installing->arena;
     Strings lines = {0};
     VEC_EACH (refused, &run->refusals)
-        if (lines.len < MOST_NAMED && is_telling(installing, refused)) {
-            AUTO_BUF Buf line = {0};
-            text_add_visible(&line, bytes_of(refused->target), false);
+        if (lines.len < MOST_NAMED && is_telling(installing, refused))
             strings_printf(arena, &lines, "%s %.*s", refused->acts.items[0], LONGEST_LINE,
-                           buf_text(&line));
-        }
+                           text_visible(arena, refused->target));
     return lines;
 }
 
@@ -144,10 +141,8 @@ static const char *words_of_tool(Installing *installing)
                             "note: |hint: |Traceback|Installing build|Getting req|Preparing meta|"
                             "error: subprocess-|\\[stderr|.* of output\\]$|.*See above|[~^ ]*$)"};
     Arena *arena = installing->arena;
-    AUTO_BUF Buf log = {0};
-    AUTO_ERROR Error unread = {0};
-    (void)file_read(installing->log, LARGEST_LOG, &log, &unread);
-    const char *text = secrets_mask_text(arena, text_valid(arena, buf_bytes(&log)));
+    Bytes log = file_content(arena, installing->log, LARGEST_LOG);
+    const char *text = log.data ? secrets_mask_text(arena, text_valid(arena, log)) : "";
     Strings all = text_words(arena, text, "\r\n"), lines = {0};
     VEC_EACH (line, &all) {
         const char *bare = text_trim(arena, *line);

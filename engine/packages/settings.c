@@ -88,12 +88,8 @@ void settings_describe(Arena *arena, const char *home, Buf *out)
     strings_sort(&variables);
     describe(arena, text_join_all(arena, &variables, " "), out);
     strings_add_all(arena, &files, &more);
-    VEC_EACH (path, &files) {
-        AUTO_BUF Buf text = {0};
-        AUTO_ERROR Error absent = {0};
-        if (file_read(*path, LARGEST_FILE, &text, &absent))
-            describe(arena, buf_text(&text), out);
-    }
+    VEC_EACH (path, &files)
+        describe(arena, text_or_empty(file_content(arena, *path, LARGEST_FILE).data), out);
 }
 
 static void add_real(Arena *arena, Strings *real, Strings paths)

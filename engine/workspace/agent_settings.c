@@ -68,27 +68,19 @@ static const char *dotted(Arena *arena, const char *table, const char *key)
     return *table ? arena_printf(arena, "%s.%s", table, key) : key;
 }
 
-static const char *name_in(Arena *arena, Pattern *pattern, const char *line)
-{
-    Bytes name;
-    return pattern_match_at(pattern, bytes_of(line), 0, &name) == PATTERN_FOUND
-               ? arena_bytes(arena, name).data
-               : NULL;
-}
-
 /* TOML takes no key or table twice. So ours go under the user's own heading, or else come first.
  * A table that is written on one line can take no more. */
 static Bytes toml_for_cage(Arena *arena, const Workspace *workspace, Bytes users)
 {
-    static Pattern heading = {"\\s*+\\[\\s*+([^\\]]*?)\\s*+\\]"},
-                   setting = {"\\s*+([\\w.-]++)\\s*+="};
+    static Pattern heading = {"^\\s*+\\[\\s*+([^\\]]*?)\\s*+\\]"},
+                   setting = {"^\\s*+([\\w.-]++)\\s*+="};
     AUTO_BUF Buf first = {0};
     AUTO_BUF Buf rest = {0};
     Strings lines = text_split(arena, users, '\n'), taken = {0};
     const char *table = "";
     VEC_EACH (line, &lines) {
-        const char *opened = name_in(arena, &heading, *line),
-                   *key = name_in(arena, &setting, *line);
+        const char *opened = pattern_group(arena, &heading, bytes_of(*line));
+        const char *key = pattern_group(arena, &setting, bytes_of(*line));
         table = opened ? opened : table;
         const char *name = key ? dotted(arena, table, key) : table;
         VEC_PUSH(arena, &taken, name);
@@ -125,14 +117,12 @@ static const char *end_of(const char *key)
     return key + strlen(key) - MIN(strlen(key), REMEMBERED);
 }
 
-static bool has_turned_key_down(json_t *users)
+static bool has_turned_key_down(Arena *arena, json_t *users)
 {
     const char *key = text_or_empty(getenv("ANTHROPIC_API_KEY"));
-    json_t *ends = json_object_get(json_object_get(users, "customApiKeyResponses"), "rejected");
-    for (size_t at = 0; at < json_array_size(ends); at++)
-        if (text_equal(json_string_value(json_array_get(ends, at)), end_of(key)))
-            return true;
-    return false;
+    json_t *answers = json_object_get(users, "customApiKeyResponses");
+    Strings ends = json_to_strings(arena, json_object_get(answers, "rejected"));
+    return strings_contain(&ends, end_of(key));
 }
 
 Bytes agent_settings_claude_state(Arena *arena, const Vault *vault, const Workspace *workspace,
@@ -154,7 +144,8 @@ Bytes agent_settings_claude_state(Arena *arena, const Vault *vault, const Worksp
     if (!clean)
         return (Bytes){0};
     json_object_set_new(clean, "customApiKeyResponses",
-                        json_pack("{s[s]}", has_turned_key_down(users) ? "rejected" : "approved",
+                        json_pack("{s[s]}",
+                                  has_turned_key_down(arena, users) ? "rejected" : "approved",
                                   end_of(placeholders_named(arena, "ANTHROPIC_API_KEY"))));
     return text_of(arena, clean);
 }

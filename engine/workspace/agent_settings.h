@@ -6,7 +6,7 @@
 #include "engine/base/json.h"
 #include "engine/egress/vault.h"
 #include "engine/policy/known_agents.h"
-#include "engine/workspace/layout.h"
+#include "engine/workspace/workspace.h"
 
 typedef enum { SIGNED_OUT, SIGNED_IN_BY_KEY, SIGNED_IN_BY_SUBSCRIPTION } SignedIn;
 

@@ -30,7 +30,7 @@ bool agent_cage_open(Arena *arena, const Workspace *workspace, AgentCage *cage, 
     AUTO_ERROR Error exists = {0};
     file_create(path_join(arena, workspace->home, ".profile"), bytes_of(WORKSPACE_PROFILE), 0644,
                 &exists);
-    const char *self = file_real_path(arena, "/proc/self/exe");
+    const char *self = cage->program = file_real_path(arena, "/proc/self/exe");
     if (!folder_make(path_join(arena, scratch->work, "bin"), error))
         return false;
     return (self && symlink(self, path_join(arena, scratch->work, "bin/cagecheck")) == 0) ||
@@ -40,7 +40,7 @@ bool agent_cage_open(Arena *arena, const Workspace *workspace, AgentCage *cage, 
 static bool pass_on(Arena *arena, const Policy *policy, Strings *variables, Error *error)
 {
     for (char **entry = environ; *entry; entry++) {
-        const char *name = arena_copy(arena, *entry, strcspn(*entry, "="));
+        const char *name = text_until(arena, *entry, "=");
         bool is_asked = strings_contain(&policy->agent_env, name);
         bool is_usual = text_is_among(name, passed_names) || text_starts(name, "LC_");
         if ((is_asked || is_usual) && !variables_is_secret(*entry))
@@ -80,9 +80,9 @@ bool agent_cage_plan(Arena *arena, const Workspace *workspace, const Strings *ar
 {
     Enclosure *enclosure = &cage->enclosure;
     enclosure->folder = workspace->clone;
-    VEC_PUSH(arena, &enclosure->writable, workspace->clone);
-    VEC_PUSH(arena, &enclosure->writable, workspace->home);
-    VEC_PUSH(arena, &enclosure->writable, cage->scratch.temp);
+    strings_add_words(
+        arena, &enclosure->writable,
+        (const char *[]){workspace->clone, workspace->home, cage->scratch.temp, NULL});
     Strings variables = {0}; /* of two with one name, the later counts */
     forge_describe(arena, workspace, &variables);
     Toolchains tools;
@@ -94,9 +94,7 @@ bool agent_cage_plan(Arena *arena, const Workspace *workspace, const Strings *ar
     enclosure->closed = tools.closed;
     enclosure->secrets = tools.secrets;
     VEC_PUSH(arena, &enclosure->readable, cage->scratch.work);
-    const char *program = file_real_path(arena, "/proc/self/exe");
-    if (program)
-        VEC_PUSH(arena, &enclosure->readable, program);
+    VEC_PUSH(arena, &enclosure->readable, cage->program);
     strings_add_all(arena, &variables, &tools.environment);
     const char *path = arena_printf(arena, "%s/bin:%s/.local/bin%s", cage->scratch.work,
                                     workspace->home, tools.path);

@@ -6,7 +6,8 @@
 #include "engine/workspace/workspace.h"
 
 typedef struct {
-    Scratch scratch; /* `work` is for what the agent reads and cannot change */
+    Scratch scratch;     /* `work` is for what the agent reads and cannot change */
+    const char *program; /* this one */
     Enclosure enclosure;
 } AgentCage;
 

@@ -19,14 +19,6 @@ typedef struct {
     Strings searched;
 } Leader;
 
-static Bytes content_of(Arena *arena, const char *path)
-{
-    AUTO_BUF Buf text = {0};
-    AUTO_ERROR Error unread = {0};
-    return file_read(path, LARGEST_FILE, &text, &unread) ? arena_bytes(arena, buf_bytes(&text))
-                                                         : bytes_of("");
-}
-
 /* The same place in the clone; or NULL. The path's end need not exist. */
 static const char *in_clone(const Leader *leader, const char *path)
 {
@@ -46,11 +38,11 @@ static void lead_file(Leader *leader, const char *path, const char *environment)
 {
     static Pattern absolute = {"(?m)(?<=^)/[^\\r\\n]*+|(?<=')/[^'\\n]*+|(?<=\")/[^\"\\n]*+"};
     Arena *arena = leader->arena;
-    Bytes rest = content_of(arena, path);
+    Bytes rest = file_content(arena, path, LARGEST_FILE);
     const char *copied = rest.data;
     AUTO_BUF Buf text = {0};
-    for (PatternMatch match; pattern_take(&absolute, &rest, &match);) {
-        const char *named = arena_bytes(arena, match.group[0]).data;
+    for (PatternMatch match; copied && pattern_take(&absolute, &rest, &match);) {
+        const char *named = arena_text(arena, match.group[0]);
         const char *moved = in_clone(leader, named);
         if (!moved || (path_within(named, environment) &&
                        path_deepest(environment, &leader->checkouts) < strlen(environment) &&
@@ -95,7 +87,7 @@ static void lead_environment(Leader *leader, const char *prefix)
 static const char *lead_variable(Leader *leader, const char *variable)
 {
     Arena *arena = leader->arena;
-    const char *name = arena_copy(arena, variable, strcspn(variable, "="));
+    const char *name = text_until(arena, variable, "=");
     bool of_programs = text_is_among(name, "PATH CAGECHECK_PATH");
     if (!of_programs && !text_is_among(name, "PYTHONPATH NODE_PATH PERL5LIB RUBYLIB"))
         return variable;
@@ -117,11 +109,11 @@ void checkout_lead_to_clone(Arena *arena, const Workspace *workspace, Enclosure 
     static Pattern worktree = {"^gitdir: ([^\\n]*)/\\.git/worktrees/"};
     Leader leader = {arena, workspace, enclosure};
     VEC_PUSH(arena, &leader.checkouts, workspace->repo);
-    Bytes link = content_of(arena, path_join(arena, workspace->repo, ".git")), main;
-    if (pattern_match_at(&worktree, link, 0, &main) == PATTERN_FOUND)
-        VEC_PUSH(
-            arena, &leader.checkouts,
-            path_normal(arena, path_join(arena, workspace->repo, arena_bytes(arena, main).data)));
+    Bytes link = file_content(arena, path_join(arena, workspace->repo, ".git"), LARGEST_FILE);
+    const char *main = pattern_group(arena, &worktree, link);
+    if (main)
+        VEC_PUSH(arena, &leader.checkouts,
+                 path_normal(arena, path_join(arena, workspace->repo, main)));
     VEC_EACH (variable, &enclosure->environment)
         *variable = lead_variable(&leader, *variable);
     VEC_EACH (path, &enclosure->readable) {

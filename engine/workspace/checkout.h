@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/command/enclosure.h"
-#include "engine/workspace/layout.h"
+#include "engine/workspace/workspace.h"
 
 /* Mends the enclosure's search paths, and gives it stand-ins for the files by which Python finds
  * an editable install. */

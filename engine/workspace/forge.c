@@ -3,30 +3,21 @@
 #include "engine/base/pattern.h"
 #include "engine/base/text.h"
 
-/* The pattern's first group in the URL, or NULL. */
-static const char *part_of(Arena *arena, Pattern *pattern, const char *upstream)
-{
-    Bytes part;
-    return pattern_match_at(pattern, bytes_of(upstream), 0, &part) == PATTERN_FOUND
-               ? arena_bytes(arena, part).data
-               : NULL;
-}
-
 /* After SCHEME://HOST/ or scp's HOST: come exactly two names, and perhaps .git and a slash. */
 const char *forge_repo_of(Arena *arena, const char *upstream)
 {
     static Pattern repo = {
-        "(?!file:)[^:/]*:(?://[^/]*)?+/?([\\w.-]+/(?!\\.git/?$)[\\w.-]+?)(?:\\.git)?/?$"};
-    return part_of(arena, &repo, upstream);
+        "^(?!file:)[^:/]*:(?://[^/]*)?+/?([\\w.-]+/(?!\\.git/?$)[\\w.-]+?)(?:\\.git)?/?$"};
+    return pattern_group(arena, &repo, bytes_of(upstream));
 }
 
 Host forge_host_of(Arena *arena, const char *upstream)
 {
-    static Pattern in_url = {"[^:/]*://(?:[^/]*@)?+([^/]+)"}; /* SCHEME://[USER@]HOST */
-    static Pattern as_scp = {"(?:[^:/]*@)?+([^:/]+):(?!//)"}; /* [USER@]HOST:PATH */
-    const char *text = part_of(arena, &in_url, upstream);
+    static Pattern in_url = {"^[^:/]*://(?:[^/]*@)?+([^/]+)"}; /* SCHEME://[USER@]HOST */
+    static Pattern as_scp = {"^(?:[^:/]*@)?+([^:/]+):(?!//)"}; /* [USER@]HOST:PATH */
+    const char *text = pattern_group(arena, &in_url, bytes_of(upstream));
     bool is_web = text && text_starts(upstream, "http");
-    text = text ? text : part_of(arena, &as_scp, upstream);
+    text = text ? text : pattern_group(arena, &as_scp, bytes_of(upstream));
     Host host = {0};
     if (text && host_read(arena, text, &host) && (!is_web || !host.port))
         host.port = text_starts(upstream, "http:") ? HTTP_PORT : HTTPS_PORT;
@@ -37,7 +28,7 @@ Host forge_host_of(Arena *arena, const char *upstream)
 static const char *api_of(Arena *arena, const Policy *policy, const char *upstream)
 {
     VEC_EACH (api, &policy->github_apis)
-        if (strcasestr(upstream, arena_copy(arena, *api, strcspn(*api, ":/"))))
+        if (strcasestr(upstream, text_until(arena, *api, ":/")))
             return *api;
     bool elsewhere = policy->github_apis.len && !strcasestr(upstream, "github.com");
     return elsewhere ? policy->github_apis.items[0] : "api.github.com";

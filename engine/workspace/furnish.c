@@ -35,15 +35,13 @@ typedef struct {
 /* Its data is NULL if there is no such file. */
 static Bytes content_of(Furnisher *furnisher, const char *path, size_t limit)
 {
-    AUTO_BUF Buf content = {0};
-    AUTO_ERROR Error unread = {0};
     struct stat info;
     if (stat(path, &info) != 0 || !S_ISREG(info.st_mode))
         return (Bytes){0};
-    if (file_read(path, limit, &content, &unread))
-        return arena_bytes(furnisher->arena, buf_bytes(&content));
-    strings_add_once(furnisher->arena, &furnisher->left_out, path);
-    return (Bytes){0};
+    Bytes content = file_content(furnisher->arena, path, limit);
+    if (!content.data)
+        strings_add_once(furnisher->arena, &furnisher->left_out, path);
+    return content;
 }
 
 static Bytes users_file(Furnisher *furnisher, const char *name)
@@ -109,14 +107,6 @@ static void give_matching(Furnisher *furnisher, const char *globs, Scrub *scrub)
     }
 }
 
-static bool is_key_variable(const KnownAgent *agent, const char *name)
-{
-    for (const char *const *each = known_agent_hosts(agent)->variables; *each; each++)
-        if (text_equal(*each, name))
-            return true;
-    return false;
-}
-
 /* What the user has set comes first. */
 static void take_variables(Furnisher *furnisher)
 {
@@ -125,11 +115,13 @@ static void take_variables(Furnisher *furnisher)
     Arena *arena = furnisher->arena;
     const KnownAgent *agent = furnisher->agent;
     Bytes rest = users_file(furnisher, agent->key_file);
+    Strings keys = {0};
+    strings_add_words(arena, &keys, known_agent_hosts(agent)->variables);
     for (PatternMatch match; rest.data && pattern_take(&setting, &rest, &match);) {
-        const char *name = arena_bytes(arena, match.group[1]).data;
-        const char *value = arena_bytes(arena, match.group[2]).data;
+        const char *name = arena_text(arena, match.group[1]);
+        const char *value = arena_text(arena, match.group[2]);
         if (!text_equal(value, "null") &&
-            (is_key_variable(agent, name) || text_is_among(name, agent->passed)))
+            (strings_contain(&keys, name) || text_is_among(name, agent->passed)))
             setenv(name, value, false);
     }
     Strings passed = text_words(arena, agent->passed, " ");
@@ -249,7 +241,6 @@ bool furnish_home(Arena *arena, const Workspace *workspace, const KnownAgent *na
                        text_some_of(arena, furnisher.left_out, MOST_NAMED));
     bool saved = home_save(&furnisher.home, error);
     home_close(&furnisher.home);
-    if (furnisher.vault)
-        vault_free(furnisher.vault);
+    vault_free(furnisher.vault);
     return saved;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/policy/known_agents.h"
-#include "engine/workspace/layout.h"
+#include "engine/workspace/workspace.h"
 
 typedef struct {
     Strings variables; /* NAME=VALUE for the agent */

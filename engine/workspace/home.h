@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/base/json.h"
-#include "engine/workspace/layout.h"
+#include "engine/workspace/workspace.h"
 
 typedef struct {
     Arena *arena;

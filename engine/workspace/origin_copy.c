@@ -1,24 +1,20 @@
 #include "engine/workspace/origin_copy.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/text.h"
 #include "engine/workspace/new_clone.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 enum { ASK_SECONDS = 60 };
 
 /* Whoever has the turn waits only for git, whose time is bounded, and never for the agent. */
 int origin_copy_take_turn(const Workspace *workspace, Error *error)
 {
-    int turn = open(workspace->origin, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (turn < 0 || TEMP_FAILURE_RETRY(flock(turn, LOCK_EX)) < 0) {
+    int turn = folder_lock(workspace->origin, LOCK_EX);
+    if (turn < 0)
         error_set(error, "cannot lock %s: %m", workspace->origin);
-        fd_close(&turn);
-    }
     return turn;
 }
 

@@ -1,5 +1,6 @@
 #include "engine/workspace/patch.h"
 
+#include "engine/base/line.h"
 #include "engine/lang/codefile.h"
 #include "engine/policy/secrets/secrets.h"
 
@@ -16,7 +17,7 @@ static Bytes take_until(Bytes *rest, const char *mark)
 {
     const char *found = memmem(rest->data, rest->size, mark, strlen(mark));
     Bytes piece = {rest->data, found ? (size_t)(found - rest->data) + 1 : rest->size};
-    *rest = (Bytes){rest->data + piece.size, rest->size - piece.size};
+    *rest = line_skip(*rest, piece.size);
     return piece;
 }
 

@@ -64,8 +64,8 @@ static bool list_new(Scan *scan, const char *tip, Error *error)
 
 static void add_version(Scan *scan, Fresh *fresh, const char *id)
 {
-    if (fresh->versions.len < MOST_VERSIONS && !strings_contain(&fresh->versions, id))
-        VEC_PUSH(scan->arena, &fresh->versions, id);
+    if (fresh->versions.len < MOST_VERSIONS)
+        strings_add_once(scan->arena, &fresh->versions, id);
 }
 
 static bool trace_files(Scan *scan, Error *error)
@@ -188,9 +188,8 @@ static bool search_paths(Scan *scan)
     VEC_EACH (change, &scan->changes) {
         AUTO_ARENA Arena arena = {0};
         Bytes path = bytes_of(change->path);
-        if (!change->new_mode || map_get(&seen, path))
+        if (!change->new_mode || !map_add(scan->arena, &seen, path))
             continue;
-        *map_put(scan->arena, &seen, path) = change;
         Leak leak = vault_search(scan->vault, &arena, path);
         if (leak.rule)
             leak = new_leak(scan->vault, &arena, path, old_names(scan));
@@ -203,7 +202,7 @@ static bool search_paths(Scan *scan)
 }
 
 /* What a merge takes from one of its parents is not the agent's work. */
-static bool leaves_approvals_alone(Scan *scan, bool *does, Error *error)
+static bool search_approvals(Scan *scan, Error *error)
 {
     AUTO_GIT_ANSWER GitAnswer answer = {0};
     const char *commits = text_join_all(scan->arena, &scan->commits, "\n");
@@ -213,12 +212,10 @@ static bool leaves_approvals_alone(Scan *scan, bool *does, Error *error)
                   bytes_of(arena_printf(scan->arena, "%s\n", commits)), GIT_LIST_LIMIT, &answer,
                   error))
         return false;
-    *does = !strstr(buf_text(&answer.out), SHARED_FOLDER);
-    if (!*does) {
-        scan->result->rule = "policy_tamper";
-        scan->result->reason =
-            "it changes " SHARED_FOLDER "/, where only a person shares approvals";
-    }
+    if (strstr(buf_text(&answer.out), SHARED_FOLDER))
+        *scan->result =
+            (PushScan){scan->commits.len, "policy_tamper",
+                       "it changes " SHARED_FOLDER "/, where only a person shares approvals"};
     return true;
 }
 
@@ -240,10 +237,9 @@ bool push_scan(Arena *arena, const GitCall *call, const Vault *vault, const char
 {
     *result = (PushScan){0};
     Scan scan = {arena, call, vault, result};
-    bool alone = false;
     bool ok = list_new(&scan, commit, error) && trace_files(&scan, error) &&
-              check_sizes(&scan, error) && leaves_approvals_alone(&scan, &alone, error) &&
-              (!alone || !search_paths(&scan) || search_objects(&scan, error));
+              check_sizes(&scan, error) && search_approvals(&scan, error) &&
+              (result->rule || !search_paths(&scan) || search_objects(&scan, error));
     buf_free(&scan.old_names);
     return ok;
 }

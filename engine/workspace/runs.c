@@ -11,7 +11,6 @@
 #include "engine/policy/secrets/secrets.h"
 #include "engine/workspace/agent_origin.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/pidfd.h>
 #include <sys/stat.h>
@@ -113,7 +112,7 @@ AgentRuns runs_find(Arena *arena, const Workspace *workspace)
                         field[ORIGIN],
                         field[COMMAND],
                         field[STARTED],
-                        field[POLICY_PATH],
+                        .policy_path = field[POLICY_PATH],
                         field[POLICY_TEXT],
                         (pid_t)strtol(field[FRONT], NULL, 10),
                         holder};

@@ -56,7 +56,7 @@ typedef struct {
 
 static void put(Tree *tree, Map *map, Bytes key)
 {
-    *map_put(&tree->arena, map, arena_bytes(&tree->arena, key)) = tree;
+    map_add(&tree->arena, map, arena_bytes(&tree->arena, key));
 }
 
 static bool matches(const char *pattern, const char *name)
@@ -73,7 +73,7 @@ static bool is_in_cache(const Tree *tree, const char *name)
         if (map_get(&tree->environments, folder) ? matches(environment_files, at)
                                                  : folder.size && map_get(&tree->tagged, folder))
             return true;
-        const char *part = arena_copy(&arena, at, strcspn(at, "/"));
+        const char *part = text_until(&arena, at, "/");
         at += strlen(part);
         if (*at && (text_is_among(part, cache_folders) || text_ends(part, ".egg-info")))
             return true;
@@ -85,10 +85,7 @@ static bool is_in_cache(const Tree *tree, const char *name)
 static const char *content_of(Arena *arena, const Tree *tree, const char *name)
 {
     enum { LONGEST = 16 * 1024 * 1024 };
-    AUTO_BUF Buf text = {0};
-    AUTO_ERROR Error unread = {0};
-    bool read = file_read(path_join(arena, tree->top, name), LONGEST, &text, &unread);
-    return read ? arena_strdup(arena, buf_text(&text)) : "";
+    return text_or_empty(file_content(arena, path_join(arena, tree->top, name), LONGEST).data);
 }
 
 static bool is_replaceable(const Tree *tree, const char *name)

@@ -230,7 +230,7 @@ const char *bare_head(Arena *arena, const char *git_dir, Error *error)
     const char *name = after(buf_text(&text), SYMBOLIC BRANCH_REFS);
     if (!name)
         error_set(error, "%s names no branch", path);
-    return name ? arena_copy(arena, name, strcspn(name, "\n")) : NULL;
+    return name ? text_until(arena, name, "\n") : NULL;
 }
 
 bool bare_set_head(const char *git_dir, const char *branch, Error *error)

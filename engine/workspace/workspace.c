@@ -61,9 +61,9 @@ static int take_lock(const char *folder, int flags, int command, short kind)
     return label;
 }
 
-static bool is_locked(const char *folder)
+bool workspace_is_used(const Workspace *workspace)
 {
-    AUTO_CLOSE int label = open_label(folder, O_RDONLY);
+    AUTO_CLOSE int label = open_label(workspace->folder, O_RDONLY);
     struct flock lock = {.l_type = F_WRLCK};
     return label >= 0 && (fcntl(label, F_OFD_GETLK, &lock) < 0 || lock.l_type != F_UNLCK);
 }
@@ -76,7 +76,7 @@ static void sweep(Arena *arena, const char *agents)
     struct stat info;
     VEC_EACH (folder, &all)
         if (lstat(*folder, &info) == 0 && time(NULL) - info.st_mtime > SETTLED_SECONDS &&
-            !is_locked(*folder))
+            !workspace_is_used(&(Workspace){.folder = *folder}))
             (void)subtree_erase(*folder);
 }
 
@@ -179,11 +179,10 @@ bool workspace_open(Arena *arena, const Policy *policy, const char *repo, const 
 static const char *read_label(Arena *arena, const char *folder, Workspace *workspace)
 {
     enum { LONGEST = 64 * 1024 };
-    AUTO_BUF Buf text = {0};
     AUTO_ERROR Error no_workspace = {0};
-    bool read = file_read(path_join(arena, folder, "label"), LONGEST, &text, &no_workspace);
-    Strings lines = text_split(arena, buf_bytes(&text), '\n');
-    if (!read || lines.len != 3)
+    Bytes text = file_content(arena, path_join(arena, folder, "label"), LONGEST);
+    Strings lines = text_split(arena, text, '\n');
+    if (lines.len != 3)
         return NULL;
     const char *common = lines.items[1], *top = lines.items[2];
     bool has_gone = access(top, F_OK) < 0 && access(common, F_OK) == 0;
@@ -217,8 +216,7 @@ bool workspace_list(Arena *arena, const Policy *policy, const char *repo, Worksp
             (!repo || text_equal(common, repository.common) || text_equal(one.repo, gone)))
             VEC_PUSH(arena, all, one);
     }
-    if (all->len)
-        qsort(all->items, all->len, sizeof *all->items, by_name);
+    VEC_SORT(all, by_name);
     return true;
 }
 
@@ -238,11 +236,6 @@ bool workspace_find(Arena *arena, const Policy *policy, const char *repo, const 
                         "no agent has the branch %s in this repository; `cagecheck agent list` "
                         "shows them all, or name another repository",
                         branch);
-}
-
-bool workspace_is_used(const Workspace *workspace)
-{
-    return is_locked(workspace->folder);
 }
 
 bool workspace_claim(Workspace *workspace, Error *error)

@@ -6,7 +6,6 @@
 
 #include <openssl/err.h>
 #include <openssl/x509v3.h>
-#include <sys/socket.h>
 
 enum { DAY_S = 24 * 60 * 60, VALID_DAYS = 365, SERIAL_BITS = 120 };
 
@@ -131,24 +130,4 @@ SSL *authority_serve(const Authority *authority, int connection, const char *hos
     SSL_set_app_data(tls, host);
     SSL_set_accept_state(tls);
     return tls;
-}
-
-void authority_warm_up(const Authority *authority)
-{
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0)
-        return;
-    SSL_CTX *context = mem_require(SSL_CTX_new(TLS_client_method()));
-    SSL *client = mem_require(SSL_new(context));
-    SSL *server = authority_serve(authority, ends[0], "localhost");
-    SSL_set_fd(client, ends[1]);
-    for (int flight = 0; flight < 2; flight++) {
-        SSL_connect(client);
-        SSL_accept(server);
-    }
-    SSL_free(client);
-    SSL_free(server);
-    SSL_CTX_free(context);
-    fd_close(&ends[0]);
-    fd_close(&ends[1]);
 }

@@ -18,6 +18,3 @@ bool authority_make(Authority *authority, const char *path, Error *error);
 /* A server's side of TLS, before its handshake. It will show a certificate for the name that the
  * client asks for, or else for `host`, which must outlive the handshake. */
 SSL *authority_serve(const Authority *authority, int connection, const char *host);
-
-/* Shakes hands with itself. OpenSSL sets each algorithm up at its first use. */
-void authority_warm_up(const Authority *authority);

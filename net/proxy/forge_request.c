@@ -79,7 +79,7 @@ bool forge_request_is_plain(const char *target)
 
 bool forge_request_reads(const Request *request)
 {
-    return text_equal(request->method, "GET") || text_equal(request->method, "HEAD");
+    return text_is_among(request->method, "GET HEAD");
 }
 
 bool forge_request_pushes(const ForgePath *path)

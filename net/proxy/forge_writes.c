@@ -61,8 +61,7 @@ static const char unreadable[] =
     "The body must be one JSON object of at most 1 MB, not compressed, with no key twice.";
 static const char unreadable_graphql[] =
     "This GraphQL cannot be read with certainty. Send a query and an object of variables, and "
-    "write "
-    "each mutation as NAME(input: ...), with every variable given and no fragment around it.";
+    "write each mutation as NAME(input: ...), with every variable given and no fragment around it.";
 
 static bool has_only(json_t *object, const char *fields)
 {

@@ -138,7 +138,7 @@ bool graphql_read(Arena *arena, const char *document, Graphql *parser)
         if (pattern_match_at(&any_token, text, at, &token) != PATTERN_FOUND)
             return false;
         if (*token.data != '#')
-            VEC_PUSH(arena, &parser->tokens, arena_bytes(arena, token).data);
+            VEC_PUSH(arena, &parser->tokens, arena_text(arena, token));
     }
     while (parser->next < parser->tokens.len)
         if (!read_definition(parser))

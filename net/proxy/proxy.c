@@ -108,10 +108,6 @@ static void take_grants(Proxy *proxy, const Strings *setup)
             proxy->bounds = (Bounds){strtol(row[0], NULL, 10), strtol(row[1], NULL, 10),
                                      strtoull(row[2], NULL, 10)};
     }
-    /* What the user's own tools would trust. */
-    Strings names = text_words(arena, authority_variables, " ");
-    VEC_EACH (name, &names)
-        trust_also(arena, getenv(*name));
 }
 
 static bool take_agent(Proxy *proxy, const Strings *setup, Strings *variables, Error *error)
@@ -141,10 +137,12 @@ static bool set_up(Proxy *proxy, Strings *variables, Error *error)
     Strings setup;
     if (!channel_read_setup(arena, SETUP_WORDS, &setup, error))
         return false;
+    proxy->is_granted = setup.len > SETUP_WORDS;
     const char *path = setup.items[SETUP_POLICY_PATH];
     const char *certificate = path_join(arena, setup.items[SETUP_FOLDER], "authority.crt");
     if (!policy_parse(setup.items[SETUP_POLICY_TEXT], text_or_null(path), &proxy->policy, error) ||
-        !outbound_prepare(error) || !trust_prepare(&proxy->policy, error) ||
+        !outbound_prepare(error) ||
+        !trust_prepare(&proxy->policy, proxy->is_granted ? authority_variables : "", error) ||
         !authority_make(&proxy->authority, certificate, error))
         return false;
     set_all(arena, variables, "HTTP_PROXY HTTPS_PROXY http_proxy https_proxy",
@@ -158,7 +156,7 @@ static bool set_up(Proxy *proxy, Strings *variables, Error *error)
                        : vault_gather(&proxy->policy, text_or_null(setup.items[SETUP_REPO]));
     proxy->searches = ARENA_NEW(arena, sem_t);
     sem_init(proxy->searches, 0, SEARCHES_AT_ONCE);
-    if ((proxy->is_granted = setup.len > SETUP_WORDS))
+    if (proxy->is_granted)
         take_grants(proxy, &setup);
     else if (!take_agent(proxy, &setup, variables, error))
         return false;
@@ -167,12 +165,11 @@ static bool set_up(Proxy *proxy, Strings *variables, Error *error)
 }
 
 /* While the caged program is still starting, so that its first request need not wait. */
-static void *warm_up(void *authority)
+static void *read_authorities(void *unused)
 {
     pthread_detach(pthread_self());
-    authority_warm_up(authority);
     trust_store();
-    return NULL;
+    return unused;
 }
 
 int proxy_main(void)
@@ -188,7 +185,7 @@ int proxy_main(void)
     bool ready = set_up(&proxy, &variables, &error);
     bool serves = channel_send_outcome(CHANNEL_OF_NET, &variables, &error) && ready;
     if (serves)
-        pthread_create(&(pthread_t){0}, NULL, warm_up, &proxy.authority);
+        pthread_create(&(pthread_t){0}, NULL, read_authorities, NULL);
     while (serves) {
         AUTO_ARENA Arena arena = {0};
         ChannelMessage heard = channel_receive(CHANNEL_OF_NET, &arena);

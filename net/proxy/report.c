@@ -46,8 +46,7 @@ static void add_body(Buf *out, Bytes body)
         AUTO_ARENA Arena arena = {0};
         buf_printf(out, "\n(%zu bytes that are not all text, SHA-256 %s)\n", body.size,
                    digest_sha256(&arena, body));
-        const char *start = text_valid(&arena, (Bytes){body.data, MIN(size, START_OF_BYTES)});
-        buf_add_text(out, start);
+        buf_add_text(out, text_valid(&arena, (Bytes){body.data, MIN(size, START_OF_BYTES)}));
     } else if (size) {
         buf_printf(out, "\n%.*s", (int)size, body.data);
         if (size < body.size)

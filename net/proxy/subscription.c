@@ -1,6 +1,7 @@
 #include "net/proxy/subscription.h"
 
 #include "engine/base/file.h"
+#include "engine/base/folder.h"
 #include "engine/base/path.h"
 #include "engine/base/pattern.h"
 #include "engine/base/text.h"
@@ -9,8 +10,6 @@
 #include "net/proxy/outbound.h"
 #include "net/proxy/tokens.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -37,7 +36,7 @@ static Tokens token_of(Request *request, const KnownAgent *agent, const char *fi
 /* A subscription also opens its maker's chats, cloud tasks and connectors, and makes API keys. */
 static bool is_for_model(const KnownAgent *agent, Request *request)
 {
-    const char *path = arena_copy(&request->arena, request->target, strcspn(request->target, "?"));
+    const char *path = text_until(&request->arena, request->target, "?");
     Strings uses = text_words(&request->arena, agent->sign_in.uses, " ");
     for (size_t at = 0;
          at + 1 < uses.len && !strpbrk(path, "%;\\") && !strstr(path, "/.") && !strstr(path, "//");
@@ -81,14 +80,6 @@ const KnownAgent *subscription_renewed_by(const Proxy *proxy, Request *request)
     return NULL;
 }
 
-static const char *field_in(Request *request, Pattern *field)
-{
-    Bytes body = buf_bytes(&request->body);
-    PatternMatch match;
-    return pattern_take(field, &body, &match) ? arena_bytes(&request->arena, match.group[1]).data
-                                              : NULL;
-}
-
 /* The new tokens become the user's own, so the agent says only which client it is. Google's client
  * has a secret that comes with the program. */
 static bool write_request(const Proxy *proxy, Request *request, const HostToken *refresh)
@@ -96,7 +87,8 @@ static bool write_request(const Proxy *proxy, Request *request, const HostToken 
     static Pattern id_field = {"client_id(?:=|\": ?\")([\\w.-]{1,100})"};
     static Pattern secret_field = {"client_secret=(GOCSPX-[\\w-]{28})"};
     Arena *arena = &request->arena;
-    const char *id = field_in(request, &id_field), *secret = field_in(request, &secret_field);
+    const char *id = pattern_group(arena, &id_field, buf_bytes(&request->body));
+    const char *secret = pattern_group(arena, &secret_field, buf_bytes(&request->body));
     if (!id || judge_search(proxy, arena, bytes_of(id)).rule)
         return request_refuse(request, "token_misuse",
                               "A renewal must name the agent's client_id.");
@@ -141,9 +133,7 @@ json_t *subscription_renew(const Proxy *proxy, const KnownAgent *agent, Request 
 {
     Arena *arena = &request->arena;
     /* A refresh token may work only once, and other cages use it too. */
-    AUTO_CLOSE int lock =
-        open(known_agent_folder(arena, agent, &proxy->policy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    (void)TEMP_FAILURE_RETRY(flock(lock, LOCK_EX));
+    AUTO_CLOSE int lock = folder_lock(known_agent_folder(arena, agent, &proxy->policy), LOCK_EX);
     AUTO_SIGN_IN SignIn sign_in = {0};
     if (!sign_in_read(arena, agent, &proxy->policy, &sign_in) || !sign_in.refresh)
         return fail(request, agent, "you are signed out");

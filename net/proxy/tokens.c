@@ -88,6 +88,11 @@ static bool may_go(const Proxy *proxy, const HostToken *held, Request *request)
            request_refuse(request, "token_misuse", "$%s is sent only over https.", held->variable);
 }
 
+static const char *swapped(Arena *arena, const char *text, const HostToken *held, const char *value)
+{
+    return text_replace(arena, bytes_of(text), bytes_of(held->placeholder), value).data;
+}
+
 /* USER:PASSWORD, if this header's value is Basic's; else NULL. */
 static const char *pair_in(Arena *arena, const char *value)
 {
@@ -131,7 +136,7 @@ static void put_in_header(const Proxy *proxy, const HostToken *held, Request *re
                        held->variable);
         return;
     }
-    text = text_replace(arena, bytes_of(text), bytes_of(held->placeholder), held->value).data;
+    text = swapped(arena, text, held, held->value);
     header->value = pair ? arena_printf(arena, "Basic %s", base64_of(arena, text)) : text;
     if (pair)
         hide(request, header->value + strlen("Basic "));
@@ -176,9 +181,7 @@ bool tokens_put_in(const Proxy *proxy, const Tokens *tokens, Request *request)
             continue;
         VEC_PUSH(&request->arena, &request->lent, *held);
         if (strstr(request->target, held->placeholder) && may_go(proxy, held, request))
-            request->target = text_replace(&request->arena, bytes_of(request->target),
-                                           bytes_of(held->placeholder), held->in_url)
-                                  .data;
+            request->target = swapped(&request->arena, request->target, held, held->in_url);
         put_in_body(proxy, held, request);
     }
     return !request->refusal.status;
@@ -197,9 +200,9 @@ const char *tokens_named_in_header(const Tokens *tokens, Request *request, const
 {
     const char *pair = pair_in(&request->arena, value);
     const char *named = tokens_named(tokens, request, bytes_of(pair ? pair : value)).data;
-    return !pair                     ? named
-           : text_equal(named, pair) ? value
-                                     : arena_printf(&request->arena, "Basic %s", named);
+    if (pair)
+        return text_equal(named, pair) ? value : arena_printf(&request->arena, "Basic %s", named);
+    return named;
 }
 
 /* The newest hosts to which a token's host has sent a client on, by name and port. */
@@ -214,7 +217,7 @@ void tokens_note_redirect(Request *request, const Headers *answer)
     PatternMatch match;
     Host host;
     if (!request->echoes || request->status / 100 != 3 || !pattern_take(&url, &location, &match) ||
-        !host_read(&request->arena, arena_bytes(&request->arena, match.group[2]).data, &host))
+        !host_read(&request->arena, arena_text(&request->arena, match.group[2]), &host))
         return;
     bool secure = *match.group[0].data == '/' ? request->secure : match.group[1].size;
     host.port = host.port ? host.port : secure ? HTTPS_PORT : HTTP_PORT;
@@ -243,9 +246,7 @@ void tokens_drop_after_redirect(const Tokens *tokens, Request *request)
             continue;
         if (strstr(request->target, held->placeholder)) {
             request->dropped = held->variable;
-            request->target = text_replace(&request->arena, bytes_of(request->target),
-                                           bytes_of(held->placeholder), "")
-                                  .data;
+            request->target = swapped(&request->arena, request->target, held, "");
         }
         size_t kept = 0;
         VEC_EACH (header, headers) {

@@ -1,16 +1,18 @@
 #include "net/proxy/trust.h"
 
 #include "engine/base/folder.h"
+#include "engine/base/map.h"
 #include "engine/base/text.h"
 
 #include <openssl/err.h>
 #include <pthread.h>
 
 static X509_STORE *trusted;
-static Strings users_files;
+static const char *users_variables;
 
-bool trust_prepare(const Policy *policy, Error *error)
+bool trust_prepare(const Policy *policy, const char *variables, Error *error)
 {
+    users_variables = variables;
     trusted = mem_require(X509_STORE_new());
     X509_STORE_set_flags(trusted, X509_V_FLAG_PARTIAL_CHAIN);
     VEC_EACH (path, &policy->egress_trust)
@@ -20,12 +22,6 @@ bool trust_prepare(const Policy *policy, Error *error)
                              "the policy",
                              *path);
     return true;
-}
-
-void trust_also(Arena *arena, const char *path)
-{
-    if (path && !text_equal(path, getenv("SSL_CERT_FILE")))
-        strings_add_once(arena, &users_files, path);
 }
 
 static void read_lists(void)
@@ -38,8 +34,14 @@ static void read_lists(void)
         folder_matching(&arena, folder, "*.0").len < MANY_AUTHORITIES ||
         !X509_STORE_load_path(trusted, folder))
         X509_STORE_set_default_paths(trusted);
-    VEC_EACH (path, &users_files)
-        X509_STORE_load_file(trusted, *path);
+    Map read = {0};
+    Strings names = text_words(&arena, users_variables, " ");
+    VEC_EACH (name, &names) {
+        const char *path = getenv(*name);
+        if (path && !text_equal(path, getenv("SSL_CERT_FILE")) &&
+            map_add(&arena, &read, bytes_of(path)))
+            X509_STORE_load_file(trusted, path);
+    }
     ERR_clear_error();
 }
 

@@ -6,9 +6,8 @@
 
 #include <openssl/ssl.h>
 
-/* Both before any thread starts. The second adds a file of the user's, if it is one. */
-bool trust_prepare(const Policy *policy, Error *error);
-void trust_also(Arena *arena, const char *path);
+/* Before any thread starts. `variables`, which spaces part, may name more files of the user's. */
+bool trust_prepare(const Policy *policy, const char *variables, Error *error);
 
 /* The first call reads the lists, which can take longer than all the rest of the start. */
 X509_STORE *trust_store(void);

@@ -20,32 +20,23 @@ enum {
     MOST_ENTRIES = 2000000,
 };
 
-// clang-format off
-static const char *const home_files[] = {
-    ".netrc", ".git-credentials", ".npmrc", ".yarnrc.yml", ".pypirc", ".cargo/credentials",
-    ".cargo/credentials.toml", ".gem/credentials", ".gradle/gradle.properties", ".aws/credentials",
-    ".aws/config", ".s3cfg", ".boto", ".docker/config.json", ".kube/config", ".vault-token",
-    ".terraformrc", ".terraform.d/credentials.tfrc.json", ".databrickscfg", ".pgpass", ".my.cnf",
-    ".cache/huggingface/token", ".huggingface/token", ".kaggle/kaggle.json", ".env",
-    ".claude/.credentials.json", ".claude.json", ".codex/auth.json", ".gemini/oauth_creds.json",
-    ".gemini/.env", ".aider.conf.yml", ".local/share/opencode/auth.json",
-};
-
-static const char *const config_files[] = {
-    "gh/hosts.yml", "hub", "glab-cli/config.yml", "git/credentials", "pip/pip.conf",
-    "pypoetry/auth.toml", "containers/auth.json", "gcloud/application_default_credentials.json",
-    "rclone/rclone.conf", "sops/age/keys.txt", "github-copilot/apps.json",
-    "github-copilot/hosts.json", "cursor/auth.json",
-};
-
-static const char *const file_variables[] = {
-    "NETRC", "KUBECONFIG", "AWS_SHARED_CREDENTIALS_FILE", "GOOGLE_APPLICATION_CREDENTIALS",
-    "NPM_CONFIG_USERCONFIG",
-};
-
-static const char *const templates[] = {".env.example", ".env.sample", ".env.template", ".env.dist"};
+static const char home_files[] =
+    ".netrc .git-credentials .npmrc .yarnrc.yml .pypirc .cargo/credentials .cargo/credentials.toml "
+    ".gem/credentials .gradle/gradle.properties .aws/credentials .aws/config .s3cfg .boto "
+    ".docker/config.json .kube/config .vault-token .terraformrc .terraform.d/credentials.tfrc.json "
+    ".databrickscfg .pgpass .my.cnf .cache/huggingface/token .huggingface/token "
+    ".kaggle/kaggle.json .env .claude/.credentials.json .claude.json .codex/auth.json "
+    ".gemini/oauth_creds.json .gemini/.env .aider.conf.yml .local/share/opencode/auth.json";
+static const char config_files[] =
+    "gh/hosts.yml hub glab-cli/config.yml git/credentials pip/pip.conf pypoetry/auth.toml "
+    "containers/auth.json gcloud/application_default_credentials.json rclone/rclone.conf "
+    "sops/age/keys.txt github-copilot/apps.json github-copilot/hosts.json cursor/auth.json";
+static const char *const file_variables[] = {"NETRC", "KUBECONFIG", "AWS_SHARED_CREDENTIALS_FILE",
+                                             "GOOGLE_APPLICATION_CREDENTIALS",
+                                             "NPM_CONFIG_USERCONFIG"};
+static const char *const templates[] = {".env.example", ".env.sample", ".env.template",
+                                        ".env.dist"};
 static const char unwalked[] = ".git node_modules site-packages __pycache__";
-// clang-format on
 
 typedef struct {
     Vault *vault;
@@ -146,6 +137,13 @@ static void take_file(Gather *gather, const char *path, SecretSource source)
     extract_file(&source, path, as_text(&bytes));
     if (vault->count > MOST_VALUES)
         leave_gap(gather, path, "the files with secrets hold over 100,000 values");
+}
+
+static void take_files(Gather *gather, const char *folder, const char *list)
+{
+    Strings names = text_words(&gather->arena, list, " ");
+    VEC_EACH (name, &names)
+        take_file(gather, path_join(&gather->arena, folder, *name), (SecretSource){0});
 }
 
 static void take_environment(Gather *gather)
@@ -265,7 +263,7 @@ static void take_glob(Gather *gather, const char *path, const char *glob)
 {
     AUTO_ARENA Arena arena = {0};
     glob += strspn(glob, "/");
-    const char *part = arena_copy(&arena, glob, strcspn(glob, "/")), *rest = glob + strlen(part);
+    const char *part = text_until(&arena, glob, "/"), *rest = glob + strlen(part);
     if (!*part || text_equal(part, "**")) {
         walk(gather, path, *part ? take_if_named : take_named);
     } else if (!strpbrk(part, "*?[\\")) {
@@ -301,13 +299,9 @@ Vault *vault_gather(const Policy *policy, const char *repo)
     gather.room = MOST_READ;
     gather.entries = 0;
     take_environment(&gather);
-    const char *home = policy->places.home,
-               *config = path_folder(&gather.arena, policy->places.config);
-    for (size_t i = 0; i < ARRAY_LEN(home_files); i++)
-        take_file(&gather, path_join(&gather.arena, home, home_files[i]), (SecretSource){0});
-    for (size_t i = 0; i < ARRAY_LEN(config_files); i++)
-        take_file(&gather, path_join(&gather.arena, config, config_files[i]), (SecretSource){0});
-    walk(&gather, path_join(&gather.arena, home, ".ssh"), take_if_key);
+    take_files(&gather, policy->places.home, home_files);
+    take_files(&gather, path_folder(&gather.arena, policy->places.config), config_files);
+    walk(&gather, path_join(&gather.arena, policy->places.home, ".ssh"), take_if_key);
     if (repo)
         walk(&gather, repo, take_if_dotenv);
     /* A glob that is not absolute has been looked for in the repository. */

@@ -37,10 +37,7 @@ static void keep(Vault *vault, Bytes bytes, const char *what)
     *map_put(&vault->arena, &vault->whole, bytes) = (void *)what;
     void **slot = map_put(&vault->arena, &vault->by_start, (Bytes){bytes.data, SHORTEST_VALUE});
     Sizes *sizes = *slot = *slot ? *slot : ARENA_NEW(&vault->arena, Sizes);
-    bool is_known = false;
-    VEC_EACH (size, sizes)
-        is_known |= *size == bytes.size;
-    if (!is_known)
+    if (!VEC_HAS(sizes, bytes.size))
         VEC_PUSH(&vault->arena, sizes, bytes.size);
     size_t bit = filter_bit(bytes.data);
     vault->filter[bit / 8] |= 1 << bit % 8;
