@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/text.h"
+#include "engine/sandbox/launcher.h"
 #include "engine/sandbox/trace.h"
 #include "engine/sandbox/witness.h"
 
@@ -37,21 +38,19 @@ static int open_output(int *reader)
     return ends[1];
 }
 
-bool meter_open(Meter *meter, Bytes input, Plan *plan, Error *error)
+bool meter_start(Meter *meter, Bytes input, Plan *plan, Error *error)
 {
     int *streams = plan->standard_streams;
     streams[0] = input.data ? open_input(meter, input) : open("/dev/null", O_RDONLY | O_CLOEXEC);
     streams[1] = open_output(&meter->output[0]);
     streams[2] = open_output(&meter->output[1]);
-    return (streams[0] >= 0 && streams[1] >= 0 && streams[2] >= 0) ||
-           error_set(error, "cannot make its streams: %m");
-}
-
-void meter_start(Meter *meter, Plan *plan)
-{
+    bool started = streams[0] >= 0 && streams[1] >= 0 && streams[2] >= 0
+                       ? sandbox_start(meter->sandbox, error)
+                       : error_set(error, "cannot make its streams: %m");
     for (size_t at = 0; at < ARRAY_LEN(plan->standard_streams); at++)
-        fd_close(&plan->standard_streams[at]);
+        fd_close(&streams[at]);
     meter->stopwatch = stopwatch_start();
+    return started;
 }
 
 bool meter_replace_input(Meter *meter, const Notice *notice, Bytes input)

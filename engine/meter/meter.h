@@ -35,10 +35,9 @@ typedef struct {
     uint64_t peak_memory;
 } Meter;
 
-/* Gives the plan its standard streams. Whatever it returns, call meter_start once the sandbox has
- * started or failed to, and meter_finish once it has ended. */
-bool meter_open(Meter *meter, Bytes input, Plan *plan, Error *error);
-void meter_start(Meter *meter, Plan *plan);
+/* Gives the sandbox's plan its standard streams, and starts it. Whatever it returns, call
+ * meter_finish once the sandbox has ended. */
+bool meter_start(Meter *meter, Bytes input, Plan *plan, Error *error);
 /* Gives the process that waits at this call another standard input. Sets errno on failure. */
 bool meter_replace_input(Meter *meter, const Notice *notice, Bytes input);
 /* Reads the rest of the output. */

@@ -40,9 +40,7 @@ static void *serve(void *context)
 {
     Rehearsal *rehearsal = context;
     Meter *meter = &rehearsal->meter;
-    bool runs = meter_open(meter, rehearsal->request->input, &rehearsal->plan, rehearsal->error) &&
-                sandbox_start(&rehearsal->sandbox, rehearsal->error);
-    meter_start(meter, &rehearsal->plan);
+    bool runs = meter_start(meter, rehearsal->request->input, &rehearsal->plan, rehearsal->error);
     if (runs) {
         watch(rehearsal);
         meter_describe(meter, sandbox_end(&rehearsal->sandbox).status, &rehearsal->result->run);

@@ -19,7 +19,14 @@ static void note_file(Cage *cage, const char *path)
     cage->cannot_wait = stamp_is_wet(sight.stamp) || cage->sights.len == MOST_SIGHTS;
 }
 
-/* Its own folders are empty until the code comes, in any cage. */
+/* The kernel opens the interpreter, and no call shows that. */
+void ahead_begin(Cage *cage)
+{
+    cage->is_ahead = true;
+    note_file(cage, cage->request->python->binary);
+}
+
+/* Its own folders are empty until the code comes, in any cage. Times in /proc say nothing. */
 void ahead_note_call(Call *call)
 {
     Cage *cage = cage_of(call);
@@ -30,7 +37,7 @@ void ahead_note_call(Call *call)
     const char *path = target ? target->spelled : given;
     if (!path || *path != '/')
         cage->cannot_wait = true;
-    else if (!path_within(path, cage->scratch.root))
+    else if (!path_within(path, cage->scratch.root) && !path_within(path, "/proc"))
         note_file(cage, path);
 }
 
@@ -63,13 +70,12 @@ static bool same_python(const Interpreter *a, const Interpreter *b)
            text_equal(a->project, b->project) && strings_equal(&a->readable, &b->readable);
 }
 
-/* The kernel opened the interpreter, and no call showed that. */
 static bool saw_what_is_there(const Cage *cage)
 {
     VEC_EACH (sight, &cage->sights)
         if (!stamp_holds(sight->stamp, sight->path))
             return false;
-    return stamp_holds(cage->binary, cage->request->python->binary);
+    return true;
 }
 
 /* Only a process that lives on takes a descriptor. One that was just killed still seems to wait. */

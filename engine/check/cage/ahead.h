@@ -3,6 +3,9 @@
 
 #include "engine/check/cage/state.h"
 
+/* Before it starts. */
+void ahead_begin(Cage *cage);
+
 /* Of each call while it starts: notes the file that the call is about, as that is now. */
 void ahead_note_call(Call *call);
 

@@ -163,7 +163,7 @@ int cage_start_ahead(const CageRequest *expected)
     cage_discard_ahead();
     job_defer_stop();
     ahead = open_cage(expected, NULL);
-    ahead->is_ahead = true;
+    ahead_begin(ahead);
     Findings *early = ARENA_NEW(&ahead->arena, Findings);
     *early = (Findings){&ahead->arena, expected->policy};
     cage_assign(ahead, expected, early);

@@ -7,7 +7,6 @@
 #include "engine/check/cage/precompile.h"
 #include "engine/check/cage/usage.h"
 #include "engine/policy/boundary.h"
-#include "engine/sandbox/launcher.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -184,7 +183,6 @@ static void plan_accounts(Cage *cage)
 bool launch_python(Cage *cage, Error *error)
 {
     const Interpreter *python = cage->request->python;
-    cage->binary = stamp_take(python->binary);
     Bytes boot = precompile(&cage->arena, python, &cage->policy->places, "BOOT", boot_script);
     const Limits *limits = &cage->policy->limits;
     cage->plan = (Plan){
@@ -204,10 +202,8 @@ bool launch_python(Cage *cage, Error *error)
         .network = NETWORK_NONE,
     };
     plan_accounts(cage);
-    bool started = meter_open(&cage->meter, boot, &cage->plan, error) && plan_files(cage, error) &&
-                   sandbox_start(&cage->sandbox, error);
-    meter_start(&cage->meter, &cage->plan);
-    return started || error_set(error, "nothing was run: %s", error->message);
+    return (plan_files(cage, error) && meter_start(&cage->meter, boot, &cage->plan, error)) ||
+           error_set(error, "nothing was run: %s", error->message);
 }
 
 bool launch_is_current(Cage *cage)

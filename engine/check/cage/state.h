@@ -74,7 +74,6 @@ typedef struct {
     Notice pause; /* the report that it is ready, which is answered with the code */
 
     bool is_ahead, cannot_wait; /* for all of these, see ahead.h */
-    FileStamp binary;
     VEC(Sight) sights;
     Map sighted;
 

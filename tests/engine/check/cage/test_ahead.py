@@ -104,7 +104,8 @@ def test_its_receipt_is_that_of_a_new_cage(world, site):
 
 
 def test_time_counts_from_the_codes_arrival(world, site):
-    world.write(site / "slow.pth", "import time; time.sleep(0.2)\n")
+    world.write(site / "slow.pth",
+                "import time; time.sleep(0.2); open('/proc/self/maps').close()\n")
     dry(site / "slow.pth")
     with Client(world) as client:
         _, python = waiting(client.process.pid)
