@@ -1,7 +1,6 @@
 #include "engine/base/text.h"
 
 #include "engine/base/lanes.h"
-#include "engine/base/line.h"
 
 #include <iconv.h>
 #include <inttypes.h>
@@ -203,7 +202,9 @@ char *text_visible(Arena *arena, const char *text)
 
 const char *text_shell_word(Arena *arena, const char *text)
 {
-    if (text_is_made_of(text, NAME_LETTERS "-+.,/:@%"))
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%";
+    if (text_is_made_of(text, plain))
         return text;
     return arena_printf(arena, "'%s'",
                         text_replace(arena, bytes_of(text), bytes_of("'"), "'\\''").data);
