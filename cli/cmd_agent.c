@@ -1,5 +1,5 @@
 #include "app/agent/inside.h"
-#include "app/agent/offer.h"
+#include "app/agent/policy_prompt.h"
 #include "app/agent/review.h"
 #include "app/agent/start.h"
 #include "cli/agent/commands.h"
@@ -45,14 +45,14 @@ static void notify(const char *words)
     output_message("%s", words);
 }
 
-static OfferAnswer ask(const void *context, const char *question)
+static PromptAnswer ask(const void *context, const char *question)
 {
     const Args *args = context;
     if (args_has(args, "yes"))
-        return OFFER_ACCEPTED;
+        return PROMPT_ACCEPTED;
     if (!isatty(STDERR_FILENO) || tcgetpgrp(STDIN_FILENO) != getpgrp())
-        return OFFER_NOBODY_TO_ASK;
-    return ask_yes(args->arena, question) ? OFFER_ACCEPTED : OFFER_DECLINED;
+        return PROMPT_NOBODY_TO_ASK;
+    return ask_yes(args->arena, question) ? PROMPT_ACCEPTED : PROMPT_DECLINED;
 }
 
 static Status run_start(const Args *args, Error *error)
@@ -65,14 +65,14 @@ static Status run_start(const Args *args, Error *error)
                         serve_mcp,
                         notify,
                         args_values(args, "setup")};
-    Offer offer = {args_value(args, "policy"),
-                   args->passed_on,
-                   args_values(args, "service"),
-                   ask,
-                   args,
-                   notify};
+    PolicyPrompt prompt = {args_value(args, "policy"),
+                           args->passed_on,
+                           args_values(args, "service"),
+                           ask,
+                           args,
+                           notify};
     uint64_t refusals = 0;
-    bool ran = offer_load_policy(&offer, &policy, error) &&
+    bool ran = policy_prompt_load(&prompt, &policy, error) &&
                agent_start(args->arena, &start, &refusals, error);
     if (refusals)
         output_message("%s; see `cagecheck agent log %s`",

@@ -117,7 +117,7 @@ bool agent_start(Arena *arena, const AgentStart *request, uint64_t *refusals, Er
     Supervised agent = {&workspace, request->serve_mcp};
     /* What the user's shell left open would be a way round the walls. */
     close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
-    if (!terminal_replace(error) ||
+    if (!agent_terminal_open(error) ||
         !workspace_open(arena, request->policy, request->repo, request->branch, &workspace, error))
         return false;
     VEC_EACH (lack, &workspace.lacks)

@@ -329,7 +329,7 @@ static bool enter_session(int own, const bool *replaced, int channel)
     return job == 0 && setpgid(0, 0) == 0 && tcsetpgrp(own, getpid()) == 0;
 }
 
-bool terminal_replace(Error *error)
+bool agent_terminal_open(Error *error)
 {
     AUTO_CLOSE int users = open_users_terminal();
     if (users < 0)

@@ -6,4 +6,4 @@
 
 /* If this process has a terminal, returns in a descendant that has the new one in its place. This
  * process then relays keys, output, size and signals, and stops and ends as that one does. */
-bool terminal_replace(Error *error);
+bool agent_terminal_open(Error *error);

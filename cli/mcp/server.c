@@ -1,6 +1,6 @@
 #include "cli/mcp/server.h"
 
-#include "cli/mcp/inbox.h"
+#include "cli/mcp/input.h"
 #include "cli/mcp/protocol.h"
 #include "cli/output.h"
 #include "engine/base/cores.h"
@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     Desk *desk;
     Conversation conversation;
-    Inbox inbox;
+    McpInput input;
     VEC(Call) calls; /* not yet answered, in the order in which they were read */
     uint64_t lines;
     size_t most_running;
@@ -255,26 +255,27 @@ static bool await(const Server *server, bool listening, int timeout_ms)
  * has been sent, or no more can be taken. So a script that is piped in is answered in its order. */
 static bool serve(Server *server, Error *error)
 {
-    for (Inbox *inbox = &server->inbox;;) {
+    for (McpInput *input = &server->input;;) {
         CLEANUP(letter_free) Letter letter = {0};
-        bool took = !is_full(server) && inbox_next(inbox, &letter);
+        bool took = !is_full(server) && mcp_input_next(input, &letter);
         if (took)
             take_letter(server, &letter);
         tend_checks(server);
         bool full = is_full(server);
-        bool drained = inbox->searched == inbox->held.size;
-        bool listening = drained && !inbox->ended;
+        bool drained = input->searched == input->held.size;
+        bool listening = drained && !input->ended;
         bool more = !listening || await(server, true, 0);
         deliver(server, more && !full);
         if (!output_flush(error))
             return false;
-        if (drained && inbox->ended && !server->calls.len)
+        if (drained && input->ended && !server->calls.len)
             return true;
         /* Only once it has answered, and has nothing else to do. */
         if (server->lines && !server->calls.len && listening && !more)
             start_standby(server);
         full = is_full(server);
-        if ((drained || full) && await(server, listening && !full, -1) && !inbox_fill(inbox, error))
+        if ((drained || full) && await(server, listening && !full, -1) &&
+            !mcp_input_fill(input, error))
             return false;
     }
 }
@@ -295,6 +296,6 @@ bool mcp_serve(Desk *desk, Error *error)
     job_cancel(&server.standby);
     json_decref(server.expected);
     json_decref(server.conversation.client);
-    buf_free(&server.inbox.held);
+    buf_free(&server.input.held);
     return ok;
 }

@@ -16,25 +16,25 @@ typedef struct {
     const Workspace *workspace;
     Strings argv;
     int output;
-} Question;
+} CagedProgram;
 
 /* The job's process stands in for the program, and the monitor below it gives the job's result. */
 static bool run_caged(void *context, Buf *result, Error *error)
 {
-    Question *question = context;
+    CagedProgram *program = context;
     AUTO_ARENA Arena arena = {0};
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    if (setsid() < 0 || dup2(question->output, STDOUT_FILENO) < 0 ||
+    if (setsid() < 0 || dup2(program->output, STDOUT_FILENO) < 0 ||
         dup2(nothing, STDIN_FILENO) < 0 || dup2(nothing, STDERR_FILENO) < 0)
         return error_set(error, "cannot start a process: %m");
     Relay relay;
     AgentCage cage = {.scratch.fd = -1};
     CommandRun run;
-    RunRequest request = {question->argv, .enclosure = &cage.enclosure,
-                          .policy = question->workspace->policy};
+    RunRequest request = {program->argv, .enclosure = &cage.enclosure,
+                          .policy = program->workspace->policy};
     bool ok =
-        relay_start(&relay, error) && agent_cage_open(&arena, question->workspace, &cage, error) &&
-        agent_cage_plan(&arena, question->workspace, &question->argv, &(Strings){0}, &cage, error);
+        relay_start(&relay, error) && agent_cage_open(&arena, program->workspace, &cage, error) &&
+        agent_cage_plan(&arena, program->workspace, &program->argv, &(Strings){0}, &cage, error);
     if (ok) {
         strings_add_all(&arena, &cage.enclosure.readable, &cage.enclosure.writable);
         cage.enclosure.writable = (Strings){&cage.scratch.temp, 1, 1};
@@ -64,11 +64,11 @@ bool agent_cage_ask(const Workspace *workspace, Strings argv, Buf *out, int *exi
     if (pipe2(ends, O_CLOEXEC) != 0)
         return error_set(error, "cannot start a process: %m");
     AUTO_CLOSE int output = ends[0];
-    Question question = {workspace, argv, ends[1]};
+    CagedProgram program = {workspace, argv, ends[1]};
     Job job = {0};
     AUTO_BUF Buf result = {0};
     /* It would pass a gentler signal on to the program, which may ignore it. */
-    bool ok = job_start(&job, SIGKILL, run_caged, &question, error);
+    bool ok = job_start(&job, SIGKILL, run_caged, &program, error);
     fd_close(&ends[1]);
     ok = ok && collect(output, out, argv.items[0], error) &&
          (job_wait(&job, clock_ms() + PATIENCE_MS) ||

@@ -3,8 +3,8 @@
 #include "engine/base/text.h"
 #include "engine/git/objects.h"
 #include "engine/workspace/cage.h"
+#include "engine/workspace/masked_patch.h"
 #include "engine/workspace/origin_copy.h"
-#include "engine/workspace/patch.h"
 
 enum { MOST_TIPS = 10000, MOST_QUOTED = 200 };
 
@@ -127,7 +127,7 @@ bool unsaved_patch(Arena *arena, const Workspace *workspace, const Unsaved *unsa
             return false;
         patches[whole] = clone.said;
     }
-    *patch = patch_mask(arena, patches[0], patches[1]);
+    *patch = masked_patch(arena, patches[0], patches[1]);
     return true;
 }
 

@@ -8,8 +8,8 @@
 #include "net/proxy/dns.h"
 #include "net/proxy/http_server.h"
 #include "net/proxy/judge.h"
+#include "net/proxy/notify.h"
 #include "net/proxy/passage.h"
-#include "net/proxy/report.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -53,7 +53,7 @@ static void refuse(Connection *connection, const char *reason)
     if (!refusal.rule)
         refusal = (HttpRefusal){.rule = "unscannable", .reason = reason};
     if (refusal.reason)
-        report_connection(proxy, target, &refusal);
+        notify_connection(proxy, target, &refusal);
 }
 
 static bool end_tls(Connection *connection)

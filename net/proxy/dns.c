@@ -2,8 +2,8 @@
 
 #include "engine/base/file.h"
 #include "engine/egress/addresses.h"
+#include "net/proxy/notify.h"
 #include "net/proxy/passage.h"
-#include "net/proxy/report.h"
 
 #include <arpa/inet.h>
 #include <resolv.h>
@@ -26,7 +26,7 @@ static bool answer(const Proxy *proxy, const unsigned char *query, int size, Buf
     in_addr_t granted = passage_address(proxy, ns_rr_name(question));
     in_addr_t address = granted && proxy->is_for_real ? granted : inet_addr(AGENT_ANY_NAME_HOST);
     if (has_address && proxy->is_granted && !granted)
-        report_lookup(proxy, ns_rr_name(question));
+        notify_lookup(proxy, ns_rr_name(question));
     HEADER header = {.id = htons(ns_msg_id(message)),
                      .qr = 1,
                      .rd = 1,

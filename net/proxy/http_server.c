@@ -5,8 +5,8 @@
 #include "engine/base/pattern.h"
 #include "engine/base/text.h"
 #include "net/proxy/judge.h"
+#include "net/proxy/notify.h"
 #include "net/proxy/outbound.h"
-#include "net/proxy/report.h"
 #include "net/proxy/subscription.h"
 #include "net/proxy/tokens.h"
 
@@ -51,7 +51,7 @@ static void end_request(Server *server)
 {
     Request *request = &server->request;
     if (server->proxy->is_granted && (request->was_sent || request->refusal.status))
-        report_request(server->proxy, request);
+        notify_request(server->proxy, request);
     ZSTD_freeDCtx(server->zstd);
     server->zstd = NULL;
     server->is_mid_frame = false;
@@ -99,7 +99,7 @@ static void refuse(Server *server)
     Request *request = &server->request;
     const HttpRefusal *refusal = &request->refusal;
     if (refusal->rule && !server->proxy->is_granted)
-        report_request(server->proxy, request);
+        notify_request(server->proxy, request);
     const char *words =
         refusal->rule ? arena_printf(&request->arena, "CageCheck refused this request (%s). %s",
                                      refusal->rule, refusal->reason)
@@ -245,7 +245,7 @@ static void send_on(Server *server)
         !subscription_put_in(proxy, request))
         return;
     if (request->dropped)
-        report_dropped(request);
+        notify_dropped(request);
     if (!server->outbound)
         server->outbound = outbound_new(proxy->bounds);
     outbound_relay(server->outbound, request, &server->reply);

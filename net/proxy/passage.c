@@ -5,7 +5,7 @@
 #include "engine/base/pattern.h"
 #include "engine/base/text.h"
 #include "engine/egress/addresses.h"
-#include "net/proxy/report.h"
+#include "net/proxy/notify.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -135,7 +135,7 @@ bool passage_carry(const Proxy *proxy, Host address, int command)
     if (server >= 0)
         carry(command, server);
     else
-        report_connection(proxy, host_spell(&arena, host),
+        notify_connection(proxy, host_spell(&arena, host),
                           &(HttpRefusal){.rule = "unreachable", .reason = "It cannot be reached."});
     return true;
 }

@@ -8,4 +8,4 @@
 #define PATCH_USUAL "-U3"
 #define PATCH_WHOLE "-U99999999"
 
-Bytes patch_mask(Arena *arena, Bytes patch, Bytes whole);
+Bytes masked_patch(Arena *arena, Bytes patch, Bytes whole);

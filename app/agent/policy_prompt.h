@@ -3,17 +3,17 @@
 
 #include "engine/policy/policy.h"
 
-typedef enum { OFFER_NOBODY_TO_ASK, OFFER_DECLINED, OFFER_ACCEPTED } OfferAnswer;
+typedef enum { PROMPT_NOBODY_TO_ASK, PROMPT_DECLINED, PROMPT_ACCEPTED } PromptAnswer;
 
 typedef struct {
     const char *policy; /* as for policy_load */
     Strings argv;
     Strings services; /* for this run */
-    OfferAnswer (*ask)(const void *context, const char *question);
+    PromptAnswer (*ask)(const void *context, const char *question);
     const void *context;
     void (*notify)(const char *words);
-} Offer;
+} PolicyPrompt;
 
 /* If the command is a known agent that cannot reach its model, offers to add its hosts to the
  * policy's file. */
-bool offer_load_policy(const Offer *offer, Policy *policy, Error *error);
+bool policy_prompt_load(const PolicyPrompt *prompt, Policy *policy, Error *error);

@@ -1,4 +1,4 @@
-#include "net/proxy/report.h"
+#include "net/proxy/notify.h"
 
 #include "engine/base/digest.h"
 #include "engine/base/text.h"
@@ -17,7 +17,7 @@ enum { LONGEST_TARGET = 500, START_OF_BYTES = 1024 };
 
 static atomic_uint lost;
 
-static void report(const char *act, const char *target, const HttpRefusal *refusal)
+static void notify(const char *act, const char *target, const HttpRefusal *refusal)
 {
     AUTO_FREE char *start = mem_printf("%.*s", LONGEST_TARGET, target);
     AgentEvent event = {true, refusal->rule, act, start, refusal->reason};
@@ -71,7 +71,7 @@ static const char *whole_of(const Proxy *proxy, Request *request)
 }
 
 /* The host is judged by its spellings too: in lower case, a secret would no longer be known. */
-void report_request(const Proxy *proxy, Request *request)
+void notify_request(const Proxy *proxy, Request *request)
 {
     Arena *arena = &request->arena;
     const HttpRefusal *refusal = &request->refusal;
@@ -85,7 +85,7 @@ void report_request(const Proxy *proxy, Request *request)
     }
     const char *url = arena_printf(arena, "%s%s", masks_site ? MASKED : site, target);
     if (!proxy->is_granted) {
-        report("request", arena_printf(arena, "%s %s", method, url), refusal);
+        notify("request", arena_printf(arena, "%s %s", method, url), refusal);
         return;
     }
     RequestReport told = {{method, url, .status = request->status, request->received,
@@ -100,26 +100,26 @@ void report_request(const Proxy *proxy, Request *request)
         _exit(1);
 }
 
-void report_lookup(const Proxy *proxy, const char *name)
+void notify_lookup(const Proxy *proxy, const char *name)
 {
     AUTO_ARENA Arena arena = {0};
     Host host;
     if (!host_read(&arena, name, &host) || !grant_for_host(&proxy->hosts.granted, host))
-        report("lookup", holds_secret(proxy, name) ? MASKED : name,
+        notify("lookup", holds_secret(proxy, name) ? MASKED : name,
                &(HttpRefusal){.rule = "host_not_allowed"});
 }
 
-void report_dropped(Request *request)
+void notify_dropped(Request *request)
 {
     const char *reason = arena_printf(&request->arena,
                                       "A real run would carry $%s along a redirect to this host. "
                                       "The request went on without it.",
                                       request->dropped);
-    report("redirect", host_spell(&request->arena, request->host),
+    notify("redirect", host_spell(&request->arena, request->host),
            &(HttpRefusal){.rule = "token_dropped", .reason = reason});
 }
 
-void report_connection(const Proxy *proxy, const char *target, const HttpRefusal *refusal)
+void notify_connection(const Proxy *proxy, const char *target, const HttpRefusal *refusal)
 {
-    report("connect", holds_secret(proxy, target) ? MASKED : target, refusal);
+    notify("connect", holds_secret(proxy, target) ? MASKED : target, refusal);
 }

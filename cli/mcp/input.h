@@ -1,4 +1,4 @@
-/* Standard input as lines of JSON, in bounded memory. `Inbox inbox = {0}` is ready. */
+/* Standard input as lines of JSON, in bounded memory. `McpInput input = {0}` is ready. */
 #pragma once
 
 #include "engine/base/buf.h"
@@ -11,7 +11,7 @@ typedef struct {
     size_t start, searched; /* of the next line; how far it is known to have no end */
     bool skipping;          /* the rest of a line that was too long */
     bool ended;
-} Inbox;
+} McpInput;
 
 typedef struct {
     json_t *json; /* the caller's; NULL for a fault */
@@ -20,10 +20,10 @@ typedef struct {
     Error fault;
 } Letter;
 
-/* Reads once. Call it when standard input is readable and inbox_next has no line left. */
-bool inbox_fill(Inbox *inbox, Error *error);
+/* Reads once. Call it when standard input is readable and mcp_input_next has no line left. */
+bool mcp_input_fill(McpInput *input, Error *error);
 
 /* False if no whole line is there yet. Blank lines are passed over. */
-bool inbox_next(Inbox *inbox, Letter *letter);
+bool mcp_input_next(McpInput *input, Letter *letter);
 
 void letter_free(Letter *letter);

@@ -1,4 +1,4 @@
-#include "cli/mcp/inbox.h"
+#include "cli/mcp/input.h"
 
 #include "cli/mcp/protocol.h"
 #include "engine/base/json.h"
@@ -11,20 +11,20 @@
 
 enum { CHUNK = 64 * 1024, LINE_LIMIT = 8 * 1024 * 1024, MOST_VALUES = 100000 };
 
-bool inbox_fill(Inbox *inbox, Error *error)
+bool mcp_input_fill(McpInput *input, Error *error)
 {
-    Buf *held = &inbox->held;
-    if (inbox->start)
-        buf_drop(held, inbox->start);
-    inbox->searched -= inbox->start;
-    inbox->start = 0;
+    Buf *held = &input->held;
+    if (input->start)
+        buf_drop(held, input->start);
+    input->searched -= input->start;
+    input->start = 0;
     ssize_t got = read(STDIN_FILENO, buf_reserve(held, CHUNK), CHUNK);
     if (got < 0)
         return errno == EINTR || errno == EAGAIN ||
                error_set(error, "cannot read standard input: %m");
     buf_resize(held, held->size + (size_t)got);
-    inbox->ended = got == 0;
-    if (inbox->ended)
+    input->ended = got == 0;
+    if (input->ended)
         buf_add_char(held, '\n');
     return true;
 }
@@ -48,17 +48,17 @@ static void parse(Bytes line, Letter *letter)
                   fault.position);
 }
 
-bool inbox_next(Inbox *inbox, Letter *letter)
+bool mcp_input_next(McpInput *input, Letter *letter)
 {
-    for (const Buf *held = &inbox->held; inbox->searched < held->size;) {
-        const char *stop = memchr(held->data + inbox->searched, '\n', held->size - inbox->searched);
+    for (const Buf *held = &input->held; input->searched < held->size;) {
+        const char *stop = memchr(held->data + input->searched, '\n', held->size - input->searched);
         size_t end = stop ? (size_t)(stop - held->data) : held->size;
-        Bytes line = {held->data + inbox->start, end - inbox->start};
-        bool was_skipping = inbox->skipping, too_long = line.size > LINE_LIMIT;
-        inbox->searched = end + (stop != NULL);
-        inbox->skipping = !stop && (was_skipping || too_long);
-        if (stop || inbox->skipping)
-            inbox->start = inbox->searched;
+        Bytes line = {held->data + input->start, end - input->start};
+        bool was_skipping = input->skipping, too_long = line.size > LINE_LIMIT;
+        input->searched = end + (stop != NULL);
+        input->skipping = !stop && (was_skipping || too_long);
+        if (stop || input->skipping)
+            input->start = input->searched;
         if (was_skipping)
             continue;
         if (too_long) {

@@ -1,4 +1,4 @@
-#include "engine/workspace/patch.h"
+#include "engine/workspace/masked_patch.h"
 
 #include "engine/base/line.h"
 #include "engine/lang/codefile.h"
@@ -89,7 +89,7 @@ static void add_file(Buf *out, Bytes patch, Bytes whole)
     }
 }
 
-Bytes patch_mask(Arena *arena, Bytes patch, Bytes whole)
+Bytes masked_patch(Arena *arena, Bytes patch, Bytes whole)
 {
     AUTO_BUF Buf out = {0};
     while (patch.size)
