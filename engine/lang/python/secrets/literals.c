@@ -16,7 +16,7 @@ typedef struct {
 } Variable;
 
 typedef struct {
-    Roles roles;
+    PyRoles roles;
     Arena *arena;
     Map variables;     /* by name */
     uint64_t assigned; /* a bit for the size of each of those names */
@@ -42,7 +42,7 @@ static bool could_be_secret(Bytes text)
     return marks || (text.size >= LONG && breaks + capitals >= 2);
 }
 
-static OUT_OF_LINE bool mark(Walk *walk, Role role, Bytes text)
+static OUT_OF_LINE bool mark(Walk *walk, PyRole role, Bytes text)
 {
     if (!hint_fits(role.hint, role.name, text) || looks_like_code(text, text))
         return false;
@@ -51,10 +51,10 @@ static OUT_OF_LINE bool mark(Walk *walk, Role role, Bytes text)
     return true;
 }
 
-static OUT_OF_LINE void note_assignment(Walk *walk, const Step *step)
+static OUT_OF_LINE void note_assignment(Walk *walk, const PyStep *step)
 {
     bool is_table = step->up->node->kind == PY_PAIR && step->index;
-    const Step *value = is_table ? step->up->up : step;
+    const PyStep *value = is_table ? step->up->up : step;
     const PyNode *statement = value->up->node;
     if ((statement->kind != PY_ASSIGN && statement->kind != PY_ANN_ASSIGN) || value->node->next ||
         !*role_name_of(statement->child))
@@ -68,9 +68,9 @@ static OUT_OF_LINE void note_assignment(Walk *walk, const Step *step)
 }
 
 /* From a table to users[name] or users.get(name); NULL for any other use. */
-static const Step *lookup_in(const Step *table)
+static const PyStep *lookup_in(const PyStep *table)
 {
-    const Step *use = table->up;
+    const PyStep *use = table->up;
     if (use->node->kind == PY_ATTRIBUTE && text_equal(role_name_of(use->node), "get") &&
         use->up->node->kind == PY_CALL)
         table = use, use = use->up;
@@ -79,13 +79,13 @@ static const Step *lookup_in(const Step *table)
     return !table->index && table->node->next && table->node->next->kind != PY_STRING ? use : NULL;
 }
 
-static OUT_OF_LINE void follow_use(Walk *walk, const Step *step)
+static OUT_OF_LINE void follow_use(Walk *walk, const PyStep *step)
 {
     Bytes name = bytes_of(role_name_of(step->node));
     Variable *variable = map_get(&walk->variables, name);
     if (!variable || !variable->texts.len || (variable->is_table && !(step = lookup_in(step))))
         return;
-    Role role = role_of(&walk->roles, step, MOST_LEVELS);
+    PyRole role = role_of(&walk->roles, step, MOST_LEVELS);
     if (role.hint < HINT_SECRET || hint_names_example(name))
         return;
     VEC_EACH (text, &variable->texts)
@@ -93,9 +93,9 @@ static OUT_OF_LINE void follow_use(Walk *walk, const Step *step)
     variable->texts.len = 0;
 }
 
-static void visit_children(Walk *walk, const Step *up)
+static void visit_children(Walk *walk, const PyStep *up)
 {
-    Step step = {.up = up};
+    PyStep step = {.up = up};
     PY_EACH (node, up->node) {
         step.node = node;
         if ((node->kind == PY_STRING || node->kind == PY_BYTES) && could_be_secret(node->text) &&
@@ -159,7 +159,7 @@ SecretList literals_find(Arena *arena, Bytes source, const PyTree *tree)
     AUTO_ARENA Arena scratch = {0};
     Walk walk = {{&scratch, tree->root}, &scratch};
     SecretList found = {0};
-    visit_children(&walk, &(Step){tree->root});
+    visit_children(&walk, &(PyStep){tree->root});
     CodeSpans spans = walk.values.len ? py_spans(&scratch, source) : (CodeSpans){0};
     for (size_t at = 0; at < spans.len;)
         at += locate(&walk, arena, source, spans.items + at, spans.items + spans.len, &found);

@@ -46,21 +46,21 @@ static const char other_parameters[] =
     "code title nickname handle region tenant account database";
 static const char getters[] = "get getenv pop setdefault getattr config env";
 
-static const Role no_role = {HINT_NONE, {"", 0}};
+static const PyRole no_role = {HINT_NONE, {"", 0}};
 
-static Role role_named(Bytes name)
+static PyRole role_named(Bytes name)
 {
-    return (Role){hint_of_name(name), name};
+    return (PyRole){hint_of_name(name), name};
 }
 
-static Role stronger(Role a, Role b)
+static PyRole stronger(PyRole a, PyRole b)
 {
     return b.hint > a.hint ? b : a;
 }
 
-static Role at_most(Role role, Hint hint)
+static PyRole at_most(PyRole role, Hint hint)
 {
-    return (Role){role.hint < hint ? role.hint : hint, role.name};
+    return (PyRole){role.hint < hint ? role.hint : hint, role.name};
 }
 
 const char *role_name_of(const PyNode *node)
@@ -74,7 +74,7 @@ static const char *callee_of(const PyNode *call)
 }
 
 /* What an expression is called: password, form["password"], input("Password: ").strip(). */
-static Role role_of_source(const PyNode *node, int levels)
+static PyRole role_of_source(const PyNode *node, int levels)
 {
     if (!node || !levels)
         return no_role;
@@ -95,9 +95,9 @@ static Role role_of_source(const PyNode *node, int levels)
         if (!first && node->child->kind == PY_ATTRIBUTE && text_is_among(callee, same_text))
             return role_of_source(node->child->child, levels - 1);
         if (text_equal(callee, "getpass"))
-            return (Role){HINT_PASSWORD, no_role.name};
+            return (PyRole){HINT_PASSWORD, no_role.name};
         bool fetches = hint_has_word(bytes_of(callee), fetching);
-        Role role = fetches ? role_named(bytes_of(callee)) : no_role;
+        PyRole role = fetches ? role_named(bytes_of(callee)) : no_role;
         for (size_t i = 0; first && i < 2; i++, first = first->next)
             if ((fetches && first->kind == PY_STRING) || text_is_among(callee, wrappers))
                 role = stronger(role, role_of_source(first, levels - 1));
@@ -108,7 +108,7 @@ static Role role_of_source(const PyNode *node, int levels)
     }
 }
 
-static void define(Roles *roles, const PyNode *node)
+static void define(PyRoles *roles, const PyNode *node)
 {
     if (node->kind == PY_FUNCTION || node->kind == PY_CLASS)
         *map_put(roles->arena, &roles->definitions, bytes_of(node->name->text)) = (void *)node;
@@ -148,7 +148,7 @@ static Hint hint_of_taker(const PyNode *call, size_t position)
     return HINT_NONE;
 }
 
-static Role role_by_position(Roles *roles, const PyNode *call, size_t position)
+static PyRole role_by_position(PyRoles *roles, const PyNode *call, size_t position)
 {
     if (!roles->defined)
         define(roles, roles->root);
@@ -156,13 +156,13 @@ static Role role_by_position(Roles *roles, const PyNode *call, size_t position)
     const char *callee = callee_of(call);
     const PyNode *definition = map_get(&roles->definitions, bytes_of(callee));
     const PyName *name = definition ? parameter_of(definition, position) : NULL;
-    Role role = name ? role_named(bytes_of(name->text)) : no_role;
+    PyRole role = name ? role_named(bytes_of(name->text)) : no_role;
     Hint usual = hint_of_taker(call, position);
     /* The program's own function may take something else there. */
     bool is_other = name && !role.hint && call->child->kind == PY_NAME &&
                     text_is_among(name->text, other_parameters);
     if (usual && !is_other)
-        return (Role){usual, no_role.name};
+        return (PyRole){usual, no_role.name};
     if (position > 1 && role.hint)
         return role;
     /* What is given alone to a judge of passwords is an example. */
@@ -172,16 +172,16 @@ static Role role_by_position(Roles *roles, const PyNode *call, size_t position)
     if (role.hint)
         return role.hint == HINT_PASSWORD ? at_most(role, HINT_KEY) : role;
     if (text_equal(callee, "create") && position == 3)
-        return (Role){HINT_NEAR, no_role.name};
+        return (PyRole){HINT_NEAR, no_role.name};
     if (text_equal(callee, "connect") && position == 3)
-        return (Role){HINT_SECRET, no_role.name};
-    return (Role){hint_has_word(bytes_of(callee), logging_in) ? HINT_NEAR : HINT_NONE,
-                  no_role.name};
+        return (PyRole){HINT_SECRET, no_role.name};
+    return (PyRole){hint_has_word(bytes_of(callee), logging_in) ? HINT_NEAR : HINT_NONE,
+                    no_role.name};
 }
 
-static Role role_of_default(Roles *roles, const Step *call, int levels)
+static PyRole role_of_default(PyRoles *roles, const PyStep *call, int levels)
 {
-    Role role = role_of(roles, call, levels);
+    PyRole role = role_of(roles, call, levels);
     size_t seen = 0;
     for (const PyNode *word = call->node->child->next; word && seen++ < MOST_SIBLINGS;
          word = word->next) {
@@ -196,7 +196,7 @@ static Role role_of_default(Roles *roles, const Step *call, int levels)
 }
 
 /* Much is hashed that is no password, so what the digest is kept as or compared with must say. */
-static Role role_of_hashed(const Step *step)
+static PyRole role_of_hashed(const PyStep *step)
 {
     for (int i = 0; step->up && step->node->kind >= PY_NAME && i < MOST_LEVELS;
          i++, step = step->up) {
@@ -209,13 +209,13 @@ static Role role_of_hashed(const Step *step)
                                                          : bytes_of(role_name_of(other));
         if (hint_has_word(name, "PASSWORD|PASSWORDS|PASSWD|PWD|PW|PASS|ADMIN|USERS") &&
             !hint_names_example(name))
-            return (Role){HINT_PASSWORD, no_role.name};
+            return (PyRole){HINT_PASSWORD, no_role.name};
     }
-    return (Role){HINT_NEAR, no_role.name};
+    return (PyRole){HINT_NEAR, no_role.name};
 }
 
 /* users = {"alice": "wonderland42"}: a person's name, and a word with digits. */
-static bool is_account(Role table, const PyNode *key, const PyNode *value)
+static bool is_account(PyRole table, const PyNode *key, const PyNode *value)
 {
     static Pattern person = {"^[A-Za-z.]++(?:@.++)?$"}, chosen = {"^[A-Za-z][a-z]{2}[^#]*+$"};
     return table.hint && hint_has_word(table.name, "USERS|USER DB|LOGINS|ADMINS|CREDENTIALS") &&
@@ -224,7 +224,7 @@ static bool is_account(Role table, const PyNode *key, const PyNode *value)
            pattern_finds(&chosen, value->text);
 }
 
-static Role role_of_argument(Roles *roles, const Step *step, int levels)
+static PyRole role_of_argument(PyRoles *roles, const PyStep *step, int levels)
 {
     const PyNode *call = step->up->node;
     const char *callee = callee_of(call);
@@ -232,7 +232,7 @@ static Role role_of_argument(Roles *roles, const Step *step, int levels)
         return call->child->kind == PY_ATTRIBUTE && text_is_among(callee, same_text)
                    ? role_of(roles, step->up, levels)
                    : no_role;
-    Role role = role_by_position(roles, call, step->index);
+    PyRole role = role_by_position(roles, call, step->index);
     if (step->index == 1 &&
         text_is_among(
             callee,
@@ -243,7 +243,7 @@ static Role role_of_argument(Roles *roles, const Step *step, int levels)
     if (!memchr(before.data, ' ', before.size))
         role = stronger(role, role_named(before));
     else if (text_starts(callee, "execute") && hint_has_word(before, "PASSWORD"))
-        role = stronger(role, (Role){HINT_NEAR, no_role.name});
+        role = stronger(role, (PyRole){HINT_NEAR, no_role.name});
     if (text_is_among(callee, wrappers) ||
         (step->index > 1 && !step->node->next && text_is_among(callee, getters)))
         role = stronger(role, role_of(roles, step->up, levels));
@@ -257,7 +257,7 @@ static Role role_of_argument(Roles *roles, const Step *step, int levels)
 
 /* A list with weak passwords in it is a validator's examples. Beside a password that is accepted,
  * only one that everybody knows says so. */
-static bool holds_examples(Roles *roles, const Step *list, Role role)
+static bool holds_examples(PyRoles *roles, const PyStep *list, PyRole role)
 {
     static Pattern notorious = {"(?i)^(?:12345|11111|qwerty|letmein|password|abc123|iloveyou)"};
     if (roles->list == list->node)
@@ -272,9 +272,9 @@ static bool holds_examples(Roles *roles, const Step *list, Role role)
     return roles->list_holds_examples = weak;
 }
 
-static Role role_of_element(Roles *roles, const Step *step, int levels)
+static PyRole role_of_element(PyRoles *roles, const PyStep *step, int levels)
 {
-    const Step *list = step->up;
+    const PyStep *list = step->up;
     const PyNode *above = list->up->node, *other = list->index ? above->child : list->node->next;
     bool pairs = above->kind == PY_ASSIGN ? list->index
                                           : above->kind == PY_COMPARE && above->op != PY_OP_IN &&
@@ -282,13 +282,13 @@ static Role role_of_element(Roles *roles, const Step *step, int levels)
     if (pairs && (other->kind == PY_TUPLE || other->kind == PY_LIST))
         return role_of_source(step->index < MOST_SIBLINGS ? py_child(other, step->index) : NULL,
                               levels);
-    Role role = role_of(roles, list, levels);
+    PyRole role = role_of(roles, list, levels);
     if (step->index == 1 && list->node->kind == PY_TUPLE &&
         is_account(role, step->previous, step->node))
-        return (Role){HINT_SECRET, no_role.name};
+        return (PyRole){HINT_SECRET, no_role.name};
     if (step->index == 1 && !step->node->next && list->node->kind == PY_TUPLE) {
         if (role.hint && hint_has_word(role.name, logging_in))
-            return (Role){HINT_PASSWORD, role.name};
+            return (PyRole){HINT_PASSWORD, role.name};
         if (step->previous->kind == PY_STRING)
             role = stronger(role, at_most(role_named(step->previous->text), HINT_SECRET));
         return role;
@@ -299,17 +299,17 @@ static Role role_of_element(Roles *roles, const Step *step, int levels)
     return holds_examples(roles, list, role) ? no_role : role;
 }
 
-static Role role_of_target(const PyNode *target, int levels)
+static PyRole role_of_target(const PyNode *target, int levels)
 {
-    Role role = no_role;
+    PyRole role = no_role;
     for (size_t i = 0; target->next && i < MOST_SIBLINGS; i++, target = target->next)
         role = stronger(role, role_of_source(target, levels));
     return role;
 }
 
-static Role role_of_compared(const Step *step, int levels)
+static PyRole role_of_compared(const PyStep *step, int levels)
 {
-    const Step *comparison = step->up;
+    const PyStep *comparison = step->up;
     const PyNode *other = step->index ? step->previous : step->node->next;
     bool contains = comparison->node->op == PY_OP_IN || comparison->node->op == PY_OP_NOT_IN;
     if (contains && (step->node->kind == PY_STRING || !step->index))
@@ -319,11 +319,11 @@ static Role role_of_compared(const Step *step, int levels)
                 (other->kind == PY_NAME ||
                  (other->kind == PY_CALL && text_equal(callee_of(other), "input")));
     return stronger(role_of_source(other, levels),
-                    (Role){gate ? HINT_NEAR : HINT_NONE, no_role.name});
+                    (PyRole){gate ? HINT_NEAR : HINT_NONE, no_role.name});
 }
 
 /* "...&appid=" + value */
-static Role role_of_appended(const Step *step)
+static PyRole role_of_appended(const PyStep *step)
 {
     const PyNode *before = step->previous;
     if (!before || before->kind != PY_STRING || !line_ends(before->text, "="))
@@ -334,7 +334,7 @@ static Role role_of_appended(const Step *step)
     return role_named((Bytes){start, (size_t)(end - start)});
 }
 
-static Role role_of_result(const Step *step)
+static PyRole role_of_result(const PyStep *step)
 {
     for (int i = 0; step && i < MOST_LEVELS; i++, step = step->up)
         if (step->node->kind == PY_FUNCTION &&
@@ -343,7 +343,7 @@ static Role role_of_result(const Step *step)
     return no_role;
 }
 
-Role role_of(Roles *roles, const Step *step, int levels)
+PyRole role_of(PyRoles *roles, const PyStep *step, int levels)
 {
     if (!step->up || !levels--)
         return no_role;
@@ -361,9 +361,9 @@ Role role_of(Roles *roles, const Step *step, int levels)
                    ? role_of_default(roles, step->up->up, levels)
                    : role_named(bytes_of(parent->name->text));
     case PY_PAIR: {
-        Role whole = step->index ? role_of(roles, step->up->up, levels) : no_role;
+        PyRole whole = step->index ? role_of(roles, step->up->up, levels) : no_role;
         if (step->up->up->up->node->kind < PY_NAME && is_account(whole, parent->child, step->node))
-            return stronger(role_named(parent->child->text), (Role){HINT_SECRET, no_role.name});
+            return stronger(role_named(parent->child->text), (PyRole){HINT_SECRET, no_role.name});
         return stronger(step->index ? role_of_source(parent->child, levels) : no_role,
                         whole.hint == HINT_PASSWORD && hint_has_word(whole.name, "PASSWORDS")
                             ? whole

@@ -8,16 +8,16 @@
 
 enum { MOST_LEVELS = 12, MOST_SIBLINGS = 16 };
 
-typedef struct Step {
+typedef struct PyStep {
     const PyNode *node, *previous;
     size_t index; /* among its parent's children */
-    const struct Step *up;
-} Step;
+    const struct PyStep *up;
+} PyStep;
 
 typedef struct {
     Hint hint;
     Bytes name;
-} Role;
+} PyRole;
 
 /* Set the first two, and leave the rest zero. */
 typedef struct {
@@ -27,10 +27,10 @@ typedef struct {
     bool defined;
     const PyNode *list; /* the last that was asked about */
     bool list_holds_examples;
-} Roles;
+} PyRoles;
 
 /* Asks no more than `levels` of the nodes above it. */
-Role role_of(Roles *roles, const Step *step, int levels);
+PyRole role_of(PyRoles *roles, const PyStep *step, int levels);
 
 /* A variable's or an attribute's; "" for any other node and for NULL. */
 const char *role_name_of(const PyNode *node);
