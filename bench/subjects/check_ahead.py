@@ -17,12 +17,13 @@ F5 = b"\x1b[15~"
 def to_python(lab: Lab, name: str, check: Callable[[], float]) -> Figure:
     """Each side comes after a pause, as it does from a person or a model."""
     plain = prints(THREE_LINES.output, PYTHON, lab.write("snippet.py", THREE_LINES.source))
-    times: list[list[float]] = [[], []]
+    checked, alone = [], []
     for _ in range(ROUNDS + 1):
-        for side, run in zip(times, (check, lambda: lab.seconds(plain))):
-            time.sleep(PAUSE_SECONDS)
-            side.append(run())
-    return ratio(f"check of three lines {name} / python3", times[0][1:], times[1][1:], Goal(0.6))
+        time.sleep(PAUSE_SECONDS)
+        checked.append(check())
+        time.sleep(PAUSE_SECONDS)
+        alone.append(lab.seconds(plain))
+    return ratio(f"check of three lines {name} / python3", checked[1:], alone[1:], Goal(0.6))
 
 
 def measure(lab: Lab) -> Iterator[Figure]:
