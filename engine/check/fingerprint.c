@@ -4,7 +4,6 @@
 #include "engine/base/line.h"
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/lang/python/feeds.h"
 
 #define OF_THE_FILE                                                                                \
     (RULE_BIT(RULE_UNSCANNED) | RULE_BIT(RULE_SYNTAX_ERROR) | RULE_BIT(RULE_RUNS_LATER) |          \
@@ -105,13 +104,14 @@ static Bytes code_of(Reading *reading, const Finding *finding)
     if (!reading->statements.len)
         reading->statements = source->language->logical_lines(&reading->arena, source->text);
     const LogicalLine *statement = statement_at(&reading->statements, finding->line);
-    if (!statement || source->language != &language_python)
+    if (!statement || !source->language->read_feeds)
         return statement ? shell_code(reading, statement) : bytes_of("");
     if (!reading->feeds)
-        reading->feeds = py_feeds_read(&reading->arena, source->text, &reading->statements);
+        reading->feeds =
+            source->language->read_feeds(&reading->arena, source->text, &reading->statements);
     AUTO_BUF Buf code = {0};
     buf_add(&code, statement->words.data, statement->words.size);
-    return py_feeds_add(reading->feeds, statement, &code)
+    return source->language->add_feeds(reading->feeds, statement, &code)
                ? arena_bytes(&reading->arena, buf_bytes(&code))
                : bytes_of("");
 }

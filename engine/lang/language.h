@@ -70,6 +70,8 @@ typedef struct {
     bool extends_path;
 } ModuleImports;
 
+typedef struct Feeds Feeds;
+
 /* Lists are parted by spaces. Each function takes any bytes, however broken, and gives its results
  * in order and in the arena. */
 struct Language {
@@ -88,6 +90,12 @@ struct Language {
     CodeSpans (*spans)(Arena *arena, Bytes text);
     LogicalLines (*logical_lines)(Arena *arena, Bytes text);
     ModuleImports (*imports)(Arena *arena, Bytes text, const Policy *policy);
+
+    /* Which statements give which their values; NULL where a language cannot tell. The statements
+     * are the text's, and outlast the result. `add_feeds` appends the words of those that feed one,
+     * and is false if there are too many. */
+    Feeds *(*read_feeds)(Arena *arena, Bytes text, const LogicalLines *statements);
+    bool (*add_feeds)(const Feeds *feeds, const LogicalLine *statement, Buf *out);
 
     /* As secrets_learn and secrets_mask_known, with what only its grammar marks as a credential.
      * A value that could run is spared. */

@@ -10,17 +10,17 @@ typedef struct {
     const LogicalLine *function; /* the outermost that it stands in, or NULL */
     const LogicalLine *loop;     /* the same for a loop, and `function` inside an inner function */
     Strings used;
-} Statement;
+} FedStatement;
 
 typedef struct {
-    VEC(const Statement *) statements;
+    VEC(const FedStatement *) statements;
     bool is_variable; /* and so is no module, whose functions change nothing */
     bool is_global;   /* a function declares it so */
 } Name;
 
 struct Feeds {
     const LogicalLine *first;
-    Statement *statements;
+    FedStatement *statements;
     Map names;
 };
 
@@ -53,7 +53,8 @@ static size_t count_targets(const Strings *words)
 }
 
 /* A default is an assignment. */
-static void read_parameters(Arena *arena, Feeds *feeds, Statement *statement, const Strings *words)
+static void read_parameters(Arena *arena, Feeds *feeds, FedStatement *statement,
+                            const Strings *words)
 {
     Name *parameter = NULL;
     int depth = 0;
@@ -69,7 +70,7 @@ static void read_parameters(Arena *arena, Feeds *feeds, Statement *statement, co
     }
 }
 
-static void read_words(Arena *arena, Feeds *feeds, Statement *statement, bool defines)
+static void read_words(Arena *arena, Feeds *feeds, FedStatement *statement, bool defines)
 {
     Strings words = text_split(arena, statement->line->words, '\0');
     if (!words.len || text_is_among(words.items[0], "import from"))
@@ -102,7 +103,7 @@ static void read_words(Arena *arena, Feeds *feeds, Statement *statement, bool de
 Feeds *py_feeds_read(Arena *arena, Bytes text, const LogicalLines *statements)
 {
     Feeds *feeds = ARENA_NEW(arena, Feeds);
-    *feeds = (Feeds){statements->items, arena_alloc(arena, statements->len * sizeof(Statement))};
+    *feeds = (Feeds){statements->items, arena_alloc(arena, statements->len * sizeof(FedStatement))};
     const LogicalLine *function = NULL, *loop = NULL;
     size_t function_indent = 0, loop_indent = 0;
     Bytes line = bytes_of("");
@@ -125,15 +126,15 @@ Feeds *py_feeds_read(Arena *arena, Bytes text, const LogicalLines *statements)
             function = each;
             function_indent = indent;
         }
-        Statement *statement = &feeds->statements[each - feeds->first];
-        *statement = (Statement){each, function, loop};
+        FedStatement *statement = &feeds->statements[each - feeds->first];
+        *statement = (FedStatement){each, function, loop};
         read_words(arena, feeds, statement, defines);
     }
     return feeds;
 }
 
 /* What stands below comes first too, in a loop's next round or before an inner function's call. */
-static bool may_feed(const Name *name, const Statement *other, const Statement *own)
+static bool may_feed(const Name *name, const FedStatement *other, const FedStatement *own)
 {
     if (other->function != own->function)
         return !other->function || name->is_global;
@@ -144,7 +145,7 @@ static bool may_feed(const Name *name, const Statement *other, const Statement *
 bool py_feeds_add(const Feeds *feeds, const LogicalLine *statement, Buf *out)
 {
     AUTO_ARENA Arena arena = {0};
-    const Statement *own = &feeds->statements[statement - feeds->first];
+    const FedStatement *own = &feeds->statements[statement - feeds->first];
     Strings wanted = {0};
     Map seen = {0};
     size_t count = 0;

@@ -6,10 +6,6 @@
 
 #include "engine/lang/language.h"
 
-typedef struct Feeds Feeds;
-
-/* The statements are those of this text, and must outlast the result. */
+/* Language's `read_feeds` and `add_feeds`. */
 Feeds *py_feeds_read(Arena *arena, Bytes text, const LogicalLines *statements);
-
-/* Appends their words. False if there are too many. */
 bool py_feeds_add(const Feeds *feeds, const LogicalLine *statement, Buf *out);

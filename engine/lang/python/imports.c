@@ -18,7 +18,7 @@
 typedef struct {
     Arena *arena;
     ModuleImports imports;
-} Reader;
+} ImportReader;
 
 static bool is_named(const PyNode *node, const char *names)
 {
@@ -27,7 +27,7 @@ static bool is_named(const PyNode *node, const char *names)
 }
 
 /* NULL unless it is a short string of a name's letters and of `more`. */
-static const char *word_in(Reader *reader, const PyNode *node, const char *more)
+static const char *word_in(ImportReader *reader, const PyNode *node, const char *more)
 {
     if (!node || node->kind != PY_STRING || !node->text.size || node->text.size > NAME_MAX)
         return NULL;
@@ -39,7 +39,7 @@ static const char *word_in(Reader *reader, const PyNode *node, const char *more)
     return text_valid(reader->arena, node->text);
 }
 
-static void add(Reader *reader, const PyNode *node, const char *module, const char *member)
+static void add(ImportReader *reader, const PyNode *node, const char *module, const char *member)
 {
     VEC_PUSH(reader->arena, &reader->imports.list,
              (ModuleImport){arena_strdup(reader->arena, module),
@@ -47,7 +47,7 @@ static void add(Reader *reader, const PyNode *node, const char *module, const ch
 }
 
 /* "a.b", or the start of f"a.{name}" or "a." + name. */
-static void add_text(Reader *reader, const PyNode *node)
+static void add_text(ImportReader *reader, const PyNode *node)
 {
     bool partial = node && (node->kind == PY_FSTRING || node->kind == PY_BINARY);
     const char *name = word_in(reader, partial ? node->child : node, "_.");
@@ -56,7 +56,7 @@ static void add_text(Reader *reader, const PyNode *node)
                  (ModuleImport){name, NULL, (int)node->line, partial && text_ends(name, ".")});
 }
 
-static void read_assignment(Reader *reader, const PyNode *node)
+static void read_assignment(ImportReader *reader, const PyNode *node)
 {
     const PyNode *value = node->child;
     while (value->next)
@@ -74,7 +74,7 @@ static void read_assignment(Reader *reader, const PyNode *node)
     }
 }
 
-static void read_node(Reader *reader, const PyNode *node)
+static void read_node(ImportReader *reader, const PyNode *node)
 {
     ModuleImports *imports = &reader->imports;
     const char *folder = word_in(reader, node, "_./-");
@@ -102,7 +102,7 @@ static void read_node(Reader *reader, const PyNode *node)
 ModuleImports py_imports(Arena *arena, Bytes text, const Policy *policy)
 {
     AUTO_ARENA Arena scratch = {0};
-    Reader reader = {arena};
+    ImportReader reader = {arena};
     PyTree tree = py_parse(&scratch, text);
     read_node(&reader, tree.root);
     bool by_name = false;

@@ -1,3 +1,4 @@
+#include "engine/lang/python/feeds.h"
 #include "engine/lang/python/imports.h"
 #include "engine/lang/python/scan/scan.h"
 #include "engine/lang/python/secrets/secrets.h"
@@ -12,6 +13,8 @@ const Language language_python = {
     .spans = py_spans,
     .logical_lines = py_logical_lines,
     .imports = py_imports,
+    .read_feeds = py_feeds_read,
+    .add_feeds = py_feeds_add,
     .learn_secrets = py_secrets_learn,
     .mask_secrets = py_secrets_mask,
     .scan = py_scan,

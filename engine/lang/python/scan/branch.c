@@ -40,11 +40,11 @@ typedef struct {
     Fork fork;
     size_t history;
     SlotChanges files;
-} Attempt;
+} TriedBlock;
 
-static Attempt attempt_body(Scan *scan, PyNode *body)
+static TriedBlock attempt_body(Scan *scan, PyNode *body)
 {
-    Attempt attempt = {fork_begin_branch(scan), scan->history.len};
+    TriedBlock attempt = {fork_begin_branch(scan), scan->history.len};
     scan->trying++;
     walk_block(scan, body);
     attempt.files = own_files_since(scan, attempt.fork.trail);
@@ -53,13 +53,13 @@ static Attempt attempt_body(Scan *scan, PyNode *body)
 
 /* A file that the body overwrites is its own either way. A folder is not: making it fails just when
  * it was there before. */
-static void assume_failure(Scan *scan, const Attempt *attempt, bool surely)
+static void assume_failure(Scan *scan, const TriedBlock *attempt, bool surely)
 {
     fork_widen(scan, attempt->history);
     own_assume(scan, &attempt->files, surely);
 }
 
-static void attempt_end(Scan *scan, Attempt *attempt)
+static void attempt_end(Scan *scan, TriedBlock *attempt)
 {
     if (!--scan->trying)
         scan->history.len = 0;
@@ -71,7 +71,7 @@ void walk_try(Scan *scan, PyNode *node)
     PyNode *otherwise = node->child->next;
     while (otherwise->kind == PY_HANDLER)
         otherwise = otherwise->next;
-    Attempt attempt = attempt_body(scan, node->child);
+    TriedBlock attempt = attempt_body(scan, node->child);
     walk_block(scan, otherwise);
     fork_end_arm(scan, &attempt.fork);
     for (PyNode *handler = node->child->next; handler != otherwise; handler = handler->next) {
@@ -103,7 +103,7 @@ void walk_try(Scan *scan, PyNode *node)
 
 static void walk_suppressed(Scan *scan, PyNode *body)
 {
-    Attempt attempt = attempt_body(scan, body);
+    TriedBlock attempt = attempt_body(scan, body);
     fork_end_arm(scan, &attempt.fork);
     assume_failure(scan, &attempt, false);
     fork_end_arm(scan, &attempt.fork);

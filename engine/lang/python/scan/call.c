@@ -2,14 +2,14 @@
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
+#include "engine/lang/python/scan/holder.h"
 #include "engine/lang/python/scan/mock.h"
 #include "engine/lang/python/scan/package.h"
-#include "engine/lang/python/scan/record.h"
 #include "engine/lang/python/scan/walk.h"
 
 void call_spread(Scan *scan, ArgsBuilder *builder, Value iterable)
 {
-    const Values *items = collection_exact(record_as_tuple(scan, iterable));
+    const Values *items = collection_exact(holder_as_tuple(scan, iterable));
     if (items && items->len <= MOST_SPREAD) {
         VEC_EACH (item, items)
             call_add(scan, builder, (Argument){*item});

@@ -2,8 +2,8 @@
 
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
+#include "engine/lang/python/scan/holder.h"
 #include "engine/lang/python/scan/own.h"
-#include "engine/lang/python/scan/record.h"
 
 Value collection_new(Scan *scan, bool exact)
 {
@@ -193,7 +193,7 @@ Value collection_element(Scan *scan, Value iterable)
     VALUE_EACH (one, iterable) {
         if (one->kind == VALUE_LIST && !one->list->items.len && iterable.kind == VALUE_CHOICE)
             continue;
-        Value sequence = record_as_tuple(scan, *one);
+        Value sequence = holder_as_tuple(scan, *one);
         if (sequence.kind == VALUE_OBJECT)
             sequence = object_call_special(scan, sequence, "__iter__", NO_ARGS);
         if (sequence.kind == VALUE_OBJECT)

@@ -1,7 +1,7 @@
 /* What pytest, click and argparse pass to a function, going by its parameters' names. */
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
-#include "engine/lang/python/scan/record.h"
+#include "engine/lang/python/scan/holder.h"
 #include "engine/lang/python/scan/walk.h"
 
 enum { DEEPEST_FIXTURE = 6 };
@@ -33,7 +33,7 @@ static void add_cases(Scan *scan, Function *function, const char *name, Value ca
 static void add_param(Scan *scan, Function *fixture, Value param)
 {
     add_cases(scan, fixture, "request",
-              record_namespace(scan, &(CallArgs){&(Argument){param, "param"}, 1}));
+              holder_namespace(scan, &(CallArgs){&(Argument){param, "param"}, 1}));
 }
 
 /* A mark on a class holds for each of its methods. */
@@ -81,7 +81,7 @@ Value fixture_parametrize(Scan *scan, const CallArgs *args)
 Value fixture_apply_cases(Scan *scan, const CallArgs *args)
 {
     Value rows = args_at(args, 1), marked = args_at(args, 3);
-    Strings names = record_names(scan, args_at(args, 0));
+    Strings names = holder_names(scan, args_at(args, 0));
     for (size_t i = 0; i < names.len && scan_can_go_on(scan); i++) {
         Value cases = names.len == 1 ? collection_element(scan, rows) : column_of(scan, rows, i);
         /* With one name in a list, each row is a tuple of one. */
@@ -142,7 +142,7 @@ Value fixture_value(Scan *scan, const Function *function, Symbol *name)
     if (!function->def->is_test && !function->is_fixture) { /* it may be a command line's */
         if (function->escaped && text_equal(text, "args"))
             return scan->options;
-        return function->escaped && library_is_imported(scan, "click") ? record_option(scan, name)
+        return function->escaped && library_is_imported(scan, "click") ? holder_option(scan, name)
                                                                        : ABSENT;
     }
     Value own = from_own_fixture(scan, name);

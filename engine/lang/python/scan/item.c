@@ -2,8 +2,8 @@
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
+#include "engine/lang/python/scan/holder.h"
 #include "engine/lang/python/scan/package.h"
-#include "engine/lang/python/scan/record.h"
 #include "engine/lang/python/scan/walk.h"
 
 /* Equal keys give equal unknowns, so that sys.argv[1] is one path wherever it is written. */
@@ -40,7 +40,7 @@ static Value of_library(Scan *scan, Value owner, Value key)
 static Value of_one(Scan *scan, Value owner, Value key)
 {
     Value found = ABSENT;
-    owner = record_as_tuple(scan, owner);
+    owner = holder_as_tuple(scan, owner);
     if (owner.kind == VALUE_LIBRARY)
         return of_library(scan, owner, key);
     if (owner.kind == VALUE_CLASS)
@@ -109,7 +109,7 @@ static Value slice_one(Scan *scan, Value owner, const Value bounds[3])
     }
     if (fold_is_bare_name(owner))
         return hole_new(scan, HOLE_ENTRY, 0);
-    owner = record_as_tuple(scan, owner);
+    owner = holder_as_tuple(scan, owner);
     if (owner.kind == VALUE_UNKNOWN && owner.flags & IS_NUMBER)
         return value_unknown(scan, IS_NUMBER);
     if (owner.kind != VALUE_LIST)

@@ -6,13 +6,13 @@
 
 enum { MOST_PATCHES = 64, HELD_EACH = 3 };
 
-typedef struct Patch {
+typedef struct MockPatch {
     const Library *owner;
     const Symbol *name;
     Value instead;
     Value outer; /* what `scan->patched` was before */
     bool ended;  /* on some way, which then counts for all */
-} Patch;
+} MockPatch;
 
 /* `scan->patched` is the index of the last patch. Where ways with different ones met, it is no
  * integer, and none holds. */
@@ -22,7 +22,7 @@ Value mock_find(Scan *scan, const Library *owner, const Symbol *name)
     /* The scan takes posix.system for os.system, and a patch replaces only one of them. */
     for (int left = owner->has_alias ? 0 : MOST_PATCHES;
          left && at.kind == VALUE_INTEGER && (size_t)at.integer >= scan->first_patch; left--) {
-        const Patch *patch = &scan->patches.items[at.integer];
+        const MockPatch *patch = &scan->patches.items[at.integer];
         if (patch->owner == owner && patch->name == name)
             return patch->ended ? ABSENT : patch->instead;
         at = patch->outer;
@@ -114,8 +114,9 @@ Value mock_start(Scan *scan, const CallArgs *args)
         if (held[0].value.kind != VALUE_LIBRARY || held[1].value.kind != VALUE_TEXT)
             break;
         VEC_PUSH(&scan->arena, &scan->patches,
-                 (Patch){held[0].value.library, scope_named(scan, hole_show(scan, held[1].value)),
-                         held[2].value, scan->patched.value});
+                 (MockPatch){held[0].value.library,
+                             scope_named(scan, hole_show(scan, held[1].value)), held[2].value,
+                             scan->patched.value});
         scope_write(scan, &scan->patched, value_integer((int64_t)scan->patches.len - 1));
     }
     return value_unknown(scan, 0);

@@ -7,10 +7,10 @@ enum { SMALLEST_INDEX = 16 };
 static const char ways_inside[] =
     "__globals__ __builtins__ __subclasses__ f_globals f_builtins __getattribute__";
 
-typedef struct Reader {
-    struct Reader *next;
+typedef struct SlotReader {
+    struct SlotReader *next;
     Function *root;
-} Reader;
+} SlotReader;
 
 Symbol *scope_named(Scan *scan, const char *spelling)
 {
@@ -56,8 +56,8 @@ Slot *scope_add_slot(Scan *scan, Table *table, Symbol *symbol)
 Value scope_read_ever(Scan *scan, Slot *slot)
 {
     if (scan->root && (!slot->readers || slot->readers->root != scan->root)) {
-        Reader *reader = ARENA_NEW(&scan->arena, Reader);
-        *reader = (Reader){slot->readers, scan->root};
+        SlotReader *reader = ARENA_NEW(&scan->arena, SlotReader);
+        *reader = (SlotReader){slot->readers, scan->root};
         slot->readers = reader;
     }
     return slot->ever;
@@ -71,7 +71,7 @@ void scope_remember(Scan *scan, Slot *slot, Value value)
         VALUE_EACH (one, value)
             if (one->kind == VALUE_FUNCTION)
                 function_escape(scan, one->function);
-        for (Reader *reader = slot->readers; reader; reader = reader->next, scan->fuel--)
+        for (SlotReader *reader = slot->readers; reader; reader = reader->next, scan->fuel--)
             if (library)
                 reader->root->stale = STALE_LIBRARY;
             else if (!reader->root->stale && reader->root->def->has_effects)

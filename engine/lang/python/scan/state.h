@@ -44,7 +44,7 @@ struct Slot {
     bool was_there; /* for a fact, the file was read before it was written */
     Value ever;     /* on any way, if its table is shared */
     Slot *next;
-    struct Reader *readers;
+    struct SlotReader *readers;
 };
 
 typedef struct Table {
@@ -153,7 +153,7 @@ struct Scan {
     Table environment; /* the variables that the snippet set */
     Slot folder;       /* where os.chdir has moved to */
     Slot patched;      /* see mock.c */
-    VEC(struct Patch) patches;
+    VEC(struct MockPatch) patches;
     Value options; /* the object that stands for a parsed command line, or absent */
     Map facts;
     Map read_first; /* each path that was read while not its own, and in which run */

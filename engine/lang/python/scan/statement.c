@@ -1,7 +1,7 @@
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
+#include "engine/lang/python/scan/holder.h"
 #include "engine/lang/python/scan/own.h"
-#include "engine/lang/python/scan/record.h"
 #include "engine/lang/python/scan/walk.h"
 
 #include <limits.h>
@@ -28,7 +28,7 @@ static Value unpacked_at(Scan *scan, Value sequence, size_t index, size_t count)
 {
     Value item = ABSENT;
     VALUE_EACH (one, sequence) {
-        const Values *items = collection_exact(record_as_tuple(scan, *one));
+        const Values *items = collection_exact(holder_as_tuple(scan, *one));
         if (items && items->len == count)
             item = value_add(scan, item, items->items[index]);
         else if (one->kind != VALUE_NONE)
@@ -44,7 +44,7 @@ static void unpack(Scan *scan, PyNode *targets, Value value)
         count++;
         stars += target->kind == PY_STARRED;
     }
-    value = record_as_tuple(scan, value);
+    value = holder_as_tuple(scan, value);
     const Values *items = collection_exact(value);
     if (items && stars == 1 && items->len + 1 >= count) {
         unpack_exactly(scan, targets, *items, count);

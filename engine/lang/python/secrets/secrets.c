@@ -32,20 +32,21 @@ typedef struct {
     bool counted, valid;    /* the first says that `uses` and the second are known */
     const CodeSpan *judged; /* the last string that was parsed */
     bool judged_valid;
-} Program;
+} SiftedCode;
 
-static Bytes text_of(const Program *program, const CodeSpan *span)
+static Bytes text_of(const SiftedCode *program, const CodeSpan *span)
 {
     return (Bytes){program->source.data + span->start, span->end - span->start};
 }
 
-static bool is_before(const Program *program, const CodeSpan *span, size_t steps, const char *list)
+static bool is_before(const SiftedCode *program, const CodeSpan *span, size_t steps,
+                      const char *list)
 {
     return (size_t)(span - program->spans.items) >= steps &&
            line_is_among(text_of(program, span - steps), list);
 }
 
-static bool is_executor(const Program *program, const CodeSpan *span, size_t steps)
+static bool is_executor(const SiftedCode *program, const CodeSpan *span, size_t steps)
 {
     return is_before(program, span, steps, "exec eval timeit runsource") ||
            (is_before(program, span, steps, "compile") &&
@@ -53,13 +54,13 @@ static bool is_executor(const Program *program, const CodeSpan *span, size_t ste
 }
 
 /* __import__("name"), getattr(module, "name") */
-static bool names_code(const Program *program, const CodeSpan *span)
+static bool names_code(const SiftedCode *program, const CodeSpan *span)
 {
     return is_before(program, span, 2, "__import__ import_module") ||
            (is_before(program, span, 4, "getattr") && is_before(program, span, 1, ","));
 }
 
-static bool is_assigned(const Program *program, const Secret *secret)
+static bool is_assigned(const SiftedCode *program, const Secret *secret)
 {
     size_t at = secret->start;
     while (at && program->source.data[at - 1] == ' ')
@@ -67,7 +68,7 @@ static bool is_assigned(const Program *program, const Secret *secret)
     return at && strchr("=:", program->source.data[at - 1]);
 }
 
-static bool is_bare(const Program *program, const Secret *secret)
+static bool is_bare(const SiftedCode *program, const Secret *secret)
 {
     Bytes value = secrets_value(program->source, secret), rest = program->source;
     size_t end = secret->start + secret->size;
@@ -80,7 +81,7 @@ static bool is_name(const CodeSpan *span)
     return span->kind == SPAN_NAME || span->kind == SPAN_DEFINITION;
 }
 
-static void count_uses(Program *program, const SecretList *found)
+static void count_uses(SiftedCode *program, const SecretList *found)
 {
     if (program->counted)
         return;
@@ -108,7 +109,7 @@ static void count_uses(Program *program, const SecretList *found)
 }
 
 /* A credential that was pasted without quotes is names that nothing defines, and cannot run. */
-static bool is_stray(const Program *program, const Secret *secret, const CodeSpan *span)
+static bool is_stray(const SiftedCode *program, const Secret *secret, const CodeSpan *span)
 {
     size_t end = secret->start + secret->size, own = !is_assigned(program, secret);
     if (!is_bare(program, secret) || (span->kind == SPAN_KEYWORD && span->end >= end) ||
@@ -123,7 +124,7 @@ static bool is_stray(const Program *program, const Secret *secret, const CodeSpa
     return true;
 }
 
-static bool holds_python(Program *program, const CodeSpan *span, Bytes body)
+static bool holds_python(SiftedCode *program, const CodeSpan *span, Bytes body)
 {
     if (program->judged != span) {
         AUTO_ARENA Arena arena = {0};
@@ -135,7 +136,7 @@ static bool holds_python(Program *program, const CodeSpan *span, Bytes body)
 }
 
 /* In a program that executes text, a string may be code, though not what is quoted within it. */
-static bool is_executed(Program *program, const Secret *secret, const CodeSpan *span)
+static bool is_executed(SiftedCode *program, const Secret *secret, const CodeSpan *span)
 {
     Bytes value = secrets_value(program->source, secret),
           body = literals_body(text_of(program, span));
@@ -167,7 +168,7 @@ static SecretList sift(Arena *arena, Bytes source, const SecretList *found, Secr
     SecretList maskable = {0};
     if (!found->len)
         return maskable;
-    Program program = {.source = source};
+    SiftedCode program = {.source = source};
     program.spans = py_spans(&program.arena, source);
     VEC_EACH (span, &program.spans)
         if (span->kind == SPAN_NAME && span->end - span->start >= strlen("exec") &&

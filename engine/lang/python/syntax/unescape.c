@@ -64,7 +64,7 @@ typedef struct {
     const char *at, *end;
     bool bytes, unknown;
     const char *error;
-} Reader;
+} EscapeReader;
 
 static bool is_named(Bytes name, const char *start, size_t more)
 {
@@ -85,7 +85,7 @@ static int32_t ascii_named(Bytes name)
     return -1;
 }
 
-static uint32_t named_character(Reader *reader)
+static uint32_t named_character(EscapeReader *reader)
 {
     const char *open = reader->at;
     const char *close = open + 1;
@@ -101,7 +101,7 @@ static uint32_t named_character(Reader *reader)
     return code < 0 ? 0xfffd : (uint32_t)code;
 }
 
-static uint32_t digits(Reader *reader, unsigned base, int count)
+static uint32_t digits(EscapeReader *reader, unsigned base, int count)
 {
     uint32_t value = 0;
     for (; count && reader->at < reader->end && word_digit(*reader->at) < base; count--)
@@ -112,7 +112,7 @@ static uint32_t digits(Reader *reader, unsigned base, int count)
 }
 
 /* Reads what follows a backslash. An unknown escape leaves the backslash in the value. */
-static uint32_t escaped_character(Reader *reader)
+static uint32_t escaped_character(EscapeReader *reader)
 {
     if (reader->at == reader->end)
         return '\\';
@@ -133,7 +133,7 @@ static uint32_t escaped_character(Reader *reader)
 
 const char *unescape(Buf *out, Bytes body, bool bytes, bool *unknown)
 {
-    Reader reader = {body.data, body.data + body.size, bytes};
+    EscapeReader reader = {body.data, body.data + body.size, bytes};
     while (!reader.error) {
         const char *backslash = memchr(reader.at, '\\', (size_t)(reader.end - reader.at));
         buf_add(out, reader.at, (size_t)((backslash ? backslash : reader.end) - reader.at));

@@ -3,8 +3,8 @@
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/fold/fold.h"
 #include "engine/lang/python/scan/function.h"
+#include "engine/lang/python/scan/holder.h"
 #include "engine/lang/python/scan/mock.h"
-#include "engine/lang/python/scan/record.h"
 #include "engine/lang/python/scan/walk.h"
 
 #define TEXT "builtins.str()"
@@ -64,14 +64,14 @@ const CallRow calls_builtins[] = {
      ASKS},
 
     /* Classes and records */
-    {"types argparse", "SimpleNamespace Namespace", .fold = record_namespace},
-    {"collections", "namedtuple", .fold = record_tuple_class},
-    {"typing", "NamedTuple", .fold = record_tuple_class},
+    {"types argparse", "SimpleNamespace Namespace", .fold = holder_namespace},
+    {"collections", "namedtuple", .fold = holder_tuple_class},
+    {"typing", "NamedTuple", .fold = holder_tuple_class},
     {"dataclasses attrs attr pydantic typer", "field Field ib Option Argument",
-     .fold = record_field},
-    {"argparse.ArgumentParser() *", "add_argument", .fold = record_add_option},
-    {"click", "option argument", .fold = record_add_option},
-    {"argparse.ArgumentParser()", "parse_args parse_known_args", .fold = record_options},
+     .fold = holder_field},
+    {"argparse.ArgumentParser() *", "add_argument", .fold = holder_add_option},
+    {"click", "option argument", .fold = holder_add_option},
+    {"argparse.ArgumentParser()", "parse_args parse_known_args", .fold = holder_options},
     {"builtins", "dir", .fold = object_names, .flags = CALL_HARMLESS},
     {"dataclasses attrs attr", "fields", .fold = object_names},
     {"typing", "get_type_hints", .fold = object_names, .flags = CALL_HARMLESS},

@@ -4,17 +4,17 @@
 #include "engine/lang/python/scan/state.h"
 
 /* For rows: SimpleNamespace, namedtuple, and a field or option that has a default. */
-Fold record_namespace, record_tuple_class, record_field;
+Fold holder_namespace, holder_tuple_class, holder_field;
 
 /* From a list, alone or paired with types, or from one text with commas or spaces between them.
  * Empty unless all are known. */
-Strings record_names(Scan *scan, Value names);
+Strings holder_names(Scan *scan, Value names);
 
 /* A named tuple as a list of its fields. Any other value is given back. */
-Value record_as_tuple(Scan *scan, Value value);
+Value holder_as_tuple(Scan *scan, Value value);
 
 /* For rows: argparse and click. All of a program's parsers share one set of options. */
-Fold record_add_option, record_options;
+Fold holder_add_option, holder_options;
 
 /* What the option of this name may hold, if its default is text; else absent. */
-Value record_option(Scan *scan, const Symbol *name);
+Value holder_option(Scan *scan, const Symbol *name);

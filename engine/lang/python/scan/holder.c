@@ -1,4 +1,4 @@
-#include "engine/lang/python/scan/record.h"
+#include "engine/lang/python/scan/holder.h"
 
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
@@ -10,7 +10,7 @@ static void add_field(Scan *scan, Class *class, const char *name)
     VEC_PUSH(&scan->arena, &class->fields, scope_named(scan, name));
 }
 
-Value record_namespace(Scan *scan, const CallArgs *args)
+Value holder_namespace(Scan *scan, const CallArgs *args)
 {
     Class *class = object_new_class(scan, NULL);
     for (size_t i = 0; i < args->len; i++) {
@@ -23,7 +23,7 @@ Value record_namespace(Scan *scan, const CallArgs *args)
     return object_construct(scan, class, args);
 }
 
-Strings record_names(Scan *scan, Value names)
+Strings holder_names(Scan *scan, Value names)
 {
     const Values *listed = collection_exact(names);
     Strings all = {0};
@@ -41,9 +41,9 @@ Strings record_names(Scan *scan, Value names)
     return all;
 }
 
-Value record_tuple_class(Scan *scan, const CallArgs *args)
+Value holder_tuple_class(Scan *scan, const CallArgs *args)
 {
-    Strings names = record_names(scan, args_get(args, 1, "field_names"));
+    Strings names = holder_names(scan, args_get(args, 1, "field_names"));
     if (!names.len) {
         effect_escape_args(scan, args);
         return value_unknown(scan, 0);
@@ -61,7 +61,7 @@ Value record_tuple_class(Scan *scan, const CallArgs *args)
     return class_value(class);
 }
 
-Value record_as_tuple(Scan *scan, Value value)
+Value holder_as_tuple(Scan *scan, Value value)
 {
     if (value.kind != VALUE_OBJECT || !value.object->class->is_tuple || !scan_can_go_on(scan))
         return value;
@@ -73,7 +73,7 @@ Value record_as_tuple(Scan *scan, Value value)
 }
 
 /* The default is only one possibility, since whoever makes the object may give another. */
-Value record_field(Scan *scan, const CallArgs *args)
+Value holder_field(Scan *scan, const CallArgs *args)
 {
     Value value = args_get(args, 0, "default"), factory = args_get(args, -1, "default_factory");
     if (factory.kind != VALUE_ABSENT)
@@ -83,7 +83,7 @@ Value record_field(Scan *scan, const CallArgs *args)
     return value_is_notable(value) ? value_either(scan, given, value) : given;
 }
 
-Value record_options(Scan *scan, const CallArgs *args)
+Value holder_options(Scan *scan, const CallArgs *args)
 {
     if (scan->options.kind == VALUE_ABSENT)
         scan->options = object_construct(scan, object_new_class(scan, NULL), NO_ARGS);
@@ -107,7 +107,7 @@ static Symbol *option_name(Scan *scan, const CallArgs *args)
     return scope_named(scan, text_replace(&scan->arena, bytes_of(name), bytes_of("-"), "_").data);
 }
 
-Value record_add_option(Scan *scan, const CallArgs *args)
+Value holder_add_option(Scan *scan, const CallArgs *args)
 {
     Value fallback = args_get(args, -1, "default"), type = args_get(args, -1, "type");
     Symbol *name = value_is_notable(fallback) ? option_name(scan, args) : NULL;
@@ -115,14 +115,14 @@ Value record_add_option(Scan *scan, const CallArgs *args)
         Value value = value_either(scan, value_unknown(scan, 0), fallback);
         if (fallback.kind == VALUE_TEXT && library_is(type, scan->path_methods->parent))
             value = call_value(scan, type, ONE_ARG(value));
-        value = value_add(scan, record_option(scan, name), value);
-        object_set(scan, record_options(scan, args), name, value, true);
+        value = value_add(scan, holder_option(scan, name), value);
+        object_set(scan, holder_options(scan, args), name, value, true);
     }
     effect_escape_args(scan, args);
     return value_unknown(scan, 0);
 }
 
-Value record_option(Scan *scan, const Symbol *name)
+Value holder_option(Scan *scan, const Symbol *name)
 {
     const Slot *slot = scan->options.kind == VALUE_OBJECT
                            ? scope_find(scan->options.object->attributes, name)
